@@ -2,7 +2,6 @@
 
 from .cards.card import Card as Card
 from .cards.card import Kinds as Kinds
-from .cards.hand import Hand as Hand
 from .cards.shoe import Shoe as Shoe
 from .errors import AnalyzerError as AnalyzerError
 from .errors import CardError as CardError
@@ -19,6 +18,7 @@ from .errors import StudyError as StudyError
 from .errors import TableError as TableError
 from .games import game as game
 from .games import list_games as list_games
+from .games.twenty_one.hand import Hand as Hand
 from .render.saving import save as save
 from .rules.bet import Bet as Bet
 from .rules.game import Game as Game
@@ -26,6 +26,9 @@ from .rules.options import Amount as Amount
 from .rules.options import Count as Count
 from .rules.options import Flag as Flag
 from .rules.options import OneOf as OneOf
+from .rules.roles import ActionRole as ActionRole
+from .rules.roles import LineRole as LineRole
+from .rules.roles import SeatRole as SeatRole
 from .rules.steps import Choose as Choose
 from .rules.steps import Deal as Deal
 from .rules.steps import DealDown as DealDown

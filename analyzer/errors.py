@@ -1,7 +1,11 @@
 """The errors that bad input raises. Each message names the cause and the way out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
+
+_ON_THE_COMMAND_LINE = ContextVar("on the command line", default=False)
 
 
 class AnalyzerError(Exception):
@@ -54,6 +58,26 @@ class LogError(AnalyzerError):
 
 class OutputError(AnalyzerError):
     """An unknown format, or a file that cannot be written."""
+
+
+@contextmanager
+def on_the_command_line() -> Iterator[None]:
+    """Within this, messages speak of flags."""
+    before = _ON_THE_COMMAND_LINE.set(True)
+    try:
+        yield
+    finally:
+        _ON_THE_COMMAND_LINE.reset(before)
+
+
+def argument(python: str, flag: str | None = None) -> str:
+    """An argument as its caller knows it: `save_layout=` in Python, and `--save-layout` on the command line.
+
+    Give `flag` too where the two differ in more than spelling, as `exact=False` and `--fast` do.
+    """
+    if flag is None:
+        python, flag = f"{python}=", f"--{python.replace('_', '-')}"
+    return flag if _ON_THE_COMMAND_LINE.get() else python
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -18,7 +18,7 @@ from analyzer.games import game as open_game
 from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
 from analyzer.render.page import View
 from analyzer.rules.game import Game
-from analyzer.table.position import USUAL_SEATS
+from analyzer.rules.roles import SeatRole
 
 Command = Callable[..., Any]
 _INPUT_FILES = ("name", "strategy", "log", "shoes", "journal", "charts", "layout")
@@ -104,7 +104,7 @@ def situation_flags(command: Command) -> Command:
     @click.option("--after", multiple=True, metavar="ACTIONS", help="The actions so far; other cards were hits.")
     @wraps(command)
     def with_situation(cards: Sequence[str], after: Sequence[str], **rest: Any) -> Any:
-        seats = [f"{seat}={held}" for seat in USUAL_SEATS if (held := rest.pop(seat)) is not None]
+        seats = [f"{seat}={held}" for seat in SeatRole if (held := rest.pop(seat)) is not None]
         situation = parse_settings("--cards", [*seats, *cards], 'board="5 9"')
         if taken := situation.keys() & {"game", "shoe", "after", "exact", "bet", "depth", "tags", "progress"}:
             raise HandError(f"--cards cannot name a seat {taken.pop()!r}. Give the seat another name.")

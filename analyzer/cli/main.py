@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from analyzer.cli import interrupts
-from analyzer.errors import AnalyzerError
+from analyzer.errors import AnalyzerError, on_the_command_line
 
 BAD_INPUT = 2
 #: A shell's status for a process that a signal ended is this plus the signal's number.
@@ -22,7 +22,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
     from analyzer.cli.commands import cli
 
     try:
-        return int(cli.main(arguments, "analyzer", standalone_mode=False) or 0)
+        with on_the_command_line():
+            return int(cli.main(arguments, "analyzer", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as request:
         click.echo(request.format_message())
         return 0

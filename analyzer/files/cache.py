@@ -42,7 +42,7 @@ def code_digest(*folders: str) -> str:
     return digest.hexdigest()[:16]
 
 
-def kept(key: str, make: Callable[[], T]) -> T:
+def from_cache(key: str, make: Callable[[], T]) -> T:
     """What `make` returns, from the cache folder if this code has made it before under this key."""
     key = f"{code_digest(*SOLVING, 'simulation/kernels', 'simulation/machine.py')} {key}"
     if (value := load("graphs", key)) is None:

@@ -12,6 +12,7 @@ from analyzer.files.reading import decode, read_bytes
 from analyzer.limits import MOST_GAME_FILE_BYTES
 from analyzer.rules.foreign import guarded
 from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
 
 #: A file may import heavy libraries of its own.
 _SECONDS_TO_LOAD = 20
@@ -29,7 +30,8 @@ def read_game_file(path: Path) -> Game:
         description = game.describe()
         if isinstance(description, str) or not all(isinstance(paragraph, str) for paragraph in description):
             raise GameError(f"{kind.__name__}.describe() in {path} must return a list of paragraphs.")
-        dict(game.legend()), list(game.references())
+        conventions = conventions_of(game)
+        dict(conventions.legend()), list(conventions.references())
     # A game that names neither must not pass for the one that it extends.
     return game.at_table(str(vars(kind).get("name", path.stem)), str(vars(kind).get("title", kind.__name__)), shoe)
 

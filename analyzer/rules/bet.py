@@ -64,7 +64,7 @@ class Bet:
     @property
     def assumptions(self) -> tuple[str, ...]:
         note = f"{self.title} is valued per unit of its own stake, once {format_cards(self.given)} shows."
-        return (note,) * bool(self.given)
+        return (note,) if self.given else ()
 
 
 def plain_name(name: str) -> str:

@@ -33,7 +33,9 @@ def watching(progress: Callable[[], int] = int, seconds: float | None = None) ->
         # Polls are counted, not seconds, so that a suspended process is not taken for a stuck one.
         last, idle = progress(), 0
         while not done.wait(_POLL_SECONDS):
-            last, idle = progress(), (idle + 1) * (progress() == last)
+            now = progress()
+            idle = idle + 1 if now == last else 0
+            last = now
             if idle >= patience:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Stuck))
                 return

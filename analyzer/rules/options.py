@@ -142,7 +142,7 @@ class Amount(Option[Fraction]):
 
 
 def format_rule(value: object) -> str:
-    """A rule's value as `--rule` takes it."""
+    """A rule's value as people write it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

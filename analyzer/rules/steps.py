@@ -7,17 +7,45 @@ with, and its arguments; the card is passed last. Steps are frozen values, so eq
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from analyzer.cards.card import Card
 
 
-class Situation(NamedTuple):
-    """The cell of a chart that a decision belongs to."""
-
+class _Labels(NamedTuple):
     block: str
     row: str
     column: str
+
+
+class Situation(_Labels):
+    """The cell of a chart that a decision belongs to. Its three labels identify it; the rest is what they mean."""
+
+    #: In a game that is charted by totals: the hand's total, and whether it is soft.
+    total: int | None = None
+    soft: bool = False
+    #: For a pair that may be split: the value of its card, from 1 (ace) to 10.
+    pair: int | None = None
+    #: Where the column is a card: its value.
+    up_card: int | None = None
+
+    def __new__(
+        cls,
+        block: str,
+        row: str,
+        column: str,
+        *,
+        total: int | None = None,
+        soft: bool = False,
+        pair: int | None = None,
+        up_card: int | None = None,
+    ) -> Self:
+        situation = super().__new__(cls, block, row, column)
+        vars(situation).update(total=total, soft=soft, pair=pair, up_card=up_card)
+        return situation
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A situation cannot be changed.")
 
 
 class Step:

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 import numpy as np
 
 from analyzer.errors import RuleError
 from analyzer.rules.bet import Bet
+from analyzer.rules.conventions import Conventions, side_of
 from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Showdown
 from analyzer.simulation.kernels import arrays
 from analyzer.simulation.kernels.arrays import UNKNOWN, Machine, Tracker
@@ -57,11 +60,17 @@ class Rulebook:
     @cached_property
     def machine(self) -> Machine:
         # A side bet's settlement does not say who won the round, so there it stands for the bet's own result.
-        winner = partial(Game.winner, self.game) if self.is_side_bet else self.game.winner
-        sides = [winner(pay, net) for pay, net in zip(self.table.pays, self.nets, strict=True)]
-        winners = np.array([self.game.sides.index(side) for side in sides], np.int32)
+        if self.is_side_bet:
+            winners = [side_of(net) for net in self.nets]
+        else:
+            sides = map(self.conventions.winner, self.table.pays, self.nets)
+            winners = [self.conventions.sides.index(side) for side in sides]
         nets = np.array(self.nets, np.float64)
-        return self._layout._replace(nets=nets, winners=winners, sees_all=self.sees_whole_round)
+        return self._layout._replace(nets=nets, winners=np.array(winners, np.int32), sees_all=self.sees_whole_round)
+
+    @cached_property
+    def conventions(self) -> Conventions[Game]:
+        return conventions_of(self.game)
 
     @cached_property
     def sees_whole_round(self) -> bool:
@@ -161,7 +170,8 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
         elif isinstance(state, Ending):
             following[number, 0], detail[number] = state.house, len(known)
             known.append(_known_results(table, state, dealt_out=not actions))
-    stand, split = (actions.index(name) if name in actions else -2 for name in ("stand", table.split_action or ""))
+    named = [table.roles.action(role) for role in (ActionRole.STAND, ActionRole.SPLIT)]
+    stand, split = (actions.index(name) if name in actions else -2 for name in named)
     operation, width = (np.array(list(map(f, states)), np.int32) for f in (_operation, lambda state: len(state.next)))
     machine = Machine(
         table.root, len(seats), operation, seat, following, width, action, detail, most,

@@ -12,6 +12,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, RunOutError, counted
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.roles import ActionRole
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import Model, model_of
@@ -19,10 +20,7 @@ from analyzer.solver.solution import SPLIT_CONVENTION
 from analyzer.solver.weighing import Number, Scales
 from analyzer.table.position import Position, locate, parse_actions
 from analyzer.table.runout import can_run_out
-from analyzer.table.states import Decision
-
-#: The one action of a hand that must wait for its settlement.
-STAND = "stand"
+from analyzer.table.states import Decision, Table
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def advise(game: Game, shoe: Shoe, evaluation: Evaluation, at: Position) -> Advi
             name: evaluation.value(child, mass) for name, child in zip(state.actions, graph.children(node), strict=True)
         }
     else:
-        actions = {STAND: evaluation.value(node, mass)}
+        actions = {waiting_action(graph.table): evaluation.value(node, mass)}
     best, insurance, before_peek = _best(actions), None, None
     for number in (cursor.state for cursor in at.offers):
         offer = graph.table.decision(number)
@@ -101,6 +99,11 @@ def advise(game: Game, shoe: Shoe, evaluation: Evaluation, at: Position) -> Advi
         exact=evaluation.scales.exact,
         is_split_hand=bool(at.split_off),
     )
+
+
+def waiting_action(table: Table) -> str:
+    """The one action of a hand that must wait for its settlement."""
+    return table.roles.action(ActionRole.STAND) or ActionRole.STAND.value
 
 
 def evaluate_position(
@@ -162,7 +165,7 @@ def _assumptions(at: Position, deciding: bool, actions: Mapping[str, Number], ea
             notes.append(f"{offers} is judged without that assumption.")
     if at.split_off:
         notes.append("The values are of this split hand alone, with the other pair cards out of the shoe.")
-    if at.trail.cursor.table.split_action in actions:
+    if at.trail.cursor.table.roles.action(ActionRole.SPLIT) in actions:
         notes.append(SPLIT_CONVENTION)
     if not deciding:
         notes.append("The hand has no choice left to make.")

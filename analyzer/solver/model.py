@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import RunOutError, ShoeError, counted
-from analyzer.files.cache import kept
+from analyzer.files.cache import from_cache
 from analyzer.rules.bet import Bet
 from analyzer.rules.foreign import is_foreign
 from analyzer.rules.game import Game
@@ -25,6 +25,7 @@ from analyzer.table.states import EXTRA_HAND, VOID
 from analyzer.table.unfold import unfold
 
 T = TypeVar("T")
+_BETS_IN_MEMORY = 24
 
 
 @dataclass(frozen=True)
@@ -76,16 +77,18 @@ class Model:
 
 
 def model_of(game: Game, bet_name: str | None = None) -> Model:
+    return _model(game, game.bet(bet_name).name)
+
+
+@lru_cache(maxsize=_BETS_IN_MEMORY)
+def _model(game: Game, bet_name: str) -> Model:
     bet = game.bet(bet_name)
-    models: dict[str, Model] = vars(game).setdefault("_models", {})
-    if bet.name not in models:
-        graph, appetite = remembered(game, bet, _build)
-        nets = [pay.net(bet.paytable) for pay in graph.table.pays]
-        gains = [net - nets[graph.base] for net in nets]
-        gains[VOID], gains[EXTRA_HAND] = Fraction(0), nets[graph.base]
-        class_gains = np.array(gains, np.float64)[graph.class_pays]
-        models[bet.name] = Model(bet, graph, appetite, nets, gains, class_gains)
-    return models[bet.name]
+    graph, needs = remembered(game, bet, _build)
+    nets = [pay.net(bet.paytable) for pay in graph.table.pays]
+    gains = [net - nets[graph.base] for net in nets]
+    gains[VOID], gains[EXTRA_HAND] = Fraction(0), nets[graph.base]
+    class_gains = np.array(gains, np.float64)[graph.class_pays]
+    return Model(bet, graph, needs, nets, gains, class_gains)
 
 
 def remembered(game: Game, bet: Bet, make: Callable[[Bet], T]) -> T:
@@ -98,9 +101,10 @@ def remembered(game: Game, bet: Bet, make: Callable[[Bet], T]) -> T:
     return cast(T, _shared(kind, tuple(play.items()), bet.name, make))
 
 
-@lru_cache(maxsize=24)
+@lru_cache(maxsize=_BETS_IN_MEMORY)
 def _shared(kind: type[Game], rules: tuple[tuple[str, object], ...], bet: str, make: Callable[[Bet], Any]) -> Any:
-    return kept(f"{make.__name__} {kind.__qualname__} {rules} {bet}", lambda: make(kind(**dict(rules)).bet(bet)))
+    key = f"{make.__name__} {kind.__qualname__} {rules} {bet}"
+    return from_cache(key, lambda: make(kind(**dict(rules)).bet(bet)))
 
 
 def _build(bet: Bet) -> tuple[Graph, Appetite]:

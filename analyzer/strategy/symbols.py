@@ -29,7 +29,7 @@ class Symbols:
         if self.is_yes_or_no(cell):
             return YES if plan else NO
         if symbol := self._game.symbol(plan):
-            return symbol
+            return str(symbol)
         if self.letters is None:
             return "/".join(plan) or NO
         return "".join(self.letters[move] for move in plan).capitalize() or NO

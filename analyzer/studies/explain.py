@@ -12,7 +12,7 @@ from analyzer.errors import StudyError
 from analyzer.limits import MOST_DEPTH
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
-from analyzer.solver.advice import STAND, Advice, advise, evaluate_position
+from analyzer.solver.advice import Advice, advise, evaluate_position, waiting_action
 from analyzer.solver.solution import Solution, evaluation_of, solve
 from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, START, Branch, as_graph
@@ -87,11 +87,12 @@ def explain(
         if offer.wager is not None:
             wager = Place(evaluation, at.trail._replace(cursor=cursor.at(offer.wager)))
             insurance = explain_wager(working, wager, offer.actions[1])
-    ends = {actions or (STAND,): end for actions, end in working.choices(place)}
+    stand = waiting_action(evaluation.graph.table)
+    ends = {actions or (stand,): end for actions, end in working.choices(place)}
     finals = {actions: hands for actions, end in ends.items() if (hands := working.final_hands(end))}
     state = place.cursor.now
     children = (
-        dict(zip(state.actions, state.next, strict=True)) if isinstance(state, Decision) else {STAND: place.state}
+        dict(zip(state.actions, state.next, strict=True)) if isinstance(state, Decision) else {stand: place.state}
     )
     stakes = {action: _stakes(place.at(child)) for action, child in children.items()}
     return Explanation(game, shoe, advice, None, cards_deep or 1, root, insurance, finals, stakes, advice.exact)
@@ -112,7 +113,8 @@ def _situation_tree(working: Working, place: Place, advice: Advice, depth: int) 
     start = Branch(START, label, working.holding(place, PLAYER), advice.actions[advice.best])
     root = _tree(working, start, place, depth)
     if not isinstance(place.cursor.now, Decision):
-        root = replace(root, branches=(Branch(ACTION, STAND, "", advice.actions[STAND], branches=root.branches),))
+        stand = waiting_action(place.cursor.table)
+        root = replace(root, branches=(Branch(ACTION, stand, "", advice.actions[stand], branches=root.branches),))
     unfolded = {branch.label: branch for branch in root.branches}
     branches = (
         replace(unfolded.get(action) or Branch(ACTION, action, "before the peek", value), best=action == advice.best)

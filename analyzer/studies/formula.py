@@ -17,6 +17,7 @@ from analyzer.limits import MOST_FORMULA_WORK, MOST_PAYOUT, MOST_TERMS
 from analyzer.rules.bet import Bet, line_key, plain_name
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import Amount, parse_fraction, whole_number
+from analyzer.rules.reading import is_payout
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluation_of
@@ -221,13 +222,14 @@ def _find_payout(game: Game, bet_name: str | None, variable: str) -> tuple[Bet, 
             raise RuleError(
                 f"--in takes decks, a payout option or a line of the bet, not {variable!r}. {known}"
             ) from None
-        rule = game.read_rule(line_key(bet.name, line), bet.paytable[line])[0]
+        # The value is found at these two payouts, so the line is its option only if it is that at both.
+        rule = max((game.read_rule(line_key(bet.name, line), payout)[0] for payout in (0, 1)), key=is_payout)
         if rule not in amounts:
             return bet, rule, Fraction(bet.paytable[line]), [Fraction(-1), Fraction(MOST_PAYOUT)]
         bet_name = bet.name
-    changed = game.with_rules(**{rule: Fraction(amounts[rule].most, 997)})
+    at_0, at_1 = (game.with_rules(**{rule: payout}) for payout in (0, 1))
     candidates = game.chosen_bets(bet_name or "all")
-    paying = [bet for bet in candidates if bet.paytable != changed.bet(bet.name).paytable]
+    paying = [bet for bet in candidates if at_0.bet(bet.name).paytable != at_1.bet(bet.name).paytable]
     if not paying:
         raise StudyError(f"{rule} changes nothing that {candidates[0].title} pays. Name another payout, or --bet.")
     return paying[0], rule, game.rules[rule], [Fraction(0), Fraction(amounts[rule].most)]

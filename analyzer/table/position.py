@@ -7,13 +7,13 @@ from typing import NamedTuple, assert_never
 
 from analyzer.cards.card import Card, Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.errors import HandError, counted, suggestion
+from analyzer.errors import HandError, argument, counted, suggestion
 from analyzer.rules.bet import plain_name
 from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
+from analyzer.rules.roles import ActionRole, SeatRole
 from analyzer.table.cursor import NOT_FOUND, Cursor, Trail
 from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
-
-USUAL_SEATS = (PLAYER, "dealer", "community")
 
 
 class Position(NamedTuple):
@@ -25,8 +25,15 @@ class Position(NamedTuple):
     split_off: tuple[Card, ...]
 
 
-def seat_flag(seat: str) -> str:
-    return f"--{seat}" if seat in USUAL_SEATS else f"--cards {seat}=CARDS"
+def seat_argument(seat: str) -> str:
+    """How a seat's cards are given."""
+    return argument(seat) if seat in set(SeatRole) else argument(f"{seat}=", f"--cards {seat}=CARDS")
+
+
+def implied_action(game: Game, table: Table) -> str:
+    """The action that a card stands for, where more cards are given than actions."""
+    implied = conventions_of(game).implied_action
+    return (table.roles.action(ActionRole.HIT) or implied) if implied == ActionRole.HIT else implied
 
 
 def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
@@ -52,17 +59,19 @@ def locate(game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], acti
 class _Walk:
     def __init__(self, game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], actions: list[str]) -> None:
         known = sorted({state.seat for state in table.states if isinstance(state, Draw | Hide)})
-        spelt = {plain_name(seat): seat for seat in known}
+        # A seat may be given by its role, as `dealer` is for a house that the rules call the bank.
+        spelt = {role.value: seat for seat, role in table.roles.seats.items()}
+        spelt |= {plain_name(seat): seat for seat in known}
         for seat, cards in seats.items():
             if cards and plain_name(seat) not in spelt:
                 raise HandError(
-                    f"This bet has no seat {seat!r}, so leave out {seat_flag(seat)}. {suggestion(seat, known)}"
+                    f"This bet has no seat {seat!r}, so leave out {seat_argument(seat)}. {suggestion(seat, known)}"
                 )
         seats = {spelt.get(plain_name(seat), seat): cards for seat, cards in seats.items()}
-        self.game, self.table, self.given = game, table, seats
+        self.table, self.given, self.implied = table, seats, implied_action(game, table)
         self.cards = {seat: deque(cards) for seat, cards in seats.items()}
         self.actions = deque(actions)
-        self.trail, self.split_action = Trail.start(table), table.split_action
+        self.trail, self.split_action = Trail.start(table), table.roles.action(ActionRole.SPLIT)
         self.offers: list[Cursor] = []
         self.split_off: tuple[Card, ...] = ()
         if self.split_action in actions and self.cards.get(PLAYER):
@@ -100,8 +109,8 @@ class _Walk:
         if kind == cursor.pair_kind:
             raise HandError(
                 f"A split {card} that draws another is always split again while it may be, so there is no choice to "
-                f"value. For a hand after that, give its own cards, and one {self.split_action!r} in --after for each "
-                "split."
+                f"value. For a hand after that, give its own cards, and one {self.split_action!r} in "
+                f"{argument('after')} for each split."
             )
         if state.turned and kind not in cursor.first_down(state.seat).kinds:
             raise HandError(f"With {card} face down, the round would have ended at the peek.")
@@ -114,29 +123,31 @@ class _Walk:
             return HandError("These cards leave the player nothing to decide. Give a hand that has a choice.")
         problem = f"needs more than {format_cards(held)}" if held else "has no cards"
         cause = f"After {', '.join(actions)}, the" if actions else "The"
-        return HandError(f"{cause} {seat} {problem}. Give all the cards that show, in order, with {seat_flag(seat)}.")
+        way_out = f"Give all the cards that show, in order, with {seat_argument(seat)}."
+        return HandError(f"{cause} {seat} {problem}. {way_out}")
 
     def split(self, state: Splitting) -> None:
         """Each further split that is listed makes one more hand."""
         cursor, actions = self.trail.cursor.follow().to, self.trail.actions
         while self.actions and self.actions[0] == self.split_action:
             if cursor.pair_kind is None:
-                raise HandError(f"This pair may make at most {state.most} hands. List fewer splits in --after.")
+                raise HandError(
+                    f"This pair may make at most {state.most} hands. List fewer splits in {argument('after')}."
+                )
             cursor, actions = cursor.follow(state.kind).to, (*actions, self.actions.popleft())
         self.split_off = (self.table.kinds.cards[state.kind],) * cursor.waiting
         self.trail = self.trail.without(state.kind)._replace(cursor=cursor, actions=actions)
 
     def decide(self, state: Decision) -> bool:
         """Take the action that was listed or is implied. False if there is none."""
-        implied = self.game.implied_action
         if self.actions and self.actions[0] in state.actions:
             action = self.actions.popleft()
         elif state.offer:
             if not self.actions and not any(self.cards.values()):
                 self.offers.append(self.trail.cursor.alone())
             action = state.actions[0]
-        elif implied in state.actions and self.cards.get(PLAYER) and self.may_imply(state):
-            action = implied
+        elif self.implied in state.actions and self.cards.get(PLAYER) and self.may_imply(state):
+            action = self.implied
         else:
             return False
         self.trail = self.trail.follow(state.actions.index(action))
@@ -146,7 +157,7 @@ class _Walk:
         # A listed action is never put off for an implied one, unless that card is all that it waits for.
         if not self.actions:
             return True
-        cursor = self.trail.cursor.follow(state.actions.index(self.game.implied_action)).to
+        cursor = self.trail.cursor.follow(state.actions.index(self.implied)).to
         if not isinstance(cursor.now, Draw):
             return False
         after = cursor.follow(self.table.kinds.index(self.cards[PLAYER][0])).to.now
@@ -155,10 +166,10 @@ class _Walk:
     def check_all_used(self, state: Decision | Ending | Outcome) -> None:
         if self.actions:
             if not isinstance(state, Decision):
-                raise HandError(f"The hand is over before {self.actions[0]!r}. Take that out of --after.")
+                raise HandError(f"The hand is over before {self.actions[0]!r}. Take that out of {argument('after')}.")
             raise HandError(
                 f"{self.actions[0]!r} is not allowed at that point of the hand, only {', '.join(state.actions)}. "
-                "Check the cards and --after."
+                f"Check the cards and {argument('after')}."
             )
         for seat, cards in self.cards.items():
             if not cards:
@@ -166,7 +177,8 @@ class _Walk:
             used, extra = len(self.given[seat]) - len(cards), format_cards(cards)
             if seat != PLAYER:
                 raise HandError(
-                    f"The {seat} shows {counted(used, 'card')} at this point. Take {extra} out of {seat_flag(seat)}."
+                    f"The {seat} shows {counted(used, 'card')} at this point. "
+                    f"Take {extra} out of {seat_argument(seat)}."
                 )
             if not isinstance(state, Decision) or len(state.actions) == 1:
                 held = format_cards(self.given[seat][:used])
@@ -175,5 +187,5 @@ class _Walk:
                 )
             raise HandError(
                 f"Before the player can get {extra} he must choose from {', '.join(state.actions)}. "
-                f"Say which with --after, or take {extra} out of --player."
+                f"Say which with {argument('after')}, or take {extra} out of {seat_argument(PLAYER)}."
             )

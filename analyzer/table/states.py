@@ -5,16 +5,17 @@ to the same things are one.
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from analyzer.cards.card import Kinds
+from analyzer.rules.roles import Roles, SeatRole
 from analyzer.rules.steps import Pay, Situation
 
 T = TypeVar("T", bound=Hashable)
 
 #: The seat that is each player's own. Every other is shared.
-PLAYER = "player"
+PLAYER = SeatRole.PLAYER.value
 
 # The first entries of every table's `pays` are the engine's own.
 #: A line that contradicts what a peek showed. It never happens.
@@ -117,10 +118,13 @@ DECLINE = "decline"
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The states of one bet. `pays` lists its settlements, which endings refer to by place."""
+
     kinds: Kinds
     states: list[State]
     root: int
     pays: list[Pay]
+    roles: Roles = field(default_factory=Roles)
 
     def ending(self, state: int) -> Ending:
         ending = self.states[state]
@@ -131,18 +135,6 @@ class Table:
         decision = self.states[state]
         assert isinstance(decision, Decision)
         return decision
-
-    @property
-    def split_action(self) -> str | None:
-        """What the rules call the action that splits, if they have one."""
-        splits = {number for number, state in enumerate(self.states) if isinstance(state, Splitting)}
-        decisions = (
-            state for state in self.states if isinstance(state, Decision) and not splits.isdisjoint(state.next)
-        )
-        return next(
-            (name for state in decisions for name, to in zip(state.actions, state.next, strict=True) if to in splits),
-            None,
-        )
 
     def below(self, *starts: int) -> set[int]:
         """The states that `starts` lead to, themselves included, without entering the house's play."""

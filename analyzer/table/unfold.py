@@ -1,6 +1,7 @@
 """Following a bet's rules down every line, to fill its state table."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cache
 from numbers import Rational
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from analyzer.rules.steps import (
     Step,
     Turn,
 )
+from analyzer.table.roles import find_roles
 from analyzer.table.states import (
     CONTRADICTED,
     DECLINE,
@@ -102,6 +104,9 @@ class _Unfolding:
         self.pays = [Pay.of(()), Pay.of(())]
         self.pay_numbers: dict[Pay, int] = {}
         self.outcomes: dict[int, Hashable] = {}
+        #: As the rules wrote them, since they may carry roles. The table has them as plain text.
+        self.action_names: dict[str, None] = {}
+        self.seat_names: dict[str, None] = {}
         self.outcomes_of = cache(self._outcomes_of)
         self.add(Outcome("no play", -1))
         self.add(Outcome("contradicts the peek", -2))
@@ -112,7 +117,8 @@ class _Unfolding:
             # With nothing to decide the whole round is the house's play, which is far cheaper to weigh.
             self.branches = 0
             root = self.visit(Showdown(self.bet.start, lambda pay: pay), _Context())
-        return Table(self.bet.kinds, self.states, root, self.pays)
+        table = Table(self.bet.kinds, self.states, root, self.pays)
+        return replace(table, roles=find_roles(table, self.action_names, self.seat_names, self.bet.paytable))
 
     def _is_pure_chance(self, root: int) -> bool:
         states = (self.states[state] for state in Table(self.bet.kinds, self.states, root, []).below(root))
@@ -153,9 +159,11 @@ class _Unfolding:
             return self.turn(step, context)
         if isinstance(step, DealDown):
             after = context._replace(face_down=(*context.face_down, step.seat))
-            return self.add(Hide(step.seat, (self.visit(step.then, after),)))
-        if context.in_house:
-            return self.outcome(step, context)
+            return self.add(Hide(self.seat(step), (self.visit(step.then, after),)))
+        return self.outcome(step, context) if context.in_house else self.follow_player(step, context)
+
+    def follow_player(self, step: Hashable, context: _Context) -> int:
+        """The steps that the house's own play cannot have."""
         match step:
             case Pay():
                 return self.fixed_ending(self.pay_number(step), context)
@@ -164,10 +172,7 @@ class _Unfolding:
             case Choose():
                 return self.choose(step, context)
             case Offer():
-                branches = (self.visit(step.decline, context), self.visit(step.accept, context))
-                names = (DECLINE, step.name)
-                wager = None if step.wager is None else self.visit(step.wager, context)
-                return self.add(Decision(self.situation(step), names, names, branches, branches, None, True, wager))
+                return self.offer(step, context)
             case Peek():
                 return self.peek(step, context)
             case Hands():
@@ -191,7 +196,7 @@ class _Unfolding:
             if following is None or not (context.in_house or isinstance(following, Step)):
                 raise self.fault(step, f"with the card {card} returns {following!r:.100}, which {_NOT_A_STEP}")
             after.append(self.visit(following, context))
-        return self.add(Draw(str(step.seat), isinstance(step, Turn), tuple(after)))
+        return self.add(Draw(self.seat(step), isinstance(step, Turn), tuple(after)))
 
     def turn(self, step: Turn, context: _Context) -> int:
         self.require_face_down(step, context)
@@ -210,14 +215,14 @@ class _Unfolding:
         others = frozenset(range(self.bet.kinds.value)) - kinds
         found = self.visit(step.found, context._replace(peeked=(step.seat, kinds)))
         otherwise = self.visit(step.otherwise, context._replace(peeked=(step.seat, others)))
-        return self.add(Look(step.sought, step.seat, kinds, (found, otherwise)))
+        return self.add(Look(step.sought, self.seat(step), kinds, (found, otherwise)))
 
     def choose(self, step: Choose, context: _Context) -> int:
         if not step.actions:
             raise self.fault(step, "has no actions. Give it at least one")
         if len(step.actions) > MOST_ACTIONS or not all(isinstance(name, str) and name for name, _ in step.actions):
             raise self.fault(step, f"must have at most {MOST_ACTIONS} actions, each named by some text")
-        branches = {name: self.visit(branch, context) for name, branch in step.actions}
+        branches = {self.action(name): self.visit(branch, context) for name, branch in step.actions}
         judges, like = branches, None
         if step.like is not None:
             like = self.visit(step.like, context)
@@ -225,8 +230,29 @@ class _Unfolding:
             assert isinstance(ordinary, Decision)
             judges = branches | dict(zip(ordinary.actions, ordinary.judged_by, strict=True))
         judged_by = tuple(judges[name] for name in branches)
-        after = tuple(branches.values())
-        return self.add(Decision(self.situation(step), tuple(branches), step.moves, after, judged_by, like))
+        decision = Decision(
+            situation=self.situation(step),
+            actions=tuple(branches),
+            moves=tuple(map(str, step.moves)),
+            next=tuple(branches.values()),
+            judged_by=judged_by,
+            like=like,
+        )
+        return self.add(decision)
+
+    def offer(self, step: Offer, context: _Context) -> int:
+        branches = (self.visit(step.decline, context), self.visit(step.accept, context))
+        names = (DECLINE, self.action(step.name))
+        decision = Decision(
+            situation=self.situation(step),
+            actions=names,
+            moves=names,
+            next=branches,
+            judged_by=branches,
+            offer=True,
+            wager=None if step.wager is None else self.visit(step.wager, context),
+        )
+        return self.add(decision)
 
     def split(self, step: Split, context: _Context) -> int:
         if not (isinstance(step.first, Deal) and isinstance(step.other, Deal) and 2 <= step.most <= MOST_SPLIT_HANDS):
@@ -268,7 +294,7 @@ class _Unfolding:
             return outcome
         seat, possible = context.peeked
         after = (outcome if kind in possible else CONTRADICTED for kind in range(self.bet.kinds.value))
-        return self.add(Draw(seat, True, tuple(after)))
+        return self.add(Draw(str(seat), True, tuple(after)))
 
     def contradiction(self, context: _Context) -> int:
         return CONTRADICTED if context.in_house else self.fixed_ending(VOID, _Context())
@@ -287,13 +313,21 @@ class _Unfolding:
                 if not isinstance(stake, Rational) or stake < 0:
                     raise self.fault(pay, "has a bad stake. Use a positive int or Fraction")
             self.pay_numbers[pay] = len(self.pays)
-            self.pays.append(pay)
+            self.pays.append(Pay.of((str(line), stake) for line, stake in pay.parts))
         return self.pay_numbers[pay]
 
     def situation(self, step: Choose | Offer) -> Situation:
         if not isinstance(step.situation, Situation):
             raise self.fault(step, "has no situation. Give it a Situation(block, row, column)")
-        return Situation(*map(str, step.situation))
+        return Situation(*map(str, step.situation), **vars(step.situation))
+
+    def action(self, name: str) -> str:
+        self.action_names.setdefault(name)
+        return str(name)
+
+    def seat(self, step: Deal | Turn | DealDown | Peek) -> str:
+        self.seat_names.setdefault(step.seat)
+        return str(step.seat)
 
     def require_face_down(self, step: Turn | Peek, context: _Context) -> None:
         if step.seat not in context.face_down:

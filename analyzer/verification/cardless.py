@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.rules.conventions import side_of
 from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.kernels.arrays import Floats, Integers
@@ -19,7 +20,7 @@ from analyzer.verification.kernels.logged import (
     Rows,
     Terms,
 )
-from analyzer.verification.terms import ANY_RESULT, SIDE_BITS, added_up, result_bits, side_of
+from analyzer.verification.terms import ANY_RESULT, SIDE_BITS, added_up, result_bits
 
 #: No fault yet: the result does not follow from the totals, which could be those of one hand of a split.
 UNLESS_SPLIT = WRONG_TOTAL + 1

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from analyzer.cards.card import Card
-from analyzer.cards.hand import Hand
 from analyzer.cards.notation import format_cards
+from analyzer.games.twenty_one.hand import Hand
 from analyzer.rules.options import odds
 from analyzer.simulation.kernels.arrays import NEXT_HAND, UNKNOWN
 from analyzer.simulation.machine import Rulebook
@@ -98,7 +98,7 @@ class Faults:
             return "The rules limit the cards that a split hand takes."
         held = {name: _hands(book, kinds)[0] for name, kinds in zip(book.seats, cards, strict=True)}
         held[book.seats[seat]] = held[book.seats[seat]][:used]
-        return book.game.drawing_rule(book.seats[seat], held)
+        return book.conventions.drawing_rule(book.seats[seat], held)
 
     def _explain(self, rounds: Rounds, found: Findings, row: int) -> str:
         """The round, what should have happened, and the rule that says so."""

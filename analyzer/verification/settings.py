@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, suggestion
+from analyzer.rules.conventions import side_of
 from analyzer.rules.options import parse_fraction
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.solution import Solution, evaluation_of, rough_distribution
 from analyzer.verification.findings import STATISTICS, Check, Fault
 from analyzer.verification.statistics import CUT_CARD_MEAN, CUT_CARD_SHARE
-from analyzer.verification.terms import side_of
 
 FRESH, CUT = "fresh", "cut"
 #: Enough for the chances to win, push and lose after a resplit to be good to 1e-4.

@@ -1,9 +1,8 @@
 """What a log would write for each settlement, given how it counts money."""
 
-from fractions import Fraction
-
 import numpy as np
 
+from analyzer.rules.conventions import side_of
 from analyzer.rules.game import Game
 from analyzer.rules.steps import Pay
 from analyzer.simulation.kernels.arrays import MOST_HANDS
@@ -23,11 +22,6 @@ SIDE_BITS = 2**3 - 1
 def result_bits(game: Game) -> dict[str, int]:
     """A set of results is a sum of these."""
     return {name: 1 << place for place, name in enumerate((*game.sides, *OF_THE_BET, *ENDINGS))}
-
-
-def side_of(net: float | Fraction) -> int:
-    """A place in a game's `sides`."""
-    return 0 if net > 0 else 1 if net < 0 else 2
 
 
 def terms_of(book: Rulebook, layout: LogLayout) -> Terms:

@@ -10,7 +10,6 @@ from analyzer.cards.notation import format_cards, parse_cards
 from analyzer.simulation.machine import rulebook
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor, Trail
 from analyzer.table.states import PLAYER, Decision, Draw, Ending, Look, Outcome, Splitting
-from tests.conftest import ROOT
 
 BETS = [
     pytest.param(game, bet.name, id=f"{game.name} {bet.name}") for game in analyzer.list_games() for bet in game.bets()
@@ -100,15 +99,3 @@ def test_a_peek_narrows_the_card_that_is_face_down():
     assert {seat: format_cards(cards) for seat, cards in trail.cards.items()} == {"player": "T T", "dealer": "T"}
     assert trail.follow(NOT_FOUND).cursor.ruled_out == {0}
     assert trail.follow(FOUND).cursor.peeked.kinds == {0}
-
-
-def test_a_split_may_go_by_any_name(tmp_path):
-    source = (ROOT / "analyzer/games/twenty_one/blackjack.py").read_text()
-    (path := tmp_path / "renamed.py").write_text(source.replace('"split"', '"divide"'))
-    ours, renamed = analyzer.game("blackjack"), analyzer.game(path)
-    hand = {"player": "8 3", "dealer": "6"}
-    assert analyzer.hand(renamed, after="divide", **hand).actions == analyzer.hand(ours, after="split", **hand).actions
-    logs = [[",".join(row) for row in analyzer.simulate(game, 2000).rows()] for game in (ours, renamed)]
-    assert any("split split" in row for row in logs[0])
-    assert [row.replace("split", "divide") for row in logs[0]] == logs[1]
-    assert [vector.net for vector in analyzer.vectors(renamed)] == [vector.net for vector in analyzer.vectors(ours)]

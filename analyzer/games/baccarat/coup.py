@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from analyzer.cards.card import Card
+from analyzer.rules.roles import SeatRole
 from analyzer.rules.steps import Deal
 
+PLAYER = SeatRole.PLAYER.named("player")
+BANKER = SeatRole.HOUSE.named("banker")
 NATURAL = 8
 DRAWS_UP_TO = 5
 #: By the points of Player's third card: the highest total that Banker draws on.
@@ -21,7 +24,7 @@ class Coup(NamedTuple):
 
     @property
     def cards(self) -> int:
-        return 4 + self.player_drew + self.banker_drew
+        return 4 + [self.player_drew, self.banker_drew].count(True)
 
     def __str__(self) -> str:
         return f"Player {self.player}, Banker {self.banker}"
@@ -33,11 +36,11 @@ def plus(total: int, card: Card) -> int:
 
 def deal(player: int = 0, banker: int = 0, dealt: int = 0) -> Deal | Coup:
     if dealt < 4:
-        return Deal("banker" if dealt % 2 else "player", first_cards, player, banker, dealt)
+        return Deal(BANKER if dealt % 2 else PLAYER, first_cards, player, banker, dealt)
     if max(player, banker) >= NATURAL:
         return Coup(player, banker)
     if player <= DRAWS_UP_TO:
-        return Deal("player", player_draws, player, banker)
+        return Deal(PLAYER, player_draws, player, banker)
     return banker_plays(Coup(player, banker), DRAWS_UP_TO)
 
 
@@ -52,7 +55,7 @@ def player_draws(player: int, banker: int, card: Card) -> Deal | Coup:
 
 
 def banker_plays(coup: Coup, draws_up_to: int) -> Deal | Coup:
-    return Deal("banker", banker_draws, coup) if coup.banker <= draws_up_to else coup
+    return Deal(BANKER, banker_draws, coup) if coup.banker <= draws_up_to else coup
 
 
 def banker_draws(coup: Coup, card: Card) -> Coup:

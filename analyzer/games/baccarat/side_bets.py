@@ -3,11 +3,11 @@
 from fractions import Fraction
 
 from analyzer.cards.card import Card, Kinds
-from analyzer.games.baccarat.coup import NATURAL, Coup, deal
+from analyzer.games.baccarat.coup import BANKER, NATURAL, PLAYER, Coup, deal
 from analyzer.rules.bet import Bet, Paytable
 from analyzer.rules.steps import Deal, Pay, Showdown, Step
 
-SEATS = ("player", "banker", "player", "banker")
+SEATS = (PLAYER, BANKER, PLAYER, BANKER)
 DRAGON_BONUS = {
     "win by 9": 30, "win by 8": 10, "win by 7": 6, "win by 6": 4, "win by 5": 2, "win by 4": 1,
     "natural win": 1, "natural tie": 0, "lose": -1,
@@ -65,13 +65,13 @@ def pays(line: str, amount: Fraction | int) -> Paytable:
 
 
 BETS = (
-    Bet("player-pair", "Player Pair", pairs(("player",)), pays("pair", 11), Kinds.RANKS,
+    Bet("player-pair", "Player Pair", pairs((PLAYER,)), pays("pair", 11), Kinds.RANKS,
         "Player's first two cards are of one rank"),
-    Bet("banker-pair", "Banker Pair", pairs(("banker",)), pays("pair", 11), Kinds.RANKS,
+    Bet("banker-pair", "Banker Pair", pairs((BANKER,)), pays("pair", 11), Kinds.RANKS,
         "Banker's first two cards are of one rank"),
-    Bet("either-pair", "Either Pair", pairs(("player", "banker")), pays("pair", 5), Kinds.RANKS,
+    Bet("either-pair", "Either Pair", pairs((PLAYER, BANKER)), pays("pair", 5), Kinds.RANKS,
         "Either hand's first two cards are of one rank"),
-    Bet("perfect-pair", "Perfect Pair", pairs(("player", "banker")), pays("pair", 25), Kinds.CARDS,
+    Bet("perfect-pair", "Perfect Pair", pairs((PLAYER, BANKER)), pays("pair", 25), Kinds.CARDS,
         "Either hand's first two cards are of one rank and suit"),
     Bet("small", "Small", Showdown(deal(), small), pays("win", Fraction("1.5")),
         meaning="Four cards are dealt"),

@@ -5,26 +5,42 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from analyzer.cards.card import ACE, TEN, Card
-from analyzer.cards.hand import Hand
 from analyzer.games.twenty_one import blackjack_side_bets
-from analyzer.games.twenty_one.parts import (
+from analyzer.games.twenty_one.conventions import TwentyOneConventions
+from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.names import (
     AGAINST_AN_ACE,
+    DEALER,
+    DOUBLE,
+    HARD,
+    HIT,
+    PAIRS,
+    PLAYER,
+    SOFT,
+    SPLIT,
+    STAND,
+    SURRENDER,
+)
+from analyzer.games.twenty_one.parts import (
     INSURANCE_PAYTABLE,
     Dealer,
-    TwentyOne,
     deal_opening,
     dealer_draws,
     insurance_bet,
     may_be_natural,
     offer_insurance,
     pair_situation,
-    up_card_label,
+    total_situation,
     with_insurance,
 )
 from analyzer.rules.bet import Bet, Paytable
+from analyzer.rules.conventions import HOUSE_SIDE, PLAYER_SIDE
+from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, Count, Flag, OneOf, odds
-from analyzer.rules.steps import Choose, Deal, DealDown, Offer, Pay, Peek, Showdown, Situation, Split, Step, Turn
+from analyzer.rules.roles import LineRole
+from analyzer.rules.steps import Choose, Deal, DealDown, Offer, Pay, Peek, Showdown, Split, Step, Turn
 
+SURRENDERED = LineRole.SURRENDER.named("surrender")
 HARD_TOTALS_TO_DOUBLE = {"9-11": (9, 10, 11), "10-11": (10, 11), "none": ()}
 
 
@@ -37,11 +53,26 @@ class Box(NamedTuple):
     charlie: int = 0
 
 
-class Blackjack(TwentyOne):
+class BlackjackConventions(TwentyOneConventions["Blackjack"]):
+    restricted_moves = (DOUBLE, SURRENDER)
+    block_order = (HARD, SOFT, PAIRS, AGAINST_AN_ACE)
+
+    def read_symbol(self, symbol: str) -> Sequence[str] | None:
+        # Charts use these for a pair that is worth splitting only where a split hand may double.
+        otherwise = {"ph": (HIT,), "pd": (DOUBLE, HIT), "ps": (STAND,), "yn": ()}.get(symbol.replace("/", ""))
+        if otherwise is None:
+            return None
+        return (SPLIT,) if self.game.double_after_split else otherwise
+
+    def sides_that_win_early(self) -> Collection[int]:
+        ways = {PLAYER_SIDE: self.game.charlie > 0, HOUSE_SIDE: self.game.surrender != "none"}
+        return [side for side, can in ways.items() if can]
+
+
+class Blackjack(Game):
     name = "blackjack"
     title = "Blackjack"
-    restricted_moves = ("double", "surrender")
-    block_order = ("Hard", "Soft", "Pairs", AGAINST_AN_ACE)
+    conventions = BlackjackConventions
 
     dealer_hits_soft_17 = Flag(False, "The dealer hits a soft 17")
     blackjack_pays = Amount("3/2", "What a blackjack pays")
@@ -62,7 +93,7 @@ class Blackjack(TwentyOne):
             "Charlie": 1,
             "win": 1,
             "push": 0,
-            "surrender": Fraction(-1, 2),
+            SURRENDERED: Fraction(-1, 2),
             "lose": -1,
             "bust": -1,
             **INSURANCE_PAYTABLE,
@@ -70,7 +101,8 @@ class Blackjack(TwentyOne):
         return [Bet("main", "Main bet", deal_opening(self.deal_hole_card), paytable)]
 
     def side_bets(self) -> Sequence[Bet]:
-        return [*blackjack_side_bets.bets(self.dealer_hits_soft_17), *[insurance_bet()] * self.insurance]
+        always = blackjack_side_bets.bets(self.dealer_hits_soft_17)
+        return [*always, insurance_bet()] if self.insurance else always
 
     def deal_hole_card(self, up: Card, hand: Hand, pair: Card | None) -> Step:
         box = Box(up, charlie=self.charlie)
@@ -78,17 +110,17 @@ class Blackjack(TwentyOne):
         if up.rank == ACE and self.insurance:
             insured = self.check_hole_card(box._replace(insured=True), hand, pair)
             play = offer_insurance(self.dealer(box), insured, play)
-        return DealDown("dealer", play) if self.peek else play
+        return DealDown(DEALER, play) if self.peek else play
 
     def check_hole_card(self, box: Box, hand: Hand, pair: Card | None) -> Step:
         play = self.open(box, hand, pair)
         if not self.peeks_under(box.up):
             return play
         found = with_insurance(Pay("push" if hand.natural else "lose"), box.insured, dealer_natural=True)
-        peek = Peek("blackjack", "dealer", (Card(TEN if box.up.rank == ACE else ACE),), found, play)
+        peek = Peek("blackjack", DEALER, (Card(TEN if box.up.rank == ACE else ACE),), found, play)
         if self.surrender != "early":
             return peek
-        return Offer("surrender", play.situation, self.give_up(box), peek)
+        return Offer(SURRENDER, play.situation, self.give_up(box), peek)
 
     def peeks_under(self, up: Card) -> bool:
         return self.peek and self.naturals == "both" and may_be_natural(up)
@@ -106,9 +138,9 @@ class Blackjack(TwentyOne):
         if pair is None or self.max_hands == 1:
             return unsplit
         boxes = Box(box.up, box.insured), Box(box.up)
-        first, other = (Deal("player", self.second_split_card, each, pair) for each in boxes)
+        first, other = (Deal(PLAYER, self.second_split_card, each, pair) for each in boxes)
         split = Split(pair, first, other, 2 if pair.rank == ACE and not self.resplit_aces else self.max_hands)
-        return Choose(pair_situation(pair, box.up), {**dict(unsplit.actions), "split": split}, like=unsplit)
+        return Choose(pair_situation(pair, box.up), {**dict(unsplit.actions), SPLIT: split}, like=unsplit)
 
     def second_split_card(self, box: Box, pair: Card, card: Card) -> Step:
         hand = Hand.of(pair, card)
@@ -121,15 +153,15 @@ class Blackjack(TwentyOne):
         self, box: Box, hand: Hand, stand: Step, *,
         may_double: bool = False, may_surrender: bool = False, like: Choose | None = None,
     ) -> Choose:  # fmt: skip
-        actions = {"stand": stand}
+        actions = {STAND: stand}
         if may_surrender:
-            actions["surrender"] = self.give_up(box)
-        actions["hit"] = Deal("player", self.hit, box, hand)
+            actions[SURRENDER] = self.give_up(box)
+        actions[HIT] = Deal(PLAYER, self.hit, box, hand)
         if may_double and (
             self.double_on == "any" or (not hand.soft and hand.total in HARD_TOTALS_TO_DOUBLE[self.double_on])
         ):
-            actions["double"] = Deal("player", self.double, box, hand)
-        cell = Situation("Soft" if hand.soft else "Hard", str(hand.total), up_card_label(box.up))
+            actions[DOUBLE] = Deal(PLAYER, self.double, box, hand)
+        cell = total_situation(SOFT if hand.soft else HARD, str(hand.total), hand, box.up)
         return Choose(cell, actions, like=like)
 
     def hit(self, box: Box, hand: Hand, card: Card) -> Step:
@@ -147,19 +179,21 @@ class Blackjack(TwentyOne):
         return Showdown(self.dealer(box), self.settle, box, min(hand.total, 22), stake)
 
     def give_up(self, box: Box) -> Step:
-        return Showdown(self.dealer(box), self.settle_unless_beaten, box, "surrender")
+        return Showdown(self.dealer(box), self.settle_unless_beaten, box, SURRENDERED)
 
     def dealer(self, box: Box) -> Step:
         second_card = Turn if self.peek else Deal
-        return second_card("dealer", dealer_draws, self.dealer_hits_soft_17, Hand.of(box.up))
+        return second_card(DEALER, dealer_draws, self.dealer_hits_soft_17, Hand.of(box.up))
 
     def settle(self, box: Box, total: int, stake: int, dealer: Dealer) -> Pay:
         if total > 21:
             line = "bust"
         elif dealer.natural and self.naturals == "both":
             line = "lose"
+        elif dealer.bust or total > dealer.total:
+            line = "win"
         else:
-            line = "win" if dealer.bust or total > dealer.total else "push" if total == dealer.total else "lose"
+            line = "push" if total == dealer.total else "lose"
         return with_insurance(Pay(line, stake), box.insured, dealer.natural)
 
     def settle_blackjack(self, box: Box, dealer: Dealer) -> Pay:
@@ -167,17 +201,8 @@ class Blackjack(TwentyOne):
 
     def settle_unless_beaten(self, box: Box, line: str, dealer: Dealer) -> Pay:
         """A Charlie, or a late surrender, is no defence against a blackjack."""
-        beaten = dealer.natural and self.naturals == "both" and (line, self.surrender) != ("surrender", "early")
+        beaten = dealer.natural and self.naturals == "both" and (line, self.surrender) != (SURRENDERED, "early")
         return with_insurance(Pay("lose" if beaten else line), box.insured, dealer.natural)
-
-    def winners_without_a_showdown(self) -> Collection[str]:
-        ways = {"player": self.charlie > 0, "dealer": self.surrender != "none"}
-        return [side for side, can in ways.items() if can]
-
-    def read_symbol(self, symbol: str) -> Sequence[str] | None:
-        # Charts use these for a pair that is worth splitting only where a split hand may double.
-        otherwise = {"ph": ("hit",), "pd": ("double", "hit"), "ps": ("stand",), "yn": ()}.get(symbol.replace("/", ""))
-        return otherwise if otherwise is None or not self.double_after_split else ("split",)
 
     def describe(self) -> Sequence[str]:
         naturals = {
@@ -191,6 +216,7 @@ class Blackjack(TwentyOne):
             True: "Under an ace or a ten he checks for blackjack first, and it takes only the first bet.",
             False: "He takes his second card after you have played, and his blackjack takes doubles and splits too.",
         }
+        opening = "You get two cards, and the dealer shows one."
         doubles = "any two cards" if self.double_on == "any" else f"a two-card hard {self.double_on}"
         aces = "may be split again" if self.resplit_aces else "split once"
         aces += ", and play on" if self.hit_split_aces else ", and get one card each"
@@ -211,7 +237,7 @@ class Blackjack(TwentyOne):
             (self.insurance, "Against an ace you may insure for half the bet. It pays 2:1 on a two-card 21."),
         ]
         return [
-            f"You get two cards, and the dealer shows one. {peek[self.peek] * (self.naturals == 'both')}".strip(),
+            f"{opening} {peek[self.peek]}" if self.naturals == "both" else opening,
             naturals[self.naturals],
             "Hit or stand on any total up to 21. Over 21 loses.",
             *(text for offered, text in optional if offered),

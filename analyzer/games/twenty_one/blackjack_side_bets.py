@@ -1,7 +1,8 @@
 """Blackjack's side bets. Each deals only the cards that it looks at, which changes no chance."""
 
 from analyzer.cards.card import Card, Kinds
-from analyzer.cards.hand import Hand
+from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.names import DEALER, PLAYER
 from analyzer.games.twenty_one.parts import dealer_hits
 from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Deal, Pay, Step
@@ -22,7 +23,7 @@ BUSTER = {"8 or more cards": 250, "7 cards": 50, "6 cards": 12, "5 cards": 4, "4
 
 def poker_hand(*cards: Card) -> Step:
     if len(cards) < 3:
-        return Deal("dealer" if len(cards) == 1 else "player", poker_hand, *sorted(cards))
+        return Deal(DEALER if len(cards) == 1 else PLAYER, poker_hand, *sorted(cards))
     ranks, suited = {card.rank for card in cards}, len({card.suit for card in cards}) == 1
     if len(ranks) == 1:
         return Pay("suited three of a kind" if suited else "three of a kind")
@@ -33,28 +34,31 @@ def poker_hand(*cards: Card) -> Step:
 
 def perfect_pairs(*cards: Card) -> Step:
     if len(cards) < 2:
-        return Deal("player", perfect_pairs, *cards)
+        return Deal(PLAYER, perfect_pairs, *cards)
     first, second = cards
     if first.rank != second.rank:
         return Pay("lose")
-    same_colour = (first.suit in "dh") == (second.suit in "dh")
-    return Pay("same suit" if first == second else "same colour" if same_colour else "mixed")
+    if first == second:
+        return Pay("same suit")
+    return Pay("same colour" if (first.suit in "dh") == (second.suit in "dh") else "mixed")
 
 
 def lucky_ladies(*cards: Card) -> Step:
     if len(cards) < 2:
-        return Deal("player", lucky_ladies, *cards)
+        return Deal(PLAYER, lucky_ladies, *cards)
     first, second = cards
     if first == second == QUEEN_OF_HEARTS:
         return queens_of_hearts()
     if Hand.of(first, second).total != 20:
         return Pay("lose")
-    return Pay("matched 20" if first == second else "suited 20" if first.suit == second.suit else "any 20")
+    if first == second:
+        return Pay("matched 20")
+    return Pay("suited 20" if first.suit == second.suit else "any 20")
 
 
 def queens_of_hearts(*dealer: Card) -> Step:
     if len(dealer) < 2:
-        return Deal("dealer", queens_of_hearts, *dealer)
+        return Deal(DEALER, queens_of_hearts, *dealer)
     return Pay("queens of hearts and blackjack" if Hand.of(*dealer).natural else "queens of hearts")
 
 
@@ -62,8 +66,10 @@ def buster(hits_soft_17: bool, hand: Hand, card: Card) -> Step:
     """The dealer plays his hand out, whatever has become of the player's."""
     hand = hand.add(card).counting_up_to(8)
     if dealer_hits(hand, hits_soft_17):
-        return Deal("dealer", buster, hits_soft_17, hand)
-    return Pay("lose" if not hand.bust else "8 or more cards" if hand.size == 8 else f"{hand.size} cards")
+        return Deal(DEALER, buster, hits_soft_17, hand)
+    if not hand.bust:
+        return Pay("lose")
+    return Pay("8 or more cards" if hand.size == 8 else f"{hand.size} cards")
 
 
 def bets(hits_soft_17: bool) -> list[Bet]:
@@ -74,6 +80,6 @@ def bets(hits_soft_17: bool) -> list[Bet]:
             "Your two cards are of one rank"),
         Bet("lucky-ladies", "Lucky Ladies", lucky_ladies(), LUCKY_LADIES, Kinds.CARDS,
             "Your two cards make 20; matched is of one rank and suit"),
-        Bet("buster", "Buster", Deal("dealer", buster, hits_soft_17, Hand()), BUSTER,
+        Bet("buster", "Buster", Deal(DEALER, buster, hits_soft_17, Hand()), BUSTER,
             meaning="The dealer, who always plays his hand out, busts"),
     ]  # fmt: skip

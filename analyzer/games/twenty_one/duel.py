@@ -4,11 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 
 from analyzer.cards.card import Card, Kinds
-from analyzer.cards.hand import Hand
+from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.names import DEALER, HIT, PLAYER, STAND
 from analyzer.games.twenty_one.parts import Dealer, total_label, up_card_label
 from analyzer.rules.bet import Bet, Paytable
+from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, Count, Flag, odds
+from analyzer.rules.roles import ActionRole, LineRole, SeatRole
 from analyzer.rules.steps import Choose, Deal, DealDown, Hands, Pay, Showdown, Situation, Step, Turn
 
 #: The dealer takes the community card that makes the earliest of these hands.
@@ -18,6 +21,9 @@ HOUSE_WAY = [
     "8", "7", "6", "5", "12", "13", "14", "15", "16", "4",
 ]  # fmt: skip
 MOST_HANDS = 3
+COMMUNITY = SeatRole.COMMUNITY.named("community")
+FOLD, LEFT, RIGHT = ActionRole.FOLD.named("fold"), "left", "right"
+FOLDED = LineRole.FOLD.named("fold")
 
 
 def house_way_place(hand: Hand) -> int:
@@ -26,7 +32,7 @@ def house_way_place(hand: Hand) -> int:
 
 def dealer_takes(low: Card, high: Card, first: Card) -> Turn | Dealer:
     hand = min(Hand.of(first, low), Hand.of(first, high), key=house_way_place)
-    return Turn("dealer", dealer_adds, hand) if hand.total <= 16 else Dealer(hand.total)
+    return Turn(DEALER, dealer_adds, hand) if hand.total <= 16 else Dealer(hand.total)
 
 
 def dealer_adds(hand: Hand, second: Card) -> Dealer:
@@ -35,14 +41,54 @@ def dealer_adds(hand: Hand, second: Card) -> Dealer:
 
 def two_up(*cards: Card) -> Step:
     if len(cards) < 3:
-        return Deal("community" if len(cards) < 2 else "player", two_up, *cards)
+        return Deal(COMMUNITY if len(cards) < 2 else PLAYER, two_up, *cards)
     return Pay({1: "three of a kind", 2: "pair", 3: "no pair"}[len({card.rank for card in cards})])
+
+
+class DuelConventions(Conventions["Duel"]):
+    chart_axes = ("the community cards", "your up card")
+
+    def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
+        rules = {
+            PLAYER: "A hit adds the down card, and no other.",
+            DEALER: "The dealer takes a community card by the house way, and adds his other card on 16 or less.",
+        }
+        return rules.get(seat, "There are two community cards.")
+
+    def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
+        if seat == COMMUNITY or not {LEFT, RIGHT} & set(actions):
+            return ""
+        first, *rest = cards[seat]
+        left, right = cards[COMMUNITY]
+        if seat == DEALER:
+            taken = min(left, right, key=lambda card: house_way_place(Hand.of(first, card)))
+        else:
+            taken = right if RIGHT in actions else left
+        return total_label(Hand.of(first, taken, *rest))
+
+    def symbol(self, plan: Sequence[str]) -> str:
+        return "".join(move[-1] if move.startswith("take") else move[0].upper() for move in plan)
+
+    def read_symbol(self, symbol: str) -> Sequence[str] | None:
+        match = re.fullmatch(r"(?:take)?\W*(10|[2-9ta])\W*(h|s|hit|stand)", symbol)
+        if not match:
+            return None
+        take = f"take {match[1].replace('10', 'T').upper()}"
+        # A two-card 21 stands whatever the chart says.
+        return (take, HIT, STAND) if match[2].startswith("h") else (take, STAND)
+
+    def legend(self) -> Mapping[str, str]:
+        return {
+            "F": "fold",
+            "6S": "raise, take the card named (here the 6) and stand",
+            "6H": "raise, take the card named and hit",
+        }
 
 
 class Duel(Game):
     name = "duel"
     title = "21 Duel Blackjack"
-    chart_axes = ("the community cards", "your up card")
+    conventions = DuelConventions
 
     qualifies_at = Count(13, range(22), "The total that the dealer needs for the raise to play")
     bust_pays_raise = Flag(True, "A dealer's bust pays the raise as well as the ante", open_point=True)
@@ -51,32 +97,32 @@ class Duel(Game):
 
     def bets(self) -> Sequence[Bet]:
         # The shared cards come first, so that several hands can follow. The order changes no chance.
-        start = DealDown("dealer", DealDown("dealer", Deal("community", self.deal_right)))
-        main = {"win": 1, "ante wins alone": 1, "raise returned": 0, "push": 0, "lose": -1, "bust": -1, "fold": -1}
+        start = DealDown(DEALER, DealDown(DEALER, Deal(COMMUNITY, self.deal_right)))
+        main = {"win": 1, "ante wins alone": 1, "raise returned": 0, "push": 0, "lose": -1, "bust": -1, FOLDED: -1}
         side: Paytable = {"three of a kind": self.three_of_a_kind_pays, "pair": self.pair_pays, "no pair": -1}
         return [Bet("main", "Ante", start, main), Bet("2up", "2 Up", two_up(), side, Kinds.RANKS)]
 
     def deal_right(self, left: Card) -> Step:
-        return Deal("community", self.deal_hands, left)
+        return Deal(COMMUNITY, self.deal_hands, left)
 
     def deal_hands(self, left: Card, right: Card) -> Step:
-        return Hands(DealDown("player", Deal("player", self.fold_or_take, left, right)), MOST_HANDS)
+        return Hands(DealDown(PLAYER, Deal(PLAYER, self.fold_or_take, left, right)), MOST_HANDS)
 
     def fold_or_take(self, left: Card, right: Card, up: Card) -> Step:
         low, high = sorted((left, right))
-        cell = Situation("Community", f"{low} {high}", up_card_label(up))
-        house = Turn("dealer", dealer_takes, low, high)
+        cell = Situation("Community", f"{low} {high}", up_card_label(up), up_card=up.value)
+        house = Turn(DEALER, dealer_takes, low, high)
         actions = {
-            "fold": Pay("fold"),
-            "left": self.stand_or_hit(cell, house, Hand.of(up, left)),
-            "right": self.stand_or_hit(cell, house, Hand.of(up, right)),
+            FOLD: Pay(FOLDED),
+            LEFT: self.stand_or_hit(cell, house, Hand.of(up, left)),
+            RIGHT: self.stand_or_hit(cell, house, Hand.of(up, right)),
         }
-        return Choose(cell, actions, moves={"left": f"take {left}", "right": f"take {right}"})
+        return Choose(cell, actions, moves={LEFT: f"take {left}", RIGHT: f"take {right}"})
 
     def stand_or_hit(self, cell: Situation, house: Turn, hand: Hand) -> Step:
-        actions = {"stand": self.showdown(house, hand)}
+        actions = {STAND: self.showdown(house, hand)}
         if hand.total < 21:
-            actions["hit"] = Turn("player", self.add_down_card, house, hand)
+            actions[HIT] = Turn(PLAYER, self.add_down_card, house, hand)
         return Choose(cell, actions)
 
     def add_down_card(self, house: Turn, hand: Hand, card: Card) -> Step:
@@ -90,39 +136,9 @@ class Duel(Game):
             return Pay("win", 2)
         if dealer.bust or dealer.total < self.qualifies_at:
             return Pay("ante wins alone") + Pay("raise returned")
-        return Pay("push" if player == dealer.total else "win" if player > dealer.total else "lose", 2)
-
-    def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
-        rules = {
-            "player": "A hit adds the down card, and no other.",
-            "dealer": "The dealer takes a community card by the house way, and adds his other card on 16 or less.",
-        }
-        return rules.get(seat, "There are two community cards.")
-
-    def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
-        if seat == "community" or not {"left", "right"} & set(actions):
-            return ""
-        first, *rest = cards[seat]
-        taken = min(cards["community"], key=lambda card: house_way_place(Hand.of(first, card)))
-        return total_label(Hand.of(first, taken if seat == "dealer" else cards["community"]["right" in actions], *rest))
-
-    def symbol(self, plan: Sequence[str]) -> str:
-        return "".join(move[-1] if move.startswith("take") else move[0].upper() for move in plan)
-
-    def read_symbol(self, symbol: str) -> Sequence[str] | None:
-        match = re.fullmatch(r"(?:take)?\W*(10|[2-9ta])\W*(h|s|hit|stand)", symbol)
-        if not match:
-            return None
-        take = f"take {match[1].replace('10', 'T').upper()}"
-        # A two-card 21 stands whatever the chart says.
-        return (take, "hit", "stand") if match[2].startswith("h") else (take, "stand")
-
-    def legend(self) -> Mapping[str, str]:
-        return {
-            "F": "fold",
-            "6S": "raise, take the card named (here the 6) and stand",
-            "6H": "raise, take the card named and hit",
-        }
+        if player == dealer.total:
+            return Pay("push", 2)
+        return Pay("win" if player > dealer.total else "lose", 2)
 
     def describe(self) -> Sequence[str]:
         bust = "both bets" if self.bust_pays_raise else "the ante and returns the raise"

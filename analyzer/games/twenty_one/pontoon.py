@@ -4,27 +4,32 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from analyzer.cards.card import ACE, Card
-from analyzer.cards.hand import Hand
+from analyzer.games.twenty_one.conventions import TwentyOneConventions
+from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.names import AGAINST_AN_ACE, DEALER, DOUBLE, HIT, PAIRS, PLAYER, SPLIT, STAND
 from analyzer.games.twenty_one.parts import (
-    AGAINST_AN_ACE,
     INSURANCE_PAYTABLE,
     Dealer,
-    TwentyOne,
     deal_opening,
     dealer_draws,
     insurance_bet,
     may_be_natural,
     offer_insurance,
     pair_situation,
-    up_card_label,
+    total_situation,
     with_insurance,
 )
 from analyzer.rules.bet import Bet, Paytable
+from analyzer.rules.conventions import HOUSE_SIDE, PLAYER_SIDE
+from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, Count, Flag, OneOf, odds
+from analyzer.rules.roles import ActionRole, LineRole
 from analyzer.rules.steps import Choose, Deal, Pay, Showdown, Situation, Split, Step
 
 TRICK = 5
 DOUBLED = ("", ", doubled once", ", doubled twice")
+EVEN_MONEY = ActionRole.EVEN_MONEY.named("even-money")
+PAID_EVEN_MONEY = LineRole.EVEN_MONEY.named("even money")
 
 
 class Box(NamedTuple):
@@ -37,14 +42,22 @@ class Box(NamedTuple):
     holds_first_bet: bool = True
 
 
-class Pontoon(TwentyOne):
-    name = "pontoon"
-    title = "Czech Pontoon"
+class PontoonConventions(TwentyOneConventions["Pontoon"]):
     block_order = (
-        "Pairs",
+        PAIRS,
         *(f"{cards} cards{doubled}" for doubled in DOUBLED for cards in range(2, TRICK)),
         AGAINST_AN_ACE,
     )
+    side_that_wins_a_tie = HOUSE_SIDE
+
+    def sides_that_win_early(self) -> Collection[int]:
+        return [PLAYER_SIDE]
+
+
+class Pontoon(Game):
+    name = "pontoon"
+    title = "Czech Pontoon"
+    conventions = PontoonConventions
 
     pontoon_pays = Amount(2, "What a Pontoon pays")
     pontoon_tie = OneOf("lose", ["lose", "push", "win"], "A Pontoon against the dealer's", open_point=True)
@@ -64,7 +77,7 @@ class Pontoon(TwentyOne):
         paytable: Paytable = {
             "Pontoon": self.pontoon_pays,
             "Pontoon against Pontoon": ties[self.pontoon_tie],
-            "even money": 1,
+            PAID_EVEN_MONEY: 1,
             "five card trick": self.trick_pays,
             "win": 1,
             "returned": 0,
@@ -75,15 +88,15 @@ class Pontoon(TwentyOne):
         return [Bet("main", "Main bet", deal_opening(self.offer), paytable)]
 
     def side_bets(self) -> Sequence[Bet]:
-        return [insurance_bet()] * self.insurance
+        return [insurance_bet()] if self.insurance else []
 
     def offer(self, up: Card, hand: Hand, pair: Card | None) -> Step:
         play = self.open(Box(up), hand, pair)
         if up.rank != ACE:
             return play
         if hand.natural and self.even_money:
-            cell = Situation(AGAINST_AN_ACE, "Even money", "A")
-            play = Choose(cell, {"even-money": Pay("even money"), "stand": play}, moves={"stand": "decline"})
+            cell = Situation(AGAINST_AN_ACE, "Even money", "A", up_card=ACE)
+            play = Choose(cell, {EVEN_MONEY: Pay(PAID_EVEN_MONEY), STAND: play}, moves={STAND: "decline"})
         if not self.insurance:
             return play
         row = "Insurance of a Pontoon" if hand.natural else "Insurance"
@@ -96,9 +109,9 @@ class Pontoon(TwentyOne):
         if pair is None or self.max_hands == 1:
             return unsplit
         other = Box(box.up, holds_first_bet=not (self.original_bet_only and may_be_natural(box.up)))
-        first, others = (Deal("player", self.second_split_card, each, pair) for each in (box, other))
+        first, others = (Deal(PLAYER, self.second_split_card, each, pair) for each in (box, other))
         split = Split(pair, first, others, 2 if pair.rank == ACE else self.max_hands)
-        return Choose(pair_situation(pair, box.up), {**dict(unsplit.actions), "split": split}, like=unsplit)
+        return Choose(pair_situation(pair, box.up), {**dict(unsplit.actions), SPLIT: split}, like=unsplit)
 
     def second_split_card(self, box: Box, pair: Card, card: Card) -> Step:
         hand = Hand.of(pair, card)
@@ -113,13 +126,13 @@ class Pontoon(TwentyOne):
         return self.decide(box, hand)
 
     def decide(self, box: Box, hand: Hand) -> Choose:
-        actions = {"stand": self.stand(box, hand), "hit": Deal("player", self.draw, box, hand)}
+        actions = {STAND: self.stand(box, hand), HIT: Deal(PLAYER, self.draw, box, hand)}
         doubles = box.stake - 1
         if doubles < self.max_doubles and hand.size == 2 + doubles:
             doubled = box._replace(stake=box.stake + 1)
-            card = Deal("player", self.draw, doubled, hand)
-            actions["double"] = self.decide(doubled, hand) if self.stand_after_double else card
-        cell = Situation(f"{hand.size} cards{DOUBLED[doubles]}", str(hand), up_card_label(box.up))
+            card = Deal(PLAYER, self.draw, doubled, hand)
+            actions[DOUBLE] = self.decide(doubled, hand) if self.stand_after_double else card
+        cell = total_situation(f"{hand.size} cards{DOUBLED[doubles]}", str(hand), hand, box.up)
         unsplit = None if box.holds_first_bet else self.decide(box._replace(holds_first_bet=True), hand)
         return Choose(cell, actions, like=unsplit)
 
@@ -127,7 +140,7 @@ class Pontoon(TwentyOne):
         return Showdown(self.dealer(box), self.settle, box, hand.total)
 
     def dealer(self, box: Box) -> Deal:
-        return Deal("dealer", dealer_draws, self.dealer_hits_soft_17, Hand.of(box.up))
+        return Deal(DEALER, dealer_draws, self.dealer_hits_soft_17, Hand.of(box.up))
 
     def settle(self, box: Box, total: int, dealer: Dealer) -> Pay:
         if dealer.bust or total > dealer.total:
@@ -138,7 +151,9 @@ class Pontoon(TwentyOne):
         return self.lose("bust", box, dealer)
 
     def lose(self, line: str, box: Box, dealer: Dealer) -> Pay:
-        lost = int(box.holds_first_bet) if dealer.natural and self.original_bet_only else box.stake
+        lost = box.stake
+        if dealer.natural and self.original_bet_only:
+            lost = 1 if box.holds_first_bet else 0
         return with_insurance(Pay(line, lost) + Pay("returned", box.stake - lost), box.insured, dealer.natural)
 
     def settle_trick(self, box: Box, dealer: Dealer) -> Pay:
@@ -149,12 +164,6 @@ class Pontoon(TwentyOne):
     def settle_pontoon(self, box: Box, dealer: Dealer) -> Pay:
         pay = Pay("Pontoon against Pontoon" if dealer.natural else "Pontoon")
         return with_insurance(pay, box.insured, dealer.natural)
-
-    def winners_without_a_showdown(self) -> Collection[str]:
-        return ["player"]
-
-    def winner_of_a_tie(self) -> str:
-        return "dealer"
 
     def describe(self) -> Sequence[str]:
         tie = {"lose": "loses", "push": "pushes", "win": "is paid in full"}[self.pontoon_tie]
@@ -180,7 +189,7 @@ class Pontoon(TwentyOne):
             "You get two cards and the dealer one, face up. He draws only when you have finished.",
             f"A Pontoon, an ace and a ten-valued card, pays {odds(self.pontoon_pays)} and beats any other 21. "
             f"Against the dealer's Pontoon it {tie}.",
-            f"Hit or stand on any total below 21{', and on a soft 21' * self.draw_on_soft_21}. "
+            f"Hit or stand on any total below 21{', and on a soft 21' if self.draw_on_soft_21 else ''}. "
             "Over 21 loses the stake.",
             doubling,
             f"Five cards of 21 or less are a trick, paid at once: {odds(self.trick_pays)} on {trick}.",

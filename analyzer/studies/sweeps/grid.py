@@ -9,6 +9,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import RuleError, ShoeError, StudyError
 from analyzer.limits import MOST_SWEEP_TABLES
 from analyzer.rules.game import Game
+from analyzer.rules.reading import is_payout
 
 DECKS = "decks"
 
@@ -45,9 +46,11 @@ def read_grid(game: Game, shoe: Shoe, vary: object) -> Grid:
             read = [(DECKS, Shoe.decks(value).deck_count) for value in values]
         else:
             read = [game.read_rule(str(name), value) for value in values]
-        if read[0][0] in axes:
-            raise RuleError(f"{read[0][0]} is varied twice. List all of its values in one --vary.")
-        axes[read[0][0]] = tuple(value for _, value in read)
+        # A line is varied as its option only if every value can be.
+        rule = max((rule for rule, _ in read), key=is_payout)
+        if rule in axes:
+            raise RuleError(f"{rule} is varied twice. List all of its values in one --vary.")
+        axes[rule] = tuple(value for _, value in read)
     return Grid(axes)
 
 

@@ -20,9 +20,10 @@ class Hand(NamedTuple):
         return hand
 
     def add(self, card: Card) -> "Hand":
-        hard = self.total - 10 * self.soft + card.value
-        soft = (self.soft or card.rank == ACE) and hard <= 11
-        return Hand(hard + 10 * soft, soft, self.size + 1)
+        hard = card.value + (self.total - 10 if self.soft else self.total)
+        if (self.soft or card.rank == ACE) and hard <= 11:
+            return Hand(hard + 10, True, self.size + 1)
+        return Hand(hard, False, self.size + 1)
 
     def counting_up_to(self, size: int) -> "Hand":
         """Forget the number of cards past `size`, so that longer hands share one state."""

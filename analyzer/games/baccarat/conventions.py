@@ -1,0 +1,71 @@
+"""How people chart, log and speak of baccarat."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import product
+
+from analyzer.cards.card import TEN, Card
+from analyzer.games.baccarat.coup import BANKER, BANKER_DRAWS_UP_TO, DRAWS_UP_TO, NATURAL, PLAYER, plus
+from analyzer.rules.conventions import Conventions, Reference
+from analyzer.rules.game import Game
+
+
+class BaccaratConventions(Conventions[Game]):
+    sides = ("player", "banker", "tie")
+
+    def total(self, cards: Sequence[Card]) -> int:
+        return reduce(plus, cards, 0)
+
+    def winners_by_totals(self, player: int, house: int) -> Collection[str]:
+        return super().winners_by_totals(player, house) if max(player, house) <= 9 else ()
+
+    def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
+        if len(cards[seat]) != 2:
+            return "A hand has two or three cards."
+        if max(self.total(cards[each][:2]) for each in (PLAYER, BANKER)) >= NATURAL:
+            return "An 8 or 9 in either hand ends the coup."
+        if seat == PLAYER:
+            return f"Player draws on {DRAWS_UP_TO} or less, and otherwise stands."
+        if len(cards[PLAYER]) < 3:
+            return f"Against a Player who stood, Banker draws on {DRAWS_UP_TO} or less."
+        third = self.total(cards[PLAYER][2:3])
+        return f"Against a third card worth {third}, Banker draws on {BANKER_DRAWS_UP_TO[third]} or less."
+
+    def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
+        return str(self.total(cards[seat]))
+
+    def telling_deals(self) -> Iterator[Mapping[str, Sequence[Card]]]:
+        """Every pair of totals, and every third card against every Banker total.
+
+        Banker's next card changes the winner, so the result shows whether it was drawn.
+        """
+        starts = [(player, banker, 1) for player, banker in product(range(10), repeat=2)]
+        starts += [((banker + third) % 6, banker, third) for banker, third in product(range(NATURAL), range(10))]
+        for player, banker, third in starts:
+            draws = player <= DRAWS_UP_TO and banker < NATURAL
+            final = player + third if draws else player
+            gap = (final - banker) % 10 or 1
+            cards = [Card(points or TEN) for points in (player, 0, third, banker, 0, gap)]
+            yield {PLAYER: cards[:3], BANKER: cards[3:]}
+
+    def references(self) -> Sequence[Reference]:
+        def letters(total: int, limits: Sequence[int]) -> list[str]:
+            return [str(total), *("D" if total <= limit else "S" for limit in limits)]
+
+        totals = range(NATURAL)
+        limits = [DRAWS_UP_TO, *BANKER_DRAWS_UP_TO.values()]
+        return [
+            Reference(
+                "Player's third card, by Player's total",
+                ["", *map(str, totals)],
+                [["Player", *("D" if total <= DRAWS_UP_TO else "S" for total in totals)]],
+            ),
+            Reference(
+                "Banker's third card, by Banker's total and Player's third card",
+                ["Banker", "None", *map(str, BANKER_DRAWS_UP_TO)],
+                [letters(total, limits) for total in totals],
+            ),
+        ]
+
+    def legend(self) -> Mapping[str, str]:
+        return {"D": "draws", "S": "stands; if either hand starts with 8 or 9, both stand"}

@@ -1,0 +1,114 @@
+"""How people chart, log and speak of a game. None of this changes a figure."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from analyzer.cards.card import Card
+from analyzer.rules.bet import Bet
+from analyzer.rules.roles import LineRole
+from analyzer.rules.steps import Pay
+
+#: The places in a game's `sides`.
+PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE = range(3)
+_SIDE_OF_LINE = {LineRole.PLAYER_WINS: PLAYER_SIDE, LineRole.HOUSE_WINS: HOUSE_SIDE, LineRole.TIE: NEITHER_SIDE}
+
+
+def side_of(net: float | Fraction) -> int:
+    """Who is ahead, as a place in a game's `sides`."""
+    if net == 0:
+        return NEITHER_SIDE
+    return PLAYER_SIDE if net > 0 else HOUSE_SIDE
+
+
+class Reference(NamedTuple):
+    """A table of fixed play to print with a game's chart."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+class HasBets(Protocol):
+    def bets(self) -> Sequence[Bet]: ...
+
+
+G = TypeVar("G", bound=HasBets, covariant=True)
+
+
+class Conventions(Generic[G]):
+    """These serve any game. A game with its own names a subclass as its `conventions`."""
+
+    #: The action that a card stands for, when `hand` is given more cards than actions. Failing that, the game's hit.
+    implied_action = "hit"
+    #: The order of a chart's blocks. Blocks that are not listed come first.
+    block_order: Sequence[str] = ()
+    #: Moves that a table may not allow, so that a chart always says what to do instead.
+    restricted_moves: Sequence[str] = ()
+    #: What a chart's rows and columns stand for.
+    chart_axes = ("", "")
+    #: Who can win a round: the player, the house, and neither.
+    sides = ("player", "dealer", "push")
+
+    def __init__(self, game: G) -> None:
+        self.game = game
+
+    # For charts.
+
+    def symbol(self, plan: Sequence[str]) -> str | None:
+        """How a chart writes a cell's moves, or None to have it made from their first letters."""
+        return None
+
+    def read_symbol(self, symbol: str) -> Sequence[str] | None:
+        """The moves of a symbol (in lower case) that is this game's own, or None for the usual reading."""
+        return None
+
+    def legend(self) -> Mapping[str, str]:
+        """What the chart's symbols mean, where that is more than a list of moves."""
+        return {}
+
+    def references(self) -> Sequence[Reference]:
+        """Tables of fixed play that belong on the game's chart."""
+        return ()
+
+    # For explanations.
+
+    def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
+        """What a seat holds, in a word or two ("soft 18"), given the cards that show and the actions so far."""
+        return ""
+
+    # For logs.
+
+    def total(self, cards: Sequence[Card]) -> int | None:
+        """A hand's total, in a game that the higher total wins and whose logs give totals. Otherwise None."""
+        return None
+
+    def logged_totals(self, cards: Sequence[Card]) -> Collection[int]:
+        """What a log may give as the total of these cards. It is empty in a game that has no totals."""
+        total = self.total(cards)
+        return () if total is None else (total,)
+
+    def winners_by_totals(self, player: int, house: int) -> Collection[str]:
+        """Which of `sides` can win one hand that ends on these totals. None can if they are impossible."""
+        return [self.sides[side_of(player - house)]]
+
+    def winner(self, pay: Pay, net: Fraction) -> str:
+        """Which of `sides` a log would name for this settlement."""
+        named = (self._sides_of_lines[line] for line, _ in pay.parts if line in self._sides_of_lines)
+        return self.sides[next(named, side_of(net))]
+
+    def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
+        """The sentence of the rules that says whether a seat takes a card, when it holds these."""
+        return ""
+
+    # For test vectors.
+
+    def telling_deals(self) -> Iterable[Mapping[str, Sequence[Card]]]:
+        """Cards by seat that test the drawing rules, where fewer will do than one deal for each card at each state."""
+        return ()
+
+    @cached_property
+    def _sides_of_lines(self) -> dict[str, int]:
+        roles = {line: LineRole.declared_by(line) for bet in self.game.bets() for line in bet.paytable}
+        return {line: _SIDE_OF_LINE[role] for line, role in roles.items() if role in _SIDE_OF_LINE}
