@@ -48,7 +48,6 @@ from .simulation.vectors import check_vectors as check_vectors
 from .simulation.vectors import vectors as vectors
 from .solver.advice import Advice as Advice
 from .solver.advice import hand as hand
-from .solver.many import solve_many as solve_many
 from .solver.several_hands import Round as Round
 from .solver.several_hands import solve_round as solve_round
 from .solver.solution import Solution as Solution
@@ -56,6 +55,7 @@ from .solver.solution import solve_all as solve_all
 from .strategy.chart import Chart as Chart
 from .strategy.chart import chart as chart
 from .strategy.chart_layout import ChartLayout as ChartLayout
+from .strategy.fixed import solve_many as solve_many
 from .strategy.grade import Grade as Grade
 from .strategy.grade import grade as grade
 from .strategy.grade import solve as solve

@@ -8,19 +8,18 @@ from numpy.typing import NDArray
 
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import CHOOSE, NULL, SPLIT, SUM
-from analyzer.solver.weighing import Lines
+from analyzer.solver.weighing import Lines, plain_columns
 
 
 def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
     """The backward pass in Python integers: a numerator by node, and their denominator. Side wagers are declined."""
     graph, nodes = evaluation.graph, evaluation.graph.without_wagers
     gains, scale = evaluation.model.whole_gains
-    states, columns = nodes.state[: nodes.endings], np.arange(nodes.endings, dtype=np.int32)
+    states = nodes.state[: nodes.endings]
     class_gains = gains[graph.class_pays[states]]
     targets = np.where(class_gains != 0, np.arange(class_gains.size).reshape(class_gains.shape), -1)
-    lines = Lines(
-        nodes.program[states], nodes.ending_cards, columns, columns, np.ones(len(states)), targets.astype(np.int32)
-    )
+    columns = plain_columns(nodes.program[states], nodes.multisets[:, nodes.multiset[: nodes.endings]])
+    lines = Lines(columns, np.arange(nodes.endings, dtype=np.int32), targets.astype(np.int32))
     weights, below = evaluation.scales.add_up(graph.houses, lines, class_gains.size)
     assert below is not None
     splits = [node for state in nodes.order if nodes.operation[state] == SPLIT for node in graph.nodes_of(state)]
@@ -38,7 +37,6 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
         if nodes.operation[state] == SUM:
             values[span] = values[children].sum(axis=1)
         elif nodes.operation[state] == CHOOSE:
-            decision = graph.table.decision(state)
-            choices = evaluation.choices[span] * (decision.wager is None)
+            choices = evaluation.choices[span] if graph.table.decision(state).wager is None else 0
             values[span] = values[children[np.arange(len(span)), choices]]
     return values, denominator

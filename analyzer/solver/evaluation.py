@@ -5,32 +5,24 @@ it reaches. A call that is closer than the floats' error is settled by weighing 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.solver.kernels.arrays import FREE, SPLIT, Choices, Floats, Indices
+from analyzer.cards.shoe import Shoe
+from analyzer.solver import following
+from analyzer.solver.following import Reached
+from analyzer.solver.kernels.arrays import FREE, Choices, Floats, Indices
 from analyzer.solver.kernels.backward import close_calls, evaluate, wagers_lose
-from analyzer.solver.kernels.forward import lay_out, reach
-from analyzer.solver.kernels.lanes import LANES
+from analyzer.solver.kernels.forward import lay_out
 from analyzer.solver.model import Model
-from analyzer.solver.weighing import Lines, Number, Scales, Sums
+from analyzer.solver.weighing import Lines, Number, Scales, Sums, joined_columns
 from analyzer.table.states import EXTRA_HAND, VOID
-
-_ONE_PATH = np.ones((1, 1))
-
-
-class Reached(NamedTuple):
-    """Endings, with the paths to each when 0, 1, 2... more cards of `kind` are gone too."""
-
-    endings: Indices
-    paths: Floats
-    kind: int = 0
 
 
 class Evaluation:
@@ -41,16 +33,16 @@ class Evaluation:
 
     def __init__(self, model: Model, scales: Scales, strategy: Choices | None = None) -> None:
         self.model, self.graph, self.scales = model, model.graph, scales
+        self._strategy = strategy
         self.optimal = strategy is None or bool((strategy == FREE).all())
-        nodes = self.graph.nodes
-        shoe = (self.graph.houses, scales.counts, scales.infinite, model.class_gains)
-        if strategy is None and nodes.wagers > 1 and wagers_lose(nodes, *shoe, float(model.base_net)):
-            nodes = self.graph.without_wagers
-        self._nodes = nodes
+        self._nodes, self._ladders = self.graph.nodes, self.graph.ladders
+        if strategy is None and self._wagers_lose():
+            self._nodes, self._ladders = self.graph.without_wagers, self.graph.ladders_without_wagers
+        nodes = self._nodes
         fixed = np.full(len(nodes.state), FREE, np.int8) if strategy is None else strategy[nodes.state]
         while True:
             self.choices = fixed.copy()
-            self.values, self.weights = evaluate(nodes, *shoe, self.choices)
+            self.values, self.weights = self._backward_pass()
             if not scales.exact:
                 return
             # Each round of corrections makes the lowest wrong choices right for good, so this ends.
@@ -62,54 +54,63 @@ class Evaluation:
                 return
             fixed[close] = best
 
+    def _wagers_lose(self) -> bool:
+        graph, (counts, infinite, _) = self.graph, self.scales
+        if not len(graph.wager_ladders.endings):
+            return False
+        gains, base = self.model.class_gains, float(self.model.base_net)
+        return wagers_lose(graph.nodes, graph.houses, graph.wager_ladders, counts, infinite, gains, base)
+
+    def _backward_pass(self) -> tuple[Floats, Floats]:
+        (counts, infinite, _), gains = self.scales, self.model.class_gains
+        return evaluate(self._nodes, self.graph.houses, self._ladders, counts, infinite, gains, self.choices)
+
     def on(self, scales: Scales) -> "Evaluation":
         """The same choices in another shoe, or in another arithmetic."""
         other = copy(self)
         vars(other).pop("_parts_of_round", None)
         other.scales = scales
         if scales.counts is not self.scales.counts:
-            shoe = (self.graph.houses, scales.counts, scales.infinite, self.model.class_gains)
-            other.values, other.weights = evaluate(self._nodes, *shoe, self.choices)
+            other.values, other.weights = other._backward_pass()
         return other
 
     def in_floats(self) -> "Evaluation":
         return self.on(self.scales._replace(exact=False))
 
+    def choices_for_any_shoe(self) -> Choices:
+        """An action at every node. One that this shoe has left open is played as is best for an infinite deck."""
+        nodes = self.graph.nodes
+        is_open = (self.choices == FREE) | (self.weights[nodes.multiset] == 0)
+        infinite = Scales(np.array(Shoe.decks("inf").counts(self.graph.table.kinds), np.int64), True, False)
+        strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self._strategy is None else self._strategy
+        return np.where(is_open, Evaluation(self.model, infinite, strategy).choices, self.choices)
+
     def follow(self, node: int) -> tuple[Reached, dict[int, float]]:
-        """The endings that a node leads to without splitting, and the paths to each split."""
-        finals, paths = reach(self.graph.nodes, self.choices, np.array([node], np.int32), _ONE_PATH)
-        possible = self.weights[self.graph.nodes.multiset[finals]] != 0
-        is_split = self.graph.nodes.operation[self.graph.nodes.state[finals]] == SPLIT
-        ends, splits = possible & ~is_split, possible & is_split
-        return Reached(finals[ends], paths[ends]), dict(zip(finals[splits], paths[splits, 0], strict=True))
+        return following.follow(self.graph, self.choices, node, self.weights)
 
     def follow_hands(self, split: int, weights: Floats) -> Reached:
-        """The endings of a split's hands, weighted by a table from `splits`."""
-        nodes = self.graph.nodes
-        endings, paths = reach(nodes, self.choices, self.graph.split_hands(split), weights)
-        return Reached(endings, paths, int(nodes.split_kind[nodes.state[split]]))
+        return following.follow_hands(self.graph, self.choices, split, weights)
 
     def add_up(self, groups: Sequence[Sequence[Reached]]) -> Sums:
         """For each group, then each settlement but the base, the total weight of what is paid."""
         graph, pays = self.graph, len(self.model.nets)
-        parts = [(group, lay_out(graph.nodes, *reached)) for group, part in enumerate(groups) for reached in part]
-        states = np.concatenate([np.zeros(0, np.int32), *(states for _, (states, _, _) in parts)])
-        group_of = np.repeat([group for group, _ in parts], [len(states) for _, (states, _, _) in parts])
-        spare = np.zeros((len(self.scales.counts), LANES), np.uint8)
-        gone = np.concatenate([*(gone[:, :-LANES] for _, (_, gone, _) in parts), spare], axis=1)
-        paths = np.concatenate([np.zeros(0), *(paths for _, (_, _, paths) in parts)])
+        group_of_part = [group for group, parts in enumerate(groups) for _ in parts]
+        if not group_of_part:
+            return self.scales.nothing(pays * len(groups))
+        laid_out = (lay_out(graph.nodes, graph.houses, *reached) for parts in groups for reached in parts)
+        states_of_part, columns = zip(*laid_out, strict=True)
+        states, group_of = np.concatenate(states_of_part), np.repeat(group_of_part, list(map(len, states_of_part)))
         opens_slot = np.ones(len(states), bool)
         opens_slot[1:] = (states[1:] != states[:-1]) | (group_of[1:] != group_of[:-1])
         paid = graph.class_pays[states[opens_slot]]
         targets = np.where((paid == VOID) | (paid == graph.base), -1, paid + pays * group_of[opens_slot, None])
         slots = np.cumsum(opens_slot, dtype=np.int32) - 1
-        columns = np.arange(len(states), dtype=np.int32)
-        lines = Lines(graph.nodes.program[states], gone, columns, slots, paths, targets.astype(np.int32))
+        lines = Lines(joined_columns(columns), slots, targets.astype(np.int32))
         return self.scales.add_up(graph.houses, lines, pays * len(groups))
 
     def settlements(self, node: int, mass: Fraction = Fraction(1)) -> NDArray[Any]:
         """By settlement, how many hands are paid it on average from a node whose own weight is `mass`."""
-        hands: NDArray[Any] = self.add_up([list(self._all_reached(node))]).numbers() / self.scales.number(mass)
+        hands: NDArray[Any] = self.add_up([self._all_reached(node)]).numbers() / self.scales.number(mass)
         extra, hands[EXTRA_HAND] = hands[EXTRA_HAND], hands[VOID]
         hands[self.graph.base] = 1 + extra - hands.sum()
         return hands
@@ -146,18 +147,12 @@ class Evaluation:
             parts[content, repeats[content]] = part
         return parts
 
-    def _all_reached(self, node: int) -> Iterator[Reached]:
-        nodes = self.graph.nodes
-        reached, splits = self.follow(node)
-        yield reached
-        for split, paths in splits.items():
-            state, hands = nodes.state[split], self.graph.children(split)
-            weights = nodes.split_weights[nodes.split_start[state] :][: len(hands)] * paths
-            yield Reached(*reach(nodes, self.choices, hands, weights), int(nodes.split_kind[state]))
+    def _all_reached(self, node: int) -> list[Reached]:
+        return list(following.lines_from(self.graph, self.choices, node, self.weights))
 
     def exact_gains(self, sources: Sequence[int]) -> tuple[list[int], int]:
         """The nodes' values, as numerators over one denominator."""
-        numerators, denominator = self.add_up([list(self._all_reached(node)) for node in sources])
+        numerators, denominator = self.add_up([self._all_reached(node) for node in sources])
         assert denominator is not None
         gains, scale = self.model.whole_gains
         return list(numerators.reshape(len(sources), -1) @ gains), denominator * scale
@@ -185,7 +180,7 @@ class Evaluation:
         the absolute weights of a split.
         """
         nodes, houses = self.graph.nodes, self.graph.houses
-        roundings = len(houses.orders) + nodes.ending_cards.shape[1] * nodes.split_weights.shape[1]
+        roundings = len(houses.orders) + nodes.endings * nodes.split_weights.shape[1]
         roundings += nodes.depth * (len(self.scales.counts) + 8)
         magnitude = 2 * self.model.largest_gain * self.graph.split_magnitude
         return float(2 * roundings * 2.0**-52 * magnitude)

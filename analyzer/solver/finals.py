@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.solver.house import HouseCompiler
+from analyzer.solver.building.house import HouseCompiler
+from analyzer.solver.building.programs import lay_out_programs
 from analyzer.solver.kernels.arrays import Houses
-from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.model import Model
-from analyzer.solver.weighing import Lines, Number, Scales
+from analyzer.solver.weighing import Lines, Number, Scales, plain_columns
 from analyzer.table.cursor import Cursor
 from analyzer.table.runout import can_run_out
 from analyzer.table.states import VOID, Ending, Outcome
@@ -54,10 +54,11 @@ class Finals:
         if key not in self._programs:
             compiler = HouseCompiler(self._table)
             classes = compiler.program(state, groups)[1]
-            self._programs[key] = compiler.arrays(), classes
+            self._programs[key] = lay_out_programs(compiler.programs, [0]), classes
         houses, classes = self._programs[key]
-        only, gone = np.zeros(1, np.int32), np.zeros((len(scales.counts), 1 + LANES), np.uint8)
-        lines = Lines(only, gone, only, only, np.ones(1), np.arange(len(classes), dtype=np.int32)[None, :].copy())
+        only, nothing_gone = np.zeros(1, np.int32), np.zeros((len(scales.counts), 1), np.uint8)
+        targets = np.arange(len(classes), dtype=np.int32).reshape(1, -1)
+        lines = Lines(plain_columns(only, nothing_gone), only, targets)
         weights = zip(classes, scales.add_up(houses, lines, len(classes)).numbers(), strict=True)
         dust = 0 if scales.exact else 1e-15
         possible = {distinct[at]: weight for at, weight in weights if distinct[at].pay != VOID and weight > dust}

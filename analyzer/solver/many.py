@@ -1,7 +1,8 @@
 """The expected value of one bet on many shoes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache, partial
 from numbers import Integral
 from typing import Any
 
@@ -9,61 +10,77 @@ import numpy as np
 
 from analyzer.cards.card import Kinds
 from analyzer.cards.shoe import MOST_CARDS, Shoe
-from analyzer.errors import RuleError, ShoeError
+from analyzer.errors import RuleError, ShoeError, argument
 from analyzer.limits import MOST_JOBS
-from analyzer.rules.game import Game, shoe_for
-from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.solver.kernels.backward import evaluate_shoes
-from analyzer.solver.kernels.house import weigh_shoes
-from analyzer.solver.model import Model, model_of
+from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.kernels.arrays import Choices, Floats, Integers, Polynomial
+from analyzer.solver.kernels.backward import evaluate
+from analyzer.solver.kernels.lanes import LANES
+from analyzer.solver.kernels.polynomial import value_shoes
+from analyzer.solver.model import Model
+from analyzer.solver.polynomial import polynomial_of
+from analyzer.solver.weighing import Scales
 from analyzer.table.runout import surely_enough
 
-#: A batch is about this many nodes and terms: long enough to hide Python, short enough to interrupt.
+#: A batch is about this many nodes, or terms for all the lanes: long enough to hide Python, short enough to interrupt.
 _BATCH_WORK = 1_000_000
 
 
-def solve_many(game: Game, counts: Iterable[Any], bet: str | None = None, jobs: int = 1) -> Floats:
-    """A float for each row of `counts` (10, 13 or 52 of them), on `jobs` cores; -1 takes them all."""
-    shoe_for(game, None)
+def value_many(model: Model, counts: Iterable[Any], jobs: int = 1, choices: Choices | None = None) -> Floats:
+    """A value for each row of `counts`: under the best play for that row, or by `choices`, an action for each node."""
     check_jobs(jobs)
-    model = model_of(game, bet)
     shoes = _read_shoes(model, counts)
     if not len(shoes):
         return np.zeros(0)
-    graph = model.graph
-    for row in [shoes.sum(axis=1).argmax(), *np.flatnonzero(~surely_enough(graph.table, model.appetite, shoes))]:
+    for row in [shoes.sum(axis=1).argmax(), *np.flatnonzero(~surely_enough(model.graph.table, model.appetite, shoes))]:
         _checked(model, shoes[row].tolist(), row, whole_round=True)
 
-    work = len(graph.nodes.state) + len(graph.houses.orders) / (1 if len(graph.nodes.order) else 64)
-    size = max(1, int(_BATCH_WORK / work))
+    gains_in, size = _method(model, choices)
     if jobs == 1:
-        return np.concatenate([_solve(model, shoes[start : start + size]) for start in range(0, len(shoes), size)])
-    import joblib
+        gains = [gains_in(shoes[start : start + size]) for start in range(0, len(shoes), size)]
+    else:
+        import joblib
 
-    workers = joblib.effective_n_jobs(jobs)
-    batches = np.array_split(shoes, min(len(shoes), -(-len(shoes) // (size * workers)) * workers))
-    # The kernels release the GIL, so threads share one graph and need no start-up.
-    parallel = joblib.Parallel(min(workers, len(batches)), prefer="threads")
-    return np.concatenate(parallel(joblib.delayed(_solve)(model, batch) for batch in batches))
+        workers = joblib.effective_n_jobs(jobs)
+        batches = np.array_split(shoes, min(len(shoes), -(-len(shoes) // (size * workers)) * workers))
+        # The kernels release the GIL, so threads share one graph and need no start-up.
+        parallel = joblib.Parallel(min(workers, len(batches)), prefer="threads")
+        gains = parallel(joblib.delayed(gains_in)(batch) for batch in batches)
+    return np.concatenate(gains) + float(model.base_net)
 
 
 def check_jobs(jobs: object) -> None:
     if not isinstance(jobs, Integral) or isinstance(jobs, bool) or not 0 < abs(int(jobs)) <= MOST_JOBS:
-        raise RuleError(f"The value of --jobs cannot be {jobs!r}. Give 1 to {MOST_JOBS} cores, or -1 for all of them.")
-
-
-def _solve(model: Model, shoes: Integers) -> Floats:
-    graph, nodes = model.graph, model.graph.nodes
-    if len(nodes.order):
-        gains = evaluate_shoes(
-            nodes, graph.without_wagers, graph.houses, shoes, model.class_gains, float(model.base_net), graph.root
+        raise RuleError(
+            f"The value of {argument('jobs')} cannot be {jobs!r}. Give 1 to {MOST_JOBS} cores, or -1 for all of them."
         )
-    else:
-        state = graph.table.root
-        chances = weigh_shoes(graph.houses, int(nodes.program[state]), shoes)[:, : len(shoes)]
-        # Not a matrix product, whose rounding would depend on the size of the batch.
-        gains = (chances * model.class_gains[state, :, None]).sum(axis=0)
-    return gains + float(model.base_net)
+
+
+def _method(model: Model, choices: Choices | None) -> tuple[Callable[[Integers], Floats], int]:
+    """What finds the gains of a batch of shoes over the base settlement, and how many shoes make a batch."""
+    nodes = model.graph.nodes
+    if choices is None and not len(nodes.order):  # With nothing to decide, any strategy is the best.
+        choices = np.zeros(len(nodes.state), np.int8)
+    if choices is not None and (polynomial := _polynomial(model, choices.tobytes())) is not None:
+        return partial(value_shoes, polynomial), LANES * max(8, _BATCH_WORK // len(polynomial.coefficients))
+    return partial(_one_by_one, model, choices), max(1, _BATCH_WORK // len(nodes.state))
+
+
+@lru_cache(maxsize=4)
+def _polynomial(model: Model, choices: bytes) -> Polynomial | None:
+    """A sweep asks for the same one chunk after chunk."""
+    return polynomial_of(model, np.frombuffer(choices, np.int8).copy())
+
+
+def _one_by_one(model: Model, choices: Choices | None, shoes: Integers) -> Floats:
+    graph = model.graph
+
+    def values(counts: Integers) -> Floats:
+        if choices is None:
+            return Evaluation(model, Scales(counts, infinite=False, exact=False)).values
+        return evaluate(graph.nodes, graph.houses, graph.ladders, counts, False, model.class_gains, choices)[0]
+
+    return np.array([values(counts)[graph.root] for counts in shoes])
 
 
 def _read_shoes(model: Model, counts: Iterable[Any]) -> Integers:

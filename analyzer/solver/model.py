@@ -17,8 +17,10 @@ from analyzer.rules.bet import Bet
 from analyzer.rules.foreign import is_foreign
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount
-from analyzer.solver.graph import Graph, build_graph
+from analyzer.solver.building.builder import build_graph
+from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.solver.splits import SplitMethod
 from analyzer.table.cursor import Cursor
 from analyzer.table.runout import Appetite, can_run_out, measure_appetite
 from analyzer.table.states import EXTRA_HAND, VOID
@@ -28,7 +30,7 @@ T = TypeVar("T")
 _BETS_IN_MEMORY = 24
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     bet: Bet
     graph: Graph
@@ -76,14 +78,14 @@ class Model:
             )
 
 
-def model_of(game: Game, bet_name: str | None = None) -> Model:
-    return _model(game, game.bet(bet_name).name)
+def model_of(game: Game, bet_name: str | None = None, splits: str = SplitMethod.CDZ) -> Model:
+    return _model(game, game.bet(bet_name).name, SplitMethod.read(splits))
 
 
 @lru_cache(maxsize=_BETS_IN_MEMORY)
-def _model(game: Game, bet_name: str) -> Model:
+def _model(game: Game, bet_name: str, split_method: SplitMethod) -> Model:
     bet = game.bet(bet_name)
-    graph, needs = remembered(game, bet, _build)
+    graph, needs = remembered(game, bet, _build_cdz if split_method is SplitMethod.CDZ else _build_cdp1)
     nets = [pay.net(bet.paytable) for pay in graph.table.pays]
     gains = [net - nets[graph.base] for net in nets]
     gains[VOID], gains[EXTRA_HAND] = Fraction(0), nets[graph.base]
@@ -107,6 +109,11 @@ def _shared(kind: type[Game], rules: tuple[tuple[str, object], ...], bet: str, m
     return from_cache(key, lambda: make(kind(**dict(rules)).bet(bet)))
 
 
-def _build(bet: Bet) -> tuple[Graph, Appetite]:
+def _build_cdz(bet: Bet) -> tuple[Graph, Appetite]:
     table = unfold(bet)
-    return build_graph(table), measure_appetite(table)
+    return build_graph(table, SplitMethod.CDZ), measure_appetite(table)
+
+
+def _build_cdp1(bet: Bet) -> tuple[Graph, Appetite]:
+    table = unfold(bet)
+    return build_graph(table, SplitMethod.CDP1), measure_appetite(table)

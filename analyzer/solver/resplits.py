@@ -14,8 +14,8 @@ from analyzer.solver import splits
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import NULL, Indices
-from analyzer.solver.kernels.sample import NO_CARD, NO_EDGE, deal_split_hands
-from analyzer.solver.weighing import Lines
+from analyzer.solver.kernels.sample import NO_CARD, NO_EDGE, SplitRound, deal_split_hands
+from analyzer.solver.weighing import Lines, plain_columns
 from analyzer.table.states import VOID, Draw, Splitting
 
 SEED = 21
@@ -50,10 +50,15 @@ def _simulate(
     number = int(graph.nodes.state[split])
     state, hands, before = graph.table.states[number], graph.split_hands(split), graph.cards_gone(split)
     assert isinstance(state, Splitting)
-    endings, drawn, chances = deal_split_hands(
-        graph.nodes, evaluation.choices, edges, int(hands[splits.FIRST_ANY]), int(hands[splits.OTHER_ANY]),
-        state.kind, state.most, scales.counts - before * (not scales.infinite), scales.infinite, rounds, random,
-    )  # fmt: skip
+    round_ = SplitRound(
+        first=int(hands[splits.FIRST_ANY]),
+        other=int(hands[splits.OTHER_ANY]),
+        pair=state.kind,
+        most=state.most,
+        left=scales.less(before).counts,
+        step=0 if scales.infinite else 1,
+    )
+    endings, drawn, chances = deal_split_hands(graph.nodes, evaluation.choices, edges, round_, rounds, random)
     # Number each round by its hands' states, in order; the split's own state stands for no hand.
     states = np.sort(np.where(endings < 0, number, graph.nodes.state[endings]), axis=1)
     keys = np.ravel_multi_index(tuple(states.T), (number + 1,) * state.most)
@@ -71,8 +76,8 @@ def _simulate(
         for outcome, hand_nets in enumerate(zip(*(paid[hand] for hand in row if hand != number), strict=True)):
             if happens[outcome]:
                 targets[slot, outcome] = results.setdefault(sum(hand_nets), len(results))
-    programs, columns = np.full(rounds, house.program, np.int32), np.arange(rounds, dtype=np.int32)
-    lines = Lines(programs, drawn + before[:, None], columns, slots.astype(np.int32), 1 / chances, targets)
+    columns = plain_columns(np.full(rounds, house.program, np.int32), drawn + before[:, None], 1 / chances)
+    lines = Lines(columns, slots.astype(np.int32), targets)
     weights = scales.add_up(graph.houses, lines, len(results)).numerators
     return {Fraction(net, parts): float(weight) / rounds for net, weight in zip(results, weights, strict=True)}
 

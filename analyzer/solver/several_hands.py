@@ -35,16 +35,18 @@ class Round:
     ev_seeing_up_cards: Number
 
 
-def solve_round(game: Game, stakes: Iterable[object] | str, shoe: Shoe | None = None, *, exact: bool = True) -> Round:
+def solve_round(
+    game: Game, stakes: Iterable[object] | str, shoe: Shoe | None = None, *, exact: bool = True, splits: str = "cdz"
+) -> Round:
     """The default bet, played as one hand for each stake."""
     shoe = shoe_for(game, shoe)
-    model = model_of(game)
+    model = model_of(game, splits=splits)
     fork = next((state for state in model.graph.table.states if isinstance(state, Fork)), None)
     if fork is None:
         raise RuleError(f"{game.name} is played one hand at a time. Leave out the stakes.")
     amounts = parse_stakes(stakes, fork.most)
     model.check_round(shoe, len(amounts))
-    evaluation = evaluate_bet(game, shoe, exact=exact)
+    evaluation = evaluate_bet(game, shoe, exact=exact, splits=splits)
     alone, total = Solution(game, shoe, evaluation), sum(amounts)
     variance = alone.variance * sum(stake * stake for stake in amounts)
     if len(amounts) > 1:
@@ -72,8 +74,8 @@ def _covariance(evaluation: Evaluation, ev: Number) -> Number:
     """That of two hands' gains over the base settlement, which is that of their nets."""
     number = evaluation.scales.number
     gains = np.array([number(gain) for gain in evaluation.model.gains], object)
-    pairs = sum(fork_pairs(evaluation, fork) * paths for fork, paths in _forks(evaluation.graph).items())
-    covariance: Number = gains @ pairs @ gains - (ev - evaluation.model.base_net) ** 2
+    pairs = sum(fork_pairs(evaluation, fork).numbers() * paths for fork, paths in _forks(evaluation.graph).items())
+    covariance: Number = np.outer(gains, gains).ravel() @ pairs - (ev - evaluation.model.base_net) ** 2
     return covariance
 
 
@@ -107,6 +109,5 @@ def _value_seeing(evaluation: Evaluation, up_cards: list[tuple[int, ...]], other
     for cards, orders in shown.items():
         gone = np.bincount(np.array(cards, np.int64), minlength=len(scales.counts))
         if weight := scales.weight(gone):
-            rest = scales._replace(counts=scales.counts - gone * (not scales.infinite))
-            value += orders * weight * Evaluation(evaluation.model, rest).value(evaluation.graph.root)
+            value += orders * weight * Evaluation(evaluation.model, scales.less(gone)).value(evaluation.graph.root)
     return value

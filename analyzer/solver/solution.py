@@ -1,7 +1,8 @@
 """What a bet is worth."""
 
 import math
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
@@ -18,12 +19,7 @@ from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
 from analyzer.solver.spread import Estimate, Spread
 from analyzer.solver.weighing import Number, Scales
-from analyzer.table.states import Splitting
 
-SPLIT_CONVENTION = (
-    "A split hand is played as the same cards would be unsplit, and is resplit whenever it may be (CDZ-). "
-    "The values are those of that strategy, which is within a hair of optimal."
-)
 CHARTED_SPLITS = "A split hand is played by the row of its total, and is resplit whenever it may be."
 
 
@@ -94,15 +90,15 @@ class Solution(Displayed):
     @property
     def win(self) -> Number:
         """The chance of ending a round ahead."""
-        return self._chance(1)
+        return self._chance(operator.gt)
 
     @property
     def push(self) -> Number:
-        return self._chance(0)
+        return self._chance(operator.eq)
 
     @property
     def lose(self) -> Number:
-        return self._chance(-1)
+        return self._chance(operator.lt)
 
     @cached_property
     def settlements(self) -> tuple[Settlement, ...]:
@@ -139,9 +135,16 @@ class Solution(Displayed):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        may_split = any(isinstance(state, Splitting) for state in self._evaluation.graph.table.states)
-        splitting = (SPLIT_CONVENTION if self._evaluation.optimal else CHARTED_SPLITS,) * may_split
-        return splitting + self._evaluation.model.bet.assumptions
+        of_bet = self._evaluation.model.bet.assumptions
+        if not self._evaluation.graph.hand_edges:
+            return of_bet
+        return (self._evaluation.graph.split_method.in_words if self._evaluation.optimal else CHARTED_SPLITS, *of_bet)
+
+    @property
+    def split_method(self) -> str | None:
+        """How split hands are played, "cdz" or "cdp1". None if the rules have no split, or a chart plays them."""
+        graph = self._evaluation.graph
+        return graph.split_method.value if graph.hand_edges and self._evaluation.optimal else None
 
     @cached_property
     def _hands(self) -> NDArray[Any]:
@@ -160,9 +163,9 @@ class Solution(Displayed):
         square: Number = self._hands @ amounts**2 + 2 * self._spread.cross_moment(amounts)
         return square
 
-    def _chance(self, sign: int) -> Number:
+    def _chance(self, compare: Callable[[Fraction, int], bool]) -> Number:
         zero = 0 * next(iter(self.distribution.values()))
-        return sum((p for net, p in self.distribution.items() if (net > 0) - (net < 0) == sign), zero)
+        return sum((chance for net, chance in self.distribution.items() if compare(net, 0)), zero)
 
     def __repr__(self) -> str:
         return f"<Solution of {self.game.name} {self.bet}, {self.shoe}: ev {float(self.ev):+.6f}>"
@@ -179,18 +182,25 @@ def rough_distribution(solution: Solution, deals: int) -> tuple[dict[Fraction, N
 
 
 def evaluate_bet(
-    game: Game, shoe: Shoe, bet: str | None = None, exact: bool = True, strategy: Choices | None = None
+    game: Game,
+    shoe: Shoe,
+    bet: str | None = None,
+    exact: bool = True,
+    strategy: Choices | None = None,
+    splits: str = "cdz",
 ) -> Evaluation:
     """A whole round, once the shoe is known to last."""
-    model = model_of(game, bet)
+    model = model_of(game, bet, splits)
     model.check_round(shoe)
     return Evaluation(model, Scales(model.counts(shoe), shoe.infinite, bool(exact)), strategy)
 
 
-def solve(game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True) -> Solution:
+def solve(
+    game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True, splits: str = "cdz"
+) -> Solution:
     """A bet's value under optimal play: the default bet on the game's own shoe, unless told otherwise."""
     shoe = shoe_for(game, shoe)
-    return Solution(game, shoe, evaluate_bet(game, shoe, bet, exact))
+    return Solution(game, shoe, evaluate_bet(game, shoe, bet, exact, splits=splits))
 
 
 class Solutions(NamedTuple):
@@ -203,7 +213,9 @@ class Solutions(NamedTuple):
         return as_html(self)
 
 
-def solve_all(game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True) -> Solutions:
+def solve_all(
+    game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True, splits: str = "cdz"
+) -> Solutions:
     """The game's own bets; or with `bet`, that one or "all", which adds the side bets."""
     shoe = shoe_for(game, shoe)
     solutions = Solutions({}, {})
@@ -213,5 +225,5 @@ def solve_all(game: Game, shoe: Shoe | None = None, *, bet: str | None = None, e
             needs = each.kinds.name.lower()
             solutions.left_out[each.name] = f"{each.title} is left out: it needs {needs}, and {reason}."
         else:
-            solutions.bets[each.name] = solve(game, shoe, bet=each.name, exact=exact)
+            solutions.bets[each.name] = solve(game, shoe, bet=each.name, exact=exact, splits=splits)
     return solutions

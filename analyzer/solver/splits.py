@@ -8,6 +8,7 @@ the first or another, with any second card or with the pair card.
 """
 
 from collections.abc import Callable, Iterator
+from enum import StrEnum
 from functools import cache
 from itertools import combinations
 from math import comb
@@ -15,9 +16,47 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.errors import RuleError, argument, suggestion
 from analyzer.solver.kernels.arrays import Floats
 
 FIRST_ANY, FIRST_PAIRED, OTHER_ANY, OTHER_PAIRED, NO_HAND = range(5)
+
+
+class SplitMethod(StrEnum):
+    """How a split hand is played. It never looks at the other hands, and is resplit whenever it may be."""
+
+    #: As the same cards would be unsplit.
+    CDZ = "cdz"
+    #: As is best with the pair's other card out of the shoe too.
+    CDP1 = "cdp1"
+
+    @classmethod
+    def read(cls, name: object) -> "SplitMethod":
+        """The field writes them CDZ- and CDP1."""
+        spelt = str(name).strip().lower().removesuffix("-")
+        if spelt not in set(cls):
+            raise RuleError(f"{argument('splits')} cannot be {name!r}. {suggestion(spelt, cls)}")
+        return cls(spelt)
+
+    @property
+    def label(self) -> str:
+        return "CDZ-" if self is SplitMethod.CDZ else "CDP1"
+
+    @property
+    def in_words(self) -> str:
+        if self is SplitMethod.CDZ:
+            played = "as the same cards would be unsplit"
+        else:
+            played = "as is best with the pair's other card also out of the shoe"
+        return (
+            f"A split hand is played {played}, and is resplit whenever it may be ({self.label}). "
+            "The values are those of that strategy, which ignores the cards drawn to the other hands."
+        )
+
+    @property
+    def other_cards_seen(self) -> int:
+        """How many pair cards, besides its own, a hand counts as gone when it decides."""
+        return 0 if self is SplitMethod.CDZ else 1
 
 
 class _Round(NamedTuple):
@@ -81,7 +120,9 @@ def _rounds(most: int, resplits: int = 0, dealt: tuple[bool, ...] = ()) -> Itera
 def _parts(round_: _Round, hand: int) -> Floats:
     parts = np.zeros(NO_HAND + 1)
     any_card, paired = (OTHER_ANY, OTHER_PAIRED) if hand else (FIRST_ANY, FIRST_PAIRED)
-    parts[any_card], parts[paired] = 1, -round_.restricted[hand]
+    parts[any_card] = 1
+    if round_.restricted[hand]:
+        parts[paired] = -1
     return parts
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from math import comb
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from analyzer.solver import splits
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.pairs import split_pairs
-from analyzer.solver.weighing import Number
+from analyzer.solver.weighing import Number, Sums
 from analyzer.table.states import EXTRA_HAND, Splitting
 
 #: A float this small, left by a complement, is rounding and not a result that can happen.
@@ -54,7 +54,7 @@ class Spread:
         gains = amounts - base
         gains[EXTRA_HAND] = base
         hands = self._split_hands(self._splits, lambda hands: hands - 1, lambda hands: comb(hands, 2))
-        moment: Number = gains @ sum(map(self._pairs, self._splits)) @ gains + base * (hands @ gains)
+        moment: Number = gains @ self._all_pairs(self._splits) @ gains + base * (hands @ gains)
         return moment
 
     def distribution(self, deals: int = 1_000_000) -> tuple[dict[Fraction, Number], Estimate | None]:
@@ -83,14 +83,17 @@ class Spread:
     def _two_hands(self, once: list[int]) -> NDArray[Any]:
         """The chance of each pair of settlements, the base's too, after splits that make two hands."""
         base = self._graph.base
-        pairs: NDArray[Any] = np.sum([self._pairs(split) for split in once], axis=0)
+        pairs = self._all_pairs(once)
         hands = self._split_hands(once, lambda _: 1, lambda _: 1)
         mass, hands[EXTRA_HAND] = hands[EXTRA_HAND], 0
         pairs[:, base] = hands - pairs.sum(axis=0) - pairs.sum(axis=1)
         pairs[base, base] = mass - pairs.sum()
         return pairs
 
-    def _weigh_pairs(self, split: int) -> NDArray[Any]:
+    def _all_pairs(self, chosen: Iterable[int]) -> NDArray[Any]:
+        return reduce(Sums.plus, map(self._pairs, chosen)).numbers().reshape(len(self._evaluation.model.nets), -1)
+
+    def _weigh_pairs(self, split: int) -> Sums:
         return split_pairs(self._evaluation, split, self._most_hands(split), self._splits[split])
 
     def _split_hands(

@@ -1,9 +1,11 @@
 """Adding up weights over lines of play: in floats, or exactly by the Chinese remainder theorem."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache
-from math import gcd, prod
+from itertools import accumulate, pairwise
+from math import gcd, lcm, prod
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,24 +13,55 @@ from numpy.typing import NDArray
 
 from analyzer.errors import GameError
 from analyzer.limits import MOST_PATHS
-from analyzer.solver.kernels.arrays import MODULUS_BITS, Counts, Floats, Houses, Indices, Integers
+from analyzer.solver.kernels.arrays import MODULUS_BITS, Columns, Counts, Flags, Floats, Houses, Indices, Integers
 from analyzer.solver.kernels.house import tally
+from analyzer.solver.kernels.lanes import LANES
 
 Number = Fraction | float
 
-#: No sum asked for is larger than this: each is a chance, or an expected count of hands or pairs of hands.
-LARGEST_SUM = 16
+#: No part of a sum is larger than this. A hand's endings weigh 1 at most, and a pair of hands' too, so a part is no
+#: more than the absolute values of a table from `splits` add up to.
+LARGEST_SUM = 2**12
+_FEW_COLUMNS = 1000
 
 
 class Lines(NamedTuple):
     """What to add up: the arguments of the `tally` kernel that do not depend on the shoe."""
 
-    programs: Indices
-    gone: Counts
-    columns: Indices
+    columns: Columns
+    #: By column: its row of `targets`. Equal slots should lie together.
     slots: Indices
-    paths: Floats
+    #: By slot and class of the house's outcomes: the total that its weight goes to, or -1 for none.
     targets: Indices
+
+    def only(self, chosen: Integers) -> "Lines":
+        if len(chosen) == len(self.slots):
+            return self
+        program, rungs, gone, paths = self.columns
+        with_spare = np.append(chosen, np.arange(len(program), len(program) + LANES))
+        columns = Columns(program[chosen], rungs[chosen], gone.take(with_spare, axis=1), paths.take(with_spare, axis=1))
+        return Lines(columns, self.slots[chosen], self.targets)
+
+
+def plain_columns(programs: Indices, gone: Counts, paths: Floats | None = None) -> Columns:
+    """Hands (the columns of `gone`) that are weighed in one shoe each, once or as often as their `paths`."""
+    times = np.ones(len(programs)) if paths is None else paths
+    return Columns(
+        program=programs.astype(np.int32),
+        rungs=np.ones(len(programs), np.int32),
+        gone=np.ascontiguousarray(np.pad(gone, ((0, 0), (0, LANES))), np.uint8),
+        paths=np.pad(times, (0, LANES))[None, :].copy(),
+    )
+
+
+def joined_columns(parts: Sequence[Columns]) -> Columns:
+    starts = [0, *accumulate(len(part.program) for part in parts)]
+    gone = np.zeros((len(parts[0].gone), starts[-1] + LANES), np.uint8)
+    paths = np.zeros((max(len(part.paths) for part in parts), starts[-1] + LANES))
+    for part, (start, end) in zip(parts, pairwise(starts), strict=True):
+        gone[:, start:end], paths[: len(part.paths), start:end] = part.gone[:, :-LANES], part.paths[:, :-LANES]
+    program, rungs = np.concatenate([part.program for part in parts]), np.concatenate([part.rungs for part in parts])
+    return Columns(program, rungs, gone, paths)
 
 
 class Sums(NamedTuple):
@@ -43,6 +76,13 @@ class Sums(NamedTuple):
         zero = Fraction(0)
         return np.array([Fraction(top, self.denominator) if top else zero for top in self.numerators], object)
 
+    def plus(self, other: "Sums") -> "Sums":
+        if self.denominator is None or other.denominator is None:
+            return Sums(self.numerators + other.numerators, None)
+        common = lcm(self.denominator, other.denominator)
+        ours, theirs = common // self.denominator, common // other.denominator
+        return Sums(self.numerators * ours + other.numerators * theirs, common)
+
 
 class Scales(NamedTuple):
     """A shoe, and the arithmetic to weigh with."""
@@ -53,36 +93,55 @@ class Scales(NamedTuple):
 
     def add_up(self, houses: Houses, lines: Lines, targets: int) -> Sums:
         """The total weight of the lines that lead to each target."""
-        if self.exact and np.abs(lines.paths).max(initial=0) > MOST_PATHS:
-            raise GameError("The bet has too many lines of play to count. Make its longest hands shorter.")
-        cards = lines.gone[:, : len(lines.programs)].sum(axis=0, dtype=np.uint8)
-        depth = int((cards + houses.length[lines.programs]).max(initial=0))
-        denominator = self._denominator(depth)
-        moduli = _moduli_past(2 * LARGEST_SUM * denominator) if self.exact else (0,)
-        totals = np.zeros((len(moduli), targets))
-        for modulus, row in zip(moduli, totals, strict=True):
-            tally(houses, self.counts, self.infinite, float(modulus), depth, *lines, row)
+        columns = lines.columns
+        cards = columns.gone[:, :-LANES].sum(axis=0, dtype=np.uint8)
+        depths = cards + houses.length[columns.program] + columns.rungs - 1
+        deepest = int(depths.max(initial=0))
         if not self.exact:
-            return Sums(totals[0], None)
-        whole = prod(moduli)
+            totals = np.zeros(targets)
+            tally(houses, self.counts, self.infinite, 0.0, deepest, *lines, totals)
+            return Sums(totals, None)
+        if np.abs(columns.paths).max(initial=0) > MOST_PATHS:
+            raise GameError("The bet has too many lines of play to count. Make its longest hands shorter.")
+        denominators = self._denominators(deepest)
+        # Lines of few cards have small denominators, and need fewer moduli than the longest does.
+        needs = np.array([_count_of_moduli(2 * LARGEST_SUM * denominator) for denominator in denominators])[depths]
+        if len(needs) < _FEW_COLUMNS:
+            needs[:] = needs.max(initial=0)
         numerators = np.zeros(targets, object)
-        used = totals.any(axis=0)
-        combined = totals[:, used].T.astype(np.int64).astype(object) @ np.array(_basis(moduli), object)
-        numerators[used] = (combined + whole // 2) % whole - whole // 2
-        return Sums(numerators, denominator)
+        for count in np.unique(needs).tolist():
+            chosen = np.flatnonzero(needs == count)
+            depth = int(depths[chosen].max())
+            used, totals = self._add_up_exactly(houses, lines.only(chosen), targets, depth, count)
+            numerators[used] += totals * (denominators[-1] // denominators[depth])
+        return Sums(numerators, denominators[-1])
+
+    def _add_up_exactly(
+        self, houses: Houses, lines: Lines, targets: int, depth: int, count: int
+    ) -> tuple[Flags, NDArray[Any]]:
+        """Which totals are not 0, and their numerators over the denominator of `depth` cards, from `count` moduli."""
+        moduli, residues = _moduli(count), np.zeros((count, targets))
+        for modulus, row in zip(moduli, residues, strict=True):
+            tally(houses, self.counts, self.infinite, float(modulus), depth, *lines, row)
+        used, whole = residues.any(axis=0), prod(moduli)
+        combined = residues[:, used].T.astype(np.int64).astype(object) @ np.array(_basis(moduli), object)
+        return used, (combined + whole // 2) % whole - whole // 2
+
+    def nothing(self, targets: int) -> Sums:
+        return Sums(np.zeros(targets, object), 1) if self.exact else Sums(np.zeros(targets), None)
 
     def weight(self, gone: NDArray[Any]) -> Fraction:
         """The chance of drawing these cards in one given order."""
         ways = prod(
-            count - copy * (not self.infinite)
+            count if self.infinite else count - copy
             for count, copies in zip(self.counts.tolist(), gone.tolist(), strict=True)
             for copy in range(copies)
         )
-        return Fraction(ways, self._denominator(int(gone.sum())))
+        return Fraction(ways, self._denominators(int(gone.sum()))[-1])
 
     def chance_of_none(self, kinds: Iterable[int], gone: NDArray[Any]) -> Fraction:
         """The chance that an unseen card is of none of these kinds, with some cards gone."""
-        left = (self.counts - gone * (not self.infinite)).tolist()
+        left = self.less(gone).counts.tolist()
         return 1 - Fraction(sum(left[kind] for kind in kinds), sum(left) or 1)
 
     def less(self, gone: NDArray[Any]) -> "Scales":
@@ -92,16 +151,18 @@ class Scales(NamedTuple):
     def number(self, value: Fraction | int) -> Number:
         return Fraction(value) if self.exact else float(value)
 
-    def _denominator(self, depth: int) -> int:
+    def _denominators(self, depth: int) -> list[int]:
+        """In how many orders 0, 1... `depth` cards can be drawn."""
         size = int(self.counts.sum())
-        return prod(max(size - gone * (not self.infinite), 1) for gone in range(depth))
+        return list(accumulate((max(size if self.infinite else size - gone, 1) for gone in range(depth)), mul, initial=1))
 
 
-def _moduli_past(bound: int) -> tuple[int, ...]:
+def _count_of_moduli(bound: int) -> int:
+    """Enough for their product to pass the bound."""
     count = max(1, bound.bit_length() // MODULUS_BITS)
     while prod(_moduli(count)) <= bound:
         count += 1
-    return _moduli(count)
+    return count
 
 
 @cache

@@ -38,7 +38,8 @@ class Advantages:
     def gain(self, cell: Situation, plan: Plan) -> float:
         picks = {state: pick for state, pick in self._cells.picks(cell, plan).items() if pick is not None}
         sequels = {self._cells.sequels.get(pick) for pick in picks.items()}
-        return float(sum(self._direct[pick] + self._following[pick] * (pick[0] in sequels) for pick in picks.items()))
+        following = sum(self._following[state, action] for state, action in picks.items() if state in sequels)
+        return float(sum(self._direct[pick] for pick in picks.items()) + following)
 
     def gain_by_decision(self, cell: Situation, plan: Plan) -> float:
         """The gain with every decision counting equally, however rare it is."""
@@ -73,14 +74,14 @@ class Advantages:
         hands_only = nodes._replace(order=nodes.order[np.isin(nodes.order, list(in_hands))])
         scales, kinds = evaluation.scales, nodes.split_kind[nodes.state[splits]]
         for kind, more in np.ndindex(len(scales.counts), nodes.split_weights.shape[1]):
-            gone = more * (np.arange(len(scales.counts)) == kind)
+            gone = np.where(np.arange(len(scales.counts)) == kind, more, 0)
             weight, seeds = float(scales.weight(gone)), np.zeros(len(paths))
             for split in splits[kinds == kind]:
                 hands = graph.children(split)
                 polynomial = nodes.split_weights[nodes.split_start[nodes.state[split]] :][: len(hands), more]
                 np.add.at(seeds, hands, weight * paths[split] * polynomial)
             if seeds.any():
-                counts, gains = scales.counts - gone * (not scales.infinite), evaluation.model.class_gains
-                values, weights = evaluate(hands_only, graph.houses, counts, scales.infinite, gains, evaluation.choices)
+                shoe = (scales.less(gone).counts, scales.infinite, evaluation.model.class_gains)
+                values, weights = evaluate(hands_only, graph.houses, graph.ladders, *shoe, evaluation.choices)
                 count_paths(hands_only, evaluation.choices, seeds, 0.0)
                 add_advantages(hands_only, values, weights, seeds, self._direct)

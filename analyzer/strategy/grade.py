@@ -71,6 +71,7 @@ def solve(
     bet: str | None = None,
     exact: bool = True,
     strategy: Strategy | None = None,
+    splits: str = "cdz",
 ) -> Solution:
     """A bet's value: the default bet on the game's own shoe, played perfectly, unless told otherwise.
 
@@ -79,4 +80,4 @@ def solve(
     shoe = shoe_for(game, shoe)
     if strategy is not None and game.bet(bet) is game.bet():
         return read_chart(game, strategy, shoe, exact=exact).solution
-    return solution.solve(game, shoe, bet=bet, exact=exact)
+    return solution.solve(game, shoe, bet=bet, exact=exact, splits=splits)

@@ -9,6 +9,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
 Integers = NDArray[np.int64]
 Counts = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
 Choices = NDArray[np.int8]
 
 #: Moduli stay below 2**38, so that orders summing to 2**15 can multiply residues within a double's 53 bits.
@@ -24,21 +25,65 @@ FREE = -1
 
 
 class Houses(NamedTuple):
-    """Programs that give the chance of each class of the house's outcomes. Class 0 is the complement.
+    """Programs that give the chance of each class of the house's outcomes, as `kernels/house.py` explains.
 
-    A program first fills a table of products, each an earlier product times (cards of a kind left - copy).
-    A term is then orders * one product * another; a run is terms of one class and one number of cards.
+    A field that names a row of the workspace holds that row's offset, which saves a multiplication in each step.
     """
 
-    product_start: Indices  # by program, and one past the last
-    run_start: Indices  # likewise
+    along: Indices  # by kind: what to add to a program's number for its version with ladders of that kind
+    ladder_kind: Indices  # by program
     length: Indices  # by program: the most cards in a term
+    most_copies: Indices  # by program: the most cards of the ladder kind in a term
+    classes: Indices  # by program: how many it has
+    product_start: Indices  # by program, and one past the last
     products: Indices  # rows of (earlier product, kind, copy)
-    runs: Indices  # rows of (class, cards, first term, end of terms)
-    factors: Indices  # by term: two products
+    shape_start: Indices  # by program, and one past the last
+    shapes: Indices  # rows of (cards of the ladder kind, all cards)
+    run_start: Indices  # by program * most_classes + class, and one past the last
+    run_shape: Indices  # by run
+    term_start: Indices  # as `run_start`
+    terms: Indices  # rows of (product of the low kinds, product of the high kinds, whether its run ends)
     orders: Floats  # by term
     most_classes: int
-    most_products: int
+    most_rows: int  # more than any program has products or runs
+
+
+class Ladders(NamedTuple):
+    """Endings in batches of ladders, a ladder to a lane. Each rung holds one more card of the ladder kind."""
+
+    program: Indices  # by batch
+    gone: Counts  # kinds x (batches * LANES): the cards gone on each ladder's lowest rung
+    rung_start: Indices  # by batch, and one past the last
+    ending_start: Indices  # by rung, and one past the last
+    endings: Indices  # their nodes
+    state: Indices  # by ending
+    lane: Counts  # by ending
+    tallest: int
+
+
+class Columns(NamedTuple):
+    """Hands to weigh, each in some shoes that lack 0, 1, 2... more cards of its program's ladder kind.
+
+    `gone` and `paths` have LANES columns to spare. Columns that are alike in program and rungs should lie together.
+    """
+
+    program: Indices
+    rungs: Indices  # how many of the shoes count
+    gone: Counts  # kinds x columns
+    paths: Floats  # rungs x columns: how many times the hand counts in each shoe
+
+
+class Polynomial(NamedTuple):
+    """The sum of coefficient * prod(falling(n[r], d[r])) / falling(N, |d|) over multisets d.
+
+    Each d is a product of its low kinds and one of its high kinds. A run is the terms of one high product and one |d|.
+    """
+
+    products: Indices  # rows of (earlier product, kind, copy), as in `Houses`
+    runs: Indices  # rows of (high product, cards, end of its terms)
+    low_product: Indices  # by term
+    coefficients: Floats  # by term
+    length: int  # the most cards in a term
 
 
 class Nodes(NamedTuple):
@@ -59,7 +104,5 @@ class Nodes(NamedTuple):
     state: Indices  # by node
     multiset: Indices  # by node: a column of `multisets`
     multisets: Counts  # kinds x multisets: the cards gone
-    ending_cards: Counts  # kinds x (NULL and the ending nodes): the cards gone
-    wagers: int  # the nodes that are NULL or settle a side wager on its own
     endings: int  # the nodes that are NULL or endings
     depth: int  # no line uses more cards than this

@@ -51,19 +51,31 @@ class _Kept(NullCache):  # type: ignore[misc]
             )
 
 
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else kind
+
+
+def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+    """Left alone, numba would compile a function again for each constant and each width of integer that it is given."""
+    compiled = numba.njit(error_model="numpy", **options)(function)
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, keywords: template(tuple(map(_widened, kinds)), keywords)
+    return compiled
+
+
 def kernel(function: F) -> F:
     """Compile on the first call. Kernels release the GIL, so threads can share the work."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = _compiled(function, nogil=True)
     compiled._cache = _Kept(f"{function.__module__}.{function.__qualname__}")
     return cast(F, compiled)
 
 
 def helper(function: F) -> F:
     """A function that only kernels call."""
-    return cast(F, numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return cast(F, _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True))
 
 
 def leaf(function: F) -> F:
     """A helper that allocates nothing, so that it need not count references to the arrays that it is given."""
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(F, numba.njit(**options)(function))
+    return cast(F, _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False))

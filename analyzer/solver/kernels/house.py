@@ -1,150 +1,289 @@
-"""The house stage: the weight of each class of outcome, for many hands or many shoes at a time."""
+"""The house stage: the weight of each class of outcome, for a batch of hands at a time, one in each lane.
+
+A class weighs the sum of orders * prod(falling(left[r], h[r])) * tail[|h|] over its final multisets h. One kind
+of card, the ladder kind, is kept out of that sum until last. A term's shape is how many of those it holds, and how
+many cards in all; a run is the terms of one class and shape. A run's sum does not change when more cards of the
+ladder kind leave the shoe: only the factor of its shape does. So the dear part is done once for a whole ladder,
+be it a hand with 0, 1, 2... more aces, or a split hand with more pair cards gone to the other hands.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import Counts, Floats, Houses, Indices, Integers
+from analyzer.solver.kernels.arrays import Columns, Counts, Flags, Floats, Houses, Indices, Integers, Ladders
 from analyzer.solver.kernels.compiler import helper, kernel, leaf
-from analyzer.solver.kernels.lanes import LANES, add, larger, load, multiply, multiply_add, spread, store, subtract
-from analyzer.solver.kernels.ring import Ring, prepare, reduce_modulo, times, times_modulo
+from analyzer.solver.kernels.lanes import (
+    LANES,
+    add,
+    larger,
+    load,
+    multiply,
+    multiply_add,
+    spread,
+    store,
+    subtract,
+    unsigned,
+)
+from analyzer.solver.kernels.ring import Ring, prepare, reduced, times, times_plus
+
+
+class Workspace(NamedTuple):
+    """Each but the last holds rows of lanes."""
+
+    left: Floats  # by kind: the cards left
+    tails: Floats  # by further cards drawn: the tail, times the numerator of the hand's own cards
+    falling: Floats  # by further cards of the ladder kind drawn: their numerator
+    scaled: Floats  # by rung, then as `falling`
+    products: Floats
+    sums: Floats  # by run
+    factors: Floats  # by shape
+    classes: Floats
+    wanted: Flags  # by class: whether any lane tells it from class 0
 
 
 @helper
-def _workspace(houses: Houses, kinds: int, depth: int) -> Floats:
-    """Rows of lanes, aligned to a cache line: the cards left of each kind, the tails, the products."""
-    space = np.empty((kinds + depth + houses.most_products + 3) * LANES)
+def lane_rows(rows: int) -> Floats:
+    """Room for so many rows, aligned to a cache line."""
+    space = np.empty((rows + 1) * LANES)
     return space[-space.ctypes.data // 8 % 8 :]
 
 
-@leaf
-def _run_program(
-    houses: Houses, program: int, kinds: int, unit: float, step: float, modulus: float,
-    space: Floats, out: Floats, column: int,
-) -> None:  # fmt: skip
-    """out[class, column:] = sum of orders * prod(falling(left[r], h[r])) * tail[|h|] over final multisets h.
-
-    `space` comes with the cards left, and with the tail of the longest term, times the hand's own numerator.
-    """
-    products, runs, factors, orders = houses.products, houses.runs, houses.factors, houses.orders
-    tails = kinds * LANES
-    table = tails + (houses.length[program] + 1) * LANES
-    size = spread(0.0)
-    for kind in range(kinds):
-        size = add(size, load(space, kind * LANES))
-    tail = load(space, table - LANES)
-    for gone in range(houses.length[program] - 1, -1, -1):
-        tail = times(tail, larger(subtract(size, gone * step), unit), modulus)
-        store(space, tails + gone * LANES, tail)
-
-    store(space, table, 1.0)
-    end = table
-    for row in range(np.uint64(houses.product_start[program]), np.uint64(houses.product_start[program + 1])):
-        left = subtract(load(space, products[row, 1] * LANES), products[row, 2] * step)
-        end += LANES
-        store(space, end, times(load(space, table + products[row, 0] * LANES), left, modulus))
-
-    for outcome in range(1, houses.most_classes):
-        store(out, outcome * out.shape[1] + column, 0.0)
-    rest = tail
-    for run in range(np.uint64(houses.run_start[program]), np.uint64(houses.run_start[program + 1])):
-        total = spread(0.0)
-        terms = range(np.uint64(runs[run, 2]), np.uint64(runs[run, 3]))
-        if modulus:
-            for term in terms:
-                low, high = table + factors[term, 0] * LANES, table + factors[term, 1] * LANES
-                product = times_modulo(load(space, low), load(space, high), modulus)
-                total = multiply_add(product, orders[term], total)
-            total = reduce_modulo(total, modulus)
-        else:
-            for term in terms:
-                low, high = table + factors[term, 0] * LANES, table + factors[term, 1] * LANES
-                total = multiply_add(multiply(load(space, low), load(space, high)), orders[term], total)
-        total = times(total, load(space, tails + runs[run, 1] * LANES), modulus)
-        place = runs[run, 0] * out.shape[1] + column
-        store(out, place, add(load(out, place), total))
-        rest = subtract(rest, total)
-    store(out, column, rest)
-
-
 @helper
-def weigh(houses: Houses, ring: Ring, programs: Indices, gone: Counts) -> Floats:
-    """The weight of each class (rows) together with the cards `gone` (a column for each of `programs`).
+def workspace(houses: Houses, ring: Ring, rungs: int) -> Workspace:
+    cards = len(ring.tail)
+    return Workspace(
+        left=lane_rows(len(ring.counts)),
+        tails=lane_rows(cards),
+        falling=lane_rows(cards),
+        scaled=lane_rows(rungs * cards),
+        products=lane_rows(houses.most_rows),
+        sums=lane_rows(houses.most_rows),
+        factors=lane_rows(houses.most_rows),
+        classes=lane_rows(houses.most_classes),
+        wanted=np.empty(houses.most_classes, np.bool_),
+    )
 
-    `gone` has LANES columns to spare. Equal programs should lie together, since they share the lanes.
-    """
-    kinds, hands = len(gone), len(programs)
-    falling, tail, modulus = ring.falling, ring.tail, ring.modulus
-    space = _workspace(houses, kinds, len(tail))
-    out = np.empty((houses.most_classes, hands + LANES))
-    lookups = np.zeros((kinds + 1, LANES))
-    start = 0
-    while start < hands:
-        program, lanes = programs[start], 1
-        while lanes < LANES and start + lanes < hands and programs[start + lanes] == program:
-            lanes += 1
-        length = houses.length[program]
-        for lane in range(np.uint64(lanes)):
-            cards = np.uint64(length)
-            for kind in range(np.uint64(kinds)):
-                copies = gone[kind, np.uint64(start) + lane]
-                lookups[kind, lane] = falling[kind, copies]
-                cards += copies
-            lookups[kinds, lane] = tail[cards]
-        weight = load(lookups, kinds * LANES)
-        for kind in range(kinds):
-            weight = times(weight, load(lookups, kind * LANES), modulus)
-            left = multiply_add(load(gone, kind * gone.shape[1] + start), -ring.step, ring.counts[kind])
-            store(space, kind * LANES, left)
-        store(space, (kinds + length) * LANES, weight)
-        _run_program(houses, program, kinds, ring.unit, ring.step, modulus, space, out, start)
-        start += lanes
-    return out
+
+@leaf
+def _take_hands(ring: Ring, gone: Counts, start: int, lanes: int, further: int, space: Workspace) -> None:
+    """Fill `left`, and `tails` as far as `further` cards, for the hands in some columns of `gone`."""
+    kinds, left, tails = len(gone), space.left, space.tails
+    for kind in range(kinds):
+        store(left, kind * LANES, 1.0)
+    store(tails, 0, 1.0)
+    for lane in range(unsigned(lanes)):
+        cards = unsigned(further)
+        for kind in range(unsigned(kinds)):
+            copies = gone[kind, unsigned(start) + lane]
+            left[kind * unsigned(LANES) + lane] = ring.falling[kind, copies]
+            cards += copies
+        tails[lane] = ring.tail[cards]
+    tail, size = load(tails, 0), spread(0.0)
+    for kind in range(kinds):
+        tail = times(tail, load(left, kind * LANES), ring.modulus)
+        count = multiply_add(load(gone, kind * gone.shape[1] + start), -ring.step, ring.counts[kind])
+        store(left, kind * LANES, count)
+        size = add(size, count)
+    store(tails, further * LANES, tail)
+    for drawn in range(further - 1, -1, -1):
+        tail = times(tail, larger(subtract(size, drawn * ring.step), ring.unit), ring.modulus)
+        store(tails, drawn * LANES, tail)
+
+
+@leaf
+def _fill_falling(ring: Ring, kind: int, copies: int, space: Workspace) -> None:
+    ways, count = spread(1.0), load(space.left, kind * LANES)
+    for copy in range(copies + 1):
+        store(space.falling, copy * LANES, ways)
+        ways = times(ways, subtract(count, copy * ring.step), ring.modulus)
+
+
+@leaf
+def fill_products(rows: Indices, first: int, end: int, left: Floats, step: float, modulus: float, products: Floats) -> None:
+    """A table from `building/products.py`, for the shoes in `left`."""
+    store(products, 0, 1.0)
+    place = 0
+    for row in range(unsigned(first), unsigned(end)):
+        count = subtract(load(left, rows[row, 1]), rows[row, 2] * step)
+        place += LANES
+        store(products, place, times(load(products, rows[row, 0]), count, modulus))
+
+
+@leaf
+def _find_wanted(results: Any, rows: Indices, first: int, end: int, classes: int, wanted: Flags) -> None:
+    """A class is left in the complement unless its result differs from class 0's in one of some rows of `results`."""
+    for outcome in range(unsigned(classes)):
+        wanted[outcome] = False
+    for place in range(unsigned(first), unsigned(end)):
+        row = unsigned(rows[place])
+        if place == first or rows[place] != rows[place - unsigned(1)]:
+            for outcome in range(unsigned(1), unsigned(classes)):
+                wanted[outcome] |= results[row, outcome] != results[row, 0]
+
+
+@leaf
+def _sum_runs(houses: Houses, row: int, place: int, modulus: float, space: Workspace) -> None:
+    """Fill `sums` from `place` on, for one class. One flat loop is quicker than a short one for each run."""
+    total, terms = spread(0.0), houses.terms
+    for term in range(unsigned(houses.term_start[row]), unsigned(houses.term_start[row + 1])):
+        product = times(load(space.products, terms[term, 0]), load(space.products, terms[term, 1]), modulus)
+        total = multiply_add(product, houses.orders[term], total)
+        if terms[term, 2]:
+            store(space.sums, place, reduced(total, modulus))
+            total, place = spread(0.0), place + LANES
+
+
+@leaf
+def _start_batch(
+    houses: Houses, ring: Ring, program: int, rungs: int, gone: Counts, start: int, lanes: int, space: Workspace
+) -> None:
+    """All that the rungs of a batch share."""
+    _take_hands(ring, gone, start, lanes, houses.length[program] + rungs - 1, space)
+    _fill_falling(ring, houses.ladder_kind[program], houses.most_copies[program] + rungs - 1, space)
+    first, end = houses.product_start[program], houses.product_start[program + 1]
+    fill_products(houses.products, first, end, space.left, ring.step, ring.modulus, space.products)
+    rows = program * houses.most_classes
+    for outcome in range(1, houses.classes[program]):
+        if space.wanted[outcome]:
+            place = (houses.run_start[rows + outcome] - houses.run_start[rows]) * LANES
+            _sum_runs(houses, rows + outcome, place, ring.modulus, space)
+
+
+@leaf
+def _factors_of_rung(houses: Houses, program: int, rung: int, space: Workspace) -> None:
+    """Each shape's factor, in floats, with `rung` more cards of the ladder kind gone."""
+    shift, place = rung * LANES, 0
+    for shape in range(unsigned(houses.shape_start[program]), unsigned(houses.shape_start[program + 1])):
+        ways = load(space.falling, houses.shapes[shape, 0] + shift)
+        store(space.factors, place, multiply(ways, load(space.tails, houses.shapes[shape, 1] + shift)))
+        place += LANES
+
+
+@leaf
+def _factors_of_paths(houses: Houses, columns: Columns, start: int, modulus: float, space: Workspace) -> None:
+    """Each shape's factor, summed over the rungs, each of which counts as often as its paths."""
+    program, rungs = columns.program[start], columns.rungs[start]
+    stride = (houses.most_copies[program] + 1) * LANES
+    for rung in range(rungs):
+        paths = load(columns.paths, rung * columns.paths.shape[1] + start)
+        for copies in range(0, stride, LANES):
+            ways = load(space.falling, copies + rung * LANES)
+            store(space.scaled, rung * stride + copies, times(ways, paths, modulus))
+    place = 0
+    for shape in range(unsigned(houses.shape_start[program]), unsigned(houses.shape_start[program + 1])):
+        total, copies, cards = spread(0.0), houses.shapes[shape, 0], houses.shapes[shape, 1]
+        for rung in range(rungs):
+            ways = load(space.scaled, rung * stride + copies)
+            total = times_plus(ways, load(space.tails, cards + rung * LANES), total, modulus)
+        store(space.factors, place, total)
+        place += LANES
+
+
+@leaf
+def _sum_classes(houses: Houses, program: int, modulus: float, space: Workspace) -> None:
+    rest, rows = load(space.factors, 0), program * houses.most_classes
+    for outcome in range(1, houses.classes[program]):
+        total, first = spread(0.0), houses.run_start[rows + outcome]
+        if space.wanted[outcome]:
+            place = (first - houses.run_start[rows]) * LANES
+            for run in range(unsigned(first), unsigned(houses.run_start[rows + outcome + 1])):
+                total = times_plus(load(space.sums, place), load(space.factors, houses.run_shape[run]), total, modulus)
+                place += LANES
+            total = reduced(total, modulus)
+            rest = reduced(subtract(rest, total), modulus)
+        store(space.classes, outcome * LANES, total)
+    store(space.classes, 0, rest)
+
+
+@leaf
+def _batch_end(columns: Columns, start: int) -> int:
+    """The first column after `start` that cannot share the lanes with it."""
+    end, last = start + 1, min(start + LANES, len(columns.program))
+    while end < last and columns.program[end] == columns.program[start] and columns.rungs[end] == columns.rungs[start]:
+        end += 1
+    return end
+
+
+@leaf
+def _weigh_batch(houses: Houses, ring: Ring, columns: Columns, start: int, end: int, space: Workspace) -> None:
+    program = columns.program[start]
+    _start_batch(houses, ring, program, columns.rungs[start], columns.gone, start, end - start, space)
+    _factors_of_paths(houses, columns, start, ring.modulus, space)
+    _sum_classes(houses, program, ring.modulus, space)
+
+
+@leaf
+def _value_of_lane(classes: Floats, lane: int, count: int, gains: Floats, state: int) -> float:
+    value = 0.0
+    for outcome in range(unsigned(count)):
+        value += classes[outcome * unsigned(LANES) + unsigned(lane)] * gains[unsigned(state), outcome]
+    return value
+
+
+@leaf
+def value_ladders(houses: Houses, ring: Ring, ladders: Ladders, gains: Floats, space: Workspace, values: Floats) -> None:
+    """The value of each of the ladders' endings, in floats. `gains` is by state and class."""
+    states, starts = ladders.state, ladders.ending_start
+    for batch in range(len(ladders.program)):
+        program, lowest, top = ladders.program[batch], ladders.rung_start[batch], ladders.rung_start[batch + 1]
+        classes = houses.classes[program]
+        _find_wanted(gains, states, starts[lowest], starts[top], classes, space.wanted)
+        _start_batch(houses, ring, program, top - lowest, ladders.gone, batch * LANES, LANES, space)
+        for rung in range(lowest, top):
+            _find_wanted(gains, states, starts[rung], starts[rung + 1], classes, space.wanted)
+            _factors_of_rung(houses, program, rung - lowest, space)
+            _sum_classes(houses, program, 0.0, space)
+            for ending in range(unsigned(starts[rung]), unsigned(starts[rung + 1])):
+                value = _value_of_lane(space.classes, ladders.lane[ending], classes, gains, states[ending])
+                values[unsigned(ladders.endings[ending])] = value
+
+
+@leaf
+def value_columns(
+    houses: Houses, ring: Ring, columns: Columns, states: Indices, gains: Floats, space: Workspace
+) -> float:
+    """The total value of the columns, in floats. `states` is by column, and `gains` by state and class."""
+    total, start = 0.0, 0
+    while start < len(states):
+        end, classes = _batch_end(columns, start), houses.classes[columns.program[start]]
+        _find_wanted(gains, states, start, end, classes, space.wanted)
+        _weigh_batch(houses, ring, columns, start, end, space)
+        for column in range(start, end):
+            total += _value_of_lane(space.classes, column - start, classes, gains, states[column])
+        start = end
+    return total
+
+
+@leaf
+def _pay_out(weights: Floats, classes: int, slots: Indices, targets: Indices, modulus: float, totals: Floats) -> None:
+    """Add a batch's weights to their targets, a stretch of lanes with one slot at a time."""
+    first = 0
+    for end in range(1, len(slots) + 1):
+        if end < len(slots) and slots[end] == slots[first]:
+            continue
+        for outcome in range(classes):
+            target = targets[slots[first], outcome]
+            if target >= 0:
+                total = totals[target]
+                for lane in range(unsigned(outcome * LANES + first), unsigned(outcome * LANES + end)):
+                    total += weights[lane]
+                totals[target] = reduced(total, modulus)
+        first = end
 
 
 @kernel
 def tally(
     houses: Houses, counts: Integers, infinite: bool, modulus: float, depth: int,
-    programs: Indices, gone: Counts, columns: Indices, slots: Indices, paths: Floats,
-    targets: Indices, totals: Floats,
+    columns: Columns, slots: Indices, targets: Indices, totals: Floats,
 ) -> None:  # fmt: skip
-    """totals[targets[slots[i], class]] += paths[i] * the class's weight in column columns[i] of `gone`.
-
-    A negative target is skipped. Equal slots should lie together.
-    """
-    weights = weigh(houses, prepare(counts, infinite, modulus, depth), programs, gone)
+    """totals[targets[slots[column], class]] += the class's weight in that column. A negative target is skipped."""
+    ring = prepare(counts, infinite, modulus, depth)
+    space = workspace(houses, ring, len(columns.paths))
     start = 0
     while start < len(slots):
-        end = start + 1
-        # Short sums stay within 53 bits as residues, and lose little as floats.
-        while end < len(slots) and end - start < 1024 and slots[end] == slots[start]:
-            end += 1
-        for outcome in range(targets.shape[1]):
-            target = targets[slots[start], outcome]
-            if target < 0:
-                continue
-            total = totals[target]
-            for entry in range(np.uint64(start), np.uint64(end)):
-                total += times(weights[outcome, np.uint64(columns[entry])], paths[entry], modulus)
-            totals[target] = reduce_modulo(total, modulus) if modulus else total
+        end, classes = _batch_end(columns, start), houses.classes[columns.program[start]]
+        _find_wanted(targets, slots, start, end, classes, space.wanted)
+        _weigh_batch(houses, ring, columns, start, end, space)
+        _pay_out(space.classes, classes, slots[start:end], targets, modulus, totals)
         start = end
-
-
-@kernel
-def weigh_shoes(houses: Houses, program: int, shoes: Integers) -> Floats:
-    """The chance of each class (rows) in each shoe (columns), when the house's play is the whole round."""
-    count, kinds = shoes.shape
-    length = houses.length[program]
-    space = _workspace(houses, kinds, length)
-    out = np.empty((houses.most_classes, count + LANES))
-    unit = 2.0**-10
-    for start in range(0, count, LANES):
-        for lane in range(LANES):
-            shoe, size = min(start + lane, count - 1), 0
-            for kind in range(kinds):
-                space[kind * LANES + lane] = shoes[shoe, kind] * unit
-                size += shoes[shoe, kind]
-            ways = 1.0
-            for gone in range(length):
-                ways *= max(size - gone, 1) * unit
-            space[(kinds + length) * LANES + lane] = 1.0 / ways
-        _run_program(houses, program, kinds, unit, unit, 0.0, space, out, start)
-    return out

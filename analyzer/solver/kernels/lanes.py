@@ -7,12 +7,15 @@ are vector instructions on any processor. Arithmetic takes lanes or plain floats
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16
+#: An index of this type is used as it is, where numba would first test a signed one for being negative.
+unsigned: Any = np.uint64
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 
 
@@ -88,6 +91,10 @@ def _multiply(typing: Any, a: Any, b: Any) -> Any:
     return _arithmetic((a, b), lambda builder, a, b: builder.fmul(a, b))
 
 
+def _divide(typing: Any, a: Any, b: Any) -> Any:
+    return _arithmetic((a, b), lambda builder, a, b: builder.fdiv(a, b))
+
+
 def _larger(typing: Any, a: Any, b: Any) -> Any:
     return _arithmetic((a, b), lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
@@ -119,6 +126,7 @@ spread = intrinsic(_spread)
 add = intrinsic(_add)
 subtract = intrinsic(_subtract)
 multiply = intrinsic(_multiply)
+divide = intrinsic(_divide)
 larger = intrinsic(_larger)
 multiply_add = intrinsic(_multiply_add)
 multiply_subtract = intrinsic(_multiply_subtract)

@@ -1,14 +1,33 @@
 """Two hands against one house: every pair of their endings, merged by the cards that they use together."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from analyzer.solver.kernels.arrays import Floats, Indices, Integers
-from analyzer.solver.kernels.compiler import helper, kernel
+from analyzer.solver.kernels.arrays import Counts, Floats, Indices, Integers
+from analyzer.solver.kernels.compiler import helper, kernel, leaf
+from analyzer.solver.kernels.lanes import LANES, unsigned
 
 _EMPTY = -1
 
 
+class Joint(NamedTuple):
+    """A row for each multiset that two hands can use together, kept apart by the states that they end in."""
+
+    endings: Indices  # two that make it
+    slots: Indices  # earlier run * runs + later run
+    sums: Floats
+
+
 @helper
+def _empty_table(entries: int) -> Integers:
+    size = 2
+    while size <= entries + entries // 4:
+        size *= 2
+    return np.full(size, _EMPTY)
+
+
+@leaf
 def _place(table: Integers, key: int) -> int:
     """Where the key is or belongs, in an open-addressed table whose length is a power of two."""
     mask = len(table) - 1
@@ -18,69 +37,95 @@ def _place(table: Integers, key: int) -> int:
     return place
 
 
-@kernel
-def pair_up(keys: Integers, bounds: Integers, paths: Floats, weights: Floats) -> tuple[Integers, Indices, Floats]:
-    """The sum of paths[f, a] * paths[g, b] * weights[a, b] over endings f and g and kinds of hand a and b.
+@helper
+def _partners(paths: Floats, weights: Floats) -> Floats:
+    """By ending f and kind of hand b: what one path of b is worth with f. Either hand may be the one that ends in f."""
+    _, parts, terms = weights.shape
+    partners = np.zeros((len(paths), parts, terms))
+    for f in range(len(paths)):
+        for a in range(parts):
+            for b in range(parts):
+                for term in range(terms):
+                    partners[f, b, term] += paths[f, a] * (weights[a, b, term] + weights[b, a, term])
+    return partners
 
-    `keys` are the endings' multisets, which add; `bounds` divide them into runs of one state. The sums are
-    kept apart by the joint multiset and by the slot (earlier run * runs + later run), which are returned too.
-    """
-    runs, (_, parts, terms) = len(bounds) - 1, weights.shape
-    room = 1024
-    joint, slots, sums = np.empty(room, np.int64), np.empty(room, np.int32), np.empty((room, terms))
-    count = 0
-    partner = np.empty((parts, terms))
-    for earlier in range(runs):
-        for later in range(earlier, runs):
-            pairs = (bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later])
-            if count + pairs > room:
-                room = 2 * (count + pairs)
-                joint, slots, sums = _grown(joint, slots, sums, count, room)
-            size = 2
-            while size <= pairs + pairs // 4:
-                size *= 2
-            table, rows = np.full(size, _EMPTY), np.empty(size, np.int32)
-            for f in range(bounds[earlier], bounds[earlier + 1]):
-                # Either hand may be the one that ends in f, so both orders are counted at once.
-                for b in range(parts):
-                    for term in range(terms):
-                        partner[b, term] = 0.0
-                        for a in range(parts):
-                            partner[b, term] += paths[f, a] * (weights[a, b, term] + weights[b, a, term])
-                for g in range(max(f, bounds[later]), bounds[later + 1]):
-                    place = _place(table, keys[f] + keys[g])
-                    if table[place] == _EMPTY:
-                        table[place] = joint[count] = keys[f] + keys[g]
-                        rows[place], slots[count] = count, earlier * runs + later
-                        for term in range(terms):
-                            sums[count, term] = 0.0
-                        count += 1
-                    row = np.uint64(rows[place])
-                    for b in range(np.uint64(parts)):
-                        orders = paths[g, b] * (0.5 if f == g else 1.0)
-                        if orders:
-                            for term in range(np.uint64(terms)):
-                                sums[row, term] += orders * partner[b, term]
-    return joint[:count], slots[:count], sums[:count]
+
+@leaf
+def _add_pair(sums: Floats, row: int, paths: Floats, partners: Floats, f: int, g: int) -> None:
+    for b in range(unsigned(paths.shape[1])):
+        orders = paths[unsigned(g), b] / 2 if f == g else paths[unsigned(g), b]
+        if orders:
+            for term in range(unsigned(sums.shape[1])):
+                sums[unsigned(row), term] += orders * partners[unsigned(f), b, term]
 
 
 @helper
-def _grown(joint: Integers, slots: Indices, sums: Floats, count: int, room: int) -> tuple[Integers, Indices, Floats]:
-    more = np.empty(room, np.int64), np.empty(room, np.int32), np.empty((room, sums.shape[1]))
+def _pair_runs(
+    keys: Integers, bounds: Integers, paths: Floats, partners: Floats, slot: int, joint: Joint, count: int
+) -> int:
+    """Add the rows of one slot after the first `count`, and return the new count."""
+    earlier, later = divmod(slot, len(bounds) - 1)
+    table = _empty_table((bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later]))
+    rows = np.empty(len(table), np.int32)
+    for f in range(bounds[earlier], bounds[earlier + 1]):
+        for g in range(max(f, bounds[later]), bounds[later + 1]):
+            key = keys[unsigned(f)] + keys[unsigned(g)]
+            place = unsigned(_place(table, key))
+            if table[place] == _EMPTY:
+                table[place], rows[place] = key, count
+                joint.endings[count, 0], joint.endings[count, 1], joint.slots[count] = f, g, slot
+                for term in range(joint.sums.shape[1]):
+                    joint.sums[count, term] = 0.0
+                count += 1
+            _add_pair(joint.sums, rows[place], paths, partners, f, g)
+    return count
+
+
+@helper
+def _with_room(joint: Joint, count: int, room: int) -> Joint:
+    terms = joint.sums.shape[1]
+    larger = Joint(np.empty((room, 2), np.int32), np.empty(room, np.int32), np.empty((room, terms)))
     for row in range(count):
-        more[0][row], more[1][row] = joint[row], slots[row]
-        for term in range(sums.shape[1]):
-            more[2][row, term] = sums[row, term]
-    return more
+        larger.endings[row, 0], larger.endings[row, 1] = joint.endings[row, 0], joint.endings[row, 1]
+        larger.slots[row] = joint.slots[row]
+        for term in range(terms):
+            larger.sums[row, term] = joint.sums[row, term]
+    return larger
+
+
+@kernel
+def pair_up(keys: Integers, bounds: Integers, paths: Floats, weights: Floats) -> Joint:
+    """The sum of paths[f, a] * paths[g, b] * weights[a, b] over endings f and g and kinds of hand a and b.
+
+    `keys` are the endings' multisets, which add; `bounds` divide them into runs of one state.
+    """
+    runs, partners, count = len(bounds) - 1, _partners(paths, weights), 0
+    joint = Joint(np.empty((0, 2), np.int32), np.empty(0, np.int32), np.empty((0, weights.shape[2])))
+    for earlier in range(runs):
+        for later in range(earlier, runs):
+            most = count + (bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later])
+            if most > len(joint.slots):
+                joint = _with_room(joint, count, 4 * most)
+            count = _pair_runs(keys, bounds, paths, partners, earlier * runs + later, joint, count)
+    return Joint(joint.endings[:count], joint.slots[:count], joint.sums[:count])
+
+
+@kernel
+def joint_cards(joint: Joint, own: Counts, shared: Integers) -> Counts:
+    """By kind and row: the cards that the two hands use together, with LANES columns to spare."""
+    gone = np.zeros((len(own), len(joint.slots) + LANES), np.uint8)
+    for kind in range(unsigned(len(own))):
+        for row in range(unsigned(len(joint.slots))):
+            f, g = unsigned(joint.endings[row, 0]), unsigned(joint.endings[row, 1])
+            gone[kind, row] = shared[kind] + own[kind, f] + own[kind, g]
+    return gone
 
 
 @kernel
 def number_keys(keys: Integers) -> tuple[Integers, Indices]:
     """The distinct keys in the order of their first appearance, and each key's place among them."""
-    size = 2
-    while size <= len(keys) + len(keys) // 4:
-        size *= 2
-    table, numbers = np.full(size, _EMPTY), np.empty(size, np.int32)
+    table = _empty_table(len(keys))
+    numbers = np.empty(len(table), np.int32)
     distinct, places, count = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32), 0
     for index, key in enumerate(keys):
         place = _place(table, key)

@@ -12,7 +12,7 @@ import numpy as np
 
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.kernels.compiler import helper
-from analyzer.solver.kernels.lanes import multiply, multiply_subtract, nearest, subtract
+from analyzer.solver.kernels.lanes import add, multiply, multiply_add, multiply_subtract, nearest, subtract
 
 
 class Ring(NamedTuple):
@@ -44,6 +44,17 @@ def reduce_modulo(a: Any, modulus: float) -> Any:
 @helper
 def times(a: Any, b: Any, modulus: float) -> Any:
     return times_modulo(a, b, modulus) if modulus else multiply(a, b)
+
+
+@helper
+def times_plus(a: Any, b: Any, c: Any, modulus: float) -> Any:
+    """a * b + c. The sum is not reduced."""
+    return add(times_modulo(a, b, modulus), c) if modulus else multiply_add(a, b, c)
+
+
+@helper
+def reduced(a: Any, modulus: float) -> Any:
+    return reduce_modulo(a, modulus) if modulus else a
 
 
 @helper

@@ -10,7 +10,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import AnalyzerError, ShoeError, StudyError
 from analyzer.files.cache import SOLVING, code_digest
 from analyzer.rules.game import Game
-from analyzer.solver.many import solve_many
+from analyzer.strategy.fixed import solve_many
 from analyzer.solver.solution import solve
 from analyzer.studies.sweeps.grid import DECKS
 from analyzer.studies.sweeps.shoes import Entry

@@ -1,0 +1,196 @@
+"""Building a bet's graph."""
+
+from typing import assert_never
+
+import numpy as np
+
+from analyzer.errors import GameError
+from analyzer.solver.building.house import HouseCompiler
+from analyzer.solver.building.ladders import ladders_of
+from analyzer.solver.building.links import Link, Links
+from analyzer.solver.building.multisets import spread_multisets
+from analyzer.solver.building.programs import lay_out_programs
+from analyzer.solver.graph import Graph, JointHouse
+from analyzer.solver.kernels.arrays import CHOOSE, END, NULL, SPLIT, SUM, Floats, Houses, Indices, Ladders, Nodes
+from analyzer.solver.splits import SplitMethod
+from analyzer.table.states import (
+    NO_PLAY,
+    VOID,
+    Decision,
+    Draw,
+    Ending,
+    Fork,
+    Hide,
+    Look,
+    Outcome,
+    Splitting,
+    State,
+    Table,
+)
+
+
+def build_graph(table: Table, split_method: SplitMethod) -> Graph:
+    return _Builder(table, split_method).graph()
+
+
+def _operation(state: State) -> int:
+    match state:
+        case Draw() | Hide() | Look() | Fork():
+            return SUM
+        case Decision():
+            return CHOOSE
+        case Splitting():
+            return SPLIT
+        case Ending() | Outcome():
+            return END
+        case _:
+            assert_never(state)
+
+
+class _Builder:
+    def __init__(self, table: Table, split_method: SplitMethod) -> None:
+        self.table, self.links = table, Links(table, split_method)
+        self.digits, self.keys = spread_multisets(self.links)
+        self.states = {number: table.states[number] for number in self.keys}
+        self.splits = {number: state for number, state in self.states.items() if isinstance(state, Splitting)}
+        self.compiler = HouseCompiler(table)
+        self.programs = self.compiler.programs_of(
+            number for number, state in self.states.items() if isinstance(state, Ending)
+        )
+        # Those that are always needed come first, so that the others can be left off the end.
+        self.needed = self.links.without_wagers()
+        self.endings = sorted(self.programs, key=lambda number: (number not in self.needed, self.programs[number][0]))
+        self.order = sorted(self.states.keys() - self.programs.keys())
+        self.layout = self.endings + self.order
+        keys = np.concatenate([np.zeros(1, self.digits.key_type), *(self.keys[number] for number in self.layout)])
+        self.distinct_keys, self.multiset = np.unique(keys, return_inverse=True)
+
+    def graph(self) -> Graph:
+        self.compiler.program(NO_PLAY, {NO_PLAY: VOID})  # A bet may have no ending but the base.
+        groups = (number for number, state in self.states.items() if isinstance(state, Fork | Splitting))
+        joint_houses = {number: self._joint_house(number) for number in groups}
+        ladder_kind = int(np.argmax(self.digits.radices))
+        ladder_kinds = dict.fromkeys([ladder_kind, *(state.kind for state in self.splits.values())])
+        houses = lay_out_programs(self.compiler.programs, list(ladder_kinds))
+        nodes = self._nodes(int(houses.length.max()))
+        without_wagers = nodes._replace(
+            order=nodes.order[np.isin(nodes.order, list(self.needed))],
+            endings=1 + int(nodes.size[list(self.needed.intersection(self.endings))].sum()),
+        )
+        ladders, ladders_without_wagers, wager_ladders = self._ladders(nodes, houses, without_wagers.endings)
+        return Graph(
+            table=self.table,
+            split_method=self.links.split_method,
+            nodes=nodes,
+            without_wagers=without_wagers,
+            ladders=ladders,
+            ladders_without_wagers=ladders_without_wagers,
+            wager_ladders=wager_ladders,
+            terms=self.compiler.programs,
+            houses=houses,
+            root=int(nodes.first[self.table.root]),
+            base=self.links.base,
+            class_pays=self._class_pays(houses.most_classes),
+            joint_houses=joint_houses,
+            hand_edges={
+                number: list(map(self.links.children[number].index, self.links.hands(state)))
+                for number, state in self.splits.items()
+            },
+        )
+
+    def _by_state(self, values: dict[int, int]) -> Indices:
+        array = np.zeros(len(self.table.states), np.int32)
+        array[list(values)] = list(values.values())
+        return array
+
+    def _nodes(self, house_cards: int) -> Nodes:
+        size = self._by_state({number: len(keys) for number, keys in self.keys.items()})
+        first = np.zeros_like(size)
+        first[self.layout] = 1 + np.cumsum(size[self.layout]) - size[self.layout]
+        edges, edge_start, judge_start = self._edges(first.tolist())
+        split_weights, split_start = self._split_weights()
+        multisets = self.digits.cards(self.distinct_keys)
+        return Nodes(
+            order=np.array(self.order, np.int32),
+            operation=self._by_state({number: _operation(state) for number, state in self.states.items()}),
+            first=first,
+            size=size,
+            width=self._by_state({number: len(links) for number, links in self.links.children.items()}),
+            edge_start=self._by_state(edge_start),
+            judge_start=self._by_state(edge_start | judge_start),
+            program=self._by_state({number: program for number, (program, _) in self.programs.items()}),
+            split_kind=self._by_state({number: state.kind for number, state in self.splits.items()}),
+            split_start=self._by_state(split_start),
+            split_weights=split_weights,
+            edges=edges,
+            state=np.append(NO_PLAY, np.repeat(self.layout, size[self.layout])).astype(np.int32),
+            multiset=self.multiset.astype(np.int32),
+            multisets=multisets,
+            endings=1 + int(size[self.endings].sum()),
+            depth=int(multisets.sum(axis=0).max()) + house_cards + split_weights.shape[1],
+        )
+
+    def _edges(self, first: list[int]) -> tuple[Indices, dict[int, int], dict[int, int]]:
+        """Every node's children; and by state, where its children and its judges start among them."""
+        edges, count = [np.zeros(0, np.int32)], 0
+        edge_start, judge_start = dict[int, int](), dict[int, int]()
+        for number in self.order:
+            for starts, links in ((edge_start, self.links.children), (judge_start, self.links.judges)):
+                if number in links:
+                    starts[number] = count
+                    edges.append(self._children(number, links[number], first))
+                    count += len(edges[-1])
+        return np.concatenate(edges), edge_start, judge_start
+
+    def _children(self, number: int, links: list[Link], first: list[int]) -> Indices:
+        keys = self.keys[number]
+        children = np.full((len(keys), len(links)), NULL, np.int32)
+        for column, link in enumerate(links):
+            if link.state in self.keys:
+                places = self.keys[link.state].searchsorted(self.digits.after(keys, link))
+                children[:, column] = places + first[link.state]
+        return children.ravel()
+
+    def _split_weights(self) -> tuple[Floats, dict[int, int]]:
+        polynomials, start = list[Floats](), {}
+        for number, state in self.splits.items():
+            start[number] = len(polynomials)
+            polynomials += self.links.weighted_hands(state).values()
+        weights = np.zeros((len(polynomials), max(map(len, polynomials), default=1)))
+        for row, polynomial in zip(weights, polynomials, strict=True):
+            row[: len(polynomial)] = polynomial
+        return weights, start
+
+    def _ladders(self, nodes: Nodes, houses: Houses, without_wagers: int) -> tuple[Ladders, Ladders, Ladders]:
+        """Of every ending, of those before `without_wagers`, and of those that settle a side wager on its own."""
+        kind, keys = houses.ladder_kind[0], self.distinct_keys
+        feet = np.unique(keys - self.digits.copies(keys, kind) * self.digits.places[kind], return_inverse=True)[1]
+        endings = np.arange(1, nodes.endings)
+        wagers = [state.wager for state in self.states.values() if isinstance(state, Decision) and state.wager]
+        every = ladders_of(nodes, houses, endings, feet)
+        needed = every if without_wagers == nodes.endings else ladders_of(nodes, houses, endings[: without_wagers - 1], feet)
+        return every, needed, ladders_of(nodes, houses, endings[np.isin(nodes.state[endings], wagers)], feet)
+
+    def _class_pays(self, most_classes: int) -> Indices:
+        class_pays = np.full((len(self.table.states), most_classes), VOID, np.int32)
+        for number, (_, pays) in self.programs.items():
+            class_pays[number, : len(pays)] = pays
+        return class_pays
+
+    def _joint_house(self, number: int) -> JointHouse:
+        below = {child: self.table.states[child] for child in self.table.below(*self.table.states[number].next)}
+        if any(isinstance(state, Fork | Splitting | Look) for state in below.values()):
+            raise GameError("One of several hands cannot itself be split, multiplied or peeked at.")
+        endings = {child: state for child, state in sorted(below.items()) if isinstance(state, Ending)}
+        playing = [ending for ending in endings.values() if len(ending.settlements) > 1]
+        if len({ending.house for ending in playing}) > 1:
+            raise GameError("Hands that are played together must all meet the same house.")
+        leader = playing[0] if playing else max(endings.values(), key=lambda ending: len(ending.pays))
+        # An ending that does not wait for the house pays the same whatever the house does.
+        paid = [(dict(ending.pays), max(ending.settlements, default=VOID)) for ending in endings.values()]
+        results = {
+            outcome: tuple([VOID if pay == VOID else pays.get(outcome, fixed) for pays, fixed in paid])
+            for outcome, pay in leader.pays
+        }
+        program, classes = self.compiler.program(leader.house, results)
+        return JointHouse(program, dict(zip(endings, map(list, zip(*classes, strict=True)), strict=True)))

@@ -1,0 +1,141 @@
+"""Reducing the house's play to terms: its final multisets, and the orders that reach each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from analyzer.errors import GameError
+from analyzer.limits import MOST_HOUSE_LINES
+from analyzer.solver.kernels.arrays import Counts, Integers
+from analyzer.table.states import Hide, Table, known_result
+
+T = TypeVar("T", bound=Hashable)
+#: Endings share a program only while it has few classes, since each of them then pays for every class.
+MOST_SHARED_CLASSES = 16
+#: With this many, the runs of a class add up within a double's 53 bits.
+MOST_ORDERS_IN_A_CLASS = 2**26
+# A multiset is one integer here, with a byte for each kind of card.
+_BITS = 8
+
+
+class Terms(NamedTuple):
+    """One program's terms. Class 0, the commonest result, has none: it is what the others leave."""
+
+    classes: int
+    class_of: Integers
+    cards: Counts  # terms x kinds
+    orders: Integers
+
+
+class HouseCompiler:
+    """Makes one program for each start of the house and each way of telling its outcomes apart."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.programs: list[Terms] = []
+        self._known: dict[tuple[int, tuple[int, ...]], tuple[int, list[int]]] = {}
+
+    def program(self, house: int, results: Mapping[int, T]) -> tuple[int, list[T]]:
+        """The program that tells these results of the house's outcomes apart, and each class's result."""
+        distinct, groups = _grouped(results)
+        key = (house, tuple(groups.values()))
+        if key not in self._known:
+            rest = self._largest_group(house, groups)
+            finals = self._final_multisets(house, groups, rest)
+            classes = [rest, *sorted(finals, key=lambda group: -len(finals[group]))]
+            self._known[key] = (len(self.programs), classes)
+            self.programs.append(self._terms([finals[group] for group in classes[1:]]))
+        number, classes = self._known[key]
+        return number, [distinct[group] for group in classes]
+
+    def programs_of(self, endings: Iterable[int]) -> dict[int, tuple[int, list[int]]]:
+        """By ending: its program, and what each class pays. Hands that share a program can share its work."""
+        found = {}
+        for family in self._families(endings):
+            house = self._table.ending(family[0]).house
+            pays = [dict(self._table.ending(ending).pays) for ending in family]
+            results = {outcome: tuple(each[outcome] for each in pays) for outcome in pays[0]}
+            if len(set(results.values())) > MOST_SHARED_CLASSES:
+                found |= {ending: self.program(house, own) for ending, own in zip(family, pays, strict=True)}
+                continue
+            program, classes = self.program(house, results)
+            found |= {ending: (program, [paid[place] for paid in classes]) for place, ending in enumerate(family)}
+        return found
+
+    def _families(self, endings: Iterable[int]) -> Iterable[list[int]]:
+        """Endings for which the house stops at the same points, so that a shoe that lasts for one lasts for all."""
+        open_states: dict[tuple[int, tuple[int, ...]], frozenset[int]] = {}
+        families = defaultdict(list)
+        for number in endings:
+            ending = self._table.ending(number)
+            groups = _grouped(dict(ending.pays))[1]
+            key = (ending.house, tuple(groups.values()))
+            if key not in open_states:
+                memo: dict[int, int | None] = {}
+                known_result(self._table, ending.house, groups, memo)
+                open_states[key] = frozenset(state for state, result in memo.items() if result is None)
+            families[ending.house, open_states[key]].append(number)
+        return families.values()
+
+    def _largest_group(self, house: int, groups: Mapping[int, int]) -> int:
+        """The group that the most lines reach. It is left to be the complement, so its lines are never listed."""
+        memo: dict[int, int | None] = {}
+        lines, totals = Counter([house]), Counter[int]()
+        while lines:
+            state = max(lines)
+            count, group = lines.pop(state), known_result(self._table, state, groups, memo)
+            if group is not None:
+                totals[group] += count
+                continue
+            for child in self._table.states[state].next:
+                lines[child] += count
+        return max(totals, key=totals.__getitem__)
+
+    def _final_multisets(self, house: int, groups: Mapping[int, int], rest: int) -> dict[int, dict[int, int]]:
+        """By group but `rest`: the orders that reach each multiset, the house stopping once its group is known."""
+        memo: dict[int, int | None] = {}
+        finals: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+        reached: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+        if known_result(self._table, house, groups, memo) is None:
+            reached[house][0] = 1
+        work = 0
+        while reached:
+            number = max(reached)
+            state, multisets = self._table.states[number], reached.pop(number)
+            for kind, child in enumerate(state.next):
+                group = known_result(self._table, child, groups, memo)
+                if group == rest:
+                    continue
+                work += len(multisets)
+                _check_size(work, MOST_HOUSE_LINES)
+                card = 0 if isinstance(state, Hide) else 1 << _BITS * kind
+                target = reached[child] if group is None else finals[group]
+                for multiset, orders in multisets.items():
+                    target[multiset + card] += orders
+        return finals
+
+    def _terms(self, classes: list[dict[int, int]]) -> Terms:
+        kinds = self._table.kinds.value
+        for finals in classes:
+            _check_size(sum(finals.values()), MOST_ORDERS_IN_A_CLASS)
+        cards = b"".join(multiset.to_bytes(kinds, "little") for finals in classes for multiset in finals)
+        return Terms(
+            classes=1 + len(classes),
+            class_of=np.repeat(np.arange(1, 1 + len(classes)), np.array(list(map(len, classes)), np.int64)),
+            cards=np.frombuffer(cards, np.uint8).reshape(-1, kinds),
+            orders=np.array([orders for finals in classes for orders in finals.values()], np.int64),
+        )
+
+
+def _grouped(results: Mapping[int, T]) -> tuple[list[T], dict[int, int]]:
+    """The distinct results, and each outcome's place among them."""
+    places: dict[T, int] = {}
+    groups = {outcome: places.setdefault(result, len(places)) for outcome, result in results.items()}
+    return list(places), groups
+
+
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise GameError("The house's play has too many lines to weigh. Let the bet tell fewer cards apart.")

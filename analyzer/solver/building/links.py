@@ -1,0 +1,109 @@
+"""Which states need nodes, and how they lead to one another."""
+
+from collections import Counter
+from typing import NamedTuple, assert_never
+
+from analyzer.solver import splits
+from analyzer.solver.kernels.arrays import Floats
+from analyzer.solver.splits import SplitMethod
+from analyzer.table.states import EXTRA_HAND, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
+
+
+class Link(NamedTuple):
+    """An edge between states, and the copies of one kind of card that it adds to those gone."""
+
+    state: int
+    kind: int = 0
+    copies: int = 0
+
+
+class Links:
+    """Its dictionaries are by state, from the root down."""
+
+    def __init__(self, table: Table, split_method: SplitMethod) -> None:
+        self.table, self.split_method = table, split_method
+        self.base = self._commonest_fixed_settlement()
+        #: Where each state leads.
+        self.children: dict[int, list[Link]] = {}
+        #: For a decision that goes by another's values: the states that rank its actions.
+        self.judges: dict[int, list[Link]] = {}
+        #: Both of those, and the states that only a chart or a side wager needs.
+        self.needs: dict[int, list[Link]] = {}
+        self._vanished = {
+            number
+            for number, state in enumerate(table.states)
+            if isinstance(state, Ending) and state.settlements <= {self.base}
+        }
+        self._link_states()
+
+    def hands(self, state: Splitting) -> list[Link]:
+        """A split's hands, in the order of `splits.FIRST_ANY` and the rest.
+
+        Under CDZ- a hand's node leaves the pair's other card out, so that it is an ordinary hand's, choices and all.
+        """
+        taken_back = self.split_method.other_cards_seen - 1
+        first, other, extra = (Link(hand, state.kind, taken_back) for hand in state.next)
+        paired = (self.table.states[hand].next[state.kind] for hand in state.next[:2])
+        first_paired, other_paired = (Link(hand, state.kind, taken_back + 1) for hand in paired)
+        return [first, first_paired, other, other_paired, extra]
+
+    def weighted_hands(self, state: Splitting) -> dict[Link, Floats]:
+        """The different hands, each with its weight when 0, 1, 2... more pair cards are gone."""
+        polynomials = splits.mean_weights(state.most)[:, self.split_method.other_cards_seen :]
+        merged: dict[Link, Floats] = {}
+        for link, polynomial in zip(self.hands(state), polynomials, strict=True):
+            merged[link] = merged.get(link, 0) + polynomial
+        return merged
+
+    def without_wagers(self) -> set[int]:
+        """The states that are needed when every side wager is declined."""
+        needed = {self.table.root}
+        for number, links in self.needs.items():
+            if number in needed:
+                state = self.table.states[number]
+                has_wager = isinstance(state, Decision) and state.wager is not None
+                needed.update(link.state for link in ([links[0], *links[2:]] if has_wager else links))
+        return needed
+
+    def _commonest_fixed_settlement(self) -> int:
+        states = self.table.states
+        draws = (states[number] for number in self.table.below(self.table.root))
+        dealt_to = Counter(child for draw in draws if isinstance(draw, Draw) for child in draw.next)
+        tally = Counter([EXTRA_HAND + 1])
+        for number, times in dealt_to.items():
+            if isinstance(ending := states[number], Ending) and len(settlements := ending.settlements) == 1:
+                tally[settlements.pop()] += times
+        return min(tally, key=lambda pay: (-tally[pay], pay))
+
+    def _link_states(self) -> None:
+        wanted, judge_for_themselves = {self.table.root}, self._states_that_judge_for_themselves()
+        for number in range(self.table.root, -1, -1):
+            if number not in wanted or number in self._vanished:
+                continue
+            state = self.table.states[number]
+            needs = self.children[number] = self._children(number)
+            if isinstance(state, Decision):
+                if state.like is not None and number not in judge_for_themselves:
+                    self.judges[number] = [Link(child) for child in state.judged_by]
+                aside = [Link(other) for other in (state.like, state.wager) if other is not None]
+                needs = needs + self.judges.get(number, []) + aside
+            self.needs[number] = needs
+            wanted.update([link.state for link in needs])
+
+    def _states_that_judge_for_themselves(self) -> set[int]:
+        if self.split_method is SplitMethod.CDZ:
+            return set()
+        return self.table.below(
+            *(hand for state in self.table.states if isinstance(state, Splitting) for hand in state.next)
+        )
+
+    def _children(self, number: int) -> list[Link]:
+        match state := self.table.states[number]:
+            case Draw():
+                return [Link(child, kind, 1) for kind, child in enumerate(state.next) if child not in self._vanished]
+            case Splitting():
+                return list(self.weighted_hands(state))
+            case Hide() | Look() | Decision() | Fork() | Ending() | Outcome():
+                return [Link(child) for child in state.next]
+            case _:
+                assert_never(state)

@@ -1,0 +1,116 @@
+"""A fixed strategy as one polynomial in the shoe.
+
+Its value is the sum of c(d) * prod(falling(n[r], d[r])) / falling(N, |d|) over the multisets d of all the cards that
+a round uses, the house's included. Many a hand and a house's term use the same cards between them, so these merge.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.solver.building.multisets import Digits, Keys
+from analyzer.solver.following import lines_from
+from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Indices, Integers, Polynomial
+from analyzer.solver.kernels.lanes import LANES
+from analyzer.solver.kernels.pairs import number_keys
+from analyzer.solver.model import Model
+from analyzer.solver.building.products import product_tables
+
+#: Past these, the polynomial would take more time or memory than solving each shoe does.
+MOST_PAIRS, MOST_TERMS = 300_000_000, 3_000_000
+#: Keys that outgrow 64 bits are Python's own integers, which are about this much dearer.
+_COST_OF_LONG_KEYS = 100
+_TERMS_AT_ONCE = 1_000_000
+
+
+class _Sum(NamedTuple):
+    """Multisets, as rows of counts, with a coefficient each."""
+
+    cards: Counts
+    coefficients: Floats
+
+
+def polynomial_of(model: Model, choices: Choices) -> Polynomial | None:
+    """The round's gain over the base settlement, given an action for every node. None if it is too large."""
+    parts = list(_hands_and_houses(model, choices))
+    most = [hands.cards.max(axis=0).astype(np.int64) + house.cards.max(axis=0) for hands, house in parts]
+    digits = Digits(np.max([np.zeros(model.bet.kinds.value, np.int64), *most], axis=0))
+    pairs = sum(len(hands.cards) * len(house.cards) for hands, house in parts)
+    if pairs * (1 if digits.key_type is np.int64 else _COST_OF_LONG_KEYS) > MOST_PAIRS:
+        return None
+    keys, coefficients = [np.zeros(1, digits.key_type)], [np.zeros(1)]
+    for more_keys, more_coefficients in _multiplied_out(parts, digits):
+        keys.append(more_keys)
+        coefficients.append(more_coefficients)
+        if sum(map(len, keys[1:])) > _TERMS_AT_ONCE:
+            merged = _merged(keys, coefficients)
+            keys, coefficients = [merged[0]], [merged[1]]
+            if len(keys[0]) > MOST_TERMS:
+                return None
+    return _laid_out(*_merged(keys, coefficients), digits)
+
+
+def _hands_and_houses(model: Model, choices: Choices) -> Iterator[tuple[_Sum, _Sum]]:
+    """For each state that the strategy ends in: the hands that reach it, and what the house's play adds to each."""
+    graph, nodes = model.graph, model.graph.nodes
+    states, cards, paths = [], [], []
+    for reached in lines_from(graph, choices, graph.root):
+        ending, more = np.nonzero(reached.paths)
+        gone = nodes.multisets[:, nodes.multiset[reached.endings[ending]]].T.copy()
+        gone[:, reached.kind] += more.astype(np.uint8)
+        states.append(nodes.state[reached.endings[ending]])
+        cards.append(gone)
+        paths.append(reached.paths[ending, more])
+    state_of, hands = np.concatenate(states), _Sum(np.concatenate(cards), np.concatenate(paths))
+    for state in np.unique(state_of):
+        terms, gains = graph.terms[nodes.program[state]], model.class_gains[state]
+        # Class 0 has no terms. So its gain is counted on the hand alone, and the others by how they differ.
+        amounts = np.append(gains[0], terms.orders * (gains[terms.class_of] - gains[0]))
+        if amounts.any():
+            house = _Sum(np.pad(terms.cards, ((1, 0), (0, 0)))[amounts != 0], amounts[amounts != 0])
+            yield _Sum(hands.cards[state_of == state], hands.coefficients[state_of == state]), house
+
+
+def _multiplied_out(parts: list[tuple[_Sum, _Sum]], digits: Digits) -> Iterator[tuple[Keys, Floats]]:
+    for hands, house in parts:
+        hand_keys, house_keys = digits.keys(hands.cards), digits.keys(house.cards)
+        step = max(1, _TERMS_AT_ONCE // len(house_keys))
+        for start in range(0, len(hand_keys), step):
+            keys = np.add.outer(hand_keys[start : start + step], house_keys)
+            coefficients = np.outer(hands.coefficients[start : start + step], house.coefficients)
+            yield _merged([keys.ravel()], [coefficients.ravel()])
+
+
+def _numbered(keys: Keys) -> tuple[Keys, NDArray[Any]]:
+    """The distinct keys, and each key's place among them."""
+    return number_keys(keys) if keys.dtype == np.int64 else np.unique(keys, return_inverse=True)
+
+
+def _merged(keys: list[Keys], coefficients: list[Floats]) -> tuple[Keys, Floats]:
+    distinct, place = _numbered(np.concatenate(keys))
+    return distinct.copy(), np.bincount(place, np.concatenate(coefficients)).astype(np.float64)
+
+
+def _laid_out(keys: Keys, coefficients: Floats, digits: Digits) -> Polynomial:
+    """Cut each multiset into its low and its high kinds, where that leaves the fewest different halves."""
+    cuts = digits.places[1 :: 1 + len(digits.places) // 14]
+    cut = min(cuts, key=lambda cut: len(_numbered(keys % cut)[0]) + len(_numbered(keys // cut)[0]))
+    halves, half = _numbered(np.concatenate([keys % cut, keys - keys % cut]))
+    cards = digits.cards(halves).T
+    products = product_tables(cards, np.zeros(len(halves), np.int64), 1)
+    low, high = np.split(products.entry[half].astype(np.int64), 2)
+    length = np.add(*np.split(cards.sum(axis=1, dtype=np.int64)[half], 2))
+
+    run = high * (length.max() + 1) + length
+    order = np.argsort(run * (low.max() + 1) + low)
+    ends = np.flatnonzero(np.diff(run[order], append=-1))
+    runs: Indices = np.column_stack([high[order[ends]] * LANES, length[order[ends]] * LANES, ends + 1])
+    return Polynomial(
+        products=(products.rows * [LANES, LANES, 1]).astype(np.int32),
+        runs=runs.astype(np.int32),
+        low_product=(low[order] * LANES).astype(np.int32),
+        coefficients=coefficients[order],
+        length=int(length.max()),
+    )
