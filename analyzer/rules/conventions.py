@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from analyzer.cards.card import Card
 from analyzer.rules.bet import Bet
+from analyzer.rules.chart_vocabulary import ChartVocabulary
 from analyzer.rules.roles import LineRole
 from analyzer.rules.steps import Pay
 
@@ -55,6 +56,9 @@ class Conventions(Generic[G]):
         self.game = game
 
     # For charts.
+
+    #: How people write hands and moves, and what they leave out. With none, charts are read as twenty-one's are.
+    chart_vocabulary: ChartVocabulary | None = None
 
     def symbol(self, plan: Sequence[str]) -> str | None:
         """How a chart writes a cell's moves, or None to have it made from their first letters."""

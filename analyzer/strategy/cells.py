@@ -6,9 +6,12 @@ that it allows. So (double, hit) is a double with its fallback, and (take 6, hit
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 import numpy as np
 
+from analyzer.rules.chart_vocabulary import MoveNames
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import FREE, Choices
@@ -45,6 +48,26 @@ class Cells:
                 else:
                     self._entered.add(child)
         self.states = dict(self.states)
+
+    @cached_property
+    def all_moves(self) -> list[str]:
+        return sorted({move for cell in self.states for move in self.moves(cell)} - {DECLINE})
+
+    @cached_property
+    def names(self) -> MoveNames:
+        """By role: what a chart calls that move. It is the usual name, unless just one move has a claim to it."""
+        table = self.graph.table
+        decisions = (table.decision(state) for states in self.states.values() for state in states)
+        actions_and_moves = {pair for each in decisions for pair in zip(each.actions, each.moves, strict=True)}
+        holders = defaultdict(set)
+        for action, move in actions_and_moves:
+            if move != DECLINE:
+                holders[table.roles.actions.get(action)].add(move)
+        names = {role: role.value for role in ActionRole}
+        for role, moves in holders.items():
+            if role is not None and len(moves) == 1 and role.value not in holders.get(None, ()):
+                names[role] = min(moves)
+        return names
 
     def moves(self, cell: Situation) -> list[str]:
         """Every move that some decision of the cell allows."""

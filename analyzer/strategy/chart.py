@@ -7,6 +7,7 @@ from types import MappingProxyType
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.hooks import conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.model import model_of
@@ -65,7 +66,7 @@ class Chart(Displayed):
     def blocks(self) -> tuple[Block, ...]:
         """The cells in rows and columns, a row for each total."""
         symbols = {cell: self.symbol(cell) for cell in self.cells}
-        return lay_out_blocks(self._cells.states, self.cells, symbols, self.game.block_order)
+        return lay_out_blocks(self._cells.states, self.cells, symbols, conventions_of(self.game).block_order)
 
     def symbol(self, cell: Situation) -> str:
         return self._symbols.write(cell, self.cells[cell])
@@ -123,4 +124,5 @@ def chart(game: Game, shoe: Shoe | None = None, *, exact: bool = True) -> Chart:
     shoe = shoe_for(game, shoe)
     cells = Cells(model_of(game).graph)
     optimal = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy({}))
-    return Chart(game, shoe, derive_plans(cells, optimal, game.restricted_moves), bool(exact))
+    plans = derive_plans(cells, optimal, conventions_of(game).restricted_moves)
+    return Chart(game, shoe, plans, exact=bool(exact))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
-from analyzer.errors import ChartError
+from analyzer.errors import ChartError, argument
 from analyzer.files.delimited import MARKS, NONE, SPACES
 from analyzer.files.layouts import NEWEST_FORMAT, OPEN, Keys, to_toml
 from analyzer.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
@@ -21,6 +21,8 @@ ONLY = "only"
 TOTAL, KICKER, LOW_TOTAL, CARD = "total", "kicker", "low total", "card"
 #: The block of lines like "Insurance: never".
 OFFERS = "offers"
+#: The block that says only whether to surrender.
+SURRENDER = "surrender"
 HOLE = re.compile(r"\{(\w*)\}")
 _MOST_HOLES = 12
 _WORD_TABLES = ("actions", "pair_actions", "blocks", "rows", "columns")
@@ -97,8 +99,10 @@ class TableLayout:
             for key, value in vars(self).items()
             if key not in ("lines", "fields", "only") and (value != usual[key] or (key == "key" and self.pattern))
         }
-        data["fields"] = {name: list(at) if at[1:] else at[0] if at else OPEN for name, at in self.fields.items()}
-        return data | ({"only": {str(at): word for at, word in self.only.items()}} if self.only else {})
+        data["fields"] = {name: _write_positions(positions) for name, positions in self.fields.items()}
+        if self.only:
+            data["only"] = {str(at): word for at, word in self.only.items()}
+        return data
 
 
 @dataclass(frozen=True)
@@ -133,9 +137,15 @@ class ChartLayout:
         return to_toml(self.as_data(), _COMMENTS)
 
 
+def _write_positions(positions: tuple[int, ...]) -> list[int] | int | str:
+    if not positions:
+        return OPEN
+    return positions[0] if len(positions) == 1 else list(positions)
+
+
 def write_ranges(numbers: Iterable[int]) -> str:
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
-    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def read_layout(path: object) -> ChartLayout:
@@ -145,7 +155,7 @@ def read_layout(path: object) -> ChartLayout:
     layout = ChartLayout(files, tables, **{name: keys.words(name) for name in _WORD_TABLES})
     keys.finish()
     if not tables:
-        raise ChartError(f"{path} has no [[tables]]. Start from one that --save-layout wrote.")
+        raise ChartError(f"{path} has no [[tables]]. Start from one that {argument('save_layout')} wrote.")
     return layout
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
 from analyzer.cards.card import Card
+from analyzer.games.twenty_one.charts import TWENTY_ONE_CHARTS
 from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.names import DEALER
 from analyzer.games.twenty_one.parts import total_label
@@ -17,6 +18,7 @@ HIGHEST_BUST, HIGHEST_DEALER_BUST = 31, 26
 
 
 class TwentyOneConventions(Conventions[G]):
+    chart_vocabulary = TWENTY_ONE_CHARTS
     chart_axes = ("your hand", "the dealer's up card")
     side_that_wins_a_tie = NEITHER_SIDE
 

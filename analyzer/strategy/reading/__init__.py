@@ -61,7 +61,7 @@ def read_chart(
     else:
         _read_by_cell(draft, strategy)
         plans = draft.finish()
-    return Chart(game, shoe, plans, bool(exact), draft.readings, layout)
+    return Chart(game, shoe, plans, exact=bool(exact), readings=draft.readings, layout=layout)
 
 
 def _file_names(strategy: object) -> list[str]:
@@ -94,7 +94,7 @@ def _read_plans(draft: Draft, plans: Mapping[Situation, Any]) -> None:
     """Each is a plan or a symbol. Those for cells that this game has not are left out."""
     symbols = []
     for (block, row, column), plan in plans.items():
-        entry = Entry("", cell_text(block), cell_text(row), cell_text(column), cell_text(plan))
+        entry = Entry("", block=cell_text(block), row=cell_text(row), column=cell_text(column), action=cell_text(plan))
         if isinstance(plan, tuple | list):
             for cell in cells_of(draft, entry):
                 draft.set(cell, tuple(plan), "")

@@ -5,17 +5,20 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from analyzer.cards.card import TEN
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError
+from analyzer.games.chart_vocabulary import chart_vocabulary_of
+from analyzer.rules.chart_vocabulary import PAIR, Assumption, Holding, Stated
 from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.solution import evaluate_bet
 from analyzer.strategy.cells import Cells, Plan
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.layout import natural_order
-from analyzer.strategy.reading.labels import HARD, PAIR, SOFT, Holding, Labels
-from analyzer.strategy.reading.moves import NO_WORDS, YES_WORDS, read_phrase
+from analyzer.strategy.reading.labels import Labels
+from analyzer.strategy.reading.moves import YES_WORDS, MoveReader
 from analyzer.strategy.symbols import CANNOT_ARISE, Symbols
 from analyzer.table.states import DECLINE, Decision
 
@@ -45,8 +48,14 @@ class Draft:
         self.cells = Cells(evaluation.graph)
         if not self.cells.states:
             raise ChartError(f"{game.name} has no decisions, so it takes no strategy. Use solve to compare its bets.")
-        self.labels, self.symbols = Labels(self.cells.states), Symbols(game, self.cells)
-        self.moves = sorted({move for cell in self.cells.states for move in self.cells.moves(cell)} - {DECLINE})
+        self.conventions = conventions_of(game)
+        vocabulary = chart_vocabulary_of(self.conventions)
+        self.hands, self.plays = vocabulary.hands, vocabulary.plays
+        self.labels, self.symbols = Labels(self.cells.states, self.hands), Symbols(game, self.cells)
+        self.moves, self.names = self.cells.all_moves, self.cells.names
+        self.reader = MoveReader(self.conventions, self.moves, self.names)
+        self.no_words = self.reader.no_words
+        self.never_refused = {self.names[role] for role in vocabulary.moves.NEVER_REFUSED}
         nodes = evaluation.graph.nodes
         self.possible = set(nodes.state[evaluation.weights[nodes.multiset] != 0].tolist())
         self.readings: list[str] = []
@@ -77,37 +86,43 @@ class Draft:
 
     def moves_in(self, symbol: str) -> Plan | None:
         if symbol not in self._phrases:
-            self._phrases[symbol] = read_phrase(self.game, symbol, self.moves)
+            self._phrases[symbol] = self.reader.read_phrase(symbol)
         return self._phrases[symbol]
 
+    def starts_with(self, symbol: str, role: ActionRole) -> bool:
+        """Whether the symbol's first move has this role."""
+        plan = self.moves_in(symbol) or ()
+        return plan[:1] == (self.names[role],)
+
     def is_symbol(self, text: str) -> bool:
-        return text in YES_WORDS or text in NO_WORDS or text == CANNOT_ARISE or self.moves_in(text) is not None
+        return text in YES_WORDS or text in self.no_words or text == CANNOT_ARISE or self.moves_in(text) is not None
 
     @property
     def best(self) -> Chart:
         """Our own chart, for telling what a file's numbers stand for."""
         return _best_chart(self.game, self.shoe)
 
-    def write(self, cell: Situation, symbol: str, place: str, specific: bool = True) -> None:
+    def write(self, cell: Situation, symbol: str, place: str, *, specific: bool = True) -> None:
         if symbol in ("", CANNOT_ARISE):
             self._blanks[cell] = place
         elif (plan := self.read(cell, symbol)) is not None:
             self._written[cell] = symbol
-            self.set(cell, plan, place, specific)
+            self.set(cell, plan, place, specific=specific)
         else:
-            allowed = ", ".join(move for move in self.cells.moves(cell))
+            allowed = ", ".join(self.cells.moves(cell))
             self.complain(place, f"{symbol!r} is no action for {name_of(cell)}, which allows {allowed}.")
 
     def read(self, cell: Situation, symbol: str) -> Plan | None:
-        holding = self.holding(cell)
         if self.symbols.is_yes_or_no(cell) or self.is_pair(cell):
-            if symbol in NO_WORDS:
+            if symbol in self.no_words:
                 return ()
+            if symbol in YES_WORDS and self.holding(cell):
+                return (self.names[ActionRole.SPLIT],)
             if symbol in YES_WORDS:
-                return ("split",) if holding else tuple(move for move in self.cells.moves(cell) if move != DECLINE)
+                return tuple(move for move in self.cells.moves(cell) if move != DECLINE)
         return self.moves_in(symbol)
 
-    def set(self, cell: Situation, plan: Plan, place: str, specific: bool = True) -> None:
+    def set(self, cell: Situation, plan: Plan, place: str, *, specific: bool = True) -> None:
         earlier = self._entries.get(cell)
         if earlier and earlier.specific == specific and earlier.plan != plan:
             self.has_conflicts = True
@@ -117,14 +132,15 @@ class Draft:
                 f"{name_of(cell)} says {said[0]}, but at {earlier.place} it says {said[1]}. "
                 "Label each block (hard, soft, pairs) and give each cell once.",
             )
-        elif not earlier or specific > earlier.specific:
+        elif not earlier or (specific and not earlier.specific):
             self._entries[cell] = _Entry(plan, place, specific)
 
     def fall_back(self, cell: Situation, plan: Plan, place: str) -> None:
         """What a hand that may not double does, once it is known what the others do."""
         earlier = self._entries.get(cell)
-        first = tuple(takewhile(lambda move: move not in ("hit", "stand"), earlier.plan)) if earlier else ()
-        if earlier and first and (first == earlier.plan or first[-1] == "double") and cell not in self._fallen_back:
+        first = tuple(takewhile(lambda move: move not in self.never_refused, earlier.plan)) if earlier else ()
+        ends_in_double = first[-1:] == (self.names[ActionRole.DOUBLE],)
+        if earlier and first and (first == earlier.plan or ends_in_double) and cell not in self._fallen_back:
             self._entries[cell] = earlier._replace(plan=tuple(dict.fromkeys(first + plan)))
         elif earlier and earlier.plan[-1:] != plan[-1:]:
             self.complain(
@@ -139,9 +155,9 @@ class Draft:
     def surrender_at(self, cell: Situation, symbol: str, place: str) -> None:
         """A cell of a separate surrender block, which goes before what the other blocks say."""
         plan = self.moves_in(symbol)
-        if symbol in YES_WORDS or (plan and plan[0] == "surrender"):
+        if symbol in YES_WORDS or self.starts_with(symbol, ActionRole.SURRENDER):
             self._surrenders.add(cell)
-        elif symbol not in ("", CANNOT_ARISE, *NO_WORDS) and plan is None:
+        elif symbol not in ("", CANNOT_ARISE, *self.no_words) and plan is None:
             self.complain(place, f"{symbol!r} does not say whether to surrender {name_of(cell)}. Write yes or no.")
         if plan:  # The heading may be only the title of a whole chart.
             self.set(cell, plan, place, specific=False)
@@ -164,7 +180,7 @@ class Draft:
 
     def refusal(self) -> ChartError:
         shown = list(dict.fromkeys(self.problems))
-        more = f" And {len(shown) - _MOST_PROBLEMS} more." if shown[_MOST_PROBLEMS:] else ""
+        more = f" And {len(shown) - _MOST_PROBLEMS} more." if len(shown) > _MOST_PROBLEMS else ""
         return ChartError(f"{self.source}: {' '.join(shown[:_MOST_PROBLEMS])}{more}")
 
     def no_chart(self, name: str = "") -> str:
@@ -184,36 +200,46 @@ class Draft:
                 self._name_missing([ordinary])
                 return None
             plan = plans[ordinary]
-        plan = self._with_fallback(cell, ("surrender",) * (cell in self._surrenders and "surrender" not in plan) + plan)
-        if None in self.cells.picks(cell, plan).values():
-            allowed, word = ", ".join(self.cells.moves(cell)), self._written.get(cell)
-            advice = f" Change it, or give {word!r} a meaning under [actions] in a layout." if word else ""
-            self.complain(
-                entry.place if entry else "",
-                f"{name_of(cell)} says {' or '.join(plan)}, which does not cover the hands there. "
-                f"They allow {allowed}.{advice}",
-            )
+        surrender = self.names[ActionRole.SURRENDER]
+        if cell in self._surrenders and surrender not in plan:
+            plan = (surrender, *plan)
+        plan = self._with_fallback(cell, plan)
+        if not self.covers(cell, plan):
+            self._complain_of_gap(cell, plan, entry.place if entry else "")
+        return self._under_these_rules(cell, plan)
+
+    def covers(self, cell: Situation, plan: Plan) -> bool:
+        return None not in self.cells.picks(cell, plan).values()
+
+    def _complain_of_gap(self, cell: Situation, plan: Plan, place: str) -> None:
+        allowed, word = ", ".join(self.cells.moves(cell)), self._written.get(cell)
+        advice = f" Change it, or give {word!r} a meaning under [actions] in a layout." if word else ""
+        self.complain(
+            place,
+            f"{name_of(cell)} says {' or '.join(plan)}, which does not cover the hands there. "
+            f"They allow {allowed}.{advice}",
+        )
+
+    def _under_these_rules(self, cell: Situation, plan: Plan) -> Plan:
+        """Without the moves that no hand of the cell makes."""
+        allowed, restricted = self.cells.moves(cell), self.conventions.restricted_moves
         for move in set(plan) - set(self.moves):
             self.note(f"These rules have no {move}, so those cells take their fallback.")
-        for move in set(plan[:1]) & set(self.moves) & set(self.game.restricted_moves) - set(self.cells.moves(cell)):
-            self.note(f"Where these rules do not let a hand {move}, its cell takes its fallback.")
+        if plan and plan[0] in self.moves and plan[0] in restricted and plan[0] not in allowed:
+            self.note(f"Where these rules do not let a hand {plan[0]}, its cell takes its fallback.")
         used = self.cells.trimmed(cell, plan)
-        if used and used[-1] in self.game.restricted_moves:  # Its fallback stays, even where no hand needs it.
-            used += tuple(move for move in plan[plan.index(used[-1]) + 1 :] if move in self.cells.moves(cell))[:1]
+        if used and used[-1] in restricted:  # Its fallback stays, even where no hand needs it.
+            used += tuple(move for move in plan[plan.index(used[-1]) + 1 :] if move in allowed)[:1]
         return used
 
     def _with_fallback(self, cell: Situation, plan: Plan) -> Plan:
         holding = self.holding(cell)
-        covered = None not in self.cells.picks(cell, plan).values()
-        if holding is None or (covered and not set(plan[-1:]) & set(self.game.restricted_moves)):
+        if holding is None or not plan:
             return plan
-        if plan[-1:] == ("double",):
-            self.note("A bare double falls back to hit.")
-            return (*plan, "hit")
-        if plan[-1:] == ("surrender",):
-            self.note("A bare surrender falls back to hit below 17, else to stand.")
-            return (*plan, "hit" if holding.total < 17 else "stand")
-        return plan
+        if self.covers(cell, plan) and plan[-1] not in self.conventions.restricted_moves:
+            return plan
+        fallback = self._assume(self.plays.fallback(plan[-1], holding, self.names))
+        return plan + (fallback or ())
 
     def _unstated(self, cell: Situation) -> Plan | None:
         """The one sensible reading of a cell that the chart leaves out, if there is one."""
@@ -225,39 +251,29 @@ class Draft:
         holding = self.holding(cell)
         if holding is None:
             return None
-        stated = {
+        return self._assume(self.plays.unstated(holding, self._stated_around(cell, holding.kind), self.names))
+
+    def _stated_around(self, cell: Situation, kind: str) -> Stated:
+        column = {
             known.number: entry.plan
             for other, entry in self._entries.items()
             if other.column == cell.column
-            and (known := self.holding(other))
-            and known.kind == holding.kind
             and other.block == cell.block
+            and (known := self.holding(other))
+            and known.kind == kind
         }
-        if holding.kind == PAIR:
-            splits_some = any((known := self.holding(other)) and known.kind == PAIR for other in self._entries)
-            if splits_some and holding.number not in (5, TEN):
-                return None
-            self.note(
-                "Pairs of fives or tens with no row are not split."
-                if splits_some
-                else "There are no rows for pairs, so none is split."
-            )
-            return ()
-        if holding == (SOFT, 12) or holding.total == 21:
-            self.note("An unstated 21 stands." if holding.total == 21 else "An unstated soft 12 hits.")
-            return ("stand",) if holding.total == 21 else ("hit",)
-        if not stated:
+        double = self.names[ActionRole.DOUBLE]
+        return Stated(
+            column=column,
+            has_pairs=any(map(self.is_pair, self._entries)),
+            has_doubles=any(double in entry.plan for entry in self._entries.values()),
+        )
+
+    def _assume(self, assumption: Assumption | None) -> Plan | None:
+        if assumption is None:
             return None
-        low, high = min(stated), max(stated)
-        doubles = any("double" in entry.plan for entry in self._entries.values())
-        always_hits = stated[low] == ("hit",) and low <= 9 if doubles else low <= 12
-        if holding.kind == HARD and holding.total < low and always_hits:
-            self.note(f"Hard totals below {low} are not stated, and hit.")
-            return ("hit",)
-        if holding.total > high >= (17 if holding.kind == HARD else 19) and "hit" not in stated[high]:
-            self.note(f"{holding.kind.capitalize()} totals above {high} are not stated, and stand.")
-            return ("stand",)
-        return None
+        self.note(assumption.note)
+        return assumption.moves
 
     def _reached(self, plans: dict[Situation, Plan]) -> Iterator[Situation]:
         """The cells that play by these plans can come to."""

@@ -6,29 +6,33 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
+from analyzer.cards.card import ACE
 from analyzer.files.layouts import OPEN
 from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
+from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT, HandSpellings, Holding
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
-from analyzer.strategy.chart_layout import HOLE, KICKER, MOVE_FLAGS, OFFERS, ONLY, TOTAL, ChartLayout, TableLayout
-from analyzer.strategy.reading.draft import Draft
-from analyzer.strategy.reading.labels import (
-    HARD,
-    PAIR,
-    SOFT,
-    card_value,
-    hand_of,
-    holdings,
-    kind_named,
-    plain,
-    undo_date,
+from analyzer.strategy.chart_layout import (
+    HOLE,
+    KICKER,
+    MOVE_FLAGS,
+    OFFERS,
+    ONLY,
+    TOTAL,
+    ChartLayout,
+    TableLayout,
 )
+from analyzer.strategy.reading.draft import Draft
+from analyzer.strategy.reading.labels import plain, undo_date
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet
-from analyzer.strategy.reading.moves import NO_WORDS, YES_WORDS
+from analyzer.strategy.reading.moves import YES_WORDS
 
 TRUE, FALSE = ("true", "yes", "1", "t", "y"), ("false", "no", "0", "f", "n")
 _WORD = r"(-?[^\W_]+?(?:\.\d*)?(?:e-\d+)?)"
 #: What a field of a compound key can be, where that is not just one word.
 _HOLES = {"row": "(.+?)", "column": r"([^\W_]+?(?:\.0)?(?:-[^\W_]+?)??)", "action": r"(-?[^\W_]+?(?:/[^\W_]+)*)"}
+#: By field: what a line has there.
+_Fields = dict[str, list[str]]
 
 
 class Entry(NamedTuple):
@@ -49,9 +53,23 @@ class Entry(NamedTuple):
     #: It is for hands that may not double, beside an entry for those that may.
     is_fallback: bool = False
 
+    @classmethod
+    def unreadable(cls, place: str, problem: str) -> "Entry":
+        return cls(place, block="", row="", column="", action="", problem=problem)
+
 
 def rows_of(draft: Draft, entry: Entry) -> list[tuple[str, str]] | None:
     return draft.labels.rows(undo_date(entry.row) or entry.row, entry.block) if entry.row else None
+
+
+def holdings_of(draft: Draft, entry: Entry) -> list[Holding]:
+    """The hands that an entry is for, whether or not these rules have them."""
+    return draft.hands.holdings(entry.row, draft.hands.kind_named(entry.block))
+
+
+def kind_of(draft: Draft, entry: Entry) -> str | None:
+    """The kind of hand that the entry's block names."""
+    return draft.hands.kind_named(entry.block)
 
 
 def cells_of(draft: Draft, entry: Entry) -> list[Situation]:
@@ -94,25 +112,32 @@ def read_entries(draft: Draft, layout: ChartLayout, table: TableLayout, sheets: 
         if fields is None:
             entries.append(_problem(line, f"{line.at(table.key)!r} is not like {table.pattern!r}."))
             continue
+        side = "column" if table.across == "row" else "row"
         if labels:
-            fields["column" if table.across == "row" else "row"] = [labels[line.number]]
+            fields[side] = [labels[line.number]]
         if UNCALCULATED in (*cells[: len(table.headers)], *(text for texts in fields.values() for text in texts)):
             entries.append(_problem(line, f"a cell is {UNCALCULATED}. {HOW_TO_CALCULATE}"))
         elif table.across in ("row", "column") and _is_ragged(draft, layout, table, line, cells):
-            label, count = _first(fields, "column" if table.across == "row" else "row"), sum(map(bool, cells))
+            label, count = _first(fields, side), sum(map(bool, cells))
             wrong = f"the row {label!r} has {count} actions for {len(table.headers)} columns. Give one for each."
             entries.append(_problem(line, wrong))
         else:
             block = _first(fields, "block") or block  # A merged cell names its block once, for the lines below too.
             if layout.blocks.get(block) != "":
-                entries += _line_entries(
-                    layout, table, line.place, layout.blocks.get(block, block).lower(), fields, cells
-                )
+                heading = layout.blocks.get(block, block).lower()
+                each = _fields_by_cell(table, fields, cells)
+                entries += _line_entries(draft, layout, table, each, place=line.place, block=heading)
     if table.has("split"):
-        entries = list(_with_splits(entries))
-    # An array has places for totals that no hand has. But beside 33, 22 is a pair of twos.
-    no_hands = ("0", "1") if any(entry.row == "33" for entry in entries) else ("0", "1", "22")
-    return [e for e in entries if not (draft.labels.holding and e.row in no_hands and kind_named(e.block) != PAIR)]
+        entries = list(_with_splits(draft, entries))
+    return _without_unused_places(draft, entries)
+
+
+def _without_unused_places(draft: Draft, entries: list[Entry]) -> list[Entry]:
+    """An array has places for totals that no hand has."""
+    if not draft.labels.holding:
+        return entries
+    unused = draft.hands.unused_places({entry.row for entry in entries})
+    return [entry for entry in entries if entry.row not in unused or kind_of(draft, entry) == PAIR]
 
 
 def chosen_by(table: TableLayout, line: Line, position: int) -> str:
@@ -122,18 +147,19 @@ def chosen_by(table: TableLayout, line: Line, position: int) -> str:
     return line.at(position)
 
 
-def _with_splits(entries: Sequence[Entry]) -> Iterator[Entry]:
+def _with_splits(draft: Draft, entries: Sequence[Entry]) -> Iterator[Entry]:
     """Where pairs have no lines of their own, the line of a total also says whether its pair is split."""
-    hands = [holdings(entry.row, kind_named(entry.block)) for entry in entries]
+    hands = [holdings_of(draft, entry) for entry in entries]
     has_pairs = any(holding.kind == PAIR for held in hands for holding in held)
     for entry, held in zip(entries, hands, strict=True):
-        split = entry._replace(action="split" if entry.splits else "no", value=None)
+        split = entry._replace(action=ActionRole.SPLIT.value if entry.splits else "no", value=None)
         if any(holding.kind == PAIR for holding in held):
             yield split if entry.splits else entry
             continue
         yield entry
-        cards = [total // 2 for kind, total in held if kind == HARD and total % 2 == 0 and 2 < total <= 20]
-        cards += [1] if (SOFT, 12) in held or (entry.splits and (HARD, 2) in held) else []
+        cards = [card for holding in held for card in draft.hands.pairs_making(holding)]
+        if entry.splits and (HARD, 2 * ACE) in held:  # Aces, counted low.
+            cards.append(ACE)
         if entry.splits and (has_pairs or not cards):
             yield entry._replace(problem=f"it says to split {entry.row!r}, which is no pair. Mend it there.")
         elif not has_pairs:
@@ -143,9 +169,9 @@ def _with_splits(entries: Sequence[Entry]) -> Iterator[Entry]:
 def offer_in(draft: Draft, line: Line) -> Entry | None:
     """A line of its own such as "Insurance: never"."""
     label, _, answer = re.sub(r"\balways take\b", "always", line.text.replace(":", " ")).rpartition(" ")
-    if answer not in YES_WORDS and answer not in NO_WORDS:
+    if answer not in YES_WORDS and answer not in draft.no_words:
         return None
-    entry = Entry(line.place, "", label.strip(), None, answer)
+    entry = Entry(line.place, block="", row=label.strip(), column=None, action=answer)
     cells = cells_of(draft, entry)
     return entry if cells and all(map(draft.symbols.is_yes_or_no, cells)) else None
 
@@ -173,7 +199,7 @@ def _is_ragged(draft: Draft, layout: ChartLayout, table: TableLayout, line: Line
     width = len(table.headers)
     if line.spaced and len(cells) < width:
         return True
-    after = cells[width] if cells[width:] else ""
+    after = cells[width] if len(cells) > width else ""
     taken = (at for other in layout.tables if line.number in other.lines for at in _positions(other))
     return (draft.is_symbol(after) or after in layout.actions) and table.first_cell + width not in taken
 
@@ -183,7 +209,7 @@ def _positions(table: TableLayout) -> list[int]:
 
 
 def _problem(line: Line, problem: str) -> Entry:
-    return Entry(line.place, "", "", "", "", problem=problem)
+    return Entry.unreadable(line.place, problem)
 
 
 @lru_cache(256)
@@ -199,7 +225,7 @@ def parts_of(pattern: str, key: str) -> list[str] | None:
     return [plain(part) for part in match.groups()] if match else None
 
 
-def _fields(table: TableLayout, line: Line) -> dict[str, list[str]] | None:
+def _fields(table: TableLayout, line: Line) -> _Fields | None:
     fields = {name: [line.at(position) for position in positions] for name, positions in table.fields.items()}
     if table.pattern:
         parts = parts_of(table.pattern, line.at(table.key))
@@ -218,51 +244,61 @@ def _first(fields: Mapping[str, list[str]], name: str) -> str:
     return next((text for text in fields.get(name, ()) if text not in NOTHING), "")
 
 
+def _fields_by_cell(table: TableLayout, fields: _Fields, cells: list[str]) -> list[_Fields]:
+    """A line of a grid says as much as a line of a list for each header."""
+    if not table.across:
+        return [fields]
+    under = zip_longest(table.headers, cells[: len(table.headers)], fillvalue="")
+    content = "value" if table.across == "action" or table.values_of else "action"
+    return [fields | {table.across: [header], content: [cell]} for header, cell in under if header]
+
+
 def _line_entries(
-    layout: ChartLayout, table: TableLayout, place: str, block: str, fields: dict[str, list[str]], cells: list[str]
+    draft: Draft, layout: ChartLayout, table: TableLayout, each: list[_Fields], *, place: str, block: str
 ) -> Iterator[Entry]:
-    if table.across:
-        under = zip_longest(table.headers, cells[: len(table.headers)], fillvalue="")
-        content = "value" if table.across == "action" or table.values_of else "action"
-        each = [fields | {table.across: [header], content: [cell]} for header, cell in under if header]
-    else:
-        each = [fields]
     for said in each:
-        row, column = _first(said, "row"), _first(said, "column") if table.has("column") or table.labels else None
-        if row == "0":  # Of several cells for the hand, those that do not apply may hold 0.
-            row = _first({"row": [text for text in said["row"] if text != "0"]}, "row") or row
-        if "cards" in said:
-            row = hand_of(said["cards"]) or " ".join(said["cards"])
+        row = _row_in(draft, said)
+        column = _first(said, "column") if table.has("column") or table.labels else None
         if layout.rows.get(row) == "" or layout.columns.get(column or "") == "":
             continue
         row, column = translated(layout.rows, row), column and translated(layout.columns, column)
         flags = {name: _first(said, name) for name in (SOFT, HARD, "can_double", *MOVE_FLAGS) if name in said}
         if unclear := [flag for flag in flags.values() if flag not in (*TRUE, *FALSE, "")]:
-            yield Entry(place, "", "", "", "", problem=f"{unclear[0]!r} is neither true nor false. Mend it there.")
+            yield Entry.unreadable(place, f"{unclear[0]!r} is neither true nor false. Mend it there.")
             continue
         soft = flags.get(SOFT) in TRUE or flags.get(HARD) in FALSE
-        heading = PAIR if _first(said, PAIR) not in ("", *FALSE) else SOFT if soft else block
+        heading = SOFT if soft else block
+        if _first(said, PAIR) not in ("", *FALSE):
+            heading = PAIR
         action = table.values_of or " / ".join(text for text in said.get("action", ()) if text not in NOTHING)
-        value = said["value"][0] if "value" in said else None
         first = [move for move in ("surrender", "double") if flags.get(move) in TRUE]
         yield Entry(
-            place,
-            heading,
-            _usual_label(table, row, kind_named(heading), soft),
-            column,
-            " / ".join([*first, action]),
-            value,
+            place=place,
+            block=heading,
+            row=_usual_label(draft.hands, table, row, heading=heading, soft=soft),
+            column=column,
+            action=" / ".join([*first, action]),
+            value=said["value"][0] if "value" in said else None,
             splits=flags["split"] in TRUE if "split" in flags else None,
             is_fallback=flags.get("can_double") in FALSE,
         )
 
 
-def _usual_label(table: TableLayout, label: str, kind: str | None, soft: bool) -> str:
-    if kind == SOFT and table.soft_by == KICKER and (kicker := card_value(label)):
-        return str(11 + kicker)
-    if kind == SOFT and table.soft_by != TOTAL and not re.search(r"\ba(?![a-z])", label):
-        more = 11 if table.soft_by == KICKER else 10
-        return re.sub(r"\b(1[01]|[2-9])\b", lambda number: str(int(number[0]) + more), label)
-    if kind == PAIR and table.pairs_by == TOTAL and re.fullmatch(r"[12]?[02468]", label):
-        return "a" if soft or label in ("2", "22") else str(int(label) // 2)
+def _row_in(draft: Draft, said: _Fields) -> str:
+    if "cards" in said:
+        return draft.hands.hand_of(said["cards"]) or " ".join(said["cards"])
+    row = _first(said, "row")
+    if row == "0":  # Of several cells for the hand, those that do not apply may hold 0.
+        return next((text for text in said["row"] if text not in (*NOTHING, "0")), row)
+    return row
+
+
+def _usual_label(hands: HandSpellings, table: TableLayout, label: str, *, heading: str, soft: bool) -> str:
+    kind = hands.kind_named(heading)
+    if kind == SOFT and table.soft_by == KICKER:
+        return hands.soft_by_kicker(label)
+    if kind == SOFT and table.soft_by != TOTAL:
+        return hands.soft_by_low_total(label)
+    if kind == PAIR and table.pairs_by == TOTAL:
+        return hands.pair_by_total(label, soft)
     return label

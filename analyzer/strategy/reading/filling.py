@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategy.cells import Plan
-from analyzer.strategy.chart_layout import ChartLayout
+from analyzer.strategy.chart_layout import SURRENDER, ChartLayout
 from analyzer.strategy.reading.draft import Draft, name_of
-from analyzer.strategy.reading.entries import Entry, cells_of, rows_of, translated
-from analyzer.strategy.reading.labels import HARD, holdings, kind_named, undo_date
+from analyzer.strategy.reading.entries import Entry, cells_of, holdings_of, rows_of, translated
+from analyzer.strategy.reading.labels import undo_date
 from analyzer.strategy.reading.lines import NOTHING, number_in
 
 
@@ -38,20 +39,27 @@ def fill(draft: Draft, layout: ChartLayout, entries: Iterable[Entry]) -> None:
                 _add_value(draft, cell, symbol, entry, values[cell][spelling])
             elif entry.is_fallback and (fallback := draft.read(cell, symbol)):
                 fallbacks.append((cell, fallback, entry.place))
-            elif "surrender" in entry.block:
+            elif SURRENDER in entry.block:
                 draft.surrender_at(cell, entry.action if entry.action in ("0", "1") else symbol, entry.place)
             else:
-                draft.write(cell, "" if symbol in NOTHING else symbol, entry.place, specific)
+                draft.write(cell, "" if symbol in NOTHING else symbol, entry.place, specific=specific)
     for cell, spellings in values.items():
-        ranked = {spelling: _best_first(draft, cell, worth) for spelling, worth in _merged(spellings).items()}
-        plans = {spelling: plan for spelling, plan in ranked.items() if plan}
-        _set_alike(draft, cell, {each: plan for each, plan in plans.items() if not each.is_fallback}, places[cell])
-        fallbacks += [(cell, _undoubled(plan), places[cell]) for each, plan in plans.items() if each.is_fallback]
-        holding = draft.holding(cell)
-        if not (plans or (holding and holding.total == 21)):  # Few learners are asked about 21.
-            draft.write(cell, "", places[cell])
+        fallbacks += [(cell, plan, places[cell]) for plan in _set_by_values(draft, cell, spellings, places[cell])]
     for cell, plan, place in fallbacks:
         draft.fall_back(cell, plan, place)
+
+
+def _set_by_values(
+    draft: Draft, cell: Situation, spellings: Mapping[_Spelling, Mapping[Plan, float]], place: str
+) -> list[Plan]:
+    """Returns the plans for hands that may not double, which have to wait until every cell is set."""
+    ranked = {spelling: _best_first(draft, cell, worth) for spelling, worth in _merged(spellings).items()}
+    plans = {spelling: plan for spelling, plan in ranked.items() if plan}
+    _set_alike(draft, cell, {each: plan for each, plan in plans.items() if not each.is_fallback}, place)
+    holding = draft.holding(cell)
+    if not (plans or (holding and draft.plays.is_seldom_asked(holding))):
+        draft.write(cell, "", place)
+    return [_undoubled(draft, plan) for each, plan in plans.items() if each.is_fallback]
 
 
 def _merged(spellings: Mapping[_Spelling, Mapping[Plan, float]]) -> dict[_Spelling, dict[Plan, float]]:
@@ -68,8 +76,8 @@ def _merged(spellings: Mapping[_Spelling, Mapping[Plan, float]]) -> dict[_Spelli
     return merged
 
 
-def _undoubled(plan: Plan) -> Plan:
-    return tuple(move for move in plan if move != "double")
+def _undoubled(draft: Draft, plan: Plan) -> Plan:
+    return tuple(move for move in plan if move != draft.names[ActionRole.DOUBLE])
 
 
 def _set_alike(draft: Draft, cell: Situation, plans: Mapping[_Spelling, Plan], place: str) -> None:
@@ -108,9 +116,7 @@ def _is_understood(draft: Draft, entry: Entry) -> bool:
     else:
         if undo_date(entry.row):
             draft.note(f"{entry.place.capitalize()}: the date {entry.row!r} is taken for {undo_date(entry.row)}.")
-        if not rows and any(
-            h.kind != HARD and 12 <= h.total < 21 for h in holdings(entry.row, kind_named(entry.block))
-        ):
+        if not rows and any(map(draft.plays.is_missed_if_ignored, holdings_of(draft, entry))):
             draft.note("Rows for hands that have no decision of their own under these rules are ignored.")
         return True
     return False
@@ -119,9 +125,8 @@ def _is_understood(draft: Draft, entry: Entry) -> bool:
 def _is_specific(draft: Draft, entry: Entry) -> bool:
     """Whether the entry is for one stage of the hand, in a game that has several."""
     rows = rows_of(draft, entry) or ()
-    specific = bool(draft.labels.blocks_named(entry.block)) or len(set(map(draft.labels.holding.get, rows))) == len(
-        rows
-    )
+    holdings = {draft.labels.holding.get(row) for row in rows}
+    specific = bool(draft.labels.blocks_named(entry.block)) or len(holdings) == len(rows)
     if not specific and draft.labels.holding:
         draft.note("A row that names no stage applies to its total at every stage.")
     return specific
@@ -129,7 +134,7 @@ def _is_specific(draft: Draft, entry: Entry) -> bool:
 
 def _example(draft: Draft) -> str:
     if draft.labels.holding:
-        return "12, hard 13-16, soft 18, A7 or 8,8"
+        return draft.hands.EXAMPLES
     return ", ".join(repr(row) for _, row in list(draft.labels.cells)[:2])
 
 
@@ -158,6 +163,6 @@ def _best_first(draft: Draft, cell: Situation, worth: Mapping[Plan, float]) -> P
         if worth[plan] == 0 and min(worth.values()) < 0:
             draft.note("In some cells the highest value is exactly 0. It is played, though it may mean never tried.")
         ranked += plan
-        if None not in draft.cells.picks(cell, ranked).values() and ranked[-1] not in draft.game.restricted_moves:
+        if draft.covers(cell, ranked) and ranked[-1] not in draft.conventions.restricted_moves:
             break
     return tuple(dict.fromkeys(ranked))

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from analyzer.errors import ChartError
+from analyzer.rules.chart_vocabulary import PAIR, SOFT
 from analyzer.rules.steps import Situation
 from analyzer.strategy.cells import Plan
 from analyzer.strategy.reading.draft import Draft, name_of
-from analyzer.strategy.reading.labels import PAIR, SOFT, card_value, plain
+from analyzer.strategy.reading.labels import plain
 from analyzer.table.states import DECLINE
 
 
@@ -62,15 +63,13 @@ def policy_table(draft: Draft, policy: Callable[..., Any]) -> dict[tuple[int, in
     if not draft.labels.holding:
         raise ChartError(f"{draft.game.name} is not charted by totals. Give a function of one argument, a Spot.")
     holdings = sorted({holding for holding in draft.labels.holding.values() if holding.kind != PAIR})
-    states = [(holding.total, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
+    states = [(holding.number, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
     return {state: str(policy(*state)) for state in states}
 
 
 def _ask(draft: Draft, function: Callable[..., Any], cell: Situation) -> Plan:
     """Ask about the cell's widest choice, then about each that the answers so far leave open."""
-    holding, plan, asked = draft.holding(cell), tuple[str, ...](), set[tuple[str, ...]]()
-    pair = holding.number if holding and holding.kind == PAIR else None
-    soft = bool(holding and (holding.kind == SOFT or pair == 1))
+    cell, plan, asked = draft.labels.meaning(cell), tuple[str, ...](), set[tuple[str, ...]]()
     while True:
         picks = [
             (draft.cells.graph.table.decision(state).moves, pick)
@@ -81,7 +80,7 @@ def _ask(draft: Draft, function: Callable[..., Any], cell: Situation) -> Plan:
             return plan
         moves = max(menus, key=lambda menu: (DECLINE in menu, len(menu)))
         asked.add(moves)
-        spot = Spot(*cell, moves, holding.total if holding else None, soft, pair, card_value(plain(cell.column)))
+        spot = Spot(*cell, actions=moves, total=cell.total, soft=cell.soft, pair=cell.pair, up_card=cell.up_card)
         answer = moves[0] if len(moves) == 1 else _answer(draft, function, spot)
         named = (answer,) if isinstance(answer, str) and answer in moves else draft.read(cell, plain(str(answer)))
         if named is None:

@@ -1,75 +1,80 @@
-"""The ways in which people write what to do."""
+"""Reading what to do, in the game's own words or in the customary ones."""
 
 import re
 from collections.abc import Collection
+from typing import Any
 
+from analyzer.games.chart_vocabulary import chart_vocabulary_of
+from analyzer.rules.chart_vocabulary import MoveNames
+from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
+from analyzer.rules.roles import ActionRole
 from analyzer.strategy.cells import Plan
 
-_WORDS = {
-    "hit": "h hit draw twist",
-    "stand": "s st stand stay stick",
-    "double": "d dd db dbl double doubledown",
-    "split": "p sp spl split",
-    "surrender": "r u sr su sur surr surrender",
-}
-_MOVES = {word: move for move, words in _WORDS.items() for word in words.split()}
 YES_WORDS = ("y", "yes", "true", "1", "take", "accept", "always", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
-NO_WORDS = (
-    *("n", "no", "false", "0", "decline", "never", "\N{BALLOT X}", "\N{HEAVY BALLOT X}"),
-    *("no split", "no_split", "don't split", "do not split"),
-)
-
-
-def read_moves(game: Game, symbol: str, known: Collection[str]) -> Plan | None:
-    """The moves that a symbol names, in order. `known` are the game's moves."""
-    if (own := game.read_symbol(symbol)) is not None:
-        return tuple(own)
-    initials = [move[0].lower() for move in known]
-    words = {
-        **_MOVES,
-        **{move[0].lower(): move for move in known if initials.count(move[0].lower()) == 1 and move not in _WORDS},
-    }
-    words |= {re.sub(r"\W", "", move.lower()): move for move in known}
-    if any(move in _WORDS for move in known):
-        words |= {word: move for word, move in _MOVES.items() if move in known}
-    if "*" in symbol:  # A footnote may change what it means.
-        return None
-    letters = re.sub(r"[ -]", "", symbol)
-    parts = [part for part in re.split(r"\W+", symbol) if part not in ("", "if", "allowed", "else", "or", "otherwise")]
-    for pieces in ([letters], parts, list(letters), [letters[:-1], letters[-1:]]):
-        if pieces and all(piece in words for piece in pieces):
-            plan = tuple(words[piece] for piece in pieces)
-            # Only what may be refused has a fallback, so HS is a slip and not a hit.
-            return None if len(set(plan)) < len(plan) or {"hit", "stand"} & set(plan[:-1]) else plan
-    return None
-
-
-_FILLER = re.compile(
-    r"^\w+\.(?=[a-z]{3})|\b(if|when|where|not|it|is|you|can|allowed|possible|permitted|able|available|offered"
-    r"|else|or|otherwise|then|the|a|your|card|cards|pair|hand|late|early)\b"
-)
+_NO_WORDS = ("n", "no", "false", "0", "decline", "never", "\N{BALLOT X}", "\N{HEAVY BALLOT X}")
+_JOINING_WORDS = ("", "if", "allowed", "else", "or", "otherwise")
 #: A whole number beside an action may be the count at which to play it, so only a fraction or a percentage is a value.
 _VALUE = r"(?:ev[ :=]*)?[-+]?(?:\d*[.,]\d+ ?%?|\d+ ?%)"
 _BESIDE_ITS_VALUE = re.compile(rf"([a-z][a-z /]*?)[ :]*[(\[]?{_VALUE}[)\]]?|{_VALUE} ?[(\[]?([a-z][a-z /]*)[)\]]?")
-_IF_DOUBLE_AFTER_SPLIT = re.compile(
-    r"split (?:only )?(?:if|when|with) (?:das|doubl\w+ after)[a-z ]*?(?:\W*(?:else|otherwise) (hit|stand|double))?\W*"
-)
 
 
-def read_phrase(game: Game, phrase: str, known: Collection[str]) -> Plan | None:
-    """As `read_moves`, and also from a sentence such as "double down if possible, otherwise stand"."""
-    if (plan := read_moves(game, phrase, known)) is not None:
-        return plan
-    if beside := _BESIDE_ITS_VALUE.fullmatch(phrase):
-        phrase = beside[1] or beside[2]
-        if (plan := read_moves(game, phrase, known)) is not None:
-            return plan
-    phrase = re.sub(r"double[ _-]?down", "double", phrase).replace("_", " ")
-    if match := _IF_DOUBLE_AFTER_SPLIT.fullmatch(re.sub(r"[(),]", "", phrase)):
-        return read_moves(game, f"p{match[1][0]}" if match[1] else "y/n", known)
-    phrase = re.sub(r"(double|surrender|split)(?:or|else)?(hit|stand|split)", r"\1 \2", phrase)
-    phrase = re.sub(r"[a-z]{3,}", lambda word: next((m for m in _WORDS if m.startswith(word[0])), word[0]), phrase)
-    if re.search(r"(?<!if )\bnot\b", phrase):
+class MoveReader:
+    """`known` are the game's moves. A customary word stands for the one that has its role."""
+
+    def __init__(self, conventions: Conventions[Any], known: Collection[str], names: MoveNames) -> None:
+        self._conventions, self._spellings = conventions, chart_vocabulary_of(conventions).moves
+        self.no_words = (*_NO_WORDS, *self._spellings.REFUSALS)
+        #: Finds the moves that a sentence names in full. Each match is the value of a role.
+        self.full_name = re.compile(rf"\b({'|'.join(self._spellings.WORDS)})\b")
+        roles = {word: role for role, words in self._spellings.WORDS.items() for word in words}
+        own = self._own_words(known)
+        self._moves = {word: names[role] for word, role in roles.items()} | own
+        self._never_refused = {word for word in roles.keys() - own if roles[word] in self._spellings.NEVER_REFUSED}
+
+    def _own_words(self, known: Collection[str]) -> dict[str, str]:
+        """The names and initials of the moves that are not called what is customary."""
+        customary = self._spellings.WORDS
+        initials = [move[0].lower() for move in known]
+        unusual = [move for move in known if move not in customary]
+        words = {move[0].lower(): move for move in unusual if initials.count(move[0].lower()) == 1}
+        words |= {re.sub(r"\W", "", move.lower()): move for move in unusual}
+        taken = {word for role in customary if role in known for word in customary[role]}
+        return {word: move for word, move in words.items() if word not in taken}
+
+    def customary_symbol(self, *roles: ActionRole) -> str:
+        """For advice on what to write."""
+        return "".join(self._spellings.LETTERS.get(role, role.value[0]) for role in roles).capitalize()
+
+    def read_symbol(self, symbol: str) -> Plan | None:
+        """The moves that a symbol names, in order."""
+        if (own := self._conventions.read_symbol(symbol)) is not None:
+            return tuple(own)
+        if "*" in symbol:  # A footnote may change what it means.
+            return None
+        letters = re.sub(r"[ -]", "", symbol)
+        parts = [part for part in re.split(r"\W+", symbol) if part not in _JOINING_WORDS]
+        for pieces in ([letters], parts, list(letters), [letters[:-1], letters[-1:]]):
+            if pieces and all(piece in self._moves for piece in pieces):
+                plan = tuple(self._moves[piece] for piece in pieces)
+                # Only what may be refused has a fallback, so HS is a slip and not a hit.
+                is_slip = len(set(plan)) < len(plan) or self._never_refused.intersection(pieces[:-1])
+                return None if is_slip else plan
         return None
-    return read_moves(game, "/".join(_FILLER.sub(" ", phrase).split()), known)
+
+    def read_phrase(self, phrase: str) -> Plan | None:
+        """As `read_symbol`, and also from a sentence, or from a symbol with its value beside it."""
+        if (plan := self.read_symbol(phrase)) is not None:
+            return plan
+        if beside := _BESIDE_ITS_VALUE.fullmatch(phrase):
+            phrase = beside[1] or beside[2]
+            if (plan := self.read_symbol(phrase)) is not None:
+                return plan
+        symbol = self._spellings.as_symbol(phrase)
+        return None if symbol is None else self.read_symbol(symbol)
+
+
+def read_moves(game: Game, symbol: str, known: Collection[str]) -> Plan | None:
+    """For one symbol outside a chart. A customary word gives the usual name of its role."""
+    return MoveReader(conventions_of(game), known, {role: role.value for role in ActionRole}).read_symbol(symbol)

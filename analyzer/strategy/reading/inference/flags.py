@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from analyzer.rules.chart_vocabulary import PAIR
+from analyzer.rules.roles import ActionRole
 from analyzer.strategy.chart_layout import MOVE_FLAGS
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.inference.answers import Answer
 from analyzer.strategy.reading.inference.roles import Column, Fields, count_keys, positions_of
-from analyzer.strategy.reading.labels import PAIR
 
 _OF_THE_STATE = re.compile(r"^(can|may|has|was)|allow|legal|able|possible|avail|after|das|first")
 _MAY_DOUBLE = re.compile(r"(can|may|allow).?(double|dbl)|double?.?(down)?.?(allow|able|ok|possible|avail|legal)")
@@ -29,6 +30,6 @@ def with_flags(draft: Draft, fields: Fields, answer: Answer, columns: Sequence[C
         elif "should" in flag.name or not (tells_apart or could_name_any or _OF_THE_STATE.search(flag.name)):
             is_of_pairs = others != fields and PAIR not in flag.name
             move = "split" if is_of_pairs else next((move for move in MOVE_FLAGS if move in flag.name), "")
-            if move and move not in named and move not in fields:
+            if move and draft.names[ActionRole(move)] not in named and move not in fields:
                 fields = others | {move: (flag.at,)}
     return fields

@@ -13,7 +13,6 @@ from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import cut, offer_in
 from analyzer.strategy.reading.inference.answers import move_named
 from analyzer.strategy.reading.inference.roles import Column, Fields, count_keys, hand_readings, positions_of
-from analyzer.strategy.reading.labels import kind_named
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code, is_figure, number_in
 
 _FEWEST_BARE_CELLS, _FEWEST_OF_A_CHART = 9, 15
@@ -134,9 +133,9 @@ def _header_of_hands(draft: Draft, line: Line, above: Line, title: str) -> list[
     if len(only_hands) < 4 or len(hands) < 0.7 * sum(map(bool, line.cells)):
         return []
     headers, kind = [], ""
-    has_kinds = len({kind_named(cell) for cell in above.cells} - {None}) > 1 and not line.spaced
+    has_kinds = len({draft.hands.kind_named(cell) for cell in above.cells} - {None}) > 1 and not line.spaced
     for at in range(hands[0], max(at for at, cell in enumerate(line.cells) if cell) + 1):
-        kind = (kind_named(above.at(at + 1)) or kind) if has_kinds else ""
+        kind = (draft.hands.kind_named(above.at(at + 1)) or kind) if has_kinds else ""
         headers.append(f"{kind} {line.cells[at]}".strip() if line.cells[at] else "")
     first_cell = 2 if line.spaced else max(2, hands[0] + 1)
     block = draft.labels.block_named(" ".join(line.cells[: hands[0]]).strip()) or title

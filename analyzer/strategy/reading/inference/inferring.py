@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from analyzer.files.layouts import OPEN
-from analyzer.strategy.chart_layout import OFFERS, ChartFile, ChartLayout, TableLayout
+from analyzer.rules.roles import ActionRole
+from analyzer.strategy.chart_layout import OFFERS, SURRENDER, ChartFile, ChartLayout, TableLayout
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import all_entries, unused_lines
 from analyzer.strategy.reading.inference.agreement import picks_of, usual_entries
@@ -15,7 +16,6 @@ from analyzer.strategy.reading.inference.orders import name_up_cards
 from analyzer.strategy.reading.inference.several import ask_which
 from analyzer.strategy.reading.inference.words import name_actions, name_labels
 from analyzer.strategy.reading.inference.workings import find_workings, with_needed
-from analyzer.strategy.reading.labels import SURRENDER
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code
 
 #: A long file with no table in this many lines at either end is something else, and is not studied further.
@@ -29,9 +29,11 @@ def infer_layout(draft: Draft, files: Sequence[ChartFile], sheets: Sequence[Shee
     layout = ChartLayout(tuple(files), tuple(table for table in tables if table not in workings))
     for number, file in enumerate(files, 1):
         own = [sheet for sheet in sheets if sheet.file == number]
-        is_only_a_key = files[1:] and all("=" in line.text for sheet in own for line in sheet.body) and own[0].body
+        is_only_a_key = len(files) > 1 and all("=" in line.text for sheet in own for line in sheet.body) and own[0].body
         if not (is_only_a_key or any(table.file == number and table.block != OFFERS for table in tables)):
-            draft.problems.append(draft.no_chart(file.name if files[1:] else "it") + _unvarying_part(draft, own[0]))
+            draft.problems.append(
+                draft.no_chart(file.name if len(files) > 1 else "it") + _unvarying_part(draft, own[0])
+            )
             layout = layout.but(tables=(*layout.tables, _blank_table(own[0], own[0].body)))
     layout = ask_which(draft, name_up_cards(draft, layout, sheets), sheets)
     if any(table.is_open for table in layout.tables):
@@ -63,7 +65,7 @@ def _find_tables(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayout]:
     studied = []
     for sheet in sheets:
         ends = (sheet._replace(lines=lines) for lines in (sheet.lines[:_END_LINES], sheet.lines[-_END_LINES:]))
-        if sheet.lines[2 * _END_LINES :] and not any(_holds_a_chart(draft, end) for end in ends):
+        if len(sheet.lines) > 2 * _END_LINES and not any(_holds_a_chart(draft, end) for end in ends):
             continue
         studied.append(sheet)
         lists = find_lists(draft, sheet, sheet.body, dense=True)
@@ -94,7 +96,7 @@ def _holds_a_chart(draft: Draft, sheet: Sheet) -> bool:
 
 def _is_of_surrenders(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> bool:
     entries = usual_entries(draft, table, sheets)
-    return all(SURRENDER in (entry.block, *(draft.moves_in(entry.action) or ())[:1]) for entry in entries)
+    return all(entry.block == SURRENDER or draft.starts_with(entry.action, ActionRole.SURRENDER) for entry in entries)
 
 
 def _of_actions(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
@@ -106,13 +108,15 @@ def _of_actions(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]
         if any(entry.value is not None for entry in entries):
             valued.append(table)
         elif actions and all(map(is_code, actions)):
-            numbered += [] if set(actions) <= {"0", "1"} else [table]
+            if not set(actions) <= {"0", "1"}:
+                numbered.append(table)
         elif any(map(draft.moves_in, actions)):
             worded.append(table)
     others = [table for table in tables if table not in valued and table.block != OFFERS]
-    dropped = (valued if others else []) + (numbered if worded else [])
-    if sum(len(table.lines) for table in others) < min((len(table.lines) for table in valued), default=0) / 10:
-        dropped = [table for table in dropped if table not in valued]
+    fewest_of_values = min((len(table.lines) for table in valued), default=0)
+    dropped = numbered if worded else []
+    if others and sum(len(table.lines) for table in others) >= fewest_of_values / 10:
+        dropped += valued
     return [table for table in tables if table not in dropped]
 
 
@@ -136,10 +140,9 @@ def _turned_alike(draft: Draft, tables: list[TableLayout], sheets: Sequence[Shee
 
 
 def _is_row_of_a_block(draft: Draft, line: Line) -> bool:
-    blocks = [at for at, cell in enumerate(line.cells[:-2]) if draft.labels.block_named(cell)]
-    return (
-        bool(blocks) and draft.labels.is_row(line.cells[blocks[0] + 1]) and "." not in line.cells[-1] and not blocks[0]
-    )
+    if len(line.cells) < 3 or not draft.labels.block_named(line.at(1)):
+        return False
+    return draft.labels.is_row(line.at(2)) and "." not in line.cells[-1]
 
 
 def _blank_table(sheet: Sheet, lines: Sequence[Line]) -> TableLayout:

@@ -5,17 +5,18 @@ from collections.abc import Collection, Iterator
 from itertools import zip_longest
 
 from analyzer.files.layouts import OPEN
+from analyzer.rules.roles import ActionRole
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.lines import Line
-from analyzer.strategy.reading.moves import NO_WORDS, YES_WORDS
+from analyzer.strategy.reading.moves import YES_WORDS
 
 _SYMBOL = r"(?<![\w/])([^\s=,;:()\[\]|*`]{1,12}\*?)[*`]*"
 _WITH_EQUALS, _WITH_ANY_MARK = re.compile(rf"{_SYMBOL}\s*=\s*"), re.compile(rf"{_SYMBOL}(?:\s*[=:]|\s+->?(?= ))\s*")
-_MOVE = re.compile(r"\b(hit|stand|double|split|surrender)\b")
 
 
 def definitions(draft: Draft, line: Line, symbols: Collection[str], in_table: bool) -> Iterator[tuple[str, str]]:
     """Each of these symbols that the line defines, with its meaning, which is "" where that is the usual one."""
+    move_name = draft.reader.full_name
     text = re.sub(r" ?/ ?", "/", line.text)
     parts = (_WITH_EQUALS if in_table else _WITH_ANY_MARK).split(text)
     pairs = list(zip_longest(parts[1::2], parts[2::2], fillvalue=""))
@@ -23,30 +24,35 @@ def definitions(draft: Draft, line: Line, symbols: Collection[str], in_table: bo
     if not pairs and not in_table and len(cells) > 1:  # A key laid out as a table.
         pairs = [(cells[0], " ".join(cells[1:])), (cells[-2], cells[-1]), (cells[0], cells[1])]
         along = list(zip(cells[len(cells) % 2 :: 2], cells[len(cells) % 2 + 1 :: 2], strict=True))
-        if len(along) > 1 and all(len(symbol) < 4 and _MOVE.match(said) for symbol, said in along):  # Or along a row.
+        if len(along) > 1 and all(
+            len(symbol) < 4 and move_name.match(said) for symbol, said in along
+        ):  # Or along a row.
             pairs = along
         pairs = [(symbol, said) for symbol, said in pairs if len(symbol + said) > 4 or not draft.is_symbol(symbol)]
     for symbol, said in dict.fromkeys(pairs):
         said = said.strip(" ,;.|[]*`-")
-        if _MOVE.fullmatch(symbol):  # As in "hit = 1".
+        if move_name.fullmatch(symbol):  # As in "hit = 1".
             symbol, said = said, symbol
         if symbol in symbols and (meaning := _meaning(draft, symbol, said)) is not None:
             yield symbol, meaning
 
 
 def _meaning(draft: Draft, symbol: str, said: str) -> str | None:
-    usual, mentioned = draft.moves_in(symbol), tuple(dict.fromkeys(_MOVE.findall(said)))
-    if draft.game.read_symbol(symbol) is not None:
+    move_name, usual = draft.reader.full_name, draft.moves_in(symbol)
+    roles = list(dict.fromkeys(map(ActionRole, move_name.findall(said))))
+    mentioned = tuple(draft.names[role] for role in roles)
+    if draft.conventions.read_symbol(symbol) is not None:
         return ""
-    if symbol in (*YES_WORDS, *NO_WORDS) and not symbol.isdecimal() and not {"hit", "stand", "double"} & {*mentioned}:
+    answers_yes_or_no = set(roles) <= {ActionRole.SPLIT, ActionRole.SURRENDER}
+    if symbol in (*YES_WORDS, *draft.no_words) and not symbol.isdecimal() and answers_yes_or_no:
         return ""
-    if said in (*YES_WORDS, *NO_WORDS) and usual is None:
+    if said in (*YES_WORDS, *draft.no_words) and usual is None:
         return said
     plan = draft.moves_in(said)
-    if plan is None and len(mentioned) == 1 and _MOVE.match(said):
-        plan, said = mentioned, mentioned[0]
+    if plan is None and len(mentioned) == 1 and move_name.match(said):
+        plan, said = mentioned, roles[0].value
     if plan is None:
-        if not _MOVE.match(said):
+        if not move_name.match(said):
             return None
         return "" if usual and set(usual) <= set(mentioned) else OPEN
     # "Ds = double" only abridges, and "D, S = double or stand" is not about S.

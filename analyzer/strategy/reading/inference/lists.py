@@ -6,6 +6,7 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from analyzer.files.layouts import OPEN
+from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.strategy.chart_layout import HOLE, ONLY, TableLayout, write_ranges
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import parts_of
@@ -15,7 +16,6 @@ from analyzer.strategy.reading.inference.flags import with_flags
 from analyzer.strategy.reading.inference.patterns import patterns
 from analyzer.strategy.reading.inference.roles import MOST, Column, Fields, count_keys, hand_readings, positions_of
 from analyzer.strategy.reading.inference.several import MORE_THAN_A_BLOCK
-from analyzer.strategy.reading.labels import HARD, PAIR, SOFT, card_value
 from analyzer.strategy.reading.lines import Line, Sheet, is_code, is_figure
 
 #: The parts of a compound key are given positions from here.
@@ -107,7 +107,9 @@ def _tables_in(draft: Draft, sheet: Sheet, run: list[Line], dense: bool) -> list
 def _best_of(draft: Draft, rivals: list[TableLayout], sheet: Sheet) -> TableLayout | None:
     if not rivals[1:]:
         return rivals[0]
-    if all(card_value(entry.row) for entry in usual_entries(draft, rivals[0], [sheet])):  # Pairs, by their cards.
+    if all(
+        draft.hands.card_value(entry.row) for entry in usual_entries(draft, rivals[0], [sheet])
+    ):  # Pairs, by their cards.
         rivals = [rival.but(block=PAIR) for rival in rivals]
     return clearly_best(draft, rivals, [sheet])
 

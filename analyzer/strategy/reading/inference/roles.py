@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, permutations
 
+from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import FALSE, TRUE
-from analyzer.strategy.reading.labels import HARD, PAIR, SOFT, card_value
 from analyzer.strategy.reading.lines import NOTHING
 
 Fields = dict[str, tuple[int, ...]]
 #: A few stray lines do not change what a column is.
 MOST = 0.8
-_LOWEST_SOFT, _MOST_ASKED = 12, 120
+_MOST_ASKED = 120
 #: A header is tried against these in turn, since "dealer_total" and "usable_ace_player" both occur.
 _HINTS = {
     "action": r"^(?!.*(value|prob|count))(.*(action|policy|move|decision)|play$|best)",
@@ -79,18 +79,20 @@ def hand_readings(draft: Draft, columns: Sequence[Column]) -> Iterator[Fields]:
         if not column.is_flag and column.share(lambda cell: cell == "0" or draft.labels.is_row(cell)) >= MOST
     ]
     rows = [column for column in rows if not column.is_counter] or rows
-    cards = [column for column in rows if column.share(lambda cell: cell == "0" or card_value(cell)) >= MOST]
+    cards = [
+        column for column in rows if column.share(lambda cell: cell == "0" or draft.hands.card_value(cell)) >= MOST
+    ]
     others = [column for column in columns if column not in rows]
     blocks = [column for column in others if _names_blocks(draft, column)]
     block = {"block": (blocks[0].at,)} if blocks else {}
     for row in rows:
-        for flags in _flag_readings(row, others, has_block=bool(blocks)):
+        for flags in _flag_readings(draft, row, others, has_block=bool(blocks)):
             if _share_given(row) >= MOST:
                 yield {**block, "row": (row.at,), **flags}
     for sparse, row in permutations(rows, 2):  # Pairs, or each block, may have a column of their own.
         if _share_given(sparse) < MOST and (sparse in cards or _share_given(row) < MOST):
             pair = {PAIR: (sparse.at,)} if sparse in cards and not blocks else {}
-            for flags in _flag_readings(row, others, has_block=bool(blocks)):
+            for flags in _flag_readings(draft, row, others, has_block=bool(blocks)):
                 yield {**block, "row": (sparse.at, row.at), **pair, **flags}
     for first, second in pairwise(cards):
         if min(map(_share_given, (first, second))) >= MOST:
@@ -102,16 +104,17 @@ def _share_given(column: Column) -> float:
 
 
 def _names_blocks(draft: Draft, column: Column) -> bool:
-    is_initials = {"h", "s"} <= column.words <= {"h", "s", "p"} and column.hint != "action"
+    kinds = {draft.hands.KINDS_BY_INITIAL.get(word) for word in column.words}
+    is_initials = None not in kinds and {HARD, SOFT} <= kinds and column.hint != "action"
     return is_initials or column.share(lambda cell: not draft.moves_in(cell) and draft.labels.block_named(cell)) >= 0.5
 
 
-def _flag_readings(row: Column, others: Sequence[Column], has_block: bool) -> Iterator[Fields]:
+def _flag_readings(draft: Draft, row: Column, others: Sequence[Column], has_block: bool) -> Iterator[Fields]:
     fields: Fields = {}
     unknown = []
     flags = [column for column in others if column.is_flag and column.hint not in ("other", "action")]
     for flag in sorted(flags, key=lambda column: bool(re.search(r"should|^split", column.name))):  # After is_pair.
-        if role := flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(row, flag):
+        if role := flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(draft, row, flag):
             fields.setdefault(role, (flag.at,))
         elif len(flag.words) > 1:
             unknown.append(flag)
@@ -124,8 +127,8 @@ def _flag_readings(row: Column, others: Sequence[Column], has_block: bool) -> It
             yield {**fields, HARD: (flag.at,)}
 
 
-def _told_by_totals(row: Column, flag: Column) -> str:
-    """No soft hand is below 12, and no pair is odd."""
+def _told_by_totals(draft: Draft, row: Column, flag: Column) -> str:
+    """No soft hand has a low total, and no pair is odd."""
     lines = [
         (int(cell), mark) for cell, mark in zip(row.cells, flag.cells, strict=True) if re.fullmatch(r"\d\d?", cell)
     ]
@@ -134,6 +137,7 @@ def _told_by_totals(row: Column, flag: Column) -> str:
         return ""
     if not any(total % 2 for total in true):
         return PAIR
-    if min(false) < _LOWEST_SOFT - 1 <= min(true):
+    lowest_soft = draft.hands.LOWEST_SOFT
+    if min(false) < lowest_soft - 1 <= min(true):
         return SOFT
-    return HARD if min(true) < _LOWEST_SOFT - 1 <= min(false) else ""
+    return HARD if min(true) < lowest_soft - 1 <= min(false) else ""

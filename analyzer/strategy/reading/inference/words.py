@@ -1,13 +1,16 @@
 """Finding what a chart's own words mean: its actions, and its labels."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from analyzer.cards.card import ACE
 from analyzer.files.layouts import OPEN
-from analyzer.strategy.chart_layout import ChartLayout
+from analyzer.rules.chart_vocabulary import PAIR
+from analyzer.rules.roles import ActionRole
+from analyzer.strategy.cells import Plan
+from analyzer.strategy.chart_layout import SURRENDER, ChartLayout
 from analyzer.strategy.reading.draft import Draft
-from analyzer.strategy.reading.entries import Entry, cells_of, rows_of
+from analyzer.strategy.reading.entries import Entry, cells_of, kind_of, rows_of
 from analyzer.strategy.reading.inference.agreement import Picks, picks_of
 from analyzer.strategy.reading.inference.keys import definitions
 from analyzer.strategy.reading.inference.numbers import (
@@ -17,18 +20,16 @@ from analyzer.strategy.reading.inference.numbers import (
     looks_like_surrender,
     usual_plan,
 )
-from analyzer.strategy.reading.labels import PAIR, SURRENDER, hand_of, kind_named
 from analyzer.strategy.reading.lines import NOTHING, Sheet, is_code
 
-_NO_DECISION = re.compile(r"(black ?jack|bj|natural|bust(ed)?)s?|2[2-9]\+|[3-9]\d")
 _MOST_OPEN = 40
 
 
 def name_labels(draft: Draft, layout: ChartLayout, entries: Sequence[Entry]) -> ChartLayout:
     entries = [entry for entry in entries if not entry.problem]
-    rows = hands_by_cards(entries) if draft.labels.holding else {}
+    rows = hands_by_cards(draft, entries) if draft.labels.holding else {}
     for label in list(dict.fromkeys(entry.row for entry in entries if rows_of(draft, entry) is None))[:_MOST_OPEN]:
-        if _NO_DECISION.fullmatch(label):
+        if draft.hands.is_no_decision(label):
             rows[label] = ""
             draft.note(f"The row {label!r} is no decision, and is passed over.")
         elif label:
@@ -51,15 +52,8 @@ def _unfilled_ace(entries: Sequence[Entry]) -> str:
     return "1" if len(said["1"]) < len(said["11"]) and len({value or word for word, value in said["1"]}) == 1 else "11"
 
 
-def hands_by_cards(entries: Sequence[Entry]) -> dict[str, str]:
-    """One label such as 5,6 lists two totals, but many are hands of two cards."""
-    labels = dict.fromkeys(entry.row for entry in entries if kind_named(entry.block) != PAIR)
-    cards = {label: re.fullmatch(r"\W*(10|[2-9tjqk])[ ,+_/-]*(10|[2-9tjqk])\W*", label) for label in labels}
-    hands = {label: hand_of(match.groups()) or "" for label, match in cards.items() if match}
-    hands = {
-        label: hand for label, hand in hands.items() if hand.startswith("hard") and not re.fullmatch(r"2\d", label)
-    }
-    return hands if len(hands) >= 8 else {}
+def hands_by_cards(draft: Draft, entries: Sequence[Entry]) -> dict[str, str]:
+    return draft.hands.hands_by_cards(dict.fromkeys(entry.row for entry in entries if kind_of(draft, entry) != PAIR))
 
 
 def name_actions(draft: Draft, layout: ChartLayout, entries: Sequence[Entry], sheets: Sequence[Sheet]) -> ChartLayout:
@@ -106,24 +100,29 @@ def _by_key(draft: Draft, layout: ChartLayout, symbols: set[str], sheets: Sequen
         meaning = max(places, key=len)
         if OPEN in places or len(plans) > 1:
             draft.complain(places[meaning], f"the key does not give {symbol.capitalize()} one plain meaning.")
-            (pair_actions if ("split",) in plans else actions)[symbol] = OPEN
+            words = pair_actions if _split_alone(draft) in plans else actions
+            words[symbol] = OPEN
         elif meaning:
             actions[symbol] = meaning
             draft.note(f"{symbol.capitalize()} means {meaning}, by the key at {places[meaning]}.")
     return layout.but(actions=actions, pair_actions=pair_actions)
 
 
+def _split_alone(draft: Draft) -> Plan:
+    return (draft.names[ActionRole.SPLIT],)
+
+
 def _only_marks_splits(draft: Draft, layout: ChartLayout, entries: Sequence[Entry]) -> bool:
     played = (entry for entry in entries if entry.value is None and SURRENDER not in entry.block)
     said = [(cell, entry.action) for entry in played for cell in cells_of(draft, entry) if draft.is_pair(cell)]
     plans = {draft.read(cell, layout.actions.get(symbol, symbol)) for cell, symbol in said if symbol}
-    return plans == {("split",)} and sum(not symbol for _, symbol in said) >= len(draft.labels.columns)
+    return plans == {_split_alone(draft)} and sum(not symbol for _, symbol in said) >= len(draft.labels.columns)
 
 
 def _never_splits_but_stands_on_aces(draft: Draft, picks: Picks, actions: dict[str, str]) -> bool:
-    of_aces = {symbol for cell, symbol in picks if draft.holding(cell) == (PAIR, 1)}
+    of_aces = {symbol for cell, symbol in picks if draft.holding(cell) == (PAIR, ACE)}
     plans = {draft.read(cell, actions.get(symbol, symbol)) for cell, symbol in picks if draft.is_pair(cell)}
-    return of_aces == {"s"} and ("split",) not in plans and len(plans) > 1
+    return of_aces == {"s"} and _split_alone(draft) not in plans and len(plans) > 1
 
 
 def key_line(draft: Draft, layout: ChartLayout, entries: Sequence[Entry]) -> str:
@@ -133,12 +132,11 @@ def key_line(draft: Draft, layout: ChartLayout, entries: Sequence[Entry]) -> str
     for symbol in symbols:
         cell = next((cell for entry in entries if entry.action == symbol for cell in cells_of(draft, entry)), None)
         plan = usual_plan(draft, picks, symbol)
-        meaning = (
-            "Rh"
-            if looks_like_surrender(draft, picks, symbol)
-            else draft.symbols.write(cell, plan)
-            if cell and plan
-            else "H"
-        )
+        if looks_like_surrender(draft, picks, symbol):
+            meaning = draft.reader.customary_symbol(ActionRole.SURRENDER, ActionRole.HIT)
+        elif cell and plan:
+            meaning = draft.symbols.write(cell, plan)
+        else:
+            meaning = draft.reader.customary_symbol(ActionRole.HIT)
         parts.append(f"{symbol.capitalize()} = {meaning}")
     return ", ".join(parts)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from analyzer.files.workbooks import UNCALCULATED
-from analyzer.strategy.chart_layout import OFFERS, ChartLayout, TableLayout
+from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
+from analyzer.rules.roles import ActionRole
+from analyzer.strategy.chart_layout import OFFERS, SURRENDER, ChartLayout, TableLayout
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import Entry, all_entries, cut, lines_of, rows_of
-from analyzer.strategy.reading.labels import HARD, PAIR, SOFT, SURRENDER, card_value, holdings, kind_named
 from analyzer.strategy.reading.lines import NOTHING, Sheet
 
 _FIGURES = re.compile(r"\d[\d%]|\d[.,/]\d")
@@ -50,7 +51,7 @@ def with_needed(
 
 def _parts_stated(draft: Draft, entry: Entry) -> Iterator[str]:
     yield from (draft.labels.holding[row].kind for row in rows_of(draft, entry) or () if row in draft.labels.holding)
-    if SURRENDER in entry.block or SURRENDER in (draft.moves_in(entry.action) or ()):
+    if SURRENDER in entry.block or draft.names[ActionRole.SURRENDER] in (draft.moves_in(entry.action) or ()):
         yield SURRENDER
 
 
@@ -63,7 +64,8 @@ def _parts_possible(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -
         labels = {cut(draft, table, line)[0].at(at) for line in lines_of(table, sheets) for at in table.fields["row"]}
     else:
         return {HARD, SOFT, PAIR}
-    kinds = {holding.kind for label in labels for holding in holdings(label, kind_named(table.block))}
+    heading = draft.hands.kind_named(table.block)
+    kinds = {holding.kind for label in labels for holding in draft.hands.holdings(label, heading)}
     if not table.block and kinds == {HARD}:  # Bare numbers with no title.
-        kinds |= {SOFT, PAIR} if all(map(card_value, labels)) else {SOFT}
+        kinds |= {SOFT, PAIR} if all(map(draft.hands.card_value, labels)) else {SOFT}
     return kinds
