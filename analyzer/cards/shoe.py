@@ -137,7 +137,8 @@ class Shoe:
             text = "infinite deck" if self.infinite else counted(int(decks), "deck")
         if not self.seen:
             return text
-        return f"{text} less {format_cards(self.seen)}{' (which changes nothing)' * self.infinite}"
+        text = f"{text} less {format_cards(self.seen)}"
+        return f"{text} (which changes nothing)" if self.infinite else text
 
 
 def _is_definite(card: Card, kinds: Kinds) -> bool:
@@ -156,8 +157,10 @@ def _whole_number(item: object) -> int | None:
     if isinstance(item, str):
         # numpy writes 24 as 2.400000000000000000e+01. Three decimals alone may be thousands.
         match = re.fullmatch(r"[+-]?\d{1,30}(?!\.\d{3}$)(\.\d{1,30})?([eE][+-]?\d\d?)?", item.strip())
-        top, bottom = Decimal(match[0]).as_integer_ratio() if match else (0, 0)
-        return top if bottom == 1 else None
+        if not match:
+            return None
+        numerator, denominator = Decimal(match[0]).as_integer_ratio()
+        return numerator if denominator == 1 else None
     if isinstance(item, Decimal) or (isinstance(item, Real) and not isinstance(item, bool) and item % 1 == 0):
         return _whole_number(str(item))
     return None

@@ -20,8 +20,7 @@ T = TypeVar("T")
 _SUFFIX = ".kept"
 #: A draft this old was left by a process that was killed.
 _SECONDS_TO_WRITE = 3600
-
-
+_CHECKSUM_BYTES = 32
 #: The folders whose code decides a result.
 SOLVING = ("cards", "rules", "table", "solver", "games")
 
@@ -51,18 +50,19 @@ def from_cache(key: str, make: Callable[[], T]) -> T:
     return cast(T, value)
 
 
-def load(shelf: str, key: str) -> Any:
+def load(folder: str, key: str) -> Any:
     """What was pickled under this key, or None unless it is there, whole."""
     with suppress(Exception):  # Another version of numpy may fail to unpickle it, in any way.
-        stored = memoryview(_path(shelf, key).read_bytes())
-        if stored[:32] == _checksum(key, stored[32:]):
-            return pickle.loads(stored[32:])
+        stored = memoryview(_path(folder, key).read_bytes())
+        checksum, pickled = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if checksum == _checksum(key, pickled):
+            return pickle.loads(pickled)
     return None
 
 
-def store(shelf: str, key: str, pickled: bytes) -> bool:
+def store(folder: str, key: str, pickled: bytes) -> bool:
     """Whether it could be written."""
-    path = _path(shelf, key)
+    path = _path(folder, key)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, [_checksum(key, pickled), pickled])
@@ -73,8 +73,8 @@ def store(shelf: str, key: str, pickled: bytes) -> bool:
     return True
 
 
-def _path(shelf: str, key: str) -> Path:
-    return cache_folder() / shelf / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}{_SUFFIX}"
+def _path(folder: str, key: str) -> Path:
+    return cache_folder() / folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}{_SUFFIX}"
 
 
 def _checksum(key: str, content: bytes | memoryview) -> bytes:

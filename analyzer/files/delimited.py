@@ -22,11 +22,15 @@ def sniff_separator(lines: Sequence[str]) -> str:
     from clevercsv.dialect import SimpleDialect
 
     filled = [re.sub(" +", " ", line[:_SNIFFED_CHARACTERS]).strip(" ") for line in lines if line.strip()]
-    sample = "\n".join(line + '"' * (line.count('"') % 2) for line in filled[:_SNIFFED_LINES]).replace("\0", "")
+    sample = "\n".join(map(_with_quote_closed, filled[:_SNIFFED_LINES])).replace("\0", "")
     dialects = {SimpleDialect(mark, '"', ""): mark for mark in MARKS if mark in sample}
     dialects[SimpleDialect(" ", '"', "")] = SPACES
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample or " ", list(dialects))
     return dialects[max(dialects, key=lambda dialect: scores[dialect].Q or 0)]
+
+
+def _with_quote_closed(line: str) -> str:
+    return f'{line}"' if line.count('"') % 2 else line
 
 
 def split_lines(lines: Sequence[str], separator: str, first: int = 1) -> list[Row]:
@@ -67,14 +71,14 @@ def regular_batch(block: str, separator: str, first: int, width: int, positions:
     try:
         table = arrow.read_csv(
             pa.py_buffer(content := block.encode()),
-            arrow.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-            arrow.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            arrow.ConvertOptions(
+            read_options=arrow.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            parse_options=arrow.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            convert_options=arrow.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
                 include_columns=[names[at] for at in positions],
                 check_utf8=False,
             ),
-            pa.system_memory_pool(),
+            memory_pool=pa.system_memory_pool(),
         )
     except pa.ArrowInvalid:
         return None
@@ -83,6 +87,12 @@ def regular_batch(block: str, separator: str, first: int, width: int, positions:
     columns = {}
     for at, (cells,) in zip(positions, (column.chunks for column in table.columns), strict=True):
         columns[at] = Column(cells.dictionary.to_pylist(), np.from_dlpack(cells.indices))
-    lines, widths = cache(lambda: block.split("\n")), np.full(table.num_rows, width, np.int32)
-    numbers = np.arange(first, first + table.num_rows)
-    return Batch(numbers, widths, widths, columns, lambda row: _split_alone(lines()[row], separator))
+    lines = cache(lambda: block.split("\n"))
+    widths = np.full(table.num_rows, width, np.int32)
+    return Batch(
+        lines=np.arange(first, first + table.num_rows),
+        widths=widths,
+        filled=widths,
+        columns=columns,
+        cells=lambda row: _split_alone(lines()[row], separator),
+    )

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from analyzer.errors import AnalyzerError, OutputError, suggestion
+from analyzer.errors import AnalyzerError, OutputError, argument, suggestion
 from analyzer.files.reading import decode, read_bytes
 from analyzer.files.records import nests_too_deep
 from analyzer.files.writing import write_atomically
@@ -17,6 +17,7 @@ NEWEST_FORMAT = 1
 #: Stands where the user has to say.
 OPEN = "?"
 FilePath = str | os.PathLike[str]
+_MOST_LISTED = 8
 
 
 def to_toml(data: Mapping[str, Any], comments: Mapping[str, str]) -> str:
@@ -28,8 +29,10 @@ def to_toml(data: Mapping[str, Any], comments: Mapping[str, str]) -> str:
             is_list_of_tables = isinstance(value, tomlkit.items.AoT)
             if f"{prefix}{key}" in comments and not is_list_of_tables:
                 table.item(key).comment(comments[f"{prefix}{key}"])
-            for inner in value[:1] if is_list_of_tables else [value] if isinstance(value, Mapping) else ():
-                explain(inner, f"{key}.")
+            if is_list_of_tables and value:  # The first explains the others.
+                explain(value[0], f"{key}.")
+            elif isinstance(value, Mapping):
+                explain(value, f"{key}.")
 
     document = tomlkit.parse(tomlkit.dumps(data))
     explain(document, "")
@@ -48,12 +51,16 @@ def nearest_layout(text: str, keys: Sequence[str], path: FilePath | None) -> str
     lines = list(enumerate(text.splitlines(), 1))
     numbers = [number for number, line in lines if re.search(rf'= \[?"\{OPEN}"', line)]
     numbers = numbers or [number for number, line in lines if line.partition(" = ")[0] in keys]
-    named = [f"{number} ({lines[number - 1][1].partition(' = ')[0]})" for number in numbers[:8]]
-    which = f"line{'s' if len(named) > 1 else ''} {', '.join(named)}{' and so on' if numbers[8:] else ''}"
+    named = [f"{number} ({lines[number - 1][1].partition(' = ')[0]})" for number in numbers[:_MOST_LISTED]]
+    which = (
+        f"line{'s' if len(named) > 1 else ''} {', '.join(named)}{' and so on' if len(numbers) > _MOST_LISTED else ''}"
+    )
+    give_it = f"give it with {argument('layout')}"
     if path is None:
-        return f"Or save this layout (--save-layout FILE), fill in its {which}, and give it with --layout.\n\n{text}"
+        how = argument("save_layout=PATH", "--save-layout FILE")
+        return f"Or save this layout ({how}), fill in its {which}, and {give_it}.\n\n{text}"
     save_layout_text(text, path)
-    return f"Or fill in {which} of the nearest layout, which is now in {path}, and give it with --layout."
+    return f"Or fill in {which} of the nearest layout, which is now in {path}, and {give_it}."
 
 
 class Keys:
@@ -111,7 +118,9 @@ class Keys:
         """Names or numbers: one, a list, or "" for none."""
         self._taken.append(key)
         value = self.data.get(key, "")
-        values = value if isinstance(value, list) else [] if value == "" else [value]
+        if value == "":
+            return ()
+        values = value if isinstance(value, list) else [value]
         if not all(type(each) in (str, int) for each in values):
             self.refuse(key, "Give a name in quotes, a number, or a list of them.")
         return tuple(values)

@@ -14,6 +14,8 @@ from analyzer.limits import MOST_COLUMNS, MOST_LINE_LENGTH, MOST_NESTING
 
 #: The keys of this many records make the header.
 _RECORDS_FOR_HEADER = 2000
+#: A shorter list may be a part of one record, such as its cards or its seats.
+_FEWEST_RECORDS = 8
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+(?=\())|\barray(?=\()")
 _SPACE = re.compile(r"\s*")
 
@@ -74,9 +76,11 @@ def records_within(values: list[Any]) -> list[Any]:
         if all(each.keys() & inner[0].keys() for each in inner):
             return inner
     longest: list[Any] = max((each for each in inner if _is_list_of_records(each)), key=len, default=[])
-    if longest and (len(longest) > 7 or len(longest[0]) >= len(document)):
+    if longest and (len(longest) >= _FEWEST_RECORDS or len(longest[0]) >= len(document)):
         return list(longest)
-    if len(inner) > 1 and all(isinstance(each, list) and len(each) == len(inner[0]) > 7 for each in inner):
+    if len(inner) > 1 and all(
+        isinstance(each, list) and len(each) == len(inner[0]) >= _FEWEST_RECORDS for each in inner
+    ):
         return [dict(zip(document, row, strict=True)) for row in zip(*inner, strict=True)]
     return values
 
@@ -91,15 +95,19 @@ def record_rows(records: Iterator[tuple[int, Any]], name: str) -> Iterator[Row]:
     for line, record in chain(head, flat):
         if isinstance(record, dict):
             yield Row(line, [as_text(record.get(key)) for key in keys])
+        elif isinstance(record, list | tuple):
+            yield Row(line, list(map(as_text, record)))
         else:
-            yield Row(line, list(map(as_text, record)) if isinstance(record, list | tuple) else [as_text(record)])
+            yield Row(line, [as_text(record)])
 
 
 def as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         items = (f'"{item}"' if isinstance(item, str) and " " in item else as_text(item) for item in value)
         return f"[{', '.join(items)}]"
-    return "" if value is None else as_text(value.tolist()) if hasattr(value, "tolist") else str(value)
+    if value is None:
+        return ""
+    return as_text(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
 def _is_record(value: object) -> bool:

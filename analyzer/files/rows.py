@@ -61,7 +61,10 @@ class Source:
                 # A short file is not worth the import of the quick reader.
                 is_long = first > 1 or len(block) > BLOCK / 8
                 batch = regular_batch(block, self.separator, first, width, positions) if is_long else None
-                yield from [batch] if batch else batched(self._split(first, block), positions)
+                if batch:
+                    yield batch
+                else:
+                    yield from batched(self._split(first, block), positions)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -25,7 +25,7 @@ def workbook_rows(content: bytes, name: str) -> Iterator[SheetRow]:
             has_formulas = any(re.search(rb"<(\w+:)?f[ >]", part) for part in parts)
             settings = b"".join(archive.read(part) for part in archive.namelist() if part.endswith("workbook.xml"))
         if has_formulas:
-            yield from _with_formulas_named(content, b'fullCalcOnLoad="1"' in settings)
+            yield from _with_formulas_named(content, to_be_calculated=b'fullCalcOnLoad="1"' in settings)
         else:
             yield from ((sheet, number, _values(row)) for sheet, number, row in _rows(content, data_only=True))
     except Exception as error:  # A damaged archive can raise anything.

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from analyzer.errors import GameError, ShoeError
 from analyzer.files.reading import decode, read_bytes
@@ -16,6 +17,8 @@ from analyzer.rules.hooks import conventions_of
 
 #: A file may import heavy libraries of its own.
 _SECONDS_TO_LOAD = 20
+#: By a game's class: the digest of the file that defined it.
+_DIGESTS: WeakKeyDictionary[type, str] = WeakKeyDictionary()
 
 
 def read_game_file(path: Path) -> Game:
@@ -31,14 +34,16 @@ def read_game_file(path: Path) -> Game:
         if isinstance(description, str) or not all(isinstance(paragraph, str) for paragraph in description):
             raise GameError(f"{kind.__name__}.describe() in {path} must return a list of paragraphs.")
         conventions = conventions_of(game)
-        dict(conventions.legend()), list(conventions.references())
+        # Tried now, so that a mistake in either is reported with the file's name.
+        dict(conventions.legend())
+        list(conventions.references())
     # A game that names neither must not pass for the one that it extends.
     return game.at_table(str(vars(kind).get("name", path.stem)), str(vars(kind).get("title", kind.__name__)), shoe)
 
 
 def source_digest(game: Game) -> str:
     """That of the file which a game came from, or nothing."""
-    return str(getattr(type(game), "_source_digest", ""))
+    return next((_DIGESTS[kind] for kind in type(game).__mro__ if kind in _DIGESTS), "")
 
 
 @lru_cache(maxsize=8)
@@ -60,7 +65,7 @@ def _game_class(path: str, source: str) -> type[Game]:
         found = ", ".join(sorted(kind.__name__ for kind in games)) or "no game"
         raise GameError(f"{name} defines {found}. A game file has one subclass of analyzer.Game.")
     kind: Any = games.pop()
-    kind._source_digest = digest
+    _DIGESTS[kind] = digest
     # A worker on another machine has no such file, so the game travels with its source.
     kind.__reduce__ = lambda game: (_blank_game, (path, source), game.__getstate__())
     return kind  # type: ignore[no-any-return]

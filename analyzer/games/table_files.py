@@ -24,15 +24,15 @@ _HOW = 'Write key = value, with words, fractions and odd names in quotes: "push"
 
 
 def read_table_file(path: Path, built_in: Callable[[str], Game]) -> Game:
-    reading = _Reading(built_in)
-    game = reading.game(reading.parse(decode(read_bytes(path, MOST_TABLE_FILE_BYTES), str(path))))
-    if game is None or reading.mistakes:
-        listed = "".join(f"\n  {mistake}" for mistake in reading.mistakes)
-        raise TableError(f"{path} has {counted(len(reading.mistakes), 'mistake')}:{listed}")
+    reader = _TableFileReader(built_in)
+    game = reader.game(reader.parse(decode(read_bytes(path, MOST_TABLE_FILE_BYTES), str(path))))
+    if game is None or reader.mistakes:
+        listed = "".join(f"\n  {mistake}" for mistake in reader.mistakes)
+        raise TableError(f"{path} has {counted(len(reader.mistakes), 'mistake')}:{listed}")
     return game
 
 
-class _Reading:
+class _TableFileReader:
     """Goes on past each mistake, so that all are reported at once."""
 
     def __init__(self, built_in: Callable[[str], Game]) -> None:

@@ -15,7 +15,7 @@ _HIGH_CARDS = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
 _NUMBERED = re.compile(r"((?:[^\W\d]{2,} )?)(\d+)")
 
 
-class Row(NamedTuple):
+class ChartRow(NamedTuple):
     label: str
     symbols: tuple[str, ...]
     plans: tuple[Plan, ...]
@@ -26,33 +26,44 @@ class Row(NamedTuple):
 class Block(NamedTuple):
     title: str
     columns: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[ChartRow, ...]
     #: Once condensed: the titles of the blocks that it stands for.
     covers: tuple[str, ...] = ()
 
-    def cells_at(self, row: Row, column: str) -> list[Situation]:
+    def cells_at(self, row: ChartRow, column: str) -> list[Situation]:
         titles, labels = self.covers or [self.title], row.covers or [row.label]
         return [Situation(title, label, column) for title in titles for label in labels]
 
     def merged(self) -> "Block":
-        """With equal rows of consecutive totals made one: 13-16, or 17+ at the top of the range."""
-        rows, by_cards = [], any(row.label in _HIGH_CARDS for row in self.rows)
-        for prefix, group in groupby(self.rows, key=_prefix):
-            family = list(group)
+        """With equal rows of consecutive numbers made one: 13-16, or 17+ at the top of the range."""
+        rows = []
+        # Above 10 come the picture cards, which 8+ would seem to include.
+        by_cards = any(row.label in _HIGH_CARDS for row in self.rows)
+        for prefix, family in groupby(self.rows, key=_prefix):
             if prefix is None:
-                rows += family
+                rows += list(family)
                 continue
-            runs: list[list[Row]] = []
-            for row in family:
-                if runs and runs[-1][-1].symbols == row.symbols and _total(runs[-1][-1]) + 1 == _total(row):
-                    runs[-1].append(row)
-                else:
-                    runs.append([row])
+            runs = _equal_runs(family)
             for run in runs:
-                upwards = run is runs[-1] and len(runs) > 1 and not by_cards
-                end = "" if len(run) == 1 else "+" if upwards else f"-{_total(run[-1])}"
-                rows.append(run[0]._replace(label=run[0].label + end, covers=tuple(row.label for row in run)))
+                rows.append(_as_one_row(run, upwards=run is runs[-1] and len(runs) > 1 and not by_cards))
         return self._replace(rows=tuple(rows))
+
+
+def _equal_runs(rows: Iterable[ChartRow]) -> list[list[ChartRow]]:
+    runs: list[list[ChartRow]] = []
+    for row in rows:
+        if runs and runs[-1][-1].symbols == row.symbols and _number(runs[-1][-1]) + 1 == _number(row):
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    return runs
+
+
+def _as_one_row(run: Sequence[ChartRow], *, upwards: bool) -> ChartRow:
+    label = run[0].label
+    if len(run) > 1:
+        label += "+" if upwards else f"-{_number(run[-1])}"
+    return run[0]._replace(label=label, covers=tuple(row.label for row in run))
 
 
 def condensed(blocks: Sequence[Block]) -> list[Block]:
@@ -69,12 +80,13 @@ def condensed(blocks: Sequence[Block]) -> list[Block]:
     ]
 
 
-def _prefix(row: Row) -> str | None:
+def _prefix(row: ChartRow) -> str | None:
     match = _NUMBERED.fullmatch(row.label)
     return match[1] if match else None
 
 
-def _total(row: Row) -> int:
+def _number(row: ChartRow) -> int:
+    """As the label shows it. A range is a matter of print, and serves rows that are no totals too."""
     return int(row.label.removeprefix(_prefix(row) or ""))
 
 
@@ -106,6 +118,6 @@ def lay_out_blocks(
         for row in rows:
             places = [Situation(title, row, column) for column in columns]
             written = tuple(symbols.get(place, CANNOT_ARISE) for place in places)
-            filled.append(Row(row, written, tuple(plans.get(place, ()) for place in places)))
+            filled.append(ChartRow(row, written, tuple(plans.get(place, ()) for place in places)))
         blocks.append(Block(title, tuple(columns), tuple(filled)))
     return tuple(blocks)

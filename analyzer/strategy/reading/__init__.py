@@ -55,7 +55,8 @@ def read_chart(
     if names:
         plans, layout = read_files(draft, names, layout, save_layout)
     elif (table := _table(draft, strategy)) is not None:
-        plans, layout = read_tables(draft, [ChartFile("")], [data_sheet(table, draft.source)], layout, save_layout)
+        sheet = data_sheet(table, draft.source)
+        plans, layout = read_tables(draft, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
     elif layout is not None or save_layout is not None:
         raise ChartError("A layout is for files and tables, and this strategy names its own cells. Leave it out.")
     else:

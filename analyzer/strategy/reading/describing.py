@@ -67,33 +67,37 @@ def describe_unused(labels: Labels, layout: ChartLayout, sheets: Sequence[Sheet]
         lines = unused_lines(layout.tables, sheet)
         if not (lines := [line for line in lines if not (is_title(sheet, line) or is_key(line))]):
             continue
-        if sheet.nested:
-            places = list(dict.fromkeys(line.place.partition(" > ")[0] for line in lines))
-        else:  # A blank line does not end a range.
-            blank = {line.number for line in sheet.lines if line.is_blank}
-            unused = {line.number for line in lines}
-            numbers = sorted(unused | {n + 1 for n in unused if n + 1 in blank and n + 2 in unused})
-            places = [
-                f"{_unit(sheet)}{'s' if '-' in part else ''} {part}" for part in write_ranges(numbers).split(", ")
-            ]
-        more = f" and {len(places) - _MOST_LISTED} more" if places[_MOST_LISTED:] else ""
+        places = _places(sheet, lines)
+        more = f" and {len(places) - _MOST_LISTED} more" if len(places) > _MOST_LISTED else ""
         listed = f"{', '.join(places[:_MOST_LISTED])}{more}{_of(layout, sheet, sheets)}"
         yield f"Taken for titles, remarks or other tables, and not used: {listed}."
 
 
+def _places(sheet: Sheet, lines: Sequence[Line]) -> list[str]:
+    if sheet.nested:
+        return list(dict.fromkeys(line.place.partition(" > ")[0] for line in lines))
+    blank = {line.number for line in sheet.lines if line.is_blank}
+    numbers = {line.number for line in lines}
+    # A blank line does not end a range.
+    numbers |= {number + 1 for number in numbers if number + 1 in blank and number + 2 in numbers}
+    return [f"{_unit(sheet)}{'s' if '-' in part else ''} {part}" for part in write_ranges(sorted(numbers)).split(", ")]
+
+
 def _unit(sheet: Sheet) -> str:
-    return "entry" if sheet.nested else "row" if sheet.title else "line"
+    if sheet.nested:
+        return "entry"
+    return "row" if sheet.title else "line"
 
 
 def _span(sheet: Sheet, lines: Sequence[Line]) -> str:
-    if not lines[1:]:
+    if len(lines) == 1:
         return lines[0].place if sheet.nested else f"{_unit(sheet)} {lines[0].number}"
     return f"{'entries' if sheet.nested else _unit(sheet) + 's'} {lines[0].number}-{lines[-1].number}"
 
 
 def _of(layout: ChartLayout, sheet: Sheet, sheets: Sequence[Sheet]) -> str:
     title = f" of sheet {sheet.title!r}" if sum(other.file == sheet.file for other in sheets) > 1 else ""
-    return title + (f" of {Path(sheet.name).name}" if layout.files[1:] else "")
+    return title + (f" of {Path(sheet.name).name}" if len(layout.files) > 1 else "")
 
 
 def _facts(table: TableLayout, sheet: Sheet) -> Iterator[str]:
@@ -109,12 +113,20 @@ def _facts(table: TableLayout, sheet: Sheet) -> Iterator[str]:
             yield f"{_FIELDS[name]} {'are' if name == 'cards' else 'is'} at {' and '.join(names)}"
     if table.pattern:
         yield f"keys are like {table.pattern!r}"
+    yield from _facts_of_values(table)
+    yield from _facts_of_rows(table)
+
+
+def _facts_of_values(table: TableLayout) -> Iterator[str]:
     if table.across == "action":
         yield f"the values are of {', '.join(filter(None, table.headers))}"
     if table.values_of:
         yield f"the values are of {table.values_of}"
     if table.across == "action" or table.values_of or table.has("value"):
         yield "the allowed action with the highest value is played"
+
+
+def _facts_of_rows(table: TableLayout) -> Iterator[str]:
     if table.soft_by in _SOFT_BY:
         yield _SOFT_BY[table.soft_by]
     if table.pairs_by == TOTAL:

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import ChartError
+from analyzer.errors import ChartError, argument
 from analyzer.games.chart_vocabulary import chart_vocabulary_of
 from analyzer.rules.chart_vocabulary import PAIR, Assumption, Holding, Stated
 from analyzer.rules.game import Game
@@ -25,10 +25,10 @@ from analyzer.table.states import DECLINE, Decision
 _MOST_PROBLEMS = 5
 
 
-class _Entry(NamedTuple):
+class _Statement(NamedTuple):
     plan: Plan
     place: str
-    #: Of two entries for a cell the more specific stands: a row for one stage beats a row for all.
+    #: Of two statements for a cell the more specific stands: a row for one stage beats a row for all.
     specific: bool = True
 
 
@@ -63,7 +63,7 @@ class Draft:
         #: Some cell is given twice, and differently.
         self.has_conflicts = False
         self._phrases: dict[str, Plan | None] = {}
-        self._entries: dict[Situation, _Entry] = {}
+        self._statements: dict[Situation, _Statement] = {}
         self._surrenders: set[Situation] = set()
         self._fallen_back: set[Situation] = set()
         self._written: dict[Situation, str] = {}
@@ -123,7 +123,7 @@ class Draft:
         return self.moves_in(symbol)
 
     def set(self, cell: Situation, plan: Plan, place: str, *, specific: bool = True) -> None:
-        earlier = self._entries.get(cell)
+        earlier = self._statements.get(cell)
         if earlier and earlier.specific == specific and earlier.plan != plan:
             self.has_conflicts = True
             said = [" or ".join(moves) or "no" for moves in (plan, earlier.plan)]
@@ -133,15 +133,15 @@ class Draft:
                 "Label each block (hard, soft, pairs) and give each cell once.",
             )
         elif not earlier or (specific and not earlier.specific):
-            self._entries[cell] = _Entry(plan, place, specific)
+            self._statements[cell] = _Statement(plan, place, specific)
 
     def fall_back(self, cell: Situation, plan: Plan, place: str) -> None:
         """What a hand that may not double does, once it is known what the others do."""
-        earlier = self._entries.get(cell)
+        earlier = self._statements.get(cell)
         first = tuple(takewhile(lambda move: move not in self.never_refused, earlier.plan)) if earlier else ()
         ends_in_double = first[-1:] == (self.names[ActionRole.DOUBLE],)
         if earlier and first and (first == earlier.plan or ends_in_double) and cell not in self._fallen_back:
-            self._entries[cell] = earlier._replace(plan=tuple(dict.fromkeys(first + plan)))
+            self._statements[cell] = earlier._replace(plan=tuple(dict.fromkeys(first + plan)))
         elif earlier and earlier.plan[-1:] != plan[-1:]:
             self.complain(
                 place,
@@ -163,7 +163,7 @@ class Draft:
             self.set(cell, plan, place, specific=False)
 
     def finish(self) -> dict[Situation, Plan]:
-        if not self._entries and not self.problems:
+        if not self._statements and not self.problems:
             raise ChartError(self.no_chart())
         plans: dict[Situation, Plan] = {}
         # A pair may defer to its total, so the totals come first.
@@ -184,14 +184,15 @@ class Draft:
         return ChartError(f"{self.source}: {' '.join(shown[:_MOST_PROBLEMS])}{more}")
 
     def no_chart(self, name: str = "") -> str:
+        writer = argument('save(chart(game), "chart.csv")', f"analyzer chart {self.game.name} --format csv")
         return (
             f"{name or self.source} holds no chart for {self.game.name}. It needs a header of columns and labelled "
-            f"rows, as `analyzer chart {self.game.name} --format csv` writes, or a line for each hand and up card."
+            f"rows, as `{writer}` writes, or a line for each hand and up card."
         )
 
     def _plan(self, cell: Situation, plans: dict[Situation, Plan]) -> Plan | None:
-        entry = self._entries.get(cell)
-        plan = entry.plan if entry else self._unstated(cell)
+        statement = self._statements.get(cell)
+        plan = statement.plan if statement else self._unstated(cell)
         if plan is None:
             return None
         if not plan and (ordinary := self.cells.ordinary(cell)):
@@ -205,7 +206,7 @@ class Draft:
             plan = (surrender, *plan)
         plan = self._with_fallback(cell, plan)
         if not self.covers(cell, plan):
-            self._complain_of_gap(cell, plan, entry.place if entry else "")
+            self._complain_of_gap(cell, plan, statement.place if statement else "")
         return self._under_these_rules(cell, plan)
 
     def covers(self, cell: Situation, plan: Plan) -> bool:
@@ -255,8 +256,8 @@ class Draft:
 
     def _stated_around(self, cell: Situation, kind: str) -> Stated:
         column = {
-            known.number: entry.plan
-            for other, entry in self._entries.items()
+            known.number: statement.plan
+            for other, statement in self._statements.items()
             if other.column == cell.column
             and other.block == cell.block
             and (known := self.holding(other))
@@ -265,8 +266,8 @@ class Draft:
         double = self.names[ActionRole.DOUBLE]
         return Stated(
             column=column,
-            has_pairs=any(map(self.is_pair, self._entries)),
-            has_doubles=any(double in entry.plan for entry in self._entries.values()),
+            has_pairs=any(map(self.is_pair, self._statements)),
+            has_doubles=any(double in statement.plan for statement in self._statements.values()),
         )
 
     def _assume(self, assumption: Assumption | None) -> Plan | None:

@@ -80,7 +80,7 @@ def cell_text(value: object) -> str:
 
 
 def cell_texts(values: Sequence[object], place: str, name: str) -> list[str]:
-    if values[MOST_CHART_COLUMNS:] and any(value not in (None, "") for value in values[MOST_CHART_COLUMNS:]):
+    if len(values) > MOST_CHART_COLUMNS and any(value not in (None, "") for value in values[MOST_CHART_COLUMNS:]):
         raise ChartError(f"In {name}, {place} has over {MOST_CHART_COLUMNS} columns, far more than a chart's.")
     return list(map(cell_text, values[:MOST_CHART_COLUMNS]))
 
@@ -92,7 +92,10 @@ def require_few(count: int, what: str, name: str) -> None:
 
 def number_in(cell: str) -> float | None:
     match = re.fullmatch(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|[-+]?inf(?:inity)?) ?(%?)", cell)
-    return float(match[1].replace(",", ".")) / (100 if match[2] else 1) if match else None
+    if not match:
+        return None
+    number = float(match[1].replace(",", "."))
+    return number / 100 if match[2] else number
 
 
 def is_code(cell: str) -> bool:

@@ -58,18 +58,26 @@ def _walk(value: Any, path: Keys, name: str) -> Iterator[Placed]:
         return
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
-        if path and _describes_one_cell(value):
-            yield from _records([value], path)
-        elif _is_table_by_columns(value):
-            yield from _records(
-                [dict(zip(value, row, strict=True)) for row in zip(*_columns(value), strict=True)], path
-            )
-        else:
-            for key, inner in value.items():
-                yield from _walk(inner, (*path, key), name)
-    elif not _is_list(value):
+        yield from _walk_mapping(value, path, name)
+    elif _is_list(value):
+        yield from _walk_list(value, path, name)
+    else:
         yield _place(path), [*path, value]
-    elif _is_by_usable_ace(value, path):
+
+
+def _walk_mapping(value: Mapping[Any, Any], path: Keys, name: str) -> Iterator[Placed]:
+    if path and _describes_one_cell(value):
+        yield from _records([value], path)
+    elif _is_table_by_columns(value):
+        rows = zip(*_columns(value), strict=True)
+        yield from _records([dict(zip(value, row, strict=True)) for row in rows], path)
+    else:
+        for key, inner in value.items():
+            yield from _walk(inner, (*path, key), name)
+
+
+def _walk_list(value: Sequence[Any], path: Keys, name: str) -> Iterator[Placed]:
+    if _is_by_usable_ace(value, path):
         yield from ((_place((*path, at)), [*path, bool(at), action]) for at, action in enumerate(value))
     elif not any(map(_is_nested, value)):
         yield _place(path), [*path, *_spread(value)]
@@ -100,7 +108,7 @@ def _records(records: Sequence[Mapping[Any, Any]], path: Keys) -> Iterator[Place
     keys = list(dict.fromkeys(key for record in flat for key in record))[: 10 * _WIDEST_RECORD]
     yield "", [*[""] * len(path), *(key[-1] for key in keys)]
     for at, record in enumerate(flat, 1):
-        yield _place(path, at if flat[1:] else 0), [*path, *map(record.get, keys)]
+        yield _place(path, at if len(flat) > 1 else 0), [*path, *map(record.get, keys)]
 
 
 def _flat(record: Mapping[Any, Any], path: Keys = ()) -> dict[Keys, object]:
@@ -117,9 +125,12 @@ def _flat(record: Mapping[Any, Any], path: Keys = ()) -> dict[Keys, object]:
 
 def _describes_one_cell(value: Mapping[Any, Any]) -> bool:
     """As {"action": "hit", "ev": -0.5} does."""
-    return len(value) < _WIDEST_RECORD and any(
+    if len(value) >= _WIDEST_RECORD:
+        return False
+    has_action = any(
         _NAMES_AN_ACTION.search(str(key).lower()) and not _is_nested(inner) for key, inner in value.items()
-    ) and len(_flat(value)) <= _WIDEST_RECORD  # fmt: skip
+    )
+    return has_action and len(_flat(value)) <= _WIDEST_RECORD
 
 
 def _columns(value: Mapping[Any, Any]) -> list[Any]:

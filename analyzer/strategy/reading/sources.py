@@ -48,7 +48,8 @@ def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
     for title, rows in groupby(workbook_rows(content, name), key=lambda row: row[0]):
         lines = []
         for _, number, values in rows:
-            require_few(count := count + 1, "rows", name)
+            count += 1
+            require_few(count, "rows", name)
             place = f"row {number} of sheet {title!r}" if sheets else f"row {number}"
             lines.append(Line(number, place, cell_texts(values, place, name)))
         sheets.append(Sheet(name, lines, title=title))
@@ -66,7 +67,7 @@ def _text_sheet(text: str, name: str, separator: str) -> Sheet:
             cells = [cell for cell in cells[:MOST_CHART_COLUMNS] if cell != "|"]
         elif cells and (values := _LIST_OF_VALUES.fullmatch(cells[-1])):
             cells = [*cells[:-1], *re.findall(r"[^\s,]+", values[1])]
-        lines.append(Line(number, place, cell_texts(cells, place, name), spaced))
+        lines.append(Line(number, place, cell_texts(cells, place, name), spaced=spaced))
     return Sheet(name, lines, separator=separator)
 
 

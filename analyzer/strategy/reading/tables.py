@@ -28,11 +28,11 @@ def read_files(draft: Draft, names: Sequence[str], layout: ChartLayout | None, s
     for number, file in enumerate(files, 1):
         for sheet in read_sheets(file.name, file.separator):
             lines, name = sheet.lines, Path(file.name).name
-            if files[1:]:
+            if len(files) > 1:
                 lines = [line._replace(place=f"{line.place} of {name}") for line in lines]
             sheets.append(sheet._replace(file=number, lines=lines))
         files[number - 1] = file._replace(separator=sheets[-1].separator)
-    return read_tables(draft, files, sheets, layout, save_to)
+    return read_tables(draft, files, sheets, given=layout, save_to=save_to)
 
 
 def _files_of(layout: ChartLayout, names: Sequence[str]) -> list[ChartFile]:
@@ -50,12 +50,14 @@ def read_tables(
     draft: Draft,
     files: Sequence[ChartFile],
     sheets: Sequence[Sheet],
+    *,
     given: ChartLayout | None,
     save_to: FilePath | None,
 ) -> Read:
     layout = given.but(files=tuple(files)) if given else infer_layout(draft, files, sheets)
-    for number, table in enumerate(layout.tables, 1) if given else ():
-        _check_table(draft, table, sheets, f"Table {number} of the layout")
+    if given:
+        for number, table in enumerate(layout.tables, 1):
+            _check_table(draft, table, sheets, f"Table {number} of the layout")
     made_for = next((sheet.made_for for sheet in sheets if sheet.made_for not in ("", draft.game.name)), "")
     reasons, draft.readings = draft.readings, []
     try:
@@ -68,13 +70,16 @@ def read_tables(
             raise ChartError(
                 f"{draft.source} is a chart for {made_for}. Name that game, or give another chart."
             ) from None
-        raise ChartError(f"{error}{_advice(draft, layout, sheets, given, save_to)}") from None
-    draft.readings[:0] = [
+        advice = " Mend the file, or its layout." if given else _advice(draft, layout, sheets, save_to)
+        raise ChartError(f"{error}{advice}") from None
+    about_the_layout = [
         *describe_tables(layout, sheets),
         *(describe_words(layout) if given else reasons),
         *describe_unused(draft.labels, layout, sheets),
-        *([f"The file was made for {made_for}."] if made_for else []),
     ]
+    if made_for:
+        about_the_layout.append(f"The file was made for {made_for}.")
+    draft.readings = about_the_layout + draft.readings
     if save_to is not None:
         save_layout_text(_text(layout, save_to), save_to)
     return plans, layout
@@ -97,18 +102,14 @@ def _check_table(draft: Draft, table: TableLayout, sheets: Sequence[Sheet], name
         raise ChartError(f"{name} has its headers in another order than the file. Mend them, or take out header_line.")
 
 
-def _advice(
-    draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet], given: ChartLayout | None, save_to: FilePath | None
-) -> str:
-    if given:
-        return " Mend the file, or its layout."
+def _advice(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet], save_to: FilePath | None) -> str:
     if not layout.files[0].name and save_to is None:  # A table in memory is mended in Python.
         return ""
     key = ""
     if OPEN in layout.actions.values() and not any(sheet.nested for sheet in sheets):
         line = key_line(draft, layout, all_entries(draft, layout, sheets))
         key = f" To give symbols a meaning, add a key line to the file, such as `{line}`, if that is what they mean."
-    if draft.has_conflicts and layout.tables[1:]:
+    if draft.has_conflicts and len(layout.tables) > 1:
         key += " A table that is no part of the chart can be deleted, from the file or from its layout."
     return f"{key} {nearest_layout(_text(layout, save_to), ['lines', 'block'], save_to)}"
 

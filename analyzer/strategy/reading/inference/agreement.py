@@ -33,7 +33,7 @@ def picks_of(draft: Draft, entries: Iterable[Entry]) -> Picks:
                 values[cell][entry.action] = value
     for cell, worth in values.items():
         highest = [symbol for symbol, value in worth.items() if value == max(worth.values())]
-        picks.append((cell, "" if highest[1:] else highest[0]))
+        picks.append((cell, "" if len(highest) > 1 else highest[0]))
     return [(cell, symbol) for cell, symbol in picks if symbol]
 
 

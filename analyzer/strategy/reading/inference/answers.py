@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from analyzer.files.workbooks import UNCALCULATED
 from analyzer.strategy.reading.draft import Draft
-from analyzer.strategy.reading.inference.roles import MOST, Column
+from analyzer.strategy.reading.inference.columns import MOST, Column
 from analyzer.strategy.reading.lines import is_code, is_figure, number_in
 
 #: How surely a column is the answer, by what it holds.
@@ -24,6 +24,11 @@ class Answer(NamedTuple):
 
 
 def answers(draft: Draft, columns: Sequence[Column], nested: bool) -> Iterator[Answer]:
+    yield from _columns_of_actions(draft, columns)
+    yield from _columns_of_values(draft, columns, nested)
+
+
+def _columns_of_actions(draft: Draft, columns: Sequence[Column]) -> Iterator[Answer]:
     for column in columns:
         if column.share(draft.moves_in) >= 0.25:
             fallbacks = [other for other in columns if re.search("fall_? ?back|otherwise|^else", other.name)]
@@ -35,6 +40,9 @@ def answers(draft: Draft, columns: Sequence[Column], nested: bool) -> Iterator[A
                 yield Answer(CODES, [column])
             elif column is columns[-1]:
                 yield Answer(UNVARYING, [column])
+
+
+def _columns_of_values(draft: Draft, columns: Sequence[Column], nested: bool) -> Iterator[Answer]:
     numbers = [column for column in columns if holds_numbers(column) or (column.name and not column.words)]
     named = [(column, move) for column in numbers if (move := move_named(draft, column.name))]
     if len(spelled_out := [(column, move) for column, move in named if len(column.name) > 2]) > 1:
@@ -58,10 +66,11 @@ def move_named(draft: Draft, header: str) -> str:
     """The move whose values are under a header such as q_hit."""
     if _NOT_A_VALUE.search(header) or _WHAT_IS_ALLOWED.search(header):
         return ""
-    words = re.findall(r"[a-z]+", header)
-    named = [word for word in words if len(plan := draft.moves_in(word) or ()) == 1 and plan]
+    if draft.moves_in(header):
+        return header
+    named = [word for word in re.findall(r"[a-z]+", header) if len(draft.moves_in(word) or ()) == 1]
     named = [word for word in named if len(word) > 2] or named
-    return header if draft.moves_in(header) else named[0] if len(named) == 1 else ""
+    return named[0] if len(named) == 1 else ""
 
 
 def _could_be_an_action(cell: str) -> bool:

@@ -12,7 +12,7 @@ from analyzer.strategy.chart_layout import OFFERS, TableLayout
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import cut, offer_in
 from analyzer.strategy.reading.inference.answers import move_named
-from analyzer.strategy.reading.inference.roles import Column, Fields, count_keys, hand_readings, positions_of
+from analyzer.strategy.reading.inference.columns import Column, Fields, count_keys, hand_readings, positions_of
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code, is_figure, number_in
 
 _FEWEST_BARE_CELLS, _FEWEST_OF_A_CHART = 9, 15
@@ -20,7 +20,7 @@ _NOT_THE_CHART = re.compile(r"^(?!.*\b(no|without)\b).*(deviation|\bindex|indice
 
 
 @dataclass
-class _Grid:
+class _HeadedRows:
     """A header, and the lines that have been found under it."""
 
     table: TableLayout
@@ -38,41 +38,78 @@ class _Grid:
 
 def find_grids(draft: Draft, sheet: Sheet, taken: Collection[int]) -> list[TableLayout]:
     """With any grids of values, and any lines of offers. A grid whose header is not understood is left open."""
-    grids, current, offers, stray = list[_Grid](), list[_Grid](), list[int](), list[tuple[Line, str]]()
-    block, title, above = draft.labels.block_named(sheet.title.lower()), sheet.title.lower(), Line(0, "", [])
-    body = {line.number for line in sheet.body}
+    finder = _GridFinder(draft, sheet)
     for line in (line for line in sheet.lines if not line.is_blank):
         if line.starts_appendix or line.number in taken:
-            current, block = [], ""
-            continue
-        found = _header_of_hands(draft, line, above, block) or _headers_of_up_cards(draft, line, block)
-        if found and (line.number in body or found[0].table.block):  # An appendix lists cards too.
-            current, block = found, ""
-            for grid in found:
-                grid.title, grid.is_aside = f"{title} {grid.title}", bool(_NOT_THE_CHART.search(title))
-            grids, title = grids + found, ""
-        elif offer_in(draft, line):
-            offers.append(line.number)
+            finder.close()
         else:
-            if sheet.nested and len(current) == 1 and (moved := _under_more_keys(current[0], line)):
-                grids, current = [*grids, moved], [moved]
-            if not any([_take(draft, grid, line) for grid in current]):  # noqa: C419
-                title = line.text
-                if _is_bare_row(draft, line) or (not current and _is_like_a_row(draft, line)):
-                    stray.append((line, block))
-                elif named := not sheet.nested and draft.labels.block_named(line.text):
-                    block, current = named, [_Grid(grid.table.but(block=named), grid.positions) for grid in current]
-                    grids += current
-                else:
-                    for grid in current:
-                        grid.interrupted |= sheet.nested or (sum(map(bool, line.cells)) > 1 and not line.spaced)
-        above = line
-    tables = [table for grid in grids if (table := _finished(draft, grid))]
-    tables += [TableLayout(tuple(offers), {}, block=OFFERS)] if offers else []
-    return [table.but(file=sheet.file, sheet=sheet.title) for table in (*tables, *_headless(draft, stray))]
+            finder.read(line)
+    return [table.but(file=sheet.file, sheet=sheet.title) for table in finder.tables()]
 
 
-def _headers_of_up_cards(draft: Draft, line: Line, title: str) -> list[_Grid]:
+class _GridFinder:
+    """Goes down a sheet, giving each line to the headers above it."""
+
+    def __init__(self, draft: Draft, sheet: Sheet) -> None:
+        self._draft, self._nested = draft, sheet.nested
+        self._body = {line.number for line in sheet.body}
+        self._grids: list[_HeadedRows] = []
+        #: Those that the next line could be a row of.
+        self._current: list[_HeadedRows] = []
+        self._offers: list[int] = []
+        #: Rows under no header, each with the block named above it.
+        self._headless: list[tuple[Line, str]] = []
+        self._title = sheet.title.lower()
+        self._block = draft.labels.block_named(self._title)
+        self._above = Line(0, "", [])
+
+    def close(self) -> None:
+        self._current, self._block = [], ""
+
+    def read(self, line: Line) -> None:
+        draft, block = self._draft, self._block
+        found = _header_of_hands(draft, line, self._above, block) or _headers_of_up_cards(draft, line, block)
+        if found and (line.number in self._body or found[0].table.block):  # An appendix lists cards too.
+            for grid in found:
+                grid.title, grid.is_aside = f"{self._title} {grid.title}", bool(_NOT_THE_CHART.search(self._title))
+            self._open(found)
+            self._title, self._block = "", ""
+        elif offer_in(draft, line):
+            self._offers.append(line.number)
+        elif not self._take_row(line):
+            self._read_other(line)
+        self._above = line
+
+    def tables(self) -> list[TableLayout]:
+        tables = [table for grid in self._grids if (table := _finished(self._draft, grid))]
+        if self._offers:
+            tables.append(TableLayout(tuple(self._offers), {}, block=OFFERS))
+        return [*tables, *_headless(self._draft, self._headless)]
+
+    def _open(self, grids: list[_HeadedRows]) -> None:
+        self._current = grids
+        self._grids += grids
+
+    def _take_row(self, line: Line) -> bool:
+        if self._nested and len(self._current) == 1 and (moved := _under_more_keys(self._current[0], line)):
+            self._open([moved])
+        taken = [_take(self._draft, grid, line) for grid in self._current]  # Grids side by side share their lines.
+        return any(taken)
+
+    def _read_other(self, line: Line) -> None:
+        """A line that is neither a header nor a row under one."""
+        draft, self._title = self._draft, line.text
+        if _is_bare_row(draft, line) or (not self._current and _is_like_a_row(draft, line)):
+            self._headless.append((line, self._block))
+        elif not self._nested and (named := draft.labels.block_named(line.text)):
+            self._block = named
+            self._open([_HeadedRows(grid.table.but(block=named), grid.positions) for grid in self._current])
+        elif self._nested or (sum(map(bool, line.cells)) > 1 and not line.spaced):
+            for grid in self._current:
+                grid.interrupted = True
+
+
+def _headers_of_up_cards(draft: Draft, line: Line, title: str) -> list[_HeadedRows]:
     """The runs of column labels in a line, each with the block named at its corner or above it."""
     grids, start, cells = [], 0, _without_prefix(line.cells)
     for first, headers in _runs(draft, cells):
@@ -93,7 +130,7 @@ def _headers_of_up_cards(draft: Draft, line: Line, title: str) -> list[_Grid]:
             and (bool(draft.labels.block_named(corner)) or len(corner.split()) < 2)
         )
         if (wide or narrow) and headers != list("123456789"):  # Those follow a 0, and number the columns.
-            first_cell = 2 if line.spaced else 1 if labels_last else max(2, first + 1)
+            first_cell = 1 if labels_last else _first_cell(line, first)
             table = TableLayout(
                 (),
                 {},
@@ -104,9 +141,14 @@ def _headers_of_up_cards(draft: Draft, line: Line, title: str) -> list[_Grid]:
                 first_cell=first_cell,
             )
             positions = range(end + 1, end + 2) if labels_last else range(start + 1, first_cell)
-            grids.append(_Grid(table, positions, corner))
+            grids.append(_HeadedRows(table, positions, corner))
             start = end
     return grids
+
+
+def _first_cell(header: Line, cells_before: int) -> int:
+    """The position under the first header. Rows have a label before it, even where the header has no corner."""
+    return 2 if header.spaced else max(2, cells_before + 1)
 
 
 def _without_prefix(cells: list[str]) -> list[str]:
@@ -124,7 +166,7 @@ def _runs(draft: Draft, cells: list[str]) -> Iterator[tuple[int, list[str]]]:
             yield positions[0], list(headers)
 
 
-def _header_of_hands(draft: Draft, line: Line, above: Line, title: str) -> list[_Grid]:
+def _header_of_hands(draft: Draft, line: Line, above: Line, title: str) -> list[_HeadedRows]:
     """For a chart with the up cards down the side."""
     if len(line.cells) < 4:
         return []
@@ -137,23 +179,23 @@ def _header_of_hands(draft: Draft, line: Line, above: Line, title: str) -> list[
     for at in range(hands[0], max(at for at, cell in enumerate(line.cells) if cell) + 1):
         kind = (draft.hands.kind_named(above.at(at + 1)) or kind) if has_kinds else ""
         headers.append(f"{kind} {line.cells[at]}".strip() if line.cells[at] else "")
-    first_cell = 2 if line.spaced else max(2, hands[0] + 1)
+    first_cell = _first_cell(line, hands[0])
     block = draft.labels.block_named(" ".join(line.cells[: hands[0]]).strip()) or title
     table = TableLayout(
         (), {}, block=block, across="row", header_line=line.number, headers=(*headers,), first_cell=first_cell
     )
-    return [_Grid(table, range(1, first_cell))]
+    return [_HeadedRows(table, range(1, first_cell))]
 
 
-def _under_more_keys(grid: _Grid, line: Line) -> _Grid | None:
+def _under_more_keys(grid: _HeadedRows, line: Line) -> _HeadedRows | None:
     """In nested data a row may lie deeper than the list of up cards does."""
     first = len(line.cells) - len(grid.table.headers) + 1
     if not line.place.startswith("the key") or first < 2 or first == grid.table.first_cell:
         return None
-    return _Grid(grid.table.but(first_cell=first), range(1, first))
+    return _HeadedRows(grid.table.but(first_cell=first), range(1, first))
 
 
-def _take(draft: Draft, grid: _Grid, line: Line) -> bool:
+def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
     """Whether the line is one of the grid's. What looks like a row is one, even if it cannot be read."""
     width = len(grid.table.headers)
     labelled, cells = cut(draft, grid.table, line)
@@ -163,7 +205,8 @@ def _take(draft: Draft, grid: _Grid, line: Line) -> bool:
     letters = sum(draft.is_symbol(cell) and not is_code(cell) for cell in filled)
     codes = sum(cell in ("0", "1") if grid.has_letters else is_code(cell) for cell in filled)
     if any(map(is_figure, filled)) and 2 * sum(number_in(cell) is not None for cell in filled) > len(filled):
-        grid.rows_of_figures += [labelled] if known and len(filled) == width else []
+        if known and len(filled) == width:
+            grid.rows_of_figures.append(labelled)
         return False
     like_a_row = width > 1 and 2 * (letters + codes) >= width
     if line.spaced:
@@ -176,7 +219,7 @@ def _take(draft: Draft, grid: _Grid, line: Line) -> bool:
     return like_a_row or known
 
 
-def _finished(draft: Draft, grid: _Grid) -> TableLayout | None:
+def _finished(draft: Draft, grid: _HeadedRows) -> TableLayout | None:
     table, rows = grid.table, grid.rows
     if len(grid.rows_of_figures) > len(rows) or (grid.rows_of_figures and not grid.has_letters):
         rows = sorted(grid.rows_of_figures + ([] if grid.has_letters else rows))
@@ -196,7 +239,7 @@ def _label_fields(draft: Draft, table: TableLayout, columns: list[Column]) -> Fi
     if table.across == "row":
         blocks = [column.at for column in columns[:-1] if column.share(draft.labels.block_named) >= 0.5]
         return {"column": last_first[:1]} | ({"block": (blocks[0],)} if blocks else {})
-    readings = list(hand_readings(draft, columns)) if columns[1:] else []
+    readings = list(hand_readings(draft, columns)) if len(columns) > 1 else []
     return max(
         reversed(readings), key=lambda fields: count_keys(columns, positions_of(fields)), default={"row": last_first}
     )

@@ -148,4 +148,4 @@ def _is_row_of_a_block(draft: Draft, line: Line) -> bool:
 def _blank_table(sheet: Sheet, lines: Sequence[Line]) -> TableLayout:
     """For the user to fill in. A first line with no digit is taken for the header."""
     numbers = [line.number for at, line in enumerate(lines) if at or any(map(str.isdecimal, line.text))]
-    return TableLayout(tuple(numbers), {"row": (), "column": (), "action": ()}, sheet.file, sheet.title)
+    return TableLayout(tuple(numbers), {"row": (), "column": (), "action": ()}, file=sheet.file, sheet=sheet.title)

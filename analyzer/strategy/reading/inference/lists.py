@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count, groupby
+from itertools import count, groupby, islice
 from typing import NamedTuple
 
 from analyzer.files.layouts import OPEN
@@ -12,9 +12,9 @@ from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import parts_of
 from analyzer.strategy.reading.inference.agreement import clearly_best, usual_entries
 from analyzer.strategy.reading.inference.answers import CODES, NAMED_VALUES, Answer, answers, holds_numbers
+from analyzer.strategy.reading.inference.columns import MOST, Column, Fields, count_keys, hand_readings, positions_of
 from analyzer.strategy.reading.inference.flags import with_flags
 from analyzer.strategy.reading.inference.patterns import patterns
-from analyzer.strategy.reading.inference.roles import MOST, Column, Fields, count_keys, hand_readings, positions_of
 from analyzer.strategy.reading.inference.several import MORE_THAN_A_BLOCK
 from analyzer.strategy.reading.lines import Line, Sheet, is_code, is_figure
 
@@ -26,9 +26,24 @@ _MOST_SETS = 30
 _FEWEST_LINES, _MOST_LINES_STUDIED, _MOST_HEADER_LINES, _MOST_COLUMNS, _MOST_RUNS = 3, 5000, 12, 40, 200
 
 
+class _Rank(NamedTuple):
+    """The higher the likelier, item by item."""
+
+    lines_told_apart: int
+    names_actions: bool
+    action_is_hinted: bool
+    sureness: int
+    headers_that_agree: int
+    #: Less than 0, so that the first of several hinted columns wins.
+    earliness: int
+    answer_columns: int
+    #: With no headers, the action comes last.
+    lateness: int
+    has_row: bool
+
+
 class _Reading(NamedTuple):
-    #: The higher the likelier, item by item.
-    rank: tuple[int, ...]
+    rank: _Rank
     fields: Fields
     answer: Answer
     #: It has most of the cells that its hands and up cards make.
@@ -39,7 +54,7 @@ def find_lists(draft: Draft, sheet: Sheet, lines: Sequence[Line], dense: bool) -
     """Those that fill most of their rows if `dense`, and otherwise any."""
     tables, tried = list[TableLayout](), set[tuple[int, int]]()
     for split in (_by_key, _by_width) if sheet.nested else (_as_one, _by_width, _by_paragraph):
-        for _, run in zip(range(_MOST_RUNS), split(draft, lines), strict=False):
+        for run in islice(split(draft, lines), _MOST_RUNS):
             if len(run) >= _FEWEST_LINES and (run[0].number, len(run)) not in tried:
                 tried.add((run[0].number, len(run)))
                 tables += _tables_in(draft, sheet, run, dense)
@@ -92,7 +107,9 @@ def _tables_in(draft: Draft, sheet: Sheet, run: list[Line], dense: bool) -> list
         readings = [each for each in _readings(draft, columns, pattern, sheet.nested) if each.dense or not dense]
         if not readings:
             continue
-        base = TableLayout((), {}, sheet.file, sheet.title, header_line=header.number, key=key, pattern=pattern)
+        base = TableLayout(
+            (), {}, file=sheet.file, sheet=sheet.title, header_line=header.number, key=key, pattern=pattern
+        )
         best = max(reading.rank for reading in readings)
         rivals = [_table(draft, base, each, columns) for each in readings if each.rank == best]
         rivals = [each.but(lines=tuple(line.number for line in data)) for each in rivals]
@@ -100,12 +117,12 @@ def _tables_in(draft: Draft, sheet: Sheet, run: list[Line], dense: bool) -> list
         if table is None:
             draft.complain("", f"its lines {write_ranges(rivals[0].lines)} can be read in more than one way.")
             return [_left_open(rivals)]
-        return _parts(draft, sheet, table, run, header)
+        return _parts(draft, sheet, table, run=run, header=header)
     return []
 
 
 def _best_of(draft: Draft, rivals: list[TableLayout], sheet: Sheet) -> TableLayout | None:
-    if not rivals[1:]:
+    if len(rivals) == 1:
         return rivals[0]
     if all(
         draft.hands.card_value(entry.row) for entry in usual_entries(draft, rivals[0], [sheet])
@@ -153,45 +170,73 @@ def _readings(draft: Draft, columns: list[Column], pattern: str, nested: bool) -
     ]
     holes = HOLE.findall(pattern)
     free = (_FIRST_PART + holes.index("row"),) if "row" in holes else None
-    for answer in answers(draft, columns, nested) if ups else ():
+    if not ups:
+        return
+    for answer in answers(draft, columns, nested):
         if answer.actions and answer.columns[0].at >= _FIRST_PART:
             continue
         for up in (column for column in ups if column not in answer.columns):
             rest = [column for column in columns if column is not up and column not in answer.columns]
             for hand in hand_readings(draft, rest):
-                if free in (None, hand.get("row")) and (reading := _ranked(draft, columns, hand, up, answer)):
+                if free in (None, hand.get("row")) and (
+                    reading := _ranked(draft, columns, hand=hand, up=up, answer=answer)
+                ):
                     yield reading
 
 
-def _ranked(draft: Draft, columns: list[Column], hand: Fields, up: Column, answer: Answer) -> _Reading | None:
+def _ranked(draft: Draft, columns: list[Column], *, hand: Fields, up: Column, answer: Answer) -> _Reading | None:
     """The right reading tells the most lines apart."""
-    fields, first, lines = {**hand, "column": (up.at,)}, answer.columns[0], len(up.cells)
-    keys, hands = count_keys(columns, positions_of(fields)), count_keys(columns, positions_of(hand))
-    told_apart, with_action = keys, count_keys(columns, [*positions_of(fields), first.at])
+    fields, first = {**hand, "column": (up.at,)}, answer.columns[0]
+    cells = told_apart = count_keys(columns, positions_of(fields))
     if not answer.actions:
-        spare = [each for each in columns if each.at not in positions_of(fields) and each not in answer.columns]
-        values = [each for each in spare if holds_numbers(each) and each.share(is_figure) and not each.is_counter]
+        values = _values_by_line(columns, positions_of(fields), answer)
         fields["action"] = tuple(column.at for column in answer.columns)
-        parts = [each.at for each in spare if each not in values and len(each.words) <= _MOST_SETS]
-        if values and 1.5 * keys <= with_action < 0.95 * lines and parts:  # One more part may tell them apart.
-            with_action = max(count_keys(columns, [*positions_of(fields), at]) for at in parts)
-            with_action = with_action if with_action == lines else 0
-        if values and with_action >= max(1.5 * keys, 0.95 * lines):  # A line for each action's value.
-            value = max(values, key=lambda column: column.share(lambda cell: "." in cell))
-            fields["value"], told_apart = (value.at,), with_action
+        if values:
+            value, told_apart = values
+            fields["value"] = (value.at,)
     is_hinted = first.hint == "action"
-    if answer.sureness < NAMED_VALUES and not is_hinted and told_apart < 0.3 * lines:
+    if answer.sureness < NAMED_VALUES and not is_hinted and told_apart < 0.3 * len(up.cells):
         return None
     by_position = {column.at: column for column in columns}
-    hints = sum(by_position[at[0]].hint == name for name, at in fields.items())
-    # With no headers, the action comes last.
-    order = 0 if first.name or answer.actions or answer.sureness > CODES else columns.index(first)
-    first_hinted = -first.at if is_hinted else 0
-    rank: tuple[int, ...] = (told_apart, "value" not in fields, is_hinted, answer.sureness, hints, first_hinted)
-    rank += (len(answer.columns), order, "row" in hand)
+    rank = _Rank(
+        lines_told_apart=told_apart,
+        names_actions="value" not in fields,
+        action_is_hinted=is_hinted,
+        sureness=answer.sureness,
+        headers_that_agree=sum(by_position[at[0]].hint == name for name, at in fields.items()),
+        earliness=-first.at if is_hinted else 0,
+        answer_columns=len(answer.columns),
+        lateness=0 if first.name or answer.actions or answer.sureness > CODES else columns.index(first),
+        has_row="row" in hand,
+    )
+    dense = _is_dense(draft, up, hands=count_keys(columns, positions_of(hand)), cells=cells)
+    return _Reading(rank=rank, fields=fields, answer=answer, dense=dense)
+
+
+def _values_by_line(columns: list[Column], key: list[int], answer: Answer) -> tuple[Column, int] | None:
+    """Where there is a line for each action's value: the column of values, and how many lines are told apart."""
+    spare = [each for each in columns if each.at not in key and each not in answer.columns]
+    values = [each for each in spare if holds_numbers(each) and each.share(is_figure) and not each.is_counter]
+    if not values:
+        return None
+    lines, cells = len(columns[0].cells), count_keys(columns, key)
+    with_action = [*key, *(column.at for column in answer.columns)]
+    told_apart = count_keys(columns, [*key, answer.columns[0].at])
+    parts = [each.at for each in spare if each not in values and len(each.words) <= _MOST_SETS]
+    if 1.5 * cells <= told_apart < 0.95 * lines and any(
+        count_keys(columns, [*with_action, at]) == lines for at in parts
+    ):  # One more part tells them apart.
+        told_apart = lines
+    if told_apart < max(1.5 * cells, 0.95 * lines):
+        return None
+    return max(values, key=lambda column: column.share(lambda cell: "." in cell)), told_apart
+
+
+def _is_dense(draft: Draft, up: Column, *, hands: int, cells: int) -> bool:
     covered = len({column for word in up.words for column in draft.labels.columns_of(word)})
-    dense = hands >= 3 and covered >= min(5, len(draft.labels.columns)) and keys >= 0.4 * hands * min(10, len(up.words))
-    return _Reading(rank, fields, answer, dense and keys >= 2 * hands)
+    if hands < 3 or covered < min(5, len(draft.labels.columns)):
+        return False
+    return cells >= max(2 * hands, 0.4 * hands * min(10, len(up.words)))
 
 
 def _table(draft: Draft, base: TableLayout, reading: _Reading, columns: list[Column]) -> TableLayout:
@@ -239,7 +284,7 @@ def _left_open(rivals: Sequence[TableLayout]) -> TableLayout:
     return first.but(fields=fields, pattern=pattern, block="" if pattern == OPEN or not all(fields.values()) else OPEN)
 
 
-def _parts(draft: Draft, sheet: Sheet, table: TableLayout, run: list[Line], header: Line) -> list[TableLayout]:
+def _parts(draft: Draft, sheet: Sheet, table: TableLayout, *, run: list[Line], header: Line) -> list[TableLayout]:
     """The lines that give cells, in a table for each title or header."""
     parts: list[tuple[str, list[int]]] = [(_title(draft, sheet, table, run), [])]
     for line in run:

@@ -22,13 +22,14 @@ _LEAST_SHARE = 0.7
 
 
 def name_up_cards(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
-    headless = [table for table in layout.tables if table.headers == (OPEN,)]
+    headless = _headless(layout)
     if not headless:
         return layout
     widths = {_width(table, sheets) for table in headless}
     orders = [order for order in _ORDERS if {len(order)} == widths and all(map(draft.labels.column, order))]
     tables = [table.but(headers=orders[0]) for table in headless] if orders else headless
-    if any(table.is_open for table in tables) or not (order := _clearly_best(draft, layout, headless, orders, sheets)):
+    order = () if any(table.is_open for table in tables) else _clearly_best(draft, layout, orders, sheets)
+    if not order:
         place = lines_of(headless[0], sheets)[0].place
         unclear = ", and their actions do not show the order" if orders and not headless[0].labels else ""
         draft.complain(place, f"these rows do not name their up cards{unclear}. Put a header of up cards over them.")
@@ -40,21 +41,21 @@ def name_up_cards(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) ->
     return layout.but(tables=tuple(table.but(headers=order) if table in headless else table for table in layout.tables))
 
 
+def _headless(layout: ChartLayout) -> list[TableLayout]:
+    return [table for table in layout.tables if table.headers == (OPEN,)]
+
+
 def _width(table: TableLayout, sheets: Sequence[Sheet]) -> int:
     ends = (max(at for at, cell in enumerate(line.cells, 1) if cell) for line in lines_of(table, sheets))
     return mode(ends) - table.first_cell + 1
 
 
 def _clearly_best(
-    draft: Draft,
-    layout: ChartLayout,
-    headless: Sequence[TableLayout],
-    orders: Sequence[tuple[str, ...]],
-    sheets: Sequence[Sheet],
+    draft: Draft, layout: ChartLayout, orders: Sequence[tuple[str, ...]], sheets: Sequence[Sheet]
 ) -> tuple[str, ...]:
     agreeing, counts = {}, {}
     for order in orders:
-        trial = layout.but(tables=tuple(table.but(headers=order) for table in headless))
+        trial = layout.but(tables=tuple(table.but(headers=order) for table in _headless(layout)))
         agreeing[order], counts[order] = _agreeing(draft, trial, sheets)
     best, *rivals = sorted(orders, key=lambda order: -len(agreeing[order]))
     for rival in rivals:

@@ -8,7 +8,7 @@ from os.path import commonprefix
 
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import parts_of
-from analyzer.strategy.reading.inference.roles import MOST
+from analyzer.strategy.reading.inference.columns import MOST
 
 _TOKEN = re.compile(r"((?:(?<![^\W_])-)?[^\W_]+(?:\.\d+)?(?:e-\d+)?)")
 _SAMPLE, _LONGEST_KEY, _LONGEST_SEPARATOR, _MOST_PARTS = 50, 100, 20, 12
@@ -54,8 +54,10 @@ def _separators(sample: Sequence[str]) -> list[str]:
 def _share_understood(draft: Draft, pattern: str, sample: Sequence[str]) -> float:
     row_is_first, misses = pattern.index("{row}") < pattern.index("{}"), 0
     for key in sample:
-        row, column = (parts_of(pattern, key) or ["", ""])[:: 1 if row_is_first else -1]
-        misses += not (draft.labels.column(column) and draft.labels.is_row(row))
+        first, second = parts_of(pattern, key) or ("", "")
+        row, column = (first, second) if row_is_first else (second, first)
+        if not (draft.labels.column(column) and draft.labels.is_row(row)):
+            misses += 1
         if misses > (1 - MOST) * len(sample):
             return 0
     return 1 - misses / len(sample)

@@ -10,7 +10,7 @@ from analyzer.strategy.chart_layout import ONLY, ChartLayout, TableLayout
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import chosen_by, lines_of, sheet_of
 from analyzer.strategy.reading.inference.agreement import picks_of, usual_entries
-from analyzer.strategy.reading.inference.roles import positions_of
+from analyzer.strategy.reading.inference.columns import positions_of
 from analyzer.strategy.reading.lines import Sheet
 
 #: With this many cells, a table is more than one block.
@@ -49,7 +49,7 @@ def _are_rivals(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sh
 def _described(tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> str:
     first, position = tables[0], min(tables[0].only)
     words = sorted({chosen_by(table, line, min(table.only)) for table in tables for line in lines_of(table, sheets)})
-    listed = ", ".join(map(repr, words[:_MOST_LISTED])) + (" and so on" if words[_MOST_LISTED:] else "")
+    listed = ", ".join(map(repr, words[:_MOST_LISTED])) + (" and so on" if len(words) > _MOST_LISTED else "")
     where = f"{{{ONLY}}} in keys like {first.pattern!r}" if first.has(ONLY) else f"position {position}"
     return (
         f"it holds {len(words)} charts, one for each of {listed}, at {where}. Only one can be read at a time, "

@@ -114,8 +114,9 @@ def _flag_readings(draft: Draft, row: Column, others: Sequence[Column], has_bloc
     unknown = []
     flags = [column for column in others if column.is_flag and column.hint not in ("other", "action")]
     for flag in sorted(flags, key=lambda column: bool(re.search(r"should|^split", column.name))):  # After is_pair.
-        if role := flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(draft, row, flag):
-            fields.setdefault(role, (flag.at,))
+        kind = flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(draft, row, flag)
+        if kind:
+            fields.setdefault(kind, (flag.at,))
         elif len(flag.words) > 1:
             unknown.append(flag)
     if has_block or SOFT in fields or HARD in fields or not unknown:
