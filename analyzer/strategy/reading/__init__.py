@@ -55,13 +55,14 @@ def read_chart(
     if names:
         plans, layout = read_files(draft, names, layout, save_layout)
     elif (table := _table(draft, strategy)) is not None:
-        plans, layout = read_tables(draft, [ChartFile("")], [data_sheet(table, draft.source)], layout, save_layout)
+        sheet = data_sheet(table, draft.source)
+        plans, layout = read_tables(draft, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
     elif layout is not None or save_layout is not None:
         raise ChartError("A layout is for files and tables, and this strategy names its own cells. Leave it out.")
     else:
         _read_by_cell(draft, strategy)
         plans = draft.finish()
-    return Chart(game, shoe, plans, bool(exact), draft.readings, layout)
+    return Chart(game, shoe, plans, exact=bool(exact), readings=draft.readings, layout=layout)
 
 
 def _file_names(strategy: object) -> list[str]:
@@ -94,7 +95,7 @@ def _read_plans(draft: Draft, plans: Mapping[Situation, Any]) -> None:
     """Each is a plan or a symbol. Those for cells that this game has not are left out."""
     symbols = []
     for (block, row, column), plan in plans.items():
-        entry = Entry("", cell_text(block), cell_text(row), cell_text(column), cell_text(plan))
+        entry = Entry("", block=cell_text(block), row=cell_text(row), column=cell_text(column), action=cell_text(plan))
         if isinstance(plan, tuple | list):
             for cell in cells_of(draft, entry):
                 draft.set(cell, tuple(plan), "")
