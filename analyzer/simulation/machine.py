@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
+from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from analyzer.errors import RuleError
+from analyzer.errors import RuleError, argument
 from analyzer.rules.bet import Bet
 from analyzer.rules.conventions import Conventions, side_of
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
-from analyzer.rules.roles import ActionRole
+from analyzer.rules.roles import ActionRole, SeatRole
 from analyzer.rules.steps import Showdown
 from analyzer.simulation.kernels import arrays
-from analyzer.simulation.kernels.arrays import UNKNOWN, Machine, Tracker
+from analyzer.simulation.kernels.arrays import NO_ACTION, UNKNOWN, Machine, Tracker
 from analyzer.solver.graph import Graph
 from analyzer.solver.model import remembered
 from analyzer.solver.resplits import edge_of_card
@@ -34,15 +35,6 @@ from analyzer.table.states import (
 )
 from analyzer.table.unfold import unfold
 
-_OPERATIONS = {
-    Hide: arrays.HIDE,
-    Look: arrays.LOOK,
-    Fork: arrays.FORK,
-    Splitting: arrays.SPLIT,
-    Ending: arrays.END,
-    Outcome: arrays.OUTCOME,
-}
-
 
 @dataclass(frozen=True)
 class Rulebook:
@@ -51,7 +43,8 @@ class Rulebook:
     table: Table
     seats: tuple[str, ...]
     actions: tuple[str, ...]
-    _layout: Machine
+    #: It is cached for every paytable, so it lacks the amounts.
+    _unpaid: Machine
 
     @cached_property
     def nets(self) -> list[Fraction]:
@@ -66,7 +59,7 @@ class Rulebook:
             sides = map(self.conventions.winner, self.table.pays, self.nets)
             winners = [self.conventions.sides.index(side) for side in sides]
         nets = np.array(self.nets, np.float64)
-        return self._layout._replace(nets=nets, winners=np.array(winners, np.int32), sees_all=self.sees_whole_round)
+        return self._unpaid._replace(nets=nets, winners=np.array(winners, np.int32), sees_all=self.sees_whole_round)
 
     @cached_property
     def conventions(self) -> Conventions[Game]:
@@ -76,8 +69,8 @@ class Rulebook:
     def sees_whole_round(self) -> bool:
         """False for a bet on some of a round's cards, whose rules cannot say whether the others belong there."""
         default = self.game.bet()
-        one_house = isinstance(self.bet.start, Showdown) and isinstance(default.start, Showdown)
-        same_house = one_house and self.bet.start.house == default.start.house  # type: ignore[attr-defined]
+        own, usual = self.bet.start, default.start
+        same_house = isinstance(own, Showdown) and isinstance(usual, Showdown) and own.house == usual.house
         return self.bet.name == default.name or self.has_decisions or same_house
 
     @cached_property
@@ -90,10 +83,18 @@ class Rulebook:
         dealt = {state.seat for state in self.table.states if isinstance(state, Draw | Hide)}
         return tuple(seat for seat in self.seats if seat in dealt)
 
+    def action(self, role: ActionRole) -> str | None:
+        """What the rules call the action with this role, if they have one."""
+        return self.table.roles.action(role)
+
+    def offers(self, role: ActionRole) -> bool:
+        return self.action(role) is not None
+
     @cached_property
     def redoubles(self) -> bool:
-        doubles = [state for state in self.table.states if isinstance(state, Decision) and "double" in state.actions]
-        after = self.table.below(*(state.next[state.actions.index("double")] for state in doubles))
+        double = self.action(ActionRole.DOUBLE)
+        doubles = [state for state in self.table.states if isinstance(state, Decision) and double in state.actions]
+        after = self.table.below(*(state.next[state.actions.index(double)] for state in doubles))
         return not set(doubles).isdisjoint(self.table.states[state] for state in after)
 
     @cached_property
@@ -101,17 +102,32 @@ class Rulebook:
         """By seat: how many cards it shows in every round, before any play."""
         fewest: list[np.ndarray] = []
         for state in self.table.states:
-            after = (state.house,) if isinstance(state, Ending) and not self.has_decisions else state.next
-            counts = np.min([fewest[each] for each in set(after)], axis=0) if after else np.zeros(len(self.seats), int)
-            if isinstance(state, Decision):
-                counts = np.zeros_like(counts)
-            elif isinstance(state, Draw):
-                counts[self.seats.index(state.seat)] += 1
+            counts = np.zeros(len(self.seats), int)
+            match state:
+                case Draw() | Hide() | Look() | Fork() | Splitting():
+                    counts = np.min([fewest[each] for each in set(state.next)], axis=0)
+                    if isinstance(state, Draw):
+                        counts[self.seats.index(state.seat)] += 1
+                case Ending() if not self.has_decisions:
+                    counts = fewest[state.house]
+                case Decision() | Ending() | Outcome():
+                    pass
+                case _:
+                    assert_never(state)
             fewest.append(counts)
         return tuple(fewest[self.table.root].tolist())
 
     @cached_property
     def house_seat(self) -> str:
+        """Where no seat has that role, the last."""
+        return self.table.roles.seat(SeatRole.HOUSE) or self.seats[-1]
+
+    @property
+    def house_place(self) -> int:
+        return self.seats.index(self.house_seat)
+
+    @cached_property
+    def telling_seat(self) -> str:
         """Of those that the players share, the one whose cards best tell one deal from another."""
         return max(self.seats[1:] or self.seats, key=lambda seat: self.opening_cards[self.seats.index(seat)])
 
@@ -119,9 +135,15 @@ class Rulebook:
         """The most that one hand at this seat can be dealt."""
         most: list[int] = []
         for state in self.table.states:
-            dealt = isinstance(state, Draw | Hide) and state.seat == seat and not getattr(state, "turned", False)
-            after = (state.house,) if isinstance(state, Ending) else state.next
-            most.append(dealt + max((most[each] for each in after), default=0))
+            match state:
+                case Draw(turned=False) | Hide() if state.seat == seat:
+                    most.append(1 + max(most[each] for each in state.next))
+                case Ending():
+                    most.append(most[state.house])
+                case Draw() | Hide() | Look() | Decision() | Fork() | Splitting() | Outcome():
+                    most.append(max((most[each] for each in state.next), default=0))
+                case _:
+                    assert_never(state)
         return most[self.table.root]
 
     @property
@@ -132,52 +154,92 @@ class Rulebook:
 def rulebook(game: Game, bet_name: str | None = None) -> Rulebook:
     bet = game.bet(bet_name)
     if bet.given:
-        raise RuleError(f"{bet.title} is dealt and paid as part of {game.bet().name}. Leave --bet out.")
+        raise RuleError(f"{bet.title} is dealt and paid as part of {game.bet().name}. Leave {argument('bet')} out.")
     return Rulebook(game, bet, *remembered(game, bet, _compile))
 
 
-def tracker(graph: Graph, following: bool = True) -> Tracker:
-    return Tracker(graph.root * following, graph.nodes, edge_of_card(graph))
+def tracker(graph: Graph) -> Tracker:
+    nodes = graph.nodes
+    return Tracker(
+        root=graph.root,
+        first=nodes.first,
+        width=nodes.width,
+        edge_start=nodes.edge_start,
+        edges=nodes.edges,
+        edge_of_card=edge_of_card(graph),
+    )
 
 
-def _operation(state: State) -> int:
-    if isinstance(state, Draw):
-        return arrays.TURN if state.turned else arrays.DRAW
-    if isinstance(state, Decision):
-        return arrays.OFFER if state.offer else arrays.DECIDE
-    return _OPERATIONS[type(state)]
+class _Instruction(NamedTuple):
+    """One state's entries in the `Machine`."""
+
+    operation: int
+    seat: str = PLAYER
+    detail: int = 0
+    most: int = 0
+
+
+def _instruction(state: State, row_of_ending: int) -> _Instruction:
+    match state:
+        case Draw():
+            return _Instruction(arrays.TURN if state.turned else arrays.DRAW, state.seat)
+        case Hide():
+            return _Instruction(arrays.HIDE, state.seat)
+        case Look():
+            return _Instruction(arrays.LOOK, state.seat, detail=sum(1 << kind for kind in state.kinds))
+        case Decision():
+            return _Instruction(arrays.OFFER if state.offer else arrays.DECIDE)
+        case Fork():
+            return _Instruction(arrays.FORK)
+        case Splitting():
+            return _Instruction(arrays.SPLIT, detail=state.kind, most=state.most)
+        case Ending():
+            return _Instruction(arrays.END, detail=row_of_ending)
+        case Outcome():
+            return _Instruction(arrays.OUTCOME)
+        case _:
+            assert_never(state)
 
 
 def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine]:
     table = unfold(bet)
-    states, count = table.states, len(table.states)
+    states = table.states
     seats = (PLAYER, *sorted({state.seat for state in states if isinstance(state, Draw | Hide)} - {PLAYER}))
     actions = tuple(dict.fromkeys(name for state in states if isinstance(state, Decision) for name in state.actions))
-    widest = max(1, *(len(state.next) for state in states))
-    following, action = np.zeros((count, widest), np.int32), np.full((count, widest), UNKNOWN, np.int32)
-    seat, most, detail = np.zeros(count, np.int32), np.zeros(count, np.int32), np.zeros(count, np.int64)
-    known: list[np.ndarray] = []
+    shape = (len(states), max(1, *(len(state.next) for state in states)))
+    following, action = np.zeros(shape, np.int32), np.full(shape, UNKNOWN, np.int32)
+    instructions, known = list[_Instruction](), list[np.ndarray]()
     for number, state in enumerate(states):
+        instructions.append(_instruction(state, row_of_ending=len(known)))
         following[number, : len(state.next)] = state.next
-        if isinstance(state, Draw | Hide | Look):
-            seat[number] = seats.index(state.seat)
-        if isinstance(state, Look):
-            detail[number] = sum(1 << kind for kind in state.kinds)
-        elif isinstance(state, Splitting):
-            detail[number], most[number] = state.kind, state.most
-        elif isinstance(state, Decision):
+        if isinstance(state, Decision):
             action[number, : len(state.actions)] = [actions.index(name) for name in state.actions]
-        elif isinstance(state, Ending):
-            following[number, 0], detail[number] = state.house, len(known)
+        if isinstance(state, Ending):
+            following[number, 0] = state.house
             known.append(_known_results(table, state, dealt_out=not actions))
-    named = [table.roles.action(role) for role in (ActionRole.STAND, ActionRole.SPLIT)]
-    stand, split = (actions.index(name) if name in actions else -2 for name in named)
-    operation, width = (np.array(list(map(f, states)), np.int32) for f in (_operation, lambda state: len(state.next)))
+
+    def number_of(role: ActionRole) -> int:
+        name = table.roles.action(role)
+        return actions.index(name) if name in actions else NO_ACTION
+
     machine = Machine(
-        table.root, len(seats), operation, seat, following, width, action, detail, most,
-        np.array(known, np.int32), np.zeros(0), np.zeros(0, np.int32), stand, split,
-        _preclude_split(table, actions), True,
-    )  # fmt: skip
+        root=table.root,
+        seats=len(seats),
+        operation=np.array([each.operation for each in instructions], np.int32),
+        seat=np.array([seats.index(each.seat) for each in instructions], np.int32),
+        following=following,
+        width=np.array([len(state.next) for state in states], np.int32),
+        action=action,
+        detail=np.array([each.detail for each in instructions], np.int64),
+        most=np.array([each.most for each in instructions], np.int32),
+        known=np.array(known, np.int32),
+        nets=np.zeros(0),
+        winners=np.zeros(0, np.int32),
+        stand=number_of(ActionRole.STAND),
+        split=number_of(ActionRole.SPLIT),
+        precludes_split=_preclude_split(table, actions),
+        sees_all=True,
+    )
     return table, seats, actions, machine
 
 

@@ -4,32 +4,33 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import GameError, RuleError, RunOutError
+from analyzer.errors import GameError, RuleError, RunOutError, argument
 from analyzer.limits import MOST_SEATS, MOST_SIMULATED_ROUNDS
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
-from analyzer.simulation.kernels.deal import ACTION, LONGEST_RECORD, PAID, ROW_END, SPLIT_HAND, deal_rounds
+from analyzer.simulation.kernels.deal import HOUSE_PLAYS, LONGEST_RECORD, ROW_END, Stock, deal_rounds
 from analyzer.simulation.machine import Rulebook, rulebook, tracker
+from analyzer.simulation.records import RecordReader
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.several_hands import parse_stakes
 from analyzer.solver.solution import evaluation_of
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
-from analyzer.table.states import Fork
+from analyzer.table.states import PLAYER, Fork
 
 HAND_SEPARATOR = " | "
 _BATCH = 8192
+_MOST_ROWS_KEPT = 200_000
 
 
 class Summary(NamedTuple):
@@ -45,7 +46,7 @@ class Simulation(Displayed):
     """Made by `simulate`. The rounds are played when `rows` or `summary` is asked for, the same each time."""
 
     def __init__(
-        self, book: Rulebook, shoe: Shoe, rounds: int, seed: int, stakes: tuple[Fraction, ...],
+        self, book: Rulebook, shoe: Shoe, *, rounds: int, seed: int, stakes: tuple[Fraction, ...],
         penetration: Fraction | None, strategy: Strategy | None, progress: Progress | None,
     ) -> None:  # fmt: skip
         self.game, self.shoe, self.rounds, self.seed = book.game, shoe, rounds, seed
@@ -69,50 +70,40 @@ class Simulation(Displayed):
     @property
     def fields(self) -> tuple[str, ...]:
         book = self._book
-        results = ["actions"] if book.has_decisions else [*(f"{seat}_total" for seat in self._totalled), "winner"]
-        results = [] if book.is_side_bet and not book.has_decisions else results
+        if book.has_decisions:
+            results = ["actions"]
+        else:
+            results = [] if book.is_side_bet else [*(f"{seat}_total" for seat in self._totalled), "winner"]
         return ("round", "seat", "shoe", *book.seats, *results, "stake", "net")
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """A row of `fields` for each seat in each round."""
-        describe = lru_cache(maxsize=200_000)(self._describe)
+        describe = lru_cache(_MOST_ROWS_KEPT)(partial(self._describe, RecordReader(self._book)))
         round_ = shoe = 0
         for _, shuffled, record in self._batches(logging=True):
             records = iter(record.split(bytes([ROW_END])))
             for new_shoe in shuffled.tolist():
-                round_, shoe = round_ + 1, shoe + new_shoe
+                round_ += 1
+                if new_shoe:
+                    shoe += 1
                 for seat in range(len(self.stakes)):
                     yield str(round_), str(seat + 1), str(shoe), *describe(next(records), seat)
 
     @cached_property
     def _totalled(self) -> list[str]:
-        return [seat for seat in self._book.seats if self.game.total(()) is not None]
+        return [seat for seat in self._book.seats if self._book.conventions.total(()) is not None]
 
-    def _describe(self, record: bytes, seat: int) -> tuple[str, ...]:
-        book, cards = self._book, self._book.table.kinds.cards
-        held: list[list[Card]] = [[] for _ in book.seats]
-        hands, actions, pays = list[list[Card]](), [list[str]()], []
-        for what, number in zip(record[::2], record[1::2], strict=True):
-            if what == ACTION:
-                actions[-1].append(book.actions[number])
-            elif what == SPLIT_HAND:
-                if hands:
-                    actions.append([])
-                hands.append([cards[number]])
-            elif what == PAID:
-                pays.append(number)
-            else:
-                (hands[-1] if hands and not what else held[what]).append(cards[number])
-        if len(hands) > 2:
-            split = book.actions[book.machine.split]
-            at = actions[0].index(split)
-            actions[0][at:at] = [split] * (len(hands) - 2)
-        shown = [HAND_SEPARATOR.join(map(format_cards, hands or held[:1])), *map(format_cards, held[1:])]
+    def _describe(self, reader: RecordReader, record: bytes, seat: int) -> tuple[str, ...]:
+        book = self._book
+        cards, earlier_hands, actions, pays = reader.read(record)
+        shown = [format_cards(held) for held in cards.values()]
+        if earlier_hands:
+            shown[0] = HAND_SEPARATOR.join(map(format_cards, [*earlier_hands, cards[PLAYER]]))
         if book.has_decisions:
             shown.append(HAND_SEPARATOR.join(map(" ".join, actions)).strip())
         elif not book.is_side_bet:
-            shown += [str(self.game.total(each)) for each in held[: len(self._totalled)]]
-            shown.append(self.game.sides[book.machine.winners[pays[0]]])
+            shown += [str(book.conventions.total(cards[each])) for each in self._totalled]
+            shown.append(book.conventions.sides[book.machine.winners[pays[0]]])
         stake = self.stakes[seat]
         net = book.nets[pays[0]] if len(pays) == 1 else sum(book.nets[pay] for pay in pays)
         return *shown, f"{float(stake):.15g}", f"{float(net) * float(stake):.15g}"
@@ -121,16 +112,18 @@ class Simulation(Displayed):
         evaluation, players = evaluation_of(self.solution), len(self.stakes)
         fresh = np.append(evaluation.scales.counts, evaluation.scales.counts.sum())
         cut = int(fresh[-1]) if self.penetration is None else math.floor(int(fresh[-1]) * (1 - self.penetration))
-        left, random, follow = fresh * 0, np.random.default_rng(self.seed), tracker(evaluation.graph)
+        stock = Stock(
+            fresh, left=np.zeros_like(fresh), on_table=np.zeros_like(fresh), infinite=self.shoe.infinite, cut=cut
+        )
+        machine, follow, random = self._book.machine, tracker(evaluation.graph), np.random.default_rng(self.seed)
         batch = _BATCH if logging else 32 * _BATCH
-        record = np.empty(logging * batch * players * LONGEST_RECORD, np.uint8)
+        record = np.empty(batch * players * LONGEST_RECORD if logging else 0, np.uint8)
         for start in range(0, self.rounds, batch):
-            nets, shuffled, used = deal_rounds(
-                self._book.machine, follow, evaluation.choices, fresh, left, self.shoe.infinite,
-                cut, players, min(batch, self.rounds - start), random, record,
-            )  # fmt: skip
+            rounds = min(batch, self.rounds - start)
+            nets, shuffled = np.zeros((rounds, players)), np.zeros(rounds, np.bool_)
+            used = deal_rounds(machine, follow, evaluation.choices, stock, random, nets, shuffled, record)
             if self._progress:
-                self._progress(start + len(nets), self.rounds)
+                self._progress(start + rounds, self.rounds)
             yield nets, shuffled, record[:used].tobytes()
 
 
@@ -153,30 +146,47 @@ def simulate(
     """
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
     most = next((state.most for state in book.table.states if isinstance(state, Fork)), MOST_SEATS)
-    amounts = (
-        (Fraction(1),) if stakes is None else parse_stakes([stakes] if isinstance(stakes, Integral) else stakes, most)
+    amounts, share = _read_stakes(book, stakes, seats, most), _read_penetration(penetration, shoe)
+    if max(len(book.table.pays), len(book.actions)) >= HOUSE_PLAYS:
+        raise GameError(f"The bet has too many settlements to simulate. Use fewer than {HOUSE_PLAYS}.")
+    simulation = Simulation(
+        book,
+        shoe,
+        rounds=whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_SIMULATED_ROUNDS),
+        seed=whole_number(f"value of {argument('seed')}", seed, 0, 2**64),
+        stakes=amounts,
+        penetration=share,
+        strategy=strategy,
+        progress=progress,
     )
+    _check_seats(simulation, forks=most < MOST_SEATS)
+    return simulation
+
+
+def _read_stakes(book: Rulebook, stakes: object, seats: int | str | None, most: int) -> tuple[Fraction, ...]:
+    """One for each seat."""
+    amounts: tuple[Fraction, ...] = (Fraction(1),)
+    if stakes is not None:
+        amounts = parse_stakes([stakes] if isinstance(stakes, Integral) else stakes, most)
     if seats is not None:
-        count = whole_number("value of --seats", seats, 1, most)
+        count = whole_number(f"value of {argument('seats')}", seats, 1, most)
         if len(amounts) not in (1, count):
             raise RuleError(f"There are {count} seats and {len(amounts)} stakes. Give one stake, or one for each seat.")
         amounts *= count // len(amounts)
     if len(amounts) > 1 and not book.has_decisions:
-        raise RuleError(f"Every seat at {game.name} bets on the same cards. Simulate one seat.")
-    share = None if penetration is None else parse_fraction(penetration)
-    if penetration is not None and (share is None or not 0 < share <= 1 or shoe.infinite):
+        raise RuleError(f"Every seat at {book.game.name} bets on the same cards. Simulate one seat.")
+    return amounts
+
+
+def _read_penetration(penetration: object, shoe: Shoe) -> Fraction | None:
+    if penetration is None:
+        return None
+    share = parse_fraction(penetration)
+    if share is None or not 0 < share <= 1 or shoe.infinite:
         raise RuleError(
             f"The penetration cannot be '{penetration}'. Give the share of a finite shoe, like 0.75 or 75%."
         )
-    if max(len(book.table.pays), len(book.actions), len(book.seats)) >= ACTION:
-        raise GameError(f"The bet has too many settlements to simulate. Use fewer than {ACTION}.")
-    number, seed = (
-        whole_number("value of --rounds", rounds, 1, MOST_SIMULATED_ROUNDS),
-        whole_number("value of --seed", seed, 0, 2**64),
-    )
-    simulation = Simulation(book, shoe, number, seed, amounts, share, strategy, progress)
-    _check_seats(simulation, most < MOST_SEATS)
-    return simulation
+    return share
 
 
 def _check_seats(simulation: Simulation, forks: bool) -> None:

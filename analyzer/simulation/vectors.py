@@ -2,17 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache, partial
 from typing import Any, NamedTuple, assert_never
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.table.cursor import FOUND, Cursor, Transition
+from analyzer.simulation.waypoints import Waypoint
+from analyzer.table.cursor import FOUND, Cursor
 from analyzer.table.states import (
     CONTRADICTED,
     PLAYER,
@@ -32,6 +34,12 @@ SPARE_CARDS = 8
 MOST_DRAWS_COVERED = 2000
 #: Picks an edge of a state: a kind of card, an action, or what a peek finds.
 Picker = Callable[[int], int]
+#: States, each with the edge to take there.
+Route = list[tuple[int, int]]
+#: Something that a deal tests. Its first item says what sort of thing.
+Cover = tuple[Hashable, ...]
+#: A split hand gets a deal of its own only if it ends in fewer steps than this.
+_LONG_SPLIT_HAND = 6
 
 
 class Vector(NamedTuple):
@@ -40,7 +48,7 @@ class Vector(NamedTuple):
     deck: tuple[Card, ...]
     #: The same cards by seat, in the order that each seat gets or turns them, with cards to spare.
     stacks: Mapping[str, tuple[Card, ...]]
-    #: The player's answers in order. Insurance is declined unless it is here.
+    #: The player's answers in order. An offer is declined unless it is here.
     actions: tuple[str, ...]
     #: The right result: each seat's final cards (the player's by hand), the net per first bet, the paytable lines.
     hands: tuple[tuple[Card, ...], ...]
@@ -51,63 +59,126 @@ class Vector(NamedTuple):
     def __str__(self) -> str:
         seats = [f"{PLAYER} {' | '.join(map(format_cards, self.hands))}"]
         seats += [f"{seat} {format_cards(cards)}" for seat, cards in self.cards.items() if seat != PLAYER and cards]
-        return f"vector {self.number} ({'; '.join([*seats, *[', '.join(self.actions)] * bool(self.actions)])})"
+        actions = [", ".join(self.actions)] if self.actions else []
+        return f"vector {self.number} ({'; '.join([*seats, *actions])})"
 
 
-@dataclass
+class _Routes:
+    """Shortest ways through the table, from which deals are put together."""
+
+    def __init__(self, book: Rulebook) -> None:
+        self.book, self.states, self.start = book, book.table.states, Waypoint(Cursor.start(book.table))
+        # Thousands of deals ask these of the same few states.
+        self.edges, self.results, self.settlements = cache(self._edges), cache(self._results), cache(self._settlements)
+
+    def tree(self, start: int) -> dict[int, Route]:
+        """For each state below `start`, short of a split's hands: the route that leads there."""
+        routes, queue = {start: Route()}, [start]
+        for number in queue:
+            state = self.states[number]
+            for edge in () if isinstance(state, Splitting) else self.edges(number):
+                if state.next[edge] not in routes:
+                    routes[state.next[edge]] = [*routes[number], (number, edge)]
+                    queue.append(state.next[edge])
+        return routes
+
+    def outcome_after(self, state: int, edge: int) -> int:
+        """Where the house ends, if it goes on by the first edges."""
+        state = self.states[state].next[edge]
+        while self.states[state].next:
+            state = self.states[state].next[self.edges(state)[0]]
+        return state
+
+    def deal(self, route: Route) -> "_Deal":
+        """Follow the route wherever it has something to say, and otherwise take the first edge."""
+        planned: dict[int, list[int]] = {}
+        for state, edge in route:
+            planned.setdefault(state, []).append(edge)
+
+        def pick(state: int) -> int:
+            edges = planned.get(state)
+            return edges.pop(0) if edges else self.edges(state)[0]
+
+        return _Deal(self, pick).play()
+
+    def stacked(self, stacks: Mapping[str, Sequence[Card]]) -> "_Deal":
+        book, cards = self.book, {seat: iter(stack) for seat, stack in stacks.items()}
+
+        def pick(state: int) -> int:
+            return book.table.kinds.index(next(cards[book.seats[book.machine.seat[state]]]))
+
+        return _Deal(self, pick).play()
+
+    def _edges(self, number: int) -> list[int]:
+        """High cards first, since they end a hand soonest; no peeked card is contradicted."""
+        state = self.states[number]
+        edges = [edge for edge, child in enumerate(state.next) if child != CONTRADICTED]
+        return edges[::-1] if isinstance(state, Draw | Look) else edges
+
+    def _results(self, ending: int) -> Callable[[int], int]:
+        """Given a state of the house: the ending's settlement, or UNKNOWN while cards still matter."""
+        known = self.book.machine.known[self.book.machine.detail[ending]]
+        at_once = int(known[self.book.table.ending(ending).house])
+        return known.item if at_once == UNKNOWN else lambda state: at_once
+
+    def _settlements(self, ending: int) -> int:
+        return len(self.book.table.ending(ending).settlements)
+
+
 class _Deal:
     """One round, played by a picker. A face-down card's kind is picked when it is peeked at or turned."""
 
-    book: Rulebook
-    pick: Picker
-    deck: list[int] = field(default_factory=list)
-    shown: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    down: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    actions: list[str] = field(default_factory=list)
-    hands: list[list[int]] = field(default_factory=list)
-    pays: list[int] = field(default_factory=list)
-    covers: set[Hashable] = field(default_factory=set)
+    def __init__(self, routes: _Routes, pick: Picker) -> None:
+        self._routes, self._pick = routes, pick
+        self.deck: list[int] = []
+        #: By seat: the kinds that it showed, and the places in `deck` of its cards that are still face down.
+        self.shown: dict[str, list[int]] = defaultdict(list)
+        self.down: dict[str, list[int]] = defaultdict(list)
+        self.actions: list[str] = []
+        self.hands: list[list[int]] = []
+        self.pays: list[int] = []
+        self.covers: set[Cover] = set()
 
     def play(self) -> "_Deal":
-        table, machine = self.book.table, self.book.machine
-        cursor, endings = self._play_hands()
-        leader = max(endings, key=lambda ending: len(table.ending(ending).settlements))
-        cursor = cursor.at(leader).follow().to
-
-        def result(ending: int) -> int:
-            known = machine.known[machine.detail[ending]]
-            start = int(known[table.ending(ending).house])
-            return start if start != UNKNOWN else int(known[cursor.state])
-
-        while UNKNOWN in map(result, endings):
-            transition = self._step(cursor)
-            self.covers.add(("house", cursor.state, transition.edge))
-            cursor = transition.to
-        self.pays = list(map(result, endings))
-        self.covers |= {("pay", pay) for pay in self.pays} | {("hands", len(endings), self.deck[0] == 0)}
-        self.covers |= {("showdown", cursor.state, pay) for pay in self.pays if not cursor.now.next}
+        here, endings = self._play_hands()
+        if len(endings) > 1:  # The house plays on for the hand that needs it most.
+            here = here.at(max(endings, key=self._routes.settlements))
+        _, here = here.follow()
+        results = [self._routes.results(ending) for ending in endings]
+        for result in results:
+            while result(here.cursor.state) == UNKNOWN:
+                state = here.cursor.state
+                edge, here = self._step(here)
+                self.covers.add(("house", state, edge))
+        self.pays = [result(here.cursor.state) for result in results]
+        self.covers.add(("hands", len(endings), self.deck[0] == 0))
+        for pay in self.pays:
+            self.covers.add(("pay", pay))
+            if isinstance(here.state, Outcome):
+                self.covers.add(("showdown", here.cursor.state, pay))
         return self
 
-    def _play_hands(self) -> tuple[Cursor, list[int]]:
+    def _play_hands(self) -> tuple[Waypoint, list[int]]:
         """Where the last hand ends, and each hand's ending."""
-        cursor, endings = Cursor.start(self.book.table), []
+        here, endings = self._routes.start, []
         while True:
-            if isinstance(cursor.now, Ending):
-                endings.append(cursor.state)
-                if not cursor.waiting:
-                    return cursor, endings
-            cursor = self._step(cursor).to
+            if isinstance(here.state, Ending):
+                endings.append(here.cursor.state)
+                if not here.cursor.waiting:
+                    return here, endings
+            _, here = self._step(here)
 
-    def _step(self, cursor: Cursor) -> Transition:
-        match state := cursor.now:
+    def _step(self, here: Waypoint) -> tuple[int, Waypoint]:
+        """The edge that is taken, and where it leads."""
+        edge = 0
+        match state := here.state:
             case Draw():
-                return self._draw(cursor, state)
+                return self._draw(here, state)
             case Decision():
-                return self._decide(cursor, state)
+                return self._decide(here, state)
             case Look():
-                if (edge := self.pick(cursor.state)) == FOUND:
+                if (edge := self._pick(here.cursor.state)) == FOUND:
                     self.deck[self.down[state.seat][0]] = min(state.kinds)
-                return cursor.follow(edge)
             case Hide():
                 self.down[state.seat].append(len(self.deck))
                 self.deck.append(UNKNOWN)
@@ -119,152 +190,113 @@ class _Deal:
                 pass
             case _:
                 assert_never(state)
-        return cursor.follow()
+        return edge, here.follow(edge)[1]
 
-    def _draw(self, cursor: Cursor, state: Draw) -> Transition:
+    def _draw(self, here: Waypoint, state: Draw) -> tuple[int, Waypoint]:
         if state.turned:
             place = self.down[state.seat].pop(0)
+            if self.deck[place] == UNKNOWN:
+                self.deck[place] = self._pick(here.cursor.state)
+            kind = self.deck[place]
         else:
-            place = len(self.deck)
-            self.deck.append(UNKNOWN)
-        if self.deck[place] == UNKNOWN:
-            self.deck[place] = self.pick(cursor.state)
-        transition = cursor.follow(self.deck[place])
-        self.shown[state.seat].append(transition.edge)
+            kind = self._pick(here.cursor.state)
+            self.deck.append(kind)
+        transition, following = here.follow(kind)
+        self.shown[state.seat].append(kind)
         if transition.resplits:
-            self.actions.append(self.book.actions[self.book.machine.split])
+            self.actions.append(self._routes.book.action(ActionRole.SPLIT) or ActionRole.SPLIT.value)
         elif self.hands and state.seat == PLAYER:
-            self.hands[-1].append(transition.edge)
-        return transition
+            self.hands[-1].append(kind)
+        return kind, following
 
-    def _decide(self, cursor: Cursor, state: Decision) -> Transition:
-        transition = cursor.follow(self.pick(cursor.state))
-        self.covers.add(("action", state.situation[:2], state.actions[transition.edge], bool(self.hands)))
+    def _decide(self, here: Waypoint, state: Decision) -> tuple[int, Waypoint]:
+        edge = self._pick(here.cursor.state)
+        transition, following = here.follow(edge)
+        self.covers.add(("action", state.situation.block, state.situation.row, state.actions[edge], bool(self.hands)))
         if transition.action is not None:
             self.actions.append(transition.action)
-        return transition
+        return edge, following
 
 
-class _Routes:
-    """Shortest ways through the table, from which deals are put together."""
-
-    def __init__(self, book: Rulebook) -> None:
-        self.book, self.states = book, book.table.states
-
-    def tree(self, start: int) -> dict[int, list[tuple[int, int]]]:
-        """For each state below `start`, short of a split's hands: the (state, edge) pairs that lead there."""
-        routes, queue = {start: list[tuple[int, int]]()}, [start]
-        for number in queue:
-            state = self.states[number]
-            for edge in () if isinstance(state, Splitting) else self.edges(number):
-                if state.next[edge] not in routes:
-                    routes[state.next[edge]] = [*routes[number], (number, edge)]
-                    queue.append(state.next[edge])
-        return routes
-
-    def edges(self, number: int) -> list[int]:
-        """High cards first, since they end a hand soonest; no peeked card is contradicted."""
-        state = self.states[number]
-        edges = [edge for edge, child in enumerate(state.next) if child != CONTRADICTED]
-        return edges[::-1] if isinstance(state, Draw | Look) else edges
-
-    def deal(self, route: Sequence[tuple[int, int]]) -> _Deal:
-        """Follow the route wherever it has something to say, and otherwise take the first edge."""
-        planned = defaultdict(list)
-        for state, edge in route:
-            planned[state].append(edge)
-        return _Deal(self.book, lambda state: planned[state].pop(0) if planned[state] else self.edges(state)[0]).play()
-
-    def stacked(self, stacks: Mapping[str, Sequence[Card]]) -> _Deal:
-        cards = {seat: iter(stack) for seat, stack in stacks.items()}
-        return _Deal(
-            self.book,
-            lambda state: self.book.table.kinds.index(next(cards[self.book.seats[self.book.machine.seat[state]]])),
-        ).play()
-
-
-def _candidates(book: Rulebook, cover_house: bool) -> Iterator[_Deal]:
-    routes, states = _Routes(book), book.table.states
-    player = routes.tree(book.table.root)
-    endings = {number: state for number in player if isinstance(state := states[number], Ending)}
+def _candidates(routes: _Routes, cover_house: bool) -> Iterator[_Deal]:
+    player = routes.tree(routes.book.table.root)
+    endings = {number: state for number in player if isinstance(state := routes.states[number], Ending)}
     houses = {house: routes.tree(house) for house in {ending.house for ending in endings.values()}}
     for number, route in player.items():
-        state = states[number]
+        state = routes.states[number]
         if isinstance(state, Decision):
             yield from (routes.deal([*route, (number, edge)]) for edge in routes.edges(number))
         elif isinstance(state, Splitting):
             yield from _split_candidates(routes, route, state)
-    done: set[Hashable] = set()
+    settled: set[Hashable] = set()
     for number, ending in endings.items():
         for outcome, pay in ending.pays:
-            key = (outcome, pay) if book.has_decisions else pay
-            if pay != VOID and key not in done:
-                done.add(key)
+            key = (outcome, pay) if routes.book.has_decisions else pay
+            if pay != VOID and key not in settled:
+                settled.add(key)
                 yield routes.deal([*player[number], *houses[ending.house][outcome]])
-    for house, tree in houses.items() if cover_house else ():
+    if cover_house:
+        yield from _house_candidates(routes, player, endings, houses)
+
+
+def _house_candidates(
+    routes: _Routes, player: Mapping[int, Route], endings: Mapping[int, Ending], houses: Mapping[int, dict[int, Route]]
+) -> Iterator[_Deal]:
+    """Each card at each state of the house, against hands whose result shows what the house did with it."""
+    done: set[int] = set()
+    for house, tree in houses.items():
         meeting = {number: dict(ending.pays) for number, ending in endings.items() if ending.house == house}
-        for number, route in tree.items():
-            for edge in routes.edges(number):
-                if ("house", number, edge) in done:
-                    continue
-                outcome = states[number].next[edge]
-                while states[outcome].next:
-                    outcome = states[outcome].next[routes.edges(outcome)[0]]
-                done.add(("house", number, edge))
-                for ending_number in _telling_endings(book, meeting, outcome):
-                    deal = routes.deal([*player[ending_number], *route, (number, edge)])
-                    deal.covers = (
-                        {("told", number, edge, deal.pays[0])} if ("house", number, edge) in deal.covers else set()
-                    )
-                    yield deal
+        telling_endings = cache(partial(_telling_endings, routes.book, meeting))
+        for number, edge in [(number, edge) for number in tree if number not in done for edge in routes.edges(number)]:
+            for ending in telling_endings(routes.outcome_after(number, edge)):
+                deal = routes.deal([*player[ending], *tree[number], (number, edge)])
+                is_reached = ("house", number, edge) in deal.covers
+                deal.covers = {("told", number, edge, deal.pays[0])} if is_reached else set()
+                yield deal
+        done.update(tree)
 
 
 def _telling_endings(book: Rulebook, meeting: Mapping[int, Mapping[int, int]], outcome: int) -> list[int]:
     """One or two of the player's endings between which any other outcome of the house would pay differently."""
-    nets = book.machine.nets
-
-    def mistaken(ending: int) -> set[int]:
-        return {
-            other
-            for other, pay in meeting[ending].items()
-            if nets[pay] == nets[meeting[ending][outcome]] and pay != VOID
-        }
-
-    first = min(meeting, key=lambda ending: len(mistaken(ending)))
-    second = min(meeting, key=lambda ending: len(mistaken(ending) & mistaken(first)))
-    return [first, second] if mistaken(second) & mistaken(first) < mistaken(first) else [first]
+    nets = book.machine.nets.tolist()
+    mistaken = {
+        ending: {other for other, pay in pays.items() if nets[pay] == nets[pays[outcome]] and pay != VOID}
+        for ending, pays in meeting.items()
+    }
+    first = min(meeting, key=lambda ending: len(mistaken[ending]))
+    second = min(meeting, key=lambda ending: len(mistaken[ending] & mistaken[first]))
+    return [first, second] if mistaken[second] & mistaken[first] < mistaken[first] else [first]
 
 
-def _split_candidates(routes: _Routes, route: list[tuple[int, int]], split: Splitting) -> Iterator[_Deal]:
+def _split_candidates(routes: _Routes, route: Route, split: Splitting) -> Iterator[_Deal]:
     first, other = split.next[:2]
     # Both hands draw the pair card for as long as they can, and once more, which must not be split again.
     for resplits in range(split.most):
         yield routes.deal([*route, *[(first, split.kind)] * resplits])
     for number, way in routes.tree(first).items():
-        if (
-            way
-            and way[0][1] != split.kind
-            and (len(way) == 1 or isinstance(routes.states[number], Ending))
-            and len(way) < 6
-        ):
-            yield routes.deal([*route, *way, *[(other, way[0][1])]])
+        if not way or (second_card := way[0][1]) == split.kind:
+            continue
+        if len(way) == 1 or (isinstance(routes.states[number], Ending) and len(way) < _LONG_SPLIT_HAND):
+            yield routes.deal([*route, *way, (other, second_card)])
 
 
 def vectors(game: Game, shoe: Shoe | None = None, *, bet: str | None = None) -> list[Vector]:
     """Deals that reach every card at every point of the house's play, every action and every settlement."""
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
     counts, routes = shoe.counts(book.table.kinds), _Routes(book)
-    telling = list(game.telling_deals()) if book.sees_whole_round else []
+    telling = list(book.conventions.telling_deals()) if book.sees_whole_round else []
     chosen: list[tuple[_Deal, Mapping[str, Sequence[Card]]]] = [(routes.stacked(stacks), stacks) for stacks in telling]
-    covered: set[Hashable] = set().union(*(deal.covers for deal, _ in chosen))
+    covered: set[Cover] = set().union(*(deal.covers for deal, _ in chosen))
     house = book.table.below(*(state.house for state in book.table.states if isinstance(state, Ending)))
     few_draws = sum(len(book.table.states[state].next) for state in house) <= MOST_DRAWS_COVERED
-    wanted = {"pay", "told", *("action", "hands", "showdown") * book.has_decisions}
-    for deal in _candidates(book, cover_house=not telling and (book.has_decisions or few_draws)):
-        covers = {cover for cover in deal.covers if cover[0] in wanted}  # type: ignore[index]
-        if not covers <= covered and (
-            shoe.infinite or all(n <= counts[kind] for kind, n in Counter(deal.deck).items() if kind >= 0)
-        ):
+    wanted = {"pay", "told", "action", "hands", "showdown"} if book.has_decisions else {"pay", "told"}
+
+    def is_in_shoe(deal: _Deal) -> bool:
+        return shoe.infinite or all(n <= counts[kind] for kind, n in Counter(deal.deck).items() if kind != UNKNOWN)
+
+    for deal in _candidates(routes, cover_house=not telling and (book.has_decisions or few_draws)):
+        covers = {cover for cover in deal.covers if cover[0] in wanted}
+        if not covers <= covered and is_in_shoe(deal):
             covered |= covers
             chosen.append((deal, {}))
     return [_vector(book, number, deal, stacks) for number, (deal, stacks) in enumerate(chosen, 1)]
@@ -280,11 +312,21 @@ def _vector(book: Rulebook, number: int, deal: _Deal, given: Mapping[str, Sequen
     hidden = {seat: sum(deal.deck[place] == UNKNOWN for place in deal.down[seat]) for seat in book.seats}
     stacks = {seat: (*given.get(seat, (*shown[seat], *[unseen] * hidden[seat])), *spare) for seat in book.seats}
     deck = [unseen if kind == UNKNOWN else cards[kind] for kind in deal.deck]
-    deck += given[book.seats[-1]][len(shown[book.seats[-1]]) :] if given else []
+    if given:  # The card that the house did not draw is there to be drawn wrongly.
+        deck += given[book.house_seat][len(shown[book.house_seat]) :]
     hands = tuple(tuple(cards[kind] for kind in hand) for hand in deal.hands) or (shown[PLAYER],)
     lines = " | ".join(" and ".join(line for line, _ in book.table.pays[pay].parts) for pay in deal.pays)
     net = sum((book.nets[pay] for pay in deal.pays), Fraction(0))
-    return Vector(number, (*deck, *spare), stacks, tuple(deal.actions), hands, shown, net, lines)
+    return Vector(
+        number=number,
+        deck=(*deck, *spare),
+        stacks=stacks,
+        actions=tuple(deal.actions),
+        hands=hands,
+        cards=shown,
+        net=net,
+        settlement=lines,
+    )
 
 
 def check_vectors(

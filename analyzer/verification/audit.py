@@ -17,7 +17,7 @@ from analyzer.verification.coverage import Coverage
 from analyzer.verification.faults import Faults, describe_row
 from analyzer.verification.findings import CONSISTENT, FAIL, INCONCLUSIVE, Check, Fault, Power, Verification
 from analyzer.verification.independence import REPEATS_SHARE, Independence
-from analyzer.verification.kernels.cards import SEQUENCES, count_cards
+from analyzer.verification.kernels.cards import SEQUENCES, Dealt, Remainder, count_cards
 from analyzer.verification.kernels.logged import PEEKED, SOUND, UNLOGGED, Findings
 from analyzer.verification.logs.notes import describe_layout
 from analyzer.verification.logs.rounds import RoundReader
@@ -75,12 +75,17 @@ class Audit:
 
     def _count_cards(self, rounds: Rounds, found: Findings) -> None:
         self.peeks_logged &= UNLOGGED not in found.dealt[:, PEEKED]
-        counts, new_shoe = self.optimal.scales.counts, rounds.new_shoe if self.follows_shoes else rounds.new_round
-        seats_share_cards = not self.book.has_decisions
-        count_cards(
-            rounds.lists, rounds.rows.cards, found, rounds.new_round, new_shoe, counts, self.shoe.infinite, self.left,
-            self.peeks_logged, seats_share_cards, self.card_sums,
-        )  # fmt: skip
+        dealt = Dealt(
+            lists=rounds.lists,
+            cards=rounds.rows.cards,
+            new_round=rounds.new_round,
+            new_shoe=rounds.new_shoe if self.follows_shoes else rounds.new_round,
+            house=self.book.house_place,
+            peeks_logged=self.peeks_logged,
+            same_cards=not self.book.has_decisions,
+        )
+        shoe = Remainder(fresh=self.optimal.scales.counts, left=self.left, infinite=self.shoe.infinite)
+        count_cards(dealt, found, shoe, self.card_sums)
 
     def conclude(self, rate: float, tolerance: float, diagnose: bool) -> Verification:
         leftovers, played = self.reader.leftovers, self._played()

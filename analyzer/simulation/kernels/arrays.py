@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import NULL, Floats, Indices, Integers, Nodes
-from analyzer.solver.kernels.compiler import leaf
+from analyzer.solver.kernels.arrays import NULL, Floats, Indices, Integers
+from analyzer.solver.kernels.compiler import inlined
 
 DRAW, TURN, HIDE, LOOK, DECIDE, OFFER, FORK, SPLIT, END, OUTCOME = range(10)
 #: The player is always seat 0. The other seats' cards are shared by everyone at the table.
@@ -15,6 +15,8 @@ NEXT_HAND = -1
 MOST_CARDS = 128
 MOST_HANDS = 4
 UNKNOWN = -1
+#: The number of an action that the rules do not have. No list holds it.
+NO_ACTION = -2
 
 
 class Machine(NamedTuple):
@@ -41,12 +43,22 @@ class Tracker(NamedTuple):
     """What it takes to follow the graph beside the table. From a NULL root nothing is followed."""
 
     root: int
-    nodes: Nodes
-    edge_of_card: Indices
+    # As in the graph's `Nodes`.
+    first: Indices
+    width: Indices
+    edge_start: Indices
+    edges: Indices
+    edge_of_card: Indices  # by state and kind
 
 
-@leaf
-def child(state: int, node: int, edge: int, first: Indices, width: Indices, start: Indices, edges: Indices) -> int:
+@inlined
+def child(tracker: Tracker, state: int, node: int, edge: int) -> int:
     if node == NULL or edge < 0:
         return NULL
-    return int(edges[start[state] + (node - first[state]) * width[state] + edge])
+    return int(tracker.edges[tracker.edge_start[state] + (node - tracker.first[state]) * tracker.width[state] + edge])
+
+
+@inlined
+def split_edge(machine: Machine, split: int, is_first_hand: bool) -> int:
+    """The graph's edge from a split to one of its hands. Hands that are played alike share the first's."""
+    return 0 if is_first_hand or machine.following[split, 0] == machine.following[split, 1] else 2

@@ -4,6 +4,8 @@ Each seat plays its round to the end in turn, and the shared cards are drawn whe
 That is not a real table's order, but with fixed strategies it gives the same probabilities.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from analyzer.simulation.kernels.arrays import (
@@ -22,131 +24,212 @@ from analyzer.simulation.kernels.arrays import (
     Machine,
     Tracker,
     child,
+    split_edge,
 )
 from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Integers
-from analyzer.solver.kernels.compiler import kernel, leaf
+from analyzer.solver.kernels.compiler import inlined, kernel
 
-#: A seat's round is recorded as pairs of bytes: a seat and a card, or one of these and its number.
-ACTION, SPLIT_HAND, PAID, ROW_END = 252, 253, 254, 255
+#: A seat's round is recorded as a byte for each step: the edge taken, or at a peek the card. First come the player's
+#: steps. Then, for each hand, come HOUSE_PLAYS, the house's steps and the settlement. ROW_END closes it.
+HOUSE_PLAYS, ROW_END = 254, 255
 LONGEST_RECORD = 8 * MOST_CARDS
+#: For each seat, in one player's round: how many cards it has been dealt, has had face down, and has turned.
+_DEALT, _HIDDEN, _TURNED = range(3)
+_NO_SPLIT = -1
 
 
-@leaf
-def _draw(left: Integers, fresh: Integers, on_table: Integers, infinite: bool, chance: float) -> int:
-    """`left` ends with its own total. If it is empty, the discards are shuffled."""
-    if left[-1] == 0:
+class Stock(NamedTuple):
+    """The shoe. Each array is by kind of card, and ends with its own total."""
+
+    fresh: Integers
+    left: Integers
+    on_table: Integers
+    infinite: bool
+    #: It is shuffled before a round that would start with so many cards or fewer.
+    cut: int
+
+
+class _Seats(NamedTuple):
+    """By seat."""
+
+    cards: Integers
+    held: Integers  # how many cards have been drawn for it, by any player
+    face_down: Integers  # the places in `cards` of those that were dealt so
+    counts: Integers  # _DEALT, _HIDDEN and _TURNED
+    counts_before_house: Integers
+
+
+@inlined
+def _start_round(stock: Stock, seats: _Seats) -> bool:
+    """Clear the table, and say whether the shoe was shuffled."""
+    shuffles = stock.left[-1] <= stock.cut
+    for kind in range(len(stock.left)):
+        stock.on_table[kind] = 0
+        if shuffles:
+            stock.left[kind] = stock.fresh[kind]
+    for seat in range(len(seats.held)):
+        seats.held[seat] = 0
+    return bool(shuffles)
+
+
+@inlined
+def _draw(stock: Stock, chance: float) -> int:
+    """If the shoe is empty, the discards are shuffled."""
+    left, total = stock.left, len(stock.left) - 1
+    if left[total] == 0:
         for kind in range(len(left)):
-            left[kind] = fresh[kind] - on_table[kind]
-    kind, place = 0, int(chance * left[-1])
-    while place >= left[kind] and kind < len(left) - 2:
+            left[kind] = stock.fresh[kind] - stock.on_table[kind]
+    kind, place = 0, int(chance * left[total])
+    while place >= left[kind] and kind < total - 1:
         place -= left[kind]
         kind += 1
-    for at in (kind, len(left) - 1):
-        left[at] -= not infinite
-        on_table[at] += 1
+    stock.on_table[kind] += 1
+    stock.on_table[total] += 1
+    if not stock.infinite:
+        left[kind] -= 1
+        left[total] -= 1
     return kind
+
+
+@inlined
+def _card_met(operation: int, seat: int, seats: _Seats, stock: Stock, random: np.random.Generator) -> int:
+    """The card that is dealt, turned or peeked at."""
+    counts = seats.counts
+    if operation in (TURN, LOOK):
+        place = seats.face_down[seat, counts[seat, _TURNED]]
+        if operation == TURN:
+            counts[seat, _TURNED] += 1
+        return int(seats.cards[seat, place])
+    place = counts[seat, _DEALT]
+    counts[seat, _DEALT] += 1
+    if place == seats.held[seat]:
+        seats.cards[seat, place] = _draw(stock, random.random())
+        seats.held[seat] += 1
+    if operation == HIDE:
+        seats.face_down[seat, counts[seat, _HIDDEN]] = place
+        counts[seat, _HIDDEN] += 1
+    return int(seats.cards[seat, place])
+
+
+@inlined
+def _after_card(machine: Machine, tracker: Tracker, state: int, node: int, card: int) -> tuple[int, int]:
+    operation, edge, graph_edge = machine.operation[state], 0, 0
+    if operation == LOOK:
+        edge = graph_edge = 1 - (machine.detail[state] >> card & 1)
+    elif operation != HIDE:
+        edge, graph_edge = card, tracker.edge_of_card[state, card]
+    return machine.following[state, edge], child(tracker, state, node, graph_edge)
+
+
+@inlined
+def _is_resplit(machine: Machine, split: int, state: int, card: int, played: int, hands: int) -> bool:
+    if split == _NO_SPLIT or hands >= machine.most[split]:
+        return False
+    return bool(card == machine.detail[split] and state == machine.following[split, min(played, 1)])
+
+
+@inlined
+def _write(record: Counts, used: int, byte: int) -> int:
+    """An empty record is not kept."""
+    if len(record) == 0:
+        return used
+    record[used] = byte
+    return used + 1
+
+
+@inlined
+def _play_hands(
+    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, seats: _Seats, random: np.random.Generator,
+    endings: Integers, record: Counts, used: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Put each hand's last state in `endings`. Return the number of hands, and the bytes of `record` now used."""
+    state, node, split, split_node = machine.root, tracker.root, _NO_SPLIT, 0
+    hands, played = 1, 0
+    while played < hands:
+        operation, step = machine.operation[state], 0
+        if operation in (DRAW, TURN, HIDE, LOOK):
+            card = _card_met(operation, machine.seat[state], seats, stock, random)
+            step = 0 if operation == HIDE else card
+            if _is_resplit(machine, split, state, card, played, hands):
+                hands += 1
+            else:
+                state, node = _after_card(machine, tracker, state, node, card)
+        elif operation in (SPLIT, END):
+            if operation == SPLIT:
+                split, split_node, hands = state, node, 2
+            else:
+                endings[played] = state
+                played += 1
+            if played < hands:
+                state = machine.following[split, min(played, 1)]
+                node = child(tracker, split, split_node, split_edge(machine, split, played == 0))
+        else:
+            step = choices[node] if operation in (DECIDE, OFFER) else 0
+            state, node = machine.following[state, step], child(tracker, state, node, step)
+        used = _write(record, used, step)
+    return hands, used
+
+
+@inlined
+def _copy_shared_counts(source: Integers, target: Integers) -> None:
+    for seat in range(PLAYER_SEAT + 1, len(source)):
+        for count in (_DEALT, _HIDDEN, _TURNED):
+            target[seat, count] = source[seat, count]
+
+
+@inlined
+def _play_house(
+    machine: Machine, ending: int, stock: Stock, seats: _Seats, random: np.random.Generator, record: Counts, used: int
+) -> tuple[int, int]:
+    """Deal until one hand's settlement is known. Return it, and the bytes of `record` now used."""
+    state, row = machine.following[ending, 0], machine.detail[ending]
+    used = _write(record, used, np.int64(HOUSE_PLAYS))
+    while machine.known[row, state] == UNKNOWN:
+        operation = machine.operation[state]
+        card = _card_met(operation, machine.seat[state], seats, stock, random)
+        edge = 0 if operation == HIDE else card
+        state, used = machine.following[state, edge], _write(record, used, edge)
+    pay = np.int64(machine.known[row, state])
+    return int(pay), _write(record, used, pay)
+
+
+@inlined
+def _seat_player(seats: _Seats) -> None:
+    """He gets cards of his own, and meets the shared ones from the first."""
+    seats.held[PLAYER_SEAT] = 0
+    for seat in range(len(seats.held)):
+        for count in (_DEALT, _HIDDEN, _TURNED):
+            seats.counts[seat, count] = 0
 
 
 @kernel
 def deal_rounds(
-    machine: Machine, tracker: Tracker, choices: Choices, fresh: Integers, left: Integers, infinite: bool,
-    cut: int, players: int, rounds: int, random: np.random.Generator, record: Counts,
-) -> tuple[Floats, np.ndarray, int]:  # fmt: skip
-    """Each player's net by round, whether each round began a shoe, and the bytes of `record` used, if it has any.
+    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, random: np.random.Generator,
+    nets: Floats, shuffled: np.ndarray, record: Counts,
+) -> int:  # fmt: skip
+    """Add each player's net to `nets`, by round, and say in `shuffled` which rounds began a shoe.
 
-    The shoe is shuffled before a round that would start with `cut` cards or fewer.
+    Return the bytes of `record` that were used.
     """
-    operation, following, detail, known = machine.operation, machine.following, machine.detail, machine.known
-    nodes, edge_of_card = tracker.nodes, tracker.edge_of_card
-    graph = (nodes.first, nodes.width, nodes.edge_start, nodes.edges)
-    nets, shuffled = np.zeros((rounds, players)), np.zeros(rounds, np.bool_)
-    on_table = np.zeros(len(left), np.int64)
-    # By seat: its cards; how many there are; and how many this player's round has dealt, and has turned.
-    cards = np.zeros((machine.seats, MOST_CARDS), np.int64)
-    held, dealt = np.zeros(machine.seats, np.int64), np.zeros(machine.seats, np.int64)
-    turned = np.zeros(machine.seats, np.int64)
-    down, downs = np.zeros((machine.seats, MOST_CARDS), np.int64), np.zeros(machine.seats, np.int64)
-    endings, marks = np.zeros(MOST_HANDS, np.int64), np.zeros((3, machine.seats), np.int64)
-    recorded = np.full((machine.seats, MOST_CARDS), -1)
-    logging, used = len(record) > 0, 0
-    for round_ in range(rounds):
-        shuffled[round_] = left[-1] <= cut
-        for at in range(len(left)):
-            left[at], on_table[at] = fresh[at] if shuffled[round_] else left[at], 0
-        held[:] = 0
-        for player in range(players):
-            held[PLAYER_SEAT] = 0
-            for at in range(machine.seats):
-                dealt[at] = turned[at] = downs[at] = 0
-            state, node, split, split_node = machine.root, tracker.root, -1, 0
-            hands, played, settled, seat, place, card = 1, 0, -1, 0, 0, 0
-            while settled < hands:
-                kind, what, number, edge = operation[state], -1, 0, 0
-                pay = known[detail[endings[settled]], state] if settled >= 0 else UNKNOWN
-                if pay != UNKNOWN:
-                    nets[round_, player] += machine.nets[pay]
-                    what, number, settled = PAID, pay, settled + 1
-                    if settled < hands:  # The next hand meets the same cards of the house.
-                        state = following[endings[settled], 0]
-                        for at in range(1, machine.seats):
-                            dealt[at], turned[at], downs[at] = marks[0, at], marks[1, at], marks[2, at]
-                elif kind in (DRAW, HIDE, TURN, LOOK):
-                    seat = machine.seat[state]
-                    if kind in (DRAW, HIDE):
-                        place = dealt[seat]
-                        dealt[seat] += 1
-                        if place == held[seat]:
-                            cards[seat, place] = _draw(left, fresh, on_table, infinite, random.random())
-                            held[seat] += 1
-                    else:
-                        place = down[seat, turned[seat]]
-                        turned[seat] += kind == TURN
-                    card = cards[seat, place]
-                    if kind == HIDE:
-                        down[seat, downs[seat]] = place
-                        downs[seat] += 1
-                    elif kind == LOOK:
-                        edge = 1 - (detail[state] >> card & 1)
-                    elif (
-                        split >= 0
-                        and played < hands < machine.most[split]
-                        and card == detail[split]
-                        and (state == following[split, min(played, 1)])
-                    ):
-                        hands += 1
-                        continue
-                    else:
-                        edge = card
-                    # A card is recorded once a row, though a peek or another hand has met it before.
-                    if kind != HIDE and recorded[seat, place] != round_ * players + player:
-                        what, number, recorded[seat, place] = seat, card, round_ * players + player
-                    if settled < 0:
-                        step = edge_of_card[state, card] if kind in (DRAW, TURN) else edge
-                        node = child(state, node, step, *graph)
-                    state = following[state, edge]
-                elif kind in (SPLIT, END):
-                    if kind == SPLIT:
-                        split, split_node, hands = state, node, 2
-                    else:
-                        endings[played] = state
-                        played += 1
-                    if played < hands:
-                        other = played > 0 and following[split, 0] != following[split, 1]
-                        what, number = SPLIT_HAND, detail[split]
-                        state, node = following[split, min(played, 1)], child(split, split_node, 2 * other, *graph)
-                    else:
-                        state, settled = following[endings[0], 0], 0
-                        for at in range(1, machine.seats):
-                            marks[0, at], marks[1, at], marks[2, at] = dealt[at], turned[at], downs[at]
-                else:
-                    if kind in (DECIDE, OFFER):
-                        edge = choices[node]
-                        what, number = ACTION if kind == DECIDE or edge else -1, machine.action[state, edge]
-                    state, node = following[state, edge], child(state, node, edge, *graph)
-                if logging and what >= 0:
-                    record[used], record[used + 1] = what, number
-                    used += 2
-            if logging:
-                record[used] = ROW_END
-                used += 1
-    return nets, shuffled, used
+    seats = _Seats(
+        cards=np.zeros((machine.seats, MOST_CARDS), np.int64),
+        held=np.zeros(machine.seats, np.int64),
+        face_down=np.zeros((machine.seats, MOST_CARDS), np.int64),
+        counts=np.zeros((machine.seats, 3), np.int64),
+        counts_before_house=np.zeros((machine.seats, 3), np.int64),
+    )
+    endings, used = np.zeros(MOST_HANDS, np.int64), np.int64(0)
+    for round_ in range(nets.shape[0]):
+        shuffled[round_] = _start_round(stock, seats)
+        for player in range(nets.shape[1]):
+            _seat_player(seats)
+            hands, used = _play_hands(machine, tracker, choices, stock, seats, random, endings, record, used)
+            if hands > 1:
+                _copy_shared_counts(seats.counts, seats.counts_before_house)
+            for hand in range(hands):
+                if hand > 0:  # It meets the same cards of the house.
+                    _copy_shared_counts(seats.counts_before_house, seats.counts)
+                pay, used = _play_house(machine, endings[hand], stock, seats, random, record, used)
+                nets[round_, player] += machine.nets[pay]
+            used = _write(record, used, np.int64(ROW_END))
+    return int(used)

@@ -67,3 +67,9 @@ def leaf(function: F) -> F:
     """A helper that allocates nothing, so that it need not count references to the arrays that it is given."""
     options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(F, numba.njit(**options)(function))
+
+
+def inlined(function: F) -> F:
+    """A leaf that is copied into its callers, so that records of arrays cost nothing to pass."""
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(F, numba.njit(forceinline=True, **options)(function))

@@ -22,7 +22,7 @@ class Neighbours:
 
     def __init__(self, trial: Trial, layout: LogLayout) -> None:
         book = trial.book
-        players, houses = (_hands(trial, layout, seat) for seat in (book.dealt_seats[0], book.house_seat))
+        players, houses = (_hands(trial, layout, seat) for seat in (book.dealt_seats[0], book.telling_seat))
         self.same_house = np.array([one == other or not one or not other for one, other in pairwise(houses)], bool)
         self.same_up_card = np.array(
             [_grows(one, other) or one[:1] == other[:1] for one, other in pairwise(houses)], bool

@@ -23,6 +23,9 @@ from analyzer.solver.kernels.arrays import Floats, Indices, Integers
 #: digits there are; how many came before any decision; and which one was peeked at, from 1, or UNLOGGED.
 ORDER, SEEN, OPENING, PEEKED = range(4)
 UNLOGGED = -1
+#: Results are bits: the three sides, the three results of a bet, and then the actions that end a round.
+#: Shifted by a side, the first of these gives that side's bit and its bet's.
+SIDE_AND_BET_BITS, FIRST_ENDING_BIT = 0b1001, 1 << 6
 
 
 class Lists(NamedTuple):

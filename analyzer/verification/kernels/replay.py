@@ -4,19 +4,13 @@ A hand is tried every way that its logged actions allow, or every way at all if 
 that explain the cards and the result, the best played is taken, so the player gets the benefit of any doubt.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from analyzer.simulation.kernels.arrays import (
-    MOST_CARDS,
-    MOST_HANDS,
-    NEXT_HAND,
-    PLAYER_SEAT,
-    UNKNOWN,
-    Machine,
-    Tracker,
-)
+from analyzer.simulation.kernels.arrays import MOST_CARDS, MOST_HANDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN, Machine, Tracker
 from analyzer.solver.kernels.arrays import Floats, Indices, Integers
-from analyzer.solver.kernels.compiler import kernel, leaf
+from analyzer.solver.kernels.compiler import inlined, kernel, leaf
 from analyzer.verification.kernels.logged import (
     ILLEGAL_SPLIT,
     LATE_SPLIT,
@@ -30,116 +24,166 @@ from analyzer.verification.kernels.logged import (
     Rows,
     Terms,
 )
-from analyzer.verification.kernels.settle import settle
+from analyzer.verification.kernels.settle import Ways, settle
 from analyzer.verification.kernels.walk import (
+    CARDS_USED,
     CHOSEN,
+    CULPRIT,
+    FAULT,
     FIRST_HAND,
     LATER_HAND,
     MOST_CHOICES,
     MOST_WAYS,
-    SEATS,
+    PROGRESS,
     UNSPLIT,
+    LoggedHand,
+    first_choice,
     walk_hand,
 )
 
 
-@leaf
-def _take_hand(items: Indices, start: int, end: int, hand: int, into: Integers, at: int) -> int:
-    """Copy one hand of a list to into[at:], and return where it ends."""
-    for item in items[start:end]:
-        hand -= item == NEXT_HAND
-        if hand == 0 and item != NEXT_HAND and at < len(into):
-            into[at] = item
-            at += 1
-    return at
+class _Scratch(NamedTuple):
+    """Room for the hand that is being walked."""
+
+    cards: Integers
+    held: Integers
+    actions: Integers
+    stack: Integers
+    failure: Integers
 
 
-@leaf
-def _take_actions(items: Indices, start: int, end: int, hand: int, split: int, into: Integers) -> int:
-    """Copy the actions of one hand, or of all if `hand` is negative, without the splits. Return how many."""
-    count, now = 0, 0
-    for item in items[start:end]:
-        now += item == NEXT_HAND
-        if (hand < 0 or now == hand) and item not in (NEXT_HAND, split) and count < len(into):
+@inlined
+def _count_hands(items: Indices) -> int:
+    hands = 1
+    for item in items:
+        if item == NEXT_HAND:
+            hands += 1
+    return hands
+
+
+@inlined
+def _take_cards(items: Indices, hand: int, into: Integers, count: int) -> int:
+    """Copy one hand of a list to into[count:], and return where it ends."""
+    now = 0
+    for item in items:
+        if item == NEXT_HAND:
+            now += 1
+        elif now == hand and count < len(into):
             into[count] = item
             count += 1
     return count
 
 
-@leaf
-def _splits_too_late(machine: Machine, items: Indices, start: int, end: int) -> bool:
-    """Whether the first hand's list has a split after a card was drawn or the hand stood."""
-    has_played = False
-    for item in items[start:end]:
-        if item in (NEXT_HAND, machine.split):
-            return has_played and item == machine.split
-        has_played |= item < len(machine.precludes_split) and machine.precludes_split[item]
-    return False
+@inlined
+def _take_actions(items: Indices, hand: int, takes_all: bool, split: int, into: Integers) -> int:
+    """Copy the actions of one hand or of all, without the splits. Return how many."""
+    count = now = 0
+    for item in items:
+        if item == NEXT_HAND:
+            now += 1
+        elif (takes_all or now == hand) and item != split and count < len(into):
+            into[count] = item
+            count += 1
+    return count
+
+
+@inlined
+def _fault_of_split(machine: Machine, actions: Indices, hands: int) -> int:
+    """What the lists alone show: a split after the first hand drew or stood, or the wrong number of hands."""
+    has_played, is_first_hand, splits = False, True, False
+    for action in actions:
+        if action == NEXT_HAND:
+            is_first_hand = False
+        elif action == machine.split:
+            if has_played and is_first_hand and not splits:
+                return LATE_SPLIT
+            splits = True
+        elif action < len(machine.precludes_split):
+            has_played |= machine.precludes_split[action]
+    return ILLEGAL_SPLIT if hands > MOST_HANDS or (splits and hands == 1) else SOUND
+
+
+@inlined
+def _part(hand: int, hands: int) -> int:
+    if hands == 1:
+        return UNSPLIT
+    return FIRST_HAND if hand == 0 else LATER_HAND
+
+
+@inlined
+def _walk_hands(
+    machine: Machine, tracker: Tracker, cards: Indices, actions: Indices, is_logged: bool, open_ended: bool,
+    hands: int, scratch: _Scratch, ways: Ways,
+) -> bool:  # fmt: skip
+    """Whether each of the player's hands can be played in some way."""
+    # One list for several hands is shared out in their order. If it has only the splits, the rest is inferred.
+    is_shared, start = is_logged and _count_hands(actions) != hands, 0
+    for hand in range(hands):
+        # A split hand starts as the pair did, so its first card is dealt twice.
+        scratch.held[PLAYER_SEAT] = _take_cards(cards, hand, scratch.cards[PLAYER_SEAT], 1 if hands > 1 else 0)
+        if hands > 1:
+            scratch.cards[PLAYER_SEAT, 0] = cards[0]
+        listed = _take_actions(actions, hand, is_shared, machine.split, scratch.actions)
+        logged = UNKNOWN if not is_logged or (is_shared and listed == 0) else listed - start
+        scratch.failure[PROGRESS] = -1
+        while True:
+            logged_hand = LoggedHand(
+                cards=scratch.cards,
+                held=scratch.held,
+                actions=scratch.actions[start:],
+                logged=logged,
+                open_ended=open_ended,
+                part=_part(hand, hands),
+                hands=hands,
+            )
+            count = walk_hand(machine, tracker, logged_hand, scratch.stack, ways.places[hand], scratch.failure)
+            if count or not is_shared or logged <= 0 or hand == hands - 1:
+                break
+            logged -= 1
+        if count == 0:
+            return False
+        ways.counts[hand] = count
+        if is_shared and logged != UNKNOWN:
+            start += logged
+    return True
+
+
+@inlined
+def _count_choices(ways: Ways, hands: int, combination: int, seats: int, taken: Integers) -> None:
+    for hand in range(hands):
+        place = ways.places[hand, combination % ways.counts[hand]]
+        combination //= ways.counts[hand]
+        for choice in range(place[CHOSEN]):
+            taken[place[first_choice(seats) + choice]] += 1
 
 
 @leaf
 def _replay_rows(
     machine: Machine, terms: Terms, tracker: Tracker, regrets: Floats, lists: Lists, rows: Rows, found: Findings,
-    taken: Integers, stack: Integers, ways: Integers, cards: Integers, held: Integers, actions: Integers,
-    failure: Integers, counts: Integers, pays: Integers,
+    taken: Integers, scratch: _Scratch, ways: Ways,
 ) -> None:  # fmt: skip
-    seats, items, start = machine.seats, lists.items, lists.start
-    path = SEATS + 3 * seats
+    items, start, failure = lists.items, lists.start, scratch.failure
     for row in range(len(rows.actions)):
-        for seat in range(1, seats):
-            held[seat] = _take_hand(
-                items, start[rows.cards[row, seat]], start[rows.cards[row, seat] + 1], 0, cards[seat], 0
-            )
-        first, last = start[rows.cards[row, PLAYER_SEAT]], start[rows.cards[row, PLAYER_SEAT] + 1]
-        hands, lists_of_actions, splits = 1, 1, False
-        for at in range(first, last):
-            hands += items[at] == NEXT_HAND
-        acts = rows.actions[row]
-        for at in range(start[acts], start[acts + 1] if acts != UNKNOWN else 0):
-            lists_of_actions += items[at] == NEXT_HAND
-            splits |= items[at] == machine.split
-        failure[0], failure[1], failure[2], failure[3] = -1, ILLEGAL_SPLIT, 0, 0
-        playable = hands <= MOST_HANDS and (hands > 1 or not splits)
-        if splits and _splits_too_late(machine, items, start[acts], start[acts + 1]):
-            playable, failure[1] = False, LATE_SPLIT
-        # One list for several hands is shared out in their order. If it has only the splits, the rest is inferred.
-        flat = acts != UNKNOWN and lists_of_actions != hands
-        listed = _take_actions(items, start[acts], start[acts + 1], -1, machine.split, actions) if flat else 0
-        known, offset = listed > 0 if flat else acts != UNKNOWN, 0
-        for hand in range(hands if playable else 0):
-            # A split hand starts as the pair did, so its first card is dealt twice.
-            held[0] = _take_hand(items, first, last, hand, cards[0], int(hands > 1))
-            if hands > 1:
-                cards[0, 0] = items[first]
-            logged = listed - offset if known else -1
-            if known and not flat:
-                logged = _take_actions(items, start[acts], start[acts + 1], hand, machine.split, actions)
-            role = UNSPLIT if hands == 1 else LATER_HAND if hand else FIRST_HAND
-            failure[0] = -1
-            while True:
-                counts[hand] = walk_hand(
-                    machine, tracker, cards, held, actions[offset:], logged, terms.open_ended, role, hands, stack,
-                    ways[hand], failure,
-                )  # fmt: skip
-                if counts[hand] or not flat or logged <= 0 or hand == hands - 1:
-                    break
-                logged -= 1
-            offset += logged * (flat and known)
-            if not counts[hand]:
-                playable = False
-                break
-        best = UNKNOWN
-        if playable:
-            best = settle(machine, terms, regrets, rows, row, hands, ways, counts, pays, failure, found)
+        for seat in range(PLAYER_SEAT + 1, machine.seats):
+            shared = items[start[rows.cards[row, seat]] : start[rows.cards[row, seat] + 1]]
+            scratch.held[seat] = _take_cards(shared, np.int64(0), scratch.cards[seat], np.int64(0))
+        own, listed = rows.cards[row, PLAYER_SEAT], rows.actions[row]
+        cards, is_logged = items[start[own] : start[own + 1]], listed != UNKNOWN
+        actions = items[start[listed] : start[listed + 1]] if is_logged else items[:0]
+        hands, best = _count_hands(cards), UNKNOWN
+        fault = _fault_of_split(machine, actions, hands)
+        failure[FAULT], failure[CULPRIT], failure[CARDS_USED] = ILLEGAL_SPLIT if fault == SOUND else fault, 0, 0
+        if fault == SOUND and _walk_hands(
+            machine, tracker, cards, actions, is_logged, terms.open_ended, hands, scratch, ways
+        ):
+            best = settle(machine, terms, regrets, rows, row, hands, ways, failure, found)
         if best == UNKNOWN:
-            found.fault[row], found.seat[row], found.used[row] = failure[1], failure[2], failure[3]
+            found.fault[row], found.seat[row], found.used[row] = failure[FAULT], failure[CULPRIT], failure[CARDS_USED]
             continue
         for field in (ORDER, SEEN, OPENING, PEEKED):
-            found.dealt[row, field] = ways[0, best % counts[0], field]
-        for hand in range(hands if found.fault[row] == SOUND else 0):
-            way, best = best % counts[hand], best // counts[hand]
-            for choice in range(ways[hand, way, CHOSEN]):
-                taken[ways[hand, way, path + choice]] += 1
+            found.dealt[row, field] = ways.places[0, best % ways.counts[0], field]
+        if found.fault[row] == SOUND:
+            _count_choices(ways, hands, best, machine.seats, taken)
 
 
 @kernel
@@ -148,12 +192,17 @@ def replay(
     taken: Integers,
 ) -> None:  # fmt: skip
     """`regrets` and `taken` are flat, by node and action: what the action gives up, and how often it is taken."""
-    seats = machine.seats
-    path = SEATS + 3 * seats
-    stack = np.zeros((MOST_CARDS, path + MOST_CHOICES), np.int64)
-    ways = np.zeros((MOST_HANDS, MOST_WAYS, path + MOST_CHOICES), np.int64)
-    cards, held = np.zeros((seats, MOST_CARDS), np.int64), np.zeros(seats, np.int64)
-    actions, failure = np.zeros(MOST_CARDS, np.int64), np.zeros(4, np.int64)
-    counts, pays = np.zeros(MOST_HANDS, np.int64), np.zeros(MOST_HANDS, np.int64)
-    scratch = (stack, ways, cards, held, actions, failure, counts, pays)
-    _replay_rows(machine, terms, tracker, regrets, lists, rows, found, taken, *scratch)
+    fields = first_choice(machine.seats) + MOST_CHOICES
+    scratch = _Scratch(
+        cards=np.zeros((machine.seats, MOST_CARDS), np.int64),
+        held=np.zeros(machine.seats, np.int64),
+        actions=np.zeros(MOST_CARDS, np.int64),
+        stack=np.zeros((MOST_CARDS, fields), np.int64),
+        failure=np.zeros(4, np.int64),
+    )
+    ways = Ways(
+        places=np.zeros((MOST_HANDS, MOST_WAYS, fields), np.int64),
+        counts=np.zeros(MOST_HANDS, np.int64),
+        pays=np.zeros(MOST_HANDS, np.int64),
+    )
+    _replay_rows(machine, terms, tracker, regrets, lists, rows, found, taken, scratch, ways)

@@ -1,4 +1,10 @@
-"""Every way in which one logged hand could have been played."""
+"""Every way in which one logged hand could have been played.
+
+A *place* is a row of numbers that says how far one way has come. A decision that the log leaves open pushes a place
+for each action, and a place that reaches a settlement is kept as a way.
+"""
+
+from typing import NamedTuple
 
 from analyzer.simulation.kernels.arrays import (
     DECIDE,
@@ -15,9 +21,10 @@ from analyzer.simulation.kernels.arrays import (
     Machine,
     Tracker,
     child,
+    split_edge,
 )
-from analyzer.solver.kernels.arrays import Integers
-from analyzer.solver.kernels.compiler import leaf
+from analyzer.solver.kernels.arrays import NULL, Integers
+from analyzer.solver.kernels.compiler import inlined, leaf
 from analyzer.verification.kernels.logged import (
     ILLEGAL_ACTION,
     ILLEGAL_SPLIT,
@@ -31,123 +38,229 @@ from analyzer.verification.kernels.logged import (
     UNLOGGED,
 )
 
-MOST_WAYS = 32
+MOST_WAYS, MOST_CHOICES = 32, 24
 UNSPLIT, FIRST_HAND, LATER_HAND = range(3)
-# A walk's place: those fields and these, then for each seat the cards used, those face down, and those seen.
-_STATE, _NODE, _ACTED, _ENDING, _SPLIT, _FOUND, CHOSEN, _DIGIT, PAY, SEATS = range(4, 14)
-MOST_CHOICES = 24
+#: The PAY of a split's later hand, in a round that a peek had already ended.
+NOT_PLAYED = -1
+# A place starts with ORDER, SEEN, OPENING and PEEKED. Then come these, three numbers for each seat, and the choices.
+_STATE, _NODE, _ACTED, _ENDING, _HAS_SPLIT, _PEEK_FOUND, CHOSEN, _NEXT_DIGIT, PAY = range(4, 13)
+#: Of seat 0: the cards used, those face down, and those seen. Each later seat's are _PER_SEAT further on.
+_USED, _DOWN, _SHOWN = range(13, 16)
+_PER_SEAT = 3
+_LARGEST_DIGIT = 2**55
+#: The failure that got furthest: how far, what it is, the seat or action to blame, and that seat's cards used.
+PROGRESS, FAULT, CULPRIT, CARDS_USED = range(4)
+
+
+class LoggedHand(NamedTuple):
+    cards: Integers  # by seat
+    held: Integers  # by seat: how many
+    actions: Integers
+    logged: int  # how many actions there are, or UNKNOWN
+    open_ended: bool  # more may have followed them
+    part: int  # UNSPLIT, FIRST_HAND or LATER_HAND
+    hands: int  # in its round
+
+
+@inlined
+def first_choice(seats: int) -> int:
+    """Where a place's choices begin. Each is a node and an action, as one number."""
+    return _USED + _PER_SEAT * seats
+
+
+@inlined
+def cards_used(place: Integers, seats: int) -> int:
+    total = 0
+    for seat in range(seats):
+        total += place[_USED + _PER_SEAT * seat]
+    return total
+
+
+@inlined
+def _copy(source: Integers, target: Integers, seats: int) -> None:
+    for field in range(first_choice(seats) + source[CHOSEN]):
+        target[field] = source[field]
+
+
+@inlined
+def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
+    """Keep the order in which the cards come to light."""
+    state = place[_STATE]
+    operation, seat = machine.operation[state], machine.seat[state]
+    if operation in (DECIDE, END) and state != machine.root:
+        place[OPENING] = min(place[OPENING], place[SEEN])
+    elif operation in (DRAW, TURN, LOOK):
+        own = _PER_SEAT * seat
+        if place[_SHOWN + own] == place[_USED + own] < hand.held[seat] and place[_NEXT_DIGIT] < _LARGEST_DIGIT:
+            place[ORDER] += seat * place[_NEXT_DIGIT]
+            place[_NEXT_DIGIT] *= machine.seats
+            place[_SHOWN + own] += 1
+            place[SEEN] += 1
+
+
+@inlined
+def _peek(machine: Machine, hand: LoggedHand, place: Integers) -> int:
+    """The edge to take. A card that is not logged was not the one sought."""
+    seat = machine.seat[place[_STATE]]
+    used = place[_USED + _PER_SEAT * seat]
+    place[PEEKED] = UNLOGGED
+    if used < hand.held[seat]:
+        place[PEEKED] = place[SEEN]
+        place[_PEEK_FOUND] = machine.detail[place[_STATE]] >> hand.cards[seat, used] & 1
+    return 0 if place[_PEEK_FOUND] else 1
+
+
+@inlined
+def _step(machine: Machine, tracker: Tracker, hand: LoggedHand, place: Integers) -> tuple[int, int]:
+    """Move on from a state that leaves the player no choice. Return a fault and its culprit."""
+    state, node = place[_STATE], place[_NODE]
+    operation, seat, edge, graph_edge = machine.operation[state], machine.seat[state], 0, 0
+    own = _PER_SEAT * seat
+    if operation in (DRAW, TURN):
+        if place[_USED + own] >= hand.held[seat]:
+            return TOO_FEW_CARDS, seat
+        edge = hand.cards[seat, place[_USED + own]]
+        graph_edge = UNKNOWN if node == NULL else tracker.edge_of_card[state, edge]
+        place[_USED + own] += 1
+        if operation == TURN:
+            place[_DOWN + own] -= 1
+    elif operation == HIDE:
+        place[_DOWN + own] += 1
+    elif operation == LOOK:
+        edge = graph_edge = _peek(machine, hand, place)
+    elif operation == END:
+        place[_ENDING], node = state, NULL
+    elif operation == SPLIT:
+        if hand.hands > machine.most[state]:
+            return ILLEGAL_SPLIT, 0
+        place[_HAS_SPLIT] = 1
+        edge, graph_edge = 1 if hand.part == LATER_HAND else 0, split_edge(machine, state, hand.part != LATER_HAND)
+    place[_STATE], place[_NODE] = machine.following[state, edge], child(tracker, state, node, graph_edge)
+    return SOUND, 0
+
+
+@inlined
+def _must_split(hand: LoggedHand, place: Integers) -> bool:
+    return hand.part != UNSPLIT and not place[_HAS_SPLIT]
+
+
+@inlined
+def _allows(machine: Machine, hand: LoggedHand, place: Integers, edge: int, is_own: bool, listed: int) -> bool:
+    """Whether the log allows this edge of a decision. `listed` is the hand's next action, or UNKNOWN."""
+    state = place[_STATE]
+    action = machine.action[state, edge]
+    if machine.operation[state] == OFFER:
+        if hand.logged == UNKNOWN or hand.open_ended:
+            return is_own or edge == 0
+        return edge == (1 if listed == machine.action[state, 1] else 0)
+    if _must_split(hand, place) or action == machine.split:
+        return bool(_must_split(hand, place) and action == machine.split)
+    if hand.logged == UNKNOWN or action == listed:
+        return True
+    goes_without_saying = machine.width[state] == 1 or action == machine.stand
+    return bool(place[_ACTED] == hand.logged and (hand.open_ended or goes_without_saying))
+
+
+@inlined
+def _branch(machine: Machine, tracker: Tracker, hand: LoggedHand, stack: Integers, base: int) -> int:
+    """Replace the place on top of the stack by one for each action that the log allows. Return how many."""
+    place, top = stack[base], base
+    state, node, acted, chosen = place[_STATE], place[_NODE], place[_ACTED], place[CHOSEN]
+    # The choices before a split are the first hand's.
+    is_own = hand.part != LATER_HAND or not _must_split(hand, place)
+    listed = hand.actions[acted] if is_own and acted < hand.logged else UNKNOWN
+    for edge in range(machine.width[state]):
+        if top + 1 < len(stack) and _allows(machine, hand, place, edge, is_own, listed):
+            top += 1
+            branch = stack[top]
+            _copy(place, branch, machine.seats)
+            branch[_STATE], branch[_NODE] = machine.following[state, edge], child(tracker, state, node, edge)
+            if machine.action[state, edge] == listed:
+                branch[_ACTED] += 1
+            if is_own and chosen < MOST_CHOICES:
+                branch[first_choice(machine.seats) + chosen] = node * machine.action.shape[1] + edge
+                branch[CHOSEN] += 1
+    if top > base:
+        _copy(stack[top], place, machine.seats)
+    return top - base
+
+
+@inlined
+def _seat_with_spare_cards(machine: Machine, hand: LoggedHand, place: Integers) -> int:
+    """The first, or UNKNOWN. Once the house no longer matters, its further play is harmless."""
+    if not machine.sees_all:
+        return UNKNOWN
+    ending = place[_ENDING]
+    house_mattered = machine.known[machine.detail[ending], machine.following[ending, 0]] == UNKNOWN
+    house_is_done = machine.operation[place[_STATE]] == OUTCOME
+    for seat in range(machine.seats if house_mattered and house_is_done else 1):
+        if hand.held[seat] > place[_USED + _PER_SEAT * seat] + place[_DOWN + _PER_SEAT * seat]:
+            return seat
+    return UNKNOWN
+
+
+@inlined
+def _leftovers(machine: Machine, hand: LoggedHand, place: Integers) -> tuple[int, int]:
+    """At a settlement: the fault, and its culprit, if the log holds more than was played."""
+    if place[_PEEK_FOUND]:  # Once a peek has ended the round, further play is harmless.
+        return SOUND, 0
+    fault, culprit, acted = SOUND, 0, place[_ACTED]
+    seat = _seat_with_spare_cards(machine, hand, place)
+    if seat != UNKNOWN:
+        fault, culprit = TOO_MANY_CARDS, seat
+    elif acted < hand.logged and (acted + 1 < hand.logged or hand.actions[acted] != machine.stand):
+        fault, culprit = ILLEGAL_ACTION, hand.actions[acted]
+    return ILLEGAL_SPLIT if _must_split(hand, place) else fault, culprit
+
+
+@inlined
+def _note_failure(place: Integers, seats: int, fault: int, culprit: int, failure: Integers) -> None:
+    progress = 2 * (cards_used(place, seats) + place[_ACTED])
+    if place[_ENDING] != UNKNOWN:
+        progress += 1
+    if progress > failure[PROGRESS]:
+        failure[PROGRESS], failure[FAULT], failure[CULPRIT] = progress, fault, culprit
+        failure[CARDS_USED] = place[_USED + _PER_SEAT * culprit] if fault in (TOO_FEW_CARDS, TOO_MANY_CARDS) else 0
+
+
+@inlined
+def _start(machine: Machine, tracker: Tracker, place: Integers) -> None:
+    for field in range(first_choice(machine.seats)):
+        place[field] = 0
+    place[_STATE], place[_NODE], place[_ENDING] = machine.root, tracker.root, UNKNOWN
+    place[_NEXT_DIGIT], place[OPENING] = 1, MOST_CARDS
 
 
 @leaf
 def walk_hand(
-    machine: Machine, tracker: Tracker, cards: Integers, held: Integers, actions: Integers, logged: int,
-    open_ended: bool, role: int, hands: int, stack: Integers, ways: Integers, failure: Integers,
-) -> int:  # fmt: skip
+    machine: Machine, tracker: Tracker, hand: LoggedHand, stack: Integers, ways: Integers, failure: Integers
+) -> int:
     """Fill `ways` with each end that the hand can come to, and `failure` with the failure that got furthest."""
-    operation, following, detail, known = machine.operation, machine.following, machine.detail, machine.known
-    nodes, seats, count = tracker.nodes, machine.seats, 0
-    graph = (nodes.first, nodes.width, nodes.edge_start, nodes.edges)
-    used, down, seen, path = SEATS, SEATS + seats, SEATS + 2 * seats, SEATS + 3 * seats
-    for field in range(path):
-        stack[0, field] = 0
-    stack[0, _STATE], stack[0, _NODE], stack[0, _ENDING] = machine.root, tracker.root, -1
-    stack[0, _DIGIT], stack[0, OPENING] = 1, MOST_CARDS
-    top = 0
+    _start(machine, tracker, stack[0])
+    top = count = 0
     while top >= 0:
-        state, node = stack[top, _STATE], stack[top, _NODE]
-        kind, edge, fault, culprit = operation[state], 0, SOUND, 0
-        if kind in (DECIDE, END) and state != machine.root:
-            stack[top, OPENING] = min(stack[top, OPENING], stack[top, SEEN])
-        elif kind in (DRAW, TURN, LOOK):
-            seat = machine.seat[state]
-            if stack[top, seen + seat] == stack[top, used + seat] < held[seat] and stack[top, _DIGIT] < 2**55:
-                stack[top, ORDER] += seat * stack[top, _DIGIT]
-                stack[top, _DIGIT] *= seats
-                stack[top, seen + seat] += 1
-                stack[top, SEEN] += 1
-        ending, acted = stack[top, _ENDING], stack[top, _ACTED]
-        if ending >= 0 and known[detail[ending], state] != UNKNOWN:
-            # Once a peek has ended the round, or the house no longer matters, further play is harmless.
-            contested = kind == OUTCOME and known[detail[ending], following[ending, 0]] == UNKNOWN
-            if not stack[top, _FOUND]:
-                for seat in range((seats if contested else 1) * machine.sees_all):
-                    if held[seat] > stack[top, used + seat] + stack[top, down + seat]:
-                        fault, culprit = TOO_MANY_CARDS, seat
-                        break
-                if not fault and acted < logged and (acted + 1 < logged or actions[acted] != machine.stand):
-                    fault, culprit = ILLEGAL_ACTION, actions[acted]
-                if role != UNSPLIT and not stack[top, _SPLIT]:
-                    fault = ILLEGAL_SPLIT
-            if not fault and count < MOST_WAYS:
-                stack[top, PAY] = -1 if role == LATER_HAND and stack[top, _FOUND] else known[detail[ending], state]
-                for field in range(path + stack[top, CHOSEN]):
-                    ways[count, field] = stack[top, field]
+        place = stack[top]
+        _note_order(machine, hand, place)
+        state, ending = place[_STATE], place[_ENDING]
+        pay = UNKNOWN if ending == UNKNOWN else machine.known[machine.detail[ending], state]
+        if pay != UNKNOWN:
+            fault, culprit = _leftovers(machine, hand, place)
+            if fault == SOUND and count < MOST_WAYS:
+                place[PAY] = NOT_PLAYED if hand.part == LATER_HAND and place[_PEEK_FOUND] else pay
+                _copy(place, ways[count], machine.seats)
                 count += 1
-            edge = -1
-        elif kind in (DRAW, TURN):
-            seat = machine.seat[state]
-            if stack[top, used + seat] >= held[seat]:
-                fault, culprit = TOO_FEW_CARDS, seat
-            else:
-                edge = cards[seat, stack[top, used + seat]]
-                stack[top, used + seat] += 1
-                stack[top, down + seat] -= kind == TURN
-        elif kind == HIDE:
-            stack[top, down + machine.seat[state]] += 1
-        elif kind == LOOK:
-            seat = machine.seat[state]
-            stack[top, PEEKED] = UNLOGGED
-            if stack[top, used + seat] < held[seat]:
-                stack[top, PEEKED] = stack[top, SEEN]
-                stack[top, _FOUND] = detail[state] >> cards[seat, stack[top, used + seat]] & 1
-            edge = 1 - stack[top, _FOUND]
-        elif kind == END:
-            stack[top, _ENDING], node = state, 0
-        elif kind == SPLIT:
-            stack[top, _SPLIT], edge = 1, int(role == LATER_HAND)
-            fault = ILLEGAL_SPLIT if hands > machine.most[state] else SOUND
-        elif kind in (DECIDE, OFFER):
-            to_split = role != UNSPLIT and not stack[top, _SPLIT]
-            own, base = role != LATER_HAND or not to_split, top
-            free = logged < 0 or (open_ended and acted == logged)
-            offered = kind == OFFER and own and acted < logged and actions[acted] == machine.action[state, 1]
-            for option in range(machine.width[state]):
-                action = machine.action[state, option]
-                listed = acted < logged and actions[acted] == action and own
-                if kind == OFFER:
-                    allowed = (own or not option) if logged < 0 or open_ended else option == offered
-                elif to_split or action == machine.split:
-                    allowed = to_split and action == machine.split
-                else:
-                    only = machine.width[state] == 1
-                    allowed = free or listed or (acted == logged and (only or action == machine.stand))
-                if not allowed or top + 1 == len(stack):
-                    continue
-                top += 1
-                chosen = stack[base, CHOSEN]
-                for field in range(path + chosen):
-                    stack[top, field] = stack[base, field]
-                stack[top, _STATE], stack[top, _NODE] = following[state, option], child(state, node, option, *graph)
-                stack[top, _ACTED] += listed
-                if own and chosen < MOST_CHOICES:
-                    stack[top, path + chosen] = node * machine.action.shape[1] + option
-                    stack[top, CHOSEN] += 1
-            if top > base:
-                for field in range(path + stack[top, CHOSEN]):
-                    stack[base, field] = stack[top, field]
-                top -= 1
+        elif machine.operation[state] in (DECIDE, OFFER):
+            branches = _branch(machine, tracker, hand, stack, top)
+            if branches:
+                top += branches - 1
                 continue
-            fault, culprit = ILLEGAL_SPLIT if to_split else ILLEGAL_ACTION, actions[acted] if acted < logged else -1
-        if fault:
-            progress = 2 * stack[top, used : used + seats].sum() + (ending >= 0) + 2 * acted
-            if progress > failure[0]:
-                failure[0], failure[1], failure[2] = progress, fault, culprit
-                failure[3] = stack[top, used + culprit] if fault <= TOO_MANY_CARDS else 0
-        if fault or edge < 0:
-            top -= 1
-            continue
-        step = tracker.edge_of_card[state, edge] if node and kind in (DRAW, TURN) else edge
-        if kind == SPLIT:
-            step = 2 * (edge and following[state, 0] != following[state, 1])
-        stack[top, _STATE], stack[top, _NODE] = following[state, edge], child(state, node, step, *graph)
+            fault = ILLEGAL_SPLIT if _must_split(hand, place) else ILLEGAL_ACTION
+            culprit = hand.actions[place[_ACTED]] if place[_ACTED] < hand.logged else UNKNOWN
+        else:
+            fault, culprit = _step(machine, tracker, hand, place)
+            if fault == SOUND:
+                continue
+        if fault != SOUND:
+            _note_failure(place, machine.seats, fault, culprit, failure)
+        top -= 1
     return count

@@ -46,7 +46,9 @@ class Grouper:
 
     def new_rounds(self, cells: Cells, pool: Pool, changed: Callable[[str], np.ndarray]) -> np.ndarray:
         layout, book = self._layout, self._book
-        house = book.house_seat if book.house_seat in cells and len(book.seats) > 1 and "holder" not in cells else None
+        house = (
+            book.telling_seat if book.telling_seat in cells and len(book.seats) > 1 and "holder" not in cells else None
+        )
         if layout.has("last_step"):
             return np.append(True, cells["last_step"][:-1] != 0)
         if layout.lists and layout.row != ROUND:
