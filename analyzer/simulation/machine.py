@@ -1,6 +1,6 @@
 """A bet's rules made ready to be walked card by card, and the words for what a walk meets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import NamedTuple, assert_never
@@ -8,11 +8,13 @@ from typing import NamedTuple, assert_never
 import numpy as np
 
 from analyzer.errors import RuleError, argument
+from analyzer.games.log_words import USUAL_WORDS
 from analyzer.rules.bet import Bet
 from analyzer.rules.conventions import Conventions, side_of
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
-from analyzer.rules.roles import ActionRole, SeatRole
+from analyzer.rules.log_words import LogWords
+from analyzer.rules.roles import ActionRole, Role, SeatRole
 from analyzer.rules.steps import Showdown
 from analyzer.simulation.kernels import arrays
 from analyzer.simulation.kernels.arrays import NO_ACTION, UNKNOWN, Machine, Tracker
@@ -66,6 +68,19 @@ class Rulebook:
         return conventions_of(self.game)
 
     @cached_property
+    def log_words(self) -> LogWords:
+        """With the bet's own names for the house, and for the ways to end a round, among the results."""
+        words, roles = self.conventions.log_words or USUAL_WORDS, self.table.roles
+        names = {**roles.actions, **roles.lines, **roles.seats}
+
+        def own(role: Role) -> list[str]:
+            """A letter or two could be anything."""
+            return [name.lower() for name, its_role in names.items() if its_role == role and len(name) > 2]
+
+        endings = {role: (*usual, *own(role)) for role, usual in words.endings.items()}
+        return replace(words, house=(*words.house, *own(SeatRole.HOUSE)), endings=endings)
+
+    @cached_property
     def sees_whole_round(self) -> bool:
         """False for a bet on some of a round's cards, whose rules cannot say whether the others belong there."""
         default = self.game.bet()
@@ -86,6 +101,11 @@ class Rulebook:
     def action(self, role: ActionRole) -> str | None:
         """What the rules call the action with this role, if they have one."""
         return self.table.roles.action(role)
+
+    def own_name(self, action: str) -> str:
+        """What the rules call an action that is given by its usual name. One that they lack keeps that name."""
+        role = None if action in self.actions else ActionRole.usually_called(action)
+        return (role and self.action(role)) or str(action)
 
     def offers(self, role: ActionRole) -> bool:
         return self.action(role) is not None

@@ -247,7 +247,8 @@ def _house_candidates(
     for house, tree in houses.items():
         meeting = {number: dict(ending.pays) for number, ending in endings.items() if ending.house == house}
         telling_endings = cache(partial(_telling_endings, routes.book, meeting))
-        for number, edge in [(number, edge) for number in tree if number not in done for edge in routes.edges(number)]:
+        draws = [(number, edge) for number in tree if number not in done for edge in routes.edges(number)]
+        for number, edge in draws:
             for ending in telling_endings(routes.outcome_after(number, edge)):
                 deal = routes.deal([*player[ending], *tree[number], (number, edge)])
                 is_reached = ("house", number, edge) in deal.covers

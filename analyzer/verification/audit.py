@@ -7,15 +7,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import counted
+from analyzer.errors import argument, counted
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.solution import Solution, evaluate_bet
+from analyzer.solver.weighing import Number
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.verification import diagnosis, settings
 from analyzer.verification.coverage import Coverage
 from analyzer.verification.faults import Faults, describe_row
-from analyzer.verification.findings import CONSISTENT, FAIL, INCONCLUSIVE, Check, Fault, Power, Verification
+from analyzer.verification.findings import Check, Fault, Power, Verification, verdict_of
 from analyzer.verification.independence import REPEATS_SHARE, Independence
 from analyzer.verification.kernels.cards import SEQUENCES, Dealt, Remainder, count_cards
 from analyzer.verification.kernels.logged import PEEKED, SOUND, UNLOGGED, Findings
@@ -24,7 +25,7 @@ from analyzer.verification.logs.rounds import RoundReader
 from analyzer.verification.play import Play
 from analyzer.verification.replaying import Replayer, Rounds
 from analyzer.verification.settings import CUT, FRESH, Expected
-from analyzer.verification.statistics import Count, Mean, Results, Takings, card_counts, judge, outcome_counts
+from analyzer.verification.statistics import Mean, Results, Takings, TestedSum, card_counts, judge, outcome_counts
 
 _ROWS_SHOWN = 3
 #: A larger share of unreadable rows could upset the statistics of the rest.
@@ -35,7 +36,7 @@ _MOST_EVIDENCE, _EVIDENCE_ROWS = 4, 4000
 
 class Audit:
     def __init__(
-        self, reader: RoundReader, replayer: Replayer, first: Rounds, optimal: Evaluation, shoe: Shoe,
+        self, reader: RoundReader, replayer: Replayer, first: Rounds, *, optimal: Evaluation, shoe: Shoe,
         shuffle: str | None, strategy: Strategy | None,
     ) -> None:  # fmt: skip
         """`first` are the log's first rounds, which `check` will get again. `optimal` has every node valued."""
@@ -44,7 +45,9 @@ class Audit:
         self.best_ev, self.has_cards = float(optimal.value(optimal.graph.root)), reader.has_cards
         self.counts_cards = self.has_cards and self.book.sees_whole_round and first.counts is None
         has_shoes = self.layout.has("shoe")
-        self.shuffle = shuffle or (None if not has_shoes else FRESH if first.new_shoe[first.new_round].all() else CUT)
+        if has_shoes and not shuffle:
+            shuffle = FRESH if first.new_shoe[first.new_round].all() else CUT
+        self.shuffle = shuffle
         self.follows_shoes = has_shoes and self.book.sees_whole_round and self.shuffle == CUT
         self.play, self.faults, self.evidence = Play(self.book, optimal), Faults(replayer), [first]
         self.results, self.takings, self.other_bets = Results(), Takings(), defaultdict[int, Results](Results)
@@ -97,9 +100,8 @@ class Audit:
         elif any(check.failed for check in checks) and leftovers.unreadable > _FEW_UNREAD * self.results.rows:
             doubts.append("the statistics of the rest do not fit, perhaps for the lack of those")
         elif self._may_be_poor_play(checks, mean):
-            doubts.append(
-                "the results are not those of perfect play, and the play cannot be replayed (give --strategy)"
-            )
+            way_out = f"give {argument('strategy')}"
+            doubts.append(f"the results are not those of perfect play, and the play cannot be replayed ({way_out})")
         else:
             faults = settings.statistical_fault(checks, self.independence.messages)
             if diagnose and mean and checks[0].failed and not self.has_cards and self.strategy is None:
@@ -108,7 +110,7 @@ class Audit:
         return Verification(
             game=self.book.game,
             shoe=self.shoe,
-            verdict=FAIL if faults else CONSISTENT if enough else INCONCLUSIVE,
+            verdict=verdict_of(faults, enough),
             rounds=self.results.rows,
             faults=tuple(faults),
             power=power,
@@ -132,9 +134,9 @@ class Audit:
             layout=self.layout,
         )
 
-    def _strategy_ev(self, played: Solution | None, faults: list[Fault]) -> float | None:
-        shows_play = played and self.has_cards and self.book.has_decisions and not faults
-        return played.ev if played and shows_play else None  # type: ignore[return-value]
+    def _strategy_ev(self, played: Solution | None, faults: list[Fault]) -> Number | None:
+        shows_play = self.has_cards and self.book.has_decisions and not faults
+        return played.ev if played and shows_play else None
 
     def _may_be_poor_play(self, checks: list[Check], mean: Mean | None) -> bool:
         """Where a log has play that could not be replayed, only a mean that is too good can be held against it."""
@@ -180,9 +182,10 @@ class Audit:
         if seats > 1 or not knows_play:
             variance = max(variance, results.squares / count**2)
         allowance = slack * expected.deviation + results.doubt / count
-        return Mean(observed, ev, math.sqrt(variance), count, allowance, seats * max(map(abs, expected.nets)) / count)
+        grain = seats * max(map(abs, expected.nets)) / count
+        return Mean(observed, ev, standard_error=math.sqrt(variance), rounds=count, allowance=allowance, grain=grain)
 
-    def _outcomes(self, expected: Expected, slack: float) -> Iterator[Count]:
+    def _outcomes(self, expected: Expected, slack: float) -> Iterator[TestedSum]:
         results, seats = self.results, self.results.most_seats
         if results.settled:
             chances = {f"the share of nets of {net:+g}": p for net, p in expected.nets.items() if p > 1e-3}
@@ -190,17 +193,23 @@ class Audit:
             yield from outcome_counts(observed, chances, seats, slack)
         # Where some winners are unknown, or splits are not told apart, the shares of the rest say nothing.
         if results.settled < results.winners.total() == results.rows and not self.coverage.has_splits_apart:
-            names = [f"the share of {side}" for side in self.book.game.sides]
+            names = [f"the share of {side}" for side in self.book.conventions.sides]
             chances = dict(zip(names, expected.sides.values(), strict=True))
             yield from outcome_counts({names[side]: n for side, n in results.winners.items()}, chances, seats, slack)
 
-    def _other_means(self, slack: float) -> Iterator[Count]:
+    def _other_means(self, slack: float) -> Iterator[TestedSum]:
         for bet, results in sorted(self.other_bets.items()):
             book, count, seats = self.replayer.book_of(bet), results.settled, self.results.most_seats
             expected = Expected.of(book, solve(book.game, self.shoe, bet=book.bet.name, exact=False))
             variance, step = seats * count * expected.deviation**2, seats * max(map(abs, expected.nets))
-            yield Count(
-                f"the mean of the bet {book.bet.name}", results.net, count * expected.ev, variance, count, slack, step
+            yield TestedSum(
+                f"the mean of the bet {book.bet.name}",
+                observed=results.net,
+                expected=count * expected.ev,
+                variance=variance,
+                draws=count,
+                slack=slack,
+                step=step,
             )
 
     def _assumptions(self) -> Iterator[str]:
@@ -214,7 +223,8 @@ class Audit:
         elif self.follows_shoes:
             yield "Assumed: each numbered shoe is dealt to a cut card. Its cards are followed as they leave."
         else:
-            way_out = "" if self.shuffle else " (else --shuffle fresh)"
+            way_out = "" if self.shuffle else f" (else {settings.shuffle_argument(FRESH)})"
             yield f"Assumed: shoes may be dealt to a cut card, which is allowed for{way_out}."
         if not self.has_cards and self.book.has_decisions:
-            yield f"Assumed: {'perfect play (else --strategy)' if self.strategy is None else 'the strategy given'}."
+            play = f"perfect play (else {argument('strategy')})" if self.strategy is None else "the strategy given"
+            yield f"Assumed: {play}."

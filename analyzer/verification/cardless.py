@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.rules.conventions import side_of
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, side_of
+from analyzer.rules.roles import ActionRole, LineRole
 from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.verification.kernels.logged import (
     IMPOSSIBLE_TOTAL,
+    SIDE_AND_BET_BITS,
     SOUND,
     WRONG_NET,
     WRONG_TOTAL,
@@ -25,7 +27,7 @@ from analyzer.verification.terms import ANY_RESULT, SIDE_BITS, added_up, result_
 #: No fault yet: the result does not follow from the totals, which could be those of one hand of a split.
 UNLESS_SPLIT = WRONG_TOTAL + 1
 #: By a set of sides, as bits: the side, if it is just one.
-_ONLY_SIDE = np.array([UNKNOWN, 0, 1, UNKNOWN, 2, UNKNOWN, UNKNOWN, UNKNOWN])
+_ONLY_SIDE = np.array([UNKNOWN, PLAYER_SIDE, HOUSE_SIDE, UNKNOWN, NEITHER_SIDE, UNKNOWN, UNKNOWN, UNKNOWN])
 
 
 class Settlements(NamedTuple):
@@ -67,7 +69,7 @@ def settlements(book: Rulebook, terms: Terms) -> Settlements:
             (first, *rest) for first in firsts for rest in combinations_with_replacement(without_wagers, count)
         ):
             sides = {side_of(sum(hand.net for hand in hands)), side_of(sum(hand.main_net for hand in hands))}
-            add(hands, sum(0b1001 << side for side in sides))
+            add(hands, sum(SIDE_AND_BET_BITS << side for side in sides))
     amounts = sorted(results)
     shows_net = all(len(each) == 1 for each in nets.values())
     return Settlements(
@@ -80,7 +82,7 @@ def settlements(book: Rulebook, terms: Terms) -> Settlements:
 def check_results(book: Rulebook, possible: Settlements, rows: Rows, found: Findings) -> None:
     money = added_up(rows.money)
     above = np.searchsorted(possible.money, np.nan_to_num(money)).clip(1, len(possible.money) - 1)
-    nearest = above - (money - possible.money[above - 1] < possible.money[above] - money)
+    nearest = np.where(money - possible.money[above - 1] < possible.money[above] - money, above - 1, above)
     known = ~np.isnan(money)
     found.fault[np.abs(possible.money[nearest] - money) > rows.leeway] = WRONG_NET
     found.net[known], found.money[known] = possible.nets[nearest][known], possible.money[nearest][known]
@@ -90,27 +92,29 @@ def check_results(book: Rulebook, possible: Settlements, rows: Rows, found: Find
     either = np.where(by_money & logged & SIDE_BITS, by_money & logged, by_money)
     found.winner[:] = _ONLY_SIDE[either & SIDE_BITS]
     if book.has_decisions:
-        bits = result_bits(book.game)
-        found.winner[np.isin(logged, [bits["surrender"], bits["fold"]])] = 1
-        found.winner[known & (rows.results.any(axis=1) == 0)] = UNKNOWN
+        bits = result_bits(book)
+        found.winner[np.isin(logged, [bits[LineRole.SURRENDER], bits[LineRole.FOLD]])] = HOUSE_SIDE
+        found.winner[known & ~rows.results.any(axis=1)] = UNKNOWN
         has_net = ~np.isnan(found.net) & (found.winner == UNKNOWN)
-        found.winner[has_net] = np.select([found.net > 0, found.net < 0], [0, 1], 2)[has_net]
+        found.winner[has_net] = np.select([found.net > 0, found.net < 0], [PLAYER_SIDE, HOUSE_SIDE], NEITHER_SIDE)[
+            has_net
+        ]
 
 
 def check_totals(book: Rulebook, totals: np.ndarray, rows: Rows, found: Findings, shows_splits: bool) -> None:
     if len(book.seats) != 2 or not (totals != UNKNOWN).any():
         return
-    bits, known = result_bits(book.game), (totals != UNKNOWN).all(axis=1)
+    bits, known = result_bits(book), (totals != UNKNOWN).all(axis=1)
     # A total that is not logged is taken for 0, which every game with totals allows.
     pairs, places = np.unique(totals.clip(0, 999) @ [1000, 1], return_inverse=True)
-    winners = [book.game.winners_by_totals(*divmod(pair, 1000)) for pair in pairs.tolist()]
+    winners = [book.conventions.winners_by_totals(*divmod(pair, 1000)) for pair in pairs.tolist()]
     allowed = np.array([sum(bits[side] for side in set(each)) for each in winners])[places]
     found.fault[allowed == 0] = IMPOSSIBLE_TOTAL
     # Insurance can turn a round's net, so with decisions only a plain win or loss is held against the totals.
     is_plain = np.isnan(found.net) | (found.net % 1 == 0) if book.has_decisions else True
     claimed = np.where((found.winner != UNKNOWN) & is_plain, 1 << found.winner.clip(0), SIDE_BITS)
     wrong = known & (allowed & claimed == 0) & (found.fault == SOUND)
-    found.fault[wrong] = WRONG_WINNER if book.machine.split < 0 or shows_splits else UNLESS_SPLIT
+    found.fault[wrong] = UNLESS_SPLIT if book.offers(ActionRole.SPLIT) and not shows_splits else WRONG_WINNER
     decided = known & (_ONLY_SIDE[allowed] != UNKNOWN) & ((found.fault == WRONG_WINNER) | (found.winner == UNKNOWN))
     found.winner[decided] = _ONLY_SIDE[allowed][decided]
 

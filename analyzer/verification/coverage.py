@@ -9,9 +9,10 @@ from analyzer.errors import counted
 from analyzer.files.workbooks import UNCALCULATED
 from analyzer.verification.cardless import UNLESS_SPLIT
 from analyzer.verification.kernels.logged import SOUND, Findings
+from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.layout import HAND, STEP
 from analyzer.verification.logs.notes import unread_columns
-from analyzer.verification.logs.table import Table
+from analyzer.verification.logs.table import LogTable
 from analyzer.verification.replaying import Replayer, Rounds
 
 #: About how many rounds a good player splits.
@@ -32,7 +33,7 @@ class _Tally:
 
 
 class Coverage:
-    def __init__(self, table: Table, replayer: Replayer) -> None:
+    def __init__(self, table: LogTable, replayer: Replayer) -> None:
         self._table, self._replayer, self._book, self._layout = table, replayer, replayer.book, replayer.layout
         self._has_cards = self._layout.has_cards(self._book)
         self._rows = 0
@@ -80,7 +81,8 @@ class Coverage:
         unread = unread_columns(self._book, self._table, self._layout)
         for at in sorted(set(map(self._table.position, self._layout.doubtful)).intersection(unread)):
             is_formula = any(row.cells[at : at + 1] == [UNCALCULATED] for row in self._table.sample)
-            why = f"each cell is {UNCALCULATED}" if is_formula else "was not understood (name its field with --column)"
+            not_understood = f"was not understood (name its field with {columns_argument()})"
+            why = f"each cell is {UNCALCULATED}" if is_formula else not_understood
             yield f"{self._table.title(at)} could hold the money or the play, and {why}"
         if self._other_wagers.count:
             yield f"the money is mixed with that of {self._titles('other_wager')} in {self._other_wagers}"

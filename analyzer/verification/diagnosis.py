@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import AnalyzerError
+from analyzer.errors import AnalyzerError, argument
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.options import Amount, format_rule
 from analyzer.simulation.machine import Rulebook, rulebook
@@ -22,6 +22,7 @@ from analyzer.verification.statistics import Mean
 #: Replays the evidence under other rules.
 Replay = Callable[[Rulebook], Findings]
 _MOST_FITS = 5
+_USUAL_PAYOUTS = (Fraction(1), Fraction(6, 5), Fraction(3, 2), Fraction(2))
 
 
 def _other_rules(game: Game) -> Iterator[tuple[str, Game]]:
@@ -75,15 +76,14 @@ def _candidates(book: Rulebook, replay: Replay, found: Findings, logged: np.ndar
         yield label, rulebook(other, bet)
     for each in game.chosen_bets(ALL_BETS if book.is_side_bet else None):
         if each.name != bet and each.kinds is book.bet.kinds and rulebook(game, each.name).seats == book.seats:
-            yield f"--bet {each.name}", rulebook(game, each.name)
+            yield argument(f"bet={each.name!r}", f"--bet {each.name}"), rulebook(game, each.name)
     for name, option in game.options().items():
         if not isinstance(option, Amount):
             continue
         # A net is linear in a payout, so one trial value shows which value a wrong net implies.
         nudge = Fraction(1, 1000) * (-1 if game.rules[name] + 1 > option.most and game.rules[name] else 1)
-        slopes = (replay(rulebook(game.with_rules(**{name: game.rules[name] + nudge}), bet)).net - found.net) / float(
-            nudge
-        )
+        nudged = replay(rulebook(game.with_rules(**{name: game.rules[name] + nudge}), bet))
+        slopes = (nudged.net - found.net) / float(nudge)
         rows = np.flatnonzero((found.fault == WRONG_NET) & (np.abs(slopes) > 0.1))[:20]
         implied = {
             Fraction(float(game.rules[name]) + (logged[row] - found.net[row]) / slopes[row]).limit_denominator(1000)
@@ -97,14 +97,13 @@ def _candidates(book: Rulebook, replay: Replay, found: Findings, logged: np.ndar
 def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean) -> tuple[str, ...]:
     """With no cards to replay: the changes under which perfect play has the observed mean, nearest first."""
     tables = [(label, other, shoe) for label, other in _other_rules(game)]
-    tables += [
-        (f"--decks {decks}", game, Shoe.decks(decks)) for decks in (1, 2, 4, 6, 8, math.inf) if decks != shoe.deck_count
-    ]
+    for decks in (1, 2, 4, 6, 8, math.inf):
+        if decks != shoe.deck_count:
+            label = argument(f"Shoe.decks({'math.inf' if decks == math.inf else decks})", f"--decks {decks}")
+            tables.append((label, game, Shoe.decks(decks)))
     for name, option in game.options().items():
         if isinstance(option, Amount) and option.most > 1:
-            usual = {Fraction(1), Fraction(6, 5), Fraction(3, 2), Fraction(2), game.rules[name] + 1} - {
-                game.rules[name]
-            }
+            usual = {*_USUAL_PAYOUTS, game.rules[name] + 1} - {game.rules[name]}
             tables += [(f"{name}={value}", game.with_rules(**{name: value}), shoe) for value in sorted(usual)]
     gaps = {}
     for label, other, its_shoe in tables:

@@ -8,8 +8,9 @@ import numpy as np
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
-from analyzer.games.twenty_one.hand import Hand
+from analyzer.errors import argument
 from analyzer.rules.options import odds
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import NEXT_HAND, UNKNOWN
 from analyzer.simulation.machine import Rulebook
 from analyzer.verification.findings import DEALING, PAYOUT, Fault
@@ -17,7 +18,7 @@ from analyzer.verification.kernels import logged
 from analyzer.verification.kernels.logged import SOUND, Findings
 from analyzer.verification.logs.actions import action_names
 from analyzer.verification.replaying import Replayer, Rounds, logged_nets
-from analyzer.verification.terms import ANY_RESULT, result_bits
+from analyzer.verification.terms import ANY_RESULT, ENDINGS, result_bits
 
 #: Past this many, faults are gathered only by their sort.
 _MOST_CAUSES = 40
@@ -110,12 +111,14 @@ class Faults:
         if fault in _CARD_COUNTS:
             hands = _hands(book, rounds.items(rounds.rows.cards[row, culprit]))
             held = hands[0][: found.used[row]]
-            on = f" on {_with_total(book, held, culprit)}" if held and len(hands) == 1 else ""
+            on = f" on {_with_total(book, held)}" if held and len(hands) == 1 else ""
             more = "another card" if fault == logged.TOO_FEW_CARDS else "no more cards"
             return f"The {book.seats[culprit]} should have had {more}{on}. {self._rule_for(rounds, found, row)}".strip()
         if fault == logged.WRONG_TOTAL:
             (held,) = _hands(book, rounds.items(rounds.rows.cards[row, culprit]))
-            total = Hand.of(*held).total if book.game.total(held) is None else book.game.total(held)
+            total = book.conventions.total(held)
+            if total is None:
+                total = book.log_words.count(held).total
             return f"The {book.seats[culprit]}'s total should be {total}."
         if fault == logged.ILLEGAL_ACTION:
             return (
@@ -124,7 +127,8 @@ class Faults:
                 else "An action is missing."
             )
         if fault == logged.NO_SUCH_CARD:
-            return f"The shoe had no {book.table.kinds.cards[culprit]} left. Check --decks and --shuffle."
+            settings = f"{argument('shoe=', '--decks')} and {argument('shuffle')}"
+            return f"The shoe had no {book.table.kinds.cards[culprit]} left. Check {settings}."
         most = book.machine.most.max()
         if fault == logged.ILLEGAL_SPLIT and 0 < most <= rounds.items(rounds.rows.cards[row, 0]).count(NEXT_HAND):
             return f"The rules allow a split to at most {most} hands."
@@ -142,13 +146,13 @@ class Faults:
     def _should_win(self, rounds: Rounds, found: Findings, row: int) -> str:
         book, hand, pay = self._replayer.book_of(rounds.bets[row]), found.seat[row], found.used[row]
         if hand:
-            return f"The winner of hand {hand} should be: {book.game.sides[book.machine.winners[pay]]}."
+            return f"The winner of hand {hand} should be: {book.conventions.sides[book.machine.winners[pay]]}."
         if found.winner[row] == UNKNOWN:
             return "The result and the money do not go together."
-        endings = {name for name in _result_names(book, rounds.rows.results[row].max()) if name not in book.game.sides}
-        if impossible := sorted(endings.intersection(action_names(book)).difference(book.actions)):
+        endings = set(_result_names(book, rounds.rows.results[row].max())).intersection(ENDINGS)
+        if impossible := sorted(name for name in endings if not book.offers(ActionRole(name))):
             return f"The rules do not allow {impossible[0]}."
-        return f"The winner should be: {book.game.sides[found.winner[row]]}."
+        return f"The winner should be: {book.conventions.sides[found.winner[row]]}."
 
     def _should_pay(self, rounds: Rounds, found: Findings, row: int) -> str:
         book, layout, pay = self._replayer.book_of(rounds.bets[row]), self._replayer.layout, found.used[row]
@@ -182,7 +186,7 @@ def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
         names, by_hand = action_names(book), _split(rounds.items(rows.actions[row]))
         parts.append(" | ".join(", ".join(names[at] for at in hand) or "no action" for hand in by_hand))
     if results := [" or ".join(_result_names(book, bits)) for bits in rows.results[row] if 0 < bits < ANY_RESULT]:
-        label = "winner" if set(results) <= set(book.game.sides) else "result"
+        label = "winner" if set(results) <= set(book.conventions.sides) else "result"
         parts.append(f"{label} {' | '.join(results)}")
     if layout.money and not np.isnan(amount := rounds.amounts[layout.money][row]):
         on = f" on {replayer.book_of(rounds.bets[row]).bet.name}" if layout.has("bet") else ""
@@ -194,19 +198,15 @@ def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
 
 
 def _pays(amount: Fraction) -> str:
+    if amount < -1:
+        return f"loses {-amount} stakes"
     if amount < 0:
-        return (
-            "loses the stake"
-            if amount == -1
-            else f"loses {-amount} of the stake"
-            if amount > -1
-            else f"loses {-amount} stakes"
-        )
+        return "loses the stake" if amount == -1 else f"loses {-amount} of the stake"
     return f"pays {odds(amount)}" if amount else "returns the stake"
 
 
 def _result_names(book: Rulebook, bits: int) -> list[str]:
-    return [name for name, bit in result_bits(book.game).items() if bits & bit]
+    return [name for name, bit in result_bits(book).items() if bits & bit]
 
 
 def _split(items: Sequence[int]) -> list[list[int]]:
@@ -223,9 +223,9 @@ def _hands(book: Rulebook, kinds: Sequence[int]) -> list[list[Card]]:
     return [[book.table.kinds.cards[kind] for kind in hand] for hand in _split(kinds)]
 
 
-def _with_total(book: Rulebook, cards: Sequence[Card], seat: int) -> str:
-    total = book.game.total(cards)
+def _with_total(book: Rulebook, cards: Sequence[Card]) -> str:
+    total: object = book.conventions.total(cards)
     # With community cards, a seat's own cards are not its hand.
-    by_totals = total is None and len(book.seats) == 2 and "hit" in book.actions and seat < 2
-    shown = Hand.of(*cards) if by_totals else total
-    return format_cards(cards) + ("" if shown is None else f" ({shown})")
+    if total is None and len(book.seats) == 2 and book.offers(ActionRole.HIT):
+        total = book.log_words.count(cards)
+    return format_cards(cards) if total is None else f"{format_cards(cards)} ({total})"

@@ -1,11 +1,12 @@
 """What `verify` concludes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
+from analyzer.errors import argument
 from analyzer.rules.game import Game
 from analyzer.rules.steps import Situation
 from analyzer.solver.weighing import Number
@@ -23,6 +24,12 @@ class Fault(NamedTuple):
     message: str
     #: The faults of this kind by cause, earliest first.
     details: tuple["Fault", ...] = ()
+
+
+def verdict_of(faults: Sequence[Fault], has_enough_evidence: bool) -> str:
+    if faults:
+        return FAIL
+    return CONSISTENT if has_enough_evidence else INCONCLUSIVE
 
 
 class PoorPlay(NamedTuple):
@@ -117,5 +124,6 @@ class Verification(Displayed):
             )
         needed, points = self.power.rounds_needed, f"{100 * self.power.tolerance:g}"
         if needed is None:
-            return f"A cut card could itself move the mean by {points} points. Log the cards, or use --shuffle fresh."
+            fresh = argument("shuffle='fresh'", "--shuffle fresh")
+            return f"A cut card could itself move the mean by {points} points. Log the cards, or use {fresh}."
         return f"With no cards to replay, it takes {needed:,} rounds to see a {points}-point error."

@@ -12,7 +12,7 @@ from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.repeats import Prints, Stretches, Twins, card_prints, mixed, result_prints
 from analyzer.verification.replaying import Rounds, findings_of
 from analyzer.verification.staking import Staking
-from analyzer.verification.statistics import Count
+from analyzer.verification.statistics import TestedSum
 
 #: The share of the false-alarm rate that the tests for repeats take. They need very little.
 REPEATS_SHARE = 0.001
@@ -58,8 +58,10 @@ class Independence:
             first_bets = np.where(found.stake_is_open, np.nan, rounds.stakes / found.stake)
             self._staking.add(first_bets, starts, openings, results)
 
-    def stake_counts(self, fresh: bool) -> list[Count]:
-        shoes = 0 if fresh else self._shoes if self._cut_shoes else self._staking.shoes_at_most(self._cards)
+    def stake_counts(self, fresh: bool) -> list[TestedSum]:
+        shoes = 0.0
+        if not fresh:
+            shoes = self._shoes if self._cut_shoes else self._staking.shoes_at_most(self._cards)
         counts = []
         for count in self._staking.counts(shoes, self._rows / max(self._deals, 1), self._has_cards):
             counts.append(count._replace(name=_TIE_TO_STAKE + count.name))

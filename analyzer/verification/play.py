@@ -12,7 +12,8 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import CHOOSE, FREE, Choices, Floats, Integers
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.symbols import NO, YES, Symbols
-from analyzer.table.states import Draw, Look
+from analyzer.table.cursor import Cursor
+from analyzer.table.states import DECLINE, Ending
 from analyzer.verification.findings import PoorPlay
 
 
@@ -35,7 +36,7 @@ class Play:
             multisets, values = nodes.multiset[span.start : span.stop], self._optimal.values[judges]
             masses = self._optimal.weights[multisets]
             if excluded := self._excluded.get(state):
-                left = scales.counts[:, None] - nodes.multisets[:, multisets] * (not scales.infinite)
+                left = scales.counts[:, None] - (0 if scales.infinite else nodes.multisets[:, multisets])
                 masses = masses * (1 - left[list(excluded)].sum(axis=0) / np.maximum(left.sum(axis=0), 1))
             gaps = (values.max(axis=1, keepdims=True) - values) / np.where(masses > 0, masses, np.inf)[:, None]
             regrets[span.start : span.stop, :width] = np.where(gaps > 1e-12, gaps, 0)
@@ -44,13 +45,18 @@ class Play:
     @cached_property
     def _excluded(self) -> dict[int, frozenset[int]]:
         """By state below a peek: the kinds that the face-down card is known not to be."""
-        table, excluded = self._graph.table, dict[int, frozenset[int]]()
-        for number in range(table.root, -1, -1):
-            state = table.states[number]
-            if isinstance(state, Look):
-                excluded[state.next[1]] = state.kinds
-            elif number in excluded and not (isinstance(state, Draw) and state.turned):
-                excluded.update(dict.fromkeys(state.next, excluded[number]))
+        excluded: dict[int, frozenset[int]] = {}
+        pending = [Cursor.start(self._graph.table)]
+        seen = set(pending)
+        while pending:
+            cursor = pending.pop()
+            if ruled_out := cursor.ruled_out:
+                excluded[cursor.state] = ruled_out
+            for transition in cursor.transitions():
+                following = transition.to.alone()
+                if following not in seen and not isinstance(following.now, Ending):
+                    seen.add(following)
+                    pending.append(following)
         return excluded
 
     @property
@@ -80,19 +86,14 @@ class Play:
             state, gone = int(graph.nodes.state[node]), graph.cards_gone(node)
             decision, times = graph.table.decision(state), int(self.taken[node * self._width + action])
             mass = scales.weight(gone) * scales.chance_of_none(self._excluded.get(state, ()), gone)
-            key = (
-                decision.situation,
-                *(
-                    self._symbol(symbols, decision.situation, decision.moves[at])
-                    for at in (action, exact.choices[node])
-                ),
-            )
-            counts[key] += times  # type: ignore[index]
+            cell, best_move = decision.situation, decision.moves[exact.choices[node]]
+            key = (cell, self._symbol(symbols, cell, decision.moves[action]), self._symbol(symbols, cell, best_move))
+            counts[key] += times
             costs[key] += times * Fraction(gains[best] - gains[played], denominator) / mass
         found = (PoorPlay(*key, count, costs[key] / rounds) for key, count in counts.items())
         return tuple(sorted(found, key=lambda each: (-each.cost, each.situation)))
 
     def _symbol(self, symbols: Symbols, cell: Situation, move: str) -> str:
         if symbols.is_yes_or_no(cell):
-            return NO if move == "decline" else YES
-        return move if move == "decline" or self._book.game.symbol([move]) else symbols.write(cell, (move,))
+            return NO if move == DECLINE else YES
+        return move if move == DECLINE or self._book.conventions.symbol([move]) else symbols.write(cell, (move,))

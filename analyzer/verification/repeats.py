@@ -10,7 +10,7 @@ import numpy as np
 from analyzer.simulation.kernels.arrays import NEXT_HAND
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.verification.kernels.logged import Lists
-from analyzer.verification.statistics import Count
+from analyzer.verification.statistics import TestedSum
 
 #: Shorter logs are often made up by hand.
 _FEWEST_ROUNDS = 50
@@ -55,7 +55,7 @@ def card_prints(lines: Integers, lists: Lists, cards: np.ndarray, new_round: np.
     row_hashes, row_bits = hashes[cards[:, 0]], known[cards[:, 0]]
     for seat in range(1, cards.shape[1]):
         row_hashes = row_hashes * np.uint64(_BASE) + hashes[cards[:, seat]]
-        row_bits += known[cards[:, seat]] * new_round
+        row_bits += np.where(new_round, known[cards[:, seat]], 0)
     firsts = np.flatnonzero(new_round)
     row_hashes += (np.arange(len(lines)) - firsts[new_round.cumsum() - 1]).astype(np.uint64)  # Seats in their order.
     return Prints(lines[firsts], np.add.reduceat(mixed(row_hashes), firsts), np.add.reduceat(row_bits, firsts))
@@ -65,7 +65,7 @@ def result_prints(lines: Integers, results: Floats) -> Prints:
     """Their chances are not known, so they are taken low. A run of one result counts for nothing: logs get sorted."""
     _, places, counts = np.unique(results, return_inverse=True, return_counts=True)
     bits = 0.75 * np.minimum(-np.log2(counts / len(results)), 2)[places]
-    bits[1:] *= places[1:] != places[:-1]
+    bits[1:][places[1:] == places[:-1]] = 0
     return Prints(lines, mixed(np.nan_to_num(1000 * results, nan=0.5).astype(np.int64)), bits)
 
 
@@ -115,7 +115,8 @@ class Stretches:
         self._repeated += len(again) << self._halvings
         if len(again) and self._first is None:
             self._first = int(lines[again[0]]), int(lines[firsts[places[again[0]]]])
-        self._halvings += len(distinct) > _MOST_STRETCHES / 2
+        if len(distinct) > _MOST_STRETCHES / 2:
+            self._halvings += 1
         kept = distinct <= self._largest_hash
         self._hashes, self._lines = [distinct[kept]], [lines[firsts][kept]]
 
@@ -142,6 +143,8 @@ class Twins:
         expected = chances[rare].sum()
         if len(again) < max(_FEWEST_TWINS, expected) or len(lines) < _FEWEST_ROUNDS:
             return None
-        p_value = Count("", len(again), expected, expected, int(rare.sum())).p_value
+        p_value = TestedSum(
+            "", observed=len(again), expected=expected, variance=expected, draws=int(rare.sum())
+        ).p_value
         rarest = again[bits[again].argmax()]  # Any other may have come again by chance.
         return Repeat(int(lines[rarest]), int(lines[firsts[places[rarest]]]), len(again) / rare.sum(), p_value)

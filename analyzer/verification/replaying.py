@@ -7,7 +7,7 @@ import numpy as np
 
 from analyzer.simulation.kernels.arrays import NEXT_HAND, UNKNOWN, Tracker
 from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.solver.kernels.arrays import NULL, Floats, Integers
 from analyzer.verification import cardless
 from analyzer.verification.kernels.logged import SOUND, WRONG_NET, WRONG_TOTAL, Findings, Lists, Rows
 from analyzer.verification.kernels.replay import replay
@@ -116,7 +116,7 @@ class Replayer:
             cardless.check_totals(book, rounds.totals, rounds.rows, found, layout.row == "hand")
             return found
         width = book.machine.action.shape[1]
-        tracker = self._tracker if play else self._tracker._replace(root=0)
+        tracker = self._tracker if play else self._tracker._replace(root=NULL)
         regrets, taken = (play.regrets, play.taken) if play else (np.zeros(width), np.zeros(width, np.int64))
         replay(book.machine, terms, tracker, regrets, rounds.lists, rounds.rows, found, taken)
         for seat in np.flatnonzero((rounds.totals != UNKNOWN).any(axis=0)).tolist():
@@ -129,11 +129,11 @@ class Replayer:
         logged, lists = rounds.totals[:, seat], rounds.rows.cards[:, seat].astype(np.int64)
         span = int(logged.max()) + 2
         pairs, places = np.unique(lists * span + logged + 1, return_inverse=True)
-        game, kinds, fits = self.book.game, self.book.table.kinds.cards, []
+        conventions, kinds, fits = self.book.conventions, self.book.table.kinds.cards, []
         for number, total in (divmod(pair, span) for pair in pairs.tolist()):
             cards = rounds.items(number)
             is_open = not total or not cards or NEXT_HAND in cards
-            fits.append(is_open or total - 1 in game.logged_totals([kinds[kind] for kind in cards]))
+            fits.append(is_open or total - 1 in conventions.logged_totals([kinds[kind] for kind in cards]))
         return np.array(fits, bool)[places]
 
     def _keep(self, key: Hashable, make: Callable[[], Any]) -> Any:

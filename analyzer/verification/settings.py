@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import LogError, suggestion
+from analyzer.errors import LogError, argument, suggestion
 from analyzer.rules.conventions import side_of
 from analyzer.rules.options import parse_fraction
 from analyzer.simulation.machine import Rulebook
@@ -32,6 +32,10 @@ def read_shuffle(shuffle: str | None) -> str | None:
     return shuffle and shuffle.lower()
 
 
+def shuffle_argument(shuffle: str) -> str:
+    return argument(f"shuffle={shuffle!r}", f"--shuffle {shuffle}")
+
+
 def cut_card_slack(shoe: Shoe, shuffle: str | None) -> tuple[float, float]:
     """For a mean and for a share, in standard deviations of one draw."""
     decks = math.inf if shuffle == FRESH else shoe.size / 52
@@ -51,18 +55,18 @@ class Expected:
     def of(cls, book: Rulebook, solution: Solution) -> "Expected":
         solution = solution.in_floats()
         chances, simulation = rough_distribution(solution, _RESPLIT_DEALS)
-        sides = dict.fromkeys(book.game.sides, 0.0)
+        sides = dict.fromkeys(book.conventions.sides, 0.0)
         if book.has_decisions:
             for net, chance in chances.items():
-                sides[book.game.sides[side_of(net)]] += float(chance)
+                sides[book.conventions.sides[side_of(net)]] += float(chance)
         else:
             evaluation = evaluation_of(solution)
             for winner, hands in zip(book.machine.winners, evaluation.settlements(evaluation.graph.root), strict=True):
-                sides[book.game.sides[winner]] += float(hands)
+                sides[book.conventions.sides[winner]] += float(hands)
         ev = float(solution.ev)
         variance = sum((float(net) - ev) ** 2 * chance for net, chance in chances.items())
         nets = {round(float(net), 9): float(chance) for net, chance in chances.items()}
-        return cls(ev, math.sqrt(variance), nets, sides, _RESPLIT_SLACK * bool(simulation))
+        return cls(ev, math.sqrt(variance), nets, sides, slack=_RESPLIT_SLACK if simulation else 0.0)
 
 
 def statistical_fault(checks: list[Check], causes: Mapping[str, str] | None = None) -> list[Fault]:

@@ -14,7 +14,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.limits import MOST_SEATS
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.kernels.arrays import Floats
-from analyzer.verification.statistics import Count, dot
+from analyzer.verification.statistics import TestedSum, dot
 
 #: The deepest that a shoe is taken to be dealt.
 _PENETRATION = 0.9
@@ -68,7 +68,7 @@ class Staking:
         """Most logs bet flat, and then there is nothing to add."""
         return bool((stakes == 20 * self._unit).all())
 
-    def counts(self, shoes: float, seats: float, has_cards: bool) -> Iterator[Count]:
+    def counts(self, shoes: float, seats: float, has_cards: bool) -> Iterator[TestedSum]:
         """`shoes` is how many were dealt to a cut card, and `seats` the rows to a round."""
         if not self._largest:
             return
@@ -77,12 +77,19 @@ class Staking:
         drift = min(1.0, math.sqrt(_PENETRATION / (1 - _PENETRATION) / self._shoe.size))
         allowance = shoes * seats * stake_spread * drift
 
-        def count(name: str, observed: float, variance: float, cards: int, squares: float, step: float) -> Count:
+        def count(name: str, observed: float, variance: float, *, cards: int, squares: float, step: float) -> TestedSum:
             deviation = math.sqrt(variance * cards * squares)
             excess = max(abs(observed) - allowance * cards * math.sqrt(variance), 0)
             # With these draws, the share that is shown is a correlation.
             draws = deviation * math.sqrt(self._rows)
-            return Count(name, math.copysign(excess, observed), 0, deviation**2, draws, step=step * self._largest)
+            return TestedSum(
+                name,
+                observed=math.copysign(excess, observed),
+                expected=0,
+                variance=deviation**2,
+                draws=draws,
+                step=step * self._largest,
+            )
 
         for seat, name in enumerate(self._book.seats if has_cards else ()):
             cards = self._book.opening_cards[seat]
@@ -90,11 +97,18 @@ class Staking:
             for group, observed, chance in zip(self._names, sums, self._chances, strict=True) if cards else ():
                 own_squares = self._round_squares if seat else squares
                 yield count(
-                    f"{group} in the {name}'s first cards", observed, chance * (1 - chance), cards, own_squares, 1
+                    f"{group} in the {name}'s first cards",
+                    observed,
+                    chance * (1 - chance),
+                    cards=cards,
+                    squares=own_squares,
+                    step=1,
                 )
         observed = self._with_results - total * self._results[0] / self._rows
         variance = _deviation(self._results, self._rows) ** 2
-        yield count("the result", observed, variance, 1, self._round_squares, self._largest_result or 1)
+        yield count(
+            "the result", observed, variance, cards=1, squares=self._round_squares, step=self._largest_result or 1
+        )
 
     def shoes_at_most(self, cards: float) -> float:
         """Where they are not numbered. As many cards again may have gone to seats that are not logged."""

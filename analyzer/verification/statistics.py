@@ -31,7 +31,7 @@ _SEQUENCES = {
 }
 
 
-class Count(NamedTuple):
+class TestedSum(NamedTuple):
     """A sum of terms from 0 to `step`, each with a known mean given those before it."""
 
     name: str
@@ -157,27 +157,35 @@ def dot(one: np.ndarray, other: np.ndarray) -> float:
 
 def outcome_counts(
     observed: Mapping[str, int], chances: Mapping[str, float], seats: int, slack: float
-) -> Iterator[Count]:
+) -> Iterator[TestedSum]:
     """Seats of one round are correlated, so they are allowed to vary as if they always agreed."""
     total = sum(observed.values())
     for name, chance in chances.items():
         variance = seats * total * chance * (1 - chance)
-        yield Count(name, observed.get(name, 0), total * chance, variance, total, slack, seats)
+        yield TestedSum(
+            name,
+            observed=observed.get(name, 0),
+            expected=total * chance,
+            variance=variance,
+            draws=total,
+            slack=slack,
+            step=seats,
+        )
 
 
-def card_counts(sums: Floats, kinds: Kinds, slack: float) -> Iterator[Count]:
+def card_counts(sums: Floats, kinds: Kinds, slack: float) -> Iterator[TestedSum]:
     for group, name in _GROUPS.items():
         for card, row in zip(kinds.cards, sums[group].tolist(), strict=True):
             if row[cards.DRAWS]:
-                yield Count(f"the share of {card} in {name}", *row, slack=slack)  # type: ignore[misc]
+                yield TestedSum(f"the share of {card} in {name}", *row, slack=slack)  # type: ignore[misc]
     for test, name in _SEQUENCES.items():
-        yield Count(f"the share of {name}", *sums[cards.SEQUENCES, test].tolist(), slack=slack)  # type: ignore[misc]
+        yield TestedSum(f"the share of {name}", *sums[cards.SEQUENCES, test].tolist(), slack=slack)  # type: ignore[misc]
 
 
-def judge(mean: Mean | None, families: list[list[Count]], rate: float) -> tuple[list[Check], float]:
+def judge(mean: Mean | None, families: list[list[TestedSum]], rate: float) -> tuple[list[Check], float]:
     """Every test, and the level of the mean's. The rate is shared equally among the families of tests."""
     families = [family for family in families if family]
-    share = rate / max(1, len(families) + (mean is not None))
+    share = rate / max(1, len(families) if mean is None else len(families) + 1)
     checks = [Check("the mean", mean.observed, mean.expected, mean.p_value, share)] if mean else []
     for family in families:
         checks += [

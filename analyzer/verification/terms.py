@@ -3,7 +3,7 @@
 import numpy as np
 
 from analyzer.rules.conventions import side_of
-from analyzer.rules.game import Game
+from analyzer.rules.roles import LineRole
 from analyzer.rules.steps import Pay
 from analyzer.simulation.kernels.arrays import MOST_HANDS
 from analyzer.simulation.machine import Rulebook
@@ -14,18 +14,18 @@ from analyzer.verification.logs.layout import FIRST_BET, ONE_HAND, WHOLE_ROUND, 
 
 #: A result may be that of the bet made instead of the hand, or name the action that ended the round.
 OF_THE_BET = ("bet wins", "bet loses", "bet pushes")
-ENDINGS = ("surrender", "fold", "even-money")
+ENDINGS = (LineRole.SURRENDER.value, LineRole.FOLD.value, LineRole.EVEN_MONEY.value)
 ANY_RESULT = 2**9 - 1
 SIDE_BITS = 2**3 - 1
 
 
-def result_bits(game: Game) -> dict[str, int]:
+def result_bits(book: Rulebook) -> dict[str, int]:
     """A set of results is a sum of these."""
-    return {name: 1 << place for place, name in enumerate((*game.sides, *OF_THE_BET, *ENDINGS))}
+    return {name: 1 << place for place, name in enumerate((*book.conventions.sides, *OF_THE_BET, *ENDINGS))}
 
 
 def terms_of(book: Rulebook, layout: LogLayout) -> Terms:
-    table, bits = book.table, result_bits(book.game)
+    table, bits = book.table, result_bits(book)
     wagers = [table.ending(state.wager) for state in table.states if isinstance(state, Decision) and state.wager]
     side_lines = {line for wager in wagers for pay in wager.settlements for line, _ in table.pays[pay].parts}
     # Logs differ on whether insurance counts in a round's result, and never count it in the stake.
@@ -34,8 +34,12 @@ def terms_of(book: Rulebook, layout: LogLayout) -> Terms:
     results = []
     for pay, net, main_net, winner in zip(table.pays, book.nets, main_nets, book.machine.winners.tolist(), strict=True):
         sides = {winner, side_of(main_net)} if net != main_net else {winner}
-        names = {*(book.game.sides[side] for side in sides), OF_THE_BET[side_of(net)], OF_THE_BET[side_of(main_net)]}
-        names |= {line.lower().replace(" ", "-") for line, _ in pay.parts} & set(ENDINGS)
+        names = {
+            *(book.conventions.sides[side] for side in sides),
+            OF_THE_BET[side_of(net)],
+            OF_THE_BET[side_of(main_net)],
+        }
+        names |= {table.roles.lines.get(line, "") for line, _ in pay.parts} & set(ENDINGS)
         results.append(sum(bits[name] for name in names))
     staked = np.array([pay.stake for pay in table.pays], np.float64)
     return Terms(

@@ -3,10 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import LogError
+from analyzer.errors import LogError, argument
 from analyzer.limits import MOST_COUNTED_ROUNDS, MOST_SEATS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
@@ -15,7 +15,7 @@ from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.verification import settings
 from analyzer.verification.diagnosis import fit_mean
-from analyzer.verification.findings import CONSISTENT, FAIL, INCONCLUSIVE, Verification
+from analyzer.verification.findings import Verification, verdict_of
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.settings import CUT, FRESH, Expected
 from analyzer.verification.statistics import Mean, judge, outcome_counts
@@ -37,37 +37,28 @@ def verify_totals(
 ) -> Verification:
     """`mean` is the net per first bet over `rounds`. `counts` are by winner, or by net."""
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
-    rate, error = (
-        settings.share("false-alarm rate", false_alarm_rate, "0.001"),
-        settings.share("tolerance", tolerance, "0.01 or 1%"),
-    )
-    shuffle, seats = settings.read_shuffle(shuffle) or FRESH, whole_number("value of --seats", seats, 1, MOST_SEATS)
+    rate = settings.share("false-alarm rate", false_alarm_rate, "0.001")
+    error, shuffle = settings.share("tolerance", tolerance, "0.01 or 1%"), settings.read_shuffle(shuffle) or FRESH
+    seats = whole_number(f"value of {argument('seats')}", seats, 1, MOST_SEATS)
     tallies = {} if counts is None else _read_counts(book, counts)
-    if (mean is None and not tallies) or (rounds is None and not tallies):
-        raise LogError("There is nothing to verify. Give a log, or --rounds with --mean, or --counts.")
-    total = (
-        sum(tallies.values()) if rounds is None else whole_number("value of --rounds", rounds, 1, MOST_COUNTED_ROUNDS)
-    )
-    if tallies and (total != sum(tallies.values()) or not total):
-        raise LogError(
-            f"The counts add up to {sum(tallies.values()):,}, but there are {total:,} rounds. Count every outcome."
-        )
+    if not tallies and (mean is None or rounds is None):
+        ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
+        raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
+    total = _total(rounds, tallies)
     expected = Expected.of(book, solve(game, shoe, bet=bet, exact=False, strategy=strategy))
     mean_slack, share_slack = settings.cut_card_slack(shoe, shuffle)
 
-    by_net = bool(tallies) and not tallies.keys() & set(game.sides)
+    by_net = bool(tallies) and not tallies.keys() & set(book.conventions.sides)
     observed = sum(float(net) * count for net, count in tallies.items()) / total if by_net else None
     if mean is not None:
         observed = _read_mean(mean, max(map(abs, expected.nets)))
-    spread = expected.deviation * math.sqrt(seats / total)
-    grain = max(map(abs, expected.nets)) / total
     test = Mean(
-        expected.ev if observed is None else observed,
-        expected.ev,
-        spread,
-        total,
-        mean_slack * expected.deviation,
-        grain,
+        observed=expected.ev if observed is None else observed,
+        expected=expected.ev,
+        standard_error=expected.deviation * math.sqrt(seats / total),
+        rounds=total,
+        allowance=mean_slack * expected.deviation,
+        grain=max(map(abs, expected.nets)) / total,
     )
     chances = {str(net): p for net, p in expected.nets.items() if p > 1e-4} if by_net else expected.sides
     named = {f"the share of {name}": chance for name, chance in chances.items()}
@@ -77,38 +68,45 @@ def verify_totals(
     checks, level = judge(None if observed is None else test, [list(shares) if tallies else []], rate)
     faults, power = settings.statistical_fault(checks), test.power(level, error)
 
-    play = "perfect play" if strategy is None else "the strategy given"
-    reading = [f"Assumed: {play}." * book.has_decisions, f"The bet is {book.bet.title}." * (len(game.bets()) > 1)]
-    reading.append(
-        "Assumed: shoes dealt to a cut card."
-        if shuffle == CUT
-        else "Assumed: a fresh shoe each round (else --shuffle cut)."
-    )
-    reading.append(
-        f"Assumed: {seats} seats, as closely correlated as can be."
-        if seats > 1
-        else "Assumed: one seat (else --seats)." * book.has_decisions
-    )
-    fits = (
-        fit_mean(game, shoe, book.bet.name, test)
-        if observed is not None and checks[0].failed and strategy is None
-        else ()
-    )
-    verdict = FAIL if faults else CONSISTENT if power.smallest_error <= error else INCONCLUSIVE
+    may_diagnose = observed is not None and checks[0].failed and strategy is None
     checked = {"winners": bool(tallies) and not by_net, "payouts": observed is not None}
     return Verification(
         game=game,
         shoe=shoe,
-        verdict=verdict,
+        verdict=verdict_of(faults, power.smallest_error <= error),
         rounds=total,
         faults=tuple(faults),
         power=power,
         false_alarm_rate=rate,
         checks=tuple(checks),
-        reading=tuple(filter(None, reading)),
-        fits=fits,
+        reading=tuple(_assumptions(book, strategy, shuffle, seats)),
+        fits=fit_mean(game, shoe, book.bet.name, test) if may_diagnose else (),
         checked=tuple(name for name, was in checked.items() if was),
     )
+
+
+def _total(rounds: int | str | None, tallies: Mapping[str, int]) -> int:
+    total = counted = sum(tallies.values())
+    if rounds is not None:
+        total = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_COUNTED_ROUNDS)
+    if tallies and (total != counted or not total):
+        raise LogError(f"The counts add up to {counted:,}, but there are {total:,} rounds. Count every outcome.")
+    return total
+
+
+def _assumptions(book: Rulebook, strategy: Strategy | None, shuffle: str, seats: int) -> Iterator[str]:
+    if book.has_decisions:
+        yield f"Assumed: {'perfect play' if strategy is None else 'the strategy given'}."
+    if len(book.game.bets()) > 1:
+        yield f"The bet is {book.bet.title}."
+    if shuffle == CUT:
+        yield "Assumed: shoes dealt to a cut card."
+    else:
+        yield f"Assumed: a fresh shoe each round (else {settings.shuffle_argument(CUT)})."
+    if seats > 1:
+        yield f"Assumed: {seats} seats, as closely correlated as can be."
+    elif book.has_decisions:
+        yield f"Assumed: one seat (else {argument('seats')})."
 
 
 def _read_mean(mean: object, largest: float) -> float:
@@ -125,16 +123,16 @@ def _read_counts(book: Rulebook, counts: Mapping[str, int] | str) -> dict[str, i
         pairs = [(str(name), str(count)) for name, count in counts.items()]
     tallies = Counter[str]()
     for name, count in pairs:
-        net, side = parse_fraction(name), usual_side(name)
+        net, side = parse_fraction(name), usual_side(book, name)
         if net is not None:
             key = str(round(float(net), 9))
         elif side is not None:
-            key = book.game.sides[side]
+            key = book.conventions.sides[side]
         else:
             raise LogError(
-                f"The count {name!r} is not a winner ({', '.join(book.game.sides)}) or a net. Write NAME=COUNT."
+                f"The count {name!r} is not a winner ({', '.join(book.conventions.sides)}) or a net. Write NAME=COUNT."
             )
         tallies[key] += whole_number(f"count of {name}", count.strip(), 0, MOST_COUNTED_ROUNDS)
-    if 0 < len(tallies.keys() & set(book.game.sides)) < len(tallies):
+    if 0 < len(tallies.keys() & set(book.conventions.sides)) < len(tallies):
         raise LogError("The counts mix winners and nets. Give one or the other.")
     return dict(tallies)

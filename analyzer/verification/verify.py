@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from contextvars import copy_context
 from itertools import islice
 from typing import Any
 
@@ -60,7 +61,7 @@ def verify(
         every_node = np.full(len(book.table.states), FREE, np.int8)
         optimal = evaluate_bet(game, shoe, book.bet.name, exact=False, strategy=every_node)
         reader, replayer, first = understand(book, source, optimal, Request(columns or {}, stake, layout, save_layout))
-        audit = Audit(reader, replayer, first, optimal, shoe, shuffle, strategy)
+        audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffle=shuffle, strategy=strategy)
 
         batches = reader.read(reader.table.batches(reader.positions))
         for _ in _checked(audit, batches, closing.enter_context(ThreadPoolExecutor(1))):
@@ -77,7 +78,8 @@ def _checked(audit: Audit, batches: Iterator[Rounds], checker: ThreadPoolExecuto
         yield
     following = next(batches, None)
     while following:
-        checking = checker.submit(audit.check, following)
+        # The context says whether its messages speak of flags.
+        checking = checker.submit(copy_context().run, audit.check, following)
         following = next(batches, None)
         checking.result()
         yield

@@ -2,58 +2,75 @@
 
 import random
 from collections import defaultdict
+from copy import deepcopy
 
 import pytest
 
 import analyzer
 from analyzer.cards.notation import format_cards, parse_cards
+from analyzer.rules.game import ALL_BETS
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.machine import rulebook
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor, Trail
-from analyzer.table.states import PLAYER, Decision, Draw, Ending, Look, Outcome, Splitting
+from analyzer.table.states import PLAYER, VOID, Decision, Draw, Ending, Look, Outcome, Splitting
 
 BETS = [
-    pytest.param(game, bet.name, id=f"{game.name} {bet.name}") for game in analyzer.list_games() for bet in game.bets()
+    pytest.param(game, bet.name, id=f"{game.name} {bet.name}")
+    for game in analyzer.list_games()
+    for bet in game.chosen_bets(ALL_BETS)
+    if not bet.given  # It is dealt and paid as part of another.
 ]
 
 
-def play_at_random(book, draw):
-    """One round as a log has it. Cards are drawn so that pairs, and their splits, are common."""
-    cursor, table = Cursor.start(book.table), book.table
-    cards, hands, actions, endings, last = defaultdict(list), [], [], [], 0
-    while not isinstance(state := cursor.now, Outcome):
+class RandomRound:
+    """Cards are drawn so that pairs, and their splits, are common."""
+
+    def __init__(self, book, draw):
+        self.book, self.table, self.draw = book, book.table, draw
+        self.cards, self.hands, self.actions, self.endings, self.last_card = defaultdict(list), [], [], [], 0
+
+    def play(self):
+        """The round as a log has it."""
+        cursor = Cursor.start(self.table)
+        while not isinstance(cursor.now, Outcome):
+            cursor = self.step(self.between_hands(cursor))
+        for card in cursor.face_down:
+            if card.sought and len(card.kinds) < self.table.kinds.value / 2:  # A peek that finds its card shows it.
+                self.cards[card.seat].append(self.table.kinds.cards[min(card.kinds)])
+        pays = [dict(ending.pays).get(cursor.state, max(ending.settlements)) for ending in self.endings]
+        row = {seat: format_cards(self.cards[seat]) for seat in self.book.seats}
+        row[PLAYER] = " | ".join(map(format_cards, self.hands or [self.cards[PLAYER]]))
+        return row | {"actions": " ".join(self.actions), "net": float(sum(self.book.nets[pay] for pay in pays))}
+
+    def between_hands(self, cursor):
+        state = cursor.now
         if isinstance(state, Ending):
-            endings.append(state)
-        if isinstance(state, Splitting) or (isinstance(state, Ending) and cursor.waiting):
-            hands.append(cards[PLAYER][:1])
-        if isinstance(state, Ending) and not cursor.waiting:  # The house plays on for any hand that needs it.
-            cursor = cursor.at(table.states.index(max(endings, key=lambda ending: len(ending.settlements))))
-        transitions = list(cursor.transitions())
-        edge = draw.choice(transitions).edge
+            self.endings.append(state)
+            if not cursor.waiting:  # The house plays on for any hand that needs it.
+                return cursor.at(self.table.states.index(max(self.endings, key=lambda each: len(each.settlements))))
+        if isinstance(state, Splitting | Ending):
+            self.hands.append(self.cards[PLAYER][:1])
+        return cursor
+
+    def step(self, cursor):
+        state, edge = cursor.now, self.draw.choice(list(cursor.transitions())).edge
         if isinstance(state, Draw) and not state.turned:
-            edge = last = last if draw.random() < 0.3 else edge
+            edge = self.last_card = self.last_card if self.draw.random() < 0.3 else edge
         elif isinstance(state, Look):
-            edge = FOUND if draw.random() < 0.1 else NOT_FOUND
+            edge = FOUND if self.draw.random() < 0.1 else NOT_FOUND
         transition = cursor.follow(edge)
         if transition.seat and not transition.resplits:
-            (hands[-1] if hands and transition.seat == PLAYER else cards[transition.seat]).append(
-                table.kinds.cards[edge]
-            )
+            hand = self.hands[-1] if self.hands and transition.seat == PLAYER else self.cards[transition.seat]
+            hand.append(self.table.kinds.cards[edge])
         if transition.action:
-            actions.append(transition.action)
-        cursor = transition.to
-    for card in cursor.face_down:
-        if card.sought and len(card.kinds) < table.kinds.value / 2:  # A peek that finds its card shows it.
-            cards[card.seat].append(table.kinds.cards[min(card.kinds)])
-    pays = [dict(ending.pays).get(cursor.state, max(ending.settlements)) for ending in endings]
-    row = {seat: format_cards(cards[seat]) for seat in book.seats}
-    row[PLAYER] = " | ".join(map(format_cards, hands or [cards[PLAYER]]))
-    return row | {"actions": " ".join(actions), "net": float(sum(book.nets[pay] for pay in pays))}
+            self.actions.append(transition.action)
+        return transition.to
 
 
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_compiled_replay_accepts_what_the_cursor_plays(game, bet):
     book, draw = rulebook(game, bet), random.Random(1)
-    log = [play_at_random(book, draw) for _ in range(300)]
+    log = [RandomRound(book, draw).play() for _ in range(300)]
     result = analyzer.verify(game, log, analyzer.Shoe.decks("inf"), bet=bet, stake=1, diagnose=False)
     assert (result.rounds, result.replayed, "payouts" in result.checked) == (300, True, True)
     assert [fault.message for fault in result.faults if fault.kind != "statistics"] == []
@@ -61,35 +78,52 @@ def test_the_compiled_replay_accepts_what_the_cursor_plays(game, bet):
 
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_cursor_follows_what_the_compiled_dealer_deals(game, bet):
-    book, simulation = rulebook(game, bet), analyzer.simulate(game, 200, bet=bet)
+    book, simulation = rulebook(game, bet), analyzer.simulate(game, 2000, bet=bet)
     rows = [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()]
-    unsplit = [row for row in rows if "|" not in row[PLAYER]]
-    assert len(unsplit) > 150
-    for row in unsplit:
-        cards = {seat: [book.table.kinds.index(card) for card in parse_cards(row[seat])] for seat in book.seats}
-        assert nets_of(book, Cursor.start(book.table), cards, row.get("actions", "").split()) == {float(row["net"])}, (
-            row
-        )
+    assert any("|" in row[PLAYER] for row in rows) == book.offers(ActionRole.SPLIT)
+    for row in rows:
+        assert float(net_by_the_cursor(book, row)) == float(row["net"]), row
 
 
-def nets_of(book, cursor, cards, actions, pays=None):
-    """What the round can pay, given these cards and actions and then any cards at all."""
-    state = cursor.now
-    if isinstance(state, Outcome):
-        return {float(book.nets[pays[cursor.state]])} if book.table.pays[pays[cursor.state]].parts else set()
-    if isinstance(state, Draw) and not cards[state.seat]:
-        outcomes = book.table.below(cursor.state) & pays.keys()
-        return {float(book.nets[pays[outcome]]) for outcome in outcomes if book.table.pays[pays[outcome]].parts}
-    edge = 0
+def net_by_the_cursor(book, row):
+    def kinds(text):
+        return [book.table.kinds.index(card) for card in parse_cards(text)]
+
+    first, *others = map(kinds, row[PLAYER].split("|"))
+    cards = {seat: kinds(row[seat]) for seat in book.seats[1:]}
+    # The pair is dealt first, and then each hand's other cards.
+    cards[PLAYER] = [first[0], *first, *(kind for hand in others for kind in hand[1:])] if others else first
+    actions = row.get("actions", "").replace("|", " ").split()
+    cursor, endings = Cursor.start(book.table), []
+    while not isinstance(cursor.now, Ending) or cursor.waiting:
+        if isinstance(cursor.now, Ending):
+            endings.append(cursor.now)
+        if cursor.pair_kind is not None and cursor.hands <= len(others):
+            actions.remove(book.action(ActionRole.SPLIT))
+            cursor = cursor.follow(cursor.pair_kind).to
+        else:
+            cursor = cursor.follow(logged_edge(cursor.now, cards, actions)).to
+    assert (actions, cursor.hands) == ([], 1 + len(others))
+    return sum(net_of_hand(book, cursor, ending, deepcopy(cards)) for ending in [*endings, cursor.now])
+
+
+def logged_edge(state, cards, actions):
     if isinstance(state, Draw):
-        edge = cards[state.seat].pop(0)
-    elif isinstance(state, Look):
-        edge = FOUND if cards[state.seat] and cards[state.seat][0] in state.kinds else NOT_FOUND
-    elif isinstance(state, Decision) and actions and actions[0] in state.actions:
-        edge = state.actions.index(actions.pop(0))
-    return nets_of(
-        book, cursor.follow(edge).to, cards, actions, dict(state.pays) if isinstance(state, Ending) else pays
-    )
+        return cards[state.seat].pop(0)
+    if isinstance(state, Look):
+        return FOUND if cards[state.seat][0] in state.kinds else NOT_FOUND
+    if isinstance(state, Decision) and actions and actions[0] in state.actions:
+        return state.actions.index(actions.pop(0))
+    return 0
+
+
+def net_of_hand(book, cursor, ending, cards):
+    """Where the house's cards stop short, no further card may matter."""
+    cursor, pays = cursor.at(ending.house), dict(ending.pays)
+    while not isinstance(state := cursor.now, Outcome) and not (isinstance(state, Draw) and not cards[state.seat]):
+        cursor = cursor.follow(logged_edge(state, cards, [])).to
+    (net,) = {book.nets[pays[each]] for each in book.table.below(cursor.state) & pays.keys() if pays[each] != VOID}
+    return net
 
 
 def test_a_peek_narrows_the_card_that_is_face_down():

@@ -1,5 +1,4 @@
 import json
-from fractions import Fraction
 
 import gymnasium
 import pytest
@@ -18,47 +17,19 @@ def verify(name, decks=6, diagnose=False, **flaws):
     return analyzer.verify(analyzer.game(name), log, Shoe.decks(decks), diagnose=diagnose)
 
 
-def run_vectors(name, fault=None):
-    def play(vector):
-        stacks, actions = {seat: iter(cards) for seat, cards in vector.stacks.items()}, list(vector.actions)
-
-        def choose(allowed, total):
-            return actions.pop(0) if actions[:1] and actions[0] in allowed else {"decline": "decline"}[allowed[0]]
-
-        return simulator.GAMES[name](lambda seat: next(stacks[seat]).value, choose, fault)[1]
-
-    return analyzer.check_vectors(analyzer.game(name), play)
-
-
 @pytest.mark.parametrize("name", simulator.GAMES)
 def test_a_correct_simulator_passes(name):
-    assert run_vectors(name) < 2000
     for flaws in ({}, {"cut": 80, "seed": 1}):
         result = verify(name, **flaws)
         assert (result.verdict, result.faults, result.rounds) == ("consistent", (), 6000)
         assert bool(result.mistakes) == (name != "baccarat")
 
 
-@pytest.mark.parametrize("name", ["blackjack", "pontoon", "baccarat"])
-def test_vectors_deal_from_one_deck_too(name):
-    def play(vector):
-        deck, actions = iter(vector.deck), list(vector.actions)
-
-        def choose(allowed, total):
-            return actions.pop(0) if actions[:1] and actions[0] in allowed else "decline"
-
-        return simulator.GAMES[name](lambda seat: next(deck).value, choose)[1]
-
-    assert analyzer.check_vectors(analyzer.game(name), play) > 100
-
-
 @pytest.mark.parametrize(("name", "fault"), PLANTED)
-def test_a_planted_fault_is_caught_by_both(name, fault):
+def test_a_planted_fault_is_caught(name, fault):
     result = verify(name, fault=fault)
     assert result.verdict == "fail"
     assert {found.kind for found in result.faults} <= {"dealing", "payout"}
-    with pytest.raises(AssertionError, match="vectors fail"):
-        run_vectors(name, fault)
 
 
 @pytest.mark.parametrize(("name", "fault"), list(zip(simulator.GAMES, simulator.SHOE_FAULTS, strict=True)), ids=str)
@@ -80,7 +51,7 @@ def test_a_bad_shoe_is_caught(name, fault):
     ],
 )
 def test_diagnosis(name, fault, fit):
-    assert verify(name, diagnose=True, fault=fault).fits == (fit,) * bool(fit)
+    assert verify(name, diagnose=True, fault=fault).fits == ((fit,) if fit else ())
 
 
 def test_the_real_gymnasium_environment(document, tmp_path):
@@ -124,20 +95,6 @@ def test_our_own_logs_are_consistent(command, document, tmp_path, table):
     assert (data["verdict"], data["mistakes"], data["unreadable"]["count"]) == ("consistent", [], 0)
 
 
-def test_a_seed_fixes_the_rounds_and_a_summary_is_of_the_same_ones(command, document):
-    line = "simulate pontoon --rounds 20000 --seed"
-    logs = [command(f"{line} {seed} --format jsonl").out for seed in (1, 1, 2)]
-    assert logs[0] == logs[1] != logs[2]
-    mean = sum(json.loads(row)["net"] for row in logs[0].splitlines()) / 20000
-    assert document(f"{line} 1 --summary")["mean"] == {"fraction": None, "value": pytest.approx(mean)}
-
-
-def test_simulating_a_given_strategy():
-    game = analyzer.game("gymnasium")
-    summary = analyzer.simulate(game, 2_000_000, strategy=lambda total, up, ace: total < 17).summary
-    assert abs(summary.mean + 0.0758517) < 4 * summary.standard_error < 0.003
-
-
 def test_a_game_from_outside_is_simulated_and_verified():
     war = example("war").CasinoWar()
     simulation = analyzer.simulate(war, 5000)
@@ -145,7 +102,6 @@ def test_a_game_from_outside_is_simulated_and_verified():
     assert analyzer.assert_consistent(war, rows).rounds == 5000
     rows[7]["net"] = "2"
     assert analyzer.verify(war, rows).faults[0][:3] == ("payout", 1, 8)
-    assert {vector.net for vector in analyzer.vectors(war)} == {1, -1, -2, Fraction(-1, 2)}
 
 
 @pytest.mark.parametrize(
@@ -188,3 +144,17 @@ def test_a_hole_card_that_is_logged_only_when_turned_is_no_fault():
             points = sum(10 if card == "T" else 1 if card == "A" else int(card) for card in row["player"].split())
             row["dealer"] = row["dealer"][:1] if points > 21 else row["dealer"]
     assert analyzer.verify(game, log, shoe).verdict == "consistent"
+
+
+def test_a_message_names_arguments_as_its_caller_knows_them(command, tmp_path):
+    (log := tmp_path / "log.csv").write_text("a,b\nx,y\nz,w\n")
+    assert "like --column net=NAME --column player=1,2,3." in " ".join(command("verify blackjack", log).err.split())
+    with pytest.raises(analyzer.AnalyzerError, match=r"like columns=\{'net': 'NAME', 'player': '1,2,3'\}"):
+        analyzer.verify(analyzer.game("blackjack"), log)
+
+
+def test_a_fault_in_a_late_batch_names_flags_too(command, tmp_path):
+    """Batches after the first are checked in another thread."""
+    rows = ["T 9,T 8,stand,1"] * 200_000 + ["A A A A A 5,T 8,hit hit hit hit stand,1"]
+    (log := tmp_path / "log.csv").write_text("\n".join(["player,dealer,actions,net", *rows]))
+    assert "Check --decks and --shuffle." in " ".join(command("verify blackjack --decks 1", log).out.split())

@@ -183,14 +183,14 @@ def _play_house(
 ) -> tuple[int, int]:
     """Deal until one hand's settlement is known. Return it, and the bytes of `record` now used."""
     state, row = machine.following[ending, 0], machine.detail[ending]
-    used = _write(record, used, np.int64(HOUSE_PLAYS))
+    used = _write(record, used, HOUSE_PLAYS)
     while machine.known[row, state] == UNKNOWN:
         operation = machine.operation[state]
         card = _card_met(operation, machine.seat[state], seats, stock, random)
         edge = 0 if operation == HIDE else card
         state, used = machine.following[state, edge], _write(record, used, edge)
-    pay = np.int64(machine.known[row, state])
-    return int(pay), _write(record, used, pay)
+    pay = int(machine.known[row, state])
+    return pay, _write(record, used, pay)
 
 
 @inlined
@@ -218,7 +218,7 @@ def deal_rounds(
         counts=np.zeros((machine.seats, 3), np.int64),
         counts_before_house=np.zeros((machine.seats, 3), np.int64),
     )
-    endings, used = np.zeros(MOST_HANDS, np.int64), np.int64(0)
+    endings, used = np.zeros(MOST_HANDS, np.int64), 0
     for round_ in range(nets.shape[0]):
         shuffled[round_] = _start_round(stock, seats)
         for player in range(nets.shape[1]):
@@ -231,5 +231,5 @@ def deal_rounds(
                     _copy_shared_counts(seats.counts_before_house, seats.counts)
                 pay, used = _play_house(machine, endings[hand], stock, seats, random, record, used)
                 nets[round_, player] += machine.nets[pay]
-            used = _write(record, used, np.int64(ROW_END))
-    return int(used)
+            used = _write(record, used, ROW_END)
+    return used

@@ -4,9 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from analyzer.verification.inference.trial import ENOUGH, NO_MONEY, AmbiguityError, Attempt, Trial
+from analyzer.rules.conventions import HOUSE_SIDE, PLAYER_SIDE
+from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Attempt, Trial
 from analyzer.verification.kernels.logged import SOUND
 from analyzer.verification.logs import hints
+from analyzer.verification.logs.arguments import columns_argument, no_money_argument
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.results import bet_names
 from analyzer.verification.logs.values import NOTHING, tidy
@@ -53,7 +55,7 @@ def _agreements(trial: Trial, layout: LogLayout) -> tuple[np.ndarray, np.ndarray
         decided.found.winner[others],
     )
     # A tie returns most stakes, and a row with no bet has no money.
-    telling = ~np.isnan(amounts) & (winners >= 0) & (winners < 2) & (attempt.rounds.stakes[places] > 0)
+    telling = ~np.isnan(amounts) & np.isin(winners, (PLAYER_SIDE, HOUSE_SIDE)) & (attempt.rounds.stakes[places] > 0)
     telling &= (amounts != 0) | (money == "gross")
     return rows[telling], ((amounts > 0) == wins[bets, winners])[telling]
 
@@ -87,5 +89,8 @@ def require_known_bets(trial: Trial, attempt: Attempt) -> None:
         sound = sound | (replayer.examine(rounds._replace(bets=rounds.bets + bet)).fault == SOUND)
     is_loss = attempt.found.net < 0
     if sound.mean() > 0.97 and 0.1 < attempt.sound[is_loss].sum() / max(is_loss.sum(), 1) < 0.9:
-        question = f"In {trial.table.name}, the money is of several bets. Say which in each row with --column bet=NAME,"
-        raise AmbiguityError(f"{question} or leave it out with {NO_MONEY}.", attempt.layout, "bet")
+        question = (
+            f"In {trial.table.name}, the money is of several bets. Say which in each row with "
+            f"{columns_argument({'bet': 'NAME'})}, or leave it out with {no_money_argument()}."
+        )
+        raise AmbiguityError(question, attempt.layout, "bet")

@@ -12,6 +12,7 @@ from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Attemp
 from analyzer.verification.inference.winners import with_winner
 from analyzer.verification.kernels.logged import SOUND, WRONG_WINNER
 from analyzer.verification.logs import hints
+from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.layout import STEP, LogLayout
 
 _ROWS_FOR_SEATING, _MOST_FINALISTS = 300, 4
@@ -80,7 +81,7 @@ def _finalists(trial: Trial, layout: LogLayout) -> list[LogLayout]:
         scored = scored if is_far_better else named
         if is_far_better and scored[0][0] < _SURELY_REPLAYS and not _lacks_cards(trial, scored[0][1], scored[0][0]):
             places = {seat: ",".join(map(str, scored[0][1].fields[seat])) for seat in book.dealt_seats}
-            choices = " ".join(f"--column {seat}={columns}" for seat, columns in places.items())
+            choices = columns_argument(places)
             problem = f"In {trial.table.name}, no columns replay well enough to be taken for the cards. Name them."
             raise AmbiguityError(f"{problem} The nearest are {choices}.", scored[0][1], *book.dealt_seats)
         near = [each for share, each in scored if share >= scored[0][0] - 0.03][:_MOST_FINALISTS]
@@ -135,8 +136,10 @@ def _without_cards(trial: Trial, layout: LogLayout) -> LogLayout:
         seating = layout.with_fields(
             {seat: (trial.table.place(at),) for seat, at in zip(book.dealt_seats, numbered, strict=True)}
         )
-        question = f"{trial.table.name} numbers its cards, and no usual numbering replays. Leave them out with --column"
-        raise AmbiguityError(f"{question} {player}=.", seating, "order", "first", "ranks")
+        question = f"{trial.table.name} numbers its cards, and no usual numbering replays."
+        raise AmbiguityError(
+            f"{question} Leave them out with {columns_argument({player: ''})}.", seating, "order", "first", "ranks"
+        )
     if len(hands) >= len(book.dealt_seats) > 1 and not any(map(trial.seat_named, hands)):
         raise trial.ask_which(layout.left_open(*book.dealt_seats), player, ([at] for at in hands))
     shown = [at for at in cards.lists() if cards.share_with(at, 2) > 0.9]
@@ -157,7 +160,7 @@ def _completed(trial: Trial, layout: LogLayout) -> LogLayout:
 
 
 def _understood(layout: LogLayout) -> int:
-    return layout.has("actions") + layout.has("winner") + bool(layout.money)
+    return [layout.has("actions"), layout.has("winner"), layout.money is not None].count(True)
 
 
 def _with_results(trial: Trial, layout: LogLayout) -> LogLayout:

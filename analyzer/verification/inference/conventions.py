@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from analyzer.rules.roles import ActionRole
 from analyzer.verification.coverage import disagreeing
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
 from analyzer.verification.inference.trial import Attempt, Trial
@@ -78,7 +79,11 @@ def _halves_stakes(attempt: Attempt) -> bool:
 def _hides_doubles(trial: Trial, attempt: Attempt) -> bool:
     """With no actions, a stake that includes the double makes it look like a hit on a larger bet."""
     layout, found = attempt.layout, attempt.found
-    if layout.stake_covers != FIRST_BET or "double" not in trial.book.actions or not np.ptp(attempt.rounds.stakes):
+    if (
+        layout.stake_covers != FIRST_BET
+        or not trial.book.offers(ActionRole.DOUBLE)
+        or not np.ptp(attempt.rounds.stakes)
+    ):
         return False
     if attempt.share < 0.5:
         return False
@@ -130,8 +135,9 @@ def _following(trial: Trial, layout: LogLayout, field: str) -> LogLayout | None:
         expected = (found.net + found.staked if field == "gross" else found.net) * rounds.stakes / found.stake
         telling = attempt.sound & np.isfinite(expected + rounds.amounts[field])
         wrong = disagreeing(field, rounds, found, None)
-        wrong |= found.fault == WRONG_NET if field == layout.money else False
+        if field == layout.money:
+            wrong |= found.fault == WRONG_NET
         if telling.sum() > attempt.size / 2 and wrong.sum() <= 0.1 * telling.sum():
-            is_second = field == "balance" != layout.money
+            is_second = field == "balance" and layout.money != "balance"
             return attempt.layout.but(opening_balance=next(_openings(attempt), None)) if is_second else attempt.layout
     return None

@@ -12,6 +12,7 @@ from analyzer.files.records import Row
 from analyzer.files.rows import Source
 from analyzer.simulation.kernels.arrays import NEXT_HAND
 from analyzer.simulation.machine import Rulebook
+from analyzer.table.states import PLAYER
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import ROUND, SEAT, LogLayout
@@ -25,7 +26,7 @@ _HAND = re.compile(rf"\W*{_CARD}(\W+{_CARD})+\W*|\[.*\d.*\]|.* of (clubs|diamond
 
 
 def with_heading(book: Rulebook, source: Source, layout: LogLayout) -> LogLayout:
-    if source.separator and _is_one_value_a_line(source):
+    if source.separator and _is_one_value_a_line(book, source):
         source.separator = NONE
     rows = [row for row in source.head if filled_width(row.cells)]
     if not rows:
@@ -45,12 +46,12 @@ def is_prose(source: Source) -> bool:
     return len(lines) > 3 and wordy > 0.6 * len(lines) and is_ragged and names_no_columns and len(widths) > 1
 
 
-def _is_one_value_a_line(source: Source) -> bool:
+def _is_one_value_a_line(book: Rulebook, source: Source) -> bool:
     """Such as "-1,5" or "Player wins", which a separator would cut in two."""
     lines = [line.strip() for line in source.first_lines[:200] if line.strip()]
     values = [line for line in lines if not is_title([line], 1)]
     if source.separator == SPACES:
-        is_phrase = [not re.search(r"\d", line) and usual_side(line) is not None for line in values]
+        is_phrase = [not re.search(r"\d", line) and usual_side(book, line) is not None for line in values]
         return sum(is_phrase) >= 0.8 * len(values) > 0
     amounts = [line for line in values if re.fullmatch(r"[-+]?\d+(,\d+)?", line)]
     return len(amounts) >= max(len(values) - 1, 1) and any("," not in line for line in amounts)
@@ -60,27 +61,28 @@ def _header_line(book: Rulebook, rows: Sequence[Row], fields: Sequence[str]) -> 
     """Of the rows before the first rounds that hold only names, the one with the most hints."""
     width, headers, rounds = usual_width(rows), [], 0
     for row in rows[:_ROWS_BEFORE_A_HEADER]:
-        if _holds_names(row, rows, width):
-            strengths = (max(hints.strength(field, cell, book.seats) for field in fields) for cell in row.cells)
+        if _holds_names(book, row, rows, width):
+            strengths = (max(hints.strength(field, cell, book) for field in fields) for cell in row.cells)
             headers.append((sum(strength >= hints.MAY_NAME for strength in strengths), len(row.cells) == width, row))
         elif len(row.cells) == width and not is_title(row.cells, width) and (rounds := rounds + 1) > 2:
             break
     return max(headers, key=lambda header: header[:2])[2].line if headers else 0
 
 
-def _holds_names(row: Row, rows: Sequence[Row], width: int) -> bool:
+def _holds_names(book: Rulebook, row: Row, rows: Sequence[Row], width: int) -> bool:
     cells = [cell.strip() for cell in row.cells]
     names = [cell for cell in cells if cell]
     if names == list(map(str, range(len(names)))) and row is rows[0] and (len(names) > 2 or not cells[0]):
         return True  # As pandas heads columns that have no names.
-    if len(names) < min(width, 2) - (not cells[0] and width == 2) or (len(cells) < width and len(rows) > 4):
+    fewest_names = 1 if width == 2 and not cells[0] else min(width, 2)  # An index may have no name.
+    if len(names) < fewest_names or (len(cells) < width and len(rows) > 4):
         return False
     if any(_is_amount(name) or _HAND.fullmatch(name) or not re.search(r"[^\W\d]", name) for name in names):
         return False
     if width == 1:
         below = [each.cells[0] for each in rows[:100] if each is not row]
         heads_amounts = 2 * sum(map(_is_amount, below)) > len(below)
-        is_result = usual_side(names[0]) is not None or is_run(names) or names[0] in below
+        is_result = usual_side(book, names[0]) is not None or is_run(names) or names[0] in below
         return len(names) == 1 and not re.search(r"\d|:", names[0]) and (heads_amounts or not is_result)
     others = [other for _, other in rows[:100] if other != row.cells]
     recurs = sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in enumerate(row.cells) if cell)
@@ -97,7 +99,7 @@ def _is_amount(text: str) -> bool:
 
 def with_lists(trial: Trial, layout: LogLayout) -> LogLayout:
     """A cell of several hands is a split only if they start with the same card."""
-    columns, house = range(trial.table.width), trial.book.seats[-1]
+    columns, house = range(trial.table.width), trial.book.house_seat
     of_hands = [at for at in columns if _lists_hands(trial, layout, at)]
     if not of_hands:
         return layout
@@ -108,7 +110,7 @@ def with_lists(trial: Trial, layout: LogLayout) -> LogLayout:
         if sum(size == other for size, other in zip(sizes[at], sizes[of_hands[0]], strict=True)) >= 0.9 * len(sizes[at])
         and (at in of_hands or trial.seat_named(at) != house)
     ]
-    row = ROUND if len(of_hands) > 1 and any(trial.seat_named(at) != "player" for at in of_hands) else SEAT
+    row = ROUND if len(of_hands) > 1 and any(trial.seat_named(at) != PLAYER for at in of_hands) else SEAT
     return layout.but(lists=tuple(map(trial.table.place, lists)), row=row)
 
 
@@ -118,6 +120,7 @@ def _lists_hands(trial: Trial, layout: LogLayout, at: int) -> bool:
         hands = [read[item] for item in list_items(cell)[:100]]
         if len(hands) > 1 and all(isinstance(hand, tuple) and hand for hand in hands) and max(map(len, hands)) > 1:
             is_split = len({hand[0] for hand in hands}) == 1 and not any(NEXT_HAND in hand for hand in hands)
-            listing += not is_split and sum(len(hand) > 1 for hand in hands) > 1
+            if not is_split and sum(len(hand) > 1 for hand in hands) > 1:
+                listing += 1
     # One such cell alone may be a split that the rules do not allow.
     return 2 * listing > len(cells) and (len(cells) > 2 or len(list_items(cells[0])) > 2)

@@ -18,7 +18,7 @@ _MOST_COLUMNS = 30
 _FITS = 0.6
 
 
-class Reading(NamedTuple):
+class MoneyColumn(NamedTuple):
     at: int
     field: str
     #: The header's, for the column as any kind of money.
@@ -60,7 +60,7 @@ def _hint(trial: Trial, at: int) -> int:
     return max(trial.hint(field, at) for field in MONEY)
 
 
-def _readings(trial: Trial, layout: LogLayout, known: Attempt | None) -> Iterator[Reading]:
+def _readings(trial: Trial, layout: LogLayout, known: Attempt | None) -> Iterator[MoneyColumn]:
     """Each column of amounts, read in the way that fits it best."""
     columns = amount_columns(trial, layout)
     for at in trial.hinted(layout, "net", hints.IS_EXACTLY):  # To drop it for its bad cells would hide them.
@@ -74,7 +74,7 @@ def _readings(trial: Trial, layout: LogLayout, known: Attempt | None) -> Iterato
             is_likely = trial.hint(field, at) >= hints.MAY_NAME
             if attempt := _best_attempt(trial, as_written(trial, reading), known, is_likely):
                 fit = stakes.fit(attempt, known)
-                best = best if best and best.fit >= fit else Reading(at, field, hint, attempt, fit)
+                best = best if best and best.fit >= fit else MoneyColumn(at, field, hint, attempt, fit)
             if best and best.fit == 1:
                 break
         if best and not _is_a_result(trial, best, amounts):
@@ -95,7 +95,7 @@ def _ways_to_read(
         return
     if (amounts < 0).any():
         # Only its header can show that a column is the house's, and not the player's the wrong way round.
-        if trial.seat_named(at) == trial.book.seats[-1] and trial.book.has_decisions:
+        if trial.seat_named(at) == trial.book.house_seat and trial.book.has_decisions:
             yield "net", trial.put(layout, "loss", at)
         return
     wins = np.nan_to_num(amounts_at(trial, layout, at)) > 0
@@ -135,10 +135,11 @@ def _best_attempt(trial: Trial, layout: LogLayout, known: Attempt | None, is_lik
     return stakes.best_staked(trial, plain, known)
 
 
-def _is_a_result(trial: Trial, reading: Reading, amounts: np.ndarray) -> bool:
+def _is_a_result(trial: Trial, reading: MoneyColumn, amounts: np.ndarray) -> bool:
     """Whether a column such as -1, 0, 1 only says who won."""
     layout, book = reading.attempt.layout, trial.book
-    if reading.hint >= hints.NAMES or trial.table.width == 1 > bool(trial.table.header) or not len(amounts):
+    is_bare_list = trial.table.width == 1 and not trial.table.header
+    if reading.hint >= hints.NAMES or is_bare_list or not len(amounts):
         return False
     is_flag = len(set(amounts.tolist())) == 2 and amounts.min() == 0 and len(amounts) >= ENOUGH and reading.fit < 1
     if is_flag or not are_codes(amounts):
@@ -149,7 +150,7 @@ def _is_a_result(trial: Trial, reading: Reading, amounts: np.ndarray) -> bool:
     return reading.fit < 1 or (pays_otherwise and not layout.has_cards(book) and not layout.has("winner"))
 
 
-def _is_shown(trial: Trial, reading: Reading, known: Attempt | None) -> bool:
+def _is_shown(trial: Trial, reading: MoneyColumn, known: Attempt | None) -> bool:
     """Whether the fit is evidence. With no winners to hold it against, many a column of numbers could be nets."""
     attempt = reading.attempt
     if reading.hint >= hints.MAY_NAME:
@@ -163,7 +164,7 @@ def _is_shown(trial: Trial, reading: Reading, known: Attempt | None) -> bool:
     return reading.field == "net" and (not others or reading.hint > hints.NO_HINT)
 
 
-def _is_named(trial: Trial, reading: Reading) -> bool:
+def _is_named(trial: Trial, reading: MoneyColumn) -> bool:
     """Whether the header is reason enough, however badly the column fits."""
     amounts = reading.attempt.rounds.amounts[reading.field]
     never_loses = len(amounts) >= 50 and not (amounts < 0).any() and min(trial.book.nets) < 0
@@ -178,7 +179,7 @@ def _settled(trial: Trial, attempt: Attempt) -> LogLayout:
     return conventions.with_other_money(trial, attempt)
 
 
-def _without_money(trial: Trial, layout: LogLayout, readings: list[Reading]) -> LogLayout:
+def _without_money(trial: Trial, layout: LogLayout, readings: list[MoneyColumn]) -> LogLayout:
     """Any column that could yet be the money keeps the log from passing."""
     columns = amount_columns(trial, layout)
     if trial.is_open(layout, "stake"):

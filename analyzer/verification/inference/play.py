@@ -1,4 +1,4 @@
-"""The player's actions, and which of the dealer's cards he saw."""
+"""The player's actions, and which of the house's cards he saw."""
 
 import math
 from collections import Counter
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from analyzer.rules.roles import ActionRole
+from analyzer.table.states import DECLINE
 from analyzer.verification.inference.trial import ENOUGH, Attempt, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.actions import ActionReader, action_names
@@ -81,7 +83,9 @@ def _best_reading(trial: Trial, layout: LogLayout, tokens: list[str], is_list: b
     unknown = [token for token in tokens if token.isdecimal() or reader.meaning(token) is None]
     # S may be a split, where another letter is a stand.
     letters = [token for token in tokens if len(token) == 1 or token in unknown]
-    others = [layout.but(actions={"dd": "double"})] if trial.book.redoubles and best and best.faults >= 5 else []
+    book, others = trial.book, []
+    if book.redoubles and best and best.faults >= 5:
+        others.append(layout.but(actions={book.log_words.double_or_two: book.own_name(ActionRole.DOUBLE)}))
     for some in (unknown, letters) if may_learn and len(tokens) <= _MOST_WORDS else ():
         if some and (some is unknown or (letters != unknown and (unknown or not best or best.share < 0.5))):
             taken = {reader.meaning(token) for token in tokens if token not in some}
@@ -97,9 +101,10 @@ def _learnt(trial: Trial, layout: LogLayout, tokens: list[str], actions: list[st
     """Each word in turn gets the action under which most rounds replay. Until then it has one that is not allowed."""
     illegal = next(name for name in action_names(trial.book) if name not in trial.book.actions)
     meanings = dict.fromkeys(tokens, illegal)
+    likeliest = (trial.book.action(ActionRole.STAND), trial.book.action(ActionRole.HIT))
     for token in tokens:
-        unused = [name for name in actions if name not in (*meanings.values(), "decline")]
-        unused.sort(key=lambda name: name not in ("stand", "hit"))
+        unused = [name for name in actions if name not in (*meanings.values(), DECLINE)]
+        unused.sort(key=lambda name: name not in likeliest)
         best = trial.best(layout.but(actions=meanings | {token: name}) for name in (illegal, *unused))
         meanings = dict(best.layout.actions) if best else meanings
     return layout.but(actions={token: name for token, name in meanings.items() if name != illegal})
@@ -114,7 +119,7 @@ def with_rare_actions(trial: Trial, layout: LogLayout) -> LogLayout:
     for token in _tokens(trial, trial.positions(layout, "actions")[0])[0]:
         if token in layout.actions or reader.meaning(token) is None:
             unused = [name for name in trial.book.actions if name not in layout.actions.values()]
-            meanings = [*(name for name in unused if name != "decline"), ""]
+            meanings = [*(name for name in unused if name != DECLINE), ""]
             others = (layout.but(actions={**layout.actions, token: meaning}) for meaning in meanings)
             if (other := trial.best(others)) and other.faults < best.faults:
                 best, layout = other, other.layout
@@ -158,7 +163,7 @@ def may_hide_up_card(trial: Trial, layout: LogLayout) -> bool:
 def _up_card(trial: Trial, layout: LogLayout) -> int | None:
     """A column may give it. Otherwise it is the one that the rules, or else the player's choices, go by."""
     book = trial.book
-    if not (layout.has_cards(book) and book.has_decisions and book.opening_cards[-1] == 1):
+    if not (layout.has_cards(book) and book.has_decisions and book.opening_cards[book.house_place] == 1):
         return 1
     first, second = (trial.run(layout.but(up_card=place)) for place in (1, 2))
     if not first or not second or first.size != second.size:
@@ -175,9 +180,9 @@ def _up_card(trial: Trial, layout: LogLayout) -> int | None:
 
 
 def _places_shown(trial: Trial, attempt: Attempt) -> Iterator[int]:
-    """For each column that is headed as the up card: which of the dealer's first two it is."""
+    """For each column that is headed as the up card: which of the house's first two it is."""
     rounds, read = attempt.rounds, trial.memos.of(trial.book.seats[0], attempt.layout)
-    hands = [rounds.items(number) for number in rounds.rows.cards[:, -1].tolist()]
+    hands = [rounds.items(number) for number in rounds.rows.cards[:, trial.book.house_place].tolist()]
     for at in range(trial.table.width):
         name = hints.simple(trial.table.name_at(at))
         if any(word.startswith(("up", "show", "visible", "face")) for word in words(name)) and "down" not in name:

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import NEXT_HAND
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
@@ -32,7 +33,7 @@ class Neighbours:
         self.grows = np.array([_grows(one, other) for one, other in pairwise(players)], bool)
         self.has_whole_splits = any(NEXT_HAND in hand for hand in players)
         is_split = [one[:1] == other[:1] and NEXT_HAND not in one + other for one, other in pairwise(players)]
-        self.may_be_split = np.array(is_split, bool) & (book.machine.split >= 0)
+        self.may_be_split = np.array(is_split, bool) & book.offers(ActionRole.SPLIT)
 
 
 def _hands(trial: Trial, layout: LogLayout, seat: str) -> list[tuple[int, ...]]:
@@ -107,7 +108,8 @@ def _by_rounds(trial: Trial, layout: LogLayout, cards: Neighbours | None, same: 
         if _has_results_last(trial, layout, same):
             return layout.but(row=STEP)
         is_rare = same.mean() < 0.1 and len(same) > 100
-        return layout.but(row=HAND if trial.book.machine.split >= 0 and (is_rare or layout.has("seat")) else SEAT)
+        are_split_hands = trial.book.offers(ActionRole.SPLIT) and (is_rare or layout.has("seat"))
+        return layout.but(row=HAND if are_split_hands else SEAT)
     # Each step may give the final cards. A few rows that are quite alike are rather the hands of a split.
     if cards.grows[same].mean() > 0.8 and (same.sum() > 4 or not (cards.same_player & cards.same_house)[same].all()):
         return layout.but(row=STEP)
@@ -122,9 +124,8 @@ def _share_a_deal(trial: Trial, layout: LogLayout, cards: Neighbours | None, sam
     if cards:
         return bool((cards.same_house & cards.same_player)[same].mean() > 0.9)
     winners = (at for at in trial.free(layout) if trial.readable(layout, "winner", at) > 0.9)
-    return layout.has("seat") or any(
-        _repeats(trial.cells(at))[same].all() > _repeats(trial.cells(at)).all() for at in winners
-    )
+    repeats = (_repeats(trial.cells(at)) for at in winners)
+    return layout.has("seat") or any(each[same].all() and not each.all() for each in repeats)
 
 
 def _with_seat(trial: Trial, layout: LogLayout, same: np.ndarray) -> LogLayout:
@@ -159,7 +160,7 @@ def _last_steps(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> in
         cells = list(map(tidy, trial.cells(at)))
         goes_on = np.array([cell in _ZEROS for cell in cells])
         is_flag = set(cells) <= {*_ZEROS, *YES_WORDS, "1"}
-        is_result = all(cell in NOTHING or usual_side(cell) is not None for cell in set(cells))
+        is_result = all(cell in NOTHING or usual_side(trial.book, cell) is not None for cell in set(cells))
         if not (is_flag or is_result) or not 0.1 < goes_on.mean() < 0.7:
             continue
         if cards:

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from analyzer.cards.card import TEN, Card, Kinds
+from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.simulation.kernels.arrays import NEXT_HAND
+from analyzer.table.states import PLAYER
 from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Trial
 from analyzer.verification.logs import hints
+from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.layout import BY_RANK, BY_SUIT, SEAT, CardIds, LogLayout
-from analyzer.verification.logs.results import HOUSE, usual_side
+from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.values import tidy, words
 
 #: Columns that together may hold a seat's cards.
@@ -131,7 +134,7 @@ def _sources(trial: Trial, layout: LogLayout, cards: Cards, seat: str) -> list[C
     groups = [group for group in groups if len(group) > 1 and cards.is_fixed(group[0])]
     sources += [group for group in groups if not any(cards.starts(to, *group) for to in lists)]
     # A column that never has two cards is mostly a total, or the dealer's up card alone.
-    is_short = book.game.total(()) is None and (seat != book.seats[-1] or len(trial.cells(0)) < 30)
+    is_short = book.conventions.total(()) is None and (seat != book.house_seat or len(trial.cells(0)) < 30)
     if book.most_cards(seat) < 2 or is_short:
         singles = [at for at in own if cards.most(at) == 1 and (cards.is_fixed(at) or at in named)]
         sources += [(at,) for at in singles if book.opening_cards[book.seats.index(seat)] < 2]
@@ -153,7 +156,8 @@ def _with_holder(trial: Trial, layout: LogLayout, cards: Cards) -> Iterator[LogL
     holders = trial.positions(layout, "holder") or [
         at
         for at in trial.free(layout)
-        if 1 < len(names := set(map(tidy, trial.cells(at)))) <= 9 and any(usual_side(name) == HOUSE for name in names)
+        if 1 < len(names := set(map(tidy, trial.cells(at)))) <= 9
+        and any(usual_side(trial.book, name) == HOUSE_SIDE for name in names)
     ]
     columns = [at for at in cards.of if cards.share_with(at) > 0.9 and at not in holders]
     for holder, at in product(holders if len(cards.lists()) < 2 else (), cards.lists() or columns):
@@ -169,7 +173,7 @@ def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
     yield layout
     if faces:
         yield layout.but(cards=faces)
-    if "0" in seen and (trial.book.game.total([Card(TEN)]) == 0 or "0" in in_lists):
+    if "0" in seen and (trial.book.conventions.total([Card(TEN)]) == 0 or "0" in in_lists):
         yield layout.but(cards={"0": "T"})
     if {"0", "12"} <= in_lists:
         yield from (layout.but(cards={str(n): rank for n, rank in enumerate(ranks)}) for ranks in (_ACE_LOW, _ACE_HIGH))
@@ -188,7 +192,7 @@ def _spelling_shows(trial: Trial, layout: LogLayout) -> bool:
         return not any(map(str.isalpha, "".join(seen))) and max(map(len, seen), default=0) == 2
     if layout.cards.get("0"):
         return zero_leads and (len(layout.cards) > 1) == bool(seen & {"11", "12"}) and "13" not in seen
-    is_zero_a_ten = zero_leads and trial.book.game.total([Card(TEN)]) == 0 and not seen & {"10", "t", "11", "12"}
+    is_zero_a_ten = zero_leads and trial.book.conventions.total([Card(TEN)]) == 0 and not seen & {"10", "t", "11", "12"}
     return not is_zero_a_ten and bool(layout.cards) == bool(seen & {"12", "13"} and "11" in seen)
 
 
@@ -222,7 +226,7 @@ def require_plain_zeros(trial: Trial, layout: LogLayout) -> None:
     if layout.cards.get("0") == "T" and is_padded:
         question = (
             f"In {trial.table.name}, 0 stands both for a ten and for no card. Leave a missing card empty, or "
-            "verify the winners alone with --column player= --column winner=NAME."
+            f"verify the winners alone with {columns_argument({PLAYER: '', 'winner': 'NAME'})}."
         )
         raise AmbiguityError(question, layout.with_field(trial.book.seats[0]).left_open("winner"))
 

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from analyzer.errors import argument
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.verification.inference.amounts import amount_columns, as_written, commonest
 from analyzer.verification.inference.conventions import best_convention
-from analyzer.verification.inference.trial import ENOUGH, NO_MONEY, AmbiguityError, Attempt, Trial
+from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Attempt, Trial
 from analyzer.verification.kernels.logged import SOUND, WRONG_NET, WRONG_RAISE, WRONG_WINNER
 from analyzer.verification.logs import hints
+from analyzer.verification.logs.arguments import columns_argument, no_money_argument
 from analyzer.verification.logs.layout import LARGEST_AMOUNT, SMALLEST_STAKE, LogLayout
-from analyzer.verification.logs.results import NEITHER
 
 _MOST_COLUMNS = 12
+_FAVOUR_FOR_A_HEADER = 0.3
 
 
 def fit(attempt: Attempt, known: Attempt | None) -> float:
@@ -35,20 +38,20 @@ def follows_winners(attempt: Attempt, known: Attempt) -> float:
     """Whatever the stake: of the wins and of the losses, the mean share in which the money moves the right way."""
     amounts = _amounts(attempt)
     if attempt.layout.has_cards(known.book):
-        nets = np.where(
-            attempt.found.fault >= WRONG_WINNER, attempt.found.net, np.where(attempt.sound, attempt.found.net, np.nan)
-        )
+        nets = np.where(attempt.sound | (attempt.found.fault >= WRONG_WINNER), attempt.found.net, np.nan)
     else:
         winners = dict(zip(known.rounds.first_rows.tolist(), known.found.winner.tolist(), strict=True))
         sides = np.array([winners.get(row, UNKNOWN) for row in attempt.rounds.first_rows.tolist()])
-        nets = np.select([sides == 0, sides == 1], [1.0, -1.0], np.nan)
+        nets = np.select([sides == PLAYER_SIDE, sides == HOUSE_SIDE], [1.0, -1.0], np.nan)
     is_gross, placed = attempt.layout.money == "gross", ~np.isnan(amounts) & (attempt.rounds.stakes > 0)
     placed &= (amounts != 0) | is_gross  # A round that was sat out shows nothing.
     won, lost = (amounts > 0)[placed & (nets > 0)], (amounts <= 0)[placed & (nets < 0)]
     groups = [each for each in (won, lost) if len(each) or attempt.size >= ENOUGH]
     share = sum(each.sum() / max(len(each), 1) for each in groups) / max(len(groups), 1)
     if not attempt.layout.has_cards(known.book) and not known.book.has_decisions:  # The bet may be on either side.
-        return 1.0 if attempt.layout.has("bet") else max(share, 1 - share) * bool(len(won) + len(lost))
+        if attempt.layout.has("bet"):
+            return 1.0
+        return max(share, 1 - share) if len(won) or len(lost) else 0.0
     return share
 
 
@@ -61,8 +64,9 @@ def best_staked(trial: Trial, plain: Attempt, known: Attempt | None) -> Attempt:
         if attempt := trial.run(layout):
             attempt = best_convention(trial, attempt) if is_named or fit(attempt, known) > 0.25 else attempt
             score = fit(attempt, known)
-            if score + 0.3 * is_named > best_score and (is_named or _is_believable(trial, attempt)):
-                best, best_score = attempt, score + 0.3 * is_named
+            merit = score + _FAVOUR_FOR_A_HEADER if is_named else score
+            if merit > best_score and (is_named or _is_believable(trial, attempt)):
+                best, best_score = attempt, merit
             if score == 1 and best is attempt:
                 break
     return best
@@ -118,7 +122,7 @@ def _is_believable(trial: Trial, attempt: Attempt) -> bool:
         at = trial.positions(layout, "stake")[0]
         return bool(trial.hint("stake", at)) or (attempt.rounds.stakes > 0).mean() > 0.25
     # Winnings alone, with 0 for a loss, would pass for the gross of half the stake but for the pushes.
-    pushes = found.winner == NEITHER
+    pushes = found.winner == NEITHER_SIDE
     return layout.money != "gross" or pushes.sum() < 3 or attempt.sound[pushes].mean() > 0.5
 
 
@@ -136,18 +140,21 @@ def require_known_stakes(trial: Trial, attempt: Attempt) -> None:
         scaled = scaled and best_convention(trial, scaled)
         if scaled and scaled.share > 0.9 and scaled.size >= ENOUGH:
             question = f"In {name}, all money is {scale:g} times what the stakes pay. If it is in other units, give"
-            raise AmbiguityError(f"{question} --stake, where that is constant.", scaled.layout, "first_bet")
+            raise AmbiguityError(f"{question} {argument('stake')}, where that is constant.", scaled.layout, "first_bet")
         return
     if layout.has_cards(book):
         varies = _stakes_vary(attempt)
     else:
         varies = layout.first_bet != 1 and (book.has_decisions or attempt.faults > 0)
-        varies = varies or (layout.money != "gross" and layout.first_bet == 1 != _usual_loss(trial, attempt))
+        varies = varies or (layout.money != "gross" and layout.first_bet == 1 and _usual_loss(trial, attempt) != 1)
     if varies:
         is_usual = layout.money != "gross" and not layout.has_cards(book)
         usual = f"its usual loss is {_usual_loss(trial, attempt):g}" if is_usual else "they do not all seem to be 1"
-        question = f"{name} has no stakes, and {usual}. Give --stake, or --column stake=NAME, or leave the money out"
-        raise AmbiguityError(f"{question} with {NO_MONEY}.", layout, "first_bet", "stake")
+        question = (
+            f"{name} has no stakes, and {usual}. Give {argument('stake')}, or {columns_argument({'stake': 'NAME'})}, "
+            f"or leave the money out with {no_money_argument()}."
+        )
+        raise AmbiguityError(question, layout, "first_bet", "stake")
 
 
 def _stakes_vary(attempt: Attempt) -> bool:

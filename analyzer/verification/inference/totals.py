@@ -11,7 +11,6 @@ from analyzer.verification.logs.layout import STEP, LogLayout
 from analyzer.verification.logs.values import read_total
 
 _MOST_COLUMNS = 8
-_BUST = 22
 
 
 def with_totals(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -59,17 +58,18 @@ def _fit(trial: Trial, layout: LogLayout, seat: int, is_named: bool) -> float:
     totals, fits = attempt.rounds.totals[:, seat], trial.replayer.by(layout).totals_fit(attempt.rounds, seat)
     counted = totals != UNKNOWN
     if is_named and fits.any():
-        counted &= np.array([bool(trial.book.game.winners_by_totals(min(total, 999), 0)) for total in totals.tolist()])
+        counted &= np.array(
+            [bool(trial.book.conventions.winners_by_totals(min(total, 999), 0)) for total in totals.tolist()]
+        )
     return float(fits[counted].mean()) if counted.any() else 0
 
 
 def _are_final(trial: Trial, layout: LogLayout, fields: list[str]) -> bool:
-    """They could be the totals on which the player decided, and the dealer's up card."""
+    """They could be the totals on which the player decided, and the house's up card."""
     player, house = (_totals(trial, trial.positions(layout, field)[0]) for field in fields)
     if not trial.book.has_decisions:
         return True
-    has_played = (player >= _BUST).any() or ((player > 0) & (player < 12)).mean() < 0.02
-    return layout.row != STEP and bool(has_played and (house > 11).mean() > 0.5)
+    return layout.row != STEP and trial.book.log_words.are_final_totals(player.tolist(), house.tolist())
 
 
 def _by_winners(trial: Trial, layout: LogLayout, fields: list[str]) -> LogLayout:

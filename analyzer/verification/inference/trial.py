@@ -11,18 +11,17 @@ from analyzer.files.rows import HEAD
 from analyzer.simulation.machine import Rulebook
 from analyzer.verification.kernels.logged import SOUND, Findings
 from analyzer.verification.logs import hints
+from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.cells import Memos
 from analyzer.verification.logs.layout import STEP, LogLayout
 from analyzer.verification.logs.rounds import RoundReader
-from analyzer.verification.logs.table import Table
+from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import NOTHING, UnreadableError
 from analyzer.verification.play import Play
 from analyzer.verification.replaying import Replayer, Rounds
 
 #: With fewer rounds than this, a column may fit by chance.
 ENOUGH = 20
-#: The flags that leave out money of every kind.
-NO_MONEY = "--column net= --column balance="
 _CELLS_LOOKED_AT = 300
 
 
@@ -79,7 +78,7 @@ def _filled(cells: list[str]) -> list[str]:
 
 class Trial:
     def __init__(
-        self, table: Table, replayer: Replayer, memos: Memos, play: Play, given: Collection[str], rows: int = HEAD
+        self, table: LogTable, replayer: Replayer, memos: Memos, play: Play, given: Collection[str], rows: int = HEAD
     ) -> None:
         """`given` are the fields that the user has settled. `play` says which is the likeliest way to play a round."""
         self._play = play
@@ -127,7 +126,7 @@ class Trial:
         return [at for at in range(self.table.width) if at not in taken and self.filled(at)]
 
     def hint(self, field: str, at: int) -> int:
-        return hints.strength(field, self.table.name_at(at), self.book.seats)
+        return hints.strength(field, self.table.name_at(at), self.book)
 
     def hinted(self, layout: LogLayout, field: str, least: int = hints.NO_HINT) -> list[int]:
         """Free columns, the likeliest first."""
@@ -137,7 +136,7 @@ class Trial:
     def seat_named(self, at: int) -> str | None:
         """A letter alone may be anything."""
         name = self.table.name_at(at)
-        return hints.seat_named(name, self.book.seats) if len(name) > 1 else None
+        return hints.seat_named(name, self.book) if len(name) > 1 else None
 
     def readable(self, layout: LogLayout, field: str, at: int) -> float:
         """The share of the column's filled cells that could be this field."""
@@ -154,5 +153,6 @@ class Trial:
 
     def ask_which(self, layout: LogLayout, field: str, choices: Iterable[Iterable[int]]) -> AmbiguityError:
         names = " or ".join(dict.fromkeys(", ".join(map(self.table.title, choice)) for choice in choices))
-        question = f"In {self.table.name}, {names} could be the {field}. Say which with --column {field}=NAME."
+        way_out = columns_argument({field: "NAME"})
+        question = f"In {self.table.name}, {names} could be the {field}. Say which with {way_out}."
         return AmbiguityError(question, layout.left_open(field))

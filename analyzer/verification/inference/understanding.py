@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from analyzer.errors import LogError, suggestion
+from analyzer.errors import LogError, argument, suggestion
 from analyzer.files.batches import Batch
 from analyzer.files.layouts import FilePath, nearest_layout, save_layout_text
 from analyzer.files.rows import HEAD, Source
 from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 from analyzer.rules.options import parse_fraction
+from analyzer.rules.roles import SeatRole
 from analyzer.simulation.machine import Rulebook, tracker
 from analyzer.solver.evaluation import Evaluation
+from analyzer.table.states import PLAYER
 from analyzer.verification.inference.choosing import choose_layout
 from analyzer.verification.inference.heading import is_prose, with_heading, with_lists
 from analyzer.verification.inference.trial import AmbiguityError, Trial
+from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.cells import Memos
 from analyzer.verification.logs.layout import (
     FIRST_BET,
@@ -25,11 +28,9 @@ from analyzer.verification.logs.layout import (
 )
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.rounds import RoundReader
-from analyzer.verification.logs.table import Table
+from analyzer.verification.logs.table import LogTable
 from analyzer.verification.play import Play
 from analyzer.verification.replaying import Replayer, Rounds
-
-_OTHER_NAMES = {"dealer": "banker", "banker": "dealer"}
 
 
 class Request(NamedTuple):
@@ -46,7 +47,7 @@ def understand(
 ) -> tuple[RoundReader, Replayer, Rounds]:
     """The reader has read nothing yet. The rounds are the log's first."""
     layout, memos = _starting_layout(book, source, request), Memos(book)
-    table = Table(source, layout)
+    table = LogTable(source, layout)
     layout, given = _as_told(book, table, layout, request)
     replayer = Replayer(book, layout, tracker(optimal.graph))
     try:
@@ -55,7 +56,7 @@ def understand(
             play = Play(book, optimal)
             layout = with_lists(trial := Trial(table, replayer, memos, play, given), layout)
             if layout.lists:
-                trial = Trial(table := Table(source, layout), replayer, memos, play, given)
+                trial = Trial(table := LogTable(source, layout), replayer, memos, play, given)
             layout = choose_layout(trial, layout)
         replayer = replayer.by(layout)
         first = _first_rounds(RoundReader(table, replayer, memos))
@@ -84,21 +85,19 @@ def _starting_layout(book: Rulebook, source: Source, request: Request) -> LogLay
     return layout
 
 
-def _as_told(book: Rulebook, table: Table, layout: LogLayout, request: Request) -> tuple[LogLayout, set[str]]:
-    """With --column and --stake, and the fields that they settle."""
+def _as_told(book: Rulebook, table: LogTable, layout: LogLayout, request: Request) -> tuple[LogLayout, set[str]]:
+    """With the columns and the stake of the request, and the fields that they settle."""
     given: set[str] = set()
     for field, value in request.columns.items():
         name = field.strip().lower()
-        name = name if name in layout.fields else _OTHER_NAMES.get(name, name)
+        if name not in layout.fields and name in book.log_words.house_fields:
+            name = book.table.roles.seat(SeatRole.HOUSE) or name
         if name not in layout.fields:
             raise LogError(f"A log of {book.game.name} has no field {field!r}. {suggestion(field, layout.fields)}")
-        parts = (
-            value
-            if isinstance(value, list | tuple)
-            else [value]
-            if value in (table.header or ())
-            else str(value).split(",")
-        )
+        if isinstance(value, list | tuple):
+            parts = list(value)
+        else:
+            parts = [value] if value in (table.header or ()) else str(value).split(",")
         places = [table.place(table.position(str(part).strip())) for part in parts if str(part).strip()]
         layout, given = layout.with_field(name, *places), given | {name}
     for name, its_other_form in (("net", "gross"), ("balance", "balance_before")):
@@ -107,26 +106,26 @@ def _as_told(book: Rulebook, table: Table, layout: LogLayout, request: Request) 
     if request.stake is not None:
         amount = parse_fraction(request.stake)
         if amount is None or not SMALLEST_STAKE <= amount <= LARGEST_AMOUNT:
-            raise LogError(
-                f"The stake cannot be '{request.stake}'. Give the first bet of every round, like --stake 10."
-            )
-        layout, given = (
-            layout.with_field("stake").but(first_bet=float(amount), stake_covers=FIRST_BET),
-            given | {"stake"},
-        )
+            example = argument("stake=10", "--stake 10")
+            raise LogError(f"The stake cannot be '{request.stake}'. Give the first bet of every round, like {example}.")
+        layout = layout.with_field("stake").but(first_bet=float(amount), stake_covers=FIRST_BET)
+        given.add("stake")
     if book.is_side_bet:  # The round's result is not that of the bet.
         layout = layout.with_fields({name: () for name in layout.fields if name == "winner" or name.endswith("_total")})
     return layout, given
 
 
-def _require_rounds(book: Rulebook, table: Table) -> None:
+def _require_rounds(book: Rulebook, table: LogTable) -> None:
     """One row with a number under each of the three results counts them."""
     counted = {
-        usual_side(table.name_at(at)) for at in range(table.width) if "".join(table.cells_at(at)).strip().isdecimal()
+        usual_side(book, table.name_at(at))
+        for at in range(table.width)
+        if "".join(table.cells_at(at)).strip().isdecimal()
     }
-    if len(table.likely_rounds) == 1 and len(counted - {None}) == len(book.game.sides):
-        example = ",".join(f"{side}=N" for side in book.game.sides)
-        raise LogError(f"{table.name} seems to hold totals, not rounds. Give them with no log, as --counts {example}.")
+    if len(table.likely_rounds) == 1 and len(counted - {None}) == len(book.conventions.sides):
+        example = ",".join(f"{side}=N" for side in book.conventions.sides)
+        counts = argument(f"verify_totals(counts={example!r})", f"--counts {example}")
+        raise LogError(f"{table.name} seems to hold totals, not rounds. Give them with no log, as {counts}.")
 
 
 def _first_rounds(reader: RoundReader) -> Rounds:
@@ -136,12 +135,12 @@ def _first_rounds(reader: RoundReader) -> Rounds:
     first = reader.read_whole(Batch.of(table.sample[:HEAD], reader.positions))
     if first is None:
         why = "".join(f" Line {line}: {reason}." for line, reason in reader.leftovers.named[:1])
-        question = f"{table.name} starts with no round that can be read.{why} Check the game, and --column."
+        question = f"{table.name} starts with no round that can be read.{why} Check the game, and {columns_argument()}."
         raise AmbiguityError(question, layout, *filter(layout.has, layout.fields))
     return first
 
 
-def _no_results(book: Rulebook, table: Table, layout: LogLayout) -> Exception:
+def _no_results(book: Rulebook, table: LogTable, layout: LogLayout) -> Exception:
     header, name = [cell for cell in table.header or () if cell], table.name
     if not table.cells_at(0):
         return LogError(f"{name} is empty of rounds. Give a log with a row for each round.")
@@ -151,6 +150,6 @@ def _no_results(book: Rulebook, table: Table, layout: LogLayout) -> Exception:
     found = f"Its columns are {', '.join(header)[:400]}" if header else f"It has no header, and a row is {example!r}"
     question = (
         f"{name} has no column that is plainly a result, nor the cards of {' and '.join(book.dealt_seats)}. {found}. "
-        "Name them by header or position, like --column net=NAME --column player=1,2,3."
+        f"Name them by header or position, like {columns_argument({'net': 'NAME', PLAYER: '1,2,3'})}."
     )
     return AmbiguityError(question, layout, *book.dealt_seats, "net", "winner")

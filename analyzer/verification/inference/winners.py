@@ -7,12 +7,13 @@ from itertools import product
 
 import numpy as np
 
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.verification.inference.trial import ENOUGH, Attempt, Trial
 from analyzer.verification.kernels.logged import WRONG_WINNER
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import LogLayout
-from analyzer.verification.logs.results import NEITHER, is_unsure, names_a_side, result_words, usual_meaning, usual_side
+from analyzer.verification.logs.results import is_unsure, names_a_side, result_words, usual_meaning, usual_side
 from analyzer.verification.logs.values import read_yes_or_no, tidy
 from analyzer.verification.terms import OF_THE_BET
 
@@ -21,7 +22,7 @@ _MOST_WORDS, _MOST_CODES = 16, 4
 #: that do, or neither. One that fits `_SUSPECT` and is not taken keeps the log from passing.
 _FIT_IF_NAMED, _FIT_IN_WORDS, _FIT_IN_CODES, _SUSPECT = 0.75, 0.75, 0.97, 0.8
 _FLAGS = (("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"))
-_SIGNS = {"1": 0, "-1": 1, "0": NEITHER}
+_SIGNS = {"1": PLAYER_SIDE, "-1": HOUSE_SIDE, "0": NEITHER_SIDE}
 
 
 def with_winner(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -68,7 +69,7 @@ def _words(trial: Trial, at: int) -> Counter[str]:
     cells, found = Counter(trial.filled(at)), Counter[str]()
     for cell, count in cells.items() if len(cells) < 300 else ():
         found.update(dict.fromkeys(result_words(cell), count))
-    unknown = [word for word in found if usual_side(word) is None]
+    unknown = [word for word in found if usual_side(trial.book, word) is None]
     return found if len(unknown) <= _MOST_WORDS or len(unknown) < len(found) / 2 else Counter()
 
 
@@ -86,8 +87,8 @@ def _is_in_words(trial: Trial, layout: LogLayout, at: int) -> bool:
 
 def _is_plain(trial: Trial, at: int) -> bool:
     words = _words(trial, at)
-    sides = {None if is_unsure(trial.book, word) else usual_side(word) for word in words}
-    return sides == {0, 1, NEITHER} and trial.hint("winner", at) > hints.NO_HINT
+    sides = {None if is_unsure(trial.book, word) else usual_side(trial.book, word) for word in words}
+    return sides == {PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE} and trial.hint("winner", at) > hints.NO_HINT
 
 
 def _fit(attempt: Attempt, known: Attempt) -> float:
@@ -100,9 +101,9 @@ def _by_words(trial: Trial, layout: LogLayout, columns: list[int], is_given: boo
     for at in columns:
         words, hint = _words(trial, at), trial.hint("winner", at)
         if set(words) == set(_SIGNS) and (is_given or hint >= hints.NAMES):
-            names = trial.book.game.sides if trial.book.has_decisions else OF_THE_BET
+            names = trial.book.conventions.sides if trial.book.has_decisions else OF_THE_BET
             return trial.put(layout, "winner", at).but(results={word: names[side] for word, side in _SIGNS.items()})
-        is_varied = len({usual_side(word) for word in words} - {None}) > 1 or trial.table.width == 1
+        is_varied = len({usual_side(trial.book, word) for word in words} - {None}) > 1 or trial.table.width == 1
         if is_given or (_is_in_words(trial, layout, at) and (hint >= hints.NAMES or is_varied)):
             rivals = [
                 other
@@ -116,7 +117,9 @@ def _by_words(trial: Trial, layout: LogLayout, columns: list[int], is_given: boo
                 raise trial.ask_which(layout, "winner", ([other] for other in rivals))
             # Beside a word for a tie, P is the player. Otherwise, among wins and losses, it is a push.
             is_push = "p" in words and {"w", "l"} <= set(words) and not {"t", "d"} & set(words)
-            return trial.put(layout, "winner", at).but(results={"p": trial.book.game.sides[NEITHER]} if is_push else {})
+            return trial.put(layout, "winner", at).but(
+                results={"p": trial.book.conventions.sides[NEITHER_SIDE]} if is_push else {}
+            )
     return layout
 
 
@@ -126,11 +129,12 @@ def _by_flags(trial: Trial, layout: LogLayout, given: Sequence[int]) -> LogLayou
     for at in given or trial.free(layout):
         name = hints.simple(trial.table.name_at(at))
         is_flag = any(set(map(tidy, trial.cells(at))) <= set(pair) for pair in _FLAGS)
-        if is_flag and re.search(r"\b(wins?|won|los[est]+|ties?|push|draw)\b", name) and usual_side(name) is not None:
-            sides[at] = usual_side(name)
+        is_result = re.search(r"\b(wins?|won|los[est]+|ties?|push|draw)\b", name)
+        if is_flag and is_result and (side := usual_side(trial.book, name)) is not None:
+            sides[at] = side
     if not sides or len(set(sides.values())) < len(sides) or len(sides) < len(given):
         return trial.put(layout, "winner", *given)
-    names, results = trial.book.game.sides, {}
+    names, results = trial.book.conventions.sides, {}
     # The first rows may not show every case.
     spellings = [pair for pair in _FLAGS if any(tidy(trial.cells(at)[0]) in pair for at in sides)]
     for cells in (each for pair in spellings for each in product(pair, repeat=len(sides))):
@@ -144,22 +148,37 @@ def _by_flags(trial: Trial, layout: LogLayout, given: Sequence[int]) -> LogLayou
 def _meanings(trial: Trial, known: Attempt, at: int, in_words: bool) -> Iterator[Mapping[str, str]]:
     """Plain words keep their meaning: a log that has them the wrong way round is at fault."""
     book, words = trial.book, _words(trial, at)
-    of_house = book.has_decisions and trial.seat_named(at) == book.seats[-1]
+    of_house = book.has_decisions and trial.seat_named(at) == book.house_seat
     open_words = [
         word
         for word in words
-        if not in_words or usual_side(word) is None or is_unsure(book, word) or (of_house and not names_a_side(word))
+        if not in_words
+        or usual_side(trial.book, word) is None
+        or is_unsure(book, word)
+        or (of_house and not names_a_side(book, word))
     ]
-    learnt = _learnt(trial, known, at, open_words, known.found.winner, book.game.sides, in_words)
+    learnt = _learnt(
+        trial, known, at, open_words, sides=known.found.winner, names=book.conventions.sides, in_words=in_words
+    )
     yield {word: meaning for word, meaning in learnt.items() if meaning != usual_meaning(book, word)}
-    if not book.has_decisions and not any(map(names_a_side, words)):
-        sides = np.select([known.found.net > 0, known.found.net < 0, known.found.net == 0], [0, 1, NEITHER], UNKNOWN)
-        plain = {word: OF_THE_BET[side] for word in words if in_words and (side := usual_side(word)) is not None}
-        yield _learnt(trial, known, at, open_words, sides, OF_THE_BET, in_words) | plain
+    if not book.has_decisions and not any(names_a_side(book, word) for word in words):
+        nets = known.found.net
+        sides = np.select([nets > 0, nets < 0, nets == 0], [PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE], UNKNOWN)
+        plain = {
+            word: OF_THE_BET[side] for word in words if in_words and (side := usual_side(trial.book, word)) is not None
+        }
+        yield _learnt(trial, known, at, open_words, sides=sides, names=OF_THE_BET, in_words=in_words) | plain
 
 
 def _learnt(
-    trial: Trial, known: Attempt, at: int, words: list[str], sides: np.ndarray, names: tuple[str, ...], in_words: bool
+    trial: Trial,
+    known: Attempt,
+    at: int,
+    words: list[str],
+    *,
+    sides: np.ndarray,
+    names: tuple[str, ...],
+    in_words: bool,
 ) -> dict[str, str]:
     """Each word means the side that mostly won where it stands."""
     seen = defaultdict[str, Counter[int]](Counter)
@@ -167,12 +186,14 @@ def _learnt(
         if is_sound and side != UNKNOWN and len(found := result_words(text)) == 1:
             seen[found[0]][side] += 1
     usual = {word: [counts.most_common(1)[0][0]] for word, counts in seen.items() if word in words}
-    has_tie = [NEITHER] in usual.values() or any(usual_side(word) == NEITHER for word in seen if word not in words)
+    has_tie = [NEITHER_SIDE] in usual.values() or any(
+        usual_side(trial.book, word) == NEITHER_SIDE for word in seen if word not in words
+    )
     for word, meant in usual.items():
         if in_words and len(word) > 1 and is_unsure(trial.book, word):  # A bust or a blackjack may be either side's.
             meant += [
-                side for side, count in seen[word].items() if side not in meant and (count > 1 or side == NEITHER)
+                side for side, count in seen[word].items() if side not in meant and (count > 1 or side == NEITHER_SIDE)
             ]
-        elif not has_tie and seen[word][NEITHER] > sum(counts[NEITHER] for counts in seen.values()) / 2:
-            meant.append(NEITHER)
+        elif not has_tie and seen[word][NEITHER_SIDE] > sum(counts[NEITHER_SIDE] for counts in seen.values()) / 2:
+            meant.append(NEITHER_SIDE)
     return {word: " or ".join(names[side] for side in sorted(meant)) for word, meant in usual.items()}

@@ -204,7 +204,7 @@ def count_cards(dealt: Dealt, found: Findings, shoe: Remainder, sums: Floats) ->
         tested=np.zeros(kinds, np.int64),
     )
     tallies = _Tallies(drawn=np.zeros((4, kinds)), chances=np.zeros((4, kinds)), squares=np.zeros((4, kinds)))
-    first, full_size, sequences = np.int64(0), shoe.fresh.sum(), sums[SEQUENCES]
+    first, full_size, sequences = 0, shoe.fresh.sum(), sums[SEQUENCES]
     while first < rows:
         end, size = first + 1, 0
         while end < rows and not dealt.new_round[end]:

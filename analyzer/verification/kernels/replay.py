@@ -166,7 +166,7 @@ def _replay_rows(
     for row in range(len(rows.actions)):
         for seat in range(PLAYER_SEAT + 1, machine.seats):
             shared = items[start[rows.cards[row, seat]] : start[rows.cards[row, seat] + 1]]
-            scratch.held[seat] = _take_cards(shared, np.int64(0), scratch.cards[seat], np.int64(0))
+            scratch.held[seat] = _take_cards(shared, 0, scratch.cards[seat], 0)
         own, listed = rows.cards[row, PLAYER_SEAT], rows.actions[row]
         cards, is_logged = items[start[own] : start[own + 1]], listed != UNKNOWN
         actions = items[start[listed] : start[listed + 1]] if is_logged else items[:0]

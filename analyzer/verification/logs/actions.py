@@ -5,39 +5,27 @@ from collections.abc import Mapping
 from functools import cache
 
 from analyzer.errors import LogError, suggestion
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import NEXT_HAND
 from analyzer.simulation.machine import Rulebook
 from analyzer.strategy.reading.moves import read_moves
+from analyzer.table.states import DECLINE
 from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, tidy, words
-
-#: An action that the rules do not have. It is a fault, where a word that is no action at all is unreadable.
-FOREIGN_ACTIONS = ("fold", "left", "right", "stand", "hit", "double", "split", "surrender", "even-money", "insurance")
-_SPELLINGS = {
-    "insurance": "i y ins insure insured insurance",
-    "even-money": "e em even evenmoney",
-    "fold": "f fold",
-    "left": "l left",
-    "right": "r right",
-    "hit": "1 hits",
-    "stand": "0 stands stood",
-    "double": "doubled doubles",
-    "split": "splits",
-    "surrender": "surrendered surrenders",
-    "": "n no decline noinsurance raise bust busted blackjack bj deal",
-}
 
 
 def action_names(book: Rulebook) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*book.actions, *FOREIGN_ACTIONS]))
+    """The rules' own, and then those that only a faulty log would name."""
+    return tuple(dict.fromkeys([*book.actions, *map(book.own_name, book.log_words.actions)]))
 
 
 class ActionReader:
     """Reads a cell as numbers in `action_names`, with NEXT_HAND between the hands of a split."""
 
     def __init__(self, book: Rulebook, own_words: Mapping[str, str]) -> None:
-        self._book, self._names, self._own = book, action_names(book), own_words
+        self._book, self._names = book, action_names(book)
+        self._own = {word: book.own_name(meaning) for word, meaning in own_words.items()}
         self.meaning = cache(self._meaning)
-        for word, meaning in own_words.items():
+        for word, meaning in self._own.items():
             if meaning and meaning not in self._names:
                 way_out = suggestion(meaning, book.actions)
                 raise LogError(f"In the layout's actions, {word!r} cannot be {meaning!r}. {way_out}")
@@ -56,14 +44,14 @@ class ActionReader:
 
     def hands_in_words(self, text: str) -> list[list[str]]:
         """Letters that run together are taken apart."""
-        text = re.sub(r"(even|no|double)[-_ ](money|insurance|down)", r"\1\2", tidy(text))
+        text = re.sub(self._book.log_words.compound_actions, r"\1\2", tidy(text))
         if text in self._own or text in NOTHING:
             return [[text]]
         hands = [words(hand) for hand in HAND_BREAK.split(re.sub(r"\b[a-z_]+\.(?=[a-z])", "", text))]
         hands = [[part for word in hand for part in self._parts(word)] for hand in hands]
         # A list for several hands has a split in it. Otherwise the mark parts the actions of one hand.
-        splits = ("split", self._names[self._book.machine.split]) if self._book.machine.split >= 0 else ("split",)
-        if len(hands) > 1 and all(len(hand) == 1 for hand in hands) and self.meaning(hands[0][0]) not in splits:
+        split = self._book.own_name(ActionRole.SPLIT)
+        if len(hands) > 1 and all(len(hand) == 1 for hand in hands) and self.meaning(hands[0][0]) != split:
             return [[word for hand in hands for word in hand]]
         return hands
 
@@ -72,7 +60,7 @@ class ActionReader:
             return [word]
         if len(pieces := re.split("[->→]+", word)) > 1:
             return [part for piece in pieces if piece for part in self._parts(piece)]
-        two_doubles = word == "dd" and self._book.redoubles
+        two_doubles = word == self._book.log_words.double_or_two and self._book.redoubles
         in_letters = word.isdecimal() or all(self.meaning(letter) is not None for letter in word)
         return list(word) if two_doubles or (self.meaning(word) is None and in_letters) else [word]
 
@@ -81,10 +69,14 @@ class ActionReader:
         book = self._book
         if word in self._own:
             return self._own[word]
-        if word in book.actions and word != "decline":
+        if word in book.actions and word != DECLINE:
             return word
-        for name, spellings in _SPELLINGS.items():
-            if word in spellings.split() and (word != "r" or name in book.actions):
-                return name
-        moves = read_moves(book.game, word, book.actions) or ()
-        return "" if word in NOTHING else moves[0] if len(moves) == 1 and moves[0] in self._names else None
+        usual = book.log_words
+        offered = [(name, spellings) for name, spellings in usual.actions_if_offered.items() if name in book.actions]
+        for name, spellings in (*usual.actions.items(), *offered):
+            if word in spellings:
+                return book.own_name(name)
+        if word in usual.no_action or word in NOTHING:
+            return ""
+        moves = [book.own_name(move) for move in read_moves(book.game, word, book.actions) or ()]
+        return moves[0] if len(moves) == 1 and moves[0] in self._names else None

@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from analyzer.files.batches import Batch, Column
-from analyzer.simulation.kernels.arrays import MOST_HANDS, NEXT_HAND, UNKNOWN
+from analyzer.rules.conventions import HOUSE_SIDE
+from analyzer.simulation.kernels.arrays import MOST_HANDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN
 from analyzer.simulation.machine import Rulebook
 from analyzer.verification.kernels.logged import Lists
 from analyzer.verification.logs.actions import ActionReader
 from analyzer.verification.logs.cards import CardReader
-from analyzer.verification.logs.layout import LARGEST_AMOUNT, MONEY, SMALLEST_STAKE, LogLayout
+from analyzer.verification.logs.layout import LARGEST_AMOUNT, MONEY, ROLE_OF_FIELD, SMALLEST_STAKE, LogLayout
 from analyzer.verification.logs.results import BetReader, ResultReader, usual_side
-from analyzer.verification.logs.table import Table
+from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import (
     NO_WORDS,
     NOTHING,
@@ -84,7 +85,7 @@ class Memos:
     def of(self, field: str, layout: LogLayout) -> Memo:
         book = self._book
         if field in book.seats:
-            swap = layout.up_card == 2 and field == book.seats[-1]
+            swap = layout.up_card == 2 and field == book.house_seat
             key: Hashable = ("cards", layout.card_ids, *layout.cards.items(), swap)
             return self._kept(key, lambda: partial(self._cards, self._card_reader(layout), swap))
         if field in AMOUNTS:
@@ -100,8 +101,7 @@ class Memos:
             "count": _read_count,
             "holder": self._holder,
             "last_step": lambda text: tidy(text) not in (*NOTHING, *NO_WORDS, "0"),
-            "insurance": read_yes_or_no,
-            "doubled": read_yes_or_no,
+            **dict.fromkeys(ROLE_OF_FIELD, read_yes_or_no),
         }
         return self._kept(field, lambda: plain.get(field, _read_total))
 
@@ -126,11 +126,12 @@ class Memos:
         seats = self._book.seats
         if tidy(text) in seats:
             return seats.index(tidy(text))
-        return len(seats) - 1 if usual_side(tidy(text)) == 1 and not re.search(r"\d", text) else 0
+        is_house = usual_side(self._book, tidy(text)) == HOUSE_SIDE and not re.search(r"\d", text)
+        return self._book.house_place if is_house else PLAYER_SEAT
 
 
 class CellReader:
-    def __init__(self, book: Rulebook, table: Table, layout: LogLayout, memos: Memos) -> None:
+    def __init__(self, book: Rulebook, table: LogTable, layout: LogLayout, memos: Memos) -> None:
         self._book, self._layout, self._memos = book, layout, memos
         self.positions = {name: list(map(table.position, at)) for name, at in layout.fields.items() if at}
         unused = layout.idle_fields(book)

@@ -4,22 +4,18 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from analyzer.simulation.machine import Rulebook
+from analyzer.table.states import PLAYER
+from analyzer.verification.logs.layout import ROLE_OF_FIELD
+
 #: How strongly a header names a field.
 NO_HINT, MENTIONS, MAY_NAME, NAMES, IS_EXACTLY = range(5)
 
 _NUMBER = r"( ?(id|no|nr|number|num|index|idx))?"
 _BALANCE = "(balance|bankroll|bank|money|chips|cash|funds)"
-_SEATS = {
-    "player": "players?|p|punto|ply|plyr|pl|agent|my",
-    "dealer": "dealers?|d|house|deal|dlr|dl|croupier",
-    "banker": "bankers?|b|banco|bank|dealers?|d",
-    "community": "community|common|board|c",
-}
 #: By field: the patterns for a header that names it, may name it, and mentions it.
 _PATTERNS = {
     "actions": (r"(player )?(actions?|moves?|decisions?|plays?|choices?)( taken| list)?", "", "action|move|decision"),
-    "insurance": (r"(took |take |is |has )?(insurance|insured)( (taken|bet|stake))?", "", "insur"),
-    "doubled": (r"(is |was |did |has |player )?doubled?( down)?", "", "doubl"),
     "bet": (
         r"bet (on|side|type|choice|target|placed)|(side|choice|pick|wager on)",
         "bet|wager",
@@ -60,42 +56,64 @@ def simple(header: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced.lower()))
 
 
-def seat_named(header: str, seats: Sequence[str]) -> str | None:
+def _seat_pattern(seat: str, book: Rulebook) -> str:
+    """A seat with a name of its own also goes by the words for its role."""
+    usual, own, role = book.log_words.seat_headers, re.escape(simple(seat)), book.table.roles.seats.get(seat)
+    if seat in usual:
+        return usual[seat]
+    return f"{own}|{usual[role]}" if role and role in usual else own
+
+
+def seat_named(header: str, book: Rulebook) -> str | None:
     """The seat that a header speaks of, if it is one."""
     text, found = simple(header), []
-    for seat in seats:
-        names = _SEATS.get(seat, re.escape(simple(seat)))
-        if re.search(rf"(\b|sum|of)({names})(cards?|hands?|c|up|hole|{_TOTAL_WORDS})?\b", text):
+    for seat in book.seats:
+        if re.search(rf"(\b|sum|of)({_seat_pattern(seat, book)})(cards?|hands?|c|up|hole|{_TOTAL_WORDS})?\b", text):
             found.append(seat)
     return found[0] if len(found) == 1 else None
 
 
-def strength(field: str, header: str, seats: Sequence[str]) -> int:
+def strength(field: str, header: str, book: Rulebook) -> int:
     """A nested key goes by its whole path or by its last part."""
-    return max(_strength(field, simple(text), seats) for text in (header, header.rpartition(".")[2]))
+    return max(_strength(field, simple(text), book) for text in (header, header.rpartition(".")[2]))
 
 
-def _strength(field: str, text: str, seats: Sequence[str]) -> int:
+def _strength(field: str, text: str, book: Rulebook) -> int:
     if text == simple(field):
         return IS_EXACTLY
-    seat = field.removesuffix("_total")
-    if seat in seats:
-        named, is_total = seat_named(text, seats), re.search(_TOTAL_WORDS, text)
-        names = _SEATS.get(seat, re.escape(simple(seat)))
-        if field != seat:
-            is_its = named == seat or (named is None and seat == seats[0] and is_total)
-            plainly = re.fullmatch(rf"(final )?({names})( final)?( hand)?( ?({_TOTAL_WORDS}))?", text)
-            return NAMES if plainly else MENTIONS if is_its else NO_HINT
-        unnamed = named is None and seat == seats[0] and re.search("hand|card", text)
-        if re.fullmatch(rf"(final )?({names}){_CARD_WORDS}", text):
-            return NAMES
-        return NO_HINT if is_total else MAY_NAME if named == seat else MENTIONS if unnamed else NO_HINT
-    names, may_name, mentions = _PATTERNS.get(field, ("", "", "$^"))
+    if field in book.seats:
+        return _strength_for_cards(field, text, book)
+    if (seat := field.removesuffix("_total")) in book.seats:
+        return _strength_for_total(seat, text, book)
     if not text:
         return NO_HINT
+    names, may_name, mentions = _PATTERNS.get(field, ("", "", "$^"))
+    if field in ROLE_OF_FIELD:
+        names, mentions = book.log_words.action_headers.get(ROLE_OF_FIELD[field], (names, mentions))
     if re.fullmatch(names, text):
         return NAMES
-    return MAY_NAME if re.fullmatch(may_name, text) else MENTIONS if re.search(mentions, text) else NO_HINT
+    if re.fullmatch(may_name, text):
+        return MAY_NAME
+    return MENTIONS if re.search(mentions, text) else NO_HINT
+
+
+def _strength_for_cards(seat: str, text: str, book: Rulebook) -> int:
+    if re.fullmatch(rf"(final )?({_seat_pattern(seat, book)}){_CARD_WORDS}", text):
+        return NAMES
+    if re.search(_TOTAL_WORDS, text):
+        return NO_HINT
+    named = seat_named(text, book)
+    if named == seat:
+        return MAY_NAME
+    return MENTIONS if named is None and seat == PLAYER and re.search("hand|card", text) else NO_HINT
+
+
+def _strength_for_total(seat: str, text: str, book: Rulebook) -> int:
+    if re.fullmatch(rf"(final )?({_seat_pattern(seat, book)})( final)?( hand)?( ?({_TOTAL_WORDS}))?", text):
+        return NAMES
+    named = seat_named(text, book)
+    is_its = named == seat or (named is None and seat == PLAYER and re.search(_TOTAL_WORDS, text))
+    return MENTIONS if is_its else NO_HINT
 
 
 def is_of_cards(header: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from analyzer.simulation.kernels.arrays import MOST_HANDS, NEXT_HAND, UNKNOWN
 from analyzer.simulation.machine import Rulebook
 from analyzer.verification.logs.cells import AMOUNTS, Cells, Pool
-from analyzer.verification.logs.layout import STEP, LogLayout
+from analyzer.verification.logs.layout import ROLE_OF_FIELD, STEP, LogLayout
 
 Items = tuple[int, ...]
 
@@ -58,7 +58,7 @@ class Joiner:
         joined = take(cells, ~follows)
         for name in cells.keys() & {*AMOUNTS, "winner"}:
             joined[name] = self._values(name, cells[name], follows, group)
-        for name in cells.keys() & {"insurance", "doubled"}:
+        for name in cells.keys() & ROLE_OF_FIELD.keys():
             np.maximum.at(joined[name], group, cells[name])
         for name in (name for name in cells if name.endswith("_total")):
             joined[name][group[follows]] = cells[name][follows] if steps else UNKNOWN

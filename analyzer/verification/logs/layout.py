@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from analyzer.errors import LogError
 from analyzer.files.delimited import MARKS, NONE, SPACES
 from analyzer.files.layouts import NEWEST_FORMAT, OPEN, Keys, to_toml
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.machine import Rulebook
 
 #: A column: its header, or its position from 1.
@@ -21,6 +22,8 @@ BY_SUIT, BY_RANK = "by suit", "by rank"
 MONEY = ("net", "gross", "balance", "balance_before")
 #: Past these, a net divided by its stake could overflow.
 SMALLEST_STAKE, LARGEST_AMOUNT = 1e-30, 1e30
+#: The fields that say whether an action was taken.
+ROLE_OF_FIELD = {"insurance": ActionRole.INSURANCE, "doubled": ActionRole.DOUBLE}
 
 _FIELDS = {
     "split_hands": "columns that each hold a further hand of a split",
@@ -111,7 +114,7 @@ class LogLayout:
 
     def idle_fields(self, book: Rulebook) -> tuple[str, ...]:
         """Those that go unread. Without every seat's cards there is nothing to replay."""
-        return () if self.has_cards(book) else (*book.seats, "split_hands", "actions", "insurance", "doubled")
+        return () if self.has_cards(book) else (*book.seats, "split_hands", "actions", *ROLE_OF_FIELD)
 
     def has_results(self, book: Rulebook) -> bool:
         """Where the player decides, two totals do not say who won."""
@@ -146,7 +149,7 @@ class LogLayout:
     def as_data(self) -> dict[str, Any]:
         data = {"format_version": NEWEST_FORMAT, "layout_of": "log", **vars(self)}
         data = {key: list(value) if type(value) is tuple else value for key, value in data.items()}
-        data["fields"] = {name: list(at) if at[1:] else at[0] if at else "" for name, at in self.fields.items()}
+        data["fields"] = {name: _as_written(at) for name, at in self.fields.items()}
         data["opening_balance"] = "" if self.opening_balance is None else self.opening_balance
         data["card_ids"] = self.card_ids._asdict()
         return data
@@ -155,15 +158,20 @@ class LogLayout:
         return to_toml(self.as_data(), _COMMENTS)
 
 
+def _as_written(places: tuple[Place, ...]) -> Place | list[Place]:
+    if len(places) > 1:
+        return list(places)
+    return places[0] if places else ""
+
+
 def field_names(book: Rulebook) -> list[str]:
     lacks = {
-        "split_hands": book.machine.split < 0,
+        "split_hands": not book.offers(ActionRole.SPLIT),
         "actions": not book.has_decisions,
         "last_step": not book.has_decisions,
-        "insurance": "insurance" not in book.actions,
-        "doubled": "double" not in book.actions,
+        **{name: not book.offers(role) for name, role in ROLE_OF_FIELD.items()},
     }
-    totals = [f"{seat}_total" for seat in book.seats if book.game.logged_totals(())]
+    totals = [f"{seat}_total" for seat in book.seats if book.conventions.logged_totals(())]
     return [*book.seats, *totals, *(name for name in _FIELDS if not lacks.get(name))]
 
 

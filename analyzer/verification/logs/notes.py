@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
+from analyzer.errors import argument
 from analyzer.files.delimited import NONE, SPACES
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.machine import Rulebook
 from analyzer.verification.logs.hints import is_bookkeeping
 from analyzer.verification.logs.layout import HAND, ONE_HAND, SEAT, STEP, WHOLE_ROUND, LogLayout
-from analyzer.verification.logs.table import Table
+from analyzer.verification.logs.table import LogTable
 
 _FORMS = {SPACES: "plain text", NONE: "plain text", "\t": "tab-separated text"}
 
 
-def unread_columns(book: Rulebook, table: Table, layout: LogLayout, only_telling: bool = False) -> list[int]:
+def unread_columns(book: Rulebook, table: LogTable, layout: LogLayout, only_telling: bool = False) -> list[int]:
     """With `only_telling`, not those that are empty, or just number or date the rounds."""
     idle = layout.idle_fields(book)
     read = {table.position(place) for name, places in layout.fields.items() if name not in idle for place in places}
@@ -21,7 +23,7 @@ def unread_columns(book: Rulebook, table: Table, layout: LogLayout, only_telling
     return [at for at in unread if not is_bookkeeping(table.name_at(at), table.cells_at(at))]
 
 
-def describe_layout(book: Rulebook, table: Table, layout: LogLayout) -> Iterator[str]:
+def describe_layout(book: Rulebook, table: LogTable, layout: LogLayout) -> Iterator[str]:
     source = table.source
     form = _FORMS.get(source.separator, f"text separated by {source.separator!r}") if source.separator else source.form
     yield f"{table.name}: {form}, with {'a' if table.header else 'no'} header."
@@ -70,18 +72,19 @@ def _cards(book: Rulebook, layout: LogLayout) -> Iterator[str]:
     if layout.cards:
         yield _sentence(f"{word} is {card or 'no card'}" for word, card in layout.cards.items())
     if layout.up_card == 2:
-        yield "The dealer's up card is listed second."
+        yield f"The {book.house_seat}'s up card is listed second."
     if not book.sees_whole_round:
         yield "Only the cards that the bet looks at are checked."
     if book.has_decisions and not layout.has("actions"):
         yield "The actions are inferred from the cards and results."
     if layout.first_action_only:
         yield "Only the first action is logged. The rest are inferred from the cards."
-    if others := {word: action for word, action in layout.actions.items() if word != "dd"}:
+    double = book.log_words.double_or_two
+    if others := {word: action for word, action in layout.actions.items() if word != double}:
         *rest, last = (f"{word} is {action or 'none'}" for word, action in sorted(others.items()))
         yield f"Action {', '.join(rest)}{' and ' if rest else ''}{last}."
-    if layout.actions.get("dd") == "double":
-        yield "DD is one double."
+    if book.own_name(layout.actions.get(double, "")) == book.own_name(ActionRole.DOUBLE):
+        yield f"{double.upper()} is one double."
 
 
 def _money(book: Rulebook, layout: LogLayout) -> Iterator[str]:
@@ -91,17 +94,22 @@ def _money(book: Rulebook, layout: LogLayout) -> Iterator[str]:
         yield "The losses are taken off the wins." if layout.has("net") else "The money is the house's."
     elif layout.money != "net":
         yield "A round's net is the change in the balance."
-    if not layout.has("stake"):
-        yield f"The first bet is {layout.first_bet:g} in every round."
-    elif layout.stake_covers in (ONE_HAND, WHOLE_ROUND):
-        yield f"A stake includes its doubles{' and splits' if layout.stake_covers == WHOLE_ROUND else ''}."
-    elif "double" in book.actions:
-        yield "A stake is the first bet, before any double or split (else --stake)."
-    if layout.has("stake") and layout.first_bet != 1:
-        yield f"A stake of 1 is {layout.first_bet:g} in money."
+    yield from _stakes(book, layout)
     if layout.insurance_apart:
         yield "The nets leave insurance out."
     if layout.decimal_mark == ",":
         yield "The comma is the decimal mark."
     if not layout.has("bet") and (book.is_side_bet or len(book.game.bets()) > 1):
-        yield f"The nets are those of the bet {book.bet.name} (else --bet)."
+        yield f"The nets are those of the bet {book.bet.name} (else {argument('bet')})."
+
+
+def _stakes(book: Rulebook, layout: LogLayout) -> Iterator[str]:
+    if not layout.has("stake"):
+        yield f"The first bet is {layout.first_bet:g} in every round."
+        return
+    if layout.stake_covers in (ONE_HAND, WHOLE_ROUND):
+        yield f"A stake includes its doubles{' and splits' if layout.stake_covers == WHOLE_ROUND else ''}."
+    elif book.offers(ActionRole.DOUBLE):
+        yield f"A stake is the first bet, before any double or split (else {argument('stake')})."
+    if layout.first_bet != 1:
+        yield f"A stake of 1 is {layout.first_bet:g} in money."

@@ -3,90 +3,104 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 from analyzer.errors import LogError, suggestion
 from analyzer.rules.bet import plain_name
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.rules.game import ALL_BETS
+from analyzer.rules.log_words import LogWords
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.machine import Rulebook
+from analyzer.table.states import PLAYER
 from analyzer.verification.logs.values import NOTHING, SEAT_LABEL, UnreadableError, list_items, tidy
-from analyzer.verification.terms import ANY_RESULT, ENDINGS, result_bits
+from analyzer.verification.terms import ANY_RESULT, result_bits
 
-PLAYER, HOUSE, NEITHER = range(3)
 NO_BET = -1
-_SUBJECTS = {
-    PLAYER: "player players p punto pl ply you agent user",
-    HOUSE: "banker b banco bank dealer dealers d dl dlr house",
-}
-_WINS = "win w won wins winner blackjack bj natural charlie trick pontoon"
-_LOSES = "lose loss l lost loses loose bust busts busted"
-_TIES = "tie t ties tied push pushed pushes draw egalite standoff"
-_ENDINGS = "surrender surrendered surrenders surr sur fold folded folds evenmoney"
-_TOKEN = re.compile(
-    "|".join(sorted(" ".join([*_SUBJECTS.values(), _WINS, _LOSES, _TIES, _ENDINGS]).split(), key=len, reverse=True))
-)
-#: Simulators differ on these: P is a player or a push, and a bust may be anyone's.
-_UNSURE = ("p", "b", "d", "bust", "blackjack", "bj", "natural", "pontoon")
+_MOST_WORDS_IN_A_RESULT = 6
 
 
 def result_words(text: str) -> list[str]:
     """The round's word, or one for each hand of a split."""
     items = list_items(tidy(text))
     parts = re.split("[|;,/]", items[0]) if len(items) == 1 else items
-    found = (re.sub(SEAT_LABEL, "player", part).strip(" \"'()") for part in parts)
+    found = (re.sub(SEAT_LABEL, PLAYER, part).strip(" \"'()") for part in parts)
     return [word for word in found if word not in NOTHING]
 
 
-def usual_side(word: str) -> int | None:
+def usual_side(book: Rulebook, word: str) -> int | None:
     """Who won, by a phrase such as "Banco", "win", "dealer_bust" or "Player wins!"."""
-    tokens = _tokens(word)
-    if set(tokens) & set(_TIES.split()):
-        return NEITHER
-    subject = None
+    words = book.log_words
+    tokens, subject = _tokens(words, word), None
+    if any(token in words.ties for token in tokens):
+        return NEITHER_SIDE
     for token in tokens:
-        if token in _WINS.split():
-            return subject or PLAYER
-        if token in f"{_LOSES} {_ENDINGS}".split():
-            return PLAYER if subject == HOUSE else HOUSE
-        subject = next((side for side, names in _SUBJECTS.items() if token in names.split()), subject)
+        if token in words.wins:
+            return HOUSE_SIDE if subject == HOUSE_SIDE else PLAYER_SIDE
+        if token in words.losses or _ending(words, token):
+            return PLAYER_SIDE if subject == HOUSE_SIDE else HOUSE_SIDE
+        if token in words.player:
+            subject = PLAYER_SIDE
+        elif token in words.house:
+            subject = HOUSE_SIDE
     return subject if len(tokens) == 1 else None
 
 
-def _tokens(word: str) -> list[str]:
+def _ending(words: LogWords, token: str) -> ActionRole | None:
+    return next((role for role, spellings in words.endings.items() if token in spellings), None)
+
+
+@lru_cache(32)
+def _any_word(words: LogWords) -> re.Pattern[str]:
+    groups = [words.player, words.house, words.wins, words.losses, words.ties, *words.endings.values()]
+    longest_first = sorted((word for group in groups for word in group), key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, longest_first)))
+
+
+def _tokens(words: LogWords, word: str) -> list[str]:
     letters = "".join(c for c in unicodedata.normalize("NFKD", word.lower()) if not unicodedata.combining(c))
-    found = re.findall(r"[a-z]+|\d+", re.sub(r"^\w+\.(?=\w)|'s\b", "", letters).replace("even money", "evenmoney"))
-    tokens = []
-    for part in found:
-        pieces = _TOKEN.findall(part)
+    text, tokens = re.sub(r"^\w+\.(?=\w)|'s\b", "", letters), []
+    for spaced in (role.value.replace("-", " ") for role in words.endings if "-" in role.value):
+        text = text.replace(spaced, spaced.replace(" ", ""))
+    for part in re.findall(r"[a-z]+|\d+", text):
+        pieces = _any_word(words).findall(part)
         run_together = "".join(pieces) == part and min(map(len, pieces)) > 1
         tokens += pieces if run_together else [part]
-    is_phrase = len(tokens) <= 6 and not {"no", "not", "non"} & set(tokens) and not letters.strip()[:1].isdecimal()
-    if len(tokens) > 1:  # In a phrase, a letter alone is no word for a result.
-        tokens = [token if len(token) > 1 or token in "pbd" else "" for token in tokens]
-    return tokens if is_phrase else []
+    is_denied = bool({"no", "not", "non"} & set(tokens))
+    if len(tokens) > _MOST_WORDS_IN_A_RESULT or is_denied or letters.strip()[:1].isdecimal():
+        return []
+    if len(tokens) > 1:  # In a phrase, a letter alone may name a side, but is no word for a result.
+        return [token if len(token) > 1 or _is_a_side(words, token) else "" for token in tokens]
+    return tokens
+
+
+def _is_a_side(words: LogWords, token: str) -> bool:
+    return token in words.player or token in words.house
 
 
 def usual_meaning(book: Rulebook, word: str) -> str | None:
     """As a layout writes it."""
-    for token in set(_tokens(word)) & set(_ENDINGS.split()):
-        return next(name for name in ENDINGS if name.startswith(token[:3]))
-    side = usual_side(word)
-    return None if side is None else book.game.sides[side]
+    for token in _tokens(book.log_words, word):
+        if ending := _ending(book.log_words, token):
+            return ending.value
+    side = usual_side(book, word)
+    return None if side is None else book.conventions.sides[side]
 
 
-def names_a_side(word: str) -> bool:
+def names_a_side(book: Rulebook, word: str) -> bool:
     """Unlike "win", which leaves open whose win it is."""
-    return any(token in names.split() for token in _tokens(word) for names in _SUBJECTS.values())
+    return any(_is_a_side(book.log_words, token) for token in _tokens(book.log_words, word))
 
 
 def is_unsure(book: Rulebook, word: str) -> bool:
-    return word in _UNSURE and book.has_decisions
+    return word in book.log_words.unsure and book.has_decisions
 
 
 class ResultReader:
     """Reads a cell as the bits of `result_bits` that it allows: for the round, or for each hand."""
 
     def __init__(self, book: Rulebook, own_words: Mapping[str, str]) -> None:
-        self._book, self._own, self._bits = book, own_words, result_bits(book.game)
+        self._book, self._own, self._bits = book, own_words, result_bits(book)
         for word, meaning in own_words.items():
             for name in set(meaning.split(" or ")) - {"", *self._bits}:
                 raise LogError(f"In the layout's results, {word!r} cannot be {name!r}. {suggestion(name, self._bits)}")
@@ -119,8 +133,8 @@ class BetReader:
         word = self._own.get(tidy(text), tidy(text))
         if word in (*NOTHING, "skip", "pass", "wait", "no bet", "no_bet", "nobet", "sit out"):
             return NO_BET
-        side = usual_side(re.sub(r"\bbet\b|_bet|bet_", "", word))
-        for name in (word, "" if side is None else self._book.game.sides[side]):
+        side = usual_side(self._book, re.sub(r"\bbet\b|_bet|bet_", "", word))
+        for name in (word, "" if side is None else self._book.conventions.sides[side]):
             for at, known in enumerate(self._names):
                 if plain_name(known) == plain_name(name):
                     return at

@@ -9,6 +9,7 @@ import numpy as np
 from analyzer.files.batches import Batch
 from analyzer.files.records import Row
 from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
+from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import NEXT_HAND, UNKNOWN
 from analyzer.verification.kernels.logged import SOUND, Rows
 from analyzer.verification.logs.actions import action_names
@@ -17,7 +18,7 @@ from analyzer.verification.logs.grouping import Grouper, changes, filled_down
 from analyzer.verification.logs.joining import Joiner, take
 from analyzer.verification.logs.layout import HAND, MONEY, STEP, WHOLE_ROUND
 from analyzer.verification.logs.results import NO_BET
-from analyzer.verification.logs.table import Table
+from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import SUMMARY_WORD, is_title
 from analyzer.verification.replaying import Replayer, Rounds
 from analyzer.verification.terms import added_up
@@ -43,7 +44,7 @@ class Leftovers:
 
 
 class RoundReader:
-    def __init__(self, table: Table, replayer: Replayer, memos: Memos) -> None:
+    def __init__(self, table: LogTable, replayer: Replayer, memos: Memos) -> None:
         self.table, self.book, self.layout, self._replayer = table, replayer.book, replayer.layout, replayer
         self._cells, self._grouper = CellReader(self.book, table, self.layout, memos), Grouper(self.book, self.layout)
         self.has_cards = self.layout.has_cards(self.book)
@@ -120,9 +121,8 @@ class RoundReader:
             return
         reason = f"it has {len(cells)} of the {width} columns" if len(cells) != width else ""
         reason = reason or self._cells.complaint(batch, row) or "it lacks its cards, stake or result"
-        self.leftovers.refuse(
-            line, f"{reason}: {text[:60]!r}" + (f". {HOW_TO_CALCULATE[:-1]}" * (UNCALCULATED in reason))
-        )
+        advice = f". {HOW_TO_CALCULATE.removesuffix('.')}" if UNCALCULATED in reason else ""
+        self.leftovers.refuse(line, f"{reason}: {text[:60]!r}{advice}")
 
     def _balances_to_changes(self, cells: Cells, end: int) -> None:
         """Rows from `end` wait for the next batch, which will need the balances as they were there."""
@@ -151,7 +151,7 @@ class RoundReader:
         joiner, layout, player = Joiner(self.book, self.layout, pool), self.layout, self.book.seats[0]
         cells = joiner.share_house_cards(cells)
         follows = ~cells["new_round"]
-        if not follows.any() or (layout.row != STEP and self.book.machine.split < 0):
+        if not follows.any() or (layout.row != STEP and not self.book.offers(ActionRole.SPLIT)):
             return cells
         if "seat" in cells:
             return joiner.join(cells, follows & ~changes(cells["seat"]))
@@ -235,7 +235,8 @@ class RoundReader:
         """With insurance put first where a column of its own says that it was taken."""
         lists = cells["actions"].copy()
         if "insurance" in cells and not self.layout.insurance_apart:
-            insurance, even_money = map(action_names(self.book).index, ("insurance", "even-money"))
+            names = map(self.book.own_name, (ActionRole.INSURANCE, ActionRole.EVEN_MONEY))
+            insurance, even_money = map(action_names(self.book).index, names)
             for row in np.flatnonzero((cells["insurance"] != 0) & (lists != UNKNOWN)).tolist():
                 if {insurance, even_money}.isdisjoint(actions := pool.lists[lists[row]]):
                     (lists[row],) = pool.add([(insurance, *actions)])

@@ -13,7 +13,7 @@ from analyzer.verification.logs.layout import LogLayout, Place
 from analyzer.verification.logs.values import is_title, list_items
 
 
-class Table:
+class LogTable:
     """Takes from the layout only its separator, header line and lists."""
 
     def __init__(self, source: Source, layout: LogLayout) -> None:

@@ -58,7 +58,10 @@ def list_items(text: str) -> list[str]:
         return [part.strip() for part in text.split("|")]
     items, depth = [""], 0
     for piece in re.findall(r""""[^"]*"|'[^']*'|.""", text[1:-1], re.DOTALL):
-        depth += (piece in "[(") - (piece in "])")
+        if piece in ("[", "("):
+            depth += 1
+        elif piece in ("]", ")"):
+            depth -= 1
         if piece == "," and not depth:
             items.append("")
         else:

@@ -1,0 +1,25 @@
+import json
+
+import pytest
+
+import analyzer
+
+
+def test_a_seed_fixes_the_rounds_and_a_summary_is_of_the_same_ones(command, document):
+    line = "simulate pontoon --rounds 20000 --seed"
+    logs = [command(f"{line} {seed} --format jsonl").out for seed in (1, 1, 2)]
+    assert logs[0] == logs[1] != logs[2]
+    mean = sum(json.loads(row)["net"] for row in logs[0].splitlines()) / 20000
+    assert document(f"{line} 1 --summary")["mean"] == {"fraction": None, "value": pytest.approx(mean)}
+
+
+def test_simulating_a_given_strategy():
+    game = analyzer.game("gymnasium")
+    summary = analyzer.simulate(game, 2_000_000, strategy=lambda total, up, ace: total < 17).summary
+    assert abs(summary.mean + 0.0758517) < 4 * summary.standard_error < 0.003
+
+
+def test_an_error_names_an_argument_as_its_caller_knows_it(command):
+    assert "The value of --seed cannot" in command("simulate baccarat --rounds 5 --seed x").err
+    with pytest.raises(analyzer.AnalyzerError, match="The value of seed= cannot"):
+        analyzer.simulate(analyzer.game("baccarat"), 5, seed="x")
