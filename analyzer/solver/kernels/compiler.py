@@ -79,3 +79,8 @@ def helper(function: F) -> F:
 def leaf(function: F) -> F:
     """A helper that allocates nothing, so that it need not count references to the arrays that it is given."""
     return cast(F, _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False))
+
+
+def inlined(function: F) -> F:
+    """A leaf that is copied into its callers, so that records of arrays cost nothing to pass."""
+    return cast(F, _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, forceinline=True))
