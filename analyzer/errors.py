@@ -70,6 +70,10 @@ def on_the_command_line() -> Iterator[None]:
         _ON_THE_COMMAND_LINE.reset(before)
 
 
+def is_on_the_command_line() -> bool:
+    return _ON_THE_COMMAND_LINE.get()
+
+
 def argument(python: str, flag: str | None = None) -> str:
     """An argument as its caller knows it: `save_layout=` in Python, and `--save-layout` on the command line.
 

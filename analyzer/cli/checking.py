@@ -44,10 +44,21 @@ LOG_FORMATS = ("csv", "jsonl")
 @once("--tolerance", metavar="ERROR", help="The error that totals must be able to show: 0.01 or 1% by default.")
 @output_flags()
 def verify(
-    game: Game, shoe: Shoe, log: str | None, columns: tuple[str, ...], stake: str | None, rounds: str | None,
-    mean: str | None, tallies: str | None, seats: str | None, layout: str | None, save_layout: str | None,
-    output: Output, **shared: str | None,
-) -> int:  # fmt: skip
+    game: Game,
+    shoe: Shoe,
+    *,
+    log: str | None,
+    columns: tuple[str, ...],
+    stake: str | None,
+    rounds: str | None,
+    mean: str | None,
+    tallies: str | None,
+    seats: str | None,
+    layout: str | None,
+    save_layout: str | None,
+    output: Output,
+    **shared: str | None,
+) -> int:
     """Is this simulator right? LOG is a file, or - for standard input."""
     from analyzer.render.views.verifications import verification_view
 
@@ -93,7 +104,9 @@ def simulate(
     if summary:
         output = Output.checked(choose_format(format_, path), path)
     else:
-        output = Output(choose_format(format_ or ("" if named and named.suffix else "csv"), named, LOG_FORMATS), path)
+        if not format_ and not (named and named.suffix):
+            format_ = "csv"
+        output = Output(choose_format(format_, named, LOG_FORMATS), path)
     with progress_bar("Simulating") as progress:
         simulation = analyzer.simulate(game, rounds, shoe, progress=progress, **given(**flags))
         view = summary_view(simulation) if summary else None
@@ -111,7 +124,7 @@ def vectors(game: Game, shoe: Shoe, bet: str | None, output: Output) -> None:
     """Deals with their right results, to test a simulator with."""
     from analyzer.render.views.simulations import vectors_view
 
-    output.write(vectors_view(game, shoe, analyzer.vectors(game, shoe, bet=bet)))
+    output.write(vectors_view(analyzer.vectors(game, shoe, bet=bet), table=(game, shoe)))
 
 
 COMMANDS = (verify, simulate, vectors)

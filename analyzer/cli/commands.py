@@ -79,7 +79,8 @@ def solve(
         bets = {name: played.solution if name == played.solution.bet else bets[name] for name in bets}
         notes = (f"Played by the chart in {strategy}.", *played.readings)
         output.remark(played.readings)
-    output.write(SolveOutput(bets, left_out, round_, distribution, fractions, notes).view())
+    solved = SolveOutput(bets, left_out, round=round_, distribution=distribution, fractions=fractions, notes=notes)
+    output.write(solved.view())
 
 
 @cli.command()
@@ -116,9 +117,14 @@ def chart(game: Game, shoe: Shoe, full: bool, fast: bool, output: Output) -> Non
 @fast_flag
 @output_flags()
 def grade(
-    game: Game, shoe: Shoe, charts: tuple[str, ...], layout: str | None, save_layout: str | None, fast: bool,
+    game: Game,
+    shoe: Shoe,
+    charts: tuple[str, ...],
+    layout: str | None,
+    save_layout: str | None,
+    fast: bool,
     output: Output,
-) -> None:  # fmt: skip
+) -> None:
     """What does my chart cost, cell by cell? It may be in several files."""
     from analyzer.render.views.grades import grade_view
 

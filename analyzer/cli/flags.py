@@ -126,15 +126,15 @@ class Output:
 
     def remark(self, notes: Iterable[str]) -> None:
         """CSV has no place for notes, so they go to standard error."""
-        for note in notes if self.format == "csv" else ():
-            click.echo(note, err=True)
+        if self.format == "csv":
+            for note in notes:
+                click.echo(note, err=True)
 
     def stream(self, pieces: Iterable[bytes]) -> None:
         if self.path is not None:
-            save_pieces(
-                map(partial(gzip.compress, compresslevel=3, mtime=0), pieces) if self.path.suffix == ".gz" else pieces,
-                self.path,
-            )
+            if self.path.suffix == ".gz":
+                pieces = map(partial(gzip.compress, compresslevel=3, mtime=0), pieces)
+            save_pieces(pieces, self.path)
             return
         try:
             sys.stdout.buffer.writelines(pieces)

@@ -6,6 +6,8 @@ from typing import Any
 from analyzer.rules.options import format_rule
 
 SHORT_FRACTION = 24
+#: A float this close to 0 may be nothing but rounding error.
+FLOAT_NOISE = 1e-13
 
 
 class Figure(str):
@@ -22,12 +24,16 @@ class Figure(str):
 
 
 def decimal(number: Fraction | float, places: int = 6, *, signed: bool = False) -> Figure:
-    text = _rounded(number, places, signed)
-    return Figure.of(text, number, "0.0E+00" if "e" in text else f"0.{'0' * places}".rstrip("."))
+    text = _rounded(number, places, signed=signed)
+    return Figure.of(text, number, "0.0E+00" if "e" in text else _cell_format(places))
 
 
 def percent(number: Fraction | float, places: int = 4) -> Figure:
-    return Figure.of(f"{_rounded(number * 100, places)}%", number, f"0.{'0' * places}".rstrip(".") + "%")
+    return Figure.of(f"{_rounded(number * 100, places)}%", number, f"{_cell_format(places)}%")
+
+
+def _cell_format(places: int) -> str:
+    return f"0.{'0' * places}" if places else "0"
 
 
 def whole(number: int) -> str:
@@ -35,16 +41,24 @@ def whole(number: int) -> str:
     return Figure.of(f"{number:,}", number, "#,##0") if number < 10**15 else f"{number:,}"
 
 
-def _rounded(number: Fraction | float, places: int, signed: bool = False) -> str:
+def _sign(number: Fraction | float, signed: bool) -> str:
+    if number < 0:
+        return "-"
+    return "+" if signed and number > 0 else ""
+
+
+def _rounded(number: Fraction | float, places: int, *, signed: bool = False) -> str:
     """Rounded once, from the exact value. What is not zero never shows as zero."""
+    sign = _sign(number, signed)
     if isinstance(number, float) and abs(number) * 10**places > 1:  # The same digits, far sooner.
-        return f"{number:{'+' * signed}.{places}f}"
+        return f"{sign}{abs(number):.{places}f}"
     scaled = round(Fraction(number) * 10**places)
-    sign = "-" if number < 0 else "+" * (signed and number > 0)
-    if not scaled and number and (isinstance(number, Fraction) or abs(number) > 1e-13):
-        return f"{sign}{abs(float(number)):.1e}"
+    if not scaled:
+        if number and (isinstance(number, Fraction) or abs(number) > FLOAT_NOISE):
+            return f"{sign}{abs(float(number)):.1e}"
+        sign = ""
     units, part = divmod(abs(scaled), 10**places)
-    return f"{sign * bool(scaled)}{units}{f'.{part:0{places}}' * bool(places)}"
+    return f"{sign}{units}.{part:0{places}}" if places else f"{sign}{units}"
 
 
 def fraction(number: Fraction | float, *, however_long: bool = False) -> str:
@@ -56,7 +70,13 @@ def fraction(number: Fraction | float, *, however_long: bool = False) -> str:
 def amount(number: Fraction, *, signed: bool = False) -> str:
     """A stake or a net result, exactly: as a decimal if it has a short one."""
     places = next((places for places in range(7) if (number * 10**places).denominator == 1), None)
-    return f"{'+' * (signed and number > 0)}{number}" if places is None else decimal(number, places, signed=signed)
+    return f"{_sign(number, signed)}{abs(number)}" if places is None else decimal(number, places, signed=signed)
+
+
+def with_fraction(shown: str, number: Fraction | float, *, however_long: bool = False) -> str:
+    """A rounded number, followed by its exact value in brackets where `fraction` gives one."""
+    exactly = fraction(number, however_long=however_long)
+    return f"{shown} ({exactly})" if exactly and exactly != shown else shown
 
 
 def rule_cell(value: object) -> object:

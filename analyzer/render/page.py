@@ -1,10 +1,11 @@
 """A result as a document that every format can draw: a title, paragraphs and tables."""
 
+import math
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
@@ -15,7 +16,7 @@ FORMAT_VERSION = 1
 LINE_WIDTH = 100
 
 
-class Table(NamedTuple):
+class PageTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     #: A letter for each column: l, r or c. The last letter stands for any further columns.
@@ -26,10 +27,19 @@ class Table(NamedTuple):
     #: Likewise, on a page to explore: the numbers of the hands that each cell leads to.
     hands: Sequence[Sequence[Sequence[int]]] = ()
 
-    def without_empty_columns(self) -> "Table":
-        kept = [at for at in range(len(self.header)) if any(row[at] for row in self.rows)]
-        rows = [[row[at] for at in kept] for row in self.rows]
-        return Table([self.header[at] for at in kept], rows, "".join(self.alignment[at] for at in kept), self.title)
+    def without_empty_columns(self) -> "PageTable":
+        filled = [at for at in range(len(self.header)) if any(row[at] for row in self.rows)]
+        return PageTable(
+            header=[self.header[at] for at in filled],
+            rows=[[row[at] for at in filled] for row in self.rows],
+            align="".join(self.alignment[at] for at in filled),
+            title=self.title,
+        )
+
+    @property
+    def row_groups(self) -> list[str]:
+        """Rows whose labels start with the same word look alike, and so are set together."""
+        return [row[0].partition(" ")[0] for row in self.rows]
 
     @property
     def alignment(self) -> str:
@@ -71,7 +81,13 @@ class Picture(NamedTuple):
     sketch: str = ""
 
 
-Part = str | Table | Items | Heading | Legend | Verbatim | Picture
+Part = str | PageTable | Items | Heading | Legend | Verbatim | Picture
+
+
+class Panels(NamedTuple):
+    """The blocks of a chart that follow one another, in pieces that can stand side by side."""
+
+    tables: Sequence[PageTable]
 
 
 #: A file, whole or in pieces.
@@ -133,6 +149,10 @@ def shoe_data(shoe: Shoe) -> dict[str, Any]:
     }
 
 
+def preamble_without_game() -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, "game": None, "rules": None, "shoe": None}
+
+
 def preamble(game: Game, shoe: Shoe) -> dict[str, Any]:
     """What every JSON document starts with."""
     return {
@@ -151,24 +171,35 @@ def wrapped(text: str, first_indent: str = "") -> str:
     )  # fmt: skip
 
 
-def is_block(part: Part) -> bool:
-    return isinstance(part, Table) and bool(part.colours)
+def sentences(*texts: str) -> str:
+    """A paragraph of those that are not empty."""
+    return " ".join(filter(None, texts))
 
 
-def panels(block: Table, most_rows: int = 32) -> list[Table]:
-    """A long block in pieces that can stand side by side, cut where the rows' first word changes if it can be."""
-    count, size = -(-len(block.rows) // most_rows), len(block.rows)
-    words = [row[0].partition(" ")[0] for row in block.rows]
-    changes = [at for at in range(1, size) if words[at] != words[at - 1]]
-    ideals = [size * piece // count for piece in range(1, count)]
-    cuts = [
-        0,
-        *(
-            min((at for at in changes if abs(at - ideal) < 4), key=lambda at: abs(at - ideal), default=ideal)
-            for ideal in ideals
-        ),
-        size,
-    ]
+def sections(page: Page) -> Iterator[Part | Panels]:
+    """The parts that are not empty, with each run of a chart's blocks made one."""
+    for are_blocks, parts in groupby(filter(None, page.parts), key=_is_block):
+        if are_blocks:
+            yield Panels([panel for part in parts if isinstance(part, PageTable) for panel in panels(part)])
+        else:
+            yield from parts
+
+
+def _is_block(part: Part) -> bool:
+    return isinstance(part, PageTable) and bool(part.colours)
+
+
+def panels(block: PageTable, most_rows: int = 32) -> list[PageTable]:
+    """A long block in pieces that can stand side by side, cut between groups of rows if it can be."""
+    size, groups = len(block.rows), block.row_groups
+    count = math.ceil(size / most_rows)
+    group_starts = [at for at in range(1, size) if groups[at] != groups[at - 1]]
+
+    def cut_near(ideal: int) -> int:
+        near = (at for at in group_starts if abs(at - ideal) < 4)
+        return min(near, key=lambda at: abs(at - ideal), default=ideal)
+
+    cuts = [0, *(cut_near(size * piece // count) for piece in range(1, count)), size]
     return [
         block._replace(rows=block.rows[start:end], colours=block.colours[start:end], hands=block.hands[start:end])
         for start, end in pairwise(cuts)

@@ -1,7 +1,9 @@
-"""Showing a library result as the command that makes it would: in a file, or in a notebook."""
+"""Showing a library result as the command that makes it would: in a file, or in a notebook.
+
+A result is told by the name of its class, and only its own view is imported, since some need heavy libraries.
+"""
 
 import os
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -9,38 +11,6 @@ from analyzer.errors import OutputError
 from analyzer.render import formats
 from analyzer.render.page import View
 from analyzer.rules.game import Game
-
-#: By a result's class: its module in `views` and its view. Only that one is imported, since some need heavy libraries.
-_VIEWS = {
-    "Advice": "advice.advice_view",
-    "Chart": "charts.chart_view",
-    "DecksFormula": "formulas.formula_view",
-    "Explanation": "explanations.explanation_view",
-    "Grade": "grades.grade_view",
-    "HandRemoval": "removals.removal_view",
-    "PayoutFormula": "formulas.formula_view",
-    "Removal": "removals.removal_view",
-    "Report": "reports.report_view",
-    "Session": "sessions.session_view",
-    "Simulation": "simulations.summary_view",
-    "Solution": "solutions.solution_view",
-    "Solutions": "solutions.solutions_view",
-    "Sweep": "sweeps.sweep_view",
-    "Verification": "verifications.verification_view",
-}
-
-
-def view_of(result: Any) -> View:
-    kind = type(result)
-    if isinstance(result, Game):
-        from analyzer.render.views.games import game_view
-
-        return game_view(result, result.shoe)
-    if kind.__name__ not in _VIEWS or not kind.__module__.startswith("analyzer."):
-        raise OutputError(f"A {kind.__name__} cannot be saved. Give a result of solve, chart, explain or the like.")
-    module, _, function = _VIEWS[kind.__name__].partition(".")
-    view: View = getattr(import_module(f"{__package__}.views.{module}"), function)(result)
-    return view
 
 
 def save(result: object, path: str | os.PathLike[str], format: str | None = None) -> None:
@@ -53,3 +23,110 @@ def notebook_html(result: object) -> str:
     from analyzer.render.formats.html import to_fragment
 
     return to_fragment(view_of(result).page())
+
+
+def view_of(result: Any) -> View:
+    for find in (_solver_view, _strategy_view, _study_view, _checking_view, _other_view):
+        if view := find(result):
+            return view
+    raise OutputError(f"A {type(result).__name__} cannot be saved. Give a result of solve, chart, explain or the like.")
+
+
+def _class_name(result: object) -> str:
+    """Nothing, for a class that is not ours."""
+    kind = type(result)
+    return kind.__name__ if kind.__module__.startswith("analyzer.") else ""
+
+
+def _solver_view(result: Any) -> View | None:
+    match _class_name(result):
+        case "Solution":
+            from analyzer.render.views.solutions import solution_view
+
+            return solution_view(result)
+        case "Solutions":
+            from analyzer.render.views.solutions import solutions_view
+
+            return solutions_view(result)
+        case "Round":
+            from analyzer.render.views.solutions import round_view
+
+            return round_view(result)
+        case "Advice":
+            from analyzer.render.views.advice import advice_view
+
+            return advice_view(result)
+    return None
+
+
+def _strategy_view(result: Any) -> View | None:
+    match _class_name(result):
+        case "Chart":
+            from analyzer.render.views.charts import chart_view
+
+            return chart_view(result)
+        case "Grade":
+            from analyzer.render.views.grades import grade_view
+
+            return grade_view(result)
+    return None
+
+
+def _study_view(result: Any) -> View | None:
+    match _class_name(result):
+        case "Explanation":
+            from analyzer.render.views.explanations import explanation_view
+
+            return explanation_view(result)
+        case "DecksFormula" | "PayoutFormula":
+            from analyzer.render.views.formulas import formula_view
+
+            return formula_view(result)
+        case "Removal" | "HandRemoval":
+            from analyzer.render.views.removals import removal_view
+
+            return removal_view(result)
+        case "Report":
+            from analyzer.render.views.reports import report_view
+
+            return report_view(result)
+        case "Session":
+            from analyzer.render.views.sessions import session_view
+
+            return session_view(result)
+        case "Sweep":
+            from analyzer.render.views.sweeps import sweep_view
+
+            return sweep_view(result)
+    return None
+
+
+def _checking_view(result: Any) -> View | None:
+    if _class_name(result) == "Simulation":
+        from analyzer.render.views.simulations import summary_view
+
+        return summary_view(result)
+    if _class_name(result) == "Verification":
+        from analyzer.render.views.verifications import verification_view
+
+        return verification_view(result)
+    if isinstance(result, list) and all(_class_name(each) == "Vector" for each in result):
+        from analyzer.render.views.simulations import vectors_view
+
+        return vectors_view(result)
+    return None
+
+
+def _other_view(result: Any) -> View | None:
+    """A game, the list of games, or the array that `solve_many` gives."""
+    from analyzer.render.views.games import catalogue_view, game_view
+
+    if isinstance(result, Game):
+        return game_view(result, result.shoe)
+    if isinstance(result, list) and all(isinstance(each, Game) for each in result):
+        return catalogue_view(result)
+    if type(result).__name__ == "ndarray" and result.ndim == 1 and result.dtype.kind == "f":
+        from analyzer.render.views.solutions import values_view
+
+        return values_view(result.tolist())
+    return None

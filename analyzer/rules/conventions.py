@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from analyzer.cards.card import Card
 from analyzer.rules.bet import Bet
-from analyzer.rules.roles import LineRole
+from analyzer.rules.roles import ActionRole, LineRole
 from analyzer.rules.steps import Pay
 
 #: The places in a game's `sides`.
@@ -48,6 +48,8 @@ class Conventions(Generic[G]):
     restricted_moves: Sequence[str] = ()
     #: What a chart's rows and columns stand for.
     chart_axes = ("", "")
+    #: What the letters of `references` tell a hand to do, which gives them their colours.
+    reference_letters: Mapping[str, ActionRole] = {"D": ActionRole.HIT, "S": ActionRole.STAND}
     #: Who can win a round: the player, the house, and neither.
     sides = ("player", "dealer", "push")
 

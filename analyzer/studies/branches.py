@@ -28,7 +28,8 @@ class Chance(NamedTuple):
         return Fraction(self.ways * top, self.among * bottom)
 
     def __str__(self) -> str:
-        return " x ".join(f"{top}/{bottom}" for top, bottom in filter(None, (self[:2], self.not_face_down)))
+        factors = filter(None, [(self.ways, self.among), self.not_face_down])
+        return " x ".join(f"{top}/{bottom}" for top, bottom in factors)
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import StudyError
+from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_DEPTH
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
 from analyzer.solver.advice import Advice, advise, evaluate_position, waiting_action
+from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.solution import Solution, evaluation_of, solve
 from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, START, Branch, as_graph
 from analyzer.studies.working import FinalHand, Place, Working
 from analyzer.table.cursor import Trail
+from analyzer.table.position import Position
 from analyzer.table.states import PLAYER, Decision
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 _SMALL_TREE = 24
 
 
-class Stakes(NamedTuple):
+class WinsAndLosses(NamedTuple):
     """What the winning hands bring in on average, and what the losing hands cost. Their difference is the value."""
 
     won: Number
@@ -48,7 +50,7 @@ class Explanation(Displayed):
     #: By the actions after which the house plays at once (none, for a whole bet): how it can end.
     final_hands: Mapping[tuple[str, ...], tuple[FinalHand, ...]]
     #: By action; for a whole bet, by its name.
-    stakes: Mapping[str, Stakes]
+    stakes: Mapping[str, WinsAndLosses]
     exact: bool
 
     @cached_property
@@ -69,18 +71,22 @@ def explain(
 ) -> Explanation:
     """Why a situation (given as for `hand`) or, with no cards, a whole bet is worth what it is, `depth` cards deep."""
     shoe = shoe_for(game, shoe)
-    cards_deep = None if depth is None else whole_number("value of --depth", depth, 1, MOST_DEPTH)
+    cards_deep = None if depth is None else whole_number(f"value of {argument('depth')}", depth, 1, MOST_DEPTH)
     if not after and all(held is None for held in cards.values()):
         return _explain_bet(solve(game, shoe, bet=bet, exact=exact), cards_deep)
     if game.bet(bet) is not game.bet():
         raise StudyError(
-            f"A situation belongs to the bet {game.bet().name}. Leave out --bet, or the cards; --seen takes cards "
-            "out of the shoe."
+            f"A situation belongs to the bet {game.bet().name}. Leave out {argument('bet')}, or the cards; "
+            f"{argument('Shoe.without', '--seen')} takes cards out of the shoe."
         )
     evaluation, at = evaluate_position(game, shoe, cards, after, exact)
+    return _explain_situation(game, shoe, evaluation, at, cards_deep or 1)
+
+
+def _explain_situation(game: Game, shoe: Shoe, evaluation: Evaluation, at: Position, depth: int) -> Explanation:
     advice, working = advise(game, shoe, evaluation, at), Working(game, evaluation)
     place = Place(evaluation, at.trail)
-    root = _situation_tree(working, place, advice, cards_deep or 1)
+    root = _situation_tree(working, place, advice, depth)
     insurance = None
     for cursor in at.offers:
         offer = cursor.table.decision(cursor.state)
@@ -94,8 +100,19 @@ def explain(
     children = (
         dict(zip(state.actions, state.next, strict=True)) if isinstance(state, Decision) else {stand: place.state}
     )
-    stakes = {action: _stakes(place.at(child)) for action, child in children.items()}
-    return Explanation(game, shoe, advice, None, cards_deep or 1, root, insurance, finals, stakes, advice.exact)
+    stakes = {action: _wins_and_losses(place.at(child)) for action, child in children.items()}
+    return Explanation(
+        game=game,
+        shoe=shoe,
+        advice=advice,
+        solution=None,
+        depth=depth,
+        root=root,
+        insurance=insurance,
+        final_hands=finals,
+        stakes=stakes,
+        exact=advice.exact,
+    )
 
 
 def explain_wager(working: Working, place: Place, name: str) -> Branch:
@@ -134,11 +151,20 @@ def _explain_bet(solution: Solution, depth: int | None) -> Explanation:
             break
         root, deep = working.tree(start, place, deep + 1), deep + 1
     hands = working.final_hands(place)
-    finals = {(): hands} if any(hand.name != hand.settlement for hand in hands) else {}
-    stakes = {solution.bet: _stakes(place)}
-    return Explanation(solution.game, solution.shoe, None, solution, deep, root, None, finals, stakes, solution.exact)  # type: ignore[arg-type]
+    return Explanation(
+        game=solution.game,
+        shoe=solution.shoe,
+        advice=None,
+        solution=solution,
+        depth=deep,
+        root=root,
+        insurance=None,
+        final_hands={(): hands} if any(hand.name != hand.settlement for hand in hands) else {},
+        stakes={solution.bet: _wins_and_losses(place)},
+        exact=solution.exact,
+    )
 
 
-def _stakes(place: Place) -> Stakes:
+def _wins_and_losses(place: Place) -> WinsAndLosses:
     hands, nets = place.evaluation.settlements(place.node, place.mass), place.evaluation.model.nets
-    return Stakes(hands @ [max(net, 0) for net in nets], hands @ [max(-net, 0) for net in nets])
+    return WinsAndLosses(hands @ [max(net, 0) for net in nets], hands @ [max(-net, 0) for net in nets])

@@ -5,14 +5,15 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import RuleError, StudyError, suggestion
+from analyzer.errors import RuleError, StudyError, argument, suggestion
 from analyzer.limits import MOST_FORMULA_WORK, MOST_PAYOUT, MOST_TERMS
 from analyzer.rules.bet import Bet, line_key, plain_name
 from analyzer.rules.game import Game, shoe_for
@@ -39,9 +40,14 @@ class Formula(Displayed):
 
     game: Game
     shoe: Shoe
-    bet: Bet
+    #: A bet holds its rules, which need not pickle. Its name does.
+    bet_name: str
     variable: Any
     expression: Any
+
+    @property
+    def bet(self) -> Bet:
+        return self.game.bet(self.bet_name)
 
     @cached_property
     def latex(self) -> str:
@@ -95,20 +101,30 @@ def formula(
     """`variable` is "decks", a payout option or a line of the paytable. For a payout, `edge` is the edge sought."""
     shoe = shoe_for(game, shoe)
     if plain_name(str(variable)) not in (DECKS, "n"):
-        return _in_payout(game, shoe, bet, str(variable), _read_edge(edge), strategy)
+        return _in_payout(game, shoe, bet, variable=str(variable), edge=_read_edge(edge), strategy=strategy)
     if edge is not None:
-        raise StudyError("--edge finds a payout. Name one with --in, such as --in tie_pays.")
-    return _in_decks(game, shoe, game.bet(bet), whole_number("value of --terms", terms, 1, MOST_TERMS), strategy)
+        example = argument('variable="tie_pays"', "--in tie_pays")
+        raise StudyError(f"{argument('edge')} finds a payout. Name one with {_variable_argument()}, such as {example}.")
+    chosen = game.bet(bet)
+    return _in_decks(game, shoe, chosen, whole_number(f"value of {argument('terms')}", terms, 1, MOST_TERMS), strategy)
+
+
+def _variable_argument() -> str:
+    return argument("variable=", "--in")
 
 
 def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy | None) -> DecksFormula:
     """Under a fixed strategy the value is P(n) / (52n)(52n - 1)..., with a factor and a degree for each card."""
     if shoe.deck_count is None:
-        raise StudyError("A formula in the number of decks needs whole decks. Use --decks and --seen, not --shoe.")
+        way_out = argument("Shoe.decks and Shoe.without, not Shoe.from_counts", "--decks and --seen, not --shoe")
+        raise StudyError(f"A formula in the number of decks needs whole decks. Use {way_out}.")
     model = model_of(game, bet.name)
     cells, depth = Cells(model.graph), model.graph.nodes.depth
     if depth * len(model.graph.nodes.state) > MOST_FORMULA_WORK:
-        raise StudyError("The bet's formula is too large. Take a smaller bet with --bet, or simpler play with --rule.")
+        raise StudyError(
+            f"The bet's formula is too large. Take a smaller bet with {argument('bet')}, or simpler play with "
+            f"{argument('Game.with_rules', '--rule')}."
+        )
     played, choices = None, None
     if cells.states:
         if bet is not game.bet():
@@ -125,21 +141,21 @@ def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy |
     )
 
     def numerator_at(decks: int) -> Fraction:
-        scales = Scales(model.counts(Shoe.decks(decks).without(shoe.seen)), False, True)
+        scales = Scales(model.counts(Shoe.decks(decks).without(shoe.seen)), infinite=False, exact=True)
         return Fraction(Evaluation(model, scales, choices).value(model.graph.root)) * int(denominator.eval(decks))
 
     first = FIRST_DECKS + len(shoe.seen)
     numerator = _interpolate(n, first, [numerator_at(first + step) for step in range(depth + 1)])
     numerator, denominator = numerator.cancel(denominator, include=True)
     return DecksFormula(
-        game,
-        shoe,
-        bet,
-        n,
-        _tidy(numerator, denominator),
-        _series(numerator, denominator, terms),
-        played,
-        strategy is None,
+        game=game,
+        shoe=shoe,
+        bet_name=bet.name,
+        variable=n,
+        expression=_tidy(numerator, denominator),
+        series=_series(numerator, denominator, terms),
+        chart=played,
+        own_chart=strategy is None,
     )
 
 
@@ -149,7 +165,7 @@ def _interpolate(n: Any, first: int, values: list[Fraction]) -> Any:
     for order in range(len(values)):
         polynomial += basis * sympy.Rational(values[0])
         basis *= sympy.Poly((n - first - order) / (order + 1), n)
-        values = [later - earlier for earlier, later in zip(values, values[1:], strict=False)]  # noqa: RUF007
+        values = [later - earlier for earlier, later in pairwise(values)]
     return polynomial
 
 
@@ -175,41 +191,64 @@ def _series(numerator: Any, denominator: Any, terms: int) -> tuple[Fraction, ...
 def _read_edge(edge: object) -> Fraction:
     share = parse_fraction(0 if edge is None else edge)
     if share is None or not -1 < share < 1:
-        raise StudyError(f"The edge cannot be '{edge}'. Give a share of the first bet, like --edge 0.02 or --edge 2%.")
+        examples = argument('edge=0.02 or edge="2%"', "--edge 0.02 or --edge 2%")
+        raise StudyError(f"The edge cannot be '{edge}'. Give a share of the first bet, like {examples}.")
     return share
 
 
-def _in_payout(
-    game: Game, shoe: Shoe, bet_name: str | None, variable: str, edge: Fraction, strategy: Strategy | None
-) -> PayoutFormula:
-    bet, rule, present, bounds = _find_payout(game, bet_name, variable)
-    played = solve(game, shoe, bet=bet.name, strategy=strategy)
-    constant, slope = _line(played, rule)
-    decides = bool(Cells(evaluation_of(played).graph).states)
-    name = re.sub(r"\W", "_", rule)
-    x = sympy.Symbol("x" if "." in rule or keyword.iskeyword(name) or hasattr(sympy, name) else name)
-    expression = sympy.Rational(constant) + sympy.Rational(slope) * x
+class _Payout(NamedTuple):
+    bet: Bet
+    #: The option, or BET.LINE.
+    rule: str
+    present: Fraction
+    least: Fraction
+    most: Fraction
 
-    # Each strategy's value is a straight line, and the best of them is convex, so Newton's method ends.
-    solution, payout, tried = played, present, {present}
-    for _ in range(_MOST_NEWTON_STEPS):
-        if solution.ev == -edge:
-            break
-        constant, slope = _line(solution, rule)
-        wanted = [(-edge - constant) / slope] if slope else bounds
-        fresh = [each for each in (min(max(each, bounds[0]), bounds[1]) for each in wanted) if each not in tried]
-        if not fresh:
-            break
-        tried.add(payout := fresh[0])
-        solution = solve(game.with_rules(**{rule: payout}), shoe, bet=bet.name, strategy=strategy)
-    found = payout if solution.ev == -edge else None
+
+def _in_payout(
+    game: Game, shoe: Shoe, bet_name: str | None, *, variable: str, edge: Fraction, strategy: Strategy | None
+) -> PayoutFormula:
+    payout = _find_payout(game, bet_name, variable)
+    played = solve(game, shoe, bet=payout.bet.name, strategy=strategy)
+    constant, slope = _line(played, payout.rule)
+    decides = bool(Cells(evaluation_of(played).graph).states)
+    name = re.sub(r"\W", "_", payout.rule)
+    x = sympy.Symbol("x" if "." in payout.rule or keyword.iskeyword(name) or hasattr(sympy, name) else name)
     return PayoutFormula(
-        game, shoe, bet, x, expression, rule, present, edge, found, decides, decides and strategy is None
+        game=game,
+        shoe=shoe,
+        bet_name=payout.bet.name,
+        variable=x,
+        expression=sympy.Rational(constant) + sympy.Rational(slope) * x,
+        rule=payout.rule,
+        present=payout.present,
+        edge=edge,
+        payout=_amount_for(edge, payout, played, strategy),
+        has_decisions=decides,
+        reoptimised=decides and strategy is None,
     )
 
 
-def _find_payout(game: Game, bet_name: str | None, variable: str) -> tuple[Bet, str, Fraction, list[Fraction]]:
-    """The bet, the rule, its present value, and the least and the most that it may be."""
+def _amount_for(edge: Fraction, payout: _Payout, present: Solution, strategy: Strategy | None) -> Fraction | None:
+    """Each strategy's value is a straight line, and the best of them is convex, so Newton's method ends, exactly."""
+    solution, amount, tried = present, payout.present, {payout.present}
+    for _ in range(_MOST_NEWTON_STEPS):
+        if solution.ev == -edge:
+            break
+        constant, slope = _line(solution, payout.rule)
+        wanted = [(-edge - constant) / slope] if slope else [payout.least, payout.most]
+        allowed = (min(max(each, payout.least), payout.most) for each in wanted)
+        untried = [each for each in allowed if each not in tried]
+        if not untried:
+            break
+        amount = untried[0]
+        tried.add(amount)
+        game = present.game.with_rules(**{payout.rule: amount})
+        solution = solve(game, present.shoe, bet=payout.bet.name, strategy=strategy)
+    return amount if solution.ev == -edge else None
+
+
+def _find_payout(game: Game, bet_name: str | None, variable: str) -> _Payout:
     amounts = {name: option for name, option in game.options().items() if isinstance(option, Amount)}
     rule = next((name for name in amounts if plain_name(name) == plain_name(variable)), None)
     if rule is None:
@@ -220,19 +259,22 @@ def _find_payout(game: Game, bet_name: str | None, variable: str) -> tuple[Bet, 
         except RuleError:
             known = suggestion(variable, [DECKS, *amounts, *bet.paytable])
             raise RuleError(
-                f"--in takes decks, a payout option or a line of the bet, not {variable!r}. {known}"
+                f"{_variable_argument()} takes decks, a payout option or a line of the bet, not {variable!r}. {known}"
             ) from None
         # The value is found at these two payouts, so the line is its option only if it is that at both.
-        rule = max((game.read_rule(line_key(bet.name, line), payout)[0] for payout in (0, 1)), key=is_payout)
+        rules = [game.read_rule(line_key(bet.name, line), payout)[0] for payout in (0, 1)]
+        rule = next(filter(is_payout, rules), rules[0])
         if rule not in amounts:
-            return bet, rule, Fraction(bet.paytable[line]), [Fraction(-1), Fraction(MOST_PAYOUT)]
+            return _Payout(bet, rule, Fraction(bet.paytable[line]), least=Fraction(-1), most=Fraction(MOST_PAYOUT))
         bet_name = bet.name
     at_0, at_1 = (game.with_rules(**{rule: payout}) for payout in (0, 1))
     candidates = game.chosen_bets(bet_name or "all")
     paying = [bet for bet in candidates if at_0.bet(bet.name).paytable != at_1.bet(bet.name).paytable]
     if not paying:
-        raise StudyError(f"{rule} changes nothing that {candidates[0].title} pays. Name another payout, or --bet.")
-    return paying[0], rule, game.rules[rule], [Fraction(0), Fraction(amounts[rule].most)]
+        raise StudyError(
+            f"{rule} changes nothing that {candidates[0].title} pays. Name another payout, or {argument('bet')}."
+        )
+    return _Payout(paying[0], rule, game.rules[rule], least=Fraction(0), most=Fraction(amounts[rule].most))
 
 
 def _line(solution: Solution, rule: str) -> tuple[Fraction, Fraction]:
@@ -246,7 +288,9 @@ def _line(solution: Solution, rule: str) -> tuple[Fraction, Fraction]:
     most = getattr(solution.game.options().get(rule), "most", 1)
     zero, some, more = (value_at(Fraction(step * most, 7)) for step in range(3))
     if more - some != some - zero:
-        raise StudyError(f"The paytable is not a straight line in {rule}. Name one of its lines with --in instead.")
+        raise StudyError(
+            f"The paytable is not a straight line in {rule}. Name one of its lines with {_variable_argument()} instead."
+        )
     return zero, (some - zero) / Fraction(most, 7)
 
 

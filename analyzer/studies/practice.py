@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -54,34 +54,52 @@ def exercises(chart: Chart) -> list[Exercise]:
         return [_choice_of_bet(chart)]
     played, optimal = evaluations_of(chart)
     evaluation = optimal.in_floats()
-    table, routes, working = evaluation.graph.table, Routes(evaluation), Working(chart.game, evaluation)
+    routes, working = Routes(evaluation), Working(chart.game, evaluation)
     found, ends = [], list[tuple[int, Fraction]]()
     for cell, node, frequency in _commonest(chart, played, routes):
         place = Place(evaluation, routes.to(node))
-        decision = table.decision(place.state)
-        if decision.wager is not None:
-            wager = place.at(decision.wager)
-            choices = [
-                Choice((DECLINE,), 0, None, ()),
-                Choice(decision.moves[1:], 0, explain_wager(working, wager, ""), ()),
-            ]
-            ends.append((wager.node, place.mass))
-        else:
-            tree, choices = dict(working.tree(Branch(START, "", "", 0), place, 1).choices()), []
-            for actions, end in working.choices(place):
-                charted = _follows(played, node, actions)
-                choices.append(Choice(_moves(place, actions), 0, tree.get(actions), working.final_hands(end), charted))
-                ends.append((end.node, place.mass))
-        sought = place.cursor.peeked.sought if place.cursor.peeked else ""
-        offered = decision.actions[1] if decision.offer and decision.wager is None else ""
-        found.append(Exercise(cell, place.trail.cards, place.trail.actions, frequency, sought, tuple(choices), offered))
+        decision = place.cursor.table.decision(place.state)
+        choices = list(_unvalued_choices(working, place, played, node))
+        ends += [(end, place.mass) for _, end in choices if end is not None]
+        exercise = Exercise(
+            cell=cell,
+            cards=place.trail.cards,
+            after=place.trail.actions,
+            frequency=frequency,
+            peeked=place.cursor.peeked.sought if place.cursor.peeked else "",
+            choices=(),
+            offered=decision.actions[1] if decision.offer and decision.wager is None else "",
+        )
+        found.append((exercise, choices))
+    # Exact values are far cheaper all together than one at a time.
     values, zero = _values(optimal, ends), optimal.scales.number(0)
 
-    def valued(choice: Choice) -> Choice:
-        declines_wager = choice.working is None and choice.moves == (DECLINE,)
-        return choice._replace(value=zero if declines_wager else next(values))
+    def valued(choice: Choice, end: int | None) -> Choice:
+        return choice._replace(value=zero if end is None else next(values))
 
-    return [exercise._replace(choices=tuple(map(valued, exercise.choices))) for exercise in found]
+    return [exercise._replace(choices=tuple(starmap(valued, choices))) for exercise, choices in found]
+
+
+def _unvalued_choices(
+    working: Working, place: Place, played: Evaluation, node: int
+) -> Iterator[tuple[Choice, int | None]]:
+    """Each with the node that it is worth. Declining a side wager has none, and adds nothing."""
+    decision = place.cursor.table.decision(place.state)
+    if decision.wager is not None:
+        wager = place.at(decision.wager)
+        yield Choice((DECLINE,), value=0, working=None, final_hands=()), None
+        yield Choice(decision.moves[1:], value=0, working=explain_wager(working, wager, ""), final_hands=()), wager.node
+        return
+    tree = dict(working.tree(Branch(START, "", "", 0), place, 1).choices())
+    for actions, end in working.choices(place):
+        choice = Choice(
+            moves=_moves(place, actions),
+            value=0,
+            working=tree.get(actions),
+            final_hands=working.final_hands(end),
+            charted=_follows(played, node, actions),
+        )
+        yield choice, end.node
 
 
 def _choice_of_bet(chart: Chart) -> Exercise:
@@ -89,8 +107,9 @@ def _choice_of_bet(chart: Chart) -> Exercise:
     for bet in chart.bets:
         explanation = explain(chart.game, chart.shoe, bet=bet.bet, depth=1, exact=False)
         choices.append(Choice((bet.title,), bet.ev, explanation.root, explanation.final_hands.get((), ())))
+    choices.sort(key=lambda each: each.moves)
     return Exercise(
-        Situation("Which bet?", "", ""), {}, (), 1.0, "", tuple(sorted(choices, key=lambda each: each.moves))
+        Situation("Which bet?", "", ""), cards={}, after=(), frequency=1.0, peeked="", choices=tuple(choices)
     )
 
 
@@ -112,7 +131,7 @@ def _commonest(chart: Chart, played: Evaluation, routes: Routes) -> Iterator[tup
     paths = np.zeros(len(nodes.state))
     paths[graph.root] = 1
     count_paths(nodes, played.choices, paths, STRAY)
-    weights = np.maximum(paths, STRAY**4) * played.weights[nodes.multiset] * (routes.parent >= 0)
+    weights = np.where(routes.parent >= 0, np.maximum(paths, STRAY**4) * played.weights[nodes.multiset], 0.0)
     # A decision that follows another at once is part of that one's choices. After an offer it stands alone.
     sequels = {sequel for (state, _), sequel in cells.sequels.items() if not graph.table.decision(state).offer}
     for cell in chart.cells:
@@ -144,6 +163,6 @@ def _moves(place: Place, actions: tuple[str, ...]) -> tuple[str, ...]:
     for action in actions:
         decision = cursor.table.decision(cursor.state)
         edge = decision.actions.index(action)
-        moves.append(f"no {decision.actions[1]}" if decision.offer and not edge else decision.moves[edge])
+        moves.append(f"no {decision.actions[1]}" if decision.offer and edge == 0 else decision.moves[edge])
         cursor = cursor.follow(edge).to
     return tuple(moves)

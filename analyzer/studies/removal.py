@@ -1,16 +1,17 @@
 """What taking cards out of the shoe does to a bet, or to the best action in a situation."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import NamedTuple
 
 from analyzer.cards.card import Card, Kinds
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import HandError, ShoeError, StudyError
+from analyzer.errors import HandError, ShoeError, StudyError, argument
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice, hand
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import model_of
@@ -20,6 +21,8 @@ from analyzer.studies.counting import Tags, correlation, read_tags
 
 #: A card's copies are taken out in this many even steps, and the first step that changes the play is then halved.
 STEPS = 12
+#: The key of the side wager among an action's effects. It is the role's name, whatever the game calls the wager.
+WAGER = ActionRole.INSURANCE.value
 
 
 class BetRemoval(NamedTuple):
@@ -78,13 +81,15 @@ def removal(
     shoe = shoe_for(game, shoe)
     if after or any(held is not None for held in cards.values()):
         if tags is not None or game.bet(bet) is not game.bet():
-            raise StudyError("--tags and --bet are for whole bets. Leave them out, or leave out the cards.")
+            raise StudyError(
+                f"{argument('tags')} and {argument('bet')} are for whole bets. Leave them out, or leave out the cards."
+            )
         advice = hand(game, shoe, after=after, exact=exact, **cards)
         return HandRemoval(advice, {card: _in_situation(advice, card) for card in game.bet().kinds.cards})
     system = None if tags is None else read_tags(tags)
     solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact)
     bets = {name: _on_bet(solution, system) for name, solution in solutions.items()}
-    return Removal(game, shoe, bets, left_out, system, bool(exact))
+    return Removal(game, shoe, bets=bets, left_out=left_out, tags=system, exact=bool(exact))
 
 
 def _less(shoe: Shoe, kinds: Kinds, card: Card, copies: int) -> Shoe:
@@ -108,49 +113,73 @@ def _on_bet(solution: Solution, tags: Tags | None) -> BetRemoval:
     return BetRemoval(solution, effects, correlation(tags, effects, kinds, shoe) if tags else None)
 
 
-def _in_situation(now: Advice, card: Card) -> CardRemoval:
-    game, shoe, kinds = now.game, now.shoe, now.game.bet().kinds
-    showing = [each for held in now.cards.values() for each in held]
-    left = 0 if shoe.infinite else int(model_of(game).counts(shoe.without(showing))[kinds.index(card)])
+class _Thinned:
+    """One situation, with more and more copies of one card out of its shoe."""
 
-    @cache
-    def advice(removed: int, exact: bool = False) -> Advice | None:
-        try:
-            return hand(game, _less(shoe, kinds, card, removed), after=now.after, exact=exact, **now.cards)
-        except (ShoeError, HandError):
-            return None
+    def __init__(self, now: Advice, card: Card) -> None:
+        self._now, self._card, self._kinds = now, card, now.game.bet().kinds
+        self._known: dict[tuple[int, bool], Advice | None] = {}
+        #: The copies that can be taken out.
+        self.left = 0
+        if not now.shoe.infinite:
+            showing = [each for held in now.cards.values() for each in held]
+            self.left = int(model_of(now.game).counts(now.shoe.without(showing))[self._kinds.index(card)])
+        even_steps = {math.ceil(self.left * step / STEPS) for step in range(STEPS + 1)}
+        self.steps = [removed for removed in sorted(even_steps) if self.advice(removed)]
 
-    steps = [removed for removed in sorted({-(-left * step // STEPS) for step in range(STEPS + 1)}) if advice(removed)]
+    def advice(self, removed: int, exact: bool = False) -> Advice | None:
+        """None where the situation can no longer arise, or be played out."""
+        now, key = self._now, (removed, exact)
+        if key not in self._known:
+            try:
+                shoe = _less(now.shoe, self._kinds, self._card, removed)
+                self._known[key] = hand(now.game, shoe, after=now.after, exact=exact, **now.cards)
+            except (ShoeError, HandError):
+                self._known[key] = None
+        return self._known[key]
 
-    def first_change(aspect: int) -> Change | None:
+    def first_change(self, verdict: Callable[[Advice], object]) -> Change | None:
+        now = self._now
+
         def differs(removed: int, exact: bool = False) -> bool:
-            other = advice(removed, exact)
-            return other is not None and _play(other)[aspect] != _play(now)[aspect]
+            other = self.advice(removed, exact)
+            return other is not None and verdict(other) != verdict(now)
 
-        high = next(filter(differs, steps[1:]), None)
+        high = next(filter(differs, self.steps[1:]), None)
         if high is None:
             return None
-        low = steps[steps.index(high) - 1]
+        low = self.steps[self.steps.index(high) - 1]
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (low, middle) if differs(middle) else (middle, high)
         # Floats may have put a tie on the wrong side.
-        found = next((each for each in (high - 1, high, high + 1) if each and differs(each, now.exact)), None)
-        changed = found and advice(found, now.exact)
-        return Change(found, replace(changed, shoe=shoe.without([card] * found))) if found and changed else None
-
-    one_less = advice(1, now.exact) if left or shoe.infinite else None
-    effects = {name: value - _values(now)[name] for name, value in _values(one_less).items()} if one_less else None
-    leads = {removed: _lead(each, now.best) for removed in steps if (each := advice(removed)) and len(now.actions) > 1}
-    return CardRemoval(left, effects, first_change(0), first_change(1), leads)
+        for removed in (high - 1, high, high + 1):
+            if removed and differs(removed, now.exact) and (changed := self.advice(removed, now.exact)):
+                return Change(removed, replace(changed, shoe=now.shoe.without([self._card] * removed)))
+        return None
 
 
-def _play(advice: Advice) -> tuple[str, bool]:
-    return advice.best, advice.insurance is not None and advice.insurance > (0 if advice.exact else TIE)
+def _in_situation(now: Advice, card: Card) -> CardRemoval:
+    thinned, effects, leads = _Thinned(now, card), None, {}
+    if (thinned.left or now.shoe.infinite) and (one_less := thinned.advice(1, now.exact)):
+        effects = {name: value - _values(now)[name] for name, value in _values(one_less).items()}
+    if len(now.actions) > 1:
+        leads = {removed: _lead(each, now.best) for removed in thinned.steps if (each := thinned.advice(removed))}
+    return CardRemoval(
+        left=thinned.left,
+        effects=effects,
+        best_changes=thinned.first_change(lambda advice: advice.best),
+        insurance_changes=thinned.first_change(_takes_wager),
+        leads=leads,
+    )
+
+
+def _takes_wager(advice: Advice) -> bool:
+    return advice.insurance is not None and advice.insurance > (0 if advice.exact else TIE)
 
 
 def _values(advice: Advice) -> dict[str, Number]:
-    wager = {} if advice.insurance is None else {"insurance": advice.insurance}
+    wager = {} if advice.insurance is None else {WAGER: advice.insurance}
     return {**advice.actions, **(advice.before_peek or {}), **wager}
 
 

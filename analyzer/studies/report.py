@@ -64,7 +64,10 @@ def report(game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exac
     shoe = shoe_for(game, shoe)
     solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact)
     bets = {name: BetReport(each, _deals(each), tuple(_bands(each))) for name, each in solutions.items()}
-    return Report(game, shoe, bets, left_out, tuple(_other_readings(game, shoe, exact)), chart(game, shoe, exact=exact))
+    readings = tuple(_other_readings(game, shoe, exact))
+    return Report(
+        game, shoe, bets=bets, left_out=left_out, other_readings=readings, chart=chart(game, shoe, exact=exact)
+    )
 
 
 def _bands(solution: Solution) -> Iterator[Band]:
@@ -83,7 +86,8 @@ def _deals(solution: Solution) -> Deals | None:
     shoe, deals = solution.game.bet(solution.bet).dealt_from(solution.shoe), Deals(0, 1)
     size = 52 if shoe.infinite else int(shoe.size)
     while deals.orders % needed:
-        deals = Deals(deals.cards + 1, deals.orders * (size - deals.cards * (not shoe.infinite)))
+        left = size if shoe.infinite else size - deals.cards
+        deals = Deals(deals.cards + 1, deals.orders * left)
     return deals
 
 

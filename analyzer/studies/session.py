@@ -1,16 +1,18 @@
 """Where a player stands after many rounds of one bet."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import StudyError
+from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_ROUNDS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
@@ -64,6 +66,19 @@ class Session(Displayed):
         return math.sqrt(self.rounds) * self.solution.in_floats().standard_deviation
 
 
+class _Figures(NamedTuple):
+    """Those of a `Session` that depend on its arithmetic."""
+
+    exact: bool
+    ahead: Number
+    even: Number
+    behind: Number
+    percentiles: Mapping[int, Fraction]
+    ruin: Number | None
+    outcomes: Outcomes
+    distribution: Mapping[Fraction, Fraction] | None
+
+
 def session(
     game: Game,
     rounds: int | str,
@@ -75,45 +90,76 @@ def session(
     exact: bool = True,
 ) -> Session:
     """The result of `rounds` rounds: in fractions if the session is short, else in floats."""
-    shoe, count = shoe_for(game, shoe), whole_number("value of --rounds", rounds, 1, MOST_SESSION_ROUNDS)
-    money = None if bankroll is None else parse_fraction(bankroll)
-    if bankroll is not None and (money is None or money <= 0):
-        raise StudyError(f"The bankroll cannot be '{bankroll}'. Give it in first bets, above 0, like --bankroll 50.")
+    shoe = shoe_for(game, shoe)
+    count = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_SESSION_ROUNDS)
+    money = _read_bankroll(bankroll)
     solution = solve(game, shoe, bet=bet, exact=exact, strategy=strategy)
-    perfect = strategy is None
     one_round = (solution.in_floats() if solution.resplits else solution).distribution
     scale = math.lcm(*(net.denominator for net in one_round))
     unit = Fraction(math.gcd(*(int(net * scale) for net in one_round)) or 1, scale)
     steps = {int(net / unit): chance for net, chance in one_round.items()}
     height = None if money is None else math.ceil(money / unit)
-
     if _is_short(steps, count):
-        fractions = {step: Fraction(chance) for step, chance in steps.items()}
-        sums = exact_sum(fractions, count)
-        ahead, even, behind = (
-            sum((p for s, p in sums.items() if _sign(s) == sign), Fraction(0)) for sign in (1, 0, -1)
-        )
-        ruin = height and 1 - sum(exact_sum(fractions, count, -height).values(), Fraction(0))
-        distribution = {total * unit: chance for total, chance in sums.items()}
-        outcomes = Outcomes(np.array(list(distribution), float), np.array(list(sums.values()), float))
-        totals, cumulative = list(distribution), np.cumsum(np.array(list(sums.values()), object))
-        percentiles = {percent: totals[int(np.argmax(cumulative >= Fraction(percent, 100)))] for percent in PERCENTILES}
-        return Session(
-            solution, count, True, ahead, even, behind, percentiles, money, ruin, outcomes, distribution, perfect
-        )
+        figures = _exact_figures(steps, count, unit, height)
+    else:
+        figures = _float_figures(_walk_of(solution, steps, count, unit), count, unit, height)
+    return Session(solution=solution, rounds=count, bankroll=money, perfect_play=strategy is None, **figures._asdict())
 
-    if max(map(abs, steps)) * count > 2**53:
-        raise StudyError("The payouts have too many digits for a session. Give rounder ones, or fewer --rounds.")
+
+def _read_bankroll(bankroll: object) -> Fraction | None:
+    if bankroll is None:
+        return None
+    money = parse_fraction(bankroll)
+    if money is None or money <= 0:
+        example = argument("bankroll=50", "--bankroll 50")
+        raise StudyError(f"The bankroll cannot be '{bankroll}'. Give it in first bets, above 0, like {example}.")
+    return money
+
+
+def _exact_figures(steps: Mapping[int, Number], rounds: int, unit: Fraction, height: int | None) -> _Figures:
+    """A step is so many of `unit`, and ruin is a fall of `height` of them."""
+    fractions, zero = {step: Fraction(chance) for step, chance in steps.items()}, Fraction(0)
+    distribution = {total * unit: chance for total, chance in exact_sum(fractions, rounds).items()}
+    nets, chances = list(distribution), list(distribution.values())
+    cumulative = list(accumulate(chances))
+    return _Figures(
+        exact=True,
+        ahead=sum((chance for net, chance in distribution.items() if net > 0), zero),
+        even=distribution.get(zero, zero),
+        behind=sum((chance for net, chance in distribution.items() if net < 0), zero),
+        percentiles={percent: nets[bisect_left(cumulative, Fraction(percent, 100))] for percent in PERCENTILES},
+        ruin=None if height is None else 1 - sum(exact_sum(fractions, rounds, ruin_at=-height).values(), zero),
+        outcomes=Outcomes(np.array(nets, float), np.array(chances, float)),
+        distribution=distribution,
+    )
+
+
+def _walk_of(solution: Solution, steps: Mapping[int, Number], rounds: int, unit: Fraction) -> Walk:
+    if max(map(abs, steps)) * rounds > 2**53:
+        raise StudyError(
+            f"The payouts have too many digits for a session. Give rounder ones, or fewer {argument('rounds')}."
+        )
     walk = Walk(np.array(list(steps)), np.array(list(steps.values()), float))
     if solution.resplits:  # The chances are partly simulated, but the mean is known, and a long session magnifies it.
-        walk = walk.tilted(float(solution.ev / unit))[0]
-    first, gap, chances = walk.sum(count)
+        walk, _, _ = walk.tilted(float(solution.ev / unit))
+    return walk
+
+
+def _float_figures(walk: Walk, rounds: int, unit: Fraction, height: int | None) -> _Figures:
+    first, gap, chances = walk.sum(rounds)
     places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12).tolist()
-    percentiles = {percent: (first + gap * at) * unit for percent, at in zip(PERCENTILES, places, strict=True)}
-    outcomes = Outcomes((first + gap * np.arange(len(chances), dtype=np.float64)) * float(unit), chances)
-    risk = None if height is None else Ruin(walk, count).chance(height)
-    risk = 0.0 if risk and risk < RUIN_PRECISION else risk
-    return Session(solution, count, False, *walk.signs(count), percentiles, money, risk, outcomes, None, perfect)
+    ruin = None if height is None else Ruin(walk, rounds).chance(height)
+    ahead, even, behind = walk.signs(rounds)
+    return _Figures(
+        exact=False,
+        ahead=ahead,
+        even=even,
+        behind=behind,
+        percentiles={percent: (first + gap * at) * unit for percent, at in zip(PERCENTILES, places, strict=True)},
+        ruin=0.0 if ruin and ruin < RUIN_PRECISION else ruin,
+        outcomes=Outcomes((first + gap * np.arange(len(chances), dtype=np.float64)) * float(unit), chances),
+        distribution=None,
+    )
 
 
 def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
@@ -123,7 +169,3 @@ def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
     gap = math.gcd(*(step - min(steps) for step in steps)) or 1
     sums = min(rounds * (max(steps) - min(steps)) // gap + 1, math.comb(rounds + len(steps) - 1, len(steps) - 1))
     return digits <= _MOST_DIGITS and rounds * sums * len(steps) <= 2 * _MOST_PRODUCTS
-
-
-def _sign(number: int) -> int:
-    return (number > 0) - (number < 0)

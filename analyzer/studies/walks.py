@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.errors import StudyError
+from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_CELLS
 from analyzer.solver.kernels.arrays import Floats, Integers
 
@@ -16,7 +16,12 @@ from analyzer.solver.kernels.arrays import Floats, Integers
 _TAIL = 41.0
 _MOST_MATRIX = 1_000_000
 _MOST_LEAPS = 130_000
-_TOO_FINE = "The payouts are too finely spaced for so long a session. Give fewer --rounds, or rounder payouts."
+
+
+def _too_fine() -> StudyError:
+    return StudyError(
+        f"The payouts are too finely spaced for so long a session. Give fewer {argument('rounds')}, or rounder payouts."
+    )
 
 
 def exact_sum(chances: Mapping[int, Fraction], rounds: int, ruin_at: int | None = None) -> dict[int, Fraction]:
@@ -57,6 +62,7 @@ class Walk(NamedTuple):
         """The walk reweighted by exp(rate * step) to have this mean; the rate; and the log of the total weight."""
         scale = float(np.abs(self.steps).max())
         low, high = -600 / scale, 600 / scale
+        # Bisection takes a millisecond, and importing scipy.optimize half a second.
         for _ in range(200):
             rate = (low + high) / 2
             weights = self.chances * np.exp(rate * self.steps)
@@ -72,7 +78,7 @@ class Walk(NamedTuple):
         first = (-self.extreme(rounds, -1) - rounds * least) // gap
         cells = (self.extreme(rounds, 1) - rounds * least) // gap - first + 1
         if cells > MOST_SESSION_CELLS:
-            raise StudyError(_TOO_FINE)
+            raise _too_fine()
         size = 1 << int(cells).bit_length()
         frequencies = np.arange(size // 2 + 1)
         # One round's transform less 1, so that raising it to a high power loses no digits.
@@ -121,13 +127,13 @@ class Ruin:
         if height > self._highest:
             return 0.0
         if self._highest > MOST_SESSION_CELLS // 8:
-            raise StudyError(_TOO_FINE)
+            raise _too_fine()
         for level, near in enumerate(self._near):
             if near * min(near + self._walk.reach(1 << level, 1), self._highest) > _MOST_MATRIX:
                 break
             self._matrices.append(self._leap(np.eye(near), level))
         if self._rounds >> max(0, len(self._matrices) - 1) > _MOST_LEAPS // (1 if self._matrices else 20):
-            raise StudyError(_TOO_FINE)
+            raise _too_fine()
         mass, ruined = np.append(np.zeros(height - 1), 1.0)[None, :], 0.0
         for level in range(len(self._near)):
             if self._rounds >> level & 1:

@@ -10,9 +10,10 @@ import numpy as np
 
 from analyzer.cards.card import Card, Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.errors import StudyError
+from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_BRANCHES
 from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.finals import Final, Finals
 from analyzer.solver.weighing import Number, Scales
@@ -73,15 +74,15 @@ class FinalHand(NamedTuple):
 
 class Working:
     def __init__(self, game: Game, evaluation: Evaluation) -> None:
-        self._game, self._model, self._table = game, evaluation.model, evaluation.graph.table
+        self._conventions, self._model, self._table = conventions_of(game), evaluation.model, evaluation.graph.table
         self._finals = Finals(evaluation.model)
         self._results: dict[tuple[int, tuple[Final, ...]], frozenset[int]] = {}
         self._split_shoes: dict[tuple[Evaluation, int], Evaluation] = {}
-        self._room = 0
+        self._branches_left = 0
 
     def tree(self, start: Branch, place: Place, depth: int) -> Branch:
         """`start` with its branches, down to `depth` cards."""
-        self._room = MOST_BRANCHES
+        self._branches_left = MOST_BRANCHES
         return replace(start, branches=self._branches(self.arrive(place), depth, every_action=True))
 
     def arrive(self, place: Place) -> Place:
@@ -129,7 +130,7 @@ class Working:
 
     def holding(self, place: Place, seat: str) -> str:
         held = self._table.kinds is Kinds.VALUES and place.trail.cards.get(seat) and not self._model.bet.given
-        return str(self._game.holding(seat, place.trail.cards, place.trail.actions)) if held else ""
+        return str(self._conventions.holding(seat, place.trail.cards, place.trail.actions)) if held else ""
 
     def _settlement(self, place: Place) -> int | None:
         """The settlement, once no card can change it."""
@@ -151,20 +152,26 @@ class Working:
         return self._results[state, key]
 
     def _leads_to(self, place: Place, seat: str) -> str:
-        state, pay = place.cursor.now, self._settlement(place)
-        held = self.holding(place, seat)
-        if pay is not None:
-            following = str(self._table.pays[pay])
-        elif isinstance(state, Decision):
-            following = state.actions[place.evaluation.choices[place.node]]
-            following = (
-                f"{following} {state.actions[1]}" if state.offer and following != state.actions[1] else following
-            )
-        elif isinstance(state, Look):
-            following = f"the {state.seat} peeks"
-        else:
-            following = f"a card to {getattr(state, 'seat', PLAYER)}"
+        held, following = self.holding(place, seat), self._what_follows(place)
         return f"{held}: {following}" if held and not following.startswith(held) else following
+
+    def _what_follows(self, place: Place) -> str:
+        if (pay := self._settlement(place)) is not None:
+            return str(self._table.pays[pay])
+        match state := place.cursor.now:
+            case Decision():
+                action = state.actions[place.evaluation.choices[place.node]]
+                return f"{action} {state.actions[1]}" if state.offer and action != state.actions[1] else action
+            case Look():
+                return f"the {state.seat} peeks"
+            case Draw():
+                return f"a card to {state.seat}"
+            case Splitting():
+                return f"a card to {PLAYER}"
+            case Hide() | Fork() | Ending() | Outcome():
+                raise AssertionError("`arrive` goes past this state.")
+            case _:
+                assert_never(state)
 
     def _branches(self, place: Place, depth: int, every_action: bool = False) -> tuple[Branch, ...]:
         if self._settlement(place) is not None or (depth == 0 and not every_action):
@@ -182,9 +189,9 @@ class Working:
                 raise AssertionError("`arrive` goes past this state.")
             case _:
                 assert_never(state)
-        self._room -= len(branches)
-        if self._room < 0:
-            raise StudyError(f"The tree has more than {MOST_BRANCHES:,} branches. Give a smaller --depth.")
+        self._branches_left -= len(branches)
+        if self._branches_left < 0:
+            raise StudyError(f"The tree has more than {MOST_BRANCHES:,} branches. Give a smaller {argument('depth')}.")
         return branches
 
     def _actions(self, place: Place, state: Decision, depth: int, every_action: bool) -> Iterator[Branch]:
@@ -213,12 +220,13 @@ class Working:
             if ways := int(left[list(peeked.cursor.first_down(state.seat).kinds)].sum()):
                 after = self.arrive(peeked)
                 chance, below = Chance(ways, int(left.sum())), self._branches(after, depth, every_action)
-                yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance, branches=below)
+                yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance=chance, branches=below)
 
     def _split(self, place: Place, state: Splitting, depth: int) -> Iterator[Branch]:
         """Each hand is an ordinary one, played as before, in a shoe that lacks the pair's other card."""
-        other, key = np.arange(len(place.gone)) == state.kind, (place.evaluation, state.kind)
+        key = (place.evaluation, state.kind)
         if key not in self._split_shoes:
+            other = np.bincount([state.kind], minlength=len(place.gone))
             self._split_shoes[key] = place.evaluation.on(place.evaluation.scales.less(other))
         cards = {**place.trail.cards, PLAYER: place.trail.cards.get(PLAYER, ())[:1]}
         one_hand = place.trail.without(state.kind)._replace(cards=cards)
@@ -242,12 +250,17 @@ class Working:
             groups.setdefault(key, (leads_to, value, chance, after, {}))[-1][card] = chance.ways
         for leads_to, value, chance, after, ways in groups.values():
             below, held = self._branches(after, depth - 1), list(ways)
-            label = format_cards(held) if len(held) <= _CARDS_LISTED else f"{len(held)} other kinds"
-            label = "any card" if len(held) == len(chances) > 1 else label
+            label = _cards_label(held, kinds_left=len(chances))
             if len(held) > 1 and below:
                 label += f", say {held[0]}"
             chance = chance._replace(ways=sum(ways.values()))
-            yield Branch(CARD, label, leads_to, value, chance, state.seat, ways, branches=below)
+            yield Branch(CARD, label, leads_to, value, chance=chance, seat=state.seat, cards=ways, branches=below)
+
+
+def _cards_label(cards: list[Card], kinds_left: int) -> str:
+    if len(cards) == kinds_left > 1:
+        return "any card"
+    return format_cards(cards) if len(cards) <= _CARDS_LISTED else f"{len(cards)} other kinds"
 
 
 def _next_cards(place: Place, state: Draw) -> Iterator[tuple[int, Chance]]:

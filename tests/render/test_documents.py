@@ -19,7 +19,7 @@ from analyzer import Bet, Choose, Game, OutputError, Pay, Situation
 from analyzer.render import numbers
 from analyzer.render.formats import offered_for, poster, render, save_pieces
 from analyzer.render.formats.fonts import text_width
-from analyzer.render.palette import colour_of
+from analyzer.render.palette import ROLE_COLOURS
 from analyzer.render.saving import view_of
 from analyzer.render.views.charts import chart_view
 from tests.conftest import EXAMPLES, exactly
@@ -70,7 +70,7 @@ def test_a_chart_fits_one_sheet_with_its_rules_edge_and_legend(name):
 )
 def test_the_colours_stay_apart_for_colour_blind_readers(matrix):
     colours = np.array(
-        [list(bytes.fromhex(colour_of([move])[1:])) for move in ("hit", "stand", "double", "split", "surrender")]
+        [list(bytes.fromhex(ROLE_COLOURS[move][1:])) for move in ("hit", "stand", "double", "split", "surrender")]
     )
     seen = 255 * ((colours / 255) ** 2.2 @ np.transpose(matrix)) ** (1 / 2.2)
     assert min(np.linalg.norm(a - b) for a, b in combinations(seen, 2)) > 50

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from analyzer.errors import OutputError, suggestion
+from analyzer.errors import OutputError, argument, suggestion
 from analyzer.files.writing import write_atomically
 from analyzer.render.page import Content, View
 
@@ -21,21 +21,24 @@ def choose_format(name: str | None, path: Path | None, offered: Sequence[str] = 
     word = (name or (path.suffix[1:] if path else "") or "text").strip().lower()
     word = _ALIASES.get(word, word)
     if word not in offered:
-        way_out = "" if name else " Use --format to name one for another extension."
+        way_out = "" if name else f" Use {argument('format')} to name one for another extension."
         raise OutputError(f"There is no format {word!r} for this output. {suggestion(word, offered)}{way_out}")
     return word
 
 
 def offered_for(view: View) -> Sequence[str]:
-    return view.offered or [*dict.fromkeys([*(PICTURES if view.one_sheet else DOCUMENTS), *view.special])]
+    usual = PICTURES if view.one_sheet else DOCUMENTS
+    return view.offered or [*usual, *(format_ for format_ in view.special if format_ not in usual)]
 
 
 def render(view: View, format_: str, colour: bool = False) -> Content:
     """Each format's library is imported only when that format is asked for."""
+    return view.special[format_]() if format_ in view.special else _render_usual(view, format_, colour)
+
+
+def _render_usual(view: View, format_: str, colour: bool) -> Content:
     from analyzer.render.formats import plain
 
-    if format_ in view.special:
-        return view.special[format_]()
     match format_:
         case "json":
             return plain.to_json(view.data())
@@ -63,7 +66,9 @@ def render(view: View, format_: str, colour: bool = False) -> Content:
             from analyzer.render.formats import painters, poster
 
             return painters.paint(poster.lay_out(view.page()), format_)
-    return plain.to_text(view.page(), colour)
+        case "text":
+            return plain.to_text(view.page(), colour)
+    raise ValueError(f"Nothing draws {format_!r}.")
 
 
 def save(view: View, path: Path, format_: str) -> None:

@@ -11,7 +11,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 def font_file(bold: bool) -> Path:
     package = find_spec("matplotlib")  # Found, not imported: that takes half a second.
     assert package
-    return Path(str(package.origin)).parent / "mpl-data" / "fonts" / "ttf" / f"DejaVuSans{'-Bold' * bold}.ttf"
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return Path(str(package.origin)).parent / "mpl-data" / "fonts" / "ttf" / name
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable
 from functools import cache
 from html import escape
 
@@ -14,7 +15,8 @@ _MOST_PIXELS = 16_000
 
 
 def paint(poster: Poster, format_: str) -> str | bytes:
-    return _svg(poster) if format_ == "svg" else _png(poster) if format_ == "png" else _pdf(poster)
+    painters: dict[str, Callable[[Poster], str | bytes]] = {"svg": _svg, "png": _png, "pdf": _pdf}
+    return painters[format_](poster)
 
 
 def printable(text: str) -> str:
@@ -39,7 +41,10 @@ def _svg(poster: Poster) -> str:
     ]
     for label in filter(lambda label: label.text, poster.labels):
         style = {"l": "", "c": ' text-anchor="middle"', "r": ' text-anchor="end"'}[label.align]
-        style += ' font-weight="bold"' * label.bold + f' fill="{label.colour}"' * (label.colour != INK)
+        if label.bold:
+            style += ' font-weight="bold"'
+        if label.colour != INK:
+            style += f' fill="{label.colour}"'
         lines.append(
             f'<text x="{label.x:.1f}" y="{label.baseline:.1f}" font-size="{label.size:.1f}"{style}>'
             f"{_xml(label.text)}</text>"
@@ -60,7 +65,8 @@ def _png(poster: Poster) -> bytes:
     for label in poster.labels:
         anchor = f"{label.align.replace('c', 'm')}s"
         text = " ".join(label.text.split())
-        draw.text((label.x * scale, label.baseline * scale), text, label.colour, font(label.bold, label.size), anchor)
+        place = (label.x * scale, label.baseline * scale)
+        draw.text(place, text, fill=label.colour, font=font(label.bold, label.size), anchor=anchor)
     image.save(out, "png", dpi=(72 * scale,) * 2)
     return out.getvalue()
 
@@ -72,7 +78,8 @@ def _pdf(poster: Poster) -> bytes:
     canvas = Canvas(out, (WIDTH, HEIGHT), invariant=True)
     canvas.setTitle(poster.title)
     canvas.translate(0, HEIGHT)
-    canvas.scale(*[min(1, HEIGHT / poster.height)] * 2)
+    shrink = min(1, HEIGHT / poster.height)
+    canvas.scale(shrink, shrink)
     for x, y, width, height, fill in poster.boxes:
         canvas.setFillColor(fill)
         canvas.rect(x, -y - height, width, height, stroke=0, fill=1)

@@ -7,57 +7,81 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, assert_never
 
 from tabulate import tabulate
 
-from analyzer.render.page import Heading, Items, Legend, Page, Picture, Table, Verbatim, wrapped
+from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, wrapped
 
 _ALIGNMENTS = {"l": "left", "r": "right", "c": "center"}
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_]))")
+_LONGEST_JSON_LINE = 130
 _NUMBER = re.compile(r"[-+]?\d[\d./e%+-]*|-")
 
 
 def to_text(page: Page, colour: bool = False) -> str:
-    pieces = [page.title]
-    for part in filter(None, page.parts):
-        if isinstance(part, Table):
-            drawn = _painted(part) if colour and part.colours else _tabulate(part, "simple")
-            pieces.append(f"{part.title}\n".lstrip() + drawn)
-        elif isinstance(part, Legend):
-            width = max((len(symbol) for symbol, _, _ in part.entries), default=0)
-            keys = [
-                (_paint(f" {symbol:{width}} ", fill) if colour else f"{symbol:{width}} ", meaning)
-                for symbol, meaning, fill in part.entries
-            ]
-            pieces.append("\n".join(f"{key} {meaning}" for key, meaning in keys))
-        elif isinstance(part, Items):
-            pieces.append("\n".join(wrapped(line, marker) for marker, line in _marked(part)))
-        elif isinstance(part, Picture):
-            pieces.append(part.sketch)
-        else:
-            pieces.append(part.text if isinstance(part, Heading | Verbatim) else wrapped(part))
+    return _joined([page.title, *(_as_text(part, colour) for part in page.parts if part)])
+
+
+def _joined(pieces: Sequence[str]) -> str:
     return "\n\n".join(filter(None, pieces)) + "\n"
+
+
+def _as_text(part: Part, colour: bool) -> str:
+    match part:
+        case str():
+            return wrapped(part)
+        case Heading() | Verbatim():
+            return part.text
+        case PageTable():
+            drawn = _painted(part) if colour and part.colours else _tabulate(part, "simple")
+            return f"{part.title}\n".lstrip() + drawn
+        case Legend():
+            return _legend_as_text(part, colour)
+        case Items():
+            return "\n".join(wrapped(line, marker) for marker, line in _marked(part))
+        case Picture():
+            return part.sketch
+        case _:
+            assert_never(part)
+
+
+def _legend_as_text(legend: Legend, colour: bool) -> str:
+    width = max((len(symbol) for symbol, _, _ in legend.entries), default=0)
+    lines = []
+    for symbol, meaning, fill in legend.entries:
+        key = _paint(f" {symbol:{width}} ", fill) if colour else f"{symbol:{width}} "
+        lines.append(f"{key} {meaning}")
+    return "\n".join(lines)
 
 
 def to_markdown(page: Page) -> str:
-    pieces = [f"# {_escape(page.title)}"]
-    level = "##"
+    pieces, table_level = [f"# {_escape(page.title)}"], "##"
     for part in filter(None, page.parts):
-        if isinstance(part, Table):
+        pieces.append(_as_markdown(part, table_level))
+        if isinstance(part, Heading):
+            table_level = "###"
+    return _joined(pieces)
+
+
+def _as_markdown(part: Part, table_level: str) -> str:
+    match part:
+        case str() | Legend():
+            return _escape(str(part))
+        case Heading():
+            return f"## {_escape(part.text)}"
+        case PageTable():
             rows = [list(map(_escape, row)) for row in part.rows]
-            pieces += [f"{level} {_escape(part.title)}"] * bool(part.title)
-            pieces.append(_tabulate(part._replace(header=list(map(_escape, part.header)), rows=rows), "pipe"))
-        elif isinstance(part, Items):
-            pieces.append("\n".join(marker + _escape(line) for marker, line in _marked(part)))
-        elif isinstance(part, Heading):
-            pieces.append(f"## {_escape(part.text)}")
-            level = "###"
-        elif isinstance(part, Picture | Verbatim):
-            pieces.append(textwrap.indent(part.sketch if isinstance(part, Picture) else part.text, "    "))
-        else:
-            pieces.append(_escape(str(part)))
-    return "\n\n".join(filter(None, pieces)) + "\n"
+            drawn = _tabulate(part._replace(header=list(map(_escape, part.header)), rows=rows), "pipe")
+            return f"{table_level} {_escape(part.title)}\n\n{drawn}" if part.title else drawn
+        case Items():
+            return "\n".join(marker + _escape(line) for marker, line in _marked(part))
+        case Picture():
+            return textwrap.indent(part.sketch, "    ")
+        case Verbatim():
+            return textwrap.indent(part.text, "    ")
+        case _:
+            assert_never(part)
 
 
 def to_csv(rows: Sequence[Sequence[object]]) -> str:
@@ -73,7 +97,7 @@ def csv_pieces(rows: Iterator[Sequence[object]]) -> Iterator[str]:
 
 
 def with_long_table(
-    page: Page, table: Table, rows: Callable[[], Iterator[list[str]]], notes: Sequence[str], format_: str
+    page: Page, table: PageTable, rows: Callable[[], Iterator[list[str]]], notes: Sequence[str], format_: str
 ) -> Iterator[str]:
     """Text or Markdown for a page that goes on with more rows than memory holds, and then some notes."""
     markdown = format_ == "markdown"
@@ -89,8 +113,11 @@ def with_long_table(
         cells = [(str.rjust if align == "r" else str.ljust)(clean(row[at]), width) for at, width, align in columns]
         return (f"| {' | '.join(cells)} |" if markdown else "  ".join(cells).rstrip()) + "\n"
 
-    rule = {at: "-" * (width - markdown) + ("-:"[align == "r"] * markdown) for at, width, align in columns}
-    yield from ((to_markdown if markdown else to_text)(page), "\n", line(table.header))
+    rule = {at: "-" * width for at, width, _ in columns}
+    if markdown:
+        rule |= {at: ":".rjust(width, "-") for at, width, align in columns if align == "r"}
+    yield to_markdown(page) if markdown else to_text(page)
+    yield "\n" + line(table.header)
     yield line([rule.get(at, "") for at in range(len(widths))], str)
     yield from map(line, rows())
     yield from (f"\n{_escape(note) if markdown else wrapped(note)}\n" for note in notes if note)
@@ -103,8 +130,9 @@ def to_json(data: dict[str, Any]) -> str:
 def _json(value: Any, indent: str) -> str:
     """Indented, except that whatever is short or flat stays on one line."""
     line = json.dumps(value, allow_nan=False)
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    if len(line) <= 130 or not items or (isinstance(value, list) and all(isinstance(item, int) for item in items)):
+    if len(line) <= _LONGEST_JSON_LINE or not isinstance(value, dict | list):
+        return line
+    if isinstance(value, list) and all(isinstance(item, int) for item in value):
         return line
     inner = indent + "  "
     if isinstance(value, dict):
@@ -114,13 +142,13 @@ def _json(value: Any, indent: str) -> str:
     return f"{line[0]}\n" + ",\n".join(lines) + f"\n{indent}{line[-1]}"
 
 
-def _tabulate(table: Table, style: str) -> str:
+def _tabulate(table: PageTable, style: str) -> str:
     align = [_ALIGNMENTS[letter] for letter in table.alignment]
     text = tabulate(table.rows, table.header, style, disable_numparse=True, colalign=align if table.rows else None)
     return "\n".join(line.rstrip() for line in text.splitlines())
 
 
-def _painted(table: Table) -> str:
+def _painted(table: PageTable) -> str:
     labels = max(len(row[0]) for row in (table.header, *table.rows))
     width = 2 + max(len(cell) for row in (table.header, *table.rows) for cell in row[1:])
     lines = [f"{table.header[0]:{labels}} " + "".join(f"{cell:^{width}}" for cell in table.header[1:])]

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -52,7 +53,7 @@ def _saved(figure: Any, format_: str) -> bytes:
 
 def plot(title: str, panels: Sequence[Callable[[Any], None]], format_: str, columns: int = 1) -> bytes:
     """Each panel draws on the axes that it is given."""
-    rows = -(-len(panels) // columns)
+    rows = math.ceil(len(panels) / columns)
     with _figure(4.4 if len(panels) == 1 else 0.5 + 2.3 * rows, layout="constrained") as figure:
         figure.suptitle(fill(printable(title), 80, max_lines=3), x=0.01, ha="left", weight="bold", size=11)
         for at, panel in enumerate(panels, 1):

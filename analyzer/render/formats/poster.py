@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from analyzer.render.formats.fonts import text_width
-from analyzer.render.page import Legend, Page, Table, is_block, panels
+from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Panels, Picture, Verbatim, sections
 from analyzer.render.palette import FAINT_INK, HEADER, INK, RULE
 
 WIDTH, HEIGHT, MARGIN, GUTTER = 595.0, 842.0, 30.0, 18.0
@@ -56,43 +55,44 @@ class Poster:
             lines[-1] = f"{lines[-1]} {word}".strip()
         for line in lines:
             fitted = min(size, size * (self.width - 2 * MARGIN) / max(1, text_width(line, size, bold)))
-            self.labels.append(Label(MARGIN, self.height + 0.7 * size, line, fitted, bold, colour=colour))
+            self.labels.append(Label(MARGIN, self.height + 0.7 * size, line, fitted, bold=bold, colour=colour))
             self.height += 1.4 * size
         self.height += 6
 
     def legend(self, legend: Legend) -> None:
         x = MARGIN
         for symbol, meaning, fill in legend.entries:
-            key = max(20, text_width(symbol, _TEXT, True) + 8)
+            key = max(20, text_width(symbol, _TEXT, bold=True) + 8)
             width = key + 4 + text_width(meaning, _TEXT)
             if x > MARGIN and x + width > WIDTH - MARGIN:
                 x, self.height = MARGIN, self.height + 17
             self.boxes += [Box(x, self.height, key, 14, RULE), Box(x + 0.4, self.height + 0.4, key - 0.8, 13.2, fill)]
             self.labels += [
-                Label(x + key / 2, self.height + 7, symbol, _TEXT, True, "c"),
+                Label(x + key / 2, self.height + 7, symbol, _TEXT, bold=True, align="c"),
                 Label(x + key + 4, self.height + 7, meaning, _TEXT),
             ]
             x += width + 14
-        self.height += 24 * bool(legend.entries)
+        if legend.entries:
+            self.height += 24
 
-    def table(self, table: Table) -> None:
+    def table(self, table: PageTable) -> None:
         self.paragraph(table.title, bold=True)
         self.height -= 5
         rows = [table.header, *table.rows]
         x = MARGIN
         for cells, align in zip(zip(*rows, strict=True), table.alignment, strict=True):
             width = max(text_width(cell, _TEXT) for cell in cells)
-            for at, cell in enumerate(cells):
-                place = x + width * (align == "r"), self.height + 6 + 12 * at + 2 * bool(at)
-                self.labels.append(Label(*place, cell, _TEXT, False, align, INK if at else FAINT_INK))
+            anchor = x + width if align == "r" else x
+            self.labels.append(Label(anchor, self.height + 6, cells[0], _TEXT, align=align, colour=FAINT_INK))
+            for at, cell in enumerate(cells[1:], 1):
+                self.labels.append(Label(anchor, self.height + 8 + 12 * at, cell, _TEXT, align=align))
             x += width + 16
         self.boxes.append(Box(MARGIN, self.height + 12.5, x - 16 - MARGIN, 0.5, RULE))
         self.height += 12 * len(rows) + 10
 
-    def blocks(self, blocks: Sequence[Table], room: float) -> None:
+    def blocks(self, blocks: Sequence[PageTable], room: float) -> None:
         """In one, two or three columns: whichever lets the letters be largest."""
-        pieces = [panel for block in blocks for panel in panels(block)]
-        layouts = [_Columns(pieces, count, room) for count in (1, 2, 3)]
+        layouts = [_Columns(blocks, count, room) for count in (1, 2, 3)]
         best = max(layouts, key=lambda layout: round(layout.size))
         for at, column in enumerate(best.columns):
             y = self.height
@@ -101,30 +101,30 @@ class Poster:
                 y += (len(block.rows) + _OVERHEAD) * best.row
         self.height += best.rows * best.row
 
-    def _block(self, block: Table, layout: "_Columns", x: float, y: float) -> None:
+    def _block(self, block: PageTable, layout: "_Columns", x: float, y: float) -> None:
         size, row = layout.size, layout.row
-        title = min(size, size * layout.width / max(1, text_width(block.title, size, True)))
-        self.labels.append(Label(x, y + row / 2, block.title, title, True))
+        title = min(size, size * layout.width / max(1, text_width(block.title, size, bold=True)))
+        self.labels.append(Label(x, y + row / 2, block.title, title, bold=True))
         labels, cell = layout.widths(block)
-        words = [cells[0].partition(" ")[0] for cells in block.rows]
+        groups = block.row_groups
+        has_groups = len(set(groups)) < len(groups) - 1
         for at, (cells, fills) in enumerate(
             zip([block.header, *block.rows], [[HEADER] * len(block.header), *block.colours], strict=True)
         ):
             top = y + (at + 1) * row
             self.boxes.append(Box(x, top, labels - 0.8, row - 0.8, HEADER))
-            self.labels.append(Label(x + labels - 4, top + row / 2, cells[0], 0.92 * size, True, "r"))
+            self.labels.append(Label(x + labels - 4, top + row / 2, cells[0], 0.92 * size, bold=True, align="r"))
             for column, (text, fill) in enumerate(zip(cells[1:], fills, strict=False)):
                 self.boxes.append(Box(x + labels + column * cell, top, cell - 0.8, row - 0.8, fill))
-                self.labels.append(
-                    Label(x + labels + (column + 0.5) * cell - 0.4, top + row / 2, text, size, not at, "c")
-                )
-            # A rule where the labels' first word changes guides the eye: hard to soft, or the next low card.
-            if at > 1 and " " in cells[0] and words[at - 1] != words[at - 2] and len(set(words)) < len(words) - 1:
+                middle = x + labels + (column + 0.5) * cell - 0.4
+                self.labels.append(Label(middle, top + row / 2, text, size, bold=at == 0, align="c"))
+            # A rule between groups of rows guides the eye.
+            if has_groups and at > 1 and " " in cells[0] and groups[at - 1] != groups[at - 2]:
                 self.boxes.append(Box(x, top - 0.9, labels + cell * (len(cells) - 1) - 0.8, 1.0, FAINT_INK))
 
 
 class _Columns:
-    def __init__(self, blocks: Sequence[Table], count: int, room: float) -> None:
+    def __init__(self, blocks: Sequence[PageTable], count: int, room: float) -> None:
         self.blocks = blocks
         self.width = (WIDTH - 2 * MARGIN - (count - 1) * GUTTER) / count
         heights = [len(block.rows) + _OVERHEAD for block in blocks]
@@ -138,8 +138,8 @@ class _Columns:
         self.size = min(0.6 * self.row, 11.0, self.width / max(needs))
         self.row = min(self.row, 2.2 * self.size)
 
-    def _fill(self, heights: Sequence[float], limit: float) -> list[list[Table]]:
-        columns, used = [list[Table]()], 0.0
+    def _fill(self, heights: Sequence[float], limit: float) -> list[list[PageTable]]:
+        columns, used = [list[PageTable]()], 0.0
         for block, height in zip(self.blocks, heights, strict=True):
             if used + height > limit + 1e-9:
                 columns, used = [*columns, []], 0.0
@@ -147,7 +147,7 @@ class _Columns:
             used += height
         return columns
 
-    def widths(self, block: Table) -> tuple[float, float]:
+    def widths(self, block: PageTable) -> tuple[float, float]:
         """Of the labels and of a cell. Blocks with the same columns line up."""
         cells = len(block.header) - 1
         labels = self.size * max(_label_width(other) for other in self.blocks if other.header == block.header)
@@ -155,12 +155,12 @@ class _Columns:
         return labels, cell if cells > 4 else min(cell, self.size * (_cell_width(block) + 2))
 
 
-def _label_width(block: Table) -> float:
-    return 1 + max(text_width(row[0], 0.92, True) for row in (block.header, *block.rows))
+def _label_width(block: PageTable) -> float:
+    return 1 + max(text_width(row[0], 0.92, bold=True) for row in (block.header, *block.rows))
 
 
-def _cell_width(block: Table) -> float:
-    return 0.6 + max(text_width(cell, 1, True) for row in (block.header, *block.rows) for cell in row[1:])
+def _cell_width(block: PageTable) -> float:
+    return 0.6 + max(text_width(cell, 1, bold=True) for row in (block.header, *block.rows) for cell in row[1:])
 
 
 def lay_out(page: Page) -> Poster:
@@ -169,18 +169,24 @@ def lay_out(page: Page) -> Poster:
 
 
 def _lay_out(page: Page, room: float | None) -> Poster:
+    """With no `room` for them, the blocks are left out."""
     poster, below_blocks = Poster(page.title), False
     poster.paragraph(page.title, 17, bold=True)
-    for blocks, parts in groupby(filter(None, page.parts), key=is_block):
-        below_blocks |= blocks
-        if blocks and room:
-            poster.blocks([part for part in parts if isinstance(part, Table)], room)
-        for part in () if blocks else parts:
-            if isinstance(part, Table):
+    for part in sections(page):
+        match part:
+            case Panels():
+                below_blocks = True
+                if room:
+                    poster.blocks(part.tables, room)
+            case PageTable():
                 poster.table(part)
-            elif isinstance(part, Legend):
+            case Legend():
                 poster.legend(part)
-            else:
-                poster.paragraph(str(part), *((7.5, False, FAINT_INK) if below_blocks else (9.5,)))
+            case str():
+                poster.paragraph(part, 7.5 if below_blocks else 9.5, colour=FAINT_INK if below_blocks else INK)
+            case Heading() | Items() | Picture() | Verbatim():
+                raise AssertionError("A chart's page has no such part.")
+            case _:
+                assert_never(part)
     poster.height += MARGIN - 8
     return poster

@@ -7,7 +7,7 @@ from typing import Any
 
 import networkx
 
-from analyzer.errors import StudyError
+from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_BRANCHES_DRAWN
 from analyzer.render import numbers
 from analyzer.render.formats.fonts import text_width
@@ -27,26 +27,33 @@ def _lines(tree: Any, node: int) -> list[str]:
     """What a node says: the last line is its arithmetic."""
     about = tree.nodes[node]
     edge: dict[str, Any] = next((edge for _, _, edge in tree.in_edges(node, data=True)), {})
-    name = about["label"] + " (best)" * about["best"] + f" → {about['leads_to']}" * bool(about["leads_to"])
+    name = about["label"]
+    if about["best"]:
+        name += " (best)"
+    if about["leads_to"]:
+        name += f" → {about['leads_to']}"
     value = numbers.decimal(about["value"], signed=True)
     working = f"{edge['count']} x {value} = {numbers.decimal(edge['share'], signed=True)}" if "count" in edge else value
     return [*textwrap.wrap(printable(name), _CHARACTERS_IN_A_LINE), working.replace(" x ", " \N{MULTIPLICATION SIGN} ")]
 
 
 def _fill(about: dict[str, Any]) -> str:
-    return BEST if about["best"] else HEADER if about["sort"] in (ACTION, START) else PAPER
+    if about["best"]:
+        return BEST
+    return HEADER if about["sort"] in (ACTION, START) else PAPER
 
 
 def lay_out_tree(tree: Any, title: str, caption: str) -> Poster:
     """Left to right. A level has a column to itself and a subtree a band, so no two boxes can meet."""
     if len(tree) > MOST_BRANCHES_DRAWN:
         raise StudyError(
-            f"The tree has {len(tree):,} branches, and a drawing holds {MOST_BRANCHES_DRAWN}. Give a smaller --depth, "
-            "or another --format: text, json, dot or graphml."
+            f"The tree has {len(tree):,} branches, and a drawing holds {MOST_BRANCHES_DRAWN}. Give a smaller "
+            f"{argument('depth')}, or another {argument('format')}: text, json, dot or graphml."
         )
     lines, levels = {node: _lines(tree, node) for node in tree}, list(networkx.bfs_layers(tree, ROOT))
     widths = [
-        2 * _PADDING + max(text_width(line, _SIZE, True) for node in level for line in lines[node]) for level in levels
+        2 * _PADDING + max(text_width(line, _SIZE, bold=True) for node in level for line in lines[node])
+        for level in levels
     ]
     poster = Poster(title, width=max(WIDTH, 2 * MARGIN + sum(widths) + _LINK * (len(widths) - 1)))
     poster.paragraph(title, 15, bold=True)
@@ -67,7 +74,7 @@ def lay_out_tree(tree: Any, title: str, caption: str) -> Poster:
             *_links(right, fork, middle, children),
         ]
         poster.labels += [
-            Label(x + _PADDING, top + _PADDING / 2 + _LINE * (at + 0.5), line, _SIZE, at < len(lines[node]) - 1)
+            Label(x + _PADDING, top + _PADDING / 2 + _LINE * (at + 0.5), line, _SIZE, bold=at < len(lines[node]) - 1)
             for at, line in enumerate(lines[node])
         ]
         return middle

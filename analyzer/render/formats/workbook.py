@@ -8,12 +8,12 @@ from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, assert_never
 
 import xlsxwriter
 
 from analyzer.render.numbers import Figure
-from analyzer.render.page import Heading, Items, Legend, Page, Part, Picture, Table, Verbatim
+from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim
 from analyzer.render.palette import HEADER, PAPER
 
 _ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
@@ -75,21 +75,24 @@ class _Sheet:
         self.row = 2
 
     def add(self, part: Part) -> None:
-        if isinstance(part, Table):
-            self.table(part)
-        elif isinstance(part, Legend):
-            for symbol, meaning, _ in part.entries:
-                self.line(f"{symbol}: {meaning}")
-        elif isinstance(part, Items):
-            for number, line in enumerate(part.lines, 1):
-                self.paragraph(f"{number}. {line}" if part.numbered else line)
-        elif isinstance(part, Picture):
-            picture = {"image_data": io.BytesIO(part.draw("png")), "description": part.description}
-            self.sheet.insert_image(1, _PICTURE_COLUMN, "picture.png", picture)
-        elif isinstance(part, Verbatim):
-            self.line(part.text)
-        else:
-            self.paragraph(str(part))
+        match part:
+            case str():
+                self.paragraph(part)
+            case PageTable():
+                self.table(part)
+            case Legend():
+                for symbol, meaning, _ in part.entries:
+                    self.line(f"{symbol}: {meaning}")
+            case Items():
+                for number, line in enumerate(part.lines, 1):
+                    self.paragraph(f"{number}. {line}" if part.numbered else line)
+            case Picture():
+                picture = {"image_data": io.BytesIO(part.draw("png")), "description": part.description}
+                self.sheet.insert_image(1, _PICTURE_COLUMN, "picture.png", picture)
+            case Verbatim() | Heading():
+                self.line(part.text)
+            case _:
+                assert_never(part)
         self.row += 1
 
     def paragraph(self, text: str) -> None:
@@ -100,14 +103,14 @@ class _Sheet:
         self.sheet.write_string(self.row, 0, text, self.style(**style))
         self.row += 1
 
-    def table(self, table: Table) -> None:
+    def table(self, table: PageTable) -> None:
         if table.title:
             self.line(table.title, bold=True)
         alignment = "l".ljust(len(table.header), "c") if table.colours else table.alignment
         for at, row in enumerate([table.header, *table.rows]):
             for column, (cell, align) in enumerate(zip(row, alignment, strict=True)):
                 style: dict[str, object] = {"align": _ALIGNMENTS[align]}
-                if not at or (table.colours and not column):
+                if at == 0 or (table.colours and column == 0):
                     style |= {"bold": True, "bg_color": HEADER}
                 elif table.colours:
                     style |= {"bg_color": table.colours[at - 1][column - 1], "border": 1, "border_color": PAPER}

@@ -1,14 +1,18 @@
 """The output of `hand`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from fractions import Fraction
 from typing import Any
 
 from analyzer.cards.notation import format_cards
 from analyzer.render import numbers
-from analyzer.render.page import Page, Part, Table, View, changed_rules_line, preamble, table_title
-from analyzer.render.views.solutions import FLOATS
+from analyzer.render.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
+from analyzer.render.views.solutions import floats_note
 from analyzer.solver.advice import Advice
+from analyzer.solver.model import model_of
 from analyzer.solver.weighing import Number
+from analyzer.studies.removal import WAGER
+from analyzer.table.states import Decision
 
 
 def advice_view(advice: Advice, fractions: bool = False) -> View:
@@ -22,41 +26,52 @@ def situation_line(advice: Advice) -> str:
 
 
 def action_tables(advice: Advice, fractions: bool) -> list[Part]:
-    def table(values: Mapping[str, Number], best: str, title: str = "") -> Table:
+    def table(values: Mapping[str, Number], best: str, tied: Collection[str] = (), title: str = "") -> PageTable:
+        marks = dict.fromkeys(tied, "as good") | {best: "best"}
         rows = [
             [
                 name,
                 numbers.decimal(value, signed=True),
-                "best" if name == best else "as good" * (values is advice.actions and name in advice.tied),
+                marks.get(name, ""),
                 numbers.fraction(value, however_long=fractions),
             ]
             for name, value in values.items()
         ]
-        return Table(["Action", "Value", "", "Exactly"], rows, "lrll", title).without_empty_columns()
+        return PageTable(["Action", "Value", "", "Exactly"], rows, "lrll", title).without_empty_columns()
 
-    parts: list[Part] = [situation_line(advice), table(advice.actions, advice.best)]
+    parts: list[Part] = [situation_line(advice), table(advice.actions, advice.best, advice.tied)]
     if advice.before_peek:
         best = advice.best if advice.best in advice.before_peek else next(iter(advice.before_peek))
-        parts.append(table(advice.before_peek, best, "Before the peek"))
+        parts.append(table(advice.before_peek, best, title="Before the peek"))
     if advice.insurance is not None:
-        exactly = numbers.fraction(advice.insurance, however_long=fractions)
-        parts.append(
-            f"Insurance for half a bet is worth {numbers.decimal(advice.insurance, signed=True)}"
-            f"{f' ({exactly})' * bool(exactly)}: {insurance_verdict(advice)}."
-        )
+        shown = numbers.decimal(advice.insurance, signed=True)
+        worth = numbers.with_fraction(shown, advice.insurance, however_long=fractions)
+        parts.append(f"{_wager_in_words(advice)} is worth {worth}: {insurance_verdict(advice)}.")
     return parts
+
+
+def _wager_in_words(advice: Advice) -> str:
+    """The side wager as the rules name it and stake it: "Insurance for half a bet"."""
+    table = model_of(advice.game).graph.table
+    names, stakes = set[str](), set[Fraction]()
+    for state in table.states:
+        if isinstance(state, Decision) and state.wager is not None:
+            names.add(state.actions[1])
+            stakes.update(table.pays[pay].stake for pay in table.ending(state.wager).settlements)
+    name = names.pop().capitalize() if len(names) == 1 else "The side wager"
+    return f"{name} for half a bet" if stakes - {0} == {Fraction(1, 2)} else name
 
 
 def insurance_verdict(advice: Advice) -> str:
     gain = advice.insurance or 0
-    return "take it" if gain > 0 else "decline it" if gain < 0 else "either will do"
+    if gain == 0:
+        return "either will do"
+    return "take it" if gain > 0 else "decline it"
 
 
 def advice_notes(advice: Advice) -> str:
     unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in first bets."
-    return " ".join(
-        filter(None, [unit, *advice.assumptions, FLOATS * (not advice.exact), changed_rules_line(advice.game)])
-    )
+    return sentences(unit, *advice.assumptions, floats_note(advice.exact), changed_rules_line(advice.game))
 
 
 def _page(advice: Advice, fractions: bool) -> Page:
@@ -79,11 +94,9 @@ def advice_data(advice: Advice) -> dict[str, Any]:
 
 
 def _rows(advice: Advice) -> list[list[object]]:
-    values = dict(advice.actions) | ({} if advice.insurance is None else {"insurance": advice.insurance})
-    return [
-        ["action", "value", "fraction", "best"],
-        *(
-            [name, float(value), numbers.fraction(value, however_long=True), "yes" * (name == advice.best)]
-            for name, value in values.items()
-        ),
-    ]
+    values = dict(advice.actions) | ({} if advice.insurance is None else {WAGER: advice.insurance})
+    rows: list[list[object]] = [["action", "value", "fraction", "best"]]
+    for name, value in values.items():
+        is_best = "yes" if name == advice.best else ""
+        rows.append([name, float(value), numbers.fraction(value, however_long=True), is_best])
+    return rows

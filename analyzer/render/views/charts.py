@@ -11,25 +11,29 @@ from analyzer.render.page import (
     Heading,
     Legend,
     Page,
+    PageTable,
     Part,
-    Table,
     View,
     preamble,
     rules_line,
     table_title,
 )
-from analyzer.render.palette import colour_of
-from analyzer.render.views.solutions import FLOATS
+from analyzer.render.palette import NEUTRAL, ROLE_COLOURS, MoveColours
+from analyzer.render.views.solutions import floats_note
+from analyzer.rules.hooks import conventions_of
 from analyzer.rules.options import format_rule
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
+from analyzer.solver.model import model_of
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.layout import Block, condensed
 from analyzer.strategy.reading.lines import ABOUT, COMBINATIONS, DEPARTURES
 from analyzer.strategy.symbols import CANNOT_ARISE
+from analyzer.table.position import implied_action
+from analyzer.table.states import Decision
 
 DEPARTURES_SHOWN = 5
 DEPARTURES_IN_DATA = 50
-_DRAWING_COLOURS = {"D": colour_of(["hit"]), "S": colour_of(["stand"])}
 
 
 def chart_view(chart: Chart, full: bool = False) -> View:
@@ -58,69 +62,90 @@ def chart_view(chart: Chart, full: bool = False) -> View:
 
 
 def chart_parts(chart: Chart, hands: Mapping[Situation, Sequence[int]] | None = None) -> list[Part]:
+    colours = _move_colours(chart)
     parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
-    parts += [_block_table(chart, block, hands or {}) for block in condensed(chart.blocks)]
+    parts += [_block_table(block, colours, hands or {}) for block in condensed(chart.blocks)]
     parts += [*_reference_tables(chart), _legend(chart)]
     if chart.departures:
         parts.append(_departures_table(chart))
-    return [*parts, *chart.readings, FLOATS * (not chart.exact)]
+    return [*parts, *chart.readings, floats_note(chart.exact)]
 
 
 def _edge_line(chart: Chart) -> str:
-    cost, (rows, columns) = chart.optimal_ev - chart.ev, chart.game.chart_axes
+    cost, (rows, columns) = chart.optimal_ev - chart.ev, conventions_of(chart.game).chart_axes
     against = f"{numbers.decimal(100 * cost, 4)} points more than with perfect play"
-    if not cost or (not chart.exact and -1e-13 < cost < 1e-13):
+    if not cost or (not chart.exact and -numbers.FLOAT_NOISE < cost < numbers.FLOAT_NOISE):
         against = "the same as with perfect play"
     elif cost < 0:
         against = f"{numbers.decimal(-100 * cost, 4)} points less than when split hands are played as unsplit ones"
-    axes = f" Rows are {rows}; columns are {columns}." * bool(rows)
+    axes = f" Rows are {rows}; columns are {columns}." if rows else ""
     return f"House edge with this chart: {numbers.percent(-chart.ev)} per first bet, {against}.{axes}"
 
 
-def _colours(chart: Chart, block: Block) -> list[list[str]]:
-    moves = sorted({plan[0] for plan in chart.cells.values() if plan})
-    return [[colour_of(plan, moves) for plan in row.plans] for row in block.rows]
+def _move_roles(chart: Chart) -> dict[str, ActionRole]:
+    """A move is a chart's name for an action, and has that action's role."""
+    table = model_of(chart.game).graph.table
+    roles = dict(table.roles.actions)
+    for state in table.states:
+        if isinstance(state, Decision):
+            for action, move in zip(state.actions, state.moves, strict=True):
+                if role := table.roles.actions.get(action) or ActionRole.usually_called(move):
+                    roles.setdefault(move, role)
+    return roles
 
 
-def _block_table(chart: Chart, block: Block, hands: Mapping[Situation, Sequence[int]]) -> Table:
+def _move_colours(chart: Chart) -> MoveColours:
+    return MoveColours(_move_roles(chart), first_moves=(plan[0] for plan in chart.cells.values() if plan))
+
+
+def _fills(block: Block, colours: MoveColours) -> list[list[str]]:
+    return [[colours.of(plan) for plan in row.plans] for row in block.rows]
+
+
+def _reference_colours(chart: Chart) -> dict[str, str]:
+    letters = conventions_of(chart.game).reference_letters
+    return {letter: ROLE_COLOURS.get(role, NEUTRAL) for letter, role in letters.items()}
+
+
+def _block_table(block: Block, colours: MoveColours, hands: Mapping[Situation, Sequence[int]]) -> PageTable:
     rows = [[row.label, *row.symbols] for row in block.rows]
     links = [
         [[hand for cell in block.cells_at(row, column) for hand in hands.get(cell, ())] for column in block.columns]
         for row in block.rows
     ]
-    return Table(["", *block.columns], rows, "l", block.title, _colours(chart, block), links)
+    return PageTable(["", *block.columns], rows, title=block.title, colours=_fills(block, colours), hands=links)
 
 
-def _reference_tables(chart: Chart) -> list[Table]:
-    return [
-        Table(
-            header, rows, "l", title, [[_DRAWING_COLOURS.get(cell, colour_of([])) for cell in row[1:]] for row in rows]
-        )
-        for title, header, rows in chart.game.references()
-    ]
+def _reference_tables(chart: Chart) -> list[PageTable]:
+    colours, tables = _reference_colours(chart), []
+    for title, header, rows in conventions_of(chart.game).references():
+        fills = [[colours.get(letter, NEUTRAL) for letter in row[1:]] for row in rows]
+        tables.append(PageTable(header, rows, title=title, colours=fills))
+    return tables
 
 
 def _legend(chart: Chart) -> Legend:
-    colours = dict(_DRAWING_COLOURS) if chart.bets else {}
+    """A symbol that no cell has is coloured by the moves that it would stand for."""
+    conventions, colours, by_role = conventions_of(chart.game), _move_colours(chart), MoveColours(_move_roles(chart))
+    fills = {symbol: by_role.of(conventions.read_symbol(symbol.lower()) or ()) for symbol in chart.legend}
+    if chart.bets:
+        fills |= _reference_colours(chart)
     for block in chart.blocks:
-        for row, fills in zip(block.rows, _colours(chart, block), strict=True):
-            colours.update(zip(row.symbols, fills, strict=True))
-    return Legend([
-        (symbol, meaning, colours.get(symbol) or colour_of(chart.game.read_symbol(symbol.lower()) or ()))
-        for symbol, meaning in chart.legend.items()
-    ])  # fmt: skip
+        for row in block.rows:
+            fills.update(zip(row.symbols, map(colours.of, row.plans), strict=True))
+    return Legend([(symbol, meaning, fills[symbol]) for symbol, meaning in chart.legend.items()])
 
 
-def _bets_table(chart: Chart) -> Table:
+def _bets_table(chart: Chart) -> PageTable:
     rows = [[bet.title, numbers.percent(bet.house_edge), numbers.percent(bet.win)] for bet in chart.bets]
-    return Table(["Bet", "House edge", "Wins"], rows, "lr", "The bets, best first")
+    return PageTable(["Bet", "House edge", "Wins"], rows, "lr", "The bets, best first")
 
 
 def _seats(cards: Mapping[str, tuple[Card, ...]]) -> dict[str, str]:
     return {seat: format_cards(held) for seat, held in cards.items()}
 
 
-def _departures_table(chart: Chart) -> Table:
+def _departures_table(chart: Chart) -> PageTable:
     shown = chart.departures[:DEPARTURES_SHOWN]
     seats = list(dict.fromkeys(seat for departure in shown for seat in departure.cards))
     rows = [
@@ -137,7 +162,7 @@ def _departures_table(chart: Chart) -> Table:
     title = DEPARTURES
     if len(shown) < len(chart.departures):
         title += f": the {len(shown)} dearest of {len(chart.departures):,} combinations"
-    return Table(header, rows, "l" * (len(header) - 1) + "r", title)
+    return PageTable(header, rows, "l" * (len(header) - 1) + "r", title)
 
 
 def _combination_columns(chart: Chart) -> tuple[list[str], list[str]]:
@@ -145,21 +170,22 @@ def _combination_columns(chart: Chart) -> tuple[list[str], list[str]]:
     return list(seats), list(dict.fromkeys(name for combination in chart.combinations for name in combination.actions))
 
 
-def _combinations_table(chart: Chart) -> Table:
+def _combinations_table(chart: Chart) -> PageTable:
     header, *rows = _combination_rows(chart)
     shown = [
         [numbers.decimal(cell, signed=True) if isinstance(cell, float) else str(cell) for cell in row] for row in rows
     ]
     words = header.index("best") + 1
-    return Table([str(name).capitalize() for name in header], shown, "l" * words + "r", COMBINATIONS)
+    return PageTable([str(name).capitalize() for name in header], shown, "l" * words + "r", COMBINATIONS)
 
 
 def _combination_rows(chart: Chart) -> list[list[object]]:
     seats, actions = _combination_columns(chart)
+    implied = implied_action(chart.game, model_of(chart.game).graph.table)
     rows: list[list[object]] = [["block", "row", *seats, "after", "best", *actions]]
     for each in chart.combinations:
         cards = [format_cards(each.cards.get(seat, ())) for seat in seats]
-        after = ",".join(each.after) * (set(each.after) != {chart.game.implied_action})
+        after = "" if set(each.after) == {implied} else ",".join(each.after)
         values = [float(each.actions[name]) if name in each.actions else "" for name in actions]
         rows.append([each.situation.block, _safe_label(each.situation.row), *cards, after, each.best, *values])
     return rows
@@ -194,7 +220,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
         "bets": [{"name": bet.bet, "ev": numbers.as_json(bet.ev)} for bet in chart.bets],
         "tables": [
             {"title": title, "header": list(header), "rows": list(map(list, rows))}
-            for title, header, rows in chart.game.references()
+            for title, header, rows in conventions_of(chart.game).references()
         ],
     }
     if full:
@@ -216,16 +242,18 @@ def _safe_label(label: str) -> str:
     return label.replace(",", " ")
 
 
-def _editable_tables(chart: Chart) -> list[Table]:
+def _editable_tables(chart: Chart) -> list[PageTable]:
     """Each block under a header that names it. No row is merged: a spreadsheet would take 4-8 for a date."""
-    tables = []
+    colours, tables = _move_colours(chart), []
     for block in chart.blocks:
         rows = [
-            [_safe_label(row.label), *(symbol * (symbol != CANNOT_ARISE) for symbol in row.symbols)]
+            [_safe_label(row.label), *("" if symbol == CANNOT_ARISE else symbol for symbol in row.symbols)]
             for row in block.rows
         ]
-        tables.append(Table([block.title, *block.columns], rows, "lc", "", _colours(chart, block)))
-    return [*tables, *[_bets_table(chart)] * bool(chart.bets), *_reference_tables(chart)]
+        tables.append(PageTable([block.title, *block.columns], rows, "lc", colours=_fills(block, colours)))
+    if chart.bets:
+        tables.append(_bets_table(chart))
+    return [*tables, *_reference_tables(chart)]
 
 
 def _about(chart: Chart) -> list[list[str]]:
@@ -238,14 +266,17 @@ def _about(chart: Chart) -> list[list[str]]:
 def _rows(chart: Chart) -> list[Sequence[str]]:
     rows: list[Sequence[str]] = []
     for table in _editable_tables(chart):
-        rows += [[table.title]] * bool(table.title)
+        if table.title:
+            rows.append([table.title])
         rows += [table.header, *table.rows, []]
     return [*rows, [ABOUT], *_about(chart)]
 
 
 def _workbook(chart: Chart, full: bool) -> Page:
-    parts: list[Part] = [_edge_line(chart)] * (not chart.bets)
-    parts += [*_editable_tables(chart), _legend(chart), Heading(ABOUT), Table(["Item", "Value"], _about(chart))]
-    parts += [_departures_table(chart)] if chart.departures else []
-    parts += [Heading(COMBINATIONS), _combinations_table(chart)] if full else []
+    parts: list[Part] = [] if chart.bets else [_edge_line(chart)]
+    parts += [*_editable_tables(chart), _legend(chart), Heading(ABOUT), PageTable(["Item", "Value"], _about(chart))]
+    if chart.departures:
+        parts.append(_departures_table(chart))
+    if full:
+        parts += [Heading(COMBINATIONS), _combinations_table(chart)]
     return Page(table_title(chart.game, chart.shoe), parts)

@@ -15,23 +15,25 @@ from analyzer.render.page import (
     as_pictures,
     changed_rules_line,
     preamble,
+    sentences,
     table_title,
 )
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, situation_line
-from analyzer.render.views.solutions import FLOATS
-from analyzer.render.views.working import PEEKED_CHANCES, Tables
+from analyzer.render.views.solutions import floats_note
+from analyzer.render.views.working import PEEKED_CHANCES, WorkingTables
 from analyzer.solver.kernels.backward import TIE
+from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, Branch
 from analyzer.studies.explain import Explanation
 
 _MERGED = "Where several cards lead to the same value, only the first of them is followed."
 #: By whether the best action wins more or less than the next best, and whether it loses more or less.
 _CAUSES = {
-    (1, 1): "adds more to the wins than to the losses",
-    (1, 0): "wins more",
-    (1, -1): "wins more and loses less",
-    (0, -1): "loses less",
-    (-1, -1): "saves more in losses than it gives up in wins",
+    ("more", "more"): "adds more to the wins than to the losses",
+    ("more", "the same"): "wins more",
+    ("more", "less"): "wins more and loses less",
+    ("the same", "less"): "loses less",
+    ("less", "less"): "saves more in losses than it gives up in wins",
 }
 
 
@@ -43,8 +45,10 @@ def explanation_view(explanation: Explanation, fractions: bool = False) -> View:
         return trees.draw_tree(explanation.tree, title, caption, format_)
 
     def page() -> Page:
-        picture = [Picture("The tree of the working", draw)] * (explanation.root.size <= MOST_BRANCHES_DRAWN // 4)
-        return Page(title, [*_parts(explanation, fractions), *picture])
+        parts = list(_parts(explanation, fractions))
+        if explanation.root.size <= MOST_BRANCHES_DRAWN // 4:
+            parts.append(Picture("The tree of the working", draw))
+        return Page(title, parts)
 
     graphs = {
         "dot": lambda: trees.to_dot(explanation.tree, title),
@@ -73,19 +77,23 @@ def why(explanation: Explanation) -> str:
         return f"There is nothing else to do but {best}, which on average wins {show(won)} and loses {show(lost)}."
     rival = max(rivals, key=advice.actions.__getitem__)
     (won, lost), (rival_won, rival_lost) = explanation.stakes[best], explanation.stakes[rival]
-    lead, dust = advice.actions[best] - advice.actions[rival], 0 if advice.exact else TIE
-    if lead <= dust:
+    lead, tolerance = advice.actions[best] - advice.actions[rival], 0 if advice.exact else TIE
+    if lead <= tolerance:
         return (
             f"{best.capitalize()} and {rival} are both worth {show(advice.actions[best], signed=True)}: either will do."
         )
-    cause = _CAUSES.get(
-        ((won > rival_won + dust) - (won < rival_won - dust), (lost > rival_lost + dust) - (lost < rival_lost - dust)),
-        "does a hair better",
-    )
+    wins, losses = _compared(won, rival_won, tolerance), _compared(lost, rival_lost, tolerance)
+    cause = _CAUSES.get((wins, losses), "does a hair better")
     return (
         f"{best.capitalize()} beats {rival} by {show(lead)} of a bet, because it {cause}: on average it wins "
         f"{show(won)} and loses {show(lost)}, against {show(rival_won)} and {show(rival_lost)}."
     )
+
+
+def _compared(amount: Number, other: Number, tolerance: float) -> str:
+    if amount > other + tolerance:
+        return "more"
+    return "less" if amount < other - tolerance else "the same"
 
 
 def _descendants(branch: Branch, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Branch]]:
@@ -102,29 +110,37 @@ def _after(path: Sequence[str]) -> str:
 def _parts(explanation: Explanation, fractions: bool) -> Iterator[Part]:
     """A table for each fork of the tree, so that every column adds up to a value in an earlier table."""
     game, advice, solution, root = explanation.game, explanation.advice, explanation.solution, explanation.root
-    tables = Tables(game, game.bet(solution.bet if solution else None).kinds, fractions)
+    tables = WorkingTables(game, game.bet(solution.bet if solution else None).kinds, fractions)
     if advice:
         yield from action_tables(advice, fractions)
     else:
-        exactly = tables.exactly(root.value)
-        yield f"{root.label} is worth {numbers.decimal(root.value, signed=True)}{f' ({exactly})' * bool(exactly)}."
+        worth = numbers.with_fraction(numbers.decimal(root.value, signed=True), root.value, however_long=fractions)
+        yield f"{root.label} is worth {worth}."
     forks = [(path, fork) for path, fork in _descendants(root) if fork.branches and (path or not advice)]
-    yield from [Heading("The working")] * bool(forks)
+    if forks:
+        yield Heading("The working")
     yield from (tables.fork(fork, _after(path)) for path, fork in forks)
     if explanation.insurance:
         yield tables.fork(explanation.insurance, explanation.insurance.label.capitalize())
-    yield from [Heading("The final hands")] * bool(explanation.final_hands)
+    if explanation.final_hands:
+        yield Heading("The final hands")
     for actions, hands in explanation.final_hands.items():
         yield tables.final_hands(hands, _after(actions), of_the_house=bool(actions))
     yield from (Heading("Why"), why(explanation))
-    branches = [branch for _, branch in _descendants(root)]
-    yield PEEKED_CHANCES * any(branch.chance and branch.chance.not_face_down for branch in branches)
-    yield _MERGED * any(len(branch.cards) > 1 and bool(branch.branches) for branch in branches)
-    if solution:
-        yield " ".join([*solution.assumptions, *[FLOATS] * (not explanation.exact)])
-        yield changed_rules_line(game)
-    elif advice:
-        yield advice_notes(advice)
+    yield from _notes(explanation)
+
+
+def _notes(explanation: Explanation) -> Iterator[str]:
+    branches = [branch for _, branch in _descendants(explanation.root)]
+    if any(branch.chance and branch.chance.not_face_down for branch in branches):
+        yield PEEKED_CHANCES
+    if any(len(branch.cards) > 1 and branch.branches for branch in branches):
+        yield _MERGED
+    if explanation.solution:
+        yield sentences(*explanation.solution.assumptions, floats_note(explanation.exact))
+        yield changed_rules_line(explanation.game)
+    elif explanation.advice:
+        yield advice_notes(explanation.advice)
 
 
 def _branch_data(branch: Branch) -> dict[str, Any]:
@@ -134,9 +150,9 @@ def _branch_data(branch: Branch) -> dict[str, Any]:
     if branch.cards:
         data |= {"seat": branch.seat, "cards": {str(card): ways for card, ways in branch.cards.items()}}
     data |= {"value": numbers.as_json(branch.value), "share": numbers.as_json(branch.share)}
-    return data | ({"best": branch.best} if branch.sort == ACTION else {}) | {
-        "branches": list(map(_branch_data, branch.branches))
-    }  # fmt: skip
+    if branch.sort == ACTION:
+        data["best"] = branch.best
+    return data | {"branches": list(map(_branch_data, branch.branches))}
 
 
 def _data(explanation: Explanation) -> dict[str, Any]:
@@ -147,9 +163,13 @@ def _data(explanation: Explanation) -> dict[str, Any]:
         data = preamble(explanation.game, explanation.shoe) | {"actions": {}, "best": None, "insurance": None}
         data |= {"bet": explanation.solution.bet, "notes": list(explanation.solution.assumptions)}
     finals = [
-        {"after": list(actions)}
-        | hand._asdict()
-        | {key: numbers.as_json(getattr(hand, key)) for key in ("chance", "net")}
+        {
+            "after": list(actions),
+            "name": hand.name,
+            "chance": numbers.as_json(hand.chance),
+            "settlement": hand.settlement,
+            "net": numbers.as_json(hand.net),
+        }
         for actions, hands in explanation.final_hands.items()
         for hand in hands
     ]
@@ -169,7 +189,7 @@ def _rows(explanation: Explanation) -> list[list[object]]:
         ["after", "branch", "ways", "among", "chance", "leads_to", "value", "share", "fraction"]
     ]
     for path, branch in _descendants(explanation.root):
-        chance = [*branch.chance[:2], float(branch.chance.value)] if branch.chance else [""] * 3
+        chance = [branch.chance.ways, branch.chance.among, float(branch.chance.value)] if branch.chance else [""] * 3
         figures = [float(branch.value), float(branch.share), numbers.fraction(branch.share, however_long=True)]
         rows.append([" ".join(path[:-1]), branch.label, *chance, branch.leads_to, *figures])
     return rows

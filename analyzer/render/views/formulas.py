@@ -9,9 +9,9 @@ import sympy
 
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import ShoeError
+from analyzer.errors import ShoeError, argument
 from analyzer.render import numbers
-from analyzer.render.page import Page, Part, Table, Verbatim, View, preamble, rules_line, table_title
+from analyzer.render.page import Page, PageTable, Part, Verbatim, View, preamble, rules_line, table_title
 from analyzer.studies.formula import DecksFormula, PayoutFormula, as_latex
 
 _LONGEST_FORM = 240
@@ -27,7 +27,7 @@ def formula_view(formula: DecksFormula | PayoutFormula) -> View:
             "latex": formula.latex,
             **{name: None if value is None else numbers.as_json(value) for name, value in _figures(formula).items()},
             **({"series": list(map(numbers.as_json, formula.series))} if isinstance(formula, DecksFormula) else {}),
-            "notes": list(filter(None, _notes(formula))),
+            "notes": _notes(formula),
         }
 
     def rows() -> list[list[object]]:
@@ -53,21 +53,22 @@ def _figures(formula: DecksFormula | PayoutFormula) -> dict[str, Fraction | None
 
 
 def _notes(formula: DecksFormula | PayoutFormula) -> list[str]:
+    notes = list(formula.bet.assumptions)
     if isinstance(formula, PayoutFormula):
-        held = "The line holds for the present strategy."
         play = "The payout found allows for play changing with it." if formula.reoptimised else "So does the payout."
-        return [*formula.bet.assumptions, f"{held} {play}" * formula.has_decisions]
+        if formula.has_decisions:
+            notes.append(f"The line holds for the present strategy. {play}")
+        return notes
     fixed = f"the chart for {formula.shoe}, as `chart` prints it" if formula.own_chart else "the chart that was given"
-    return [
-        *formula.bet.assumptions,
-        f"The strategy is fixed, whatever n is: {fixed}. Perfect play can do a little better." * bool(formula.chart),
-        f"These cards are out of every shoe: {format_cards(formula.shoe.seen)}." * bool(formula.shoe.seen),
-    ]
+    if formula.chart:
+        notes.append(f"The strategy is fixed, whatever n is: {fixed}. Perfect play can do a little better.")
+    if formula.shoe.seen:
+        notes.append(f"These cards are out of every shoe: {format_cards(formula.shoe.seen)}.")
+    return notes
 
 
-def _with_exact(shown: str, number: Fraction) -> str:
-    exactly = numbers.fraction(number)
-    return f"{shown} ({exactly})" if exactly and exactly != shown else shown
+def _as_json_argument() -> str:
+    return argument('format="json"', "--format json")
 
 
 def _in_decks(formula: DecksFormula) -> Iterator[Part]:
@@ -79,29 +80,44 @@ def _in_decks(formula: DecksFormula) -> Iterator[Part]:
         degree = sympy.degree(sympy.denom(formula.expression), formula.variable)
         yield (
             f"With n decks, the expected value per first bet is a ratio of polynomials of degree {degree}, which is "
-            "too long to read. --format json gives it whole."
+            f"too long to read. {_as_json_argument()} gives it whole."
         )
-    yield f"As n grows, it tends to {_with_exact(numbers.decimal(formula.limit, 8, signed=True), formula.limit)}."
+    limit = numbers.with_fraction(numbers.decimal(formula.limit, 8, signed=True), formula.limit)
+    yield f"As n grows, it tends to {limit}."
     series = _series(formula.series)
     if any(formula.series[1:]):
         rounded = not all(map(numbers.fraction, formula.series))
-        yield f"Its first terms in 1/n{', rounded,' * rounded} are:"
+        yield "Its first terms in 1/n, rounded, are:" if rounded else "Its first terms in 1/n are:"
         yield series
-    yield Table(["Decks", "Expected value", "Exactly"], list(_usual_values(formula)), "rrl").without_empty_columns()
+    yield PageTable(["Decks", "Expected value", "Exactly"], list(_usual_values(formula)), "rrl").without_empty_columns()
     yield from ("In LaTeX:", Verbatim(formula.latex if readable else series.latex))
 
 
 def _series(coefficients: tuple[Fraction, ...]) -> Verbatim:
     exact, text, latex = all(map(numbers.fraction, coefficients)), "ev(n) =", r"\mathrm{ev}(n) ="
-    for at, (power, coefficient) in enumerate((power, each) for power, each in enumerate(coefficients) if each):
-        size = abs(coefficient)
-        top, bottom = (str(size.numerator), size.denominator) if exact else (numbers.decimal(size, 8), 1)
-        below = [str(bottom)] * (bottom > 1) + ["n", f"n**{power}"][power > 1 :][:1] * (power > 0)
-        sign = (" - " if at else " -") if coefficient < 0 else " + " if at else " "
-        text += sign + top + (f"/({'*'.join(below)})" if len(below) > 1 else "".join(f"/{each}" for each in below))
-        under = " ".join(below).replace(f"**{power}", f"^{{{power}}}")
-        latex += sign + (rf"\frac{{{top}}}{{{under}}}" if below else top)
+    terms = [(power, coefficient) for power, coefficient in enumerate(coefficients) if coefficient]
+    for at, (power, coefficient) in enumerate(terms):
+        plus, minus = (" ", " -") if at == 0 else (" + ", " - ")
+        sign = minus if coefficient < 0 else plus
+        term = _term(abs(coefficient), power, exact)
+        text += sign + term.text
+        latex += sign + term.latex
     return Verbatim(f"{text} + ...", rf"{latex} + \cdots")
+
+
+def _term(size: Fraction, power: int, exact: bool) -> Verbatim:
+    """size / n**power."""
+    top = str(size.numerator) if exact else numbers.decimal(size, 8)
+    below = []
+    if exact and size.denominator > 1:
+        below.append(str(size.denominator))
+    if power > 0:
+        below.append("n" if power == 1 else f"n**{power}")
+    if not below:
+        return Verbatim(top, top)
+    bottom = below[0] if len(below) == 1 else f"({'*'.join(below)})"
+    latex_bottom = " ".join(below).replace(f"**{power}", f"^{{{power}}}")
+    return Verbatim(f"{top}/{bottom}", rf"\frac{{{top}}}{{{latex_bottom}}}")
 
 
 def _usual_values(formula: DecksFormula) -> Iterator[list[str]]:
@@ -116,7 +132,7 @@ def _in_payout(formula: PayoutFormula) -> Iterator[Part]:
     readable = len(str(formula.expression)) <= _LONGEST_FORM / 2
     shown = formula.expression if readable else formula.expression.evalf(9)
     meaning = f"{formula.rule}" if str(name) == formula.rule else f"{name}, what {formula.rule} pays"
-    how = "exactly" if readable else "as follows, rounded (--format json gives it exactly)"
+    how = "exactly" if readable else f"as follows, rounded ({_as_json_argument()} gives it exactly)"
     yield f"As a function of {meaning}, the expected value per first bet is {how}:"
     yield Verbatim(f"ev = {shown}", rf"\mathrm{{ev}} = {as_latex(shown)}")
     now = numbers.percent(-formula.at(formula.present))
@@ -125,5 +141,6 @@ def _in_payout(formula: PayoutFormula) -> Iterator[Part]:
     if formula.payout is None:
         yield f"No allowed value of {formula.rule} gives {aim}."
     else:
-        yield f"For {aim}, {formula.rule} must be {_with_exact(numbers.decimal(formula.payout, 8), formula.payout)}."
+        payout = numbers.with_fraction(numbers.decimal(formula.payout, 8), formula.payout)
+        yield f"For {aim}, {formula.rule} must be {payout}."
     yield from ("In LaTeX:", Verbatim(as_latex(shown)))

@@ -5,17 +5,18 @@ from fractions import Fraction
 from typing import Any
 
 from analyzer.cards.shoe import Shoe
+from analyzer.errors import argument
 from analyzer.games import list_games
 from analyzer.render import numbers
 from analyzer.render.page import (
-    FORMAT_VERSION,
     Heading,
     Items,
     Page,
+    PageTable,
     Part,
-    Table,
     View,
     preamble,
+    preamble_without_game,
     rules_data,
     shoe_data,
     table_title,
@@ -29,7 +30,8 @@ OPEN_POINTS = "(open) marks a point that the casino's rule sheet leaves unsaid; 
 
 def catalogue_view(games: Sequence[Game]) -> View:
     rows = [[game.name, game.title, str(game.shoe), ", ".join(bet.name for bet in game.bets())] for game in games]
-    hint = "analyzer games NAME gives a game's rules, options, side bets and paytables."
+    asking = argument("analyzer.game(NAME)", "analyzer games NAME")
+    hint = f"{asking} gives a game's rules, options, side bets and paytables."
     entries = [
         {
             "name": game.name,
@@ -42,8 +44,8 @@ def catalogue_view(games: Sequence[Game]) -> View:
         for game in games
     ]
     return View(
-        lambda: Page("Games and presets", [Table(["Name", "Game", "Shoe", "Bets"], rows), hint]),
-        lambda: {"format_version": FORMAT_VERSION, "game": None, "rules": None, "shoe": None, "games": entries},
+        lambda: Page("Games and presets", [PageTable(["Name", "Game", "Shoe", "Bets"], rows), hint]),
+        lambda: preamble_without_game() | {"games": entries},
         lambda: [["name", "title", "shoe", "bets"], *rows],
     )
 
@@ -56,32 +58,43 @@ def game_view(game: Game, shoe: Shoe) -> View:
     )
 
 
-def options_table(game: Game) -> Table:
+def options_table(game: Game) -> PageTable:
     rows = [
-        [name, format_rule(game.rules[name]), option.allowed, option.meaning + " (open)" * option.open_point]
+        [
+            name,
+            format_rule(game.rules[name]),
+            option.allowed,
+            f"{option.meaning} (open)" if option.open_point else option.meaning,
+        ]
         for name, option in game.options().items()
     ]
-    return Table(["Rule", "Value", "Allowed", "Meaning"], rows)
+    return PageTable(["Rule", "Value", "Allowed", "Meaning"], rows)
 
 
 def _parts(game: Game) -> list[Part]:
     parts: list[Part] = [Items(game.describe(), numbered=True)]
-    parts += [changed_payouts(game), Heading("Bets, for --bet NAME")]
+    parts += [changed_payouts(game), Heading(f"Bets, for {argument('bet=NAME', '--bet NAME')}")]
     own, bets = [bet.name for bet in game.bets()], _every_bet(game)
     about = [[bet.name, bet.title, "" if bet.name in own else "side bet", bet.meaning] for bet in bets]
-    parts.append(Table(["Bet", "Title", "", "Wins when"], about).without_empty_columns())
-    parts.append(Heading("Paytables, for --rule BET.LINE=PAYS"))
+    parts.append(PageTable(["Bet", "Title", "", "Wins when"], about).without_empty_columns())
+    parts.append(Heading(f"Paytables, for {argument('rules named BET.LINE', '--rule BET.LINE=PAYS')}"))
     parts.append(Items([f"{bet.name}: {_pays(bet)}" for bet in bets]))
     if game.options():
-        parts += [Heading("Options, for --rule NAME=VALUE"), options_table(game)]
-        parts.append(OPEN_POINTS * any(option.open_point for option in game.options().values()))
-    return [*parts, f"Presets: {', '.join(_presets(game))}." * bool(_presets(game))]
+        parts += [Heading(f"Options, for {argument('NAME=VALUE', '--rule NAME=VALUE')}"), options_table(game)]
+        parts.append(open_points_note(game))
+    if presets := _presets(game):
+        parts.append(f"Presets: {', '.join(presets)}.")
+    return parts
+
+
+def open_points_note(game: Game) -> str:
+    return OPEN_POINTS if any(option.open_point for option in game.options().values()) else ""
 
 
 def changed_payouts(game: Game) -> str:
     """The rules in words follow the options, but not a paytable's other lines."""
     changed = [f"{key} pays {value}" for key, value in game.rules.items() if key not in game.options()]
-    return f"At this table, whatever is said above: {'; '.join(changed)}." * bool(changed)
+    return f"At this table, whatever is said above: {'; '.join(changed)}." if changed else ""
 
 
 def _every_bet(game: Game) -> list[Bet]:

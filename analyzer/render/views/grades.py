@@ -3,8 +3,8 @@
 from typing import Any
 
 from analyzer.render import numbers
-from analyzer.render.page import Items, Page, Part, Table, View, preamble, rules_line, table_title
-from analyzer.render.views.solutions import FLOATS
+from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, table_title
+from analyzer.render.views.solutions import floats_note
 from analyzer.strategy.grade import Grade, Mistake
 
 COST = "A cell's cost is what our chart loses a round, in points of the first bet, when only that cell is changed."
@@ -23,7 +23,7 @@ def _page(grade: Grade) -> Page:
     edges = {"Your chart": grade.ev, "Our chart": ours.ev, "Perfect play": grade.optimal_ev}
     parts: list[Part] = [
         rules_line(ours.game),
-        Table(
+        PageTable(
             ["Strategy", "House edge, per first bet"],
             [[name, numbers.percent(-ev)] for name, ev in edges.items()],
             "lr",
@@ -32,12 +32,12 @@ def _page(grade: Grade) -> Page:
     if grade.mistakes:
         rows = [[*each.situation, each.played, each.best, numbers.decimal(100 * each.cost)] for each in grade.mistakes]
         header = ["Block", "Row", "Column", "Yours", "Best", "Cost in points"]
-        parts += [Table(header, rows, "lllllr", "Wrong cells, dearest first"), COST]
+        parts += [PageTable(header, rows, "lllllr", "Wrong cells, dearest first"), COST]
     else:
         parts.append("No cell of your chart loses anything against ours.")
     if grade.graded.readings:
         parts += ["How the chart was read:", Items(grade.graded.readings)]
-    return Page(table_title(ours.game, ours.shoe), [*parts, FLOATS * (not ours.exact)])
+    return Page(table_title(ours.game, ours.shoe), [*parts, floats_note(ours.exact)])
 
 
 def _data(grade: Grade) -> dict[str, Any]:

@@ -1,20 +1,22 @@
 """A chart as a page to explore and to practise on. Every figure is written here; the script only shows them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from analyzer.cards.notation import format_cards
 from analyzer.render import numbers
-from analyzer.render.formats.html import resource, to_html
-from analyzer.render.page import Page, Table
+from analyzer.render.formats.html import to_chart_page
+from analyzer.render.page import Page, PageTable
 from analyzer.render.views.solutions import FLOATS
-from analyzer.render.views.working import PEEKED_CHANCES, Tables
+from analyzer.render.views.working import PEEKED_CHANCES, WorkingTables
+from analyzer.rules.hooks import conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.solver.kernels.backward import TIE
+from analyzer.solver.model import model_of
+from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart
 from analyzer.studies.practice import Choice, Exercise, exercises
+from analyzer.table.position import implied_action
 
 _PRECISION = "Each value is rounded from its exact fraction. The working is floating-point."
 #: By cell: the numbers of its hands in the page's data.
@@ -27,53 +29,57 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page]) -> str:
         by_cell[exercise.cell].append(number)
     writer = _Writer(chart)
     data = {"hands": list(map(writer.hand, found)), "words": list(writer.words)}
-    # With no "<" in it, no text can end the script.
-    embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    scripts = (
-        f'<script id="data" type="application/json">{embedded}</script>\n<script>\n{resource("chart.js")}</script>\n'
-    )
-    return to_html(page(by_cell), resource("chart.css"), resource("chart.html") + scripts)
+    return to_chart_page(page(by_cell), data)
 
 
 class _Writer:
     def __init__(self, chart: Chart) -> None:
-        self._chart, self._tables = chart, Tables(chart.game, chart.game.bet().kinds, fractions=False)
+        self._chart, self._tables = chart, WorkingTables(chart.game, chart.game.bet().kinds, fractions=False)
+        self._implied_action = implied_action(chart.game, model_of(chart.game).graph.table)
+        self._has_own_legend = bool(conventions_of(chart.game).legend())
         #: The tables' cells repeat a great deal, so each is stored once, and then given by its number.
         self.words: dict[str, int] = {}
 
     def hand(self, exercise: Exercise) -> dict[str, Any]:
-        chart, values = self._chart, [choice.value for choice in exercise.choices]
-        low, high, dust = min(0, *values), max(0, *values), 0 if chart.exact else TIE
-        choices = [
-            {
-                "name": ", then ".join(choice.moves),
-                "value": numbers.decimal(choice.value, signed=True),
-                "exactly": numbers.fraction(choice.value),
-                "cost": round(float(cost), 15),
-                "costs": numbers.decimal(cost),
-                "best": bool(cost <= dust),
-                "charted": choice.charted,
-                "bar": [round(float(100 * (end - low) / (high - low or 1)), 1) for end in (0, choice.value)],
-                "tables": list(map(self._table, self._working(choice))),
-            }
-            for choice, cost in ((choice, max(values) - choice.value) for choice in exercise.choices)
-        ]
-        after = ", ".join(exercise.after) * (set(exercise.after) != {chart.game.implied_action})
-        about = ": ".join(filter(None, exercise.cell[:2])) + f", after {after}" * bool(after)
+        values = [choice.value for choice in exercise.choices]
+        choices = [self._choice(choice, values) for choice in exercise.choices]
         return {
-            "cards": {seat: format_cards(held) for seat, held in exercise.cards.items()},
-            "about": about + f", offered {exercise.offered}" * bool(exercise.offered),
+            "cards": {seat: list(map(str, held)) for seat, held in exercise.cards.items()},
+            "about": self._about(exercise),
             "charted": self._charted(exercise.cell),
             "frequency": float(f"{exercise.frequency:.3g}"),
             "note": self._word(self._note(exercise)),
             "choices": choices,
         }
 
+    def _choice(self, choice: Choice, all_values: Sequence[Number]) -> dict[str, Any]:
+        cost, tolerance = max(all_values) - choice.value, 0 if self._chart.exact else TIE
+        low, high = min(0, *all_values), max(0, *all_values)
+        return {
+            "name": ", then ".join(choice.moves),
+            "value": numbers.decimal(choice.value, signed=True),
+            "exactly": numbers.fraction(choice.value),
+            "cost": round(float(cost), 15),
+            "costs": numbers.decimal(cost),
+            "best": bool(cost <= tolerance),
+            "charted": choice.charted,
+            "bar": [round(float(100 * (end - low) / (high - low or 1)), 1) for end in (0, choice.value)],
+            "tables": list(map(self._table, self._working(choice))),
+        }
+
+    def _about(self, exercise: Exercise) -> str:
+        about = ": ".join(filter(None, [exercise.cell.block, exercise.cell.row]))
+        if any(action != self._implied_action for action in exercise.after):
+            about += f", after {', '.join(exercise.after)}"
+        if exercise.offered:
+            about += f", offered {exercise.offered}"
+        return about
+
     def _charted(self, cell: Situation) -> str:
         if cell not in self._chart.cells:
             return ""
         symbol = self._chart.symbol(cell)
-        meaning = self._chart.legend.get(symbol, symbol) if not self._chart.game.legend() else symbol
+        meaning = symbol if self._has_own_legend else self._chart.legend.get(symbol, symbol)
         return f"The chart, which has one entry for all hands like this, says: {meaning}."
 
     def _note(self, exercise: Exercise) -> str:
@@ -81,13 +87,15 @@ class _Writer:
         if any(choice.working is None and not choice.value for choice in exercise.choices):
             notes = ["A value is what the side wager adds to the round, in first bets."]
         if exercise.peeked:
-            notes += [f"The peek has found no {exercise.peeked}.", PEEKED_CHANCES * (not self._chart.shoe.infinite)]
+            notes.append(f"The peek has found no {exercise.peeked}.")
+            if not self._chart.shoe.infinite:
+                notes.append(PEEKED_CHANCES)
         notes.append(_PRECISION if self._chart.exact else FLOATS)
-        return " ".join(filter(None, notes))
+        return " ".join(notes)
 
-    def _working(self, choice: Choice) -> Iterator[Table]:
+    def _working(self, choice: Choice) -> Iterator[PageTable]:
         if choice.final_hands:
-            yield self._tables.final_hands(choice.final_hands, "The final hands", bool(self._chart.cells))
+            yield self._tables.final_hands(choice.final_hands, "The final hands", of_the_house=bool(self._chart.cells))
         elif choice.working and choice.working.branches:
             yield self._tables.fork(choice.working, "What comes next")
             for part in (part for part in choice.working.branches if part.branches and not part.chance):
@@ -96,5 +104,5 @@ class _Writer:
     def _word(self, text: str) -> int:
         return self.words.setdefault(str(text), len(self.words))
 
-    def _table(self, table: Table) -> list[Any]:
+    def _table(self, table: PageTable) -> list[Any]:
         return [table.title, table.alignment, *([*map(self._word, row)] for row in (table.header, *table.rows))]

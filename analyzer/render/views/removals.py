@@ -1,6 +1,6 @@
 """The output of `removal`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -11,13 +11,13 @@ from analyzer.cards.card import Card, Kinds
 from analyzer.render import numbers
 from analyzer.render.formats.painters import printable
 from analyzer.render.formats.plots import plot
-from analyzer.render.page import Page, Part, Picture, Table, View, as_pictures, preamble, rules_line, table_title
+from analyzer.render.page import Page, PageTable, Part, Picture, View, as_pictures, preamble, rules_line, table_title
 from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
-from analyzer.render.views.solutions import FLOATS
+from analyzer.render.views.solutions import floats_note
 from analyzer.solver.weighing import Number
 from analyzer.studies.counting import Tags
-from analyzer.studies.removal import BetRemoval, CardRemoval, Change, HandRemoval, Removal
+from analyzer.studies.removal import WAGER, BetRemoval, Change, HandRemoval, Removal
 
 _BETS_IN_A_TABLE = 4
 _HALF_A_SKETCH = 20
@@ -51,52 +51,58 @@ def _tag(tags: Tags, card: Card, kinds: Kinds) -> Fraction | None:
 
 
 def _bets_view(removal: Removal) -> View:
-    title, bets = table_title(removal.game, removal.shoe), list(removal.bets.values())
-    panels = [partial(_draw_bet, bet, removal.tags) for bet in bets]
-    draw = partial(plot, f"{title}: the effect of removing one card", panels, columns=1 + (len(bets) > 3))
+    title = table_title(removal.game, removal.shoe)
+    panels = [partial(_draw_bet, bet, removal.tags) for bet in removal.bets.values()]
+    draw = partial(plot, f"{title}: the effect of removing one card", panels, columns=2 if len(panels) > 3 else 1)
+    return View(
+        page=lambda: Page(title, list(_bets_parts(removal, draw))),
+        data=lambda: _bets_data(removal),
+        rows=lambda: _bets_rows(removal),
+        special=as_pictures(draw),
+    )
 
-    def page() -> Page:
-        parts: list[Part] = [
-            f"What removing one card adds to the bet's value, {_POINTS}, with play re-optimised.",
-            *_bet_tables(removal),
-            Picture("Each card's effect on each bet", draw, _sketch(bets[0])),
-            _CORRELATION * bool(removal.tags),
-            _NO_EFFECT * any(None in bet.effects.values() for bet in bets),
-            "Removing a card from an infinite deck changes nothing." * removal.shoe.infinite,
-        ]
-        return Page(title, [*parts, *removal.left_out.values(), FLOATS * (not removal.exact), rules_line(removal.game)])
 
-    def data() -> dict[str, Any]:
-        entries = {
-            name: {
-                "ev": numbers.as_json(bet.solution.ev),
-                "effects": {str(card): _or_null(effect) for card, effect in bet.effects.items()},
-                "correlation": _or_null(bet.correlation),
-            }
-            for name, bet in removal.bets.items()
+def _bets_parts(removal: Removal, draw: Callable[[str], bytes]) -> Iterator[Part]:
+    bets = list(removal.bets.values())
+    yield f"What removing one card adds to the bet's value, {_POINTS}, with play re-optimised."
+    yield from _bet_tables(removal)
+    yield Picture("Each card's effect on each bet", draw, _sketch(bets[0]))
+    if removal.tags:
+        yield _CORRELATION
+    if any(None in bet.effects.values() for bet in bets):
+        yield _NO_EFFECT
+    if removal.shoe.infinite:
+        yield "Removing a card from an infinite deck changes nothing."
+    yield from (*removal.left_out.values(), floats_note(removal.exact), rules_line(removal.game))
+
+
+def _bets_data(removal: Removal) -> dict[str, Any]:
+    entries = {
+        name: {
+            "ev": numbers.as_json(bet.solution.ev),
+            "effects": {str(card): _or_null(effect) for card, effect in bet.effects.items()},
+            "correlation": _or_null(bet.correlation),
         }
-        tags = {str(card): float(tag) for card, tag in (removal.tags or {}).items()} or None
-        return preamble(removal.game, removal.shoe) | {
-            "bets": entries,
-            "tags": tags,
-            "left_out": dict(removal.left_out),
-        }
+        for name, bet in removal.bets.items()
+    }
+    tags = {str(card): float(tag) for card, tag in removal.tags.items()} if removal.tags else None
+    return preamble(removal.game, removal.shoe) | {"bets": entries, "tags": tags, "left_out": dict(removal.left_out)}
 
-    def rows() -> list[list[object]]:
-        found: list[list[object]] = [["bet", "card", "effect", "fraction"]]
-        for name, bet in removal.bets.items():
-            found += [[name, str(card), *_value_cells(effect)] for card, effect in bet.effects.items()]
-            found += [[name, "correlation", *_value_cells(bet.correlation)]] * bool(removal.tags)
-        return found
 
-    return View(page, data, rows, special=as_pictures(draw))
+def _bets_rows(removal: Removal) -> list[list[object]]:
+    rows: list[list[object]] = [["bet", "card", "effect", "fraction"]]
+    for name, bet in removal.bets.items():
+        rows += [[name, str(card), *_value_cells(effect)] for card, effect in bet.effects.items()]
+        if removal.tags:
+            rows.append([name, "correlation", *_value_cells(bet.correlation)])
+    return rows
 
 
 def _value_cells(number: Number | None) -> list[object]:
     return ["", ""] if number is None else [float(number), numbers.fraction(number, however_long=True)]
 
 
-def _bet_tables(removal: Removal) -> Iterator[Table]:
+def _bet_tables(removal: Removal) -> Iterator[PageTable]:
     for kinds in Kinds:
         alike = [bet for bet in removal.bets.values() if len(bet.effects) == kinds.value]
         for start in range(0, len(alike), _BETS_IN_A_TABLE):
@@ -107,8 +113,9 @@ def _bet_tables(removal: Removal) -> Iterator[Table]:
                 shown = "" if tag is None else numbers.amount(tag, signed=True)
                 rows.append([str(card), shown, *(_points(bet.effects[card]) for bet in bets)])
             rows.append(["Value before", "", *(_points(bet.solution.ev) for bet in bets)])
-            rows += [["Correlation", "", *map(_correlation, bets)]] * bool(removal.tags)
-            yield Table(["Card", "Tag", *(bet.solution.title for bet in bets)], rows, "lr").without_empty_columns()
+            if removal.tags:
+                rows.append(["Correlation", "", *map(_correlation, bets)])
+            yield PageTable(["Card", "Tag", *(bet.solution.title for bet in bets)], rows, "lr").without_empty_columns()
 
 
 def _correlation(bet: BetRemoval) -> str:
@@ -118,11 +125,12 @@ def _correlation(bet: BetRemoval) -> str:
 def _sketch(bet: BetRemoval) -> str:
     effects = {card: float(effect or 0) for card, effect in bet.effects.items()}
     largest, lines = max(map(abs, effects.values())), [f"{bet.solution.title}: worse | better"]
-    if largest < 1e-13 or len(effects) > Kinds.RANKS.value:
+    if largest < numbers.FLOAT_NOISE or len(effects) > Kinds.RANKS.value:
         return ""
     for card, effect in effects.items():
         bar = "#" * round(_HALF_A_SKETCH * abs(effect) / largest)
-        lines.append(f"{card} {bar * (effect < 0):>{_HALF_A_SKETCH}}|{bar * (effect > 0)}")
+        worse, better = (bar, "") if effect < 0 else ("", bar)
+        lines.append(f"{card} {worse:>{_HALF_A_SKETCH}}|{better}")
     return "\n".join(lines)
 
 
@@ -131,10 +139,11 @@ def _draw_bet(bet: BetRemoval, tags: Tags | None, axes: Any) -> None:
     effects = np.array([100 * float(effect or 0) for effect in bet.effects.values()]).round(11)
     axes.bar(range(len(cards)), effects, color=[GAIN if effect > 0 else LOSS for effect in effects])
     axes.axhline(0, color=INK, linewidth=0.8)
-    step = 13 if kinds is Kinds.CARDS else 1
-    axes.set_xticks(range(0, len(cards), step), [f"{card}{' to K' * (step > 1)}" for card in cards[::step]])
-    for label in axes.get_xticklabels() if step > 1 else ():
-        label.set_horizontalalignment("left")
+    if kinds is Kinds.CARDS:
+        suit_starts = range(0, len(cards), Kinds.RANKS.value)
+        axes.set_xticks(suit_starts, [f"{cards[at]} to K" for at in suit_starts], horizontalalignment="left")
+    else:
+        axes.set_xticks(range(len(cards)), list(map(str, cards)))
     axes.set(ylabel="Points", title=printable(bet.solution.title)[:40])
     if not effects.any():
         axes.set(yticks=[0], ylim=(-1, 1))
@@ -142,72 +151,91 @@ def _draw_bet(bet: BetRemoval, tags: Tags | None, axes: Any) -> None:
     if tags and bet.correlation is not None:
         marks = np.array([_tag(tags, card, kinds) for card in cards], float)
         scale = np.abs(effects).max() / (np.abs(np.nan_to_num(marks)).max() or 1)
-        axes.plot(scale * marks, "o", color=INK, markersize=4 if step == 1 else 2)
+        axes.plot(scale * marks, "o", color=INK, markersize=2 if kinds is Kinds.CARDS else 4)
         axes.set_title(f"dots: tags, r = {bet.correlation:+.2f}", loc="right", size=8)
 
 
 def _hand_view(removal: HandRemoval) -> View:
-    advice, title = removal.advice, table_title(removal.advice.game, removal.advice.shoe)
-    draw = partial(plot, f"{title}. {situation_line(advice)}", [partial(_draw_leads, removal)])
-    names = [*{**advice.actions, **(advice.before_peek or {})}, *["insurance"] * (advice.insurance is not None)]
+    title = table_title(removal.advice.game, removal.advice.shoe)
+    draw = partial(plot, f"{title}. {situation_line(removal.advice)}", [partial(_draw_leads, removal)])
+    return View(
+        page=lambda: Page(title, list(_hand_parts(removal, draw))),
+        data=lambda: _hand_data(removal),
+        rows=lambda: _hand_rows(removal),
+        special=as_pictures(draw),
+    )
 
-    def page() -> Page:
-        effects = [
-            [str(card), *(_points((each.effects or {}).get(name)) for name in names)]
-            for card, each in removal.cards.items()
+
+def _valued_names(removal: HandRemoval) -> list[str]:
+    """The keys of each card's effects."""
+    advice = removal.advice
+    names = list({**advice.actions, **(advice.before_peek or {})})
+    return names if advice.insurance is None else [*names, WAGER]
+
+
+def _hand_parts(removal: HandRemoval, draw: Callable[[str], bytes]) -> Iterator[Part]:
+    advice, names, cards = removal.advice, _valued_names(removal), removal.cards.items()
+    yield from action_tables(advice, fractions=False)
+    effects = [[str(card), *(_points((each.effects or {}).get(name)) for name in names)] for card, each in cards]
+    yield PageTable(["Card", *names], effects, "lr", f"What removing one card adds to each value, {_POINTS}")
+    changes = [
+        [
+            str(card),
+            str(each.left),
+            _best_change(each.best_changes, advice.best),
+            _wager_change(each.insurance_changes) if WAGER in names else "",
         ]
-        changes = [
-            [str(card), str(each.left), *_changes(each, advice.best, "insurance" in names)]
-            for card, each in removal.cards.items()
-        ]
-        parts: list[Part] = [
-            *action_tables(advice, fractions=False),
-            Table(["Card", *names], effects, "lr", f"What removing one card adds to each value, {_POINTS}"),
-            Table(["Card", "Left", "Best action", "Insurance"], changes, "lrl", "As more of one card leave")
-            .without_empty_columns(),
-            Picture("The best action's lead as cards leave", draw),
-            _NO_EFFECT * any(each.effects is None for each in removal.cards.values()),
-        ]  # fmt: skip
-        return Page(title, [*parts, advice_notes(advice)])
-
-    def change_data(change: Change | None) -> dict[str, Any] | None:
-        if change is None:
-            return None
-        values = advice_data(change.advice)
-        return {"removed": change.removed} | {key: values[key] for key in ("best", "actions", "insurance")}
-
-    def data() -> dict[str, Any]:
-        entries = {
-            str(card): {
-                "left": each.left,
-                "effects": each.effects and {name: numbers.as_json(effect) for name, effect in each.effects.items()},
-                "best_changes": change_data(each.best_changes),
-                "insurance_changes": change_data(each.insurance_changes),
-            }
-            for card, each in removal.cards.items()
-        }
-        return advice_data(advice) | {"removals": entries}
-
-    def rows() -> list[Sequence[object]]:
-        found: list[Sequence[object]] = [["card", "left", *names, "best_changes_after", "to"]]
-        for card, each in removal.cards.items():
-            effects = [float(each.effects[name]) if each.effects else "" for name in names]
-            change = each.best_changes
-            found.append([str(card), each.left, *effects, *((change.removed, change.advice.best) if change else ())])
-        return found
-
-    return View(page, data, rows, special=as_pictures(draw))
-
-
-def _changes(card: CardRemoval, now: str, insurable: bool) -> list[str]:
-    def once(action: str, change: Change) -> str:
-        return f"{action}, with {change.removed:,} gone"
-
-    best, insurance = card.best_changes, card.insurance_changes
-    return [
-        once(best.advice.best + " ties" * (now in best.advice.tied), best) if best else "no change",
-        once(insurance_verdict(insurance.advice), insurance) if insurance else "no change" * insurable,
+        for card, each in cards
     ]
+    header = ["Card", "Left", "Best action", WAGER.capitalize()]
+    yield PageTable(header, changes, "lrl", "As more of one card leave").without_empty_columns()
+    yield Picture("The best action's lead as cards leave", draw)
+    if any(each.effects is None for _, each in cards):
+        yield _NO_EFFECT
+    yield advice_notes(advice)
+
+
+def _change_data(change: Change | None) -> dict[str, Any] | None:
+    if change is None:
+        return None
+    values = advice_data(change.advice)
+    return {"removed": change.removed} | {key: values[key] for key in ("best", "actions", "insurance")}
+
+
+def _hand_data(removal: HandRemoval) -> dict[str, Any]:
+    entries = {
+        str(card): {
+            "left": each.left,
+            "effects": each.effects and {name: numbers.as_json(effect) for name, effect in each.effects.items()},
+            "best_changes": _change_data(each.best_changes),
+            "insurance_changes": _change_data(each.insurance_changes),
+        }
+        for card, each in removal.cards.items()
+    }
+    return advice_data(removal.advice) | {"removals": entries}
+
+
+def _hand_rows(removal: HandRemoval) -> list[list[object]]:
+    names = _valued_names(removal)
+    rows: list[list[object]] = [["card", "left", *names, "best_changes_after", "to"]]
+    for card, each in removal.cards.items():
+        row: list[object] = [str(card), each.left]
+        row += [float(each.effects[name]) if each.effects else "" for name in names]
+        if change := each.best_changes:
+            row += [change.removed, change.advice.best]
+        rows.append(row)
+    return rows
+
+
+def _best_change(change: Change | None, best_now: str) -> str:
+    if change is None:
+        return "no change"
+    ties = " ties" if best_now in change.advice.tied else ""
+    return f"{change.advice.best}{ties}, with {change.removed:,} gone"
+
+
+def _wager_change(change: Change | None) -> str:
+    return "no change" if change is None else f"{insurance_verdict(change.advice)}, with {change.removed:,} gone"
 
 
 def _draw_leads(removal: HandRemoval, axes: Any) -> None:

@@ -5,14 +5,14 @@ from importlib.metadata import version
 from typing import Any
 
 from analyzer.render import numbers
-from analyzer.render.page import Heading, Items, Page, Part, Table, View, table_title
+from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, table_title
 from analyzer.render.views.charts import chart_parts, chart_view
-from analyzer.render.views.games import OPEN_POINTS, changed_payouts, options_table
-from analyzer.render.views.solutions import FLOATS, Figures, SolveOutput
+from analyzer.render.views.games import changed_payouts, open_points_note, options_table
+from analyzer.render.views.solutions import FLOATS, BetFigures, SolveOutput
 from analyzer.rules.options import format_rule
 from analyzer.solver.solution import Settlement, Solution
 from analyzer.solver.weighing import Number
-from analyzer.studies.report import CONFIDENCE, BetReport, Report
+from analyzer.studies.report import CONFIDENCE, BetReport, Deals, Reading, Report
 
 METHOD = (
     "Every order in which the cards can fall in one round from the stated shoe is counted, with the player taking "
@@ -44,7 +44,7 @@ def _page(report: Report) -> Page:
         for each in (bet.solution for bet in report.bets.values())
     ]
     header = ["Bet", "Edge per first bet", "Return on all staked", "Standard deviation", "Hit frequency"]
-    parts: list[Part] = [Table(header, summary, "lr"), *report.left_out.values(), *_rules(report)]
+    parts: list[Part] = [PageTable(header, summary, "lr"), *report.left_out.values(), *_rules(report)]
     for bet in report.bets.values():
         parts += _bet(bet)
     parts += [Heading("Strategy"), *chart_parts(report.chart), Heading("Method")]
@@ -62,20 +62,17 @@ def _rules(report: Report) -> Iterator[Part]:
     yield changed_payouts(game)
     if game.options():
         yield options_table(game)
-    yield OPEN_POINTS * any(option.open_point for option in game.options().values())
+    yield open_points_note(game)
     if report.other_readings:
-        rows = [
-            [
-                f"{rule}={format_rule(value)}",
-                *(
-                    ["the shoe runs out", ""]
-                    if other is None
-                    else [numbers.percent(-other), numbers.decimal(100 * (ev - other), 4, signed=True)]
-                ),
-            ]
-            for rule, value, other in report.other_readings
-        ]
-        yield Table(["Reading", "House edge", "Change in points"], rows, "lr", "Other readings of the open points")
+        rows = [_reading_row(reading, ev) for reading in report.other_readings]
+        yield PageTable(["Reading", "House edge", "Change in points"], rows, "lr", "Other readings of the open points")
+
+
+def _reading_row(reading: Reading, our_ev: Number) -> list[str]:
+    rule = f"{reading.rule}={format_rule(reading.value)}"
+    if reading.ev is None:
+        return [rule, "the shoe runs out", ""]
+    return [rule, numbers.percent(-reading.ev), numbers.decimal(100 * (our_ev - reading.ev), 4, signed=True)]
 
 
 def _name(paid: Settlement) -> str:
@@ -89,7 +86,7 @@ def _share(solution: Solution, paid: Settlement) -> Number:
 
 
 def _bet(bet: BetReport) -> Iterator[Part]:
-    solution, figures = bet.solution, Figures(bet.solution, in_full=True)
+    solution, figures = bet.solution, BetFigures(bet.solution, in_full=True)
     yield Heading(solution.title)
     rows: list[list[str]] = [
         ["House edge, per first bet", numbers.percent(solution.house_edge)],
@@ -101,7 +98,7 @@ def _bet(bet: BetReport) -> Iterator[Part]:
         ["Hit frequency (a net win)", numbers.percent(solution.win)],
         ["Push", numbers.percent(solution.push)],
     ]
-    yield Table(["Figure", "Value"], rows, "lr")
+    yield PageTable(["Figure", "Value"], rows, "lr")
     yield from figures.notes()
     if solution.exact:
         yield f"The expected value per first bet is exactly {solution.ev}"
@@ -111,52 +108,45 @@ def _bet(bet: BetReport) -> Iterator[Part]:
         for band in bet.bands
     ]
     header = ["Rounds", "Per first bet, from", "to", "On all staked, from", "to"]
-    yield Table(header, bands, "r", f"Observed return, with {CONFIDENCE:.0%} confidence")
+    yield PageTable(header, bands, "r", f"Observed return, with {CONFIDENCE:.0%} confidence")
+
+
+def _combinations(frequency: Number, deals: Deals | None) -> str:
+    if deals is None:
+        return ""
+    count = int(frequency * deals.orders)
+    if deals.orders > _LONGEST_COUNT:
+        return numbers.Figure.of(f"{count:.6e}", count, "0.000000E+00")
+    return numbers.whole(count)
 
 
 def _paytable(bet: BetReport) -> Iterator[Part]:
     solution, deals = bet.solution, bet.deals
 
-    def combinations(frequency: Number) -> str:
-        count = int(frequency * deals.orders) if deals else 0
-        if deals and deals.orders > _LONGEST_COUNT:
-            return numbers.Figure.of(f"{count:.6e}", count, "0.000000E+00")
-        return numbers.whole(count) if deals else ""
-
-    def row(name: str, net: str, frequency: Number, gain: Number, share: Number) -> list[str]:
-        return [
-            name,
-            net,
-            combinations(frequency),
-            numbers.decimal(frequency, 8),
-            numbers.decimal(gain, signed=True),
-            numbers.percent(share),
-        ]
+    def figures(frequency: Number, gain: Number, share: Number) -> list[str]:
+        rounded = [numbers.decimal(frequency, 8), numbers.decimal(gain, signed=True), numbers.percent(share)]
+        return [_combinations(frequency, deals), *rounded]
 
     rows = [
-        row(
+        [
             _name(paid),
             numbers.amount(paid.net, signed=True),
-            paid.frequency,
-            paid.frequency * paid.net,
-            _share(solution, paid),
-        )
+            *figures(paid.frequency, gain=paid.frequency * paid.net, share=_share(solution, paid)),
+        ]
         for paid in solution.settlements
     ]
-    rows.append(row("Total", "", sum(paid.frequency for paid in solution.settlements), solution.ev, solution.rtp))
-    header = [
-        "Result",
-        "Net",
-        "Combinations",
-        "Hands a round" if solution.splits else "Probability",
-        "Part of value",
-        "Share of return",
-    ]
-    yield Table(header, rows, "lr", "Paytable").without_empty_columns()
+    hands = sum(paid.frequency for paid in solution.settlements)
+    rows.append(["Total", "", *figures(hands, gain=solution.ev, share=solution.rtp)])
+    frequency = "Hands a round" if solution.splits else "Probability"
+    header = ["Result", "Net", "Combinations", frequency, "Part of value", "Share of return"]
+    yield PageTable(header, rows, "lr", "Paytable").without_empty_columns()
     if deals:
-        rounded = f" They are rounded here, from {len(str(deals.orders))} digits." * (deals.orders > _LONGEST_COUNT)
-        hands = " A split round counts once for each hand." * solution.splits
-        yield f"Combinations are ordered deals of the shoe's first {deals.cards} cards.{rounded}{hands}"
+        note = f"Combinations are ordered deals of the shoe's first {deals.cards} cards."
+        if deals.orders > _LONGEST_COUNT:
+            note += f" They are rounded here, from {len(str(deals.orders))} digits."
+        if solution.splits:
+            note += " A split round counts once for each hand."
+        yield note
 
 
 def _more_data(report: Report) -> dict[str, Any]:

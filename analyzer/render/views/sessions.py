@@ -13,9 +13,9 @@ from analyzer.render import numbers
 from analyzer.render.formats.plots import plot
 from analyzer.render.page import (
     Page,
+    PageTable,
     Part,
     Picture,
-    Table,
     View,
     as_pictures,
     changed_rules_line,
@@ -65,9 +65,9 @@ def _tables(session: Session, fractions: bool) -> Iterator[Part]:
     figures.append(("Expected result, in first bets", numbers.decimal(session.mean, 4, signed=True), session.mean))
     rows = [[name, shown, numbers.fraction(number, however_long=fractions)] for name, shown, number in figures]
     rows.append(["Standard deviation", numbers.decimal(session.standard_deviation, 4), ""])
-    yield Table(["Figure", "Value", "Exactly"], rows, "lrl").without_empty_columns()
+    yield PageTable(["Figure", "Value", "Exactly"], rows, "lrl").without_empty_columns()
     results = [numbers.amount(net, signed=True) for net in session.percentiles.values()]
-    yield Table(["Percentile", *(f"{percent}%" for percent in session.percentiles)], [["Result", *results]], "lr")
+    yield PageTable(["Percentile", *(f"{percent}%" for percent in session.percentiles)], [["Result", *results]], "lr")
 
 
 def _notes(session: Session) -> list[str]:
@@ -81,8 +81,10 @@ def _notes(session: Session) -> list[str]:
     elif not session.exact:
         notes.append("The chances are floating-point, not exact.")
     if not session.exact:
-        notes += ["One below 1e-300 shows as 0."] * (0 in (session.ahead, session.behind))
-        notes += [f"A risk of ruin below {RUIN_PRECISION:.0e} shows as 0."] * (session.ruin == 0)
+        if 0 in (session.ahead, session.behind):
+            notes.append("One below 1e-300 shows as 0.")
+        if session.ruin == 0:
+            notes.append(f"A risk of ruin below {RUIN_PRECISION:.0e} shows as 0.")
     return [" ".join(filter(None, [*notes, changed_rules_line(session.solution.game)]))]
 
 
@@ -90,8 +92,8 @@ def _bars(session: Session, most: int) -> list[_Bar]:
     """A bar for each result where they are few. Otherwise each spans equally many, and none straddles 0."""
     nets, chances = session.outcomes
     cumulative = np.cumsum(chances)
-    kept = (cumulative > _TAIL) & (cumulative - chances < 1 - _TAIL) & (chances > 0)
-    nets, chances = nets[kept], chances[kept]
+    drawn = (cumulative > _TAIL) & (cumulative - chances < 1 - _TAIL) & (chances > 0)
+    nets, chances = nets[drawn], chances[drawn]
     if len(nets) <= most:
         return [_Bar(net, net, chance) for net, chance in zip(nets.tolist(), chances.tolist(), strict=True)]
     width = _bar_width(nets, chances, most)
@@ -115,7 +117,7 @@ def _net(net: float) -> str:
 
 def _sketch(session: Session) -> str:
     bars = _bars(session, _BARS_TYPED)
-    labels = [_net(low) + f" up to {_net(high)}" * (high > low) for low, high, _ in bars]
+    labels = [f"{_net(low)} up to {_net(high)}" if high > low else _net(low) for low, high, _ in bars]
     width, tallest = max(map(len, labels)), max(bar.chance for bar in bars)
     return "\n".join(
         f"{label:>{width}}  {bar.chance:7.2%}  {'#' * round(_LONGEST_BAR * bar.chance / tallest)}".rstrip()
@@ -129,9 +131,10 @@ def _draw(session: Session, axes: Any) -> None:
     apart = float(np.diff(middles).min()) if len(middles) > 1 else 0.5
     for name, sign, colour in (("behind", -1, LOSS), ("even", 0, FAINT_INK), ("ahead", 1, GAIN)):
         if (side := np.sign(middles) == sign).any():
-            also_even = grouped and sign > 0 and session.even > 5e-5
-            chance = _chances(session)[name] + session.even * also_even
-            label = f"{name}{' or even' * also_even}: {numbers.percent(chance, 2)}"
+            if grouped and sign > 0 and session.even > 5e-5:  # The first band ahead starts at 0.
+                label = f"ahead or even: {numbers.percent(session.ahead + session.even, 2)}"
+            else:
+                label = f"{name}: {numbers.percent(_chances(session)[name], 2)}"
             width = max(0.88 * apart, np.ptp(middles) / 200)
             axes.bar(middles[side], 100 * chances[side], width, color=colour, label=label)
     mean = f"expected: {numbers.decimal(session.mean, 2, signed=True)}"
@@ -140,7 +143,8 @@ def _draw(session: Session, axes: Any) -> None:
     if session.bankroll and session.ruin is not None:
         risk = numbers.percent(session.ruin, 2)
         ruin = f". Risk of losing a bankroll of {numbers.amount(session.bankroll)} on the way: {risk}"
-    axes.set(xlabel=f"Result, in first bets{ruin}", ylabel=f"Chance{f' of each band of {apart:,.6g}' * grouped}, in %")
+    chance = f"Chance of each band of {apart:,.6g}" if grouped else "Chance"
+    axes.set(xlabel=f"Result, in first bets{ruin}", ylabel=f"{chance}, in %")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0)
 
 

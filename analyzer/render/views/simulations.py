@@ -10,12 +10,15 @@ from typing import Any
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.render import numbers
-from analyzer.render.page import Page, Part, Table, View, preamble, rules_line, table_title
+from analyzer.render.page import Page, PageTable, Part, View, preamble, preamble_without_game, rules_line, table_title
 from analyzer.rules.game import Game
 from analyzer.simulation.simulate import HAND_SEPARATOR, Simulation
 from analyzer.simulation.vectors import Vector
 
 _NUMERIC = ("round", "seat", "shoe", "stake", "net")
+_HOW_TO_DEAL = (
+    "Deal each deck from the left and answer with the actions in order; the other columns are the right result."
+)
 
 
 def log_pieces(simulation: Simulation, format_: str) -> Iterator[bytes]:
@@ -28,13 +31,17 @@ def log_pieces(simulation: Simulation, format_: str) -> Iterator[bytes]:
         out = io.StringIO()
         if format_ == "csv":
             csv.writer(out, lineterminator="\n").writerows(some)
-        for row in some * (format_ != "csv"):
-            pairs = (
-                f"{json.dumps(name)}: {cell if bare else json.dumps(cell)}"
-                for name, cell, bare in zip(fields, row, numeric, strict=True)
-            )
-            out.write(f"{{{', '.join(pairs)}}}\n")
+        else:
+            out.writelines(_json_line(fields, row, numeric) for row in some)
         yield out.getvalue().encode()
+
+
+def _json_line(fields: Sequence[str], row: Sequence[str], numeric: Sequence[bool]) -> str:
+    pairs = (
+        f"{json.dumps(name)}: {cell if is_number else json.dumps(cell)}"
+        for name, cell, is_number in zip(fields, row, numeric, strict=True)
+    )
+    return f"{{{', '.join(pairs)}}}\n"
 
 
 def summary_view(simulation: Simulation) -> View:
@@ -53,14 +60,13 @@ def summary_view(simulation: Simulation) -> View:
         [f"{net:+g}" if net else "0", numbers.whole(count), numbers.percent(count / summary.rounds / seats)]
         for net, count in summary.counts.items()
     ]
-    about = (
-        f"Simulated: {summary.rounds:,} rounds{f' of {seats} seats' * (seats > 1)}, {shuffle}, seed {simulation.seed}."
-    )
+    of_seats = f" of {seats} seats" if seats > 1 else ""
+    about = f"Simulated: {summary.rounds:,} rounds{of_seats}, {shuffle}, seed {simulation.seed}."
     parts: list[Part] = [
         rules_line(simulation.game),
         about,
-        Table(["Figure", "Value"], figures, "lr"),
-        Table(["Net", "Count", "Share"], counts, "r"),
+        PageTable(["Figure", "Value"], figures, "lr"),
+        PageTable(["Net", "Count", "Share"], counts, "r"),
     ]
     data = preamble(simulation.game, simulation.shoe) | {
         "rounds": summary.rounds,
@@ -79,45 +85,52 @@ def summary_view(simulation: Simulation) -> View:
     )
 
 
-def vectors_view(game: Game, shoe: Shoe, vectors: Sequence[Vector]) -> View:
+def vectors_view(vectors: Sequence[Vector], table: tuple[Game, Shoe] | None = None) -> View:
+    """Vectors do not know their game and shoe, so those are named only if `table` gives them."""
     seats = list(vectors[0].cards) if vectors else []
-
-    def result(vector: Vector) -> list[str]:
-        cards = [
-            HAND_SEPARATOR.join(map(format_cards, vector.hands)),
-            *(format_cards(vector.cards[seat]) for seat in seats[1:]),
-        ]
-        return [
-            str(vector.number),
-            format_cards(vector.deck),
-            " ".join(vector.actions),
-            *cards,
-            numbers.amount(vector.net),
-            vector.settlement,
-        ]
-
-    def entry(vector: Vector) -> dict[str, Any]:
-        return {
-            "number": vector.number,
-            "deck": list(map(str, vector.deck)),
-            "stacks": {seat: list(map(str, cards)) for seat, cards in vector.stacks.items()},
-            "actions": list(vector.actions),
-            "hands": [list(map(str, hand)) for hand in vector.hands],
-            "cards": {seat: list(map(str, cards)) for seat, cards in vector.cards.items()},
-            "net": numbers.as_json(vector.net),
-            "settlement": vector.settlement,
-        }
-
     header = ["vector", "deck", "actions", *seats, "net", "settlement"]
-    how = "Deal each deck from the left and answer with the actions in order; the other columns are the right result."
-    return View(
-        lambda: Page(
-            table_title(game, shoe),
-            [rules_line(game), how, Table(header, list(map(result, vectors))).without_empty_columns()],
-        ),
-        lambda: preamble(game, shoe) | {"vectors": list(map(entry, vectors))},
-        lambda: [
+
+    def page() -> Page:
+        results = PageTable(header, [_vector_cells(each, seats) for each in vectors]).without_empty_columns()
+        if table is None:
+            return Page("Test vectors", [_HOW_TO_DEAL, results])
+        game, shoe = table
+        return Page(table_title(game, shoe), [rules_line(game), _HOW_TO_DEAL, results])
+
+    def data() -> dict[str, Any]:
+        start = preamble(*table) if table else preamble_without_game()
+        return start | {"vectors": list(map(_vector_data, vectors))}
+
+    def rows() -> list[list[str]]:
+        return [
             [*header, *(f"stack_{seat}" for seat in seats)],
-            *([*result(each), *map(format_cards, each.stacks.values())] for each in vectors),
-        ],
-    )
+            *([*_vector_cells(each, seats), *map(format_cards, each.stacks.values())] for each in vectors),
+        ]
+
+    return View(page, data, rows)
+
+
+def _vector_cells(vector: Vector, seats: Sequence[str]) -> list[str]:
+    """The first seat is the player's, whose cards are given hand by hand."""
+    return [
+        str(vector.number),
+        format_cards(vector.deck),
+        " ".join(vector.actions),
+        HAND_SEPARATOR.join(map(format_cards, vector.hands)),
+        *(format_cards(vector.cards[seat]) for seat in seats[1:]),
+        numbers.amount(vector.net),
+        vector.settlement,
+    ]
+
+
+def _vector_data(vector: Vector) -> dict[str, Any]:
+    return {
+        "number": vector.number,
+        "deck": list(map(str, vector.deck)),
+        "stacks": {seat: list(map(str, cards)) for seat, cards in vector.stacks.items()},
+        "actions": list(vector.actions),
+        "hands": [list(map(str, hand)) for hand in vector.hands],
+        "cards": {seat: list(map(str, cards)) for seat, cards in vector.cards.items()},
+        "net": numbers.as_json(vector.net),
+        "settlement": vector.settlement,
+    }

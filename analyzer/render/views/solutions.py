@@ -1,23 +1,39 @@
 """The output of `solve`."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from analyzer.errors import argument
 from analyzer.render import numbers
-from analyzer.render.page import Heading, Page, Part, Table, View, preamble, rules_line, table_title
+from analyzer.render.page import (
+    Heading,
+    Page,
+    PageTable,
+    Part,
+    View,
+    preamble,
+    preamble_without_game,
+    rules_line,
+    table_title,
+)
 from analyzer.solver.several_hands import Round
 from analyzer.solver.solution import Solution, Solutions
 from analyzer.solver.weighing import Number
 
+_CSV_HEADER = ("bet", "figure", "value", "fraction", "note")
 FLOATS = "These figures are floating-point, not exact."
 
 
+def floats_note(exact: bool) -> str:
+    return "" if exact else FLOATS
+
+
 @dataclass(frozen=True)
-class Figures:
+class BetFigures:
     """A bet's figures. After splits the exact spread takes seconds, so it is given only when asked for."""
 
     solution: Solution
@@ -50,17 +66,19 @@ class Figures:
         return simulation.standard_errors if simulation else {}
 
     def notes(self) -> list[str]:
+        ask = argument("Read the solution's attributes", "Add --distribution")
         if not self.has_distribution:
-            exact = "the exact variance and " * self.solution.exact
-            floats = "The variance is floating-point. " * self.solution.exact
-            return [f"{floats}Add --distribution for {exact}the chances to win, push and lose."]
+            chances = "the chances to win, push and lose"
+            if self.solution.exact:
+                return [f"The variance is floating-point. {ask} for the exact variance and {chances}."]
+            return [f"{ask} for {chances}."]
         if simulation := self.spread.simulation:
             return [
                 f"The chances are not exact: rounds that can be resplit are simulated ({simulation.rounds:,} "
                 f"deals, seed {simulation.seed}), and the standard errors are upper bounds."
             ]
         if self.solution.exact and not self.spread.exact:
-            return ["The variance and the chances are floating-point. Add --distribution to have them exact."]
+            return [f"The variance and the chances are floating-point. {ask} to have them exact."]
         return []
 
 
@@ -77,8 +95,8 @@ class SolveOutput:
         return View(self._page, self._data, self._rows)
 
     @cached_property
-    def _figures(self) -> list[Figures]:
-        return [Figures(solution, self.distribution) for solution in self.bets.values()]
+    def _figures(self) -> list[BetFigures]:
+        return [BetFigures(solution, in_full=self.distribution) for solution in self.bets.values()]
 
     @property
     def _first(self) -> Solution:
@@ -86,7 +104,8 @@ class SolveOutput:
 
     def _assumptions(self) -> list[str]:
         assumed = [note for solution in self.bets.values() for note in solution.assumptions]
-        return [*self.notes, *dict.fromkeys(assumed), *[FLOATS] * (not self._first.exact)]
+        notes = [*self.notes, *dict.fromkeys(assumed)]
+        return notes if self._first.exact else [*notes, FLOATS]
 
     def _page(self) -> Page:
         game = self._first.game
@@ -94,13 +113,13 @@ class SolveOutput:
         for figures in self._figures:
             parts += self._bet_parts(figures)
         if self.round:
-            parts += self._round_parts(self.round)
+            parts += [Heading(_round_title(self.round)), _round_table(self.round, self.fractions)]
         return Page(table_title(game, self._first.shoe), [*parts, *self.left_out.values(), *self._assumptions()])
 
     def _row(self, label: str, shown: str, exact: Number) -> list[str]:
         return [label, shown, numbers.fraction(exact, however_long=self.fractions)]
 
-    def _bet_parts(self, figures: Figures) -> Iterator[Part]:
+    def _bet_parts(self, figures: BetFigures) -> Iterator[Part]:
         solution, spread = figures.solution, figures.spread
         rows = [
             self._row("House edge, per first bet", numbers.percent(solution.house_edge), solution.house_edge),
@@ -114,7 +133,7 @@ class SolveOutput:
             chances = {"win": spread.win, "push": spread.push, "lose": spread.lose}
             rows += [self._row(f"Chance to {name}", numbers.percent(p), p) for name, p in chances.items()]
         yield Heading(f"{solution.title} ({solution.bet})")
-        yield Table(["Figure", "Value", "Exactly"], rows, "lrl").without_empty_columns()
+        yield PageTable(["Figure", "Value", "Exactly"], rows, "lrl").without_empty_columns()
         if figures.has_distribution:
             errors = figures.errors()
             rows = [
@@ -124,41 +143,22 @@ class SolveOutput:
                 ]
                 for net, p in spread.distribution.items()
             ]
-            yield Table(["Net", "Probability", "Exactly", "Standard error"], rows, "rrlr").without_empty_columns()
+            yield PageTable(["Net", "Probability", "Exactly", "Standard error"], rows, "rrlr").without_empty_columns()
         yield from figures.notes()
-
-    def _round_parts(self, round_: Round) -> Iterator[Part]:
-        seeing = round_.ev_seeing_up_cards
-        rows = [
-            self._row("Expected value", numbers.decimal(round_.ev, signed=True), round_.ev),
-            self._row("Expected value, using the other up cards", numbers.decimal(seeing, signed=True), seeing),
-            self._row("Variance", numbers.decimal(round_.variance), round_.variance),
-            ["Standard deviation", numbers.decimal(math.sqrt(max(round_.variance, 0))), ""],
-        ]
-        yield Heading(f"A round with stakes of {', '.join(map(numbers.amount, round_.stakes))}, in money")
-        yield Table(["Figure", "Value", "Exactly"], rows, "lrl").without_empty_columns()
 
     def _data(self) -> dict[str, Any]:
         data = preamble(self._first.game, self._first.shoe)
         data["bets"] = {figures.solution.bet: bet_data(figures) for figures in self._figures}
         if self.round:
-            figures = {name: numbers.as_json(value) for name, value in _round_figures(self.round).items()}
-            data["round"] = {"stakes": list(map(numbers.as_json, self.round.stakes)), **figures}
+            data["round"] = _round_data(self.round)
         return data | {"left_out": dict(self.left_out), "notes": self._assumptions()}
 
-    def _rows(self) -> list[list[object]]:
-        def row(bet: str, figure: str, number: Number, note: str = "") -> list[object]:
-            return [bet, figure, float(number), numbers.fraction(number, however_long=True), note]
-
-        rows: list[list[object]] = [["bet", "figure", "value", "fraction", "note"]]
+    def _rows(self) -> list[Sequence[object]]:
+        rows: list[Sequence[object]] = [_CSV_HEADER]
         for figures in self._figures:
-            bet = figures.solution.bet
-            rows += [row(bet, name, value) for name, value in figures.named().items() if value is not None]
-            for net, p in figures.spread.distribution.items() if figures.has_distribution else ():
-                error = figures.errors().get(net)
-                rows.append(row(bet, f"P(net={net})", p, f"simulated, standard error {error:.1e}" if error else ""))
+            rows += _bet_rows(figures)
         if self.round:
-            rows += [row("round", name, value) for name, value in _round_figures(self.round).items()]
+            rows += _round_rows(self.round)
         return rows + [[bet, "", "", "", reason] for bet, reason in self.left_out.items()]
 
 
@@ -170,11 +170,74 @@ def solutions_view(solutions: Solutions) -> View:
     return SolveOutput(*solutions).view()
 
 
+def round_view(round_: Round) -> View:
+    """A round on its own does not know its game."""
+    note = floats_note(isinstance(round_.ev, Fraction))
+    return View(
+        page=lambda: Page(_round_title(round_), [_round_table(round_, fractions=False), note]),
+        data=lambda: preamble_without_game() | {"round": _round_data(round_)},
+        rows=lambda: [_CSV_HEADER, *_round_rows(round_)],
+    )
+
+
+def values_view(values: Sequence[float]) -> View:
+    """What `solve_many` gives. Its shoes are numbered from 0, as its messages number them."""
+
+    def page() -> Page:
+        rows = [[str(row), numbers.decimal(ev, signed=True)] for row, ev in enumerate(values)]
+        return Page("Expected values, in first bets", [PageTable(["Row", "Expected value"], rows, "r"), FLOATS])
+
+    return View(
+        page=page,
+        data=lambda: preamble_without_game() | {"ev": list(map(numbers.as_json, values))},
+        rows=lambda: [["row", "ev"], *enumerate(values)],
+    )
+
+
+def _csv_row(bet: str, figure: str, number: Number, note: str = "") -> list[object]:
+    return [bet, figure, float(number), numbers.fraction(number, however_long=True), note]
+
+
+def _bet_rows(figures: BetFigures) -> Iterator[list[object]]:
+    bet = figures.solution.bet
+    yield from (_csv_row(bet, name, value) for name, value in figures.named().items() if value is not None)
+    if figures.has_distribution:
+        for net, chance in figures.spread.distribution.items():
+            error = figures.errors().get(net)
+            yield _csv_row(bet, f"P(net={net})", chance, f"simulated, standard error {error:.1e}" if error else "")
+
+
+def _round_title(round_: Round) -> str:
+    return f"A round with stakes of {', '.join(map(numbers.amount, round_.stakes))}, in money"
+
+
+def _round_table(round_: Round, fractions: bool) -> PageTable:
+    def row(label: str, number: Number, signed: bool) -> list[str]:
+        return [label, numbers.decimal(number, signed=signed), numbers.fraction(number, however_long=fractions)]
+
+    rows = [
+        row("Expected value", round_.ev, signed=True),
+        row("Expected value, using the other up cards", round_.ev_seeing_up_cards, signed=True),
+        row("Variance", round_.variance, signed=False),
+        ["Standard deviation", numbers.decimal(math.sqrt(max(round_.variance, 0))), ""],
+    ]
+    return PageTable(["Figure", "Value", "Exactly"], rows, "lrl").without_empty_columns()
+
+
+def _round_data(round_: Round) -> dict[str, Any]:
+    figures = {name: numbers.as_json(value) for name, value in _round_figures(round_).items()}
+    return {"stakes": list(map(numbers.as_json, round_.stakes)), **figures}
+
+
+def _round_rows(round_: Round) -> list[list[object]]:
+    return [_csv_row("round", name, value) for name, value in _round_figures(round_).items()]
+
+
 def _round_figures(round_: Round) -> dict[str, Number]:
     return {"ev": round_.ev, "variance": round_.variance, "ev_seeing_up_cards": round_.ev_seeing_up_cards}
 
 
-def bet_data(figures: Figures) -> dict[str, Any]:
+def bet_data(figures: BetFigures) -> dict[str, Any]:
     data: dict[str, Any] = {
         name: None if value is None else numbers.as_json(value) for name, value in figures.named().items()
     }

@@ -8,8 +8,18 @@ from typing import Any
 from analyzer.errors import counted
 from analyzer.render import numbers
 from analyzer.render.formats import plain
-from analyzer.render.page import Content, Page, Table, View, preamble, rules_data, rules_line, shoe_data, table_title
-from analyzer.render.views.solutions import FLOATS
+from analyzer.render.page import (
+    Content,
+    Page,
+    PageTable,
+    View,
+    preamble,
+    rules_data,
+    rules_line,
+    shoe_data,
+    table_title,
+)
+from analyzer.render.views.solutions import floats_note
 from analyzer.rules.options import format_rule
 from analyzer.solver.weighing import Number
 from analyzer.studies.sweeps.sweep import Sweep, SweepRow
@@ -21,18 +31,18 @@ _PROBLEMS_NAMED = 5
 def sweep_view(sweep: Sweep) -> View:
     title, (header, align) = table_title(sweep.game, sweep.shoe), _heading(sweep)
     before = [_base_line(sweep), rules_line(sweep.game)]
-    after = [*sweep.notes, _failures(sweep), FLOATS * (not sweep.exact)]
+    after = [*sweep.notes, _failures(sweep), floats_note(sweep.exact)]
 
     def cells() -> Iterator[list[str]]:
         return (_cells(sweep, row) for row in sweep)
 
     def page() -> Page:
-        table = Table(header, list(islice(cells(), ROWS_ON_A_PAGE)), align)
-        cut = f"These are the first {ROWS_ON_A_PAGE} of {len(sweep):,} rows." * (len(sweep) > ROWS_ON_A_PAGE)
+        table = PageTable(header, list(islice(cells(), ROWS_ON_A_PAGE)), align)
+        cut = f"These are the first {ROWS_ON_A_PAGE} of {len(sweep):,} rows." if len(sweep) > ROWS_ON_A_PAGE else ""
         return Page(title, [*before, table, cut, *after])
 
     def long(format_: str) -> Iterator[str]:
-        return plain.with_long_table(Page(title, before), Table(header, (), align), cells, after, format_)
+        return plain.with_long_table(Page(title, before), PageTable(header, (), align), cells, after, format_)
 
     def workbook() -> Iterator[bytes]:
         from analyzer.render.formats.workbook import long_workbook
@@ -55,14 +65,14 @@ def problems(sweep: Sweep) -> list[str]:
         return []
     bad = ((number, row) for number, row in enumerate(sweep, 1) if row.error)
     named = [
-        f"Row {number}{f' (line {row.line})' * bool(row.line)}: {row.error}"
+        f"Row {number} (line {row.line}): {row.error}" if row.line else f"Row {number}: {row.error}"
         for number, row in islice(bad, min(_PROBLEMS_NAMED, sweep.failed))
     ]
     return [*named, _failures(sweep)]
 
 
 def _failures(sweep: Sweep) -> str:
-    return f"{sweep.failed:,} of {counted(len(sweep), 'row')} could not be solved." * bool(sweep.failed)
+    return f"{sweep.failed:,} of {counted(len(sweep), 'row')} could not be solved." if sweep.failed else ""
 
 
 def _base_line(sweep: Sweep) -> str:
@@ -78,13 +88,17 @@ def _points(value: Number | None) -> str:
 
 
 def _heading(sweep: Sweep) -> tuple[list[str], str]:
-    names = [*sweep.varied, *["Line", "Label", "Shoe"] * bool(sweep.shoes)]
+    names = list(sweep.varied)
+    if sweep.shoes:
+        names += ["Line", "Label", "Shoe"]
     figures = [name for bet in sweep.bets for name in (bet, "Change")]
     return [*names, *figures, "Problem"], "l" * len(names) + "r" * len(figures) + "l"
 
 
 def _counts(row: SweepRow) -> str:
-    return "" if row.shoe is None else "inf" if row.shoe.infinite else " ".join(map(str, row.shoe.before_seen))
+    if row.shoe is None:
+        return ""
+    return "inf" if row.shoe.infinite else " ".join(map(str, row.shoe.before_seen))
 
 
 def _problem(row: SweepRow) -> str:
@@ -94,20 +108,23 @@ def _problem(row: SweepRow) -> str:
 def _cells(sweep: Sweep, row: SweepRow) -> list[str]:
     place = [str(row.line), row.label, _counts(row)] if sweep.shoes else []
     figures = [_points(values.get(bet)) for bet in sweep.bets for values in (row.bets, row.differences)]
-    left_out = f"{', '.join(row.left_out)} left out" * bool(row.left_out)
+    left_out = f"{', '.join(row.left_out)} left out" if row.left_out else ""
     return [*map(format_rule, row.varied.values()), *place, *figures, row.error or left_out]
 
 
 def _flat_rows(sweep: Sweep) -> Iterator[Sequence[object]]:
     """A payout is a decimal where it has one, since a spreadsheet would take 3/2 for a date."""
-    figures = ["ev", "difference", *["fraction"] * sweep.exact]
-    place = ["line", "label", "shoe"] * bool(sweep.shoes)
+    figures = ["ev", "difference", "fraction"] if sweep.exact else ["ev", "difference"]
+    place = ["line", "label", "shoe"] if sweep.shoes else []
     yield [*sweep.varied, *place, *(f"{bet}_{figure}" for bet in sweep.bets for figure in figures), "error"]
     for row in sweep:
-        cells = [*map(numbers.rule_cell, row.varied.values()), *[row.line, row.label, _counts(row)] * bool(sweep.shoes)]
+        cells = list(map(numbers.rule_cell, row.varied.values()))
+        if sweep.shoes:
+            cells += [row.line, row.label, _counts(row)]
         for bet in sweep.bets:
             cells += [float(values[bet]) if bet in values else "" for values in (row.bets, row.differences)]
-            cells += [str(row.bets.get(bet, ""))] * sweep.exact
+            if sweep.exact:
+                cells.append(str(row.bets.get(bet, "")))
         yield [*cells, _problem(row)]
 
 
@@ -132,5 +149,5 @@ def _json_pieces(sweep: Sweep) -> Iterator[str]:
         "notes": list(sweep.notes),
     }
     start = "{\n" + "".join(f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in head.items())
-    rows = (f"{',' * bool(at)}\n    {json.dumps(_row_data(row))}" for at, row in enumerate(sweep))
+    rows = (f"{',' if at else ''}\n    {json.dumps(_row_data(row))}" for at, row in enumerate(sweep))
     return chain([f'{start}  "rows": ['], rows, ["\n  ]\n}\n"])

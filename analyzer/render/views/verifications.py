@@ -5,7 +5,7 @@ from typing import Any
 
 from analyzer.errors import counted
 from analyzer.render import numbers
-from analyzer.render.page import Heading, Items, Page, Part, Table, View, preamble, rules_line, table_title
+from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, preamble, rules_line, table_title
 from analyzer.verification.findings import Fault, Verification
 
 _SHOWN, _CAUSES_SHOWN = 10, 50
@@ -13,7 +13,7 @@ _SHOWN, _CAUSES_SHOWN = 10, 50
 
 def verification_view(result: Verification) -> View:
     def rows() -> list[list[object]]:
-        faults: list[list[object]] = [[result.verdict, *each[:4]] for fault in result.faults for each in fault.details]
+        faults = [[result.verdict, *_cause_data(each).values()] for fault in result.faults for each in fault.details]
         return [
             ["verdict", "kind", "count", "first_line", "message"],
             *(faults or [[result.verdict, "", "", "", result.reason]]),
@@ -58,8 +58,8 @@ def _play(result: Verification) -> Iterator[Part]:
         [*each.situation, each.played, each.best, numbers.whole(each.count), numbers.decimal(100 * each.cost)]
         for each in result.mistakes[:_SHOWN]
     ]
-    title = f"The {len(rows)} dearest of {len(result.mistakes)} situations" * (len(rows) < len(result.mistakes))
-    yield Table(["Block", "Row", "Column", "Played", "Best", "Times", "Cost in points"], rows, "lllllr", title)
+    title = f"The {len(rows)} dearest of {len(result.mistakes)} situations" if len(rows) < len(result.mistakes) else ""
+    yield PageTable(["Block", "Row", "Column", "Played", "Best", "Times", "Cost in points"], rows, "lllllr", title)
 
 
 def _statistics(result: Verification) -> Iterator[Part]:
@@ -69,7 +69,7 @@ def _statistics(result: Verification) -> Iterator[Part]:
     if not stakes_vary:
         lines = lines[:1]
     if result.checks:
-        given = ", given the poor plays made" * bool(result.mistakes)
+        given = ", given the poor plays made" if result.mistakes else ""
         mean = [check for check in result.checks if check.name == "the mean"]
         lines += [
             f"The mean to expect is {numbers.percent(check.expected)}{given}; it is {numbers.percent(check.observed)}."
@@ -87,8 +87,12 @@ def _statistics(result: Verification) -> Iterator[Part]:
     )
 
 
+def _cause_data(fault: Fault) -> dict[str, Any]:
+    return {"kind": fault.kind, "count": fault.count, "first_line": fault.first_line, "message": fault.message}
+
+
 def _fault_data(fault: Fault) -> dict[str, Any]:
-    return fault._asdict() | {"details": [dict(zip(Fault._fields, each[:4], strict=False)) for each in fault.details]}
+    return _cause_data(fault) | {"details": list(map(_cause_data, fault.details))}
 
 
 def _data(result: Verification) -> dict[str, Any]:

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from analyzer.cards.card import Kinds
 from analyzer.render import numbers
-from analyzer.render.page import Table
+from analyzer.render.page import PageTable
+from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
 from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, CARD, PEEK, Branch
 from analyzer.studies.working import FinalHand
@@ -17,20 +19,22 @@ PEEKED_CHANCES = (
 )
 
 
-class Tables:
+class WorkingTables:
     def __init__(self, game: Game, kinds: Kinds, fractions: bool) -> None:
-        self._game, self._kinds, self._fractions = game, kinds, fractions
+        self._house = conventions_of(game).sides[HOUSE_SIDE]
+        self._kinds, self._fractions = kinds, fractions
 
     def exactly(self, number: Number) -> str:
         return numbers.fraction(number, however_long=self._fractions)
 
-    def fork(self, fork: Branch, title: str) -> Table:
+    def fork(self, fork: Branch, title: str) -> PageTable:
         first = fork.branches[0]
         if first.sort == ACTION:
             rows = [
-                [each.label, numbers.decimal(each.value, signed=True), "best" * each.best] for each in fork.branches
+                [each.label, numbers.decimal(each.value, signed=True), "best" if each.best else ""]
+                for each in fork.branches
             ]
-            return Table(["Action", "Value", ""], rows, "lrl", title)
+            return PageTable(["Action", "Value", ""], rows, "lrl", title)
         lines = [
             ([each.label, str(each.chance or ""), each.leads_to, numbers.decimal(each.value, signed=True)], each.share)
             for each in self._each_card(fork.branches)
@@ -38,7 +42,7 @@ class Tables:
         name = {CARD: f"Card to {first.seat}", PEEK: "The peek finds"}.get(first.sort, "Part")
         return self._sum([name, "Chance", "Leads to", "Value"], lines, title)
 
-    def final_hands(self, hands: Sequence[FinalHand], title: str, of_the_house: bool) -> Table:
+    def final_hands(self, hands: Sequence[FinalHand], title: str, of_the_house: bool) -> PageTable:
         lines = [
             (
                 [hand.name, numbers.decimal(hand.chance), hand.settlement, numbers.amount(hand.net, signed=True)],
@@ -46,7 +50,7 @@ class Tables:
             )
             for hand in hands
         ]
-        who = self._game.sides[1].capitalize() if of_the_house else "Ending"
+        who = self._house.capitalize() if of_the_house else "Ending"
         return self._sum([who, "Chance", "Result", "Net"], lines, title)
 
     def _each_card(self, branches: Sequence[Branch]) -> Iterator[Branch]:
@@ -59,9 +63,12 @@ class Tables:
             assert branch.chance
             yield replace(branch, label=str(card), chance=branch.chance._replace(ways=branch.cards[card]))
 
-    def _sum(self, header: list[str], lines: list[tuple[list[str], Number]], title: str) -> Table:
+    def _sum(self, header: list[str], lines: list[tuple[list[str], Number]], title: str) -> PageTable:
         lines = [*lines, (["Total", "", "", ""], sum(share for _, share in lines))]
         # A column of fractions with gaps in it could not be added up.
         short = all(self.exactly(share) for _, share in lines)
-        rows = [[*words, numbers.decimal(share, signed=True), self.exactly(share) * short] for words, share in lines]
-        return Table([*header, "Share", "Exactly"], rows, "lrlrrl", title).without_empty_columns()
+        rows = [
+            [*words, numbers.decimal(share, signed=True), self.exactly(share) if short else ""]
+            for words, share in lines
+        ]
+        return PageTable([*header, "Share", "Exactly"], rows, "lrlrrl", title).without_empty_columns()

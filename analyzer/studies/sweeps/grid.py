@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import RuleError, ShoeError, StudyError
+from analyzer.errors import RuleError, ShoeError, StudyError, argument
 from analyzer.limits import MOST_SWEEP_TABLES
 from analyzer.rules.game import Game
 from analyzer.rules.reading import is_payout
@@ -14,7 +14,7 @@ from analyzer.rules.reading import is_payout
 DECKS = "decks"
 
 
-class Grid(NamedTuple):
+class RuleGrid(NamedTuple):
     """By rule, or "decks": its values. The last one changes fastest."""
 
     axes: Mapping[str, tuple[Any, ...]]
@@ -30,7 +30,7 @@ class Grid(NamedTuple):
         return {name: values[places[name]] for name, values in self.axes.items()}
 
 
-def read_grid(game: Game, shoe: Shoe, vary: object) -> Grid:
+def read_grid(game: Game, shoe: Shoe, vary: object) -> RuleGrid:
     """Every value is checked now, so that a slip of the pen does not wait for its row."""
     if not isinstance(vary, Mapping):
         raise StudyError(f'What a sweep varies is a dict, like {{"decks": [1, 2, 6]}}, not {vary!r}.')
@@ -42,20 +42,34 @@ def read_grid(game: Game, shoe: Shoe, vary: object) -> Grid:
             raise _too_many()
         if str(name).strip().lower() == DECKS:
             if shoe.deck_count is None:
-                raise ShoeError("--vary decks and --shoe both say what the shoe is. Give one of them.")
+                raise ShoeError(
+                    f"{varied_decks_argument()} and {argument('a shoe made from counts', '--shoe')} both say what the "
+                    "shoe is. Give one of them."
+                )
             read = [(DECKS, Shoe.decks(value).deck_count) for value in values]
         else:
             read = [game.read_rule(str(name), value) for value in values]
         # A line is varied as its option only if every value can be.
-        rule = max((rule for rule, _ in read), key=is_payout)
+        rules = [rule for rule, _ in read]
+        rule = next(filter(is_payout, rules), rules[0])
         if rule in axes:
-            raise RuleError(f"{rule} is varied twice. List all of its values in one --vary.")
+            raise RuleError(
+                f"{rule} is varied twice. List all of its values in one {argument('entry of vary=', '--vary')}."
+            )
         axes[rule] = tuple(value for _, value in read)
-    return Grid(axes)
+    return RuleGrid(axes)
+
+
+def varied_decks_argument() -> str:
+    return argument('"decks" in vary=', "--vary decks")
+
+
+def vary_example() -> str:
+    return argument('vary={"decks": [1, 2, 6]}', "--vary decks=1,2,6")
 
 
 def _too_many() -> StudyError:
-    return StudyError(f"The grid has more than {MOST_SWEEP_TABLES:,} tables. Give --vary fewer values.")
+    return StudyError(f"The grid has more than {MOST_SWEEP_TABLES:,} tables. Give {argument('vary')} fewer values.")
 
 
 def _listed(name: str, written: Any) -> list[Any]:
@@ -69,5 +83,6 @@ def _listed(name: str, written: Any) -> list[Any]:
             raise _too_many()
         values += more
     if values in ([], [""]):
-        raise RuleError(f"--vary {name} has no values. List them with commas: --vary decks=1,2,6.")
+        varied = argument(f'"{name}" in vary=', f"--vary {name}")
+        raise RuleError(f"{varied} has no values. List them with commas: {vary_example()}.")
     return values

@@ -8,14 +8,29 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from analyzer.errors import StudyError
+from analyzer.errors import StudyError, argument
 from analyzer.studies.sweeps.shoes import Entry
 
 FORMAT_VERSION = 1
 _APPLICATION = int.from_bytes(b"anlz")
 _ROWS_AT_ONCE = 2000
+#: Two keys of what a journal is about. They are stored in it, so they keep the command line's words.
+VARIED, ARITHMETIC = "values for --vary", "arithmetic (--fast)"
+_IN_PYTHON = {VARIED: "values for vary=", ARITHMETIC: "arithmetic (exact=)"}
+
+
+class JournalRow(NamedTuple):
+    number: int
+    #: Its shoe, if there is a list of shoes.
+    entry: Entry | None
+    #: None until it is solved.
+    result: dict[str, Any] | None
+
+
+def _restart_argument() -> str:
+    return argument("restart=True", "--restart")
 
 
 class Journal:
@@ -33,7 +48,9 @@ class Journal:
             self._db.commit()
             if (self._one("PRAGMA application_id"), self._one("PRAGMA user_version")) != (_APPLICATION, FORMAT_VERSION):
                 self.close()
-                raise StudyError(f"{path} is not a sweep's journal of this version. Name another with --journal.")
+                raise StudyError(
+                    f"{path} is not a sweep's journal of this version. Name another with {argument('journal')}."
+                )
             self._db.execute("CREATE TEMP TABLE shoes (number INTEGER PRIMARY KEY, line INTEGER, label, counts)")
 
     def _create(self) -> None:
@@ -80,9 +97,10 @@ class Journal:
                 self._db.executemany("INSERT INTO about VALUES (?, ?)", about.items())
             earlier = dict(self._db.execute("SELECT name, value FROM about"))
         if changed := [name for name in about if earlier.get(name) != about[name]]:
+            what = argument(_IN_PYTHON.get(changed[0], changed[0]), changed[0])
             raise StudyError(
-                f"{self.path} holds an unfinished sweep with other {changed[0]}. Give the same ones to resume it, or "
-                "--restart to drop it."
+                f"{self.path} holds an unfinished sweep with other {what}. Give the same ones to resume it, or "
+                f"{_restart_argument()} to drop it."
             )
 
     @property
@@ -101,29 +119,44 @@ class Journal:
         with self._guarded(), self._db:
             self._db.executemany("INSERT OR IGNORE INTO results VALUES (?, ?, ?)", rows)
 
-    def rows(self, total: int, shoes: int) -> Iterator[tuple[int, Entry | None, dict[str, Any] | None]]:
-        """Each row's number, its shoe if there is a list of `shoes`, and its result if it has one."""
-        for first in range(0, total, shoes or total):
-            for start in range(first, first + (shoes or total), _ROWS_AT_ONCE):
-                numbers = range(start, min(start + _ROWS_AT_ONCE, first + (shoes or total)))
-                with self._guarded():
-                    query = "SELECT number, result FROM results WHERE number BETWEEN ? AND ?"
-                    results = dict(self._db.execute(query, (start, numbers[-1])))
-                    found = self._db.execute(
-                        "SELECT line, label, counts FROM shoes WHERE number >= ?", (start - first,)
-                    )
-                    entries = [Entry(*entry) for entry in islice(found, len(numbers))]
-                    found.close()
-                for number, entry in zip_longest(numbers, entries):
-                    yield number, entry, self._parsed(results[number]) if number in results else None
+    def rows(self, total: int, shoes: int) -> Iterator[JournalRow]:
+        """With a list of `shoes`, each table has a row for each of them."""
+        run = shoes or total
+        for first in range(0, total, run):
+            for start in range(first, first + run, _ROWS_AT_ONCE):
+                yield from self._some_rows(range(start, min(start + _ROWS_AT_ONCE, first + run)), start - first)
+
+    def _some_rows(self, numbers: range, first_shoe: int) -> Iterator[JournalRow]:
+        with self._guarded():
+            query = "SELECT number, result FROM results WHERE number BETWEEN ? AND ?"
+            results = dict(self._db.execute(query, (numbers[0], numbers[-1])))
+            found = self._db.execute("SELECT line, label, counts FROM shoes WHERE number >= ?", (first_shoe,))
+            entries = [Entry(*entry) for entry in islice(found, len(numbers))]
+            found.close()
+        for number, entry in zip_longest(numbers, entries):
+            yield JournalRow(number, entry, self._parsed(results[number]) if number in results else None)
 
     def _parsed(self, text: str) -> dict[str, Any]:
         try:
             return dict(json.loads(text))
         except (ValueError, TypeError):
-            raise StudyError(f"{self.path} is damaged. Give --restart to begin again.") from None
+            raise StudyError(f"{self.path} is damaged. Give {_restart_argument()} to begin again.") from None
 
     def remove(self) -> None:
         self.close()
         if self.path:
             self.path.unlink(missing_ok=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the same rows in a temporary file of its own, and so can never delete this one."""
+        with self._guarded():
+            shoes = self._db.execute("SELECT line, label, counts FROM shoes ORDER BY number").fetchall()
+            results = self._db.execute("SELECT number, result FROM results").fetchall()
+        return _copy_of_journal, (shoes, [(number, self._parsed(text)) for number, text in results])
+
+
+def _copy_of_journal(shoes: list[tuple[int, str, str]], results: list[tuple[int, dict[str, Any]]]) -> Journal:
+    journal = Journal(None)
+    journal.keep_shoes(Entry(*shoe) for shoe in shoes)
+    journal.record(results)
+    return journal

@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from analyzer.cards.card import TEN, Card, Kinds
 from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import LAYOUTS, Shoe
-from analyzer.errors import CardError, ShoeError, counted
+from analyzer.errors import CardError, ShoeError, argument, counted
 from analyzer.files.rows import Source
 
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
@@ -77,34 +78,44 @@ class _Reader:
         self.margin = 0
 
     def entries(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[Entry]:
-        started, headings = False, list[int]()
+        filled = self._filled(rows)
+        headings = list[int]()
+        line, cells = self._first_shoe(filled, headings)
+        if not self.columns:
+            self.margin = next(at for at, cell in enumerate(cells) if cell)
+        elif self.header[0] == "#" and len(cells) == len(self.header) - 1:
+            # The hash marks the header as a comment, and heads no column of row numbers.
+            self.header, self.columns = self.header[1:], [at - 1 for at in self.columns]
+        yield self._entry(line, cells)
+        yield from starmap(self._entry, filled)
+        if headings:
+            note = f"{self.name}: {counted(len(headings), 'line')} from line {headings[0]} taken for a heading."
+            if not self.columns:
+                note += f" The counts are read in the order of {argument('Shoe.from_counts', '--shoe')}."
+            self.notes.append(note)
+
+    def _filled(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
+        """Without blank rows, comments and repeats of the header."""
         for line, row in rows:
             cells = [cell.strip().strip("\ufeff\x1a") for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells == self.header or not re.search(r"\w", "".join(cells)) or self._is_comment(cells):
+            if cells != self.header and re.search(r"\w", "".join(cells)) and not self._is_comment(cells):
+                yield line, cells
+
+    def _first_shoe(self, rows: Iterator[tuple[int, list[str]]], headings: list[int]) -> tuple[int, list[str]]:
+        """Read the header on the way, and add the lines that are passed over to `headings`."""
+        for line, cells in rows:
+            if self.columns:
+                return line, cells
+            if self._read_header(line, cells):
                 continue
-            if not started and not self.columns:
-                if self._read_header(line, cells):
-                    continue
-                if self._is_heading(cells):
-                    headings.append(line)
-                    if len(headings) > _MOST_HEADINGS:
-                        break
-                    continue
-                self.margin = next(at for at, cell in enumerate(cells) if cell)
-            if not started and self.header[:1] == ["#"] and len(cells) == len(self.header) - 1:
-                # The hash marks the header as a comment, and heads no column of row numbers.
-                self.header, self.columns = self.header[1:], [at - 1 for at in self.columns]
-            started = True
-            yield self._entry(line, cells)
-        if not started:
-            raise ShoeError(f"{self.name} holds no shoes. Write one to a line, as {LAYOUTS}.")
-        if headings:
-            order = "" if self.columns else " The counts are read in the order of --shoe."
-            self.notes.append(
-                f"{self.name}: {counted(len(headings), 'line')} from line {headings[0]} taken for a heading.{order}"
-            )
+            if not self._is_heading(cells):
+                return line, cells
+            headings.append(line)
+            if len(headings) > _MOST_HEADINGS:
+                break
+        raise ShoeError(f"{self.name} holds no shoes. Write one to a line, as {LAYOUTS}.")
 
     def _is_comment(self, cells: list[str]) -> bool:
         """A hash may also start a header, as numpy writes one."""
@@ -151,12 +162,13 @@ class _Reader:
             cells += [""] * (len(self.header) - len(cells))
             # Cells past the header are counted too, so that a row that has slipped is refused.
             counts = [cells[at] for at in self.columns] + cells[len(self.header) :]
-            counts += [""] * (len(counts) > len(self.columns) and len(counts) in _SIZES)
+            if len(counts) > len(self.columns) and len(counts) in _SIZES:
+                counts.append("")
             labels = [cell for at, cell in enumerate(cells[: len(self.header)]) if at not in self.columns]
         elif listed := next(filter(_LIST.fullmatch, cells), None):
             counts, labels = _cut(listed), cells[: cells.index(listed)]
         else:
             cells = cells[self.margin :] if not any(cells[: self.margin]) else cells
             labelled = len(cells) - 1 in _SIZES and bool(cells[0]) and not _NUMBER.fullmatch(cells[0])
-            counts, labels = cells[labelled:], cells[:labelled]
+            counts, labels = (cells[1:], cells[:1]) if labelled else (cells, [])
         return Entry(line, " ".join(" ".join(labels).split())[:200], ";".join(cell[:40] for cell in counts[:999]))

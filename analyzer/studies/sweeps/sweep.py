@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby, islice
@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import AnalyzerError, ShoeError, StudyError
+from analyzer.errors import AnalyzerError, ShoeError, StudyError, argument, is_on_the_command_line
 from analyzer.games.game_files import source_digest
 from analyzer.progress import Progress, notices
 from analyzer.rules.game import Game, shoe_for
 from analyzer.solver.many import check_jobs
 from analyzer.solver.weighing import Number
-from analyzer.studies.sweeps.grid import DECKS, Grid, read_grid
-from analyzer.studies.sweeps.journal import Journal
+from analyzer.studies.sweeps.grid import DECKS, RuleGrid, read_grid, varied_decks_argument, vary_example
+from analyzer.studies.sweeps.journal import ARITHMETIC, VARIED, Journal, JournalRow
 from analyzer.studies.sweeps.shoes import Entry, read_shoes
 from analyzer.studies.sweeps.work import Chunk, Question, Result, solve_chunks, solver_version
 from analyzer.studies.sweeps.workers import workers
@@ -43,57 +43,82 @@ class SweepRow(NamedTuple):
     error: str | None
 
 
+class _Rows:
+    """A sweep's rows as its journal numbers them: table by table, and within each shoe by shoe."""
+
+    def __init__(self, question: Question, grid: RuleGrid, shoes: int, journal: Journal) -> None:
+        self.question, self.grid, self.shoes, self.journal = question, grid, shoes, journal
+
+    def __len__(self) -> int:
+        return self.grid.size * (self.shoes or 1)
+
+    def __iter__(self) -> Iterator[JournalRow]:
+        return self.journal.rows(len(self), self.shoes)
+
+    def by_point(self, rows: Iterable[JournalRow]) -> Iterator[tuple[dict[str, Any], Iterator[JournalRow]]]:
+        """Those of each table, with its point of the grid."""
+        for table, some in groupby(rows, lambda row: row.number // (self.shoes or 1)):
+            yield self.grid.point(table), some
+
+    def tasks(self, size: int) -> Iterator[list[Chunk]]:
+        """The rows that are still to be solved, `size` to a task."""
+        waiting = (row for row in self if row.result is None)
+        while rows := list(islice(waiting, size)):
+            yield [
+                Chunk(self.question, point, [(row.number, row.entry) for row in some])
+                for point, some in self.by_point(rows)
+            ]
+
+
 class Sweep(Displayed):
     """Made by `sweep`. Iterate over it for the rows, which stay on disk until then."""
 
-    def __init__(self, question: Question, grid: Grid, shoes: int, journal: Journal, base: Result, notes: list[str]):
+    def __init__(self, rows: _Rows, base: Result, notes: list[str]) -> None:
+        question = rows.question
         self.game, self.shoe, self.exact, self.bets = question.game, question.shoe, question.exact, question.bets
         #: By rule, or "decks": the values that it takes.
-        self.varied = grid.axes
+        self.varied = rows.grid.axes
         #: How many shoes were listed, or 0.
-        self.shoes = shoes
+        self.shoes = rows.shoes
         #: By bet: its expected value under the base rules, from the base shoe.
         self.base: Mapping[str, Number] = _values(base)
         self.notes = tuple(notes)
-        self._question, self._grid, self._journal = question, grid, journal
+        self._rows = rows
 
     def __len__(self) -> int:
-        return self._grid.size * (self.shoes or 1)
+        return len(self._rows)
 
     @property
     def failed(self) -> int:
         """How many rows have an error."""
-        return self._journal.failed
+        return self._rows.journal.failed
 
     def __iter__(self) -> Iterator[SweepRow]:
-        for table, rows in groupby(self._journal.rows(len(self), self.shoes), self._table_of):
-            point = self._grid.point(table)
+        for point, rows in self._rows.by_point(self._rows):
             rules = {**self.game.rules, **{name: value for name, value in point.items() if name != DECKS}}
-            yield from (self._row(point, rules, entry, result or {}) for _, entry, result in rows)
+            yield from (self._row(point, rules, row.entry, row.result or {}) for row in rows)
 
     def discard(self) -> None:
         """Delete the journal, and with it the rows, once they have been saved."""
-        self._journal.remove()
-
-    def _table_of(self, row: tuple[Any, ...]) -> int:
-        return int(row[0] // (self.shoes or 1))
+        self._rows.journal.remove()
 
     def _row(self, point: dict[str, Any], rules: dict[str, Any], entry: Entry | None, result: Result) -> SweepRow:
         try:
-            shoe = self._question.shoe_at(point, entry)
+            shoe = self._rows.question.shoe_at(point, entry)
         except ShoeError:
             shoe = None
         values = _values(result)
-        differences = {bet: value - self.base[bet] for bet, value in values.items() if bet in self.base}
-        line, label = entry[:2] if entry else (None, "")
-        left_out, error = result.get("left_out", {}), result.get("error")
-        return SweepRow(point, rules, shoe, line, label, values, differences, left_out, error)
-
-    def _tasks(self, size: int) -> Iterator[list[Chunk]]:
-        waiting = (row[:2] for row in self._journal.rows(len(self), self.shoes) if row[2] is None)
-        while rows := list(islice(waiting, size)):
-            tables = groupby(rows, self._table_of)
-            yield [Chunk(self._question, self._grid.point(table), list(some)) for table, some in tables]
+        return SweepRow(
+            varied=point,
+            rules=rules,
+            shoe=shoe,
+            line=entry.line if entry else None,
+            label=entry.label if entry else "",
+            bets=values,
+            differences={bet: value - self.base[bet] for bet, value in values.items() if bet in self.base},
+            left_out=result.get("left_out", {}),
+            error=result.get("error"),
+        )
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.game.name}: {len(self):,} rows>"
@@ -126,25 +151,38 @@ def sweep(
     check_jobs(jobs)
     grid = read_grid(game, shoe, vary or {})
     if not grid.axes and shoes is None:
-        raise StudyError("A sweep needs something to vary. Give --vary decks=1,2,6, a rule's values, or --shoes FILE.")
+        raise StudyError(
+            f"A sweep needs something to vary. Give {vary_example()}, a rule's values, or "
+            f"{argument('shoes=', '--shoes FILE')}."
+        )
     if DECKS in grid.axes and shoes is not None:
-        raise ShoeError("--vary decks and --shoes both say what the shoes are. Give one of them.")
-    question = Question(os.urandom(8).hex(), solver_version(), game, shoe, (), bool(exact))
+        raise ShoeError(
+            f"{varied_decks_argument()} and {argument('shoes')} both say what the shoes are. Give one of them."
+        )
+    question = Question(
+        run=os.urandom(8).hex(),
+        version=solver_version(),
+        game=game,
+        shoe=shoe,
+        bets=(),
+        exact=bool(exact),
+        from_command_line=is_on_the_command_line(),
+    )
     question = replace(question, bets=_bets(question, grid, bet))
     base, seconds = _solve_base(question)
 
-    kept, notes = Journal(None if journal is None else Path(journal)), list[str]()
+    opened, notes = Journal(None if journal is None else Path(journal)), list[str]()
     try:
-        count, digest = (0, "") if shoes is None else kept.keep_shoes(read_shoes(shoes, notes))
+        count, digest = (0, "") if shoes is None else opened.keep_shoes(read_shoes(shoes, notes))
         if shoes is not None and not count:
             raise ShoeError("The list of shoes is empty. Give at least one.")
-        kept.begin(_about(question, grid, digest, base), restart)
-        result = Sweep(question, grid, count, kept, base, notes)
-        _finish(result, seconds, jobs, cluster, progress)
+        opened.begin(_about(question, grid, digest, base), restart)
+        rows = _Rows(question, grid, count, opened)
+        _finish(rows, seconds, jobs=jobs, cluster=cluster, progress=progress)
     except BaseException:
-        _close(kept)
+        _close(opened)
         raise
-    return result
+    return Sweep(rows, base, notes)
 
 
 def _close(journal: Journal) -> None:
@@ -157,7 +195,7 @@ def _close(journal: Journal) -> None:
     journal.close()
 
 
-def _bets(question: Question, grid: Grid, bet: str | None) -> tuple[str, ...]:
+def _bets(question: Question, grid: RuleGrid, bet: str | None) -> tuple[str, ...]:
     """Varying a side bet's payout asks for that bet."""
     games = (question.game, question.table(grid.point(0)))
     return tuple(dict.fromkeys(each.name for game in games for each in game.chosen_bets(bet)))
@@ -173,31 +211,33 @@ def _solve_base(question: Question) -> tuple[Result, float]:
     return base, time.perf_counter() - start
 
 
-def _about(question: Question, grid: Grid, shoes: str, base: Result) -> dict[str, str]:
+def _about(question: Question, grid: RuleGrid, shoes: str, base: Result) -> dict[str, str]:
     game = question.game
     rules = sorted((name, str(value)) for name, value in game.rules.items())
     return {
         "rules": f"{type(game).__name__} {source_digest(game)} {rules}",
-        "values for --vary": str({name: list(map(str, values)) for name, values in grid.axes.items()}),
+        VARIED: str({name: list(map(str, values)) for name, values in grid.axes.items()}),
         "shoes": f"{question.shoe} {shoes}",
         "bets": str(question.bets),
-        "arithmetic (--fast)": str(question.exact),
+        ARITHMETIC: str(question.exact),
         "results for the base table": str([f"{float(value):.10f}" for value in _values(base).values()]),
     }
 
 
-def _finish(result: Sweep, seconds: float, jobs: int, cluster: str | None, progress: Progress | None) -> None:
-    journal, done = result._journal, result._journal.done
+def _finish(rows: _Rows, seconds: float, *, jobs: int, cluster: str | None, progress: Progress | None) -> None:
+    """Solve the rows that the journal lacks. One takes about `seconds`."""
+    journal, done, total = rows.journal, rows.journal.done, len(rows)
     if done:
-        notices.warning(f"Resuming: {done:,} of {len(result):,} rows are already in {journal.path}.")
-    if done == len(result):
+        notices.warning(f"Resuming: {done:,} of {total:,} rows are already in {journal.path}.")
+    if done == total:
         return
     report = progress or (lambda *_: None)
-    report(done, len(result))
+    report(done, total)
     # New rules mean a new graph, which takes far longer than the base row's time would suggest.
-    most = _MOST_ROWS_IN_A_TASK if result.shoes else 8
+    most = _MOST_ROWS_IN_A_TASK if rows.shoes else 8
     with workers(jobs, cluster) as pool:
-        size = max(1, min(most, int(_SECONDS_IN_A_TASK / seconds), (len(result) - done) // (16 * pool.cores)))
-        for rows in pool.each(solve_chunks, result._tasks(size)):
-            journal.record(rows)
-            report(done := done + len(rows), len(result))
+        size = max(1, min(most, int(_SECONDS_IN_A_TASK / seconds), (total - done) // (16 * pool.cores)))
+        for solved in pool.each(solve_chunks, rows.tasks(size)):
+            journal.record(solved)
+            done += len(solved)
+            report(done, total)

@@ -1,13 +1,13 @@
 """Solving some rows of a sweep, in whichever process is given them."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import AnalyzerError, ShoeError, StudyError
+from analyzer.errors import AnalyzerError, ShoeError, StudyError, on_the_command_line
 from analyzer.files.cache import SOLVING, code_digest
 from analyzer.rules.game import Game
 from analyzer.solver.many import solve_many
@@ -33,6 +33,8 @@ class Question:
     shoe: Shoe = field(compare=False)
     bets: tuple[str, ...] = field(compare=False)
     exact: bool = field(compare=False)
+    #: So that a worker words a row's error as the caller's process would.
+    from_command_line: bool = field(compare=False)
 
     def table(self, point: Mapping[str, Any]) -> Game:
         return _table(self, tuple(rule for rule in point.items() if rule[0] != DECKS))
@@ -62,7 +64,8 @@ class Chunk:
 def solve_chunks(chunks: Sequence[Chunk]) -> list[tuple[int, Result]]:
     if chunks[0].question.version != solver_version():
         raise StudyError("A worker has another version of analyzer. Install the same one on every machine.")
-    return [row for chunk in chunks for row in _solve_chunk(chunk)]
+    with on_the_command_line() if chunks[0].question.from_command_line else nullcontext():
+        return [row for chunk in chunks for row in _solve_chunk(chunk)]
 
 
 def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
@@ -86,7 +89,7 @@ def _solve_bet(game: Game, bet: str, exact: bool, shoes: dict[int, Shoe], result
     """A row fails with its first bet. A later one that the shoe cannot settle is left out, as `solve` leaves it."""
     kinds = game.bet(bet).kinds
     finite = {number: shoe for number, shoe in shoes.items() if not (exact or shoe.infinite or shoe.why_unknown(kinds))}
-    values: dict[int, float] = {}
+    values: dict[int, float | str] = {}
     with suppress(ShoeError):  # The loop below finds which.
         together = solve_many(game, [shoe.counts(kinds) for shoe in finite.values()], bet).tolist() if finite else []
         values = dict(zip(finite, together, strict=True))
@@ -96,7 +99,8 @@ def _solve_bet(game: Game, bet: str, exact: bool, shoes: dict[int, Shoe], result
                 ev = solve(game, shoe, bet=bet, exact=exact).ev
                 if number in finite:  # Its last digit must not depend on its neighbours.
                     ev = float(solve_many(game, [shoe.counts(kinds)], bet)[0])
-            results[number]["bets"][bet] = values[number] if number in values else str(ev) if exact else ev
+                values[number] = str(ev) if exact else float(ev)
+            results[number]["bets"][bet] = values[number]
         except ShoeError as error:
             if results[number]["bets"]:
                 results[number].setdefault("left_out", {})[bet] = str(error)

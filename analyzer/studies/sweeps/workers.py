@@ -14,13 +14,17 @@ from itertools import islice
 from multiprocessing import resource_tracker
 from typing import Any, NamedTuple
 
-from analyzer.errors import AnalyzerError, StudyError
+from analyzer.errors import AnalyzerError, StudyError, argument
 from analyzer.progress import notices
 
 _SECONDS_TO_CONNECT = 10
 #: Tasks go out in waves of this many for each worker, which bounds the memory and costs about 1% in waiting.
 _TASKS_IN_A_WAVE = 48
-_RESUME = "With -o or --journal, the same command goes on from where this one stopped."
+
+
+def _how_to_resume() -> str:
+    again = argument("journal=, the same call", "-o or --journal, the same command")
+    return f"With {again} goes on from where this one stopped."
 
 
 class Workers(NamedTuple):
@@ -75,13 +79,15 @@ def _failures_named(cluster: str | None) -> Iterator[None]:
     except AnalyzerError:
         raise
     except BrokenExecutor:
-        raise StudyError(f"A worker process died, perhaps for lack of memory. Give fewer --jobs. {_RESUME}") from None
+        raise StudyError(
+            f"A worker process died, perhaps for lack of memory. Give fewer {argument('jobs')}. {_how_to_resume()}"
+        ) from None
     except Exception as error:
         if cluster is None:
             raise
         raise StudyError(
             f"The cluster at {cluster} failed ({type(error).__name__}: {' '.join(str(error).split())[:200]}). Check "
-            f"that it is running, with analyzer installed beside its scheduler and every worker. {_RESUME}"
+            f"that it is running, with analyzer installed beside its scheduler and every worker. {_how_to_resume()}"
         ) from None
 
 
@@ -107,7 +113,7 @@ def _join(address: str, closing: ExitStack) -> int:
         import distributed
     except ImportError:
         raise StudyError(
-            "--cluster needs dask.distributed. In analyzer's folder, run: pip install '.[cluster]'"
+            f"{argument('cluster')} needs dask.distributed. In analyzer's folder, run: pip install '.[cluster]'"
         ) from None
     log = logging.getLogger("distributed")
     closing.callback(log.setLevel, log.level)

@@ -29,7 +29,7 @@ function showCards(hand) {
   byId("about").textContent = hand.about;
   const seats = Object.entries(hand.cards);
   byId("cards").replaceChildren(
-    ...seats.map(([seat, cards]) => make("span", "", `${seat} `, ...cards.split(" ").map((card) => make("b", "", card)))),
+    ...seats.map(([seat, cards]) => make("span", "", `${seat} `, ...cards.map((card) => make("b", "", card)))),
   );
 }
 
@@ -73,7 +73,8 @@ function choose(cell) {
   cell.setAttribute("aria-pressed", true);
   const options = cell.dataset.hands.split(" ").map((number) => {
     const { cards, about } = hands[number];
-    return new Option(`${Object.values(cards).join(" v ")} (${about})`, number);
+    const seats = Object.values(cards).map((held) => held.join(" "));
+    return new Option(`${seats.join(" v ")} (${about})`, number);
   });
   byId("hands").replaceChildren(...options);
   showAnswer(hands[byId("hands").value]);
@@ -113,7 +114,7 @@ function deal() {
 
 function answer(choice) {
   score.asked += 1;
-  score.right += choice.best;
+  if (choice.best) score.right += 1;
   score.cost += choice.cost;
   const best = question.choices.find((each) => each.best);
   const chose = choice.charted
