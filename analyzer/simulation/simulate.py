@@ -13,7 +13,7 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.display import Displayed
+from analyzer.display import LazyResult
 from analyzer.errors import GameError, RuleError, RunOutError
 from analyzer.limits import MOST_SEATS, MOST_SIMULATED_ROUNDS
 from analyzer.progress import Progress
@@ -41,7 +41,7 @@ class Summary(NamedTuple):
     counts: Mapping[float, int]
 
 
-class Simulation(Displayed):
+class Simulation(LazyResult):
     """Made by `simulate`. The rounds are played when `rows` or `summary` is asked for, the same each time."""
 
     def __init__(
@@ -53,6 +53,15 @@ class Simulation(Displayed):
         #: The exact figures of the strategy that is played, from a fresh shoe.
         self.solution = solve(book.game, shoe, bet=book.bet.name, strategy=strategy)
         self._book, self._progress = book, progress
+
+    @cached_property
+    def _book(self) -> Rulebook:
+        return rulebook(self.game, self.solution.bet)
+
+    @cached_property
+    def _progress(self) -> Progress | None:
+        """A simulation that has been unpickled reports to no one."""
+        return None
 
     @cached_property
     def summary(self) -> Summary:

@@ -41,6 +41,7 @@ class Evaluation:
 
     def __init__(self, model: Model, scales: Scales, strategy: Choices | None = None) -> None:
         self.model, self.graph, self.scales = model, model.graph, scales
+        self.strategy = strategy
         self.optimal = strategy is None or bool((strategy == FREE).all())
         nodes = self.graph.nodes
         shoe = (self.graph.houses, scales.counts, scales.infinite, model.class_gains)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
-from analyzer.display import Displayed, as_html
+from analyzer.display import LazyResult, as_html
 from analyzer.rules.game import Game, shoe_for
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
@@ -38,7 +38,7 @@ class Settlement(NamedTuple):
     frequency: Number
 
 
-class Solution(Displayed):
+class Solution(LazyResult):
     """One bet on one shoe. Figures are per unit of the first bet, and are computed when first asked for.
 
     A `Fraction` is exact and a `float` is not.
@@ -49,7 +49,12 @@ class Solution(Displayed):
         self.bet: str = evaluation.model.bet.name
         self.title: str = evaluation.model.bet.title
         self.exact: bool = evaluation.scales.exact
-        self._evaluation = evaluation
+        self._evaluation, self._strategy = evaluation, evaluation.strategy
+
+    @cached_property
+    def _evaluation(self) -> Evaluation:
+        """Only a solution that has been unpickled lacks it."""
+        return evaluate_bet(self.game, self.shoe, self.bet, exact=self.exact, strategy=self._strategy)
 
     @cached_property
     def ev(self) -> Number:

@@ -5,7 +5,7 @@ from functools import cached_property
 from types import MappingProxyType
 
 from analyzer.cards.shoe import Shoe
-from analyzer.display import Displayed
+from analyzer.display import LazyResult
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
@@ -21,7 +21,7 @@ from analyzer.strategy.layout import Block, lay_out_blocks
 from analyzer.strategy.symbols import Symbols
 
 
-class Chart(Displayed):
+class Chart(LazyResult):
     """Made by `chart` or `read_chart`."""
 
     def __init__(
@@ -40,8 +40,14 @@ class Chart(Displayed):
         self.readings = tuple(readings)
         #: For a chart that was read from files or a table: how they were understood.
         self.layout = layout
-        self._cells = Cells(model_of(game).graph)
-        self._symbols = Symbols(game, self._cells)
+
+    @cached_property
+    def _cells(self) -> Cells:
+        return Cells(model_of(self.game).graph)
+
+    @cached_property
+    def _symbols(self) -> Symbols:
+        return Symbols(self.game, self._cells)
 
     @cached_property
     def solution(self) -> Solution:
