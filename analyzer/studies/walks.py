@@ -186,9 +186,12 @@ class Ruin:
         return self._sums[level]
 
     def _convolved(self, mass: Floats, level: int) -> tuple[int, Floats]:
+        """scipy.signal.fftconvolve would transform the leap's sum again on every call, and is slow to import."""
+        from scipy import fft
+
         first, chances = self._sum(level)
         length = mass.shape[1] + len(chances) - 1
-        size = min(base << ((length - 1) // base).bit_length() for base in (2, 3, 5))
+        size = fft.next_fast_len(length, real=True)
         if (level, size) not in self._spectra:
-            self._spectra[level, size] = np.fft.rfft(chances, size)
-        return first, np.fft.irfft(np.fft.rfft(mass, size) * self._spectra[level, size], size)[:, :length]
+            self._spectra[level, size] = fft.rfft(chances, size)
+        return first, fft.irfft(fft.rfft(mass, size) * self._spectra[level, size], size)[:, :length]
