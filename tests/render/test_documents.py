@@ -15,7 +15,7 @@ from IPython.core.formatters import DisplayFormatter
 from PIL import Image
 
 import analyzer
-from analyzer import Bet, Choose, Game, OutputError, Pay, Situation
+from analyzer import ActionRole, Bet, Choose, Game, OutputError, Pay, Situation
 from analyzer.render import numbers
 from analyzer.render.formats import offered_for, poster, render, save_pieces
 from analyzer.render.formats.fonts import text_width
@@ -74,6 +74,18 @@ def test_the_colours_stay_apart_for_colour_blind_readers(matrix):
     )
     seen = 255 * ((colours / 255) ** 2.2 @ np.transpose(matrix)) ** (1 / 2.2)
     assert min(np.linalg.norm(a - b) for a, b in combinations(seen, 2)) > 50
+
+
+def test_a_move_has_the_colour_of_its_role_whatever_it_is_called():
+    class Renamed(Game):
+        def bets(self):
+            actions = {ActionRole.SURRENDER.named("double"): Pay("push"), ActionRole.DOUBLE.named("gorp"): Pay("lose")}
+            choice = Choose(Situation("Hands", "any", "any"), actions, moves={"double": "walk away"})
+            return [Bet("main", "Main", choice, {"push": 0, "lose": -1})]
+
+    picture = render(chart_view(analyzer.chart(Renamed())), "svg")
+    assert ROLE_COLOURS[ActionRole.SURRENDER] in picture
+    assert ROLE_COLOURS[ActionRole.DOUBLE] not in picture
 
 
 def test_colour_goes_only_to_a_terminal(command):
