@@ -33,7 +33,7 @@ class Evaluation:
 
     def __init__(self, model: Model, scales: Scales, strategy: Choices | None = None) -> None:
         self.model, self.graph, self.scales = model, model.graph, scales
-        self._strategy = strategy
+        self.strategy = strategy
         self.optimal = strategy is None or bool((strategy == FREE).all())
         self._nodes, self._ladders = self.graph.nodes, self.graph.ladders
         if strategy is None and self._wagers_lose():
@@ -82,7 +82,7 @@ class Evaluation:
         nodes = self.graph.nodes
         is_open = (self.choices == FREE) | (self.weights[nodes.multiset] == 0)
         infinite = Scales(np.array(Shoe.decks("inf").counts(self.graph.table.kinds), np.int64), True, False)
-        strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self._strategy is None else self._strategy
+        strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self.strategy is None else self._strategy
         return np.where(is_open, Evaluation(self.model, infinite, strategy).choices, self.choices)
 
     def follow(self, node: int) -> tuple[Reached, dict[int, float]]:
