@@ -16,7 +16,7 @@ from analyzer.rules.roles import ActionRole
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import Model, model_of
-from analyzer.solver.solution import SPLIT_CONVENTION
+from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number, Scales
 from analyzer.table.position import Position, locate, parse_actions
 from analyzer.table.runout import can_run_out
@@ -166,7 +166,7 @@ def _assumptions(at: Position, deciding: bool, actions: Mapping[str, Number], ea
     if at.split_off:
         notes.append("The values are of this split hand alone, with the other pair cards out of the shoe.")
     if at.trail.cursor.table.roles.action(ActionRole.SPLIT) in actions:
-        notes.append(SPLIT_CONVENTION)
+        notes.append(SplitMethod.CDZ.in_words)
     if not deciding:
         notes.append("The hand has no choice left to make.")
     return tuple(notes)

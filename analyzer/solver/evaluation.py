@@ -82,7 +82,7 @@ class Evaluation:
         nodes = self.graph.nodes
         is_open = (self.choices == FREE) | (self.weights[nodes.multiset] == 0)
         infinite = Scales(np.array(Shoe.decks("inf").counts(self.graph.table.kinds), np.int64), True, False)
-        strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self.strategy is None else self._strategy
+        strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self.strategy is None else self.strategy
         return np.where(is_open, Evaluation(self.model, infinite, strategy).choices, self.choices)
 
     def follow(self, node: int) -> tuple[Reached, dict[int, float]]:

@@ -18,7 +18,9 @@ class Reached(NamedTuple):
     kind: int
 
 
-def follow(graph: Graph, choices: Choices, node: int, weights: Floats | None = None) -> tuple[Reached, dict[int, float]]:
+def follow(
+    graph: Graph, choices: Choices, node: int, weights: Floats | None = None
+) -> tuple[Reached, dict[int, float]]:
     """The endings that a node leads to without splitting, and the paths to each split.
 
     Given one shoe's `weights` by multiset, it leaves out those that the shoe cannot deal.

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.solver.building.multisets import Digits, Keys
+from analyzer.solver.building.products import product_tables
 from analyzer.solver.following import lines_from
-from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Indices, Integers, Polynomial
+from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Indices, Polynomial
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.pairs import number_keys
 from analyzer.solver.model import Model
-from analyzer.solver.building.products import product_tables
 
 #: Past these, the polynomial would take more time or memory than solving each shoe does.
 MOST_PAIRS, MOST_TERMS = 300_000_000, 3_000_000

@@ -154,7 +154,9 @@ class Scales(NamedTuple):
     def _denominators(self, depth: int) -> list[int]:
         """In how many orders 0, 1... `depth` cards can be drawn."""
         size = int(self.counts.sum())
-        return list(accumulate((max(size if self.infinite else size - gone, 1) for gone in range(depth)), mul, initial=1))
+        return list(
+            accumulate((max(size if self.infinite else size - gone, 1) for gone in range(depth)), mul, initial=1)
+        )
 
 
 def _count_of_moduli(bound: int) -> int:

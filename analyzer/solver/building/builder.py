@@ -168,7 +168,9 @@ class _Builder:
         endings = np.arange(1, nodes.endings)
         wagers = [state.wager for state in self.states.values() if isinstance(state, Decision) and state.wager]
         every = ladders_of(nodes, houses, endings, feet)
-        needed = every if without_wagers == nodes.endings else ladders_of(nodes, houses, endings[: without_wagers - 1], feet)
+        needed = (
+            every if without_wagers == nodes.endings else ladders_of(nodes, houses, endings[: without_wagers - 1], feet)
+        )
         return every, needed, ladders_of(nodes, houses, endings[np.isin(nodes.state[endings], wagers)], feet)
 
     def _class_pays(self, most_classes: int) -> Indices:

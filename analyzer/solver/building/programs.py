@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from analyzer.solver.building.house import Terms
+from analyzer.solver.building.products import best_cut, halved
 from analyzer.solver.kernels.arrays import MOST_ORDERS_IN_A_RUN, Flags, Houses, Indices, Integers
 from analyzer.solver.kernels.lanes import LANES
-from analyzer.solver.building.products import best_cut, halved
 
 #: A run ends with the term that passes a multiple of this, and no term is larger, so it stays within its limit.
 _PIECE = MOST_ORDERS_IN_A_RUN // 2

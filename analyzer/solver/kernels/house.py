@@ -100,7 +100,9 @@ def _fill_falling(ring: Ring, kind: int, copies: int, space: Workspace) -> None:
 
 
 @leaf
-def fill_products(rows: Indices, first: int, end: int, left: Floats, step: float, modulus: float, products: Floats) -> None:
+def fill_products(
+    rows: Indices, first: int, end: int, left: Floats, step: float, modulus: float, products: Floats
+) -> None:
     """A table from `building/products.py`, for the shoes in `left`."""
     store(products, 0, 1.0)
     place = 0
@@ -222,7 +224,9 @@ def _value_of_lane(classes: Floats, lane: int, count: int, gains: Floats, state:
 
 
 @leaf
-def value_ladders(houses: Houses, ring: Ring, ladders: Ladders, gains: Floats, space: Workspace, values: Floats) -> None:
+def value_ladders(
+    houses: Houses, ring: Ring, ladders: Ladders, gains: Floats, space: Workspace, values: Floats
+) -> None:
     """The value of each of the ladders' endings, in floats. `gains` is by state and class."""
     states, starts = ladders.state, ladders.ending_start
     for batch in range(len(ladders.program)):

@@ -10,8 +10,8 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import AnalyzerError, ShoeError, StudyError, on_the_command_line
 from analyzer.files.cache import SOLVING, code_digest
 from analyzer.rules.game import Game
-from analyzer.strategy.fixed import solve_many
 from analyzer.solver.solution import solve
+from analyzer.strategy.fixed import solve_many
 from analyzer.studies.sweeps.grid import DECKS
 from analyzer.studies.sweeps.shoes import Entry
 
