@@ -16,6 +16,7 @@ from analyzer.cli.flags import (
     output_flags,
     output_path,
     parse_settings,
+    splits_flag,
     table_flags,
 )
 from analyzer.cli.progress import progress_bar
@@ -42,6 +43,7 @@ LOG_FORMATS = ("csv", "jsonl")
 @once("--strategy", metavar="FILE", help="The chart that was played, where there are no cards to show it.")
 @once("--false-alarm-rate", "--alpha", metavar="RATE", help="Of all the tests together; 0.001 by default.")
 @once("--tolerance", metavar="ERROR", help="The error that totals must be able to show: 0.01 or 1% by default.")
+@splits_flag
 @output_flags()
 def verify(
     game: Game,
@@ -91,6 +93,7 @@ def verify(
 @once("--stakes", "--stake", metavar="A,B,C", help="The first bet, or one for each seat.")
 @once("--penetration", metavar="SHARE", help="Deal each shoe to a cut card, like 0.75. Else every round is fresh.")
 @click.option("--summary", is_flag=True, help="Give totals instead of a log.")
+@splits_flag
 @once("--format", "format_", metavar="F", help="csv or jsonl; for a summary, text, json and the like.")
 @once("-o", "--output", "file", metavar="FILE", help="Write to a file, gzipped if it ends in .gz.")
 def simulate(

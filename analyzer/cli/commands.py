@@ -16,6 +16,7 @@ from analyzer.cli.flags import (
     once,
     output_flags,
     situation_flags,
+    splits_flag,
     table_flags,
 )
 from analyzer.errors import OutputError, RuleError
@@ -52,6 +53,7 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
 @once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 @once("--stakes", metavar="A,B,C", help="Play a hand for each stake, where the game allows several.")
 @click.option("--distribution", is_flag=True, help="With splits, take the seconds that the full spread needs.")
+@splits_flag
 @fast_flag
 @fractions_flag
 @output_flags()
@@ -62,6 +64,7 @@ def solve(
     strategy: str | None,
     stakes: str | None,
     distribution: bool,
+    splits: str,
     fast: bool,
     fractions: bool,
     output: Output,
@@ -71,8 +74,8 @@ def solve(
 
     if strategy is not None and stakes is not None:
         raise RuleError("--stakes values hands that are played perfectly. Leave out it or --strategy.")
-    round_ = None if stakes is None else analyzer.solve_round(game, stakes, shoe, exact=not fast)
-    bets, left_out = analyzer.solve_all(game, shoe, bet=bet, exact=not fast)
+    round_ = None if stakes is None else analyzer.solve_round(game, stakes, shoe, exact=not fast, splits=splits)
+    bets, left_out = analyzer.solve_all(game, shoe, bet=bet, exact=not fast, splits=splits)
     notes: tuple[str, ...] = ()
     if strategy is not None:
         played = analyzer.read_chart(game, strategy, shoe, exact=not fast)
@@ -86,34 +89,39 @@ def solve(
 @cli.command()
 @table_flags()
 @situation_flags
+@splits_flag
 @fast_flag
 @fractions_flag
 @output_flags()
-def hand(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, fractions: bool, output: Output) -> None:
+def hand(
+    game: Game, shoe: Shoe, situation: dict[str, Any], splits: str, fast: bool, fractions: bool, output: Output
+) -> None:
     """What is each action worth here?"""
     from analyzer.render.views.advice import advice_view
 
-    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, **situation), fractions))
+    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, splits=splits, **situation), fractions))
 
 
 @cli.command()
 @table_flags()
 @click.option("--full", is_flag=True, help="List every combination of cards, with each action's value.")
+@splits_flag
 @fast_flag
 @output_flags(PICTURES)
-def chart(game: Game, shoe: Shoe, full: bool, fast: bool, output: Output) -> None:
+def chart(game: Game, shoe: Shoe, full: bool, splits: str, fast: bool, output: Output) -> None:
     """How should I play?"""
     from analyzer.render.views.charts import chart_view
 
     if full and output.format in ("svg", "png", "pdf", "latex"):
         raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
-    output.write(chart_view(analyzer.chart(game, shoe, exact=not fast), full))
+    output.write(chart_view(analyzer.chart(game, shoe, exact=not fast, splits=splits), full))
 
 
 @cli.command()
 @table_flags()
 @click.argument("charts", metavar="FILE...", nargs=-1, required=True)
 @layout_flags("chart")
+@splits_flag
 @fast_flag
 @output_flags()
 def grade(
@@ -122,13 +130,14 @@ def grade(
     charts: tuple[str, ...],
     layout: str | None,
     save_layout: str | None,
+    splits: str,
     fast: bool,
     output: Output,
 ) -> None:
     """What does my chart cost, cell by cell? It may be in several files."""
     from analyzer.render.views.grades import grade_view
 
-    result = analyzer.grade(game, charts, shoe, exact=not fast, layout=layout, save_layout=save_layout)
+    result = analyzer.grade(game, charts, shoe, exact=not fast, layout=layout, save_layout=save_layout, splits=splits)
     output.remark(result.graded.readings)
     output.write(grade_view(result))
 
@@ -136,13 +145,14 @@ def grade(
 @cli.command()
 @table_flags()
 @bets_flag
+@splits_flag
 @fast_flag
 @output_flags()
-def report(game: Game, shoe: Shoe, bet: str | None, fast: bool, output: Output) -> None:
+def report(game: Game, shoe: Shoe, bet: str | None, splits: str, fast: bool, output: Output) -> None:
     """The whole mathematics of this table, as a document."""
     from analyzer.render.views.reports import report_view
 
-    output.write(report_view(analyzer.report(game, shoe, bet=bet, exact=not fast)))
+    output.write(report_view(analyzer.report(game, shoe, bet=bet, exact=not fast, splits=splits)))
 
 
 for command in (*checking.COMMANDS, *studying.COMMANDS):

@@ -38,6 +38,12 @@ def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
 
 fast_flag = click.option("--fast", is_flag=True, help="Use floats instead of exact fractions.")
 fractions_flag = click.option("--fractions", is_flag=True, help="Show every exact fraction, however long.")
+splits_flag = once(
+    "--splits",
+    metavar="HOW",
+    default=["cdz"],
+    help="Play split hands as unsplit ones (cdz, the default), or as is best with the other pair card out (cdp1).",
+)
 bet_flag = once("--bet", metavar="NAME", help="The bet, if not the game's default.")
 bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add the side bets.")
 
@@ -106,7 +112,7 @@ def situation_flags(command: Command) -> Command:
     def with_situation(cards: Sequence[str], after: Sequence[str], **rest: Any) -> Any:
         seats = [f"{seat}={held}" for seat in SeatRole if (held := rest.pop(seat)) is not None]
         situation = parse_settings("--cards", [*seats, *cards], 'board="5 9"')
-        if taken := situation.keys() & {"game", "shoe", "after", "exact", "bet", "depth", "tags", "progress"}:
+        if taken := situation.keys() & {"game", "shoe", "after", "exact", "bet", "depth", "tags", "splits", "progress"}:
             raise HandError(f"--cards cannot name a seat {taken.pop()!r}. Give the seat another name.")
         return command(situation=situation | given(after=after), **rest)
 

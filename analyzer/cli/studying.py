@@ -18,6 +18,7 @@ from analyzer.cli.flags import (
     output_flags,
     parse_settings,
     situation_flags,
+    splits_flag,
     table_flags,
 )
 from analyzer.cli.progress import progress_bar
@@ -32,6 +33,7 @@ from analyzer.rules.game import Game
 @situation_flags
 @bet_flag
 @once("--depth", metavar="N", help="How many cards deep to unfold.")
+@splits_flag
 @fast_flag
 @fractions_flag
 @output_flags(TREES)
@@ -51,6 +53,7 @@ def explain(
 @once("--edge", metavar="EDGE", help="With a payout: find it for this house edge, like 2%, instead of 0.")
 @once("--terms", metavar="N", help="How many terms in 1/n to give; 3 by default.")
 @once("--strategy", metavar="FILE", help="Play by this chart instead of ours.")
+@splits_flag
 @output_flags()
 def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
     """A bet's expected value as a closed form."""
@@ -65,6 +68,7 @@ def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
 @bet_flag
 @once("--bankroll", metavar="BETS", help="Give the risk of losing this many first bets at some point.")
 @once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
+@splits_flag
 @fast_flag
 @fractions_flag
 @output_flags(PICTURES)
@@ -80,6 +84,7 @@ def session(game: Game, shoe: Shoe, rounds: str, fast: bool, fractions: bool, ou
 @situation_flags
 @bets_flag
 @once("--tags", metavar="TAGS", help="A count's tags for A, 2..9 and tens, like -1,1,1,1,1,1,0,0,0,-1; or hi-lo.")
+@splits_flag
 @fast_flag
 @output_flags(PICTURES)
 def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, output: Output, **flags: Any) -> None:
@@ -93,11 +98,13 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @table_flags()
 @click.option("--vary", multiple=True, metavar="NAME=VALUES", help="decks=1,2,6, or a rule's values. Repeatable.")
 @once("--shoes", metavar="FILE", help="Solve each shoe of this file: counts as for --shoe, one shoe to a row.")
+@once("--strategy", metavar="FILE", help="Play every shoe by this chart instead of perfectly.")
 @bets_flag
 @once("--jobs", "-j", metavar="N", type=int, help="How many cores to use; -1 for all, and 1 by default.")
 @once("--cluster", metavar="ADDRESS", help="Run on the dask scheduler at this address.")
 @once("--journal", metavar="FILE", help="Keep finished rows here, to resume from. With -o F it is F.progress.")
 @click.option("--restart", is_flag=True, help="Drop the rows of an unfinished sweep.")
+@splits_flag
 @fast_flag
 @output_flags(LONG_TABLES)
 def sweep(

@@ -20,7 +20,7 @@ from analyzer.simulation.kernels import arrays
 from analyzer.simulation.kernels.arrays import NO_ACTION, UNKNOWN, Machine, Tracker
 from analyzer.solver.graph import Graph
 from analyzer.solver.model import remembered
-from analyzer.solver.resplits import edge_of_card
+from analyzer.solver.spread.resplits import edge_of_card
 from analyzer.table.states import (
     PLAYER,
     VOID,

@@ -47,12 +47,12 @@ class Simulation(LazyResult):
 
     def __init__(
         self, book: Rulebook, shoe: Shoe, *, rounds: int, seed: int, stakes: tuple[Fraction, ...],
-        penetration: Fraction | None, strategy: Strategy | None, progress: Progress | None,
+        penetration: Fraction | None, strategy: Strategy | None, splits: str, progress: Progress | None,
     ) -> None:  # fmt: skip
         self.game, self.shoe, self.rounds, self.seed = book.game, shoe, rounds, seed
         self.stakes, self.penetration = stakes, penetration
         #: The exact figures of the strategy that is played, from a fresh shoe.
-        self.solution = solve(book.game, shoe, bet=book.bet.name, strategy=strategy)
+        self.solution = solve(book.game, shoe, bet=book.bet.name, strategy=strategy, splits=splits)
         self._book, self._progress = book, progress
 
     @cached_property
@@ -119,7 +119,7 @@ class Simulation(LazyResult):
 
     def _batches(self, logging: bool) -> Iterator[tuple[Floats, np.ndarray, bytes]]:
         evaluation, players = evaluation_of(self.solution), len(self.stakes)
-        fresh = np.append(evaluation.scales.counts, evaluation.scales.counts.sum())
+        fresh = np.append(evaluation.weigher.counts, evaluation.weigher.counts.sum())
         cut = int(fresh[-1]) if self.penetration is None else math.floor(int(fresh[-1]) * (1 - self.penetration))
         stock = Stock(
             fresh, left=np.zeros_like(fresh), on_table=np.zeros_like(fresh), infinite=self.shoe.infinite, cut=cut
@@ -147,6 +147,7 @@ def simulate(
     seats: int | str | None = None,
     stakes: object = None,
     penetration: object = None,
+    splits: str = "cdz",
     progress: Progress | None = None,
 ) -> Simulation:
     """Rounds from a fresh shoe each, or from one dealt until the share `penetration` of it is gone.
@@ -166,6 +167,7 @@ def simulate(
         stakes=amounts,
         penetration=share,
         strategy=strategy,
+        splits=splits,
         progress=progress,
     )
     _check_seats(simulation, forks=most < MOST_SEATS)

@@ -1,8 +1,10 @@
 """What each action is worth in one situation."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,16 +12,17 @@ from analyzer.cards.card import Card
 from analyzer.cards.notation import Cards, parse_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import HandError, RunOutError, counted
+from analyzer.errors import HandError, argument
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.splits import SplitMethod
-from analyzer.solver.weighing import Number, Scales
+from analyzer.solver.weighing import Number, Weigher
+from analyzer.table.cursor import Trail
 from analyzer.table.position import Position, locate, parse_actions
-from analyzer.table.runout import can_run_out
+from analyzer.table.shortage import check_lasts
 from analyzer.table.states import Decision, Table
 
 
@@ -42,6 +45,18 @@ class Advice(Displayed):
     exact: bool
     #: Whether the values are of one hand of a split, and not of the whole round.
     is_split_hand: bool = False
+    #: The method that the values follow, "cdz" or "cdp1". None where no split comes into them.
+    splits: str | None = None
+
+    @cached_property
+    def by_other_method(self) -> "Advice | None":
+        """The same situation with split hands played the other way, where that changes what splitting is worth."""
+        if self.splits is None or self.is_split_hand:
+            return None
+        method = SplitMethod(self.splits).other
+        other = hand(self.game, self.shoe, after=self.after, exact=self.exact, splits=method, **self.cards)
+        same = all(_is_as_good(*sorted([value, other.actions[name]])) for name, value in self.actions.items())
+        return None if same else other
 
     @property
     def tied(self) -> tuple[str, ...]:
@@ -50,23 +65,39 @@ class Advice(Displayed):
         if self.best in early:
             return ()
         top = self.actions[self.best]
-        equal = (name for name, value in self.actions.items() if top - value <= TIE * (not self.exact))
+        equal = (name for name, value in self.actions.items() if _is_as_good(value, top))
         return tuple(name for name in equal if name != self.best and name not in early)
 
 
+class Evaluated(NamedTuple):
+    """A situation, and its shoe's values."""
+
+    at: Position
+    evaluation: Evaluation
+    #: Where the hand may be split again: the values in a shoe without the other hands' pair cards.
+    of_resplit: Evaluation | None
+
+
 def hand(
-    game: Game, shoe: Shoe | None = None, *, after: str | Iterable[str] = (), exact: bool = True, **cards: Cards
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    after: str | Iterable[str] = (),
+    exact: bool = True,
+    splits: str = "cdz",
+    **cards: Cards,
 ) -> Advice:
     """Each action's value, given the cards at each seat (`player`, `dealer`, `community`) and the actions so far."""
     shoe = shoe_for(game, shoe)
-    return advise(game, shoe, *evaluate_position(game, shoe, cards, after, exact))
+    return advise(game, shoe, evaluate_position(game, shoe, cards, after=after, exact=exact, splits=splits))
 
 
-def advise(game: Game, shoe: Shoe, evaluation: Evaluation, at: Position) -> Advice:
+def advise(game: Game, shoe: Shoe, evaluated: Evaluated) -> Advice:
+    at, evaluation, of_resplit = evaluated
     graph, gone = evaluation.graph, np.array(at.trail.gone)
-    weight = evaluation.scales.weight(gone)
-    mass = weight * _chance_of_passing_peek(evaluation.scales, at)
+    weight, mass = evaluation.weigher.weight(gone), mass_at(evaluation, at.trail)
     state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, gone)
+    split = graph.table.roles.action(ActionRole.SPLIT)
 
     if isinstance(state, Decision):
         actions = {
@@ -74,6 +105,9 @@ def advise(game: Game, shoe: Shoe, evaluation: Evaluation, at: Position) -> Advi
         }
     else:
         actions = {waiting_action(graph.table): evaluation.value(node, mass)}
+    if split and at.resplit and of_resplit:
+        pair = at.resplit.trail
+        actions[split] = of_resplit.value(graph.find(pair.cursor.state, np.array(pair.gone)), mass_at(of_resplit, pair))
     best, insurance, before_peek = _best(actions), None, None
     for number in (cursor.state for cursor in at.offers):
         offer = graph.table.decision(number)
@@ -85,7 +119,7 @@ def advise(game: Game, shoe: Shoe, evaluation: Evaluation, at: Position) -> Advi
         actions[name] = evaluation.value(accepted, weight)
         before_peek = {"play on": evaluation.value(declined, weight), name: actions[name]}
         best = name if _best(before_peek) == name else best
-    assumptions = _assumptions(at, isinstance(state, Decision), actions, before_peek is not None)
+    method = graph.split_method if at.split_off or split in actions else None
     return Advice(
         game=game,
         shoe=shoe,
@@ -95,10 +129,16 @@ def advise(game: Game, shoe: Shoe, evaluation: Evaluation, at: Position) -> Advi
         best=best,
         insurance=insurance,
         before_peek=before_peek,
-        assumptions=assumptions,
-        exact=evaluation.scales.exact,
+        assumptions=tuple(_assumptions(at, method, early=before_peek is not None)),
+        exact=evaluation.weigher.exact,
         is_split_hand=bool(at.split_off),
+        splits=method.value if method else None,
     )
+
+
+def mass_at(evaluation: Evaluation, trail: Trail) -> Fraction:
+    """The weight of the trail's node together with what the peek showed."""
+    return evaluation.weigher.weight(np.array(trail.gone)) * _chance_of_passing_peek(evaluation.weigher, trail)
 
 
 def waiting_action(table: Table) -> str:
@@ -107,34 +147,48 @@ def waiting_action(table: Table) -> str:
 
 
 def evaluate_position(
-    game: Game, shoe: Shoe, cards: Mapping[str, Cards], after: str | Iterable[str], exact: bool
-) -> tuple[Evaluation, Position]:
+    game: Game, shoe: Shoe, cards: Mapping[str, Cards], *, after: str | Iterable[str], exact: bool, splits: str
+) -> Evaluated:
     """Find the situation, make sure that it can arise and be played out, and evaluate the shoe."""
-    seats = {seat: parse_cards(held) for seat, held in cards.items() if held is not None}
-    model = model_of(game)
-    table = model.graph.table
-    if not any(isinstance(state, Decision) for state in table.states):
-        raise HandError(
-            f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with --seen "
-            "for cards that are out of the shoe."
-        )
-    at = locate(game, table, seats, parse_actions(table, after))
-    shoe = shoe.without(at.split_off)
-    left = model.counts(shoe.without([card for held in seats.values() for card in held])).tolist()
-    _check_not_lost(model, at)
-    scales = Scales(model.counts(shoe), shoe.infinite, bool(exact))
-    if (peeked := at.trail.cursor.peeked) and not _chance_of_passing_peek(scales, at):
+    model = model_of(game, splits=splits)
+    at = _position(game, model.graph.table, cards, after)
+    if at.split_off:  # The other pair cards are known to be out, so the hand is played for them.
+        model = model_of(game, splits=SplitMethod.CDP1)
+    showing = [*at.split_off, *(card for held in at.trail.cards.values() for card in held)]
+    left = model.counts(shoe.without(showing)).tolist()
+    if not at.resplit:
+        _check_not_lost(model, at)
+    weigher = Weigher(model.counts(shoe.without(at.split_off[1:])), shoe.infinite, bool(exact))
+    if (peeked := at.trail.cursor.peeked) and not _chance_of_passing_peek(weigher, at.trail):
         raise HandError(
             f"The {peeked.seat} cannot be without {peeked.sought}: every card left would give it to him, so the "
             "round ends at the peek. Check the shoe."
         )
-    earliest = at.offers[0] if at.offers else at.trail.cursor
-    if not shoe.infinite and can_run_out(earliest, model.appetite, left):
-        raise RunOutError(
-            f"The shoe can run out: besides the cards that show it holds {counted(sum(left), 'card')}, and the "
-            "rest of the round can need more. Add cards to the shoe."
+    if not shoe.infinite:
+        check_lasts(at.offers[0] if at.offers else at.trail.cursor, model.needs, left)
+        if at.resplit:
+            check_lasts(at.resplit.first_hand, model.needs, left)
+    of_resplit = None
+    if at.resplit:
+        fewer_hands = replace(model, graph=model.graph.with_most_hands(at.resplit.trail.cursor.state, at.resplit.most))
+        of_resplit = Evaluation(fewer_hands, weigher._replace(counts=model.counts(shoe.without(at.split_off))))
+    return Evaluated(at, Evaluation(model, weigher), of_resplit)
+
+
+def _position(game: Game, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]) -> Position:
+    for seat, held in cards.items():
+        if isinstance(held, bool):
+            hint = " For floats, give exact=False." if seat == "fast" else ""
+            raise HandError(
+                f"There is no option {seat}={held}: any other keyword names a seat, and gives its cards.{hint}"
+            )
+    seats = {seat: parse_cards(held) for seat, held in cards.items() if held is not None}
+    if not any(isinstance(state, Decision) for state in table.states):
+        raise HandError(
+            f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with "
+            f"{argument('Shoe.without', '--seen')} for cards that are out of the shoe."
         )
-    return Evaluation(model, scales), at
+    return locate(game, table, seats, parse_actions(table, after))
 
 
 def _check_not_lost(model: Model, at: Position) -> None:
@@ -147,26 +201,37 @@ def _check_not_lost(model: Model, at: Position) -> None:
         raise HandError(f"That hand is over ({lines}), so there is nothing to decide. Give it as it was before.")
 
 
-def _chance_of_passing_peek(scales: Scales, at: Position) -> Fraction:
-    return scales.chance_of_none(at.trail.cursor.ruled_out, np.array(at.trail.gone))
+def _chance_of_passing_peek(weigher: Weigher, trail: Trail) -> Fraction:
+    return weigher.chance_of_none(trail.cursor.ruled_out, np.array(trail.gone))
 
 
 def _best(values: Mapping[str, Number]) -> str:
     top = max(values.values())
-    return next(name for name, value in values.items() if top - value <= TIE * isinstance(top, float))
+    return next(name for name, value in values.items() if _is_as_good(value, top))
 
 
-def _assumptions(at: Position, deciding: bool, actions: Mapping[str, Number], early: bool) -> tuple[str, ...]:
-    notes = []
+def _is_as_good(value: Number, top: Number) -> bool:
+    return top - value <= (TIE if isinstance(top, float) else 0)
+
+
+def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Iterator[str]:
     if peeked := at.trail.cursor.peeked:
-        notes.append(f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}.")
+        yield f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}."
         if at.offers:
             offers = "An action offered before the peek" if early else "Insurance comes before the peek, and"
-            notes.append(f"{offers} is judged without that assumption.")
+            yield f"{offers} is judged without that assumption."
     if at.split_off:
-        notes.append("The values are of this split hand alone, with the other pair cards out of the shoe.")
-    if at.trail.cursor.table.roles.action(ActionRole.SPLIT) in actions:
-        notes.append(SplitMethod.CDZ.in_words)
-    if not deciding:
-        notes.append("The hand has no choice left to make.")
-    return tuple(notes)
+        yield (
+            "The values are of this split hand alone, with the other pair cards out of the shoe. They follow CDP1: "
+            "the hand is played as is best without those cards, which CDZ- would ignore."
+        )
+    elif method:
+        yield method.in_words
+    if at.resplit:
+        further = f"which may be split again up to {at.resplit.most}" if at.resplit.most > 2 else "the last allowed"
+        yield (
+            f"Splitting again is worth the two hands that this one becomes, {further}. "
+            "The other hands are taken to be split no further."
+        )
+    elif not isinstance(at.trail.cursor.now, Decision):
+        yield "The hand has no choice left to make."

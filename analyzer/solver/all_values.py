@@ -20,7 +20,7 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
     targets = np.where(class_gains != 0, np.arange(class_gains.size).reshape(class_gains.shape), -1)
     columns = plain_columns(nodes.program[states], nodes.multisets[:, nodes.multiset[: nodes.endings]])
     lines = Lines(columns, np.arange(nodes.endings, dtype=np.int32), targets.astype(np.int32))
-    weights, below = evaluation.scales.add_up(graph.houses, lines, class_gains.size)
+    weights, below = evaluation.weigher.add_up(graph.houses, lines, class_gains.size)
     assert below is not None
     splits = [node for state in nodes.order if nodes.operation[state] == SPLIT for node in graph.nodes_of(state)]
     split_values, split_below = evaluation.exact_gains(splits) if splits else ([], 1)

@@ -21,67 +21,70 @@ from analyzer.solver.kernels.arrays import FREE, Choices, Floats, Indices
 from analyzer.solver.kernels.backward import close_calls, evaluate, wagers_lose
 from analyzer.solver.kernels.forward import lay_out
 from analyzer.solver.model import Model
-from analyzer.solver.weighing import Lines, Number, Scales, Sums, joined_columns
+from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
 from analyzer.table.states import EXTRA_HAND, VOID
 
 
 class Evaluation:
-    """`strategy` gives an action for each state, or FREE for the best one.
+    """`strategy` gives an action for each state, or FREE for the best one. `choices` gives one for each node instead.
 
-    Without it play is optimal, and what follows a side wager that loses is left unvalued.
+    Without either, play is optimal, and what follows a side wager that loses is left unvalued.
     """
 
-    def __init__(self, model: Model, scales: Scales, strategy: Choices | None = None) -> None:
-        self.model, self.graph, self.scales = model, model.graph, scales
+    def __init__(
+        self, model: Model, weigher: Weigher, strategy: Choices | None = None, *, choices: Choices | None = None
+    ) -> None:
+        self.model, self.graph, self.weigher = model, model.graph, weigher
         self.strategy = strategy
-        self.optimal = strategy is None or bool((strategy == FREE).all())
         self._nodes, self._ladders = self.graph.nodes, self.graph.ladders
-        if strategy is None and self._wagers_lose():
+        if strategy is None and choices is None and self._wagers_lose():
             self._nodes, self._ladders = self.graph.without_wagers, self.graph.ladders_without_wagers
         nodes = self._nodes
-        fixed = np.full(len(nodes.state), FREE, np.int8) if strategy is None else strategy[nodes.state]
+        if choices is None:
+            choices = np.full(len(nodes.state), FREE, np.int8) if strategy is None else strategy[nodes.state]
+        self.optimal = bool((choices == FREE).all())
+        fixed = choices.copy()
         while True:
             self.choices = fixed.copy()
             self.values, self.weights = self._backward_pass()
-            if not scales.exact:
+            if not weigher.exact:
                 return
             # Each round of corrections makes the lowest wrong choices right for good, so this ends.
             close = close_calls(nodes, self.values, self.weights, self.choices, self._float_error())
-            if strategy is not None:
-                close = close[strategy[nodes.state[close]] == FREE]
+            close = close[choices[close] == FREE]
             best = self._exact_choices(close)
             if (best == self.choices[close]).all():
                 return
             fixed[close] = best
 
     def _wagers_lose(self) -> bool:
-        graph, (counts, infinite, _) = self.graph, self.scales
+        graph, (counts, infinite, _) = self.graph, self.weigher
         if not len(graph.wager_ladders.endings):
             return False
         gains, base = self.model.class_gains, float(self.model.base_net)
         return wagers_lose(graph.nodes, graph.houses, graph.wager_ladders, counts, infinite, gains, base)
 
     def _backward_pass(self) -> tuple[Floats, Floats]:
-        (counts, infinite, _), gains = self.scales, self.model.class_gains
+        (counts, infinite, _), gains = self.weigher, self.model.class_gains
         return evaluate(self._nodes, self.graph.houses, self._ladders, counts, infinite, gains, self.choices)
 
-    def on(self, scales: Scales) -> "Evaluation":
+    def on(self, weigher: Weigher) -> "Evaluation":
         """The same choices in another shoe, or in another arithmetic."""
         other = copy(self)
         vars(other).pop("_parts_of_round", None)
-        other.scales = scales
-        if scales.counts is not self.scales.counts:
+        other.weigher = weigher
+        if weigher.counts is not self.weigher.counts:
             other.values, other.weights = other._backward_pass()
         return other
 
     def in_floats(self) -> "Evaluation":
-        return self.on(self.scales._replace(exact=False))
+        return self.on(self.weigher._replace(exact=False))
 
     def choices_for_any_shoe(self) -> Choices:
         """An action at every node. One that this shoe has left open is played as is best for an infinite deck."""
         nodes = self.graph.nodes
         is_open = (self.choices == FREE) | (self.weights[nodes.multiset] == 0)
-        infinite = Scales(np.array(Shoe.decks("inf").counts(self.graph.table.kinds), np.int64), True, False)
+        infinite = Weigher(np.array(Shoe.decks("inf").counts(self.graph.table.kinds), np.int64), True, False)
         strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self.strategy is None else self.strategy
         return np.where(is_open, Evaluation(self.model, infinite, strategy).choices, self.choices)
 
@@ -96,7 +99,7 @@ class Evaluation:
         graph, pays = self.graph, len(self.model.nets)
         group_of_part = [group for group, parts in enumerate(groups) for _ in parts]
         if not group_of_part:
-            return self.scales.nothing(pays * len(groups))
+            return self.weigher.nothing(pays * len(groups))
         laid_out = (lay_out(graph.nodes, graph.houses, *reached) for parts in groups for reached in parts)
         states_of_part, columns = zip(*laid_out, strict=True)
         states, group_of = np.concatenate(states_of_part), np.repeat(group_of_part, list(map(len, states_of_part)))
@@ -106,18 +109,18 @@ class Evaluation:
         targets = np.where((paid == VOID) | (paid == graph.base), -1, paid + pays * group_of[opens_slot, None])
         slots = np.cumsum(opens_slot, dtype=np.int32) - 1
         lines = Lines(joined_columns(columns), slots, targets.astype(np.int32))
-        return self.scales.add_up(graph.houses, lines, pays * len(groups))
+        return self.weigher.add_up(graph.houses, lines, pays * len(groups))
 
     def settlements(self, node: int, mass: Fraction = Fraction(1)) -> NDArray[Any]:
         """By settlement, how many hands are paid it on average from a node whose own weight is `mass`."""
-        hands: NDArray[Any] = self.add_up([self._all_reached(node)]).numbers() / self.scales.number(mass)
+        hands: NDArray[Any] = self.add_up([self._all_reached(node)]).numbers() / self.weigher.number(mass)
         extra, hands[EXTRA_HAND] = hands[EXTRA_HAND], hands[VOID]
         hands[self.graph.base] = 1 + extra - hands.sum()
         return hands
 
     def value(self, node: int, mass: Fraction = Fraction(1)) -> Number:
         """The expected net win from a node whose own weight is `mass`."""
-        if not self.scales.exact:
+        if not self.weigher.exact:
             return float(self.model.base_net) + float(self.values[node]) / float(mass)
         gains, denominator = self.exact_gains([node])
         return self.model.base_net + Fraction(gains[0], denominator) / mass
@@ -131,7 +134,7 @@ class Evaluation:
         now, then = self._parts_of_round, changed._reached_by_content()
         added = [then[key] for key in then if key not in now]
         removed = [now[key]._replace(paths=-now[key].paths) for key in now if key not in then]
-        gains = [self.scales.number(gain) for gain in self.model.gains]
+        gains = [self.weigher.number(gain) for gain in self.model.gains]
         gain: Number = self.add_up([added + removed]).numbers() @ gains
         return gain
 
@@ -181,6 +184,6 @@ class Evaluation:
         """
         nodes, houses = self.graph.nodes, self.graph.houses
         roundings = len(houses.orders) + nodes.endings * nodes.split_weights.shape[1]
-        roundings += nodes.depth * (len(self.scales.counts) + 8)
+        roundings += nodes.depth * (len(self.weigher.counts) + 8)
         magnitude = 2 * self.model.largest_gain * self.graph.split_magnitude
         return float(2 * roundings * 2.0**-52 * magnitude)

@@ -5,7 +5,7 @@ is turned, which gives the same probabilities. Values are measured from the comm
 base: in the twenty-one games, a bust), so the endings that pay it need no nodes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from analyzer.solver import splits
 from analyzer.solver.building.house import Terms
 from analyzer.solver.kernels.arrays import NULL, Houses, Indices, Ladders, Nodes
 from analyzer.solver.splits import SplitMethod
-from analyzer.table.states import Table
+from analyzer.table.states import Splitting, Table
 
 
 class JointHouse(NamedTuple):
@@ -87,3 +87,20 @@ class Graph:
     def split_hands(self, node: int) -> Indices:
         """The nodes of a split's hands, in the order of `splits.FIRST_ANY` and the rest."""
         return self.children(node)[self.hand_edges[self.nodes.state[node]]]
+
+    def with_most_hands(self, split: int, most: int) -> "Graph":
+        """The graph in which this state that splits may make fewer hands."""
+        states, weights = list(self.table.states), self.nodes.split_weights.copy()
+        state = states[split]
+        assert isinstance(state, Splitting)
+        states[split] = replace(state, most=most)
+        rows = self.nodes.split_start[split] + np.array(self.hand_edges[split])
+        polynomials = splits.mean_weights(most)[:, self.split_method.other_cards_seen :]
+        weights[rows] = 0
+        np.add.at(weights[:, : polynomials.shape[1]], rows, polynomials)
+        return replace(
+            self,
+            table=replace(self.table, states=states),
+            nodes=self.nodes._replace(split_weights=weights),
+            without_wagers=self.without_wagers._replace(split_weights=weights),
+        )

@@ -19,7 +19,7 @@ from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.polynomial import value_shoes
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import polynomial_of
-from analyzer.solver.weighing import Scales
+from analyzer.solver.weighing import Weigher
 from analyzer.table.runout import surely_enough
 
 #: A batch is about this many nodes, or terms for all the lanes: long enough to hide Python, short enough to interrupt.
@@ -32,9 +32,15 @@ def value_many(model: Model, counts: Iterable[Any], jobs: int = 1, choices: Choi
     shoes = _read_shoes(model, counts)
     if not len(shoes):
         return np.zeros(0)
-    for row in [shoes.sum(axis=1).argmax(), *np.flatnonzero(~surely_enough(model.graph.table, model.appetite, shoes))]:
+    for row in [shoes.sum(axis=1).argmax(), *np.flatnonzero(~surely_enough(model.graph.table, model.needs, shoes))]:
         _checked(model, shoes[row].tolist(), row, whole_round=True)
+    return value_checked(model, shoes, jobs, choices)
 
+
+def value_checked(model: Model, shoes: Integers, jobs: int = 1, choices: Choices | None = None) -> Floats:
+    """As `value_many`, for rows of the bet's own counts that are known to last a round."""
+    if not len(shoes):
+        return np.zeros(0)
     gains_in, size = _method(model, choices)
     if jobs == 1:
         gains = [gains_in(shoes[start : start + size]) for start in range(0, len(shoes), size)]
@@ -77,7 +83,7 @@ def _one_by_one(model: Model, choices: Choices | None, shoes: Integers) -> Float
 
     def values(counts: Integers) -> Floats:
         if choices is None:
-            return Evaluation(model, Scales(counts, infinite=False, exact=False)).values
+            return Evaluation(model, Weigher(counts, infinite=False, exact=False)).values
         return evaluate(graph.nodes, graph.houses, graph.ladders, counts, False, model.class_gains, choices)[0]
 
     return np.array([values(counts)[graph.root] for counts in shoes])

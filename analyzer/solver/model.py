@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import RunOutError, ShoeError, counted
+from analyzer.errors import ShoeError
 from analyzer.files.cache import from_cache
 from analyzer.rules.bet import Bet
 from analyzer.rules.foreign import is_foreign
@@ -22,7 +22,8 @@ from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.cursor import Cursor
-from analyzer.table.runout import Appetite, can_run_out, measure_appetite
+from analyzer.table.runout import CardsNeeded, cards_needed
+from analyzer.table.shortage import check_lasts
 from analyzer.table.states import EXTRA_HAND, VOID
 from analyzer.table.unfold import unfold
 
@@ -34,7 +35,7 @@ _BETS_IN_MEMORY = 24
 class Model:
     bet: Bet
     graph: Graph
-    appetite: Appetite
+    needs: CardsNeeded
     #: By settlement: the player's net win.
     nets: list[Fraction]
     #: By settlement: its gain over the base settlement.
@@ -69,13 +70,9 @@ class Model:
 
     def check_round(self, shoe: Shoe, hands: int = 1) -> None:
         """Refuse a shoe that can run out in a whole round."""
-        table, counts = self.graph.table, self.counts(shoe).tolist()
-        if not shoe.infinite and can_run_out(Cursor.start(table, hands), self.appetite, counts):
-            round_ = "a round" if hands == 1 else f"a round of {hands} hands"
-            raise RunOutError(
-                f"The shoe can run out: it holds {counted(sum(counts), 'card')}, and {round_} can need more. "
-                "Add cards to the shoe."
-            )
+        counts = self.counts(shoe).tolist()
+        if not shoe.infinite:
+            check_lasts(Cursor.start(self.graph.table, hands), self.needs, counts)
 
 
 def model_of(game: Game, bet_name: str | None = None, splits: str = SplitMethod.CDZ) -> Model:
@@ -109,11 +106,11 @@ def _shared(kind: type[Game], rules: tuple[tuple[str, object], ...], bet: str, m
     return from_cache(key, lambda: make(kind(**dict(rules)).bet(bet)))
 
 
-def _build_cdz(bet: Bet) -> tuple[Graph, Appetite]:
+def _build_cdz(bet: Bet) -> tuple[Graph, CardsNeeded]:
     table = unfold(bet)
-    return build_graph(table, SplitMethod.CDZ), measure_appetite(table)
+    return build_graph(table, SplitMethod.CDZ), cards_needed(table)
 
 
-def _build_cdp1(bet: Bet) -> tuple[Graph, Appetite]:
+def _build_cdp1(bet: Bet) -> tuple[Graph, CardsNeeded]:
     table = unfold(bet)
-    return build_graph(table, SplitMethod.CDP1), measure_appetite(table)
+    return build_graph(table, SplitMethod.CDP1), cards_needed(table)

@@ -17,8 +17,8 @@ from analyzer.rules.options import parse_fraction
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.graph import Graph
 from analyzer.solver.model import model_of
-from analyzer.solver.pairs import fork_pairs
 from analyzer.solver.solution import Solution, evaluate_bet
+from analyzer.solver.spread.pairs import fork_pairs
 from analyzer.solver.weighing import Number
 from analyzer.table.states import Draw, Fork, Hide, Table
 
@@ -72,7 +72,7 @@ def parse_stakes(stakes: object, most: int) -> tuple[Fraction, ...]:
 
 def _covariance(evaluation: Evaluation, ev: Number) -> Number:
     """That of two hands' gains over the base settlement, which is that of their nets."""
-    number = evaluation.scales.number
+    number = evaluation.weigher.number
     gains = np.array([number(gain) for gain in evaluation.model.gains], object)
     pairs = sum(fork_pairs(evaluation, fork).numbers() * paths for fork, paths in _forks(evaluation.graph).items())
     covariance: Number = np.outer(gains, gains).ravel() @ pairs - (ev - evaluation.model.base_net) ** 2
@@ -104,10 +104,10 @@ def _up_cards(table: Table, number: int) -> list[tuple[int, ...]]:
 
 def _value_seeing(evaluation: Evaluation, up_cards: list[tuple[int, ...]], others: int) -> Number:
     """One hand's value when the others' up cards are known, which is to say out of the shoe."""
-    scales, value = evaluation.scales, evaluation.scales.number(0)
+    weigher, value = evaluation.weigher, evaluation.weigher.number(0)
     shown = Counter(tuple(sorted(sum(hands, ()))) for hands in product(up_cards, repeat=others))
     for cards, orders in shown.items():
-        gone = np.bincount(np.array(cards, np.int64), minlength=len(scales.counts))
-        if weight := scales.weight(gone):
-            value += orders * weight * Evaluation(evaluation.model, scales.less(gone)).value(evaluation.graph.root)
+        gone = np.bincount(np.array(cards, np.int64), minlength=len(weigher.counts))
+        if weight := weigher.weight(gone):
+            value += orders * weight * Evaluation(evaluation.model, weigher.less(gone)).value(evaluation.graph.root)
     return value

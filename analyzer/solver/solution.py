@@ -17,8 +17,8 @@ from analyzer.rules.game import Game, shoe_for
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
-from analyzer.solver.spread import Estimate, Spread
-from analyzer.solver.weighing import Number, Scales
+from analyzer.solver.spread.spread import Estimate, Spread
+from analyzer.solver.weighing import Number, Weigher
 
 CHARTED_SPLITS = "A split hand is played by the row of its total, and is resplit whenever it may be."
 
@@ -44,13 +44,16 @@ class Solution(LazyResult):
         self.game, self.shoe = game, shoe
         self.bet: str = evaluation.model.bet.name
         self.title: str = evaluation.model.bet.title
-        self.exact: bool = evaluation.scales.exact
+        self.exact: bool = evaluation.weigher.exact
         self._evaluation, self._strategy = evaluation, evaluation.strategy
+        self._splits = evaluation.graph.split_method
 
     @cached_property
     def _evaluation(self) -> Evaluation:
         """Only a solution that has been unpickled lacks it."""
-        return evaluate_bet(self.game, self.shoe, self.bet, exact=self.exact, strategy=self._strategy)
+        return evaluate_bet(
+            self.game, self.shoe, self.bet, exact=self.exact, strategy=self._strategy, splits=self._splits
+        )
 
     @cached_property
     def ev(self) -> Number:
@@ -197,7 +200,7 @@ def evaluate_bet(
     """A whole round, once the shoe is known to last."""
     model = model_of(game, bet, splits)
     model.check_round(shoe)
-    return Evaluation(model, Scales(model.counts(shoe), shoe.infinite, bool(exact)), strategy)
+    return Evaluation(model, Weigher(model.counts(shoe), shoe.infinite, bool(exact)), strategy)
 
 
 def solve(

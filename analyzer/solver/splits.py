@@ -39,17 +39,23 @@ class SplitMethod(StrEnum):
         return cls(spelt)
 
     @property
+    def other(self) -> "SplitMethod":
+        return SplitMethod.CDP1 if self is SplitMethod.CDZ else SplitMethod.CDZ
+
+    @property
     def label(self) -> str:
         return "CDZ-" if self is SplitMethod.CDZ else "CDP1"
 
     @property
-    def in_words(self) -> str:
+    def played(self) -> str:
         if self is SplitMethod.CDZ:
-            played = "as the same cards would be unsplit"
-        else:
-            played = "as is best with the pair's other card also out of the shoe"
+            return "as the same cards would be unsplit"
+        return "as is best with the pair's other card also out of the shoe"
+
+    @property
+    def in_words(self) -> str:
         return (
-            f"A split hand is played {played}, and is resplit whenever it may be ({self.label}). "
+            f"A split hand is played {self.played}, and is resplit whenever it may be ({self.label}). "
             "The values are those of that strategy, which ignores the cards drawn to the other hands."
         )
 

@@ -84,7 +84,7 @@ class Sums(NamedTuple):
         return Sums(self.numerators * ours + other.numerators * theirs, common)
 
 
-class Scales(NamedTuple):
+class Weigher(NamedTuple):
     """A shoe, and the arithmetic to weigh with."""
 
     counts: Integers
@@ -144,7 +144,7 @@ class Scales(NamedTuple):
         left = self.less(gone).counts.tolist()
         return 1 - Fraction(sum(left[kind] for kind in kinds), sum(left) or 1)
 
-    def less(self, gone: NDArray[Any]) -> "Scales":
+    def less(self, gone: NDArray[Any]) -> "Weigher":
         """The shoe once these cards have left it."""
         return self if self.infinite else self._replace(counts=self.counts - gone)
 

@@ -72,16 +72,16 @@ class Advantages:
             *(hand for state in set(nodes.state[splits]) for hand in graph.table.states[state].next)
         )
         hands_only = nodes._replace(order=nodes.order[np.isin(nodes.order, list(in_hands))])
-        scales, kinds = evaluation.scales, nodes.split_kind[nodes.state[splits]]
-        for kind, more in np.ndindex(len(scales.counts), nodes.split_weights.shape[1]):
-            gone = np.where(np.arange(len(scales.counts)) == kind, more, 0)
-            weight, seeds = float(scales.weight(gone)), np.zeros(len(paths))
+        weigher, kinds = evaluation.weigher, nodes.split_kind[nodes.state[splits]]
+        for kind, more in np.ndindex(len(weigher.counts), nodes.split_weights.shape[1]):
+            gone = np.where(np.arange(len(weigher.counts)) == kind, more, 0)
+            weight, seeds = float(weigher.weight(gone)), np.zeros(len(paths))
             for split in splits[kinds == kind]:
                 hands = graph.children(split)
                 polynomial = nodes.split_weights[nodes.split_start[nodes.state[split]] :][: len(hands), more]
                 np.add.at(seeds, hands, weight * paths[split] * polynomial)
             if seeds.any():
-                shoe = (scales.less(gone).counts, scales.infinite, evaluation.model.class_gains)
+                shoe = (weigher.less(gone).counts, weigher.infinite, evaluation.model.class_gains)
                 values, weights = evaluate(hands_only, graph.houses, graph.ladders, *shoe, evaluation.choices)
                 count_paths(hands_only, evaluation.choices, seeds, 0.0)
                 add_advantages(hands_only, values, weights, seeds, self._direct)

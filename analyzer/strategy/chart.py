@@ -12,6 +12,7 @@ from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluate_bet, solve_all
+from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 from analyzer.strategy import combinations
 from analyzer.strategy.cells import Cells, Plan
@@ -33,8 +34,11 @@ class Chart(LazyResult):
         exact: bool,
         readings: Sequence[str] = (),
         layout: ChartLayout | None = None,
+        splits: str = "cdz",
     ) -> None:
         self.game, self.shoe, self.exact = game, shoe, exact
+        #: How perfect play, which the chart is measured against, plays split hands.
+        self.splits: str = SplitMethod.read(splits).value
         #: The moves of each cell that can arise, in order of preference. An offer that is declined has none.
         self.cells: Mapping[Situation, Plan] = MappingProxyType(dict(plans))
         #: For a chart that was read: what had to be assumed.
@@ -44,7 +48,7 @@ class Chart(LazyResult):
 
     @cached_property
     def _cells(self) -> Cells:
-        return Cells(model_of(self.game).graph)
+        return Cells(model_of(self.game, splits=self.splits).graph)
 
     @cached_property
     def _symbols(self) -> Symbols:
@@ -106,15 +110,19 @@ class Chart(LazyResult):
         ours = self._cells.picks(cell, self.cells[cell])
         picks = self._cells.picks(cell, plan).items()
         changes = {state: pick for state, pick in picks if pick is not None and pick != ours.get(state)}
-        return -self._played.gain_from(changes) if changes else self._played.scales.number(0)
+        return -self._played.gain_from(changes) if changes else self._played.weigher.number(0)
 
     @cached_property
     def _played(self) -> Evaluation:
-        return evaluate_bet(self.game, self.shoe, exact=self.exact, strategy=self._cells.strategy(self.cells))
+        return self._evaluate(self.cells)
 
     @cached_property
     def _optimal(self) -> Evaluation:
-        return evaluate_bet(self.game, self.shoe, exact=self.exact, strategy=self._cells.strategy({}))
+        return self._evaluate({})
+
+    def _evaluate(self, plans: Mapping[Situation, Plan]) -> Evaluation:
+        strategy = self._cells.strategy(plans)
+        return evaluate_bet(self.game, self.shoe, exact=self.exact, strategy=strategy, splits=self.splits)
 
     def __repr__(self) -> str:
         return f"<Chart of {self.game.name}, {self.shoe}: {len(self.cells)} cells, ev {float(self.ev):+.6f}>"
@@ -125,10 +133,10 @@ def evaluations_of(chart: Chart) -> tuple[Evaluation, Evaluation]:
     return chart._played, chart._optimal
 
 
-def chart(game: Game, shoe: Shoe | None = None, *, exact: bool = True) -> Chart:
+def chart(game: Game, shoe: Shoe | None = None, *, exact: bool = True, splits: str = "cdz") -> Chart:
     """A chart with one plan in each cell, which no change of a single cell improves."""
     shoe = shoe_for(game, shoe)
     cells = Cells(model_of(game).graph)
     optimal = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy({}))
     plans = derive_plans(cells, optimal, conventions_of(game).restricted_moves)
-    return Chart(game, shoe, plans, exact=bool(exact))
+    return Chart(game, shoe, plans, exact=bool(exact), splits=splits)

@@ -71,17 +71,17 @@ class Routes:
 
 
 def combinations(optimal: Evaluation) -> Iterator[Combination]:
-    graph, scales, routes = optimal.graph, optimal.scales, Routes(optimal)
-    values, denominator = exact_values(optimal) if scales.exact else (optimal.values, 1)
+    graph, weigher, routes = optimal.graph, optimal.weigher, Routes(optimal)
+    values, denominator = exact_values(optimal) if weigher.exact else (optimal.values, 1)
     base, nodes = optimal.model.base_net, graph.nodes
     wanted = (routes.parent >= 0) & (nodes.operation[nodes.state] == CHOOSE) & (optimal.weights[nodes.multiset] != 0)
     for node in np.flatnonzero(wanted).tolist():
         decision, gone = graph.table.decision(nodes.state[node]), graph.cards_gone(node)
         trail = routes.to(node)
-        mass = scales.weight(gone) * scales.chance_of_none(trail.cursor.ruled_out, gone)
+        mass = weigher.weight(gone) * weigher.chance_of_none(trail.cursor.ruled_out, gone)
         if not mass:
             continue
-        scale = scales.number(1 / (mass * Fraction(denominator)))
+        scale = weigher.number(1 / (mass * Fraction(denominator)))
         worth = [base + values[child] * scale for child in graph.children(node)]
         choice = optimal.choices[node]
         if decision.wager is not None:

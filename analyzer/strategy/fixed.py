@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError
 from analyzer.rules.game import Game, shoe_for
 from analyzer.solver.kernels.arrays import Choices, Floats
 from analyzer.solver.many import check_jobs, value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.strategy.chart import Chart
 from analyzer.strategy.reading import Strategy, read_chart
 
 
@@ -32,19 +34,24 @@ def solve_many(
 
 
 def fix_strategy(
-    game: Game, bet: str | None, strategy: Strategy | Solution | None, splits: str = "cdz"
+    game: Game, bet: str | None, strategy: Strategy | Solution | None, splits: str, shoe: Shoe | None = None
 ) -> tuple[Model, Choices | None]:
-    """The bet, and the strategy's action at each of its nodes. A strategy leaves the game's other bets to best play."""
+    """The bet, and the strategy's action at each of its nodes. A strategy leaves the game's other bets to best play.
+
+    A chart must have every cell that can arise in `shoe`, or else in the game's own.
+    """
     model = model_of(game, bet, splits)
     played = strategy.bet if isinstance(strategy, Solution) else game.bet().name
-    if strategy is None or game.bet(played).name != model.bet.name:
+    if strategy is None or played != model.bet.name:
         return model, None
-    solution = strategy if isinstance(strategy, Solution) else read_chart(game, strategy, exact=False).solution
-    evaluation = evaluation_of(solution)
+    if not isinstance(strategy, Solution):
+        written_for = strategy.shoe if isinstance(strategy, Chart) else shoe
+        strategy = read_chart(game, strategy, written_for, exact=False).solution
+    evaluation = evaluation_of(strategy)
     model, theirs = model_of(game, bet, evaluation.graph.split_method), evaluation.graph.table
     if (theirs.states, theirs.pays) != (model.graph.table.states, model.graph.table.pays):
         raise ChartError(
-            f"This solution of {solution.game.name} was found under other rules of play. Only the payouts may differ: "
+            f"This solution of {strategy.game.name} was found under other rules of play. Only the payouts may differ: "
             "for other rules, give a chart."
         )
     return model, evaluation.choices_for_any_shoe()

@@ -52,10 +52,11 @@ def grade(
     exact: bool = True,
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
+    splits: str = "cdz",
 ) -> Grade:
     """What a strategy costs, cell by cell. It is given as for `read_chart`."""
-    graded = read_chart(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout)
-    ours = chart(game, shoe, exact=exact)
+    graded = read_chart(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=splits)
+    ours = chart(game, shoe, exact=exact, splits=splits)
     mistakes = [
         Mistake(cell, graded.symbol(cell), ours.symbol(cell), cost)
         for cell, plan in graded.cells.items()
@@ -79,5 +80,5 @@ def solve(
     """
     shoe = shoe_for(game, shoe)
     if strategy is not None and game.bet(bet) is game.bet():
-        return read_chart(game, strategy, shoe, exact=exact).solution
+        return read_chart(game, strategy, shoe, exact=exact, splits=splits).solution
     return solution.solve(game, shoe, bet=bet, exact=exact, splits=splits)

@@ -12,14 +12,13 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_DEPTH
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
-from analyzer.solver.advice import Advice, advise, evaluate_position, waiting_action
-from analyzer.solver.evaluation import Evaluation
+from analyzer.rules.roles import ActionRole
+from analyzer.solver.advice import Advice, Evaluated, advise, evaluate_position, waiting_action
 from analyzer.solver.solution import Solution, evaluation_of, solve
 from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, START, Branch, as_graph
 from analyzer.studies.working import FinalHand, Place, Working
 from analyzer.table.cursor import Trail
-from analyzer.table.position import Position
 from analyzer.table.states import PLAYER, Decision
 
 if TYPE_CHECKING:
@@ -67,26 +66,31 @@ def explain(
     after: str | Iterable[str] = (),
     depth: int | str | None = None,
     exact: bool = True,
+    splits: str = "cdz",
     **cards: Cards,
 ) -> Explanation:
     """Why a situation (given as for `hand`) or, with no cards, a whole bet is worth what it is, `depth` cards deep."""
     shoe = shoe_for(game, shoe)
     cards_deep = None if depth is None else whole_number(f"value of {argument('depth')}", depth, 1, MOST_DEPTH)
     if not after and all(held is None for held in cards.values()):
-        return _explain_bet(solve(game, shoe, bet=bet, exact=exact), cards_deep)
+        return _explain_bet(solve(game, shoe, bet=bet, exact=exact, splits=splits), cards_deep)
     if game.bet(bet) is not game.bet():
         raise StudyError(
             f"A situation belongs to the bet {game.bet().name}. Leave out {argument('bet')}, or the cards; "
             f"{argument('Shoe.without', '--seen')} takes cards out of the shoe."
         )
-    evaluation, at = evaluate_position(game, shoe, cards, after, exact)
-    return _explain_situation(game, shoe, evaluation, at, cards_deep or 1)
+    evaluated = evaluate_position(game, shoe, cards, after=after, exact=exact, splits=splits)
+    return _explain_situation(game, shoe, evaluated, cards_deep or 1)
 
 
-def _explain_situation(game: Game, shoe: Shoe, evaluation: Evaluation, at: Position, depth: int) -> Explanation:
-    advice, working = advise(game, shoe, evaluation, at), Working(game, evaluation)
-    place = Place(evaluation, at.trail)
-    root = _situation_tree(working, place, advice, depth)
+def _explain_situation(game: Game, shoe: Shoe, evaluated: Evaluated, depth: int) -> Explanation:
+    at, evaluation, of_resplit = evaluated
+    advice, working = advise(game, shoe, evaluated), Working(game, evaluation)
+    place, resplits = Place(evaluation, at.trail), dict[str, Place]()
+    if at.resplit and of_resplit and (split := evaluation.graph.table.roles.action(ActionRole.SPLIT)):
+        cursor = at.resplit.trail.cursor._replace(table=of_resplit.graph.table)
+        resplits[split] = Place(of_resplit, at.resplit.trail._replace(cursor=cursor))
+    root = _situation_tree(working, place, resplits, advice, depth)
     insurance = None
     for cursor in at.offers:
         offer = cursor.table.decision(cursor.state)
@@ -101,6 +105,7 @@ def _explain_situation(game: Game, shoe: Shoe, evaluation: Evaluation, at: Posit
         dict(zip(state.actions, state.next, strict=True)) if isinstance(state, Decision) else {stand: place.state}
     )
     stakes = {action: _wins_and_losses(place.at(child)) for action, child in children.items()}
+    stakes |= {action: _wins_and_losses(split) for action, split in resplits.items()}
     return Explanation(
         game=game,
         shoe=shoe,
@@ -120,12 +125,14 @@ def explain_wager(working: Working, place: Place, name: str) -> Branch:
 
 
 def _tree(working: Working, start: Branch, place: Place, depth: int) -> Branch:
-    if place.evaluation.scales.exact and depth > 1:  # Floats find out quickly whether it is too large.
+    if place.evaluation.weigher.exact and depth > 1:  # Floats find out quickly whether it is too large.
         working.tree(start, place._replace(evaluation=place.evaluation.in_floats()), depth)
     return working.tree(start, place, depth)
 
 
-def _situation_tree(working: Working, place: Place, advice: Advice, depth: int) -> Branch:
+def _situation_tree(
+    working: Working, place: Place, resplits: Mapping[str, Place], advice: Advice, depth: int
+) -> Branch:
     label = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in advice.cards.items() if cards)
     start = Branch(START, label, working.holding(place, PLAYER), advice.actions[advice.best])
     root = _tree(working, start, place, depth)
@@ -133,6 +140,8 @@ def _situation_tree(working: Working, place: Place, advice: Advice, depth: int) 
         stand = waiting_action(place.cursor.table)
         root = replace(root, branches=(Branch(ACTION, stand, "", advice.actions[stand], branches=root.branches),))
     unfolded = {branch.label: branch for branch in root.branches}
+    for action, split in resplits.items():
+        unfolded[action] = _tree(working, Branch(ACTION, action, "", advice.actions[action]), split, depth)
     branches = (
         replace(unfolded.get(action) or Branch(ACTION, action, "before the peek", value), best=action == advice.best)
         for action, value in advice.actions.items()

@@ -22,7 +22,8 @@ from analyzer.rules.reading import is_payout
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluation_of
-from analyzer.solver.weighing import Scales
+from analyzer.solver.splits import SplitMethod
+from analyzer.solver.weighing import Weigher
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.grade import solve
@@ -88,6 +89,11 @@ class PayoutFormula(Formula):
     reoptimised: bool
 
 
+class _Play(NamedTuple):
+    strategy: Strategy | None
+    splits: str
+
+
 def formula(
     game: Game,
     shoe: Shoe | None = None,
@@ -97,11 +103,12 @@ def formula(
     edge: object = None,
     terms: int | str = 3,
     strategy: Strategy | None = None,
+    splits: str = "cdz",
 ) -> DecksFormula | PayoutFormula:
     """`variable` is "decks", a payout option or a line of the paytable. For a payout, `edge` is the edge sought."""
-    shoe = shoe_for(game, shoe)
+    shoe, play = shoe_for(game, shoe), _Play(strategy, SplitMethod.read(splits))
     if plain_name(str(variable)) not in (DECKS, "n"):
-        return _in_payout(game, shoe, bet, variable=str(variable), edge=_read_edge(edge), strategy=strategy)
+        return _in_payout(game, shoe, bet, variable=str(variable), edge=_read_edge(edge), play=play)
     if edge is not None:
         example = argument('variable="tie_pays"', "--in tie_pays")
         raise StudyError(f"{argument('edge')} finds a payout. Name one with {_variable_argument()}, such as {example}.")
@@ -141,8 +148,8 @@ def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy |
     )
 
     def numerator_at(decks: int) -> Fraction:
-        scales = Scales(model.counts(Shoe.decks(decks).without(shoe.seen)), infinite=False, exact=True)
-        return Fraction(Evaluation(model, scales, choices).value(model.graph.root)) * int(denominator.eval(decks))
+        weigher = Weigher(model.counts(Shoe.decks(decks).without(shoe.seen)), infinite=False, exact=True)
+        return Fraction(Evaluation(model, weigher, choices).value(model.graph.root)) * int(denominator.eval(decks))
 
     first = FIRST_DECKS + len(shoe.seen)
     numerator = _interpolate(n, first, [numerator_at(first + step) for step in range(depth + 1)])
@@ -206,10 +213,10 @@ class _Payout(NamedTuple):
 
 
 def _in_payout(
-    game: Game, shoe: Shoe, bet_name: str | None, *, variable: str, edge: Fraction, strategy: Strategy | None
+    game: Game, shoe: Shoe, bet_name: str | None, *, variable: str, edge: Fraction, play: _Play
 ) -> PayoutFormula:
     payout = _find_payout(game, bet_name, variable)
-    played = solve(game, shoe, bet=payout.bet.name, strategy=strategy)
+    played = solve(game, shoe, bet=payout.bet.name, strategy=play.strategy, splits=play.splits)
     constant, slope = _line(played, payout.rule)
     decides = bool(Cells(evaluation_of(played).graph).states)
     name = re.sub(r"\W", "_", payout.rule)
@@ -223,13 +230,13 @@ def _in_payout(
         rule=payout.rule,
         present=payout.present,
         edge=edge,
-        payout=_amount_for(edge, payout, played, strategy),
+        payout=_amount_for(edge, payout, played, play),
         has_decisions=decides,
-        reoptimised=decides and strategy is None,
+        reoptimised=decides and play.strategy is None,
     )
 
 
-def _amount_for(edge: Fraction, payout: _Payout, present: Solution, strategy: Strategy | None) -> Fraction | None:
+def _amount_for(edge: Fraction, payout: _Payout, present: Solution, play: _Play) -> Fraction | None:
     """Each strategy's value is a straight line, and the best of them is convex, so Newton's method ends, exactly."""
     solution, amount, tried = present, payout.present, {payout.present}
     for _ in range(_MOST_NEWTON_STEPS):
@@ -244,7 +251,7 @@ def _amount_for(edge: Fraction, payout: _Payout, present: Solution, strategy: St
         amount = untried[0]
         tried.add(amount)
         game = present.game.with_rules(**{payout.rule: amount})
-        solution = solve(game, present.shoe, bet=payout.bet.name, strategy=strategy)
+        solution = solve(game, present.shoe, bet=payout.bet.name, strategy=play.strategy, splits=play.splits)
     return amount if solution.ev == -edge else None
 
 

@@ -72,7 +72,7 @@ def exercises(chart: Chart) -> list[Exercise]:
         )
         found.append((exercise, choices))
     # Exact values are far cheaper all together than one at a time.
-    values, zero = _values(optimal, ends), optimal.scales.number(0)
+    values, zero = _values(optimal, ends), optimal.weigher.number(0)
 
     def valued(choice: Choice, end: int | None) -> Choice:
         return choice._replace(value=zero if end is None else next(values))
@@ -114,7 +114,7 @@ def _choice_of_bet(chart: Chart) -> Exercise:
 
 
 def _values(evaluation: Evaluation, ends: list[tuple[int, Fraction]]) -> Iterator[Number]:
-    if not evaluation.scales.exact:
+    if not evaluation.weigher.exact:
         yield from (evaluation.value(node, mass) for node, mass in ends)
         return
     # Batches share the kernels' set-up without holding every hand's lines at once.

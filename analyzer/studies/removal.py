@@ -75,6 +75,7 @@ def removal(
     tags: object = None,
     after: str | Iterable[str] = (),
     exact: bool = True,
+    splits: str = "cdz",
     **cards: Cards,
 ) -> Removal | HandRemoval:
     """Each card's effect on the bets (as for `solve_all`); or, given a situation as for `hand`, on its actions."""
@@ -84,11 +85,11 @@ def removal(
             raise StudyError(
                 f"{argument('tags')} and {argument('bet')} are for whole bets. Leave them out, or leave out the cards."
             )
-        advice = hand(game, shoe, after=after, exact=exact, **cards)
+        advice = hand(game, shoe, after=after, exact=exact, splits=splits, **cards)
         return HandRemoval(advice, {card: _in_situation(advice, card) for card in game.bet().kinds.cards})
     system = None if tags is None else read_tags(tags)
-    solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact)
-    bets = {name: _on_bet(solution, system) for name, solution in solutions.items()}
+    solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
+    bets = {name: _on_bet(solution, system, splits) for name, solution in solutions.items()}
     return Removal(game, shoe, bets=bets, left_out=left_out, tags=system, exact=bool(exact))
 
 
@@ -101,12 +102,12 @@ def _less(shoe: Shoe, kinds: Kinds, card: Card, copies: int) -> Shoe:
     return Shoe.from_counts(counts)
 
 
-def _on_bet(solution: Solution, tags: Tags | None) -> BetRemoval:
+def _on_bet(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval:
     game, shoe, kinds = solution.game, solution.shoe, solution.game.bet(solution.bet).kinds
     effects: dict[Card, Number | None] = {}
     for card in kinds.cards:
         try:
-            without = solve(game, _less(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact)
+            without = solve(game, _less(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact, splits=splits)
             effects[card] = without.ev - solution.ev
         except ShoeError:
             effects[card] = None
@@ -133,7 +134,9 @@ class _Thinned:
         if key not in self._known:
             try:
                 shoe = _less(now.shoe, self._kinds, self._card, removed)
-                self._known[key] = hand(now.game, shoe, after=now.after, exact=exact, **now.cards)
+                self._known[key] = hand(
+                    now.game, shoe, after=now.after, exact=exact, splits=now.splits or "cdz", **now.cards
+                )
             except (ShoeError, HandError):
                 self._known[key] = None
         return self._known[key]

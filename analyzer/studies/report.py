@@ -59,15 +59,16 @@ class Report(Displayed):
     chart: Chart
 
 
-def report(game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True) -> Report:
+def report(
+    game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True, splits: str = "cdz"
+) -> Report:
     """What a regulator or a test lab asks for. `bet` is as for `solve_all`."""
     shoe = shoe_for(game, shoe)
-    solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact)
+    solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
     bets = {name: BetReport(each, _deals(each), tuple(_bands(each))) for name, each in solutions.items()}
-    readings = tuple(_other_readings(game, shoe, exact))
-    return Report(
-        game, shoe, bets=bets, left_out=left_out, other_readings=readings, chart=chart(game, shoe, exact=exact)
-    )
+    readings = tuple(_other_readings(game, shoe, exact, splits))
+    strategy = chart(game, shoe, exact=exact, splits=splits)
+    return Report(game, shoe, bets=bets, left_out=left_out, other_readings=readings, chart=strategy)
 
 
 def _bands(solution: Solution) -> Iterator[Band]:
@@ -91,11 +92,12 @@ def _deals(solution: Solution) -> Deals | None:
     return deals
 
 
-def _other_readings(game: Game, shoe: Shoe, exact: bool) -> Iterator[Reading]:
+def _other_readings(game: Game, shoe: Shoe, exact: bool, splits: str) -> Iterator[Reading]:
     for name, option in game.options().items():
         for value in option.values() if option.open_point else ():
             if value != game.rules[name]:
+                other = game.with_rules(**{name: value})
                 try:
-                    yield Reading(name, value, solve(game.with_rules(**{name: value}), shoe, exact=exact).ev)
+                    yield Reading(name, value, solve(other, shoe, exact=exact, splits=splits).ev)
                 except RunOutError:
                     yield Reading(name, value, None)

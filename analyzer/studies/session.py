@@ -88,12 +88,13 @@ def session(
     bankroll: object = None,
     strategy: Strategy | None = None,
     exact: bool = True,
+    splits: str = "cdz",
 ) -> Session:
     """The result of `rounds` rounds: in fractions if the session is short, else in floats."""
     shoe = shoe_for(game, shoe)
     count = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_SESSION_ROUNDS)
     money = _read_bankroll(bankroll)
-    solution = solve(game, shoe, bet=bet, exact=exact, strategy=strategy)
+    solution = solve(game, shoe, bet=bet, exact=exact, strategy=strategy, splits=splits)
     one_round = (solution.in_floats() if solution.resplits else solution).distribution
     scale = math.lcm(*(net.denominator for net in one_round))
     unit = Fraction(math.gcd(*(int(net * scale) for net in one_round)) or 1, scale)

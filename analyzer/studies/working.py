@@ -14,9 +14,11 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_BRANCHES
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
+from analyzer.solver.advice import mass_at
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.finals import Final, Finals
-from analyzer.solver.weighing import Number, Scales
+from analyzer.solver.splits import SplitMethod
+from analyzer.solver.weighing import Number, Weigher
 from analyzer.studies.branches import ACTION, CARD, PART, PEEK, Branch, Chance
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor, Trail
 from analyzer.table.states import PLAYER, VOID, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
@@ -45,8 +47,8 @@ class Place(NamedTuple):
         return np.array(self.trail.gone, np.int64)
 
     @property
-    def left(self) -> Scales:
-        return self.evaluation.scales.less(self.gone)
+    def left(self) -> Weigher:
+        return self.evaluation.weigher.less(self.gone)
 
     @property
     def node(self) -> int:
@@ -54,9 +56,7 @@ class Place(NamedTuple):
 
     @property
     def mass(self) -> Fraction:
-        """The weight of the node together with what the peek showed."""
-        scales, gone = self.evaluation.scales, self.gone
-        return scales.weight(gone) * scales.chance_of_none(self.cursor.ruled_out, gone)
+        return mass_at(self.evaluation, self.trail)
 
     def follow(self, edge: int = 0) -> "Place":
         return self._replace(trail=self.trail.follow(edge))
@@ -105,7 +105,7 @@ class Working:
             value: Number = sum(chance * self._model.nets[final.pay] for final, chance in hands)
             return value
         if (pay := self._settlement(place)) is not None:
-            return place.evaluation.scales.number(self._model.nets[pay])
+            return place.evaluation.weigher.number(self._model.nets[pay])
         return place.evaluation.value(place.node, place.mass)
 
     def final_hands(self, place: Place) -> tuple[FinalHand, ...]:
@@ -223,14 +223,16 @@ class Working:
                 yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance=chance, branches=below)
 
     def _split(self, place: Place, state: Splitting, depth: int) -> Iterator[Branch]:
-        """Each hand is an ordinary one, played as before, in a shoe that lacks the pair's other card."""
-        key = (place.evaluation, state.kind)
-        if key not in self._split_shoes:
-            other = np.bincount([state.kind], minlength=len(place.gone))
-            self._split_shoes[key] = place.evaluation.on(place.evaluation.scales.less(other))
-        cards = {**place.trail.cards, PLAYER: place.trail.cards.get(PLAYER, ())[:1]}
-        one_hand = place.trail.without(state.kind)._replace(cards=cards)
-        first, second = (Place(self._split_shoes[key], one_hand.at(start)) for start in state.next[:2])
+        evaluation, cards = place.evaluation, {**place.trail.cards, PLAYER: place.trail.cards.get(PLAYER, ())[:1]}
+        one_hand = place.trail._replace(cards=cards)
+        if evaluation.graph.split_method is SplitMethod.CDZ:
+            # Each hand is an ordinary one, played as before, in a shoe that lacks the pair's other card.
+            key = (evaluation, state.kind)
+            if key not in self._split_shoes:
+                other = np.bincount([state.kind], minlength=len(place.gone))
+                self._split_shoes[key] = evaluation.on(evaluation.weigher.less(other))
+            evaluation, one_hand = self._split_shoes[key], one_hand.without(state.kind)
+        first, second = (Place(evaluation, one_hand.at(start)) for start in state.next[:2])
         values = self.value(first), self.value(second)
         yield Branch(PART, "first hand", "", values[0], branches=self._branches(first, depth))
         if first.state == second.state:

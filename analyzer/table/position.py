@@ -16,13 +16,25 @@ from analyzer.table.cursor import NOT_FOUND, Cursor, Trail
 from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
 
 
+class Resplit(NamedTuple):
+    """A split hand that has drawn another card of the pair, and may be split in its turn."""
+
+    #: At the split, as if this hand's two cards were the pair first dealt.
+    trail: Trail
+    #: How many hands this one may become.
+    most: int
+    #: At the first of them, with the others waiting.
+    first_hand: Cursor
+
+
 class Position(NamedTuple):
-    #: Its cards are those given. It does not count the other hands of a split as gone.
+    #: Its cards are those given. Of a split's other hands, it counts only the first one's card as gone.
     trail: Trail
     #: The offers that are still open.
     offers: tuple[Cursor, ...]
     #: The first cards of a split's other hands.
     split_off: tuple[Card, ...]
+    resplit: Resplit | None
 
 
 def seat_argument(seat: str) -> str:
@@ -74,6 +86,9 @@ class _Walk:
         self.trail, self.split_action = Trail.start(table), table.roles.action(ActionRole.SPLIT)
         self.offers: list[Cursor] = []
         self.split_off: tuple[Card, ...] = ()
+        #: What splitting again would be; and the same once the hand has drawn the card for it, until it plays on.
+        self.possible_resplit: Resplit | None = None
+        self.resplit: Resplit | None = None
         if self.split_action in actions and self.cards.get(PLAYER):
             self.cards[PLAYER].appendleft(self.cards[PLAYER][0])
 
@@ -91,7 +106,7 @@ class _Walk:
                 case Decision() | Ending() | Outcome():
                     if not (isinstance(state, Decision) and self.decide(state)):
                         self.check_all_used(state)
-                        return Position(self.arrival(), tuple(self.offers), self.split_off)
+                        return Position(self.arrival(), tuple(self.offers), self.split_off, self.resplit)
                 case _:
                     assert_never(state)
 
@@ -106,12 +121,9 @@ class _Walk:
         if self.table.kinds is Kinds.CARDS and not card.suit:
             raise HandError(f"This bet needs the suit of {card}. Write it as {card}s or {card}♠.")
         kind = self.table.kinds.index(card)
-        if kind == cursor.pair_kind:
-            raise HandError(
-                f"A split {card} that draws another is always split again while it may be, so there is no choice to "
-                f"value. For a hand after that, give its own cards, and one {self.split_action!r} in "
-                f"{argument('after')} for each split."
-            )
+        self.resplit = None
+        if kind == cursor.pair_kind:  # The hand keeps the card, and splitting again becomes one of its actions.
+            self.trail, self.resplit = self.trail._replace(cursor=cursor.alone()), self.possible_resplit
         if state.turned and kind not in cursor.first_down(state.seat).kinds:
             raise HandError(f"With {card} face down, the round would have ended at the peek.")
         self.trail = self.trail.follow(kind)
@@ -136,7 +148,10 @@ class _Walk:
                 )
             cursor, actions = cursor.follow(state.kind).to, (*actions, self.actions.popleft())
         self.split_off = (self.table.kinds.cards[state.kind],) * cursor.waiting
-        self.trail = self.trail.without(state.kind)._replace(cursor=cursor, actions=actions)
+        if cursor.pair_kind is not None:
+            first_hand = cursor.follow(state.kind).to._replace(waiting=1)
+            self.possible_resplit = Resplit(self.trail, state.most - cursor.waiting, first_hand)
+        self.trail = self.trail._replace(cursor=cursor, actions=actions)
 
     def decide(self, state: Decision) -> bool:
         """Take the action that was listed or is implied. False if there is none."""
@@ -150,7 +165,7 @@ class _Walk:
             action = self.implied
         else:
             return False
-        self.trail = self.trail.follow(state.actions.index(action))
+        self.trail, self.resplit = self.trail.follow(state.actions.index(action)), None
         return True
 
     def may_imply(self, state: Decision) -> bool:

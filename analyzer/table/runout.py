@@ -5,6 +5,7 @@ house's outcomes. To run out, all of the shoe must be dealt with another card st
 it holds more than a round can take before its last card, it is safe. Otherwise the lines are searched.
 """
 
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from heapq import heappop, heappush
@@ -16,18 +17,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.errors import RunOutError
-from analyzer.table.cursor import NO_STATE, Cursor
+from analyzer.table.cursor import NO_STATE, Cursor, Transition
 from analyzer.table.states import Draw, Ending, Hide, Splitting, Table, known_result
 
 Integers = NDArray[np.int64]
 #: Each measure counts a card's pips up to a cap: 1 counts cards, and 7 allows for few high cards.
 _CAPS = (10, 1, 7)
-_CARDS = 1
+CARDS = 1
 _NEVER = -(10**6)
 MOST_REMAINDERS = 10_000_000
 
 
-class Appetite(NamedTuple):
+class CardsNeeded(NamedTuple):
     """By state and measure: the most that can leave the shoe from there on."""
 
     own: Integers  # until this hand, or the house, is done
@@ -35,7 +36,7 @@ class Appetite(NamedTuple):
     worth: Integers  # by kind of card and measure
 
 
-def measure_appetite(table: Table) -> Appetite:
+def cards_needed(table: Table) -> CardsNeeded:
     worth, shape = np.minimum.outer([card.value for card in table.kinds.cards], _CAPS), (len(table.states), len(_CAPS))
     own, before_last = np.zeros(shape, np.int64), np.full(shape, _NEVER)
     for number, state in enumerate(table.states):
@@ -49,16 +50,16 @@ def measure_appetite(table: Table) -> Appetite:
             before_last[number] = np.maximum(before_last[number], 0)
         elif isinstance(state, Splitting):
             before_last[number] += (state.most - 1) * own[number] + (state.most - 2) * worth[state.kind]
-    return Appetite(own, before_last, worth)
+    return CardsNeeded(own, before_last, worth)
 
 
 def _deals(state: object) -> bool:
     return isinstance(state, Hide) or (isinstance(state, Draw) and not state.turned)
 
 
-def surely_enough(table: Table, appetite: Appetite, shoes: Integers) -> NDArray[np.bool_]:
+def surely_enough(table: Table, needs: CardsNeeded, shoes: Integers) -> NDArray[np.bool_]:
     """For each shoe, True if it plainly holds a whole round of one hand. False calls for the search."""
-    return np.asarray((shoes @ appetite.worth > appetite.before_last[table.root]).any(axis=1))
+    return np.asarray((shoes @ needs.worth > needs.before_last[table.root]).any(axis=1))
 
 
 class _Line(NamedTuple):
@@ -91,59 +92,103 @@ class _Remainders:
     def without(self, kind: int, remainders: int) -> int:
         return (remainders & self.holding[kind]) >> self._strides[kind]
 
+    def spent(self, remainders: int, cursor: Cursor) -> int:
+        """Those that hold nothing but the cards that are face down."""
+        spent = remainders & self.at_most(CARDS, len(cursor.face_down))
+        for card in cursor.face_down if spent else ():
+            spent &= reduce(or_, (self.holding[kind] for kind in card.kinds), 0)
+        return spent
+
+    def with_card(self, kind: int, remainders: int) -> int:
+        return remainders << self._strides[kind] & self.holding[kind]
+
 
 def _bits(flags: NDArray[np.bool_]) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
-def can_run_out(cursor: Cursor, appetite: Appetite, counts: Sequence[int]) -> bool:
-    """`counts` still include the cards that are face down."""
+class _Arrival(NamedTuple):
+    """One way to a line: from an earlier visit, by a transition or by a hand's end."""
+
+    earlier: "_Visit"
+    transition: Transition | None
+
+
+class _Visit(NamedTuple):
+    #: What may be left of the shoe here. Such sets are mostly gaps, and all are kept, so they are compressed.
+    packed: bytes
+    arrivals: list[_Arrival]
+
+    @classmethod
+    def of(cls, left: int, arrivals: list[_Arrival]) -> "_Visit":
+        return cls(zlib.compress(left.to_bytes(left.bit_length() // 8 + 1), level=1), arrivals)
+
+    @property
+    def left(self) -> int:
+        return int.from_bytes(zlib.decompress(self.packed))
+
+
+class RunOut(NamedTuple):
+    #: The line of play from the start. None is the end of a hand.
+    transitions: list[Transition | None]
+    #: Where a card is due and there is none.
+    end: Cursor
+
+
+def find_run_out(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> RunOut | None:
+    """A line on which the shoe runs out, if there is one. `counts` still include the cards that are face down."""
     if sum(counts) < len(cursor.face_down):
-        return True
-    search, start = _Search(cursor.table, appetite, counts), _Line(cursor)
-    return not (counts @ appetite.worth > search.most_held(start)).any() and search.runs_out(start)
+        return RunOut([], cursor)
+    if (counts @ needs.worth > most_held(cursor, needs, counts)).any():
+        return None
+    return _Search(cursor.table, needs, counts).run_out(_Line(cursor))
+
+
+def most_held(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> Integers:
+    """By each measure, the most that a shoe with these counts, or with fewer, can hold here and still run out."""
+    return _Search(cursor.table, needs, counts).most_held(_Line(cursor))
 
 
 class _Search:
-    def __init__(self, table: Table, appetite: Appetite, counts: Sequence[int]) -> None:
-        self.table, self.appetite, self.counts = table, appetite, counts
+    def __init__(self, table: Table, needs: CardsNeeded, counts: Sequence[int]) -> None:
+        self.table, self.needs, self.counts = table, needs, counts
         self._open: dict[int, frozenset[int]] = {}
         self._first_alike: dict[frozenset[int], int] = {}
 
-    def runs_out(self, start: _Line) -> bool:
-        sets = _Remainders(self.counts, self.appetite.worth)
-        reached, queue = {start: sets.whole}, [(self._turn(start), 0, start)]
-        arrivals = count(1)
+    def run_out(self, start: _Line) -> RunOut | None:
+        sets = _Remainders(self.counts, self.needs.worth)
+        reached, arrivals = {start: sets.whole}, {start: list[_Arrival]()}
+        queue, tickets = [(self._turn(start), 0, start)], count(1)
         while queue:
             line = heappop(queue)[-1]
-            cursor, left = line.cursor, reached.pop(line)
+            cursor, left, ways_here = line.cursor, reached.pop(line), arrivals.pop(line)
             for measure, most in enumerate(self.most_held(line).tolist()):
                 left &= sets.at_most(measure, most) if most >= 0 else 0
             if not left or (line.in_house and cursor.state not in self._open_states(line.ending)):
                 continue
             if _deals(cursor.now):
-                spent = left & sets.at_most(_CARDS, len(cursor.face_down))
-                for card in cursor.face_down if spent else ():
-                    spent &= reduce(or_, (sets.holding[kind] for kind in card.kinds), 0)
-                if spent:
-                    return True
-                left &= ~sets.at_most(_CARDS, len(cursor.face_down))
-            for following, kind in self._following(line):
-                if after := left if kind is None else sets.without(kind, left):
+                if spent := sets.spent(left, cursor):
+                    return RunOut(_traced_back(sets, ways_here, spent), cursor)
+                left &= ~sets.at_most(CARDS, len(cursor.face_down))
+            visit = _Visit.of(left, ways_here)
+            for following, transition in self._following(line):
+                if after := sets.without(transition.edge, left) if transition and transition.seat else left:
                     if following not in reached:
-                        heappush(queue, (self._turn(following), next(arrivals), following))
-                    reached[following] = reached.get(following, 0) | after
-        return False
+                        heappush(queue, (self._turn(following), next(tickets), following))
+                        reached[following], arrivals[following] = 0, []
+                    reached[following] |= after
+                    arrivals[following].append(_Arrival(visit, transition))
+        return None
 
     def _turn(self, line: _Line) -> tuple[int, ...]:
         """An order in which a line comes after all that lead to it, and the hungriest split comes first."""
         cursor = line.cursor
-        hunger = -_NEVER if cursor.group == NO_STATE else int(self.appetite.before_last[cursor.group, 0])
+        hunger = -_NEVER if cursor.group == NO_STATE else int(self.needs.before_last[cursor.group, 0])
         return -hunger, cursor.group, line.in_house, cursor.hands - cursor.waiting, cursor.hands, -cursor.state
 
     def most_held(self, line: _Line) -> Integers:
         """By each measure, the most that the shoe can hold here and still run out."""
-        cursor, (own, before_last, worth) = line.cursor, self.appetite
+        cursor, (own, before_last, worth) = line.cursor, self.needs
         most: Integers = before_last[cursor.state]
         if cursor.group == NO_STATE:  # A fork that is still to come may multiply the hand.
             most = most + (cursor.hands - 1) * own[cursor.state]
@@ -168,14 +213,12 @@ class _Search:
             self._open[ending] = frozenset(state for state, result in memo.items() if result is None)
         return self._open[ending]
 
-    def _following(self, line: _Line) -> Iterator[tuple[_Line, int | None]]:
-        """Each next line, and the kind of card that is shown on the way to it."""
+    def _following(self, line: _Line) -> Iterator[tuple[_Line, Transition | None]]:
         if isinstance(line.cursor.now, Ending):
             yield from ((following, None) for following in self._end_hand(line))
             return
         for transition in line.cursor.transitions():
-            shown = None if transition.seat is None else transition.edge
-            yield _Line(transition.to, line.ending, line.in_house), shown
+            yield _Line(transition.to, line.ending, line.in_house), transition
 
     def _end_hand(self, line: _Line) -> Iterator[_Line]:
         cursor = line.cursor
@@ -189,3 +232,16 @@ class _Search:
                 yield _Line(cursor.follow().to, self._first_alike.setdefault(self._open_states(ending), ending))
             else:  # How many hands there were no longer matters.
                 yield _Line(cursor.at(ending).follow().to._replace(hands=1), ending, in_house=True)
+
+
+def _traced_back(sets: _Remainders, arrivals: list[_Arrival], remainders: int) -> list[Transition | None]:
+    """A way from the start to one of these remainders."""
+    transitions = []
+    while arrivals:
+        for earlier, transition in arrivals:
+            before = sets.with_card(transition.edge, remainders) if transition and transition.seat else remainders
+            if before := before & earlier.left:
+                break
+        transitions.append(transition)
+        arrivals, remainders = earlier.arrivals, before
+    return transitions[::-1]

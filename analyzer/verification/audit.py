@@ -52,8 +52,8 @@ class Audit:
         self.play, self.faults, self.evidence = Play(self.book, optimal), Faults(replayer), [first]
         self.results, self.takings, self.other_bets = Results(), Takings(), defaultdict[int, Results](Results)
         self.coverage = Coverage(reader.table, replayer)
-        self.independence = Independence(self.book, self.layout, shoe, optimal.scales.counts, self.follows_shoes)
-        self.left, self.peeks_logged = optimal.scales.counts.copy(), True
+        self.independence = Independence(self.book, self.layout, shoe, optimal.weigher.counts, self.follows_shoes)
+        self.left, self.peeks_logged = optimal.weigher.counts.copy(), True
         self.card_sums = np.zeros((SEQUENCES + 1, len(self.left), 4))
 
     def check(self, rounds: Rounds) -> None:
@@ -87,7 +87,7 @@ class Audit:
             peeks_logged=self.peeks_logged,
             same_cards=not self.book.has_decisions,
         )
-        shoe = Remainder(fresh=self.optimal.scales.counts, left=self.left, infinite=self.shoe.infinite)
+        shoe = Remainder(fresh=self.optimal.weigher.counts, left=self.left, infinite=self.shoe.infinite)
         count_cards(dealt, found, shoe, self.card_sums)
 
     def conclude(self, rate: float, tolerance: float, diagnose: bool) -> Verification:
@@ -105,7 +105,9 @@ class Audit:
         else:
             faults = settings.statistical_fault(checks, self.independence.messages)
             if diagnose and mean and checks[0].failed and not self.has_cards and self.strategy is None:
-                fits = diagnosis.fit_mean(self.book.game, self.shoe, self.book.bet.name, mean)
+                fits = diagnosis.fit_mean(
+                    self.book.game, self.shoe, self.book.bet.name, mean, self.optimal.graph.split_method
+                )
         enough = not leftovers.unreadable and not doubts and (self.has_cards or power.smallest_error <= tolerance)
         return Verification(
             game=self.book.game,
@@ -148,13 +150,13 @@ class Audit:
 
     def _played(self) -> Solution | None:
         """The strategy that was played, if it is known."""
-        game, bet = self.book.game, self.book.bet.name
+        game, bet, splits = self.book.game, self.book.bet.name, self.optimal.graph.split_method
         if not self.has_cards or self.play.perfect:
-            return solve(game, self.shoe, bet=bet, strategy=None if self.has_cards else self.strategy)
+            return solve(game, self.shoe, bet=bet, strategy=None if self.has_cards else self.strategy, splits=splits)
         strategy = self.play.strategy()
         if strategy is None or self.results.doubt:
             return None
-        return Solution(game, self.shoe, evaluate_bet(game, self.shoe, bet, strategy=strategy))
+        return Solution(game, self.shoe, evaluate_bet(game, self.shoe, bet, strategy=strategy, splits=splits))
 
     def _statistics(
         self, played: Solution | None, rate: float, tolerance: float

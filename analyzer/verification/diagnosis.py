@@ -94,7 +94,7 @@ def _candidates(book: Rulebook, replay: Replay, found: Findings, logged: np.ndar
                 yield f"{name}={value}", rulebook(game.with_rules(**{name: value}), bet)
 
 
-def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean) -> tuple[str, ...]:
+def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean, splits: str) -> tuple[str, ...]:
     """With no cards to replay: the changes under which perfect play has the observed mean, nearest first."""
     tables = [(label, other, shoe) for label, other in _other_rules(game)]
     for decks in (1, 2, 4, 6, 8, math.inf):
@@ -108,7 +108,7 @@ def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean) -> tuple[str, ...]:
     gaps = {}
     for label, other, its_shoe in tables:
         with suppress(AnalyzerError):
-            ev = float(solve(other, its_shoe, bet=bet, exact=False).ev)
+            ev = float(solve(other, its_shoe, bet=bet, exact=False, splits=splits).ev)
             if mean._replace(expected=ev).p_value > 0.01:
                 gaps[label] = abs(ev - mean.observed)
     return tuple(sorted(gaps, key=gaps.__getitem__)[:_MOST_FITS])

@@ -28,7 +28,7 @@ class Play:
     @cached_property
     def regrets(self) -> Floats:
         """What each action gives up against the best, given all that the player knows."""
-        graph, nodes, scales = self._graph, self._graph.nodes, self._optimal.scales
+        graph, nodes, weigher = self._graph, self._graph.nodes, self._optimal.weigher
         regrets = np.zeros((len(nodes.state), self._width))
         for state in nodes.order[nodes.operation[nodes.order] == CHOOSE].tolist():
             span, width = graph.nodes_of(state), nodes.width[state]
@@ -36,7 +36,7 @@ class Play:
             multisets, values = nodes.multiset[span.start : span.stop], self._optimal.values[judges]
             masses = self._optimal.weights[multisets]
             if excluded := self._excluded.get(state):
-                left = scales.counts[:, None] - (0 if scales.infinite else nodes.multisets[:, multisets])
+                left = weigher.counts[:, None] - (0 if weigher.infinite else nodes.multisets[:, multisets])
                 masses = masses * (1 - left[list(excluded)].sum(axis=0) / np.maximum(left.sum(axis=0), 1))
             gaps = (values.max(axis=1, keepdims=True) - values) / np.where(masses > 0, masses, np.inf)[:, None]
             regrets[span.start : span.stop, :width] = np.where(gaps > 1e-12, gaps, 0)
@@ -71,11 +71,11 @@ class Play:
         return strategy if (strategy[states] == actions)[nodes > 0].all() else None
 
     def mistakes(self, rounds: int) -> tuple[PoorPlay, ...]:
-        graph, scales = self._graph, self._optimal.scales._replace(exact=True)
+        graph, weigher = self._graph, self._optimal.weigher._replace(exact=True)
         slips = [divmod(int(place), self._width) for place in np.flatnonzero(self.taken * self.regrets)]
         if not slips:
             return ()
-        exact = Evaluation(self._optimal.model, scales, np.full(len(graph.table.states), FREE, np.int8))
+        exact = Evaluation(self._optimal.model, weigher, np.full(len(graph.table.states), FREE, np.int8))
         pairs = [graph.children(node, judges=True)[[exact.choices[node], action]].tolist() for node, action in slips]
         sources = sorted({node for pair in pairs for node in pair})
         numerators, denominator = exact.exact_gains(sources)
@@ -85,7 +85,7 @@ class Play:
         for (node, action), (best, played) in zip(slips, pairs, strict=True):
             state, gone = int(graph.nodes.state[node]), graph.cards_gone(node)
             decision, times = graph.table.decision(state), int(self.taken[node * self._width + action])
-            mass = scales.weight(gone) * scales.chance_of_none(self._excluded.get(state, ()), gone)
+            mass = weigher.weight(gone) * weigher.chance_of_none(self._excluded.get(state, ()), gone)
             cell, best_move = decision.situation, decision.moves[exact.choices[node]]
             key = (cell, self._symbol(symbols, cell, decision.moves[action]), self._symbol(symbols, cell, best_move))
             counts[key] += times

@@ -34,6 +34,7 @@ def verify_totals(
     shuffle: str | None = None,
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
+    splits: str = "cdz",
 ) -> Verification:
     """`mean` is the net per first bet over `rounds`. `counts` are by winner, or by net."""
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
@@ -45,7 +46,7 @@ def verify_totals(
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
         raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
     total = _total(rounds, tallies)
-    expected = Expected.of(book, solve(game, shoe, bet=bet, exact=False, strategy=strategy))
+    expected = Expected.of(book, solve(game, shoe, bet=bet, exact=False, strategy=strategy, splits=splits))
     mean_slack, share_slack = settings.cut_card_slack(shoe, shuffle)
 
     by_net = bool(tallies) and not tallies.keys() & set(book.conventions.sides)
@@ -80,7 +81,7 @@ def verify_totals(
         false_alarm_rate=rate,
         checks=tuple(checks),
         reading=tuple(_assumptions(book, strategy, shuffle, seats)),
-        fits=fit_mean(game, shoe, book.bet.name, test) if may_diagnose else (),
+        fits=fit_mean(game, shoe, book.bet.name, test, splits) if may_diagnose else (),
         checked=tuple(name for name, was in checked.items() if was),
     )
 

@@ -43,6 +43,7 @@ def verify(
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
     diagnose: bool = True,
+    splits: str = "cdz",
     progress: Progress | None = None,
 ) -> Verification:
     """Check a log: a path, an open file, "-" for standard input, or a list of rounds (mappings, nets or winners).
@@ -59,7 +60,7 @@ def verify(
     with ExitStack() as closing:
         source = Source(log, closing)
         every_node = np.full(len(book.table.states), FREE, np.int8)
-        optimal = evaluate_bet(game, shoe, book.bet.name, exact=False, strategy=every_node)
+        optimal = evaluate_bet(game, shoe, book.bet.name, exact=False, strategy=every_node, splits=splits)
         reader, replayer, first = understand(book, source, optimal, Request(columns or {}, stake, layout, save_layout))
         audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffle=shuffle, strategy=strategy)
 

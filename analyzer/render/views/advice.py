@@ -1,15 +1,18 @@
 """The output of `hand`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
 from analyzer.cards.notation import format_cards
+from analyzer.errors import argument
 from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
 from analyzer.render.views.solutions import floats_note
+from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice
 from analyzer.solver.model import model_of
+from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 from analyzer.studies.removal import WAGER
 from analyzer.table.states import Decision
@@ -40,6 +43,8 @@ def action_tables(advice: Advice, fractions: bool) -> list[Part]:
         return PageTable(["Action", "Value", "", "Exactly"], rows, "lrll", title).without_empty_columns()
 
     parts: list[Part] = [situation_line(advice), table(advice.actions, advice.best, advice.tied)]
+    if other := advice.by_other_method:
+        parts += _both_methods(advice, other, fractions)
     if advice.before_peek:
         best = advice.best if advice.best in advice.before_peek else next(iter(advice.before_peek))
         parts.append(table(advice.before_peek, best, title="Before the peek"))
@@ -48,6 +53,26 @@ def action_tables(advice: Advice, fractions: bool) -> list[Part]:
         worth = numbers.with_fraction(shown, advice.insurance, however_long=fractions)
         parts.append(f"{_wager_in_words(advice)} is worth {worth}: {insurance_verdict(advice)}.")
     return parts
+
+
+def _split_values(advice: Advice, other: Advice) -> dict[SplitMethod, Number]:
+    split = model_of(advice.game).graph.table.roles.action(ActionRole.SPLIT) or ""
+    return dict(
+        sorted(((SplitMethod.read(each.splits), each.actions[split]) for each in (advice, other)), reverse=True)
+    )
+
+
+def _both_methods(advice: Advice, other: Advice, fractions: bool) -> Iterator[Part]:
+    rows = [
+        [method.label, numbers.decimal(value, signed=True), numbers.fraction(value, however_long=fractions)]
+        for method, value in _split_values(advice, other).items()
+    ]
+    title = "The split, by how its hands are played"
+    yield PageTable(["Method", "Value", "Exactly"], rows, "lrl", title).without_empty_columns()
+    method = SplitMethod.read(other.splits)
+    flag = argument(f"splits={method.value!r}", f"--splits {method.value}")
+    change = f" The best action is then {other.best}." if other.best != advice.best else ""
+    yield f"Under {method.label} ({flag}) a split hand is played {method.played}.{change}"
 
 
 def _wager_in_words(advice: Advice) -> str:
@@ -79,9 +104,10 @@ def _page(advice: Advice, fractions: bool) -> Page:
 
 
 def advice_data(advice: Advice) -> dict[str, Any]:
-    def each(values: Mapping[str, Number]) -> dict[str, Any]:
-        return {name: numbers.as_json(value) for name, value in values.items()}
+    def each(values: Mapping[Any, Number]) -> dict[str, Any]:
+        return {str(name): numbers.as_json(value) for name, value in values.items()}
 
+    other = advice.by_other_method
     return preamble(advice.game, advice.shoe) | {
         "cards": {seat: list(map(str, cards)) for seat, cards in advice.cards.items()},
         "after": list(advice.after),
@@ -89,6 +115,8 @@ def advice_data(advice: Advice) -> dict[str, Any]:
         "best": advice.best,
         "insurance": None if advice.insurance is None else numbers.as_json(advice.insurance),
         "before_peek": advice.before_peek and each(advice.before_peek),
+        "splits": advice.splits,
+        "split_values": other and each(_split_values(advice, other)),
         "notes": list(advice.assumptions),
     }
 
@@ -99,4 +127,8 @@ def _rows(advice: Advice) -> list[list[object]]:
     for name, value in values.items():
         is_best = "yes" if name == advice.best else ""
         rows.append([name, float(value), numbers.fraction(value, however_long=True), is_best])
+    if other := advice.by_other_method:
+        method = SplitMethod.read(other.splits)
+        value = _split_values(advice, other)[method]
+        rows.append([f"split under {method.label}", float(value), numbers.fraction(value, however_long=True), ""])
     return rows

@@ -25,6 +25,7 @@ from analyzer.rules.options import format_rule
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.model import model_of
+from analyzer.solver.splits import SplitMethod
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.layout import Block, condensed
 from analyzer.strategy.reading.lines import ABOUT, COMBINATIONS, DEPARTURES
@@ -73,11 +74,13 @@ def chart_parts(chart: Chart, hands: Mapping[Situation, Sequence[int]] | None = 
 
 def _edge_line(chart: Chart) -> str:
     cost, (rows, columns) = chart.optimal_ev - chart.ev, conventions_of(chart.game).chart_axes
-    against = f"{numbers.decimal(100 * cost, 4)} points more than with perfect play"
+    method = chart.optimal.split_method
+    perfect = f"perfect play ({SplitMethod(method).label} splits)" if method else "perfect play"
+    against = f"{numbers.decimal(100 * cost, 4)} points more than with {perfect}"
     if not cost or (not chart.exact and -numbers.FLOAT_NOISE < cost < numbers.FLOAT_NOISE):
-        against = "the same as with perfect play"
+        against = f"the same as with {perfect}"
     elif cost < 0:
-        against = f"{numbers.decimal(-100 * cost, 4)} points less than when split hands are played as unsplit ones"
+        against = f"{numbers.decimal(-100 * cost, 4)} points less than when split hands are played {SplitMethod(chart.splits).played}"
     axes = f" Rows are {rows}; columns are {columns}." if rows else ""
     return f"House edge with this chart: {numbers.percent(-chart.ev)} per first bet, {against}.{axes}"
 
@@ -213,6 +216,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
     data = preamble(chart.game, chart.shoe) | {
         "ev": numbers.as_json(chart.ev),
         "optimal_ev": numbers.as_json(chart.optimal_ev),
+        "splits": chart.optimal.split_method,
         "blocks": blocks,
         "legend": dict(chart.legend),
         "departure_count": len(chart.departures),

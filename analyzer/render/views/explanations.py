@@ -161,7 +161,8 @@ def _data(explanation: Explanation) -> dict[str, Any]:
     else:
         assert explanation.solution
         data = preamble(explanation.game, explanation.shoe) | {"actions": {}, "best": None, "insurance": None}
-        data |= {"bet": explanation.solution.bet, "notes": list(explanation.solution.assumptions)}
+        solution = explanation.solution
+        data |= {"bet": solution.bet, "splits": solution.split_method, "notes": list(solution.assumptions)}
     finals = [
         {
             "after": list(actions),

@@ -4,7 +4,7 @@ from typing import Any
 
 from analyzer.render import numbers
 from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, table_title
-from analyzer.render.views.solutions import floats_note
+from analyzer.render.views.solutions import floats_note, splits_note
 from analyzer.strategy.grade import Grade, Mistake
 
 COST = "A cell's cost is what our chart loses a round, in points of the first bet, when only that cell is changed."
@@ -37,13 +37,14 @@ def _page(grade: Grade) -> Page:
         parts.append("No cell of your chart loses anything against ours.")
     if grade.graded.readings:
         parts += ["How the chart was read:", Items(grade.graded.readings)]
-    return Page(table_title(ours.game, ours.shoe), [*parts, floats_note(ours.exact)])
+    return Page(table_title(ours.game, ours.shoe), [*parts, splits_note(ours.optimal), floats_note(ours.exact)])
 
 
 def _data(grade: Grade) -> dict[str, Any]:
     return preamble(grade.ours.game, grade.ours.shoe) | {
         "ev": numbers.as_json(grade.ev),
         "optimal_ev": numbers.as_json(grade.optimal_ev),
+        "splits": grade.ours.optimal.split_method,
         "best_chart_ev": numbers.as_json(grade.ours.ev),
         "mistakes": list(map(mistake_data, grade.mistakes)),
         "notes": list(grade.graded.readings),

@@ -14,7 +14,7 @@ from analyzer.render.formats.plots import plot
 from analyzer.render.page import Page, PageTable, Part, Picture, View, as_pictures, preamble, rules_line, table_title
 from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
-from analyzer.render.views.solutions import floats_note
+from analyzer.render.views.solutions import floats_note, splits_note
 from analyzer.solver.weighing import Number
 from analyzer.studies.counting import Tags
 from analyzer.studies.removal import WAGER, BetRemoval, Change, HandRemoval, Removal
@@ -73,6 +73,7 @@ def _bets_parts(removal: Removal, draw: Callable[[str], bytes]) -> Iterator[Part
         yield _NO_EFFECT
     if removal.shoe.infinite:
         yield "Removing a card from an infinite deck changes nothing."
+    yield splits_note(bets[0].solution)
     yield from (*removal.left_out.values(), floats_note(removal.exact), rules_line(removal.game))
 
 
@@ -86,7 +87,12 @@ def _bets_data(removal: Removal) -> dict[str, Any]:
         for name, bet in removal.bets.items()
     }
     tags = {str(card): float(tag) for card, tag in removal.tags.items()} if removal.tags else None
-    return preamble(removal.game, removal.shoe) | {"bets": entries, "tags": tags, "left_out": dict(removal.left_out)}
+    return preamble(removal.game, removal.shoe) | {
+        "bets": entries,
+        "tags": tags,
+        "splits": next(iter(removal.bets.values())).solution.split_method,
+        "left_out": dict(removal.left_out),
+    }
 
 
 def _bets_rows(removal: Removal) -> list[list[object]]:

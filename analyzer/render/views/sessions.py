@@ -23,6 +23,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import FAINT_INK, GAIN, INK, LOSS
+from analyzer.render.views.solutions import splits_note
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.weighing import Number
 from analyzer.studies.session import RUIN_PRECISION, Session
@@ -74,6 +75,8 @@ def _notes(session: Session) -> list[str]:
     notes = ["Every round is for one first bet, and is dealt from the same shoe."]
     if not session.perfect_play:
         notes.append("Play is by the strategy that was given.")
+    elif session.solution.split_method:
+        notes.append(splits_note(session.solution))
     if session.bankroll:
         notes.append("Ruin is losing the whole bankroll by the end of some round. The other figures play on past it.")
     if session.solution.resplits:
@@ -152,6 +155,7 @@ def _data(session: Session) -> dict[str, Any]:
     exactly = (session.distribution or {}).items()
     return preamble(session.solution.game, session.solution.shoe) | {
         "bet": session.solution.bet,
+        "splits": session.solution.split_method,
         "rounds": session.rounds,
         "bankroll": session.bankroll and numbers.as_json(session.bankroll),
         "ruin": None,

@@ -11,6 +11,7 @@ from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, View, preamble, preamble_without_game, rules_line, table_title
+from analyzer.render.views.solutions import splits_note
 from analyzer.rules.game import Game
 from analyzer.simulation.simulate import HAND_SEPARATOR, Simulation
 from analyzer.simulation.vectors import Vector
@@ -67,10 +68,12 @@ def summary_view(simulation: Simulation) -> View:
         about,
         PageTable(["Figure", "Value"], figures, "lr"),
         PageTable(["Net", "Count", "Share"], counts, "r"),
+        splits_note(simulation.solution),
     ]
     data = preamble(simulation.game, simulation.shoe) | {
         "rounds": summary.rounds,
         "seats": seats,
+        "splits": simulation.solution.split_method,
         "seed": simulation.seed,
         "penetration": simulation.penetration and float(simulation.penetration),
         "mean": numbers.as_json(summary.mean),

@@ -22,6 +22,7 @@ from analyzer.render.page import (
 )
 from analyzer.solver.several_hands import Round
 from analyzer.solver.solution import Solution, Solutions
+from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 
 _CSV_HEADER = ("bet", "figure", "value", "fraction", "note")
@@ -30,6 +31,14 @@ FLOATS = "These figures are floating-point, not exact."
 
 def floats_note(exact: bool) -> str:
     return "" if exact else FLOATS
+
+
+def splits_note(solution: Solution) -> str:
+    """For output that does not list the solution's assumptions."""
+    if solution.split_method is None:
+        return ""
+    method = SplitMethod(solution.split_method)
+    return f"In perfect play a split hand is played {method.played} ({method.label})."
 
 
 @dataclass(frozen=True)
@@ -151,7 +160,11 @@ class SolveOutput:
         data["bets"] = {figures.solution.bet: bet_data(figures) for figures in self._figures}
         if self.round:
             data["round"] = _round_data(self.round)
-        return data | {"left_out": dict(self.left_out), "notes": self._assumptions()}
+        return data | {
+            "splits": self._first.split_method,
+            "left_out": dict(self.left_out),
+            "notes": self._assumptions(),
+        }
 
     def _rows(self) -> list[Sequence[object]]:
         rows: list[Sequence[object]] = [_CSV_HEADER]

@@ -38,6 +38,7 @@ def read_chart(
     exact: bool = True,
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
+    splits: str = "cdz",
 ) -> Chart:
     """A strategy as a chart for this game and shoe.
 
@@ -45,7 +46,7 @@ def read_chart(
     card, usable ace) or from `Situation` to an action, or a function of a `Spot` or of (total, up card, usable ace).
     With a `layout`, or the path of one, nothing is guessed. `save_layout` is where to write the one that was used.
     """
-    shoe, names = shoe_for(game, shoe), _file_names(strategy)
+    shoe, names = shoe_for(game, shoe), file_names(strategy)
     if layout is not None and not isinstance(layout, ChartLayout):
         layout = read_layout(layout)
     if layout is None and len(names) == 1 and names[0].lower().endswith(".toml"):
@@ -62,10 +63,10 @@ def read_chart(
     else:
         _read_by_cell(draft, strategy)
         plans = draft.finish()
-    return Chart(game, shoe, plans, exact=bool(exact), readings=draft.readings, layout=layout)
+    return Chart(game, shoe, plans, exact=bool(exact), readings=draft.readings, layout=layout, splits=splits)
 
 
-def _file_names(strategy: object) -> list[str]:
+def file_names(strategy: object) -> list[str]:
     paths = strategy if isinstance(strategy, list | tuple) else [strategy]
     names = [os.fspath(path) for path in paths if isinstance(path, str | os.PathLike)]
     return names if len(names) == len(paths) else []

@@ -96,7 +96,7 @@ class Journal:
                 self._db.execute("DELETE FROM about")
                 self._db.executemany("INSERT INTO about VALUES (?, ?)", about.items())
             earlier = dict(self._db.execute("SELECT name, value FROM about"))
-        if changed := [name for name in about if earlier.get(name) != about[name]]:
+        if changed := [name for name in {**about, **earlier} if earlier.get(name) != about.get(name)]:
             what = argument(_IN_PYTHON.get(changed[0], changed[0]), changed[0])
             raise StudyError(
                 f"{self.path} holds an unfinished sweep with other {what}. Give the same ones to resume it, or "

@@ -16,10 +16,14 @@ from analyzer.games.game_files import source_digest
 from analyzer.progress import Progress, notices
 from analyzer.rules.game import Game, shoe_for
 from analyzer.solver.many import check_jobs
+from analyzer.solver.solution import Solution
+from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
+from analyzer.strategy.reading import Strategy
 from analyzer.studies.sweeps.grid import DECKS, RuleGrid, read_grid, varied_decks_argument, vary_example
 from analyzer.studies.sweeps.journal import ARITHMETIC, VARIED, Journal, JournalRow
 from analyzer.studies.sweeps.shoes import Entry, read_shoes
+from analyzer.studies.sweeps.strategy import SweptStrategy
 from analyzer.studies.sweeps.work import Chunk, Question, Result, solve_chunks, solver_version
 from analyzer.studies.sweeps.workers import workers
 
@@ -60,12 +64,12 @@ class _Rows:
         for table, some in groupby(rows, lambda row: row.number // (self.shoes or 1)):
             yield self.grid.point(table), some
 
-    def tasks(self, size: int) -> Iterator[list[Chunk]]:
+    def tasks(self, size: int, strategy: SweptStrategy) -> Iterator[list[Chunk]]:
         """The rows that are still to be solved, `size` to a task."""
         waiting = (row for row in self if row.result is None)
         while rows := list(islice(waiting, size)):
             yield [
-                Chunk(self.question, point, [(row.number, row.entry) for row in some])
+                Chunk(self.question, point, [(row.number, row.entry) for row in some], strategy.at(point))
                 for point, some in self.by_point(rows)
             ]
 
@@ -140,12 +144,15 @@ def sweep(
     cluster: str | None = None,
     journal: str | os.PathLike[str] | None = None,
     restart: bool = False,
+    strategy: Strategy | Solution | None = None,
+    splits: str = "cdz",
     progress: Progress | None = None,
 ) -> Sweep:
     """Solve every combination of the values in `vary` (by rule, or "decks"), on each of `shoes` if they are given.
 
     `shoes` is a file, or shoes or rows of counts. `game` and `shoe` are the base. Finished rows are kept in the file
-    `journal`, and the same call with the same journal goes on from them.
+    `journal`, and the same call with the same journal goes on from them. Each shoe is played perfectly, or by
+    `strategy`, which is as for `solve_many`.
     """
     shoe = shoe_for(game, shoe)
     check_jobs(jobs)
@@ -166,23 +173,25 @@ def sweep(
         shoe=shoe,
         bets=(),
         exact=bool(exact),
+        splits=SplitMethod.read(splits).value,
         from_command_line=is_on_the_command_line(),
     )
     question = replace(question, bets=_bets(question, grid, bet))
-    base, seconds = _solve_base(question)
+    played = SweptStrategy(question, strategy)
+    base, seconds = _solve_base(question, played)
 
     opened, notes = Journal(None if journal is None else Path(journal)), list[str]()
     try:
         count, digest = (0, "") if shoes is None else opened.keep_shoes(read_shoes(shoes, notes))
         if shoes is not None and not count:
             raise ShoeError("The list of shoes is empty. Give at least one.")
-        opened.begin(_about(question, grid, digest, base), restart)
+        opened.begin(played.about() | _about(question, grid, digest, base), restart)
         rows = _Rows(question, grid, count, opened)
-        _finish(rows, seconds, jobs=jobs, cluster=cluster, progress=progress)
+        _finish(rows, played, seconds, jobs=jobs, cluster=cluster, progress=progress)
     except BaseException:
         _close(opened)
         raise
-    return Sweep(rows, base, notes)
+    return Sweep(rows, base, [*notes, *played.notes()])
 
 
 def _close(journal: Journal) -> None:
@@ -201,11 +210,11 @@ def _bets(question: Question, grid: RuleGrid, bet: str | None) -> tuple[str, ...
     return tuple(dict.fromkeys(each.name for game in games for each in game.chosen_bets(bet)))
 
 
-def _solve_base(question: Question) -> tuple[Result, float]:
+def _solve_base(question: Question, strategy: SweptStrategy) -> tuple[Result, float]:
     """Also the time that a row takes. Solving it here first compiles once for all the workers."""
     for _ in range(2):
         start = time.perf_counter()
-        ((_, base),) = solve_chunks([Chunk(question, {}, [(0, None)])])
+        ((_, base),) = solve_chunks([Chunk(question, {}, [(0, None)], strategy.at({}))])
     if "error" in base:
         raise AnalyzerError(f"The sweep's base table cannot be solved. {base['error']}")
     return base, time.perf_counter() - start
@@ -224,7 +233,9 @@ def _about(question: Question, grid: RuleGrid, shoes: str, base: Result) -> dict
     }
 
 
-def _finish(rows: _Rows, seconds: float, *, jobs: int, cluster: str | None, progress: Progress | None) -> None:
+def _finish(
+    rows: _Rows, strategy: SweptStrategy, seconds: float, *, jobs: int, cluster: str | None, progress: Progress | None
+) -> None:
     """Solve the rows that the journal lacks. One takes about `seconds`."""
     journal, done, total = rows.journal, rows.journal.done, len(rows)
     if done:
@@ -237,7 +248,7 @@ def _finish(rows: _Rows, seconds: float, *, jobs: int, cluster: str | None, prog
     most = _MOST_ROWS_IN_A_TASK if rows.shoes else 8
     with workers(jobs, cluster) as pool:
         size = max(1, min(most, int(_SECONDS_IN_A_TASK / seconds), (total - done) // (16 * pool.cores)))
-        for solved in pool.each(solve_chunks, rows.tasks(size)):
+        for solved in pool.each(solve_chunks, rows.tasks(size, strategy)):
             journal.record(solved)
             done += len(solved)
             report(done, total)

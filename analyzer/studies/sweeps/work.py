@@ -1,17 +1,22 @@
 """Solving some rows of a sweep, in whichever process is given them."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import AnalyzerError, ShoeError, StudyError, on_the_command_line
 from analyzer.files.cache import SOLVING, code_digest
 from analyzer.rules.game import Game
-from analyzer.solver.solution import solve
-from analyzer.strategy.fixed import solve_many
+from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.kernels.arrays import Choices
+from analyzer.solver.many import value_checked
+from analyzer.solver.model import Model, model_of
+from analyzer.solver.weighing import Number, Weigher
 from analyzer.studies.sweeps.grid import DECKS
 from analyzer.studies.sweeps.shoes import Entry
 
@@ -33,6 +38,7 @@ class Question:
     shoe: Shoe = field(compare=False)
     bets: tuple[str, ...] = field(compare=False)
     exact: bool = field(compare=False)
+    splits: str = field(compare=False)
     #: So that a worker words a row's error as the caller's process would.
     from_command_line: bool = field(compare=False)
 
@@ -52,6 +58,14 @@ def _table(question: Question, rules: tuple[tuple[str, Any], ...]) -> Game:
     return question.game.with_rules(**dict(rules))
 
 
+class Play(NamedTuple):
+    """How one bet is played at one table."""
+
+    splits: str
+    #: A fixed strategy's action at each node of the graph, or None for each shoe's best.
+    choices: Choices | None = None
+
+
 @dataclass(frozen=True)
 class Chunk:
     """Some rows that share a point of the grid. It is no tuple, since dask would look inside one for keys."""
@@ -59,6 +73,8 @@ class Chunk:
     question: Question
     point: Mapping[str, Any]
     rows: Sequence[tuple[int, Entry | None]]
+    #: By bet, where there is a fixed strategy; or why it cannot be played at this table.
+    plays: Mapping[str, Play] | str
 
 
 def solve_chunks(chunks: Sequence[Chunk]) -> list[tuple[int, Result]]:
@@ -78,32 +94,38 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
             results[number] = {"error": str(error)}
     try:
         game = chunk.question.table(chunk.point)
+        if isinstance(chunk.plays, str):
+            raise StudyError(chunk.plays)
         for bet in chunk.question.bets:
-            _solve_bet(game, bet, chunk.question.exact, shoes, results)
+            play = chunk.plays.get(bet, Play(chunk.question.splits))
+            _solve_bet(model_of(game, bet, play.splits), play.choices, chunk.question.exact, shoes, results)
     except AnalyzerError as error:
         results |= {number: {"error": str(error)} for number in shoes}
     return list(results.items())
 
 
-def _solve_bet(game: Game, bet: str, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]) -> None:
+def _solve_bet(
+    model: Model, choices: Choices | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
+) -> None:
     """A row fails with its first bet. A later one that the shoe cannot settle is left out, as `solve` leaves it."""
-    kinds = game.bet(bet).kinds
-    finite = {number: shoe for number, shoe in shoes.items() if not (exact or shoe.infinite or shoe.why_unknown(kinds))}
-    values: dict[int, float | str] = {}
-    with suppress(ShoeError):  # The loop below finds which.
-        together = solve_many(game, [shoe.counts(kinds) for shoe in finite.values()], bet).tolist() if finite else []
-        values = dict(zip(finite, together, strict=True))
+    bet, kinds, values = model.bet.name, model.bet.kinds, dict[int, Number]()
+    together = []
     for number, shoe in list(shoes.items()):
         try:
-            if number not in values:
-                ev = solve(game, shoe, bet=bet, exact=exact).ev
-                if number in finite:  # Its last digit must not depend on its neighbours.
-                    ev = float(solve_many(game, [shoe.counts(kinds)], bet)[0])
-                values[number] = str(ev) if exact else float(ev)
-            results[number]["bets"][bet] = values[number]
+            model.check_round(shoe)
         except ShoeError as error:
             if results[number]["bets"]:
                 results[number].setdefault("left_out", {})[bet] = str(error)
             else:
                 results[number] = {"error": str(error)}
                 del shoes[number]
+            continue
+        if exact or shoe.infinite:
+            evaluation = Evaluation(model, Weigher(model.counts(shoe), shoe.infinite, exact), choices=choices)
+            values[number] = evaluation.value(model.graph.root)
+        else:
+            together.append(number)
+    counts = np.array([model.counts(shoes[number]) for number in together]).reshape(-1, kinds.value)
+    values.update(zip(together, value_checked(model, counts, choices=choices).tolist(), strict=True))
+    for number, value in values.items():
+        results[number]["bets"][bet] = str(value) if exact else float(value)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from analyzer.solver import splits
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.pairs import split_pairs
+from analyzer.solver.spread.pairs import split_pairs
 from analyzer.solver.weighing import Number, Sums
 from analyzer.table.states import EXTRA_HAND, Splitting
 
@@ -48,7 +48,7 @@ class Spread:
     def cross_moment(self, amounts: NDArray[Any]) -> Number:
         """The expected sum of amount * amount over the pairs of hands in a round, given one by settlement."""
         if not self.splits:
-            return self._evaluation.scales.number(0)
+            return self._evaluation.weigher.number(0)
         # An amount is the base's plus a gain, and hands that pay the base gain nothing.
         base = amounts[self._graph.base]
         gains = amounts - base
@@ -70,7 +70,7 @@ class Spread:
                 chances[nets[first] + nets[second]] += chance
         simulation = None
         if resplit:
-            from analyzer.solver.resplits import SEED, simulate_splits
+            from analyzer.solver.spread.resplits import SEED, simulate_splits
 
             estimates, errors, rounds = simulate_splits(self._evaluation, resplit, deals)
             # The chance of coming to these splits is known, so the estimates are made to add up to it.
@@ -111,7 +111,7 @@ class Spread:
         return self._evaluation.add_up([reached]).numbers()
 
     def _most_hands(self, split: int) -> int:
-        state, scales = self._graph.table.states[self._graph.nodes.state[split]], self._evaluation.scales
+        state, weigher = self._graph.table.states[self._graph.nodes.state[split]], self._evaluation.weigher
         assert isinstance(state, Splitting)
-        spare = int(scales.counts[state.kind]) - int(self._graph.cards_gone(split)[state.kind])
-        return state.most if scales.infinite else min(state.most, 2 + spare)
+        spare = int(weigher.counts[state.kind]) - int(self._graph.cards_gone(split)[state.kind])
+        return state.most if weigher.infinite else min(state.most, 2 + spare)

@@ -55,7 +55,7 @@ def _pairs(evaluation: Evaluation, node: int, hands: _Hands, weights: Floats, ki
     possible = evaluation.weights[nodes.multiset[endings]] != 0
     endings, paths = endings[possible], paths[possible]
     if not len(endings):
-        return evaluation.scales.nothing(pays * pays)
+        return evaluation.weigher.nothing(pays * pays)
 
     own = (nodes.multisets[:, nodes.multiset[endings]] - hands.seen[:, None]).astype(np.uint8, order="C")
     digits = Digits(2 * own.max(axis=1).astype(np.int64))
@@ -74,7 +74,7 @@ def _pairs(evaluation: Evaluation, node: int, hands: _Hands, weights: Floats, ki
     )
     columns.paths[:, :count] = joint.sums.T
     targets = _targets(house, states[bounds[:-1]], graph.base, pays)
-    return evaluation.scales.add_up(graph.houses, Lines(columns, joint.slots, targets), pays * pays)
+    return evaluation.weigher.add_up(graph.houses, Lines(columns, joint.slots, targets), pays * pays)
 
 
 def _targets(house: JointHouse, states: Indices, base: int, pays: int) -> Indices:

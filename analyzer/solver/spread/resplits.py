@@ -46,7 +46,7 @@ def simulate_splits(
 def _simulate(
     evaluation: Evaluation, split: int, edges: Indices, rounds: int, random: np.random.Generator
 ) -> dict[Fraction, float]:
-    graph, scales, nets = evaluation.graph, evaluation.scales._replace(exact=False), evaluation.model.nets
+    graph, weigher, nets = evaluation.graph, evaluation.weigher._replace(exact=False), evaluation.model.nets
     number = int(graph.nodes.state[split])
     state, hands, before = graph.table.states[number], graph.split_hands(split), graph.cards_gone(split)
     assert isinstance(state, Splitting)
@@ -55,8 +55,8 @@ def _simulate(
         other=int(hands[splits.OTHER_ANY]),
         pair=state.kind,
         most=state.most,
-        left=scales.less(before).counts,
-        step=0 if scales.infinite else 1,
+        left=weigher.less(before).counts,
+        step=0 if weigher.infinite else 1,
     )
     endings, drawn, chances = deal_split_hands(graph.nodes, evaluation.choices, edges, round_, rounds, random)
     # Number each round by its hands' states, in order; the split's own state stands for no hand.
@@ -78,7 +78,7 @@ def _simulate(
                 targets[slot, outcome] = results.setdefault(sum(hand_nets), len(results))
     columns = plain_columns(np.full(rounds, house.program, np.int32), drawn + before[:, None], 1 / chances)
     lines = Lines(columns, slots.astype(np.int32), targets)
-    weights = scales.add_up(graph.houses, lines, len(results)).numerators
+    weights = weigher.add_up(graph.houses, lines, len(results)).numerators
     return {Fraction(net, parts): float(weight) / rounds for net, weight in zip(results, weights, strict=True)}
 
 

@@ -1,0 +1,61 @@
+"""How a sweep's hands are played. A strategy is read here, since a worker may not have its file."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from analyzer.errors import AnalyzerError
+from analyzer.rules.game import Game
+from analyzer.solver.model import model_of
+from analyzer.solver.solution import Solution
+from analyzer.solver.splits import SplitMethod
+from analyzer.strategy.fixed import fix_strategy
+from analyzer.strategy.reading import Strategy, file_names, read_chart
+from analyzer.studies.sweeps.work import Play, Question
+
+
+class SweptStrategy:
+    """With no `strategy`, each shoe gets its own best play."""
+
+    def __init__(self, question: Question, strategy: Strategy | Solution | None) -> None:
+        self._question, self._strategy = question, strategy
+        self._plays = lru_cache(maxsize=1)(self._read)
+        self._readings: tuple[str, ...] = ()
+        if strategy is not None and not isinstance(strategy, Solution):
+            self._readings = read_chart(question.game, strategy, question.shoe, exact=False).readings
+
+    def at(self, point: Mapping[str, Any]) -> Mapping[str, Play] | str:
+        """By bet. A chart is read anew for each table, which may allow moves that the base does not."""
+        if self._strategy is None:
+            return {}
+        try:
+            return self._plays(self._question.table(point))
+        except AnalyzerError as error:
+            return str(error)
+
+    def _read(self, game: Game) -> dict[str, Play]:
+        question, plays = self._question, {}
+        for bet in question.bets:
+            model, choices = fix_strategy(game, bet, self._strategy, question.splits, question.shoe)
+            plays[bet] = Play(model.graph.split_method.value, choices)
+        return plays
+
+    def about(self) -> dict[str, str]:
+        """For the journal. What is usual goes unsaid, so that journals from before these choices still resume."""
+        if self._strategy is None:
+            return {} if self._question.splits == SplitMethod.CDZ else {"ways to play splits": self._question.splits}
+        digest = hashlib.sha256()
+        for name in file_names(self._strategy):
+            digest.update(Path(name).read_bytes())
+        for play in self._plays(self._question.table({})).values():
+            digest.update(b"" if play.choices is None else play.choices.tobytes())
+        return {"strategies": digest.hexdigest()}
+
+    def notes(self) -> Iterator[str]:
+        if self._strategy is not None:
+            yield "Every shoe is played by the strategy that was given."
+            yield from self._readings
+        elif model_of(self._question.game, splits=self._question.splits).graph.hand_edges:
+            yield SplitMethod(self._question.splits).in_words

@@ -1,0 +1,96 @@
+"""Refusing a shoe that can run out, with the line on which it does and the cards that would do."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from analyzer.cards.card import Card
+from analyzer.cards.notation import format_cards
+from analyzer.errors import RunOutError, counted
+from analyzer.table.cursor import Cursor
+from analyzer.table.runout import CARDS, CardsNeeded, RunOut, find_run_out, most_held
+from analyzer.table.states import PLAYER, Draw, Hide, Splitting
+
+#: More copies of a card than any split can use.
+_PLENTY = 1000
+
+
+def check_lasts(start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> None:
+    """`counts` are the cards that do not show at `start`."""
+    run_out = find_run_out(start, needs, counts)
+    if run_out is None:
+        return
+    held = counted(sum(counts), "card")
+    if start.state != start.table.root:
+        problem = f"besides the cards that show it holds {held}, and the rest of the round can need more"
+    else:
+        round_ = "a round" if start.hands == 1 else f"a round of {start.hands} hands"
+        problem = f"it holds {held}, and {round_} can need more"
+    raise RunOutError(
+        f"The shoe can run out: {problem}. {_line(start, run_out)} {_what_would_do(start, needs, counts)}"
+    )
+
+
+class _Hand(NamedTuple):
+    cards: list[Card]
+    actions: list[str]
+
+    def __str__(self) -> str:
+        actions = f"({', '.join(self.actions)})" if self.actions else ""
+        return f"{format_cards(self.cards)} {actions}".strip()
+
+
+def _line(start: Cursor, run_out: RunOut) -> str:
+    hands, seats = _dealt(start, run_out)
+    parts = [f"{PLAYER} {' | '.join(shown)}"] if (shown := [str(hand) for hand in hands if str(hand)]) else []
+    parts += [f"{seat} {format_cards(cards)}" for seat, cards in seats.items()]
+    if down := len(run_out.end.face_down):
+        parts.append(f"{counted(down, 'card')} face down")
+    due = run_out.end.now
+    seat = due.seat if isinstance(due, Draw | Hide) else run_out.end.face_down[0].seat
+    if not parts:
+        return f"There is no card for the {seat}."
+    onwards = "" if start.state == start.table.root else " from here"
+    return f"On this line{onwards} there is no next card for the {seat}: {'; '.join(parts)}."
+
+
+def _dealt(start: Cursor, run_out: RunOut) -> tuple[list[_Hand], dict[str, list[Card]]]:
+    """The player's hands, those that are still waiting too, and the cards at the other seats."""
+    cards, seats = start.table.kinds.cards, dict[str, list[Card]]()
+    hands, playing, cursor = [_Hand([], []) for _ in range(1 + start.waiting)], 0, start
+    for transition in run_out.transitions:
+        if transition is None:
+            playing = min(playing + 1, len(hands) - 1)
+            continue
+        hand = hands[playing]
+        if transition.resplits:
+            hands.append(_Hand([cards[transition.edge]], []))
+            hand.actions.append("split again")
+        elif transition.seat == PLAYER:
+            hand.cards.append(cards[transition.edge])
+        elif transition.seat:
+            seats.setdefault(transition.seat, []).append(cards[transition.edge])
+        elif transition.action:
+            hand.actions.append(transition.action)
+        elif transition.to.group != cursor.group and isinstance(cursor.now, Splitting):
+            hands.append(_Hand([hand.cards.pop()] if hand.cards else [], []))
+        elif transition.to.group != cursor.group:
+            hands += [_Hand([], []) for _ in range(transition.to.waiting)]
+        cursor = transition.to
+    return hands, seats
+
+
+def _what_would_do(start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> str:
+    """Both figures come from the measures, with no search, so fewer cards may do too."""
+    size, any_cards = sum(counts), int(most_held(start, needs, [_PLENTY] * len(counts))[CARDS]) + 1
+    highest = int(needs.worth.sum(axis=1).argmax())
+
+    def lasts_with(added: int) -> bool:
+        more = [copies + added if kind == highest else copies for kind, copies in enumerate(counts)]
+        return bool((more @ needs.worth > most_held(start, needs, more)).any())
+
+    added = next(filter(lasts_with, count(1)))
+    if size + added >= any_cards:
+        return f"Add cards to the shoe: any {any_cards} would do."
+    card = start.table.kinds.cards[highest]
+    return f"Add cards to the shoe: {size + added} would do with {added} more of {card}, and so would any {any_cards}."
