@@ -179,9 +179,7 @@ def _position(game: Game, table: Table, cards: Mapping[str, Cards], after: str |
     for seat, held in cards.items():
         if isinstance(held, bool):
             hint = " For floats, give exact=False." if seat == "fast" else ""
-            raise HandError(
-                f"There is no option {seat}={held}: any other keyword names a seat, and gives its cards.{hint}"
-            )
+            raise HandError(f"There is no option {seat}={held}. Other keywords give the cards at a seat.{hint}")
     seats = {seat: parse_cards(held) for seat, held in cards.items() if held is not None}
     if not any(isinstance(state, Decision) for state in table.states):
         raise HandError(

@@ -35,7 +35,7 @@ class SplitMethod(StrEnum):
         """The field writes them CDZ- and CDP1."""
         spelt = str(name).strip().lower().removesuffix("-")
         if spelt not in set(cls):
-            raise RuleError(f"{argument('splits')} cannot be {name!r}. {suggestion(spelt, cls)}")
+            raise RuleError(f"{argument('splits')} cannot be {name!r}. {suggestion(spelt, map(str, cls))}")
         return cls(spelt)
 
     @property

@@ -123,7 +123,7 @@ class Weigher(NamedTuple):
         moduli, residues = _moduli(count), np.zeros((count, targets))
         for modulus, row in zip(moduli, residues, strict=True):
             tally(houses, self.counts, self.infinite, float(modulus), depth, *lines, row)
-        used, whole = residues.any(axis=0), prod(moduli)
+        used, whole = np.asarray(residues.any(axis=0)), prod(moduli)
         combined = residues[:, used].T.astype(np.int64).astype(object) @ np.array(_basis(moduli), object)
         return used, (combined + whole // 2) % whole - whole // 2
 

@@ -83,14 +83,14 @@ def _dealt(start: Cursor, run_out: RunOut) -> tuple[list[_Hand], dict[str, list[
 def _what_would_do(start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> str:
     """Both figures come from the measures, with no search, so fewer cards may do too."""
     size, any_cards = sum(counts), int(most_held(start, needs, [_PLENTY] * len(counts))[CARDS]) + 1
-    highest = int(needs.worth.sum(axis=1).argmax())
+    ten = [card.value for card in start.table.kinds.cards].index(10)
 
     def lasts_with(added: int) -> bool:
-        more = [copies + added if kind == highest else copies for kind, copies in enumerate(counts)]
+        more = [copies + added if kind == ten else copies for kind, copies in enumerate(counts)]
         return bool((more @ needs.worth > most_held(start, needs, more)).any())
 
     added = next(filter(lasts_with, count(1)))
     if size + added >= any_cards:
         return f"Add cards to the shoe: any {any_cards} would do."
-    card = start.table.kinds.cards[highest]
-    return f"Add cards to the shoe: {size + added} would do with {added} more of {card}, and so would any {any_cards}."
+    tens = counted(added, "more ten")
+    return f"Add cards to the shoe: {size + added} would do, with {tens}, and so would any {any_cards}."

@@ -80,7 +80,8 @@ def _edge_line(chart: Chart) -> str:
     if not cost or (not chart.exact and -numbers.FLOAT_NOISE < cost < numbers.FLOAT_NOISE):
         against = f"the same as with {perfect}"
     elif cost < 0:
-        against = f"{numbers.decimal(-100 * cost, 4)} points less than when split hands are played {SplitMethod(chart.splits).played}"
+        played = SplitMethod(chart.splits).played
+        against = f"{numbers.decimal(-100 * cost, 4)} points less than when a split hand is played {played}"
     axes = f" Rows are {rows}; columns are {columns}." if rows else ""
     return f"House edge with this chart: {numbers.percent(-chart.ev)} per first bet, {against}.{axes}"
 

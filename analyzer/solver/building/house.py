@@ -52,7 +52,7 @@ class HouseCompiler:
 
     def programs_of(self, endings: Iterable[int]) -> dict[int, tuple[int, list[int]]]:
         """By ending: its program, and what each class pays. Hands that share a program can share its work."""
-        found = {}
+        found: dict[int, tuple[int, list[int]]] = {}
         for family in self._families(endings):
             house = self._table.ending(family[0]).house
             pays = [dict(self._table.ending(ending).pays) for ending in family]

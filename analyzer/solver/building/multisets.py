@@ -28,10 +28,10 @@ class Digits:
 
     def keys(self, cards: Counts) -> Keys:
         """Of rows of counts."""
-        return cards.astype(self.key_type) @ np.array(self.places, self.key_type)
+        return np.asarray(cards.astype(self.key_type) @ np.array(self.places, self.key_type))
 
     def copies(self, keys: Keys, kind: int) -> Keys:
-        return keys // self.places[kind] % self.radices[kind]
+        return np.asarray(keys // self.places[kind] % self.radices[kind])
 
     def cards(self, keys: Keys) -> Counts:
         """By kind and key."""

@@ -124,15 +124,18 @@ class Joiner:
 
 def _best_cuts(chain: range, sound: dict[range, bool], rather_join: bool) -> list[int]:
     """Where each round starts, and the last ends, so that the fewest rows are in faulty ones."""
-    best = {chain.start: (0, 0, [chain.start])}
+    best = {chain.start: (0, 0, chain.start)}
     for end in range(chain.start + 1, chain.stop + 1):
         options = []
         for start in range(max(chain.start, end - MOST_HANDS), end):
-            faulty, pieces, cuts = best[start]
+            faulty, pieces, _ = best[start]
             faulty += 0 if sound[range(start, end)] else end - start
-            options.append((faulty, pieces + (1 if rather_join else -1), [*cuts, end]))
+            options.append((faulty, pieces + (1 if rather_join else -1), start))
         best[end] = min(options)
-    return best[chain.stop][2]
+    cuts = [chain.stop]
+    while cuts[-1] > chain.start:
+        cuts.append(best[cuts[-1]][-1])
+    return cuts[::-1]
 
 
 def _grown(earlier: Items, later: Items) -> Items:
