@@ -21,31 +21,36 @@ def draws(counts: Counts) -> Iterator[tuple[int, Fraction, Counts]]:
 
 
 def plus(hand: Total, card: int) -> Total:
-    hard = hand[0] - 10 * hand[1] + card
-    soft = (hand[1] or card == 1) and hard <= 11
-    return hard + 10 * soft, soft
+    total, was_soft = hand
+    hard = (total - 10 if was_soft else total) + card
+    soft = (was_soft or card == 1) and hard <= 11
+    return (hard + 10 if soft else hard), soft
+
+
+@cache
+def _pontoon_dealer(hand: Total, counts: Counts) -> tuple[Fraction, ...]:
+    """The chances of 17 to 21, and of a bust."""
+    if hand[0] >= 17:
+        return tuple(Fraction(min(hand[0], 22) == total) for total in range(17, 23))
+    chances = [Fraction(0)] * 6
+    for card, chance, rest in draws(counts):
+        for index, part in enumerate(_pontoon_dealer(plus(hand, card), rest)):
+            if part:
+                chances[index] += chance * part
+    return tuple(chances)
 
 
 def pontoon(shoe: Counts) -> Fraction:
-    @cache
-    def dealer(hand: Total, counts: Counts) -> tuple[Fraction, ...]:
-        """The chances of 17 to 21, and of a bust."""
-        if hand[0] >= 17:
-            return tuple(Fraction(min(hand[0], 22) == total) for total in range(17, 23))
-        chances = [Fraction(0)] * 6
-        for card, chance, rest in draws(counts):
-            for index, part in enumerate(dealer(plus(hand, card), rest)):
-                if part:
-                    chances[index] += chance * part
-        return tuple(chances)
+    _pontoon_dealer.cache_clear()
 
     @cache
     def play(hand: Total, cards: int, stake: int, up: int, counts: Counts) -> Fraction:
         if hand[0] > 21 or cards == 5:
             return Fraction(-stake) if hand[0] > 21 else Fraction(3 * stake, 2)
-        finals = dealer(plus(_EMPTY, up), counts)
+        finals = _pontoon_dealer(plus(_EMPTY, up), counts)
         values = [stake * (2 * (finals[5] + sum(finals[: max(hand[0] - 17, 0)])) - 1)]
-        for staked in [stake, stake + 1][: (hand[0] < 21) * (1 + (cards == stake + 1 <= 3))]:
+        stakes = [stake, stake + 1] if cards == stake + 1 <= 3 else [stake]
+        for staked in stakes if hand[0] < 21 else []:
             following = (p * play(plus(hand, card), cards + 1, staked, up, rest) for card, p, rest in draws(counts))
             values.append(sum(following, Fraction(0)))
         return max(values)

@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -70,9 +71,12 @@ def compare(
 
 
 def product(
-    game: Game, exact: bool, figure: Callable[[Any], Any] = lambda solution: solution.ev
+    game: Game, exact: bool, figure: Callable[[Any], Any] = lambda solution: solution.ev, splits: str = "cdz"
 ) -> Callable[[Any], Timed]:
-    return partial(timed, lambda counts: figure(analyzer.solve(game, Shoe.from_counts(counts), exact=exact)))
+    def solve(counts: Any) -> Any:
+        return figure(analyzer.solve(game, Shoe.from_counts(counts), exact=exact, splits=splits))
+
+    return partial(timed, solve)
 
 
 def against_plain_solvers() -> Iterator[Row]:
@@ -107,10 +111,33 @@ def against_peer(program: str) -> Iterator[Row]:
             ours = product(analyzer.game("blackjack", max_hands=hands), exact)
             title = f"blackjack, max_hands={hands}, {'exact' if exact else 'floats'}, against the peer"
             yield compare(title, ours, partial(ask, f"ev {hands}"), shoes_without_insurance(26))
+        ours = product(analyzer.game("blackjack"), exact=False, splits="cdp1")
+        title = "blackjack, max_hands=4, CDP1, floats, against the peer"
+        yield compare(title, ours, partial(ask, "cdp1 4"), shoes_without_insurance(26))
+        yield fixed_strategy(lambda: ask("ev 4", shoes(1)[0])[0])
         for exact in (False, True):
             ours = product(analyzer.game("blackjack", max_hands=2), exact, variance_of_distribution)
             title = f"blackjack distribution, max_hands=2, {'exact' if exact else 'floats'}, against the peer"
             yield compare(title, ours, partial(ask, "variance 2"), shoes_without_insurance(4))
+
+
+def fixed_strategy(time_peer: Callable[[], float], count: int = 30_000) -> Row:
+    """Each turn has another payout, so that it must make its polynomial anew."""
+    chart, rows = analyzer.chart(analyzer.game("blackjack"), exact=False), shoes(count)
+
+    def paying(turn: int) -> Game:
+        return analyzer.game("blackjack", blackjack_pays=Fraction(150 + turn, 100))
+
+    def ours(turn: int) -> Timed:
+        seconds, values = timed(partial(analyzer.solve_many, strategy=chart), paying(turn), rows)
+        return seconds, values[turn]
+
+    def theirs(turn: int) -> Timed:
+        """The peer has no such function, so the answer is checked against our own solver."""
+        expected = analyzer.solve(paying(turn), Shoe.from_counts(rows[turn]), strategy=chart, exact=False).ev
+        return count * statistics.median(time_peer() for _ in range(5)), expected
+
+    return compare(f"blackjack, a chart on {count:,} shoes, a shoe against the peer", ours, theirs, range(4), count)
 
 
 def shoes_without_insurance(count: int) -> np.ndarray:

@@ -8,6 +8,8 @@ from tests.oracles import RanOutError, count, mean
 
 Hand = namedtuple("Hand", "cards stake split state", defaults=(1, False, "open"))
 Round = namedtuple("Round", "deck up hole insured done hand waiting")
+#: An earlier hand, which makes the next one a later hand and is worth the same whatever that does.
+NO_STAKE = ("bust", 0, 0)
 
 
 def draws(deck):
@@ -33,8 +35,8 @@ def is_natural(hand):
 class Table:
     """`every_line` plays all legal actions instead of the best, so as to raise if any runs the shoe out."""
 
-    def __init__(self, cards, rules, every_line=False):
-        self.deck, self.every_line = tuple(sorted(cards)), every_line
+    def __init__(self, cards, rules, every_line=False, splits="cdz"):
+        self.deck, self.every_line, self.splits = tuple(sorted(cards)), every_line, splits
         vars(self).update(rules)
         for name in ("play", "values", "dealer_finals"):
             setattr(self, name, cache(getattr(self, name)))
@@ -57,12 +59,13 @@ class Table:
     def holes(self, deck):
         return [(None, 1, deck)]
 
-    def values(self, up, hand):
-        """Each action's value for unsplit cards, from what the player can see."""
+    def values(self, up, hand, pair=None, is_first=True):
+        """Each action's value for a hand on its own, from what it can see: a split hand sees the other `pair` card."""
         deck = list(self.deck)
-        for card in (up, *hand.cards):
+        for card in (up, *hand.cards, *([pair] if pair else [])):
             deck.remove(card)
-        rounds = [(p, Round(rest, up, hole, False, (), hand, 0)) for hole, p, rest in self.holes(tuple(deck))]
+        done, waiting = () if is_first else (NO_STAKE,), (pair, 0) if pair else 0
+        rounds = [(p, Round(rest, up, hole, False, done, hand, waiting)) for hole, p, rest in self.holes(tuple(deck))]
         rounds = [(p, now) for p, now in rounds if not self.ends_at_peek(now)]
         total = sum(p for p, _ in rounds)
         return {
@@ -81,7 +84,10 @@ class Table:
         if self.every_line:
             return [self.act(now, action) for action in actions][0]  # noqa: RUF015
         if len(actions) > 1:
-            values = self.unsplit_values(now.up, hand, actions)
+            if hand.split and self.splits == "cdp1":
+                values = self.values(now.up, hand, now.waiting[0], not now.done)
+            else:
+                values = self.unsplit_values(now.up, hand, actions)
             return self.act(now, max((a for a in actions if a in values), key=values.get))
         return self.act(now, actions[0])
 

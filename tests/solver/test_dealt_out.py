@@ -73,8 +73,55 @@ def test_twenty_one_games(name, cards, rules):
     check(solution, oracle(game, cards).distribution())
 
 
+@pytest.mark.parametrize(
+    ("name", "cards", "rules"),
+    [
+        ("blackjack", EIGHTS, {"max_hands": 2, "double_on": "9-11"}),
+        thorough("blackjack", EIGHTS, {}),
+        thorough("blackjack", LOW, {"max_hands": 3, "peek": False}),
+        thorough("blackjack", ACES, {"resplit_aces": True, "hit_split_aces": True}),
+        thorough("pontoon-prague", TRICKS, {"max_hands": 3}),
+        ("pontoon-prague", LOW, {"max_hands": 2, "original_bet_only": True}),
+    ],
+    ids=str,
+)
+def test_best_play_after_a_split(name, cards, rules):
+    game = analyzer.game(name, **rules)
+    solution = analyzer.solve(game, shoe_of(cards), splits="cdp1")
+    check(solution, oracle(game, cards, splits="cdp1").distribution())
+    assert solution.ev != analyzer.solve(game, shoe_of(cards)).ev, "These cards do not tell the methods apart."
+
+
+@pytest.mark.parametrize(
+    ("name", "cards", "pair", "up", "splits_so_far", "rules"),
+    [
+        ("blackjack", EIGHTS, 8, 6, 1, {"max_hands": 3}),
+        ("blackjack", EIGHTS, 8, 10, 1, {"max_hands": 4}),
+        ("blackjack", EIGHTS, 8, 1, 2, {"max_hands": 4}),
+        ("blackjack", ACES, 1, 6, 1, {"max_hands": 4, "resplit_aces": True}),
+        ("pontoon", EIGHTS, 8, 10, 1, {"max_hands": 4, "original_bet_only": True}),
+    ],
+    ids=str,
+)
+def test_splitting_again_is_worth_the_hands_that_it_makes(name, cards, pair, up, splits_so_far, rules):
+    game, named = analyzer.game(name, **rules), "-A23456789T"
+    situation = {"player": [named[pair]] * 2, "dealer": named[up], "after": ["split"] * splits_so_far}
+    advice = analyzer.hand(game, shoe_of(cards), **situation)
+
+    left = list((Counter(cards) - Counter({pair: splits_so_far})).elements())
+    fewer_hands = oracle(game.with_rules(max_hands=game.max_hands - splits_so_far), left, splits="cdp1")
+    kept = dealing.Hand((pair, pair), split=True, state="over" if pair == 1 else "open")
+    expected = oracle(game, [*left, pair], splits="cdp1").values(up, kept, pair)
+    expected["split"] = fewer_hands.values(up, dealing.Hand((pair, pair)))["split"]
+    assert advice.actions == expected
+    explained = analyzer.explain(game, shoe_of(cards), **situation)
+    split = next(branch for branch in explained.root.branches if branch.label == "split")
+    assert sum(part.share for part in split.branches) == expected["split"]
+    assert explained.stakes["split"].won - explained.stakes["split"].lost == expected["split"]
+
+
 def test_split_pontoon_hands_double_twice_and_make_tricks():
-    """A trick at three bets pays 9/2, and the other hand 3. So TRICKS does reach the lines that it is there for."""
+    """The shoe TRICKS reaches the lines that it is there for: a trick at three bets pays 9/2, and the other hand 3."""
     assert 7.5 in analyzer.solve(analyzer.game("pontoon-prague", max_hands=2), shoe_of(TRICKS)).distribution
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import analyzer
@@ -12,18 +12,31 @@ from analyzer import Shoe
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluate_bet
 from analyzer.table.states import Decision
+from tests.conftest import EXAMPLES
 
-GAMES = analyzer.list_games()
-BETS = [pytest.param(game, bet.name, id=f"{game.name} {bet.name}") for game in GAMES for bet in game.bets()]
+GAME_FILES = [path for path in sorted(EXAMPLES.glob("*.py")) if "(Game)" in path.read_text()]
+GAMES = [*analyzer.list_games(), *map(analyzer.game, GAME_FILES)]
+BETS = [
+    pytest.param(game, bet.name, id=f"{game.name} {bet.name}")
+    for game in GAMES
+    for bet in (*game.bets(), *game.side_bets())
+]
 every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
-# Twenty cards of 8 or more outlast any round; the low ranks may be missing altogether.
-counts = st.tuples(*[st.integers(0, 5)] * 7, *[st.integers(4, 12)] * 6).map(list)
+
+
+def in_suits(ranks):
+    """Each rank's cards, dealt round the suits from a different one. So they serve a bet on any kinds of card."""
+    return [(count + (suit + rank) % 4) // 4 for suit in range(4) for rank, count in enumerate(ranks)]
+
+
+# Twenty cards of 8 or more outlast any round. Insurance needs an ace; the other low ranks may be missing altogether.
+counts = st.tuples(st.integers(1, 5), *[st.integers(0, 5)] * 6, *[st.integers(4, 12)] * 6).map(in_suits)
 seeds = st.integers(0, 2**32)
 few = settings(max_examples=4)
 
 
 def with_at_most(game, hands):
-    return analyzer.game(game.name, max_hands=min(game.max_hands, hands)) if "max_hands" in game.rules else game
+    return game.with_rules(max_hands=min(game.max_hands, hands)) if "max_hands" in game.rules else game
 
 
 def random_strategy(game, seed):
@@ -74,13 +87,25 @@ def test_without_splitting_no_strategy_beats_the_optimal_one(game, counts, seed)
 @settings(max_examples=2)
 @given(counts=counts, seed=seeds)
 def test_under_a_fixed_strategy_burning_an_unseen_card_changes_nothing(game, counts, seed):
-    shoe, strategy = Shoe.from_counts([*counts[:9], sum(counts[9:])]), random_strategy(game, seed)
+    kinds, strategy = game.bet().kinds, random_strategy(game, seed)
+    shoe = Shoe.from_counts(Shoe.from_counts(counts).counts(kinds))
     burnt = sum(
-        Fraction(count, shoe.size) * played(game, shoe.without(card), strategy).ev
-        for card, count in zip("A23456789T", shoe.counts(), strict=True)
+        Fraction(count, shoe.size) * played(game, Shoe.from_counts(shoe.counts(kinds) - one_card), strategy).ev
+        for one_card, count in zip(np.eye(kinds.value, dtype=int), shoe.counts(kinds), strict=True)
         if count
     )
     assert burnt == played(game, shoe, strategy).ev
+
+
+@every_game
+@settings(max_examples=1, phases=[Phase.generate])
+@given(rows=st.lists(counts, min_size=3, max_size=3, unique_by=tuple), seed=seeds)
+def test_a_fixed_strategy_is_worth_as_much_in_many_shoes_as_in_each(game, rows, seed):
+    game = with_at_most(game, 2)
+    strategy = random_strategy(game, seed)
+    expected = [played(game, Shoe.from_counts(row), strategy).ev for row in rows]
+    solution = played(game, game.shoe, strategy)
+    assert analyzer.solve_many(game, rows, strategy=solution) == pytest.approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize(("game", "bet"), BETS)
@@ -95,5 +120,5 @@ def test_every_option_changes_the_rules_in_words(game):
     for name, option in game.options().items() if game.name == type(game).name else ():
         words = option.values() or [0, 1]
         other = next(word for word in words if option.parse(word) != game.rules[name])
-        assert analyzer.game(game.name, **{name: other}).describe() != game.describe(), name
+        assert game.with_rules(**{name: other}).describe() != game.describe(), name
     assert game.describe()

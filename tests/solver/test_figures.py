@@ -43,6 +43,15 @@ def test_blackjack_rules_agree_with_the_peer(row):
         assert abs(analyzer.solve(game, Shoe.decks(row["decks"]), exact=exact).ev - float(row["ev"])) < 1e-12
 
 
+@pytest.mark.parametrize("row", rows("blackjack-cdp1"), ids=lambda row: ",".join(row.values()))
+def test_best_play_after_a_split_agrees_with_the_peer(row):
+    rules = {name: value for name, value in row.items() if name not in ("shoe", "ev")}
+    game, shoe = analyzer.game("blackjack", insurance=False, **rules), Shoe.from_counts(row["shoe"])
+    for exact in (True, False):
+        assert abs(analyzer.solve(game, shoe, exact=exact, splits="cdp1").ev - float(row["ev"])) < 1e-12
+    assert abs(analyzer.solve_many(game, [shoe], splits="cdp1")[0] - float(row["ev"])) < 1e-12
+
+
 def test_blackjack_shoes_agree_with_the_peer():
     game, table = analyzer.game("blackjack", insurance=False), rows("blackjack-shoes")
     expected = [float(row.pop("ev")) for row in table]
