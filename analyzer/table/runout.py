@@ -11,14 +11,14 @@ from functools import cache, reduce
 from heapq import heappop, heappush
 from itertools import accumulate, count
 from operator import mul, or_
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.errors import RunOutError
 from analyzer.table.cursor import NO_STATE, Cursor, Transition
-from analyzer.table.states import Draw, Ending, Hide, Splitting, Table, known_result
+from analyzer.table.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table, known_result
 
 Integers = NDArray[np.int64]
 #: Each measure counts a card's pips up to a cap: 1 counts cards, and 7 allows for few high cards.
@@ -40,16 +40,23 @@ def cards_needed(table: Table) -> CardsNeeded:
     worth, shape = np.minimum.outer([card.value for card in table.kinds.cards], _CAPS), (len(table.states), len(_CAPS))
     own, before_last = np.zeros(shape, np.int64), np.full(shape, _NEVER)
     for number, state in enumerate(table.states):
-        after, deals = list(state.next), _deals(state)
-        if isinstance(state, Ending):
-            before_last[number] = before_last[state.house]
-        elif after:
-            own[number] = (own[after] + (worth if deals else 0)).max(axis=0)
-            before_last[number] = (before_last[after] + (worth if deals else 0)).max(axis=0)
-        if deals:
-            before_last[number] = np.maximum(before_last[number], 0)
-        elif isinstance(state, Splitting):
-            before_last[number] += (state.most - 1) * own[number] + (state.most - 2) * worth[state.kind]
+        after = list(state.next)
+        match state:
+            case Draw(turned=False) | Hide():
+                own[number] = (own[after] + worth).max(axis=0)
+                before_last[number] = np.maximum((before_last[after] + worth).max(axis=0), 0)
+            case Draw() | Look() | Decision() | Fork():
+                own[number], before_last[number] = own[after].max(axis=0), before_last[after].max(axis=0)
+            case Splitting():
+                own[number] = own[after].max(axis=0)
+                other_hands = (state.most - 1) * own[number] + (state.most - 2) * worth[state.kind]
+                before_last[number] = before_last[after].max(axis=0) + other_hands
+            case Ending():
+                before_last[number] = before_last[state.house]
+            case Outcome():
+                pass
+            case _:
+                assert_never(state)
     return CardsNeeded(own, before_last, worth)
 
 
