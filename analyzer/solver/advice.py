@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.card import Card
-from analyzer.cards.notation import Cards, parse_cards
+from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, argument
@@ -21,7 +21,7 @@ from analyzer.solver.model import Model, model_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.table.cursor import Trail
-from analyzer.table.position import Position, locate, parse_actions
+from analyzer.table.position import Position, locate, parse_actions, read_seats
 from analyzer.table.shortage import check_lasts
 from analyzer.table.states import Decision, Table
 
@@ -176,17 +176,12 @@ def evaluate_position(
 
 
 def _position(game: Game, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]) -> Position:
-    for seat, held in cards.items():
-        if isinstance(held, bool):
-            hint = " For floats, give exact=False." if seat == "fast" else ""
-            raise HandError(f"There is no option {seat}={held}. Other keywords give the cards at a seat.{hint}")
-    seats = {seat: parse_cards(held) for seat, held in cards.items() if held is not None}
     if not any(isinstance(state, Decision) for state in table.states):
         raise HandError(
             f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with "
             f"{argument('Shoe.without', '--seen')} for cards that are out of the shoe."
         )
-    return locate(game, table, seats, parse_actions(table, after))
+    return locate(game, table, read_seats(table, cards), parse_actions(table, after))
 
 
 def _check_not_lost(model: Model, at: Position) -> None:

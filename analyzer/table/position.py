@@ -2,11 +2,11 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from typing import NamedTuple, assert_never
 
 from analyzer.cards.card import Card, Kinds
-from analyzer.cards.notation import format_cards
+from analyzer.cards.notation import Cards, format_cards, parse_cards
 from analyzer.errors import HandError, argument, counted, suggestion
 from analyzer.rules.bet import plain_name
 from analyzer.rules.game import Game
@@ -48,6 +48,21 @@ def implied_action(game: Game, table: Table) -> str:
     return (table.roles.action(ActionRole.HIT) or implied) if implied == ActionRole.HIT else implied
 
 
+def read_seats(table: Table, cards: Mapping[str, Cards | None]) -> dict[str, tuple[Card, ...]]:
+    """The cards that were given, by the rules' own name for each seat."""
+    known = sorted({state.seat for state in table.states if isinstance(state, Draw | Hide)})
+    # A seat may be given by its role, as `dealer` is for a house that the rules call the bank.
+    spelt = {role.value: seat for seat, role in table.roles.seats.items()}
+    spelt |= {plain_name(seat): seat for seat in known}
+    given = {seat: held for seat, held in cards.items() if held is not None}
+    for seat, held in given.items():
+        is_empty = isinstance(held, Sized) and not len(held)
+        if plain_name(seat) not in spelt and not is_empty:
+            way_out = "For floats, give exact=False." if held is True and seat == "fast" else suggestion(seat, known)
+            raise HandError(f"This bet has no seat {seat!r}, so leave out {seat_argument(seat)}. {way_out}")
+    return {spelt.get(plain_name(seat), seat): parse_cards(held) for seat, held in given.items()}
+
+
 def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
     decisions = [state for state in table.states if isinstance(state, Decision) and state.wager is None]
     known = list(dict.fromkeys(name for state in decisions for name in state.actions[state.offer :]))
@@ -70,16 +85,6 @@ def locate(game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], acti
 
 class _Walk:
     def __init__(self, game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], actions: list[str]) -> None:
-        known = sorted({state.seat for state in table.states if isinstance(state, Draw | Hide)})
-        # A seat may be given by its role, as `dealer` is for a house that the rules call the bank.
-        spelt = {role.value: seat for seat, role in table.roles.seats.items()}
-        spelt |= {plain_name(seat): seat for seat in known}
-        for seat, cards in seats.items():
-            if cards and plain_name(seat) not in spelt:
-                raise HandError(
-                    f"This bet has no seat {seat!r}, so leave out {seat_argument(seat)}. {suggestion(seat, known)}"
-                )
-        seats = {spelt.get(plain_name(seat), seat): cards for seat, cards in seats.items()}
         self.table, self.given, self.implied = table, seats, implied_action(game, table)
         self.cards = {seat: deque(cards) for seat, cards in seats.items()}
         self.actions = deque(actions)

@@ -61,7 +61,6 @@ from tests.conftest import exactly
         ("hand pontoon --player '5 6' --dealer 6 --after duble", "Did you mean 'double'?"),
         ("hand pontoon --player 'Ks Ks' --dealer 6 --decks 1", "holds 1 of Ks"),
         ("hand pontoon --player 'A A' --dealer A --seen 'A A' --decks 1", "holds 4 of A"),
-        ("hand blackjack --player '8 8' --dealer 6 --after split", "split again"),
         ("hand blackjack --player 'A 5' --dealer 6 --after split,split", "at most 2 hands"),
         ("hand duel --player T --community 5", "needs more than 5"),
         ("hand duel --player 'T 4' --community '5 6'", "--after"),

@@ -70,8 +70,8 @@ def test_the_page_holds_the_peers_values_and_workings_that_add_up(chart_file):
         peer = {(frozenset([row["card1"], row["card2"]]), row["upcard"]): row for row in csv.DictReader(file)}
     compared = 0
     for hand in data["hands"]:
-        cards = hand["cards"]["player"].split()
-        row = peer.get((frozenset(cards), hand["cards"]["dealer"]), {}) if len(cards) == 2 else {}
+        cards = hand["cards"]["player"]
+        row = peer.get((frozenset(cards), hand["cards"]["dealer"][0]), {}) if len(cards) == 2 else {}
         for choice in hand["choices"]:
             if row.get(choice["name"]):
                 assert float(choice["value"]) == pytest.approx(float(row[choice["name"]]), abs=5.1e-7)

@@ -157,13 +157,13 @@ def test_a_game_is_a_value_that_can_be_sent_elsewhere():
 
 def test_the_cache_serves_only_what_is_whole_and_its_own(tmp_path, monkeypatch):
     monkeypatch.setenv("ANALYZER_CACHE", str(tmp_path))
-    assert [cache.kept("a", lambda: 1), cache.kept("a", lambda: 2)] == [1, 1]
+    assert [cache.from_cache("a", lambda: 1), cache.from_cache("a", lambda: 2)] == [1, 1]
     (path,) = (tmp_path / "graphs").iterdir()
     whole = path.read_bytes()
-    assert cache.kept("b", lambda: 3) == 3
+    assert cache.from_cache("b", lambda: 3) == 3
     (other,) = set((tmp_path / "graphs").iterdir()) - {path}
     for damaged in (whole[:-1], whole[:-2] + b"\x07.", b"", other.read_bytes()):
         path.write_bytes(damaged)
-        assert cache.kept("a", lambda: 4) == 4
+        assert cache.from_cache("a", lambda: 4) == 4
     monkeypatch.setenv("ANALYZER_CACHE", str(path / "under a file"))
-    assert cache.kept("a", lambda: 5) == 5
+    assert cache.from_cache("a", lambda: 5) == 5

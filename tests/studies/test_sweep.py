@@ -145,7 +145,7 @@ def test_a_resumed_sweep_solves_only_what_is_missing(tmp_path):
     ("change", "named"),
     [
         ({"game": BACCARAT.with_rules(tie_pays=9)}, "rules"),
-        ({"vary": {"commission": [0, 1]}}, "values for --vary"),
+        ({"vary": {"commission": [0, 1]}}, "values for vary="),
         ({"shoes": SHOES[::-1]}, "shoes"),
         ({"shoe": Shoe.decks(6)}, "shoes"),
         ({"bet": "tie"}, "bets"),
@@ -155,7 +155,7 @@ def test_a_resumed_sweep_solves_only_what_is_missing(tmp_path):
 def test_it_refuses_to_resume_another_question(tmp_path, change, named):
     interrupted(journal := tmp_path / "journal", shoes=SHOES)
     settings = {"game": BACCARAT, "shoes": SHOES, **change}
-    with pytest.raises(StudyError, match=f"other {named}.*--restart"):
+    with pytest.raises(StudyError, match=f"other {named}.*restart=True"):
         analyzer.sweep(journal=journal, **settings)
     assert list(analyzer.sweep(journal=journal, restart=True, **settings)) == list(analyzer.sweep(**settings))
 

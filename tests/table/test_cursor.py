@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from copy import deepcopy
+from itertools import count, islice
 
 import pytest
 
@@ -70,7 +71,10 @@ class RandomRound:
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_compiled_replay_accepts_what_the_cursor_plays(game, bet):
     book, draw = rulebook(game, bet), random.Random(1)
-    log = [RandomRound(book, draw).play() for _ in range(300)]
+    rounds = (RandomRound(book, draw).play() for _ in count())
+    # Lucky Ladies looks at the dealer's cards only after two queens of hearts.
+    with_every_seat = next(row for row in rounds if all(row[seat] for seat in book.dealt_seats))
+    log = [with_every_seat, *islice(rounds, 299)]
     result = analyzer.verify(game, log, analyzer.Shoe.decks("inf"), bet=bet, stake=1, diagnose=False)
     assert (result.rounds, result.replayed, "payouts" in result.checked) == (300, True, True)
     assert [fault.message for fault in result.faults if fault.kind != "statistics"] == []

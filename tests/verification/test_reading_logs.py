@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import analyzer
 from analyzer import AnalyzerError, FileError, LogError
+from analyzer.errors import on_the_command_line
 from tests.conftest import damaged, workbook
 from tests.oracles import simulator
 from tests.strategy.test_reading_charts import as_csv
@@ -214,13 +215,13 @@ def with_unlogged_stakes():
     ],
 )
 def test_an_ambiguity_names_the_flag(verify, content, flag):
-    with pytest.raises(LogError, match=flag):
+    with on_the_command_line(), pytest.raises(LogError, match=flag):
         verify(content())
 
 
 def test_money_whose_stakes_are_not_known_can_be_left_out_as_the_refusal_says(verify):
     content = as_csv([row[0], row[1], *row[3:]] for row in with_balance())
-    with pytest.raises(LogError, match="--column net= --column balance="):
+    with on_the_command_line(), pytest.raises(LogError, match="--column net= --column balance="):
         verify(content)
     result = verify(content, columns={"net": "", "balance": ""})
     assert (result.verdict, result.checked) == ("consistent", ("cards",))
