@@ -61,8 +61,12 @@ def test_hooks_on_a_game_are_used():
 
 
 def test_a_hook_can_build_on_its_parents():
-    class Loud(type(analyzer.game("blackjack"))):
+    duel = analyzer.game("duel")
+
+    class Loud(type(duel)):
         def symbol(self, plan):
             return f"{super().symbol(plan)}!"
 
-    assert analyzer.chart(Loud(max_hands=1), exact=False).symbol(Situation("Hard", "20", "6")) == "S!"
+    assert set(analyzer.chart(Loud()).legend) >= {
+        f"{duel.symbol(plan)}!" for plan in analyzer.chart(duel).cells.values()
+    }

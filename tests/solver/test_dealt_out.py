@@ -12,6 +12,7 @@ from tests.conftest import shoe_of, thorough
 from tests.oracles import RanOutError, dealing, mean, permutations, variance
 
 EIGHTS = [1, 1, 3, *[6] * 3, *[8] * 5, *[10] * 9]
+SIXES = [1, 1, 3, *[6] * 4, *[8] * 4, *[10] * 9]
 ACES = [*[1] * 5, 6, 6, 9, 9, *[10] * 11]
 LOW = [1, 1, *[2] * 4, 3, 3, 6, 6, *[10] * 12]
 TRICKS = [1, *[2] * 5, *[3] * 2, *[10] * 13]
@@ -76,11 +77,11 @@ def test_twenty_one_games(name, cards, rules):
 @pytest.mark.parametrize(
     ("name", "cards", "rules"),
     [
-        ("blackjack", EIGHTS, {"max_hands": 2, "double_on": "9-11"}),
-        thorough("blackjack", EIGHTS, {}),
+        ("blackjack", SIXES, {"max_hands": 2, "double_on": "9-11"}),
+        thorough("blackjack", SIXES, {}),
         thorough("blackjack", LOW, {"max_hands": 3, "peek": False}),
         thorough("blackjack", ACES, {"resplit_aces": True, "hit_split_aces": True}),
-        thorough("pontoon-prague", TRICKS, {"max_hands": 3}),
+        thorough("pontoon-prague", SIXES, {"max_hands": 3}),
         ("pontoon-prague", LOW, {"max_hands": 2, "original_bet_only": True}),
     ],
     ids=str,

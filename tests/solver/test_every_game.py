@@ -115,7 +115,7 @@ def test_the_infinite_deck_is_the_limit_of_large_shoes(game, bet):
     assert abs(larger + (larger - large) / 9 - infinite) < 1e-10 < abs(larger - infinite)
 
 
-@every_game
+@pytest.mark.parametrize("game", analyzer.list_games(), ids=lambda game: game.name)
 def test_every_option_changes_the_rules_in_words(game):
     for name, option in game.options().items() if game.name == type(game).name else ():
         words = option.values() or [0, 1]

@@ -80,6 +80,12 @@ def test_the_compiled_replay_accepts_what_the_cursor_plays(game, bet):
     assert [fault.message for fault in result.faults if fault.kind != "statistics"] == []
 
 
+def test_a_log_is_replayed_though_a_seat_that_is_seldom_dealt_to_is_empty():
+    log = [{"player": "Kh Qs", "dealer": "", "net": 4}, {"player": "5c 6d", "dealer": "", "net": 4}]
+    result = analyzer.verify(analyzer.game("blackjack"), log, bet="lucky-ladies", stake=1, diagnose=False)
+    assert (result.replayed, result.verdict, result.faults[0].count) == (True, "fail", 1)
+
+
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_cursor_follows_what_the_compiled_dealer_deals(game, bet):
     book, simulation = rulebook(game, bet), analyzer.simulate(game, 2000, bet=bet)

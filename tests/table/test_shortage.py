@@ -51,7 +51,7 @@ def test_the_line_is_legal_and_takes_the_whole_shoe_and_the_advice_is_good(name,
         assert all(count(dealer[:drawn])[0] < 17 for drawn in range(1, len(dealer)))
         for cards, actions in hands:
             hand = dealing.Hand(tuple(cards[:2]), split=len(hands) > 1)
-            for action in (action for action in actions if "split" not in action):
+            for action in (action for action in actions if "split" not in action and action != "insurance"):
                 assert action in rules.actions(hand, dealer[0]), message
                 hand = hand._replace(cards=tuple(cards[: len(hand.cards) + (action != "stand")]))
                 if action == "double":

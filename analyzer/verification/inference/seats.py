@@ -138,6 +138,8 @@ def _sources(trial: Trial, layout: LogLayout, cards: Cards, seat: str) -> list[C
     if book.most_cards(seat) < 2 or is_short:
         singles = [at for at in own if cards.most(at) == 1 and (cards.is_fixed(at) or at in named)]
         sources += [(at,) for at in singles if book.opening_cards[book.seats.index(seat)] < 2]
+    if not book.opening_cards[book.seats.index(seat)]:  # Most rounds may then leave its column empty.
+        sources += [(at,) for at in named]
     sources = [source for source in dict.fromkeys(sources) if set(source) <= set(own)]
     return sorted(sources, key=lambda source: (-_hint(trial, seat, source), len(source) > 1))
 
