@@ -67,6 +67,5 @@ def test_a_hook_can_build_on_its_parents():
         def symbol(self, plan):
             return f"{super().symbol(plan)}!"
 
-    assert set(analyzer.chart(Loud()).legend) >= {
-        f"{duel.symbol(plan)}!" for plan in analyzer.chart(duel).cells.values()
-    }
+    plain, loud = analyzer.chart(duel), analyzer.chart(Loud())
+    assert list(map(loud.symbol, plain.cells)) == [f"{plain.symbol(cell)}!" for cell in plain.cells]
