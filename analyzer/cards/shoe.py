@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from numbers import Real
+from numbers import Integral, Real
 
 from analyzer.cards.card import TEN, Card, Kinds
 from analyzer.cards.notation import Cards, format_cards, parse_cards
@@ -154,6 +154,8 @@ def _merge(counts: tuple[int, ...], kinds: Kinds) -> tuple[int, ...]:
 
 
 def _whole_number(item: object) -> int | None:
+    if isinstance(item, Integral) and not isinstance(item, bool):
+        return int(item)
     if isinstance(item, str):
         # numpy writes 24 as 2.400000000000000000e+01. Three decimals alone may be thousands.
         match = re.fullmatch(r"[+-]?\d{1,30}(?!\.\d{3}$)(\.\d{1,30})?([eE][+-]?\d\d?)?", item.strip())

@@ -35,8 +35,10 @@ def read_payout(game_name: str, bets: Bets, name: str, value: object) -> tuple[s
 
 
 def find_bet(game_name: str, bets: Bets, name: str | None) -> Bet:
+    if name is None or (isinstance(name, str) and name in bets):
+        return bets[name or next(iter(bets))]
     known = next((known for known in bets if plain_name(known) == plain_name(str(name))), None)
-    if known is None and name not in (None, "main"):
+    if known is None and name != "main":
         raise RuleError(f"{game_name} has no bet {name!r}. {suggestion(str(name), bets)}")
     return bets[known or next(iter(bets))]
 

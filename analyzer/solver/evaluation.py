@@ -4,6 +4,7 @@ Floats find the strategy. Exact values then come from following it forward and w
 it reaches. A call that is closer than the floats' error is settled by weighing each of its actions so.
 """
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -17,9 +18,9 @@ from numpy.typing import NDArray
 from analyzer.cards.shoe import Shoe
 from analyzer.solver import following
 from analyzer.solver.following import Reached
-from analyzer.solver.kernels.arrays import FREE, Choices, Floats, Indices
+from analyzer.solver.kernels.arrays import FREE, UNVALUED, Choices, Floats, Indices, Nodes
 from analyzer.solver.kernels.backward import close_calls, evaluate, wagers_lose
-from analyzer.solver.kernels.forward import lay_out
+from analyzer.solver.kernels.forward import frontier_for, lay_out
 from analyzer.solver.model import Model
 from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
 from analyzer.table.states import EXTRA_HAND, VOID
@@ -28,7 +29,8 @@ from analyzer.table.states import EXTRA_HAND, VOID
 class Evaluation:
     """`strategy` gives an action for each state, or FREE for the best one. `choices` gives one for each node instead.
 
-    Without either, play is optimal, and what follows a side wager that loses is left unvalued.
+    Without either, play is optimal, and two things are left out of `values`: what follows a side wager that loses,
+    and the splits that are plainly worse than another action.
     """
 
     def __init__(
@@ -37,7 +39,8 @@ class Evaluation:
         self.model, self.graph, self.weigher = model, model.graph, weigher
         self.strategy = strategy
         self._nodes, self._ladders = self.graph.nodes, self.graph.ladders
-        if strategy is None and choices is None and self._wagers_lose():
+        self._may_skip = strategy is None and choices is None
+        if self._may_skip and self._wagers_lose():
             self._nodes, self._ladders = self.graph.without_wagers, self.graph.ladders_without_wagers
         nodes = self._nodes
         if choices is None:
@@ -46,7 +49,7 @@ class Evaluation:
         fixed = choices.copy()
         while True:
             self.choices = fixed.copy()
-            self.values, self.weights = self._backward_pass()
+            self.values, self.weights = self.backward_pass(nodes, weigher)
             if not weigher.exact:
                 return
             # Each round of corrections makes the lowest wrong choices right for good, so this ends.
@@ -64,9 +67,12 @@ class Evaluation:
         gains, base = self.model.class_gains, float(self.model.base_net)
         return wagers_lose(graph.nodes, graph.houses, graph.wager_ladders, counts, infinite, gains, base)
 
-    def _backward_pass(self) -> tuple[Floats, Floats]:
-        (counts, infinite, _), gains = self.weigher, self.model.class_gains
-        return evaluate(self._nodes, self.graph.houses, self._ladders, counts, infinite, gains, self.choices)
+    def backward_pass(self, nodes: Nodes, weigher: Weigher) -> tuple[Floats, Floats]:
+        """Values by node and weights by multiset, for the states in `nodes.order`. It fills in any FREE choices."""
+        houses, (counts, infinite, _) = self.graph.houses, weigher
+        gains, frontier = self.model.class_gains, frontier_for(nodes)
+        largest_gain = (self.model.largest_gain or 1.0) if self._may_skip else math.inf
+        return evaluate(nodes, houses, self._ladders, counts, infinite, gains, self.choices, frontier, largest_gain)
 
     def on(self, weigher: Weigher) -> "Evaluation":
         """The same choices in another shoe, or in another arithmetic."""
@@ -74,7 +80,7 @@ class Evaluation:
         vars(other).pop("_parts_of_round", None)
         other.weigher = weigher
         if weigher.counts is not self.weigher.counts:
-            other.values, other.weights = other._backward_pass()
+            other.values, other.weights = other.backward_pass(self._nodes, weigher)
         return other
 
     def in_floats(self) -> "Evaluation":
@@ -121,6 +127,8 @@ class Evaluation:
     def value(self, node: int, mass: Fraction = Fraction(1)) -> Number:
         """The expected net win from a node whose own weight is `mass`."""
         if not self.weigher.exact:
+            if self.values[node] == UNVALUED:
+                return float(self.settlements(node, mass) @ self.model.nets)
             return float(self.model.base_net) + float(self.values[node]) / float(mass)
         gains, denominator = self.exact_gains([node])
         return self.model.base_net + Fraction(gains[0], denominator) / mass

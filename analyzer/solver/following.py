@@ -7,7 +7,7 @@ import numpy as np
 
 from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import SPLIT, Choices, Floats, Indices
-from analyzer.solver.kernels.forward import reach
+from analyzer.solver.kernels.forward import frontier_for, reach
 
 
 class Reached(NamedTuple):
@@ -18,6 +18,11 @@ class Reached(NamedTuple):
     kind: int
 
 
+def reach_from(graph: Graph, choices: Choices, sources: Indices, weights: Floats) -> tuple[Indices, Floats]:
+    """The endings and splits that `sources` lead to, and the paths to each, a row of `weights` for each source."""
+    return reach(graph.nodes, choices, sources, weights, frontier_for(graph.nodes))
+
+
 def follow(
     graph: Graph, choices: Choices, node: int, weights: Floats | None = None
 ) -> tuple[Reached, dict[int, float]]:
@@ -26,7 +31,7 @@ def follow(
     Given one shoe's `weights` by multiset, it leaves out those that the shoe cannot deal.
     """
     nodes = graph.nodes
-    finals, paths = reach(nodes, choices, np.array([node], np.int32), np.ones((1, 1)))
+    finals, paths = reach_from(graph, choices, np.array([node], np.int32), np.ones((1, 1)))
     if weights is not None:
         possible = weights[nodes.multiset[finals]] != 0
         finals, paths = finals[possible], paths[possible]
@@ -38,7 +43,7 @@ def follow(
 def follow_hands(graph: Graph, choices: Choices, split: int, weights: Floats) -> Reached:
     """The endings of a split's hands, weighted by a table from `splits`."""
     nodes, seen = graph.nodes, graph.split_method.other_cards_seen
-    endings, paths = reach(nodes, choices, graph.split_hands(split), weights[:, seen:].copy())
+    endings, paths = reach_from(graph, choices, graph.split_hands(split), weights[:, seen:].copy())
     return Reached(endings, paths, int(nodes.split_kind[nodes.state[split]]))
 
 
@@ -50,4 +55,4 @@ def lines_from(graph: Graph, choices: Choices, node: int, weights: Floats | None
     for split, paths in splits.items():
         state, hands = nodes.state[split], graph.children(split)
         polynomials = nodes.split_weights[nodes.split_start[state] :][: len(hands)] * paths
-        yield Reached(*reach(nodes, choices, hands, polynomials), int(nodes.split_kind[state]))
+        yield Reached(*reach_from(graph, choices, hands, polynomials), int(nodes.split_kind[state]))

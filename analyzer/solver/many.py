@@ -14,7 +14,6 @@ from analyzer.errors import RuleError, ShoeError, argument
 from analyzer.limits import MOST_JOBS
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices, Floats, Integers, Polynomial
-from analyzer.solver.kernels.backward import evaluate
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.polynomial import value_shoes
 from analyzer.solver.model import Model
@@ -79,14 +78,8 @@ def _polynomial(model: Model, choices: bytes) -> Polynomial | None:
 
 
 def _one_by_one(model: Model, choices: Choices | None, shoes: Integers) -> Floats:
-    graph = model.graph
-
-    def values(counts: Integers) -> Floats:
-        if choices is None:
-            return Evaluation(model, Weigher(counts, infinite=False, exact=False)).values
-        return evaluate(graph.nodes, graph.houses, graph.ladders, counts, False, model.class_gains, choices)[0]
-
-    return np.array([values(counts)[graph.root] for counts in shoes])
+    weighers = (Weigher(counts, infinite=False, exact=False) for counts in shoes)
+    return np.array([Evaluation(model, weigher, choices=choices).values[model.graph.root] for weigher in weighers])
 
 
 def _read_shoes(model: Model, counts: Iterable[Any]) -> Integers:

@@ -5,7 +5,6 @@ import numpy as np
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import SPLIT, Floats, Indices
-from analyzer.solver.kernels.backward import evaluate
 from analyzer.solver.kernels.forward import add_advantages, count_paths
 from analyzer.strategy.cells import Cells, Plan
 
@@ -81,7 +80,6 @@ class Advantages:
                 polynomial = nodes.split_weights[nodes.split_start[nodes.state[split]] :][: len(hands), more]
                 np.add.at(seeds, hands, weight * paths[split] * polynomial)
             if seeds.any():
-                shoe = (weigher.less(gone).counts, weigher.infinite, evaluation.model.class_gains)
-                values, weights = evaluate(hands_only, graph.houses, graph.ladders, *shoe, evaluation.choices)
+                values, weights = evaluation.backward_pass(hands_only, weigher.less(gone))
                 count_paths(hands_only, evaluation.choices, seeds, 0.0)
                 add_advantages(hands_only, values, weights, seeds, self._direct)

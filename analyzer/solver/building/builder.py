@@ -1,5 +1,6 @@
 """Building a bet's graph."""
 
+from functools import partial
 from typing import assert_never
 
 import numpy as np
@@ -77,7 +78,8 @@ class _Builder:
             order=nodes.order[np.isin(nodes.order, list(self.needed))],
             endings=1 + int(nodes.size[list(self.needed.intersection(self.endings))].sum()),
         )
-        ladders, ladders_without_wagers, wager_ladders = self._ladders(nodes, houses, without_wagers.endings)
+        class_pays = self._class_pays(houses.most_classes)
+        ladders, ladders_without_wagers, wager_ladders = self._ladders(nodes, houses, class_pays, without_wagers.endings)
         return Graph(
             table=self.table,
             split_method=self.links.split_method,
@@ -90,7 +92,7 @@ class _Builder:
             houses=houses,
             root=int(nodes.first[self.table.root]),
             base=self.links.base,
-            class_pays=self._class_pays(houses.most_classes),
+            class_pays=class_pays,
             joint_houses=joint_houses,
             hand_edges={
                 number: list(map(self.links.children[number].index, self.links.hands(state)))
@@ -110,6 +112,7 @@ class _Builder:
         edges, edge_start, judge_start = self._edges(first.tolist())
         split_weights, split_start = self._split_weights()
         multisets = self.digits.cards(self.distinct_keys)
+        halves, half = self.digits.halved(self.distinct_keys)
         return Nodes(
             order=np.array(self.order, np.int32),
             operation=self._by_state({number: _operation(state) for number, state in self.states.items()}),
@@ -126,6 +129,8 @@ class _Builder:
             state=np.append(NO_PLAY, np.repeat(self.layout, size[self.layout])).astype(np.int32),
             multiset=self.multiset.astype(np.int32),
             multisets=multisets,
+            halves=self.digits.cards(halves),
+            parts=np.column_stack([*half, multisets.sum(axis=0)]).astype(np.int32),
             endings=1 + int(size[self.endings].sum()),
             depth=int(multisets.sum(axis=0).max()) + house_cards + split_weights.shape[1],
         )
@@ -161,17 +166,16 @@ class _Builder:
             row[: len(polynomial)] = polynomial
         return weights, start
 
-    def _ladders(self, nodes: Nodes, houses: Houses, without_wagers: int) -> tuple[Ladders, Ladders, Ladders]:
+    def _ladders(self, nodes: Nodes, houses: Houses, class_pays: Indices, without_wagers: int) -> tuple[Ladders, Ladders, Ladders]:
         """Of every ending, of those before `without_wagers`, and of those that settle a side wager on its own."""
         kind, keys = houses.ladder_kind[0], self.distinct_keys
         feet = np.unique(keys - self.digits.copies(keys, kind) * self.digits.places[kind], return_inverse=True)[1]
         endings = np.arange(1, nodes.endings)
         wagers = [state.wager for state in self.states.values() if isinstance(state, Decision) and state.wager]
-        every = ladders_of(nodes, houses, endings, feet)
-        needed = (
-            every if without_wagers == nodes.endings else ladders_of(nodes, houses, endings[: without_wagers - 1], feet)
-        )
-        return every, needed, ladders_of(nodes, houses, endings[np.isin(nodes.state[endings], wagers)], feet)
+        of = partial(ladders_of, nodes, houses, foot_of_multiset=feet, tells=class_pays != class_pays[:, :1])
+        every = of(endings)
+        needed = every if without_wagers == nodes.endings else of(endings[: without_wagers - 1])
+        return every, needed, of(endings[np.isin(nodes.state[endings], wagers)])
 
     def _class_pays(self, most_classes: int) -> Indices:
         class_pays = np.full((len(self.table.states), most_classes), VOID, np.int32)

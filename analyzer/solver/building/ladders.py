@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import Houses, Integers, Ladders, Nodes
+from analyzer.solver.kernels.arrays import Flags, Houses, Integers, Ladders, Nodes
 from analyzer.solver.kernels.lanes import LANES
 
 
-def ladders_of(nodes: Nodes, houses: Houses, endings: Integers, foot_of_multiset: Integers) -> Ladders:
-    """`foot_of_multiset` is the same for multisets that differ only in the programs' ladder kind."""
+def ladders_of(nodes: Nodes, houses: Houses, endings: Integers, foot_of_multiset: Integers, tells: Flags) -> Ladders:
+    """`foot_of_multiset` is the same for multisets that differ only in the programs' ladder kind.
+
+    `tells` is by state and class: whether an ending pays otherwise for that class than for class 0.
+    """
     kind, multiset = houses.ladder_kind[0], nodes.multiset[endings]
     program = nodes.program[nodes.state[endings]].astype(np.int64)
     copies = nodes.multisets[kind, multiset].astype(np.int64)
@@ -21,8 +24,8 @@ def ladders_of(nodes: Nodes, houses: Houses, endings: Integers, foot_of_multiset
     ladder[by_ladder] = np.cumsum(is_foot) - 1
     height = copies[tops] - copies[feet] + 1
 
-    # A batch costs what its tallest ladder does, so those of a height go together.
-    in_batches = np.lexsort((-height, program[feet]))
+    # A batch costs what its tallest ladder does, so those of a height go together, and among them those of a state.
+    in_batches = np.lexsort((nodes.state[endings[feet]], -height, program[feet]))
     programs = program[feet[in_batches]]
     lane = (np.arange(len(feet)) - programs.searchsorted(programs)) % LANES
     column = np.empty(len(feet), np.int64)
@@ -34,13 +37,20 @@ def ladders_of(nodes: Nodes, houses: Houses, endings: Integers, foot_of_multiset
     rung_start = np.append(0, np.cumsum(height[leaders]))
     rung = rung_start[column[ladder] // LANES] + copies - copies[feet[ladder]]
     by_rung = np.argsort(rung, kind="stable")  # Within a rung, the nodes of a state stay together.
+    rungs, states = rung[by_rung], nodes.state[endings[by_rung]]
+    groups = np.flatnonzero((np.diff(rungs, prepend=-1) != 0) | (np.diff(states, prepend=-1) != 0))
+    rung_wants = np.zeros((rung_start[-1], tells.shape[1]), bool)
+    np.logical_or.at(rung_wants, rungs[groups], tells[states[groups]])
     return Ladders(
         program=program[feet[leaders]].astype(np.int32),
         gone=gone,
+        batch_wants=np.logical_or.reduceat(rung_wants, rung_start[:-1]),
         rung_start=rung_start.astype(np.int32),
-        ending_start=rung[by_rung].searchsorted(np.arange(rung_start[-1] + 1)).astype(np.int32),
+        rung_wants=rung_wants,
+        group_start=rungs[groups].searchsorted(np.arange(rung_start[-1] + 1)).astype(np.int32),
+        state=states[groups],
+        ending_start=np.append(groups, len(endings)).astype(np.int32),
         endings=endings[by_rung].astype(np.int32),
-        state=nodes.state[endings[by_rung]],
         lane=(column[ladder[by_rung]] % LANES).astype(np.uint8),
         tallest=int(height.max(initial=0)),
     )

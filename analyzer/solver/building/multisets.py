@@ -37,6 +37,12 @@ class Digits:
         """By kind and key."""
         return np.array([self.copies(keys, kind) for kind in range(len(self.places))], np.uint8)
 
+    def halved(self, keys: Keys) -> tuple[Keys, Integers]:
+        """The different low and high halves of these multisets; and each one's low half, then its high half."""
+        low = keys % self.places[len(self.places) // 3]
+        halves, half = np.unique(np.concatenate([low, keys - low]), return_inverse=True)
+        return halves, half.reshape(2, -1)
+
     def after(self, keys: Keys, link: Link) -> Keys:
         return keys + link.copies * self.places[link.kind] if link.copies else keys
 

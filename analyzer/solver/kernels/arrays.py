@@ -22,6 +22,8 @@ END, SUM, CHOOSE, SPLIT = range(4)
 NULL = 0
 #: In an array of choices: take the best action.
 FREE = -1
+#: The value of a node that was left out, being no better than another. So it is never chosen.
+UNVALUED = -np.inf
 
 
 class Houses(NamedTuple):
@@ -53,10 +55,13 @@ class Ladders(NamedTuple):
 
     program: Indices  # by batch
     gone: Counts  # kinds x (batches * LANES): the cards gone on each ladder's lowest rung
+    batch_wants: Flags  # by batch and class: whether any of its endings tells that class from class 0
     rung_start: Indices  # by batch, and one past the last
-    ending_start: Indices  # by rung, and one past the last
+    rung_wants: Flags  # likewise by rung
+    group_start: Indices  # by rung, and one past the last. A group is a rung's endings of one state
+    state: Indices  # by group
+    ending_start: Indices  # by group, and one past the last
     endings: Indices  # their nodes
-    state: Indices  # by ending
     lane: Counts  # by ending
     tallest: int
 
@@ -104,5 +109,7 @@ class Nodes(NamedTuple):
     state: Indices  # by node
     multiset: Indices  # by node: a column of `multisets`
     multisets: Counts  # kinds x multisets: the cards gone
+    halves: Counts  # likewise: the different sets of low cards, and of high cards, in those
+    parts: Indices  # by multiset: its two columns of `halves`, and how many cards it has
     endings: int  # the nodes that are NULL or endings
     depth: int  # no line uses more cards than this

@@ -10,9 +10,10 @@ from analyzer.solver.kernels.arrays import (
     CHOOSE,
     FREE,
     NULL,
+    SPLIT,
     SUM,
+    UNVALUED,
     Choices,
-    Counts,
     Floats,
     Houses,
     Indices,
@@ -21,10 +22,11 @@ from analyzer.solver.kernels.arrays import (
     Nodes,
 )
 from analyzer.solver.kernels.compiler import helper, kernel, leaf
-from analyzer.solver.kernels.forward import lay_out, reach
-from analyzer.solver.kernels.house import Workspace, value_columns, value_ladders, workspace
+from analyzer.solver.kernels.forward import Frontier
+from analyzer.solver.kernels.house import value_ladders, workspace
 from analyzer.solver.kernels.lanes import unsigned
 from analyzer.solver.kernels.ring import Ring, prepare
+from analyzer.solver.kernels.splits import Pass, value_splits
 
 #: Floats this close are taken for a tie, which goes to the earlier action.
 TIE = 1e-13
@@ -32,14 +34,16 @@ TIE = 1e-13
 _PLAIN_LOSS = 1e-4
 
 
-@leaf
-def _weight(multisets: Counts, column: int, ring: Ring) -> float:
-    weight, cards = 1.0, unsigned(0)
-    for kind in range(unsigned(len(multisets))):
-        copies = multisets[kind, unsigned(column)]
-        weight *= ring.falling[kind, copies]
-        cards += copies
-    return float(weight * ring.tail[cards])
+@helper
+def _weigh_multisets(nodes: Nodes, ring: Ring) -> Floats:
+    halves, weights = np.ones(nodes.halves.shape[1]), np.empty(len(nodes.parts))
+    for kind in range(unsigned(len(nodes.halves))):
+        for half in range(unsigned(len(halves))):
+            halves[half] *= ring.falling[kind, nodes.halves[kind, half]]
+    for column in range(unsigned(len(weights))):
+        low, high, cards = nodes.parts[column, 0], nodes.parts[column, 1], nodes.parts[column, 2]
+        weights[column] = halves[unsigned(low)] * halves[unsigned(high)] * ring.tail[unsigned(cards)]
+    return weights
 
 
 @leaf
@@ -71,40 +75,39 @@ def _choose(nodes: Nodes, state: int, weights: Floats, choices: Choices, values:
         judge += width
 
 
-@helper
-def _split_value(
-    nodes: Nodes, houses: Houses, ring: Ring, gains: Floats, choices: Choices, node: int, space: Workspace
-) -> float:
-    state = nodes.state[node]
-    width, row = nodes.width[state], nodes.split_start[state]
-    edge = nodes.edge_start[state] + (node - nodes.first[state]) * width
-    endings, paths = reach(nodes, choices, nodes.edges[edge : edge + width], nodes.split_weights[row : row + width])
-    states, columns = lay_out(nodes, houses, endings, paths, nodes.split_kind[state])
-    return value_columns(houses, ring, columns, states, gains, space)
+@leaf
+def _leads_to_split(nodes: Nodes, state: int) -> bool:
+    for edge in range(nodes.width[state]):
+        child, judge = nodes.edges[nodes.edge_start[state] + edge], nodes.edges[nodes.judge_start[state] + edge]
+        if nodes.operation[nodes.state[child]] == SPLIT or nodes.operation[nodes.state[judge]] == SPLIT:
+            return True
+    return False
 
 
 @kernel
 def evaluate(
-    nodes: Nodes, houses: Houses, ladders: Ladders, counts: Integers, infinite: bool, gains: Floats, choices: Choices
-) -> tuple[Floats, Floats]:
-    """Every node's value and every multiset's weight. FREE `choices` are replaced by the best ones."""
+    nodes: Nodes, houses: Houses, ladders: Ladders, counts: Integers, infinite: bool, gains: Floats, choices: Choices,
+    frontier: Frontier, largest_gain: float,
+) -> tuple[Floats, Floats]:  # fmt: skip
+    """Every node's value and every multiset's weight. FREE `choices` are replaced by the best ones.
+
+    A split that is shown to be worse than another action is left UNVALUED, unless `largest_gain` is infinite.
+    """
     ring = prepare(counts, infinite, 0.0, nodes.depth + ladders.tallest)
-    space = workspace(houses, ring, nodes.split_weights.shape[1])
-    weights = np.empty(nodes.multisets.shape[1])
-    for column in range(len(weights)):
-        weights[column] = _weight(nodes.multisets, column, ring)
-    values = np.full(len(nodes.state), -np.inf)  # So a node that is left out is never chosen.
+    weights, space = _weigh_multisets(nodes, ring), workspace(houses, ring, nodes.split_weights.shape[1])
+    values = np.full(len(nodes.state), UNVALUED)
     values[NULL] = 0.0
     value_ladders(houses, ring, ladders, gains, space, values)
+    so_far = Pass(nodes, houses, ring, gains, largest_gain, weights, choices, values, space, frontier)
     for state in nodes.order:
+        if nodes.operation[state] == SPLIT:
+            continue
+        if _leads_to_split(nodes, state):
+            value_splits(so_far, state)
         if nodes.operation[state] == SUM:
             _sum_children(nodes, state, values)
-        elif nodes.operation[state] == CHOOSE:
-            _choose(nodes, state, weights, choices, values)
         else:
-            for node in range(nodes.first[state], nodes.first[state] + nodes.size[state]):
-                possible = weights[nodes.multiset[node]] != 0
-                values[node] = _split_value(nodes, houses, ring, gains, choices, node, space) if possible else 0.0
+            _choose(nodes, state, weights, choices, values)
     return values, weights
 
 
@@ -117,7 +120,11 @@ def wagers_lose(
     values = np.empty(nodes.endings)
     value_ladders(houses, ring, wagers, gains, workspace(houses, ring, 0), values)
     for node in wagers.endings:
-        weight = _weight(nodes.multisets, nodes.multiset[node], ring)
+        weight, cards = 1.0, 0
+        for kind in range(len(counts)):
+            copies = nodes.multisets[kind, nodes.multiset[node]]
+            weight, cards = weight * ring.falling[kind, copies], cards + copies
+        weight *= ring.tail[cards]
         if weight != 0 and values[node] / weight + base > -_PLAIN_LOSS:
             return False
     return True

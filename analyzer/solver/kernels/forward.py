@@ -1,5 +1,7 @@
 """Forward passes: in how many orders of the cards a strategy reaches each node."""
 
+import math
+import threading
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,20 +20,42 @@ from analyzer.solver.kernels.arrays import (
     Nodes,
 )
 from analyzer.solver.kernels.compiler import helper, kernel, leaf
-from analyzer.solver.kernels.house import lane_rows
 from analyzer.solver.kernels.lanes import LANES, add, highest_bit, load, store, unsigned
 
 
-class _Frontier(NamedTuple):
+class Frontier(NamedTuple):
     """The nodes that have been reached. Few are, so each is given its row of lanes in `paths` only then."""
 
     waiting: Integers  # a bit for each node that has yet to be followed
     row_of: Indices  # by node
     paths: Floats
+    found: Indices  # the endings and splits
+
+
+class Cutoff(NamedTuple):
+    """Which lines are too unlikely to follow. Those to a node weigh at most its weight times paths @ decay."""
+
+    weights: Floats  # by multiset
+    decay: Floats
+    least: float  # 0 to follow every line
+
+
+_kept = threading.local()
+
+
+def frontier_for(nodes: Nodes) -> Frontier:
+    """This thread's own. It is kept, since the first touch of new memory costs more than the pass does."""
+    size = len(nodes.state)
+    if not hasattr(_kept, "frontier") or len(_kept.frontier.row_of) < size:
+        waiting, paths = np.zeros(size // 64 + 1, np.int64), np.empty((size + 2) * LANES)
+        aligned = paths[-paths.ctypes.data // 8 % 8 :]
+        _kept.frontier = Frontier(waiting, np.empty(size, np.int32), aligned, np.empty(size, np.int32))
+    frontier: Frontier = _kept.frontier
+    return frontier
 
 
 @leaf
-def _arrive(frontier: _Frontier, free: int, node: int, paths: Any) -> int:
+def _arrive(frontier: Frontier, free: int, node: int, paths: Any) -> int:
     """Add to a node's paths, giving it the `free` row if it has none. Returns the row that is free then, cleared."""
     word, bit = unsigned(node >> 6), 1 << (node & 63)
     is_new = frontier.waiting[word] & bit == 0
@@ -45,53 +69,74 @@ def _arrive(frontier: _Frontier, free: int, node: int, paths: Any) -> int:
 
 
 @leaf
-def _follow(nodes: Nodes, choices: Choices, frontier: _Frontier, free: int, found: Indices) -> int:
-    """Follow the waiting nodes, last first, and list the endings and splits. Returns how many those are."""
-    waiting, count = frontier.waiting, 0
-    for word in range(len(waiting) - 1, -1, -1):
+def _most_weight(nodes: Nodes, frontier: Frontier, cutoff: Cutoff, node: int) -> float:
+    row, paths = unsigned(frontier.row_of[unsigned(node)]), 0.0
+    for term in range(unsigned(len(cutoff.decay))):
+        paths += math.fabs(frontier.paths[row + term]) * cutoff.decay[term]
+    return float(paths * cutoff.weights[unsigned(nodes.multiset[unsigned(node)])])
+
+
+@leaf
+def _follow(nodes: Nodes, choices: Choices, frontier: Frontier, cutoff: Cutoff, free: int, last: int) -> tuple[int, float]:
+    """Follow the waiting nodes from `last` down. Returns how many were found, and the most that those dropped weigh."""
+    waiting, count, dropped = frontier.waiting, 0, 0.0
+    for word in range(last >> 6, -1, -1):
         while waiting[unsigned(word)]:
             bit = highest_bit(waiting[unsigned(word)])
             waiting[unsigned(word)] ^= 1 << bit
             node = 64 * word + bit
+            if node == NULL:
+                continue
+            weight = _most_weight(nodes, frontier, cutoff, node) if cutoff.least else 0.0
+            if weight < cutoff.least:
+                dropped += weight
+                continue
             state = unsigned(nodes.state[unsigned(node)])
             if nodes.operation[state] != CHOOSE and nodes.operation[state] != SUM:
-                if node != NULL:
-                    found[count] = node
-                    count += 1
+                frontier.found[count] = node
+                count += 1
                 continue
             paths = load(frontier.paths, frontier.row_of[unsigned(node)])
             edge, width = nodes.edge_start[state] + (node - nodes.first[state]) * nodes.width[state], nodes.width[state]
             if nodes.operation[state] == CHOOSE:
                 edge, width = edge + choices[unsigned(node)], 1
             for place in range(unsigned(edge), unsigned(edge + width)):
-                free = _arrive(frontier, free, nodes.edges[place], paths)
-    return count
+                if nodes.edges[place] != NULL:
+                    free = _arrive(frontier, free, nodes.edges[place], paths)
+    return count, dropped
+
+
+@helper
+def reach_likely(
+    nodes: Nodes, choices: Choices, sources: Indices, weights: Floats, frontier: Frontier, cutoff: Cutoff
+) -> tuple[Indices, Floats, float]:
+    """As `reach`, without the lines below the cutoff; and the most that those weigh."""
+    store(frontier.paths, 0, 0.0)
+    free, last, start, terms = 0, 0, np.zeros(LANES), weights.shape[1]
+    for index in range(len(sources)):
+        for term in range(terms):
+            start[term] = weights[index, term]
+        free, last = _arrive(frontier, free, sources[index], load(start, 0)), max(last, sources[index])
+    count, dropped = _follow(nodes, choices, frontier, cutoff, free, last)
+    finals, paths = np.empty(count, np.int32), np.empty((count, terms))
+    for index in range(unsigned(count)):
+        finals[index] = frontier.found[index]
+        row = unsigned(frontier.row_of[unsigned(finals[index])])
+        for term in range(unsigned(terms)):
+            paths[index, term] = frontier.paths[row + term]
+    return finals, paths, dropped
 
 
 @kernel
-def reach(nodes: Nodes, choices: Choices, sources: Indices, weights: Floats) -> tuple[Indices, Floats]:
+def reach(
+    nodes: Nodes, choices: Choices, sources: Indices, weights: Floats, frontier: Frontier
+) -> tuple[Indices, Floats]:
     """The endings and splits that `sources` lead to, last node first, and the paths to each.
 
     Each source starts with its row of `weights`, so a row of paths is as wide as that, which is LANES at most.
     """
-    size, terms = 1, weights.shape[1]
-    for source in sources:
-        size = max(size, source + 1)
-    frontier = _Frontier(np.zeros(size // 64 + 1, np.int64), np.empty(size, np.int32), lane_rows(size + 1))
-    store(frontier.paths, 0, 0.0)
-    free, start = 0, np.zeros(LANES)
-    for index in range(len(sources)):
-        for term in range(terms):
-            start[term] = weights[index, term]
-        free = _arrive(frontier, free, sources[index], load(start, 0))
-    found = np.empty(size, np.int32)
-    count = _follow(nodes, choices, frontier, free, found)
-    finals, paths = np.empty(count, np.int32), np.empty((count, terms))
-    for index in range(unsigned(count)):
-        finals[index] = found[index]
-        row = unsigned(frontier.row_of[unsigned(found[index])])
-        for term in range(unsigned(terms)):
-            paths[index, term] = frontier.paths[row + term]
+    nothing = np.empty(0)
+    finals, paths, _ = reach_likely(nodes, choices, sources, weights, frontier, Cutoff(nothing, nothing, 0.0))
     return finals, paths
 
 

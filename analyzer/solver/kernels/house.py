@@ -39,6 +39,7 @@ class Workspace(NamedTuple):
     sums: Floats  # by run
     factors: Floats  # by shape
     classes: Floats
+    values: Floats  # one row
     wanted: Flags  # by class: whether any lane tells it from class 0
 
 
@@ -61,6 +62,7 @@ def workspace(houses: Houses, ring: Ring, rungs: int) -> Workspace:
         sums=lane_rows(houses.most_rows),
         factors=lane_rows(houses.most_rows),
         classes=lane_rows(houses.most_classes),
+        values=lane_rows(1),
         wanted=np.empty(houses.most_classes, np.bool_),
     )
 
@@ -216,11 +218,12 @@ def _weigh_batch(houses: Houses, ring: Ring, columns: Columns, start: int, end: 
 
 
 @leaf
-def _value_of_lane(classes: Floats, lane: int, count: int, gains: Floats, state: int) -> float:
-    value = 0.0
-    for outcome in range(unsigned(count)):
-        value += classes[outcome * unsigned(LANES) + unsigned(lane)] * gains[unsigned(state), outcome]
-    return value
+def _value_lanes(classes: int, gains: Floats, state: int, space: Workspace) -> None:
+    """Fill `values` with what each lane's hand is worth if it ends in this state."""
+    value = spread(0.0)
+    for outcome in range(unsigned(classes)):
+        value = multiply_add(load(space.classes, outcome * unsigned(LANES)), gains[unsigned(state), outcome], value)
+    store(space.values, 0, value)
 
 
 @leaf
@@ -228,19 +231,22 @@ def value_ladders(
     houses: Houses, ring: Ring, ladders: Ladders, gains: Floats, space: Workspace, values: Floats
 ) -> None:
     """The value of each of the ladders' endings, in floats. `gains` is by state and class."""
-    states, starts = ladders.state, ladders.ending_start
     for batch in range(len(ladders.program)):
         program, lowest, top = ladders.program[batch], ladders.rung_start[batch], ladders.rung_start[batch + 1]
         classes = houses.classes[program]
-        _find_wanted(gains, states, starts[lowest], starts[top], classes, space.wanted)
+        for outcome in range(unsigned(classes)):
+            space.wanted[outcome] = ladders.batch_wants[unsigned(batch), outcome]
         _start_batch(houses, ring, program, top - lowest, ladders.gone, batch * LANES, LANES, space)
         for rung in range(lowest, top):
-            _find_wanted(gains, states, starts[rung], starts[rung + 1], classes, space.wanted)
+            for outcome in range(unsigned(classes)):
+                space.wanted[outcome] = ladders.rung_wants[unsigned(rung), outcome]
             _factors_of_rung(houses, program, rung - lowest, space)
             _sum_classes(houses, program, 0.0, space)
-            for ending in range(unsigned(starts[rung]), unsigned(starts[rung + 1])):
-                value = _value_of_lane(space.classes, ladders.lane[ending], classes, gains, states[ending])
-                values[unsigned(ladders.endings[ending])] = value
+            for group in range(unsigned(ladders.group_start[rung]), unsigned(ladders.group_start[rung + 1])):
+                _value_lanes(classes, gains, ladders.state[group], space)
+                first, end = ladders.ending_start[group], ladders.ending_start[group + unsigned(1)]
+                for ending in range(unsigned(first), unsigned(end)):
+                    values[unsigned(ladders.endings[ending])] = space.values[ladders.lane[ending]]
 
 
 @leaf
@@ -254,7 +260,9 @@ def value_columns(
         _find_wanted(gains, states, start, end, classes, space.wanted)
         _weigh_batch(houses, ring, columns, start, end, space)
         for column in range(start, end):
-            total += _value_of_lane(space.classes, column - start, classes, gains, states[column])
+            if column == start or states[column] != states[column - 1]:
+                _value_lanes(classes, gains, states[column], space)
+            total += space.values[column - start]
         start = end
     return total
 

@@ -8,9 +8,9 @@ from analyzer.errors import GameError
 from analyzer.solver import splits
 from analyzer.solver.building.multisets import Digits
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.following import reach_from
 from analyzer.solver.graph import JointHouse
 from analyzer.solver.kernels.arrays import Columns, Floats, Indices, Integers
-from analyzer.solver.kernels.forward import reach
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.pairs import joint_cards, pair_up
 from analyzer.solver.weighing import Lines, Sums
@@ -51,7 +51,7 @@ def _pairs(evaluation: Evaluation, node: int, hands: _Hands, weights: Floats, ki
     merge = np.eye(len(sources))[source_of]
     weights = np.einsum("ia,jb,ijt->abt", merge, merge, weights)
     weights = np.ascontiguousarray(weights[:, :, : 1 + np.flatnonzero(weights.any(axis=(0, 1))).max(initial=0)])
-    endings, paths = reach(nodes, evaluation.choices, sources, np.eye(len(sources)))
+    endings, paths = reach_from(graph, evaluation.choices, sources, np.eye(len(sources)))
     possible = evaluation.weights[nodes.multiset[endings]] != 0
     endings, paths = endings[possible], paths[possible]
     if not len(endings):
