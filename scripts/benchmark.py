@@ -5,6 +5,7 @@ side's. docs/performance.md describes the peer program.
 """
 
 import argparse
+import compileall
 import csv
 import statistics
 import subprocess
@@ -193,6 +194,7 @@ def run(*arguments: str) -> Callable[[Any], Timed]:
 
 
 def whole_commands() -> Iterator[Row]:
+    compileall.compile_dir(Path(analyzer.__file__).parent, quiet=1)  # As in any install.
     for name in ("duel", "pontoon", "baccarat", "blackjack", "pontoon-prague"):
         title = f"the command `solve {name}`, against `import numba`"
         yield compare(title, run("-m", "analyzer", "solve", name), run("-c", "import numba"), range(8))

@@ -4,6 +4,7 @@ python3 scripts/run.py analyzer chart duel
 python3 scripts/run.py pytest
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -28,6 +29,7 @@ def set_up() -> None:
     install = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*install, "-r", str(LOCK), "-e", str(ROOT)], stdout=sys.stderr):
         sys.exit("The packages could not be installed. Put right what pip reports above, and run this again.")
+    compileall.compile_dir(ROOT / "analyzer", quiet=1)  # As pip does, unless an install is editable.
     stamp.write_text(digest)
 
 

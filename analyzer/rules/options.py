@@ -57,7 +57,7 @@ class Option(Generic[T]):
     @overload
     def __get__(self, game: object, owner: type) -> T: ...
     def __get__(self, game: Any, owner: type) -> Any:
-        return self if game is None else game.rules[self.name]
+        return self if game is None else vars(game)["_rules"][self.name]
 
     def parse(self, value: object) -> T:
         raise NotImplementedError

@@ -5,11 +5,14 @@ with, and its arguments; the card is passed last. Steps are frozen values, so eq
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, NamedTuple, Self
+from functools import lru_cache
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from analyzer.cards.card import Card
+
+Rule = TypeVar("Rule", bound=Callable[..., Hashable])
 
 
 class _Labels(NamedTuple):
@@ -46,6 +49,11 @@ class Situation(_Labels):
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A situation cannot be changed.")
+
+
+def reused(rule: Rule) -> Rule:
+    """For a rule that many lines come to with the same arguments. They then share one step, which is quicker."""
+    return cast(Rule, lru_cache(maxsize=4096)(rule))
 
 
 class Step:
@@ -112,6 +120,8 @@ class Choose(Step):
     actions: tuple[tuple[str, Step], ...]
     moves: tuple[str, ...]
     like: "Choose | None"
+    #: A choice holds many steps, and is looked up many times.
+    _hash: int | None = field(compare=False, repr=False)
 
     def __init__(
         self,
@@ -122,7 +132,12 @@ class Choose(Step):
         like: "Choose | None" = None,
     ) -> None:
         names = tuple(moves.get(name, name) for name in actions) if moves else tuple(actions)
-        _freeze(self, situation=situation, actions=tuple(actions.items()), moves=names, like=like)
+        _freeze(self, situation=situation, actions=tuple(actions.items()), moves=names, like=like, _hash=None)
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            _freeze(self, _hash=hash((self.situation, self.actions)))
+        return cast(int, self._hash)
 
 
 @dataclass(frozen=True, slots=True)

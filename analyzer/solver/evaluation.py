@@ -78,6 +78,7 @@ class Evaluation:
         """The same choices in another shoe, or in another arithmetic."""
         other = copy(self)
         vars(other).pop("_parts_of_round", None)
+        vars(other).pop("_sums_of_round", None)
         other.weigher = weigher
         if weigher.counts is not self.weigher.counts:
             other.values, other.weights = other.backward_pass(self._nodes, weigher)
@@ -119,7 +120,7 @@ class Evaluation:
 
     def settlements(self, node: int, mass: Fraction = Fraction(1)) -> NDArray[Any]:
         """By settlement, how many hands are paid it on average from a node whose own weight is `mass`."""
-        hands: NDArray[Any] = self.add_up([self._all_reached(node)]).numbers() / self.weigher.number(mass)
+        hands: NDArray[Any] = self._sums_from([node]).numbers() / self.weigher.number(mass)
         extra, hands[EXTRA_HAND] = hands[EXTRA_HAND], hands[VOID]
         hands[self.graph.base] = 1 + extra - hands.sum()
         return hands
@@ -161,9 +162,19 @@ class Evaluation:
     def _all_reached(self, node: int) -> list[Reached]:
         return list(following.lines_from(self.graph, self.choices, node, self.weights))
 
+    def _sums_from(self, sources: Sequence[int]) -> Sums:
+        if list(sources) == [self.graph.root]:
+            return self._sums_of_round
+        return self.add_up([self._all_reached(node) for node in sources])
+
+    @cached_property
+    def _sums_of_round(self) -> Sums:
+        """Several figures come from these."""
+        return self.add_up([self._all_reached(self.graph.root)])
+
     def exact_gains(self, sources: Sequence[int]) -> tuple[list[int], int]:
         """The nodes' values, as numerators over one denominator."""
-        numerators, denominator = self.add_up([self._all_reached(node) for node in sources])
+        numerators, denominator = self._sums_from(sources)
         assert denominator is not None
         gains, scale = self.model.whole_gains
         return list(numerators.reshape(len(sources), -1) @ gains), denominator * scale

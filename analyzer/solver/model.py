@@ -1,5 +1,6 @@
 """A bet made ready to evaluate: its graph, from the cache where possible, and its paytable's amounts."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -107,10 +108,20 @@ def _shared(kind: type[Game], rules: tuple[tuple[str, object], ...], bet: str, m
 
 
 def _build_cdz(bet: Bet) -> tuple[Graph, CardsNeeded]:
-    table = unfold(bet)
-    return build_graph(table, SplitMethod.CDZ), cards_needed(table)
+    return _build(bet, SplitMethod.CDZ)
 
 
 def _build_cdp1(bet: Bet) -> tuple[Graph, CardsNeeded]:
-    table = unfold(bet)
-    return build_graph(table, SplitMethod.CDP1), cards_needed(table)
+    return _build(bet, SplitMethod.CDP1)
+
+
+def _build(bet: Bet, split_method: SplitMethod) -> tuple[Graph, CardsNeeded]:
+    # Nearly all that is made here stays in use, so looking for garbage would only take time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        table = unfold(bet)
+        return build_graph(table, split_method), cards_needed(table)
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -20,6 +21,8 @@ from analyzer.solver.model import model_of
 from analyzer.solver.spread.spread import Estimate, Spread
 from analyzer.solver.weighing import Number, Weigher
 
+#: Each takes up to 100 MB.
+_MOST_THREADS = 3
 CHARTED_SPLITS = "A split hand is played by the row of its total, and is resplit whenever it may be."
 
 
@@ -182,6 +185,12 @@ class Solution(LazyResult):
 def evaluation_of(solution: Solution) -> Evaluation:
     """For the package's own use: a result does not expose its graph."""
     return solution._evaluation
+
+
+def on_several_cores(solution: Solution) -> Solution:
+    """For output, where someone is waiting. The figures are the same."""
+    solution._spread.threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    return solution
 
 
 def rough_distribution(solution: Solution, deals: int) -> tuple[dict[Fraction, Number], Estimate | None]:

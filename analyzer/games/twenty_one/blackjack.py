@@ -38,7 +38,7 @@ from analyzer.rules.conventions import HOUSE_SIDE, PLAYER_SIDE
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, Count, Flag, OneOf, odds
 from analyzer.rules.roles import LineRole
-from analyzer.rules.steps import Choose, Deal, DealDown, Offer, Pay, Peek, Showdown, Split, Step, Turn
+from analyzer.rules.steps import Choose, Deal, DealDown, Offer, Pay, Peek, Showdown, Split, Step, Turn, reused
 
 SURRENDERED = LineRole.SURRENDER.named("surrender")
 HARD_TOTALS_TO_DOUBLE = {"9-11": (9, 10, 11), "10-11": (10, 11), "none": ()}
@@ -125,6 +125,7 @@ class Blackjack(Game):
     def peeks_under(self, up: Card) -> bool:
         return self.peek and self.naturals == "both" and may_be_natural(up)
 
+    @reused
     def open(self, box: Box, hand: Hand, pair: Card | None) -> Choose:
         natural = hand.natural and self.naturals != "none"
         offered_already = self.surrender == "early" and self.peeks_under(box.up)
@@ -149,6 +150,7 @@ class Blackjack(Game):
         unsplit = self.open(box, hand, None) if hand.natural else None
         return self.decide(box, hand, self.stand(box, hand), may_double=self.double_after_split, like=unsplit)
 
+    @reused
     def decide(
         self, box: Box, hand: Hand, stand: Step, *,
         may_double: bool = False, may_surrender: bool = False, like: Choose | None = None,
@@ -175,12 +177,14 @@ class Blackjack(Game):
     def double(self, box: Box, hand: Hand, card: Card) -> Step:
         return self.stand(box, hand.add(card), stake=2)
 
+    @reused
     def stand(self, box: Box, hand: Hand, stake: int = 1) -> Step:
         return Showdown(self.dealer(box), self.settle, box, min(hand.total, 22), stake)
 
     def give_up(self, box: Box) -> Step:
         return Showdown(self.dealer(box), self.settle_unless_beaten, box, SURRENDERED)
 
+    @reused
     def dealer(self, box: Box) -> Step:
         second_card = Turn if self.peek else Deal
         return second_card(DEALER, dealer_draws, self.dealer_hits_soft_17, Hand.of(box.up))

@@ -24,7 +24,7 @@ from analyzer.rules.conventions import HOUSE_SIDE, PLAYER_SIDE
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, Count, Flag, OneOf, odds
 from analyzer.rules.roles import ActionRole, LineRole
-from analyzer.rules.steps import Choose, Deal, Pay, Showdown, Situation, Split, Step
+from analyzer.rules.steps import Choose, Deal, Pay, Showdown, Situation, Split, Step, reused
 
 TRICK = 5
 DOUBLED = ("", ", doubled once", ", doubled twice")
@@ -102,6 +102,7 @@ class Pontoon(Game):
         row = "Insurance of a Pontoon" if hand.natural else "Insurance"
         return offer_insurance(self.dealer(Box(up)), self.open(Box(up, insured=True), hand, pair), play, row)
 
+    @reused
     def open(self, box: Box, hand: Hand, pair: Card | None) -> Step:
         if hand.natural:
             return Showdown(self.dealer(box), self.settle_pontoon, box)
@@ -125,6 +126,7 @@ class Pontoon(Game):
             return self.stand(box, hand)
         return self.decide(box, hand)
 
+    @reused
     def decide(self, box: Box, hand: Hand) -> Choose:
         actions = {STAND: self.stand(box, hand), HIT: Deal(PLAYER, self.draw, box, hand)}
         doubles = box.stake - 1
@@ -136,9 +138,11 @@ class Pontoon(Game):
         unsplit = None if box.holds_first_bet else self.decide(box._replace(holds_first_bet=True), hand)
         return Choose(cell, actions, like=unsplit)
 
+    @reused
     def stand(self, box: Box, hand: Hand) -> Step:
         return Showdown(self.dealer(box), self.settle, box, hand.total)
 
+    @reused
     def dealer(self, box: Box) -> Deal:
         return Deal(DEALER, dealer_draws, self.dealer_hits_soft_17, Hand.of(box.up))
 

@@ -21,7 +21,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.solver.several_hands import Round
-from analyzer.solver.solution import Solution, Solutions
+from analyzer.solver.solution import Solution, Solutions, on_several_cores
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 
@@ -50,7 +50,8 @@ class BetFigures:
 
     @cached_property
     def spread(self) -> Solution:
-        return self.solution if self.in_full or not self.solution.splits else self.solution.in_floats()
+        is_as_asked = self.in_full or not self.solution.splits
+        return on_several_cores(self.solution if is_as_asked else self.solution.in_floats())
 
     @property
     def has_distribution(self) -> bool:

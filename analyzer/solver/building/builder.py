@@ -8,7 +8,7 @@ import numpy as np
 from analyzer.errors import GameError
 from analyzer.solver.building.house import HouseCompiler
 from analyzer.solver.building.ladders import ladders_of
-from analyzer.solver.building.links import Link, Links
+from analyzer.solver.building.links import Link, Links, LinkTable
 from analyzer.solver.building.multisets import spread_multisets
 from analyzer.solver.building.programs import lay_out_programs
 from analyzer.solver.graph import Graph, JointHouse
@@ -51,8 +51,9 @@ def _operation(state: State) -> int:
 class _Builder:
     def __init__(self, table: Table, split_method: SplitMethod) -> None:
         self.table, self.links = table, Links(table, split_method)
-        self.digits, self.keys = spread_multisets(self.links)
-        self.states = {number: table.states[number] for number in self.keys}
+        self.found = spread_multisets(self.links)
+        self.digits = self.found.digits
+        self.states = {number: table.states[number] for number in self.links.needs}
         self.splits = {number: state for number, state in self.states.items() if isinstance(state, Splitting)}
         self.compiler = HouseCompiler(table)
         self.programs = self.compiler.programs_of(
@@ -63,8 +64,22 @@ class _Builder:
         self.endings = sorted(self.programs, key=lambda number: (number not in self.needed, self.programs[number][0]))
         self.order = sorted(self.states.keys() - self.programs.keys())
         self.layout = self.endings + self.order
-        keys = np.concatenate([np.zeros(1, self.digits.key_type), *(self.keys[number] for number in self.layout)])
-        self.distinct_keys, self.multiset = np.unique(keys, return_inverse=True)
+        self._number_nodes()
+
+    def _number_nodes(self) -> None:
+        """They were found in the order of their states, and are laid out in that of `layout`, after NULL."""
+        states, keys = self.found.states_and_keys(self.found.nodes)
+        self.size = np.bincount(states, minlength=len(self.table.states)).astype(np.int32)
+        self.first = np.zeros_like(self.size)
+        self.first[self.layout] = 1 + np.cumsum(self.size[self.layout]) - self.size[self.layout]
+        found_first = np.cumsum(self.size) - self.size
+        self.node_of_found = (np.arange(len(states)) + (self.first - found_first)[states]).astype(np.int32)
+        #: By node: as `Found` writes it.
+        self.numbers = np.zeros(1 + len(states), self.found.nodes.dtype)
+        self.numbers[self.node_of_found] = self.found.nodes
+        laid_out = np.zeros(len(self.numbers), self.digits.key_type)
+        laid_out[self.node_of_found] = keys
+        self.distinct_keys, self.multiset = np.unique(laid_out, return_inverse=True)
 
     def graph(self) -> Graph:
         self.compiler.program(NO_PLAY, {NO_PLAY: VOID})  # A bet may have no ending but the base.
@@ -79,7 +94,9 @@ class _Builder:
             endings=1 + int(nodes.size[list(self.needed.intersection(self.endings))].sum()),
         )
         class_pays = self._class_pays(houses.most_classes)
-        ladders, ladders_without_wagers, wager_ladders = self._ladders(nodes, houses, class_pays, without_wagers.endings)
+        ladders, ladders_without_wagers, wager_ladders = self._ladders(
+            nodes, houses, class_pays, without_wagers.endings
+        )
         return Graph(
             table=self.table,
             split_method=self.links.split_method,
@@ -106,10 +123,9 @@ class _Builder:
         return array
 
     def _nodes(self, house_cards: int) -> Nodes:
-        size = self._by_state({number: len(keys) for number, keys in self.keys.items()})
-        first = np.zeros_like(size)
-        first[self.layout] = 1 + np.cumsum(size[self.layout]) - size[self.layout]
-        edges, edge_start, judge_start = self._edges(first.tolist())
+        first, size = self.first, self.size
+        children, edge_start = self._edges(self.links.children, start=0)
+        judges, judge_start = self._edges(self.links.judges, start=len(children))
         split_weights, split_start = self._split_weights()
         multisets = self.digits.cards(self.distinct_keys)
         halves, half = self.digits.halved(self.distinct_keys)
@@ -119,13 +135,13 @@ class _Builder:
             first=first,
             size=size,
             width=self._by_state({number: len(links) for number, links in self.links.children.items()}),
-            edge_start=self._by_state(edge_start),
-            judge_start=self._by_state(edge_start | judge_start),
+            edge_start=edge_start,
+            judge_start=np.where(np.isin(np.arange(len(size)), list(self.links.judges)), judge_start, edge_start),
             program=self._by_state({number: program for number, (program, _) in self.programs.items()}),
             split_kind=self._by_state({number: state.kind for number, state in self.splits.items()}),
             split_start=self._by_state(split_start),
             split_weights=split_weights,
-            edges=edges,
+            edges=np.concatenate([children, judges]),
             state=np.append(NO_PLAY, np.repeat(self.layout, size[self.layout])).astype(np.int32),
             multiset=self.multiset.astype(np.int32),
             multisets=multisets,
@@ -135,26 +151,15 @@ class _Builder:
             depth=int(multisets.sum(axis=0).max()) + house_cards + split_weights.shape[1],
         )
 
-    def _edges(self, first: list[int]) -> tuple[Indices, dict[int, int], dict[int, int]]:
-        """Every node's children; and by state, where its children and its judges start among them."""
-        edges, count = [np.zeros(0, np.int32)], 0
-        edge_start, judge_start = dict[int, int](), dict[int, int]()
-        for number in self.order:
-            for starts, links in ((edge_start, self.links.children), (judge_start, self.links.judges)):
-                if number in links:
-                    starts[number] = count
-                    edges.append(self._children(number, links[number], first))
-                    count += len(edges[-1])
-        return np.concatenate(edges), edge_start, judge_start
-
-    def _children(self, number: int, links: list[Link], first: list[int]) -> Indices:
-        keys = self.keys[number]
-        children = np.full((len(keys), len(links)), NULL, np.int32)
-        for column, link in enumerate(links):
-            if link.state in self.keys:
-                places = self.keys[link.state].searchsorted(self.digits.after(keys, link))
-                children[:, column] = places + first[link.state]
-        return children.ravel()
+    def _edges(self, links: dict[int, list[Link]], start: int) -> tuple[Indices, Indices]:
+        """Where these links lead from every node; and by state, where its nodes' edges begin, counting from `start`."""
+        table = LinkTable.of_states(links, len(self.size))
+        children = self.found.children(table, self.numbers[1:])
+        places = self.found.nodes.searchsorted(children).clip(max=len(self.found.nodes) - 1)
+        edges = np.where(self.found.nodes[places] == children, self.node_of_found[places], NULL)
+        counts, starts = (self.size * table.width)[self.layout], np.zeros_like(self.size)
+        starts[self.layout] = start + np.cumsum(counts) - counts
+        return edges.astype(np.int32), starts
 
     def _split_weights(self) -> tuple[Floats, dict[int, int]]:
         polynomials, start = list[Floats](), {}
@@ -166,7 +171,9 @@ class _Builder:
             row[: len(polynomial)] = polynomial
         return weights, start
 
-    def _ladders(self, nodes: Nodes, houses: Houses, class_pays: Indices, without_wagers: int) -> tuple[Ladders, Ladders, Ladders]:
+    def _ladders(
+        self, nodes: Nodes, houses: Houses, class_pays: Indices, without_wagers: int
+    ) -> tuple[Ladders, Ladders, Ladders]:
         """Of every ending, of those before `without_wagers`, and of those that settle a side wager on its own."""
         kind, keys = houses.ladder_kind[0], self.distinct_keys
         feet = np.unique(keys - self.digits.copies(keys, kind) * self.digits.places[kind], return_inverse=True)[1]

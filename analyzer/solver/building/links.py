@@ -1,10 +1,14 @@
 """Which states need nodes, and how they lead to one another."""
 
 from collections import Counter
+from collections.abc import Mapping
+from itertools import chain
 from typing import NamedTuple, assert_never
 
+import numpy as np
+
 from analyzer.solver import splits
-from analyzer.solver.kernels.arrays import Floats
+from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.states import EXTRA_HAND, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
 
@@ -15,6 +19,29 @@ class Link(NamedTuple):
     state: int
     kind: int = 0
     copies: int = 0
+
+
+class LinkTable(NamedTuple):
+    """Links as arrays, state after state."""
+
+    first: Integers  # by state
+    width: Integers  # by state
+    child: Integers
+    kind: Integers
+    copies: Integers
+
+    @classmethod
+    def of_states(cls, links: Mapping[int, list[Link]], states: int) -> "LinkTable":
+        first, width = np.zeros(states, np.int64), np.zeros(states, np.int64)
+        widths = np.array(list(map(len, links.values())), np.int64)
+        first[list(links)], width[list(links)] = np.cumsum(widths) - widths, widths
+        fields = np.fromiter(chain.from_iterable(chain.from_iterable(links.values())), np.int64)
+        return cls(first, width, *fields.reshape(-1, len(Link._fields)).T)
+
+    def of(self, states: Integers) -> Integers:
+        """The links of each of these in turn."""
+        widths = self.width[states]
+        return np.repeat(self.first[states] - (np.cumsum(widths) - widths), widths) + np.arange(widths.sum())
 
 
 class Links:
@@ -34,7 +61,19 @@ class Links:
             for number, state in enumerate(table.states)
             if isinstance(state, Ending) and state.settlements <= {self.base}
         }
+        #: By state: the pair card of one that splits, and otherwise -1.
+        self.split_kinds = np.array([state.kind if isinstance(state, Splitting) else -1 for state in table.states])
         self._link_states()
+
+    def levels(self) -> Integers:
+        """By state: the most links that lead to it from the root."""
+        levels = [0] * len(self.table.states)
+        for number, links in self.needs.items():
+            below = levels[number] + 1
+            for link in links:
+                if levels[link.state] < below:
+                    levels[link.state] = below
+        return np.array(levels)
 
     def hands(self, state: Splitting) -> list[Link]:
         """A split's hands, in the order of `splits.FIRST_ANY` and the rest.
@@ -61,8 +100,10 @@ class Links:
         for number, links in self.needs.items():
             if number in needed:
                 state = self.table.states[number]
-                has_wager = isinstance(state, Decision) and state.wager is not None
-                needed.update(link.state for link in ([links[0], *links[2:]] if has_wager else links))
+                following = {link.state for link in links}
+                if isinstance(state, Decision) and state.wager is not None:
+                    following -= {state.next[1]} - {state.next[0], state.wager}
+                needed |= following
         return needed
 
     def _commonest_fixed_settlement(self) -> int:
@@ -87,7 +128,7 @@ class Links:
                     self.judges[number] = [Link(child) for child in state.judged_by]
                 aside = [Link(other) for other in (state.like, state.wager) if other is not None]
                 needs = needs + self.judges.get(number, []) + aside
-            self.needs[number] = needs
+            self.needs[number] = [link for link in needs if link.state not in self._vanished]
             wanted.update([link.state for link in needs])
 
     def _states_that_judge_for_themselves(self) -> set[int]:

@@ -1,19 +1,19 @@
 """The multisets of cards that can be gone at each state."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import accumulate
 from math import prod
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.errors import GameError
 from analyzer.limits import MOST_EDGES, MOST_NODES, MOST_PATHS
-from analyzer.solver.building.links import Link, Links
+from analyzer.solver.building.links import Links, LinkTable
 from analyzer.solver.kernels.arrays import Counts, Integers
-from analyzer.table.states import Draw, Splitting, State
+from analyzer.table.states import Draw, State
 
 Keys = NDArray[Any]
 
@@ -23,7 +23,8 @@ class Digits:
 
     def __init__(self, most_copies: Integers) -> None:
         self.radices: list[int] = (most_copies + 1).tolist()
-        self.key_type = np.int64 if prod(self.radices) < 2**62 else object
+        self.count = prod(self.radices)
+        self.key_type = np.int64 if self.count < 2**62 else object
         self.places = list(accumulate(self.radices[:-1], mul, initial=1))
 
     def keys(self, cards: Counts) -> Keys:
@@ -43,51 +44,78 @@ class Digits:
         halves, half = np.unique(np.concatenate([low, keys - low]), return_inverse=True)
         return halves, half.reshape(2, -1)
 
-    def after(self, keys: Keys, link: Link) -> Keys:
-        return keys + link.copies * self.places[link.kind] if link.copies else keys
+
+class Found(NamedTuple):
+    """The nodes, each as one number: its state times `digits.count`, plus its multiset's key."""
+
+    digits: Digits
+    #: In order.
+    nodes: Keys
+
+    def states_and_keys(self, nodes: Keys) -> tuple[Integers, Keys]:
+        states = nodes // self.digits.count
+        return states.astype(np.int64), nodes - states * self.digits.count
+
+    def children(self, links: LinkTable, nodes: Keys) -> Keys:
+        """Where each of these nodes' links lead, node after node."""
+        states, keys = self.states_and_keys(nodes)
+        number_type = nodes.dtype
+        places = np.array(self.digits.places, number_type)
+        added = links.child.astype(number_type) * self.digits.count + links.copies * places[links.kind]
+        return np.asarray(np.repeat(keys, links.width[states]) + added[links.of(states)])
 
 
-def spread_multisets(links: Links) -> tuple[Digits, dict[int, Keys]]:
-    """By state: the keys of its nodes, in order."""
-    digits, found = Digits(_most_copies(links)), {}
-    arriving = defaultdict(list, {links.table.root: [np.zeros(1, digits.key_type)]})
-    nodes = edges = 0
-    for number, needs in links.needs.items():
-        state, keys = links.table.states[number], _distinct(arriving.pop(number))
-        found[number] = keys
-        nodes, edges = nodes + len(keys), edges + len(keys) * len(needs)
-        _check_size(nodes, edges, state)
-        if isinstance(state, Splitting) and (digits.copies(keys, state.kind) < 2).any():
-            raise GameError("A Split comes before two of its card have been dealt face up.")
-        for link in needs:
-            arriving[link.state].append(digits.after(keys, link))
-    return digits, found
+def spread_multisets(links: Links) -> Found:
+    """A level at a time, since a level's states can be taken together and there are few levels."""
+    needs, level_of = LinkTable.of_states(links.needs, len(links.table.states)), links.levels()
+    digits = Digits(_most_copies(links, needs, level_of))
+    number_type = np.int64 if digits.count * len(level_of) < 2**62 else object
+    found = Found(digits, np.array([links.table.root * digits.count], number_type))
+    arriving, by_level = defaultdict(list, {0: [found.nodes]}), []
+    size = edges = 0
+    while arriving:
+        nodes = _distinct(np.concatenate(arriving.pop(min(arriving))))
+        by_level.append(nodes)
+        states = found.states_and_keys(nodes)[0]
+        size, edges = size + len(nodes), edges + int(needs.width[states].sum())
+        _check_size(size, edges, links.table.states[np.bincount(states).argmax()])
+        _check_splits(links, found, nodes, states)
+        children, levels = found.children(needs, nodes), level_of[needs.child][needs.of(states)]
+        for level in np.flatnonzero(np.bincount(levels)).tolist():
+            arriving[level].append(children[levels == level])
+    return found._replace(nodes=np.sort(np.concatenate(by_level)))
 
 
-def _distinct(arrivals: list[Keys]) -> Keys:
-    """Each arrival is already in order."""
-    if len(arrivals) == 1:
-        return arrivals[0]
-    keys = np.concatenate(arrivals)
+def _distinct(keys: Keys) -> Keys:
     keys.sort()
     is_new = np.ones(len(keys), bool)
     is_new[1:] = keys[1:] != keys[:-1]
     return keys[is_new]
 
 
-def _most_copies(links: Links) -> Integers:
+def _most_copies(links: Links, needs: LinkTable, level_of: Integers) -> Integers:
     """By kind: the most that any line deals."""
-    root = links.table.root
-    most, paths = {root: [0] * links.table.kinds.value}, Counter([root])
-    for number, needs in links.needs.items():
-        for child, kind, copies in needs:
-            reached = most[number].copy()
-            reached[kind] += copies
-            most[child] = list(map(max, most[child], reached)) if child in most else reached
-            paths[child] += paths[number]
-    if max(paths.values()) > MOST_PATHS:
+    kinds = links.table.kinds.value
+    most, paths = np.zeros((len(level_of), kinds), np.int64), np.ones(len(level_of))
+    levels = [np.flatnonzero((level_of == level) & (needs.width > 0)) for level in range(level_of.max() + 1)]
+    for states in filter(len, reversed(levels)):
+        link, starts = needs.of(states), np.cumsum(needs.width[states]) - needs.width[states]
+        dealt = most[needs.child[link]]
+        dealt[np.arange(len(link)), needs.kind[link]] += needs.copies[link]
+        most[states] = np.maximum.reduceat(dealt, starts).clip(0)
+    paths[level_of > 0] = 0
+    for states in levels:
+        np.add.at(paths, needs.child[needs.of(states)], np.repeat(paths[states], needs.width[states]))
+    if paths.max() > MOST_PATHS:
         raise GameError("The bet has too many lines of play to count. Make its longest hands shorter.")
-    return np.asarray(np.max(list(most.values()), axis=0))
+    return np.asarray(most[links.table.root])
+
+
+def _check_splits(links: Links, found: Found, nodes: Keys, states: Integers) -> None:
+    kinds = links.split_kinds[states]
+    for kind in set(kinds[kinds >= 0].tolist()):
+        if (found.digits.copies(nodes[kinds == kind], kind) < 2).any():
+            raise GameError("A Split comes before two of its card have been dealt face up.")
 
 
 def _check_size(nodes: int, edges: int, state: State) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
@@ -45,10 +46,22 @@ class _Kept(NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # Its addresses hold in this process alone.
             return
-        if not store("kernels", self._key(signature, compiled.codegen), dumps(compiled._reduce())):
+        if not store("kernels", self._key(signature, compiled.codegen), dumps(_lean(compiled))):
             _say_once(
                 f"{cache_folder()} cannot be written, so every run compiles. ANALYZER_CACHE names another folder."
             )
+
+
+def _lean(compiled: Any) -> tuple[Any, ...]:
+    """Without what only compiling a caller needs, which would double the time that a kernel takes to load."""
+    (name, kind, (machine_code, _)), *description, _ = compiled._reduce()
+    # numba looks for the entry point only if the bitcode defines its name.
+    stub = llvm.parse_assembly(f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}')
+    return (name, kind, (machine_code, stub.as_bitcode())), *description, ()
+
+
+def _refuse_compiled_callers(*_: object) -> None:
+    raise TypeError("Only Python may call a kernel. Make what compiled code shares a helper.")
 
 
 def _widened(kind: Any) -> Any:
@@ -67,6 +80,7 @@ def _compiled(function: Callable[..., Any], **options: bool) -> Any:
 def kernel(function: F) -> F:
     """Compile on the first call. Kernels release the GIL, so threads can share the work."""
     compiled = _compiled(function, nogil=True)
+    compiled.get_call_template = _refuse_compiled_callers
     compiled._cache = _Kept(f"{function.__module__}.{function.__qualname__}")
     return cast(F, compiled)
 

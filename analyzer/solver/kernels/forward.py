@@ -77,7 +77,9 @@ def _most_weight(nodes: Nodes, frontier: Frontier, cutoff: Cutoff, node: int) ->
 
 
 @leaf
-def _follow(nodes: Nodes, choices: Choices, frontier: Frontier, cutoff: Cutoff, free: int, last: int) -> tuple[int, float]:
+def _follow(
+    nodes: Nodes, choices: Choices, frontier: Frontier, cutoff: Cutoff, free: int, last: int
+) -> tuple[int, float]:
     """Follow the waiting nodes from `last` down. Returns how many were found, and the most that those dropped weigh."""
     waiting, count, dropped = frontier.waiting, 0, 0.0
     for word in range(last >> 6, -1, -1):
@@ -148,8 +150,8 @@ def _has_paths(paths: Floats, rung: int) -> bool:
     return False
 
 
-@kernel
-def lay_out(nodes: Nodes, houses: Houses, endings: Indices, paths: Floats, kind: int) -> tuple[Indices, Columns]:
+@helper
+def columns_of(nodes: Nodes, houses: Houses, endings: Indices, paths: Floats, kind: int) -> tuple[Indices, Columns]:
     """A column for each ending, which counts paths[ending, a] times with a more cards of `kind` gone; and its state."""
     lowest, end = 0, paths.shape[1]
     while end > 1 and not _has_paths(paths, end - 1):
@@ -178,6 +180,12 @@ def lay_out(nodes: Nodes, houses: Houses, endings: Indices, paths: Floats, kind:
         for column in range(unsigned(count)):
             columns.paths[rung, column] = paths[column, unsigned(lowest) + rung]
     return states, columns
+
+
+@kernel
+def lay_out(nodes: Nodes, houses: Houses, endings: Indices, paths: Floats, kind: int) -> tuple[Indices, Columns]:
+    """`columns_of`, for Python."""
+    return columns_of(nodes, houses, endings, paths, kind)
 
 
 @kernel

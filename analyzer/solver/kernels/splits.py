@@ -11,7 +11,7 @@ import numpy as np
 
 from analyzer.solver.kernels.arrays import CHOOSE, FREE, SPLIT, UNVALUED, Choices, Floats, Houses, Nodes
 from analyzer.solver.kernels.compiler import helper, leaf
-from analyzer.solver.kernels.forward import Cutoff, Frontier, lay_out, reach_likely
+from analyzer.solver.kernels.forward import Cutoff, Frontier, columns_of, reach_likely
 from analyzer.solver.kernels.house import Workspace, value_columns
 from analyzer.solver.kernels.ring import Ring
 
@@ -74,7 +74,7 @@ def _value_unless_worse(so_far: Pass, split: int, to_beat: float) -> float:
     while True:
         cutoff = Cutoff(so_far.weights, decay, least)
         endings, paths, dropped = reach_likely(nodes, so_far.choices, hands, polynomials, so_far.frontier, cutoff)
-        states, columns = lay_out(nodes, so_far.houses, endings, paths, kind)
+        states, columns = columns_of(nodes, so_far.houses, endings, paths, kind)
         value = value_columns(so_far.houses, ring, columns, states, so_far.gains, so_far.space)
         if not dropped:
             return value

@@ -1,9 +1,10 @@
 """The spread of a round's result: its second moment and its distribution, splits included."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from functools import cache, reduce
+from functools import reduce
 from math import comb
 from typing import Any, NamedTuple
 
@@ -33,7 +34,9 @@ class Spread:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, self._graph = evaluation, evaluation.graph
         self._unsplit, self._splits = evaluation.follow(self._graph.root)
-        self._pairs = cache(self._weigh_pairs)
+        self._pairs: dict[int, Sums] = {}
+        #: How many splits may have their pairs of hands weighed at once.
+        self.threads = 1
 
     @property
     def splits(self) -> bool:
@@ -90,8 +93,15 @@ class Spread:
         pairs[base, base] = mass - pairs.sum()
         return pairs
 
-    def _all_pairs(self, chosen: Iterable[int]) -> NDArray[Any]:
-        return reduce(Sums.plus, map(self._pairs, chosen)).numbers().reshape(len(self._evaluation.model.nets), -1)
+    def _all_pairs(self, chosen: Collection[int]) -> NDArray[Any]:
+        waiting = [split for split in chosen if split not in self._pairs]
+        # The first is weighed in this thread, where Ctrl-C can stop any compiling.
+        alone = len(waiting) if self.threads == 1 else 1
+        self._pairs |= {split: self._weigh_pairs(split) for split in waiting[:alone]}
+        with ThreadPoolExecutor(self.threads) as pool:
+            self._pairs.update(zip(waiting[alone:], pool.map(self._weigh_pairs, waiting[alone:]), strict=True))
+        total = reduce(Sums.plus, (self._pairs[split] for split in chosen))
+        return total.numbers().reshape(len(self._evaluation.model.nets), -1)
 
     def _weigh_pairs(self, split: int) -> Sums:
         return split_pairs(self._evaluation, split, self._most_hands(split), self._splits[split])
