@@ -198,9 +198,15 @@ class Showdown(Step):
     house: Hashable
     settle: Callable[..., Pay]
     arguments: tuple[Any, ...]
+    _hash: int | None = field(compare=False, repr=False)
 
     def __init__(self, house: Hashable, settle: Callable[..., Pay], *arguments: Hashable) -> None:
-        _freeze(self, house=house, settle=settle, arguments=arguments)
+        _freeze(self, house=house, settle=settle, arguments=arguments, _hash=None)
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            _freeze(self, _hash=hash((self.house, self.settle, self.arguments)))
+        return cast(int, self._hash)
 
 
 @dataclass(frozen=True, slots=True)

@@ -93,7 +93,7 @@ class Graph:
         states, weights = list(self.table.states), self.nodes.split_weights.copy()
         state = states[split]
         assert isinstance(state, Splitting)
-        states[split] = replace(state, most=most)
+        states[split] = state._replace(most=most)
         rows = self.nodes.split_start[split] + np.array(self.hand_edges[split])
         polynomials = splits.mean_weights(most)[:, self.split_method.other_cards_seen :]
         weights[rows] = 0

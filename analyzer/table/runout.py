@@ -37,20 +37,19 @@ class CardsNeeded(NamedTuple):
 
 
 def cards_needed(table: Table) -> CardsNeeded:
-    worth, shape = np.minimum.outer([card.value for card in table.kinds.cards], _CAPS), (len(table.states), len(_CAPS))
-    own, before_last = np.zeros(shape, np.int64), np.full(shape, _NEVER)
+    worth = np.minimum.outer([card.value for card in table.kinds.cards], _CAPS)
+    # `own` and `before_last` side by side, since most states treat them alike.
+    both = np.tile(np.array([[0], [_NEVER]]), (len(table.states), 1, len(_CAPS)))
+    own, before_last, dealt = both[:, 0], both[:, 1], worth[:, None]
     for number, state in enumerate(table.states):
-        after = list(state.next)
         match state:
             case Draw(turned=False) | Hide():
-                own[number] = (own[after] + worth).max(axis=0)
-                before_last[number] = np.maximum((before_last[after] + worth).max(axis=0), 0)
+                np.maximum.reduce(both.take(state.next, axis=0) + dealt, initial=0, out=both[number])
             case Draw() | Look() | Decision() | Fork():
-                own[number], before_last[number] = own[after].max(axis=0), before_last[after].max(axis=0)
+                np.maximum.reduce(both.take(state.next, axis=0), out=both[number])
             case Splitting():
-                own[number] = own[after].max(axis=0)
-                other_hands = (state.most - 1) * own[number] + (state.most - 2) * worth[state.kind]
-                before_last[number] = before_last[after].max(axis=0) + other_hands
+                np.maximum.reduce(both.take(state.next, axis=0), out=both[number])
+                before_last[number] += (state.most - 1) * own[number] + (state.most - 2) * worth[state.kind]
             case Ending():
                 before_last[number] = before_last[state.house]
             case Outcome():

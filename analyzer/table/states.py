@@ -6,7 +6,7 @@ to the same things are one.
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from analyzer.cards.card import Kinds
 from analyzer.rules.roles import Roles, SeatRole
@@ -24,8 +24,7 @@ VOID = 0
 EXTRA_HAND = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Draw:
+class Draw(NamedTuple):
     """A card is shown: dealt face up, or `turned` over. `next` has a state for each kind of card."""
 
     seat: str
@@ -33,16 +32,14 @@ class Draw:
     next: tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Hide:
+class Hide(NamedTuple):
     """A card is dealt face down."""
 
     seat: str
     next: tuple[int]
 
 
-@dataclass(frozen=True, slots=True)
-class Look:
+class Look(NamedTuple):
     """A peek. `next` is the state where the card is of one of `kinds`, then the state where it is not."""
 
     sought: str
@@ -51,8 +48,7 @@ class Look:
     next: tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(NamedTuple):
     """The player's choice. An offer's actions are to decline and to accept, in that order."""
 
     situation: Situation
@@ -67,16 +63,14 @@ class Decision:
     wager: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Fork:
+class Fork(NamedTuple):
     """Up to `most` hands start here."""
 
     most: int
     next: tuple[int]
 
 
-@dataclass(frozen=True, slots=True)
-class Splitting:
+class Splitting(NamedTuple):
     """A pair of `kind` is split. `next` is the first hand, any other hand, and the EXTRA_HAND ending."""
 
     kind: int
@@ -84,8 +78,7 @@ class Splitting:
     next: tuple[int, int, int]
 
 
-@dataclass(frozen=True, slots=True)
-class Ending:
+class Ending(NamedTuple):
     """The player is done. The house plays from state `house`, and `pays` maps its outcomes to settlements."""
 
     house: int
@@ -97,8 +90,7 @@ class Ending:
         return {pay for _, pay in self.pays} - {VOID}
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     """The house is done."""
 
     name: str

@@ -95,7 +95,7 @@ class _Unfolding:
     def __init__(self, bet: Bet) -> None:
         self.bet = bet
         self.states: list[State] = []
-        self.numbers: dict[State, int] = {}
+        self.numbers: dict[tuple[type, State], int] = {}
         self.visited: dict[tuple[Hashable, _Context], int] = {}
         self.depth = self.branches = 0
         self.cards = [
@@ -125,7 +125,7 @@ class _Unfolding:
         return not self.outcomes and all(isinstance(state, Draw | Hide | Ending) for state in states)
 
     def add(self, state: State) -> int:
-        number = self.numbers.setdefault(state, len(self.states))
+        number = self.numbers.setdefault((type(state), state), len(self.states))
         if number == len(self.states):
             self.states.append(state)
         return number

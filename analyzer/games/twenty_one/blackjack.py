@@ -104,6 +104,7 @@ class Blackjack(Game):
         always = blackjack_side_bets.bets(self.dealer_hits_soft_17)
         return [*always, insurance_bet()] if self.insurance else always
 
+    @reused
     def deal_hole_card(self, up: Card, hand: Hand, pair: Card | None) -> Step:
         box = Box(up, charlie=self.charlie)
         play = self.check_hole_card(box, hand, pair)

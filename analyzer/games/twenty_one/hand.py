@@ -1,5 +1,6 @@
 """The total of a hand in the twenty-one games."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.cards.card import ACE, Card
@@ -20,10 +21,7 @@ class Hand(NamedTuple):
         return hand
 
     def add(self, card: Card) -> "Hand":
-        hard = card.value + (self.total - 10 if self.soft else self.total)
-        if (self.soft or card.rank == ACE) and hard <= 11:
-            return Hand(hard + 10, True, self.size + 1)
-        return Hand(hard, False, self.size + 1)
+        return _with_card(self, card)
 
     def counting_up_to(self, size: int) -> "Hand":
         """Forget the number of cards past `size`, so that longer hands share one state."""
@@ -40,3 +38,11 @@ class Hand(NamedTuple):
 
     def __str__(self) -> str:
         return f"{'soft' if self.soft else 'hard'} {self.total}"
+
+
+@lru_cache(maxsize=8192)
+def _with_card(hand: Hand, card: Card) -> Hand:
+    hard = card.value + (hand.total - 10 if hand.soft else hand.total)
+    if (hand.soft or card.rank == ACE) and hard <= 11:
+        return Hand(hard + 10, True, hand.size + 1)
+    return Hand(hard, False, hand.size + 1)

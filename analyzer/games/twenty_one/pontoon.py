@@ -90,6 +90,7 @@ class Pontoon(Game):
     def side_bets(self) -> Sequence[Bet]:
         return [insurance_bet()] if self.insurance else []
 
+    @reused
     def offer(self, up: Card, hand: Hand, pair: Card | None) -> Step:
         play = self.open(Box(up), hand, pair)
         if up.rank != ACE:

@@ -1,6 +1,7 @@
 """Building a bet's graph."""
 
-from functools import partial
+from functools import cache, partial, reduce
+from operator import or_
 from typing import assert_never
 
 import numpy as np
@@ -64,6 +65,7 @@ class _Builder:
         self.endings = sorted(self.programs, key=lambda number: (number not in self.needed, self.programs[number][0]))
         self.order = sorted(self.states.keys() - self.programs.keys())
         self.layout = self.endings + self.order
+        self._house_of_endings, self._stops_below = cache(self._compile_house), cache(self._find_stops)
         self._number_nodes()
 
     def _number_nodes(self) -> None:
@@ -191,10 +193,20 @@ class _Builder:
         return class_pays
 
     def _joint_house(self, number: int) -> JointHouse:
-        below = {child: self.table.states[child] for child in self.table.below(*self.table.states[number].next)}
-        if any(isinstance(state, Fork | Splitting | Look) for state in below.values()):
+        below = reduce(or_, map(self._stops_below, self.table.states[number].next))
+        if any(not isinstance(self.table.states[child], Ending) for child in below):
             raise GameError("One of several hands cannot itself be split, multiplied or peeked at.")
-        endings = {child: state for child, state in sorted(below.items()) if isinstance(state, Ending)}
+        return self._house_of_endings(tuple(sorted(below)))
+
+    def _find_stops(self, number: int) -> frozenset[int]:
+        """The endings that a state leads to; and the forks, splits and peeks, which should not be there."""
+        state = self.table.states[number]
+        if isinstance(state, Ending | Fork | Splitting | Look):
+            return frozenset([number])
+        return frozenset().union(*map(self._stops_below, state.next))
+
+    def _compile_house(self, numbers: tuple[int, ...]) -> JointHouse:
+        endings = {number: self.table.ending(number) for number in numbers}
         playing = [ending for ending in endings.values() if len(ending.settlements) > 1]
         if len({ending.house for ending in playing}) > 1:
             raise GameError("Hands that are played together must all meet the same house.")

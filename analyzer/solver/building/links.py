@@ -41,7 +41,8 @@ class LinkTable(NamedTuple):
     def of(self, states: Integers) -> Integers:
         """The links of each of these in turn."""
         widths = self.width[states]
-        return np.repeat(self.first[states] - (np.cumsum(widths) - widths), widths) + np.arange(widths.sum())
+        offsets = self.first[states] - (np.cumsum(widths) - widths)
+        return np.asarray(np.repeat(offsets, widths) + np.arange(widths.sum()))
 
 
 class Links:

@@ -31,8 +31,21 @@ def best_cut(multisets: NDArray[Any]) -> int:
 def halved(multisets: Counts, cuts: Integers, table_of: Integers, tables: int) -> tuple[ProductTables, Indices]:
     """Tables of the multisets' halves; and for each multiset, the entries of its low and its high half."""
     low = np.where(np.arange(multisets.shape[1]) < cuts[:, None], multisets, 0).astype(np.uint8)
-    products = product_tables(np.concatenate([low, multisets - low]), np.tile(table_of, 2), tables)
-    return products, products.entry.reshape(2, -1).T
+    halves, table_of = np.concatenate([low, multisets - low]), np.tile(table_of, 2)
+    # Most halves are repeats. Ranking their kinds one at a time finds those without sorting.
+    example, number = _numbered(table_of)
+    for copies in halves.T:
+        example, number = _numbered(number * (int(copies.max(initial=0)) + 1) + copies)
+    products = product_tables(halves[example], table_of[example], tables)
+    return products, products.entry[number].reshape(2, -1).T
+
+
+def _numbered(keys: Integers) -> tuple[Integers, Integers]:
+    """For each different key, where one is; and each key's place among those. Small keys need no sorting."""
+    holder = np.full(keys.max(initial=0) + 1, -1)
+    holder[keys] = np.arange(len(keys))
+    is_used = holder >= 0
+    return holder[is_used], (np.cumsum(is_used) - 1)[keys]
 
 
 def product_tables(multisets: Counts, table_of: Integers, tables: int) -> ProductTables:
@@ -52,7 +65,7 @@ def product_tables(multisets: Counts, table_of: Integers, tables: int) -> Produc
     for place in range(lengths.max(initial=0)):
         going_on = np.flatnonzero(lengths > place)
         card = first_card[going_on] + place
-        _, example, number = np.unique(entry[going_on] * kinds + kind[card], return_index=True, return_inverse=True)
+        example, number = _numbered((entry[going_on] - entry[going_on].min()) * kinds + kind[card])
         rows.append(np.column_stack([entry[going_on[example]], kind[card[example]], copy[card[example]]]))
         owners.append(table_of[going_on[example]])
         entry[going_on] = count + number
