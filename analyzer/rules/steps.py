@@ -7,12 +7,13 @@ with, and its arguments; the card is passed last. Steps are frozen values, so eq
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from analyzer.cards.card import Card
 
 Rule = TypeVar("Rule", bound=Callable[..., Hashable])
+_forgetters: list[Callable[[], None]] = []
 
 
 class _Labels(NamedTuple):
@@ -53,7 +54,15 @@ class Situation(_Labels):
 
 def reused(rule: Rule) -> Rule:
     """For a rule that many lines come to with the same arguments. They then share one step, which is quicker."""
-    return cast(Rule, lru_cache(maxsize=4096)(rule))
+    remembering = cache(rule)
+    _forgetters.append(remembering.cache_clear)
+    return cast(Rule, remembering)
+
+
+def forget_reused_steps() -> None:
+    """Once a bet is unfolded they would only keep its game alive."""
+    for forget in _forgetters:
+        forget()
 
 
 class Step:

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import cache
 from numbers import Rational
 from typing import NamedTuple
 
@@ -24,6 +23,7 @@ from analyzer.rules.steps import (
     Split,
     Step,
     Turn,
+    forget_reused_steps,
 )
 from analyzer.table.roles import find_roles
 from analyzer.table.states import (
@@ -79,8 +79,11 @@ class _Context(NamedTuple):
 
 def unfold(bet: Bet) -> Table:
     unfolding = _Unfolding(bet)
-    with watching(lambda: unfolding.branches):
-        return unfolding.table()
+    try:
+        with watching(lambda: unfolding.branches):
+            return unfolding.table()
+    finally:
+        forget_reused_steps()
 
 
 def _written(argument: object) -> str:
@@ -107,7 +110,7 @@ class _Unfolding:
         #: As the rules wrote them, since they may carry roles. The table has them as plain text.
         self.action_names: dict[str, None] = {}
         self.seat_names: dict[str, None] = {}
-        self.outcomes_of = cache(self._outcomes_of)
+        self.outcomes_below: dict[int, frozenset[int]] = {}
         self.add(Outcome("no play", -1))
         self.add(Outcome("contradicts the peek", -2))
 
@@ -299,9 +302,12 @@ class _Unfolding:
     def contradiction(self, context: _Context) -> int:
         return CONTRADICTED if context.in_house else self.fixed_ending(VOID, _Context())
 
-    def _outcomes_of(self, house: int) -> frozenset[int]:
-        after = set(self.states[house].next)
-        return frozenset().union(*map(self.outcomes_of, after)) if after else frozenset([house])
+    def outcomes_of(self, house: int) -> frozenset[int]:
+        if house not in self.outcomes_below:
+            after = set(self.states[house].next)
+            found = frozenset().union(*map(self.outcomes_of, after)) if after else frozenset([house])
+            self.outcomes_below[house] = found
+        return self.outcomes_below[house]
 
     def pay_number(self, pay: Pay) -> int:
         if not isinstance(pay, Pay):

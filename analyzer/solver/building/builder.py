@@ -1,6 +1,6 @@
 """Building a bet's graph."""
 
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from operator import or_
 from typing import assert_never
 
@@ -65,7 +65,8 @@ class _Builder:
         self.endings = sorted(self.programs, key=lambda number: (number not in self.needed, self.programs[number][0]))
         self.order = sorted(self.states.keys() - self.programs.keys())
         self.layout = self.endings + self.order
-        self._house_of_endings, self._stops_below = cache(self._compile_house), cache(self._find_stops)
+        self._houses: dict[frozenset[int], JointHouse] = {}
+        self._stops: dict[int, frozenset[int]] = {}
         self._number_nodes()
 
     def _number_nodes(self) -> None:
@@ -194,18 +195,22 @@ class _Builder:
 
     def _joint_house(self, number: int) -> JointHouse:
         below = reduce(or_, map(self._stops_below, self.table.states[number].next))
-        if any(not isinstance(self.table.states[child], Ending) for child in below):
-            raise GameError("One of several hands cannot itself be split, multiplied or peeked at.")
-        return self._house_of_endings(tuple(sorted(below)))
+        if below not in self._houses:
+            if any(not isinstance(self.table.states[child], Ending) for child in below):
+                raise GameError("One of several hands cannot itself be split, multiplied or peeked at.")
+            self._houses[below] = self._compile_house(sorted(below))
+        return self._houses[below]
 
-    def _find_stops(self, number: int) -> frozenset[int]:
+    def _stops_below(self, number: int) -> frozenset[int]:
         """The endings that a state leads to; and the forks, splits and peeks, which should not be there."""
         state = self.table.states[number]
         if isinstance(state, Ending | Fork | Splitting | Look):
             return frozenset([number])
-        return frozenset().union(*map(self._stops_below, state.next))
+        if number not in self._stops:
+            self._stops[number] = frozenset().union(*map(self._stops_below, state.next))
+        return self._stops[number]
 
-    def _compile_house(self, numbers: tuple[int, ...]) -> JointHouse:
+    def _compile_house(self, numbers: list[int]) -> JointHouse:
         endings = {number: self.table.ending(number) for number in numbers}
         playing = [ending for ending in endings.values() if len(ending.settlements) > 1]
         if len({ending.house for ending in playing}) > 1:
