@@ -9,7 +9,8 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding as llvm
 import numba
 from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -64,12 +65,33 @@ def _refuse_compiled_callers(*_: object) -> None:
     raise TypeError("Only Python may call a kernel. Make what compiled code shares a helper.")
 
 
+class _LeftAsBitcode(JITCodeLibrary):  # type: ignore[misc]
+    """A helper is optimised and made into machine code as part of each kernel, so doing that alone is wasted."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        # numba writes to the function's environment, so that much has to exist.
+        code: Any = self._final_module  # type: ignore[has-type]
+        names = (variable.name for variable in code.global_variables if "NumbaEnv" in variable.name)
+        self._final_module = llvm.parse_assembly("\n".join(f'@"{name}" = common global ptr null' for name in names))
+        super()._finalize_final_module()
+        self._final_module = code
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _LeftAsBitcode(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def _widened(kind: Any) -> Any:
     kind = numba.types.unliteral(kind)
     return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else kind
 
 
-def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+def _compiled(function: Callable[..., Any], **options: object) -> Any:
     """Left alone, numba would compile a function again for each constant and each width of integer that it is given."""
     compiled = numba.njit(error_model="numpy", **options)(function)
     template = compiled.get_call_template
@@ -85,16 +107,21 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
+def _helper(function: F, **options: bool) -> F:
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, _compiled(function, pipeline_class=_HelperCompiler, **unwrapped, **options))
+
+
 def helper(function: F) -> F:
     """A function that only kernels call."""
-    return cast(F, _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True))
+    return _helper(function)
 
 
 def leaf(function: F) -> F:
     """A helper that allocates nothing, so that it need not count references to the arrays that it is given."""
-    return cast(F, _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False))
+    return _helper(function, _nrt=False)
 
 
 def inlined(function: F) -> F:
     """A leaf that is copied into its callers, so that records of arrays cost nothing to pass."""
-    return cast(F, _compiled(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, forceinline=True))
+    return _helper(function, _nrt=False, forceinline=True)
