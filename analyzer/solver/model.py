@@ -23,7 +23,7 @@ from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.cursor import Cursor
-from analyzer.table.runout import CardsNeeded, cards_needed
+from analyzer.table.runout import CardsNeeded, cards_needed, surely_enough
 from analyzer.table.shortage import check_lasts
 from analyzer.table.states import EXTRA_HAND, VOID
 from analyzer.table.unfold import unfold
@@ -63,17 +63,18 @@ class Model:
         shoe = self.bet.dealt_from(shoe)
         if reason := shoe.why_unknown(self.bet.kinds):
             raise ShoeError(f"{self.bet.title} needs the shoe's {self.bet.kinds.name.lower()}, but {reason}.")
-        counts = np.array(shoe.counts(self.bet.kinds), np.int64)
+        counts = shoe.counts(self.bet.kinds)
         # A weight that underflowed would be taken for a line that cannot happen.
-        if int(counts.sum()) ** self.graph.nodes.depth > 2**1000:
+        if sum(counts) ** self.graph.nodes.depth > 2**1000:
             raise ShoeError("The shoe is too large for a game with such long rounds. Use an infinite deck.")
-        return counts
+        return np.array(counts, np.int64)
 
-    def check_round(self, shoe: Shoe, hands: int = 1) -> None:
-        """Refuse a shoe that can run out in a whole round."""
-        counts = self.counts(shoe).tolist()
-        if not shoe.infinite:
-            check_lasts(Cursor.start(self.graph.table, hands), self.needs, counts)
+    def check_round(self, shoe: Shoe, hands: int = 1) -> Integers:
+        """The shoe's counts, unless it can run out in a whole round."""
+        table, counts = self.graph.table, self.counts(shoe)
+        if not shoe.infinite and not (hands == 1 and surely_enough(table, self.needs, counts)):
+            check_lasts(Cursor.start(table, hands), self.needs, counts.tolist())
+        return counts
 
 
 def model_of(game: Game, bet_name: str | None = None, splits: str = SplitMethod.CDZ) -> Model:

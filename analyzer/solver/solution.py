@@ -208,8 +208,7 @@ def evaluate_bet(
 ) -> Evaluation:
     """A whole round, once the shoe is known to last."""
     model = model_of(game, bet, splits)
-    model.check_round(shoe)
-    return Evaluation(model, Weigher(model.counts(shoe), shoe.infinite, bool(exact)), strategy)
+    return Evaluation(model, Weigher(model.check_round(shoe), shoe.infinite, bool(exact)), strategy)
 
 
 def solve(

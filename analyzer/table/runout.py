@@ -65,7 +65,7 @@ def _deals(state: object) -> bool:
 
 def surely_enough(table: Table, needs: CardsNeeded, shoes: Integers) -> NDArray[np.bool_]:
     """For each shoe, True if it plainly holds a whole round of one hand. False calls for the search."""
-    return np.asarray((shoes @ needs.worth > needs.before_last[table.root]).any(axis=1))
+    return np.asarray((shoes @ needs.worth > needs.before_last[table.root]).any(axis=-1))
 
 
 class _Line(NamedTuple):

@@ -141,6 +141,7 @@ class _Builder:
             edge_start=edge_start,
             judge_start=np.where(np.isin(np.arange(len(size)), list(self.links.judges)), judge_start, edge_start),
             program=self._by_state({number: program for number, (program, _) in self.programs.items()}),
+            leads_to_split=np.array([self._leads_to_split(number) for number in range(len(size))]),
             split_kind=self._by_state({number: state.kind for number, state in self.splits.items()}),
             split_start=self._by_state(split_start),
             split_weights=split_weights,
@@ -153,6 +154,9 @@ class _Builder:
             endings=1 + int(size[self.endings].sum()),
             depth=int(multisets.sum(axis=0).max()) + house_cards + split_weights.shape[1],
         )
+
+    def _leads_to_split(self, number: int) -> bool:
+        return any(link.state in self.splits for link in self.links.needs.get(number, ()))
 
     def _edges(self, links: dict[int, list[Link]], start: int) -> tuple[Indices, Indices]:
         """Where these links lead from every node; and by state, where its nodes' edges begin, counting from `start`."""

@@ -38,10 +38,12 @@ def lay_out_programs(programs: Sequence[Terms], ladder_kinds: Sequence[int]) -> 
     keys = np.append(np.arange(count) * side**2, (program * side + length) * side + copies)
     shapes, shape = np.unique(keys, return_inverse=True)
     shape_start = shapes.searchsorted(np.arange(count + 1) * side**2)
-    shape = shape[count:] - shape_start[program]
+    shape, shape_copies, shape_length = shape[count:], shapes % side, shapes // side % side
+    width = int((shape_length - shape_copies).max()) + 1
+    cells = shape_copies * width + shape_length - shape_copies
 
     class_key = program * most_classes + class_of
-    order, ends_run = _runs(class_key, shape, orders)
+    order, ends_run = _runs(class_key, shape - shape_start[program], orders)
     every_class = np.arange(count * most_classes + 1)
     run_start = class_key[order[ends_run]].searchsorted(every_class)
     along = np.zeros(kinds, np.int32)
@@ -49,15 +51,17 @@ def lay_out_programs(programs: Sequence[Terms], ladder_kinds: Sequence[int]) -> 
     return Houses(
         along=along,
         ladder_kind=_indices(kind_of),
-        length=_indices(np.maximum.reduceat(shapes // side % side, shape_start[:-1])),
-        most_copies=_indices(np.maximum.reduceat(shapes % side, shape_start[:-1])),
+        length=_indices(np.maximum.reduceat(shape_length, shape_start[:-1])),
+        most_copies=_indices(np.maximum.reduceat(shape_copies, shape_start[:-1])),
         classes=_indices(np.array([terms.classes for terms in versions])),
         product_start=products.start,
         products=_indices(products.rows * [LANES, LANES, 1]),
         shape_start=_indices(shape_start),
-        shapes=_indices(np.column_stack([shapes % side, shapes // side % side]) * LANES),
+        shapes=_indices(np.column_stack([shape_copies, shape_length, cells]) * LANES),
+        most_others=_indices(np.maximum.reduceat(shape_length - shape_copies, shape_start[:-1])),
+        grid_width=width,
         run_start=_indices(run_start),
-        run_shape=_indices(shape[order[ends_run]] * LANES),
+        run_cell=_indices(cells[shape[order[ends_run]]] * LANES),
         term_start=_indices(class_key[order].searchsorted(every_class)),
         terms=_indices(np.column_stack([halves[order] * LANES, ends_run])),
         orders=orders[order].astype(np.float64),

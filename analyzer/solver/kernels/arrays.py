@@ -40,9 +40,13 @@ class Houses(NamedTuple):
     product_start: Indices  # by program, and one past the last
     products: Indices  # rows of (earlier product, kind, copy)
     shape_start: Indices  # by program, and one past the last
-    shapes: Indices  # rows of (cards of the ladder kind, all cards)
+    shapes: Indices  # rows of (cards of the ladder kind, all cards, its cell)
+    most_others: Indices  # by program: the most cards of other kinds in a term
+    grid_width: (
+        int  # A shape's cell is in a grid, with a row for each count of the ladder kind and a column for the rest
+    )
     run_start: Indices  # by program * most_classes + class, and one past the last
-    run_shape: Indices  # by run
+    run_cell: Indices  # by run: that of its shape
     term_start: Indices  # as `run_start`
     terms: Indices  # rows of (product of the low kinds, product of the high kinds, whether its run ends)
     orders: Floats  # by term
@@ -102,6 +106,7 @@ class Nodes(NamedTuple):
     edge_start: Indices  # by state: where its nodes' children begin in `edges`
     judge_start: Indices  # by state: likewise for the nodes that rank a choice's actions
     program: Indices  # by state: an ending's house program
+    leads_to_split: Flags  # by state: whether a child or a judge of its nodes is a split
     split_kind: Indices  # by state: the pair card
     split_start: Indices  # by state: its first row of `split_weights`
     split_weights: Floats  # for each child of a split: its weight with 0, 1, 2... more pair cards gone

@@ -76,12 +76,16 @@ def _choose(nodes: Nodes, state: int, weights: Floats, choices: Choices, values:
 
 
 @leaf
-def _leads_to_split(nodes: Nodes, state: int) -> bool:
-    for edge in range(nodes.width[state]):
-        child, judge = nodes.edges[nodes.edge_start[state] + edge], nodes.edges[nodes.judge_start[state] + edge]
-        if nodes.operation[nodes.state[child]] == SPLIT or nodes.operation[nodes.state[judge]] == SPLIT:
-            return True
-    return False
+def _choose_of_two(nodes: Nodes, state: int, weights: Floats, choices: Choices, values: Floats) -> None:
+    """As `_choose`. Most decisions are of this kind, and take half the time without its loop."""
+    edges, edge, judge = nodes.edges, unsigned(nodes.edge_start[state]), unsigned(nodes.judge_start[state])
+    one, two = unsigned(1), unsigned(2)
+    for node in range(unsigned(nodes.first[state]), unsigned(nodes.first[state] + nodes.size[state])):
+        to_beat = values[unsigned(edges[judge])] + TIE * weights[unsigned(nodes.multiset[node])]
+        best = 1 if values[unsigned(edges[judge + one])] > to_beat else 0
+        choice = choices[node] = best if choices[node] == FREE else choices[node]
+        values[node] = values[unsigned(edges[edge + unsigned(choice)])]
+        edge, judge = edge + two, judge + two
 
 
 @kernel
@@ -102,10 +106,12 @@ def evaluate(
     for state in nodes.order:
         if nodes.operation[state] == SPLIT:
             continue
-        if _leads_to_split(nodes, state):
+        if nodes.leads_to_split[state]:
             value_splits(so_far, state)
         if nodes.operation[state] == SUM:
             _sum_children(nodes, state, values)
+        elif nodes.width[state] == 2:
+            _choose_of_two(nodes, state, weights, choices, values)
         else:
             _choose(nodes, state, weights, choices, values)
     return values, weights

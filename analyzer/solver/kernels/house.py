@@ -37,7 +37,7 @@ class Workspace(NamedTuple):
     scaled: Floats  # by rung, then as `falling`
     products: Floats
     sums: Floats  # by run
-    factors: Floats  # by shape
+    factors: Floats  # by a shape's cell
     classes: Floats
     values: Floats  # one row
     wanted: Flags  # by class: whether any lane tells it from class 0
@@ -60,7 +60,7 @@ def workspace(houses: Houses, ring: Ring, rungs: int) -> Workspace:
         scaled=lane_rows(rungs * cards),
         products=lane_rows(houses.most_rows),
         sums=lane_rows(houses.most_rows),
-        factors=lane_rows(houses.most_rows),
+        factors=lane_rows(cards * houses.grid_width),
         classes=lane_rows(houses.most_classes),
         values=lane_rows(1),
         wanted=np.empty(houses.most_classes, np.bool_),
@@ -155,13 +155,12 @@ def _start_batch(
 
 
 @leaf
-def _factors_of_rung(houses: Houses, program: int, rung: int, space: Workspace) -> None:
-    """Each shape's factor, in floats, with `rung` more cards of the ladder kind gone."""
-    shift, place = rung * LANES, 0
-    for shape in range(unsigned(houses.shape_start[program]), unsigned(houses.shape_start[program + 1])):
-        ways = load(space.falling, houses.shapes[shape, 0] + shift)
-        store(space.factors, place, multiply(ways, load(space.tails, houses.shapes[shape, 1] + shift)))
-        place += LANES
+def _factors_of_ladder(houses: Houses, program: int, rungs: int, space: Workspace) -> None:
+    """Each shape's factor, in floats. On each higher rung a shape's factor is a row further down the grid."""
+    for copies in range(houses.most_copies[program] + rungs):
+        ways, row = load(space.falling, copies * LANES), copies * houses.grid_width
+        for others in range(min(houses.most_others[program], houses.length[program] + rungs - 1 - copies) + 1):
+            store(space.factors, (row + others) * LANES, multiply(ways, load(space.tails, (copies + others) * LANES)))
 
 
 @leaf
@@ -174,25 +173,24 @@ def _factors_of_paths(houses: Houses, columns: Columns, start: int, modulus: flo
         for copies in range(0, stride, LANES):
             ways = load(space.falling, copies + rung * LANES)
             store(space.scaled, rung * stride + copies, times(ways, paths, modulus))
-    place = 0
     for shape in range(unsigned(houses.shape_start[program]), unsigned(houses.shape_start[program + 1])):
         total, copies, cards = spread(0.0), houses.shapes[shape, 0], houses.shapes[shape, 1]
         for rung in range(rungs):
             ways = load(space.scaled, rung * stride + copies)
             total = times_plus(ways, load(space.tails, cards + rung * LANES), total, modulus)
-        store(space.factors, place, total)
-        place += LANES
+        store(space.factors, houses.shapes[shape, 2], total)
 
 
 @leaf
-def _sum_classes(houses: Houses, program: int, modulus: float, space: Workspace) -> None:
-    rest, rows = load(space.factors, 0), program * houses.most_classes
+def _sum_classes(houses: Houses, program: int, rung: int, modulus: float, space: Workspace) -> None:
+    factors, rows = space.factors[unsigned(rung * houses.grid_width * LANES) :], program * houses.most_classes
+    rest = load(factors, 0)
     for outcome in range(1, houses.classes[program]):
         total, first = spread(0.0), houses.run_start[rows + outcome]
         if space.wanted[outcome]:
             place = (first - houses.run_start[rows]) * LANES
             for run in range(unsigned(first), unsigned(houses.run_start[rows + outcome + 1])):
-                total = times_plus(load(space.sums, place), load(space.factors, houses.run_shape[run]), total, modulus)
+                total = times_plus(load(space.sums, place), load(factors, houses.run_cell[run]), total, modulus)
                 place += LANES
             total = reduced(total, modulus)
             rest = reduced(subtract(rest, total), modulus)
@@ -214,7 +212,7 @@ def _weigh_batch(houses: Houses, ring: Ring, columns: Columns, start: int, end: 
     program = columns.program[start]
     _start_batch(houses, ring, program, columns.rungs[start], columns.gone, start, end - start, space)
     _factors_of_paths(houses, columns, start, ring.modulus, space)
-    _sum_classes(houses, program, ring.modulus, space)
+    _sum_classes(houses, program, 0, ring.modulus, space)
 
 
 @leaf
@@ -237,11 +235,11 @@ def value_ladders(
         for outcome in range(unsigned(classes)):
             space.wanted[outcome] = ladders.batch_wants[unsigned(batch), outcome]
         _start_batch(houses, ring, program, top - lowest, ladders.gone, batch * LANES, LANES, space)
+        _factors_of_ladder(houses, program, top - lowest, space)
         for rung in range(lowest, top):
             for outcome in range(unsigned(classes)):
                 space.wanted[outcome] = ladders.rung_wants[unsigned(rung), outcome]
-            _factors_of_rung(houses, program, rung - lowest, space)
-            _sum_classes(houses, program, 0.0, space)
+            _sum_classes(houses, program, rung - lowest, 0.0, space)
             for group in range(unsigned(ladders.group_start[rung]), unsigned(ladders.group_start[rung + 1])):
                 _value_lanes(classes, gains, ladders.state[group], space)
                 first, end = ladders.ending_start[group], ladders.ending_start[group + unsigned(1)]
