@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Real
 
 from analyzer.cards.card import TEN, Card, Kinds
 from analyzer.cards.notation import Cards, format_cards, parse_cards
@@ -45,6 +45,8 @@ class Shoe:
         """A shoe of 10, 13 or 52 counts, as numbers or as text with commas or spaces."""
         if isinstance(counts, str):
             items: list[object] = [*re.split(r"\s*[,;]\s*|\s+", counts.strip("[]() \t\r\n,;"))]
+        elif getattr(counts, "ndim", None) == 1 and hasattr(counts, "tolist"):
+            items = counts.tolist()
         elif isinstance(counts, Sequence) or hasattr(counts, "__array__") or hasattr(counts, "__next__"):
             items = [*counts]
         else:
@@ -154,8 +156,8 @@ def _merge(counts: tuple[int, ...], kinds: Kinds) -> tuple[int, ...]:
 
 
 def _whole_number(item: object) -> int | None:
-    if isinstance(item, Integral) and not isinstance(item, bool):
-        return int(item)
+    if type(item) is int:
+        return item
     if isinstance(item, str):
         # numpy writes 24 as 2.400000000000000000e+01. Three decimals alone may be thousands.
         match = re.fullmatch(r"[+-]?\d{1,30}(?!\.\d{3}$)(\.\d{1,30})?([eE][+-]?\d\d?)?", item.strip())

@@ -45,8 +45,8 @@ class Evaluation:
         nodes = self._nodes
         if choices is None:
             choices = np.full(len(nodes.state), FREE, np.int8) if strategy is None else strategy[nodes.state]
-        self.optimal = bool((choices == FREE).all())
-        fixed = choices.copy()
+        self.optimal = self._may_skip or bool((choices == FREE).all())
+        fixed = choices
         while True:
             self.choices = fixed.copy()
             self.values, self.weights = self.backward_pass(nodes, weigher)
@@ -58,6 +58,7 @@ class Evaluation:
             best = self._exact_choices(close)
             if (best == self.choices[close]).all():
                 return
+            fixed = fixed.copy()
             fixed[close] = best
 
     def _wagers_lose(self) -> bool:

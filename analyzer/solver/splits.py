@@ -34,7 +34,7 @@ class SplitMethod(StrEnum):
     def read(cls, name: object) -> "SplitMethod":
         """The field writes them CDZ- and CDP1."""
         spelt = str(name).strip().lower().removesuffix("-")
-        if spelt not in set(cls):
+        if spelt not in (cls.CDZ, cls.CDP1):
             raise RuleError(f"{argument('splits')} cannot be {name!r}. {suggestion(spelt, map(str, cls))}")
         return cls(spelt)
 

@@ -10,6 +10,9 @@ from analyzer import RuleError, Shoe
 from analyzer.cli.commands import cli
 from analyzer.limits import MOST_SPLIT_HANDS
 from analyzer.solver import splits
+from analyzer.solver.kernels.arrays import FREE, SPLIT, UNVALUED
+from analyzer.solver.model import model_of
+from analyzer.solver.solution import evaluate_bet
 from analyzer.solver.weighing import LARGEST_SUM
 from tests.conftest import ROOT, exactly
 
@@ -108,3 +111,23 @@ def test_no_sum_outgrows_the_moduli():
     for most in range(2, MOST_SPLIT_HANDS + 1):
         tables = splits.mean_weights(most), splits.pair_weights(most), splits.hand_weights(most, lambda hands: hands)
         assert sum(np.abs(table).sum() for table in tables) < LARGEST_SUM
+
+
+@pytest.mark.parametrize("method", ["cdz", "cdp1"])
+@pytest.mark.parametrize("name", ["blackjack", "pontoon-prague"])
+def test_the_splits_that_a_bound_rules_out_change_no_choice_and_no_value(name, method):
+    game, random = analyzer.game(name), np.random.default_rng(3)
+    graph = model_of(game, splits=method).graph
+    every_action = np.full(len(graph.table.states), FREE, np.int8)
+    is_split, skipped = graph.nodes.operation[graph.nodes.state] == SPLIT, 0
+    is_needed = np.isin(graph.nodes.state, graph.without_wagers.order)
+    for size in (30, 45, 80, 300):
+        shoe = Shoe.from_counts(random.multivariate_hypergeometric(Shoe.decks(6).counts(), size))
+        quick, full = (
+            evaluate_bet(game, shoe, exact=False, strategy=strategy, splits=method) for strategy in (None, every_action)
+        )
+        valued = quick.choices != FREE
+        assert (quick.choices[valued] == full.choices[valued]).all()
+        assert quick.value(graph.root) == full.value(graph.root)
+        skipped += (is_split & is_needed & (quick.values == UNVALUED)).sum()
+    assert skipped > 50
