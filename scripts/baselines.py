@@ -76,6 +76,10 @@ def pontoon(shoe: Counts) -> Fraction:
 _HOUSE_WAY = (21, 20, 19, 11, 10, 9, 18, 17, -16, -15, -14, -13, -12, 8, 7, 6, 5, 12, 13, 14, 15, 16, 4)
 
 
+def showdown(total: int, his: int) -> int:
+    return 2 if total > his else -2 if total < his else 0
+
+
 def duel(shoe: Counts) -> Fraction:
     @cache
     def dealer(community: tuple[int, ...], counts: Counts) -> dict[int, Fraction]:
@@ -93,7 +97,7 @@ def duel(shoe: Counts) -> Fraction:
         if total > 21:
             return Fraction(-2)
         finals = dealer(community, counts).items()
-        wins = (p * (2 if his > 21 else 1 if his < 13 else 2 * ((total > his) - (total < his))) for his, p in finals)
+        wins = (p * (2 if his > 21 else 1 if his < 13 else showdown(total, his)) for his, p in finals)
         return sum(wins, Fraction(0))
 
     @cache
@@ -117,17 +121,22 @@ def duel(shoe: Counts) -> Fraction:
     )
 
 
+@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+def _banker_net(banker: int, player: int) -> float:
+    return 0.95 if banker > player else -1.0 if banker < player else 0.0
+
+
 def _baccarat(shoe: NDArray[np.int64]) -> float:
     """Banker's expected value, by nested loops over each hand's unordered first cards and the third cards."""
     left = np.roll(shoe, 1).astype(np.float64)  # By points: tens first.
     size, limits, value = left.sum(), (3, 3, 4, 4, 5, 5, 6, 6, 2, 3), 0.0
     for first in range(100):
         a, b = divmod(first, 10)
-        for second in range(100 * (a <= b)):
+        for second in range(100 if a <= b else 0):
             c, d = divmod(second, 10)
             if c > d:
                 continue
-            ways = (1.0 + (a != b)) * (1 + (c != d))
+            ways = (1.0 if a == b else 2.0) * (1.0 if c == d else 2.0)
             for card in (a, b, c, d):
                 ways *= left[card]
                 left[card] -= 1
@@ -138,13 +147,13 @@ def _baccarat(shoe: NDArray[np.int64]) -> float:
                 if player_draws:
                     mine, orders, cards = (player + third) % 10, ways * left[third] / cards, cards - 1
                 if natural or banker > (limits[third] if player_draws else 5):
-                    value += orders * (0.95 * (banker > mine) - (banker < mine))
+                    value += orders * _banker_net(banker, mine)
                     continue
                 left[third] -= player_draws
                 gain = 0.0
                 for card in range(10):
-                    his = banker + card - 10 * (banker + card >= 10)
-                    gain += left[card] * (0.95 * (his > mine) - (his < mine))
+                    his = banker + card - 10 if banker + card >= 10 else banker + card
+                    gain += left[card] * _banker_net(his, mine)
                 value += orders * gain / cards
                 left[third] += player_draws
             for card in (a, b, c, d):

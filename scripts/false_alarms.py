@@ -46,7 +46,9 @@ KINDS = {
         "blackjack", 1, {"penetration": 0.6, "seats": 3}, ("shoe",), steep
     ),
     "blackjack, counted, nets only": Kind("blackjack", 2, {"penetration": 0.75}, CARDS, steep),
-    "baccarat, counted, sitting out": Kind("baccarat", 8, {"penetration": 0.95}, (), lambda count: 10 * (count > 0)),
+    "baccarat, counted, sitting out": Kind(
+        "baccarat", 8, {"penetration": 0.95}, (), lambda count: 10 if count > 0 else 0
+    ),
 }
 
 

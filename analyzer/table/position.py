@@ -13,7 +13,7 @@ from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.roles import ActionRole, SeatRole
 from analyzer.table.cursor import NOT_FOUND, Cursor, Trail
-from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
+from analyzer.table.states import DECLINE, PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
 
 
 class Resplit(NamedTuple):
@@ -65,7 +65,9 @@ def read_seats(table: Table, cards: Mapping[str, Cards | None]) -> dict[str, tup
 
 def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
     decisions = [state for state in table.states if isinstance(state, Decision) and state.wager is None]
-    known = list(dict.fromkeys(name for state in decisions for name in state.actions[state.offer :]))
+    known = list(
+        dict.fromkeys(name for state in decisions for name in state.actions if not (state.offer and name == DECLINE))
+    )
     if not isinstance(after, Iterable):
         raise HandError(f"The actions so far are a list of names, not {after!r}. {suggestion('', known)}")
     text = (after if isinstance(after, str) else ",".join(map(str, after))).lower()

@@ -102,7 +102,10 @@ def evaluate(
     values = np.full(len(nodes.state), UNVALUED)
     values[NULL] = 0.0
     value_ladders(houses, ring, ladders, gains, space, values)
-    so_far = Pass(nodes, houses, ring, gains, largest_gain, weights, choices, values, space, frontier)
+    so_far = Pass(
+        nodes=nodes, houses=houses, ring=ring, gains=gains, largest_gain=largest_gain,
+        weights=weights, choices=choices, values=values, space=space, frontier=frontier,
+    )  # fmt: skip
     for state in nodes.order:
         if nodes.operation[state] == SPLIT:
             continue
