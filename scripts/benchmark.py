@@ -115,11 +115,19 @@ def against_peer(program: str) -> Iterator[Row]:
         ours = product(analyzer.game("blackjack"), exact=False, splits="cdp1")
         title = "blackjack, max_hands=4, CDP1, floats, against the peer"
         yield compare(title, ours, partial(ask, "cdp1 4"), shoes_without_insurance(26))
+        title = "blackjack, max_hands=4, floats, its rules unfolded first, against the peer"
+        yield compare(title, with_new_rules, partial(ask, "ev 4"), shoes_without_insurance(10))
         yield fixed_strategy(lambda: ask("ev 4", shoes(1)[0])[0])
         for exact in (False, True):
             ours = product(analyzer.game("blackjack", max_hands=2), exact, variance_of_distribution)
             title = f"blackjack distribution, max_hands=2, {'exact' if exact else 'floats'}, against the peer"
             yield compare(title, ours, partial(ask, "variance 2"), shoes_without_insurance(4))
+
+
+def with_new_rules(counts: Any) -> Timed:
+    """A game from outside the package is never taken from the cache."""
+    own_class = type("Unseen", (type(analyzer.game("blackjack")),), {"__module__": __name__})
+    return product(own_class(), exact=False)(counts)
 
 
 def fixed_strategy(time_peer: Callable[[], float], count: int = 30_000) -> Row:

@@ -87,6 +87,9 @@ class HandSpellings(Protocol):
     def pair_by_total(self, label: str, soft: bool) -> str:
         """The usual label, for that of a pair which goes by its total."""
 
+    def are_kickers(self, labels: Collection[str], numbers: Collection[int]) -> bool:
+        """Whether these labels of soft hands, which hold these numbers, must be the cards beside their aces."""
+
     def are_totals_of_pairs(self, labels: Collection[str]) -> bool:
         """Whether these labels of pairs must be their totals, and not their cards."""
 

@@ -14,7 +14,7 @@ _MOST_PLAYS_KEPT = 20_000
 _HOUSE_PLAYS = bytes([HOUSE_PLAYS])
 
 
-class Round(NamedTuple):
+class RecordedRound(NamedTuple):
     #: By seat: its cards, and for the player those of his last hand.
     cards: dict[str, list[Card]]
     #: The player's hands before that one.
@@ -93,14 +93,14 @@ class RecordReader:
         # Far fewer of these differ than of whole rounds.
         self._players_part = lru_cache(_MOST_PLAYS_KEPT)(self._walk_players_part)
 
-    def read(self, record: bytes) -> Round:
+    def read(self, record: bytes) -> RecordedRound:
         players_steps, *houses = record.split(_HOUSE_PLAYS)
         play = self._players_part(players_steps)
         # Every hand meets the same cards of the house, so the one that needs most of them shows them all.
         steps = max(houses, key=len)
         start = play.here.at(play.houses[houses.index(steps)]) if play.earlier_hands else play.here
         cards = _Walk(self._book, start, play.cards).take(steps[:-1]).cards
-        return Round(cards, play.earlier_hands, play.actions, pays=[house[-1] for house in houses])
+        return RecordedRound(cards, play.earlier_hands, play.actions, pays=[house[-1] for house in houses])
 
     def _walk_players_part(self, steps: bytes) -> _Walk:
         return _Walk(self._book, self._start, {seat: [] for seat in self._book.seats}).take(steps)

@@ -165,9 +165,9 @@ def evaluate_position(
             "round ends at the peek. Check the shoe."
         )
     if not shoe.infinite:
-        check_lasts(at.offers[0] if at.offers else at.trail.cursor, model.needs, left)
-        if at.resplit:
-            check_lasts(at.resplit.first_hand, model.needs, left)
+        if at.resplit:  # It needs the most cards, so its advice covers the other actions too.
+            check_lasts(at.resplit.first_hand, model.needs, left, at.trail.cards)
+        check_lasts(at.offers[0] if at.offers else at.trail.cursor, model.needs, left, at.trail.cards)
     of_resplit = None
     if at.resplit:
         fewer_hands = replace(model, graph=model.graph.with_most_hands(at.resplit.trail.cursor.state, at.resplit.most))
@@ -221,9 +221,9 @@ def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Itera
     elif method:
         yield method.in_words
     if at.resplit:
-        further = f"which may be split again up to {at.resplit.most}" if at.resplit.most > 2 else "the last allowed"
+        hands = "two hands" if at.resplit.most == 2 else f"two to {at.resplit.most} hands"
         yield (
-            f"Splitting again is worth the two hands that this one becomes, {further}. "
+            f"Splitting again is worth all the {hands} that this one becomes. "
             "The other hands are taken to be split no further."
         )
     elif not isinstance(at.trail.cursor.now, Decision):

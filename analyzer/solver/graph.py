@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.solver import splits
-from analyzer.solver.building.house import Terms
+from analyzer.solver.building.house import HouseTerms
 from analyzer.solver.kernels.arrays import NULL, Houses, Indices, Ladders, Nodes
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.states import Splitting, Table
@@ -38,7 +38,7 @@ class Graph:
     ladders_without_wagers: Ladders
     wager_ladders: Ladders
     #: The house's programs, as they were found and as the kernels read them.
-    terms: list[Terms]
+    terms: list[HouseTerms]
     houses: Houses
     root: int
     base: int

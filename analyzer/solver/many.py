@@ -25,19 +25,17 @@ from analyzer.table.runout import surely_enough
 _BATCH_WORK = 1_000_000
 
 
-def value_many(model: Model, counts: Iterable[Any], jobs: int = 1, choices: Choices | None = None) -> Floats:
-    """A value for each row of `counts`: under the best play for that row, or by `choices`, an action for each node."""
-    check_jobs(jobs)
-    shoes = _read_shoes(model, counts)
-    if not len(shoes):
-        return np.zeros(0)
-    for row in [shoes.sum(axis=1).argmax(), *np.flatnonzero(~surely_enough(model.graph.table, model.needs, shoes))]:
+def read_shoes(model: Model, counts: Iterable[Any]) -> Integers:
+    """Rows of the bet's own counts, each known to last a round."""
+    shoes = _as_counts(model, counts)
+    doubtful = np.flatnonzero(~surely_enough(model.graph.table, model.needs, shoes))
+    for row in [shoes.sum(axis=1).argmax(), *doubtful] if len(shoes) else []:
         _checked(model, shoes[row].tolist(), row, whole_round=True)
-    return value_checked(model, shoes, jobs, choices)
+    return shoes
 
 
-def value_checked(model: Model, shoes: Integers, jobs: int = 1, choices: Choices | None = None) -> Floats:
-    """As `value_many`, for rows of the bet's own counts that are known to last a round."""
+def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Choices | None = None) -> Floats:
+    """A value for each of `read_shoes`' rows: under its best play, or by `choices`, an action for each node."""
     if not len(shoes):
         return np.zeros(0)
     gains_in, size = _method(model, choices)
@@ -82,7 +80,7 @@ def _one_by_one(model: Model, choices: Choices | None, shoes: Integers) -> Float
     return np.array([Evaluation(model, weigher, choices=choices).values[model.graph.root] for weigher in weighers])
 
 
-def _read_shoes(model: Model, counts: Iterable[Any]) -> Integers:
+def _as_counts(model: Model, counts: Iterable[Any]) -> Integers:
     if isinstance(counts, str | Shoe) or not isinstance(counts, Iterable):
         raise ShoeError("solve_many takes a list of shoes, each a row of counts. For one shoe, use solve.")
     rows: Any = counts if hasattr(counts, "__array__") else list(counts)

@@ -1,13 +1,14 @@
 """One bet on many shoes, under the best play for each or under one fixed strategy."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import ChartError
-from analyzer.rules.game import Game, shoe_for
-from analyzer.solver.kernels.arrays import Choices, Floats
-from analyzer.solver.many import check_jobs, value_many
+from analyzer.errors import ChartError, ShoeError
+from analyzer.rules.game import ALL_BETS, Game, shoe_for
+from analyzer.solver.kernels.arrays import Choices, Floats, Integers
+from analyzer.solver.many import check_jobs, read_shoes, value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.strategy.chart import Chart
@@ -29,29 +30,37 @@ def solve_many(
     """
     shoe_for(game, None)
     check_jobs(jobs)
-    model, choices = fix_strategy(game, bet, strategy, splits)
-    return value_many(model, counts, jobs, choices)
-
-
-def fix_strategy(
-    game: Game, bet: str | None, strategy: Strategy | Solution | None, splits: str, shoe: Shoe | None = None
-) -> tuple[Model, Choices | None]:
-    """The bet, and the strategy's action at each of its nodes. A strategy leaves the game's other bets to best play.
-
-    A chart must have every cell that can arise in `shoe`, or else in the game's own.
-    """
     model = model_of(game, bet, splits)
-    played = strategy.bet if isinstance(strategy, Solution) else game.bet().name
-    if strategy is None or played != model.bet.name:
-        return model, None
+    shoes = read_shoes(model, counts)
+    if strategy is None:
+        return value_many(model, shoes, jobs)
     if not isinstance(strategy, Solution):
-        written_for = strategy.shoe if isinstance(strategy, Chart) else shoe
-        strategy = read_chart(game, strategy, written_for, exact=False).solution
-    evaluation = evaluation_of(strategy)
-    model, theirs = model_of(game, bet, evaluation.graph.split_method), evaluation.graph.table
-    if (theirs.states, theirs.pays) != (model.graph.table.states, model.graph.table.pays):
+        strategy = _as_chart(game, strategy, shoes if game.bet(bet) is game.bet() else shoes[:0]).solution
+    model, choices = fix_strategy(game, bet, strategy, splits)
+    return value_many(model, shoes, jobs, choices)
+
+
+def _as_chart(game: Game, strategy: Strategy, shoes: Integers) -> Chart:
+    """It must have every cell that the game's own shoe can deal; or else every one that these shoes can."""
+    try:
+        return read_chart(game, strategy, exact=False)
+    except ChartError:
+        if len(shoes):
+            with suppress(ShoeError):
+                return read_chart(game, strategy, Shoe.from_counts(shoes.max(axis=0)), exact=False)
+        raise
+
+
+def fix_strategy(game: Game, bet: str | None, solution: Solution, splits: str) -> tuple[Model, Choices | None]:
+    """The bet, and the solution's action at each of its nodes. The game's other bets are left to best play."""
+    evaluation = evaluation_of(solution)
+    theirs, is_ours = evaluation.graph.table, solution.bet in (each.name for each in game.chosen_bets(ALL_BETS))
+    played = model_of(game, solution.bet, evaluation.graph.split_method) if is_ours else None
+    if played is None or (theirs.states, theirs.pays) != (played.graph.table.states, played.graph.table.pays):
         raise ChartError(
-            f"This solution of {strategy.game.name} was found under other rules of play. Only the payouts may differ: "
+            f"This solution of {solution.game.name} was found under other rules of play. Only the payouts may differ: "
             "for other rules, give a chart."
         )
-    return model, evaluation.choices_for_any_shoe()
+    if game.bet(bet).name != solution.bet:
+        return model_of(game, bet, splits), None
+    return played, evaluation.choices_for_any_shoe()

@@ -147,17 +147,19 @@ def find_run_out(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> R
         return RunOut([], cursor)
     if (counts @ needs.worth > most_held(cursor, needs, counts)).any():
         return None
-    return _Search(cursor.table, needs, counts).run_out(_Line(cursor))
+    return _Search(cursor, needs, counts).run_out(_Line(cursor))
 
 
 def most_held(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> Integers:
     """By each measure, the most that a shoe with these counts, or with fewer, can hold here and still run out."""
-    return _Search(cursor.table, needs, counts).most_held(_Line(cursor))
+    return _Search(cursor, needs, counts).most_held(_Line(cursor))
 
 
 class _Search:
-    def __init__(self, table: Table, needs: CardsNeeded, counts: Sequence[int]) -> None:
-        self.table, self.needs, self.counts = table, needs, counts
+    def __init__(self, start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> None:
+        self.table, self.needs, self.counts = start.table, needs, counts
+        #: The most pair cards that can have left the shoe before these counts were taken.
+        self._pair_cards_out = max(2, start.hands)
         self._open: dict[int, frozenset[int]] = {}
         self._first_alike: dict[frozenset[int], int] = {}
 
@@ -202,7 +204,8 @@ class _Search:
             group = self.table.states[cursor.group]
             resplits, pair_card = 0, 0 * worth[0]
             if isinstance(group, Splitting):
-                resplits, pair_card = min(group.most, self.counts[group.kind] + 2) - cursor.hands, worth[group.kind]
+                most_hands = min(group.most, self.counts[group.kind] + self._pair_cards_out)
+                resplits, pair_card = most_hands - cursor.hands, worth[group.kind]
             if later := cursor.waiting + resplits:
                 starts = list(group.next)
                 hands = (later - 1) * own[starts].max(axis=0) + before_last[starts].max(axis=0)

@@ -1,6 +1,6 @@
 """Refusing a shoe that can run out, with the line on which it does and the cards that would do."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -15,20 +15,23 @@ from analyzer.table.states import PLAYER, Draw, Hide, Splitting
 _PLENTY = 1000
 
 
-def check_lasts(start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> None:
-    """`counts` are the cards that do not show at `start`."""
+Seats = Mapping[str, Sequence[Card]]
+
+
+def check_lasts(start: Cursor, needs: CardsNeeded, counts: Sequence[int], showing: Seats | None = None) -> None:
+    """`counts` are the cards that are not `showing` at `start`."""
     run_out = find_run_out(start, needs, counts)
     if run_out is None:
         return
-    held = counted(sum(counts), "card")
-    if start.state != start.table.root:
+    held, add = counted(sum(counts), "card"), "Add cards to the shoe"
+    if showing:
         problem = f"besides the cards that show it holds {held}, and the rest of the round can need more"
+        add += ". Besides those that show"
     else:
         round_ = "a round" if start.hands == 1 else f"a round of {start.hands} hands"
         problem = f"it holds {held}, and {round_} can need more"
-    raise RunOutError(
-        f"The shoe can run out: {problem}. {_line(start, run_out)} {_what_would_do(start, needs, counts)}"
-    )
+    line, enough = _line(start, run_out, showing or {}), _what_would_do(start, needs, counts)
+    raise RunOutError(f"The shoe can run out: {problem}. {line} {add}: {enough}.")
 
 
 class _Hand(NamedTuple):
@@ -40,8 +43,8 @@ class _Hand(NamedTuple):
         return f"{format_cards(self.cards)} {actions}".strip()
 
 
-def _line(start: Cursor, run_out: RunOut) -> str:
-    hands, seats = _dealt(start, run_out)
+def _line(start: Cursor, run_out: RunOut, showing: Seats) -> str:
+    hands, seats = _dealt(start, run_out, showing)
     parts = [f"{PLAYER} {' | '.join(shown)}"] if (shown := [str(hand) for hand in hands if str(hand)]) else []
     parts += [f"{seat} {format_cards(cards)}" for seat, cards in seats.items()]
     if down := len(run_out.end.face_down):
@@ -50,14 +53,15 @@ def _line(start: Cursor, run_out: RunOut) -> str:
     seat = due.seat if isinstance(due, Draw | Hide) else run_out.end.face_down[0].seat
     if not parts:
         return f"There is no card for the {seat}."
-    onwards = "" if start.state == start.table.root else " from here"
-    return f"On this line{onwards} there is no next card for the {seat}: {'; '.join(parts)}."
+    return f"On this line there is no next card for the {seat}: {'; '.join(parts)}."
 
 
-def _dealt(start: Cursor, run_out: RunOut) -> tuple[list[_Hand], dict[str, list[Card]]]:
+def _dealt(start: Cursor, run_out: RunOut, showing: Seats) -> tuple[list[_Hand], dict[str, list[Card]]]:
     """The player's hands, those that are still waiting too, and the cards at the other seats."""
-    cards, seats = start.table.kinds.cards, dict[str, list[Card]]()
-    hands, playing, cursor = [_Hand([], []) for _ in range(1 + start.waiting)], 0, start
+    seats = {seat: list(held) for seat, held in showing.items() if held and seat != PLAYER}
+    own = list(showing.get(PLAYER, ()))
+    hands = [_Hand([card], []) for card in own] if start.waiting else [_Hand(own, [])]
+    cards, playing, cursor = start.table.kinds.cards, 0, start
     for transition in run_out.transitions:
         if transition is None:
             playing = min(playing + 1, len(hands) - 1)
@@ -91,6 +95,6 @@ def _what_would_do(start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> 
 
     added = next(filter(lasts_with, count(1)))
     if size + added >= any_cards:
-        return f"Add cards to the shoe: any {any_cards} would do."
+        return f"any {any_cards} would do"
     tens = counted(added, "more ten")
-    return f"Add cards to the shoe: {size + added} would do, with {tens}, and so would any {any_cards}."
+    return f"{size + added} would do, with {tens}, and so would any {any_cards}"

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 import analyzer
-from analyzer import ChartError, Shoe, StudyError
+from analyzer import Bet, ChartError, Choose, Deal, Game, Kinds, Pay, Shoe, Showdown, Situation, Split, StudyError
 from analyzer.solver import many, polynomial
 from tests.conftest import ROOT, exactly, thorough
 
 CHART = ROOT / "tests/inputs/charts/chart-double-down-slash.csv"
+STAKES = (("stay", 1), ("raise", 2))
 
 
 def shoes(count, size=80):
@@ -94,3 +95,51 @@ def test_a_journal_is_not_resumed_under_another_way_of_playing(tmp_path):
         sweep()
     with pytest.raises(StudyError, match="other strategies"):
         sweep(splits="cdp1", strategy=analyzer.chart(game))
+
+
+def test_a_strategy_is_never_ignored_or_filled_in():
+    game, no_aces = analyzer.game("blackjack", max_hands=1), [0, 9, 9, 9, 9, 9, 9, 9, 9, 40]
+    with pytest.raises(ChartError, match="solution of baccarat"):
+        analyzer.solve_many(game, shoes(1), strategy=analyzer.solve(analyzer.game("baccarat")))
+    with pytest.raises(analyzer.FileError):
+        analyzer.solve_many(game, shoes(1), bet="buster", strategy="no such file.csv")
+    chart = analyzer.chart(game, Shoe.from_counts(no_aces))
+    assert analyzer.solve_many(game, [no_aces], strategy=chart) == pytest.approx([chart.ev], abs=1e-12)
+    with pytest.raises(ChartError, match="no action"):
+        analyzer.solve_many(game, [no_aces, [4] * 9 + [16]], strategy=chart)
+
+
+class Totals(Game):
+    """Its rows 2 to 10 are both totals and the cards of pairs, and tens are told from pictures."""
+
+    decks = 1
+
+    def bets(self):
+        return [Bet("main", "Main bet", Deal("player", self.first), {"win": 1, "lose": -1}, Kinds.RANKS)]
+
+    def first(self, card):
+        return Deal("player", self.second, card, True)
+
+    def second(self, first, may_split, card):
+        total = first.high_rank + card.high_rank
+        actions = {name: Showdown(Deal("dealer", rank_of), self.settle, total, stake) for name, stake in STAKES}
+        if not (may_split and first == card):
+            return Choose(Situation("Totals", str(total), "Move"), actions)
+        hand = Deal("player", self.second, first, False)
+        return Choose(Situation("Pairs", str(card), "Move"), actions | {"divide": Split(card, hand, hand, 3)})
+
+    def settle(self, total, stake, dealer):
+        return Pay("win" if total > dealer + 6 else "lose", stake)
+
+
+def rank_of(card):
+    return card.high_rank
+
+
+def test_a_game_files_own_chart_serves_as_its_strategy(tmp_path):
+    game = Totals()
+    chart = analyzer.chart(game)
+    analyzer.save(chart, path := tmp_path / "chart.csv")
+    for strategy in (chart, path):
+        assert analyzer.solve(game, strategy=strategy).ev == chart.ev
+        assert analyzer.solve_many(game, [[4] * 13], strategy=strategy) == pytest.approx([chart.ev], abs=1e-12)

@@ -8,7 +8,8 @@ import pytest
 
 import analyzer
 from analyzer import RunOutError, Shoe
-from tests.oracles import count, dealing
+from tests.conftest import shoe_of
+from tests.oracles import RanOutError, count, dealing
 
 VALUES = {name: value for value, name in enumerate("A23456789T", 1)}
 
@@ -68,9 +69,26 @@ def test_baccarat_needs_six_cards():
         analyzer.solve(analyzer.game("baccarat"), Shoe.from_counts([0] * 9 + [5]))
 
 
-def test_a_hand_is_told_the_line_from_where_it_stands():
+def test_a_hands_line_starts_with_the_cards_that_show():
     shoe = Shoe.from_counts([0, 1, 0, 0, 0, 0, 0, 0, 0, 3])
-    with pytest.raises(
-        RunOutError, match=r"from here there is no next card for the dealer: player \(stand\); dealer T"
-    ):
+    with pytest.raises(RunOutError, match=r"no next card for the dealer: player T T \(stand\); dealer 2 T\."):
         analyzer.hand(analyzer.game("pontoon"), shoe, player="T T", dealer="2")
+
+
+@pytest.mark.parametrize("most", [3, 4])
+def test_a_resplit_is_refused_exactly_when_some_line_runs_out(most):
+    game, random, verdicts = analyzer.game("blackjack", max_hands=most), np.random.default_rng(most), Counter()
+    for _ in range(25):
+        left = [8] * random.integers(3) + [9] * random.integers(3) + [10] * random.integers(2, 10)
+        situation = {"shoe": shoe_of([*left, 8, 8, 8, 6]), "player": "8 8", "dealer": "6", "after": "split"}
+        dealt = dealing.Blackjack([*left, 8, 8, 6], {**game.rules, "max_hands": most - 1}, every_line=True)
+        try:
+            dealt.values(6, dealing.Hand((8, 8)))
+        except RanOutError:
+            verdicts["refused"] += 1
+            with pytest.raises(RunOutError, match=r"player 8 .* \| 8"):
+                analyzer.hand(game, **situation)
+        else:
+            verdicts["solved"] += 1
+            assert "split" in analyzer.hand(game, **situation).actions
+    assert min(verdicts["refused"], verdicts["solved"]) >= 3

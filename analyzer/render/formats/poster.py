@@ -15,7 +15,7 @@ _TALLEST_ROW = 22.0
 _OVERHEAD = 2.6
 
 
-class Box(NamedTuple):
+class Rectangle(NamedTuple):
     x: float
     y: float
     width: float
@@ -42,7 +42,7 @@ class Label(NamedTuple):
 @dataclass
 class Poster:
     title: str
-    boxes: list[Box] = field(default_factory=list)
+    boxes: list[Rectangle] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     height: float = MARGIN
     width: float = WIDTH
@@ -66,7 +66,10 @@ class Poster:
             width = key + 4 + text_width(meaning, _TEXT)
             if x > MARGIN and x + width > WIDTH - MARGIN:
                 x, self.height = MARGIN, self.height + 17
-            self.boxes += [Box(x, self.height, key, 14, RULE), Box(x + 0.4, self.height + 0.4, key - 0.8, 13.2, fill)]
+            self.boxes += [
+                Rectangle(x, self.height, key, 14, RULE),
+                Rectangle(x + 0.4, self.height + 0.4, key - 0.8, 13.2, fill),
+            ]
             self.labels += [
                 Label(x + key / 2, self.height + 7, symbol, _TEXT, bold=True, align="c"),
                 Label(x + key + 4, self.height + 7, meaning, _TEXT),
@@ -87,7 +90,7 @@ class Poster:
             for at, cell in enumerate(cells[1:], 1):
                 self.labels.append(Label(anchor, self.height + 8 + 12 * at, cell, _TEXT, align=align))
             x += width + 16
-        self.boxes.append(Box(MARGIN, self.height + 12.5, x - 16 - MARGIN, 0.5, RULE))
+        self.boxes.append(Rectangle(MARGIN, self.height + 12.5, x - 16 - MARGIN, 0.5, RULE))
         self.height += 12 * len(rows) + 10
 
     def blocks(self, blocks: Sequence[PageTable], room: float) -> None:
@@ -112,15 +115,15 @@ class Poster:
             zip([block.header, *block.rows], [[HEADER] * len(block.header), *block.colours], strict=True)
         ):
             top = y + (at + 1) * row
-            self.boxes.append(Box(x, top, labels - 0.8, row - 0.8, HEADER))
+            self.boxes.append(Rectangle(x, top, labels - 0.8, row - 0.8, HEADER))
             self.labels.append(Label(x + labels - 4, top + row / 2, cells[0], 0.92 * size, bold=True, align="r"))
             for column, (text, fill) in enumerate(zip(cells[1:], fills, strict=False)):
-                self.boxes.append(Box(x + labels + column * cell, top, cell - 0.8, row - 0.8, fill))
+                self.boxes.append(Rectangle(x + labels + column * cell, top, cell - 0.8, row - 0.8, fill))
                 middle = x + labels + (column + 0.5) * cell - 0.4
                 self.labels.append(Label(middle, top + row / 2, text, size, bold=at == 0, align="c"))
             # A rule between groups of rows guides the eye.
             if has_groups and at > 1 and " " in cells[0] and groups[at - 1] != groups[at - 2]:
-                self.boxes.append(Box(x, top - 0.9, labels + cell * (len(cells) - 1) - 0.8, 1.0, FAINT_INK))
+                self.boxes.append(Rectangle(x, top - 0.9, labels + cell * (len(cells) - 1) - 0.8, 1.0, FAINT_INK))
 
 
 class _Columns:

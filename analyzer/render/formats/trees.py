@@ -12,7 +12,7 @@ from analyzer.limits import MOST_BRANCHES_DRAWN
 from analyzer.render import numbers
 from analyzer.render.formats.fonts import text_width
 from analyzer.render.formats.painters import paint, printable
-from analyzer.render.formats.poster import MARGIN, WIDTH, Box, Label, Poster
+from analyzer.render.formats.poster import MARGIN, WIDTH, Label, Poster, Rectangle
 from analyzer.render.palette import BEST, FAINT_INK, HEADER, PAPER, RULE
 from analyzer.studies.branches import ACTION, START
 
@@ -69,8 +69,8 @@ def lay_out_tree(tree: Any, title: str, caption: str) -> Poster:
         top, fork = middle - height / 2, right + _LINK / 2
         poster.height = max(poster.height, top + height + _GAP)
         poster.boxes += [
-            Box(x, top, widths[level], height, RULE),
-            Box(x + 0.6, top + 0.6, widths[level] - 1.2, height - 1.2, _fill(tree.nodes[node])),
+            Rectangle(x, top, widths[level], height, RULE),
+            Rectangle(x + 0.6, top + 0.6, widths[level] - 1.2, height - 1.2, _fill(tree.nodes[node])),
             *_links(right, fork, middle, children),
         ]
         poster.labels += [
@@ -84,12 +84,12 @@ def lay_out_tree(tree: Any, title: str, caption: str) -> Poster:
     return poster
 
 
-def _links(start: float, fork: float, parent: float, children: list[float]) -> Iterator[Box]:
+def _links(start: float, fork: float, parent: float, children: list[float]) -> Iterator[Rectangle]:
     if children:
         top, bottom = min(parent, children[0]), max(parent, children[-1])
-        yield Box(start, parent, fork - start, 0.7, FAINT_INK)
-        yield Box(fork, top, 0.7, bottom - top + 0.7, FAINT_INK)
-        yield from (Box(fork, child, fork - start, 0.7, FAINT_INK) for child in children)
+        yield Rectangle(start, parent, fork - start, 0.7, FAINT_INK)
+        yield Rectangle(fork, top, 0.7, bottom - top + 0.7, FAINT_INK)
+        yield from (Rectangle(fork, child, fork - start, 0.7, FAINT_INK) for child in children)
 
 
 def draw_tree(tree: Any, title: str, caption: str, format_: str) -> bytes:

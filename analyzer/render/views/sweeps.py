@@ -145,6 +145,7 @@ def _json_pieces(sweep: Sweep) -> Iterator[str]:
     head = preamble(sweep.game, sweep.shoe) | {
         "base": {bet: {"ev": numbers.as_json(ev)} for bet, ev in sweep.base.items()},
         "varied": list(sweep.varied),
+        "splits": sweep.splits,
         "failed": sweep.failed,
         "notes": list(sweep.notes),
     }

@@ -20,7 +20,7 @@ MOST_ORDERS_IN_A_CLASS = 2**26
 _BITS = 8
 
 
-class Terms(NamedTuple):
+class HouseTerms(NamedTuple):
     """One program's terms. Class 0, the commonest result, has none: it is what the others leave."""
 
     classes: int
@@ -34,7 +34,7 @@ class HouseCompiler:
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        self.programs: list[Terms] = []
+        self.programs: list[HouseTerms] = []
         self._known: dict[tuple[int, tuple[int, ...]], tuple[int, list[int]]] = {}
 
     def program(self, house: int, results: Mapping[int, T]) -> tuple[int, list[T]]:
@@ -116,12 +116,12 @@ class HouseCompiler:
                     target[multiset + card] += orders
         return finals
 
-    def _terms(self, classes: list[dict[int, int]]) -> Terms:
+    def _terms(self, classes: list[dict[int, int]]) -> HouseTerms:
         kinds = self._table.kinds.value
         for finals in classes:
             _check_size(sum(finals.values()), MOST_ORDERS_IN_A_CLASS)
         cards = b"".join(multiset.to_bytes(kinds, "little") for finals in classes for multiset in finals)
-        return Terms(
+        return HouseTerms(
             classes=1 + len(classes),
             class_of=np.repeat(np.arange(1, 1 + len(classes)), np.array(list(map(len, classes)), np.int64)),
             cards=np.frombuffer(cards, np.uint8).reshape(-1, kinds),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analyzer.solver.building.house import Terms
+from analyzer.solver.building.house import HouseTerms
 from analyzer.solver.building.products import best_cut, halved
 from analyzer.solver.kernels.arrays import MOST_ORDERS_IN_A_RUN, Flags, Houses, Indices, Integers
 from analyzer.solver.kernels.lanes import LANES
@@ -16,7 +16,7 @@ from analyzer.solver.kernels.lanes import LANES
 _PIECE = MOST_ORDERS_IN_A_RUN // 2
 
 
-def lay_out_programs(programs: Sequence[Terms], ladder_kinds: Sequence[int]) -> Houses:
+def lay_out_programs(programs: Sequence[HouseTerms], ladder_kinds: Sequence[int]) -> Houses:
     """Along the first of `ladder_kinds`, the programs keep their numbers."""
     kinds, count = programs[0].cards.shape[1], len(programs) * len(ladder_kinds)
     most_classes = max(terms.classes for terms in programs)
@@ -70,13 +70,13 @@ def lay_out_programs(programs: Sequence[Terms], ladder_kinds: Sequence[int]) -> 
     )
 
 
-def _in_pieces(terms: Terms) -> Terms:
+def _in_pieces(terms: HouseTerms) -> HouseTerms:
     """The same sum, with each term that has too many orders for one run cut into several."""
     pieces = -(-terms.orders // _PIECE)
     term = np.repeat(np.arange(len(pieces)), pieces)
     orders = np.full(len(term), _PIECE)
     orders[np.cumsum(pieces) - 1] = terms.orders - (pieces - 1) * _PIECE
-    return Terms(terms.classes, terms.class_of[term], terms.cards[term], orders)
+    return HouseTerms(terms.classes, terms.class_of[term], terms.cards[term], orders)
 
 
 def _runs(classes: Integers, shapes: Integers, orders: Integers) -> tuple[Integers, Flags]:

@@ -127,10 +127,12 @@ class Draft:
         if earlier and earlier.specific == specific and earlier.plan != plan:
             self.has_conflicts = True
             said = [" or ".join(moves) or "no" for moves in (plan, earlier.plan)]
+            where = f"at {earlier.place}" if earlier.place else "earlier"
+            blocks = "hard, soft, pairs" if self.holding(cell) else ", ".join(self.labels.blocks.values())
             self.complain(
                 place,
-                f"{name_of(cell)} says {said[0]}, but at {earlier.place} it says {said[1]}. "
-                "Label each block (hard, soft, pairs) and give each cell once.",
+                f"{name_of(cell)} says {said[0]}, but {where} it says {said[1]}. "
+                f"Label each block ({blocks}) and give each cell once.",
             )
         elif not earlier or (specific and not earlier.specific):
             self._statements[cell] = _Statement(plan, place, specific)

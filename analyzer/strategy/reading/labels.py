@@ -123,13 +123,13 @@ class Labels:
     def rows(self, label: str, heading: str) -> list[tuple[str, str]] | None:
         """The game's rows that a label stands for under a heading. None if it is not understood."""
         blocks, kind = self.blocks_named(heading), self._hands.kind_named(heading)
+        # A game's own labels stand, whatever the vocabulary would make of them.
+        if own := [row for row in self._own_rows.get(label, ()) if row[0] in blocks]:
+            return own
         named = self._rows_named(label, kind)
         # A heading picks among a total's stages, but does not stop "A,7" from being soft under "Hard".
         if named and blocks and not kind:
             named = [row for row in named if row[0] in blocks]
-        # A game that gives its rows their totals is free to label them in words that the vocabulary lacks.
-        if not named and (own := [row for row in self._own_rows.get(label, ()) if row[0] in blocks]):
-            return own
         return named
 
     def _rows_named(self, label: str, kind: str | None) -> list[tuple[str, str]] | None:

@@ -11,20 +11,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from analyzer.errors import StudyError, argument
-from analyzer.studies.sweeps.shoes import Entry
+from analyzer.studies.sweeps.shoes import ListedShoe
 
 FORMAT_VERSION = 1
 _APPLICATION = int.from_bytes(b"anlz")
 _ROWS_AT_ONCE = 2000
 #: Two keys of what a journal is about. They are stored in it, so they keep the command line's words.
 VARIED, ARITHMETIC = "values for --vary", "arithmetic (--fast)"
+#: They change with most other things, so they are blamed last.
+BASE_RESULTS = "results for the base table"
 _IN_PYTHON = {VARIED: "values for vary=", ARITHMETIC: "arithmetic (exact=)"}
 
 
 class JournalRow(NamedTuple):
     number: int
     #: Its shoe, if there is a list of shoes.
-    entry: Entry | None
+    entry: ListedShoe | None
     #: None until it is solved.
     result: dict[str, Any] | None
 
@@ -74,7 +76,7 @@ class Journal:
     def _one(self, query: str, *values: object) -> Any:
         return self._db.execute(query, values).fetchone()[0]
 
-    def keep_shoes(self, entries: Iterable[Entry]) -> tuple[int, str]:
+    def keep_shoes(self, entries: Iterable[ListedShoe]) -> tuple[int, str]:
         """How many there are, and their digest."""
         digest = hashlib.sha256()
 
@@ -96,7 +98,11 @@ class Journal:
                 self._db.execute("DELETE FROM about")
                 self._db.executemany("INSERT INTO about VALUES (?, ?)", about.items())
             earlier = dict(self._db.execute("SELECT name, value FROM about"))
-        if changed := [name for name in {**about, **earlier} if earlier.get(name) != about.get(name)]:
+        if changed := [
+            name
+            for name in sorted({**about, **earlier}, key=BASE_RESULTS.__eq__)
+            if earlier.get(name) != about.get(name)
+        ]:
             what = argument(_IN_PYTHON.get(changed[0], changed[0]), changed[0])
             raise StudyError(
                 f"{self.path} holds an unfinished sweep with other {what}. Give the same ones to resume it, or "
@@ -131,7 +137,7 @@ class Journal:
             query = "SELECT number, result FROM results WHERE number BETWEEN ? AND ?"
             results = dict(self._db.execute(query, (numbers[0], numbers[-1])))
             found = self._db.execute("SELECT line, label, counts FROM shoes WHERE number >= ?", (first_shoe,))
-            entries = [Entry(*entry) for entry in islice(found, len(numbers))]
+            entries = [ListedShoe(*entry) for entry in islice(found, len(numbers))]
             found.close()
         for number, entry in zip_longest(numbers, entries):
             yield JournalRow(number, entry, self._parsed(results[number]) if number in results else None)
@@ -157,6 +163,6 @@ class Journal:
 
 def _copy_of_journal(shoes: list[tuple[int, str, str]], results: list[tuple[int, dict[str, Any]]]) -> Journal:
     journal = Journal(None)
-    journal.keep_shoes(Entry(*shoe) for shoe in shoes)
+    journal.keep_shoes(ListedShoe(*shoe) for shoe in shoes)
     journal.record(results)
     return journal

@@ -23,7 +23,7 @@ _MOST_HEADINGS = 100
 _SIZES = [kinds.value for kinds in Kinds]
 
 
-class Entry(NamedTuple):
+class ListedShoe(NamedTuple):
     """A shoe as it is written. It is read only when it is solved, so that a bad one spoils only its own row."""
 
     #: From 1: the line of the file, or the place in the list.
@@ -37,7 +37,7 @@ class Entry(NamedTuple):
         return Shoe.decks("inf") if self.counts == "inf" else Shoe.from_counts(cells)
 
 
-def read_shoes(shoes: Any, notes: list[str]) -> Iterator[Entry]:
+def read_shoes(shoes: Any, notes: list[str]) -> Iterator[ListedShoe]:
     """`shoes` is a path, "-" for standard input, or shoes and rows of counts. What is passed over goes in `notes`."""
     if isinstance(shoes, str | os.PathLike):
         with ExitStack() as closing:
@@ -50,7 +50,7 @@ def read_shoes(shoes: Any, notes: list[str]) -> Iterator[Entry]:
         if isinstance(shoe, Shoe):
             shoe = "inf" if shoe.infinite else shoe.counts(shoe.kinds)
         cells = list(map(str, shoe)) if isinstance(shoe, Iterable) and not isinstance(shoe, str) else _cut(str(shoe))
-        yield Entry(number, "", ";".join(cells))
+        yield ListedShoe(number, "", ";".join(cells))
 
 
 def _cut(text: str) -> list[str]:
@@ -77,7 +77,7 @@ class _Reader:
         self.columns: list[int] = []
         self.margin = 0
 
-    def entries(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[Entry]:
+    def entries(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[ListedShoe]:
         filled = self._filled(rows)
         headings = list[int]()
         line, cells = self._first_shoe(filled, headings)
@@ -157,7 +157,7 @@ class _Reader:
         self.header, self.columns = cells, [columns[card] for card in kinds.cards]
         return True
 
-    def _entry(self, line: int, cells: list[str]) -> Entry:
+    def _entry(self, line: int, cells: list[str]) -> ListedShoe:
         if self.columns:
             cells += [""] * (len(self.header) - len(cells))
             # Cells past the header are counted too, so that a row that has slipped is refused.
@@ -171,4 +171,4 @@ class _Reader:
             cells = cells[self.margin :] if not any(cells[: self.margin]) else cells
             labelled = len(cells) - 1 in _SIZES and bool(cells[0]) and not _NUMBER.fullmatch(cells[0])
             counts, labels = (cells[1:], cells[:1]) if labelled else (cells, [])
-        return Entry(line, " ".join(" ".join(labels).split())[:200], ";".join(cell[:40] for cell in counts[:999]))
+        return ListedShoe(line, " ".join(" ".join(labels).split())[:200], ";".join(cell[:40] for cell in counts[:999]))

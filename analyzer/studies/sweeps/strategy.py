@@ -13,7 +13,7 @@ from analyzer.solver.solution import Solution
 from analyzer.solver.splits import SplitMethod
 from analyzer.strategy.fixed import fix_strategy
 from analyzer.strategy.reading import Strategy, file_names, read_chart
-from analyzer.studies.sweeps.work import Play, Question
+from analyzer.studies.sweeps.work import BetPlay, Question
 
 
 class SweptStrategy:
@@ -26,7 +26,7 @@ class SweptStrategy:
         if strategy is not None and not isinstance(strategy, Solution):
             self._readings = read_chart(question.game, strategy, question.shoe, exact=False).readings
 
-    def at(self, point: Mapping[str, Any]) -> Mapping[str, Play] | str:
+    def at(self, point: Mapping[str, Any]) -> Mapping[str, BetPlay] | str:
         """By bet. A chart is read anew for each table, which may allow moves that the base does not."""
         if self._strategy is None:
             return {}
@@ -35,11 +35,14 @@ class SweptStrategy:
         except AnalyzerError as error:
             return str(error)
 
-    def _read(self, game: Game) -> dict[str, Play]:
-        question, plays = self._question, {}
+    def _read(self, game: Game) -> dict[str, BetPlay]:
+        question, solution, plays = self._question, self._strategy, {}
+        if not isinstance(solution, Solution):
+            assert solution is not None
+            solution = read_chart(game, solution, question.shoe, exact=False).solution
         for bet in question.bets:
-            model, choices = fix_strategy(game, bet, self._strategy, question.splits, question.shoe)
-            plays[bet] = Play(model.graph.split_method.value, choices)
+            model, choices = fix_strategy(game, bet, solution, question.splits)
+            plays[bet] = BetPlay(model.graph.split_method.value, choices)
         return plays
 
     def about(self) -> dict[str, str]:

@@ -21,8 +21,8 @@ from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.sweeps.grid import DECKS, RuleGrid, read_grid, varied_decks_argument, vary_example
-from analyzer.studies.sweeps.journal import ARITHMETIC, VARIED, Journal, JournalRow
-from analyzer.studies.sweeps.shoes import Entry, read_shoes
+from analyzer.studies.sweeps.journal import ARITHMETIC, BASE_RESULTS, VARIED, Journal, JournalRow
+from analyzer.studies.sweeps.shoes import ListedShoe, read_shoes
 from analyzer.studies.sweeps.strategy import SweptStrategy
 from analyzer.studies.sweeps.work import Chunk, Question, Result, solve_chunks, solver_version
 from analyzer.studies.sweeps.workers import workers
@@ -87,6 +87,8 @@ class Sweep(Displayed):
         #: By bet: its expected value under the base rules, from the base shoe.
         self.base: Mapping[str, Number] = _values(base)
         self.notes = tuple(notes)
+        #: How split hands are played in perfect play.
+        self.splits = question.splits
         self._rows = rows
 
     def __len__(self) -> int:
@@ -106,7 +108,7 @@ class Sweep(Displayed):
         """Delete the journal, and with it the rows, once they have been saved."""
         self._rows.journal.remove()
 
-    def _row(self, point: dict[str, Any], rules: dict[str, Any], entry: Entry | None, result: Result) -> SweepRow:
+    def _row(self, point: dict[str, Any], rules: dict[str, Any], entry: ListedShoe | None, result: Result) -> SweepRow:
         try:
             shoe = self._rows.question.shoe_at(point, entry)
         except ShoeError:
@@ -229,7 +231,7 @@ def _about(question: Question, grid: RuleGrid, shoes: str, base: Result) -> dict
         "shoes": f"{question.shoe} {shoes}",
         "bets": str(question.bets),
         ARITHMETIC: str(question.exact),
-        "results for the base table": str([f"{float(value):.10f}" for value in _values(base).values()]),
+        BASE_RESULTS: str([f"{float(value):.10f}" for value in _values(base).values()]),
     }
 
 

@@ -14,11 +14,11 @@ from analyzer.files.cache import SOLVING, code_digest
 from analyzer.rules.game import Game
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
-from analyzer.solver.many import value_checked
+from analyzer.solver.many import value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.studies.sweeps.grid import DECKS
-from analyzer.studies.sweeps.shoes import Entry
+from analyzer.studies.sweeps.shoes import ListedShoe
 
 #: As the journal keeps it: "bets" by name, each a float or a fraction's text, and "left_out"; or else "error".
 Result = dict[str, Any]
@@ -45,7 +45,7 @@ class Question:
     def table(self, point: Mapping[str, Any]) -> Game:
         return _table(self, tuple(rule for rule in point.items() if rule[0] != DECKS))
 
-    def shoe_at(self, point: Mapping[str, Any], entry: Entry | None) -> Shoe:
+    def shoe_at(self, point: Mapping[str, Any], entry: ListedShoe | None) -> Shoe:
         if entry is None and DECKS not in point:
             return self.shoe
         shoe = entry.shoe if entry else Shoe.decks(point[DECKS])
@@ -58,7 +58,7 @@ def _table(question: Question, rules: tuple[tuple[str, Any], ...]) -> Game:
     return question.game.with_rules(**dict(rules))
 
 
-class Play(NamedTuple):
+class BetPlay(NamedTuple):
     """How one bet is played at one table."""
 
     splits: str
@@ -72,9 +72,9 @@ class Chunk:
 
     question: Question
     point: Mapping[str, Any]
-    rows: Sequence[tuple[int, Entry | None]]
+    rows: Sequence[tuple[int, ListedShoe | None]]
     #: By bet, where there is a fixed strategy; or why it cannot be played at this table.
-    plays: Mapping[str, Play] | str
+    plays: Mapping[str, BetPlay] | str
 
 
 def solve_chunks(chunks: Sequence[Chunk]) -> list[tuple[int, Result]]:
@@ -97,7 +97,7 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
         if isinstance(chunk.plays, str):
             raise StudyError(chunk.plays)
         for bet in chunk.question.bets:
-            play = chunk.plays.get(bet, Play(chunk.question.splits))
+            play = chunk.plays.get(bet, BetPlay(chunk.question.splits))
             _solve_bet(model_of(game, bet, play.splits), play.choices, chunk.question.exact, shoes, results)
     except AnalyzerError as error:
         results |= {number: {"error": str(error)} for number in shoes}
@@ -126,6 +126,6 @@ def _solve_bet(
         else:
             together.append(number)
     counts = np.array([model.counts(shoes[number]) for number in together]).reshape(-1, kinds.value)
-    values.update(zip(together, value_checked(model, counts, choices=choices).tolist(), strict=True))
+    values.update(zip(together, value_many(model, counts, choices=choices).tolist(), strict=True))
     for number, value in values.items():
         results[number]["bets"][bet] = str(value) if exact else float(value)

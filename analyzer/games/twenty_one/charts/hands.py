@@ -129,6 +129,10 @@ def pair_by_total(label: str, soft: bool) -> str:
     return "a" if soft or label in ("2", "22") else str(int(label) // 2)
 
 
+def are_kickers(labels: Collection[str], numbers: Collection[int]) -> bool:
+    return "a" in labels or (min(numbers), max(numbers)) == (2, 9)
+
+
 def are_totals_of_pairs(labels: Collection[str]) -> bool:
     return any(total in labels for total in ("12", "14", "16", "18", "20"))
 

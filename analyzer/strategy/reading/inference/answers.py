@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from analyzer.files.workbooks import UNCALCULATED
 from analyzer.strategy.reading.draft import Draft
-from analyzer.strategy.reading.inference.columns import MOST, Column
+from analyzer.strategy.reading.inference.columns import MOST, ListColumn
 from analyzer.strategy.reading.lines import is_code, is_figure, number_in
 
 #: How surely a column is the answer, by what it holds.
@@ -18,17 +18,17 @@ _NOT_A_VALUE = re.compile(r"count|visit|allowed|legal|^(n|can|is|may)[ _]")
 
 class Answer(NamedTuple):
     sureness: int
-    columns: list[Column]
+    columns: list[ListColumn]
     #: Where the columns hold values: the action of each.
     actions: Sequence[str] = ()
 
 
-def answers(draft: Draft, columns: Sequence[Column], nested: bool) -> Iterator[Answer]:
+def answers(draft: Draft, columns: Sequence[ListColumn], nested: bool) -> Iterator[Answer]:
     yield from _columns_of_actions(draft, columns)
     yield from _columns_of_values(draft, columns, nested)
 
 
-def _columns_of_actions(draft: Draft, columns: Sequence[Column]) -> Iterator[Answer]:
+def _columns_of_actions(draft: Draft, columns: Sequence[ListColumn]) -> Iterator[Answer]:
     for column in columns:
         if column.share(draft.moves_in) >= 0.25:
             fallbacks = [other for other in columns if re.search("fall_? ?back|otherwise|^else", other.name)]
@@ -42,7 +42,7 @@ def _columns_of_actions(draft: Draft, columns: Sequence[Column]) -> Iterator[Ans
                 yield Answer(UNVARYING, [column])
 
 
-def _columns_of_values(draft: Draft, columns: Sequence[Column], nested: bool) -> Iterator[Answer]:
+def _columns_of_values(draft: Draft, columns: Sequence[ListColumn], nested: bool) -> Iterator[Answer]:
     numbers = [column for column in columns if holds_numbers(column) or (column.name and not column.words)]
     named = [(column, move) for column in numbers if (move := move_named(draft, column.name))]
     if len(spelled_out := [(column, move) for column, move in named if len(column.name) > 2]) > 1:
@@ -58,7 +58,7 @@ def _columns_of_values(draft: Draft, columns: Sequence[Column], nested: bool) ->
             yield Answer(LISTED_VALUES if is_list else UNNAMED_VALUES, last, list(map(str, range(size))))
 
 
-def holds_numbers(column: Column) -> bool:
+def holds_numbers(column: ListColumn) -> bool:
     return column.share(lambda cell: number_in(cell) is not None or cell == UNCALCULATED) >= MOST
 
 
@@ -77,6 +77,6 @@ def _could_be_an_action(cell: str) -> bool:
     return is_code(cell) or not any(map(str.isdecimal, cell))
 
 
-def _are_alike(columns: Sequence[Column]) -> bool:
+def _are_alike(columns: Sequence[ListColumn]) -> bool:
     """An action's number beside its value is no list of values."""
     return len({bool(column.share(is_figure)) for column in columns if len(column.words) > 1}) == 1

@@ -166,7 +166,7 @@ def _numbered(
     numbers = [int(number) for label in soft if _is_bare(draft, label) for number in re.findall(r"\d\d?", label)]
     if not numbers or max(numbers) >= draft.hands.LOWEST_SOFT:
         return table
-    if "a" in soft or (min(numbers), max(numbers)) == (2, 9):
+    if draft.hands.are_kickers(soft, numbers):
         return table.but(soft_by=KICKER)
     places = {entry.place for entry in entries if kind_of(draft, entry) == SOFT}
     soft_only = [sheet._replace(lines=[line for line in sheet.lines if line.place in places]) for sheet in sheets]

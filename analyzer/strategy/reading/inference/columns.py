@@ -29,7 +29,7 @@ _HINTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ListColumn:
     at: int
     name: str
     cells: list[str]
@@ -62,7 +62,7 @@ class Column:
         return any(self.cells == list(map(str, range(start, start + len(self.cells)))) for start in (0, 1))
 
 
-def count_keys(columns: Sequence[Column], positions: Sequence[int]) -> int:
+def count_keys(columns: Sequence[ListColumn], positions: Sequence[int]) -> int:
     """How many different lines there are, going by these positions alone."""
     return len(set(zip(*(column.cells for column in columns if column.at in positions), strict=True)))
 
@@ -71,7 +71,7 @@ def positions_of(fields: Fields) -> list[int]:
     return [at for positions in fields.values() for at in positions]
 
 
-def hand_readings(draft: Draft, columns: Sequence[Column]) -> Iterator[Fields]:
+def hand_readings(draft: Draft, columns: Sequence[ListColumn]) -> Iterator[Fields]:
     """Every way in which these columns could give a hand."""
     rows = [
         column
@@ -99,17 +99,17 @@ def hand_readings(draft: Draft, columns: Sequence[Column]) -> Iterator[Fields]:
             yield {"cards": (first.at, second.at)}
 
 
-def _share_given(column: Column) -> float:
+def _share_given(column: ListColumn) -> float:
     return 1 - sum(map(column.cells.count, (*NOTHING, "0"))) / len(column.cells)
 
 
-def _names_blocks(draft: Draft, column: Column) -> bool:
+def _names_blocks(draft: Draft, column: ListColumn) -> bool:
     kinds = {draft.hands.KINDS_BY_INITIAL.get(word) for word in column.words}
     is_initials = None not in kinds and {HARD, SOFT} <= kinds and column.hint != "action"
     return is_initials or column.share(lambda cell: not draft.moves_in(cell) and draft.labels.block_named(cell)) >= 0.5
 
 
-def _flag_readings(draft: Draft, row: Column, others: Sequence[Column], has_block: bool) -> Iterator[Fields]:
+def _flag_readings(draft: Draft, row: ListColumn, others: Sequence[ListColumn], has_block: bool) -> Iterator[Fields]:
     fields: Fields = {}
     unknown = []
     flags = [column for column in others if column.is_flag and column.hint not in ("other", "action")]
@@ -128,7 +128,7 @@ def _flag_readings(draft: Draft, row: Column, others: Sequence[Column], has_bloc
             yield {**fields, HARD: (flag.at,)}
 
 
-def _told_by_totals(draft: Draft, row: Column, flag: Column) -> str:
+def _told_by_totals(draft: Draft, row: ListColumn, flag: ListColumn) -> str:
     """No soft hand has a low total, and no pair is odd."""
     lines = [
         (int(cell), mark) for cell, mark in zip(row.cells, flag.cells, strict=True) if re.fullmatch(r"\d\d?", cell)

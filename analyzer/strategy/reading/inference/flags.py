@@ -8,13 +8,13 @@ from analyzer.rules.roles import ActionRole
 from analyzer.strategy.chart_layout import MOVE_FLAGS
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.inference.answers import Answer
-from analyzer.strategy.reading.inference.columns import Column, Fields, count_keys, positions_of
+from analyzer.strategy.reading.inference.columns import Fields, ListColumn, count_keys, positions_of
 
 _OF_THE_STATE = re.compile(r"^(can|may|has|was)|allow|legal|able|possible|avail|after|das|first")
 _MAY_DOUBLE = re.compile(r"(can|may|allow).?(double|dbl)|double?.?(down)?.?(allow|able|ok|possible|avail|legal)")
 
 
-def with_flags(draft: Draft, fields: Fields, answer: Answer, columns: Sequence[Column]) -> Fields:
+def with_flags(draft: Draft, fields: Fields, answer: Answer, columns: Sequence[ListColumn]) -> Fields:
     words = answer.actions or answer.columns[0].words
     plans = [draft.moves_in(word) for word in words]
     named = {move for plan in plans for move in plan or ()}

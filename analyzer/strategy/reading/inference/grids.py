@@ -12,7 +12,7 @@ from analyzer.strategy.chart_layout import OFFERS, TableLayout
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import cut, offer_in
 from analyzer.strategy.reading.inference.answers import move_named
-from analyzer.strategy.reading.inference.columns import Column, Fields, count_keys, hand_readings, positions_of
+from analyzer.strategy.reading.inference.columns import Fields, ListColumn, count_keys, hand_readings, positions_of
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code, is_figure, number_in
 
 _FEWEST_BARE_CELLS, _FEWEST_OF_A_CHART = 9, 15
@@ -228,11 +228,11 @@ def _finished(draft: Draft, grid: _HeadedRows) -> TableLayout | None:
             return None
     if not rows or (grid.is_aside and len(rows) < _FEWEST_OF_A_CHART and not table.block):
         return None
-    columns = [Column(at, "", [line.at(at) for line in rows]) for at in grid.positions]
+    columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in grid.positions]
     return table.but(lines=tuple(line.number for line in rows), fields=_label_fields(draft, table, columns))
 
 
-def _label_fields(draft: Draft, table: TableLayout, columns: list[Column]) -> Fields:
+def _label_fields(draft: Draft, table: TableLayout, columns: list[ListColumn]) -> Fields:
     """Before the label there may be a row's number, its block, or whether it is soft."""
     columns = [column for column in columns if column.words] or columns[-1:]
     last_first = tuple(column.at for column in reversed(columns))
@@ -289,7 +289,7 @@ def _headless(draft: Draft, lines: list[tuple[Line, str]]) -> Iterator[TableLayo
 
 def _headless_table(draft: Draft, rows: list[Line], first: int) -> TableLayout:
     table = TableLayout((*(line.number for line in rows),), {}, across="column", headers=(OPEN,), first_cell=first)
-    columns = [Column(at, "", [line.at(at) for line in rows]) for at in range(1, first)]
+    columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in range(1, first)]
     if rows[0].spaced and columns:
         return table.but(first_cell=2, fields={"row": (1,)})
     if any(column.share(draft.labels.is_row) >= 0.5 for column in columns):

@@ -12,7 +12,14 @@ from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import parts_of
 from analyzer.strategy.reading.inference.agreement import clearly_best, usual_entries
 from analyzer.strategy.reading.inference.answers import CODES, NAMED_VALUES, Answer, answers, holds_numbers
-from analyzer.strategy.reading.inference.columns import MOST, Column, Fields, count_keys, hand_readings, positions_of
+from analyzer.strategy.reading.inference.columns import (
+    MOST,
+    Fields,
+    ListColumn,
+    count_keys,
+    hand_readings,
+    positions_of,
+)
 from analyzer.strategy.reading.inference.flags import with_flags
 from analyzer.strategy.reading.inference.patterns import patterns
 from analyzer.strategy.reading.inference.several import MORE_THAN_A_BLOCK
@@ -99,7 +106,7 @@ def _tables_in(draft: Draft, sheet: Sheet, run: list[Line], dense: bool) -> list
     if len(data) < _FEWEST_LINES:
         return []
     width = min(_MOST_COLUMNS, max(len(line.cells) for line in data))
-    plain = [Column(at, header.at(at), [line.at(at) for line in data]) for at in range(1, width + 1)]
+    plain = [ListColumn(at, header.at(at), [line.at(at) for line in data]) for at in range(1, width + 1)]
     of_actions = sum(column.share(lambda cell: is_code(cell) or draft.is_symbol(cell)) >= MOST for column in plain)
     if of_actions >= _NARROWEST_GRID and not any(column.hint == "action" for column in plain):
         return []
@@ -144,22 +151,22 @@ def _first_data_line(run: Sequence[Line]) -> int:
     return 0
 
 
-def _views(draft: Draft, columns: list[Column], data: list[Line]) -> Iterator[tuple[int, str, list[Column]]]:
+def _views(draft: Draft, columns: list[ListColumn], data: list[Line]) -> Iterator[tuple[int, str, list[ListColumn]]]:
     """The columns as they are, and then with each that could be a compound key taken apart."""
     yield 0, "", columns
     keys = [column for column in columns if len(column.words) > 8 and not holds_numbers(column)]
-    for key in [*keys[:3], Column(0, "", [line.text for line in data])]:
+    for key in [*keys[:3], ListColumn(0, "", [line.text for line in data])]:
         for pattern in patterns(draft, key.cells):
             names = HOLE.split(pattern)[:-1:2]
             rows = [parts_of(pattern, cell) or [""] * len(names) for cell in key.cells]
             parts = [
-                Column(_FIRST_PART + at, name if re.search("[a-z]{4}|ace", name) else "", list(cells))
+                ListColumn(_FIRST_PART + at, name if re.search("[a-z]{4}|ace", name) else "", list(cells))
                 for at, (name, cells) in enumerate(zip(names, zip(*rows, strict=True), strict=True))
             ]
             yield key.at, pattern, [*columns[: key.at - 1], *parts, *columns[key.at :]] if key.at else parts
 
 
-def _readings(draft: Draft, columns: list[Column], pattern: str, nested: bool) -> Iterator[_Reading]:
+def _readings(draft: Draft, columns: list[ListColumn], pattern: str, nested: bool) -> Iterator[_Reading]:
     ups = [
         column
         for column in columns
@@ -184,7 +191,9 @@ def _readings(draft: Draft, columns: list[Column], pattern: str, nested: bool) -
                     yield reading
 
 
-def _ranked(draft: Draft, columns: list[Column], *, hand: Fields, up: Column, answer: Answer) -> _Reading | None:
+def _ranked(
+    draft: Draft, columns: list[ListColumn], *, hand: Fields, up: ListColumn, answer: Answer
+) -> _Reading | None:
     """The right reading tells the most lines apart."""
     fields, first = {**hand, "column": (up.at,)}, answer.columns[0]
     cells = told_apart = count_keys(columns, positions_of(fields))
@@ -213,7 +222,7 @@ def _ranked(draft: Draft, columns: list[Column], *, hand: Fields, up: Column, an
     return _Reading(rank=rank, fields=fields, answer=answer, dense=dense)
 
 
-def _values_by_line(columns: list[Column], key: list[int], answer: Answer) -> tuple[Column, int] | None:
+def _values_by_line(columns: list[ListColumn], key: list[int], answer: Answer) -> tuple[ListColumn, int] | None:
     """Where there is a line for each action's value: the column of values, and how many lines are told apart."""
     spare = [each for each in columns if each.at not in key and each not in answer.columns]
     values = [each for each in spare if holds_numbers(each) and each.share(is_figure) and not each.is_counter]
@@ -232,14 +241,14 @@ def _values_by_line(columns: list[Column], key: list[int], answer: Answer) -> tu
     return max(values, key=lambda column: column.share(lambda cell: "." in cell)), told_apart
 
 
-def _is_dense(draft: Draft, up: Column, *, hands: int, cells: int) -> bool:
+def _is_dense(draft: Draft, up: ListColumn, *, hands: int, cells: int) -> bool:
     covered = len({column for word in up.words for column in draft.labels.columns_of(word)})
     if hands < 3 or covered < min(5, len(draft.labels.columns)):
         return False
     return cells >= max(2 * hands, 0.4 * hands * min(10, len(up.words)))
 
 
-def _table(draft: Draft, base: TableLayout, reading: _Reading, columns: list[Column]) -> TableLayout:
+def _table(draft: Draft, base: TableLayout, reading: _Reading, columns: list[ListColumn]) -> TableLayout:
     fields, answer, only = with_flags(draft, dict(reading.fields), reading.answer, columns), reading.answer, {}
     answered = fields.get("value") or [column.at for column in answer.columns]
     key = [at for at in positions_of(fields) if at not in answered]
@@ -265,7 +274,7 @@ def _table(draft: Draft, base: TableLayout, reading: _Reading, columns: list[Col
     return table.but(across="action", headers=headers, first_cell=min(actions))
 
 
-def _dividing_column(key: Sequence[int], answer: Sequence[int], columns: list[Column]) -> Column | None:
+def _dividing_column(key: Sequence[int], answer: Sequence[int], columns: list[ListColumn]) -> ListColumn | None:
     """Where a cell is given twice and differently: the column that tells those lines apart."""
     keys = count_keys(columns, key)
     if count_keys(columns, [*key, *answer]) == keys:
