@@ -79,7 +79,7 @@ def test_a_hands_line_starts_with_the_cards_that_show():
 def test_a_resplit_is_refused_exactly_when_some_line_runs_out(most):
     game, random, verdicts = analyzer.game("blackjack", max_hands=most), np.random.default_rng(most), Counter()
     for _ in range(25):
-        left = [8] * random.integers(3) + [9] * random.integers(3) + [10] * random.integers(2, 10)
+        left = [8] * random.integers(3) + [9] * random.integers(3) + [10] * random.integers(1, 3 * most - 2)
         situation = {"shoe": shoe_of([*left, 8, 8, 8, 6]), "player": "8 8", "dealer": "6", "after": "split"}
         dealt = dealing.Blackjack([*left, 8, 8, 6], {**game.rules, "max_hands": most - 1}, every_line=True)
         try:

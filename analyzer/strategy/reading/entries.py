@@ -136,7 +136,7 @@ def _without_unused_places(draft: Draft, entries: list[Entry]) -> list[Entry]:
     """An array has places for totals that no hand has."""
     if not draft.labels.holding:
         return entries
-    unused = draft.hands.unused_places({entry.row for entry in entries})
+    unused = set(draft.hands.unused_places({entry.row for entry in entries})) - {row for _, row in draft.labels.cells}
     return [entry for entry in entries if entry.row not in unused or kind_of(draft, entry) == PAIR]
 
 
