@@ -159,6 +159,8 @@ def _whole_number(item: object) -> int | None:
     if type(item) is int:
         return item
     if isinstance(item, str):
+        if item.isdecimal() and len(item) < 10:
+            return int(item)
         # numpy writes 24 as 2.400000000000000000e+01. Three decimals alone may be thousands.
         match = re.fullmatch(r"[+-]?\d{1,30}(?!\.\d{3}$)(\.\d{1,30})?([eE][+-]?\d\d?)?", item.strip())
         if not match:

@@ -4,33 +4,42 @@ from functools import lru_cache
 from typing import NamedTuple, assert_never
 
 from analyzer.cards.card import Card
+from analyzer.cards.notation import format_cards
 from analyzer.simulation.kernels.deal import HOUSE_PLAYS
 from analyzer.simulation.machine import Rulebook
 from analyzer.simulation.waypoints import Waypoint
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor
 from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
 
-_MOST_PLAYS_KEPT = 20_000
+HAND_SEPARATOR = " | "
+_MOST_PLAYS_KEPT = 50_000
 _HOUSE_PLAYS = bytes([HOUSE_PLAYS])
 
 
 class RecordedRound(NamedTuple):
-    #: By seat: its cards, and for the player those of his last hand.
-    cards: dict[str, list[Card]]
-    #: The player's hands before that one.
-    earlier_hands: list[list[Card]]
-    #: By hand. Every split is in the first's.
-    actions: list[list[str]]
+    #: By seat, as a log writes them: its cards, with the player's hands apart.
+    cards: list[str]
+    actions: str
     pays: list[int]
+
+
+class _PlayersPart(NamedTuple):
+    """A round as far as the house's play."""
+
+    cards: list[str]
+    actions: str
+    #: For each hand, where the house starts.
+    houses: list[Waypoint]
 
 
 class _Walk:
     """Gathers the cards and actions along some steps."""
 
-    def __init__(self, book: Rulebook, start: Waypoint, cards: dict[str, list[Card]]) -> None:
+    def __init__(self, book: Rulebook, start: Waypoint) -> None:
         self._kinds, self.here = book.table.kinds.cards, start
-        self.cards = {seat: held.copy() for seat, held in cards.items()}
+        self.cards = {seat: list[Card]() for seat in book.seats}
         self.earlier_hands: list[list[Card]] = []
+        #: By hand. Every split is in the first's.
         self.actions: list[list[str]] = [[]]
         #: For each hand, where the house's play starts.
         self.houses: list[int] = []
@@ -90,17 +99,25 @@ class _Walk:
 class RecordReader:
     def __init__(self, book: Rulebook) -> None:
         self._book, self._start = book, Waypoint(Cursor.start(book.table))
-        # Far fewer of these differ than of whole rounds.
+        # Far fewer of each of these differ than of whole rounds.
         self._players_part = lru_cache(_MOST_PLAYS_KEPT)(self._walk_players_part)
+        self._houses_part = lru_cache(_MOST_PLAYS_KEPT)(self._walk_houses_part)
 
     def read(self, record: bytes) -> RecordedRound:
         players_steps, *houses = record.split(_HOUSE_PLAYS)
         play = self._players_part(players_steps)
         # Every hand meets the same cards of the house, so the one that needs most of them shows them all.
         steps = max(houses, key=len)
-        start = play.here.at(play.houses[houses.index(steps)]) if play.earlier_hands else play.here
-        cards = _Walk(self._book, start, play.cards).take(steps[:-1]).cards
-        return RecordedRound(cards, play.earlier_hands, play.actions, pays=[house[-1] for house in houses])
+        added = self._houses_part(play.houses[houses.index(steps)], steps[:-1])
+        cards = [f"{earlier} {later}".strip() for earlier, later in zip(play.cards, added, strict=True)]
+        return RecordedRound(cards, play.actions, [house[-1] for house in houses])
 
-    def _walk_players_part(self, steps: bytes) -> _Walk:
-        return _Walk(self._book, self._start, {seat: [] for seat in self._book.seats}).take(steps)
+    def _walk_players_part(self, steps: bytes) -> _PlayersPart:
+        walk = _Walk(self._book, self._start).take(steps)
+        cards = list(map(format_cards, walk.cards.values()))
+        cards[0] = HAND_SEPARATOR.join([*map(format_cards, walk.earlier_hands), cards[0]])
+        actions = HAND_SEPARATOR.join(map(" ".join, walk.actions)).strip()
+        return _PlayersPart(cards, actions, list(map(walk.here.at, walk.houses)))
+
+    def _walk_houses_part(self, start: Waypoint, steps: bytes) -> list[str]:
+        return list(map(format_cards, _Walk(self._book, start).take(steps).cards.values()))

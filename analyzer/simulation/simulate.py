@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from numbers import Integral
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.cards.notation import format_cards
+from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult
 from analyzer.errors import GameError, RuleError, RunOutError, argument
@@ -26,9 +26,8 @@ from analyzer.solver.several_hands import parse_stakes
 from analyzer.solver.solution import evaluation_of
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
-from analyzer.table.states import PLAYER, Fork
+from analyzer.table.states import Fork
 
-HAND_SEPARATOR = " | "
 _BATCH = 8192
 _MOST_ROWS_KEPT = 200_000
 
@@ -102,16 +101,18 @@ class Simulation(LazyResult):
     def _totalled(self) -> list[str]:
         return [seat for seat in self._book.seats if self._book.conventions.total(()) is not None]
 
+    @cached_property
+    def _total(self) -> Callable[[str], str]:
+        return lru_cache(_MOST_ROWS_KEPT)(lambda cards: str(self._book.conventions.total(parse_cards(cards))))
+
     def _describe(self, reader: RecordReader, record: bytes, seat: int) -> tuple[str, ...]:
         book = self._book
-        cards, earlier_hands, actions, pays = reader.read(record)
-        shown = [format_cards(held) for held in cards.values()]
-        if earlier_hands:
-            shown[0] = HAND_SEPARATOR.join(map(format_cards, [*earlier_hands, cards[PLAYER]]))
+        shown, actions, pays = reader.read(record)
         if book.has_decisions:
-            shown.append(HAND_SEPARATOR.join(map(" ".join, actions)).strip())
+            shown.append(actions)
         elif not book.is_side_bet:
-            shown += [str(book.conventions.total(cards[each])) for each in self._totalled]
+            cards = dict(zip(book.seats, shown, strict=True))
+            shown += [self._total(cards[each]) for each in self._totalled]
             shown.append(book.conventions.sides[book.machine.winners[pays[0]]])
         stake = self.stakes[seat]
         net = book.nets[pays[0]] if len(pays) == 1 else sum(book.nets[pay] for pay in pays)

@@ -13,7 +13,8 @@ from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, View, preamble, preamble_without_game, rules_line, table_title
 from analyzer.render.views.solutions import splits_note
 from analyzer.rules.game import Game
-from analyzer.simulation.simulate import HAND_SEPARATOR, Simulation
+from analyzer.simulation.records import HAND_SEPARATOR
+from analyzer.simulation.simulate import Simulation
 from analyzer.simulation.vectors import Vector
 
 _NUMERIC = ("round", "seat", "shoe", "stake", "net")

@@ -13,7 +13,7 @@ from analyzer.errors import AnalyzerError, ShoeError, StudyError, on_the_command
 from analyzer.files.cache import SOLVING, code_digest
 from analyzer.rules.game import Game
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import Choices
+from analyzer.solver.kernels.arrays import Choices, Integers
 from analyzer.solver.many import value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.weighing import Number, Weigher
@@ -108,11 +108,10 @@ def _solve_bet(
     model: Model, choices: Choices | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
 ) -> None:
     """A row fails with its first bet. A later one that the shoe cannot settle is left out, as `solve` leaves it."""
-    bet, kinds, values = model.bet.name, model.bet.kinds, dict[int, Number]()
-    together = []
+    bet, values, together = model.bet.name, dict[int, Number](), dict[int, Integers]()
     for number, shoe in list(shoes.items()):
         try:
-            model.check_round(shoe)
+            counts = model.check_round(shoe)
         except ShoeError as error:
             if results[number]["bets"]:
                 results[number].setdefault("left_out", {})[bet] = str(error)
@@ -121,11 +120,11 @@ def _solve_bet(
                 del shoes[number]
             continue
         if exact or shoe.infinite:
-            evaluation = Evaluation(model, Weigher(model.counts(shoe), shoe.infinite, exact), choices=choices)
+            evaluation = Evaluation(model, Weigher(counts, shoe.infinite, exact), choices=choices)
             values[number] = evaluation.value(model.graph.root)
         else:
-            together.append(number)
-    counts = np.array([model.counts(shoes[number]) for number in together]).reshape(-1, kinds.value)
-    values.update(zip(together, value_many(model, counts, choices=choices).tolist(), strict=True))
+            together[number] = counts
+    in_floats = value_many(model, np.array(list(together.values())), choices=choices)
+    values.update(zip(together, in_floats.tolist(), strict=True))
     for number, value in values.items():
         results[number]["bets"][bet] = str(value) if exact else float(value)
