@@ -1,7 +1,8 @@
 # The public names. `__init__.py` reads this list, and loads each name when it is first used.
 
 from .cards.card import Card as Card
-from .cards.card import Kinds as Kinds
+from .cards.deck import Deck as Deck
+from .cards.kinds import Kinds as Kinds
 from .cards.shoe import Shoe as Shoe
 from .errors import AnalyzerError as AnalyzerError
 from .errors import CardError as CardError
@@ -19,6 +20,17 @@ from .errors import TableError as TableError
 from .games import game as game
 from .games import list_games as list_games
 from .games.twenty_one.hand import Hand as Hand
+from .games.twenty_one.kit.game import TwentyOne as TwentyOne
+from .games.twenty_one.kit.parts import Bonus as Bonus
+from .games.twenty_one.kit.parts import Dealer as Dealer
+from .games.twenty_one.kit.parts import Doubles as Doubles
+from .games.twenty_one.kit.parts import Draws as Draws
+from .games.twenty_one.kit.parts import Insurance as Insurance
+from .games.twenty_one.kit.parts import Natural as Natural
+from .games.twenty_one.kit.parts import RuleSheet as RuleSheet
+from .games.twenty_one.kit.parts import Splits as Splits
+from .games.twenty_one.kit.parts import Surrender as Surrender
+from .games.twenty_one.kit.totals import Totals as Totals
 from .render.saving import save as save
 from .rules.bet import Bet as Bet
 from .rules.game import Game as Game

@@ -1,6 +1,7 @@
 """The limits on what may be asked for. docs/limits.md states each of them, and a test holds it to this file."""
 
 MOST_DECKS = 100_000
+MOST_CARDS_IN_A_DECK = 1_000
 MOST_PAYOUT = 1_000_000
 MOST_STAKE = 10**15
 MOST_SEATS = 7
@@ -8,9 +9,13 @@ MOST_JOBS = 256
 
 MOST_STEPS_IN_A_ROUND = 150
 MOST_BRANCHES_OF_RULES = 1_000_000
+MOST_SETTLEMENTS = 3_000_000
 MOST_NODES = 5_000_000
 MOST_EDGES = 10_000_000
+MOST_FINE_NODES = 300_000
+MOST_FINE_LINES = 5_000_000
 MOST_HOUSE_LINES = 3_000_000
+MOST_LINES_OF_ALL_HOUSES = 10_000_000
 #: Paths are counted in doubles. With a class's weight below 1,024 moduli, this keeps `times_modulo` exact.
 MOST_PATHS = 2**40
 MOST_ACTIONS = 100

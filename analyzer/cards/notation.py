@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
 
-from analyzer.cards.card import RANK_LETTERS, SUIT_LETTERS, Card
+from analyzer.cards.card import JOKER, RANK_LETTERS, SUIT_LETTERS, Card
 from analyzer.errors import CardError
 
 Cards = str | int | Card | Iterable[str | int | Card]
@@ -33,6 +33,7 @@ _SPELLINGS = {name: Card(rank) for name, rank in _RANKS.items()} | {
     # "Kings" and "tens" are plurals of unknown number, not spades.
     if len(rank_name) <= 2 or suit_name not in SUIT_LETTERS
 }
+_SPELLINGS |= dict.fromkeys(["joker", "jkr", "\N{PLAYING CARD BLACK JOKER}"], JOKER)
 _SEPARATORS = re.compile(r"""[\s,;+/|\[\]()'"\u2018\u2019\u201c\u201d]+""")
 _SUIT_AFTER_A_SPACE = re.compile(r"\s+(?:of\s+)?(?=[♣♦♥♠♧♢♡♤](?!\w)|(?:club|diamond|heart|spade)s?\b)")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufe0e\ufe0f\ufeff\u200b"))

@@ -17,7 +17,7 @@ from analyzer.errors import HandError, OutputError, RuleError, ShoeError
 from analyzer.games import game as open_game
 from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
 from analyzer.render.page import View
-from analyzer.rules.game import Game
+from analyzer.rules.game import Game, deck_of, shoe_for
 from analyzer.rules.roles import SeatRole
 
 Command = Callable[..., Any]
@@ -66,8 +66,8 @@ def parse_settings(flag: str, settings: Sequence[str], example: str) -> dict[str
 def read_shoe(game: Game, decks: str | None, counts: str | None, seen: Sequence[str]) -> Shoe:
     if decks is not None and counts is not None:
         raise ShoeError("--decks and --shoe both say what the shoe is. Give one of them.")
-    shoe = game.shoe if decks is None else Shoe.decks(decks)
-    return (shoe if counts is None else Shoe.from_counts(counts)).without(seen)
+    shoe = game.shoe if decks is None else shoe_for(game, Shoe.decks(decks))
+    return (shoe if counts is None else Shoe.from_counts(counts, deck_of(game))).without(seen)
 
 
 def table_flags(*, required: bool = True) -> Callable[[Command], Command]:

@@ -9,13 +9,19 @@ from analyzer.games.baccarat.punto_banco import Baccarat
 from analyzer.games.game_files import read_game_file
 from analyzer.games.table_files import read_table_file
 from analyzer.games.twenty_one.blackjack import Blackjack
+from analyzer.games.twenty_one.double_exposure import DoubleExposure
 from analyzer.games.twenty_one.duel import Duel
+from analyzer.games.twenty_one.free_bet import FreeBet
 from analyzer.games.twenty_one.pontoon import Pontoon
+from analyzer.games.twenty_one.pontoon_british import BritishPontoon
+from analyzer.games.twenty_one.spanish_21 import Spanish21
 from analyzer.rules.game import Game
 
 __all__ = ["Baccarat", "Blackjack", "Duel", "Pontoon", "game", "list_games"]
 
-_GAMES: dict[str, type[Game]] = {kind.name: kind for kind in (Duel, Pontoon, Baccarat, Blackjack)}
+_GAMES: dict[str, type[Game]] = {
+    kind.name: kind for kind in (Duel, Pontoon, Baccarat, Blackjack, Spanish21, FreeBet, DoubleExposure, BritishPontoon)
+}
 
 
 def game(name: str | os.PathLike[str], /, **rules: object) -> Game:

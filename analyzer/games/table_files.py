@@ -118,11 +118,11 @@ class _TableFileReader:
     def shoe(self, table: Mapping[str, Any], shoe: Shoe) -> Shoe:
         if "decks" in table:
             with self.key("decks"):
-                shoe = Shoe.decks(str(table["decks"]))
+                shoe = shoe.with_decks(str(table["decks"]))
         if "shoe" in table:
             with self.key("shoe"):
                 _require("decks" not in table, "decks and shoe both say what the shoe is. Give one of them.")
-                shoe = Shoe.from_counts(table["shoe"])
+                shoe = Shoe.from_counts(table["shoe"], shoe.deck)
         with self.key("seen"):
             return shoe.without(table.get("seen", ()))
         return shoe

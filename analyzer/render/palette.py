@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from analyzer.rules.roles import ActionRole
+from analyzer.strategy.plans import moves_of
 
 INK, FAINT_INK, RULE, PAPER, HEADER = "#1b1f24", "#57606a", "#c9ced6", "#ffffff", "#eceff3"
 BEST, GAIN, LOSS = "#bfe6d9", "#0072b2", "#d55e00"
@@ -26,7 +27,7 @@ class MoveColours:
         self._in_turn = {move: _OTHERS[at % len(_OTHERS)] for at, move in enumerate(sorted(set(first_moves)))}
 
     def of(self, plan: Sequence[str]) -> str:
-        for move in plan:
+        for move in moves_of(tuple(plan)):
             if move in self._by_role:
                 return self._by_role[move]
         return self._in_turn.get(plan[0], NEUTRAL) if plan else NEUTRAL

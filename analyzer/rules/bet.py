@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from numbers import Rational
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.deck import Deck
+from analyzer.cards.kinds import Kinds, OwnKinds, Partition
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import GameError, RuleError, ShoeError, suggestion
 from analyzer.limits import MOST_PAYOUT
+from analyzer.rules.foreign import guarded
 from analyzer.rules.options import parse_fraction
 from analyzer.rules.steps import Step
 
@@ -26,19 +31,23 @@ class Bet:
     title: str
     start: Step
     paytable: Paytable
-    kinds: Kinds = Kinds.VALUES
+    kinds: Kinds | OwnKinds = Kinds.VALUES
     #: What it wins on, in words.
     meaning: str = ""
-    #: For a wager that is made during the default bet, as insurance is: the cards that must show by then.
+    #: The cards that must show before it is made, as an ace must for insurance.
     given: tuple[Card, ...] = ()
+    #: The game fills this in.
+    deck: Deck = field(default=Deck.STANDARD, repr=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name and "." not in self.name and isinstance(self.title, str)):
             raise GameError(f"A bet starts with its name, which has no dot, and its title. {self.name!r} does not.")
         if not isinstance(self.start, Step):
             raise GameError(f"The bet {self.name!r} starts with {self.start!r}. Give it a step, such as Deal.")
-        if not isinstance(self.kinds, Kinds):
-            raise GameError(f"The bet {self.name!r} has kinds={self.kinds!r}. Use Kinds.VALUES, RANKS or CARDS.")
+        if not isinstance(self.kinds, Kinds | OwnKinds):
+            raise GameError(
+                f"The bet {self.name!r} has kinds={self.kinds!r}. Use Kinds.VALUES, RANKS or CARDS, or Kinds.by."
+            )
         if not isinstance(self.paytable, Mapping) or not all(isinstance(line, str) for line in self.paytable):
             raise GameError(f"The bet {self.name!r} has no paytable. Give it a dict from each line's name to its pay.")
         for line, amount in self.paytable.items():
@@ -46,6 +55,12 @@ class Bet:
                 raise GameError(
                     f"The line {line!r} of the bet {self.name!r} pays {amount!r}. Use an int or a Fraction."
                 )
+
+    @cached_property
+    def partition(self) -> Partition:
+        """Its kinds, among the cards of its deck."""
+        with nullcontext() if isinstance(self.kinds, Kinds) else guarded(f"The kinds of the bet {self.name!r}"):
+            return self.kinds.of(self.deck)
 
     def line(self, written: str) -> str:
         """The paytable's own name for a line."""
@@ -64,7 +79,7 @@ class Bet:
     @property
     def assumptions(self) -> tuple[str, ...]:
         note = f"{self.title} is valued per unit of its own stake, once {format_cards(self.given)} shows."
-        return (note,) if self.given else ()
+        return (*([note] if self.given else []), *self.partition.stand_ins())
 
 
 def plain_name(name: str) -> str:

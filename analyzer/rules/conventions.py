@@ -46,6 +46,8 @@ class Conventions(Generic[G]):
     implied_action = "hit"
     #: The order of a chart's blocks. Blocks that are not listed come first.
     block_order: Sequence[str] = ()
+    #: Blocks for hands of which other people's charts seldom speak. Only a table with the block's title fills one.
+    special_blocks: Sequence[str] = ()
     #: Moves that a table may not allow, so that a chart always says what to do instead.
     restricted_moves: Sequence[str] = ()
     #: What a chart's rows and columns stand for.

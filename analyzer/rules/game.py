@@ -5,8 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
+from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import GameError, RuleError, ShoeError
@@ -25,7 +26,25 @@ class Game(Hooks, Displayed):
 
     name: str = "game"
     title: str = "Game"
+    #: What one deck holds, and how many of them make the shoe.
+    deck: Deck = Deck.STANDARD
     decks: float = 6
+
+    #: The methods that a subclass may override, and still be described by its parent's `describe`.
+    words_follow: ClassVar[Sequence[str]] = ("side_bets",)
+
+    def __init_subclass__(cls) -> None:
+        """A variant that changes the play must not pass off its parent's rules in words as its own."""
+        super().__init_subclass__()
+        inherited = super(cls, cls)
+        overridden = {
+            name
+            for name, member in vars(cls).items()
+            if callable(member) and callable(getattr(inherited, name, None)) and not name.startswith("__")
+        }
+        changes_play = overridden - {*cls.words_follow, *vars(Hooks)}
+        if changes_play and "describe" not in overridden and cls.describe is not Game.describe:
+            cls.describe = _undescribed  # type: ignore[method-assign]
 
     def __init__(self, /, **rules: object) -> None:
         vars(self)["_rules"] = {name: option.default for name, option in self.options().items()}
@@ -62,7 +81,8 @@ class Game(Hooks, Displayed):
     @property
     def shoe(self) -> Shoe:
         """The shoe that the game is dealt from, unless another is given."""
-        return vars(self).get("_shoe") or Shoe.decks(self.decks)
+        shoe: Shoe = vars(self).get("_shoe") or Shoe.decks(self.decks)
+        return shoe.for_deck(deck_of(self))
 
     def with_rules(self, /, **rules: object) -> Self:
         """The same game under the same name, with some options or payouts changed."""
@@ -144,7 +164,7 @@ class Game(Hooks, Displayed):
                 line: self.rules.get(reading.payout_key(bets, bet, line), pays) for line, pays in bet.paytable.items()
             }
 
-        return {name: replace(bet, paytable=paytable(bet)) for name, bet in bets.items()}
+        return {name: replace(bet, paytable=paytable(bet), deck=deck_of(self)) for name, bet in bets.items()}
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A game cannot be changed. Make another one with {name}={value!r}.")
@@ -157,6 +177,10 @@ class Game(Hooks, Displayed):
         return f"game({self.name!r}{rules})"
 
 
+def _undescribed(self: Game) -> Sequence[str]:
+    return [f"{self.title} changes the rules of the game that it extends, and gives none in words. Add describe()."]
+
+
 def _without_payouts(rules: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in rules.items() if not reading.is_payout(name)}
 
@@ -167,4 +191,14 @@ def shoe_for(game: Game, shoe: Shoe | None) -> Shoe:
         raise RuleError(f"{game!r} is not a game. Make one with analyzer.game(name).")
     if shoe is not None and not isinstance(shoe, Shoe):
         raise ShoeError(f"{shoe!r} is not a shoe. Make one with Shoe.decks(n) or Shoe.from_counts(counts).")
-    return game.shoe if shoe is None else shoe
+    return game.shoe if shoe is None else shoe.for_deck(deck_of(game))
+
+
+def deck_of(game: Game) -> Deck:
+    """A game may have a rule or a method that is called `deck`, and that is then its own affair."""
+    deck: object = game.deck
+    if isinstance(deck, Deck):
+        return deck
+    if callable(deck) or "deck" in game.options():
+        return Deck.STANDARD
+    raise GameError(f"{type(game).__name__}.deck is {deck!r:.60}. Give a Deck, such as Deck.SPANISH or Deck(cards).")

@@ -16,7 +16,7 @@ class _Hook:
     def __get__(self, game: "Hooks | None", owner: type["Hooks"]) -> Any:
         convention = getattr(owner.conventions, self.name)
         if not callable(convention):
-            return convention
+            return convention if game is None else getattr(owner.conventions(game), self.name)
 
         def hook(game: Hooks, /, *arguments: object, **named: object) -> object:
             return convention(conventions_of(game), *arguments, **named)

@@ -108,11 +108,14 @@ class DealDown(Step):
 
 @dataclass(frozen=True, slots=True)
 class Peek(Step):
-    """The house looks for `sought`: whether the seat's first face-down card is one of `cards`."""
+    """The house looks for `sought`: whether the seat's first face-down card is one of `cards`.
+
+    If `cards` holds pairs of cards, it looks whether the first two are one of those, in either order.
+    """
 
     sought: str
     seat: str
-    cards: tuple[Card, ...]
+    cards: tuple[Card, ...] | tuple[tuple[Card, Card], ...]
     found: Step
     otherwise: Step
 
@@ -123,12 +126,14 @@ class Choose(Step):
 
     `moves` gives the chart's name for an action, where that is not the action's own. `like` is the same
     cards as an ordinary hand: the actions that it shares are ranked by its values, and its cell is charted.
+    `cards` is how many the hand holds, where the rules count them and the cell does not say.
     """
 
     situation: Situation
     actions: tuple[tuple[str, Step], ...]
     moves: tuple[str, ...]
     like: "Choose | None"
+    cards: int | None
     #: A choice holds many steps, and is looked up many times.
     _hash: int | None = field(compare=False, repr=False)
 
@@ -139,9 +144,11 @@ class Choose(Step):
         *,
         moves: Mapping[str, str] | None = None,
         like: "Choose | None" = None,
+        cards: int | None = None,
     ) -> None:
         names = tuple(moves.get(name, name) for name in actions) if moves else tuple(actions)
-        _freeze(self, situation=situation, actions=tuple(actions.items()), moves=names, like=like, _hash=None)
+        listed = tuple(actions.items())
+        _freeze(self, situation=situation, actions=listed, moves=names, like=like, cards=cards, _hash=None)
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -166,28 +173,34 @@ class Offer(Step):
 
 @dataclass(frozen=True, slots=True, init=False)
 class Pay(Step):
-    """Settle `stake` first bets on a line of the paytable. Add two to settle parts on different lines."""
+    """Settle `stake` first bets on a line of the paytable. Add two to settle parts on different lines.
+
+    A stake is `free` if the house put it up. It is paid as its line says, and is not counted as money staked.
+    """
 
     parts: tuple[tuple[str, Fraction | int], ...]
+    #: How much of those stakes is free.
+    free: Fraction | int
 
-    def __init__(self, line: str, stake: Fraction | int = 1) -> None:
-        _freeze(self, parts=((line, stake),) if stake else ())
+    def __init__(self, line: str, stake: Fraction | int = 1, *, free: bool = False) -> None:
+        _freeze(self, parts=((line, stake),) if stake else (), free=stake if free else 0)
 
     @classmethod
-    def of(cls, parts: Iterable[tuple[str, Fraction | int]]) -> "Pay":
+    def of(cls, parts: Iterable[tuple[str, Fraction | int]], free: Fraction | int = 0) -> "Pay":
         stakes: dict[str, Fraction | int] = {}
         for line, stake in parts:
             stakes[line] = stakes.get(line, 0) + stake
         pay = cls.__new__(cls)
-        _freeze(pay, parts=tuple(sorted(stakes.items())))
+        _freeze(pay, parts=tuple(sorted(stakes.items())), free=free)
         return pay
 
     def __add__(self, other: "Pay") -> "Pay":
-        return Pay.of(self.parts + other.parts) if other.parts else self
+        return Pay.of(self.parts + other.parts, self.free + other.free) if other.parts else self
 
     @property
     def stake(self) -> Fraction:
-        return Fraction(sum(stake for _, stake in self.parts))
+        """The player's own."""
+        return Fraction(sum(stake for _, stake in self.parts)) - self.free
 
     def __str__(self) -> str:
         return " and ".join(line if stake == 1 else f"{line} x {stake}" for line, stake in self.parts) or "nothing"
@@ -232,9 +245,14 @@ class Split(Step):
 
     `first` and `other` each deal the second card of a hand; the first hand carries whatever is settled once
     a round. Another `card` as a second card is split again, until there are `most` hands.
+
+    To split by value where the bet tells more apart, give `again`. Any card of that value is then split again, and
+    `again(card)` starts its hand. `second` is the card of the hand that `other` starts, where that is not `card`.
     """
 
     card: Card
     first: Deal
     other: Deal
     most: int = 2
+    second: Card | None = None
+    again: Callable[[Card], Deal] | None = None

@@ -1,5 +1,6 @@
 """A bet's rules made ready to be walked card by card, and the words for what a walk meets."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from analyzer.errors import RuleError, argument
 from analyzer.games.log_words import USUAL_WORDS
+from analyzer.limits import MOST_LINES_OF_ALL_HOUSES
 from analyzer.rules.bet import Bet
 from analyzer.rules.conventions import Conventions, side_of
 from analyzer.rules.game import Game
@@ -21,7 +23,9 @@ from analyzer.simulation.kernels.arrays import NO_ACTION, UNKNOWN, Machine, Trac
 from analyzer.solver.graph import Graph
 from analyzer.solver.model import remembered
 from analyzer.solver.spread.resplits import edge_of_card
+from analyzer.table.size import too_many_ways
 from analyzer.table.states import (
+    LATER_HANDS,
     PLAYER,
     VOID,
     Decision,
@@ -102,6 +106,11 @@ class Rulebook:
         """What the rules call the action with this role, if they have one."""
         return self.table.roles.action(role)
 
+    @cached_property
+    def action_numbers(self) -> dict[str, int]:
+        """As the machine has them."""
+        return _action_numbers(self.table, self.actions)
+
     def own_name(self, action: str) -> str:
         """What the rules call an action that is given by its usual name. One that they lack keeps that name."""
         role = None if action in self.actions else ActionRole.usually_called(action)
@@ -173,7 +182,7 @@ class Rulebook:
 
 def rulebook(game: Game, bet_name: str | None = None) -> Rulebook:
     bet = game.bet(bet_name)
-    if bet.given:
+    if bet.given and bet.name not in (own.name for own in game.bets()):
         raise RuleError(f"{bet.title} is dealt and paid as part of {game.bet().name}. Leave {argument('bet')} out.")
     return Rulebook(game, bet, *remembered(game, bet, _compile))
 
@@ -199,22 +208,23 @@ class _Instruction(NamedTuple):
     most: int = 0
 
 
-def _instruction(state: State, row_of_ending: int) -> _Instruction:
+def _instruction(state: State, row: int) -> _Instruction:
+    """`row` is how many states of its sort come before it."""
     match state:
         case Draw():
             return _Instruction(arrays.TURN if state.turned else arrays.DRAW, state.seat)
         case Hide():
             return _Instruction(arrays.HIDE, state.seat)
         case Look():
-            return _Instruction(arrays.LOOK, state.seat, detail=sum(1 << kind for kind in state.kinds))
+            return _Instruction(arrays.LOOK, state.seat, detail=row)
         case Decision():
             return _Instruction(arrays.OFFER if state.offer else arrays.DECIDE)
         case Fork():
             return _Instruction(arrays.FORK)
         case Splitting():
-            return _Instruction(arrays.SPLIT, detail=state.kind, most=state.most)
+            return _Instruction(arrays.SPLIT, detail=row, most=state.most)
         case Ending():
-            return _Instruction(arrays.END, detail=row_of_ending)
+            return _Instruction(arrays.END, detail=row)
         case Outcome():
             return _Instruction(arrays.OUTCOME)
         case _:
@@ -228,23 +238,29 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
     actions = tuple(dict.fromkeys(name for state in states if isinstance(state, Decision) for name in state.actions))
     shape = (len(states), max(1, *(len(state.next) for state in states)))
     following, action = np.zeros(shape, np.int32), np.full(shape, UNKNOWN, np.int32)
-    instructions, known = list[_Instruction](), list[np.ndarray]()
+    _check_size(table)
+    instructions, known, earlier = list[_Instruction](), list[np.ndarray](), Counter[type]()
+    numbers = _action_numbers(table, actions)
     for number, state in enumerate(states):
-        instructions.append(_instruction(state, row_of_ending=len(known)))
+        instructions.append(_instruction(state, row=earlier[type(state)]))
+        earlier[type(state)] += 1
         following[number, : len(state.next)] = state.next
         if isinstance(state, Decision):
-            action[number, : len(state.actions)] = [actions.index(name) for name in state.actions]
+            action[number, : len(state.actions)] = [numbers[name] for name in state.actions]
         if isinstance(state, Ending):
             following[number, 0] = state.house
             known.append(_known_results(table, state, dealt_out=not actions))
 
     def number_of(role: ActionRole) -> int:
         name = table.roles.action(role)
-        return actions.index(name) if name in actions else NO_ACTION
+        return numbers[name] if name in actions else NO_ACTION
+
+    peeks = [state for state in states if isinstance(state, Look)]
 
     machine = Machine(
         root=table.root,
         seats=len(seats),
+        kinds=len(table.kinds),
         operation=np.array([each.operation for each in instructions], np.int32),
         seat=np.array([seats.index(each.seat) for each in instructions], np.int32),
         following=following,
@@ -252,6 +268,10 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
         action=action,
         detail=np.array([each.detail for each in instructions], np.int64),
         most=np.array([each.most for each in instructions], np.int32),
+        peeked=max((peek.cards for peek in peeks), default=1),
+        looks_at=np.array([peek.cards for peek in peeks], np.int32),
+        finds=_finds(peeks, len(table.kinds)),
+        again=_again([state for state in states if isinstance(state, Splitting)], len(table.kinds)),
         known=np.array(known, np.int32),
         nets=np.zeros(0),
         winners=np.zeros(0, np.int32),
@@ -261,6 +281,41 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
         sees_all=True,
     )
     return table, seats, actions, machine
+
+
+def _check_size(table: Table) -> None:
+    """Each ending is held against every state of its house."""
+    endings = Counter(state.house for state in table.states if isinstance(state, Ending))
+    states = sum(count * len(table.below(house)) for house, count in endings.items())
+    if states * len(table.kinds) > MOST_LINES_OF_ALL_HOUSES:
+        raise too_many_ways(table.kinds)
+
+
+def _action_numbers(table: Table, actions: tuple[str, ...]) -> dict[str, int]:
+    """Actions that have one role and are never offered together, as surrender and rescue, are one to a log."""
+    menus = {state.actions for state in table.states if isinstance(state, Decision)}
+
+    def are_one(name: str, other: str) -> bool:
+        role = table.roles.actions.get(name)
+        is_alike = role is not None and role is table.roles.actions.get(other)
+        return name == other or (is_alike and not any(name in menu and other in menu for menu in menus))
+
+    return {name: next(at for at, other in enumerate(actions) if are_one(name, other)) for name in actions}
+
+
+def _finds(peeks: list[Look], kinds: int) -> np.ndarray:
+    finds = np.zeros((len(peeks), kinds, kinds), np.bool_)
+    for row, peek in zip(finds, peeks, strict=True):
+        for holding in peek.finds:
+            row[holding[0], holding[-1]] = True
+    return finds
+
+
+def _again(splits: list[Splitting], kinds: int) -> np.ndarray:
+    again = np.full((len(splits), kinds), UNKNOWN, np.int32)
+    for row, split in zip(again, splits, strict=True):
+        row[list(split.kinds)] = range(LATER_HANDS, len(split.next))
+    return again
 
 
 def _preclude_split(table: Table, actions: tuple[str, ...]) -> np.ndarray:

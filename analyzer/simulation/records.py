@@ -1,6 +1,7 @@
 """Reading the compiled dealer's record of a round, by following it with the cursor."""
 
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple, assert_never
 
 from analyzer.cards.card import Card
@@ -39,6 +40,8 @@ class _Walk:
         self._kinds, self.here = book.table.kinds.cards, start
         self.cards = {seat: list[Card]() for seat in book.seats}
         self.earlier_hands: list[list[Card]] = []
+        #: The card of each hand that has yet to start.
+        self._waiting: list[Card] = []
         #: By hand. Every split is in the first's.
         self.actions: list[list[str]] = [[]]
         #: For each hand, where the house's play starts.
@@ -46,16 +49,17 @@ class _Walk:
         self._place_of_split = 0
 
     def take(self, steps: bytes) -> "_Walk":
-        for step in steps:
+        remaining = iter(steps)
+        for step in remaining:
             match state := self.here.state:
                 case Draw():
                     self._draw(state, step)
                 case Decision():
                     self._decide(step)
                 case Look():
-                    self._peek(state, step)
+                    self._peek(state, (step, *islice(remaining, state.cards - 1)))
                 case Splitting():
-                    self._split(state)
+                    self._split()
                 case Ending():
                     self._end(state)
                 case Hide() | Fork() | Outcome():
@@ -68,6 +72,7 @@ class _Walk:
         was_peeked_at = state.turned and self.here.cursor.first_down(state.seat).sought
         transition, self.here = self.here.follow(kind)
         if transition.resplits:
+            self._waiting.append(self._kinds[kind])
             self.actions[0].insert(self._place_of_split, self.actions[0][self._place_of_split])
         elif not was_peeked_at:
             self.cards[state.seat].append(self._kinds[kind])
@@ -77,21 +82,22 @@ class _Walk:
         if transition.action is not None:
             self.actions[-1].append(transition.action)
 
-    def _peek(self, state: Look, kind: int) -> None:
-        """A log shows the card whether or not it is turned."""
+    def _peek(self, state: Look, holding: tuple[int, ...]) -> None:
+        """A log shows the cards whether or not they are turned."""
         if not self.here.cursor.first_down(state.seat).sought:
-            self.cards[state.seat].append(self._kinds[kind])
-        _, self.here = self.here.follow(FOUND if kind in state.kinds else NOT_FOUND)
+            self.cards[state.seat] += [self._kinds[kind] for kind in holding]
+        _, self.here = self.here.follow(FOUND if holding in state.finds else NOT_FOUND)
 
-    def _split(self, state: Splitting) -> None:
-        self.cards[PLAYER], self._place_of_split = [self._kinds[state.kind]], len(self.actions[0]) - 1
+    def _split(self) -> None:
+        self.cards[PLAYER], self._waiting = self.cards[PLAYER][:1], self.cards[PLAYER][-1:]
+        self._place_of_split = len(self.actions[0]) - 1
         _, self.here = self.here.follow()
 
     def _end(self, state: Ending) -> None:
         self.houses.append(state.house)
         if self.here.cursor.waiting:
             self.earlier_hands.append(self.cards[PLAYER])
-            self.cards[PLAYER] = self.cards[PLAYER][:1]
+            self.cards[PLAYER] = [self._waiting.pop(0)]
             self.actions.append([])
         _, self.here = self.here.follow()
 

@@ -120,7 +120,7 @@ class Simulation(LazyResult):
 
     def _batches(self, logging: bool) -> Iterator[tuple[Floats, np.ndarray, bytes]]:
         evaluation, players = evaluation_of(self.solution), len(self.stakes)
-        fresh = np.append(evaluation.weigher.counts, evaluation.weigher.counts.sum())
+        fresh = np.append(evaluation.weigher.by_kind, evaluation.weigher.by_kind.sum())
         cut = int(fresh[-1]) if self.penetration is None else math.floor(int(fresh[-1]) * (1 - self.penetration))
         stock = Stock(
             fresh, left=np.zeros_like(fresh), on_table=np.zeros_like(fresh), infinite=self.shoe.infinite, cut=cut

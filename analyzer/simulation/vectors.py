@@ -136,6 +136,8 @@ class _Deal:
         self.down: dict[str, list[int]] = defaultdict(list)
         self.actions: list[str] = []
         self.hands: list[list[int]] = []
+        #: The card of each hand of a split that has yet to start.
+        self._waiting: list[int] = []
         self.pays: list[int] = []
         self.covers: set[Cover] = set()
 
@@ -178,14 +180,15 @@ class _Deal:
                 return self._decide(here, state)
             case Look():
                 if (edge := self._pick(here.cursor.state)) == FOUND:
-                    self.deck[self.down[state.seat][0]] = min(state.kinds)
+                    for place, kind in zip(self.down[state.seat], min(state.finds), strict=False):
+                        self.deck[place] = kind
             case Hide():
                 self.down[state.seat].append(len(self.deck))
                 self.deck.append(UNKNOWN)
             case Splitting():
-                self.hands.append([state.kind])
+                self.hands, self._waiting = [self.shown[PLAYER][:1]], self.shown[PLAYER][-1:]
             case Ending():
-                self.hands.append(self.hands[0][:1])
+                self.hands.append([self._waiting.pop(0)])
             case Fork() | Outcome():
                 pass
             case _:
@@ -204,6 +207,7 @@ class _Deal:
         transition, following = here.follow(kind)
         self.shown[state.seat].append(kind)
         if transition.resplits:
+            self._waiting.append(kind)
             self.actions.append(self._routes.book.action(ActionRole.SPLIT) or ActionRole.SPLIT.value)
         elif self.hands and state.seat == PLAYER:
             self.hands[-1].append(kind)
@@ -273,9 +277,9 @@ def _split_candidates(routes: _Routes, route: Route, split: Splitting) -> Iterat
     first, other = split.next[:2]
     # Both hands draw the pair card for as long as they can, and once more, which must not be split again.
     for resplits in range(split.most):
-        yield routes.deal([*route, *[(first, split.kind)] * resplits])
+        yield routes.deal([*route, *[(first, split.kinds[0])] * resplits])
     for number, way in routes.tree(first).items():
-        if not way or (second_card := way[0][1]) == split.kind:
+        if not way or (second_card := way[0][1]) in split.kinds:
             continue
         if len(way) == 1 or (isinstance(routes.states[number], Ending) and len(way) < _LONG_SPLIT_HAND):
             yield routes.deal([*route, *way, (other, second_card)])
@@ -308,7 +312,7 @@ def _vector(book: Rulebook, number: int, deal: _Deal, given: Mapping[str, Sequen
     # An ace changes any total that it is wrongly added to. A card that is never turned must not make a natural.
     spare, unseen = (cards[0],) * SPARE_CARDS, cards[1]
     for seat, places in deal.down.items():
-        deal.shown[seat] += [deal.deck[place] for place in places[:1] if deal.deck[place] != UNKNOWN]
+        deal.shown[seat] += [deal.deck[place] for place in places if deal.deck[place] != UNKNOWN]
     shown = {seat: tuple(cards[kind] for kind in deal.shown[seat]) for seat in book.seats}
     hidden = {seat: sum(deal.deck[place] == UNKNOWN for place in deal.down[seat]) for seat in book.seats}
     stacks = {seat: (*given.get(seat, (*shown[seat], *[unseen] * hidden[seat])), *spare) for seat in book.seats}

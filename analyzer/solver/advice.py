@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.card import Card
-from analyzer.cards.notation import Cards
+from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, argument
@@ -94,8 +94,8 @@ def hand(
 
 def advise(game: Game, shoe: Shoe, evaluated: Evaluated) -> Advice:
     at, evaluation, of_resplit = evaluated
-    graph, gone = evaluation.graph, np.array(at.trail.gone)
-    weight, mass = evaluation.weigher.weight(gone), mass_at(evaluation, at.trail)
+    graph, gone = evaluation.graph, at.trail.gone
+    weight, mass = evaluation.weigher.weight(graph.pooled(gone)), mass_at(evaluation, at.trail)
     state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, gone)
     split = graph.table.roles.action(ActionRole.SPLIT)
 
@@ -107,7 +107,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated) -> Advice:
         actions = {waiting_action(graph.table): evaluation.value(node, mass)}
     if split and at.resplit and of_resplit:
         pair = at.resplit.trail
-        actions[split] = of_resplit.value(graph.find(pair.cursor.state, np.array(pair.gone)), mass_at(of_resplit, pair))
+        actions[split] = of_resplit.value(graph.find(pair.cursor.state, pair.gone), mass_at(of_resplit, pair))
     best, insurance, before_peek = _best(actions), None, None
     for number in (cursor.state for cursor in at.offers):
         offer = graph.table.decision(number)
@@ -138,7 +138,8 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated) -> Advice:
 
 def mass_at(evaluation: Evaluation, trail: Trail) -> Fraction:
     """The weight of the trail's node together with what the peek showed."""
-    return evaluation.weigher.weight(np.array(trail.gone)) * _chance_of_passing_peek(evaluation.weigher, trail)
+    weigher = evaluation.weigher
+    return weigher.weight(evaluation.graph.pooled(trail.gone)) * _chance_of_passing_peek(weigher, trail)
 
 
 def waiting_action(table: Table) -> str:
@@ -151,14 +152,14 @@ def evaluate_position(
 ) -> Evaluated:
     """Find the situation, make sure that it can arise and be played out, and evaluate the shoe."""
     model = model_of(game, splits=splits)
-    at = _position(game, model.graph.table, cards, after)
+    at = _position(game, shoe, model.graph.table, cards, after)
     if at.split_off:  # The other pair cards are known to be out, so the hand is played for them.
         model = model_of(game, splits=SplitMethod.CDP1)
-    showing = [*at.split_off, *(card for held in at.trail.cards.values() for card in held)]
+    showing = [*at.split_off, *(card for held in at.suited.values() for card in held)]
     left = model.counts(shoe.without(showing)).tolist()
     if not at.resplit:
         _check_not_lost(model, at)
-    weigher = Weigher(model.counts(shoe.without(at.split_off[1:])), shoe.infinite, bool(exact))
+    weigher = model.weigher(model.counts(shoe.without(at.split_off[1:])), infinite=shoe.infinite, exact=exact)
     if (peeked := at.trail.cursor.peeked) and not _chance_of_passing_peek(weigher, at.trail):
         raise HandError(
             f"The {peeked.seat} cannot be without {peeked.sought}: every card left would give it to him, so the "
@@ -170,18 +171,21 @@ def evaluate_position(
         check_lasts(at.offers[0] if at.offers else at.trail.cursor, model.needs, left, at.trail.cards)
     of_resplit = None
     if at.resplit:
-        fewer_hands = replace(model, graph=model.graph.with_most_hands(at.resplit.trail.cursor.state, at.resplit.most))
-        of_resplit = Evaluation(fewer_hands, weigher._replace(counts=model.counts(shoe.without(at.split_off))))
+        split, has_first_hand = at.resplit.trail.cursor.state, not at.resplit.is_later
+        fewer_hands = model.graph.with_most_hands(split, at.resplit.most, has_first_hand=has_first_hand)
+        without_others = model.weigher(model.counts(shoe.without(at.split_off)), infinite=shoe.infinite, exact=exact)
+        of_resplit = Evaluation(replace(model, graph=fewer_hands), without_others)
     return Evaluated(at, Evaluation(model, weigher), of_resplit)
 
 
-def _position(game: Game, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]) -> Position:
+def _position(game: Game, shoe: Shoe, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]) -> Position:
     if not any(isinstance(state, Decision) for state in table.states):
         raise HandError(
             f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with "
             f"{argument('Shoe.without', '--seen')} for cards that are out of the shoe."
         )
-    return locate(game, table, read_seats(table, cards), parse_actions(table, after))
+    counts = (1,) * len(table.kinds) if shoe.why_unknown(table.kinds) else shoe.counts(table.kinds)
+    return locate(game, table, read_seats(table, cards), parse_actions(table, after), counts)
 
 
 def _check_not_lost(model: Model, at: Position) -> None:
@@ -195,7 +199,7 @@ def _check_not_lost(model: Model, at: Position) -> None:
 
 
 def _chance_of_passing_peek(weigher: Weigher, trail: Trail) -> Fraction:
-    return weigher.chance_of_none(trail.cursor.ruled_out, np.array(trail.gone))
+    return weigher.chance_of_none(trail.cursor.ruled_out, np.array(trail.cursor.table.pools.add_up(trail.gone)))
 
 
 def _best(values: Mapping[str, Number]) -> str:
@@ -207,7 +211,16 @@ def _is_as_good(value: Number, top: Number) -> bool:
     return top - value <= (TIE if isinstance(top, float) else 0)
 
 
+def _assumed_suits(at: Position) -> Iterator[str]:
+    if at.suits_matter:
+        seats = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in at.suited.items() if cards)
+        yield f"Suits matter here, and those that are not given are assumed: {seats}. To choose one, write it as in 7s."
+    if at.split_off and at.trail.cursor.state in at.trail.cursor.table.pools.fine:
+        yield f"The other hands are taken to hold {format_cards(at.split_off)}."
+
+
 def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Iterator[str]:
+    yield from _assumed_suits(at)
     if peeked := at.trail.cursor.peeked:
         yield f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}."
         if at.offers:

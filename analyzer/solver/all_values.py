@@ -1,5 +1,6 @@
 """The exact value of every node at once, for listings that need them all."""
 
+from fractions import Fraction
 from math import lcm
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import CHOOSE, NULL, SPLIT, SUM
+from analyzer.solver.kernels.arrays import CHOOSE, NULL, SPLIT, SUM, Indices
 from analyzer.solver.weighing import Lines, plain_columns
 
 
@@ -34,9 +35,21 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
     values[splits] = [value * (denominator // split_below) for value in split_values]
     for state in nodes.order:
         span, children = graph.nodes_of(state), graph.children_of_state(state)
-        if nodes.operation[state] == SUM:
+        if nodes.operation[state] == SUM and state in graph.table.pools.fine:
+            values[span] = _add_up_fine(evaluation, np.array(span, np.int32), values)
+        elif nodes.operation[state] == SUM:
             values[span] = values[children].sum(axis=1)
         elif nodes.operation[state] == CHOOSE:
             choices = evaluation.choices[span] if graph.table.decision(state).wager is None else 0
             values[span] = values[children[np.arange(len(span)), choices]]
     return values, denominator
+
+
+def _add_up_fine(evaluation: Evaluation, parents: Indices, values: NDArray[Any]) -> list[Fraction]:
+    """Each child counts as the chance of its marks, so these are not whole numbers."""
+    fine = evaluation.fine
+    assert fine is not None
+    steps = fine.edges_of(parents)
+    chances = fine.weigh(np.concatenate([fine.known(parents), steps.marks])).numerators.astype(object)
+    totals = (chances[len(parents) :] * values[steps.nodes]).reshape(len(parents), -1).sum(axis=1)
+    return [Fraction(total) / (given or 1) for total, given in zip(totals, chances, strict=False)]

@@ -5,7 +5,7 @@ it reaches. A call that is closer than the floats' error is settled by weighing 
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
 from fractions import Fraction
@@ -16,11 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
-from analyzer.solver import following
-from analyzer.solver.following import Reached
-from analyzer.solver.kernels.arrays import FREE, UNVALUED, Choices, Floats, Indices, Nodes
+from analyzer.solver.fine import FineNodes
+from analyzer.solver.fine_values import FinePass
+from analyzer.solver.following import Follower, Reached
+from analyzer.solver.kernels.arrays import FREE, UNVALUED, Choices, Flags, Floats, Indices, Nodes
 from analyzer.solver.kernels.backward import close_calls, evaluate, wagers_lose
-from analyzer.solver.kernels.forward import frontier_for, lay_out
+from analyzer.solver.kernels.forward import count_paths, frontier_for, lay_out
 from analyzer.solver.model import Model
 from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
 from analyzer.table.states import EXTRA_HAND, VOID
@@ -54,7 +55,7 @@ class Evaluation:
                 return
             # Each round of corrections makes the lowest wrong choices right for good, so this ends.
             close = close_calls(nodes, self.values, self.weights, self.choices, self._float_error())
-            close = close[choices[close] == FREE]
+            close = close[(choices[close] == FREE) & self._has_possible_marks(close)]
             best = self._exact_choices(close)
             if (best == self.choices[close]).all():
                 return
@@ -62,7 +63,7 @@ class Evaluation:
             fixed[close] = best
 
     def _wagers_lose(self) -> bool:
-        graph, (counts, infinite, _) = self.graph, self.weigher
+        graph, counts, infinite = self.graph, self.weigher.counts, self.weigher.infinite
         if not len(graph.wager_ladders.endings):
             return False
         gains, base = self.model.class_gains, float(self.model.base_net)
@@ -70,16 +71,53 @@ class Evaluation:
 
     def backward_pass(self, nodes: Nodes, weigher: Weigher) -> tuple[Floats, Floats]:
         """Values by node and weights by multiset, for the states in `nodes.order`. It fills in any FREE choices."""
-        houses, (counts, infinite, _) = self.graph.houses, weigher
-        gains, frontier = self.model.class_gains, frontier_for(nodes)
+        houses, counts, infinite = self.graph.houses, weigher.counts, weigher.infinite
+        pooled, gains, frontier = self.graph.without_fine(nodes), self.model.class_gains, frontier_for(nodes)
         largest_gain = (self.model.largest_gain or 1.0) if self._may_skip else math.inf
-        return evaluate(nodes, houses, self._ladders, counts, infinite, gains, self.choices, frontier, largest_gain)
+        values, weights = evaluate(
+            pooled, houses, self._ladders, counts, infinite, gains, self.choices, frontier, largest_gain
+        )
+        if self.fine is not None:
+            fine = self.fine if weigher is self.weigher else FineNodes(self.graph, weigher)
+            FinePass(fine, gains, weights, self.choices, values).run(nodes.order)
+        return values, weights
+
+    @cached_property
+    def fine(self) -> FineNodes | None:
+        return None if self.graph.marks is None else FineNodes(self.graph, self.weigher)
+
+    @property
+    def follower(self) -> Follower:
+        return Follower(self.graph, self.choices, self.weights, self.fine)
+
+    @property
+    def possible(self) -> Flags:
+        """By node: whether the shoe can deal its cards."""
+        nodes = self.graph.nodes
+        has_cards = self.weights[nodes.multiset] != 0
+        return np.asarray(has_cards & self._has_possible_marks(np.arange(len(nodes.state), dtype=np.int32)))
+
+    def _has_possible_marks(self, nodes: Indices) -> Flags | bool:
+        return self.fine is None or self.fine.chances[self.fine.known(nodes)] > 0
+
+    def carry_paths(self, paths: Floats, stray: float, nodes: Nodes | None = None) -> None:
+        """Carry `paths` down to every decision and split. An action that is not chosen counts `stray` times."""
+        nodes = nodes or self.graph.nodes
+        if self.fine is not None:
+            self.fine.carry_paths(nodes.order, self.choices, paths, stray)
+        count_paths(self.graph.without_fine(nodes), self.choices, paths, stray)
+
+    def paths_from_root(self, stray: float) -> Floats:
+        paths = np.zeros(len(self.graph.nodes.state))
+        paths[self.graph.root] = 1
+        self.carry_paths(paths, stray)
+        return paths
 
     def on(self, weigher: Weigher) -> "Evaluation":
         """The same choices in another shoe, or in another arithmetic."""
         other = copy(self)
-        vars(other).pop("_parts_of_round", None)
-        vars(other).pop("_sums_of_round", None)
+        for cached in ("fine", "_parts_of_round", "_sums_of_round"):
+            vars(other).pop(cached, None)
         other.weigher = weigher
         if weigher.counts is not self.weigher.counts:
             other.values, other.weights = other.backward_pass(self._nodes, weigher)
@@ -90,25 +128,32 @@ class Evaluation:
 
     def choices_for_any_shoe(self) -> Choices:
         """An action at every node. One that this shoe has left open is played as is best for an infinite deck."""
-        nodes = self.graph.nodes
-        is_open = (self.choices == FREE) | (self.weights[nodes.multiset] == 0)
-        infinite = Weigher(np.array(Shoe.decks("inf").counts(self.graph.table.kinds), np.int64), True, False)
+        is_open = (self.choices == FREE) | ~self.possible
+        infinite = self.model.weigher(self.model.counts(Shoe.decks("inf")), infinite=True, exact=False)
         strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self.strategy is None else self.strategy
         return np.where(is_open, Evaluation(self.model, infinite, strategy).choices, self.choices)
 
-    def follow(self, node: int) -> tuple[Reached, dict[int, float]]:
-        return following.follow(self.graph, self.choices, node, self.weights)
-
-    def follow_hands(self, split: int, weights: Floats) -> Reached:
-        return following.follow_hands(self.graph, self.choices, split, weights)
-
     def add_up(self, groups: Sequence[Sequence[Reached]]) -> Sums:
         """For each group, then each settlement but the base, the total weight of what is paid."""
+        if self.fine is None:
+            return self._add_up_paths(groups)
+        alike: dict[tuple[int, Number], list[Reached]] = defaultdict(list)
+        for group, parts in enumerate(groups):
+            for part in parts:
+                alike[group, part.scale].append(part)
+        sums, denominator = self._add_up_paths(list(alike.values()))
+        common = math.lcm(*(Fraction(scale).denominator for _, scale in alike)) if denominator else 1
+        totals = np.zeros((len(groups), len(self.model.nets)), sums.dtype)
+        for (group, scale), row in zip(alike, sums.reshape(-1, totals.shape[1]), strict=True):
+            totals[group] += row * (int(scale * common) if denominator else float(scale))
+        return Sums(totals.ravel(), denominator and denominator * common)
+
+    def _add_up_paths(self, groups: Sequence[Sequence[Reached]]) -> Sums:
         graph, pays = self.graph, len(self.model.nets)
         group_of_part = [group for group, parts in enumerate(groups) for _ in parts]
         if not group_of_part:
             return self.weigher.nothing(pays * len(groups))
-        laid_out = (lay_out(graph.nodes, graph.houses, *reached) for parts in groups for reached in parts)
+        laid_out = (lay_out(graph.nodes, graph.houses, *reached[:3]) for parts in groups for reached in parts)
         states_of_part, columns = zip(*laid_out, strict=True)
         states, group_of = np.concatenate(states_of_part), np.repeat(group_of_part, list(map(len, states_of_part)))
         opens_slot = np.ones(len(states), bool)
@@ -117,7 +162,7 @@ class Evaluation:
         targets = np.where((paid == VOID) | (paid == graph.base), -1, paid + pays * group_of[opens_slot, None])
         slots = np.cumsum(opens_slot, dtype=np.int32) - 1
         lines = Lines(joined_columns(columns), slots, targets.astype(np.int32))
-        return self.weigher.add_up(graph.houses, lines, pays * len(groups))
+        return self.weigher.add_up(graph.houses, lines, pays * len(groups), is_bounded=self.fine is None)
 
     def settlements(self, node: int, mass: Fraction = Fraction(1)) -> NDArray[Any]:
         """By settlement, how many hands are paid it on average from a node whose own weight is `mass`."""
@@ -155,13 +200,13 @@ class Evaluation:
     def _reached_by_content(self) -> dict[object, Reached]:
         parts, repeats = dict[object, Reached](), Counter[object]()
         for part in self._all_reached(self.graph.root):
-            content = (part.kind, part.endings.tobytes(), part.paths.tobytes())
+            content = (part.kind, part.endings.tobytes(), part.paths.tobytes(), part.scale)
             repeats[content] += 1
             parts[content, repeats[content]] = part
         return parts
 
     def _all_reached(self, node: int) -> list[Reached]:
-        return list(following.lines_from(self.graph, self.choices, node, self.weights))
+        return list(self.follower.lines_from(node))
 
     def _sums_from(self, sources: Sequence[int]) -> Sums:
         if list(sources) == [self.graph.root]:

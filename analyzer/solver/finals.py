@@ -43,7 +43,7 @@ class Finals:
         changed = replace(table, states=[*table.states[:ending], played_out, *table.states[ending + 1 :]])
         if weigher.infinite:
             return fine
-        may_run_out = find_run_out(cursor._replace(table=changed), self._model.needs, weigher.counts.tolist())
+        may_run_out = find_run_out(cursor._replace(table=changed), self._model.needs, weigher.by_kind.tolist())
         return coarse if may_run_out else fine
 
     def chances(self, state: int, finals: Mapping[int, Final], weigher: Weigher) -> dict[Final, Number]:

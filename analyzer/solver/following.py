@@ -1,13 +1,18 @@
 """Following a strategy forward through the graph, to the endings that it reaches."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.solver.fine import FineNodes, Steps
 from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import SPLIT, Choices, Floats, Indices
 from analyzer.solver.kernels.forward import frontier_for, reach
+from analyzer.solver.kernels.lanes import LANES
+from analyzer.solver.weighing import Number
 
 
 class Reached(NamedTuple):
@@ -16,43 +21,112 @@ class Reached(NamedTuple):
     endings: Indices
     paths: Floats
     kind: int
+    #: What a path counts for. It is 1 unless the paths come through fine nodes.
+    scale: Number = Fraction(1)
+
+
+class Splits(NamedTuple):
+    """A split that is reached, or several that differ only in their marks."""
+
+    nodes: Indices
+    #: To each. A path counts as `scale` times the chance of its split's marks.
+    paths: Floats
+    scale: Number = Fraction(1)
 
 
 def reach_from(graph: Graph, choices: Choices, sources: Indices, weights: Floats) -> tuple[Indices, Floats]:
     """The endings and splits that `sources` lead to, and the paths to each, a row of `weights` for each source."""
-    return reach(graph.nodes, choices, sources, weights, frontier_for(graph.nodes))
+    return reach(graph.nodes, choices, sources, np.ascontiguousarray(weights), frontier_for(graph.nodes))
 
 
-def follow(
-    graph: Graph, choices: Choices, node: int, weights: Floats | None = None
-) -> tuple[Reached, dict[int, float]]:
-    """The endings that a node leads to without splitting, and the paths to each split.
+def reach_each(graph: Graph, choices: Choices, sources: Indices) -> Iterator[tuple[Indices, Floats]]:
+    """As `reach_from`, for a batch of the sources at a time, with a column of paths for each."""
+    for start in range(0, len(sources), LANES):
+        batch = sources[start : start + LANES]
+        yield reach_from(graph, choices, batch, np.eye(len(batch)))
 
-    Given one shoe's `weights` by multiset, it leaves out those that the shoe cannot deal.
-    """
-    nodes = graph.nodes
-    finals, paths = reach_from(graph, choices, np.array([node], np.int32), np.ones((1, 1)))
-    if weights is not None:
-        possible = weights[nodes.multiset[finals]] != 0
+
+class Follower(NamedTuple):
+    graph: Graph
+    choices: Choices
+    #: One shoe's, by multiset. With them, what that shoe cannot deal is left out.
+    weights: Floats | None = None
+    #: A graph that has fine nodes can be followed only in a shoe.
+    fine: FineNodes | None = None
+
+    def follow(self, node: int) -> tuple[list[Reached], list[Splits]]:
+        """The endings that a node leads to without splitting, and the splits."""
+        source = np.array([node], np.int32)
+        if self.fine is None or node < self.fine.marks.first_node:
+            return self._follow_pooled(source, np.ones((1, 1)), Fraction(1))
+        if not (chance := self.fine.chance_at(node)):
+            return [], []
+        lines = self.fine.descend(Steps(source, self.fine.known(source), np.zeros(1, np.int64)), self.choices)
+        is_fine = lines.nodes >= self.fine.marks.first_node
+        unsplit, found = list[Reached](), list(self._grouped(lines.nodes[is_fine], 1 / chance))
+        for sources, paths, scale in self._entering(lines.only(~is_fine), np.ones((1, 1))):
+            reached, pooled_splits = self._follow_pooled(sources, paths, scale / chance)
+            unsplit, found = unsplit + reached, found + pooled_splits
+        return unsplit, found
+
+    def follow_hands(self, group: Splits, weights: Floats) -> list[Reached]:
+        """The endings of some splits' hands, weighted by a table from `splits`."""
+        by_edge = np.concatenate([self.graph.hands_of_edges(split) for split in group.nodes])
+        return self._hands(group, by_edge @ weights[:, self.graph.split_method.other_cards_seen :])
+
+    def lines_from(self, node: int) -> Iterator[Reached]:
+        """All the endings that make up a node's value: those without a split, and then each split's."""
+        nodes = self.graph.nodes
+        unsplit, found = self.follow(node)
+        yield from unsplit
+        for group in found:
+            rows = [
+                nodes.split_weights[nodes.split_start[state] :][: nodes.width[state]]
+                for state in nodes.state[group.nodes]
+            ]
+            yield from self._hands(group, np.concatenate(rows))
+
+    def _follow_pooled(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+        nodes = self.graph.nodes
+        finals, paths = reach_from(self.graph, self.choices, sources, weights)
+        possible = self._is_possible(finals)
         finals, paths = finals[possible], paths[possible]
-    is_split = nodes.operation[nodes.state[finals]] == SPLIT
-    splits = dict(zip(finals[is_split].tolist(), paths[is_split, 0].tolist(), strict=True))
-    return Reached(finals[~is_split], paths[~is_split], int(graph.houses.ladder_kind[0])), splits
+        is_split = nodes.operation[nodes.state[finals]] == SPLIT
+        unsplit = Reached(finals[~is_split], paths[~is_split], int(self.graph.houses.ladder_kind[0]), scale)
+        return [unsplit], [Splits(finals[at : at + 1], paths[at], scale) for at in np.flatnonzero(is_split)]
 
+    def _is_possible(self, nodes: Indices) -> np.ndarray:
+        if self.weights is None:
+            return np.ones(len(nodes), bool)
+        return np.asarray(self.weights[self.graph.nodes.multiset[nodes]] != 0)
 
-def follow_hands(graph: Graph, choices: Choices, split: int, weights: Floats) -> Reached:
-    """The endings of a split's hands, weighted by a table from `splits`."""
-    nodes, seen = graph.nodes, graph.split_method.other_cards_seen
-    endings, paths = reach_from(graph, choices, graph.split_hands(split), weights[:, seen:].copy())
-    return Reached(endings, paths, int(nodes.split_kind[nodes.state[split]]))
+    def _hands(self, group: Splits, by_edge: Floats) -> list[Reached]:
+        """`by_edge` has a row for each edge of each of the splits."""
+        graph, first = self.graph, int(group.nodes[0])
+        kind = int(graph.nodes.split_kind[graph.nodes.state[first]])
+        if self.fine is None or first < self.fine.marks.first_node:
+            paths = by_edge * group.paths[0]
+            return [Reached(*reach_from(graph, self.choices, graph.children(first), paths), kind, group.scale)]
+        hands = self.fine.edges_of(group.nodes)
+        lines = self.fine.descend(hands.apart(), self.choices)
+        return [
+            Reached(*reach_from(graph, self.choices, sources, paths), kind, scale * group.scale)
+            for sources, paths, scale in self._entering(lines, by_edge * group.paths[hands.origins, None])
+        ]
 
+    def _entering(self, lines: Steps, paths: Floats) -> Iterator[tuple[Indices, Floats, Number]]:
+        """The nodes at which lines forget their marks, with weights that the kernels can take and their scale."""
+        assert self.fine is not None
+        entries, weights = self.fine.by_node(lines, paths)
+        for part, scale in weights.parts():
+            if (used := part.any(axis=1)).any():
+                yield entries[used], part[used], scale
 
-def lines_from(graph: Graph, choices: Choices, node: int, weights: Floats | None = None) -> Iterator[Reached]:
-    """All the endings that make up a node's value: those without a split, and then each split's."""
-    nodes = graph.nodes
-    unsplit, splits = follow(graph, choices, node, weights)
-    yield unsplit
-    for split, paths in splits.items():
-        state, hands = nodes.state[split], graph.children(split)
-        polynomials = nodes.split_weights[nodes.split_start[state] :][: len(hands)] * paths
-        yield Reached(*reach_from(graph, choices, hands, polynomials), int(nodes.split_kind[state]))
+    def _grouped(self, fine_splits: Indices, scale: Number) -> Iterator[Splits]:
+        graph, groups = self.graph, defaultdict(list)
+        found, paths = np.unique(fine_splits[self._is_possible(fine_splits)], return_counts=True)
+        for at, split in enumerate(found.tolist()):
+            number = int(graph.nodes.state[split])
+            state = graph.table.splitting(number)
+            groups[graph.nodes.multiset[split], state.kinds, state.most, id(graph.joint_houses[number])].append(at)
+        return (Splits(found[places], paths[places].astype(np.float64), scale) for places in groups.values())

@@ -1,14 +1,14 @@
 """The expected value of one bet on many shoes."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from analyzer.cards.card import Kinds
+from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.errors import RuleError, ShoeError, argument
 from analyzer.limits import MOST_JOBS
@@ -18,7 +18,6 @@ from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.polynomial import value_shoes
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import polynomial_of
-from analyzer.solver.weighing import Weigher
 from analyzer.table.runout import surely_enough
 
 #: A batch is about this many nodes, or terms for all the lanes: long enough to hide Python, short enough to interrupt.
@@ -30,7 +29,8 @@ def read_shoes(model: Model, counts: Iterable[Any]) -> Integers:
     shoes = _as_counts(model, counts)
     doubtful = np.flatnonzero(~surely_enough(model.graph.table, model.needs, shoes))
     for row in [shoes.sum(axis=1).argmax(), *doubtful] if len(shoes) else []:
-        _checked(model, shoes[row].tolist(), row, whole_round=True)
+        with _naming_row(row):
+            model.check_counts(shoes[row])
     return shoes
 
 
@@ -76,7 +76,7 @@ def _polynomial(model: Model, choices: bytes) -> Polynomial | None:
 
 
 def _one_by_one(model: Model, choices: Choices | None, shoes: Integers) -> Floats:
-    weighers = (Weigher(counts, infinite=False, exact=False) for counts in shoes)
+    weighers = (model.weigher(counts, infinite=False, exact=False) for counts in shoes)
     return np.array([Evaluation(model, weigher, choices=choices).values[model.graph.root] for weigher in weighers])
 
 
@@ -84,7 +84,7 @@ def _as_counts(model: Model, counts: Iterable[Any]) -> Integers:
     if isinstance(counts, str | Shoe) or not isinstance(counts, Iterable):
         raise ShoeError("solve_many takes a list of shoes, each a row of counts. For one shoe, use solve.")
     rows: Any = counts if hasattr(counts, "__array__") else list(counts)
-    kinds = model.bet.kinds.value
+    kinds = model.bet.partition
     try:
         table = np.asarray(rows)
         rows = table if hasattr(counts, "__array__") else rows
@@ -92,34 +92,38 @@ def _as_counts(model: Model, counts: Iterable[Any]) -> Integers:
         table = np.zeros(0)
     if model.bet.given or not _plainly_valid(table, kinds):
         checked = [_checked(model, row, number) for number, row in enumerate(rows)]
-        return np.array(checked, np.int64).reshape(-1, kinds)
-    table = table.astype(np.int64)
-    if table.shape[1] == Kinds.CARDS.value > kinds:
-        table = table.reshape(len(table), 4, -1).sum(axis=1)
-    return np.ascontiguousarray(np.add.reduceat(table, np.arange(kinds), axis=1) if table.shape[1] > kinds else table)
+        return np.array(checked, np.int64).reshape(-1, len(kinds))
+    places = kinds.places_in(Kinds(table.shape[1]))[:-1]
+    if places == list(range(len(kinds))):
+        return np.ascontiguousarray(table, np.int64)
+    members = np.array([[place == kind for kind in range(len(kinds))] for place in places], np.float64)
+    return np.asarray(table @ members).astype(np.int64)
 
 
-def _plainly_valid(table: np.ndarray, kinds: int) -> bool:
+def _plainly_valid(table: np.ndarray, kinds: Partition) -> bool:
     return bool(
         table.ndim == 2
         and table.size
-        and table.shape[1] in [layout.value for layout in Kinds if layout.value >= kinds]
+        and table.shape[1] in [layout.value for layout in Kinds if layout.value >= kinds.needs.value]
         and table.dtype.kind in "iuf"
         and table.min() >= 0
         and table.max() <= MOST_CARDS
         and (table.dtype.kind != "f" or (table % 1 == 0).all())
+        and not table[:, [kind is None for kind in kinds.places_in(Kinds(table.shape[1]))[:-1]]].any()
     )
 
 
-def _checked(model: Model, row: Any, number: int, whole_round: bool = False) -> Integers:
-    try:
-        shoe = row if isinstance(row, Shoe) else Shoe.from_counts(row)
+def _checked(model: Model, row: Any, number: int) -> Integers:
+    with _naming_row(number):
+        shoe = row if isinstance(row, Shoe) else Shoe.from_counts(row, model.bet.deck)
         if shoe.infinite:
             raise ShoeError("An infinite deck has no counts. Use solve for it.")
-        if whole_round:
-            # These counts already lack the cards that the bet takes as given.
-            model = replace(model, bet=replace(model.bet, given=()))
-            model.check_round(shoe)
         return model.counts(shoe)
+
+
+@contextmanager
+def _naming_row(number: int) -> Iterator[None]:
+    try:
+        yield
     except ShoeError as error:
         raise type(error)(f"Row {number} of the counts (from 0): {error}") from None

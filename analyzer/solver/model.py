@@ -11,9 +11,11 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.cards.shoe import Shoe
+from analyzer.cards.deck import Deck
+from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.errors import ShoeError
 from analyzer.files.cache import from_cache
+from analyzer.limits import MOST_DECKS
 from analyzer.rules.bet import Bet
 from analyzer.rules.foreign import is_foreign
 from analyzer.rules.game import Game
@@ -22,6 +24,7 @@ from analyzer.solver.building.builder import build_graph
 from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.splits import SplitMethod
+from analyzer.solver.weighing import Weigher
 from analyzer.table.cursor import Cursor
 from analyzer.table.runout import CardsNeeded, cards_needed, surely_enough
 from analyzer.table.shortage import check_lasts
@@ -60,21 +63,38 @@ class Model:
 
     def counts(self, shoe: Shoe) -> Integers:
         """The shoe's counts of the cards that the bet tells apart."""
-        shoe = self.bet.dealt_from(shoe)
-        if reason := shoe.why_unknown(self.bet.kinds):
-            raise ShoeError(f"{self.bet.title} needs the shoe's {self.bet.kinds.name.lower()}, but {reason}.")
-        counts = shoe.counts(self.bet.kinds)
-        # A weight that underflowed would be taken for a line that cannot happen.
-        if sum(counts) ** self.graph.nodes.depth > 2**1000:
-            raise ShoeError("The shoe is too large for a game with such long rounds. Use an infinite deck.")
+        shoe, kinds = self.bet.dealt_from(shoe.for_deck(self.bet.deck)), self.graph.table.kinds
+        if reason := shoe.why_unknown(kinds):
+            raise ShoeError(f"{self.bet.title} needs the shoe's {kinds.in_words}, but {reason}.")
+        counts = shoe.counts(kinds)
+        self._check_size(sum(counts))
         return np.array(counts, np.int64)
+
+    def _check_size(self, cards: int) -> None:
+        # A weight that underflowed would be taken for a line that cannot happen.
+        if cards**self.graph.nodes.depth > 2**1000:
+            raise ShoeError("The shoe is too large for a game with such long rounds. Use an infinite deck.")
+
+    def weigher(self, counts: Integers, *, infinite: bool, exact: bool) -> Weigher:
+        """Of counts by kind."""
+        is_pooled = len(self.graph.table.pools.members) < len(counts)
+        return Weigher(self.graph.pooled(counts.tolist()) if is_pooled else counts, infinite, bool(exact), counts)
 
     def check_round(self, shoe: Shoe, hands: int = 1) -> Integers:
         """The shoe's counts, unless it can run out in a whole round."""
-        table, counts = self.graph.table, self.counts(shoe)
-        if not shoe.infinite and not (hands == 1 and surely_enough(table, self.needs, counts)):
-            check_lasts(Cursor.start(table, hands), self.needs, counts.tolist())
+        counts = self.counts(shoe)
+        if not shoe.infinite:
+            self.check_counts(counts, hands)
         return counts
+
+    def check_counts(self, counts: Integers, hands: int = 1) -> None:
+        """Refuse a finite shoe's counts, if they cannot serve a whole round."""
+        size, table = int(counts.sum()), self.graph.table
+        if not 1 <= size <= MOST_DECKS * max(len(self.bet.deck), len(Deck.STANDARD)):
+            raise ShoeError(f"The shoe holds {size:,} cards. Give it 1 to {MOST_CARDS:,}.")
+        self._check_size(size)
+        if not (hands == 1 and surely_enough(table, self.needs, counts)):
+            check_lasts(Cursor.start(table, hands), self.needs, counts.tolist())
 
 
 def model_of(game: Game, bet_name: str | None = None, splits: str = SplitMethod.CDZ) -> Model:

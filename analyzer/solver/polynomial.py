@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from analyzer.solver.building.multisets import Digits, Keys
 from analyzer.solver.building.products import product_tables
-from analyzer.solver.following import lines_from
+from analyzer.solver.following import Follower
 from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Indices, Polynomial
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.pairs import number_keys
@@ -34,9 +34,11 @@ class _Sum(NamedTuple):
 
 def polynomial_of(model: Model, choices: Choices) -> Polynomial | None:
     """The round's gain over the base settlement, given an action for every node. None if it is too large."""
+    if len(model.graph.table.pools.members) < len(model.bet.partition):  # With a term for each set of marks, it is.
+        return None
     parts = list(_hands_and_houses(model, choices))
     most = [hands.cards.max(axis=0).astype(np.int64) + house.cards.max(axis=0) for hands, house in parts]
-    digits = Digits(np.max([np.zeros(model.bet.kinds.value, np.int64), *most], axis=0))
+    digits = Digits(np.max([np.zeros(len(model.bet.partition), np.int64), *most], axis=0))
     pairs = sum(len(hands.cards) * len(house.cards) for hands, house in parts)
     if pairs * (1 if digits.key_type is np.int64 else _COST_OF_LONG_KEYS) > MOST_PAIRS:
         return None
@@ -56,7 +58,7 @@ def _hands_and_houses(model: Model, choices: Choices) -> Iterator[tuple[_Sum, _S
     """For each state that the strategy ends in: the hands that reach it, and what the house's play adds to each."""
     graph, nodes = model.graph, model.graph.nodes
     states, cards, paths = [], [], []
-    for reached in lines_from(graph, choices, graph.root):
+    for reached in Follower(graph, choices).lines_from(graph.root):
         ending, more = np.nonzero(reached.paths)
         gone = nodes.multisets[:, nodes.multiset[reached.endings[ending]]].T.copy()
         gone[:, reached.kind] += more.astype(np.uint8)

@@ -19,7 +19,7 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
 from analyzer.solver.spread.spread import Estimate, Spread
-from analyzer.solver.weighing import Number, Weigher
+from analyzer.solver.weighing import Number
 
 #: Each takes up to 100 MB.
 _MOST_THREADS = 3
@@ -208,7 +208,7 @@ def evaluate_bet(
 ) -> Evaluation:
     """A whole round, once the shoe is known to last."""
     model = model_of(game, bet, splits)
-    return Evaluation(model, Weigher(model.check_round(shoe), shoe.infinite, bool(exact)), strategy)
+    return Evaluation(model, model.weigher(model.check_round(shoe), infinite=shoe.infinite, exact=exact), strategy)
 
 
 def solve(
@@ -237,8 +237,8 @@ def solve_all(
     solutions = Solutions({}, {})
     for each in game.chosen_bets(bet):
         # Without the first bet there is no answer, so that one is left to raise.
-        if solutions.bets and (reason := shoe.why_unknown(each.kinds)):
-            needs = each.kinds.name.lower()
+        if solutions.bets and (reason := shoe.why_unknown(each.partition)):
+            needs = each.partition.in_words
             solutions.left_out[each.name] = f"{each.title} is left out: it needs {needs}, and {reason}."
         else:
             solutions.bets[each.name] = solve(game, shoe, bet=each.name, exact=exact, splits=splits)

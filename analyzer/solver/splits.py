@@ -3,8 +3,8 @@
 Once the strategy is fixed, the order in which hands are played changes no probability, and a hand that is
 not looked at can be left undealt. Write x for "one more pair card is gone". While another split is allowed,
 a hand's second card is any card but the pair card: the hand with any second card, less the hand with the
-pair card. Left undealt, it is 1 - x. So every sum over a round's hands is a polynomial in x on four hands:
-the first or another, with any second card or with the pair card.
+pair card. Left undealt, it is 1 - x. So every sum over a round's hands is a polynomial in x on six hands:
+the first, the second or a later one, with any second card or with the pair card. Most of these are usually alike.
 """
 
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ import numpy as np
 from analyzer.errors import RuleError, argument, suggestion
 from analyzer.solver.kernels.arrays import Floats
 
-FIRST_ANY, FIRST_PAIRED, OTHER_ANY, OTHER_PAIRED, NO_HAND = range(5)
+FIRST_ANY, FIRST_PAIRED, SECOND_ANY, SECOND_PAIRED, LATER_ANY, LATER_PAIRED, NO_HAND = range(7)
 
 
 class SplitMethod(StrEnum):
@@ -125,7 +125,7 @@ def _rounds(most: int, resplits: int = 0, dealt: tuple[bool, ...] = ()) -> Itera
 
 def _parts(round_: _Round, hand: int) -> Floats:
     parts = np.zeros(NO_HAND + 1)
-    any_card, paired = (OTHER_ANY, OTHER_PAIRED) if hand else (FIRST_ANY, FIRST_PAIRED)
+    any_card, paired = [(FIRST_ANY, FIRST_PAIRED), (SECOND_ANY, SECOND_PAIRED), (LATER_ANY, LATER_PAIRED)][min(hand, 2)]
     parts[any_card] = 1
     if round_.restricted[hand]:
         parts[paired] = -1

@@ -76,6 +76,11 @@ class Sums(NamedTuple):
         zero = Fraction(0)
         return np.array([Fraction(top, self.denominator) if top else zero for top in self.numerators], object)
 
+    def times(self, scale: Number) -> "Sums":
+        if isinstance(scale, float) or self.denominator is None:
+            return Sums(self.numerators * float(scale), None)
+        return Sums(self.numerators * scale.numerator, self.denominator * scale.denominator)
+
     def plus(self, other: "Sums") -> "Sums":
         if self.denominator is None or other.denominator is None:
             return Sums(self.numerators + other.numerators, None)
@@ -87,12 +92,15 @@ class Sums(NamedTuple):
 class Weigher(NamedTuple):
     """A shoe, and the arithmetic to weigh with."""
 
+    #: By pool.
     counts: Integers
     infinite: bool
     exact: bool
+    #: Taking out cards whose kind within their pool is not seen changes no chance of a kind, so `less` leaves these.
+    by_kind: Integers
 
-    def add_up(self, houses: Houses, lines: Lines, targets: int) -> Sums:
-        """The total weight of the lines that lead to each target."""
+    def add_up(self, houses: Houses, lines: Lines, targets: int, *, is_bounded: bool = True) -> Sums:
+        """The total weight of the lines that lead to each target. It `is_bounded` if none can pass LARGEST_SUM."""
         columns = lines.columns
         cards = columns.gone[:, :-LANES].sum(axis=0, dtype=np.uint8)
         depths = cards + houses.length[columns.program] + columns.rungs - 1
@@ -104,8 +112,9 @@ class Weigher(NamedTuple):
         if np.abs(columns.paths).max(initial=0) > MOST_PATHS:
             raise GameError("The bet has too many lines of play to count. Make its longest hands shorter.")
         denominators = self._denominators(deepest)
+        largest = LARGEST_SUM if is_bounded else 1 + int(np.abs(columns.paths).sum())
         # Lines of few cards have small denominators, and need fewer moduli than the longest does.
-        needs = np.array([_count_of_moduli(2 * LARGEST_SUM * denominator) for denominator in denominators])[depths]
+        needs = np.array([_count_of_moduli(2 * largest * denominator) for denominator in denominators])[depths]
         if len(needs) < _FEW_COLUMNS:
             needs[:] = needs.max(initial=0)
         numerators = np.zeros(targets, object)
@@ -139,10 +148,11 @@ class Weigher(NamedTuple):
         )
         return Fraction(ways, self._denominators(int(gone.sum()))[-1])
 
-    def chance_of_none(self, kinds: Iterable[int], gone: NDArray[Any]) -> Fraction:
-        """The chance that an unseen card is of none of these kinds, with some cards gone."""
-        left = self.less(gone).counts.tolist()
-        return 1 - Fraction(sum(left[kind] for kind in kinds), sum(left) or 1)
+    def chance_of_none(self, holdings: Iterable[tuple[int, ...]], gone: NDArray[Any]) -> Fraction:
+        """The chance that some unseen cards are none of these holdings of pools, with some cards gone."""
+        left = self.less(gone)
+        drawn = (np.bincount(holding, minlength=len(gone)) for holding in holdings)
+        return 1 - sum(map(left.weight, drawn), Fraction(0))
 
     def less(self, gone: NDArray[Any]) -> "Weigher":
         """The shoe once these cards have left it."""

@@ -5,8 +5,9 @@ import numpy as np
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import SPLIT, Floats, Indices
-from analyzer.solver.kernels.forward import add_advantages, count_paths
-from analyzer.strategy.cells import Cells, Plan
+from analyzer.solver.kernels.forward import add_advantages
+from analyzer.strategy.cells import Cells
+from analyzer.strategy.plans import Plan
 
 #: The weight of a hand that arises only by leaving the strategy. It settles the cells that no other reaches.
 STRAY = 1e-12
@@ -17,10 +18,7 @@ class Advantages:
 
     def __init__(self, cells: Cells, evaluation: Evaluation) -> None:
         self._cells, self._evaluation = cells, evaluation
-        graph, nodes = cells.graph, cells.graph.nodes
-        paths = np.zeros(len(nodes.state))
-        paths[graph.root] = 1
-        count_paths(nodes, evaluation.choices, paths, STRAY)
+        nodes, paths = cells.graph.nodes, evaluation.paths_from_root(STRAY)
         #: By node: the orders of cards that reach it before any split.
         self.paths = paths
         # A sequel is weighed as if the decision before it had led there.
@@ -28,6 +26,7 @@ class Advantages:
         following = np.bincount(sequels, paths[before], len(paths))
         direct = np.maximum(paths, STRAY**4)
         direct[sequels] = 0
+        direct[~evaluation.possible] = 0
         shape = (len(nodes.first), nodes.width.max(initial=0) + 1)
         self._direct, self._following = np.zeros(shape), np.zeros(shape)
         add_advantages(nodes, evaluation.values, evaluation.weights, direct, self._direct)
@@ -61,6 +60,10 @@ class Advantages:
         pairs = np.array(sorted(links), np.int32).reshape(-1, 2)
         return pairs[:, 0], pairs[:, 1]
 
+    def _shares_of_hands(self, split: int) -> Floats | float:
+        fine, parents = self._evaluation.fine, np.array([split], np.int32)
+        return 1.0 if fine is None else fine.shares(parents, fine.edges_of(parents))
+
     def _add_split_hands(self, paths: Floats) -> None:
         """A split hand is an ordinary hand in a shoe that lacks some pair cards, so value it in each such shoe."""
         evaluation, graph, nodes = self._evaluation, self._cells.graph, self._cells.graph.nodes
@@ -72,14 +75,15 @@ class Advantages:
         )
         hands_only = nodes._replace(order=nodes.order[np.isin(nodes.order, list(in_hands))])
         weigher, kinds = evaluation.weigher, nodes.split_kind[nodes.state[splits]]
+        shares = {split: self._shares_of_hands(int(split)) for split in splits}
         for kind, more in np.ndindex(len(weigher.counts), nodes.split_weights.shape[1]):
             gone = np.where(np.arange(len(weigher.counts)) == kind, more, 0)
             weight, seeds = float(weigher.weight(gone)), np.zeros(len(paths))
             for split in splits[kinds == kind]:
                 hands = graph.children(split)
                 polynomial = nodes.split_weights[nodes.split_start[nodes.state[split]] :][: len(hands), more]
-                np.add.at(seeds, hands, weight * paths[split] * polynomial)
+                np.add.at(seeds, hands, weight * paths[split] * polynomial * shares[split])
             if seeds.any():
                 values, weights = evaluation.backward_pass(hands_only, weigher.less(gone))
-                count_paths(hands_only, evaluation.choices, seeds, 0.0)
+                evaluation.carry_paths(seeds, 0.0, hands_only)
                 add_advantages(hands_only, values, weights, seeds, self._direct)

@@ -15,9 +15,8 @@ from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import FREE, Choices
+from analyzer.strategy.plans import Plan, has_limit, limited, move_and_limit, moves_for, moves_of
 from analyzer.table.states import DECLINE, Decision, Hide, Look
-
-Plan = tuple[str, ...]
 
 
 class Cells:
@@ -29,6 +28,7 @@ class Cells:
         #: By decision and action: the next decision, where that is in the same cell.
         self.sequels: dict[tuple[int, int], int] = {}
         self._entered = {table.root}
+        self._picks: dict[tuple[Situation, Plan], dict[int, int | None]] = {}
         for number in graph.nodes.order[::-1].tolist():
             state = table.states[number]
             if not isinstance(state, Decision):
@@ -76,11 +76,14 @@ class Cells:
 
     def picks(self, cell: Situation, plan: Plan) -> dict[int, int | None]:
         """The action of each decision that the plan comes to, or None where it allows none of its moves."""
-        picks: dict[int, int | None] = {}
+        if (cell, plan) in self._picks:
+            return self._picks[cell, plan]
+        picks = self._picks[cell, plan] = {}
         pending = [state for state in self.states[cell] if state in self._entered]
         for state in pending:
-            moves = self.graph.table.decision(state).moves
-            pick = picks[state] = next((moves.index(move) for move in (*plan, DECLINE) if move in moves), None)
+            decision = self.graph.table.decision(state)
+            moves, wanted = decision.moves, (*moves_for(plan, decision.cards), DECLINE)
+            pick = picks[state] = next((moves.index(move) for move in wanted if move in moves), None)
             if pick is not None and (sequel := self.sequels.get((state, pick))) is not None:
                 pending.append(sequel)
         return picks
@@ -102,14 +105,30 @@ class Cells:
         for move in moves:
             if move == DECLINE:
                 yield from self.plans(cell, start, settled | set(open_states))
-            else:
+            elif move not in moves_of(start):
                 yield from self.plans(cell, (*start, move), settled)
+        for move in (move for move in moves if move not in moves_of(start)):
+            for cards in self._limits(move, open_states):
+                yield from self.plans(cell, (*start, limited(move, cards)), settled)
+
+    def _limits(self, move: str, states: list[int]) -> list[int]:
+        """The numbers of cards from which these hands could stop making a move. A hit is what they do instead."""
+        decisions = [each for each in map(self.graph.table.decision, states) if move in each.moves]
+        counts = sorted({each.cards for each in decisions if each.cards is not None})
+        return [] if len(counts) < 2 or move == self.names[ActionRole.HIT] else counts[1:]
+
+    @cached_property
+    def counts_cards(self) -> bool:
+        """Whether a plan can go by the number of cards."""
+        return any(self.graph.table.decision(state).cards for states in self.states.values() for state in states)
 
     def trimmed(self, cell: Situation, plan: Plan) -> Plan:
         """The plan without the moves that none of the cell's decisions takes."""
         picks = self.picks(cell, plan).items()
         used = {self.graph.table.decision(state).moves[pick] for state, pick in picks if pick is not None}
-        return tuple(move for move in dict.fromkeys(plan) if move in used and move != DECLINE)
+        kept = tuple(step for step in dict.fromkeys(plan) if move_and_limit(step)[0] in used and step != DECLINE)
+        # A limit that no hand reaches is left with nothing after it.
+        return (*kept[:-1], *moves_of(kept[-1:])) if has_limit(kept[-1:]) else kept
 
     def ordinary(self, cell: Situation) -> Situation | None:
         """The cell that this one can defer to: for a pair, that of its total."""

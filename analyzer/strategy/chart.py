@@ -15,12 +15,13 @@ from analyzer.solver.solution import Solution, evaluate_bet, solve_all
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 from analyzer.strategy import combinations
-from analyzer.strategy.cells import Cells, Plan
+from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart_layout import ChartLayout
 from analyzer.strategy.combinations import Combination, Departure
 from analyzer.strategy.derive import derive_plans
 from analyzer.strategy.layout import Block, lay_out_blocks
-from analyzer.strategy.symbols import Symbols
+from analyzer.strategy.plans import Plan
+from analyzer.strategy.symbols import CANNOT_ARISE, Symbols
 
 
 class Chart(LazyResult):
@@ -84,7 +85,10 @@ class Chart(LazyResult):
     @cached_property
     def legend(self) -> Mapping[str, str]:
         """What each symbol means."""
-        return MappingProxyType(self._symbols.legend(self.cells))
+        legend = self._symbols.legend(self.cells)
+        if any(CANNOT_ARISE in row.symbols for block in self.blocks for row in block.rows):
+            legend.setdefault(CANNOT_ARISE, "cannot arise")
+        return MappingProxyType(legend)
 
     @cached_property
     def departures(self) -> tuple[Departure, ...]:

@@ -12,7 +12,6 @@ from analyzer.rules.steps import Situation
 from analyzer.solver.all_values import exact_values
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import CHOOSE, SPLIT
-from analyzer.solver.kernels.forward import count_paths
 from analyzer.solver.weighing import Number
 from analyzer.strategy.layout import natural_order
 from analyzer.table.cursor import Trail
@@ -66,7 +65,7 @@ class Routes:
             trail = self.to(parent)
             # The graph has an edge only for the kinds of card that can come.
             is_card = isinstance(trail.cursor.now, Draw)
-            self._known[node] = trail.follow(int(self.graph.edge_kinds(trail.cursor.state)[edge]) if is_card else edge)
+            self._known[node] = trail.follow(self.graph.edge_kinds(trail.cursor.state)[edge][0] if is_card else edge)
         return self._known[node]
 
 
@@ -74,7 +73,7 @@ def combinations(optimal: Evaluation) -> Iterator[Combination]:
     graph, weigher, routes = optimal.graph, optimal.weigher, Routes(optimal)
     values, denominator = exact_values(optimal) if weigher.exact else (optimal.values, 1)
     base, nodes = optimal.model.base_net, graph.nodes
-    wanted = (routes.parent >= 0) & (nodes.operation[nodes.state] == CHOOSE) & (optimal.weights[nodes.multiset] != 0)
+    wanted = (routes.parent >= 0) & (nodes.operation[nodes.state] == CHOOSE) & optimal.possible
     for node in np.flatnonzero(wanted).tolist():
         decision, gone = graph.table.decision(nodes.state[node]), graph.cards_gone(node)
         trail = routes.to(node)
@@ -85,7 +84,7 @@ def combinations(optimal: Evaluation) -> Iterator[Combination]:
         worth = [base + values[child] * scale for child in graph.children(node)]
         choice = optimal.choices[node]
         if decision.wager is not None:
-            worth[1] = worth[0] + base + values[graph.find(decision.wager, gone)] * scale
+            worth[1] = worth[0] + base + values[graph.find(decision.wager, trail.gone)] * scale
             choice = worth[1] > worth[0]
         actions = dict(zip(decision.actions, worth, strict=True))
         yield Combination(decision.situation, trail.cards, trail.actions, actions, decision.actions[int(choice)])
@@ -103,9 +102,7 @@ def in_chart_order(found: Iterator[Combination], titles: list[str]) -> list[Comb
 def departures(played: Evaluation, optimal: Evaluation) -> list[Departure]:
     """Dearest first. Without splits, their costs add up to what the chart gives away."""
     graph, nodes = played.graph, played.graph.nodes
-    paths = np.zeros(len(nodes.state))
-    paths[graph.root] = 1
-    count_paths(nodes, played.choices, paths, 0.0)
+    paths = played.paths_from_root(0.0)
     differs = (paths > 0) & (nodes.operation[nodes.state] == CHOOSE) & (played.choices != optimal.choices)
     routes, costs = Routes(played), defaultdict[tuple[Situation, int, str, str], float](float)
     cards = {}

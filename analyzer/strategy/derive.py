@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.strategy.advantage import Advantages
-from analyzer.strategy.cells import Cells, Plan
+from analyzer.strategy.cells import Cells
+from analyzer.strategy.plans import Plan, has_limit, moves_of
 
 #: A gain below this share of a cell's weight is taken for a tie, so that rounding never picks a plan.
 NEGLIGIBLE = 1e-10
@@ -18,7 +19,7 @@ def derive_plans(cells: Cells, optimal: Evaluation, restricted: Sequence[str]) -
         return Evaluation(optimal.model, optimal.weigher, cells.strategy(plans))
 
     advantages = Advantages(cells, optimal)
-    options = {cell: list(cells.plans(cell)) for cell in sorted(cells.states) if advantages.weight(cell) > 0}
+    options = {cell: _plainest_first(cells, cell) for cell in sorted(cells.states) if advantages.weight(cell) > 0}
     plans = {cell: _best(advantages, cell, options[cell]) for cell in options}
     evaluation, tried = evaluate(plans), set()
     while tuple(plans.values()) not in tried:
@@ -33,6 +34,11 @@ def derive_plans(cells: Cells, optimal: Evaluation, restricted: Sequence[str]) -
             changed = evaluate(better)
         plans, evaluation = better, changed
     return {cell: _with_fallback(cells, advantages, cell, plan, restricted) for cell, plan in plans.items()}
+
+
+def _plainest_first(cells: Cells, cell: Situation) -> list[Plan]:
+    """So that a number of cards is given only where it gains."""
+    return sorted(cells.plans(cell), key=lambda plan: sum(has_limit((step,)) for step in plan))
 
 
 def _best(advantages: Advantages, cell: Situation, plans: Sequence[Plan]) -> Plan:
@@ -50,5 +56,5 @@ def _with_fallback(
 ) -> Plan:
     if not plan or plan[-1] not in restricted:
         return plan
-    others = [other for other in cells.plans(cell) if other and other[0] not in restricted]
+    others = [other for other in _plainest_first(cells, cell) if other and moves_of(other)[0] not in restricted]
     return plan + _best(advantages, cell, others) if others else plan

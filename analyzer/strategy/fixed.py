@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError, ShoeError
 from analyzer.rules.game import ALL_BETS, Game, shoe_for
@@ -47,8 +48,17 @@ def _as_chart(game: Game, strategy: Strategy, shoes: Integers) -> Chart:
     except ChartError:
         if len(shoes):
             with suppress(ShoeError):
-                return read_chart(game, strategy, Shoe.from_counts(shoes.max(axis=0)), exact=False)
+                return read_chart(game, strategy, _shoe_of(game.bet().partition, shoes.max(axis=0)), exact=False)
         raise
+
+
+def _shoe_of(kinds: Partition, counts: Integers) -> Shoe:
+    """One that has these counts of the kinds."""
+    places = list(kinds.places_in(kinds.needs))
+    listed = [0] * (len(places) if kinds.deck.has_jokers else len(places) - 1)
+    for kind, count in enumerate(counts.tolist()):
+        listed[places.index(kind)] = count
+    return Shoe.from_counts(listed, kinds.deck)
 
 
 def fix_strategy(game: Game, bet: str | None, solution: Solution, splits: str) -> tuple[Model, Choices | None]:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from analyzer.rules.steps import Situation
-from analyzer.strategy.cells import Plan
+from analyzer.strategy.plans import Plan
 from analyzer.strategy.symbols import CANNOT_ARISE
 
 SHARED_TITLE = " / "

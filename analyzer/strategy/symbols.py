@@ -1,12 +1,14 @@
-"""The letters of a chart: H, S, Dh, Rp, yes and no."""
+"""The letters of a chart: H, S, Dh, Rp, S4, yes and no."""
 
 from collections.abc import Mapping
 
 from analyzer.games.chart_vocabulary import chart_vocabulary_of
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
-from analyzer.strategy.cells import Cells, Plan
+from analyzer.strategy.cells import Cells
+from analyzer.strategy.plans import Plan, has_limit, move_and_limit
 from analyzer.table.states import DECLINE
 
 YES, NO = "yes", "no"
@@ -20,7 +22,13 @@ class Symbols:
         customary = self._customary_letters()
         letters = {move: customary.get(move, move[:1].upper()) for move in moves if move != DECLINE}
         #: By move: its letter, or None if two moves would share one.
-        self.letters = letters if len(set(letters.values())) == len(letters) else None
+        self.letters = letters if self._are_distinct(letters) else None
+
+    def _are_distinct(self, letters: Mapping[str, str]) -> bool:
+        """Moves that have one role, as surrender and rescue do, may share its letter."""
+        roles = self._cells.graph.table.roles.actions
+        meanings = {(letter, roles.get(move) or move) for move, letter in letters.items()}
+        return len(meanings) == len(set(letters.values()))
 
     def _customary_letters(self) -> dict[str, str]:
         """By move. An unusual name gets no letter that starts another move, as which it would be read back."""
@@ -43,14 +51,26 @@ class Symbols:
             return str(symbol)
         if self.letters is None:
             return "/".join(plan) or NO
-        return "".join(self.letters[move] for move in plan).capitalize() or NO
+        if has_limit(plan[-2:-1]) and plan[-1] == self._cells.names[ActionRole.HIT]:
+            plan = plan[:-1]  # That goes without saying.
+        steps = map(move_and_limit, plan)
+        return "".join(f"{self.letters[move]}{limit or ''}" for move, limit in steps).capitalize() or NO
 
     def legend(self, plans: Mapping[Situation, Plan]) -> dict[str, str]:
         legend = dict(self._conventions.legend())
         if not legend and self.letters:
             used = {plan: cell for cell, plan in plans.items() if not self.is_yes_or_no(cell)}
-            for plan, cell in sorted(used.items(), key=lambda item: (len(item[0]), item[0])):
-                legend[self.write(cell, plan)] = " if allowed, else ".join(plan)
+            for plan, cell in sorted(used.items(), key=lambda item: (has_limit(item[0]), len(item[0]), item[0])):
+                legend[self.write(cell, plan)] = self._in_words(plan)
         if len(plans) < len(self._cells.states):
             legend[CANNOT_ARISE] = "cannot arise from this shoe"
         return legend
+
+    def _in_words(self, plan: Plan) -> str:
+        words = ""
+        for (move, limit), following in zip(map(move_and_limit, plan), (*plan[1:], ""), strict=True):
+            if limit:
+                words += f"{move} below {limit} cards, else "
+            else:
+                words += f"{move} if allowed, else " if following else move
+        return words

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import StudyError, argument
@@ -43,8 +44,8 @@ def read_tags(tags: object) -> Tags:
 
 def _by_name(pairs: Iterable[Iterable[object]]) -> Tags:
     named = [(card, _tag(tag)) for cards, tag in pairs for card in parse_cards(cards)]  # type: ignore[arg-type]
-    if len(dict(named)) < len(named) or any(card.suit for card, _ in named):
-        raise StudyError(f"The tags name a card twice, or with a suit. {_how_to_give_tags()}")
+    if len(dict(named)) < len(named) or any(card.suit or card.is_joker for card, _ in named):
+        raise StudyError(f"The tags name a card twice, or a suit or a joker. {_how_to_give_tags()}")
     kinds = Kinds.RANKS if any(card.rank != card.value for card, _ in named) else Kinds.VALUES
     return dict.fromkeys(kinds.cards, Fraction(0)) | dict(named)
 
@@ -56,15 +57,25 @@ def _tag(tag: object) -> Fraction:
     return number
 
 
-def correlation(tags: Tags, effects: Mapping[Card, Number | None], kinds: Kinds, shoe: Shoe) -> float | None:
-    """Pearson's, with each card of the shoe counting once: the field's betting correlation."""
+def tag_of(tags: Tags, card: Card) -> Fraction:
+    """That of a card of the deck. A joker counts 0."""
+    return tags.get(_tagged(tags, card), Fraction(0))
+
+
+def _tagged(tags: Tags, card: Card) -> Card:
+    """The card by which the tags list this one."""
     tagged = Kinds(len(tags))
-    finer = max(kinds, tagged, key=lambda each: each.value)
+    return card if card.is_joker else tagged.cards[tagged.index(card)]
+
+
+def correlation(tags: Tags, effects: Mapping[Card, Number | None], kinds: Partition, shoe: Shoe) -> float | None:
+    """Pearson's, with each card of the shoe counting once: the field's betting correlation."""
+    finer = Partition.by(lambda card: (kinds.index(card), _tagged(tags, card)), kinds.deck, is_usual=True)
     counts, card_tags, card_effects = [], [], []
-    for card, count in zip(finer.cards, shoe.counts(finer), strict=True):
+    for (card, *_), count in zip(finer.members, shoe.counts(finer), strict=True):
         if count and (effect := effects[kinds.cards[kinds.index(card)]]) is not None:
             counts.append(count)
-            card_tags.append(tags[tagged.cards[tagged.index(card)]])
+            card_tags.append(tag_of(tags, card))
             card_effects.append(Fraction(effect))
     size = sum(counts)
 

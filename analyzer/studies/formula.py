@@ -23,7 +23,6 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.solver.splits import SplitMethod
-from analyzer.solver.weighing import Weigher
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.grade import solve
@@ -68,8 +67,9 @@ class DecksFormula(Formula):
 
     def on(self, decks: Shoe) -> Fraction:
         """The value for whole decks, if they hold the cards that were seen and can last a round without them."""
-        model_of(self.game, self.bet.name).check_round(decks.without(self.shoe.seen))
-        return self.at(int(decks.deck_count or 0))
+        count = int(decks.deck_count or 0)
+        model_of(self.game, self.bet.name).check_round(self.shoe.with_decks(count).without(self.shoe.seen))
+        return self.at(count)
 
     @property
     def limit(self) -> Fraction:
@@ -121,7 +121,7 @@ def _variable_argument() -> str:
 
 
 def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy | None) -> DecksFormula:
-    """Under a fixed strategy the value is P(n) / (52n)(52n - 1)..., with a factor and a degree for each card."""
+    """Under a fixed strategy the value is P(n) / (52n)(52n - 1)... for 52-card decks, with a factor for each card."""
     if shoe.deck_count is None:
         way_out = argument("Shoe.decks and Shoe.without, not Shoe.from_counts", "--decks and --seen, not --shoe")
         raise StudyError(f"A formula in the number of decks needs whole decks. Use {way_out}.")
@@ -138,17 +138,17 @@ def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy |
             raise StudyError(f"{bet.title} has decisions but no chart to fix them. Make it the game's first bet.")
         played = chart(game, shoe) if strategy is None else read_chart(game, strategy, shoe)
         # More decks bring hands that a small shoe's chart has no cell for.
-        others = chart(game, Shoe.decks("inf")).cells if len(played.cells) < len(cells.states) else {}
+        others = chart(game, shoe.with_decks("inf")).cells if len(played.cells) < len(cells.states) else {}
         choices = np.maximum(cells.strategy({**others, **played.cells}), 0)
 
     n = sympy.Symbol("n")
     out = len(shoe.seen) + len(bet.given)
     denominator = sympy.prod(
-        [sympy.Poly(52 * n - out - gone, n, domain="QQ") for gone in range(depth)], sympy.Poly(1, n)
+        [sympy.Poly(len(shoe.deck) * n - out - gone, n, domain="QQ") for gone in range(depth)], sympy.Poly(1, n)
     )
 
     def numerator_at(decks: int) -> Fraction:
-        weigher = Weigher(model.counts(Shoe.decks(decks).without(shoe.seen)), infinite=False, exact=True)
+        weigher = model.weigher(model.counts(shoe.with_decks(decks).without(shoe.seen)), infinite=False, exact=True)
         return Fraction(Evaluation(model, weigher, choices).value(model.graph.root)) * int(denominator.eval(decks))
 
     first = FIRST_DECKS + len(shoe.seen)

@@ -10,7 +10,6 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.forward import count_paths
 from analyzer.solver.weighing import Number
 from analyzer.strategy.advantage import STRAY
 from analyzer.strategy.cells import Cells
@@ -128,10 +127,8 @@ def _values(evaluation: Evaluation, ends: list[tuple[int, Fraction]]) -> Iterato
 def _commonest(chart: Chart, played: Evaluation, routes: Routes) -> Iterator[tuple[Situation, int, float]]:
     cells = Cells(played.graph)
     graph, nodes = played.graph, played.graph.nodes
-    paths = np.zeros(len(nodes.state))
-    paths[graph.root] = 1
-    count_paths(nodes, played.choices, paths, STRAY)
-    weights = np.where(routes.parent >= 0, np.maximum(paths, STRAY**4) * played.weights[nodes.multiset], 0.0)
+    paths = np.maximum(played.paths_from_root(STRAY), STRAY**4)
+    weights = np.where((routes.parent >= 0) & played.possible, paths * played.weights[nodes.multiset], 0.0)
     # A decision that follows another at once is part of that one's choices. After an offer it stands alone.
     sequels = {sequel for (state, _), sequel in cells.sequels.items() if not graph.table.decision(state).offer}
     for cell in chart.cells:

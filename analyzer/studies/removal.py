@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
@@ -86,24 +87,20 @@ def removal(
                 f"{argument('tags')} and {argument('bet')} are for whole bets. Leave them out, or leave out the cards."
             )
         advice = hand(game, shoe, after=after, exact=exact, splits=splits, **cards)
-        return HandRemoval(advice, {card: _in_situation(advice, card) for card in game.bet().kinds.cards})
+        return HandRemoval(advice, {card: _in_situation(advice, card) for card in game.bet().partition.cards})
     system = None if tags is None else read_tags(tags)
     solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
     bets = {name: _on_bet(solution, system, splits) for name, solution in solutions.items()}
     return Removal(game, shoe, bets=bets, left_out=left_out, tags=system, exact=bool(exact))
 
 
-def _less(shoe: Shoe, kinds: Kinds, card: Card, copies: int) -> Shoe:
+def _less(shoe: Shoe, kinds: Partition, card: Card, copies: int) -> Shoe:
     """By its counts, so that a bare T is a ten wherever the bet tells ranks apart."""
-    if shoe.infinite:
-        return shoe
-    counts = list(shoe.counts(kinds))
-    counts[kinds.index(card)] -= copies
-    return Shoe.from_counts(counts)
+    return shoe if shoe.infinite else shoe.less_of_kind(kinds, kinds.index(card), copies)
 
 
 def _on_bet(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval:
-    game, shoe, kinds = solution.game, solution.shoe, solution.game.bet(solution.bet).kinds
+    game, shoe, kinds = solution.game, solution.shoe, solution.game.bet(solution.bet).partition
     effects: dict[Card, Number | None] = {}
     for card in kinds.cards:
         try:
@@ -118,12 +115,13 @@ class _Thinned:
     """One situation, with more and more copies of one card out of its shoe."""
 
     def __init__(self, now: Advice, card: Card) -> None:
-        self._now, self._card, self._kinds = now, card, now.game.bet().kinds
+        self._now, self._card, self._kinds = now, card, now.game.bet().partition
         self._known: dict[tuple[int, bool], Advice | None] = {}
         #: The copies that can be taken out.
         self.left = 0
         if not now.shoe.infinite:
-            showing = [each for held in now.cards.values() for each in held]
+            # A card whose suit is not given is not counted against any one suit.
+            showing = [each for held in now.cards.values() for each in held if len(self._kinds.matching(each)) == 1]
             self.left = int(model_of(now.game).counts(now.shoe.without(showing))[self._kinds.index(card)])
         even_steps = {math.ceil(self.left * step / STEPS) for step in range(STEPS + 1)}
         self.steps = [removed for removed in sorted(even_steps) if self.advice(removed)]

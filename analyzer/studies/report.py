@@ -85,7 +85,7 @@ def _deals(solution: Solution) -> Deals | None:
         return None
     needed = math.lcm(*(Fraction(paid.frequency).denominator for paid in solution.settlements))
     shoe, deals = solution.game.bet(solution.bet).dealt_from(solution.shoe), Deals(0, 1)
-    size = 52 if shoe.infinite else int(shoe.size)
+    size = sum(shoe.before_seen) if shoe.infinite else int(shoe.size)
     while deals.orders % needed:
         left = size if shoe.infinite else size - deals.cards
         deals = Deals(deals.cards + 1, deals.orders * left)

@@ -1,5 +1,6 @@
 """Unfolding the rules from one place in a round into branches, each with its chance and its value."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -8,7 +9,8 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_BRANCHES
@@ -21,7 +23,7 @@ from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.studies.branches import ACTION, CARD, PART, PEEK, Branch, Chance
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor, Trail
-from analyzer.table.states import PLAYER, VOID, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
+from analyzer.table.states import PLAYER, VOID, Decision, Draw, Ending, Fork, Hide, Holdings, Look, Outcome, Splitting
 
 _CARDS_LISTED = 7
 
@@ -33,6 +35,8 @@ class Place(NamedTuple):
     trail: Trail
     #: Once the house is playing: its final hands, by outcome.
     finals: Mapping[int, Final] | None = None
+    #: The kinds of a split's other cards, where the evaluation's shoe lacks them and the trail does not count them.
+    aside: tuple[int, ...] = ()
 
     @property
     def cursor(self) -> Cursor:
@@ -43,16 +47,16 @@ class Place(NamedTuple):
         return self.cursor.state
 
     @property
-    def gone(self) -> np.ndarray:
-        return np.array(self.trail.gone, np.int64)
-
-    @property
     def left(self) -> Weigher:
-        return self.evaluation.weigher.less(self.gone)
+        weigher = self.evaluation.weigher
+        if weigher.infinite:
+            return weigher
+        by_kind = weigher.by_kind - self.trail.gone - np.bincount(self.aside, minlength=len(weigher.by_kind))
+        return weigher.less(self.evaluation.graph.pooled(self.trail.gone))._replace(by_kind=by_kind)
 
     @property
     def node(self) -> int:
-        return self.evaluation.graph.find(self.state, self.gone)
+        return self.evaluation.graph.find(self.state, self.trail.gone, self.aside)
 
     @property
     def mass(self) -> Fraction:
@@ -79,6 +83,7 @@ class Working:
         self._results: dict[tuple[int, tuple[Final, ...]], frozenset[int]] = {}
         self._split_shoes: dict[tuple[Evaluation, int], Evaluation] = {}
         self._branches_left = 0
+        self._is_by_values = self._model.bet.kinds is Kinds.VALUES or bool(self._table.pools.fine)
 
     def tree(self, start: Branch, place: Place, depth: int) -> Branch:
         """`start` with its branches, down to `depth` cards."""
@@ -129,7 +134,7 @@ class Working:
             yield from (((action, *later), end) for later, end in self.choices(place.follow(edge)))
 
     def holding(self, place: Place, seat: str) -> str:
-        held = self._table.kinds is Kinds.VALUES and place.trail.cards.get(seat) and not self._model.bet.given
+        held = self._is_by_values and place.trail.cards.get(seat) and not self._model.bet.given
         return str(self._conventions.holding(seat, place.trail.cards, place.trail.actions)) if held else ""
 
     def _settlement(self, place: Place) -> int | None:
@@ -214,25 +219,18 @@ class Working:
             )
 
     def _peek(self, place: Place, state: Look, depth: int, every_action: bool) -> Iterator[Branch]:
-        left = place.left.counts
+        left = place.left
         for edge, label in ((FOUND, state.sought), (NOT_FOUND, f"no {state.sought}")):
             peeked = place.follow(edge)
-            if ways := int(left[list(peeked.cursor.first_down(state.seat).kinds)].sum()):
-                after = self.arrive(peeked)
-                chance, below = Chance(ways, int(left.sum())), self._branches(after, depth, every_action)
+            if ways := _ways(left, peeked.cursor.first_down(state.seat).holdings):
+                after, size = self.arrive(peeked), int(left.by_kind.sum())
+                among = size**state.cards if left.infinite else math.perm(size, state.cards)
+                chance, below = Chance(ways, among), self._branches(after, depth, every_action)
                 yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance=chance, branches=below)
 
     def _split(self, place: Place, state: Splitting, depth: int) -> Iterator[Branch]:
-        evaluation, cards = place.evaluation, {**place.trail.cards, PLAYER: place.trail.cards.get(PLAYER, ())[:1]}
-        one_hand = place.trail._replace(cards=cards)
-        if evaluation.graph.split_method is SplitMethod.CDZ:
-            # Each hand is an ordinary one, played as before, in a shoe that lacks the pair's other card.
-            key = (evaluation, state.kind)
-            if key not in self._split_shoes:
-                other = np.bincount([state.kind], minlength=len(place.gone))
-                self._split_shoes[key] = evaluation.on(evaluation.weigher.less(other))
-            evaluation, one_hand = self._split_shoes[key], one_hand.without(state.kind)
-        first, second = (Place(evaluation, one_hand.at(start)) for start in state.next[:2])
+        pair = place.trail.cards.get(PLAYER, ())
+        first, second = self._hand_of(place, state, pair, 0), self._hand_of(place, state, pair[::-1], 1)
         values = self.value(first), self.value(second)
         yield Branch(PART, "first hand", "", values[0], branches=self._branches(first, depth))
         if first.state == second.state:
@@ -241,6 +239,20 @@ class Working:
             yield Branch(PART, "second hand", "", values[1], branches=self._branches(second, depth))
         if state.most > 2:
             yield Branch(PART, "resplits", "what splitting again adds", self.value(place) - sum(values))
+
+    def _hand_of(self, place: Place, state: Splitting, pair: tuple[Card, ...], hand: int) -> Place:
+        """One hand of a split, which holds the first of `pair`."""
+        evaluation = place.evaluation
+        trail = place.trail._replace(cards={**place.trail.cards, PLAYER: pair[:1]}).at(state.next[hand])
+        if evaluation.graph.split_method is not SplitMethod.CDZ:
+            return Place(evaluation, trail)
+        # It is an ordinary hand, played as before, in a shoe that lacks the pair's other card.
+        other = self._table.kinds.index(pair[1]) if len(state.kinds) > 1 else state.kinds[0]
+        key = (evaluation, self._table.pair_pool(state))
+        if key not in self._split_shoes:
+            gone = np.bincount(key[1:], minlength=len(evaluation.weigher.counts))
+            self._split_shoes[key] = evaluation.on(evaluation.weigher.less(gone))
+        return Place(self._split_shoes[key], trail.without(other), aside=(other,))
 
     def _cards(self, place: Place, state: Draw, depth: int) -> Iterator[Branch]:
         groups: dict[object, tuple[str, Number, Chance, Place, dict[Card, int]]] = {}
@@ -265,18 +277,29 @@ def _cards_label(cards: list[Card], kinds_left: int) -> str:
     return format_cards(cards) if len(cards) <= _CARDS_LISTED else f"{len(cards)} other kinds"
 
 
+def _ways(left: Weigher, holdings: Holdings, without: int | None = None) -> int:
+    """In how many orders face-down cards can be one of these holdings, once a card of the kind `without` is gone."""
+    counts, step = left.by_kind.tolist(), 0 if left.infinite else 1
+    if without is not None:
+        counts[without] -= step
+    return sum(
+        math.prod(max(counts[kind] - step * holding[:place].count(kind), 0) for place, kind in enumerate(holding))
+        for holding in holdings
+    )
+
+
 def _next_cards(place: Place, state: Draw) -> Iterator[tuple[int, Chance]]:
     """A face-down card that nobody has seen changes no chance. One that has been peeked at does."""
-    left, peeked = place.left.counts.tolist(), place.cursor.peeked
-    possible = range(len(left)) if peeked is None else peeked.kinds
-    size, candidates = sum(left), sum(left[kind] for kind in possible)
-    for kind, ways in enumerate(left):
-        if state.turned and place.cursor.first_down(state.seat) is peeked:
-            chance = Chance(ways if kind in possible else 0, candidates)
-        elif peeked is None or place.left.infinite:
+    left, peeked = place.left, place.cursor.peeked
+    size, candidates = int(left.by_kind.sum()), _ways(left, peeked.holdings) if peeked else 0
+    for kind, ways in enumerate(left.by_kind.tolist()):
+        if peeked and state.turned and place.cursor.first_down(state.seat) is peeked:
+            chance = Chance(_ways(left, frozenset(each for each in peeked.holdings if each[0] == kind)), candidates)
+        elif peeked is None or left.infinite:
             chance = Chance(ways, size)
         else:
-            chance = Chance(ways, size - 1, (candidates - 1, candidates) if kind in possible else None)
+            others, cards = _ways(left, peeked.holdings, without=kind), len(next(iter(peeked.holdings)))
+            chance = Chance(ways, size - cards, None if others == candidates else (others, candidates))
         if chance.ways and all(chance.not_face_down or ()):
             yield kind, chance
 

@@ -8,7 +8,21 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple, assert_never
 
 from analyzer.cards.card import Card
-from analyzer.table.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, State, Table
+from analyzer.table.states import (
+    Decision,
+    Draw,
+    Ending,
+    Fork,
+    Hide,
+    Holdings,
+    Look,
+    Outcome,
+    Splitting,
+    State,
+    Table,
+    after_turning,
+    all_but,
+)
 
 NO_STATE = -1
 #: The edges of a peek.
@@ -17,10 +31,13 @@ FOUND, NOT_FOUND = range(2)
 
 class FaceDown(NamedTuple):
     seat: str
-    #: The kinds that it can still be.
-    kinds: frozenset[int]
     #: What the house has peeked at it for, if anything.
     sought: str = ""
+    #: After a peek: what it can still be, together with any later card that was peeked at with it.
+    holdings: Holdings = frozenset()
+
+    def may_be(self, kind: int) -> bool:
+        return not self.sought or bool(after_turning(self.holdings, kind))
 
 
 class Transition(NamedTuple):
@@ -41,9 +58,10 @@ class Cursor(NamedTuple):
     face_down: tuple[FaceDown, ...] = ()
     #: The fork or split whose hands are being played.
     group: int = NO_STATE
-    #: How many hands there are, or will be at a fork, and how many of them have yet to start.
+    #: How many hands there are, or will be at a fork.
     hands: int = 1
-    waiting: int = 0
+    #: The first state of each hand that has yet to start.
+    waiting: tuple[int, ...] = ()
 
     @classmethod
     def start(cls, table: Table, hands: int = 1) -> "Cursor":
@@ -66,31 +84,33 @@ class Cursor(NamedTuple):
         return next((card for card in self.face_down if card.sought), None)
 
     @property
-    def ruled_out(self) -> frozenset[int]:
-        """The kinds that the peeked card is known not to be."""
-        return self._every_kind - self.peeked.kinds if self.peeked else frozenset()
+    def ruled_out(self) -> Holdings:
+        """What the cards that were peeked at are known not to be, in pools."""
+        if not (peeked := self.peeked):
+            return frozenset()
+        cards = sum(bool(card.sought) for card in self.face_down)
+        return self.table.pools.of_holdings(all_but(peeked.holdings, len(self.table.kinds), cards))
 
     def first_down(self, seat: str) -> FaceDown:
         """The card that a peek or a turn at this seat meets."""
         return self.face_down[self._place_of_first_down(seat)]
 
     @property
-    def pair_kind(self) -> int | None:
-        """The kind of card that would be split again, if it were dealt now."""
+    def pair_kinds(self) -> tuple[int, ...]:
+        """The kinds of card that would be split again, if they were dealt now."""
         split = self.table.states[self.group] if self.group != NO_STATE else None
-        if isinstance(split, Splitting) and self.hands < split.most and self.state in split.next[:2]:
-            return split.kind
-        return None
+        if isinstance(split, Splitting) and self.hands < split.most and self.state in split.starts:
+            return split.kinds
+        return ()
 
     def transitions(self) -> Iterator[Transition]:
         """All that can happen. That includes keeping a card that could be split again, which `follow` never does."""
         match state := self.now:
             case Draw():
-                kinds = sorted(self.first_down(state.seat).kinds) if state.turned else range(len(state.next))
-                for kind in kinds:
-                    yield self._show(state, kind)
-                if self.pair_kind is not None:
-                    yield self.follow(self.pair_kind)
+                for kind in range(len(state.next)):
+                    if not state.turned or self.first_down(state.seat).may_be(kind):
+                        yield self._show(state, kind)
+                yield from map(self.follow, self.pair_kinds)
             case Look() | Decision():
                 yield from map(self.follow, range(len(state.next)))
             case Hide() | Fork() | Splitting() | Ending():
@@ -102,13 +122,14 @@ class Cursor(NamedTuple):
 
     def follow(self, edge: int = 0) -> Transition:
         match state := self.now:
-            case Draw() if edge == self.pair_kind:
-                another_hand = self._replace(hands=self.hands + 1, waiting=self.waiting + 1)
+            case Draw() if edge in self.pair_kinds:
+                waiting = (*self.waiting, self.table.splitting(self.group).start_of(edge))
+                another_hand = self._replace(hands=self.hands + 1, waiting=waiting)
                 return Transition(edge, another_hand, state.seat, resplits=True)
             case Draw():
                 return self._show(state, edge)
             case Hide():
-                face_down = (*self.face_down, FaceDown(state.seat, self._every_kind))
+                face_down = (*self.face_down, FaceDown(state.seat))
                 return Transition(0, self._with_face_down(state.next[0], face_down))
             case Look():
                 return Transition(edge, self._peek(state, edge))
@@ -116,19 +137,15 @@ class Cursor(NamedTuple):
                 is_declined = state.offer and edge == 0
                 return Transition(edge, self.at(state.next[edge]), action=None if is_declined else state.actions[edge])
             case Fork():
-                return Transition(0, self._first_of(self.hands, state.next[0]))
+                return Transition(0, self._first_of(state.next * self.hands))
             case Splitting():
-                return Transition(0, self._first_of(2, state.next[0]))
+                return Transition(0, self._first_of(state.next[:2]))
             case Ending():
                 return Transition(0, self._next_hand() if self.waiting else self.at(state.house))
             case Outcome():
                 raise ValueError("The round is over.")
             case _:
                 assert_never(state)
-
-    @property
-    def _every_kind(self) -> frozenset[int]:
-        return frozenset(range(self.table.kinds.value))
 
     def _place_of_first_down(self, seat: str) -> int:
         return [card.seat for card in self.face_down].index(seat)
@@ -140,23 +157,27 @@ class Cursor(NamedTuple):
         face_down = self.face_down
         if state.turned:
             place = self._place_of_first_down(state.seat)
-            face_down = face_down[:place] + face_down[place + 1 :]
+            turned, later = face_down[place], face_down[place + 1 :]
+            if turned.sought:
+                others = after_turning(turned.holdings, kind)
+                later = tuple(card._replace(holdings=others) if card.sought else card for card in later)
+            face_down = face_down[:place] + later
         shown = Cursor(self.table, state.next[kind], face_down, self.group, self.hands, self.waiting)
         return Transition(kind, shown, state.seat)
 
     def _peek(self, state: Look, edge: int) -> "Cursor":
-        place = self._place_of_first_down(state.seat)
-        kinds = self.face_down[place].kinds
-        seen = FaceDown(state.seat, kinds & state.kinds if edge == FOUND else kinds - state.kinds, state.sought)
-        return self._with_face_down(state.next[edge], (*self.face_down[:place], seen, *self.face_down[place + 1 :]))
+        holdings = state.finds if edge == FOUND else all_but(state.finds, len(self.table.kinds), state.cards)
+        places = [place for place, card in enumerate(self.face_down) if card.seat == state.seat]
+        face_down = list(self.face_down)
+        for earlier, place in enumerate(places[: state.cards]):
+            face_down[place] = FaceDown(state.seat, state.sought, frozenset(each[earlier:] for each in holdings))
+        return self._with_face_down(state.next[edge], tuple(face_down))
 
-    def _first_of(self, hands: int, state: int) -> "Cursor":
-        return Cursor(self.table, state, self.face_down, group=self.state, hands=hands, waiting=hands - 1)
+    def _first_of(self, starts: tuple[int, ...]) -> "Cursor":
+        return Cursor(self.table, starts[0], self.face_down, group=self.state, hands=len(starts), waiting=starts[1:])
 
     def _next_hand(self) -> "Cursor":
-        group = self.table.states[self.group]
-        start = group.next[1] if isinstance(group, Splitting) else group.next[0]
-        return self._replace(state=start, waiting=self.waiting - 1)
+        return self._replace(state=self.waiting[0], waiting=self.waiting[1:])
 
 
 class Trail(NamedTuple):
@@ -170,7 +191,7 @@ class Trail(NamedTuple):
 
     @classmethod
     def start(cls, table: Table) -> "Trail":
-        return cls(Cursor.start(table), (0,) * table.kinds.value, {})
+        return cls(Cursor.start(table), (0,) * len(table.kinds), {})
 
     def follow(self, edge: int = 0) -> "Trail":
         return self.after(self.cursor.follow(edge))

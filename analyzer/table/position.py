@@ -2,18 +2,23 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from contextlib import suppress
 from typing import NamedTuple, assert_never
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import SUIT_LETTERS, Card
 from analyzer.cards.notation import Cards, format_cards, parse_cards
-from analyzer.errors import HandError, argument, counted, suggestion
+from analyzer.errors import AnalyzerError, HandError, argument, counted, suggestion
 from analyzer.rules.bet import plain_name
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.roles import ActionRole, SeatRole
 from analyzer.table.cursor import NOT_FOUND, Cursor, Trail
 from analyzer.table.states import DECLINE, PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
+from analyzer.table.suits import Suits
+
+#: Among the actions, after a split: the hand that is asked about is not the split's first.
+LATER_HAND = "later-hand"
 
 
 class Resplit(NamedTuple):
@@ -25,16 +30,22 @@ class Resplit(NamedTuple):
     most: int
     #: At the first of them, with the others waiting.
     first_hand: Cursor
+    #: Whether this hand is not the first of its split, so that neither of those is.
+    is_later: bool
 
 
 class Position(NamedTuple):
-    #: Its cards are those given. Of a split's other hands, it counts only the first one's card as gone.
+    #: Its cards are those given. Of a split's other hands, it counts only one's card as gone.
     trail: Trail
     #: The offers that are still open.
     offers: tuple[Cursor, ...]
     #: The first cards of a split's other hands.
     split_off: tuple[Card, ...]
     resplit: Resplit | None
+    #: By seat: the cards given, with the suits that had to be assumed.
+    suited: Mapping[str, tuple[Card, ...]]
+    #: Whether other suits than those assumed could give other values.
+    suits_matter: bool = False
 
 
 def seat_argument(seat: str) -> str:
@@ -68,6 +79,9 @@ def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
     known = list(
         dict.fromkeys(name for state in decisions for name in state.actions if not (state.offer and name == DECLINE))
     )
+    splits = [state for state in table.states if isinstance(state, Splitting)]
+    if any(state.next[0] not in state.starts[1:] for state in splits):
+        known.append(LATER_HAND)
     if not isinstance(after, Iterable):
         raise HandError(f"The actions so far are a list of names, not {after!r}. {suggestion('', known)}")
     text = (after if isinstance(after, str) else ",".join(map(str, after))).lower()
@@ -80,24 +94,59 @@ def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
     return actions
 
 
-def locate(game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], actions: list[str]) -> Position:
-    """Play the cards and actions through the rules, as far as the next decision or the hand's end."""
-    return _Walk(game, table, seats, actions).run()
+def locate(
+    game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], actions: list[str], counts: Sequence[int]
+) -> Position:
+    """Play the cards and actions through the rules, as far as the next decision or the hand's end.
+
+    `counts` are the shoe's, by kind. They serve to pick suits for cards that are given without.
+    """
+    at = _Walk(game, table, seats, actions, counts).run()
+    if at.suited == seats:
+        return at
+    states = {at.trail.cursor.state}
+    for suit in SUIT_LETTERS:
+        alike = {
+            seat: tuple(
+                card if card == given else Card(card.rank, suit) for card, given in zip(cards, seats[seat], strict=True)
+            )
+            for seat, cards in at.suited.items()
+        }
+        with suppress(AnalyzerError):
+            states.add(_Walk(game, table, alike, actions, counts).run().trail.cursor.state)
+    return at._replace(suits_matter=len(states) > 1 or not states.isdisjoint(table.pools.fine))
 
 
 class _Walk:
-    def __init__(self, game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], actions: list[str]) -> None:
+    def __init__(
+        self, game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], actions: list[str], counts: Sequence[int]
+    ) -> None:
+        showing = [card for cards in seats.values() for card in cards]
+        table.kinds.deck.check_has(showing)
         self.table, self.given, self.implied = table, seats, implied_action(game, table)
-        self.cards = {seat: deque(cards) for seat, cards in seats.items()}
-        self.actions = deque(actions)
-        self.trail, self.split_action = Trail.start(table), table.roles.action(ActionRole.SPLIT)
+        self.suits = Suits(table, counts, showing)
+        self.suited = {seat: tuple(map(self.suits.of, cards)) for seat, cards in seats.items()}
+        self.cards = {seat: deque(cards) for seat, cards in self.suited.items()}
+        self.split_action, self.is_later = table.roles.action(ActionRole.SPLIT), LATER_HAND in actions
+        self.actions = deque(action for action in actions if action != LATER_HAND)
+        self.trail = Trail.start(table)
         self.offers: list[Cursor] = []
         self.split_off: tuple[Card, ...] = ()
         #: What splitting again would be; and the same once the hand has drawn the card for it, until it plays on.
         self.possible_resplit: Resplit | None = None
         self.resplit: Resplit | None = None
+        if self.is_later and self.split_action not in actions:
+            raise HandError(f"{LATER_HAND!r} is one of a split's hands. List the split before it.")
         if self.split_action in actions and self.cards.get(PLAYER):
-            self.cards[PLAYER].appendleft(self.cards[PLAYER][0])
+            self.add_other_pair_card()
+
+    def add_other_pair_card(self) -> None:
+        """The cards given are those of one hand. The pair was its first card and another."""
+        own, pools = self.cards[PLAYER], self.table.pools
+        kinds = pools.members[pools.of_kind[self.table.kinds.index(own[0])]]
+        is_by_value = any(isinstance(state, Splitting) and state.kinds == kinds for state in self.table.states)
+        self.split_off = (self.suits.pick(kinds) if is_by_value and len(kinds) > 1 else own[0],)
+        own.insert(0 if self.is_later else 1, self.split_off[0])
 
     def run(self) -> Position:
         while True:
@@ -113,25 +162,27 @@ class _Walk:
                 case Decision() | Ending() | Outcome():
                     if not (isinstance(state, Decision) and self.decide(state)):
                         self.check_all_used(state)
-                        return Position(self.arrival(), tuple(self.offers), self.split_off, self.resplit)
+                        return Position(self.arrival(), tuple(self.offers), self.split_off, self.resplit, self.suited)
                 case _:
                     assert_never(state)
 
     def arrival(self) -> Trail:
-        return self.trail._replace(cursor=self.trail.cursor.alone(), cards=self.given)
+        actions = self.trail.actions
+        if self.is_later:
+            played = len(actions) - actions[::-1].index(self.split_action)
+            actions = (*actions[:played], LATER_HAND, *actions[played:])
+        return self.trail._replace(cursor=self.trail.cursor.alone(), cards=self.given, actions=actions)
 
     def draw(self, state: Draw) -> None:
         cursor = self.trail.cursor
         if not self.cards.get(state.seat):
             raise self.lack_of_cards(state.seat)
         card = self.cards[state.seat].popleft()
-        if self.table.kinds is Kinds.CARDS and not card.suit:
-            raise HandError(f"This bet needs the suit of {card}. Write it as {card}s or {card}♠.")
         kind = self.table.kinds.index(card)
         self.resplit = None
-        if kind == cursor.pair_kind:  # The hand keeps the card, and splitting again becomes one of its actions.
+        if kind in cursor.pair_kinds:  # The hand keeps the card, and splitting again becomes one of its actions.
             self.trail, self.resplit = self.trail._replace(cursor=cursor.alone()), self.possible_resplit
-        if state.turned and kind not in cursor.first_down(state.seat).kinds:
+        if state.turned and not cursor.first_down(state.seat).may_be(kind):
             raise HandError(f"With {card} face down, the round would have ended at the peek.")
         self.trail = self.trail.follow(kind)
 
@@ -149,16 +200,44 @@ class _Walk:
         """Each further split that is listed makes one more hand."""
         cursor, actions = self.trail.cursor.follow().to, self.trail.actions
         while self.actions and self.actions[0] == self.split_action:
-            if cursor.pair_kind is None:
+            if not cursor.pair_kinds:
                 raise HandError(
                     f"This pair may make at most {state.most} hands. List fewer splits in {argument('after')}."
                 )
-            cursor, actions = cursor.follow(state.kind).to, (*actions, self.actions.popleft())
-        self.split_off = (self.table.kinds.cards[state.kind],) * cursor.waiting
-        if cursor.pair_kind is not None:
-            first_hand = cursor.follow(state.kind).to._replace(waiting=1)
-            self.possible_resplit = Resplit(self.trail, state.most - cursor.waiting, first_hand)
+            self.split_off += (self.suits.pick(state.kinds),)
+            cursor = cursor.follow(self.table.kinds.index(self.split_off[-1])).to
+            actions = (*actions, self.actions.popleft())
+        if cursor.pair_kinds:
+            self.possible_resplit = self.splitting_again(state, cursor.hands)
+        if self.is_later:
+            cursor = cursor.at(state.next[1])
         self.trail = self.trail._replace(cursor=cursor, actions=actions)
+
+    def splitting_again(self, state: Splitting, hands: int) -> Resplit | None:
+        """What it would be, if the hand's next card is another of the pair."""
+        cards = self.cards[PLAYER]
+        if not cards or self.table.kinds.index(cards[0]) not in state.kinds:
+            return None
+        if self.is_later and len(set(state.starts[1:])) > 1:
+            return None
+        pair = self.trail
+        if len(state.kinds) > 1:  # The hand's own two cards would be the pair.
+            pair = self.as_pair([self.suited[PLAYER][0], cards[0]])
+        first_hand = pair.cursor.follow().to._replace(hands=hands + 1)
+        return Resplit(pair, most=state.most - hands + 1, first_hand=first_hand, is_later=self.is_later)
+
+    def as_pair(self, pair: list[Card]) -> Trail:
+        """The way to the split, with these cards in place of the player's."""
+        trail, actions = Trail.start(self.table), deque(self.trail.actions)
+        cards = {seat: deque(held) for seat, held in {**self.trail.cards, PLAYER: tuple(pair)}.items()}
+        while not isinstance(state := trail.cursor.now, Splitting):
+            edge = NOT_FOUND if isinstance(state, Look) else 0
+            if isinstance(state, Draw):
+                edge = self.table.kinds.index(cards[state.seat].popleft())
+            elif isinstance(state, Decision) and actions[0] in state.actions:
+                edge = state.actions.index(actions.popleft())
+            trail = trail.follow(edge)
+        return trail
 
     def decide(self, state: Decision) -> bool:
         """Take the action that was listed or is implied. False if there is none."""

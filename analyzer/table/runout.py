@@ -18,7 +18,20 @@ from numpy.typing import NDArray
 
 from analyzer.errors import RunOutError
 from analyzer.table.cursor import NO_STATE, Cursor, Transition
-from analyzer.table.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table, known_result
+from analyzer.table.states import (
+    Decision,
+    Draw,
+    Ending,
+    Fork,
+    Hide,
+    Look,
+    Outcome,
+    Pools,
+    Splitting,
+    Table,
+    known_result,
+)
+from analyzer.table.usage import by_cards_used
 
 Integers = NDArray[np.int64]
 #: Each measure counts a card's pips up to a cap: 1 counts cards, and 7 allows for few high cards.
@@ -49,7 +62,7 @@ def cards_needed(table: Table) -> CardsNeeded:
                 np.maximum.reduce(both.take(state.next, axis=0), out=both[number])
             case Splitting():
                 np.maximum.reduce(both.take(state.next, axis=0), out=both[number])
-                before_last[number] += (state.most - 1) * own[number] + (state.most - 2) * worth[state.kind]
+                before_last[number] += (state.most - 1) * own[number] + (state.most - 2) * worth[state.kinds[0]]
             case Ending():
                 before_last[number] = before_last[state.house]
             case Outcome():
@@ -79,7 +92,10 @@ class _Line(NamedTuple):
 class _Remainders:
     """Sets of what may be left of a shoe, as integers with a bit for each sub-multiset, so all move at once."""
 
-    def __init__(self, counts: Sequence[int], worth: Integers) -> None:
+    def __init__(self, pools: Pools, counts: Sequence[int], worth: Integers) -> None:
+        """They go by pools, so a line may use a suit that the shoe lacks. Suits seldom change how long a round is."""
+        self._pool_of, counts = pools.of_kind, pools.add_up(counts)
+        worth = worth[[kinds[0] for kinds in pools.members]]
         self._strides = list(accumulate((copies + 1 for copies in counts), mul, initial=1))
         if self._strides[-1] > MOST_REMAINDERS:
             raise RunOutError(
@@ -88,25 +104,27 @@ class _Remainders:
             )
         self.whole = 1 << self._strides[-1] - 1
         self._held = np.zeros((worth.shape[1], self._strides[-1]), np.int16)
-        self.holding = []
-        for kind, copies in enumerate(counts):
-            left = np.resize(np.arange(copies + 1, dtype=np.int16).repeat(self._strides[kind]), self._strides[-1])
-            self._held += worth[kind, :, None].astype(np.int16) * left
-            self.holding.append(_bits(left > 0))
+        holding = []
+        for pool, copies in enumerate(counts):
+            left = np.resize(np.arange(copies + 1, dtype=np.int16).repeat(self._strides[pool]), self._strides[-1])
+            self._held += worth[pool, :, None].astype(np.int16) * left
+            holding.append(_bits(left > 0))
+        #: By kind: those that hold one.
+        self.holding = [holding[pool] for pool in pools.of_kind]
         self.at_most = cache(lambda measure, most: _bits(self._held[measure] <= min(most, 2**15 - 1)))
 
     def without(self, kind: int, remainders: int) -> int:
-        return (remainders & self.holding[kind]) >> self._strides[kind]
+        return (remainders & self.holding[kind]) >> self._strides[self._pool_of[kind]]
 
     def spent(self, remainders: int, cursor: Cursor) -> int:
         """Those that hold nothing but the cards that are face down."""
         spent = remainders & self.at_most(CARDS, len(cursor.face_down))
         for card in cursor.face_down if spent else ():
-            spent &= reduce(or_, (self.holding[kind] for kind in card.kinds), 0)
+            spent &= reduce(or_, (some for kind, some in enumerate(self.holding) if card.may_be(kind)), 0)
         return spent
 
     def with_card(self, kind: int, remainders: int) -> int:
-        return remainders << self._strides[kind] & self.holding[kind]
+        return remainders << self._strides[self._pool_of[kind]] & self.holding[kind]
 
 
 def _bits(flags: NDArray[np.bool_]) -> int:
@@ -147,6 +165,8 @@ def find_run_out(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> R
         return RunOut([], cursor)
     if (counts @ needs.worth > most_held(cursor, needs, counts)).any():
         return None
+    if cursor.table.pools.fine:
+        cursor = by_cards_used(cursor)
     return _Search(cursor, needs, counts).run_out(_Line(cursor))
 
 
@@ -164,7 +184,7 @@ class _Search:
         self._first_alike: dict[frozenset[int], int] = {}
 
     def run_out(self, start: _Line) -> RunOut | None:
-        sets = _Remainders(self.counts, self.needs.worth)
+        sets = _Remainders(self.table.pools, self.counts, self.needs.worth)
         reached, arrivals = {start: sets.whole}, {start: list[_Arrival]()}
         queue, tickets = [(self._turn(start), 0, start)], count(1)
         while queue:
@@ -192,7 +212,7 @@ class _Search:
         """An order in which a line comes after all that lead to it, and the hungriest split comes first."""
         cursor = line.cursor
         hunger = -_NEVER if cursor.group == NO_STATE else int(self.needs.before_last[cursor.group, 0])
-        return -hunger, cursor.group, line.in_house, cursor.hands - cursor.waiting, cursor.hands, -cursor.state
+        return -hunger, cursor.group, line.in_house, cursor.hands - len(cursor.waiting), cursor.hands, -cursor.state
 
     def most_held(self, line: _Line) -> Integers:
         """By each measure, the most that the shoe can hold here and still run out."""
@@ -204,9 +224,9 @@ class _Search:
             group = self.table.states[cursor.group]
             resplits, pair_card = 0, 0 * worth[0]
             if isinstance(group, Splitting):
-                most_hands = min(group.most, self.counts[group.kind] + self._pair_cards_out)
-                resplits, pair_card = most_hands - cursor.hands, worth[group.kind]
-            if later := cursor.waiting + resplits:
+                most_hands = min(group.most, sum(self.counts[kind] for kind in group.kinds) + self._pair_cards_out)
+                resplits, pair_card = most_hands - cursor.hands, worth[group.kinds[0]]
+            if later := len(cursor.waiting) + resplits:
                 starts = list(group.next)
                 hands = (later - 1) * own[starts].max(axis=0) + before_last[starts].max(axis=0)
                 most = own[cursor.state] + resplits * pair_card + hands

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from analyzer.cards.card import Card
+from analyzer.cards.card import TEN, Card
 from analyzer.cards.notation import format_cards
 from analyzer.errors import RunOutError, counted
 from analyzer.table.cursor import Cursor
@@ -61,7 +61,8 @@ def _dealt(start: Cursor, run_out: RunOut, showing: Seats) -> tuple[list[_Hand],
     seats = {seat: list(held) for seat, held in showing.items() if held and seat != PLAYER}
     own = list(showing.get(PLAYER, ()))
     hands = [_Hand([card], []) for card in own] if start.waiting else [_Hand(own, [])]
-    cards, playing, cursor = start.table.kinds.cards, 0, start
+    pools, playing, cursor = start.table.pools, 0, start
+    cards = [Card(card.rank) if pools.is_shared(kind) else card for kind, card in enumerate(start.table.kinds.cards)]
     for transition in run_out.transitions:
         if transition is None:
             playing = min(playing + 1, len(hands) - 1)
@@ -79,7 +80,7 @@ def _dealt(start: Cursor, run_out: RunOut, showing: Seats) -> tuple[list[_Hand],
         elif transition.to.group != cursor.group and isinstance(cursor.now, Splitting):
             hands.append(_Hand([hand.cards.pop()] if hand.cards else [], []))
         elif transition.to.group != cursor.group:
-            hands += [_Hand([], []) for _ in range(transition.to.waiting)]
+            hands += [_Hand([], []) for _ in transition.to.waiting]
         cursor = transition.to
     return hands, seats
 
@@ -87,14 +88,17 @@ def _dealt(start: Cursor, run_out: RunOut, showing: Seats) -> tuple[list[_Hand],
 def _what_would_do(start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> str:
     """Both figures come from the measures, with no search, so fewer cards may do too."""
     size, any_cards = sum(counts), int(most_held(start, needs, [_PLENTY] * len(counts))[CARDS]) + 1
-    ten = [card.value for card in start.table.kinds.cards].index(10)
+    values = [card.value for card in start.table.kinds.cards]
+    highest = values.index(max(values))
 
     def lasts_with(added: int) -> bool:
-        more = [copies + added if kind == ten else copies for kind, copies in enumerate(counts)]
+        more = [copies + added if kind == highest else copies for kind, copies in enumerate(counts)]
         return bool((more @ needs.worth > most_held(start, needs, more)).any())
 
     added = next(filter(lasts_with, count(1)))
     if size + added >= any_cards:
         return f"any {any_cards} would do"
-    tens = counted(added, "more ten")
-    return f"{size + added} would do, with {tens}, and so would any {any_cards}"
+    more = (
+        counted(added, "more ten") if values[highest] == TEN else f"{added} more of {start.table.kinds.cards[highest]}"
+    )
+    return f"{size + added} would do, with {more}, and so would any {any_cards}"

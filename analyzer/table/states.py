@@ -4,11 +4,13 @@ A state is an index into the table. Every state comes after those that it leads 
 to the same things are one.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
 from typing import NamedTuple, TypeVar
 
-from analyzer.cards.card import Kinds
+from analyzer.cards.kinds import Partition
 from analyzer.rules.roles import Roles, SeatRole
 from analyzer.rules.steps import Pay, Situation
 
@@ -22,6 +24,11 @@ PLAYER = SeatRole.PLAYER.value
 VOID = 0
 #: Not a settlement, but a count of the hands that splitting adds to a round.
 EXTRA_HAND = 1
+#: In a split's `next`: where the hands that come of splitting again begin.
+LATER_HANDS = 3
+
+#: What some face-down cards may be: the kinds of each, in order.
+Holdings = frozenset[tuple[int, ...]]
 
 
 class Draw(NamedTuple):
@@ -40,11 +47,13 @@ class Hide(NamedTuple):
 
 
 class Look(NamedTuple):
-    """A peek. `next` is the state where the card is of one of `kinds`, then the state where it is not."""
+    """A peek. `next` is the state where the cards are one of `finds`, then the state where they are not."""
 
     sought: str
     seat: str
-    kinds: frozenset[int]
+    #: How many of the seat's face-down cards are looked at.
+    cards: int
+    finds: Holdings
     next: tuple[int, int]
 
 
@@ -61,6 +70,8 @@ class Decision(NamedTuple):
     offer: bool = False
     #: The ending that settles an offered side wager on its own.
     wager: int | None = None
+    #: How many cards the hand holds, where the rules count them.
+    cards: int | None = None
 
 
 class Fork(NamedTuple):
@@ -71,11 +82,23 @@ class Fork(NamedTuple):
 
 
 class Splitting(NamedTuple):
-    """A pair of `kind` is split. `next` is the first hand, any other hand, and the EXTRA_HAND ending."""
+    """A pair is split. `next` is the first hand, the second, the EXTRA_HAND ending, and then a hand for each kind."""
 
-    kind: int
+    #: The kinds of card that are split again.
+    kinds: tuple[int, ...]
     most: int
-    next: tuple[int, int, int]
+    next: tuple[int, ...]
+    #: The kinds of the first hand's card and the second's, if the rules know them.
+    pair: tuple[int, ...]
+
+    @property
+    def starts(self) -> tuple[int, ...]:
+        """The states at which its hands get their second cards."""
+        return self.next[:2] + self.next[LATER_HANDS:]
+
+    def start_of(self, kind: int) -> int:
+        """That of the hand which a card that is split again makes."""
+        return self.next[LATER_HANDS + self.kinds.index(kind)]
 
 
 class Ending(NamedTuple):
@@ -108,14 +131,49 @@ NO_PLAY, CONTRADICTED = 0, 1
 DECLINE = "decline"
 
 
+@cache
+def all_but(holdings: Holdings, kinds: int, cards: int) -> Holdings:
+    return frozenset(product(range(kinds), repeat=cards)) - holdings
+
+
+@cache
+def after_turning(holdings: Holdings, kind: int) -> Holdings:
+    """What the other cards may be, once the first is seen to be of this kind. Empty if it cannot be."""
+    return frozenset(holding[1:] for holding in holdings if holding[0] == kind)
+
+
+class Pools(NamedTuple):
+    """Kinds that the solver counts together once the rules no longer tell them apart. `table/pools.py` finds them."""
+
+    #: By kind: its pool. In most bets each kind has one to itself.
+    of_kind: tuple[int, ...]
+    members: tuple[tuple[int, ...], ...]
+    #: The states from which a card may yet be told from another of its pool.
+    fine: frozenset[int] = frozenset()
+
+    @classmethod
+    def apart(cls, kinds: int) -> "Pools":
+        return cls(tuple(range(kinds)), tuple((kind,) for kind in range(kinds)))
+
+    def add_up(self, by_kind: Sequence[int]) -> list[int]:
+        return [sum(by_kind[kind] for kind in kinds) for kinds in self.members]
+
+    def of_holdings(self, holdings: Holdings) -> Holdings:
+        return frozenset(tuple(self.of_kind[kind] for kind in holding) for holding in holdings)
+
+    def is_shared(self, kind: int) -> bool:
+        return len(self.members[self.of_kind[kind]]) > 1
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """The states of one bet. `pays` lists its settlements, which endings refer to by place."""
 
-    kinds: Kinds
+    kinds: Partition
     states: list[State]
     root: int
     pays: list[Pay]
+    pools: Pools
     roles: Roles = field(default_factory=Roles)
 
     def ending(self, state: int) -> Ending:
@@ -127,6 +185,14 @@ class Table:
         decision = self.states[state]
         assert isinstance(decision, Decision)
         return decision
+
+    def splitting(self, state: int) -> Splitting:
+        splitting = self.states[state]
+        assert isinstance(splitting, Splitting)
+        return splitting
+
+    def pair_pool(self, state: Splitting) -> int:
+        return self.pools.of_kind[state.kinds[0]]
 
     def below(self, *starts: int) -> set[int]:
         """The states that `starts` lead to, themselves included, without entering the house's play."""

@@ -2,14 +2,23 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import permutations, product
 from numbers import Rational
 from typing import NamedTuple
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds
 from analyzer.errors import GameError, suggestion
-from analyzer.limits import MOST_ACTIONS, MOST_BRANCHES_OF_RULES, MOST_SPLIT_HANDS, MOST_STEPS_IN_A_ROUND
+from analyzer.limits import (
+    MOST_ACTIONS,
+    MOST_BRANCHES_OF_RULES,
+    MOST_SETTLEMENTS,
+    MOST_SPLIT_HANDS,
+    MOST_STEPS_IN_A_ROUND,
+)
 from analyzer.rules.bet import Bet
 from analyzer.rules.foreign import Stuck, describe_error, watching
+from analyzer.rules.showing import shown
 from analyzer.rules.steps import (
     Choose,
     Deal,
@@ -25,7 +34,10 @@ from analyzer.rules.steps import (
     Turn,
     forget_reused_steps,
 )
+from analyzer.table.masks import masked_cards
+from analyzer.table.pools import find_pools
 from analyzer.table.roles import find_roles
+from analyzer.table.size import Work, too_large
 from analyzer.table.states import (
     CONTRADICTED,
     DECLINE,
@@ -37,57 +49,46 @@ from analyzer.table.states import (
     Ending,
     Fork,
     Hide,
+    Holdings,
     Look,
     Outcome,
+    Pools,
     Splitting,
     State,
     Table,
+    after_turning,
+    all_but,
 )
 
 _NOT_A_STEP = "is not a step. Return Deal, Choose, Pay, Showdown or another step"
-
-
-class _Rank(Card):
-    """A card for a bet that does not follow suits. Comparing its blank suit would give a wrong answer unsaid."""
-
-    __slots__ = ()
-
-    @property
-    def suit(self) -> str:
-        raise GameError("asks for a card's suit. Give the bet kinds=Kinds.CARDS")
-
-    def __str__(self) -> str:
-        return str(Card(*self))
-
-
-class _Value(_Rank):
-    __slots__ = ()
-
-    @property
-    def high_rank(self) -> int:
-        raise GameError("ranks the pictures, which are all tens here. Give the bet kinds=Kinds.RANKS")
 
 
 class _Context(NamedTuple):
     """What the unfolding must remember besides the step."""
 
     face_down: tuple[str, ...] = ()
-    #: After a peek, and until that card is turned: its seat, and the kinds that it can still be.
-    peeked: tuple[str, frozenset[int]] | None = None
+    #: After a peek, and until those cards are turned: their seat, and what they can still be.
+    peeked: tuple[str, Holdings] | None = None
     in_house: bool = False
+
+
+def _turned(context: _Context, kind: int) -> _Context | None:
+    """Once the first card that was peeked at is seen to be of this kind. None if that contradicts the peek."""
+    assert context.peeked is not None
+    seat, holdings = context.peeked
+    others = after_turning(holdings, kind)
+    if not others:
+        return None
+    return context._replace(peeked=None if () in others else (seat, others))
 
 
 def unfold(bet: Bet) -> Table:
     unfolding = _Unfolding(bet)
     try:
-        with watching(lambda: unfolding.branches):
+        with watching(lambda: unfolding.branches.done + unfolding.settlements.done):
             return unfolding.table()
     finally:
         forget_reused_steps()
-
-
-def _written(argument: object) -> str:
-    return f"({', '.join(map(_written, argument))})" if type(argument) is tuple else str(argument)
 
 
 class _FaultError(GameError):
@@ -100,10 +101,11 @@ class _Unfolding:
         self.states: list[State] = []
         self.numbers: dict[tuple[type, State], int] = {}
         self.visited: dict[tuple[Hashable, _Context], int] = {}
-        self.depth = self.branches = 0
-        self.cards = [
-            {Kinds.VALUES: _Value, Kinds.RANKS: _Rank}.get(bet.kinds, Card)(*card) for card in bet.kinds.cards
-        ]
+        self.depth = 0
+        self.branches, self.settlements = Work(MOST_BRANCHES_OF_RULES), Work(MOST_SETTLEMENTS)
+        #: How many of the draws that are under way are still at their first card.
+        self.at_first_card = 0
+        self.kinds, self.cards = bet.partition, masked_cards(bet.partition, by_value=bet.kinds is Kinds.VALUES)
         self.pays = [Pay.of(()), Pay.of(())]
         self.pay_numbers: dict[Pay, int] = {}
         self.outcomes: dict[int, Hashable] = {}
@@ -118,13 +120,17 @@ class _Unfolding:
         root = self.visit(self.bet.start, _Context())
         if self._is_pure_chance(root):
             # With nothing to decide the whole round is the house's play, which is far cheaper to weigh.
-            self.branches = 0
+            self.branches.done = 0
             root = self.visit(Showdown(self.bet.start, lambda pay: pay), _Context())
-        table = Table(self.bet.kinds, self.states, root, self.pays)
-        return replace(table, roles=find_roles(table, self.action_names, self.seat_names, self.bet.paytable))
+        table = self._table_from(root)
+        roles = find_roles(table, self.action_names, self.seat_names, self.bet.paytable)
+        return replace(table, pools=find_pools(table), roles=roles)
+
+    def _table_from(self, root: int) -> Table:
+        return Table(self.kinds, self.states, root, self.pays, Pools.apart(len(self.kinds)))
 
     def _is_pure_chance(self, root: int) -> bool:
-        states = (self.states[state] for state in Table(self.bet.kinds, self.states, root, []).below(root))
+        states = (self.states[state] for state in self._table_from(root).below(root))
         return not self.outcomes and all(isinstance(state, Draw | Hide | Ending) for state in states)
 
     def add(self, state: State) -> int:
@@ -134,7 +140,7 @@ class _Unfolding:
         return number
 
     def visit(self, step: Hashable, context: _Context) -> int:
-        self.branches += 1
+        self.branches.done += 1
         try:
             known = self.visited.get((step, context))
         except TypeError as error:
@@ -143,8 +149,8 @@ class _Unfolding:
             return known
         if self.depth >= MOST_STEPS_IN_A_ROUND:
             raise self.fault(step, f"is {self.depth} steps into a round. Make sure that every line ends")
-        if self.branches > MOST_BRANCHES_OF_RULES:
-            raise self.fault(step, f"is past {MOST_BRANCHES_OF_RULES:,} branches. Pass on totals instead of cards")
+        if self.branches.done > MOST_BRANCHES_OF_RULES:
+            raise self.too_many_branches(step)
         self.depth += 1
         try:
             state = self.visited[step, context] = self.follow(step, context)
@@ -157,7 +163,7 @@ class _Unfolding:
 
     def follow(self, step: Hashable, context: _Context) -> int:
         if isinstance(step, Deal):
-            return self.draw(step, context, possible=None)
+            return self.draw(step, context)
         if isinstance(step, Turn):
             return self.turn(step, context)
         if isinstance(step, DealDown):
@@ -186,10 +192,11 @@ class _Unfolding:
                 return self.split(step, context)
         raise self.fault(step, _NOT_A_STEP)
 
-    def draw(self, step: Deal | Turn, context: _Context, possible: frozenset[int] | None) -> int:
-        after = []
+    def draw(self, step: Deal | Turn, context: _Context, is_peeked: bool = False) -> int:
+        after, branches, settlements = [], [], []
         for kind, card in enumerate(self.cards):
-            if possible is not None and kind not in possible:
+            then = _turned(context, kind) if is_peeked else context
+            if then is None:
                 after.append(self.contradiction(context))
                 continue
             try:
@@ -198,27 +205,51 @@ class _Unfolding:
                 raise self.fault(step, f"with the card {card} {describe_error(error)}") from error
             if following is None or not (context.in_house or isinstance(following, Step)):
                 raise self.fault(step, f"with the card {card} returns {following!r:.100}, which {_NOT_A_STEP}")
-            after.append(self.visit(following, context))
+            branches.append(self.branches.done)
+            settlements.append(self.settlements.done)
+            first = 0 if kind else 1
+            self.at_first_card += first
+            after.append(self.visit(following, then))
+            self.at_first_card -= first
+            if self.branches.done > branches[-1] + 1:
+                self.foresee(step, branches, settlements, cards_left=len(self.cards) - len(after))
         return self.add(Draw(self.seat(step), isinstance(step, Turn), tuple(after)))
+
+    def foresee(self, step: Step, branches: list[int], settlements: list[int], cards_left: int) -> None:
+        if self.branches.is_hopeless(branches, cards_left):
+            raise self.too_many_branches(step)
+        if self.settlements.is_hopeless(settlements, cards_left, is_in_first_card=self.at_first_card > 0):
+            raise self.too_many_settlements()
+
+    def too_many_branches(self, step: Hashable) -> GameError:
+        cause = f"its rules go past {MOST_BRANCHES_OF_RULES:,} branches, at {shown(step)}"
+        return _FaultError(too_large(self.kinds, cause, "pass on totals instead of cards"))
+
+    def too_many_settlements(self) -> GameError:
+        cause = f"its hands and the house's outcomes make more than {MOST_SETTLEMENTS:,} pairs to settle"
+        return _FaultError(too_large(self.kinds, cause, "pass on totals instead of cards"))
 
     def turn(self, step: Turn, context: _Context) -> int:
         self.require_face_down(step, context)
         face_down = list(context.face_down)
         face_down.remove(step.seat)
         after = context._replace(face_down=tuple(face_down))
-        if context.peeked and context.peeked[0] == step.seat:
-            return self.draw(step, after._replace(peeked=None), context.peeked[1])
-        return self.draw(step, after, possible=None)
+        return self.draw(step, after, is_peeked=context.peeked is not None and context.peeked[0] == step.seat)
 
     def peek(self, step: Peek, context: _Context) -> int:
-        self.require_face_down(step, context)
+        sought = [(each,) if isinstance(each, Card) else each for each in step.cards]
+        cards = max(map(len, sought), default=1)
+        if cards > 2 or any(len(each) != cards for each in sought):
+            raise self.fault(step, "must list single cards, or else pairs of cards")
+        self.require_face_down(step, context, cards)
         if context.peeked:
             raise self.fault(step, "follows another peek. Turn that card first")
-        kinds = frozenset(map(self.bet.kinds.index, step.cards))
-        others = frozenset(range(self.bet.kinds.value)) - kinds
-        found = self.visit(step.found, context._replace(peeked=(step.seat, kinds)))
+        orders = (order for each in sought for order in permutations(each))
+        finds = frozenset(kinds for order in orders for kinds in product(*map(self.kinds.standing_for, order)))
+        others = all_but(finds, len(self.kinds), cards)
+        found = self.visit(step.found, context._replace(peeked=(step.seat, finds)))
         otherwise = self.visit(step.otherwise, context._replace(peeked=(step.seat, others)))
-        return self.add(Look(step.sought, self.seat(step), kinds, (found, otherwise)))
+        return self.add(Look(step.sought, self.seat(step), cards, finds, (found, otherwise)))
 
     def choose(self, step: Choose, context: _Context) -> int:
         if not step.actions:
@@ -240,6 +271,7 @@ class _Unfolding:
             next=tuple(branches.values()),
             judged_by=judged_by,
             like=like,
+            cards=step.cards,
         )
         return self.add(decision)
 
@@ -258,14 +290,24 @@ class _Unfolding:
         return self.add(decision)
 
     def split(self, step: Split, context: _Context) -> int:
-        if not (isinstance(step.first, Deal) and isinstance(step.other, Deal) and 2 <= step.most <= MOST_SPLIT_HANDS):
+        first, second = map(self.kinds.standing_for, (step.card, step.second or step.card))
+        kinds, later = first, [step.other] * len(first)
+        if step.again is not None:
+            kinds = tuple(kind for kind, card in enumerate(self.cards) if card.value == step.card.value)
+            later = [step.again(self.cards[kind]) for kind in kinds]
+        starts = [step.first, step.other, *later]
+        if not (kinds and all(isinstance(start, Deal) for start in starts) and 2 <= step.most <= MOST_SPLIT_HANDS):
             raise self.fault(step, f"must start each hand with a Deal, and allow 2 to {MOST_SPLIT_HANDS} hands")
-        hands = self.visit(step.first, context), self.visit(step.other, context)
-        after = (*hands, self.fixed_ending(EXTRA_HAND, context))
-        return self.add(Splitting(self.bet.kinds.index(step.card), step.most, after))
+        hands = [self.visit(start, context) for start in starts]
+        after = (*hands[:2], self.fixed_ending(EXTRA_HAND, context), *hands[2:])
+        pair = first + second if len(first) == len(second) == 1 else ()
+        return self.add(Splitting(kinds, step.most, after, pair))
 
     def showdown(self, step: Showdown, context: _Context) -> int:
         house = self.visit(step.house, context._replace(in_house=True))
+        self.settlements.done += len(self.outcomes_of(house))
+        if self.settlements.done > MOST_SETTLEMENTS:
+            raise self.too_many_settlements()
         pays = {
             outcome: VOID
             if outcome == CONTRADICTED
@@ -295,9 +337,9 @@ class _Unfolding:
         """A card that was peeked at and never turned still has to be what the peek showed."""
         if context.peeked is None:
             return outcome
-        seat, possible = context.peeked
-        after = (outcome if kind in possible else CONTRADICTED for kind in range(self.bet.kinds.value))
-        return self.add(Draw(str(seat), True, tuple(after)))
+        turned = (_turned(context, kind) for kind in range(len(self.kinds)))
+        after = tuple(CONTRADICTED if then is None else self.confirm_peek(outcome, then) for then in turned)
+        return self.add(Draw(str(context.peeked[0]), True, after))
 
     def contradiction(self, context: _Context) -> int:
         return CONTRADICTED if context.in_house else self.fixed_ending(VOID, _Context())
@@ -319,7 +361,7 @@ class _Unfolding:
                 if not isinstance(stake, Rational) or stake < 0:
                     raise self.fault(pay, "has a bad stake. Use a positive int or Fraction")
             self.pay_numbers[pay] = len(self.pays)
-            self.pays.append(Pay.of((str(line), stake) for line, stake in pay.parts))
+            self.pays.append(Pay.of(((str(line), stake) for line, stake in pay.parts), pay.free))
         return self.pay_numbers[pay]
 
     def situation(self, step: Choose | Offer) -> Situation:
@@ -335,18 +377,10 @@ class _Unfolding:
         self.seat_names.setdefault(step.seat)
         return str(step.seat)
 
-    def require_face_down(self, step: Turn | Peek, context: _Context) -> None:
-        if step.seat not in context.face_down:
-            raise self.fault(step, f"needs a face-down card at {step.seat!r}. Deal one with DealDown")
+    def require_face_down(self, step: Turn | Peek, context: _Context, cards: int = 1) -> None:
+        if context.face_down.count(step.seat) < cards:
+            needed = "a face-down card" if cards == 1 else f"{cards} face-down cards"
+            raise self.fault(step, f"needs {needed} at {step.seat!r}. Deal one with DealDown")
 
     def fault(self, step: object, problem: str) -> GameError:
-        if isinstance(step, Deal | Turn):
-            name = getattr(step.then, "__name__", step.then)
-            shown = f"{type(step).__name__}({step.seat!r}, {name}, {', '.join(map(_written, step.arguments))})"
-        elif isinstance(step, Choose | Offer):
-            shown = f"{type(step).__name__}({step.situation}, ...)"
-        elif isinstance(step, Showdown):
-            shown = f"Showdown(..., {getattr(step.settle, '__name__', step.settle)}, {step.arguments})"
-        else:
-            shown = repr(step)
-        return _FaultError(f"In the rules of the bet {self.bet.name!r}, {shown[:200]} {problem}.")
+        return _FaultError(f"In the rules of the bet {self.bet.name!r}, {shown(step)} {problem}.")

@@ -52,8 +52,8 @@ class Audit:
         self.play, self.faults, self.evidence = Play(self.book, optimal), Faults(replayer), [first]
         self.results, self.takings, self.other_bets = Results(), Takings(), defaultdict[int, Results](Results)
         self.coverage = Coverage(reader.table, replayer)
-        self.independence = Independence(self.book, self.layout, shoe, optimal.weigher.counts, self.follows_shoes)
-        self.left, self.peeks_logged = optimal.weigher.counts.copy(), True
+        self.independence = Independence(self.book, self.layout, shoe, optimal.weigher.by_kind, self.follows_shoes)
+        self.left, self.peeks_logged = optimal.weigher.by_kind.copy(), True
         self.card_sums = np.zeros((SEQUENCES + 1, len(self.left), 4))
 
     def check(self, rounds: Rounds) -> None:
@@ -85,9 +85,10 @@ class Audit:
             new_shoe=rounds.new_shoe if self.follows_shoes else rounds.new_round,
             house=self.book.house_place,
             peeks_logged=self.peeks_logged,
+            peeked=self.book.machine.peeked,
             same_cards=not self.book.has_decisions,
         )
-        shoe = Remainder(fresh=self.optimal.weigher.counts, left=self.left, infinite=self.shoe.infinite)
+        shoe = Remainder(fresh=self.optimal.weigher.by_kind, left=self.left, infinite=self.shoe.infinite)
         count_cards(dealt, found, shoe, self.card_sums)
 
     def conclude(self, rate: float, tolerance: float, diagnose: bool) -> Verification:

@@ -75,7 +75,7 @@ def _candidates(book: Rulebook, replay: Replay, found: Findings, logged: np.ndar
     for label, other in _other_rules(game):
         yield label, rulebook(other, bet)
     for each in game.chosen_bets(ALL_BETS if book.is_side_bet else None):
-        if each.name != bet and each.kinds is book.bet.kinds and rulebook(game, each.name).seats == book.seats:
+        if each.name != bet and each.partition == book.bet.partition and rulebook(game, each.name).seats == book.seats:
             yield argument(f"bet={each.name!r}", f"--bet {each.name}"), rulebook(game, each.name)
     for name, option in game.options().items():
         if not isinstance(option, Amount):
@@ -100,7 +100,7 @@ def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean, splits: str) -> tuple
     for decks in (1, 2, 4, 6, 8, math.inf):
         if decks != shoe.deck_count:
             label = argument(f"Shoe.decks({'math.inf' if decks == math.inf else decks})", f"--decks {decks}")
-            tables.append((label, game, Shoe.decks(decks)))
+            tables.append((label, game, shoe.with_decks(decks)))
     for name, option in game.options().items():
         if isinstance(option, Amount) and option.most > 1:
             usual = {*_USUAL_PAYOUTS, game.rules[name] + 1} - {game.rules[name]}

@@ -129,6 +129,8 @@ class Faults:
         if fault == logged.NO_SUCH_CARD:
             settings = f"{argument('shoe=', '--decks')} and {argument('shuffle')}"
             return f"The shoe had no {book.table.kinds.cards[culprit]} left. Check {settings}."
+        if fault == logged.NOT_IN_DECK:
+            return book.table.kinds.deck.lack_of(book.table.kinds.with_lacking[culprit])
         most = book.machine.most.max()
         if fault == logged.ILLEGAL_SPLIT and 0 < most <= rounds.items(rounds.rows.cards[row, 0]).count(NEXT_HAND):
             return f"The rules allow a split to at most {most} hands."
@@ -220,7 +222,7 @@ def _split(items: Sequence[int]) -> list[list[int]]:
 
 
 def _hands(book: Rulebook, kinds: Sequence[int]) -> list[list[Card]]:
-    return [[book.table.kinds.cards[kind] for kind in hand] for hand in _split(kinds)]
+    return [[book.table.kinds.with_lacking[kind] for kind in hand] for hand in _split(kinds)]
 
 
 def _with_total(book: Rulebook, cards: Sequence[Card]) -> str:

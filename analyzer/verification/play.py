@@ -9,12 +9,26 @@ import numpy as np
 from analyzer.rules.steps import Situation
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import CHOOSE, FREE, Choices, Floats, Integers
+from analyzer.solver.kernels.arrays import CHOOSE, FREE, Choices, Counts, Floats, Integers
+from analyzer.solver.weighing import Weigher
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.symbols import NO, YES, Symbols
 from analyzer.table.cursor import Cursor
-from analyzer.table.states import DECLINE, Ending
+from analyzer.table.states import DECLINE, Ending, Holdings
 from analyzer.verification.findings import PoorPlay
+
+
+def _chances_of_none(weigher: Weigher, holdings: Holdings, gone: Counts) -> Floats:
+    """As the weigher's `chance_of_none`, in floats, for each column of `gone`."""
+    step = 0 if weigher.infinite else 1
+    left, chances = weigher.counts[:, None] - step * gone.astype(np.int64), np.ones(gone.shape[1])
+    for holding in holdings:
+        each = (
+            (left[pool] - step * holding[:place].count(pool)) / np.maximum(left.sum(axis=0) - step * place, 1)
+            for place, pool in enumerate(holding)
+        )
+        chances -= np.prod(list(each), axis=0)
+    return chances
 
 
 class Play:
@@ -36,16 +50,16 @@ class Play:
             multisets, values = nodes.multiset[span.start : span.stop], self._optimal.values[judges]
             masses = self._optimal.weights[multisets]
             if excluded := self._excluded.get(state):
-                left = weigher.counts[:, None] - (0 if weigher.infinite else nodes.multisets[:, multisets])
-                masses = masses * (1 - left[list(excluded)].sum(axis=0) / np.maximum(left.sum(axis=0), 1))
+                masses = masses * _chances_of_none(weigher, excluded, nodes.multisets[:, multisets])
             gaps = (values.max(axis=1, keepdims=True) - values) / np.where(masses > 0, masses, np.inf)[:, None]
             regrets[span.start : span.stop, :width] = np.where(gaps > 1e-12, gaps, 0)
+        regrets[~self._optimal.possible] = 0
         return regrets.ravel()
 
     @cached_property
-    def _excluded(self) -> dict[int, frozenset[int]]:
-        """By state below a peek: the kinds that the face-down card is known not to be."""
-        excluded: dict[int, frozenset[int]] = {}
+    def _excluded(self) -> dict[int, Holdings]:
+        """By state below a peek: what the face-down cards are known not to be."""
+        excluded: dict[int, Holdings] = {}
         pending = [Cursor.start(self._graph.table)]
         seen = set(pending)
         while pending:

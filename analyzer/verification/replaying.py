@@ -74,7 +74,7 @@ class Replayer:
     def can_check(self, bet: int) -> bool:
         """Another bet can be settled from the same row if it has no decisions, and tells the same cards apart."""
         book, main = self.book_of(bet), self.book
-        same_cards = book.seats == main.seats and book.table.kinds is main.table.kinds
+        same_cards = book.seats == main.seats and book.table.kinds == main.table.kinds
         return not bet or (not main.has_decisions and not book.is_side_bet and same_cards)
 
     def examine(self, rounds: Rounds, play: Play | None = None) -> Findings:
@@ -129,7 +129,7 @@ class Replayer:
         logged, lists = rounds.totals[:, seat], rounds.rows.cards[:, seat].astype(np.int64)
         span = int(logged.max()) + 2
         pairs, places = np.unique(lists * span + logged + 1, return_inverse=True)
-        conventions, kinds, fits = self.book.conventions, self.book.table.kinds.cards, []
+        conventions, kinds, fits = self.book.conventions, self.book.table.kinds.with_lacking, []
         for number, total in (divmod(pair, span) for pair in pairs.tolist()):
             cards = rounds.items(number)
             is_open = not total or not cards or NEXT_HAND in cards

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument, suggestion
 from analyzer.rules.conventions import side_of
@@ -38,7 +39,7 @@ def shuffle_argument(shuffle: str) -> str:
 
 def cut_card_slack(shoe: Shoe, shuffle: str | None) -> tuple[float, float]:
     """For a mean and for a share, in standard deviations of one draw."""
-    decks = math.inf if shuffle == FRESH else shoe.size / 52
+    decks = math.inf if shuffle == FRESH else shoe.size / len(Deck.STANDARD)
     return CUT_CARD_MEAN / decks, CUT_CARD_SHARE / decks
 
 

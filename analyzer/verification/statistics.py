@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.cards.card import Kinds
+from analyzer.cards.kinds import Partition
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.verification.findings import Check, Power
 from analyzer.verification.kernels import cards
@@ -173,7 +173,7 @@ def outcome_counts(
         )
 
 
-def card_counts(sums: Floats, kinds: Kinds, slack: float) -> Iterator[TestedSum]:
+def card_counts(sums: Floats, kinds: Partition, slack: float) -> Iterator[TestedSum]:
     for group, name in _GROUPS.items():
         for card, row in zip(kinds.cards, sums[group].tolist(), strict=True):
             if row[cards.DRAWS]:

@@ -29,7 +29,7 @@ def terms_of(book: Rulebook, layout: LogLayout) -> Terms:
     wagers = [table.ending(state.wager) for state in table.states if isinstance(state, Decision) and state.wager]
     side_lines = {line for wager in wagers for pay in wager.settlements for line, _ in table.pays[pay].parts}
     # Logs differ on whether insurance counts in a round's result, and never count it in the stake.
-    mains = [Pay.of(part for part in pay.parts if part[0] not in side_lines) for pay in table.pays]
+    mains = [Pay.of((part for part in pay.parts if part[0] not in side_lines), pay.free) for pay in table.pays]
     main_nets = [pay.net(book.bet.paytable) for pay in mains]
     results = []
     for pay, net, main_net, winner in zip(table.pays, book.nets, main_nets, book.machine.winners.tolist(), strict=True):
@@ -47,6 +47,7 @@ def terms_of(book: Rulebook, layout: LogLayout) -> Terms:
         main_nets=np.array(main_nets, np.float64),
         staked=staked,
         main_stakes=np.array([pay.stake for pay in mains], np.float64),
+        raised=np.array([pay.stake + pay.free > 1 for pay in mains]),
         results=np.array(results, np.int64),
         hands_in_stake={FIRST_BET: 0, ONE_HAND: 1, WHOLE_ROUND: MOST_HANDS}[layout.stake_covers],
         open_ended=layout.first_action_only,

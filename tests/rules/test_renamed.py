@@ -15,7 +15,7 @@ ACTIONS = {
 }  # fmt: skip
 LINES = {
     "Charlie": "Alp", "blackjack": "brip", "bust": "crun", "insurance loses": "lorn fails",
-    "insurance wins": "lorn holds", "lose": "nerk", "push": "quon", "win": "zab",
+    "insurance wins": "lorn holds", "lose": "nerk", "push": "quon", "even money": "plim", "win": "zab",
 }  # fmt: skip
 NAMES = {**ACTIONS, **LINES, "dealer": "fenn"}
 TABLE = "--decks 1 --rule max_hands=2 --rule surrender=late"
@@ -41,8 +41,12 @@ COMMANDS = [
 
 def renamed_source(declares_roles):
     """Blackjack's own modules, as one game file."""
-    folder, modules = ROOT / "analyzer/games/twenty_one", ["names", "parts", "conventions", "blackjack_side_bets"]
-    source = "\n".join((folder / f"{module}.py").read_text() for module in [*modules, "blackjack"])
+    kit = ["totals", "parts", "dealer", "insurance", "settling", "cells", "conventions", "play", "words", "game"]
+    folder, modules = (
+        ROOT / "analyzer/games/twenty_one",
+        ["names", *(f"kit.{name}" for name in kit), "blackjack_side_bets"],
+    )
+    source = "\n".join((folder / f"{module.replace('.', '/')}.py").read_text() for module in [*modules, "blackjack"])
     source = re.sub(rf"from analyzer.games.twenty_one(\.({'|'.join(modules)}))? import (\([^)]*\)|.*)", "", source)
     source = source.replace("blackjack_side_bets.", "").replace('name = "blackjack"', 'name = "copy"')
     source = re.sub(rf'"({"|".join(NAMES)})"', lambda name: f'"{NAMES[name[1]]}"', source)
@@ -77,8 +81,10 @@ def test_the_copy_has_the_same_roles_under_its_own_names(declares_roles, tmp_pat
     ours, its = (rulebook(analyzer.game(game, **rules)).table.roles for game in ("blackjack", path))
     assert its.actions == {new: old for old, new in ACTIONS.items()}
     assert its.seats == {"player": "player", "fenn": "dealer"}
-    assert its.lines == {"wob": "surrender", "lorn holds": "side-wager", "lorn fails": "side-wager"}
-    assert ours.lines.keys() == {"surrender", "insurance wins", "insurance loses"}
+    assert its.lines == {"wob": "surrender", "lorn holds": "side-wager", "lorn fails": "side-wager"} | (
+        {"plim": "even-money"} if declares_roles else {}
+    )
+    assert ours.lines.keys() == {"surrender", "insurance wins", "insurance loses", "even money"}
 
 
 @pytest.mark.parametrize("line", COMMANDS, ids=lambda line: re.sub(r" \{game\}|[{}]", "", line))

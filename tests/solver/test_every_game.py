@@ -1,5 +1,6 @@
 """What must hold for every bet of every registered game, on any shoe."""
 
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -8,13 +9,15 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import analyzer
-from analyzer import Shoe
+from analyzer import Kinds, Shoe
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluate_bet
 from analyzer.table.states import Decision
 from tests.conftest import EXAMPLES
 
-GAME_FILES = [path for path in sorted(EXAMPLES.glob("*.py")) if "(Game)" in path.read_text()]
+GAME_FILES = [path for path in sorted(EXAMPLES.glob("*.py")) if re.search(r"\((Game|TwentyOne)\)", path.read_text())]
+# Andar Bahar deals nearly a whole deck, so these shoes cannot last. tests/games/test_decks.py has it.
+GAME_FILES.remove(EXAMPLES / "andar_bahar.py")
 GAMES = [*analyzer.list_games(), *map(analyzer.game, GAME_FILES)]
 BETS = [
     pytest.param(game, bet.name, id=f"{game.name} {bet.name}")
@@ -31,6 +34,18 @@ def in_suits(ranks):
 
 # Twenty cards of 8 or more outlast any round. Insurance needs an ace; the other low ranks may be missing altogether.
 counts = st.tuples(st.integers(1, 5), *[st.integers(0, 5)] * 6, *[st.integers(4, 12)] * 6).map(in_suits)
+
+
+def shoe_of(game, counts):
+    """Without the cards that its deck lacks, which go to the kings; and with a joker if it has them."""
+    counts, deck = list(counts), game.shoe.deck
+    for place, card in enumerate(Kinds.CARDS.cards):
+        if card not in deck.cards:
+            counts[place - card.rank + 13] += counts[place]
+            counts[place] = 0
+    return Shoe.from_counts([*counts, 1] if deck.has_jokers else counts, deck)
+
+
 seeds = st.integers(0, 2**32)
 few = settings(max_examples=4)
 
@@ -53,7 +68,7 @@ def played(game, shoe, strategy):
 @few
 @given(counts=counts)
 def test_the_distribution_sums_to_one_and_has_the_stated_moments(game, bet, counts):
-    solution = analyzer.solve(with_at_most(game, 2), Shoe.from_counts(counts), bet=bet)
+    solution = analyzer.solve(with_at_most(game, 2), shoe_of(game, counts), bet=bet)
     chances = solution.distribution
     assert all(isinstance(chance, Fraction) and chance > 0 for chance in chances.values())
     assert sum(chances.values()) == solution.win + solution.push + solution.lose == 1
@@ -66,18 +81,20 @@ def test_the_distribution_sums_to_one_and_has_the_stated_moments(game, bet, coun
 @few
 @given(counts=counts)
 def test_floats_agree_with_fractions(game, bet, counts):
-    exact, fast = (analyzer.solve(game, Shoe.from_counts(counts), bet=bet, exact=exact) for exact in (True, False))
+    exact, fast = (analyzer.solve(game, shoe_of(game, counts), bet=bet, exact=exact) for exact in (True, False))
     for figure in ("ev", "average_stake", "variance"):
         assert type(getattr(fast, figure)) is float
         assert getattr(fast, figure) == pytest.approx(getattr(exact, figure), abs=1e-12)
-    assert analyzer.solve_many(game, [counts], bet=bet)[0] == pytest.approx(exact.ev, abs=1e-12)
+    assert analyzer.solve_many(game, [shoe_of(game, counts).before_seen], bet=bet)[0] == pytest.approx(
+        exact.ev, abs=1e-12
+    )
 
 
 @every_game
 @few
 @given(counts=counts, seed=seeds)
 def test_without_splitting_no_strategy_beats_the_optimal_one(game, counts, seed):
-    game, shoe = with_at_most(game, 1), Shoe.from_counts(counts)
+    game, shoe = with_at_most(game, 1), shoe_of(game, counts)
     optimal = analyzer.solve(game, shoe).ev
     assert played(game, shoe, random_strategy(game, seed)).ev <= optimal
     assert analyzer.chart(game, shoe).ev <= optimal
@@ -87,11 +104,11 @@ def test_without_splitting_no_strategy_beats_the_optimal_one(game, counts, seed)
 @settings(max_examples=2)
 @given(counts=counts, seed=seeds)
 def test_under_a_fixed_strategy_burning_an_unseen_card_changes_nothing(game, counts, seed):
-    kinds, strategy = game.bet().kinds, random_strategy(game, seed)
-    shoe = Shoe.from_counts(Shoe.from_counts(counts).counts(kinds))
+    bet, strategy, shoe = game.bet(), random_strategy(game, seed), shoe_of(game, counts)
+    unseen = bet.dealt_from(shoe)
     burnt = sum(
-        Fraction(count, shoe.size) * played(game, Shoe.from_counts(shoe.counts(kinds) - one_card), strategy).ev
-        for one_card, count in zip(np.eye(kinds.value, dtype=int), shoe.counts(kinds), strict=True)
+        Fraction(count, unseen.size) * played(game, shoe.less_of_kind(bet.partition, kind, 1), strategy).ev
+        for kind, count in enumerate(unseen.counts(bet.partition))
         if count
     )
     assert burnt == played(game, shoe, strategy).ev
@@ -103,7 +120,8 @@ def test_under_a_fixed_strategy_burning_an_unseen_card_changes_nothing(game, cou
 def test_a_fixed_strategy_is_worth_as_much_in_many_shoes_as_in_each(game, rows, seed):
     game = with_at_most(game, 2)
     strategy = random_strategy(game, seed)
-    expected = [played(game, Shoe.from_counts(row), strategy).ev for row in rows]
+    shoes = [shoe_of(game, row) for row in rows]
+    rows, expected = [shoe.before_seen for shoe in shoes], [played(game, shoe, strategy).ev for shoe in shoes]
     solution = played(game, game.shoe, strategy)
     assert analyzer.solve_many(game, rows, strategy=solution) == pytest.approx(expected, abs=1e-12)
 

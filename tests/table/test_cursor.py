@@ -35,9 +35,10 @@ class RandomRound:
         cursor = Cursor.start(self.table)
         while not isinstance(cursor.now, Outcome):
             cursor = self.step(self.between_hands(cursor))
-        for card in cursor.face_down:
-            if card.sought and len(card.kinds) < self.table.kinds.value / 2:  # A peek that finds its card shows it.
-                self.cards[card.seat].append(self.table.kinds.cards[min(card.kinds)])
+        if (card := cursor.peeked) and len(card.holdings) < len(
+            cursor.ruled_out
+        ):  # A peek that finds cards shows them.
+            self.cards[card.seat] += [self.table.kinds.cards[kind] for kind in min(card.holdings)]
         pays = [dict(ending.pays).get(cursor.state, max(ending.settlements)) for ending in self.endings]
         row = {seat: format_cards(self.cards[seat]) for seat in self.book.seats}
         row[PLAYER] = " | ".join(map(format_cards, self.hands or [self.cards[PLAYER]]))
@@ -50,7 +51,7 @@ class RandomRound:
             if not cursor.waiting:  # The house plays on for any hand that needs it.
                 return cursor.at(self.table.states.index(max(self.endings, key=lambda each: len(each.settlements))))
         if isinstance(state, Splitting | Ending):
-            self.hands.append(self.cards[PLAYER][:1])
+            self.hands.append([self.cards[PLAYER].pop(0)])
         return cursor
 
     def step(self, cursor):
@@ -60,8 +61,9 @@ class RandomRound:
         elif isinstance(state, Look):
             edge = FOUND if self.draw.random() < 0.1 else NOT_FOUND
         transition = cursor.follow(edge)
-        if transition.seat and not transition.resplits:
-            hand = self.hands[-1] if self.hands and transition.seat == PLAYER else self.cards[transition.seat]
+        if transition.seat:
+            joins_a_hand = self.hands and transition.seat == PLAYER and not transition.resplits
+            hand = self.hands[-1] if joins_a_hand else self.cards[transition.seat]
             hand.append(self.table.kinds.cards[edge])
         if transition.action:
             self.actions.append(transition.action)
@@ -102,15 +104,17 @@ def net_by_the_cursor(book, row):
     first, *others = map(kinds, row[PLAYER].split("|"))
     cards = {seat: kinds(row[seat]) for seat in book.seats[1:]}
     # The pair is dealt first, and then each hand's other cards.
-    cards[PLAYER] = [first[0], *first, *(kind for hand in others for kind in hand[1:])] if others else first
+    cards[PLAYER] = (
+        [first[0], others[0][0], *(kind for hand in (first, *others) for kind in hand[1:])] if others else first
+    )
     actions = row.get("actions", "").replace("|", " ").split()
     cursor, endings = Cursor.start(book.table), []
     while not isinstance(cursor.now, Ending) or cursor.waiting:
         if isinstance(cursor.now, Ending):
             endings.append(cursor.now)
-        if cursor.pair_kind is not None and cursor.hands <= len(others):
+        if cursor.pair_kinds and cursor.hands <= len(others):
             actions.remove(book.action(ActionRole.SPLIT))
-            cursor = cursor.follow(cursor.pair_kind).to
+            cursor = cursor.follow(others[cursor.hands - 1][0]).to
         else:
             cursor = cursor.follow(logged_edge(cursor.now, cards, actions)).to
     assert (actions, cursor.hands) == ([], 1 + len(others))
@@ -121,7 +125,7 @@ def logged_edge(state, cards, actions):
     if isinstance(state, Draw):
         return cards[state.seat].pop(0)
     if isinstance(state, Look):
-        return FOUND if cards[state.seat][0] in state.kinds else NOT_FOUND
+        return FOUND if tuple(cards[state.seat][: state.cards]) in state.finds else NOT_FOUND
     if isinstance(state, Decision) and actions and actions[0] in state.actions:
         return state.actions.index(actions.pop(0))
     return 0
@@ -141,5 +145,5 @@ def test_a_peek_narrows_the_card_that_is_face_down():
     while not isinstance(trail.cursor.now, Look):
         trail = trail.follow(9 if isinstance(trail.cursor.now, Draw) else 0)
     assert {seat: format_cards(cards) for seat, cards in trail.cards.items()} == {"player": "T T", "dealer": "T"}
-    assert trail.follow(NOT_FOUND).cursor.ruled_out == {0}
-    assert trail.follow(FOUND).cursor.peeked.kinds == {0}
+    assert trail.follow(NOT_FOUND).cursor.ruled_out == {(0,)}
+    assert trail.follow(FOUND).cursor.peeked.holdings == {(0,)}

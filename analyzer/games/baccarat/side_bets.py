@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds
 from analyzer.games.baccarat.coup import BANKER, NATURAL, PLAYER, Coup, deal
 from analyzer.rules.bet import Bet, Paytable
 from analyzer.rules.steps import Deal, Pay, Showdown, Step

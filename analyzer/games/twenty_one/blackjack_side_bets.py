@@ -1,9 +1,10 @@
 """Blackjack's side bets. Each deals only the cards that it looks at, which changes no chance."""
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds
 from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.kit.dealer import dealer_hits
 from analyzer.games.twenty_one.names import DEALER, PLAYER
-from analyzer.games.twenty_one.parts import dealer_hits
 from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Deal, Pay, Step
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds
 from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.kit.cells import total_label, value_label
+from analyzer.games.twenty_one.kit.dealer import DealerHand
 from analyzer.games.twenty_one.names import DEALER, HIT, PLAYER, STAND
-from analyzer.games.twenty_one.parts import Dealer, total_label, up_card_label
 from analyzer.rules.bet import Bet, Paytable
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
@@ -30,13 +32,13 @@ def house_way_place(hand: Hand) -> int:
     return HOUSE_WAY.index(str(hand) if hand.soft and hand.total < 17 else str(hand.total))
 
 
-def dealer_takes(low: Card, high: Card, first: Card) -> Turn | Dealer:
+def dealer_takes(low: Card, high: Card, first: Card) -> Turn | DealerHand:
     hand = min(Hand.of(first, low), Hand.of(first, high), key=house_way_place)
-    return Turn(DEALER, dealer_adds, hand) if hand.total <= 16 else Dealer(hand.total)
+    return Turn(DEALER, dealer_adds, hand) if hand.total <= 16 else DealerHand(hand.total)
 
 
-def dealer_adds(hand: Hand, second: Card) -> Dealer:
-    return Dealer(min(hand.add(second).total, 22))
+def dealer_adds(hand: Hand, second: Card) -> DealerHand:
+    return DealerHand(min(hand.add(second).total, 22))
 
 
 def two_up(*cards: Card) -> Step:
@@ -110,7 +112,7 @@ class Duel(Game):
 
     def fold_or_take(self, left: Card, right: Card, up: Card) -> Step:
         low, high = sorted((left, right))
-        cell = Situation("Community", f"{low} {high}", up_card_label(up), up_card=up.value)
+        cell = Situation("Community", f"{low} {high}", value_label(up.value), up_card=up.value)
         house = Turn(DEALER, dealer_takes, low, high)
         actions = {
             FOLD: Pay(FOLDED),
@@ -131,7 +133,7 @@ class Duel(Game):
     def showdown(self, house: Turn, hand: Hand) -> Step:
         return Pay("bust", 2) if hand.bust else Showdown(house, self.settle, hand.total)
 
-    def settle(self, player: int, dealer: Dealer) -> Pay:
+    def settle(self, player: int, dealer: DealerHand) -> Pay:
         if dealer.bust and self.bust_pays_raise:
             return Pay("win", 2)
         if dealer.bust or dealer.total < self.qualifies_at:

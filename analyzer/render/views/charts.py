@@ -28,6 +28,7 @@ from analyzer.solver.model import model_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.layout import Block, condensed
+from analyzer.strategy.plans import has_limit
 from analyzer.strategy.reading.lines import ABOUT, COMBINATIONS, DEPARTURES
 from analyzer.strategy.symbols import CANNOT_ARISE
 from analyzer.table.position import implied_action
@@ -66,7 +67,7 @@ def chart_parts(chart: Chart, hands: Mapping[Situation, Sequence[int]] | None = 
     colours = _move_colours(chart)
     parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
     parts += [_block_table(block, colours, hands or {}) for block in condensed(chart.blocks)]
-    parts += [*_reference_tables(chart), _legend(chart)]
+    parts += [*_reference_tables(chart), _legend(chart), _uncounted_note(chart)]
     if chart.departures:
         parts.append(_departures_table(chart))
     return [*parts, *chart.readings, floats_note(chart.exact)]
@@ -84,6 +85,13 @@ def _edge_line(chart: Chart) -> str:
         against = f"{numbers.decimal(-100 * cost, 4)} points less than when a split hand is played {played}"
     axes = f" Rows are {rows}; columns are {columns}." if rows else ""
     return f"House edge with this chart: {numbers.percent(-chart.ev)} per first bet, {against}.{axes}"
+
+
+def _uncounted_note(chart: Chart) -> str:
+    """Where some hands' cards are counted and others' not, those others are split hands that have lost a bonus."""
+    decisions = (state for state in model_of(chart.game).graph.table.states if isinstance(state, Decision))
+    is_uncounted = any(each.cards is None and has_limit(chart.cells.get(each.situation, ())) for each in decisions)
+    return "A split hand earns nothing by its number of cards, so it ignores the numbers." if is_uncounted else ""
 
 
 def _move_roles(chart: Chart) -> dict[str, ActionRole]:
@@ -279,7 +287,8 @@ def _rows(chart: Chart) -> list[Sequence[str]]:
 
 def _workbook(chart: Chart, full: bool) -> Page:
     parts: list[Part] = [] if chart.bets else [_edge_line(chart)]
-    parts += [*_editable_tables(chart), _legend(chart), Heading(ABOUT), PageTable(["Item", "Value"], _about(chart))]
+    parts += [*_editable_tables(chart), _legend(chart), _uncounted_note(chart)]
+    parts += [Heading(ABOUT), PageTable(["Item", "Value"], _about(chart))]
     if chart.departures:
         parts.append(_departures_table(chart))
     if full:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds, Partition
 from analyzer.render import numbers
 from analyzer.render.formats.painters import printable
 from analyzer.render.formats.plots import plot
@@ -16,7 +18,7 @@ from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
 from analyzer.render.views.solutions import floats_note, splits_note
 from analyzer.solver.weighing import Number
-from analyzer.studies.counting import Tags
+from analyzer.studies.counting import Tags, tag_of
 from analyzer.studies.removal import WAGER, BetRemoval, Change, HandRemoval, Removal
 
 _BETS_IN_A_TABLE = 4
@@ -41,13 +43,14 @@ def _or_null(number: Number | None) -> dict[str, Any] | None:
     return None if number is None else numbers.as_json(number)
 
 
-def _tag(tags: Tags, card: Card, kinds: Kinds) -> Fraction | None:
+def _tag(tags: Tags, card: Card, kinds: Partition) -> Fraction | None:
     """None where the tags tell more cards apart than the bet does, and differ among those of this kind."""
-    tagged = Kinds(len(tags))
-    if tagged.value <= kinds.value:
-        return tags[tagged.cards[tagged.index(card)]]
-    alike = {tag for each, tag in tags.items() if kinds.index(each) == kinds.index(card)}
+    alike = {tag_of(tags, each) for each in kinds.members[kinds.index(card)]}
     return alike.pop() if len(alike) == 1 else None
+
+
+def _kinds_of(bet: BetRemoval) -> Partition:
+    return bet.solution.game.bet(bet.solution.bet).partition
 
 
 def _bets_view(removal: Removal) -> View:
@@ -73,6 +76,7 @@ def _bets_parts(removal: Removal, draw: Callable[[str], bytes]) -> Iterator[Part
         yield _NO_EFFECT
     if removal.shoe.infinite:
         yield "Removing a card from an infinite deck changes nothing."
+    yield from dict.fromkeys(sentence for bet in bets for sentence in _kinds_of(bet).stand_ins())
     yield splits_note(bets[0].solution)
     yield from (*removal.left_out.values(), floats_note(removal.exact), rules_line(removal.game))
 
@@ -109,8 +113,8 @@ def _value_cells(number: Number | None) -> list[object]:
 
 
 def _bet_tables(removal: Removal) -> Iterator[PageTable]:
-    for kinds in Kinds:
-        alike = [bet for bet in removal.bets.values() if len(bet.effects) == kinds.value]
+    for kinds in sorted(dict.fromkeys(map(_kinds_of, removal.bets.values())), key=len):
+        alike = [bet for bet in removal.bets.values() if _kinds_of(bet) == kinds]
         for start in range(0, len(alike), _BETS_IN_A_TABLE):
             bets = alike[start : start + _BETS_IN_A_TABLE]
             rows = []
@@ -141,13 +145,15 @@ def _sketch(bet: BetRemoval) -> str:
 
 
 def _draw_bet(bet: BetRemoval, tags: Tags | None, axes: Any) -> None:
-    cards, kinds = list(bet.effects), Kinds(len(bet.effects))
+    cards, kinds = list(bet.effects), _kinds_of(bet)
     effects = np.array([100 * float(effect or 0) for effect in bet.effects.values()]).round(11)
     axes.bar(range(len(cards)), effects, color=[GAIN if effect > 0 else LOSS for effect in effects])
     axes.axhline(0, color=INK, linewidth=0.8)
-    if kinds is Kinds.CARDS:
-        suit_starts = range(0, len(cards), Kinds.RANKS.value)
-        axes.set_xticks(suit_starts, [f"{cards[at]} to K" for at in suit_starts], horizontalalignment="left")
+    by_suit = kinds.is_usual and kinds.needs is Kinds.CARDS
+    if by_suit:
+        suits = [list(alike) for _, alike in groupby(cards, lambda card: card.suit)]
+        labels = [f"{suit[0]} to {Card(suit[-1].rank)}" if len(suit) > 1 else str(suit[0]) for suit in suits]
+        axes.set_xticks([cards.index(suit[0]) for suit in suits], labels, horizontalalignment="left")
     else:
         axes.set_xticks(range(len(cards)), list(map(str, cards)))
     axes.set(ylabel="Points", title=printable(bet.solution.title)[:40])
@@ -157,7 +163,7 @@ def _draw_bet(bet: BetRemoval, tags: Tags | None, axes: Any) -> None:
     if tags and bet.correlation is not None:
         marks = np.array([_tag(tags, card, kinds) for card in cards], float)
         scale = np.abs(effects).max() / (np.abs(np.nan_to_num(marks)).max() or 1)
-        axes.plot(scale * marks, "o", color=INK, markersize=2 if kinds is Kinds.CARDS else 4)
+        axes.plot(scale * marks, "o", color=INK, markersize=2 if by_suit else 4)
         axes.set_title(f"dots: tags, r = {bet.correlation:+.2f}", loc="right", size=8)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from analyzer.cards.card import Kinds
+from analyzer.cards.kinds import Kinds, OwnKinds
 from analyzer.render import numbers
 from analyzer.render.page import PageTable
 from analyzer.rules.conventions import HOUSE_SIDE
@@ -20,7 +20,7 @@ PEEKED_CHANCES = (
 
 
 class WorkingTables:
-    def __init__(self, game: Game, kinds: Kinds, fractions: bool) -> None:
+    def __init__(self, game: Game, kinds: Kinds | OwnKinds, fractions: bool) -> None:
         self._house = conventions_of(game).sides[HOUSE_SIDE]
         self._kinds, self._fractions = kinds, fractions
 

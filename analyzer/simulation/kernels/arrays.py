@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import NULL, Floats, Indices, Integers
+from analyzer.solver.kernels.arrays import NULL, Flags, Floats, Indices, Integers
 from analyzer.solver.kernels.compiler import inlined
 
 DRAW, TURN, HIDE, LOOK, DECIDE, OFFER, FORK, SPLIT, END, OUTCOME = range(10)
@@ -22,14 +22,19 @@ NO_ACTION = -2
 class Machine(NamedTuple):
     root: int
     seats: int
+    kinds: int
     operation: Indices
     seat: Indices
     following: Indices  # by state, then kind of card or edge
     width: Indices
     action: Indices  # by state and edge: the action's number
-    #: By state: a peek's kinds as bits, a split's pair card, or an ending's row of `known`.
+    #: By state: a peek's row of `finds`, a split's row of `again`, or an ending's row of `known`.
     detail: Integers
     most: Indices  # by state: the most hands of a split
+    peeked: int  # the most cards that a peek looks at
+    looks_at: Indices  # by row of `finds`: how many cards
+    finds: Flags  # by row, then the kinds of the first card and the last: whether the peek finds what it seeks
+    again: Indices  # by row and kind: the edge to the hand that the card starts if it is split again, or UNKNOWN
     known: Indices  # by ending, then state of the house: the settlement, or UNKNOWN while cards still matter
     nets: Floats  # by settlement
     winners: Indices  # by settlement
@@ -48,7 +53,7 @@ class Tracker(NamedTuple):
     width: Indices
     edge_start: Indices
     edges: Indices
-    edge_of_card: Indices  # by state and kind
+    edge_of_card: Indices  # by state and the machine's edge
 
 
 @inlined
@@ -56,9 +61,3 @@ def child(tracker: Tracker, state: int, node: int, edge: int) -> int:
     if node == NULL or edge < 0:
         return NULL
     return int(tracker.edges[tracker.edge_start[state] + (node - tracker.first[state]) * tracker.width[state] + edge])
-
-
-@inlined
-def split_edge(machine: Machine, split: int, is_first_hand: bool) -> int:
-    """The graph's edge from a split to one of its hands. Hands that are played alike share the first's."""
-    return 0 if is_first_hand or machine.following[split, 0] == machine.following[split, 1] else 2

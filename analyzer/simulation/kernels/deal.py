@@ -24,12 +24,11 @@ from analyzer.simulation.kernels.arrays import (
     Machine,
     Tracker,
     child,
-    split_edge,
 )
 from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Integers
 from analyzer.solver.kernels.compiler import inlined, kernel
 
-#: A seat's round is recorded as a byte for each step: the edge taken, or at a peek the card. First come the player's
+#: A seat's round is recorded as a byte for each step: the edge taken, or at a peek each card. First come the player's
 #: steps. Then, for each hand, come HOUSE_PLAYS, the house's steps and the settlement. ROW_END closes it.
 HOUSE_PLAYS, ROW_END = 254, 255
 LONGEST_RECORD = 8 * MOST_CARDS
@@ -92,14 +91,18 @@ def _draw(stock: Stock, chance: float) -> int:
 
 
 @inlined
+def _face_down(seats: _Seats, seat: int, place: int) -> int:
+    """A seat's card, counting from the first that is still face down."""
+    return int(seats.cards[seat, seats.face_down[seat, seats.counts[seat, _TURNED] + place]])
+
+
+@inlined
 def _card_met(operation: int, seat: int, seats: _Seats, stock: Stock, random: np.random.Generator) -> int:
-    """The card that is dealt, turned or peeked at."""
+    """The card that is dealt or turned."""
     counts = seats.counts
-    if operation in (TURN, LOOK):
-        place = seats.face_down[seat, counts[seat, _TURNED]]
-        if operation == TURN:
-            counts[seat, _TURNED] += 1
-        return int(seats.cards[seat, place])
+    if operation == TURN:
+        counts[seat, _TURNED] += 1
+        return _face_down(seats, seat, -1)
     place = counts[seat, _DEALT]
     counts[seat, _DEALT] += 1
     if place == seats.held[seat]:
@@ -113,19 +116,18 @@ def _card_met(operation: int, seat: int, seats: _Seats, stock: Stock, random: np
 
 @inlined
 def _after_card(machine: Machine, tracker: Tracker, state: int, node: int, card: int) -> tuple[int, int]:
-    operation, edge, graph_edge = machine.operation[state], 0, 0
-    if operation == LOOK:
-        edge = graph_edge = 1 - (machine.detail[state] >> card & 1)
-    elif operation != HIDE:
+    edge, graph_edge = 0, 0
+    if machine.operation[state] != HIDE:
         edge, graph_edge = card, tracker.edge_of_card[state, card]
     return machine.following[state, edge], child(tracker, state, node, graph_edge)
 
 
 @inlined
-def _is_resplit(machine: Machine, split: int, state: int, card: int, played: int, hands: int) -> bool:
-    if split == _NO_SPLIT or hands >= machine.most[split]:
-        return False
-    return bool(card == machine.detail[split] and state == machine.following[split, min(played, 1)])
+def _hand_made(machine: Machine, split: int, state: int, card: int, start: int, hands: int) -> int:
+    """If the card is split again: the split's edge to the hand that it makes. `start` is that to this hand."""
+    if split == _NO_SPLIT or hands >= machine.most[split] or state != machine.following[split, start]:
+        return UNKNOWN
+    return int(machine.again[machine.detail[split], card])
 
 
 @inlined
@@ -142,27 +144,40 @@ def _play_hands(
     machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, seats: _Seats, random: np.random.Generator,
     endings: Integers, record: Counts, used: int,
 ) -> tuple[int, int]:  # fmt: skip
-    """Put each hand's last state in `endings`. Return the number of hands, and the bytes of `record` now used."""
+    """Put each hand's last state in `endings`. Return the number of hands, and the bytes of `record` now used.
+
+    Until a hand of a split is played, its place in `endings` holds the split's edge to it.
+    """
     state, node, split, split_node = machine.root, tracker.root, _NO_SPLIT, 0
     hands, played = 1, 0
     while played < hands:
         operation, step = machine.operation[state], 0
-        if operation in (DRAW, TURN, HIDE, LOOK):
+        if operation in (DRAW, TURN, HIDE):
             card = _card_met(operation, machine.seat[state], seats, stock, random)
             step = 0 if operation == HIDE else card
-            if _is_resplit(machine, split, state, card, played, hands):
+            made = _hand_made(machine, split, state, card, endings[played], hands)
+            if made != UNKNOWN:
+                endings[hands] = made
                 hands += 1
             else:
                 state, node = _after_card(machine, tracker, state, node, card)
+        elif operation == LOOK:
+            row, seat = machine.detail[state], machine.seat[state]
+            first, step = _face_down(seats, seat, 0), _face_down(seats, seat, machine.looks_at[row] - 1)
+            if machine.looks_at[row] > 1:
+                used = _write(record, used, first)
+            edge = 0 if machine.finds[row, first, step] else 1
+            state, node = machine.following[state, edge], child(tracker, state, node, edge)
         elif operation in (SPLIT, END):
             if operation == SPLIT:
                 split, split_node, hands = state, node, 2
+                endings[0], endings[1] = 0, 1
             else:
                 endings[played] = state
                 played += 1
             if played < hands:
-                state = machine.following[split, min(played, 1)]
-                node = child(tracker, split, split_node, split_edge(machine, split, played == 0))
+                state = machine.following[split, endings[played]]
+                node = child(tracker, split, split_node, tracker.edge_of_card[split, endings[played]])
         else:
             step = choices[node] if operation in (DECIDE, OFFER) else 0
             state, node = machine.following[state, step], child(tracker, state, node, step)

@@ -10,9 +10,10 @@ from analyzer.errors import GameError
 from analyzer.solver.building.house import HouseCompiler
 from analyzer.solver.building.ladders import ladders_of
 from analyzer.solver.building.links import Link, Links, LinkTable
+from analyzer.solver.building.marks import with_marks
 from analyzer.solver.building.multisets import spread_multisets
 from analyzer.solver.building.programs import lay_out_programs
-from analyzer.solver.graph import Graph, JointHouse
+from analyzer.solver.graph import Graph, JointHouse, weights_of_edges
 from analyzer.solver.kernels.arrays import CHOOSE, END, NULL, SPLIT, SUM, Floats, Houses, Indices, Ladders, Nodes
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.states import (
@@ -63,7 +64,8 @@ class _Builder:
         # Those that are always needed come first, so that the others can be left off the end.
         self.needed = self.links.without_wagers()
         self.endings = sorted(self.programs, key=lambda number: (number not in self.needed, self.programs[number][0]))
-        self.order = sorted(self.states.keys() - self.programs.keys())
+        others = self.states.keys() - self.programs.keys()
+        self.order = sorted(others, key=lambda number: (number in table.pools.fine, number))
         self.layout = self.endings + self.order
         self._houses: dict[frozenset[int], JointHouse] = {}
         self._stops: dict[int, frozenset[int]] = {}
@@ -89,9 +91,11 @@ class _Builder:
         groups = (number for number, state in self.states.items() if isinstance(state, Fork | Splitting))
         joint_houses = {number: self._joint_house(number) for number in groups}
         ladder_kind = int(np.argmax(self.digits.radices))
-        ladder_kinds = dict.fromkeys([ladder_kind, *(state.kind for state in self.splits.values())])
+        ladder_kinds = dict.fromkeys([ladder_kind, *map(self.table.pair_pool, self.splits.values())])
         houses = lay_out_programs(self.compiler.programs, list(ladder_kinds))
-        nodes = self._nodes(int(houses.length.max()))
+        nodes, marks = self._nodes(int(houses.length.max())), None
+        if self.table.root in self.table.pools.fine:
+            nodes, marks = with_marks(nodes, self.links)
         without_wagers = nodes._replace(
             order=nodes.order[np.isin(nodes.order, list(self.needed))],
             endings=1 + int(nodes.size[list(self.needed.intersection(self.endings))].sum()),
@@ -114,10 +118,8 @@ class _Builder:
             base=self.links.base,
             class_pays=class_pays,
             joint_houses=joint_houses,
-            hand_edges={
-                number: list(map(self.links.children[number].index, self.links.hands(state)))
-                for number, state in self.splits.items()
-            },
+            hand_edges=self.links.hand_edges,
+            marks=marks,
         )
 
     def _by_state(self, values: dict[int, int]) -> Indices:
@@ -142,7 +144,7 @@ class _Builder:
             judge_start=np.where(np.isin(np.arange(len(size)), list(self.links.judges)), judge_start, edge_start),
             program=self._by_state({number: program for number, (program, _) in self.programs.items()}),
             leads_to_split=np.array([self._leads_to_split(number) for number in range(len(size))]),
-            split_kind=self._by_state({number: state.kind for number, state in self.splits.items()}),
+            split_kind=self._by_state({number: self.table.pair_pool(state) for number, state in self.splits.items()}),
             split_start=self._by_state(split_start),
             split_weights=split_weights,
             edges=np.concatenate([children, judges]),
@@ -172,7 +174,7 @@ class _Builder:
         polynomials, start = list[Floats](), {}
         for number, state in self.splits.items():
             start[number] = len(polynomials)
-            polynomials += self.links.weighted_hands(state).values()
+            polynomials += list(weights_of_edges(self.links.hand_edges[number], state.most, self.links.split_method))
         weights = np.zeros((len(polynomials), max(map(len, polynomials), default=1)))
         for row, polynomial in zip(weights, polynomials, strict=True):
             row[: len(polynomial)] = polynomial

@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from analyzer.errors import GameError
-from analyzer.limits import MOST_HOUSE_LINES
+from analyzer.limits import MOST_HOUSE_LINES, MOST_LINES_OF_ALL_HOUSES
 from analyzer.solver.kernels.arrays import Counts, Integers
-from analyzer.table.states import Hide, Table, known_result
+from analyzer.table.size import too_large, too_many_ways
+from analyzer.table.states import Decision, Hide, Table, known_result
 
 T = TypeVar("T", bound=Hashable)
 #: Endings share a program only while it has few classes, since each of them then pays for every class.
@@ -33,8 +33,9 @@ class HouseCompiler:
     """Makes one program for each start of the house and each way of telling its outcomes apart."""
 
     def __init__(self, table: Table) -> None:
-        self._table = table
+        self._table, self._pools = table, table.pools.members
         self.programs: list[HouseTerms] = []
+        self._lines = 0
         self._known: dict[tuple[int, tuple[int, ...]], tuple[int, list[int]]] = {}
 
     def program(self, house: int, results: Mapping[int, T]) -> tuple[int, list[T]]:
@@ -68,10 +69,14 @@ class HouseCompiler:
         """Endings for which the house stops at the same points, so that a shoe that lasts for one lasts for all."""
         open_states: dict[tuple[int, tuple[int, ...]], frozenset[int]] = {}
         families = defaultdict(list)
-        for number in endings:
-            ending = self._table.ending(number)
-            groups = _grouped(dict(ending.pays))[1]
-            key = (ending.house, tuple(groups.values()))
+        grouped = {number: _grouped(dict(self._table.ending(number).pays))[1] for number in endings}
+        keys = {number: (self._table.ending(number).house, tuple(each.values())) for number, each in grouped.items()}
+        ways = Counter(house for house, _ in set(keys.values()))
+        states = sum(count * len(self._table.below(house)) for house, count in ways.items())
+        if states * len(self._table.kinds) > MOST_LINES_OF_ALL_HOUSES:
+            raise too_many_ways(self._table.kinds)
+        for number, groups in grouped.items():
+            ending, key = self._table.ending(number), keys[number]
             if key not in open_states:
                 memo: dict[int, int | None] = {}
                 known_result(self._table, ending.house, groups, memo)
@@ -104,22 +109,34 @@ class HouseCompiler:
         while reached:
             number = max(reached)
             state, multisets = self._table.states[number], reached.pop(number)
-            for kind, child in enumerate(state.next):
+            # The house tells no card from another of its pool, so it is dealt pools.
+            following = state.next if isinstance(state, Hide) else [state.next[kinds[0]] for kinds in self._pools]
+            for kind, child in enumerate(following):
                 group = known_result(self._table, child, groups, memo)
                 if group == rest:
                     continue
                 work += len(multisets)
-                _check_size(work, MOST_HOUSE_LINES)
+                if work > MOST_HOUSE_LINES:
+                    raise self._too_many_lines()
                 card = 0 if isinstance(state, Hide) else 1 << _BITS * kind
                 target = reached[child] if group is None else finals[group]
                 for multiset, orders in multisets.items():
                     target[multiset + card] += orders
+        self._lines += work
+        if self._lines > MOST_LINES_OF_ALL_HOUSES:
+            raise too_many_ways(self._table.kinds)
         return finals
 
+    def _too_many_lines(self) -> Exception:
+        """A round with nothing to decide is all the house's play, though its author does not call it so."""
+        has_choices = any(isinstance(state, Decision) for state in self._table.states)
+        who = "the house's play" if has_choices else "a round"
+        return too_large(self._table.kinds, f"{who} can deal too many different sets of cards to weigh")
+
     def _terms(self, classes: list[dict[int, int]]) -> HouseTerms:
-        kinds = self._table.kinds.value
-        for finals in classes:
-            _check_size(sum(finals.values()), MOST_ORDERS_IN_A_CLASS)
+        kinds = len(self._pools)
+        if any(sum(finals.values()) > MOST_ORDERS_IN_A_CLASS for finals in classes):
+            raise self._too_many_lines()
         cards = b"".join(multiset.to_bytes(kinds, "little") for finals in classes for multiset in finals)
         return HouseTerms(
             classes=1 + len(classes),
@@ -134,8 +151,3 @@ def _grouped(results: Mapping[int, T]) -> tuple[list[T], dict[int, int]]:
     places: dict[T, int] = {}
     groups = {outcome: places.setdefault(result, len(places)) for outcome, result in results.items()}
     return list(places), groups
-
-
-def _check_size(size: int, most: int) -> None:
-    if size > most:
-        raise GameError("The house's play has too many lines to weigh. Let the bet tell fewer cards apart.")

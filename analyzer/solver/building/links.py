@@ -1,24 +1,49 @@
 """Which states need nodes, and how they lead to one another."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple, assert_never
 
 import numpy as np
 
 from analyzer.solver import splits
-from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.splits import SplitMethod
-from analyzer.table.states import EXTRA_HAND, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
+from analyzer.table.pools import card_edges
+from analyzer.table.states import (
+    EXTRA_HAND,
+    LATER_HANDS,
+    Decision,
+    Draw,
+    Ending,
+    Fork,
+    Hide,
+    Look,
+    Outcome,
+    Splitting,
+    Table,
+)
 
 
 class Link(NamedTuple):
-    """An edge between states, and the copies of one kind of card that it adds to those gone."""
+    """An edge between states, and the copies of one pool's cards that it adds to those gone."""
 
     state: int
     kind: int = 0
     copies: int = 0
+
+
+class HandEdge(NamedTuple):
+    """An edge from a split to one of its hands."""
+
+    link: Link
+    #: The places in the split's `next` whose hands start along it.
+    starts: tuple[int, ...]
+    #: Which of `splits.FIRST_ANY` and the rest it stands for.
+    hands: tuple[int, ...]
+    #: At a fine split: the kinds that it deals, where that is more than their pool.
+    dealt: tuple[int, ...] = ()
 
 
 class LinkTable(NamedTuple):
@@ -63,7 +88,11 @@ class Links:
             if isinstance(state, Ending) and state.settlements <= {self.base}
         }
         #: By state: the pair card of one that splits, and otherwise -1.
-        self.split_kinds = np.array([state.kind if isinstance(state, Splitting) else -1 for state in table.states])
+        self.split_kinds = np.array(
+            [table.pair_pool(each) if isinstance(each, Splitting) else -1 for each in table.states]
+        )
+        #: For a state that splits: the edges that its children are.
+        self.hand_edges: dict[int, list[HandEdge]] = {}
         self._link_states()
 
     def levels(self) -> Integers:
@@ -76,24 +105,39 @@ class Links:
                     levels[link.state] = below
         return np.array(levels)
 
-    def hands(self, state: Splitting) -> list[Link]:
-        """A split's hands, in the order of `splits.FIRST_ANY` and the rest.
+    def card_edges(self, number: int) -> list[tuple[int, ...]]:
+        """The kinds along each edge of a draw. A card that ends in the base settlement has none."""
+        following = self.table.states[number].next
+        return [kinds for kinds in card_edges(self.table, number) if following[kinds[0]] not in self._vanished]
 
-        Under CDZ- a hand's node leaves the pair's other card out, so that it is an ordinary hand's, choices and all.
-        """
-        taken_back = self.split_method.other_cards_seen - 1
-        first, other, extra = (Link(hand, state.kind, taken_back) for hand in state.next)
-        paired = (self.table.states[hand].next[state.kind] for hand in state.next[:2])
-        first_paired, other_paired = (Link(hand, state.kind, taken_back + 1) for hand in paired)
-        return [first, first_paired, other, other_paired, extra]
+    def _hand_edges(self, number: int, state: Splitting) -> list[HandEdge]:
+        edges = list(self._hands(state, is_fine=number in self.table.pools.fine))
+        if number in self.table.pools.fine:
+            return edges
+        merged: dict[Link, HandEdge] = {}
+        for link, starts, hands, _ in edges:
+            earlier = merged.get(link, HandEdge(link, (), ()))
+            merged[link] = HandEdge(link, earlier.starts + starts, earlier.hands + hands)
+        return list(merged.values())
 
-    def weighted_hands(self, state: Splitting) -> dict[Link, Floats]:
-        """The different hands, each with its weight when 0, 1, 2... more pair cards are gone."""
-        polynomials = splits.mean_weights(state.most)[:, self.split_method.other_cards_seen :]
-        merged: dict[Link, Floats] = {}
-        for link, polynomial in zip(self.hands(state), polynomials, strict=True):
-            merged[link] = merged.get(link, 0) + polynomial
-        return merged
+    def _hands(self, state: Splitting, is_fine: bool) -> Iterator[HandEdge]:
+        """Under CDZ- a hand's node leaves the pair's other card out, so that it is an ordinary hand's."""
+        table, pool, taken_back = self.table, self.table.pair_pool(state), self.split_method.other_cards_seen - 1
+        later = tuple(range(LATER_HANDS, len(state.next)))
+        hands: list[tuple[tuple[int, ...], int, int]]
+        hands = [((0,), splits.FIRST_ANY, splits.FIRST_PAIRED), ((1,), splits.SECOND_ANY, splits.SECOND_PAIRED)]
+        by_kind = is_fine and len(later) > 1
+        hands += [(each, splits.LATER_ANY, splits.LATER_PAIRED) for each in (zip(later) if by_kind else [later])]
+        for starts, any_card, paired in hands:
+            start = state.next[starts[0]]
+            dealt = (state.kinds[starts[0] - LATER_HANDS],) if by_kind and any_card == splits.LATER_ANY else ()
+            yield HandEdge(Link(start, pool, taken_back), starts, (any_card,), dealt)
+            for kinds in card_edges(table, start):
+                if kinds[0] in state.kinds:
+                    second = kinds if len(kinds) < len(state.kinds) else ()
+                    link = Link(table.states[start].next[kinds[0]], pool, taken_back + 1)
+                    yield HandEdge(link, (), (paired,), dealt + second)
+        yield HandEdge(Link(state.next[2], pool, taken_back), (), (splits.NO_HAND,))
 
     def without_wagers(self) -> set[int]:
         """The states that are needed when every side wager is declined."""
@@ -142,9 +186,11 @@ class Links:
     def _children(self, number: int) -> list[Link]:
         match state := self.table.states[number]:
             case Draw():
-                return [Link(child, kind, 1) for kind, child in enumerate(state.next) if child not in self._vanished]
+                pool_of = self.table.pools.of_kind
+                return [Link(state.next[kinds[0]], pool_of[kinds[0]], 1) for kinds in self.card_edges(number)]
             case Splitting():
-                return list(self.weighted_hands(state))
+                self.hand_edges[number] = self._hand_edges(number, state)
+                return [edge.link for edge in self.hand_edges[number]]
             case Hide() | Look() | Decision() | Fork() | Ending() | Outcome():
                 return [Link(child) for child in state.next]
             case _:

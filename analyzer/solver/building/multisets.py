@@ -13,7 +13,8 @@ from analyzer.errors import GameError
 from analyzer.limits import MOST_EDGES, MOST_NODES, MOST_PATHS
 from analyzer.solver.building.links import Links, LinkTable
 from analyzer.solver.kernels.arrays import Counts, Integers
-from analyzer.table.states import Draw, State
+from analyzer.table.size import too_large
+from analyzer.table.states import PLAYER, Decision, Draw, Table
 
 Keys = NDArray[Any]
 
@@ -78,7 +79,7 @@ def spread_multisets(links: Links) -> Found:
         by_level.append(nodes)
         states = found.states_and_keys(nodes)[0]
         size, edges = size + len(nodes), edges + int(needs.width[states].sum())
-        _check_size(size, edges, links.table.states[np.bincount(states).argmax()])
+        _check_size(size, edges, links.table, int(np.bincount(states).argmax()))
         _check_splits(links, found, nodes, states)
         children, levels = found.children(needs, nodes), level_of[needs.child][needs.of(states)]
         for level in np.flatnonzero(np.bincount(levels)).tolist():
@@ -95,7 +96,7 @@ def _distinct(keys: Keys) -> Keys:
 
 def _most_copies(links: Links, needs: LinkTable, level_of: Integers) -> Integers:
     """By kind: the most that any line deals."""
-    kinds = links.table.kinds.value
+    kinds = len(links.table.pools.members)
     most, paths = np.zeros((len(level_of), kinds), np.int64), np.ones(len(level_of))
     levels = [np.flatnonzero((level_of == level) & (needs.width > 0)) for level in range(level_of.max() + 1)]
     for states in filter(len, reversed(levels)):
@@ -107,7 +108,7 @@ def _most_copies(links: Links, needs: LinkTable, level_of: Integers) -> Integers
     for states in levels:
         np.add.at(paths, needs.child[needs.of(states)], np.repeat(paths[states], needs.width[states]))
     if paths.max() > MOST_PATHS:
-        raise GameError("The bet has too many lines of play to count. Make its longest hands shorter.")
+        raise too_large(links.table.kinds, "it has too many lines of play to count", "make its longest hands shorter")
     return np.asarray(most[links.table.root])
 
 
@@ -118,8 +119,13 @@ def _check_splits(links: Links, found: Found, nodes: Keys, states: Integers) -> 
             raise GameError("A Split comes before two of its card have been dealt face up.")
 
 
-def _check_size(nodes: int, edges: int, state: State) -> None:
-    if nodes > MOST_NODES or edges > MOST_EDGES:
-        size = f"{MOST_NODES:,} nodes" if nodes > MOST_NODES else f"{MOST_EDGES:,} edges"
-        place = f", at a card to {state.seat}" if isinstance(state, Draw) else ""
-        raise GameError(f"The bet unfolds past {size}{place}. Let it tell fewer cards apart, or use a Showdown.")
+def _check_size(nodes: int, edges: int, table: Table, widest: int) -> None:
+    if nodes <= MOST_NODES and edges <= MOST_EDGES:
+        return
+    size, state = f"{MOST_NODES:,} nodes" if nodes > MOST_NODES else f"{MOST_EDGES:,} edges", table.states[widest]
+    cause, way_out = f"the sets of cards that can be dealt make a graph of more than {size}", ""
+    if isinstance(state, Draw):
+        cause += f", at a card to {state.seat}"
+        if state.seat != PLAYER and not any(isinstance(table.states[each], Decision) for each in table.below(widest)):
+            way_out = "deal those last cards in a Showdown"
+    raise too_large(table.kinds, cause, way_out)

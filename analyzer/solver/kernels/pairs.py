@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import Counts, Floats, Indices, Integers
+from analyzer.solver.kernels.arrays import Counts, Flags, Floats, Indices, Integers
 from analyzer.solver.kernels.compiler import helper, kernel, leaf
 from analyzer.solver.kernels.lanes import LANES, unsigned
 
@@ -61,14 +61,17 @@ def _add_pair(sums: Floats, row: int, paths: Floats, partners: Floats, f: int, g
 
 @helper
 def _pair_runs(
-    keys: Integers, bounds: Integers, paths: Floats, partners: Floats, slot: int, joint: Joint, count: int
-) -> int:
+    keys: Integers, bounds: Integers, paths: Floats, partners: Floats, counts: Flags, slot: int, joint: Joint,
+    count: int,
+) -> int:  # fmt: skip
     """Add the rows of one slot after the first `count`, and return the new count."""
     earlier, later = divmod(slot, len(bounds) - 1)
     table = _empty_table((bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later]))
     rows = np.empty(len(table), np.int32)
     for f in range(bounds[earlier], bounds[earlier + 1]):
         for g in range(max(f, bounds[later]), bounds[later + 1]):
+            if not (counts[unsigned(f)] or counts[unsigned(g)]):
+                continue
             key = keys[unsigned(f)] + keys[unsigned(g)]
             place = unsigned(_place(table, key))
             if table[place] == _EMPTY:
@@ -94,10 +97,11 @@ def _with_room(joint: Joint, count: int, room: int) -> Joint:
 
 
 @kernel
-def pair_up(keys: Integers, bounds: Integers, paths: Floats, weights: Floats) -> Joint:
+def pair_up(keys: Integers, bounds: Integers, paths: Floats, weights: Floats, counts: Flags) -> Joint:
     """The sum of paths[f, a] * paths[g, b] * weights[a, b] over endings f and g and kinds of hand a and b.
 
-    `keys` are the endings' multisets, which add; `bounds` divide them into runs of one state.
+    `keys` are the endings' multisets, which add; `bounds` divide them into runs of one state. A pair is
+    known to add nothing unless `counts` is true of one of its endings.
     """
     runs, partners, count = len(bounds) - 1, _partners(paths, weights), 0
     joint = Joint(np.empty((0, 2), np.int32), np.empty(0, np.int32), np.empty((0, weights.shape[2])))
@@ -106,7 +110,7 @@ def pair_up(keys: Integers, bounds: Integers, paths: Floats, weights: Floats) ->
             most = count + (bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later])
             if most > len(joint.slots):
                 joint = _with_room(joint, count, 4 * most)
-            count = _pair_runs(keys, bounds, paths, partners, earlier * runs + later, joint, count)
+            count = _pair_runs(keys, bounds, paths, partners, counts, earlier * runs + later, joint, count)
     return Joint(joint.endings[:count], joint.slots[:count], joint.sums[:count])
 
 

@@ -1,5 +1,6 @@
 """How two hands of one round are settled together. A variance needs no more than that."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -8,24 +9,35 @@ from analyzer.errors import GameError
 from analyzer.solver import splits
 from analyzer.solver.building.multisets import Digits
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.following import reach_from
+from analyzer.solver.fine import Weights
+from analyzer.solver.following import Splits, reach_each
 from analyzer.solver.graph import JointHouse
-from analyzer.solver.kernels.arrays import Columns, Floats, Indices, Integers
+from analyzer.solver.kernels.arrays import Columns, Flags, Floats, Indices, Integers
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.pairs import joint_cards, pair_up
+from analyzer.solver.spread.marked_pairs import marked_pairs
 from analyzer.solver.weighing import Lines, Sums
 from analyzer.table.states import VOID
 
 
-def split_pairs(evaluation: Evaluation, split: int, most: int, paths: float) -> Sums:
+def split_pairs(evaluation: Evaluation, group: Splits, most: int) -> Sums:
     """The weight of pairs of a split's hands, by two settlements (in either order) that are not the base."""
-    graph = evaluation.graph
+    graph, split = evaluation.graph, int(group.nodes[0])
     kind = int(graph.nodes.split_kind[graph.nodes.state[split]])
-    pair_card = np.eye(graph.table.kinds.value, dtype=np.int64)[kind]
+    pair_card = np.eye(len(graph.table.pools.members), dtype=np.int64)[kind]
     shared = graph.cards_gone(split) - 2 * pair_card
     seen = shared + graph.split_method.other_cards_seen * pair_card
-    hands = _Hands(graph.split_hands(split)[: splits.NO_HAND], seen, shared)
-    return _pairs(evaluation, split, hands, paths * splits.pair_weights(most), kind)
+    if evaluation.fine is not None and split >= evaluation.fine.marks.first_node:
+        starts, weights = marked_pairs(evaluation.fine, evaluation.choices, group, splits.pair_weights(most))
+    else:
+        hands = graph.hands_of_edges(split)[:, : splits.NO_HAND]
+        starts, hands = graph.children(split)[hands.any(axis=1)], hands[hands.any(axis=1)]
+        weights = Weights(group.paths[0] * np.einsum("ai,bj,ijt->abt", hands, hands, splits.pair_weights(most)))
+    parts = (
+        _pairs(evaluation, split, _Hands(starts, seen, shared), part, kind).times(scale * group.scale)
+        for part, scale in weights.parts()
+    )
+    return reduce(Sums.plus, parts)
 
 
 def fork_pairs(evaluation: Evaluation, fork: int) -> Sums:
@@ -44,26 +56,39 @@ class _Hands(NamedTuple):
     shared: Integers
 
 
+def _endings(evaluation: Evaluation, starts: Indices) -> tuple[Indices, Floats]:
+    """Those that the shoe can deal, last first, and the paths to each from each start."""
+    batches = list(reach_each(evaluation.graph, evaluation.choices, starts))
+    endings = np.unique(np.concatenate([np.zeros(0, np.int32), *(found for found, _ in batches)]))
+    paths = np.zeros((len(endings), len(starts)))
+    for first, (found, some) in zip(range(0, len(starts), LANES), batches, strict=True):
+        paths[endings.searchsorted(found), first : first + LANES] = some
+    possible = np.flatnonzero(evaluation.weights[evaluation.graph.nodes.multiset[endings]])[::-1]
+    return endings[possible], paths[possible]
+
+
+def _one_of_every_pair(weights: Floats) -> Flags:
+    """By kind of hand: some that include one of every two that count together, and if possible few."""
+    counts = np.asarray((weights != 0).any(axis=2) | (weights != 0).any(axis=2).T)
+    chosen = counts.diagonal()
+    return np.asarray(chosen | counts[:, ~chosen].any(axis=1))
+
+
 def _pairs(evaluation: Evaluation, node: int, hands: _Hands, weights: Floats, kind: int) -> Sums:
     graph, nodes, pays = evaluation.graph, evaluation.graph.nodes, len(evaluation.model.nets)
-    # The first hand is often no different from the others.
-    sources, source_of = np.unique(hands.starts, return_inverse=True)
-    merge = np.eye(len(sources))[source_of]
-    weights = np.einsum("ia,jb,ijt->abt", merge, merge, weights)
     weights = np.ascontiguousarray(weights[:, :, : 1 + np.flatnonzero(weights.any(axis=(0, 1))).max(initial=0)])
-    endings, paths = reach_from(graph, evaluation.choices, sources, np.eye(len(sources)))
-    possible = evaluation.weights[nodes.multiset[endings]] != 0
-    endings, paths = endings[possible], paths[possible]
+    endings, paths = _endings(evaluation, hands.starts)
     if not len(endings):
         return evaluation.weigher.nothing(pays * pays)
 
     own = (nodes.multisets[:, nodes.multiset[endings]] - hands.seen[:, None]).astype(np.uint8, order="C")
-    digits = Digits(2 * own.max(axis=1).astype(np.int64))
-    if digits.key_type is not np.int64 or np.abs(paths).sum() ** 2 * np.abs(weights).sum() >= 2**52:
+    digits, orders = Digits(2 * own.max(axis=1).astype(np.int64)), paths.sum(axis=0)
+    if digits.key_type is not np.int64 or orders @ np.abs(weights).sum(axis=2) @ orders >= 2**52:
         raise GameError("The bet's hands have too many endings to take in pairs.")
     states = nodes.state[endings]
     bounds = np.flatnonzero(np.diff(states, prepend=-1, append=-1))
-    joint = pair_up(digits.keys(own.T), bounds, paths, weights)
+    counts = np.asarray(paths[:, _one_of_every_pair(weights)].any(axis=1))
+    joint = pair_up(digits.keys(own.T), bounds, paths, weights, counts)
 
     house, count = graph.joint_houses[int(nodes.state[node])], len(joint.slots)
     columns = Columns(
@@ -74,7 +99,8 @@ def _pairs(evaluation: Evaluation, node: int, hands: _Hands, weights: Floats, ki
     )
     columns.paths[:, :count] = joint.sums.T
     targets = _targets(house, states[bounds[:-1]], graph.base, pays)
-    return evaluation.weigher.add_up(graph.houses, Lines(columns, joint.slots, targets), pays * pays)
+    lines = Lines(columns, joint.slots, targets)
+    return evaluation.weigher.add_up(graph.houses, lines, pays * pays, is_bounded=evaluation.fine is None)
 
 
 def _targets(house: JointHouse, states: Indices, base: int, pays: int) -> Indices:

@@ -6,59 +6,82 @@ the chance of the split and the house's play against each deal are still calcula
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from analyzer.solver import splits
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.following import Splits
 from analyzer.solver.graph import Graph
-from analyzer.solver.kernels.arrays import NULL, Indices
+from analyzer.solver.kernels.arrays import NULL, Indices, Integers
 from analyzer.solver.kernels.sample import NO_CARD, NO_EDGE, SplitRound, deal_split_hands
 from analyzer.solver.weighing import Lines, plain_columns
-from analyzer.table.states import VOID, Draw, Splitting
+from analyzer.table.states import LATER_HANDS, VOID, Draw
 
 SEED = 21
 _FEWEST_ROUNDS = 200
 
 
 def simulate_splits(
-    evaluation: Evaluation, paths: dict[int, float], deals: int
+    evaluation: Evaluation, groups: Sequence[Splits], deals: int
 ) -> tuple[dict[Fraction, float], dict[Fraction, float], int]:
     """For rounds through these splits: each net's chance, a bound on its standard error, and the rounds dealt."""
-    graph, random = evaluation.graph, np.random.default_rng(SEED)
+    graph, fine, random = evaluation.graph, evaluation.fine, np.random.default_rng(SEED)
     edges = edge_of_card(graph)
-    masses = {split: count * evaluation.weights[graph.nodes.multiset[split]] for split, count in paths.items()}
+    shares = [
+        float(group.scale) * group.paths * (1 if fine is None else fine.chances[fine.known(group.nodes)])
+        for group in groups
+    ]
+    weights = evaluation.weights[graph.nodes.multiset[[group.nodes[0] for group in groups]]]
+    masses = [float(each.sum() * weight) for each, weight in zip(shares, weights, strict=True)]
     chances: dict[Fraction, float] = defaultdict(float)
     variances: dict[Fraction, float] = defaultdict(float)
     dealt = 0
-    for split, mass in masses.items():
-        rounds = max(_FEWEST_ROUNDS, round(deals * mass / sum(masses.values())))
+    for group, paths, mass in zip(groups, shares, masses, strict=True):
+        if not mass:
+            continue
+        rounds = max(_FEWEST_ROUNDS, round(deals * mass / sum(masses)))
         dealt += rounds
-        for net, weight in _simulate(evaluation, split, edges, rounds, random).items():
-            chance = weight * paths[split]
+        chosen = random.choice(len(paths), rounds, p=paths / paths.sum()) if len(paths) > 1 else np.zeros(rounds, int)
+        round_ = _split_round(evaluation, group.nodes, chosen, edges)
+        for net, weight in _simulate(evaluation, int(group.nodes[0]), round_, edges, random).items():
+            chance = weight * float(paths.sum())
             chances[net] += chance
             # Each deal adds between 0 and mass / rounds, so it varies no more than a coin would.
             variances[net] += max(chance * (mass - chance), 0) / rounds
     return dict(chances), {net: float(variance**0.5) for net, variance in variances.items()}, dealt
 
 
-def _simulate(
-    evaluation: Evaluation, split: int, edges: Indices, rounds: int, random: np.random.Generator
-) -> dict[Fraction, float]:
-    graph, weigher, nets = evaluation.graph, evaluation.weigher._replace(exact=False), evaluation.model.nets
-    number = int(graph.nodes.state[split])
-    state, hands, before = graph.table.states[number], graph.split_hands(split), graph.cards_gone(split)
-    assert isinstance(state, Splitting)
-    round_ = SplitRound(
-        first=int(hands[splits.FIRST_ANY]),
-        other=int(hands[splits.OTHER_ANY]),
-        pair=state.kind,
+def _split_round(evaluation: Evaluation, splits: Indices, chosen: Integers, edges: Indices) -> SplitRound:
+    graph, fine, weigher = evaluation.graph, evaluation.fine, evaluation.weigher
+    state = graph.table.splitting(graph.nodes.state[splits[0]])
+    starts = np.zeros((len(splits), 2 + len(graph.table.kinds)), np.int32)
+    for row, split in zip(starts, splits, strict=True):
+        hands = graph.children(split)[edges[graph.nodes.state[split], : len(state.next)]]
+        row[:2], row[2 + np.array(state.kinds)] = hands[:2], hands[LATER_HANDS:]
+    left_by_kind = np.tile(weigher.by_kind, (len(splits), 1))
+    if fine is not None and not weigher.infinite:
+        left_by_kind -= fine.marks.cards[fine.known(splits)]
+    return SplitRound(
+        starts=starts,
+        left_by_kind=left_by_kind,
+        chosen=chosen.astype(np.int64),
+        left=weigher.less(graph.cards_gone(splits[0])).counts,
+        pool_of=np.array(graph.table.pools.of_kind, np.int64),
+        pair=graph.table.pair_pool(state),
         most=state.most,
-        left=weigher.less(before).counts,
         step=0 if weigher.infinite else 1,
     )
-    endings, drawn, chances = deal_split_hands(graph.nodes, evaluation.choices, edges, round_, rounds, random)
+
+
+def _simulate(
+    evaluation: Evaluation, split: int, round_: SplitRound, edges: Indices, random: np.random.Generator
+) -> dict[Fraction, float]:
+    graph, weigher, nets = evaluation.graph, evaluation.weigher._replace(exact=False), evaluation.model.nets
+    number, before, rounds = int(graph.nodes.state[split]), graph.cards_gone(split), len(round_.chosen)
+    state = graph.table.splitting(number)
+    endings, drawn, chances = deal_split_hands(graph.nodes, evaluation.choices, edges, round_, random)
     # Number each round by its hands' states, in order; the split's own state stands for no hand.
     states = np.sort(np.where(endings < 0, number, graph.nodes.state[endings]), axis=1)
     keys = np.ravel_multi_index(tuple(states.T), (number + 1,) * state.most)
@@ -83,9 +106,17 @@ def _simulate(
 
 
 def edge_of_card(graph: Graph) -> Indices:
-    edges = np.full((len(graph.table.states), graph.table.kinds.value), NO_CARD, np.int32)
-    for number in graph.nodes.order:
-        if isinstance(graph.table.states[number], Draw):
-            edges[number] = NO_EDGE
-            edges[number, graph.edge_kinds(number)] = range(graph.nodes.width[number])
+    """By state: at a draw, the graph's edge for each kind of card; at a split, for each hand in its `next`."""
+    table = graph.table
+    width = max(len(table.kinds), *(len(state.next) for state in table.states))
+    edges = np.full((len(table.states), width), NO_CARD, np.int32)
+    for number in graph.nodes.order.tolist():
+        if isinstance(table.states[number], Draw):
+            by_place = graph.edge_kinds(number)
+        elif number in graph.hand_edges:
+            by_place = [edge.starts for edge in graph.hand_edges[number]]
+        else:
+            continue
+        edge_of = {place: edge for edge, places in enumerate(by_place) for place in places}
+        edges[number] = [edge_of.get(place, NO_EDGE) for place in range(width)]
     return edges

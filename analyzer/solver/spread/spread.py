@@ -15,7 +15,7 @@ from analyzer.solver import splits
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.spread.pairs import split_pairs
 from analyzer.solver.weighing import Number, Sums
-from analyzer.table.states import EXTRA_HAND, Splitting
+from analyzer.table.states import EXTRA_HAND
 
 #: A float this small, left by a complement, is rounding and not a result that can happen.
 _DUST = 1e-15
@@ -33,7 +33,9 @@ class Estimate(NamedTuple):
 class Spread:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, self._graph = evaluation, evaluation.graph
-        self._unsplit, self._splits = evaluation.follow(self._graph.root)
+        self._unsplit, self._splits = evaluation.follower.follow(self._graph.root)
+        #: Splits go by their places in `_splits`.
+        self._every_split = range(len(self._splits))
         self._pairs: dict[int, Sums] = {}
         #: How many splits may have their pairs of hands weighed at once.
         self.threads = 1
@@ -46,7 +48,7 @@ class Spread:
     @property
     def resplits(self) -> bool:
         """Whether a round can come to more than two hands."""
-        return any(self._most_hands(split) > 2 for split in self._splits)
+        return any(self._most_hands(split) > 2 for split in self._every_split)
 
     def cross_moment(self, amounts: NDArray[Any]) -> Number:
         """The expected sum of amount * amount over the pairs of hands in a round, given one by settlement."""
@@ -56,19 +58,19 @@ class Spread:
         base = amounts[self._graph.base]
         gains = amounts - base
         gains[EXTRA_HAND] = base
-        hands = self._split_hands(self._splits, lambda hands: hands - 1, lambda hands: comb(hands, 2))
-        moment: Number = gains @ self._all_pairs(self._splits) @ gains + base * (hands @ gains)
+        hands = self._split_hands(self._every_split, lambda hands: hands - 1, lambda hands: comb(hands, 2))
+        moment: Number = gains @ self._all_pairs(self._every_split) @ gains + base * (hands @ gains)
         return moment
 
     def distribution(self, deals: int = 1_000_000) -> tuple[dict[Fraction, Number], Estimate | None]:
         nets, base = self._evaluation.model.nets, self._graph.base
         chances: dict[Fraction, Number] = defaultdict(int)
-        unsplit = self._evaluation.add_up([[self._unsplit]]).numbers()
-        unsplit[base] = 1 - unsplit.sum() - self._split_hands(self._splits, lambda _: 0, lambda _: 1)[EXTRA_HAND]
+        unsplit = self._evaluation.add_up([self._unsplit]).numbers()
+        unsplit[base] = 1 - unsplit.sum() - self._split_hands(self._every_split, lambda _: 0, lambda _: 1)[EXTRA_HAND]
         for net, chance in zip(nets, unsplit, strict=True):
             chances[net] += chance
-        resplit = {split: paths for split, paths in self._splits.items() if self._most_hands(split) > 2}
-        if once := [split for split in self._splits if split not in resplit]:
+        resplit = [self._splits[split] for split in self._every_split if self._most_hands(split) > 2]
+        if once := [split for split in self._every_split if self._most_hands(split) <= 2]:
             for (first, second), chance in np.ndenumerate(self._two_hands(once)):
                 chances[nets[first] + nets[second]] += chance
         simulation = None
@@ -104,7 +106,7 @@ class Spread:
         return total.numbers().reshape(len(self._evaluation.model.nets), -1)
 
     def _weigh_pairs(self, split: int) -> Sums:
-        return split_pairs(self._evaluation, split, self._most_hands(split), self._splits[split])
+        return split_pairs(self._evaluation, self._splits[split], self._most_hands(split))
 
     def _split_hands(
         self, chosen: Iterable[int], per_hand: Callable[[int], int], per_round: Callable[[int], int]
@@ -112,16 +114,16 @@ class Spread:
         """By settlement, over these splits: hands weighted by per_hand, and per_round under EXTRA_HAND."""
         weights = {
             most: splits.hand_weights(most, per_hand) + splits.round_weights(most, per_round)
-            for most in set(map(self._most_hands, self._splits))
+            for most in set(map(self._most_hands, self._every_split))
         }
-        reached = [
-            self._evaluation.follow_hands(split, weights[self._most_hands(split)] * self._splits[split])
-            for split in chosen
-        ]
+        follower, reached = self._evaluation.follower, []
+        for split in chosen:
+            reached += follower.follow_hands(self._splits[split], weights[self._most_hands(split)])
         return self._evaluation.add_up([reached]).numbers()
 
     def _most_hands(self, split: int) -> int:
-        state, weigher = self._graph.table.states[self._graph.nodes.state[split]], self._evaluation.weigher
-        assert isinstance(state, Splitting)
-        spare = int(weigher.counts[state.kind]) - int(self._graph.cards_gone(split)[state.kind])
+        graph, weigher, node = self._graph, self._evaluation.weigher, self._splits[split].nodes[0]
+        state = graph.table.splitting(graph.nodes.state[node])
+        pool = graph.table.pair_pool(state)
+        spare = int(weigher.counts[pool]) - int(graph.cards_gone(node)[pool])
         return state.most if weigher.infinite else min(state.most, 2 + spare)

@@ -14,9 +14,10 @@ from analyzer.rules.hooks import conventions_of
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.solution import evaluate_bet
-from analyzer.strategy.cells import Cells, Plan
+from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.layout import natural_order
+from analyzer.strategy.plans import Plan, moves_of
 from analyzer.strategy.reading.labels import Labels
 from analyzer.strategy.reading.moves import YES_WORDS, MoveReader
 from analyzer.strategy.symbols import CANNOT_ARISE, Symbols
@@ -51,13 +52,15 @@ class Draft:
         self.conventions = conventions_of(game)
         vocabulary = chart_vocabulary_of(self.conventions)
         self.hands, self.plays = vocabulary.hands, vocabulary.plays
-        self.labels, self.symbols = Labels(self.cells.states, self.hands), Symbols(game, self.cells)
+        self.labels, self.symbols = (
+            Labels(self.cells.states, self.hands, self.conventions.special_blocks),
+            Symbols(game, self.cells),
+        )
         self.moves, self.names = self.cells.all_moves, self.cells.names
-        self.reader = MoveReader(self.conventions, self.moves, self.names)
+        self.reader = MoveReader(self.conventions, self.moves, self.names, counts_cards=self.cells.counts_cards)
         self.no_words = self.reader.no_words
         self.never_refused = {self.names[role] for role in vocabulary.moves.NEVER_REFUSED}
-        nodes = evaluation.graph.nodes
-        self.possible = set(nodes.state[evaluation.weights[nodes.multiset] != 0].tolist())
+        self.possible = set(evaluation.graph.nodes.state[evaluation.possible].tolist())
         self.readings: list[str] = []
         self.problems: list[str] = []
         #: Some cell is given twice, and differently.
@@ -92,7 +95,7 @@ class Draft:
     def starts_with(self, symbol: str, role: ActionRole) -> bool:
         """Whether the symbol's first move has this role."""
         plan = self.moves_in(symbol) or ()
-        return plan[:1] == (self.names[role],)
+        return moves_of(plan[:1]) == (self.names[role],)
 
     def is_symbol(self, text: str) -> bool:
         return text in YES_WORDS or text in self.no_words or text == CANNOT_ARISE or self.moves_in(text) is not None
@@ -120,7 +123,15 @@ class Draft:
                 return (self.names[ActionRole.SPLIT],)
             if symbol in YES_WORDS:
                 return tuple(move for move in self.cells.moves(cell) if move != DECLINE)
-        return self.moves_in(symbol)
+        plan = self.moves_in(symbol)
+        return plan and tuple(self._as_called_in(cell, move) for move in plan)
+
+    def _as_called_in(self, cell: Situation, move: str) -> str:
+        """A move may have another name in this cell, as a surrender has after a double."""
+        roles, allowed = self.cells.graph.table.roles.actions, self.cells.moves(cell)
+        if move in allowed or move not in roles:
+            return move
+        return next((other for other in allowed if roles.get(other) is roles[move]), move)
 
     def set(self, cell: Situation, plan: Plan, place: str, *, specific: bool = True) -> None:
         earlier = self._statements.get(cell)
@@ -168,10 +179,7 @@ class Draft:
         if not self._statements and not self.problems:
             raise ChartError(self.no_chart())
         plans: dict[Situation, Plan] = {}
-        # A pair may defer to its total, so the totals come first.
-        for cell in sorted(
-            self.cells.states, key=lambda cell: (self.cells.ordinary(cell) is not None, *map(natural_order, cell))
-        ):
+        for cell in sorted(self.cells.states, key=lambda cell: (self._may_defer(cell), *map(natural_order, cell))):
             if self.possible.intersection(self.cells.states[cell]) and (plan := self._plan(cell, plans)) is not None:
                 plans[cell] = plan
         if not self.problems:
@@ -179,6 +187,10 @@ class Draft:
         if self.problems:
             raise self.refusal()
         return plans
+
+    def _may_defer(self, cell: Situation) -> bool:
+        """To the row of its total, which must then be read first."""
+        return self.cells.ordinary(cell) is not None or cell.block in self.conventions.special_blocks
 
     def refusal(self) -> ChartError:
         shown = list(dict.fromkeys(self.problems))
@@ -194,7 +206,7 @@ class Draft:
 
     def _plan(self, cell: Situation, plans: dict[Situation, Plan]) -> Plan | None:
         statement = self._statements.get(cell)
-        plan = statement.plan if statement else self._unstated(cell)
+        plan = statement.plan if statement else self._unstated(cell, plans)
         if plan is None:
             return None
         if not plan and (ordinary := self.cells.ordinary(cell)):
@@ -226,13 +238,13 @@ class Draft:
     def _under_these_rules(self, cell: Situation, plan: Plan) -> Plan:
         """Without the moves that no hand of the cell makes."""
         allowed, restricted = self.cells.moves(cell), self.conventions.restricted_moves
-        for move in set(plan) - set(self.moves):
+        for move in set(moves_of(plan)) - set(self.moves):
             self.note(f"These rules have no {move}, so those cells take their fallback.")
         if plan and plan[0] in self.moves and plan[0] in restricted and plan[0] not in allowed:
             self.note(f"Where these rules do not let a hand {plan[0]}, its cell takes its fallback.")
         used = self.cells.trimmed(cell, plan)
         if used and used[-1] in restricted:  # Its fallback stays, even where no hand needs it.
-            used += tuple(move for move in plan[plan.index(used[-1]) + 1 :] if move in allowed)[:1]
+            used += tuple(move for move in moves_of(plan)[moves_of(plan).index(used[-1]) + 1 :] if move in allowed)[:1]
         return used
 
     def _with_fallback(self, cell: Situation, plan: Plan) -> Plan:
@@ -244,7 +256,7 @@ class Draft:
         fallback = self._assume(self.plays.fallback(plan[-1], holding, self.names))
         return plan + (fallback or ())
 
-    def _unstated(self, cell: Situation) -> Plan | None:
+    def _unstated(self, cell: Situation, plans: dict[Situation, Plan]) -> Plan | None:
         """The one sensible reading of a cell that the chart leaves out, if there is one."""
         if cell in self._blanks:
             return None
@@ -254,7 +266,19 @@ class Draft:
         holding = self.holding(cell)
         if holding is None:
             return None
+        is_block_stated = any(other.block == cell.block for other in self._statements)
+        if cell.block in self.conventions.special_blocks and not is_block_stated:
+            return self._as_ordinary_hand(cell, holding, plans)
         return self._assume(self.plays.unstated(holding, self._stated_around(cell, holding.kind), self.names))
+
+    def _as_ordinary_hand(self, cell: Situation, holding: Holding, plans: dict[Situation, Plan]) -> Plan | None:
+        stand, hit = self.names[ActionRole.STAND], self.names[ActionRole.HIT]
+        if hit not in self.cells.moves(cell):
+            self.note(f"There is no block {cell.block!r}, so those hands {stand}.")
+            return (stand,)
+        self.note(f"There is no block {cell.block!r}, so those hands are played by their totals.")
+        others = (Situation(block, row, cell.column) for block, row in self.labels.rows_of(holding))
+        return next((plans[other] for other in others if other in plans), None)
 
     def _stated_around(self, cell: Situation, kind: str) -> Stated:
         column = {

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
-from analyzer.strategy.cells import Plan
 from analyzer.strategy.chart_layout import SURRENDER, ChartLayout
+from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft, name_of
 from analyzer.strategy.reading.entries import Entry, cells_of, holdings_of, rows_of, translated
 from analyzer.strategy.reading.labels import undo_date

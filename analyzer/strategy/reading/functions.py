@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from analyzer.errors import ChartError
 from analyzer.rules.chart_vocabulary import PAIR, SOFT
 from analyzer.rules.steps import Situation
-from analyzer.strategy.cells import Plan
+from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft, name_of
 from analyzer.strategy.reading.labels import plain
 from analyzer.table.states import DECLINE

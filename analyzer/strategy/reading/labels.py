@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -45,10 +45,10 @@ def undo_date(label: str) -> str | None:
 
 def with_meaning(cell: Situation, hands: HandSpellings) -> Situation:
     """A game file may give a situation only its labels. This is the one place where they are read for the rest."""
-    if cell.up_card is not None:
+    if cell.up_card is not None or Holding.at(cell) is not None:
         return cell
     total, soft, pair = cell.total, cell.soft, cell.pair
-    if Holding.at(cell) is None and (holding := hands.holding_of_row(plain(cell.block), plain(cell.row))):
+    if holding := hands.holding_of_row(plain(cell.block), plain(cell.row)):
         total, soft = hands.total_of(holding), hands.is_soft(holding)
         pair = holding.number if holding.kind == PAIR else None
     return Situation(*cell, total=total, soft=soft, pair=pair, up_card=hands.card_value(plain(cell.column)))
@@ -57,8 +57,8 @@ def with_meaning(cell: Situation, hands: HandSpellings) -> Situation:
 class Labels:
     """A game's own rows and columns, to be found by any of their spellings."""
 
-    def __init__(self, cells: Iterable[Situation], hands: HandSpellings) -> None:
-        self._hands = hands
+    def __init__(self, cells: Iterable[Situation], hands: HandSpellings, special_blocks: Collection[str]) -> None:
+        self._hands, self._special_blocks = hands, special_blocks
         #: By block and row, then by column. These have their totals and up cards, whatever the rules gave.
         self.cells: dict[tuple[str, str], dict[str, Situation]] = {}
         #: By block and row: the total or pair that it is for, in games that chart by totals.
@@ -130,7 +130,11 @@ class Labels:
         # A heading picks among a total's stages, but does not stop "A,7" from being soft under "Hard".
         if named and blocks and not kind:
             named = [row for row in named if row[0] in blocks]
-        return named
+        return named and [row for row in named if row[0] in blocks or row[0] not in self._special_blocks]
+
+    def rows_of(self, holding: Holding) -> list[tuple[str, str]]:
+        """Those outside the special blocks."""
+        return [row for row in self._rows.get(holding, ()) if row[0] not in self._special_blocks]
 
     def _rows_named(self, label: str, kind: str | None) -> list[tuple[str, str]] | None:
         if (named := self._rows.get(_name(label))) is not None:

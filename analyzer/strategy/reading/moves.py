@@ -10,7 +10,7 @@ from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.roles import ActionRole
-from analyzer.strategy.cells import Plan
+from analyzer.strategy.plans import Plan, limited, moves_of
 
 YES_WORDS = ("y", "yes", "true", "1", "take", "accept", "always", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 _NO_WORDS = ("n", "no", "false", "0", "decline", "never", "\N{BALLOT X}", "\N{HEAVY BALLOT X}")
@@ -23,7 +23,10 @@ _BESIDE_ITS_VALUE = re.compile(rf"([a-z][a-z /]*?)[ :]*[(\[]?{_VALUE}[)\]]?|{_VA
 class MoveReader:
     """`known` are the game's moves. A customary word stands for the one that has its role."""
 
-    def __init__(self, conventions: Conventions[Any], known: Collection[str], names: MoveNames) -> None:
+    def __init__(
+        self, conventions: Conventions[Any], known: Collection[str], names: MoveNames, *, counts_cards: bool = False
+    ) -> None:
+        self._hit, self._counts_cards = names[ActionRole.HIT], counts_cards
         self._conventions, self._spellings = conventions, chart_vocabulary_of(conventions).moves
         self.no_words = (*_NO_WORDS, *self._spellings.REFUSALS)
         #: Finds the moves that a sentence names in full. Each match is the value of a role.
@@ -53,6 +56,8 @@ class MoveReader:
             return tuple(own)
         if "*" in symbol:  # A footnote may change what it means.
             return None
+        if self._counts_cards and re.search(r"\d", symbol):
+            return self._read_limits(symbol)
         letters = re.sub(r"[ -]", "", symbol)
         parts = [part for part in re.split(r"\W+", symbol) if part not in _JOINING_WORDS]
         for pieces in ([letters], parts, list(letters), [letters[:-1], letters[-1:]]):
@@ -62,6 +67,21 @@ class MoveReader:
                 is_slip = len(set(plan)) < len(plan) or self._never_refused.intersection(pieces[:-1])
                 return None if is_slip else plan
         return None
+
+    def _read_limits(self, symbol: str) -> Plan | None:
+        """S4 is to stand, but to hit with four or more cards."""
+        compact = re.sub(r"\s*(?:with fewer than )?(\d)(?: cards)?", r"\1", symbol)
+        if not re.fullmatch(r"(?:[^\d.]+[3-9])+[^\d.]*", compact):
+            return None
+        *steps, rest = re.split(r"(\d)", compact)
+        plan: Plan = ()
+        for letters, cards in zip(steps[::2], steps[1::2], strict=True):
+            if not (moves := self.read_symbol(letters.strip(" /,"))):
+                return None
+            plan += (*moves[:-1], limited(moves[-1], int(cards)))
+        instead = self.read_symbol(rest.strip(" /,")) if rest.strip(" /,") else (self._hit,)
+        is_slip = not instead or len({*moves_of(plan), *instead}) < len(plan) + len(instead)
+        return None if is_slip or not instead else plan + instead
 
     def read_phrase(self, phrase: str) -> Plan | None:
         """As `read_symbol`, and also from a sentence, or from a symbol with its value beside it."""

@@ -8,8 +8,8 @@ from pathlib import Path
 from analyzer.errors import ChartError
 from analyzer.files.layouts import OPEN, FilePath, nearest_layout, save_layout_text
 from analyzer.rules.steps import Situation
-from analyzer.strategy.cells import Plan
 from analyzer.strategy.chart_layout import OFFERS, ChartFile, ChartLayout, TableLayout
+from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.describing import describe_tables, describe_unused, describe_words
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import all_entries, lines_of, sheet_of

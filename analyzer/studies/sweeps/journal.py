@@ -1,5 +1,6 @@
 """Where a sweep keeps its shoes and its finished rows: SQLite, so that a kill at any moment loses nothing written."""
 
+import ast
 import hashlib
 import json
 import sqlite3
@@ -18,6 +19,7 @@ _APPLICATION = int.from_bytes(b"anlz")
 _ROWS_AT_ONCE = 2000
 #: Two keys of what a journal is about. They are stored in it, so they keep the command line's words.
 VARIED, ARITHMETIC = "values for --vary", "arithmetic (--fast)"
+RULES = "rules"
 #: They change with most other things, so they are blamed last.
 BASE_RESULTS = "results for the base table"
 _IN_PYTHON = {VARIED: "values for vary=", ARITHMETIC: "arithmetic (exact=)"}
@@ -29,6 +31,19 @@ class JournalRow(NamedTuple):
     entry: ListedShoe | None
     #: None until it is solved.
     result: dict[str, Any] | None
+
+
+def rules_text(game: str, rules: Mapping[str, str]) -> str:
+    return f"{game} {sorted(rules.items())}"
+
+
+def _with_new_rules(stored: str, defaults: Mapping[str, str]) -> str:
+    """An option that a journal does not mention was added since. Its default is how the game was played before."""
+    game, bracket, listed = stored.partition(" [")
+    try:
+        return rules_text(game, {**defaults, **dict(ast.literal_eval(bracket.strip() + listed))})
+    except (ValueError, SyntaxError, TypeError):
+        return stored
 
 
 def _restart_argument() -> str:
@@ -90,14 +105,15 @@ class Journal:
             self._db.executemany("INSERT INTO shoes VALUES (?, ?, ?, ?)", numbered())
             return self._one("SELECT count(*) FROM shoes"), digest.hexdigest()
 
-    def begin(self, about: Mapping[str, str], restart: bool) -> None:
-        """Go on with the rows that are there only if they answer the same question."""
+    def begin(self, about: Mapping[str, str], defaults: Mapping[str, str], restart: bool) -> None:
+        """Go on with the rows that are there only if they answer the same question. `defaults` are by option."""
         with self._guarded(), self._db:
             if restart or not self.done:
                 self._db.execute("DELETE FROM results")
                 self._db.execute("DELETE FROM about")
                 self._db.executemany("INSERT INTO about VALUES (?, ?)", about.items())
             earlier = dict(self._db.execute("SELECT name, value FROM about"))
+        earlier[RULES] = _with_new_rules(earlier.get(RULES, ""), defaults)
         if changed := [
             name
             for name in sorted({**about, **earlier}, key=BASE_RESULTS.__eq__)

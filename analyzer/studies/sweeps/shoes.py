@@ -7,7 +7,9 @@ from contextlib import ExitStack, suppress
 from itertools import starmap
 from typing import Any, NamedTuple
 
-from analyzer.cards.card import TEN, Card, Kinds
+from analyzer.cards.card import TEN, Card
+from analyzer.cards.deck import Deck
+from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import LAYOUTS, Shoe
 from analyzer.errors import CardError, ShoeError, argument, counted
@@ -31,10 +33,9 @@ class ListedShoe(NamedTuple):
     label: str
     counts: str
 
-    @property
-    def shoe(self) -> Shoe:
+    def shoe(self, deck: Deck) -> Shoe:
         cells: Any = self.counts.split(";")
-        return Shoe.decks("inf") if self.counts == "inf" else Shoe.from_counts(cells)
+        return Shoe.decks("inf", deck) if self.counts == "inf" else Shoe.from_counts(cells, deck)
 
 
 def read_shoes(shoes: Any, notes: list[str]) -> Iterator[ListedShoe]:

@@ -21,7 +21,7 @@ from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.sweeps.grid import DECKS, RuleGrid, read_grid, varied_decks_argument, vary_example
-from analyzer.studies.sweeps.journal import ARITHMETIC, BASE_RESULTS, VARIED, Journal, JournalRow
+from analyzer.studies.sweeps.journal import ARITHMETIC, BASE_RESULTS, RULES, VARIED, Journal, JournalRow, rules_text
 from analyzer.studies.sweeps.shoes import ListedShoe, read_shoes
 from analyzer.studies.sweeps.strategy import SweptStrategy
 from analyzer.studies.sweeps.work import Chunk, Question, Result, solve_chunks, solver_version
@@ -111,7 +111,7 @@ class Sweep(Displayed):
     def _row(self, point: dict[str, Any], rules: dict[str, Any], entry: ListedShoe | None, result: Result) -> SweepRow:
         try:
             shoe = self._rows.question.shoe_at(point, entry)
-        except ShoeError:
+        except AnalyzerError:
             shoe = None
         values = _values(result)
         return SweepRow(
@@ -187,7 +187,8 @@ def sweep(
         count, digest = (0, "") if shoes is None else opened.keep_shoes(read_shoes(shoes, notes))
         if shoes is not None and not count:
             raise ShoeError("The list of shoes is empty. Give at least one.")
-        opened.begin(played.about() | _about(question, grid, digest, base), restart)
+        defaults = {name: str(option.default) for name, option in game.options().items()}
+        opened.begin(played.about() | _about(question, grid, digest, base), defaults, restart)
         rows = _Rows(question, grid, count, opened)
         _finish(rows, played, seconds, jobs=jobs, cluster=cluster, progress=progress)
     except BaseException:
@@ -224,9 +225,9 @@ def _solve_base(question: Question, strategy: SweptStrategy) -> tuple[Result, fl
 
 def _about(question: Question, grid: RuleGrid, shoes: str, base: Result) -> dict[str, str]:
     game = question.game
-    rules = sorted((name, str(value)) for name, value in game.rules.items())
+    rules = {name: str(value) for name, value in game.rules.items()}
     return {
-        "rules": f"{type(game).__name__} {source_digest(game)} {rules}",
+        RULES: rules_text(f"{type(game).__name__} {source_digest(game)}", rules),
         VARIED: str({name: list(map(str, values)) for name, values in grid.axes.items()}),
         "shoes": f"{question.shoe} {shoes}",
         "bets": str(question.bets),

@@ -11,12 +11,12 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import AnalyzerError, ShoeError, StudyError, on_the_command_line
 from analyzer.files.cache import SOLVING, code_digest
-from analyzer.rules.game import Game
+from analyzer.rules.game import Game, deck_of, shoe_for
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices, Integers
 from analyzer.solver.many import value_many
 from analyzer.solver.model import Model, model_of
-from analyzer.solver.weighing import Number, Weigher
+from analyzer.solver.weighing import Number
 from analyzer.studies.sweeps.grid import DECKS
 from analyzer.studies.sweeps.shoes import ListedShoe
 
@@ -47,8 +47,9 @@ class Question:
 
     def shoe_at(self, point: Mapping[str, Any], entry: ListedShoe | None) -> Shoe:
         if entry is None and DECKS not in point:
-            return self.shoe
-        shoe = entry.shoe if entry else Shoe.decks(point[DECKS])
+            return shoe_for(self.table(point), self.shoe)
+        deck = deck_of(self.table(point))
+        shoe = entry.shoe(deck) if entry else self.shoe.with_decks(point[DECKS]).for_deck(deck)
         return shoe.without(self.shoe.seen) if self.shoe.seen else shoe
 
 
@@ -90,7 +91,7 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
         try:
             shoes[number] = chunk.question.shoe_at(chunk.point, entry)
             results[number] = {"bets": {}}
-        except ShoeError as error:
+        except AnalyzerError as error:
             results[number] = {"error": str(error)}
     try:
         game = chunk.question.table(chunk.point)
@@ -120,7 +121,7 @@ def _solve_bet(
                 del shoes[number]
             continue
         if exact or shoe.infinite:
-            evaluation = Evaluation(model, Weigher(counts, shoe.infinite, exact), choices=choices)
+            evaluation = Evaluation(model, model.weigher(counts, infinite=shoe.infinite, exact=exact), choices=choices)
             values[number] = evaluation.value(model.graph.root)
         else:
             together[number] = counts

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-from analyzer.cards.card import TEN, Card, Kinds
+from analyzer.cards.card import TEN, Card
+from analyzer.cards.kinds import Kinds
 from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.simulation.kernels.arrays import NEXT_HAND
 from analyzer.table.states import PLAYER
@@ -180,7 +181,7 @@ def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
     if {"0", "12"} <= in_lists:
         yield from (layout.but(cards={str(n): rank for n, rank in enumerate(ranks)}) for ranks in (_ACE_LOW, _ACE_HIGH))
     # The order of the suits cannot be told from a replay.
-    if sum(str(number) in in_lists for number in range(32, 53)) > 2 and trial.book.table.kinds is not Kinds.CARDS:
+    if sum(str(number) in in_lists for number in range(32, 53)) > 2 and trial.book.table.kinds.needs is not Kinds.CARDS:
         orders = product((BY_SUIT, BY_RANK), (0, 1), (_ACE_LOW, _ACE_HIGH))
         yield from (layout.but(card_ids=CardIds(*each)) for each in orders)
 

@@ -34,6 +34,7 @@ class Dealt(NamedTuple):
     house: int  # its seat
     #: A log that shows a peeked card only when it is turned shows too many that were found, so there it is not tested.
     peeks_logged: bool
+    peeked: int  # how many cards a peek looks at
     #: Whether a round's rows are bets on the same cards.
     same_cards: bool
 
@@ -97,7 +98,7 @@ def _order_row(dealt: Dealt, row: int, seen: Integers, has_company: bool, round_
     for place in range(min(seen[SEEN], seen[OPENING]) if is_split or has_company else seen[SEEN]):
         digits, seat = digits // seats, digits % seats
         stage = _OPENING if place < seen[OPENING] else _LATER
-        if place + 1 == seen[PEEKED] and not dealt.peeks_logged:
+        if seen[PEEKED] - dealt.peeked <= place < seen[PEEKED] and not dealt.peeks_logged:
             stage = _UNTESTED
         if seat == PLAYER_SEAT:
             count = _put(round_.order, count, round_.own[round_.met[seat]], seat, stage, row)

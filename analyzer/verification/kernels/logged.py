@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from analyzer.solver.kernels.arrays import Floats, Indices, Integers
+from analyzer.solver.kernels.arrays import Flags, Floats, Indices, Integers
 
 (
     SOUND,
@@ -12,15 +12,16 @@ from analyzer.solver.kernels.arrays import Floats, Indices, Integers
     ILLEGAL_SPLIT,
     LATE_SPLIT,
     NO_SUCH_CARD,
+    NOT_IN_DECK,
     IMPOSSIBLE_TOTAL,
     # From here the cards are right. Where a round can be read several ways, the earliest of these is preferred.
     WRONG_WINNER,
     WRONG_NET,
     WRONG_RAISE,
     WRONG_TOTAL,
-) = range(12)
+) = range(13)
 #: How a row's cards came to light: their seats, as the digits of a number in base `seats`, lowest first; how many
-#: digits there are; how many came before any decision; and which one was peeked at, from 1, or UNLOGGED.
+#: digits there are; how many came before any decision; and which was peeked at last, from 1, or UNLOGGED.
 ORDER, SEEN, OPENING, PEEKED = range(4)
 UNLOGGED = -1
 #: Results are bits: the three sides, the three results of a bet, and then the actions that end a round.
@@ -51,6 +52,7 @@ class Terms(NamedTuple):
     main_nets: Floats
     staked: Floats
     main_stakes: Floats
+    raised: Flags  # whether the hand has more than the first bet on it, free or not
     results: Integers  # those that it may be called, as bits
     hands_in_stake: int  # the logged stake is that of so many hands; if none, the first bet
     open_ended: bool  # the logged actions are only the first

@@ -14,6 +14,7 @@ from analyzer.solver.kernels.compiler import inlined, kernel, leaf
 from analyzer.verification.kernels.logged import (
     ILLEGAL_SPLIT,
     LATE_SPLIT,
+    NOT_IN_DECK,
     OPENING,
     ORDER,
     PEEKED,
@@ -75,6 +76,18 @@ def _take_cards(items: Indices, hand: int, into: Integers, count: int) -> int:
 
 
 @inlined
+def _put_pair(cards: Indices, hand: int, into: Integers) -> None:
+    """A split hand starts as the pair did: with the first hand's card, and then its own or the second hand's."""
+    into[0] = cards[0]
+    if hand == 0:
+        second = 0
+        while cards[second] != NEXT_HAND:
+            second += 1
+        if second + 1 < len(cards) and cards[second + 1] != NEXT_HAND:
+            into[1] = cards[second + 1]
+
+
+@inlined
 def _take_actions(items: Indices, hand: int, takes_all: bool, split: int, into: Integers) -> int:
     """Copy the actions of one hand or of all, without the splits. Return how many."""
     count = now = 0
@@ -119,10 +132,9 @@ def _walk_hands(
     # One list for several hands is shared out in their order. If it has only the splits, the rest is inferred.
     is_shared, start = is_logged and _count_hands(actions) != hands, 0
     for hand in range(hands):
-        # A split hand starts as the pair did, so its first card is dealt twice.
         scratch.held[PLAYER_SEAT] = _take_cards(cards, hand, scratch.cards[PLAYER_SEAT], 1 if hands > 1 else 0)
         if hands > 1:
-            scratch.cards[PLAYER_SEAT, 0] = cards[0]
+            _put_pair(cards, hand, scratch.cards[PLAYER_SEAT])
         listed = _take_actions(actions, hand, is_shared, machine.split, scratch.actions)
         logged = UNKNOWN if not is_logged or (is_shared and listed == 0) else listed - start
         scratch.failure[PROGRESS] = -1
@@ -157,6 +169,16 @@ def _count_choices(ways: Ways, hands: int, combination: int, seats: int, taken: 
             taken[place[first_choice(seats) + choice]] += 1
 
 
+@inlined
+def _card_not_in_deck(machine: Machine, lists: Lists, by_seat: Indices) -> int:
+    """A log's reader numbers those after the kinds."""
+    highest = 0
+    for seat in range(machine.seats):
+        for at in range(lists.start[by_seat[seat]], lists.start[by_seat[seat] + 1]):
+            highest = max(highest, lists.items[at])
+    return highest if highest >= machine.kinds else UNKNOWN
+
+
 @leaf
 def _replay_rows(
     machine: Machine, terms: Terms, tracker: Tracker, regrets: Floats, lists: Lists, rows: Rows, found: Findings,
@@ -164,6 +186,10 @@ def _replay_rows(
 ) -> None:  # fmt: skip
     items, start, failure = lists.items, lists.start, scratch.failure
     for row in range(len(rows.actions)):
+        lacking = _card_not_in_deck(machine, lists, rows.cards[row])
+        if lacking != UNKNOWN:
+            found.fault[row], found.seat[row] = NOT_IN_DECK, lacking
+            continue
         for seat in range(PLAYER_SEAT + 1, machine.seats):
             shared = items[start[rows.cards[row, seat]] : start[rows.cards[row, seat] + 1]]
             scratch.held[seat] = _take_cards(shared, 0, scratch.cards[seat], 0)

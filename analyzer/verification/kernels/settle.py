@@ -63,7 +63,7 @@ def _add_up(machine: Machine, terms: Terms, regrets: Floats, ways: Ways, hands: 
         pay = ways.pays[hand] = place[PAY]
         if pay != NOT_PLAYED:
             net, money, staked = net + machine.nets[pay], money + terms.money[pay], staked + terms.staked[pay]
-            raised |= terms.main_stakes[pay] > 1
+            raised |= terms.raised[pay]
             if hand < terms.hands_in_stake:
                 stake += terms.main_stakes[pay]
         for choice in range(place[CHOSEN]):

@@ -21,7 +21,6 @@ from analyzer.simulation.kernels.arrays import (
     Machine,
     Tracker,
     child,
-    split_edge,
 )
 from analyzer.solver.kernels.arrays import NULL, Integers
 from analyzer.solver.kernels.compiler import inlined, leaf
@@ -90,8 +89,9 @@ def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
     if operation in (DECIDE, END) and state != machine.root:
         place[OPENING] = min(place[OPENING], place[SEEN])
     elif operation in (DRAW, TURN, LOOK):
-        own = _PER_SEAT * seat
-        if place[_SHOWN + own] == place[_USED + own] < hand.held[seat] and place[_NEXT_DIGIT] < _LARGEST_DIGIT:
+        own, cards = _PER_SEAT * seat, machine.looks_at[machine.detail[state]] if operation == LOOK else 1
+        end = min(place[_USED + own] + cards, hand.held[seat])
+        while place[_USED + own] <= place[_SHOWN + own] < end and place[_NEXT_DIGIT] < _LARGEST_DIGIT:
             place[ORDER] += seat * place[_NEXT_DIGIT]
             place[_NEXT_DIGIT] *= machine.seats
             place[_SHOWN + own] += 1
@@ -100,13 +100,14 @@ def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
 
 @inlined
 def _peek(machine: Machine, hand: LoggedHand, place: Integers) -> int:
-    """The edge to take. A card that is not logged was not the one sought."""
-    seat = machine.seat[place[_STATE]]
-    used = place[_USED + _PER_SEAT * seat]
+    """The edge to take. Cards that are not logged were not those sought."""
+    seat, row = machine.seat[place[_STATE]], machine.detail[place[_STATE]]
+    first = place[_USED + _PER_SEAT * seat]
+    last = first + machine.looks_at[row] - 1
     place[PEEKED] = UNLOGGED
-    if used < hand.held[seat]:
+    if last < hand.held[seat]:
         place[PEEKED] = place[SEEN]
-        place[_PEEK_FOUND] = machine.detail[place[_STATE]] >> hand.cards[seat, used] & 1
+        place[_PEEK_FOUND] = machine.finds[row, hand.cards[seat, first], hand.cards[seat, last]]
     return 0 if place[_PEEK_FOUND] else 1
 
 
@@ -134,7 +135,8 @@ def _step(machine: Machine, tracker: Tracker, hand: LoggedHand, place: Integers)
         if hand.hands > machine.most[state]:
             return ILLEGAL_SPLIT, 0
         place[_HAS_SPLIT] = 1
-        edge, graph_edge = 1 if hand.part == LATER_HAND else 0, split_edge(machine, state, hand.part != LATER_HAND)
+        edge = 1 if hand.part == LATER_HAND else 0
+        graph_edge = UNKNOWN if node == NULL else tracker.edge_of_card[state, edge]
     place[_STATE], place[_NODE] = machine.following[state, edge], child(tracker, state, node, graph_edge)
     return SOUND, 0
 

@@ -39,7 +39,7 @@ class ActionReader:
                 if (name := self.meaning(word)) is None:
                     raise UnreadableError(f"{word!r} is not an action")
                 if name:
-                    numbers.append(self._names.index(name))
+                    numbers.append(self._book.action_numbers.get(name, self._names.index(name)))
         return tuple(numbers)
 
     def hands_in_words(self, text: str) -> list[list[str]]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from analyzer.cards.card import Card, Kinds
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import parse_cards
 from analyzer.errors import CardError, LogError
 from analyzer.simulation.kernels.arrays import MOST_CARDS, NEXT_HAND
@@ -24,7 +25,7 @@ _SUIT_PAIR = re.compile(r"""\(['"]?(\w+)['"]?, *['"]([cdhs])['"]\)""")
 class CardReader:
     """Reads a cell as kinds of card, with NEXT_HAND between the hands of a split."""
 
-    def __init__(self, kinds: Kinds, ids: CardIds, own_words: Mapping[str, str]) -> None:
+    def __init__(self, kinds: Partition, ids: CardIds, own_words: Mapping[str, str]) -> None:
         self._kinds = kinds
         self._words = {**(_numbered_cards(ids) if ids.order else _NUMBERS), **own_words}
         self._numbered = bool(ids.order)
@@ -51,9 +52,13 @@ class CardReader:
             cards = self._cards(word)
         except CardError:
             raise UnreadableError(f"{word!r} is not a card") from None
-        if self._kinds is Kinds.CARDS and not all(card.suit for card in cards):
+        if any(len(self._kinds.matching(card)) > 1 for card in cards):
             raise UnreadableError(f"{word!r} has no suit")
-        return tuple(map(self._kinds.index, cards))
+        return tuple(map(self._number, cards))
+
+    def _number(self, card: Card) -> int:
+        """One that the deck lacks is no slip of the pen but a fault, so it has a number too."""
+        return self._kinds.index(card) if self._kinds.matching(card) else self._kinds.with_lacking.index(card)
 
     def _cards(self, word: str) -> tuple[Card, ...]:
         if word in self._words:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from analyzer.files.layouts import OPEN
 from analyzer.rules.steps import Situation
-from analyzer.strategy.cells import Plan
 from analyzer.strategy.chart_layout import ONLY, ChartLayout, TableLayout
+from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import chosen_by, lines_of, sheet_of
 from analyzer.strategy.reading.inference.agreement import picks_of, usual_entries

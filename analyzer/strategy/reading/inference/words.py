@@ -7,8 +7,8 @@ from analyzer.cards.card import ACE
 from analyzer.files.layouts import OPEN
 from analyzer.rules.chart_vocabulary import PAIR
 from analyzer.rules.roles import ActionRole
-from analyzer.strategy.cells import Plan
 from analyzer.strategy.chart_layout import SURRENDER, ChartLayout
+from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import Entry, cells_of, kind_of, rows_of
 from analyzer.strategy.reading.inference.agreement import Picks, picks_of

@@ -1,0 +1,108 @@
+"""How people chart, log and speak of the games in which a dealer draws to 17."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Protocol
+
+from analyzer.cards.card import Card
+from analyzer.games.twenty_one.charts import TWENTY_ONE_CHARTS
+from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.kit.cells import total_label
+from analyzer.games.twenty_one.kit.parts import RuleSheet
+from analyzer.games.twenty_one.names import (
+    AFTER_A_DOUBLE,
+    AGAINST_AN_ACE,
+    DEALER,
+    DOUBLE,
+    FREE_HAND,
+    HARD,
+    HIT,
+    PAIRS,
+    RESCUE_BLOCK,
+    SOFT,
+    SPLIT,
+    STAND,
+    SURRENDER,
+)
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, Conventions, HasBets
+
+#: A ten on 21, and on 16.
+HIGHEST_BUST, HIGHEST_DEALER_BUST = 31, 26
+#: By how many cards the dealer shows.
+_COLUMNS = ("how many cards you hold", "the dealer's up card", "the dealer's total, or his ace and its other card")
+
+
+class HasSheet(HasBets, Protocol):
+    def sheet(self) -> RuleSheet: ...
+
+
+class TwentyOneConventions(Conventions[HasSheet]):
+    chart_vocabulary = TWENTY_ONE_CHARTS
+    chart_axes = ("your hand", _COLUMNS[1])
+    restricted_moves: Sequence[str] = (DOUBLE, SURRENDER)
+    block_order: Sequence[str] = (HARD, SOFT, PAIRS, FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK, AGAINST_AN_ACE)
+    special_blocks = (FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK)
+
+    def __init__(self, game: HasSheet) -> None:
+        super().__init__(game)
+        self._sheet = game.sheet()
+        self.chart_axes = ("your hand", _COLUMNS[self._sheet.dealer.shows])
+
+    def read_symbol(self, symbol: str) -> Sequence[str] | None:
+        if self._sheet.has_free_stakes and (free := {"fd": DOUBLE, "fs": SPLIT, "fp": SPLIT}.get(symbol)):
+            return (free,)
+        # Charts use these for a pair that is worth splitting only where a split hand may double.
+        otherwise = {"ph": (HIT,), "pd": (DOUBLE, HIT), "ps": (STAND,), "yn": ()}.get(symbol.replace("/", ""))
+        if otherwise is None:
+            return None
+        return (SPLIT,) if self._sheet.doubles.after_split else otherwise
+
+    def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
+        return total_label(Hand.of(*cards[seat]))
+
+    def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
+        hand = Hand.of(*cards[seat])
+        if seat != DEALER:
+            return "A bust ends the hand." if hand.bust else "Each hit or double takes one card."
+        if hand.size == self._sheet.dealer.trick:
+            return f"The dealer stops at {hand.size} cards."
+        if (hand.total, hand.soft) == (17, True):
+            return f"The dealer {'hits' if self._sheet.dealer.hits_soft_17 else 'stands on'} a soft 17."
+        if hand.soft and hand.total > 17:
+            return "The dealer counts an ace as 11, and stands on a soft 18 or more."
+        return "The dealer draws on 16 or less." if hand.total < 17 else "The dealer stands on a hard 17 or more."
+
+    def logged_totals(self, cards: Sequence[Card]) -> Collection[int]:
+        """Logs may count an ace as 1, and write 0 or 22 for a bust or a natural."""
+        hand = Hand.of(*cards)
+        totals = {hand.total, sum(card.value for card in cards)}
+        return totals | {0, 22} if hand.bust or hand.natural else totals
+
+    def winners_by_totals(self, player: int, house: int) -> Collection[str]:
+        return [self.sides[side] for side in sorted(self._sides_by_totals(player, house))]
+
+    @cached_property
+    def _sides_whatever_the_totals(self) -> set[int]:
+        """Who can win a hand below 21 by something else than the higher total."""
+        sheet = self._sheet
+        ways = {
+            PLAYER_SIDE: any(bonus.total != 21 for bonus in sheet.live_bonuses if not bonus.made_of)
+            or any(Hand.of(*hand).total != 21 for bonus in sheet.live_bonuses for hand in bonus.hands),
+            HOUSE_SIDE: sheet.surrenders != "none" or sheet.doubles.rescue or sheet.dealer.trick is not None,
+        }
+        return {side for side, can in ways.items() if can}
+
+    def _sides_by_totals(self, player: int, house: int) -> set[int]:
+        dealer = self._sheet.dealer
+        if player > HIGHEST_BUST or house > HIGHEST_DEALER_BUST:
+            return set()
+        if 0 in (player, house) or player == house == 21:
+            return {PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE}
+        if player > 21:
+            return {HOUSE_SIDE}
+        sides = self._sides_whatever_the_totals | ({NEITHER_SIDE} if house == dealer.pushes_on else set())
+        if house < 17:
+            return sides | {PLAYER_SIDE} if player == 21 else sides
+        if house > 21 or player > house:
+            return sides | {PLAYER_SIDE}
+        return sides | {HOUSE_SIDE if player < house or dealer.wins_ties else NEITHER_SIDE}

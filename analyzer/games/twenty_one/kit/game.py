@@ -1,0 +1,55 @@
+"""A game that is given by its rule sheet."""
+
+from collections.abc import Hashable, Sequence
+
+from analyzer.cards.card import TEN, Card
+from analyzer.cards.kinds import Kinds, OwnKinds
+from analyzer.errors import GameError
+from analyzer.games.twenty_one.kit.conventions import TwentyOneConventions
+from analyzer.games.twenty_one.kit.insurance import insurance_bet
+from analyzer.games.twenty_one.kit.parts import RuleSheet
+from analyzer.games.twenty_one.kit.play import Play
+from analyzer.games.twenty_one.kit.words import in_words
+from analyzer.rules.bet import Bet
+from analyzer.rules.game import Game, deck_of
+
+
+class TwentyOne(Game):
+    """Subclass it, declare its options, and write `sheet`. The bet, the chart and the rules in words follow."""
+
+    conventions = TwentyOneConventions
+    words_follow = (*Game.words_follow, "sheet")
+
+    def sheet(self) -> RuleSheet:
+        raise GameError(f"{type(self).__name__} has no rules. Give it a sheet() method that returns a RuleSheet.")
+
+    def bets(self) -> Sequence[Bet]:
+        sheet = self._sheet()
+        play = Play(sheet)
+        return [Bet("main", "Main bet", play.deal(), play.settling.paytable(), _kinds(sheet))]
+
+    def side_bets(self) -> Sequence[Bet]:
+        return [insurance_bet()] if self._sheet().insures else []
+
+    def describe(self) -> Sequence[str]:
+        return in_words(self._sheet(), deck_of(self))
+
+    def _sheet(self) -> RuleSheet:
+        if not isinstance(sheet := self.sheet(), RuleSheet):
+            raise GameError(f"{type(self).__name__}.sheet() gives {sheet!r:.60}. Return a RuleSheet.")
+        return sheet
+
+
+def _kinds(sheet: RuleSheet) -> Kinds | OwnKinds:
+    """Values; and the pictures and suits of just those cards that some bonus asks them of."""
+    named = [(card, bonus.suit) for bonus in sheet.live_bonuses for hand in bonus.hands for card in hand]
+    pictures = {card.rank for card, _ in named if card.rank > TEN}
+    suited = {card.rank for card, suit in named if suit}
+    if not pictures and not suited:
+        return Kinds.VALUES
+
+    def kind_of(card: Card) -> Hashable:
+        tells_suit = card.rank in suited or card.value in suited
+        return card.rank if card.rank in pictures else card.value, card.suit if tells_suit else ""
+
+    return Kinds.by(kind_of)

@@ -1,0 +1,291 @@
+"""The parts of a rule sheet. Their defaults are the common game of blackjack."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+from itertools import permutations
+from numbers import Rational
+
+from analyzer.cards.card import SUIT_LETTERS, TEN, Card
+from analyzer.cards.notation import parse_cards
+from analyzer.errors import GameError
+from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.kit.totals import read_totals
+from analyzer.limits import MOST_SPLIT_HANDS
+from analyzer.rules.options import parse_fraction
+
+Payout = Fraction | int
+#: No hand holds more cards than this without busting.
+_MOST_CARDS = 21
+
+
+class _Part:
+    """A slip in a part is refused by name, since it would otherwise be played as some other rule."""
+
+    def _check(self, name: str, allowed: Collection[object]) -> None:
+        value = getattr(self, name)
+        if value not in allowed:
+            listed = f"{allowed[0]} to {allowed[-1]}" if isinstance(allowed, range) else ", ".join(map(repr, allowed))
+            raise GameError(f"{type(self).__name__}({name}=...) cannot be {value!r}. Give one of {listed}.")
+
+    def _check_flags(self) -> None:
+        for each in fields(self):  # type: ignore[arg-type]
+            if each.type is bool:
+                self._check(each.name, (False, True))
+
+    def _read_payout(self) -> None:
+        pays = vars(self)["pays"]
+        if (amount := pays if isinstance(pays, Rational) else parse_fraction(pays)) is None:
+            raise GameError(f"{type(self).__name__}(pays=...) cannot be {pays!r}. Give a payout, like 2 or '3:2'.")
+        vars(self)["pays"] = amount
+
+    def _read_totals(self, name: str) -> None:
+        if (totals := read_totals(value := getattr(self, name))) is None:
+            raise GameError(f"{type(self).__name__}({name}=...) cannot be {value!r}. Give 'any', 'none' or '9-11'.")
+        vars(self)[name] = totals
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dealer(_Part):
+    hits_soft_17: bool = False
+    #: How many of his first two cards are dealt face up.
+    shows: int = 1
+    #: He gets the others before the player plays, and looks for a natural. If not, he gets them afterwards.
+    peeks: bool = True
+    wins_ties: bool = False
+    #: A total of his, such as 22, that returns the stakes of all hands that are still waiting for it.
+    pushes_on: int | None = None
+    #: At this many cards he stops, and beats all but a natural unless he has bust.
+    trick: int | None = None
+    #: His natural takes no doubles or splits, even from a bust.
+    takes_first_bet_only: bool = False
+
+    def __post_init__(self) -> None:
+        self._check_flags()
+        self._check("shows", range(3))
+        self._check("pushes_on", (None, *range(17, 27)))
+        self._check("trick", (None, *range(3, 9)))
+
+
+@dataclass(frozen=True)
+class Natural(_Part):
+    """21 on the first two cards."""
+
+    name: str = "blackjack"
+    pays: Payout = Fraction(3, 2)
+    #: Whose natural beats any other 21: "both", "player" or "none".
+    counts_for: str = "both"
+    #: What it does against the dealer's: "push", "lose" or "win".
+    tie: str = "push"
+    #: A line of the paytable for that, if it is to have its own.
+    tie_line: str = ""
+    #: Whether the player may draw to it, and so give up its payout.
+    may_draw: bool = True
+    after_split: bool = False
+
+    def __post_init__(self) -> None:
+        self._check_flags()
+        self._read_payout()
+        self._check("counts_for", ("both", "player", "none"))
+        self._check("tie", ("push", "lose", "win"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draws(_Part):
+    #: The lowest total on which the player may stand.
+    stands_from: int = 0
+    #: The 21s on which he must: "none", "hard" or "any".
+    stops_on_21: str = "none"
+
+    def __post_init__(self) -> None:
+        self._check("stands_from", range(22))
+        self._check("stops_on_21", ("none", "hard", "any"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doubles(_Part):
+    #: The hands that may double: "any", "none", or hard totals such as "9-11".
+    on: str = "any"
+    #: The most cards that the hand may hold, or None for any number. Each double allows one more for the next.
+    cards: int | None = 2
+    times: int = 1
+    #: What a double adds: the whole "stake", or the "first bet".
+    adds: str = "stake"
+    brings_card: bool = True
+    #: Whether the hand may go on hitting afterwards.
+    plays_on: bool = False
+    after_split: bool = True
+    #: The two-card hands for which the house puts up the double, given as for `on`.
+    free_on: str = "none"
+    #: Whether a doubled hand may be given up for half of its stake.
+    rescue: bool = False
+
+    def __post_init__(self) -> None:
+        self._check_flags()
+        self._read_totals("on")
+        self._read_totals("free_on")
+        self._check("cards", (None, *range(2, 9)))
+        self._check("times", range(4))
+        self._check("adds", ("stake", "first bet"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Splits(_Part):
+    """Two cards of equal value."""
+
+    #: The most hands that splitting may make.
+    hands: int = 4
+    resplit_aces: bool = False
+    #: If not, split aces get one card each.
+    aces_play_on: bool = False
+    #: The cards of the pairs for which the house puts up the further stakes, such as "A 2 3".
+    free: str = ""
+    #: Under CDZ-, a hand that has lost a bonus by splitting is still played as if it could make it, in mixed suits.
+    plays_for_bonuses: bool = True
+
+    def __post_init__(self) -> None:
+        self._check_flags()
+        self._check("hands", range(1, MOST_SPLIT_HANDS + 1))
+        parse_cards(self.free)
+
+    @cached_property
+    def free_values(self) -> frozenset[int]:
+        return frozenset(card.value for card in parse_cards(self.free))
+
+
+@dataclass(frozen=True)
+class Surrender(_Part):
+    """Giving up the first two cards for half the bet."""
+
+    #: "late", "none", or "early", which holds against the dealer's natural too.
+    when: str = "late"
+
+    def __post_init__(self) -> None:
+        self._check("when", ("late", "early", "none"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Insurance(_Part):
+    """What is offered against an ace."""
+
+    offered: bool = True
+    #: A natural may take 1:1 at once.
+    even_money: bool = False
+
+    def __post_init__(self) -> None:
+        self._check_flags()
+
+
+@dataclass(frozen=True)
+class Bonus(_Part):
+    """A hand that has not bust, stops there, and is paid on its own line. It must meet every condition given."""
+
+    name: str
+    pays: Payout
+    #: The fewest cards. With 0 the bonus is switched off, and keeps its line.
+    cards: int | None = None
+    total: int | None = None
+    #: The hands that it can be, each in any order, such as ("6 7 8", "7 7 7"). T is any ten-valued card.
+    made_of: Sequence[str] = ()
+    #: For those: "same", or one of "c", "d", "h" and "s".
+    suit: str = ""
+    after_split: bool = True
+    #: What it pays on once the hand has doubled: the whole "stake", the "first bet" with 1:1 on the rest, or "nothing".
+    doubled: str = "stake"
+    #: The dealer's hands that beat it: "nothing", his "natural", or his "trick" as well.
+    beaten_by: str = "nothing"
+
+    def __post_init__(self) -> None:
+        vars(self)["made_of"] = (self.made_of,) if isinstance(self.made_of, str) else tuple(self.made_of)
+        self._check_flags()
+        self._read_payout()
+        self._check("cards", (None, 0, *range(2, _MOST_CARDS + 1)))
+        self._check("total", (None, *range(4, 22)))
+        self._check("suit", ("", "same", *SUIT_LETTERS))
+        self._check("doubled", ("stake", "first bet", "nothing"))
+        self._check("beaten_by", ("nothing", "natural", "trick"))
+        if not (self.made_of or (self.cards, self.total) != (None, None)) or (self.suit and not self.made_of):
+            raise GameError(f"The Bonus {self.name!r} needs cards, total or made_of; and for a suit, made_of.")
+        for cards in self.hands:
+            if len(cards) < 2 or Hand.of(*cards).bust or any(card.suit or card.is_joker for card in cards):
+                raise GameError(f"Each hand of the Bonus {self.name!r} must be two or more ranks that do not bust.")
+
+    @cached_property
+    def hands(self) -> list[tuple[Card, ...]]:
+        return [parse_cards(hand) for hand in self.made_of]
+
+    def is_made_by(self, hand: Hand, cards: Sequence[Card]) -> bool:
+        """`cards` are the hand's, or none if they cannot be one of `made_of`."""
+        if self.cards == 0 or hand.size < (self.cards or 0) or self.total not in (None, hand.total):
+            return False
+        return not self.made_of or any(len(each) == len(cards) and self._begins(each, cards) for each in self.hands)
+
+    def may_come_of(self, cards: Sequence[Card]) -> bool:
+        """Whether these cards are one of `made_of`, or part of one."""
+        return any(self._begins(hand, cards) for hand in self.hands)
+
+    def _begins(self, hand: Sequence[Card], cards: Sequence[Card]) -> bool:
+        orders = permutations(hand, len(cards))
+        if not any(all(map(_is_as_wanted, cards, order)) for order in orders):
+            return False
+        if not self.suit:
+            return True
+        suits = {card.suit for card in cards}
+        return len(suits) == 1 and "" not in suits and self.suit in ("same", *suits)
+
+
+def _is_as_wanted(card: Card, wanted: Card) -> bool:
+    return card.value == TEN if wanted.rank == TEN else card.rank == wanted.rank
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleSheet(_Part):
+    dealer: Dealer = Dealer()
+    natural: Natural = Natural()
+    draws: Draws = Draws()
+    doubles: Doubles = Doubles()
+    splits: Splits = Splits()
+    surrender: Surrender | None = None
+    insurance: Insurance | None = None
+    #: A hand is paid the first that it makes.
+    bonuses: Sequence[Bonus] = ()
+    #: The chart has a block for each number of cards, in place of hard and soft blocks.
+    charts_by_cards: bool = False
+    #: Paragraphs to add to the rules in words.
+    remarks: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        self._check_flags()
+        vars(self)["remarks"] = (self.remarks,) if isinstance(self.remarks, str) else tuple(self.remarks)
+        vars(self)["bonuses"] = (self.bonuses,) if isinstance(self.bonuses, Bonus) else tuple(self.bonuses)
+        for each in fields(self):
+            parts = self.bonuses if each.name == "bonuses" else [getattr(self, each.name)]
+            wanted = Bonus if each.name == "bonuses" else each.type
+            if each.name != "remarks" and not all(isinstance(part, wanted) for part in parts):  # type: ignore[arg-type]
+                name = getattr(wanted, "__name__", each.name.capitalize())
+                raise GameError(
+                    f"RuleSheet({each.name}=...) cannot be {getattr(self, each.name)!r:.60}. Give {name}()."
+                )
+        if self.dealer.shows != 1 and (self.insures or self.offers_even_money):
+            raise GameError("Insurance and even money are offered against one up card. Give Dealer(shows=1), or none.")
+
+    @property
+    def insures(self) -> bool:
+        return self.insurance is not None and self.insurance.offered
+
+    @property
+    def offers_even_money(self) -> bool:
+        return self.insurance is not None and self.insurance.even_money and self.natural.counts_for != "none"
+
+    @property
+    def surrenders(self) -> str:
+        return self.surrender.when if self.surrender else "none"
+
+    @property
+    def live_bonuses(self) -> list[Bonus]:
+        return [bonus for bonus in self.bonuses if bonus.cards != 0]
+
+    @property
+    def has_free_stakes(self) -> bool:
+        return self.doubles.free_on != "none" or bool(self.splits.free)

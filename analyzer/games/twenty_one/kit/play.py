@@ -1,0 +1,278 @@
+"""A round by a rule sheet, as steps."""
+
+from functools import partial
+from typing import NamedTuple
+
+from analyzer.cards.card import ACE, TEN, Card
+from analyzer.games.twenty_one.hand import Hand
+from analyzer.games.twenty_one.kit.cells import cell_against_an_ace, cell_of_pair, cell_of_total
+from analyzer.games.twenty_one.kit.dealer import DealerHand, DealersPlay
+from analyzer.games.twenty_one.kit.insurance import settle_insurance
+from analyzer.games.twenty_one.kit.parts import Bonus, RuleSheet
+from analyzer.games.twenty_one.kit.settling import PAID_EVEN_MONEY, RESCUED, SURRENDERED, Finished, Settling, Stakes
+from analyzer.games.twenty_one.kit.totals import allows
+from analyzer.games.twenty_one.names import (
+    DEALER,
+    DOUBLE,
+    EVEN_MONEY,
+    HIT,
+    INSURANCE,
+    PLAYER,
+    RESCUE,
+    SPLIT,
+    STAND,
+    SURRENDER,
+)
+from analyzer.rules.steps import Choose, Deal, DealDown, Offer, Pay, Peek, Showdown, Split, Step, reused
+
+TENS = tuple(Card(rank) for rank in range(TEN, 14))
+#: By what the dealer shows: the cards that would give him a natural.
+_MAKE_A_NATURAL: dict[Hand, tuple[Card, ...] | tuple[tuple[Card, Card], ...]] = {
+    Hand(): tuple((Card(ACE), ten) for ten in TENS),
+    Hand.of(Card(ACE)): TENS,
+    Hand.of(Card(TEN)): (Card(ACE),),
+}
+_NATURAL = DealerHand(21, natural=True)
+Pair = tuple[Card, Card]
+
+
+class Box(NamedTuple):
+    """What a hand is playing against, and for."""
+
+    showing: Hand
+    stakes: Stakes = Stakes()
+    doubles: int = 0
+    #: Kept only where a split hand lacks some bonus, so that elsewhere it shares the unsplit hand's states.
+    lacks_bonuses: bool = False
+    #: Likewise, where a split hand may not double as an unsplit one of three cards could.
+    lacks_double: bool = False
+
+
+class Held(NamedTuple):
+    hand: Hand
+    #: Its cards, for as long as they can make a bonus.
+    cards: tuple[Card, ...] = ()
+
+
+class Play:
+    def __init__(self, sheet: RuleSheet) -> None:
+        self.sheet, self.settling, self.dealer = sheet, Settling(sheet), DealersPlay.of(sheet.dealer)
+
+    # The deal.
+
+    def deal(self, *cards: Card) -> Step:
+        """To the player, the dealer, the player and the dealer. `cards` are those that show so far."""
+        dealer = self.sheet.dealer
+        seats = [PLAYER, DEALER, PLAYER, DEALER][: 2 + dealer.shows] if dealer.shows else [PLAYER, PLAYER]
+        if len(cards) < len(seats):
+            deal = Deal(seats[len(cards)], self.deal, *cards)
+            return DealDown(DEALER, deal) if dealer.peeks and not dealer.shows and cards else deal
+        first, second = (card for card, seat in zip(cards, seats, strict=True) if seat == PLAYER)
+        showing = Hand.of(*(card for card, seat in zip(cards, seats, strict=True) if seat == DEALER))
+        play = self.offer(showing, self.holding(Box(showing), first, second), self.pair_of(first, second))
+        return DealDown(DEALER, play) if dealer.peeks and dealer.shows < 2 else play
+
+    def pair_of(self, first: Card, second: Card) -> Pair | None:
+        """Which cards they are is forgotten, unless a bonus could ask."""
+        if first.value != second.value or self.sheet.splits.hands == 1:
+            return None
+        values = {card.value for bonus in self.sheet.live_bonuses for hand in bonus.hands for card in hand}
+        return (first, second) if first.value in values else (Card(first.value), Card(first.value))
+
+    @reused
+    def offer(self, showing: Hand, held: Held, pair: Pair | None) -> Step:
+        sheet, box = self.sheet, Box(showing)
+        play = self.peek(box, held, pair)
+        if showing != Hand.of(Card(ACE)):
+            return play
+        is_natural = self.is_natural(held.hand)
+        if is_natural and sheet.offers_even_money:
+            cell, paid = cell_against_an_ace("Even money"), Pay(PAID_EVEN_MONEY)
+            if isinstance(play, Showdown):  # There is nothing else to decide.
+                play = Choose(cell, {EVEN_MONEY: paid, STAND: play}, moves={STAND: "decline"})
+            else:
+                play = Offer(EVEN_MONEY, cell, paid, play)
+        if not sheet.insures:
+            return play
+        row = f"Insurance of a {sheet.natural.name}" if is_natural and not sheet.natural.may_draw else "Insurance"
+        insured = self.peek(Box(showing, Stakes(insured=True)), held, pair)
+        wager = Showdown(self.dealer.play(showing), settle_insurance)
+        return Offer(INSURANCE, cell_against_an_ace(row), insured, play, wager)
+
+    def peek(self, box: Box, held: Held, pair: Pair | None) -> Step:
+        is_shown = box.showing.natural and self.sheet.natural.counts_for == "both"
+        if not is_shown and not self.peeks_under(box.showing):
+            return self.open(box, held, pair)
+        found = self.settling.settle(box.stakes, self.as_it_stands(box, held, self.is_natural(held.hand)), _NATURAL)
+        if is_shown:
+            return found
+        play = self.open(box, held, pair)
+        peek = Peek(self.sheet.natural.name, DEALER, _MAKE_A_NATURAL[box.showing], found, play)
+        has_better_offer = self.is_natural(held.hand) and self.sheet.offers_even_money and box.showing.soft
+        if self.sheet.surrenders != "early" or not isinstance(play, Choose) or has_better_offer:
+            return peek
+        return Offer(SURRENDER, play.situation, self.finish(box, Finished(given_up=SURRENDERED)), peek)
+
+    def peeks_under(self, showing: Hand) -> bool:
+        return self.sheet.dealer.peeks and self.sheet.natural.counts_for == "both" and showing in _MAKE_A_NATURAL
+
+    def is_natural(self, hand: Hand) -> bool:
+        return hand.natural and self.sheet.natural.counts_for != "none"
+
+    # Splits.
+
+    @reused
+    def open(self, box: Box, held: Held, pair: Pair | None) -> Step:
+        unsplit = self.play_on(box, held, is_split=False)
+        if pair is None or not isinstance(unsplit, Choose):
+            return unsplit
+        actions = {**dict(unsplit.actions), SPLIT: self.split(box, *pair)}
+        return Choose(cell_of_pair(box.showing, pair[0].value), actions, like=unsplit)
+
+    def split(self, box: Box, first: Card, second: Card) -> Split:
+        sheet = self.sheet
+        box = box._replace(
+            lacks_bonuses=not all(bonus.after_split for bonus in sheet.live_bonuses),
+            lacks_double=not sheet.doubles.after_split and sheet.doubles.cards != 2,
+        )
+        may_lose_less = sheet.dealer.takes_first_bet_only and box.showing in _MAKE_A_NATURAL
+        added = Stakes(holds_first_bet=not may_lose_less)
+        if first.value in sheet.splits.free_values:
+            added = added._replace(paid=0, free=1)
+        first, second = self.as_they_matter(box, (first, second))
+        start_added = partial(self.start_hand, box._replace(stakes=added))
+        most = 2 if first.rank == ACE and not sheet.splits.resplit_aces else sheet.splits.hands
+        return Split(first, self.start_hand(box, first), start_added(second), most, second=second, again=start_added)
+
+    def start_hand(self, box: Box, card: Card) -> Deal:
+        return Deal(PLAYER, self.second_split_card, box, card)
+
+    def second_split_card(self, box: Box, first: Card, second: Card) -> Step:
+        held = self.holding(box, first, second)
+        if first.rank == ACE and not self.sheet.splits.aces_play_on:
+            is_natural = self.is_natural(held.hand) and self.sheet.natural.after_split
+            return self.finish(box, self.as_it_stands(box, held, is_natural))
+        return self.play_on(box, held, is_split=True)
+
+    # A hand.
+
+    @reused
+    def bonuses(self, lacks_some: bool, has_doubled: bool) -> tuple[tuple[int, Bonus], ...]:
+        """Those that a hand can still make, each with its place."""
+        return tuple(
+            (place, bonus)
+            for place, bonus in enumerate(self.sheet.bonuses)
+            if bonus.cards != 0
+            and (bonus.after_split or not lacks_some)
+            and (bonus.doubled != "nothing" or not has_doubled)
+        )
+
+    def holding(self, box: Box, *cards: Card) -> Held:
+        return self.remembered(box, Hand.of(*cards), cards)
+
+    def remembered(self, box: Box, hand: Hand, cards: tuple[Card, ...]) -> Held:
+        """Only what can still matter, so that more hands share a state."""
+        bonuses = self.bonuses(lacks_some=False, has_doubled=box.doubles > 0)
+        cards = self.as_they_matter(box, cards)
+        can_matter = len(cards) == hand.size and any(bonus.may_come_of(cards) for _, bonus in bonuses)
+        return Held(hand.counting_up_to(self.most_counted(box.doubles > 0)), tuple(sorted(cards)) if can_matter else ())
+
+    def as_they_matter(self, box: Box, cards: tuple[Card, ...]) -> tuple[Card, ...]:
+        """Without their suits, if splitting has lost every bonus that asks for them."""
+        if box.lacks_bonuses and not any(bonus.suit for _, bonus in self.bonuses(lacks_some=True, has_doubled=False)):
+            return tuple(Card(card.rank) for card in cards)
+        return cards
+
+    @reused
+    def most_counted(self, has_doubled: bool) -> int:
+        """Past this many, a hand's number of cards changes nothing."""
+        doubles, bonuses = (
+            self.sheet.doubles,
+            [bonus for _, bonus in self.bonuses(lacks_some=False, has_doubled=has_doubled)],
+        )
+        counted = [bonus.cards or 0 for bonus in bonuses] + [len(hand) + 1 for each in bonuses for hand in each.hands]
+        return max(3, (doubles.cards or 2) + doubles.times, *counted)
+
+    def draw(self, box: Box, held: Held, card: Card) -> Step:
+        return self.play_on(box, self.remembered(box, held.hand.add(card), (*held.cards, card)), is_split=False)
+
+    def as_it_stands(self, box: Box, held: Held, is_natural: bool) -> Finished:
+        """A natural takes no bonus but one that names its cards."""
+        if not held.hand.bust:
+            for place, bonus in self.bonuses(box.lacks_bonuses, box.doubles > 0):
+                if bonus.is_made_by(*held) and (bonus.made_of or not is_natural):
+                    return Finished(bonus=place)
+        return Finished(natural=True) if is_natural else Finished(min(held.hand.total, 22))
+
+    @reused
+    def play_on(self, box: Box, held: Held, *, is_split: bool) -> Step:
+        """`is_split` is true only of a split hand's first two cards."""
+        sheet, hand = self.sheet, held.hand
+        is_natural = self.is_natural(hand) and not box.doubles and (sheet.natural.after_split or not is_split)
+        standing = self.as_it_stands(box, held, is_natural)
+        if hand.bust or standing.bonus is not None or self.must_stop(hand):
+            return self.finish(box, standing)
+        actions = self.actions(box, held, self.finish(box, standing), is_split)
+        if box.doubles and list(actions) == [STAND] and not sheet.doubles.plays_on:
+            return actions[STAND]
+        cell = cell_of_total(sheet, box.showing, hand, doubles=box.doubles, is_free=not box.stakes.paid)
+        counts_cards = any(bonus.cards for _, bonus in self.bonuses(box.lacks_bonuses, box.doubles > 0))
+        cards = hand.size if counts_cards and box.showing.size and not sheet.charts_by_cards else None
+        return Choose(cell, actions, like=self.unsplit(box, held, is_split and hand.natural), cards=cards)
+
+    def must_stop(self, hand: Hand) -> bool:
+        if hand.natural and not self.sheet.natural.may_draw:
+            return True
+        return hand.total == 21 and self.sheet.draws.stops_on_21 in (("any",) if hand.soft else ("any", "hard"))
+
+    def unsplit(self, box: Box, held: Held, is_split_21: bool) -> Choose | None:
+        """The same cards as an unsplit hand, where that has other values. CDZ- plays a split hand by those."""
+        same = box._replace(stakes=box.stakes._replace(holds_first_bet=True), lacks_double=False)
+        if self.sheet.splits.plays_for_bonuses:
+            same = same._replace(lacks_bonuses=False)
+        if (same == box and not is_split_21) or not box.stakes.paid:
+            return None
+        play = self.play_on(same, held, is_split=False)
+        return play if isinstance(play, Choose) else None
+
+    def actions(self, box: Box, held: Held, stand: Step, is_split: bool) -> dict[str, Step]:
+        sheet, hand, actions = self.sheet, held.hand, dict[str, Step]()
+        may_hit = sheet.doubles.plays_on or not box.doubles
+        if hand.total >= sheet.draws.stands_from or not may_hit:
+            actions[STAND] = stand
+        if box.doubles and sheet.doubles.rescue:
+            actions[RESCUE] = self.finish(box, Finished(given_up=RESCUED))
+        elif hand.size == 2 and not (is_split or box.doubles) and self.surrenders_in_play(box):
+            actions[SURRENDER] = self.finish(box, Finished(given_up=SURRENDERED))
+        if may_hit:
+            actions[HIT] = Deal(PLAYER, self.draw, box, held)
+        if (sheet.doubles.after_split or not (is_split or box.lacks_double)) and (doubled := self.doubled(box, hand)):
+            with_card = Deal(PLAYER, self.draw, doubled, held)
+            actions[DOUBLE] = with_card if sheet.doubles.brings_card else self.play_on(doubled, held, is_split=False)
+        return actions
+
+    def surrenders_in_play(self, box: Box) -> bool:
+        """An early surrender is offered before a peek instead."""
+        return self.sheet.surrenders == "late" or (
+            self.sheet.surrenders == "early" and not self.peeks_under(box.showing)
+        )
+
+    def doubled(self, box: Box, hand: Hand) -> Box | None:
+        """None if the hand may not double."""
+        rules, stakes = self.sheet.doubles, box.stakes
+        drawn = hand.size - 2 - box.doubles
+        if box.doubles >= rules.times or (rules.cards is not None and not 0 <= drawn <= rules.cards - 2):
+            return None
+        added = stakes.paid + stakes.free if rules.adds == "stake" else 1
+        if hand.size == 2 and allows(rules.free_on, hand):
+            return box._replace(stakes=stakes._replace(free=stakes.free + added), doubles=box.doubles + 1)
+        if allows(rules.on, hand):
+            return box._replace(stakes=stakes._replace(paid=stakes.paid + added), doubles=box.doubles + 1)
+        return None
+
+    def finish(self, box: Box, hand: Finished) -> Showdown:
+        return self.showdown(box.showing, box.stakes, hand)
+
+    @reused
+    def showdown(self, showing: Hand, stakes: Stakes, hand: Finished) -> Showdown:
+        return Showdown(self.dealer.play(showing), self.settling.settle, stakes, hand)

@@ -1,0 +1,120 @@
+"""The paytable, and what a finished hand is paid."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from analyzer.errors import GameError
+from analyzer.games.twenty_one.kit.dealer import DealerHand
+from analyzer.games.twenty_one.kit.insurance import INSURANCE_PAYTABLE, settle_insurance
+from analyzer.games.twenty_one.kit.parts import Bonus, Payout, RuleSheet
+from analyzer.rules.bet import Paytable
+from analyzer.rules.roles import LineRole
+from analyzer.rules.steps import Pay
+
+WIN, LOSE, BUST = "win", "lose", "bust"
+SURRENDERED, RESCUED = LineRole.SURRENDER.named("surrender"), LineRole.SURRENDER.named("rescue")
+PAID_EVEN_MONEY = LineRole.EVEN_MONEY.named("even money")
+FREE_WINS, FREE_LOSES = "free bet wins", LineRole.HOUSE_WINS.named("free bet loses")
+
+
+class Stakes(NamedTuple):
+    """What is on one hand, in first bets."""
+
+    paid: int = 1
+    free: int = 0
+    insured: bool = False
+    #: False for the hands that a split adds, where that matters.
+    holds_first_bet: bool = True
+
+
+class Finished(NamedTuple):
+    """A hand that has nothing left to decide. One field is given, and every bust has the total 22."""
+
+    total: int = 0
+    natural: bool = False
+    #: A place among the sheet's bonuses.
+    bonus: int | None = None
+    #: The line, if it was given up.
+    given_up: str = ""
+
+
+class Settling:
+    def __init__(self, sheet: RuleSheet) -> None:
+        self._sheet = sheet
+        #: The line of a stake that comes back.
+        self._returned = "returned" if sheet.dealer.wins_ties else "push"
+
+    def paytable(self) -> Paytable:
+        sheet, natural = self._sheet, self._sheet.natural
+        lines: list[tuple[str, Payout]] = [(natural.name, natural.pays)]
+        if natural.tie_line:
+            lines.append((natural.tie_line, {"lose": -1, "push": 0, "win": natural.pays}[natural.tie]))
+        if sheet.insurance:
+            lines.append((PAID_EVEN_MONEY, 1))
+        lines += [*((bonus.name, bonus.pays) for bonus in sheet.bonuses), (WIN, 1), (self._returned, 0)]
+        if sheet.surrender:
+            lines.append((SURRENDERED, Fraction(-1, 2)))
+        if sheet.doubles.rescue:
+            lines.append((RESCUED, Fraction(-1, 2)))
+        lines += [(LOSE, -1), (BUST, -1)]
+        if sheet.has_free_stakes:
+            lines += [(FREE_WINS, 1), (FREE_LOSES, 0)]
+        if sheet.insurance:
+            lines += INSURANCE_PAYTABLE.items()
+        paytable: dict[str, Payout] = {}
+        for line, pays in lines:
+            if paytable.setdefault(line, pays) != pays:
+                raise GameError(f"Two parts of the rule sheet pay on the line {line!r}. Give each its own name.")
+        return paytable
+
+    def settle(self, stakes: Stakes, hand: Finished, dealer: DealerHand) -> Pay:
+        pay = self._settle_hand(stakes, hand, dealer)
+        return pay + settle_insurance(dealer) if stakes.insured else pay
+
+    def _settle_hand(self, stakes: Stakes, hand: Finished, dealer: DealerHand) -> Pay:
+        has_natural = dealer.natural and self._sheet.natural.counts_for == "both"
+        if hand.total > 21:
+            return self._lose(BUST, stakes, has_natural)
+        if hand.natural:
+            return self._settle_natural(stakes, dealer)
+        if hand.bonus is not None and not _is_beaten(bonus := self._sheet.bonuses[hand.bonus], has_natural, dealer):
+            return _pay_bonus(bonus, stakes)
+        if hand.given_up and (not has_natural or (hand.given_up, self._sheet.surrenders) == (SURRENDERED, "early")):
+            return Pay(hand.given_up, stakes.paid) + Pay(FREE_LOSES, stakes.free, free=True)
+        if has_natural or dealer.trick:
+            return self._lose(LOSE, stakes, has_natural)
+        if dealer.pushes or (hand.total == dealer.total and not self._sheet.dealer.wins_ties):
+            return _on_every_stake(self._returned, stakes)
+        if dealer.bust or hand.total > dealer.total:
+            return Pay(WIN, stakes.paid) + Pay(FREE_WINS, stakes.free, free=True)
+        return self._lose(LOSE, stakes, has_natural)
+
+    def _settle_natural(self, stakes: Stakes, dealer: DealerHand) -> Pay:
+        natural = self._sheet.natural
+        if not dealer.natural:
+            return _on_every_stake(natural.name, stakes)
+        if natural.tie == "lose" and not (natural.tie_line and stakes.paid):
+            return self._lose(LOSE, stakes, has_natural=True)
+        return _on_every_stake(natural.tie_line or (natural.name if natural.tie == "win" else self._returned), stakes)
+
+    def _lose(self, line: str, stakes: Stakes, has_natural: bool) -> Pay:
+        lost = stakes.paid
+        if has_natural and self._sheet.dealer.takes_first_bet_only:
+            lost = 1 if stakes.holds_first_bet else 0
+        return Pay(line, lost) + Pay(self._returned, stakes.paid - lost) + Pay(FREE_LOSES, stakes.free, free=True)
+
+
+def _on_every_stake(line: str, stakes: Stakes) -> Pay:
+    return Pay(line, stakes.paid) + Pay(line, stakes.free, free=True)
+
+
+def _is_beaten(bonus: Bonus, has_natural: bool, dealer: DealerHand) -> bool:
+    return (has_natural and bonus.beaten_by != "nothing") or (dealer.trick and bonus.beaten_by == "trick")
+
+
+def _pay_bonus(bonus: Bonus, stakes: Stakes) -> Pay:
+    if bonus.doubled != "first bet":
+        return _on_every_stake(bonus.name, stakes)
+    first = Stakes(paid=1) if stakes.paid else Stakes(paid=0, free=1)
+    rest = Pay(WIN, stakes.paid - first.paid) + Pay(FREE_WINS, stakes.free - first.free, free=True)
+    return _on_every_stake(bonus.name, first) + rest

@@ -1,0 +1,68 @@
+"""Spanish 21."""
+
+from fractions import Fraction
+from functools import partial
+
+from analyzer.cards.deck import Deck
+from analyzer.games.twenty_one.kit.game import TwentyOne
+from analyzer.games.twenty_one.kit.parts import (
+    Bonus,
+    Dealer,
+    Doubles,
+    Insurance,
+    Natural,
+    RuleSheet,
+    Splits,
+    Surrender,
+)
+from analyzer.games.twenty_one.kit.totals import Totals
+from analyzer.rules.options import Amount, Count, Flag, OneOf
+
+THREE_CARDS = ("6 7 8", "7 7 7")
+
+
+class Spanish21(TwentyOne):
+    name = "spanish-21"
+    title = "Spanish 21"
+    deck = Deck.SPANISH
+
+    dealer_hits_soft_17 = Flag(True, "The dealer hits a soft 17")
+    blackjack_pays = Amount("3/2", "What a blackjack pays")
+    double_on = Totals("any", "The hands that may double")
+    max_doubles = Count(1, range(4), "How many times a hand may double; 3 is the usual redoubling")
+    double_after_split = Flag(True, "A split hand may double")
+    rescue = Flag(True, "A doubled hand may be given up for half of its stake")
+    max_hands = Count(4, range(1, 5), "The most hands that splitting may make")
+    resplit_aces = Flag(True, "Aces may be split more than once")
+    hit_split_aces = Flag(True, "Split aces may draw and double")
+    bonus_after_split = Flag(True, "A split hand may earn a bonus")
+    surrender = OneOf("late", ["none", "late", "early"], "Giving up half the bet; early beats a blackjack")
+    peek = Flag(True, "The dealer checks for blackjack first")
+    insurance = Flag(True, "Insurance is offered against an ace")
+
+    def sheet(self) -> RuleSheet:
+        bonus = partial(Bonus, after_split=self.bonus_after_split, doubled="nothing")
+        return RuleSheet(
+            dealer=Dealer(hits_soft_17=self.dealer_hits_soft_17, peeks=self.peek),
+            natural=Natural("blackjack", self.blackjack_pays, tie="win", may_draw=False),
+            doubles=Doubles(
+                on=self.double_on,
+                cards=None,
+                times=self.max_doubles,
+                after_split=self.double_after_split,
+                rescue=self.rescue,
+            ),
+            splits=Splits(hands=self.max_hands, resplit_aces=self.resplit_aces, aces_play_on=self.hit_split_aces),
+            surrender=Surrender(self.surrender),
+            insurance=Insurance(offered=self.insurance),
+            bonuses=[
+                bonus("spade bonus", 3, made_of=THREE_CARDS, suit="s"),
+                bonus("suited bonus", 2, made_of=THREE_CARDS, suit="same"),
+                bonus("mixed bonus", Fraction(3, 2), made_of=THREE_CARDS),
+                bonus("seven-card 21", 3, cards=7, total=21),
+                bonus("six-card 21", 2, cards=6, total=21),
+                bonus("five-card 21", Fraction(3, 2), cards=5, total=21),
+                Bonus("any 21", 1, total=21),
+            ],
+            remarks=["The Super Bonus, a fixed sum of money for suited sevens against a seven, is left out."],
+        )
