@@ -25,7 +25,7 @@ import numpy as np
 from tabulate import tabulate
 
 import analyzer
-from analyzer import Game, Shoe
+from analyzer import Game, Kinds, Shoe
 
 Row = tuple[str, str, str, str]
 Timed = tuple[float, Any]
@@ -155,6 +155,21 @@ def shoes_without_insurance(count: int) -> np.ndarray:
     return np.asarray(candidates[3 * candidates[:, 9] < candidates.sum(axis=1) - 3][:count])
 
 
+def within_the_family() -> Iterator[Row]:
+    """The answers differ, so here only the times are compared."""
+
+    def exact_value(game: Game, _: object) -> Timed:
+        fresh = np.array(game.shoe.counts(Kinds.CARDS))
+        shoe = Shoe.from_counts(fresh - RANDOM.multivariate_hypergeometric(fresh, 10))
+        return timed(lambda: analyzer.solve(game, shoe).ev)[0], 0
+
+    blackjack = partial(exact_value, analyzer.game("blackjack"))
+    blackjack(None)
+    for name in ("spanish-21", "free-bet", "double-exposure", "pontoon-british"):
+        ours = partial(exact_value, analyzer.game(name))
+        yield compare(f"{name}, exact, against blackjack", ours, blackjack, range(22))
+
+
 def on_two_cores() -> Iterator[Row]:
     game = analyzer.game("blackjack")
     one, two = (partial(timed, partial(analyzer.solve_many, game, jobs=jobs)) for jobs in (1, 2))
@@ -214,6 +229,7 @@ def main() -> None:
     parts: dict[str, Callable[[], Iterator[Row]]] = {
         "plain": against_plain_solvers,
         "peer": lambda: against_peer(arguments.peer) if arguments.peer else iter(()),
+        "family": within_the_family,
         "cores": on_two_cores,
         "logs": checking_simulators,
         "commands": whole_commands,

@@ -19,6 +19,7 @@ from analyzer.cli.flags import (
     splits_flag,
     table_flags,
 )
+from analyzer.cli.progress import progress_bar
 from analyzer.errors import OutputError, RuleError
 from analyzer.render.formats import PICTURES
 from analyzer.rules.game import Game
@@ -74,15 +75,17 @@ def solve(
 
     if strategy is not None and stakes is not None:
         raise RuleError("--stakes values hands that are played perfectly. Leave out it or --strategy.")
-    round_ = None if stakes is None else analyzer.solve_round(game, stakes, shoe, exact=not fast, splits=splits)
-    bets, left_out = analyzer.solve_all(game, shoe, bet=bet, exact=not fast, splits=splits)
-    notes: tuple[str, ...] = ()
-    if strategy is not None:
-        played = analyzer.read_chart(game, strategy, shoe, exact=not fast)
-        bets = {name: played.solution if name == played.solution.bet else bets[name] for name in bets}
-        notes = (f"Played by the chart in {strategy}.", *played.readings)
-        output.remark(played.readings)
-    solved = SolveOutput(bets, left_out, round=round_, distribution=distribution, fractions=fractions, notes=notes)
+    with progress_bar("Solving") as progress:
+        round_ = None if stakes is None else analyzer.solve_round(game, stakes, shoe, exact=not fast, splits=splits)
+        bets, left_out = analyzer.solve_all(game, shoe, bet=bet, exact=not fast, splits=splits)
+        notes: tuple[str, ...] = ()
+        if strategy is not None:
+            played = analyzer.read_chart(game, strategy, shoe, exact=not fast)
+            bets = {name: played.solution if name == played.solution.bet else bets[name] for name in bets}
+            notes = (f"Played by the chart in {strategy}.", *played.readings)
+            output.remark(played.readings)
+        solved = SolveOutput(bets, left_out, round=round_, distribution=distribution, fractions=fractions, notes=notes)
+        solved.work_out(progress)
     output.write(solved.view())
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult, as_html
+from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
@@ -21,7 +22,7 @@ from analyzer.solver.model import model_of
 from analyzer.solver.spread.spread import Estimate, Spread
 from analyzer.solver.weighing import Number
 
-#: Each takes up to 100 MB.
+#: Each takes up to 170 MB.
 _MOST_THREADS = 3
 CHARTED_SPLITS = "A split hand is played by the row of its total, and is resplit whenever it may be."
 
@@ -191,6 +192,15 @@ def on_several_cores(solution: Solution) -> Solution:
     """For output, where someone is waiting. The figures are the same."""
     solution._spread.threads = min(os.cpu_count() or 1, _MOST_THREADS)
     return solution
+
+
+def find_variance(solution: Solution, progress: Progress | None) -> Number:
+    """It is the slow figure where there are splits, so this tells how far it has come."""
+    solution._spread.progress = progress
+    try:
+        return solution.variance
+    finally:
+        solution._spread.progress = None
 
 
 def rough_distribution(solution: Solution, deals: int) -> tuple[dict[Fraction, Number], Estimate | None]:

@@ -32,6 +32,7 @@ DECKS = "decks"
 #: The closed form is fitted to shoes from this many decks up, which leaves the usual ones to check it with.
 FIRST_DECKS = 101
 _MOST_NEWTON_STEPS = 40
+_HIGHEST_FACTORED = 20
 
 
 @dataclass(frozen=True)
@@ -143,9 +144,8 @@ def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy |
 
     n = sympy.Symbol("n")
     out = len(shoe.seen) + len(bet.given)
-    denominator = sympy.prod(
-        [sympy.Poly(len(shoe.deck) * n - out - gone, n, domain="QQ") for gone in range(depth)], sympy.Poly(1, n)
-    )
+    sizes = [sympy.Poly(len(shoe.deck) * n - out - gone, n, domain="QQ") for gone in range(depth)]
+    denominator = sympy.prod(sizes, sympy.Poly(1, n))
 
     def numerator_at(decks: int) -> Fraction:
         weigher = model.weigher(model.counts(shoe.with_decks(decks).without(shoe.seen)), infinite=False, exact=True)
@@ -159,7 +159,7 @@ def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy |
         shoe=shoe,
         bet_name=bet.name,
         variable=n,
-        expression=_tidy(numerator, denominator),
+        expression=_tidy(numerator, denominator, sizes),
         series=_series(numerator, denominator, terms),
         chart=played,
         own_chart=strategy is None,
@@ -176,16 +176,29 @@ def _interpolate(n: Any, first: int, values: list[Fraction]) -> Any:
     return polynomial
 
 
-def _tidy(numerator: Any, denominator: Any) -> Any:
-    """Whole coefficients, with the denominator in factors."""
+def _tidy(numerator: Any, denominator: Any, sizes: list[Any]) -> Any:
+    """Whole coefficients, with the denominator in factors. Those are among `sizes`, which sympy is slow to find."""
     if numerator.is_zero:
         return sympy.Integer(0)
-    (above, tops), (below, bottoms) = numerator.factor_list(), denominator.factor_list()
+    (above, tops), bottoms = _factors(numerator), []
+    for size in (size for size in sizes if denominator.rem(size).is_zero):
+        bottoms += size.factor_list()[1]
+    below = denominator.LC() / sympy.prod([factor.LC() for factor, _ in bottoms])
     factors = [factor.as_expr() ** power for factor, power in tops]
     factors += [factor.as_expr() ** -power for factor, power in bottoms]
     if len(factors) == 1 and bottoms:  # sympy would multiply the constant into a lone sum.
         return (above / below) / bottoms[0][0].as_expr() ** bottoms[0][1]
     return sympy.Mul(above / below, *factors)
+
+
+def _factors(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
+    """A long one seldom has any but a power of n, and can take minutes to show it."""
+    if polynomial.degree() <= _HIGHEST_FACTORED:
+        constant, factors = polynomial.factor_list()
+        return constant, factors
+    (power,), rest = polynomial.terms_gcd()
+    rest = rest.monic().clear_denoms()[1]
+    return polynomial.LC() / rest.LC(), [(sympy.Poly(polynomial.gen), power), (rest, 1)]
 
 
 def _series(numerator: Any, denominator: Any, terms: int) -> tuple[Fraction, ...]:

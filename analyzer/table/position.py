@@ -106,15 +106,14 @@ def locate(
         return at
     states = {at.trail.cursor.state}
     for suit in SUIT_LETTERS:
-        alike = {
-            seat: tuple(
-                card if card == given else Card(card.rank, suit) for card, given in zip(cards, seats[seat], strict=True)
-            )
-            for seat, cards in at.suited.items()
-        }
+        alike = {seat: tuple(_in_suit(table, card, suit) for card in cards) for seat, cards in seats.items()}
         with suppress(AnalyzerError):
             states.add(_Walk(game, table, alike, actions, counts).run().trail.cursor.state)
     return at._replace(suits_matter=len(states) > 1 or not states.isdisjoint(table.pools.fine))
+
+
+def _in_suit(table: Table, card: Card, suit: str) -> Card:
+    return Card(card.rank, suit) if len(table.kinds.matching(card)) > 1 else card
 
 
 class _Walk:

@@ -16,6 +16,7 @@ from analyzer.limits import (
     MOST_SPLIT_HANDS,
     MOST_STEPS_IN_A_ROUND,
 )
+from analyzer.progress import say_once
 from analyzer.rules.bet import Bet
 from analyzer.rules.foreign import Stuck, describe_error, watching
 from analyzer.rules.showing import shown
@@ -60,6 +61,8 @@ from analyzer.table.states import (
     all_but,
 )
 
+#: Blackjack has a fifth as many.
+_SLOW_BRANCHES = 75_000
 _NOT_A_STEP = "is not a step. Return Deal, Choose, Pay, Showdown or another step"
 
 
@@ -149,6 +152,8 @@ class _Unfolding:
             return known
         if self.depth >= MOST_STEPS_IN_A_ROUND:
             raise self.fault(step, f"is {self.depth} steps into a round. Make sure that every line ends")
+        if self.branches.done == _SLOW_BRANCHES:
+            say_once("Unfolding the rules of this game. It takes some seconds for each new table.")
         if self.branches.done > MOST_BRANCHES_OF_RULES:
             raise self.too_many_branches(step)
         self.depth += 1

@@ -160,6 +160,19 @@ def test_it_refuses_to_resume_another_question(tmp_path, change, named):
     assert list(analyzer.sweep(journal=journal, restart=True, **settings)) == list(analyzer.sweep(**settings))
 
 
+def test_a_journal_from_before_an_option_was_added_resumes_only_at_its_default(tmp_path):
+    interrupted(journal := tmp_path / "journal", shoes=SHOES)
+    with sqlite3.connect(journal) as connection:
+        changed = connection.execute("UPDATE about SET value = replace(value, ?, '')", [", ('tie_pays', '8')"])
+        assert "tie_pays" not in str(changed.execute("SELECT * FROM about").fetchall())
+    connection.close()
+    with pytest.raises(StudyError, match="other rules"):
+        analyzer.sweep(BACCARAT.with_rules(tie_pays=9), shoes=SHOES, journal=journal)
+    reports = []
+    analyzer.sweep(BACCARAT, shoes=SHOES, journal=journal, progress=lambda done, _: reports.append(done))
+    assert reports == [2, 3]
+
+
 def test_a_file_that_is_no_journal_is_left_alone(tmp_path):
     (notes := tmp_path / "notes").write_text("my notes " * 50)
     with sqlite3.connect(database := tmp_path / "database") as connection:

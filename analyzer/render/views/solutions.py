@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from analyzer.errors import argument
+from analyzer.progress import Progress
 from analyzer.render import numbers
 from analyzer.render.page import (
     Heading,
@@ -21,7 +22,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.solver.several_hands import Round
-from analyzer.solver.solution import Solution, Solutions, on_several_cores
+from analyzer.solver.solution import Solution, Solutions, find_variance, on_several_cores
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 
@@ -103,6 +104,11 @@ class SolveOutput:
 
     def view(self) -> View:
         return View(self._page, self._data, self._rows)
+
+    def work_out(self, progress: Progress | None) -> None:
+        """Find the slow figures now, while there is someone to tell how far that has come."""
+        for figures in self._figures:
+            find_variance(figures.spread, progress)
 
     @cached_property
     def _figures(self) -> list[BetFigures]:

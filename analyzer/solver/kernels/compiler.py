@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
@@ -15,14 +14,9 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from analyzer.files.cache import cache_folder, code_digest, load, store
-from analyzer.progress import notices
+from analyzer.progress import say_once
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-
-@cache
-def _say_once(notice: str) -> None:
-    notices.warning(notice)
 
 
 class _Kept(NullCache):  # type: ignore[misc]
@@ -41,16 +35,14 @@ class _Kept(NullCache):  # type: ignore[misc]
                 # numba would first import its whole compiler, which finished code does not need.
                 rtsys.initialize(context)
                 return CompileResult._rebuild(context, *payload)
-        _say_once("Compiling what this command needs for this machine. It takes some seconds, once.")
+        say_once("Compiling what this command needs for this machine. It takes some seconds, once.")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # Its addresses hold in this process alone.
             return
         if not store("kernels", self._key(signature, compiled.codegen), dumps(_lean(compiled))):
-            _say_once(
-                f"{cache_folder()} cannot be written, so every run compiles. ANALYZER_CACHE names another folder."
-            )
+            say_once(f"{cache_folder()} cannot be written, so every run compiles. ANALYZER_CACHE names another folder.")
 
 
 def _lean(compiled: Any) -> tuple[Any, ...]:

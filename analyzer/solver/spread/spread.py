@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from analyzer.progress import Progress
 from analyzer.solver import splits
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.spread.pairs import split_pairs
@@ -39,6 +40,8 @@ class Spread:
         self._pairs: dict[int, Sums] = {}
         #: How many splits may have their pairs of hands weighed at once.
         self.threads = 1
+        #: It is told how many splits have had that done.
+        self.progress: Progress | None = None
 
     @property
     def splits(self) -> bool:
@@ -101,7 +104,10 @@ class Spread:
         alone = len(waiting) if self.threads == 1 else 1
         self._pairs |= {split: self._weigh_pairs(split) for split in waiting[:alone]}
         with ThreadPoolExecutor(self.threads) as pool:
-            self._pairs.update(zip(waiting[alone:], pool.map(self._weigh_pairs, waiting[alone:]), strict=True))
+            for split, sums in zip(waiting[alone:], pool.map(self._weigh_pairs, waiting[alone:]), strict=True):
+                self._pairs[split] = sums
+                if self.progress:
+                    self.progress(len(self._pairs), len(self._splits))
         total = reduce(Sums.plus, (self._pairs[split] for split in chosen))
         return total.numbers().reshape(len(self._evaluation.model.nets), -1)
 

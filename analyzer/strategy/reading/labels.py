@@ -86,6 +86,9 @@ class Labels:
     def column(self, label: str) -> str | None:
         if column := self.columns.get(label):
             return column
+        if not self._by_value:  # Columns such as "3 cards" may go by their numbers alone.
+            alike = [column for name, column in self.columns.items() if name.partition(" ")[0] == label]
+            return alike[0] if len(alike) == 1 else None
         value = self._hands.card_value(label)
         return self._by_value.get(value) if value else None
 
@@ -139,8 +142,17 @@ class Labels:
     def _rows_named(self, label: str, kind: str | None) -> list[tuple[str, str]] | None:
         if (named := self._rows.get(_name(label))) is not None:
             return named
-        found = self._hands.holdings(label, kind) if self.holding else []
+        if not self.holding:
+            return self._range_of_own_rows(label)
+        found = self._hands.holdings(label, kind)
         return [row for holding in found for row in self._rows.get(holding, ())] if found else None
+
+    def _range_of_own_rows(self, label: str) -> list[tuple[str, str]] | None:
+        """Numbered rows, as a printed chart merges them: 2-7, or 8+."""
+        if not (ends := re.fullmatch(r"(\D*)(\d\d?)(?:-(\d\d?)|\+)", label)):
+            return None
+        numbers = range(int(ends[2]), int(ends[3] or 99) + 1)
+        return [row for number in numbers for row in self._own_rows.get(f"{ends[1]}{number}", ())] or None
 
 
 @lru_cache(4096)

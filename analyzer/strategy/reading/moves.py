@@ -70,7 +70,7 @@ class MoveReader:
 
     def _read_limits(self, symbol: str) -> Plan | None:
         """S4 is to stand, but to hit with four or more cards."""
-        compact = re.sub(r"\s*(?:with fewer than )?(\d)(?: cards)?", r"\1", symbol)
+        compact = re.sub(r"\s*(?:with fewer than |below )?(\d)(?: cards)?", r"\1", symbol)
         if not re.fullmatch(r"(?:[^\d.]+[3-9])+[^\d.]*", compact):
             return None
         *steps, rest = re.split(r"(\d)", compact)

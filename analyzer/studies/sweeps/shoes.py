@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from itertools import starmap
 from typing import Any, NamedTuple
 
-from analyzer.cards.card import TEN, Card
+from analyzer.cards.card import JOKER, TEN, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
@@ -38,12 +38,12 @@ class ListedShoe(NamedTuple):
         return Shoe.decks("inf", deck) if self.counts == "inf" else Shoe.from_counts(cells, deck)
 
 
-def read_shoes(shoes: Any, notes: list[str]) -> Iterator[ListedShoe]:
+def read_shoes(shoes: Any, deck: Deck, notes: list[str]) -> Iterator[ListedShoe]:
     """`shoes` is a path, "-" for standard input, or shoes and rows of counts. What is passed over goes in `notes`."""
     if isinstance(shoes, str | os.PathLike):
         with ExitStack() as closing:
             source = Source(shoes, closing)
-            yield from _Reader(source.name, notes).entries(source.rows())
+            yield from _Reader(source.name, deck, notes).entries(source.rows())
         return
     if isinstance(shoes, Shoe) or not isinstance(shoes, Iterable):
         raise ShoeError("The shoes of a sweep are a file's path, or a list of shoes or of rows of counts.")
@@ -71,12 +71,13 @@ def _card_named(cell: str) -> Card | None:
 
 
 class _Reader:
-    def __init__(self, name: str, notes: list[str]) -> None:
-        self.name, self.notes = name, notes
+    def __init__(self, name: str, deck: Deck, notes: list[str]) -> None:
+        self.name, self.deck, self.notes = name, deck, notes
         self.header: list[str] = []
         #: Where a header names the cards: the column of each, in a shoe's order.
-        self.columns: list[int] = []
+        self.columns: list[int | None] = []
         self.margin = 0
+        self.sizes = [*_SIZES, *(size + 1 for size in _SIZES if deck.has_jokers)]
 
     def entries(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[ListedShoe]:
         filled = self._filled(rows)
@@ -86,7 +87,7 @@ class _Reader:
             self.margin = next(at for at, cell in enumerate(cells) if cell)
         elif self.header[0] == "#" and len(cells) == len(self.header) - 1:
             # The hash marks the header as a comment, and heads no column of row numbers.
-            self.header, self.columns = self.header[1:], [at - 1 for at in self.columns]
+            self.header, self.columns = self.header[1:], [None if at is None else at - 1 for at in self.columns]
         yield self._entry(line, cells)
         yield from starmap(self._entry, filled)
         if headings:
@@ -128,14 +129,13 @@ class _Reader:
         numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in filled)
         return 2 * numbers <= len(filled) and not any(map(_LIST.fullmatch, filled))
 
-    @staticmethod
-    def _named_cards(cells: list[str]) -> list[tuple[Card, int]]:
+    def _named_cards(self, cells: list[str]) -> list[tuple[Card, int]]:
         """The cards that a row names, with their columns, if it looks like a header at all."""
         named = [(card, at) for at, cell in enumerate(cells) if (card := _card_named(cell.lstrip("# ")))]
         if len({card.suit for card, _ in named} - {""}) < 2:
             named = [(Card(card.rank), at) for card, at in named]
         lettered = any(not _NUMBER.fullmatch(cells[at]) for _, at in named)
-        return named if lettered and len(dict(named)) >= Kinds.VALUES.value - 2 else []
+        return named if lettered and len(dict(named)) >= max(2, len(Kinds.VALUES.of(self.deck)) - 2) else []
 
     def _read_header(self, line: int, cells: list[str]) -> bool:
         numbers = [cell for cell in cells if cell.isdecimal()]
@@ -150,26 +150,29 @@ class _Reader:
         if not named:
             return False
         columns = dict(named)
-        kinds = next((kinds for kinds in Kinds if columns.keys() <= set(kinds.cards)), Kinds.CARDS)
-        missing = [str(card) for card in kinds.cards if card not in columns]
+        kinds = next((kinds for kinds in Kinds if columns.keys() <= {*kinds.cards, JOKER}), Kinds.CARDS)
+        cards = [*kinds.cards, JOKER] if self.deck.has_jokers or JOKER in columns else kinds.cards
+        # A card that the deck lacks needs no column.
+        in_deck = zip(cards, kinds.of(self.deck).places_in(kinds), strict=False)
+        missing = [str(card) for card, kind in in_deck if kind is not None and card not in columns]
         if missing or len(columns) < len(named):
             problem = f"has no column for {', '.join(missing)}" if missing else "names a card twice"
             raise ShoeError(f"The header on line {line} of {self.name} {problem}. Give each card one column.")
-        self.header, self.columns = cells, [columns[card] for card in kinds.cards]
+        self.header, self.columns = cells, list(map(columns.get, cards))
         return True
 
     def _entry(self, line: int, cells: list[str]) -> ListedShoe:
         if self.columns:
             cells += [""] * (len(self.header) - len(cells))
             # Cells past the header are counted too, so that a row that has slipped is refused.
-            counts = [cells[at] for at in self.columns] + cells[len(self.header) :]
-            if len(counts) > len(self.columns) and len(counts) in _SIZES:
+            counts = ["0" if at is None else cells[at] for at in self.columns] + cells[len(self.header) :]
+            if len(counts) > len(self.columns) and len(counts) in self.sizes:
                 counts.append("")
             labels = [cell for at, cell in enumerate(cells[: len(self.header)]) if at not in self.columns]
         elif listed := next(filter(_LIST.fullmatch, cells), None):
             counts, labels = _cut(listed), cells[: cells.index(listed)]
         else:
             cells = cells[self.margin :] if not any(cells[: self.margin]) else cells
-            labelled = len(cells) - 1 in _SIZES and bool(cells[0]) and not _NUMBER.fullmatch(cells[0])
+            labelled = len(cells) - 1 in self.sizes and bool(cells[0]) and not _NUMBER.fullmatch(cells[0])
             counts, labels = (cells[1:], cells[:1]) if labelled else (cells, [])
         return ListedShoe(line, " ".join(" ".join(labels).split())[:200], ";".join(cell[:40] for cell in counts[:999]))

@@ -20,6 +20,7 @@ from analyzer.verification.logs.values import tidy, words
 #: Columns that together may hold a seat's cards.
 Columns = tuple[int, ...]
 _MOST_SEATINGS = 400
+_PICTURE = re.compile(r"(?:[jqk]|jack|queen|king)[cdhs♣♦♥♠]?")
 _ROWS_LOOKED_AT = 300
 _ACE_LOW, _ACE_HIGH = "A23456789TJQK", "23456789TJQKA"
 
@@ -173,6 +174,10 @@ def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
     rows = [words(cell) for at in range(trial.table.width) for cell in trial.cells(at)[:_ROWS_LOOKED_AT]]
     seen, in_lists = {word for row in rows for word in row}, {word for row in rows if len(row) > 1 for word in row}
     faces = {"11": "J"} if seen & {"12", "13"} and "11" in seen else {}
+    pictures = [card for card in trial.book.table.kinds.cards if card.value == TEN]
+    if len(pictures) == 1 and pictures[0].rank != TEN and not any(map(_PICTURE.fullmatch, seen)):
+        # Where no picture is ever written, a ten is how the log writes those, and no card that the deck lacks.
+        layout = layout.but(cards=dict.fromkeys(sorted(seen & {"10", "t"}), str(pictures[0])))
     yield layout
     if faces:
         yield layout.but(cards=faces)
@@ -193,6 +198,8 @@ def _spelling_shows(trial: Trial, layout: LogLayout) -> bool:
     zero_leads = any(words(cell)[:1] == ["0"] for some in columns for cell in set(trial.cells(some[0])))
     if layout.card_ids.order:
         return not any(map(str.isalpha, "".join(seen))) and max(map(len, seen), default=0) == 2
+    if layout.cards and layout.cards.keys() <= {"10", "t"}:
+        return not seen & {"12", "13"}
     if layout.cards.get("0"):
         return zero_leads and (len(layout.cards) > 1) == bool(seen & {"11", "12"}) and "13" not in seen
     is_zero_a_ten = zero_leads and trial.book.conventions.total([Card(TEN)]) == 0 and not seen & {"10", "t", "11", "12"}

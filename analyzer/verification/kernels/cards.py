@@ -11,7 +11,17 @@ import numpy as np
 from analyzer.simulation.kernels.arrays import MOST_CARDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN
 from analyzer.solver.kernels.arrays import Floats, Indices, Integers
 from analyzer.solver.kernels.compiler import inlined, kernel, leaf
-from analyzer.verification.kernels.logged import NO_SUCH_CARD, OPENING, ORDER, PEEKED, SEEN, SOUND, Findings, Lists
+from analyzer.verification.kernels.logged import (
+    LARGEST_DIGIT,
+    NO_SUCH_CARD,
+    OPENING,
+    ORDER,
+    PEEKED,
+    SEEN,
+    SOUND,
+    Findings,
+    Lists,
+)
 
 OBSERVED, EXPECTED, VARIANCE, DRAWS = range(4)
 #: The groups of cards that are counted by kind. The last holds two counts of how cards follow each other.
@@ -125,10 +135,12 @@ def _order_round(dealt: Dealt, faults: Indices, seen: Integers, first: int, end:
             count = _order_row(dealt, row, seen[row], has_company, round_, count)
     if count == 0:
         return 0
+    order_is_lost = float(len(round_.shown)) ** seen[fullest, SEEN] >= LARGEST_DIGIT
+    stage = _UNTESTED if order_is_lost else _LATER
     for seat in range(PLAYER_SEAT + 1, len(round_.shown)):
         start = dealt.lists.start[dealt.cards[fullest, seat]]
         for place in range(round_.shown[seat], _size(dealt, fullest, seat)):
-            count = _put(round_.order, count, dealt.lists.items[start + place], seat, _LATER, fullest)
+            count = _put(round_.order, count, dealt.lists.items[start + place], seat, stage, fullest)
     return count
 
 

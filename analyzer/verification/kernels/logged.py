@@ -24,6 +24,8 @@ from analyzer.solver.kernels.arrays import Flags, Floats, Indices, Integers
 #: digits there are; how many came before any decision; and which was peeked at last, from 1, or UNLOGGED.
 ORDER, SEEN, OPENING, PEEKED = range(4)
 UNLOGGED = -1
+#: The order of any further cards is not kept.
+LARGEST_DIGIT = 2**55
 #: Results are bits: the three sides, the three results of a bet, and then the actions that end a round.
 #: Shifted by a side, the first of these gives that side's bit and its bet's.
 SIDE_AND_BET_BITS, FIRST_ENDING_BIT = 0b1001, 1 << 6

@@ -27,6 +27,7 @@ from analyzer.solver.kernels.compiler import inlined, leaf
 from analyzer.verification.kernels.logged import (
     ILLEGAL_ACTION,
     ILLEGAL_SPLIT,
+    LARGEST_DIGIT,
     OPENING,
     ORDER,
     PEEKED,
@@ -46,7 +47,6 @@ _STATE, _NODE, _ACTED, _ENDING, _HAS_SPLIT, _PEEK_FOUND, CHOSEN, _NEXT_DIGIT, PA
 #: Of seat 0: the cards used, those face down, and those seen. Each later seat's are _PER_SEAT further on.
 _USED, _DOWN, _SHOWN = range(13, 16)
 _PER_SEAT = 3
-_LARGEST_DIGIT = 2**55
 #: The failure that got furthest: how far, what it is, the seat or action to blame, and that seat's cards used.
 PROGRESS, FAULT, CULPRIT, CARDS_USED = range(4)
 
@@ -91,7 +91,7 @@ def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
     elif operation in (DRAW, TURN, LOOK):
         own, cards = _PER_SEAT * seat, machine.looks_at[machine.detail[state]] if operation == LOOK else 1
         end = min(place[_USED + own] + cards, hand.held[seat])
-        while place[_USED + own] <= place[_SHOWN + own] < end and place[_NEXT_DIGIT] < _LARGEST_DIGIT:
+        while place[_USED + own] <= place[_SHOWN + own] < end and place[_NEXT_DIGIT] < LARGEST_DIGIT:
             place[ORDER] += seat * place[_NEXT_DIGIT]
             place[_NEXT_DIGIT] *= machine.seats
             place[_SHOWN + own] += 1

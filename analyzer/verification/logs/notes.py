@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds
+from analyzer.cards.notation import format_cards
 from analyzer.errors import argument
 from analyzer.files.delimited import NONE, SPACES
 from analyzer.rules.roles import ActionRole
@@ -40,6 +43,9 @@ def describe_layout(book: Rulebook, table: LogTable, layout: LogLayout) -> Itera
         yield from _cards(book, layout)
     elif any(map(layout.has, book.seats)):
         yield "The cards of every seat are not there, so none are replayed."
+    if not layout.has_cards(book) and book.table.kinds.needs is Kinds.CARDS:
+        suited = dict.fromkeys(Card(card.rank) for card in book.table.kinds.cards if card.suit)
+        yield f"To be replayed, a log must give the suits of {format_cards(suited)}, as in {next(iter(suited))}s."
     for words in (layout.results, layout.bets):
         if words:
             yield _sentence(f"{word!r} is {meaning or 'passed over'}" for word, meaning in words.items())

@@ -60,17 +60,29 @@ class Play:
 
     # The deal.
 
-    def deal(self, *cards: Card) -> Step:
-        """To the player, the dealer, the player and the dealer. `cards` are those that show so far."""
-        dealer = self.sheet.dealer
-        seats = [PLAYER, DEALER, PLAYER, DEALER][: 2 + dealer.shows] if dealer.shows else [PLAYER, PLAYER]
-        if len(cards) < len(seats):
-            deal = Deal(seats[len(cards)], self.deal, *cards)
-            return DealDown(DEALER, deal) if dealer.peeks and not dealer.shows and cards else deal
-        first, second = (card for card, seat in zip(cards, seats, strict=True) if seat == PLAYER)
-        showing = Hand.of(*(card for card, seat in zip(cards, seats, strict=True) if seat == DEALER))
-        play = self.offer(showing, self.holding(Box(showing), first, second), self.pair_of(first, second))
-        return DealDown(DEALER, play) if dealer.peeks and dealer.shows < 2 else play
+    def deal(self) -> Step:
+        """To the player, the dealer, the player and the dealer."""
+        return Deal(PLAYER, self.deal_to_dealer)
+
+    def deal_to_dealer(self, first: Card) -> Step:
+        if self.sheet.dealer.shows:
+            return Deal(DEALER, self.deal_second, first)
+        return self.with_hole_card(Deal(PLAYER, self.deal_last, first, Hand()))
+
+    def deal_second(self, first: Card, up: Card) -> Step:
+        return Deal(PLAYER, self.deal_last, first, Hand.of(up))
+
+    def deal_last(self, first: Card, showing: Hand, second: Card) -> Step:
+        held, pair = self.holding(Box(showing), first, second), self.pair_of(first, second)
+        if self.sheet.dealer.shows == 2:
+            return Deal(DEALER, self.expose, showing, held, pair)
+        return self.with_hole_card(self.offer(showing, held, pair))
+
+    def expose(self, showing: Hand, held: Held, pair: Pair | None, card: Card) -> Step:
+        return self.offer(showing.add(card), held, pair)
+
+    def with_hole_card(self, then: Step) -> Step:
+        return DealDown(DEALER, then) if self.sheet.dealer.peeks else then
 
     def pair_of(self, first: Card, second: Card) -> Pair | None:
         """Which cards they are is forgotten, unless a bonus could ask."""
@@ -139,7 +151,7 @@ class Play:
         added = Stakes(holds_first_bet=not may_lose_less)
         if first.value in sheet.splits.free_values:
             added = added._replace(paid=0, free=1)
-        first, second = self.as_they_matter(box, (first, second))
+        first, second = self.as_they_matter((first, second), box.lacks_bonuses)
         start_added = partial(self.start_hand, box._replace(stakes=added))
         most = 2 if first.rank == ACE and not sheet.splits.resplit_aces else sheet.splits.hands
         return Split(first, self.start_hand(box, first), start_added(second), most, second=second, again=start_added)
@@ -168,18 +180,22 @@ class Play:
         )
 
     def holding(self, box: Box, *cards: Card) -> Held:
-        return self.remembered(box, Hand.of(*cards), cards)
+        held = Held(Hand())
+        for card in cards:
+            held = self.with_card(held, card, box.lacks_bonuses, box.doubles)
+        return held
 
-    def remembered(self, box: Box, hand: Hand, cards: tuple[Card, ...]) -> Held:
-        """Only what can still matter, so that more hands share a state."""
-        bonuses = self.bonuses(lacks_some=False, has_doubled=box.doubles > 0)
-        cards = self.as_they_matter(box, cards)
+    @reused
+    def with_card(self, held: Held, card: Card, lacks_bonuses: bool, doubles: int) -> Held:
+        """Only what can still matter is kept, so that more hands share a state."""
+        hand, cards = held.hand.add(card), self.as_they_matter((*held.cards, card), lacks_bonuses)
+        bonuses = self.bonuses(lacks_some=False, has_doubled=doubles > 0)
         can_matter = len(cards) == hand.size and any(bonus.may_come_of(cards) for _, bonus in bonuses)
-        return Held(hand.counting_up_to(self.most_counted(box.doubles > 0)), tuple(sorted(cards)) if can_matter else ())
+        return Held(hand.counting_up_to(self.most_counted(doubles > 0)), tuple(sorted(cards)) if can_matter else ())
 
-    def as_they_matter(self, box: Box, cards: tuple[Card, ...]) -> tuple[Card, ...]:
+    def as_they_matter(self, cards: tuple[Card, ...], lacks_bonuses: bool) -> tuple[Card, ...]:
         """Without their suits, if splitting has lost every bonus that asks for them."""
-        if box.lacks_bonuses and not any(bonus.suit for _, bonus in self.bonuses(lacks_some=True, has_doubled=False)):
+        if lacks_bonuses and not any(bonus.suit for _, bonus in self.bonuses(lacks_some=True, has_doubled=False)):
             return tuple(Card(card.rank) for card in cards)
         return cards
 
@@ -194,7 +210,7 @@ class Play:
         return max(3, (doubles.cards or 2) + doubles.times, *counted)
 
     def draw(self, box: Box, held: Held, card: Card) -> Step:
-        return self.play_on(box, self.remembered(box, held.hand.add(card), (*held.cards, card)), is_split=False)
+        return self.play_on(box, self.with_card(held, card, box.lacks_bonuses, box.doubles), is_split=False)
 
     def as_it_stands(self, box: Box, held: Held, is_natural: bool) -> Finished:
         """A natural takes no bonus but one that names its cards."""

@@ -111,7 +111,7 @@ class _GridFinder:
 
 def _headers_of_up_cards(draft: Draft, line: Line, title: str) -> list[_HeadedRows]:
     """The runs of column labels in a line, each with the block named at its corner or above it."""
-    grids, start, cells = [], 0, _without_prefix(line.cells)
+    grids, start, cells = [], 0, _as_headers(draft, line)
     for first, headers in _runs(draft, cells):
         end = first + len(headers)
         corner, rest = (" ".join(filter(None, part)) for part in (cells[start:first], cells[end:]))
@@ -149,6 +149,18 @@ def _headers_of_up_cards(draft: Draft, line: Line, title: str) -> list[_HeadedRo
 def _first_cell(header: Line, cells_before: int) -> int:
     """The position under the first header. Rows have a label before it, even where the header has no corner."""
     return 2 if header.spaced else max(2, cells_before + 1)
+
+
+def _as_headers(draft: Draft, line: Line) -> list[str]:
+    """A game's own labels stand as they are, and one that was cut at its space is put together again."""
+    own, cells = draft.labels.columns, list[str]()
+    for cell in line.cells:
+        if line.spaced and cells and f"{cells[-1]} {cell}" in own:
+            cells[-1] += f" {cell}"
+        else:
+            cells.append(cell)
+    plainer = _without_prefix(cells)
+    return cells if any(cell in own and cell != other for cell, other in zip(cells, plainer, strict=True)) else plainer
 
 
 def _without_prefix(cells: list[str]) -> list[str]:
@@ -210,6 +222,7 @@ def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
         return False
     like_a_row = width > 1 and 2 * (letters + codes) >= width
     if line.spaced:
+        like_a_row &= len(filled) > 1  # Under a narrow block, a line of the key is a label and one action.
         known = known and len(cells) == width and max(map(len, cells)) < 6
     elif grid.interrupted:
         known = known and (len(filled) == width or 0 < letters == len(filled))

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from analyzer.files.layouts import OPEN
 from analyzer.rules.roles import ActionRole
+from analyzer.strategy.plans import moves_of
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.lines import Line
 from analyzer.strategy.reading.moves import YES_WORDS
@@ -54,6 +55,6 @@ def _meaning(draft: Draft, symbol: str, said: str) -> str | None:
     if plan is None:
         if not move_name.match(said):
             return None
-        return "" if usual and set(usual) <= set(mentioned) else OPEN
+        return "" if usual and set(moves_of(usual)) <= set(mentioned) else OPEN
     # "Ds = double" only abridges, and "D, S = double or stand" is not about S.
-    return "" if usual and (usual[: len(plan)] == plan or usual == plan[1:]) else said
+    return "" if usual and (plan in (usual[: len(plan)], moves_of(usual)[:1]) or usual == plan[1:]) else said

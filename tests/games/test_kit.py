@@ -1,0 +1,105 @@
+"""A user's own variant of twenty-one."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+import analyzer
+from analyzer import Bonus, Dealer, Deck, Doubles, GameError, Insurance, Natural, RuleSheet, Shoe, Splits, TwentyOne
+from tests.conftest import EXAMPLES
+from tests.oracles import family, mean, variance
+
+Blackjack = type(analyzer.game("blackjack"))
+
+
+def variant(deck=Deck.STANDARD, **parts):
+    return type("Variant", (TwentyOne,), {"deck": deck, "sheet": lambda self: RuleSheet(**parts)})()
+
+
+def test_a_sheet_with_nothing_changed_is_blackjack():
+    assert analyzer.solve(variant()).ev == analyzer.solve(analyzer.game("blackjack", insurance=False)).ev
+
+
+class KingAndAce(family.DoubleExposure):
+    """With one up card, and a 2:1 bonus for a king and an ace, after a split too. A card's second part is its rank."""
+
+    shows = 1
+
+    def against_natural(self, hand):
+        return 2 if self.result(hand) == "bonus" else super().against_natural(hand)
+
+    def actions(self, hand):
+        return ["stand"] if self.result(hand) == "bonus" else super().actions(hand)
+
+    def result(self, hand):
+        return "bonus" if sorted(hand.cards) == [(1, "A"), (10, "K")] else super().result(hand)
+
+    def net(self, hand, his, cards):
+        return 2 if hand.result == "bonus" else super().net(hand, his, cards)
+
+
+@pytest.mark.parametrize(("hands", "splits"), [(3, "cdz"), (2, "cdp1")])
+def test_a_pair_is_split_by_value_where_pictures_are_told_apart(hands, splits):
+    game = variant(
+        dealer=Dealer(hits_soft_17=True, wins_ties=True),
+        natural=Natural("blackjack", 1, tie="win"),
+        doubles=Doubles(on="9-11"),
+        splits=Splits(hands=hands),
+        bonuses=[Bonus("king and ace", 2, made_of="K A")],
+    )
+    cards = [(1, "A")] * 5 + [(6, "6")] * 2 + [(10, "Q")] * 8 + [(10, "K")] * 5
+    shoe = Shoe.from_counts([5, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 8, 5])
+    chances = KingAndAce(cards, splits, max_hands=hands).distribution()
+    solution = analyzer.solve(game, shoe, splits=splits)
+    assert (solution.ev, solution.variance) == (mean(chances), variance(chances))
+    assert analyzer.hand(game, shoe, player="K Q", dealer=6, splits=splits).best == "split"
+
+
+def test_the_examples_bonus_adds_its_chance():
+    game = analyzer.game(EXAMPLES / "diamond_21.py")
+    gain = (
+        analyzer.solve(game.with_rules(diamonds_pay=3, max_hands=1)).ev
+        - analyzer.solve(game.with_rules(max_hands=1)).ev
+    )
+    assert gain == Fraction(2 * 2 * 8, 104 * 103)
+
+
+def test_a_variants_words_follow_its_own_sheet():
+    class Ties(Blackjack):
+        deck = Deck.SPANISH
+
+        def sheet(self):
+            return replace(super().sheet(), dealer=Dealer(wins_ties=True, pushes_on=17))
+
+    words = " ".join(Ties().describe())
+    assert all(phrase in words for phrase in ("48 cards", "Ties lose", "His 17 pushes"))
+    assert "Ties push" not in words
+
+
+def test_a_variant_that_changes_the_play_does_not_keep_its_parents_words():
+    duel = type(analyzer.game("duel"))
+    other_bets = type("Extra", (duel,), {"side_bets": lambda self: []})
+    other_play = type("Other", (duel,), {"bets": lambda self: duel.bets(self)[:1]})
+    assert other_bets().describe() == duel().describe()
+    assert not set(other_play().describe()) & set(duel().describe())
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Dealer(shows=3), r"Dealer\(shows=...\) cannot be 3"),
+        (lambda: Dealer(peeks="no"), "cannot be 'no'"),
+        (lambda: Natural(pays="lots"), "Give a payout"),
+        (lambda: Doubles(on="soft"), "Give 'any'"),
+        (lambda: Bonus("bonus", 2), "needs cards, total or made_of"),
+        (lambda: Bonus("bonus", 2, made_of="K K K"), "do not bust"),
+        (lambda: RuleSheet(surrender="late"), r"Give Surrender\(\)"),
+        (lambda: RuleSheet(dealer=Dealer(shows=0), insurance=Insurance()), "one up card"),
+        (lambda: variant(bonuses=[Bonus("win", 2, cards=5)]).bet(), "pay on the line 'win'"),
+        (lambda: TwentyOne().bet(), r"sheet\(\)"),
+    ],
+)
+def test_a_slip_in_a_part_is_named(make, message):
+    with pytest.raises(GameError, match=message):
+        make()
