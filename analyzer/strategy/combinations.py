@@ -68,6 +68,19 @@ class Routes:
             self._known[node] = trail.follow(self.graph.edge_kinds(trail.cursor.state)[edge][0] if is_card else edge)
         return self._known[node]
 
+    def cards(self, node: int) -> Seats:
+        """Those that show there, with only the suits that can still matter."""
+        table, trail = self.graph.table, self.to(node)
+        if trail.cursor.state in table.pools.fine:
+            return trail.cards
+
+        def plain(card: Card) -> Card:
+            return Card(card.rank) if table.pools.is_shared(table.kinds.index(card)) else card
+
+        return (
+            {seat: tuple(map(plain, held)) for seat, held in trail.cards.items()} if table.pools.fine else trail.cards
+        )
+
 
 def combinations(optimal: Evaluation) -> Iterator[Combination]:
     graph, weigher, routes = optimal.graph, optimal.weigher, Routes(optimal)
@@ -87,7 +100,7 @@ def combinations(optimal: Evaluation) -> Iterator[Combination]:
             worth[1] = worth[0] + base + values[graph.find(decision.wager, trail.gone)] * scale
             choice = worth[1] > worth[0]
         actions = dict(zip(decision.actions, worth, strict=True))
-        yield Combination(decision.situation, trail.cards, trail.actions, actions, decision.actions[int(choice)])
+        yield Combination(decision.situation, routes.cards(node), trail.actions, actions, decision.actions[int(choice)])
 
 
 def in_chart_order(found: Iterator[Combination], titles: list[str]) -> list[Combination]:
@@ -104,17 +117,18 @@ def departures(played: Evaluation, optimal: Evaluation) -> list[Departure]:
     graph, nodes = played.graph, played.graph.nodes
     paths = played.paths_from_root(0.0)
     differs = (paths > 0) & (nodes.operation[nodes.state] == CHOOSE) & (played.choices != optimal.choices)
-    routes, costs = Routes(played), defaultdict[tuple[Situation, int, str, str], float](float)
+    routes, costs = Routes(played), defaultdict[tuple[Situation, object, str, str], float](float)
     cards = {}
     for node in np.flatnonzero(differs & (routes.parent >= 0)).tolist():
         decision, children = graph.table.decision(nodes.state[node]), graph.children(node)
         charted, best = played.choices[node], optimal.choices[node]
         gap = optimal.values[children[best]] - optimal.values[children[charted]]
         if gap > 1e-12 * optimal.weights[nodes.multiset[node]]:
-            key = (decision.situation, nodes.multiset[node], decision.moves[charted], decision.moves[best])
+            marks = played.fine and int(played.fine.known(np.array([node], np.int32))[0])
+            key = (decision.situation, (nodes.multiset[node], marks), decision.moves[charted], decision.moves[best])
             costs[key] += float(paths[node] * gap)
             cards[key] = {
-                seat: tuple(sorted(held)) if seat == PLAYER else held for seat, held in routes.to(node).cards.items()
+                seat: tuple(sorted(held)) if seat == PLAYER else held for seat, held in routes.cards(node).items()
             }
     found = [Departure(key[0], cards[key], key[2], key[3], cost) for key, cost in costs.items()]
     # Rounded, so that equal costs come in the same order on every processor.

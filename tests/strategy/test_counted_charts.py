@@ -75,7 +75,7 @@ def test_a_limit_is_refused_where_the_rules_count_no_cards():
 @pytest.mark.parametrize(
     ("name", "cell", "plan"),
     [
-        ("free-bet", Situation("Free hand", "hard 17", "8"), ("stand",)),
+        ("free-bet", Situation("Free hand, after a split", "hard 17", "8"), ("stand",)),
         ("spanish-21", Situation("Rescue, after a double", "hard 14", "10"), ("stand",)),
     ],
 )

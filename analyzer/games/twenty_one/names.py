@@ -15,4 +15,4 @@ EVEN_MONEY = ActionRole.EVEN_MONEY.named("even-money")
 INSURANCE = ActionRole.INSURANCE.named("insurance")
 
 HARD, SOFT, PAIRS, AGAINST_AN_ACE = "Hard", "Soft", "Pairs", "Against an ace"
-FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK = "Free hand", "After a double", "Rescue, after a double"
+FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK = "Free hand, after a split", "After a double", "Rescue, after a double"
