@@ -118,7 +118,7 @@ def departures(played: Evaluation, optimal: Evaluation) -> list[Departure]:
     paths = played.paths_from_root(0.0)
     differs = (paths > 0) & (nodes.operation[nodes.state] == CHOOSE) & (played.choices != optimal.choices)
     routes, costs = Routes(played), defaultdict[tuple[Situation, object, str, str], float](float)
-    cards = {}
+    cards: dict[tuple[Situation, object, str, str], Seats] = {}
     for node in np.flatnonzero(differs & (routes.parent >= 0)).tolist():
         decision, children = graph.table.decision(nodes.state[node]), graph.children(node)
         charted, best = played.choices[node], optimal.choices[node]

@@ -262,19 +262,23 @@ class Working:
             value, leads_to = self.value(after), self._leads_to(after, state.seat)
             key = (leads_to, round(value, 12) if isinstance(value, float) else value, chance.not_face_down)
             groups.setdefault(key, (leads_to, value, chance, after, {}))[-1][card] = chance.ways
+        possible = [self._table.kinds.cards[kind] for kind in chances]
         for leads_to, value, chance, after, ways in groups.values():
             below, held = self._branches(after, depth - 1), list(ways)
-            label = _cards_label(held, kinds_left=len(chances))
+            label = _cards_label(held, possible)
             if len(held) > 1 and below:
                 label += f", say {held[0]}"
             chance = chance._replace(ways=sum(ways.values()))
             yield Branch(CARD, label, leads_to, value, chance=chance, seat=state.seat, cards=ways, branches=below)
 
 
-def _cards_label(cards: list[Card], kinds_left: int) -> str:
-    if len(cards) == kinds_left > 1:
+def _cards_label(cards: list[Card], possible: list[Card]) -> str:
+    """A rank goes without its suits, where all that are possible lead the same way."""
+    if len(cards) == len(possible) > 1:
         return "any card"
-    return format_cards(cards) if len(cards) <= _CARDS_LISTED else f"{len(cards)} other kinds"
+    elsewhere = {card.rank for card in possible if card not in cards}
+    listed = dict.fromkeys(card if card.rank in elsewhere else Card(card.rank) for card in cards)
+    return format_cards(listed) if len(listed) <= _CARDS_LISTED else f"{len(cards)} other kinds"
 
 
 def _ways(left: Weigher, holdings: Holdings, without: int | None = None) -> int:

@@ -20,7 +20,7 @@ from analyzer.render.page import (
 )
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, situation_line
 from analyzer.render.views.solutions import floats_note
-from analyzer.render.views.working import PEEKED_CHANCES, WorkingTables
+from analyzer.render.views.working import WorkingTables, peeked_chances
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, Branch
@@ -133,7 +133,7 @@ def _parts(explanation: Explanation, fractions: bool) -> Iterator[Part]:
 def _notes(explanation: Explanation) -> Iterator[str]:
     branches = [branch for _, branch in _descendants(explanation.root)]
     if any(branch.chance and branch.chance.not_face_down for branch in branches):
-        yield PEEKED_CHANCES
+        yield peeked_chances(explanation.game)
     if any(len(branch.cards) > 1 and branch.branches for branch in branches):
         yield _MERGED
     if explanation.solution:

@@ -8,7 +8,7 @@ from analyzer.render import numbers
 from analyzer.render.formats.html import to_chart_page
 from analyzer.render.page import Page, PageTable
 from analyzer.render.views.solutions import FLOATS
-from analyzer.render.views.working import PEEKED_CHANCES, WorkingTables
+from analyzer.render.views.working import WorkingTables, peeked_chances
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.solver.kernels.backward import TIE
@@ -36,6 +36,7 @@ class _Writer:
     def __init__(self, chart: Chart) -> None:
         self._chart, self._tables = chart, WorkingTables(chart.game, chart.game.bet().kinds, fractions=False)
         self._implied_action = implied_action(chart.game, model_of(chart.game).graph.table)
+        self._peeked_chances = peeked_chances(chart.game)
         self._has_own_legend = bool(conventions_of(chart.game).legend())
         #: The tables' cells repeat a great deal, so each is stored once, and then given by its number.
         self.words: dict[str, int] = {}
@@ -89,7 +90,7 @@ class _Writer:
         if exercise.peeked:
             notes.append(f"The peek has found no {exercise.peeked}.")
             if not self._chart.shoe.infinite:
-                notes.append(PEEKED_CHANCES)
+                notes.append(self._peeked_chances)
         notes.append(_PRECISION if self._chart.exact else FLOATS)
         return " ".join(notes)
 

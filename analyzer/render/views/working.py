@@ -9,14 +9,23 @@ from analyzer.render.page import PageTable
 from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
+from analyzer.solver.model import model_of
 from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, CARD, PEEK, Branch
 from analyzer.studies.working import FinalHand
+from analyzer.table.states import Look
 
-PEEKED_CHANCES = (
-    "The chances allow for the peek. The face-down card is not one that was sought, so all of those are still in the "
-    "shoe. Any other card has a second factor: the chance that it is not itself the one face down."
-)
+
+def peeked_chances(game: Game) -> str:
+    if any(isinstance(state, Look) and state.cards > 1 for state in model_of(game).graph.table.states):
+        return (
+            "The chances allow for the peek. A card's second factor is the number of ways in which the face-down "
+            "cards can pass it without that card, over the number with it."
+        )
+    return (
+        "The chances allow for the peek. The face-down card is not one that was sought, so all of those are still in "
+        "the shoe. Any other card has a second factor: the chance that it is not itself the one face down."
+    )
 
 
 class WorkingTables:
