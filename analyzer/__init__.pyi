@@ -59,7 +59,6 @@ from .simulation.vectors import Vector as Vector
 from .simulation.vectors import check_vectors as check_vectors
 from .simulation.vectors import vectors as vectors
 from .solver.advice import Advice as Advice
-from .solver.advice import hand as hand
 from .solver.several_hands import Round as Round
 from .solver.several_hands import solve_round as solve_round
 from .solver.solution import Solution as Solution
@@ -73,6 +72,9 @@ from .strategy.grade import grade as grade
 from .strategy.grade import solve as solve
 from .strategy.reading import read_chart as read_chart
 from .strategy.reading.functions import Spot as Spot
+from .studies.counts.situations import hand as hand
+from .studies.counts.table import CountTable as CountTable
+from .studies.counts.table import count as count
 from .studies.explain import Explanation as Explanation
 from .studies.explain import explain as explain
 from .studies.formula import DecksFormula as DecksFormula

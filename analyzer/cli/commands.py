@@ -12,15 +12,19 @@ from analyzer.cli.flags import (
     bets_flag,
     fast_flag,
     fractions_flag,
+    given,
     layout_flags,
+    left_flag,
     once,
     output_flags,
+    running_count_flag,
     situation_flags,
     splits_flag,
     table_flags,
+    tags_flag,
 )
 from analyzer.cli.progress import progress_bar
-from analyzer.errors import OutputError, RuleError
+from analyzer.errors import HandError, OutputError, RuleError
 from analyzer.render.formats import PICTURES
 from analyzer.rules.game import Game
 
@@ -92,17 +96,24 @@ def solve(
 @cli.command()
 @table_flags()
 @situation_flags
+@tags_flag
+@left_flag
+@running_count_flag
+@once("--strategy", metavar="FILE", help="Follow each action with this chart's play instead of the best.")
 @splits_flag
 @fast_flag
 @fractions_flag
 @output_flags()
 def hand(
-    game: Game, shoe: Shoe, situation: dict[str, Any], splits: str, fast: bool, fractions: bool, output: Output
+    game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, fractions: bool, output: Output, **flags: Any
 ) -> None:
     """What is each action worth here?"""
     from analyzer.render.views.advice import advice_view
 
-    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, splits=splits, **situation), fractions))
+    if taken := situation.keys() & given(**flags).keys():
+        seat = taken.pop()
+        raise HandError(f"'{seat}' is both a seat and a flag here. Write the seat as --cards {seat.title()}=CARDS.")
+    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, **situation, **given(**flags)), fractions))
 
 
 @cli.command()

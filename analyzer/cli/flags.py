@@ -36,6 +36,11 @@ def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
     return click.option(*names, multiple=True, callback=only, **settings)
 
 
+tags_flag = once(
+    "--tags", metavar="TAGS", help="A count's tags for A, 2..9 and tens, like -1,1,1,1,1,1,0,0,0,-1; or hi-lo."
+)
+left_flag = once("--left", metavar="N", help="How many cards have not been seen.")
+running_count_flag = once("--running-count", metavar="R", help="The sum of the tags of all the cards seen.")
 fast_flag = click.option("--fast", is_flag=True, help="Use floats instead of exact fractions.")
 fractions_flag = click.option("--fractions", is_flag=True, help="Show every exact fraction, however long.")
 splits_flag = once(

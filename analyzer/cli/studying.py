@@ -14,12 +14,15 @@ from analyzer.cli.flags import (
     fast_flag,
     fractions_flag,
     given,
+    left_flag,
     once,
     output_flags,
     parse_settings,
+    running_count_flag,
     situation_flags,
     splits_flag,
     table_flags,
+    tags_flag,
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import OutputError
@@ -83,7 +86,7 @@ def session(game: Game, shoe: Shoe, rounds: str, fast: bool, fractions: bool, ou
 @table_flags()
 @situation_flags
 @bets_flag
-@once("--tags", metavar="TAGS", help="A count's tags for A, 2..9 and tens, like -1,1,1,1,1,1,0,0,0,-1; or hi-lo.")
+@tags_flag
 @splits_flag
 @fast_flag
 @output_flags(PICTURES)
@@ -92,6 +95,27 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
     from analyzer.render.views.removals import removal_view
 
     output.write(removal_view(analyzer.removal(game, shoe, exact=not fast, **situation, **flags)))
+
+
+@click.command()
+@table_flags()
+@tags_flag
+@left_flag
+@running_count_flag
+@bets_flag
+@once("--strategy", metavar="FILE", help="Play by this chart instead of as is best for the starting shoe.")
+@splits_flag
+@fractions_flag
+@output_flags(PICTURES)
+def count(game: Game, shoe: Shoe, tags: str | None, fractions: bool, output: Output, **flags: Any) -> None:
+    """What is each bet worth at each count?"""
+    from analyzer.render.views.counts import count_view
+
+    if tags is None:
+        raise click.UsageError("Give the count's tags, like --tags hi-lo.")
+    with progress_bar("Counting") as progress:
+        result = analyzer.count(game, shoe, tags=tags, progress=progress, **flags)
+    output.write(count_view(result, fractions))
 
 
 @click.command()
@@ -129,4 +153,4 @@ def sweep(
     result.discard()
 
 
-COMMANDS = (explain, formula, session, removal, sweep)
+COMMANDS = (explain, formula, session, removal, count, sweep)

@@ -86,5 +86,10 @@ def rule_cell(value: object) -> object:
     return value if type(value) is int else format_rule(value)
 
 
+def plain(number: Fraction | int) -> int | float:
+    """For JSON and CSV, where a number names a row and is no result."""
+    return int(number) if number.denominator == 1 else float(number)
+
+
 def as_json(number: Fraction | float) -> dict[str, Any]:
     return {"fraction": str(number) if isinstance(number, Fraction) else None, "value": float(number)}

@@ -86,6 +86,10 @@ def _study_view(result: Any) -> View | None:
             from analyzer.render.views.removals import removal_view
 
             return removal_view(result)
+        case "CountTable":
+            from analyzer.render.views.counts import count_view
+
+            return count_view(result)
         case "Report":
             from analyzer.render.views.reports import report_view
 

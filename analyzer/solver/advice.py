@@ -1,6 +1,6 @@
 """What each action is worth in one situation."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -16,6 +16,7 @@ from analyzer.errors import HandError, argument
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.splits import SplitMethod
@@ -23,7 +24,19 @@ from analyzer.solver.weighing import Number, Weigher
 from analyzer.table.cursor import Trail
 from analyzer.table.position import Position, locate, parse_actions, read_seats
 from analyzer.table.shortage import check_lasts
-from analyzer.table.states import Decision, Table
+from analyzer.table.states import Decision, Holdings, Table
+
+#: The value of a node at the end of a trail, given the holdings that a peek has ruled out.
+Valuer = Callable[[Evaluation, int, Trail, Holdings], Number]
+
+
+class AtCount(NamedTuple):
+    """The count that values are given."""
+
+    #: The cards not seen, those face down included.
+    left: int
+    running_count: Fraction
+    true_count: Fraction
 
 
 @dataclass(frozen=True)
@@ -47,11 +60,14 @@ class Advice(Displayed):
     is_split_hand: bool = False
     #: The method that the values follow, "cdz" or "cdp1". None where no split comes into them.
     splits: str | None = None
+    count: AtCount | None = None
+    #: Whether a given strategy plays on after each action, instead of what is best for the shoe.
+    is_charted: bool = False
 
     @cached_property
     def by_other_method(self) -> "Advice | None":
         """The same situation with split hands played the other way, where that changes what splitting is worth."""
-        if self.splits is None or self.is_split_hand:
+        if self.splits is None or self.is_split_hand or self.count:
             return None
         method = SplitMethod(self.splits).other
         other = hand(self.game, self.shoe, after=self.after, exact=self.exact, splits=method, **self.cards)
@@ -92,34 +108,43 @@ def hand(
     return advise(game, shoe, evaluate_position(game, shoe, cards, after=after, exact=exact, splits=splits))
 
 
-def advise(game: Game, shoe: Shoe, evaluated: Evaluated) -> Advice:
+def _value_in_shoe(evaluation: Evaluation, node: int, trail: Trail, ruled_out: Holdings) -> Number:
+    weigher, gone = evaluation.weigher, evaluation.graph.pooled(trail.gone)
+    return evaluation.value(node, weigher.weight(gone) * weigher.chance_of_none(ruled_out, gone))
+
+
+def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value_in_shoe) -> Advice:
     at, evaluation, of_resplit = evaluated
     graph, gone = evaluation.graph, at.trail.gone
-    weight, mass = evaluation.weigher.weight(graph.pooled(gone)), mass_at(evaluation, at.trail)
     state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, gone)
     split = graph.table.roles.action(ActionRole.SPLIT)
 
+    def after_peek(node: int) -> Number:
+        return valuer(evaluation, node, at.trail, at.trail.cursor.ruled_out)
+
+    def before_any_peek(node: int) -> Number:
+        return valuer(evaluation, node, at.trail, frozenset())
+
     if isinstance(state, Decision):
-        actions = {
-            name: evaluation.value(child, mass) for name, child in zip(state.actions, graph.children(node), strict=True)
-        }
+        actions = {name: after_peek(child) for name, child in zip(state.actions, graph.children(node), strict=True)}
     else:
-        actions = {waiting_action(graph.table): evaluation.value(node, mass)}
+        actions = {waiting_action(graph.table): after_peek(node)}
     if split and at.resplit and of_resplit:
         pair = at.resplit.trail
-        actions[split] = of_resplit.value(graph.find(pair.cursor.state, pair.gone), mass_at(of_resplit, pair))
+        actions[split] = valuer(of_resplit, graph.find(pair.cursor.state, pair.gone), pair, pair.cursor.ruled_out)
     best, insurance, before_peek = _best(actions), None, None
     for number in (cursor.state for cursor in at.offers):
         offer = graph.table.decision(number)
         declined, accepted = graph.children(graph.find(number, gone))
         if offer.wager is not None:
-            insurance = evaluation.value(graph.find(offer.wager, gone), weight)
+            insurance = before_any_peek(graph.find(offer.wager, gone))
             continue
         name = offer.actions[1]
-        actions[name] = evaluation.value(accepted, weight)
-        before_peek = {"play on": evaluation.value(declined, weight), name: actions[name]}
+        actions[name] = before_any_peek(accepted)
+        before_peek = {"play on": before_any_peek(declined), name: actions[name]}
         best = name if _best(before_peek) == name else best
-    method = graph.split_method if at.split_off or split in actions else None
+    is_charted = evaluation.strategy is not None
+    method = graph.split_method if (at.split_off or split in actions) and not is_charted else None
     return Advice(
         game=game,
         shoe=shoe,
@@ -133,6 +158,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated) -> Advice:
         exact=evaluation.weigher.exact,
         is_split_hand=bool(at.split_off),
         splits=method.value if method else None,
+        is_charted=is_charted,
     )
 
 
@@ -148,15 +174,21 @@ def waiting_action(table: Table) -> str:
 
 
 def evaluate_position(
-    game: Game, shoe: Shoe, cards: Mapping[str, Cards], *, after: str | Iterable[str], exact: bool, splits: str
+    game: Game,
+    shoe: Shoe,
+    cards: Mapping[str, Cards],
+    *,
+    after: str | Iterable[str],
+    exact: bool,
+    splits: str,
+    strategy: Choices | None = None,
 ) -> Evaluated:
     """Find the situation, make sure that it can arise and be played out, and evaluate the shoe."""
     model = model_of(game, splits=splits)
     at = _position(game, shoe, model.graph.table, cards, after)
     if at.split_off:  # The other pair cards are known to be out, so the hand is played for them.
         model = model_of(game, splits=SplitMethod.CDP1)
-    showing = [*at.split_off, *(card for held in at.suited.values() for card in held)]
-    left = model.counts(shoe.without(showing)).tolist()
+    left = model.counts(shoe.without(at.showing)).tolist()
     if not at.resplit:
         _check_not_lost(model, at)
     weigher = model.weigher(model.counts(shoe.without(at.split_off[1:])), infinite=shoe.infinite, exact=exact)
@@ -166,16 +198,15 @@ def evaluate_position(
             "round ends at the peek. Check the shoe."
         )
     if not shoe.infinite:
-        if at.resplit:  # It needs the most cards, so its advice covers the other actions too.
-            check_lasts(at.resplit.first_hand, model.needs, left, at.trail.cards)
-        check_lasts(at.offers[0] if at.offers else at.trail.cursor, model.needs, left, at.trail.cards)
+        for start in at.starts:
+            check_lasts(start, model.needs, left, at.trail.cards)
     of_resplit = None
     if at.resplit:
         split, has_first_hand = at.resplit.trail.cursor.state, not at.resplit.is_later
         fewer_hands = model.graph.with_most_hands(split, at.resplit.most, has_first_hand=has_first_hand)
         without_others = model.weigher(model.counts(shoe.without(at.split_off)), infinite=shoe.infinite, exact=exact)
-        of_resplit = Evaluation(replace(model, graph=fewer_hands), without_others)
-    return Evaluated(at, Evaluation(model, weigher), of_resplit)
+        of_resplit = Evaluation(replace(model, graph=fewer_hands), without_others, strategy)
+    return Evaluated(at, Evaluation(model, weigher, strategy), of_resplit)
 
 
 def _position(game: Game, shoe: Shoe, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]) -> Position:
@@ -227,10 +258,9 @@ def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Itera
             offers = "An action offered before the peek" if early else "Insurance comes before the peek, and"
             yield f"{offers} is judged without that assumption."
     if at.split_off:
-        yield (
-            "The values are of this split hand alone, with the other pair cards out of the shoe. They follow CDP1: "
-            "the hand is played as is best without those cards, which CDZ- would ignore."
-        )
+        alone = "The values are of this split hand alone, with the other pair cards out of the shoe."
+        played = " They follow CDP1: the hand is played as is best without those cards, which CDZ- would ignore."
+        yield alone + played if method else alone
     elif method:
         yield method.in_words
     if at.resplit:

@@ -4,7 +4,7 @@ Its value is the sum of c(d) * prod(falling(n[r], d[r])) / falling(N, |d|) over 
 a round uses, the house's included. Many a hand and a house's term use the same cards between them, so these merge.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from analyzer.solver.building.multisets import Digits, Keys
 from analyzer.solver.building.products import product_tables
-from analyzer.solver.following import Follower
+from analyzer.solver.following import Follower, Reached
+from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Indices, Polynomial
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.pairs import number_keys
@@ -25,24 +26,77 @@ _COST_OF_LONG_KEYS = 100
 _TERMS_AT_ONCE = 1_000_000
 
 
-class _Sum(NamedTuple):
+class Terms(NamedTuple):
     """Multisets, as rows of counts, with a coefficient each."""
 
     cards: Counts
-    coefficients: Floats
+    coefficients: NDArray[Any]
+
+
+#: Some hands, and what the house's play adds to each of them.
+_Part = tuple[Terms, Terms]
 
 
 def polynomial_of(model: Model, choices: Choices) -> Polynomial | None:
     """The round's gain over the base settlement, given an action for every node. None if it is too large."""
-    if len(model.graph.table.pools.members) < len(model.bet.partition):  # With a term for each set of marks, it is.
+    graph = model.graph
+    if len(graph.table.pools.members) < len(model.bet.partition):  # With a term for each set of marks, it is.
         return None
-    parts = list(_hands_and_houses(model, choices))
+    parts = list(_hands_and_houses(graph, Follower(graph, choices).lines_from(graph.root), model.class_gains))
+    summed = _sum_of_products(parts, len(graph.table.pools.members), np.float64)
+    return None if summed is None else _laid_out(*summed)
+
+
+def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:
+    """The gain of some lines of play, in the units of `model.whole_gains` and with their scales left out."""
+    graph = model.graph
+    parts = list(_hands_and_houses(graph, lines, model.whole_gains[0][graph.class_pays]))
+    largest = sum(int(np.abs(hands.coefficients).sum()) * np.abs(house.coefficients).max() for hands, house in parts)
+    number_type = np.int64 if largest < 2**62 else object
+    whole = [
+        (
+            Terms(hands.cards, hands.coefficients.astype(np.int64)),
+            Terms(house.cards, house.coefficients.astype(number_type)),
+        )
+        for hands, house in parts
+    ]
+    summed = _sum_of_products(whole, len(graph.table.pools.members), number_type)
+    if summed is None:
+        return None
+    keys, coefficients, digits = summed
+    return Terms(digits.cards(keys[coefficients != 0]).T, coefficients[coefficients != 0])
+
+
+def _hands_and_houses(graph: Graph, lines: Iterable[Reached], class_gains: NDArray[Any]) -> Iterator[_Part]:
+    """For each state that the lines end in: the hands that reach it, and what the house's play adds to each."""
+    nodes = graph.nodes
+    states, cards, paths = [], [], []
+    for reached in lines:
+        ending, more = np.nonzero(reached.paths)
+        gone = nodes.multisets[:, nodes.multiset[reached.endings[ending]]].T.copy()
+        gone[:, reached.kind] += more.astype(np.uint8)
+        states.append(nodes.state[reached.endings[ending]])
+        cards.append(gone)
+        paths.append(reached.paths[ending, more])
+    state_of, hands = np.concatenate(states), Terms(np.concatenate(cards), np.concatenate(paths))
+    for state in np.unique(state_of):
+        terms, gains = graph.terms[nodes.program[state]], class_gains[state]
+        # Class 0 has no terms. So its gain is counted on the hand alone, and the others by how they differ.
+        amounts = np.append(gains[:1], terms.orders * (gains[terms.class_of] - gains[0]))
+        if amounts.any():
+            house = Terms(np.pad(terms.cards, ((1, 0), (0, 0)))[amounts != 0], amounts[amounts != 0])
+            yield Terms(hands.cards[state_of == state], hands.coefficients[state_of == state]), house
+
+
+def _sum_of_products(parts: list[_Part], pools: int, number_type: type) -> tuple[Keys, NDArray[Any], Digits] | None:
+    """The distinct multisets, as keys, with their coefficients. None if there are too many."""
     most = [hands.cards.max(axis=0).astype(np.int64) + house.cards.max(axis=0) for hands, house in parts]
-    digits = Digits(np.max([np.zeros(len(model.bet.partition), np.int64), *most], axis=0))
+    digits = Digits(np.max([np.zeros(pools, np.int64), *most], axis=0))
     pairs = sum(len(hands.cards) * len(house.cards) for hands, house in parts)
     if pairs * (1 if digits.key_type is np.int64 else _COST_OF_LONG_KEYS) > MOST_PAIRS:
         return None
-    keys, coefficients = [np.zeros(1, digits.key_type)], [np.zeros(1)]
+    keys = [np.zeros(1, digits.key_type)]
+    coefficients: list[NDArray[Any]] = [np.zeros(1, number_type)]
     for more_keys, more_coefficients in _multiplied_out(parts, digits):
         keys.append(more_keys)
         coefficients.append(more_coefficients)
@@ -51,31 +105,10 @@ def polynomial_of(model: Model, choices: Choices) -> Polynomial | None:
             keys, coefficients = [merged[0]], [merged[1]]
             if len(keys[0]) > MOST_TERMS:
                 return None
-    return _laid_out(*_merged(keys, coefficients), digits)
+    return *_merged(keys, coefficients), digits
 
 
-def _hands_and_houses(model: Model, choices: Choices) -> Iterator[tuple[_Sum, _Sum]]:
-    """For each state that the strategy ends in: the hands that reach it, and what the house's play adds to each."""
-    graph, nodes = model.graph, model.graph.nodes
-    states, cards, paths = [], [], []
-    for reached in Follower(graph, choices).lines_from(graph.root):
-        ending, more = np.nonzero(reached.paths)
-        gone = nodes.multisets[:, nodes.multiset[reached.endings[ending]]].T.copy()
-        gone[:, reached.kind] += more.astype(np.uint8)
-        states.append(nodes.state[reached.endings[ending]])
-        cards.append(gone)
-        paths.append(reached.paths[ending, more])
-    state_of, hands = np.concatenate(states), _Sum(np.concatenate(cards), np.concatenate(paths))
-    for state in np.unique(state_of):
-        terms, gains = graph.terms[nodes.program[state]], model.class_gains[state]
-        # Class 0 has no terms. So its gain is counted on the hand alone, and the others by how they differ.
-        amounts = np.append(gains[0], terms.orders * (gains[terms.class_of] - gains[0]))
-        if amounts.any():
-            house = _Sum(np.pad(terms.cards, ((1, 0), (0, 0)))[amounts != 0], amounts[amounts != 0])
-            yield _Sum(hands.cards[state_of == state], hands.coefficients[state_of == state]), house
-
-
-def _multiplied_out(parts: list[tuple[_Sum, _Sum]], digits: Digits) -> Iterator[tuple[Keys, Floats]]:
+def _multiplied_out(parts: list[_Part], digits: Digits) -> Iterator[tuple[Keys, NDArray[Any]]]:
     for hands, house in parts:
         hand_keys, house_keys = digits.keys(hands.cards), digits.keys(house.cards)
         step = max(1, _TERMS_AT_ONCE // len(house_keys))
@@ -90,9 +123,11 @@ def _numbered(keys: Keys) -> tuple[Keys, NDArray[Any]]:
     return number_keys(keys) if keys.dtype == np.int64 else np.unique(keys, return_inverse=True)
 
 
-def _merged(keys: list[Keys], coefficients: list[Floats]) -> tuple[Keys, Floats]:
+def _merged(keys: list[Keys], coefficients: list[NDArray[Any]]) -> tuple[Keys, NDArray[Any]]:
     distinct, place = _numbered(np.concatenate(keys))
-    return distinct.copy(), np.bincount(place, np.concatenate(coefficients)).astype(np.float64)
+    sums = np.zeros(len(distinct), coefficients[-1].dtype)
+    np.add.at(sums, place, np.concatenate(coefficients))
+    return distinct.copy(), sums
 
 
 def _laid_out(keys: Keys, coefficients: Floats, digits: Digits) -> Polynomial:

@@ -47,6 +47,17 @@ class Position(NamedTuple):
     #: Whether other suits than those assumed could give other values.
     suits_matter: bool = False
 
+    @property
+    def showing(self) -> list[Card]:
+        """Every card that is face up."""
+        return [*self.split_off, *(card for held in self.suited.values() for card in held)]
+
+    @property
+    def starts(self) -> list[Cursor]:
+        """Where the rest of the round can go on from. A resplit is first, since it needs the most cards."""
+        now = self.offers[0] if self.offers else self.trail.cursor
+        return [self.resplit.first_hand, now] if self.resplit else [now]
+
 
 def seat_argument(seat: str) -> str:
     """How a seat's cards are given."""

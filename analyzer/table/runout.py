@@ -170,6 +170,13 @@ def find_run_out(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> R
     return _Search(cursor, needs, counts).run_out(_Line(cursor))
 
 
+def find_run_out_of_remainder(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int], size: int) -> RunOut | None:
+    """As `find_run_out`, for any `size` cards of the shoe."""
+    if cursor.table.pools.fine:
+        cursor = by_cards_used(cursor)
+    return _Search(cursor, needs, [min(copies, size) for copies in counts]).run_out(_Line(cursor), size)
+
+
 def most_held(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> Integers:
     """By each measure, the most that a shoe with these counts, or with fewer, can hold here and still run out."""
     return _Search(cursor, needs, counts).most_held(_Line(cursor))
@@ -183,9 +190,11 @@ class _Search:
         self._open: dict[int, frozenset[int]] = {}
         self._first_alike: dict[frozenset[int], int] = {}
 
-    def run_out(self, start: _Line) -> RunOut | None:
+    def run_out(self, start: _Line, size: int | None = None) -> RunOut | None:
+        """From the whole shoe, or from every remainder of one `size`."""
         sets = _Remainders(self.table.pools, self.counts, self.needs.worth)
-        reached, arrivals = {start: sets.whole}, {start: list[_Arrival]()}
+        first = sets.whole if size is None else sets.at_most(CARDS, size) & ~sets.at_most(CARDS, size - 1)
+        reached, arrivals = {start: first}, {start: list[_Arrival]()}
         queue, tickets = [(self._turn(start), 0, start)], count(1)
         while queue:
             line = heappop(queue)[-1]

@@ -1,5 +1,6 @@
 """Refusing a shoe that can run out, with the line on which it does and the cards that would do."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from analyzer.cards.card import TEN, Card
 from analyzer.cards.notation import format_cards
 from analyzer.errors import RunOutError, counted
 from analyzer.table.cursor import Cursor
-from analyzer.table.runout import CARDS, CardsNeeded, RunOut, find_run_out, most_held
+from analyzer.table.runout import CARDS, CardsNeeded, RunOut, find_run_out, find_run_out_of_remainder, most_held
 from analyzer.table.states import PLAYER, Draw, Hide, Splitting
 
 #: More copies of a card than any split can use.
@@ -32,6 +33,40 @@ def check_lasts(start: Cursor, needs: CardsNeeded, counts: Sequence[int], showin
         problem = f"it holds {held}, and {round_} can need more"
     line, enough = _line(start, run_out, showing or {}), _what_would_do(start, needs, counts)
     raise RunOutError(f"The shoe can run out: {problem}. {line} {add}: {enough}.")
+
+
+def check_any_remainder_lasts(
+    start: Cursor, needs: CardsNeeded, counts: Sequence[int], size: int, showing: Seats | None = None
+) -> None:
+    """As `check_lasts`, where any `size` of these cards may be all that is left."""
+    most = most_held(start, needs, counts)
+
+    def surely_lasts(cards: int) -> bool:
+        """The lowest cards hold the least by every measure."""
+        return bool((_lowest(needs, counts, cards) @ needs.worth > most).any())
+
+    if surely_lasts(size):
+        return
+    enough = bisect_left(range(sum(counts) + 1), True, key=surely_lasts)
+    left = counted(size, "card")
+    way_out = f"Any {enough:,} would do." if enough <= sum(counts) else "Leave more."
+    try:
+        run_out = find_run_out(start, needs, _lowest(needs, counts, size))
+        run_out = run_out or find_run_out_of_remainder(start, needs, counts, size)
+    except RunOutError:
+        raise RunOutError(
+            f"With {left} left the round may run out, and the remainders are too many to search. {way_out}"
+        ) from None
+    if run_out:
+        raise RunOutError(f"With {left} left the round can run out. {_line(start, run_out, showing or {})} {way_out}")
+
+
+def _lowest(needs: CardsNeeded, counts: Sequence[int], cards: int) -> list[int]:
+    """The counts of so many of the shoe's lowest cards."""
+    taken = [0] * len(counts)
+    for kind in needs.worth[:, 0].argsort(kind="stable"):
+        taken[kind] = min(counts[kind], cards - sum(taken))
+    return taken
 
 
 class _Hand(NamedTuple):

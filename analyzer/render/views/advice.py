@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import Any
 
 from analyzer.cards.notation import format_cards
-from analyzer.errors import argument
+from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
 from analyzer.render.views.solutions import floats_note
 from analyzer.rules.roles import ActionRole
-from analyzer.solver.advice import Advice
+from analyzer.solver.advice import Advice, AtCount
 from analyzer.solver.model import model_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
@@ -25,7 +25,12 @@ def advice_view(advice: Advice, fractions: bool = False) -> View:
 def situation_line(advice: Advice) -> str:
     seats = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in advice.cards.items() if cards)
     after = f"; after {', '.join(advice.after)}" if advice.after else ""
-    return f"{seats[:1].upper()}{seats[1:]}{after}."
+    return sentences(f"{seats[:1].upper()}{seats[1:]}{after}.", _count_line(advice.count) if advice.count else "")
+
+
+def _count_line(count: AtCount) -> str:
+    running, true = numbers.amount(count.running_count, signed=True), numbers.decimal(count.true_count, 2, signed=True)
+    return f"The running count is {running} with {counted(count.left, 'card')} left: a true count of {true}."
 
 
 def action_tables(advice: Advice, fractions: bool) -> list[Part]:
@@ -96,7 +101,15 @@ def insurance_verdict(advice: Advice) -> str:
 
 def advice_notes(advice: Advice) -> str:
     unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in first bets."
-    return sentences(unit, *advice.assumptions, floats_note(advice.exact), changed_rules_line(advice.game))
+    return sentences(
+        unit, _later_play(advice), *advice.assumptions, floats_note(advice.exact), changed_rules_line(advice.game)
+    )
+
+
+def _later_play(advice: Advice) -> str:
+    if advice.is_charted:
+        return "Each action is followed by the given strategy."
+    return "Each action is followed by what is best for the starting shoe." if advice.count else ""
 
 
 def _page(advice: Advice, fractions: bool) -> Page:
@@ -118,6 +131,7 @@ def advice_data(advice: Advice) -> dict[str, Any]:
         "splits": advice.splits,
         "split_values": other and each(_split_values(advice, other)),
         "notes": list(advice.assumptions),
+        "count": advice.count and {name: numbers.plain(number) for name, number in advice.count._asdict().items()},
     }
 
 

@@ -1,0 +1,53 @@
+"""A count as it is asked about: the tags, the cards left and the running count."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+from analyzer.cards.shoe import Shoe
+from analyzer.errors import StudyError, argument
+from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.studies.counts.tags import Tags, read_tags
+from analyzer.studies.counts.unseen import copies_by_tag
+
+
+def tags_for(shoe: Shoe, tags: object) -> Tags:
+    """The tags, unless they can tell nothing about this shoe."""
+    if shoe.infinite:
+        raise StudyError("A count tells nothing about an infinite deck, which never changes. Give a number of decks.")
+    system = read_tags(tags)
+    if len(copies_by_tag(shoe, system)) < 2:
+        raise StudyError("Every card in the shoe has the same tag, so the count tells nothing. Give tags that differ.")
+    return system
+
+
+def cards_left(left: object, rest: Shoe) -> int:
+    """Of the cards that do not show. By default it is half of them."""
+    size = int(rest.size)
+    return (size + 1) // 2 if left is None else whole_number(f"value of {argument('left')}", left, 1, size)
+
+
+def read_running_count(running_count: object) -> Fraction:
+    count = parse_fraction(running_count)
+    if count is None:
+        raise StudyError(f"The running count '{running_count}' is not a number.")
+    return count
+
+
+def check_can_occur(count: Fraction, possible: Collection[Fraction], left: int) -> None:
+    if count in possible:
+        return
+    below, above = [each for each in possible if each < count], [each for each in possible if each > count]
+    nearest = [_signed(each) for each in (*sorted(below)[-1:], *sorted(above)[:1])]
+    raise StudyError(
+        f"A running count of {_signed(count)} cannot occur with {left:,} cards left. "
+        f"The nearest that can {'are' if len(nearest) > 1 else 'is'} {' and '.join(nearest)}."
+    )
+
+
+def true_count(running_count: Fraction, left: int, shoe: Shoe) -> Fraction:
+    """The running count for each deck left, unrounded."""
+    return running_count * len(shoe.deck) / left
+
+
+def _signed(count: Fraction) -> str:
+    return f"{float(count):+.10g}" if count else "0"

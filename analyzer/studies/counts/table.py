@@ -1,0 +1,112 @@
+"""Each running count at one depth: its chance, and what each bet is worth given it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.shoe import Shoe
+from analyzer.display import Displayed
+from analyzer.progress import Progress
+from analyzer.rules.game import Game, shoe_for
+from analyzer.solver.solution import Solution, evaluation_of, solve_all
+from analyzer.strategy.grade import solve
+from analyzer.strategy.reading import Strategy
+from analyzer.studies.counts.burning import Burning
+from analyzer.studies.counts.depths import cards_left, check_can_occur, read_running_count, tags_for, true_count
+from analyzer.studies.counts.tags import Tags
+from analyzer.studies.counts.unseen import Unseen, copies_by_tag
+from analyzer.table.cursor import Cursor
+from analyzer.table.shortage import check_any_remainder_lasts
+
+
+class CountRow(NamedTuple):
+    running_count: Fraction
+    true_count: Fraction
+    probability: Fraction
+    #: By bet. None where the bet is made once some cards show, and the count cannot occur with them.
+    ev: Mapping[str, Fraction | None]
+
+
+class CountedBet(NamedTuple):
+    #: For the starting shoe. Its play is kept at every count.
+    solution: Solution
+    #: The chance of a count at which the bet has an edge.
+    ahead: Fraction
+    #: What betting one unit at those counts, and nothing at the others, wins for each time the bet is on offer.
+    gain: Fraction
+
+
+@dataclass(frozen=True)
+class CountTable(Displayed):
+    game: Game
+    shoe: Shoe
+    tags: Tags
+    left: int
+    #: Lowest count first.
+    rows: tuple[CountRow, ...]
+    bets: Mapping[str, CountedBet]
+    left_out: Mapping[str, str]
+    #: Whether play follows a given strategy, instead of what is best for the starting shoe.
+    is_charted: bool
+
+
+def count(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    tags: object,
+    left: int | str | None = None,
+    running_count: object = None,
+    bet: str | None = None,
+    strategy: Strategy | None = None,
+    splits: str = "cdz",
+    progress: Progress | None = None,
+) -> CountTable:
+    """The bets (as for `solve_all`) by running count with `left` cards unseen, by default half the shoe. All exact."""
+    shoe = shoe_for(game, shoe)
+    system, unseen = tags_for(shoe, tags), cards_left(left, shoe)
+    chances = Burning(copies_by_tag(shoe, system), int(shoe.size) - unseen).chances()
+    if running_count is not None:
+        kept = read_running_count(running_count)
+        check_can_occur(kept, chances, unseen)
+        chances = {kept: chances[kept]}
+
+    solutions, left_out = solve_all(game, shoe, bet=bet, splits=splits)
+    is_charted = strategy is not None and game.bet().name in solutions
+    if is_charted:
+        solutions[game.bet().name] = solve(game, shoe, strategy=strategy, splits=splits)
+    for solution in solutions.values():
+        _check_lasts(solution, unseen)
+
+    bets, values = dict[str, CountedBet](), dict[str, dict[Fraction, Fraction]]()
+    for name, solution in solutions.items():
+        if progress:
+            progress(len(bets), len(solutions))
+        bets[name], values[name] = _by_count(solution, system, unseen)
+    rows = tuple(
+        CountRow(each, true_count(each, unseen, shoe), chance, {name: values[name].get(each) for name in bets})
+        for each, chance in chances.items()
+    )
+    return CountTable(game, shoe, system, unseen, rows=rows, bets=bets, left_out=left_out, is_charted=is_charted)
+
+
+def _check_lasts(solution: Solution, left: int) -> None:
+    model = evaluation_of(solution).model
+    counts = model.counts(solution.shoe).tolist()
+    check_any_remainder_lasts(Cursor.start(model.graph.table), model.needs, counts, min(left, sum(counts)))
+
+
+def _by_count(solution: Solution, tags: Tags, left: int) -> tuple[CountedBet, dict[Fraction, Fraction]]:
+    evaluation = evaluation_of(solution)
+    model, rest = evaluation.model, evaluation.model.bet.dealt_from(solution.shoe)
+    if left > rest.size:  # The cards that must show for this bet have not been dealt yet.
+        return CountedBet(solution, Fraction(0), Fraction(0)), {}
+    unseen = Unseen(model, tags, solution.shoe, rest, left)
+    gains = unseen.gains(evaluation, model.graph.root, np.zeros(len(model.graph.table.pools.members), np.int64))
+    values = {count: model.base_net + gain for count, gain in gains.items()}
+    ahead = {count: chance for count, chance in unseen.chances().items() if values[count] > 0}
+    gain = sum((chance * values[count] for count, chance in ahead.items()), Fraction(0))
+    return CountedBet(solution, sum(ahead.values(), Fraction(0)), gain), values
