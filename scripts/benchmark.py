@@ -118,6 +118,8 @@ def against_peer(program: str) -> Iterator[Row]:
         title = "blackjack, max_hands=4, floats, its rules unfolded first, against the peer"
         yield compare(title, with_new_rules, partial(ask, "ev 4"), shoes_without_insurance(10))
         yield fixed_strategy(lambda: ask("ev 4", shoes(1)[0])[0])
+        for tags in ("hi-lo", "halves"):
+            yield by_count(tags, lambda counts: ask("ev 4", counts))
         for exact in (False, True):
             ours = product(analyzer.game("blackjack", max_hands=2), exact, variance_of_distribution)
             title = f"blackjack distribution, max_hands=2, {'exact' if exact else 'floats'}, against the peer"
@@ -128,6 +130,17 @@ def with_new_rules(counts: Any) -> Timed:
     """A game from outside the package is never taken from the cache."""
     own_class = type("Unseen", (type(analyzer.game("blackjack")),), {"__module__": __name__})
     return product(own_class(), exact=False)(counts)
+
+
+def by_count(tags: str, peer: Callable[[Any], Timed]) -> Row:
+    """Over all counts, the value is the shoe's own, which is what the peer gives."""
+
+    def table(counts: Any) -> Fraction:
+        rows = analyzer.count(analyzer.game("blackjack"), Shoe.from_counts(counts), tags=tags).rows
+        return sum((row.probability * (row.ev["main"] or 0) for row in rows), Fraction(0))
+
+    title = f"blackjack, the exact table by {tags} count at half the shoe, against one solve of the peer's"
+    return compare(title, partial(timed, table), peer, shoes_without_insurance(6))
 
 
 def fixed_strategy(time_peer: Callable[[], float], count: int = 30_000) -> Row:

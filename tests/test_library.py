@@ -80,6 +80,7 @@ RESULTS = {
     "session": lambda game: analyzer.session(game, 3, bankroll=2),
     "session in floats": lambda game: analyzer.session(game, 5000, bankroll=50),
     "removal": lambda game: analyzer.removal(game, tags="hi-lo"),
+    "count": lambda game: analyzer.count(game, tags="hi-lo"),
     "removal for a hand": lambda game: analyzer.removal(game, player="5"),
     "sweep": lambda game: analyzer.sweep(game, vary={"win_pays": [1, 2]}, shoes=[DECK, [1, 2]]),
     "simulate": lambda game: analyzer.simulate(game, 50, strategy=always_play(game), progress=lambda *_: None),
@@ -212,7 +213,7 @@ def test_no_flag_is_written_into_a_message(folder):
 
 
 @pytest.mark.parametrize("function", [analyzer.hand, analyzer.explain, analyzer.removal])
-@pytest.mark.parametrize(("keyword", "value"), [("fast", True), ("decks", 2), ("strategy", "mine.csv")])
+@pytest.mark.parametrize(("keyword", "value"), [("fast", True), ("decks", 2), ("chart", "mine.csv")])
 def test_an_unknown_keyword_is_named_and_not_read_as_cards(function, keyword, value, game):
     with pytest.raises(AnalyzerError, match=keyword) as raised:
         function(game, player="9", **{keyword: value})

@@ -10,21 +10,19 @@ from analyzer.cli import checking, studying
 from analyzer.cli.flags import (
     Output,
     bets_flag,
+    count_flags,
     fast_flag,
     fractions_flag,
-    given,
     layout_flags,
-    left_flag,
     once,
     output_flags,
-    running_count_flag,
     situation_flags,
     splits_flag,
     table_flags,
-    tags_flag,
+    with_seats,
 )
 from analyzer.cli.progress import progress_bar
-from analyzer.errors import HandError, OutputError, RuleError
+from analyzer.errors import OutputError, RuleError
 from analyzer.render.formats import PICTURES
 from analyzer.rules.game import Game
 
@@ -96,9 +94,7 @@ def solve(
 @cli.command()
 @table_flags()
 @situation_flags
-@tags_flag
-@left_flag
-@running_count_flag
+@count_flags
 @once("--strategy", metavar="FILE", help="Follow each action with this chart's play instead of the best.")
 @splits_flag
 @fast_flag
@@ -110,10 +106,7 @@ def hand(
     """What is each action worth here?"""
     from analyzer.render.views.advice import advice_view
 
-    if taken := situation.keys() & given(**flags).keys():
-        seat = taken.pop()
-        raise HandError(f"'{seat}' is both a seat and a flag here. Write the seat as --cards {seat.title()}=CARDS.")
-    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, **situation, **given(**flags)), fractions))
+    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, **with_seats(situation, flags)), fractions))
 
 
 @cli.command()

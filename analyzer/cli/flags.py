@@ -39,8 +39,6 @@ def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
 tags_flag = once(
     "--tags", metavar="TAGS", help="A count's tags for A, 2..9 and tens, like -1,1,1,1,1,1,0,0,0,-1; or hi-lo."
 )
-left_flag = once("--left", metavar="N", help="How many cards have not been seen.")
-running_count_flag = once("--running-count", metavar="R", help="The sum of the tags of all the cards seen.")
 fast_flag = click.option("--fast", is_flag=True, help="Use floats instead of exact fractions.")
 fractions_flag = click.option("--fractions", is_flag=True, help="Show every exact fraction, however long.")
 splits_flag = once(
@@ -103,6 +101,21 @@ def table_flags(*, required: bool = True) -> Callable[[Command], Command]:
         return with_table
 
     return decorate
+
+
+def count_flags(command: Command) -> Command:
+    left = once("--left", metavar="N", help="How many cards have not been seen.")
+    running_count = once("--running-count", metavar="R", help="The sum of the tags of all the cards seen.")
+    return tags_flag(left(running_count(command)))
+
+
+def with_seats(situation: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    """One set of keywords for the library."""
+    flags = given(**flags)
+    if taken := situation.keys() & flags.keys():
+        seat = taken.pop()
+        raise HandError(f"'{seat}' is both a seat and a flag here. Write the seat as --cards {seat.title()}=CARDS.")
+    return situation | flags
 
 
 def situation_flags(command: Command) -> Command:

@@ -11,18 +11,18 @@ from analyzer.cli.flags import (
     Output,
     bet_flag,
     bets_flag,
+    count_flags,
     fast_flag,
     fractions_flag,
     given,
-    left_flag,
     once,
     output_flags,
     parse_settings,
-    running_count_flag,
     situation_flags,
     splits_flag,
     table_flags,
     tags_flag,
+    with_seats,
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import OutputError
@@ -34,6 +34,7 @@ from analyzer.rules.game import Game
 @click.command()
 @table_flags()
 @situation_flags
+@count_flags
 @bet_flag
 @once("--depth", metavar="N", help="How many cards deep to unfold.")
 @splits_flag
@@ -46,7 +47,9 @@ def explain(
     """Why? The working behind a situation, or with no cards a whole bet."""
     from analyzer.render.views.explanations import explanation_view
 
-    output.write(explanation_view(analyzer.explain(game, shoe, exact=not fast, **situation, **flags), fractions))
+    output.write(
+        explanation_view(analyzer.explain(game, shoe, exact=not fast, **with_seats(situation, flags)), fractions)
+    )
 
 
 @click.command()
@@ -99,9 +102,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 
 @click.command()
 @table_flags()
-@tags_flag
-@left_flag
-@running_count_flag
+@count_flags
 @bets_flag
 @once("--strategy", metavar="FILE", help="Play by this chart instead of as is best for the starting shoe.")
 @splits_flag

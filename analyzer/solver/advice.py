@@ -264,10 +264,9 @@ def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Itera
     elif method:
         yield method.in_words
     if at.resplit:
-        hands = "two hands" if at.resplit.most == 2 else f"two to {at.resplit.most} hands"
+        hands = "both hands" if at.resplit.most == 2 else f"all the hands, up to {at.resplit.most},"
         yield (
-            f"Splitting again is worth all the {hands} that this one becomes. "
-            "The other hands are taken to be split no further."
+            f"Splitting again is worth {hands} that this one becomes. The other hands are taken to be split no further."
         )
     elif not isinstance(at.trail.cursor.now, Decision):
         yield "The hand has no choice left to make."

@@ -22,7 +22,7 @@ from analyzer.solver.following import Follower, Reached
 from analyzer.solver.kernels.arrays import FREE, UNVALUED, Choices, Flags, Floats, Indices, Nodes
 from analyzer.solver.kernels.backward import close_calls, evaluate, wagers_lose
 from analyzer.solver.kernels.forward import count_paths, frontier_for, lay_out
-from analyzer.solver.model import Model
+from analyzer.solver.model import Model, model_paying
 from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
 from analyzer.table.states import EXTRA_HAND, VOID
 
@@ -121,6 +121,12 @@ class Evaluation:
         other.weigher = weigher
         if weigher.counts is not self.weigher.counts:
             other.values, other.weights = other.backward_pass(self._nodes, weigher)
+        return other
+
+    def paying(self, nets: list[Fraction]) -> "Evaluation":
+        """The same choices with another amount for each settlement. Its float `values` are not brought up to date."""
+        other = copy(self)
+        other.model = model_paying(self.model.bet, self.graph, self.model.needs, nets)
         return other
 
     def in_floats(self) -> "Evaluation":

@@ -105,7 +105,10 @@ def model_of(game: Game, bet_name: str | None = None, splits: str = SplitMethod.
 def _model(game: Game, bet_name: str, split_method: SplitMethod) -> Model:
     bet = game.bet(bet_name)
     graph, needs = remembered(game, bet, _build_cdz if split_method is SplitMethod.CDZ else _build_cdp1)
-    nets = [pay.net(bet.paytable) for pay in graph.table.pays]
+    return model_paying(bet, graph, needs, [pay.net(bet.paytable) for pay in graph.table.pays])
+
+
+def model_paying(bet: Bet, graph: Graph, needs: CardsNeeded, nets: list[Fraction]) -> Model:
     gains = [net - nets[graph.base] for net in nets]
     gains[VOID], gains[EXTRA_HAND] = Fraction(0), nets[graph.base]
     class_gains = np.array(gains, np.float64)[graph.class_pays]

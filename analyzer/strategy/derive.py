@@ -56,5 +56,9 @@ def _with_fallback(
 ) -> Plan:
     if not plan or plan[-1] not in restricted:
         return plan
-    others = [other for other in _plainest_first(cells, cell) if other and moves_of(other)[0] not in restricted]
+    others = [
+        other
+        for other in _plainest_first(cells, cell)
+        if other and moves_of(other)[0] not in restricted and set(moves_of(plan)).isdisjoint(moves_of(other))
+    ]
     return plan + _best(advantages, cell, others) if others else plan

@@ -21,15 +21,18 @@ class Chance(NamedTuple):
     ways: int
     among: int
     not_face_down: tuple[int, int] | None = None
+    #: How many times as likely a count makes it.
+    by_count: Fraction = Fraction(1)
 
     @property
     def value(self) -> Fraction:
         top, bottom = self.not_face_down or (1, 1)
-        return Fraction(self.ways * top, self.among * bottom)
+        return Fraction(self.ways * top, self.among * bottom) * self.by_count
 
     def __str__(self) -> str:
         factors = filter(None, [(self.ways, self.among), self.not_face_down])
-        return " x ".join(f"{top}/{bottom}" for top, bottom in factors)
+        by_count = [] if self.by_count == 1 else [f"{float(self.by_count):.6f}"]
+        return " x ".join([*(f"{top}/{bottom}" for top, bottom in factors), *by_count])
 
 
 @dataclass(frozen=True)

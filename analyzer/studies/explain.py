@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
@@ -13,12 +13,15 @@ from analyzer.limits import MOST_DEPTH
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
 from analyzer.rules.roles import ActionRole
-from analyzer.solver.advice import Advice, Evaluated, advise, evaluate_position, waiting_action
+from analyzer.solver.advice import Advice, AtCount, Evaluated, evaluate_position, waiting_action
+from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.solution import Solution, evaluation_of, solve
-from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, START, Branch, as_graph
-from analyzer.studies.working import FinalHand, Place, Working
-from analyzer.table.cursor import Trail
+from analyzer.studies.counts.given import AskedCount, GivenCount
+from analyzer.studies.counts.situations import advise_given, count_and_seats
+from analyzer.studies.counts.working import CountedWorking
+from analyzer.studies.working import FinalHand, Place, WinsAndLosses, Working
+from analyzer.table.cursor import Cursor, Trail
 from analyzer.table.states import PLAYER, Decision
 
 if TYPE_CHECKING:
@@ -26,13 +29,6 @@ if TYPE_CHECKING:
 
 #: Unless a depth is given, a whole bet is unfolded while its tree stays this small.
 _SMALL_TREE = 24
-
-
-class WinsAndLosses(NamedTuple):
-    """What the winning hands bring in on average, and what the losing hands cost. Their difference is the value."""
-
-    won: Number
-    lost: Number
 
 
 @dataclass(frozen=True)
@@ -51,6 +47,7 @@ class Explanation(Displayed):
     #: By action; for a whole bet, by its name.
     stakes: Mapping[str, WinsAndLosses]
     exact: bool
+    count: AtCount | None = None
 
     @cached_property
     def tree(self) -> "networkx.DiGraph":
@@ -67,25 +64,48 @@ def explain(
     depth: int | str | None = None,
     exact: bool = True,
     splits: str = "cdz",
+    tags: object = None,
+    left: Any = None,
+    running_count: Any = None,
     **cards: Cards,
 ) -> Explanation:
-    """Why a situation (given as for `hand`) or, with no cards, a whole bet is worth what it is, `depth` cards deep."""
+    """Why a situation or, with no cards, a whole bet is worth what it is, `depth` cards deep.
+
+    The situation and any count are given as for `hand`.
+    """
     shoe = shoe_for(game, shoe)
     cards_deep = None if depth is None else whole_number(f"value of {argument('depth')}", depth, 1, MOST_DEPTH)
-    if not after and all(held is None for held in cards.values()):
-        return _explain_bet(solve(game, shoe, bet=bet, exact=exact, splits=splits), cards_deep)
+    asked, seats = count_and_seats(game, AskedCount(tags, left, running_count), cards)
+    exactly = exact or asked is not None
+    if not after and all(held is None for held in seats.values()):
+        solution = solve(game, shoe, bet=bet, exact=exactly, splits=splits)
+        return _explain_bet(solution, asked and _count_before_the_deal(solution, asked, exact=exact), cards_deep)
     if game.bet(bet) is not game.bet():
         raise StudyError(
             f"A situation belongs to the bet {game.bet().name}. Leave out {argument('bet')}, or the cards; "
             f"{argument('Shoe.without', '--seen')} takes cards out of the shoe."
         )
-    evaluated = evaluate_position(game, shoe, cards, after=after, exact=exact, splits=splits)
-    return _explain_situation(game, shoe, evaluated, cards_deep or 1)
+    evaluated = evaluate_position(game, shoe, seats, after=after, exact=exactly, splits=splits)
+    given = asked and GivenCount.of_position(evaluated.evaluation.model, shoe, evaluated.at, asked, exact=exact)
+    return _explain_situation(game, shoe, evaluated, given, cards_deep or 1)
 
 
-def _explain_situation(game: Game, shoe: Shoe, evaluated: Evaluated, depth: int) -> Explanation:
+def _count_before_the_deal(solution: Solution, asked: AskedCount, *, exact: bool) -> GivenCount:
+    model = evaluation_of(solution).model
+    given = GivenCount(model, solution.shoe, (), asked, exact=exact)
+    given.check_lasts([Cursor.start(model.graph.table)])
+    return given
+
+
+def _working(game: Game, evaluation: Evaluation, given: GivenCount | None) -> Working:
+    return Working(game, evaluation) if given is None else CountedWorking(game, evaluation, given)
+
+
+def _explain_situation(
+    game: Game, shoe: Shoe, evaluated: Evaluated, given: GivenCount | None, depth: int
+) -> Explanation:
     at, evaluation, of_resplit = evaluated
-    advice, working = advise(game, shoe, evaluated), Working(game, evaluation)
+    advice, working = advise_given(game, shoe, evaluated, given), _working(game, evaluation, given)
     place, resplits = Place(evaluation, at.trail), dict[str, Place]()
     if at.resplit and of_resplit and (split := evaluation.graph.table.roles.action(ActionRole.SPLIT)):
         cursor = at.resplit.trail.cursor._replace(table=of_resplit.graph.table)
@@ -104,8 +124,8 @@ def _explain_situation(game: Game, shoe: Shoe, evaluated: Evaluated, depth: int)
     children = (
         dict(zip(state.actions, state.next, strict=True)) if isinstance(state, Decision) else {stand: place.state}
     )
-    stakes = {action: _wins_and_losses(place.at(child)) for action, child in children.items()}
-    stakes |= {action: _wins_and_losses(split) for action, split in resplits.items()}
+    stakes = {action: working.wins_and_losses(place.at(child)) for action, child in children.items()}
+    stakes |= {action: working.wins_and_losses(split) for action, split in resplits.items()}
     return Explanation(
         game=game,
         shoe=shoe,
@@ -117,6 +137,7 @@ def _explain_situation(game: Game, shoe: Shoe, evaluated: Evaluated, depth: int)
         final_hands=finals,
         stakes=stakes,
         exact=advice.exact,
+        count=advice.count,
     )
 
 
@@ -126,7 +147,7 @@ def explain_wager(working: Working, place: Place, name: str) -> Branch:
 
 def _tree(working: Working, start: Branch, place: Place, depth: int) -> Branch:
     if place.evaluation.weigher.exact and depth > 1:  # Floats find out quickly whether it is too large.
-        working.tree(start, place._replace(evaluation=place.evaluation.in_floats()), depth)
+        working.sketch(start, place, depth)
     return working.tree(start, place, depth)
 
 
@@ -149,13 +170,14 @@ def _situation_tree(
     return replace(root, branches=tuple(branches))
 
 
-def _explain_bet(solution: Solution, depth: int | None) -> Explanation:
+def _explain_bet(solution: Solution, given: GivenCount | None, depth: int | None) -> Explanation:
     evaluation, table = evaluation_of(solution), evaluation_of(solution).graph.table
-    working, start = Working(solution.game, evaluation), Branch(START, solution.title, "", solution.ev)
-    place = Place(evaluation, Trail.start(table))
+    working, place = _working(solution.game, evaluation, given), Place(evaluation, Trail.start(table))
+    ev = solution.ev if given is None else given.value(evaluation, evaluation.graph.root, place.trail, frozenset())
+    start = Branch(START, solution.title, "", ev)
     root, deep = _tree(working, start, place, depth or 1), depth or 1
     while depth is None and deep < MOST_DEPTH and root.size <= _SMALL_TREE:
-        deeper = working.tree(start, place._replace(evaluation=evaluation.in_floats()), deep + 1)
+        deeper = working.sketch(start, place, deep + 1)
         if not root.size < deeper.size <= _SMALL_TREE:
             break
         root, deep = working.tree(start, place, deep + 1), deep + 1
@@ -169,11 +191,7 @@ def _explain_bet(solution: Solution, depth: int | None) -> Explanation:
         root=root,
         insurance=None,
         final_hands={(): hands} if any(hand.name != hand.settlement for hand in hands) else {},
-        stakes={solution.bet: _wins_and_losses(place)},
-        exact=solution.exact,
+        stakes={solution.bet: working.wins_and_losses(place)},
+        exact=solution.exact if given is None else given.exact,
+        count=None if given is None else given.at,
     )
-
-
-def _wins_and_losses(place: Place) -> WinsAndLosses:
-    hands, nets = place.evaluation.settlements(place.node, place.mass), place.evaluation.model.nets
-    return WinsAndLosses(hands @ [max(net, 0) for net in nets], hands @ [max(-net, 0) for net in nets])

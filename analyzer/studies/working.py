@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple, assert_never
 
 import numpy as np
@@ -23,6 +24,7 @@ from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.studies.branches import ACTION, CARD, PART, PEEK, Branch, Chance
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor, Trail
+from analyzer.table.runout import find_run_out
 from analyzer.table.states import PLAYER, VOID, Decision, Draw, Ending, Fork, Hide, Holdings, Look, Outcome, Splitting
 
 _CARDS_LISTED = 7
@@ -76,8 +78,16 @@ class FinalHand(NamedTuple):
     net: Fraction
 
 
+class WinsAndLosses(NamedTuple):
+    """What the winning hands bring in on average, and what the losing hands cost. Their difference is the value."""
+
+    won: Number
+    lost: Number
+
+
 class Working:
-    def __init__(self, game: Game, evaluation: Evaluation) -> None:
+    def __init__(self, game: Game, evaluation: Evaluation, most_branches: int = MOST_BRANCHES) -> None:
+        self._most_branches = most_branches
         self._conventions, self._model, self._table = conventions_of(game), evaluation.model, evaluation.graph.table
         self._finals = Finals(evaluation.model)
         self._results: dict[tuple[int, tuple[Final, ...]], frozenset[int]] = {}
@@ -87,15 +97,21 @@ class Working:
 
     def tree(self, start: Branch, place: Place, depth: int) -> Branch:
         """`start` with its branches, down to `depth` cards."""
-        self._branches_left = MOST_BRANCHES
+        self._branches_left = self._most_branches
         return replace(start, branches=self._branches(self.arrive(place), depth, every_action=True))
+
+    def sketch(self, start: Branch, place: Place, depth: int) -> Branch:
+        """The tree in floats, to learn its size quickly."""
+        return self.tree(start, place._replace(evaluation=place.evaluation.in_floats()), depth)
 
     def arrive(self, place: Place) -> Place:
         """Go on to the next card, choice or peek, or to the end."""
         while self._settlement(place) is None:
             match state := place.cursor.now:
                 case Ending():
-                    place = place.follow()._replace(finals=self._finals.named(place.cursor, place.left))
+                    place = place.follow()._replace(
+                        finals=self._finals.named(place.cursor, partial(self._lasts, place))
+                    )
                 case Hide() | Fork():
                     place = place.follow()
                 case Draw() | Look() | Decision() | Splitting() | Outcome():
@@ -106,12 +122,16 @@ class Working:
 
     def value(self, place: Place) -> Number:
         if place.finals is not None and self._settlement(place) is None:
-            hands = self._finals.chances(place.state, place.finals, place.left).items()
+            hands = self._final_chances(place, place.finals).items()
             value: Number = sum(chance * self._model.nets[final.pay] for final, chance in hands)
             return value
         if (pay := self._settlement(place)) is not None:
             return place.evaluation.weigher.number(self._model.nets[pay])
-        return place.evaluation.value(place.node, place.mass)
+        return self._node_value(place)
+
+    def wins_and_losses(self, place: Place) -> WinsAndLosses:
+        hands, nets = place.evaluation.settlements(place.node, place.mass), place.evaluation.model.nets
+        return WinsAndLosses(hands @ [max(net, 0) for net in nets], hands @ [max(-net, 0) for net in nets])
 
     def final_hands(self, place: Place) -> tuple[FinalHand, ...]:
         """Where the house is about to play: how it can end. Otherwise nothing."""
@@ -120,7 +140,7 @@ class Working:
             return ()
         hands = [
             FinalHand(final.name, chance, str(self._table.pays[final.pay]), self._model.nets[final.pay])
-            for final, chance in self._finals.chances(place.state, place.finals, place.left).items()
+            for final, chance in self._final_chances(place, place.finals).items()
         ]
         return tuple(sorted(hands, key=lambda hand: (_numbers_in(hand.name), hand.name, hand.net)))
 
@@ -136,6 +156,21 @@ class Working:
     def holding(self, place: Place, seat: str) -> str:
         held = self._is_by_values and place.trail.cards.get(seat) and not self._model.bet.given
         return str(self._conventions.holding(seat, place.trail.cards, place.trail.actions)) if held else ""
+
+    # A count changes these four.
+
+    def _node_value(self, place: Place) -> Number:
+        return place.evaluation.value(place.node, place.mass)
+
+    def _final_chances(self, place: Place, finals: Mapping[int, Final]) -> dict[Final, Number]:
+        return self._finals.chances(place.state, finals, place.left)
+
+    def _adjusted(self, chance: Chance, before: Place, after: Place) -> Chance:
+        return chance
+
+    def _lasts(self, place: Place, cursor: Cursor) -> bool:
+        """Whether the cards left at a place are enough for every line from the cursor."""
+        return place.left.infinite or not find_run_out(cursor, self._model.needs, place.left.by_kind.tolist())
 
     def _settlement(self, place: Place) -> int | None:
         """The settlement, once no card can change it."""
@@ -196,7 +231,8 @@ class Working:
                 assert_never(state)
         self._branches_left -= len(branches)
         if self._branches_left < 0:
-            raise StudyError(f"The tree has more than {MOST_BRANCHES:,} branches. Give a smaller {argument('depth')}.")
+            most = self._most_branches
+            raise StudyError(f"The tree has more than {most:,} branches. Give a smaller {argument('depth')}.")
         return branches
 
     def _actions(self, place: Place, state: Decision, depth: int, every_action: bool) -> Iterator[Branch]:
@@ -220,12 +256,14 @@ class Working:
 
     def _peek(self, place: Place, state: Look, depth: int, every_action: bool) -> Iterator[Branch]:
         left = place.left
+        size = int(left.by_kind.sum())
+        among = size**state.cards if left.infinite else math.perm(size, state.cards)
         for edge, label in ((FOUND, state.sought), (NOT_FOUND, f"no {state.sought}")):
             peeked = place.follow(edge)
-            if ways := _ways(left, peeked.cursor.first_down(state.seat).holdings):
-                after, size = self.arrive(peeked), int(left.by_kind.sum())
-                among = size**state.cards if left.infinite else math.perm(size, state.cards)
-                chance, below = Chance(ways, among), self._branches(after, depth, every_action)
+            chance = Chance(_ways(left, peeked.cursor.first_down(state.seat).holdings), among)
+            if chance.ways and (chance := self._adjusted(chance, place, peeked)).value:
+                after = self.arrive(peeked)
+                below = self._branches(after, depth, every_action)
                 yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance=chance, branches=below)
 
     def _split(self, place: Place, state: Splitting, depth: int) -> Iterator[Branch]:
@@ -256,11 +294,13 @@ class Working:
 
     def _cards(self, place: Place, state: Draw, depth: int) -> Iterator[Branch]:
         groups: dict[object, tuple[str, Number, Chance, Place, dict[Card, int]]] = {}
-        chances = dict(_next_cards(place, state))
+        chances = {kind: self._adjusted(each, place, place.follow(kind)) for kind, each in _next_cards(place, state)}
+        chances = {kind: chance for kind, chance in chances.items() if chance.value}
         for kind, chance in chances.items():
             card, after = self._table.kinds.cards[kind], self.arrive(place.follow(kind))
             value, leads_to = self.value(after), self._leads_to(after, state.seat)
-            key = (leads_to, round(value, 12) if isinstance(value, float) else value, chance.not_face_down)
+            rounded = round(value, 12) if isinstance(value, float) else value
+            key = (leads_to, rounded, chance.not_face_down, chance.by_count)
             groups.setdefault(key, (leads_to, value, chance, after, {}))[-1][card] = chance.ways
         possible = [self._table.kinds.cards[kind] for kind in chances]
         for leads_to, value, chance, after, ways in groups.values():

@@ -133,7 +133,7 @@ def _what_would_do(start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> 
     added = next(filter(lasts_with, count(1)))
     if size + added >= any_cards:
         return f"any {any_cards} would do"
-    more = (
-        counted(added, "more ten") if values[highest] == TEN else f"{added} more of {start.table.kinds.cards[highest]}"
-    )
+    card = start.table.kinds.cards[highest]
+    is_a_ten = any(each.rank == TEN for each in start.table.kinds.members[highest])
+    more = counted(added, "more ten") if is_a_ten else f"{added} more of {card}"
     return f"{size + added} would do, with {more}, and so would any {any_cards}"

@@ -16,6 +16,7 @@ from analyzer.verification.statistics import TestedSum
 
 #: The share of the false-alarm rate that the tests for repeats take. They need very little.
 REPEATS_SHARE = 0.001
+_MOST_CARDS_IN_A_ROUND = 1_000
 _TIE_TO_STAKE = "the correlation of a change of stake with "
 
 
@@ -24,6 +25,9 @@ class Independence:
         """`cut_shoes` says that shoes are numbered, and dealt to a cut card."""
         self._book, self._has_cards, self._cut_shoes = book, layout.has_cards(book), cut_shoes
         self._bits = -np.log2(np.maximum(counts, 1) / counts.sum())
+        #: By a round's number of cards: the bits that it loses, since each card is one of fewer than the last was.
+        dealt = np.arange(min(int(counts.sum()), _MOST_CARDS_IN_A_ROUND))
+        self._thinning = np.zeros(1) if shoe.infinite else np.append(0, -np.log2(1 - dealt / counts.sum()).cumsum())
         self._stretches, self._rounds, self._shoe_starts = Stretches(), Twins(0.05), Twins(0.5)
         # Without money there is no telling whether a stake includes the doubles.
         self.tests_stakes = layout.has("stake") and (layout.money is not None or not book.has_decisions)
@@ -44,8 +48,10 @@ class Independence:
         self._shoes += int((rounds.new_shoe & starts).sum())
         if self._has_cards:
             sizes = np.diff(rounds.lists.start)[rounds.rows.cards]
-            self._cards += int(sizes[:, 0].sum() + sizes[starts, 1:].sum())
+            cards = np.add.reduceat(sizes[:, 0], np.flatnonzero(starts)) + sizes[starts, 1:].sum(axis=1)
+            self._cards += int(cards.sum())
             prints = card_prints(rounds.lines, rounds.lists, rounds.rows.cards, starts, self._bits)
+            prints = prints._replace(bits=(prints.bits - self._thinning.take(cards, mode="clip")).clip(0))
             self._rounds.add(prints)
             if self._cut_shoes:
                 self._shoe_starts.add(self._opening_prints(rounds.take(np.flatnonzero(rounds.new_shoe & starts))))

@@ -136,7 +136,7 @@ class Twins:
             return None
         lines, hashes, bits = map(np.concatenate, zip(*self._prints, strict=True))
         _, firsts, places = np.unique(hashes, return_index=True, return_inverse=True)
-        # Four times the bound: cards dealt without replacement are not quite independent, and a log may sort a pair.
+        # Four times the bound: the rounds of one shoe are not quite independent, and a log may sort a pair.
         chances = 4 * np.arange(len(lines)) * 2.0**-bits
         rare = chances < self._rarer_than
         again = np.flatnonzero(rare & (firsts[places] != np.arange(len(lines))))

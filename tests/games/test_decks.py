@@ -169,3 +169,35 @@ def test_a_log_with_no_pictures_writes_them_as_tens():
     game, log = spanish_log("10")
     result = analyzer.verify(game, log, Shoe.decks(1), diagnose=False)
     assert (result.verdict, result.replayed, dict(result.layout.cards)) == ("consistent", True, {"10": "K"})
+
+
+class JokerPays(analyzer.Game):
+    jokers = analyzer.Count(2, range(5), "The jokers in each deck")
+
+    @property
+    def deck(self):
+        return Deck.STANDARD.with_jokers(self.jokers)
+
+    def bets(self):
+        deal = analyzer.Deal("player", lambda card: analyzer.Pay("win" if card.is_joker else "lose"))
+        return [analyzer.Bet("main", "Main", deal, {"win": 20, "lose": -1})]
+
+
+def test_listed_shoes_keep_their_decks():
+    shoes = [Shoe.decks(1), Shoe.decks(1).without("5 6"), Shoe.decks("inf"), Shoe.decks("inf", Deck.SPANISH)]
+    rows = analyzer.sweep(JokerPays(jokers=0), vary={"jokers": [2]}, shoes=shoes)
+    chances = [Fraction(2, 54), Fraction(2, 52), Fraction(2, 54), 0]
+    assert [row.bets["main"] for row in rows] == [21 * chance - 1 for chance in chances]
+
+
+def test_a_listed_infinite_shoe_of_other_decks():
+    game, shoe = analyzer.game("blackjack", max_hands=1), Shoe.decks("inf", Deck.SPANISH)
+    (row,) = analyzer.sweep(game, shoes=[shoe])
+    assert row.bets["main"] == analyzer.solve(game, shoe).ev != analyzer.solve(game, Shoe.decks("inf")).ev
+
+
+def test_a_tiny_shoe_repeats_its_rounds_honestly():
+    game, shoe = analyzer.game("baccarat"), Shoe.from_counts([1] * 9 + [0])
+    played = analyzer.simulate(game, 30_000, shoe, seed=1)
+    log = [dict(zip(played.fields, row, strict=True)) for row in played.rows()]
+    assert analyzer.verify(game, log, shoe).verdict == "consistent"

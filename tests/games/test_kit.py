@@ -103,3 +103,36 @@ def test_a_variant_that_changes_the_play_does_not_keep_its_parents_words():
 def test_a_slip_in_a_part_is_named(make, message):
     with pytest.raises(GameError, match=message):
         make()
+
+
+@pytest.mark.parametrize(("tie", "against_his"), [("push", 0), ("lose", -1), ("win", Fraction(3, 2))])
+def test_a_natural_whose_bonus_is_beaten_is_still_a_natural(tie, against_his):
+    suited = Bonus("suited blackjack", 2, made_of="A T", suit="same", beaten_by="natural")
+    game = variant(dealer=Dealer(peeks=False), natural=Natural(tie=tie), splits=Splits(hands=1), bonuses=[suited])
+    advice = analyzer.hand(game, Shoe.decks(2), player="As Ks", dealer="A")
+    # 31 of the 101 unseen cards give him a natural.
+    assert advice.actions["stand"] == Fraction(70, 101) * 2 + Fraction(31, 101) * against_his
+
+
+def test_jokers_are_refused_by_name():
+    with pytest.raises(GameError, match="jokers in its deck"):
+        analyzer.solve(variant(Deck.STANDARD.with_jokers(1)))
+
+
+@pytest.mark.thorough
+def test_a_chart_names_no_move_twice_and_is_read_back(tmp_path):
+    game = variant(
+        doubles=Doubles(cards=None, times=2, after_split=False),
+        dealer=Dealer(shows=2, wins_ties=True),
+        splits=Splits(hands=2),
+        bonuses=[Bonus("four-card 21", 2, cards=4, total=21)],
+    )
+    chart = analyzer.chart(game, exact=False)
+    analyzer.save(chart, tmp_path / "chart.csv")
+    assert analyzer.read_chart(game, tmp_path / "chart.csv", exact=False).cells == chart.cells
+
+
+@pytest.mark.parametrize("name", ["double-exposure", "pontoon-british"])
+def test_a_function_of_the_up_card_needs_one(name):
+    with pytest.raises(analyzer.ChartError, match="not charted by one up card"):
+        analyzer.solve(analyzer.game(name), exact=False, strategy=lambda total, up, soft: "hit")

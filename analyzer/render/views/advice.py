@@ -25,10 +25,10 @@ def advice_view(advice: Advice, fractions: bool = False) -> View:
 def situation_line(advice: Advice) -> str:
     seats = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in advice.cards.items() if cards)
     after = f"; after {', '.join(advice.after)}" if advice.after else ""
-    return sentences(f"{seats[:1].upper()}{seats[1:]}{after}.", _count_line(advice.count) if advice.count else "")
+    return sentences(f"{seats[:1].upper()}{seats[1:]}{after}.", count_line(advice.count) if advice.count else "")
 
 
-def _count_line(count: AtCount) -> str:
+def count_line(count: AtCount) -> str:
     running, true = numbers.amount(count.running_count, signed=True), numbers.decimal(count.true_count, 2, signed=True)
     return f"The running count is {running} with {counted(count.left, 'card')} left: a true count of {true}."
 
@@ -131,8 +131,12 @@ def advice_data(advice: Advice) -> dict[str, Any]:
         "splits": advice.splits,
         "split_values": other and each(_split_values(advice, other)),
         "notes": list(advice.assumptions),
-        "count": advice.count and {name: numbers.plain(number) for name, number in advice.count._asdict().items()},
+        "count": count_data(advice.count),
     }
+
+
+def count_data(count: AtCount | None) -> dict[str, int | float] | None:
+    return count and {name: numbers.plain(number) for name, number in count._asdict().items()}
 
 
 def _rows(advice: Advice) -> list[list[object]]:

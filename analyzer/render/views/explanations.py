@@ -18,7 +18,14 @@ from analyzer.render.page import (
     sentences,
     table_title,
 )
-from analyzer.render.views.advice import action_tables, advice_data, advice_notes, situation_line
+from analyzer.render.views.advice import (
+    action_tables,
+    advice_data,
+    advice_notes,
+    count_data,
+    count_line,
+    situation_line,
+)
 from analyzer.render.views.solutions import floats_note
 from analyzer.render.views.working import WorkingTables, peeked_chances
 from analyzer.solver.kernels.backward import TIE
@@ -27,6 +34,10 @@ from analyzer.studies.branches import ACTION, Branch
 from analyzer.studies.explain import Explanation
 
 _MERGED = "Where several cards lead to the same value, only the first of them is followed."
+_BY_COUNT = (
+    "A chance is that in the starting shoe less this round's cards, times a decimal: how many times as likely the "
+    "count makes it. Where a later action is called best, it is so for the starting shoe."
+)
 #: By whether the best action wins more or less than the next best, and whether it loses more or less.
 _CAUSES = {
     ("more", "more"): "adds more to the wins than to the losses",
@@ -41,7 +52,8 @@ def explanation_view(explanation: Explanation, fractions: bool = False) -> View:
     title, advice = table_title(explanation.game, explanation.shoe), explanation.advice
 
     def draw(format_: str) -> bytes:
-        caption = f"{situation_line(advice)} {why(explanation)}" if advice else why(explanation)
+        count = count_line(explanation.count) if explanation.count else ""
+        caption = sentences(situation_line(advice) if advice else count, why(explanation))
         return trees.draw_tree(explanation.tree, title, caption, format_)
 
     def page() -> Page:
@@ -115,7 +127,7 @@ def _parts(explanation: Explanation, fractions: bool) -> Iterator[Part]:
         yield from action_tables(advice, fractions)
     else:
         worth = numbers.with_fraction(numbers.decimal(root.value, signed=True), root.value, however_long=fractions)
-        yield f"{root.label} is worth {worth}."
+        yield sentences(count_line(explanation.count) if explanation.count else "", f"{root.label} is worth {worth}.")
     forks = [(path, fork) for path, fork in _descendants(root) if fork.branches and (path or not advice)]
     if forks:
         yield Heading("The working")
@@ -134,6 +146,8 @@ def _notes(explanation: Explanation) -> Iterator[str]:
     branches = [branch for _, branch in _descendants(explanation.root)]
     if any(branch.chance and branch.chance.not_face_down for branch in branches):
         yield peeked_chances(explanation.game)
+    if explanation.count:
+        yield _BY_COUNT
     if any(len(branch.cards) > 1 and branch.branches for branch in branches):
         yield _MERGED
     if explanation.solution:
@@ -177,6 +191,7 @@ def _data(explanation: Explanation) -> dict[str, Any]:
     return data | {
         "ev": numbers.as_json(explanation.root.value),
         "why": why(explanation),
+        "count": count_data(explanation.count),
         "depth": explanation.depth,
         "tree": _branch_data(explanation.root),
         "insurance_tree": explanation.insurance and _branch_data(explanation.insurance),

@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import cached_property
 from itertools import zip_longest
 
 from analyzer.errors import StudyError
@@ -40,8 +41,13 @@ class Burning:
         common = math.lcm(*(gap.denominator for gap in gaps))
         self._step = Fraction(math.gcd(*(int(gap * common) for gap in gaps)) or 1, common)
         self._steps = [int(gap / self._step) for gap in gaps]
-        #: By the sum of the burnt cards' tags: the ways to take them.
-        self.ways = self._weighted_ways({(0,) * len(self.tags): 1})
+        self._no_cards = {(0,) * len(self.tags): 1}
+        self._check_work(self._no_cards, most=[0] * len(self.tags), weights=1)
+
+    @cached_property
+    def ways(self) -> dict[Fraction, int]:
+        """By the sum of the burnt cards' tags: the ways to take them."""
+        return self._weighted_ways(self._no_cards)
 
     def chances(self) -> dict[Fraction, Fraction]:
         """Of each sum of the burnt cards' tags."""

@@ -68,11 +68,10 @@ def count(
     """The bets (as for `solve_all`) by running count with `left` cards unseen, by default half the shoe. All exact."""
     shoe = shoe_for(game, shoe)
     system, unseen = tags_for(shoe, tags), cards_left(left, shoe)
-    chances = Burning(copies_by_tag(shoe, system), int(shoe.size) - unseen).chances()
-    if running_count is not None:
-        kept = read_running_count(running_count)
-        check_can_occur(kept, chances, unseen)
-        chances = {kept: chances[kept]}
+    burning = Burning(copies_by_tag(shoe, system), int(shoe.size) - unseen)
+    kept = None if running_count is None else read_running_count(running_count)
+    if kept is not None:
+        check_can_occur(kept, burning.ways, unseen)
 
     solutions, left_out = solve_all(game, shoe, bet=bet, splits=splits)
     is_charted = strategy is not None and game.bet().name in solutions
@@ -88,7 +87,8 @@ def count(
         bets[name], values[name] = _by_count(solution, system, unseen)
     rows = tuple(
         CountRow(each, true_count(each, unseen, shoe), chance, {name: values[name].get(each) for name in bets})
-        for each, chance in chances.items()
+        for each, chance in burning.chances().items()
+        if kept in (None, each)
     )
     return CountTable(game, shoe, system, unseen, rows=rows, bets=bets, left_out=left_out, is_charted=is_charted)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -54,7 +54,7 @@ class Unseen:
         return self._by_running_count(self._burning.chances())
 
     def gains(self, evaluation: Evaluation, node: int, gone: Integers) -> ByCount:
-        """What play from a node gains over the base settlement. `gone` are the node's own cards, by pool."""
+        """What play from a node gains over the base settlement. `gone` are its cards that show, by pool."""
         lines = defaultdict(list)
         for reached in evaluation.follower.lines_from(node):
             lines[Fraction(reached.scale)].append(reached)
@@ -65,15 +65,12 @@ class Unseen:
                 raise StudyError(f"{self._model.bet.title} has too many lines of play to value by a count.")
             for used, weight in self._by_tags(terms, gone).items():
                 weights[used] = weights.get(used, 0) + weight * int(scale * common)
-        denominator = common * self._model.whole_gains[1]
+        denominator = common * evaluation.model.whole_gains[1]
         return {count: mean / denominator for count, mean in self._means(weights).items()}
 
-    def chances_of_none(self, holdings: Iterable[tuple[int, ...]]) -> ByCount:
-        """That some unseen cards are none of these holdings of pools."""
-        pools = len(self._by_pool)
-        cards = np.array([np.bincount(holding, minlength=pools) for holding in holdings], np.uint8).reshape(-1, pools)
-        terms = self._by_tags(Terms(cards, np.ones(len(cards), np.int64)), np.zeros(pools, np.int64))
-        return {count: 1 - chance for count, chance in self._means(terms).items()}
+    def means(self, terms: Terms) -> ByCount:
+        """Of terms in the unseen cards."""
+        return self._means(self._by_tags(terms, np.zeros(len(self._by_pool), np.int64)))
 
     def _means(self, terms: ByTags) -> ByCount:
         return self._by_running_count(self._burning.means(terms))

@@ -4,16 +4,18 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from itertools import starmap
 from typing import Any, NamedTuple
 
 from analyzer.cards.card import JOKER, TEN, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
-from analyzer.cards.notation import parse_cards
+from analyzer.cards.notation import format_cards, parse_cards
 from analyzer.cards.shoe import LAYOUTS, Shoe
 from analyzer.errors import CardError, ShoeError, argument, counted
 from analyzer.files.rows import Source
+from analyzer.rules.game import Game, deck_of
 
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 _LIST = re.compile(r"[\[(]?\s*[^\s,;]+(?:[\s,;]+[-+]?\d[^\s,;]*){8,}\s*[\])]?")
@@ -21,6 +23,7 @@ _COUNT_WORDS = re.compile(
     r"^(?:count|cards?|rank|number|num|n)(?:[ _-]?of)?[ _-]*(?=.$|10$)|^(?:count|cards?|rank|num|n)[ _-]+"
 )
 _TEN_VALUED = re.compile(r"0|(?:t|10|ten)[ _-]*(?:value[sd]?|[/,& -]*j.*|(?:to)?[ -]*k)")
+_WHOLE_DECKS = re.compile(r"(?P<decks>\w+) decks of \((?P<deck>.*)\) less \((?P<seen>.*)\)")
 _MOST_HEADINGS = 100
 _SIZES = [kinds.value for kinds in Kinds]
 
@@ -34,22 +37,40 @@ class ListedShoe(NamedTuple):
     counts: str
 
     def shoe(self, deck: Deck) -> Shoe:
+        if self.counts == "inf":
+            return Shoe.decks("inf", deck)
+        if whole := _WHOLE_DECKS.fullmatch(self.counts):
+            shoe = Shoe.decks(whole["decks"], Deck(whole["deck"]) if whole["deck"] else deck)
+            return shoe.for_deck(deck).without(whole["seen"] or ())
         cells: Any = self.counts.split(";")
-        return Shoe.decks("inf", deck) if self.counts == "inf" else Shoe.from_counts(cells, deck)
+        return Shoe.from_counts(cells, deck)
 
 
-def read_shoes(shoes: Any, deck: Deck, notes: list[str]) -> Iterator[ListedShoe]:
+def _written(shoe: Shoe, game: Game) -> str:
+    """Counts, unless they would lose which deck it is of."""
+    seen = format_cards(shoe.seen)
+    rules_change_deck = isinstance(type(game).deck, property | cached_property)
+    is_standard = deck_of(game) == Deck.STANDARD and not rules_change_deck
+    if shoe.takes_any_deck and not is_standard:
+        return f"{'inf' if shoe.infinite else shoe.deck_count} decks of () less ({seen})"
+    if shoe.infinite and not (is_standard and shoe.deck == Deck.STANDARD):
+        return f"inf decks of ({format_cards(shoe.deck.cards)}) less ({seen})"
+    return "inf" if shoe.infinite else ";".join(map(str, shoe.counts(shoe.kinds)))
+
+
+def read_shoes(shoes: Any, game: Game, notes: list[str]) -> Iterator[ListedShoe]:
     """`shoes` is a path, "-" for standard input, or shoes and rows of counts. What is passed over goes in `notes`."""
     if isinstance(shoes, str | os.PathLike):
         with ExitStack() as closing:
             source = Source(shoes, closing)
-            yield from _Reader(source.name, deck, notes).entries(source.rows())
+            yield from _Reader(source.name, deck_of(game), notes).entries(source.rows())
         return
     if isinstance(shoes, Shoe) or not isinstance(shoes, Iterable):
         raise ShoeError("The shoes of a sweep are a file's path, or a list of shoes or of rows of counts.")
     for number, shoe in enumerate(shoes.to_numpy() if hasattr(shoes, "to_numpy") else shoes, 1):
         if isinstance(shoe, Shoe):
-            shoe = "inf" if shoe.infinite else shoe.counts(shoe.kinds)
+            yield ListedShoe(number, "", _written(shoe, game))
+            continue
         cells = list(map(str, shoe)) if isinstance(shoe, Iterable) and not isinstance(shoe, str) else _cut(str(shoe))
         yield ListedShoe(number, "", ";".join(cells))
 

@@ -14,7 +14,7 @@ from analyzer.display import Displayed
 from analyzer.errors import AnalyzerError, ShoeError, StudyError, argument, is_on_the_command_line
 from analyzer.games.game_files import source_digest
 from analyzer.progress import Progress, notices
-from analyzer.rules.game import Game, deck_of, shoe_for
+from analyzer.rules.game import Game, shoe_for
 from analyzer.solver.many import check_jobs
 from analyzer.solver.solution import Solution
 from analyzer.solver.splits import SplitMethod
@@ -184,7 +184,7 @@ def sweep(
 
     opened, notes = Journal(None if journal is None else Path(journal)), list[str]()
     try:
-        count, digest = (0, "") if shoes is None else opened.keep_shoes(read_shoes(shoes, deck_of(game), notes))
+        count, digest = (0, "") if shoes is None else opened.keep_shoes(read_shoes(shoes, game, notes))
         if shoes is not None and not count:
             raise ShoeError("The list of shoes is empty. Give at least one.")
         defaults = {name: str(option.default) for name, option in game.options().items()}

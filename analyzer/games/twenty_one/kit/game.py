@@ -37,6 +37,11 @@ class TwentyOne(Game):
     def _sheet(self) -> RuleSheet:
         if not isinstance(sheet := self.sheet(), RuleSheet):
             raise GameError(f"{type(self).__name__}.sheet() gives {sheet!r:.60}. Return a RuleSheet.")
+        if deck_of(self).has_jokers:
+            raise GameError(
+                f"{type(self).__name__} has jokers in its deck, and a RuleSheet has no rule for them. Take them out, "
+                "or write the game in steps."
+            )
         return sheet
 
 

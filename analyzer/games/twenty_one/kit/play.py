@@ -217,7 +217,7 @@ class Play:
         if not held.hand.bust:
             for place, bonus in self.bonuses(box.lacks_bonuses, box.doubles > 0):
                 if bonus.is_made_by(*held) and (bonus.made_of or not is_natural):
-                    return Finished(bonus=place)
+                    return Finished(natural=is_natural, bonus=place)
         return Finished(natural=True) if is_natural else Finished(min(held.hand.total, 22))
 
     @reused

@@ -28,7 +28,7 @@ class Stakes(NamedTuple):
 
 
 class Finished(NamedTuple):
-    """A hand that has nothing left to decide. One field is given, and every bust has the total 22."""
+    """A hand that has nothing left to decide. Every bust has the total 22, and only a natural can be a bonus too."""
 
     total: int = 0
     natural: bool = False
@@ -75,10 +75,10 @@ class Settling:
         has_natural = dealer.natural and self._sheet.natural.counts_for == "both"
         if hand.total > 21:
             return self._lose(BUST, stakes, has_natural)
-        if hand.natural:
-            return self._settle_natural(stakes, dealer)
         if hand.bonus is not None and not _is_beaten(bonus := self._sheet.bonuses[hand.bonus], has_natural, dealer):
             return _pay_bonus(bonus, stakes)
+        if hand.natural:
+            return self._settle_natural(stakes, dealer)
         if hand.given_up and (not has_natural or (hand.given_up, self._sheet.surrenders) == (SURRENDERED, "early")):
             return Pay(hand.given_up, stakes.paid) + Pay(FREE_LOSES, stakes.free, free=True)
         if has_natural or dealer.trick:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from analyzer.cards.card import SUIT_LETTERS, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.notation import format_cards
+from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.kit.parts import Bonus, RuleSheet
 from analyzer.rules.options import odds
 
@@ -25,8 +26,6 @@ def _deck(deck: Deck) -> Iterator[str]:
         return
     ranks = dict.fromkeys(Card(card.rank) for card in deck.cards)
     yield f"A deck has {len(deck)} cards: {format_cards(ranks)}."
-    if deck.has_jokers:
-        yield "A joker counts 0."
 
 
 def _deal(sheet: RuleSheet) -> Iterator[str]:
@@ -82,10 +81,12 @@ def _doubles(sheet: RuleSheet) -> Iterator[str]:
     if doubles.times > 1:
         later = ", each time on one card more" if doubles.cards else ""
         yield f"A hand may double {_TIMES[doubles.times]}{later}, by the {doubles.adds}."
-    card = "takes a card" if doubles.brings_card else "need not take a card"
+    card = "takes a card" if doubles.brings_card else "brings no card"
     yield f"A double {card}, and you may {'then play on' if doubles.plays_on else 'not hit afterwards'}."
     if doubles.rescue:
         yield "A doubled hand that has not bust may be rescued: given up for half of its stake."
+        if sheet.natural.counts_for == "both" and not sheet.dealer.peeks and sheet.dealer.shows < 2:
+            yield f"That saves nothing if the dealer then makes a {sheet.natural.name}."
 
 
 def _splits(sheet: RuleSheet) -> Iterator[str]:
@@ -117,6 +118,18 @@ def _bonuses(sheet: RuleSheet) -> Iterator[str]:
         yield "A hand stops at the first of these that it makes."
     elif sheet.live_bonuses:
         yield "That hand stops there."
+    if sheet.natural.counts_for != "none" and any(map(_is_met_by_any_natural, sheet.live_bonuses)):
+        yield f"A {sheet.natural.name} takes no bonus for its total or its number of cards."
+    if any(bonus.beaten_by != "nothing" and _may_be_a_natural(bonus) for bonus in sheet.live_bonuses):
+        yield f"A {sheet.natural.name} that loses its bonus is settled as any other."
+
+
+def _is_met_by_any_natural(bonus: Bonus) -> bool:
+    return not bonus.made_of and bonus.total in (None, 21) and (bonus.cards or 2) == 2
+
+
+def _may_be_a_natural(bonus: Bonus) -> bool:
+    return any(Hand.of(*cards).natural for cards in bonus.hands)
 
 
 def _hand(bonus: Bonus) -> str:
