@@ -53,6 +53,8 @@ from .rules.steps import Situation as Situation
 from .rules.steps import Split as Split
 from .rules.steps import Step as Step
 from .rules.steps import Turn as Turn
+from .simulation.long_run import LongRun as LongRun
+from .simulation.long_run import long_run as long_run
 from .simulation.simulate import Simulation as Simulation
 from .simulation.simulate import simulate as simulate
 from .simulation.vectors import Vector as Vector

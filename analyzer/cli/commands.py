@@ -55,6 +55,7 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
 @bets_flag
 @once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 @once("--stakes", metavar="A,B,C", help="Play a hand for each stake, where the game allows several.")
+@once("--penetration", metavar="SHARE", help="Estimate the long run too, with this share of each shoe dealt.")
 @click.option("--distribution", is_flag=True, help="With splits, take the seconds that the full spread needs.")
 @splits_flag
 @fast_flag
@@ -66,6 +67,7 @@ def solve(
     bet: str | None,
     strategy: str | None,
     stakes: str | None,
+    penetration: str | None,
     distribution: bool,
     splits: str,
     fast: bool,
@@ -86,7 +88,14 @@ def solve(
             bets = {name: played.solution if name == played.solution.bet else bets[name] for name in bets}
             notes = (f"Played by the chart in {strategy}.", *played.readings)
             output.remark(played.readings)
-        solved = SolveOutput(bets, left_out, round=round_, distribution=distribution, fractions=fractions, notes=notes)
+        long_run = None
+        if penetration is not None:
+            from analyzer.simulation.long_run import long_run_of
+
+            long_run = long_run_of(next(iter(bets.values())), penetration, progress)
+        solved = SolveOutput(
+            bets, left_out, round=round_, long_run=long_run, distribution=distribution, fractions=fractions, notes=notes
+        )
         solved.work_out(progress)
     output.write(solved.view())
 

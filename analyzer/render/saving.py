@@ -48,6 +48,10 @@ def _solver_view(result: Any) -> View | None:
             from analyzer.render.views.solutions import solutions_view
 
             return solutions_view(result)
+        case "LongRun":
+            from analyzer.render.views.solutions import long_run_view
+
+            return long_run_view(result)
         case "Round":
             from analyzer.render.views.solutions import round_view
 

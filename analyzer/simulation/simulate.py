@@ -24,6 +24,7 @@ from analyzer.simulation.records import RecordReader
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.several_hands import parse_stakes
 from analyzer.solver.solution import evaluation_of
+from analyzer.solver.weighing import Weigher
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.table.states import Fork
@@ -120,11 +121,7 @@ class Simulation(LazyResult):
 
     def _batches(self, logging: bool) -> Iterator[tuple[Floats, np.ndarray, bytes]]:
         evaluation, players = evaluation_of(self.solution), len(self.stakes)
-        fresh = np.append(evaluation.weigher.by_kind, evaluation.weigher.by_kind.sum())
-        cut = int(fresh[-1]) if self.penetration is None else math.floor(int(fresh[-1]) * (1 - self.penetration))
-        stock = Stock(
-            fresh, left=np.zeros_like(fresh), on_table=np.zeros_like(fresh), infinite=self.shoe.infinite, cut=cut
-        )
+        stock = new_stock(evaluation.weigher, self.penetration)
         machine, follow, random = self._book.machine, tracker(evaluation.graph), np.random.default_rng(self.seed)
         batch = _BATCH if logging else 32 * _BATCH
         record = np.empty(batch * players * LONGEST_RECORD if logging else 0, np.uint8)
@@ -135,6 +132,13 @@ class Simulation(LazyResult):
             if self._progress:
                 self._progress(start + rounds, self.rounds)
             yield nets, shuffled, record[:used].tobytes()
+
+
+def new_stock(weigher: Weigher, penetration: Fraction | None) -> Stock:
+    """With no penetration, it is shuffled before every round."""
+    fresh = np.append(weigher.by_kind, weigher.by_kind.sum())
+    cut = math.floor(int(fresh[-1]) * (1 - (penetration or 0)))
+    return Stock(fresh, left=np.zeros_like(fresh), on_table=np.zeros_like(fresh), infinite=weigher.infinite, cut=cut)
 
 
 def simulate(
@@ -157,7 +161,7 @@ def simulate(
     """
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
     most = next((state.most for state in book.table.states if isinstance(state, Fork)), MOST_SEATS)
-    amounts, share = _read_stakes(book, stakes, seats, most), _read_penetration(penetration, shoe)
+    amounts, share = _read_stakes(book, stakes, seats, most), read_penetration(penetration, shoe)
     if max(len(book.table.pays), len(book.actions)) >= HOUSE_PLAYS:
         raise GameError(f"The bet has too many settlements to simulate. Use fewer than {HOUSE_PLAYS}.")
     simulation = Simulation(
@@ -190,7 +194,7 @@ def _read_stakes(book: Rulebook, stakes: object, seats: int | str | None, most: 
     return amounts
 
 
-def _read_penetration(penetration: object, shoe: Shoe) -> Fraction | None:
+def read_penetration(penetration: object, shoe: Shoe) -> Fraction | None:
     if penetration is None:
         return None
     share = parse_fraction(penetration)

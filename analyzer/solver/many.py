@@ -52,6 +52,11 @@ def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Choices | 
     return np.concatenate(gains) + float(model.base_net)
 
 
+def has_polynomial(model: Model, choices: Choices) -> bool:
+    """Whether `value_many` takes microseconds for a shoe under these choices, and not milliseconds."""
+    return _polynomial(model, choices.tobytes()) is not None
+
+
 def check_jobs(jobs: object) -> None:
     if not isinstance(jobs, Integral) or isinstance(jobs, bool) or not 0 < abs(int(jobs)) <= MOST_JOBS:
         raise RuleError(

@@ -39,15 +39,9 @@ def check_any_remainder_lasts(
     start: Cursor, needs: CardsNeeded, counts: Sequence[int], size: int, showing: Seats | None = None
 ) -> None:
     """As `check_lasts`, where any `size` of these cards may be all that is left."""
-    most = most_held(start, needs, counts)
-
-    def surely_lasts(cards: int) -> bool:
-        """The lowest cards hold the least by every measure."""
-        return bool((_lowest(needs, counts, cards) @ needs.worth > most).any())
-
-    if surely_lasts(size):
+    enough = surely_lasting_size(start, needs, counts)
+    if size >= enough:
         return
-    enough = bisect_left(range(sum(counts) + 1), True, key=surely_lasts)
     left = counted(size, "card")
     way_out = f"Any {enough:,} would do." if enough <= sum(counts) else "Leave more."
     try:
@@ -59,6 +53,17 @@ def check_any_remainder_lasts(
         ) from None
     if run_out:
         raise RunOutError(f"With {left} left the round can run out. {_line(start, run_out, showing or {})} {way_out}")
+
+
+def surely_lasting_size(start: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> int:
+    """Any so many of these cards last the round. It is one more than there are, where that is not sure of them all."""
+    most = most_held(start, needs, counts)
+
+    def surely_lasts(cards: int) -> bool:
+        """The lowest cards hold the least by every measure."""
+        return bool((_lowest(needs, counts, cards) @ needs.worth > most).any())
+
+    return bisect_left(range(sum(counts) + 1), True, key=surely_lasts)
 
 
 def _lowest(needs: CardsNeeded, counts: Sequence[int], cards: int) -> list[int]:

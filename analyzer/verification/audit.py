@@ -15,6 +15,7 @@ from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.verification import diagnosis, settings
 from analyzer.verification.coverage import Coverage
+from analyzer.verification.cut_card import Shuffling, at_penetration
 from analyzer.verification.faults import Faults, describe_row
 from analyzer.verification.findings import Check, Fault, Power, Verification, verdict_of
 from analyzer.verification.independence import REPEATS_SHARE, Independence
@@ -37,14 +38,15 @@ _MOST_EVIDENCE, _EVIDENCE_ROWS = 4, 4000
 class Audit:
     def __init__(
         self, reader: RoundReader, replayer: Replayer, first: Rounds, *, optimal: Evaluation, shoe: Shoe,
-        shuffle: str | None, strategy: Strategy | None,
+        shuffling: Shuffling, strategy: Strategy | None,
     ) -> None:  # fmt: skip
         """`first` are the log's first rounds, which `check` will get again. `optimal` has every node valued."""
         self.reader, self.replayer, self.first, self.optimal = reader, replayer, first, optimal
         self.book, self.layout, self.shoe, self.strategy = replayer.book, replayer.layout, shoe, strategy
         self.best_ev, self.has_cards = float(optimal.value(optimal.graph.root)), reader.has_cards
         self.counts_cards = self.has_cards and self.book.sees_whole_round and first.counts is None
-        has_shoes = self.layout.has("shoe")
+        has_shoes, (shuffle, self.penetration) = self.layout.has("shoe"), shuffling
+        self.cut_card_note = ""
         if has_shoes and not shuffle:
             shuffle = FRESH if first.new_shoe[first.new_round].all() else CUT
         self.shuffle = shuffle
@@ -165,6 +167,9 @@ class Audit:
         expected = Expected.of(self.book, played or Solution(self.book.game, self.shoe, self.optimal))
         mean_slack, share_slack = settings.cut_card_slack(self.shoe, self.shuffle)
         mean = self._mean(expected, played is not None, mean_slack)
+        # The allowance for nets that are in doubt must stay.
+        known = None if self.results.doubt else played
+        mean, self.cut_card_note = at_penetration(mean, known, self.penetration, self.results.most_seats)
         outcomes = list(self._other_means(share_slack))
         if played and not self.results.doubt:
             outcomes += self._outcomes(expected, share_slack + expected.slack)
@@ -228,6 +233,8 @@ class Audit:
         else:
             way_out = "" if self.shuffle else f" (else {settings.shuffle_argument(FRESH)})"
             yield f"Assumed: shoes may be dealt to a cut card, which is allowed for{way_out}."
+        if self.cut_card_note:
+            yield self.cut_card_note
         if not self.has_cards and self.book.has_decisions:
             play = f"perfect play (else {argument('strategy')})" if self.strategy is None else "the strategy given"
             yield f"Assumed: {play}."

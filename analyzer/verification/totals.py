@@ -14,6 +14,7 @@ from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.verification import settings
+from analyzer.verification.cut_card import Shuffling, at_penetration
 from analyzer.verification.diagnosis import fit_mean
 from analyzer.verification.findings import Verification, verdict_of
 from analyzer.verification.logs.results import usual_side
@@ -32,6 +33,7 @@ def verify_totals(
     strategy: Strategy | None = None,
     seats: int | str = 1,
     shuffle: str | None = None,
+    penetration: object = None,
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
     splits: str = "cdz",
@@ -39,21 +41,23 @@ def verify_totals(
     """`mean` is the net per first bet over `rounds`. `counts` are by winner, or by net."""
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
     rate = settings.share("false-alarm rate", false_alarm_rate, "0.001")
-    error, shuffle = settings.share("tolerance", tolerance, "0.01 or 1%"), settings.read_shuffle(shuffle) or FRESH
+    error, shuffling = settings.share("tolerance", tolerance, "0.01 or 1%"), Shuffling.read(shuffle, penetration, shoe)
+    shuffle = shuffling.how or FRESH
     seats = whole_number(f"value of {argument('seats')}", seats, 1, MOST_SEATS)
     tallies = {} if counts is None else _read_counts(book, counts)
     if not tallies and (mean is None or rounds is None):
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
         raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
     total = _total(rounds, tallies)
-    expected = Expected.of(book, solve(game, shoe, bet=bet, exact=False, strategy=strategy, splits=splits))
+    played = solve(game, shoe, bet=bet, exact=False, strategy=strategy, splits=splits)
+    expected = Expected.of(book, played)
     mean_slack, share_slack = settings.cut_card_slack(shoe, shuffle)
 
     by_net = bool(tallies) and not tallies.keys() & set(book.conventions.sides)
     observed = sum(float(net) * count for net, count in tallies.items()) / total if by_net else None
     if mean is not None:
         observed = _read_mean(mean, max(map(abs, expected.nets)))
-    test = Mean(
+    by_rules = Mean(
         observed=expected.ev if observed is None else observed,
         expected=expected.ev,
         standard_error=expected.deviation * math.sqrt(seats / total),
@@ -61,6 +65,7 @@ def verify_totals(
         allowance=mean_slack * expected.deviation,
         grain=max(map(abs, expected.nets)) / total,
     )
+    test, cut_card = at_penetration(by_rules, played, shuffling.penetration, seats)
     chances = {str(net): p for net, p in expected.nets.items() if p > 1e-4} if by_net else expected.sides
     named = {f"the share of {name}": chance for name, chance in chances.items()}
     shares = outcome_counts(
@@ -80,8 +85,8 @@ def verify_totals(
         power=power,
         false_alarm_rate=rate,
         checks=tuple(checks),
-        reading=tuple(_assumptions(book, strategy, shuffle, seats)),
-        fits=fit_mean(game, shoe, book.bet.name, test, splits) if may_diagnose else (),
+        reading=(*_assumptions(book, strategy, shuffle, seats), *filter(None, [cut_card])),
+        fits=fit_mean(game, shoe, book.bet.name, by_rules, splits) if may_diagnose else (),
         checked=tuple(name for name, was in checked.items() if was),
     )
 

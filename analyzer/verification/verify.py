@@ -22,6 +22,7 @@ from analyzer.solver.solution import evaluate_bet
 from analyzer.strategy.reading import Strategy
 from analyzer.verification import settings
 from analyzer.verification.audit import Audit
+from analyzer.verification.cut_card import Shuffling
 from analyzer.verification.findings import CONSISTENT, Verification
 from analyzer.verification.inference.understanding import Request, understand
 from analyzer.verification.logs.layout import LogLayout
@@ -40,6 +41,7 @@ def verify(
     layout: FilePath | LogLayout | None = None,
     save_layout: FilePath | None = None,
     shuffle: str | None = None,
+    penetration: object = None,
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
     diagnose: bool = True,
@@ -54,7 +56,7 @@ def verify(
     """
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
     rate = settings.share("false-alarm rate", false_alarm_rate, "0.001")
-    error, shuffle = settings.share("tolerance", tolerance, "0.01 or 1%"), settings.read_shuffle(shuffle)
+    error, shuffling = settings.share("tolerance", tolerance, "0.01 or 1%"), Shuffling.read(shuffle, penetration, shoe)
     if not is_file(log) and not isinstance(log, Iterable):
         raise LogError(f"{log!r} is not a log. Give a file's path, or a list of rounds.")
     with ExitStack() as closing:
@@ -62,7 +64,7 @@ def verify(
         every_node = np.full(len(book.table.states), FREE, np.int8)
         optimal = evaluate_bet(game, shoe, book.bet.name, exact=False, strategy=every_node, splits=splits)
         reader, replayer, first = understand(book, source, optimal, Request(columns or {}, stake, layout, save_layout))
-        audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffle=shuffle, strategy=strategy)
+        audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, strategy=strategy)
 
         batches = reader.read(reader.table.batches(reader.positions))
         for _ in _checked(audit, batches, closing.enter_context(ThreadPoolExecutor(1))):

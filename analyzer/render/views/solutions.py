@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analyzer.errors import argument
 from analyzer.progress import Progress
@@ -21,10 +21,14 @@ from analyzer.render.page import (
     rules_line,
     table_title,
 )
+from analyzer.render.views.long_runs import long_run_data, long_run_parts, long_run_rows
 from analyzer.solver.several_hands import Round
 from analyzer.solver.solution import Solution, Solutions, find_variance, on_several_cores
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
+
+if TYPE_CHECKING:
+    from analyzer.simulation.long_run import LongRun
 
 _CSV_HEADER = ("bet", "figure", "value", "fraction", "note")
 FLOATS = "These figures are floating-point, not exact."
@@ -101,6 +105,7 @@ class SolveOutput:
     distribution: bool = False
     fractions: bool = False
     notes: tuple[str, ...] = ()
+    long_run: "LongRun | None" = None
 
     def view(self) -> View:
         return View(self._page, self._data, self._rows)
@@ -130,6 +135,8 @@ class SolveOutput:
             parts += self._bet_parts(figures)
         if self.round:
             parts += [Heading(_round_title(self.round)), _round_table(self.round, self.fractions)]
+        if self.long_run:
+            parts += long_run_parts(self.long_run)
         return Page(table_title(game, self._first.shoe), [*parts, *self.left_out.values(), *self._assumptions()])
 
     def _row(self, label: str, shown: str, exact: Number) -> list[str]:
@@ -167,6 +174,8 @@ class SolveOutput:
         data["bets"] = {figures.solution.bet: bet_data(figures) for figures in self._figures}
         if self.round:
             data["round"] = _round_data(self.round)
+        if self.long_run:
+            data["long_run"] = long_run_data(self.long_run)
         return data | {
             "splits": self._first.split_method,
             "left_out": dict(self.left_out),
@@ -179,6 +188,8 @@ class SolveOutput:
             rows += _bet_rows(figures)
         if self.round:
             rows += _round_rows(self.round)
+        if self.long_run:
+            rows += long_run_rows(self.long_run)
         return rows + [[bet, "", "", "", reason] for bet, reason in self.left_out.items()]
 
 
@@ -188,6 +199,10 @@ def solution_view(solution: Solution) -> View:
 
 def solutions_view(solutions: Solutions) -> View:
     return SolveOutput(*solutions).view()
+
+
+def long_run_view(long_run: "LongRun") -> View:
+    return SolveOutput({long_run.solution.bet: long_run.solution}, long_run=long_run).view()
 
 
 def round_view(round_: Round) -> View:

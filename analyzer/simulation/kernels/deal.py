@@ -26,7 +26,7 @@ from analyzer.simulation.kernels.arrays import (
     child,
 )
 from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Integers
-from analyzer.solver.kernels.compiler import inlined, kernel
+from analyzer.solver.kernels.compiler import helper, inlined, kernel
 
 #: A seat's round is recorded as a byte for each step: the edge taken, or at a peek each card. First come the player's
 #: steps. Then, for each hand, come HOUSE_PLAYS, the house's steps and the settlement. ROW_END closes it.
@@ -59,7 +59,7 @@ class _Seats(NamedTuple):
 
 
 @inlined
-def _start_round(stock: Stock, seats: _Seats) -> bool:
+def start_round(stock: Stock, seats: _Seats) -> bool:
     """Clear the table, and say whether the shoe was shuffled."""
     shuffles = stock.left[-1] <= stock.cut
     for kind in range(len(stock.left)):
@@ -217,34 +217,49 @@ def _seat_player(seats: _Seats) -> None:
             seats.counts[seat, count] = 0
 
 
-@kernel
-def deal_rounds(
-    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, random: np.random.Generator,
-    nets: Floats, shuffled: np.ndarray, record: Counts,
-) -> int:  # fmt: skip
-    """Add each player's net to `nets`, by round, and say in `shuffled` which rounds began a shoe.
-
-    Return the bytes of `record` that were used.
-    """
-    seats = _Seats(
+@helper
+def empty_seats(machine: Machine) -> _Seats:
+    return _Seats(
         cards=np.zeros((machine.seats, MOST_CARDS), np.int64),
         held=np.zeros(machine.seats, np.int64),
         face_down=np.zeros((machine.seats, MOST_CARDS), np.int64),
         counts=np.zeros((machine.seats, 3), np.int64),
         counts_before_house=np.zeros((machine.seats, 3), np.int64),
     )
-    endings, used = np.zeros(MOST_HANDS, np.int64), 0
+
+
+@inlined
+def play_seat(
+    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, seats: _Seats, random: np.random.Generator,
+    endings: Integers, record: Counts, used: int,
+) -> tuple[float, int]:  # fmt: skip
+    """One player's round. Return his net, and the bytes of `record` now used."""
+    _seat_player(seats)
+    hands, used = _play_hands(machine, tracker, choices, stock, seats, random, endings, record, used)
+    if hands > 1:
+        _copy_shared_counts(seats.counts, seats.counts_before_house)
+    net = 0.0
+    for hand in range(hands):
+        if hand > 0:  # It meets the same cards of the house.
+            _copy_shared_counts(seats.counts_before_house, seats.counts)
+        pay, used = _play_house(machine, endings[hand], stock, seats, random, record, used)
+        net += machine.nets[pay]
+    return net, _write(record, used, ROW_END)
+
+
+@kernel
+def deal_rounds(
+    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, random: np.random.Generator,
+    nets: Floats, shuffled: np.ndarray, record: Counts,
+) -> int:  # fmt: skip
+    """Put each player's net in `nets`, by round, and say in `shuffled` which rounds began a shoe.
+
+    Return the bytes of `record` that were used.
+    """
+    seats, endings, used = empty_seats(machine), np.zeros(MOST_HANDS, np.int64), 0
     for round_ in range(nets.shape[0]):
-        shuffled[round_] = _start_round(stock, seats)
+        shuffled[round_] = start_round(stock, seats)
         for player in range(nets.shape[1]):
-            _seat_player(seats)
-            hands, used = _play_hands(machine, tracker, choices, stock, seats, random, endings, record, used)
-            if hands > 1:
-                _copy_shared_counts(seats.counts, seats.counts_before_house)
-            for hand in range(hands):
-                if hand > 0:  # It meets the same cards of the house.
-                    _copy_shared_counts(seats.counts_before_house, seats.counts)
-                pay, used = _play_house(machine, endings[hand], stock, seats, random, record, used)
-                nets[round_, player] += machine.nets[pay]
-            used = _write(record, used, ROW_END)
+            net, used = play_seat(machine, tracker, choices, stock, seats, random, endings, record, used)
+            nets[round_, player] = net
     return used

@@ -1,0 +1,152 @@
+"""A flat bet's value in the long run, when each shoe is dealt to a cut card.
+
+Let v(t) be the exact value of a round from what t rounds leave. Under a fixed strategy it is a martingale, so over a
+shoe of T rounds the sum of v(t) - v(0) has the mean Cov(T, v(T)). That needs one exact value for each simulated shoe,
+and no round's luck comes into it. Rounds from so few cards that they may run out have no such value. They are
+late, and count by their results.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.shoe import Shoe
+from analyzer.display import Displayed
+from analyzer.errors import RuleError, argument
+from analyzer.progress import Progress
+from analyzer.rules.game import Game
+from analyzer.simulation.kernels.shoes import DealtShoes, deal_shoes
+from analyzer.simulation.machine import rulebook, tracker
+from analyzer.simulation.simulate import new_stock, read_penetration
+from analyzer.solver.kernels.arrays import Floats
+from analyzer.solver.many import has_polynomial, value_many
+from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.strategy.grade import solve
+from analyzer.strategy.reading import Strategy
+from analyzer.table.cursor import Cursor
+from analyzer.table.shortage import surely_lasting_size
+
+#: How many shoes are valued exactly: by the strategy's polynomial, or where there is none by solving each.
+_SHOES_BY_POLYNOMIAL, _SHOES_SOLVED = 30_000, 1_000
+#: No more cards than these are dealt in all, and in one batch.
+_MOST_CARDS, _CARDS_IN_A_BATCH = 400_000_000, 4_000_000
+#: A round that takes more cards than this is too rare to move an estimate.
+_LONG_ROUND = 25
+_SEED = 0
+
+
+@dataclass(frozen=True)
+class LongRun(Displayed):
+    #: From a fresh shoe. Its play is kept throughout.
+    solution: Solution
+    penetration: Fraction
+    #: A round's expected net win, as estimated from so many `shoes`.
+    ev: float
+    standard_error: float
+    rounds_in_a_shoe: float
+    shoes: int
+
+
+class _Mean(NamedTuple):
+    value: float = 0.0
+    variance: float = 0.0
+
+    @classmethod
+    def of(cls, sample: Floats) -> "_Mean":
+        return cls(float(sample.mean()), float(sample.var(ddof=1)) / len(sample))
+
+
+def long_run(
+    game: Game,
+    penetration: object,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    strategy: Strategy | None = None,
+    splits: str = "cdz",
+    progress: Progress | None = None,
+) -> LongRun:
+    """The value of a flat bet at one seat, where the share `penetration` of each shoe is dealt. It is an estimate."""
+    return long_run_of(solve(game, shoe, bet=bet, strategy=strategy, splits=splits), penetration, progress)
+
+
+def long_run_of(solution: Solution, penetration: object, progress: Progress | None) -> LongRun:
+    share = read_penetration(penetration, solution.shoe)
+    if share is None:
+        raise RuleError(f"Give {argument('penetration')}: the share of each shoe that is dealt, like 0.75.")
+    dealer = _Dealer(solution, share)
+    early, shoes, rounds = dealer.gain_of_early_rounds()
+    late = _Mean()
+    if dealer.has_late_rounds:
+        late, more_shoes, rounds = dealer.gain_of_late_rounds(progress)
+        shoes += more_shoes
+    return LongRun(
+        solution,
+        share,
+        ev=float(solution.ev) + (early.value + late.value) / rounds,
+        standard_error=math.sqrt(early.variance + late.variance) / rounds,
+        rounds_in_a_shoe=rounds,
+        shoes=shoes,
+    )
+
+
+class _Dealer:
+    """Each gain is a shoe's, over as many rounds from a fresh shoe. It comes with the shoes dealt, and their rounds."""
+
+    def __init__(self, solution: Solution, penetration: Fraction) -> None:
+        self._evaluation, self._fresh_ev = evaluation_of(solution), float(solution.ev)
+        self._book, model = rulebook(solution.game, solution.bet), self._evaluation.model
+        table = model.graph.table
+        if self._book.is_side_bet:
+            raise RuleError(
+                f"{solution.title} does not deal the whole round, so it does not tell where the cut card comes. "
+                f"Leave out {argument('penetration')}, or choose the main bet."
+            )
+        self._stock, self._tracker = new_stock(self._evaluation.weigher, penetration), tracker(model.graph)
+        self._random, counts = np.random.default_rng(_SEED), self._evaluation.weigher.by_kind.tolist()
+        # An early round cannot run out, and leaves enough cards for the longest term of an exact value.
+        depth, lasting = model.graph.nodes.depth, surely_lasting_size(Cursor.start(table), model.needs, counts)
+        self._late_from = max(lasting - 1, depth + min(depth, _LONG_ROUND))
+        self.has_late_rounds = self._late_from > self._stock.cut
+        self._size = sum(counts)
+
+    def gain_of_early_rounds(self) -> tuple[_Mean, int, float]:
+        if self._size <= self._late_from:
+            return _Mean(), 0, 0
+        model, choices = self._evaluation.model, self._evaluation.choices_for_any_shoe()
+        wanted = _SHOES_BY_POLYNOMIAL if has_polynomial(model, choices) else _SHOES_SOLVED
+        dealt = self._deal(min(wanted, self._shoes_of(_MOST_CARDS // 4)))
+        gains = value_many(model, dealt.remainders, jobs=-1, choices=choices) - self._fresh_ev
+        rounds = float(dealt.early_rounds.mean())
+        return _Mean.of((dealt.early_rounds - rounds) * gains), len(gains), rounds
+
+    def gain_of_late_rounds(self, progress: Progress | None) -> tuple[_Mean, int, float]:
+        shoes = self._shoes_of(_CARDS_IN_A_BATCH)
+        batches = max(1, self._shoes_of(_MOST_CARDS) // shoes)
+        means, rounds = [], 0
+        for batch in range(1, batches + 1):
+            dealt = self._deal(shoes)
+            means.append(_Mean.of(dealt.late_nets - dealt.late_rounds * self._fresh_ev))
+            rounds += int(dealt.early_rounds.sum() + dealt.late_rounds.sum())
+            if progress:
+                progress(batch, batches)
+        values, variances = zip(*means, strict=True)
+        return _Mean(sum(values) / batches, sum(variances) / batches**2), shoes * batches, rounds / (shoes * batches)
+
+    def _shoes_of(self, cards: int) -> int:
+        """A shoe is dealt one round at least, however early the cut card."""
+        return max(20, cards // max(self._size - self._stock.cut, _LONG_ROUND))
+
+    def _deal(self, shoes: int) -> DealtShoes:
+        dealt = DealtShoes(
+            early_rounds=np.zeros(shoes, np.int64),
+            remainders=np.zeros((shoes, len(self._stock.fresh) - 1), np.int64),
+            late_rounds=np.zeros(shoes, np.int64),
+            late_nets=np.zeros(shoes),
+        )
+        choices = self._evaluation.choices
+        deal_shoes(self._book.machine, self._tracker, choices, self._stock, self._random, self._late_from, dealt)
+        return dealt
