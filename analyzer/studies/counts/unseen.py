@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ShoeError, StudyError
-from analyzer.limits import MOST_TERMS_BY_TAGS
+from analyzer.limits import MOST_SETS_OF_TAGS, MOST_TERMS_BY_TAGS
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.model import Model
@@ -63,8 +63,9 @@ class Unseen:
             terms = whole_terms(evaluation.model, alike)
             if terms is None:
                 raise StudyError(f"{self._model.bet.title} has too many lines of play to value by a count.")
+            times = int(scale * common)
             for used, weight in self._by_tags(terms, gone).items():
-                weights[used] = weights.get(used, 0) + weight * int(scale * common)
+                weights[used] = weights.get(used, 0) + weight * times
         denominator = common * evaluation.model.whole_gains[1]
         return {count: mean / denominator for count, mean in self._means(weights).items()}
 
@@ -90,6 +91,8 @@ class Unseen:
             columns = {pool + 1 + tags.index(tag): count for tag, count in copies.items()}
             rows, weights = _dealt(rows, weights, pool, columns)
             rows, weights = _merged(np.delete(rows, pool, axis=1), weights)
+        if len(rows) > MOST_SETS_OF_TAGS:
+            raise too_fine()
         return {tuple(used): weight for used, weight in zip(rows.tolist(), weights, strict=True) if weight}
 
 
