@@ -84,6 +84,7 @@ RESULTS = {
     "removal for a hand": lambda game: analyzer.removal(game, player="5"),
     "sweep": lambda game: analyzer.sweep(game, vary={"win_pays": [1, 2]}, shoes=[DECK, [1, 2]]),
     "simulate": lambda game: analyzer.simulate(game, 50, strategy=always_play(game), progress=lambda *_: None),
+    "long_run": lambda game: analyzer.long_run(game, 0.5),
     "vectors": analyzer.vectors,
     "verify": lambda game: analyzer.verify(game, log_of(game)),
     "verify_totals": lambda game: analyzer.verify_totals(game, rounds=1000, mean=0),
