@@ -93,3 +93,12 @@ def plain(number: Fraction | int) -> int | float:
 
 def as_json(number: Fraction | float) -> dict[str, Any]:
     return {"fraction": str(number) if isinstance(number, Fraction) else None, "value": float(number)}
+
+
+def json_or_null(number: Fraction | float | None) -> dict[str, Any] | None:
+    return None if number is None else as_json(number)
+
+
+def value_cells(number: Fraction | float | None) -> list[object]:
+    """For CSV: the value, and its fraction."""
+    return ["", ""] if number is None else [float(number), fraction(number, however_long=True)]

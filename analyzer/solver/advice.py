@@ -109,8 +109,7 @@ def hand(
 
 
 def _value_in_shoe(evaluation: Evaluation, node: int, trail: Trail, ruled_out: Holdings) -> Number:
-    weigher, gone = evaluation.weigher, evaluation.graph.pooled(trail.gone)
-    return evaluation.value(node, weigher.weight(gone) * weigher.chance_of_none(ruled_out, gone))
+    return evaluation.value(node, mass_at(evaluation, trail, ruled_out))
 
 
 def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value_in_shoe) -> Advice:
@@ -162,10 +161,10 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
     )
 
 
-def mass_at(evaluation: Evaluation, trail: Trail) -> Fraction:
+def mass_at(evaluation: Evaluation, trail: Trail, ruled_out: Holdings) -> Fraction:
     """The weight of the trail's node together with what the peek showed."""
-    weigher = evaluation.weigher
-    return weigher.weight(evaluation.graph.pooled(trail.gone)) * _chance_of_passing_peek(weigher, trail)
+    weigher, gone = evaluation.weigher, evaluation.graph.pooled(trail.gone)
+    return weigher.weight(gone) * weigher.chance_of_none(ruled_out, gone)
 
 
 def waiting_action(table: Table) -> str:

@@ -62,7 +62,7 @@ class Place(NamedTuple):
 
     @property
     def mass(self) -> Fraction:
-        return mass_at(self.evaluation, self.trail)
+        return mass_at(self.evaluation, self.trail, self.cursor.ruled_out)
 
     def follow(self, edge: int = 0) -> "Place":
         return self._replace(trail=self.trail.follow(edge))

@@ -109,22 +109,22 @@ def _notes(count: CountTable) -> Iterator[str]:
         yield "A dash means that the count cannot occur then."
 
 
-def _number(value: Fraction | None) -> dict[str, Any] | None:
-    return None if value is None else numbers.as_json(value)
-
-
 def _data(count: CountTable) -> dict[str, Any]:
     rows = [
         {
             "running_count": numbers.plain(row.running_count),
             "true_count": numbers.plain(row.true_count),
             "probability": numbers.as_json(row.probability),
-            "bets": {name: {"ev": _number(value)} for name, value in row.ev.items()},
+            "bets": {name: {"ev": numbers.json_or_null(value)} for name, value in row.ev.items()},
         }
         for row in count.rows
     ]
     bets = {
-        name: {"ev": numbers.as_json(bet.solution.ev), "ahead": _number(bet.ahead), "gain": _number(bet.gain)}
+        name: {
+            "ev": numbers.as_json(bet.solution.ev),
+            "ahead": numbers.as_json(bet.ahead),
+            "gain": numbers.as_json(bet.gain),
+        }
         for name, bet in count.bets.items()
     }
     return preamble(count.game, count.shoe) | {
@@ -142,8 +142,7 @@ def _rows(count: CountTable) -> list[list[object]]:
     for row in count.rows:
         counts = [numbers.plain(row.running_count), numbers.plain(row.true_count), float(row.probability)]
         for name, value in row.ev.items():
-            cells = ["", ""] if value is None else [float(value), numbers.fraction(value, however_long=True)]
-            rows.append([*counts, name, *cells])
+            rows.append([*counts, name, *numbers.value_cells(value)])
     return rows
 
 

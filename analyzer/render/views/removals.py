@@ -39,10 +39,6 @@ def _points(effect: Number | None) -> str:
     return "-" if effect is None else numbers.decimal(100 * effect, signed=True)
 
 
-def _or_null(number: Number | None) -> dict[str, Any] | None:
-    return None if number is None else numbers.as_json(number)
-
-
 def _tag(tags: Tags, card: Card, kinds: Partition) -> Fraction | None:
     """None where the tags tell more cards apart than the bet does, and differ among those of this kind."""
     alike = {tag_of(tags, each) for each in kinds.members[kinds.index(card)]}
@@ -85,8 +81,8 @@ def _bets_data(removal: Removal) -> dict[str, Any]:
     entries = {
         name: {
             "ev": numbers.as_json(bet.solution.ev),
-            "effects": {str(card): _or_null(effect) for card, effect in bet.effects.items()},
-            "correlation": _or_null(bet.correlation),
+            "effects": {str(card): numbers.json_or_null(effect) for card, effect in bet.effects.items()},
+            "correlation": numbers.json_or_null(bet.correlation),
         }
         for name, bet in removal.bets.items()
     }
@@ -102,14 +98,10 @@ def _bets_data(removal: Removal) -> dict[str, Any]:
 def _bets_rows(removal: Removal) -> list[list[object]]:
     rows: list[list[object]] = [["bet", "card", "effect", "fraction"]]
     for name, bet in removal.bets.items():
-        rows += [[name, str(card), *_value_cells(effect)] for card, effect in bet.effects.items()]
+        rows += [[name, str(card), *numbers.value_cells(effect)] for card, effect in bet.effects.items()]
         if removal.tags:
-            rows.append([name, "correlation", *_value_cells(bet.correlation)])
+            rows.append([name, "correlation", *numbers.value_cells(bet.correlation)])
     return rows
-
-
-def _value_cells(number: Number | None) -> list[object]:
-    return ["", ""] if number is None else [float(number), numbers.fraction(number, however_long=True)]
 
 
 def _bet_tables(removal: Removal) -> Iterator[PageTable]:
