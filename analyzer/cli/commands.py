@@ -6,14 +6,13 @@ import click
 
 import analyzer
 from analyzer.cards.shoe import Shoe
-from analyzer.cli import checking, studying
+from analyzer.cli import charting, checking, studying
 from analyzer.cli.flags import (
     Output,
     bets_flag,
     count_flags,
     fast_flag,
     fractions_flag,
-    layout_flags,
     once,
     output_flags,
     situation_flags,
@@ -22,8 +21,7 @@ from analyzer.cli.flags import (
     with_seats,
 )
 from analyzer.cli.progress import progress_bar
-from analyzer.errors import OutputError, RuleError
-from analyzer.render.formats import PICTURES
+from analyzer.errors import RuleError
 from analyzer.rules.game import Game
 
 
@@ -118,58 +116,5 @@ def hand(
     output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, **with_seats(situation, flags)), fractions))
 
 
-@cli.command()
-@table_flags()
-@click.option("--full", is_flag=True, help="List every combination of cards, with each action's value.")
-@splits_flag
-@fast_flag
-@output_flags(PICTURES)
-def chart(game: Game, shoe: Shoe, full: bool, splits: str, fast: bool, output: Output) -> None:
-    """How should I play?"""
-    from analyzer.render.views.charts import chart_view
-
-    if full and output.format in ("svg", "png", "pdf", "latex"):
-        raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
-    output.write(chart_view(analyzer.chart(game, shoe, exact=not fast, splits=splits), full))
-
-
-@cli.command()
-@table_flags()
-@click.argument("charts", metavar="FILE...", nargs=-1, required=True)
-@layout_flags("chart")
-@splits_flag
-@fast_flag
-@output_flags()
-def grade(
-    game: Game,
-    shoe: Shoe,
-    charts: tuple[str, ...],
-    layout: str | None,
-    save_layout: str | None,
-    splits: str,
-    fast: bool,
-    output: Output,
-) -> None:
-    """What does my chart cost, cell by cell? It may be in several files."""
-    from analyzer.render.views.grades import grade_view
-
-    result = analyzer.grade(game, charts, shoe, exact=not fast, layout=layout, save_layout=save_layout, splits=splits)
-    output.remark(result.graded.readings)
-    output.write(grade_view(result))
-
-
-@cli.command()
-@table_flags()
-@bets_flag
-@splits_flag
-@fast_flag
-@output_flags()
-def report(game: Game, shoe: Shoe, bet: str | None, splits: str, fast: bool, output: Output) -> None:
-    """The whole mathematics of this table, as a document."""
-    from analyzer.render.views.reports import report_view
-
-    output.write(report_view(analyzer.report(game, shoe, bet=bet, exact=not fast, splits=splits)))
-
-
-for command in (*checking.COMMANDS, *studying.COMMANDS):
+for command in (*charting.COMMANDS, *checking.COMMANDS, *studying.COMMANDS):
     cli.add_command(command)

@@ -48,6 +48,9 @@ splits_flag = once(
     help="Play split hands as unsplit ones (cdz, the default), or as is best with the other pair card out (cdp1).",
 )
 bet_flag = once("--bet", metavar="NAME", help="The bet, if not the game's default.")
+wager_flag = click.option(
+    "--wager", multiple=True, metavar="BET=STAKE", help="A bet and its stake, on the same cards. Repeatable."
+)
 bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add the side bets.")
 
 

@@ -102,21 +102,15 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 
 @click.command()
 @table_flags()
-@count_flags
 @bets_flag
-@once("--strategy", metavar="FILE", help="Play by this chart instead of as is best for the starting shoe.")
 @splits_flag
-@fractions_flag
-@output_flags(PICTURES)
-def count(game: Game, shoe: Shoe, tags: str | None, fractions: bool, output: Output, **flags: Any) -> None:
-    """What is each bet worth at each count?"""
-    from analyzer.render.views.counts import count_view
+@fast_flag
+@output_flags()
+def report(game: Game, shoe: Shoe, bet: str | None, splits: str, fast: bool, output: Output) -> None:
+    """The whole mathematics of this table, as a document."""
+    from analyzer.render.views.reports import report_view
 
-    if tags is None:
-        raise click.UsageError("Give the count's tags, like --tags hi-lo.")
-    with progress_bar("Counting") as progress:
-        result = analyzer.count(game, shoe, tags=tags, progress=progress, **flags)
-    output.write(count_view(result, fractions))
+    output.write(report_view(analyzer.report(game, shoe, bet=bet, exact=not fast, splits=splits)))
 
 
 @click.command()
@@ -154,4 +148,4 @@ def sweep(
     result.discard()
 
 
-COMMANDS = (explain, formula, session, removal, count, sweep)
+COMMANDS = (explain, formula, session, removal, report, sweep)

@@ -1,0 +1,86 @@
+"""The commands about how to play and bet: by a chart, and by the count."""
+
+from typing import Any
+
+import click
+
+import analyzer
+from analyzer.cards.shoe import Shoe
+from analyzer.cli.flags import (
+    Output,
+    bets_flag,
+    count_flags,
+    fast_flag,
+    fractions_flag,
+    layout_flags,
+    once,
+    output_flags,
+    splits_flag,
+    table_flags,
+)
+from analyzer.cli.progress import progress_bar
+from analyzer.errors import OutputError
+from analyzer.render.formats import PICTURES
+from analyzer.rules.game import Game
+
+
+@click.command()
+@table_flags()
+@click.option("--full", is_flag=True, help="List every combination of cards, with each action's value.")
+@splits_flag
+@fast_flag
+@output_flags(PICTURES)
+def chart(game: Game, shoe: Shoe, full: bool, splits: str, fast: bool, output: Output) -> None:
+    """How should I play?"""
+    from analyzer.render.views.charts import chart_view
+
+    if full and output.format in ("svg", "png", "pdf", "latex"):
+        raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
+    output.write(chart_view(analyzer.chart(game, shoe, exact=not fast, splits=splits), full))
+
+
+@click.command()
+@table_flags()
+@click.argument("charts", metavar="FILE...", nargs=-1, required=True)
+@layout_flags("chart")
+@splits_flag
+@fast_flag
+@output_flags()
+def grade(
+    game: Game,
+    shoe: Shoe,
+    charts: tuple[str, ...],
+    layout: str | None,
+    save_layout: str | None,
+    splits: str,
+    fast: bool,
+    output: Output,
+) -> None:
+    """What does my chart cost, cell by cell? It may be in several files."""
+    from analyzer.render.views.grades import grade_view
+
+    result = analyzer.grade(game, charts, shoe, exact=not fast, layout=layout, save_layout=save_layout, splits=splits)
+    output.remark(result.graded.readings)
+    output.write(grade_view(result))
+
+
+@click.command()
+@table_flags()
+@count_flags
+@bets_flag
+@once("--strategy", metavar="FILE", help="Play by this chart instead of as is best for the starting shoe.")
+@splits_flag
+@fractions_flag
+@output_flags(PICTURES)
+def count(game: Game, shoe: Shoe, tags: str | None, fractions: bool, output: Output, **flags: Any) -> None:
+    """What is each bet worth at each count?"""
+    from analyzer.render.views.counts import count_view
+
+    if tags is None:
+        raise click.UsageError("Give the count's tags, like --tags hi-lo.")
+    with progress_bar("Counting") as progress:
+        result = analyzer.count(game, shoe, tags=tags, progress=progress, **flags)
+    output.write(count_view(result, fractions))
+
+
+COMMANDS = (chart, grade, count)
