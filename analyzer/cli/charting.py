@@ -12,11 +12,17 @@ from analyzer.cli.flags import (
     count_flags,
     fast_flag,
     fractions_flag,
+    given,
+    jobs_flag,
     layout_flags,
+    left_flag,
     once,
     output_flags,
+    ramp_flags,
+    rounding_flag,
     splits_flag,
     table_flags,
+    tags_flag,
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import OutputError
@@ -27,39 +33,43 @@ from analyzer.rules.game import Game
 @click.command()
 @table_flags()
 @click.option("--full", is_flag=True, help="List every combination of cards, with each action's value.")
+@tags_flag
+@left_flag
+@rounding_flag
+@once("--top", metavar="N", help="Keep only the N indices that gain the most.")
+@ramp_flags
+@jobs_flag
 @splits_flag
 @fast_flag
 @output_flags(PICTURES)
-def chart(game: Game, shoe: Shoe, full: bool, splits: str, fast: bool, output: Output) -> None:
-    """How should I play?"""
+def chart(game: Game, shoe: Shoe, full: bool, fast: bool, output: Output, **flags: Any) -> None:
+    """How should I play? With --tags, by the count too."""
     from analyzer.render.views.charts import chart_view
 
     if full and output.format in ("svg", "png", "pdf", "latex"):
         raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
-    output.write(chart_view(analyzer.chart(game, shoe, exact=not fast, splits=splits), full))
+    with progress_bar("Finding indices") as progress:
+        result = analyzer.chart(game, shoe, exact=not fast, progress=progress, **given(**flags))
+    output.write(chart_view(result, full))
 
 
 @click.command()
 @table_flags()
 @click.argument("charts", metavar="FILE...", nargs=-1, required=True)
 @layout_flags("chart")
+@tags_flag
+@left_flag
+@rounding_flag
+@jobs_flag
 @splits_flag
 @fast_flag
 @output_flags()
-def grade(
-    game: Game,
-    shoe: Shoe,
-    charts: tuple[str, ...],
-    layout: str | None,
-    save_layout: str | None,
-    splits: str,
-    fast: bool,
-    output: Output,
-) -> None:
+def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: Output, **flags: Any) -> None:
     """What does my chart cost, cell by cell? It may be in several files."""
     from analyzer.render.views.grades import grade_view
 
-    result = analyzer.grade(game, charts, shoe, exact=not fast, layout=layout, save_layout=save_layout, splits=splits)
+    with progress_bar("Finding indices") as progress:
+        result = analyzer.grade(game, charts, shoe, exact=not fast, progress=progress, **given(**flags))
     output.remark(result.graded.readings)
     output.write(grade_view(result))
 
@@ -74,7 +84,7 @@ def grade(
 @output_flags(PICTURES)
 def count(game: Game, shoe: Shoe, tags: str | None, fractions: bool, output: Output, **flags: Any) -> None:
     """What is each bet worth at each count?"""
-    from analyzer.render.views.counts import count_view
+    from analyzer.render.views.counting.depths import count_view
 
     if tags is None:
         raise click.UsageError("Give the count's tags, like --tags hi-lo.")

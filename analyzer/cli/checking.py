@@ -16,8 +16,11 @@ from analyzer.cli.flags import (
     output_flags,
     output_path,
     parse_settings,
+    ramp_flags,
+    rounding_flag,
     splits_flag,
     table_flags,
+    tags_flag,
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import LogError
@@ -93,6 +96,9 @@ def verify(
 @once("--seats", metavar="N", help="Seats, or 21 Duel's hands, against one dealer.")
 @once("--stakes", "--stake", metavar="A,B,C", help="The first bet, or one for each seat.")
 @once("--penetration", metavar="SHARE", help="Deal each shoe to a cut card, like 0.75. Else every round is fresh.")
+@tags_flag
+@rounding_flag
+@ramp_flags
 @click.option("--summary", is_flag=True, help="Give totals instead of a log.")
 @splits_flag
 @once("--format", "format_", metavar="F", help="csv or jsonl; for a summary, text, json and the like.")

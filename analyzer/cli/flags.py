@@ -39,6 +39,11 @@ def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
 tags_flag = once(
     "--tags", metavar="TAGS", help="A count's tags for A, 2..9 and tens, like -1,1,1,1,1,1,0,0,0,-1; or hi-lo."
 )
+left_flag = once("--left", metavar="N", help="How many cards have not been seen.")
+jobs_flag = once("--jobs", "-j", metavar="N", type=int, help="How many cores to use; -1 for all, and 1 by default.")
+rounding_flag = once(
+    "--rounding", metavar="HOW", help="Of the true count: floor (the default), nearest or truncate; or running."
+)
 fast_flag = click.option("--fast", is_flag=True, help="Use floats instead of exact fractions.")
 fractions_flag = click.option("--fractions", is_flag=True, help="Show every exact fraction, however long.")
 splits_flag = once(
@@ -107,9 +112,14 @@ def table_flags(*, required: bool = True) -> Callable[[Command], Command]:
 
 
 def count_flags(command: Command) -> Command:
-    left = once("--left", metavar="N", help="How many cards have not been seen.")
     running_count = once("--running-count", metavar="R", help="The sum of the tags of all the cards seen.")
-    return tags_flag(left(running_count(command)))
+    return tags_flag(left_flag(running_count(command)))
+
+
+def ramp_flags(command: Command) -> Command:
+    ramp = once("--ramp", metavar="C:BET,...", help="The bet from each count up, like 2:2,3:4,4:8.")
+    flat = once("--flat", metavar="BET", help="The bet below the ramp's first count; 1 by default, and 0 to sit out.")
+    return ramp(flat(command))
 
 
 def with_seats(situation: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def _study_view(result: Any) -> View | None:
 
             return removal_view(result)
         case "CountTable":
-            from analyzer.render.views.counts import count_view
+            from analyzer.render.views.counting.depths import count_view
 
             return count_view(result)
         case "Report":

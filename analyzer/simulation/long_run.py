@@ -20,7 +20,7 @@ from analyzer.progress import Progress
 from analyzer.rules.game import Game
 from analyzer.simulation.kernels.shoes import DealtShoes, deal_shoes
 from analyzer.simulation.machine import rulebook, tracker
-from analyzer.simulation.simulate import new_stock, read_penetration
+from analyzer.simulation.stock import new_stock, read_penetration
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.many import has_polynomial, value_many
 from analyzer.solver.solution import Solution, evaluation_of
@@ -105,7 +105,7 @@ class _Dealer:
                 f"{solution.title} does not deal the whole round, so it does not tell where the cut card comes. "
                 f"Leave out {argument('penetration')}, or choose the main bet."
             )
-        self._stock, self._tracker = new_stock(self._evaluation.weigher, penetration), tracker(model.graph)
+        self._stock, self._tracker = new_stock(solution, penetration), tracker(model.graph)
         self._random, counts = np.random.default_rng(_SEED), self._evaluation.weigher.by_kind.tolist()
         # An early round cannot run out, and leaves enough cards for the longest term of an exact value.
         depth, lasting = model.graph.nodes.depth, surely_lasting_size(Cursor.start(table), model.needs, counts)

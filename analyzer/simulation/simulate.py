@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
+from itertools import repeat
 from numbers import Integral
 from typing import NamedTuple
 
@@ -17,16 +18,20 @@ from analyzer.errors import GameError, RuleError, RunOutError, argument
 from analyzer.limits import MOST_SEATS, MOST_SIMULATED_ROUNDS
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
-from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.rules.options import whole_number
 from analyzer.simulation.kernels.deal import HOUSE_PLAYS, LONGEST_RECORD, ROW_END, Stock, deal_rounds
 from analyzer.simulation.machine import Rulebook, rulebook, tracker
 from analyzer.simulation.records import RecordReader
-from analyzer.solver.kernels.arrays import Floats
+from analyzer.simulation.stock import new_stock, read_penetration
+from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Tally, Winnings
+from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.several_hands import parse_stakes
-from analyzer.solver.solution import evaluation_of
-from analyzer.solver.weighing import Weigher
-from analyzer.strategy.grade import solve
-from analyzer.strategy.reading import Strategy
+from analyzer.solver.solution import Solution, evaluation_of, solve
+from analyzer.strategy.chart import Chart
+from analyzer.strategy.counting.choosing import counting_for
+from analyzer.strategy.counting.ramp import Ramp
+from analyzer.strategy.counting.system import Counting
+from analyzer.strategy.reading import Strategy, read_chart
 from analyzer.table.states import Fork
 
 _BATCH = 8192
@@ -42,17 +47,31 @@ class Summary(NamedTuple):
     counts: Mapping[float, int]
 
 
+class Dealt(NamedTuple):
+    """Some rounds."""
+
+    #: By round and seat, in first bets.
+    nets: Floats
+    shuffled: np.ndarray
+    #: Where a count is kept: the running count in steps, and the cards left, as each round began.
+    starts: Integers
+    record: bytes
+
+
 class Simulation(LazyResult):
     """Made by `simulate`. The rounds are played when `rows` or `summary` is asked for, the same each time."""
 
     def __init__(
         self, book: Rulebook, shoe: Shoe, *, rounds: int, seed: int, stakes: tuple[Fraction, ...],
-        penetration: Fraction | None, strategy: Strategy | None, splits: str, progress: Progress | None,
+        penetration: Fraction | None, chart: Chart | None, counting: Counting | None, ramp: Ramp, splits: str,
+        progress: Progress | None,
     ) -> None:  # fmt: skip
         self.game, self.shoe, self.rounds, self.seed = book.game, shoe, rounds, seed
         self.stakes, self.penetration = stakes, penetration
-        #: The exact figures of the strategy that is played, from a fresh shoe.
-        self.solution = solve(book.game, shoe, bet=book.bet.name, strategy=strategy, splits=splits)
+        #: The chart that is played by, the count that is kept, and what each stake is multiplied by at each count.
+        self.chart, self.counting, self.ramp = chart, counting, ramp
+        #: The exact figures of the strategy that is played, from a fresh shoe and with no count.
+        self.solution = chart.solution if chart else solve(book.game, shoe, bet=book.bet.name, splits=splits)
         self._book, self._progress = book, progress
 
     @cached_property
@@ -66,15 +85,35 @@ class Simulation(LazyResult):
 
     @cached_property
     def summary(self) -> Summary:
-        counts, total, squares = Counter[float](), 0.0, 0.0
-        for nets, _, _ in self._batches(logging=False):
+        return self._added_up[0]
+
+    @cached_property
+    def by_true_count(self) -> ByTrueCount | None:
+        """Where a count is kept. Several seats count as one, by the mean of their nets weighted by their stakes."""
+        return self._added_up[1]
+
+    @property
+    def winnings(self) -> Winnings | None:
+        """Where a count is kept: in money, for all the seats together."""
+        return self.by_true_count and self.by_true_count.winnings(self.ramp, sum(self.stakes, Fraction(0)))
+
+    @cached_property
+    def _added_up(self) -> tuple[Summary, ByTrueCount | None]:
+        counts, total, squares, tally, done = Counter[float](), 0.0, 0.0, Tally(), 0
+        shares = np.array(self.stakes, np.float64) / float(sum(self.stakes))
+        for nets, _, starts, _ in self._batches(min(32 * _BATCH, -(-self.rounds // BLOCKS)), logging=False):
+            if self.counting:
+                of_table = np.einsum("rs,s->r", nets, shares)
+                tally.add(done % BLOCKS, self.counting.rounded(*starts), of_table, of_table**2)
+                done += 1
             values, times = np.unique(nets.round(9), return_counts=True)
             counts.update(dict(zip(values.tolist(), times.tolist(), strict=True)))
             means = nets.mean(axis=1)
             total, squares = total + means.sum(), squares + (means * means).sum()
         mean = total / self.rounds
         error = math.sqrt(max(squares / self.rounds - mean**2, 0) / max(self.rounds - 1, 1))
-        return Summary(self.rounds, float(mean), error, dict(sorted(counts.items())))
+        summary = Summary(self.rounds, float(mean), error, dict(sorted(counts.items())))
+        return summary, tally.by_true_count() if self.counting else None
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -83,20 +122,29 @@ class Simulation(LazyResult):
             results = ["actions"]
         else:
             results = [] if book.is_side_bet else [*(f"{seat}_total" for seat in self._totalled), "winner"]
-        return ("round", "seat", "shoe", *book.seats, *results, "stake", "net")
+        counts = ["running_count", "cards_left"] if self.counting else []
+        return ("round", "seat", "shoe", *book.seats, *results, "stake", "net", *counts)
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """A row of `fields` for each seat in each round."""
         describe = lru_cache(_MOST_ROWS_KEPT)(partial(self._describe, RecordReader(self._book)))
         round_ = shoe = 0
-        for _, shuffled, record in self._batches(logging=True):
-            records = iter(record.split(bytes([ROW_END])))
-            for new_shoe in shuffled.tolist():
+        for dealt in self._batches(_BATCH, logging=True):
+            records = iter(dealt.record.split(bytes([ROW_END])))
+            for new_shoe, (step, count) in zip(dealt.shuffled.tolist(), self._counts(dealt), strict=False):
                 round_ += 1
                 if new_shoe:
                     shoe += 1
                 for seat in range(len(self.stakes)):
-                    yield str(round_), str(seat + 1), str(shoe), *describe(next(records), seat)
+                    yield str(round_), str(seat + 1), str(shoe), *describe(next(records), seat, step), *count
+
+    def _counts(self, dealt: Dealt) -> Iterable[tuple[int, tuple[str, ...]]]:
+        """By round: the step of the ramp, and what the log says of the count."""
+        if self.counting is None:
+            return repeat((0, ()))
+        steps, (running, left) = self.ramp.places(self.counting.rounded(*dealt.starts)), dealt.starts
+        texts = zip(map("{:.15g}".format, (running / self.counting.scale).tolist()), map(str, left), strict=True)
+        return zip(steps.tolist(), texts, strict=True)
 
     @cached_property
     def _totalled(self) -> list[str]:
@@ -106,7 +154,7 @@ class Simulation(LazyResult):
     def _total(self) -> Callable[[str], str]:
         return lru_cache(_MOST_ROWS_KEPT)(lambda cards: str(self._book.conventions.total(parse_cards(cards))))
 
-    def _describe(self, reader: RecordReader, record: bytes, seat: int) -> tuple[str, ...]:
+    def _describe(self, reader: RecordReader, record: bytes, seat: int, step: int) -> tuple[str, ...]:
         book = self._book
         shown, actions, pays = reader.read(record)
         if book.has_decisions:
@@ -115,30 +163,34 @@ class Simulation(LazyResult):
             cards = dict(zip(book.seats, shown, strict=True))
             shown += [self._total(cards[each]) for each in self._totalled]
             shown.append(book.conventions.sides[book.machine.winners[pays[0]]])
-        stake = self.stakes[seat]
+        stake = self.stakes[seat] * self.ramp.bets[step]
         net = book.nets[pays[0]] if len(pays) == 1 else sum(book.nets[pay] for pay in pays)
-        return *shown, f"{float(stake):.15g}", f"{float(net) * float(stake):.15g}"
+        return *shown, f"{float(stake):.15g}", f"{float(net) * float(stake) if stake else 0:.15g}"
 
-    def _batches(self, logging: bool) -> Iterator[tuple[Floats, np.ndarray, bytes]]:
-        evaluation, players = evaluation_of(self.solution), len(self.stakes)
-        stock = new_stock(evaluation.weigher, self.penetration)
-        machine, follow, random = self._book.machine, tracker(evaluation.graph), np.random.default_rng(self.seed)
-        batch = _BATCH if logging else 32 * _BATCH
-        record = np.empty(batch * players * LONGEST_RECORD if logging else 0, np.uint8)
-        for start in range(0, self.rounds, batch):
-            rounds = min(batch, self.rounds - start)
-            nets, shuffled = np.zeros((rounds, players)), np.zeros(rounds, np.bool_)
-            used = deal_rounds(machine, follow, evaluation.choices, stock, random, nets, shuffled, record)
+    def _batches(self, size: int, *, logging: bool) -> Iterator[Dealt]:
+        stock = new_stock(self.solution, self.penetration, self.counting, self.chart)
+        random, players, done = np.random.default_rng(self.seed), len(self.stakes), 0
+        for dealt in deal_batches(self.solution, stock, random, self.rounds, size, players=players, logging=logging):
+            done += len(dealt.nets)
             if self._progress:
-                self._progress(start + rounds, self.rounds)
-            yield nets, shuffled, record[:used].tobytes()
+                self._progress(done, self.rounds)
+            yield dealt
 
 
-def new_stock(weigher: Weigher, penetration: Fraction | None) -> Stock:
-    """With no penetration, it is shuffled before every round."""
-    fresh = np.append(weigher.by_kind, weigher.by_kind.sum())
-    cut = math.floor(int(fresh[-1]) * (1 - (penetration or 0)))
-    return Stock(fresh, left=np.zeros_like(fresh), on_table=np.zeros_like(fresh), infinite=weigher.infinite, cut=cut)
+def deal_batches(
+    solution: Solution, stock: Stock, random: np.random.Generator, rounds: int, size: int, *, players: int = 1,
+    logging: bool = False,
+) -> Iterator[Dealt]:  # fmt: skip
+    """The rounds do not depend on the `size` of a batch."""
+    evaluation = evaluation_of(solution)
+    machine, follow = rulebook(solution.game, solution.bet).machine, tracker(evaluation.graph)
+    record = np.empty(size * players * LONGEST_RECORD if logging else 0, np.uint8)
+    for start in range(0, rounds, size):
+        count = min(size, rounds - start)
+        nets, shuffled = np.zeros((count, players)), np.zeros(count, np.bool_)
+        starts = np.zeros((2, count if len(stock.kept.tags) else 0), np.int64)
+        used = deal_rounds(machine, follow, evaluation.choices, stock, random, nets, shuffled, starts, record)
+        yield Dealt(nets, shuffled, starts, record[:used].tobytes())
 
 
 def simulate(
@@ -152,18 +204,33 @@ def simulate(
     seats: int | str | None = None,
     stakes: object = None,
     penetration: object = None,
+    tags: object = None,
+    rounding: str | None = None,
+    ramp: object = None,
+    flat: object = None,
     splits: str = "cdz",
     progress: Progress | None = None,
 ) -> Simulation:
     """Rounds from a fresh shoe each, or from one dealt until the share `penetration` of it is gone.
 
     Play is the best for a fresh shoe, or `strategy`. There is a seat for each of `stakes`, or `seats` of stake 1.
+    With `tags` a count is kept, and each stake is multiplied by the `ramp`'s bet, or `flat` below its first step. A
+    chart's indices are played by, and its tags need not be given again.
     """
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
     most = next((state.most for state in book.table.states if isinstance(state, Fork)), MOST_SEATS)
     amounts, share = _read_stakes(book, stakes, seats, most), read_penetration(penetration, shoe)
     if max(len(book.table.pays), len(book.actions)) >= HOUSE_PLAYS:
         raise GameError(f"The bet has too many settlements to simulate. Use fewer than {HOUSE_PLAYS}.")
+    chart = None
+    if strategy is not None and book.bet.name == game.bet().name:
+        chart = read_chart(game, strategy, shoe, splits=splits)
+    counting = counting_for(shoe, tags, rounding, chart.counted if chart else None)
+    if (ramp is not None or flat is not None) and (counting is None or share is None):
+        raise RuleError(
+            f"Betting by a count needs its {argument('tags')}, and a shoe that is dealt to a cut card: "
+            f"{argument('penetration')}."
+        )
     simulation = Simulation(
         book,
         shoe,
@@ -171,7 +238,9 @@ def simulate(
         seed=whole_number(f"value of {argument('seed')}", seed, 0, 2**64),
         stakes=amounts,
         penetration=share,
-        strategy=strategy,
+        chart=chart,
+        counting=counting,
+        ramp=Ramp.read(ramp, flat),
         splits=splits,
         progress=progress,
     )
@@ -192,17 +261,6 @@ def _read_stakes(book: Rulebook, stakes: object, seats: int | str | None, most: 
     if len(amounts) > 1 and not book.has_decisions:
         raise RuleError(f"Every seat at {book.game.name} bets on the same cards. Simulate one seat.")
     return amounts
-
-
-def read_penetration(penetration: object, shoe: Shoe) -> Fraction | None:
-    if penetration is None:
-        return None
-    share = parse_fraction(penetration)
-    if share is None or not 0 < share <= 1 or shoe.infinite:
-        raise RuleError(
-            f"The penetration cannot be '{penetration}'. Give the share of a finite shoe, like 0.75 or 75%."
-        )
-    return share
 
 
 def _check_seats(simulation: Simulation, forks: bool) -> None:

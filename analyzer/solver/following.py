@@ -61,13 +61,7 @@ class Follower(NamedTuple):
             return self._follow_pooled(source, np.ones((1, 1)), Fraction(1))
         if not (chance := self.fine.chance_at(node)):
             return [], []
-        lines = self.fine.descend(Steps(source, self.fine.known(source), np.zeros(1, np.int64)), self.choices)
-        is_fine = lines.nodes >= self.fine.marks.first_node
-        unsplit, found = list[Reached](), list(self._grouped(lines.nodes[is_fine], 1 / chance))
-        for sources, paths, scale in self._entering(lines.only(~is_fine), np.ones((1, 1))):
-            reached, pooled_splits = self._follow_pooled(sources, paths, scale / chance)
-            unsplit, found = unsplit + reached, found + pooled_splits
-        return unsplit, found
+        return self._follow_fine(source, np.ones((1, 1)), 1 / chance)
 
     def follow_hands(self, group: Splits, weights: Floats) -> list[Reached]:
         """The endings of some splits' hands, weighted by a table from `splits`."""
@@ -76,8 +70,17 @@ class Follower(NamedTuple):
 
     def lines_from(self, node: int) -> Iterator[Reached]:
         """All the endings that make up a node's value: those without a split, and then each split's."""
+        return self._all_lines(*self.follow(node))
+
+    def lines_from_all(self, sources: Indices, paths: Floats) -> Iterator[Reached]:
+        """Likewise for some nodes of one state, in floats, with their `paths` from the root."""
+        if self.fine is None or sources[0] < self.fine.marks.first_node:
+            return self._all_lines(*self._follow_pooled(sources, paths[:, None], Fraction(1)))
+        unmarked = paths / self.fine.chances[self.fine.known(sources)]
+        return self._all_lines(*self._follow_fine(sources, unmarked[:, None], Fraction(1)))
+
+    def _all_lines(self, unsplit: list[Reached], found: list[Splits]) -> Iterator[Reached]:
         nodes = self.graph.nodes
-        unsplit, found = self.follow(node)
         yield from unsplit
         for group in found:
             rows = [
@@ -94,6 +97,17 @@ class Follower(NamedTuple):
         is_split = nodes.operation[nodes.state[finals]] == SPLIT
         unsplit = Reached(finals[~is_split], paths[~is_split], int(self.graph.houses.ladder_kind[0]), scale)
         return [unsplit], [Splits(finals[at : at + 1], paths[at], scale) for at in np.flatnonzero(is_split)]
+
+    def _follow_fine(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+        assert self.fine is not None
+        lines = self.fine.descend(Steps(sources, self.fine.known(sources), np.arange(len(sources))), self.choices)
+        is_fine = lines.nodes >= self.fine.marks.first_node
+        to_splits = weights[lines.origins[is_fine], 0]
+        unsplit, found = list[Reached](), list(self._grouped(lines.nodes[is_fine], to_splits, scale))
+        for entries, paths, share in self._entering(lines.only(~is_fine), weights):
+            reached, pooled_splits = self._follow_pooled(entries, paths, share * scale)
+            unsplit, found = unsplit + reached, found + pooled_splits
+        return unsplit, found
 
     def _is_possible(self, nodes: Indices) -> np.ndarray:
         if self.weights is None:
@@ -122,11 +136,13 @@ class Follower(NamedTuple):
             if (used := part.any(axis=1)).any():
                 yield entries[used], part[used], scale
 
-    def _grouped(self, fine_splits: Indices, scale: Number) -> Iterator[Splits]:
+    def _grouped(self, fine_splits: Indices, weights: Floats, scale: Number) -> Iterator[Splits]:
         graph, groups = self.graph, defaultdict(list)
-        found, paths = np.unique(fine_splits[self._is_possible(fine_splits)], return_counts=True)
+        possible = self._is_possible(fine_splits)
+        found, split_of_line = np.unique(fine_splits[possible], return_inverse=True)
+        paths = np.bincount(split_of_line, weights[possible]).astype(np.float64)
         for at, split in enumerate(found.tolist()):
             number = int(graph.nodes.state[split])
             state = graph.table.splitting(number)
             groups[graph.nodes.multiset[split], state.kinds, state.most, id(graph.joint_houses[number])].append(at)
-        return (Splits(found[places], paths[places].astype(np.float64), scale) for places in groups.values())
+        return (Splits(found[places], paths[places], scale) for places in groups.values())

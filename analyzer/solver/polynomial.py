@@ -67,18 +67,19 @@ def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:
     return Terms(digits.cards(keys[coefficients != 0]).T, coefficients[coefficients != 0])
 
 
+def ending_hands(graph: Graph, reached: Reached) -> tuple[Indices, Terms]:
+    """The state that each line ends in; and its cards, a split's other pair cards included, with its paths."""
+    nodes, (ending, more) = graph.nodes, np.nonzero(reached.paths)
+    gone = nodes.multisets[:, nodes.multiset[reached.endings[ending]]].T.copy()
+    gone[:, reached.kind] += more.astype(np.uint8)
+    return nodes.state[reached.endings[ending]], Terms(gone, reached.paths[ending, more])
+
+
 def _hands_and_houses(graph: Graph, lines: Iterable[Reached], class_gains: NDArray[Any]) -> Iterator[_Part]:
     """For each state that the lines end in: the hands that reach it, and what the house's play adds to each."""
-    nodes = graph.nodes
-    states, cards, paths = [], [], []
-    for reached in lines:
-        ending, more = np.nonzero(reached.paths)
-        gone = nodes.multisets[:, nodes.multiset[reached.endings[ending]]].T.copy()
-        gone[:, reached.kind] += more.astype(np.uint8)
-        states.append(nodes.state[reached.endings[ending]])
-        cards.append(gone)
-        paths.append(reached.paths[ending, more])
-    state_of, hands = np.concatenate(states), Terms(np.concatenate(cards), np.concatenate(paths))
+    states, by_line = zip(*(ending_hands(graph, reached) for reached in lines), strict=True)
+    nodes, state_of = graph.nodes, np.concatenate(states)
+    hands = Terms(*map(np.concatenate, zip(*by_line, strict=True)))
     for state in np.unique(state_of):
         terms, gains = graph.terms[nodes.program[state]], class_gains[state]
         # Class 0 has no terms. So its gain is counted on the hand alone, and the others by how they differ.
@@ -101,11 +102,11 @@ def _sum_of_products(parts: list[_Part], pools: int, number_type: type) -> tuple
         keys.append(more_keys)
         coefficients.append(more_coefficients)
         if sum(map(len, keys[1:])) > _TERMS_AT_ONCE:
-            merged = _merged(keys, coefficients)
-            keys, coefficients = [merged[0]], [merged[1]]
+            so_far = merged(keys, coefficients)
+            keys, coefficients = [so_far[0]], [so_far[1]]
             if len(keys[0]) > MOST_TERMS:
                 return None
-    return *_merged(keys, coefficients), digits
+    return *merged(keys, coefficients), digits
 
 
 def _multiplied_out(parts: list[_Part], digits: Digits) -> Iterator[tuple[Keys, NDArray[Any]]]:
@@ -115,7 +116,7 @@ def _multiplied_out(parts: list[_Part], digits: Digits) -> Iterator[tuple[Keys, 
         for start in range(0, len(hand_keys), step):
             keys = np.add.outer(hand_keys[start : start + step], house_keys)
             coefficients = np.outer(hands.coefficients[start : start + step], house.coefficients)
-            yield _merged([keys.ravel()], [coefficients.ravel()])
+            yield merged([keys.ravel()], [coefficients.ravel()])
 
 
 def _numbered(keys: Keys) -> tuple[Keys, NDArray[Any]]:
@@ -123,7 +124,7 @@ def _numbered(keys: Keys) -> tuple[Keys, NDArray[Any]]:
     return number_keys(keys) if keys.dtype == np.int64 else np.unique(keys, return_inverse=True)
 
 
-def _merged(keys: list[Keys], coefficients: list[NDArray[Any]]) -> tuple[Keys, NDArray[Any]]:
+def merged(keys: list[Keys], coefficients: list[NDArray[Any]]) -> tuple[Keys, NDArray[Any]]:
     distinct, place = _numbered(np.concatenate(keys))
     sums = np.zeros(len(distinct), coefficients[-1].dtype)
     np.add.at(sums, place, np.concatenate(coefficients))

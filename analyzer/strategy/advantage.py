@@ -22,7 +22,7 @@ class Advantages:
         #: By node: the orders of cards that reach it before any split.
         self.paths = paths
         # A sequel is weighed as if the decision before it had led there.
-        before, sequels = self._sequel_nodes()
+        before, sequels = sequel_nodes(cells)
         following = np.bincount(sequels, paths[before], len(paths))
         direct = np.maximum(paths, STRAY**4)
         direct[sequels] = 0
@@ -48,17 +48,6 @@ class Advantages:
     def weight(self, cell: Situation) -> float:
         """The weight of the cell's hands: 0 if the shoe cannot deal any of them."""
         return float(self._direct[self._cells.states[cell], -1].sum())
-
-    def _sequel_nodes(self) -> tuple[Indices, Indices]:
-        graph, links = self._cells.graph, set()
-        for (state, action), sequel in self._cells.sequels.items():
-            for node in graph.nodes_of(state):
-                child = graph.children(node)[action]
-                while graph.nodes.state[child] != sequel:
-                    child = graph.children(child)[-1]
-                links.add((node, child))
-        pairs = np.array(sorted(links), np.int32).reshape(-1, 2)
-        return pairs[:, 0], pairs[:, 1]
 
     def _shares_of_hands(self, split: int) -> Floats | float:
         fine, parents = self._evaluation.fine, np.array([split], np.int32)
@@ -87,3 +76,16 @@ class Advantages:
                 values, weights = evaluation.backward_pass(hands_only, weigher.less(gone))
                 evaluation.carry_paths(seeds, 0.0, hands_only)
                 add_advantages(hands_only, values, weights, seeds, self._direct)
+
+
+def sequel_nodes(cells: Cells) -> tuple[Indices, Indices]:
+    """The decisions that lead to another in the same cell, and those others."""
+    graph, links = cells.graph, set()
+    for (state, action), sequel in cells.sequels.items():
+        for node in graph.nodes_of(state):
+            child = graph.children(node)[action]
+            while graph.nodes.state[child] != sequel:
+                child = graph.children(child)[-1]
+            links.add((node, child))
+    pairs = np.array(sorted(links), np.int32).reshape(-1, 2)
+    return pairs[:, 0], pairs[:, 1]

@@ -6,10 +6,15 @@ from types import MappingProxyType
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult
+from analyzer.errors import StudyError, argument
+from analyzer.limits import MOST_CHART_LINES
+from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.hooks import conventions_of
+from analyzer.rules.options import whole_number
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.many import check_jobs
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluate_bet, solve_all
 from analyzer.solver.splits import SplitMethod
@@ -18,6 +23,10 @@ from analyzer.strategy import combinations
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart_layout import ChartLayout
 from analyzer.strategy.combinations import Combination, Departure
+from analyzer.strategy.counting.deviations import CountedPlay, Deviation, Index, IndexedSymbol, plan_at
+from analyzer.strategy.counting.indices import index_finder
+from analyzer.strategy.counting.ramp import Ramp
+from analyzer.strategy.counting.system import Counting
 from analyzer.strategy.derive import derive_plans
 from analyzer.strategy.layout import Block, lay_out_blocks
 from analyzer.strategy.plans import Plan
@@ -36,6 +45,8 @@ class Chart(LazyResult):
         readings: Sequence[str] = (),
         layout: ChartLayout | None = None,
         splits: str = "cdz",
+        *,
+        counted: CountedPlay | None = None,
     ) -> None:
         self.game, self.shoe, self.exact = game, shoe, exact
         #: How perfect play, which the chart is measured against, plays split hands.
@@ -46,6 +57,8 @@ class Chart(LazyResult):
         self.readings = tuple(readings)
         #: For a chart that was read from files or a table: how they were understood.
         self.layout = layout
+        #: For a chart with indices. Its `cells` and its values are those of its play with no count.
+        self.counted = counted
 
     @cached_property
     def _cells(self) -> Cells:
@@ -76,16 +89,34 @@ class Chart(LazyResult):
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
         """The cells in rows and columns, a row for each total."""
-        symbols = {cell: self.symbol(cell) for cell in self.cells}
+        symbols = {cell: self.symbol_with_indices(cell) for cell in self.cells}
         return lay_out_blocks(self._cells.states, self.cells, symbols, conventions_of(self.game).block_order)
 
-    def symbol(self, cell: Situation) -> str:
-        return self._symbols.write(cell, self.cells[cell])
+    def symbol(self, cell: Situation, count: int | None = None) -> str:
+        """With a rounded `count`, that of the play at this count."""
+        return self._symbols.write(cell, self.cells[cell] if count is None else self.plan_at(cell, count))
+
+    def plan_at(self, cell: Situation, count: int) -> Plan:
+        return plan_at(count, self.cells[cell], self.deviations.get(cell, ()))
+
+    @property
+    def deviations(self) -> Mapping[Situation, Sequence[Deviation]]:
+        return self.counted.deviations if self.counted else {}
+
+    @property
+    def indices(self) -> tuple[Index, ...]:
+        """Those that `chart` found, the most valuable first."""
+        return self.counted.indices if self.counted else ()
+
+    def symbol_with_indices(self, cell: Situation) -> str:
+        others = [(self._symbols.write(cell, each.plan), each) for each in self.deviations.get(cell, ())]
+        return IndexedSymbol.of(self.symbol(cell), others) if others else self.symbol(cell)
 
     @cached_property
     def legend(self) -> Mapping[str, str]:
         """What each symbol means."""
-        legend = self._symbols.legend(self.cells)
+        others = [(cell, each.plan) for cell, deviations in self.deviations.items() for each in deviations]
+        legend = self._symbols.legend(self.cells, others)
         if any(CANNOT_ARISE in row.symbols for block in self.blocks for row in block.rows):
             legend.setdefault(CANNOT_ARISE, "cannot arise")
         return MappingProxyType(legend)
@@ -137,10 +168,37 @@ def evaluations_of(chart: Chart) -> tuple[Evaluation, Evaluation]:
     return chart._played, chart._optimal
 
 
-def chart(game: Game, shoe: Shoe | None = None, *, exact: bool = True, splits: str = "cdz") -> Chart:
-    """A chart with one plan in each cell, which no change of a single cell improves."""
+def chart(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    exact: bool = True,
+    splits: str = "cdz",
+    tags: object = None,
+    left: int | str | None = None,
+    rounding: str | None = None,
+    top: int | str | None = None,
+    ramp: object = None,
+    flat: object = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Chart:
+    """A chart with one plan in each cell, which no change of a single cell improves.
+
+    With `tags` it has indices, found with `left` cards unseen: all of them, or the `top` so many. They are ranked by
+    what they add to a flat bet, or to those of a `ramp`.
+    """
     shoe = shoe_for(game, shoe)
+    of_count = {"left": left, "rounding": rounding, "top": top, "ramp": ramp, "flat": flat}
+    if tags is None and (name := next((name for name, value in of_count.items() if value is not None), None)):
+        raise StudyError(f"{argument(name)} is for a chart with indices. Give the count's {argument('tags')} too.")
+    counting = None if tags is None else Counting.read(shoe, tags, rounding)
     cells = Cells(model_of(game).graph)
     optimal = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy({}))
-    plans = derive_plans(cells, optimal, conventions_of(game).restricted_moves)
-    return Chart(game, shoe, plans, exact=bool(exact), splits=splits)
+    plans, counted = derive_plans(cells, optimal, conventions_of(game).restricted_moves), None
+    if counting is not None:
+        check_jobs(jobs)
+        most = None if top is None else whole_number(f"value of {argument('top')}", top, 1, MOST_CHART_LINES)
+        bets = None if ramp is None and flat is None else Ramp.read(ramp, flat)
+        counted = index_finder(game, shoe, plans, counting, left, bets).counted_play(most, jobs, progress)
+    return Chart(game, shoe, plans, exact=bool(exact), splits=splits, counted=counted)

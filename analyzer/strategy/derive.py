@@ -19,7 +19,7 @@ def derive_plans(cells: Cells, optimal: Evaluation, restricted: Sequence[str]) -
         return Evaluation(optimal.model, optimal.weigher, cells.strategy(plans))
 
     advantages = Advantages(cells, optimal)
-    options = {cell: _plainest_first(cells, cell) for cell in sorted(cells.states) if advantages.weight(cell) > 0}
+    options = {cell: plainest_first(cells, cell) for cell in sorted(cells.states) if advantages.weight(cell) > 0}
     plans = {cell: _best(advantages, cell, options[cell]) for cell in options}
     evaluation, tried = evaluate(plans), set()
     while tuple(plans.values()) not in tried:
@@ -36,9 +36,16 @@ def derive_plans(cells: Cells, optimal: Evaluation, restricted: Sequence[str]) -
     return {cell: _with_fallback(cells, advantages, cell, plan, restricted) for cell, plan in plans.items()}
 
 
-def _plainest_first(cells: Cells, cell: Situation) -> list[Plan]:
+def plainest_first(cells: Cells, cell: Situation) -> list[Plan]:
     """So that a number of cards is given only where it gains."""
     return sorted(cells.plans(cell), key=lambda plan: sum(has_limit((step,)) for step in plan))
+
+
+def best_of(
+    cells: Cells, advantages: Advantages, cell: Situation, plans: Sequence[Plan], restricted: Sequence[str]
+) -> Plan:
+    """As a chart has it, with a fallback if it needs one."""
+    return _with_fallback(cells, advantages, cell, _best(advantages, cell, plans), restricted)
 
 
 def _best(advantages: Advantages, cell: Situation, plans: Sequence[Plan]) -> Plan:
@@ -58,7 +65,7 @@ def _with_fallback(
         return plan
     others = [
         other
-        for other in _plainest_first(cells, cell)
+        for other in plainest_first(cells, cell)
         if other and moves_of(other)[0] not in restricted and set(moves_of(plan)).isdisjoint(moves_of(other))
     ]
     return plan + _best(advantages, cell, others) if others else plan

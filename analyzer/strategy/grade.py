@@ -5,15 +5,23 @@ from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
+from analyzer.errors import StudyError, argument
 from analyzer.files.layouts import FilePath
+from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.steps import Situation
 from analyzer.solver import solution
+from analyzer.solver.many import check_jobs
 from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.chart_layout import ChartLayout
+from analyzer.strategy.counting.choosing import counting_for
+from analyzer.strategy.counting.indices import index_finder
+from analyzer.strategy.counting.system import Counting
 from analyzer.strategy.reading import Strategy, read_chart
+
+_LEAST_INDEX_COST = 1e-12
 
 
 class Mistake(NamedTuple):
@@ -24,12 +32,26 @@ class Mistake(NamedTuple):
     cost: Number
 
 
+class IndexGrade(NamedTuple):
+    """A chart's indices at one depth, in floats, where the other cells are played as ours are with no count."""
+
+    counting: Counting
+    left: int
+    #: What its indices add to a round, and what all of ours do.
+    gain: float
+    best_gain: float
+    #: Of its cells that have an index, dearest first.
+    mistakes: tuple[Mistake, ...]
+
+
 @dataclass(frozen=True)
 class Grade(Displayed):
     graded: Chart
     ours: Chart
     #: Dearest first.
     mistakes: tuple[Mistake, ...]
+    #: Where the chart has indices.
+    indices: IndexGrade | None = None
 
     @property
     def ev(self) -> Number:
@@ -53,16 +75,51 @@ def grade(
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
     splits: str = "cdz",
+    tags: object = None,
+    left: int | str | None = None,
+    rounding: str | None = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
 ) -> Grade:
-    """What a strategy costs, cell by cell. It is given as for `read_chart`."""
+    """What a strategy costs, cell by cell. It is given as for `read_chart`.
+
+    Its indices are judged with `left` cards unseen, for the count that it names or for `tags`.
+    """
     graded = read_chart(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=splits)
-    ours = chart(game, shoe, exact=exact, splits=splits)
+    ours, indices = chart(game, shoe, exact=exact, splits=splits), None
+    if counting := counting_for(graded.shoe, tags, rounding, graded.counted):
+        indices = _grade_indices(graded, ours, counting, left, jobs, progress)
+    elif left is not None:
+        raise StudyError(f"{argument('left')} is for a chart with indices, and this one has none. Leave it out.")
     mistakes = [
         Mistake(cell, graded.symbol(cell), ours.symbol(cell), cost)
         for cell, plan in graded.cells.items()
         if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if exact else 1e-15)
     ]
-    return Grade(graded, ours, tuple(sorted(mistakes, key=lambda mistake: (-mistake.cost, mistake.situation))))
+    return Grade(graded, ours, _dearest_first(mistakes), indices)
+
+
+def _dearest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
+    return tuple(sorted(mistakes, key=lambda mistake: (-mistake.cost, mistake.situation)))
+
+
+def _grade_indices(
+    graded: Chart, ours: Chart, counting: Counting, left: object, jobs: int, progress: Progress | None
+) -> IndexGrade:
+    check_jobs(jobs)
+    finder = index_finder(ours.game, ours.shoe, ours.cells, counting, left)
+    best = Chart(ours.game, ours.shoe, ours.cells, exact=False, counted=finder.counted_play(None, jobs, progress))
+    gain, mistakes = 0.0, []
+    for cell in sorted(graded.deviations.keys() & ours.cells.keys()):
+        theirs = finder.gain_of(cell, graded.cells[cell], graded.deviations[cell])
+        gain += theirs - finder.gain_of(cell, graded.cells[cell], ())
+        cost = finder.gain_of(cell, ours.cells[cell], best.deviations.get(cell, ())) - theirs
+        if cost > _LEAST_INDEX_COST:
+            mistakes.append(
+                Mistake(cell, str(graded.symbol_with_indices(cell)), str(best.symbol_with_indices(cell)), cost)
+            )
+    best_gain = sum(index.gain for index in best.indices)
+    return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes))
 
 
 def solve(

@@ -1,6 +1,6 @@
 """The letters of a chart: H, S, Dh, Rp, S4, yes and no."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from analyzer.games.chart_vocabulary import chart_vocabulary_of
 from analyzer.rules.game import Game
@@ -56,10 +56,10 @@ class Symbols:
         steps = map(move_and_limit, plan)
         return "".join(f"{self.letters[move]}{limit or ''}" for move, limit in steps).capitalize() or NO
 
-    def legend(self, plans: Mapping[Situation, Plan]) -> dict[str, str]:
+    def legend(self, plans: Mapping[Situation, Plan], others: Iterable[tuple[Situation, Plan]] = ()) -> dict[str, str]:
         legend = dict(self._conventions.legend())
         if not legend and self.letters:
-            used = {plan: cell for cell, plan in plans.items() if not self.is_yes_or_no(cell)}
+            used = {plan: cell for cell, plan in (*others, *plans.items()) if not self.is_yes_or_no(cell)}
             for plan, cell in sorted(used.items(), key=lambda item: (has_limit(item[0]), len(item[0]), item[0])):
                 legend[self.write(cell, plan)] = self._in_words(plan)
         if len(plans) < len(self._cells.states):

@@ -18,7 +18,7 @@ from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, solve, solve_all
 from analyzer.solver.weighing import Number
-from analyzer.studies.counts.tags import Tags, correlation, read_tags
+from analyzer.strategy.counting.tags import Tags, correlation, read_tags
 
 #: A card's copies are taken out in this many even steps, and the first step that changes the play is then halved.
 STEPS = 12

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument
 from analyzer.simulation.long_run import long_run_of
-from analyzer.simulation.simulate import read_penetration
+from analyzer.simulation.stock import read_penetration
 from analyzer.solver.solution import Solution
 from analyzer.verification.settings import CUT, FRESH, read_shuffle, shuffle_argument
 from analyzer.verification.statistics import Mean

@@ -7,12 +7,14 @@ from typing import NamedTuple, assert_never
 from analyzer.render.formats.fonts import text_width
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Panels, Picture, Verbatim, sections
 from analyzer.render.palette import FAINT_INK, HEADER, INK, RULE
+from analyzer.strategy.counting.deviations import IndexedSymbol
 
 WIDTH, HEIGHT, MARGIN, GUTTER = 595.0, 842.0, 30.0, 18.0
 _TEXT = 8.5
 _TALLEST_ROW = 22.0
 #: The rows that a block takes besides its own: title, header and the gap below.
 _OVERHEAD = 2.6
+_SMALLER = 0.72
 
 
 class Rectangle(NamedTuple):
@@ -120,10 +122,25 @@ class Poster:
             for column, (text, fill) in enumerate(zip(cells[1:], fills, strict=False)):
                 self.boxes.append(Rectangle(x + labels + column * cell, top, cell - 0.8, row - 0.8, fill))
                 middle = x + labels + (column + 0.5) * cell - 0.4
-                self.labels.append(Label(middle, top + row / 2, text, size, bold=at == 0, align="c"))
+                self._cell(text, Label(middle, top + row / 2, text, size, bold=at == 0, align="c"), cell)
             # A rule between groups of rows guides the eye.
             if has_groups and at > 1 and " " in cells[0] and groups[at - 1] != groups[at - 2]:
                 self.boxes.append(Rectangle(x, top - 0.9, labels + cell * (len(cells) - 1) - 0.8, 1.0, FAINT_INK))
+
+    def _cell(self, text: str, label: Label, width: float) -> None:
+        """A cell's indices stand in a smaller line below its play."""
+        play, indices = _lines(text)
+        if not indices:
+            self.labels.append(label)
+            return
+        small = min(_SMALLER * label.size, (width - 2) / text_width(indices, 1))
+        self.labels.append(label._replace(y=label.y - 0.42 * label.size, text=play))
+        self.labels.append(label._replace(y=label.y + 0.5 * label.size, text=indices, size=small))
+
+
+def _lines(text: str) -> tuple[str, str]:
+    play, *indices = text.lines if isinstance(text, IndexedSymbol) else (text,)
+    return play, " ".join(indices)
 
 
 class _Columns:
@@ -138,7 +155,8 @@ class _Columns:
         self.columns = self._fill(heights, self.rows)
         self.row = min(_TALLEST_ROW, room / self.rows)
         needs = (_label_width(block) + (len(block.header) - 1) * _cell_width(block) for block in blocks)
-        self.size = min(0.6 * self.row, 11.0, self.width / max(needs))
+        has_indices = any(_lines(cell)[1] for block in blocks for row in block.rows for cell in row)
+        self.size = min((0.5 if has_indices else 0.6) * self.row, 11.0, self.width / max(needs))
         self.row = min(self.row, 2.2 * self.size)
 
     def _fill(self, heights: Sequence[float], limit: float) -> list[list[PageTable]]:
@@ -163,7 +181,10 @@ def _label_width(block: PageTable) -> float:
 
 
 def _cell_width(block: PageTable) -> float:
-    return 0.6 + max(text_width(cell, 1, bold=True) for row in (block.header, *block.rows) for cell in row[1:])
+    cells = [_lines(cell) for row in (block.header, *block.rows) for cell in row[1:]]
+    # The few cells that have several indices may shrink them to fit.
+    widths = (max(text_width(play, 1, bold=True), text_width(more.partition(" ")[0], _SMALLER)) for play, more in cells)
+    return 0.6 + max(widths)
 
 
 def lay_out(page: Page) -> Poster:

@@ -19,6 +19,14 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import NEUTRAL, ROLE_COLOURS, MoveColours
+from analyzer.render.views.counting.indices import (
+    INDICES_SHOWN,
+    about_count,
+    index_parts,
+    index_rows,
+    indices_data,
+    key_to_indices,
+)
 from analyzer.render.views.solutions import floats_note
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.options import format_rule
@@ -27,6 +35,7 @@ from analyzer.rules.steps import Situation
 from analyzer.solver.model import model_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.strategy.chart import Chart
+from analyzer.strategy.counting.deviations import without_indices
 from analyzer.strategy.layout import Block, condensed
 from analyzer.strategy.plans import has_limit
 from analyzer.strategy.reading.lines import ABOUT, COMBINATIONS, DEPARTURES
@@ -43,7 +52,10 @@ def chart_view(chart: Chart, full: bool = False) -> View:
 
     def page(hands: Mapping[Situation, Sequence[int]] | None = None) -> Page:
         listing = [_combinations_table(chart)] if full else []
-        return Page(table_title(chart.game, chart.shoe), [*chart_parts(chart, hands), rules_line(chart.game), *listing])
+        return Page(
+            table_title(chart.game, chart.shoe),
+            [*chart_parts(chart, hands, None if full else INDICES_SHOWN), rules_line(chart.game), *listing],
+        )
 
     def html() -> str:
         from analyzer.render.views.interactive import interactive_page
@@ -63,12 +75,15 @@ def chart_view(chart: Chart, full: bool = False) -> View:
     )
 
 
-def chart_parts(chart: Chart, hands: Mapping[Situation, Sequence[int]] | None = None) -> list[Part]:
+def chart_parts(
+    chart: Chart, hands: Mapping[Situation, Sequence[int]] | None = None, indices_shown: int | None = INDICES_SHOWN
+) -> list[Part]:
     colours = _move_colours(chart)
     parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
     parts += [_block_table(block, colours, hands or {}) for block in condensed(chart.blocks)]
-    parts += [*_reference_tables(chart), _legend(chart), _uncounted_note(chart)]
-    if chart.departures:
+    parts += [*_reference_tables(chart), _legend(chart), _uncounted_note(chart), key_to_indices(chart)]
+    parts += index_parts(chart, indices_shown)
+    if chart.departures and not chart.counted:
         parts.append(_departures_table(chart))
     return [*parts, *chart.readings, floats_note(chart.exact)]
 
@@ -84,7 +99,8 @@ def _edge_line(chart: Chart) -> str:
         played = SplitMethod(chart.splits).played
         against = f"{numbers.decimal(-100 * cost, 4)} points less than when a split hand is played {played}"
     axes = f" Rows are {rows}; columns are {columns}." if rows else ""
-    return f"House edge with this chart: {numbers.percent(-chart.ev)} per first bet, {against}.{axes}"
+    played = "this chart and no count" if chart.counted else "this chart"
+    return f"House edge with {played}: {numbers.percent(-chart.ev)} per first bet, {against}.{axes}"
 
 
 def _uncounted_note(chart: Chart) -> str:
@@ -144,7 +160,7 @@ def _legend(chart: Chart) -> Legend:
         fills |= _reference_colours(chart)
     for block in chart.blocks:
         for row in block.rows:
-            fills.update(zip(row.symbols, map(colours.of, row.plans), strict=True))
+            fills.update(zip(map(without_indices, row.symbols), map(colours.of, row.plans), strict=True))
     return Legend([(symbol, meaning, fills[symbol]) for symbol, meaning in chart.legend.items()])
 
 
@@ -235,6 +251,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
             {"title": title, "header": list(header), "rows": list(map(list, rows))}
             for title, header, rows in conventions_of(chart.game).references()
         ],
+        **indices_data(chart),
     }
     if full:
         data["combinations"] = [
@@ -273,22 +290,22 @@ def _about(chart: Chart) -> list[list[str]]:
     about = [["format_version", str(FORMAT_VERSION)], ["game", chart.game.name], ["shoe", str(chart.shoe)]]
     about += [["rule", f"{name}={format_rule(value)}"] for name, value in chart.game.rules.items()]
     about += [["ev", numbers.decimal(chart.ev, 15)], ["optimal_ev", numbers.decimal(chart.optimal_ev, 15)]]
-    return about + [["legend", f"{symbol}: {meaning}"] for symbol, meaning in chart.legend.items()]
+    return about + about_count(chart) + [["legend", f"{symbol}: {meaning}"] for symbol, meaning in chart.legend.items()]
 
 
-def _rows(chart: Chart) -> list[Sequence[str]]:
-    rows: list[Sequence[str]] = []
+def _rows(chart: Chart) -> list[Sequence[object]]:
+    rows: list[Sequence[object]] = []
     for table in _editable_tables(chart):
         if table.title:
             rows.append([table.title])
         rows += [table.header, *table.rows, []]
-    return [*rows, [ABOUT], *_about(chart)]
+    return [*rows, [ABOUT], *_about(chart), *index_rows(chart)]
 
 
 def _workbook(chart: Chart, full: bool) -> Page:
     parts: list[Part] = [] if chart.bets else [_edge_line(chart)]
-    parts += [*_editable_tables(chart), _legend(chart), _uncounted_note(chart)]
-    parts += [Heading(ABOUT), PageTable(["Item", "Value"], _about(chart))]
+    parts += [*_editable_tables(chart), _legend(chart), _uncounted_note(chart), key_to_indices(chart)]
+    parts += [Heading(ABOUT), PageTable(["Item", "Value"], _about(chart)), *index_parts(chart, None)]
     if chart.departures:
         parts.append(_departures_table(chart))
     if full:

@@ -4,8 +4,10 @@ from typing import Any
 
 from analyzer.render import numbers
 from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, table_title
+from analyzer.render.views.counting.indices import index_grade_parts
+from analyzer.render.views.counting.winnings import counting_data
 from analyzer.render.views.solutions import floats_note, splits_note
-from analyzer.strategy.grade import Grade, Mistake
+from analyzer.strategy.grade import Grade, IndexGrade, Mistake
 
 COST = "A cell's cost is what our chart loses a round, in points of the first bet, when only that cell is changed."
 
@@ -35,6 +37,8 @@ def _page(grade: Grade) -> Page:
         parts += [PageTable(header, rows, "lllllr", "Wrong cells, dearest first"), COST]
     else:
         parts.append("No cell of your chart loses anything against ours.")
+    if grade.indices:
+        parts += index_grade_parts(grade.indices)
     if grade.graded.readings:
         parts += ["How the chart was read:", Items(grade.graded.readings)]
     return Page(table_title(ours.game, ours.shoe), [*parts, splits_note(ours.optimal), floats_note(ours.exact)])
@@ -49,6 +53,16 @@ def _data(grade: Grade) -> dict[str, Any]:
         "mistakes": list(map(mistake_data, grade.mistakes)),
         "notes": list(grade.graded.readings),
         "layout": grade.layout and grade.layout.as_data(),
+        **({"indices": _indices_data(grade.indices)} if grade.indices else {}),
+    }
+
+
+def _indices_data(grade: IndexGrade) -> dict[str, Any]:
+    return counting_data(grade.counting) | {
+        "left": grade.left,
+        "gain": numbers.as_json(grade.gain),
+        "best_gain": numbers.as_json(grade.best_gain),
+        "mistakes": list(map(mistake_data, grade.mistakes)),
     }
 
 
@@ -57,6 +71,6 @@ def _rows(grade: Grade) -> list[list[object]]:
         ["block", "row", "column", "played", "best", "cost", "fraction"],
         *(
             [*each.situation, each.played, each.best, float(each.cost), numbers.fraction(each.cost, however_long=True)]
-            for each in grade.mistakes
+            for each in (*grade.mistakes, *(grade.indices.mistakes if grade.indices else ()))
         ),
     ]

@@ -18,7 +18,7 @@ from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
 from analyzer.render.views.solutions import floats_note, splits_note
 from analyzer.solver.weighing import Number
-from analyzer.studies.counts.tags import Tags, tag_of
+from analyzer.strategy.counting.tags import Tags, tag_of
 from analyzer.studies.removal import WAGER, BetRemoval, Change, HandRemoval, Removal
 
 _BETS_IN_A_TABLE = 4

@@ -10,14 +10,34 @@ from typing import Any
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.render import numbers
-from analyzer.render.page import Page, PageTable, Part, View, preamble, preamble_without_game, rules_line, table_title
+from analyzer.render.page import (
+    Page,
+    PageTable,
+    Part,
+    View,
+    preamble,
+    preamble_without_game,
+    rules_line,
+    sentences,
+    table_title,
+)
+from analyzer.render.views.counting.winnings import (
+    WINNINGS_NOTE,
+    counting_data,
+    counting_note,
+    ramp_data,
+    true_count_rows,
+    true_count_table,
+    winnings_data,
+    winnings_table,
+)
 from analyzer.render.views.solutions import splits_note
 from analyzer.rules.game import Game
 from analyzer.simulation.records import HAND_SEPARATOR
 from analyzer.simulation.simulate import Simulation
 from analyzer.simulation.vectors import Vector
 
-_NUMERIC = ("round", "seat", "shoe", "stake", "net")
+_NUMERIC = ("round", "seat", "shoe", "stake", "net", "running_count", "cards_left")
 _HOW_TO_DEAL = (
     "Deal each deck from the left and answer with the actions in order; the other columns are the right result."
 )
@@ -56,7 +76,10 @@ def summary_view(simulation: Simulation) -> View:
     figures = [
         ["Mean net, per first bet", numbers.decimal(summary.mean, signed=True)],
         ["Its standard error", numbers.decimal(summary.standard_error)],
-        ["Exact value, from a fresh shoe", numbers.decimal(ev, signed=True)],
+        [
+            "Exact value, from a fresh shoe" + (" with no count" if simulation.counting else ""),
+            numbers.decimal(ev, signed=True),
+        ],
     ]
     counts = [
         [f"{net:+g}" if net else "0", numbers.whole(count), numbers.percent(count / summary.rounds / seats)]
@@ -69,6 +92,7 @@ def summary_view(simulation: Simulation) -> View:
         about,
         PageTable(["Figure", "Value"], figures, "lr"),
         PageTable(["Net", "Count", "Share"], counts, "r"),
+        *_count_parts(simulation),
         splits_note(simulation.solution),
     ]
     data = preamble(simulation.game, simulation.shoe) | {
@@ -81,12 +105,35 @@ def summary_view(simulation: Simulation) -> View:
         "standard_error": numbers.as_json(summary.standard_error),
         "ev": numbers.as_json(ev),
         "counts": [{"net": net, "count": count} for net, count in summary.counts.items()],
+        **_count_data(simulation),
     }
     return View(
         lambda: Page(table_title(simulation.game, simulation.shoe), parts),
         lambda: data,
         lambda: [["net", "count"], *summary.counts.items()],
     )
+
+
+def _count_parts(simulation: Simulation) -> list[Part]:
+    counting, rounds, winnings = simulation.counting, simulation.by_true_count, simulation.winnings
+    if not (counting and rounds and winnings):
+        return []
+    return [
+        true_count_table(counting, {"Value": rounds}, simulation.ramp),
+        winnings_table(winnings, simulation.ramp),
+        sentences(counting_note(counting), WINNINGS_NOTE),
+    ]
+
+
+def _count_data(simulation: Simulation) -> dict[str, Any]:
+    counting, rounds, winnings = simulation.counting, simulation.by_true_count, simulation.winnings
+    if not (counting and rounds and winnings):
+        return {}
+    return counting_data(counting) | {
+        "ramp": ramp_data(simulation.ramp),
+        "rows": true_count_rows({simulation.solution.bet: rounds}, simulation.ramp),
+        "whole_shoe": winnings_data(winnings),
+    }
 
 
 def vectors_view(vectors: Sequence[Vector], table: tuple[Game, Shoe] | None = None) -> View:

@@ -25,6 +25,7 @@ from analyzer.simulation.kernels.arrays import (
     Tracker,
     child,
 )
+from analyzer.simulation.kernels.counting import LEFT, RUNNING, KeptCount, action_by_count, count_dealt, has_index
 from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Integers
 from analyzer.solver.kernels.compiler import helper, inlined, kernel
 
@@ -46,6 +47,9 @@ class Stock(NamedTuple):
     infinite: bool
     #: It is shuffled before a round that would start with so many cards or fewer.
     cut: int
+    #: A count may tell apart cards that the rules do not. So this has, for each of the shoe's kinds, the rules' own.
+    plays_as: Integers
+    kept: KeptCount
 
 
 class _Seats(NamedTuple):
@@ -68,6 +72,7 @@ def start_round(stock: Stock, seats: _Seats) -> bool:
             stock.left[kind] = stock.fresh[kind]
     for seat in range(len(seats.held)):
         seats.held[seat] = 0
+    count_dealt(stock.kept, stock.fresh, stock.left)
     return bool(shuffles)
 
 
@@ -91,9 +96,9 @@ def _draw(stock: Stock, chance: float) -> int:
 
 
 @inlined
-def _face_down(seats: _Seats, seat: int, place: int) -> int:
+def _face_down(stock: Stock, seats: _Seats, seat: int, place: int) -> int:
     """A seat's card, counting from the first that is still face down."""
-    return int(seats.cards[seat, seats.face_down[seat, seats.counts[seat, _TURNED] + place]])
+    return int(stock.plays_as[seats.cards[seat, seats.face_down[seat, seats.counts[seat, _TURNED] + place]]])
 
 
 @inlined
@@ -102,7 +107,7 @@ def _card_met(operation: int, seat: int, seats: _Seats, stock: Stock, random: np
     counts = seats.counts
     if operation == TURN:
         counts[seat, _TURNED] += 1
-        return _face_down(seats, seat, -1)
+        return _face_down(stock, seats, seat, -1)
     place = counts[seat, _DEALT]
     counts[seat, _DEALT] += 1
     if place == seats.held[seat]:
@@ -111,7 +116,23 @@ def _card_met(operation: int, seat: int, seats: _Seats, stock: Stock, random: np
     if operation == HIDE:
         seats.face_down[seat, counts[seat, _HIDDEN]] = place
         counts[seat, _HIDDEN] += 1
-    return int(seats.cards[seat, place])
+    return int(stock.plays_as[seats.cards[seat, place]])
+
+
+@inlined
+def _choice(count: KeptCount, seats: _Seats, state: int, usual: int) -> int:
+    """An index goes by the cards that show by now: the earlier players', this player's, and the shared ones."""
+    if not has_index(count, state):
+        return usual
+    running, left = count.now[RUNNING], count.now[LEFT]
+    for seat in range(len(seats.held)):
+        dealt, turned, hidden = seats.counts[seat, _DEALT], seats.counts[seat, _TURNED], seats.counts[seat, _HIDDEN]
+        for place in range(dealt):
+            running += count.tags[seats.cards[seat, place]]
+        for down in range(turned, hidden):
+            running -= count.tags[seats.cards[seat, seats.face_down[seat, down]]]
+        left -= dealt - (hidden - turned)
+    return action_by_count(count, state, running, left, usual)
 
 
 @inlined
@@ -163,7 +184,8 @@ def _play_hands(
                 state, node = _after_card(machine, tracker, state, node, card)
         elif operation == LOOK:
             row, seat = machine.detail[state], machine.seat[state]
-            first, step = _face_down(seats, seat, 0), _face_down(seats, seat, machine.looks_at[row] - 1)
+            first = _face_down(stock, seats, seat, 0)
+            step = _face_down(stock, seats, seat, machine.looks_at[row] - 1)
             if machine.looks_at[row] > 1:
                 used = _write(record, used, first)
             edge = 0 if machine.finds[row, first, step] else 1
@@ -179,7 +201,7 @@ def _play_hands(
                 state = machine.following[split, endings[played]]
                 node = child(tracker, split, split_node, tracker.edge_of_card[split, endings[played]])
         else:
-            step = choices[node] if operation in (DECIDE, OFFER) else 0
+            step = _choice(stock.kept, seats, state, choices[node]) if operation in (DECIDE, OFFER) else 0
             state, node = machine.following[state, step], child(tracker, state, node, step)
         used = _write(record, used, step)
     return hands, used
@@ -209,12 +231,15 @@ def _play_house(
 
 
 @inlined
-def _seat_player(seats: _Seats) -> None:
-    """He gets cards of his own, and meets the shared ones from the first."""
+def _seat_player(count: KeptCount, seats: _Seats) -> None:
+    """He gets cards of his own, and meets the shared ones from the first. He has seen those of the player before."""
+    for place in range(seats.held[PLAYER_SEAT] if len(count.tags) else 0):
+        count.now[RUNNING] += count.tags[seats.cards[PLAYER_SEAT, place]]
+        count.now[LEFT] -= 1
     seats.held[PLAYER_SEAT] = 0
     for seat in range(len(seats.held)):
-        for count in (_DEALT, _HIDDEN, _TURNED):
-            seats.counts[seat, count] = 0
+        for cards in (_DEALT, _HIDDEN, _TURNED):
+            seats.counts[seat, cards] = 0
 
 
 @helper
@@ -234,7 +259,7 @@ def play_seat(
     endings: Integers, record: Counts, used: int,
 ) -> tuple[float, int]:  # fmt: skip
     """One player's round. Return his net, and the bytes of `record` now used."""
-    _seat_player(seats)
+    _seat_player(stock.kept, seats)
     hands, used = _play_hands(machine, tracker, choices, stock, seats, random, endings, record, used)
     if hands > 1:
         _copy_shared_counts(seats.counts, seats.counts_before_house)
@@ -250,15 +275,17 @@ def play_seat(
 @kernel
 def deal_rounds(
     machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, random: np.random.Generator,
-    nets: Floats, shuffled: np.ndarray, record: Counts,
+    nets: Floats, shuffled: np.ndarray, starts: Integers, record: Counts,
 ) -> int:  # fmt: skip
     """Put each player's net in `nets`, by round, and say in `shuffled` which rounds began a shoe.
 
-    Return the bytes of `record` that were used.
+    Where a count is kept, `starts` gets it as it stands before each round. Return the bytes of `record` that were used.
     """
     seats, endings, used = empty_seats(machine), np.zeros(MOST_HANDS, np.int64), 0
     for round_ in range(nets.shape[0]):
         shuffled[round_] = start_round(stock, seats)
+        if len(stock.kept.tags):
+            starts[RUNNING, round_], starts[LEFT, round_] = stock.kept.now[RUNNING], stock.kept.now[LEFT]
         for player in range(nets.shape[1]):
             net, used = play_seat(machine, tracker, choices, stock, seats, random, endings, record, used)
             nets[round_, player] = net

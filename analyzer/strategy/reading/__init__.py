@@ -22,6 +22,7 @@ from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import Entry, cells_of
 from analyzer.strategy.reading.filling import fill
 from analyzer.strategy.reading.functions import is_policy, policy_table, read_function
+from analyzer.strategy.reading.indices import carried_over, counted_play
 from analyzer.strategy.reading.inference.words import name_actions
 from analyzer.strategy.reading.lines import cell_text
 from analyzer.strategy.reading.nested import data_sheet
@@ -54,16 +55,23 @@ def read_chart(
         names = [str(Path(names[0]).parent / file.name) for file in layout.files]
     draft = Draft(game, shoe, ", ".join(names) or "The strategy")
     if names:
-        plans, layout = read_files(draft, names, layout, save_layout)
+        plans, counted, layout = read_files(draft, names, layout, save_layout)
     elif (table := _table(draft, strategy)) is not None:
         sheet = data_sheet(table, draft.source)
-        plans, layout = read_tables(draft, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
+        plans, counted, layout = read_tables(draft, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
     elif layout is not None or save_layout is not None:
         raise ChartError("A layout is for files and tables, and this strategy names its own cells. Leave it out.")
     else:
         _read_by_cell(draft, strategy)
         plans = draft.finish()
-    return Chart(game, shoe, plans, exact=bool(exact), readings=draft.readings, layout=layout, splits=splits)
+        counted = (
+            carried_over(draft, plans, strategy.counted)
+            if isinstance(strategy, Chart)
+            else counted_play(draft, plans, ())
+        )
+    return Chart(
+        game, shoe, plans, exact=bool(exact), readings=draft.readings, layout=layout, splits=splits, counted=counted
+    )
 
 
 def file_names(strategy: object) -> list[str]:

@@ -1,6 +1,6 @@
 """A chart while it is being read: what each cell says and where, then the readings that complete it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from analyzer.rules.steps import Situation
 from analyzer.solver.solution import evaluate_bet
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart, chart
+from analyzer.strategy.counting.deviations import without_indices, written_deviations
 from analyzer.strategy.layout import natural_order
 from analyzer.strategy.plans import Plan, moves_of
 from analyzer.strategy.reading.labels import Labels
@@ -71,6 +72,8 @@ class Draft:
         self._fallen_back: set[Situation] = set()
         self._written: dict[Situation, str] = {}
         self._blanks: dict[Situation, str] = {}
+        #: By cell: its text and its place, if it has indices.
+        self.indexed: dict[Situation, tuple[str, str]] = {}
 
     def note(self, reading: str) -> None:
         if reading not in self.readings:
@@ -89,7 +92,7 @@ class Draft:
 
     def moves_in(self, symbol: str) -> Plan | None:
         if symbol not in self._phrases:
-            self._phrases[symbol] = self.reader.read_phrase(symbol)
+            self._phrases[symbol] = self.reader.read_phrase(without_indices(symbol))
         return self._phrases[symbol]
 
     def starts_with(self, symbol: str, role: ActionRole) -> bool:
@@ -98,6 +101,7 @@ class Draft:
         return moves_of(plan[:1]) == (self.names[role],)
 
     def is_symbol(self, text: str) -> bool:
+        text = without_indices(text)
         return text in YES_WORDS or text in self.no_words or text == CANNOT_ARISE or self.moves_in(text) is not None
 
     @property
@@ -110,12 +114,21 @@ class Draft:
             self._blanks[cell] = place
         elif (plan := self.read(cell, symbol)) is not None:
             self._written[cell] = symbol
+            self._keep_indices(cell, symbol, place, specific)
             self.set(cell, plan, place, specific=specific)
         else:
             allowed = ", ".join(self.cells.moves(cell))
             self.complain(place, f"{symbol!r} is no action for {name_of(cell)}, which allows {allowed}.")
 
+    def _keep_indices(self, cell: Situation, symbol: str, place: str, specific: bool) -> None:
+        earlier, (said, _) = self._statements.get(cell), self.indexed.get(cell, ("", ""))
+        if earlier and earlier.specific == specific and written_deviations(said) != written_deviations(symbol):
+            self.complain(place, f"{name_of(cell)} has other indices than at {earlier.place}. Give each cell once.")
+        elif not earlier or (specific and not earlier.specific):
+            self.indexed[cell] = symbol, place
+
     def read(self, cell: Situation, symbol: str) -> Plan | None:
+        symbol = without_indices(symbol)
         if self.symbols.is_yes_or_no(cell) or self.is_pair(cell):
             if symbol in self.no_words:
                 return ()
@@ -168,7 +181,9 @@ class Draft:
     def surrender_at(self, cell: Situation, symbol: str, place: str) -> None:
         """A cell of a separate surrender block, which goes before what the other blocks say."""
         plan = self.moves_in(symbol)
-        if symbol in YES_WORDS or self.starts_with(symbol, ActionRole.SURRENDER):
+        if written_deviations(symbol):
+            self.complain(place, f"a block of surrenders takes no index. Put it in the cell of {name_of(cell)}.")
+        elif symbol in YES_WORDS or self.starts_with(symbol, ActionRole.SURRENDER):
             self._surrenders.add(cell)
         elif symbol not in ("", CANNOT_ARISE, *self.no_words) and plan is None:
             self.complain(place, f"{symbol!r} does not say whether to surrender {name_of(cell)}. Write yes or no.")
@@ -207,8 +222,14 @@ class Draft:
     def _plan(self, cell: Situation, plans: dict[Situation, Plan]) -> Plan | None:
         statement = self._statements.get(cell)
         plan = statement.plan if statement else self._unstated(cell, plans)
-        if plan is None:
-            return None
+        return None if plan is None else self.completed(cell, plan, plans, statement.place if statement else "")
+
+    def defers(self, cell: Situation) -> bool:
+        """Whether it says only that a pair is not split."""
+        return cell in self._statements and not self._statements[cell].plan
+
+    def completed(self, cell: Situation, plan: Plan, plans: Mapping[Situation, Plan], place: str) -> Plan | None:
+        """With what goes without saying, and without what these rules do not allow."""
         if not plan and (ordinary := self.cells.ordinary(cell)):
             self.note("A pair that is not split is played by the row of its total.")
             if ordinary not in plans:
@@ -220,7 +241,7 @@ class Draft:
             plan = (surrender, *plan)
         plan = self._with_fallback(cell, plan)
         if not self.covers(cell, plan):
-            self._complain_of_gap(cell, plan, statement.place if statement else "")
+            self._complain_of_gap(cell, plan, place)
         return self._under_these_rules(cell, plan)
 
     def covers(self, cell: Situation, plan: Plan) -> bool:

@@ -22,6 +22,7 @@ from analyzer.strategy.chart_layout import (
     ChartLayout,
     TableLayout,
 )
+from analyzer.strategy.counting.deviations import without_indices
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.labels import plain, undo_date
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet
@@ -169,7 +170,7 @@ def _with_splits(draft: Draft, entries: Sequence[Entry]) -> Iterator[Entry]:
 def offer_in(draft: Draft, line: Line) -> Entry | None:
     """A line of its own such as "Insurance: never"."""
     label, _, answer = re.sub(r"\balways take\b", "always", line.text.replace(":", " ")).rpartition(" ")
-    if answer not in YES_WORDS and answer not in draft.no_words:
+    if without_indices(answer) not in (*YES_WORDS, *draft.no_words):
         return None
     entry = Entry(line.place, block="", row=label.strip(), column=None, action=answer)
     cells = cells_of(draft, entry)

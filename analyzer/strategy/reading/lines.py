@@ -10,7 +10,8 @@ from analyzer.strategy.reading.labels import plain
 
 #: In our own files, what follows these titles is not the chart.
 ABOUT, DEPARTURES, COMBINATIONS = "About this chart", "Where perfect play differs", "Every combination"
-_APPENDICES = tuple(title.lower() for title in (ABOUT, DEPARTURES, COMBINATIONS))
+INDICES = "Indices, best first"
+_APPENDICES = tuple(title.lower() for title in (ABOUT, DEPARTURES, COMBINATIONS, INDICES))
 _LONGEST_CELL = 200
 #: What a line that only rules off a table is made of.
 _RULES = "-=+:| "
@@ -56,6 +57,8 @@ class Sheet(NamedTuple):
     nested: bool = False
     #: The game that the file says it is a chart of.
     made_for: str = ""
+    #: What our own JSON says of the count that it is for, as a line of text would.
+    of_count: str = ""
 
     @property
     def body(self) -> list[Line]:

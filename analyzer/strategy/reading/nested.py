@@ -36,7 +36,15 @@ def data_sheet(data: Any, name: str) -> Sheet:
             place, header = "the keys", values
         lines.append(Line(len(lines) + 1, place, cell_texts(values, place, name)))
         require_few(len(lines), "entries", name)
-    return Sheet(name, lines, nested=True, made_for=cell_text(data.get("game")) if is_ours else "")
+    if not is_ours:
+        return Sheet(name, lines, nested=True)
+    return Sheet(name, lines, nested=True, made_for=cell_text(data.get("game")), of_count=_own_count(data))
+
+
+def _own_count(data: Mapping[str, Any]) -> str:
+    if not isinstance(tags := data.get("tags"), Mapping):
+        return ""
+    return f"tags [{' '.join(map(str, tags.values()))}] rounding {data.get('rounding', 'floor')}"
 
 
 def _own_blocks(blocks: Any, name: str) -> list[Placed]:

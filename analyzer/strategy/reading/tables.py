@@ -9,17 +9,19 @@ from analyzer.errors import ChartError
 from analyzer.files.layouts import OPEN, FilePath, nearest_layout, save_layout_text
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import OFFERS, ChartFile, ChartLayout, TableLayout
+from analyzer.strategy.counting.deviations import CountedPlay
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.describing import describe_tables, describe_unused, describe_words
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import all_entries, lines_of, sheet_of
 from analyzer.strategy.reading.filling import fill
+from analyzer.strategy.reading.indices import counted_play
 from analyzer.strategy.reading.inference.inferring import infer_layout
 from analyzer.strategy.reading.inference.words import key_line
 from analyzer.strategy.reading.lines import Sheet
 from analyzer.strategy.reading.sources import read_sheets
 
-Read = tuple[dict[Situation, Plan], ChartLayout]
+Read = tuple[dict[Situation, Plan], CountedPlay | None, ChartLayout]
 
 
 def read_files(draft: Draft, names: Sequence[str], layout: ChartLayout | None, save_to: FilePath | None) -> Read:
@@ -65,6 +67,7 @@ def read_tables(
             raise draft.refusal()
         fill(draft, layout, all_entries(draft, layout, sheets))
         plans = draft.finish()
+        counted = counted_play(draft, plans, sheets)
     except ChartError as error:
         if made_for:
             raise ChartError(
@@ -82,7 +85,7 @@ def read_tables(
     draft.readings = about_the_layout + draft.readings
     if save_to is not None:
         save_layout_text(_text(layout, save_to), save_to)
-    return plans, layout
+    return plans, counted, layout
 
 
 def _check_table(draft: Draft, table: TableLayout, sheets: Sequence[Sheet], name: str) -> None:

@@ -12,21 +12,15 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import zip_longest
 
-from analyzer.errors import StudyError
 from analyzer.limits import MOST_COUNT_WORK
+from analyzer.strategy.counting.sums import in_steps
+from analyzer.strategy.counting.tags import too_fine
 
 #: By how many cards of each tag a term uses, lowest tag first: its weight.
 ByTags = Mapping[tuple[int, ...], int]
 Rows = list[int]
 #: What adding two rows costs besides their length, in bytes.
 _OVERHEAD = 400
-
-
-def too_fine() -> StudyError:
-    return StudyError(
-        "The tags are too fine, or the shoe too large, to count exactly. "
-        "Use fewer different tags, rounded to small whole numbers, or fewer decks."
-    )
 
 
 class Burning:
@@ -36,11 +30,7 @@ class Burning:
         self.tags = sorted(copies)
         self._copies, self._burnt = [copies[tag] for tag in self.tags], burnt
         self.left = sum(self._copies) - burnt
-        # Tags are counted in whole steps above the lowest.
-        gaps = [tag - self.tags[0] for tag in self.tags]
-        common = math.lcm(*(gap.denominator for gap in gaps))
-        self._step = Fraction(math.gcd(*(int(gap * common) for gap in gaps)) or 1, common)
-        self._steps = [int(gap / self._step) for gap in gaps]
+        self._step, self._steps = in_steps(self.tags)
         self._no_cards = {(0,) * len(self.tags): 1}
         self._check_work(self._no_cards, most=[0] * len(self.tags), weights=1)
 

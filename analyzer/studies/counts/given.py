@@ -15,7 +15,8 @@ from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import Terms
 from analyzer.solver.weighing import Number
-from analyzer.studies.counts.depths import cards_left, check_can_occur, read_running_count, tags_for, true_count
+from analyzer.strategy.counting.depths import cards_left, check_can_occur, read_running_count, true_count
+from analyzer.strategy.counting.tags import tags_for
 from analyzer.studies.counts.unseen import Unseen
 from analyzer.table.cursor import Cursor, Trail
 from analyzer.table.position import Position

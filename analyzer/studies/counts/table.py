@@ -11,15 +11,21 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
+from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluation_of, solve_all
+from analyzer.strategy.counting.depths import (
+    cards_left,
+    check_can_occur,
+    check_depth,
+    read_running_count,
+    true_count,
+    usual_depth,
+)
+from analyzer.strategy.counting.tags import Tags, copies_by_tag, tags_for
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.counts.burning import Burning
-from analyzer.studies.counts.depths import cards_left, check_can_occur, read_running_count, tags_for, true_count
-from analyzer.studies.counts.tags import Tags
-from analyzer.studies.counts.unseen import Unseen, copies_by_tag
-from analyzer.table.cursor import Cursor
-from analyzer.table.shortage import check_any_remainder_lasts
+from analyzer.studies.counts.unseen import Unseen
 
 
 class CountRow(NamedTuple):
@@ -67,7 +73,8 @@ def count(
 ) -> CountTable:
     """The bets (as for `solve_all`) by running count with `left` cards unseen, by default half the shoe. All exact."""
     shoe = shoe_for(game, shoe)
-    system, unseen = tags_for(shoe, tags), cards_left(left, shoe)
+    system = tags_for(shoe, tags)
+    unseen = usual_depth(model_of(game), shoe) if left is None else cards_left(left, shoe)
     burning = Burning(copies_by_tag(shoe, system), int(shoe.size) - unseen)
     kept = None if running_count is None else read_running_count(running_count)
     if kept is not None:
@@ -78,7 +85,7 @@ def count(
     if is_charted:
         solutions[game.bet().name] = solve(game, shoe, strategy=strategy, splits=splits)
     for solution in solutions.values():
-        _check_lasts(solution, unseen)
+        check_depth(evaluation_of(solution).model, shoe, unseen)
 
     bets, values = dict[str, CountedBet](), dict[str, dict[Fraction, Fraction]]()
     for name, solution in solutions.items():
@@ -91,12 +98,6 @@ def count(
         if kept in (None, each)
     )
     return CountTable(game, shoe, system, unseen, rows=rows, bets=bets, left_out=left_out, is_charted=is_charted)
-
-
-def _check_lasts(solution: Solution, left: int) -> None:
-    model = evaluation_of(solution).model
-    counts = model.counts(solution.shoe).tolist()
-    check_any_remainder_lasts(Cursor.start(model.graph.table), model.needs, counts, min(left, sum(counts)))
 
 
 def _by_count(solution: Solution, tags: Tags, left: int) -> tuple[CountedBet, dict[Fraction, Fraction]]:

@@ -1,51 +1,32 @@
 """A bet's unseen cards by their tags, and what its lines of play are worth at each running count."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import ShoeError, StudyError
+from analyzer.errors import StudyError
 from analyzer.limits import MOST_SETS_OF_TAGS, MOST_TERMS_BY_TAGS
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import Terms, whole_terms
-from analyzer.studies.counts.burning import Burning, ByTags, too_fine
-from analyzer.studies.counts.tags import Tags, tag_of
+from analyzer.strategy.counting.tags import Tags, copies_by_pool, copies_by_tag, sum_of_tags, too_fine
+from analyzer.studies.counts.burning import Burning, ByTags
 
-#: By tag: how many cards have it.
-Copies = Mapping[Fraction, int]
 #: By running count.
 ByCount = dict[Fraction, Fraction]
-
-
-def copies_by_tag(shoe: Shoe, tags: Tags) -> Copies:
-    alike = Partition.by(lambda card: tag_of(tags, card), shoe.deck, is_usual=True)
-    counts = _counts(shoe, alike)
-    return {tag_of(tags, cards[0]): count for cards, count in zip(alike.members, counts, strict=True) if count}
-
-
-def sum_of_tags(copies: Copies) -> Fraction:
-    return sum((tag * count for tag, count in copies.items()), Fraction(0))
-
-
-def _counts(shoe: Shoe, kinds: Partition) -> tuple[int, ...]:
-    if reason := shoe.why_unknown(kinds):
-        raise ShoeError(f"The tags tell apart cards that the shoe does not: {reason}.")
-    return shoe.counts(kinds)
 
 
 class Unseen:
     """`left` cards of `rest`, which is the `starting` shoe less the cards that show. The others have been counted."""
 
     def __init__(self, model: Model, tags: Tags, starting: Shoe, rest: Shoe, left: int) -> None:
-        self._model, self._by_pool = model, _copies_by_pool(model, tags, rest)
+        self._model, self._by_pool = model, copies_by_pool(model, tags, rest)
         copies = copies_by_tag(rest, tags)
         self._count_of_shown = sum_of_tags(copies_by_tag(starting, tags)) - sum_of_tags(copies)
         self._burning = Burning(copies, int(rest.size) - left)
@@ -127,19 +108,3 @@ def _merged(rows: NDArray[np.uint8], weights: NDArray[np.object_]) -> tuple[NDAr
     rows, is_new = rows[order], np.ones(len(rows), bool)
     is_new[1:] = (rows[1:] != rows[:-1]).any(axis=1)
     return rows[is_new], np.add.reduceat(weights[order], np.flatnonzero(is_new))
-
-
-def _copies_by_pool(model: Model, tags: Tags, shoe: Shoe) -> list[Copies]:
-    kinds, pools = model.bet.partition, model.graph.table.pools
-    finer = Partition.by(lambda card: (pools.of_kind[kinds.index(card)], tag_of(tags, card)), shoe.deck, is_usual=True)
-    by_pool = [Counter[Fraction]() for _ in pools.members]
-    for (card, *_), count in zip(finer.members, _counts(shoe, finer), strict=True):
-        kind = kinds.index(card)
-        copies = by_pool[pools.of_kind[kind]]
-        copies += {tag_of(tags, card): count}
-        if len(copies) > 1 and pools.is_shared(kind):
-            raise StudyError(
-                f"{model.bet.title} cannot be valued by tags that tell {card} from the cards that it mostly plays "
-                "like. Give them one tag."
-            )
-    return list(by_pool)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
@@ -9,14 +10,17 @@ from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import StudyError, argument
+from analyzer.errors import ShoeError, StudyError, argument
 from analyzer.games.twenty_one.counts import COUNTING_SYSTEMS
 from analyzer.rules.bet import plain_name
 from analyzer.rules.options import parse_fraction
+from analyzer.solver.model import Model
 from analyzer.solver.weighing import Number
 
 #: By card of one of the Kinds: what the count gains when that card is seen.
 Tags = Mapping[Card, Fraction]
+#: By tag: how many cards have it.
+Copies = Mapping[Fraction, int]
 
 
 def _how_to_give_tags() -> str:
@@ -66,6 +70,55 @@ def _tagged(tags: Tags, card: Card) -> Card:
     """The card by which the tags list this one."""
     tagged = Kinds(len(tags))
     return card if card.is_joker else tagged.cards[tagged.index(card)]
+
+
+def too_fine() -> StudyError:
+    return StudyError(
+        "The tags are too fine, or the shoe too large, to count exactly. "
+        "Use fewer different tags, rounded to small whole numbers, or fewer decks."
+    )
+
+
+def tags_for(shoe: Shoe, tags: object) -> Tags:
+    """The tags, unless they can tell nothing about this shoe."""
+    if shoe.infinite:
+        raise StudyError("A count tells nothing about an infinite deck, which never changes. Give a number of decks.")
+    system = read_tags(tags)
+    if len(copies_by_tag(shoe, system)) < 2:
+        raise StudyError("Every card in the shoe has the same tag, so the count tells nothing. Give tags that differ.")
+    return system
+
+
+def copies_by_tag(shoe: Shoe, tags: Tags) -> Copies:
+    alike = Partition.by(lambda card: tag_of(tags, card), shoe.deck, is_usual=True)
+    counts = counts_of(shoe, alike)
+    return {tag_of(tags, cards[0]): count for cards, count in zip(alike.members, counts, strict=True) if count}
+
+
+def sum_of_tags(copies: Copies) -> Fraction:
+    return sum((tag * count for tag, count in copies.items()), Fraction(0))
+
+
+def counts_of(shoe: Shoe, kinds: Partition) -> tuple[int, ...]:
+    if reason := shoe.why_unknown(kinds):
+        raise ShoeError(f"The tags tell apart cards that the shoe does not: {reason}.")
+    return shoe.counts(kinds)
+
+
+def copies_by_pool(model: Model, tags: Tags, shoe: Shoe) -> list[Copies]:
+    kinds, pools = model.bet.partition, model.graph.table.pools
+    finer = Partition.by(lambda card: (pools.of_kind[kinds.index(card)], tag_of(tags, card)), shoe.deck, is_usual=True)
+    by_pool = [Counter[Fraction]() for _ in pools.members]
+    for (card, *_), count in zip(finer.members, counts_of(shoe, finer), strict=True):
+        kind = kinds.index(card)
+        copies = by_pool[pools.of_kind[kind]]
+        copies += {tag_of(tags, card): count}
+        if len(copies) > 1 and pools.is_shared(kind):
+            raise StudyError(
+                f"{model.bet.title} cannot be valued by tags that tell {card} from the cards that it mostly plays "
+                "like. Give them one tag."
+            )
+    return list(by_pool)
 
 
 def correlation(tags: Tags, effects: Mapping[Card, Number | None], kinds: Partition, shoe: Shoe) -> float | None:

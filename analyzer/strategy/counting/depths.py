@@ -1,4 +1,4 @@
-"""A count as it is asked about: the tags, the cards left and the running count."""
+"""A count as it is asked about: the cards left and the running count."""
 
 from collections.abc import Collection
 from fractions import Fraction
@@ -6,24 +6,26 @@ from fractions import Fraction
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import StudyError, argument
 from analyzer.rules.options import parse_fraction, whole_number
-from analyzer.studies.counts.tags import Tags, read_tags
-from analyzer.studies.counts.unseen import copies_by_tag
-
-
-def tags_for(shoe: Shoe, tags: object) -> Tags:
-    """The tags, unless they can tell nothing about this shoe."""
-    if shoe.infinite:
-        raise StudyError("A count tells nothing about an infinite deck, which never changes. Give a number of decks.")
-    system = read_tags(tags)
-    if len(copies_by_tag(shoe, system)) < 2:
-        raise StudyError("Every card in the shoe has the same tag, so the count tells nothing. Give tags that differ.")
-    return system
+from analyzer.solver.model import Model
+from analyzer.table.cursor import Cursor
+from analyzer.table.shortage import check_any_remainder_lasts, surely_lasting_size
 
 
 def cards_left(left: object, rest: Shoe) -> int:
-    """Of the cards that do not show. By default it is half of them."""
-    size = int(rest.size)
-    return (size + 1) // 2 if left is None else whole_number(f"value of {argument('left')}", left, 1, size)
+    """Of the cards that do not show."""
+    return whole_number(f"value of {argument('left')}", left, 1, int(rest.size))
+
+
+def usual_depth(model: Model, shoe: Shoe) -> int:
+    """Half the shoe is left; or more, where a round could run out of so few."""
+    lasting = surely_lasting_size(Cursor.start(model.graph.table), model.needs, model.counts(shoe).tolist())
+    half = (int(shoe.size) + 1) // 2
+    return lasting if half < lasting < shoe.size else half
+
+
+def check_depth(model: Model, shoe: Shoe, left: int) -> None:
+    counts = model.counts(shoe).tolist()
+    check_any_remainder_lasts(Cursor.start(model.graph.table), model.needs, counts, min(left, sum(counts)))
 
 
 def read_running_count(running_count: object) -> Fraction:

@@ -1,0 +1,1 @@
+"""The output of all that goes by a count."""

@@ -1,0 +1,130 @@
+"""What a chart with indices adds to the output of `chart` and `grade`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from analyzer.errors import argument, counted
+from analyzer.render import numbers
+from analyzer.render.page import PageTable, Part, sentences
+from analyzer.render.views.counting.winnings import counting_data, counting_note, ramp_data
+from analyzer.strategy.chart import Chart
+from analyzer.strategy.counting.deviations import CountedPlay, Index
+from analyzer.strategy.counting.indices import LEAST_CHANCE
+from analyzer.strategy.counting.system import tags_text
+from analyzer.strategy.grade import IndexGrade
+from analyzer.strategy.reading.lines import INDICES
+from analyzer.table.states import DECLINE
+
+#: As many as the field's usual list has.
+INDICES_SHOWN = 18
+
+
+def key_to_indices(chart: Chart) -> str:
+    if not chart.deviations:
+        return "No play changes at any count that is likely to occur." if chart.counted else ""
+    name = chart.counted.counting.name if chart.counted and chart.counted.counting else "count"
+    return f"After a cell's usual play comes what to do instead when the {name} is at least, or is below, a number."
+
+
+def index_parts(chart: Chart, shown: int | None = INDICES_SHOWN) -> Iterator[Part]:
+    if chart.counted is None:
+        return
+    if chart.indices:
+        yield _ranked_table(chart, shown)
+    if chart.counted.counting:
+        yield counting_note(chart.counted.counting)
+    if chart.indices:
+        yield _method(chart.counted)
+
+
+def _ranked_table(chart: Chart, most: int | None) -> PageTable:
+    shown, total = chart.indices[:most], sum(index.gain for index in chart.indices)
+    rows, so_far = [], 0.0
+    for rank, index in enumerate(shown, 1):
+        so_far += index.gain
+        cell = index.situation
+        figures = [numbers.decimal(index.index, 2, signed=True), numbers.decimal(100 * index.gain, 5)]
+        rows.append([str(rank), *cell, _play(index), *figures, numbers.percent(so_far / (total or 1), 0)])
+    header = ["", "Block", "Row", "Column", "Play", "Unrounded", "Gain", "So far"]
+    of_all = f": {len(shown)} of {len(chart.indices)}" if len(shown) < len(chart.indices) else ""
+    return PageTable(header, rows, "rllllr", INDICES + of_all)
+
+
+def _play(index: Index) -> str:
+    at = f"{index.deviation.at:+}" if index.deviation.at else "0"
+    new, old = (index.action, index.instead_of) if index.deviation.is_upward else (index.instead_of, index.action)
+    when = f"from {at}" if index.deviation.is_upward else f"below {at}"
+    if DECLINE in (new, old):
+        return f"{when}: {f'no {old}' if new == DECLINE else new}"
+    return f"{when}: {new}, not {old}"
+
+
+def _method(play: CountedPlay) -> str:
+    bets = f"betting {play.ramp}" if play.ramp else "of a flat bet"
+    total = numbers.decimal(100 * sum(index.gain for index in play.indices), 4)
+    return sentences(
+        f"The indices are for {counted(play.left or 0, 'card')} left, with the hand's own cards counted, and go as far",
+        f"as the count does once in {1 / LEAST_CHANCE:,.0f} times. A gain is what the play wins there in 100 rounds",
+        f"{bets}, in floats; these add up to {total}. To keep only the best, give {argument('top')}.",
+    )
+
+
+def indices_data(chart: Chart) -> dict[str, Any]:
+    play = chart.counted
+    if play is None:
+        return {}
+    indices = [
+        {
+            "situation": index.situation._asdict(),
+            "action": index.action,
+            "instead_of": index.instead_of,
+            "index": numbers.plain(index.index),
+            "gain": numbers.as_json(index.gain),
+            "rounded": index.deviation.at,
+            "departs": "upward" if index.deviation.is_upward else "below",
+        }
+        for index in play.indices
+    ]
+    counting = counting_data(play.counting) if play.counting else {}
+    return counting | {"left": play.left, "ramp": play.ramp and ramp_data(play.ramp), "indices": indices}
+
+
+def about_count(chart: Chart) -> list[list[str]]:
+    """The rows by which a stored chart's count is known again."""
+    counting = chart.counted and chart.counted.counting
+    return [["tags", tags_text(counting.tags)], ["rounding", str(counting.rounding)]] if counting else []
+
+
+def index_rows(chart: Chart) -> list[list[object]]:
+    if not chart.indices:
+        return []
+    header: list[object] = ["block", "row", "column", "action", "instead_of", "index", "rounded", "gain"]
+    return [
+        [],
+        [INDICES],
+        header,
+        *(
+            [
+                *(label.replace(",", " ") for label in index.situation),
+                index.action,
+                index.instead_of,
+                float(index.index),
+                index.deviation.at,
+                index.gain,
+            ]
+            for index in chart.indices
+        ),
+    ]
+
+
+def index_grade_parts(grade: IndexGrade) -> Iterator[Part]:
+    yours, ours = (numbers.decimal(100 * gain, 4) for gain in (grade.gain, grade.best_gain))
+    yield (
+        f"With {counted(grade.left, 'card')} left, your indices add {yours} points a round to your chart, and all of "
+        f"ours add {ours} to ours. These figures are in floats."
+    )
+    if grade.mistakes:
+        rows = [[*each.situation, each.played, each.best, numbers.decimal(100 * each.cost)] for each in grade.mistakes]
+        header = ["Block", "Row", "Column", "Yours", "Best", "Cost in points"]
+        yield PageTable(header, rows, "lllllr", "Indices that cost something, dearest first")
+    yield counting_note(grade.counting)

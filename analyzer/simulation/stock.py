@@ -1,0 +1,101 @@
+"""The shoe as the compiled dealer takes it, with the count that is kept of it."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from analyzer.cards.kinds import Partition
+from analyzer.cards.shoe import Shoe
+from analyzer.errors import RuleError
+from analyzer.rules.options import parse_fraction
+from analyzer.rules.steps import Situation
+from analyzer.simulation.kernels.counting import KeptCount
+from analyzer.simulation.kernels.deal import Stock
+from analyzer.solver.kernels.arrays import FREE, Choices
+from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.strategy.cells import Cells
+from analyzer.strategy.chart import Chart
+from analyzer.strategy.counting.system import Counting, Rounding
+from analyzer.strategy.counting.tags import counts_of, tag_of
+from analyzer.strategy.plans import Plan
+
+
+def read_penetration(penetration: object, shoe: Shoe) -> Fraction | None:
+    if penetration is None:
+        return None
+    share = parse_fraction(penetration)
+    if share is None or not 0 < share <= 1 or shoe.infinite:
+        raise RuleError(
+            f"The penetration cannot be '{penetration}'. Give the share of a finite shoe, like 0.75 or 75%."
+        )
+    return share
+
+
+def new_stock(
+    solution: Solution, penetration: Fraction | None, counting: Counting | None = None, chart: Chart | None = None
+) -> Stock:
+    """With no penetration, it is shuffled before every round. A `chart` is for its indices."""
+    evaluation = evaluation_of(solution)
+    counts, count = evaluation.weigher.by_kind.tolist(), _no_count()
+    plays_as = list(range(len(counts)))
+    if counting is not None:
+        bet = evaluation.model.bet
+        kinds = _told_apart(bet.partition, counting)
+        cards = [members[0] for members in kinds.members]
+        counts, plays_as = counts_of(bet.dealt_from(solution.shoe), kinds), list(map(bet.partition.index, cards))
+        count = count._replace(
+            tags=np.array([int(tag_of(counting.tags, card) * counting.scale) for card in cards], np.int64),
+            scale=counting.scale,
+            deck=counting.deck,
+            rounding=list(Rounding).index(counting.rounding),
+        )
+        if chart is not None and chart.deviations:
+            count = _with_indices(count, Cells(evaluation.graph), chart)
+    fresh = np.array([*counts, sum(counts)], np.int64)
+    return Stock(
+        fresh,
+        left=np.zeros_like(fresh),
+        on_table=np.zeros_like(fresh),
+        infinite=evaluation.weigher.infinite,
+        cut=math.floor(sum(counts) * (1 - (penetration or 0))),
+        plays_as=np.array(plays_as, np.int64),
+        kept=count,
+    )
+
+
+def actions_by_count(cells: Cells, chart: Chart) -> tuple[Choices, int]:
+    """By rounded count and state: the action in each cell that has an index, and else FREE. And the lowest count."""
+    indices = {each.at for deviations in chart.deviations.values() for each in deviations}
+    lowest = min(indices) - 1
+    rows = np.empty((max(indices) + 1 - lowest, len(cells.graph.table.states)), np.int8)
+    for count in sorted({lowest, *indices}):
+        plans: Mapping[Situation, Plan] = {cell: chart.plan_at(cell, count) for cell in chart.deviations}
+        rows[count - lowest :] = cells.strategy(plans)
+    return rows, lowest
+
+
+def _with_indices(count: KeptCount, cells: Cells, chart: Chart) -> KeptCount:
+    actions, lowest = actions_by_count(cells, chart)
+    return count._replace(is_indexed=np.asarray((actions != FREE).any(axis=0)), actions=actions, lowest=lowest)
+
+
+def _no_count() -> KeptCount:
+    return KeptCount(
+        tags=np.zeros(0, np.int64),
+        now=np.zeros(2, np.int64),
+        scale=1,
+        deck=1,
+        rounding=0,
+        is_indexed=np.zeros(0, np.bool_),
+        actions=np.zeros((0, 0), np.int8),
+        lowest=0,
+    )
+
+
+def _told_apart(kinds: Partition, counting: Counting) -> Partition:
+    """In the order of the bet's own kinds, so that keeping a count need not change what a seed deals."""
+    return Partition.by(
+        lambda card: (kinds.index(card), tag_of(counting.tags, card)), kinds.deck, is_usual=True, order=kinds.index
+    )

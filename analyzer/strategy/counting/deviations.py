@@ -1,0 +1,94 @@
+"""A cell's indices, and how they are written: `H(S>=4)` is to hit, but to stand at a count of 4 or more."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from analyzer.rules.steps import Situation
+from analyzer.strategy.counting.ramp import Ramp
+from analyzer.strategy.counting.system import Counting
+from analyzer.strategy.plans import Plan
+
+_CONDITION = r" ?(>=|<=|[<>\u2265\u2264]) ?([-+]?\d{1,6})"
+_DEVIATION = re.compile(rf" ?\( ?([^()<>]+?){_CONDITION} ?\)")
+_INDEXED = re.compile(rf"([^()]+?)((?:{_DEVIATION.pattern})+)")
+
+
+class Deviation(NamedTuple):
+    """A plan that takes the place of a cell's own from a rounded count up, or else below that count."""
+
+    plan: Plan
+    at: int
+    is_upward: bool
+
+    def applies_at(self, count: int) -> bool:
+        return (count >= self.at) == self.is_upward
+
+
+@dataclass(frozen=True)
+class Index:
+    """Where one action overtakes another in a cell, at one depth of the shoe."""
+
+    situation: Situation
+    action: str
+    instead_of: str
+    #: The unrounded true count from which upward `action` is the better.
+    index: Fraction
+    #: What `deviation` adds to a round, in floats.
+    gain: float
+    #: As the cell has it.
+    deviation: Deviation
+
+
+class CountedPlay(NamedTuple):
+    """What a chart with indices has besides its cells."""
+
+    #: None if a chart that was read does not say.
+    counting: Counting | None
+    deviations: Mapping[Situation, Sequence[Deviation]]
+    #: The rest is for a chart that was worked out: the cards left, the bets that weigh its gains, and those gains.
+    left: int | None = None
+    ramp: Ramp | None = None
+    indices: tuple[Index, ...] = ()
+
+
+class IndexedSymbol(str):
+    """A cell's text, which a picture can set in several lines."""
+
+    lines: tuple[str, ...]
+
+    @classmethod
+    def of(cls, usual: str, deviations: Iterable[tuple[str, Deviation]]) -> "IndexedSymbol":
+        notes = [f"{symbol}{'>=' if each.is_upward else '<'}{each.at}" for symbol, each in deviations]
+        text = cls(usual + "".join(f"({note})" for note in notes))
+        text.lines = (usual, *(note.replace(">=", "\N{GREATER-THAN OR EQUAL TO}") for note in notes))
+        return text
+
+
+def plan_at(count: int, usual: Plan, deviations: Sequence[Deviation]) -> Plan:
+    """Of the deviations that apply, that which lies furthest out."""
+    applying = [each for each in deviations if each.applies_at(count)]
+    return min(applying, key=lambda each: abs(count - each.at)).plan if applying else usual
+
+
+def are_consistent(deviations: Sequence[Deviation]) -> bool:
+    """Whether they give one plan at each count."""
+    upward, downward = ([each.at for each in deviations if each.is_upward == way] for way in (True, False))
+    are_distinct = len(set(upward)) + len(set(downward)) == len(deviations)
+    return are_distinct and all(below <= above for below in downward for above in upward)
+
+
+def without_indices(text: str) -> str:
+    match = _INDEXED.fullmatch(text) if text.endswith(")") else None
+    return match[1] if match else text
+
+
+def written_deviations(text: str) -> list[tuple[str, int, bool]]:
+    """Each one's symbol, its count and whether it is upward. Counts are whole, so >3 is >=4, and <=3 is <4."""
+    match = _INDEXED.fullmatch(text)
+    return [
+        (symbol, int(count) + (1 if sign in (">", "<=", "\u2264") else 0), sign in (">", ">=", "\u2265"))
+        for symbol, sign, count in _DEVIATION.findall(match[2] if match else "")
+    ]

@@ -1,0 +1,156 @@
+"""Finding the counts at which a chart's plays change."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.shoe import Shoe
+from analyzer.errors import StudyError
+from analyzer.progress import Progress, in_threads
+from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
+from analyzer.rules.steps import Situation
+from analyzer.solver.kernels.arrays import Floats
+from analyzer.solver.model import model_of
+from analyzer.solver.solution import evaluate_bet
+from analyzer.strategy.advantage import Advantages
+from analyzer.strategy.cells import Cells
+from analyzer.strategy.counting.cell_values import CellValues
+from analyzer.strategy.counting.depths import cards_left, usual_depth
+from analyzer.strategy.counting.deviations import CountedPlay, Deviation, Index, plan_at
+from analyzer.strategy.counting.ramp import Ramp
+from analyzer.strategy.counting.system import Counting
+from analyzer.strategy.derive import best_of, plainest_first
+from analyzer.strategy.plans import Plan
+
+#: An index is given if the count reaches it with at least this chance.
+LEAST_CHANCE = 1e-4
+#: As a share of a hand's chance: a lead that may be nothing but rounding.
+_TIE = 1e-11
+
+
+class _Step(NamedTuple):
+    """From one plan to the next, on the way out from the cell's own."""
+
+    inner: Plan
+    outer: Plan
+    #: The place of the lowest running count at which the plan for high counts is the better.
+    place: int
+    #: The rounded count from which upward that plan is played.
+    at: int
+
+
+class IndexFinder:
+    def __init__(
+        self, values: CellValues, plans: Mapping[Situation, Plan], restricted: Sequence[str], ramp: Ramp | None
+    ) -> None:
+        self.values, self._plans, self._restricted, self._ramp = values, plans, restricted, ramp
+        self._advantages = Advantages(values.cells, values.played)
+        self._bets = (ramp or Ramp()).bets_at(values.rounded)
+        reached, chances = np.cumsum(values.chances), values.chances
+        self._usual = np.flatnonzero((reached >= LEAST_CHANCE) & (1 - reached + chances >= LEAST_CHANCE))
+
+    def counted_play(self, top: int | None, jobs: int, progress: Progress | None) -> CountedPlay:
+        """With the `top` indices, or all of them."""
+        found = [
+            index for indices in in_threads(self.indices_of, list(self._plans), jobs, progress) for index in indices
+        ]
+        ranked = sorted(found, key=lambda index: (-float(f"{index.gain:.9e}"), index.situation))[:top]
+        deviations = defaultdict(list)
+        for index in sorted(ranked, key=lambda index: index.deviation.at):
+            deviations[index.situation].append(index.deviation)
+        return CountedPlay(self.values.counting, dict(deviations), self.values.left, self._ramp, tuple(ranked))
+
+    def indices_of(self, cell: Situation) -> list[Index]:
+        plans = self._distinct_plans(cell)
+        if len(plans) < 2:
+            return []
+        worth = np.array([self.values.of(cell, plan)[self._usual] for plan in plans])
+        enough = worth.max(axis=0) - _TIE * self.values.frequency(cell) * self.values.chances[self._usual]
+        best = (worth >= enough).argmax(axis=0)
+        own = np.flatnonzero(best == 0)
+        if not len(own):
+            return []
+        middle = own[self.values.chances[self._usual][own].argmax()]
+        indices = []
+        for is_upward, outward in ((False, best[middle::-1]), (True, best[middle:])):
+            in_turn = [plans[each] for each in dict.fromkeys(outward.tolist())]
+            steps = self._steps(cell, in_turn, int(self._usual[middle]), is_upward)
+            indices += [self._index(cell, step, is_upward) for step in steps]
+        return indices
+
+    def gain_of(self, cell: Situation, usual: Plan, deviations: Sequence[Deviation]) -> float:
+        """What a cell that is played so adds to a round, against our own play with no count."""
+        plans = [plan_at(count, usual, deviations) for count in self.values.rounded.tolist()]
+        gains = {plan: self._lead(cell, plan, self._plans[cell]) * self._bets for plan in set(plans)}
+        return float(sum(gains[plan][place] for place, plan in enumerate(plans)))
+
+    def _distinct_plans(self, cell: Situation) -> list[Plan]:
+        """One for each way to play the cell's hands, its own first."""
+        alike = defaultdict(list)
+        for plan in plainest_first(self.values.cells, cell):
+            alike[self.values.routes(cell, plan)].append(plan)
+        alike.pop(self.values.routes(cell, self._plans[cell]), None)
+        others = (best_of(self.values.cells, self._advantages, cell, each, self._restricted) for each in alike.values())
+        return [self._plans[cell], *others]
+
+    def _lead(self, cell: Situation, plan: Plan, other: Plan) -> Floats:
+        return self.values.of(cell, plan) - self.values.of(cell, other)
+
+    def _steps(self, cell: Situation, plans: list[Plan], middle: int, is_upward: bool) -> list[_Step]:
+        steps = [self._step(cell, inner, outer, middle, is_upward) for inner, outer in pairwise(plans)]
+        for place, (inner, outer) in enumerate(pairwise(steps), 1):
+            if (outer.at - inner.at) * (1 if is_upward else -1) <= 0:  # No whole count is left for that plan.
+                return self._steps(cell, plans[:place] + plans[place + 1 :], middle, is_upward)
+        return steps
+
+    def _step(self, cell: Situation, inner: Plan, outer: Plan, middle: int, is_upward: bool) -> _Step:
+        """It is where the outer plan first leads, unless it falls behind again and gains more from further out."""
+        lead, way = self._lead(cell, outer, inner), 1 if is_upward else -1
+        outward = np.arange(middle + way, self._usual[-1] + 1 if is_upward else self._usual[0] - 1, way)
+        last_lead = np.flatnonzero(lead[outward] > 0).max(initial=0)
+        gains_from = np.cumsum(lead[outward[last_lead::-1]])[::-1]
+        place = int(outward[gains_from.argmax()]) + (0 if is_upward else 1)
+        below, above = (lead / self.values.chances)[place - 1 : place + 1]
+        low, high = map(float, self.values.running_counts[place - 1 : place + 1])
+        crossing = low + (high - low) * (below / (below - above) if below * above < 0 else 0.5)
+        return _Step(inner, outer, place, self.values.counting.index_near(crossing, self.values.left))
+
+    def _index(self, cell: Situation, step: _Step, is_upward: bool) -> Index:
+        values, deviation = self.values, Deviation(step.outer, step.at, is_upward)
+        low, high = (step.inner, step.outer) if is_upward else (step.outer, step.inner)
+        action, instead_of = next(self._differences(cell, high, low))
+        gains = self._lead(cell, step.outer, step.inner) * self._bets
+        return Index(
+            situation=cell,
+            action=action,
+            instead_of=instead_of,
+            index=values.running_counts[step.place] * values.counting.deck / values.left,
+            gain=float(gains[(values.rounded >= step.at) == is_upward].sum()),
+            deviation=deviation,
+        )
+
+    def _differences(self, cell: Situation, plan: Plan, other: Plan) -> Iterator[tuple[str, str]]:
+        """The names of the actions at which the two part."""
+        table = self.values.cells.graph.table
+        for ours, theirs in zip(self.values.routes(cell, plan), self.values.routes(cell, other), strict=True):
+            for (state, action), (_, rival) in zip(ours, theirs, strict=False):
+                if action != rival:
+                    yield table.decision(state).actions[action], table.decision(state).actions[rival]
+                    break
+
+
+def index_finder(
+    game: Game, shoe: Shoe, plans: Mapping[Situation, Plan], counting: Counting, left: object, ramp: Ramp | None = None
+) -> IndexFinder:
+    model = model_of(game)
+    cells = Cells(model.graph)
+    if not cells.states:
+        raise StudyError(f"{game.name} has no decisions, so it has no indices. Use count to see when each bet gains.")
+    played = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy(plans))
+    unseen = usual_depth(model, shoe) if left is None else cards_left(left, shoe)
+    values = CellValues(cells, played, shoe, counting, unseen)
+    return IndexFinder(values, plans, conventions_of(game).restricted_moves, ramp)

@@ -1,0 +1,97 @@
+"""The ways to take some cards from a shoe, by how many they are and what their tags add up to, in floats.
+
+With x marking a card and y a step of its tag, those ways are the coefficients of the product of (1 + x y^steps) over
+the shoe's cards. Such a polynomial is an array here, by power of x and then of y. Nothing is ever subtracted, so a rare
+count's figures are as precise as a common one's.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from analyzer.errors import StudyError
+from analyzer.limits import MOST_CARDS_BY_COUNT, MOST_CELLS_BY_COUNT
+from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.strategy.counting.tags import Copies, too_fine
+
+
+class TagSums:
+    """Of a shoe that holds so many `copies` of each tag. Tags are counted in whole steps above the lowest."""
+
+    def __init__(self, copies: Copies) -> None:
+        self.tags = sorted(copies)
+        self.copies = np.array([copies[tag] for tag in self.tags])
+        self.size = int(self.copies.sum())
+        self.step, self.steps = in_steps(self.tags)
+        if self.size > MOST_CARDS_BY_COUNT:
+            raise StudyError(
+                f"Indices and whole shoes are worked out for at most {MOST_CARDS_BY_COUNT:,} cards, and this shoe has "
+                f"{self.size:,}. Give fewer decks."
+            )
+        _check_size(self.size * sum(count * steps for count, steps in zip(copies.values(), self.steps, strict=True)))
+
+    def running_count(self, cards: int, steps: int) -> Fraction:
+        return cards * self.tags[0] + steps * self.step
+
+    def with_cards(self, polynomial: Floats, copies: Integers, most_cards: int) -> Floats:
+        """Times 1 + x y^steps for each of so many cards by tag, up to x^most_cards."""
+        (rows, columns), cards = polynomial.shape, np.repeat(self.steps, copies).tolist()
+        product = np.zeros((min(rows + len(cards), most_cards + 1), columns + sum(cards)))
+        product[:rows, :columns] = polynomial[: len(product)]
+        for steps in cards:
+            rows = min(rows, len(product) - 1)
+            product[1 : rows + 1, steps : steps + columns] += product[:rows, :columns]
+            rows, columns = rows + 1, columns + steps
+        return product
+
+    def for_used_cards(self, used: Integers, weights: Floats, powers: Integers) -> tuple[Floats, Integers]:
+        """Add up some terms, each times the polynomial of a shoe that lacks its `used` cards, by Horner's rule.
+
+        The shoe is just the most cards of each tag that the terms use, which is returned too. A term is its weight
+        times its row of `powers` of x and y.
+        """
+        most, (rows, columns) = used.max(axis=0), powers.max(axis=0) + 1
+        used, term = _distinct(used)
+        _check_size(len(used) * rows * columns)
+        sums = np.zeros((len(used), rows, columns))
+        np.add.at(sums, (term, *powers.T), weights)
+        for cards, steps in zip(most.tolist(), self.steps, strict=True):
+            sums, used = _without_first_tag(sums, used, cards, steps)
+        return sums[0], most
+
+
+def in_steps(tags: Sequence[Fraction]) -> tuple[Fraction, list[int]]:
+    """The longest step that measures the gaps between sorted tags, and how many each tag is above the lowest."""
+    gaps = [tag - tags[0] for tag in tags]
+    common = math.lcm(*(gap.denominator for gap in gaps))
+    step = Fraction(math.gcd(*(int(gap * common) for gap in gaps)) or 1, common)
+    return step, [int(gap / step) for gap in gaps]
+
+
+def _without_first_tag(sums: Floats, used: Integers, most: int, steps: int) -> tuple[Floats, Integers]:
+    """Merge the sums that differ only in that tag, once each has the cards of it that it does not use."""
+    later, owner = _distinct(used[:, 1:])
+    _, rows, columns = sums.shape
+    _check_size(len(later) * (rows + most) * (columns + most * steps))
+    merged = np.zeros((len(later), rows + most, columns + most * steps))
+    for cards in range(most + 1):
+        if cards:
+            height, width = rows + cards - 1, columns + (cards - 1) * steps
+            merged[:, 1 : height + 1, steps : steps + width] += merged[:, :height, :width]
+        joining = used[:, 0] == cards
+        merged[owner[joining], :rows, :columns] += sums[joining]
+    return merged, later
+
+
+def _distinct(rows: Integers) -> tuple[Integers, Integers]:
+    """The different rows, and each row's place among them."""
+    keys = np.ravel_multi_index(tuple(rows.T), rows.max(axis=0) + 1) if rows.size else np.zeros(len(rows))
+    _, first, places = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[first], places
+
+
+def _check_size(cells: int) -> None:
+    if cells > MOST_CELLS_BY_COUNT:
+        raise too_fine()

@@ -1,0 +1,80 @@
+"""Reading a chart's indices, and the count that they are for."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from analyzer.errors import AnalyzerError, ChartError, counted
+from analyzer.rules.steps import Situation
+from analyzer.strategy.counting.deviations import CountedPlay, Deviation, are_consistent, written_deviations
+from analyzer.strategy.counting.system import Counting
+from analyzer.strategy.plans import Plan
+from analyzer.strategy.reading.draft import Draft, name_of
+from analyzer.strategy.reading.lines import Sheet
+
+#: A spreadsheet may have cut the tags into cells, and a page may have wrapped them.
+_TAGS = re.compile(
+    r"(?:^|\s)tags:? (\[[^\]]*\]|(?:\w+ ?= ?[-+]?[\d./]*\d[ ,;]*)+|(?:[-+]?[\d./]*\d[ ,;]*){10,}|[\w-]+)"
+)
+_ROUNDING = re.compile(r"(?:^|\s)rounding:? (\w+)")
+
+
+def counted_play(draft: Draft, plans: Mapping[Situation, Plan], sheets: Sequence[Sheet]) -> CountedPlay | None:
+    deviations = {cell: found for cell in plans if (found := _deviations(draft, cell, plans))}
+    if draft.problems:
+        raise draft.refusal()
+    for cell in plans:  # A pair that is played by its total takes that row's indices too.
+        if draft.defers(cell) and cell not in deviations and (ordinary := draft.cells.ordinary(cell)) in deviations:
+            deviations[cell] = deviations[ordinary]
+    if not deviations:
+        return None
+    _note_indices(draft, deviations)
+    return CountedPlay(_stated_counting(draft, sheets), deviations)
+
+
+def carried_over(draft: Draft, plans: Mapping[Situation, Plan], play: CountedPlay | None) -> CountedPlay | None:
+    """The indices of a chart that may have been made for other rules."""
+    deviations = {
+        cell: [each._replace(plan=draft.completed(cell, each.plan, plans, "") or ()) for each in theirs]
+        for cell, theirs in (play.deviations if play else {}).items()
+        if cell in plans
+    }
+    if draft.problems:
+        raise draft.refusal()
+    if not (play and deviations):
+        return None
+    _note_indices(draft, deviations)
+    return CountedPlay(play.counting, deviations)
+
+
+def _note_indices(draft: Draft, deviations: Mapping[Situation, Sequence[Deviation]]) -> None:
+    cells = counted(len(deviations), "cell")
+    draft.note(f"The chart has indices in {cells}. A value that is given for the starting shoe leaves them out.")
+
+
+def _deviations(draft: Draft, cell: Situation, plans: Mapping[Situation, Plan]) -> list[Deviation]:
+    text, place = draft.indexed.get(cell, ("", ""))
+    found = []
+    for symbol, count, is_upward in written_deviations(text):
+        plan = draft.read(cell, symbol)
+        if plan is None:
+            draft.complain(place, f"{symbol!r} in {text!r} is no action for {name_of(cell)}.")
+        elif (plan := draft.completed(cell, plan, plans, place)) is not None:
+            found.append(Deviation(plan, count, is_upward))
+    if not are_consistent(found):
+        draft.complain(place, f"{text!r} gives {name_of(cell)} two plays at one count. Mend its indices.")
+    return sorted(found, key=lambda each: each.at)
+
+
+def _stated_counting(draft: Draft, sheets: Sequence[Sheet]) -> Counting | None:
+    text = " ".join(line.text for sheet in sheets for line in sheet.lines)
+    stated = [sheet.of_count for sheet in sheets]
+    tags, rounding = (pattern.findall(" ".join([*stated, text])) for pattern in (_TAGS, _ROUNDING))
+    if not tags or draft.shoe.infinite:
+        return None
+    try:
+        first, *others = (Counting.read(draft.shoe, each, next(iter(rounding), None)) for each in tags)
+    except AnalyzerError as error:
+        raise ChartError(f"{draft.source} names a count that cannot be used. {error}") from None
+    if len(set(rounding)) > 1 or not all(map(first.is_same_as, others)):
+        raise ChartError(f"{draft.source} names more than one count. Keep that which its indices are for.")
+    return first
