@@ -61,8 +61,6 @@ from .simulation.vectors import Vector as Vector
 from .simulation.vectors import check_vectors as check_vectors
 from .simulation.vectors import vectors as vectors
 from .solver.advice import Advice as Advice
-from .solver.several_hands import Round as Round
-from .solver.several_hands import solve_round as solve_round
 from .solver.solution import Solution as Solution
 from .solver.solution import solve_all as solve_all
 from .strategy.chart import Chart as Chart
@@ -87,6 +85,8 @@ from .studies.removal import Removal as Removal
 from .studies.removal import removal as removal
 from .studies.report import Report as Report
 from .studies.report import report as report
+from .studies.rounds.round import Round as Round
+from .studies.rounds.round import solve_round as solve_round
 from .studies.session import Session as Session
 from .studies.session import session as session
 from .studies.sweeps.sweep import Sweep as Sweep

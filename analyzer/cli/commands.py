@@ -15,9 +15,11 @@ from analyzer.cli.flags import (
     fractions_flag,
     once,
     output_flags,
+    parse_settings,
     situation_flags,
     splits_flag,
     table_flags,
+    wager_flag,
     with_seats,
 )
 from analyzer.cli.progress import progress_bar
@@ -52,7 +54,8 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
 @table_flags()
 @bets_flag
 @once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
-@once("--stakes", metavar="A,B,C", help="Play a hand for each stake, where the game allows several.")
+@wager_flag
+@once("--stakes", metavar="A,B,C", help="Play a box for each stake, against one dealer.")
 @once("--penetration", metavar="SHARE", help="Estimate the long run too, with this share of each shoe dealt.")
 @click.option("--distribution", is_flag=True, help="With splits, take the seconds that the full spread needs.")
 @splits_flag
@@ -64,6 +67,7 @@ def solve(
     shoe: Shoe,
     bet: str | None,
     strategy: str | None,
+    wager: tuple[str, ...],
     stakes: str | None,
     penetration: str | None,
     distribution: bool,
@@ -74,19 +78,30 @@ def solve(
 ) -> None:
     """What is each bet worth?"""
     from analyzer.render.views.solutions import SolveOutput
+    from analyzer.solver.rounds.wagers import read_staked
+    from analyzer.solver.solution import Solutions, on_several_cores
 
-    if strategy is not None and stakes is not None:
-        raise RuleError("--stakes values hands that are played perfectly. Leave out it or --strategy.")
+    if wager and bet is not None:
+        raise RuleError("--wager names the bets. Leave out --bet.")
+    how: dict[str, Any] = {"exact": not fast, "splits": splits}
     with progress_bar("Solving") as progress:
-        round_ = None if stakes is None else analyzer.solve_round(game, stakes, shoe, exact=not fast, splits=splits)
-        bets, left_out = analyzer.solve_all(game, shoe, bet=bet, exact=not fast, splits=splits)
+        staked = None
+        if wager or stakes is not None:
+            staked = read_staked(game, stakes, parse_settings("--wager", wager, "main=5") or None, splits)
+        bets, left_out = Solutions({}, {}) if wager else analyzer.solve_all(game, shoe, bet=bet, **how)
+        if staked:
+            bets |= {name: analyzer.solve(game, shoe, bet=name, **how) for name in staked.bets if name not in bets}
         notes: tuple[str, ...] = ()
         if strategy is not None:
             played = analyzer.read_chart(game, strategy, shoe, exact=not fast)
             bets = {name: played.solution if name == played.solution.bet else bets[name] for name in bets}
             notes = (f"Played by the chart in {strategy}.", *played.readings)
             output.remark(played.readings)
-        long_run = None
+        round_ = long_run = None
+        if staked:
+            from analyzer.studies.rounds.round import round_of
+
+            round_ = round_of([on_several_cores(bets[name]) for name in staked.bets], staked, progress)
         if penetration is not None:
             from analyzer.simulation.long_run import long_run_of
 

@@ -279,6 +279,7 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
         split=number_of(ActionRole.SPLIT),
         precludes_split=_preclude_split(table, actions),
         sees_all=True,
+        in_order_shown=False,
     )
     return table, seats, actions, machine
 

@@ -25,7 +25,7 @@ from analyzer.simulation.records import RecordReader
 from analyzer.simulation.stock import new_stock, read_penetration
 from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Tally, Winnings
 from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.solver.several_hands import parse_stakes
+from analyzer.solver.rounds.wagers import parse_stakes
 from analyzer.solver.solution import Solution, evaluation_of, solve
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.choosing import counting_for

@@ -1,7 +1,7 @@
 """The shoe as the compiled dealer takes it, with the count that is kept of it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -53,15 +53,21 @@ def new_stock(
         )
         if chart is not None and chart.deviations:
             count = _with_indices(count, Cells(evaluation.graph), chart)
+    stock = plain_stock(counts, penetration, infinite=evaluation.weigher.infinite)
+    return stock._replace(plays_as=np.array(plays_as, np.int64), kept=count)
+
+
+def plain_stock(counts: Sequence[int], penetration: Fraction | None, *, infinite: bool) -> Stock:
+    """Of the rules' own kinds, with no count."""
     fresh = np.array([*counts, sum(counts)], np.int64)
     return Stock(
         fresh,
         left=np.zeros_like(fresh),
         on_table=np.zeros_like(fresh),
-        infinite=evaluation.weigher.infinite,
+        infinite=infinite,
         cut=math.floor(sum(counts) * (1 - (penetration or 0))),
-        plays_as=np.array(plays_as, np.int64),
-        kept=count,
+        plays_as=np.arange(len(counts)),
+        kept=_no_count(),
     )
 
 

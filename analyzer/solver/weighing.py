@@ -35,8 +35,9 @@ class Lines(NamedTuple):
     targets: Indices
 
     def only(self, chosen: Integers) -> "Lines":
-        if len(chosen) == len(self.slots):
-            return self
+        return self if len(chosen) == len(self.slots) else self.reordered(chosen)
+
+    def reordered(self, chosen: Integers) -> "Lines":
         program, rungs, gone, paths = self.columns
         with_spare = np.append(chosen, np.arange(len(program), len(program) + LANES))
         columns = Columns(program[chosen], rungs[chosen], gone.take(with_spare, axis=1), paths.take(with_spare, axis=1))

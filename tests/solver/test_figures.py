@@ -23,7 +23,7 @@ def edge(name, decks=None, bet=None, **rules):
     return -100 * analyzer.solve(analyzer.game(name, **rules), shoe, bet=bet, exact=False).ev
 
 
-@pytest.mark.parametrize("row", rows("exact"), ids=lambda row: f"{row['command']} {row['figure']}")
+@pytest.mark.parametrize("row", rows("exact") + rows("rounds"), ids=lambda row: f"{row['command']} {row['figure']}")
 def test_exact_fractions(document, row):
     data, figure = document(row["command"]), row["figure"]
     if figure.startswith("P(net="):

@@ -1,6 +1,5 @@
 """The output of `solve`."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -22,13 +21,14 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.views.long_runs import long_run_data, long_run_parts, long_run_rows
-from analyzer.solver.several_hands import Round
+from analyzer.render.views.rounds import round_data, round_parts, round_rows, round_title
 from analyzer.solver.solution import Solution, Solutions, find_variance, on_several_cores
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 
 if TYPE_CHECKING:
     from analyzer.simulation.long_run import LongRun
+    from analyzer.studies.rounds.round import Round
 
 _CSV_HEADER = ("bet", "figure", "value", "fraction", "note")
 FLOATS = "These figures are floating-point, not exact."
@@ -101,7 +101,7 @@ class BetFigures:
 class SolveOutput:
     bets: Mapping[str, Solution]
     left_out: Mapping[str, str] = field(default_factory=dict)
-    round: Round | None = None
+    round: "Round | None" = None
     distribution: bool = False
     fractions: bool = False
     notes: tuple[str, ...] = ()
@@ -134,7 +134,7 @@ class SolveOutput:
         for figures in self._figures:
             parts += self._bet_parts(figures)
         if self.round:
-            parts += [Heading(_round_title(self.round)), _round_table(self.round, self.fractions)]
+            parts += [Heading(round_title(self.round)), *round_parts(self.round, fractions=self.fractions)]
         if self.long_run:
             parts += long_run_parts(self.long_run)
         return Page(table_title(game, self._first.shoe), [*parts, *self.left_out.values(), *self._assumptions()])
@@ -173,7 +173,7 @@ class SolveOutput:
         data = preamble(self._first.game, self._first.shoe)
         data["bets"] = {figures.solution.bet: bet_data(figures) for figures in self._figures}
         if self.round:
-            data["round"] = _round_data(self.round)
+            data["round"] = round_data(self.round)
         if self.long_run:
             data["long_run"] = long_run_data(self.long_run)
         return data | {
@@ -187,7 +187,7 @@ class SolveOutput:
         for figures in self._figures:
             rows += _bet_rows(figures)
         if self.round:
-            rows += _round_rows(self.round)
+            rows += round_rows(self.round)
         if self.long_run:
             rows += long_run_rows(self.long_run)
         return rows + [[bet, "", "", "", reason] for bet, reason in self.left_out.items()]
@@ -205,13 +205,13 @@ def long_run_view(long_run: "LongRun") -> View:
     return SolveOutput({long_run.solution.bet: long_run.solution}, long_run=long_run).view()
 
 
-def round_view(round_: Round) -> View:
+def round_view(round_: "Round") -> View:
     """A round on its own does not know its game."""
     note = floats_note(isinstance(round_.ev, Fraction))
     return View(
-        page=lambda: Page(_round_title(round_), [_round_table(round_, fractions=False), note]),
-        data=lambda: preamble_without_game() | {"round": _round_data(round_)},
-        rows=lambda: [_CSV_HEADER, *_round_rows(round_)],
+        page=lambda: Page(round_title(round_), [*round_parts(round_, fractions=False), note]),
+        data=lambda: preamble_without_game() | {"round": round_data(round_)},
+        rows=lambda: [_CSV_HEADER, *round_rows(round_)],
     )
 
 
@@ -240,36 +240,6 @@ def _bet_rows(figures: BetFigures) -> Iterator[list[object]]:
         for net, chance in figures.spread.distribution.items():
             error = figures.errors().get(net)
             yield _csv_row(bet, f"P(net={net})", chance, f"simulated, standard error {error:.1e}" if error else "")
-
-
-def _round_title(round_: Round) -> str:
-    return f"A round with stakes of {', '.join(map(numbers.amount, round_.stakes))}, in money"
-
-
-def _round_table(round_: Round, fractions: bool) -> PageTable:
-    def row(label: str, number: Number, signed: bool) -> list[str]:
-        return [label, numbers.decimal(number, signed=signed), numbers.fraction(number, however_long=fractions)]
-
-    rows = [
-        row("Expected value", round_.ev, signed=True),
-        row("Expected value, using the other up cards", round_.ev_seeing_up_cards, signed=True),
-        row("Variance", round_.variance, signed=False),
-        ["Standard deviation", numbers.decimal(math.sqrt(max(round_.variance, 0))), ""],
-    ]
-    return PageTable(["Figure", "Value", "Exactly"], rows, "lrl").without_empty_columns()
-
-
-def _round_data(round_: Round) -> dict[str, Any]:
-    figures = {name: numbers.as_json(value) for name, value in _round_figures(round_).items()}
-    return {"stakes": list(map(numbers.as_json, round_.stakes)), **figures}
-
-
-def _round_rows(round_: Round) -> list[list[object]]:
-    return [_csv_row("round", name, value) for name, value in _round_figures(round_).items()]
-
-
-def _round_figures(round_: Round) -> dict[str, Number]:
-    return {"ev": round_.ev, "variance": round_.variance, "ev_seeing_up_cards": round_.ev_seeing_up_cards}
 
 
 def bet_data(figures: BetFigures) -> dict[str, Any]:

@@ -42,6 +42,7 @@ class Machine(NamedTuple):
     split: int
     precludes_split: np.ndarray  # by action: whether no split can come after it
     sees_all: bool  # whether a card that the rules do not use is a fault
+    in_order_shown: bool  # whether a seat's cards are numbered as they show, so that several bets can share them
 
 
 class Tracker(NamedTuple):

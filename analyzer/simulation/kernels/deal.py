@@ -102,9 +102,9 @@ def _face_down(stock: Stock, seats: _Seats, seat: int, place: int) -> int:
 
 
 @inlined
-def _card_met(operation: int, seat: int, seats: _Seats, stock: Stock, random: np.random.Generator) -> int:
+def _card_met(machine: Machine, state: int, seats: _Seats, stock: Stock, random: np.random.Generator) -> int:
     """The card that is dealt or turned."""
-    counts = seats.counts
+    counts, operation, seat = seats.counts, machine.operation[state], machine.seat[state]
     if operation == TURN:
         counts[seat, _TURNED] += 1
         return _face_down(stock, seats, seat, -1)
@@ -113,9 +113,12 @@ def _card_met(operation: int, seat: int, seats: _Seats, stock: Stock, random: np
     if place == seats.held[seat]:
         seats.cards[seat, place] = _draw(stock, random.random())
         seats.held[seat] += 1
-    if operation == HIDE:
+    if operation == HIDE or machine.in_order_shown:
         seats.face_down[seat, counts[seat, _HIDDEN]] = place
         counts[seat, _HIDDEN] += 1
+        if operation == DRAW:  # It changes places with the first card that is face down, if there is one.
+            place = seats.face_down[seat, counts[seat, _TURNED]]
+            counts[seat, _TURNED] += 1
     return int(stock.plays_as[seats.cards[seat, place]])
 
 
@@ -162,19 +165,19 @@ def _write(record: Counts, used: int, byte: int) -> int:
 
 @inlined
 def _play_hands(
-    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, seats: _Seats, random: np.random.Generator,
-    endings: Integers, record: Counts, used: int,
+    machine: Machine, tracker: Tracker, choices: Choices, start: tuple[int, int], stock: Stock, seats: _Seats,
+    random: np.random.Generator, endings: Integers, record: Counts, used: int,
 ) -> tuple[int, int]:  # fmt: skip
     """Put each hand's last state in `endings`. Return the number of hands, and the bytes of `record` now used.
 
     Until a hand of a split is played, its place in `endings` holds the split's edge to it.
     """
-    state, node, split, split_node = machine.root, tracker.root, _NO_SPLIT, 0
+    (state, node), split, split_node = start, _NO_SPLIT, 0
     hands, played = 1, 0
     while played < hands:
         operation, step = machine.operation[state], 0
         if operation in (DRAW, TURN, HIDE):
-            card = _card_met(operation, machine.seat[state], seats, stock, random)
+            card = _card_met(machine, state, seats, stock, random)
             step = 0 if operation == HIDE else card
             made = _hand_made(machine, split, state, card, endings[played], hands)
             if made != UNKNOWN:
@@ -223,7 +226,7 @@ def _play_house(
     used = _write(record, used, HOUSE_PLAYS)
     while machine.known[row, state] == UNKNOWN:
         operation = machine.operation[state]
-        card = _card_met(operation, machine.seat[state], seats, stock, random)
+        card = _card_met(machine, state, seats, stock, random)
         edge = 0 if operation == HIDE else card
         state, used = machine.following[state, edge], _write(record, used, edge)
     pay = int(machine.known[row, state])
@@ -231,15 +234,12 @@ def _play_house(
 
 
 @inlined
-def _seat_player(count: KeptCount, seats: _Seats) -> None:
-    """He gets cards of his own, and meets the shared ones from the first. He has seen those of the player before."""
+def seat_player(count: KeptCount, seats: _Seats) -> None:
+    """He gets cards of his own, and has seen those of the player before."""
     for place in range(seats.held[PLAYER_SEAT] if len(count.tags) else 0):
         count.now[RUNNING] += count.tags[seats.cards[PLAYER_SEAT, place]]
         count.now[LEFT] -= 1
     seats.held[PLAYER_SEAT] = 0
-    for seat in range(len(seats.held)):
-        for cards in (_DEALT, _HIDDEN, _TURNED):
-            seats.counts[seat, cards] = 0
 
 
 @helper
@@ -254,22 +254,39 @@ def empty_seats(machine: Machine) -> _Seats:
 
 
 @inlined
-def play_seat(
-    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, seats: _Seats, random: np.random.Generator,
-    endings: Integers, record: Counts, used: int,
-) -> tuple[float, int]:  # fmt: skip
-    """One player's round. Return his net, and the bytes of `record` now used."""
-    _seat_player(stock.kept, seats)
-    hands, used = _play_hands(machine, tracker, choices, stock, seats, random, endings, record, used)
+def play_bet(
+    machine: Machine, tracker: Tracker, choices: Choices, start: tuple[int, int], stock: Stock, seats: _Seats,
+    random: np.random.Generator, pays: Integers, record: Counts, used: int,
+) -> tuple[int, int]:  # fmt: skip
+    """From the `start` state and node, meeting each seat's cards from the first. Put each hand's settlement in `pays`.
+
+    Return the number of hands, and the bytes of `record` now used.
+    """
+    for seat in range(len(seats.held)):
+        for cards in (_DEALT, _HIDDEN, _TURNED):
+            seats.counts[seat, cards] = 0
+    hands, used = _play_hands(machine, tracker, choices, start, stock, seats, random, pays, record, used)
     if hands > 1:
         _copy_shared_counts(seats.counts, seats.counts_before_house)
-    net = 0.0
     for hand in range(hands):
         if hand > 0:  # It meets the same cards of the house.
             _copy_shared_counts(seats.counts_before_house, seats.counts)
-        pay, used = _play_house(machine, endings[hand], stock, seats, random, record, used)
-        net += machine.nets[pay]
-    return net, _write(record, used, ROW_END)
+        pays[hand], used = _play_house(machine, pays[hand], stock, seats, random, record, used)
+    return hands, _write(record, used, ROW_END)
+
+
+@inlined
+def play_seat(
+    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, seats: _Seats, random: np.random.Generator,
+    pays: Integers, record: Counts, used: int,
+) -> tuple[float, int]:  # fmt: skip
+    """One player's round. Return his net, and the bytes of `record` now used."""
+    seat_player(stock.kept, seats)
+    start, net = (machine.root, tracker.root), 0.0
+    hands, used = play_bet(machine, tracker, choices, start, stock, seats, random, pays, record, used)
+    for hand in range(hands):
+        net += machine.nets[pays[hand]]
+    return net, used
 
 
 @kernel

@@ -20,8 +20,35 @@ from analyzer.solver.weighing import Lines, Sums
 from analyzer.table.states import VOID
 
 
+class Hands(NamedTuple):
+    #: The node of each kind of hand.
+    starts: Indices
+    #: The cards that a hand's node counts as gone besides its own, and those of them that neither hand holds.
+    seen: Integers
+    shared: Integers
+
+
+class Paired(NamedTuple):
+    """A column for each set of cards that two hands can end with, kept apart by their states. It has no programs."""
+
+    columns: Columns
+    #: By column: one state's place in `states`, times their number, plus the other's.
+    slots: Indices
+    states: Indices
+
+
 def split_pairs(evaluation: Evaluation, group: Splits, most: int) -> Sums:
     """The weight of pairs of a split's hands, by two settlements (in either order) that are not the base."""
+    hands, weights, kind = hands_of_split(evaluation, group, most)
+    parts = (
+        _weigh(evaluation, int(group.nodes[0]), paired(evaluation, hands, part), kind).times(scale * group.scale)
+        for part, scale in weights.parts()
+    )
+    return reduce(Sums.plus, parts)
+
+
+def hands_of_split(evaluation: Evaluation, group: Splits, most: int) -> tuple[Hands, Weights, int]:
+    """Its kinds of hand, what each two count for with 0, 1, 2... more pair cards gone, and the pair's pool."""
     graph, split = evaluation.graph, int(group.nodes[0])
     kind = int(graph.nodes.split_kind[graph.nodes.state[split]])
     pair_card = np.eye(len(graph.table.pools.members), dtype=np.int64)[kind]
@@ -33,27 +60,7 @@ def split_pairs(evaluation: Evaluation, group: Splits, most: int) -> Sums:
         hands = graph.hands_of_edges(split)[:, : splits.NO_HAND]
         starts, hands = graph.children(split)[hands.any(axis=1)], hands[hands.any(axis=1)]
         weights = Weights(group.paths[0] * np.einsum("ai,bj,ijt->abt", hands, hands, splits.pair_weights(most)))
-    parts = (
-        _pairs(evaluation, split, _Hands(starts, seen, shared), part, kind).times(scale * group.scale)
-        for part, scale in weights.parts()
-    )
-    return reduce(Sums.plus, parts)
-
-
-def fork_pairs(evaluation: Evaluation, fork: int) -> Sums:
-    """As `split_pairs`, for two hands that start at a fork."""
-    graph = evaluation.graph
-    shared = graph.cards_gone(fork).astype(np.int64)
-    hands = _Hands(graph.children(fork), shared, shared)
-    return _pairs(evaluation, fork, hands, np.ones((1, 1, 1)), int(graph.houses.ladder_kind[0]))
-
-
-class _Hands(NamedTuple):
-    #: The node of each kind of hand.
-    starts: Indices
-    #: The cards that a hand's node counts as gone besides its own, and those of them that neither hand holds.
-    seen: Integers
-    shared: Integers
+    return Hands(starts, seen, shared), weights, kind
 
 
 def _endings(evaluation: Evaluation, starts: Indices) -> tuple[Indices, Floats]:
@@ -74,12 +81,13 @@ def _one_of_every_pair(weights: Floats) -> Flags:
     return np.asarray(chosen | counts[:, ~chosen].any(axis=1))
 
 
-def _pairs(evaluation: Evaluation, node: int, hands: _Hands, weights: Floats, kind: int) -> Sums:
-    graph, nodes, pays = evaluation.graph, evaluation.graph.nodes, len(evaluation.model.nets)
+def paired(evaluation: Evaluation, hands: Hands, weights: Floats) -> Paired | None:
+    """None if every hand pays the base settlement."""
+    nodes = evaluation.graph.nodes
     weights = np.ascontiguousarray(weights[:, :, : 1 + np.flatnonzero(weights.any(axis=(0, 1))).max(initial=0)])
     endings, paths = _endings(evaluation, hands.starts)
     if not len(endings):
-        return evaluation.weigher.nothing(pays * pays)
+        return None
 
     own = (nodes.multisets[:, nodes.multiset[endings]] - hands.seen[:, None]).astype(np.uint8, order="C")
     digits, orders = Digits(2 * own.max(axis=1).astype(np.int64)), paths.sum(axis=0)
@@ -90,16 +98,24 @@ def _pairs(evaluation: Evaluation, node: int, hands: _Hands, weights: Floats, ki
     counts = np.asarray(paths[:, _one_of_every_pair(weights)].any(axis=1))
     joint = pair_up(digits.keys(own.T), bounds, paths, weights, counts)
 
-    house, count = graph.joint_houses[int(nodes.state[node])], len(joint.slots)
+    count = len(joint.slots)
     columns = Columns(
-        program=np.full(count, house.program + graph.houses.along[kind], np.int32),
+        program=np.zeros(count, np.int32),
         rungs=np.full(count, weights.shape[2], np.int32),
         gone=joint_cards(joint, own, hands.shared),
         paths=np.zeros((weights.shape[2], count + LANES)),
     )
     columns.paths[:, :count] = joint.sums.T
-    targets = _targets(house, states[bounds[:-1]], graph.base, pays)
-    lines = Lines(columns, joint.slots, targets)
+    return Paired(columns, joint.slots, states[bounds[:-1]])
+
+
+def _weigh(evaluation: Evaluation, split: int, pairs: Paired | None, kind: int) -> Sums:
+    graph, pays = evaluation.graph, len(evaluation.model.nets)
+    if pairs is None:
+        return evaluation.weigher.nothing(pays * pays)
+    house = graph.joint_houses[int(graph.nodes.state[split])]
+    pairs.columns.program[:] = house.program + graph.houses.along[kind]
+    lines = Lines(pairs.columns, pairs.slots, _targets(house, pairs.states, graph.base, pays))
     return evaluation.weigher.add_up(graph.houses, lines, pays * pays, is_bounded=evaluation.fine is None)
 
 

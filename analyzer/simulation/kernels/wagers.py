@@ -1,0 +1,30 @@
+"""Playing rounds in which each player makes several bets on the same cards."""
+
+import numpy as np
+
+from analyzer.simulation.kernels.arrays import MOST_HANDS, Machine, Tracker
+from analyzer.simulation.kernels.deal import Stock, empty_seats, play_bet, seat_player, start_round
+from analyzer.solver.kernels.arrays import Choices, Counts, Indices, Integers
+from analyzer.solver.kernels.compiler import kernel
+
+
+@kernel
+def deal_wagers(
+    machine: Machine, tracker: Tracker, choices: Choices, starts: Integers, stock: Stock, random: np.random.Generator,
+    pays: Indices, shuffled: np.ndarray, record: Counts,
+) -> int:  # fmt: skip
+    """`starts` has each bet's first state and node. Put the settlements in `pays`, by round, player, bet and hand.
+
+    Say in `shuffled` which rounds began a shoe, and return the bytes of `record` that were used.
+    """
+    seats, settled, used = empty_seats(machine), np.zeros(MOST_HANDS, np.int64), 0
+    for round_ in range(pays.shape[0]):
+        shuffled[round_] = start_round(stock, seats)
+        for player in range(pays.shape[1]):
+            seat_player(stock.kept, seats)
+            for bet in range(pays.shape[2]):
+                start = starts[bet, 0], starts[bet, 1]
+                hands, used = play_bet(machine, tracker, choices, start, stock, seats, random, settled, record, used)
+                for hand in range(hands):
+                    pays[round_, player, bet, hand] = settled[hand]
+    return used

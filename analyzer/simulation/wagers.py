@@ -1,0 +1,88 @@
+"""Dealing rounds in which each box has several bets on the same cards."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import lcm
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.progress import Progress
+from analyzer.simulation.joining import firsts, joined
+from analyzer.simulation.kernels.deal import LONGEST_RECORD
+from analyzer.simulation.kernels.wagers import deal_wagers
+from analyzer.simulation.machine import rulebook
+from analyzer.simulation.stock import plain_stock
+from analyzer.solver.kernels.arrays import Floats, Indices
+from analyzer.solver.rounds.cards import common_counts, common_kinds
+from analyzer.solver.rounds.wagers import Staked
+from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.table.states import VOID, Splitting
+
+_BETS_IN_A_BATCH = 2**18
+_BETS_IN_A_LOGGED_BATCH = 2**13
+
+
+class DealtWagers(NamedTuple):
+    """Some rounds."""
+
+    #: By round, box, bet and hand: its settlement, or VOID where there is no such hand.
+    pays: Indices
+    shuffled: np.ndarray
+    record: bytes
+
+    @property
+    def has_split(self) -> np.ndarray:
+        """By round."""
+        return np.asarray((self.pays[..., 1:2] != VOID).any(axis=(1, 2, 3)))
+
+
+class WageredTable:
+    """There is a solution for each of the staked bets, in their order."""
+
+    def __init__(self, solutions: Sequence[Solution], staked: Staked) -> None:
+        self.books = [rulebook(each.game, each.bet) for each in solutions]
+        self.kinds = common_kinds([book.bet for book in self.books])
+        #: By bet: the number of its first settlement.
+        self.first_pays = firsts([len(book.nets) for book in self.books])
+        self._shoe, self._boxes = solutions[0].shoe, len(staked.boxes)
+        self._joined = joined(self.books, [evaluation_of(each) for each in solutions], self.kinds)
+        splits = (state for book in self.books for state in book.table.states if isinstance(state, Splitting))
+        self._hands = max((state.most for state in splits), default=1)
+        money = [[box[book.bet.name] * net for book in self.books for net in book.nets] for box in staked.boxes]
+        #: Every net is a whole number of these parts of a unit of money.
+        self._parts = lcm(*(net.denominator for nets in money for net in nets))
+        whole = np.array([[int(net * self._parts) for net in nets] for nets in money], object)
+        self._whole = whole.astype(np.int64) if self._hands * np.abs(whole).sum() < 2**62 else whole
+
+    def deal(
+        self, rounds: int, seed: int, *, penetration: Fraction | None = None, logging: bool = False,
+        progress: Progress | None = None,
+    ) -> Iterator[DealtWagers]:  # fmt: skip
+        counts = common_counts(self.kinds, self.books[0].bet, self._shoe)
+        stock, random = plain_stock(counts, penetration, infinite=self._shoe.infinite), np.random.default_rng(seed)
+        bets = self._boxes * len(self.books)
+        size = 1 + (_BETS_IN_A_LOGGED_BATCH if logging else _BETS_IN_A_BATCH) // bets
+        record = np.empty(size * bets * LONGEST_RECORD if logging else 0, np.uint8)
+        for start in range(0, rounds, size):
+            count = min(size, rounds - start)
+            pays = np.full((count, self._boxes, len(self.books), self._hands), VOID, np.int32)
+            shuffled = np.zeros(count, np.bool_)
+            used = deal_wagers(*self._joined, stock, random, pays, shuffled, record)
+            if progress:
+                progress(start + count, rounds)
+            yield DealtWagers(pays, shuffled, record[:used].tobytes())
+
+    def nets(self, pays: Indices) -> Floats:
+        """By round, box and bet: the net for each unit of its stake."""
+        return np.asarray(np.einsum("rxbh->rxb", self._joined.machine.nets[pays]))
+
+    def whole_money(self, pays: Indices) -> NDArray[Any]:
+        """By round: its net, as a whole number that `count_nets` can read."""
+        by_box = (self._whole[box][pays[:, box].reshape(len(pays), -1).T].sum(axis=0) for box in range(self._boxes))
+        return np.asarray(sum(by_box))
+
+    def count_nets(self, whole_money: NDArray[Any]) -> dict[Fraction, int]:
+        nets, rounds = np.unique(whole_money, return_counts=True)
+        return {Fraction(net, self._parts): count for net, count in zip(nets.tolist(), rounds.tolist(), strict=True)}

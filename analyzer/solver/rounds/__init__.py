@@ -1,0 +1,1 @@
+"""Bets and boxes that are settled on the same cards."""

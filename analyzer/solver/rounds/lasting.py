@@ -1,0 +1,84 @@
+"""Refusing a shoe that may not last for all of a round's bets and boxes.
+
+There are too many lines to search. So each seat is given the most that any bet, as it is played, can deal there. The
+shoe lasts if it holds that much, in cards or in pips.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import assert_never
+
+import numpy as np
+
+from analyzer.errors import RunOutError, counted
+from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.kernels.arrays import Integers
+from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.table.runout import CARDS
+from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
+
+
+def check_round_lasts(solutions: Sequence[Solution], boxes: int) -> None:
+    shoe, evaluations = solutions[0].shoe, [evaluation_of(each) for each in solutions]
+    if shoe.infinite or (boxes == 1 and len(solutions) == 1):
+        return
+    by_seat: dict[str, Integers] = {}
+    for evaluation in evaluations:
+        for seat, most in _most_by_seat(evaluation).items():
+            by_seat[seat] = np.maximum(most, by_seat.get(seat, 0))
+    needed = sum(most * (boxes if seat == PLAYER else 1) for seat, most in by_seat.items())
+    held = np.min([each.weigher.by_kind @ _worth(each) for each in evaluations], axis=0)
+    # A kind is worth what the card that stands for it is, so pips mean nothing if its cards' values differ.
+    is_by_value = all(
+        len({card.value for card in kind}) == 1 for each in evaluations for kind in each.graph.table.kinds.members
+    )
+    lasts = np.asarray(needed <= held)
+    if not (lasts.any() if is_by_value else lasts[CARDS]):
+        round_ = "these bets" if boxes == 1 else f"{boxes} hands"
+        raise RunOutError(
+            f"The shoe may run out: it holds {counted(int(held[CARDS]), 'card')}, which is too few to be sure of a "
+            f"round of {round_}. Add cards to the shoe{'' if boxes == 1 else ', or play fewer hands'}."
+        )
+
+
+def _worth(evaluation: Evaluation) -> Integers:
+    """By kind and measure. No card is worth nothing, so a shoe that holds enough has a card for every draw."""
+    return np.maximum(evaluation.model.needs.worth, 1)
+
+
+def _most_by_seat(evaluation: Evaluation) -> dict[str, Integers]:
+    graph, table, counts = evaluation.graph, evaluation.graph.table, evaluation.weigher.by_kind
+    seats = sorted({state.seat for state in table.states if isinstance(state, Draw | Hide)} | {PLAYER})
+    worth, in_shoe, possible = _worth(evaluation), np.flatnonzero(counts), evaluation.possible
+    highest, nothing = worth[in_shoe].max(axis=0), np.zeros((len(seats), worth.shape[1]), np.int64)
+
+    def at(seat: str, amounts: Integers) -> Integers:
+        return np.asarray((np.array(seats) == seat)[:, None] * amounts[..., None, :])
+
+    @cache
+    def most(number: int) -> Integers:
+        """By seat and measure. A face-down card counts as the highest until it is turned."""
+        match state := table.states[number]:
+            case Draw():
+                dealt = at(state.seat, worth[in_shoe] - (highest if state.turned else 0))
+                return np.asarray((np.array([most(state.next[kind]) for kind in in_shoe]) + dealt).max(axis=0))
+            case Hide():
+                return most(state.next[0]) + at(state.seat, highest)
+            case Decision():
+                nodes = slice(graph.nodes_of(number).start, graph.nodes_of(number).stop)
+                chosen = set(evaluation.choices[nodes][possible[nodes]].tolist())
+                following = [each for action, each in enumerate(state.next) if action in chosen]
+            case Splitting():
+                hands = max(2, min(state.most, int(counts[list(state.kinds)].sum())))
+                one: Integers = np.max([most(start) for start in state.starts], axis=0)
+                others = (hands - 1) * one[seats.index(PLAYER)] + (hands - 2) * worth[state.kinds[0]]
+                return one + at(PLAYER, others)
+            case Ending():
+                following = [state.house]
+            case Look() | Fork() | Outcome():
+                following = list(state.next)
+            case _:
+                assert_never(state)
+        return np.asarray(np.max([most(each) for each in following] or [nothing], axis=0))
+
+    return dict(zip(seats, most(table.root), strict=True))

@@ -1,0 +1,1 @@
+"""A whole round as it is bet: several bets, at several boxes."""

@@ -1,0 +1,89 @@
+"""A round of several bets and boxes against one house, in money."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from operator import mul
+
+from analyzer.cards.shoe import Shoe
+from analyzer.progress import Progress
+from analyzer.rules.game import Game, shoe_for
+from analyzer.solver.rounds.lasting import check_round_lasts
+from analyzer.solver.rounds.up_cards import value_seeing_up_cards
+from analyzer.solver.rounds.wagers import Box, Staked, read_staked
+from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.solver.weighing import Number
+from analyzer.strategy.grade import solve
+from analyzer.strategy.reading import Strategy
+from analyzer.studies.rounds.spread import Correlation, RoundEstimate, RoundSpread
+
+
+@dataclass(frozen=True)
+class Round:
+    """In units of money. A `Fraction` is exact and a `float` is not."""
+
+    #: As they were given, one for each box.
+    stakes: tuple[Fraction, ...]
+    #: Each box is played as if it were alone.
+    ev: Number
+    variance: Number
+    #: Where all up cards show before any choice, and play is the best: with each box using the others' too.
+    ev_seeing_up_cards: Number | None
+    #: For each box, the stake on each bet.
+    boxes: tuple[Box, ...] = ()
+    #: The chance of each net result, lowest first.
+    distribution: Mapping[Fraction, Number] = field(default_factory=dict)
+    correlations: tuple[Correlation, ...] = ()
+    #: All the money staked in a round: raises, doubles, splits and insurance too.
+    average_stake: Number | None = None
+    #: None if nothing is simulated.
+    simulation: RoundEstimate | None = None
+
+    @property
+    def standard_deviation(self) -> float:
+        return math.sqrt(max(self.variance, 0))
+
+
+def solve_round(
+    game: Game,
+    stakes: Iterable[object] | str | None = None,
+    shoe: Shoe | None = None,
+    *,
+    wager: Mapping[str, object] | None = None,
+    strategy: Strategy | None = None,
+    exact: bool = True,
+    splits: str = "cdz",
+) -> Round:
+    """A box for each of `stakes`, with the bets of `wager` on the same cards. `strategy` is for the default bet.
+
+    If `wager` has the default bet, each of `stakes` multiplies all of it. If not, they are the default bet's stakes,
+    and every box adds `wager` as it stands.
+    """
+    shoe = shoe_for(game, shoe)
+    staked = read_staked(game, stakes, wager, splits)
+    solutions = [solve(game, shoe, bet=name, exact=exact, strategy=strategy, splits=splits) for name in staked.bets]
+    return round_of(solutions, staked)
+
+
+def round_of(solutions: Sequence[Solution], staked: Staked, progress: Progress | None = None) -> Round:
+    """There is a solution for each of the staked bets, in their order."""
+    check_round_lasts(solutions, len(staked.boxes))
+    spread = RoundSpread(solutions, staked, progress)
+    ev, seeing = sum(map(mul, staked.totals, (each.ev for each in solutions))), None
+    for solution, total in zip(solutions, staked.totals, strict=True):
+        evaluation = evaluation_of(solution)
+        if solution.bet == solution.game.bet().name and staked.stakes and evaluation.optimal:
+            value = value_seeing_up_cards(evaluation, len(staked.boxes) - 1)
+            seeing = None if value is None else ev + total * (value - solution.ev)
+    return Round(
+        stakes=staked.stakes or (Fraction(1),),
+        ev=ev,
+        variance=spread.variance,
+        ev_seeing_up_cards=seeing,
+        boxes=staked.boxes,
+        distribution=spread.distribution,
+        correlations=spread.correlations,
+        average_stake=sum(map(mul, staked.totals, (each.average_stake for each in solutions))),
+        simulation=spread.simulation,
+    )
