@@ -74,9 +74,10 @@ from .strategy.grade import grade as grade
 from .strategy.grade import solve as solve
 from .strategy.reading import read_chart as read_chart
 from .strategy.reading.functions import Spot as Spot
+from .studies.counts.count import count as count
 from .studies.counts.situations import hand as hand
 from .studies.counts.table import CountTable as CountTable
-from .studies.counts.table import count as count
+from .studies.counts.whole_shoe import WholeShoe as WholeShoe
 from .studies.explain import Explanation as Explanation
 from .studies.explain import explain as explain
 from .studies.formula import DecksFormula as DecksFormula

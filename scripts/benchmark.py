@@ -120,6 +120,7 @@ def against_peer(program: str) -> Iterator[Row]:
         yield fixed_strategy(lambda: ask("ev 4", shoes(1)[0])[0])
         for tags in ("hi-lo", "halves"):
             yield by_count(tags, lambda counts: ask("ev 4", counts))
+            yield index_chart(tags, lambda counts: ask("ev 4", counts))
         for exact in (False, True):
             ours = product(analyzer.game("blackjack", max_hands=2), exact, variance_of_distribution)
             title = f"blackjack distribution, max_hands=2, {'exact' if exact else 'floats'}, against the peer"
@@ -136,11 +137,22 @@ def by_count(tags: str, peer: Callable[[Any], Timed]) -> Row:
     """Over all counts, the value is the shoe's own, which is what the peer gives."""
 
     def table(counts: Any) -> Fraction:
-        rows = analyzer.count(analyzer.game("blackjack"), Shoe.from_counts(counts), tags=tags).rows
-        return sum((row.probability * (row.ev["main"] or 0) for row in rows), Fraction(0))
+        result = analyzer.count(analyzer.game("blackjack"), Shoe.from_counts(counts), tags=tags)
+        assert isinstance(result, analyzer.CountTable)
+        return sum((row.probability * (row.ev["main"] or 0) for row in result.rows), Fraction(0))
 
     title = f"blackjack, the exact table by {tags} count at half the shoe, against one solve of the peer's"
     return compare(title, partial(timed, table), peer, shoes_without_insurance(6))
+
+
+def index_chart(tags: str, peer: Callable[[Any], Timed]) -> Row:
+    """The peer finds no indices, so the answer that is checked is the value of perfect play."""
+
+    def charted(counts: Any) -> Any:
+        return analyzer.chart(analyzer.game("blackjack"), Shoe.from_counts(counts), exact=False, tags=tags).optimal_ev
+
+    title = f"blackjack, the whole chart of {tags} indices, against one solve of the peer's"
+    return compare(title, partial(timed, charted), peer, shoes_without_insurance(4))
 
 
 def fixed_strategy(time_peer: Callable[[], float], count: int = 30_000) -> Row:

@@ -79,18 +79,24 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: O
 @count_flags
 @bets_flag
 @once("--strategy", metavar="FILE", help="Play by this chart instead of as is best for the starting shoe.")
+@once("--penetration", metavar="SHARE", help="Go over a whole shoe, of which this share is dealt.")
+@rounding_flag
+@once("--spread", metavar="LEAST-MOST", help="Find the best ramp of bets within these, like 1-10.")
+@ramp_flags
+@once("--ruin", "--risk", metavar="RISK", help="Give the bankroll for this risk of losing it all; 5% by default.")
+@once("--level", metavar="N", help="Suggest the best balanced tags from -N to N, and use them if none are given.")
+@jobs_flag
 @splits_flag
 @fractions_flag
 @output_flags(PICTURES)
-def count(game: Game, shoe: Shoe, tags: str | None, fractions: bool, output: Output, **flags: Any) -> None:
-    """What is each bet worth at each count?"""
+def count(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any) -> None:
+    """What is each bet worth at each count? With --penetration, what does counting win?"""
     from analyzer.render.views.counting.depths import count_view
+    from analyzer.render.views.counting.whole_shoes import whole_shoe_view
 
-    if tags is None:
-        raise click.UsageError("Give the count's tags, like --tags hi-lo.")
     with progress_bar("Counting") as progress:
-        result = analyzer.count(game, shoe, tags=tags, progress=progress, **flags)
-    output.write(count_view(result, fractions))
+        result = analyzer.count(game, shoe, progress=progress, **given(**flags))
+    output.write(whole_shoe_view(result) if isinstance(result, analyzer.WholeShoe) else count_view(result, fractions))
 
 
 COMMANDS = (chart, grade, count)

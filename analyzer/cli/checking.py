@@ -44,7 +44,9 @@ LOG_FORMATS = ("csv", "jsonl")
 @once("--counts", "tallies", metavar="COUNTS", help="With no log: banker=45860,player=44625,tie=9515.")
 @once("--seats", metavar="N", help="With no log: the seats that shared a dealer.")
 @bet_flag
-@once("--strategy", metavar="FILE", help="The chart that was played, where there are no cards to show it.")
+@once("--strategy", metavar="FILE", help="The chart that was played, if it has indices or no cards show it.")
+@tags_flag
+@rounding_flag
 @once("--false-alarm-rate", "--alpha", metavar="RATE", help="Of all the tests together; 0.001 by default.")
 @once("--tolerance", metavar="ERROR", help="The error that totals must be able to show: 0.01 or 1% by default.")
 @splits_flag

@@ -41,6 +41,11 @@ def whole(number: int) -> str:
     return Figure.of(f"{number:,}", number, "#,##0") if number < 10**15 else f"{number:,}"
 
 
+def count(number: int) -> str:
+    """A rounded count, as counters write it."""
+    return f"{number:+}" if number else "0"
+
+
 def _sign(number: Fraction | float, signed: bool) -> str:
     if number < 0:
         return "-"

@@ -94,6 +94,10 @@ def _study_view(result: Any) -> View | None:
             from analyzer.render.views.counting.depths import count_view
 
             return count_view(result)
+        case "WholeShoe":
+            from analyzer.render.views.counting.whole_shoes import whole_shoe_view
+
+            return whole_shoe_view(result)
         case "Report":
             from analyzer.render.views.reports import report_view
 

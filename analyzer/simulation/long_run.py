@@ -35,6 +35,8 @@ _SHOES_BY_POLYNOMIAL, _SHOES_SOLVED = 30_000, 1_000
 _MOST_CARDS, _CARDS_IN_A_BATCH = 400_000_000, 4_000_000
 #: A round that takes more cards than this is too rare to move an estimate.
 _LONG_ROUND = 25
+#: Where a larger error than this will do, a tenth of the shoes are valued.
+_ROUGH = 2e-5
 _SEED = 0
 
 
@@ -73,11 +75,12 @@ def long_run(
     return long_run_of(solve(game, shoe, bet=bet, strategy=strategy, splits=splits), penetration, progress)
 
 
-def long_run_of(solution: Solution, penetration: object, progress: Progress | None) -> LongRun:
+def long_run_of(solution: Solution, penetration: object, progress: Progress | None, enough: float = 0.0) -> LongRun:
+    """Fewer shoes are dealt where a standard error of `enough` needs no more."""
     share = read_penetration(penetration, solution.shoe)
     if share is None:
         raise RuleError(f"Give {argument('penetration')}: the share of each shoe that is dealt, like 0.75.")
-    dealer = _Dealer(solution, share)
+    dealer = _Dealer(solution, share, enough)
     early, shoes, rounds = dealer.gain_of_early_rounds()
     late = _Mean()
     if dealer.has_late_rounds:
@@ -96,7 +99,8 @@ def long_run_of(solution: Solution, penetration: object, progress: Progress | No
 class _Dealer:
     """Each gain is a shoe's, over as many rounds from a fresh shoe. It comes with the shoes dealt, and their rounds."""
 
-    def __init__(self, solution: Solution, penetration: Fraction) -> None:
+    def __init__(self, solution: Solution, penetration: Fraction, enough: float) -> None:
+        self._enough = enough
         self._evaluation, self._fresh_ev = evaluation_of(solution), float(solution.ev)
         self._book, model = rulebook(solution.game, solution.bet), self._evaluation.model
         table = model.graph.table
@@ -118,6 +122,8 @@ class _Dealer:
             return _Mean(), 0, 0
         model, choices = self._evaluation.model, self._evaluation.choices_for_any_shoe()
         wanted = _SHOES_BY_POLYNOMIAL if has_polynomial(model, choices) else _SHOES_SOLVED
+        if self._enough > _ROUGH:
+            wanted //= 10
         dealt = self._deal(min(wanted, self._shoes_of(_MOST_CARDS // 4)))
         gains = value_many(model, dealt.remainders, jobs=-1, choices=choices) - self._fresh_ev
         rounds = float(dealt.early_rounds.mean())
@@ -133,7 +139,9 @@ class _Dealer:
             rounds += int(dealt.early_rounds.sum() + dealt.late_rounds.sum())
             if progress:
                 progress(batch, batches)
-        values, variances = zip(*means, strict=True)
+            if math.sqrt(sum(mean.variance for mean in means)) * shoes / rounds < self._enough:
+                break
+        (values, variances), batches = zip(*means, strict=True), len(means)
         return _Mean(sum(values) / batches, sum(variances) / batches**2), shoes * batches, rounds / (shoes * batches)
 
     def _shoes_of(self, cards: int) -> int:

@@ -1,6 +1,7 @@
 """The commonest hands of each cell of a chart, with every choice's value and its working."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import islice, starmap
 from typing import NamedTuple
@@ -21,6 +22,8 @@ from analyzer.studies.working import FinalHand, Place, Working
 from analyzer.table.states import DECLINE
 
 HANDS_IN_A_CELL = 2
+#: A hand that is rarer arises only by leaving the chart.
+_SELDOM = 1e-11
 
 
 class Choice(NamedTuple):
@@ -33,6 +36,8 @@ class Choice(NamedTuple):
     final_hands: tuple[FinalHand, ...]
     #: Whether the chart plays so.
     charted: bool = False
+    #: The moves, as the rules name them.
+    actions: tuple[str, ...] = ()
 
 
 class Exercise(NamedTuple):
@@ -46,6 +51,7 @@ class Exercise(NamedTuple):
     choices: tuple[Choice, ...]
     #: An action that is offered before the cell's own decision, as early surrender is.
     offered: str = ""
+    state: int = 0
 
 
 def exercises(chart: Chart) -> list[Exercise]:
@@ -68,6 +74,7 @@ def exercises(chart: Chart) -> list[Exercise]:
             peeked=place.cursor.peeked.sought if place.cursor.peeked else "",
             choices=(),
             offered=decision.actions[1] if decision.offer and decision.wager is None else "",
+            state=place.state,
         )
         found.append((exercise, choices))
     # Exact values are far cheaper all together than one at a time.
@@ -86,17 +93,22 @@ def _unvalued_choices(
     decision = place.cursor.table.decision(place.state)
     if decision.wager is not None:
         wager = place.at(decision.wager)
-        yield Choice((DECLINE,), value=0, working=None, final_hands=()), None
-        yield Choice(decision.moves[1:], value=0, working=explain_wager(working, wager, ""), final_hands=()), wager.node
+        yield Choice((DECLINE,), value=0, working=None, final_hands=(), actions=decision.actions[:1]), None
+        tree = explain_wager(working, wager, "")
+        yield (
+            Choice(decision.moves[1:], value=0, working=tree, final_hands=(), actions=decision.actions[1:]),
+            wager.node,
+        )
         return
-    tree = dict(working.tree(Branch(START, "", "", 0), place, 1).choices())
+    trees = dict(working.tree(Branch(START, "", "", 0), place, 1).choices())
     for actions, end in working.choices(place):
         choice = Choice(
             moves=_moves(place, actions),
             value=0,
-            working=tree.get(actions),
+            working=trees.get(actions),
             final_hands=working.final_hands(end),
             charted=_follows(played, node, actions),
+            actions=actions,
         )
         yield choice, end.node
 
@@ -132,18 +144,25 @@ def _commonest(chart: Chart, played: Evaluation, routes: Routes) -> Iterator[tup
     # A decision that follows another at once is part of that one's choices. After an offer it stands alone.
     sequels = {sequel for (state, _), sequel in cells.sequels.items() if not graph.table.decision(state).offer}
     for cell in chart.cells:
-        hands: dict[tuple[bool, int], tuple[int, float]] = {}
+        # By the actions on offer, and then by multiset: the first such node, and the weight of them all.
+        hands: dict[tuple[str, ...], dict[int, tuple[int, float]]] = defaultdict(dict)
         for state in (state for state in cells.states[cell] if state not in sequels):
-            for node in graph.nodes_of(state):
-                key = graph.table.decision(state).offer, int(nodes.multiset[node])
-                first, weight = hands.get(key, (node, 0.0))
-                if weights[node] > 0:
-                    hands[key] = first, weight + float(weights[node])
-        ranked = sorted(hands.items(), key=lambda hand: -float(f"{hand[1][1]:.9e}"))
-        # An offer comes to every hand, and would crowd out the cell's own decision.
-        for offers in (False, True):
-            possible = (hand for key, hand in ranked if key[0] == offers and Place(played, routes.to(hand[0])).mass)
-            yield from ((cell, *hand) for hand in islice(possible, HANDS_IN_A_CELL))
+            alike = hands[graph.table.decision(state).actions]
+            for node in (node for node in graph.nodes_of(state) if weights[node] > 0):
+                first, weight = alike.get(int(nodes.multiset[node]), (node, 0.0))
+                alike[int(nodes.multiset[node])] = first, weight + float(weights[node])
+        commonest = []
+        for alike in hands.values():
+            possible = (hand for hand in _by_weight(alike.values()) if Place(played, routes.to(hand[0])).mass)
+            commonest.append(list(islice(possible, HANDS_IN_A_CELL)))
+        # Each set of actions has its commonest hand, so that a fallback or an offer is never crowded out.
+        shown = _by_weight(hand for some in commonest for hand in some[:1] if hand[1] > _SELDOM)
+        others = _by_weight(hand for some in commonest for hand in some if hand not in shown)
+        yield from ((cell, *hand) for hand in shown + others[: max(HANDS_IN_A_CELL - len(shown), 0)])
+
+
+def _by_weight(hands: Iterable[tuple[int, float]]) -> list[tuple[int, float]]:
+    return sorted(hands, key=lambda hand: -float(f"{hand[1]:.9e}"))
 
 
 def _follows(played: Evaluation, node: int, actions: tuple[str, ...]) -> bool:

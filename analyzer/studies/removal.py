@@ -90,21 +90,21 @@ def removal(
         return HandRemoval(advice, {card: _in_situation(advice, card) for card in game.bet().partition.cards})
     system = None if tags is None else read_tags(tags)
     solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
-    bets = {name: _on_bet(solution, system, splits) for name, solution in solutions.items()}
+    bets = {name: effects_on(solution, system, splits) for name, solution in solutions.items()}
     return Removal(game, shoe, bets=bets, left_out=left_out, tags=system, exact=bool(exact))
 
 
-def _less(shoe: Shoe, kinds: Partition, card: Card, copies: int) -> Shoe:
+def less_of(shoe: Shoe, kinds: Partition, card: Card, copies: int) -> Shoe:
     """By its counts, so that a bare T is a ten wherever the bet tells ranks apart."""
     return shoe if shoe.infinite else shoe.less_of_kind(kinds, kinds.index(card), copies)
 
 
-def _on_bet(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval:
+def effects_on(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval:
     game, shoe, kinds = solution.game, solution.shoe, solution.game.bet(solution.bet).partition
     effects: dict[Card, Number | None] = {}
     for card in kinds.cards:
         try:
-            without = solve(game, _less(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact, splits=splits)
+            without = solve(game, less_of(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact, splits=splits)
             effects[card] = without.ev - solution.ev
         except ShoeError:
             effects[card] = None
@@ -131,7 +131,7 @@ class _Thinned:
         now, key = self._now, (removed, exact)
         if key not in self._known:
             try:
-                shoe = _less(now.shoe, self._kinds, self._card, removed)
+                shoe = less_of(now.shoe, self._kinds, self._card, removed)
                 self._known[key] = hand(
                     now.game, shoe, after=now.after, exact=exact, splits=now.splits or "cdz", **now.cards
                 )

@@ -11,14 +11,16 @@ from analyzer.errors import argument, counted
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.solution import Solution, evaluate_bet
 from analyzer.solver.weighing import Number
+from analyzer.strategy.chart import Chart
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.verification import diagnosis, settings
 from analyzer.verification.coverage import Coverage
-from analyzer.verification.cut_card import Shuffling, at_penetration
+from analyzer.verification.cut_card import Shuffling, allowing_for_indices, at_penetration, with_indices
 from analyzer.verification.faults import Faults, describe_row
 from analyzer.verification.findings import Check, Fault, Power, Verification, verdict_of
 from analyzer.verification.independence import REPEATS_SHARE, Independence
+from analyzer.verification.index_play import NOT_FOLLOWED, IndexPlay
 from analyzer.verification.kernels.cards import SEQUENCES, Dealt, Remainder, count_cards
 from analyzer.verification.kernels.logged import PEEKED, SOUND, UNLOGGED, Findings
 from analyzer.verification.logs.notes import describe_layout
@@ -33,19 +35,24 @@ _ROWS_SHOWN = 3
 _FEW_UNREAD = 0.001
 #: For the diagnosis: the first rows, and those around each new sort of fault.
 _MOST_EVIDENCE, _EVIDENCE_ROWS = 4, 4000
+#: Enough to tell how deep they are dealt.
+_MANY_SHOES = 100
 
 
 class Audit:
     def __init__(
         self, reader: RoundReader, replayer: Replayer, first: Rounds, *, optimal: Evaluation, shoe: Shoe,
-        shuffling: Shuffling, strategy: Strategy | None,
+        shuffling: Shuffling, strategy: Strategy | None, chart: Chart | None,
     ) -> None:  # fmt: skip
-        """`first` are the log's first rounds, which `check` will get again. `optimal` has every node valued."""
+        """`first` are the log's first rounds, which `check` will get again. `optimal` has every node valued.
+
+        `chart` is the strategy, if it has indices.
+        """
         self.reader, self.replayer, self.first, self.optimal = reader, replayer, first, optimal
         self.book, self.layout, self.shoe, self.strategy = replayer.book, replayer.layout, shoe, strategy
         self.best_ev, self.has_cards = float(optimal.value(optimal.graph.root)), reader.has_cards
         self.counts_cards = self.has_cards and self.book.sees_whole_round and first.counts is None
-        has_shoes, (shuffle, self.penetration) = self.layout.has("shoe"), shuffling
+        has_shoes, shuffle, self.shuffling = self.layout.has("shoe"), shuffling.how, shuffling
         self.cut_card_note = ""
         if has_shoes and not shuffle:
             shuffle = FRESH if first.new_shoe[first.new_round].all() else CUT
@@ -56,6 +63,10 @@ class Audit:
         self.coverage = Coverage(reader.table, replayer)
         self.independence = Independence(self.book, self.layout, shoe, optimal.weigher.by_kind, self.follows_shoes)
         self.left, self.peeks_logged = optimal.weigher.by_kind.copy(), True
+        self.chart, self.index_play = chart, None
+        if chart and self.counts_cards and (self.follows_shoes or self.shuffle == FRESH):
+            self.index_play = IndexPlay.of(chart, self.book, self.play)
+        self.shoes = 0
         self.card_sums = np.zeros((SEQUENCES + 1, len(self.left), 4))
 
     def check(self, rounds: Rounds) -> None:
@@ -63,6 +74,9 @@ class Audit:
         self.coverage.add(rounds, found)
         if self.counts_cards:
             self._count_cards(rounds, found)
+        if self.index_play:
+            self.index_play.add(rounds, found, rounds.new_shoe if self.follows_shoes else rounds.new_round)
+        self.shoes += int((rounds.new_shoe & rounds.new_round).sum())
         if self.faults.add(rounds, found) and len(self.evidence) < _MOST_EVIDENCE:
             around = np.arange(len(rounds.lines)) < _EVIDENCE_ROWS
             self.evidence.append(rounds.take(np.flatnonzero(around | (found.fault != SOUND))[: 2 * _EVIDENCE_ROWS]))
@@ -140,7 +154,7 @@ class Audit:
         )
 
     def _strategy_ev(self, played: Solution | None, faults: list[Fault]) -> Number | None:
-        shows_play = self.has_cards and self.book.has_decisions and not faults
+        shows_play = self.has_cards and self.book.has_decisions and not faults and not self.chart
         return played.ev if played and shows_play else None
 
     def _may_be_poor_play(self, checks: list[Check], mean: Mean | None) -> bool:
@@ -169,7 +183,14 @@ class Audit:
         mean = self._mean(expected, played is not None, mean_slack)
         # The allowance for nets that are in doubt must stay.
         known = None if self.results.doubt else played
-        mean, self.cut_card_note = at_penetration(mean, known, self.penetration, self.results.most_seats)
+        seats, shuffling = self.results.most_seats, self.shuffling._replace(how=self.shuffle)
+        if self.chart and self._plays_by_indices():
+            played, shuffling = self.chart.solution, self._with_logged_depth(shuffling)
+            mean, expected, self.cut_card_note = with_indices(mean, self.chart, shuffling, seats, self.book)
+        else:
+            shuffling = self._with_logged_depth(shuffling) if self.shuffling.how else self.shuffling
+            mean, self.cut_card_note = at_penetration(mean, known, shuffling, seats)
+            mean = allowing_for_indices(mean, self.shoe) if self.chart else mean
         outcomes = list(self._other_means(share_slack))
         if played and not self.results.doubt:
             outcomes += self._outcomes(expected, share_slack + expected.slack)
@@ -179,6 +200,17 @@ class Audit:
         families = [outcomes, list(cards) if self.counts_cards else [], stakes]
         checks, level = judge(tested, families, rate * (1 - REPEATS_SHARE))
         return checks + self.independence.repeat_checks(rate * REPEATS_SHARE), mean.power(level, tolerance), tested
+
+    def _plays_by_indices(self) -> bool:
+        """A log without cards is taken at the user's word."""
+        return not self.has_cards or (self.index_play is not None and self.index_play.follows_chart)
+
+    def _with_logged_depth(self, shuffling: Shuffling) -> Shuffling:
+        if shuffling.penetration is not None or not self.follows_shoes:
+            return shuffling
+        return shuffling._replace(
+            rounds_in_a_shoe=self.results.rounds / self.shoes if self.shoes >= _MANY_SHOES else None
+        )
 
     def _mean(self, expected: Expected, knows_play: bool, slack: float) -> Mean:
         results, seats = self.results, self.results.most_seats
@@ -235,6 +267,8 @@ class Audit:
             yield f"Assumed: shoes may be dealt to a cut card, which is allowed for{way_out}."
         if self.cut_card_note:
             yield self.cut_card_note
+        if self.chart and self.has_cards:
+            yield self.index_play.note() if self.index_play else NOT_FOLLOWED
         if not self.has_cards and self.book.has_decisions:
             play = f"perfect play (else {argument('strategy')})" if self.strategy is None else "the strategy given"
             yield f"Assumed: {play}."

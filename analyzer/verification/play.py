@@ -35,14 +35,16 @@ class Play:
     """`optimal` is perfect play, with every node valued. Arrays here are flat, by node and then action."""
 
     def __init__(self, book: Rulebook, optimal: Evaluation) -> None:
-        self._book, self._optimal, self._graph = book, optimal, optimal.graph
+        self._book, self._optimal, self.graph = book, optimal, optimal.graph
         self._width = book.machine.action.shape[1]
-        self.taken: Integers = np.zeros(len(self._graph.nodes.state) * self._width, np.int64)
+        self.taken: Integers = np.zeros(len(self.graph.nodes.state) * self._width, np.int64)
+        #: How many of each row's choices the replay is to list.
+        self.kept_choices = 0
 
     @cached_property
     def regrets(self) -> Floats:
         """What each action gives up against the best, given all that the player knows."""
-        graph, nodes, weigher = self._graph, self._graph.nodes, self._optimal.weigher
+        graph, nodes, weigher = self.graph, self.graph.nodes, self._optimal.weigher
         regrets = np.zeros((len(nodes.state), self._width))
         for state in nodes.order[nodes.operation[nodes.order] == CHOOSE].tolist():
             span, width = graph.nodes_of(state), nodes.width[state]
@@ -60,7 +62,7 @@ class Play:
     def _excluded(self) -> dict[int, Holdings]:
         """By state below a peek: what the face-down cards are known not to be."""
         excluded: dict[int, Holdings] = {}
-        pending = [Cursor.start(self._graph.table)]
+        pending = [Cursor.start(self.graph.table)]
         seen = set(pending)
         while pending:
             cursor = pending.pop()
@@ -80,12 +82,12 @@ class Play:
     def strategy(self) -> Choices | None:
         """An action for each state, if the log always plays a state the same way."""
         nodes, actions = np.divmod(np.flatnonzero(self.taken), self._width)
-        states, strategy = self._graph.nodes.state[nodes], np.full(len(self._graph.table.states), FREE, np.int8)
+        states, strategy = self.graph.nodes.state[nodes], np.full(len(self.graph.table.states), FREE, np.int8)
         strategy[states] = actions
         return strategy if (strategy[states] == actions)[nodes > 0].all() else None
 
     def mistakes(self, rounds: int) -> tuple[PoorPlay, ...]:
-        graph, weigher = self._graph, self._optimal.weigher._replace(exact=True)
+        graph, weigher = self.graph, self._optimal.weigher._replace(exact=True)
         slips = [divmod(int(place), self._width) for place in np.flatnonzero(self.taken * self.regrets)]
         if not slips:
             return ()

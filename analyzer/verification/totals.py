@@ -14,9 +14,10 @@ from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.verification import settings
-from analyzer.verification.cut_card import Shuffling, at_penetration
+from analyzer.verification.cut_card import Shuffling, at_penetration, with_indices
 from analyzer.verification.diagnosis import fit_mean
 from analyzer.verification.findings import Verification, verdict_of
+from analyzer.verification.index_play import read_strategy
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.settings import CUT, FRESH, Expected
 from analyzer.verification.statistics import Mean, judge, outcome_counts
@@ -34,6 +35,8 @@ def verify_totals(
     seats: int | str = 1,
     shuffle: str | None = None,
     penetration: object = None,
+    tags: object = None,
+    rounding: str | None = None,
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
     splits: str = "cdz",
@@ -49,6 +52,7 @@ def verify_totals(
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
         raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
     total = _total(rounds, tallies)
+    strategy, chart = read_strategy(book, shoe, strategy, tags, rounding, splits)
     played = solve(game, shoe, bet=bet, exact=False, strategy=strategy, splits=splits)
     expected = Expected.of(book, played)
     mean_slack, share_slack = settings.cut_card_slack(shoe, shuffle)
@@ -65,7 +69,10 @@ def verify_totals(
         allowance=mean_slack * expected.deviation,
         grain=max(map(abs, expected.nets)) / total,
     )
-    test, cut_card = at_penetration(by_rules, played, shuffling.penetration, seats)
+    if chart:
+        test, expected, cut_card = with_indices(by_rules, chart, shuffling._replace(how=shuffle), seats, book)
+    else:
+        test, cut_card = at_penetration(by_rules, played, shuffling, seats)
     chances = {str(net): p for net, p in expected.nets.items() if p > 1e-4} if by_net else expected.sides
     named = {f"the share of {name}": chance for name, chance in chances.items()}
     shares = outcome_counts(

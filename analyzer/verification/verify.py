@@ -24,6 +24,7 @@ from analyzer.verification import settings
 from analyzer.verification.audit import Audit
 from analyzer.verification.cut_card import Shuffling
 from analyzer.verification.findings import CONSISTENT, Verification
+from analyzer.verification.index_play import read_strategy
 from analyzer.verification.inference.understanding import Request, understand
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.replaying import Rounds
@@ -42,6 +43,8 @@ def verify(
     save_layout: FilePath | None = None,
     shuffle: str | None = None,
     penetration: object = None,
+    tags: object = None,
+    rounding: str | None = None,
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
     diagnose: bool = True,
@@ -51,8 +54,8 @@ def verify(
     """Check a log: a path, an open file, "-" for standard input, or a list of rounds (mappings, nets or winners).
 
     `layout` is a saved one, or that of an earlier result. `strategy` says how a log without cards was played;
-    perfectly, if it is not given. `diagnose=False` saves the seconds that it takes to try other rules on a log
-    that fails.
+    perfectly, if it is not given. A chart's indices are for the count that it names, or for `tags`.
+    `diagnose=False` saves the seconds that it takes to try other rules on a log that fails.
     """
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
     rate = settings.share("false-alarm rate", false_alarm_rate, "0.001")
@@ -64,7 +67,10 @@ def verify(
         every_node = np.full(len(book.table.states), FREE, np.int8)
         optimal = evaluate_bet(game, shoe, book.bet.name, exact=False, strategy=every_node, splits=splits)
         reader, replayer, first = understand(book, source, optimal, Request(columns or {}, stake, layout, save_layout))
-        audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, strategy=strategy)
+        strategy, chart = read_strategy(book, shoe, strategy, tags, rounding, splits)
+        audit = Audit(
+            reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, strategy=strategy, chart=chart
+        )
 
         batches = reader.read(reader.table.batches(reader.positions))
         for _ in _checked(audit, batches, closing.enter_context(ThreadPoolExecutor(1))):

@@ -161,6 +161,8 @@ def _legend(chart: Chart) -> Legend:
     for block in chart.blocks:
         for row in block.rows:
             fills.update(zip(map(without_indices, row.symbols), map(colours.of, row.plans), strict=True))
+    for cell, deviations in chart.deviations.items():
+        fills.update({chart.symbol(cell, each.first_count): colours.of(each.plan) for each in deviations})
     return Legend([(symbol, meaning, fills[symbol]) for symbol, meaning in chart.legend.items()])
 
 

@@ -15,6 +15,7 @@ from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import model_of
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart
+from analyzer.studies.drills import Drill, drills
 from analyzer.studies.practice import Choice, Exercise, exercises
 from analyzer.table.position import implied_action
 
@@ -28,7 +29,8 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page]) -> str:
     for number, exercise in enumerate(found):
         by_cell[exercise.cell].append(number)
     writer = _Writer(chart)
-    data = {"hands": list(map(writer.hand, found)), "words": list(writer.words)}
+    hands, on_indices = list(map(writer.hand, found)), [writer.drill(each, found) for each in drills(chart, found)]
+    data = {"hands": hands, "drills": on_indices, "words": list(writer.words)}
     return to_chart_page(page(by_cell), data)
 
 
@@ -51,6 +53,17 @@ class _Writer:
             "frequency": float(f"{exercise.frequency:.3g}"),
             "note": self._word(self._note(exercise)),
             "choices": choices,
+        }
+
+    def drill(self, drill: Drill, found: Sequence[Exercise]) -> dict[str, Any]:
+        counting, at = self._chart.counted and self._chart.counted.counting, drill.deviation.at
+        name, choices = counting.name if counting else "count", found[drill.exercise].choices
+        high, low = (", then ".join(choices[drill.answers[count]].moves) for count in (at, at - 1))
+        return {
+            "hand": drill.exercise,
+            "counts": [[f"{name} {numbers.count(count)}", answer] for count, answer in drill.answers.items()],
+            "rule": f"From {numbers.count(at)} up: {high}. Below that: {low}.",
+            "frequency": float(f"{max(drill.gain, 0) if drill.gain is not None else 1:.3g}"),
         }
 
     def _choice(self, choice: Choice, all_values: Sequence[Number]) -> dict[str, Any]:

@@ -23,6 +23,11 @@ class Deviation(NamedTuple):
     at: int
     is_upward: bool
 
+    @property
+    def first_count(self) -> int:
+        """On the way out from the cell's own plan."""
+        return self.at if self.is_upward else self.at - 1
+
     def applies_at(self, count: int) -> bool:
         return (count >= self.at) == self.is_upward
 

@@ -79,10 +79,14 @@ def too_fine() -> StudyError:
     )
 
 
-def tags_for(shoe: Shoe, tags: object) -> Tags:
-    """The tags, unless they can tell nothing about this shoe."""
+def check_is_finite(shoe: Shoe) -> None:
     if shoe.infinite:
         raise StudyError("A count tells nothing about an infinite deck, which never changes. Give a number of decks.")
+
+
+def tags_for(shoe: Shoe, tags: object) -> Tags:
+    """The tags, unless they can tell nothing about this shoe."""
+    check_is_finite(shoe)
     system = read_tags(tags)
     if len(copies_by_tag(shoe, system)) < 2:
         raise StudyError("Every card in the shoe has the same tag, so the count tells nothing. Give tags that differ.")

@@ -9,10 +9,9 @@ import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.progress import Progress
-from analyzer.rules.game import Game, shoe_for
-from analyzer.solver.model import model_of
-from analyzer.solver.solution import Solution, evaluation_of, solve_all
+from analyzer.progress import Progress, in_threads
+from analyzer.rules.game import Game
+from analyzer.solver.solution import Solution, Solutions, evaluation_of
 from analyzer.strategy.counting.depths import (
     cards_left,
     check_can_occur,
@@ -21,9 +20,7 @@ from analyzer.strategy.counting.depths import (
     true_count,
     usual_depth,
 )
-from analyzer.strategy.counting.tags import Tags, copies_by_tag, tags_for
-from analyzer.strategy.grade import solve
-from analyzer.strategy.reading import Strategy
+from analyzer.strategy.counting.tags import Tags, copies_by_tag
 from analyzer.studies.counts.burning import Burning
 from analyzer.studies.counts.unseen import Unseen
 
@@ -59,45 +56,30 @@ class CountTable(Displayed):
     is_charted: bool
 
 
-def count(
-    game: Game,
-    shoe: Shoe | None = None,
-    *,
-    tags: object,
-    left: int | str | None = None,
-    running_count: object = None,
-    bet: str | None = None,
-    strategy: Strategy | None = None,
-    splits: str = "cdz",
-    progress: Progress | None = None,
-) -> CountTable:
-    """The bets (as for `solve_all`) by running count with `left` cards unseen, by default half the shoe. All exact."""
-    shoe = shoe_for(game, shoe)
-    system = tags_for(shoe, tags)
-    unseen = usual_depth(model_of(game), shoe) if left is None else cards_left(left, shoe)
-    burning = Burning(copies_by_tag(shoe, system), int(shoe.size) - unseen)
+def count_table(
+    solutions: Solutions, tags: Tags, left: object, running_count: object, *, is_charted: bool, jobs: int,
+    progress: Progress | None,
+) -> CountTable:  # fmt: skip
+    first = next(iter(solutions.bets.values()))
+    game, shoe = first.game, first.shoe
+    unseen = usual_depth(evaluation_of(first).model, shoe) if left is None else cards_left(left, shoe)
+    burning = Burning(copies_by_tag(shoe, tags), int(shoe.size) - unseen)
     kept = None if running_count is None else read_running_count(running_count)
     if kept is not None:
         check_can_occur(kept, burning.ways, unseen)
-
-    solutions, left_out = solve_all(game, shoe, bet=bet, splits=splits)
-    is_charted = strategy is not None and game.bet().name in solutions
-    if is_charted:
-        solutions[game.bet().name] = solve(game, shoe, strategy=strategy, splits=splits)
-    for solution in solutions.values():
+    for solution in solutions.bets.values():
         check_depth(evaluation_of(solution).model, shoe, unseen)
 
-    bets, values = dict[str, CountedBet](), dict[str, dict[Fraction, Fraction]]()
-    for name, solution in solutions.items():
-        if progress:
-            progress(len(bets), len(solutions))
-        bets[name], values[name] = _by_count(solution, system, unseen)
+    found = in_threads(lambda each: _by_count(each, tags, unseen), list(solutions.bets.values()), jobs, progress)
+    bets, values = (dict(zip(solutions.bets, parts, strict=True)) for parts in zip(*found, strict=True))
     rows = tuple(
         CountRow(each, true_count(each, unseen, shoe), chance, {name: values[name].get(each) for name in bets})
         for each, chance in burning.chances().items()
         if kept in (None, each)
     )
-    return CountTable(game, shoe, system, unseen, rows=rows, bets=bets, left_out=left_out, is_charted=is_charted)
+    return CountTable(
+        game, shoe, tags, unseen, rows=rows, bets=bets, left_out=solutions.left_out, is_charted=is_charted
+    )
 
 
 def _by_count(solution: Solution, tags: Tags, left: int) -> tuple[CountedBet, dict[Fraction, Fraction]]:

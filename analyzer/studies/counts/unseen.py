@@ -1,22 +1,15 @@
 """A bet's unseen cards by their tags, and what its lines of play are worth at each running count."""
 
-import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-import numpy as np
-from numpy.typing import NDArray
-
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import StudyError
-from analyzer.limits import MOST_SETS_OF_TAGS, MOST_TERMS_BY_TAGS
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.model import Model
-from analyzer.solver.polynomial import Terms, whole_terms
-from analyzer.strategy.counting.tags import Tags, copies_by_pool, copies_by_tag, sum_of_tags, too_fine
+from analyzer.solver.polynomial import Terms
+from analyzer.strategy.counting.tags import Tags, copies_by_tag, sum_of_tags
 from analyzer.studies.counts.burning import Burning, ByTags
+from analyzer.studies.counts.by_tags import TagTerms
 
 #: By running count.
 ByCount = dict[Fraction, Fraction]
@@ -26,8 +19,8 @@ class Unseen:
     """`left` cards of `rest`, which is the `starting` shoe less the cards that show. The others have been counted."""
 
     def __init__(self, model: Model, tags: Tags, starting: Shoe, rest: Shoe, left: int) -> None:
-        self._model, self._by_pool = model, copies_by_pool(model, tags, rest)
-        copies = copies_by_tag(rest, tags)
+        self._terms = TagTerms(model, tags, rest)
+        copies = self._terms.copies
         self._count_of_shown = sum_of_tags(copies_by_tag(starting, tags)) - sum_of_tags(copies)
         self._burning = Burning(copies, int(rest.size) - left)
 
@@ -36,75 +29,15 @@ class Unseen:
 
     def gains(self, evaluation: Evaluation, node: int, gone: Integers) -> ByCount:
         """What play from a node gains over the base settlement. `gone` are its cards that show, by pool."""
-        lines = defaultdict(list)
-        for reached in evaluation.follower.lines_from(node):
-            lines[Fraction(reached.scale)].append(reached)
-        common, weights = math.lcm(*(scale.denominator for scale in lines)), dict[tuple[int, ...], int]()
-        for scale, alike in lines.items():
-            terms = whole_terms(evaluation.model, alike)
-            if terms is None:
-                raise StudyError(f"{self._model.bet.title} has too many lines of play to value by a count.")
-            times = int(scale * common)
-            for used, weight in self._by_tags(terms, gone).items():
-                weights[used] = weights.get(used, 0) + weight * times
-        denominator = common * evaluation.model.whole_gains[1]
+        weights, denominator = self._terms.of_play(evaluation, node, gone)
         return {count: mean / denominator for count, mean in self._means(weights).items()}
 
     def means(self, terms: Terms) -> ByCount:
         """Of terms in the unseen cards."""
-        return self._means(self._by_tags(terms, np.zeros(len(self._by_pool), np.int64)))
+        return self._means(self._terms.of_terms(terms, self._terms.no_cards))
 
     def _means(self, terms: ByTags) -> ByCount:
         return self._by_running_count(self._burning.means(terms))
 
     def _by_running_count(self, by_burnt_tags: ByCount) -> ByCount:
         return {self._count_of_shown + total: value for total, value in by_burnt_tags.items()}
-
-    def _by_tags(self, terms: Terms, gone: Integers) -> ByTags:
-        """Weigh each term by the ways to deal its further cards, and merge those that use the same tags."""
-        tags, cards = self._burning.tags, terms.cards - gone.astype(np.uint8)
-        can_be_dealt = (cards <= [sum(copies.values()) for copies in self._by_pool]).all(axis=1)
-        cards, weights = cards[can_be_dealt], terms.coefficients[can_be_dealt].astype(object)
-        # A row has a term's cards by pool, and then by tag. Each pool in turn moves over to its tags.
-        rows = np.pad(cards, ((0, 0), (0, len(tags))))
-        for later, copies in enumerate(reversed(self._by_pool)):
-            pool = len(self._by_pool) - 1 - later
-            columns = {pool + 1 + tags.index(tag): count for tag, count in copies.items()}
-            rows, weights = _dealt(rows, weights, pool, columns)
-            rows, weights = _merged(np.delete(rows, pool, axis=1), weights)
-        if len(rows) > MOST_SETS_OF_TAGS:
-            raise too_fine()
-        return {tuple(used): weight for used, weight in zip(rows.tolist(), weights, strict=True) if weight}
-
-
-def _dealt(
-    rows: NDArray[np.uint8], weights: NDArray[np.object_], pool: int, copies: Mapping[int, int]
-) -> tuple[NDArray[np.uint8], NDArray[np.object_]]:
-    """Deal each row's cards of a pool from the `copies` that it has of each tag, given by the tag's column."""
-    for place, (column, count) in enumerate(copies.items(), 1):
-        wanted = rows[:, pool]
-        most = int(wanted.max(initial=0))
-        if place == len(copies):
-            row, taken = np.arange(len(rows)), wanted.astype(np.int64)
-        else:
-            row, taken = np.nonzero(np.arange(most + 1) <= wanted[:, None])
-            if len(row) > MOST_TERMS_BY_TAGS:
-                raise too_fine()
-        ways = np.array(_ways_to_deal(count, most), object)[wanted[row], taken]
-        rows, weights = rows[row], weights[row] * ways
-        rows[:, pool] -= taken.astype(np.uint8)
-        rows[:, column] += taken.astype(np.uint8)
-    return rows, weights
-
-
-def _ways_to_deal(copies: int, most: int) -> Sequence[Sequence[int]]:
-    """By the cards wanted, and by how many of them are taken from these copies."""
-    counts = range(most + 1)
-    return [[math.comb(wanted, taken) * math.perm(copies, taken) for taken in counts] for wanted in counts]
-
-
-def _merged(rows: NDArray[np.uint8], weights: NDArray[np.object_]) -> tuple[NDArray[np.uint8], NDArray[np.object_]]:
-    order = np.lexsort(rows.T)
-    rows, is_new = rows[order], np.ones(len(rows), bool)
-    is_new[1:] = (rows[1:] != rows[:-1]).any(axis=1)
-    return rows[is_new], np.add.reduceat(weights[order], np.flatnonzero(is_new))

@@ -75,3 +75,4 @@ class Findings(NamedTuple):
     regret: Floats  # the value given up by the player's choices
     doubt: Floats  # how far the net and the regret could be from these, where the log leaves the choices open
     dealt: Integers  # ORDER, SEEN, OPENING and PEEKED
+    choices: Integers  # the first few, where they are kept: each a node and an action, as one number, and then 0

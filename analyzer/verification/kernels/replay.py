@@ -161,12 +161,16 @@ def _walk_hands(
 
 
 @inlined
-def _count_choices(ways: Ways, hands: int, combination: int, seats: int, taken: Integers) -> None:
+def _count_choices(ways: Ways, hands: int, combination: int, seats: int, taken: Integers, kept: Integers) -> None:
+    count = 0
     for hand in range(hands):
         place = ways.places[hand, combination % ways.counts[hand]]
         combination //= ways.counts[hand]
         for choice in range(place[CHOSEN]):
             taken[place[first_choice(seats) + choice]] += 1
+            if count < len(kept):
+                kept[count] = place[first_choice(seats) + choice]
+                count += 1
 
 
 @inlined
@@ -209,7 +213,7 @@ def _replay_rows(
         for field in (ORDER, SEEN, OPENING, PEEKED):
             found.dealt[row, field] = ways.places[0, best % ways.counts[0], field]
         if found.fault[row] == SOUND:
-            _count_choices(ways, hands, best, machine.seats, taken)
+            _count_choices(ways, hands, best, machine.seats, taken, found.choices[row])
 
 
 @kernel

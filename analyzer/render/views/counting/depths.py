@@ -22,6 +22,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import GAIN, INK, LOSS
+from analyzer.render.views.counting.winnings import tags_data
 from analyzer.render.views.solutions import splits_note
 from analyzer.studies.counts.table import CountRow, CountTable
 
@@ -128,7 +129,7 @@ def _data(count: CountTable) -> dict[str, Any]:
         for name, bet in count.bets.items()
     }
     return preamble(count.game, count.shoe) | {
-        "tags": {str(card): float(tag) for card, tag in count.tags.items()},
+        "tags": tags_data(count.tags),
         "left": count.left,
         "rows": rows,
         "bets": bets,

@@ -23,7 +23,10 @@ def key_to_indices(chart: Chart) -> str:
     if not chart.deviations:
         return "No play changes at any count that is likely to occur." if chart.counted else ""
     name = chart.counted.counting.name if chart.counted and chart.counted.counting else "count"
-    return f"After a cell's usual play comes what to do instead when the {name} is at least, or is below, a number."
+    return (
+        f"After a cell's usual play comes what to do instead when the {name} is at least, or is below, a number. "
+        "Where two apply, follow the one that is further out."
+    )
 
 
 def index_parts(chart: Chart, shown: int | None = INDICES_SHOWN) -> Iterator[Part]:
@@ -51,7 +54,7 @@ def _ranked_table(chart: Chart, most: int | None) -> PageTable:
 
 
 def _play(index: Index) -> str:
-    at = f"{index.deviation.at:+}" if index.deviation.at else "0"
+    at = numbers.count(index.deviation.at)
     new, old = (index.action, index.instead_of) if index.deviation.is_upward else (index.instead_of, index.action)
     when = f"from {at}" if index.deviation.is_upward else f"below {at}"
     if DECLINE in (new, old):

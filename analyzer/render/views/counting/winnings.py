@@ -8,6 +8,7 @@ from analyzer.render.page import PageTable
 from analyzer.simulation.winnings import ByTrueCount, Winnings
 from analyzer.strategy.counting.ramp import Ramp
 from analyzer.strategy.counting.system import Counting, tags_text
+from analyzer.strategy.counting.tags import Tags
 
 #: Rarer counts are left to JSON and CSV.
 LEAST_CHANCE_SHOWN = 1e-4
@@ -34,7 +35,11 @@ def counting_note(counting: Counting) -> str:
 
 
 def counting_data(counting: Counting) -> dict[str, Any]:
-    return {"tags": {str(card): float(tag) for card, tag in counting.tags.items()}, "rounding": str(counting.rounding)}
+    return {"tags": tags_data(counting.tags), "rounding": str(counting.rounding)}
+
+
+def tags_data(tags: Tags) -> dict[str, float]:
+    return {str(card): float(tag) for card, tag in tags.items()}
 
 
 def ramp_data(ramp: Ramp) -> dict[str, Any]:
@@ -45,7 +50,7 @@ def ramp_data(ramp: Ramp) -> dict[str, Any]:
 def true_count_table(counting: Counting, bets: Mapping[str, ByTrueCount], ramp: Ramp | None) -> PageTable:
     """`bets` go by their headings, and are of the same rounds."""
     first = next(iter(bets.values()))
-    columns = [[f"{count:+}" if count else "0" for count in first.counts], [*map(numbers.percent, first.frequencies)]]
+    columns = [[*map(numbers.count, first.counts)], [*map(numbers.percent, first.frequencies)]]
     header = [counting.name.capitalize(), "Rounds"]
     for heading, rounds in bets.items():
         rows = rounds.rows()
