@@ -21,6 +21,7 @@ from analyzer.cli.flags import (
     splits_flag,
     table_flags,
     tags_flag,
+    wager_flag,
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import LogError
@@ -97,6 +98,7 @@ def verify(
 @once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 @once("--seats", metavar="N", help="Seats, or 21 Duel's hands, against one dealer.")
 @once("--stakes", "--stake", metavar="A,B,C", help="The first bet, or one for each seat.")
+@wager_flag
 @once("--penetration", metavar="SHARE", help="Deal each shoe to a cut card, like 0.75. Else every round is fresh.")
 @tags_flag
 @rounding_flag
@@ -111,7 +113,7 @@ def simulate(
     """A correct log, as CSV."""
     from analyzer.render.views.simulations import log_pieces, summary_view
 
-    path = output_path(file)
+    path, flags["wager"] = output_path(file), parse_settings("--wager", flags["wager"], "main=5") or None
     named = path.with_suffix("") if path and path.suffix == ".gz" else path
     if summary:
         output = Output.checked(choose_format(format_, path), path)

@@ -32,8 +32,8 @@ def joined(books: Sequence[Rulebook], evaluations: Sequence[Evaluation], kinds: 
     for book in books:
         _check_peeks(book)
     machines, trackers = zip(*(_in_kinds(*each, kinds) for each in zip(books, evaluations, strict=True)), strict=True)
-    states = firsts([len(each.operation) for each in machines])
-    nodes = firsts([len(each.choices) for each in evaluations])
+    states = _firsts([len(each.operation) for each in machines])
+    nodes = _firsts([len(each.choices) for each in evaluations])
     first_states = [each.root + state for each, state in zip(machines, states, strict=True)]
     first_nodes = [_moved(each.root, node) for each, node in zip(trackers, nodes, strict=True)]
     return Joined(
@@ -44,7 +44,7 @@ def joined(books: Sequence[Rulebook], evaluations: Sequence[Evaluation], kinds: 
     )
 
 
-def firsts(sizes: Sequence[int]) -> list[int]:
+def _firsts(sizes: Sequence[int]) -> list[int]:
     """Where each part starts, when they are put end to end."""
     return [sum(sizes[:part]) for part in range(len(sizes))]
 
@@ -72,11 +72,11 @@ def _in_kinds(book: Rulebook, evaluation: Evaluation, kinds: Partition) -> tuple
 
 def _machine(books: Sequence[Rulebook], machines: Sequence[Machine], states: Sequence[int]) -> Machine:
     """It has what dealing needs, and not what only replaying a log does."""
-    seats, pays = all_seats(books), firsts([len(each.nets) for each in machines])
+    seats, pays = all_seats(books), _firsts([len(each.nets) for each in machines])
     rows = {
-        LOOK: firsts([len(each.finds) for each in machines]),
-        SPLIT: firsts([len(each.again) for each in machines]),
-        END: firsts([len(each.known) for each in machines]),
+        LOOK: _firsts([len(each.finds) for each in machines]),
+        SPLIT: _firsts([len(each.again) for each in machines]),
+        END: _firsts([len(each.known) for each in machines]),
     }
     parts = []
     for at, (book, each) in enumerate(zip(books, machines, strict=True)):
@@ -94,7 +94,7 @@ def _machine(books: Sequence[Rulebook], machines: Sequence[Machine], states: Seq
 
 
 def _tracker(trackers: Sequence[Tracker], nodes: Sequence[int]) -> Tracker:
-    edges = firsts([len(each.edges) for each in trackers])
+    edges = _firsts([len(each.edges) for each in trackers])
     return Tracker(
         root=NULL,
         first=_stacked([each.first + node for each, node in zip(trackers, nodes, strict=True)]),

@@ -1,14 +1,17 @@
 """Reading the compiled dealer's record of a round, by following it with the cursor."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, assert_never
 
 from analyzer.cards.card import Card
+from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import format_cards
 from analyzer.simulation.kernels.deal import HOUSE_PLAYS
 from analyzer.simulation.machine import Rulebook
 from analyzer.simulation.waypoints import Waypoint
+from analyzer.solver.rounds.cards import own_kinds
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor
 from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
 
@@ -33,11 +36,18 @@ class _PlayersPart(NamedTuple):
     houses: list[Waypoint]
 
 
+class _Dealt(NamedTuple):
+    """By kind of card in the record."""
+
+    cards: Sequence[Card]
+    plays_as: Sequence[int]
+
+
 class _Walk:
     """Gathers the cards and actions along some steps."""
 
-    def __init__(self, book: Rulebook, start: Waypoint) -> None:
-        self._kinds, self.here = book.table.kinds.cards, start
+    def __init__(self, book: Rulebook, dealt: _Dealt, start: Waypoint) -> None:
+        (self._kinds, self._plays_as), self.here = dealt, start
         self.cards = {seat: list[Card]() for seat in book.seats}
         self.earlier_hands: list[list[Card]] = []
         #: The card of each hand that has yet to start.
@@ -70,7 +80,7 @@ class _Walk:
 
     def _draw(self, state: Draw, kind: int) -> None:
         was_peeked_at = state.turned and self.here.cursor.first_down(state.seat).sought
-        transition, self.here = self.here.follow(kind)
+        transition, self.here = self.here.follow(self._plays_as[kind])
         if transition.resplits:
             self._waiting.append(self._kinds[kind])
             self.actions[0].insert(self._place_of_split, self.actions[0][self._place_of_split])
@@ -86,7 +96,8 @@ class _Walk:
         """A log shows the cards whether or not they are turned."""
         if not self.here.cursor.first_down(state.seat).sought:
             self.cards[state.seat] += [self._kinds[kind] for kind in holding]
-        _, self.here = self.here.follow(FOUND if holding in state.finds else NOT_FOUND)
+        is_found = tuple(self._plays_as[kind] for kind in holding) in state.finds
+        _, self.here = self.here.follow(FOUND if is_found else NOT_FOUND)
 
     def _split(self) -> None:
         self.cards[PLAYER], self._waiting = self.cards[PLAYER][:1], self.cards[PLAYER][-1:]
@@ -103,7 +114,11 @@ class _Walk:
 
 
 class RecordReader:
-    def __init__(self, book: Rulebook) -> None:
+    """`kinds` are those that were dealt, where they are finer than the bet's own."""
+
+    def __init__(self, book: Rulebook, kinds: Partition | None = None) -> None:
+        kinds = kinds or book.table.kinds
+        self._dealt = _Dealt(kinds.cards, own_kinds(kinds, book.bet))
         self._book, self._start = book, Waypoint(Cursor.start(book.table))
         # Far fewer of each of these differ than of whole rounds.
         self._players_part = lru_cache(_MOST_PLAYS_KEPT)(self._walk_players_part)
@@ -119,11 +134,11 @@ class RecordReader:
         return RecordedRound(cards, play.actions, [house[-1] for house in houses])
 
     def _walk_players_part(self, steps: bytes) -> _PlayersPart:
-        walk = _Walk(self._book, self._start).take(steps)
+        walk = _Walk(self._book, self._dealt, self._start).take(steps)
         cards = list(map(format_cards, walk.cards.values()))
         cards[0] = HAND_SEPARATOR.join([*map(format_cards, walk.earlier_hands), cards[0]])
         actions = HAND_SEPARATOR.join(map(" ".join, walk.actions)).strip()
         return _PlayersPart(cards, actions, list(map(walk.here.at, walk.houses)))
 
     def _walk_houses_part(self, start: Waypoint, steps: bytes) -> list[str]:
-        return list(map(format_cards, _Walk(self._book, start).take(steps).cards.values()))
+        return list(map(format_cards, _Walk(self._book, self._dealt, start).take(steps).cards.values()))

@@ -21,12 +21,17 @@ from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
 from analyzer.simulation.kernels.deal import HOUSE_PLAYS, LONGEST_RECORD, ROW_END, Stock, deal_rounds
 from analyzer.simulation.machine import Rulebook, rulebook, tracker
+from analyzer.simulation.money import Money, RoundTotals
 from analyzer.simulation.records import RecordReader
 from analyzer.simulation.stock import new_stock, read_penetration
+from analyzer.simulation.wager_logs import WagerLog
+from analyzer.simulation.wagers import DealtWagers, WageredTable
 from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Tally, Winnings
 from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.solver.rounds.wagers import parse_stakes
+from analyzer.solver.rounds.lasting import check_round_lasts
+from analyzer.solver.rounds.wagers import Staked, parse_stakes, read_staked
 from analyzer.solver.solution import Solution, evaluation_of, solve
+from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.choosing import counting_for
 from analyzer.strategy.counting.ramp import Ramp
@@ -39,6 +44,8 @@ _MOST_ROWS_KEPT = 200_000
 
 
 class Summary(NamedTuple):
+    """With a wager, its figures are for a whole round instead, in money."""
+
     rounds: int
     #: The mean net of a seat, per first bet, and its standard error with the seats' correlation allowed for.
     mean: float
@@ -64,7 +71,7 @@ class Simulation(LazyResult):
     def __init__(
         self, book: Rulebook, shoe: Shoe, *, rounds: int, seed: int, stakes: tuple[Fraction, ...],
         penetration: Fraction | None, chart: Chart | None, counting: Counting | None, ramp: Ramp, splits: str,
-        progress: Progress | None,
+        staked: Staked | None, progress: Progress | None,
     ) -> None:  # fmt: skip
         self.game, self.shoe, self.rounds, self.seed = book.game, shoe, rounds, seed
         self.stakes, self.penetration = stakes, penetration
@@ -72,6 +79,10 @@ class Simulation(LazyResult):
         self.chart, self.counting, self.ramp = chart, counting, ramp
         #: The exact figures of the strategy that is played, from a fresh shoe and with no count.
         self.solution = chart.solution if chart else solve(book.game, shoe, bet=book.bet.name, splits=splits)
+        #: With a wager: for each seat, the stake on each bet. And each bet's solution, `solution` being the first's.
+        self.boxes = staked.boxes if staked else ()
+        others = (solve(book.game, shoe, bet=name, splits=splits) for name in (staked.bets[1:] if staked else ()))
+        self.solutions = (self.solution, *others)
         self._book, self._progress = book, progress
 
     @cached_property
@@ -84,13 +95,35 @@ class Simulation(LazyResult):
         return None
 
     @cached_property
+    def _wagered(self) -> WageredTable:
+        return WageredTable(self.solutions, Staked(self.boxes))
+
+    @property
+    def ev(self) -> Number:
+        """What the summary's mean estimates, from a fresh shoe and with no count."""
+        if not self.boxes:
+            return self.solution.ev
+        return sum(total * each.ev for total, each in zip(Staked(self.boxes).totals, self.solutions, strict=True))
+
+    @cached_property
     def summary(self) -> Summary:
-        return self._added_up[0]
+        if not self.boxes:
+            return self._added_up[0]
+        totals = self._wagers_added_up
+        counts = Counter[float]()
+        for net, count in totals.counts.items():
+            counts[float(net)] += count
+        return Summary(self.rounds, totals.mean, totals.mean_error, dict(counts))
+
+    @cached_property
+    def round(self) -> RoundTotals | None:
+        """All the seats and bets together, in money. None where a count is kept: see `winnings`."""
+        return self._wagers_added_up if self.boxes else self._added_up[2]
 
     @cached_property
     def by_true_count(self) -> ByTrueCount | None:
         """Where a count is kept. Several seats count as one, by the mean of their nets weighted by their stakes."""
-        return self._added_up[1]
+        return self._added_up[1] if self.counting else None
 
     @property
     def winnings(self) -> Winnings | None:
@@ -98,7 +131,15 @@ class Simulation(LazyResult):
         return self.by_true_count and self.by_true_count.winnings(self.ramp, sum(self.stakes, Fraction(0)))
 
     @cached_property
-    def _added_up(self) -> tuple[Summary, ByTrueCount | None]:
+    def _wagers_added_up(self) -> RoundTotals:
+        counts = Counter[Fraction]()
+        for dealt in self._wagers_dealt(logging=False):
+            counts.update(self._wagered.money.count(dealt.pays))
+        return RoundTotals(dict(sorted(counts.items())))
+
+    @cached_property
+    def _added_up(self) -> tuple[Summary, ByTrueCount | None, RoundTotals | None]:
+        in_money = Counter[Fraction]()
         counts, total, squares, tally, done = Counter[float](), 0.0, 0.0, Tally(), 0
         shares = np.array(self.stakes, np.float64) / float(sum(self.stakes))
         for nets, _, starts, _ in self._batches(min(32 * _BATCH, -(-self.rounds // BLOCKS)), logging=False):
@@ -106,17 +147,35 @@ class Simulation(LazyResult):
                 of_table = np.einsum("rs,s->r", nets, shares)
                 tally.add(done % BLOCKS, self.counting.rounded(*starts), of_table, of_table**2)
                 done += 1
-            values, times = np.unique(nets.round(9), return_counts=True)
-            counts.update(dict(zip(values.tolist(), times.tolist(), strict=True)))
+            values, times = np.unique(nets, return_counts=True)
+            for value, count in zip(values.round(9).tolist(), times.tolist(), strict=True):
+                counts[value] += count
+            if not self.counting:
+                in_money.update(self._count_in_money(nets, values, times))
             means = nets.mean(axis=1)
             total, squares = total + means.sum(), squares + (means * means).sum()
         mean = total / self.rounds
         error = math.sqrt(max(squares / self.rounds - mean**2, 0) / max(self.rounds - 1, 1))
         summary = Summary(self.rounds, float(mean), error, dict(sorted(counts.items())))
-        return summary, tally.by_true_count() if self.counting else None
+        if self.counting:
+            return summary, tally.by_true_count(), None
+        return summary, None, RoundTotals(dict(sorted(in_money.items())))
+
+    def _count_in_money(self, nets: Floats, values: Floats, times: Integers) -> Mapping[Fraction, int]:
+        """`values` are the different nets, and `times` how often each comes."""
+        parts = math.lcm(*(net.denominator for net in self._book.nets))
+        exact = [Fraction(round(Fraction(value) * parts), parts) for value in values.tolist()]
+        if len(self.stakes) > 1:
+            return Money([[stake * net for net in exact] for stake in self.stakes]).count(values.searchsorted(nets))
+        counts = Counter[Fraction]()
+        for net, count in zip(exact, times.tolist(), strict=True):
+            counts[self.stakes[0] * net] += count
+        return counts
 
     @property
     def fields(self) -> tuple[str, ...]:
+        if self.boxes:
+            return WagerLog(self._wagered).fields
         book = self._book
         if book.has_decisions:
             results = ["actions"]
@@ -127,6 +186,14 @@ class Simulation(LazyResult):
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """A row of `fields` for each seat in each round."""
+        return WagerLog(self._wagered).rows(self._wagers_dealt(logging=True)) if self.boxes else self._rows()
+
+    def _wagers_dealt(self, *, logging: bool) -> Iterator[DealtWagers]:
+        return self._wagered.deal(
+            self.rounds, self.seed, penetration=self.penetration, logging=logging, progress=self._progress
+        )
+
+    def _rows(self) -> Iterator[tuple[str, ...]]:
         describe = lru_cache(_MOST_ROWS_KEPT)(partial(self._describe, RecordReader(self._book)))
         round_ = shoe = 0
         for dealt in self._batches(_BATCH, logging=True):
@@ -203,6 +270,7 @@ def simulate(
     strategy: Strategy | None = None,
     seats: int | str | None = None,
     stakes: object = None,
+    wager: Mapping[str, object] | None = None,
     penetration: object = None,
     tags: object = None,
     rounding: str | None = None,
@@ -215,17 +283,29 @@ def simulate(
 
     Play is the best for a fresh shoe, or `strategy`. There is a seat for each of `stakes`, or `seats` of stake 1.
     With `tags` a count is kept, and each stake is multiplied by the `ramp`'s bet, or `flat` below its first step. A
-    chart's indices are played by, and its tags need not be given again.
+    chart's indices are played by, and its tags need not be given again. `wager` is as for `solve_round`.
     """
-    shoe, book = shoe_for(game, shoe), rulebook(game, bet)
+    shoe, book = shoe_for(game, shoe), rulebook(game, bet if wager is None else None)
     most = next((state.most for state in book.table.states if isinstance(state, Fork)), MOST_SEATS)
-    amounts, share = _read_stakes(book, stakes, seats, most), read_penetration(penetration, shoe)
+    amounts, share = _read_stakes(stakes, seats, most), read_penetration(penetration, shoe)
+    staked = None
+    if wager is not None:
+        if bet is not None:
+            raise RuleError(f"{argument('wager')} names the bets. Leave out {argument('bet')}.")
+        staked = _default_first(game, read_staked(game, None if stakes is seats is None else amounts, wager, splits))
+        book = rulebook(game, staked.bets[0])
+    elif len(amounts) > 1 and not book.has_decisions:
+        raise RuleError(f"Every seat at {book.game.name} bets on the same cards. Simulate one seat.")
     if max(len(book.table.pays), len(book.actions)) >= HOUSE_PLAYS:
         raise GameError(f"The bet has too many settlements to simulate. Use fewer than {HOUSE_PLAYS}.")
     chart = None
     if strategy is not None and book.bet.name == game.bet().name:
         chart = read_chart(game, strategy, shoe, splits=splits)
     counting = counting_for(shoe, tags, rounding, chart.counted if chart else None)
+    if staked and counting:
+        raise RuleError(
+            f"A count is kept for one bet only. Leave out {argument('wager')}, or the count and its indices."
+        )
     if (ramp is not None or flat is not None) and (counting is None or share is None):
         raise RuleError(
             f"Betting by a count needs its {argument('tags')}, and a shoe that is dealt to a cut card: "
@@ -242,13 +322,16 @@ def simulate(
         counting=counting,
         ramp=Ramp.read(ramp, flat),
         splits=splits,
+        staked=staked,
         progress=progress,
     )
     _check_seats(simulation, forks=most < MOST_SEATS)
+    if staked:
+        check_round_lasts(simulation.solutions, boxes=1)
     return simulation
 
 
-def _read_stakes(book: Rulebook, stakes: object, seats: int | str | None, most: int) -> tuple[Fraction, ...]:
+def _read_stakes(stakes: object, seats: int | str | None, most: int) -> tuple[Fraction, ...]:
     """One for each seat."""
     amounts: tuple[Fraction, ...] = (Fraction(1),)
     if stakes is not None:
@@ -258,9 +341,13 @@ def _read_stakes(book: Rulebook, stakes: object, seats: int | str | None, most: 
         if len(amounts) not in (1, count):
             raise RuleError(f"There are {count} seats and {len(amounts)} stakes. Give one stake, or one for each seat.")
         amounts *= count // len(amounts)
-    if len(amounts) > 1 and not book.has_decisions:
-        raise RuleError(f"Every seat at {book.game.name} bets on the same cards. Simulate one seat.")
     return amounts
+
+
+def _default_first(game: Game, staked: Staked) -> Staked:
+    """A chart is for the default bet, and a log's `actions` are the first bet's."""
+    names = sorted(staked.bets, key=lambda name: name != game.bet().name)
+    return staked._replace(boxes=tuple({name: box[name] for name in names} for box in staked.boxes))
 
 
 def _check_seats(simulation: Simulation, forks: bool) -> None:

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import lcm
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analyzer.progress import Progress
-from analyzer.simulation.joining import firsts, joined
+from analyzer.simulation.joining import joined
 from analyzer.simulation.kernels.deal import LONGEST_RECORD
 from analyzer.simulation.kernels.wagers import deal_wagers
 from analyzer.simulation.machine import rulebook
+from analyzer.simulation.money import Money
 from analyzer.simulation.stock import plain_stock
 from analyzer.solver.kernels.arrays import Floats, Indices
 from analyzer.solver.rounds.cards import common_counts, common_kinds
@@ -44,17 +43,12 @@ class WageredTable:
     def __init__(self, solutions: Sequence[Solution], staked: Staked) -> None:
         self.books = [rulebook(each.game, each.bet) for each in solutions]
         self.kinds = common_kinds([book.bet for book in self.books])
-        #: By bet: the number of its first settlement.
-        self.first_pays = firsts([len(book.nets) for book in self.books])
-        self._shoe, self._boxes = solutions[0].shoe, len(staked.boxes)
+        self.staked, self._shoe, self._boxes = staked, solutions[0].shoe, len(staked.boxes)
         self._joined = joined(self.books, [evaluation_of(each) for each in solutions], self.kinds)
         splits = (state for book in self.books for state in book.table.states if isinstance(state, Splitting))
         self._hands = max((state.most for state in splits), default=1)
-        money = [[box[book.bet.name] * net for book in self.books for net in book.nets] for box in staked.boxes]
-        #: Every net is a whole number of these parts of a unit of money.
-        self._parts = lcm(*(net.denominator for nets in money for net in nets))
-        whole = np.array([[int(net * self._parts) for net in nets] for nets in money], object)
-        self._whole = whole.astype(np.int64) if self._hands * np.abs(whole).sum() < 2**62 else whole
+        nets = [(book.bet.name, net) for book in self.books for net in book.nets]
+        self.money = Money([[box[name] * net for name, net in nets] for box in staked.boxes])
 
     def deal(
         self, rounds: int, seed: int, *, penetration: Fraction | None = None, logging: bool = False,
@@ -77,12 +71,3 @@ class WageredTable:
     def nets(self, pays: Indices) -> Floats:
         """By round, box and bet: the net for each unit of its stake."""
         return np.asarray(np.einsum("rxbh->rxb", self._joined.machine.nets[pays]))
-
-    def whole_money(self, pays: Indices) -> NDArray[Any]:
-        """By round: its net, as a whole number that `count_nets` can read."""
-        by_box = (self._whole[box][pays[:, box].reshape(len(pays), -1).T].sum(axis=0) for box in range(self._boxes))
-        return np.asarray(sum(by_box))
-
-    def count_nets(self, whole_money: NDArray[Any]) -> dict[Fraction, int]:
-        nets, rounds = np.unique(whole_money, return_counts=True)
-        return {Fraction(net, self._parts): count for net, count in zip(nets.tolist(), rounds.tolist(), strict=True)}

@@ -100,9 +100,9 @@ def round_data(round_: "Round") -> dict[str, Any]:
     return {
         "stakes": list(map(numbers.as_json, round_.stakes)),
         "boxes": boxes_data(round_.boxes),
-        **{name: _number(*figures[name]) if name in figures else None for name in _LABELS},
+        **{name: estimated(*figures[name]) if name in figures else None for name in _LABELS},
         "correlations": list(map(_correlation_data, round_.correlations)),
-        "distribution": [_chance_data(net, chance, _error(round_, net)) for net, chance in round_.distribution.items()],
+        "distribution": [chance_data(net, chance, _error(round_, net)) for net, chance in round_.distribution.items()],
         "simulation": simulation and {"rounds": simulation.rounds, "seed": simulation.seed},
         "notes": round_notes(round_),
     }
@@ -146,13 +146,13 @@ def _error(round_: "Round", net: Fraction) -> float | None:
     return errors.get(net, 0.0) if errors else None
 
 
-def _number(number: Number, error: float | None) -> dict[str, Any]:
+def estimated(number: Number, error: float | None) -> dict[str, Any]:
     return numbers.as_json(number) | ({} if error is None else {"standard_error": error})
 
 
-def _chance_data(net: Fraction, chance: Number, error: float | None) -> dict[str, Any]:
+def chance_data(net: Fraction, chance: Number, error: float | None) -> dict[str, Any]:
     """The error stands beside the probability too, as it does in a bet's distribution."""
-    entry = {"net": numbers.as_json(net), "probability": _number(chance, error)}
+    entry = {"net": numbers.as_json(net), "probability": estimated(chance, error)}
     return entry if error is None else entry | {"standard_error": error}
 
 
@@ -171,6 +171,6 @@ def _correlation_data(pair: "Correlation") -> dict[str, Any]:
     return {
         "bets": list(pair.bets),
         "same_box": pair.same_box,
-        "covariance": _number(pair.covariance, pair.standard_error),
-        "correlation": None if pair.correlation is None else _number(pair.correlation, _correlation_error(pair)),
+        "covariance": estimated(pair.covariance, pair.standard_error),
+        "correlation": None if pair.correlation is None else estimated(pair.correlation, _correlation_error(pair)),
     }

@@ -31,6 +31,7 @@ from analyzer.render.views.counting.winnings import (
     winnings_data,
     winnings_table,
 )
+from analyzer.render.views.rounds import boxes_data, chance_data, estimated, stakes_in_words
 from analyzer.render.views.solutions import splits_note
 from analyzer.rules.game import Game
 from analyzer.simulation.records import HAND_SEPARATOR
@@ -46,16 +47,20 @@ _HOW_TO_DEAL = (
 def log_pieces(simulation: Simulation, format_: str) -> Iterator[bytes]:
     """A log as CSV or JSON Lines, a piece at a time, since it need not fit in memory."""
     fields, rows = simulation.fields, simulation.rows()
-    numeric = [name in _NUMERIC or name.endswith("_total") for name in fields]
+    numeric = [name in _NUMERIC or name.endswith(("_total", "_stake", "_net")) for name in fields]
     if format_ == "csv":
-        yield f"{','.join(fields)}\n".encode()
+        yield _csv_lines([fields])
     while some := list(islice(rows, 10_000)):
-        out = io.StringIO()
         if format_ == "csv":
-            csv.writer(out, lineterminator="\n").writerows(some)
+            yield _csv_lines(some)
         else:
-            out.writelines(_json_line(fields, row, numeric) for row in some)
-        yield out.getvalue().encode()
+            yield "".join(_json_line(fields, row, numeric) for row in some).encode()
+
+
+def _csv_lines(rows: Sequence[Sequence[str]]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(rows)
+    return out.getvalue().encode()
 
 
 def _json_line(fields: Sequence[str], row: Sequence[str], numeric: Sequence[bool]) -> str:
@@ -67,31 +72,38 @@ def _json_line(fields: Sequence[str], row: Sequence[str], numeric: Sequence[bool
 
 
 def summary_view(simulation: Simulation) -> View:
-    summary, seats, ev = simulation.summary, len(simulation.stakes), simulation.solution.ev
+    summary, seats, ev = simulation.summary, len(simulation.stakes), simulation.ev
     shuffle = (
         "a fresh shoe each round"
         if simulation.penetration is None
         else f"{float(simulation.penetration):.0%} of each shoe dealt"
     )
     figures = [
-        ["Mean net, per first bet", numbers.decimal(summary.mean, signed=True)],
+        [
+            f"Mean net, {'in money' if simulation.boxes else 'per first bet'}",
+            numbers.decimal(summary.mean, signed=True),
+        ],
         ["Its standard error", numbers.decimal(summary.standard_error)],
         [
             "Exact value, from a fresh shoe" + (" with no count" if simulation.counting else ""),
             numbers.decimal(ev, signed=True),
         ],
     ]
+    counted = sum(summary.counts.values())
     counts = [
-        [f"{net:+g}" if net else "0", numbers.whole(count), numbers.percent(count / summary.rounds / seats)]
+        [f"{net:+g}" if net else "0", numbers.whole(count), numbers.percent(count / counted)]
         for net, count in summary.counts.items()
     ]
     of_seats = f" of {seats} seats" if seats > 1 else ""
+    if simulation.boxes:
+        of_seats = f" with {stakes_in_words(simulation.boxes)}"
     about = f"Simulated: {summary.rounds:,} rounds{of_seats}, {shuffle}, seed {simulation.seed}."
     parts: list[Part] = [
         rules_line(simulation.game),
         about,
         PageTable(["Figure", "Value"], figures, "lr"),
         PageTable(["Net", "Count", "Share"], counts, "r"),
+        *_round_parts(simulation),
         *_count_parts(simulation),
         splits_note(simulation.solution),
     ]
@@ -105,6 +117,7 @@ def summary_view(simulation: Simulation) -> View:
         "standard_error": numbers.as_json(summary.standard_error),
         "ev": numbers.as_json(ev),
         "counts": [{"net": net, "count": count} for net, count in summary.counts.items()],
+        "round": _round_data(simulation),
         **_count_data(simulation),
     }
     return View(
@@ -112,6 +125,28 @@ def summary_view(simulation: Simulation) -> View:
         lambda: data,
         lambda: [["net", "count"], *summary.counts.items()],
     )
+
+
+def _round_parts(simulation: Simulation) -> list[Part]:
+    totals = simulation.round
+    if totals is None or not (simulation.boxes or len(simulation.stakes) > 1 or simulation.stakes[0] != 1):
+        return []
+    rows = [
+        ["Mean net", numbers.decimal(totals.mean, signed=True), numbers.decimal(totals.mean_error)],
+        ["Variance", numbers.decimal(totals.variance), numbers.decimal(totals.variance_error)],
+    ]
+    return [PageTable(["A whole round, in money", "Value", "Standard error"], rows, "lr")]
+
+
+def _round_data(simulation: Simulation) -> dict[str, Any] | None:
+    if (totals := simulation.round) is None:
+        return None
+    return {
+        "boxes": boxes_data(simulation.boxes or [{simulation.solution.bet: stake} for stake in simulation.stakes]),
+        "ev": estimated(totals.mean, totals.mean_error),
+        "variance": estimated(totals.variance, totals.variance_error),
+        "distribution": [chance_data(net, *share) for net, share in totals.shares().items()],
+    }
 
 
 def _count_parts(simulation: Simulation) -> list[Part]:

@@ -16,9 +16,10 @@ from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
 
 SEED = 21
-ROUNDS = 4_000_000
-#: Fewer rounds are dealt where there would be more bets than this in all.
-_MOST_BETS_PLAYED = 30_000_000
+#: Covariances take more, and so do splits, which are rare.
+_ROUNDS, _MORE_ROUNDS = 1_000_000, 4_000_000
+#: The more are dealt only as far as this many bets in all.
+_MOST_BETS_PLAYED = 12_000_000
 
 
 class Pair(NamedTuple):
@@ -41,13 +42,15 @@ class Sample:
     ) -> None:
         """`pairs` are those whose covariances are wanted."""
         table, means = WageredTable(solutions, staked), np.array([float(each.ev) for each in solutions])
-        self.rounds = min(ROUNDS, _MOST_BETS_PLAYED // (len(staked.boxes) * len(solutions)))
+        self.rounds = _ROUNDS
+        if pairs or any(each.splits for each in solutions):
+            affordable = _MOST_BETS_PLAYED // (len(staked.boxes) * len(solutions))
+            self.rounds = min(_MORE_ROUNDS, max(_ROUNDS, affordable - affordable % _ROUNDS))
         self._pairs, self._every, self._split = list(pairs), Counter[Fraction](), Counter[Fraction]()
         self._means, self._squares = np.zeros(len(pairs)), np.zeros((len(pairs), len(pairs)))
         for dealt in table.deal(self.rounds, SEED, progress=progress):
-            money = table.whole_money(dealt.pays)
-            self._every.update(table.count_nets(money))
-            self._split.update(table.count_nets(money[dealt.has_split]))
+            self._every.update(table.money.count(dealt.pays))
+            self._split.update(table.money.count(dealt.pays[dealt.has_split]))
             if pairs:
                 products = _products(table.nets(dealt.pays) - means, pairs)
                 self._means += products.sum(axis=1) / self.rounds
@@ -76,10 +79,9 @@ class Sample:
         seen = np.array(list(counts.values())) / rounds
         off = nets - seen @ nets
         tilt = 1 + off * (mean - seen @ nets) / (seen @ off**2) if len(nets) > 1 else np.ones(1)
-        chances, errors = share * seen * (tilt if tilt.min() > 0 else 1), share * np.sqrt(seen * (1 - seen) / rounds)
-        return Chances(
-            dict(zip(counts, chances.tolist(), strict=True)), dict(zip(counts, errors.tolist(), strict=True))
-        )
+        chances = (share * seen * (tilt if tilt.min() > 0 else 1)).tolist()
+        errors = (share * np.sqrt(seen * (1 - seen) / rounds)).tolist()
+        return Chances(dict(zip(counts, chances, strict=True)), dict(zip(counts, errors, strict=True)))
 
 
 def _products(surprises: Floats, pairs: Sequence[Pair]) -> Floats:

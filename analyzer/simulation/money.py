@@ -1,0 +1,70 @@
+"""Adding up whole rounds in money. Nets are kept as whole numbers, so that equal ones are found equal."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.simulation.kernels.arrays import MOST_HANDS
+
+
+class RoundTotals(NamedTuple):
+    """What whole rounds came to, every bet and box together."""
+
+    #: How many ended with each net, lowest first.
+    counts: Mapping[Fraction, int]
+
+    @property
+    def rounds(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def mean(self) -> float:
+        return float(sum(net * count for net, count in self.counts.items()) / self.rounds)
+
+    @property
+    def variance(self) -> float:
+        return self._moment(2) * self.rounds / max(self.rounds - 1, 1)
+
+    @property
+    def mean_error(self) -> float:
+        """A standard error, as the other errors are."""
+        return math.sqrt(self.variance / self.rounds)
+
+    @property
+    def variance_error(self) -> float:
+        return math.sqrt(max(self._moment(4) - self._moment(2) ** 2, 0) / self.rounds)
+
+    def shares(self) -> dict[Fraction, tuple[float, float]]:
+        """By net: its share of the rounds, and the error of that."""
+        rounds = self.rounds
+        return {
+            net: (count / rounds, math.sqrt(count * (1 - count / rounds)) / rounds)
+            for net, count in self.counts.items()
+        }
+
+    def _moment(self, power: int) -> float:
+        mean = self.mean
+        return sum((float(net) - mean) ** power * count for net, count in self.counts.items()) / self.rounds
+
+
+class Money:
+    """`amounts` has, for each box, what each settlement is worth there."""
+
+    def __init__(self, amounts: Sequence[Sequence[Fraction]]) -> None:
+        self._parts = math.lcm(*(amount.denominator for of_box in amounts for amount in of_box))
+        whole = np.array([[int(amount * self._parts) for amount in of_box] for of_box in amounts], object)
+        self._whole = whole.astype(np.int64) if MOST_HANDS * np.abs(whole).sum() < 2**62 else whole
+
+    def count(self, pays: NDArray[Any]) -> Counter[Fraction]:
+        """How many rounds end with each net, given their settlements by round and box, and then in any shape."""
+        by_box = pays.reshape(*pays.shape[:2], math.prod(pays.shape[2:])).transpose(1, 2, 0)
+        totals = sum(whole[settled].sum(axis=0) for whole, settled in zip(self._whole, by_box, strict=True))
+        nets, rounds = np.unique(totals, return_counts=True)
+        return Counter(
+            {Fraction(net, self._parts): count for net, count in zip(nets.tolist(), rounds.tolist(), strict=True)}
+        )
