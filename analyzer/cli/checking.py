@@ -45,6 +45,8 @@ LOG_FORMATS = ("csv", "jsonl")
 @once("--counts", "tallies", metavar="COUNTS", help="With no log: banker=45860,player=44625,tie=9515.")
 @once("--seats", metavar="N", help="With no log: the seats that shared a dealer.")
 @bet_flag
+@wager_flag
+@once("--stakes", metavar="A,B,C", help="The first bet at each box. Totals are then of whole rounds, in money.")
 @once("--strategy", metavar="FILE", help="The chart that was played, if it has indices or no cards show it.")
 @tags_flag
 @rounding_flag
@@ -63,14 +65,16 @@ def verify(
     mean: str | None,
     tallies: str | None,
     seats: str | None,
+    wager: tuple[str, ...],
     layout: str | None,
     save_layout: str | None,
     output: Output,
-    **shared: str | None,
+    **shared: Any,
 ) -> int:
     """Is this simulator right? LOG is a file, or - for standard input."""
     from analyzer.render.views.verifications import verification_view
 
+    shared["wager"] = parse_settings("--wager", wager, "main=5") or None
     totals = given(rounds=rounds, mean=mean, counts=tallies, seats=seats)
     if log is None and not totals and not sys.stdin.isatty():
         log = "-"

@@ -292,7 +292,8 @@ def simulate(
     if wager is not None:
         if bet is not None:
             raise RuleError(f"{argument('wager')} names the bets. Leave out {argument('bet')}.")
-        staked = _default_first(game, read_staked(game, None if stakes is seats is None else amounts, wager, splits))
+        staked = read_staked(game, None if stakes is None and seats is None else amounts, wager, splits)
+        staked = staked.with_first(game.bet().name)  # A chart is for it, and so are a log's actions.
         book = rulebook(game, staked.bets[0])
     elif len(amounts) > 1 and not book.has_decisions:
         raise RuleError(f"Every seat at {book.game.name} bets on the same cards. Simulate one seat.")
@@ -342,12 +343,6 @@ def _read_stakes(stakes: object, seats: int | str | None, most: int) -> tuple[Fr
             raise RuleError(f"There are {count} seats and {len(amounts)} stakes. Give one stake, or one for each seat.")
         amounts *= count // len(amounts)
     return amounts
-
-
-def _default_first(game: Game, staked: Staked) -> Staked:
-    """A chart is for the default bet, and a log's `actions` are the first bet's."""
-    names = sorted(staked.bets, key=lambda name: name != game.bet().name)
-    return staked._replace(boxes=tuple({name: box[name] for name in names} for box in staked.boxes))
 
 
 def _check_seats(simulation: Simulation, forks: bool) -> None:

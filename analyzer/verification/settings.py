@@ -1,6 +1,7 @@
 """What `verify` is told, checked; and the exact figures that a log is held against."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,9 +9,12 @@ from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument, suggestion
 from analyzer.rules.conventions import side_of
+from analyzer.rules.game import Game
 from analyzer.rules.options import parse_fraction
 from analyzer.simulation.machine import Rulebook
+from analyzer.solver.rounds.wagers import Staked, read_staked
 from analyzer.solver.solution import Solution, evaluation_of, rough_distribution
+from analyzer.studies.rounds.round import Round
 from analyzer.verification.findings import STATISTICS, Check, Fault
 from analyzer.verification.statistics import CUT_CARD_MEAN, CUT_CARD_SHARE
 
@@ -18,6 +22,8 @@ FRESH, CUT = "fresh", "cut"
 #: Enough for the chances to win, push and lose after a resplit to be good to 1e-4.
 _RESPLIT_DEALS = 100_000
 _RESPLIT_SLACK = 5e-4
+#: What a round's simulated chances are allowed.
+_STANDARD_ERRORS = 4
 
 
 def share(name: str, value: object, example: str) -> float:
@@ -31,6 +37,15 @@ def read_shuffle(shuffle: str | None) -> str | None:
     if shuffle is not None and shuffle.lower() not in (FRESH, CUT):
         raise LogError(f"The shuffle cannot be {shuffle!r}. {suggestion(shuffle, (FRESH, CUT))}")
     return shuffle and shuffle.lower()
+
+
+def read_wagers(game: Game, bet: str | None, stakes: object, wager: object, splits: str) -> Staked | None:
+    """None where there is just one bet, in its own units."""
+    if stakes is None and wager is None:
+        return None
+    if bet is not None:
+        raise LogError(f"{argument('wager')} and {argument('stakes')} say what is bet. Leave out {argument('bet')}.")
+    return read_staked(game, stakes, wager, splits).with_first(game.bet().name)
 
 
 def shuffle_argument(shuffle: str) -> str:
@@ -68,6 +83,15 @@ class Expected:
         variance = sum((float(net) - ev) ** 2 * chance for net, chance in chances.items())
         nets = {round(float(net), 9): float(chance) for net, chance in chances.items()}
         return cls(ev, math.sqrt(variance), nets, sides, slack=_RESPLIT_SLACK if simulation else 0.0)
+
+    @classmethod
+    def of_round(cls, round_: Round) -> "Expected":
+        """In money. Such a round has no one winner."""
+        nets = defaultdict[float, float](float)
+        for net, chance in round_.distribution.items():
+            nets[round(float(net), 9)] += float(chance)
+        slack = _STANDARD_ERRORS / math.sqrt(round_.simulation.rounds) if round_.simulation else 0.0
+        return cls(float(round_.ev), round_.standard_deviation, dict(nets), {}, slack)
 
 
 def statistical_fault(checks: list[Check], causes: Mapping[str, str] | None = None) -> list[Fault]:

@@ -11,8 +11,10 @@ from analyzer.limits import MOST_COUNTED_ROUNDS, MOST_SEATS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
 from analyzer.simulation.machine import Rulebook, rulebook
+from analyzer.solver.rounds.wagers import Staked
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
+from analyzer.studies.rounds.round import round_of
 from analyzer.verification import settings
 from analyzer.verification.cut_card import Shuffling, at_penetration, with_indices
 from analyzer.verification.diagnosis import fit_mean
@@ -33,6 +35,8 @@ def verify_totals(
     bet: str | None = None,
     strategy: Strategy | None = None,
     seats: int | str = 1,
+    stakes: object = None,
+    wager: Mapping[str, object] | None = None,
     shuffle: str | None = None,
     penetration: object = None,
     tags: object = None,
@@ -41,8 +45,12 @@ def verify_totals(
     tolerance: object = 0.01,
     splits: str = "cdz",
 ) -> Verification:
-    """`mean` is the net per first bet over `rounds`. `counts` are by winner, or by net."""
-    shoe, book = shoe_for(game, shoe), rulebook(game, bet)
+    """`mean` is the net per first bet over `rounds`. `counts` are by winner, or by net.
+
+    With `wager` or `stakes`, as for `solve_round`, they are of whole rounds and in money.
+    """
+    shoe, staked = shoe_for(game, shoe), settings.read_wagers(game, bet, stakes, wager, splits)
+    book = rulebook(game, staked.bets[0] if staked else bet)
     rate = settings.share("false-alarm rate", false_alarm_rate, "0.001")
     error, shuffling = settings.share("tolerance", tolerance, "0.01 or 1%"), Shuffling.read(shuffle, penetration, shoe)
     shuffle = shuffling.how or FRESH
@@ -53,21 +61,27 @@ def verify_totals(
         raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
     total = _total(rounds, tallies)
     strategy, chart = read_strategy(book, shoe, strategy, tags, rounding, splits)
-    played = solve(game, shoe, bet=bet, exact=False, strategy=strategy, splits=splits)
-    expected = Expected.of(book, played)
+    by_net = bool(tallies) and not tallies.keys() & set(book.conventions.sides)
+    played, unit = None, 1.0
+    if staked:
+        _check_whole_rounds(seats, has_indices=chart is not None, counts_winners=bool(tallies) and not by_net)
+        solutions = [solve(game, shoe, bet=name, exact=False, strategy=strategy, splits=splits) for name in staked.bets]
+        expected, unit = Expected.of_round(round_of(solutions, staked)), float(sum(staked.totals))
+    else:
+        played = solve(game, shoe, bet=bet, exact=False, strategy=strategy, splits=splits)
+        expected = Expected.of(book, played)
     mean_slack, share_slack = settings.cut_card_slack(shoe, shuffle)
 
-    by_net = bool(tallies) and not tallies.keys() & set(book.conventions.sides)
     observed = sum(float(net) * count for net, count in tallies.items()) / total if by_net else None
     if mean is not None:
         observed = _read_mean(mean, max(map(abs, expected.nets)))
     by_rules = Mean(
-        observed=expected.ev if observed is None else observed,
-        expected=expected.ev,
-        standard_error=expected.deviation * math.sqrt(seats / total),
+        observed=(expected.ev if observed is None else observed) / unit,
+        expected=expected.ev / unit,
+        standard_error=expected.deviation * math.sqrt(seats / total) / unit,
         rounds=total,
-        allowance=mean_slack * expected.deviation,
-        grain=max(map(abs, expected.nets)) / total,
+        allowance=mean_slack * expected.deviation / unit,
+        grain=max(map(abs, expected.nets)) / total / unit,
     )
     if chart:
         test, expected, cut_card = with_indices(by_rules, chart, shuffling._replace(how=shuffle), seats, book)
@@ -81,7 +95,7 @@ def verify_totals(
     checks, level = judge(None if observed is None else test, [list(shares) if tallies else []], rate)
     faults, power = settings.statistical_fault(checks), test.power(level, error)
 
-    may_diagnose = observed is not None and checks[0].failed and strategy is None
+    may_diagnose = observed is not None and checks[0].failed and strategy is None and not staked
     checked = {"winners": bool(tallies) and not by_net, "payouts": observed is not None}
     return Verification(
         game=game,
@@ -92,10 +106,20 @@ def verify_totals(
         power=power,
         false_alarm_rate=rate,
         checks=tuple(checks),
-        reading=(*_assumptions(book, strategy, shuffle, seats), *filter(None, [cut_card])),
+        reading=(*_assumptions(book, strategy, shuffle, seats, staked), *filter(None, [cut_card])),
         fits=fit_mean(game, shoe, book.bet.name, by_rules, splits) if may_diagnose else (),
         checked=tuple(name for name, was in checked.items() if was),
     )
+
+
+def _check_whole_rounds(seats: int, *, has_indices: bool, counts_winners: bool) -> None:
+    flags = f"{argument('wager')} and {argument('stakes')}"
+    if seats > 1:
+        raise LogError(f"With {flags} there is a seat for each stake. Leave out {argument('seats')}.")
+    if has_indices:
+        raise LogError(f"The totals of play by indices are known for one bet only. Leave out {flags}.")
+    if counts_winners:
+        raise LogError(f"With {flags} a round has no one winner. Give the counts by net, in money.")
 
 
 def _total(rounds: int | str | None, tallies: Mapping[str, int]) -> int:
@@ -107,10 +131,15 @@ def _total(rounds: int | str | None, tallies: Mapping[str, int]) -> int:
     return total
 
 
-def _assumptions(book: Rulebook, strategy: Strategy | None, shuffle: str, seats: int) -> Iterator[str]:
+def _assumptions(
+    book: Rulebook, strategy: Strategy | None, shuffle: str, seats: int, staked: Staked | None
+) -> Iterator[str]:
     if book.has_decisions:
         yield f"Assumed: {'perfect play' if strategy is None else 'the strategy given'}."
-    if len(book.game.bets()) > 1:
+    if staked:
+        unit = f"{float(sum(staked.totals)):g}"
+        yield f"The totals are of whole rounds, in money. Means are shown as shares of a round's first bets, {unit}."
+    elif len(book.game.bets()) > 1:
         yield f"The bet is {book.bet.title}."
     if shuffle == CUT:
         yield "Assumed: shoes dealt to a cut card."
@@ -118,7 +147,7 @@ def _assumptions(book: Rulebook, strategy: Strategy | None, shuffle: str, seats:
         yield f"Assumed: a fresh shoe each round (else {settings.shuffle_argument(CUT)})."
     if seats > 1:
         yield f"Assumed: {seats} seats, as closely correlated as can be."
-    elif book.has_decisions:
+    elif book.has_decisions and not staked:
         yield f"Assumed: one seat (else {argument('seats')})."
 
 

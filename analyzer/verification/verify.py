@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import LogError
+from analyzer.errors import LogError, argument
 from analyzer.files.layouts import FilePath
 from analyzer.files.rows import Source
 from analyzer.files.streams import is_file
@@ -26,8 +26,9 @@ from analyzer.verification.cut_card import Shuffling
 from analyzer.verification.findings import CONSISTENT, Verification
 from analyzer.verification.index_play import read_strategy
 from analyzer.verification.inference.understanding import Request, understand
-from analyzer.verification.logs.layout import LogLayout
+from analyzer.verification.logs.layout import LogLayout, field_names
 from analyzer.verification.replaying import Rounds
+from analyzer.verification.wagers import verify_wagers
 
 
 def verify(
@@ -39,6 +40,8 @@ def verify(
     strategy: Strategy | None = None,
     columns: Mapping[str, object] | None = None,
     stake: object = None,
+    stakes: object = None,
+    wager: Mapping[str, object] | None = None,
     layout: FilePath | LogLayout | None = None,
     save_layout: FilePath | None = None,
     shuffle: str | None = None,
@@ -56,28 +59,43 @@ def verify(
     `layout` is a saved one, or that of an earlier result. `strategy` says how a log without cards was played;
     perfectly, if it is not given. A chart's indices are for the count that it names, or for `tags`.
     `diagnose=False` saves the seconds that it takes to try other rules on a log that fails.
+    `wager` and `stakes` are as for `solve_round`; the log then has each bet's net in a column such as `main_net`.
     """
-    shoe, book = shoe_for(game, shoe), rulebook(game, bet)
-    rate = settings.share("false-alarm rate", false_alarm_rate, "0.001")
+    shoe, staked = shoe_for(game, shoe), settings.read_wagers(game, bet, stakes, wager, splits)
+    book = rulebook(game, staked.bets[0] if staked else bet)
+    rate = settings.share("false-alarm rate", false_alarm_rate, "0.001") / (len(staked.bets) if staked else 1)
     error, shuffling = settings.share("tolerance", tolerance, "0.01 or 1%"), Shuffling.read(shuffle, penetration, shoe)
     if not is_file(log) and not isinstance(log, Iterable):
         raise LogError(f"{log!r} is not a log. Give a file's path, or a list of rounds.")
-    with ExitStack() as closing:
-        source = Source(log, closing)
-        every_node = np.full(len(book.table.states), FREE, np.int8)
-        optimal = evaluate_bet(game, shoe, book.bet.name, exact=False, strategy=every_node, splits=splits)
-        reader, replayer, first = understand(book, source, optimal, Request(columns or {}, stake, layout, save_layout))
-        strategy, chart = read_strategy(book, shoe, strategy, tags, rounding, splits)
-        audit = Audit(
-            reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, strategy=strategy, chart=chart
+    if staked and any(each is not None for each in (stake, layout, save_layout)):
+        raise LogError(
+            f"{argument('wager')} and {argument('stakes')} give the stakes, and each bet's layout is found anew. "
+            f"Leave out {argument('stake')}, {argument('layout')} and {argument('save_layout')}."
         )
 
-        batches = reader.read(reader.table.batches(reader.positions))
-        for _ in _checked(audit, batches, closing.enter_context(ThreadPoolExecutor(1))):
-            if progress:
-                size, position = (source.stream.size, source.stream.position) if source.stream else (None, None)
-                progress(position or audit.results.rows, size)
-    return audit.conclude(rate, error, diagnose)
+    def check(source: Source, name: str, known: Mapping[str, object]) -> Verification:
+        own = book if name == book.bet.name else rulebook(game, name)
+        every_node = np.full(len(own.table.states), FREE, np.int8)
+        optimal = evaluate_bet(game, shoe, name, exact=False, strategy=every_node, splits=splits)
+        if own is not book:  # The other fields are those of the first bet's play.
+            known = {field: place for field, place in known.items() if field.strip().lower() in field_names(own)}
+        reader, replayer, first = understand(own, source, optimal, Request(known, stake, layout, save_layout))
+        played, chart = read_strategy(own, shoe, strategy, tags, rounding, splits) if own is book else (None, None)
+        audit = Audit(
+            reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, strategy=played, chart=chart
+        )
+        with ThreadPoolExecutor(1) as checker:
+            for _ in _checked(audit, reader.read(reader.table.batches(reader.positions)), checker):
+                if progress:
+                    size, position = (source.stream.size, source.stream.position) if source.stream else (None, None)
+                    progress(position or audit.results.rows, size)
+        return audit.conclude(rate, error, diagnose)
+
+    with ExitStack() as closing:
+        source = Source(log, closing)
+        if staked:
+            return verify_wagers(book, source, staked, columns or {}, check)
+        return check(source, book.bet.name, columns or {})
 
 
 def _checked(audit: Audit, batches: Iterator[Rounds], checker: ThreadPoolExecutor) -> Iterator[None]:

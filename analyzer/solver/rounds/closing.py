@@ -32,6 +32,8 @@ from analyzer.table.states import EXTRA_HAND
 #: From the base settlement and some hands' gains: the round's gains, whether each is only summed up, and their signs.
 _Term = Callable[..., list[tuple[int, int, int]]]
 _NOTHING = Reader(Settled(0))
+#: The most pairs of two boxes' endings at a time, times the kinds of card. It keeps them within the memory.
+MOST_PAIRED_CELLS = 200_000_000
 
 
 def _whole(base: int, gain: int) -> list[tuple[int, int, int]]:
@@ -173,8 +175,9 @@ class Closing:
         slot, kind = cache(lambda endings: self._slot_of_boxes(parties, endings)), int(graph.houses.ladder_kind[0])
         for cards, paths in groups.items():
             starts, weights = _by_starts(paths, exact=evaluation.weigher.exact)
+            hands = Hands(starts, seen=np.array(cards), shared=np.array(cards))
             for part, scale in weights.parts():
-                if part.any() and (pairs := paired(evaluation, Hands(starts, np.array(cards), np.array(cards)), part)):
+                if part.any() and (pairs := paired(evaluation, hands, part, MOST_PAIRED_CELLS)):
                     slot_of_column, endings = _slots_of(pairs)
                     source = Source({(0, 0, 0): Fraction(scale).numerator}, Fraction(scale).denominator)
                     self._tally.add(source, pairs.columns, slot_of_column, list(map(slot, endings)), kind)

@@ -14,11 +14,13 @@ from analyzer.solver.building.house import HouseCompiler
 from analyzer.solver.building.programs import lay_out_programs
 from analyzer.solver.kernels.arrays import Columns, Indices, Integers
 from analyzer.solver.rounds.cards import RoundCards
-from analyzer.solver.rounds.places import InHouse, Settled
+from analyzer.solver.rounds.places import InHouse, Settled, TooDearError
 from analyzer.solver.rounds.readers import Readers, Showing
 from analyzer.solver.weighing import Lines, Number, joined_columns
 from analyzer.table.states import Draw, Outcome, Pools, State, Table
 
+#: The most sets of cards that the house's play is weighed against. A million take about a second.
+MOST_SETS_WEIGHED = 40_000_000
 _COLUMNS_AT_ONCE = 300_000
 NO_RESULT = -1
 
@@ -100,7 +102,7 @@ class Tally:
         self._weigher, self._houses = cards.weigher, houses
         self._numbers: dict[Result, int] = {}
         self._waiting: dict[int, list[_Part]] = defaultdict(list)
-        self._columns = 0
+        self._columns = self._weighed = 0
         self._totals: dict[Gains, Number] = defaultdict(int)
 
     def number_of(self, result: Result) -> int:
@@ -110,6 +112,8 @@ class Tally:
         """The columns' programs are their slots'. `kind` is the pool that their rungs take more cards of."""
         self._waiting[kind].append(_Part(source, columns, slot_of_column, slots))
         self._columns += len(slot_of_column)
+        if self._weighed + self._columns > MOST_SETS_WEIGHED:
+            raise TooDearError
         if self._columns > _COLUMNS_AT_ONCE:
             self.totals()
 
@@ -117,7 +121,7 @@ class Tally:
         while self._waiting:
             for gains, weight in self._weigh(*self._waiting.popitem()):
                 self._totals[gains] += weight
-        self._columns = 0
+        self._columns, self._weighed = 0, self._weighed + self._columns
         return self._totals
 
     def _weigh(self, kind: int, parts: list[_Part]) -> Iterator[tuple[Gains, Number]]:

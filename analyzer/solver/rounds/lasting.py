@@ -26,18 +26,22 @@ def check_round_lasts(solutions: Sequence[Solution], boxes: int) -> None:
     for evaluation in evaluations:
         for seat, most in _most_by_seat(evaluation).items():
             by_seat[seat] = np.maximum(most, by_seat.get(seat, 0))
-    needed = sum(most * (boxes if seat == PLAYER else 1) for seat, most in by_seat.items())
     held = np.min([each.weigher.by_kind @ _worth(each) for each in evaluations], axis=0)
     # A kind is worth what the card that stands for it is, so pips mean nothing if its cards' values differ.
     is_by_value = all(
         len({card.value for card in kind}) == 1 for each in evaluations for kind in each.graph.table.kinds.members
     )
-    lasts = np.asarray(needed <= held)
-    if not (lasts.any() if is_by_value else lasts[CARDS]):
-        round_ = "these bets" if boxes == 1 else f"{boxes} hands"
+
+    def lasts(hands: int) -> bool:
+        is_enough = np.asarray(sum(most * (hands if seat == PLAYER else 1) for seat, most in by_seat.items()) <= held)
+        return bool(is_enough.any() if is_by_value else is_enough[CARDS])
+
+    if not lasts(boxes):
+        round_, fewer = "these bets" if boxes == 1 else f"{boxes} hands", sum(map(lasts, range(1, boxes)))
+        way_out = f", or play at most {counted(fewer, 'hand')}" if fewer else ""
         raise RunOutError(
             f"The shoe may run out: it holds {counted(int(held[CARDS]), 'card')}, which is too few to be sure of a "
-            f"round of {round_}. Add cards to the shoe{'' if boxes == 1 else ', or play fewer hands'}."
+            f"round of {round_}. Add cards to the shoe{way_out}."
         )
 
 

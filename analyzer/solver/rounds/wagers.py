@@ -34,6 +34,11 @@ class Staked(NamedTuple):
         """By bet: its stakes at all the boxes."""
         return [sum((box[name] for box in self.boxes), Fraction(0)) for name in self.bets]
 
+    def with_first(self, bet: str) -> "Staked":
+        """With this bet before the others, if it is made."""
+        names = sorted(self.bets, key=lambda name: name != bet)
+        return self._replace(boxes=tuple({name: box[name] for name in names} for box in self.boxes))
+
 
 def read_staked(game: Game, stakes: object, wager: object, splits: str = "cdz") -> Staked:
     """A box for each of `stakes`.

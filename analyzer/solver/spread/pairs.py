@@ -1,5 +1,6 @@
 """How two hands of one round are settled together. A variance needs no more than that."""
 
+import math
 from functools import reduce
 from typing import NamedTuple
 
@@ -81,8 +82,8 @@ def _one_of_every_pair(weights: Floats) -> Flags:
     return np.asarray(chosen | counts[:, ~chosen].any(axis=1))
 
 
-def paired(evaluation: Evaluation, hands: Hands, weights: Floats) -> Paired | None:
-    """None if every hand pays the base settlement."""
+def paired(evaluation: Evaluation, hands: Hands, weights: Floats, most_cells: float = math.inf) -> Paired | None:
+    """None if every hand pays the base settlement. `most_cells` limits the pairs times the kinds of card."""
     nodes = evaluation.graph.nodes
     weights = np.ascontiguousarray(weights[:, :, : 1 + np.flatnonzero(weights.any(axis=(0, 1))).max(initial=0)])
     endings, paths = _endings(evaluation, hands.starts)
@@ -91,7 +92,8 @@ def paired(evaluation: Evaluation, hands: Hands, weights: Floats) -> Paired | No
 
     own = (nodes.multisets[:, nodes.multiset[endings]] - hands.seen[:, None]).astype(np.uint8, order="C")
     digits, orders = Digits(2 * own.max(axis=1).astype(np.int64)), paths.sum(axis=0)
-    if digits.key_type is not np.int64 or orders @ np.abs(weights).sum(axis=2) @ orders >= 2**52:
+    is_too_large = digits.key_type is not np.int64 or len(endings) ** 2 / 2 * len(own) > most_cells
+    if is_too_large or orders @ np.abs(weights).sum(axis=2) @ orders >= 2**52:
         raise GameError("The bet's hands have too many endings to take in pairs.")
     states = nodes.state[endings]
     bounds = np.flatnonzero(np.diff(states, prepend=-1, append=-1))

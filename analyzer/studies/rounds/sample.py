@@ -17,7 +17,7 @@ from analyzer.solver.weighing import Number
 
 SEED = 21
 #: Covariances take more, and so do splits, which are rare.
-_ROUNDS, _MORE_ROUNDS = 1_000_000, 4_000_000
+ROUNDS, MORE_ROUNDS = 1_000_000, 4_000_000
 #: The more are dealt only as far as this many bets in all.
 _MOST_BETS_PLAYED = 12_000_000
 
@@ -42,10 +42,10 @@ class Sample:
     ) -> None:
         """`pairs` are those whose covariances are wanted."""
         table, means = WageredTable(solutions, staked), np.array([float(each.ev) for each in solutions])
-        self.rounds = _ROUNDS
+        self.rounds = ROUNDS
         if pairs or any(each.splits for each in solutions):
             affordable = _MOST_BETS_PLAYED // (len(staked.boxes) * len(solutions))
-            self.rounds = min(_MORE_ROUNDS, max(_ROUNDS, affordable - affordable % _ROUNDS))
+            self.rounds = min(MORE_ROUNDS, max(ROUNDS, affordable - affordable % ROUNDS))
         self._pairs, self._every, self._split = list(pairs), Counter[Fraction](), Counter[Fraction]()
         self._means, self._squares = np.zeros(len(pairs)), np.zeros((len(pairs), len(pairs)))
         for dealt in table.deal(self.rounds, SEED, progress=progress):

@@ -1,0 +1,258 @@
+"""Verifying a log in which each row has several bets on the same cards.
+
+Each bet is verified as a log of its own: the same rows, with that bet's money alone. Since a log may come through a
+pipe, its rows are first copied to a temporary file.
+"""
+
+import marshal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, islice
+from tempfile import TemporaryFile
+from typing import IO
+
+from analyzer.errors import LogError, argument
+from analyzer.files.records import Row
+from analyzer.files.rows import BATCH, HEAD, Source
+from analyzer.rules.bet import plain_name
+from analyzer.rules.roles import ActionRole
+from analyzer.simulation.machine import Rulebook, rulebook
+from analyzer.simulation.records import HAND_SEPARATOR
+from analyzer.simulation.wager_logs import bet_column
+from analyzer.solver.rounds.wagers import Staked
+from analyzer.table.states import PLAYER
+from analyzer.verification.findings import CONSISTENT, FAIL, INCONCLUSIVE, PAYOUT, Fault, Verification
+from analyzer.verification.inference.heading import with_heading
+from analyzer.verification.logs.arguments import columns_argument
+from analyzer.verification.logs.layout import LogLayout, field_names
+from analyzer.verification.logs.table import LogTable
+from analyzer.verification.logs.values import HAND_BREAK, UnreadableError, read_amounts
+
+#: Given one bet's log, its name and the columns that are known.
+Check = Callable[[Source, str, Mapping[str, object]], Verification]
+#: Each amount may have been rounded to cents.
+_LEEWAY = 0.00501
+
+
+def verify_wagers(
+    book: Rulebook, source: Source, staked: Staked, columns: Mapping[str, object], check: Check
+) -> Verification:
+    """`book` is the first bet's."""
+    table = LogTable(source, layout := with_heading(book, source, LogLayout(dict.fromkeys(field_names(book), ()))))
+    money = _MoneyColumns(table, staked, columns)
+    with TemporaryFile() as copy:
+        rows = money.rewritten(row for row in source.rows() if row.line > layout.header_line)
+        while some := list(islice(rows, BATCH)):
+            marshal.dump(some, copy)
+
+        def check_bet(at: int, seats: Mapping[str, list[int]], *, cuts_resplits: bool = False) -> Verification:
+            header, rows = money.header(at), _of_one_bet(copy, at)
+            rows = (_with_two_hands(row, seats[PLAYER][0] - 1) for row in rows) if cuts_resplits else rows
+            own = _RowsInMemory(source, chain([Row(layout.header_line, header)], rows))
+            known = {**money.other_fields, **seats, "stake": [len(header) - 1], "net": [len(header)]}
+            return check(own, staked.bets[at], known)
+
+        results = [check_bet(0, {})]
+        seats = _seat_columns(book, results[0], money.header(0))
+        has_splits = book.offers(ActionRole.SPLIT) and len(seats.get(PLAYER, ())) == 1
+        for at in range(1, len(staked.bets)):
+            # Programs list a resplit's hands in several orders. If ours does not fit, those rows stay unread.
+            cuts = has_splits and not rulebook(book.game, staked.bets[at]).sees_whole_round
+            result = check_bet(at, seats, cuts_resplits=cuts)
+            results.append(check_bet(at, seats) if cuts and result.verdict == FAIL else result)
+    return _together(dict(zip(staked.bets, results, strict=True)), money)
+
+
+def _seat_columns(book: Rulebook, result: Verification, header: list[str]) -> dict[str, list[int]]:
+    """The positions, from 1, at which the first bet found each seat's cards. The others are on the same ones."""
+    fields = result.layout.fields if result.layout else {}
+    return {
+        seat: [place if isinstance(place, int) else header.index(place) + 1 for place in fields[seat]]
+        for seat in book.seats
+        if fields.get(seat)
+    }
+
+
+def _with_two_hands(row: Row, player: int) -> Row:
+    """A side bet then takes the first two hands to start with the two cards that were dealt first."""
+    if len(hands := HAND_BREAK.split(row.cells[player])) > 2:
+        row.cells[player] = HAND_SEPARATOR.join(hands[:2])
+    return row
+
+
+class _RowsInMemory(Source):
+    def __init__(self, original: Source, rows: Iterator[Row]) -> None:
+        self.name, self.form, self.separator, self.stream = original.name, original.form, "", None
+        self.first_lines, self._blocks = [], iter(())
+        self._head, self._rows = list(islice(rows, HEAD)), rows
+
+
+def _of_one_bet(copy: IO[bytes], bet: int) -> Iterator[Row]:
+    end = copy.seek(0, 2)
+    copy.seek(0)
+    while copy.tell() < end:
+        yield from (Row(line, [*cells, *money[bet]]) for line, cells, money in marshal.load(copy))
+
+
+class _MoneyColumns:
+    """Where each bet's stake and net are, and those of the whole row."""
+
+    def __init__(self, table: LogTable, staked: Staked, columns: Mapping[str, object]) -> None:
+        self._table, self._staked = table, staked
+        self._named = {plain_name(field): place for field, place in columns.items()}
+        self._total, total_stake = self._find("net"), self._find("stake")
+        self._nets = [self._find(bet_column(bet, "net")) for bet in staked.bets]
+        self._stakes = [self._find(bet_column(bet, "stake")) for bet in staked.bets]
+        if self._nets == [None]:
+            self._nets, self._stakes, self._total = [self._total], [total_stake], None
+        for bet, at in zip(staked.bets, self._nets, strict=True):
+            if at is None:
+                name = bet_column(bet, "net") if len(staked.bets) > 1 else "net"
+                raise LogError(
+                    f"{table.name} has no column {name!r}, and each bet needs its own net. "
+                    f"Name it with {columns_argument({name: 'NAME'})}."
+                )
+        self._round, self._boxes = self._find("round"), [list(map(float, box.values())) for box in staked.boxes]
+        self._by_place = None in self._stakes and any(box != self._boxes[0] for box in self._boxes)
+        if self._by_place and self._round is None:
+            raise LogError(
+                f"{table.name} has neither each bet's stake nor a column 'round', so it does not say which box a row "
+                f"is. Name one with {columns_argument({'round': 'NAME'})}."
+            )
+        taken = {self._total, total_stake, *self._nets, *self._stakes}
+        #: The columns that every bet's log keeps, and the user's names for them.
+        self.others = [at for at in range(table.width) if at not in taken]
+        self.other_fields = {
+            field: self._among_others(place) for field, place in columns.items() if not self._is_money(field)
+        }
+        self._wrong_totals: Fault | None = None
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [self._wrong_totals._replace(details=(self._wrong_totals,))] if self._wrong_totals else []
+
+    @property
+    def note(self) -> str:
+        pairs = zip(self._staked.bets, self._nets, strict=True)
+        nets = (f"{bet} from {self._table.title(at or 0)}" for bet, at in pairs)
+        total = "" if self._total is None else f" {self._table.title(self._total)} is checked to be their sum."
+        return f"Each bet is verified by its own net: {'; '.join(nets)}.{total}"
+
+    def header(self, bet: int) -> list[str]:
+        """That of one bet's log."""
+        stake, net = self._stakes[bet], self._nets[bet] or 0
+        stake_name = "the stakes given" if stake is None else self._table.name_at(stake)
+        return [*map(self._table.name_at, self.others), stake_name, self._table.name_at(net)]
+
+    def rewritten(self, rows: Iterator[Row]) -> Iterator[tuple[int, list[str], list[tuple[str, str]]]]:
+        """Each row's line, its other cells, and by bet its stake and net."""
+        place, last_round = 0, None
+        for line, cells in rows:
+            cells = cells + [""] * (self._table.width - len(cells))
+            nets = [cells[at or 0] for at in self._nets]
+            if not any(nets):
+                yield line, [cells[at] for at in self.others], [("", "")] * len(nets)
+                continue
+            if self._by_place:
+                place, last_round = place + 1 if cells[self._round or 0] == last_round else 0, cells[self._round or 0]
+            stakes = self._read_stakes(line, cells, place)
+            if self._total is not None:
+                self._check_total(line, nets, cells[self._total])
+            yield line, [cells[at] for at in self.others], list(zip(stakes, nets, strict=True))
+
+    def _find(self, field: str) -> int | None:
+        if place := self._named.get(plain_name(field)):
+            return self._table.position(str(place).strip())
+        names = [plain_name(name) for name in self._table.header or ()]
+        return names.index(plain_name(field)) if plain_name(field) in names else None
+
+    def _is_money(self, field: str) -> bool:
+        own = (bet_column(bet, name) for bet in self._staked.bets for name in ("stake", "net"))
+        return plain_name(field) in map(plain_name, ("stake", "net", *own))
+
+    def _among_others(self, places: object) -> list[int]:
+        """Their positions from 1, once the money has been taken out."""
+        if not isinstance(places, list | tuple):
+            places = [places] if places in (self._table.header or ()) else str(places).split(",")
+        positions = [self._table.position(str(place).strip()) for place in places if str(place).strip()]
+        if not set(positions) <= set(self.others):
+            raise LogError(f"{self._table.name} has money in {places}, which cannot be another field too.")
+        return [self.others.index(at) + 1 for at in positions]
+
+    def _read_stakes(self, line: int, cells: Sequence[str], place: int) -> list[str]:
+        if place >= len(self._boxes):
+            raise LogError(f"Line {line:,} is seat {place + 1} of its round. Give {argument('stakes')} one for each.")
+        told = self._boxes[place]
+        stakes = [f"{usual:.15g}" if at is None else cells[at] for at, usual in zip(self._stakes, told, strict=True)]
+        amounts = list(map(_amount, stakes))
+        if None not in amounts and not any(all(map(_are_alike, amounts, box)) for box in self._boxes):
+            logged = ", ".join(f"{stake} on {bet}" for stake, bet in zip(stakes, self._staked.bets, strict=True))
+            raise LogError(
+                f"Line {line:,} has {logged}, which {argument('wager')} and {argument('stakes')} do not give. "
+                "Give the first bets that the log has."
+            )
+        return stakes
+
+    def _check_total(self, line: int, nets: Sequence[str], total: str) -> None:
+        """A net that cannot be read is left to its own bet's log."""
+        amounts, logged = [amount for amount in map(_amount, nets) if amount is not None], _amount(total)
+        leeway = _LEEWAY * (len(nets) + 1) + 1e-12 * sum(map(abs, amounts))
+        if len(amounts) < len(nets) or (logged is not None and abs(logged - sum(amounts)) <= leeway):
+            return
+        message = f"The row's net is {total!r}. It should be {sum(amounts):+g}, the sum of its bets' nets."
+        fault = self._wrong_totals or Fault(PAYOUT, 0, line, message)
+        self._wrong_totals = fault._replace(count=fault.count + 1)
+
+
+@lru_cache(maxsize=10_000)
+def _amount(text: str) -> float | None:
+    """A split's hands are added up."""
+    try:
+        amounts = read_amounts(text)
+    except UnreadableError:
+        return None
+    return sum(amounts) if amounts else None
+
+
+def _are_alike(logged: float | None, told: float) -> bool:
+    return logged is not None and abs(logged - told) <= _LEEWAY + 1e-12 * told
+
+
+def _together(results: Mapping[str, Verification], money: _MoneyColumns) -> Verification:
+    """What is said of the play and of the mean is the first bet's."""
+    first, *others = results.values()
+
+    def named(bet: str, fault: Fault) -> Fault:
+        details = tuple(named(bet, each) for each in fault.details)
+        return fault._replace(message=f"The bet {bet}: {fault.message}", details=details)
+
+    found = [*(named(bet, fault) for bet, result in results.items() for fault in result.faults), *money.faults]
+    faults = []
+    for kind in dict.fromkeys(fault.kind for fault in found):
+        alike = sorted((fault for fault in found if fault.kind == kind), key=lambda fault: fault.first_line or 0)
+        details = tuple(each for fault in alike for each in fault.details)
+        faults.append(alike[0]._replace(count=sum(fault.count for fault in alike), details=details))
+    is_sure = all(result.verdict == CONSISTENT for result in results.values())
+    later_checks = (
+        check._replace(name=f"{check.name} ({bet})") for bet in list(results)[1:] for check in results[bet].checks
+    )
+    least_read = max(results.values(), key=lambda result: result.unreadable)
+    return replace(
+        first,
+        verdict=FAIL if faults else CONSISTENT if is_sure else INCONCLUSIVE,
+        faults=tuple(faults),
+        false_alarm_rate=sum(result.false_alarm_rate for result in results.values()),
+        checks=() if faults and faults[0].first_line else (*first.checks, *later_checks),
+        power=max((result.power for result in results.values()), key=lambda power: power.smallest_error),
+        reading=(money.note, *first.reading),
+        fits=tuple(dict.fromkeys(fit for result in results.values() for fit in result.fits)),
+        unreadable=least_read.unreadable,
+        unreadable_lines=least_read.unreadable_lines,
+        replayed=all(result.replayed for result in results.values()),
+        checked=tuple(
+            name for name in first.checked if name == "actions" or all(name in each.checked for each in others)
+        ),
+        doubts=tuple(dict.fromkeys(doubt for result in results.values() for doubt in result.doubts)),
+        layout=None,
+    )

@@ -1,0 +1,96 @@
+"""Verifying logs and totals of rounds with several bets."""
+
+import pytest
+
+import analyzer
+from analyzer import LogError
+from tests.conftest import thorough
+
+WAGER = {"main": 5, "2up": 1}
+#: 21 Duel, written out by its rules.
+ROUNDS = [
+    dict(zip(["player", "community", "dealer", "actions", "main_net", "2up_net", "net"], row, strict=True))
+    for row in [
+        ("K", "K 5", "9", "left stand", 10, 3, 13),
+        ("Q", "K 5", "A", "left stand", -10, -1, -11),
+        ("5", "T J", "", "fold", -5, -1, -6),
+    ]
+]
+
+
+def verify(rows, **settings):
+    return analyzer.verify(analyzer.game("duel"), rows, **{"wager": WAGER, "diagnose": False, **settings})
+
+
+def with_second(**changes):
+    return [ROUNDS[0], ROUNDS[1] | changes, ROUNDS[2]]
+
+
+def test_a_sound_log_passes_under_its_own_names():
+    renamed = [{"side" if name == "2up_net" else name: cell for name, cell in row.items()} for row in ROUNDS]
+    result = verify(renamed, columns={"2up_net": "side"})
+    assert (result.verdict, result.checked, result.unchecked) == ("consistent", ("cards", "actions", "payouts"), ())
+    with pytest.raises(LogError, match="no column '2up_net'"):
+        verify(renamed)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"2up_net": 3, "net": -7}, "The bet 2up: "),
+        ({"main_net": 0, "net": -1}, "The bet main: "),
+        ({"net": -10}, "It should be -11"),
+    ],
+)
+def test_a_wrong_net_is_found_and_its_bet_is_named(changes, message):
+    (fault,) = verify(with_second(**changes)).faults
+    assert (fault.kind, fault.count, fault.first_line, message in fault.message) == ("payout", 1, 2, True)
+
+
+def test_stakes_go_by_a_rows_place_in_its_round():
+    first = ROUNDS[0] | {"round": 1}
+    second = first | {"player": "Q", "main_net": 20, "2up_net": -2, "net": 18}
+    assert verify([first, second], stakes=[1, 2]).verdict == "consistent"
+    assert verify([first, second], stakes=[2, 1]).verdict == "fail"
+    with pytest.raises(LogError, match="Line 1 has 10 on main"):
+        verify([first | {"main_stake": 10}])
+
+
+@pytest.mark.parametrize(
+    ("line", "wrong_rule"),
+    [
+        ("baccarat --wager banker=5 --wager player-pair=1", "commission=0"),
+        thorough("blackjack --wager perfect-pairs=1 --stakes 5,10", "perfect-pairs.mixed=5"),
+    ],
+)
+def test_a_log_from_simulate(command, tmp_path, line, wrong_rule):
+    command(f"simulate {line} --rounds 2000 --penetration 0.7 -o", log := tmp_path / "log.csv")
+    assert "blackjack" not in line or "split split" in log.read_text()
+    assert command(f"verify {line}", log).status == 0
+    command(f"simulate {line} --rounds 2000 --rule {wrong_rule} -o", log)
+    assert command(f"verify {line}", log).status == 1
+
+
+def test_a_resplit_in_another_order_is_no_fault():
+    """The 8s and the 8h came first, and the 8c was split off between them."""
+    hands = {"player": "8s Ts | 8c Ts | 8h Ts", "dealer": "7c Td", "main_net": 3, "perfect-pairs_net": 6}
+    plain = {"player": "9s Ts", "dealer": "7c Td", "main_net": 1, "perfect-pairs_net": -1}
+    wager = {"main": 1, "perfect-pairs": 1}
+    result = analyzer.verify(analyzer.game("blackjack"), [plain, hands], wager=wager, diagnose=False)
+    assert (result.verdict, result.unreadable) == ("inconclusive", 1)
+
+
+@pytest.mark.parametrize(("mean", "status"), [(-0.22, 0), (-0.18, 1)])
+def test_totals_are_in_money(command, mean, status):
+    """The mean is -0.219076, and over four million rounds its standard error is 0.0044."""
+    assert command(f"verify duel --wager main=5 --wager 2up=1 --rounds 4000000 --mean {mean}").status == status
+
+
+def test_counts_by_net():
+    """Of 8 decks' coups Banker wins 45.8597%, Player 44.6247%, and 9.5156% tie."""
+    game, wager = analyzer.game("baccarat"), {"banker": 20, "tie": 1}
+    right, wrong = {18: 458_597, -21: 446_247, 8: 95_156}, {18: 461_597, -21: 448_747, 8: 89_656}
+    assert analyzer.verify_totals(game, counts=right, wager=wager).verdict == "consistent"
+    assert analyzer.verify_totals(game, counts=wrong, wager=wager).verdict == "fail"
+    with pytest.raises(LogError, match="by net"):
+        analyzer.verify_totals(game, counts="banker=5,player=4", wager=wager)
