@@ -3,6 +3,7 @@
 import csv
 import pickle
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 from random import Random
@@ -10,7 +11,24 @@ from random import Random
 import pytest
 
 import analyzer
-from analyzer import Bet, Card, Deal, DealDown, Game, GameError, Kinds, Pay, Peek, RuleError, RunOutError, Shoe
+from analyzer import (
+    Bet,
+    Bonus,
+    Card,
+    Choose,
+    Deal,
+    DealDown,
+    Game,
+    GameError,
+    Kinds,
+    Pay,
+    Peek,
+    RuleError,
+    RunOutError,
+    Shoe,
+    Showdown,
+    Situation,
+)
 from analyzer.cards.notation import parse_cards
 from analyzer.games.twenty_one.blackjack import Blackjack
 from analyzer.studies.rounds import sample
@@ -228,6 +246,69 @@ def test_a_side_bet_on_a_card_that_the_hand_may_not_take(max_hands, exact):
             if share:
                 dealt[net, side] = dealt.get((net, side), 0) + chance * share
     check(analyzer.solve_round(game, shoe=shoe_of(cards), wager={"main": 3, "third": 1}), dealt, exact=exact)
+
+
+def test_boxes_that_draw_on_the_same_suits():
+    class Diamonds(Blackjack):
+        def sheet(self):
+            return replace(
+                super().sheet(), bonuses=[Bonus("diamonds", 3, made_of="A T", suit="d", beaten_by="natural")]
+            )
+
+    def extra(player, dealer):
+        is_paid = sorted(player) == [(1, "d"), (13, "d")] and rounds.values(dealer) != (1, 10)
+        return Fraction(3, 2) if is_paid else 0
+
+    game, cards = Diamonds(max_hands=1), cards_of("Ad*2 As 7s*2 Kd*3 Ks*5")
+    dealt = Counter()
+    for (first, bonus, second, other), chance in twenty_one(game, cards, boxes=2, side_bets=[extra]).items():
+        dealt[first + bonus, second + other] += chance
+    check(analyzer.solve_round(game, [1, 2], shoe_of(cards)), dealt, exact=ALL)
+
+
+class TwoChoices(Game):
+    """On seeing his card the player may double either bet: that it beats the dealer's, or is of the same colour."""
+
+    def bets(self):
+        def bet(name, kinds, wins):
+            def settle(mine, stake, his):
+                return Pay("win" if wins(mine, his) else "lose", stake)
+
+            def decide(card):
+                stay, double = (Showdown(Deal("dealer", lambda his: his), settle, card, stake) for stake in (1, 2))
+                return Choose(Situation(name, str(card), "Action"), {"stay": stay, "double": double})
+
+            return Bet(name, name, Deal("player", decide), {"win": 1, "lose": -1}, kinds)
+
+        colours = Kinds.by(lambda card: card.suit in "dh")
+        return [bet("high", Kinds.RANKS, beats), bet("colour", colours, is_of_one_colour)]
+
+
+def beats(mine, his):
+    return mine[0] > his[0]
+
+
+def is_of_one_colour(mine, his):
+    return (mine[1] in "dh") == (his[1] in "dh")
+
+
+def test_two_bets_that_each_have_a_choice():
+    cards = cards_of("2s 2h 5h*2 9h*2 9s Kh")
+
+    def net(wins, mine, his):
+        winning = sum(wins(mine, card) for card in cards) - wins(mine, mine)
+        return (2 if 2 * winning > len(cards) - 1 else 1) * (1 if wins(mine, his) else -1)
+
+    def dealt(boxes):
+        def play(draw):
+            mine, his = [draw() for _ in range(boxes)], draw()
+            return tuple(net(wins, card, his) for card in mine for wins in (beats, is_of_one_colour))
+
+        return rounds.every_deal(cards, play)
+
+    wager = {"high": 3, "colour": 1}
+    check(analyzer.solve_round(TwoChoices(), shoe=shoe_of(cards), wager=wager), dealt(1), exact=ALL)
+    check(analyzer.solve_round(TwoChoices(), [1, 2], shoe_of(cards), wager=wager), dealt(2), exact=["variance"])
 
 
 def test_floats_and_an_infinite_deck():

@@ -31,14 +31,14 @@ class Round:
     #: Where all up cards show before any choice, and play is the best: with each box using the others' too.
     ev_seeing_up_cards: Number | None
     #: For each box, the stake on each bet.
-    boxes: tuple[Box, ...] = ()
+    boxes: tuple[Box, ...] = field(default=(), hash=False)
     #: The chance of each net result, lowest first.
-    distribution: Mapping[Fraction, Number] = field(default_factory=dict)
+    distribution: Mapping[Fraction, Number] = field(default_factory=dict, hash=False)
     correlations: tuple[Correlation, ...] = ()
     #: All the money staked in a round: raises, doubles, splits and insurance too.
     average_stake: Number | None = None
     #: None if nothing is simulated.
-    simulation: RoundEstimate | None = None
+    simulation: RoundEstimate | None = field(default=None, hash=False)
 
     @property
     def standard_deviation(self) -> float:
