@@ -85,6 +85,7 @@ def _no_count() -> KeptCount:
     return KeptCount(
         tags=np.zeros(0, np.int64),
         now=np.zeros(2, np.int64),
+        unseen=np.zeros(2, np.int64),
         scale=1,
         deck=1,
         rounding=0,

@@ -187,10 +187,10 @@ class Audit:
         if self.chart and self._plays_by_indices():
             played, shuffling = self.chart.solution, self._with_logged_depth(shuffling)
             mean, expected, self.cut_card_note = with_indices(mean, self.chart, shuffling, seats, self.book)
-        else:
-            shuffling = self._with_logged_depth(shuffling) if self.shuffling.how else self.shuffling
-            mean, self.cut_card_note = at_penetration(mean, known, shuffling, seats)
-            mean = allowing_for_indices(mean, self.shoe) if self.chart else mean
+        elif self.chart:
+            mean, played = allowing_for_indices(mean, self.shoe), None
+        elif self.shuffling.how:
+            mean, self.cut_card_note = at_penetration(mean, known, self._with_logged_depth(shuffling), seats)
         outcomes = list(self._other_means(share_slack))
         if played and not self.results.doubt:
             outcomes += self._outcomes(expected, share_slack + expected.slack)

@@ -22,7 +22,7 @@ from analyzer.verification.statistics import Mean
 _STANDARD_ERRORS = 4
 _USUAL_PENETRATION = Fraction(3, 4)
 #: Play by indices is simulated for so many times a log's rounds, within these limits.
-_TIMES_THE_LOG, _FEWEST_ROUNDS, _MOST_ROUNDS = 20, 1_000_000, 100_000_000
+_TIMES_THE_LOG, _FEWEST_ROUNDS, _MOST_ROUNDS = 10, 1_000_000, 50_000_000
 #: Not the usual seed, or a log from `simulate` would be held against its own rounds.
 _SEED = 2**63 + 21
 #: What indices can be worth beyond what they cost from a fresh shoe, with one deck. It falls as 1 / decks.

@@ -25,7 +25,7 @@ NOT_FOLLOWED = (
 )
 _CHOICES_IN_A_ROW = 16
 #: A log that leaves its chart less often than this has the chart's mean.
-_FEW_DEPARTURES = 0.001
+_FEW_DEPARTURES = 1e-5
 #: Of some cards: how many they are, their tags, and those of their tags that are above 0.
 _CARDS, _TAGS, _PLUS = range(3)
 

@@ -138,6 +138,10 @@ class Poster:
         self.labels.append(label._replace(y=label.y + 0.5 * label.size, text=indices, size=small))
 
 
+def _has_indices(blocks: Sequence[PageTable]) -> bool:
+    return any(isinstance(cell, IndexedSymbol) for block in blocks for row in block.rows for cell in row)
+
+
 def _lines(text: str) -> tuple[str, str]:
     play, *indices = text.lines if isinstance(text, IndexedSymbol) else (text,)
     return play, " ".join(indices)
@@ -155,8 +159,7 @@ class _Columns:
         self.columns = self._fill(heights, self.rows)
         self.row = min(_TALLEST_ROW, room / self.rows)
         needs = (_label_width(block) + (len(block.header) - 1) * _cell_width(block) for block in blocks)
-        has_indices = any(_lines(cell)[1] for block in blocks for row in block.rows for cell in row)
-        self.size = min((0.5 if has_indices else 0.6) * self.row, 11.0, self.width / max(needs))
+        self.size = min((0.5 if _has_indices(blocks) else 0.6) * self.row, 11.0, self.width / max(needs))
         self.row = min(self.row, 2.2 * self.size)
 
     def _fill(self, heights: Sequence[float], limit: float) -> list[list[PageTable]]:
@@ -189,7 +192,9 @@ def _cell_width(block: PageTable) -> float:
 
 def lay_out(page: Page) -> Poster:
     text_only = _lay_out(page, None)
-    return _lay_out(page, max(HEIGHT - text_only.height, HEIGHT / 3))
+    # Indices are in small print, so the sheet grows instead of their cells shrinking.
+    has_indices = any(_has_indices(part.tables) for part in sections(page) if isinstance(part, Panels))
+    return _lay_out(page, HEIGHT if has_indices else max(HEIGHT - text_only.height, HEIGHT / 3))
 
 
 def _lay_out(page: Page, room: float | None) -> Poster:

@@ -15,6 +15,7 @@ class KeptCount(NamedTuple):
 
     tags: Integers  # by kind of the shoe, in steps
     now: Integers  # RUNNING, in steps, and the cards LEFT
+    unseen: Integers  # the same of the cards that have been dealt and never shown
     scale: int
     deck: int
     rounding: int
@@ -28,7 +29,7 @@ def count_dealt(count: KeptCount, fresh: Integers, left: Integers) -> None:
     running = 0
     for kind in range(len(count.tags)):
         running += count.tags[kind] * (fresh[kind] - left[kind])
-    count.now[RUNNING], count.now[LEFT] = running, left[-1]
+    count.now[RUNNING], count.now[LEFT] = running - count.unseen[RUNNING], left[-1] + count.unseen[LEFT]
 
 
 @inlined

@@ -26,7 +26,7 @@ from analyzer.simulation.kernels.arrays import (
     child,
 )
 from analyzer.simulation.kernels.counting import LEFT, RUNNING, KeptCount, action_by_count, count_dealt, has_index
-from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Integers
+from analyzer.solver.kernels.arrays import Choices, Counts, Flags, Floats, Integers
 from analyzer.solver.kernels.compiler import helper, inlined, kernel
 
 #: A seat's round is recorded as a byte for each step: the edge taken, or at a peek each card. First come the player's
@@ -57,9 +57,24 @@ class _Seats(NamedTuple):
 
     cards: Integers
     held: Integers  # how many cards have been drawn for it, by any player
+    is_shown: Flags  # by place in `cards`: whether it has been turned or peeked at, or was dealt face up
     face_down: Integers  # the places in `cards` of those that were dealt so
     counts: Integers  # _DEALT, _HIDDEN and _TURNED
     counts_before_house: Integers
+
+
+@inlined
+def _count_shown(stock: Stock, seats: _Seats, is_new_shoe: bool) -> None:
+    """A card that stayed face down has left the shoe, but is not counted."""
+    count = stock.kept
+    for seat in range(len(seats.held)):
+        for place in range(seats.held[seat]):
+            if not seats.is_shown[seat, place]:
+                count.unseen[RUNNING] += count.tags[seats.cards[seat, place]]
+                count.unseen[LEFT] += 1
+    if is_new_shoe:
+        count.unseen[RUNNING] = count.unseen[LEFT] = 0
+    count_dealt(count, stock.fresh, stock.left)
 
 
 @inlined
@@ -70,9 +85,10 @@ def start_round(stock: Stock, seats: _Seats) -> bool:
         stock.on_table[kind] = 0
         if shuffles:
             stock.left[kind] = stock.fresh[kind]
+    if len(stock.kept.tags):
+        _count_shown(stock, seats, shuffles)
     for seat in range(len(seats.held)):
         seats.held[seat] = 0
-    count_dealt(stock.kept, stock.fresh, stock.left)
     return bool(shuffles)
 
 
@@ -83,6 +99,7 @@ def _draw(stock: Stock, chance: float) -> int:
     if left[total] == 0:
         for kind in range(len(left)):
             left[kind] = stock.fresh[kind] - stock.on_table[kind]
+        stock.kept.unseen[RUNNING] = stock.kept.unseen[LEFT] = 0
     kind, place = 0, int(chance * left[total])
     while place >= left[kind] and kind < total - 1:
         place -= left[kind]
@@ -97,8 +114,10 @@ def _draw(stock: Stock, chance: float) -> int:
 
 @inlined
 def _face_down(stock: Stock, seats: _Seats, seat: int, place: int) -> int:
-    """A seat's card, counting from the first that is still face down."""
-    return int(stock.plays_as[seats.cards[seat, seats.face_down[seat, seats.counts[seat, _TURNED] + place]]])
+    """Look at a seat's card, counting from the first that is still face down."""
+    dealt = seats.face_down[seat, seats.counts[seat, _TURNED] + place]
+    seats.is_shown[seat, dealt] = True
+    return int(stock.plays_as[seats.cards[seat, dealt]])
 
 
 @inlined
@@ -112,6 +131,7 @@ def _card_met(operation: int, seat: int, seats: _Seats, stock: Stock, random: np
     counts[seat, _DEALT] += 1
     if place == seats.held[seat]:
         seats.cards[seat, place] = _draw(stock, random.random())
+        seats.is_shown[seat, place] = operation != HIDE
         seats.held[seat] += 1
     if operation == HIDE:
         seats.face_down[seat, counts[seat, _HIDDEN]] = place
@@ -247,6 +267,7 @@ def empty_seats(machine: Machine) -> _Seats:
     return _Seats(
         cards=np.zeros((machine.seats, MOST_CARDS), np.int64),
         held=np.zeros(machine.seats, np.int64),
+        is_shown=np.zeros((machine.seats, MOST_CARDS), np.bool_),
         face_down=np.zeros((machine.seats, MOST_CARDS), np.int64),
         counts=np.zeros((machine.seats, 3), np.int64),
         counts_before_house=np.zeros((machine.seats, 3), np.int64),

@@ -45,6 +45,8 @@ class Index:
     gain: float
     #: As the cell has it.
     deviation: Deviation
+    #: The chart's names for `action` and `instead_of`.
+    moves: tuple[str, str]
 
 
 class CountedPlay(NamedTuple):

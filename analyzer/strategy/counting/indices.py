@@ -25,6 +25,7 @@ from analyzer.strategy.counting.ramp import Ramp
 from analyzer.strategy.counting.system import Counting
 from analyzer.strategy.derive import best_of, plainest_first
 from analyzer.strategy.plans import Plan
+from analyzer.table.states import Decision
 
 #: An index is given if the count reaches it with at least this chance.
 LEAST_CHANCE = 1e-4
@@ -122,24 +123,25 @@ class IndexFinder:
     def _index(self, cell: Situation, step: _Step, is_upward: bool) -> Index:
         values, deviation = self.values, Deviation(step.outer, step.at, is_upward)
         low, high = (step.inner, step.outer) if is_upward else (step.outer, step.inner)
-        action, instead_of = next(self._differences(cell, high, low))
+        decision, action, instead_of = next(self._differences(cell, high, low))
         gains = self._lead(cell, step.outer, step.inner) * self._bets
         return Index(
             situation=cell,
-            action=action,
-            instead_of=instead_of,
+            action=decision.actions[action],
+            instead_of=decision.actions[instead_of],
             index=values.running_counts[step.place] * values.counting.deck / values.left,
             gain=float(gains[(values.rounded >= step.at) == is_upward].sum()),
             deviation=deviation,
+            moves=(decision.moves[action], decision.moves[instead_of]),
         )
 
-    def _differences(self, cell: Situation, plan: Plan, other: Plan) -> Iterator[tuple[str, str]]:
-        """The names of the actions at which the two part."""
+    def _differences(self, cell: Situation, plan: Plan, other: Plan) -> Iterator[tuple[Decision, int, int]]:
+        """Where the two part, with the action of each."""
         table = self.values.cells.graph.table
         for ours, theirs in zip(self.values.routes(cell, plan), self.values.routes(cell, other), strict=True):
             for (state, action), (_, rival) in zip(ours, theirs, strict=False):
                 if action != rival:
-                    yield table.decision(state).actions[action], table.decision(state).actions[rival]
+                    yield table.decision(state), action, rival
                     break
 
 

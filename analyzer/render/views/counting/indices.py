@@ -55,7 +55,7 @@ def _ranked_table(chart: Chart, most: int | None) -> PageTable:
 
 def _play(index: Index) -> str:
     at = numbers.count(index.deviation.at)
-    new, old = (index.action, index.instead_of) if index.deviation.is_upward else (index.instead_of, index.action)
+    new, old = index.moves if index.deviation.is_upward else reversed(index.moves)
     when = f"from {at}" if index.deviation.is_upward else f"below {at}"
     if DECLINE in (new, old):
         return f"{when}: {f'no {old}' if new == DECLINE else new}"
@@ -68,7 +68,8 @@ def _method(play: CountedPlay) -> str:
     return sentences(
         f"The indices are for {counted(play.left or 0, 'card')} left, with the hand's own cards counted, and go as far",
         f"as the count does once in {1 / LEAST_CHANCE:,.0f} times. A gain is what the play wins there in 100 rounds",
-        f"{bets}, in floats; these add up to {total}. To keep only the best, give {argument('top')}.",
+        f"{bets}, in floats; these add up to {total}.",
+        f"To keep only the best, give {argument('top')}." if len(play.indices) > INDICES_SHOWN else "",
     )
 
 
