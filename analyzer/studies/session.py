@@ -1,12 +1,9 @@
-"""Where a player stands after many rounds of one bet."""
+"""Where a player stands after many rounds, and what he needs to get through them."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,157 +13,173 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_ROUNDS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
-from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
-from analyzer.studies.walks import Ruin, Walk, exact_sum
+from analyzer.studies.extremes import extremes
+from analyzer.studies.outlook import Outcomes, Outlook, Question, outlook
 
-PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
-#: A session is short, and so exact, while its fractions have at most so many digits and take at most so many products.
-_MOST_DIGITS, _MOST_PRODUCTS = 4_000, 1_000_000
-#: The floating-point risk of ruin is good to this, so a smaller one is not told from 0.
-RUIN_PRECISION = 1e-10
-
-
-class Outcomes(NamedTuple):
-    nets: Floats
-    chances: Floats
+#: Where a round's chances are simulated, the session is worked out again with so many draws of their errors.
+REDRAWS = 8
+#: A hundred times the precision of a floating-point risk.
+LEAST_RISK = Fraction(1, 10**8)
 
 
 @dataclass(frozen=True)
 class Session(Displayed):
-    """Every round is dealt from the same shoe, for one first bet. Amounts are in first bets."""
+    """Every round is dealt from the same shoe, for the same bets. Amounts are in first bets, or a `round`'s money."""
 
     solution: Solution
-    rounds: int
+    #: None for a session with no end, which has none of the figures of an ending either.
+    rounds: int | None
     exact: bool
-    ahead: Number
-    even: Number
-    behind: Number
+    ahead: Number | None
+    even: Number | None
+    behind: Number | None
     #: By percent: the lowest result that at least that share of sessions do not exceed.
     percentiles: Mapping[int, Fraction]
+    #: As it was given; or the least that keeps the chance of ruin to `risk`.
     bankroll: Fraction | None
-    #: The chance that the losses reach the bankroll at the end of some round.
+    #: The chance that the player is out at some point.
     ruin: Number | None
     #: Each result's chance, in floats, leaving out tails below 1e-18.
-    outcomes: Outcomes
+    outcomes: Outcomes | None
     #: The same as fractions, for a session that is exact.
     distribution: Mapping[Fraction, Fraction] | None
     #: False if a strategy was given.
     perfect_play: bool
+    risk: Fraction | None
+    #: The player is out once he holds less than this. With None he is out once he has lost his whole bankroll.
+    cover: Fraction | None
+    goal: Fraction | None
+    #: That of being `goal` ahead at some point, before he is out.
+    goal_chance: Number | None
+    losing_run: int | None
+    #: That of losing so many rounds in a row, or more.
+    losing_run_chance: Number | None
+    #: By figure, where a round's chances are simulated. The median's, for one, is `percentile_50`.
+    standard_errors: Mapping[str, float]
 
     @property
-    def mean(self) -> Number:
-        return self.rounds * self.solution.ev
+    def mean(self) -> Number | None:
+        return None if self.rounds is None else self.rounds * self.solution.ev
 
     @property
-    def standard_deviation(self) -> float:
-        return math.sqrt(self.rounds) * self.solution.in_floats().standard_deviation
-
-
-class _Figures(NamedTuple):
-    """Those of a `Session` that depend on its arithmetic."""
-
-    exact: bool
-    ahead: Number
-    even: Number
-    behind: Number
-    percentiles: Mapping[int, Fraction]
-    ruin: Number | None
-    outcomes: Outcomes
-    distribution: Mapping[Fraction, Fraction] | None
+    def standard_deviation(self) -> float | None:
+        return None if self.rounds is None else math.sqrt(self.rounds) * self.solution.in_floats().standard_deviation
 
 
 def session(
     game: Game,
-    rounds: int | str,
+    rounds: int | str | None = None,
     shoe: Shoe | None = None,
     *,
     bet: str | None = None,
     bankroll: object = None,
+    ruin: object = None,
+    goal: object = None,
+    losing_run: int | str | None = None,
+    must_cover: bool = False,
     strategy: Strategy | None = None,
     exact: bool = True,
     splits: str = "cdz",
 ) -> Session:
-    """The result of `rounds` rounds: in fractions if the session is short, else in floats."""
+    """The result of `rounds` rounds: in fractions if the session is short, else in floats. With none it has no end."""
     shoe = shoe_for(game, shoe)
-    count = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_SESSION_ROUNDS)
-    money = _read_bankroll(bankroll)
+    question = _read_question(rounds, bankroll=bankroll, ruin=ruin, goal=goal, losing_run=losing_run)
+    if must_cover and bankroll is None and ruin is None:
+        either = f"{argument('bankroll')} or {argument('ruin')}"
+        raise StudyError(f"{argument('must_cover')} says when a bankroll is lost. Give {either} with it.")
     solution = solve(game, shoe, bet=bet, exact=exact, strategy=strategy, splits=splits)
-    one_round = (solution.in_floats() if solution.resplits else solution).distribution
-    scale = math.lcm(*(net.denominator for net in one_round))
-    unit = Fraction(math.gcd(*(int(net * scale) for net in one_round)) or 1, scale)
-    steps = {int(net / unit): chance for net, chance in one_round.items()}
-    height = None if money is None else math.ceil(money / unit)
-    if _is_short(steps, count):
-        figures = _exact_figures(steps, count, unit, height)
-    else:
-        figures = _float_figures(_walk_of(solution, steps, count, unit), count, unit, height)
-    return Session(solution=solution, rounds=count, bankroll=money, perfect_play=strategy is None, **figures._asdict())
+    spread = solution.in_floats() if solution.resplits else solution
+    one_round, errors = spread.distribution, spread.simulation.standard_errors if spread.simulation else {}
+    if must_cover:
+        question = question._replace(cover=extremes(solution).stake)
+    found = outlook(one_round, solution.ev, question, simulated=bool(errors))
+    return Session(
+        solution=solution,
+        rounds=question.rounds,
+        exact=found.exact,
+        **found.ending._asdict(),
+        bankroll=question.bankroll or found.bankroll,
+        ruin=found.ruin,
+        perfect_play=strategy is None,
+        risk=question.risk,
+        cover=question.cover,
+        goal=question.goal,
+        goal_chance=found.goal_chance,
+        losing_run=question.losing_run,
+        losing_run_chance=found.losing_run_chance,
+        standard_errors=_standard_errors(one_round, errors, solution.ev, question, found) if errors else {},
+    )
 
 
-def _read_bankroll(bankroll: object) -> Fraction | None:
-    if bankroll is None:
+def _read_question(
+    rounds: int | str | None, *, bankroll: object, ruin: object, goal: object, losing_run: int | str | None
+) -> Question:
+    has_no_end = rounds is None or str(rounds).strip().lower() == "inf"
+    if bankroll is not None and ruin is not None:
+        raise StudyError(f"{argument('ruin')} finds the bankroll, so {argument('bankroll')} cannot go with it.")
+    if has_no_end and (losing_run is not None or all(each is None for each in (bankroll, ruin, goal))):
+        raise StudyError(
+            f"Give a number of {argument('rounds')}. A session with no end has only the answers to "
+            f"{argument('bankroll')}, {argument('ruin')} and {argument('goal')}."
+        )
+    return Question(
+        rounds=None if has_no_end else _read_rounds("rounds", rounds),
+        bankroll=_read_money("bankroll", bankroll),
+        risk=_read_risk(ruin),
+        goal=_read_money("goal", goal),
+        losing_run=None if losing_run is None else _read_rounds("losing_run", losing_run),
+    )
+
+
+def _read_rounds(name: str, value: object) -> int:
+    return whole_number(f"value of {argument(name)}", value, 1, MOST_SESSION_ROUNDS)
+
+
+def _read_money(name: str, value: object) -> Fraction | None:
+    if value is None:
         return None
-    money = parse_fraction(bankroll)
+    money = parse_fraction(value)
     if money is None or money <= 0:
-        example = argument("bankroll=50", "--bankroll 50")
-        raise StudyError(f"The bankroll cannot be '{bankroll}'. Give it in first bets, above 0, like {example}.")
+        example = argument(f"{name}=50", f"{argument(name)} 50")
+        raise StudyError(f"The {name} cannot be '{value}'. Give an amount above 0, like {example}.")
     return money
 
 
-def _exact_figures(steps: Mapping[int, Number], rounds: int, unit: Fraction, height: int | None) -> _Figures:
-    """A step is so many of `unit`, and ruin is a fall of `height` of them."""
-    fractions, zero = {step: Fraction(chance) for step, chance in steps.items()}, Fraction(0)
-    distribution = {total * unit: chance for total, chance in exact_sum(fractions, rounds).items()}
-    nets, chances = list(distribution), list(distribution.values())
-    cumulative = list(accumulate(chances))
-    return _Figures(
-        exact=True,
-        ahead=sum((chance for net, chance in distribution.items() if net > 0), zero),
-        even=distribution.get(zero, zero),
-        behind=sum((chance for net, chance in distribution.items() if net < 0), zero),
-        percentiles={percent: nets[bisect_left(cumulative, Fraction(percent, 100))] for percent in PERCENTILES},
-        ruin=None if height is None else 1 - sum(exact_sum(fractions, rounds, ruin_at=-height).values(), zero),
-        outcomes=Outcomes(np.array(nets, float), np.array(chances, float)),
-        distribution=distribution,
-    )
+def _read_risk(ruin: object) -> Fraction | None:
+    if ruin is None:
+        return None
+    risk = parse_fraction(ruin)
+    if risk is None or not LEAST_RISK <= risk < 1:
+        example = argument('ruin="5%"', "--ruin 5%")
+        allowed = f"a chance from {float(LEAST_RISK):.0e} to below 1"
+        raise StudyError(f"The risk of ruin cannot be '{ruin}'. Give {allowed}, like {example}.")
+    return risk
 
 
-def _walk_of(solution: Solution, steps: Mapping[int, Number], rounds: int, unit: Fraction) -> Walk:
-    if max(map(abs, steps)) * rounds > 2**53:
-        raise StudyError(
-            f"The payouts have too many digits for a session. Give rounder ones, or fewer {argument('rounds')}."
-        )
-    walk = Walk(np.array(list(steps)), np.array(list(steps.values()), float))
-    if solution.resplits:  # The chances are partly simulated, but the mean is known, and a long session magnifies it.
-        walk, _, _ = walk.tilted(float(solution.ev / unit))
-    return walk
+def _standard_errors(
+    one_round: Mapping[Fraction, Number],
+    errors: Mapping[Fraction, float],
+    ev: Number,
+    question: Question,
+    found: Outlook,
+) -> dict[str, float]:
+    """How far each figure moves when a round's chances are moved by their own errors."""
+    random, figures = np.random.default_rng(0), _figures(found)
+    question = question._replace(bankroll=question.bankroll or found.bankroll)
+    squares = dict.fromkeys(figures, 0.0)
+    for _ in range(REDRAWS):
+        moved = {net: abs(float(p) + errors.get(net, 0.0) * random.standard_normal()) for net, p in one_round.items()}
+        for name, figure in _figures(outlook(moved, ev, question, simulated=True)).items():
+            squares[name] += (figure - figures[name]) ** 2
+    return {name: math.sqrt(square / REDRAWS) for name, square in squares.items()}
 
 
-def _float_figures(walk: Walk, rounds: int, unit: Fraction, height: int | None) -> _Figures:
-    first, gap, chances = walk.sum(rounds)
-    places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12).tolist()
-    ruin = None if height is None else Ruin(walk, rounds).chance(height)
-    ahead, even, behind = walk.signs(rounds)
-    return _Figures(
-        exact=False,
-        ahead=ahead,
-        even=even,
-        behind=behind,
-        percentiles={percent: (first + gap * at) * unit for percent, at in zip(PERCENTILES, places, strict=True)},
-        ruin=0.0 if ruin and ruin < RUIN_PRECISION else ruin,
-        outcomes=Outcomes((first + gap * np.arange(len(chances), dtype=np.float64)) * float(unit), chances),
-        distribution=None,
-    )
-
-
-def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
-    if not all(isinstance(chance, Fraction) for chance in steps.values()):
-        return False
-    digits = rounds * math.log10(math.lcm(*(Fraction(chance).denominator for chance in steps.values())))
-    gap = math.gcd(*(step - min(steps) for step in steps)) or 1
-    sums = min(rounds * (max(steps) - min(steps)) // gap + 1, math.comb(rounds + len(steps) - 1, len(steps) - 1))
-    return digits <= _MOST_DIGITS and rounds * sums * len(steps) <= 2 * _MOST_PRODUCTS
+def _figures(found: Outlook) -> dict[str, float]:
+    figures: dict[str, Number | None] = {f"percentile_{at}": net for at, net in found.ending.percentiles.items()}
+    figures |= {name: getattr(found.ending, name) for name in ("ahead", "even", "behind")}
+    figures |= {name: getattr(found, name) for name in ("bankroll", "ruin", "goal_chance", "losing_run_chance")}
+    return {name: float(figure) for name, figure in figures.items() if figure is not None}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.errors import counted
+from analyzer.errors import OutputError, argument, counted
 from analyzer.render import numbers
 from analyzer.render.formats.plots import plot
 from analyzer.render.page import (
@@ -20,17 +20,20 @@ from analyzer.render.page import (
     as_pictures,
     changed_rules_line,
     preamble,
+    sentences,
     table_title,
 )
 from analyzer.render.palette import FAINT_INK, GAIN, INK, LOSS
 from analyzer.render.views.solutions import splits_note
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.weighing import Number
-from analyzer.studies.session import RUIN_PRECISION, Session
+from analyzer.studies.outlook import RUIN_PRECISION
+from analyzer.studies.session import REDRAWS, Session
 
 #: Each tail of this weight is left off a plot.
 _TAIL = 1e-4
 _BARS_DRAWN, _BARS_TYPED, _LONGEST_BAR = 70, 16, 50
+_CHANCES = ("ahead", "even", "behind", "ruin", "goal_chance", "losing_run_chance")
 
 
 class _Bar(NamedTuple):
@@ -41,34 +44,63 @@ class _Bar(NamedTuple):
 
 def session_view(session: Session, fractions: bool = False) -> View:
     solution = session.solution
-    title = f"{table_title(solution.game, solution.shoe)}: {counted(session.rounds, 'round')} of {solution.title}"
-    draw = partial(plot, title, [partial(_draw, session)])
+    length = "endless rounds" if session.rounds is None else counted(session.rounds, "round")
+    title = f"{table_title(solution.game, solution.shoe)}: {length} of {solution.title}"
+    draw = partial(_plot, title, session)
 
     def page() -> Page:
-        picture = Picture("The chance of each result", draw, _sketch(session))
-        return Page(title, [*_tables(session, fractions), picture, *_notes(session)])
+        pictures = [] if session.rounds is None else [Picture("The chance of each result", draw, _sketch(session))]
+        return Page(title, [*_tables(session, fractions), *pictures, *_notes(session)])
 
     return View(page, lambda: _data(session), lambda: _rows(session), special=as_pictures(draw))
 
 
+def _plot(title: str, session: Session, format_: str) -> bytes:
+    if session.rounds is None:
+        raise OutputError(f"A session with no end has no results to plot. Give {argument('rounds')}.")
+    return plot(title, [partial(_draw, session)], format_)
+
+
+def _money(session: Session) -> str:
+    return "first bets"
+
+
 def _chances(session: Session) -> dict[str, Number]:
-    chances = {"ahead": session.ahead, "even": session.even, "behind": session.behind}
-    return chances | ({} if session.ruin is None else {"ruin": session.ruin})
+    return {name: chance for name in _CHANCES if (chance := getattr(session, name)) is not None}
+
+
+def _label(session: Session, name: str) -> str:
+    if name == "ruin" and session.bankroll:
+        return f"Risk of ruin, with a bankroll of {numbers.amount(session.bankroll)}"
+    if name == "goal_chance" and session.goal:
+        return f"Chance to get {numbers.amount(session.goal)} ahead{' before ruin' if session.bankroll else ''}"
+    if name == "losing_run_chance" and session.losing_run:
+        return f"Chance to lose {counted(session.losing_run, 'round')} in a row"
+    return f"Chance to be {name}"
 
 
 def _tables(session: Session, fractions: bool) -> Iterator[Part]:
-    names = {"ruin": f"Risk of ruin, with a bankroll of {numbers.amount(session.bankroll)}"} if session.bankroll else {}
-    # As fractions, since even a tiny float has the right digits here, and must not show as 0.
-    figures = [
-        (names.get(name, f"Chance to be {name}"), numbers.percent(Fraction(chance)), chance)
-        for name, chance in _chances(session).items()
-    ]
-    figures.append(("Expected result, in first bets", numbers.decimal(session.mean, 4, signed=True), session.mean))
-    rows = [[name, shown, numbers.fraction(number, however_long=fractions)] for name, shown, number in figures]
-    rows.append(["Standard deviation", numbers.decimal(session.standard_deviation, 4), ""])
-    yield PageTable(["Figure", "Value", "Exactly"], rows, "lrl").without_empty_columns()
-    results = [numbers.amount(net, signed=True) for net in session.percentiles.values()]
-    yield PageTable(["Percentile", *(f"{percent}%" for percent in session.percentiles)], [["Result", *results]], "lr")
+    errors, rows = session.standard_errors, []
+    exactly = partial(numbers.fraction, however_long=fractions)
+    if session.risk and session.bankroll:
+        label = f"Bankroll for a risk of at most {numbers.amount(100 * session.risk)}%, in {_money(session)}"
+        error = numbers.decimal(errors["bankroll"], 2) if errors else ""
+        rows.append([label, numbers.amount(session.bankroll), "", error])
+    for name, chance in _chances(session).items():
+        error = numbers.percent(errors[name]) if errors else ""
+        # As a fraction, since even a tiny float has the right digits here, and must not show as 0.
+        rows.append([_label(session, name), numbers.percent(Fraction(chance)), exactly(chance), error])
+    if (mean := session.mean) is not None and (deviation := session.standard_deviation) is not None:
+        rows.append(
+            [f"Expected result, in {_money(session)}", numbers.decimal(mean, 4, signed=True), exactly(mean), ""]
+        )
+        rows.append(["Standard deviation", numbers.decimal(deviation, 4), "", ""])
+    yield PageTable(["Figure", "Value", "Exactly", "Standard error"], rows, "lrlr").without_empty_columns()
+    if session.percentiles:
+        header = ["Percentile", *(f"{percent}%" for percent in session.percentiles)]
+        yield PageTable(
+            header, [["Result", *(numbers.amount(net, signed=True) for net in session.percentiles.values())]], "lr"
+        )
 
 
 def _notes(session: Session) -> list[str]:
@@ -77,22 +109,50 @@ def _notes(session: Session) -> list[str]:
         notes.append("Play is by the strategy that was given.")
     elif session.solution.split_method:
         notes.append(splits_note(session.solution))
-    if session.bankroll:
-        notes.append("Ruin is losing the whole bankroll by the end of some round. The other figures play on past it.")
-    if session.solution.resplits:
-        notes.append("The chances are not exact: a round's resplits are simulated, and fitted to its exact mean.")
-    elif not session.exact:
-        notes.append("The chances are floating-point, not exact.")
-    if not session.exact:
-        if 0 in (session.ahead, session.behind):
-            notes.append("One below 1e-300 shows as 0.")
-        if session.ruin == 0:
-            notes.append(f"A risk of ruin below {RUIN_PRECISION:.0e} shows as 0.")
-    return [" ".join(filter(None, [*notes, changed_rules_line(session.solution.game)]))]
+    notes += [*_readings(session), *_precision(session), changed_rules_line(session.solution.game)]
+    return [sentences(*notes)]
+
+
+def _readings(session: Session) -> Iterator[str]:
+    if session.cover is not None:
+        yield (
+            f"Ruin is being left with less than {numbers.amount(session.cover)}, the most that a round can call for, "
+            "at the start or by the end of some round."
+        )
+    elif session.bankroll:
+        yield (
+            "Ruin is losing the whole bankroll by the end of some round: until then the player bets in full, even "
+            f"with money that he lacks. With {argument('must_cover=True', '--must-cover')} he is out once he cannot "
+            "cover a round."
+        )
+    if session.bankroll and session.rounds is not None:
+        yield f"The other figures{', but for the goal,' if session.goal else ''} play on past it."
+    if session.losing_run:
+        yield "A round that wins or breaks even ends a losing run."
+
+
+def _precision(session: Session) -> Iterator[str]:
+    if session.exact:
+        return
+    if session.standard_errors:
+        yield (
+            "The chances are not exact: those of a round are partly simulated, and fitted to its exact mean. The "
+            f"standard errors are rough, from {REDRAWS} draws of the simulation's own."
+        )
+    else:
+        yield "The chances are floating-point, not exact."
+    if 0 in (session.ahead, session.behind, session.losing_run_chance):
+        yield "One below 1e-300 shows as 0."
+    if session.ruin == 0:
+        yield f"A risk of ruin below {RUIN_PRECISION:.0e} shows as 0."
+    if session.goal_chance == 0:
+        yield f"A chance of the goal below {RUIN_PRECISION:.0e} shows as 0."
 
 
 def _bars(session: Session, most: int) -> list[_Bar]:
     """A bar for each result where they are few. Otherwise each spans equally many, and none straddles 0."""
+    if session.outcomes is None:
+        return []
     nets, chances = session.outcomes
     cumulative = np.cumsum(chances)
     drawn = (cumulative > _TAIL) & (cumulative - chances < 1 - _TAIL) & (chances > 0)
@@ -130,42 +190,57 @@ def _sketch(session: Session) -> str:
 
 def _draw(session: Session, axes: Any) -> None:
     low, high, chances = np.array(_bars(session, _BARS_DRAWN)).T
+    figures, expected = _chances(session), session.mean or 0
     grouped, middles = bool(high[0] > low[0]), (low + high) / 2
     apart = float(np.diff(middles).min()) if len(middles) > 1 else 0.5
     for name, sign, colour in (("behind", -1, LOSS), ("even", 0, FAINT_INK), ("ahead", 1, GAIN)):
         if (side := np.sign(middles) == sign).any():
-            if grouped and sign > 0 and session.even > 5e-5:  # The first band ahead starts at 0.
-                label = f"ahead or even: {numbers.percent(session.ahead + session.even, 2)}"
+            if grouped and sign > 0 and figures["even"] > 5e-5:  # The first band ahead starts at 0.
+                label = f"ahead or even: {numbers.percent(figures['ahead'] + figures['even'], 2)}"
             else:
-                label = f"{name}: {numbers.percent(_chances(session)[name], 2)}"
+                label = f"{name}: {numbers.percent(figures[name], 2)}"
             width = max(0.88 * apart, np.ptp(middles) / 200)
             axes.bar(middles[side], 100 * chances[side], width, color=colour, label=label)
-    mean = f"expected: {numbers.decimal(session.mean, 2, signed=True)}"
-    axes.axvline(float(session.mean), color=INK, linestyle="--", linewidth=1, label=mean)
+    mean = f"expected: {numbers.decimal(expected, 2, signed=True)}"
+    axes.axvline(float(expected), color=INK, linestyle="--", linewidth=1, label=mean)
     ruin = ""
     if session.bankroll and session.ruin is not None:
         risk = numbers.percent(session.ruin, 2)
         ruin = f". Risk of losing a bankroll of {numbers.amount(session.bankroll)} on the way: {risk}"
     chance = f"Chance of each band of {apart:,.6g}" if grouped else "Chance"
-    axes.set(xlabel=f"Result, in first bets{ruin}", ylabel=f"{chance}, in %")
+    axes.set(xlabel=f"Result, in {_money(session)}{ruin}", ylabel=f"{chance}, in %")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0)
 
 
+def _figures(session: Session) -> dict[str, Number]:
+    """By their names in CSV. An amount that was found from floats is a float."""
+
+    def found(amount: Fraction) -> Number:
+        return amount if session.exact else float(amount)
+
+    figures: dict[str, Number | None] = {**_chances(session)}
+    figures |= {"mean": session.mean, "standard_deviation": session.standard_deviation}
+    figures |= {f"percentile_{percent}": found(net) for percent, net in session.percentiles.items()}
+    if session.risk and session.bankroll:
+        figures["bankroll"] = found(session.bankroll)
+    return {name: figure for name, figure in figures.items() if figure is not None}
+
+
 def _data(session: Session) -> dict[str, Any]:
-    exactly = (session.distribution or {}).items()
+    errors, exactly = session.standard_errors, (session.distribution or {}).items()
+    figures = {
+        name: numbers.as_json(figure) | ({"standard_error": errors[name]} if name in errors else {})
+        for name, figure in _figures(session).items()
+    }
     return preamble(session.solution.game, session.solution.shoe) | {
         "bet": session.solution.bet,
         "splits": session.solution.split_method,
         "rounds": session.rounds,
-        "bankroll": session.bankroll and numbers.as_json(session.bankroll),
-        "ruin": None,
-        **{name: numbers.as_json(chance) for name, chance in _chances(session).items()},
-        "mean": numbers.as_json(session.mean),
-        "standard_deviation": numbers.as_json(session.standard_deviation),
-        "percentiles": {
-            str(percent): numbers.as_json(net if session.exact else float(net))
-            for percent, net in session.percentiles.items()
-        },
+        "bankroll": figures.get("bankroll") or numbers.json_or_null(session.bankroll),
+        **{name: numbers.json_or_null(getattr(session, name)) for name in ("risk", "cover", "goal")},
+        "losing_run": session.losing_run,
+        **{name: figures.get(name) for name in (*_CHANCES, "mean", "standard_deviation")},
+        "percentiles": {str(percent): figures[f"percentile_{percent}"] for percent in session.percentiles},
         "distribution": [{"net": numbers.as_json(net), "probability": numbers.as_json(p)} for net, p in exactly]
         or None,
         "histogram": [bar._asdict() for bar in _bars(session, _BARS_DRAWN)],
@@ -174,10 +249,6 @@ def _data(session: Session) -> dict[str, Any]:
 
 
 def _rows(session: Session) -> list[list[object]]:
-    figures = _chances(session) | {"mean": session.mean, "standard_deviation": session.standard_deviation}
-    figures |= {f"percentile_{percent}": float(net) for percent, net in session.percentiles.items()}
-    figures |= {f"P(net={net})": chance for net, chance in (session.distribution or {}).items()}
-    return [
-        ["figure", "value", "fraction"],
-        *([name, float(number), numbers.fraction(number, however_long=True)] for name, number in figures.items()),
-    ]
+    figures = _figures(session) | {f"P(net={net})": chance for net, chance in (session.distribution or {}).items()}
+    figures |= {f"{name}_standard_error": error for name, error in session.standard_errors.items()}
+    return [["figure", "value", "fraction"], *([name, *numbers.value_cells(each)] for name, each in figures.items())]

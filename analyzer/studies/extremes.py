@@ -1,0 +1,61 @@
+"""The most that one round can stake, lose and win."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from analyzer.solver.model import Model
+from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.table.states import EXTRA_HAND, VOID, Ending, Splitting
+
+
+class Extremes(NamedTuple):
+    """In first bets. With splits they are bounds, which take every hand that may be made to go the same way."""
+
+    stake: Fraction
+    loss: Fraction
+    win: Fraction
+
+
+def extremes(solution: Solution) -> Extremes:
+    """As the solution plays its shoe."""
+    evaluation = evaluation_of(solution)
+    graph, reached = evaluation.graph, {(paid.parts, paid.stake) for paid in solution.settlements}
+    pays = {at for at, pay in enumerate(graph.table.pays) if (pay.parts, pay.stake) in reached}
+    _, splits = evaluation.follower.follow(graph.root)
+    return _extremes(evaluation.model, pays, {int(graph.nodes.state[node]) for each in splits for node in each.nodes})
+
+
+def extremes_of_any_play(solution: Solution) -> Extremes:
+    """Bounds that the rules set, whatever the player chooses and whatever the shoe holds."""
+    model = evaluation_of(solution).model
+    table = model.graph.table
+    states = table.below(table.root)
+    splits = [state for state in states if isinstance(table.states[state], Splitting)]
+    return _extremes(model, _pays_below(model, [table.root]), splits)
+
+
+def _pays_below(model: Model, starts: Iterable[int]) -> set[int]:
+    table = model.graph.table
+    states = (table.states[state] for state in table.below(*starts))
+    return {pay for state in states if isinstance(state, Ending) for pay in state.settlements} - {VOID, EXTRA_HAND}
+
+
+def _extremes(model: Model, pays: set[int], splits: Iterable[int]) -> Extremes:
+    table = model.graph.table
+    hands = [
+        (pays & _pays_below(model, split.starts[:1]), pays & _pays_below(model, split.starts[1:]), split.most - 1)
+        for split in map(table.splitting, splits)
+    ]
+
+    def most(amount: Callable[[int], Fraction]) -> Fraction:
+        def of_hand(possible: set[int]) -> Fraction:
+            return max([Fraction(0), *map(amount, possible)])
+
+        return max([of_hand(pays), *(of_hand(first) + others * of_hand(other) for first, other, others in hands)])
+
+    return Extremes(
+        stake=most(lambda pay: table.pays[pay].stake),
+        loss=most(lambda pay: -model.nets[pay]),
+        win=most(lambda pay: model.nets[pay]),
+    )

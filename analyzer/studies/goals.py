@@ -1,0 +1,95 @@
+"""The chance that a walk rises to a goal before it falls to ruin, in floats."""
+
+import numpy as np
+
+from analyzer.errors import StudyError, argument
+from analyzer.solver.kernels.arrays import Floats
+from analyzer.studies.falls import fall_chance
+from analyzer.studies.walks import Walk
+
+#: Positions between ruin and the goal, times a round's results, times rounds.
+MOST_GOAL_WORK = 20_000_000_000
+#: Those positions, times the band of others that one round links each to.
+MOST_GOAL_CELLS = 25_000_000
+_MOST_POSITIONS_SQUARED = 1_000
+#: A step's fixed cost, in positions.
+_OVERHEAD = 2_000
+_NEGLIGIBLE = 1e-13
+
+
+def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) -> float:
+    """Within so many rounds, or with None in any number. Ruin is a fall of `depth`, if there is one."""
+    if walk.steps.max() <= 0 or (rounds is not None and goal > walk.reach(rounds, 1)):
+        return 0.0
+    if depth is None or (rounds is not None and depth > walk.reach(rounds, -1)):
+        return fall_chance(walk.mirrored, rounds, goal)
+    # Position 0 is one step above ruin.
+    positions = depth + goal - 1
+    walk = Walk(walk.steps.clip(-positions, positions), walk.chances)
+    if rounds is None or rounds >= _surely_over(walk, positions):
+        by_position = _without_end(walk, positions)
+    elif positions <= _MOST_POSITIONS_SQUARED:
+        by_position = _by_squaring(walk, positions, rounds)
+    else:
+        by_position = _round_by_round(walk, positions, rounds)
+    return float(np.clip(by_position[depth - 1], 0, 1))
+
+
+def _too_far() -> StudyError:
+    return StudyError(
+        f"The goal and ruin are too far apart for payouts so finely spaced. Give a smaller {argument('goal')} or "
+        f"{argument('bankroll')}, or rounder payouts."
+    )
+
+
+def _surely_over(walk: Walk, positions: int) -> float:
+    """So many rounds leave a negligible chance of neither end.
+
+    The mean time to an end is at most width**2 / variance, and at most width / drift. By Markov's inequality, each
+    stretch of e times that leaves at most 1/e of what was left.
+    """
+    variance = float(walk.chances @ (walk.steps - walk.mean) ** 2)
+    width = positions + 2.0 * float(np.abs(walk.steps).max())
+    times = [width**2 / variance if variance else np.inf, width / abs(walk.mean) if walk.mean else np.inf]
+    return float((np.e * min(times) + 1) * np.ceil(-np.log(_NEGLIGIBLE)))
+
+
+def _at_once(walk: Walk, positions: int) -> Floats:
+    """By position: the chance of reaching the goal in one round."""
+    chances = np.zeros(positions)
+    for step, chance in zip(walk.steps.tolist(), walk.chances, strict=True):
+        chances[positions - max(step, 0) :] += chance
+    return chances
+
+
+def _without_end(walk: Walk, positions: int) -> Floats:
+    """The x that solves x = at_once + moves @ x, where `moves` is a band."""
+    from scipy.linalg import solve_banded
+
+    down, up = max(0, -int(walk.steps.min())), int(walk.steps.max())
+    if positions * (2 * down + up + 1) > MOST_GOAL_CELLS:
+        raise _too_far()
+    diagonals = np.zeros(down + up + 1)
+    np.subtract.at(diagonals, up - walk.steps, walk.chances)
+    diagonals[up] = walk.chances[walk.steps != 0].sum()
+    band = np.broadcast_to(diagonals[:, None], (len(diagonals), positions))
+    return np.asarray(solve_banded((down, up), band, _at_once(walk, positions)))
+
+
+def _by_squaring(walk: Walk, positions: int, rounds: int) -> Floats:
+    moves = np.zeros((positions + 1, positions + 1))  # The last position is the goal.
+    for step, chance in zip(walk.steps.tolist(), walk.chances, strict=True):
+        moves[:-1, :-1] += chance * np.eye(positions, k=step)
+    moves[:, -1] = [*_at_once(walk, positions), 1]
+    return np.asarray(np.linalg.matrix_power(moves, rounds)[:-1, -1])
+
+
+def _round_by_round(walk: Walk, positions: int, rounds: int) -> Floats:
+    if positions > MOST_GOAL_CELLS // 8 or (positions + _OVERHEAD) * len(walk.steps) * rounds > MOST_GOAL_WORK:
+        raise _too_far()
+    down = max(0, -int(walk.steps.min()))
+    chances = np.append(np.zeros(down + positions), np.ones(walk.steps.max()))
+    after = [chances[down + step : down + step + positions] for step in walk.steps.tolist()]
+    for _ in range(rounds):
+        chances[down : down + positions] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))
+    return chances[down : down + positions]
