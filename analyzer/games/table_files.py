@@ -13,10 +13,10 @@ from analyzer.errors import AnalyzerError, TableError, counted, suggestion
 from analyzer.files.reading import decode, read_bytes
 from analyzer.files.records import nests_too_deep
 from analyzer.limits import MOST_NESTING, MOST_TABLE_FILE_BYTES
-from analyzer.rules.game import Game
+from analyzer.rules.game import Game, Imprint
 
 FORMAT_VERSION = 1
-KEYS = ("game", "title", "decks", "shoe", "seen", "rules", "bets", "format_version")
+KEYS = ("game", "title", "decks", "shoe", "seen", "rules", "bets", *Imprint._fields, "format_version")
 _MOST_BROKEN_LINES = 20
 #: What word processors and web pages put in place of plain quotes and spaces.
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f\u2212", '"""\'\'  -', "\ufeff\u200b")
@@ -81,6 +81,7 @@ class _TableFileReader:
         shoe = self.shoe(table, game.shoe if game else Shoe.decks("inf"))
         with self.key("title"):
             _require(isinstance(table.get("title", ""), str), "Give text, in quotes.")
+        imprint = Imprint(*(self.text(table, key) for key in Imprint._fields))
         with self.key("format_version"):
             version = table.get("format_version", FORMAT_VERSION)
             _require(version == FORMAT_VERSION, f"This analyzer reads version {FORMAT_VERSION}, not {version}.")
@@ -95,7 +96,7 @@ class _TableFileReader:
                 bet = game.bet(name)
                 for line, value in self.section(f"bets.{name}", paytable).items():
                     game = self.with_rule(game, f"bets.{name}.{line}", f"{bet.name}.{line}", value)
-        return game.at_table(game.name, " ".join(str(table.get("title", "")).split()) or game.title, shoe)
+        return game.at_table(game.name, " ".join(str(table.get("title", "")).split()) or game.title, shoe, imprint)
 
     def known_keys(self, document: Mapping[str, Any]) -> dict[str, Any]:
         table: dict[str, Any] = {}
@@ -106,6 +107,12 @@ class _TableFileReader:
                 _require(key not in table, "It is given twice.")
                 table[key] = value
         return table
+
+    def text(self, table: Mapping[str, Any], key: str) -> str:
+        """TOML has dates and numbers of its own, so those need no quotes."""
+        with self.key(key):
+            _require(not isinstance(table.get(key), bool | list | dict), "Give text, in quotes.")
+        return " ".join(str(table.get(key, "")).split())
 
     def base_game(self, name: object) -> Game | None:
         with self.key("game"):

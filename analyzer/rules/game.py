@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
@@ -19,6 +19,15 @@ from analyzer.rules.options import Option
 
 #: The name that stands for the side bets as well as the game's own.
 ALL_BETS = "all"
+_OF_A_TABLE = ("name", "title", "_shoe", "_imprint")
+
+
+class Imprint(NamedTuple):
+    """Who issues a table's report, and when. It is always given, never found, so that the report can be made again."""
+
+    author: str = ""
+    date: str = ""
+    revision: str = ""
 
 
 class Game(Hooks, Displayed):
@@ -29,6 +38,8 @@ class Game(Hooks, Displayed):
     #: What one deck holds, and how many of them make the shoe.
     deck: Deck = Deck.STANDARD
     decks: float = 6
+    #: Where the casino's rule sheet names no number of decks: those that it might mean.
+    open_decks: Sequence[int] = ()
 
     #: The methods that a subclass may override, and still be described by its parent's `describe`.
     words_follow: ClassVar[Sequence[str]] = ("side_bets",)
@@ -88,13 +99,13 @@ class Game(Hooks, Displayed):
         """The same game under the same name, with some options or payouts changed."""
         reader = self._with_options(self._read_rules(_without_payouts(rules)))
         changed = type(self)(**{**self.rules, **reader._read_rules(rules)})
-        vars(changed).update({name: vars(self)[name] for name in ("name", "title", "_shoe") if name in vars(self)})
+        vars(changed).update({name: vars(self)[name] for name in _OF_A_TABLE if name in vars(self)})
         return changed
 
-    def at_table(self, name: str, title: str, shoe: Shoe) -> Self:
+    def at_table(self, name: str, title: str, shoe: Shoe, imprint: Imprint | None = None) -> Self:
         """The same rules under another name, dealt from another shoe."""
         changed = self.with_rules()
-        vars(changed).update(name=name, title=title, _shoe=shoe)
+        vars(changed).update(name=name, title=title, _shoe=shoe, _imprint=imprint)
         return changed
 
     def read_rule(self, name: str, value: object) -> tuple[str, Any]:
@@ -192,6 +203,11 @@ def shoe_for(game: Game, shoe: Shoe | None) -> Shoe:
     if shoe is not None and not isinstance(shoe, Shoe):
         raise ShoeError(f"{shoe!r} is not a shoe. Make one with Shoe.decks(n) or Shoe.from_counts(counts).")
     return game.shoe if shoe is None else shoe.for_deck(deck_of(game))
+
+
+def imprint_of(game: Game) -> Imprint:
+    """As its table file gives it."""
+    return vars(game).get("_imprint") or Imprint()
 
 
 def deck_of(game: Game) -> Deck:

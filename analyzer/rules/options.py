@@ -151,5 +151,14 @@ def odds(amount: Fraction | int) -> str:
     return f"{amount.numerator}:{amount.denominator}"
 
 
+def settles(amount: Fraction | int) -> str:
+    """What becomes of a stake on a line that pays this, to follow its subject: "wins 3:2", "is returned"."""
+    if amount > 0:
+        return f"wins {odds(amount)}"
+    if amount == 0:
+        return "is returned"
+    return "loses" if amount == -1 else f"loses {-amount} of its stake"
+
+
 def _either(words: Sequence[str]) -> str:
     return f"{', '.join(words[:-1])} or {words[-1]}" if len(words) > 1 else words[0]

@@ -8,7 +8,7 @@ from analyzer.games.baccarat.conventions import BaccaratConventions
 from analyzer.games.baccarat.coup import Coup, deal
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
-from analyzer.rules.options import Amount, Flag, odds
+from analyzer.rules.options import Amount, Flag, odds, settles
 from analyzer.rules.roles import LineRole
 from analyzer.rules.steps import Pay, Showdown
 
@@ -29,6 +29,7 @@ class Baccarat(Game):
     name = "baccarat"
     title = "Baccarat (punto banco)"
     decks = 8
+    open_decks = (6, 8)
     conventions = BaccaratConventions
 
     commission = Amount("1/20", "The share of a Banker win that the house keeps", most=1, open_point=True)
@@ -61,17 +62,26 @@ class Baccarat(Game):
         return result(coup)
 
     def describe(self) -> Sequence[str]:
-        banker = f"1:1 less a commission of {self.commission}" if self.commission else "1:1"
+        def on(bet: str, line: str, usual: Fraction | int) -> str:
+            return settles(self.rules.get(f"{bet}.{line}", usual))
+
+        banker = on("banker", BANKER_WINS, 1 - self.commission)
+        if self.commission and f"banker.{BANKER_WINS}" not in self.rules:
+            banker = f"wins 1:1 less a commission of {self.commission}"
         if self.three_card_7_pushes:
-            banker += ", but pushes on a winning three-card 7"
+            banker += f", but with a three-card 7 it {on('banker', BANKER_WINS_WITH_THREE_CARD_7, 0)}"
         if self.six_pays_half:
-            banker += ", but 1:2 on a winning 6"
+            banker += f", but with a 6 it {on('banker', BANKER_WINS_WITH_6, Fraction(1, 2))}"
         return [
             "Two hands, Player and Banker, get two cards each. An ace is 1 point, tens and pictures are 0, and "
             "only the last digit of a total counts. An 8 or 9 in either hand ends the coup.",
             "Otherwise Player takes a third card on 5 or less. Against a Player who stood, so does Banker.",
             "Against a third card, Banker draws up to a total of 2 if it is an 8; 3 if it is 9, 0 or 1; "
             "4 if it is 2 or 3; 5 if it is 4 or 5; and 6 if it is 6 or 7.",
-            f"The higher total wins. The Player bet pays 1:1. The Banker bet pays {banker}. "
-            f"A tie returns both, and pays the Tie bet {odds(self.tie_pays)}.",
+            f"The higher total wins. When Player wins, the Player bet {on('player', PLAYER_WINS, 1)}, the Banker bet "
+            f"{on('banker', PLAYER_WINS, -1)} and the Tie bet {on('tie', PLAYER_WINS, -1)}.",
+            f"When Banker wins, the Banker bet {banker}. The Player bet {on('player', BANKER_WINS, -1)} and the Tie "
+            f"bet {on('tie', BANKER_WINS, -1)}.",
+            f"On a tie, the Tie bet pays {odds(self.tie_pays)}, the Player bet {on('player', TIE, 0)} and the Banker "
+            f"bet {on('banker', TIE, 0)}.",
         ]

@@ -12,7 +12,7 @@ from analyzer.games.twenty_one.names import DEALER, HIT, PLAYER, STAND
 from analyzer.rules.bet import Bet, Paytable
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
-from analyzer.rules.options import Amount, Count, Flag, odds
+from analyzer.rules.options import Amount, Count, Flag, odds, settles
 from analyzer.rules.roles import ActionRole, LineRole, SeatRole
 from analyzer.rules.steps import Choose, Deal, DealDown, Hands, Pay, Showdown, Situation, Step, Turn
 
@@ -26,6 +26,7 @@ MOST_HANDS = 3
 COMMUNITY = SeatRole.COMMUNITY.named("community")
 FOLD, LEFT, RIGHT = ActionRole.FOLD.named("fold"), "left", "right"
 FOLDED = LineRole.FOLD.named("fold")
+ANTE = {"win": 1, "ante wins alone": 1, "raise returned": 0, "push": 0, "lose": -1, "bust": -1, FOLDED: -1}
 
 
 def house_way_place(hand: Hand) -> int:
@@ -42,9 +43,10 @@ def dealer_adds(hand: Hand, second: Card) -> DealerHand:
 
 
 def two_up(*cards: Card) -> Step:
+    """Cards are equal here if the bet's kinds do not tell them apart."""
     if len(cards) < 3:
         return Deal(COMMUNITY if len(cards) < 2 else PLAYER, two_up, *cards)
-    return Pay({1: "three of a kind", 2: "pair", 3: "no pair"}[len({card.rank for card in cards})])
+    return Pay({1: "three of a kind", 2: "pair", 3: "no pair"}[len(set(cards))])
 
 
 class DuelConventions(Conventions["Duel"]):
@@ -90,19 +92,21 @@ class DuelConventions(Conventions["Duel"]):
 class Duel(Game):
     name = "duel"
     title = "21 Duel Blackjack"
+    open_decks = (1, 2, 4, 6, 8)
     conventions = DuelConventions
 
     qualifies_at = Count(13, range(22), "The total that the dealer needs for the raise to play")
     bust_pays_raise = Flag(True, "A dealer's bust pays the raise as well as the ante", open_point=True)
+    tens_pair = Flag(False, "In 2 Up, unlike ten-valued cards count as one rank", open_point=True)
     pair_pays = Amount(3, "What 2 Up pays on a pair")
     three_of_a_kind_pays = Amount(20, "What 2 Up pays on three of a kind")
 
     def bets(self) -> Sequence[Bet]:
         # The shared cards come first, so that several hands can follow. The order changes no chance.
         start = DealDown(DEALER, DealDown(DEALER, Deal(COMMUNITY, self.deal_right)))
-        main = {"win": 1, "ante wins alone": 1, "raise returned": 0, "push": 0, "lose": -1, "bust": -1, FOLDED: -1}
         side: Paytable = {"three of a kind": self.three_of_a_kind_pays, "pair": self.pair_pays, "no pair": -1}
-        return [Bet("main", "Ante", start, main), Bet("2up", "2 Up", two_up(), side, Kinds.RANKS)]
+        kinds = Kinds.VALUES if self.tens_pair else Kinds.RANKS
+        return [Bet("main", "Ante", start, ANTE), Bet("2up", "2 Up", two_up(), side, kinds)]
 
     def deal_right(self, left: Card) -> Step:
         return Deal(COMMUNITY, self.deal_hands, left)
@@ -143,17 +147,22 @@ class Duel(Game):
         return Pay("win" if player > dealer.total else "lose", 2)
 
     def describe(self) -> Sequence[str]:
-        bust = "both bets" if self.bust_pays_raise else "the ante and returns the raise"
+        on = {line: settles(self.rules.get(f"main.{line}", usual)) for line, usual in ANTE.items()}
+        ante_alone = f"the ante {on['ante wins alone']} and the raise {on['raise returned']}"
+        bust = f"each bet {on['win']}" if self.bust_pays_raise else ante_alone
+        tens = "All ten-valued cards are of one rank." if self.tens_pair else "10, J, Q and K are different ranks."
         return [
             "You ante and get an up card and an unseen down card. The dealer gets two down cards, and two "
             "community cards, left and right, are dealt face up.",
-            "Fold and lose the ante, or raise by the same amount and join one community card to your up card.",
-            "Then stand, or hit by adding your down card. You stand on 21, and lose both bets over 21.",
+            f"Fold, and the ante {on[FOLDED]}; or raise by the same amount and join one community card to your up "
+            "card.",
+            f"Then stand, or hit by adding your down card. You stand on 21. Over 21, each bet {on['bust']}.",
             "The dealer turns one card and joins either community card to it, preferring hands in this order: "
             f"{', '.join(HOUSE_WAY)}. With 16 or less, soft or hard, he adds his other card.",
-            f"A dealer's bust pays {bust}. If he ends below {self.qualifies_at}, the ante wins and the raise is "
-            "returned. Otherwise the higher total wins both bets at 1:1, and equal totals push.",
+            f"If the dealer busts, {bust}. If he ends below {self.qualifies_at}, {ante_alone}. Otherwise each bet "
+            f"{on['win']} if your total is higher, {on['push']} if it is equal, and {on['lose']} if it is lower.",
             f"2 Up is a side bet on the ranks of your up card and the community cards, paid after a fold too: "
-            f"{odds(self.pair_pays)} for a pair, {odds(self.three_of_a_kind_pays)} for three of a kind.",
+            f"{odds(self.pair_pays)} for a pair, {odds(self.three_of_a_kind_pays)} for three of a kind. Otherwise it "
+            f"{settles(self.rules.get('2up.no pair', -1))}. {tens}",
             f"Up to {MOST_HANDS} hands may share the community cards and the dealer, each with its own stake.",
         ]

@@ -18,12 +18,14 @@ from analyzer.render.page import (
     preamble,
     preamble_without_game,
     rules_data,
+    sentences,
     shoe_data,
     table_title,
 )
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
 from analyzer.rules.options import format_rule
+from analyzer.rules.wording import rules_in_words
 
 OPEN_POINTS = "(open) marks a point that the casino's rule sheet leaves unsaid; the default is our reading."
 
@@ -72,8 +74,8 @@ def options_table(game: Game) -> PageTable:
 
 
 def _parts(game: Game) -> list[Part]:
-    parts: list[Part] = [Items(game.describe(), numbered=True)]
-    parts += [changed_payouts(game), Heading(f"Bets, for {argument('bet=NAME', '--bet NAME')}")]
+    parts: list[Part] = [Items(rules_in_words(game), numbered=True)]
+    parts.append(Heading(f"Bets, for {argument('bet=NAME', '--bet NAME')}"))
     own, bets = [bet.name for bet in game.bets()], _every_bet(game)
     about = [[bet.name, bet.title, "" if bet.name in own else "side bet", bet.meaning] for bet in bets]
     parts.append(PageTable(["Bet", "Title", "", "Wins when"], about).without_empty_columns())
@@ -81,20 +83,15 @@ def _parts(game: Game) -> list[Part]:
     parts.append(Items([f"{bet.name}: {_pays(bet)}" for bet in bets]))
     if game.options():
         parts += [Heading(f"Options, for {argument('NAME=VALUE', '--rule NAME=VALUE')}"), options_table(game)]
-        parts.append(open_points_note(game))
+    parts.append(open_points_note(game))
     if presets := _presets(game):
         parts.append(f"Presets: {', '.join(presets)}.")
     return parts
 
 
 def open_points_note(game: Game) -> str:
-    return OPEN_POINTS if any(option.open_point for option in game.options().values()) else ""
-
-
-def changed_payouts(game: Game) -> str:
-    """The rules in words follow the options, but not a paytable's other lines."""
-    changed = [f"{key} pays {value}" for key, value in game.rules.items() if key not in game.options()]
-    return f"At this table, whatever is said above: {'; '.join(changed)}." if changed else ""
+    decks = "The sheet names no number of decks, so that is an open point." if game.open_decks else ""
+    return sentences(OPEN_POINTS if any(option.open_point for option in game.options().values()) else "", decks)
 
 
 def _every_bet(game: Game) -> list[Bet]:
@@ -121,9 +118,10 @@ def _data(game: Game, shoe: Shoe) -> dict[str, Any]:
     }
     return preamble(game, shoe) | {
         "title": game.title,
-        "description": list(game.describe()),
+        "description": rules_in_words(game),
         "bets": [bet.name for bet in game.bets()],
         "options": options,
+        "open_decks": list(game.open_decks),
         "side_bets": [bet.name for bet in game.side_bets()],
         "paytables": {bet.name: {line: str(pays) for line, pays in bet.paytable.items()} for bet in _every_bet(game)},
         "presets": _presets(game),

@@ -32,7 +32,8 @@ class TwentyOne(Game):
         return [insurance_bet()] if self._sheet().insures else []
 
     def describe(self) -> Sequence[str]:
-        return in_words(self._sheet(), deck_of(self))
+        changed = {key.removeprefix("main."): pays for key, pays in self.rules.items() if key.startswith("main.")}
+        return in_words(self._sheet(), deck_of(self), changed)
 
     def _sheet(self) -> RuleSheet:
         if not isinstance(sheet := self.sheet(), RuleSheet):

@@ -38,11 +38,15 @@ class Finished(NamedTuple):
     given_up: str = ""
 
 
+def returned_line(sheet: RuleSheet) -> str:
+    """That of a stake that comes back."""
+    return "returned" if sheet.dealer.wins_ties else "push"
+
+
 class Settling:
     def __init__(self, sheet: RuleSheet) -> None:
         self._sheet = sheet
-        #: The line of a stake that comes back.
-        self._returned = "returned" if sheet.dealer.wins_ties else "push"
+        self._returned = returned_line(sheet)
 
     def paytable(self) -> Paytable:
         sheet, natural = self._sheet, self._sheet.natural

@@ -6,8 +6,21 @@ from analyzer.cards.card import SUIT_LETTERS, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.notation import format_cards
 from analyzer.games.twenty_one.hand import Hand
-from analyzer.games.twenty_one.kit.parts import Bonus, RuleSheet
-from analyzer.rules.options import odds
+from analyzer.games.twenty_one.kit.insurance import INSURANCE_LOSES, INSURANCE_PAYTABLE, INSURANCE_WINS
+from analyzer.games.twenty_one.kit.parts import Bonus, Payout, RuleSheet
+from analyzer.games.twenty_one.kit.settling import (
+    BUST,
+    FREE_LOSES,
+    FREE_WINS,
+    LOSE,
+    PAID_EVEN_MONEY,
+    RESCUED,
+    SURRENDERED,
+    WIN,
+    returned_line,
+)
+from analyzer.rules.bet import Paytable
+from analyzer.rules.options import odds, settles
 
 _SUITS = {"": "", "same": " in one suit"} | {
     letter: f" in {name}" for letter, name in zip(SUIT_LETTERS, ("clubs", "diamonds", "hearts", "spades"), strict=True)
@@ -15,10 +28,21 @@ _SUITS = {"": "", "same": " in one suit"} | {
 _TIMES = ("", "once", "twice", "three times")
 
 
-def in_words(sheet: RuleSheet, deck: Deck) -> list[str]:
-    paragraphs = [_deck(deck), _deal(sheet), _natural(sheet), _draws(sheet), _doubles(sheet), _splits(sheet)]
-    paragraphs += [_surrender(sheet), _bonuses(sheet), _offers(sheet), _dealer(sheet)]
+def in_words(sheet: RuleSheet, deck: Deck, changed: Paytable) -> list[str]:
+    """`changed` has the lines that a table pays otherwise than the sheet does."""
+    paragraphs = [_deck(deck), _deal(sheet), _natural(sheet, changed), _draws(sheet, changed)]
+    paragraphs += [_doubles(sheet, changed), _splits(sheet), _surrender(sheet, changed), _bonuses(sheet, changed)]
+    paragraphs += [_offers(sheet, changed), _dealer(sheet, changed)]
     return [*filter(None, map(" ".join, paragraphs)), *sheet.remarks]
+
+
+def _pays(amount: Payout) -> str:
+    return f"pays {odds(amount)}" if amount > 0 else settles(amount)
+
+
+def _if_changed(changed: Paytable, line: str, subject: str) -> Iterator[str]:
+    if line in changed:
+        yield f"{subject} {_pays(changed[line])}."
 
 
 def _deck(deck: Deck) -> Iterator[str]:
@@ -43,13 +67,17 @@ def _deal(sheet: RuleSheet) -> Iterator[str]:
         yield f"He draws only when you have finished, and his {natural.name} takes {takes}."
 
 
-def _natural(sheet: RuleSheet) -> Iterator[str]:
+def _natural(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     natural = sheet.natural
     if natural.counts_for == "none":
         yield "A two-card 21 is a plain 21 for both sides."
         return
-    pays = f"pays {odds(natural.pays)}{' if you stand on it' if natural.may_draw else ''}"
+    pays = f"{_pays(changed.get(natural.name, natural.pays))}{' if you stand on it' if natural.may_draw else ''}"
     tie = {"push": "pushes", "lose": "loses", "win": "is paid in full"}[natural.tie]
+    if natural.tie_line in changed:
+        tie = _pays(changed[natural.tie_line])
+    elif natural.tie_line and natural.tie == "win" and natural.name in changed:
+        tie = _pays(natural.pays)
     if natural.counts_for == "both":
         yield f"A {natural.name}, 21 on the first two cards, beats any other 21 for either side."
         yield f"Yours {pays}, and {tie} against the dealer's."
@@ -57,17 +85,17 @@ def _natural(sheet: RuleSheet) -> Iterator[str]:
         yield f"Your 21 on the first two cards {pays}, and {tie} against the dealer's. His is otherwise a plain 21."
 
 
-def _draws(sheet: RuleSheet) -> Iterator[str]:
+def _draws(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     draws = sheet.draws
     hits = {"none": "any total up to 21", "hard": "any total below 21, and on a soft 21", "any": "any total below 21"}
     if draws.stands_from:
         yield f"You may hit on {hits[draws.stops_on_21]}, and stand only on {draws.stands_from} or more."
     else:
         yield f"Hit or stand on {hits[draws.stops_on_21]}."
-    yield "Over 21 loses."
+    yield f"Over 21 {_pays(changed.get(BUST, -1))}."
 
 
-def _doubles(sheet: RuleSheet) -> Iterator[str]:
+def _doubles(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     doubles = sheet.doubles
     if not doubles.times or doubles.on == doubles.free_on == "none":
         yield "There is no doubling."
@@ -77,14 +105,17 @@ def _doubles(sheet: RuleSheet) -> Iterator[str]:
         yield f"You may double {'' if doubles.on == 'any' else f'a hard {doubles.on} '}on {cards}."
     if doubles.free_on != "none":
         hands = "any two cards" if doubles.free_on == "any" else f"a two-card hard {doubles.free_on}"
-        yield f"The house puts up the double on {hands}. A free stake wins like money, and costs nothing if it loses."
+        yield f"The house puts up the double on {hands}."
+        if not {FREE_WINS, FREE_LOSES, WIN} & changed.keys():
+            yield "A free stake wins like money, and costs nothing if it loses."
     if doubles.times > 1:
         later = ", each time on one card more" if doubles.cards else ""
         yield f"A hand may double {_TIMES[doubles.times]}{later}, by the {doubles.adds}."
     card = "takes a card" if doubles.brings_card else "brings no card"
     yield f"A double {card}, and you may {'then play on' if doubles.plays_on else 'not hit afterwards'}."
     if doubles.rescue:
-        yield "A doubled hand that has not bust may be rescued: given up for half of its stake."
+        terms = f", when it {_pays(changed[RESCUED])}" if RESCUED in changed else " for half of its stake"
+        yield f"A doubled hand that has not bust may be rescued: given up{terms}."
         if sheet.natural.counts_for == "both" and not sheet.dealer.peeks and sheet.dealer.shows < 2:
             yield f"That saves nothing if the dealer then makes a {sheet.natural.name}."
 
@@ -103,17 +134,18 @@ def _splits(sheet: RuleSheet) -> Iterator[str]:
         yield f"The house puts up the further stakes for pairs of {cards}."
 
 
-def _surrender(sheet: RuleSheet) -> Iterator[str]:
+def _surrender(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     name = sheet.natural.name
     if sheet.surrenders != "none":
         when = f"even against a {name}" if sheet.surrenders == "early" else f"unless the dealer has {name}"
-        yield f"You may surrender your first two cards for half the bet, {when}."
+        yield f"You may surrender your first two cards{'' if SURRENDERED in changed else ' for half the bet'}, {when}."
+        yield from _if_changed(changed, SURRENDERED, "A surrendered hand")
 
 
-def _bonuses(sheet: RuleSheet) -> Iterator[str]:
+def _bonuses(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     for bonus in sheet.live_bonuses:
         name = bonus.name[:1].upper() + bonus.name[1:]
-        yield f"{name}: {_hand(bonus)} pays {odds(bonus.pays)}{_limits(sheet, bonus)}."
+        yield f"{name}: {_hand(bonus)} {_pays(changed.get(bonus.name, bonus.pays))}{_limits(sheet, bonus, changed)}."
     if len(sheet.live_bonuses) > 1:
         yield "A hand stops at the first of these that it makes."
     elif sheet.live_bonuses:
@@ -140,28 +172,37 @@ def _hand(bonus: Bonus) -> str:
     return " with ".join(filter(None, [made_of, total]))
 
 
-def _limits(sheet: RuleSheet, bonus: Bonus) -> str:
+def _limits(sheet: RuleSheet, bonus: Bonus, changed: Paytable) -> str:
     name = sheet.natural.name
     beaten = {"nothing": "", "natural": f"against a {name}", "trick": f"against the dealer's trick or {name}"}
     after = ["" if bonus.after_split else "after a split", "after a double" if bonus.doubled == "nothing" else ""]
     but_not = " or ".join(filter(None, [*after, beaten[bonus.beaten_by]]))
-    stake = " on the first bet and 1:1 on the doubles" if bonus.doubled == "first bet" else ""
+    stake = f" on the first bet and {odds(changed.get(WIN, 1))} on the doubles" if bonus.doubled == "first bet" else ""
     return f"{stake}, but not {but_not}" if but_not else f"{stake}, whatever the dealer gets"
 
 
-def _offers(sheet: RuleSheet) -> Iterator[str]:
+def _offers(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     if sheet.insures:
-        yield "Against an ace you may insure for half the first bet. It pays 2:1 on a two-card 21."
+        pays = _pays(changed.get(INSURANCE_WINS, INSURANCE_PAYTABLE[INSURANCE_WINS]))
+        yield f"Against an ace you may insure for half the first bet. It {pays} on a two-card 21."
+        yield from _if_changed(changed, INSURANCE_LOSES, "Otherwise it")
     if sheet.offers_even_money:
         yield f"A {sheet.natural.name} against an ace may take even money instead of waiting."
+        yield from _if_changed(changed, PAID_EVEN_MONEY, "That offer")
 
 
-def _dealer(sheet: RuleSheet) -> Iterator[str]:
+def _dealer(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     dealer = sheet.dealer
     yield f"The dealer draws to 17 and {'hits' if dealer.hits_soft_17 else 'stands on'} a soft 17."
     if dealer.trick:
         yield f"He stops at {dealer.trick} cards too: that trick beats any total."
     if dealer.pushes_on:
         yield f"His {dealer.pushes_on} pushes every hand that is waiting on its total."
-    otherwise = "Otherwise you" if dealer.trick or dealer.pushes_on else "You"
-    yield f"{otherwise} win 1:1 if he busts or has less than you. Ties {'lose' if dealer.wins_ties else 'push'}."
+    otherwise, win = "Otherwise you" if dealer.trick or dealer.pushes_on else "You", changed.get(WIN, 1)
+    wins = f"{otherwise} win {odds(win)}" if win > 0 else f"{otherwise}r bet {settles(win)}"
+    yield f"{wins} if he busts or has less than you. Ties {'lose' if dealer.wins_ties else 'push'}."
+    yield from _if_changed(changed, returned_line(sheet), "A push")
+    yield from _if_changed(changed, LOSE, "A hand that he beats")
+    if sheet.has_free_stakes and {FREE_WINS, FREE_LOSES, WIN} & changed.keys():
+        lost = _pays(changed[FREE_LOSES]) if changed.get(FREE_LOSES) else "costs nothing"
+        yield f"A free stake {_pays(changed.get(FREE_WINS, 1))} on a win, and {lost} on a loss."
