@@ -70,19 +70,23 @@ def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
 
 @click.command()
 @table_flags()
-@once("--rounds", metavar="N", required=True, help="How many rounds are played.")
+@once("--rounds", metavar="N", help="How many rounds are played. Without it, or with inf, the session has no end.")
 @bet_flag
-@once("--bankroll", metavar="BETS", help="Give the risk of losing this many first bets at some point.")
+@once("--bankroll", metavar="AMOUNT", help="Give the risk of losing this much at some point.")
+@once("--ruin", metavar="RISK", help="Give the least bankroll that keeps the risk of ruin to this, like 5%.")
+@click.option("--must-cover", is_flag=True, help="Ruin is holding less than a round can call for, raises and all.")
+@once("--goal", metavar="AMOUNT", help="Give the chance of getting this far ahead before ruin.")
+@once("--losing-run", metavar="N", help="Give the chance of losing this many rounds in a row.")
 @once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 @splits_flag
 @fast_flag
 @fractions_flag
 @output_flags(PICTURES)
-def session(game: Game, shoe: Shoe, rounds: str, fast: bool, fractions: bool, output: Output, **flags: Any) -> None:
-    """Where will I be after N rounds?"""
+def session(game: Game, shoe: Shoe, fast: bool, fractions: bool, output: Output, **flags: Any) -> None:
+    """Where will I be after N rounds, and what bankroll do I need?"""
     from analyzer.render.views.sessions import session_view
 
-    output.write(session_view(analyzer.session(game, rounds, shoe, exact=not fast, **flags), fractions))
+    output.write(session_view(analyzer.session(game, shoe=shoe, exact=not fast, **flags), fractions))
 
 
 @click.command()
@@ -103,14 +107,22 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @click.command()
 @table_flags()
 @bets_flag
+@once("--author", metavar="TEXT", help="Who issues the report, if not as the table file says.")
+@once("--date", metavar="TEXT", help="Its date, likewise.")
+@once("--revision", metavar="TEXT", help="Its revision, likewise.")
+@once("--poor-strategy", metavar="FILE", help="A chart to stand as the poor strategy, instead of ours.")
+@once("--rounds", metavar="N", help="How many rounds of each bet to simulate: 1,000,000 by default, or 0.")
+@once("--seed", metavar="N", help="The simulation's seed; 0 by default.")
+@once("--rounds-per-hour", metavar="N", help="Give the house's expected win an hour at this pace.")
+@once("--average-bet", metavar="AMOUNT", help="The first bet, in money, for the win an hour.")
 @splits_flag
 @fast_flag
 @output_flags()
-def report(game: Game, shoe: Shoe, bet: str | None, splits: str, fast: bool, output: Output) -> None:
+def report(game: Game, shoe: Shoe, fast: bool, output: Output, **flags: Any) -> None:
     """The whole mathematics of this table, as a document."""
     from analyzer.render.views.reports import report_view
 
-    output.write(report_view(analyzer.report(game, shoe, bet=bet, exact=not fast, splits=splits)))
+    output.write(report_view(analyzer.report(game, shoe, exact=not fast, **given(**flags))))
 
 
 @click.command()

@@ -56,6 +56,8 @@ class Items(NamedTuple):
 
 class Heading(NamedTuple):
     text: str
+    #: What follows, up to the next heading, is a chart to be fitted on one sheet where the format has sheets.
+    one_sheet: bool = False
 
 
 class Legend(NamedTuple):

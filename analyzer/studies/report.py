@@ -1,22 +1,31 @@
 """The whole mathematics of a table, as data."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import RunOutError
-from analyzer.rules.game import Game, shoe_for
+from analyzer.errors import GameError, ShoeError, StudyError, argument
+from analyzer.games.digest import rules_digest
+from analyzer.limits import MOST_SIMULATED_ROUNDS, MOST_STAKE
+from analyzer.rules.game import Game, Imprint, imprint_of, shoe_for
+from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.simulation.simulate import simulate
 from analyzer.solver.solution import Solution, solve, solve_all
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart, chart
+from analyzer.strategy.reading import Strategy, file_names, read_chart
+from analyzer.studies.extremes import Extremes, extremes, extremes_of_any_play
+from analyzer.studies.poor_play import Play, poor_play
 
 ROUNDS = tuple(10**power for power in range(3, 9))
 CONFIDENCE = 0.95
-_Z = 1.959963984540054
+Z_SCORE = 1.959963984540054
+DECKS = "decks"
 
 
 class Band(NamedTuple):
@@ -28,11 +37,32 @@ class Band(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """Another reading of an open point, and the default bet's value under it. None if the shoe could run out."""
+    """Another reading of an open point, and a bet's value under it. None if the shoe cannot serve it."""
 
+    #: An option's name, or DECKS.
     rule: str
     value: object
     ev: Number | None
+    bet: str
+    #: The bet's value under this table's own reading.
+    our_ev: Number
+
+
+class Sample(NamedTuple):
+    """Simulated rounds of a bet: their mean net and the share of them that won, with standard errors."""
+
+    rounds: int
+    seed: int
+    mean: float
+    mean_error: float
+    win: float
+    win_error: float
+
+
+class Pace(NamedTuple):
+    rounds_per_hour: Fraction
+    #: In money: the first bet on each of the report's bets. A round of several bets has stakes of its own.
+    average_bet: Fraction | None
 
 
 class Deals(NamedTuple):
@@ -47,6 +77,10 @@ class BetReport:
     solution: Solution
     deals: Deals | None
     bands: tuple[Band, ...]
+    extremes: Extremes
+    extremes_of_any_play: Extremes
+    sample: Sample | None
+    why_not_simulated: str
 
 
 @dataclass(frozen=True)
@@ -57,25 +91,104 @@ class Report(Displayed):
     left_out: Mapping[str, str]
     other_readings: tuple[Reading, ...]
     chart: Chart
+    imprint: Imprint
+    digest: str
+    #: The default bet, played poorly. None if it has no choices.
+    poor_play: Play | None
+    pace: Pace | None
+
+    @property
+    def hourly_wins(self) -> dict[str, Number]:
+        """By bet: the house's expected win an hour, in money."""
+        if self.pace is None or self.pace.average_bet is None:
+            return {}
+        staked = self.pace.rounds_per_hour * self.pace.average_bet
+        return {name: staked * bet.solution.house_edge for name, bet in self.bets.items()}
 
 
 def report(
-    game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True, splits: str = "cdz"
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    author: str | None = None,
+    date: object = None,
+    revision: object = None,
+    poor_strategy: Strategy | None = None,
+    rounds: int | str = 1_000_000,
+    seed: int | str = 0,
+    rounds_per_hour: object = None,
+    average_bet: object = None,
+    exact: bool = True,
+    splits: str = "cdz",
 ) -> Report:
-    """What a regulator or a test lab asks for. `bet` is as for `solve_all`."""
-    shoe = shoe_for(game, shoe)
+    """What a regulator or a test lab asks for. `bet` is as for `solve_all`, and `rounds` of each are simulated."""
+    shoe, pace = shoe_for(game, shoe), _read_pace(rounds_per_hour, average_bet)
+    count = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_SIMULATED_ROUNDS)
+    seed = whole_number(f"value of {argument('seed')}", seed, 0, 2**64)
+    given = {"author": author, "date": date, "revision": revision}
+    imprint = {name: " ".join(str(text).split()) for name, text in given.items() if text is not None}
     solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
-    bets = {name: BetReport(each, _deals(each), tuple(_bands(each))) for name, each in solutions.items()}
-    readings = tuple(_other_readings(game, shoe, exact, splits))
     strategy = chart(game, shoe, exact=exact, splits=splits)
-    return Report(game, shoe, bets=bets, left_out=left_out, other_readings=readings, chart=strategy)
+    if poor_strategy is None:
+        poor = poor_play(strategy.optimal)
+    else:
+        poor = _given_play(read_chart(game, poor_strategy, shoe, exact=exact, splits=splits), poor_strategy)
+    return Report(
+        game,
+        shoe,
+        bets={name: _bet_report(each, count, seed, splits) for name, each in solutions.items()},
+        left_out=left_out,
+        other_readings=tuple(_other_readings({strategy.optimal.bet: strategy.optimal, **solutions}.values(), splits)),
+        chart=strategy,
+        imprint=imprint_of(game)._replace(**imprint),
+        digest=rules_digest(game, shoe),
+        poor_play=poor,
+        pace=pace,
+    )
+
+
+def _read_pace(rounds_per_hour: object, average_bet: object) -> Pace | None:
+    def read(name: str, value: object) -> Fraction:
+        number = parse_fraction(value)
+        if number is None or not 0 < number <= MOST_STAKE:
+            raise StudyError(f"The value of {argument(name)} cannot be '{value}'. Give a number above 0.")
+        return number
+
+    if rounds_per_hour is None and average_bet is None:
+        return None
+    if rounds_per_hour is None or average_bet is None:
+        raise StudyError(f"The win an hour needs both {argument('rounds_per_hour')} and {argument('average_bet')}.")
+    return Pace(read("rounds_per_hour", rounds_per_hour), read("average_bet", average_bet))
+
+
+def _given_play(played: Chart, strategy: Strategy) -> Play:
+    files = ", ".join(Path(name).name for name in file_names(strategy))
+    words = f"Play by the chart in {files}." if files else "Play by the strategy that was given."
+    return Play(" ".join([words, *played.readings]), played.solution)
+
+
+def _bet_report(solution: Solution, rounds: int, seed: int, splits: str) -> BetReport:
+    sample, why_not = None, ""
+    try:
+        sample = _sample(solution, rounds, seed, splits) if rounds else None
+    except GameError as error:
+        why_not = f"It was not simulated. {error}"
+    most, most_of_any = extremes(solution), extremes_of_any_play(solution)
+    return BetReport(solution, _deals(solution), tuple(_bands(solution)), most, most_of_any, sample, why_not)
+
+
+def _sample(solution: Solution, rounds: int, seed: int, splits: str) -> Sample:
+    summary = simulate(solution.game, rounds, solution.shoe, seed=seed, bet=solution.bet, splits=splits).summary
+    win = sum(count for net, count in summary.counts.items() if net > 0) / rounds
+    return Sample(rounds, seed, summary.mean, summary.standard_error, win, math.sqrt(win * (1 - win) / rounds))
 
 
 def _bands(solution: Solution) -> Iterator[Band]:
     on_first, on_all = 1 + float(solution.ev), float(solution.rtp)
     for rounds in ROUNDS:
         first, staked = (
-            _Z * spread / math.sqrt(rounds) for spread in (solution.standard_deviation, solution.return_deviation)
+            Z_SCORE * spread / math.sqrt(rounds) for spread in (solution.standard_deviation, solution.return_deviation)
         )
         yield Band(rounds, (on_first - first, on_first + first), (on_all - staked, on_all + staked))
 
@@ -92,12 +205,35 @@ def _deals(solution: Solution) -> Deals | None:
     return deals
 
 
-def _other_readings(game: Game, shoe: Shoe, exact: bool, splits: str) -> Iterator[Reading]:
+def _other_readings(solutions: Iterable[Solution], splits: str) -> Iterator[Reading]:
+    """For each bet whose value it moves; or if it moves none, for the first."""
+    first, *_ = ours = list(solutions)
+    for rule, value, game, shoe in _other_tables(first.game, first.shoe):
+        offered = {bet.name for bet in (*game.bets(), *game.side_bets())}
+        readings = [
+            Reading(rule, value, _value(game, shoe, each, splits), each.bet, each.ev)
+            for each in ours
+            if each.bet in offered
+        ]
+        moved = [each for each in readings if each.ev is None or not _is_same(each.ev, each.our_ev)]
+        yield from moved or readings[:1]
+
+
+def _is_same(value: Number, other: Number) -> bool:
+    return value == other if isinstance(value, Fraction) else math.isclose(value, other, abs_tol=1e-13)
+
+
+def _other_tables(game: Game, shoe: Shoe) -> Iterator[tuple[str, object, Game, Shoe]]:
     for name, option in game.options().items():
         for value in option.values() if option.open_point else ():
             if value != game.rules[name]:
-                other = game.with_rules(**{name: value})
-                try:
-                    yield Reading(name, value, solve(other, shoe, exact=exact, splits=splits).ev)
-                except RunOutError:
-                    yield Reading(name, value, None)
+                yield name, value, game.with_rules(**{name: value}), shoe
+    if shoe.deck_count is not None and not shoe.seen:
+        yield from ((DECKS, each, game, shoe.with_decks(each)) for each in game.open_decks if each != shoe.deck_count)
+
+
+def _value(game: Game, shoe: Shoe, ours: Solution, splits: str) -> Number | None:
+    try:
+        return solve(game, shoe, bet=ours.bet, exact=ours.exact, splits=splits).ev
+    except ShoeError:
+        return None

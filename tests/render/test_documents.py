@@ -106,7 +106,11 @@ def test_a_users_text_stays_text(tmp_path, make):
     assert not any(cell.startswith("=") for row in csv.reader(io.StringIO(saved("csv").decode())) for cell in row)
     cells = [cell for sheet in openpyxl.load_workbook(io.BytesIO(saved("xlsx"))) for row in sheet for cell in row]
     assert NASTY in [cell.value for cell in cells]
-    assert not any(cell.data_type == "f" for cell in cells)
+    formulas = [cell.value for cell in cells if cell.data_type == "f"]
+    assert bool(formulas) == (make is analyzer.report)
+    # A formula may name a sheet, in quotes, and otherwise holds only cells, numbers and our own functions.
+    ours = r"=(?:'[^']*'!|[A-Z]\d+|SUMPRODUCT|SUM|SQRT|IF|NA|[-+*/^(),:=<>.\de])+"
+    assert all(re.fullmatch(ours, formula) and formula not in ("=A1", "=1+1") for formula in formulas)
     assert NASTY in pdf_text(saved("pdf"))[0]
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from html import escape
+from typing import Any
 
 from analyzer.render.formats.fonts import font_file, font_name
 from analyzer.render.formats.poster import HEIGHT, WIDTH, Poster
@@ -80,6 +81,13 @@ def _pdf(poster: Poster) -> bytes:
     canvas.translate(0, HEIGHT)
     shrink = min(1, HEIGHT / poster.height)
     canvas.scale(shrink, shrink)
+    draw_on_canvas(poster, canvas)
+    canvas.save()
+    return out.getvalue()
+
+
+def draw_on_canvas(poster: Poster, canvas: Any) -> None:
+    """Downward from the origin of a PDF's canvas."""
     for x, y, width, height, fill in poster.boxes:
         canvas.setFillColor(fill)
         canvas.rect(x, -y - height, width, height, stroke=0, fill=1)
@@ -88,5 +96,3 @@ def _pdf(poster: Poster) -> bytes:
         canvas.setFillColor(label.colour)
         canvas.setFont(font_name(label.bold), label.size)
         pens[label.align](label.x, -label.baseline, label.text)
-    canvas.save()
-    return out.getvalue()

@@ -1,20 +1,26 @@
 """A page as a PDF of as many sheets as it needs."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import pairwise
 from typing import Any, assert_never
 
 from reportlab import platypus
 from reportlab.lib.styles import ParagraphStyle
 
+from analyzer.render.formats import poster
 from analyzer.render.formats.fonts import font_name, text_width
+from analyzer.render.formats.painters import draw_on_canvas
 from analyzer.render.formats.plots import typeset
 from analyzer.render.formats.poster import HEIGHT, WIDTH
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, panels
 from analyzer.render.palette import FAINT_INK, HEADER, INK, PAPER, RULE
 
 MARGIN = 44
+#: A page's frame keeps 6 points more on each side.
+_TEXT_WIDTH, _TEXT_HEIGHT = WIDTH - 2 * MARGIN - 12, HEIGHT - 2 * MARGIN - 12
+_HEADING_HEIGHT = 40
 _ALIGNMENTS = {"l": "LEFT", "c": "CENTER", "r": "RIGHT"}
 
 
@@ -31,9 +37,40 @@ def to_pdf(page: Page) -> bytes:
         out, pagesize=(WIDTH, HEIGHT), title=page.title, author="", invariant=True, **margins
     )
     story = [_paragraph(page.title, 16, bold=True, spaceAfter=10)]
-    story += [flowable for part in filter(None, page.parts) for flowable in _flowables(part)]
+    story += _story([part for part in page.parts if part])
     document.build(story, footer, footer)
     return out.getvalue()
+
+
+def _story(parts: Sequence[Part]) -> Iterator[Any]:
+    headings = [at for at, part in enumerate(parts) if isinstance(part, Heading)]
+    for start, end in pairwise(sorted({0, *headings, len(parts)})):
+        if isinstance(heading := parts[start], Heading) and heading.one_sheet:
+            yield platypus.KeepTogether([_heading(heading), _Chart(parts[start + 1 : end])])
+        else:
+            yield from (flowable for part in parts[start:end] for flowable in _flowables(part))
+
+
+class _Chart(platypus.Flowable):  # type: ignore[misc]
+    """Laid out as on a sheet of its own, and shrunk to fit this one under a heading."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        super().__init__()
+        self._poster = poster.lay_out(Page("", parts))
+        self._top = min((label.y - label.size for label in self._poster.labels if label.text), default=0)
+        height = self._poster.height - poster.MARGIN - self._top + 8
+        self._scale = min(_TEXT_WIDTH / (WIDTH - 2 * poster.MARGIN), (_TEXT_HEIGHT - _HEADING_HEIGHT) / height)
+        self.width, self.height = _TEXT_WIDTH, self._scale * height
+
+    def draw(self) -> None:
+        self.canv.translate(0, self.height)
+        self.canv.scale(self._scale, self._scale)
+        self.canv.translate(-poster.MARGIN, self._top)
+        draw_on_canvas(self._poster, self.canv)
+
+
+def _heading(heading: Heading) -> Any:
+    return _paragraph(heading.text, 13, bold=True, spaceBefore=12)
 
 
 def _paragraph(text: str, size: float = 9, *, bold: bool = False, bullet: str | None = None, **more: object) -> Any:
@@ -52,7 +89,7 @@ def _flowables(part: Part) -> Iterable[Any]:
         case str() | Legend():
             return [_paragraph(str(part))]
         case Heading():
-            return [platypus.CondPageBreak(HEIGHT / 4), _paragraph(part.text, 13, bold=True, spaceBefore=12)]
+            return [platypus.CondPageBreak(HEIGHT / 4), _heading(part)]
         case PageTable():
             return map(_titled_table, panels(part) if part.colours else [part])
         case Items():
@@ -69,7 +106,7 @@ def _flowables(part: Part) -> Iterable[Any]:
 
 
 def _image(png: bytes) -> Any:
-    return platypus.Image(io.BytesIO(png), WIDTH - 2 * MARGIN - 12, HEIGHT - 2 * MARGIN - 12, kind="proportional")
+    return platypus.Image(io.BytesIO(png), _TEXT_WIDTH, _TEXT_HEIGHT, kind="proportional")
 
 
 def _titled_table(table: PageTable) -> Any:
@@ -85,7 +122,7 @@ def _table(table: PageTable) -> Any:
     ]
     if table.colours:
         widths = [max(widths[0], 6.5), *[max(2, *widths[1:])] * (len(widths) - 1)]
-    size = min(8.5, (WIDTH - 2 * MARGIN - 12 - 2 * padding * len(widths)) / sum(widths))
+    size = min(8.5, (_TEXT_WIDTH - 2 * padding * len(widths)) / sum(widths))
     everything = ((0, 0), (-1, -1))
     style = [
         ("FONT", *everything, font_name(bold=False), size, 1.2 * size),

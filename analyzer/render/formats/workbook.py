@@ -1,17 +1,20 @@
-"""A page as an xlsx workbook, with a sheet for each heading. Text is always written as text."""
+"""A page as an xlsx workbook, with a sheet for each heading. Text is always written as text, and never as a formula."""
 
 import io
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, assert_never
+from typing import Any, NamedTuple, assert_never
 
 import xlsxwriter
+from xlsxwriter.utility import xl_range
 
+from analyzer.render.live import Entry, Live, Source
 from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim
 from analyzer.render.palette import HEADER, PAPER
@@ -19,6 +22,9 @@ from analyzer.render.palette import HEADER, PAPER
 _ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
 _CHARACTERS_IN_A_LINE = 95
 _PICTURE_COLUMN = 12
+_ENTRY_COLOUR = "#fff2b3"
+_COUNT, _LONG_COUNT = re.compile(r"\d{1,3}(,\d{3})*"), re.compile(r"\d{1,3}(,\d{3}){5,100}")
+_FRACTION = re.compile(r"[-+]?\d{1,100}/[1-9]\d{0,99}")
 _ROWS_ON_A_SHEET = 1_000_000
 #: A fixed date, so that the same result is the same file.
 _MADE = datetime(2000, 1, 1)
@@ -28,12 +34,14 @@ def to_workbook(page: Page) -> bytes:
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         book.set_properties({"title": page.title[:255], "created": _MADE})
-        sheet = _Sheet(book, "Summary", page.title)
+        formulas = _Formulas()
+        sheet = _Sheet(book, "Summary", page.title, formulas)
         for part in filter(None, page.parts):
             if isinstance(part, Heading):
-                sheet = _Sheet(book, part.text, part.text)
+                sheet = _Sheet(book, part.text, part.text, formulas)
             else:
                 sheet.add(part)
+        formulas.write()
     return out.getvalue()
 
 
@@ -62,8 +70,71 @@ def long_workbook(rows: Iterator[Sequence[object]], about: Sequence[str]) -> Ite
         yield from iter(partial(file.read, 1 << 20), b"")
 
 
+class _Place(NamedTuple):
+    sheet: Any
+    row: int
+    column: int
+
+
+class _Formulas:
+    """Writes figures. Formulas wait until every figure has its place, since one may name a later sheet's."""
+
+    def __init__(self) -> None:
+        #: By identity, since figures that read alike are equal. Each is kept, so that no other can take its id.
+        self._places: dict[int, tuple[Figure, _Place]] = {}
+        self._waiting: list[tuple[Live, _Place, Any]] = []
+
+    def put(self, figure: Figure, place: _Place, style: Any) -> None:
+        self._places.setdefault(id(figure), (figure, place))
+        if isinstance(figure, Live):
+            self._waiting.append((figure, place, style))
+        else:
+            place.sheet.write_number(place.row, place.column, figure.value, style)
+
+    def write(self) -> None:
+        """Each with its value, for readers that do not calculate."""
+        for figure, (sheet, row, column), style in self._waiting:
+            formula = figure.formula.format(*(self._reference(source, sheet) for source in figure.sources))
+            sheet.write_formula(row, column, f"={formula}", style, figure.value)
+
+    def _reference(self, source: Source, from_sheet: Any) -> str:
+        figures = [source] if isinstance(source, Figure) else source
+        (_, first), (_, last) = (self._places[id(figures[end])] for end in (0, -1))
+        cells: str = xl_range(first.row, first.column, last.row, last.column)
+        return cells if first.sheet is from_sheet else f"'{first.sheet.name}'!{cells}"
+
+
+def _with_whole_columns(table: PageTable) -> PageTable:
+    """A sum passes over text, so a column's numbers are all made numbers.
+
+    A cell holds 15 digits. Where some count has more, the counts also stand in full in a last column, all as text.
+    """
+    if table.colours or not table.rows:
+        return table
+    header, columns = list(table.header), [list(column) for column in zip(*table.rows, strict=True)]
+    for name, column in zip(table.header, list(columns), strict=True):
+        is_long = any(not isinstance(cell, Figure) and _LONG_COUNT.fullmatch(cell) for cell in column)
+        if is_long:
+            header.append(f"{name}, in full")
+            columns.append(list(map(str, column)))
+        if is_long or any(isinstance(cell, Figure) for cell in column):
+            column[:] = [_as_number(cell, is_long) for cell in column]
+    return table._replace(
+        header=header, rows=list(zip(*columns, strict=True)), align=table.alignment.ljust(len(header), "r")
+    )
+
+
+def _as_number(cell: str, is_long: bool) -> str:
+    if is_long and _COUNT.fullmatch(cell):
+        count = int(cell.replace(",", ""))
+        return Figure.of(f"{count:.6e}", count, "0.000000E+00")
+    if not isinstance(cell, Figure) and _FRACTION.fullmatch(cell):
+        return Figure.of(cell, Fraction(cell), "General")
+    return cell
+
+
 class _Sheet:
-    def __init__(self, book: Any, name: str, title: str) -> None:
+    def __init__(self, book: Any, name: str, title: str, formulas: _Formulas) -> None:
         name = " ".join(re.sub(r"[\[\]:*?/\\']", " ", name).split())[:27] or "Sheet"
         taken = {sheet.name.lower() for sheet in book.worksheets()}
         self.sheet = book.add_worksheet(f"{name} {len(taken)}" if name.lower() in taken else name)
@@ -72,6 +143,7 @@ class _Sheet:
         self.style = cache(lambda **settings: book.add_format(settings))
         self.widths: dict[int, int] = {}
         self.sheet.write_string(0, 0, title, self.style(bold=True, font_size=14))
+        self.formulas = formulas
         self.row = 2
 
     def add(self, part: Part) -> None:
@@ -79,7 +151,7 @@ class _Sheet:
             case str():
                 self.paragraph(part)
             case PageTable():
-                self.table(part)
+                self.table(_with_whole_columns(part))
             case Legend():
                 for symbol, meaning, _ in part.entries:
                     self.line(f"{symbol}: {meaning}")
@@ -114,11 +186,12 @@ class _Sheet:
                     style |= {"bold": True, "bg_color": HEADER}
                 elif table.colours:
                     style |= {"bg_color": table.colours[at - 1][column - 1], "border": 1, "border_color": PAPER}
+                if isinstance(cell, Entry):
+                    style |= {"bg_color": _ENTRY_COLOUR}
                 if isinstance(cell, Figure):
-                    self.sheet.write_number(
-                        self.row, column, cell.value, self.style(num_format=cell.cell_format, **style)
-                    )
-                else:
+                    place = _Place(self.sheet, self.row, column)
+                    self.formulas.put(cell, place, self.style(num_format=cell.cell_format, **style))
+                elif cell or table.colours or at == 0:
                     self.sheet.write_string(self.row, column, cell, self.style(num_format="@", **style))
                 self.widths[column] = max(self.widths.get(column, 4), min(len(cell), 70))
             self.row += 1

@@ -1,18 +1,23 @@
 """The output of `report`."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from analyzer.render import numbers
+from analyzer.render.live import entry, live, until_changed
+from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, table_title
 from analyzer.render.views.charts import chart_parts, chart_view
-from analyzer.render.views.games import changed_payouts, open_points_note, options_table
-from analyzer.render.views.solutions import FLOATS, BetFigures, SolveOutput
+from analyzer.render.views.games import open_points_note, options_table
+from analyzer.render.views.report_bets import BetTables, extremes_data, paytable_data, sample_data
+from analyzer.render.views.solutions import FLOATS, SolveOutput
 from analyzer.rules.options import format_rule
-from analyzer.solver.solution import Settlement, Solution
-from analyzer.solver.weighing import Number
-from analyzer.studies.report import CONFIDENCE, BetReport, Deals, Reading, Report
+from analyzer.rules.wording import rules_in_words
+from analyzer.solver.solution import Solution
+from analyzer.studies.report import Pace, Reading, Report
 
 METHOD = (
     "Every order in which the cards can fall in one round from the stated shoe is counted, with the player taking "
@@ -21,154 +26,174 @@ METHOD = (
     "approximation and suppose that every round is dealt from that shoe; for a bet with rare large payouts they are "
     "rough at a few thousand rounds."
 )
-_LONGEST_COUNT = 10**22
+SIMULATION = (
+    "The simulation deals shuffled cards by the same rules and strategy, from a fresh shoe each round. It checks the "
+    "counting, and no calculated figure of a bet comes from it."
+)
+DIGEST = "The digest covers the rules in words, the options, every paytable, the shoe, and a game's own file."
+LIVE = (
+    "Each bet's sheet starts with its payouts. Change one, and the figures follow, with the strategy kept as it is: "
+    "perfect play for the new payouts may return more. A figure that cannot follow turns to #N/A. The rules in words, "
+    "the digest and the strategy's sheet stay as issued."
+)
+#: By name: the bets that a report holds.
+Bets = Mapping[str, BetTables]
 
 
 def report_view(report: Report) -> View:
     solved = SolveOutput(
         {name: bet.solution for name, bet in report.bets.items()}, report.left_out, distribution=True
     ).view()
-    return View(lambda: _page(report), lambda: solved.data() | _more_data(report), solved.rows)
+    return View(
+        page=partial(_page, report, in_workbook=False),
+        data=lambda: solved.data() | _more_data(report),
+        rows=lambda: [*solved.rows(), *_more_rows(report)],
+        workbook=partial(_page, report, in_workbook=True),
+    )
 
 
-def _page(report: Report) -> Page:
-    game = report.game
-    summary = [
-        [
-            each.title,
-            numbers.percent(each.house_edge),
-            numbers.percent(each.rtp),
-            numbers.decimal(each.standard_deviation, 4),
-            numbers.percent(each.win, 2),
-        ]
-        for each in (bet.solution for bet in report.bets.values())
-    ]
+def _page(report: Report, *, in_workbook: bool) -> Page:
+    bets = {name: BetTables(bet, in_workbook) for name, bet in report.bets.items()}
+    issue = [f"{name.capitalize()}: {text}" for name, text in report.imprint._asdict().items() if text]
+    parts: list[Part] = [Items([*issue, f"SHA-256 of the rules: {report.digest}"]), _summary(bets)]
+    if any(bet.solution.resplits for bet in bets.values()):
+        parts.append("The hit frequency is not exact, since rounds that can be resplit are simulated.")
+    parts += [*report.left_out.values(), *_plays(report, bets)]
+    if report.pace:
+        parts += _hourly(report, report.pace, bets)
+    parts += [LIVE if in_workbook else "", *_rules(report, bets)]
+    for bet in bets.values():
+        parts += bet.parts()
+    parts += [*_method(report), Heading("Strategy", one_sheet=True), *chart_parts(report.chart)]
+    return Page(f"{table_title(report.game, report.shoe)}: mathematical report", parts)
+
+
+def _summary(bets: Bets) -> PageTable:
+    rows = [[bet.solution.title, bet.edge, bet.rtp, bet.deviation(4), bet.hit_frequency(2)] for bet in bets.values()]
     header = ["Bet", "Edge per first bet", "Return on all staked", "Standard deviation", "Hit frequency"]
-    parts: list[Part] = [PageTable(header, summary, "lr"), *report.left_out.values(), *_rules(report)]
-    for bet in report.bets.values():
-        parts += _bet(bet)
-    parts += [Heading("Strategy"), *chart_parts(report.chart), Heading("Method")]
-    parts.append(METHOD if report.chart.exact else FLOATS)
-    parts += dict.fromkeys(note for bet in report.bets.values() for note in bet.solution.assumptions)
-    parts.append(f"Calculated by analyzer {version('analyzer')}.")
-    return Page(f"{table_title(game, report.shoe)}: mathematical report", parts)
+    return PageTable(header, rows, "lr")
 
 
-def _rules(report: Report) -> Iterator[Part]:
-    game, ev = report.game, report.chart.optimal_ev
+def _fixed(bets: Bets, name: str, *figures: Figure) -> list[Figure]:
+    """Figures of a bet that hold only for its payouts as they were issued."""
+    return [until_changed(figure, [bets[name].changes] if name in bets else []) for figure in figures]
+
+
+def _strategies(report: Report) -> dict[str, Solution]:
+    if report.poor_play is None:
+        return {}
+    return {"perfect": report.chart.optimal, "chart": report.chart.solution, "poor": report.poor_play.solution}
+
+
+def _plays(report: Report, bets: Bets) -> Iterator[Part]:
+    if report.poor_play is None:
+        return
+    labels = {"perfect": "Perfect play", "chart": "This report's chart", "poor": "A poor strategy"}
+    rows = [
+        [labels[name], *_fixed(bets, each.bet, *map(numbers.percent, (each.house_edge, 1 + each.ev, each.rtp)))]
+        for name, each in _strategies(report).items()
+    ]
+    header = ["Strategy", "Edge per first bet", "Return per first bet", "Return on all staked"]
+    yield PageTable(header, rows, "lr", f"{report.chart.optimal.title}, by how it is played")
+    yield f"The poor strategy: {report.poor_play.in_words}"
+
+
+def _hourly(report: Report, pace: Pace, bets: Bets) -> Iterator[Part]:
+    rounds, rows = entry(pace.rounds_per_hour), []
+    given = [["Rounds an hour", rounds]]
+    if pace.average_bet is not None:
+        given.append(["Average first bet", stake := entry(pace.average_bet)])
+        for name, win in report.hourly_wins.items():
+            bet = bets[name]
+            spread = math.sqrt(pace.rounds_per_hour) * pace.average_bet * bet.solution.standard_deviation
+            expected = live(numbers.decimal(win, 2), "{0}*{1}*{2}", rounds, stake, bet.edge)
+            deviation = live(numbers.decimal(spread, 2), "SQRT({0})*{1}*{2}", rounds, stake, bet.deviation_in_full)
+            rows.append([bet.solution.title, expected, deviation])
+    yield PageTable(["Given", "Value"], given, "lr", "The house's win an hour, from one player")
+    yield PageTable(["Against perfect play", "Expected win, in money", "Standard deviation"], rows, "lr")
+
+
+def _rules(report: Report, bets: Bets) -> Iterator[Part]:
+    game = report.game
     yield Heading("Rules")
-    yield Items(game.describe(), numbered=True)
+    if not game.describe():
+        yield "The game's own code gives no rules in words."
+    yield Items(rules_in_words(game), numbered=True)
     yield Items([f"{bet.title}: {bet.meaning}." for bet in map(game.bet, report.bets) if bet.meaning])
-    yield changed_payouts(game)
     if game.options():
         yield options_table(game)
     yield open_points_note(game)
     if report.other_readings:
-        rows = [_reading_row(reading, ev) for reading in report.other_readings]
-        yield PageTable(["Reading", "House edge", "Change in points"], rows, "lr", "Other readings of the open points")
+        rows = [_reading_row(report, reading, bets) for reading in report.other_readings]
+        header = ["Reading", "Bet", "House edge", "Change in points", "Note"]
+        yield PageTable(header, rows, "llrrl", "Other readings of the open points").without_empty_columns()
 
 
-def _reading_row(reading: Reading, our_ev: Number) -> list[str]:
-    rule = f"{reading.rule}={format_rule(reading.value)}"
+def _reading_row(report: Report, reading: Reading, bets: Bets) -> list[str]:
+    named = [f"{reading.rule}={format_rule(reading.value)}", report.game.bet(reading.bet).title]
     if reading.ev is None:
-        return [rule, "the shoe runs out", ""]
-    return [rule, numbers.percent(-reading.ev), numbers.decimal(100 * (our_ev - reading.ev), 4, signed=True)]
+        return [*named, "", "", "the shoe cannot serve it"]
+    change = numbers.decimal(100 * (reading.our_ev - reading.ev), 4, signed=True)
+    return [*named, *_fixed(bets, reading.bet, numbers.percent(-reading.ev), change), ""]
 
 
-def _name(paid: Settlement) -> str:
-    name = " and ".join(line if stake == 1 else f"{line} (stake {stake})" for line, stake in paid.parts)
-    return name[:1].upper() + name[1:]
-
-
-def _share(solution: Solution, paid: Settlement) -> Number:
-    """Of the return on all money staked, with the stake that comes back."""
-    return paid.frequency * (paid.stake + paid.net) / solution.average_stake
-
-
-def _bet(bet: BetReport) -> Iterator[Part]:
-    solution, figures = bet.solution, BetFigures(bet.solution, in_full=True)
-    yield Heading(solution.title)
-    rows: list[list[str]] = [
-        ["House edge, per first bet", numbers.percent(solution.house_edge)],
-        ["House edge, on all money staked", numbers.percent(1 - solution.rtp)],
-        ["Return, per first bet", numbers.percent(1 + solution.ev)],
-        ["Return, on all money staked", numbers.percent(solution.rtp)],
-        ["Average stake, in first bets", numbers.decimal(solution.average_stake)],
-        ["Standard deviation, in first bets", numbers.decimal(solution.standard_deviation)],
-        ["Hit frequency (a net win)", numbers.percent(solution.win)],
-        ["Push", numbers.percent(solution.push)],
-    ]
-    yield PageTable(["Figure", "Value"], rows, "lr")
-    yield from figures.notes()
-    if solution.exact:
-        yield f"The expected value per first bet is exactly {solution.ev}"
-    yield from _paytable(bet)
-    bands = [
-        [numbers.whole(band.rounds), *(numbers.percent(end, 2) for end in (*band.per_first_bet, *band.on_all_staked))]
-        for band in bet.bands
-    ]
-    header = ["Rounds", "Per first bet, from", "to", "On all staked, from", "to"]
-    yield PageTable(header, bands, "r", f"Observed return, with {CONFIDENCE:.0%} confidence")
-
-
-def _combinations(frequency: Number, deals: Deals | None) -> str:
-    if deals is None:
-        return ""
-    count = int(frequency * deals.orders)
-    if deals.orders > _LONGEST_COUNT:
-        return numbers.Figure.of(f"{count:.6e}", count, "0.000000E+00")
-    return numbers.whole(count)
-
-
-def _paytable(bet: BetReport) -> Iterator[Part]:
-    solution, deals = bet.solution, bet.deals
-
-    def figures(frequency: Number, gain: Number, share: Number) -> list[str]:
-        rounded = [numbers.decimal(frequency, 8), numbers.decimal(gain, signed=True), numbers.percent(share)]
-        return [_combinations(frequency, deals), *rounded]
-
-    rows = [
-        [
-            _name(paid),
-            numbers.amount(paid.net, signed=True),
-            *figures(paid.frequency, gain=paid.frequency * paid.net, share=_share(solution, paid)),
-        ]
-        for paid in solution.settlements
-    ]
-    hands = sum(paid.frequency for paid in solution.settlements)
-    rows.append(["Total", "", *figures(hands, gain=solution.ev, share=solution.rtp)])
-    frequency = "Hands a round" if solution.splits else "Probability"
-    header = ["Result", "Net", "Combinations", frequency, "Part of value", "Share of return"]
-    yield PageTable(header, rows, "lr", "Paytable").without_empty_columns()
-    if deals:
-        note = f"Combinations are ordered deals of the shoe's first {deals.cards} cards."
-        if deals.orders > _LONGEST_COUNT:
-            note += f" They are rounded here, from {len(str(deals.orders))} digits."
-        if solution.splits:
-            note += " A split round counts once for each hand."
-        yield note
+def _method(report: Report) -> Iterator[Part]:
+    yield Heading("Method")
+    yield METHOD if report.chart.exact else FLOATS
+    yield from dict.fromkeys(note for bet in report.bets.values() for note in bet.solution.assumptions)
+    if any(bet.sample for bet in report.bets.values()):
+        yield SIMULATION
+    yield f"{DIGEST} Calculated by analyzer {version('analyzer')}."
 
 
 def _more_data(report: Report) -> dict[str, Any]:
-    def paytable(bet: BetReport) -> list[dict[str, Any]]:
-        return [
-            {
-                "result": _name(paid),
-                "combinations": str(paid.frequency * bet.deals.orders) if bet.deals else None,
-                **{name: numbers.as_json(getattr(paid, name)) for name in ("stake", "net", "frequency")},
-                "share_of_return": numbers.as_json(_share(bet.solution, paid)),
-            }
-            for paid in bet.solution.settlements
-        ]
-
+    bets = report.bets.items()
+    strategies: dict[str, dict[str, Any]] = {
+        name: {"ev": numbers.as_json(each.ev), "rtp": numbers.as_json(each.rtp)}
+        for name, each in _strategies(report).items()
+    }
+    if report.poor_play:
+        strategies["poor"]["description"] = report.poor_play.in_words
     return {
-        "description": list(report.game.describe()),
+        **{name: text or None for name, text in report.imprint._asdict().items()},
+        "digest": report.digest,
+        "description": rules_in_words(report.game),
         "other_readings": [
-            {"rule": rule, "value": value, "ev": None if ev is None else numbers.as_json(ev)}
-            for rule, value, ev in report.other_readings
+            {"rule": each.rule, "value": each.value, "bet": each.bet, "ev": numbers.json_or_null(each.ev)}
+            for each in report.other_readings
         ],
-        "paytables": {name: paytable(bet) for name, bet in report.bets.items()},
-        "bands": {name: [band._asdict() for band in bet.bands] for name, bet in report.bets.items()},
+        "paytables": {name: paytable_data(bet) for name, bet in bets},
+        "largest": {
+            name: {"perfect_play": extremes_data(bet.extremes), "any_play": extremes_data(bet.extremes_of_any_play)}
+            for name, bet in bets
+        },
+        "strategies": strategies,
+        "simulated": {name: sample_data(bet.sample) for name, bet in bets if bet.sample},
+        "hourly": report.pace and _hourly_data(report, report.pace),
+        "bands": {name: [band._asdict() for band in bet.bands] for name, bet in bets},
         "blocks": chart_view(report.chart).data()["blocks"],
         "version": version("analyzer"),
     }
+
+
+def _hourly_data(report: Report, pace: Pace) -> dict[str, Any]:
+    given = {name: numbers.json_or_null(value) for name, value in pace._asdict().items()}
+    return given | {"bets": {name: numbers.as_json(win) for name, win in report.hourly_wins.items()}}
+
+
+def _more_rows(report: Report) -> Iterator[Sequence[object]]:
+    """In the columns of `solve`: bet, figure, value, fraction and note."""
+    for name, bet in report.bets.items():
+        note = "at most" if bet.solution.splits else ""
+        for figure, most in bet.extremes._asdict().items():
+            yield [name, f"largest_{figure}", *numbers.value_cells(most), note]
+        if bet.sample:
+            note = f"simulated, standard error {bet.sample.mean_error:.1e}"
+            yield [name, "simulated_mean", *numbers.value_cells(bet.sample.mean), note]
+    for name, each in _strategies(report).items():
+        yield [each.bet, f"ev_{name}", *numbers.value_cells(each.ev), ""]
+    for name, win in report.hourly_wins.items():
+        yield [name, "house_win_an_hour", *numbers.value_cells(win), ""]
+    for name, text in (report.imprint._asdict() | {"digest": report.digest}).items():
+        if text:
+            yield ["", name, "", "", text]
