@@ -80,8 +80,7 @@ def outlook(one_round: Mapping[Fraction, Number], ev: Number, question: Question
             "With no end to the session and no edge for the player, every bankroll is lost in the end. "
             f"Give {argument('rounds')}."
         )
-    # Ruin is the dearest figure, so it comes after the others have had their chance to be refused.
-    ending, bankroll, cover = walker.ending(unit), question.bankroll, question.cover
+    bankroll, cover = question.bankroll, question.cover
     least = depth = None
     if question.risk is not None:
         depth = walker.least_depth(question.risk)
@@ -93,7 +92,7 @@ def outlook(one_round: Mapping[Fraction, Number], ev: Number, question: Question
     run = None
     if question.losing_run is not None and rounds is not None:
         run = run_chance(walker.lose, question.losing_run, rounds)
-    return Outlook(isinstance(walker, _Exact), ending, least, ruin, goal, run)
+    return Outlook(isinstance(walker, _Exact), walker.ending(unit), least, ruin, goal, run)
 
 
 def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
@@ -163,6 +162,8 @@ class _Floating:
             )
         walk = Walk(np.array(list(steps)), np.array(list(steps.values()), float))
         self._walk, self._rounds = walk if mean is None else walk.tilted(mean)[0], rounds
+        if rounds is not None:  # The ending is worked out last, but is refused first.
+            self._walk.window(rounds)
         self.lose = float(self._walk.chances[walk.steps < 0].sum())
         #: Such a walk reaches every height, which the rounding in its mean could hide.
         self._is_endless_and_fair = rounds is None and is_fair

@@ -95,14 +95,19 @@ class Walk(NamedTuple):
         growth = math.log1p(self.chances @ np.expm1(rate * self.steps)) if near_one else math.log(weights.sum())
         return Walk(self.steps, weights / weights.sum()), rate, growth
 
-    def sum(self, rounds: int) -> tuple[int, int, Floats]:
-        """The lowest sum that matters, the gap between possible sums, and their chances."""
+    def window(self, rounds: int) -> tuple[int, int, int]:
+        """The gap between possible sums; and in gaps, where those that matter start and how many they are."""
         least = int(self.steps.min())
         gap = int(np.gcd.reduce(self.steps - least)) or 1
         first = (-self.extreme(rounds, -1) - rounds * least) // gap
         cells = (self.extreme(rounds, 1) - rounds * least) // gap - first + 1
-        if cells > MOST_SESSION_CELLS:
+        if cells > MOST_SESSION_CELLS or cells * len(self.steps) > MOST_TRANSFORM_WORK:
             raise too_fine()
+        return gap, first, cells
+
+    def sum(self, rounds: int) -> tuple[int, int, Floats]:
+        """The lowest sum that matters, the gap between possible sums, and their chances."""
+        least, (gap, first, cells) = int(self.steps.min()), self.window(rounds)
         size = 1 << int(cells).bit_length()
         transform = np.empty(size // 2 + 1, complex)
         for frequencies, change in Walk((self.steps - least) // gap, self.chances).transform_less_one(size):
