@@ -61,8 +61,6 @@ from .simulation.vectors import Vector as Vector
 from .simulation.vectors import check_vectors as check_vectors
 from .simulation.vectors import vectors as vectors
 from .solver.advice import Advice as Advice
-from .solver.several_hands import Round as Round
-from .solver.several_hands import solve_round as solve_round
 from .solver.solution import Solution as Solution
 from .solver.solution import solve_all as solve_all
 from .strategy.chart import Chart as Chart
@@ -74,9 +72,10 @@ from .strategy.grade import grade as grade
 from .strategy.grade import solve as solve
 from .strategy.reading import read_chart as read_chart
 from .strategy.reading.functions import Spot as Spot
+from .studies.counts.count import count as count
 from .studies.counts.situations import hand as hand
 from .studies.counts.table import CountTable as CountTable
-from .studies.counts.table import count as count
+from .studies.counts.whole_shoe import WholeShoe as WholeShoe
 from .studies.explain import Explanation as Explanation
 from .studies.explain import explain as explain
 from .studies.formula import DecksFormula as DecksFormula
@@ -87,6 +86,8 @@ from .studies.removal import Removal as Removal
 from .studies.removal import removal as removal
 from .studies.report import Report as Report
 from .studies.report import report as report
+from .studies.rounds.round import Round as Round
+from .studies.rounds.round import solve_round as solve_round
 from .studies.session import Session as Session
 from .studies.session import session as session
 from .studies.sweeps.sweep import Sweep as Sweep

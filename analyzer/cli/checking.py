@@ -16,8 +16,11 @@ from analyzer.cli.flags import (
     output_flags,
     output_path,
     parse_settings,
+    ramp_flags,
+    rounding_flag,
     splits_flag,
     table_flags,
+    tags_flag,
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import LogError
@@ -41,7 +44,9 @@ LOG_FORMATS = ("csv", "jsonl")
 @once("--counts", "tallies", metavar="COUNTS", help="With no log: banker=45860,player=44625,tie=9515.")
 @once("--seats", metavar="N", help="With no log: the seats that shared a dealer.")
 @bet_flag
-@once("--strategy", metavar="FILE", help="The chart that was played, where there are no cards to show it.")
+@once("--strategy", metavar="FILE", help="The chart that was played, if it has indices or no cards show it.")
+@tags_flag
+@rounding_flag
 @once("--false-alarm-rate", "--alpha", metavar="RATE", help="Of all the tests together; 0.001 by default.")
 @once("--tolerance", metavar="ERROR", help="The error that totals must be able to show: 0.01 or 1% by default.")
 @splits_flag
@@ -93,6 +98,9 @@ def verify(
 @once("--seats", metavar="N", help="Seats, or 21 Duel's hands, against one dealer.")
 @once("--stakes", "--stake", metavar="A,B,C", help="The first bet, or one for each seat.")
 @once("--penetration", metavar="SHARE", help="Deal each shoe to a cut card, like 0.75. Else every round is fresh.")
+@tags_flag
+@rounding_flag
+@ramp_flags
 @click.option("--summary", is_flag=True, help="Give totals instead of a log.")
 @splits_flag
 @once("--format", "format_", metavar="F", help="csv or jsonl; for a summary, text, json and the like.")
