@@ -1,5 +1,6 @@
 """The commands for teaching odds and designing games."""
 
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 import analyzer
 from analyzer.cards.shoe import Shoe
 from analyzer.cli.flags import (
+    Command,
     Output,
     bet_flag,
     bets_flag,
@@ -22,6 +24,7 @@ from analyzer.cli.flags import (
     splits_flag,
     table_flags,
     tags_flag,
+    wager_flag,
     with_seats,
 )
 from analyzer.cli.progress import progress_bar
@@ -29,6 +32,18 @@ from analyzer.errors import OutputError
 from analyzer.files.writing import is_device
 from analyzer.render.formats import LONG_TABLES, PICTURES, TREES
 from analyzer.rules.game import Game
+
+
+def _round_flags(command: Command) -> Command:
+    """--wager and --stakes, as the library takes them."""
+
+    @wager_flag
+    @once("--stakes", metavar="A,B,C", help="Play a box for each stake, against one dealer.")
+    @wraps(command)
+    def with_round(wager: tuple[str, ...], **rest: Any) -> Any:
+        return command(wager=parse_settings("--wager", wager, "main=5") or None, **rest)
+
+    return with_round
 
 
 @click.command()
@@ -72,6 +87,7 @@ def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
 @table_flags()
 @once("--rounds", metavar="N", help="How many rounds are played. Without it, or with inf, the session has no end.")
 @bet_flag
+@_round_flags
 @once("--bankroll", metavar="AMOUNT", help="Give the risk of losing this much at some point.")
 @once("--ruin", metavar="RISK", help="Give the least bankroll that keeps the risk of ruin to this, like 5%.")
 @click.option("--must-cover", is_flag=True, help="Ruin is holding less than a round can call for, raises and all.")
@@ -107,6 +123,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @click.command()
 @table_flags()
 @bets_flag
+@_round_flags
 @once("--author", metavar="TEXT", help="Who issues the report, if not as the table file says.")
 @once("--date", metavar="TEXT", help="Its date, likewise.")
 @once("--revision", metavar="TEXT", help="Its revision, likewise.")

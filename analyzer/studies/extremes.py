@@ -1,16 +1,17 @@
 """The most that one round can stake, lose and win."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
 from analyzer.solver.model import Model
 from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.studies.rounds.round import Round
 from analyzer.table.states import EXTRA_HAND, VOID, Ending, Splitting
 
 
 class Extremes(NamedTuple):
-    """In first bets. With splits they are bounds, which take every hand that may be made to go the same way."""
+    """A bet's are in first bets. With splits they are bounds, in which every hand of a split goes the same way."""
 
     stake: Fraction
     loss: Fraction
@@ -33,6 +34,17 @@ def extremes_of_any_play(solution: Solution) -> Extremes:
     states = table.below(table.root)
     splits = [state for state in states if isinstance(table.states[state], Splitting)]
     return _extremes(model, _pays_below(model, [table.root]), splits)
+
+
+def extremes_of_round(round_: Round, solutions: Mapping[str, Solution]) -> Extremes:
+    """In money. The stake is a bound, and so are the others unless the round's distribution is calculated."""
+    by_bet = {name: extremes(solutions[name]) for name in round_.boxes[0]}
+    staked = [[stake * most for most in by_bet[name]] for box in round_.boxes for name, stake in box.items()]
+    bounds = Extremes(*(sum(amounts, Fraction(0)) for amounts in zip(*staked, strict=True)))
+    if round_.simulation and round_.simulation.standard_errors:
+        return bounds
+    nets = [Fraction(0), *round_.distribution]
+    return bounds._replace(loss=-min(nets), win=max(nets))
 
 
 def _pays_below(model: Model, starts: Iterable[int]) -> set[int]:

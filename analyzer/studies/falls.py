@@ -103,8 +103,12 @@ class _Leaps:
     def _levels_with_matrices(self) -> int:
         """It refuses a session whose other levels would take too long."""
         widths = [min(near + sink, self._depths) for near, sink in zip(self._near, self._sinks, strict=True)]
-        too_large = (level for level, width in enumerate(widths) if self._near[level] * width > _MOST_MATRIX)
-        levels = next(too_large, len(widths))
+        # A matrix takes a leap for each of its rows, though all at once, so it pays only where many leaps use it.
+        is_worth_it = [
+            near * width <= _MOST_MATRIX and near <= 4 * (self._rounds >> level)
+            for level, (near, width) in enumerate(zip(self._near, widths, strict=True))
+        ]
+        levels = [*is_worth_it, False].index(False)
         leaps = self._rounds >> (levels - 1) if levels else 20 * self._rounds
         work = sum((self._rounds >> level) * widths[level] for level in range(levels, len(widths)))
         if leaps > _MOST_LEAPS or work > MOST_FALL_WORK:

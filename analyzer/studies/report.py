@@ -15,12 +15,14 @@ from analyzer.limits import MOST_SIMULATED_ROUNDS, MOST_STAKE
 from analyzer.rules.game import Game, Imprint, imprint_of, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
 from analyzer.simulation.simulate import simulate
+from analyzer.solver.rounds.wagers import read_staked
 from analyzer.solver.solution import Solution, solve, solve_all
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.reading import Strategy, file_names, read_chart
-from analyzer.studies.extremes import Extremes, extremes, extremes_of_any_play
+from analyzer.studies.extremes import Extremes, extremes, extremes_of_any_play, extremes_of_round
 from analyzer.studies.poor_play import Play, poor_play
+from analyzer.studies.rounds.round import Round, round_of
 
 ROUNDS = tuple(10**power for power in range(3, 9))
 CONFIDENCE = 0.95
@@ -96,6 +98,9 @@ class Report(Displayed):
     #: The default bet, played poorly. None if it has no choices.
     poor_play: Play | None
     pace: Pace | None
+    #: None unless a wager or stakes were given.
+    round: Round | None
+    extremes_of_round: Extremes | None
 
     @property
     def hourly_wins(self) -> dict[str, Number]:
@@ -105,12 +110,19 @@ class Report(Displayed):
         staked = self.pace.rounds_per_hour * self.pace.average_bet
         return {name: staked * bet.solution.house_edge for name, bet in self.bets.items()}
 
+    @property
+    def hourly_win_of_round(self) -> Number | None:
+        """Likewise, from a player who bets the whole `round` each time."""
+        return -self.pace.rounds_per_hour * self.round.ev if self.pace and self.round else None
+
 
 def report(
     game: Game,
     shoe: Shoe | None = None,
     *,
     bet: str | None = None,
+    wager: Mapping[str, object] | None = None,
+    stakes: Iterable[object] | str | None = None,
     author: str | None = None,
     date: object = None,
     revision: object = None,
@@ -123,12 +135,19 @@ def report(
     splits: str = "cdz",
 ) -> Report:
     """What a regulator or a test lab asks for. `bet` is as for `solve_all`, and `rounds` of each are simulated."""
-    shoe, pace = shoe_for(game, shoe), _read_pace(rounds_per_hour, average_bet)
+    shoe = shoe_for(game, shoe)
+    staked = None if wager is None and stakes is None else read_staked(game, stakes, wager, splits)
+    pace = _read_pace(rounds_per_hour, average_bet, has_stakes=staked is not None)
     count = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_SIMULATED_ROUNDS)
     seed = whole_number(f"value of {argument('seed')}", seed, 0, 2**64)
     given = {"author": author, "date": date, "revision": revision}
     imprint = {name: " ".join(str(text).split()) for name, text in given.items() if text is not None}
     solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
+    round_ = None
+    if staked:
+        further = (name for name in staked.bets if name not in solutions)
+        solutions |= {name: solve(game, shoe, bet=name, exact=exact, splits=splits) for name in further}
+        round_ = round_of([solutions[name] for name in staked.bets], staked)
     strategy = chart(game, shoe, exact=exact, splits=splits)
     if poor_strategy is None:
         poor = poor_play(strategy.optimal)
@@ -145,10 +164,12 @@ def report(
         digest=rules_digest(game, shoe),
         poor_play=poor,
         pace=pace,
+        round=round_,
+        extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
     )
 
 
-def _read_pace(rounds_per_hour: object, average_bet: object) -> Pace | None:
+def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool) -> Pace | None:
     def read(name: str, value: object) -> Fraction:
         number = parse_fraction(value)
         if number is None or not 0 < number <= MOST_STAKE:
@@ -157,9 +178,11 @@ def _read_pace(rounds_per_hour: object, average_bet: object) -> Pace | None:
 
     if rounds_per_hour is None and average_bet is None:
         return None
-    if rounds_per_hour is None or average_bet is None:
+    if rounds_per_hour is None or (average_bet is None and not has_stakes):
         raise StudyError(f"The win an hour needs both {argument('rounds_per_hour')} and {argument('average_bet')}.")
-    return Pace(read("rounds_per_hour", rounds_per_hour), read("average_bet", average_bet))
+    return Pace(
+        read("rounds_per_hour", rounds_per_hour), None if average_bet is None else read("average_bet", average_bet)
+    )
 
 
 def _given_play(played: Chart, strategy: Strategy) -> Play:

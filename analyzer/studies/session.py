@@ -1,9 +1,10 @@
 """Where a player stands after many rounds, and what he needs to get through them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_ROUNDS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.solver.rounds.wagers import read_staked
 from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
-from analyzer.studies.extremes import extremes
+from analyzer.studies.extremes import extremes, extremes_of_round
 from analyzer.studies.outlook import Outcomes, Outlook, Question, outlook
+from analyzer.studies.rounds.round import Round, round_of
 
 #: Where a round's chances are simulated, the session is worked out again with so many draws of their errors.
 REDRAWS = 8
@@ -30,7 +33,10 @@ LEAST_RISK = Fraction(1, 10**8)
 class Session(Displayed):
     """Every round is dealt from the same shoe, for the same bets. Amounts are in first bets, or a `round`'s money."""
 
+    #: With a `round`, that of its default bet, or else of its first.
     solution: Solution
+    #: None unless a wager or stakes were given.
+    round: Round | None
     #: None for a session with no end, which has none of the figures of an ending either.
     rounds: int | None
     exact: bool
@@ -63,11 +69,13 @@ class Session(Displayed):
 
     @property
     def mean(self) -> Number | None:
-        return None if self.rounds is None else self.rounds * self.solution.ev
+        return None if self.rounds is None else self.rounds * (self.round or self.solution).ev
 
     @property
     def standard_deviation(self) -> float | None:
-        return None if self.rounds is None else math.sqrt(self.rounds) * self.solution.in_floats().standard_deviation
+        if self.rounds is None:
+            return None
+        return math.sqrt(self.rounds) * (self.round or self.solution.in_floats()).standard_deviation
 
 
 def session(
@@ -76,6 +84,8 @@ def session(
     shoe: Shoe | None = None,
     *,
     bet: str | None = None,
+    wager: Mapping[str, object] | None = None,
+    stakes: Iterable[object] | str | None = None,
     bankroll: object = None,
     ruin: object = None,
     goal: object = None,
@@ -91,14 +101,30 @@ def session(
     if must_cover and bankroll is None and ruin is None:
         either = f"{argument('bankroll')} or {argument('ruin')}"
         raise StudyError(f"{argument('must_cover')} says when a bankroll is lost. Give {either} with it.")
-    solution = solve(game, shoe, bet=bet, exact=exact, strategy=strategy, splits=splits)
-    spread = solution.in_floats() if solution.resplits else solution
-    one_round, errors = spread.distribution, spread.simulation.standard_errors if spread.simulation else {}
+    solve_bet = partial(solve, game, shoe, exact=exact, strategy=strategy, splits=splits)
+    played: Solution | Round
+    if wager is None and stakes is None:
+        solution, round_ = solve_bet(bet=bet), None
+        played = solution.in_floats() if solution.resplits else solution
+    elif bet is not None:
+        raise StudyError(f"{argument('bet')} is for one bet alone. Name a round's bets with {argument('wager')}.")
+    else:
+        staked = read_staked(game, stakes, wager, splits)
+        solutions = {name: solve_bet(bet=name) for name in staked.bets}
+        solution = solutions.get(game.bet().name) or solutions[staked.bets[0]]
+        played = round_ = round_of(list(solutions.values()), staked)
     if must_cover:
-        question = question._replace(cover=extremes(solution).stake)
-    found = outlook(one_round, solution.ev, question, simulated=bool(errors))
+        question = question._replace(
+            cover=(extremes_of_round(round_, solutions) if round_ else extremes(solution)).stake
+        )
+    ev, is_simulated = (round_ or solution).ev, bool(played.simulation and played.simulation.standard_errors)
+    found = outlook(played.distribution, ev, question, simulated=is_simulated)
+    errors = _standard_errors(played, ev, question, found)
+    if question.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):
+        errors["standard_deviation"] = math.sqrt(question.rounds) * error / (2 * round_.standard_deviation)
     return Session(
         solution=solution,
+        round=round_,
         rounds=question.rounds,
         exact=found.exact,
         **found.ending._asdict(),
@@ -111,7 +137,7 @@ def session(
         goal_chance=found.goal_chance,
         losing_run=question.losing_run,
         losing_run_chance=found.losing_run_chance,
-        standard_errors=_standard_errors(one_round, errors, solution.ev, question, found) if errors else {},
+        standard_errors=errors,
     )
 
 
@@ -160,14 +186,11 @@ def _read_risk(ruin: object) -> Fraction | None:
     return risk
 
 
-def _standard_errors(
-    one_round: Mapping[Fraction, Number],
-    errors: Mapping[Fraction, float],
-    ev: Number,
-    question: Question,
-    found: Outlook,
-) -> dict[str, float]:
+def _standard_errors(played: Solution | Round, ev: Number, question: Question, found: Outlook) -> dict[str, float]:
     """How far each figure moves when a round's chances are moved by their own errors."""
+    if played.simulation is None or not (errors := played.simulation.standard_errors):
+        return {}
+    one_round = played.distribution
     random, figures = np.random.default_rng(0), _figures(found)
     question = question._replace(bankroll=question.bankroll or found.bankroll)
     squares = dict.fromkeys(figures, 0.0)

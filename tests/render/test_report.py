@@ -153,3 +153,14 @@ def test_the_strategy_is_on_one_page(name, rules):
 def test_refusals(command, flags, message):
     status, _, err = command(f"report duel {flags}")
     assert (status, message in err) == (2, True)
+
+
+def test_bets_on_the_same_cards(command, document):
+    """Banker for 5 and Pair for 2. Both can lose, and both can win."""
+    line = "report baccarat --wager banker=5 --wager player-pair=2 --rounds 0 --rounds-per-hour 70"
+    data = document(line)
+    ev = 5 * (BANKER * Fraction(19, 20) - PLAYER) + 2 * (12 * Fraction(31, 415) - 1)
+    assert (exactly(data["round"]["ev"]), exactly(data["hourly"]["round"])) == (ev, -70 * ev)
+    assert [exactly(data["largest_in_round"][key]) for key in ("stake", "loss", "win")] == [7, 7, Fraction(107, 4)]
+    assert "player-pair" in data["paytables"]
+    assert "5 on banker and 2 on player-pair" in command(line).out

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("workbooks")
 needs_libreoffice = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 PACE = {"rounds": 1000, "rounds_per_hour": 60, "average_bet": 10}
 REPORTS = {
-    "baccarat": lambda: analyzer.report(analyzer.game("baccarat"), **PACE),
+    "baccarat": lambda: analyzer.report(analyzer.game("baccarat"), wager={"banker": 5, "tie": 2}, **PACE),
     "duel": lambda: analyzer.report(analyzer.game("duel", **{"main.ante wins alone": "4/3"}), **PACE),
     "splits": lambda: analyzer.report(analyzer.game("free-bet", max_hands=2), Shoe.decks("inf"), exact=False, rounds=0),
     "named": lambda: analyzer.report(Named(), **PACE),
@@ -87,6 +87,9 @@ def test_a_changed_payout_updates_the_return(recalculated):
     assert [edge, rtp, deviation**2, hits] == pytest.approx([-ev, 1 + ev, float(100 * TIE * (1 - TIE)), float(TIE)])
     hourly = [row[1].value for row in book["Summary"].iter_rows() if row[0].value == "Tie"][1]
     assert hourly == pytest.approx(-600 * ev)
+    whole = float(5 * (PLAYER - BANKER * Fraction(19, 20))) - 2 * ev
+    assert row_of(book["Summary"], "The whole round")[1].value == pytest.approx(60 * whole)
+    assert row_of(book["The whole round"], "Variance")[1].value == "#N/A"
     assert row_of(book["Tie"], "The house's loss")[1].value == "#N/A"
     assert row_of(book["Summary"], "Banker")[1].value == pytest.approx(float(PLAYER - BANKER * Fraction(19, 20)))
 

@@ -202,6 +202,7 @@ def test_a_huge_payout_takes_little_memory():
         ("--rounds 9 --ruin 0", "--ruin 5%"),
         ("--rounds 9 --ruin 5% --bankroll 3", "--bankroll cannot go with it"),
         ("--rounds 9 --must-cover", "--bankroll or --ruin"),
+        ("--rounds 9 --wager tie=1 --bet tie", "--wager"),
         ("--rounds 9 --goal 0", "--goal 50"),
         ("--rounds 9 --losing-run 0", "--losing-run"),
         ("--bankroll 5 --format svg", "no results to plot"),
@@ -213,3 +214,22 @@ def test_a_huge_payout_takes_little_memory():
 def test_refusals(command, flags, message):
     status, _, err = command(f"session baccarat {flags}")
     assert (status, message in err) == (2, True)
+
+
+def test_a_session_of_two_bets_on_the_same_cards(document):
+    """Banker for 5 and Tie for 1."""
+    one_round = {Fraction(15, 4): BANKER, Fraction(-6): PLAYER, Fraction(8): TIE}
+    runs = [(nets, math.prod(map(one_round.get, nets))) for nets in product(one_round, repeat=4)]
+    data = document("session baccarat --wager banker=5 --wager tie=1 --rounds 4 --bankroll 14 --must-cover")
+    assert exactly(data["mean"]) == 4 * exactly(data["round"]["ev"]) == sum(sum(nets) * p for nets, p in runs)
+    assert exactly(data["ahead"]) == sum(p for nets, p in runs if sum(nets) > 0)
+    assert exactly(data["ruin"]) == sum(p for nets, p in runs if 14 + min(accumulate(nets)) < 6)
+    variance = sum(sum(nets) ** 2 * p for nets, p in runs) - exactly(data["mean"]) ** 2
+    assert data["standard_deviation"]["value"] == pytest.approx(math.sqrt(variance))
+    assert (data["bet"], exactly(data["cover"])) == (None, 6)
+
+
+def test_every_box_must_be_covered():
+    session = analyzer.session(DUEL, 1, Shoe.decks("inf"), stakes=[1, 2], bankroll=5, must_cover=True, exact=False)
+    assert (session.cover, session.ruin) == (6, 1)
+    assert session.mean == pytest.approx(3 * analyzer.solve(DUEL, Shoe.decks("inf")).ev)

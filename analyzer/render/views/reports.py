@@ -13,6 +13,7 @@ from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, ta
 from analyzer.render.views.charts import chart_parts, chart_view
 from analyzer.render.views.games import open_points_note, options_table
 from analyzer.render.views.report_bets import BetTables, extremes_data, paytable_data, sample_data
+from analyzer.render.views.report_rounds import WHOLE_ROUND, RoundTables
 from analyzer.render.views.solutions import FLOATS, SolveOutput
 from analyzer.rules.options import format_rule
 from analyzer.rules.wording import rules_in_words
@@ -42,7 +43,7 @@ Bets = Mapping[str, BetTables]
 
 def report_view(report: Report) -> View:
     solved = SolveOutput(
-        {name: bet.solution for name, bet in report.bets.items()}, report.left_out, distribution=True
+        {name: bet.solution for name, bet in report.bets.items()}, report.left_out, report.round, distribution=True
     ).view()
     return View(
         page=partial(_page, report, in_workbook=False),
@@ -59,11 +60,14 @@ def _page(report: Report, *, in_workbook: bool) -> Page:
     if any(bet.solution.resplits for bet in bets.values()):
         parts.append("The hit frequency is not exact, since rounds that can be resplit are simulated.")
     parts += [*report.left_out.values(), *_plays(report, bets)]
+    round_ = RoundTables(report.round, bets) if report.round else None
     if report.pace:
-        parts += _hourly(report, report.pace, bets)
+        parts += _hourly(report, report.pace, bets, round_)
     parts += [LIVE if in_workbook else "", *_rules(report, bets)]
     for bet in bets.values():
         parts += bet.parts()
+    if round_ and report.extremes_of_round:
+        parts += round_.parts(report.extremes_of_round)
     parts += [*_method(report), Heading("Strategy", one_sheet=True), *chart_parts(report.chart)]
     return Page(f"{table_title(report.game, report.shoe)}: mathematical report", parts)
 
@@ -98,7 +102,7 @@ def _plays(report: Report, bets: Bets) -> Iterator[Part]:
     yield f"The poor strategy: {report.poor_play.in_words}"
 
 
-def _hourly(report: Report, pace: Pace, bets: Bets) -> Iterator[Part]:
+def _hourly(report: Report, pace: Pace, bets: Bets, round_: RoundTables | None) -> Iterator[Part]:
     rounds, rows = entry(pace.rounds_per_hour), []
     given = [["Rounds an hour", rounds]]
     if pace.average_bet is not None:
@@ -109,6 +113,11 @@ def _hourly(report: Report, pace: Pace, bets: Bets) -> Iterator[Part]:
             expected = live(numbers.decimal(win, 2), "{0}*{1}*{2}", rounds, stake, bet.edge)
             deviation = live(numbers.decimal(spread, 2), "SQRT({0})*{1}*{2}", rounds, stake, bet.deviation_in_full)
             rows.append([bet.solution.title, expected, deviation])
+    if round_ and (of_round := report.hourly_win_of_round) is not None:
+        spread = math.sqrt(pace.rounds_per_hour) * round_.deviation.value
+        expected = live(numbers.decimal(of_round, 2), "{0}*{1}", rounds, round_.house_win)
+        deviation = live(numbers.decimal(spread, 2), "SQRT({0})*{1}", rounds, round_.deviation)
+        rows.append([f"{WHOLE_ROUND}{round_.caveat}", expected, deviation])
     yield PageTable(["Given", "Value"], given, "lr", "The house's win an hour, from one player")
     yield PageTable(["Against perfect play", "Expected win, in money", "Standard deviation"], rows, "lr")
 
@@ -167,6 +176,7 @@ def _more_data(report: Report) -> dict[str, Any]:
             name: {"perfect_play": extremes_data(bet.extremes), "any_play": extremes_data(bet.extremes_of_any_play)}
             for name, bet in bets
         },
+        "largest_in_round": report.extremes_of_round and extremes_data(report.extremes_of_round),
         "strategies": strategies,
         "simulated": {name: sample_data(bet.sample) for name, bet in bets if bet.sample},
         "hourly": report.pace and _hourly_data(report, report.pace),
@@ -178,7 +188,8 @@ def _more_data(report: Report) -> dict[str, Any]:
 
 def _hourly_data(report: Report, pace: Pace) -> dict[str, Any]:
     given = {name: numbers.json_or_null(value) for name, value in pace._asdict().items()}
-    return given | {"bets": {name: numbers.as_json(win) for name, win in report.hourly_wins.items()}}
+    bets = {name: numbers.as_json(win) for name, win in report.hourly_wins.items()}
+    return given | {"bets": bets, "round": numbers.json_or_null(report.hourly_win_of_round)}
 
 
 def _more_rows(report: Report) -> Iterator[Sequence[object]]:
@@ -194,6 +205,8 @@ def _more_rows(report: Report) -> Iterator[Sequence[object]]:
         yield [each.bet, f"ev_{name}", *numbers.value_cells(each.ev), ""]
     for name, win in report.hourly_wins.items():
         yield [name, "house_win_an_hour", *numbers.value_cells(win), ""]
+    if report.hourly_win_of_round is not None:
+        yield ["round", "house_win_an_hour", *numbers.value_cells(report.hourly_win_of_round), ""]
     for name, text in (report.imprint._asdict() | {"digest": report.digest}).items():
         if text:
             yield ["", name, "", "", text]

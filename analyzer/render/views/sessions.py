@@ -24,6 +24,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import FAINT_INK, GAIN, INK, LOSS
+from analyzer.render.views.rounds import round_data, stakes_in_words
 from analyzer.render.views.solutions import splits_note
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.weighing import Number
@@ -45,7 +46,8 @@ class _Bar(NamedTuple):
 def session_view(session: Session, fractions: bool = False) -> View:
     solution = session.solution
     length = "endless rounds" if session.rounds is None else counted(session.rounds, "round")
-    title = f"{table_title(solution.game, solution.shoe)}: {length} of {solution.title}"
+    bets = f"with {stakes_in_words(session.round.boxes)}" if session.round else f"of {solution.title}"
+    title = f"{table_title(solution.game, solution.shoe)}: {length} {bets}"
     draw = partial(_plot, title, session)
 
     def page() -> Page:
@@ -62,7 +64,7 @@ def _plot(title: str, session: Session, format_: str) -> bytes:
 
 
 def _money(session: Session) -> str:
-    return "first bets"
+    return "money" if session.round else "first bets"
 
 
 def _chances(session: Session) -> dict[str, Number]:
@@ -84,17 +86,18 @@ def _tables(session: Session, fractions: bool) -> Iterator[Part]:
     exactly = partial(numbers.fraction, however_long=fractions)
     if session.risk and session.bankroll:
         label = f"Bankroll for a risk of at most {numbers.amount(100 * session.risk)}%, in {_money(session)}"
-        error = numbers.decimal(errors["bankroll"], 2) if errors else ""
+        error = numbers.decimal(errors["bankroll"], 2) if "bankroll" in errors else ""
         rows.append([label, numbers.amount(session.bankroll), "", error])
     for name, chance in _chances(session).items():
-        error = numbers.percent(errors[name]) if errors else ""
+        error = numbers.percent(errors[name]) if name in errors else ""
         # As a fraction, since even a tiny float has the right digits here, and must not show as 0.
         rows.append([_label(session, name), numbers.percent(Fraction(chance)), exactly(chance), error])
     if (mean := session.mean) is not None and (deviation := session.standard_deviation) is not None:
         rows.append(
             [f"Expected result, in {_money(session)}", numbers.decimal(mean, 4, signed=True), exactly(mean), ""]
         )
-        rows.append(["Standard deviation", numbers.decimal(deviation, 4), "", ""])
+        error = numbers.decimal(errors["standard_deviation"], 4) if "standard_deviation" in errors else ""
+        rows.append(["Standard deviation", numbers.decimal(deviation, 4), "", error])
     yield PageTable(["Figure", "Value", "Exactly", "Standard error"], rows, "lrlr").without_empty_columns()
     if session.percentiles:
         header = ["Percentile", *(f"{percent}%" for percent in session.percentiles)]
@@ -104,7 +107,10 @@ def _tables(session: Session, fractions: bool) -> Iterator[Part]:
 
 
 def _notes(session: Session) -> list[str]:
-    notes = ["Every round is for one first bet, and is dealt from the same shoe."]
+    stakes = "the same stakes" if session.round else "one first bet"
+    notes = [f"Every round is for {stakes}, and is dealt from the same shoe."]
+    if session.round and len(session.round.boxes) > 1:
+        notes.append("Each box is played as if it were alone.")
     if not session.perfect_play:
         notes.append("Play is by the strategy that was given.")
     elif session.solution.split_method:
@@ -233,7 +239,8 @@ def _data(session: Session) -> dict[str, Any]:
         for name, figure in _figures(session).items()
     }
     return preamble(session.solution.game, session.solution.shoe) | {
-        "bet": session.solution.bet,
+        "bet": None if session.round and len(session.round.boxes[0]) > 1 else session.solution.bet,
+        "round": session.round and round_data(session.round),
         "splits": session.solution.split_method,
         "rounds": session.rounds,
         "bankroll": figures.get("bankroll") or numbers.json_or_null(session.bankroll),
