@@ -4,7 +4,7 @@ Each bet is verified as a log of its own: the same rows, with that bet's money a
 pipe, its rows are first copied to a temporary file.
 """
 
-import marshal
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -44,7 +44,7 @@ def verify_wagers(
     with TemporaryFile() as copy:
         rows = money.rewritten(row for row in source.rows() if row.line > layout.header_line)
         while some := list(islice(rows, BATCH)):
-            marshal.dump(some, copy)
+            pickle.dump(some, copy)
 
         def check_bet(at: int, seats: Mapping[str, list[int]], *, cuts_resplits: bool = False) -> Verification:
             header, rows = money.header(at), _of_one_bet(copy, at)
@@ -92,7 +92,7 @@ def _of_one_bet(copy: IO[bytes], bet: int) -> Iterator[Row]:
     end = copy.seek(0, 2)
     copy.seek(0)
     while copy.tell() < end:
-        yield from (Row(line, [*cells, *money[bet]]) for line, cells, money in marshal.load(copy))
+        yield from (Row(line, [*cells, *money[bet]]) for line, cells, money in pickle.load(copy))
 
 
 class _MoneyColumns:
@@ -127,6 +127,7 @@ class _MoneyColumns:
             field: self._among_others(place) for field, place in columns.items() if not self._is_money(field)
         }
         self._wrong_totals: Fault | None = None
+        self._may_be_staked = lru_cache(self._fits_a_box)
 
     @property
     def faults(self) -> list[Fault]:
@@ -185,14 +186,18 @@ class _MoneyColumns:
             raise LogError(f"Line {line:,} is seat {place + 1} of its round. Give {argument('stakes')} one for each.")
         told = self._boxes[place]
         stakes = [f"{usual:.15g}" if at is None else cells[at] for at, usual in zip(self._stakes, told, strict=True)]
-        amounts = list(map(_amount, stakes))
-        if None not in amounts and not any(all(map(_are_alike, amounts, box)) for box in self._boxes):
+        if not self._may_be_staked(*stakes):
             logged = ", ".join(f"{stake} on {bet}" for stake, bet in zip(stakes, self._staked.bets, strict=True))
             raise LogError(
                 f"Line {line:,} has {logged}, which {argument('wager')} and {argument('stakes')} do not give. "
                 "Give the first bets that the log has."
             )
         return stakes
+
+    def _fits_a_box(self, *stakes: str) -> bool:
+        """A stake that cannot be read is left to its own bet's log."""
+        amounts = list(map(_amount, stakes))
+        return None in amounts or any(all(map(_are_alike, amounts, box)) for box in self._boxes)
 
     def _check_total(self, line: int, nets: Sequence[str], total: str) -> None:
         """A net that cannot be read is left to its own bet's log."""

@@ -324,11 +324,14 @@ def test_floats_and_an_infinite_deck():
 
 
 @pytest.mark.thorough
-def test_the_published_covariance_of_two_spots(monkeypatch):
-    """0.479 (wizardofodds.com) was itself simulated."""
+def test_the_published_covariance_of_two_spots(monkeypatch, command, tmp_path):
+    """0.479 (wizardofodds.com, simulated). It needs the usual chart, which hits a 16 that it cannot surrender."""
     monkeypatch.undo()
-    round_ = analyzer.solve_round(analyzer.game("blackjack", surrender="late", resplit_aces=True), [1, 1])
-    assert round_.correlations[0].covariance == pytest.approx(0.479, abs=0.003)
+    ours = command("chart blackjack --rule surrender=late --rule resplit_aces=true --format csv").out
+    (usual := tmp_path / "usual.csv").write_text(ours.replace("16,S,S,S,S,S,H,H,Rh,Rs,Rh", "16,S,S,S,S,S,H,H,Rh,Rh,Rh"))
+    game = analyzer.game("blackjack", surrender="late", resplit_aces=True)
+    (spots,) = analyzer.solve_round(game, [1, 1], strategy=usual).correlations
+    assert spots.covariance == pytest.approx(0.479, abs=0.002)
 
 
 def test_what_is_simulated_says_so_in_every_format(command, document):
