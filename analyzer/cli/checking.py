@@ -21,6 +21,7 @@ from analyzer.cli.flags import (
     splits_flag,
     table_flags,
     tags_flag,
+    wager_flag,
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import LogError
@@ -44,6 +45,8 @@ LOG_FORMATS = ("csv", "jsonl")
 @once("--counts", "tallies", metavar="COUNTS", help="With no log: banker=45860,player=44625,tie=9515.")
 @once("--seats", metavar="N", help="With no log: the seats that shared a dealer.")
 @bet_flag
+@wager_flag
+@once("--stakes", metavar="A,B,C", help="The first bet at each box. Totals are then of whole rounds, in money.")
 @once("--strategy", metavar="FILE", help="The chart that was played, if it has indices or no cards show it.")
 @tags_flag
 @rounding_flag
@@ -62,14 +65,16 @@ def verify(
     mean: str | None,
     tallies: str | None,
     seats: str | None,
+    wager: tuple[str, ...],
     layout: str | None,
     save_layout: str | None,
     output: Output,
-    **shared: str | None,
+    **shared: Any,
 ) -> int:
     """Is this simulator right? LOG is a file, or - for standard input."""
     from analyzer.render.views.verifications import verification_view
 
+    shared["wager"] = parse_settings("--wager", wager, "main=5") or None
     totals = given(rounds=rounds, mean=mean, counts=tallies, seats=seats)
     if log is None and not totals and not sys.stdin.isatty():
         log = "-"
@@ -97,6 +102,7 @@ def verify(
 @once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 @once("--seats", metavar="N", help="Seats, or 21 Duel's hands, against one dealer.")
 @once("--stakes", "--stake", metavar="A,B,C", help="The first bet, or one for each seat.")
+@wager_flag
 @once("--penetration", metavar="SHARE", help="Deal each shoe to a cut card, like 0.75. Else every round is fresh.")
 @tags_flag
 @rounding_flag
@@ -111,7 +117,7 @@ def simulate(
     """A correct log, as CSV."""
     from analyzer.render.views.simulations import log_pieces, summary_view
 
-    path = output_path(file)
+    path, flags["wager"] = output_path(file), parse_settings("--wager", flags["wager"], "main=5") or None
     named = path.with_suffix("") if path and path.suffix == ".gz" else path
     if summary:
         output = Output.checked(choose_format(format_, path), path)
