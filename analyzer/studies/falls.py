@@ -123,7 +123,9 @@ class _Leaps:
         if np.abs(near).sum() < 1e-15:
             after = near[:, :0]
         elif level < len(self._matrices):
-            after = near @ self._matrices[level][: near.shape[1]]
+            matrix = self._matrices[level][: near.shape[1]]
+            # For one row, starting the linear algebra library's threads costs far more than it saves on a busy machine.
+            after = near @ matrix if len(near) > 1 else np.einsum("ri,ij->rj", near, matrix)
         else:
             after = self._leap(self._leap(near, level - 1), level - 1)
         if far.size:

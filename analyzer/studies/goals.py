@@ -15,6 +15,7 @@ _MOST_POSITIONS_SQUARED = 1_000
 #: A step's fixed cost, in positions.
 _OVERHEAD = 2_000
 _NEGLIGIBLE = 1e-13
+_MOST_CORRECTIONS = 8
 
 
 def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) -> float:
@@ -54,16 +55,8 @@ def _surely_over(walk: Walk, positions: int) -> float:
     return float((np.e * min(times) + 1) * np.ceil(-np.log(_NEGLIGIBLE)))
 
 
-def _at_once(walk: Walk, positions: int) -> Floats:
-    """By position: the chance of reaching the goal in one round."""
-    chances = np.zeros(positions)
-    for step, chance in zip(walk.steps.tolist(), walk.chances, strict=True):
-        chances[positions - max(step, 0) :] += chance
-    return chances
-
-
 def _without_end(walk: Walk, positions: int) -> Floats:
-    """The x that solves x = at_once + moves @ x, where `moves` is a band."""
+    """Each position's chance is the mean of those that it leads to, which is a banded system of equations."""
     from scipy.linalg import solve_banded
 
     down, up = max(0, -int(walk.steps.min())), int(walk.steps.max())
@@ -73,23 +66,39 @@ def _without_end(walk: Walk, positions: int) -> Floats:
     np.subtract.at(diagonals, up - walk.steps, walk.chances)
     diagonals[up] = walk.chances[walk.steps != 0].sum()
     band = np.broadcast_to(diagonals[:, None], (len(diagonals), positions))
-    return np.asarray(solve_banded((down, up), band, _at_once(walk, positions)))
+    chances, after = _positions(walk, positions)
+    # Rounding in the solve grows as positions squared. Differences of neighbours have none, and so can correct it.
+    for _ in range(_MOST_CORRECTIONS):
+        unexplained = sum(chance * (each - chances) for chance, each in zip(walk.chances, after, strict=True))
+        correction = solve_banded((down, up), band, unexplained)
+        chances += correction
+        if np.abs(correction).max() < 100 * _NEGLIGIBLE:
+            return chances
+    raise _too_far()
+
+
+def _positions(walk: Walk, positions: int) -> tuple[Floats, list[Floats]]:
+    """A chance of 0 for each position, and for each step a view of those that it leads to: 1 past the goal."""
+    down = max(0, -int(walk.steps.min()))
+    padded = np.append(np.zeros(down + positions), np.ones(walk.steps.max()))
+    return padded[down : down + positions], [
+        padded[down + step : down + step + positions] for step in walk.steps.tolist()
+    ]
 
 
 def _by_squaring(walk: Walk, positions: int, rounds: int) -> Floats:
     moves = np.zeros((positions + 1, positions + 1))  # The last position is the goal.
     for step, chance in zip(walk.steps.tolist(), walk.chances, strict=True):
         moves[:-1, :-1] += chance * np.eye(positions, k=step)
-    moves[:, -1] = [*_at_once(walk, positions), 1]
+        moves[positions - max(step, 0) : -1, -1] += chance
+    moves[-1, -1] = 1
     return np.asarray(np.linalg.matrix_power(moves, rounds)[:-1, -1])
 
 
 def _round_by_round(walk: Walk, positions: int, rounds: int) -> Floats:
     if positions > MOST_GOAL_CELLS // 8 or (positions + _OVERHEAD) * len(walk.steps) * rounds > MOST_GOAL_WORK:
         raise _too_far()
-    down = max(0, -int(walk.steps.min()))
-    chances = np.append(np.zeros(down + positions), np.ones(walk.steps.max()))
-    after = [chances[down + step : down + step + positions] for step in walk.steps.tolist()]
+    chances, after = _positions(walk, positions)
     for _ in range(rounds):
-        chances[down : down + positions] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))
-    return chances[down : down + positions]
+        chances[:] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))
+    return chances

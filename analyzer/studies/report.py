@@ -193,10 +193,13 @@ def _given_play(played: Chart, strategy: Strategy) -> Play:
 
 def _bet_report(solution: Solution, rounds: int, seed: int, splits: str) -> BetReport:
     sample, why_not = None, ""
-    try:
-        sample = _sample(solution, rounds, seed, splits) if rounds else None
-    except GameError as error:
-        why_not = f"It was not simulated. {error}"
+    if rounds and solution.game.bet(solution.bet).given:
+        why_not = "It is not simulated, since it is made only once some cards show."
+    elif rounds:
+        try:
+            sample = _sample(solution, rounds, seed, splits)
+        except GameError as error:
+            why_not = f"It is not simulated. {error}"
     most, most_of_any = extremes(solution), extremes_of_any_play(solution)
     return BetReport(solution, _deals(solution), tuple(_bands(solution)), most, most_of_any, sample, why_not)
 

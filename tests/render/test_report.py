@@ -126,6 +126,11 @@ def test_a_designers_game_gets_a_poor_strategy_that_is_not_its_best(document):
     assert report_of("baccarat").poor_play is None
 
 
+def test_a_bet_that_cannot_be_simulated_alone_says_so(command):
+    status, out, _ = command("report blackjack --bet insurance --decks inf --rule max_hands=1 --fast")
+    assert (status, "It is not simulated" in out) == (0, True)
+
+
 def test_a_poor_strategy_of_ones_own():
     report = analyzer.report(analyzer.game("duel"), poor_strategy=lambda spot: "F", rounds=0)
     assert report.poor_play.solution.ev == -1

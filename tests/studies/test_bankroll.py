@@ -158,6 +158,13 @@ def test_a_fair_game_with_no_end_loses_every_bankroll_and_reaches_every_goal():
     assert analyzer.session(fair, bankroll=10**6).ruin == analyzer.session(fair, goal=10**6).goal_chance == 1
 
 
+def test_a_far_goal_in_a_fair_game_loses_no_digits():
+    """Ruin comes exactly at 0, and the goal is passed by at most 1. So the mean of 0 pins the chance closely."""
+    fair = Tens(**{"main.win": 2})
+    session = analyzer.session(fair, shoe=Shoe.from_counts([2] + [0] * 8 + [1]), bankroll=100_000, goal=200_000)
+    assert 100_000 / 300_001 - 1e-10 < session.goal_chance < 100_000 / 300_000 + 1e-10
+
+
 def test_a_long_losing_run_against_its_generating_function():
     """Its least root is x, and the other roots add nothing that shows after so many rounds."""
     p, length, rounds = float(PLAYER), 14, 50_000
