@@ -127,7 +127,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @once("--author", metavar="TEXT", help="Who issues the report, if not as the table file says.")
 @once("--date", metavar="TEXT", help="Its date, likewise.")
 @once("--revision", metavar="TEXT", help="Its revision, likewise.")
-@once("--poor-strategy", metavar="FILE", help="A chart to stand as the poor strategy, instead of ours.")
+@once("--poor-strategy", "strategy", metavar="FILE", help="A chart to stand as the poor strategy, instead of ours.")
 @once("--rounds", metavar="N", help="How many rounds of each bet to simulate: 1,000,000 by default, or 0.")
 @once("--seed", metavar="N", help="The simulation's seed; 0 by default.")
 @once("--rounds-per-hour", metavar="N", help="Give the house's expected win an hour at this pace.")
@@ -135,11 +135,11 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @splits_flag
 @fast_flag
 @output_flags()
-def report(game: Game, shoe: Shoe, fast: bool, output: Output, **flags: Any) -> None:
+def report(game: Game, shoe: Shoe, strategy: str | None, fast: bool, output: Output, **flags: Any) -> None:
     """The whole mathematics of this table, as a document."""
     from analyzer.render.views.reports import report_view
 
-    output.write(report_view(analyzer.report(game, shoe, exact=not fast, **given(**flags))))
+    output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, exact=not fast, **given(**flags))))
 
 
 @click.command()

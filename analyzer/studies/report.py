@@ -141,7 +141,7 @@ def report(
     count = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_SIMULATED_ROUNDS)
     seed = whole_number(f"value of {argument('seed')}", seed, 0, 2**64)
     given = {"author": author, "date": date, "revision": revision}
-    imprint = {name: " ".join(str(text).split()) for name, text in given.items() if text is not None}
+    imprint = {name: _one_line(text) for name, text in given.items() if text is not None}
     solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
     round_ = None
     if staked:
@@ -167,6 +167,11 @@ def report(
         round=round_,
         extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
     )
+
+
+def _one_line(text: object) -> str:
+    """A command line can hold bytes that are not text, which no document can."""
+    return " ".join(str(text).encode(errors="replace").decode().split())
 
 
 def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool) -> Pace | None:

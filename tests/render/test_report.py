@@ -29,8 +29,10 @@ def test_the_imprint_comes_from_the_table_file_and_flags_override_it(document, t
     keys = ("author", "date", "revision")
     data = document("report --rounds 0 --rule tie_pays=9 --bet tie", path)
     assert [data[key] for key in keys] == ["Table Games", "2031-04-05", "1.10"]
-    report = analyzer.report(analyzer.game(path), bet="tie", rounds=0, date=datetime.date(2032, 1, 2), revision="C")
-    assert report.imprint == ("Table Games", "2032-01-02", "C")
+    report = analyzer.report(
+        analyzer.game(path), bet="tie", rounds=0, date=datetime.date(2032, 1, 2), revision="C\n\udcff"
+    )
+    assert report.imprint == ("Table Games", "2032-01-02", "C ?")
     assert [document("report --rounds 0", RED_DOG)[key] for key in keys] == [None] * 3
     path.write_text('game = "duel"\nauthor = ["a", "b"]')
     with pytest.raises(TableError, match="author: Give text"):

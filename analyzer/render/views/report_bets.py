@@ -1,7 +1,6 @@
 """One bet's part of a report. In a workbook its figures follow its payouts."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import Any
 
 from analyzer.render import numbers
@@ -190,8 +189,9 @@ def paytable_data(bet: BetReport) -> list[dict[str, Any]]:
     ]
 
 
-def extremes_data(extremes: Extremes) -> dict[str, Any]:
-    return {name: numbers.as_json(Fraction(most)) for name, most in extremes._asdict().items()}
+def extremes_data(extremes: Extremes, *, at_most: bool) -> dict[str, Any]:
+    """`at_most` says that the losses are bounds."""
+    return {**{name: numbers.as_json(most) for name, most in extremes._asdict().items()}, "at_most": at_most}
 
 
 def sample_data(sample: Sample) -> dict[str, Any]:

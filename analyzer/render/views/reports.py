@@ -156,7 +156,8 @@ def _method(report: Report) -> Iterator[Part]:
 
 
 def _more_data(report: Report) -> dict[str, Any]:
-    bets = report.bets.items()
+    bets, simulation = report.bets.items(), report.round.simulation if report.round else None
+    is_simulated = bool(simulation and simulation.standard_errors)
     strategies: dict[str, dict[str, Any]] = {
         name: {"ev": numbers.as_json(each.ev), "rtp": numbers.as_json(each.rtp)}
         for name, each in _strategies(report).items()
@@ -173,10 +174,13 @@ def _more_data(report: Report) -> dict[str, Any]:
         ],
         "paytables": {name: paytable_data(bet) for name, bet in bets},
         "largest": {
-            name: {"perfect_play": extremes_data(bet.extremes), "any_play": extremes_data(bet.extremes_of_any_play)}
+            name: {
+                "perfect_play": extremes_data(bet.extremes, at_most=bet.solution.splits),
+                "any_play": extremes_data(bet.extremes_of_any_play, at_most=True),
+            }
             for name, bet in bets
         },
-        "largest_in_round": report.extremes_of_round and extremes_data(report.extremes_of_round),
+        "largest_in_round": report.extremes_of_round and extremes_data(report.extremes_of_round, at_most=is_simulated),
         "strategies": strategies,
         "simulated": {name: sample_data(bet.sample) for name, bet in bets if bet.sample},
         "hourly": report.pace and _hourly_data(report, report.pace),
