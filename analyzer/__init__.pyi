@@ -76,6 +76,8 @@ from .studies.counts.count import count as count
 from .studies.counts.situations import hand as hand
 from .studies.counts.table import CountTable as CountTable
 from .studies.counts.whole_shoe import WholeShoe as WholeShoe
+from .studies.dealer.table import DealerTable as DealerTable
+from .studies.dealer.table import dealer as dealer
 from .studies.explain import Explanation as Explanation
 from .studies.explain import explain as explain
 from .studies.formula import DecksFormula as DecksFormula

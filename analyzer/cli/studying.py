@@ -177,4 +177,22 @@ def sweep(
     result.discard()
 
 
-COMMANDS = (explain, formula, session, removal, report, sweep)
+@click.command()
+@table_flags()
+@situation_flags
+@click.option("--graph", is_flag=True, help="As a picture, draw the house's play instead of the heat map.")
+@fast_flag
+@fractions_flag
+@output_flags(TREES)
+def dealer(
+    game: Game, shoe: Shoe, situation: dict[str, Any], graph: bool, fast: bool, fractions: bool, output: Output
+) -> None:
+    """How does the dealer's hand end, for each card that shows or from the cards given?"""
+    from analyzer.render.views.dealers import dealer_view
+
+    if "after" in situation:
+        raise click.UsageError("The dealer plays the same whatever you did. Leave out --after.")
+    output.write(dealer_view(analyzer.dealer(game, shoe, exact=not fast, **situation), fractions, as_graph=graph))
+
+
+COMMANDS = (dealer, explain, formula, session, removal, report, sweep)

@@ -9,11 +9,14 @@ from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
+from analyzer.render.spelling import with_tens
 from analyzer.rules.game import Game
-from analyzer.rules.options import format_rule
+from analyzer.rules.wording import rule_phrase
 
 FORMAT_VERSION = 1
 LINE_WIDTH = 100
+#: The format of a picture that is laid out for a narrow screen. It is SVG.
+PHONE = "phone"
 
 
 class PageTable(NamedTuple):
@@ -35,6 +38,20 @@ class PageTable(NamedTuple):
             align="".join(self.alignment[at] for at in filled),
             title=self.title,
         )
+
+    def in_narrow_pieces(self, most: int) -> list["PageTable"]:
+        """A block with many columns, as several with the same rows."""
+        columns = len(self.header) - 1
+        size = math.ceil(columns / math.ceil(columns / most))
+        return [
+            self._replace(
+                header=[self.header[0], *self.header[1:][piece]],
+                rows=[[row[0], *row[1:][piece]] for row in self.rows],
+                colours=[row[piece] for row in self.colours],
+                hands=[row[piece] for row in self.hands],
+            )
+            for piece in (slice(start, start + size) for start in range(0, columns, size))
+        ]
 
     @property
     def row_groups(self) -> list[str]:
@@ -75,12 +92,22 @@ class Verbatim(NamedTuple):
     latex: str = ""
 
 
+class Outline(NamedTuple):
+    """A tree, for the formats that can set one as text."""
+
+    title: str
+    text: str
+    fill: str
+    branches: Sequence["Outline"]
+
+
 class Picture(NamedTuple):
     description: str
-    #: Given "svg" or "png", the file's content.
+    #: Given "svg", "png" or PHONE, the file's content.
     draw: Callable[[str], bytes]
     #: What stands for it in the formats that have no pictures.
     sketch: str = ""
+    outline: Outline | None = None
 
 
 Part = str | PageTable | Items | Heading | Legend | Verbatim | Picture
@@ -123,18 +150,18 @@ def as_pictures(draw: Callable[[str], bytes]) -> dict[str, Callable[[], Content]
 
 
 def table_title(game: Game, shoe: Shoe) -> str:
-    return f"{game.title}, {shoe}"
+    return f"{game.title}, {with_tens(str(shoe))}"
 
 
 def rules_line(game: Game) -> str:
-    rules = ", ".join(f"{name}={format_rule(value)}" for name, value in game.rules.items())
+    rules = "; ".join(rule_phrase(game, name, value) for name, value in game.rules.items())
     return f"Rules: {rules}." if rules else ""
 
 
 def changed_rules_line(game: Game) -> str:
     """For output that is too short to list every rule."""
     usual = {name: option.default for name, option in game.options().items()}
-    rules = ", ".join(f"{name}={format_rule(value)}" for name, value in game.rules.items() if value != usual.get(name))
+    rules = "; ".join(rule_phrase(game, name, value) for name, value in game.rules.items() if value != usual.get(name))
     return f"Rules other than the defaults: {rules}." if rules else ""
 
 

@@ -82,6 +82,10 @@ def _study_view(result: Any) -> View | None:
             from analyzer.render.views.explanations import explanation_view
 
             return explanation_view(result)
+        case "DealerTable":
+            from analyzer.render.views.dealers import dealer_view
+
+            return dealer_view(result)
         case "DecksFormula" | "PayoutFormula":
             from analyzer.render.views.formulas import formula_view
 

@@ -1,9 +1,11 @@
 """How people chart, log and speak of a game. None of this changes a figure."""
 
+import math
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from analyzer.cards.card import Card
 from analyzer.rules.bet import Bet
@@ -30,6 +32,29 @@ class Reference(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+
+class ShownSymbol(NamedTuple):
+    """A chart's symbol as a reader sees it: in plain text, and in the lines of a cell on a page."""
+
+    text: str
+    lines: tuple[str, ...]
+
+
+class TwoTotals(NamedTuple):
+    """Of a final hand in a table of two totals."""
+
+    axes: tuple[str, str]
+    row: str
+    column: str
+
+
+class FinalName(NamedTuple):
+    """One of the house's final hands, in its table. Hands of one name are added up."""
+
+    name: str
+    order: tuple[float | str, ...]
+    place: TwoTotals | None = None
 
 
 class HasBets(Protocol):
@@ -73,6 +98,13 @@ class Conventions(Generic[G]):
         """The moves of a symbol (in lower case) that is this game's own, or None for the usual reading."""
         return None
 
+    def shown_symbol(self, symbol: str) -> ShownSymbol:
+        return ShownSymbol(symbol, (symbol,))
+
+    def rule_in_words(self, name: str, value: object) -> str | None:
+        """An option's value in a few words, or None to have them made from the option's meaning."""
+        return None
+
     def legend(self) -> Mapping[str, str]:
         """What the chart's symbols mean, where that is more than a list of moves."""
         return {}
@@ -85,6 +117,21 @@ class Conventions(Generic[G]):
 
     def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
         """What a seat holds, in a word or two ("soft 18"), given the cards that show and the actions so far."""
+        return ""
+
+    def moves_in_words(self, moves: Sequence[str]) -> str:
+        """Some moves that are made in a row, as one would say them at the table."""
+        return " and ".join(moves)
+
+    # For the house's table.
+
+    def final_name(self, hand: Any) -> FinalName:
+        """`hand` is what the house's rules end by returning."""
+        number = re.search(r"\d+", str(hand))
+        return FinalName(str(hand), (int(number[0]) if number else math.inf, str(hand)))
+
+    def house_holding(self, cards: Mapping[str, Sequence[Card]]) -> str:
+        """Where the house's play stands with these cards, in words that fit any others that lead to the same."""
         return ""
 
     # For logs.

@@ -1,7 +1,10 @@
 """A table's rules in words, true to every payout that it has changed."""
 
+from typing import Any
+
 from analyzer.rules.game import Game
-from analyzer.rules.options import settles
+from analyzer.rules.hooks import conventions_of
+from analyzer.rules.options import Amount, Flag, format_rule, odds, settles
 from analyzer.rules.reading import is_payout
 
 
@@ -16,3 +19,17 @@ def rules_in_words(game: Game) -> list[str]:
         if pays != bet.paytable[line] and list(usual.describe()) == words:
             unsaid.append(f'On "{line}", {bet.title} {settles(pays)}, where it usually {settles(bet.paytable[line])}.')
     return [*words, " ".join(unsaid)] if unsaid else words
+
+
+def rule_phrase(game: Game, name: str, value: Any) -> str:
+    """One option or changed payout, in a few words."""
+    if is_payout(name):
+        bet, _, line = name.partition(".")
+        return f'on "{line}", {game.bet(bet).title} {settles(value)}'
+    option = game.options()[name]
+    if phrase := conventions_of(game).rule_in_words(name, value):
+        return phrase
+    meaning = option.meaning or name.replace("_", " ")
+    if isinstance(option, Flag):
+        return meaning if value else f"{meaning}: no"
+    return f"{meaning}: {odds(value) if isinstance(option, Amount) and option.most > 1 else format_rule(value)}"

@@ -23,7 +23,7 @@ from analyzer.strategy import combinations
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart_layout import ChartLayout
 from analyzer.strategy.combinations import Combination, Departure
-from analyzer.strategy.counting.deviations import CountedPlay, Deviation, Index, IndexedSymbol, plan_at
+from analyzer.strategy.counting.deviations import CountedPlay, Deviation, Index, plan_at, with_indices
 from analyzer.strategy.counting.indices import index_finder
 from analyzer.strategy.counting.ramp import Ramp
 from analyzer.strategy.counting.system import Counting
@@ -110,7 +110,7 @@ class Chart(LazyResult):
 
     def symbol_with_indices(self, cell: Situation) -> str:
         others = [(self._symbols.write(cell, each.plan), each) for each in self.deviations.get(cell, ())]
-        return IndexedSymbol.of(self.symbol(cell), others) if others else self.symbol(cell)
+        return with_indices(self.symbol(cell), others)
 
     @cached_property
     def legend(self) -> Mapping[str, str]:

@@ -7,17 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.cards.card import Card
 from analyzer.rules.steps import Situation
 from analyzer.solver.all_values import exact_values
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import CHOOSE, SPLIT
+from analyzer.solver.kernels.arrays import CHOOSE
 from analyzer.solver.weighing import Number
 from analyzer.strategy.layout import natural_order
-from analyzer.table.cursor import Trail
-from analyzer.table.states import PLAYER, Decision, Draw
-
-Seats = Mapping[str, tuple[Card, ...]]
+from analyzer.strategy.routes import Routes, Seats
+from analyzer.table.states import PLAYER
 
 
 class Combination(NamedTuple):
@@ -39,47 +36,6 @@ class Departure(NamedTuple):
     best: str
     #: Lost a round, in unsplit hands. A float: it serves to rank.
     cost: float
-
-
-class Routes:
-    """One way to reach each node without splitting or taking a side wager."""
-
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.graph = graph = evaluation.graph
-        self.parent = np.full(len(graph.nodes.state), -1)
-        self.edge = np.zeros(len(graph.nodes.state), int)
-        self.parent[graph.root] = graph.root
-        for number in graph.nodes.order[::-1]:
-            state, span = graph.table.states[number], np.array(graph.nodes_of(number))
-            reached = self.parent[span] >= 0
-            width = 1 if isinstance(state, Decision) and state.wager is not None else graph.nodes.width[number]
-            for edge in range(0 if graph.nodes.operation[number] == SPLIT else width):
-                children = graph.children_of_state(number)[:, edge]
-                fresh = reached & (self.parent[children] < 0)
-                self.parent[children[fresh]], self.edge[children[fresh]] = span[fresh], edge
-        self._known = {graph.root: Trail.start(graph.table)}
-
-    def to(self, node: int) -> Trail:
-        if node not in self._known:
-            parent, edge = int(self.parent[node]), int(self.edge[node])
-            trail = self.to(parent)
-            # The graph has an edge only for the kinds of card that can come.
-            is_card = isinstance(trail.cursor.now, Draw)
-            self._known[node] = trail.follow(self.graph.edge_kinds(trail.cursor.state)[edge][0] if is_card else edge)
-        return self._known[node]
-
-    def cards(self, node: int) -> Seats:
-        """Those that show there, with only the suits that can still matter."""
-        table, trail = self.graph.table, self.to(node)
-        if trail.cursor.state in table.pools.fine:
-            return trail.cards
-
-        def plain(card: Card) -> Card:
-            return Card(card.rank) if table.pools.is_shared(table.kinds.index(card)) else card
-
-        return (
-            {seat: tuple(map(plain, held)) for seat, held in trail.cards.items()} if table.pools.fine else trail.cards
-        )
 
 
 def combinations(optimal: Evaluation) -> Iterator[Combination]:

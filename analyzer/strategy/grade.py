@@ -115,9 +115,7 @@ def _grade_indices(
         gain += theirs - finder.gain_of(cell, graded.cells[cell], ())
         cost = finder.gain_of(cell, ours.cells[cell], best.deviations.get(cell, ())) - theirs
         if cost > _LEAST_INDEX_COST:
-            mistakes.append(
-                Mistake(cell, str(graded.symbol_with_indices(cell)), str(best.symbol_with_indices(cell)), cost)
-            )
+            mistakes.append(Mistake(cell, graded.symbol_with_indices(cell), best.symbol_with_indices(cell), cost))
     best_gain = sum(index.gain for index in best.indices)
     return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes))
 

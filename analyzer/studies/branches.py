@@ -49,6 +49,8 @@ class Branch:
     #: For an action: whether it is the one taken.
     best: bool = False
     branches: tuple["Branch", ...] = ()
+    #: For an action: a chart's name for it, where that is another.
+    move: str = ""
 
     @property
     def share(self) -> Number:

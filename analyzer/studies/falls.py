@@ -5,13 +5,10 @@ import math
 import numpy as np
 
 from analyzer.errors import StudyError, argument
+from analyzer.limits import MOST_DEPTHS, MOST_FALL_WORK
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.studies.walks import Walk, too_fine
 
-#: Depths that are kept track of.
-MOST_DEPTHS = 2_000_000
-#: Depths that are transformed, over all the leaps of a session.
-MOST_FALL_WORK = 1_000_000_000
 _MOST_MATRIX = 1_000_000
 _MOST_LEAPS = 130_000
 _LONGEST_SPECTRUM_KEPT = 1 << 15

@@ -3,14 +3,11 @@
 import numpy as np
 
 from analyzer.errors import StudyError, argument
+from analyzer.limits import MOST_GOAL_CELLS, MOST_GOAL_WORK
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.studies.falls import fall_chance
 from analyzer.studies.walks import Walk
 
-#: Positions between ruin and the goal, times a round's results, times rounds.
-MOST_GOAL_WORK = 20_000_000_000
-#: Those positions, times the band of others that one round links each to.
-MOST_GOAL_CELLS = 25_000_000
 _MOST_POSITIONS_SQUARED = 1_000
 #: A step's fixed cost, in positions.
 _OVERHEAD = 2_000

@@ -20,6 +20,7 @@ from analyzer.solver.solution import Solution, solve, solve_all
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.reading import Strategy, file_names, read_chart
+from analyzer.studies.dealer.table import DealerTable, dealer
 from analyzer.studies.extremes import Extremes, extremes, extremes_of_any_play, extremes_of_round
 from analyzer.studies.poor_play import Play, poor_play
 from analyzer.studies.rounds.round import Round, round_of
@@ -101,6 +102,8 @@ class Report(Displayed):
     #: None unless a wager or stakes were given.
     round: Round | None
     extremes_of_round: Extremes | None
+    #: None where the house plays no hand of its own.
+    dealer: DealerTable | None
 
     @property
     def hourly_wins(self) -> dict[str, Number]:
@@ -166,7 +169,16 @@ def report(
         pace=pace,
         round=round_,
         extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
+        dealer=_dealer_table(game, shoe, exact),
     )
+
+
+def _dealer_table(game: Game, shoe: Shoe, exact: bool) -> DealerTable | None:
+    """A round may be settled by a shoe that is too short to play every hand out."""
+    try:
+        return dealer(game, shoe, exact=exact)
+    except (StudyError, ShoeError):
+        return None
 
 
 def _one_line(text: object) -> str:

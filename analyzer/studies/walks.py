@@ -9,14 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.errors import StudyError, argument
-from analyzer.limits import MOST_SESSION_CELLS
+from analyzer.limits import MOST_SESSION_CELLS, MOST_TRANSFORM_WORK
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.weighing import Number
 
 #: A tail is cut where Chernoff's bound puts it below exp(-_TAIL), about 1e-18.
 _TAIL = 41.0
-#: Frequencies times steps, in one transform.
-MOST_TRANSFORM_WORK = 500_000_000
 _FREQUENCIES_AT_ONCE = 1 << 16
 
 

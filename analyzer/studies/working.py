@@ -200,8 +200,9 @@ class Working:
             return str(self._table.pays[pay])
         match state := place.cursor.now:
             case Decision():
-                action = state.actions[place.evaluation.choices[place.node]]
-                return f"{action} {state.actions[1]}" if state.offer and action != state.actions[1] else action
+                choice = place.evaluation.choices[place.node]
+                action = state.actions[choice]
+                return f"{action} {state.actions[1]}" if state.offer and choice == 0 else state.moves[choice]
             case Look():
                 return f"the {state.seat} peeks"
             case Draw():
@@ -252,6 +253,7 @@ class Working:
                 self.value(after),
                 best=bool(at == chosen),
                 branches=below,
+                move="" if state.moves[at] == action else state.moves[at],
             )
 
     def _peek(self, place: Place, state: Look, depth: int, every_action: bool) -> Iterator[Branch]:

@@ -66,7 +66,7 @@ _SLOW_BRANCHES = 75_000
 _NOT_A_STEP = "is not a step. Return Deal, Choose, Pay, Showdown or another step"
 
 
-class _Context(NamedTuple):
+class Context(NamedTuple):
     """What the unfolding must remember besides the step."""
 
     face_down: tuple[str, ...] = ()
@@ -75,7 +75,7 @@ class _Context(NamedTuple):
     in_house: bool = False
 
 
-def _turned(context: _Context, kind: int) -> _Context | None:
+def _turned(context: Context, kind: int) -> Context | None:
     """Once the first card that was peeked at is seen to be of this kind. None if that contradicts the peek."""
     assert context.peeked is not None
     seat, holdings = context.peeked
@@ -86,7 +86,10 @@ def _turned(context: _Context, kind: int) -> _Context | None:
 
 
 def unfold(bet: Bet) -> Table:
-    unfolding = _Unfolding(bet)
+    return run_unfolding(Unfolding(bet))
+
+
+def run_unfolding(unfolding: "Unfolding") -> Table:
     try:
         with watching(lambda: unfolding.branches.done + unfolding.settlements.done):
             return unfolding.table()
@@ -98,12 +101,12 @@ class _FaultError(GameError):
     """One that already names its step."""
 
 
-class _Unfolding:
+class Unfolding:
     def __init__(self, bet: Bet) -> None:
         self.bet = bet
         self.states: list[State] = []
         self.numbers: dict[tuple[type, State], int] = {}
-        self.visited: dict[tuple[Hashable, _Context], int] = {}
+        self.visited: dict[tuple[Hashable, Context], int] = {}
         self.depth = 0
         self.branches, self.settlements = Work(MOST_BRANCHES_OF_RULES), Work(MOST_SETTLEMENTS)
         #: How many of the draws that are under way are still at their first card.
@@ -120,11 +123,11 @@ class _Unfolding:
         self.add(Outcome("contradicts the peek", -2))
 
     def table(self) -> Table:
-        root = self.visit(self.bet.start, _Context())
+        root = self.visit(self.bet.start, Context())
         if self._is_pure_chance(root):
             # With nothing to decide the whole round is the house's play, which is far cheaper to weigh.
             self.branches.done = 0
-            root = self.visit(Showdown(self.bet.start, lambda pay: pay), _Context())
+            root = self.visit(Showdown(self.bet.start, lambda pay: pay), Context())
         table = self._table_from(root)
         roles = find_roles(table, self.action_names, self.seat_names, self.bet.paytable)
         return replace(table, pools=find_pools(table), roles=roles)
@@ -142,7 +145,7 @@ class _Unfolding:
             self.states.append(state)
         return number
 
-    def visit(self, step: Hashable, context: _Context) -> int:
+    def visit(self, step: Hashable, context: Context) -> int:
         self.branches.done += 1
         try:
             known = self.visited.get((step, context))
@@ -166,7 +169,7 @@ class _Unfolding:
         self.depth -= 1
         return state
 
-    def follow(self, step: Hashable, context: _Context) -> int:
+    def follow(self, step: Hashable, context: Context) -> int:
         if isinstance(step, Deal):
             return self.draw(step, context)
         if isinstance(step, Turn):
@@ -176,7 +179,7 @@ class _Unfolding:
             return self.add(Hide(self.seat(step), (self.visit(step.then, after),)))
         return self.outcome(step, context) if context.in_house else self.follow_player(step, context)
 
-    def follow_player(self, step: Hashable, context: _Context) -> int:
+    def follow_player(self, step: Hashable, context: Context) -> int:
         """The steps that the house's own play cannot have."""
         match step:
             case Pay():
@@ -197,7 +200,7 @@ class _Unfolding:
                 return self.split(step, context)
         raise self.fault(step, _NOT_A_STEP)
 
-    def draw(self, step: Deal | Turn, context: _Context, is_peeked: bool = False) -> int:
+    def draw(self, step: Deal | Turn, context: Context, is_peeked: bool = False) -> int:
         after, branches, settlements = [], [], []
         for kind, card in enumerate(self.cards):
             then = _turned(context, kind) if is_peeked else context
@@ -234,14 +237,14 @@ class _Unfolding:
         cause = f"its hands and the house's outcomes make more than {MOST_SETTLEMENTS:,} pairs to settle"
         return _FaultError(too_large(self.kinds, cause, "pass on totals instead of cards"))
 
-    def turn(self, step: Turn, context: _Context) -> int:
+    def turn(self, step: Turn, context: Context) -> int:
         self.require_face_down(step, context)
         face_down = list(context.face_down)
         face_down.remove(step.seat)
         after = context._replace(face_down=tuple(face_down))
         return self.draw(step, after, is_peeked=context.peeked is not None and context.peeked[0] == step.seat)
 
-    def peek(self, step: Peek, context: _Context) -> int:
+    def peek(self, step: Peek, context: Context) -> int:
         sought = [(each,) if isinstance(each, Card) else each for each in step.cards]
         cards = max(map(len, sought), default=1)
         if cards > 2 or any(len(each) != cards for each in sought):
@@ -256,7 +259,7 @@ class _Unfolding:
         otherwise = self.visit(step.otherwise, context._replace(peeked=(step.seat, others)))
         return self.add(Look(step.sought, self.seat(step), cards, finds, (found, otherwise)))
 
-    def choose(self, step: Choose, context: _Context) -> int:
+    def choose(self, step: Choose, context: Context) -> int:
         if not step.actions:
             raise self.fault(step, "has no actions. Give it at least one")
         if len(step.actions) > MOST_ACTIONS or not all(isinstance(name, str) and name for name, _ in step.actions):
@@ -280,7 +283,7 @@ class _Unfolding:
         )
         return self.add(decision)
 
-    def offer(self, step: Offer, context: _Context) -> int:
+    def offer(self, step: Offer, context: Context) -> int:
         branches = (self.visit(step.decline, context), self.visit(step.accept, context))
         names = (DECLINE, self.action(step.name))
         decision = Decision(
@@ -294,7 +297,7 @@ class _Unfolding:
         )
         return self.add(decision)
 
-    def split(self, step: Split, context: _Context) -> int:
+    def split(self, step: Split, context: Context) -> int:
         first, second = map(self.kinds.standing_for, (step.card, step.second or step.card))
         kinds, later = first, [step.other] * len(first)
         if step.again is not None:
@@ -308,7 +311,7 @@ class _Unfolding:
         pair = first + second if len(first) == len(second) == 1 else ()
         return self.add(Splitting(kinds, step.most, after, pair))
 
-    def showdown(self, step: Showdown, context: _Context) -> int:
+    def showdown(self, step: Showdown, context: Context) -> int:
         house = self.visit(step.house, context._replace(in_house=True))
         self.settlements.done += len(self.outcomes_of(house))
         if self.settlements.done > MOST_SETTLEMENTS:
@@ -324,21 +327,21 @@ class _Unfolding:
             return self.fixed_ending(ending.settlements.pop(), context)
         return self.add(ending)
 
-    def fixed_ending(self, pay: int, context: _Context) -> int:
+    def fixed_ending(self, pay: int, context: Context) -> int:
         if context.peeked is None:
             return self.add(Ending(NO_PLAY, ((NO_PLAY, pay),)))
         return self.add(Ending(self.confirm_peek(NO_PLAY, context), ((NO_PLAY, pay), (CONTRADICTED, VOID))))
 
-    def outcome(self, outcome: Hashable, context: _Context) -> int:
+    def outcome(self, outcome: Hashable, context: Context) -> int:
         if isinstance(outcome, Step) and not isinstance(outcome, Pay):
             raise self.fault(outcome, "is in the house's play, which may only deal and turn cards")
-        if context != _Context(in_house=True):
-            return self.confirm_peek(self.visit(outcome, _Context(in_house=True)), context)
+        if context != Context(in_house=True):
+            return self.confirm_peek(self.visit(outcome, Context(in_house=True)), context)
         state = self.add(Outcome(str(outcome), len(self.outcomes)))
         self.outcomes[state] = outcome
         return state
 
-    def confirm_peek(self, outcome: int, context: _Context) -> int:
+    def confirm_peek(self, outcome: int, context: Context) -> int:
         """A card that was peeked at and never turned still has to be what the peek showed."""
         if context.peeked is None:
             return outcome
@@ -346,8 +349,8 @@ class _Unfolding:
         after = tuple(CONTRADICTED if then is None else self.confirm_peek(outcome, then) for then in turned)
         return self.add(Draw(str(context.peeked[0]), True, after))
 
-    def contradiction(self, context: _Context) -> int:
-        return CONTRADICTED if context.in_house else self.fixed_ending(VOID, _Context())
+    def contradiction(self, context: Context) -> int:
+        return CONTRADICTED if context.in_house else self.fixed_ending(VOID, Context())
 
     def outcomes_of(self, house: int) -> frozenset[int]:
         if house not in self.outcomes_below:
@@ -382,7 +385,7 @@ class _Unfolding:
         self.seat_names.setdefault(step.seat)
         return str(step.seat)
 
-    def require_face_down(self, step: Turn | Peek, context: _Context, cards: int = 1) -> None:
+    def require_face_down(self, step: Turn | Peek, context: Context, cards: int = 1) -> None:
         if context.face_down.count(step.seat) < cards:
             needed = "a face-down card" if cards == 1 else f"{cards} face-down cards"
             raise self.fault(step, f"needs {needed} at {step.seat!r}. Deal one with DealDown")

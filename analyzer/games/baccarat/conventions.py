@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import product
+from typing import Any
 
 from analyzer.cards.card import TEN, Card
-from analyzer.games.baccarat.coup import BANKER, BANKER_DRAWS_UP_TO, DRAWS_UP_TO, NATURAL, PLAYER, plus
-from analyzer.rules.conventions import Conventions, Reference
+from analyzer.games.baccarat.coup import BANKER, BANKER_DRAWS_UP_TO, DRAWS_UP_TO, NATURAL, PLAYER, Coup, plus
+from analyzer.rules.conventions import Conventions, FinalName, Reference, TwoTotals
 from analyzer.rules.game import Game
+from analyzer.rules.options import odds
 
 
 class BaccaratConventions(Conventions[Game]):
@@ -33,6 +35,22 @@ class BaccaratConventions(Conventions[Game]):
 
     def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
         return str(self.total(cards[seat]))
+
+    def rule_in_words(self, name: str, value: Any) -> str | None:
+        match name:
+            case "commission":
+                return f"a commission of {float(100 * value):.6g}% on Banker" if value else "no commission"
+            case "tie_pays":
+                return f"Tie pays {odds(value)}"
+            case "three_card_7_pushes":
+                return f"Banker's winning three-card 7 {'pushes' if value else 'is paid'}"
+            case "six_pays_half":
+                return f"Banker's winning 6 {'pays 1:2' if value else 'is paid like any other'}"
+        return None
+
+    def final_name(self, hand: Coup) -> FinalName:
+        totals = TwoTotals(("Player", "Banker"), str(hand.player), str(hand.banker))
+        return FinalName(str(hand), (hand.player, hand.banker), totals)
 
     def telling_deals(self) -> Iterator[Mapping[str, Sequence[Card]]]:
         """Every pair of totals, and every third card against every Banker total.

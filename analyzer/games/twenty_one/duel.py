@@ -9,8 +9,9 @@ from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.kit.cells import total_label, value_label
 from analyzer.games.twenty_one.kit.dealer import DealerHand
 from analyzer.games.twenty_one.names import DEALER, HIT, PLAYER, STAND
+from analyzer.games.twenty_one.phrases import phrase_for
 from analyzer.rules.bet import Bet, Paytable
-from analyzer.rules.conventions import Conventions
+from analyzer.rules.conventions import Conventions, FinalName, ShownSymbol
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, Count, Flag, odds, settles
 from analyzer.rules.roles import ActionRole, LineRole, SeatRole
@@ -72,6 +73,27 @@ class DuelConventions(Conventions["Duel"]):
 
     def symbol(self, plan: Sequence[str]) -> str:
         return "".join(move[-1] if move.startswith("take") else move[0].upper() for move in plan)
+
+    def shown_symbol(self, symbol: str) -> ShownSymbol:
+        """7H would be taken for the seven of hearts."""
+        if not (match := re.fullmatch(r"(\w)([HS])", symbol)):
+            return ShownSymbol(symbol, (FOLD if symbol == "F" else symbol,))
+        card = match[1].replace("T", "10")
+        return ShownSymbol(card + match[2], (card, HIT if match[2] == "H" else STAND))
+
+    def moves_in_words(self, moves: Sequence[str]) -> str:
+        return " and ".join(moves).replace("take ", "take the ")
+
+    def rule_in_words(self, name: str, value: object) -> str | None:
+        return phrase_for(name, value)
+
+    def final_name(self, hand: DealerHand) -> FinalName:
+        if hand.total < self.game.qualifies_at:
+            return FinalName("does not qualify", (0,))
+        return FinalName(str(hand), (hand.total,))
+
+    def house_holding(self, cards: Mapping[str, Sequence[Card]]) -> str:
+        return self.holding(DEALER, cards, [LEFT]) if DEALER in cards else ""
 
     def read_symbol(self, symbol: str) -> Sequence[str] | None:
         match = re.fullmatch(r"(?:take)?\W*(10|[2-9ta])\W*(h|s|hit|stand)", symbol)

@@ -1,13 +1,18 @@
 """A page as one HTML file that needs nothing else."""
 
+import math
 from base64 import b64encode
 from collections.abc import Mapping
-from functools import partial
 from importlib.resources import files
 from typing import Any
 
 from analyzer.render.formats.templating import environment
-from analyzer.render.page import Page, Panels, Part, Picture, Verbatim, sections
+from analyzer.render.page import PHONE, Page, PageTable, Verbatim, sections
+
+#: In characters, as wide as a digit.
+_PADDING, _BOLD, _NARROWEST_PROSE = 1.3, 1.1, 10
+#: Of a chart's block, on a phone.
+_MOST_COLUMNS = 13
 
 
 def _own_file(name: str) -> str:
@@ -15,13 +20,30 @@ def _own_file(name: str) -> str:
     return files(__package__).joinpath("templates").joinpath(name).read_text("utf-8")
 
 
-def _as_data_url(picture: Picture) -> str:
-    return f"data:image/svg+xml;base64,{b64encode(picture.draw('svg')).decode()}"
+def _as_data_url(svg: bytes) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+
+
+def characters_needed(table: PageTable) -> int:
+    """About the least width that shows the table whole, with its words wrapped and its numbers not."""
+    width = 0.0
+    for (heading, *cells), align in zip(zip(table.header, *table.rows, strict=True), table.alignment, strict=True):
+        unbroken = cells if align == "r" else (word for cell in cells for word in cell.split())
+        longest = max(map(len, unbroken), default=0)
+        wrapped = min(max(map(len, cells), default=0), _NARROWEST_PROSE)
+        width += max(longest, wrapped, *(_BOLD * len(word) for word in heading.split())) + _PADDING
+    return math.ceil(width)
+
+
+def _formula(part: Verbatim) -> bytes:
+    from analyzer.render.formats.plots import typeset
+
+    return typeset(part.latex, "svg")
 
 
 _TEMPLATES = environment(autoescape=True)
-_TEMPLATES.globals["own_file"] = _own_file
-_TEMPLATES.filters["data_url"] = _as_data_url
+_TEMPLATES.globals |= {"own_file": _own_file, "phone": PHONE, "most_columns": _MOST_COLUMNS}
+_TEMPLATES.filters |= {"data_url": _as_data_url, "characters_needed": characters_needed, "formula": _formula}
 # The default would sort the keys, and with them a hand's seats.
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
@@ -30,9 +52,11 @@ def to_html(page: Page) -> str:
     return _render("page.html", page)
 
 
-def to_chart_page(page: Page, data: Mapping[str, Any]) -> str:
-    """With the script that shows `data` for the cell that is chosen."""
-    return _render("chart.html", page, data=data)
+def to_chart_page(page: Page, data: Mapping[str, Any], *, on_one_sheet: bool) -> str:
+    """With the script that shows `data` for the cell that is chosen. On one sheet, it prints as its picture does."""
+    from analyzer.render.formats import painters, poster
+
+    return _render("chart.html", page, data=data, sheet=on_one_sheet and painters.paint(poster.lay_out(page), "svg"))
 
 
 def to_fragment(page: Page) -> str:
@@ -41,13 +65,4 @@ def to_fragment(page: Page) -> str:
 
 
 def _render(template: str, page: Page, **more: object) -> str:
-    parts = [_with_formula_drawn(part) for part in sections(page)]
-    return _TEMPLATES.get_template(template).render(title=page.title, parts=parts, **more)
-
-
-def _with_formula_drawn(part: Part | Panels) -> Part | Panels:
-    if not (isinstance(part, Verbatim) and part.latex):
-        return part
-    from analyzer.render.formats.plots import typeset
-
-    return Picture(part.text, partial(typeset, part.latex))
+    return _TEMPLATES.get_template(template).render(title=page.title, parts=list(sections(page)), **more)

@@ -3,6 +3,7 @@
 from analyzer.render.formats.templating import environment
 from analyzer.render.page import Page, PageTable, sections
 from analyzer.render.palette import HEADER
+from analyzer.render.spelling import Stacked
 
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -23,9 +24,19 @@ def _as_colour(colour: str) -> _Latex:
     return _Latex(f"[HTML]{{{colour.removeprefix('#').upper()}}}")
 
 
+def _cell(text: str) -> str:
+    if not isinstance(text, Stacked):
+        return text
+    first, *more = (_escaped(line).replace("\N{GREATER-THAN OR EQUAL TO}", r"$\geq$") for line in text.lines)
+    return _Latex(r"\shortstack{\strut " + r"\\[-3pt]".join([first, *(rf"\tiny {line}" for line in more)]) + "}")
+
+
 def _cell_width(block: PageTable) -> float:
     """In ems. Many columns have to be narrow."""
-    width = 0.75 * max(2, *(len(cell) for row in (block.header, *block.rows) for cell in row[1:]))
+    cells = [cell for row in (block.header, *block.rows) for cell in row[1:]]
+    if any(isinstance(cell, Stacked) for cell in cells):
+        return 2.1
+    width = 0.75 * max(2, *map(len, cells))
     return min(width, 1.5) if len(block.header) > 5 else width
 
 
@@ -39,7 +50,7 @@ _TEMPLATES = environment(
     comment_start_string="<#",
     comment_end_string="#>",
 )
-_TEMPLATES.filters |= {"latex": _Latex, "colour": _as_colour, "cell_width": _cell_width}
+_TEMPLATES.filters |= {"latex": _Latex, "colour": _as_colour, "cell": _cell, "cell_width": _cell_width}
 _TEMPLATES.globals["header_colour"] = HEADER
 
 

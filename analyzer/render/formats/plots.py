@@ -10,6 +10,7 @@ from textwrap import fill
 from typing import Any
 
 from analyzer.render.formats.painters import printable
+from analyzer.render.page import PHONE
 from analyzer.render.palette import FAINT_INK, INK, RULE
 
 _STYLE: Any = {
@@ -33,8 +34,11 @@ _STYLE: Any = {
 }
 
 
+_WIDTH, _WIDTH_ON_A_PHONE = 8.0, 4.2
+
+
 @contextmanager
-def _figure(height: float, **settings: Any) -> Iterator[Any]:
+def _figure(height: float, width: float = _WIDTH, **settings: Any) -> Iterator[Any]:
     # matplotlib complains of a cache folder that it cannot write to, and then does without it.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     import matplotlib.style
@@ -42,7 +46,7 @@ def _figure(height: float, **settings: Any) -> Iterator[Any]:
 
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        yield Figure((8, height), **settings)
+        yield Figure((width, height), **settings)
 
 
 def _saved(figure: Any, format_: str) -> bytes:
@@ -51,13 +55,18 @@ def _saved(figure: Any, format_: str) -> bytes:
     return out.getvalue()
 
 
-def plot(title: str, panels: Sequence[Callable[[Any], None]], format_: str, columns: int = 1) -> bytes:
-    """Each panel draws on the axes that it is given."""
+def plot(
+    title: str, panels: Sequence[Callable[[Any], None]], format_: str, columns: int = 1, heights: Sequence[float] = ()
+) -> bytes:
+    """Each panel draws on the axes that it is given. `heights` are in inches, for panels in one column."""
+    width, columns, format_ = (_WIDTH_ON_A_PHONE, 1, "svg") if format_ == PHONE else (_WIDTH, columns, format_)
     rows = math.ceil(len(panels) / columns)
-    with _figure(4.4 if len(panels) == 1 else 0.5 + 2.3 * rows, layout="constrained") as figure:
-        figure.suptitle(fill(printable(title), 80, max_lines=3), x=0.01, ha="left", weight="bold", size=11)
-        for at, panel in enumerate(panels, 1):
-            panel(figure.add_subplot(rows, columns, at))
+    heights = heights or [3.9 if len(panels) == 1 else 2.3] * rows
+    with _figure(0.5 + sum(heights), width, layout="constrained") as figure:
+        figure.suptitle(fill(printable(title), int(10 * width), max_lines=4), x=0.01, ha="left", weight="bold", size=11)
+        places = figure.add_gridspec(rows, columns, height_ratios=heights)
+        for at, panel in enumerate(panels):
+            panel(figure.add_subplot(places[at]))
         return _saved(figure, format_)
 
 

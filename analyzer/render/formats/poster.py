@@ -7,11 +7,11 @@ from typing import NamedTuple, assert_never
 from analyzer.render.formats.fonts import text_width
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Panels, Picture, Verbatim, sections
 from analyzer.render.palette import FAINT_INK, HEADER, INK, RULE
-from analyzer.strategy.counting.deviations import IndexedSymbol
+from analyzer.render.spelling import Stacked
 
 WIDTH, HEIGHT, MARGIN, GUTTER = 595.0, 842.0, 30.0, 18.0
 _TEXT = 8.5
-_TALLEST_ROW = 22.0
+_TALLEST_ROW = 26.0
 #: The rows that a block takes besides its own: title, header and the gap below.
 _OVERHEAD = 2.6
 _SMALLER = 0.72
@@ -63,7 +63,8 @@ class Poster:
 
     def legend(self, legend: Legend) -> None:
         x = MARGIN
-        for symbol, meaning, fill in legend.entries:
+        for written, meaning, fill in legend.entries:
+            symbol = " ".join(_lines(written)).strip()
             key = max(20, text_width(symbol, _TEXT, bold=True) + 8)
             width = key + 4 + text_width(meaning, _TEXT)
             if x > MARGIN and x + width > WIDTH - MARGIN:
@@ -128,23 +129,23 @@ class Poster:
                 self.boxes.append(Rectangle(x, top - 0.9, labels + cell * (len(cells) - 1) - 0.8, 1.0, FAINT_INK))
 
     def _cell(self, text: str, label: Label, width: float) -> None:
-        """A cell's indices stand in a smaller line below its play."""
-        play, indices = _lines(text)
-        if not indices:
+        """What a cell says after its first line stands in one smaller line."""
+        play, more = _lines(text)
+        if not more:
             self.labels.append(label)
             return
-        small = min(_SMALLER * label.size, (width - 2) / text_width(indices, 1))
+        small = min(_SMALLER * label.size, (width - 2) / text_width(more, 1))
         self.labels.append(label._replace(y=label.y - 0.42 * label.size, text=play))
-        self.labels.append(label._replace(y=label.y + 0.5 * label.size, text=indices, size=small))
+        self.labels.append(label._replace(y=label.y + 0.5 * label.size, text=more, size=small))
 
 
-def _has_indices(blocks: Sequence[PageTable]) -> bool:
-    return any(isinstance(cell, IndexedSymbol) for block in blocks for row in block.rows for cell in row)
+def _has_small_print(blocks: Sequence[PageTable]) -> bool:
+    return any(_lines(cell)[1] for block in blocks for row in block.rows for cell in row)
 
 
 def _lines(text: str) -> tuple[str, str]:
-    play, *indices = text.lines if isinstance(text, IndexedSymbol) else (text,)
-    return play, " ".join(indices)
+    play, *more = text.lines if isinstance(text, Stacked) else (text,)
+    return play, " ".join(more)
 
 
 class _Columns:
@@ -159,8 +160,8 @@ class _Columns:
         self.columns = self._fill(heights, self.rows)
         self.row = min(_TALLEST_ROW, room / self.rows)
         needs = (_label_width(block) + (len(block.header) - 1) * _cell_width(block) for block in blocks)
-        self.size = min((0.5 if _has_indices(blocks) else 0.6) * self.row, 11.0, self.width / max(needs))
-        self.row = min(self.row, 2.2 * self.size)
+        self.size = min((0.5 if _has_small_print(blocks) else 0.6) * self.row, 11.0, self.width / max(needs))
+        self.row = min(self.row, 2.8 * self.size)
 
     def _fill(self, heights: Sequence[float], limit: float) -> list[list[PageTable]]:
         columns, used = [list[PageTable]()], 0.0
@@ -192,9 +193,9 @@ def _cell_width(block: PageTable) -> float:
 
 def lay_out(page: Page) -> Poster:
     text_only = _lay_out(page, None)
-    # Indices are in small print, so the sheet grows instead of their cells shrinking.
-    has_indices = any(_has_indices(part.tables) for part in sections(page) if isinstance(part, Panels))
-    return _lay_out(page, HEIGHT if has_indices else max(HEIGHT - text_only.height, HEIGHT / 3))
+    # A long list may follow, and the sheet then grows instead of the small print shrinking.
+    has_small_print = any(_has_small_print(part.tables) for part in sections(page) if isinstance(part, Panels))
+    return _lay_out(page, max(HEIGHT - text_only.height, HEIGHT * (2 / 3 if has_small_print else 1 / 3)))
 
 
 def _lay_out(page: Page, room: float | None) -> Poster:

@@ -13,6 +13,7 @@ from analyzer.render import numbers
 from analyzer.render.formats.fonts import text_width
 from analyzer.render.formats.painters import paint, printable
 from analyzer.render.formats.poster import MARGIN, WIDTH, Label, Poster, Rectangle
+from analyzer.render.page import Outline
 from analyzer.render.palette import BEST, FAINT_INK, HEADER, PAPER, RULE
 from analyzer.studies.branches import ACTION, START
 
@@ -41,6 +42,12 @@ def _fill(about: dict[str, Any]) -> str:
     if about["best"]:
         return BEST
     return HEADER if about["sort"] in (ACTION, START) else PAPER
+
+
+def as_outline(tree: Any, node: int = ROOT) -> Outline:
+    *name, working = _lines(tree, node)
+    branches = [as_outline(tree, child) for child in tree.successors(node)]
+    return Outline(" ".join(name), working, _fill(tree.nodes[node]), branches)
 
 
 def lay_out_tree(tree: Any, title: str, caption: str) -> Poster:
@@ -97,11 +104,12 @@ def draw_tree(tree: Any, title: str, caption: str, format_: str) -> bytes:
     return picture.encode(errors="replace") if isinstance(picture, str) else picture
 
 
-def to_dot(tree: Any, title: str) -> str:
-    def quoted(*lines: str) -> str:
-        plain = (printable(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
-        return '"' + "\\n".join(plain) + '"'
+def quoted(*lines: str) -> str:
+    plain = (printable(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
+    return '"' + "\\n".join(plain) + '"'
 
+
+def to_dot(tree: Any, title: str) -> str:
     return "\n".join([
         "digraph tree {",
         f"  label={quoted(title)}; labelloc=t; rankdir=LR; ordering=out; fontname=Helvetica;",

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-from analyzer.cards.notation import format_cards
 from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
+from analyzer.render.spelling import seats_in_words, with_tens
 from analyzer.render.views.solutions import floats_note
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice, AtCount
@@ -15,7 +15,7 @@ from analyzer.solver.model import model_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 from analyzer.studies.removal import WAGER
-from analyzer.table.states import Decision
+from analyzer.table.states import Decision, Look
 
 
 def advice_view(advice: Advice, fractions: bool = False) -> View:
@@ -23,7 +23,7 @@ def advice_view(advice: Advice, fractions: bool = False) -> View:
 
 
 def situation_line(advice: Advice) -> str:
-    seats = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in advice.cards.items() if cards)
+    seats = seats_in_words(advice.cards)
     after = f"; after {', '.join(advice.after)}" if advice.after else ""
     return sentences(f"{seats[:1].upper()}{seats[1:]}{after}.", count_line(advice.count) if advice.count else "")
 
@@ -33,31 +33,34 @@ def count_line(count: AtCount) -> str:
     return f"The running count is {running} with {counted(count.left, 'card')} left: a true count of {true}."
 
 
-def action_tables(advice: Advice, fractions: bool) -> list[Part]:
+def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | None = None) -> list[Part]:
+    """`moves` has another name for some actions. Those that share one are listed once."""
+
     def table(values: Mapping[str, Number], best: str, tied: Collection[str] = (), title: str = "") -> PageTable:
         marks = dict.fromkeys(tied, "as good") | {best: "best"}
-        rows = [
-            [
-                name,
-                numbers.decimal(value, signed=True),
-                marks.get(name, ""),
-                numbers.fraction(value, however_long=fractions),
-            ]
-            for name, value in values.items()
-        ]
-        return PageTable(["Action", "Value", "", "Exactly"], rows, "lrll", title).without_empty_columns()
+        rows: dict[str, list[str]] = {}
+        for action, value in values.items():
+            name, exactly = (moves or {}).get(action, action), numbers.fraction(value, however_long=fractions)
+            if name not in rows or action == best:
+                rows[name] = [name, numbers.decimal(value, signed=True), marks.get(action, ""), exactly]
+        return PageTable(["Action", "Value", "", "Exactly"], list(rows.values()), "lrll", title).without_empty_columns()
 
     parts: list[Part] = [situation_line(advice), table(advice.actions, advice.best, advice.tied)]
     if other := advice.by_other_method:
         parts += _both_methods(advice, other, fractions)
     if advice.before_peek:
         best = advice.best if advice.best in advice.before_peek else next(iter(advice.before_peek))
-        parts.append(table(advice.before_peek, best, title="Before the peek"))
+        parts.append(table(advice.before_peek, best, title=f"Before {_comes_after_offers(advice)}"))
     if advice.insurance is not None:
         shown = numbers.decimal(advice.insurance, signed=True)
         worth = numbers.with_fraction(shown, advice.insurance, however_long=fractions)
         parts.append(f"{_wager_in_words(advice)} is worth {worth}: {insurance_verdict(advice)}.")
     return parts
+
+
+def _comes_after_offers(advice: Advice) -> str:
+    has_peek = any(isinstance(state, Look) for state in model_of(advice.game).graph.table.states)
+    return "the peek" if has_peek else "play goes on"
 
 
 def _split_values(advice: Advice, other: Advice) -> dict[SplitMethod, Number]:
@@ -102,7 +105,11 @@ def insurance_verdict(advice: Advice) -> str:
 def advice_notes(advice: Advice) -> str:
     unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in first bets."
     return sentences(
-        unit, _later_play(advice), *advice.assumptions, floats_note(advice.exact), changed_rules_line(advice.game)
+        unit,
+        _later_play(advice),
+        *map(with_tens, advice.assumptions),
+        floats_note(advice.exact),
+        changed_rules_line(advice.game),
     )
 
 

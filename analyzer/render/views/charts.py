@@ -16,9 +16,12 @@ from analyzer.render.page import (
     View,
     preamble,
     rules_line,
+    sentences,
     table_title,
 )
 from analyzer.render.palette import NEUTRAL, ROLE_COLOURS, MoveColours
+from analyzer.render.spelling import cards_in_words, ten_stands_for, with_tens
+from analyzer.render.views.cells import shown_cell
 from analyzer.render.views.counting.indices import (
     INDICES_SHOWN,
     about_count,
@@ -60,7 +63,7 @@ def chart_view(chart: Chart, full: bool = False) -> View:
     def html() -> str:
         from analyzer.render.views.interactive import interactive_page
 
-        return interactive_page(chart, page)
+        return interactive_page(chart, page, on_one_sheet=not full)
 
     def rows() -> Sequence[Sequence[object]]:
         return _combination_rows(chart) if full else _rows(chart)
@@ -80,8 +83,10 @@ def chart_parts(
 ) -> list[Part]:
     colours = _move_colours(chart)
     parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
-    parts += [_block_table(block, colours, hands or {}) for block in condensed(chart.blocks)]
-    parts += [*_reference_tables(chart), _legend(chart), _uncounted_note(chart), key_to_indices(chart)]
+    parts += [_block_table(chart, block, colours, hands or {}) for block in condensed(chart.blocks)]
+    parts += [*_reference_tables(chart), _legend(chart)]
+    tens = ten_stands_for(chart.game.bet().partition) if chart.cells else ""
+    parts.append(sentences(tens, _uncounted_note(chart), key_to_indices(chart)))
     parts += index_parts(chart, indices_shown)
     if chart.departures and not chart.counted:
         parts.append(_departures_table(chart))
@@ -135,13 +140,18 @@ def _reference_colours(chart: Chart) -> dict[str, str]:
     return {letter: ROLE_COLOURS.get(role, NEUTRAL) for letter, role in letters.items()}
 
 
-def _block_table(block: Block, colours: MoveColours, hands: Mapping[Situation, Sequence[int]]) -> PageTable:
-    rows = [[row.label, *row.symbols] for row in block.rows]
+def _block_table(
+    chart: Chart, block: Block, colours: MoveColours, hands: Mapping[Situation, Sequence[int]]
+) -> PageTable:
+    conventions = conventions_of(chart.game)
+    rows = [[with_tens(row.label), *(shown_cell(conventions, cell) for cell in row.symbols)] for row in block.rows]
     links = [
         [[hand for cell in block.cells_at(row, column) for hand in hands.get(cell, ())] for column in block.columns]
         for row in block.rows
     ]
-    return PageTable(["", *block.columns], rows, title=block.title, colours=_fills(block, colours), hands=links)
+    return PageTable(
+        ["", *map(with_tens, block.columns)], rows, title=block.title, colours=_fills(block, colours), hands=links
+    )
 
 
 def _reference_tables(chart: Chart) -> list[PageTable]:
@@ -163,7 +173,9 @@ def _legend(chart: Chart) -> Legend:
             fills.update(zip(map(without_indices, row.symbols), map(colours.of, row.plans), strict=True))
     for cell, deviations in chart.deviations.items():
         fills.update({chart.symbol(cell, each.first_count): colours.of(each.plan) for each in deviations})
-    return Legend([(symbol, meaning, fills[symbol]) for symbol, meaning in chart.legend.items()])
+    return Legend(
+        [(shown_cell(conventions, symbol), meaning, fills[symbol]) for symbol, meaning in chart.legend.items()]
+    )
 
 
 def _bets_table(chart: Chart) -> PageTable:
@@ -180,10 +192,10 @@ def _departures_table(chart: Chart) -> PageTable:
     seats = list(dict.fromkeys(seat for departure in shown for seat in departure.cards))
     rows = [
         [
-            *(_seats(each.cards).get(seat, "") for seat in seats),
+            *(cards_in_words(each.cards.get(seat, ())) for seat in seats),
             each.situation.block,
-            each.charted,
-            each.best,
+            with_tens(each.charted),
+            with_tens(each.best),
             numbers.decimal(100 * each.cost),
         ]
         for each in shown
@@ -203,7 +215,8 @@ def _combination_columns(chart: Chart) -> tuple[list[str], list[str]]:
 def _combinations_table(chart: Chart) -> PageTable:
     header, *rows = _combination_rows(chart)
     shown = [
-        [numbers.decimal(cell, signed=True) if isinstance(cell, float) else str(cell) for cell in row] for row in rows
+        [numbers.decimal(cell, signed=True) if isinstance(cell, float) else with_tens(str(cell)) for cell in row]
+        for row in rows
     ]
     words = header.index("best") + 1
     return PageTable([str(name).capitalize() for name in header], shown, "l" * words + "r", COMBINATIONS)

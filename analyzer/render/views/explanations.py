@@ -18,6 +18,7 @@ from analyzer.render.page import (
     sentences,
     table_title,
 )
+from analyzer.render.spelling import with_tens
 from analyzer.render.views.advice import (
     action_tables,
     advice_data,
@@ -27,10 +28,11 @@ from analyzer.render.views.advice import (
     situation_line,
 )
 from analyzer.render.views.solutions import floats_note
-from analyzer.render.views.working import WorkingTables, peeked_chances
+from analyzer.render.views.working import WorkingTables, as_read, peeked_chances
+from analyzer.rules.hooks import conventions_of
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.weighing import Number
-from analyzer.studies.branches import ACTION, Branch
+from analyzer.studies.branches import ACTION, Branch, as_graph
 from analyzer.studies.explain import Explanation
 
 _MERGED = "Where several cards lead to the same value, only the first of them is followed."
@@ -50,23 +52,44 @@ _CAUSES = {
 
 def explanation_view(explanation: Explanation, fractions: bool = False) -> View:
     title, advice = table_title(explanation.game, explanation.shoe), explanation.advice
+    root = as_read(explanation.root)
 
     def draw(format_: str) -> bytes:
         count = count_line(explanation.count) if explanation.count else ""
-        caption = sentences(situation_line(advice) if advice else count, why(explanation))
-        return trees.draw_tree(explanation.tree, title, caption, format_)
+        caption = sentences(situation_line(advice) if advice else count, _answer(explanation), why(explanation))
+        return trees.draw_tree(as_graph(root), title, caption, format_)
 
     def page() -> Page:
-        parts = list(_parts(explanation, fractions))
+        parts = list(_parts(explanation, root, fractions))
         if explanation.root.size <= MOST_BRANCHES_DRAWN // 4:
-            parts.append(Picture("The tree of the working", draw))
+            parts.append(Picture("The tree of the working", draw, outline=trees.as_outline(as_graph(root))))
         return Page(title, parts)
 
     graphs = {
-        "dot": lambda: trees.to_dot(explanation.tree, title),
+        "dot": lambda: trees.to_dot(as_graph(root), title),
         "graphml": lambda: trees.to_graphml(explanation.tree, title),
     }
     return View(page, lambda: _data(explanation), lambda: _rows(explanation), special=as_pictures(draw) | graphs)
+
+
+def _moves(explanation: Explanation) -> dict[str, str]:
+    """By action of the situation: a chart's name for it."""
+    return {each.label: with_tens(each.move or each.label) for each in explanation.root.branches}
+
+
+def _answer(explanation: Explanation) -> str:
+    """What to do, up to the next card."""
+    if explanation.advice is None:
+        return ""
+    moves, branch = [], explanation.root
+    while best := next((each for each in branch.branches if each.sort == ACTION and each.best), None):
+        moves.append(best.move or best.label)
+        branch = best
+    play = with_tens(conventions_of(explanation.game).moves_in_words(moves))
+    if explanation.insurance:
+        gain, wager = explanation.advice.insurance or 0, explanation.insurance.label
+        play = f"take {wager}, and {play}" if gain > 0 else f"decline {wager}, and {play}"
+    return f"{play[:1].upper()}{play[1:]}."
 
 
 def why(explanation: Explanation) -> str:
@@ -83,23 +106,27 @@ def why(explanation: Explanation) -> str:
             f"{best.capitalize()} is best by {show(early[best] - early['play on'])} of a bet, because it comes before "
             f"the peek, when playing on is worth only {show(early['play on'], signed=True)}."
         )
-    rivals = [action for action in explanation.stakes if action != best]
+    moves = _moves(explanation)
+    move, rivals = moves[best], [action for action in explanation.stakes if moves[action] != moves[best]]
     if not rivals:
         won, lost = explanation.stakes[best]
-        return f"There is nothing else to do but {best}, which on average wins {show(won)} and loses {show(lost)}."
+        return f"There is nothing else to do but {move}, which on average wins {show(won)} and loses {show(lost)}."
     rival = max(rivals, key=advice.actions.__getitem__)
     (won, lost), (rival_won, rival_lost) = explanation.stakes[best], explanation.stakes[rival]
     lead, tolerance = advice.actions[best] - advice.actions[rival], 0 if advice.exact else TIE
     if lead <= tolerance:
-        return (
-            f"{best.capitalize()} and {rival} are both worth {show(advice.actions[best], signed=True)}: either will do."
-        )
+        worth = show(advice.actions[best], signed=True)
+        return f"{_first(move)} and {moves[rival]} are both worth {worth}: either will do."
     wins, losses = _compared(won, rival_won, tolerance), _compared(lost, rival_lost, tolerance)
     cause = _CAUSES.get((wins, losses), "does a hair better")
     return (
-        f"{best.capitalize()} beats {rival} by {show(lead)} of a bet, because it {cause}: on average it wins "
+        f"{_first(move)} beats {moves[rival]} by {show(lead)} of a bet, because it {cause}: on average it wins "
         f"{show(won)} and loses {show(lost)}, against {show(rival_won)} and {show(rival_lost)}."
     )
+
+
+def _first(move: str) -> str:
+    return move[:1].upper() + move[1:]
 
 
 def _compared(amount: Number, other: Number, tolerance: float) -> str:
@@ -116,29 +143,34 @@ def _descendants(branch: Branch, path: tuple[str, ...] = ()) -> Iterator[tuple[t
 
 
 def _after(path: Sequence[str]) -> str:
-    return f"After {', '.join(path)}" if path else "From the start"
+    return f"After {with_tens(', '.join(path))}" if path else "From the start"
 
 
-def _parts(explanation: Explanation, fractions: bool) -> Iterator[Part]:
+def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[Part]:
     """A table for each fork of the tree, so that every column adds up to a value in an earlier table."""
-    game, advice, solution, root = explanation.game, explanation.advice, explanation.solution, explanation.root
+    game, advice, solution = explanation.game, explanation.advice, explanation.solution
     tables = WorkingTables(game, game.bet(solution.bet if solution else None).kinds, fractions)
     if advice:
-        yield from action_tables(advice, fractions)
+        situation, *values = action_tables(advice, fractions, _moves(explanation))
+        yield from (sentences(_answer(explanation), why(explanation)), situation, *values)
     else:
         worth = numbers.with_fraction(numbers.decimal(root.value, signed=True), root.value, however_long=fractions)
         yield sentences(count_line(explanation.count) if explanation.count else "", f"{root.label} is worth {worth}.")
+        yield why(explanation)
     forks = [(path, fork) for path, fork in _descendants(root) if fork.branches and (path or not advice)]
     if forks:
         yield Heading("The working")
     yield from (tables.fork(fork, _after(path)) for path, fork in forks)
     if explanation.insurance:
-        yield tables.fork(explanation.insurance, explanation.insurance.label.capitalize())
+        yield tables.fork(as_read(explanation.insurance), explanation.insurance.label.capitalize())
     if explanation.final_hands:
         yield Heading("The final hands")
-    for actions, hands in explanation.final_hands.items():
+    moves = _moves(explanation) if advice else {}
+    by_moves = {
+        tuple(moves.get(each, each) for each in actions): hands for actions, hands in explanation.final_hands.items()
+    }
+    for actions, hands in by_moves.items():
         yield tables.final_hands(hands, _after(actions), of_the_house=bool(actions))
-    yield from (Heading("Why"), why(explanation))
     yield from _notes(explanation)
 
 
@@ -151,7 +183,7 @@ def _notes(explanation: Explanation) -> Iterator[str]:
     if any(len(branch.cards) > 1 and branch.branches for branch in branches):
         yield _MERGED
     if explanation.solution:
-        yield sentences(*explanation.solution.assumptions, floats_note(explanation.exact))
+        yield sentences(*map(with_tens, explanation.solution.assumptions), floats_note(explanation.exact))
         yield changed_rules_line(explanation.game)
     elif explanation.advice:
         yield advice_notes(explanation.advice)
@@ -190,6 +222,7 @@ def _data(explanation: Explanation) -> dict[str, Any]:
     ]
     return data | {
         "ev": numbers.as_json(explanation.root.value),
+        "answer": _answer(explanation) or None,
         "why": why(explanation),
         "count": count_data(explanation.count),
         "depth": explanation.depth,

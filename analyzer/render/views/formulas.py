@@ -7,11 +7,11 @@ from typing import Any
 
 import sympy
 
-from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ShoeError, argument
 from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, Verbatim, View, preamble, rules_line, table_title
+from analyzer.render.spelling import cards_in_words
 from analyzer.studies.formula import DecksFormula, PayoutFormula, as_latex
 
 _LONGEST_FORM = 240
@@ -63,7 +63,7 @@ def _notes(formula: DecksFormula | PayoutFormula) -> list[str]:
     if formula.chart:
         notes.append(f"The strategy is fixed, whatever n is: {fixed}. Perfect play can do a little better.")
     if formula.shoe.seen:
-        notes.append(f"These cards are out of every shoe: {format_cards(formula.shoe.seen)}.")
+        notes.append(f"These cards are out of every shoe: {cards_in_words(formula.shoe.seen)}.")
     return notes
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from analyzer.render import numbers
 from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, table_title
+from analyzer.render.views.cells import mistake_cells
 from analyzer.render.views.counting.indices import index_grade_parts
 from analyzer.render.views.counting.winnings import counting_data
 from analyzer.render.views.solutions import floats_note, splits_note
@@ -32,13 +33,13 @@ def _page(grade: Grade) -> Page:
         ),
     ]
     if grade.mistakes:
-        rows = [[*each.situation, each.played, each.best, numbers.decimal(100 * each.cost)] for each in grade.mistakes]
+        rows = [[*mistake_cells(ours.game, each), numbers.decimal(100 * each.cost)] for each in grade.mistakes]
         header = ["Block", "Row", "Column", "Yours", "Best", "Cost in points"]
         parts += [PageTable(header, rows, "lllllr", "Wrong cells, dearest first"), COST]
     else:
         parts.append("No cell of your chart loses anything against ours.")
     if grade.indices:
-        parts += index_grade_parts(grade.indices)
+        parts += index_grade_parts(ours.game, grade.indices)
     if grade.graded.readings:
         parts += ["How the chart was read:", Items(grade.graded.readings)]
     return Page(table_title(ours.game, ours.shoe), [*parts, splits_note(ours.optimal), floats_note(ours.exact)])

@@ -15,6 +15,7 @@ from analyzer.render.formats.painters import printable
 from analyzer.render.formats.plots import plot
 from analyzer.render.page import Page, PageTable, Part, Picture, View, as_pictures, preamble, rules_line, table_title
 from analyzer.render.palette import GAIN, INK, LOSS
+from analyzer.render.spelling import cards_in_words, with_tens
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
 from analyzer.render.views.solutions import floats_note, splits_note
 from analyzer.solver.weighing import Number
@@ -72,7 +73,7 @@ def _bets_parts(removal: Removal, draw: Callable[[str], bytes]) -> Iterator[Part
         yield _NO_EFFECT
     if removal.shoe.infinite:
         yield "Removing a card from an infinite deck changes nothing."
-    yield from dict.fromkeys(sentence for bet in bets for sentence in _kinds_of(bet).stand_ins())
+    yield from dict.fromkeys(with_tens(sentence) for bet in bets for sentence in _kinds_of(bet).stand_ins())
     yield splits_note(bets[0].solution)
     yield from (*removal.left_out.values(), floats_note(removal.exact), rules_line(removal.game))
 
@@ -113,7 +114,7 @@ def _bet_tables(removal: Removal) -> Iterator[PageTable]:
             for card in kinds.cards:
                 tag = _tag(removal.tags, card, kinds) if removal.tags else None
                 shown = "" if tag is None else numbers.amount(tag, signed=True)
-                rows.append([str(card), shown, *(_points(bet.effects[card]) for bet in bets)])
+                rows.append([cards_in_words([card]), shown, *(_points(bet.effects[card]) for bet in bets)])
             rows.append(["Value before", "", *(_points(bet.solution.ev) for bet in bets)])
             if removal.tags:
                 rows.append(["Correlation", "", *map(_correlation, bets)])
@@ -132,7 +133,7 @@ def _sketch(bet: BetRemoval) -> str:
     for card, effect in effects.items():
         bar = "#" * round(_HALF_A_SKETCH * abs(effect) / largest)
         worse, better = (bar, "") if effect < 0 else ("", bar)
-        lines.append(f"{card} {worse:>{_HALF_A_SKETCH}}|{better}")
+        lines.append(f"{cards_in_words([card]):>2} {worse:>{_HALF_A_SKETCH}}|{better}")
     return "\n".join(lines)
 
 
@@ -147,7 +148,7 @@ def _draw_bet(bet: BetRemoval, tags: Tags | None, axes: Any) -> None:
         labels = [f"{suit[0]} to {Card(suit[-1].rank)}" if len(suit) > 1 else str(suit[0]) for suit in suits]
         axes.set_xticks([cards.index(suit[0]) for suit in suits], labels, horizontalalignment="left")
     else:
-        axes.set_xticks(range(len(cards)), list(map(str, cards)))
+        axes.set_xticks(range(len(cards)), [cards_in_words([card]) for card in cards])
     axes.set(ylabel="Points", title=printable(bet.solution.title)[:40])
     if not effects.any():
         axes.set(yticks=[0], ylim=(-1, 1))
@@ -180,11 +181,13 @@ def _valued_names(removal: HandRemoval) -> list[str]:
 def _hand_parts(removal: HandRemoval, draw: Callable[[str], bytes]) -> Iterator[Part]:
     advice, names, cards = removal.advice, _valued_names(removal), removal.cards.items()
     yield from action_tables(advice, fractions=False)
-    effects = [[str(card), *(_points((each.effects or {}).get(name)) for name in names)] for card, each in cards]
+    effects = [
+        [cards_in_words([card]), *(_points((each.effects or {}).get(name)) for name in names)] for card, each in cards
+    ]
     yield PageTable(["Card", *names], effects, "lr", f"What removing one card adds to each value, {_POINTS}")
     changes = [
         [
-            str(card),
+            cards_in_words([card]),
             str(each.left),
             _best_change(each.best_changes, advice.best),
             _wager_change(each.insurance_changes) if WAGER in names else "",
@@ -247,7 +250,7 @@ def _draw_leads(removal: HandRemoval, axes: Any) -> None:
     for at, (card, lead) in enumerate(leads.items()):
         shares = 100 * np.array(list(lead)) / removal.cards[card].left
         style = {"marker": "os^vD"[at % 5], "markersize": 3, "linestyle": ["-", "--", ":"][at // 10 % 3]}
-        axes.plot(shares, 100 * np.array(list(lead.values())), label=str(card), linewidth=1.2, **style)
+        axes.plot(shares, 100 * np.array(list(lead.values())), label=cards_in_words([card]), linewidth=1.2, **style)
     axes.axhline(0, color=INK, linewidth=0.8)
     axes.set(
         xlabel="Share of that card's copies that are gone, in %",

@@ -6,19 +6,20 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+from analyzer.errors import counted
 from analyzer.render import numbers
 from analyzer.render.live import entry, live, until_changed
 from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, table_title
 from analyzer.render.views.charts import chart_parts, chart_view
+from analyzer.render.views.dealers import dealer_tables, rows_data
 from analyzer.render.views.games import open_points_note, options_table
 from analyzer.render.views.report_bets import BetTables, extremes_data, paytable_data, sample_data
 from analyzer.render.views.report_rounds import WHOLE_ROUND, RoundTables
 from analyzer.render.views.solutions import FLOATS, SolveOutput
-from analyzer.rules.options import format_rule
-from analyzer.rules.wording import rules_in_words
+from analyzer.rules.wording import rule_phrase, rules_in_words
 from analyzer.solver.solution import Solution
-from analyzer.studies.report import Pace, Reading, Report
+from analyzer.studies.report import DECKS, Pace, Reading, Report
 
 METHOD = (
     "Every order in which the cards can fall in one round from the stated shoe is counted, with the player taking "
@@ -68,6 +69,8 @@ def _page(report: Report, *, in_workbook: bool) -> Page:
         parts += bet.parts()
     if round_ and report.extremes_of_round:
         parts += round_.parts(report.extremes_of_round)
+    if report.dealer:
+        parts += [Heading("The house's final hands"), *dealer_tables(report.dealer)]
     parts += [*_method(report), Heading("Strategy", one_sheet=True), *chart_parts(report.chart)]
     return Page(f"{table_title(report.game, report.shoe)}: mathematical report", parts)
 
@@ -139,7 +142,11 @@ def _rules(report: Report, bets: Bets) -> Iterator[Part]:
 
 
 def _reading_row(report: Report, reading: Reading, bets: Bets) -> list[str]:
-    named = [f"{reading.rule}={format_rule(reading.value)}", report.game.bet(reading.bet).title]
+    is_decks = reading.rule == DECKS
+    phrase = (
+        counted(int(str(reading.value)), "deck") if is_decks else rule_phrase(report.game, reading.rule, reading.value)
+    )
+    named = [phrase[:1].upper() + phrase[1:], report.game.bet(reading.bet).title]
     if reading.ev is None:
         return [*named, "", "", "the shoe cannot serve it"]
     change = numbers.decimal(100 * (reading.our_ev - reading.ev), 4, signed=True)
@@ -186,6 +193,7 @@ def _more_data(report: Report) -> dict[str, Any]:
         "hourly": report.pace and _hourly_data(report, report.pace),
         "bands": {name: [band._asdict() for band in bet.bands] for name, bet in bets},
         "blocks": chart_view(report.chart).data()["blocks"],
+        "dealer": report.dealer and {"rows": rows_data(report.dealer)},
         "version": version("analyzer"),
     }
 

@@ -21,6 +21,7 @@ from analyzer.render.page import (
     sentences,
     table_title,
 )
+from analyzer.render.spelling import with_tens
 from analyzer.render.views.counting.winnings import (
     WINNINGS_NOTE,
     counting_data,
@@ -177,7 +178,9 @@ def vectors_view(vectors: Sequence[Vector], table: tuple[Game, Shoe] | None = No
     header = ["vector", "deck", "actions", *seats, "net", "settlement"]
 
     def page() -> Page:
-        results = PageTable(header, [_vector_cells(each, seats) for each in vectors]).without_empty_columns()
+        results = PageTable(
+            header, [[*map(with_tens, _vector_cells(each, seats))] for each in vectors]
+        ).without_empty_columns()
         if table is None:
             return Page("Test vectors", [_HOW_TO_DEAL, results])
         game, shoe = table

@@ -6,6 +6,8 @@ from typing import Any
 from analyzer.errors import counted
 from analyzer.render import numbers
 from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, preamble, rules_line, table_title
+from analyzer.render.spelling import with_tens
+from analyzer.render.views.cells import mistake_cells
 from analyzer.verification.findings import Fault, Verification
 
 _SHOWN, _CAUSES_SHOWN = 10, 50
@@ -25,7 +27,7 @@ def verification_view(result: Verification) -> View:
 def _parts(result: Verification) -> Iterator[Part]:
     yield rules_line(result.game)
     yield Heading("How it was read")
-    yield Items([*(f"Line {line}: {text}." for line, text in result.first_rows), *result.reading])
+    yield Items([*(f"Line {line}: {with_tens(text)}." for line, text in result.first_rows), *result.reading])
     if result.unreadable:
         yield Heading(f"Unreadable rows: {result.unreadable:,}")
         yield Items([f"Line {line:,}: {reason}." for line, reason in result.unreadable_lines[:_SHOWN]])
@@ -40,7 +42,8 @@ def _parts(result: Verification) -> Iterator[Part]:
 
 
 def _fault_line(fault: Fault) -> str:
-    return f"{fault.count:,} like line {fault.first_line:,}: {fault.message}" if fault.first_line else fault.message
+    message = with_tens(fault.message)
+    return f"{fault.count:,} like line {fault.first_line:,}: {message}" if fault.first_line else message
 
 
 def _play(result: Verification) -> Iterator[Part]:
@@ -55,7 +58,7 @@ def _play(result: Verification) -> Iterator[Part]:
     )
     yield f"Against perfect play it cost {numbers.decimal(100 * cost, 4)} points a round over this log.{worth}"
     rows = [
-        [*each.situation, each.played, each.best, numbers.whole(each.count), numbers.decimal(100 * each.cost)]
+        [*mistake_cells(result.game, each), numbers.whole(each.count), numbers.decimal(100 * each.cost)]
         for each in result.mistakes[:_SHOWN]
     ]
     title = f"The {len(rows)} dearest of {len(result.mistakes)} situations" if len(rows) < len(result.mistakes) else ""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from analyzer.cards.kinds import Kinds, OwnKinds
 from analyzer.render import numbers
 from analyzer.render.page import PageTable
+from analyzer.render.spelling import cards_in_words, with_tens
 from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
@@ -26,6 +27,17 @@ def peeked_chances(game: Game) -> str:
         "The chances allow for the peek. The face-down card is not one that was sought, so all of those are still in "
         "the shoe. Any other card has a second factor: the chance that it is not itself the one face down."
     )
+
+
+def as_read(branch: Branch) -> Branch:
+    """With actions as a chart names them, each once, and cards as a reader sees them."""
+    by_label: dict[str, Branch] = {}
+    for each in map(as_read, branch.branches):
+        key = each.label if each.sort == ACTION else str(len(by_label))
+        if key not in by_label or each.best:
+            by_label[key] = each
+    label, leads_to = with_tens(branch.move or branch.label), with_tens(branch.leads_to)
+    return replace(branch, label=label, leads_to=leads_to, branches=tuple(by_label.values()))
 
 
 class WorkingTables:
@@ -70,7 +82,7 @@ class WorkingTables:
         by_card = {card: branch for branch in branches for card in branch.cards}
         for card, branch in sorted(by_card.items()):
             assert branch.chance
-            yield replace(branch, label=str(card), chance=branch.chance._replace(ways=branch.cards[card]))
+            yield replace(branch, label=cards_in_words([card]), chance=branch.chance._replace(ways=branch.cards[card]))
 
     def _sum(self, header: list[str], lines: list[tuple[list[str], Number]], title: str) -> PageTable:
         lines = [*lines, (["Total", "", "", ""], sum(share for _, share in lines))]

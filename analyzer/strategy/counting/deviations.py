@@ -61,17 +61,9 @@ class CountedPlay(NamedTuple):
     indices: tuple[Index, ...] = ()
 
 
-class IndexedSymbol(str):
-    """A cell's text, which a picture can set in several lines."""
-
-    lines: tuple[str, ...]
-
-    @classmethod
-    def of(cls, usual: str, deviations: Iterable[tuple[str, Deviation]]) -> "IndexedSymbol":
-        notes = [f"{symbol}{'>=' if each.is_upward else '<'}{each.at}" for symbol, each in deviations]
-        text = cls(usual + "".join(f"({note})" for note in notes))
-        text.lines = (usual, *(note.replace(">=", "\N{GREATER-THAN OR EQUAL TO}") for note in notes))
-        return text
+def with_indices(usual: str, deviations: Iterable[tuple[str, Deviation]]) -> str:
+    """Each deviation comes with its plan's symbol."""
+    return usual + "".join(f"({symbol}{'>=' if each.is_upward else '<'}{each.at})" for symbol, each in deviations)
 
 
 def plan_at(count: int, usual: Plan, deviations: Sequence[Deviation]) -> Plan:

@@ -8,6 +8,7 @@ from analyzer.cards.card import Card
 from analyzer.games.twenty_one.charts import TWENTY_ONE_CHARTS
 from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.kit.cells import total_label
+from analyzer.games.twenty_one.kit.dealer import DealerHand
 from analyzer.games.twenty_one.kit.parts import RuleSheet
 from analyzer.games.twenty_one.names import (
     AFTER_A_DOUBLE,
@@ -24,7 +25,8 @@ from analyzer.games.twenty_one.names import (
     STAND,
     SURRENDER,
 )
-from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, Conventions, HasBets
+from analyzer.games.twenty_one.phrases import phrase_for
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, Conventions, FinalName, HasBets
 
 #: A ten on 21, and on 16.
 HIGHEST_BUST, HIGHEST_DEALER_BUST = 31, 26
@@ -59,6 +61,23 @@ class TwentyOneConventions(Conventions[HasSheet]):
 
     def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
         return total_label(Hand.of(*cards[seat]))
+
+    def rule_in_words(self, name: str, value: object) -> str | None:
+        return phrase_for(name, value)
+
+    def final_name(self, hand: DealerHand) -> FinalName:
+        if hand.natural and self._sheet.natural.counts_for == "both":
+            return FinalName(self._sheet.natural.name, (21, 1))
+        if hand.trick or hand.bust:
+            return FinalName(str(hand), (21, 2) if hand.trick else (22, not hand.pushes))
+        return FinalName(str(hand.total), (hand.total, 0))
+
+    def house_holding(self, cards: Mapping[str, Sequence[Card]]) -> str:
+        held = cards.get(DEALER, ())
+        if len(held) < 2:
+            return f"{held[0]} alone" if held else "no card"
+        label = total_label(Hand.of(*held))
+        return label if self._sheet.dealer.trick is None else f"{label} on {len(held)}"
 
     def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
         hand = Hand.of(*cards[seat])

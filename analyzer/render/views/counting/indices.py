@@ -6,7 +6,10 @@ from typing import Any
 from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.page import PageTable, Part, sentences
+from analyzer.render.spelling import with_tens
+from analyzer.render.views.cells import mistake_cells
 from analyzer.render.views.counting.winnings import counting_data, counting_note, ramp_data
+from analyzer.rules.game import Game
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.deviations import CountedPlay, Index
 from analyzer.strategy.counting.indices import LEAST_CHANCE
@@ -47,7 +50,15 @@ def _ranked_table(chart: Chart, most: int | None) -> PageTable:
         so_far += index.gain
         cell = index.situation
         figures = [numbers.decimal(index.index, 2, signed=True), numbers.decimal(100 * index.gain, 5)]
-        rows.append([str(rank), *cell, _play(index), *figures, numbers.percent(so_far / (total or 1), 0)])
+        rows.append(
+            [
+                str(rank),
+                *map(with_tens, cell),
+                with_tens(_play(index)),
+                *figures,
+                numbers.percent(so_far / (total or 1), 0),
+            ]
+        )
     header = ["", "Block", "Row", "Column", "Play", "Unrounded", "Gain", "So far"]
     of_all = f": {len(shown)} of {len(chart.indices)}" if len(shown) < len(chart.indices) else ""
     return PageTable(header, rows, "rllllr", INDICES + of_all)
@@ -121,14 +132,14 @@ def index_rows(chart: Chart) -> list[list[object]]:
     ]
 
 
-def index_grade_parts(grade: IndexGrade) -> Iterator[Part]:
+def index_grade_parts(game: Game, grade: IndexGrade) -> Iterator[Part]:
     yours, ours = (numbers.decimal(100 * gain, 4) for gain in (grade.gain, grade.best_gain))
     yield (
         f"With {counted(grade.left, 'card')} left, your indices add {yours} points a round to your chart, and all of "
         f"ours add {ours} to ours. These figures are in floats."
     )
     if grade.mistakes:
-        rows = [[*each.situation, each.played, each.best, numbers.decimal(100 * each.cost)] for each in grade.mistakes]
+        rows = [[*mistake_cells(game, each), numbers.decimal(100 * each.cost)] for each in grade.mistakes]
         header = ["Block", "Row", "Column", "Yours", "Best", "Cost in points"]
         yield PageTable(header, rows, "lllllr", "Indices that cost something, dearest first")
     yield counting_note(grade.counting)

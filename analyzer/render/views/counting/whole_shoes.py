@@ -23,6 +23,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import GAIN, INK, LOSS
+from analyzer.render.spelling import with_tens
 from analyzer.render.views.counting import winnings as shared
 from analyzer.render.views.solutions import splits_note
 from analyzer.strategy.counting.ramp import Ramp
@@ -111,7 +112,11 @@ def _suggestions_table(shoes: WholeShoe) -> PageTable:
     rows = [
         [bet.solution.title, "none", "-"]
         if bet.suggestion is None or bet.suggestion.correlation is None
-        else [bet.solution.title, tags_text(bet.suggestion.tags), numbers.decimal(bet.suggestion.correlation, 3)]
+        else [
+            bet.solution.title,
+            with_tens(tags_text(bet.suggestion.tags)),
+            numbers.decimal(bet.suggestion.correlation, 3),
+        ]
         for bet in shoes.bets.values()
     ]
     return PageTable(["Bet", "Tags", "Correlation"], rows, "llr", f"The best balanced tags of level {shoes.level}")

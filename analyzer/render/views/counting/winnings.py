@@ -5,6 +5,7 @@ from typing import Any
 
 from analyzer.render import numbers
 from analyzer.render.page import PageTable
+from analyzer.render.spelling import with_tens
 from analyzer.simulation.winnings import ByTrueCount, Winnings
 from analyzer.strategy.counting.ramp import Ramp
 from analyzer.strategy.counting.system import Counting, tags_text
@@ -31,7 +32,7 @@ def estimate_data(value: float, error: float) -> dict[str, Any]:
 
 
 def counting_note(counting: Counting) -> str:
-    return f"Tags: {tags_text(counting.tags)}. Rounding: {counting.rounding}. {counting.in_words}"
+    return f"Tags: {with_tens(tags_text(counting.tags))}. Rounding: {counting.rounding}. {counting.in_words}"
 
 
 def counting_data(counting: Counting) -> dict[str, Any]:

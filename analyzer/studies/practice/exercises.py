@@ -1,29 +1,32 @@
 """The commonest hands of each cell of a chart, with every choice's value and its working."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import islice, starmap
+from itertools import islice, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from analyzer.cards.card import Card
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.weighing import Number
 from analyzer.strategy.advantage import STRAY
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart, evaluations_of
-from analyzer.strategy.combinations import Routes
+from analyzer.strategy.plans import moves_of
+from analyzer.strategy.routes import Routes
 from analyzer.studies.branches import START, Branch
 from analyzer.studies.explain import explain, explain_wager
 from analyzer.studies.working import FinalHand, Place, Working
-from analyzer.table.states import DECLINE
+from analyzer.table.cursor import Trail
+from analyzer.table.states import DECLINE, PLAYER
 
 HANDS_IN_A_CELL = 2
 #: A hand that is rarer arises only by leaving the chart.
-_SELDOM = 1e-11
+SELDOM = 1e-11
 
 
 class Choice(NamedTuple):
@@ -43,7 +46,8 @@ class Choice(NamedTuple):
 class Exercise(NamedTuple):
     cell: Situation
     cards: Mapping[str, tuple[Card, ...]]
-    after: tuple[str, ...]
+    #: How the hand came about: each action with the player's cards that followed it, and first those dealt.
+    story: tuple[tuple[str, tuple[Card, ...]], ...]
     #: How often a round that is played by the chart comes to this hand.
     frequency: float
     #: What a peek has ruled out, if anything.
@@ -52,6 +56,9 @@ class Exercise(NamedTuple):
     #: An action that is offered before the cell's own decision, as early surrender is.
     offered: str = ""
     state: int = 0
+    is_split_hand: bool = False
+    #: Whether no other cards come to its cell.
+    is_only_hand: bool = False
 
 
 def exercises(chart: Chart) -> list[Exercise]:
@@ -59,22 +66,29 @@ def exercises(chart: Chart) -> list[Exercise]:
         return [_choice_of_bet(chart)]
     played, optimal = evaluations_of(chart)
     evaluation = optimal.in_floats()
-    routes, working = Routes(evaluation), Working(chart.game, evaluation)
+    routes, working = Routes(evaluation, played.choices), Working(chart.game, evaluation)
     found, ends = [], list[tuple[int, Fraction]]()
-    for cell, node, frequency in _commonest(chart, played, routes):
+    hands = dict(_commonest(chart.cells, played, routes))
+    if unreached := [cell for cell in chart.cells if not hands[cell]]:
+        routes.go_past_splits()
+        hands |= _commonest(unreached, played, routes)
+    for cell, node, frequency in ((cell, *hand) for cell, some in hands.items() for hand in some):
         place = Place(evaluation, routes.to(node))
         decision = place.cursor.table.decision(place.state)
-        choices = list(_unvalued_choices(working, place, played, node))
+        choices = _each_once(_unvalued_choices(working, place, played, node))
         ends += [(end, place.mass) for _, end in choices if end is not None]
         exercise = Exercise(
             cell=cell,
             cards=place.trail.cards,
-            after=place.trail.actions,
+            story=_story(routes.along(node)),
             frequency=frequency,
             peeked=place.cursor.peeked.sought if place.cursor.peeked else "",
             choices=(),
             offered=decision.actions[1] if decision.offer and decision.wager is None else "",
             state=place.state,
+            is_split_hand=cell in unreached
+            and played.graph.table.roles.action(ActionRole.SPLIT) in place.trail.actions,
+            is_only_hand=len(hands[cell]) == 1,
         )
         found.append((exercise, choices))
     # Exact values are far cheaper all together than one at a time.
@@ -83,7 +97,31 @@ def exercises(chart: Chart) -> list[Exercise]:
     def valued(choice: Choice, end: int | None) -> Choice:
         return choice._replace(value=zero if end is None else next(values))
 
-    return [exercise._replace(choices=tuple(starmap(valued, choices))) for exercise, choices in found]
+    def shows_first_move(exercise: Exercise) -> bool:
+        first = moves_of(chart.cells[exercise.cell])[:1]
+        return any(choice.charted and choice.moves[:1] == first for choice in exercise.choices)
+
+    # A cell opens with a hand that plays as its symbol says.
+    whole = [exercise._replace(choices=tuple(starmap(valued, choices))) for exercise, choices in found]
+    return sorted(whole, key=lambda exercise: not shows_first_move(exercise))
+
+
+def _story(trails: Sequence[Trail]) -> tuple[tuple[str, tuple[Card, ...]], ...]:
+    story: list[tuple[str, tuple[Card, ...]]] = [("", trails[0].cards.get(PLAYER, ()))]
+    for before, after in pairwise(trails):
+        story += [(action, ()) for action in after.actions[len(before.actions) :]]
+        action, cards = story[-1]
+        story[-1] = action, cards + after.cards.get(PLAYER, ())[len(before.cards.get(PLAYER, ())) :]
+    return tuple(story)
+
+
+def _each_once(choices: Iterable[tuple[Choice, int | None]]) -> list[tuple[Choice, int | None]]:
+    """Two actions may be one move, as taking either card of a pair is."""
+    by_moves: dict[tuple[str, ...], tuple[Choice, int | None]] = {}
+    for choice, end in choices:
+        if choice.moves not in by_moves or choice.charted:
+            by_moves[choice.moves] = choice, end
+    return list(by_moves.values())
 
 
 def _unvalued_choices(
@@ -120,7 +158,7 @@ def _choice_of_bet(chart: Chart) -> Exercise:
         choices.append(Choice((bet.title,), bet.ev, explanation.root, explanation.final_hands.get((), ())))
     choices.sort(key=lambda each: each.moves)
     return Exercise(
-        Situation("Which bet?", "", ""), cards={}, after=(), frequency=1.0, peeked="", choices=tuple(choices)
+        Situation("Which bet?", "", ""), cards={}, story=(), frequency=1.0, peeked="", choices=tuple(choices)
     )
 
 
@@ -136,14 +174,17 @@ def _values(evaluation: Evaluation, ends: list[tuple[int, Fraction]]) -> Iterato
             yield evaluation.model.base_net + Fraction(gain, denominator) / mass
 
 
-def _commonest(chart: Chart, played: Evaluation, routes: Routes) -> Iterator[tuple[Situation, int, float]]:
+def _commonest(
+    wanted: Iterable[Situation], played: Evaluation, routes: Routes
+) -> Iterator[tuple[Situation, list[tuple[int, float]]]]:
+    """Each cell with some nodes, and how often a round comes to each."""
     cells = Cells(played.graph)
     graph, nodes = played.graph, played.graph.nodes
     paths = np.maximum(played.paths_from_root(STRAY), STRAY**4)
     weights = np.where((routes.parent >= 0) & played.possible, paths * played.weights[nodes.multiset], 0.0)
     # A decision that follows another at once is part of that one's choices. After an offer it stands alone.
     sequels = {sequel for (state, _), sequel in cells.sequels.items() if not graph.table.decision(state).offer}
-    for cell in chart.cells:
+    for cell in wanted:
         # By the actions on offer, and then by multiset: the first such node, and the weight of them all.
         hands: dict[tuple[str, ...], dict[int, tuple[int, float]]] = defaultdict(dict)
         for state in (state for state in cells.states[cell] if state not in sequels):
@@ -156,9 +197,9 @@ def _commonest(chart: Chart, played: Evaluation, routes: Routes) -> Iterator[tup
             possible = (hand for hand in _by_weight(alike.values()) if Place(played, routes.to(hand[0])).mass)
             commonest.append(list(islice(possible, HANDS_IN_A_CELL)))
         # Each set of actions has its commonest hand, so that a fallback or an offer is never crowded out.
-        shown = _by_weight(hand for some in commonest for hand in some[:1] if hand[1] > _SELDOM)
+        shown = _by_weight(hand for some in commonest for hand in some[:1] if hand[1] > SELDOM)
         others = _by_weight(hand for some in commonest for hand in some if hand not in shown)
-        yield from ((cell, *hand) for hand in shown + others[: max(HANDS_IN_A_CELL - len(shown), 0)])
+        yield cell, shown + others[: max(HANDS_IN_A_CELL - len(shown), 0)]
 
 
 def _by_weight(hands: Iterable[tuple[int, float]]) -> list[tuple[int, float]]:

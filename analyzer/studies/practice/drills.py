@@ -6,7 +6,7 @@ from typing import NamedTuple
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart, evaluations_of
 from analyzer.strategy.counting.deviations import Deviation
-from analyzer.studies.practice import Exercise
+from analyzer.studies.practice.exercises import Exercise
 
 #: So many counts on either side of an index are asked about.
 _COUNTS_A_SIDE = 2

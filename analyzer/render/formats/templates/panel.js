@@ -1,0 +1,98 @@
+// What the chart and its practice share: the page's data, and the panel that shows one hand.
+const data = JSON.parse(byId("data").textContent);
+
+function byId(id) {
+  return document.getElementById(id);
+}
+
+function make(tag, className = "", ...children) {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...children);
+  return element;
+}
+
+function button(onclick, ...children) {
+  return Object.assign(make("button", "", ...children), { type: "button", onclick });
+}
+
+function press(buttons, pressed) {
+  for (const each of buttons) each.setAttribute("aria-pressed", each === pressed);
+}
+
+function showPanel(...ids) {
+  for (const part of byId("panel").children) part.hidden = !ids.includes(part.id);
+  byId("panel").hidden = !ids.length;
+  document.body.classList.toggle("open", ids.length > 0);
+}
+
+function seats(cards) {
+  return Object.entries(cards).map(([seat, held]) =>
+    make("span", "", `${seat} `, ...held.flatMap((card) => [make("b", "", card), " "])),
+  );
+}
+
+function showCards(hand, about = hand.about) {
+  byId("about").textContent = about;
+  byId("cards").replaceChildren(...seats(hand.cards));
+  byId("story").textContent = hand.story;
+}
+
+// As the macro `table` of parts.html.
+function table(title, align, width, header, rows) {
+  const cell = (text, at) => {
+    const made = make("td", align[at], text);
+    made.dataset.label = header[at];
+    return made;
+  };
+  const head = make("thead", "", make("tr", "", ...header.map((text, at) => make("th", align[at], text))));
+  const body = make("tbody", "", ...rows.map((row) => make("tr", "", ...row.map(cell))));
+  const fitted = make("div", "fit", make("table", "", make("caption", "", title), head, body));
+  fitted.style.setProperty("--characters", width);
+  return fitted;
+}
+
+function workingTable([title, align, width, ...numbered]) {
+  const [header, ...rows] = numbered.map((row) => row.map((number) => data.words[number]));
+  return table(title, align, width, header, rows);
+}
+
+function showWorking(choice) {
+  const exactly = choice.exactly ? ` (${choice.exactly})` : "";
+  const cost = choice.best ? "" : `, which is ${choice.costs} less than the best`;
+  const summary = make("p", "", make("b", "", choice.name), ` is worth ${choice.value}${exactly}${cost}.`);
+  byId("working").replaceChildren(summary, ...choice.tables.map(workingTable));
+}
+
+function bar(choice) {
+  const [zero, end] = choice.bar;
+  const [fill, axis] = [make("i", end > zero ? "gain" : "loss"), make("i", "zero")];
+  fill.style.cssText = `left: ${Math.min(zero, end)}%; width: ${Math.abs(end - zero)}%`;
+  axis.style.left = `${zero}%`;
+  const name = make("span", "", choice.name + (choice.best ? " (best)" : ""));
+  const choose = () => {
+    press(byId("bars").children, made);
+    showWorking(choice);
+  };
+  const made = button(choose, name, make("span", "track", fill, axis), make("span", "r", choice.value));
+  made.classList.toggle("best", choice.best);
+  return made;
+}
+
+function showValues(hand) {
+  byId("bars").replaceChildren(...hand.choices.map(bar));
+  byId("bars").querySelector(".best").click();
+  byId("charted").textContent = hand.charted;
+  byId("note").textContent = data.words[hand.note];
+}
+
+// The second tap of a double tap must not press whatever the first has put under the finger.
+let lastTap = null;
+function ignoreSecondTap(event) {
+  if (!event.detail) return;
+  const target = event.target.closest("button");
+  const isSoon = lastTap && event.timeStamp - lastTap.time < 500;
+  const isNear = isSoon && Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < 12;
+  if (isNear && target !== lastTap.target && (event.detail > 1 || event.pointerType === "touch")) event.stopPropagation();
+  else lastTap = { time: event.timeStamp, x: event.clientX, y: event.clientY, target };
+}
+document.addEventListener("click", ignoreSecondTap, true);

@@ -1,0 +1,134 @@
+// Practice. A question is a hand, scored by its values; or it has a `right` choice, and the `rule` that says so.
+const STORE = `analyzer practice ${data.digest}`;
+// A mistake is asked again after so many other questions.
+const COMES_ROUND_AFTER = 3;
+const saved = load();
+
+function load() {
+  try {
+    return JSON.parse(localStorage.getItem(STORE)) ?? { mode: "study" };
+  } catch {
+    return { mode: "study" };
+  }
+}
+
+function save() {
+  try {
+    localStorage.setItem(STORE, JSON.stringify(saved));
+  } catch {
+    byId("unsaved").hidden = false;
+  }
+}
+
+function progress() {
+  return (saved[saved.mode] ??= { asked: 0, right: 0, cost: 0, question: null, chosen: null, mistakes: [], due: [] });
+}
+
+function question(number = progress().question) {
+  const asked = data.questions[saved.mode][number];
+  const hand = data.hands[asked.hand];
+  const isRight = (at) => ("right" in asked ? at === asked.right : hand.choices[at].best);
+  return { ...asked, hand, isRight, best: hand.choices.find((_, at) => isRight(at)), about: asked.about ?? hand.about };
+}
+
+// Common hands come up more often, but by the square root, so that rare ones are met too.
+function randomQuestion(last) {
+  const all = data.questions[saved.mode];
+  const weights = all.map((each, at) => (at === last && all.length > 1 ? 0 : Math.sqrt(each.frequency)));
+  let left = Math.random() * weights.reduce((sum, weight) => sum + weight);
+  return Math.max(weights.findIndex((weight) => (left -= weight) < 0), 0);
+}
+
+function deal() {
+  const now = progress();
+  const isDue = now.due.length && now.due[0].at <= now.asked;
+  now.question = isDue ? now.due.shift().question : randomQuestion(now.question);
+  now.chosen = null;
+  showPractice();
+}
+
+function answer(chosen) {
+  const [now, asked] = [progress(), question()];
+  if (now.chosen !== null) return;
+  now.chosen = chosen;
+  now.asked += 1;
+  if (asked.isRight(chosen)) {
+    now.right += 1;
+  } else {
+    now.cost += asked.rule ? 0 : asked.hand.choices[chosen].cost;
+    now.mistakes.unshift([now.question, chosen]);
+    now.due.push({ question: now.question, at: now.asked + COMES_ROUND_AFTER });
+  }
+  showPractice();
+}
+
+function verdict(asked, chosen) {
+  const choice = asked.hand.choices[chosen];
+  if (asked.isRight(chosen)) return `Right: ${choice.name}. ${asked.rule ?? ""}`.trim();
+  if (asked.rule) return `You chose ${choice.name}, but it is ${asked.best.name}. ${asked.rule}`;
+  const chose = choice.charted ? `The chart says ${choice.name} too, but with these cards that` : `You chose ${choice.name}, which`;
+  return `${chose} costs ${choice.costs} of a bet. The best is ${asked.best.name}.`;
+}
+
+function score(now, asked) {
+  if (!now.asked) return asked.rule ? "What does the chart say?" : "What would you do? Each mistake is scored by what it costs.";
+  const cost = asked.rule ? "" : ` Your mistakes have cost ${now.cost.toFixed(6)} bets.`;
+  return `${now.right} of ${now.asked} right.${cost}`;
+}
+
+function mistakesTable(mistakes, hasCosts) {
+  const rows = mistakes.map(([number, chosen]) => {
+    const { hand, best, given } = question(number);
+    const choice = hand.choices[chosen];
+    return [[hand.label, given].filter(Boolean).join(", "), choice.name, best.name, ...(hasCosts ? [choice.costs] : [])];
+  });
+  const header = ["Cards", "Your choice", "Best", ...(hasCosts ? ["Cost"] : [])];
+  return table("Your mistakes, latest first. Each comes round again.", "lllr", 40, header, rows);
+}
+
+function showPractice() {
+  const now = progress();
+  if (now.question === null) return deal();
+  const [asked, isAnswered] = [question(), now.chosen !== null];
+  showCards(asked.hand, [asked.about, asked.given].filter(Boolean).join(", "));
+  // The choices stay where they are once one is made, so that the next hand's never come up under a finger.
+  const choices = asked.hand.choices.map((choice, at) => button(() => answer(at), choice.name));
+  choices.forEach((each, at) => Object.assign(each, { disabled: isAnswered, title: `Key ${at + 1}` }));
+  press(choices, choices[now.chosen]);
+  byId("question").replaceChildren(...choices);
+  byId("verdict").textContent = isAnswered ? verdict(asked, now.chosen) : "";
+  byId("score").textContent = score(now, asked);
+  byId("mistakes").replaceChildren(mistakesTable(now.mistakes, !asked.rule));
+  if (isAnswered && !asked.rule) showValues(asked.hand);
+  const after = isAnswered ? ["next", !asked.rule && "answer"] : [];
+  showPanel("score", "hand", "question", "verdict", ...after, now.mistakes.length && "mistakes", now.asked && "restart");
+  // Not a choice, which a second Enter would make.
+  byId(isAnswered ? "next" : "hand").focus();
+  save();
+}
+
+function setMode(mode) {
+  saved.mode = mode;
+  press(byId("modes").children, byId(mode));
+  const isPractice = document.body.classList.toggle("practising", mode !== "study");
+  chooseCell(null);
+  if (isPractice) showPractice();
+  else save();
+}
+
+function startPractice() {
+  for (const each of byId("modes").children) {
+    each.hidden = each.id !== "study" && !data.questions[each.id].length;
+    each.onclick = () => setMode(each.id);
+  }
+  byId("next").onclick = deal;
+  byId("restart").onclick = () => {
+    delete saved[saved.mode];
+    showPractice();
+  };
+  document.addEventListener("keydown", (event) => {
+    const isNumber = /^[1-9]$/.test(event.key) && !(event.altKey || event.ctrlKey || event.metaKey);
+    if (isNumber && saved.mode !== "study") byId("question").children[event.key - 1]?.click();
+  });
+  setMode(saved.mode);
+}

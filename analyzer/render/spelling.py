@@ -1,0 +1,46 @@
+"""Cards and a chart's cells as a reader sees them. Data and stored charts keep the engine's own spelling."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from analyzer.cards.card import TEN, Card
+from analyzer.cards.kinds import Partition
+from analyzer.cards.notation import format_cards
+
+_TEN = re.compile(r"(?<![^\W_])T(?=[cdhs]?(?![^\W_]))")
+
+
+class Stacked(str):
+    """A cell's text, which a page or a picture sets as a first line and some smaller ones."""
+
+    lines: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str, lines: Iterable[str]) -> "Stacked":
+        stacked = cls(text)
+        stacked.lines = tuple(lines)
+        return stacked
+
+
+def with_tens(text: str) -> str:
+    """Of text that names cards, and holds nothing that a user wrote."""
+    return _TEN.sub("10", text) if "T" in text else text
+
+
+def cards_in_words(cards: Iterable[Card]) -> str:
+    return with_tens(format_cards(cards))
+
+
+def seats_in_words(cards: Mapping[str, Iterable[Card]]) -> str:
+    return "; ".join(f"{seat} {shown}" for seat, held in cards.items() if (shown := cards_in_words(held)))
+
+
+def ten_stands_for(kinds: Partition) -> str:
+    """Nothing, where the bet tells the picture cards apart."""
+    ranks = [{card.rank for card in members} for members in kinds.members]
+    pictures = sorted({rank for some in ranks if len(some) > 1 and min(some) >= TEN for rank in some} - {TEN})
+    if not pictures:
+        return ""
+    *others, last = (str(Card(rank)) for rank in pictures)
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"The card 10 stands for {listed}{' too' if any(TEN in some for some in ranks) else ''}."

@@ -1,0 +1,1 @@
+"""What a chart's page shows and asks."""

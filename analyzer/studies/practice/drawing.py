@@ -1,0 +1,55 @@
+"""For a game without decisions: deals on which to practise who takes another card."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from analyzer.cards.card import Card
+from analyzer.cards.shoe import Shoe
+from analyzer.rules.game import Game
+from analyzer.rules.hooks import conventions_of
+from analyzer.simulation.machine import rulebook
+from analyzer.table.cursor import Cursor
+from analyzer.table.states import Draw, Outcome
+
+_DEALS = 3_000
+#: For each sentence of the rules and each answer, so that a rare rule is asked about as often as a common one.
+_QUESTIONS_ON_A_RULE = 12
+Seats = Mapping[str, tuple[Card, ...]]
+
+
+class DrawingQuestion(NamedTuple):
+    cards: Seats
+    seat: str
+    draws: bool
+    rule: str
+
+
+def drawing_questions(game: Game, shoe: Shoe) -> list[DrawingQuestion]:
+    """None, if the game's conventions do not put its drawing rules in words."""
+    book, conventions, chance = rulebook(game), conventions_of(game), random.Random(0)
+    opening, counts = dict(zip(book.seats, book.opening_cards, strict=True)), shoe.counts(book.table.kinds)
+    questions, asked = [], Counter[tuple[str, bool]]()
+    for _ in range(_DEALS):
+        dealt = _deal(Cursor.start(book.table), list(counts), chance, infinite=shoe.infinite)
+        cards = {seat: dealt[seat][:size] for seat, size in opening.items() if size}
+        for seat in list(cards):
+            rule, draws = str(conventions.drawing_rule(seat, cards)), len(dealt[seat]) > len(cards[seat])
+            asked[rule, draws] += 1
+            if rule and asked[rule, draws] <= _QUESTIONS_ON_A_RULE:
+                questions.append(DrawingQuestion(dict(cards), seat, draws, rule))
+            cards[seat] = dealt[seat]
+    return questions
+
+
+def _deal(cursor: Cursor, counts: list[int], chance: random.Random, *, infinite: bool) -> Seats:
+    cards: dict[str, tuple[Card, ...]] = {}
+    while not isinstance(state := cursor.now, Outcome) and any(counts):
+        edge = 0
+        if isinstance(state, Draw):
+            (edge,) = chance.choices(range(len(counts)), counts)
+            counts[edge] -= 0 if infinite else 1
+            cards[state.seat] = (*cards.get(state.seat, ()), cursor.table.kinds.cards[edge])
+        cursor = cursor.follow(edge).to
+    return cards
