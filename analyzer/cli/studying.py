@@ -127,7 +127,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @once("--author", metavar="TEXT", help="Who issues the report, if not as the table file says.")
 @once("--date", metavar="TEXT", help="Its date, likewise.")
 @once("--revision", metavar="TEXT", help="Its revision, likewise.")
-@once("--poor-strategy", metavar="FILE", help="A chart to stand as the poor strategy, instead of ours.")
+@once("--poor-strategy", "strategy", metavar="FILE", help="A chart to stand as the poor strategy, instead of ours.")
 @once("--rounds", metavar="N", help="How many rounds of each bet to simulate: 1,000,000 by default, or 0.")
 @once("--seed", metavar="N", help="The simulation's seed; 0 by default.")
 @once("--rounds-per-hour", metavar="N", help="Give the house's expected win an hour at this pace.")
@@ -135,11 +135,11 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @splits_flag
 @fast_flag
 @output_flags()
-def report(game: Game, shoe: Shoe, fast: bool, output: Output, **flags: Any) -> None:
+def report(game: Game, shoe: Shoe, strategy: str | None, fast: bool, output: Output, **flags: Any) -> None:
     """The whole mathematics of this table, as a document."""
     from analyzer.render.views.reports import report_view
 
-    output.write(report_view(analyzer.report(game, shoe, exact=not fast, **given(**flags))))
+    output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, exact=not fast, **given(**flags))))
 
 
 @click.command()
@@ -177,4 +177,22 @@ def sweep(
     result.discard()
 
 
-COMMANDS = (explain, formula, session, removal, report, sweep)
+@click.command()
+@table_flags()
+@situation_flags
+@click.option("--graph", is_flag=True, help="As a picture, draw the house's play instead of the heat map.")
+@fast_flag
+@fractions_flag
+@output_flags(TREES)
+def dealer(
+    game: Game, shoe: Shoe, situation: dict[str, Any], graph: bool, fast: bool, fractions: bool, output: Output
+) -> None:
+    """How does the dealer's hand end, for each card that shows or from the cards given?"""
+    from analyzer.render.views.dealers import dealer_view
+
+    if "after" in situation:
+        raise click.UsageError("The dealer plays the same whatever you did. Leave out --after.")
+    output.write(dealer_view(analyzer.dealer(game, shoe, exact=not fast, **situation), fractions, as_graph=graph))
+
+
+COMMANDS = (dealer, explain, formula, session, removal, report, sweep)

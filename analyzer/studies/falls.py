@@ -5,13 +5,10 @@ import math
 import numpy as np
 
 from analyzer.errors import StudyError, argument
+from analyzer.limits import MOST_DEPTHS, MOST_FALL_WORK
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.studies.walks import Walk, too_fine
 
-#: Depths that are kept track of.
-MOST_DEPTHS = 2_000_000
-#: Depths that are transformed, over all the leaps of a session.
-MOST_FALL_WORK = 1_000_000_000
 _MOST_MATRIX = 1_000_000
 _MOST_LEAPS = 130_000
 _LONGEST_SPECTRUM_KEPT = 1 << 15
@@ -123,7 +120,9 @@ class _Leaps:
         if np.abs(near).sum() < 1e-15:
             after = near[:, :0]
         elif level < len(self._matrices):
-            after = near @ self._matrices[level][: near.shape[1]]
+            matrix = self._matrices[level][: near.shape[1]]
+            # For one row, starting the linear algebra library's threads costs far more than it saves on a busy machine.
+            after = near @ matrix if len(near) > 1 else np.einsum("ri,ij->rj", near, matrix)
         else:
             after = self._leap(self._leap(near, level - 1), level - 1)
         if far.size:

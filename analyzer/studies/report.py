@@ -20,6 +20,7 @@ from analyzer.solver.solution import Solution, solve, solve_all
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.reading import Strategy, file_names, read_chart
+from analyzer.studies.dealer.table import DealerTable, dealer
 from analyzer.studies.extremes import Extremes, extremes, extremes_of_any_play, extremes_of_round
 from analyzer.studies.poor_play import Play, poor_play
 from analyzer.studies.rounds.round import Round, round_of
@@ -101,6 +102,8 @@ class Report(Displayed):
     #: None unless a wager or stakes were given.
     round: Round | None
     extremes_of_round: Extremes | None
+    #: None where the house plays no hand of its own.
+    dealer: DealerTable | None
 
     @property
     def hourly_wins(self) -> dict[str, Number]:
@@ -141,7 +144,7 @@ def report(
     count = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_SIMULATED_ROUNDS)
     seed = whole_number(f"value of {argument('seed')}", seed, 0, 2**64)
     given = {"author": author, "date": date, "revision": revision}
-    imprint = {name: " ".join(str(text).split()) for name, text in given.items() if text is not None}
+    imprint = {name: _one_line(text) for name, text in given.items() if text is not None}
     solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
     round_ = None
     if staked:
@@ -166,7 +169,21 @@ def report(
         pace=pace,
         round=round_,
         extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
+        dealer=_dealer_table(game, shoe, exact),
     )
+
+
+def _dealer_table(game: Game, shoe: Shoe, exact: bool) -> DealerTable | None:
+    """A round may be settled by a shoe that is too short to play every hand out."""
+    try:
+        return dealer(game, shoe, exact=exact)
+    except (StudyError, ShoeError):
+        return None
+
+
+def _one_line(text: object) -> str:
+    """A command line can hold bytes that are not text, which no document can."""
+    return " ".join(str(text).encode(errors="replace").decode().split())
 
 
 def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool) -> Pace | None:
@@ -193,10 +210,13 @@ def _given_play(played: Chart, strategy: Strategy) -> Play:
 
 def _bet_report(solution: Solution, rounds: int, seed: int, splits: str) -> BetReport:
     sample, why_not = None, ""
-    try:
-        sample = _sample(solution, rounds, seed, splits) if rounds else None
-    except GameError as error:
-        why_not = f"It was not simulated. {error}"
+    if rounds and solution.game.bet(solution.bet).given:
+        why_not = "It is not simulated, since it is made only once some cards show."
+    elif rounds:
+        try:
+            sample = _sample(solution, rounds, seed, splits)
+        except GameError as error:
+            why_not = f"It is not simulated. {error}"
     most, most_of_any = extremes(solution), extremes_of_any_play(solution)
     return BetReport(solution, _deals(solution), tuple(_bands(solution)), most, most_of_any, sample, why_not)
 

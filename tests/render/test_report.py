@@ -29,8 +29,10 @@ def test_the_imprint_comes_from_the_table_file_and_flags_override_it(document, t
     keys = ("author", "date", "revision")
     data = document("report --rounds 0 --rule tie_pays=9 --bet tie", path)
     assert [data[key] for key in keys] == ["Table Games", "2031-04-05", "1.10"]
-    report = analyzer.report(analyzer.game(path), bet="tie", rounds=0, date=datetime.date(2032, 1, 2), revision="C")
-    assert report.imprint == ("Table Games", "2032-01-02", "C")
+    report = analyzer.report(
+        analyzer.game(path), bet="tie", rounds=0, date=datetime.date(2032, 1, 2), revision="C\n\udcff"
+    )
+    assert report.imprint == ("Table Games", "2032-01-02", "C ?")
     assert [document("report --rounds 0", RED_DOG)[key] for key in keys] == [None] * 3
     path.write_text('game = "duel"\nauthor = ["a", "b"]')
     with pytest.raises(TableError, match="author: Give text"):
@@ -124,6 +126,11 @@ def test_a_designers_game_gets_a_poor_strategy_that_is_not_its_best(document):
     assert '"surrender"' in strategies["poor"]["description"]
     assert report_of("duel").poor_play.in_words == 'Whatever the cards, choose "left" and "stand".'
     assert report_of("baccarat").poor_play is None
+
+
+def test_a_bet_that_cannot_be_simulated_alone_says_so(command):
+    status, out, _ = command("report blackjack --bet insurance --decks inf --rule max_hands=1 --fast")
+    assert (status, "It is not simulated" in out) == (0, True)
 
 
 def test_a_poor_strategy_of_ones_own():
