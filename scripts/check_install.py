@@ -29,6 +29,7 @@ COMMANDS = {
     "explain duel --bet 2up -o tree.graphml": "-3148/48205",
     "formula duel --bet 2up": "-4/169",
     "session duel --rounds 100 -o session.svg": "<svg",
+    "dealer blackjack --dealer 6 -o dealer.html": "blackjack",
     "count baccarat --bet banker --tags hi-lo": "True count",
     "removal baccarat --bet banker": "Banker",
     "sweep duel --vary decks=1,2 --jobs 2 --format csv": "-6265379/229033350",

@@ -73,6 +73,8 @@ RESULTS = {
     "read_chart": lambda game: analyzer.read_chart(game, lambda spot: "play"),
     "grade": lambda game: analyzer.grade(game, always_play(game)),
     "report": analyzer.report,
+    "dealer": analyzer.dealer,
+    "chart with indices": lambda game: analyzer.chart(game, tags="hi-lo"),
     "explain": analyzer.explain,
     "explain a hand": lambda game: analyzer.explain(game, player="9"),
     "formula": analyzer.formula,

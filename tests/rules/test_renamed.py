@@ -31,6 +31,7 @@ COMMANDS = [
     "verify {game} {log}",
     "vectors {game}",
     "explain {game} --player T,6 --dealer T",
+    "dealer {game}",
     "count {game} --tags hi-lo",
     "hand {game} --player 8,8 --dealer A --tags hi-lo --left 40 --running-count 3",
     "session {game} --rounds 5 --fast",

@@ -77,7 +77,7 @@ class DuelConventions(Conventions["Duel"]):
     def shown_symbol(self, symbol: str) -> ShownSymbol:
         """7H would be taken for the seven of hearts."""
         if not (match := re.fullmatch(r"(\w)([HS])", symbol)):
-            return ShownSymbol(symbol, (FOLD if symbol == "F" else symbol,))
+            return super().shown_symbol(symbol)
         card = match[1].replace("T", "10")
         return ShownSymbol(card + match[2], (card, HIT if match[2] == "H" else STAND))
 

@@ -2,30 +2,29 @@
 
 from collections import defaultdict
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import networkx
+import numpy as np
 
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_STEPS_DRAWN
 from analyzer.render import numbers
 from analyzer.render.formats.painters import printable
-from analyzer.render.formats.plots import plot
+from analyzer.render.formats.plots import plot, to_fit
 from analyzer.render.formats.trees import quoted
-from analyzer.render.palette import BEST, GAIN, HEADER, RULE
+from analyzer.render.palette import BEST, FAINT_INK, GAIN, HEADER, PAPER
 from analyzer.render.spelling import with_tens
+from analyzer.strategy.layout import natural_order
 
-_INCHES_TO_A_LEVEL, _WIDEST_LINE = 0.5, 9.0
+_INCHES_TO_A_STATE, _WIDEST_LINE = 0.2, 7.0
+#: In inches.
+_BOX = (0.6, 0.33)
 
 
 def _text(about: dict[str, Any]) -> list[str]:
     return [with_tens(printable(about["label"])), numbers.percent(about["chance"], 1)]
-
-
-def _levels(graph: Any) -> list[list[int]]:
-    """Every step leads further down, and the final hands are the last level."""
-    playing = graph.subgraph(node for node, is_final in graph.nodes(data="final") if not is_final)
-    return [*map(sorted, networkx.topological_generations(playing)), sorted(graph.nodes - playing.nodes)]
 
 
 def draw_graph(graph: Any, title: str, format_: str) -> bytes:
@@ -34,28 +33,44 @@ def draw_graph(graph: Any, title: str, format_: str) -> bytes:
             f"The house's play has {len(graph):,} states, and a drawing holds {MOST_STEPS_DRAWN}. Give the cards to "
             f"start from, or another {argument('format')}: dot or graphml."
         )
-    levels = _levels(graph)
-    return plot(title, [partial(_draw, graph, levels)], format_, heights=[0.7 + _INCHES_TO_A_LEVEL * len(levels)])
+    return plot(title, [partial(_draw, graph)], format_, heights=[max(3.0, _INCHES_TO_A_STATE * len(graph))])
 
 
-def _draw(graph: Any, levels: list[list[int]], axes: Any) -> None:
-    places: dict[int, tuple[float, float]] = {}
-    for depth, level in enumerate(levels):
-        # A chain of single states zigzags, so that the lines which skip one do not pass through it.
-        shift = 0.0 if len(level) > 3 or not depth else 0.12 * (-1) ** depth
-        places |= {node: ((at + 0.5) / len(level) + shift, -depth) for at, node in enumerate(level)}
+def _in_order_of_play(graph: Any) -> list[int]:
+    playing = graph.subgraph(node for node, is_final in graph.nodes(data="final") if not is_final)
+    levels = [
+        sorted(level, key=lambda node: natural_order(graph.nodes[node]["label"]))
+        for level in networkx.topological_generations(playing)
+    ]
+    return [*chain(*levels), *sorted(graph.nodes - playing.nodes)]
+
+
+def _round_an_ellipse(count: int, width: float, height: float) -> Any:
+    """Clockwise from the left, as far apart as their boxes allow. So no line between two passes through a third."""
+    angles = np.linspace(np.pi, -np.pi, 2_000)
+    points = np.column_stack([np.cos(angles), np.sin(angles)])
+    in_boxes = np.abs(np.diff(points, axis=0) * [width, height] / _BOX).max(axis=1).cumsum()
+    return points[np.searchsorted(in_boxes, np.arange(count) * in_boxes[-1] / count)]
+
+
+def _draw(graph: Any, axes: Any) -> None:
+    nodes, (width, height) = _in_order_of_play(graph), axes.figure.get_size_inches()
+    places = dict(zip(nodes, _round_an_ellipse(len(nodes), width, height), strict=True))
+    for node, about in graph.nodes.items():
+        fill = BEST if about["final"] else HEADER if graph.in_degree(node) else PAPER
+        style = {"boxstyle": "round,pad=0.2", "facecolor": fill, "edgecolor": FAINT_INK, "linewidth": 0.5}
+        axes.text(*places[node], "\n".join(_text(about)), ha="center", va="center", bbox=style, size=7, zorder=4)
     likeliest = max((chance for *_, chance in graph.edges(data="chance")), default=1)
     for start, end, chance in graph.edges(data="chance"):
         share = float(chance / likeliest)
-        line = {"arrowstyle": "-", "connectionstyle": "arc3,rad=0.08", "color": GAIN, "alpha": 0.2 + 0.4 * share}
-        axes.annotate("", places[end], places[start], arrowprops=line | {"lw": 0.2 + _WIDEST_LINE * share}, zorder=1)
-    is_narrow = axes.figure.get_figwidth() / max(map(len, levels)) < 0.55
-    for node, about in graph.nodes.items():
-        box = {"boxstyle": "round,pad=0.25", "facecolor": BEST if about["final"] else HEADER, "edgecolor": RULE}
-        axes.text(
-            *places[node], "\n".join(_text(about)), ha="center", va="center", bbox=box, size=6 if is_narrow else 8
+        axes.plot(
+            *zip(places[start], places[end], strict=True),
+            color=GAIN,
+            alpha=0.25 + 0.4 * share,
+            lw=0.2 + _WIDEST_LINE * share,
         )
-    axes.set(xlim=(0, 1), ylim=(0.5 - len(levels), 0.5), title="Each state's chance. A wider line is a likelier step")
+    caption = "Play runs clockwise, from white to green. A state has its chance, and a wider line is a likelier step."
+    axes.set(xlim=(-1.2, 1.2), ylim=(-1.1, 1.1), title=to_fit(caption, axes))
     axes.set_axis_off()
 
 

@@ -70,6 +70,11 @@ def plot(
         return _saved(figure, format_)
 
 
+def to_fit(text: str, axes: Any) -> str:
+    """In lines that are no wider than the picture."""
+    return fill(text, int(12 * axes.figure.get_figwidth()))
+
+
 def typeset(latex: str, format_: str) -> bytes:
     """One formula, shrunk if need be to fit the line."""
     full_size = latex.replace(r"\frac", r"\dfrac")

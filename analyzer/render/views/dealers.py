@@ -11,7 +11,7 @@ from analyzer.limits import MOST_STEPS_DRAWN
 from analyzer.render import numbers
 from analyzer.render.formats import graphs, trees
 from analyzer.render.formats.painters import printable
-from analyzer.render.formats.plots import plot
+from analyzer.render.formats.plots import plot, to_fit
 from analyzer.render.page import (
     Page,
     PageTable,
@@ -70,7 +70,7 @@ class _Grid:
         is_long = max(map(len, self.columns)) > 4
         axes.set_xticks(range(len(self.columns)), map(printable, self.columns), rotation=30 if is_long else 0)
         axes.set_yticks(range(len(self.rows)), map(printable, self.rows))
-        axes.set(ylabel=printable(self.corner), title=f"{self.title}, in percent")
+        axes.set(ylabel=printable(self.corner), title=to_fit(f"{self.title}, in percent", axes))
         axes.grid(visible=False)
 
 

@@ -152,7 +152,7 @@ def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[
     tables = WorkingTables(game, game.bet(solution.bet if solution else None).kinds, fractions)
     if advice:
         situation, *values = action_tables(advice, fractions, _moves(explanation))
-        yield from (sentences(_answer(explanation), why(explanation)), situation, *values)
+        yield from (_answer(explanation), situation, why(explanation), *values)
     else:
         worth = numbers.with_fraction(numbers.decimal(root.value, signed=True), root.value, however_long=fractions)
         yield sentences(count_line(explanation.count) if explanation.count else "", f"{root.label} is worth {worth}.")

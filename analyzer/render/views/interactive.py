@@ -172,9 +172,11 @@ class _Writer:
 
     def _meaning(self, cell: Situation, count: int | None = None) -> str:
         symbol = self._chart.symbol(cell, count)
-        if self._conventions.legend():
-            return " ".join(self._conventions.shown_symbol(symbol).lines)
-        return self._chart.legend.get(symbol, symbol)
+        return (
+            " ".join(lines)
+            if len(lines := self._conventions.shown_symbol(symbol).lines) > 1
+            else self._chart.legend.get(symbol, symbol)
+        )
 
     def _by_count(self, cell: Situation) -> str:
         return " ".join(

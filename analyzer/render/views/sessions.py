@@ -10,7 +10,7 @@ import numpy as np
 
 from analyzer.errors import OutputError, argument, counted
 from analyzer.render import numbers
-from analyzer.render.formats.plots import plot
+from analyzer.render.formats.plots import plot, to_fit
 from analyzer.render.page import (
     Page,
     PageTable,
@@ -214,8 +214,8 @@ def _draw(session: Session, axes: Any) -> None:
         risk = numbers.percent(session.ruin, 2)
         ruin = f". Risk of losing a bankroll of {numbers.amount(session.bankroll)} on the way: {risk}"
     chance = f"Chance of each band of {apart:,.6g}" if grouped else "Chance"
-    axes.set(xlabel=f"Result, in {_money(session)}{ruin}", ylabel=f"{chance}, in %")
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0)
+    axes.set(xlabel=to_fit(f"Result, in {_money(session)}{ruin}", axes), ylabel=f"{chance}, in %")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=int(axes.figure.get_figwidth() // 2), borderaxespad=0)
 
 
 def _figures(session: Session) -> dict[str, Number]:

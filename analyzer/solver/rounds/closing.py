@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.limits import MOST_PAIRED_CELLS
 from analyzer.solver import splits
 from analyzer.solver.fine import Weights
 from analyzer.solver.following import Reached, Splits
@@ -32,8 +33,6 @@ from analyzer.table.states import EXTRA_HAND
 #: From the base settlement and some hands' gains: the round's gains, whether each is only summed up, and their signs.
 _Term = Callable[..., list[tuple[int, int, int]]]
 _NOTHING = Reader(Settled(0))
-#: The most pairs of two boxes' endings at a time, times the kinds of card. It keeps them within the memory.
-MOST_PAIRED_CELLS = 200_000_000
 
 
 def _whole(base: int, gain: int) -> list[tuple[int, int, int]]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.limits import MOST_SETS_WEIGHED
 from analyzer.solver.building.house import HouseCompiler
 from analyzer.solver.building.programs import lay_out_programs
 from analyzer.solver.kernels.arrays import Columns, Indices, Integers
@@ -19,8 +20,6 @@ from analyzer.solver.rounds.readers import Readers, Showing
 from analyzer.solver.weighing import Lines, Number, joined_columns
 from analyzer.table.states import Draw, Outcome, Pools, State, Table
 
-#: The most sets of cards that the house's play is weighed against. A million take about a second.
-MOST_SETS_WEIGHED = 40_000_000
 _COLUMNS_AT_ONCE = 300_000
 NO_RESULT = -1
 

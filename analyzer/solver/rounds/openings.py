@@ -9,12 +9,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from analyzer.limits import MOST_OPENING_STEPS
 from analyzer.solver.rounds.cards import RoundCards
 from analyzer.solver.rounds.places import Party, Playing, Seat, Settled, TooDearError
 from analyzer.solver.rounds.readers import Readers, Showing
-
-#: The most times that a card may be added to some set of cards. Each takes about a microsecond.
-MOST_OPENING_STEPS = 6_000_000
 
 #: Kinds of card, in order.
 Gone = tuple[int, ...]

@@ -5,12 +5,10 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+from analyzer.limits import MOST_CARDS_SHOWN
 from analyzer.solver.rounds.cards import RoundCards
 from analyzer.solver.rounds.places import DROPPED, Place, Playing, Seat, Settled, TooDearError
 from analyzer.table.states import Ending
-
-#: The most times that one card may be shown to some readers. Each takes a few microseconds.
-MOST_CARDS_SHOWN = 1_500_000
 
 Waiting = tuple[tuple[Seat, int], ...]
 

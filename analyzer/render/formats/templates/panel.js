@@ -41,7 +41,7 @@ function showCards(hand, about = hand.about) {
 function table(title, align, width, header, rows) {
   const cell = (text, at) => {
     const made = make("td", align[at], text);
-    made.dataset.label = header[at];
+    made.dataset.label = at === 0 && text.length > 4 ? "" : header[at];
     return made;
   };
   const head = make("thead", "", make("tr", "", ...header.map((text, at) => make("th", align[at], text))));
