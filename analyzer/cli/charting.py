@@ -65,7 +65,10 @@ def chart(game: Game, shoe: Shoe, full: bool, fast: bool, output: Output, **flag
 @fast_flag
 @output_flags()
 def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: Output, **flags: Any) -> None:
-    """What does my chart cost, cell by cell? It may be in several files."""
+    """What does my chart cost, cell by cell?
+
+    It may be in several files.
+    """
     from analyzer.render.views.grades import grade_view
 
     with progress_bar("Finding indices") as progress:
@@ -90,7 +93,10 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: O
 @fractions_flag
 @output_flags(PICTURES)
 def count(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any) -> None:
-    """What is each bet worth at each count? With --penetration, what does counting win?"""
+    """What is each bet worth at each count, and what does counting win?
+
+    --left asks about one depth of the shoe, and --penetration about a whole shoe.
+    """
     from analyzer.render.views.counting.depths import count_view
     from analyzer.render.views.counting.whole_shoes import whole_shoe_view
 

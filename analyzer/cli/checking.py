@@ -71,7 +71,10 @@ def verify(
     output: Output,
     **shared: Any,
 ) -> int:
-    """Is this simulator right? LOG is a file, or - for standard input."""
+    """Is this simulator right?
+
+    LOG is a file, or - for standard input.
+    """
     from analyzer.render.views.verifications import verification_view
 
     shared["wager"] = parse_settings("--wager", wager, "main=5") or None
@@ -97,7 +100,7 @@ def verify(
 @click.command()
 @table_flags()
 @once("--rounds", metavar="N", required=True, help="How many rounds to play.")
-@once("--seed", metavar="S", help="The same seed gives the same rounds; 0 by default.")
+@once("--seed", metavar="N", help="The same seed gives the same rounds; 0 by default.")
 @bet_flag
 @once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 @once("--seats", metavar="N", help="Seats, or 21 Duel's hands, against one dealer.")
@@ -114,7 +117,7 @@ def verify(
 def simulate(
     game: Game, shoe: Shoe, rounds: str, summary: bool, format_: str | None, file: str | None, **flags: Any
 ) -> None:
-    """A correct log, as CSV."""
+    """What does a correct log look like?"""
     from analyzer.render.views.simulations import log_pieces, summary_view
 
     path, flags["wager"] = output_path(file), parse_settings("--wager", flags["wager"], "main=5") or None
@@ -139,7 +142,7 @@ def simulate(
 @bet_flag
 @output_flags()
 def vectors(game: Game, shoe: Shoe, bet: str | None, output: Output) -> None:
-    """Deals with their right results, to test a simulator with."""
+    """Which deals test every rule, and what should each pay?"""
     from analyzer.render.views.simulations import vectors_view
 
     output.write(vectors_view(analyzer.vectors(game, shoe, bet=bet), table=(game, shoe)))

@@ -22,12 +22,13 @@ from analyzer.cli.flags import (
     wager_flag,
     with_seats,
 )
+from analyzer.cli.help import ByPurpose
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import RuleError
 from analyzer.rules.game import Game
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=ByPurpose, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(analyzer.__version__, prog_name="analyzer")
 def cli() -> None:
     """Exact odds and optimal strategy for casino card games.
@@ -44,7 +45,7 @@ def cli() -> None:
 @table_flags(required=False)
 @output_flags()
 def games(game: Game | None, shoe: Shoe, output: Output) -> None:
-    """List the games, or give one game's rules and options."""
+    """Which games are there, and what are one game's rules and options?"""
     from analyzer.render.views.games import catalogue_view, game_view
 
     output.write(catalogue_view(analyzer.list_games()) if game is None else game_view(game, shoe))

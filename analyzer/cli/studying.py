@@ -77,7 +77,7 @@ def explain(
 @splits_flag
 @output_flags()
 def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
-    """A bet's expected value as a closed form."""
+    """What is a bet worth as a formula, in the number of decks or in a payout?"""
     from analyzer.render.views.formulas import formula_view
 
     output.write(formula_view(analyzer.formula(game, shoe, **given(**flags))))
@@ -136,7 +136,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @fast_flag
 @output_flags()
 def report(game: Game, shoe: Shoe, strategy: str | None, fast: bool, output: Output, **flags: Any) -> None:
-    """The whole mathematics of this table, as a document."""
+    """What would a test lab ask? The whole mathematics of a table, as a document."""
     from analyzer.render.views.reports import report_view
 
     output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, exact=not fast, **given(**flags))))
@@ -158,7 +158,7 @@ def report(game: Game, shoe: Shoe, strategy: str | None, fast: bool, output: Out
 def sweep(
     game: Game, shoe: Shoe, vary: tuple[str, ...], journal: str | None, fast: bool, output: Output, **flags: Any
 ) -> None:
-    """Many tables, or many shoes, against the base rules."""
+    """What does each change of rules cost, or each of many shoes?"""
     from analyzer.render.views.sweeps import problems, sweep_view
 
     grid = parse_settings("--vary", vary, "decks=1,2,6")
@@ -187,7 +187,10 @@ def sweep(
 def dealer(
     game: Game, shoe: Shoe, situation: dict[str, Any], graph: bool, fast: bool, fractions: bool, output: Output
 ) -> None:
-    """How does the dealer's hand end, for each card that shows or from the cards given?"""
+    """How does the dealer's hand end?
+
+    For each card that shows, or from the cards given.
+    """
     from analyzer.render.views.dealers import dealer_view
 
     if "after" in situation:

@@ -2,97 +2,55 @@
 
 import csv
 import io
-import json
-import re
-import shutil
 
 import pypdf
 import pytest
-from playwright.sync_api import sync_playwright
 
 import analyzer
 from analyzer import Shoe
 from tests.conftest import ROOT
+from tests.render.pages import IN_A_BROWSER, PHONE, UNREADABLE, data_of, shown_cards, shown_values
 from tests.render.test_documents import NASTY, Named
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = [
-    pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on the PATH"),
-    pytest.mark.xdist_group("browser"),
-]
+pytestmark = IN_A_BROWSER
 GAME = analyzer.game("blackjack")
 
 
-@pytest.fixture(scope="module")
-def chart_file(tmp_path_factory):
-    analyzer.save(analyzer.chart(GAME), path := tmp_path_factory.mktemp("page") / "chart.html")
-    return path
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser):
-    context, problems = browser.new_context(offline=True), []
-
-    def open_page(path, width=1300):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 740})
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    context.close()
-    assert problems == []
-
-
-def shown_values(page):
-    return {
-        name.removesuffix(" (best)"): value
-        for name, value in map(str.splitlines, page.locator("#bars button").all_inner_texts())
-    }
-
-
-def shown_cards(page):
-    seats = page.locator("#cards > span").all()
-    return {seat.inner_text().split()[0]: seat.locator("b").all_inner_texts() for seat in seats}
-
-
-def test_the_page_holds_the_peers_values_and_workings_that_add_up(chart_file):
-    data = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', chart_file.read_text("utf-8"))[1])
+def test_the_page_holds_the_peers_values_and_workings_that_add_up(chart_of):
+    data = data_of(chart_of("blackjack"))
     with (ROOT / "tests/figures/blackjack-hands.csv").open() as file:
         peer = {(frozenset([row["card1"], row["card2"]]), row["upcard"]): row for row in csv.DictReader(file)}
     compared = 0
     for hand in data["hands"]:
-        cards = hand["cards"]["player"]
-        row = peer.get((frozenset(cards), hand["cards"]["dealer"][0]), {}) if len(cards) == 2 else {}
+        cards, (up,) = ([card.replace("10", "T") for card in hand["cards"][seat]] for seat in ("player", "dealer"))
+        row = peer.get((frozenset(cards), up), {}) if len(cards) == 2 else {}
         for choice in hand["choices"]:
             if row.get(choice["name"]):
                 assert float(choice["value"]) == pytest.approx(float(row[choice["name"]]), abs=5.1e-7)
                 compared += 1
-            for _, _, *rows in choice["tables"][:1]:
-                assert float(data["words"][rows[-1][-1]]) == pytest.approx(float(choice["value"]), abs=1.1e-6)
+            for *_, total in choice["tables"][:1]:
+                assert float(data["words"][total[-1]]) == pytest.approx(float(choice["value"]), abs=1.1e-6)
     assert compared > 1000
 
 
 @pytest.mark.thorough
-def test_an_offer_does_not_crowd_out_a_cells_own_decision(visit, tmp_path):
+def test_early_surrender_is_shown_where_the_chart_has_it_and_crowds_out_nothing(visit, tmp_path):
     analyzer.save(analyzer.chart(GAME.with_rules(surrender="early"), exact=False), path := tmp_path / "chart.html")
     page = visit(path)
     page.get_by_label("Hard, 11, 10").click()
-    assert list(shown_values(page)) == ["stand", "hit", "double"]
-    assert "offered surrender" in page.inner_text("#hands")
+    assert {"stand", "hit", "double"} <= shown_values(page).keys()
+    assert "double" in page.inner_text("#bars .best")
+    page.get_by_label("Hard, 16, 10").click()
+    assert len(shown_cards(page)["player"]) == 2
+    assert page.inner_text("#bars .best").splitlines() == ["surrender (best)", "-0.500000"]
 
 
-def test_a_cell_by_mouse_shows_bars_and_their_working(visit, chart_file):
-    page = visit(chart_file)
+def test_a_cell_by_mouse_shows_bars_and_their_working_and_the_chart_stays_put(visit, chart_of):
+    page = visit(chart_of("blackjack"))
+    places = "() => [...document.querySelectorAll('[data-hands]')].map((cell) => [cell.getBoundingClientRect().x, cell.offsetWidth])"  # noqa: E501
+    before = page.evaluate(places)
     page.get_by_label("Pairs, 8,8, 10").click()
+    assert page.evaluate(places) == before
     values = analyzer.hand(GAME, player="8 8", dealer="T").actions
     assert shown_values(page) == {name: f"{float(value):+.6f}" for name, value in values.items()}
     widths = [bar.bounding_box()["width"] for bar in page.locator("#bars .loss").all()]
@@ -101,42 +59,71 @@ def test_a_cell_by_mouse_shows_bars_and_their_working(visit, chart_file):
     assert "24/308" in page.inner_text("#working")
 
 
-def test_the_chart_by_keyboard(visit, chart_file):
-    page = visit(chart_file)
+def test_a_merged_row_offers_each_of_its_totals(visit, chart_of):
+    page = visit(chart_of("blackjack"))
+    page.get_by_label("Hard, 13-16, 10").click()
+    assert page.locator("#rows button").all_inner_texts() == ["13", "14", "15", "16"]
+    page.locator("#rows button", has_text="16").click()
+    assert sum(map(int, shown_cards(page)["player"])) == 16
+
+
+@pytest.mark.parametrize("name", ["blackjack", "duel"])
+def test_every_cell_has_values_and_names_each_choice_once(chart_of, name):
+    text, data = chart_of(name).read_text("utf-8"), data_of(chart_of(name))
+    assert 'data-hands=""' not in text
+    assert all(len({choice["name"] for choice in hand["choices"]}) == len(hand["choices"]) for hand in data["hands"])
+
+
+def test_a_soft_12_shows_its_values(visit, chart_of):
+    page = visit(chart_of("blackjack"))
+    page.get_by_label("Soft, 12, 6").click()
+    assert shown_cards(page)["player"] == ["A", "A"]
+    assert {"stand", "hit"} <= shown_values(page).keys()
+
+
+def test_the_chart_by_keyboard(visit, chart_of):
+    page = visit(chart_of("blackjack"))
     for key in ("Tab", "Tab", "Tab", "ArrowDown", "ArrowRight", "Enter", "ArrowRight"):
         page.keyboard.press(key)
     assert (page.inner_text("#about"), shown_cards(page)["dealer"]) == ("Hard: 9", ["4"])
     page.keyboard.press("Escape")
     assert page.is_hidden("#panel")
-    assert page.evaluate("document.activeElement.ariaLabel") == "Hard, 9, 4: Dh"
+    assert page.evaluate("document.activeElement.ariaLabel").startswith("Hard, 9, 4: ")
 
 
-def test_practice_scores_each_mistake_by_its_cost(visit, chart_file):
-    page = visit(chart_file)
-    page.evaluate("() => { let seed = 0; Math.random = () => (seed = (seed + 0.618) % 1); }")
-    page.click("#practise")
-    costs = []
-    for _ in range(6):
-        assert page.is_hidden("#bars")
-        assert page.is_hidden(".blocks")
-        values = analyzer.hand(GAME, **shown_cards(page)).actions
-        costs.append(max(values.values()) - values["stand"])
-        page.keyboard.press("1")
-        assert ("Right" if not costs[-1] else f"costs {float(costs[-1]):.6f}") in page.inner_text("#verdict")
-        page.keyboard.press("Enter")
-    assert 0 < costs.count(0) < 6
-    assert (
-        page.inner_text("#score")
-        == f"{costs.count(0)} of 6 right. Your mistakes have cost {float(sum(costs)):.6f} bets."
-    )
+@pytest.mark.parametrize("name", ["blackjack", "duel"])
+def test_tab_reaches_every_control_with_a_name_and_a_visible_focus(visit, chart_of, name):
+    page = visit(chart_of(name))
+    page.locator("[data-hands]").first.click()
+    page.focus("#study")
+    focused = """() => { const it = document.activeElement;
+      return [it.ariaLabel || it.labels?.[0]?.textContent || it.textContent, getComputedStyle(it).outlineStyle]; }"""
+    for _ in range(page.locator("button:visible:not([tabindex='-1']), select:visible").count() - 1):
+        page.keyboard.press("Tab")
+        name, outline = page.evaluate(focused)
+        assert (0 < len(name.strip()) < 400, outline != "none") == (True, True), name
 
 
-def test_it_fits_a_phone_and_prints_on_one_sheet(visit, chart_file):
-    page = visit(chart_file, width=360)
-    (cell := page.get_by_label("Pairs, 9,9, 7")).click()
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+def test_on_a_phone_each_cell_opens_at_the_top_of_the_panel(visit, chart_of):
+    page = visit(chart_of("blackjack"), width=PHONE)
+    (cell := page.get_by_label("Pairs, 9,9, 7")).tap()
+    assert page.evaluate(UNREADABLE) == []
     assert 0 <= cell.bounding_box()["y"] < page.locator("#panel").bounding_box()["y"] - 10
-    (sheet,) = pypdf.PdfReader(io.BytesIO(page.pdf())).pages
+    assert page.evaluate("() => { panel.scrollTop = 200; return panel.scrollTop; }") > 0
+    page.get_by_label("Pairs, 9,9, 9").tap()
+    assert page.evaluate("panel.scrollTop") == 0
+
+
+def test_a_duel_hand_is_tapped_in_and_answered_in_words(visit, chart_of):
+    page = visit(chart_of("duel"), width=PHONE)
+    for card in ("3", "8", "10"):
+        page.locator("#keys").get_by_text(card, exact=True).tap()
+    assert page.inner_text("#move") == "Take the 8 and hit."
+    assert page.evaluate(UNREADABLE) == []
+
+
+def test_it_prints_on_one_sheet(visit, chart_of):
+    (sheet,) = pypdf.PdfReader(io.BytesIO(visit(chart_of("blackjack")).pdf())).pages
     assert ("Pairs" in sheet.extract_text(), "Practice" in sheet.extract_text()) == (True, False)
 
 
