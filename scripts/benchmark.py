@@ -139,7 +139,7 @@ def by_count(tags: str, peer: Callable[[Any], Timed]) -> Row:
     def table(counts: Any) -> Fraction:
         result = analyzer.count(analyzer.game("blackjack"), Shoe.from_counts(counts), tags=tags)
         assert isinstance(result, analyzer.CountTable)
-        return sum((row.probability * (row.ev["main"] or 0) for row in result.rows), Fraction(0))
+        return Fraction(sum(row.probability * (row.ev["main"] or 0) for row in result.rows))
 
     title = f"blackjack, the exact table by {tags} count at half the shoe, against one solve of the peer's"
     return compare(title, partial(timed, table), peer, shoes_without_insurance(6))

@@ -66,6 +66,9 @@ def _parse_card(word: str) -> Card:
         return _SPELLINGS[word]
     if word == "11":
         raise CardError("'11' could be an ace or a jack. Write A or J.")
+    if word.isdecimal() and len(word) == 2 and 12 <= int(word) <= 21:
+        cards = "10 A" if word == "21" else f"10 {int(word) - 10}"
+        raise CardError(f'{word!r} is not a card. If it is a total, give its cards, like "{cards}".')
     guess = _guess(word)
     hint = f" Did you mean {guess!r}?" if guess else ""
     raise CardError(f"{word!r} is not a card.{hint} {_HOW}, with spaces or commas between cards.")

@@ -90,9 +90,10 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: O
 @once("--level", metavar="N", help="Suggest the best balanced tags from -N to N, and use them if none are given.")
 @jobs_flag
 @splits_flag
+@fast_flag
 @fractions_flag
 @output_flags(PICTURES)
-def count(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any) -> None:
+def count(game: Game, shoe: Shoe, fast: bool, fractions: bool, output: Output, **flags: Any) -> None:
     """What is each bet worth at each count, and what does counting win?
 
     --left asks about one depth of the shoe, and --penetration about a whole shoe.
@@ -101,7 +102,7 @@ def count(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any)
     from analyzer.render.views.counting.whole_shoes import whole_shoe_view
 
     with progress_bar("Counting") as progress:
-        result = analyzer.count(game, shoe, progress=progress, **given(**flags))
+        result = analyzer.count(game, shoe, exact=not fast, progress=progress, **given(**flags))
     output.write(whole_shoe_view(result) if isinstance(result, analyzer.WholeShoe) else count_view(result, fractions))
 
 

@@ -17,6 +17,7 @@ from analyzer.cli.flags import (
     fast_flag,
     fractions_flag,
     given,
+    jobs_flag,
     once,
     output_flags,
     parse_settings,
@@ -89,7 +90,7 @@ def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
 @bet_flag
 @_round_flags
 @once("--bankroll", metavar="AMOUNT", help="Give the risk of losing this much at some point.")
-@once("--ruin", metavar="RISK", help="Give the least bankroll that keeps the risk of ruin to this, like 5%.")
+@once("--ruin", "--risk", metavar="RISK", help="Give the least bankroll that keeps the risk of ruin to this, like 5%.")
 @click.option("--must-cover", is_flag=True, help="Ruin is holding less than a round can call for, raises and all.")
 @once("--goal", metavar="AMOUNT", help="Give the chance of getting this far ahead before ruin.")
 @once("--losing-run", metavar="N", help="Give the chance of losing this many rounds in a row.")
@@ -148,7 +149,7 @@ def report(game: Game, shoe: Shoe, strategy: str | None, fast: bool, output: Out
 @once("--shoes", metavar="FILE", help="Solve each shoe of this file: counts as for --shoe, one shoe to a row.")
 @once("--strategy", metavar="FILE", help="Play every shoe by this chart instead of perfectly.")
 @bets_flag
-@once("--jobs", "-j", metavar="N", type=int, help="How many cores to use; -1 for all, and 1 by default.")
+@jobs_flag
 @once("--cluster", metavar="ADDRESS", help="Run on the dask scheduler at this address.")
 @once("--journal", metavar="FILE", help="Keep finished rows here, to resume from. With -o F it is F.progress.")
 @click.option("--restart", is_flag=True, help="Drop the rows of an unfinished sweep.")

@@ -89,7 +89,7 @@ class Working:
     def __init__(self, game: Game, evaluation: Evaluation, most_branches: int = MOST_BRANCHES) -> None:
         self._most_branches = most_branches
         self._conventions, self._model, self._table = conventions_of(game), evaluation.model, evaluation.graph.table
-        self._finals = Finals(evaluation.model)
+        self._finals, self._nets_in_floats = Finals(evaluation.model), list(map(float, evaluation.model.nets))
         self._results: dict[tuple[int, tuple[Final, ...]], frozenset[int]] = {}
         self._split_shoes: dict[tuple[Evaluation, int], Evaluation] = {}
         self._branches_left = 0
@@ -123,7 +123,8 @@ class Working:
     def value(self, place: Place) -> Number:
         if place.finals is not None and self._settlement(place) is None:
             hands = self._final_chances(place, place.finals).items()
-            value: Number = sum(chance * self._model.nets[final.pay] for final, chance in hands)
+            nets = self._model.nets if place.evaluation.weigher.exact else self._nets_in_floats
+            value: Number = sum(chance * nets[final.pay] for final, chance in hands)
             return value
         if (pay := self._settlement(place)) is not None:
             return place.evaluation.weigher.number(self._model.nets[pay])
@@ -170,7 +171,8 @@ class Working:
 
     def _lasts(self, place: Place, cursor: Cursor) -> bool:
         """Whether the cards left at a place are enough for every line from the cursor."""
-        return place.left.infinite or not find_run_out(cursor, self._model.needs, place.left.by_kind.tolist())
+        left = place.left
+        return left.infinite or not find_run_out(cursor, self._model.needs, left.by_kind.tolist())
 
     def _settlement(self, place: Place) -> int | None:
         """The settlement, once no card can change it."""

@@ -33,6 +33,7 @@ def test_cards_as_people_type_them(typed, meant):
         ("AK", "'A K'"),
         ("Kx", "'K'"),
         ("11", "ace or a jack"),
+        ("16", 'a total, give its cards, like "10 6"'),
         ("kings", "'king'"),
         (2.5, "not a card"),
     ],

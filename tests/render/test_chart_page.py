@@ -116,7 +116,8 @@ def test_on_a_phone_each_cell_opens_at_the_top_of_the_panel(visit, chart_of):
 
 def test_a_duel_hand_is_tapped_in_and_answered_in_words(visit, chart_of):
     page = visit(chart_of("duel"), width=PHONE)
-    for card in ("3", "8", "10"):
+    assert page.inner_text("#tapped").split() == ["community", "?", "?", "player", "?"]
+    for card in ("10", "8", "3"):
         page.locator("#keys").get_by_text(card, exact=True).tap()
     assert page.inner_text("#move") == "Take the 8 and hit."
     assert page.evaluate(UNREADABLE) == []

@@ -213,10 +213,10 @@ def test_results_show_as_tables_and_plots_in_a_notebook():
     assert [name for name, page in pages.items() if "<table" not in page] == ["Verification"]
     assert {name for name, page in pages.items() if "<img" in page} == {
         "DecksFormula",
-        "Explanation",
         "Session",
         "Removal",
         "HandRemoval",
     }
+    assert 'class="tree"' in pages["Explanation"]
     selectors = re.findall(r"([^{}]+)\{[^{}]*\}", pages["Chart"].partition("</style>")[0].removeprefix("<style>"))
     assert all(each.strip().startswith(".analyzer") for selector in selectors for each in selector.split(","))

@@ -14,7 +14,8 @@ _TEXT = 8.5
 _TALLEST_ROW = 26.0
 #: The rows that a block takes besides its own: title, header and the gap below.
 _OVERHEAD = 2.6
-_SMALLER = 0.72
+#: Small print is this much smaller than its cell's letters, but no less than _LEGIBLE where they leave room.
+_SMALLER, _LEGIBLE = 0.72, 7.0
 
 
 class Rectangle(NamedTuple):
@@ -134,7 +135,7 @@ class Poster:
         if not more:
             self.labels.append(label)
             return
-        small = min(_SMALLER * label.size, (width - 2) / text_width(more, 1))
+        small = min(max(_SMALLER * label.size, _LEGIBLE), 0.83 * label.size, (width - 2) / text_width(more, 1))
         self.labels.append(label._replace(y=label.y - 0.42 * label.size, text=play))
         self.labels.append(label._replace(y=label.y + 0.5 * label.size, text=more, size=small))
 

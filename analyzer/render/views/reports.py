@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
+from analyzer import __version__
 from analyzer.errors import counted
 from analyzer.render import numbers
 from analyzer.render.live import entry, live, until_changed
@@ -159,7 +159,7 @@ def _method(report: Report) -> Iterator[Part]:
     yield from dict.fromkeys(note for bet in report.bets.values() for note in bet.solution.assumptions)
     if any(bet.sample for bet in report.bets.values()):
         yield SIMULATION
-    yield f"{DIGEST} Calculated by analyzer {version('analyzer')}."
+    yield f"{DIGEST} Calculated by analyzer {__version__}."
 
 
 def _more_data(report: Report) -> dict[str, Any]:
@@ -194,7 +194,7 @@ def _more_data(report: Report) -> dict[str, Any]:
         "bands": {name: [band._asdict() for band in bet.bands] for name, bet in bets},
         "blocks": chart_view(report.chart).data()["blocks"],
         "dealer": report.dealer and {"rows": rows_data(report.dealer)},
-        "version": version("analyzer"),
+        "version": __version__,
     }
 
 

@@ -1,7 +1,8 @@
 """What `solve --wager` and `--stakes` add: a whole round, in money."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from analyzer.render import numbers
@@ -48,16 +49,16 @@ def boxes_data(boxes: Sequence["Box"]) -> list[dict[str, Any]]:
 
 
 def round_parts(round_: "Round", *, fractions: bool) -> Iterator[Part]:
-    def cells(shown: str, number: Number, error: float | None) -> list[str]:
-        return [shown, numbers.fraction(number, however_long=fractions), "" if error is None else f"{error:.1e}"]
+    def cells(number: Number, error: float | None, show: Callable[[Number], str]) -> list[str]:
+        show_error = numbers.decimal if show is signed else show
+        return [show(number), numbers.fraction(number, however_long=fractions), show_error(error) if error else ""]
 
-    def shown(name: str, number: Number) -> str:
-        is_chance = name in ("win", "push", "lose")
-        return numbers.percent(number) if is_chance else numbers.decimal(number, signed=name.startswith("ev"))
-
+    signed, chance_of_net = partial(numbers.decimal, signed=True), partial(numbers.decimal, places=8)
+    shows: dict[str, Callable[[Number], str]] = {"ev": signed, "ev_seeing_up_cards": signed}
+    shows |= dict.fromkeys(("win", "push", "lose"), numbers.percent)
     figures = _figures(round_)
     rows = [
-        [label, *cells(shown(name, figures[name][0]), *figures[name])]
+        [label, *cells(*figures[name], shows.get(name, numbers.decimal))]
         for name, label in _LABELS.items()
         if name in figures
     ]
@@ -66,8 +67,8 @@ def round_parts(round_: "Round", *, fractions: bool) -> Iterator[Part]:
         rows = [
             [
                 _pair_in_words(each),
-                "" if each.correlation is None else numbers.decimal(each.correlation, signed=True),
-                *cells(numbers.decimal(each.covariance, signed=True), each.covariance, each.standard_error),
+                "" if each.correlation is None else signed(each.correlation),
+                *cells(each.covariance, each.standard_error, signed),
             ]
             for each in round_.correlations
         ]
@@ -77,7 +78,7 @@ def round_parts(round_: "Round", *, fractions: bool) -> Iterator[Part]:
         yield f"The round has {len(round_.distribution):,} different nets. JSON and CSV give the chance of each."
     elif round_.distribution:
         rows = [
-            [numbers.amount(net, signed=True), *cells(numbers.decimal(chance, 8), chance, _error(round_, net) or None)]
+            [numbers.amount(net, signed=True), *cells(chance, _error(round_, net), chance_of_net)]
             for net, chance in round_.distribution.items()
         ]
         yield PageTable(["Net", "Probability", "Exactly", "Standard error"], rows, "rrlr").without_empty_columns()

@@ -162,7 +162,7 @@ class SolveOutput:
             rows = [
                 [
                     *self._row(numbers.amount(net, signed=True), numbers.decimal(p, 8), p),
-                    f"{errors[net]:.1e}" if net in errors else "",
+                    numbers.decimal(errors[net], 8) if net in errors else "",
                 ]
                 for net, p in spread.distribution.items()
             ]

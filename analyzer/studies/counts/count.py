@@ -53,11 +53,12 @@ def count(
     flat: object = None,
     ruin: object = None,
     level: int | str | None = None,
+    exact: bool = True,
     splits: str = "cdz",
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> CountTable | WholeShoe:
-    """The bets (as for `solve_all`) by running count with `left` cards unseen, by default half the shoe. All exact.
+    """The bets (as for `solve_all`) by running count with `left` cards unseen, by default half the shoe.
 
     With `penetration`, or any argument from there to `level`, it is estimates by true count over whole shoes instead.
     The first bet follows the `ramp`, or the best one within a `spread`. `level` suggests tags for each bet.
@@ -82,7 +83,8 @@ def count(
     if system is None:
         raise _no_tags()
     is_charted = chart is not None and game.bet().name in solutions.bets
-    return count_table(solutions, system, left, running_count, is_charted=is_charted, jobs=jobs, progress=progress)
+    table = count_table(solutions, system, left, running_count, is_charted=is_charted, jobs=jobs, progress=progress)
+    return table if exact else table.in_floats()  # Sums of these terms in floats would be no quicker.
 
 
 def _no_tags() -> StudyError:

@@ -1,7 +1,7 @@
 """Each running count at one depth: its chance, and what each bet is worth given it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from analyzer.display import Displayed
 from analyzer.progress import Progress, in_threads
 from analyzer.rules.game import Game
 from analyzer.solver.solution import Solution, Solutions, evaluation_of
+from analyzer.solver.weighing import Number
 from analyzer.strategy.counting.depths import (
     cards_left,
     check_can_occur,
@@ -28,18 +29,25 @@ from analyzer.studies.counts.unseen import Unseen
 class CountRow(NamedTuple):
     running_count: Fraction
     true_count: Fraction
-    probability: Fraction
+    probability: Number
     #: By bet. None where the bet is made once some cards show, and the count cannot occur with them.
-    ev: Mapping[str, Fraction | None]
+    ev: Mapping[str, Number | None]
+
+    def in_floats(self) -> "CountRow":
+        values = {name: None if value is None else float(value) for name, value in self.ev.items()}
+        return self._replace(probability=float(self.probability), ev=values)
 
 
 class CountedBet(NamedTuple):
     #: For the starting shoe. Its play is kept at every count.
     solution: Solution
     #: The chance of a count at which the bet has an edge.
-    ahead: Fraction
+    ahead: Number
     #: What betting one unit at those counts, and nothing at the others, wins for each time the bet is on offer.
-    gain: Fraction
+    gain: Number
+
+    def in_floats(self) -> "CountedBet":
+        return CountedBet(self.solution.in_floats(), float(self.ahead), float(self.gain))
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,10 @@ class CountTable(Displayed):
     left_out: Mapping[str, str]
     #: Whether play follows a given strategy, instead of what is best for the starting shoe.
     is_charted: bool
+
+    def in_floats(self) -> "CountTable":
+        bets = {name: bet.in_floats() for name, bet in self.bets.items()}
+        return replace(self, rows=tuple(row.in_floats() for row in self.rows), bets=bets)
 
 
 def count_table(

@@ -23,7 +23,8 @@ from analyzer.render.page import (
 )
 from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.views.counting.winnings import tags_data
-from analyzer.render.views.solutions import splits_note
+from analyzer.render.views.solutions import FLOATS, splits_note
+from analyzer.solver.weighing import Number
 from analyzer.studies.counts.table import CountRow, CountTable
 
 _BETS_IN_A_TABLE = 4
@@ -47,19 +48,19 @@ def _shown(count: CountTable) -> Sequence[CountRow]:
     return [row for row in count.rows if row.probability >= _LEAST_CHANCE_SHOWN] or count.rows
 
 
-def _percent(value: Fraction | None) -> str:
+def _percent(value: Number | None) -> str:
     return "-" if value is None else numbers.decimal(100 * value, 4, signed=True)
 
 
 def _parts(count: CountTable, draw: Callable[[str], bytes], fractions: bool) -> Iterator[Part]:
-    names = list(count.bets)
+    names, is_exact = list(count.bets), all(bet.solution.exact for bet in count.bets.values())
     yield "Each bet's value given the running count, in percent of its first stake."
     for start in range(0, len(names), _BETS_IN_A_TABLE):
         yield _table(count, names[start : start + _BETS_IN_A_TABLE])
-    if fractions:
+    if fractions and is_exact:
         yield _exact_table(count)
     summary = [
-        [bet.solution.title, _percent(Fraction(bet.solution.ev)), numbers.percent(bet.ahead), _percent(bet.gain)]
+        [bet.solution.title, _percent(bet.solution.ev), numbers.percent(bet.ahead), _percent(bet.gain)]
         for bet in count.bets.values()
     ]
     header = ["Bet", "Over all counts", "Chance of an edge", "Won in 100 offers"]
@@ -103,6 +104,8 @@ def _notes(count: CountTable) -> Iterator[str]:
     play = "the given strategy" if count.is_charted else "what is best for the starting shoe"
     yield f"Where there is a choice, play is {play}, whatever the count."
     yield splits_note(solutions[0])
+    if not solutions[0].exact:
+        yield FLOATS
     for solution in solutions:
         if count.game.bet(solution.bet).given:
             yield f"For {solution.title}, the count and the cards left are those once its cards show."
