@@ -51,6 +51,12 @@ def document(command):
     return call
 
 
+def marks_for(game):
+    """The larger games, and the presets that repeat another's bets, are left to the thorough tests."""
+    is_slow = game.name in ("spanish-21", "free-bet", "double-exposure", "diamond_21", "pontoon-prague")
+    return [pytest.mark.thorough] if is_slow or game.name.startswith("baccarat-") else []
+
+
 def exactly(number):
     return Fraction(number["fraction"])
 

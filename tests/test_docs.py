@@ -11,11 +11,12 @@ from analyzer import limits
 from tests.conftest import EXAMPLES, ROOT, example
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+SLOW_PAGES = ("counts", "report", "verifying")
 
 
 def examples(language):
     return [
-        pytest.param(text, id=f"{page.stem}-{number}")
+        pytest.param(text, id=f"{page.stem}-{number}", marks=[pytest.mark.thorough] if page.stem in SLOW_PAGES else [])
         for page in PAGES
         for number, text in enumerate(re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
     ]

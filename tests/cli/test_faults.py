@@ -40,6 +40,7 @@ def compiles(cache, **settings):
     return "Compiling" in err
 
 
+@pytest.mark.thorough
 def test_a_kernel_is_kept_until_its_file_or_its_code_is_altered(tmp_path):
     assert [compiles(tmp_path), compiles(tmp_path)] == [True, False]
     first, second = (tmp_path / "kernels").iterdir()
@@ -56,6 +57,7 @@ def test_a_kernel_is_kept_until_its_file_or_its_code_is_altered(tmp_path):
     assert compiles(tmp_path, cwd=tmp_path)
 
 
+@pytest.mark.thorough
 def test_two_first_runs_at_once(tmp_path):
     runs = [start([sys.executable, "-c", DOUBLER], ANALYZER_CACHE=tmp_path) for _ in range(2)]
     assert list(map(finish, runs)) == [(0, "42 0.5\n", [])] * 2

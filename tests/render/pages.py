@@ -10,6 +10,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 IN_A_BROWSER = [
     pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on the PATH"),
     pytest.mark.xdist_group("browser"),
+    pytest.mark.thorough,
 ]
 PHONE = 390
 #: Each thing on show that is off the screen, cut off by its box, or too small to read.

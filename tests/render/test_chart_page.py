@@ -33,7 +33,6 @@ def test_the_page_holds_the_peers_values_and_workings_that_add_up(chart_of):
     assert compared > 1000
 
 
-@pytest.mark.thorough
 def test_early_surrender_is_shown_where_the_chart_has_it_and_crowds_out_nothing(visit, tmp_path):
     analyzer.save(analyzer.chart(GAME.with_rules(surrender="early"), exact=False), path := tmp_path / "chart.html")
     page = visit(path)

@@ -3,11 +3,10 @@
 import pytest
 
 from analyzer.cli.commands import cli
-from tests.conftest import thorough
 from tests.render.pages import IN_A_BROWSER, PHONE, UNREADABLE
 
 pytestmark = IN_A_BROWSER
-QUICK = [
+LINES = [
     "games",
     "games pontoon",
     "solve duel --wager main=5 --wager 2up=1 --fractions",
@@ -25,8 +24,6 @@ QUICK = [
     "formula baccarat --bet banker",
     "session duel --rounds 100 --bankroll 20 --goal 10",
     "removal baccarat --tags hi-lo",
-]
-SLOW = [
     "report duel --rounds 1000",
     "report blackjack --rounds 1000",
     "chart spanish-21 --fast",
@@ -36,10 +33,10 @@ SLOW = [
 
 
 def test_every_command_is_tried():
-    assert {line.split()[0] for line in QUICK + SLOW} == set(cli.commands) - {"sweep"}  # It has no page.
+    assert {line.split()[0] for line in LINES} == set(cli.commands) - {"sweep"}  # It has no page.
 
 
-@pytest.mark.parametrize("line", [*QUICK, *map(thorough, SLOW)])
+@pytest.mark.parametrize("line", LINES)
 def test_nothing_is_cut_off_or_too_small(command, visit, tmp_path, line):
     if "{chart}" in line:
         command("chart duel --decks 1 -o", tmp_path / "chart.csv")

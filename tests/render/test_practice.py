@@ -73,7 +73,6 @@ def test_asking_twice_for_the_next_hand_answers_nothing(practice, twice):
     assert practice.is_hidden("#next")
 
 
-@pytest.mark.thorough
 def test_pontoons_cards_come_in_an_order_that_could_be_played(chart_of):
     hands = [points(hand["cards"]["player"]) for hand in data_of(chart_of("pontoon"))["hands"]]
     assert max(map(len, hands)) > 3
@@ -100,7 +99,6 @@ def test_baccarat_asks_who_draws(visit, chart_of):
     assert page.locator("#question button").all_inner_texts() == ["draws", "stands"]
 
 
-@pytest.mark.thorough
 def test_the_index_drill_asks_on_both_sides_of_an_index(visit, tmp_path):
     analyzer.save(analyzer.chart(GAME, tags="hi-lo", exact=False), path := tmp_path / "chart.html")
     data, answers = data_of(path), {}

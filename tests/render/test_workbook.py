@@ -66,6 +66,7 @@ def recalculated(issued, tmp_path_factory):
     return folder
 
 
+@pytest.mark.thorough
 @needs_libreoffice
 @pytest.mark.parametrize("name", REPORTS)
 def test_every_formula_gives_its_stored_value(issued, recalculated, name):

@@ -90,6 +90,7 @@ def test_the_copy_has_the_same_roles_under_its_own_names(declares_roles, tmp_pat
     assert ours.lines.keys() == {"surrender", "insurance wins", "insurance loses", "even money"}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("line", COMMANDS, ids=lambda line: re.sub(r" \{game\}|[{}]", "", line))
 def test_a_command_gives_the_same_figures(line, renamed, command, document, tmp_path):
     found = []

@@ -74,14 +74,15 @@ def test_twenty_one_games(name, cards, rules):
     check(solution, oracle(game, cards).distribution())
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "cards", "rules"),
     [
         ("blackjack", SIXES, {"max_hands": 2, "double_on": "9-11"}),
-        thorough("blackjack", SIXES, {}),
-        thorough("blackjack", LOW, {"max_hands": 3, "peek": False}),
-        thorough("blackjack", ACES, {"resplit_aces": True, "hit_split_aces": True}),
-        thorough("pontoon-prague", SIXES, {"max_hands": 3}),
+        ("blackjack", SIXES, {}),
+        ("blackjack", LOW, {"max_hands": 3, "peek": False}),
+        ("blackjack", ACES, {"resplit_aces": True, "hit_split_aces": True}),
+        ("pontoon-prague", SIXES, {"max_hands": 3}),
         ("pontoon-prague", LOW, {"max_hands": 2, "original_bet_only": True}),
     ],
     ids=str,

@@ -13,18 +13,20 @@ from analyzer import Kinds, Shoe
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluate_bet
 from analyzer.table.states import Decision
-from tests.conftest import EXAMPLES
+from tests.conftest import EXAMPLES, marks_for
 
 GAME_FILES = [path for path in sorted(EXAMPLES.glob("*.py")) if re.search(r"\((Game|TwentyOne)\)", path.read_text())]
 # Andar Bahar deals nearly a whole deck, so these shoes cannot last. tests/games/test_decks.py has it.
 GAME_FILES.remove(EXAMPLES / "andar_bahar.py")
 GAMES = [*analyzer.list_games(), *map(analyzer.game, GAME_FILES)]
 BETS = [
-    pytest.param(game, bet.name, id=f"{game.name} {bet.name}")
+    pytest.param(game, bet.name, id=f"{game.name} {bet.name}", marks=marks_for(game))
     for game in GAMES
     for bet in (*game.bets(), *game.side_bets())
 ]
-every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
+every_game = pytest.mark.parametrize(
+    "game", [pytest.param(game, id=game.name, marks=marks_for(game)) for game in GAMES]
+)
 
 
 def in_suits(ranks):

@@ -39,7 +39,7 @@ PERFECT_PLAY = {
 
 def test_every_command_that_chooses_a_play_takes_the_flag():
     without = {name for name, each in cli.commands.items() if "splits" not in [flag.name for flag in each.params]}
-    assert without == {"games", "vectors"}
+    assert without == {"games", "vectors", "dealer"}
 
 
 @pytest.mark.parametrize("name", PERFECT_PLAY)
@@ -55,6 +55,7 @@ def test_a_formula_in_a_payout_plays_by_the_method():
     assert formula.at(GAME.blackjack_pays) == pytest.approx(CDP1_VALUE, abs=1e-12)
 
 
+@pytest.mark.thorough
 def test_a_log_is_held_against_the_method(document, command, tmp_path):
     log = tmp_path / "log.csv"
     assert command(f"simulate {TABLE} --rounds 200000 --splits cdp1 -o", log).status == 0

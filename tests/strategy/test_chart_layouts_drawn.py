@@ -108,7 +108,7 @@ def read(seed, cells, folder):
 
 
 @pytest.mark.parametrize("planted", [False, True])
-@pytest.mark.parametrize("seeds", [range(20), thorough(range(100, 200))], ids=["few", "many"])
+@pytest.mark.parametrize("seeds", [range(4), thorough([*range(4, 20), *range(100, 200)])], ids=["few", "many"])
 def test_drawn_layouts(tmp_path, seeds, planted):
     places = [at for at, (kind, n, _, symbol) in enumerate(CELLS) if 5 < n < 21 and kind != "pair" and symbol in "HS"]
     refused = []

@@ -19,6 +19,7 @@ def chart_of(name):
     return analyzer.chart(game, exact=False)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("name", "points"), [("charlie", 0.005), *((name, 0.02) for name in FAMILY)])
 def test_a_chart_gives_up_little_and_fits_one_sheet(name, points):
     chart = chart_of(name)
@@ -47,6 +48,20 @@ def test_a_chart_reads_back(name, extension, tmp_path):
     chart = chart_of(name)
     analyzer.save(chart, path := tmp_path / f"chart.{extension}")
     assert analyzer.read_chart(chart.game, path, exact=False).ev == pytest.approx(chart.ev, abs=1e-14)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Rules: " + "the dealer hits a soft 17; " * 3 + "split\naces may draw.",
+        "At this table, unlike most of those in the town, the player who has doubled may hit.",
+    ],
+)
+def test_a_sentence_under_a_narrow_block_is_no_row(remark, tmp_path):
+    chart = chart_of("pontoon-british")
+    analyzer.save(chart, path := tmp_path / "chart.txt")
+    path.write_text(f"{path.read_text('utf-8').partition('Rules:')[0]}{remark}\n", "utf-8")
+    assert analyzer.read_chart(chart.game, path, exact=False).cells == chart.cells
 
 
 @pytest.mark.parametrize("written", ["S4", "s 4", "S4h", "stand below 4 cards, else hit"])

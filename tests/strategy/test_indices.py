@@ -94,11 +94,12 @@ def test_an_index_is_where_the_exact_values_of_its_hand_cross(chart, player, row
         assert (values[index.action] > values[index.instead_of]) == leads
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "situation", "cell", "chance"),
     [
         ("duel", {"player": "4", "community": "T T"}, ("Community", "T T", "4"), Fraction(4 * 16 * 15, 52 * 51 * 50)),
-        thorough("blackjack", {"player": "T T", "dealer": "6"}, ("Pairs", "10,10", "6"), Fraction(960, 52 * 51 * 50)),
+        ("blackjack", {"player": "T T", "dealer": "6"}, ("Pairs", "10,10", "6"), Fraction(960, 52 * 51 * 50)),
     ],
 )
 def test_a_gain_is_the_sum_of_exact_values_over_the_counts(name, situation, cell, chance):
@@ -172,6 +173,7 @@ def test_a_chart_must_be_played_by_its_own_count(chart, tmp_path):
     assert rows[0] == rows[1]
 
 
+@pytest.mark.thorough
 def test_grade_prices_a_wrong_index(tmp_path):
     game, shoe = analyzer.game("pontoon-british"), Shoe.decks(2)
     chart = analyzer.chart(game, shoe, tags="hi-lo", top=1)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import analyzer
 from analyzer import AnalyzerError, ChartError, FileError, Shoe, Situation
 from tests import textbook
-from tests.conftest import damaged, exactly, example, thorough
+from tests.conftest import damaged, exactly, example
 from tests.strategy.test_charts import by_the_book
 
 GAME = analyzer.game("blackjack", surrender="late")
@@ -259,13 +259,14 @@ def test_a_table_that_does_not_show_which_number_is_hit_is_refused():
         analyzer.solve(GYMNASIUM, strategy=dict.fromkeys(STATES, 0))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "table",
     [
         "duel",
-        thorough("pontoon-prague --decks 1"),
+        "pontoon-prague --decks 1",
         "pontoon --rule stand_after_double=true --shoe 4,4,4,0,4,4,4,4,4,30",
-        thorough("blackjack --decks 1 --rule surrender=early"),
+        "blackjack --decks 1 --rule surrender=early",
         "gymnasium",
         "gymnasium --shoe 0,0,0,0,0,0,0,20,5,0",
         "duel --decks 1 --seen 'A A A A'",

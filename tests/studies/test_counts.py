@@ -34,12 +34,13 @@ def played_as_in(start, cards, rules):
     return table
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("rules", "splits", "tags", "left"),
     [
         ({"max_hands": 2}, "cdz", HI_LO, 17),
-        thorough({"max_hands": 2, "peek": False, "surrender": "late"}, "cdp1", UNBALANCED, 16),
-        thorough({"max_hands": 3}, "cdz", UNBALANCED, 17),
+        ({"max_hands": 2, "peek": False, "surrender": "late"}, "cdp1", UNBALANCED, 16),
+        ({"max_hands": 3}, "cdz", UNBALANCED, 17),
     ],
 )
 def test_a_round_of_blackjack(rules, splits, tags, left):

@@ -30,7 +30,9 @@ def test_eight_decks_bust_as_published(document, up, bust, after_peek):
     assert sum(map(exactly, row["outcomes"].values())) == sum(map(exactly, row["after_peek"].values())) == 1
 
 
-@pytest.mark.parametrize(("second", "bust"), enumerate([0.482673, 0.519625, 0.553937, 0.585799, 0.615385], 2))
+@pytest.mark.parametrize(
+    ("second", "bust"), [(2, 0.482673), (3, 0.519625), (4, 0.553937), (5, 0.585799), (6, 0.615385)]
+)
 def test_a_stiff_hand_from_an_infinite_deck(second, bust):
     (row,) = analyzer.dealer(BLACKJACK, Shoe.decks("inf"), dealer=f"10 {second}").rows
     assert (round(float(row.outcomes["bust"]), 6), row.after_peek) == (bust, None)
@@ -82,8 +84,9 @@ def test_every_row_of_every_game_adds_up(name):
 def test_equal_states_are_one_node_of_the_graph():
     graph = analyzer.dealer(BLACKJACK, Shoe.decks("inf"), dealer="10 3").graph
     assert networkx.is_directed_acyclic_graph(graph)
-    # Hard 13 to 16, then 17 to 21 and bust.
-    assert (len(graph), sum(final for _, final in graph.nodes(data="final"))) == (10, 6)
+    labels = [label for _, label in graph.nodes(data="label")]
+    assert labels == [*map(str, [10, *range(13, 22)]), "bust"]
+    assert [labels[node] for node in graph.predecessors(labels.index("16"))] == ["13", "14", "15"]
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_the_text_has_unreduced_chances_a_total_and_a_reason(command):
     assert hit[2].split()[:2] == ["A", "4/48"]
     *shares, total = (float(line.split()[-1]) for line in hit[2:])
     assert (len(shares), sum(shares)) == (10, pytest.approx(total, abs=5e-6))
-    assert re.search(r"The final hands.*bust.*Hit beats stand by 0\.238618 .* wins more and loses less", out, re.S)
+    assert re.search(r"Hit beats stand by 0\.238618 .* wins more and loses less.*The final hands.*bust", out, re.S)
 
 
 def test_the_json_has_hands_keys(document):

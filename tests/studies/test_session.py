@@ -109,5 +109,5 @@ def test_refusals(command, flags, message):
     "line", ["session duel --rounds 2", "explain duel --bet 2up", "hand duel --player T --community 5,6"]
 )
 def test_changed_rules_are_stated(command, line):
-    assert "pair_pays=4" in command(f"{line} --rule pair_pays=4").out
-    assert "pair_pays" not in command(line).out
+    assert "2 Up pays 4:1 on a pair" in " ".join(command(f"{line} --rule pair_pays=4").out.split())
+    assert "on a pair" not in " ".join(command(line).out.split())

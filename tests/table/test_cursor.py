@@ -14,9 +14,10 @@ from analyzer.rules.roles import ActionRole
 from analyzer.simulation.machine import rulebook
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor, Trail
 from analyzer.table.states import PLAYER, VOID, Decision, Draw, Ending, Look, Outcome, Splitting
+from tests.conftest import marks_for
 
 BETS = [
-    pytest.param(game, bet.name, id=f"{game.name} {bet.name}")
+    pytest.param(game, bet.name, id=f"{game.name} {bet.name}", marks=marks_for(game))
     for game in analyzer.list_games()
     for bet in game.chosen_bets(ALL_BETS)
     if not bet.given  # It is dealt and paid as part of another.

@@ -36,6 +36,7 @@ def read_line(message):
     )
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "size"), [("blackjack", 20), ("blackjack", 9), ("pontoon-prague", 16), ("pontoon", 8)]
 )

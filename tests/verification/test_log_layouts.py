@@ -23,6 +23,7 @@ def verify(content, name="blackjack", **options):
     return analyzer.verify(game(name), io.StringIO(content), diagnose=False, **options)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("file", "table_flags", "verdict", "rounds", "said"),
     [
@@ -60,7 +61,7 @@ def test_prose_is_refused_with_what_to_write(command):
     assert (status, "prose is not read" in error, "player,dealer,net" in error) == (2, True, True)
 
 
-@pytest.mark.parametrize("seeds", [range(20), *(thorough(range(start, start + 50)) for start in (20, 70))], ids=str)
+@pytest.mark.parametrize("seeds", [range(2), thorough(range(2, 60)), thorough(range(60, 120))], ids=str)
 def test_rounds_in_any_layout_are_read_alike_or_refused_and_no_planted_fault_passes(seeds):
     refused = 0
     for seed in seeds:

@@ -255,6 +255,7 @@ def test_a_round_is_not_parted_between_batches(verify, monkeypatch):
 SOUND = st.sampled_from(["CSV", "JSON Lines", "stakes and balances", "padded columns, a row for each split hand"])
 
 
+@pytest.mark.thorough
 @settings(max_examples=60)
 @given(text=damaged(SOUND.map(lambda layout: LAYOUTS[layout]()[:1500]), '0129AKe,;|"{}[]\n\0-+ ²'))
 def test_a_damaged_log_gives_a_verdict_or_a_refusal(tmp_path_factory, text):

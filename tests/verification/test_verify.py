@@ -54,6 +54,7 @@ def test_diagnosis(name, fault, fit):
     assert verify(name, diagnose=True, fault=fault).fits == ((fit,) if fit else ())
 
 
+@pytest.mark.thorough
 def test_the_real_gymnasium_environment(document, tmp_path):
     example("gymnasium_log").write_log(path := tmp_path / "rounds.jsonl", 20_000)
     data = document("verify gymnasium", path)
@@ -77,6 +78,7 @@ def test_a_mistake_costs_what_hand_says():
     assert mistake == (("Hard", "19", "10"), "H", "S", 1, (values["stand"] - values["hit"]) / 4)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "table",
     [
@@ -153,6 +155,7 @@ def test_a_message_names_arguments_as_its_caller_knows_them(command, tmp_path):
         analyzer.verify(analyzer.game("blackjack"), log)
 
 
+@pytest.mark.thorough
 def test_a_fault_in_a_late_batch_names_flags_too(command, tmp_path):
     """Batches after the first are checked in another thread."""
     rows = ["T 9,T 8,stand,1"] * 200_000 + ["A A A A A 5,T 8,hit hit hit hit stand,1"]

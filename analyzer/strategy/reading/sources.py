@@ -20,6 +20,8 @@ _LONGEST_LINE = 20_000
 _LIST_OF_VALUES = re.compile(r"(?:array\()?\[(?=.*\.)([-+\d\s.,e]+)\]\)?")
 #: A comment above pasted JSON, or the fence of Markdown around it.
 _AROUND_DATA = re.compile(r"\A(?:#|//|```).*|^```\s*\Z", re.MULTILINE)
+#: A sentence of rules, wrapped as our own text has it. Its last words, such as "aces may draw", can look like a row.
+_RULES_IN_WORDS = re.compile(r"^Rules: (?:.{70,200}[^.\s]\r?\n){0,50}.{0,200}\.\r?$", re.MULTILINE)
 _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
 
 
@@ -57,6 +59,7 @@ def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
 
 
 def _text_sheet(text: str, name: str, separator: str) -> Sheet:
+    text = _RULES_IN_WORDS.sub(lambda rules: "\n" * rules[0].count("\n"), text)
     raw = [line[:_LONGEST_LINE] for line in text.replace("\0", "").split("\n", MOST_CHART_LINES)]
     require_few(len(raw), "lines", name)
     separator = separator or sniff_separator([line for line in raw if not _is_prose(line)] or raw)

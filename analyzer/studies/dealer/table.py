@@ -128,9 +128,10 @@ class _Dealing:
         flow = self._flow(start.unpeeked, counts, tuple(known))
         is_to_peek = start.peeked != start.unpeeked and not known
         after_peek = self._outcomes(self._flow(start.peeked, counts, ())) if is_to_peek else None
-        return DealerRow(dict(cards), self._outcomes(flow), after_peek or None), Played(
-            dict(cards), start.unpeeked, flow, weight
-        )
+        # The flow deals the known cards itself.
+        before = {seat: held[: sum(its_seat == seat for its_seat, _ in showing)] for seat, held in cards.items()}
+        played = Played({seat: held for seat, held in before.items() if held}, start.unpeeked, flow, weight)
+        return DealerRow(dict(cards), self._outcomes(flow), after_peek or None), played
 
     def _flow(self, start: int, counts: Sequence[int], known: Known) -> Flow:
         return flow_from(self._table, start, counts, known, infinite=self._infinite)

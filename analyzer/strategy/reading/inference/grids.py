@@ -16,6 +16,8 @@ from analyzer.strategy.reading.inference.columns import Fields, ListColumn, coun
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code, is_figure, number_in
 
 _FEWEST_BARE_CELLS, _FEWEST_OF_A_CHART = 9, 15
+#: With more, a line that ends in words such as "hit" is a sentence.
+_MOST_WORDS_IN_A_LABEL = 6
 _NOT_THE_CHART = re.compile(r"^(?!.*\b(no|without)\b).*(deviation|\bindex|indices|illustrious|fab 4)")
 
 
@@ -223,6 +225,7 @@ def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
     like_a_row = width > 1 and 2 * (letters + codes) >= width
     if line.spaced:
         like_a_row &= len(filled) > 1  # Under a narrow block, a line of the key is a label and one action.
+        like_a_row &= known or len(labelled.text.split()) <= _MOST_WORDS_IN_A_LABEL
         known = known and len(cells) == width and max(map(len, cells)) < 6
     elif grid.interrupted:
         known = known and (len(filled) == width or 0 < letters == len(filled))
