@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import AnalyzerError, ShoeError, StudyError, on_the_command_line
+from analyzer.errors import AnalyzerError, ShoeError, StudyError, argument, on_the_command_line
 from analyzer.files.cache import SOLVING, code_digest
 from analyzer.rules.game import Game, deck_of, shoe_for
 from analyzer.solver.evaluation import Evaluation
@@ -26,6 +26,11 @@ Result = dict[str, Any]
 
 def solver_version() -> str:
     return code_digest(*SOLVING, "studies/sweeps")
+
+
+def how_to_resume() -> str:
+    again = argument("journal=, the same call", "-o or --journal, the same command")
+    return f"With {again} goes on from where this one stopped."
 
 
 @dataclass(frozen=True)

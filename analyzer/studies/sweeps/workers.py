@@ -1,4 +1,4 @@
-"""Spreading work over this machine's cores, or over a dask cluster, through joblib."""
+"""Spreading work over this machine's cores, through joblib, or over a cluster."""
 
 import logging
 import os
@@ -14,17 +14,13 @@ from itertools import islice
 from multiprocessing import resource_tracker
 from typing import Any, NamedTuple
 
-from analyzer.errors import AnalyzerError, StudyError, argument
+from analyzer.errors import StudyError, argument
 from analyzer.progress import notices
+from analyzer.studies.sweeps.cluster import joined
+from analyzer.studies.sweeps.work import how_to_resume
 
-_SECONDS_TO_CONNECT = 10
 #: Tasks go out in waves of this many for each worker, which bounds the memory and costs about 1% in waiting.
 _TASKS_IN_A_WAVE = 48
-
-
-def _how_to_resume() -> str:
-    again = argument("journal=, the same call", "-o or --journal, the same command")
-    return f"With {again} goes on from where this one stopped."
 
 
 class Workers(NamedTuple):
@@ -35,28 +31,39 @@ class Workers(NamedTuple):
 
 @contextmanager
 def workers(jobs: int, cluster: str | None) -> Iterator[Workers]:
-    if jobs == 1 and cluster is None:
+    if cluster is not None:
+        with joined(cluster) as remote:
+            yield Workers(remote.threads, remote.each)
+    elif jobs == 1:
         yield Workers(1, map)
-        return
+    else:
+        with _processes(jobs) as local:
+            yield local
+
+
+@contextmanager
+def _processes(jobs: int) -> Iterator[Workers]:
     import joblib
 
     with ExitStack() as closing:
         closing.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="joblib")  # It warns of the tasks that an interruption cancels.
-        if cluster is None:
-            cores = joblib.effective_n_jobs(jobs)
-            closing.enter_context(joblib.parallel_config("loky", initializer=_serve, initargs=(os.getpid(),)))
-        else:
-            cores = _join(cluster, closing)
+        cores = joblib.effective_n_jobs(jobs)
+        closing.enter_context(joblib.parallel_config("loky", initializer=_serve, initargs=(os.getpid(),)))
         parallel = closing.enter_context(joblib.Parallel(max(cores, 2), return_as="generator_unordered", batch_size=1))
 
         def each(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
             tasks = iter(tasks)
-            while wave := list(islice(tasks, _TASKS_IN_A_WAVE * cores)):
-                with _failures_named(cluster):
+            try:
+                while wave := list(islice(tasks, _TASKS_IN_A_WAVE * cores)):
                     with _ctrl_c_held():
                         results = parallel(map(joblib.delayed(function), wave))
                     yield from results
+            except BrokenExecutor:
+                raise StudyError(
+                    f"A worker process died, perhaps for lack of memory. Give fewer {argument('jobs')}. "
+                    f"{how_to_resume()}"
+                ) from None
 
         yield Workers(cores, each)
 
@@ -72,25 +79,6 @@ def _ctrl_c_held() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _failures_named(cluster: str | None) -> Iterator[None]:
-    try:
-        yield
-    except AnalyzerError:
-        raise
-    except BrokenExecutor:
-        raise StudyError(
-            f"A worker process died, perhaps for lack of memory. Give fewer {argument('jobs')}. {_how_to_resume()}"
-        ) from None
-    except Exception as error:
-        if cluster is None:
-            raise
-        raise StudyError(
-            f"The cluster at {cluster} failed ({type(error).__name__}: {' '.join(str(error).split())[:200]}). Check "
-            f"that it is running, with analyzer installed beside its scheduler and every worker. {_how_to_resume()}"
-        ) from None
-
-
 def _serve(parent: int) -> None:
     """A worker leaves Ctrl-C to its parent, and does not outlive one that is killed."""
 
@@ -103,30 +91,3 @@ def _serve(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # Elsewhere a launcher may stand between the two.
         threading.Thread(target=watch, daemon=True).start()
-
-
-def _join(address: str, closing: ExitStack) -> int:
-    """Make the cluster joblib's backend, and count its threads."""
-    import joblib
-
-    try:
-        import distributed
-    except ImportError:
-        raise StudyError(
-            f"{argument('cluster')} needs dask.distributed. In analyzer's folder, run: pip install '.[cluster]'"
-        ) from None
-    log = logging.getLogger("distributed")
-    closing.callback(log.setLevel, log.level)
-    log.setLevel(logging.CRITICAL)
-    try:
-        if not address.strip():  # dask would take that for a request to start one.
-            raise ValueError
-        client = closing.enter_context(distributed.Client(address.strip(), timeout=_SECONDS_TO_CONNECT))
-    except (OSError, ValueError):
-        raise StudyError(f"No scheduler answers at '{address}'. Give its address, like tcp://HOST:8786.") from None
-    try:
-        client.wait_for_workers(1, timeout=_SECONDS_TO_CONNECT)
-    except OSError:
-        raise StudyError(f"The cluster at {address} has no workers. Start one: dask worker {address}") from None
-    closing.enter_context(joblib.parallel_config("dask", client=client))
-    return max(1, sum(client.nthreads().values()))
