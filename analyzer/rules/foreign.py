@@ -1,18 +1,17 @@
 """Running a designer's rules, which may raise anything or never return."""
 
-import ctypes
-import sys
-import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 
 from analyzer.errors import AnalyzerError, GameError
 from analyzer.limits import MOST_SECONDS_IN_A_RULE
+from analyzer.rules.polling import POLL_SECONDS, polling
 
 _PACKAGE = Path(__file__).parents[1]
-_POLL_SECONDS = 0.25
+_MAY_WATCH = ContextVar("may watch", default=True)
 
 
 class Stuck(BaseException):
@@ -25,27 +24,29 @@ def is_foreign(kind: type) -> bool:
 
 @contextmanager
 def watching(progress: Callable[[], int] = int, seconds: float | None = None) -> Iterator[None]:
-    """Raise Stuck in this thread if `progress` stays the same for too long."""
-    thread, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
-    patience = (seconds or MOST_SECONDS_IN_A_RULE) / _POLL_SECONDS
+    """Raise Stuck in this thread if `progress` stays the same for too long. Of nested watches the outer one rules."""
+    patience, last, idle = (seconds or MOST_SECONDS_IN_A_RULE) / POLL_SECONDS, progress(), 0
 
-    def watch() -> None:
+    def check() -> None:
         # Polls are counted, not seconds, so that a suspended process is not taken for a stuck one.
-        last, idle = progress(), 0
-        while not done.wait(_POLL_SECONDS):
-            now = progress()
-            idle = idle + 1 if now == last else 0
-            last = now
-            if idle >= patience:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Stuck))
-                return
+        nonlocal last, idle
+        idle, last = idle + 1 if progress() == last else 0, progress()
+        if idle >= patience:
+            idle = 0
+            raise Stuck
 
-    if sys.gettrace() is None:  # A debugger may stop for as long as it likes.
-        threading.Thread(target=watch, daemon=True).start()
+    with polling(check) if _MAY_WATCH.get() else nullcontext(), unwatched():
+        yield
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """Within this, no watch begins."""
+    before = _MAY_WATCH.set(False)
     try:
         yield
     finally:
-        done.set()
+        _MAY_WATCH.reset(before)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from analyzer.errors import ShoeError
 from analyzer.files.cache import from_cache
 from analyzer.limits import MOST_DECKS
 from analyzer.rules.bet import Bet
-from analyzer.rules.foreign import is_foreign
+from analyzer.rules.foreign import is_foreign, unwatched
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount
 from analyzer.solver.building.builder import build_graph
@@ -128,7 +128,8 @@ def remembered(game: Game, bet: Bet, make: Callable[[Bet], T]) -> T:
 @lru_cache(maxsize=_BETS_IN_MEMORY)
 def _shared(kind: type[Game], rules: tuple[tuple[str, object], ...], bet: str, make: Callable[[Bet], Any]) -> Any:
     key = f"{make.__name__} {kind.__qualname__} {rules} {bet}"
-    return from_cache(key, lambda: make(kind(**dict(rules)).bet(bet)))
+    with unwatched():  # Our own rules end, and outside the main thread a watch slows them.
+        return from_cache(key, lambda: make(kind(**dict(rules)).bet(bet)))
 
 
 def _build_cdz(bet: Bet) -> tuple[Graph, CardsNeeded]:

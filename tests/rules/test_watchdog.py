@@ -1,0 +1,84 @@
+"""A rule that never returns is stopped, wherever it runs, and one that waits in a debugger is not."""
+
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from analyzer import Bet, Deal, GameError, Pay
+from analyzer.table.unfold import unfold
+
+# It is paused for four times its patience.
+PAUSED = """
+import threading
+from analyzer import Bet, Deal, Pay
+from analyzer.rules import foreign
+from analyzer.table.unfold import unfold
+
+def rule(card):
+    if card.value == 1:
+        breakpoint()
+    return Pay("win")
+
+def work():
+    unfold(Bet("main", "Main", Deal("player", rule), {"win": 1}))
+    print("unfolded")
+
+foreign.MOST_SECONDS_IN_A_RULE = 0.5
+"""
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr("analyzer.rules.foreign.MOST_SECONDS_IN_A_RULE", 0.5)
+
+
+def spin(card):
+    while True:
+        pass
+
+
+def doze(card):
+    while True:
+        try:  # noqa: SIM105
+            time.sleep(0.01)
+        except Exception:
+            pass
+
+
+def unfolded(rule):
+    return unfold(Bet("main", "Main", Deal("player", rule), {"win": 1}))
+
+
+@pytest.mark.parametrize("rule", [spin, doze])
+def test_an_endless_rule_is_stopped_in_any_thread(rule):
+    with pytest.raises(GameError, match=r"of test_watchdog.py\) does not return"):
+        unfolded(rule)
+    with ThreadPoolExecutor(1) as thread:
+        assert "of test_watchdog.py) does not return" in str(thread.submit(unfolded, rule).exception())
+        assert thread.submit(sys.gettrace).result() is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGALRM")
+@pytest.mark.parametrize("handler", [signal.SIG_DFL, print])
+def test_a_programs_own_alarm_is_left_as_it_was(handler):
+    before = signal.signal(signal.SIGALRM, handler)
+    signal.alarm(1000)
+    try:
+        with pytest.raises(GameError, match="does not return"):
+            unfolded(spin)
+        assert signal.getsignal(signal.SIGALRM) == handler
+    finally:
+        left = signal.alarm(0)
+        signal.signal(signal.SIGALRM, before)
+    assert left > 0
+
+
+@pytest.mark.parametrize("start", ["work()", "threading.Thread(target=work).start()"])
+def test_a_rule_may_wait_in_the_debugger(start):
+    commands = "[__import__('time').sleep(0.01) for _ in range(200)] and None\n" + "continue\n" * 2
+    run = subprocess.run([sys.executable, "-c", PAUSED + start], input=commands, capture_output=True, text=True)
+    assert ("unfolded" in run.stdout, "Stuck" in run.stdout, run.stderr) == (True, False, "")
