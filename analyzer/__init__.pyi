@@ -32,6 +32,7 @@ from .games.twenty_one.kit.parts import Splits as Splits
 from .games.twenty_one.kit.parts import Surrender as Surrender
 from .games.twenty_one.kit.totals import Totals as Totals
 from .render.saving import save as save
+from .render.saving import save_log as save_log
 from .rules.bet import Bet as Bet
 from .rules.game import Game as Game
 from .rules.options import Amount as Amount

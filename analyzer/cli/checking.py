@@ -25,11 +25,10 @@ from analyzer.cli.flags import (
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import LogError
-from analyzer.render.formats import choose_format
+from analyzer.render.formats import choose_format, choose_log_format
 from analyzer.rules.game import Game
 
 EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
-LOG_FORMATS = ("csv", "jsonl")
 
 
 @click.command()
@@ -118,13 +117,10 @@ def simulate(
     from analyzer.render.views.simulations import log_pieces, summary_view
 
     path, flags["wager"] = output_path(file), parse_settings("--wager", flags["wager"], "main=5") or None
-    named = path.with_suffix("") if path and path.suffix == ".gz" else path
     if summary:
         output = Output.checked(choose_format(format_, path), path)
     else:
-        if not format_ and not (named and named.suffix):
-            format_ = "csv"
-        output = Output(choose_format(format_, named, LOG_FORMATS), path)
+        output = Output(choose_log_format(format_, path), path)
     with progress_bar("Simulating") as progress:
         simulation = analyzer.simulate(game, rounds, shoe, progress=progress, **given(**flags))
         view = summary_view(simulation) if summary else None

@@ -1,12 +1,11 @@
 """The flags that commands share, and what they stand for."""
 
-import gzip
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -169,8 +168,6 @@ class Output:
 
     def stream(self, pieces: Iterable[bytes]) -> None:
         if self.path is not None:
-            if self.path.suffix == ".gz":
-                pieces = map(partial(gzip.compress, compresslevel=3, mtime=0), pieces)
             save_pieces(pieces, self.path)
             return
         try:

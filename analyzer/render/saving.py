@@ -5,18 +5,34 @@ A result is told by the name of its class, and only its own view is imported, si
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analyzer.errors import OutputError
 from analyzer.render import formats
 from analyzer.render.page import View
 from analyzer.rules.game import Game
 
+if TYPE_CHECKING:
+    from analyzer.simulation.simulate import Simulation
+
 
 def save(result: object, path: str | os.PathLike[str], format: str | None = None) -> None:
-    """Write a result in the format named, or else in that of the file's extension."""
-    view, file = view_of(result), Path(path)
+    """Write a result in the format named, or else in that of the file's extension. Of a simulation, its summary."""
+    file = Path(path)
+    if _class_name(result) == "Simulation" and (format or file.suffix[1:]).lower() in ("jsonl", "gz"):
+        raise OutputError("save writes a simulation's summary. For its rounds, use save_log(simulation, path).")
+    view = view_of(result)
     formats.save(view, file, formats.choose_format(format, file, formats.offered_for(view)))
+
+
+def save_log(simulation: "Simulation", path: str | os.PathLike[str], format: str | None = None) -> None:
+    """Write a simulation's rounds as CSV or JSON Lines, gzipped if the path ends in .gz."""
+    from analyzer.render.views.simulations import log_pieces
+
+    if _class_name(simulation) != "Simulation":
+        raise OutputError(f"A {type(simulation).__name__} has no log. Give a result of simulate, or use save.")
+    file = Path(path)
+    formats.save_pieces(log_pieces(simulation, formats.choose_log_format(format, file)), file)
 
 
 def notebook_html(result: object) -> str:

@@ -1,6 +1,8 @@
 """The output formats, by name and by file extension."""
 
+import gzip
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from analyzer.errors import OutputError, argument, suggestion
@@ -12,6 +14,7 @@ DOCUMENTS = (*PLAIN, "latex", "html", "pdf", "xlsx")
 PICTURES = (*DOCUMENTS, "svg", "png")
 LONG_TABLES = (*PLAIN, "xlsx")
 TREES = (*PICTURES, "dot", "graphml")
+LOGS = ("csv", "jsonl")
 BINARY = ("pdf", "xlsx", "png")
 _ALIASES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html", "gv": "dot"}
 
@@ -24,6 +27,12 @@ def choose_format(name: str | None, path: Path | None, offered: Sequence[str] = 
         way_out = "" if name else f" Use {argument('format')} to name one for another extension."
         raise OutputError(f"There is no format {word!r} for this output. {suggestion(word, offered)}{way_out}")
     return word
+
+
+def choose_log_format(name: str | None, path: Path | None) -> str:
+    """The format named, or else that of the file's extension before any .gz, or else CSV."""
+    plain = path.with_suffix("") if path and path.suffix == ".gz" else path
+    return choose_format(name, plain, LOGS) if name or (plain and plain.suffix) else "csv"
 
 
 def offered_for(view: View) -> Sequence[str]:
@@ -81,6 +90,8 @@ def encoded(content: Content, encoding: str = "utf-8") -> Iterator[bytes]:
 
 
 def save_pieces(pieces: Iterable[bytes], path: Path) -> None:
+    if path.suffix == ".gz":
+        pieces = map(partial(gzip.compress, compresslevel=3, mtime=0), pieces)
     try:
         write_atomically(path, pieces)
     except OSError as error:
