@@ -34,9 +34,9 @@ class Deck:
 
     def with_jokers(self, jokers: int) -> "Deck":
         """With this many jokers in all."""
-        if not isinstance(jokers, int) or not 0 <= jokers <= MOST_CARDS_IN_A_DECK:
+        if jokers not in range(MOST_CARDS_IN_A_DECK + 1):
             raise ShoeError(f"A deck cannot have {jokers!r} jokers. Give a whole number, 0 or more.")
-        return Deck([*(card for card in self.cards if not card.is_joker), *[JOKER] * jokers])
+        return Deck([*(card for card in self.cards if not card.is_joker), *[JOKER] * int(jokers)])
 
     def without(self, cards: Cards) -> "Deck":
         """With no copy of these cards."""

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Number
 
 from analyzer.cards.card import JOKER, RANK_LETTERS, SUIT_LETTERS, Card
 from analyzer.errors import CardError
@@ -50,8 +50,8 @@ def parse_cards(cards: Cards) -> tuple[Card, ...]:
         text = unicodedata.normalize("NFKC", cards).translate(_INVISIBLE).lower()
         words = _SEPARATORS.split(_SUIT_AFTER_A_SPACE.sub("", text))
         return tuple(_parse_card(word) for word in words if word)
-    if isinstance(cards, Integral) and not isinstance(cards, bool):
-        return (_parse_card(str(cards)),)
+    if isinstance(cards, Number) and not isinstance(cards, bool):
+        return (_parse_card(re.sub(r"\.0+$", "", str(cards))),)
     if isinstance(cards, Iterable) and not isinstance(cards, bytes):
         return tuple(card for item in cards for card in parse_cards(item))
     raise CardError(f"{cards!r} is not a card. {_HOW}.")

@@ -6,7 +6,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from numbers import Rational
 
 from analyzer.cards.card import Card
 from analyzer.cards.deck import Deck
@@ -50,11 +49,13 @@ class Bet:
             )
         if not isinstance(self.paytable, Mapping) or not all(isinstance(line, str) for line in self.paytable):
             raise GameError(f"The bet {self.name!r} has no paytable. Give it a dict from each line's name to its pay.")
-        for line, amount in self.paytable.items():
-            if not isinstance(amount, Rational):
-                raise GameError(
-                    f"The line {line!r} of the bet {self.name!r} pays {amount!r}. Use an int or a Fraction."
-                )
+        vars(self)["paytable"] = {line: self._exact(line, pays) for line, pays in self.paytable.items()}
+
+    def _exact(self, line: str, pays: object) -> Fraction | int:
+        """An option's value stays the same object, since that is how a line names its option."""
+        if (amount := pays if isinstance(pays, int | Fraction) else parse_fraction(pays)) is None:
+            raise GameError(f"The line {line!r} of the bet {self.name!r} pays {pays!r}. Give a number, like 2 or 1.5.")
+        return amount
 
     @cached_property
     def partition(self) -> Partition:

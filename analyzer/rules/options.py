@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Rational
+from numbers import Rational, Real
 from typing import Any, Generic, Self, TypeVar, overload
 
-from analyzer.errors import RuleError, suggestion
+from analyzer.errors import GameError, RuleError, suggestion
 from analyzer.limits import MOST_PAYOUT
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ def parse_fraction(value: object) -> Fraction | None:
     """Read 3/2, 3:2, 3 to 2, 1.5 or 150% exactly. A float is read as the decimal that it prints as."""
     if isinstance(value, Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
-    if not isinstance(value, str | float | Decimal):
+    if not isinstance(value, str | Real | Decimal):
         return None
     match = re.fullmatch(rf"{_DECIMAL}(?:(?:/|:|to){_DECIMAL}|(%)\s*)?", str(value).lower())
     if not match:
@@ -128,8 +128,10 @@ class Count(Option[int]):
 class Amount(Option[Fraction]):
     """A payout or a commission. It may appear in a paytable only, never in the course of play."""
 
-    def __init__(self, default: str | int, meaning: str, *, most: int = MOST_PAYOUT, open_point: bool = False) -> None:
-        super().__init__(Fraction(default), meaning, open_point=open_point)
+    def __init__(self, default: object, meaning: str, *, most: int = MOST_PAYOUT, open_point: bool = False) -> None:
+        if (amount := parse_fraction(default)) is None:
+            raise GameError(f"An Amount cannot start as {default!r:.60}. Give a number, like 2, 1.5 or '3:2'.")
+        super().__init__(amount, meaning, open_point=open_point)
         self.most = most
         self.allowed = f"0 to {most:,}"
 

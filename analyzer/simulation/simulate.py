@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import repeat
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -336,7 +335,7 @@ def _read_stakes(stakes: object, seats: int | str | None, most: int) -> tuple[Fr
     """One for each seat."""
     amounts: tuple[Fraction, ...] = (Fraction(1),)
     if stakes is not None:
-        amounts = parse_stakes([stakes] if isinstance(stakes, Integral) else stakes, most)
+        amounts = parse_stakes(stakes, most)
     if seats is not None:
         count = whole_number(f"value of {argument('seats')}", seats, 1, most)
         if len(amounts) not in (1, count):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.errors import RuleError, ShoeError, argument
 from analyzer.limits import MOST_JOBS
+from analyzer.rules.options import parse_fraction
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices, Floats, Integers, Polynomial
 from analyzer.solver.kernels.lanes import LANES
@@ -57,11 +57,13 @@ def has_polynomial(model: Model, choices: Choices) -> bool:
     return _polynomial(model, choices.tobytes()) is not None
 
 
-def check_jobs(jobs: object) -> None:
-    if not isinstance(jobs, Integral) or isinstance(jobs, bool) or not 0 < abs(int(jobs)) <= MOST_JOBS:
+def read_jobs(jobs: object) -> int:
+    number = parse_fraction(jobs)
+    if number is None or number.denominator != 1 or not 0 < abs(number) <= MOST_JOBS:
         raise RuleError(
             f"The value of {argument('jobs')} cannot be {jobs!r}. Give 1 to {MOST_JOBS} cores, or -1 for all of them."
         )
+    return int(number)
 
 
 def _method(model: Model, choices: Choices | None) -> tuple[Callable[[Integers], Floats], int]:

@@ -14,7 +14,7 @@ from analyzer.rules.hooks import conventions_of
 from analyzer.rules.options import whole_number
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.many import check_jobs
+from analyzer.solver.many import read_jobs
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluate_bet, solve_all
 from analyzer.solver.splits import SplitMethod
@@ -197,7 +197,7 @@ def chart(
     optimal = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy({}))
     plans, counted = derive_plans(cells, optimal, conventions_of(game).restricted_moves), None
     if counting is not None:
-        check_jobs(jobs)
+        jobs = read_jobs(jobs)
         most = None if top is None else whole_number(f"value of {argument('top')}", top, 1, MOST_CHART_LINES)
         bets = None if ramp is None and flat is None else Ramp.read(ramp, flat)
         counted = index_finder(game, shoe, plans, counting, left, bets).counted_play(most, jobs, progress)

@@ -9,7 +9,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError, ShoeError
 from analyzer.rules.game import ALL_BETS, Game, shoe_for
 from analyzer.solver.kernels.arrays import Choices, Floats, Integers
-from analyzer.solver.many import check_jobs, read_shoes, value_many
+from analyzer.solver.many import read_jobs, read_shoes, value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.strategy.chart import Chart
@@ -30,7 +30,7 @@ def solve_many(
     Each shoe is played perfectly, unless a `strategy` is given: as for `read_chart`, or a `Solution`.
     """
     shoe_for(game, None)
-    check_jobs(jobs)
+    jobs = read_jobs(jobs)
     model = model_of(game, bet, splits)
     shoes = read_shoes(model, counts)
     if strategy is None:

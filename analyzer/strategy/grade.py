@@ -11,7 +11,7 @@ from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.steps import Situation
 from analyzer.solver import solution
-from analyzer.solver.many import check_jobs
+from analyzer.solver.many import read_jobs
 from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart, chart
@@ -106,7 +106,7 @@ def _dearest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
 def _grade_indices(
     graded: Chart, ours: Chart, counting: Counting, left: object, jobs: int, progress: Progress | None
 ) -> IndexGrade:
-    check_jobs(jobs)
+    jobs = read_jobs(jobs)
     finder = index_finder(ours.game, ours.shoe, ours.cells, counting, left)
     best = Chart(ours.game, ours.shoe, ours.cells, exact=False, counted=finder.counted_play(None, jobs, progress))
     gain, mistakes = 0.0, []

@@ -54,8 +54,12 @@ class Formula(Displayed):
     def latex(self) -> str:
         return as_latex(self.expression)
 
-    def at(self, value: Fraction | int) -> Fraction:
-        return _fraction(self.expression.subs(self.variable, sympy.Rational(value)))
+    def at(self, value: object) -> Fraction:
+        number = parse_fraction(value)
+        found = None if number is None else self.expression.subs(self.variable, sympy.Rational(number))
+        if found is None or not found.is_Rational:
+            raise StudyError(f"The formula has no value at {value!r:.60}. Give a number, like 6 or 1.5.")
+        return _fraction(found)
 
 
 @dataclass(frozen=True)

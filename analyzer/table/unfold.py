@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from itertools import permutations, product
-from numbers import Rational
+from numbers import Integral, Rational
 from typing import NamedTuple
 
 from analyzer.cards.card import Card
@@ -193,9 +193,9 @@ class Unfolding:
             case Peek():
                 return self.peek(step, context)
             case Hands():
-                if not isinstance(step.most, int) or step.most < 1:
+                if not isinstance(step.most, Integral) or step.most < 1:
                     raise self.fault(step, "must allow a whole number of hands, 1 or more")
-                return self.add(Fork(step.most, (self.visit(step.each, context),)))
+                return self.add(Fork(int(step.most), (self.visit(step.each, context),)))
             case Split():
                 return self.split(step, context)
         raise self.fault(step, _NOT_A_STEP)

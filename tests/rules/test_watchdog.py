@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from analyzer import Bet, Deal, GameError, Pay
+from analyzer import Bet, Deal, GameError
 from analyzer.table.unfold import unfold
 
 # It is paused for four times its patience.

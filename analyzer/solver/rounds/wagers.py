@@ -91,6 +91,8 @@ def _read_stakes(game: Game, stakes: object, splits: str = "cdz") -> tuple[Fract
 
 
 def parse_stakes(stakes: object, most: int) -> tuple[Fraction, ...]:
+    if not isinstance(stakes, str) and parse_fraction(stakes) is not None:
+        stakes = [stakes]
     if not isinstance(stakes, Iterable) or isinstance(stakes, Mapping):
         raise RuleError(f"The stakes are a list with an amount for each hand, not {stakes!r}.")
     items = re.split(r"\s*[,;]\s*|\s+", stakes.strip()) if isinstance(stakes, str) else list(stakes)

@@ -10,7 +10,7 @@ from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
 from analyzer.simulation.stock import read_penetration
-from analyzer.solver.many import check_jobs
+from analyzer.solver.many import read_jobs
 from analyzer.solver.solution import Solutions, solve, solve_all
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.choosing import counting_for
@@ -63,7 +63,7 @@ def count(
     The first bet follows the `ramp`, or the best one within a `spread`. `level` suggests tags for each bet.
     """
     shoe = shoe_for(game, shoe)
-    check_jobs(jobs)
+    jobs = read_jobs(jobs)
     check_is_finite(shoe)
     asked = _OfWholeShoes(penetration, rounding, spread, ramp, flat, ruin, level)
     of_whole_shoes = [name for name, value in asked._asdict().items() if value is not None]

@@ -15,7 +15,7 @@ from analyzer.errors import AnalyzerError, ShoeError, StudyError, argument, is_o
 from analyzer.games.game_files import source_digest
 from analyzer.progress import Progress, notices
 from analyzer.rules.game import Game, shoe_for
-from analyzer.solver.many import check_jobs
+from analyzer.solver.many import read_jobs
 from analyzer.solver.solution import Solution
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
@@ -157,7 +157,7 @@ def sweep(
     `strategy`, which is as for `solve_many`.
     """
     shoe = shoe_for(game, shoe)
-    check_jobs(jobs)
+    jobs = read_jobs(jobs)
     grid = read_grid(game, shoe, vary or {})
     if not grid.axes and shoes is None:
         raise StudyError(

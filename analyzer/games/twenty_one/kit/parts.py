@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from itertools import permutations
-from numbers import Rational
 
 from analyzer.cards.card import SUIT_LETTERS, TEN, Card
 from analyzer.cards.notation import parse_cards
@@ -28,6 +27,7 @@ class _Part:
         if value not in allowed:
             listed = f"{allowed[0]} to {allowed[-1]}" if isinstance(allowed, range) else ", ".join(map(repr, allowed))
             raise GameError(f"{type(self).__name__}({name}=...) cannot be {value!r}. Give one of {listed}.")
+        vars(self)[name] = next(each for each in allowed if each == value)  # 2.0 becomes 2.
 
     def _check_flags(self) -> None:
         for each in fields(self):  # type: ignore[arg-type]
@@ -36,7 +36,7 @@ class _Part:
 
     def _read_payout(self) -> None:
         pays = vars(self)["pays"]
-        if (amount := pays if isinstance(pays, Rational) else parse_fraction(pays)) is None:
+        if (amount := pays if isinstance(pays, int | Fraction) else parse_fraction(pays)) is None:
             raise GameError(f"{type(self).__name__}(pays=...) cannot be {pays!r}. Give a payout, like 2 or '3:2'.")
         vars(self)["pays"] = amount
 
