@@ -5,12 +5,14 @@ from .cards.deck import Deck as Deck
 from .cards.kinds import Kinds as Kinds
 from .cards.shoe import Shoe as Shoe
 from .errors import AnalyzerError as AnalyzerError
+from .errors import CallError as CallError
 from .errors import CardError as CardError
 from .errors import ChartError as ChartError
 from .errors import FileError as FileError
 from .errors import GameError as GameError
 from .errors import HandError as HandError
 from .errors import LogError as LogError
+from .errors import OutOfMemoryError as OutOfMemoryError
 from .errors import OutputError as OutputError
 from .errors import RuleError as RuleError
 from .errors import RunOutError as RunOutError

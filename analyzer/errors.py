@@ -60,6 +60,17 @@ class OutputError(AnalyzerError):
     """An unknown format, or a file that cannot be written."""
 
 
+class CallError(AnalyzerError, TypeError):
+    """A call with an argument that is missing, unknown or of the wrong kind."""
+
+
+class OutOfMemoryError(AnalyzerError, MemoryError):
+    """Work that is within the limits, but too large for this machine."""
+
+    def __str__(self) -> str:
+        return "There is not enough memory for this. Ask for less, or free some memory."
+
+
 @contextmanager
 def on_the_command_line() -> Iterator[None]:
     """Within this, messages speak of flags."""

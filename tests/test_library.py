@@ -110,7 +110,7 @@ def saved(tmp_path):
 
 
 def test_every_function_that_has_a_result_is_tried():
-    assert {name.split()[0] for name in RESULTS} == FUNCTIONS.keys() - {"save", "check_vectors"}
+    assert {name.split()[0] for name in RESULTS} == FUNCTIONS.keys() - {"save", "save_log", "check_vectors"}
 
 
 @pytest.mark.parametrize("name", RESULTS)

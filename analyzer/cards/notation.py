@@ -44,7 +44,7 @@ def parse_cards(cards: Cards) -> tuple[Card, ...]:
     """Read cards from text, with spaces or commas between them, or from a list."""
     if isinstance(cards, Card):
         if cards not in _SPELLINGS.values():
-            raise CardError(f"{cards!r} is not a card. Ranks run from 1 to 13, and suits are c, d, h and s.")
+            raise CardError(f"{cards!r} is not a card. Give Card(13, 's'), with a rank from 1 to 13, or just 'Ks'.")
         return (cards,)
     if isinstance(cards, str):
         text = unicodedata.normalize("NFKC", cards).translate(_INVISIBLE).lower()

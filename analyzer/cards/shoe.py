@@ -13,16 +13,17 @@ from analyzer.cards.card import JOKER, TEN, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds, OwnKinds, Partition
 from analyzer.cards.notation import Cards, format_cards, parse_cards
-from analyzer.errors import ShoeError, counted
+from analyzer.errors import CallError, ShoeError, counted
 from analyzer.limits import MOST_DECKS
 
 MOST_CARDS = len(Deck.STANDARD) * MOST_DECKS
+_SIZES = [layout.value for layout in Kinds]
 LAYOUTS = (
     "10 counts (A, 2 to 9, then all ten-valued cards), 13 (A to K) or 52 (A to K of clubs, diamonds, hearts, spades)"
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Shoe:
     """Counts of cards, less those that have been seen. Make one with `decks` or `from_counts`."""
 
@@ -35,10 +36,31 @@ class Shoe:
     #: It is so many decks of no stated sort, so each game fills it with its own.
     takes_any_deck: bool = field(default=False, repr=False, compare=False)
 
+    def __init__(
+        self,
+        before_seen: Sequence[int] = (),
+        seen: Sequence[Card] = (),
+        infinite: bool = False,
+        deck: Deck = Deck.STANDARD,
+        takes_any_deck: bool = False,
+        **unknown: object,
+    ) -> None:
+        jokers = 1 if _checked(deck).has_jokers else 0
+        counts = list(map(_whole_number, before_seen)) if isinstance(before_seen, Iterable) else []
+        is_counts = len(counts) - jokers in _SIZES and all(count is not None and count >= 0 for count in counts)
+        is_cards = isinstance(seen, tuple | list) and all(isinstance(card, Card) for card in seen)
+        if unknown or not (is_counts and is_cards):
+            raise CallError(
+                "Shoe(...) is not how a shoe is made. Use Shoe.decks(n) or Shoe.from_counts(counts), and then "
+                ".without(cards) for the cards seen."
+            )
+        vars(self).update(before_seen=tuple(counts), seen=tuple(seen), infinite=bool(infinite))
+        vars(self).update(deck=deck, takes_any_deck=takes_any_deck)
+
     @classmethod
     def decks(cls, decks: float | str, deck: Deck | None = None) -> "Shoe":
         """A fresh shoe of whole decks, or an infinite one for `math.inf` or "inf". By default they are the game's."""
-        infinite = decks == math.inf or str(decks).strip().lower() in ("inf", "infinite", "infinity", "∞")
+        infinite = str(decks).strip().lower() in ("inf", "infinite", "infinity", "∞")
         number = 1 if infinite else _whole_number(decks)
         if number is None or not 1 <= number <= MOST_DECKS:
             raise ShoeError(
@@ -51,11 +73,11 @@ class Shoe:
     @classmethod
     def from_counts(cls, counts: Iterable[int] | str, deck: Deck = Deck.STANDARD) -> "Shoe":
         """A shoe of 10, 13 or 52 counts, as numbers or as text. If the deck has jokers, their count may follow."""
-        items, sizes = _listed(counts), [layout.value for layout in Kinds]
-        if _checked(deck).has_jokers and len(items) in sizes:
+        items = _listed(counts)
+        if _checked(deck).has_jokers and len(items) in _SIZES:
             items.append(0)
         size = len(items) - 1 if deck.has_jokers else len(items)
-        if size not in sizes:
+        if size not in _SIZES:
             jokers = ", and then the count of jokers" if deck.has_jokers else ""
             raise ShoeError(f"The shoe has {counted(len(items), 'count')}. Give {LAYOUTS}{jokers}.")
         numbers = []
@@ -148,6 +170,8 @@ class Shoe:
 
     def counts(self, kinds: Kinds | OwnKinds | Partition = Kinds.VALUES) -> tuple[int, ...]:
         """How many cards of each kind are left. The three `Kinds` give them as `from_counts` takes them."""
+        if not isinstance(kinds, Kinds | OwnKinds | Partition):
+            raise CallError(f"{kinds!r:.60} is no kinds of card. Give Kinds.VALUES, Kinds.RANKS or Kinds.CARDS.")
         kinds = kinds.of(self.deck) if isinstance(kinds, OwnKinds) else kinds
         if reason := self.why_unknown(kinds):
             needs = kinds.name.lower() if isinstance(kinds, Kinds) else kinds.in_words
@@ -219,9 +243,14 @@ def _listed(counts: Iterable[int] | str) -> list[object]:
         return [*re.split(r"\s*[,;]\s*|\s+", counts.strip("[]() \t\r\n,;"))]
     if getattr(counts, "ndim", None) == 1 and hasattr(counts, "tolist"):
         return list(counts.tolist())
-    if isinstance(counts, Sequence) or hasattr(counts, "__array__") or hasattr(counts, "__next__"):
+    if isinstance(counts, Sequence) or hasattr(counts, "__next__") or _is_array(counts):
         return [*counts]
     raise ShoeError(f"A shoe is a list of {LAYOUTS}, not {counts!r}.")
+
+
+def _is_array(counts: object) -> bool:
+    """One of numpy's numbers passes for an array, but has no dimensions."""
+    return hasattr(counts, "__array__") and getattr(counts, "ndim", 1) > 0
 
 
 def _is_definite(card: Card, kinds: Kinds) -> bool:

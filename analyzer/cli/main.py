@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from analyzer.cli import interrupts
-from analyzer.errors import AnalyzerError, on_the_command_line
+from analyzer.errors import AnalyzerError, OutOfMemoryError, on_the_command_line
 
 BAD_INPUT = 2
 #: A shell's status for a process that a signal ended is this plus the signal's number.
@@ -36,7 +36,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except AnalyzerError as error:
         return _refuse(str(error))
     except MemoryError:
-        return _refuse("There is not enough memory for this. Ask for less, or give --fast.")
+        return _refuse(str(OutOfMemoryError()))
     except OSError as error:
         return _refuse(f"The output cannot be written: {error.strerror or error}.")
 

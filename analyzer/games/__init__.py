@@ -16,6 +16,7 @@ from analyzer.games.twenty_one.pontoon import Pontoon
 from analyzer.games.twenty_one.pontoon_british import BritishPontoon
 from analyzer.games.twenty_one.spanish_21 import Spanish21
 from analyzer.rules.game import Game
+from analyzer.rules.public import public
 
 __all__ = ["Baccarat", "Blackjack", "Duel", "Pontoon", "game", "list_games"]
 
@@ -24,6 +25,7 @@ _GAMES: dict[str, type[Game]] = {
 }
 
 
+@public
 def game(name: str | os.PathLike[str], /, **rules: object) -> Game:
     """A built-in game or preset, a .toml table file or a .py game file, with any of its rules changed."""
     path = Path(str(name).strip())
@@ -38,6 +40,7 @@ def game(name: str | os.PathLike[str], /, **rules: object) -> Game:
     return found.with_rules(**rules)
 
 
+@public
 def list_games() -> list[Game]:
     """Every built-in game, each followed by its presets, under its default rules."""
     presets = [game(name) for name in _presets()]

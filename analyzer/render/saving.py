@@ -11,11 +11,13 @@ from analyzer.errors import OutputError
 from analyzer.render import formats
 from analyzer.render.page import View
 from analyzer.rules.game import Game
+from analyzer.rules.public import public
 
 if TYPE_CHECKING:
     from analyzer.simulation.simulate import Simulation
 
 
+@public
 def save(result: object, path: str | os.PathLike[str], format: str | None = None) -> None:
     """Write a result in the format named, or else in that of the file's extension. Of a simulation, its summary."""
     file = Path(path)
@@ -25,6 +27,7 @@ def save(result: object, path: str | os.PathLike[str], format: str | None = None
     formats.save(view, file, formats.choose_format(format, file, formats.offered_for(view)))
 
 
+@public
 def save_log(simulation: "Simulation", path: str | os.PathLike[str], format: str | None = None) -> None:
     """Write a simulation's rounds as CSV or JSON Lines, gzipped if the path ends in .gz."""
     from analyzer.render.views.simulations import log_pieces

@@ -10,12 +10,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import GameError, RuleError, ShoeError
+from analyzer.errors import CallError, GameError, RuleError, ShoeError
 from analyzer.rules import reading
 from analyzer.rules.bet import Bet, line_key, plain_name
 from analyzer.rules.foreign import guarded
 from analyzer.rules.hooks import Hooks
 from analyzer.rules.options import Option
+from analyzer.rules.public import public
 
 #: The name that stands for the side bets as well as the game's own.
 ALL_BETS = "all"
@@ -57,7 +58,9 @@ class Game(Hooks, Displayed):
         if changes_play and "describe" not in overridden and cls.describe is not Game.describe:
             cls.describe = _undescribed  # type: ignore[method-assign]
 
-    def __init__(self, /, **rules: object) -> None:
+    def __init__(self, /, *unwanted: object, **rules: object) -> None:
+        if unwanted:
+            raise CallError("A game's class takes only rules, as keywords. To open a game, use analyzer.game(name).")
         vars(self)["_rules"] = {name: option.default for name, option in self.options().items()}
         # A paytable's lines can depend on the options, so those come first.
         vars(self)["_rules"] |= self._read_rules(_without_payouts(rules))
@@ -95,6 +98,7 @@ class Game(Hooks, Displayed):
         shoe: Shoe = vars(self).get("_shoe") or Shoe.decks(self.decks)
         return shoe.for_deck(deck_of(self))
 
+    @public
     def with_rules(self, /, **rules: object) -> Self:
         """The same game under the same name, with some options or payouts changed."""
         reader = self._with_options(self._read_rules(_without_payouts(rules)))

@@ -18,6 +18,7 @@ from analyzer.display import Displayed
 from analyzer.errors import RuleError, argument
 from analyzer.progress import Progress
 from analyzer.rules.game import Game
+from analyzer.rules.public import public
 from analyzer.simulation.kernels.shoes import DealtShoes, deal_shoes
 from analyzer.simulation.machine import rulebook, tracker
 from analyzer.simulation.stock import new_stock, read_penetration
@@ -61,6 +62,7 @@ class _Mean(NamedTuple):
         return cls(float(sample.mean()), float(sample.var(ddof=1)) / len(sample))
 
 
+@public
 def long_run(
     game: Game,
     penetration: object,

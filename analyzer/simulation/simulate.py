@@ -18,6 +18,7 @@ from analyzer.limits import MOST_SEATS, MOST_SIMULATED_ROUNDS
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
+from analyzer.rules.public import public, public_result
 from analyzer.simulation.kernels.deal import HOUSE_PLAYS, LONGEST_RECORD, ROW_END, Stock, deal_rounds
 from analyzer.simulation.machine import Rulebook, rulebook, tracker
 from analyzer.simulation.money import Money, RoundTotals
@@ -64,6 +65,7 @@ class Dealt(NamedTuple):
     record: bytes
 
 
+@public_result
 class Simulation(LazyResult):
     """Made by `simulate`. The rounds are played when `rows` or `summary` is asked for, the same each time."""
 
@@ -259,6 +261,7 @@ def deal_batches(
         yield Dealt(nets, shuffled, starts, record[:used].tobytes())
 
 
+@public
 def simulate(
     game: Game,
     rounds: int | str,

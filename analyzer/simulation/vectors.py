@@ -10,6 +10,7 @@ from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.simulation.machine import Rulebook, rulebook
@@ -285,6 +286,7 @@ def _split_candidates(routes: _Routes, route: Route, split: Splitting) -> Iterat
             yield routes.deal([*route, *way, (other, second_card)])
 
 
+@public
 def vectors(game: Game, shoe: Shoe | None = None, *, bet: str | None = None) -> list[Vector]:
     """Deals that reach every card at every point of the house's play, every action and every settlement."""
     shoe, book = shoe_for(game, shoe), rulebook(game, bet)
@@ -334,6 +336,7 @@ def _vector(book: Rulebook, number: int, deal: _Deal, given: Mapping[str, Sequen
     )
 
 
+@public
 def check_vectors(
     game: Game, play: Callable[[Vector], Any], shoe: Shoe | None = None, *, bet: str | None = None
 ) -> int:

@@ -14,6 +14,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, argument
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public_result
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
@@ -39,6 +40,7 @@ class AtCount(NamedTuple):
     true_count: Fraction
 
 
+@public_result
 @dataclass(frozen=True)
 class Advice(Displayed):
     """Values of the whole round, per first bet, with best play afterwards and no insurance."""

@@ -16,6 +16,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult, as_html
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public, public_result
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
@@ -38,6 +39,7 @@ class Settlement(NamedTuple):
     frequency: Number
 
 
+@public_result
 class Solution(LazyResult):
     """One bet on one shoe. Figures are per unit of the first bet, and are computed when first asked for.
 
@@ -239,6 +241,7 @@ class Solutions(NamedTuple):
         return as_html(self)
 
 
+@public
 def solve_all(
     game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True, splits: str = "cdz"
 ) -> Solutions:

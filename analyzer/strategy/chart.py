@@ -12,6 +12,7 @@ from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.options import whole_number
+from analyzer.rules.public import public, public_result
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.many import read_jobs
@@ -33,6 +34,7 @@ from analyzer.strategy.plans import Plan
 from analyzer.strategy.symbols import CANNOT_ARISE, Symbols
 
 
+@public_result
 class Chart(LazyResult):
     """Made by `chart` or `read_chart`."""
 
@@ -168,6 +170,7 @@ def evaluations_of(chart: Chart) -> tuple[Evaluation, Evaluation]:
     return chart._played, chart._optimal
 
 
+@public
 def chart(
     game: Game,
     shoe: Shoe | None = None,

@@ -8,6 +8,7 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError, ShoeError
 from analyzer.rules.game import ALL_BETS, Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.solver.kernels.arrays import Choices, Floats, Integers
 from analyzer.solver.many import read_jobs, read_shoes, value_many
 from analyzer.solver.model import Model, model_of
@@ -16,6 +17,7 @@ from analyzer.strategy.chart import Chart
 from analyzer.strategy.reading import Strategy, read_chart
 
 
+@public
 def solve_many(
     game: Game,
     counts: Iterable[Any],

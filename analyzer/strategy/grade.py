@@ -9,6 +9,7 @@ from analyzer.errors import StudyError, argument
 from analyzer.files.layouts import FilePath
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
 from analyzer.solver import solution
 from analyzer.solver.many import read_jobs
@@ -66,6 +67,7 @@ class Grade(Displayed):
         return self.graded.layout
 
 
+@public
 def grade(
     game: Game,
     strategy: Strategy,
@@ -120,6 +122,7 @@ def _grade_indices(
     return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes))
 
 
+@public
 def solve(
     game: Game,
     shoe: Shoe | None = None,

@@ -12,6 +12,7 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_DEPTH
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
+from analyzer.rules.public import public, public_result
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice, AtCount, Evaluated, evaluate_position, waiting_action
 from analyzer.solver.evaluation import Evaluation
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _SMALL_TREE = 24
 
 
+@public_result
 @dataclass(frozen=True)
 class Explanation(Displayed):
     game: Game
@@ -55,6 +57,7 @@ class Explanation(Displayed):
         return as_graph(self.root)
 
 
+@public
 def explain(
     game: Game,
     shoe: Shoe | None = None,

@@ -18,6 +18,7 @@ from analyzer.limits import MOST_FORMULA_WORK, MOST_PAYOUT, MOST_TERMS
 from analyzer.rules.bet import Bet, line_key, plain_name
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import Amount, parse_fraction, whole_number
+from analyzer.rules.public import public
 from analyzer.rules.reading import is_payout
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.model import model_of
@@ -99,6 +100,7 @@ class _Play(NamedTuple):
     splits: str
 
 
+@public
 def formula(
     game: Game,
     shoe: Shoe | None = None,

@@ -12,6 +12,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, ShoeError, StudyError, argument
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice, hand
 from analyzer.solver.kernels.backward import TIE
@@ -68,6 +69,7 @@ class HandRemoval(Displayed):
     cards: Mapping[Card, CardRemoval]
 
 
+@public
 def removal(
     game: Game,
     shoe: Shoe | None = None,

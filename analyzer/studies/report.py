@@ -14,6 +14,7 @@ from analyzer.games.digest import rules_digest
 from analyzer.limits import MOST_SIMULATED_ROUNDS, MOST_STAKE
 from analyzer.rules.game import Game, Imprint, imprint_of, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.rules.public import public
 from analyzer.simulation.simulate import simulate
 from analyzer.solver.rounds.wagers import read_staked
 from analyzer.solver.solution import Solution, solve, solve_all
@@ -119,6 +120,7 @@ class Report(Displayed):
         return -self.pace.rounds_per_hour * self.round.ev if self.pace and self.round else None
 
 
+@public
 def report(
     game: Game,
     shoe: Shoe | None = None,

@@ -14,6 +14,7 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_ROUNDS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.rules.public import public
 from analyzer.solver.rounds.wagers import read_staked
 from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
@@ -78,6 +79,7 @@ class Session(Displayed):
         return math.sqrt(self.rounds) * (self.round or self.solution.in_floats()).standard_deviation
 
 
+@public
 def session(
     game: Game,
     rounds: int | str | None = None,

@@ -10,6 +10,7 @@ from analyzer.errors import LogError, argument
 from analyzer.limits import MOST_COUNTED_ROUNDS, MOST_SEATS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.rules.public import public
 from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.solver.rounds.wagers import Staked
 from analyzer.strategy.grade import solve
@@ -25,6 +26,7 @@ from analyzer.verification.settings import CUT, FRESH, Expected
 from analyzer.verification.statistics import Mean, judge, outcome_counts
 
 
+@public
 def verify_totals(
     game: Game,
     shoe: Shoe | None = None,
@@ -161,8 +163,10 @@ def _read_mean(mean: object, largest: float) -> float:
 def _read_counts(book: Rulebook, counts: Mapping[str, int] | str) -> dict[str, int]:
     if isinstance(counts, str):
         pairs = [part.partition("=")[::2] for part in re.split(r"[,;\s]+(?=[^=,;\s]+\s*=)", counts.strip(" ,"))]
-    else:
+    elif hasattr(counts, "items"):
         pairs = [(str(name), str(count)) for name, count in counts.items()]
+    else:
+        raise LogError(f"The counts are a dict from each winner or net to how often it came, not {counts!r:.60}.")
     tallies = Counter[str]()
     for name, count in pairs:
         net, side = parse_fraction(name), usual_side(book, name)

@@ -16,6 +16,7 @@ from analyzer.files.rows import Source
 from analyzer.files.streams import is_file
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.simulation.machine import rulebook
 from analyzer.solver.kernels.arrays import FREE
 from analyzer.solver.solution import evaluate_bet
@@ -31,6 +32,7 @@ from analyzer.verification.replaying import Rounds
 from analyzer.verification.wagers import verify_wagers
 
 
+@public
 def verify(
     game: Game,
     log: Any,
@@ -112,6 +114,7 @@ def _checked(audit: Audit, batches: Iterator[Rounds], checker: ThreadPoolExecuto
         yield
 
 
+@public
 def assert_consistent(game: Game, log: Any, shoe: Shoe | None = None, **options: Any) -> Verification:
     """For a test suite: raise AssertionError, with the reason, unless `verify` finds the log consistent."""
     __tracebackhide__ = True

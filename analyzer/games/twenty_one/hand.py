@@ -1,9 +1,10 @@
 """The total of a hand in the twenty-one games."""
 
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from analyzer.cards.card import ACE, Card
+from analyzer.cards.notation import Cards, parse_cards
 
 
 class Hand(NamedTuple):
@@ -14,14 +15,14 @@ class Hand(NamedTuple):
     size: int = 0
 
     @classmethod
-    def of(cls, *cards: Card) -> "Hand":
+    def of(cls, *cards: Cards) -> "Hand":
         hand = cls()
         for card in cards:
             hand = hand.add(card)
         return hand
 
-    def add(self, card: Card) -> "Hand":
-        return _with_card(self, card)
+    def add(self, card: Cards) -> "Hand":
+        return _with_card(self, card) if isinstance(card, Card) else reduce(_with_card, parse_cards(card), self)
 
     def counting_up_to(self, size: int) -> "Hand":
         """Forget the number of cards past `size`, so that longer hands share one state."""

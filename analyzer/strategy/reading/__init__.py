@@ -15,6 +15,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError
 from analyzer.files.layouts import FilePath
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.chart_layout import ChartFile, ChartLayout, read_layout
@@ -31,6 +32,7 @@ from analyzer.strategy.reading.tables import read_files, read_tables
 Strategy = FilePath | Sequence[FilePath] | Chart | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
 
 
+@public
 def read_chart(
     game: Game,
     strategy: Strategy,

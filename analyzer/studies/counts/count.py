@@ -9,6 +9,7 @@ from analyzer.limits import MOST_LEVEL
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.rules.public import public
 from analyzer.simulation.stock import read_penetration
 from analyzer.solver.many import read_jobs
 from analyzer.solver.solution import Solutions, solve, solve_all
@@ -37,6 +38,7 @@ class _OfWholeShoes(NamedTuple):
     level: object
 
 
+@public
 def count(
     game: Game,
     shoe: Shoe | None = None,

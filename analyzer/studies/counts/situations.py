@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.solver.advice import Advice, Evaluated, advise, evaluate_position
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from analyzer.strategy.reading import Strategy
 
 
+@public
 def hand(
     game: Game,
     shoe: Shoe | None = None,

@@ -15,6 +15,7 @@ from analyzer.errors import HandError, ShoeError, StudyError, counted
 from analyzer.rules.conventions import FinalName
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.hooks import conventions_of
+from analyzer.rules.public import public, public_result
 from analyzer.solver.weighing import Number
 from analyzer.studies.dealer.flow import Flow, Known, card_of_pool, flow_from
 from analyzer.studies.dealer.graph import HouseStep, Played, as_graph, steps_of
@@ -37,6 +38,7 @@ class DealerRow:
     after_peek: Mapping[str, Number] | None
 
 
+@public_result
 @dataclass(frozen=True)
 class DealerTable(Displayed):
     game: Game
@@ -57,6 +59,7 @@ class DealerTable(Displayed):
         return as_graph(self.steps, exact=self.exact)
 
 
+@public
 def dealer(game: Game, shoe: Shoe | None = None, *, exact: bool = True, **cards: Cards) -> DealerTable:
     """How the house's hand ends, if it is played out: a row for each set of cards that can show, or for those given."""
     shoe, bet = shoe_for(game, shoe), game.bet()

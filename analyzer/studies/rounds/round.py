@@ -9,6 +9,7 @@ from operator import mul
 from analyzer.cards.shoe import Shoe
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.solver.rounds.lasting import check_round_lasts
 from analyzer.solver.rounds.up_cards import value_seeing_up_cards
 from analyzer.solver.rounds.wagers import Box, Staked, read_staked
@@ -45,6 +46,7 @@ class Round:
         return math.sqrt(max(self.variance, 0))
 
 
+@public
 def solve_round(
     game: Game,
     stakes: Iterable[object] | str | None = None,

@@ -15,6 +15,7 @@ from analyzer.errors import AnalyzerError, ShoeError, StudyError, argument, is_o
 from analyzer.games.game_files import source_digest
 from analyzer.progress import Progress, notices
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.solver.many import read_jobs
 from analyzer.solver.solution import Solution
 from analyzer.solver.splits import SplitMethod
@@ -134,6 +135,7 @@ def _values(result: Result) -> dict[str, Number]:
     return {bet: Fraction(value) if isinstance(value, str) else value for bet, value in result.get("bets", {}).items()}
 
 
+@public
 def sweep(
     game: Game,
     shoe: Shoe | None = None,

@@ -1,0 +1,81 @@
+"""The edge of the library, where a wrong call or a lack of memory becomes one of our own errors."""
+
+import inspect
+import os
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property, wraps
+from typing import ParamSpec, TypeVar
+
+from analyzer.errors import CallError, OutOfMemoryError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_Check = tuple[Callable[[object], bool], str]
+_PATH: _Check = (lambda value: isinstance(value, str | os.PathLike), "a file's path")
+_TEXT: _Check = (lambda value: isinstance(value, str), "its name, as text")
+_FLAG: _Check = (lambda value: isinstance(value, Hashable) and value in (True, False, None), "True or False")
+#: By parameter, in whichever function has it. The others take so many forms that each has a reader of its own.
+_CHECKS: Mapping[str, _Check] = {
+    **dict.fromkeys(("path", "journal", "save_layout"), _PATH),
+    **dict.fromkeys(("format", "shuffle"), _TEXT),
+    **dict.fromkeys(("exact", "restart", "must_cover", "diagnose"), _FLAG),
+    "play": (callable, "a function"),
+    "progress": (lambda value: callable(value) or value is False, "a function of (done, total)"),
+    "columns": (lambda value: isinstance(value, Mapping), 'a dict, like {"net": "profit"}'),
+}
+#: Keywords that people carry over from the command line.
+_INSTEAD = {
+    "decks": "Give the decks as shoe=Shoe.decks(n).",
+    "seen": "Give the cards seen as shoe=Shoe.decks(n).without(cards).",
+    "fast": "Give exact=False.",
+    **dict.fromkeys(("rule", "rules"), "Give rules to analyzer.game(name, **rules)."),
+}
+
+
+def public(function: Callable[P, T]) -> Callable[P, T]:
+    signature, guarded = inspect.signature(function), _within_memory(function)
+
+    @wraps(function)
+    def checked(*arguments: P.args, **named: P.kwargs) -> T:
+        __tracebackhide__ = True
+        try:
+            given = signature.bind(*arguments, **named).arguments
+        except TypeError as error:
+            hints = (_INSTEAD[name] for name in named if name in _INSTEAD and name not in signature.parameters)
+            way_out = next(hints, f"Call it as {_usage(function.__name__, signature)}.")
+            raise CallError(f"{function.__name__}(): {error}. {way_out}") from None
+        for name, value in given.items():
+            if name in _CHECKS and not (value is None and signature.parameters[name].default is None):
+                is_right, wanted = _CHECKS[name]
+                if not is_right(value):
+                    raise CallError(f"{function.__name__}({name}=...) cannot be {value!r:.60}. Give {wanted}.")
+        return guarded(*arguments, **named)
+
+    return checked
+
+
+def public_result(kind: type[T]) -> type[T]:
+    """For a result whose figures are worked out after the call has returned."""
+    for member in vars(kind).values():
+        if isinstance(member, cached_property):
+            member.func = _within_memory(member.func)
+    return kind
+
+
+def _within_memory(function: Callable[P, T]) -> Callable[P, T]:
+    @wraps(function)
+    def guarded(*arguments: P.args, **named: P.kwargs) -> T:
+        __tracebackhide__ = True
+        try:
+            return function(*arguments, **named)
+        except MemoryError:
+            pass  # Raising in here would keep the failed work, and its memory, alive in the traceback.
+        raise OutOfMemoryError
+
+    return guarded
+
+
+def _usage(name: str, signature: inspect.Signature) -> str:
+    bare = [each.replace(annotation=each.empty) for each in signature.parameters.values() if each.name != "self"]
+    return f"{name}{inspect.Signature(bare)}"
