@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from analyzer.errors import StudyError, argument
-from analyzer.limits import MOST_DEPTHS, MOST_FALL_WORK
+from analyzer.limits import MOST_DEPTHS, MOST_FALL_WORK, MOST_LEAPS
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.studies.walks import Walk, too_fine
 
 _MOST_MATRIX = 1_000_000
-_MOST_LEAPS = 130_000
 _LONGEST_SPECTRUM_KEPT = 1 << 15
 #: With no end, depths are kept until the risk is below exp(-_ENDLESS_TAIL). The transform's error is its root.
 _ENDLESS_TAIL = 60
@@ -45,8 +44,8 @@ def _deepest_without_end(walk: Walk) -> Floats:
     depths = math.ceil(_ENDLESS_TAIL / decay) + 1
     if depths > MOST_DEPTHS:
         raise StudyError(
-            "The edge is too thin, or the payouts too finely spaced, for a session with no end. "
-            f"Give {argument('rounds')}, or rounder payouts."
+            "The edge is too thin, or the payouts too finely spaced, for a session with no end: it is past the "
+            f"limit of {MOST_DEPTHS:,} steps of loss. Give {argument('rounds')}, or rounder payouts."
         )
     size, rate = 2 << depths.bit_length(), decay / 2
     weights, short_of_one = walk.chances * np.exp(-rate * walk.steps), -walk.chances @ np.expm1(-rate * walk.steps)
@@ -78,7 +77,7 @@ class _Leaps:
     def __init__(self, walk: Walk, rounds: int) -> None:
         self._rounds, self._depths = rounds, walk.reach(rounds, -1) + 1
         if self._depths > MOST_DEPTHS:
-            raise too_fine()
+            raise too_fine(MOST_DEPTHS, "steps of loss to keep track of")
         # A win that makes a new peak from any depth may as well be no larger.
         self._losses = Walk((-walk.steps).clip(-self._depths, self._depths), walk.chances)
         lengths = [1 << level for level in range(rounds.bit_length())]
@@ -108,8 +107,10 @@ class _Leaps:
         levels = [*is_worth_it, False].index(False)
         leaps = self._rounds >> (levels - 1) if levels else 20 * self._rounds
         work = sum((self._rounds >> level) * widths[level] for level in range(levels, len(widths)))
-        if leaps > _MOST_LEAPS or work > MOST_FALL_WORK:
-            raise too_fine()
+        if leaps > MOST_LEAPS:
+            raise too_fine(MOST_LEAPS, "leaps of several rounds")
+        if work > MOST_FALL_WORK:
+            raise too_fine(MOST_FALL_WORK, "steps of loss in all")
         return levels
 
     def _leap(self, mass: Floats, level: int) -> Floats:

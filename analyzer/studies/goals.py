@@ -33,10 +33,10 @@ def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) ->
     return float(np.clip(by_position[depth - 1], 0, 1))
 
 
-def _too_far() -> StudyError:
+def _too_far(limit: int) -> StudyError:
     return StudyError(
-        f"The goal and ruin are too far apart for payouts so finely spaced. Give a smaller {argument('goal')} or "
-        f"{argument('bankroll')}, or rounder payouts."
+        f"The goal and ruin are too far apart for payouts so finely spaced: they are past the limit of {limit:,} "
+        f"steps of work. Give a smaller {argument('goal')} or {argument('bankroll')}, or rounder payouts."
     )
 
 
@@ -58,7 +58,7 @@ def _without_end(walk: Walk, positions: int) -> Floats:
 
     down, up = max(0, -int(walk.steps.min())), int(walk.steps.max())
     if positions * (2 * down + up + 1) > MOST_GOAL_CELLS:
-        raise _too_far()
+        raise _too_far(MOST_GOAL_CELLS)
     diagonals = np.zeros(down + up + 1)
     np.subtract.at(diagonals, up - walk.steps, walk.chances)
     diagonals[up] = walk.chances[walk.steps != 0].sum()
@@ -71,7 +71,7 @@ def _without_end(walk: Walk, positions: int) -> Floats:
         chances += correction
         if np.abs(correction).max() < 100 * _NEGLIGIBLE:
             return chances
-    raise _too_far()
+    raise _too_far(MOST_GOAL_CELLS)
 
 
 def _positions(walk: Walk, positions: int) -> tuple[Floats, list[Floats]]:
@@ -93,8 +93,10 @@ def _by_squaring(walk: Walk, positions: int, rounds: int) -> Floats:
 
 
 def _round_by_round(walk: Walk, positions: int, rounds: int) -> Floats:
-    if positions > MOST_GOAL_CELLS // 8 or (positions + _OVERHEAD) * len(walk.steps) * rounds > MOST_GOAL_WORK:
-        raise _too_far()
+    if 8 * positions > MOST_GOAL_CELLS:
+        raise _too_far(MOST_GOAL_CELLS)
+    if (positions + _OVERHEAD) * len(walk.steps) * rounds > MOST_GOAL_WORK:
+        raise _too_far(MOST_GOAL_WORK)
     chances, after = _positions(walk, positions)
     for _ in range(rounds):
         chances[:] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))

@@ -15,6 +15,7 @@ from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.weighing import Number
 from analyzer.studies.falls import fall_chance, fall_chances
 from analyzer.studies.goals import goal_chance
+from analyzer.studies.sparse_walks import SparseWalk
 from analyzer.studies.walks import Walk, exact_sum, run_chance
 
 PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
@@ -69,18 +70,26 @@ def outlook(one_round: Mapping[Fraction, Number], ev: Number, question: Question
     scale = math.lcm(*(net.denominator for net in one_round))
     unit = Fraction(math.gcd(*(int(net * scale) for net in one_round)) or 1, scale)
     steps, rounds = {int(net / unit): chance for net, chance in one_round.items()}, question.rounds
-    walker: _Exact | _Floating
-    if rounds is not None and _is_short(steps, rounds):
-        walker = _Exact(steps, rounds)
-    else:
-        walker = _Floating(steps, rounds, float(ev / unit) if simulated else None, is_fair=ev == 0)
     can_lose = min(steps) < 0
     if question.risk is not None and rounds is None and can_lose and ev <= 0:
         raise StudyError(
             "With no end to the session and no edge for the player, every bankroll is lost in the end. "
             f"Give {argument('rounds')}."
         )
-    bankroll, cover = question.bankroll, question.cover
+    if rounds is not None and _is_short(steps, rounds):
+        return _answer(_Exact(steps, rounds), unit, question)
+    walk = _in_floats(steps, rounds, float(ev / unit) if simulated else None)
+    try:
+        return _answer(_Floating(walk, rounds, is_fair=ev == 0), unit, question)
+    except StudyError:
+        if rounds is not None:
+            with suppress(StudyError):
+                return _answer(_Sparse(walk, rounds), unit, question)
+        raise
+
+
+def _answer(walker: "_Exact | _Floating | _Sparse", unit: Fraction, question: Question) -> Outlook:
+    rounds, bankroll, cover = question.rounds, question.bankroll, question.cover
     least = depth = None
     if question.risk is not None:
         depth = walker.least_depth(question.risk)
@@ -102,6 +111,15 @@ def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
     gap = math.gcd(*(step - min(steps) for step in steps)) or 1
     sums = min(rounds * (max(steps) - min(steps)) // gap + 1, math.comb(rounds + len(steps) - 1, len(steps) - 1))
     return digits <= _MOST_DIGITS and rounds * sums * len(steps) <= 2 * _MOST_PRODUCTS
+
+
+def _in_floats(steps: Mapping[int, Number], rounds: int | None, mean: float | None = None) -> Walk:
+    if max(map(abs, steps)) * (rounds or 1) > 2**53:
+        raise StudyError(
+            f"The payouts have too many digits for a session. Give rounder ones, or fewer {argument('rounds')}."
+        )
+    walk = Walk(np.array(list(steps)), np.array(list(steps.values()), float))
+    return walk if mean is None else walk.tilted(mean)[0]
 
 
 class _Exact:
@@ -135,7 +153,7 @@ class _Exact:
         """That at which ruin is no likelier than `risk`. Floats only say where to look first."""
         guesses = []
         with suppress(StudyError):
-            guess = _Floating(self._steps, self._rounds).least_depth(risk)
+            guess = _Floating(_in_floats(self._steps, self._rounds), self._rounds).least_depth(risk)
             guesses = [guess, guess - 1]
         too_little, enough = 0, 1 - self._rounds * min(0, *self._steps)
         while enough - too_little > 1:
@@ -153,15 +171,8 @@ class _Exact:
 class _Floating:
     """Likewise in floats, and with no end to the session if `rounds` is None."""
 
-    def __init__(
-        self, steps: Mapping[int, Number], rounds: int | None, mean: float | None = None, *, is_fair: bool = False
-    ) -> None:
-        if max(map(abs, steps)) * (rounds or 1) > 2**53:
-            raise StudyError(
-                f"The payouts have too many digits for a session. Give rounder ones, or fewer {argument('rounds')}."
-            )
-        walk = Walk(np.array(list(steps)), np.array(list(steps.values()), float))
-        self._walk, self._rounds = walk if mean is None else walk.tilted(mean)[0], rounds
+    def __init__(self, walk: Walk, rounds: int | None, *, is_fair: bool = False) -> None:
+        self._walk, self._rounds = walk, rounds
         if rounds is not None:  # The ending is worked out last, but is refused first.
             self._walk.window(rounds)
         self.lose = float(self._walk.chances[walk.steps < 0].sum())
@@ -200,6 +211,32 @@ class _Floating:
         if depth is None and self._is_endless_and_fair and self.lose:
             return 1.0
         return _beyond_noise(goal_chance(self._walk, self._rounds, goal, depth))
+
+
+class _Sparse:
+    """Likewise, where the sums span too many steps for `_Floating` but are few."""
+
+    def __init__(self, walk: Walk, rounds: int) -> None:
+        self._walk, self._deepest = SparseWalk(walk, rounds), walk.reach(rounds, -1)
+        self.lose = float(walk.chances[walk.steps < 0].sum())
+
+    def ending(self, unit: Fraction) -> Ending:
+        sums, chances = self._walk.sums()
+        places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12)
+        ahead, even, behind = (min(1.0, float(chances[np.sign(sums) == sign].sum())) for sign in (1, 0, -1))
+        percentiles = {percent: total * unit for percent, total in zip(PERCENTILES, sums[places].tolist(), strict=True)}
+        return Ending(ahead, even, behind, percentiles, Outcomes(sums.astype(np.float64) * float(unit), chances))
+
+    def ruin(self, depth: int) -> float:
+        return 1.0 if depth <= 0 else _beyond_noise(self._walk.chance_to_reach(-depth))
+
+    def least_depth(self, risk: Fraction) -> int:
+        return bisect_left(range(self._deepest + 1), True, key=lambda depth: self.ruin(depth) <= risk)
+
+    def goal(self, goal: int, depth: int | None) -> float:
+        if depth is not None and depth <= 0:
+            return 0.0
+        return _beyond_noise(self._walk.chance_to_reach(goal, stop=None if depth is None else -depth))
 
 
 def _beyond_noise(chance: float) -> float:

@@ -18,9 +18,10 @@ _TAIL = 41.0
 _FREQUENCIES_AT_ONCE = 1 << 16
 
 
-def too_fine() -> StudyError:
+def too_fine(limit: int, of_what: str) -> StudyError:
     return StudyError(
-        f"The payouts are too finely spaced for so long a session. Give fewer {argument('rounds')}, or rounder payouts."
+        f"The payouts are too finely spaced, or too far apart, for so long a session: it is past the limit of "
+        f"{limit:,} {of_what}. Give fewer {argument('rounds')}, or rounder payouts and stakes."
     )
 
 
@@ -99,8 +100,9 @@ class Walk(NamedTuple):
         gap = int(np.gcd.reduce(self.steps - least)) or 1
         first = (-self.extreme(rounds, -1) - rounds * least) // gap
         cells = (self.extreme(rounds, 1) - rounds * least) // gap - first + 1
-        if cells > MOST_SESSION_CELLS or cells * len(self.steps) > MOST_TRANSFORM_WORK:
-            raise too_fine()
+        if cells > MOST_SESSION_CELLS:
+            raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
+        self._check_transform(cells)
         return gap, first, cells
 
     def sum(self, rounds: int) -> tuple[int, int, Floats]:
@@ -119,8 +121,7 @@ class Walk(NamedTuple):
 
     def transform_less_one(self, size: int) -> Iterator[tuple[Integers, np.ndarray]]:
         """One round's Fourier transform, some frequencies at a time. Without the 1, its powers lose no digits."""
-        if size // 2 * len(self.steps) > MOST_TRANSFORM_WORK:
-            raise too_fine()
+        self._check_transform(size // 2)
         for start in range(0, size // 2 + 1, _FREQUENCIES_AT_ONCE):
             frequencies = np.arange(start, min(start + _FREQUENCIES_AT_ONCE, size // 2 + 1))
             change = np.zeros(len(frequencies), complex)
@@ -128,6 +129,10 @@ class Walk(NamedTuple):
                 turns = (frequencies * (step % size) + size // 2) % size - size // 2
                 change += chance * np.expm1(-2j * np.pi * turns / size)
             yield frequencies, change
+
+    def _check_transform(self, frequencies: int) -> None:
+        if frequencies * len(self.steps) > MOST_TRANSFORM_WORK:
+            raise too_fine(MOST_TRANSFORM_WORK, "pairs of a session's result and a round's")
 
     def signs(self, rounds: int) -> tuple[float, float, float]:
         """The chances that the sum is above, at and below 0. Tilting keeps a small one's leading digits right."""
