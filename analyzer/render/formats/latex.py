@@ -1,5 +1,9 @@
 """A page as a LaTeX document. Its tables can be lifted into another that loads xcolor with [table]."""
 
+import re
+import unicodedata
+from functools import partial
+
 from analyzer.render.formats.templating import environment
 from analyzer.render.page import Page, PageTable, sections
 from analyzer.render.palette import HEADER
@@ -8,8 +12,26 @@ from analyzer.render.spelling import Stacked
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "*": "{*}", "\n": " "}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "*": "{*}"}
 )
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+#: What stands for a byte that was not text. lualatex refuses it.
+_UNREADABLE = re.compile(r"[\ud800-\udfff\ufffd]")
+#: Marks of no width, such as the one that makes an emoji of a suit.
+_INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]")
+#: What every LaTeX has among its mathematical symbols.
+_SYMBOLS = {
+    **dict.fromkeys("♠♤", r"\spadesuit"), **dict.fromkeys("♥♡", r"\heartsuit"),
+    **dict.fromkeys("♦♢", r"\diamondsuit"), **dict.fromkeys("♣♧", r"\clubsuit"), **dict.fromkeys("★☆", r"\star"),
+    "≥": r"\geq", "≤": r"\leq", "≠": r"\neq", "≈": r"\approx", "∞": r"\infty", "\N{MINUS SIGN}": "-",
+    "\N{GREEK SMALL LETTER ALPHA}": r"\alpha", "β": r"\beta", "μ": r"\mu", "π": r"\pi",
+    "\N{GREEK SMALL LETTER SIGMA}": r"\sigma", "Δ": r"\Delta", "Σ": r"\Sigma", "Ω": r"\Omega",
+}  # fmt: skip
+#: For xelatex and lualatex to try in turn: those of Linux, TeX Live, macOS and Windows.
+_SPARE_FONTS = (
+    "DejaVu Sans", "Noto Sans CJK SC", "WenQuanYi Micro Hei", "FandolHei-Regular.otf", "Arial Unicode MS", "Arial",
+    "Microsoft YaHei", "Malgun Gothic",
+)  # fmt: skip
 
 
 class _Latex(str):
@@ -17,7 +39,20 @@ class _Latex(str):
 
 
 def _escaped(value: object) -> str:
-    return value if isinstance(value, _Latex) else str(value).translate(_ESCAPES)
+    if isinstance(value, _Latex):
+        return value
+    text = _INVISIBLE.sub("", _CONTROLS.sub(" ", unicodedata.normalize("NFC", str(value))))
+    return _UNREADABLE.sub("?", text).translate(_ESCAPES)
+
+
+def _declaration(character: str) -> tuple[str, str, str]:
+    """With its Unicode number, and what stands for it where no font has it."""
+    number = f"{ord(character):04X}"
+    if character in _SYMBOLS:
+        return character, number, rf"\ensuremath{{{_SYMBOLS[character]}}}"
+    if (plain := unicodedata.normalize("NFKC", character)).isascii():
+        return character, number, _escaped(plain)
+    return character, number, rf"{{\scriptsize[U+{number}]}}\allowbreak"
 
 
 def _as_colour(colour: str) -> _Latex:
@@ -52,7 +87,11 @@ _TEMPLATES = environment(
 )
 _TEMPLATES.filters |= {"latex": _Latex, "colour": _as_colour, "cell": _cell, "cell_width": _cell_width}
 _TEMPLATES.globals["header_colour"] = HEADER
+_TEMPLATES.globals["spare_fonts"] = _SPARE_FONTS
 
 
 def to_latex(page: Page) -> str:
-    return _TEMPLATES.get_template("page.tex").render(title=page.title, parts=sections(page))
+    render = partial(_TEMPLATES.get_template("page.tex").render, title=page.title, parts=list(sections(page)))
+    text = render(characters=())
+    unusual = sorted(character for character in set(text) if not character.isascii())
+    return render(characters=list(map(_declaration, unusual))) if unusual else text

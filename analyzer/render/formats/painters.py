@@ -7,12 +7,14 @@ from functools import cache
 from html import escape
 from typing import Any
 
-from analyzer.render.formats.fonts import font_file, font_name
+from analyzer.render.formats.fonts import pdf_runs, picture_runs
 from analyzer.render.formats.poster import HEIGHT, WIDTH, Poster
 from analyzer.render.palette import INK, PAPER
 
 PIXELS_TO_A_POINT = 3
 _MOST_PIXELS = 16_000
+#: By alignment: how much of a text lies to the left of its place.
+_SHARE_BEFORE = {"l": 0.0, "c": 0.5, "r": 1.0}
 
 
 def paint(poster: Poster, format_: str) -> str | bytes:
@@ -57,17 +59,18 @@ def _png(poster: Poster) -> bytes:
     from PIL import Image, ImageDraw, ImageFont
 
     scale, out = min(PIXELS_TO_A_POINT, _MOST_PIXELS / max(poster.width, poster.height)), io.BytesIO()
-    font = cache(lambda bold, size: ImageFont.truetype(font_file(bold), size * scale))
+    font = cache(lambda file, size: ImageFont.truetype(file, size * scale))
     image = Image.new("RGB", (round(poster.width * scale), round(poster.height * scale)), PAPER)
     draw = ImageDraw.Draw(image)
     for x, y, width, height, fill in poster.boxes:
         left, top, right, bottom = (round(end * scale) for end in (x, y, x + width, y + height))
         draw.rectangle((left, top, max(left, right - 1), max(top, bottom - 1)), fill)
     for label in poster.labels:
-        anchor = f"{label.align.replace('c', 'm')}s"
-        text = " ".join(label.text.split())
-        place = (label.x * scale, label.baseline * scale)
-        draw.text(place, text, fill=label.colour, font=font(label.bold, label.size), anchor=anchor)
+        runs = [(font(file, label.size), run) for file, run in picture_runs(" ".join(label.text.split()), label.bold)]
+        x = label.x * scale - _SHARE_BEFORE[label.align] * sum(face.getlength(run) for face, run in runs)
+        for face, run in runs:
+            draw.text((x, label.baseline * scale), run, fill=label.colour, font=face, anchor="ls")
+            x += face.getlength(run)
     image.save(out, "png", dpi=(72 * scale,) * 2)
     return out.getvalue()
 
@@ -91,8 +94,17 @@ def draw_on_canvas(poster: Poster, canvas: Any) -> None:
     for x, y, width, height, fill in poster.boxes:
         canvas.setFillColor(fill)
         canvas.rect(x, -y - height, width, height, stroke=0, fill=1)
-    pens = {"l": canvas.drawString, "c": canvas.drawCentredString, "r": canvas.drawRightString}
     for label in poster.labels:
         canvas.setFillColor(label.colour)
-        canvas.setFont(font_name(label.bold), label.size)
-        pens[label.align](label.x, -label.baseline, label.text)
+        write_on_canvas(canvas, label.text, label.x, -label.baseline, label.size, bold=label.bold, align=label.align)
+
+
+def write_on_canvas(
+    canvas: Any, text: str, x: float, y: float, size: float, *, bold: bool = False, align: str = "l"
+) -> None:
+    runs = pdf_runs(text, bold)
+    x -= _SHARE_BEFORE[align] * sum(canvas.stringWidth(run, font, size) for font, run in runs)
+    for font, run in runs:
+        canvas.setFont(font, size)
+        canvas.drawString(x, y, run)
+        x += canvas.stringWidth(run, font, size)

@@ -10,8 +10,8 @@ from reportlab import platypus
 from reportlab.lib.styles import ParagraphStyle
 
 from analyzer.render.formats import poster
-from analyzer.render.formats.fonts import font_name, text_width
-from analyzer.render.formats.painters import draw_on_canvas
+from analyzer.render.formats.fonts import font_name, pdf_runs, text_width
+from analyzer.render.formats.painters import draw_on_canvas, write_on_canvas
 from analyzer.render.formats.plots import typeset
 from analyzer.render.formats.poster import HEIGHT, WIDTH
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, panels
@@ -26,10 +26,9 @@ _ALIGNMENTS = {"l": "LEFT", "c": "CENTER", "r": "RIGHT"}
 
 def to_pdf(page: Page) -> bytes:
     def footer(canvas: Any, document: Any) -> None:
-        canvas.setFont(font_name(bold=False), 7)
         canvas.setFillColor(FAINT_INK)
-        canvas.drawString(MARGIN + 6, MARGIN / 2, page.title[:110])
-        canvas.drawRightString(WIDTH - MARGIN - 6, MARGIN / 2, str(document.page))
+        write_on_canvas(canvas, page.title[:110], MARGIN + 6, MARGIN / 2, 7)
+        write_on_canvas(canvas, str(document.page), WIDTH - MARGIN - 6, MARGIN / 2, 7, align="r")
 
     out = io.BytesIO()
     margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), MARGIN)
@@ -81,7 +80,11 @@ def _paragraph(text: str, size: float = 9, *, bold: bool = False, bullet: str | 
         "spaceAfter": 5,
     }
     style = ParagraphStyle("", fontSize=size, leading=1.35 * size, textColor=INK, **settings | more)
-    return platypus.Paragraph(escape(text), style, bullet)
+    runs = (
+        escape(run) if font == style.fontName else f'<font name="{escape(font)}">{escape(run)}</font>'
+        for font, run in pdf_runs(text, bold)
+    )
+    return platypus.Paragraph("".join(runs), style, bullet)
 
 
 def _flowables(part: Part) -> Iterable[Any]:
@@ -138,6 +141,17 @@ def _table(table: PageTable) -> Any:
     style += [("ALIGN", (at, 0), (at, -1), _ALIGNMENTS[align]) for at, align in enumerate(alignment)]
     for row, fills in enumerate(table.colours, 1):
         style += [("BACKGROUND", (at, row), (at, row), fill) for at, fill in enumerate([HEADER, *fills])]
+    cells = [
+        [_cell(text, size, align, bold=at == 0) for text, align in zip(row, alignment, strict=True)]
+        for at, row in enumerate(rows)
+    ]
     return platypus.Table(
-        rows, [width * size + 2 * padding for width in widths], style=style, repeatRows=1, hAlign="LEFT", spaceAfter=9
+        cells, [width * size + 2 * padding for width in widths], style=style, repeatRows=1, hAlign="LEFT", spaceAfter=9
     )
+
+
+def _cell(text: str, size: float, align: str, *, bold: bool) -> Any:
+    """Plain text is far quicker to set than a paragraph, but has only one font."""
+    if all(font == font_name(bold) for font, _ in pdf_runs(text, bold)):
+        return text
+    return _paragraph(text, size, bold=bold, alignment="lcr".index(align), spaceAfter=0, rightIndent=-0.1)

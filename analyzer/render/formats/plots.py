@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from textwrap import fill
 from typing import Any
 
+from analyzer.render.formats.fonts import font_file, picture_runs
 from analyzer.render.formats.painters import printable
 from analyzer.render.page import PHONE
 from analyzer.render.palette import FAINT_INK, INK, RULE
@@ -50,9 +51,23 @@ def _figure(height: float, width: float = _WIDTH, **settings: Any) -> Iterator[A
 
 
 def _saved(figure: Any, format_: str) -> bytes:
+    _add_spare_fonts(figure)
     out = io.BytesIO()
     figure.savefig(out, format=format_, dpi=160, metadata={"Date": None} if format_ == "svg" else None)
     return out.getvalue()
+
+
+def _add_spare_fonts(figure: Any) -> None:
+    from matplotlib.font_manager import FontEntry, fontManager
+    from matplotlib.text import Text
+
+    for text in figure.findobj(Text):
+        files = {file for file, _ in picture_runs(text.get_text(), bold=False)} - {font_file(bold=False)}
+        for file in sorted(files):
+            # As a family of its own, since another face of its real one may lack the character.
+            if (entry := FontEntry(str(file), name=file.name, size="scalable")) not in fontManager.ttflist:
+                fontManager.ttflist.append(entry)
+            text.set_fontfamily([*text.get_fontfamily(), entry.name])
 
 
 def plot(

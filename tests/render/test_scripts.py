@@ -1,0 +1,69 @@
+"""Titles and names that are not ASCII, in LaTeX, PDF and PNG."""
+
+import io
+import re
+import shutil
+import subprocess
+
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+from analyzer.render.formats import fonts
+from analyzer.render.formats.latex import to_latex
+from analyzer.render.formats.painters import paint
+from analyzer.render.formats.pdf import to_pdf
+from analyzer.render.formats.plots import plot
+from analyzer.render.formats.poster import lay_out
+from analyzer.render.page import Page, PageTable
+from tests.conftest import thorough
+
+TITLE = "Stůl ♠ ≥ 17 二十一点 „gęś“ Очко"
+PAGE = Page(TITLE, ["\x01\ufffd\udc80 ♥\ufe0f \\input{a} 😀", PageTable(["Bet", "Pays"], [["对子", "11"]], "lr")])
+#: DejaVu Sans lacks it, and a font that comes with matplotlib has it.
+RARE = "\N{MATHEMATICAL SCRIPT CAPITAL A}"
+
+
+def test_latex_keeps_the_text_and_declares_each_unusual_character():
+    preamble, _, body = to_latex(PAGE).partition(r"\begin{document}")
+    declared = dict(re.findall(r"^\\character\{(.)\}\{(\w+)\}", preamble, re.MULTILINE))
+    assert declared == {each: f"{ord(each):04X}" for each in body if not each.isascii()}
+    assert (TITLE in body, r"\input{a}" in body, "\x01" in body) == (True, False, False)
+    assert r"\character" not in to_latex(Page("Plain", ["text"]))
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex", thorough("lualatex")])
+def test_latex_compiles_and_drops_no_character(engine, tmp_path):
+    if not shutil.which(engine):
+        pytest.skip(f"needs {engine}")
+    (tmp_path / "page.tex").write_text(to_latex(PAGE), "utf-8")
+    subprocess.run([engine, "-interaction=nonstopmode", "page.tex"], cwd=tmp_path, capture_output=True, check=True)
+    assert b"Missing character" not in (tmp_path / "page.log").read_bytes()
+    text = PdfReader(tmp_path / "page.pdf").pages[0].extract_text()
+    assert "♠" in text
+    assert "二" in text or "U+4E8C" in text
+
+
+def test_a_pdf_keeps_chinese_in_its_title_and_its_tables():
+    for pdf in (to_pdf(Page(TITLE, PAGE.parts[1:])), paint(lay_out(Page(TITLE, PAGE.parts[1:])), "pdf")):
+        text = PdfReader(io.BytesIO(pdf)).pages[0].extract_text()
+        assert [part for part in ("♠", "≥", "二十一点", "Очко", "对子") if part not in text] == []
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [lambda title: paint(lay_out(Page(title, [])), "png"), lambda title: plot(title, [lambda axes: None], "png")],
+    ids=["chart", "plot"],
+)
+def test_a_picture_borrows_an_installed_font_or_says_that_it_has_none(draw, monkeypatch):
+    def pixels(title):
+        return Image.open(io.BytesIO(draw(title))).tobytes()
+
+    said, other = [], "\N{MATHEMATICAL SCRIPT CAPITAL C}"
+    monkeypatch.setattr(fonts, "say_once", said.append)
+    monkeypatch.setattr(fonts, "_installed", lambda: [fonts.font_file(bold=False).with_name("STIXGeneralItalic.ttf")])
+    assert pixels(RARE) != pixels(other)
+    assert said == []
+    monkeypatch.setattr(fonts, "_installed", list)
+    assert pixels(RARE) == pixels(other)  # Both are boxes.
+    assert "show as boxes" in said[0]
