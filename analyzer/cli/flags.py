@@ -1,6 +1,5 @@
 """The flags that commands share, and what they stand for."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Any
 import click
 
 from analyzer.cards.shoe import Shoe
+from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
 from analyzer.errors import HandError, OutputError, RuleError, ShoeError
 from analyzer.games import game as open_game
 from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
@@ -21,7 +21,6 @@ from analyzer.rules.roles import SeatRole
 
 Command = Callable[..., Any]
 _INPUT_FILES = ("name", "strategy", "log", "shoes", "journal", "charts", "layout")
-_PIPE_CLOSED = 141
 
 
 def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
@@ -173,12 +172,14 @@ class Output:
         try:
             sys.stdout.buffer.writelines(pieces)
             sys.stdout.flush()
-        except BrokenPipeError:  # click would exit with 1, which means that verify found a fault.
-            raise click.exceptions.Exit(_PIPE_CLOSED) from None
+        except OSError as error:
+            if is_closed_pipe(error):  # click would exit with 1, which means that verify found a fault.
+                raise click.exceptions.Exit(PIPE_CLOSED) from None
+            raise
 
     def write(self, view: View) -> None:
         on_screen = self.path is None and sys.stdout.isatty()
-        content = render(view, self.format, colour=on_screen and not os.environ.get("NO_COLOR"))
+        content = render(view, self.format, colour=on_screen and shows_colour())
         # What goes to a file or a program is UTF-8, whatever the terminal's encoding.
         for_people = on_screen or (self.path is None and self.format == "text")
         self.stream(encoded(content, sys.stdout.encoding if for_people else "utf-8"))

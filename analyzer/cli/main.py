@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from analyzer.cli import interrupts
+from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe
 from analyzer.errors import AnalyzerError, OutOfMemoryError, on_the_command_line
 
 BAD_INPUT = 2
@@ -38,6 +39,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _refuse(str(OutOfMemoryError()))
     except OSError as error:
+        if is_closed_pipe(error):
+            return PIPE_CLOSED
         return _refuse(f"The output cannot be written: {error.strerror or error}.")
 
 
