@@ -21,7 +21,7 @@ def test_a_payout_is_its_decimal_text(kind):
 
         def bets(self):
             start = Deal("player", lambda card: Pay({1: "ace", 2: "two"}.get(card.value, "lose")))
-            return [Bet("main", "Main", start, {"ace": self.ace_pays, "two": kind("0.95"), "lose": -1})]
+            return [Bet("main", "Main", start, {"ace": self.ace_pays, "two": Decimal("0.95"), "lose": np.int8(-1)})]
 
     assert analyzer.solve(Toy()).ev == (Fraction(81, 10) + Fraction(19, 20) - 11) / 13
     assert analyzer.solve(Toy(ace_pays=kind("7.3"))).ev == (Fraction(73, 10) + Fraction(19, 20) - 11) / 13

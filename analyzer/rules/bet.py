@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from numbers import Rational
 
 from analyzer.cards.card import Card
 from analyzer.cards.deck import Deck
@@ -53,8 +55,11 @@ class Bet:
 
     def _exact(self, line: str, pays: object) -> Fraction | int:
         """An option's value stays the same object, since that is how a line names its option."""
-        if (amount := pays if isinstance(pays, int | Fraction) else parse_fraction(pays)) is None:
-            raise GameError(f"The line {line!r} of the bet {self.name!r} pays {pays!r}. Give a number, like 2 or 1.5.")
+        if isinstance(pays, int | Fraction):
+            return pays
+        # In code a float is often a quotient, like 2 / 3, whose decimal text is not what was meant.
+        if (amount := parse_fraction(pays) if isinstance(pays, Rational | Decimal) else None) is None:
+            raise GameError(f"The line {line!r} of the bet {self.name!r} pays {pays!r}. Use an int or a Fraction.")
         return amount
 
     @cached_property
