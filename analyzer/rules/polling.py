@@ -49,8 +49,10 @@ def _by_tracing(check: Callable[[], None]) -> Iterator[None]:
 
     def trace(frame: FrameType, event: str, _: object) -> Any:
         nonlocal due
-        if event == "call" and str(frame.f_globals.get("__name__")).startswith("analyzer."):
-            return None
+        if event == "call":
+            if str(frame.f_globals.get("__name__")).startswith("analyzer."):
+                return None
+            frame.f_trace_opcodes = sys.version_info < (3, 12)  # There `while True: pass` begins no new line.
         if time.monotonic() >= due and not _is_debugged(trace):
             due = time.monotonic() + POLL_SECONDS
             check()

@@ -41,6 +41,10 @@ def spin(card):
         pass
 
 
+def spin_on_one_line(card):
+    while True: pass  # fmt: skip  # noqa: E701
+
+
 def doze(card):
     while True:
         try:  # noqa: SIM105
@@ -53,7 +57,7 @@ def unfolded(rule):
     return unfold(Bet("main", "Main", Deal("player", rule), {"win": 1}))
 
 
-@pytest.mark.parametrize("rule", [spin, doze])
+@pytest.mark.parametrize("rule", [spin, spin_on_one_line, doze])
 def test_an_endless_rule_is_stopped_in_any_thread(rule):
     with pytest.raises(GameError, match=r"of test_watchdog.py\) does not return"):
         unfolded(rule)
