@@ -1,18 +1,17 @@
 """The flags that commands share, and what they stand for."""
 
-import gzip
-import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
 from analyzer.cards.shoe import Shoe
+from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
 from analyzer.errors import HandError, OutputError, RuleError, ShoeError
 from analyzer.games import game as open_game
 from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
@@ -22,7 +21,6 @@ from analyzer.rules.roles import SeatRole
 
 Command = Callable[..., Any]
 _INPUT_FILES = ("name", "strategy", "log", "shoes", "journal", "charts", "layout")
-_PIPE_CLOSED = 141
 
 
 def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
@@ -169,19 +167,19 @@ class Output:
 
     def stream(self, pieces: Iterable[bytes]) -> None:
         if self.path is not None:
-            if self.path.suffix == ".gz":
-                pieces = map(partial(gzip.compress, compresslevel=3, mtime=0), pieces)
             save_pieces(pieces, self.path)
             return
         try:
             sys.stdout.buffer.writelines(pieces)
             sys.stdout.flush()
-        except BrokenPipeError:  # click would exit with 1, which means that verify found a fault.
-            raise click.exceptions.Exit(_PIPE_CLOSED) from None
+        except OSError as error:
+            if is_closed_pipe(error):  # click would exit with 1, which means that verify found a fault.
+                raise click.exceptions.Exit(PIPE_CLOSED) from None
+            raise
 
     def write(self, view: View) -> None:
         on_screen = self.path is None and sys.stdout.isatty()
-        content = render(view, self.format, colour=on_screen and not os.environ.get("NO_COLOR"))
+        content = render(view, self.format, colour=on_screen and shows_colour())
         # What goes to a file or a program is UTF-8, whatever the terminal's encoding.
         for_people = on_screen or (self.path is None and self.format == "text")
         self.stream(encoded(content, sys.stdout.encoding if for_people else "utf-8"))

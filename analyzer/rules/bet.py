@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from numbers import Rational
@@ -50,11 +51,16 @@ class Bet:
             )
         if not isinstance(self.paytable, Mapping) or not all(isinstance(line, str) for line in self.paytable):
             raise GameError(f"The bet {self.name!r} has no paytable. Give it a dict from each line's name to its pay.")
-        for line, amount in self.paytable.items():
-            if not isinstance(amount, Rational):
-                raise GameError(
-                    f"The line {line!r} of the bet {self.name!r} pays {amount!r}. Use an int or a Fraction."
-                )
+        vars(self)["paytable"] = {line: self._exact(line, pays) for line, pays in self.paytable.items()}
+
+    def _exact(self, line: str, pays: object) -> Fraction | int:
+        """An option's value stays the same object, since that is how a line names its option."""
+        if isinstance(pays, int | Fraction):
+            return pays
+        # In code a float is often a quotient, like 2 / 3, whose decimal text is not what was meant.
+        if (amount := parse_fraction(pays) if isinstance(pays, Rational | Decimal) else None) is None:
+            raise GameError(f"The line {line!r} of the bet {self.name!r} pays {pays!r}. Use an int or a Fraction.")
+        return amount
 
     @cached_property
     def partition(self) -> Partition:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import repeat
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from analyzer.limits import MOST_SEATS, MOST_SIMULATED_ROUNDS
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
+from analyzer.rules.public import public, public_result
 from analyzer.simulation.kernels.deal import HOUSE_PLAYS, LONGEST_RECORD, ROW_END, Stock, deal_rounds
 from analyzer.simulation.machine import Rulebook, rulebook, tracker
 from analyzer.simulation.money import Money, RoundTotals
@@ -65,6 +65,7 @@ class Dealt(NamedTuple):
     record: bytes
 
 
+@public_result
 class Simulation(LazyResult):
     """Made by `simulate`. The rounds are played when `rows` or `summary` is asked for, the same each time."""
 
@@ -260,6 +261,7 @@ def deal_batches(
         yield Dealt(nets, shuffled, starts, record[:used].tobytes())
 
 
+@public
 def simulate(
     game: Game,
     rounds: int | str,
@@ -336,7 +338,7 @@ def _read_stakes(stakes: object, seats: int | str | None, most: int) -> tuple[Fr
     """One for each seat."""
     amounts: tuple[Fraction, ...] = (Fraction(1),)
     if stakes is not None:
-        amounts = parse_stakes([stakes] if isinstance(stakes, Integral) else stakes, most)
+        amounts = parse_stakes(stakes, most)
     if seats is not None:
         count = whole_number(f"value of {argument('seats')}", seats, 1, most)
         if len(amounts) not in (1, count):

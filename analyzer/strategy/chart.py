@@ -12,9 +12,10 @@ from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.options import whole_number
+from analyzer.rules.public import public, public_result
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.many import check_jobs
+from analyzer.solver.many import read_jobs
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluate_bet, solve_all
 from analyzer.solver.splits import SplitMethod
@@ -33,6 +34,7 @@ from analyzer.strategy.plans import Plan
 from analyzer.strategy.symbols import CANNOT_ARISE, Symbols
 
 
+@public_result
 class Chart(LazyResult):
     """Made by `chart` or `read_chart`."""
 
@@ -168,6 +170,7 @@ def evaluations_of(chart: Chart) -> tuple[Evaluation, Evaluation]:
     return chart._played, chart._optimal
 
 
+@public
 def chart(
     game: Game,
     shoe: Shoe | None = None,
@@ -197,7 +200,7 @@ def chart(
     optimal = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy({}))
     plans, counted = derive_plans(cells, optimal, conventions_of(game).restricted_moves), None
     if counting is not None:
-        check_jobs(jobs)
+        jobs = read_jobs(jobs)
         most = None if top is None else whole_number(f"value of {argument('top')}", top, 1, MOST_CHART_LINES)
         bets = None if ramp is None and flat is None else Ramp.read(ramp, flat)
         counted = index_finder(game, shoe, plans, counting, left, bets).counted_play(most, jobs, progress)

@@ -9,9 +9,10 @@ from analyzer.errors import StudyError, argument
 from analyzer.files.layouts import FilePath
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
 from analyzer.solver import solution
-from analyzer.solver.many import check_jobs
+from analyzer.solver.many import read_jobs
 from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart, chart
@@ -66,6 +67,7 @@ class Grade(Displayed):
         return self.graded.layout
 
 
+@public
 def grade(
     game: Game,
     strategy: Strategy,
@@ -106,7 +108,7 @@ def _dearest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
 def _grade_indices(
     graded: Chart, ours: Chart, counting: Counting, left: object, jobs: int, progress: Progress | None
 ) -> IndexGrade:
-    check_jobs(jobs)
+    jobs = read_jobs(jobs)
     finder = index_finder(ours.game, ours.shoe, ours.cells, counting, left)
     best = Chart(ours.game, ours.shoe, ours.cells, exact=False, counted=finder.counted_play(None, jobs, progress))
     gain, mistakes = 0.0, []
@@ -120,6 +122,7 @@ def _grade_indices(
     return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes))
 
 
+@public
 def solve(
     game: Game,
     shoe: Shoe | None = None,

@@ -18,6 +18,7 @@ from analyzer.limits import MOST_FORMULA_WORK, MOST_PAYOUT, MOST_TERMS
 from analyzer.rules.bet import Bet, line_key, plain_name
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import Amount, parse_fraction, whole_number
+from analyzer.rules.public import public
 from analyzer.rules.reading import is_payout
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.model import model_of
@@ -54,8 +55,12 @@ class Formula(Displayed):
     def latex(self) -> str:
         return as_latex(self.expression)
 
-    def at(self, value: Fraction | int) -> Fraction:
-        return _fraction(self.expression.subs(self.variable, sympy.Rational(value)))
+    def at(self, value: object) -> Fraction:
+        number = parse_fraction(value)
+        found = None if number is None else self.expression.subs(self.variable, sympy.Rational(number))
+        if found is None or not found.is_Rational:
+            raise StudyError(f"The formula has no value at {value!r:.60}. Give a number, like 6 or 1.5.")
+        return _fraction(found)
 
 
 @dataclass(frozen=True)
@@ -95,6 +100,7 @@ class _Play(NamedTuple):
     splits: str
 
 
+@public
 def formula(
     game: Game,
     shoe: Shoe | None = None,
