@@ -10,7 +10,7 @@ import analyzer
 from analyzer import Game, Shoe
 from analyzer.render import numbers
 from analyzer.render.formats import render
-from analyzer.render.views.charts import chart_view
+from analyzer.render.views.charting.charts import chart_view
 from analyzer.render.views.solutions import SolveOutput
 
 FOLDER = Path(__file__).resolve().parents[1] / "tables"

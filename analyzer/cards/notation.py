@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Number
 
@@ -10,6 +10,8 @@ from analyzer.cards.card import JOKER, RANK_LETTERS, SUIT_LETTERS, Card
 from analyzer.errors import CardError
 
 Cards = str | int | Card | Iterable[str | int | Card]
+#: The cards at each seat, in the order dealt.
+Seats = Mapping[str, tuple[Card, ...]]
 
 _RANK_WORDS = [
     "ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king",

@@ -44,7 +44,7 @@ from analyzer.rules.game import Game
 @output_flags(PICTURES)
 def chart(game: Game, shoe: Shoe, full: bool, fast: bool, output: Output, **flags: Any) -> None:
     """How should I play? With --tags, by the count too."""
-    from analyzer.render.views.charts import chart_view
+    from analyzer.render.views.charting.charts import chart_view
 
     if full and output.format in ("svg", "png", "pdf", "latex"):
         raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
@@ -69,7 +69,7 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: O
 
     It may be in several files.
     """
-    from analyzer.render.views.grades import grade_view
+    from analyzer.render.views.charting.grades import grade_view
 
     with progress_bar("Finding indices") as progress:
         result = analyzer.grade(game, charts, shoe, exact=not fast, progress=progress, **given(**flags))

@@ -138,7 +138,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @output_flags()
 def report(game: Game, shoe: Shoe, strategy: str | None, fast: bool, output: Output, **flags: Any) -> None:
     """What would a test lab ask? The whole mathematics of a table, as a document."""
-    from analyzer.render.views.reports import report_view
+    from analyzer.render.views.reporting.reports import report_view
 
     output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, exact=not fast, **given(**flags))))
 

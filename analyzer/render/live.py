@@ -10,7 +10,7 @@ from analyzer.render.numbers import Figure
 Source = Figure | Sequence[Figure]
 
 
-class Entry(Figure):
+class InputCell(Figure):
     """A figure for the reader to change."""
 
 
@@ -32,7 +32,7 @@ def amount(number: Fraction | int, *, signed: bool = False) -> Figure:
 
 
 def entry(number: Fraction | int) -> Figure:
-    return Entry.of(amount(number), number, "General")
+    return InputCell.of(amount(number), number, "General")
 
 
 def until_changed(figure: Figure, changes: Sequence[Figure]) -> Figure:

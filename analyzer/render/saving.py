@@ -85,11 +85,11 @@ def _solver_view(result: Any) -> View | None:
 def _strategy_view(result: Any) -> View | None:
     match _class_name(result):
         case "Chart":
-            from analyzer.render.views.charts import chart_view
+            from analyzer.render.views.charting.charts import chart_view
 
             return chart_view(result)
         case "Grade":
-            from analyzer.render.views.grades import grade_view
+            from analyzer.render.views.charting.grades import grade_view
 
             return grade_view(result)
     return None
@@ -122,7 +122,7 @@ def _study_view(result: Any) -> View | None:
 
             return whole_shoe_view(result)
         case "Report":
-            from analyzer.render.views.reports import report_view
+            from analyzer.render.views.reporting.reports import report_view
 
             return report_view(result)
         case "Session":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.progress import Progress, in_threads
-from analyzer.simulation.simulate import deal_batches
+from analyzer.simulation.dealing import deal_batches
 from analyzer.simulation.stock import new_stock
 from analyzer.simulation.winnings import BLOCKS
 from analyzer.solver.kernels.arrays import Floats, Integers
@@ -31,9 +31,15 @@ class Starts(NamedTuple):
 
 
 def deal_by_count(
-    solution: Solution, penetration: Fraction, counting: Counting, chart: Chart | None, *, rounds: int, jobs: int,
+    solution: Solution,
+    penetration: Fraction,
+    counting: Counting,
+    chart: Chart | None,
+    *,
+    rounds: int,
+    jobs: int,
     progress: Progress | None,
-) -> list[Starts]:  # fmt: skip
+) -> list[Starts]:
     """One seat's rounds. Each block has a seed of its own, so that the cores used change nothing."""
 
     def deal_block(block: int) -> Starts:

@@ -2,15 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
-from itertools import repeat
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult
 from analyzer.errors import GameError, RuleError, RunOutError, argument
@@ -19,10 +17,11 @@ from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import whole_number
 from analyzer.rules.public import public, public_result
-from analyzer.simulation.kernels.deal import HOUSE_PLAYS, LONGEST_RECORD, ROW_END, Stock, deal_rounds
-from analyzer.simulation.machine import Rulebook, rulebook, tracker
+from analyzer.simulation.bet_logs import BetLog
+from analyzer.simulation.dealing import DealtRounds, deal_batches
+from analyzer.simulation.kernels.deal import HOUSE_PLAYS
+from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.simulation.money import Money, RoundTotals
-from analyzer.simulation.records import RecordReader
 from analyzer.simulation.stock import new_stock, read_penetration
 from analyzer.simulation.wager_logs import WagerLog
 from analyzer.simulation.wagers import DealtWagers, WageredTable
@@ -30,7 +29,7 @@ from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Tally, Winnings
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.rounds.lasting import check_round_lasts
 from analyzer.solver.rounds.wagers import Staked, parse_stakes, read_staked
-from analyzer.solver.solution import Solution, evaluation_of, solve
+from analyzer.solver.solution import evaluation_of, solve
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.choosing import counting_for
@@ -40,7 +39,6 @@ from analyzer.strategy.reading import Strategy, read_chart
 from analyzer.table.states import Fork
 
 _BATCH = 8192
-_MOST_ROWS_KEPT = 200_000
 
 
 class Summary(NamedTuple):
@@ -54,26 +52,26 @@ class Summary(NamedTuple):
     counts: Mapping[float, int]
 
 
-class Dealt(NamedTuple):
-    """Some rounds."""
-
-    #: By round and seat, in first bets.
-    nets: Floats
-    shuffled: np.ndarray
-    #: Where a count is kept: the running count in steps, and the cards left, as each round began.
-    starts: Integers
-    record: bytes
-
-
 @public_result
 class Simulation(LazyResult):
     """Made by `simulate`. The rounds are played when `rows` or `summary` is asked for, the same each time."""
 
     def __init__(
-        self, book: Rulebook, shoe: Shoe, *, rounds: int, seed: int, stakes: tuple[Fraction, ...],
-        penetration: Fraction | None, chart: Chart | None, counting: Counting | None, ramp: Ramp, splits: str,
-        staked: Staked | None, progress: Progress | None,
-    ) -> None:  # fmt: skip
+        self,
+        book: Rulebook,
+        shoe: Shoe,
+        *,
+        rounds: int,
+        seed: int,
+        stakes: tuple[Fraction, ...],
+        penetration: Fraction | None,
+        chart: Chart | None,
+        counting: Counting | None,
+        ramp: Ramp,
+        splits: str,
+        staked: Staked | None,
+        progress: Progress | None,
+    ) -> None:
         self.game, self.shoe, self.rounds, self.seed = book.game, shoe, rounds, seed
         self.stakes, self.penetration = stakes, penetration
         #: The chart that is played by, the count that is kept, and what each stake is multiplied by at each count.
@@ -175,67 +173,23 @@ class Simulation(LazyResult):
 
     @property
     def fields(self) -> tuple[str, ...]:
-        if self.boxes:
-            return WagerLog(self._wagered).fields
-        book = self._book
-        if book.has_decisions:
-            results = ["actions"]
-        else:
-            results = [] if book.is_side_bet else [*(f"{seat}_total" for seat in self._totalled), "winner"]
-        counts = ["running_count", "cards_left"] if self.counting else []
-        return ("round", "seat", "shoe", *book.seats, *results, "stake", "net", *counts)
+        return WagerLog(self._wagered).fields if self.boxes else self._log().fields
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """A row of `fields` for each seat in each round."""
-        return WagerLog(self._wagered).rows(self._wagers_dealt(logging=True)) if self.boxes else self._rows()
+        if self.boxes:
+            return WagerLog(self._wagered).rows(self._wagers_dealt(logging=True))
+        return self._log().rows(self._batches(_BATCH, logging=True))
+
+    def _log(self) -> BetLog:
+        return BetLog(self._book, self.stakes, self.counting, self.ramp)
 
     def _wagers_dealt(self, *, logging: bool) -> Iterator[DealtWagers]:
         return self._wagered.deal(
             self.rounds, self.seed, penetration=self.penetration, logging=logging, progress=self._progress
         )
 
-    def _rows(self) -> Iterator[tuple[str, ...]]:
-        describe = lru_cache(_MOST_ROWS_KEPT)(partial(self._describe, RecordReader(self._book)))
-        round_ = shoe = 0
-        for dealt in self._batches(_BATCH, logging=True):
-            records = iter(dealt.record.split(bytes([ROW_END])))
-            for new_shoe, (step, count) in zip(dealt.shuffled.tolist(), self._counts(dealt), strict=False):
-                round_ += 1
-                if new_shoe:
-                    shoe += 1
-                for seat in range(len(self.stakes)):
-                    yield str(round_), str(seat + 1), str(shoe), *describe(next(records), seat, step), *count
-
-    def _counts(self, dealt: Dealt) -> Iterable[tuple[int, tuple[str, ...]]]:
-        """By round: the step of the ramp, and what the log says of the count."""
-        if self.counting is None:
-            return repeat((0, ()))
-        steps, (running, left) = self.ramp.places(self.counting.rounded(*dealt.starts)), dealt.starts
-        texts = zip(map("{:.15g}".format, (running / self.counting.scale).tolist()), map(str, left), strict=True)
-        return zip(steps.tolist(), texts, strict=True)
-
-    @cached_property
-    def _totalled(self) -> list[str]:
-        return [seat for seat in self._book.seats if self._book.conventions.total(()) is not None]
-
-    @cached_property
-    def _total(self) -> Callable[[str], str]:
-        return lru_cache(_MOST_ROWS_KEPT)(lambda cards: str(self._book.conventions.total(parse_cards(cards))))
-
-    def _describe(self, reader: RecordReader, record: bytes, seat: int, step: int) -> tuple[str, ...]:
-        book = self._book
-        shown, actions, pays = reader.read(record)
-        if book.has_decisions:
-            shown.append(actions)
-        elif not book.is_side_bet:
-            cards = dict(zip(book.seats, shown, strict=True))
-            shown += [self._total(cards[each]) for each in self._totalled]
-            shown.append(book.conventions.sides[book.machine.winners[pays[0]]])
-        stake = self.stakes[seat] * self.ramp.bets[step]
-        net = book.nets[pays[0]] if len(pays) == 1 else sum(book.nets[pay] for pay in pays)
-        return *shown, f"{float(stake):.15g}", f"{float(net) * float(stake) if stake else 0:.15g}"
-
-    def _batches(self, size: int, *, logging: bool) -> Iterator[Dealt]:
+    def _batches(self, size: int, *, logging: bool) -> Iterator[DealtRounds]:
         stock = new_stock(self.solution, self.penetration, self.counting, self.chart)
         random, players, done = np.random.default_rng(self.seed), len(self.stakes), 0
         for dealt in deal_batches(self.solution, stock, random, self.rounds, size, players=players, logging=logging):
@@ -243,22 +197,6 @@ class Simulation(LazyResult):
             if self._progress:
                 self._progress(done, self.rounds)
             yield dealt
-
-
-def deal_batches(
-    solution: Solution, stock: Stock, random: np.random.Generator, rounds: int, size: int, *, players: int = 1,
-    logging: bool = False,
-) -> Iterator[Dealt]:  # fmt: skip
-    """The rounds do not depend on the `size` of a batch."""
-    evaluation = evaluation_of(solution)
-    machine, follow = rulebook(solution.game, solution.bet).machine, tracker(evaluation.graph)
-    record = np.empty(size * players * LONGEST_RECORD if logging else 0, np.uint8)
-    for start in range(0, rounds, size):
-        count = min(size, rounds - start)
-        nets, shuffled = np.zeros((count, players)), np.zeros(count, np.bool_)
-        starts = np.zeros((2, count if len(stock.kept.tags) else 0), np.int64)
-        used = deal_rounds(machine, follow, evaluation.choices, stock, random, nets, shuffled, starts, record)
-        yield Dealt(nets, shuffled, starts, record[:used].tobytes())
 
 
 @public

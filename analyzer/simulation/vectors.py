@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple, assert_never
 
 from analyzer.cards.card import Card
-from analyzer.cards.notation import format_cards
+from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.public import public
@@ -48,12 +48,12 @@ class Vector(NamedTuple):
     #: The shoe from the top, in the order that the rules deal, with cards to spare.
     deck: tuple[Card, ...]
     #: The same cards by seat, in the order that each seat gets or turns them, with cards to spare.
-    stacks: Mapping[str, tuple[Card, ...]]
+    stacks: Seats
     #: The player's answers in order. An offer is declined unless it is here.
     actions: tuple[str, ...]
     #: The right result: each seat's final cards (the player's by hand), the net per first bet, the paytable lines.
     hands: tuple[tuple[Card, ...], ...]
-    cards: Mapping[str, tuple[Card, ...]]
+    cards: Seats
     net: Fraction
     settlement: str
 

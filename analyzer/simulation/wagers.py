@@ -51,9 +51,14 @@ class WageredTable:
         self.money = Money([[box[name] * net for name, net in nets] for box in staked.boxes])
 
     def deal(
-        self, rounds: int, seed: int, *, penetration: Fraction | None = None, logging: bool = False,
+        self,
+        rounds: int,
+        seed: int,
+        *,
+        penetration: Fraction | None = None,
+        logging: bool = False,
         progress: Progress | None = None,
-    ) -> Iterator[DealtWagers]:  # fmt: skip
+    ) -> Iterator[DealtWagers]:
         counts = common_counts(self.kinds, self.books[0].bet, self._shoe)
         stock, random = plain_stock(counts, penetration, infinite=self._shoe.infinite), np.random.default_rng(seed)
         bets = self._boxes * len(self.books)

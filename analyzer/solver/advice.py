@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.cards.card import Card
-from analyzer.cards.notation import Cards, format_cards
+from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, argument
@@ -47,7 +46,7 @@ class Advice(Displayed):
 
     game: Game
     shoe: Shoe
-    cards: Mapping[str, tuple[Card, ...]]
+    cards: Seats
     #: The actions so far, implied hits included.
     after: tuple[str, ...]
     actions: Mapping[str, Number]

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from analyzer.cards.notation import Seats
 from analyzer.rules.steps import Situation
 from analyzer.solver.all_values import exact_values
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import CHOOSE
 from analyzer.solver.weighing import Number
 from analyzer.strategy.layout import natural_order
-from analyzer.strategy.routes import Routes, Seats
+from analyzer.strategy.routes import Routes
 from analyzer.table.states import PLAYER
 
 

@@ -1,16 +1,15 @@
 """One way of dealing and playing that leads to each node."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from analyzer.cards.card import Card
+from analyzer.cards.notation import Seats
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import CHOOSE, SPLIT, Choices
 from analyzer.table.cursor import Trail
 from analyzer.table.states import PLAYER, Decision, Draw, Splitting
-
-Seats = Mapping[str, tuple[Card, ...]]
 
 
 class Routes:

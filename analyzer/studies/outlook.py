@@ -44,7 +44,7 @@ class Question(NamedTuple):
     cover: Fraction | None = None
 
 
-class Ending(NamedTuple):
+class SessionEnd(NamedTuple):
     """Where a session ends."""
 
     ahead: Number | None = None
@@ -57,7 +57,7 @@ class Ending(NamedTuple):
 
 class Outlook(NamedTuple):
     exact: bool
-    ending: Ending
+    ending: SessionEnd
     #: The least for the risk that was asked about.
     bankroll: Fraction | None
     ruin: Number | None
@@ -130,11 +130,11 @@ class _Exact:
         self.lose = sum((chance for step, chance in self._steps.items() if step < 0), Fraction(0))
         self._ruins: dict[int, Fraction] = {}
 
-    def ending(self, unit: Fraction) -> Ending:
+    def ending(self, unit: Fraction) -> SessionEnd:
         distribution = {total * unit: chance for total, chance in exact_sum(self._steps, self._rounds).items()}
         nets, chances, zero = list(distribution), list(distribution.values()), Fraction(0)
         cumulative = list(accumulate(chances))
-        return Ending(
+        return SessionEnd(
             ahead=sum((chance for net, chance in distribution.items() if net > 0), zero),
             even=distribution.get(zero, zero),
             behind=sum((chance for net, chance in distribution.items() if net < 0), zero),
@@ -180,13 +180,13 @@ class _Floating:
         self._is_endless_and_fair = rounds is None and is_fair
         self._falls: Floats | None = None
 
-    def ending(self, unit: Fraction) -> Ending:
+    def ending(self, unit: Fraction) -> SessionEnd:
         if self._rounds is None:
-            return Ending()
+            return SessionEnd()
         ahead, even, behind = self._walk.signs(self._rounds)
         first, gap, chances = self._walk.sum(self._rounds)
         places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12).tolist()
-        return Ending(
+        return SessionEnd(
             ahead=ahead,
             even=even,
             behind=behind,
@@ -220,12 +220,12 @@ class _Sparse:
         self._walk, self._deepest = SparseWalk(walk, rounds), walk.reach(rounds, -1)
         self.lose = float(walk.chances[walk.steps < 0].sum())
 
-    def ending(self, unit: Fraction) -> Ending:
+    def ending(self, unit: Fraction) -> SessionEnd:
         sums, chances = self._walk.sums()
         places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12)
         ahead, even, behind = (min(1.0, float(chances[np.sign(sums) == sign].sum())) for sign in (1, 0, -1))
         percentiles = {percent: total * unit for percent, total in zip(PERCENTILES, sums[places].tolist(), strict=True)}
-        return Ending(ahead, even, behind, percentiles, Outcomes(sums.astype(np.float64) * float(unit), chances))
+        return SessionEnd(ahead, even, behind, percentiles, Outcomes(sums.astype(np.float64) * float(unit), chances))
 
     def ruin(self, depth: int) -> float:
         return 1.0 if depth <= 0 else _beyond_noise(self._walk.chance_to_reach(-depth))

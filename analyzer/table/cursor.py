@@ -4,10 +4,10 @@ The cursor alone knows about face-down cards, peeks and the order of a split's h
 ways to the same position give equal cursors. A `Trail` adds the cards and actions that led there.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple, assert_never
 
-from analyzer.cards.card import Card
+from analyzer.cards.notation import Seats
 from analyzer.table.states import (
     Decision,
     Draw,
@@ -186,7 +186,7 @@ class Trail(NamedTuple):
     cursor: Cursor
     #: By kind: how many cards have been shown.
     gone: tuple[int, ...]
-    cards: Mapping[str, tuple[Card, ...]]
+    cards: Seats
     actions: tuple[str, ...] = ()
 
     @classmethod

@@ -21,7 +21,7 @@ class Start(NamedTuple):
     peeked: int
 
 
-class Houses(NamedTuple):
+class HouseStarts(NamedTuple):
     table: Table
     starts: Mapping[Showing, Start]
     #: By state that ends the house's play: what the rules call that hand.
@@ -44,7 +44,7 @@ class _WithUnpeekedHouses(Unfolding):
         return super().showdown(step, context)
 
 
-def houses_of(bet: Bet) -> Houses:
+def houses_of(bet: Bet) -> HouseStarts:
     unfolding = _WithUnpeekedHouses(bet)
     table, unpeeked = run_unfolding(unfolding), unfolding.unpeeked
     showing: dict[int, set[Showing]] = defaultdict(set, {table.root: {()}})
@@ -66,4 +66,4 @@ def houses_of(bet: Bet) -> Houses:
         )
     # An offer before the peek can reach the same play unpeeked.
     starts = {cards: max(some, key=lambda start: start.peeked != start.unpeeked) for cards, some in found.items()}
-    return Houses(table, starts, unfolding.outcomes)
+    return HouseStarts(table, starts, unfolding.outcomes)

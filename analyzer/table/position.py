@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple, assert_never
 
 from analyzer.cards.card import SUIT_LETTERS, Card
-from analyzer.cards.notation import Cards, format_cards, parse_cards
+from analyzer.cards.notation import Cards, Seats, format_cards, parse_cards
 from analyzer.errors import AnalyzerError, HandError, argument, counted, suggestion
 from analyzer.rules.bet import plain_name
 from analyzer.rules.game import Game
@@ -43,7 +43,7 @@ class Position(NamedTuple):
     split_off: tuple[Card, ...]
     resplit: Resplit | None
     #: By seat: the cards given, with the suits that had to be assumed.
-    suited: Mapping[str, tuple[Card, ...]]
+    suited: Seats
     #: Whether other suits than those assumed could give other values.
     suits_matter: bool = False
 
@@ -105,9 +105,7 @@ def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
     return actions
 
 
-def locate(
-    game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], actions: list[str], counts: Sequence[int]
-) -> Position:
+def locate(game: Game, table: Table, seats: Seats, actions: list[str], counts: Sequence[int]) -> Position:
     """Play the cards and actions through the rules, as far as the next decision or the hand's end.
 
     `counts` are the shoe's, by kind. They serve to pick suits for cards that are given without.
@@ -128,9 +126,7 @@ def _in_suit(table: Table, card: Card, suit: str) -> Card:
 
 
 class _Walk:
-    def __init__(
-        self, game: Game, table: Table, seats: Mapping[str, tuple[Card, ...]], actions: list[str], counts: Sequence[int]
-    ) -> None:
+    def __init__(self, game: Game, table: Table, seats: Seats, actions: list[str], counts: Sequence[int]) -> None:
         showing = [card for cards in seats.values() for card in cards]
         table.kinds.deck.check_has(showing)
         self.table, self.given, self.implied = table, seats, implied_action(game, table)

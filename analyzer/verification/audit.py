@@ -41,9 +41,17 @@ _MANY_SHOES = 100
 
 class Audit:
     def __init__(
-        self, reader: RoundReader, replayer: Replayer, first: Rounds, *, optimal: Evaluation, shoe: Shoe,
-        shuffling: Shuffling, strategy: Strategy | None, chart: Chart | None,
-    ) -> None:  # fmt: skip
+        self,
+        reader: RoundReader,
+        replayer: Replayer,
+        first: Rounds,
+        *,
+        optimal: Evaluation,
+        shoe: Shoe,
+        shuffling: Shuffling,
+        strategy: Strategy | None,
+        chart: Chart | None,
+    ) -> None:
         """`first` are the log's first rounds, which `check` will get again. `optimal` has every node valued.
 
         `chart` is the strategy, if it has indices.

@@ -21,7 +21,7 @@ from analyzer.render.formats import offered_for, poster, render, save_pieces
 from analyzer.render.formats.fonts import text_width
 from analyzer.render.palette import ROLE_COLOURS
 from analyzer.render.saving import view_of
-from analyzer.render.views.charts import chart_view
+from analyzer.render.views.charting.charts import chart_view
 from tests.conftest import EXAMPLES, exactly
 
 NASTY = "=1+1 <b>&amp; 50% $x_1$ \\input{a} | Příliš </script>"

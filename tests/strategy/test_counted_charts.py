@@ -7,7 +7,7 @@ import pytest
 import analyzer
 from analyzer import ChartError, Situation
 from analyzer.render.formats import poster
-from analyzer.render.views.charts import chart_view
+from analyzer.render.views.charting.charts import chart_view
 from tests.conftest import thorough
 
 FAMILY = ["spanish-21", "free-bet", "double-exposure", "pontoon-british"]

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, assert_never
 import xlsxwriter
 from xlsxwriter.utility import xl_range
 
-from analyzer.render.live import Entry, Live, Source
+from analyzer.render.live import InputCell, Live, Source
 from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim
 from analyzer.render.palette import HEADER, PAPER
@@ -186,7 +186,7 @@ class _Sheet:
                     style |= {"bold": True, "bg_color": HEADER}
                 elif table.colours:
                     style |= {"bg_color": table.colours[at - 1][column - 1], "border": 1, "border_color": PAPER}
-                if isinstance(cell, Entry):
+                if isinstance(cell, InputCell):
                     style |= {"bg_color": _ENTRY_COLOUR}
                 if isinstance(cell, Figure):
                     place = _Place(self.sheet, self.row, column)

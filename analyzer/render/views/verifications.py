@@ -7,7 +7,7 @@ from analyzer.errors import counted
 from analyzer.render import numbers
 from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, preamble, rules_line, table_title
 from analyzer.render.spelling import with_tens
-from analyzer.render.views.cells import mistake_cells
+from analyzer.render.views.charting.cells import mistake_cells
 from analyzer.verification.findings import Fault, Verification
 
 _SHOWN, _CAUSES_SHOWN = 10, 50

@@ -22,7 +22,7 @@ from analyzer.solver.following import Reached, Splits
 from analyzer.solver.kernels.arrays import Columns, Indices
 from analyzer.solver.kernels.forward import lay_out
 from analyzer.solver.rounds.cards import RoundCards
-from analyzer.solver.rounds.houses import Gains, JointHouses, Result, Slot, Source, Tally
+from analyzer.solver.rounds.houses import Credit, Gains, GainsTally, JointHouses, Result, Slot
 from analyzer.solver.rounds.openings import Gone, Opening
 from analyzer.solver.rounds.places import Party, Playing, Settled
 from analyzer.solver.rounds.readers import Reader, Readers, Showing
@@ -72,7 +72,7 @@ class Closing:
     def __init__(self, cards: RoundCards, showing: Showing, *, resplits: bool) -> None:
         self._cards, self._showing, self._resplits = cards, showing, resplits
         self._houses = JointHouses(cards, showing)
-        self._tally = Tally(cards, self._houses)
+        self._tally = GainsTally(cards, self._houses)
         self._slot = cache(self._find_slot)
 
     def weigh(self, openings: Iterable[Opening]) -> dict[Gains, Number]:
@@ -92,7 +92,7 @@ class Closing:
         for place, starts in by_place.items():
             lines = [] if place is None else list(self._lines_from(place))
             for (readers, gone), numerators in starts.items():
-                source = Source(numerators, self._cards.ways_by_pool(gone))
+                source = Credit(numerators, self._cards.ways_by_pool(gone))
                 if place is None:
                     self._add_house(source, readers, gone)
                 else:
@@ -100,14 +100,14 @@ class Closing:
         self._add_two_boxes(two_boxes)
         return self._tally.totals()
 
-    def _add_house(self, source: Source, readers: Readers, gone: Gone) -> None:
+    def _add_house(self, source: Credit, readers: Readers, gone: Gone) -> None:
         number, classes = self._houses.program(readers)
         results = [self._tally.number_of(() if gains is None else (((*gains, 0), 1),)) for gains in classes]
         only = np.zeros(1, np.int32)
         columns = plain_columns(only, self._cards.by_pool(gone).astype(np.uint8)[:, None])
         self._tally.add(source, columns, only, [Slot(number, results)], kind=0)
 
-    def _add_play(self, source: Source, readers: Readers, gone: Gone, place: Playing, lines: list[_Lines]) -> None:
+    def _add_play(self, source: Credit, readers: Readers, gone: Gone, place: Playing, lines: list[_Lines]) -> None:
         at = [reader.place for reader in readers].index(place)
         others = (*readers[:at], _NOTHING._replace(waiting=readers[at].waiting), *readers[at + 1 :])
         unseen = self._cards.by_pool(gone) - place.party.evaluation.graph.cards_gone(place.node)
@@ -178,7 +178,7 @@ class Closing:
             for part, scale in weights.parts():
                 if part.any() and (pairs := paired(evaluation, hands, part, MOST_PAIRED_CELLS)):
                     slot_of_column, endings = _slots_of(pairs)
-                    source = Source({(0, 0, 0): Fraction(scale).numerator}, Fraction(scale).denominator)
+                    source = Credit({(0, 0, 0): Fraction(scale).numerator}, Fraction(scale).denominator)
                     self._tally.add(source, pairs.columns, slot_of_column, list(map(slot, endings)), kind)
 
     def _slot_of_boxes(self, parties: Sequence[Party], endings: tuple[int, ...]) -> Slot:

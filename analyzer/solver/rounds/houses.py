@@ -72,7 +72,7 @@ class JointHouses:
 
 
 @dataclass(frozen=True)
-class Source:
+class Credit:
     """What some lines of play count for: by the gains of the bets that were settled earlier, a numerator."""
 
     numerators: Mapping[Gains, int]
@@ -88,13 +88,13 @@ class Slot(NamedTuple):
 
 
 class _Part(NamedTuple):
-    source: Source
+    source: Credit
     columns: Columns
     slot_of_column: Indices
     slots: Sequence[Slot]
 
 
-class Tally:
+class GainsTally:
     """Adds up the weight of each set of gains. Lines wait until there are enough to fill the kernel's lanes."""
 
     def __init__(self, cards: RoundCards, houses: JointHouses) -> None:
@@ -107,7 +107,7 @@ class Tally:
     def number_of(self, result: Result) -> int:
         return self._numbers.setdefault(result, len(self._numbers)) if result else NO_RESULT
 
-    def add(self, source: Source, columns: Columns, slot_of_column: Indices, slots: Sequence[Slot], kind: int) -> None:
+    def add(self, source: Credit, columns: Columns, slot_of_column: Indices, slots: Sequence[Slot], kind: int) -> None:
         """The columns' programs are their slots'. `kind` is the pool that their rungs take more cards of."""
         self._waiting[kind].append(_Part(source, columns, slot_of_column, slots))
         self._columns += len(slot_of_column)
@@ -150,7 +150,7 @@ class Tally:
         for gains, total in totals.items():
             yield gains, Fraction(total) / (common * sums.denominator) if sums.denominator else total
 
-    def _targets(self, parts: list[_Part], sources: list[Source], classes: int) -> tuple[Indices, Integers]:
+    def _targets(self, parts: list[_Part], sources: list[Credit], classes: int) -> tuple[Indices, Integers]:
         """A total for each source and result that occur together; and their keys."""
         places = {id(source): place for place, source in enumerate(sources)}
         padded = [slot.results + [NO_RESULT] * (classes - len(slot.results)) for part in parts for slot in part.slots]

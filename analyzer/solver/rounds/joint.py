@@ -27,7 +27,7 @@ class Placed(NamedTuple):
     box: int = 0
 
 
-class Joint(NamedTuple):
+class JointNets(NamedTuple):
     """Both are by the bets' nets, per unit of their stakes."""
 
     chances: dict[Nets, Number]
@@ -40,7 +40,7 @@ class Joint(NamedTuple):
         return sum((nets[first] * nets[second] * weight for nets, weight in weights), Fraction(0))
 
 
-def joint_of(placed: Sequence[Placed]) -> Joint | None:
+def joint_of(placed: Sequence[Placed]) -> JointNets | None:
     """None if it is too dear to count."""
     if sum(each.solution.splits for each in placed) > 1:
         return None
@@ -48,7 +48,7 @@ def joint_of(placed: Sequence[Placed]) -> Joint | None:
         measure = _Measures(placed).of(frozenset(range(len(placed))), frozenset())
     except (TooDearError, GameError):  # Each bet has been solved alone, so only the solver's limits are left to meet.
         return None
-    models, joint = [evaluation_of(each.solution).model for each in placed], Joint({}, {})
+    models, joint = [evaluation_of(each.solution).model for each in placed], JointNets({}, {})
     for (*gains, is_split), weight in measure.items():
         nets = (each.base_net + Fraction(gain, each.whole_gains[1]) for each, gain in zip(models, gains, strict=True))
         if weight:

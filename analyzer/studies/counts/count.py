@@ -95,9 +95,14 @@ def _no_tags() -> StudyError:
 
 
 def _whole_shoe(
-    solutions: Solutions, tags: object, chart: Chart | None, asked: _OfWholeShoes, splits: str, jobs: int,
+    solutions: Solutions,
+    tags: object,
+    chart: Chart | None,
+    asked: _OfWholeShoes,
+    splits: str,
+    jobs: int,
     progress: Progress | None,
-) -> WholeShoe:  # fmt: skip
+) -> WholeShoe:
     solutions = _made_before_the_deal(solutions)
     first = next(iter(solutions.bets.values()))
     game, shoe = first.game, first.shoe

@@ -69,9 +69,15 @@ class CountTable(Displayed):
 
 
 def count_table(
-    solutions: Solutions, tags: Tags, left: object, running_count: object, *, is_charted: bool, jobs: int,
+    solutions: Solutions,
+    tags: Tags,
+    left: object,
+    running_count: object,
+    *,
+    is_charted: bool,
+    jobs: int,
     progress: Progress | None,
-) -> CountTable:  # fmt: skip
+) -> CountTable:
     first = next(iter(solutions.bets.values()))
     game, shoe = first.game, first.shoe
     unseen = usual_depth(evaluation_of(first).model, shoe) if left is None else cards_left(left, shoe)

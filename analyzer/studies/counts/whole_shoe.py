@@ -89,9 +89,15 @@ class WholeShoe(Displayed):
 
 
 def over_whole_shoes(
-    dealt: Solution, bets: Mapping[str, Solution], counting: Counting, penetration: Fraction, chart: Chart | None, *,
-    jobs: int, progress: Progress | None,
-) -> tuple[dict[str, ByTrueCount], Dealing]:  # fmt: skip
+    dealt: Solution,
+    bets: Mapping[str, Solution],
+    counting: Counting,
+    penetration: Fraction,
+    chart: Chart | None,
+    *,
+    jobs: int,
+    progress: Progress | None,
+) -> tuple[dict[str, ByTrueCount], Dealing]:
     """`dealt` is the bet whose rounds use up the shoe, and `chart` its indices."""
     shoe = dealt.shoe
     sums, fewest = TagSums(copies_by_tag(shoe, counting.tags)), int(shoe.size * (1 - penetration)) + 1

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from analyzer.cards.card import Card
-from analyzer.cards.notation import format_cards
+from analyzer.cards.notation import Seats, format_cards
 from analyzer.rules.conventions import FinalName
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
@@ -16,7 +16,6 @@ from analyzer.table.states import Draw, Hide, Table
 if TYPE_CHECKING:
     import networkx
 
-Seats = Mapping[str, tuple[Card, ...]]
 #: A state, or the name of a final hand.
 Node = int | str
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from analyzer.cards.card import ACE, Card
-from analyzer.cards.notation import Cards
+from analyzer.cards.notation import Cards, Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, ShoeError, StudyError, counted
@@ -19,14 +19,12 @@ from analyzer.rules.public import public, public_result
 from analyzer.solver.weighing import Number
 from analyzer.studies.dealer.flow import Flow, Known, card_of_pool, flow_from
 from analyzer.studies.dealer.graph import HouseStep, Played, as_graph, steps_of
-from analyzer.table.houses import Houses, Showing, houses_of
+from analyzer.table.houses import HouseStarts, Showing, houses_of
 from analyzer.table.position import read_seats
 from analyzer.table.states import Draw
 
 if TYPE_CHECKING:
     import networkx
-
-Seats = Mapping[str, tuple[Card, ...]]
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ def _in_chart_order(row: DealerRow) -> list[tuple[bool, Card]]:
 
 
 class _Dealing:
-    def __init__(self, game: Game, houses: Houses, shoe: Shoe, given: Seats, *, exact: bool) -> None:
+    def __init__(self, game: Game, houses: HouseStarts, shoe: Shoe, given: Seats, *, exact: bool) -> None:
         table, conventions = houses.table, conventions_of(game)
         self._houses, self._table, self._infinite, self._exact = houses, table, shoe.infinite, exact
         self.finals = {state: conventions.final_name(hand) for state, hand in houses.hands.items()}

@@ -2,10 +2,10 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from analyzer.cards.card import Card
+from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
@@ -16,7 +16,6 @@ from analyzer.table.states import Draw, Outcome
 _DEALS = 3_000
 #: For each sentence of the rules and each answer, so that a rare rule is asked about as often as a common one.
 _QUESTIONS_ON_A_RULE = 12
-Seats = Mapping[str, tuple[Card, ...]]
 
 
 class DrawingQuestion(NamedTuple):

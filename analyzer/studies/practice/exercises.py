@@ -1,7 +1,7 @@
 """The commonest hands of each cell of a chart, with every choice's value and its working."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice, pairwise, starmap
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.card import Card
+from analyzer.cards.notation import Seats
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
@@ -45,7 +46,7 @@ class Choice(NamedTuple):
 
 class Exercise(NamedTuple):
     cell: Situation
-    cards: Mapping[str, tuple[Card, ...]]
+    cards: Seats
     #: How the hand came about: each action with the player's cards that followed it, and first those dealt.
     story: tuple[tuple[str, tuple[Card, ...]], ...]
     #: How often a round that is played by the chart comes to this hand.

@@ -36,7 +36,7 @@ class Chances(NamedTuple):
     errors: dict[Fraction, float]
 
 
-class Sample:
+class RoundSample:
     def __init__(
         self, solutions: Sequence[Solution], staked: Staked, pairs: Sequence[Pair], progress: Progress | None
     ) -> None:

@@ -14,11 +14,11 @@ from operator import mul
 from typing import NamedTuple
 
 from analyzer.progress import Progress
-from analyzer.solver.rounds.joint import Joint, Nets, Placed, joint_of
+from analyzer.solver.rounds.joint import JointNets, Nets, Placed, joint_of
 from analyzer.solver.rounds.wagers import Staked
 from analyzer.solver.solution import Solution, find_variance
 from analyzer.solver.weighing import Number
-from analyzer.studies.rounds.sample import SEED, Chances, Pair, Sample
+from analyzer.studies.rounds.sample import SEED, Chances, Pair, RoundSample
 
 #: A float this small, left by a complement, is rounding and not a result that can happen.
 _DUST = 1e-15
@@ -114,13 +114,13 @@ class RoundSpread:
         )
 
     @cached_property
-    def _one_box(self) -> Joint | None:
+    def _one_box(self) -> JointNets | None:
         return joint_of([Placed(each) for each in self._solutions])
 
     @cached_property
-    def _two_boxes(self) -> dict[Pair, Joint]:
+    def _two_boxes(self) -> dict[Pair, JointNets]:
         """Once one is too dear the variance will not be exact, so no time is spent on the rest."""
-        joints: dict[Pair, Joint] = {}
+        joints: dict[Pair, JointNets] = {}
         for pair in self._pairs:
             if pair.same_box or any(each.splits for each in self._solutions):
                 continue
@@ -150,8 +150,8 @@ class RoundSpread:
         return [pair for pair in self._pairs if pair not in self._counted]
 
     @cached_property
-    def _sample(self) -> Sample:
-        return Sample(self._solutions, self._staked, self._uncounted, self._progress)
+    def _sample(self) -> RoundSample:
+        return RoundSample(self._solutions, self._staked, self._uncounted, self._progress)
 
     @cached_property
     def _chances(self) -> Chances:

@@ -7,7 +7,7 @@ from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.page import PageTable, Part, sentences
 from analyzer.render.spelling import with_tens
-from analyzer.render.views.cells import mistake_cells
+from analyzer.render.views.charting.cells import mistake_cells
 from analyzer.render.views.counting.winnings import counting_data, counting_note, ramp_data
 from analyzer.rules.game import Game
 from analyzer.strategy.chart import Chart

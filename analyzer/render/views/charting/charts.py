@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from analyzer.cards.card import Card
-from analyzer.cards.notation import format_cards
+from analyzer.cards.notation import Seats, format_cards
 from analyzer.render import numbers
 from analyzer.render.page import (
     FORMAT_VERSION,
@@ -21,7 +20,7 @@ from analyzer.render.page import (
 )
 from analyzer.render.palette import NEUTRAL, ROLE_COLOURS, MoveColours
 from analyzer.render.spelling import cards_in_words, ten_stands_for, with_tens
-from analyzer.render.views.cells import shown_cell
+from analyzer.render.views.charting.cells import shown_cell
 from analyzer.render.views.counting.indices import (
     INDICES_SHOWN,
     about_count,
@@ -61,7 +60,7 @@ def chart_view(chart: Chart, full: bool = False) -> View:
         )
 
     def html() -> str:
-        from analyzer.render.views.interactive import interactive_page
+        from analyzer.render.views.charting.interactive import interactive_page
 
         return interactive_page(chart, page, on_one_sheet=not full)
 
@@ -183,7 +182,7 @@ def _bets_table(chart: Chart) -> PageTable:
     return PageTable(["Bet", "House edge", "Wins"], rows, "lr", "The bets, best first")
 
 
-def _seats(cards: Mapping[str, tuple[Card, ...]]) -> dict[str, str]:
+def _seats(cards: Seats) -> dict[str, str]:
     return {seat: format_cards(held) for seat, held in cards.items()}
 
 

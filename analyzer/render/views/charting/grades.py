@@ -4,7 +4,7 @@ from typing import Any
 
 from analyzer.render import numbers
 from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, table_title
-from analyzer.render.views.cells import mistake_cells
+from analyzer.render.views.charting.cells import mistake_cells
 from analyzer.render.views.counting.indices import index_grade_parts
 from analyzer.render.views.counting.winnings import counting_data
 from analyzer.render.views.solutions import floats_note, splits_note

@@ -6,7 +6,7 @@ from analyzer.render import numbers
 from analyzer.render.live import amount, live, until_changed
 from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, PageTable, Part
-from analyzer.render.views.report_bets import BetTables
+from analyzer.render.views.reporting.bets import BetTables
 from analyzer.render.views.rounds import round_parts, round_title
 from analyzer.studies.extremes import Extremes
 from analyzer.studies.rounds.round import Round

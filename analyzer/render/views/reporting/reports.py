@@ -11,11 +11,11 @@ from analyzer.render import numbers
 from analyzer.render.live import entry, live, until_changed
 from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, table_title
-from analyzer.render.views.charts import chart_parts, chart_view
+from analyzer.render.views.charting.charts import chart_parts, chart_view
 from analyzer.render.views.dealers import dealer_tables, rows_data
 from analyzer.render.views.games import open_points_note, options_table
-from analyzer.render.views.report_bets import BetTables, extremes_data, paytable_data, sample_data
-from analyzer.render.views.report_rounds import WHOLE_ROUND, RoundTables
+from analyzer.render.views.reporting.bets import BetTables, extremes_data, paytable_data, sample_data
+from analyzer.render.views.reporting.rounds import WHOLE_ROUND, RoundTables
 from analyzer.render.views.solutions import FLOATS, SolveOutput
 from analyzer.rules.wording import rule_phrase, rules_in_words
 from analyzer.solver.solution import Solution

@@ -1,0 +1,1 @@
+"""Charts as pages, and their grades."""

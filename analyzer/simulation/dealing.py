@@ -1,0 +1,44 @@
+"""Dealing rounds of one bet, a batch at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.simulation.kernels.deal import LONGEST_RECORD, Stock, deal_rounds
+from analyzer.simulation.machine import rulebook, tracker
+from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.solver.solution import Solution, evaluation_of
+
+
+class DealtRounds(NamedTuple):
+    """Some rounds."""
+
+    #: By round and seat, in first bets.
+    nets: Floats
+    shuffled: np.ndarray
+    #: Where a count is kept: the running count in steps, and the cards left, as each round began.
+    starts: Integers
+    record: bytes
+
+
+def deal_batches(
+    solution: Solution,
+    stock: Stock,
+    random: np.random.Generator,
+    rounds: int,
+    size: int,
+    *,
+    players: int = 1,
+    logging: bool = False,
+) -> Iterator[DealtRounds]:
+    """The rounds do not depend on the `size` of a batch."""
+    evaluation = evaluation_of(solution)
+    machine, follow = rulebook(solution.game, solution.bet).machine, tracker(evaluation.graph)
+    record = np.empty(size * players * LONGEST_RECORD if logging else 0, np.uint8)
+    for start in range(0, rounds, size):
+        count = min(size, rounds - start)
+        nets, shuffled = np.zeros((count, players)), np.zeros(count, np.bool_)
+        starts = np.zeros((2, count if len(stock.kept.tags) else 0), np.int64)
+        used = deal_rounds(machine, follow, evaluation.choices, stock, random, nets, shuffled, starts, record)
+        yield DealtRounds(nets, shuffled, starts, record[:used].tobytes())
