@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import asdict, is_dataclass
 from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple
 
@@ -99,6 +100,11 @@ def record_rows(records: Iterator[tuple[int, Any]], name: str) -> Iterator[Row]:
             yield Row(line, list(map(as_text, record)))
         else:
             yield Row(line, [as_text(record)])
+
+
+def as_mapping(record: Any) -> Any:
+    """A dataclass by its fields. Anything else stays as it is."""
+    return asdict(record) if is_dataclass(record) and not isinstance(record, type) else record
 
 
 def as_text(value: Any) -> str:

@@ -11,7 +11,7 @@ from analyzer.errors import FileError
 from analyzer.files.batches import Batch
 from analyzer.files.delimited import regular_batch, sniff_separator, split_lines
 from analyzer.files.reading import open_text, text_blocks
-from analyzer.files.records import Row, as_text, parse_record, parse_values, record_rows, records_within
+from analyzer.files.records import Row, as_mapping, as_text, parse_record, parse_values, record_rows, records_within
 from analyzer.files.streams import Stream, is_file
 from analyzer.files.workbooks import WORKBOOK_MARK, workbook_rows
 from analyzer.limits import MOST_COLUMNS
@@ -40,7 +40,7 @@ class Source:
                 self._open(*self.stream.open())
             else:
                 records = log.to_dict("records") if hasattr(log, "to_dict") and hasattr(log, "columns") else log
-                self._rows = record_rows(enumerate(records, 1), self.name)
+                self._rows = record_rows(enumerate(map(as_mapping, records), 1), self.name)
             self._head = list(islice(self._rows, HEAD))
 
     @property

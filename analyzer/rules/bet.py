@@ -58,8 +58,9 @@ class Bet:
         if isinstance(pays, int | Fraction):
             return pays
         # In code a float is often a quotient, like 2 / 3, whose decimal text is not what was meant.
-        if (amount := parse_fraction(pays) if isinstance(pays, Rational | Decimal) else None) is None:
-            raise GameError(f"The line {line!r} of the bet {self.name!r} pays {pays!r}. Use an int or a Fraction.")
+        if (amount := parse_fraction(pays) if isinstance(pays, Rational | Decimal | str) else None) is None:
+            way_out = "Use an int or a Fraction, or text such as '3:2'."
+            raise GameError(f"The line {line!r} of the bet {self.name!r} pays {pays!r}. {way_out}")
         return amount
 
     @cached_property

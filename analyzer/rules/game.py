@@ -15,7 +15,7 @@ from analyzer.rules import reading
 from analyzer.rules.bet import Bet, line_key, plain_name
 from analyzer.rules.foreign import guarded
 from analyzer.rules.hooks import Hooks
-from analyzer.rules.options import Option
+from analyzer.rules.options import Amount, Option
 from analyzer.rules.public import public
 
 #: The name that stands for the side bets as well as the game's own.
@@ -128,9 +128,13 @@ class Game(Hooks, Displayed):
         if name is not None and plain_name(str(name)) != ALL_BETS:
             return [self.bet(name)]
         own = {bet.name for bet in self.bets()}
+        amounts = {key: option.default for key, option in self.options().items() if isinstance(option, Amount)}
+        is_usual = all(self.rules[key] == default for key, default in amounts.items())
+        usual = self._bets if is_usual else self._with_options(amounts)._bets
 
         def is_chosen(side_bet: Bet) -> bool:
             is_changed = any(line_key(side_bet.name, line) in self.rules for line in side_bet.paytable)
+            is_changed |= side_bet.paytable != usual.get(side_bet.name, side_bet).paytable
             return not side_bet.given and (name is not None or is_changed)
 
         return [bet for bet in self._bets.values() if bet.name in own or is_chosen(bet)]

@@ -9,29 +9,44 @@ from typing import Any, Generic, Self, TypeVar, overload
 
 from analyzer.errors import GameError, RuleError, suggestion
 from analyzer.limits import MOST_PAYOUT
+from analyzer.progress import say_once
 
 T = TypeVar("T")
 _DECIMAL = r"\s*([+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:e[+-]?[0-9]{1,2})?)\s*"
+_IN_THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9,])")
+_CURRENCY_SIGNS = "$€£¥"
 
 
 def parse_fraction(value: object) -> Fraction | None:
-    """Read 3/2, 3:2, 3 to 2, 1.5 or 150% exactly. A float is read as the decimal that it prints as."""
+    """Read 3/2, 3:2, 3 to 2, 1.5, 150% or 1,000 exactly. A float is read as the decimal that it prints as."""
     if isinstance(value, Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
     if not isinstance(value, str | Real | Decimal):
         return None
-    match = re.fullmatch(rf"{_DECIMAL}(?:(?:/|:|to){_DECIMAL}|(%)\s*)?", str(value).lower())
+    text = _IN_THOUSANDS.sub(lambda digits: digits[0].replace(",", ""), str(value).lower())
+    match = re.fullmatch(rf"{_DECIMAL}(?:(?:/|:|to){_DECIMAL}|(%)\s*)?", text)
     if not match:
         return None
     divisor = Fraction(100 if match[3] else match[2] or 1)
     return Fraction(match[1]) / divisor if divisor > 0 else None
 
 
+def parse_money(value: object) -> Fraction | None:
+    return parse_fraction(value.strip().strip(_CURRENCY_SIGNS) if isinstance(value, str) else value)
+
+
+def check_commas_divide(listed: str) -> None:
+    """In a list a comma always divides, though it may have been meant to mark thousands."""
+    way_out = "In a list, write thousands with no comma."
+    if zeros := re.search(r"(?<![0-9.])[0-9]{1,3},0[0-9]{2}(?![0-9])", listed):
+        raise RuleError(f"The comma in {zeros[0]} would make it two numbers. {way_out}")
+    if doubtful := re.search(r"(?<![0-9.,])[1-9],[0-9]{3}(?![0-9,])", listed):
+        say_once(f"{doubtful[0]} is read as two numbers. {way_out}")
+
+
 def whole_number(name: str, value: object, least: int, most: int) -> int:
     """A count as people write it: 1000000, 1,000,000, 1_000_000 or 1e6."""
     number = parse_fraction(value.replace("_", "") if isinstance(value, str) else value)
-    if isinstance(value, str) and value.replace(",", "").isdecimal() and all(len(p) == 3 for p in value.split(",")[1:]):
-        number = parse_fraction(value.replace(",", ""))
     if number is None or number.denominator != 1 or not least <= number <= most:
         raise RuleError(f"The {name} cannot be '{value}'. Give a whole number from {least:,} to {most:,}.")
     return int(number)

@@ -346,7 +346,9 @@ def check_vectors(
     for vector in every:
         try:
             net = play(vector)
-            if not abs(net - vector.net) < 1e-9:
+            if net is None:
+                wrong.append(f"{vector} gives None. Return the round's net")
+            elif not abs(net - vector.net) < 1e-9:
                 wrong.append(
                     f"{vector} nets {float(net):+g}, and should net {float(vector.net):+g}: {vector.settlement}"
                 )

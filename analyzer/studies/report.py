@@ -13,7 +13,7 @@ from analyzer.errors import GameError, ShoeError, StudyError, argument
 from analyzer.games.digest import rules_digest
 from analyzer.limits import MOST_SIMULATED_ROUNDS, MOST_STAKE
 from analyzer.rules.game import Game, Imprint, imprint_of, shoe_for
-from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.rules.options import parse_money, whole_number
 from analyzer.rules.public import public
 from analyzer.simulation.simulate import simulate
 from analyzer.solver.rounds.wagers import read_staked
@@ -190,7 +190,7 @@ def _one_line(text: object) -> str:
 
 def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool) -> Pace | None:
     def read(name: str, value: object) -> Fraction:
-        number = parse_fraction(value)
+        number = parse_money(value)
         if number is None or not 0 < number <= MOST_STAKE:
             raise StudyError(f"The value of {argument(name)} cannot be '{value}'. Give a number above 0.")
         return number

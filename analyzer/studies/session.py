@@ -13,7 +13,7 @@ from analyzer.display import Displayed
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_ROUNDS
 from analyzer.rules.game import Game, shoe_for
-from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.rules.options import parse_fraction, parse_money, whole_number
 from analyzer.rules.public import public
 from analyzer.solver.rounds.wagers import read_staked
 from analyzer.solver.solution import Solution
@@ -170,7 +170,7 @@ def _read_rounds(name: str, value: object) -> int:
 def _read_money(name: str, value: object) -> Fraction | None:
     if value is None:
         return None
-    money = parse_fraction(value)
+    money = parse_money(value)
     if money is None or money <= 0:
         example = argument(f"{name}=50", f"{argument(name)} 50")
         raise StudyError(f"The {name} cannot be '{value}'. Give an amount above 0, like {example}.")

@@ -6,6 +6,7 @@ pipe, its rows are first copied to a temporary file.
 
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
@@ -46,12 +47,26 @@ def verify_wagers(
         while some := list(islice(rows, BATCH)):
             pickle.dump(some, copy)
 
-        def check_bet(at: int, seats: Mapping[str, list[int]], *, cuts_resplits: bool = False) -> Verification:
-            header, rows = money.header(at), _of_one_bet(copy, at)
-            rows = (_with_two_hands(row, seats[PLAYER][0] - 1) for row in rows) if cuts_resplits else rows
-            own = _RowsInMemory(source, chain([Row(layout.header_line, header)], rows))
+        def check_with(at: int, seats: Mapping[str, list[int]], *, cuts: bool, knows_stake: bool) -> Verification:
+            header = money.header(at)
+            rows = _of_one_bet(copy, at)
+            rows = (_with_two_hands(row, seats[PLAYER][0] - 1) for row in rows) if cuts else rows
+            every_row: Iterator[Row] = chain([Row(layout.header_line, header)], rows)
             known = {**money.other_fields, **seats, "stake": [len(header) - 1], "net": [len(header)]}
-            return check(own, staked.bets[at], known)
+            known["other_wager"] = []  # This net is the bet's own, so no other column may excuse it.
+            if not knows_stake:
+                every_row = (Row(line, [*cells[:-2], cells[-1]]) for line, cells in every_row)
+                known["net"] = known.pop("stake")
+            return check(_RowsInMemory(source, every_row), staked.bets[at], known)
+
+        def check_bet(at: int, seats: Mapping[str, list[int]], *, cuts_resplits: bool = False) -> Verification:
+            result = check_with(at, seats, cuts=cuts_resplits, knows_stake=True)
+            if result.verdict == FAIL and not money.has_stake(at):
+                with suppress(LogError):  # The stakes may vary, in a column under a name of the log's own.
+                    other = check_with(at, seats, cuts=cuts_resplits, knows_stake=False)
+                    if other.layout and other.layout.has("stake") and _faults_in(other) < _faults_in(result):
+                        return other
+            return result
 
         results = [check_bet(0, {})]
         seats = _seat_columns(book, results[0], money.header(0))
@@ -62,6 +77,10 @@ def verify_wagers(
             result = check_bet(at, seats, cuts_resplits=cuts)
             results.append(check_bet(at, seats) if cuts and result.verdict == FAIL else result)
     return _together(dict(zip(staked.bets, results, strict=True)), money)
+
+
+def _faults_in(result: Verification) -> int:
+    return sum(fault.count for fault in result.faults)
 
 
 def _seat_columns(book: Rulebook, result: Verification, header: list[str]) -> dict[str, list[int]]:
@@ -120,14 +139,13 @@ class _MoneyColumns:
                 f"{table.name} has neither each bet's stake nor a column 'round', so it does not say which box a row "
                 f"is. Name one with {columns_argument({'round': 'NAME'})}."
             )
-        taken = {self._total, total_stake, *self._nets, *self._stakes}
+        taken = {self._total, *self._nets, *self._stakes, None if None in self._stakes else total_stake}
         #: The columns that every bet's log keeps, and the user's names for them.
         self.others = [at for at in range(table.width) if at not in taken]
         self.other_fields = {
             field: self._among_others(place) for field, place in columns.items() if not self._is_money(field)
         }
         self._wrong_totals: Fault | None = None
-        self._may_be_staked = lru_cache(self._fits_a_box)
 
     @property
     def faults(self) -> list[Fault]:
@@ -138,7 +156,11 @@ class _MoneyColumns:
         pairs = zip(self._staked.bets, self._nets, strict=True)
         nets = (f"{bet} from {self._table.title(at or 0)}" for bet, at in pairs)
         total = "" if self._total is None else f" {self._table.title(self._total)} is checked to be their sum."
-        return f"Each bet is verified by its own net: {'; '.join(nets)}.{total}"
+        rest = f"What follows is said of {self._staked.bets[0]}, unless it names another bet."
+        return f"Each bet is verified by its own net: {'; '.join(nets)}.{total} {rest}"
+
+    def has_stake(self, bet: int) -> bool:
+        return self._stakes[bet] is not None
 
     def header(self, bet: int) -> list[str]:
         """That of one bet's log."""
@@ -185,19 +207,7 @@ class _MoneyColumns:
         if place >= len(self._boxes):
             raise LogError(f"Line {line:,} is seat {place + 1} of its round. Give {argument('stakes')} one for each.")
         told = self._boxes[place]
-        stakes = [f"{usual:.15g}" if at is None else cells[at] for at, usual in zip(self._stakes, told, strict=True)]
-        if not self._may_be_staked(*stakes):
-            logged = ", ".join(f"{stake} on {bet}" for stake, bet in zip(stakes, self._staked.bets, strict=True))
-            raise LogError(
-                f"Line {line:,} has {logged}, which {argument('wager')} and {argument('stakes')} do not give. "
-                "Give the first bets that the log has."
-            )
-        return stakes
-
-    def _fits_a_box(self, *stakes: str) -> bool:
-        """A stake that cannot be read is left to its own bet's log."""
-        amounts = list(map(_amount, stakes))
-        return None in amounts or any(all(map(_are_alike, amounts, box)) for box in self._boxes)
+        return [f"{usual:.15g}" if at is None else cells[at] for at, usual in zip(self._stakes, told, strict=True)]
 
     def _check_total(self, line: int, nets: Sequence[str], total: str) -> None:
         """A net that cannot be read is left to its own bet's log."""
@@ -218,10 +228,6 @@ def _amount(text: str) -> float | None:
     except UnreadableError:
         return None
     return sum(amounts) if amounts else None
-
-
-def _are_alike(logged: float | None, told: float) -> bool:
-    return logged is not None and abs(logged - told) <= _LEEWAY + 1e-12 * told
 
 
 def _together(results: Mapping[str, Verification], money: _MoneyColumns) -> Verification:
@@ -249,7 +255,7 @@ def _together(results: Mapping[str, Verification], money: _MoneyColumns) -> Veri
         faults=tuple(faults),
         false_alarm_rate=sum(result.false_alarm_rate for result in results.values()),
         checks=() if faults and faults[0].first_line else (*first.checks, *later_checks),
-        power=max((result.power for result in results.values()), key=lambda power: power.smallest_error),
+        power=next((each.power for each in results.values() if each.verdict == INCONCLUSIVE), first.power),
         reading=(money.note, *first.reading),
         fits=tuple(dict.fromkeys(fit for result in results.values() for fit in result.fits)),
         unreadable=least_read.unreadable,

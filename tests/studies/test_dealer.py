@@ -85,7 +85,7 @@ def test_equal_states_are_one_node_of_the_graph():
     graph = analyzer.dealer(BLACKJACK, Shoe.decks("inf"), dealer="10 3").graph
     assert networkx.is_directed_acyclic_graph(graph)
     labels = [label for _, label in graph.nodes(data="label")]
-    assert labels == ["10 alone", *map(str, range(13, 22)), "bust"]
+    assert labels == ["T alone", *map(str, range(13, 22)), "bust"]
     assert [labels[node] for node in graph.predecessors(labels.index("16"))] == ["13", "14", "15"]
 
 

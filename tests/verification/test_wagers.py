@@ -52,8 +52,22 @@ def test_stakes_go_by_a_rows_place_in_its_round():
     second = first | {"player": "Q", "main_net": 20, "2up_net": -2, "net": 18}
     assert verify([first, second], stakes=[1, 2]).verdict == "consistent"
     assert verify([first, second], stakes=[2, 1]).verdict == "fail"
-    with pytest.raises(LogError, match="Line 1 has 10 on main"):
-        verify([first | {"main_stake": 10}])
+    assert verify([first | {"main_stake": 7}]).verdict == "fail"
+
+
+@pytest.mark.parametrize("column", ["main_stake", "bet"])
+def test_a_stake_may_vary(column):
+    def staked(row, times):
+        return row | {
+            column: 5 * times,
+            "main_net": times * row["main_net"],
+            "net": times * row["main_net"] + row["2up_net"],
+        }
+
+    rows = [staked(row, times) for times in (1, 2, 4, 8) for row in ROUNDS]
+    assert verify(rows).verdict == "consistent"
+    (fault,) = verify([*rows, staked(ROUNDS[0], 2) | {column: 20}]).faults
+    assert (fault.count, fault.first_line) == (1, 13)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from textwrap import fill
+from textwrap import fill, wrap
 from typing import Any
 
 from analyzer.render.formats.fonts import font_file, picture_runs
@@ -71,14 +71,22 @@ def _add_spare_fonts(figure: Any) -> None:
 
 
 def plot(
-    title: str, panels: Sequence[Callable[[Any], None]], format_: str, columns: int = 1, heights: Sequence[float] = ()
+    title: str,
+    panels: Sequence[Callable[[Any], None]],
+    format_: str,
+    columns: int = 1,
+    heights: Sequence[float] = (),
+    note: str = "",
 ) -> bytes:
     """Each panel draws on the axes that it is given. `heights` are in inches, for panels in one column."""
     width, columns, format_ = (_WIDTH_ON_A_PHONE, 1, "svg") if format_ == PHONE else (_WIDTH, columns, format_)
     rows = math.ceil(len(panels) / columns)
     heights = heights or [3.9 if len(panels) == 1 else 2.3] * rows
-    with _figure(0.5 + sum(heights), width, layout="constrained") as figure:
+    small_print = wrap(printable(note), int(17 * width), max_lines=12)
+    with _figure(0.5 + sum(heights) + 0.13 * len(small_print), width, layout="constrained") as figure:
         figure.suptitle(fill(printable(title), int(10 * width), max_lines=4), x=0.01, ha="left", weight="bold", size=11)
+        if small_print:
+            figure.supxlabel("\n".join(small_print), x=0.01, ha="left", size=7.5)
         places = figure.add_gridspec(rows, columns, height_ratios=heights)
         for at, panel in enumerate(panels):
             panel(figure.add_subplot(places[at]))

@@ -52,12 +52,13 @@ class _Grid:
         ]
         return PageTable([self.corner, *self.columns], rows, "lr", f"{self.title}, in percent")
 
-    def draw(self, axes: Any) -> None:
+    def draw(self, highest: float, axes: Any) -> None:
+        """`highest` is the chance that is darkest."""
         cells = np.array([[100 * float(row.get(name, np.nan)) for name in self.columns] for row in self.rows.values()])
-        axes.imshow(cells, cmap="Blues", aspect="auto", vmin=0)
+        axes.imshow(cells, cmap="Blues", aspect="auto", vmin=0, vmax=100 * highest)
         size = min(8.0, 2.0 * axes.figure.get_figwidth() * _FEW_COLUMNS / len(self.columns))
         for (row, column), chance in np.ndenumerate(cells):
-            colour = PAPER if chance > 0.6 * np.nanmax(cells) else INK
+            colour = PAPER if chance > 60 * highest else INK
             axes.text(
                 column,
                 row,
@@ -77,7 +78,9 @@ class _Grid:
 def dealer_view(dealer: DealerTable, fractions: bool = False, *, as_graph: bool = False) -> View:
     title, grids = table_title(dealer.game, dealer.shoe), _grids(dealer)
     heights = [0.9 + _INCHES_TO_A_ROW * len(grid.rows) for grid in grids]
-    heat_map = partial(plot, title, [grid.draw for grid in grids], heights=heights)
+    highest = float(max(chance for grid in grids for row in grid.rows.values() for chance in row.values()))
+    heat_map = partial(plot, title, [partial(grid.draw, highest) for grid in grids], heights=heights)
+    heat_map_alone = partial(heat_map, note=rules_line(dealer.game))
 
     def draw_graph(format_: str) -> bytes:
         return graphs.draw_graph(dealer.graph, f"{title}: the house's play", format_)
@@ -90,7 +93,7 @@ def dealer_view(dealer: DealerTable, fractions: bool = False, *, as_graph: bool 
         page=lambda: Page(title, list(_parts(dealer, heat_map, draw_graph, fractions))),
         data=lambda: dealer_data(dealer),
         rows=lambda: _rows(dealer),
-        special=as_pictures(draw_graph if as_graph else heat_map) | special,
+        special=as_pictures(draw_graph if as_graph else heat_map_alone) | special,
     )
 
 

@@ -1,5 +1,6 @@
 """The output of `verify`."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -77,6 +78,11 @@ def _statistics(result: Verification) -> Iterator[Part]:
         lines += [
             f"The mean to expect is {numbers.percent(check.expected)}{given}; it is {numbers.percent(check.observed)}."
             for check in mean
+        ]
+        lines += [
+            f"For {bet[1]}, expect {numbers.percent(check.expected)}; it is {numbers.percent(check.observed)}."
+            for check in result.checks
+            if (bet := re.fullmatch(r"the mean \((.+)\)", check.name))
         ]
         failed = sum(check.failed for check in result.checks)
         lines.append(

@@ -9,7 +9,7 @@ from analyzer.cards.notation import format_cards
 from analyzer.errors import RuleError, argument, counted
 from analyzer.limits import MOST_SEATS, MOST_STAKE
 from analyzer.rules.game import Game
-from analyzer.rules.options import parse_fraction
+from analyzer.rules.options import check_commas_divide, parse_fraction, parse_money
 from analyzer.rules.roles import LineRole
 from analyzer.solver.model import model_of
 from analyzer.table.states import PLAYER, Decision, Draw, Fork, Hide
@@ -95,6 +95,8 @@ def parse_stakes(stakes: object, most: int) -> tuple[Fraction, ...]:
         stakes = [stakes]
     if not isinstance(stakes, Iterable) or isinstance(stakes, Mapping):
         raise RuleError(f"The stakes are a list with an amount for each hand, not {stakes!r}.")
+    if isinstance(stakes, str):
+        check_commas_divide(stakes)
     items = re.split(r"\s*[,;]\s*|\s+", stakes.strip()) if isinstance(stakes, str) else list(stakes)
     if not 1 <= len(items) <= most:
         raise RuleError(f"There are {counted(len(items), 'stake')}. Give 1 to {most}, one for each hand.")
@@ -107,7 +109,7 @@ def parse_stakes(stakes: object, most: int) -> tuple[Fraction, ...]:
 
 
 def _amount(item: object) -> Fraction | None:
-    amount = parse_fraction(item)
+    amount = parse_money(item)
     return amount if amount is not None and 0 < amount <= MOST_STAKE else None
 
 

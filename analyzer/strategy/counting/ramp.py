@@ -9,7 +9,7 @@ import numpy as np
 
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_STAKE
-from analyzer.rules.options import parse_fraction
+from analyzer.rules.options import parse_fraction, parse_money
 from analyzer.solver.kernels.arrays import Floats, Integers
 
 _MOST_COUNT = 10**6
@@ -53,7 +53,7 @@ class Ramp(NamedTuple):
 def read_spread(spread: object) -> tuple[Fraction, Fraction]:
     """The least and the most bet, from 1-10, 1:10, 1 to 10 or a pair."""
     ends: Any = re.split(r"\s*(?:[-\u2013:,]|to)\s*", spread.strip()) if isinstance(spread, str) else spread
-    bets = list(map(parse_fraction, ends)) if isinstance(ends, Iterable) else []
+    bets = list(map(parse_money, ends)) if isinstance(ends, Iterable) else []
     match bets:
         case [Fraction() as least, Fraction() as most] if 0 <= least <= most <= MOST_STAKE and most:
             return least, most
@@ -83,7 +83,7 @@ def _count(count: object) -> int:
 
 
 def _bet(bet: object) -> Fraction:
-    amount = parse_fraction(bet)
+    amount = parse_money(bet)
     if amount is None or not 0 <= amount <= MOST_STAKE:
         raise StudyError(f"A bet cannot be '{bet}'. Give an amount, or 0 to sit out.")
     return amount

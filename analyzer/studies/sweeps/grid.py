@@ -9,6 +9,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import RuleError, ShoeError, StudyError, argument
 from analyzer.limits import MOST_SWEEP_TABLES
 from analyzer.rules.game import Game
+from analyzer.rules.options import check_commas_divide
 from analyzer.rules.reading import is_payout
 
 DECKS = "decks"
@@ -74,6 +75,8 @@ def _too_many() -> StudyError:
 
 def _listed(name: str, written: Any) -> list[Any]:
     """Values with commas between them, where 1..8 stands for each whole number."""
+    if isinstance(written, str):
+        check_commas_divide(written)
     items = re.split(r"\s*[,;]\s*", written.strip("[] ,;")) if isinstance(written, str) else written
     values: list[Any] = []
     for item in items if isinstance(items, Iterable) else [items]:

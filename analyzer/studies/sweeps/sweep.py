@@ -211,7 +211,7 @@ def _close(journal: Journal) -> None:
 
 def _bets(question: Question, grid: RuleGrid, bet: str | None) -> tuple[str, ...]:
     """Varying a side bet's payout asks for that bet."""
-    games = (question.game, question.table(grid.point(0)))
+    games = (question.game, question.table(grid.point(0)), question.table(grid.point(grid.size - 1)))
     return tuple(dict.fromkeys(each.name for game in games for each in game.chosen_bets(bet)))
 
 

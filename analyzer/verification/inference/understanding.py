@@ -8,7 +8,7 @@ from analyzer.files.batches import Batch
 from analyzer.files.layouts import FilePath, nearest_layout, save_layout_text
 from analyzer.files.rows import HEAD, Source
 from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
-from analyzer.rules.options import parse_fraction
+from analyzer.rules.options import parse_money
 from analyzer.rules.roles import SeatRole
 from analyzer.simulation.machine import Rulebook, tracker
 from analyzer.solver.evaluation import Evaluation
@@ -104,7 +104,7 @@ def _as_told(book: Rulebook, table: LogTable, layout: LogLayout, request: Reques
         if name in given and not layout.has(name):
             given.add(its_other_form)
     if request.stake is not None:
-        amount = parse_fraction(request.stake)
+        amount = parse_money(request.stake)
         if amount is None or not SMALLEST_STAKE <= amount <= LARGEST_AMOUNT:
             example = argument("stake=10", "--stake 10")
             raise LogError(f"The stake cannot be '{request.stake}'. Give the first bet of every round, like {example}.")

@@ -109,8 +109,9 @@ def _doubles(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
         if not {FREE_WINS, FREE_LOSES, WIN} & changed.keys():
             yield "A free stake wins like money, and costs nothing if it loses."
     if doubles.times > 1:
-        later = ", each time on one card more" if doubles.cards else ""
-        yield f"A hand may double {_TIMES[doubles.times]}{later}, by the {doubles.adds}."
+        yield f"A hand may double {_TIMES[doubles.times]}, by the {doubles.adds}."
+        if doubles.cards:
+            yield f"Only a hand that has already doubled may do so on {doubles.cards + 1} cards."
     card = "takes a card" if doubles.brings_card else "brings no card"
     yield f"A double {card}, and you may {'then play on' if doubles.plays_on else 'not hit afterwards'}."
     if doubles.rescue:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from analyzer import __version__
-from analyzer.errors import counted
+from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.live import entry, live, until_changed
 from analyzer.render.numbers import Figure
@@ -17,6 +17,7 @@ from analyzer.render.views.games import open_points_note, options_table
 from analyzer.render.views.reporting.bets import BetTables, extremes_data, paytable_data, sample_data
 from analyzer.render.views.reporting.rounds import WHOLE_ROUND, RoundTables
 from analyzer.render.views.solutions import FLOATS, SolveOutput
+from analyzer.rules.game import ALL_BETS
 from analyzer.rules.wording import rule_phrase, rules_in_words
 from analyzer.solver.solution import Solution
 from analyzer.studies.report import DECKS, Pace, Reading, Report
@@ -60,7 +61,7 @@ def _page(report: Report, *, in_workbook: bool) -> Page:
     parts: list[Part] = [Items([*issue, f"SHA-256 of the rules: {report.digest}"]), _summary(bets)]
     if any(bet.solution.resplits for bet in bets.values()):
         parts.append("The hit frequency is not exact, since rounds that can be resplit are simulated.")
-    parts += [*report.left_out.values(), *_plays(report, bets)]
+    parts += [*report.left_out.values(), _not_covered(report), *_plays(report, bets)]
     round_ = RoundTables(report.round, bets) if report.round else None
     if report.pace:
         parts += _hourly(report, report.pace, bets, round_)
@@ -73,6 +74,14 @@ def _page(report: Report, *, in_workbook: bool) -> Page:
         parts += [Heading("The house's final hands"), *dealer_tables(report.dealer)]
     parts += [*_method(report), Heading("Strategy", one_sheet=True), *chart_parts(report.chart)]
     return Page(f"{table_title(report.game, report.shoe)}: mathematical report", parts)
+
+
+def _not_covered(report: Report) -> str:
+    titles = [
+        bet.title for bet in report.game.chosen_bets(ALL_BETS) if bet.name not in {*report.bets, *report.left_out}
+    ]
+    every_bet = argument('bet="all"', "--bet all")
+    return f"Not covered: {', '.join(titles)}. {every_bet} reports on every bet." if titles else ""
 
 
 def _summary(bets: Bets) -> PageTable:

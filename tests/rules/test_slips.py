@@ -1,0 +1,115 @@
+"""What designers and players write by mistake, or in their own way."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import pytest
+
+import analyzer
+from analyzer import Amount, Bet, Deal, Game, Kinds, Pay, RuleError
+from analyzer.progress import say_once
+from analyzer.table.unfold import unfold
+
+
+@pytest.fixture
+def notices(caplog):
+    say_once.cache_clear()
+    return caplog
+
+
+def two_cards(wins, kinds=Kinds.VALUES):
+    def deal(*cards):
+        return Deal("player", deal, *cards) if len(cards) < 2 else Pay("win" if wins(*cards) else "lose")
+
+    class TwoCards(Game):
+        decks = 1
+        side_pays = Amount(2, "What the side bet pays")
+
+        def bets(self):
+            return [Bet("main", "Main", deal(), {"win": "15:1", "lose": -1}, kinds)]
+
+        def side_bets(self):
+            return [Bet("side", "Side", deal(), {"win": self.side_pays + 1, "lose": -1}, kinds)]
+
+    return TwoCards()
+
+
+@pytest.mark.parametrize(
+    ("wins", "warns"),
+    [
+        (lambda one, other: one.rank == other.rank, True),
+        (lambda one, other: len({one.rank, other.rank}) == 1, True),
+        (lambda one, _: one.rank == 13, True),
+        (lambda one, _: one.rank in (11, 12), True),
+        (lambda one, _: 11 < one.rank, True),  # noqa: SIM300
+        (lambda one, other: one.rank == 1 or other.rank >= 10, False),
+        (lambda one, other: one.value == other.value or str(one) == "T", False),
+    ],
+)
+def test_rules_that_go_by_a_pictures_rank_under_values_are_warned_of(notices, wins, warns):
+    analyzer.solve(two_cards(wins))
+    assert ("kinds=Kinds.RANKS" in notices.text) == warns
+
+
+def test_under_ranks_a_pair_is_right_and_needs_no_warning(notices):
+    assert (
+        analyzer.solve(two_cards(lambda one, other: one.rank == other.rank, Kinds.RANKS)).ev == Fraction(16 * 3, 51) - 1
+    )
+    assert "Kinds.RANKS" not in notices.text
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("game", analyzer.list_games(), ids=lambda game: game.name)
+def test_no_built_in_game_is_warned_of(notices, game):
+    for bet in game.chosen_bets("all"):
+        unfold(bet)
+    assert "Kinds.RANKS" not in notices.text
+
+
+def test_a_side_bet_is_shown_once_an_option_changes_what_it_pays():
+    game = two_cards(lambda one, other: one.value == other.value)
+    assert list(analyzer.solve_all(game).bets) == ["main"]
+    assert list(analyzer.solve_all(game.with_rules(side_pays=3)).bets) == ["main", "side"]
+    assert [list(row.bets) for row in analyzer.sweep(game, vary={"side_pays": "2..3"})] == [["main", "side"]] * 2
+
+
+def test_a_report_names_the_bets_that_it_does_not_cover(command):
+    assert "Not covered: Player, Tie" in " ".join(command("report baccarat --bet banker --rounds 0").out.split())
+
+
+@pytest.mark.parametrize("stake", ["1,000", "$1000", "1000 €", "£1,000.00", "1e3"])
+def test_money_as_people_write_it(stake):
+    assert analyzer.solve_round(analyzer.game("duel"), wager={"2up": stake}).ev == 1000 * Fraction(-3148, 48205)
+
+
+@pytest.mark.parametrize("stake", ["1,00", "0,500", "1,0000", "$", "1$0"])
+def test_what_is_no_amount(stake):
+    with pytest.raises(RuleError, match="cannot be"):
+        analyzer.solve_round(analyzer.game("duel"), wager={"2up": stake})
+
+
+def test_a_comma_for_thousands_in_a_list(notices):
+    duel = analyzer.game("duel")
+    with pytest.raises(RuleError, match="comma in 1,000"):
+        analyzer.sweep(duel, vary={"three_of_a_kind_pays": "500,1,000"})
+    assert analyzer.simulate(duel, 1, stakes="25,100").stakes == (25, 100)
+    assert "two numbers" not in notices.text
+    assert analyzer.simulate(duel, 1, stakes="2,500").stakes == (2, 500)
+    assert "2,500 is read as two numbers" in notices.text
+
+
+def test_rounds_as_dataclasses():
+    @dataclass
+    class Round:
+        player: list
+        dealer: list
+        net: int
+
+    rounds = [Round([10, 9], [10, 8], 1), Round([10, 7], [10, 8], 1)]
+    (fault,) = analyzer.verify(analyzer.game("blackjack"), rounds, diagnose=False).faults
+    assert fault.first_line == 2
+
+
+def test_a_forgotten_return_is_named():
+    with pytest.raises(AssertionError, match="gives None"):
+        analyzer.check_vectors(analyzer.game("baccarat"), lambda vector: None)
