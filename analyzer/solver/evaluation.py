@@ -20,7 +20,7 @@ from analyzer.solver.fine import FineNodes
 from analyzer.solver.fine_values import FinePass
 from analyzer.solver.following import Follower, Reached
 from analyzer.solver.kernels.arrays import FREE, UNVALUED, Choices, Flags, Floats, Indices, Nodes
-from analyzer.solver.kernels.backward import close_calls, evaluate, wagers_lose
+from analyzer.solver.kernels.backward import close_calls, evaluate, value_endings, wagers_lose
 from analyzer.solver.kernels.forward import count_paths, frontier_for, lay_out
 from analyzer.solver.model import Model, model_paying
 from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
@@ -66,17 +66,18 @@ class Evaluation:
         graph, counts, infinite = self.graph, self.weigher.counts, self.weigher.infinite
         if not len(graph.wager_ladders.endings):
             return False
-        gains, base = self.model.class_gains, float(self.model.base_net)
-        return wagers_lose(graph.nodes, graph.houses, graph.wager_ladders, counts, infinite, gains, base)
+        nodes, wagers, values = graph.nodes, graph.wager_ladders, np.empty(graph.nodes.endings)
+        ring = value_endings(graph.houses, wagers, counts, infinite, nodes.depth, self.model.class_gains, values)
+        return wagers_lose(nodes, wagers.endings, ring, values, float(self.model.base_net))
 
     def backward_pass(self, nodes: Nodes, weigher: Weigher) -> tuple[Floats, Floats]:
         """Values by node and weights by multiset, for the states in `nodes.order`. It fills in any FREE choices."""
         houses, counts, infinite = self.graph.houses, weigher.counts, weigher.infinite
         pooled, gains, frontier = self.graph.without_fine(nodes), self.model.class_gains, frontier_for(nodes)
         largest_gain = (self.model.largest_gain or 1.0) if self._may_skip else math.inf
-        values, weights = evaluate(
-            pooled, houses, self._ladders, counts, infinite, gains, self.choices, frontier, largest_gain
-        )
+        values = np.full(len(pooled.state), UNVALUED)
+        ring = value_endings(houses, self._ladders, counts, infinite, pooled.depth, gains, values)
+        weights = evaluate(pooled, houses, ring, gains, self.choices, frontier, largest_gain, values)
         if self.fine is not None:
             fine = self.fine if weigher is self.weigher else FineNodes(self.graph, weigher)
             FinePass(fine, gains, weights, self.choices, values).run(nodes.order)

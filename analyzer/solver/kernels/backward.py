@@ -12,7 +12,6 @@ from analyzer.solver.kernels.arrays import (
     NULL,
     SPLIT,
     SUM,
-    UNVALUED,
     Choices,
     Floats,
     Houses,
@@ -89,19 +88,27 @@ def _choose_of_two(nodes: Nodes, state: int, weights: Floats, choices: Choices, 
 
 
 @kernel
-def evaluate(
-    nodes: Nodes, houses: Houses, ladders: Ladders, counts: Integers, infinite: bool, gains: Floats, choices: Choices,
-    frontier: Frontier, largest_gain: float,
-) -> tuple[Floats, Floats]:  # fmt: skip
-    """Every node's value and every multiset's weight. FREE `choices` are replaced by the best ones.
+def value_endings(
+    houses: Houses, ladders: Ladders, counts: Integers, infinite: bool, depth: int, gains: Floats, values: Floats
+) -> Ring:
+    """Put the value of each of the ladders' endings in `values`. Returns the shoe, as the kernels below take it."""
+    ring = prepare(counts, infinite, 0.0, depth + ladders.tallest)
+    value_ladders(houses, ring, ladders, gains, workspace(houses, ring, 0), values)
+    return ring
 
-    A split that is shown to be worse than another action is left UNVALUED, unless `largest_gain` is infinite.
+
+@kernel
+def evaluate(
+    nodes: Nodes, houses: Houses, ring: Ring, gains: Floats, choices: Choices, frontier: Frontier, largest_gain: float,
+    values: Floats,
+) -> Floats:  # fmt: skip
+    """Fill in `values`, which has the endings' and is otherwise UNVALUED. Returns every multiset's weight.
+
+    FREE `choices` are replaced by the best ones. A split that is shown to be worse than another action is left
+    UNVALUED, unless `largest_gain` is infinite.
     """
-    ring = prepare(counts, infinite, 0.0, nodes.depth + ladders.tallest)
     weights, space = _weigh_multisets(nodes, ring), workspace(houses, ring, nodes.split_weights.shape[1])
-    values = np.full(len(nodes.state), UNVALUED)
     values[NULL] = 0.0
-    value_ladders(houses, ring, ladders, gains, space, values)
     so_far = Pass(
         nodes=nodes, houses=houses, ring=ring, gains=gains, largest_gain=largest_gain,
         weights=weights, choices=choices, values=values, space=space, frontier=frontier,
@@ -117,20 +124,15 @@ def evaluate(
             _choose_of_two(nodes, state, weights, choices, values)
         else:
             _choose(nodes, state, weights, choices, values)
-    return values, weights
+    return weights
 
 
 @kernel
-def wagers_lose(
-    nodes: Nodes, houses: Houses, wagers: Ladders, counts: Integers, infinite: bool, gains: Floats, base: float
-) -> bool:
-    """Whether every side wager plainly loses, wherever it is offered. `base` is the base settlement's net."""
-    ring = prepare(counts, infinite, 0.0, nodes.depth + wagers.tallest)
-    values = np.empty(nodes.endings)
-    value_ladders(houses, ring, wagers, gains, workspace(houses, ring, 0), values)
-    for node in wagers.endings:
+def wagers_lose(nodes: Nodes, endings: Indices, ring: Ring, values: Floats, base: float) -> bool:
+    """Whether a side wager plainly loses at each of these endings. `base` is the base settlement's net."""
+    for node in endings:
         weight, cards = 1.0, 0
-        for kind in range(len(counts)):
+        for kind in range(len(ring.counts)):
             copies = nodes.multisets[kind, nodes.multiset[node]]
             weight, cards = weight * ring.falling[kind, copies], cards + copies
         weight *= ring.tail[cards]

@@ -8,13 +8,15 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding as llvm
 import numba
 from numba.core.caching import NullCache
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, CompileResult
+from numba.core.compiler import CompileResult
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from analyzer.files.cache import cache_folder, code_digest, load, store
 from analyzer.progress import say_once
+from analyzer.solver.kernels.passes import HelperCompiler, KernelCompiler
+from analyzer.solver.kernels.records import borrowed
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -57,51 +59,33 @@ def _refuse_compiled_callers(*_: object) -> None:
     raise TypeError("Only Python may call a kernel. Make what compiled code shares a helper.")
 
 
-class _LeftAsBitcode(JITCodeLibrary):  # type: ignore[misc]
-    """A helper is optimised and made into machine code as part of each kernel, so doing that alone is wasted."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        # numba writes to the function's environment, so that much has to exist.
-        code: Any = self._final_module  # type: ignore[has-type]
-        names = (variable.name for variable in code.global_variables if "NumbaEnv" in variable.name)
-        self._final_module = llvm.parse_assembly("\n".join(f'@"{name}" = common global ptr null' for name in names))
-        super()._finalize_final_module()
-        self._final_module = code
-
-
-class _HelperCompiler(Compiler):  # type: ignore[misc]
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _LeftAsBitcode(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
-
-
 def _widened(kind: Any) -> Any:
+    """Left alone, numba would compile a helper again for each constant and each width of integer that it is given."""
     kind = numba.types.unliteral(kind)
-    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else kind
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else borrowed(kind)
 
 
-def _compiled(function: Callable[..., Any], **options: object) -> Any:
-    """Left alone, numba would compile a function again for each constant and each width of integer that it is given."""
-    compiled = numba.njit(error_model="numpy", **options)(function)
-    template = compiled.get_call_template
-    compiled.get_call_template = lambda kinds, keywords: template(tuple(map(_widened, kinds)), keywords)
-    return compiled
+def _compiled(function: Callable[..., Any], compiler: type, **options: bool) -> Any:
+    """As `numba.njit`, but whatever NUMBA_DISABLE_JIT says: vector instructions cannot be run as Python."""
+    usual = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return CPUDispatcher(function, targetoptions=usual | options, pipeline_class=compiler)
 
 
 def kernel(function: F) -> F:
     """Compile on the first call. Kernels release the GIL, so threads can share the work."""
-    compiled = _compiled(function, nogil=True)
+    compiled = _compiled(function, KernelCompiler, nogil=True)
+    type_of = compiled.typeof_pyval
+    compiled.typeof_pyval = lambda value: borrowed(type_of(value))
     compiled.get_call_template = _refuse_compiled_callers
     compiled._cache = _Kept(f"{function.__module__}.{function.__qualname__}")
     return cast(F, compiled)
 
 
 def _helper(function: F, **options: bool) -> F:
-    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, _compiled(function, pipeline_class=_HelperCompiler, **unwrapped, **options))
+    compiled = _compiled(function, HelperCompiler, no_cpython_wrapper=True, **options)
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, keywords: template(tuple(map(_widened, kinds)), keywords)
+    return cast(F, compiled)
 
 
 def helper(function: F) -> F:

@@ -13,6 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
+from analyzer.solver.kernels.indexing import array_part
+
 LANES = 16
 #: An index of this type is used as it is, where numba would first test a signed one for being negative.
 unsigned: Any = np.uint64
@@ -52,7 +54,7 @@ def _arithmetic(operands: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any, element: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
+    data = array_part(context, builder, array_type, array, "data")
     return builder.bitcast(builder.gep(data, [offset]), ir.VectorType(element, LANES).as_pointer())
 
 
