@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -40,20 +41,31 @@ def pip(python: str | Path, *arguments: str | Path) -> None:
     subprocess.run([python, "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments], check=True)
 
 
-def install(folder: Path, python: str, source: str | None) -> Path:
+def lowest_versions() -> list[str]:
+    """Each dependency, pinned at its lower bound."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    return [each.partition(",")[0].replace(">=", "==") for each in project["dependencies"]]
+
+
+def install(folder: Path, python: str, source: str | None, lowest: bool) -> Path:
     """The folder of the new environment's programs."""
     if source is None:
         pip(sys.executable, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
     subprocess.run([python, "-m", "venv", folder / "environment"], check=True)
     programs = folder / "environment" / ("Scripts" if os.name == "nt" else "bin")
-    versions = ("--constraint", ROOT / "scripts" / "requirements.lock")
+    versions = lowest_versions() if lowest else ["--constraint", str(ROOT / "scripts" / "requirements.lock")]
     pip(programs / "python", "install", "--no-compile", *versions, source or next(folder.glob("*.whl")))
     return programs
 
 
 def failures(programs: Path, folder: Path) -> int:
     shutil.copy(ROOT / "docs" / "examples" / "war.py", folder)
-    environment = {**os.environ, "PYTHONPATH": "", "ANALYZER_CACHE": str(folder / "cache")}
+    environment = {
+        **os.environ,
+        "PYTHONPATH": "",
+        "PYTHONDONTWRITEBYTECODE": "",
+        "ANALYZER_CACHE": str(folder / "cache"),
+    }
     count = 0
     for line, expected in COMMANDS.items():
         arguments = shlex.split(line)
@@ -69,9 +81,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", default=sys.executable, help="the interpreter to install for")
     parser.add_argument("--source", help="what to give pip, such as a git URL, instead of a wheel built now")
+    parser.add_argument("--lowest", action="store_true", help="take the lower bounds, instead of the locked versions")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        sys.exit(failures(install(Path(name), arguments.python, arguments.source), Path(name)) > 0)
+        programs = install(Path(name), arguments.python, arguments.source, arguments.lowest)
+        sys.exit(failures(programs, Path(name)) > 0)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 
 import analyzer
 from analyzer.cli.commands import cli
-from scripts.check_install import COMMANDS
+from scripts.check_install import COMMANDS, lowest_versions
 from tests.conftest import ROOT
 
 
@@ -31,3 +31,16 @@ def test_every_public_name_loads_and_is_listed():
 
 def test_the_install_check_runs_every_command():
     assert {line.split()[0] for line in COMMANDS} == {*cli.commands, "--version"}
+
+
+def test_every_dependency_has_a_lower_bound_and_one_locked_version():
+    product, tools = (
+        (ROOT / "scripts" / name).read_text().splitlines() for name in ("requirements.lock", "tools.lock")
+    )
+    assert set(product) < set(tools)
+    bounded = {re.fullmatch(r"([\w-]+)==[\d.]+", pin)[1] for pin in lowest_versions()}
+    assert bounded <= {line.partition("==")[0] for line in product}
+
+
+def test_old_pythons_can_read_the_script_that_refuses_them():
+    assert ast.parse((ROOT / "scripts" / "run.py").read_text(), feature_version=(3, 6)).body

@@ -57,7 +57,7 @@ def _png(poster: Poster) -> bytes:
     from PIL import Image, ImageDraw, ImageFont
 
     scale, out = min(PIXELS_TO_A_POINT, _MOST_PIXELS / max(poster.width, poster.height)), io.BytesIO()
-    font = cache(lambda bold, size: ImageFont.truetype(font_file(bold), size * scale))
+    font = cache(lambda bold, size: ImageFont.truetype(str(font_file(bold)), size * scale))
     image = Image.new("RGB", (round(poster.width * scale), round(poster.height * scale)), PAPER)
     draw = ImageDraw.Draw(image)
     for x, y, width, height, fill in poster.boxes:
