@@ -7,6 +7,7 @@ side's. docs/performance.md describes the peer program.
 import argparse
 import compileall
 import csv
+import os
 import statistics
 import subprocess
 import sys
@@ -248,6 +249,39 @@ def whole_commands() -> Iterator[Row]:
         yield compare(title, run("-m", "analyzer", "solve", name), run("-c", "import numba"), range(8))
 
 
+def first_runs() -> Iterator[Row]:
+    """The commands follow each other, from an empty cache. CPU time includes that of their second processes."""
+    compileall.compile_dir(Path(analyzer.__file__).parent, quiet=1)
+    commands = {
+        "chart blackjack": 0,
+        "solve blackjack": 0,
+        "simulate blackjack --rounds 3000 --seed 1 -o log.csv": 0,
+        "verify blackjack log.csv --rule blackjack_pays=6/5": 1,
+    }
+
+    def seconds(line: str, folder: str) -> tuple[float, float]:
+        command, settings = [sys.executable, "-m", "analyzer", *line.split()], os.environ | {"ANALYZER_CACHE": folder}
+        before = os.times()
+        took, done = timed(partial(subprocess.run, command, cwd=folder, env=settings, capture_output=True))
+        if done.returncode != commands[line]:
+            sys.exit(f"{line}: {done.stderr.decode()}")
+        after = os.times()
+        return took, after.children_user + after.children_system - before.children_user - before.children_system
+
+    turns = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            turns.append([(*seconds(line, folder), seconds(line, folder)[0]) for line in commands])
+    for line, (first, cpu, again) in zip(commands, np.median(turns, axis=0), strict=True):
+        title = f"the first `{line}`, against the second"
+        yield (
+            title,
+            f"{duration(first)} ({duration(cpu)} of CPU)",
+            duration(again),
+            f"{first / again:.1f} times as long",
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", metavar="PROGRAM", help="a blackjack analyser that you have built")
@@ -258,6 +292,7 @@ def main() -> None:
         "cores": on_two_cores,
         "logs": checking_simulators,
         "commands": whole_commands,
+        "first": first_runs,
     }
     parser.add_argument("--only", choices=parts, action="append", help="run just this part; repeatable")
     arguments = parser.parse_args()
