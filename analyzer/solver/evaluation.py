@@ -22,6 +22,7 @@ from analyzer.solver.following import Follower, Reached
 from analyzer.solver.kernels.arrays import FREE, UNVALUED, Choices, Flags, Floats, Indices, Nodes
 from analyzer.solver.kernels.backward import close_calls, evaluate, value_endings, wagers_lose
 from analyzer.solver.kernels.forward import count_paths, frontier_for, lay_out
+from analyzer.solver.kernels.later import compile_ahead
 from analyzer.solver.model import Model, model_paying
 from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
 from analyzer.table.states import EXTRA_HAND, VOID
@@ -39,6 +40,7 @@ class Evaluation:
     ) -> None:
         self.model, self.graph, self.weigher = model, model.graph, weigher
         self.strategy = strategy
+        compile_ahead(self.graph.nodes, self.graph.houses)
         self._nodes, self._ladders = self.graph.nodes, self.graph.ladders
         self._may_skip = strategy is None and choices is None
         if self._may_skip and self._wagers_lose():

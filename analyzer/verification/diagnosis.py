@@ -4,11 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import AnalyzerError, argument
+from analyzer.files.ahead import is_first_run, work_ahead
+from analyzer.rules.foreign import is_foreign
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.options import Amount, format_rule
 from analyzer.simulation.machine import Rulebook, rulebook
@@ -35,6 +38,18 @@ def _other_rules(game: Game) -> Iterator[tuple[str, Game]]:
                 yield f"{name}={format_rule(value)}", game.with_rules(**{name: value})
 
 
+def unfold_ahead(book: Rulebook) -> None:
+    """While the first replay compiles, have the cache filled with the rules that `fit_faults` would try."""
+    if not is_foreign(type(book.game)) and is_first_run("diagnosis"):
+        work_ahead(partial(_unfold_other_rules, type(book.game), dict(book.game.rules), book.bet.name))
+
+
+def _unfold_other_rules(kind: type[Game], rules: dict[str, object], bet: str) -> None:
+    # From the last, so that if the diagnosis starts meanwhile the two do not do the same work.
+    for _, other in reversed(list(_other_rules(kind(**rules)))):
+        rulebook(other, bet)
+
+
 def fit_faults(replayer: Replayer, evidence: Sequence[Rounds]) -> tuple[str, ...]:
     """The changes that clear all the evidence; failing that, those that clear one sort of fault and add none."""
     book = replayer.book
@@ -47,14 +62,14 @@ def fit_faults(replayer: Replayer, evidence: Sequence[Rounds]) -> tuple[str, ...
     found = replay(book)
     logged = np.concatenate([logged_nets(rounds, replayer.examine(rounds)) for rounds in evidence])
     sorts = np.where(np.isin(found.fault, (SOUND, UNLESS_SPLIT)), SOUND, found.fault * 100 + found.seat)
-    whole, partial = [], []
+    whole, in_part = [], []
     for label, other in _candidates(book, replay, found, logged):
         faulty = ~np.isin(replay(other).fault, (SOUND, UNLESS_SPLIT))
         if not faulty.any():
             whole.append(label)
         elif not faulty[sorts == SOUND].any() and any(not faulty[sorts == sort].any() for sort in set(sorts) - {SOUND}):
-            partial.append(f"{label}, for some of the faults")
-    return tuple(whole or partial) if sorts.any() else ()
+            in_part.append(f"{label}, for some of the faults")
+    return tuple(whole or in_part) if sorts.any() else ()
 
 
 def _renamed(rounds: Rounds, old: Rulebook, new: Rulebook) -> Rounds:

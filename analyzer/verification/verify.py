@@ -20,7 +20,7 @@ from analyzer.simulation.machine import rulebook
 from analyzer.solver.kernels.arrays import FREE
 from analyzer.solver.solution import evaluate_bet
 from analyzer.strategy.reading import Strategy
-from analyzer.verification import settings
+from analyzer.verification import diagnosis, settings
 from analyzer.verification.audit import Audit
 from analyzer.verification.cut_card import Shuffling
 from analyzer.verification.findings import CONSISTENT, Verification
@@ -77,6 +77,8 @@ def verify(
         own = book if name == book.bet.name else rulebook(game, name)
         every_node = np.full(len(own.table.states), FREE, np.int8)
         optimal = evaluate_bet(game, shoe, name, exact=False, strategy=every_node, splits=splits)
+        if diagnose:
+            diagnosis.unfold_ahead(own)
         if own is not book:  # The other fields are those of the first bet's play.
             known = {field: place for field, place in known.items() if field.strip().lower() in field_names(own)}
         reader, replayer, first = understand(own, source, optimal, Request(known, stake, layout, save_layout))

@@ -81,6 +81,11 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
+def signature_for(compiled: Any, *arguments: object) -> tuple[Any, ...]:
+    """What a call of a kernel would compile it for."""
+    return tuple(map(compiled.typeof_pyval, arguments))
+
+
 def _helper(function: F, **options: bool) -> F:
     compiled = _compiled(function, HelperCompiler, no_cpython_wrapper=True, **options)
     template = compiled.get_call_template
