@@ -58,6 +58,8 @@ def _end_with_the_command() -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)  # Where the other cores are busy after all, it must not slow the command.
     gc.set_threshold(500_000)  # As the command does.
     given = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_the_command, daemon=True).start()
