@@ -25,7 +25,7 @@ COMMANDS = {
     "grade duel chart.xlsx": "No cell",
     "report duel -o report.pdf": "%PDF",
     "simulate duel --rounds 2000 -o log.csv": "community",
-    "verify duel log.csv": "Verdict: consistent",
+    "verify duel log.csv --save-layout layout.toml": "Verdict: consistent",
     "vectors baccarat": "Banker wins",
     "explain duel --bet 2up -o tree.graphml": "-3148/48205",
     "formula duel --bet 2up": "-4/169",
