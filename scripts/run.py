@@ -80,7 +80,7 @@ def install(lock: Path) -> None:
     if status:
         sys.exit(
             "The packages could not be installed. Put right what pip reports above, and run this again. "
-            "The README lists the platforms that have them."
+            "docs/architecture.md lists the platforms that have them."
         )
     for done in {PRODUCT, lock}:
         stamp(done).write_text(recipe(done))
