@@ -59,7 +59,7 @@ def _png(poster: Poster) -> bytes:
     from PIL import Image, ImageDraw, ImageFont
 
     scale, out = min(PIXELS_TO_A_POINT, _MOST_PIXELS / max(poster.width, poster.height)), io.BytesIO()
-    font = cache(lambda file, size: ImageFont.truetype(file, size * scale))
+    font = cache(lambda file, size: ImageFont.truetype(str(file), size * scale))
     image = Image.new("RGB", (round(poster.width * scale), round(poster.height * scale)), PAPER)
     draw = ImageDraw.Draw(image)
     for x, y, width, height, fill in poster.boxes:
