@@ -104,6 +104,7 @@ def test_a_deck_may_depend_on_a_rule():
     assert [row.bets["main"] for row in rows] == [by_hand(1), by_hand(3)]
 
 
+@pytest.mark.thorough
 def test_andar_bahar(command, tmp_path):
     game = analyzer.game(ANDAR_BAHAR)
     assert analyzer.solve(game).win == Fraction(429, 833)
@@ -157,6 +158,7 @@ def spanish_log(picture):
     return simulation.game, [{name: cell.replace("K", picture) for name, cell in row.items()} for row in rows]
 
 
+@pytest.mark.thorough
 def test_a_ten_among_pictures_is_a_fault_in_a_spanish_log():
     game, log = spanish_log("Q")
     at = next(at for at, row in enumerate(log) if at > 300 and "Q" in row["player"])
@@ -196,6 +198,7 @@ def test_a_listed_infinite_shoe_of_other_decks():
     assert row.bets["main"] == analyzer.solve(game, shoe).ev != analyzer.solve(game, Shoe.decks("inf")).ev
 
 
+@pytest.mark.thorough
 def test_a_tiny_shoe_repeats_its_rounds_honestly():
     game, shoe = analyzer.game("baccarat"), Shoe.from_counts([1] * 9 + [0])
     played = analyzer.simulate(game, 30_000, shoe, seed=1)

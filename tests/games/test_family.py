@@ -63,20 +63,21 @@ def test_the_house_edge_is_the_published_one(name, rules, splits, edge):
     assert f"{float(100 * found):.{len(edge) - 2}f}" == edge
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "cards", "splits", "rules"),
     [
         ("spanish-21", SEVENS, "cdz", {"max_hands": 2}),
         ("spanish-21", SEVENS, "cdz", {"max_hands": 4}),
-        thorough("spanish-21", SEVENS, "cdp1", {"max_hands": 2}),
-        thorough("spanish-21", SIXES_AND_EIGHTS, "cdz", {"max_hands": 3}),
-        thorough("spanish-21", LOW_CARDS, "cdz", {"max_hands": 1, "max_doubles": 3}),
+        ("spanish-21", SEVENS, "cdp1", {"max_hands": 2}),
+        ("spanish-21", SIXES_AND_EIGHTS, "cdz", {"max_hands": 3}),
+        ("spanish-21", LOW_CARDS, "cdz", {"max_hands": 1, "max_doubles": 3}),
         ("free-bet", PAIRS, "cdz", {"max_hands": 3}),
-        thorough("free-bet", PAIRS, "cdp1", {"max_hands": 2}),
+        ("free-bet", PAIRS, "cdp1", {"max_hands": 2}),
         ("double-exposure", PAIRS, "cdz", {"max_hands": 2}),
-        thorough("double-exposure", PAIRS, "cdp1", {"max_hands": 3}),
+        ("double-exposure", PAIRS, "cdp1", {"max_hands": 3}),
         ("pontoon-british", PAIRS, "cdz", {"max_hands": 3}),
-        thorough("pontoon-british", LOW_CARDS, "cdp1", {"max_hands": 2}),
+        ("pontoon-british", LOW_CARDS, "cdp1", {"max_hands": 2}),
     ],
 )
 def test_a_small_shoe_is_worth_what_dealing_it_out_gives(name, cards, splits, rules):

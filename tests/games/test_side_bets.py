@@ -129,6 +129,7 @@ def test_a_bet_is_not_guessed_from_a_shoe_that_does_not_settle_it(document):
         analyzer.solve(analyzer.game("blackjack"), Shoe.decks(6).without("K"), bet="21+3")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "bet"), [("baccarat", "lucky-6"), ("baccarat", "perfect-pair"), ("blackjack", "21+3")]
 )

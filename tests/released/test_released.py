@@ -37,6 +37,7 @@ def changes(then, now, at="answer"):
         yield f"{at} was {then!r:.60}, and is {now!r:.60}"
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("release", "call"), CALLS)
 def test_a_call_gives_what_it_gave(release, call, command, capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(shutil.copytree(release, tmp_path / "stored"))

@@ -218,5 +218,7 @@ def test_results_show_as_tables_and_plots_in_a_notebook():
         "HandRemoval",
     }
     assert 'class="tree"' in pages["Explanation"]
-    selectors = re.findall(r"([^{}]+)\{[^{}]*\}", pages["Chart"].partition("</style>")[0].removeprefix("<style>"))
+    # Comments, and the commas within :is(...), divide no selectors.
+    style = re.sub(r"(?s)/\*.*?\*/|:is\(.*?\)", "", pages["Chart"].partition("</style>")[0].removeprefix("<style>"))
+    selectors = re.findall(r"([^{}]+)\{[^{}]*\}", style)
     assert all(each.strip().startswith(".analyzer") for selector in selectors for each in selector.split(","))

@@ -50,6 +50,7 @@ def test_the_imprint_stays_text_and_the_same_report_is_the_same_file():
     assert all(made(format_) == made(format_) for format_ in ("pdf", "xlsx", "json"))
 
 
+@pytest.mark.thorough
 def test_the_digest_follows_the_rules_and_nothing_else(tmp_path):
     def digest(game, shoe=None, **more):
         return analyzer.report(game, shoe, rounds=0, exact=False, **more).digest
@@ -138,6 +139,7 @@ def test_a_poor_strategy_of_ones_own():
     assert report.poor_play.solution.ev == -1
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("name", "rules"), [("duel", {}), ("pontoon", {}), ("blackjack", {"max_hands": 2})])
 def test_the_strategy_is_on_one_page(name, rules):
     report = report_of(name, **rules)

@@ -80,6 +80,7 @@ def test_every_formula_gives_its_stored_value(issued, recalculated, name):
         assert again[sheet][at].value == pytest.approx(stored[sheet][at].value, abs=1e-11), (sheet, at)
 
 
+@pytest.mark.thorough
 @needs_libreoffice
 def test_a_changed_payout_updates_the_return(recalculated):
     book, ev = values(recalculated / "baccarat-changed.xlsx"), float(10 * TIE - 1)
@@ -95,6 +96,7 @@ def test_a_changed_payout_updates_the_return(recalculated):
     assert row_of(book["Summary"], "Banker")[1].value == pytest.approx(float(PLAYER - BANKER * Fraction(19, 20)))
 
 
+@pytest.mark.thorough
 @needs_libreoffice
 def test_with_splits_the_return_follows_and_the_spread_does_not_pretend_to(issued, recalculated):
     """From an infinite deck, a blackjack is 2 * 1/13 * 4/13, and is paid unless the dealer has one too."""

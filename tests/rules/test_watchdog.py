@@ -81,6 +81,7 @@ def test_a_programs_own_alarm_is_left_as_it_was(handler):
     assert left > 0
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("start", ["work()", "threading.Thread(target=work).start()"])
 def test_a_rule_may_wait_in_the_debugger(start):
     commands = "[__import__('time').sleep(0.01) for _ in range(200)] and None\n" + "continue\n" * 2

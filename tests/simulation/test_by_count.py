@@ -36,6 +36,7 @@ def log_of(strategy, rounds=6000, **how):
     return simulation, [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("rounding", ROUNDINGS)
 def test_bets_and_plays_follow_the_count_of_the_logs_own_cards(strategy, rounding):
     rounded, shoe, checked = ROUNDINGS[rounding], None, set()

@@ -42,6 +42,7 @@ def test_every_command_that_chooses_a_play_takes_the_flag():
     assert without == {"games", "vectors", "dealer"}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", PERFECT_PLAY)
 def test_a_command_plays_by_the_method_and_names_it(name, document, command):
     arguments, value_in = PERFECT_PLAY[name]

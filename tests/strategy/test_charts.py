@@ -93,6 +93,7 @@ def test_without_splits_the_departures_add_up_to_what_the_chart_gives_away():
     assert chart.optimal_ev - chart.ev > 1e-4
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["duel", "pontoon", "blackjack"])
 def test_the_full_listing_agrees_with_hand(name):
     game, shoe = analyzer.game(name), Shoe.decks(1)

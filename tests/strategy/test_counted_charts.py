@@ -36,6 +36,7 @@ def test_a_five_card_soft_19_hits_for_a_charlie():
     assert not any(len(each.cards["player"]) == 5 and each.situation.block == "Soft" for each in chart.departures)
 
 
+@pytest.mark.thorough
 def test_spanish_21_has_the_cells_that_the_field_prints():
     published = {("Hard", "14", "4"): "S4", ("Hard", "14", "5"): "S5", ("Hard", "17", "9"): "S6"}
     published |= {("Hard", "10", "8"): "D3", ("Soft", "18", "2"): "S4", ("Hard", "17", "A"): "Rh"}
@@ -87,6 +88,7 @@ def test_a_limit_is_refused_where_the_rules_count_no_cards():
         )
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "cell", "plan"),
     [

@@ -64,6 +64,7 @@ def ways_to_leave(low, middle, high, left):
             yield lows, highs, comb(low, lows) * comb(high, highs) * comb(middle, left - lows - highs)
 
 
+@pytest.mark.thorough
 def test_insurance_against_a_closed_form(chart):
     """Under an ace, with each pair of cards that the player can hold."""
     gain, by_count = 0.0, {}

@@ -41,6 +41,7 @@ def test_a_closed_form_holds_at_deck_counts_that_it_was_not_fitted_to(name, bet)
     assert formula.limit == analyzer.solve(game, Shoe.decks("inf"), bet=bet).ev
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("name", "seen"), [("duel", ""), ("duel", "A 5 5"), ("pontoon", ""), ("blackjack", "")])
 def test_a_game_with_decisions_is_played_by_the_stated_chart(tmp_path, name, seen):
     game = analyzer.game(name)

@@ -185,6 +185,7 @@ def test_a_file_that_is_no_journal_is_left_alone(tmp_path):
         assert path.read_bytes() == before
 
 
+@pytest.mark.thorough
 def test_memory_does_not_grow_with_the_number_of_shoes(command, tmp_path, monkeypatch):
     monkeypatch.setattr("analyzer.files.rows.BATCH", 50)
     monkeypatch.setattr("analyzer.studies.sweeps.journal._ROWS_AT_ONCE", 50)

@@ -45,6 +45,7 @@ def test_a_cluster_of_one_thread_does_the_work(small_cluster):
     assert rows == list(analyzer.sweep(game, vary={"decks": [1, 2, 3]}))
 
 
+@pytest.mark.thorough
 def test_a_cluster_that_loses_its_last_worker(small_cluster, monkeypatch, tmp_path):
     monkeypatch.setattr("analyzer.studies.sweeps.cluster.MOST_SECONDS_FOR_A_CLUSTER", 2)
     game, address, journal = analyzer.game(RED_DOG), small_cluster.scheduler_address, tmp_path / "journal"

@@ -37,6 +37,7 @@ def rows_kept(journal):
     return 0
 
 
+@pytest.mark.thorough
 def test_a_killed_sweep_on_two_cores_resumes_to_the_same_file(command, tmp_path):
     shoes, out, journal = tmp_path / "shoes.csv", tmp_path / "out.csv", tmp_path / "out.csv.progress"
     np.savetxt(shoes, SHOES, "%d", ",")
@@ -65,6 +66,7 @@ def test_ctrl_c_while_the_workers_start_prints_one_line():
     assert (process.returncode, said) == (130, ["Interrupted."])
 
 
+@pytest.mark.thorough
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::ResourceWarning")
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(tmp_path):
     quiet = {"stderr": subprocess.DEVNULL, "cwd": tmp_path}

@@ -89,6 +89,7 @@ def test_a_log_is_replayed_though_a_seat_that_is_seldom_dealt_to_is_empty():
     assert (result.replayed, result.verdict, result.faults[0].count) == (True, "fail", 1)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_cursor_follows_what_the_compiled_dealer_deals(game, bet):
     book, simulation = rulebook(game, bet), analyzer.simulate(game, 2000, bet=bet)

@@ -137,6 +137,7 @@ def test_false_alarms_stay_below_the_rate():
     assert sum(count_alarms(48, rounds=1500).values()) <= 7
 
 
+@pytest.mark.thorough
 def test_a_hole_card_that_is_logged_only_when_turned_is_no_fault():
     game, shoe = analyzer.game("blackjack"), Shoe.from_counts([60, *[24] * 8, 150])
     simulation = analyzer.simulate(game, 60_000, shoe)
