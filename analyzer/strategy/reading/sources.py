@@ -22,6 +22,8 @@ _LIST_OF_VALUES = re.compile(r"(?:array\()?\[(?=.*\.)([-+\d\s.,e]+)\]\)?")
 _AROUND_DATA = re.compile(r"\A(?:#|//|```).*|^```\s*\Z", re.MULTILINE)
 #: A sentence of rules, wrapped as our own text has it. Its last words, such as "aces may draw", can look like a row.
 _RULES_IN_WORDS = re.compile(r"^Rules: (?:.{70,200}[^.\s]\r?\n){0,50}.{0,200}\.\r?$", re.MULTILINE)
+#: Dashes under each column. They settle the separator, however many commas the pairs and the key have.
+_UNDER_SPACED_HEADERS = re.compile(r" *--+(?: +--+){2,}\s*")
 _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
 
 
@@ -62,6 +64,8 @@ def _text_sheet(text: str, name: str, separator: str) -> Sheet:
     text = _RULES_IN_WORDS.sub(lambda rules: "\n" * rules[0].count("\n"), text)
     raw = [line[:_LONGEST_LINE] for line in text.replace("\0", "").split("\n", MOST_CHART_LINES)]
     require_few(len(raw), "lines", name)
+    if not separator and any(map(_UNDER_SPACED_HEADERS.fullmatch, raw)):
+        separator = SPACES
     separator = separator or sniff_separator([line for line in raw if not _is_prose(line)] or raw)
     spaced, lines = separator == SPACES, []
     for number, cells in split_lines(raw, separator):
