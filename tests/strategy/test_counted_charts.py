@@ -8,7 +8,7 @@ import analyzer
 from analyzer import ChartError, Situation
 from analyzer.render.formats import poster
 from analyzer.render.views.charting.charts import chart_view
-from tests.conftest import thorough
+from tests.conftest import EXAMPLES, thorough
 
 FAMILY = ["spanish-21", "free-bet", "double-exposure", "pontoon-british"]
 
@@ -49,6 +49,15 @@ def test_a_chart_reads_back(name, extension, tmp_path):
     chart = chart_of(name)
     analyzer.save(chart, path := tmp_path / f"chart.{extension}")
     assert analyzer.read_chart(chart.game, path, exact=False).ev == pytest.approx(chart.ev, abs=1e-14)
+
+
+@pytest.mark.parametrize("extension", ["txt", "md"])
+@pytest.mark.parametrize(("name", "tags"), [(EXAMPLES / "red_dog.py", None), ("pontoon-british", "hi-lo")])
+def test_a_block_of_one_column_reads_back_with_its_ranges_and_indices(name, tags, extension, tmp_path):
+    chart = analyzer.chart(analyzer.game(name), tags=tags, exact=False)
+    analyzer.save(chart, path := tmp_path / f"chart.{extension}")
+    read = analyzer.read_chart(chart.game, path, exact=False)
+    assert (read.cells, read.deviations.keys()) == (chart.cells, chart.deviations.keys())
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,8 @@ class Labels:
         return [row for row in self._rows.get(holding, ()) if row[0] not in self._special_blocks]
 
     def _rows_named(self, label: str, kind: str | None) -> list[tuple[str, str]] | None:
-        if (named := self._rows.get(_name(label))) is not None:
+        is_open_range = not self.holding and label.endswith("+") and label not in self._own_rows
+        if not is_open_range and (named := self._rows.get(_name(label))) is not None:
             return named
         if not self.holding:
             return self._range_of_own_rows(label)

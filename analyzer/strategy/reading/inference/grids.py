@@ -9,6 +9,7 @@ from statistics import mode
 
 from analyzer.files.layouts import OPEN
 from analyzer.strategy.chart_layout import OFFERS, TableLayout
+from analyzer.strategy.counting.deviations import without_indices
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import cut, offer_in
 from analyzer.strategy.reading.inference.answers import move_named
@@ -226,7 +227,7 @@ def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
     if line.spaced:
         like_a_row &= len(filled) > 1  # Under a narrow block, a line of the key is a label and one action.
         like_a_row &= known or len(labelled.text.split()) <= _MOST_WORDS_IN_A_LABEL
-        known = known and len(cells) == width and max(map(len, cells)) < 6
+        known = known and len(cells) == width and all(len(without_indices(cell)) < 6 for cell in cells)
     elif grid.interrupted:
         known = known and (len(filled) == width or 0 < letters == len(filled))
     if like_a_row or known:
