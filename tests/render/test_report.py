@@ -10,6 +10,7 @@ import pytest
 import analyzer
 from analyzer import Shoe, TableError
 from analyzer.render.formats import render
+from analyzer.render.page import Heading
 from analyzer.render.saving import view_of
 from tests.conftest import EXAMPLES, exactly
 from tests.render.test_documents import NASTY, pdf_text
@@ -148,6 +149,14 @@ def test_the_strategy_is_on_one_page(name, rules):
     assert all(
         words in last for words in ("Strategy House edge with this chart", *titles, *report.chart.legend.values())
     )
+
+
+def test_no_page_ends_with_a_heading():
+    view = view_of(analyzer.report(analyzer.game("duel"), wager={"main": 5, "2up": 1}, rounds=10, exact=False))
+    headings = tuple(part.text for part in view.page().parts if isinstance(part, Heading))
+    pages = pdf_text(render(view, "pdf"))
+    assert len(pages) > 3
+    assert [page[-40:] for page in pages if page.strip().endswith(headings)] == []
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import pairwise
-from typing import Any, assert_never
+from typing import Any, TypeGuard, assert_never
 
 from reportlab import platypus
 from reportlab.lib.styles import ParagraphStyle
@@ -21,6 +21,8 @@ MARGIN = 44
 #: A page's frame keeps 6 points more on each side.
 _TEXT_WIDTH, _TEXT_HEIGHT = WIDTH - 2 * MARGIN - 12, HEIGHT - 2 * MARGIN - 12
 _HEADING_HEIGHT = 40
+#: A longer table starts where it is, and runs on to the next page.
+_MOST_ROWS_KEPT_TOGETHER = 40
 _ALIGNMENTS = {"l": "LEFT", "c": "CENTER", "r": "RIGHT"}
 
 
@@ -46,8 +48,15 @@ def _story(parts: Sequence[Part]) -> Iterator[Any]:
     for start, end in pairwise(sorted({0, *headings, len(parts)})):
         if isinstance(heading := parts[start], Heading) and heading.one_sheet:
             yield platypus.KeepTogether([_heading(heading), _Chart(parts[start + 1 : end])])
+        elif isinstance(heading, Heading) and end > start + 1 and _is_short_table(table := parts[start + 1]):
+            yield platypus.KeepTogether([_heading(heading), *_titled_table(table)])
+            yield from (flowable for part in parts[start + 2 : end] for flowable in _flowables(part))
         else:
             yield from (flowable for part in parts[start:end] for flowable in _flowables(part))
+
+
+def _is_short_table(part: Part) -> TypeGuard[PageTable]:
+    return isinstance(part, PageTable) and not part.colours and len(part.rows) <= _MOST_ROWS_KEPT_TOGETHER
 
 
 class _Chart(platypus.Flowable):  # type: ignore[misc]
@@ -93,8 +102,10 @@ def _flowables(part: Part) -> Iterable[Any]:
             return [_paragraph(str(part))]
         case Heading():
             return [platypus.CondPageBreak(HEIGHT / 4), _heading(part)]
+        case PageTable() if part.colours or _is_short_table(part):
+            return (platypus.KeepTogether(_titled_table(each)) for each in (panels(part) if part.colours else [part]))
         case PageTable():
-            return map(_titled_table, panels(part) if part.colours else [part])
+            return [platypus.CondPageBreak(HEIGHT / 8), *_titled_table(part)]
         case Items():
             return (
                 _paragraph(line, bullet=f"{number}." if part.numbered else "•", leftIndent=16)
@@ -112,9 +123,9 @@ def _image(png: bytes) -> Any:
     return platypus.Image(io.BytesIO(png), _TEXT_WIDTH, _TEXT_HEIGHT, kind="proportional")
 
 
-def _titled_table(table: PageTable) -> Any:
+def _titled_table(table: PageTable) -> list[Any]:
     title = [_paragraph(table.title, bold=True, spaceAfter=3)] if table.title else []
-    return platypus.KeepTogether([*title, _table(table)])
+    return [*title, _table(table)]
 
 
 def _table(table: PageTable) -> Any:
