@@ -128,16 +128,24 @@ class Game(Hooks, Displayed):
         if name is not None and plain_name(str(name)) != ALL_BETS:
             return [self.bet(name)]
         own = {bet.name for bet in self.bets()}
+
+        def is_chosen(side_bet: Bet) -> bool:
+            return not side_bet.given and (name is not None or side_bet.name in self._repriced)
+
+        return [bet for bet in self._bets.values() if bet.name in own or is_chosen(bet)]
+
+    @cached_property
+    def _repriced(self) -> frozenset[str]:
+        """The bets whose payouts were changed, line by line or by an option."""
         amounts = {key: option.default for key, option in self.options().items() if isinstance(option, Amount)}
         is_usual = all(self.rules[key] == default for key, default in amounts.items())
         usual = self._bets if is_usual else self._with_options(amounts)._bets
-
-        def is_chosen(side_bet: Bet) -> bool:
-            is_changed = any(line_key(side_bet.name, line) in self.rules for line in side_bet.paytable)
-            is_changed |= side_bet.paytable != usual.get(side_bet.name, side_bet).paytable
-            return not side_bet.given and (name is not None or is_changed)
-
-        return [bet for bet in self._bets.values() if bet.name in own or is_chosen(bet)]
+        return frozenset(
+            name
+            for name, bet in self._bets.items()
+            if any(line_key(name, line) in self.rules for line in bet.paytable)
+            or bet.paytable != usual.get(name, bet).paytable
+        )
 
     def _read_rules(self, rules: Mapping[str, object]) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -189,7 +197,7 @@ class Game(Hooks, Displayed):
         raise AttributeError(f"A game cannot be changed. Make another one with {name}={value!r}.")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_bets"}
+        return {name: value for name, value in vars(self).items() if name not in ("_bets", "_repriced")}
 
     def __repr__(self) -> str:
         rules = "".join(f", {name}={value!r}" for name, value in self.rules.items())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.errors import StudyError, argument
-from analyzer.solver.kernels.arrays import Floats
+from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.weighing import Number
 from analyzer.studies.falls import fall_chance, fall_chances
 from analyzer.studies.goals import goal_chance
@@ -185,7 +185,7 @@ class _Floating:
             return SessionEnd()
         ahead, even, behind = self._walk.signs(self._rounds)
         first, gap, chances = self._walk.sum(self._rounds)
-        places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12).tolist()
+        places = _places_of_percentiles(chances).tolist()
         return SessionEnd(
             ahead=ahead,
             even=even,
@@ -222,7 +222,7 @@ class _Sparse:
 
     def ending(self, unit: Fraction) -> SessionEnd:
         sums, chances = self._walk.sums()
-        places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12)
+        places = _places_of_percentiles(chances)
         ahead, even, behind = (min(1.0, float(chances[np.sign(sums) == sign].sum())) for sign in (1, 0, -1))
         percentiles = {percent: total * unit for percent, total in zip(PERCENTILES, sums[places].tolist(), strict=True)}
         return SessionEnd(ahead, even, behind, percentiles, Outcomes(sums.astype(np.float64) * float(unit), chances))
@@ -237,6 +237,10 @@ class _Sparse:
         if depth is not None and depth <= 0:
             return 0.0
         return _beyond_noise(self._walk.chance_to_reach(goal, stop=None if depth is None else -depth))
+
+
+def _places_of_percentiles(chances: Floats) -> Integers:
+    return np.asarray(np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12))
 
 
 def _beyond_noise(chance: float) -> float:

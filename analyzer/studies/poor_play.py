@@ -18,12 +18,12 @@ _LIKE_A_DEALER = (
 _PASSIVE_FIRST: dict[ActionRole | None, int] = {ActionRole.STAND: -1, ActionRole.FOLD: 1, ActionRole.SURRENDER: 1}
 
 
-class PoorPlay(NamedTuple):
+class PoorStrategy(NamedTuple):
     in_words: str
     solution: Solution
 
 
-def poor_play(perfect: Solution) -> PoorPlay | None:
+def poor_play(perfect: Solution) -> PoorStrategy | None:
     """Like a dealer in a game of totals, and otherwise by one order of preference. None if there is no choice."""
     table = evaluation_of(perfect).graph.table
     decisions = {number: state for number, state in enumerate(table.states) if isinstance(state, Decision)}
@@ -42,15 +42,15 @@ def poor_play(perfect: Solution) -> PoorPlay | None:
         evaluation = evaluate_bet(perfect.game, perfect.shoe, exact=perfect.exact, strategy=strategy)
         return Solution(perfect.game, perfect.shoe, evaluation)
 
-    def in_order(preferred: list[str], *, accepts: bool) -> PoorPlay:
+    def in_order(preferred: list[str], *, accepts: bool) -> PoorStrategy:
         words = [_order_in_words(preferred, choices)] if choices else []
         if len(choices) < len(decisions):
             words.append(f"{'Accept' if accepts else 'Decline'} every offer.")
-        return PoorPlay(" ".join(words), played(lambda _: preferred, accepts=accepts))
+        return PoorStrategy(" ".join(words), played(lambda _: preferred, accepts=accepts))
 
     draws = [each for each in choices if set(each.actions) & set(hits)]
     if draws and all(each.situation.total is not None for each in draws) and roles.get(order[0]) is ActionRole.STAND:
-        return PoorPlay(_LIKE_A_DEALER, played(lambda each: [*hits, *order] if _dealer_hits(each) else order))
+        return PoorStrategy(_LIKE_A_DEALER, played(lambda each: [*hits, *order] if _dealer_hits(each) else order))
     passive = in_order(order, accepts=False)
     return passive if passive.solution.ev < perfect.ev - 1e-12 else in_order(order[::-1], accepts=True)
 

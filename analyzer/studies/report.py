@@ -23,7 +23,7 @@ from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.reading import Strategy, file_names, read_chart
 from analyzer.studies.dealer.table import DealerTable, dealer
 from analyzer.studies.extremes import Extremes, extremes, extremes_of_any_play, extremes_of_round
-from analyzer.studies.poor_play import PoorPlay, poor_play
+from analyzer.studies.poor_play import PoorStrategy, poor_play
 from analyzer.studies.rounds.round import Round, round_of
 
 ROUNDS = tuple(10**power for power in range(3, 9))
@@ -98,7 +98,7 @@ class Report(Displayed):
     imprint: Imprint
     digest: str
     #: The default bet, played poorly. None if it has no choices.
-    poor_play: PoorPlay | None
+    poor_play: PoorStrategy | None
     pace: Pace | None
     #: None unless a wager or stakes were given.
     round: Round | None
@@ -204,10 +204,10 @@ def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool
     )
 
 
-def _given_play(played: Chart, strategy: Strategy) -> PoorPlay:
+def _given_play(played: Chart, strategy: Strategy) -> PoorStrategy:
     files = ", ".join(Path(name).name for name in file_names(strategy))
     words = f"Play by the chart in {files}." if files else "Play by the strategy that was given."
-    return PoorPlay(" ".join([words, *played.readings]), played.solution)
+    return PoorStrategy(" ".join([words, *played.readings]), played.solution)
 
 
 def _bet_report(solution: Solution, rounds: int, seed: int, splits: str) -> BetReport:

@@ -1,12 +1,14 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 from fractions import Fraction
 
 import pytest
 
+from analyzer.cli.commands import cli
 from tests.conftest import exactly
 
 
@@ -137,6 +139,18 @@ def test_every_command_has_every_plain_format(command, document, tmp_path, line)
     assert command(f"{line} -o", tmp_path / "out.md") == (0, "", "")
     assert (tmp_path / "out.md").read_text("utf-8") == command(f"{line} --format markdown").out
     assert command(line).out.splitlines()[0] in (tmp_path / "out.md").read_text("utf-8")
+
+
+def test_help_lists_every_command_once(command):
+    listed = [line.split()[0] for line in command("--help").out.splitlines() if re.match(r"  [a-z]+  ", line)]
+    assert sorted(listed) == sorted(cli.commands)
+
+
+def test_a_count_in_floats_has_the_same_values_and_no_fractions(document):
+    line = "count baccarat --bet tie --decks 1 --tags hi-lo --running-count 2"
+    (exact,), (fast,) = (document(line, *flags)["rows"] for flags in ([], ["--fast"]))
+    assert exact["bets"]["tie"]["ev"]["fraction"]
+    assert fast["bets"]["tie"]["ev"] == exact["bets"]["tie"]["ev"] | {"fraction": None}
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["solve", "--help"], ["games", "duel"]])

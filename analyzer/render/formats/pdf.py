@@ -46,13 +46,15 @@ def to_pdf(page: Page) -> bytes:
 def _story(parts: Sequence[Part]) -> Iterator[Any]:
     headings = [at for at, part in enumerate(parts) if isinstance(part, Heading)]
     for start, end in pairwise(sorted({0, *headings, len(parts)})):
-        if isinstance(heading := parts[start], Heading) and heading.one_sheet:
-            yield platypus.KeepTogether([_heading(heading), _Chart(parts[start + 1 : end])])
-        elif isinstance(heading, Heading) and end > start + 1 and _is_short_table(table := parts[start + 1]):
-            yield platypus.KeepTogether([_heading(heading), *_titled_table(table)])
-            yield from (flowable for part in parts[start + 2 : end] for flowable in _flowables(part))
-        else:
-            yield from (flowable for part in parts[start:end] for flowable in _flowables(part))
+        rest = parts[start:end]
+        match rest:
+            case [Heading(one_sheet=True) as heading, *chart]:
+                yield platypus.KeepTogether([_heading(heading), _Chart(chart)])
+                rest = []
+            case [Heading() as heading, table, *later] if _is_short_table(table):
+                yield platypus.KeepTogether([_heading(heading), *_titled_table(table)])
+                rest = later
+        yield from (flowable for part in rest for flowable in _flowables(part))
 
 
 def _is_short_table(part: Part) -> TypeGuard[PageTable]:
@@ -102,8 +104,10 @@ def _flowables(part: Part) -> Iterable[Any]:
             return [_paragraph(str(part))]
         case Heading():
             return [platypus.CondPageBreak(HEIGHT / 4), _heading(part)]
-        case PageTable() if part.colours or _is_short_table(part):
-            return (platypus.KeepTogether(_titled_table(each)) for each in (panels(part) if part.colours else [part]))
+        case PageTable() if part.colours:
+            return (platypus.KeepTogether(_titled_table(each)) for each in panels(part))
+        case PageTable() if _is_short_table(part):
+            return [platypus.KeepTogether(_titled_table(part))]
         case PageTable():
             return [platypus.CondPageBreak(HEIGHT / 8), *_titled_table(part)]
         case Items():

@@ -49,26 +49,26 @@ def boxes_data(boxes: Sequence["Box"]) -> list[dict[str, Any]]:
 
 
 def round_parts(round_: "Round", *, fractions: bool) -> Iterator[Part]:
-    def cells(number: Number, error: float | None, show: Callable[[Number], str]) -> list[str]:
-        show_error = numbers.decimal if show is signed else show
-        return [show(number), numbers.fraction(number, however_long=fractions), show_error(error) if error else ""]
+    def cells(
+        number: Number, error: float | None, show: Callable[[Number], str] = numbers.decimal, *, signed: bool = False
+    ) -> list[str]:
+        shown = numbers.decimal(number, signed=True) if signed else show(number)
+        return [shown, numbers.fraction(number, however_long=fractions), show(error) if error else ""]
 
-    signed, chance_of_net = partial(numbers.decimal, signed=True), partial(numbers.decimal, places=8)
-    shows: dict[str, Callable[[Number], str]] = {"ev": signed, "ev_seeing_up_cards": signed}
-    shows |= dict.fromkeys(("win", "push", "lose"), numbers.percent)
-    figures = _figures(round_)
-    rows = [
-        [label, *cells(*figures[name], shows.get(name, numbers.decimal))]
-        for name, label in _LABELS.items()
-        if name in figures
-    ]
+    def figure_cells(name: str) -> list[str]:
+        if name in ("win", "push", "lose"):
+            return cells(*figures[name], numbers.percent)
+        return cells(*figures[name], signed=name.startswith("ev"))
+
+    figures, chance_of_net = _figures(round_), partial(numbers.decimal, places=8)
+    rows = [[label, *figure_cells(name)] for name, label in _LABELS.items() if name in figures]
     yield PageTable(["Figure", "Value", "Exactly", "Standard error"], rows, "lrlr").without_empty_columns()
     if round_.correlations:
         rows = [
             [
                 _pair_in_words(each),
-                "" if each.correlation is None else signed(each.correlation),
-                *cells(each.covariance, each.standard_error, signed),
+                "" if each.correlation is None else numbers.decimal(each.correlation, signed=True),
+                *cells(each.covariance, each.standard_error, signed=True),
             ]
             for each in round_.correlations
         ]

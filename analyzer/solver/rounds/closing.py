@@ -92,29 +92,29 @@ class Closing:
         for place, starts in by_place.items():
             lines = [] if place is None else list(self._lines_from(place))
             for (readers, gone), numerators in starts.items():
-                source = Credit(numerators, self._cards.ways_by_pool(gone))
+                credit = Credit(numerators, self._cards.ways_by_pool(gone))
                 if place is None:
-                    self._add_house(source, readers, gone)
+                    self._add_house(credit, readers, gone)
                 else:
-                    self._add_play(source, readers, gone, place, lines)
+                    self._add_play(credit, readers, gone, place, lines)
         self._add_two_boxes(two_boxes)
         return self._tally.totals()
 
-    def _add_house(self, source: Credit, readers: Readers, gone: Gone) -> None:
+    def _add_house(self, credit: Credit, readers: Readers, gone: Gone) -> None:
         number, classes = self._houses.program(readers)
         results = [self._tally.number_of(() if gains is None else (((*gains, 0), 1),)) for gains in classes]
         only = np.zeros(1, np.int32)
         columns = plain_columns(only, self._cards.by_pool(gone).astype(np.uint8)[:, None])
-        self._tally.add(source, columns, only, [Slot(number, results)], kind=0)
+        self._tally.add(credit, columns, only, [Slot(number, results)], kind=0)
 
-    def _add_play(self, source: Credit, readers: Readers, gone: Gone, place: Playing, lines: list[_Lines]) -> None:
+    def _add_play(self, credit: Credit, readers: Readers, gone: Gone, place: Playing, lines: list[_Lines]) -> None:
         at = [reader.place for reader in readers].index(place)
         others = (*readers[:at], _NOTHING._replace(waiting=readers[at].waiting), *readers[at + 1 :])
         unseen = self._cards.by_pool(gone) - place.party.evaluation.graph.cards_gone(place.node)
         for term, columns, slot_of_column, endings, kind in lines:
             slots = [self._slot(place.party, at, others, term, states) for states in endings]
             columns = columns._replace(gone=columns.gone + unseen.astype(np.uint8)[:, None])
-            self._tally.add(source, columns, slot_of_column, slots, kind)
+            self._tally.add(credit, columns, slot_of_column, slots, kind)
 
     def _lines_from(self, place: Playing) -> Iterator[_Lines]:
         follower = place.party.evaluation.follower
@@ -178,8 +178,8 @@ class Closing:
             for part, scale in weights.parts():
                 if part.any() and (pairs := paired(evaluation, hands, part, MOST_PAIRED_CELLS)):
                     slot_of_column, endings = _slots_of(pairs)
-                    source = Credit({(0, 0, 0): Fraction(scale).numerator}, Fraction(scale).denominator)
-                    self._tally.add(source, pairs.columns, slot_of_column, list(map(slot, endings)), kind)
+                    credit = Credit({(0, 0, 0): Fraction(scale).numerator}, Fraction(scale).denominator)
+                    self._tally.add(credit, pairs.columns, slot_of_column, list(map(slot, endings)), kind)
 
     def _slot_of_boxes(self, parties: Sequence[Party], endings: tuple[int, ...]) -> Slot:
         table = parties[0].evaluation.graph.table

@@ -88,7 +88,7 @@ class Slot(NamedTuple):
 
 
 class _Part(NamedTuple):
-    source: Credit
+    credit: Credit
     columns: Columns
     slot_of_column: Indices
     slots: Sequence[Slot]
@@ -107,9 +107,9 @@ class GainsTally:
     def number_of(self, result: Result) -> int:
         return self._numbers.setdefault(result, len(self._numbers)) if result else NO_RESULT
 
-    def add(self, source: Credit, columns: Columns, slot_of_column: Indices, slots: Sequence[Slot], kind: int) -> None:
+    def add(self, credit: Credit, columns: Columns, slot_of_column: Indices, slots: Sequence[Slot], kind: int) -> None:
         """The columns' programs are their slots'. `kind` is the pool that their rungs take more cards of."""
-        self._waiting[kind].append(_Part(source, columns, slot_of_column, slots))
+        self._waiting[kind].append(_Part(credit, columns, slot_of_column, slots))
         self._columns += len(slot_of_column)
         if self._weighed + self._columns > MOST_SETS_WEIGHED:
             raise TooDearError
@@ -131,30 +131,30 @@ class GainsTally:
         slot_of = np.concatenate([part.slot_of_column + first for part, first in zip(parts, firsts, strict=False)])
         columns = joined_columns([part.columns for part in parts])
         columns = columns._replace(program=program_of_slot[slot_of].astype(np.int32))
-        sources = list({id(part.source): part.source for part in parts}.values())
-        targets, keys = self._targets(parts, sources, houses.most_classes)
+        all_credits = list({id(part.credit): part.credit for part in parts}.values())
+        targets, keys = self._targets(parts, all_credits, houses.most_classes)
         lines = Lines(columns, slot_of.astype(np.int32), targets)
         if (np.diff(columns.program) < 0).any():
             lines = lines.reordered(np.lexsort((columns.rungs, columns.program)))
         sums = self._weigher.add_up(houses, lines, len(keys), is_bounded=False)
 
-        common, results = lcm(*{source.denominator for source in sources}), list(self._numbers)
+        common, results = lcm(*{credit.denominator for credit in all_credits}), list(self._numbers)
         totals: dict[Gains, Number] = defaultdict(int)
         for key, weight in zip(keys.tolist(), sums.numerators.tolist(), strict=True):
-            source, result = sources[key // len(results)], results[key % len(results)]
-            scale = common // source.denominator
-            for earlier, numerator in source.numerators.items() if weight else ():
-                share = numerator * scale if sums.denominator else numerator / source.denominator
+            credit, result = all_credits[key // len(results)], results[key % len(results)]
+            scale = common // credit.denominator
+            for earlier, numerator in credit.numerators.items() if weight else ():
+                share = numerator * scale if sums.denominator else numerator / credit.denominator
                 for gains, sign in result:
                     totals[tuple(map(add, earlier, gains))] += sign * share * weight
         for gains, total in totals.items():
             yield gains, Fraction(total) / (common * sums.denominator) if sums.denominator else total
 
-    def _targets(self, parts: list[_Part], sources: list[Credit], classes: int) -> tuple[Indices, Integers]:
-        """A total for each source and result that occur together; and their keys."""
-        places = {id(source): place for place, source in enumerate(sources)}
+    def _targets(self, parts: list[_Part], all_credits: list[Credit], classes: int) -> tuple[Indices, Integers]:
+        """A total for each credit and result that occur together; and their keys."""
+        places = {id(credit): place for place, credit in enumerate(all_credits)}
         padded = [slot.results + [NO_RESULT] * (classes - len(slot.results)) for part in parts for slot in part.slots]
-        source_of_slot = np.array([places[id(part.source)] for part in parts for _ in part.slots])
+        source_of_slot = np.array([places[id(part.credit)] for part in parts for _ in part.slots])
         targets = np.array(padded, np.int64)
         is_counted = targets != NO_RESULT
         keys, targets[is_counted] = np.unique(
