@@ -32,7 +32,7 @@ def _interrupt(number: int, _: object) -> None:
 
 
 def _try_again(unraisable: Any) -> None:
-    """An exception cannot leave a finaliser or a callback from LLVM, where the compiler spends much of its time."""
+    """An exception cannot leave a finaliser, or a callback from C."""
     if isinstance(unraisable.exc_value, Interrupted):
         threading.Timer(0.02, signal.raise_signal, received[:1]).start()
     elif not received:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
@@ -17,6 +18,7 @@ from analyzer.files.cache import cache_folder, code_digest, load, store
 from analyzer.progress import say_once
 from analyzer.solver.kernels.passes import HelperCompiler, KernelCompiler
 from analyzer.solver.kernels.records import borrowed
+from analyzer.solver.kernels.shelter import sheltered
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -76,6 +78,7 @@ def kernel(function: F) -> F:
     compiled = _compiled(function, KernelCompiler, nogil=True)
     type_of = compiled.typeof_pyval
     compiled.typeof_pyval = lambda value: borrowed(type_of(value))
+    compiled.compile = partial(sheltered, compiled.compile)
     compiled.get_call_template = _refuse_compiled_callers
     compiled._cache = _Kept(f"{function.__module__}.{function.__qualname__}")
     return cast(F, compiled)

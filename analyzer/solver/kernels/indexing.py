@@ -7,9 +7,7 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
-from numba.core.typed_passes import NativeLowering
 
 
 def array_part(context: Any, builder: Any, kind: Any, array: Any, name: str) -> Any:
@@ -21,7 +19,7 @@ def _axes(index: Any) -> tuple[Any, ...]:
     return tuple(index) if isinstance(index, types.BaseTuple) else (index,)
 
 
-class _Lower(Lower):  # type: ignore[misc]
+class QuickIndexing(Lower):  # type: ignore[misc]
     def _is_element(self, array: Any, index: Any) -> bool:
         kind, axes = self.typeof(array.name), _axes(self.typeof(index.name))
         is_plain = isinstance(kind, types.Array) and kind.layout == "C" and not self.context.enable_boundscheck
@@ -52,11 +50,3 @@ class _Lower(Lower):  # type: ignore[misc]
         element = self.typeof(array.name).dtype
         stored = self.context.cast(self.builder, self.loadvar(value.name), self.typeof(value.name), element)
         return self.context.pack_value(self.builder, element, stored, self._address(array, index))
-
-
-class Lowering(NativeLowering):  # type: ignore[misc]
-    _name = "analyzer_lowering"
-    lowering_class = _Lower
-
-
-register_pass(mutates_CFG=True, analysis_only=False)(Lowering)

@@ -11,9 +11,13 @@ import llvmlite.binding as llvm
 from numba.core import config
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import register_pass
+from numba.core.typed_passes import NativeLowering
 
-from analyzer.solver.kernels.indexing import Lowering
+from analyzer.solver.kernels.boundary import without_python
+from analyzer.solver.kernels.indexing import QuickIndexing
 from analyzer.solver.kernels.records import promise_unchanged
+from analyzer.solver.kernels.shelter import stop_if_abandoned
 
 #: numba's passes for what no kernel has: `with`, closures, literal arguments, array expressions and branches on types.
 _NEEDLESS = {
@@ -89,11 +93,29 @@ class _KernelCode(_Code):
         self._finalize_final_module()
 
 
+class _Lower(QuickIndexing):
+    def create_cpython_wrapper(self, release_gil: bool = False) -> None:
+        context = without_python(self.context)
+        context.create_cpython_wrapper(self.library, self.fndesc, self.env, self.call_helper, release_gil=release_gil)
+
+
+class _Lowering(NativeLowering):  # type: ignore[misc]
+    _name = "analyzer_lowering"
+    lowering_class = _Lower
+
+    def run_pass(self, state: Any) -> Any:
+        stop_if_abandoned()
+        return super().run_pass(state)
+
+
+register_pass(mutates_CFG=True, analysis_only=False)(_Lowering)
+
+
 class HelperCompiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         (pipeline,) = super().define_pipelines()
         pipeline.passes = [
-            (Lowering if each.name() == "native_lowering" else each, purpose)
+            (_Lowering if each.name() == "native_lowering" else each, purpose)
             for each, purpose in pipeline.passes
             if each.name() not in _NEEDLESS
         ]
