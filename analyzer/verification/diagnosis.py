@@ -4,14 +4,11 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import AnalyzerError, argument
-from analyzer.files.ahead import is_first_run, work_ahead
-from analyzer.rules.foreign import is_foreign
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.options import Amount, format_rule
 from analyzer.simulation.machine import Rulebook, rulebook
@@ -28,7 +25,7 @@ _MOST_FITS = 5
 _USUAL_PAYOUTS = (Fraction(1), Fraction(6, 5), Fraction(3, 2), Fraction(2))
 
 
-def _other_rules(game: Game) -> Iterator[tuple[str, Game]]:
+def other_rules(game: Game) -> Iterator[tuple[str, Game]]:
     for name, option in game.options().items():
         values, present = list(option.values()), game.rules[name]
         if len(values) > 6:  # Each takes a moment to unfold, and a slip in a number is a small one.
@@ -36,18 +33,6 @@ def _other_rules(game: Game) -> Iterator[tuple[str, Game]]:
         for value in values:
             if value != present:
                 yield f"{name}={format_rule(value)}", game.with_rules(**{name: value})
-
-
-def unfold_ahead(book: Rulebook) -> None:
-    """While the first replay compiles, have the cache filled with the rules that `fit_faults` would try."""
-    if not is_foreign(type(book.game)) and is_first_run("diagnosis"):
-        work_ahead(partial(_unfold_other_rules, type(book.game), dict(book.game.rules), book.bet.name))
-
-
-def _unfold_other_rules(kind: type[Game], rules: dict[str, object], bet: str) -> None:
-    # From the last, so that if the diagnosis starts meanwhile the two do not do the same work.
-    for _, other in reversed(list(_other_rules(kind(**rules)))):
-        rulebook(other, bet)
 
 
 def fit_faults(replayer: Replayer, evidence: Sequence[Rounds]) -> tuple[str, ...]:
@@ -87,7 +72,7 @@ def _renamed(rounds: Rounds, old: Rulebook, new: Rulebook) -> Rounds:
 
 def _candidates(book: Rulebook, replay: Replay, found: Findings, logged: np.ndarray) -> Iterator[tuple[str, Rulebook]]:
     game, bet = book.game, book.bet.name
-    for label, other in _other_rules(game):
+    for label, other in other_rules(game):
         yield label, rulebook(other, bet)
     for each in game.chosen_bets(ALL_BETS if book.is_side_bet else None):
         if each.name != bet and each.partition == book.bet.partition and rulebook(game, each.name).seats == book.seats:
@@ -111,7 +96,7 @@ def _candidates(book: Rulebook, replay: Replay, found: Findings, logged: np.ndar
 
 def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean, splits: str) -> tuple[str, ...]:
     """With no cards to replay: the changes under which perfect play has the observed mean, nearest first."""
-    tables = [(label, other, shoe) for label, other in _other_rules(game)]
+    tables = [(label, other, shoe) for label, other in other_rules(game)]
     for decks in (1, 2, 4, 6, 8, math.inf):
         if decks != shoe.deck_count:
             label = argument(f"Shoe.decks({'math.inf' if decks == math.inf else decks})", f"--decks {decks}")

@@ -109,7 +109,7 @@ class Replayer:
         layout, count = self.layout, len(rounds.lines)
         key = (book.bet.name, layout.money == "gross", layout.stake_covers, layout.first_action_only)
         terms = self._keep(key, lambda: terms_of(book, layout))
-        found = _no_findings(count, play.kept_choices if play else 0)
+        found = no_findings(count, play.kept_choices if play else 0)
         if not layout.has_cards(book):
             settlements = self._keep((*key, "sums"), lambda: cardless.settlements(book, terms))
             cardless.check_results(book, settlements, rounds.rows, found)
@@ -151,7 +151,7 @@ def findings_of(found: Findings, rows: np.ndarray) -> Findings:
     return Findings._make(field[rows] for field in found)
 
 
-def _no_findings(count: int, choices: int) -> Findings:
+def no_findings(count: int, choices: int) -> Findings:
     return Findings(
         fault=np.zeros(count, np.int32),
         seat=np.zeros(count, np.int32),

@@ -21,10 +21,11 @@ from analyzer.simulation.machine import rulebook
 from analyzer.solver.kernels.arrays import FREE
 from analyzer.solver.solution import evaluate_bet
 from analyzer.strategy.reading import Strategy
-from analyzer.verification import diagnosis, settings
+from analyzer.verification import settings
 from analyzer.verification.audit import Audit
 from analyzer.verification.cut_card import Shuffling
 from analyzer.verification.findings import CONSISTENT, Verification
+from analyzer.verification.first_run import prepare_ahead
 from analyzer.verification.index_play import read_strategy
 from analyzer.verification.inference.understanding import Request, understand
 from analyzer.verification.logs.layout import LogLayout, field_names
@@ -79,8 +80,7 @@ def verify(
         own = book if name == book.bet.name else rulebook(game, name)
         every_node = np.full(len(own.table.states), FREE, np.int8)
         optimal = evaluate_bet(game, shoe, name, exact=False, strategy=every_node, splits=splits)
-        if diagnose:
-            diagnosis.unfold_ahead(own)
+        prepare_ahead(own, optimal.graph.nodes, diagnose=diagnose)
         if own is not book:  # The other fields are those of the first bet's play.
             known = {field: place for field, place in known.items() if field.strip().lower() in field_names(own)}
         reader, replayer, first = understand(own, source, optimal, Request(known, stake, layout, save_layout))

@@ -12,6 +12,7 @@ import analyzer
 from analyzer.solver.kernels.compiler import signature_for
 from analyzer.solver.kernels.later import later_calls
 from analyzer.solver.model import model_of
+from analyzer.verification import first_run
 from tests.conftest import ANALYZER, wait_for
 
 pytestmark = pytest.mark.skipif(
@@ -46,6 +47,14 @@ def test_the_kernels_are_compiled_ahead_for_the_types_that_they_are_given():
     assert analyzer.chart(game, shoe).cells
     assert analyzer.solve(game, shoe).variance > 0
     for kernel, arguments in later_calls(graph.nodes, graph.houses).items():
+        assert signature_for(kernel, *arguments) in kernel.signatures, kernel
+
+
+def test_so_are_those_of_verify():
+    game = analyzer.game("blackjack")
+    simulation = analyzer.simulate(game, 300)
+    analyzer.assert_consistent(game, [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()])
+    for kernel, arguments in first_run.later_calls(model_of(game).graph.nodes).items():
         assert signature_for(kernel, *arguments) in kernel.signatures, kernel
 
 
@@ -93,7 +102,7 @@ from analyzer.files.cache import cache_folder
 from analyzer.simulation.machine import rulebook
 from analyzer.solver.kernels import later
 from analyzer.solver.model import model_of
-from analyzer.verification import diagnosis
+from analyzer.verification import first_run
 
 game = analyzer.game("duel")
 graph, book = model_of(game).graph, rulebook(game)
@@ -101,11 +110,11 @@ count = lambda: print(*(len(list(cache_folder().glob(f"{name}/*"))) for name in 
 count()
 with on_the_command_line():
     later.compile_ahead(graph.nodes, graph.houses)
-    diagnosis.unfold_ahead(book)
+    first_run.prepare_ahead(book, graph.nodes, diagnose=True)
 psutil.wait_procs(psutil.Process().children())
 count()
 later._compile(graph.nodes, graph.houses)
-diagnosis._unfold_other_rules(type(game), dict(game.rules), book.bet.name)
+first_run.prepare(graph.nodes, type(game), dict(game.rules), book.bet.name)
 count()
 """
 

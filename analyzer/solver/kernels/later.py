@@ -16,7 +16,7 @@ from analyzer.solver.kernels.pairs import Joint, joint_cards, pair_up
 
 def compile_ahead(nodes: Nodes, houses: Houses) -> None:
     if is_first_run("kernels"):
-        work_ahead(partial(_compile, _emptied(nodes), _emptied(houses)))
+        work_ahead(partial(_compile, emptied(nodes), emptied(houses)))
 
 
 def later_calls(nodes: Nodes, houses: Houses) -> dict[Any, tuple[object, ...]]:
@@ -40,6 +40,6 @@ def _compile(nodes: Nodes, houses: Houses) -> None:
         kernel.compile(signature_for(kernel, *arguments))
 
 
-def _emptied(record: Any) -> Any:
+def emptied(record: Any) -> Any:
     """Only its types matter to the compiler."""
     return record._make(field[:0] if isinstance(field, np.ndarray) else field for field in record)
