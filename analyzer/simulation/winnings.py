@@ -58,7 +58,7 @@ class ByTrueCount(NamedTuple):
 
     @property
     def frequency_errors(self) -> Floats:
-        return self._with_error(lambda sums: sums[0] / sums[0].sum())[1]
+        return self._with_error(lambda sums: sums[0] / max(sums[0].sum(), 1))[1]
 
     def rows(self) -> list[AtTrueCount]:
         rounds, _, squares = self.sums.sum(axis=1)

@@ -23,3 +23,8 @@ def test_an_error_names_an_argument_as_its_caller_knows_it(command):
     assert "The value of --seed cannot" in command("simulate baccarat --rounds 5 --seed x").err
     with pytest.raises(analyzer.AnalyzerError, match="The value of seed= cannot"):
         analyzer.simulate(analyzer.game("baccarat"), 5, seed="x")
+
+
+def test_a_single_counted_round_has_a_summary():
+    rounds = analyzer.simulate(analyzer.game("duel"), 1, tags="hi-lo", penetration=0.75).by_true_count
+    assert (rounds.counts.tolist(), rounds.frequencies.tolist(), rounds.frequency_errors.tolist()) == ([0], [1], [0])
