@@ -10,6 +10,7 @@ from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.options import parse_fraction
 from analyzer.rules.public import public
 from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import UNKNOWN
@@ -345,13 +346,14 @@ def check_vectors(
     wrong, every = [], vectors(game, shoe, bet=bet)
     for vector in every:
         try:
-            net = play(vector)
-            if net is None:
+            given = play(vector)
+            if given is None:
                 wrong.append(f"{vector} gives None. Return the round's net")
-            elif not abs(net - vector.net) < 1e-9:
-                wrong.append(
-                    f"{vector} nets {float(net):+g}, and should net {float(vector.net):+g}: {vector.settlement}"
-                )
+                continue
+            # Read as it prints, a float of single precision is not off by its rounding.
+            net, right = float(parse_fraction(given) or given), float(vector.net)
+            if not abs(net - right) < 1e-9:
+                wrong.append(f"{vector} nets {net:+.10g}, and should net {right:+.10g}: {vector.settlement}")
         except Exception as error:  # Asking for a card or an action that is not there is a finding too.
             wrong.append(f"{vector} raises {error!r}")
     if wrong:

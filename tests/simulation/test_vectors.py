@@ -1,5 +1,7 @@
+from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import analyzer
@@ -47,3 +49,17 @@ def test_vectors_deal_from_one_deck_too(name):
 
 def test_a_game_from_outside_has_a_vector_for_each_net():
     assert {vector.net for vector in analyzer.vectors(example("war").CasinoWar())} == {1, -1, -2, Fraction(-1, 2)}
+
+
+@pytest.mark.parametrize("number", [Decimal, np.float32, float, Fraction])
+def test_a_net_may_be_any_kind_of_number(number):
+    def paying(banker_pays):
+        def play(vector):
+            player, banker = (sum(card.value for card in vector.cards[seat]) % 10 for seat in ("player", "banker"))
+            return number(banker_pays if banker > player else "-1" if player > banker else "0")
+
+        return play
+
+    assert analyzer.check_vectors(analyzer.game("baccarat"), paying("0.95")) > 100
+    with pytest.raises(AssertionError, match=r"nets \+0.9500001, and should net \+0.95:"):
+        analyzer.check_vectors(analyzer.game("baccarat"), paying("0.9500001"))
