@@ -1,5 +1,6 @@
 import csv
 import io
+import os
 import sqlite3
 import sys
 import tracemalloc
@@ -62,6 +63,38 @@ def test_a_grid_comes_in_the_order_asked_for_with_differences_from_the_base(docu
 def test_a_file_of_shoes_however_it_is_laid_out(tmp_path, layout):
     rows = analyzer.sweep(BACCARAT, shoes=saved(tmp_path, LAYOUTS[layout]), bet="tie")
     assert [row.bets.get("tie", row.error) for row in rows] == [9 * tie - 1 for tie in TIES]
+
+
+class Frame:
+    """As pandas and polars have them."""
+
+    def __init__(self, columns, rows):
+        self.columns, self._rows = columns, rows
+
+    def __iter__(self):
+        return iter(self.columns)
+
+    def to_numpy(self):
+        return np.array(self._rows, object)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        Frame([*range(2, 11), "A"], [[*row[1:], row[0]] for row in SHOES]),
+        Frame(["name", *CARDS], [["a shoe", *row] for row in SHOES]),
+        Frame(range(10), SHOES),
+    ],
+)
+def test_a_data_frames_columns_are_read_by_the_cards_that_they_name(frame):
+    rows = analyzer.sweep(BACCARAT, shoes=frame, bet="tie")
+    assert [row.bets.get("tie", row.error) for row in rows] == [9 * tie - 1 for tie in TIES]
+
+
+@pytest.mark.parametrize("shoes", [[dict(enumerate(SHOES[2], 1))], [set(range(1, 11))], {"fresh": SHOES[2]}])
+def test_keys_are_not_taken_for_counts(shoes):
+    with pytest.raises(ShoeError, match="a list of"):
+        analyzer.sweep(BACCARAT, shoes=shoes)
 
 
 @pytest.mark.parametrize(
@@ -171,6 +204,25 @@ def test_a_journal_from_before_an_option_was_added_resumes_only_at_its_default(t
     reports = []
     analyzer.sweep(BACCARAT, shoes=SHOES, journal=journal, progress=lambda done, _: reports.append(done))
     assert reports == [2, 3]
+
+
+def test_a_discarded_sweep_says_where_its_rows_went():
+    rows = analyzer.sweep(BACCARAT, shoes=SHOES)
+    rows.discard()
+    with pytest.raises(StudyError, match="discarded"):
+        list(rows)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It names a pipe by its path.")
+def test_a_chart_may_come_through_a_pipe(command, tmp_path):
+    (chart := tmp_path / "chart.csv").write_text(command("chart gymnasium --format csv").out)
+    end, start = os.pipe()
+    with open(end):
+        with open(start, "w") as pipe:
+            pipe.write(chart.read_text())
+        rows = analyzer.sweep(analyzer.game("gymnasium"), vary={"decks": [1, 2]}, strategy=f"/dev/fd/{end}")
+    solved = [analyzer.solve(rows.game, Shoe.decks(decks), strategy=chart).ev for decks in (1, 2)]
+    assert [row.bets["main"] for row in rows] == solved
 
 
 def test_a_file_that_is_no_journal_is_left_alone(tmp_path):

@@ -54,7 +54,7 @@ class Journal:
     """With no path it is a temporary file, which goes when the journal does."""
 
     def __init__(self, path: Path | None) -> None:
-        self.path = path
+        self.path, self._is_removed = path, False
         with self._guarded():
             self._db = sqlite3.connect(path.absolute() if path else "", timeout=0, check_same_thread=False)
             self.close = weakref.finalize(self, self._db.close)
@@ -86,6 +86,8 @@ class Journal:
                 raise StudyError(f"Another sweep is using {name}. Wait for it, or write to another file.") from None
             raise StudyError(f"{name} cannot be written: {error}. Check the folder and the free space.") from None
         except sqlite3.DatabaseError:
+            if self._is_removed:
+                raise StudyError("The sweep's rows have been discarded. Run it again.") from None
             raise StudyError(f"{name} is damaged, or is no sweep's journal. Delete it, or name another.") from None
 
     def _one(self, query: str, *values: object) -> Any:
@@ -165,6 +167,7 @@ class Journal:
             raise StudyError(f"{self.path} is damaged. Give {_restart_argument()} to begin again.") from None
 
     def remove(self) -> None:
+        self._is_removed = True
         self.close()
         if self.path:
             self.path.unlink(missing_ok=True)

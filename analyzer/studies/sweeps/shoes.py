@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import starmap
@@ -65,14 +65,18 @@ def read_shoes(shoes: Any, game: Game, notes: list[str]) -> Iterator[ListedShoe]
             source = Source(shoes, closing)
             yield from _Reader(source.name, deck_of(game), notes).entries(source.rows())
         return
-    if isinstance(shoes, Shoe) or not isinstance(shoes, Iterable):
+    if isinstance(shoes, Shoe | Mapping) or not isinstance(shoes, Iterable):
         raise ShoeError("The shoes of a sweep are a file's path, or a list of shoes or of rows of counts.")
+    reader = _Reader("the data frame", deck_of(game), notes)
+    has_header = reader.read_names([str(name) for name in getattr(shoes, "columns", ())])
     for number, shoe in enumerate(shoes.to_numpy() if hasattr(shoes, "to_numpy") else shoes, 1):
         if isinstance(shoe, Shoe):
             yield ListedShoe(number, "", _written(shoe, game))
             continue
+        if isinstance(shoe, Mapping | Set):  # Its keys would pass for counts.
+            raise ShoeError(f"Shoe {number} of the sweep is a {type(shoe).__name__}. Give a list of {LAYOUTS}.")
         cells = list(map(str, shoe)) if isinstance(shoe, Iterable) and not isinstance(shoe, str) else _cut(str(shoe))
-        yield ListedShoe(number, "", ";".join(cells))
+        yield reader.entry(number, cells) if has_header else ListedShoe(number, "", ";".join(cells))
 
 
 def _cut(text: str) -> list[str]:
@@ -109,8 +113,8 @@ class _Reader:
         elif self.header[0] == "#" and len(cells) == len(self.header) - 1:
             # The hash marks the header as a comment, and heads no column of row numbers.
             self.header, self.columns = self.header[1:], [None if at is None else at - 1 for at in self.columns]
-        yield self._entry(line, cells)
-        yield from starmap(self._entry, filled)
+        yield self.entry(line, cells)
+        yield from starmap(self.entry, filled)
         if headings:
             note = f"{self.name}: {counted(len(headings), 'line')} from line {headings[0]} taken for a heading."
             if not self.columns:
@@ -167,6 +171,10 @@ class _Reader:
                 f"Line {line} of {self.name} could be a header or a shoe. Name the columns by their cards, with A "
                 "for the ace and T for the ten, or put such a header above it."
             )
+        return self.read_names(cells, line)
+
+    def read_names(self, cells: list[str], line: int = 1) -> bool:
+        """Take a row for the header, if it names the cards."""
         named = self._named_cards(cells)
         if not named:
             return False
@@ -182,7 +190,7 @@ class _Reader:
         self.header, self.columns = cells, list(map(columns.get, cards))
         return True
 
-    def _entry(self, line: int, cells: list[str]) -> ListedShoe:
+    def entry(self, line: int, cells: list[str]) -> ListedShoe:
         if self.columns:
             cells += [""] * (len(self.header) - len(cells))
             # Cells past the header are counted too, so that a row that has slipped is refused.

@@ -22,9 +22,10 @@ class SweptStrategy:
     def __init__(self, question: Question, strategy: Strategy | Solution | None) -> None:
         self._question, self._strategy = question, strategy
         self._plays = lru_cache(maxsize=1)(self._read)
-        self._readings: tuple[str, ...] = ()
+        # It is read once for the base table, since a pipe cannot be read twice.
+        self._base_chart = None
         if strategy is not None and not isinstance(strategy, Solution):
-            self._readings = read_chart(question.game, strategy, question.shoe, exact=False).readings
+            self._base_chart = read_chart(question.game, strategy, question.shoe, exact=False)
 
     def at(self, point: Mapping[str, Any]) -> Mapping[str, BetPlay] | str:
         """By bet. A chart is read anew for each table, which may allow moves that the base does not."""
@@ -37,7 +38,9 @@ class SweptStrategy:
 
     def _read(self, game: Game) -> dict[str, BetPlay]:
         question, solution, plays = self._question, self._strategy, {}
-        if not isinstance(solution, Solution):
+        if self._base_chart and game.rules == question.game.rules:
+            solution = self._base_chart.solution
+        elif not isinstance(solution, Solution):
             assert solution is not None
             solution = read_chart(game, solution, question.shoe, exact=False).solution
         for bet in question.bets:
@@ -59,6 +62,6 @@ class SweptStrategy:
     def notes(self) -> Iterator[str]:
         if self._strategy is not None:
             yield "Every shoe is played by the strategy that was given."
-            yield from self._readings
+            yield from self._base_chart.readings if self._base_chart else ()
         elif model_of(self._question.game, splits=self._question.splits).graph.hand_edges:
             yield SplitMethod(self._question.splits).in_words
