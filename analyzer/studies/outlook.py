@@ -96,9 +96,12 @@ def _answer(walker: "_Exact | _Floating | _Sparse", unit: Fraction, question: Qu
         least = depth * unit if cover is None else cover + (depth - 1) * unit
     if money := bankroll or least:
         depth = math.ceil(money / unit) if cover is None else math.floor((money - cover) / unit) + 1
-    goal = None if question.goal is None else walker.goal(math.ceil(question.goal / unit), depth)
-    ruin = None if depth is None else walker.ruin(depth)
-    run = None
+    goal = ruin = run = None
+    never, is_out_at_once = 0 * walker.lose, depth is not None and depth <= 0  # He cannot cover the first round.
+    if question.goal is not None:
+        goal = never if is_out_at_once else walker.goal(math.ceil(question.goal / unit), depth)
+    if depth is not None:
+        ruin = 1 - never if is_out_at_once else walker.ruin(depth)
     if question.losing_run is not None and rounds is not None:
         run = run_chance(walker.lose, question.losing_run, rounds)
     return Outlook(isinstance(walker, _Exact), walker.ending(unit), least, ruin, goal, run)
@@ -145,7 +148,7 @@ class _Exact:
 
     def ruin(self, depth: int) -> Fraction:
         if depth not in self._ruins:
-            left = exact_sum(self._steps, self._rounds, ruin_at=-depth) if depth > 0 else {}
+            left = exact_sum(self._steps, self._rounds, ruin_at=-depth)
             self._ruins[depth] = 1 - sum(left.values(), Fraction(0))
         return self._ruins[depth]
 
@@ -162,8 +165,6 @@ class _Exact:
         return enough
 
     def goal(self, goal: int, depth: int | None) -> Fraction:
-        if depth is not None and depth <= 0:
-            return Fraction(0)
         sums = exact_sum(self._steps, self._rounds, ruin_at=None if depth is None else -depth, stop_at=goal)
         return sum((chance for total, chance in sums.items() if total >= goal), Fraction(0))
 
@@ -195,7 +196,7 @@ class _Floating:
         )
 
     def ruin(self, depth: int) -> float:
-        if depth <= 0 or (self._is_endless_and_fair and self.lose):
+        if self._is_endless_and_fair and self.lose:
             return 1.0
         if self._falls is None:
             return _beyond_noise(fall_chance(self._walk, self._rounds, depth))
@@ -206,8 +207,6 @@ class _Floating:
         return int(np.argmax(self._falls <= float(risk)))
 
     def goal(self, goal: int, depth: int | None) -> float:
-        if depth is not None and depth <= 0:
-            return 0.0
         if depth is None and self._is_endless_and_fair and self.lose:
             return 1.0
         return _beyond_noise(goal_chance(self._walk, self._rounds, goal, depth))
@@ -228,14 +227,12 @@ class _Sparse:
         return SessionEnd(ahead, even, behind, percentiles, Outcomes(sums.astype(np.float64) * float(unit), chances))
 
     def ruin(self, depth: int) -> float:
-        return 1.0 if depth <= 0 else _beyond_noise(self._walk.chance_to_reach(-depth))
+        return _beyond_noise(self._walk.chance_to_reach(-depth))
 
     def least_depth(self, risk: Fraction) -> int:
-        return bisect_left(range(self._deepest + 1), True, key=lambda depth: self.ruin(depth) <= risk)
+        return bisect_left(range(self._deepest + 1), True, lo=1, key=lambda depth: self.ruin(depth) <= risk)
 
     def goal(self, goal: int, depth: int | None) -> float:
-        if depth is not None and depth <= 0:
-            return 0.0
         return _beyond_noise(self._walk.chance_to_reach(goal, stop=None if depth is None else -depth))
 
 
