@@ -217,8 +217,8 @@ def test_a_discarded_sweep_says_where_its_rows_went():
 def test_a_chart_may_come_through_a_pipe(command, tmp_path):
     (chart := tmp_path / "chart.csv").write_text(command("chart gymnasium --format csv").out)
     end, start = os.pipe()
-    with open(end):
-        with open(start, "w") as pipe:
+    with os.fdopen(end):
+        with os.fdopen(start, "w") as pipe:
             pipe.write(chart.read_text())
         rows = analyzer.sweep(analyzer.game("gymnasium"), vary={"decks": [1, 2]}, strategy=f"/dev/fd/{end}")
     solved = [analyzer.solve(rows.game, Shoe.decks(decks), strategy=chart).ev for decks in (1, 2)]
