@@ -12,13 +12,15 @@ from analyzer.solver.solution import Solution, evaluation_of
 
 
 class DealtRounds(NamedTuple):
-    """Some rounds."""
+    """One batch."""
 
     #: By round and seat, in first bets.
     nets: Floats
+    #: By round: whether it began a shoe.
     shuffled: np.ndarray
     #: Where a count is kept: the running count in steps, and the cards left, as each round began.
     starts: Integers
+    #: For a log: each seat's steps, as `RecordReader` reads them.
     record: bytes
 
 

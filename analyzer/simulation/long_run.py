@@ -99,7 +99,10 @@ def long_run_of(solution: Solution, penetration: object, progress: Progress | No
 
 
 class _Dealer:
-    """Each gain is a shoe's, over as many rounds from a fresh shoe. It comes with the shoes dealt, and their rounds."""
+    """A gain is what a shoe's rounds win beyond as many rounds from a fresh shoe.
+
+    Each comes with how many shoes were dealt for it, and the mean number of rounds in one.
+    """
 
     def __init__(self, solution: Solution, penetration: Fraction, enough: float) -> None:
         self._enough = enough

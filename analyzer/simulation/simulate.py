@@ -52,6 +52,14 @@ class Summary(NamedTuple):
     counts: Mapping[float, int]
 
 
+class _AddedUp(NamedTuple):
+    """One pass over a single bet's rounds. It has `by_true_count` where a count is kept, and else `in_money`."""
+
+    summary: Summary
+    by_true_count: ByTrueCount | None = None
+    in_money: RoundTotals | None = None
+
+
 @public_result
 class Simulation(LazyResult):
     """Made by `simulate`. The rounds are played when `rows` or `summary` is asked for, the same each time."""
@@ -107,7 +115,7 @@ class Simulation(LazyResult):
     @cached_property
     def summary(self) -> Summary:
         if not self.boxes:
-            return self._added_up[0]
+            return self._added_up.summary
         totals = self._wagers_added_up
         counts = Counter[float]()
         for net, count in totals.counts.items():
@@ -117,12 +125,12 @@ class Simulation(LazyResult):
     @cached_property
     def round(self) -> RoundTotals | None:
         """All the seats and bets together, in money. None where a count is kept: see `winnings`."""
-        return self._wagers_added_up if self.boxes else self._added_up[2]
+        return self._wagers_added_up if self.boxes else self._added_up.in_money
 
     @cached_property
     def by_true_count(self) -> ByTrueCount | None:
         """Where a count is kept. Several seats count as one, by the mean of their nets weighted by their stakes."""
-        return self._added_up[1] if self.counting else None
+        return self._added_up.by_true_count if self.counting else None
 
     @property
     def winnings(self) -> Winnings | None:
@@ -137,7 +145,7 @@ class Simulation(LazyResult):
         return RoundTotals(dict(sorted(counts.items())))
 
     @cached_property
-    def _added_up(self) -> tuple[Summary, ByTrueCount | None, RoundTotals | None]:
+    def _added_up(self) -> _AddedUp:
         in_money = Counter[Fraction]()
         counts, total, squares, tally, done = Counter[float](), 0.0, 0.0, Tally(), 0
         shares = np.array(self.stakes, np.float64) / float(sum(self.stakes))
@@ -157,8 +165,8 @@ class Simulation(LazyResult):
         error = math.sqrt(max(squares / self.rounds - mean**2, 0) / max(self.rounds - 1, 1))
         summary = Summary(self.rounds, float(mean), error, dict(sorted(counts.items())))
         if self.counting:
-            return summary, tally.by_true_count(), None
-        return summary, None, RoundTotals(dict(sorted(in_money.items())))
+            return _AddedUp(summary, by_true_count=tally.by_true_count())
+        return _AddedUp(summary, in_money=RoundTotals(dict(sorted(in_money.items()))))
 
     def _count_in_money(self, nets: Floats, values: Floats, times: Integers) -> Mapping[Fraction, int]:
         """`values` are the different nets, and `times` how often each comes."""

@@ -24,7 +24,7 @@ _BETS_IN_A_LOGGED_BATCH = 2**13
 
 
 class DealtWagers(NamedTuple):
-    """Some rounds."""
+    """One batch. `shuffled` and `record` are as in `DealtRounds`."""
 
     #: By round, box, bet and hand: its settlement, or VOID where there is no such hand.
     pays: Indices

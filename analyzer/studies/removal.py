@@ -21,7 +21,7 @@ from analyzer.solver.solution import Solution, solve, solve_all
 from analyzer.solver.weighing import Number
 from analyzer.strategy.counting.tags import Tags, correlation, read_tags
 
-#: A card's copies are taken out in this many even steps, and the first step that changes the play is then halved.
+#: A card's copies are taken out in this many even steps, and the first step that changes the play is then bisected.
 STEPS = 12
 #: The key of the side wager among an action's effects. It is the role's name, whatever the game calls the wager.
 WAGER = ActionRole.INSURANCE.value

@@ -76,7 +76,8 @@ def count(
     system = None if tags is None else tags_for(shoe, tags)
     solutions = solve_all(game, shoe, bet=bet, splits=splits)
     chart = None if strategy is None else read_chart(game, strategy, shoe, splits=splits)
-    if chart and game.bet().name in solutions.bets:
+    is_charted = chart is not None and game.bet().name in solutions.bets
+    if chart and is_charted:
         solutions.bets[game.bet().name] = chart.solution
     if system is None and chart and chart.counted and chart.counted.counting:
         system = chart.counted.counting.tags
@@ -84,7 +85,6 @@ def count(
         return _whole_shoe(solutions, system and list(system.values()), chart, asked, splits, jobs, progress)
     if system is None:
         raise _no_tags()
-    is_charted = chart is not None and game.bet().name in solutions.bets
     table = count_table(solutions, system, left, running_count, is_charted=is_charted, jobs=jobs, progress=progress)
     return table if exact else table.in_floats()  # Sums of these terms in floats would be no quicker.
 
@@ -106,6 +106,7 @@ def _whole_shoe(
     solutions = _made_before_the_deal(solutions)
     first = next(iter(solutions.bets.values()))
     game, shoe = first.game, first.shoe
+    is_main = first.bet == game.bet().name
     penetration = read_penetration(asked.penetration, shoe) or _USUAL_PENETRATION
     spread, ramp, ruin = _read_spread(asked), Ramp.read(asked.ramp, asked.flat), _read_ruin(asked.ruin)
     level = None if asked.level is None else whole_number(f"value of {argument('level')}", asked.level, 1, MOST_LEVEL)
@@ -118,7 +119,7 @@ def _whole_shoe(
         if (suggested := suggestions[first.bet]) is None:
             raise StudyError(f"No balanced tags of level {level} follow {first.title}. Give {argument('tags')}.")
         tags = list(suggested.tags.values())
-    chart = chart if first.bet == game.bet().name else None
+    chart = chart if is_main else None
     if not tags or (counting := counting_for(shoe, tags, asked.rounding, chart.counted if chart else None)) is None:
         raise _no_tags()
 
@@ -128,12 +129,17 @@ def _whole_shoe(
     )
     bets = {}
     for name, rounds in by_count.items():
-        ahead, follows = (
-            only_with_an_edge(rounds),
-            correlation(counting.tags, effects[name], game.bet(name).partition, shoe),
+        when_ahead = only_with_an_edge(rounds)
+        bets[name] = ShoeBet(
+            solution=solutions.bets[name],
+            by_true_count=rounds,
+            when_ahead=when_ahead,
+            winnings=rounds.winnings(when_ahead),
+            correlation=correlation(counting.tags, effects[name], game.bet(name).partition, shoe),
+            suggestion=suggestions[name],
         )
-        bets[name] = ShoeBet(solutions.bets[name], rounds, ahead, rounds.winnings(ahead), follows, suggestions[name])
-    ramp, is_main = best_ramp(by_count[first.bet], *spread) if spread else ramp, first.bet == game.bet().name
+    if spread:
+        ramp = best_ramp(by_count[first.bet], *spread)
     return WholeShoe(
         game,
         shoe,

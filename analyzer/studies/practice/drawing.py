@@ -26,7 +26,7 @@ class DrawingQuestion(NamedTuple):
 
 
 def drawing_questions(game: Game, shoe: Shoe) -> list[DrawingQuestion]:
-    """None, if the game's conventions do not put its drawing rules in words."""
+    """There are none if the game's conventions do not put its drawing rules in words."""
     book, conventions, chance = rulebook(game), conventions_of(game), random.Random(0)
     opening, counts = dict(zip(book.seats, book.opening_cards, strict=True)), shoe.counts(book.table.kinds)
     questions, asked = [], Counter[tuple[str, bool]]()
