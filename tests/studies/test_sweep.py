@@ -213,6 +213,7 @@ def test_a_discarded_sweep_says_where_its_rows_went():
         list(rows)
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(sys.platform == "win32", reason="It names a pipe by its path.")
 def test_a_chart_may_come_through_a_pipe(command, tmp_path):
     (chart := tmp_path / "chart.csv").write_text(command("chart gymnasium --format csv").out)
