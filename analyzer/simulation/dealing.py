@@ -7,6 +7,7 @@ import numpy as np
 
 from analyzer.simulation.kernels.deal import LONGEST_RECORD, Stock, deal_rounds
 from analyzer.simulation.machine import rulebook, tracker
+from analyzer.simulation.stock import check_dealt
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.solution import Solution, evaluation_of
 
@@ -43,4 +44,5 @@ def deal_batches(
         nets, shuffled = np.zeros((count, players)), np.zeros(count, np.bool_)
         starts = np.zeros((2, count if len(stock.kept.tags) else 0), np.int64)
         used = deal_rounds(machine, follow, evaluation.choices, stock, random, nets, shuffled, starts, record)
+        check_dealt(used, stock, players)
         yield DealtRounds(nets, shuffled, starts, record[:used].tobytes())

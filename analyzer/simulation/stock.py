@@ -8,11 +8,11 @@ import numpy as np
 
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import RuleError
+from analyzer.errors import RuleError, RunOutError
 from analyzer.rules.options import parse_fraction
 from analyzer.rules.steps import Situation
 from analyzer.simulation.kernels.counting import KeptCount
-from analyzer.simulation.kernels.deal import Stock
+from analyzer.simulation.kernels.deal import RAN_OUT, Stock
 from analyzer.solver.kernels.arrays import FREE, Choices
 from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.strategy.cells import Cells
@@ -69,6 +69,14 @@ def plain_stock(counts: Sequence[int], penetration: Fraction | None, *, infinite
         plays_as=np.arange(len(counts)),
         kept=_no_count(),
     )
+
+
+def check_dealt(used: int, stock: Stock, seats: int) -> None:
+    """Several seats split and draw too freely to prove beforehand that the shoe will do."""
+    if used == RAN_OUT:
+        raise RunOutError(
+            f"A round of {seats} seats ran out of all {stock.fresh[-1]} cards. Use more cards, or fewer seats."
+        )
 
 
 def actions_by_count(cells: Cells, chart: Chart) -> tuple[Choices, int]:

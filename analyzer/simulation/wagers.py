@@ -12,7 +12,7 @@ from analyzer.simulation.kernels.deal import LONGEST_RECORD
 from analyzer.simulation.kernels.wagers import deal_wagers
 from analyzer.simulation.machine import rulebook
 from analyzer.simulation.money import Money
-from analyzer.simulation.stock import plain_stock
+from analyzer.simulation.stock import check_dealt, plain_stock
 from analyzer.solver.kernels.arrays import Floats, Indices
 from analyzer.solver.rounds.cards import common_counts, common_kinds
 from analyzer.solver.rounds.wagers import Staked
@@ -69,6 +69,7 @@ class WageredTable:
             pays = np.full((count, self._boxes, len(self.books), self._hands), VOID, np.int32)
             shuffled = np.zeros(count, np.bool_)
             used = deal_wagers(*self._joined, stock, random, pays, shuffled, record)
+            check_dealt(used, stock, self._boxes)
             if progress:
                 progress(start + count, rounds)
             yield DealtWagers(pays, shuffled, record[:used].tobytes())

@@ -126,3 +126,20 @@ def test_verify_expects_what_indices_gain():
 def test_a_refusal(command, flags, message):
     status, out, err = command(f"simulate duel --rounds 10 {flags}")
     assert (status, out, message in err) == (2, "", True), err
+
+
+def test_a_hole_card_that_ends_a_batch_is_not_counted(monkeypatch):
+    monkeypatch.setattr("analyzer.simulation.simulate._BATCH", 7)
+    simulation, shoe = analyzer.simulate(GAME, 500, SHOE, tags="halves", penetration=0.7), None
+    for row in (dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()):
+        if row["shoe"] != shoe:
+            shoe, left = row["shoe"], 104
+        assert int(row["cards_left"]) == left
+        left -= len(f"{row['player']} {row['dealer']}".replace("|", "").split())
+
+
+@pytest.mark.parametrize("wager", [None, {"banker": 1, "tie": 1}])
+def test_a_round_that_runs_out_ends_the_shoe(wager):
+    """A round takes four cards at least, so a deck starts thirteen at most."""
+    rows = analyzer.simulate(analyzer.game("baccarat"), 500, Shoe.decks(1), wager=wager, penetration=1).rows()
+    assert np.bincount([int(row[2]) for row in rows]).max() <= 13

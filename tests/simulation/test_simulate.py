@@ -28,3 +28,12 @@ def test_an_error_names_an_argument_as_its_caller_knows_it(command):
 def test_a_single_counted_round_has_a_summary():
     rounds = analyzer.simulate(analyzer.game("duel"), 1, tags="hi-lo", penetration=0.75).by_true_count
     assert (rounds.counts.tolist(), rounds.frequencies.tolist(), rounds.frequency_errors.tolist()) == ([0], [1], [0])
+
+
+@pytest.mark.parametrize("wager", [None, {"main": 1}])
+def test_seats_are_never_dealt_cards_that_the_shoe_lacks(wager):
+    """Hands of twos and threes take six cards or more, and there are eight hands."""
+    shoe = analyzer.Shoe.from_counts([0, 26, 26, 0, 0, 0, 0, 0, 0, 0])
+    simulation = analyzer.simulate(analyzer.game("gymnasium"), 2000, shoe, seats=7, wager=wager)
+    with pytest.raises(analyzer.RunOutError, match="7 seats ran out of all 52 cards"):
+        list(simulation.rows())

@@ -36,6 +36,8 @@ LONGEST_RECORD = 8 * MOST_CARDS
 #: For each seat, in one player's round: how many cards it has been dealt, has had face down, and has turned.
 _DEALT, _HIDDEN, _TURNED = range(3)
 _NO_SPLIT = -1
+#: Returned in place of a record's length: a round needed more cards than the whole shoe has.
+RAN_OUT = -1
 
 
 class Stock(NamedTuple):
@@ -90,6 +92,14 @@ def start_round(stock: Stock, seats: _Seats) -> bool:
     for seat in range(len(seats.held)):
         seats.held[seat] = 0
     return bool(shuffles)
+
+
+@inlined
+def end_round(stock: Stock, before: int) -> bool:
+    """Say whether there were cards enough. A round that took more than the `before` that were left ends the shoe."""
+    if stock.on_table[-1] > before:
+        stock.left[-1] = 0
+    return bool(stock.infinite or stock.on_table[-1] <= stock.fresh[-1])
 
 
 @inlined
@@ -322,9 +332,14 @@ def deal_rounds(
     seats, endings, used = empty_seats(machine), np.zeros(MOST_HANDS, np.int64), 0
     for round_ in range(nets.shape[0]):
         shuffled[round_] = start_round(stock, seats)
+        before = stock.left[-1]
         if len(stock.kept.tags):
             starts[RUNNING, round_], starts[LEFT, round_] = stock.kept.now[RUNNING], stock.kept.now[LEFT]
         for player in range(nets.shape[1]):
             net, used = play_seat(machine, tracker, choices, stock, seats, random, endings, record, used)
             nets[round_, player] = net
+        if not end_round(stock, before):
+            return RAN_OUT
+    if len(stock.kept.tags):  # The next batch starts with empty seats, and would take their hole cards for seen.
+        _count_shown(stock, seats, False)
     return used

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analyzer.simulation.kernels.arrays import MOST_HANDS, Machine, Tracker
-from analyzer.simulation.kernels.deal import Stock, empty_seats, play_bet, seat_player, start_round
+from analyzer.simulation.kernels.deal import RAN_OUT, Stock, empty_seats, end_round, play_bet, seat_player, start_round
 from analyzer.solver.kernels.arrays import Choices, Counts, Indices, Integers
 from analyzer.solver.kernels.compiler import kernel
 
@@ -20,6 +20,7 @@ def deal_wagers(
     seats, settled, used = empty_seats(machine), np.zeros(MOST_HANDS, np.int64), 0
     for round_ in range(pays.shape[0]):
         shuffled[round_] = start_round(stock, seats)
+        before = stock.left[-1]
         for player in range(pays.shape[1]):
             seat_player(stock.kept, seats)
             for bet in range(pays.shape[2]):
@@ -27,4 +28,6 @@ def deal_wagers(
                 hands, used = play_bet(machine, tracker, choices, start, stock, seats, random, settled, record, used)
                 for hand in range(hands):
                     pays[round_, player, bet, hand] = settled[hand]
+        if not end_round(stock, before):
+            return RAN_OUT
     return used
