@@ -21,7 +21,7 @@ from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number, Weigher
-from analyzer.table.cursor import Trail
+from analyzer.table.cursor import Cursor, Trail
 from analyzer.table.position import Position, locate, parse_actions, read_seats
 from analyzer.table.shortage import check_lasts
 from analyzer.table.states import Decision, Holdings, Table
@@ -53,7 +53,7 @@ class Advice(Displayed):
     best: str
     #: The gain from taking the side wager on offer, if there is one.
     insurance: Number | None
-    #: Where an action comes before a peek: its value and that of playing on, with nothing assumed.
+    #: Where an action is offered before play: its value and that of playing on, with no later peek assumed.
     before_peek: Mapping[str, Number] | None
     assumptions: tuple[str, ...]
     exact: bool
@@ -119,30 +119,30 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
     state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, gone)
     split = graph.table.roles.action(ActionRole.SPLIT)
 
-    def after_peek(node: int) -> Number:
-        return valuer(evaluation, node, at.trail, at.trail.cursor.ruled_out)
-
-    def before_any_peek(node: int) -> Number:
-        return valuer(evaluation, node, at.trail, frozenset())
+    def value(node: int, cursor: Cursor = at.trail.cursor) -> Number:
+        """Given what any peek before the cursor has shown."""
+        return valuer(evaluation, node, at.trail, cursor.ruled_out)
 
     if isinstance(state, Decision):
-        actions = {name: after_peek(child) for name, child in zip(state.actions, graph.children(node), strict=True)}
+        actions = {name: value(child) for name, child in zip(state.actions, graph.children(node), strict=True)}
     else:
-        actions = {waiting_action(graph.table): after_peek(node)}
+        actions = {waiting_action(graph.table): value(node)}
     if split and at.resplit and of_resplit:
         pair = at.resplit.trail
         actions[split] = valuer(of_resplit, graph.find(pair.cursor.state, pair.gone), pair, pair.cursor.ruled_out)
     best, insurance, before_peek = _best(actions), None, None
-    for number in (cursor.state for cursor in at.offers):
-        offer = graph.table.decision(number)
-        declined, accepted = graph.children(graph.find(number, gone))
+    for cursor in reversed(at.offers):  # One that is accepted forestalls those after it.
+        offer = graph.table.decision(cursor.state)
+        declined, accepted = graph.children(graph.find(cursor.state, gone))
         if offer.wager is not None:
-            insurance = before_any_peek(graph.find(offer.wager, gone))
+            insurance = value(graph.find(offer.wager, gone), cursor)
             continue
         name = offer.actions[1]
-        actions[name] = before_any_peek(accepted)
-        before_peek = {"play on": before_any_peek(declined), name: actions[name]}
-        best = name if _best(before_peek) == name else best
+        actions[name] = value(accepted, cursor)
+        answers = {"play on": value(declined, cursor), name: actions[name]}
+        best = name if _best(answers) == name else best
+        if before_peek is None or best == name:
+            before_peek = answers
     is_charted = evaluation.strategy is not None
     method = graph.split_method if (at.split_off or split in actions) and not is_charted else None
     return Advice(
@@ -189,7 +189,7 @@ def evaluate_position(
     if at.split_off:  # The other pair cards are known to be out, so the hand is played for them.
         model = model_of(game, splits=SplitMethod.CDP1)
     left = model.counts(shoe.without(at.showing)).tolist()
-    if not at.resplit:
+    if not (at.resplit or at.offers):
         _check_not_lost(model, at)
     weigher = model.weigher(model.counts(shoe.without(at.split_off[1:])), infinite=shoe.infinite, exact=exact)
     if (peeked := at.trail.cursor.peeked) and not _chance_of_passing_peek(weigher, at.trail):
@@ -254,7 +254,7 @@ def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Itera
     yield from _assumed_suits(at)
     if peeked := at.trail.cursor.peeked:
         yield f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}."
-        if at.offers:
+        if not all(offer.peeked for offer in at.offers):
             offers = "An action offered before the peek" if early else "Insurance comes before the peek, and"
             yield f"{offers} is judged without that assumption."
     if at.split_off:

@@ -65,12 +65,13 @@ class Evaluation:
             fixed[close] = best
 
     def _wagers_lose(self) -> bool:
+        """By their nets, since after a peek a gain would have to be measured from less than the whole base."""
         graph, counts, infinite = self.graph, self.weigher.counts, self.weigher.infinite
         if not len(graph.wager_ladders.endings):
             return False
         nodes, wagers, values = graph.nodes, graph.wager_ladders, np.empty(graph.nodes.endings)
-        ring = value_endings(graph.houses, wagers, counts, infinite, nodes.depth, self.model.class_gains, values)
-        return wagers_lose(nodes, wagers.endings, ring, values, float(self.model.base_net))
+        ring = value_endings(graph.houses, wagers, counts, infinite, nodes.depth, self.model.class_nets, values)
+        return wagers_lose(nodes, wagers.endings, ring, values, 0.0)
 
     def backward_pass(self, nodes: Nodes, weigher: Weigher) -> tuple[Floats, Floats]:
         """Values by node and weights by multiset, for the states in `nodes.order`. It fills in any FREE choices."""

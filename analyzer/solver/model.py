@@ -56,6 +56,11 @@ class Model:
         return float(max(map(abs, self.gains)))
 
     @cached_property
+    def class_nets(self) -> Floats:
+        """As `class_gains`, of the nets. An outcome that contradicts a peek counts for nothing."""
+        return np.array(self.nets, np.float64)[self.graph.class_pays]
+
+    @cached_property
     def whole_gains(self) -> tuple[NDArray[Any], int]:
         """The gains as Python integers, and their common denominator."""
         scale = lcm(*(gain.denominator for gain in self.gains))
