@@ -29,7 +29,7 @@ from analyzer.table.states import (
     Pools,
     Splitting,
     Table,
-    known_result,
+    open_states,
 )
 from analyzer.table.usage import by_cards_used
 
@@ -50,7 +50,8 @@ class CardsNeeded(NamedTuple):
 
 
 def cards_needed(table: Table) -> CardsNeeded:
-    worth = np.minimum.outer([card.value for card in table.kinds.cards], _CAPS)
+    # A joker has no pips, but it is still a card.
+    worth = np.minimum.outer([max(card.value, 1) for card in table.kinds.cards], _CAPS)
     # `own` and `before_last` side by side, since most states treat them alike.
     both = np.tile(np.array([[0], [_NEVER]]), (len(table.states), 1, len(_CAPS)))
     own, before_last, dealt = both[:, 0], both[:, 1], worth[:, None]
@@ -244,11 +245,9 @@ class _Search:
         return np.asarray(most + len(cursor.face_down) * worth.max(axis=0))
 
     def _open_states(self, ending: int) -> frozenset[int]:
-        """The states of the house at which this ending's result is not yet known."""
         if ending not in self._open:
-            pays, memo = self.table.ending(ending), dict[int, int | None]()
-            known_result(self.table, pays.house, dict(pays.pays), memo)
-            self._open[ending] = frozenset(state for state, result in memo.items() if result is None)
+            state = self.table.ending(ending)
+            self._open[ending] = open_states(self.table, state.house, dict(state.pays))
         return self._open[ending]
 
     def _following(self, line: _Line) -> Iterator[tuple[_Line, Transition | None]]:

@@ -212,3 +212,10 @@ def known_result(table: Table, state: int, results: Mapping[int, T], memo: dict[
         found = {known_result(table, child, results, memo) for child in set(table.states[state].next)}
         memo[state] = found.pop() if len(found) == 1 else None
     return memo[state]
+
+
+def open_states(table: Table, house: int, results: Mapping[int, T]) -> frozenset[int]:
+    """The states of the house's play at which its result is not yet known."""
+    memo: dict[int, T | None] = {}
+    known_result(table, house, results, memo)
+    return frozenset(state for state, result in memo.items() if result is None)

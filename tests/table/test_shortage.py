@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
 import analyzer
-from analyzer import RunOutError, Shoe
+from analyzer import Bet, Deal, Deck, Game, Pay, RunOutError, Shoe
 from tests.conftest import shoe_of
 from tests.oracles import RanOutError, count, dealing
 
@@ -93,3 +94,17 @@ def test_a_resplit_is_refused_exactly_when_some_line_runs_out(most):
             verdicts["solved"] += 1
             assert "split" in analyzer.hand(game, **situation).actions
     assert min(verdicts["refused"], verdicts["solved"]) >= 3
+
+
+def three_cards(deck):
+    def deal(*cards):
+        return Deal("player", deal, *cards) if len(cards) < 3 else Pay("win" if cards[-1].is_joker else "lose")
+
+    bet = Bet("main", "Main", deal(), {"win": 1, "lose": -1})
+    return type("ThreeCards", (Game,), {"deck": Deck(deck), "decks": 1, "bets": lambda _: [bet]})()
+
+
+def test_a_joker_counts_as_a_card():
+    assert analyzer.solve(three_cards("As joker joker")).ev == Fraction(2 - 1, 3)
+    with pytest.raises(RunOutError, match="any 3 would do"):
+        analyzer.solve(three_cards("As joker"))

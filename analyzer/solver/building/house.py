@@ -9,7 +9,7 @@ import numpy as np
 from analyzer.limits import MOST_HOUSE_LINES, MOST_LINES_OF_ALL_HOUSES
 from analyzer.solver.kernels.arrays import Counts, Integers
 from analyzer.table.size import too_large, too_many_ways
-from analyzer.table.states import Decision, Hide, Table, known_result
+from analyzer.table.states import Decision, Hide, Table, known_result, open_states
 
 T = TypeVar("T", bound=Hashable)
 #: Endings share a program only while it has few classes, since each of them then pays for every class.
@@ -67,7 +67,7 @@ class HouseCompiler:
 
     def _families(self, endings: Iterable[int]) -> Iterable[list[int]]:
         """Endings for which the house stops at the same points, so that a shoe that lasts for one lasts for all."""
-        open_states: dict[tuple[int, tuple[int, ...]], frozenset[int]] = {}
+        drawing: dict[tuple[int, tuple[int, ...]], frozenset[int]] = {}
         families = defaultdict(list)
         grouped = {number: _grouped(dict(self._table.ending(number).pays))[1] for number in endings}
         keys = {number: (self._table.ending(number).house, tuple(each.values())) for number, each in grouped.items()}
@@ -77,11 +77,9 @@ class HouseCompiler:
             raise too_many_ways(self._table.kinds)
         for number, groups in grouped.items():
             ending, key = self._table.ending(number), keys[number]
-            if key not in open_states:
-                memo: dict[int, int | None] = {}
-                known_result(self._table, ending.house, groups, memo)
-                open_states[key] = frozenset(state for state, result in memo.items() if result is None)
-            families[ending.house, open_states[key]].append(number)
+            if key not in drawing:
+                drawing[key] = open_states(self._table, ending.house, groups)
+            families[ending.house, drawing[key]].append(number)
         return families.values()
 
     def _largest_group(self, house: int, groups: Mapping[int, int]) -> int:

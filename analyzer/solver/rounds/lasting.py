@@ -26,7 +26,7 @@ def check_round_lasts(solutions: Sequence[Solution], boxes: int) -> None:
     for evaluation in evaluations:
         for seat, most in _most_by_seat(evaluation).items():
             by_seat[seat] = np.maximum(most, by_seat.get(seat, 0))
-    held = np.min([each.weigher.by_kind @ _worth(each) for each in evaluations], axis=0)
+    held = np.min([each.weigher.by_kind @ each.model.needs.worth for each in evaluations], axis=0)
     # A kind is worth what the card that stands for it is, so pips mean nothing if its cards' values differ.
     is_by_value = all(
         len({card.value for card in kind}) == 1 for each in evaluations for kind in each.graph.table.kinds.members
@@ -45,15 +45,10 @@ def check_round_lasts(solutions: Sequence[Solution], boxes: int) -> None:
         )
 
 
-def _worth(evaluation: Evaluation) -> Integers:
-    """By kind and measure. No card is worth nothing, so a shoe that holds enough has a card for every draw."""
-    return np.maximum(evaluation.model.needs.worth, 1)
-
-
 def _most_by_seat(evaluation: Evaluation) -> dict[str, Integers]:
     graph, table, counts = evaluation.graph, evaluation.graph.table, evaluation.weigher.by_kind
     seats = sorted({state.seat for state in table.states if isinstance(state, Draw | Hide)} | {PLAYER})
-    worth, in_shoe, possible = _worth(evaluation), np.flatnonzero(counts), evaluation.possible
+    worth, in_shoe, possible = evaluation.model.needs.worth, np.flatnonzero(counts), evaluation.possible
     highest, nothing = worth[in_shoe].max(axis=0), np.zeros((len(seats), worth.shape[1]), np.int64)
 
     def at(seat: str, amounts: Integers) -> Integers:
