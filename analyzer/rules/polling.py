@@ -33,9 +33,10 @@ def _by_alarm(check: Callable[[], None]) -> Iterator[None]:
         if not _is_debugged():
             check()
 
-    signal.signal(signal.SIGALRM, ring)
-    before = signal.setitimer(signal.ITIMER_REAL, POLL_SECONDS, POLL_SECONDS)
+    before = signal.getitimer(signal.ITIMER_REAL)
     try:
+        signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, POLL_SECONDS, POLL_SECONDS)
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, *before)
@@ -58,9 +59,9 @@ def _by_tracing(check: Callable[[], None]) -> Iterator[None]:
             check()
         return trace
 
-    if not _is_debugged():
-        sys.settrace(trace)
     try:
+        if not _is_debugged():
+            sys.settrace(trace)
         yield
     finally:
         if sys.gettrace() is trace:

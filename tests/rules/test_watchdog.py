@@ -81,6 +81,21 @@ def test_a_programs_own_alarm_is_left_as_it_was(handler):
     assert left > 0
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGALRM")
+def test_ctrl_c_as_the_watch_begins_leaves_no_alarm(monkeypatch):
+    set_timer = signal.setitimer
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(signal, "setitimer", set_timer)
+        set_timer(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(signal, "setitimer", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        unfolded(spin)
+    assert (signal.getitimer(signal.ITIMER_REAL), signal.getsignal(signal.SIGALRM)) == ((0, 0), signal.SIG_DFL)
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("start", ["work()", "threading.Thread(target=work).start()"])
 def test_a_rule_may_wait_in_the_debugger(start):
