@@ -11,7 +11,7 @@ from analyzer.solver.building.house import HouseCompiler, HouseTerms
 from analyzer.solver.building.programs import lay_out_programs
 from analyzer.solver.kernels.arrays import Houses
 from analyzer.solver.model import Model
-from analyzer.solver.weighing import Lines, Number, Weigher, plain_columns
+from analyzer.solver.weighing import DUST, Lines, Number, Weigher, plain_columns
 from analyzer.table.cursor import Cursor
 from analyzer.table.states import VOID, Ending, Outcome, Table
 
@@ -75,7 +75,7 @@ class Finals:
             self._programs[key] = lay_out_programs([terms], [0]), lines, classes
         houses, lines, classes = self._programs[key]
         weights = zip(classes, weigher.add_up(houses, lines, len(classes)).numbers(), strict=True)
-        dust = 0 if weigher.exact else 1e-15
+        dust = 0 if weigher.exact else DUST
         possible = {final: weight for final, weight in weights if final.pay != VOID and weight > dust}
         total = sum(possible.values())
         return {final: weight / total for final, weight in possible.items()}

@@ -133,7 +133,7 @@ def merged(keys: list[Keys], coefficients: list[NDArray[Any]]) -> tuple[Keys, ND
 
 def _laid_out(keys: Keys, coefficients: Floats, digits: Digits) -> Polynomial:
     """Cut each multiset into its low and its high kinds, where that leaves the fewest different halves."""
-    cuts = digits.places[1 :: 1 + len(digits.places) // 14]
+    cuts = digits.places[1 :: 1 + len(digits.places) // 14] or digits.places
     cut = min(cuts, key=lambda cut: len(_numbered(keys % cut)[0]) + len(_numbered(keys // cut)[0]))
     halves, half = _numbered(np.concatenate([keys % cut, keys - keys % cut]))
     cards = digits.cards(halves).T

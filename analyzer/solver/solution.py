@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult, as_html
+from analyzer.errors import GameError
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.public import public, public_result
@@ -21,7 +22,7 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
 from analyzer.solver.spread.spread import Estimate, Spread
-from analyzer.solver.weighing import Number
+from analyzer.solver.weighing import DUST, Number
 
 #: Each takes up to 170 MB.
 _MOST_THREADS = 3
@@ -80,6 +81,8 @@ class Solution(LazyResult):
     @property
     def rtp(self) -> Number:
         """The return to the player on all money staked."""
+        if not any(paid.stake for paid in self.settlements):
+            raise GameError(f"{self.title} has no return, since no money is ever staked. Give each Pay a stake.")
         return 1 + self.ev / self.average_stake
 
     @cached_property
@@ -121,7 +124,7 @@ class Solution(LazyResult):
         found = (
             Settlement(pay.parts, pay.stake, net, hands)
             for pay, net, hands in zip(model.graph.table.pays, model.nets, self._hands, strict=True)
-            if hands > (0 if self.exact else 1e-15)
+            if hands > (0 if self.exact else DUST)
         )
         return tuple(sorted(found, key=lambda settlement: (-settlement.net, settlement.parts)))
 

@@ -22,6 +22,8 @@ Number = Fraction | float
 #: No part of a sum is larger than this. A hand's endings weigh 1 at most, and a pair of hands' too, so a part is no
 #: more than the absolute values of a table from `splits` add up to.
 LARGEST_SUM = 2**12
+#: A float this small, left by a complement, is rounding and not a result that can happen.
+DUST = 1e-15
 _FEW_COLUMNS = 1000
 
 

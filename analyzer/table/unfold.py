@@ -92,9 +92,10 @@ def unfold(bet: Bet) -> Table:
 def run_unfolding(unfolding: "Unfolding") -> Table:
     try:
         with watching(lambda: unfolding.branches.done + unfolding.settlements.done):
-            return unfolding.table()
+            root = unfolding.root()
     finally:
         forget_reused_steps()
+    return unfolding.table(root)
 
 
 class _FaultError(GameError):
@@ -122,12 +123,15 @@ class Unfolding:
         self.add(Outcome("no play", -1))
         self.add(Outcome("contradicts the peek", -2))
 
-    def table(self) -> Table:
+    def root(self) -> int:
         root = self.visit(self.bet.start, Context())
         if self._is_pure_chance(root):
             # With nothing to decide the whole round is the house's play, which is far cheaper to weigh.
             self.branches.done = 0
             root = self.visit(Showdown(self.bet.start, lambda pay: pay), Context())
+        return root
+
+    def table(self, root: int) -> Table:
         table = self._table_from(root)
         roles = find_roles(table, self.action_names, self.seat_names, self.bet.paytable)
         return replace(table, pools=find_pools(table), roles=roles)
@@ -268,8 +272,8 @@ class Unfolding:
         judges, like = branches, None
         if step.like is not None:
             like = self.visit(step.like, context)
-            ordinary = self.states[like]
-            assert isinstance(ordinary, Decision)
+            if not isinstance(ordinary := self.states[like], Decision):
+                raise self.fault(step, "is like something that is no choice. Give like= a Choose")
             judges = branches | dict(zip(ordinary.actions, ordinary.judged_by, strict=True))
         judged_by = tuple(judges[name] for name in branches)
         decision = Decision(
@@ -286,6 +290,9 @@ class Unfolding:
     def offer(self, step: Offer, context: Context) -> int:
         branches = (self.visit(step.decline, context), self.visit(step.accept, context))
         names = (DECLINE, self.action(step.name))
+        wager = None if step.wager is None else self.visit(step.wager, context)
+        if wager is not None and not isinstance(self.states[wager], Ending):
+            raise self.fault(step, "has a wager that is not settled by the house's play. Give wager= a Showdown")
         decision = Decision(
             situation=self.situation(step),
             actions=names,
@@ -293,7 +300,7 @@ class Unfolding:
             next=branches,
             judged_by=branches,
             offer=True,
-            wager=None if step.wager is None else self.visit(step.wager, context),
+            wager=wager,
         )
         return self.add(decision)
 
@@ -304,12 +311,13 @@ class Unfolding:
             kinds = tuple(kind for kind, card in enumerate(self.cards) if card.value == step.card.value)
             later = [step.again(self.cards[kind]) for kind in kinds]
         starts = [step.first, step.other, *later]
-        if not (kinds and all(isinstance(start, Deal) for start in starts) and 2 <= step.most <= MOST_SPLIT_HANDS):
+        is_dealt = kinds and all(isinstance(start, Deal) for start in starts)
+        if not is_dealt or step.most not in range(2, MOST_SPLIT_HANDS + 1):
             raise self.fault(step, f"must start each hand with a Deal, and allow 2 to {MOST_SPLIT_HANDS} hands")
         hands = [self.visit(start, context) for start in starts]
         after = (*hands[:2], self.fixed_ending(EXTRA_HAND, context), *hands[2:])
         pair = first + second if len(first) == len(second) == 1 else ()
-        return self.add(Splitting(kinds, step.most, after, pair))
+        return self.add(Splitting(kinds, int(step.most), after, pair))
 
     def showdown(self, step: Showdown, context: Context) -> int:
         house = self.visit(step.house, context._replace(in_house=True))

@@ -111,6 +111,8 @@ def forever(count, card):
         (Pay("win", 0.5), "bad stake"),
         (Turn("dealer", lambda card: Pay("win")), "DealDown"),
         (Choose(CELL, {}), "no actions"),
+        (Choose(CELL, {"stop": Pay("win")}, like=Pay("win")), "Give like= a Choose"),
+        (analyzer.Offer("side", CELL, Pay("win"), Pay("win"), Deal("dealer", lambda _: Pay("win"))), "a Showdown"),
     ],
 )
 def test_faulty_rules_are_named(start, message):
@@ -121,6 +123,18 @@ def test_faulty_rules_are_named(start, message):
 def test_a_paytable_of_floats_is_refused():
     with pytest.raises(GameError, match="Fraction"):
         analyzer.solve(game_of(Pay("win"), {"win": 1.5}))
+
+
+def test_a_bet_that_is_best_not_made_has_no_return():
+    solution = analyzer.solve(game_of(Choose(CELL, {"pass": Pay("lose", 0), "bet": Pay("lose")}), {"lose": -1}))
+    assert (solution.ev, solution.average_stake) == (0, 0)
+    with pytest.raises(GameError, match="no money is ever staked"):
+        _ = solution.rtp
+
+
+def test_solve_many_of_a_bet_that_tells_no_cards_apart():
+    game = game_of(Deal("player", lambda _: Pay("win")), {"win": 2}, Kinds.by(lambda _: "any"))
+    assert analyzer.solve_many(game, [[4] * 52]).tolist() == [2]
 
 
 @pytest.mark.parametrize("name", ["baccarat", "duel"])

@@ -12,7 +12,7 @@ from analyzer.limits import MOST_SPLIT_HANDS
 from analyzer.solver import splits
 from analyzer.solver.kernels.arrays import FREE, SPLIT, UNVALUED
 from analyzer.solver.model import model_of
-from analyzer.solver.solution import evaluate_bet
+from analyzer.solver.solution import evaluate_bet, find_variance
 from analyzer.solver.weighing import LARGEST_SUM
 from tests.conftest import ROOT, exactly
 
@@ -133,3 +133,9 @@ def test_the_splits_that_a_bound_rules_out_change_no_choice_and_no_value(name, m
         assert quick.value(graph.root) == full.value(graph.root)
         skipped += (is_split & is_needed & (quick.values == UNVALUED)).sum()
     assert skipped > 50
+
+
+def test_the_variance_tells_its_progress_on_one_core():
+    told = []
+    find_variance(analyzer.solve(GAME, Shoe.from_counts("0,0,0,0,0,0,0,8,8,8")), lambda *done: told.append(done))
+    assert told[-1][0] == told[-1][1]

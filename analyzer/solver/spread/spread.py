@@ -15,11 +15,8 @@ from analyzer.progress import Progress
 from analyzer.solver import splits
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.spread.pairs import split_pairs
-from analyzer.solver.weighing import Number, Sums
+from analyzer.solver.weighing import DUST, Number, Sums
 from analyzer.table.states import EXTRA_HAND
-
-#: A float this small, left by a complement, is rounding and not a result that can happen.
-_DUST = 1e-15
 
 
 class Estimate(NamedTuple):
@@ -85,7 +82,7 @@ class Spread:
             scale = float(1 - sum(chances.values())) / (sum(estimates.values()) or 1)
             chances = {net: float(chances[net]) + scale * estimates.get(net, 0) for net in {*chances, *estimates}}
             simulation = Estimate(rounds, SEED, errors)
-        possible = {net: p for net, p in chances.items() if (p > _DUST if isinstance(p, float) else p)}
+        possible = {net: p for net, p in chances.items() if (p > DUST if isinstance(p, float) else p)}
         return dict(sorted(possible.items())), simulation
 
     def _two_hands(self, once: list[int]) -> NDArray[Any]:
@@ -101,10 +98,10 @@ class Spread:
     def _all_pairs(self, chosen: Collection[int]) -> NDArray[Any]:
         waiting = [split for split in chosen if split not in self._pairs]
         # The first is weighed in this thread, where Ctrl-C can stop any compiling.
-        alone = len(waiting) if self.threads == 1 else 1
-        self._pairs |= {split: self._weigh_pairs(split) for split in waiting[:alone]}
+        self._pairs |= {split: self._weigh_pairs(split) for split in waiting[:1]}
         with ThreadPoolExecutor(self.threads) as pool:
-            for split, sums in zip(waiting[alone:], pool.map(self._weigh_pairs, waiting[alone:]), strict=True):
+            weigh_each = map if self.threads == 1 else pool.map
+            for split, sums in zip(waiting[1:], weigh_each(self._weigh_pairs, waiting[1:]), strict=True):
                 self._pairs[split] = sums
                 if self.progress:
                     self.progress(len(self._pairs), len(self._splits))
