@@ -12,7 +12,7 @@ from numbers import Rational
 from analyzer.cards.card import Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds, OwnKinds, Partition
-from analyzer.cards.notation import format_cards
+from analyzer.cards.notation import format_cards, parse_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import GameError, RuleError, ShoeError, suggestion
 from analyzer.limits import MOST_PAYOUT
@@ -52,6 +52,7 @@ class Bet:
         if not isinstance(self.paytable, Mapping) or not all(isinstance(line, str) for line in self.paytable):
             raise GameError(f"The bet {self.name!r} has no paytable. Give it a dict from each line's name to its pay.")
         vars(self)["paytable"] = {line: self._exact(line, pays) for line, pays in self.paytable.items()}
+        vars(self)["given"] = parse_cards(self.given or ())
 
     def _exact(self, line: str, pays: object) -> Fraction | int:
         """An option's value stays the same object, since that is how a line names its option."""

@@ -80,12 +80,9 @@ class Game(Hooks, Displayed):
 
     @classmethod
     def options(cls) -> dict[str, Option[Any]]:
-        return {
-            name: option
-            for owner in reversed(cls.__mro__)
-            for name, option in vars(owner).items()
-            if isinstance(option, Option)
-        }
+        """One that a subclass overrides with something else, such as a plain value, is no longer an option."""
+        members = {name: member for owner in reversed(cls.__mro__) for name, member in vars(owner).items()}
+        return {name: member for name, member in members.items() if isinstance(member, Option)}
 
     @property
     def rules(self) -> Mapping[str, Any]:
@@ -102,7 +99,9 @@ class Game(Hooks, Displayed):
     def with_rules(self, /, **rules: object) -> Self:
         """The same game under the same name, with some options or payouts changed."""
         reader = self._with_options(self._read_rules(_without_payouts(rules)))
-        changed = type(self)(**{**self.rules, **reader._read_rules(rules)})
+        # Under the new options, a line that was changed before may have come to name one.
+        kept = reader._read_rules({name: pays for name, pays in self.rules.items() if reading.is_payout(name)})
+        changed = type(self)(**{**reader.rules, **kept, **reader._read_rules(rules)})
         vars(changed).update({name: vars(self)[name] for name in _OF_A_TABLE if name in vars(self)})
         return changed
 

@@ -114,10 +114,12 @@ class OneOf(Option[str]):
         return self.words
 
     def parse(self, value: object) -> str:
-        word = str(value).strip().lower().replace("\N{EN DASH}", "-")
-        if word not in self.words:
-            raise self._refusal(value, suggestion(word, self.words))
-        return word
+        if isinstance(value, str) and value in self.words:
+            return self.words[self.words.index(value)]
+        written, known = _plain_word(value), {_plain_word(word): word for word in self.words}
+        if written not in known:
+            raise self._refusal(value, suggestion(written, self.words))
+        return known[written]
 
 
 class Count(Option[int]):
@@ -175,6 +177,10 @@ def settles(amount: Fraction | int) -> str:
     if amount == 0:
         return "is returned"
     return "loses" if amount == -1 else f"loses {-amount} of its stake"
+
+
+def _plain_word(word: object) -> str:
+    return str(word).strip().lower().replace("\N{EN DASH}", "-")
 
 
 def _either(words: Sequence[str]) -> str:

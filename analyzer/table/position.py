@@ -95,13 +95,16 @@ def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
         known.append(LATER_HAND)
     if not isinstance(after, Iterable):
         raise HandError(f"The actions so far are a list of names, not {after!r}. {suggestion('', known)}")
-    text = (after if isinstance(after, str) else ",".join(map(str, after))).lower()
-    for name in known:
-        text = re.sub(re.sub(r"\\?[-_ ]", "[-_ ]", re.escape(name.lower())), name.replace(" ", "\0"), text)
-    actions = [word.replace("\0", " ") for word in re.split(r"[\s,;]+", text) if word]
-    for action in actions:
-        if action not in known:
-            raise HandError(f"There is no action {action!r} under these rules. {suggestion(action, known)}")
+    text = after if isinstance(after, str) else ",".join(map(str, after))
+    # A name may have spaces in it, and may begin with another, so the longest that fits is taken.
+    names = sorted(known, key=len, reverse=True)
+    spellings = "".join(f"({'[-_ ]'.join(map(re.escape, re.split('[-_ ]', name)))})|" for name in names)
+    actions = []
+    for word in re.finditer(rf"(?:{spellings}[^\s,;]+)(?![^\s,;])", text, re.IGNORECASE):
+        if word.lastindex is None:
+            unknown = word[0].lower()
+            raise HandError(f"There is no action {unknown!r} under these rules. {suggestion(unknown, known)}")
+        actions.append(names[word.lastindex - 1])
     return actions
 
 
@@ -226,21 +229,24 @@ class _Walk:
             return None
         if self.is_later and len(set(state.starts[1:])) > 1:
             return None
-        pair = self.trail
-        if len(state.kinds) > 1:  # The hand's own two cards would be the pair.
-            pair = self.as_pair([self.suited[PLAYER][0], cards[0]])
+        # The hand's own two cards would be the pair.
+        pair = self.as_pair([self.suited[PLAYER][0], cards[0]]) if len(state.kinds) > 1 else self.trail
+        if pair is None:
+            return None
         first_hand = pair.cursor.follow().to._replace(hands=hands + 1)
         return Resplit(pair, most=state.most - hands + 1, first_hand=first_hand, is_later=self.is_later)
 
-    def as_pair(self, pair: list[Card]) -> Trail:
-        """The way to the split, with these cards in place of the player's."""
+    def as_pair(self, pair: list[Card]) -> Trail | None:
+        """The way to the split, with these cards in place of the player's. None if they stop short, as at a bonus."""
         trail, actions = Trail.start(self.table), deque(self.trail.actions)
         cards = {seat: deque(held) for seat, held in {**self.trail.cards, PLAYER: tuple(pair)}.items()}
         while not isinstance(state := trail.cursor.now, Splitting):
             edge = NOT_FOUND if isinstance(state, Look) else 0
+            if isinstance(state, Ending) or (isinstance(state, Draw) and not cards.get(state.seat)):
+                return None
             if isinstance(state, Draw):
                 edge = self.table.kinds.index(cards[state.seat].popleft())
-            elif isinstance(state, Decision) and actions[0] in state.actions:
+            elif isinstance(state, Decision) and actions and actions[0] in state.actions:
                 edge = state.actions.index(actions.popleft())
             trail = trail.follow(edge)
         return trail

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 import analyzer
-from analyzer import Amount, Bet, Deal, Game, Kinds, Pay, RuleError
+from analyzer import Amount, Bet, Card, Choose, Deal, Game, Kinds, OneOf, Pay, RuleError, Situation
 from analyzer.progress import say_once
 from analyzer.table.unfold import unfold
 
@@ -113,3 +113,36 @@ def test_rounds_as_dataclasses():
 def test_a_forgotten_return_is_named():
     with pytest.raises(AssertionError, match="gives None"):
         analyzer.check_vectors(analyzer.game("baccarat"), lambda vector: None)
+
+
+def test_an_options_words_may_have_capitals():
+    game = type("Toy", (type(two_cards(min)),), {"dealer": OneOf("S17", ["S17", "H17"], "His play")})()
+    assert [game.with_rules().dealer, *(game.with_rules(dealer=word).dealer for word in ("H17", "h17"))] == [
+        "S17", "H17", "H17",
+    ]  # fmt: skip
+
+
+def test_an_option_that_a_variant_fixes_is_no_longer_one():
+    game = type("Hits", (type(analyzer.game("blackjack")),), {"dealer_hits_soft_17": True})()
+    assert "hits a soft 17" in game.describe()[-1]
+    assert "dealer_hits_soft_17" not in game.rules
+    with pytest.raises(RuleError, match="no rule 'dealer_hits_soft_17'"):
+        game.with_rules(dealer_hits_soft_17=False)
+
+
+def test_a_changed_line_survives_a_change_of_option():
+    game = analyzer.game("pontoon", pontoon_tie="win", **{"main.Pontoon": 3}).with_rules(pontoon_tie="lose")
+    assert game.bet().paytable["Pontoon"] == 3
+
+
+@pytest.mark.parametrize("given", ["10", 10, Card(10), [Card(10)]])
+def test_the_cards_that_a_bet_waits_for_may_be_written_any_way(given):
+    assert Bet("main", "Main", Pay("win"), {"win": 1}, given=given).given == (Card(10),)
+
+
+@pytest.mark.parametrize("after", ["Raise twice", "raise-twice", ["RAISE_TWICE"]])
+def test_an_actions_name_may_begin_with_anothers(after):
+    cell = Situation("Any", "any", "any")
+    choice = Choose(cell, {"Raise": Pay("win"), "Raise twice": Choose(cell, {"Show": Pay("win", 3)})})
+    game = type("Toy", (Game,), {"bets": lambda _: [Bet("main", "Main", choice, {"win": 1})]})()
+    assert analyzer.hand(game, after=after).actions == {"Show": 3}
