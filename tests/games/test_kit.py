@@ -7,6 +7,7 @@ import pytest
 
 import analyzer
 from analyzer import Bonus, Dealer, Deck, Doubles, GameError, Insurance, Natural, RuleSheet, Shoe, Splits, TwentyOne
+from analyzer.rules.wording import rule_phrase
 from tests.conftest import EXAMPLES
 from tests.oracles import family, mean, variance
 
@@ -136,3 +137,29 @@ def test_a_chart_names_no_move_twice_and_is_read_back(tmp_path):
 def test_a_function_of_the_up_card_needs_one(name):
     with pytest.raises(analyzer.ChartError, match="not charted by one up card"):
         analyzer.solve(analyzer.game(name), exact=False, strategy=lambda total, up, soft: "hit")
+
+
+def test_a_split_natural_loses_nothing_where_only_the_first_bet_is_taken():
+    game = variant(
+        deck=Deck("A T"),
+        dealer=Dealer(peeks=False, takes_first_bet_only=True),
+        natural=Natural(tie="lose", tie_line="both have it", after_split=True),
+    )
+    advice = analyzer.hand(game, Shoe.decks(2), player="A T", dealer="A", after="split,later-hand")
+    # 7 of the 12 unseen cards give him a natural, which returns this hand's stake.
+    assert advice.actions == {"stand": Fraction(5, 12) * Fraction(3, 2)}
+
+
+@pytest.mark.parametrize("shows", [0, 1])
+def test_a_split_hand_whose_two_cards_would_have_stopped_at_a_bonus(shows):
+    game = variant(
+        deck=Deck("7 Q K"),
+        dealer=Dealer(shows=shows),
+        bonuses=[Bonus("kings", 5, made_of="K K")],
+    )
+    assert analyzer.hand(game, player="K K", dealer="7" * shows, after="split").actions == {"stand": 5}
+
+
+def test_a_flag_is_not_worded_as_our_option_of_its_name_would_be():
+    options = {"surrender": analyzer.Flag(True, "Late surrender"), "sheet": lambda self: RuleSheet()}
+    assert rule_phrase(type("Variant", (TwentyOne,), options)(), "surrender", True) == "Late surrender"

@@ -55,5 +55,7 @@ def phrase_for(name: str, value: object) -> str | None:
     phrases = _PHRASES.get(name, {})
     if isinstance(value, Fraction):
         value = odds(value)
-    phrase = phrases.get(value) or phrases.get(...)
+    phrase = phrases.get(value)
+    if phrase is None and not isinstance(value, bool):  # A variant may have a flag where we have words or numbers.
+        phrase = phrases.get(...)
     return phrase and phrase.format(value)

@@ -97,7 +97,7 @@ class Settling:
         natural = self._sheet.natural
         if not dealer.natural:
             return _on_every_stake(natural.name, stakes)
-        if natural.tie == "lose" and not (natural.tie_line and stakes.paid):
+        if natural.tie == "lose" and not (natural.tie_line and stakes.paid and stakes.holds_first_bet):
             return self._lose(LOSE, stakes, has_natural=True)
         return _on_every_stake(natural.tie_line or (natural.name if natural.tie == "win" else self._returned), stakes)
 
