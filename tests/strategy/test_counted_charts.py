@@ -64,6 +64,7 @@ def test_a_block_of_one_column_reads_back_with_its_ranges_and_indices(name, tags
     "remark",
     [
         "Rules: " + "the dealer hits a soft 17; " * 3 + "split\naces may draw.",
+        "At this table, unlike most of those in the town, there is a rule that a pair of split\naces may draw.",
         "At this table, unlike most of those in the town, the player who has doubled may hit.",
     ],
 )

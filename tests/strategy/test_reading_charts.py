@@ -148,6 +148,34 @@ def test_readings_are_reported(read):
         assert reading in readings
 
 
+@pytest.mark.parametrize("write", [as_csv, spaced])
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Rules: six decks; late surrender. D = Ds.",
+        "Rules: six decks; the dealer stands on every 17; double on any two cards; late\nsurrender. D = Ds.",
+    ],
+)
+def test_a_key_is_read_from_a_sentence_of_rules(read, write, remark):
+    assert dict(read(f"{write(BLOCKS).replace('Ds', 'D')}\n\n{remark}\n").cells) == book()
+
+
+@pytest.mark.parametrize(
+    "above", ["", "Rules: six decks; the dealer stands on every 17; double on any two cards; late surrender\n"]
+)
+def test_an_offer_may_end_in_a_full_stop(read, above):
+    cells = read(f"{as_csv(BLOCKS)}\n{above}Insurance: always.\n").cells
+    assert cells[Situation("Against an ace", "Insurance", "A")] == ("insurance",)
+
+
+@pytest.mark.parametrize("separator", [",", ", ", " ", "  "])
+def test_long_rows_of_words_above_a_remark_are_no_prose(read, separator):
+    words = {"H": "draw", "S": "stand", "P": "split", "Dh": "double/hit", "Ds": "double/stand", "Rh": "surrender"}
+    rows = one_block("hard-{}".format, "soft-{}".format, "pair-{}".format)
+    text = "\n".join(separator.join(words.get(cell, cell) for cell in row) for row in rows)
+    assert dict(read(f"{text}\nThis chart was copied from the card that they sell.\n").cells) == book()
+
+
 def changed(line, column, symbol):
     rows = [list(row) for row in BLOCKS]
     rows[line - 1][column : column + 1] = symbol

@@ -169,7 +169,8 @@ def _with_splits(draft: Draft, entries: Sequence[Entry]) -> Iterator[Entry]:
 
 def offer_in(draft: Draft, line: Line) -> Entry | None:
     """A line of its own such as "Insurance: never"."""
-    label, _, answer = re.sub(r"\balways take\b", "always", line.text.replace(":", " ")).rpartition(" ")
+    text = line.text.replace(":", " ").rstrip(".!")
+    label, _, answer = re.sub(r"\balways take\b", "always", text).rpartition(" ")
     if without_indices(answer) not in (*YES_WORDS, *draft.no_words):
         return None
     entry = Entry(line.place, block="", row=label.strip(), column=None, action=answer)

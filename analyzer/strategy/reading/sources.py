@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -20,8 +21,11 @@ _LONGEST_LINE = 20_000
 _LIST_OF_VALUES = re.compile(r"(?:array\()?\[(?=.*\.)([-+\d\s.,e]+)\]\)?")
 #: A comment above pasted JSON, or the fence of Markdown around it.
 _AROUND_DATA = re.compile(r"\A(?:#|//|```).*|^```\s*\Z", re.MULTILINE)
-#: A sentence of rules, wrapped as our own text has it. Its last words, such as "aces may draw", can look like a row.
-_RULES_IN_WORDS = re.compile(r"^Rules: (?:.{70,200}[^.\s]\r?\n){0,50}.{0,200}\.\r?$", re.MULTILINE)
+#: What a table has between its cells, and prose has not.
+_BETWEEN_CELLS = re.compile(r"[\t|]|  |[,;][^\s\d]")
+#: A line like "Insurance: never." stands by itself.
+_STARTS_WITH_A_LABEL = re.compile(r"[A-Z]\w*: ")
+_SHORTEST_WRAPPED_LINE = 70
 #: Dashes under each column. They settle the separator, however many commas the pairs and the key have.
 _UNDER_SPACED_HEADERS = re.compile(r" *--+(?: +--+){2,}\s*")
 _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
@@ -61,26 +65,51 @@ def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
 
 
 def _text_sheet(text: str, name: str, separator: str) -> Sheet:
-    text = _RULES_IN_WORDS.sub(lambda rules: "\n" * rules[0].count("\n"), text)
     raw = [line[:_LONGEST_LINE] for line in text.replace("\0", "").split("\n", MOST_CHART_LINES)]
     require_few(len(raw), "lines", name)
-    if not separator and any(map(_UNDER_SPACED_HEADERS.fullmatch, raw)):
-        separator = SPACES
-    separator = separator or sniff_separator([line for line in raw if not _is_prose(line)] or raw)
-    spaced, lines = separator == SPACES, []
+    sentences = list(_sentences(raw))
+    separator = separator or _find_separator(raw, sentences)
+    running_on = {number for sentence in sentences for number in sentence[1:]}
+    spaced, lines = separator == SPACES, list[Line]()
     for number, cells in split_lines(raw, separator):
         place = f"line {number}"
         if spaced:  # A line of prose may have any number of words.
             cells = [cell for cell in cells[:MOST_CHART_COLUMNS] if cell != "|"]
         elif cells and (values := _LIST_OF_VALUES.fullmatch(cells[-1])):
             cells = [*cells[:-1], *re.findall(r"[^\s,]+", values[1])]
-        lines.append(Line(number, place, cell_texts(cells, place, name), spaced=spaced))
+        if number in running_on:  # Left alone, last words such as "aces may draw" can look like a row.
+            lines[-1].cells.extend(cell_texts(cells, place, name))
+        else:
+            lines.append(Line(number, place, cell_texts(cells, place, name), spaced=spaced))
     return Sheet(name, lines, separator=separator)
 
 
-def _is_prose(line: str) -> bool:
+def _sentences(lines: Sequence[str]) -> Iterator[range]:
+    """The line numbers of each stretch of prose, from a blank line or a full stop to a line that ends in one."""
+    start: int | None = 1
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if _BETWEEN_CELLS.search(line) or (number != start and _STARTS_WITH_A_LABEL.match(line)):
+            start = None
+        if start and line.endswith(".") and _is_wordy(lines[start - 1]):
+            yield range(start, number + 1)
+        if not line or line.endswith("."):
+            start = number + 1
+        elif len(line) < _SHORTEST_WRAPPED_LINE:
+            start = None
+
+
+def _find_separator(lines: Sequence[str], sentences: Sequence[range]) -> str:
     """Remarks can outnumber a chart's rows, and say nothing about its separator."""
-    return sum(len(word) > 3 and word.isalpha() for word in line.split()) > 4 and not re.search(r"[\t;|]", line)
+    if any(map(_UNDER_SPACED_HEADERS.fullmatch, lines)):
+        return SPACES
+    prose = {number for sentence in sentences for number in sentence}
+    prose |= {number for number, line in enumerate(lines, 1) if _is_wordy(line) and not re.search(r"[\t;|]", line)}
+    rows = [line for number, line in enumerate(lines, 1) if line.strip() and number not in prose]
+    return sniff_separator(rows or lines)
+
+
+def _is_wordy(line: str) -> bool:
+    return sum(len(word) > 3 and word.isalpha() for word in line.split()) > 4
 
 
 def _parse(text: str, name: str) -> Any:
