@@ -9,7 +9,10 @@ import pytest
 
 import analyzer
 from analyzer import AnalyzerError, ChartError, Shoe, Situation
+from analyzer.strategy.counting.choosing import counting_for
+from tests import textbook
 from tests.conftest import thorough
+from tests.strategy.test_reading_charts import as_csv
 
 pytestmark = pytest.mark.xdist_group("indices")
 GAME = analyzer.game("blackjack")
@@ -159,6 +162,44 @@ def test_a_bad_index_is_refused(chart, tmp_path, written, message):
     with pytest.raises(ChartError) as refusal:
         analyzer.read_chart(GAME, edited(chart, tmp_path / "chart.csv", ("\n12,H(S>=3)", f"\n12,{written}")))
     assert message in str(refusal.value)
+
+
+def with_count(tmp_path, lines):
+    rows = textbook.blocks()
+    rows[13][9] = "H(S>=0)"
+    (path := tmp_path / "chart.csv").write_text(f"{as_csv(rows)}{lines}\n", "utf-8")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("lines", "rounding"),
+    [
+        ("Tags: 2=1 3=1 4=1 5=1 6=1 T/A=-1", "floor"),
+        ("Tags: A=-1, T=-1, 2/3/4=1,\n5/6=1 (Hi-Lo, with pivot = 0). Rounding:\ntruncate.", "truncate"),
+        ("Tags: -1 1 1 1 1 1 0 0 0 -1\n6 decks", "floor"),
+        ("Tags\n-1 1 1 1 1\n1 0 0 0 -1. Rounding: round to the nearest", "nearest"),
+        ("Rules: six decks. Tags: Hi-Lo.\nRounding: round down", "floor"),
+        ("Tags = hi-lo\nRounding = running", "running"),
+    ],
+)
+def test_a_count_as_people_type_it(tmp_path, lines, rounding):
+    counting = analyzer.read_chart(GAME, with_count(tmp_path, lines)).counted.counting
+    assert ({str(card): tag for card, tag in counting.tags.items()}, counting.rounding) == (HI_LO, rounding)
+
+
+@pytest.mark.parametrize(
+    "lines", ["Tags: A=-1, T=-1, 2-6=+1", "Tags: 5=1, tens and aces = -1", "Tags: hi-lo\nRounding: round up"]
+)
+def test_no_part_of_a_count_is_passed_over(tmp_path, lines):
+    with pytest.raises(ChartError, match="names a count that cannot be used"):
+        analyzer.read_chart(GAME, with_count(tmp_path, lines))
+
+
+@pytest.mark.parametrize(("given", "used"), [(None, "running"), ("floor", "floor")])
+def test_a_chart_that_names_no_tags_keeps_its_rounding(tmp_path, given, used):
+    read = analyzer.read_chart(GAME, with_count(tmp_path, "Rounding: running"))
+    for chart in (read, analyzer.read_chart(GAME, read)):
+        assert counting_for(chart.shoe, "ko", given, chart.counted).rounding == used
 
 
 def test_a_chart_must_be_played_by_its_own_count(chart, tmp_path):

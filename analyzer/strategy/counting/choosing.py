@@ -20,7 +20,7 @@ def counting_for(shoe: Shoe, tags: object, rounding: object, charted: CountedPla
             raise StudyError(f"{argument('rounding')} is for a count. Give its {argument('tags')} too.")
         return None
     if stated is None:
-        return Counting.read(shoe, tags, rounding)
+        return Counting.read(shoe, tags, charted.rounding if charted and rounding is None else rounding)
     asked = Counting.read(shoe, list(stated.tags.values()) if tags is None else tags, rounding or stated.rounding)
     # Another rounding moves an index by less than 1, but a running count is on another scale.
     is_on_its_scale = (asked.rounding is Rounding.RUNNING) == (stated.rounding is Rounding.RUNNING)

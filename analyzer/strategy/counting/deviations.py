@@ -55,10 +55,12 @@ class CountedPlay(NamedTuple):
     #: None if a chart that was read does not say.
     counting: Counting | None
     deviations: Mapping[Situation, Sequence[Deviation]]
-    #: The rest is for a chart that was worked out: the cards left, the bets that weigh its gains, and those gains.
+    #: For a chart that was worked out: the cards left, the bets that weigh its gains, and those gains.
     left: int | None = None
     ramp: Ramp | None = None
     indices: tuple[Index, ...] = ()
+    #: What a chart that names no tags says of its rounding.
+    rounding: str | None = None
 
 
 def with_indices(usual: str, deviations: Iterable[tuple[str, Deviation]]) -> str:

@@ -11,11 +11,20 @@ from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft, name_of
 from analyzer.strategy.reading.lines import Sheet
 
+_TAG = r"[-+]?(?>[\d./]*\d)"
 #: A spreadsheet may have cut the tags into cells, and a page may have wrapped them.
 _TAGS = re.compile(
-    r"(?:^|\s)tags:? (\[[^\]]*\]|(?:\w+ ?= ?[-+]?[\d./]*\d[ ,;]*)+|(?:[-+]?[\d./]*\d[ ,;]*){10,}|[\w-]+)"
+    rf"""(?<!\S)tags(?:\ ?[:=]\s?|\s)(
+        \[[^\]]*\]
+        # By card, up to the sentence's last tag. What is not understood must be refused, and not left out.
+        | [^\s=(]+\ ?=\ ?{_TAG} (?: (?:[ ,;]*\n[^\s=(]+\ ?|[^\n=(.<>]*) =\ ?{_TAG} )*
+        # In order. They go on in the next line only if it is a line of tags.
+        | (?:{_TAG}[ ,;]*)++ (?:\n(?:{_TAG}[ ,;]*)++(?=\.|$))*
+        | [\w-]+
+    )""",
+    re.VERBOSE | re.MULTILINE,
 )
-_ROUNDING = re.compile(r"(?:^|\s)rounding:? (\w+)")
+_ROUNDING = re.compile(r"(?<!\S)rounding(?: ?[:=]\s?|\s)(?:round(?:ed)? (?:to )?(?:the )?)?(\w+)")
 
 
 def counted_play(draft: Draft, plans: Mapping[Situation, Plan], sheets: Sequence[Sheet]) -> CountedPlay | None:
@@ -28,7 +37,11 @@ def counted_play(draft: Draft, plans: Mapping[Situation, Plan], sheets: Sequence
     if not deviations:
         return None
     _note_indices(draft, deviations)
-    return CountedPlay(_stated_counting(draft, sheets), deviations)
+    texts = [*(sheet.of_count for sheet in sheets), *(line.text for sheet in sheets for line in sheet.lines)]
+    text = "\n".join(filter(None, texts))
+    roundings = _ROUNDING.findall(text)
+    counting = _stated_counting(draft, _TAGS.findall(text), roundings)
+    return CountedPlay(counting, deviations, rounding=None if counting else next(iter(roundings), None))
 
 
 def carried_over(draft: Draft, plans: Mapping[Situation, Plan], play: CountedPlay | None) -> CountedPlay | None:
@@ -43,7 +56,7 @@ def carried_over(draft: Draft, plans: Mapping[Situation, Plan], play: CountedPla
     if not (play and deviations):
         return None
     _note_indices(draft, deviations)
-    return CountedPlay(play.counting, deviations)
+    return CountedPlay(play.counting, deviations, rounding=play.rounding)
 
 
 def _note_indices(draft: Draft, deviations: Mapping[Situation, Sequence[Deviation]]) -> None:
@@ -65,16 +78,13 @@ def _deviations(draft: Draft, cell: Situation, plans: Mapping[Situation, Plan]) 
     return sorted(found, key=lambda each: each.at)
 
 
-def _stated_counting(draft: Draft, sheets: Sequence[Sheet]) -> Counting | None:
-    text = " ".join(line.text for sheet in sheets for line in sheet.lines)
-    stated = [sheet.of_count for sheet in sheets]
-    tags, rounding = (pattern.findall(" ".join([*stated, text])) for pattern in (_TAGS, _ROUNDING))
+def _stated_counting(draft: Draft, tags: Sequence[str], roundings: Sequence[str]) -> Counting | None:
     if not tags or draft.shoe.infinite:
         return None
     try:
-        first, *others = (Counting.read(draft.shoe, each, next(iter(rounding), None)) for each in tags)
+        first, *others = (Counting.read(draft.shoe, each, next(iter(roundings), None)) for each in tags)
     except AnalyzerError as error:
         raise ChartError(f"{draft.source} names a count that cannot be used. {error}") from None
-    if len(set(rounding)) > 1 or not all(map(first.is_same_as, others)):
+    if len(set(roundings)) > 1 or not all(map(first.is_same_as, others)):
         raise ChartError(f"{draft.source} names more than one count. Keep that which its indices are for.")
     return first
