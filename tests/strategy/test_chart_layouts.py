@@ -242,6 +242,14 @@ def test_a_kind_of_chart_and_its_saved_layout(write, tmp_path, kind):
     assert cells(paths, layout=saved) == book()
 
 
+@pytest.mark.parametrize("rows", [GRID, GRID[:5]], ids=["read", "refused"])
+def test_a_layout_is_not_saved_over_its_chart(write, rows):
+    (path,) = write(as_csv(rows))
+    with pytest.raises(analyzer.OutputError, match="would be lost"):
+        cells(path, save_layout=path)
+    assert path.read_text() == as_csv(rows)
+
+
 POLICIES = {
     "an array": [[[int(total < 17), int(total < 19)] for _ in range(11)] for total in range(32)],
     "values by number": {str((t, u, a)): {"0": t - 16.5 - 2 * a, "1": 0.1} for t, u, a in STATES},

@@ -6,6 +6,7 @@ from datetime import datetime
 from fractions import Fraction
 from functools import cache
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given, settings
@@ -256,11 +257,24 @@ def test_reinforcement_learning_tables(read, layout):
         lambda spot: "hit" if spot.total < 17 else "stand",
         lambda total, up, ace: total < 17,
         {state: [state[0] - 16.5, 0.0] for state in STATES},
+        lambda total, up, ace: np.array([total - 16.5, 0.0]),
     ],
 )
 def test_strategies_in_python(strategy):
     assert round(analyzer.solve(GYMNASIUM, strategy=strategy).ev, 7) == HITS_BELOW_17
     assert round(analyzer.solve(analyzer.game("plain-21"), strategy=strategy).ev, 5) == Fraction("-0.08009")
+
+
+@pytest.mark.parametrize("plan", [["double", "stand"], ("Double", "stand"), ["D", "S"], ["Ds"]])
+def test_a_cell_may_list_its_moves_in_any_spelling(plan):
+    cell = Situation("Soft", "18", "4")
+    assert analyzer.read_chart(GAME, {**book(), cell: plan}).cells[cell] == ("double", "stand")
+
+
+@pytest.mark.parametrize(("plan", "said"), [([7], "7"), ([None], "None"), ([], "no")])
+def test_a_list_of_no_moves_is_refused(plan, said):
+    with pytest.raises(ChartError, match=f"Soft 18 against 4 says {said}, which"):
+        analyzer.read_chart(GAME, {**book(), Situation("Soft", "18", "4"): plan})
 
 
 def test_the_soft_hands_of_a_policy_are_the_soft_ones(read):

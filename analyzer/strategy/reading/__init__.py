@@ -19,6 +19,7 @@ from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.chart_layout import ChartFile, ChartLayout, read_layout
+from analyzer.strategy.plans import Plan, has_limit
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import Entry, cells_of
 from analyzer.strategy.reading.filling import fill
@@ -109,7 +110,16 @@ def _read_plans(draft: Draft, plans: Mapping[Situation, Any]) -> None:
         entry = Entry("", block=cell_text(block), row=cell_text(row), column=cell_text(column), action=cell_text(plan))
         if isinstance(plan, tuple | list):
             for cell in cells_of(draft, entry):
-                draft.set(cell, tuple(plan), "")
+                draft.set(cell, tuple(move for step in plan for move in _moves_of_step(draft, cell, step)), "")
         elif cells_of(draft, entry):
             symbols.append(entry)
     fill(draft, name_actions(draft, ChartLayout((), ()), symbols, []), symbols)
+
+
+def _moves_of_step(draft: Draft, cell: Situation, step: object) -> Plan:
+    """A word that is not understood may be a move of other rules, so it stays."""
+    word = str(step)
+    if word in draft.moves or has_limit((word,)):
+        return (word,)
+    moves = draft.read(cell, cell_text(word))
+    return (word,) if moves is None else moves

@@ -13,7 +13,7 @@ from analyzer.strategy.chart_layout import (
     TableLayout,
     write_ranges,
 )
-from analyzer.strategy.reading.entries import lines_of, sheet_of, unused_lines
+from analyzer.strategy.reading.entries import header_of, lines_of, sheet_of, unused_lines
 from analyzer.strategy.reading.labels import Labels
 from analyzer.strategy.reading.lines import Line, Sheet
 
@@ -106,7 +106,7 @@ def _facts(table: TableLayout, sheet: Sheet) -> Iterator[str]:
         return
     shape = _ACROSS.get(table.across, "a list of cells")
     yield f"{shape}, for the block {table.block!r}" if table.block else shape
-    header = next((line for line in sheet.lines if line.number == table.header_line), Line(0, "", []))
+    header = header_of(table, [sheet])
     if table.across not in _ACROSS or len(table.fields) > 1:
         for name, positions in table.fields.items():
             names = [repr(header.at(at)) if header.at(at) else f"position {at}" for at in positions]

@@ -1,6 +1,7 @@
 """A chart while it is being read: what each cell says and where, then the readings that complete it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -32,6 +33,10 @@ class _Statement(NamedTuple):
     place: str
     #: Of two statements for a cell the more specific stands: a row for one stage beats a row for all.
     specific: bool = True
+
+
+def spoken(plan: Plan) -> str:
+    return " or ".join(plan) or "no"
 
 
 def name_of(cell: Situation) -> str:
@@ -82,6 +87,13 @@ class Draft:
     def complain(self, place: str, problem: str) -> None:
         if not (place and any(earlier.startswith(f"{place}: ") for earlier in self.problems[-1:])):
             self.problems.append(f"{place}: {problem}" if place else problem)
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """What is noted or complained of within is forgotten."""
+        problems, readings = list(self.problems), list(self.readings)
+        yield
+        self.problems, self.readings = problems, readings
 
     def holding(self, cell: Situation) -> Holding | None:
         return self.labels.holding.get((cell.block, cell.row))
@@ -150,12 +162,11 @@ class Draft:
         earlier = self._statements.get(cell)
         if earlier and earlier.specific == specific and earlier.plan != plan:
             self.has_conflicts = True
-            said = [" or ".join(moves) or "no" for moves in (plan, earlier.plan)]
             where = f"at {earlier.place}" if earlier.place else "earlier"
             blocks = "hard, soft, pairs" if self.holding(cell) else ", ".join(self.labels.blocks.values())
             self.complain(
                 place,
-                f"{name_of(cell)} says {said[0]}, but {where} it says {said[1]}. "
+                f"{name_of(cell)} says {spoken(plan)}, but {where} it says {spoken(earlier.plan)}. "
                 f"Label each block ({blocks}) and give each cell once.",
             )
         elif not earlier or (specific and not earlier.specific):
@@ -171,8 +182,8 @@ class Draft:
         elif earlier and earlier.plan[-1:] != plan[-1:]:
             self.complain(
                 place,
-                f"{name_of(cell)} says {' or '.join(plan)} for a hand that may not double, but at {earlier.place} it "
-                f"says {' or '.join(earlier.plan)}. A chart of totals has one play for both. Make them agree.",
+                f"{name_of(cell)} says {spoken(plan)} for a hand that may not double, but at {earlier.place} it "
+                f"says {spoken(earlier.plan)}. A chart of totals has one play for both. Make them agree.",
             )
         elif not earlier:
             self.set(cell, plan, place)
@@ -252,8 +263,7 @@ class Draft:
         advice = f" Change it, or give {word!r} a meaning under [actions] in a layout." if word else ""
         self.complain(
             place,
-            f"{name_of(cell)} says {' or '.join(plan)}, which does not cover the hands there. "
-            f"They allow {allowed}.{advice}",
+            f"{name_of(cell)} says {spoken(plan)}, which does not cover the hands there. They allow {allowed}.{advice}",
         )
 
     def _under_these_rules(self, cell: Situation, plan: Plan) -> Plan:

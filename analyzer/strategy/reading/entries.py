@@ -25,7 +25,7 @@ from analyzer.strategy.chart_layout import (
 from analyzer.strategy.counting.deviations import without_indices
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.labels import plain, undo_date
-from analyzer.strategy.reading.lines import NOTHING, Line, Sheet
+from analyzer.strategy.reading.lines import NO_LINE, NOTHING, Line, Sheet
 from analyzer.strategy.reading.moves import YES_WORDS
 
 TRUE, FALSE = ("true", "yes", "1", "t", "y"), ("false", "no", "0", "f", "n")
@@ -88,6 +88,10 @@ def lines_of(table: TableLayout, sheets: Sequence[Sheet]) -> list[Line]:
 def sheet_of(table: TableLayout, sheets: Sequence[Sheet]) -> Sheet:
     found = (sheet for sheet in sheets if sheet.file == table.file and table.sheet in ("", sheet.title))
     return next(found, Sheet("", []))
+
+
+def header_of(table: TableLayout, sheets: Sequence[Sheet]) -> Line:
+    return next((line for line in sheet_of(table, sheets).lines if line.number == table.header_line), NO_LINE)
 
 
 def unused_lines(tables: Iterable[TableLayout], sheet: Sheet) -> list[Line]:

@@ -9,7 +9,7 @@ from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import SURRENDER, ChartLayout
 from analyzer.strategy.plans import Plan
-from analyzer.strategy.reading.draft import Draft, name_of
+from analyzer.strategy.reading.draft import Draft, name_of, spoken
 from analyzer.strategy.reading.entries import Entry, cells_of, holdings_of, rows_of, translated
 from analyzer.strategy.reading.labels import undo_date
 from analyzer.strategy.reading.lines import NOTHING, number_in
@@ -90,8 +90,8 @@ def _set_alike(draft: Draft, cell: Situation, plans: Mapping[_Spelling, Plan], p
             table, label = ("rows", other.row) if other.row != first.row else ("columns", other.column)
             draft.complain(
                 place,
-                f"{first.row!r} against {first.column!r} plays {' or '.join(plan)}, but {other.row!r} against "
-                f"{other.column!r} plays {' or '.join(rival)}, and both are {name_of(cell)}. Keep one spelling: delete "
+                f"{first.row!r} against {first.column!r} plays {spoken(plan)}, but {other.row!r} against "
+                f"{other.column!r} plays {spoken(rival)}, and both are {name_of(cell)}. Keep one spelling: delete "
                 f'the others, or pass them over in a layout, like `"{label}" = ""` under [{table}].',
             )
     if others:
@@ -147,7 +147,7 @@ def _add_value(draft: Draft, cell: Situation, symbol: str, entry: Entry, worth: 
     elif plan is None:
         draft.complain(entry.place, f"{symbol!r} is no action, so its value cannot be ranked.")
     elif worth.setdefault(plan, value) != value:
-        draft.complain(entry.place, f"{name_of(cell)} has two values for {' or '.join(plan)}. Give it one.")
+        draft.complain(entry.place, f"{name_of(cell)} has two values for {spoken(plan)}. Give it one.")
 
 
 def _best_first(draft: Draft, cell: Situation, worth: Mapping[Plan, float]) -> Plan:

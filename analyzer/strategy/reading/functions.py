@@ -59,14 +59,14 @@ def _answer(draft: Draft, function: Callable[..., Any], spot: Spot) -> object:
         return DECLINE
 
 
-def policy_table(draft: Draft, policy: Callable[..., Any]) -> dict[tuple[int, int, bool], str]:
+def policy_table(draft: Draft, policy: Callable[..., Any]) -> dict[tuple[int, int, bool], object]:
     if not draft.labels.holding:
         raise ChartError(f"{draft.game.name} is not charted by totals. Give a function of one argument, a Spot.")
     if all(draft.labels.meaning(cell).up_card is None for cell in draft.cells.states):
         raise ChartError(f"{draft.game.name} is not charted by one up card. Give a function of one argument, a Spot.")
     holdings = sorted({holding for holding in draft.labels.holding.values() if holding.kind != PAIR})
     states = [(holding.number, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
-    return {state: str(policy(*state)) for state in states}
+    return {state: policy(*state) for state in states}
 
 
 def _ask(draft: Draft, function: Callable[..., Any], cell: Situation) -> Plan:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from analyzer.errors import ChartError
@@ -14,7 +15,7 @@ INDICES = "Indices, best first"
 _APPENDICES = tuple(title.lower() for title in (ABOUT, DEPARTURES, COMBINATIONS, INDICES))
 _LONGEST_CELL = 200
 #: What a line that only rules off a table is made of.
-_RULES = "-=+:| "
+_BORDER = "-=+:| "
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+\(([^()]*)\))")
 _ALREADY_PLAIN = re.compile(r"-?[0-9]+\.[0-9]*[1-9]|(?:[a-z0-9](?:[a-z0-9_-]*[a-z0-9])?)?")
 #: How programs write an empty cell.
@@ -34,7 +35,7 @@ class Line(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        return not self.text.strip(_RULES)
+        return not self.text.strip(_BORDER)
 
     @property
     def starts_appendix(self) -> bool:
@@ -43,6 +44,9 @@ class Line(NamedTuple):
     def at(self, position: int) -> str:
         """The cell at a position from 1, or the whole line for 0."""
         return "".join(self.cells[position - 1 : position]) if position else self.text
+
+
+NO_LINE = Line(0, "", [])
 
 
 class Sheet(NamedTuple):
@@ -65,14 +69,7 @@ class Sheet(NamedTuple):
         """The lines that say something, up to any appendix."""
         if self.title.lower().startswith(_APPENDICES):
             return []
-        lines = []
-        for line in self.lines:
-            text = line.text
-            if text.startswith(_APPENDICES):
-                break
-            if text.strip(_RULES):
-                lines.append(line)
-        return lines
+        return [line for line in takewhile(lambda line: not line.starts_appendix, self.lines) if not line.is_blank]
 
 
 def cell_text(value: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from analyzer.errors import ChartError
+from analyzer.errors import ChartError, OutputError, argument
 from analyzer.files.layouts import OPEN, FilePath, nearest_layout, save_layout_text
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import OFFERS, ChartFile, ChartLayout, TableLayout
@@ -13,7 +13,7 @@ from analyzer.strategy.counting.deviations import CountedPlay
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.describing import describe_tables, describe_unused, describe_words
 from analyzer.strategy.reading.draft import Draft
-from analyzer.strategy.reading.entries import all_entries, lines_of, sheet_of
+from analyzer.strategy.reading.entries import all_entries, header_of, lines_of
 from analyzer.strategy.reading.filling import fill
 from analyzer.strategy.reading.indices import counted_play
 from analyzer.strategy.reading.inference.inferring import infer_layout
@@ -28,6 +28,7 @@ def read_files(draft: Draft, names: Sequence[str], layout: ChartLayout | None, s
     files = _files_of(layout, names) if layout else [ChartFile(name) for name in names]
     sheets = []
     for number, file in enumerate(files, 1):
+        _refuse_to_overwrite(file.name, save_to)
         for sheet in read_sheets(file.name, file.separator):
             lines, name = sheet.lines, Path(file.name).name
             if len(files) > 1:
@@ -35,6 +36,14 @@ def read_files(draft: Draft, names: Sequence[str], layout: ChartLayout | None, s
             sheets.append(sheet._replace(file=number, lines=lines))
         files[number - 1] = file._replace(separator=sheets[-1].separator)
     return read_tables(draft, files, sheets, given=layout, save_to=save_to)
+
+
+def _refuse_to_overwrite(name: str, save_to: FilePath | None) -> None:
+    with suppress(OSError, ValueError):
+        if save_to is not None and Path(save_to).is_file() and Path(save_to).samefile(name):
+            raise OutputError(
+                f"{save_to} holds the chart, which would be lost. Give {argument('save_layout')} another path."
+            )
 
 
 def _files_of(layout: ChartLayout, names: Sequence[str]) -> list[ChartFile]:
@@ -99,8 +108,7 @@ def _check_table(draft: Draft, table: TableLayout, sheets: Sequence[Sheet], name
     if table.block not in ("", OFFERS) and not draft.labels.block_named(table.block):
         blocks = ", ".join(map(repr, dict.fromkeys([*draft.labels.blocks, "hard", "soft", "pair", "surrender"])))
         raise ChartError(f"{name} has the block {table.block!r}. Choose from: {blocks}.")
-    header = next((line.cells for line in sheet_of(table, sheets).lines if line.number == table.header_line), [])
-    found = header[table.first_cell - 1 :][: len(table.headers)]
+    found = header_of(table, sheets).cells[table.first_cell - 1 :][: len(table.headers)]
     if table.headers and sorted(found) == sorted(table.headers) and found != list(table.headers):
         raise ChartError(f"{name} has its headers in another order than the file. Mend them, or take out header_line.")
 

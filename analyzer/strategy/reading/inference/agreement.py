@@ -46,14 +46,18 @@ def best_moves(draft: Draft, picks: Picks) -> dict[str, Counter[str]]:
     return tallies
 
 
-def _share_wrong(draft: Draft, picks: Picks) -> float:
-    """A symbol with no usual meaning is given the one that suits it best."""
-    right = total = 0
+def agreeing(draft: Draft, picks: Picks) -> Picks:
+    """Those that start with the best move. A symbol with no usual meaning is given the one that suits it best."""
+    first_moves, best = {}, draft.best.cells
     for symbol, tally in best_moves(draft, picks).items():
-        plan = draft.moves_in(symbol)
-        right += tally[next((move for move in plan if move in draft.moves), "")] if plan else max(tally.values())
-        total += tally.total()
-    return 1 - right / total if total else 1
+        plan = draft.moves_in(symbol) or (tally.most_common(1)[0][0],)
+        first_moves[symbol] = next((move for move in plan if move in draft.moves), "")
+    return [(cell, symbol) for cell, symbol in picks if best.get(cell) and best[cell][0] == first_moves[symbol]]
+
+
+def _share_wrong(draft: Draft, picks: Picks) -> float:
+    total = sum(tally.total() for tally in best_moves(draft, picks).values())
+    return 1 - len(agreeing(draft, picks)) / total if total else 1
 
 
 def clearly_best(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> TableLayout | None:

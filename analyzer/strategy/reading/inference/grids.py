@@ -14,7 +14,7 @@ from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import cut, offer_in
 from analyzer.strategy.reading.inference.answers import move_named
 from analyzer.strategy.reading.inference.columns import Fields, ListColumn, count_keys, hand_readings, positions_of
-from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code, is_figure, number_in
+from analyzer.strategy.reading.lines import NO_LINE, NOTHING, Line, Sheet, is_code, is_figure, number_in
 
 _FEWEST_BARE_CELLS, _FEWEST_OF_A_CHART = 9, 15
 #: With more, a line that ends in words such as "hit" is a sentence.
@@ -64,7 +64,7 @@ class _GridFinder:
         self._headless: list[tuple[Line, str]] = []
         self._title = sheet.title.lower()
         self._block = draft.labels.block_named(self._title)
-        self._above = Line(0, "", [])
+        self._above = NO_LINE
 
     def close(self) -> None:
         self._current, self._block = [], ""

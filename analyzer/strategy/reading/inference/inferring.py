@@ -84,9 +84,8 @@ def _find_tables(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayout]:
 
 
 def _holds_a_chart(draft: Draft, sheet: Sheet) -> bool:
-    problems = list(draft.problems)
-    lists, grids = find_lists(draft, sheet, sheet.body, dense=True), find_grids(draft, sheet, ())
-    draft.problems = problems
+    with draft.trial():
+        lists, grids = find_lists(draft, sheet, sheet.body, dense=True), find_grids(draft, sheet, ())
     for table in lists:  # A log of rounds gives the same hand many answers.
         picks = set(picks_of(draft, usual_entries(draft, table.but(only={}), [sheet])))
         if table.only or len(picks) < 1.2 * len(dict(picks)):

@@ -24,11 +24,9 @@ def definitions(draft: Draft, line: Line, symbols: Collection[str], in_table: bo
     cells = list(filter(None, line.cells))
     if not pairs and not in_table and len(cells) > 1:  # A key laid out as a table.
         pairs = [(cells[0], " ".join(cells[1:])), (cells[-2], cells[-1]), (cells[0], cells[1])]
-        along = list(zip(cells[len(cells) % 2 :: 2], cells[len(cells) % 2 + 1 :: 2], strict=True))
-        if len(along) > 1 and all(
-            len(symbol) < 4 and move_name.match(said) for symbol, said in along
-        ):  # Or along a row.
-            pairs = along
+        along_a_row = list(zip(cells[len(cells) % 2 :: 2], cells[len(cells) % 2 + 1 :: 2], strict=True))
+        if len(along_a_row) > 1 and all(len(symbol) < 4 and move_name.match(said) for symbol, said in along_a_row):
+            pairs = along_a_row
         pairs = [(symbol, said) for symbol, said in pairs if len(symbol + said) > 4 or not draft.is_symbol(symbol)]
     for symbol, said in dict.fromkeys(pairs):
         said = said.strip(" ,;.|[]*`-")

@@ -23,7 +23,7 @@ from analyzer.strategy.reading.inference.columns import (
 from analyzer.strategy.reading.inference.flags import with_flags
 from analyzer.strategy.reading.inference.patterns import patterns
 from analyzer.strategy.reading.inference.several import MORE_THAN_A_BLOCK
-from analyzer.strategy.reading.lines import Line, Sheet, is_code, is_figure
+from analyzer.strategy.reading.lines import NO_LINE, Line, Sheet, is_code, is_figure
 
 #: The parts of a compound key are given positions from here.
 _FIRST_PART = 1000
@@ -101,7 +101,7 @@ def _by_key(draft: Draft, lines: Sequence[Line]) -> Iterator[list[Line]]:
 
 def _tables_in(draft: Draft, sheet: Sheet, run: list[Line], dense: bool) -> list[TableLayout]:
     start = _first_data_line(run)
-    header = max(reversed(run[:start]), key=lambda line: sum(map(bool, line.cells)), default=Line(0, "", []))
+    header = max(reversed(run[:start]), key=lambda line: sum(map(bool, line.cells)), default=NO_LINE)
     data = [line for line in run[start:] if line.cells != header.cells][:_MOST_LINES_STUDIED]
     if len(data) < _FEWEST_LINES:
         return []
@@ -131,9 +131,8 @@ def _tables_in(draft: Draft, sheet: Sheet, run: list[Line], dense: bool) -> list
 def _best_of(draft: Draft, rivals: list[TableLayout], sheet: Sheet) -> TableLayout | None:
     if len(rivals) == 1:
         return rivals[0]
-    if all(
-        draft.hands.card_value(entry.row) for entry in usual_entries(draft, rivals[0], [sheet])
-    ):  # Pairs, by their cards.
+    are_pairs = all(draft.hands.card_value(entry.row) for entry in usual_entries(draft, rivals[0], [sheet]))
+    if are_pairs:
         rivals = [rival.but(block=PAIR) for rival in rivals]
     return clearly_best(draft, rivals, [sheet])
 
@@ -232,9 +231,8 @@ def _values_by_line(columns: list[ListColumn], key: list[int], answer: Answer) -
     with_action = [*key, *(column.at for column in answer.columns)]
     told_apart = count_keys(columns, [*key, answer.columns[0].at])
     parts = [each.at for each in spare if each not in values and len(each.words) <= _MOST_SETS]
-    if 1.5 * cells <= told_apart < 0.95 * lines and any(
-        count_keys(columns, [*with_action, at]) == lines for at in parts
-    ):  # One more part tells them apart.
+    needs_one_more = 1.5 * cells <= told_apart < 0.95 * lines
+    if needs_one_more and any(count_keys(columns, [*with_action, at]) == lines for at in parts):
         told_apart = lines
     if told_apart < max(1.5 * cells, 0.95 * lines):
         return None

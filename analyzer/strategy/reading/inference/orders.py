@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from statistics import mode
 
 from analyzer.files.layouts import OPEN
-from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import ChartLayout, TableLayout
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import all_entries, lines_of
-from analyzer.strategy.reading.inference.agreement import best_moves, picks_of
+from analyzer.strategy.reading.inference.agreement import agreeing, picks_of
 from analyzer.strategy.reading.inference.blocks import name_blocks
 from analyzer.strategy.reading.lines import Sheet
 
@@ -53,26 +52,15 @@ def _width(table: TableLayout, sheets: Sequence[Sheet]) -> int:
 def _clearly_best(
     draft: Draft, layout: ChartLayout, orders: Sequence[tuple[str, ...]], sheets: Sequence[Sheet]
 ) -> tuple[str, ...]:
-    agreeing, counts = {}, {}
+    right, cells = {}, {}
     for order in orders:
-        trial = layout.but(tables=tuple(table.but(headers=order) for table in _headless(layout)))
-        agreeing[order], counts[order] = _agreeing(draft, trial, sheets)
-    best, *rivals = sorted(orders, key=lambda order: -len(agreeing[order]))
+        headed = layout.but(tables=tuple(table.but(headers=order) for table in _headless(layout)))
+        with draft.trial():
+            picks = picks_of(draft, all_entries(draft, name_blocks(draft, headed, sheets), sheets))
+        right[order], cells[order] = {cell for cell, _ in agreeing(draft, picks)}, len(dict(picks))
+    best, *rivals = sorted(orders, key=lambda order: -len(right[order]))
     for rival in rivals:
-        won, lost = len(agreeing[best] - agreeing[rival]), len(agreeing[rival] - agreeing[best])
+        won, lost = len(right[best] - right[rival]), len(right[rival] - right[best])
         if won < max(_FEWEST_CELLS, _LEAST_RATIO * lost):
             return ()
-    return best if len(agreeing[best]) >= _LEAST_SHARE * counts[best] else ()
-
-
-def _agreeing(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> tuple[set[Situation], int]:
-    """The cells that start with the best move, and how many there are in all."""
-    problems, readings = list(draft.problems), list(draft.readings)
-    picks = picks_of(draft, all_entries(draft, name_blocks(draft, layout, sheets), sheets))
-    draft.problems, draft.readings = problems, readings
-    moves = {}
-    for symbol, tally in best_moves(draft, picks).items():  # A symbol with no usual meaning gets the one that suits it.
-        plan = draft.moves_in(symbol) or (tally.most_common(1)[0][0],)
-        moves[symbol] = next((move for move in plan if move in draft.moves), "")
-    best = draft.best.cells
-    return {cell for cell, symbol in picks if best.get(cell) and best[cell][0] == moves[symbol]}, len(dict(picks))
+    return best if len(right[best]) >= _LEAST_SHARE * cells[best] else ()
