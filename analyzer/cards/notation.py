@@ -54,6 +54,8 @@ def parse_cards(cards: Cards) -> tuple[Card, ...]:
         return tuple(_parse_card(word) for word in words if word)
     if isinstance(cards, Number) and not isinstance(cards, bool):
         return (_parse_card(re.sub(r"\.0+$", "", str(cards))),)
+    if isinstance(cards, Mapping):  # Its keys alone would be taken, one of each.
+        raise CardError(f"{cards!r:.60} is not a list of cards. Write each copy, like 'K K K'.")
     if isinstance(cards, Iterable) and not isinstance(cards, bytes):
         return tuple(card for item in cards for card in parse_cards(item))
     raise CardError(f"{cards!r} is not a card. {_HOW}.")

@@ -36,6 +36,7 @@ def test_cards_as_people_type_them(typed, meant):
         ("16", 'a total, give its cards, like "10 6"'),
         ("kings", "'king'"),
         (2.5, "not a card"),
+        ({"K": 3}, "each copy"),
     ],
 )
 def test_an_unknown_card_gets_the_nearest(typed, hint):
