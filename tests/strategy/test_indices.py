@@ -10,6 +10,7 @@ import pytest
 import analyzer
 from analyzer import AnalyzerError, ChartError, Shoe, Situation
 from analyzer.strategy.counting.choosing import counting_for
+from analyzer.strategy.counting.ramp import Ramp
 from tests import textbook
 from tests.conftest import thorough
 from tests.strategy.test_reading_charts import as_csv
@@ -162,6 +163,10 @@ def test_a_bad_index_is_refused(chart, tmp_path, written, message):
     with pytest.raises(ChartError) as refusal:
         analyzer.read_chart(GAME, edited(chart, tmp_path / "chart.csv", ("\n12,H(S>=3)", f"\n12,{written}")))
     assert message in str(refusal.value)
+
+
+def test_a_ramp_shows_its_bets_in_full():
+    assert str(Ramp.read("2:12345.75, 3:1500000")) == "1 below +2, 12345.75 from +2, 1500000 from +3"
 
 
 def with_count(tmp_path, lines):

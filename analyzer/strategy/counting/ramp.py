@@ -45,9 +45,9 @@ class Ramp(NamedTuple):
 
     def __str__(self) -> str:
         if not self.steps:
-            return f"{float(self.flat):g} at every count"
-        steps = (f"{float(bet):g} from {count:+}" for count, bet in self.steps)
-        return ", ".join([f"{float(self.flat):g} below {self.steps[0][0]:+}", *steps])
+            return f"{float(self.flat):.10g} at every count"
+        steps = (f"{float(bet):.10g} from {count:+}" for count, bet in self.steps)
+        return ", ".join([f"{float(self.flat):.10g} below {self.steps[0][0]:+}", *steps])
 
 
 def read_spread(spread: object) -> tuple[Fraction, Fraction]:
