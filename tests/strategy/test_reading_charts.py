@@ -6,6 +6,7 @@ from datetime import datetime
 from fractions import Fraction
 from functools import cache
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given, settings
@@ -148,6 +149,34 @@ def test_readings_are_reported(read):
         assert reading in readings
 
 
+@pytest.mark.parametrize("write", [as_csv, spaced])
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Rules: six decks; late surrender. D = Ds.",
+        "Rules: six decks; the dealer stands on every 17; double on any two cards; late\nsurrender. D = Ds.",
+    ],
+)
+def test_a_key_is_read_from_a_sentence_of_rules(read, write, remark):
+    assert dict(read(f"{write(BLOCKS).replace('Ds', 'D')}\n\n{remark}\n").cells) == book()
+
+
+@pytest.mark.parametrize(
+    "above", ["", "Rules: six decks; the dealer stands on every 17; double on any two cards; late surrender\n"]
+)
+def test_an_offer_may_end_in_a_full_stop(read, above):
+    cells = read(f"{as_csv(BLOCKS)}\n{above}Insurance: always.\n").cells
+    assert cells[Situation("Against an ace", "Insurance", "A")] == ("insurance",)
+
+
+@pytest.mark.parametrize("separator", [",", ", ", " ", "  "])
+def test_long_rows_of_words_above_a_remark_are_no_prose(read, separator):
+    words = {"H": "draw", "S": "stand", "P": "split", "Dh": "double/hit", "Ds": "double/stand", "Rh": "surrender"}
+    rows = one_block("hard-{}".format, "soft-{}".format, "pair-{}".format)
+    text = "\n".join(separator.join(words.get(cell, cell) for cell in row) for row in rows)
+    assert dict(read(f"{text}\nThis chart was copied from the card that they sell.\n").cells) == book()
+
+
 def changed(line, column, symbol):
     rows = [list(row) for row in BLOCKS]
     rows[line - 1][column : column + 1] = symbol
@@ -228,11 +257,24 @@ def test_reinforcement_learning_tables(read, layout):
         lambda spot: "hit" if spot.total < 17 else "stand",
         lambda total, up, ace: total < 17,
         {state: [state[0] - 16.5, 0.0] for state in STATES},
+        lambda total, up, ace: np.array([total - 16.5, 0.0]),
     ],
 )
 def test_strategies_in_python(strategy):
     assert round(analyzer.solve(GYMNASIUM, strategy=strategy).ev, 7) == HITS_BELOW_17
     assert round(analyzer.solve(analyzer.game("plain-21"), strategy=strategy).ev, 5) == Fraction("-0.08009")
+
+
+@pytest.mark.parametrize("plan", [["double", "stand"], ("Double", "stand"), ["D", "S"], ["Ds"]])
+def test_a_cell_may_list_its_moves_in_any_spelling(plan):
+    cell = Situation("Soft", "18", "4")
+    assert analyzer.read_chart(GAME, {**book(), cell: plan}).cells[cell] == ("double", "stand")
+
+
+@pytest.mark.parametrize(("plan", "said"), [([7], "7"), ([None], "None"), ([], "no")])
+def test_a_list_of_no_moves_is_refused(plan, said):
+    with pytest.raises(ChartError, match=f"Soft 18 against 4 says {said}, which"):
+        analyzer.read_chart(GAME, {**book(), Situation("Soft", "18", "4"): plan})
 
 
 def test_the_soft_hands_of_a_policy_are_the_soft_ones(read):
