@@ -27,6 +27,11 @@ def with_tens(text: str) -> str:
     return _TEN.sub("10", text) if "T" in text else text
 
 
+def capitalised(text: str) -> str:
+    """`str.capitalize` would lower the rest, and with it an ace's A or a name's capitals."""
+    return text[:1].upper() + text[1:]
+
+
 def cards_in_words(cards: Iterable[Card]) -> str:
     return with_tens(format_cards(cards))
 

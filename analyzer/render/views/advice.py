@@ -7,7 +7,7 @@ from typing import Any
 from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
-from analyzer.render.spelling import seats_in_words, with_tens
+from analyzer.render.spelling import capitalised, seats_in_words, with_tens
 from analyzer.render.views.solutions import floats_note
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice, AtCount
@@ -25,7 +25,7 @@ def advice_view(advice: Advice, fractions: bool = False) -> View:
 def situation_line(advice: Advice) -> str:
     seats = seats_in_words(advice.cards)
     after = f"; after {', '.join(advice.after)}" if advice.after else ""
-    return sentences(f"{seats[:1].upper()}{seats[1:]}{after}.", count_line(advice.count) if advice.count else "")
+    return sentences(f"{capitalised(seats)}{after}.", count_line(advice.count) if advice.count else "")
 
 
 def count_line(count: AtCount) -> str:
@@ -50,7 +50,7 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
         parts += _both_methods(advice, other, fractions)
     if advice.before_peek:
         best = advice.best if advice.best in advice.before_peek else next(iter(advice.before_peek))
-        parts.append(table(advice.before_peek, best, title=f"Before {_comes_after_offers(advice)}"))
+        parts.append(table(advice.before_peek, best, title=f"Before {comes_after_offers(advice)}"))
     if advice.insurance is not None:
         shown = numbers.decimal(advice.insurance, signed=True)
         worth = numbers.with_fraction(shown, advice.insurance, however_long=fractions)
@@ -58,7 +58,7 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
     return parts
 
 
-def _comes_after_offers(advice: Advice) -> str:
+def comes_after_offers(advice: Advice) -> str:
     has_peek = any(isinstance(state, Look) for state in model_of(advice.game).graph.table.states)
     return "the peek" if has_peek else "play goes on"
 
@@ -91,7 +91,7 @@ def _wager_in_words(advice: Advice) -> str:
         if isinstance(state, Decision) and state.wager is not None:
             names.add(state.actions[1])
             stakes.update(table.pays[pay].stake for pay in table.ending(state.wager).settlements)
-    name = names.pop().capitalize() if len(names) == 1 else "The side wager"
+    name = capitalised(names.pop()) if len(names) == 1 else "The side wager"
     return f"{name} for half a bet" if stakes - {0} == {Fraction(1, 2)} else name
 
 

@@ -25,7 +25,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import INK, PAPER
-from analyzer.render.spelling import cards_in_words, seats_in_words, ten_stands_for
+from analyzer.render.spelling import capitalised, cards_in_words, seats_in_words, ten_stands_for
 from analyzer.render.views.solutions import floats_note
 from analyzer.solver.weighing import Number
 from analyzer.studies.dealer.table import DealerRow, DealerTable
@@ -107,7 +107,7 @@ def _grids(dealer: DealerTable) -> list[_Grid]:
     first, names = dealer.rows[0], [final.name for final in dealer.finals]
     if len(dealer.rows) == 1 and all(final.place for final in dealer.finals):
         return [_by_place(dealer)]
-    corner = next(iter(first.showing)).capitalize() if len(first.showing) == 1 else "Showing"
+    corner = capitalised(next(iter(first.showing))) if len(first.showing) == 1 else "Showing"
     peeked = {_label(row): row.after_peek for row in dealer.rows if row.after_peek}
     title = "Final hands before the peek" if peeked else "Final hands"
     grids = [_Grid(title, corner, {_label(row): row.outcomes for row in dealer.rows}, names)]

@@ -18,11 +18,12 @@ from analyzer.render.page import (
     sentences,
     table_title,
 )
-from analyzer.render.spelling import with_tens
+from analyzer.render.spelling import capitalised, with_tens
 from analyzer.render.views.advice import (
     action_tables,
     advice_data,
     advice_notes,
+    comes_after_offers,
     count_data,
     count_line,
     situation_line,
@@ -89,7 +90,7 @@ def _answer(explanation: Explanation) -> str:
     if explanation.insurance:
         gain, wager = explanation.advice.insurance or 0, explanation.insurance.label
         play = f"take {wager}, and {play}" if gain > 0 else f"decline {wager}, and {play}"
-    return f"{play[:1].upper()}{play[1:]}."
+    return f"{capitalised(play)}."
 
 
 def why(explanation: Explanation) -> str:
@@ -103,8 +104,8 @@ def why(explanation: Explanation) -> str:
     best, early = advice.best, advice.before_peek or {}
     if best in early:
         return (
-            f"{best.capitalize()} is best by {show(early[best] - early['play on'])} of a bet, because it comes before "
-            f"the peek, when playing on is worth only {show(early['play on'], signed=True)}."
+            f"{capitalised(best)} is best by {show(early[best] - early['play on'])} of a bet, because it comes before "
+            f"{comes_after_offers(advice)}, when playing on is worth only {show(early['play on'], signed=True)}."
         )
     moves = _moves(explanation)
     move, rivals = moves[best], [action for action in explanation.stakes if moves[action] != moves[best]]
@@ -116,17 +117,13 @@ def why(explanation: Explanation) -> str:
     lead, tolerance = advice.actions[best] - advice.actions[rival], 0 if advice.exact else TIE
     if lead <= tolerance:
         worth = show(advice.actions[best], signed=True)
-        return f"{_first(move)} and {moves[rival]} are both worth {worth}: either will do."
+        return f"{capitalised(move)} and {moves[rival]} are both worth {worth}: either will do."
     wins, losses = _compared(won, rival_won, tolerance), _compared(lost, rival_lost, tolerance)
     cause = _CAUSES.get((wins, losses), "does a hair better")
     return (
-        f"{_first(move)} beats {moves[rival]} by {show(lead)} of a bet, because it {cause}: on average it wins "
+        f"{capitalised(move)} beats {moves[rival]} by {show(lead)} of a bet, because it {cause}: on average it wins "
         f"{show(won)} and loses {show(lost)}, against {show(rival_won)} and {show(rival_lost)}."
     )
-
-
-def _first(move: str) -> str:
-    return move[:1].upper() + move[1:]
 
 
 def _compared(amount: Number, other: Number, tolerance: float) -> str:
@@ -162,7 +159,7 @@ def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[
         yield Heading("The working")
     yield from (tables.fork(fork, _after(path)) for path, fork in forks)
     if explanation.insurance:
-        yield tables.fork(as_read(explanation.insurance), explanation.insurance.label.capitalize())
+        yield tables.fork(as_read(explanation.insurance), capitalised(explanation.insurance.label))
     if explanation.final_hands:
         yield Heading("The final hands")
     moves = _moves(explanation) if advice else {}

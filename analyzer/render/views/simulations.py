@@ -3,10 +3,11 @@
 import csv
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.render import numbers
@@ -21,7 +22,7 @@ from analyzer.render.page import (
     sentences,
     table_title,
 )
-from analyzer.render.spelling import with_tens
+from analyzer.render.spelling import cards_in_words
 from analyzer.render.views.counting.winnings import (
     WINNINGS_NOTE,
     counting_data,
@@ -178,9 +179,8 @@ def vectors_view(vectors: Sequence[Vector], table: tuple[Game, Shoe] | None = No
     header = ["vector", "deck", "actions", *seats, "net", "settlement"]
 
     def page() -> Page:
-        results = PageTable(
-            header, [[*map(with_tens, _vector_cells(each, seats))] for each in vectors]
-        ).without_empty_columns()
+        results = PageTable(header, [_vector_cells(each, seats, cards_in_words) for each in vectors])
+        results = results.without_empty_columns()
         if table is None:
             return Page("Test vectors", [_HOW_TO_DEAL, results])
         game, shoe = table
@@ -193,20 +193,23 @@ def vectors_view(vectors: Sequence[Vector], table: tuple[Game, Shoe] | None = No
     def rows() -> list[list[str]]:
         return [
             [*header, *(f"stack_{seat}" for seat in seats)],
-            *([*_vector_cells(each, seats), *map(format_cards, each.stacks.values())] for each in vectors),
+            *(
+                [*_vector_cells(each, seats, format_cards), *map(format_cards, each.stacks.values())]
+                for each in vectors
+            ),
         ]
 
     return View(page, data, rows)
 
 
-def _vector_cells(vector: Vector, seats: Sequence[str]) -> list[str]:
+def _vector_cells(vector: Vector, seats: Sequence[str], spell: Callable[[Iterable[Card]], str]) -> list[str]:
     """The first seat is the player's, whose cards are given hand by hand."""
     return [
         str(vector.number),
-        format_cards(vector.deck),
+        spell(vector.deck),
         " ".join(vector.actions),
-        HAND_SEPARATOR.join(map(format_cards, vector.hands)),
-        *(format_cards(vector.cards[seat]) for seat in seats[1:]),
+        HAND_SEPARATOR.join(map(spell, vector.hands)),
+        *(spell(vector.cards[seat]) for seat in seats[1:]),
         numbers.amount(vector.net),
         vector.settlement,
     ]

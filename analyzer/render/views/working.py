@@ -6,7 +6,7 @@ from dataclasses import replace
 from analyzer.cards.kinds import Kinds, OwnKinds
 from analyzer.render import numbers
 from analyzer.render.page import PageTable
-from analyzer.render.spelling import cards_in_words, with_tens
+from analyzer.render.spelling import capitalised, cards_in_words, with_tens
 from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
@@ -71,7 +71,7 @@ class WorkingTables:
             )
             for hand in hands
         ]
-        who = self._house.capitalize() if of_the_house else "Ending"
+        who = capitalised(self._house) if of_the_house else "Ending"
         return self._sum([who, "Chance", "Result", "Net"], lines, title)
 
     def _each_card(self, branches: Sequence[Branch]) -> Iterator[Branch]:

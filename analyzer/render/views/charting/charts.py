@@ -19,7 +19,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import NEUTRAL, ROLE_COLOURS, MoveColours
-from analyzer.render.spelling import cards_in_words, ten_stands_for, with_tens
+from analyzer.render.spelling import capitalised, cards_in_words, ten_stands_for, with_tens
 from analyzer.render.views.charting.cells import shown_cell
 from analyzer.render.views.counting.indices import (
     INDICES_SHOWN,
@@ -199,7 +199,7 @@ def _departures_table(chart: Chart) -> PageTable:
         ]
         for each in shown
     ]
-    header = [*map(str.capitalize, seats), "Block", "Chart", "Perfect", "Cost in points"]
+    header = [*map(capitalised, seats), "Block", "Chart", "Perfect", "Cost in points"]
     title = DEPARTURES
     if len(shown) < len(chart.departures):
         title += f": the {len(shown)} dearest of {len(chart.departures):,} combinations"
@@ -218,7 +218,7 @@ def _combinations_table(chart: Chart) -> PageTable:
         for row in rows
     ]
     words = header.index("best") + 1
-    return PageTable([str(name).capitalize() for name in header], shown, "l" * words + "r", COMBINATIONS)
+    return PageTable([capitalised(str(name)) for name in header], shown, "l" * words + "r", COMBINATIONS)
 
 
 def _combination_rows(chart: Chart) -> list[list[object]]:

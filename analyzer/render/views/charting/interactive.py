@@ -10,7 +10,7 @@ from analyzer.cards.card import Card
 from analyzer.render import numbers
 from analyzer.render.formats.html import characters_needed, to_chart_page
 from analyzer.render.page import Page, PageTable, sentences
-from analyzer.render.spelling import cards_in_words, with_tens
+from analyzer.render.spelling import capitalised, cards_in_words, with_tens
 from analyzer.render.views.solutions import FLOATS
 from analyzer.render.views.working import WorkingTables, as_read, peeked_chances
 from analyzer.rules.hooks import conventions_of
@@ -70,8 +70,8 @@ def _versus(cards: Mapping[str, Sequence[Card]]) -> str:
 def _hand_to_draw(question: DrawingQuestion) -> Data:
     return {
         "cards": _cards(question.cards),
-        "about": f"Does {question.seat.capitalize()} take another card?",
-        "label": f"{question.seat.capitalize()} at {_versus(question.cards)}",
+        "about": f"Does {capitalised(question.seat)} take another card?",
+        "label": f"{capitalised(question.seat)} at {_versus(question.cards)}",
         "story": "",
         "choices": [{"name": "draws"}, {"name": "stands"}],
     }
@@ -119,7 +119,7 @@ class _Writer:
         for each in found:
             key = ", ".join(" ".join(sorted(held)) for held in _cards(each.cards).values())
             charted = next(choice for choice in each.choices if choice.charted)
-            moves[key] = sentences(f"{self._in_words(charted.moves).capitalize()}.", self._by_count(each.cell))
+            moves[key] = sentences(f"{capitalised(self._in_words(charted.moves))}.", self._by_count(each.cell))
         cards = {card for each in found for held in _cards(each.cards).values() for card in held}
         return {"seats": shapes.pop(), "cards": sorted(cards, key=natural_order), "moves": moves}
 
@@ -207,7 +207,7 @@ class _Writer:
             working = as_read(choice.working)
             yield self._tables.fork(working, "What comes next")
             for part in (part for part in working.branches if part.branches and not part.chance):
-                yield self._tables.fork(part, part.label.capitalize())
+                yield self._tables.fork(part, capitalised(part.label))
 
     def _word(self, text: str) -> int:
         return self.words.setdefault(str(text), len(self.words))

@@ -7,6 +7,7 @@ from analyzer.render import numbers
 from analyzer.render.live import Source, amount, entry, live, until_changed
 from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, PageTable, Part
+from analyzer.render.spelling import capitalised
 from analyzer.render.views.solutions import BetFigures
 from analyzer.solver.solution import Settlement, Solution
 from analyzer.solver.weighing import Number
@@ -27,8 +28,7 @@ def one_in(chance: Number) -> Figure:
 
 
 def _name(paid: Settlement) -> str:
-    name = " and ".join(line if stake == 1 else f"{line} (stake {stake})" for line, stake in paid.parts)
-    return name[:1].upper() + name[1:]
+    return capitalised(" and ".join(line if stake == 1 else f"{line} (stake {stake})" for line, stake in paid.parts))
 
 
 def _share(solution: Solution, paid: Settlement) -> Number:

@@ -11,6 +11,7 @@ from analyzer.render import numbers
 from analyzer.render.live import entry, live, until_changed
 from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, table_title
+from analyzer.render.spelling import capitalised
 from analyzer.render.views.charting.charts import chart_parts, chart_view
 from analyzer.render.views.dealers import dealer_tables, rows_data
 from analyzer.render.views.games import open_points_note, options_table
@@ -155,7 +156,7 @@ def _reading_row(report: Report, reading: Reading, bets: Bets) -> list[str]:
     phrase = (
         counted(int(str(reading.value)), "deck") if is_decks else rule_phrase(report.game, reading.rule, reading.value)
     )
-    named = [phrase[:1].upper() + phrase[1:], report.game.bet(reading.bet).title]
+    named = [capitalised(phrase), report.game.bet(reading.bet).title]
     if reading.ev is None:
         return [*named, "", "", "the shoe cannot serve it"]
     change = numbers.decimal(100 * (reading.our_ev - reading.ev), 4, signed=True)
