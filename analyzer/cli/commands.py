@@ -13,6 +13,7 @@ from analyzer.cli.flags import (
     count_flags,
     fast_flag,
     fractions_flag,
+    given,
     once,
     output_flags,
     parse_settings,
@@ -20,7 +21,6 @@ from analyzer.cli.flags import (
     splits_flag,
     table_flags,
     wager_flag,
-    with_seats,
 )
 from analyzer.cli.help import ByPurpose
 from analyzer.cli.progress import progress_bar
@@ -129,7 +129,7 @@ def hand(
     """What is each action worth here?"""
     from analyzer.render.views.advice import advice_view
 
-    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, **with_seats(situation, flags)), fractions))
+    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, **situation, **given(**flags)), fractions))
 
 
 for command in (*charting.COMMANDS, *checking.COMMANDS, *studying.COMMANDS):

@@ -12,7 +12,7 @@ import click
 
 from analyzer.cards.shoe import Shoe
 from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
-from analyzer.errors import HandError, OutputError, RuleError, ShoeError
+from analyzer.errors import OutputError, RuleError, ShoeError
 from analyzer.games import game as open_game
 from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
 from analyzer.render.page import View
@@ -120,15 +120,6 @@ def ramp_flags(command: Command) -> Command:
     return ramp(flat(command))
 
 
-def with_seats(situation: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
-    """One set of keywords for the library."""
-    flags = given(**flags)
-    if taken := situation.keys() & flags.keys():
-        seat = taken.pop()
-        raise HandError(f"'{seat}' is both a seat and a flag here. Write the seat as --cards {seat.title()}=CARDS.")
-    return situation | flags
-
-
 def situation_flags(command: Command) -> Command:
     """The cards at each seat and the actions so far, passed on as `situation`: keywords for the library."""
 
@@ -140,9 +131,11 @@ def situation_flags(command: Command) -> Command:
     @wraps(command)
     def with_situation(cards: Sequence[str], after: Sequence[str], **rest: Any) -> Any:
         seats = [f"{seat}={held}" for seat in SeatRole if (held := rest.pop(seat)) is not None]
-        situation = parse_settings("--cards", [*seats, *cards], 'board="5 9"')
-        if taken := situation.keys() & {"game", "shoe", "after", "exact", "bet", "depth", "tags", "splits", "progress"}:
-            raise HandError(f"--cards cannot name a seat {taken.pop()!r}. Give the seat another name.")
+        # The library knows a seat in any case, so a capital keeps one called left apart from the keyword `left`.
+        situation = {
+            seat if seat in set(SeatRole) else seat.capitalize(): held
+            for seat, held in parse_settings("--cards", [*seats, *cards], 'board="5 9"').items()
+        }
         return command(situation=situation | given(after=after), **rest)
 
     return with_situation

@@ -26,7 +26,6 @@ from analyzer.cli.flags import (
     table_flags,
     tags_flag,
     wager_flag,
-    with_seats,
 )
 from analyzer.cli.progress import progress_bar
 from analyzer.errors import OutputError
@@ -63,9 +62,8 @@ def explain(
     """Why? The working behind a situation, or with no cards a whole bet."""
     from analyzer.render.views.explanations import explanation_view
 
-    output.write(
-        explanation_view(analyzer.explain(game, shoe, exact=not fast, **with_seats(situation, flags)), fractions)
-    )
+    explanation = analyzer.explain(game, shoe, exact=not fast, **situation, **given(**flags))
+    output.write(explanation_view(explanation, fractions))
 
 
 @click.command()

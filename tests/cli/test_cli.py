@@ -70,6 +70,9 @@ from tests.conftest import exactly
         ("hand duel --player T --community '5 6' --dealer 4", "shows 0 cards"),
         ("hand duel --player T --community '5 6' --after fold", "over (fold)"),
         ("hand duel --player T --community 'A 6' --after left,hit", "'hit' is not allowed"),
+        ("hand duel --player T --community '5 6' --cards strategy=5", "no seat"),
+        ("dealer duel --cards exact=5", "no seat"),
+        ("removal duel --player T --community '5 6' --cards tags=5", "no seat"),
         ("hand baccarat --player '2 3'", "no decisions"),
     ],
 )
@@ -161,3 +164,28 @@ def test_help_imports_nothing_heavy(arguments):
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "numba", "sympy", "networkx", "joblib", "matplotlib", "scipy"}
+
+
+SEAT_CALLED_LEFT = """
+from analyzer import Bet, Choose, Deal, Game, Pay, Situation
+
+def offer(card):
+    return Choose(Situation("Hands", "any", "any"), {"play": Deal("right", settle), "fold": Pay("lose")})
+
+def settle(card):
+    return Pay("win" if card.rank == 1 else "lose")
+
+class NextAce(Game):
+    decks = 1
+
+    def bets(self):
+        return [Bet("main", "Main", Deal("left", offer), {"win": 1, "lose": -1})]
+"""
+
+
+@pytest.mark.parametrize("name", ["hand", "explain"])
+def test_a_seat_may_have_the_name_of_a_flag(document, tmp_path, name):
+    (file := tmp_path / "next_ace.py").write_text(SEAT_CALLED_LEFT)
+    # Only aces are counted, and one has gone: 3 of the 30 cards left are aces.
+    count = ["--tags", "1,0,0,0,0,0,0,0,0,0", "--running-count", "1", "--left", "30"]
+    assert exactly(document(name, file, "--cards", "left=5", *count)["actions"]["play"]) == Fraction(3 - 27, 30)
