@@ -19,6 +19,7 @@ from analyzer.cli.flags import (
     ramp_flags,
     rounding_flag,
     splits_flag,
+    strategy_flag,
     table_flags,
     tags_flag,
     wager_flag,
@@ -64,7 +65,6 @@ def verify(
     mean: str | None,
     tallies: str | None,
     seats: str | None,
-    wager: tuple[str, ...],
     layout: str | None,
     save_layout: str | None,
     output: Output,
@@ -76,7 +76,6 @@ def verify(
     """
     from analyzer.render.views.verifications import verification_view
 
-    shared["wager"] = parse_settings("--wager", wager, "main=5") or None
     totals = given(rounds=rounds, mean=mean, counts=tallies, seats=seats)
     if log is None and not totals and not sys.stdin.isatty():
         log = "-"
@@ -101,7 +100,7 @@ def verify(
 @once("--rounds", metavar="N", required=True, help="How many rounds to play.")
 @once("--seed", metavar="N", help="The same seed gives the same rounds; 0 by default.")
 @bet_flag
-@once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
+@strategy_flag
 @once("--seats", metavar="N", help="Seats, or 21 Duel's hands, against one dealer.")
 @once("--stakes", "--stake", metavar="A,B,C", help="The first bet, or one for each seat.")
 @wager_flag
@@ -119,7 +118,7 @@ def simulate(
     """What does a correct log look like?"""
     from analyzer.render.views.simulations import log_pieces, summary_view
 
-    path, flags["wager"] = output_path(file), parse_settings("--wager", flags["wager"], "main=5") or None
+    path = output_path(file)
     if summary:
         output = Output.checked(choose_format(format_, path), path)
     else:

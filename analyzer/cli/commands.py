@@ -16,9 +16,10 @@ from analyzer.cli.flags import (
     given,
     once,
     output_flags,
-    parse_settings,
     situation_flags,
     splits_flag,
+    stakes_flag,
+    strategy_flag,
     table_flags,
     wager_flag,
 )
@@ -54,9 +55,9 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
 @cli.command()
 @table_flags()
 @bets_flag
-@once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
+@strategy_flag
 @wager_flag
-@once("--stakes", metavar="A,B,C", help="Play a box for each stake, against one dealer.")
+@stakes_flag
 @once("--penetration", metavar="SHARE", help="Estimate the long run too, with this share of each shoe dealt.")
 @click.option("--distribution", is_flag=True, help="With splits, take the seconds that the full spread needs.")
 @splits_flag
@@ -68,7 +69,7 @@ def solve(
     shoe: Shoe,
     bet: str | None,
     strategy: str | None,
-    wager: tuple[str, ...],
+    wager: dict[str, str] | None,
     stakes: str | None,
     penetration: str | None,
     distribution: bool,
@@ -88,7 +89,7 @@ def solve(
     with progress_bar("Solving") as progress:
         staked = None
         if wager or stakes is not None:
-            staked = read_staked(game, stakes, parse_settings("--wager", wager, "main=5") or None, splits)
+            staked = read_staked(game, stakes, wager, splits)
         bets, left_out = Solutions({}, {}) if wager else analyzer.solve_all(game, shoe, bet=bet, **how)
         if staked:
             bets |= {name: analyzer.solve(game, shoe, bet=name, **how) for name in staked.bets if name not in bets}

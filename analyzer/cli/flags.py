@@ -52,8 +52,14 @@ splits_flag = once(
 )
 bet_flag = once("--bet", metavar="NAME", help="The bet, if not the game's default.")
 wager_flag = click.option(
-    "--wager", multiple=True, metavar="BET=STAKE", help="A bet and its stake, on the same cards. Repeatable."
+    "--wager",
+    multiple=True,
+    metavar="BET=STAKE",
+    callback=lambda _context, _option, settings: parse_settings("--wager", settings, "main=5") or None,
+    help="A bet and its stake, on the same cards. Repeatable.",
 )
+stakes_flag = once("--stakes", metavar="A,B,C", help="Play a box for each stake, against one dealer.")
+strategy_flag = once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add the side bets.")
 
 

@@ -1,6 +1,5 @@
 """The commands for teaching odds and designing games."""
 
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ import click
 import analyzer
 from analyzer.cards.shoe import Shoe
 from analyzer.cli.flags import (
-    Command,
     Output,
     bet_flag,
     bets_flag,
@@ -23,6 +21,8 @@ from analyzer.cli.flags import (
     parse_settings,
     situation_flags,
     splits_flag,
+    stakes_flag,
+    strategy_flag,
     table_flags,
     tags_flag,
     wager_flag,
@@ -32,18 +32,6 @@ from analyzer.errors import OutputError
 from analyzer.files.writing import is_device
 from analyzer.render.formats import LONG_TABLES, PICTURES, TREES
 from analyzer.rules.game import Game
-
-
-def _round_flags(command: Command) -> Command:
-    """--wager and --stakes, as the library takes them."""
-
-    @wager_flag
-    @once("--stakes", metavar="A,B,C", help="Play a box for each stake, against one dealer.")
-    @wraps(command)
-    def with_round(wager: tuple[str, ...], **rest: Any) -> Any:
-        return command(wager=parse_settings("--wager", wager, "main=5") or None, **rest)
-
-    return with_round
 
 
 @click.command()
@@ -86,13 +74,14 @@ def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
 @table_flags()
 @once("--rounds", metavar="N", help="How many rounds are played. Without it, or with inf, the session has no end.")
 @bet_flag
-@_round_flags
+@wager_flag
+@stakes_flag
 @once("--bankroll", metavar="AMOUNT", help="Give the risk of losing this much at some point.")
 @once("--ruin", "--risk", metavar="RISK", help="Give the least bankroll that keeps the risk of ruin to this, like 5%.")
 @click.option("--must-cover", is_flag=True, help="Ruin is holding less than a round can call for, raises and all.")
 @once("--goal", metavar="AMOUNT", help="Give the chance of getting this far ahead before ruin.")
 @once("--losing-run", metavar="N", help="Give the chance of losing this many rounds in a row.")
-@once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
+@strategy_flag
 @splits_flag
 @fast_flag
 @fractions_flag
@@ -122,7 +111,8 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @click.command()
 @table_flags()
 @bets_flag
-@_round_flags
+@wager_flag
+@stakes_flag
 @once("--author", metavar="TEXT", help="Who issues the report, if not as the table file says.")
 @once("--date", metavar="TEXT", help="Its date, likewise.")
 @once("--revision", metavar="TEXT", help="Its revision, likewise.")
