@@ -104,6 +104,16 @@ def json_or_null(number: Fraction | float | None) -> dict[str, Any] | None:
     return None if number is None else as_json(number)
 
 
+def estimated(number: Fraction | float, error: float | None) -> dict[str, Any]:
+    """As JSON, with its standard error if it has one."""
+    return as_json(number) | ({} if error is None else {"standard_error": float(error)})
+
+
+def error_note(error: float) -> str:
+    """For CSV, beside a simulated figure."""
+    return f"simulated, standard error {error:.1e}"
+
+
 def value_cells(number: Fraction | float | None) -> list[object]:
     """For CSV: the value, and its fraction."""
     return ["", ""] if number is None else [float(number), fraction(number, however_long=True)]

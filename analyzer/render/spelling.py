@@ -32,6 +32,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def safe_label(label: str) -> str:
+    """Where the decimal mark is a comma, a spreadsheet would take 8,8 for a number."""
+    return label.replace(",", " ")
+
+
 def cards_in_words(cards: Iterable[Card]) -> str:
     return with_tens(format_cards(cards))
 

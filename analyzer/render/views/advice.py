@@ -133,7 +133,7 @@ def advice_data(advice: Advice) -> dict[str, Any]:
         "after": list(advice.after),
         "actions": each(advice.actions),
         "best": advice.best,
-        "insurance": None if advice.insurance is None else numbers.as_json(advice.insurance),
+        "insurance": numbers.json_or_null(advice.insurance),
         "before_peek": advice.before_peek and each(advice.before_peek),
         "splits": advice.splits,
         "split_values": other and each(_split_values(advice, other)),
@@ -151,9 +151,9 @@ def _rows(advice: Advice) -> list[list[object]]:
     rows: list[list[object]] = [["action", "value", "fraction", "best"]]
     for name, value in values.items():
         is_best = "yes" if name == advice.best else ""
-        rows.append([name, float(value), numbers.fraction(value, however_long=True), is_best])
+        rows.append([name, *numbers.value_cells(value), is_best])
     if other := advice.by_other_method:
         method = SplitMethod.read(other.splits)
         value = _split_values(advice, other)[method]
-        rows.append([f"split under {method.label}", float(value), numbers.fraction(value, however_long=True), ""])
+        rows.append([f"split under {method.label}", *numbers.value_cells(value), ""])
     return rows

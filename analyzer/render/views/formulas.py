@@ -25,7 +25,7 @@ def formula_view(formula: DecksFormula | PayoutFormula) -> View:
             "variable": str(formula.variable),
             "expression": str(formula.expression),
             "latex": formula.latex,
-            **{name: None if value is None else numbers.as_json(value) for name, value in _figures(formula).items()},
+            **{name: numbers.json_or_null(value) for name, value in _figures(formula).items()},
             **({"series": list(map(numbers.as_json, formula.series))} if isinstance(formula, DecksFormula) else {}),
             "notes": _notes(formula),
         }

@@ -28,12 +28,12 @@ def long_run_data(long_run: "LongRun") -> dict[str, Any]:
     return {
         "bet": long_run.solution.bet,
         "penetration": float(long_run.penetration),
-        "ev": numbers.as_json(long_run.ev) | {"standard_error": long_run.standard_error},
+        "ev": numbers.estimated(long_run.ev, long_run.standard_error),
         "rounds_in_a_shoe": numbers.as_json(long_run.rounds_in_a_shoe),
         "shoes": long_run.shoes,
     }
 
 
 def long_run_rows(long_run: "LongRun") -> list[list[object]]:
-    note = f"simulated, standard error {long_run.standard_error:.1e}"
+    note = numbers.error_note(long_run.standard_error)
     return [[long_run.solution.bet, "long_run_ev", long_run.ev, "", note]]

@@ -17,6 +17,7 @@ from analyzer.render.page import Page, PageTable, Part, Picture, View, as_pictur
 from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.spelling import cards_in_words, with_tens
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
+from analyzer.render.views.counting.winnings import tags_data
 from analyzer.render.views.solutions import floats_note, splits_note
 from analyzer.solver.weighing import Number
 from analyzer.strategy.counting.tags import Tags, tag_of
@@ -87,7 +88,7 @@ def _bets_data(removal: Removal) -> dict[str, Any]:
         }
         for name, bet in removal.bets.items()
     }
-    tags = {str(card): float(tag) for card, tag in removal.tags.items()} if removal.tags else None
+    tags = tags_data(removal.tags) if removal.tags else None
     return preamble(removal.game, removal.shoe) | {
         "bets": entries,
         "tags": tags,

@@ -101,7 +101,7 @@ def round_data(round_: "Round") -> dict[str, Any]:
     return {
         "stakes": list(map(numbers.as_json, round_.stakes)),
         "boxes": boxes_data(round_.boxes),
-        **{name: estimated(*figures[name]) if name in figures else None for name in _LABELS},
+        **{name: numbers.estimated(*figures[name]) if name in figures else None for name in _LABELS},
         "correlations": list(map(_correlation_data, round_.correlations)),
         "distribution": [chance_data(net, chance, _error(round_, net)) for net, chance in round_.distribution.items()],
         "simulation": simulation and {"rounds": simulation.rounds, "seed": simulation.seed},
@@ -117,7 +117,7 @@ def round_rows(round_: "Round") -> list[list[object]]:
             figures[f"correlation({_pair_in_words(each)})"] = each.correlation, _correlation_error(each)
     figures |= {f"P(net={net})": (chance, _error(round_, net)) for net, chance in round_.distribution.items()}
     return [
-        ["round", name, *numbers.value_cells(number), f"simulated, standard error {error:.1e}" if error else ""]
+        ["round", name, *numbers.value_cells(number), numbers.error_note(error) if error else ""]
         for name, (number, error) in figures.items()
     ]
 
@@ -147,13 +147,9 @@ def _error(round_: "Round", net: Fraction) -> float | None:
     return errors.get(net, 0.0) if errors else None
 
 
-def estimated(number: Number, error: float | None) -> dict[str, Any]:
-    return numbers.as_json(number) | ({} if error is None else {"standard_error": error})
-
-
 def chance_data(net: Fraction, chance: Number, error: float | None) -> dict[str, Any]:
     """The error stands beside the probability too, as it does in a bet's distribution."""
-    entry = {"net": numbers.as_json(net), "probability": estimated(chance, error)}
+    entry = {"net": numbers.as_json(net), "probability": numbers.estimated(chance, error)}
     return entry if error is None else entry | {"standard_error": error}
 
 
@@ -172,6 +168,8 @@ def _correlation_data(pair: "Correlation") -> dict[str, Any]:
     return {
         "bets": list(pair.bets),
         "same_box": pair.same_box,
-        "covariance": estimated(pair.covariance, pair.standard_error),
-        "correlation": None if pair.correlation is None else estimated(pair.correlation, _correlation_error(pair)),
+        "covariance": numbers.estimated(pair.covariance, pair.standard_error),
+        "correlation": None
+        if pair.correlation is None
+        else numbers.estimated(pair.correlation, _correlation_error(pair)),
     }

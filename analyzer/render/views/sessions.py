@@ -234,10 +234,7 @@ def _figures(session: Session) -> dict[str, Number]:
 
 def _data(session: Session) -> dict[str, Any]:
     errors, exactly = session.standard_errors, (session.distribution or {}).items()
-    figures = {
-        name: numbers.as_json(figure) | ({"standard_error": errors[name]} if name in errors else {})
-        for name, figure in _figures(session).items()
-    }
+    figures = {name: numbers.estimated(figure, errors.get(name)) for name, figure in _figures(session).items()}
     return preamble(session.solution.game, session.solution.shoe) | {
         "bet": None if session.round and len(session.round.boxes[0]) > 1 else session.solution.bet,
         "round": session.round and round_data(session.round),

@@ -33,7 +33,7 @@ from analyzer.render.views.counting.winnings import (
     winnings_data,
     winnings_table,
 )
-from analyzer.render.views.rounds import boxes_data, chance_data, estimated, stakes_in_words
+from analyzer.render.views.rounds import boxes_data, chance_data, stakes_in_words
 from analyzer.render.views.solutions import splits_note
 from analyzer.rules.game import Game
 from analyzer.simulation.records import HAND_SEPARATOR
@@ -145,8 +145,8 @@ def _round_data(simulation: Simulation) -> dict[str, Any] | None:
         return None
     return {
         "boxes": boxes_data(simulation.boxes or [{simulation.solution.bet: stake} for stake in simulation.stakes]),
-        "ev": estimated(totals.mean, totals.mean_error),
-        "variance": estimated(totals.variance, totals.variance_error),
+        "ev": numbers.estimated(totals.mean, totals.mean_error),
+        "variance": numbers.estimated(totals.variance, totals.variance_error),
         "distribution": [chance_data(net, *share) for net, share in totals.shares().items()],
     }
 

@@ -230,7 +230,7 @@ def values_view(values: Sequence[float]) -> View:
 
 
 def _csv_row(bet: str, figure: str, number: Number, note: str = "") -> list[object]:
-    return [bet, figure, float(number), numbers.fraction(number, however_long=True), note]
+    return [bet, figure, *numbers.value_cells(number), note]
 
 
 def _bet_rows(figures: BetFigures) -> Iterator[list[object]]:
@@ -239,13 +239,11 @@ def _bet_rows(figures: BetFigures) -> Iterator[list[object]]:
     if figures.has_distribution:
         for net, chance in figures.spread.distribution.items():
             error = figures.errors().get(net)
-            yield _csv_row(bet, f"P(net={net})", chance, f"simulated, standard error {error:.1e}" if error else "")
+            yield _csv_row(bet, f"P(net={net})", chance, numbers.error_note(error) if error else "")
 
 
 def bet_data(figures: BetFigures) -> dict[str, Any]:
-    data: dict[str, Any] = {
-        name: None if value is None else numbers.as_json(value) for name, value in figures.named().items()
-    }
+    data: dict[str, Any] = {name: numbers.json_or_null(value) for name, value in figures.named().items()}
     data["distribution"] = data["simulation"] = None
     if figures.has_distribution:
         errors = figures.errors()

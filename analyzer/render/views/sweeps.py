@@ -132,7 +132,7 @@ def _row_data(row: SweepRow) -> dict[str, Any]:
     bets = {
         bet: {
             "ev": numbers.as_json(ev),
-            "difference": numbers.as_json(row.differences[bet]) if bet in row.differences else None,
+            "difference": numbers.json_or_null(row.differences.get(bet)),
         }
         for bet, ev in row.bets.items()
     }

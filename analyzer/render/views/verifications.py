@@ -119,7 +119,7 @@ def _data(result: Verification) -> dict[str, Any]:
             each._asdict() | {"situation": each.situation._asdict(), "cost": numbers.as_json(each.cost)}
             for each in result.mistakes
         ],
-        "strategy_ev": None if result.strategy_ev is None else numbers.as_json(result.strategy_ev),
+        "strategy_ev": numbers.json_or_null(result.strategy_ev),
         "unreadable": {
             "count": result.unreadable,
             "lines": [{"line": line, "reason": why} for line, why in result.unreadable_lines],

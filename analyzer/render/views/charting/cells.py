@@ -1,13 +1,19 @@
 """A chart's cells as a reader sees them, wherever they are named."""
 
-from typing import Any, Protocol
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Protocol
 
+from analyzer.render import numbers
+from analyzer.render.page import PageTable
 from analyzer.render.spelling import Stacked, with_tens
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.strategy.counting.deviations import without_indices, written_deviations
+
+if TYPE_CHECKING:
+    from analyzer.strategy.grade import Mistake
 
 _AT_LEAST = "\N{GREATER-THAN OR EQUAL TO}"
 
@@ -37,3 +43,8 @@ def mistake_cells(game: Game, mistake: WrongCell) -> list[str]:
     conventions = conventions_of(game)
     plays = (shown_cell(conventions, play) for play in (mistake.played, mistake.best))
     return [*map(with_tens, mistake.situation), *(with_tens(play) if " " in play else str(play) for play in plays)]
+
+
+def mistakes_table(game: Game, mistakes: Iterable["Mistake"], title: str) -> PageTable:
+    rows = [[*mistake_cells(game, each), numbers.decimal(100 * each.cost)] for each in mistakes]
+    return PageTable(["Block", "Row", "Column", "Yours", "Best", "Cost in points"], rows, "lllllr", title)

@@ -19,7 +19,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import NEUTRAL, ROLE_COLOURS, MoveColours
-from analyzer.render.spelling import capitalised, cards_in_words, ten_stands_for, with_tens
+from analyzer.render.spelling import capitalised, cards_in_words, safe_label, ten_stands_for, with_tens
 from analyzer.render.views.charting.cells import shown_cell
 from analyzer.render.views.counting.indices import (
     INDICES_SHOWN,
@@ -229,7 +229,7 @@ def _combination_rows(chart: Chart) -> list[list[object]]:
         cards = [format_cards(each.cards.get(seat, ())) for seat in seats]
         after = "" if set(each.after) == {implied} else ",".join(each.after)
         values = [float(each.actions[name]) if name in each.actions else "" for name in actions]
-        rows.append([each.situation.block, _safe_label(each.situation.row), *cards, after, each.best, *values])
+        rows.append([each.situation.block, safe_label(each.situation.row), *cards, after, each.best, *values])
     return rows
 
 
@@ -281,17 +281,12 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
     return data
 
 
-def _safe_label(label: str) -> str:
-    """Where the decimal mark is a comma, a spreadsheet would take 8,8 for a number."""
-    return label.replace(",", " ")
-
-
 def _editable_tables(chart: Chart) -> list[PageTable]:
     """Each block under a header that names it. No row is merged: a spreadsheet would take 4-8 for a date."""
     colours, tables = _move_colours(chart), []
     for block in chart.blocks:
         rows = [
-            [_safe_label(row.label), *("" if symbol == CANNOT_ARISE else symbol for symbol in row.symbols)]
+            [safe_label(row.label), *("" if symbol == CANNOT_ARISE else symbol for symbol in row.symbols)]
             for row in block.rows
         ]
         tables.append(PageTable([block.title, *block.columns], rows, "lc", colours=_fills(block, colours)))

@@ -4,7 +4,7 @@ from typing import Any
 
 from analyzer.render import numbers
 from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, table_title
-from analyzer.render.views.charting.cells import mistake_cells
+from analyzer.render.views.charting.cells import mistakes_table
 from analyzer.render.views.counting.indices import index_grade_parts
 from analyzer.render.views.counting.winnings import counting_data
 from analyzer.render.views.solutions import floats_note, splits_note
@@ -17,7 +17,7 @@ def grade_view(grade: Grade) -> View:
     return View(lambda: _page(grade), lambda: _data(grade), lambda: _rows(grade))
 
 
-def mistake_data(mistake: Mistake) -> dict[str, Any]:
+def _mistake_data(mistake: Mistake) -> dict[str, Any]:
     return mistake._asdict() | {"situation": mistake.situation._asdict(), "cost": numbers.as_json(mistake.cost)}
 
 
@@ -33,9 +33,7 @@ def _page(grade: Grade) -> Page:
         ),
     ]
     if grade.mistakes:
-        rows = [[*mistake_cells(ours.game, each), numbers.decimal(100 * each.cost)] for each in grade.mistakes]
-        header = ["Block", "Row", "Column", "Yours", "Best", "Cost in points"]
-        parts += [PageTable(header, rows, "lllllr", "Wrong cells, dearest first"), COST]
+        parts += [mistakes_table(ours.game, grade.mistakes, "Wrong cells, dearest first"), COST]
     else:
         parts.append("No cell of your chart loses anything against ours.")
     if grade.indices:
@@ -51,7 +49,7 @@ def _data(grade: Grade) -> dict[str, Any]:
         "optimal_ev": numbers.as_json(grade.optimal_ev),
         "splits": grade.ours.optimal.split_method,
         "best_chart_ev": numbers.as_json(grade.ours.ev),
-        "mistakes": list(map(mistake_data, grade.mistakes)),
+        "mistakes": list(map(_mistake_data, grade.mistakes)),
         "notes": list(grade.graded.readings),
         "layout": grade.layout and grade.layout.as_data(),
         **({"indices": _indices_data(grade.indices)} if grade.indices else {}),
@@ -63,7 +61,7 @@ def _indices_data(grade: IndexGrade) -> dict[str, Any]:
         "left": grade.left,
         "gain": numbers.as_json(grade.gain),
         "best_gain": numbers.as_json(grade.best_gain),
-        "mistakes": list(map(mistake_data, grade.mistakes)),
+        "mistakes": list(map(_mistake_data, grade.mistakes)),
     }
 
 
@@ -71,7 +69,7 @@ def _rows(grade: Grade) -> list[list[object]]:
     return [
         ["block", "row", "column", "played", "best", "cost", "fraction"],
         *(
-            [*each.situation, each.played, each.best, float(each.cost), numbers.fraction(each.cost, however_long=True)]
+            [*each.situation, each.played, each.best, *numbers.value_cells(each.cost)]
             for each in (*grade.mistakes, *(grade.indices.mistakes if grade.indices else ()))
         ),
     ]

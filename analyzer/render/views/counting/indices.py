@@ -6,8 +6,8 @@ from typing import Any
 from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.page import PageTable, Part, sentences
-from analyzer.render.spelling import with_tens
-from analyzer.render.views.charting.cells import mistake_cells
+from analyzer.render.spelling import safe_label, with_tens
+from analyzer.render.views.charting.cells import mistakes_table
 from analyzer.render.views.counting.winnings import counting_data, counting_note, ramp_data
 from analyzer.rules.game import Game
 from analyzer.strategy.chart import Chart
@@ -120,7 +120,7 @@ def index_rows(chart: Chart) -> list[list[object]]:
         header,
         *(
             [
-                *(label.replace(",", " ") for label in index.situation),
+                *map(safe_label, index.situation),
                 index.action,
                 index.instead_of,
                 float(index.index),
@@ -139,7 +139,5 @@ def index_grade_parts(game: Game, grade: IndexGrade) -> Iterator[Part]:
         f"ours add {ours} to ours. These figures are in floats."
     )
     if grade.mistakes:
-        rows = [[*mistake_cells(game, each), numbers.decimal(100 * each.cost)] for each in grade.mistakes]
-        header = ["Block", "Row", "Column", "Yours", "Best", "Cost in points"]
-        yield PageTable(header, rows, "lllllr", "Indices that cost something, dearest first")
+        yield mistakes_table(game, grade.mistakes, "Indices that cost something, dearest first")
     yield counting_note(grade.counting)

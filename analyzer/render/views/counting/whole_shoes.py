@@ -172,7 +172,7 @@ def _bet_data(bet: ShoeBet, rounds_in_a_shoe: float) -> dict[str, Any]:
     return {
         "ev": numbers.as_json(bet.solution.ev),
         "correlation": bet.correlation,
-        "when_ahead": {"ramp": shared.ramp_data(bet.when_ahead), "win_per_shoe": shared.estimate_data(*in_a_shoe)}
+        "when_ahead": {"ramp": shared.ramp_data(bet.when_ahead), "win_per_shoe": numbers.estimated(*in_a_shoe)}
         | shared.winnings_data(win),
         "suggested": suggestion and {"tags": shared.tags_data(suggestion.tags), "correlation": suggestion.correlation},
     }

@@ -27,10 +27,6 @@ _FIGURES = {
 }
 
 
-def estimate_data(value: float, error: float) -> dict[str, Any]:
-    return numbers.as_json(value) | {"standard_error": float(error)}
-
-
 def counting_note(counting: Counting) -> str:
     return f"Tags: {with_tens(tags_text(counting.tags))}. Rounding: {counting.rounding}. {counting.in_words}"
 
@@ -71,11 +67,11 @@ def true_count_rows(bets: Mapping[str, ByTrueCount], ramp: Ramp) -> list[dict[st
     return [
         {
             "true_count": count,
-            "probability": estimate_data(frequency, error),
+            "probability": numbers.estimated(frequency, error),
             "bet": numbers.plain(ramp.bets[ramp.places(count)]),
             "bets": {
                 name: {
-                    "ev": estimate_data(each[place].ev, each[place].standard_error),
+                    "ev": numbers.estimated(each[place].ev, each[place].standard_error),
                     "variance": numbers.as_json(each[place].variance),
                 }
                 for name, each in rows.items()
@@ -97,6 +93,6 @@ def winnings_table(winnings: Winnings, ramp: Ramp) -> PageTable:
 def winnings_data(winnings: Winnings) -> dict[str, Any]:
     values = {name: getattr(winnings, name) for name in _FIGURES}
     return {
-        name: None if value is None else estimate_data(value, winnings.standard_errors[name])
+        name: None if value is None else numbers.estimated(value, winnings.standard_errors[name])
         for name, value in values.items()
     }

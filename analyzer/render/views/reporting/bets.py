@@ -198,6 +198,6 @@ def sample_data(sample: Sample) -> dict[str, Any]:
     return {
         "rounds": sample.rounds,
         "seed": sample.seed,
-        "mean": numbers.as_json(sample.mean) | {"standard_error": sample.mean_error},
-        "win": numbers.as_json(sample.win) | {"standard_error": sample.win_error},
+        "mean": numbers.estimated(sample.mean, sample.mean_error),
+        "win": numbers.estimated(sample.win, sample.win_error),
     }

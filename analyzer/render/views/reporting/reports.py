@@ -221,7 +221,7 @@ def _more_rows(report: Report) -> Iterator[Sequence[object]]:
         for figure, most in bet.extremes._asdict().items():
             yield [name, f"largest_{figure}", *numbers.value_cells(most), note]
         if bet.sample:
-            note = f"simulated, standard error {bet.sample.mean_error:.1e}"
+            note = numbers.error_note(bet.sample.mean_error)
             yield [name, "simulated_mean", *numbers.value_cells(bet.sample.mean), note]
     for name, each in _strategies(report).items():
         yield [each.bet, f"ev_{name}", *numbers.value_cells(each.ev), ""]
