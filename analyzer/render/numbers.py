@@ -32,6 +32,11 @@ def percent(number: Fraction | float, places: int = 4) -> Figure:
     return Figure.of(f"{_rounded(number * 100, places)}%", number, f"{_cell_format(places)}%")
 
 
+def share(number: Fraction | float) -> str:
+    """One that was asked for, such as a penetration or a risk, in no more digits than it needs: 87.5%."""
+    return f"{float(100 * number):.6g}%"
+
+
 def _cell_format(places: int) -> str:
     return f"0.{'0' * places}" if places else "0"
 

@@ -4,6 +4,7 @@ import pytest
 
 import analyzer
 from analyzer import Bet, Choose, Deal, Game, Pay, Situation
+from tests.conftest import thorough
 from tests.render.pages import data_of
 
 
@@ -35,3 +36,17 @@ def test_looking_up_a_hand_keeps_the_capital_of_an_ace(chart_of):
 def test_an_offer_comes_before_the_peek_only_where_there_is_one(document, peek, words):
     rules = f"--rule peek={peek} --rule even_money=true --rule blackjack_pays=6/5 --rule max_hands=1"
     assert words in document(f"explain blackjack --player A,T --dealer A --depth 1 {rules}")["why"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("simulate baccarat --rounds 9 --summary --penetration 7/8", "87.5% of each shoe"),
+        ("simulate baccarat --rounds 1 --summary", "1 round,"),
+        ("simulate baccarat --rounds 50 --summary --wager tie=12345.75", "-12345.75 "),
+        ("session baccarat --rounds 10 --ruin 1/3", "at most 33.3333%"),
+        thorough("solve baccarat --bet tie --penetration 2/3", "66.6667% of each shoe"),
+    ],
+)
+def test_what_was_asked_for_is_repeated_truly(command, line, words):
+    assert words in command(line).out

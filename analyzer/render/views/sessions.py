@@ -85,7 +85,7 @@ def _tables(session: Session, fractions: bool) -> Iterator[Part]:
     errors, rows = session.standard_errors, []
     exactly = partial(numbers.fraction, however_long=fractions)
     if session.risk and session.bankroll:
-        label = f"Bankroll for a risk of at most {numbers.amount(100 * session.risk)}%, in {_money(session)}"
+        label = f"Bankroll for a risk of at most {numbers.share(session.risk)}, in {_money(session)}"
         error = numbers.decimal(errors["bankroll"], 2) if "bankroll" in errors else ""
         rows.append([label, numbers.amount(session.bankroll), "", error])
     for name, chance in _chances(session).items():

@@ -10,6 +10,7 @@ from typing import Any
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
+from analyzer.errors import counted
 from analyzer.render import numbers
 from analyzer.render.page import (
     Page,
@@ -78,7 +79,7 @@ def summary_view(simulation: Simulation) -> View:
     shuffle = (
         "a fresh shoe each round"
         if simulation.penetration is None
-        else f"{float(simulation.penetration):.0%} of each shoe dealt"
+        else f"{numbers.share(simulation.penetration)} of each shoe dealt"
     )
     figures = [
         [
@@ -91,15 +92,15 @@ def summary_view(simulation: Simulation) -> View:
             numbers.decimal(ev, signed=True),
         ],
     ]
-    counted = sum(summary.counts.values())
+    total = sum(summary.counts.values())
     counts = [
-        [f"{net:+g}" if net else "0", numbers.whole(count), numbers.percent(count / counted)]
+        [f"{net:+.12g}" if net else "0", numbers.whole(count), numbers.percent(count / total)]
         for net, count in summary.counts.items()
     ]
     of_seats = f" of {seats} seats" if seats > 1 else ""
     if simulation.boxes:
         of_seats = f" with {stakes_in_words(simulation.boxes)}"
-    about = f"Simulated: {summary.rounds:,} rounds{of_seats}, {shuffle}, seed {simulation.seed}."
+    about = f"Simulated: {counted(summary.rounds, 'round')}{of_seats}, {shuffle}, seed {simulation.seed}."
     parts: list[Part] = [
         rules_line(simulation.game),
         about,

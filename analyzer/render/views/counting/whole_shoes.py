@@ -35,7 +35,7 @@ _BETS_IN_A_TABLE = 3
 
 
 def whole_shoe_view(shoes: WholeShoe) -> View:
-    title = f"{table_title(shoes.game, shoes.shoe)}, {float(100 * shoes.penetration):.4g}% dealt"
+    title = f"{table_title(shoes.game, shoes.shoe)}, {numbers.share(shoes.penetration)} dealt"
     panels = [*(partial(_draw_values, shoes, bet) for bet in shoes.bets.values()), partial(_draw_frequencies, shoes)]
     draw = partial(plot, title, panels, columns=2 if len(panels) > 3 else 1)
     return View(
@@ -76,13 +76,13 @@ def _spread_note(shoes: WholeShoe) -> str:
 def _bankroll_note(shoes: WholeShoe) -> str:
     if shoes.bankroll is None:
         return "With no edge, any bankroll is lost in the end."
-    risk = f"{100 * shoes.ruin:.4g}%"
+    risk = numbers.share(shoes.ruin)
     return f"In play without end, a bankroll of about {shoes.bankroll:,.0f} is lost with a chance of {risk}."
 
 
 def _counts_bet(ramp: Ramp) -> str:
     """Of a ramp that either bets or does not."""
-    edges = [None] * bool(ramp.flat) + [count for count, _ in ramp.steps]
+    edges = ([None] if ramp.flat else []) + [count for count, _ in ramp.steps]
     spans = []
     for start, end in zip(edges[::2], [*edges[1::2], None], strict=False):
         words = ["" if start is None else f"from {start:+}", "" if end is None else f"below {end:+}"]
