@@ -1,5 +1,6 @@
 """A report's workbook, as it is stored and as LibreOffice recalculates it."""
 
+import io
 import re
 import shutil
 import subprocess
@@ -10,6 +11,9 @@ import pytest
 
 import analyzer
 from analyzer import Shoe
+from analyzer.render.formats.plots import plot
+from analyzer.render.formats.workbook import to_workbook
+from analyzer.render.page import Page, PageTable, Picture
 from tests.conftest import EXAMPLES
 from tests.render.test_documents import Named
 from tests.studies.test_session import BANKER, DEALS, PLAYER, TIE
@@ -120,3 +124,11 @@ def test_a_net_with_no_short_decimal_is_a_number_in_any_workbook(command, issued
     nets = [row[0].value for row in values(tmp_path / "odds.xlsx").worksheets[1].iter_rows() if row[0].value]
     assert pytest.approx(1 / 3) in nets
     assert not any(re.fullmatch(r"[-+\d/.]+", net) for net in nets if isinstance(net, str))
+
+
+def test_a_picture_hides_neither_a_table_nor_another_picture():
+    picture = Picture("Blank", lambda format_: plot("", [lambda axes: None], format_))
+    page = Page("Title", [PageTable(["Wide"] * 15, [["1"] * 15]), picture, picture])
+    first, second = (each.anchor for each in openpyxl.load_workbook(io.BytesIO(to_workbook(page))).active._images)
+    assert first.to.row < second._from.row
+    assert min(first._from.col, second._from.col) >= 15

@@ -1,6 +1,7 @@
 """A page as an xlsx workbook, with a sheet for each heading. Text is always written as text, and never as a formula."""
 
 import io
+import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,9 @@ from analyzer.render.palette import HEADER, PAPER
 
 _ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
 _CHARACTERS_IN_A_LINE = 95
-_PICTURE_COLUMN = 12
+#: Pictures stand clear of a paragraph, and of any wider table.
+_FIRST_PICTURE_COLUMN = 12
+_ROWS_TO_AN_INCH = 4.8
 _ENTRY_COLOUR = "#fff2b3"
 _COUNT, _LONG_COUNT = re.compile(r"\d{1,3}(,\d{3})*"), re.compile(r"\d{1,3}(,\d{3}){5,100}")
 _FRACTION = re.compile(r"[-+]?\d{1,100}/[1-9]\d{0,99}")
@@ -35,10 +38,12 @@ def to_workbook(page: Page) -> bytes:
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         book.set_properties({"title": page.title[:255], "created": _MADE})
         formulas = _Formulas()
-        sheet = _Sheet(book, "Summary", page.title, formulas)
+        widest = max((len(part.header) for part in page.parts if isinstance(part, PageTable)), default=0)
+        new_sheet = partial(_Sheet, book, formulas=formulas, picture_column=max(_FIRST_PICTURE_COLUMN, widest + 1))
+        sheet = new_sheet("Summary", page.title)
         for part in filter(None, page.parts):
             if isinstance(part, Heading):
-                sheet = _Sheet(book, part.text, part.text, formulas)
+                sheet = new_sheet(part.text, part.text)
             else:
                 sheet.add(part)
         formulas.write()
@@ -134,7 +139,7 @@ def _as_number(cell: str, is_long: bool) -> str:
 
 
 class _Sheet:
-    def __init__(self, book: Any, name: str, title: str, formulas: _Formulas) -> None:
+    def __init__(self, book: Any, name: str, title: str, formulas: _Formulas, picture_column: int) -> None:
         name = " ".join(re.sub(r"[\[\]:*?/\\']", " ", name).split())[:27] or "Sheet"
         taken = {sheet.name.lower() for sheet in book.worksheets()}
         self.sheet = book.add_worksheet(f"{name} {len(taken)}" if name.lower() in taken else name)
@@ -144,7 +149,7 @@ class _Sheet:
         self.widths: dict[int, int] = {}
         self.sheet.write_string(0, 0, title, self.style(bold=True, font_size=14))
         self.formulas = formulas
-        self.row = 2
+        self.row, self.picture_row, self.picture_column = 2, 1, picture_column
 
     def add(self, part: Part) -> None:
         match part:
@@ -159,8 +164,7 @@ class _Sheet:
                 for number, line in enumerate(part.lines, 1):
                     self.paragraph(f"{number}. {line}" if part.numbered else line)
             case Picture():
-                picture = {"image_data": io.BytesIO(part.draw("png")), "description": part.description}
-                self.sheet.insert_image(1, _PICTURE_COLUMN, "picture.png", picture)
+                self.picture(part)
             case Verbatim() | Heading():
                 self.line(part.text)
             case _:
@@ -170,6 +174,16 @@ class _Sheet:
     def paragraph(self, text: str) -> None:
         for line in textwrap.wrap(text, _CHARACTERS_IN_A_LINE, break_long_words=False, break_on_hyphens=False):
             self.line(line)
+
+    def picture(self, picture: Picture) -> None:
+        """Each below the last."""
+        from PIL import Image
+
+        png = picture.draw("png")
+        settings = {"image_data": io.BytesIO(png), "description": picture.description}
+        self.sheet.insert_image(self.picture_row, self.picture_column, "picture.png", settings)
+        with Image.open(io.BytesIO(png)) as image:
+            self.picture_row += 1 + math.ceil(_ROWS_TO_AN_INCH * image.height / image.info["dpi"][1])
 
     def line(self, text: str, **style: object) -> None:
         self.sheet.write_string(self.row, 0, text, self.style(**style))
