@@ -32,16 +32,32 @@ def test_latex_keeps_the_text_and_declares_each_unusual_character():
     assert r"\character" not in to_latex(Page("Plain", ["text"]))
 
 
-@pytest.mark.parametrize("engine", ["pdflatex", "xelatex", thorough("lualatex")])
-def test_latex_compiles_and_drops_no_character(engine, tmp_path):
+def compiled(page, engine, folder):
+    """The log, and the text of the PDF."""
     if not shutil.which(engine):
         pytest.skip(f"needs {engine}")
-    (tmp_path / "page.tex").write_text(to_latex(PAGE), "utf-8")
-    subprocess.run([engine, "-interaction=nonstopmode", "page.tex"], cwd=tmp_path, capture_output=True, check=True)
-    assert b"Missing character" not in (tmp_path / "page.log").read_bytes()
-    text = PdfReader(tmp_path / "page.pdf").pages[0].extract_text()
+    (folder / "page.tex").write_text(to_latex(page), "utf-8")
+    subprocess.run([engine, "-interaction=nonstopmode", "page.tex"], cwd=folder, capture_output=True, check=True)
+    sheets = PdfReader(folder / "page.pdf").pages
+    return (folder / "page.log").read_bytes(), "".join(sheet.extract_text() for sheet in sheets)
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex", thorough("lualatex")])
+def test_latex_compiles_and_drops_no_character(engine, tmp_path):
+    log, text = compiled(PAGE, engine, tmp_path)
+    assert b"Missing character" not in log
     assert "♠" in text
     assert "二" in text or "U+4E8C" in text
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", thorough("xelatex"), thorough("lualatex")])
+def test_latex_keeps_a_flags_hyphens_and_long_numbers_on_the_page(engine, tmp_path):
+    digits = "7" * 200
+    tables = [PageTable(["Exactly"], [[cell]] * rows) for cell in (digits, "7") for rows in (0, 1, 100)]
+    log, text = compiled(Page("Title", ["Give --bet all.", digits, *tables]), engine, tmp_path)
+    assert b"Overfull" not in log
+    assert "--bet" in text.replace(" ", "")
+    assert text.count("7") == 200 + 101 * (200 + 1)
 
 
 def test_a_pdf_keeps_chinese_in_its_title_and_its_tables():

@@ -12,8 +12,14 @@ from analyzer.render.spelling import Stacked
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "*": "{*}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "*": "{*}", "`": r"\textasciigrave{}"}
 )
+#: Two hyphens would be set as one dash.
+_DOUBLE_HYPHEN = re.compile(r"-(?=-)")
+#: A line may be broken after so many digits, or a long fraction would run off the page.
+_MANY_DIGITS = re.compile(r"\d{40}(?=\d)")
+#: Of a table that stays in one piece; and in a line that is sure to fit the page.
+_MOST_ROWS, _MOST_CHARACTERS = 39, 100
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 #: What stands for a byte that was not text. lualatex refuses it.
 _UNREADABLE = re.compile(r"[\ud800-\udfff\ufffd]")
@@ -42,7 +48,8 @@ def _escaped(value: object) -> str:
     if isinstance(value, _Latex):
         return value
     text = _INVISIBLE.sub("", _CONTROLS.sub(" ", unicodedata.normalize("NFC", str(value))))
-    return _UNREADABLE.sub("?", text).translate(_ESCAPES)
+    text = _UNREADABLE.sub("?", text).translate(_ESCAPES)
+    return _MANY_DIGITS.sub(r"\g<0>\\allowbreak{}", _DOUBLE_HYPHEN.sub(r"-\\kern0pt", text))
 
 
 def _declaration(character: str) -> tuple[str, str, str]:
@@ -75,6 +82,10 @@ def _cell_width(block: PageTable) -> float:
     return min(width, 1.5) if len(block.header) > 5 else width
 
 
+def _is_narrow(table: PageTable) -> bool:
+    return sum(2 + max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)) <= _MOST_CHARACTERS
+
+
 # jinja2's own escaping is for HTML, so every value goes through ours. Its usual delimiters would clash with braces.
 _TEMPLATES = environment(
     finalize=_escaped,
@@ -86,8 +97,8 @@ _TEMPLATES = environment(
     comment_end_string="#>",
 )
 _TEMPLATES.filters |= {"latex": _Latex, "colour": _as_colour, "cell": _cell, "cell_width": _cell_width}
-_TEMPLATES.globals["header_colour"] = HEADER
-_TEMPLATES.globals["spare_fonts"] = _SPARE_FONTS
+_TEMPLATES.tests["narrow"] = _is_narrow
+_TEMPLATES.globals |= {"header_colour": HEADER, "spare_fonts": _SPARE_FONTS, "most_rows": _MOST_ROWS}
 
 
 def to_latex(page: Page) -> str:

@@ -16,10 +16,9 @@ def long_run_parts(long_run: "LongRun") -> list[Part]:
         ["Added by the cut card", numbers.percent(added), numbers.percent(error)],
         ["Rounds in a shoe", numbers.decimal(long_run.rounds_in_a_shoe, 1), ""],
     ]
+    dealt = numbers.share(long_run.penetration)
     return [
-        Heading(
-            f"{long_run.solution.title} in the long run, with {numbers.share(long_run.penetration)} of each shoe dealt"
-        ),
+        Heading(f"{long_run.solution.title} in the long run, with {dealt} of each shoe dealt"),
         PageTable(["Figure", "Estimate", "Standard error"], rows, "lr"),
         f"These are not exact: they come from {long_run.shoes:,} simulated shoes, with one seat and a flat bet.",
     ]
