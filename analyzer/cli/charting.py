@@ -48,7 +48,7 @@ def chart(game: Game, shoe: Shoe, full: bool, fast: bool, output: Output, **flag
 
     if full and output.format in ("svg", "png", "pdf", "latex"):
         raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
-    with progress_bar("Finding indices") as progress:
+    with progress_bar("Charting") as progress:
         result = analyzer.chart(game, shoe, exact=not fast, progress=progress, **given(**flags))
     output.write(chart_view(result, full))
 
@@ -71,7 +71,7 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: O
     """
     from analyzer.render.views.charting.grades import grade_view
 
-    with progress_bar("Finding indices") as progress:
+    with progress_bar("Grading") as progress:
         result = analyzer.grade(game, charts, shoe, exact=not fast, progress=progress, **given(**flags))
     output.remark(result.graded.readings)
     output.write(grade_view(result))

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -11,10 +11,11 @@ from typing import Any
 import click
 
 from analyzer.cards.shoe import Shoe
+from analyzer.cli.progress import progress_bar
 from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
 from analyzer.errors import OutputError, RuleError, ShoeError
 from analyzer.games import game as open_game
-from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
+from analyzer.render.formats import BINARY, DOCUMENTS, PLAIN, choose_format, encoded, render, save_pieces
 from analyzer.render.page import View
 from analyzer.rules.game import Game, deck_of, shoe_for
 from analyzer.rules.roles import SeatRole
@@ -178,7 +179,9 @@ class Output:
 
     def write(self, view: View) -> None:
         on_screen = self.path is None and sys.stdout.isatty()
-        content = render(view, self.format, colour=on_screen and shows_colour())
+        # A view is worked out only now, which for a chart's page or a plot takes seconds.
+        with nullcontext() if self.format in PLAIN else progress_bar(f"Writing {self.format}"):
+            content = render(view, self.format, colour=on_screen and shows_colour())
         # What goes to a file or a program is UTF-8, whatever the terminal's encoding.
         for_people = on_screen or (self.path is None and self.format == "text")
         self.stream(encoded(content, sys.stdout.encoding if for_people else "utf-8"))

@@ -9,6 +9,8 @@ from fractions import Fraction
 import pytest
 
 from analyzer.cli.commands import cli
+from analyzer.cli.main import run
+from tests.cli.test_windows import Terminal
 from tests.conftest import exactly
 
 
@@ -158,10 +160,10 @@ def test_a_count_in_floats_has_the_same_values_and_no_fractions(document):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["solve", "--help"], ["games", "duel"]])
 def test_help_imports_nothing_heavy(arguments):
-    run = subprocess.run(
+    ran = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "analyzer", *arguments], capture_output=True, text=True, check=True
     )
-    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "numba", "sympy", "networkx", "joblib", "matplotlib", "scipy"}
 
@@ -189,3 +191,10 @@ def test_a_seat_may_have_the_name_of_a_flag(document, tmp_path, name):
     # Only aces are counted, and one has gone: 3 of the 30 cards left are aces.
     count = ["--tags", "1,0,0,0,0,0,0,0,0,0", "--running-count", "1", "--left", "30"]
     assert exactly(document(name, file, "--cards", "left=5", *count)["actions"]["play"]) == Fraction(3 - 27, 30)
+
+
+def test_a_terminal_is_told_that_a_page_is_being_written(monkeypatch, tmp_path):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "stderr", io.TextIOWrapper(terminal := Terminal(), "utf-8", write_through=True))
+    assert run(["games", "-o", str(tmp_path / "games.html")]) == 0
+    assert b"Writing html" in terminal.getvalue()
