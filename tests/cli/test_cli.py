@@ -73,7 +73,7 @@ from tests.conftest import exactly
         ("hand duel --player T --community '5 6' --after fold", "over (fold)"),
         ("hand duel --player T --community 'A 6' --after left,hit", "'hit' is not allowed"),
         ("hand duel --player T --community '5 6' --cards strategy=5", "no seat"),
-        ("dealer duel --cards exact=5", "no seat"),
+        ("hand duel --player T --community '5 6' --cards exact=5", "no seat"),
         ("removal duel --player T --community '5 6' --cards tags=5", "no seat"),
         ("hand baccarat --player '2 3'", "no decisions"),
     ],

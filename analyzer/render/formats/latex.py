@@ -16,8 +16,8 @@ _ESCAPES = str.maketrans(
 )
 #: Two hyphens would be set as one dash.
 _DOUBLE_HYPHEN = re.compile(r"-(?=-)")
-#: A line may be broken after so many digits, or a long fraction would run off the page.
-_MANY_DIGITS = re.compile(r"\d{40}(?=\d)")
+#: Where a line may be broken within a long fraction, which would otherwise run off the page.
+_MANY_DIGITS = re.compile(r"\d{20}/|\d{80}(?=\d{20})")
 #: Of a table that stays in one piece; and in a line that is sure to fit the page.
 _MOST_ROWS, _MOST_CHARACTERS = 39, 100
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
