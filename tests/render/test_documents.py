@@ -2,6 +2,7 @@ import csv
 import io
 import math
 import re
+import warnings
 from collections import Counter
 from fractions import Fraction
 from itertools import combinations
@@ -222,3 +223,9 @@ def test_results_show_as_tables_and_plots_in_a_notebook():
     style = re.sub(r"(?s)/\*.*?\*/|:is\(.*?\)", "", pages["Chart"].partition("</style>")[0].removeprefix("<style>"))
     selectors = re.findall(r"([^{}]+)\{[^{}]*\}", style)
     assert all(each.strip().startswith(".analyzer") for selector in selectors for each in selector.split(","))
+
+
+@pytest.mark.thorough
+def test_long_names_of_states_leave_room_for_the_drawing(tmp_path):
+    with warnings.catch_warnings(action="error"):  # matplotlib warns when nothing is left of the axes.
+        analyzer.save(analyzer.dealer(analyzer.game(EXAMPLES / "andar_bahar.py")), tmp_path / "dealer.html")

@@ -21,6 +21,8 @@ from analyzer.strategy.layout import natural_order
 _INCHES_TO_A_STATE, _WIDEST_LINE = 0.2, 7.0
 #: In inches.
 _BOX = (0.6, 0.33)
+#: In characters. A longer label would cover its neighbours, and is left to DOT and GraphML.
+_LONGEST_LABEL = 24
 
 
 def _text(about: dict[str, Any]) -> list[str]:
@@ -59,7 +61,9 @@ def _draw(graph: Any, axes: Any) -> None:
     for node, about in graph.nodes.items():
         fill = BEST if about["final"] else HEADER if graph.in_degree(node) else PAPER
         style = {"boxstyle": "round,pad=0.2", "facecolor": fill, "edgecolor": FAINT_INK, "linewidth": 0.5}
-        axes.text(*places[node], "\n".join(_text(about)), ha="center", va="center", bbox=style, size=7, zorder=4)
+        label, percent = _text(about)
+        text = f"{label if len(label) <= _LONGEST_LABEL else label[:_LONGEST_LABEL] + '...'}\n{percent}"
+        axes.text(*places[node], text, ha="center", va="center", bbox=style, size=7, zorder=4)
     likeliest = max((chance for *_, chance in graph.edges(data="chance")), default=1)
     for start, end, chance in graph.edges(data="chance"):
         share = float(chance / likeliest)
