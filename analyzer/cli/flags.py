@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -11,10 +11,11 @@ from typing import Any
 import click
 
 from analyzer.cards.shoe import Shoe
+from analyzer.cli.progress import progress_bar
 from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
-from analyzer.errors import HandError, OutputError, RuleError, ShoeError
+from analyzer.errors import OutputError, RuleError, ShoeError
 from analyzer.games import game as open_game
-from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
+from analyzer.render.formats import BINARY, DOCUMENTS, PLAIN, choose_format, encoded, render, save_pieces
 from analyzer.render.page import View
 from analyzer.rules.game import Game, deck_of, shoe_for
 from analyzer.rules.roles import SeatRole
@@ -52,8 +53,14 @@ splits_flag = once(
 )
 bet_flag = once("--bet", metavar="NAME", help="The bet, if not the game's default.")
 wager_flag = click.option(
-    "--wager", multiple=True, metavar="BET=STAKE", help="A bet and its stake, on the same cards. Repeatable."
+    "--wager",
+    multiple=True,
+    metavar="BET=STAKE",
+    callback=lambda _context, _option, settings: parse_settings("--wager", settings, "main=5") or None,
+    help="A bet and its stake, on the same cards. Repeatable.",
 )
+stakes_flag = once("--stakes", metavar="A,B,C", help="Play a box for each stake, against one dealer.")
+strategy_flag = once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add the side bets.")
 
 
@@ -120,15 +127,6 @@ def ramp_flags(command: Command) -> Command:
     return ramp(flat(command))
 
 
-def with_seats(situation: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
-    """One set of keywords for the library."""
-    flags = given(**flags)
-    if taken := situation.keys() & flags.keys():
-        seat = taken.pop()
-        raise HandError(f"'{seat}' is both a seat and a flag here. Write the seat as --cards {seat.title()}=CARDS.")
-    return situation | flags
-
-
 def situation_flags(command: Command) -> Command:
     """The cards at each seat and the actions so far, passed on as `situation`: keywords for the library."""
 
@@ -140,9 +138,11 @@ def situation_flags(command: Command) -> Command:
     @wraps(command)
     def with_situation(cards: Sequence[str], after: Sequence[str], **rest: Any) -> Any:
         seats = [f"{seat}={held}" for seat in SeatRole if (held := rest.pop(seat)) is not None]
-        situation = parse_settings("--cards", [*seats, *cards], 'board="5 9"')
-        if taken := situation.keys() & {"game", "shoe", "after", "exact", "bet", "depth", "tags", "splits", "progress"}:
-            raise HandError(f"--cards cannot name a seat {taken.pop()!r}. Give the seat another name.")
+        # The library knows a seat in any case, so a capital keeps one called left apart from the keyword `left`.
+        situation = {
+            seat if seat in set(SeatRole) else seat.capitalize(): held
+            for seat, held in parse_settings("--cards", [*seats, *cards], 'board="5 9"').items()
+        }
         return command(situation=situation | given(after=after), **rest)
 
     return with_situation
@@ -179,7 +179,9 @@ class Output:
 
     def write(self, view: View) -> None:
         on_screen = self.path is None and sys.stdout.isatty()
-        content = render(view, self.format, colour=on_screen and shows_colour())
+        # A view is worked out only now, which for a chart's page or a plot takes seconds.
+        with nullcontext() if self.format in PLAIN else progress_bar(f"Writing {self.format}"):
+            content = render(view, self.format, colour=on_screen and shows_colour())
         # What goes to a file or a program is UTF-8, whatever the terminal's encoding.
         for_people = on_screen or (self.path is None and self.format == "text")
         self.stream(encoded(content, sys.stdout.encoding if for_people else "utf-8"))

@@ -32,6 +32,11 @@ def percent(number: Fraction | float, places: int = 4) -> Figure:
     return Figure.of(f"{_rounded(number * 100, places)}%", number, f"{_cell_format(places)}%")
 
 
+def share(number: Fraction | float) -> str:
+    """One that was asked for, such as a penetration or a risk, in no more digits than it needs: 87.5%."""
+    return f"{float(100 * number):.6g}%"
+
+
 def _cell_format(places: int) -> str:
     return f"0.{'0' * places}" if places else "0"
 
@@ -102,6 +107,16 @@ def as_json(number: Fraction | float) -> dict[str, Any]:
 
 def json_or_null(number: Fraction | float | None) -> dict[str, Any] | None:
     return None if number is None else as_json(number)
+
+
+def estimated(number: Fraction | float, error: float | None) -> dict[str, Any]:
+    """As JSON, with its standard error if it has one."""
+    return as_json(number) | ({} if error is None else {"standard_error": float(error)})
+
+
+def error_note(error: float) -> str:
+    """For CSV, beside a simulated figure."""
+    return f"simulated, standard error {error:.1e}"
 
 
 def value_cells(number: Fraction | float | None) -> list[object]:

@@ -85,7 +85,7 @@ def _tables(session: Session, fractions: bool) -> Iterator[Part]:
     errors, rows = session.standard_errors, []
     exactly = partial(numbers.fraction, however_long=fractions)
     if session.risk and session.bankroll:
-        label = f"Bankroll for a risk of at most {numbers.amount(100 * session.risk)}%, in {_money(session)}"
+        label = f"Bankroll for a risk of at most {numbers.share(session.risk)}, in {_money(session)}"
         error = numbers.decimal(errors["bankroll"], 2) if "bankroll" in errors else ""
         rows.append([label, numbers.amount(session.bankroll), "", error])
     for name, chance in _chances(session).items():
@@ -234,10 +234,7 @@ def _figures(session: Session) -> dict[str, Number]:
 
 def _data(session: Session) -> dict[str, Any]:
     errors, exactly = session.standard_errors, (session.distribution or {}).items()
-    figures = {
-        name: numbers.as_json(figure) | ({"standard_error": errors[name]} if name in errors else {})
-        for name, figure in _figures(session).items()
-    }
+    figures = {name: numbers.estimated(figure, errors.get(name)) for name, figure in _figures(session).items()}
     return preamble(session.solution.game, session.solution.shoe) | {
         "bet": None if session.round and len(session.round.boxes[0]) > 1 else session.solution.bet,
         "round": session.round and round_data(session.round),

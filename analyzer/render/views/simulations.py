@@ -3,12 +3,14 @@
 import csv
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
+from analyzer.errors import counted
 from analyzer.render import numbers
 from analyzer.render.page import (
     Page,
@@ -21,7 +23,7 @@ from analyzer.render.page import (
     sentences,
     table_title,
 )
-from analyzer.render.spelling import with_tens
+from analyzer.render.spelling import cards_in_words
 from analyzer.render.views.counting.winnings import (
     WINNINGS_NOTE,
     counting_data,
@@ -32,7 +34,7 @@ from analyzer.render.views.counting.winnings import (
     winnings_data,
     winnings_table,
 )
-from analyzer.render.views.rounds import boxes_data, chance_data, estimated, stakes_in_words
+from analyzer.render.views.rounds import boxes_data, chance_data, stakes_in_words
 from analyzer.render.views.solutions import splits_note
 from analyzer.rules.game import Game
 from analyzer.simulation.records import HAND_SEPARATOR
@@ -77,7 +79,7 @@ def summary_view(simulation: Simulation) -> View:
     shuffle = (
         "a fresh shoe each round"
         if simulation.penetration is None
-        else f"{float(simulation.penetration):.0%} of each shoe dealt"
+        else f"{numbers.share(simulation.penetration)} of each shoe dealt"
     )
     figures = [
         [
@@ -90,15 +92,15 @@ def summary_view(simulation: Simulation) -> View:
             numbers.decimal(ev, signed=True),
         ],
     ]
-    counted = sum(summary.counts.values())
+    total = sum(summary.counts.values())
     counts = [
-        [f"{net:+g}" if net else "0", numbers.whole(count), numbers.percent(count / counted)]
+        [f"{net:+.12g}" if net else "0", numbers.whole(count), numbers.percent(count / total)]
         for net, count in summary.counts.items()
     ]
     of_seats = f" of {seats} seats" if seats > 1 else ""
     if simulation.boxes:
         of_seats = f" with {stakes_in_words(simulation.boxes)}"
-    about = f"Simulated: {summary.rounds:,} rounds{of_seats}, {shuffle}, seed {simulation.seed}."
+    about = f"Simulated: {counted(summary.rounds, 'round')}{of_seats}, {shuffle}, seed {simulation.seed}."
     parts: list[Part] = [
         rules_line(simulation.game),
         about,
@@ -144,8 +146,8 @@ def _round_data(simulation: Simulation) -> dict[str, Any] | None:
         return None
     return {
         "boxes": boxes_data(simulation.boxes or [{simulation.solution.bet: stake} for stake in simulation.stakes]),
-        "ev": estimated(totals.mean, totals.mean_error),
-        "variance": estimated(totals.variance, totals.variance_error),
+        "ev": numbers.estimated(totals.mean, totals.mean_error),
+        "variance": numbers.estimated(totals.variance, totals.variance_error),
         "distribution": [chance_data(net, *share) for net, share in totals.shares().items()],
     }
 
@@ -178,9 +180,8 @@ def vectors_view(vectors: Sequence[Vector], table: tuple[Game, Shoe] | None = No
     header = ["vector", "deck", "actions", *seats, "net", "settlement"]
 
     def page() -> Page:
-        results = PageTable(
-            header, [[*map(with_tens, _vector_cells(each, seats))] for each in vectors]
-        ).without_empty_columns()
+        results = PageTable(header, [_vector_cells(each, seats, cards_in_words) for each in vectors])
+        results = results.without_empty_columns()
         if table is None:
             return Page("Test vectors", [_HOW_TO_DEAL, results])
         game, shoe = table
@@ -193,20 +194,23 @@ def vectors_view(vectors: Sequence[Vector], table: tuple[Game, Shoe] | None = No
     def rows() -> list[list[str]]:
         return [
             [*header, *(f"stack_{seat}" for seat in seats)],
-            *([*_vector_cells(each, seats), *map(format_cards, each.stacks.values())] for each in vectors),
+            *(
+                [*_vector_cells(each, seats, format_cards), *map(format_cards, each.stacks.values())]
+                for each in vectors
+            ),
         ]
 
     return View(page, data, rows)
 
 
-def _vector_cells(vector: Vector, seats: Sequence[str]) -> list[str]:
+def _vector_cells(vector: Vector, seats: Sequence[str], spell: Callable[[Iterable[Card]], str]) -> list[str]:
     """The first seat is the player's, whose cards are given hand by hand."""
     return [
         str(vector.number),
-        format_cards(vector.deck),
+        spell(vector.deck),
         " ".join(vector.actions),
-        HAND_SEPARATOR.join(map(format_cards, vector.hands)),
-        *(format_cards(vector.cards[seat]) for seat in seats[1:]),
+        HAND_SEPARATOR.join(map(spell, vector.hands)),
+        *(spell(vector.cards[seat]) for seat in seats[1:]),
         numbers.amount(vector.net),
         vector.settlement,
     ]
