@@ -8,6 +8,7 @@ from numbers import Number
 
 from analyzer.cards.card import JOKER, RANK_LETTERS, SUIT_LETTERS, Card
 from analyzer.errors import CardError
+from analyzer.limits import MOST_CARDS_IN_A_DECK
 
 Cards = str | int | Card | Iterable[str | int | Card]
 #: The cards at each seat, in the order dealt.
@@ -54,8 +55,10 @@ def parse_cards(cards: Cards) -> tuple[Card, ...]:
         return tuple(_parse_card(word) for word in words if word)
     if isinstance(cards, Number) and not isinstance(cards, bool):
         return (_parse_card(re.sub(r"\.0+$", "", str(cards))),)
-    if isinstance(cards, Mapping):  # Its keys alone would be taken, one of each.
-        raise CardError(f"{cards!r:.60} is not a list of cards. Write each copy, like 'K K K'.")
+    if isinstance(cards, Mapping):  # Such as a Counter.
+        if not all(copies in range(MOST_CARDS_IN_A_DECK + 1) for copies in cards.values()):
+            raise CardError(f"{cards!r:.60} must give each card from 0 to {MOST_CARDS_IN_A_DECK:,} copies.")
+        return tuple(card for item, copies in cards.items() for card in parse_cards(item) * int(copies))
     if isinstance(cards, Iterable) and not isinstance(cards, bytes):
         return tuple(card for item in cards for card in parse_cards(item))
     raise CardError(f"{cards!r} is not a card. {_HOW}.")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -14,6 +14,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.cli.progress import progress_bar
 from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
 from analyzer.errors import OutputError, RuleError, ShoeError
+from analyzer.files.writing import refuse_to_overwrite
 from analyzer.games import game as open_game
 from analyzer.render.formats import BINARY, DOCUMENTS, PLAIN, choose_format, encoded, render, save_pieces
 from analyzer.render.page import View
@@ -190,16 +191,14 @@ class Output:
 def output_path(file: str | None) -> Path | None:
     if file is None or file == "-":
         return None
-    _refuse_to_overwrite(file, "-o", _INPUT_FILES)
+    _protect_inputs(file, "-o", _INPUT_FILES)
     return Path(file)
 
 
-def _refuse_to_overwrite(file: str, flag: str, inputs: Iterable[str]) -> None:
+def _protect_inputs(file: str, flag: str, inputs: Iterable[str]) -> None:
     values = filter(None, map(click.get_current_context().params.get, inputs))
     for source in (each for value in values for each in ([value] if isinstance(value, str) else value)):
-        with suppress(OSError, ValueError):
-            if Path(file).is_file() and Path(file).samefile(source):
-                raise OutputError(f"{file} is also read by this command, and would be lost. Give {flag} another path.")
+        refuse_to_overwrite(file, source, flag)
 
 
 def layout_flags(what: str) -> Callable[[Command], Command]:
@@ -211,7 +210,7 @@ def layout_flags(what: str) -> Callable[[Command], Command]:
         @wraps(command)
         def with_layout(save_layout: str | None, **rest: Any) -> Any:
             if save_layout is not None:
-                _refuse_to_overwrite(save_layout, "--save-layout", set(_INPUT_FILES) - {"layout"})
+                _protect_inputs(save_layout, "--save-layout", set(_INPUT_FILES) - {"layout"})
                 output = click.get_current_context().params.get("file")
                 if output and Path(output).resolve() == Path(save_layout).resolve():
                     raise OutputError(f"-o and --save-layout both name {output}. Give each its own path.")

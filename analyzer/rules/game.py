@@ -1,6 +1,7 @@
 """What a game is: its options, its bets, and its rules in words."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -46,9 +47,13 @@ class Game(Hooks, Displayed):
     words_follow: ClassVar[Sequence[str]] = ("side_bets",)
 
     def __init_subclass__(cls) -> None:
-        """A variant that changes the play must not pass off its parent's rules in words as its own."""
         super().__init_subclass__()
         inherited = super(cls, cls)
+        for name, value in list(vars(cls).items()):
+            if isinstance(option := getattr(inherited, name, None), Option) and not isinstance(value, Option):
+                with suppress(RuleError):
+                    setattr(cls, name, option.with_default(value))
+        # A variant that changes the play must not pass off its parent's rules in words as its own.
         overridden = {
             name
             for name, member in vars(cls).items()
@@ -80,7 +85,7 @@ class Game(Hooks, Displayed):
 
     @classmethod
     def options(cls) -> dict[str, Option[Any]]:
-        """One that a subclass overrides with something else, such as a plain value, is no longer an option."""
+        """A subclass may give one a new default. If it puts anything else there, that is no longer an option."""
         members = {name: member for owner in reversed(cls.__mro__) for name, member in vars(owner).items()}
         return {name: member for name, member in members.items() if isinstance(member, Option)}
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
@@ -76,6 +77,11 @@ class Option(Generic[T]):
 
     def parse(self, value: object) -> T:
         raise NotImplementedError
+
+    def with_default(self, value: object) -> Self:
+        changed = copy(self)
+        changed.default = self.parse(value)
+        return changed
 
     def values(self) -> Sequence[T]:
         """Every value allowed, where they can be listed."""

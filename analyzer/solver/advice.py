@@ -64,6 +64,8 @@ class Advice(Displayed):
     count: AtCount | None = None
     #: Whether a given strategy plays on after each action, instead of what is best for the shoe.
     is_charted: bool = False
+    #: Whether the house has peeked by the time that it makes its offers.
+    offers_follow_peek: bool = False
 
     @cached_property
     def by_other_method(self) -> "Advice | None":
@@ -159,6 +161,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         is_split_hand=bool(at.split_off),
         splits=method.value if method else None,
         is_charted=is_charted,
+        offers_follow_peek=bool(at.offers) and all(offer.peeked for offer in at.offers),
     )
 
 

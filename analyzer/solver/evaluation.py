@@ -71,7 +71,7 @@ class Evaluation:
             return False
         nodes, wagers, values = graph.nodes, graph.wager_ladders, np.empty(graph.nodes.endings)
         ring = value_endings(graph.houses, wagers, counts, infinite, nodes.depth, self.model.class_nets, values)
-        return wagers_lose(nodes, wagers.endings, ring, values, 0.0)
+        return wagers_lose(nodes, wagers.endings, ring, values)
 
     def backward_pass(self, nodes: Nodes, weigher: Weigher) -> tuple[Floats, Floats]:
         """Values by node and weights by multiset, for the states in `nodes.order`. It fills in any FREE choices."""

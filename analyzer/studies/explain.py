@@ -166,8 +166,9 @@ def _situation_tree(
     unfolded = {branch.label: branch for branch in root.branches}
     for action, split in resplits.items():
         unfolded[action] = _tree(working, Branch(ACTION, action, "", advice.actions[action]), split, depth)
+    when = "before play" if advice.offers_follow_peek else "before the peek"
     branches = (
-        replace(unfolded.get(action) or Branch(ACTION, action, "before the peek", value), best=action == advice.best)
+        replace(unfolded.get(action) or Branch(ACTION, action, when, value), best=action == advice.best)
         for action, value in advice.actions.items()
     )
     return replace(root, branches=tuple(branches))

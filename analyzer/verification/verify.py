@@ -14,6 +14,7 @@ from analyzer.errors import LogError, argument
 from analyzer.files.layouts import FilePath
 from analyzer.files.rows import Source
 from analyzer.files.streams import is_file
+from analyzer.files.writing import refuse_to_overwrite
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.public import public
@@ -70,6 +71,7 @@ def verify(
     error, shuffling = settings.share("tolerance", tolerance, "0.01 or 1%"), Shuffling.read(shuffle, penetration, shoe)
     if not is_file(log) and not isinstance(log, Iterable):
         raise LogError(f"{log!r} is not a log. Give a file's path, or a list of rounds.")
+    refuse_to_overwrite(save_layout, log, argument("save_layout"))
     if staked and any(each is not None for each in (stake, layout, save_layout)):
         raise LogError(
             f"{argument('wager')} and {argument('stakes')} give the stakes, and each bet's layout is found anew. "

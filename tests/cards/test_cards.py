@@ -36,7 +36,7 @@ def test_cards_as_people_type_them(typed, meant):
         ("16", 'a total, give its cards, like "10 6"'),
         ("kings", "'king'"),
         (2.5, "not a card"),
-        ({"K": 3}, "each copy"),
+        ({"K": -3}, "from 0 to 1,000 copies"),
     ],
 )
 def test_an_unknown_card_gets_the_nearest(typed, hint):
@@ -79,3 +79,8 @@ def test_a_shoe_knows_only_what_it_was_told():
 def test_more_of_a_card_than_the_shoe_holds(seen):
     with pytest.raises(ShoeError, match="holds"):
         Shoe.decks(1).without(seen)
+
+
+def test_a_mapping_counts_its_cards():
+    shoe = Shoe.decks(1)
+    assert shoe.without({"K": 3, "5": 1, "A": 0}) == shoe.without("K K K 5")

@@ -122,9 +122,17 @@ def test_an_options_words_may_have_capitals():
     ]  # fmt: skip
 
 
-def test_an_option_that_a_variant_fixes_is_no_longer_one():
-    game = type("Hits", (type(analyzer.game("blackjack")),), {"dealer_hits_soft_17": True})()
+def test_a_variant_may_give_an_option_a_new_default():
+    usual = analyzer.game("blackjack")
+    game = type("Hits", (type(usual),), {"dealer_hits_soft_17": True})()
     assert "hits a soft 17" in game.describe()[-1]
+    assert game.rules == {**usual.rules, "dealer_hits_soft_17": True}
+    assert game.with_rules(dealer_hits_soft_17=False).dealer_hits_soft_17 is False
+    assert type(usual)().dealer_hits_soft_17 is False
+
+
+def test_an_option_that_a_variant_works_out_is_no_longer_one():
+    game = type("Hits", (type(analyzer.game("blackjack")),), {"dealer_hits_soft_17": property(lambda _: True)})()
     assert "dealer_hits_soft_17" not in game.rules
     with pytest.raises(RuleError, match="no rule 'dealer_hits_soft_17'"):
         game.with_rules(dealer_hits_soft_17=False)

@@ -290,6 +290,11 @@ def test_a_tie_of_q_values_is_named():
         )
 
 
+def test_a_function_of_a_spot_may_have_further_arguments_with_defaults():
+    chart = analyzer.read_chart(GYMNASIUM, lambda spot, low=17, words=("hit", "stand"): words[spot.total >= low])
+    assert [chart.cells[Situation("Hard", row, "2")] for row in ("16", "17")] == [("hit",), ("stand",)]
+
+
 def test_a_function_need_not_know_of_insurance(read):
     chart = analyzer.read_chart(GAME, lambda spot: "hit" if spot.total < 17 else "stand")
     insurance = Situation("Against an ace", "Insurance", "A")

@@ -60,7 +60,7 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
 
 def comes_after_offers(advice: Advice) -> str:
     has_peek = any(isinstance(state, Look) for state in model_of(advice.game).graph.table.states)
-    return "the peek" if has_peek else "play goes on"
+    return "the peek" if has_peek and not advice.offers_follow_peek else "play goes on"
 
 
 def _split_values(advice: Advice, other: Advice) -> dict[SplitMethod, Number]:

@@ -128,15 +128,15 @@ def evaluate(
 
 
 @kernel
-def wagers_lose(nodes: Nodes, endings: Indices, ring: Ring, values: Floats, base: float) -> bool:
-    """Whether a side wager plainly loses at each of these endings. `base` is the base settlement's net."""
+def wagers_lose(nodes: Nodes, endings: Indices, ring: Ring, values: Floats) -> bool:
+    """Whether a side wager plainly loses at each of these endings."""
     for node in endings:
         weight, cards = 1.0, 0
         for kind in range(len(ring.counts)):
             copies = nodes.multisets[kind, nodes.multiset[node]]
             weight, cards = weight * ring.falling[kind, copies], cards + copies
         weight *= ring.tail[cards]
-        if weight != 0 and values[node] / weight + base > -_PLAIN_LOSS:
+        if weight != 0 and values[node] / weight > -_PLAIN_LOSS:
             return False
     return True
 

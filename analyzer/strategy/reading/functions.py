@@ -30,7 +30,7 @@ class Spot(NamedTuple):
 
 def is_policy(function: Callable[..., Any]) -> bool:
     """Whether it is a function of total, up card and usable ace."""
-    return _takes(function, 3) and len(inspect.signature(function).parameters) >= 3
+    return _takes(function, 3) and not _takes(function, 1)
 
 
 def read_function(draft: Draft, function: Callable[..., Any]) -> None:

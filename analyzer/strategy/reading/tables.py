@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from analyzer.errors import ChartError, OutputError, argument
+from analyzer.errors import ChartError, argument
 from analyzer.files.layouts import OPEN, FilePath, nearest_layout, save_layout_text
+from analyzer.files.writing import refuse_to_overwrite
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import OFFERS, ChartFile, ChartLayout, TableLayout
 from analyzer.strategy.counting.deviations import CountedPlay
@@ -28,7 +29,7 @@ def read_files(draft: Draft, names: Sequence[str], layout: ChartLayout | None, s
     files = _files_of(layout, names) if layout else [ChartFile(name) for name in names]
     sheets = []
     for number, file in enumerate(files, 1):
-        _refuse_to_overwrite(file.name, save_to)
+        refuse_to_overwrite(save_to, file.name, argument("save_layout"))
         for sheet in read_sheets(file.name, file.separator):
             lines, name = sheet.lines, Path(file.name).name
             if len(files) > 1:
@@ -36,14 +37,6 @@ def read_files(draft: Draft, names: Sequence[str], layout: ChartLayout | None, s
             sheets.append(sheet._replace(file=number, lines=lines))
         files[number - 1] = file._replace(separator=sheets[-1].separator)
     return read_tables(draft, files, sheets, given=layout, save_to=save_to)
-
-
-def _refuse_to_overwrite(name: str, save_to: FilePath | None) -> None:
-    with suppress(OSError, ValueError):
-        if save_to is not None and Path(save_to).is_file() and Path(save_to).samefile(name):
-            raise OutputError(
-                f"{save_to} holds the chart, which would be lost. Give {argument('save_layout')} another path."
-            )
 
 
 def _files_of(layout: ChartLayout, names: Sequence[str]) -> list[ChartFile]:

@@ -17,11 +17,8 @@ from analyzer.progress import Progress
 from analyzer.solver.rounds.joint import JointNets, Nets, Placed, joint_of
 from analyzer.solver.rounds.wagers import Staked
 from analyzer.solver.solution import Solution, find_variance
-from analyzer.solver.weighing import Number
+from analyzer.solver.weighing import DUST, Number
 from analyzer.studies.rounds.sample import SEED, Chances, Pair, RoundSample
-
-#: A float this small, left by a complement, is rounding and not a result that can happen.
-_DUST = 1e-15
 
 
 class Correlation(NamedTuple):
@@ -70,7 +67,7 @@ class RoundSpread:
     @property
     def distribution(self) -> dict[Fraction, Number]:
         chances = sorted(self._chances.by_net.items())
-        return {net: chance for net, chance in chances if (chance > _DUST if isinstance(chance, float) else chance)}
+        return {net: chance for net, chance in chances if (chance > DUST if isinstance(chance, float) else chance)}
 
     @property
     def simulation(self) -> RoundEstimate | None:
@@ -109,7 +106,7 @@ class RoundSpread:
             bets=(self._staked.bets[pair.first], self._staked.bets[pair.second]),
             same_box=pair.same_box,
             covariance=covariance,
-            correlation=min(max(float(covariance) / deviations, -1.0), 1.0) if deviations > _DUST**0.5 else None,
+            correlation=min(max(float(covariance) / deviations, -1.0), 1.0) if deviations > DUST**0.5 else None,
             standard_error=None if pair in self._counted else self._sample.error({pair: 1}),
         )
 
