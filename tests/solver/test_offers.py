@@ -44,7 +44,8 @@ def test_an_offer_after_the_peek_is_valued_given_the_peek():
     advice = analyzer.hand(after_a_peek(Offer("quit", CELL, Pay("half"), his_card(main))), ONE_DECK, player=9)
     assert advice.actions == {"stand": Fraction(16 - 19, 35), "quit": Fraction(-1, 2)}
     assert "without that assumption" not in " ".join(advice.assumptions)
-    assert ("Before play goes on" in str(advice), "Before the peek" in str(advice)) == (True, False)
+    page = advice._repr_html_()
+    assert ("Before play goes on" in page, "Before the peek" in page) == (True, False)
 
 
 @pytest.mark.parametrize(("first", "second", "best"), [(3, 2, "first"), (2, 3, "second"), (3, 1, "first")])
