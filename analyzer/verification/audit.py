@@ -153,7 +153,7 @@ class Audit:
             means=None if self.faults else self.takings.means(),
             fits=fits,
             unreadable=leftovers.unreadable,
-            unreadable_lines=tuple(leftovers.named),
+            unreadable_lines=tuple(sorted(leftovers.named)),
             replayed=self.has_cards,
             checked=self.coverage.checked(),
             unchecked=tuple(self.coverage.unchecked(self.independence.tests_stakes)),
@@ -263,7 +263,8 @@ class Audit:
     def _assumptions(self) -> Iterator[str]:
         leftovers, results = self.reader.leftovers, self.results
         if leftovers.titles:
-            yield f"Titles and summaries, not rounds: {leftovers.titles:,} lines, from line {leftovers.first_title:,}."
+            lines = counted(leftovers.titles, "line")
+            yield f"Titles and summaries, not rounds: {lines}, from line {leftovers.first_title:,}."
         if results.most_seats > 1:
             yield f"Up to {results.most_seats} seats share the dealer, in {counted(results.rounds, 'deal')}."
         if self.shuffle == FRESH or self.shoe.infinite:

@@ -339,3 +339,87 @@ def test_a_formula_with_no_stored_value_is_named(verify, header):
     except LogError as error:
         said = str(error)
     assert "a formula with no stored value" in said
+
+
+def with_one_balance(which):
+    dropped = 3 if which == "after" else 4
+    return [row[:dropped] + row[dropped + 1 :] for row in with_balance()]
+
+
+def with_dealers_rows(log):
+    rows = [["shoe", "round", "who", "cards", "net"]]
+    for number, row in enumerate(log):
+        shoe, hands = row.get("shoe", number), " | ".join(map(str, row["player"]))
+        rows += [[shoe, number, "dealer", row["dealer"], ""], [shoe, number, "player", hands, row["net"]]]
+    return rows
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("batch", [4000, 101])
+@pytest.mark.parametrize(
+    ("rows", "column", "cell"),
+    [
+        (lambda: with_one_balance("after"), 0, "T Z"),
+        (lambda: with_one_balance("after"), 3, ""),
+        (lambda: with_one_balance("before"), 0, "T Z"),
+        (lambda: with_one_balance("before"), 3, ""),
+        (lambda: with_dealers_rows(played()), 3, "T Z"),
+    ],
+)
+def test_an_unreadable_row_makes_no_fault_of_the_rounds_beside_it(verify, monkeypatch, batch, rows, column, cell):
+    monkeypatch.setattr("analyzer.files.rows.BATCH", batch)
+    rows = rows()
+    rows[101][column] = cell
+    result = verify(as_csv(rows))
+    assert (result.verdict, result.rounds >= 398) == ("inconclusive", True)
+    assert 102 in dict(result.unreadable_lines)
+    rows[302][column if cell else 0] = "T"
+    assert verify(as_csv(rows)).faults[0].first_line == 303
+
+
+def test_rounds_whose_balance_is_missing_do_not_pass_as_checked(verify):
+    rows = with_one_balance("after")
+    result = verify(as_csv([*rows[:301], *([*row[:3], ""] for row in rows[301:])]))
+    assert (result.verdict, result.rounds, result.unreadable) == ("inconclusive", 300, 100)
+
+
+@pytest.mark.thorough
+def test_a_shoe_is_new_though_its_first_row_is_left_out():
+    """Each shoe deals three of its four nines."""
+    nines = {"player": [[9, 9]], "dealer": [9, 8], "net": 1}
+    others = {"player": [[10, 7]], "dealer": [10, 8], "net": -1}
+    log = [nines | {"shoe": 1}, others | {"shoe": 1}, others | {"shoe": 2}, nines | {"shoe": 2}]
+
+    def verdict(rows):
+        deck = analyzer.Shoe.decks(1)
+        return analyzer.verify(BLACKJACK, rows, deck, shuffle="cut", diagnose=False).verdict
+
+    assert verdict(io.StringIO(as_csv(with_dealers_rows(log)))) == "consistent"
+    assert verdict([*log[:2], log[2] | {"net": ""}, log[3]]) == "inconclusive"
+    assert verdict([*log, log[3]]) == "fail"
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("start", ["#", "shoe", "Round: "])
+def test_a_bad_row_is_no_title_where_every_round_starts_like_one(verify, start):
+    rows = [["id", *table()[0]], *([f"{start}{number}", *row] for number, row in enumerate(table()[1:]))]
+    assert verify(as_csv([*rows, ["Total", "", "", "12"]])).verdict == "consistent"
+    rows[50][3] = "lots"
+    assert [line for line, _ in verify(as_csv(rows)).unreadable_lines] == [51]
+
+
+def test_a_histogram_may_have_empty_bins(verify):
+    nets = [-2] * 17 + [-1] * 175 + [0] * 35 + [1] * 131 + [1.5] * 18 + [2] * 24
+    bins = [["net", "count"], *([half / 2, nets.count(half / 2)] for half in range(-20, 21))]
+    result = verify(as_csv(bins))
+    assert (result.faults, result.rounds) == ((), 400)
+    assert next(iter(result.means.values())) == pytest.approx(sum(nets) / 400)
+    bins[-1][1] = 3
+    assert [fault[:3] for fault in verify(as_csv(bins)).faults] == [("payout", 3, 42)]
+    with pytest.raises(LogError, match="no round"):
+        verify("net,count\n1,0\n-1,0\n0,0\n", columns={"count": "count", "net": "net"})
+
+
+def test_naming_money_that_has_a_unit_leaves_the_rest_checked(verify):
+    content = "player,dealer,actions,net\nT 9,T 8,stand,1 chip\nT 7,T 8,hit,-1 chip\n"
+    assert verify(content, columns={"net": "net"}).verdict == verify(content).verdict == "fail"

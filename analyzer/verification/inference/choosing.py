@@ -4,6 +4,7 @@ import re
 
 from analyzer.files.layouts import OPEN
 from analyzer.verification.inference import play, seats
+from analyzer.verification.inference.amounts import as_written
 from analyzer.verification.inference.conventions import repeats
 from analyzer.verification.inference.money import with_money
 from analyzer.verification.inference.rows import with_count, with_rows
@@ -22,6 +23,7 @@ _REPLAYS, _SURELY_REPLAYS = 0.6, 0.85
 
 
 def choose_layout(trial: Trial, layout: LogLayout) -> LogLayout:
+    layout = as_written(trial, layout)  # Money that the user named is read in every trial.
     try:
         finalists = _finalists(trial, layout)
         cardless = None if finalists else _without_cards(trial, layout)

@@ -85,8 +85,9 @@ def _ways_to_read(
     trial: Trial, layout: LogLayout, at: int, amounts: np.ndarray, can_tell: bool
 ) -> Iterator[tuple[str, LogLayout]]:
     """Each with the field whose amounts it gives."""
-    # A few amounts can be made to fit as changes of almost anything.
-    fields = MONEY if trial.hint("net", at) < hints.MAY_NAME or len(amounts) >= ENOUGH else ("net", "gross")
+    # A few amounts can be made to fit as changes of almost anything, and so can the even steps of a histogram.
+    may_be_balance = not layout.has("count") and (trial.hint("net", at) < hints.MAY_NAME or len(amounts) >= ENOUGH)
+    fields = MONEY if may_be_balance else ("net", "gross")
     for field in sorted(fields, key=lambda field: -trial.hint(field, at)):
         is_likely = trial.hint(field, at) >= hints.MAY_NAME
         if trial.is_open(layout, field) and (is_likely or _may_be(field, amounts, can_tell)):

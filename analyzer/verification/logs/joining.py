@@ -58,7 +58,7 @@ class Joiner:
         joined = take(cells, ~follows)
         for name in cells.keys() & {*AMOUNTS, "winner"}:
             joined[name] = self._values(name, cells[name], follows, group)
-        for name in cells.keys() & ROLE_OF_FIELD.keys():
+        for name in cells.keys() & {*ROLE_OF_FIELD, "has_balance"}:
             np.maximum.at(joined[name], group, cells[name])
         for name in (name for name in cells if name.endswith("_total")):
             joined[name][group[follows]] = cells[name][follows] if steps else UNKNOWN

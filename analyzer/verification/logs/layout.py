@@ -126,6 +126,12 @@ class LogLayout:
         """The field whose amounts are replayed."""
         return "net" if self.has("loss") else next(filter(self.has, MONEY), None)
 
+    @property
+    def leans_on_other_rows(self) -> bool:
+        """Whether a round may need more than its own row: for its other hands, the house's cards or its money."""
+        has_one_balance = self.has("balance") != self.has("balance_before")
+        return self.row != ROUND or (has_one_balance and self.money not in ("net", "gross"))
+
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
 

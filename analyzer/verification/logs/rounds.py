@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
-from analyzer.files.batches import Batch
+from analyzer.files.batches import Batch, Column
 from analyzer.files.records import Row
 from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 from analyzer.rules.roles import ActionRole
@@ -19,7 +20,7 @@ from analyzer.verification.logs.joining import Joiner, take
 from analyzer.verification.logs.layout import HAND, MONEY, STEP, WHOLE_ROUND
 from analyzer.verification.logs.results import NO_BET
 from analyzer.verification.logs.table import LogTable
-from analyzer.verification.logs.values import SUMMARY_WORD, is_title
+from analyzer.verification.logs.values import SUMMARY_WORD
 from analyzer.verification.replaying import Replayer, Rounds
 from analyzer.verification.terms import added_up
 
@@ -53,6 +54,10 @@ class RoundReader:
         self.leftovers = Leftovers()
         self._balances: dict[int, float] = {}
         self._last_shoe: str | None = None
+        #: Shoes are numbered from 1 as they come: how many have been read, and that of the last round given out.
+        self._shoes = self._shoe_given_out = 0
+        #: The lines of the unreadable rows that may yet spoil a round.
+        self._gaps: list[int] = []
 
     def read(self, batches: Iterable[Batch]) -> Iterator[Rounds]:
         """A round's rows are never parted: the last round of a batch waits for the next."""
@@ -86,12 +91,24 @@ class RoundReader:
         if not end:
             return None, waiting
         if self.layout.has("shoe"):
-            shoes, cells["new_shoe"] = self._cells.column(batch, "shoe"), changed("shoe")
-            cells["new_shoe"][0] = shoes.cell(rows[0]) not in (self._last_shoe, "") or self._last_shoe is None
-            self._last_shoe = shoes.cell(rows[end - 1]) or self._last_shoe
+            cells["shoe"] = self._shoe_numbers(self._cells.column(batch, "shoe"), rows, end)
         self._balances_to_changes(cells, end)
         cells = self._complete(batch, self._joined(take(cells, slice(end)), pool), pool)
-        return self._rounds(cells, pool) if len(cells["row"]) else None, waiting
+        cells = self._unspoilt(cells, pool)
+        if not len(cells["row"]):
+            return None, waiting
+        if "shoe" in cells:
+            cells["new_shoe"] = np.diff(cells["shoe"], prepend=self._shoe_given_out) > 0
+            self._shoe_given_out = int(cells["shoe"][-1])
+        return self._rounds(cells, pool), waiting
+
+    def _shoe_numbers(self, shoes: Column, rows: np.ndarray, end: int) -> np.ndarray:
+        """Unlike a mark on a shoe's first row, these still hold when rows are joined or left out."""
+        is_new = changes(filled_down(shoes, rows))
+        is_new[0] = self._last_shoe is None or shoes.cell(rows[0]) not in (self._last_shoe, "")
+        numbers = self._shoes + is_new.cumsum()
+        self._last_shoe, self._shoes = shoes.cell(rows[end - 1]) or self._last_shoe or "", int(numbers[end - 1])
+        return numbers
 
     def _readable(self, batch: Batch, pool: Pool) -> Cells:
         cells, good = self._cells.read(batch, pool)
@@ -107,6 +124,8 @@ class RoundReader:
         in_body = batch.lines > self.layout.header_line
         for row in np.flatnonzero(~good & in_body).tolist():
             self.account_for(batch, row)
+        if "count" in cells:  # A histogram may list results that never came, and never could.
+            good &= cells["count"] > 0
         cells |= {"row": np.arange(len(good)), "line": batch.lines}
         return cells if (good := good & in_body).all() else take(cells, good)
 
@@ -115,7 +134,7 @@ class RoundReader:
         text = " ".join(filter(None, cells))
         if not text.strip("\x1a"):
             return
-        if is_title(cells, width) or text == " ".join(filter(None, self.table.header or ())):
+        if self.table.is_title(cells):
             self.leftovers.titles += 1
             self.leftovers.first_title = self.leftovers.first_title or line
             return
@@ -123,11 +142,15 @@ class RoundReader:
         reason = reason or self._cells.complaint(batch, row) or "it lacks its cards, stake or result"
         advice = f". {HOW_TO_CALCULATE.removesuffix('.')}" if UNCALCULATED in reason else ""
         self.leftovers.refuse(line, f"{reason}: {text[:60]!r}{advice}")
+        if self.layout.leans_on_other_rows:
+            self._gaps.append(line)
 
     def _balances_to_changes(self, cells: Cells, end: int) -> None:
         """Rows from `end` wait for the next batch, which will need the balances as they were there."""
         if "balance" in cells:
             cells["level"] = cells["balance"][:, 0]
+        if balances := [cells[name][:, 0] for name in cells.keys() & {"balance", "balance_before"}]:
+            cells["has_balance"] = ~np.isnan(balances).any(axis=0)
         if {"balance", "balance_before"} <= cells.keys():
             cells["balance"] = cells["balance"][:, :1] - cells.pop("balance_before")[:, :1]
             return
@@ -162,12 +185,12 @@ class RoundReader:
             return cells
         is_one_hand = np.array([NEXT_HAND not in cards for cards in pool.lists])[cells[player]]
         follows &= ~changes(pool.firsts()[cells[player]]) & is_one_hand & np.roll(is_one_hand, 1)
-
-        def are_sound(some: Cells) -> np.ndarray:
-            return np.asarray(self._replayer.examine(self._rounds(some, pool)).fault == SOUND)
-
+        are_sound = partial(self._are_sound, pool=pool)
         cells = joiner.join(cells, joiner.splits_by_replay(cells, follows, layout.row == HAND, are_sound))
         return cells | {"new_round": cells["new_round"] | (layout.row == HAND)}
+
+    def _are_sound(self, cells: Cells, pool: Pool) -> np.ndarray:
+        return np.asarray(self._replayer.examine(self._rounds(cells, pool)).fault == SOUND)
 
     def _complete(self, batch: Batch, cells: Cells, pool: Pool) -> Cells:
         """Without the rounds that lack something. One with no bet needs no money, nor a split a result."""
@@ -177,6 +200,8 @@ class RoundReader:
             unpaid = np.isnan(cells[self.layout.money]).all(axis=1)
             no_stake = np.isnan(cells["stake"]).all(axis=1) if "stake" in cells else False
             lacking |= (unpaid & ~idle) | (no_stake & (np.nan_to_num(cells[self.layout.money]) != 0).any(axis=1))
+        elif self.layout.money:
+            lacking |= ~cells["has_balance"] & ~idle
         if "winner" in cells and not self.has_cards and not self.layout.money:
             lacking |= ~cells["winner"].any(axis=1)
         elif "winner" in cells:
@@ -189,8 +214,21 @@ class RoundReader:
             return cells
         for row in cells["row"][lacking].tolist():
             self.account_for(batch, row)
-        starts = {name: changes(cells[name].cumsum()[~lacking]) for name in cells.keys() & {"new_round"}}
-        return take(cells, ~lacking) | starts
+        return _without(cells, lacking)
+
+    def _unspoilt(self, cells: Cells, pool: Pool) -> Cells:
+        """Without the rounds that do not replay, and may lack an unreadable row or have its money in their balance."""
+        if not self._gaps or not len(cells["row"]):
+            return cells
+        starts, deal_of = cells["line"][cells["new_round"]], cells["new_round"].cumsum() - 1
+        # A gap is in this deal or the next, and a seat's balance links each of those to the deals beside it.
+        deals = np.searchsorted(starts, self._gaps, "right") - 1
+        spoilt = np.isin(deal_of, deals[:, None] + np.arange(-1, 3))
+        self._gaps = [line for line, deal in zip(self._gaps, deals.tolist(), strict=True) if deal + 2 >= len(starts)]
+        spoilt[spoilt] = ~self._are_sound(take(cells, spoilt), pool)
+        for line in cells["line"][spoilt].tolist():
+            self.leftovers.refuse(line, "it does not replay, perhaps for the lack of an unreadable row near it")
+        return _without(cells, spoilt)
 
     def _stakes(self, cells: Cells) -> np.ndarray:
         stakes = np.ones(len(cells["row"]))
@@ -241,3 +279,8 @@ class RoundReader:
                 if {insurance, even_money}.isdisjoint(actions := pool.lists[lists[row]]):
                     (lists[row],) = pool.add([(insurance, *actions)])
         return lists
+
+
+def _without(cells: Cells, rows: np.ndarray) -> Cells:
+    """Where a deal loses its first row, the next starts it."""
+    return take(cells, ~rows) | {"new_round": changes(cells["new_round"].cumsum()[~rows])}

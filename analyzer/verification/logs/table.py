@@ -65,6 +65,18 @@ class LogTable:
         rounds = [row for row in rows if not is_title(row.cells, self.width) and row.cells != self.header]
         return rounds if len(rounds) > len(rows) / 5 else rows
 
+    def is_title(self, cells: list[str]) -> bool:
+        """Whether a row is the header again, a title or a summary. Not if it starts as the rounds do, as with #12."""
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        if " ".join(filled) == " ".join(filter(None, self.header or ())):
+            return True
+        return is_title(cells, self.width) and not (len(filled) > 1 and _start(cells) == self._usual_start)
+
+    @cached_property
+    def _usual_start(self) -> str | None:
+        starts = Counter(_start(cells) for _, cells in self.likely_rounds)
+        return next((start for start, count in starts.items() if start and 2 * count > starts.total()), None)
+
     def title(self, position: int) -> str:
         return repr(self.header[position]) if self.header and self.header[position] else f"column {position + 1}"
 
@@ -83,6 +95,11 @@ class LogTable:
             for item in range(max(map(len, lists.values()), default=1)):
                 own = {at: items[item] if item < len(items) else "" for at, items in lists.items()}
                 yield Row(row.line, [own.get(at, cell) for at, cell in enumerate(row.cells)]) if own else row
+
+
+def _start(cells: list[str]) -> str:
+    """A row's first cell, without its numbers."""
+    return re.sub(r"\d", "", cells[0]).strip()
 
 
 def usual_width(rows: Iterable[Row]) -> int:
