@@ -118,7 +118,7 @@ class Audit:
     def conclude(self, rate: float, tolerance: float, diagnose: bool) -> Verification:
         leftovers, played = self.reader.leftovers, self._played()
         checks, power, mean = self._statistics(played, rate, tolerance)
-        faults, doubts = list(self.faults.by_kind()), list(self.coverage.doubts())
+        faults, doubts = self.faults.by_kind(), list(self.coverage.doubts())
         fits: tuple[str, ...] = ()
         if faults:
             checks, fits = [], diagnosis.fit_faults(self.replayer, self.evidence) if diagnose else ()

@@ -1,6 +1,6 @@
 """Saying what went wrong in a round, and gathering the rounds that went wrong for one cause."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
@@ -13,7 +13,7 @@ from analyzer.rules.options import odds
 from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import NEXT_HAND, UNKNOWN
 from analyzer.simulation.machine import Rulebook
-from analyzer.verification.findings import DEALING, PAYOUT, Fault
+from analyzer.verification.findings import DEALING, PAYOUT, Fault, by_kind
 from analyzer.verification.kernels import logged
 from analyzer.verification.kernels.logged import SOUND, Findings
 from analyzer.verification.logs.actions import action_names
@@ -64,11 +64,8 @@ class Faults:
             self._by_cause[cause] = self._by_cause[cause]._replace(count=self._by_cause[cause].count + int(count))
         return not sorts.issuperset(fault.tolist())
 
-    def by_kind(self) -> Iterator[Fault]:
-        by_line = sorted(self._by_cause.values(), key=lambda fault: fault.first_line or 0)
-        for kind in dict.fromkeys(fault.kind for fault in by_line):
-            details = tuple(fault for fault in by_line if fault.kind == kind)
-            yield details[0]._replace(count=sum(fault.count for fault in details), details=details)
+    def by_kind(self) -> list[Fault]:
+        return by_kind(sorted(self._by_cause.values(), key=lambda fault: fault.first_line or 0))
 
     def _paid_per_stake(self, rounds: Rounds, found: Findings) -> np.ndarray:
         """To the nearest twentieth, since money is rounded."""

@@ -26,6 +26,15 @@ class Fault(NamedTuple):
     details: tuple["Fault", ...] = ()
 
 
+def by_kind(causes: Sequence[Fault]) -> list[Fault]:
+    """One fault of each kind, in the order that the kinds come. It has the earliest one's line and message."""
+    faults = []
+    for kind in dict.fromkeys(cause.kind for cause in causes):
+        details = sorted((cause for cause in causes if cause.kind == kind), key=lambda cause: cause.first_line or 0)
+        faults.append(details[0]._replace(count=sum(cause.count for cause in details), details=tuple(details)))
+    return faults
+
+
 def verdict_of(faults: Sequence[Fault], has_enough_evidence: bool) -> str:
     if faults:
         return FAIL

@@ -15,7 +15,7 @@ from analyzer.simulation.machine import Rulebook
 from analyzer.solver.rounds.wagers import Staked, read_staked
 from analyzer.solver.solution import Solution, evaluation_of, rough_distribution
 from analyzer.studies.rounds.round import Round
-from analyzer.verification.findings import STATISTICS, Check, Fault
+from analyzer.verification.findings import STATISTICS, Check, Fault, by_kind
 from analyzer.verification.statistics import CUT_CARD_MEAN, CUT_CARD_SHARE
 
 FRESH, CUT = "fresh", "cut"
@@ -106,5 +106,4 @@ def statistical_fault(checks: list[Check], causes: Mapping[str, str] | None = No
 
     ranked = sorted(checks, key=lambda check: (check.name not in causes, check.p_value))
     by_cause = {causes.get(check.name, check.name): check for check in reversed(ranked) if check.failed}
-    failed = [fault(check) for check in ranked if check in by_cause.values()]
-    return [failed[0]._replace(count=len(failed), details=tuple(failed))] if failed else []
+    return by_kind([fault(check) for check in ranked if check in by_cause.values()])

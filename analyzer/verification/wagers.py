@@ -8,12 +8,12 @@ import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import IO
 
 from analyzer.errors import LogError, argument
+from analyzer.files.batches import filled_width
 from analyzer.files.records import Row
 from analyzer.files.rows import BATCH, HEAD, Source
 from analyzer.rules.bet import plain_name
@@ -23,12 +23,25 @@ from analyzer.simulation.records import HAND_SEPARATOR
 from analyzer.simulation.wager_logs import bet_column
 from analyzer.solver.rounds.wagers import Staked
 from analyzer.table.states import PLAYER
-from analyzer.verification.findings import CONSISTENT, FAIL, INCONCLUSIVE, PAYOUT, Fault, Verification
+from analyzer.verification.findings import (
+    CONSISTENT,
+    DEALING,
+    FAIL,
+    INCONCLUSIVE,
+    PAYOUT,
+    Fault,
+    Verification,
+    by_kind,
+    verdict_of,
+)
+from analyzer.verification.inference.amounts import with_notation
 from analyzer.verification.inference.heading import with_heading
 from analyzer.verification.logs.arguments import columns_argument
-from analyzer.verification.logs.layout import LogLayout, field_names
+from analyzer.verification.logs.cells import Memos
+from analyzer.verification.logs.hints import is_bookkeeping
+from analyzer.verification.logs.layout import MONEY, LogLayout, field_names
 from analyzer.verification.logs.table import LogTable
-from analyzer.verification.logs.values import HAND_BREAK, UnreadableError, read_amounts
+from analyzer.verification.logs.values import HAND_BREAK
 
 #: Given one bet's log, its name and the columns that are known.
 Check = Callable[[Source, str, Mapping[str, object]], Verification]
@@ -41,7 +54,7 @@ def verify_wagers(
 ) -> Verification:
     """`book` is the first bet's."""
     table = LogTable(source, layout := with_heading(book, source, LogLayout(dict.fromkeys(field_names(book), ()))))
-    money = _MoneyColumns(table, staked, columns)
+    money = _MoneyColumns(book, table, staked, columns)
     with TemporaryFile() as copy:
         rows = money.rewritten(row for row in source.rows() if row.line > layout.header_line)
         while some := list(islice(rows, BATCH)):
@@ -52,7 +65,8 @@ def verify_wagers(
             rows = _of_one_bet(copy, at)
             rows = (_with_two_hands(row, seats[PLAYER][0] - 1) for row in rows) if cuts else rows
             every_row: Iterator[Row] = chain([Row(layout.header_line, header)], rows)
-            known = {**money.other_fields, **seats, "stake": [len(header) - 1], "net": [len(header)]}
+            known: dict[str, list[int]] = {name: [] for name in MONEY if len(staked.bets) > 1}  # They are all bets'.
+            known |= {**money.other_fields, **seats, "stake": [len(header) - 1], "net": [len(header)]}
             known["other_wager"] = []  # This net is the bet's own, so no other column may excuse it.
             if not knows_stake:
                 every_row = (Row(line, [*cells[:-2], cells[-1]]) for line, cells in every_row)
@@ -61,7 +75,7 @@ def verify_wagers(
 
         def check_bet(at: int, seats: Mapping[str, list[int]], *, cuts_resplits: bool = False) -> Verification:
             result = check_with(at, seats, cuts=cuts_resplits, knows_stake=True)
-            if result.verdict == FAIL and not money.has_stake(at):
+            if money.may_hide_stakes(at, result):
                 with suppress(LogError):  # The stakes may vary, in a column under a name of the log's own.
                     other = check_with(at, seats, cuts=cuts_resplits, knows_stake=False)
                     if other.layout and other.layout.has("stake") and _faults_in(other) < _faults_in(result):
@@ -69,7 +83,8 @@ def verify_wagers(
             return result
 
         results = [check_bet(0, {})]
-        seats = _seat_columns(book, results[0], money.header(0))
+        # Every bet is on the cards that the first one found.
+        seats = {name: at for name, at in _columns_read(results[0], money.header(0)).items() if name in book.seats}
         has_splits = book.offers(ActionRole.SPLIT) and len(seats.get(PLAYER, ())) == 1
         for at in range(1, len(staked.bets)):
             # Programs list a resplit's hands in several orders. If ours does not fit, those rows stay unread.
@@ -83,13 +98,13 @@ def _faults_in(result: Verification) -> int:
     return sum(fault.count for fault in result.faults)
 
 
-def _seat_columns(book: Rulebook, result: Verification, header: list[str]) -> dict[str, list[int]]:
-    """The positions, from 1, at which the first bet found each seat's cards. The others are on the same ones."""
+def _columns_read(result: Verification, header: list[str]) -> dict[str, list[int]]:
+    """By field: its positions, from 1, in that bet's log."""
     fields = result.layout.fields if result.layout else {}
     return {
-        seat: [place if isinstance(place, int) else header.index(place) + 1 for place in fields[seat]]
-        for seat in book.seats
-        if fields.get(seat)
+        name: [place if isinstance(place, int) else header.index(place) + 1 for place in places]
+        for name, places in fields.items()
+        if places
     }
 
 
@@ -117,7 +132,7 @@ def _of_one_bet(copy: IO[bytes], bet: int) -> Iterator[Row]:
 class _MoneyColumns:
     """Where each bet's stake and net are, and those of the whole row."""
 
-    def __init__(self, table: LogTable, staked: Staked, columns: Mapping[str, object]) -> None:
+    def __init__(self, book: Rulebook, table: LogTable, staked: Staked, columns: Mapping[str, object]) -> None:
         self._table, self._staked = table, staked
         self._named = {plain_name(field): place for field, place in columns.items()}
         self._total, total_stake = self._find("net"), self._find("stake")
@@ -145,11 +160,9 @@ class _MoneyColumns:
         self.other_fields = {
             field: self._among_others(place) for field, place in columns.items() if not self._is_money(field)
         }
-        self._wrong_totals: Fault | None = None
-
-    @property
-    def faults(self) -> list[Fault]:
-        return [self._wrong_totals._replace(details=(self._wrong_totals,))] if self._wrong_totals else []
+        cells = (list(filter(str.strip, table.cells_at(at))) for at in taken if at is not None)
+        self._amounts = Memos(book).of("net", with_notation(LogLayout({}), cells))
+        self.wrong_totals: Fault | None = None
 
     @property
     def note(self) -> str:
@@ -159,8 +172,12 @@ class _MoneyColumns:
         rest = f"What follows is said of {self._staked.bets[0]}, unless it names another bet."
         return f"Each bet is verified by its own net: {'; '.join(nets)}.{total} {rest}"
 
-    def has_stake(self, bet: int) -> bool:
-        return self._stakes[bet] is not None
+    def may_hide_stakes(self, bet: int, result: Verification) -> bool:
+        """Whether its faults could be those of the stakes given, and a column that went unread could hold others."""
+        if self._stakes[bet] is not None or all(fault.kind == DEALING for fault in result.faults):
+            return False
+        read = {place for places in _columns_read(result, self.header(bet)).values() for place in places}
+        return any(self._holds_numbers(at) for place, at in enumerate(self.others, 1) if place not in read)
 
     def header(self, bet: int) -> list[str]:
         """That of one bet's log."""
@@ -171,22 +188,28 @@ class _MoneyColumns:
     def rewritten(self, rows: Iterator[Row]) -> Iterator[tuple[int, list[str], list[tuple[str, str]]]]:
         """Each row's line, its other cells, and by bet its stake and net."""
         place, last_round = 0, None
-        for line, cells in rows:
-            cells = cells + [""] * (self._table.width - len(cells))
+        width = self._table.width
+        for line, logged in rows:
+            cells = logged + [""] * (width - len(logged))
+            # A row that is too long stays so, and is then counted as unreadable.
+            others = [cells[at] for at in self.others] + cells[width : filled_width(cells)]
             nets = [cells[at or 0] for at in self._nets]
             if not any(nets):
-                yield line, [cells[at] for at in self.others], [("", "")] * len(nets)
+                yield line, others, [("", "")] * len(nets)
+                continue
+            if cells == self._table.header:
+                yield line, others, [(stake, net) for *_, stake, net in map(self.header, range(len(nets)))]
                 continue
             if self._by_place:
                 place, last_round = place + 1 if cells[self._round or 0] == last_round else 0, cells[self._round or 0]
-            stakes = self._read_stakes(line, cells, place)
-            if self._total is not None:
-                self._check_total(line, nets, cells[self._total])
-            yield line, [cells[at] for at in self.others], list(zip(stakes, nets, strict=True))
+            money = list(zip(self._read_stakes(line, cells, place), nets, strict=True))
+            if self._total is not None and filled_width(cells) <= width <= len(logged):
+                self._check_total(line, cells, money)
+            yield line, others, money
 
     def _find(self, field: str) -> int | None:
-        if place := self._named.get(plain_name(field)):
-            return self._table.position(str(place).strip())
+        if (named := self._named.get(plain_name(field))) is not None:
+            return self._table.position(place) if (place := str(named).strip()) else None
         names = [plain_name(name) for name in self._table.header or ()]
         return names.index(plain_name(field)) if plain_name(field) in names else None
 
@@ -196,11 +219,9 @@ class _MoneyColumns:
 
     def _among_others(self, places: object) -> list[int]:
         """Their positions from 1, once the money has been taken out."""
-        if not isinstance(places, list | tuple):
-            places = [places] if places in (self._table.header or ()) else str(places).split(",")
-        positions = [self._table.position(str(place).strip()) for place in places if str(place).strip()]
+        positions = self._table.positions(places)
         if not set(positions) <= set(self.others):
-            raise LogError(f"{self._table.name} has money in {places}, which cannot be another field too.")
+            raise LogError(f"{self._table.name} has money in {places!r}, which cannot be another field too.")
         return [self.others.index(at) + 1 for at in positions]
 
     def _read_stakes(self, line: int, cells: Sequence[str], place: int) -> list[str]:
@@ -209,41 +230,39 @@ class _MoneyColumns:
         told = self._boxes[place]
         return [f"{usual:.15g}" if at is None else cells[at] for at, usual in zip(self._stakes, told, strict=True)]
 
-    def _check_total(self, line: int, nets: Sequence[str], total: str) -> None:
-        """A net that cannot be read is left to its own bet's log."""
-        amounts, logged = [amount for amount in map(_amount, nets) if amount is not None], _amount(total)
+    def _check_total(self, line: int, cells: list[str], money: Sequence[tuple[str, str]]) -> None:
+        """A bet that was not made needs no net. One that cannot be read is left to its own bet's log."""
+        nets, total = [net for stake, net in money if net.strip() or self._amount(stake)], cells[self._total or 0]
+        amounts, logged = [amount for amount in map(self._amount, nets) if amount is not None], self._amount(total)
         leeway = _LEEWAY * (len(nets) + 1) + 1e-12 * sum(map(abs, amounts))
         if len(amounts) < len(nets) or (logged is not None and abs(logged - sum(amounts)) <= leeway):
             return
+        if self._table.is_title(cells):
+            return
         message = f"The row's net is {total!r}. It should be {sum(amounts):+g}, the sum of its bets' nets."
-        fault = self._wrong_totals or Fault(PAYOUT, 0, line, message)
-        self._wrong_totals = fault._replace(count=fault.count + 1)
+        fault = self.wrong_totals or Fault(PAYOUT, 0, line, message)
+        self.wrong_totals = fault._replace(count=fault.count + 1)
 
+    def _amount(self, text: str) -> float | None:
+        """A split's hands are added up."""
+        amounts = self._amounts[text]
+        return sum(amounts) if isinstance(amounts, tuple) and amounts else None
 
-@lru_cache(maxsize=10_000)
-def _amount(text: str) -> float | None:
-    """A split's hands are added up."""
-    try:
-        amounts = read_amounts(text)
-    except UnreadableError:
-        return None
-    return sum(amounts) if amounts else None
+    def _holds_numbers(self, at: int) -> bool:
+        cells = self._table.cells_at(at)
+        return any(map(str.isdecimal, "".join(cells))) and not is_bookkeeping(self._table.name_at(at), cells)
 
 
 def _together(results: Mapping[str, Verification], money: _MoneyColumns) -> Verification:
     """What is said of the play and of the mean is the first bet's."""
     first, *others = results.values()
-
-    def named(bet: str, fault: Fault) -> Fault:
-        details = tuple(named(bet, each) for each in fault.details)
-        return fault._replace(message=f"The bet {bet}: {fault.message}", details=details)
-
-    found = [*(named(bet, fault) for bet, result in results.items() for fault in result.faults), *money.faults]
-    faults = []
-    for kind in dict.fromkeys(fault.kind for fault in found):
-        alike = sorted((fault for fault in found if fault.kind == kind), key=lambda fault: fault.first_line or 0)
-        details = tuple(each for fault in alike for each in fault.details)
-        faults.append(alike[0]._replace(count=sum(fault.count for fault in alike), details=details))
+    causes = [
+        cause._replace(message=f"The bet {bet}: {cause.message}")
+        for bet, result in results.items()
+        for fault in result.faults
+        for cause in fault.details
+    ]
+    faults = by_kind([*causes, money.wrong_totals] if money.wrong_totals else causes)
     is_sure = all(result.verdict == CONSISTENT for result in results.values())
     later_checks = (
         check._replace(name=f"{check.name} ({bet})") for bet in list(results)[1:] for check in results[bet].checks
@@ -251,7 +270,7 @@ def _together(results: Mapping[str, Verification], money: _MoneyColumns) -> Veri
     least_read = max(results.values(), key=lambda result: result.unreadable)
     return replace(
         first,
-        verdict=FAIL if faults else CONSISTENT if is_sure else INCONCLUSIVE,
+        verdict=verdict_of(faults, is_sure),
         faults=tuple(faults),
         false_alarm_rate=sum(result.false_alarm_rate for result in results.values()),
         checks=() if faults and faults[0].first_line else (*first.checks, *later_checks),

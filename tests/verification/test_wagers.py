@@ -1,10 +1,14 @@
 """Verifying logs and totals of rounds with several bets."""
 
+import io
+
 import pytest
 
 import analyzer
 from analyzer import LogError
+from analyzer.verification.audit import Audit
 from tests.conftest import thorough
+from tests.strategy.test_reading_charts import as_csv
 
 WAGER = {"main": 5, "2up": 1}
 #: 21 Duel, written out by its rules.
@@ -45,6 +49,44 @@ def test_a_sound_log_passes_under_its_own_names():
 def test_a_wrong_net_is_found_and_its_bet_is_named(changes, message):
     (fault,) = verify(with_second(**changes)).faults
     assert (fault.kind, fault.count, fault.first_line, message in fault.message) == ("payout", 1, 2, True)
+
+
+def test_the_total_is_checked_whatever_its_unit_and_where_a_bet_was_not_made():
+    in_chips = [row | {name: f"{row[name]} chips" for name in row if "net" in name} for row in with_second(net=-10)]
+    unplaced = [row | {"2up_stake": 1} for row in ROUNDS]
+    unplaced[1] |= {"2up_stake": "", "2up_net": ""}
+    for rows, total in ((in_chips, "-11"), (unplaced, "-10")):
+        (fault,) = verify(rows).faults
+        assert (fault.first_line, f"It should be {total}" in fault.message) == (2, True)
+
+
+def test_a_total_that_holds_other_bets_can_be_left_out():
+    assert verify(with_second(net=-16), columns={"net": ""}).verdict == "consistent"
+
+
+def test_a_balance_is_not_held_against_one_bet():
+    rows, balance, log = [], 100, analyzer.simulate(analyzer.game("duel"), 60, wager=WAGER)
+    for at, cells in enumerate(log.rows()):
+        row = dict(zip(log.fields, cells, strict=True))
+        if at != 10:
+            row |= {"2up_stake": 0, "2up_net": 0, "net": row["main_net"]}
+        rows.append(row | {"balance": (balance := balance + int(row["net"]))})
+    assert verify(rows).verdict == "consistent"
+
+
+def test_lines_that_are_no_rounds():
+    header, *rows = [list(ROUNDS[0]), *(list(row.values()) for row in ROUNDS)]
+    means = ["Average", "", "", "", "-2", "0.3", "-1.3"]
+    assert verify(io.StringIO(as_csv([header, *rows, header, *rows, means]))).verdict == "consistent"
+    result = verify(io.StringIO(as_csv([header, *rows, rows[0] + rows[1], *rows])))
+    assert (result.verdict, [line for line, _ in result.unreadable_lines]) == ("inconclusive", [5])
+
+
+def test_a_failing_bet_is_read_once_where_no_column_could_be_its_stake(monkeypatch):
+    bets, conclude = [], Audit.conclude
+    monkeypatch.setattr(Audit, "conclude", lambda self, *rest: bets.append(self.book.bet.name) or conclude(self, *rest))
+    assert verify(with_second(main_net=0, net=-1)).verdict == "fail"
+    assert bets == ["main", "2up"]
 
 
 def test_stakes_go_by_a_rows_place_in_its_round():

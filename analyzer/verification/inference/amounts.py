@@ -15,7 +15,12 @@ from analyzer.verification.logs.values import list_items, unit_beside, uses_deci
 def as_written(trial: Trial, layout: LogLayout, *more: int) -> LogLayout:
     """With the units and the decimal mark of its columns of money, and of these."""
     columns = [*more, *(at for field in AMOUNTS for at in trial.positions(layout, field))]
-    cells = [list(dict.fromkeys(trial.filled(at)[:300])) for at in columns]
+    return with_notation(layout, map(trial.filled, columns))
+
+
+def with_notation(layout: LogLayout, columns: Iterable[list[str]]) -> LogLayout:
+    """With the units and the decimal mark that these columns of cells show."""
+    cells = [list(dict.fromkeys(column[:300])) for column in columns]
     units = (Counter(unit_beside(list_items(cell)[0]) for cell in some).most_common(1) for some in cells)
     common = {unit for most in units for unit, _ in most if unit and unit != "e"}
     mark = "," if uses_decimal_comma(cell for some in cells for cell in some) else "."

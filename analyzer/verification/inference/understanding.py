@@ -94,12 +94,7 @@ def _as_told(book: Rulebook, table: LogTable, layout: LogLayout, request: Reques
             name = book.table.roles.seat(SeatRole.HOUSE) or name
         if name not in layout.fields:
             raise LogError(f"A log of {book.game.name} has no field {field!r}. {suggestion(field, layout.fields)}")
-        if isinstance(value, list | tuple):
-            parts = list(value)
-        else:
-            parts = [value] if value in (table.header or ()) else str(value).split(",")
-        places = [table.place(table.position(str(part).strip())) for part in parts if str(part).strip()]
-        layout, given = layout.with_field(name, *places), given | {name}
+        layout, given = layout.with_field(name, *map(table.place, table.positions(value))), given | {name}
     for name, its_other_form in (("net", "gross"), ("balance", "balance_before")):
         if name in given and not layout.has(name):
             given.add(its_other_form)

@@ -46,6 +46,12 @@ class LogTable:
         known = f"{suggestion(str(place), filter(None, header))} " if header else ""
         raise LogError(f"{self.name} has no one column {place!r}. {known}A position from 1 to {self.width} will do.")
 
+    def positions(self, named: object) -> list[int]:
+        """As the user names columns: a list of them, one header, or several with commas."""
+        if not isinstance(named, list | tuple):
+            named = [named] if named in (self.header or ()) else str(named).split(",")
+        return [self.position(place) for place in (str(each).strip() for each in named) if place]
+
     def place(self, position: int) -> Place:
         """Its header where that will do, since a layout then fits the same columns in another order."""
         name = self.header[position] if self.header else ""
