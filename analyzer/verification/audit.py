@@ -236,14 +236,12 @@ class Audit:
     def _outcomes(self, expected: Expected, slack: float) -> Iterator[TestedSum]:
         results, seats = self.results, self.results.most_seats
         if results.settled:
-            chances = {f"the share of nets of {net:+g}": p for net, p in expected.nets.items() if p > 1e-3}
-            observed = {f"the share of nets of {net:+g}": count for net, count in results.nets.items()}
-            yield from outcome_counts(observed, chances, seats, slack)
+            chances = {net: chance for net, chance in expected.nets.items() if chance > 1e-3}
+            yield from outcome_counts(results.nets, chances, "nets of {:+g}", seats, slack)
         # Where some winners are unknown, or splits are not told apart, the shares of the rest say nothing.
         if results.settled < results.winners.total() == results.rows and not self.coverage.has_splits_apart:
-            names = [f"the share of {side}" for side in self.book.conventions.sides]
-            chances = dict(zip(names, expected.sides.values(), strict=True))
-            yield from outcome_counts({names[side]: n for side, n in results.winners.items()}, chances, seats, slack)
+            winners = {self.book.conventions.sides[side]: count for side, count in results.winners.items()}
+            yield from outcome_counts(winners, expected.sides, "{}", seats, slack)
 
     def _other_means(self, slack: float) -> Iterator[TestedSum]:
         for bet, results in sorted(self.other_bets.items()):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument
-from analyzer.rules.conventions import side_of
 from analyzer.simulation.by_count import rounds_in_a_shoe
 from analyzer.simulation.long_run import long_run_of
 from analyzer.simulation.machine import Rulebook, rulebook
@@ -74,17 +73,11 @@ def with_indices(
         chart.game, rounds, chart.shoe, seed=_SEED, strategy=chart, seats=seats, penetration=penetration
     ).summary
     nets = {net: count / (rounds * seats) for net, count in summary.counts.items()}
-    sides = dict.fromkeys(book.conventions.sides, 0.0)
-    for net, chance in nets.items():
-        sides[book.conventions.sides[side_of(net)]] += chance
-    deviation = math.sqrt(sum((net - summary.mean) ** 2 * chance for net, chance in nets.items()))
-    expected = Expected(summary.mean, deviation, nets, sides, slack=_STANDARD_ERRORS / math.sqrt(rounds))
+    expected = Expected.of_nets(book, summary.mean, nets, slack=_STANDARD_ERRORS / math.sqrt(rounds))
     test = mean._replace(expected=summary.mean, standard_error=math.hypot(mean.standard_error, summary.standard_error))
     if penetration is not None and shuffling.penetration is None and shuffling.rounds_in_a_shoe is None:
-        test, expected = (
-            allowing_for_indices(test, chart.shoe),
-            replace(expected, slack=expected.slack + _room(chart.shoe)),
-        )
+        test = allowing_for_indices(test, chart.shoe)
+        expected = replace(expected, slack=expected.slack + _room(chart.shoe))
     dealt = "a fresh shoe each round" if penetration is None else f"{float(penetration):.3g} of each shoe dealt"
     note = (
         f"Playing by the chart's indices with {dealt}{how_known} gives a mean of {summary.mean:+.4%} (simulated, "
@@ -110,6 +103,5 @@ def _depth(played: Solution, shuffling: Shuffling, seats: int) -> tuple[Fraction
     # The last round of a shoe goes about half its length past the cut card.
     usual = rounds_in_a_shoe(played, _USUAL_PENETRATION, seats)
     share = _USUAL_PENETRATION * (shuffling.rounds_in_a_shoe - 0.5) / (usual - 0.5)
-    return min(
-        Fraction(max(round(100 * share), 1), 100), Fraction(1)
-    ), f" (by its rounds; else {argument('penetration')})"
+    percent = min(max(round(100 * share), 1), 100)
+    return Fraction(percent, 100), f" (by its rounds; else {argument('penetration')})"

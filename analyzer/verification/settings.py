@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
@@ -71,18 +71,22 @@ class Expected:
     def of(cls, book: Rulebook, solution: Solution) -> "Expected":
         solution = solution.in_floats()
         chances, simulation = rough_distribution(solution, _RESPLIT_DEALS)
-        sides = dict.fromkeys(book.conventions.sides, 0.0)
-        if book.has_decisions:
-            for net, chance in chances.items():
-                sides[book.conventions.sides[side_of(net)]] += float(chance)
-        else:
-            evaluation = evaluation_of(solution)
-            for winner, hands in zip(book.machine.winners, evaluation.settlements(evaluation.graph.root), strict=True):
-                sides[book.conventions.sides[winner]] += float(hands)
-        ev = float(solution.ev)
-        variance = sum((float(net) - ev) ** 2 * chance for net, chance in chances.items())
         nets = {round(float(net), 9): float(chance) for net, chance in chances.items()}
-        return cls(ev, math.sqrt(variance), nets, sides, slack=_RESPLIT_SLACK if simulation else 0.0)
+        expected = cls.of_nets(book, float(solution.ev), nets, slack=_RESPLIT_SLACK if simulation else 0.0)
+        if book.has_decisions:
+            return expected
+        evaluation, sides = evaluation_of(solution), dict.fromkeys(book.conventions.sides, 0.0)
+        for winner, hands in zip(book.machine.winners, evaluation.settlements(evaluation.graph.root), strict=True):
+            sides[book.conventions.sides[winner]] += float(hands)
+        return replace(expected, sides=sides)
+
+    @classmethod
+    def of_nets(cls, book: Rulebook, ev: float, nets: dict[float, float], slack: float) -> "Expected":
+        """The net's sign is taken to say who won."""
+        sides = dict.fromkeys(book.conventions.sides, 0.0)
+        for net, chance in nets.items():
+            sides[book.conventions.sides[side_of(net)]] += chance
+        return cls(ev, math.sqrt(sum((net - ev) ** 2 * chance for net, chance in nets.items())), nets, sides, slack)
 
     @classmethod
     def of_round(cls, round_: Round) -> "Expected":

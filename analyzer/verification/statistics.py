@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -156,15 +156,15 @@ def dot(one: np.ndarray, other: np.ndarray) -> float:
 
 
 def outcome_counts(
-    observed: Mapping[str, int], chances: Mapping[str, float], seats: int, slack: float
+    observed: Mapping[Any, int], chances: Mapping[Any, float], naming: str, seats: int, slack: float
 ) -> Iterator[TestedSum]:
-    """Seats of one round are correlated, so they are allowed to vary as if they always agreed."""
+    """By net or by winner, which `naming` formats. Seats of a round may vary as if they always agreed."""
     total = sum(observed.values())
-    for name, chance in chances.items():
+    for outcome, chance in chances.items():
         variance = seats * total * chance * (1 - chance)
         yield TestedSum(
-            name,
-            observed=observed.get(name, 0),
+            f"the share of {naming.format(outcome)}",
+            observed=observed.get(outcome, 0),
             expected=total * chance,
             variance=variance,
             draws=total,

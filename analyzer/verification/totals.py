@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import LogError, argument
+from analyzer.errors import LogError, argument, counted
 from analyzer.limits import MOST_COUNTED_ROUNDS, MOST_SEATS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
@@ -17,13 +17,19 @@ from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.rounds.round import round_of
 from analyzer.verification import settings
+from analyzer.verification.cardless import settlements
 from analyzer.verification.cut_card import Shuffling, at_penetration, with_indices
 from analyzer.verification.diagnosis import fit_mean
-from analyzer.verification.findings import Verification, verdict_of
+from analyzer.verification.findings import PAYOUT, Fault, Verification, by_kind, verdict_of
 from analyzer.verification.index_play import read_strategy
+from analyzer.verification.logs.layout import CENT_ROUNDING, LogLayout
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.settings import CUT, FRESH, Expected
 from analyzer.verification.statistics import Mean, judge, outcome_counts
+from analyzer.verification.terms import terms_of
+
+#: How many rounds had each net, or each winner.
+Tallies = Mapping[float | str, int]
 
 
 @public
@@ -89,13 +95,12 @@ def verify_totals(
         test, expected, cut_card = with_indices(by_rules, chart, shuffling._replace(how=shuffle), seats, book)
     else:
         test, cut_card = at_penetration(by_rules, played, shuffling, seats)
-    chances = {str(net): p for net, p in expected.nets.items() if p > 1e-4} if by_net else expected.sides
-    named = {f"the share of {name}": chance for name, chance in chances.items()}
-    shares = outcome_counts(
-        {f"the share of {name}": n for name, n in tallies.items()}, named, seats, share_slack + expected.slack
-    )
+    chances = {net: chance for net, chance in expected.nets.items() if chance > 1e-4} if by_net else expected.sides
+    shares = outcome_counts(tallies, chances, "{}", seats, share_slack + expected.slack)
     checks, level = judge(None if observed is None else test, [list(shares) if tallies else []], rate)
     faults, power = settings.statistical_fault(checks), test.power(level, error)
+    if by_net and not staked:
+        faults = _impossible_nets(book, tallies) + faults
 
     may_diagnose = observed is not None and checks[0].failed and strategy is None and not staked
     checked = {"winners": bool(tallies) and not by_net, "payouts": observed is not None}
@@ -124,12 +129,23 @@ def _check_whole_rounds(seats: int, *, has_indices: bool, counts_winners: bool) 
         raise LogError(f"With {flags} a round has no one winner. Give the counts by net, in money.")
 
 
-def _total(rounds: int | str | None, tallies: Mapping[str, int]) -> int:
-    total = counted = sum(tallies.values())
+def _impossible_nets(book: Rulebook, tallies: Tallies) -> list[Fault]:
+    """They may be too rare to move the mean or any share."""
+    possible = settlements(book, terms_of(book, LogLayout({}))).money
+    causes = [
+        Fault(PAYOUT, count, None, f"No round can pay {net:+g}, which is counted {counted(count, 'time')}.")
+        for net, count in tallies.items()
+        if count and abs(possible - float(net)).min() > CENT_ROUNDING
+    ]
+    return by_kind(causes)
+
+
+def _total(rounds: int | str | None, tallies: Tallies) -> int:
+    total = in_all = sum(tallies.values())
     if rounds is not None:
         total = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_COUNTED_ROUNDS)
-    if tallies and (total != counted or not total):
-        raise LogError(f"The counts add up to {counted:,}, but there are {total:,} rounds. Count every outcome.")
+    if tallies and (total != in_all or not total):
+        raise LogError(f"The counts add up to {in_all:,}, but there are {total:,} rounds. Count every outcome.")
     return total
 
 
@@ -160,18 +176,18 @@ def _read_mean(mean: object, largest: float) -> float:
     return float(number)
 
 
-def _read_counts(book: Rulebook, counts: Mapping[str, int] | str) -> dict[str, int]:
+def _read_counts(book: Rulebook, counts: Mapping[str, int] | str) -> Tallies:
     if isinstance(counts, str):
         pairs = [part.partition("=")[::2] for part in re.split(r"[,;\s]+(?=[^=,;\s]+\s*=)", counts.strip(" ,"))]
     elif hasattr(counts, "items"):
         pairs = [(str(name), str(count)) for name, count in counts.items()]
     else:
         raise LogError(f"The counts are a dict from each winner or net to how often it came, not {counts!r:.60}.")
-    tallies = Counter[str]()
+    tallies = Counter[float | str]()
     for name, count in pairs:
         net, side = parse_fraction(name), usual_side(book, name)
         if net is not None:
-            key = str(round(float(net), 9))
+            key: float | str = round(float(net), 9)
         elif side is not None:
             key = book.conventions.sides[side]
         else:

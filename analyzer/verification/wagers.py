@@ -39,14 +39,12 @@ from analyzer.verification.inference.heading import with_heading
 from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.cells import Memos
 from analyzer.verification.logs.hints import is_bookkeeping
-from analyzer.verification.logs.layout import MONEY, LogLayout, field_names
+from analyzer.verification.logs.layout import CENT_ROUNDING, MONEY, LogLayout, field_names
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import HAND_BREAK
 
 #: Given one bet's log, its name and the columns that are known.
 Check = Callable[[Source, str, Mapping[str, object]], Verification]
-#: Each amount may have been rounded to cents.
-_LEEWAY = 0.00501
 
 
 def verify_wagers(
@@ -234,7 +232,7 @@ class _MoneyColumns:
         """A bet that was not made needs no net. One that cannot be read is left to its own bet's log."""
         nets, total = [net for stake, net in money if net.strip() or self._amount(stake)], cells[self._total or 0]
         amounts, logged = [amount for amount in map(self._amount, nets) if amount is not None], self._amount(total)
-        leeway = _LEEWAY * (len(nets) + 1) + 1e-12 * sum(map(abs, amounts))
+        leeway = CENT_ROUNDING * (len(nets) + 1) + 1e-12 * sum(map(abs, amounts))
         if len(amounts) < len(nets) or (logged is not None and abs(logged - sum(amounts)) <= leeway):
             return
         if self._table.is_title(cells):

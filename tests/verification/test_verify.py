@@ -125,6 +125,13 @@ def test_totals_alone(command, line, status):
     assert command(f"verify {line}").status == status
 
 
+def test_counts_of_a_net_that_no_round_can_pay():
+    """Banker pays 0.95, so five rounds paid in full are wrong, though too few to move any figure."""
+    game, counts = analyzer.game("baccarat"), {0.95: 458_597, -1: 446_247, 0: 95_156}
+    assert analyzer.verify_totals(game, counts=counts | {1: 0}).verdict == "consistent"
+    assert [fault[:2] for fault in analyzer.verify_totals(game, counts=counts | {1: 5}).faults] == [("payout", 5)]
+
+
 def test_the_rounds_needed_by_the_textbook_formula(document, command):
     data = json.loads(command("verify duel --rounds 1000 --mean 0 --format json").out)
     assert data["rounds_needed"] == pytest.approx((3.290527 + 0.841621) ** 2 * 2.959246741 / 0.01**2, abs=1)

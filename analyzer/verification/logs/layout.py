@@ -22,6 +22,8 @@ BY_SUIT, BY_RANK = "by suit", "by rank"
 MONEY = ("net", "gross", "balance", "balance_before")
 #: Past these, a net divided by its stake could overflow.
 SMALLEST_STAKE, LARGEST_AMOUNT = 1e-30, 1e30
+#: How far rounding to cents may have moved an amount.
+CENT_ROUNDING = 0.00501
 #: The fields that say whether an action was taken.
 ROLE_OF_FIELD = {"insurance": ActionRole.INSURANCE, "doubled": ActionRole.DOUBLE}
 

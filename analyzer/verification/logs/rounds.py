@@ -17,7 +17,7 @@ from analyzer.verification.logs.actions import action_names
 from analyzer.verification.logs.cells import CellReader, Cells, Memos, Pool
 from analyzer.verification.logs.grouping import Grouper, changes, filled_down
 from analyzer.verification.logs.joining import Joiner, take
-from analyzer.verification.logs.layout import HAND, MONEY, STEP, WHOLE_ROUND
+from analyzer.verification.logs.layout import CENT_ROUNDING, HAND, MONEY, STEP, WHOLE_ROUND
 from analyzer.verification.logs.results import NO_BET
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import SUMMARY_WORD
@@ -108,7 +108,7 @@ class RoundReader:
         is_new[0] = self._last_shoe is None or shoes.cell(rows[0]) not in (self._last_shoe, "")
         numbers = self._shoes + is_new.cumsum()
         self._last_shoe, self._shoes = shoes.cell(rows[end - 1]) or self._last_shoe or "", int(numbers[end - 1])
-        return numbers
+        return np.asarray(numbers)
 
     def _readable(self, batch: Batch, pool: Pool) -> Cells:
         cells, good = self._cells.read(batch, pool)
@@ -150,7 +150,7 @@ class RoundReader:
         if "balance" in cells:
             cells["level"] = cells["balance"][:, 0]
         if balances := [cells[name][:, 0] for name in cells.keys() & {"balance", "balance_before"}]:
-            cells["has_balance"] = ~np.isnan(balances).any(axis=0)
+            cells["has_balance"] = ~np.isnan(sum(balances))
         if {"balance", "balance_before"} <= cells.keys():
             cells["balance"] = cells["balance"][:, :1] - cells.pop("balance_before")[:, :1]
             return
@@ -249,7 +249,7 @@ class RoundReader:
             actions=self._actions(cells, pool).astype(np.int32) if "actions" in cells else unknown,
             money=money / divisors[:, None],
             # Money may be rounded to cents, but never by so much as to hide a commission.
-            leeway=np.fmin(0.00501 / divisors, 0.00501) + 1e-6,
+            leeway=np.fmin(CENT_ROUNDING / divisors, CENT_ROUNDING) + 1e-6,
             results=np.ascontiguousarray(cells.get("winner", np.zeros((count, 1), np.int64))),
             raised=cells["doubled"].astype(np.int32) if "doubled" in cells else unknown,
         )
