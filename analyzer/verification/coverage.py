@@ -102,10 +102,14 @@ class Coverage:
         return ", ".join(self._table.title(self._table.position(place)) for place in self._layout.fields[name])
 
 
+def amounts_due(name: str, rounds: Rounds, found: Findings) -> np.ndarray:
+    """By row: what this field of money should hold, or for a balance its change."""
+    return np.asarray((found.net + found.staked if name == "gross" else found.net) * rounds.stakes / found.stake)
+
+
 def disagreeing(name: str, rounds: Rounds, found: Findings, opening_balance: float | None) -> np.ndarray:
     """By row: whether this field of money differs from what a sound round paid."""
-    first_bets = rounds.stakes / found.stake
-    expected = (found.net + found.staked if name == "gross" else found.net) * first_bets
+    first_bets, expected = rounds.stakes / found.stake, amounts_due(name, rounds, found)
     # Each of two balances may have been rounded.
     wrong = np.abs(rounds.amounts[name] - expected) > 0.011 + 1e-6 * first_bets
     if name == "balance" and rounds.balances is not None and opening_balance is not None:

@@ -230,3 +230,16 @@ def test_bets_on_either_side_are_not_failed_for_the_lack_of_a_column_that_names_
 @pytest.mark.parametrize("header", ["net", "zorp"])
 def test_a_number_beside_a_hand_is_not_taken_for_its_missing_card(header):
     assert verify(f"player,dealer,{header}\nT 9,T 6,1\n").verdict == "fail"
+
+
+@pytest.mark.thorough
+def test_unreadable_rows_do_not_hide_which_card_showed():
+    """Only an ace that shows can be insured."""
+    rows = [["player", "dealer", "net"], *[["T 9", "9 9", 1], ["T 7", "T T", -1]] * 10, *[["T 9", "T A", 0]] * 3]
+    assert verify(as_csv(rows)).layout.up_card == verify(as_csv([*rows, ["T Z", "T 8", 1]])).layout.up_card == 2
+
+
+def test_a_round_that_is_cut_short_in_its_cards_is_no_title():
+    row = "['King of Hearts' 'Nine of Clubs'];['Ten of Clubs' 'Eight of Spades'];1"
+    result = verify("\n".join(["player;dealer;net", row, row, row[:20]]))
+    assert (result.verdict, result.rounds, result.unreadable) == ("inconclusive", 2, 1)

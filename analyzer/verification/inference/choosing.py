@@ -156,7 +156,7 @@ def _completed(trial: Trial, layout: LogLayout) -> LogLayout:
         # Only the up card allows insurance, which shows in the actions and the money.
         other = trial.run(_with_results(trial, layout.but(up_card=3 - layout.up_card)))
         gain = _understood(other.layout) - _understood(complete) if other else -1
-        if other and (gain > 0 or (gain == 0 and 4 * other.faults < attempt.faults)):
+        if other and (gain > 0 or (gain == 0 and 4 * other.faults_beside(attempt) < attempt.faults_beside(other))):
             return other.layout
     return complete
 

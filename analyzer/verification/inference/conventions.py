@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.rules.roles import ActionRole
-from analyzer.verification.coverage import disagreeing
+from analyzer.verification.coverage import amounts_due, disagreeing
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
 from analyzer.verification.inference.trial import Attempt, Trial
 from analyzer.verification.kernels.logged import WRONG_NET
@@ -132,8 +132,7 @@ def _following(trial: Trial, layout: LogLayout, field: str) -> LogLayout | None:
     options = [layout, layout.but(shared_balance=True)] if layout.has("seat") and layout.row != ROUND else [layout]
     for attempt in filter(None, (trial.run(as_written(trial, option)) for option in options)):
         rounds, found = attempt.rounds, attempt.found
-        expected = (found.net + found.staked if field == "gross" else found.net) * rounds.stakes / found.stake
-        telling = attempt.sound & np.isfinite(expected + rounds.amounts[field])
+        telling = attempt.sound & np.isfinite(amounts_due(field, rounds, found) + rounds.amounts[field])
         wrong = disagreeing(field, rounds, found, None)
         if field == layout.money:
             wrong |= found.fault == WRONG_NET

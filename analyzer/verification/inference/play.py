@@ -92,7 +92,8 @@ def _best_reading(trial: Trial, layout: LogLayout, tokens: list[str], is_list: b
             others.append(_learnt(trial, layouts[-1], some, [name for name in trial.book.actions if name not in taken]))
     other = trial.best(others)
     # Another reading has to be plainly better, or a faulty log could pass by luck.
-    if other and (not best or other.faults <= best.faults / (1.01 if unknown else 4)):
+    times = 1.01 if unknown else 4
+    if other and (not best or best.faults_beside(other) >= max(1, times * other.faults_beside(best))):
         return other
     return best
 
@@ -146,9 +147,12 @@ def with_insurance(trial: Trial, layout: LogLayout) -> LogLayout:
         return layout
     if layout.has("insurance"):
         other = trial.run(layout.but(insurance_apart=True))
-        return other.layout if other and present.faults >= 5 and other.faults <= present.faults / 4 else layout
+        is_far_better = other and present.faults_beside(other) >= max(5, 4 * other.faults_beside(present))
+        return other.layout if other and is_far_better else layout
     other = trial.best(trial.put(layout, "insurance", at) for at in columns if trial.is_open(layout, "insurance"))
-    return other.layout if other and other.faults <= present.faults / 2 else layout
+    return (
+        other.layout if other and present.faults_beside(other) >= max(1, 2 * other.faults_beside(present)) else layout
+    )
 
 
 def with_up_card(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -171,7 +175,7 @@ def _up_card(trial: Trial, layout: LogLayout) -> int | None:
     if place := next(_places_shown(trial, first), 0):
         return place
     if abs(first.faults - second.faults) >= 5:
-        return 2 if second.faults <= first.faults / 4 else 1
+        return 2 if second.faults_beside(first) <= first.faults_beside(second) / 4 else 1
     gains = (first.found.regret - second.found.regret)[first.sound & second.sound]
     better, worse = int((gains > 1e-9).sum()), int((gains < -1e-9).sum())
     if abs(better - worse) <= _PLAINLY_BETTER_PLAY * math.sqrt(better + worse):

@@ -52,6 +52,10 @@ class Attempt(NamedTuple):
     def faults(self) -> int:
         return int((~self.sound).sum()) + self.unreadable
 
+    def faults_beside(self, other: "Attempt") -> int:
+        """Rows that neither can read say nothing of which is the better."""
+        return self.faults - min(self.unreadable, other.unreadable)
+
     @property
     def share(self) -> float:
         """Of the rounds, those that are sound."""

@@ -45,8 +45,8 @@ def is_title(cells: Sequence[str], width: int) -> bool:
     if _TITLE.fullmatch(text):
         return True
     in_words = re.match(r"\W*[^\W\d]{4,}[ _:]", f"{text} ") and len(re.findall(r"\w+", text)) > 1
-    # A round that was cut short starts with a card or a number.
-    return bool(in_words) and (len(filled) <= min(2, width - 1) or ":" in filled[0]) and " of " not in filled[0][:9]
+    is_cut_short = re.match(r"\W*\w{1,5} of ", text)  # A round that starts with a card such as "Queen of Clubs".
+    return bool(in_words) and (len(filled) <= min(2, width - 1) or ":" in filled[0]) and not is_cut_short
 
 
 def list_items(text: str) -> list[str]:
