@@ -243,3 +243,13 @@ def test_a_round_that_is_cut_short_in_its_cards_is_no_title():
     row = "['King of Hearts' 'Nine of Clubs'];['Ten of Clubs' 'Eight of Spades'];1"
     result = verify("\n".join(["player;dealer;net", row, row, row[:20]]))
     assert (result.verdict, result.rounds, result.unreadable) == ("inconclusive", 2, 1)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("up_card", [1, 2])
+def test_insurance_is_not_taken_for_stakes_that_vary(up_card):
+    """Every other ace is insured, and one win is paid short."""
+    rounds = [("T 9", "A 7", 1), ("T 9", "A 7", 0.5), ("T 7", "A 8", -1), ("T 7", "A 8", -1.5)] * 6
+    rows = [[player, dealer if up_card == 1 else dealer[::-1], net] for player, dealer, net in rounds]
+    result = verify(as_csv([["player", "dealer", "net"], *rows, ["T 9", "9 9", 0.9]]))
+    assert (result.layout.up_card, [fault[:3] for fault in result.faults]) == (up_card, [("payout", 1, 26)])

@@ -1,3 +1,4 @@
+import io
 import json
 
 import gymnasium
@@ -52,6 +53,18 @@ def test_a_bad_shoe_is_caught(name, fault):
 )
 def test_diagnosis(name, fault, fit):
     assert verify(name, diagnose=True, fault=fault).fits == ((fit,) if fit else ())
+
+
+@pytest.mark.thorough
+def test_diagnosis_of_rounds_that_span_rows():
+    """The rows that the layout is found from end between a player and his dealer."""
+    lines = ["round,who,cards,net"]
+    for number, row in enumerate(simulator.log("blackjack", 1200, 6, fault="blackjack pays 6:5")):
+        player, dealer = (
+            " | ".join(" ".join(map(str, hand)) for hand in seat) for seat in (row["player"], [row["dealer"]])
+        )
+        lines += [f"{number},player,{player},{row['net']}", f"{number},dealer,{dealer},"]
+    assert analyzer.verify(analyzer.game("blackjack"), io.StringIO("\n".join(lines))).fits == ("blackjack_pays=6/5",)
 
 
 @pytest.mark.thorough

@@ -1,6 +1,7 @@
 """Completing each way to seat a log's cards, and choosing among them."""
 
 import re
+from contextlib import suppress
 
 from analyzer.files.layouts import OPEN
 from analyzer.verification.inference import play, seats
@@ -150,15 +151,27 @@ def _without_cards(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def _completed(trial: Trial, layout: LogLayout) -> LogLayout:
     layout = play.with_up_card(trial, with_rows(trial, with_count(trial, layout)))
-    complete = _with_results(trial, layout)
+    try:
+        complete = _with_results(trial, layout)
+    except AmbiguityError:
+        if (other := _by_other_up_card(trial, layout)) and other.layout.money:
+            return other.layout
+        raise
     attempt = trial.run(complete)
-    if attempt and (attempt.faults or complete.doubtful) and play.may_hide_up_card(trial, layout):
-        # Only the up card allows insurance, which shows in the actions and the money.
-        other = trial.run(_with_results(trial, layout.but(up_card=3 - layout.up_card)))
-        gain = _understood(other.layout) - _understood(complete) if other else -1
-        if other and (gain > 0 or (gain == 0 and 4 * other.faults_beside(attempt) < attempt.faults_beside(other))):
+    if attempt and (attempt.faults or complete.doubtful) and (other := _by_other_up_card(trial, layout)):
+        gain = _understood(other.layout) - _understood(complete)
+        if gain > 0 or (gain == 0 and 4 * other.faults_beside(attempt) < attempt.faults_beside(other)):
             return other.layout
     return complete
+
+
+def _by_other_up_card(trial: Trial, layout: LogLayout) -> Attempt | None:
+    """Only the up card allows insurance, which shows in the actions and the money. Under the wrong one, the stakes
+    may even seem to vary."""
+    if play.may_hide_up_card(trial, layout):
+        with suppress(AmbiguityError):
+            return trial.run(_with_results(trial, layout.but(up_card=3 - layout.up_card)))
+    return None
 
 
 def _understood(layout: LogLayout) -> int:

@@ -127,7 +127,9 @@ def _first_rounds(reader: RoundReader) -> Rounds:
     book, table, layout = reader.book, reader.table, reader.layout
     if not layout.has_results(book):
         raise _no_results(book, table, layout)
-    first = reader.read_whole(Batch.of(table.sample[:HEAD], reader.positions))
+    batch = Batch.of(table.sample[:HEAD], reader.positions)
+    # A long log's sample may end within a round, which `read` holds back.
+    first = next(reader.read([batch]), None) if len(table.sample) > HEAD / 2 else reader.read_whole(batch)
     if first is None:
         why = "".join(f" Line {line}: {reason}." for line, reason in reader.leftovers.named[:1])
         question = f"{table.name} starts with no round that can be read.{why} Check the game, and {columns_argument()}."
