@@ -118,7 +118,7 @@ class Audit:
     def conclude(self, rate: float, tolerance: float, diagnose: bool) -> Verification:
         leftovers, played = self.reader.leftovers, self._played()
         checks, power, mean = self._statistics(played, rate, tolerance)
-        faults, doubts = list(self.faults.by_kind()), list(self.coverage.doubts())
+        faults, doubts = self.faults.by_kind(), list(self.coverage.doubts())
         fits: tuple[str, ...] = ()
         if faults:
             checks, fits = [], diagnosis.fit_faults(self.replayer, self.evidence) if diagnose else ()
@@ -153,7 +153,7 @@ class Audit:
             means=None if self.faults else self.takings.means(),
             fits=fits,
             unreadable=leftovers.unreadable,
-            unreadable_lines=tuple(leftovers.named),
+            unreadable_lines=tuple(sorted(leftovers.named)),
             replayed=self.has_cards,
             checked=self.coverage.checked(),
             unchecked=tuple(self.coverage.unchecked(self.independence.tests_stakes)),
@@ -236,14 +236,12 @@ class Audit:
     def _outcomes(self, expected: Expected, slack: float) -> Iterator[TestedSum]:
         results, seats = self.results, self.results.most_seats
         if results.settled:
-            chances = {f"the share of nets of {net:+g}": p for net, p in expected.nets.items() if p > 1e-3}
-            observed = {f"the share of nets of {net:+g}": count for net, count in results.nets.items()}
-            yield from outcome_counts(observed, chances, seats, slack)
+            chances = {net: chance for net, chance in expected.nets.items() if chance > 1e-3}
+            yield from outcome_counts(results.nets, chances, "nets of {:+g}", seats, slack)
         # Where some winners are unknown, or splits are not told apart, the shares of the rest say nothing.
         if results.settled < results.winners.total() == results.rows and not self.coverage.has_splits_apart:
-            names = [f"the share of {side}" for side in self.book.conventions.sides]
-            chances = dict(zip(names, expected.sides.values(), strict=True))
-            yield from outcome_counts({names[side]: n for side, n in results.winners.items()}, chances, seats, slack)
+            winners = {self.book.conventions.sides[side]: count for side, count in results.winners.items()}
+            yield from outcome_counts(winners, expected.sides, "{}", seats, slack)
 
     def _other_means(self, slack: float) -> Iterator[TestedSum]:
         for bet, results in sorted(self.other_bets.items()):
@@ -263,7 +261,8 @@ class Audit:
     def _assumptions(self) -> Iterator[str]:
         leftovers, results = self.reader.leftovers, self.results
         if leftovers.titles:
-            yield f"Titles and summaries, not rounds: {leftovers.titles:,} lines, from line {leftovers.first_title:,}."
+            lines = counted(leftovers.titles, "line")
+            yield f"Titles and summaries, not rounds: {lines}, from line {leftovers.first_title:,}."
         if results.most_seats > 1:
             yield f"Up to {results.most_seats} seats share the dealer, in {counted(results.rounds, 'deal')}."
         if self.shuffle == FRESH or self.shoe.infinite:

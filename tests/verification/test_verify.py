@@ -1,3 +1,4 @@
+import io
 import json
 
 import gymnasium
@@ -52,6 +53,18 @@ def test_a_bad_shoe_is_caught(name, fault):
 )
 def test_diagnosis(name, fault, fit):
     assert verify(name, diagnose=True, fault=fault).fits == ((fit,) if fit else ())
+
+
+@pytest.mark.thorough
+def test_diagnosis_of_rounds_that_span_rows():
+    """The rows that the layout is found from end between a player and his dealer."""
+    lines = ["round,who,cards,net"]
+    for number, row in enumerate(simulator.log("blackjack", 1200, 6, fault="blackjack pays 6:5")):
+        player, dealer = (
+            " | ".join(" ".join(map(str, hand)) for hand in seat) for seat in (row["player"], [row["dealer"]])
+        )
+        lines += [f"{number},player,{player},{row['net']}", f"{number},dealer,{dealer},"]
+    assert analyzer.verify(analyzer.game("blackjack"), io.StringIO("\n".join(lines))).fits == ("blackjack_pays=6/5",)
 
 
 @pytest.mark.thorough
@@ -123,6 +136,13 @@ def test_a_game_from_outside_is_simulated_and_verified():
 )
 def test_totals_alone(command, line, status):
     assert command(f"verify {line}").status == status
+
+
+def test_counts_of_a_net_that_no_round_can_pay():
+    """Banker pays 0.95, so five rounds paid in full are wrong, though too few to move any figure."""
+    game, counts = analyzer.game("baccarat"), {0.95: 458_597, -1: 446_247, 0: 95_156}
+    assert analyzer.verify_totals(game, counts=counts | {1: 0}).verdict == "consistent"
+    assert [fault[:2] for fault in analyzer.verify_totals(game, counts=counts | {1: 5}).faults] == [("payout", 5)]
 
 
 def test_the_rounds_needed_by_the_textbook_formula(document, command):

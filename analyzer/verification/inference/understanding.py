@@ -94,12 +94,7 @@ def _as_told(book: Rulebook, table: LogTable, layout: LogLayout, request: Reques
             name = book.table.roles.seat(SeatRole.HOUSE) or name
         if name not in layout.fields:
             raise LogError(f"A log of {book.game.name} has no field {field!r}. {suggestion(field, layout.fields)}")
-        if isinstance(value, list | tuple):
-            parts = list(value)
-        else:
-            parts = [value] if value in (table.header or ()) else str(value).split(",")
-        places = [table.place(table.position(str(part).strip())) for part in parts if str(part).strip()]
-        layout, given = layout.with_field(name, *places), given | {name}
+        layout, given = layout.with_field(name, *map(table.place, table.positions(value))), given | {name}
     for name, its_other_form in (("net", "gross"), ("balance", "balance_before")):
         if name in given and not layout.has(name):
             given.add(its_other_form)
@@ -132,7 +127,9 @@ def _first_rounds(reader: RoundReader) -> Rounds:
     book, table, layout = reader.book, reader.table, reader.layout
     if not layout.has_results(book):
         raise _no_results(book, table, layout)
-    first = reader.read_whole(Batch.of(table.sample[:HEAD], reader.positions))
+    batch = Batch.of(table.sample[:HEAD], reader.positions)
+    # A long log's sample may end within a round, which `read` holds back.
+    first = next(reader.read([batch]), None) if len(table.sample) > HEAD / 2 else reader.read_whole(batch)
     if first is None:
         why = "".join(f" Line {line}: {reason}." for line, reason in reader.leftovers.named[:1])
         question = f"{table.name} starts with no round that can be read.{why} Check the game, and {columns_argument()}."

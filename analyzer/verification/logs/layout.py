@@ -22,6 +22,8 @@ BY_SUIT, BY_RANK = "by suit", "by rank"
 MONEY = ("net", "gross", "balance", "balance_before")
 #: Past these, a net divided by its stake could overflow.
 SMALLEST_STAKE, LARGEST_AMOUNT = 1e-30, 1e30
+#: How far rounding to cents may have moved an amount.
+CENT_ROUNDING = 0.00501
 #: The fields that say whether an action was taken.
 ROLE_OF_FIELD = {"insurance": ActionRole.INSURANCE, "doubled": ActionRole.DOUBLE}
 
@@ -125,6 +127,12 @@ class LogLayout:
     def money(self) -> str | None:
         """The field whose amounts are replayed."""
         return "net" if self.has("loss") else next(filter(self.has, MONEY), None)
+
+    @property
+    def leans_on_other_rows(self) -> bool:
+        """Whether a round may need more than its own row: for its other hands, the house's cards or its money."""
+        has_one_balance = self.has("balance") != self.has("balance_before")
+        return self.row != ROUND or (has_one_balance and self.money not in ("net", "gross"))
 
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
