@@ -22,6 +22,9 @@ from analyzer.verification.terms import ANY_RESULT, ENDINGS, result_bits
 
 #: Past this many, faults are gathered only by their sort.
 _MOST_CAUSES = 40
+#: A log of fewer deals was more likely typed than cut off.
+_MANY_DEALS = 20
+_MAY_BE_CUT_OFF = "Only the log's last deal has a fault. If the log was cut off as it was written, take that deal out."
 _CARD_COUNTS = (logged.TOO_FEW_CARDS, logged.TOO_MANY_CARDS)
 
 
@@ -30,12 +33,15 @@ class Faults:
         self._replayer, self._book = replayer, replayer.book
         self._by_cause: dict[Hashable, Fault] = {}
         self._drawing_rule = lru_cache(100_000)(self._find_drawing_rule)
+        self._deals = self._line_of_last_deal = 0
 
     def __bool__(self) -> bool:
         return bool(self._by_cause)
 
     def add(self, rounds: Rounds, found: Findings) -> bool:
         """Whether the rounds show a sort of fault that is new."""
+        starts = rounds.lines[rounds.new_round]
+        self._deals, self._line_of_last_deal = self._deals + len(starts), starts.max(initial=self._line_of_last_deal)
         rows = np.flatnonzero(found.fault != SOUND)
         if not len(rows):
             return False
@@ -65,7 +71,10 @@ class Faults:
         return not sorts.issuperset(fault.tolist())
 
     def by_kind(self) -> list[Fault]:
-        return by_kind(sorted(self._by_cause.values(), key=lambda fault: fault.first_line or 0))
+        causes = sorted(self._by_cause.values(), key=lambda fault: fault.first_line or 0)
+        if causes and self._deals >= _MANY_DEALS and (causes[0].first_line or 0) >= self._line_of_last_deal:
+            causes[0] = causes[0]._replace(message=f"{causes[0].message} {_MAY_BE_CUT_OFF}")
+        return by_kind(causes)
 
     def _paid_per_stake(self, rounds: Rounds, found: Findings) -> np.ndarray:
         """To the nearest twentieth, since money is rounded."""

@@ -52,6 +52,7 @@ def verify_wagers(
 ) -> Verification:
     """`book` is the first bet's."""
     table = LogTable(source, layout := with_heading(book, source, LogLayout(dict.fromkeys(field_names(book), ()))))
+    table.require_rows()
     money = _MoneyColumns(book, table, staked, columns)
     with TemporaryFile() as copy:
         rows = money.rewritten(row for row in source.rows() if row.line > layout.header_line)

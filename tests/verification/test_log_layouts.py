@@ -253,3 +253,21 @@ def test_insurance_is_not_taken_for_stakes_that_vary(up_card):
     rows = [[player, dealer if up_card == 1 else dealer[::-1], net] for player, dealer, net in rounds]
     result = verify(as_csv([["player", "dealer", "net"], *rows, ["T 9", "9 9", 0.9]]))
     assert (result.layout.up_card, [fault[:3] for fault in result.faults]) == (up_card, [("payout", 1, 26)])
+
+
+def test_one_bad_row_does_not_part_the_hands_of_a_split():
+    """The cards alone replay either way, so the bad row must not be what chooses."""
+    split = ["8 T,T 9,split stand,-1", "8 3 T,T 9,hit stand,1"]
+    others = [f"T {card},{up} T,stand,{(card > up) - (card < up)}" for card in (7, 8, 9) for up in (7, 8, 9)]
+    content = "\n".join(["player,dealer,actions,net", *split, *others, ""])
+    assert (verify(content).verdict, verify(content).layout.row) == ("consistent", "hand")
+    assert verify(content + "T Z,T 8,stand,1").verdict == "inconclusive"
+    assert [fault[:3] for fault in verify(content + "T 9,T 6,stand,1").faults] == [("dealing", 1, 13)]
+
+
+def test_a_fault_in_the_last_deal_alone_may_be_a_log_that_was_cut_off():
+    content, cut_off = as_csv(table()), "T 9,T 6,1\n"
+    header, rows = content.split("\n", 1)
+    assert "cut off" in verify(content + cut_off).faults[0].message
+    assert "cut off" not in verify(f"{header}\n{cut_off}{rows}{cut_off}").faults[0].message
+    assert "cut off" not in verify(f"{header}\n{cut_off}").faults[0].message

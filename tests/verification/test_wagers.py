@@ -38,6 +38,11 @@ def test_a_sound_log_passes_under_its_own_names():
         verify(renamed)
 
 
+def test_a_header_alone_is_said_to_be_empty():
+    with pytest.raises(LogError, match="empty of rounds"):
+        verify(io.StringIO(",".join(ROUNDS[0])))
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

@@ -109,7 +109,8 @@ class Trial:
         """The first of those that replay best."""
         best = None
         for attempt in filter(None, map(self.run, layouts)):
-            if best is None or attempt.share > best.share:
+            # The same faults are a smaller share where a split's hands count as rounds, which is no better.
+            if best is None or (attempt.share > best.share and attempt.faults != best.faults):
                 best = attempt
             if not best.faults:
                 break

@@ -125,6 +125,7 @@ def _require_rounds(book: Rulebook, table: LogTable) -> None:
 
 def _first_rounds(reader: RoundReader) -> Rounds:
     book, table, layout = reader.book, reader.table, reader.layout
+    table.require_rows()
     if not layout.has_results(book):
         raise _no_results(book, table, layout)
     batch = Batch.of(table.sample[:HEAD], reader.positions)
@@ -139,8 +140,6 @@ def _first_rounds(reader: RoundReader) -> Rounds:
 
 def _no_results(book: Rulebook, table: LogTable, layout: LogLayout) -> Exception:
     header, name = [cell for cell in table.header or () if cell], table.name
-    if not table.cells_at(0):
-        return LogError(f"{name} is empty of rounds. Give a log with a row for each round.")
     if any(UNCALCULATED in cells for _, cells in table.sample):
         return LogError(f"Where {name} could have its results, it has {UNCALCULATED}. {HOW_TO_CALCULATE}")
     example = ",".join(table.cells_at(at)[0] for at in range(table.width))[:80]

@@ -57,6 +57,10 @@ class LogTable:
         name = self.header[position] if self.header else ""
         return name if self.header and name.strip("?") and self.header.count(name) == 1 else position + 1
 
+    def require_rows(self) -> None:
+        if not self.likely_rounds:
+            raise LogError(f"{self.name} is empty of rounds. Give a log with a row for each round.")
+
     def name_at(self, position: int) -> str:
         return self.header[position] if self.header else ""
 
