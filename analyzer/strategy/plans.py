@@ -5,6 +5,7 @@ Where the rules count a hand's cards, a move may be only for hands of fewer than
 """
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 Plan = tuple[str, ...]
@@ -26,6 +27,12 @@ def moves_of(plan: Plan) -> Plan:
 
 def has_limit(plan: Plan) -> bool:
     return moves_of(plan) != plan
+
+
+def first_choice(plan: Plan, allowed: Collection[str]) -> Plan:
+    """Its first move that is allowed, and if that has a limit, those for hands of more cards."""
+    steps = tuple(step for step in plan if move_and_limit(step)[0] in allowed)
+    return next((steps[:end] for end, step in enumerate(steps, 1) if not has_limit((step,))), steps)
 
 
 def moves_for(plan: Plan, cards: int | None) -> Plan:

@@ -192,6 +192,19 @@ def test_listed_shoes_keep_their_decks():
     assert [row.bets["main"] for row in rows] == [21 * chance - 1 for chance in chances]
 
 
+def test_a_listed_shoe_keeps_its_suits_where_a_card_seen_needs_none():
+    class RedSeven(analyzer.Game):
+        name, title, deck = "red-seven", "Red seven", Deck.SPANISH
+
+        def bets(self):
+            deal = analyzer.Deal("player", lambda card: analyzer.Pay("win" if str(card) == "7h" else "lose"))
+            kinds = analyzer.Kinds.by(lambda card: str(card) == "7h")
+            return [analyzer.Bet("main", "Main", deal, {"win": 40, "lose": -1}, kinds=kinds)]
+
+    (row,) = analyzer.sweep(RedSeven(), shoes=[Shoe.decks(1, Deck.SPANISH).without("5")])
+    assert row.bets["main"] == Fraction(40 - 46, 47)
+
+
 def test_a_listed_infinite_shoe_of_other_decks():
     game, shoe = analyzer.game("blackjack", max_hands=1), Shoe.decks("inf", Deck.SPANISH)
     (row,) = analyzer.sweep(game, shoes=[shoe])

@@ -66,6 +66,14 @@ def test_the_examples_bonus_adds_its_chance():
     assert gain == Fraction(2 * 2 * 8, 104 * 103)
 
 
+@pytest.mark.thorough
+def test_a_fallback_that_no_hand_needs_is_read_back_with_its_limit(tmp_path):
+    chart = analyzer.chart(game := analyzer.game(EXAMPLES / "diamond_21.py"))
+    analyzer.save(chart, path := tmp_path / "chart.csv")
+    assert "Ds4" in path.read_text()
+    assert analyzer.read_chart(game, path).cells == chart.cells
+
+
 def test_a_variants_words_follow_its_own_sheet():
     class Ties(Blackjack):
         deck = Deck.SPANISH

@@ -193,6 +193,21 @@ def test_a_count_as_people_type_it(tmp_path, lines, rounding):
 
 
 @pytest.mark.parametrize(
+    ("name", "tags"),
+    [
+        ("Omega II", "0 1 1 2 2 2 1 0 -1 -2"),
+        ("Omega 2.", "0 1 1 2 2 2 1 0 -1 -2"),
+        ("Hi-Opt I", "0 0 1 1 1 1 0 0 0 -1"),
+        ("Hi Opt II", "0 1 1 2 2 1 1 0 0 -2"),
+        ("Hi Lo 2 decks", "-1 1 1 1 1 1 0 0 0 -1"),
+    ],
+)
+def test_a_system_as_books_name_it(tmp_path, name, tags):
+    counting = analyzer.read_chart(GAME, with_count(tmp_path, f"Tags: {name}")).counted.counting
+    assert " ".join(map(str, counting.tags.values())) == tags
+
+
+@pytest.mark.parametrize(
     "lines", ["Tags: A=-1, T=-1, 2-6=+1", "Tags: 5=1, tens and aces = -1", "Tags: hi-lo\nRounding: round up"]
 )
 def test_no_part_of_a_count_is_passed_over(tmp_path, lines):

@@ -5,6 +5,7 @@ import sqlite3
 import sys
 import tracemalloc
 from fractions import Fraction
+from threading import Thread
 
 import numpy as np
 import openpyxl
@@ -224,6 +225,17 @@ def test_a_chart_may_come_through_a_pipe(command, tmp_path):
         rows = analyzer.sweep(analyzer.game("gymnasium"), vary={"decks": [1, 2]}, strategy=f"/dev/fd/{end}")
     solved = [analyzer.solve(rows.game, Shoe.decks(decks), strategy=chart).ev for decks in (1, 2)]
     assert [row.bets["main"] for row in rows] == solved
+
+
+@pytest.mark.thorough
+@pytest.mark.skipif(sys.platform == "win32", reason="It names a pipe by its path.")
+def test_a_chart_in_a_named_pipe_is_not_waited_for_again(command, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    Thread(target=pipe.write_text, args=[command("chart gymnasium --format csv").out], daemon=True).start()
+    rows = analyzer.sweep(
+        analyzer.game("gymnasium"), vary={"blackjack_pays": [2]}, strategy=pipe, journal=tmp_path / "journal"
+    )
+    assert ["Save it as a file" in row.error for row in rows] == [True]
 
 
 def test_a_file_that_is_no_journal_is_left_alone(tmp_path):

@@ -21,6 +21,12 @@ from analyzer.solver.weighing import Number
 Tags = Mapping[Card, Fraction]
 #: By tag: how many cards have it.
 Copies = Mapping[Fraction, int]
+_NUMERALS = {"1": "(?:1|i)", "2": "(?:2|ii)"}
+#: By a pattern for each system's name in lower case, as books write it: "omega ii" is omega-2.
+SYSTEMS_BY_SPELLING = {
+    r"[-\ ]?".join(_NUMERALS.get(word, word) for word in name.split("-")): system
+    for name, system in COUNTING_SYSTEMS.items()
+}
 
 
 def _how_to_give_tags() -> str:
@@ -32,8 +38,9 @@ def _how_to_give_tags() -> str:
 
 def read_tags(tags: object) -> Tags:
     if isinstance(tags, str):
-        known = {plain_name(name).replace(" ", ""): system for name, system in COUNTING_SYSTEMS.items()}
-        text = known.get(plain_name(tags).replace(" ", ""), tags).replace("\N{MINUS SIGN}", "-").replace("\u2013", "-")
+        name = plain_name(tags).replace(" ", "")
+        named = (system for spelling, system in SYSTEMS_BY_SPELLING.items() if re.fullmatch(spelling, name))
+        text = next(named, tags).replace("\N{MINUS SIGN}", "-").replace("\u2013", "-")
         words = re.split(r"[\s,;]+", re.sub(r"\s*[=:]\s*", "=", text).strip("[]() \t\r\n,;"))
         if all("=" in word for word in words):
             return _by_name([word.split("=", 1) for word in words])

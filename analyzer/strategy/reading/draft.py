@@ -19,7 +19,7 @@ from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart, chart
 from analyzer.strategy.counting.deviations import without_indices, written_deviations
 from analyzer.strategy.layout import natural_order
-from analyzer.strategy.plans import Plan, moves_of
+from analyzer.strategy.plans import Plan, first_choice, moves_of
 from analyzer.strategy.reading.labels import Labels
 from analyzer.strategy.reading.moves import YES_WORDS, MoveReader
 from analyzer.strategy.symbols import CANNOT_ARISE, Symbols
@@ -275,7 +275,7 @@ class Draft:
             self.note(f"Where these rules do not let a hand {plan[0]}, its cell takes its fallback.")
         used = self.cells.trimmed(cell, plan)
         if used and used[-1] in restricted:  # Its fallback stays, even where no hand needs it.
-            used += tuple(move for move in moves_of(plan)[moves_of(plan).index(used[-1]) + 1 :] if move in allowed)[:1]
+            used += first_choice(plan[moves_of(plan).index(used[-1]) + 1 :], allowed)
         return used
 
     def _with_fallback(self, cell: Situation, plan: Plan) -> Plan:

@@ -7,6 +7,7 @@ from analyzer.errors import AnalyzerError, ChartError, counted
 from analyzer.rules.steps import Situation
 from analyzer.strategy.counting.deviations import CountedPlay, Deviation, are_consistent, written_deviations
 from analyzer.strategy.counting.system import Counting
+from analyzer.strategy.counting.tags import SYSTEMS_BY_SPELLING
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft, name_of
 from analyzer.strategy.reading.lines import Sheet
@@ -20,7 +21,8 @@ _TAGS = re.compile(
         | [^\s=(]+\ ?=\ ?{_TAG} (?: (?:[ ,;]*\n[^\s=(]+\ ?|[^\n=(.<>]*) =\ ?{_TAG} )*
         # In order. They go on in the next line only if it is a line of tags.
         | (?:{_TAG}[ ,;]*)++ (?:\n(?:{_TAG}[ ,;]*)++(?=\.|$))*
-        | [\w-]+
+        # By name.
+        | (?:{"|".join(SYSTEMS_BY_SPELLING)})(?![\w-]) | [\w-]+
     )""",
     re.VERBOSE | re.MULTILINE,
 )

@@ -47,14 +47,16 @@ class ListedShoe(NamedTuple):
 
 
 def _written(shoe: Shoe, game: Game) -> str:
-    """Counts, unless they would lose which deck it is of."""
+    """Counts, unless they would lose which deck it is of, or the suits of cards that have not been seen."""
     seen = format_cards(shoe.seen)
     rules_change_deck = isinstance(type(game).deck, property | cached_property)
     is_standard = deck_of(game) == Deck.STANDARD and not rules_change_deck
+    decks = "inf" if shoe.infinite else shoe.deck_count
     if shoe.takes_any_deck and not is_standard:
-        return f"{'inf' if shoe.infinite else shoe.deck_count} decks of () less ({seen})"
-    if shoe.infinite and not (is_standard and shoe.deck == Deck.STANDARD):
-        return f"inf decks of ({format_cards(shoe.deck.cards)}) less ({seen})"
+        return f"{decks} decks of () less ({seen})"
+    has_suits = len(shoe.before_seen) >= Kinds.CARDS.value
+    if (shoe.infinite or (decks and seen and has_suits)) and not (is_standard and shoe.deck == Deck.STANDARD):
+        return f"{decks} decks of ({format_cards(shoe.deck.cards)}) less ({seen})"
     return "inf" if shoe.infinite else ";".join(map(str, shoe.counts(shoe.kinds)))
 
 

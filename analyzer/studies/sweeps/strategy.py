@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from analyzer.errors import AnalyzerError
+from analyzer.errors import AnalyzerError, StudyError
 from analyzer.rules.game import Game
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution
@@ -42,6 +42,8 @@ class SweptStrategy:
             solution = self._base_chart.solution
         elif not isinstance(solution, Solution):
             assert solution is not None
+            if pipes := [name for name in file_names(solution) if not Path(name).is_file()]:
+                raise StudyError(f"{pipes[0]} can be read only once, and other rules need it again. Save it as a file.")
             solution = read_chart(game, solution, question.shoe, exact=False).solution
         for bet in question.bets:
             model, choices = fix_strategy(game, bet, solution, question.splits)
@@ -53,8 +55,8 @@ class SweptStrategy:
         if self._strategy is None:
             return {} if self._question.splits == SplitMethod.CDZ else {"ways to play splits": self._question.splits}
         digest = hashlib.sha256()
-        for name in file_names(self._strategy):
-            digest.update(Path(name).read_bytes())
+        for path in filter(Path.is_file, map(Path, file_names(self._strategy))):  # A named pipe would wait for ever.
+            digest.update(path.read_bytes())
         for play in self._plays(self._question.table({})).values():
             digest.update(b"" if play.choices is None else play.choices.tobytes())
         return {"strategies": digest.hexdigest()}
