@@ -155,7 +155,7 @@ class _Deal:
                 edge, here = self._step(here)
                 self.covers.add(("house", state, edge))
         self.pays = [result(here.cursor.state) for result in results]
-        self.covers.add(("hands", len(endings), self.deck[0] == 0))
+        self.covers.add(("hands", len(endings), self.deck[:1] == [0]))
         for pay in self.pays:
             self.covers.add(("pay", pay))
             if isinstance(here.state, Outcome):

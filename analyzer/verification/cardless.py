@@ -11,6 +11,7 @@ from analyzer.rules.roles import ActionRole, LineRole
 from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.table.states import EXTRA_HAND, VOID
 from analyzer.verification.kernels.logged import (
     IMPOSSIBLE_TOTAL,
     SIDE_AND_BET_BITS,
@@ -59,7 +60,7 @@ def settlements(book: Rulebook, terms: Terms) -> Settlements:
     singles = [
         (_Hand(*each), bits) for *each, bits in zip(*(a.tolist() for a in (*arrays, terms.results)), strict=True)
     ]
-    singles = [single for single, pay in zip(singles, book.table.pays, strict=True) if pay.parts]
+    singles = [single for pay, single in enumerate(singles) if pay not in (VOID, EXTRA_HAND)]
     for hand, bits in singles:
         add((hand,), bits)
     firsts = {hand for hand, _ in singles}

@@ -78,7 +78,7 @@ class Faults:
 
     def _paid_per_stake(self, rounds: Rounds, found: Findings) -> np.ndarray:
         """To the nearest twentieth, since money is rounded."""
-        paid = logged_nets(rounds, found) / np.nan_to_num(found.staked, nan=1)
+        paid = logged_nets(rounds, found) / np.where(found.staked > 0, found.staked, 1)
         return np.asarray(np.nan_to_num(20 * paid.clip(-1e6, 1e6)).round() / 20)
 
     def _cause(self, rounds: Rounds, found: Findings, row: int, paid: float) -> tuple[Hashable, ...]:
@@ -174,9 +174,10 @@ class Faults:
             return f"{should}: each hand of a split is settled on its own."
         parts = book.table.pays[pay].parts
         rule = " and ".join(f"{line!r} {_pays(Fraction(book.bet.paytable[line]))}" for line, _ in parts)
+        rule = rule or "nothing is staked"
         if found.seat[row]:
             return f"Hand {found.seat[row]} is paid wrongly: {rule}."
-        if len(parts) != 1:
+        if len(parts) != 1 or not found.staked[row]:
             return f"{should}: {rule}."
         paid = Fraction(float(logged_nets(rounds, found)[row] / found.staked[row])).limit_denominator(100)
         return f"{should}: {rule}, and here it {_pays(paid)}."

@@ -154,3 +154,40 @@ def test_an_actions_name_may_begin_with_anothers(after):
     choice = Choose(cell, {"Raise": Pay("win"), "Raise twice": Choose(cell, {"Show": Pay("win", 3)})})
     game = type("Toy", (Game,), {"bets": lambda _: [Bet("main", "Main", choice, {"win": 1})]})()
     assert analyzer.hand(game, after=after).actions == {"Show": 3}
+
+
+def test_a_bet_that_no_card_changes_is_still_reported_on_and_verified():
+    game = two_cards(lambda first, second: False)
+    assert analyzer.report(game, rounds=100).bets["main"].solution.ev == -1
+    assert {vector.net for vector in analyzer.vectors(game)} == {-1}
+    assert analyzer.verify(game, [{"net": -1}], stake=1).verdict == "consistent"
+    assert analyzer.verify(game, [{"net": 15}], stake=1).verdict == "fail"
+
+
+class MayPass(Game):
+    decks = 1
+
+    def bets(self):
+        def choose(card):
+            play = Pay("win", free=card.value == 1) if card.value in (1, 10) else Pay("lose")
+            return Choose(Situation("Card", str(card), "-"), {"play": play, "pass": Pay("lose", 0)})
+
+        return [Bet("main", "Mr T", Deal("player", choose), {"win": 1, "lose": -1})]
+
+
+def test_a_round_with_nothing_staked_may_pay_nothing():
+    nets = [1] * 5 + [0] * 8
+    assert not analyzer.verify(MayPass(), [{"net": net} for net in nets], stake=1).faults
+    assert "Nothing staked" in analyzer.report(MayPass(), rounds=0)._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("card", "action", "should"), [("5", "pass", "be +0: nothing is staked."), ("A", "play", "be +1: 'win' pays 1:1.")]
+)
+def test_a_wrong_net_on_no_stake_of_the_players_is_explained(card, action, should):
+    rounds = [{"player": card, "actions": action, "net": 3}]
+    assert analyzer.verify(MayPass(), rounds, stake=1, diagnose=False).faults[0].message.endswith(should)
+
+
+def test_a_t_in_a_bets_title_is_no_ten():
+    assert "Mr T is worth" in analyzer.explain(MayPass())._repr_html_()

@@ -1,6 +1,7 @@
 """The output of `explain`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from analyzer.limits import MOST_BRANCHES_DRAWN
@@ -54,6 +55,8 @@ _CAUSES = {
 def explanation_view(explanation: Explanation, fractions: bool = False) -> View:
     title, advice = table_title(explanation.game, explanation.shoe), explanation.advice
     root = as_read(explanation.root)
+    if advice is None:  # It is the bet's title, in which a T is no card.
+        root = replace(root, label=explanation.root.label)
 
     def draw(format_: str) -> bytes:
         count = count_line(explanation.count) if explanation.count else ""

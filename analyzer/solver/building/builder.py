@@ -79,8 +79,8 @@ class _Builder:
         self.first[self.layout] = 1 + np.cumsum(self.size[self.layout]) - self.size[self.layout]
         found_first = np.cumsum(self.size) - self.size
         self.node_of_found = (np.arange(len(states)) + (self.first - found_first)[states]).astype(np.int32)
-        #: By node: as `Found` writes it.
-        self.numbers = np.zeros(1 + len(states), self.found.nodes.dtype)
+        #: By node: as `Found` writes it. Where no card matters, the root is the base and so is NULL itself.
+        self.numbers = np.zeros(1 + self.size[self.layout].sum(), self.found.nodes.dtype)
         self.numbers[self.node_of_found] = self.found.nodes
         laid_out = np.zeros(len(self.numbers), self.digits.key_type)
         laid_out[self.node_of_found] = keys

@@ -97,7 +97,7 @@ def seatings(trial: Trial, layout: LogLayout) -> list[LogLayout]:
 def hint_for_seats(trial: Trial, layout: LogLayout) -> int:
     """That for the seat that is least plainly named, and then for them all."""
     strengths = [_hint(trial, seat, trial.positions(layout, seat)) for seat in trial.book.dealt_seats]
-    return 100 * min(strengths) + sum(strengths)
+    return 100 * min(strengths, default=0) + sum(strengths)
 
 
 def are_named(trial: Trial, layout: LogLayout) -> bool:

@@ -28,7 +28,8 @@ def one_in(chance: Number) -> Figure:
 
 
 def _name(paid: Settlement) -> str:
-    return capitalised(" and ".join(line if stake == 1 else f"{line} (stake {stake})" for line, stake in paid.parts))
+    lines = (line if stake == 1 else f"{line} (stake {stake})" for line, stake in paid.parts)
+    return capitalised(" and ".join(lines) or "nothing staked")
 
 
 def _share(solution: Solution, paid: Settlement) -> Number:
