@@ -42,11 +42,12 @@ MOST_WAYS, MOST_CHOICES = 32, 24
 UNSPLIT, FIRST_HAND, LATER_HAND = range(3)
 #: The PAY of a split's later hand, in a round that a peek had already ended.
 NOT_PLAYED = -1
-# A place starts with ORDER, SEEN, OPENING and PEEKED. Then come these, three numbers for each seat, and the choices.
+# A place starts with ORDER, SEEN, OPENING and PEEKED. Then come these, five numbers for each seat, and the choices.
 _STATE, _NODE, _ACTED, _ENDING, _HAS_SPLIT, _PEEK_FOUND, CHOSEN, _NEXT_DIGIT, PAY = range(4, 13)
-#: Of seat 0: the cards used, those face down, and those seen. Each later seat's are _PER_SEAT further on.
-_USED, _DOWN, _SHOWN = range(13, 16)
-_PER_SEAT = 3
+#: Of seat 0: the cards used, those face down, and those seen; how many were peeked at and have yet to be turned, and
+#: where the first of those is in the log. Each later seat's are _PER_SEAT further on.
+_USED, _DOWN, _SHOWN, _UNTURNED, _FIRST_UNTURNED = range(13, 18)
+_PER_SEAT = 5
 #: The failure that got furthest: how far, what it is, the seat or action to blame, and that seat's cards used.
 PROGRESS, FAULT, CULPRIT, CARDS_USED = range(4)
 
@@ -82,6 +83,15 @@ def _copy(source: Integers, target: Integers, seats: int) -> None:
 
 
 @inlined
+def _next_card(place: Integers, seat: int, operation: int) -> int:
+    """Its place in the seat's list. A peeked card is listed at the peek, so a card dealt meanwhile comes after it."""
+    own = _PER_SEAT * seat
+    if operation != DRAW and place[_UNTURNED + own]:
+        return int(place[_FIRST_UNTURNED + own])
+    return int(place[_USED + own] + place[_UNTURNED + own])
+
+
+@inlined
 def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
     """Keep the order in which the cards come to light."""
     state = place[_STATE]
@@ -90,7 +100,7 @@ def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
         place[OPENING] = min(place[OPENING], place[SEEN])
     elif operation in (DRAW, TURN, LOOK):
         own, cards = _PER_SEAT * seat, machine.looks_at[machine.detail[state]] if operation == LOOK else 1
-        end = min(place[_USED + own] + cards, hand.held[seat])
+        end = min(_next_card(place, seat, operation) + cards, hand.held[seat])
         while place[_USED + own] <= place[_SHOWN + own] < end and place[_NEXT_DIGIT] < LARGEST_DIGIT:
             place[ORDER] += seat * place[_NEXT_DIGIT]
             place[_NEXT_DIGIT] *= machine.seats
@@ -102,11 +112,12 @@ def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
 def _peek(machine: Machine, hand: LoggedHand, place: Integers) -> int:
     """The edge to take. Cards that are not logged were not those sought."""
     seat, row = machine.seat[place[_STATE]], machine.detail[place[_STATE]]
-    first = place[_USED + _PER_SEAT * seat]
+    own, first = _PER_SEAT * seat, _next_card(place, seat, LOOK)
     last = first + machine.looks_at[row] - 1
     place[PEEKED] = UNLOGGED
     if last < hand.held[seat]:
         place[PEEKED] = place[SEEN]
+        place[_UNTURNED + own], place[_FIRST_UNTURNED + own] = max(place[_UNTURNED + own], last + 1 - first), first
         place[_PEEK_FOUND] = machine.finds[row, hand.cards[seat, first], hand.cards[seat, last]]
     return 0 if place[_PEEK_FOUND] else 1
 
@@ -118,13 +129,15 @@ def _step(machine: Machine, tracker: Tracker, hand: LoggedHand, place: Integers)
     operation, seat, edge, graph_edge = machine.operation[state], machine.seat[state], 0, 0
     own = _PER_SEAT * seat
     if operation in (DRAW, TURN):
-        if place[_USED + own] >= hand.held[seat]:
+        card = _next_card(place, seat, operation)
+        if card >= hand.held[seat]:
             return TOO_FEW_CARDS, seat
-        edge = hand.cards[seat, place[_USED + own]]
+        edge = hand.cards[seat, card]
         graph_edge = UNKNOWN if node == NULL else tracker.edge_of_card[state, edge]
         place[_USED + own] += 1
         if operation == TURN:
             place[_DOWN + own] -= 1
+            place[_UNTURNED + own], place[_FIRST_UNTURNED + own] = max(place[_UNTURNED + own] - 1, 0), card + 1
     elif operation == HIDE:
         place[_DOWN + own] += 1
     elif operation == LOOK:

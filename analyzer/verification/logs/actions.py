@@ -1,7 +1,7 @@
 """Actions, as simulators write them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from analyzer.errors import LogError, suggestion
@@ -25,6 +25,10 @@ class ActionReader:
         self._book, self._names = book, action_names(book)
         self._own = {word: book.own_name(meaning) for word, meaning in own_words.items()}
         self.meaning = cache(self._meaning)
+        #: A designer's names may have capitals, marks or several words.
+        self._by_spelling = {self._tidied(name): name for name in book.actions if name != DECLINE}
+        phrases = sorted((each for each in self._by_spelling if not each.isalpha()), key=len, reverse=True)
+        self._phrase = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, filter(None, phrases))) or '(?!)'})(?!\w)")
         for word, meaning in self._own.items():
             if meaning and meaning not in self._names:
                 way_out = suggestion(meaning, book.actions)
@@ -44,16 +48,25 @@ class ActionReader:
 
     def hands_in_words(self, text: str) -> list[list[str]]:
         """Letters that run together are taken apart."""
-        text = re.sub(self._book.log_words.compound_actions, r"\1\2", tidy(text))
+        text = self._tidied(text)
         if text in self._own or text in NOTHING:
             return [[text]]
-        hands = [words(hand) for hand in HAND_BREAK.split(re.sub(r"\b[a-z_]+\.(?=[a-z])", "", text))]
-        hands = [[part for word in hand for part in self._parts(word)] for hand in hands]
+        hands = [list(self._words(hand)) for hand in HAND_BREAK.split(re.sub(r"\b[a-z_]+\.(?=[a-z])", "", text))]
         # A list for several hands has a split in it. Otherwise the mark parts the actions of one hand.
         split = self._book.own_name(ActionRole.SPLIT)
         if len(hands) > 1 and all(len(hand) == 1 for hand in hands) and self.meaning(hands[0][0]) != split:
             return [[word for hand in hands for word in hand]]
         return hands
+
+    def _tidied(self, text: str) -> str:
+        return re.sub(self._book.log_words.compound_actions, r"\1\2", tidy(text))
+
+    def _words(self, hand: str) -> Iterator[str]:
+        for piece in self._phrase.split(hand):
+            if piece in self._by_spelling:
+                yield piece
+            else:
+                yield from (part for word in words(piece) for part in self._parts(word))
 
     def _parts(self, word: str) -> list[str]:
         if word in self._own or word in self._names:
@@ -69,8 +82,8 @@ class ActionReader:
         book = self._book
         if word in self._own:
             return self._own[word]
-        if word in book.actions and word != DECLINE:
-            return word
+        if word in self._by_spelling:
+            return self._by_spelling[word]
         usual = book.log_words
         offered = [(name, spellings) for name, spellings in usual.actions_if_offered.items() if name in book.actions]
         for name, spellings in (*usual.actions.items(), *offered):
