@@ -121,13 +121,29 @@ def first_decision(start, worlds, card):
     return (step, worlds) if isinstance(step, Choose | Offer) else (None, worlds)
 
 
+def random_game(seed):
+    start = DealDown("dealer", DealDown("dealer", Deal("player", take, Round(seed), seed % 2 == 1)))
+    bet = Bet("main", "Main", start, PAYTABLE, Kinds.VALUES.with_suits("2"))
+    return type("Random", (Game,), {"deck": Deck(CARDS), "decks": 1, "bets": lambda _: [bet]})()
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("seed", range(20))
+def test_the_simulators_rounds_replay_and_a_wrong_net_does_not(seed):
+    game = random_game(seed)
+    played = analyzer.simulate(game, 500)
+    log = [dict(zip(played.fields, row, strict=True)) for row in played.rows()]
+    result = analyzer.verify(game, log, diagnose=False)
+    assert (result.verdict, "cards" in result.checked) == ("consistent", True)
+    log[200] = log[200] | {"net": float(log[200]["net"]) + 1}
+    assert [fault[:3] for fault in analyzer.verify(game, log, diagnose=False).faults] == [("payout", 1, 201)]
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(50))
 def test_solve_and_hand_against_dealing_every_card(seed):
-    start = DealDown("dealer", DealDown("dealer", Deal("player", take, Round(seed), seed % 2 == 1)))
-    bet = Bet("main", "Main", start, PAYTABLE, Kinds.VALUES.with_suits("2"))
-    game = type("Random", (Game,), {"deck": Deck(CARDS), "decks": 1, "bets": lambda _: [bet]})()
-    fresh = {((), tuple(CARDS)): Fraction(1)}
+    game = random_game(seed)
+    start, fresh = game.bet().start, {((), tuple(CARDS)): Fraction(1)}
     chances = +nets(start, fresh)
     assert analyzer.solve(game).distribution == chances
     assert analyzer.solve(game, exact=False).ev == pytest.approx(mean(chances))

@@ -265,6 +265,8 @@ def _line_entries(
     for said in each:
         row = _row_in(draft, said)
         column = _first(said, "column") if table.has("column") or table.labels else None
+        if column == "" and len(draft.labels.columns) == 1:  # A game's only column may be called "-".
+            column = None
         if layout.rows.get(row) == "" or layout.columns.get(column or "") == "":
             continue
         row, column = translated(layout.rows, row), column and translated(layout.columns, column)

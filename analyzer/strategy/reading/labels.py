@@ -162,4 +162,4 @@ def _name(label: str) -> object:
     for text in (label.replace("-", " "), " ".join(re.findall(rf"{_CARD}|.", label))):
         with suppress(CardError):
             return tuple(sorted(parse_cards(text)))
-    return " ".join(re.findall(r"\w+", label))
+    return " ".join("10" if word == "t" else word for word in re.findall(r"\w+", label))

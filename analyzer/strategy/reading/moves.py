@@ -11,6 +11,7 @@ from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.roles import ActionRole
 from analyzer.strategy.plans import Plan, limited, moves_of
+from analyzer.strategy.reading.labels import plain
 
 YES_WORDS = ("y", "yes", "true", "1", "take", "accept", "always", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 _NO_WORDS = ("n", "no", "false", "0", "decline", "never", "\N{BALLOT X}", "\N{HEAVY BALLOT X}")
@@ -33,6 +34,8 @@ class MoveReader:
         self.full_name = re.compile(rf"\b({'|'.join(self._spellings.WORDS)})\b")
         roles = {word: role for role, words in self._spellings.WORDS.items() for word in words}
         own = self._own_words(known)
+        #: Marks may be all that tells these apart, as in "bet +1" and "bet -1".
+        self._in_full = {plain(move): move for move in known if move not in self._spellings.WORDS}
         self._moves = {word: names[role] for word, role in roles.items()} | own
         self._never_refused = {word for word in roles.keys() - own if roles[word] in self._spellings.NEVER_REFUSED}
 
@@ -54,6 +57,9 @@ class MoveReader:
         """The moves that a symbol names, in order."""
         if (own := self._conventions.read_symbol(symbol)) is not None:
             return tuple(own)
+        for names in ([symbol], symbol.split("/")):
+            if all(name in self._in_full for name in names) and len(set(names)) == len(names):
+                return tuple(self._in_full[name] for name in names)
         if "*" in symbol:  # A footnote may change what it means.
             return None
         if self._counts_cards and re.search(r"\d", symbol):

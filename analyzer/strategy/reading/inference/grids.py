@@ -227,7 +227,8 @@ def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
     if line.spaced:
         like_a_row &= len(filled) > 1  # Under a narrow block, a line of the key is a label and one action.
         like_a_row &= known or len(labelled.text.split()) <= _MOST_WORDS_IN_A_LABEL
-        known = known and len(cells) == width and all(len(without_indices(cell)) < 6 for cell in cells)
+        may_be_actions = all(len(without_indices(cell)) < 6 or cell in draft.moves for cell in cells)
+        known = known and len(cells) == width and may_be_actions
     elif grid.interrupted:
         known = known and (len(filled) == width or 0 < letters == len(filled))
     if like_a_row or known:
