@@ -135,7 +135,7 @@ def test_the_simulators_rounds_replay_and_a_wrong_net_does_not(seed):
     log = [dict(zip(played.fields, row, strict=True)) for row in played.rows()]
     result = analyzer.verify(game, log, diagnose=False)
     assert (result.verdict, "cards" in result.checked) == ("consistent", True)
-    log[200] = log[200] | {"net": float(log[200]["net"]) + 1}
+    log[200] = log[200] | {"net": 100}
     assert [fault[:3] for fault in analyzer.verify(game, log, diagnose=False).faults] == [("payout", 1, 201)]
 
 

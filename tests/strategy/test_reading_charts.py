@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import analyzer
 from analyzer import AnalyzerError, ChartError, FileError, Shoe, Situation
 from tests import textbook
-from tests.conftest import damaged, exactly, example
+from tests.conftest import damaged, exactly, example, thorough
 from tests.strategy.test_charts import by_the_book
 
 GAME = analyzer.game("blackjack", surrender="late")
@@ -317,6 +317,10 @@ def test_a_table_that_does_not_show_which_number_is_hit_is_refused():
         "gymnasium",
         "gymnasium --shoe 0,0,0,0,0,0,0,20,5,0",
         "duel --decks 1 --seen 'A A A A'",
+        thorough("pontoon-british --rule double_after_split=false"),
+        thorough("blackjack --rule surrender=late --rule charlie=6 --rule naturals=none --rule double_on=9-11"),
+        thorough("spanish-21 --rule max_doubles=3"),
+        thorough("spanish-21 --rule dealer_hits_soft_17=false --rule double_after_split=false"),
     ],
 )
 def test_our_own_files_read_back_to_the_value_that_they_state(command, document, tmp_path, table):
@@ -327,6 +331,12 @@ def test_our_own_files_read_back_to_the_value_that_they_state(command, document,
             extension
         )
     assert document(f"grade {table}", path)["mistakes"] == []
+
+
+def test_a_key_at_the_end_of_a_long_remark_counts(read):
+    rows = [[{"S": "St", "P": "S"}.get(cell, cell) for cell in row] for row in BLOCKS]
+    remark = "This is the chart from the back of the book. " * 6 + "Key: St = stand; S = split"
+    assert read(as_csv([*rows, [remark]])).cells == read(as_csv(BLOCKS)).cells
 
 
 def test_a_game_from_outside_reads_its_chart_back(tmp_path):

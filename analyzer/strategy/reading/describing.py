@@ -61,7 +61,7 @@ def describe_unused(labels: Labels, layout: ChartLayout, sheets: Sequence[Sheet]
         )
 
     def is_key(line: Line) -> bool:
-        return any(f"{word} =" in line.text for word in layout.actions)
+        return any(f"{word} =" in line.remark for word in layout.actions)
 
     for sheet in sheets:
         lines = unused_lines(layout.tables, sheet)

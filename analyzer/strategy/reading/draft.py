@@ -151,6 +151,11 @@ class Draft:
         plan = self.moves_in(symbol)
         return plan and tuple(self._as_called_in(cell, move) for move in plan)
 
+    def usual_name(self, move: str) -> str:
+        """That of its role: a rescue is a surrender."""
+        role = self.cells.graph.table.roles.actions.get(move)
+        return self.names[role] if role else move
+
     def _as_called_in(self, cell: Situation, move: str) -> str:
         """A move may have another name in this cell, as a surrender has after a double."""
         roles, allowed = self.cells.graph.table.roles.actions, self.cells.moves(cell)

@@ -39,7 +39,7 @@ def counted_play(draft: Draft, plans: Mapping[Situation, Plan], sheets: Sequence
     if not deviations:
         return None
     _note_indices(draft, deviations)
-    texts = [*(sheet.of_count for sheet in sheets), *(line.text for sheet in sheets for line in sheet.lines)]
+    texts = [*(sheet.of_count for sheet in sheets), *(line.remark for sheet in sheets for line in sheet.lines)]
     text = "\n".join(filter(None, texts))
     roundings = _ROUNDING.findall(text)
     counting = _stated_counting(draft, _TAGS.findall(text), roundings)

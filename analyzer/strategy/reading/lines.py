@@ -22,6 +22,12 @@ _ALREADY_PLAIN = re.compile(r"-?[0-9]+\.[0-9]*[1-9]|(?:[a-z0-9](?:[a-z0-9_-]*[a-
 NOTHING = ("", "-", "na", "n/a", "nan", "none", "null")
 
 
+class _CutShort(str):
+    """A cell that is too long to be a label or an action. As a remark it is still read whole."""
+
+    whole: str
+
+
 class Line(NamedTuple):
     number: int
     place: str
@@ -32,6 +38,11 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         return " ".join(filter(None, self.cells))
+
+    @property
+    def remark(self) -> str:
+        """Its `text` with nothing cut short, since a key or a count may be at the end of a long paragraph."""
+        return " ".join(cell.whole if isinstance(cell, _CutShort) else cell for cell in self.cells if cell)
 
     @property
     def is_blank(self) -> bool:
@@ -73,7 +84,11 @@ class Sheet(NamedTuple):
 
 
 def cell_text(value: object) -> str:
-    text = "" if value is None else str(value)[:_LONGEST_CELL]
+    text = "" if value is None else str(value)
+    if len(text) > _LONGEST_CELL:
+        cell = _CutShort(cell_text(text[:_LONGEST_CELL]))
+        cell.whole = plain(text)
+        return cell
     if _ALREADY_PLAIN.fullmatch(text):
         return text
     return plain(_NUMPY_TYPE.sub(r"\1\2", text) if "np." in text else text)

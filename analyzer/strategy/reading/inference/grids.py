@@ -226,7 +226,8 @@ def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
     like_a_row = width > 1 and 2 * (letters + codes) >= width
     if line.spaced:
         like_a_row &= len(filled) > 1  # Under a narrow block, a line of the key is a label and one action.
-        like_a_row &= known or len(labelled.text.split()) <= _MOST_WORDS_IN_A_LABEL
+        is_mostly_actions = 2 * (letters + codes) > width  # A line of the key may end in "else hit".
+        like_a_row &= known or (is_mostly_actions and len(labelled.text.split()) <= _MOST_WORDS_IN_A_LABEL)
         may_be_actions = all(len(without_indices(cell)) < 6 or cell in draft.moves for cell in cells)
         known = known and len(cells) == width and may_be_actions
     elif grid.interrupted:

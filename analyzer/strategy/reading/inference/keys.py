@@ -18,7 +18,7 @@ _WITH_EQUALS, _WITH_ANY_MARK = re.compile(rf"{_SYMBOL}\s*=\s*"), re.compile(rf"{
 def definitions(draft: Draft, line: Line, symbols: Collection[str], in_table: bool) -> Iterator[tuple[str, str]]:
     """Each of these symbols that the line defines, with its meaning, which is "" where that is the usual one."""
     move_name = draft.reader.full_name
-    text = re.sub(r" ?/ ?", "/", line.text)
+    text = re.sub(r" ?/ ?", "/", line.remark)
     parts = (_WITH_EQUALS if in_table else _WITH_ANY_MARK).split(text)
     pairs = list(zip_longest(parts[1::2], parts[2::2], fillvalue=""))
     cells = list(filter(None, line.cells))
@@ -54,5 +54,6 @@ def _meaning(draft: Draft, symbol: str, said: str) -> str | None:
         if not move_name.match(said):
             return None
         return "" if usual and set(moves_of(usual)) <= set(mentioned) else OPEN
+    plan, usual = (tuple(map(draft.usual_name, each or ())) for each in (plan, usual))
     # "Ds = double" only abridges, and "D, S = double or stand" is not about S.
     return "" if usual and (plan in (usual[: len(plan)], moves_of(usual)[:1]) or usual == plan[1:]) else said

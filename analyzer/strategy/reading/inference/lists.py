@@ -60,6 +60,7 @@ class _Reading(NamedTuple):
 def find_lists(draft: Draft, sheet: Sheet, lines: Sequence[Line], dense: bool) -> list[TableLayout]:
     """Those that fill most of their rows if `dense`, and otherwise any."""
     tables, tried = list[TableLayout](), set[tuple[int, int]]()
+    lines = [line for line in lines if not _spells_out_a_symbol(draft, line)]
     for split in (_by_key, _by_width) if sheet.nested else (_as_one, _by_width, _by_paragraph):
         for run in islice(split(draft, lines), _MOST_RUNS):
             if len(run) >= _FEWEST_LINES and (run[0].number, len(run)) not in tried:
@@ -68,6 +69,12 @@ def find_lists(draft: Draft, sheet: Sheet, lines: Sequence[Line], dense: bool) -
         taken = {number for table in tables for number in (table.header_line, *table.lines)}
         lines = [line for line in lines if line.number not in taken]
     return tables
+
+
+def _spells_out_a_symbol(draft: Draft, line: Line) -> bool:
+    """Cut at their spaces, a few lines like "S4  stand below 4 cards, else hit" would pass for a list."""
+    plan = line.spaced and len(line.cells) > 2 and draft.moves_in(line.at(1))
+    return bool(plan) and draft.moves_in(" ".join(line.cells[1:])) == plan
 
 
 def _as_one(draft: Draft, lines: Sequence[Line]) -> Iterator[list[Line]]:

@@ -91,7 +91,7 @@ def _by_key(draft: Draft, layout: ChartLayout, symbols: set[str], sheets: Sequen
         tables = (table for table in layout.tables if (table.file, table.sheet) == (sheet.file, sheet.title))
         taken = {number for table in tables for number in (table.header_line, *table.lines)}
         for line in sheet.lines:
-            if line.number not in taken or "=" in line.text:
+            if line.number not in taken or "=" in line.remark:
                 for symbol, meaning in definitions(draft, line, symbols, line.number in taken):
                     meanings[symbol].setdefault(meaning, line.place)
     actions, pair_actions = dict[str, str](), dict[str, str]()
