@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from itertools import repeat
 
 import pytest
 
@@ -58,6 +59,25 @@ def test_a_cluster_that_loses_its_last_worker(small_cluster, monkeypatch, tmp_pa
     with pytest.raises(StudyError, match="has lost all its workers"):
         analyzer.sweep(game, vary=DECKS, cluster=address, journal=journal, progress=close_the_worker)
     assert rows_kept(journal) >= 10
+
+
+def test_a_result_whose_worker_goes_just_as_it_arrives(small_cluster, monkeypatch):
+    from analyzer.studies.sweeps.cluster import joined
+
+    losses, fetch = iter([True] * 2), distributed.Future._result
+
+    async def fetch_and_lose(future, raiseit=True):
+        result = await fetch(future, raiseit)
+        if next(losses, False):
+            future._state.lose()
+        return result
+
+    monkeypatch.setattr(distributed.Future, "_result", fetch_and_lose)
+    with joined(small_cluster.scheduler_address) as cluster:
+        assert sorted(cluster.each(list, ["a", "bc", "def"])) == [["a"], ["b", "c"], ["d", "e", "f"]]
+        losses = repeat(True)
+        with pytest.raises(StudyError, match="failed"):
+            list(cluster.each(list, ["a"]))
 
 
 def test_a_task_whose_traceback_is_too_deep_to_pickle(small_cluster):

@@ -20,6 +20,7 @@ from analyzer.studies.sweeps.work import how_to_resume, solver_version
 _POLL_SECONDS = 1
 #: Enough that a thread never waits for its next task.
 _TASKS_FOR_A_THREAD = 4
+_MOST_TRIES = 3
 #: A worker's first answer waits for it to import numba.
 _SECONDS_TO_IMPORT = 60
 _INSTALL = "Install the same version of analyzer beside the scheduler and every worker."
@@ -68,20 +69,24 @@ class Cluster:
 
     def each(self, function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
         """Apply a function to each task, and give the results in any order."""
-        tasks, running, checked_at = iter(tasks), set[Future[Any]](), time.monotonic()
+        tasks, checked_at = iter(tasks), time.monotonic()
+        running: dict[Future[Any], _Given] = {}
         with self._failures_named():
             executor = self._client.get_executor(pure=False)
             while True:
                 room = max(0, _TASKS_FOR_A_THREAD * self.threads - len(running))
-                running |= {executor.submit(_attempt, function, task) for task in islice(tasks, room)}
+                running |= {executor.submit(_attempt, function, task): _Given(task) for task in islice(tasks, room)}
                 if not running:
                     return
-                done, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
                 # What was finished is kept before a failure is raised.
-                for future in sorted(done, key=_has_failed):
-                    if isinstance(result := future.result(), _Failed):
+                for future in sorted(wait(running, _POLL_SECONDS, FIRST_COMPLETED).done, key=_has_failed):
+                    task, tries = running.pop(future)
+                    if tries < _MOST_TRIES and _may_be_lost(future):
+                        running[executor.submit(_attempt, function, task)] = _Given(task, tries + 1)
+                    elif isinstance(result := future.result(), _Failed):
                         raise self._failure(f"has a worker that failed ({result.said}).")
-                    yield result
+                    else:
+                        yield result
                 if time.monotonic() - checked_at >= _POLL_SECONDS:
                     self.threads, checked_at = self._count_threads(), time.monotonic()
 
@@ -138,6 +143,11 @@ class Cluster:
         return StudyError(f"The cluster at {self._address} {what} {how_to_resume()}")
 
 
+class _Given(NamedTuple):
+    task: Any
+    tries: int = 1
+
+
 class _Failed(NamedTuple):
     said: str
 
@@ -152,6 +162,11 @@ def _attempt(function: Callable[[Any], Any], task: Any) -> Any:
 
 def _has_failed(future: Future[Any]) -> bool:
     return future.cancelled() or future.exception() is not None or isinstance(future.result(), _Failed)
+
+
+def _may_be_lost(future: Future[Any]) -> bool:
+    """If a worker goes just as its result arrives, dask takes that for an exception, and fails to unpack it."""
+    return not future.cancelled() and isinstance(future.exception(), ValueError | TypeError | AttributeError)
 
 
 def _said(error: BaseException) -> str:
