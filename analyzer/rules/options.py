@@ -15,6 +15,9 @@ from analyzer.progress import say_once
 T = TypeVar("T")
 _DECIMAL = r"\s*([+-]?(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:e[+-]?[0-9]{1,2})?)\s*"
 _IN_THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9,])")
+#: 1.500 is one and a half in some countries, and fifteen hundred in others.
+_POINTS_AS_THOUSANDS = re.compile(r"\+?[1-9][0-9]{0,2}(?:\.[0-9]{3})+")
+_ODDS = re.compile(":|to", re.IGNORECASE)
 _CURRENCY_SIGNS = "$€£¥"
 
 
@@ -33,7 +36,41 @@ def parse_fraction(value: object) -> Fraction | None:
 
 
 def parse_money(value: object) -> Fraction | None:
-    return parse_fraction(value.strip().strip(_CURRENCY_SIGNS) if isinstance(value, str) else value)
+    """Read 25, $25, 2.50 or 1,000 exactly. None if it is no number, and a RuleError if it could mean two things."""
+    number = value.strip().strip(_CURRENCY_SIGNS) if isinstance(value, str) else value
+    if doubt := _doubt_about_quantity(number):
+        raise RuleError(f"An amount of money cannot be '{value}'. {doubt}")
+    return parse_fraction(number)
+
+
+def has_currency_sign(value: object) -> bool:
+    return isinstance(value, str) and any(sign in value for sign in _CURRENCY_SIGNS)
+
+
+def parse_chance(value: object) -> Fraction | None:
+    """Read 0.05, 5% or 1/20 exactly. None if it is no number, and a RuleError if it could mean two things."""
+    chance = parse_fraction(value)
+    if chance is not None and _ODDS.search(str(value)):
+        raise RuleError(f"A chance cannot be '{value}': 1:20 could mean 1 in 20 or 1 in 21. Write it like 1/20 or 5%.")
+    return chance
+
+
+def _doubt_about_quantity(value: object) -> str | None:
+    """Why a text does not plainly say how many or how much, and the way out. A Python number is never in doubt."""
+    if not isinstance(value, str):
+        return None
+    text = value.strip()
+    if _POINTS_AS_THOUSANDS.fullmatch(text):
+        whole = text.replace(".", "")
+        if text.count(".") > 1:
+            return f"Write thousands with no points: {whole}."
+        decimal = text.rstrip("0").rstrip(".") if text.endswith("0") else f"{text}0"
+        return f"Its point could mark thousands or decimals. Write {whole} or {decimal}."
+    if parse_fraction(text) is None:
+        return None
+    if "%" in text:
+        return "It is a percentage, and does not say of what. Give the number itself."
+    return "It is written as odds. Give the number itself." if _ODDS.search(text) else None
 
 
 def check_commas_divide(listed: str) -> None:
@@ -47,6 +84,8 @@ def check_commas_divide(listed: str) -> None:
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
     """A count as people write it: 1000000, 1,000,000, 1_000_000 or 1e6."""
+    if doubt := _doubt_about_quantity(value):
+        raise RuleError(f"The {name} cannot be '{value}'. {doubt}")
     number = parse_fraction(value.replace("_", "") if isinstance(value, str) else value)
     if number is None or number.denominator != 1 or not least <= number <= most:
         raise RuleError(f"The {name} cannot be '{value}'. Give a whole number from {least:,} to {most:,}.")
@@ -143,7 +182,7 @@ class Count(Option[int]):
 
     def parse(self, value: object) -> int:
         number = parse_fraction(value)
-        if number not in self.counts:
+        if number not in self.counts or _doubt_about_quantity(value):
             raise self._refusal(value)
         return int(number)
 

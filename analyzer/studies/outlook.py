@@ -40,8 +40,8 @@ class Question(NamedTuple):
     risk: Fraction | None = None
     goal: Fraction | None = None
     losing_run: int | None = None
-    #: What the player must hold to start a round. With None he plays while he has anything.
-    cover: Fraction | None = None
+    #: What the player must hold to start a round.
+    cover: Fraction = Fraction(1)
 
 
 class SessionEnd(NamedTuple):
@@ -93,9 +93,9 @@ def _answer(walker: "_Exact | _Floating | _Sparse", unit: Fraction, question: Qu
     least = depth = None
     if question.risk is not None:
         depth = walker.least_depth(question.risk)
-        least = depth * unit if cover is None else cover + (depth - 1) * unit
+        least = cover + (depth - 1) * unit
     if money := bankroll or least:
-        depth = math.ceil(money / unit) if cover is None else math.floor((money - cover) / unit) + 1
+        depth = math.floor((money - cover) / unit) + 1
     goal = ruin = run = None
     never, is_out_at_once = 0 * walker.lose, depth is not None and depth <= 0  # He cannot cover the first round.
     if question.goal is not None:

@@ -13,7 +13,7 @@ from analyzer.display import Displayed
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_ROUNDS
 from analyzer.rules.game import Game, shoe_for
-from analyzer.rules.options import parse_fraction, parse_money, whole_number
+from analyzer.rules.options import has_currency_sign, parse_chance, parse_money, whole_number
 from analyzer.rules.public import public
 from analyzer.solver.rounds.wagers import read_staked
 from analyzer.solver.solution import Solution
@@ -57,8 +57,10 @@ class Session(Displayed):
     #: False if a strategy was given.
     perfect_play: bool
     risk: Fraction | None
-    #: The player is out once he holds less than this. With None he is out once he has lost his whole bankroll.
+    #: The player is out once he holds less than this: the opening stakes, or with `must_cover` the most that a round
+    #: can call for. None without a bankroll.
     cover: Fraction | None
+    must_cover: bool
     goal: Fraction | None
     #: That of being `goal` ahead at some point, before he is out.
     goal_chance: Number | None
@@ -100,6 +102,8 @@ def session(
     """The result of `rounds` rounds: in fractions if the session is short, else in floats. With none it has no end."""
     shoe = shoe_for(game, shoe)
     question = _read_question(rounds, bankroll=bankroll, ruin=ruin, goal=goal, losing_run=losing_run)
+    if wager is None and stakes is None:
+        _check_in_initial_bets(bankroll=bankroll, goal=goal)
     if must_cover and bankroll is None and ruin is None:
         either = f"{argument('bankroll')} or {argument('ruin')}"
         raise StudyError(f"{argument('must_cover')} says when a bankroll is lost. Give {either} with it.")
@@ -115,10 +119,10 @@ def session(
         solutions = {name: solve_bet(bet=name) for name in staked.bets}
         solution = solutions.get(game.bet().name) or solutions[staked.bets[0]]
         played = round_ = round_of(list(solutions.values()), staked)
+    cover = sum((stake for box in round_.boxes for stake in box.values()), Fraction(0)) if round_ else Fraction(1)
     if must_cover:
-        question = question._replace(
-            cover=(extremes_of_round(round_, solutions) if round_ else extremes(solution)).stake
-        )
+        cover = max(cover, (extremes_of_round(round_, solutions) if round_ else extremes(solution)).stake)
+    question = question._replace(cover=cover)
     ev, is_simulated = (round_ or solution).ev, bool(played.simulation and played.simulation.standard_errors)
     found = outlook(played.distribution, ev, question, simulated=is_simulated)
     errors = _standard_errors(played, ev, question, found)
@@ -134,7 +138,8 @@ def session(
         ruin=found.ruin,
         perfect_play=strategy is None,
         risk=question.risk,
-        cover=question.cover,
+        cover=None if found.ruin is None else cover,
+        must_cover=must_cover,
         goal=question.goal,
         goal_chance=found.goal_chance,
         losing_run=question.losing_run,
@@ -177,10 +182,20 @@ def _read_money(name: str, value: object) -> Fraction | None:
     return money
 
 
+def _check_in_initial_bets(**amounts: object) -> None:
+    """With no stakes, nothing says how many bets a sum of money is."""
+    for name, value in amounts.items():
+        if has_currency_sign(value):
+            raise StudyError(
+                f"The {name} '{value}' is money, but the size of a bet is not given. Give it with "
+                f"{argument('stakes')}, or leave out the currency sign to count the {name} in bets."
+            )
+
+
 def _read_risk(ruin: object) -> Fraction | None:
     if ruin is None:
         return None
-    risk = parse_fraction(ruin)
+    risk = parse_chance(ruin)
     if risk is None or not LEAST_RISK <= risk < 1:
         example = argument('ruin="5%"', "--ruin 5%")
         allowed = f"a chance from {float(LEAST_RISK):.0e} to below 1"

@@ -121,16 +121,16 @@ def _notes(session: Session) -> list[str]:
 
 def _readings(session: Session) -> Iterator[str]:
     if session.cover is not None:
+        what = "the most that a round can call for" if session.must_cover else "what it takes to open a round"
         yield (
-            f"Ruin is being left with less than {numbers.amount(session.cover)}, the most that a round can call for, "
-            "at the start or by the end of some round."
+            f"Ruin is being left with less than {numbers.amount(session.cover)}, {what}, at the start or by the end "
+            "of some round."
         )
-    elif session.bankroll:
-        yield (
-            "Ruin is losing the whole bankroll by the end of some round: until then the player bets in full, even "
-            f"with money that he lacks. With {argument('must_cover=True', '--must-cover')} he is out once he cannot "
-            "cover a round."
-        )
+        if not session.must_cover:
+            yield (
+                "Any raise, double or split is made in full, even with money that the player lacks. With "
+                f"{argument('must_cover=True', '--must-cover')} he is out once he cannot cover those too."
+            )
     if session.bankroll and session.rounds is not None:
         yield f"The other figures{', but for the goal,' if session.goal else ''} play on past it."
     if session.losing_run:
@@ -212,7 +212,7 @@ def _draw(session: Session, axes: Any) -> None:
     ruin = ""
     if session.bankroll and session.ruin is not None:
         risk = numbers.percent(session.ruin, 2)
-        ruin = f". Risk of losing a bankroll of {numbers.amount(session.bankroll)} on the way: {risk}"
+        ruin = f". Risk of ruin on the way, with a bankroll of {numbers.amount(session.bankroll)}: {risk}"
     chance = f"Chance of each band of {apart:,.6g}" if grouped else "Chance"
     axes.set(xlabel=to_fit(f"Result, in {_money(session)}{ruin}", axes), ylabel=f"{chance}, in %")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=int(axes.figure.get_figwidth() // 2), borderaxespad=0)
@@ -242,6 +242,7 @@ def _data(session: Session) -> dict[str, Any]:
         "rounds": session.rounds,
         "bankroll": figures.get("bankroll") or numbers.json_or_null(session.bankroll),
         **{name: numbers.json_or_null(getattr(session, name)) for name in ("risk", "cover", "goal")},
+        "must_cover": session.must_cover,
         "losing_run": session.losing_run,
         **{name: figures.get(name) for name in (*_CHANCES, "mean", "standard_deviation")},
         "percentiles": {str(percent): figures[f"percentile_{percent}"] for percent in session.percentiles},
