@@ -21,6 +21,7 @@ from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.simulation.kernels.shoes import DealtShoes, deal_shoes
 from analyzer.simulation.machine import rulebook, tracker
+from analyzer.simulation.payouts import Payouts
 from analyzer.simulation.stock import new_stock, read_penetration
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.many import has_polynomial, value_many
@@ -120,7 +121,7 @@ class _Dealer:
         depth, lasting = model.graph.nodes.depth, surely_lasting_size(Cursor.start(table), model.needs, counts)
         self._late_from = max(lasting - 1, depth + min(depth, _LONG_ROUND))
         self.has_late_rounds = self._late_from > self._stock.cut
-        self._size = sum(counts)
+        self._size, self._payouts = sum(counts), Payouts.of([(solution, 1)])
 
     def gain_of_early_rounds(self) -> tuple[_Mean, int, float]:
         if self._size <= self._late_from:
@@ -132,22 +133,31 @@ class _Dealer:
         dealt = self._deal(min(wanted, self._shoes_of(_MOST_CARDS // 4)))
         gains = value_many(model, dealt.remainders, jobs=-1, choices=choices) - self._fresh_ev
         rounds = float(dealt.early_rounds.mean())
-        return _Mean.of((dealt.early_rounds - rounds) * gains), len(gains), rounds
+        gain, of_last = _Mean.of((dealt.early_rounds - rounds) * gains), _Mean.of(gains)
+        # The values of what is left truly average the fresh shoe's. If these fall short of it by more than luck, the
+        # rest is in remainders too rare to be dealt, whose shoes may be as long or as short as any.
+        missed = max(abs(of_last.value) - 3 * math.sqrt(of_last.variance), 0.0)
+        unseen = missed * float(np.abs(dealt.early_rounds - rounds).max())
+        return gain._replace(variance=gain.variance + unseen**2), len(gains), rounds
 
     def gain_of_late_rounds(self, progress: Progress | None) -> tuple[_Mean, int, float]:
         shoes = self._shoes_of(_CARDS_IN_A_BATCH)
         batches = max(1, self._shoes_of(_MOST_CARDS) // shoes)
-        means, rounds = [], 0
+        means, rounds, late_rounds, variance = [], 0, 0, 0.0
         for batch in range(1, batches + 1):
             dealt = self._deal(shoes)
             means.append(_Mean.of(dealt.late_nets - dealt.late_rounds * self._fresh_ev))
             rounds += int(dealt.early_rounds.sum() + dealt.late_rounds.sum())
+            late_rounds += int(dealt.late_rounds.sum())
             if progress:
                 progress(batch, batches)
-            if math.sqrt(sum(mean.variance for mean in means)) * shoes / rounds < self._enough:
+            # That of the sum of all the gains. It is no less than the rare payouts give it, met or not.
+            variance = shoes**2 * sum(mean.variance for mean in means)
+            variance = max(variance, late_rounds * self._payouts.rare_moment(2, late_rounds))
+            if math.sqrt(variance) / rounds < self._enough:
                 break
-        (values, variances), batches = zip(*means, strict=True), len(means)
-        return _Mean(sum(values) / batches, sum(variances) / batches**2), shoes * batches, rounds / (shoes * batches)
+        shoes *= len(means)
+        return _Mean(sum(mean.value for mean in means) / len(means), variance / shoes**2), shoes, rounds / shoes
 
     def _shoes_of(self, cards: int) -> int:
         """A shoe is dealt one round at least, however early the cut card."""

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.simulation.kernels.arrays import MOST_HANDS
+from analyzer.simulation.payouts import Payouts
 
 
 class RoundTotals(NamedTuple):
@@ -17,6 +18,8 @@ class RoundTotals(NamedTuple):
 
     #: How many ended with each net, lowest first.
     counts: Mapping[Fraction, int]
+    #: The errors allow for the rare ones among these.
+    payouts: Payouts = Payouts()
 
     @property
     def rounds(self) -> int:
@@ -33,11 +36,13 @@ class RoundTotals(NamedTuple):
     @property
     def mean_error(self) -> float:
         """A standard error, as the other errors are."""
-        return math.sqrt(self.variance / self.rounds)
+        return math.sqrt(max(self.variance, self.payouts.rare_moment(2, self.rounds)) / self.rounds)
 
     @property
     def variance_error(self) -> float:
-        return math.sqrt(max(self._moment(4) - self._moment(2) ** 2, 0) / self.rounds)
+        return math.sqrt(
+            max(self._moment(4) - self._moment(2) ** 2, self.payouts.rare_moment(4, self.rounds)) / self.rounds
+        )
 
     def shares(self) -> dict[Fraction, tuple[float, float]]:
         """By net: its share of the rounds, and the error of that."""
@@ -62,9 +67,15 @@ class Money:
 
     def count(self, pays: NDArray[Any]) -> Counter[Fraction]:
         """How many rounds end with each net, given their settlements by round and box, and then in any shape."""
-        by_box = pays.reshape(*pays.shape[:2], math.prod(pays.shape[2:])).transpose(1, 2, 0)
-        totals = sum(whole[settled].sum(axis=0) for whole, settled in zip(self._whole, by_box, strict=True))
-        nets, rounds = np.unique(totals, return_counts=True)
+        nets, rounds = np.unique(self._totals(pays), return_counts=True)
         return Counter(
             {Fraction(net, self._parts): count for net, count in zip(nets.tolist(), rounds.tolist(), strict=True)}
         )
+
+    def nets(self, pays: NDArray[Any]) -> list[Fraction]:
+        """Each round's, from the same."""
+        return [Fraction(net, self._parts) for net in self._totals(pays).tolist()]
+
+    def _totals(self, pays: NDArray[Any]) -> NDArray[Any]:
+        by_box = pays.reshape(*pays.shape[:2], math.prod(pays.shape[2:])).transpose(1, 2, 0)
+        return np.asarray(sum(whole[settled].sum(axis=0) for whole, settled in zip(self._whole, by_box, strict=True)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.simulation.payouts import Payouts
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.strategy.counting.ramp import Ramp
 
@@ -51,6 +52,8 @@ class ByTrueCount(NamedTuple):
 
     counts: Integers
     sums: Floats
+    #: By power, 1 for the nets and 2 for their squares: where those sums are of dealt results, the bet's payouts.
+    dealt: Mapping[int, Payouts] = {}
 
     @property
     def frequencies(self) -> Floats:
@@ -82,11 +85,20 @@ class ByTrueCount(NamedTuple):
         return Winnings(win, deviation, average, None if math.isnan(n0) else n0, score, by_name)
 
     def _with_error(self, figures: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
-        """The jackknife. Rounds of one shoe go together, which a block of many shoes allows for."""
+        """The jackknife. Rounds of one shoe go together, which a block of many shoes allows for.
+
+        It cannot see a payout that no block met, so an error is at least what the rare payouts alone would give.
+        """
         total = self.sums.sum(axis=1)
-        used = np.flatnonzero(self.sums[0].any(axis=1))
+        found, used = figures(total), np.flatnonzero(self.sums[0].any(axis=1))
         without_each = np.array([figures(total - self.sums[:, block]) for block in used])
-        return figures(total), without_each.std(axis=0) * math.sqrt(len(used) - 1)
+        rare = np.zeros(len(found))
+        for power, payouts in self.dealt.items():
+            for place, rounds in enumerate(total[0].tolist()):
+                moved = total.copy()
+                moved[power, place] += math.sqrt(rounds * payouts.rare_moment(2 * power, rounds))
+                rare += (figures(moved) - found) ** 2
+        return found, np.fmax(without_each.std(axis=0) * math.sqrt(len(used) - 1), np.sqrt(rare))
 
 
 class Tally:
@@ -100,6 +112,6 @@ class Tally:
         for place in np.flatnonzero(sums[0]).tolist():
             self._sums[lowest + place][:, block] += sums[:, place]
 
-    def by_true_count(self) -> ByTrueCount:
+    def by_true_count(self, dealt: Mapping[int, Payouts] = {}) -> ByTrueCount:
         counts = sorted(self._sums)
-        return ByTrueCount(np.array(counts), np.stack([self._sums[count] for count in counts], axis=-1))
+        return ByTrueCount(np.array(counts), np.stack([self._sums[count] for count in counts], axis=-1), dealt)

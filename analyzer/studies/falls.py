@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from analyzer.errors import StudyError, argument
-from analyzer.limits import MOST_DEPTHS, MOST_FALL_WORK, MOST_LEAPS
+from analyzer.limits import MOST_DEPTHS, MOST_FALL_WORK
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.studies.walks import Walk, too_fine
 
 _MOST_MATRIX = 1_000_000
+#: Work is counted in steps of loss that are convolved. A leap has a fixed cost, and a plain product costs far less.
+_OVERHEAD, _PRODUCTS_PER_STEP = 1_000, 80
 _LONGEST_SPECTRUM_KEPT = 1 << 15
 #: With no end, depths are kept until the risk is below exp(-_ENDLESS_TAIL). The transform's error is its root.
 _ENDLESS_TAIL = 60
@@ -21,6 +23,8 @@ def fall_chance(walk: Walk, rounds: int | None, depth: int) -> float:
         return 0.0
     if rounds is None and walk.mean <= 0:
         return 1.0
+    if rounds is not None:  # A loss that is ruin from any height may as well be no larger.
+        walk = walk._replace(steps=walk.steps.clip(min=-depth - walk.reach(rounds, 1)))
     chances = fall_chances(walk, rounds)
     return float(chances[min(depth, len(chances) - 1)])
 
@@ -50,7 +54,7 @@ def _deepest_without_end(walk: Walk) -> Floats:
     size, rate = 2 << depths.bit_length(), decay / 2
     weights, short_of_one = walk.chances * np.exp(-rate * walk.steps), -walk.chances @ np.expm1(-rate * walk.steps)
     logarithm = np.empty(size // 2 + 1, complex)
-    for frequencies, change in Walk(-walk.steps, weights).transform_less_one(size):
+    for frequencies, change in walk.mirrored._replace(chances=weights).transform_less_one(size):
         logarithm[frequencies] = -np.log(short_of_one - change)
     powers = np.fft.irfft(logarithm, size)
     powers[0] = powers[size // 2 :] = 0
@@ -67,19 +71,27 @@ def _decay(walk: Walk) -> float:
     return max(low, 1e-300)
 
 
+def _added(first: Floats, second: Floats) -> Floats:
+    width = max(first.shape[1], second.shape[1])
+    return np.asarray(sum(np.pad(each, ((0, 0), (0, width - each.shape[1]))) for each in (first, second)))
+
+
 class _Leaps:
     """Read backward, a walk's deepest fall is how far it ends below its peak. That is followed in leaps of 2**level.
 
     A mass is a chance for each depth 0, 1, 2... below the peak. What is too deep to make a new peak within a leap is
     convolved with the leap's sum. The rest takes two leaps of half the length, or a short leap's own matrix.
+
+    A jackpot makes a new peak from any depth. So the leaps leave it out, and what it restarts is added after each.
     """
 
     def __init__(self, walk: Walk, rounds: int) -> None:
         self._rounds, self._depths = rounds, walk.reach(rounds, -1) + 1
         if self._depths > MOST_DEPTHS:
             raise too_fine(MOST_DEPTHS, "steps of loss to keep track of")
-        # A win that makes a new peak from any depth may as well be no larger.
-        self._losses = Walk((-walk.steps).clip(-self._depths, self._depths), walk.chances)
+        is_jackpot = walk.steps >= self._depths
+        self._jackpot, others = float(walk.chances[is_jackpot].sum()), walk.given(~is_jackpot)
+        self._losses = others._replace(steps=(-others.steps).clip(max=self._depths))
         lengths = [1 << level for level in range(rounds.bit_length())]
         self._near = [min(self._losses.reach(length, -1), self._depths) for length in lengths]
         self._sinks = [self._losses.reach(length, 1) for length in lengths]
@@ -90,14 +102,19 @@ class _Leaps:
     def deepest(self) -> Floats:
         for level in range(self._levels_with_matrices()):
             self._matrices.append(self._leap(np.eye(self._near[level]), level))
-        mass = np.ones((1, 1))
+        # `restarted` is where a leap of this level leaves the walks that have a jackpot in it, wherever they began.
+        mass, restarted = np.ones((1, 1)), np.full((1, 1), self._jackpot)
         for level in range(len(self._near)):
+            no_jackpot = math.exp((1 << level) * math.log1p(-self._jackpot))
             if self._rounds >> level & 1:
-                mass = self._leap(mass, level)
+                mass = _added(no_jackpot * self._leap(mass, level), restarted)
+            if self._jackpot and level + 1 < len(self._near):
+                total = restarted.sum()  # A leap drops what is negligible beside a mass of 1.
+                restarted = _added(no_jackpot * total * self._leap(restarted / total, level), restarted)
         return np.asarray(mass[0])
 
     def _levels_with_matrices(self) -> int:
-        """It refuses a session whose other levels would take too long."""
+        """It refuses a session that would take too long."""
         widths = [min(near + sink, self._depths) for near, sink in zip(self._near, self._sinks, strict=True)]
         # A matrix takes a leap for each of its rows, though all at once, so it pays only where many leaps use it.
         is_worth_it = [
@@ -105,11 +122,11 @@ class _Leaps:
             for level, (near, width) in enumerate(zip(self._near, widths, strict=True))
         ]
         levels = [*is_worth_it, False].index(False)
-        leaps = self._rounds >> (levels - 1) if levels else 20 * self._rounds
-        work = sum((self._rounds >> level) * widths[level] for level in range(levels, len(widths)))
-        if leaps > MOST_LEAPS:
-            raise too_fine(MOST_LEAPS, "leaps of several rounds")
-        if work > MOST_FALL_WORK:
+        work = sum((self._rounds >> level) * (widths[level] + _OVERHEAD) for level in range(levels, len(widths)))
+        shortest = max(levels - 1, 0)
+        products = widths[shortest] * (self._near[shortest] if levels else len(self._losses.steps))
+        work += (self._rounds >> shortest) * (products // _PRODUCTS_PER_STEP + _OVERHEAD)
+        if work > self._losses.share * MOST_FALL_WORK:
             raise too_fine(MOST_FALL_WORK, "steps of loss in all")
         return levels
 
@@ -147,10 +164,7 @@ class _Leaps:
 
     def _sum(self, level: int) -> tuple[int, Floats]:
         if level not in self._sums:
-            first, gap, chances = self._losses.sum(1 << level)
-            spaced = np.zeros(gap * (len(chances) - 1) + 1)
-            spaced[::gap] = chances / chances.sum()
-            self._sums[level] = first, spaced
+            self._sums[level] = self._losses.spaced_sum(1 << level)
         return self._sums[level]
 
     def _convolved(self, mass: Floats, level: int) -> tuple[int, Floats]:

@@ -6,6 +6,7 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_GOAL_CELLS, MOST_GOAL_WORK
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.studies.falls import fall_chance
+from analyzer.studies.sparse_walks import added_up
 from analyzer.studies.walks import Walk
 
 _MOST_POSITIONS_SQUARED = 1_000
@@ -23,7 +24,7 @@ def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) ->
         return fall_chance(walk.mirrored, rounds, goal)
     # Position 0 is one step above ruin.
     positions = depth + goal - 1
-    walk = Walk(walk.steps.clip(-positions, positions), walk.chances)
+    walk = _merged(walk._replace(steps=walk.steps.clip(-positions, positions)))
     if rounds is None or rounds >= _surely_over(walk, positions):
         by_position = _without_end(walk, positions)
     elif positions <= _MOST_POSITIONS_SQUARED:
@@ -31,6 +32,11 @@ def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) ->
     else:
         by_position = _round_by_round(walk, positions, rounds)
     return float(np.clip(by_position[depth - 1], 0, 1))
+
+
+def _merged(walk: Walk) -> Walk:
+    steps, chances = added_up(walk.steps, walk.chances)
+    return walk._replace(steps=steps, chances=chances)
 
 
 def _too_far(limit: int) -> StudyError:
@@ -59,6 +65,8 @@ def _without_end(walk: Walk, positions: int) -> Floats:
     down, up = max(0, -int(walk.steps.min())), int(walk.steps.max())
     if positions * (2 * down + up + 1) > MOST_GOAL_CELLS:
         raise _too_far(MOST_GOAL_CELLS)
+    if positions * down * (down + up) > walk.share * MOST_GOAL_WORK:
+        raise _too_far(MOST_GOAL_WORK)
     diagonals = np.zeros(down + up + 1)
     np.subtract.at(diagonals, up - walk.steps, walk.chances)
     diagonals[up] = walk.chances[walk.steps != 0].sum()
@@ -95,7 +103,7 @@ def _by_squaring(walk: Walk, positions: int, rounds: int) -> Floats:
 def _round_by_round(walk: Walk, positions: int, rounds: int) -> Floats:
     if 8 * positions > MOST_GOAL_CELLS:
         raise _too_far(MOST_GOAL_CELLS)
-    if (positions + _OVERHEAD) * len(walk.steps) * rounds > MOST_GOAL_WORK:
+    if (positions + _OVERHEAD) * len(walk.steps) * rounds > walk.share * MOST_GOAL_WORK:
         raise _too_far(MOST_GOAL_WORK)
     chances, after = _positions(walk, positions)
     for _ in range(rounds):

@@ -2,27 +2,29 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from analyzer.errors import StudyError, argument
-from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.weighing import Number
 from analyzer.studies.falls import fall_chance, fall_chances
 from analyzer.studies.goals import goal_chance
 from analyzer.studies.sparse_walks import SparseWalk
-from analyzer.studies.walks import Walk, exact_sum, run_chance
+from analyzer.studies.totals import signs, totals_of
+from analyzer.studies.walks import Walk, exact_sum, first_answer, run_chance
 
 PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
 #: A session is short, and so exact, while its fractions have at most so many digits and take at most so many products.
 _MOST_DIGITS, _MOST_PRODUCTS = 4_000, 1_000_000
 #: The floating-point chances of ruin and of a goal are good to this, so a smaller one is not told from 0.
 RUIN_PRECISION = 1e-10
+T = TypeVar("T")
 
 
 class Outcomes(NamedTuple):
@@ -65,10 +67,9 @@ class Outlook(NamedTuple):
     losing_run_chance: Number | None
 
 
-def outlook(one_round: Mapping[Fraction, Number], ev: Number, question: Question, *, simulated: bool) -> Outlook:
-    """Simulated chances are first fitted to the known `ev`, since a long session magnifies any error in it."""
-    scale = math.lcm(*(net.denominator for net in one_round))
-    unit = Fraction(math.gcd(*(int(net * scale) for net in one_round)) or 1, scale)
+def outlook(one_round: Mapping[Fraction, Number], ev: Number, question: Question, *, share: float = 1) -> Outlook:
+    """`ev` is the exact mean of a round. The work may take a `share` of each limit."""
+    unit = unit_of(one_round)
     steps, rounds = {int(net / unit): chance for net, chance in one_round.items()}, question.rounds
     can_lose = min(steps) < 0
     if question.risk is not None and rounds is None and can_lose and ev <= 0:
@@ -78,19 +79,19 @@ def outlook(one_round: Mapping[Fraction, Number], ev: Number, question: Question
         )
     if rounds is not None and _is_short(steps, rounds):
         return _answer(_Exact(steps, rounds), unit, question)
-    walk = _in_floats(steps, rounds, float(ev / unit) if simulated else None)
-    try:
-        return _answer(_Floating(walk, rounds, is_fair=ev == 0), unit, question)
-    except StudyError:
-        if rounds is not None:
-            with suppress(StudyError):
-                return _answer(_Sparse(walk, rounds), unit, question)
-        raise
+    return _answer(_Floating(_in_floats(steps, rounds, share), rounds, is_fair=ev == 0), unit, question)
 
 
-def _answer(walker: "_Exact | _Floating | _Sparse", unit: Fraction, question: Question) -> Outlook:
+def unit_of(nets: Iterable[Fraction]) -> Fraction:
+    """The largest amount of which every net is a whole number."""
+    nets = list(nets)
+    scale = math.lcm(*(net.denominator for net in nets))
+    return Fraction(math.gcd(*(int(net * scale) for net in nets)) or 1, scale)
+
+
+def _answer(walker: "_Exact | _Floating", unit: Fraction, question: Question) -> Outlook:
     rounds, bankroll, cover = question.rounds, question.bankroll, question.cover
-    least = depth = None
+    ending, least, depth = walker.ending(unit), None, None
     if question.risk is not None:
         depth = walker.least_depth(question.risk)
         least = cover + (depth - 1) * unit
@@ -104,7 +105,7 @@ def _answer(walker: "_Exact | _Floating | _Sparse", unit: Fraction, question: Qu
         ruin = 1 - never if is_out_at_once else walker.ruin(depth)
     if question.losing_run is not None and rounds is not None:
         run = run_chance(walker.lose, question.losing_run, rounds)
-    return Outlook(isinstance(walker, _Exact), walker.ending(unit), least, ruin, goal, run)
+    return Outlook(isinstance(walker, _Exact), ending, least, ruin, goal, run)
 
 
 def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
@@ -116,13 +117,12 @@ def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
     return digits <= _MOST_DIGITS and rounds * sums * len(steps) <= 2 * _MOST_PRODUCTS
 
 
-def _in_floats(steps: Mapping[int, Number], rounds: int | None, mean: float | None = None) -> Walk:
+def _in_floats(steps: Mapping[int, Number], rounds: int | None, share: float = 1) -> Walk:
     if max(map(abs, steps)) * (rounds or 1) > 2**53:
         raise StudyError(
             f"The payouts have too many digits for a session. Give rounder ones, or fewer {argument('rounds')}."
         )
-    walk = Walk(np.array(list(steps)), np.array(list(steps.values()), float))
-    return walk if mean is None else walk.tilted(mean)[0]
+    return Walk(np.array(list(steps)), np.array(list(steps.values()), float), share)
 
 
 class _Exact:
@@ -174,8 +174,7 @@ class _Floating:
 
     def __init__(self, walk: Walk, rounds: int | None, *, is_fair: bool = False) -> None:
         self._walk, self._rounds = walk, rounds
-        if rounds is not None:  # The ending is worked out last, but is refused first.
-            self._walk.window(rounds)
+        self._sparse = None if rounds is None else SparseWalk(walk, rounds)
         self.lose = float(self._walk.chances[walk.steps < 0].sum())
         #: Such a walk reaches every height, which the rounding in its mean could hide.
         self._is_endless_and_fair = rounds is None and is_fair
@@ -184,60 +183,46 @@ class _Floating:
     def ending(self, unit: Fraction) -> SessionEnd:
         if self._rounds is None:
             return SessionEnd()
-        ahead, even, behind = self._walk.signs(self._rounds)
-        first, gap, chances = self._walk.sum(self._rounds)
-        places = _places_of_percentiles(chances).tolist()
+        sums, chances = totals = totals_of(self._walk, self._rounds)
+        places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12)
         return SessionEnd(
-            ahead=ahead,
-            even=even,
-            behind=behind,
-            percentiles={percent: (first + gap * at) * unit for percent, at in zip(PERCENTILES, places, strict=True)},
-            outcomes=Outcomes((first + gap * np.arange(len(chances), dtype=np.float64)) * float(unit), chances),
+            *signs(self._walk, self._rounds, totals),
+            percentiles={at: total * unit for at, total in zip(PERCENTILES, sums[places].tolist(), strict=True)},
+            outcomes=Outcomes(sums.astype(np.float64) * float(unit), chances),
         )
 
     def ruin(self, depth: int) -> float:
         if self._is_endless_and_fair and self.lose:
             return 1.0
-        if self._falls is None:
-            return _beyond_noise(fall_chance(self._walk, self._rounds, depth))
-        return _beyond_noise(float(self._falls[min(depth, len(self._falls) - 1)]))
+        if self._falls is not None:
+            return _beyond_noise(float(self._falls[min(depth, len(self._falls) - 1)]))
+        return _beyond_noise(
+            self._or_sparse(
+                lambda: fall_chance(self._walk, self._rounds, depth), lambda sparse: sparse.chance_to_reach(-depth)
+            )
+        )
 
     def least_depth(self, risk: Fraction) -> int:
-        self._falls = fall_chances(self._walk, self._rounds)
-        return int(np.argmax(self._falls <= float(risk)))
+        def from_every_depth() -> int:
+            self._falls = fall_chances(self._walk, self._rounds)
+            return int(np.argmax(self._falls <= float(risk)))
+
+        return self._or_sparse(from_every_depth, lambda sparse: sparse.least_depth(float(risk)))
 
     def goal(self, goal: int, depth: int | None) -> float:
         if depth is None and self._is_endless_and_fair and self.lose:
             return 1.0
-        return _beyond_noise(goal_chance(self._walk, self._rounds, goal, depth))
+        return _beyond_noise(
+            self._or_sparse(
+                lambda: goal_chance(self._walk, self._rounds, goal, depth),
+                lambda sparse: sparse.chance_to_reach(goal, stop=None if depth is None else -depth),
+            )
+        )
 
-
-class _Sparse:
-    """Likewise, where the sums span too many steps for `_Floating` but are few."""
-
-    def __init__(self, walk: Walk, rounds: int) -> None:
-        self._walk, self._deepest = SparseWalk(walk, rounds), walk.reach(rounds, -1)
-        self.lose = float(walk.chances[walk.steps < 0].sum())
-
-    def ending(self, unit: Fraction) -> SessionEnd:
-        sums, chances = self._walk.sums()
-        places = _places_of_percentiles(chances)
-        ahead, even, behind = (min(1.0, float(chances[np.sign(sums) == sign].sum())) for sign in (1, 0, -1))
-        percentiles = {percent: total * unit for percent, total in zip(PERCENTILES, sums[places].tolist(), strict=True)}
-        return SessionEnd(ahead, even, behind, percentiles, Outcomes(sums.astype(np.float64) * float(unit), chances))
-
-    def ruin(self, depth: int) -> float:
-        return _beyond_noise(self._walk.chance_to_reach(-depth))
-
-    def least_depth(self, risk: Fraction) -> int:
-        return bisect_left(range(self._deepest + 1), True, lo=1, key=lambda depth: self.ruin(depth) <= risk)
-
-    def goal(self, goal: int, depth: int | None) -> float:
-        return _beyond_noise(self._walk.chance_to_reach(goal, stop=None if depth is None else -depth))
-
-
-def _places_of_percentiles(chances: Floats) -> Integers:
-    return np.asarray(np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12))
+    def _or_sparse(self, usual: Callable[[], T], by_sums: Callable[[SparseWalk], T]) -> T:
+        """Sums that span too many steps for the usual method may yet be few."""
+        sparse = self._sparse
+        return usual() if sparse is None else first_answer(usual, lambda: by_sums(sparse))
 
 
 def _beyond_noise(chance: float) -> float:

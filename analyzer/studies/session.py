@@ -1,12 +1,11 @@
 """Where a player stands after many rounds, and what he needs to get through them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-
-import numpy as np
+from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
@@ -21,11 +20,10 @@ from analyzer.solver.weighing import Number
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.extremes import extremes, extremes_of_round
-from analyzer.studies.outlook import Outcomes, Outlook, Question, outlook
+from analyzer.studies.outlook import Outcomes, Outlook, Question, outlook, unit_of
+from analyzer.studies.rounds.fitting import NetChances, fit_resplits
 from analyzer.studies.rounds.round import Round, round_of
 
-#: Where a round's chances are simulated, the session is worked out again with so many draws of their errors.
-REDRAWS = 8
 #: A hundred times the precision of a floating-point risk.
 LEAST_RISK = Fraction(1, 10**8)
 
@@ -81,6 +79,18 @@ class Session(Displayed):
         return math.sqrt(self.rounds) * (self.round or self.solution.in_floats()).standard_deviation
 
 
+class _OneRound(NamedTuple):
+    chances: Mapping[Fraction, Number]
+    #: Where they are simulated: others that might as well have come, and how many rounds were dealt.
+    redraws: Sequence[NetChances] = ()
+    deals: int = 0
+
+    @property
+    def share(self) -> float:
+        """Of the limits on work, for each time that the session is worked out."""
+        return 1 / (1 + len(self.redraws))
+
+
 @public
 def session(
     game: Game,
@@ -119,13 +129,15 @@ def session(
         solutions = {name: solve_bet(bet=name) for name in staked.bets}
         solution = solutions.get(game.bet().name) or solutions[staked.bets[0]]
         played = round_ = round_of(list(solutions.values()), staked)
-    cover = sum((stake for box in round_.boxes for stake in box.values()), Fraction(0)) if round_ else Fraction(1)
+    opening = cover = (
+        sum((stake for box in round_.boxes for stake in box.values()), Fraction(0)) if round_ else Fraction(1)
+    )
     if must_cover:
-        cover = max(cover, (extremes_of_round(round_, solutions) if round_ else extremes(solution)).stake)
+        cover = max(opening, (extremes_of_round(round_, solutions) if round_ else extremes(solution)).stake)
     question = question._replace(cover=cover)
-    ev, is_simulated = (round_ or solution).ev, bool(played.simulation and played.simulation.standard_errors)
-    found = outlook(played.distribution, ev, question, simulated=is_simulated)
-    errors = _standard_errors(played, ev, question, found)
+    ev, one_round = (round_ or solution).ev, _one_round(played, solution, opening)
+    found = outlook(one_round.chances, ev, question, share=one_round.share)
+    errors = _standard_errors(one_round, ev, question, found)
     if question.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):
         errors["standard_deviation"] = math.sqrt(question.rounds) * error / (2 * round_.standard_deviation)
     return Session(
@@ -203,19 +215,30 @@ def _read_risk(ruin: object) -> Fraction | None:
     return risk
 
 
-def _standard_errors(played: Solution | Round, ev: Number, question: Question, found: Outlook) -> dict[str, float]:
-    """How far each figure moves when a round's chances are moved by their own errors."""
-    if played.simulation is None or not (errors := played.simulation.standard_errors):
+def _one_round(played: Solution | Round, solution: Solution, stake: Fraction) -> _OneRound:
+    """`solution` and `stake` matter only where a round is of that one bet."""
+    if not played.simulation or not played.simulation.standard_errors:
+        return _OneRound(played.distribution)
+    if isinstance(played, Round) and played.simulation.redraws:
+        return _OneRound(played.distribution, played.simulation.redraws, played.simulation.rounds)
+    return _OneRound(*fit_resplits(solution if isinstance(played, Round) else played, stake), played.simulation.rounds)
+
+
+def _standard_errors(one_round: _OneRound, ev: Number, question: Question, found: Outlook) -> dict[str, float]:
+    """How far each figure moves when the session is worked out again from each redraw of a round's chances."""
+    if not one_round.redraws:
         return {}
-    one_round = played.distribution
-    random, figures = np.random.default_rng(0), _figures(found)
+    figures, step = _figures(found), float(unit_of(one_round.chances))
     question = question._replace(bankroll=question.bankroll or found.bankroll)
-    squares = dict.fromkeys(figures, 0.0)
-    for _ in range(REDRAWS):
-        moved = {net: abs(float(p) + errors.get(net, 0.0) * random.standard_normal()) for net, p in one_round.items()}
-        for name, figure in _figures(outlook(moved, ev, question, simulated=True)).items():
-            squares[name] += (figure - figures[name]) ** 2
-    return {name: math.sqrt(square / REDRAWS) for name, square in squares.items()}
+    others = [_figures(outlook(each, ev, question, share=one_round.share)) for each in one_round.redraws]
+    errors = {}
+    for name, figure in figures.items():
+        error = math.sqrt(sum((other[name] - figure) ** 2 for other in others) / len(others))
+        if name == "bankroll" or name.startswith("percentile"):  # The next redraw might have moved it by a step.
+            errors[name] = max(error, step / math.sqrt(len(others) + 1))
+        else:  # What no redraw can do, a net that was never dealt might.
+            errors[name] = error or 1 / one_round.deals
+    return errors
 
 
 def _figures(found: Outlook) -> dict[str, float]:

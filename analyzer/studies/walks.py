@@ -2,9 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,11 @@ from analyzer.solver.weighing import Number
 #: A tail is cut where Chernoff's bound puts it below exp(-_TAIL), about 1e-18.
 _TAIL = 41.0
 _FREQUENCIES_AT_ONCE = 1 << 16
+#: A fast transform that is closer to 1 than this has lost digits that its powers need.
+_NEAR_ONE = 0.05
+#: A sum in a fast transform costs as much as so many terms that are added one by one.
+WORK_PER_SUM = 6
+T = TypeVar("T")
 
 
 def too_fine(limit: int, of_what: str) -> StudyError:
@@ -23,6 +29,16 @@ def too_fine(limit: int, of_what: str) -> StudyError:
         f"The payouts are too finely spaced, or too far apart, for so long a session: it is past the limit of "
         f"{limit:,} {of_what}. Give fewer {argument('rounds')}, or rounder payouts and stakes."
     )
+
+
+def first_answer(usual: Callable[[], T], other: Callable[[], T]) -> T:
+    """Where both methods are past their limits, the refusal is that of the usual one."""
+    try:
+        return usual()
+    except StudyError:
+        with suppress(StudyError):
+            return other()
+        raise
 
 
 def exact_sum(
@@ -59,6 +75,8 @@ def run_chance(lose: Number, length: int, rounds: int) -> Number:
 class Walk(NamedTuple):
     steps: Integers
     chances: Floats
+    #: How much of each limit on work it may take: less than all where a session is worked out several times.
+    share: float = 1.0
 
     @property
     def mean(self) -> float:
@@ -67,7 +85,11 @@ class Walk(NamedTuple):
     @property
     def mirrored(self) -> "Walk":
         """As the other side sees it."""
-        return Walk(-self.steps, self.chances)
+        return self._replace(steps=-self.steps)
+
+    def given(self, chosen: np.ndarray) -> "Walk":
+        """The walk that takes only the chosen steps."""
+        return self._replace(steps=self.steps[chosen], chances=self.chances[chosen] / self.chances[chosen].sum())
 
     def reach(self, rounds: int, direction: int) -> int:
         """How far up (1) or down (-1) the walk can get at any time, but for a negligible chance."""
@@ -92,25 +114,23 @@ class Walk(NamedTuple):
             low, high = (rate, high) if weights @ (self.steps - mean) < 0 else (low, rate)
         near_one = 0.5 < weights.sum() < 2
         growth = math.log1p(self.chances @ np.expm1(rate * self.steps)) if near_one else math.log(weights.sum())
-        return Walk(self.steps, weights / weights.sum()), rate, growth
+        return self._replace(chances=weights / weights.sum()), rate, growth
 
     def window(self, rounds: int) -> tuple[int, int, int]:
         """The gap between possible sums; and in gaps, where those that matter start and how many they are."""
         least = int(self.steps.min())
         gap = int(np.gcd.reduce(self.steps - least)) or 1
         first = (-self.extreme(rounds, -1) - rounds * least) // gap
-        cells = (self.extreme(rounds, 1) - rounds * least) // gap - first + 1
-        if cells > MOST_SESSION_CELLS:
-            raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
-        self._check_transform(cells)
-        return gap, first, cells
+        return gap, first, (self.extreme(rounds, 1) - rounds * least) // gap - first + 1
 
     def sum(self, rounds: int) -> tuple[int, int, Floats]:
         """The lowest sum that matters, the gap between possible sums, and their chances."""
         least, (gap, first, cells) = int(self.steps.min()), self.window(rounds)
+        if cells > MOST_SESSION_CELLS:
+            raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
         size = 1 << int(cells).bit_length()
         transform = np.empty(size // 2 + 1, complex)
-        for frequencies, change in Walk((self.steps - least) // gap, self.chances).transform_less_one(size):
+        for frequencies, change in self._replace(steps=(self.steps - least) // gap).transform_less_one(size):
             with np.errstate(divide="ignore"):
                 modulus = np.log1p((2 * change.real + np.abs(change) ** 2).clip(-1)) / 2
             transform[frequencies] = np.exp(rounds * modulus) * np.exp(1j * rounds * np.angle(1 + change))
@@ -119,33 +139,32 @@ class Walk(NamedTuple):
         chances = np.roll(chances, -(first % size))[:cells]
         return rounds * least + first * gap, gap, np.where(chances > 1e-15 * chances.max(), chances, 0.0)
 
+    def spaced_sum(self, rounds: int) -> tuple[int, Floats]:
+        """The lowest sum that matters, and the chance of every whole number from there up."""
+        first, gap, chances = self.sum(rounds)
+        if gap * (len(chances) - 1) > MOST_SESSION_CELLS:
+            raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
+        spaced = np.zeros(gap * (len(chances) - 1) + 1)
+        spaced[::gap] = chances / chances.sum()
+        return first, spaced
+
     def transform_less_one(self, size: int) -> Iterator[tuple[Integers, np.ndarray]]:
         """One round's Fourier transform, some frequencies at a time. Without the 1, its powers lose no digits."""
-        self._check_transform(size // 2)
-        for start in range(0, size // 2 + 1, _FREQUENCIES_AT_ONCE):
-            frequencies = np.arange(start, min(start + _FREQUENCIES_AT_ONCE, size // 2 + 1))
-            change = np.zeros(len(frequencies), complex)
-            for step, chance in zip(self.steps.tolist(), self.chances, strict=True):
-                turns = (frequencies * (step % size) + size // 2) % size - size // 2
-                change += chance * np.expm1(-2j * np.pi * turns / size)
-            yield frequencies, change
+        self._check_transform(WORK_PER_SUM * size)
+        rough = np.fft.rfft(np.bincount(self.steps % size, self.chances, size))
+        rough -= self.chances.sum()
+        is_near_one = np.abs(rough) < _NEAR_ONE
+        self._check_transform(WORK_PER_SUM * size + int(is_near_one.sum()) * len(self.steps))
+        for start in range(0, len(rough), _FREQUENCIES_AT_ONCE):
+            frequencies = np.arange(start, min(start + _FREQUENCIES_AT_ONCE, len(rough)))
+            if len(near := frequencies[is_near_one[frequencies]]):
+                change = np.zeros(len(near), complex)
+                for step, chance in zip(self.steps.tolist(), self.chances, strict=True):
+                    turns = (near * (step % size) + size // 2) % size - size // 2
+                    change += chance * np.expm1(-2j * np.pi * turns / size)
+                rough[near] = change
+            yield frequencies, rough[frequencies]
 
-    def _check_transform(self, frequencies: int) -> None:
-        if frequencies * len(self.steps) > MOST_TRANSFORM_WORK:
-            raise too_fine(MOST_TRANSFORM_WORK, "pairs of a session's result and a round's")
-
-    def signs(self, rounds: int) -> tuple[float, float, float]:
-        """The chances that the sum is above, at and below 0. Tilting keeps a small one's leading digits right."""
-        if self.mean > 0:
-            behind, even, ahead = self.mirrored.signs(rounds)
-            return ahead, even, behind
-        if self.steps.max() <= 0:
-            even = float(self.chances[self.steps == 0].sum()) ** rounds
-            return 0.0, even, 1 - even
-        tilted, rate, growth = self.tilted(0.0)
-        first, gap, chances = tilted.sum(rounds)
-        behind = max(0, -(first // gap))
-        sums = first + gap * np.arange(behind, len(chances))
-        untilted = chances[behind:] * np.exp((rounds * growth - rate * sums).clip(max=0))
-        ahead, even = float(untilted[sums > 0].sum()), float(untilted[sums == 0].sum())
-        return ahead, even, max(0.0, 1 - ahead - even)
+    def _check_transform(self, work: int) -> None:
+        if work > self.share * MOST_TRANSFORM_WORK:
+            raise too_fine(MOST_TRANSFORM_WORK, "terms of a Fourier transform")

@@ -40,7 +40,7 @@ def runs_of_duel(rounds):
 
 
 def round_by_round(one_round, rounds, bankroll, goal=None):
-    """The chances of ruin and of the goal, from the chance of each holding."""
+    """The chances of ruin and of the goal, from the chance of each holding. It takes 1 to play a round."""
     scale = math.lcm(*(Fraction(each).denominator for each in (*one_round, bankroll)))
     steps = {int(net * scale): float(chance) for net, chance in one_round.items()}
     low, kernel = min(steps), np.zeros(max(steps) - min(steps) + 1)
@@ -49,8 +49,8 @@ def round_by_round(one_round, rounds, bankroll, goal=None):
     held, ruined, reached = np.append(np.zeros(int(bankroll * scale)), 1.0), 0.0, 0.0
     for _ in range(rounds):
         held = np.convolve(held, kernel)
-        ruined += held[: 1 - low].sum()
-        held = np.append(0, held[1 - low :])
+        ruined += held[: scale - low].sum()
+        held = np.append(np.zeros(scale), held[scale - low :])
         if top:
             reached, held = reached + held[top:].sum(), held[:top]
     return ruined, reached
@@ -90,7 +90,7 @@ def test_one_ante_does_not_cover_the_raise_and_the_reading_is_stated(command):
     said = [
         " ".join(command(f"session duel --rounds 9 --bankroll 3 {flag}").out.split()) for flag in ("", "--must-cover")
     ]
-    assert ["money that he lacks" in each for each in said] == [True, False]
+    assert ["money that the player lacks" in each for each in said] == [True, False]
     assert ["less than 2," in each for each in said] == [False, True]
 
 

@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import accumulate, product
 from math import comb, prod
 
+import numpy as np
 import pytest
 
 import analyzer
@@ -40,7 +41,7 @@ def test_results_far_apart_against_every_session():
         return sum(chance for sums, chance in sessions if min(sums) <= -bankroll)
 
     question = Question(6, risk=Fraction(1, 5), goal=Fraction(20_000_000))
-    found = outlook({Fraction(net): p for net, p in one_round.items()}, 1.0, question, simulated=False)
+    found = outlook({Fraction(net): p for net, p in one_round.items()}, 1.0, question)
     assert ruin(found.bankroll) <= 0.2 < ruin(found.bankroll - 1)
     assert found.ruin == pytest.approx(ruin(found.bankroll))
     ends = [(next((at for at in sums if not -found.bankroll < at < 20_000_000), 0), p) for sums, p in sessions]
@@ -59,3 +60,19 @@ def test_results_far_apart_against_every_session():
 def test_a_refusal_states_its_limit(asked):
     with pytest.raises(StudyError, match=r"past the limit of \d+(,000)+ "):
         analyzer.session(JACKPOT, shoe=Shoe.decks(1), exact=False, **asked)
+
+
+def test_a_jackpot_in_a_long_session_against_convolving_the_other_rounds():
+    """After a jackpot the player is ahead for good, so only sessions without one can be behind or ruined."""
+    rounds, jackpot, others = 1500, 1e-4, np.array([0.1, 0.4, 0.1, 0.3, 0, 0.1 - 1e-4])
+    one_round = {Fraction(net): p for net, p in enumerate(others, -2) if p} | {Fraction(3_000_001): jackpot}
+    free, held, ruin = np.ones(1), np.eye(1, 200, 199)[0], 0.0
+    for _ in range(rounds):
+        free, held = np.convolve(free, others), np.convolve(held, others)
+        ruin, held = ruin + held[:2].sum(), held[2:]
+    found = outlook(one_round, 300.0, Question(rounds, bankroll=Fraction(200)))
+    assert found.ruin == pytest.approx(ruin, abs=1e-10)
+    assert found.ending.behind == pytest.approx(free[: 2 * rounds].sum(), abs=1e-12)
+    assert found.ending.even == pytest.approx(free[2 * rounds], abs=1e-12)
+    nets, chances = found.ending.outcomes
+    assert nets @ chances == pytest.approx(rounds * sum(net * p for net, p in one_round.items()), rel=1e-9)

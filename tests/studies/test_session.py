@@ -21,7 +21,7 @@ def test_a_short_session_against_every_run_of_results(document):
     one_round, totals, ruin = {Fraction(19, 20): BANKER, -1: PLAYER, 0: TIE}, Counter(), 0
     for nets in product(one_round, repeat=6):
         totals[sum(nets)] += (chance := math.prod(map(one_round.get, nets)))
-        ruin += chance * (min(accumulate(nets)) <= -2)
+        ruin += chance * (2 + min(accumulate(nets)) < 1)
     data = document("session baccarat --rounds 6 --bankroll 2")
     assert {exactly(each["net"]): exactly(each["probability"]) for each in data["distribution"]} == totals
     assert [exactly(data[name]) for name in ("ahead", "even", "ruin")] == [
@@ -51,7 +51,7 @@ def test_floats_against_convolving_round_by_round(name, bet, rounds, bankroll):
     free = solvent = np.ones(1)
     for played in range(1, rounds + 1):
         free, solvent = np.convolve(free, step), np.convolve(solvent, step)
-        solvent[: max(0, math.floor((-played * low - Fraction(bankroll)) * scale) + 1)] = 0
+        solvent[: max(0, math.ceil((1 - played * low - Fraction(bankroll)) * scale))] = 0
     zero = int(-rounds * low * scale)
     expected = [free[zero + 1 :].sum(), free[zero], free[:zero].sum(), 1 - solvent.sum()]
     assert [session.ahead, session.even, session.behind, session.ruin] == pytest.approx(expected, abs=1e-10)

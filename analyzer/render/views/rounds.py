@@ -90,7 +90,7 @@ def round_notes(round_: "Round") -> list[str]:
     if simulation := round_.simulation:
         figures = "chances" if simulation.variance_error is None else "variance and the chances"
         notes.append(
-            f"The round's {figures} are not exact: what is too dear to count is simulated ({simulation.rounds:,} "
+            f"The round's {figures} are not exact: what is too costly to count is simulated ({simulation.rounds:,} "
             f"rounds, seed {simulation.seed})."
         )
     return notes

@@ -29,7 +29,8 @@ from analyzer.render.views.solutions import splits_note
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.weighing import Number
 from analyzer.studies.outlook import RUIN_PRECISION
-from analyzer.studies.session import REDRAWS, Session
+from analyzer.studies.rounds.fitting import REDRAWS
+from analyzer.studies.session import Session
 
 #: Each tail of this weight is left off a plot.
 _TAIL = 1e-4
@@ -142,8 +143,8 @@ def _precision(session: Session) -> Iterator[str]:
         return
     if session.standard_errors:
         yield (
-            "The chances are not exact: those of a round are partly simulated, and fitted to its exact mean. The "
-            f"standard errors are rough, from {REDRAWS} draws of the simulation's own."
+            "The chances are not exact: those of a round are partly simulated. The standard errors are rough, from "
+            f"{REDRAWS} redraws of that simulation."
         )
     else:
         yield "The chances are floating-point, not exact."

@@ -1,4 +1,4 @@
-"""A round's variance and distribution: counted where that is not too dear, and else simulated.
+"""A round's variance and distribution: counted where that is not too costly, and else simulated.
 
 A variance needs only how each two bets go together, at one box and at two. So it is often exact where the distribution
 is not.
@@ -18,7 +18,9 @@ from analyzer.solver.rounds.joint import JointNets, Nets, Placed, joint_of
 from analyzer.solver.rounds.wagers import Staked
 from analyzer.solver.solution import Solution, find_variance
 from analyzer.solver.weighing import DUST, Number
-from analyzer.studies.rounds.sample import SEED, Chances, Pair, RoundSample
+from analyzer.studies.rounds.fitting import NetChances
+from analyzer.studies.rounds.sample import MORE_ROUNDS, SEED, Pair, RoundSample, unseen_product
+from analyzer.studies.rounds.strata import UNSEEN, Known, Payout
 
 
 class Correlation(NamedTuple):
@@ -43,6 +45,15 @@ class RoundEstimate(NamedTuple):
     standard_errors: dict[Fraction, float]
     #: None if the variance is calculated.
     variance_error: float | None
+    #: Where several bets or boxes are simulated: other distributions, as other samples might have given them.
+    redraws: tuple[NetChances, ...] = ()
+
+
+class _Chances(NamedTuple):
+    by_net: Mapping[Fraction, Number]
+    #: Standard errors, for those that are simulated.
+    errors: dict[Fraction, float]
+    redraws: tuple[NetChances, ...] = ()
 
 
 class RoundSpread:
@@ -78,7 +89,8 @@ class RoundSpread:
         if not errors and not self._uncounted:
             return None
         weights = {pair: float(self._weight(pair)) for pair in self._uncounted}
-        return RoundEstimate(self._sample.rounds, SEED, errors, self._sample.error(weights) if weights else None)
+        variance_error = self._sample.error(weights) if weights else None
+        return RoundEstimate(self._sample.rounds, SEED, errors, variance_error, self._chances.redraws)
 
     @property
     def _is_one_bet(self) -> bool:
@@ -116,20 +128,25 @@ class RoundSpread:
 
     @cached_property
     def _two_boxes(self) -> dict[Pair, JointNets]:
-        """Once one is too dear the variance will not be exact, so no time is spent on the rest."""
+        """Once one is not counted the variance will not be exact, so time is then spent only on jackpots."""
         joints: dict[Pair, JointNets] = {}
-        for pair in self._pairs:
-            if pair.same_box or any(each.splits for each in self._solutions):
-                continue
-            joint = joint_of([Placed(self._solutions[pair.first], 0), Placed(self._solutions[pair.second], 1)])
-            if joint is None:
-                break
-            joints[pair] = joint
+        may_be_exact = not any(each.splits for each in self._solutions)
+        for pair in (pair for pair in self._pairs if not pair.same_box):
+            first, second = self._solutions[pair.first], self._solutions[pair.second]
+            if may_be_exact or (not first.splits and not second.splits and self._has_jackpots(pair)):
+                if joint := joint_of([Placed(first, 0), Placed(second, 1)]):
+                    joints[pair] = joint
+                may_be_exact &= pair in joints
         return joints
+
+    def _has_jackpots(self, pair: Pair) -> bool:
+        """Whether a sample's error in this covariance would come from what it misses, more than from what it meets."""
+        first, second = (self._solutions[bet].standard_deviation for bet in (pair.first, pair.second))
+        return unseen_product(self._solutions, pair, MORE_ROUNDS) > first * second / math.sqrt(MORE_ROUNDS)
 
     @cached_property
     def _counted(self) -> dict[Pair, Number]:
-        """The covariances that are not too dear."""
+        """The covariances that are not too costly."""
         products = {pair: joint.mean_product(0, 1) for pair, joint in self._two_boxes.items()}
         for pair in (pair for pair in self._pairs if pair.same_box):
             two = [Placed(self._solutions[pair.first]), Placed(self._solutions[pair.second])]
@@ -148,35 +165,69 @@ class RoundSpread:
 
     @cached_property
     def _sample(self) -> RoundSample:
-        return RoundSample(self._solutions, self._staked, self._uncounted, self._progress)
+        if self._joint is not None:
+            sample = self._deal(self._known(self._joint), only_splits=True)
+            if not sample.strata.is_empty:
+                return sample
+        return self._deal(self._known(JointNets({}, {})), only_splits=False)
+
+    def _deal(self, known: Known, *, only_splits: bool) -> RoundSample:
+        return RoundSample(
+            self._solutions, self._staked, self._uncounted, known, only_splits=only_splits, progress=self._progress
+        )
+
+    def _known(self, counted: JointNets) -> Known:
+        """About the rounds that are left once these, of one box, are counted."""
+        frequencies = defaultdict[Payout, Number](int)
+        for bet, solution in enumerate(self._solutions):
+            for paid in solution.settlements:
+                frequencies[Payout(bet, paid.net)] += paid.frequency
+        shared = {
+            payout: min(float(joint.chances.get((payout.net, payout.net), 0) / frequency), 1.0)
+            for payout, frequency in frequencies.items()
+            if (joint := self._two_boxes.get(Pair(payout.bet, payout.bet, same_box=False)))
+        }
+        for nets, chance in counted.chances.items():
+            for bet, net in enumerate(nets):
+                frequencies[Payout(bet, net)] -= chance
+        totals = self._staked.totals
+        left = {payout: float(frequency) for payout, frequency in frequencies.items()}
+        mean = sum(totals[bet] * net * frequency for (bet, net), frequency in frequencies.items())
+        return Known(float(1 - sum(counted.chances.values())), float(mean), left, shared)
 
     @cached_property
-    def _chances(self) -> Chances:
-        stakes = [stake for box in self._staked.boxes for stake in box.values()]
+    def _stakes(self) -> list[Fraction]:
+        return [stake for box in self._staked.boxes for stake in box.values()]
+
+    @cached_property
+    def _joint(self) -> JointNets | None:
+        """That of the whole round, if it can be counted."""
+        if len(self._staked.boxes) == 1:
+            return self._one_box
+        return self._two_boxes.get(self._pairs[0]) if len(self._stakes) == 2 else None
+
+    @cached_property
+    def _chances(self) -> _Chances:
         if self._is_one_bet:
-            (solution,), (stake,) = self._solutions, stakes
+            (solution,), (stake,) = self._solutions, self._stakes
             errors = solution.simulation.standard_errors if solution.simulation else {}
-            return Chances(
+            return _Chances(
                 {stake * net: chance for net, chance in solution.distribution.items()},
                 {stake * net: error for net, error in errors.items()},
             )
-        joint = None
-        if len(self._staked.boxes) == 1:
-            joint = self._one_box
-        elif len(stakes) == 2:
-            joint = self._two_boxes.get(self._pairs[0])
-        if joint is not None and not joint.splits:
-            return Chances(_in_money(joint.chances, stakes), {})
-        if joint is not None and self._sample.has_splits:
-            return self._with_simulated_splits(_in_money(joint.chances, stakes), _in_money(joint.splits, stakes))
-        mean = sum(map(mul, self._staked.totals, (each.ev for each in self._solutions)))
-        return self._sample.chances(share=1.0, mean=float(mean), only_splits=False)
+        counted = _in_money(self._joint.chances, self._stakes) if self._joint else {}
+        if self._joint and not self._joint.splits:
+            return _Chances(counted, {})
+        if not self._sample.only_splits:
+            counted = {}
 
-    def _with_simulated_splits(self, unsplit: dict[Fraction, Number], splits: dict[Fraction, Number]) -> Chances:
-        share = sum(splits.values())
-        mean = sum(net * weight for net, weight in splits.items()) / share
-        simulated, errors = self._sample.chances(share=float(share), mean=float(mean), only_splits=True)
-        return Chances({net: float(unsplit.get(net, 0) + simulated.get(net, 0)) for net in unsplit | simulated}, errors)
+        def with_counted(simulated: NetChances) -> NetChances:
+            return {net: float(counted.get(net, 0)) + simulated.get(net, 0) for net in {*counted, *simulated}}
+
+        chances, errors, redraws = self._sample.strata.estimate()
+        # A net that was counted may also come of a split that was never dealt.
+        unseen = {net: min(float(chance), UNSEEN**0.5 / self._sample.rounds) for net, chance in counted.items()}
+        return _Chances(with_counted(chances), unseen | errors, tuple(map(with_counted, redraws)))
 
 
 def _in_money(weights: Mapping[Nets, Number], stakes: Sequence[Fraction]) -> dict[Fraction, Number]:
