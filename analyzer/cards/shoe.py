@@ -3,13 +3,15 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache
 from numbers import Real
+from typing import Any
 
 from analyzer.cards.card import JOKER, TEN, Card
+from analyzer.cards.columns import card_places, is_table, names_of, values_of
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds, OwnKinds, Partition
 from analyzer.cards.notation import Cards, format_cards, parse_cards
@@ -71,10 +73,13 @@ class Shoe:
         return cls(counts, infinite=infinite, deck=used, takes_any_deck=deck is None)
 
     @classmethod
-    def from_counts(cls, counts: Iterable[int] | str, deck: Deck = Deck.STANDARD) -> "Shoe":
-        """A shoe of 10, 13 or 52 counts, as numbers or as text. If the deck has jokers, their count may follow."""
-        items = _listed(counts)
-        if _checked(deck).has_jokers and len(items) in _SIZES:
+    def from_counts(cls, counts: Iterable[int] | Mapping[Any, int] | str, deck: Deck = Deck.STANDARD) -> "Shoe":
+        """A shoe of 10, 13 or 52 counts, as numbers or as text. If the deck has jokers, their count may follow.
+
+        A mapping, or a Series whose index names the cards, is read by its names.
+        """
+        items = _listed(counts, _checked(deck))
+        if deck.has_jokers and len(items) in _SIZES:
             items.append(0)
         size = len(items) - 1 if deck.has_jokers else len(items)
         if size not in _SIZES:
@@ -238,9 +243,14 @@ def _checked(deck: object) -> Deck:
     return deck
 
 
-def _listed(counts: Iterable[int] | str) -> list[object]:
+def _listed(counts: Any, deck: Deck) -> list[object]:
     if isinstance(counts, str):
         return [*re.split(r"\s*[,;]\s*|\s+", counts.strip("[]() \t\r\n,;"))]
+    if is_table(counts):
+        raise ShoeError("A table holds many shoes. Give one of its rows, or use solve_many or sweep.")
+    if places := card_places(names_of(counts), deck, "The shoe"):
+        values = values_of(counts)
+        return [0 if at is None else values[at] for at in places]
     if getattr(counts, "ndim", None) == 1 and hasattr(counts, "tolist"):
         return list(counts.tolist())
     if isinstance(counts, Sequence) or hasattr(counts, "__next__") or _is_array(counts):

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, is_dataclass
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from analyzer.errors import FileError
@@ -18,6 +18,8 @@ _RECORDS_FOR_HEADER = 2000
 #: A shorter list may be a part of one record, such as its cards or its seats.
 _FEWEST_RECORDS = 8
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+(?=\())|\barray(?=\()")
+#: Outside quotes. Nothing is tried twice, so the time goes as the text's length.
+_NEXT_BRACKET = re.compile(r"""(?:[^][{}"']++|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\n]*+')?)*+([][{}]?)""")
 _SPACE = re.compile(r"\s*")
 
 
@@ -28,8 +30,12 @@ class Row(NamedTuple):
 
 def nests_too_deep(text: str) -> bool:
     """Whether brackets nest past the limit. Parsers recurse, so this is asked first."""
-    brackets = re.findall(r"[][{}]", re.sub(r'"(?:[^"\\\n]|\\.)*+"', "", text))
-    return max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0) > MOST_NESTING
+    depth = 0
+    for found in _NEXT_BRACKET.finditer(text):
+        depth = depth + 1 if found[1] in ("[", "{") else max(depth - 1, 0)
+        if depth > MOST_NESTING:
+            return True
+    return False
 
 
 def require_shallow(text: str, name: str) -> None:

@@ -11,7 +11,16 @@ from analyzer.errors import FileError
 from analyzer.files.batches import Batch
 from analyzer.files.delimited import regular_batch, sniff_separator, split_lines
 from analyzer.files.reading import open_text, text_blocks
-from analyzer.files.records import Row, as_mapping, as_text, parse_record, parse_values, record_rows, records_within
+from analyzer.files.records import (
+    Row,
+    as_mapping,
+    parse_record,
+    parse_values,
+    record_rows,
+    records_within,
+    require_shallow,
+)
+from analyzer.files.sheets import Sheets
 from analyzer.files.streams import Stream, is_file
 from analyzer.files.workbooks import WORKBOOK_MARK, workbook_rows
 from analyzer.limits import MOST_COLUMNS
@@ -32,6 +41,7 @@ class Source:
         self.name, self.form, self.separator = "The log", "records", ""
         self.stream = Stream(log, closing) if is_file(log) else None
         self.first_lines: list[str] = []
+        self.sheets = Sheets()
         self._blocks: Iterator[tuple[int, str]] = iter(())
         self._rows: Iterator[Row] = iter(())
         with self._guarded():
@@ -79,7 +89,8 @@ class Source:
         for row in rows:
             if len(row.cells) > MOST_COLUMNS and any(row.cells[MOST_COLUMNS:]):
                 raise FileError(
-                    f"Line {row.line} of {self.name} has over {MOST_COLUMNS:,} columns. Write one record to a line."
+                    f"At {self.sheets.place(row.line)}, {self.name} has over {MOST_COLUMNS:,} columns. "
+                    "Write one record to a line."
                 )
             yield row
 
@@ -88,16 +99,17 @@ class Source:
 
     def _open(self, content: IO[bytes], sample: bytes) -> None:
         if sample.startswith(WORKBOOK_MARK):
-            rows = workbook_rows(content.read(), self.name)
-            self.form, self._rows = "a workbook", (Row(line, list(map(as_text, row))) for _, line, row in rows)
+            self.form, self._rows = "a workbook", self.sheets.numbered(workbook_rows(content.read(), self.name))
             return
         text = open_text(content, sample, self.name)
         start = text.read(BLOCK)
         filled = [line.strip() for line in start.split("\n", 500)[:500] if line.strip()]
         if _is_one_document(filled):
+            require_shallow(start, self.name)
             self._open_document(start + text.read())
             return
         blocks = text_blocks(start, text, BLOCK, self.name)
+        blocks = chain(list(islice(blocks, 1)), blocks)  # It is checked before its lines are looked at.
         if 2 * sum(line.startswith("{") for line in filled) > len(filled):
             lines = (line for _, block in blocks for line in block.split("\n")[:-1])
             records = (parse_record(line, self.name) for line in lines)

@@ -1,12 +1,13 @@
 """The expected value of one bet on many shoes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from analyzer.cards.columns import card_places, columns_of, is_table, names_of
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.errors import RuleError, ShoeError, argument
@@ -22,6 +23,7 @@ from analyzer.table.runout import surely_enough
 
 #: A batch is about this many nodes, or terms for all the lanes: long enough to hide Python, short enough to interrupt.
 _BATCH_WORK = 1_000_000
+_BARE_ROWS = (list, tuple)
 
 
 def read_shoes(model: Model, counts: Iterable[Any]) -> Integers:
@@ -87,13 +89,20 @@ def _one_by_one(model: Model, choices: Choices | None, shoes: Integers) -> Float
     return np.array([Evaluation(model, weigher, choices=choices).values[model.graph.root] for weigher in weighers])
 
 
-def _as_counts(model: Model, counts: Iterable[Any]) -> Integers:
-    if isinstance(counts, str | Shoe) or not isinstance(counts, Iterable):
+def _as_counts(model: Model, counts: Any) -> Integers:
+    if is_table(counts):
+        columns = list(map(np.asarray, columns_of(counts)))
+        if places := card_places(names_of(counts), model.bet.deck, "The table"):
+            columns = [np.zeros(len(columns[0]), np.int64) if at is None else columns[at] for at in places]
+        counts = np.column_stack(columns) if columns else np.zeros(0)
+        counts = counts.tolist() if counts.dtype == object else counts  # Labels leave a frame's numbers as objects.
+    if isinstance(counts, str | Shoe | Mapping) or not isinstance(counts, Iterable):
         raise ShoeError("solve_many takes a list of shoes, each a row of counts. For one shoe, use solve.")
     rows: Any = counts if hasattr(counts, "__array__") else list(counts)
     kinds = model.bet.partition
     try:
-        table = np.asarray(rows)
+        has_names = isinstance(rows, list) and any(names_of(row) for row in rows if type(row) not in _BARE_ROWS)
+        table = np.zeros(0) if has_names else np.asarray(rows)
         rows = table if hasattr(counts, "__array__") else rows
     except ValueError:  # The rows differ in length.
         table = np.zeros(0)

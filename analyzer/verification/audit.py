@@ -7,20 +7,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import argument, counted
+from analyzer.errors import counted
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.solution import Solution, evaluate_bet
 from analyzer.solver.weighing import Number
-from analyzer.strategy.chart import Chart
 from analyzer.strategy.grade import solve
-from analyzer.strategy.reading import Strategy
 from analyzer.verification import diagnosis, settings
+from analyzer.verification.any_play import AnyPlay, ask_for_strategy
 from analyzer.verification.coverage import Coverage
 from analyzer.verification.cut_card import Shuffling, allowing_for_indices, at_penetration, with_indices
 from analyzer.verification.faults import Faults, describe_row
 from analyzer.verification.findings import Check, Fault, Power, Verification, verdict_of
 from analyzer.verification.independence import REPEATS_SHARE, Independence
-from analyzer.verification.index_play import NOT_FOLLOWED, IndexPlay
+from analyzer.verification.index_play import NOT_FOLLOWED, IndexPlay, StatedPlay
 from analyzer.verification.kernels.cards import SEQUENCES, Dealt, Remainder, count_cards
 from analyzer.verification.kernels.logged import PEEKED, SOUND, UNLOGGED, Findings
 from analyzer.verification.logs.notes import describe_layout
@@ -49,15 +48,12 @@ class Audit:
         optimal: Evaluation,
         shoe: Shoe,
         shuffling: Shuffling,
-        strategy: Strategy | None,
-        chart: Chart | None,
+        stated: StatedPlay,
     ) -> None:
-        """`first` are the log's first rounds, which `check` will get again. `optimal` has every node valued.
-
-        `chart` is the strategy, if it has indices.
-        """
+        """`first` are the log's first rounds, which `check` will get again. `optimal` has every node valued."""
         self.reader, self.replayer, self.first, self.optimal = reader, replayer, first, optimal
-        self.book, self.layout, self.shoe, self.strategy = replayer.book, replayer.layout, shoe, strategy
+        self.book, self.layout, self.shoe, self.stated = replayer.book, replayer.layout, shoe, stated
+        self.sheets, chart = reader.table.source.sheets, stated.chart
         self.best_ev, self.has_cards = float(optimal.value(optimal.graph.root)), reader.has_cards
         self.counts_cards = self.has_cards and self.book.sees_whole_round and first.counts is None
         has_shoes, shuffle, self.shuffling = self.layout.has("shoe"), shuffling.how, shuffling
@@ -117,19 +113,19 @@ class Audit:
 
     def conclude(self, rate: float, tolerance: float, diagnose: bool) -> Verification:
         leftovers, played = self.reader.leftovers, self._played()
-        checks, power, mean = self._statistics(played, rate, tolerance)
+        checks, power, mean, shares = self._statistics(played, rate, tolerance)
         faults, doubts = self.faults.by_kind(), list(self.coverage.doubts())
         fits: tuple[str, ...] = ()
         if faults:
             checks, fits = [], diagnosis.fit_faults(self.replayer, self.evidence) if diagnose else ()
         elif any(check.failed for check in checks) and leftovers.unreadable > _FEW_UNREAD * self.results.rows:
             doubts.append("the statistics of the rest do not fit, perhaps for the lack of those")
-        elif self._may_be_poor_play(checks, mean):
-            way_out = f"give {argument('strategy')}"
-            doubts.append(f"the results are not those of perfect play, and the play cannot be replayed ({way_out})")
         else:
-            faults = settings.statistical_fault(checks, self.independence.messages)
-            if diagnose and mean and checks[0].failed and not self.has_cards and self.strategy is None:
+            failed = self._failed_however_played(checks, mean, shares)
+            faults = settings.statistical_fault(failed, self.independence.messages)
+            if not faults and any(check.failed for check in checks):
+                doubts.append(ask_for_strategy())
+            if diagnose and mean and checks[0].failed and not self.has_cards and self.stated.strategy is None:
                 fits = diagnosis.fit_mean(
                     self.book.game, self.shoe, self.book.bet.name, mean, self.optimal.graph.split_method
                 )
@@ -165,19 +161,19 @@ class Audit:
         shows_play = self.has_cards and self.book.has_decisions and not faults and not self.chart
         return played.ev if played and shows_play else None
 
-    def _may_be_poor_play(self, checks: list[Check], mean: Mean | None) -> bool:
-        """Where a log has play that could not be replayed, only a mean that is too good can be held against it."""
-        failed = [check for check in checks if check.failed]
-        if not failed or self.strategy is not None or not self.coverage.hides_play():
-            return False
-        too_good = mean is not None and checks[0].failed and mean.observed > mean.expected
-        return not too_good and not any(check.name in self.independence.messages for check in failed)
+    def _failed_however_played(self, checks: list[Check], mean: Mean | None, shares: list[TestedSum]) -> list[Check]:
+        """A log never fails on a strategy that was only assumed."""
+        if self.has_cards or not (self.book.has_decisions and self.stated.is_assumed):
+            return checks
+        any_play = AnyPlay(self.book, self.shoe, self.optimal.graph.split_method, is_fresh=self.shuffle == FRESH)
+        return any_play.unexplained(checks, mean, shares)
 
     def _played(self) -> Solution | None:
         """The strategy that was played, if it is known."""
         game, bet, splits = self.book.game, self.book.bet.name, self.optimal.graph.split_method
         if not self.has_cards or self.play.perfect:
-            return solve(game, self.shoe, bet=bet, strategy=None if self.has_cards else self.strategy, splits=splits)
+            stated = None if self.has_cards else self.stated.strategy
+            return solve(game, self.shoe, bet=bet, strategy=stated, splits=splits)
         strategy = self.play.strategy()
         if strategy is None or self.results.doubt:
             return None
@@ -185,7 +181,7 @@ class Audit:
 
     def _statistics(
         self, played: Solution | None, rate: float, tolerance: float
-    ) -> tuple[list[Check], Power, Mean | None]:
+    ) -> tuple[list[Check], Power, Mean | None, list[TestedSum]]:
         expected = Expected.of(self.book, played or Solution(self.book.game, self.shoe, self.optimal))
         mean_slack, share_slack = settings.cut_card_slack(self.shoe, self.shuffle)
         mean = self._mean(expected, played is not None, mean_slack)
@@ -207,7 +203,11 @@ class Audit:
         tested = mean if self.results.settled else None
         families = [outcomes, list(cards) if self.counts_cards else [], stakes]
         checks, level = judge(tested, families, rate * (1 - REPEATS_SHARE))
-        return checks + self.independence.repeat_checks(rate * REPEATS_SHARE), mean.power(level, tolerance), tested
+        if tested and self.stated.is_best and self.results.regret > 0:
+            best = tested._replace(expected=tested.expected + self.results.regret / tested.rounds)
+            checks.append(Check("the mean, against perfect play,", best.observed, best.expected, best.p_value, level))
+        repeats = self.independence.repeat_checks(rate * REPEATS_SHARE, self.sheets)
+        return checks + repeats, mean.power(level, tolerance), tested, outcomes
 
     def _plays_by_indices(self) -> bool:
         """A log without cards is taken at the user's word."""
@@ -262,7 +262,7 @@ class Audit:
         leftovers, results = self.reader.leftovers, self.results
         if leftovers.titles:
             lines = counted(leftovers.titles, "line")
-            yield f"Titles and summaries, not rounds: {lines}, from line {leftovers.first_title:,}."
+            yield f"Titles and summaries, not rounds: {lines}, from {self.sheets.place(leftovers.first_title)}."
         if results.most_seats > 1:
             yield f"Up to {results.most_seats} seats share the dealer, in {counted(results.rounds, 'deal')}."
         if self.shuffle == FRESH or self.shoe.infinite:
@@ -275,7 +275,6 @@ class Audit:
         if self.cut_card_note:
             yield self.cut_card_note
         if self.chart and self.has_cards:
-            yield self.index_play.note() if self.index_play else NOT_FOLLOWED
+            yield self.index_play.note(self.sheets) if self.index_play else NOT_FOLLOWED
         if not self.has_cards and self.book.has_decisions:
-            play = f"perfect play (else {argument('strategy')})" if self.strategy is None else "the strategy given"
-            yield f"Assumed: {play}."
+            yield self.stated.note

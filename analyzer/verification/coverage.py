@@ -6,21 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from analyzer.errors import counted
-from analyzer.files.workbooks import UNCALCULATED
+from analyzer.files.sheets import Sheets
+from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 from analyzer.verification.cardless import UNLESS_SPLIT
 from analyzer.verification.kernels.logged import SOUND, Findings
 from analyzer.verification.logs.arguments import columns_argument
-from analyzer.verification.logs.layout import HAND, STEP
+from analyzer.verification.logs.layout import HAND
 from analyzer.verification.logs.notes import unread_columns
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.replaying import Replayer, Rounds
 
 #: About how many rounds a good player splits.
 _SHARE_OF_SPLITS = 0.025
+_COLUMNS_NAMED = 5
 
 
 @dataclass
 class _Tally:
+    sheets: Sheets
     count: int = 0
     first_line: int = 0
 
@@ -29,15 +32,15 @@ class _Tally:
             self.count, self.first_line = self.count + len(lines), self.first_line or int(lines[0])
 
     def __str__(self) -> str:
-        return f"{counted(self.count, 'row')} from line {self.first_line:,}"
+        return f"{counted(self.count, 'row')} from {self.sheets.place(self.first_line)}"
 
 
 class Coverage:
     def __init__(self, table: LogTable, replayer: Replayer) -> None:
         self._table, self._replayer, self._book, self._layout = table, replayer, replayer.book, replayer.layout
         self._has_cards = self._layout.has_cards(self._book)
-        self._rows = 0
-        self._other_wagers, self._other_bets, self._unless_split = _Tally(), _Tally(), _Tally()
+        self._rows, self._sheets = 0, table.source.sheets
+        self._other_wagers, self._other_bets, self._unless_split = (_Tally(self._sheets) for _ in range(3))
         #: By field of money other than the one that is replayed: the rows where it disagrees.
         self._disagreements: dict[str, _Tally] = {}
         #: Without cards or money, a split's hands leave its round's winner unknown.
@@ -55,7 +58,7 @@ class Coverage:
                 self._other_bets.add(rounds.lines[rounds.bets == bet])
         for name in rounds.amounts.keys() - {self._layout.money}:
             wrong = disagreeing(name, rounds, found, self._layout.opening_balance)
-            self._disagreements.setdefault(name, _Tally()).add(rounds.lines[wrong])
+            self._disagreements.setdefault(name, _Tally(self._sheets)).add(rounds.lines[wrong])
 
     def checked(self) -> tuple[str, ...]:
         layout = self._layout
@@ -80,10 +83,8 @@ class Coverage:
     def doubts(self) -> Iterator[str]:
         unread = unread_columns(self._book, self._table, self._layout)
         for at in sorted(set(map(self._table.position, self._layout.doubtful)).intersection(unread)):
-            is_formula = any(row.cells[at : at + 1] == [UNCALCULATED] for row in self._table.sample)
             not_understood = f"was not understood (name its field with {columns_argument()})"
-            why = f"each cell is {UNCALCULATED}" if is_formula else not_understood
-            yield f"{self._table.title(at)} could hold the money or the play, and {why}"
+            yield f"{self._table.title(at)} could hold the money or the play, and {not_understood}"
         if self._other_wagers.count:
             yield f"the money is mixed with that of {self._titles('other_wager')} in {self._other_wagers}"
         for name, tally in sorted(self._disagreements.items()):
@@ -91,12 +92,9 @@ class Coverage:
                 yield f"{self._titles(name)} does not follow the rounds' money in {tally}"
         if self._unless_split.count > _SHARE_OF_SPLITS * self._rows:
             yield f"the result does not follow from the totals in {self._unless_split}, too many for splits"
-
-    def hides_play(self) -> bool:
-        """Whether the log shows something of its play that could not be replayed."""
-        layout = self._layout
-        shows_some = layout.row == STEP or any(map(layout.has, ("actions", *self._book.seats))) or bool(layout.doubtful)
-        return self._book.has_decisions and not self._has_cards and shows_some
+        if formulas := list(self._sheets.uncalculated()):
+            where = ", ".join(formulas[:_COLUMNS_NAMED]) + (" and more" if formulas[_COLUMNS_NAMED:] else "")
+            yield f"there is {UNCALCULATED} in {where}. {HOW_TO_CALCULATE.removesuffix('.')}"
 
     def _titles(self, name: str) -> str:
         return ", ".join(self._table.title(self._table.position(place)) for place in self._layout.fields[name])

@@ -77,7 +77,7 @@ def with_indices(
     test = mean._replace(expected=summary.mean, standard_error=math.hypot(mean.standard_error, summary.standard_error))
     if penetration is not None and shuffling.penetration is None and shuffling.rounds_in_a_shoe is None:
         test = allowing_for_indices(test, chart.shoe)
-        expected = replace(expected, slack=expected.slack + _room(chart.shoe))
+        expected = replace(expected, slack=expected.slack + most_gain_of_indices(chart.shoe))
     dealt = "a fresh shoe each round" if penetration is None else f"{float(penetration):.3g} of each shoe dealt"
     note = (
         f"Playing by the chart's indices with {dealt}{how_known} gives a mean of {summary.mean:+.4%} (simulated, "
@@ -87,10 +87,10 @@ def with_indices(
 
 
 def allowing_for_indices(mean: Mean, shoe: Shoe) -> Mean:
-    return mean._replace(allowance=mean.allowance + _room(shoe))
+    return mean._replace(allowance=mean.allowance + most_gain_of_indices(shoe))
 
 
-def _room(shoe: Shoe) -> float:
+def most_gain_of_indices(shoe: Shoe) -> float:
     return _MOST_GAIN_OF_INDICES * len(shoe.deck) / shoe.size
 
 

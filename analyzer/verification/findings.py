@@ -1,12 +1,13 @@
 """What `verify` concludes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import argument
+from analyzer.files.sheets import Sheets
 from analyzer.rules.game import Game
 from analyzer.rules.steps import Situation
 from analyzer.solver.weighing import Number
@@ -104,6 +105,24 @@ class Verification(Displayed):
     doubts: tuple[str, ...] = ()
     #: How the log was read. `verify` takes it back as its `layout`.
     layout: LogLayout | None = None
+
+    def by_sheet(self, sheets: Sheets) -> "Verification":
+        """With lines as their own sheet numbers them, and that sheet named, where a workbook has several."""
+
+        def placed(line: int, text: str) -> tuple[int, str]:
+            title, row = sheets.locate(line)
+            return row, f"Sheet {title!r}: {text}" if title else text
+
+        def moved(fault: Fault) -> Fault:
+            line, message = placed(fault.first_line, fault.message) if fault.first_line else (None, fault.message)
+            return fault._replace(first_line=line, message=message, details=tuple(map(moved, fault.details)))
+
+        return replace(
+            self,
+            faults=tuple(map(moved, self.faults)),
+            first_rows=tuple(placed(*row) for row in self.first_rows),
+            unreadable_lines=tuple(placed(*row) for row in self.unreadable_lines),
+        )
 
     @property
     def reason(self) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
+from analyzer.files.sheets import Sheets
 from analyzer.simulation.kernels.arrays import NEXT_HAND
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.kernels.arrays import Floats
@@ -77,7 +78,7 @@ class Independence:
             )
         return counts
 
-    def repeat_checks(self, rate: float) -> list[Check]:
+    def repeat_checks(self, rate: float, sheets: Sheets) -> list[Check]:
         tests: dict[str, Stretches | Twins] = {
             "stretches of rounds": self._stretches,
             "rare rounds": self._rounds,
@@ -91,8 +92,9 @@ class Independence:
             )
             if repeat:
                 cause = cause or (
-                    f"Rounds are repeated, as when a seed is shared or used again: line {repeat.line:,} repeats line "
-                    f"{repeat.earlier_line:,}, and about {max(repeat.share, 0.01):.0%} of {name} came before"
+                    f"Rounds are repeated, as when a seed is shared or used again: {sheets.place(repeat.line)} repeats "
+                    f"{sheets.place(repeat.earlier_line)}, and about {max(repeat.share, 0.01):.0%} of {name} "
+                    "came before"
                 )
                 self.messages[title] = cause
         return checks

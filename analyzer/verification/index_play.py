@@ -1,9 +1,12 @@
 """Holding a log's decisions against a chart with indices, at the count that its own cards give."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument, counted
+from analyzer.files.sheets import Sheets
 from analyzer.simulation.kernels.arrays import NEXT_HAND, PLAYER_SEAT
 from analyzer.simulation.machine import Rulebook
 from analyzer.simulation.stock import actions_by_count
@@ -30,19 +33,43 @@ _FEW_DEPARTURES = 1e-5
 _CARDS, _TAGS, _PLUS = range(3)
 
 
+class StatedPlay(NamedTuple):
+    """What the user says of how a log was played."""
+
+    strategy: Strategy | None = None
+    #: The same with its count, if it has indices.
+    chart: Chart | None = None
+    #: It is meant to be perfect, so poorer results are a fault.
+    is_best: bool = False
+
+    @property
+    def is_assumed(self) -> bool:
+        return self.strategy is None and not self.is_best
+
+    @property
+    def note(self) -> str:
+        if self.is_assumed:
+            return f"Assumed: perfect play (else {argument('strategy')})."
+        return f"Assumed: {'perfect play, as stated' if self.is_best else 'the strategy given'}."
+
+
+def means_best(strategy: object) -> bool:
+    return isinstance(strategy, str) and strategy.strip().lower() == "best"
+
+
 def read_strategy(
     book: Rulebook, shoe: Shoe, strategy: Strategy | None, tags: object, rounding: object, splits: str
-) -> tuple[Strategy | None, Chart | None]:
-    """The strategy, read once; and the same with its count, if it has indices."""
-    chart = None
+) -> StatedPlay:
+    chart, is_best = None, means_best(strategy)
+    strategy = None if is_best else strategy
     if strategy is not None and book.bet.name == book.game.bet().name:
         strategy = chart = read_chart(book.game, strategy, shoe, splits=splits)
     if chart is None or chart.counted is None or shoe.infinite:
         if tags is not None or rounding is not None:
             raise LogError(f"A count is for a chart with indices. Give that as {argument('strategy')}.")
-        return strategy, None
+        return StatedPlay(strategy, is_best=is_best)
     play = chart.counted._replace(counting=counting_for(shoe, tags, rounding, chart.counted))
-    return strategy, Chart(book.game, shoe, chart.cells, exact=True, splits=splits, counted=play)
+    return StatedPlay(strategy, Chart(book.game, shoe, chart.cells, exact=True, splits=splits, counted=play))
 
 
 class IndexPlay:
@@ -76,13 +103,13 @@ class IndexPlay:
     def follows_chart(self) -> bool:
         return self.departures <= _FEW_DEPARTURES * self.decisions
 
-    def note(self) -> str:
+    def note(self, sheets: Sheets) -> str:
         decisions = counted(self.decisions, "decision")
         if not self.departures:
             return f"All {decisions} are the chart's, at the count that the cards give."
         return (
-            f"{self.departures:,} of {decisions} are not the chart's at the count that the cards give, from line "
-            f"{self._first_line:,}."
+            f"{self.departures:,} of {decisions} are not the chart's at the count that the cards give, from "
+            f"{sheets.place(self._first_line)}."
         )
 
     def add(self, rounds: Rounds, found: Findings, new_shoe: Flags) -> None:

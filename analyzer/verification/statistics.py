@@ -16,6 +16,7 @@ from analyzer.verification.kernels import cards
 from analyzer.verification.kernels.logged import Findings
 
 POWER = 0.8
+THE_MEAN = "the mean"
 #: What dealing one deck to a cut card can shift, in standard deviations of one draw; it falls as 1 / decks.
 #: For blackjack's mean the shift is about 0.001.
 CUT_CARD_MEAN, CUT_CARD_SHARE = 0.002, 0.005
@@ -42,6 +43,8 @@ class TestedSum(NamedTuple):
     #: A bias, in standard deviations of one draw, that is not held against it.
     slack: float = 0.0
     step: float = 1.0
+    #: The net or the winner, if it counts the rounds that had one.
+    outcome: float | str | None = None
 
     @property
     def p_value(self) -> float:
@@ -170,6 +173,7 @@ def outcome_counts(
             draws=total,
             slack=slack,
             step=seats,
+            outcome=outcome,
         )
 
 
@@ -186,7 +190,7 @@ def judge(mean: Mean | None, families: list[list[TestedSum]], rate: float) -> tu
     """Every test, and the level of the mean's. The rate is shared equally among the families of tests."""
     families = [family for family in families if family]
     share = rate / max(1, len(families) if mean is None else len(families) + 1)
-    checks = [Check("the mean", mean.observed, mean.expected, mean.p_value, share)] if mean else []
+    checks = [Check(THE_MEAN, mean.observed, mean.expected, mean.p_value, share)] if mean else []
     for family in families:
         checks += [
             Check(

@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument, counted
-from analyzer.limits import MOST_COUNTED_ROUNDS, MOST_SEATS
+from analyzer.limits import MOST_COUNTED_ROUNDS, MOST_SEATS, MOST_SETTLEMENTS
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.options import parse_fraction, whole_number
 from analyzer.rules.public import public
@@ -17,11 +19,12 @@ from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.rounds.round import round_of
 from analyzer.verification import settings
+from analyzer.verification.any_play import AnyPlay, ask_for_strategy
 from analyzer.verification.cardless import settlements
 from analyzer.verification.cut_card import Shuffling, at_penetration, with_indices
 from analyzer.verification.diagnosis import fit_mean
 from analyzer.verification.findings import PAYOUT, Fault, Verification, by_kind, verdict_of
-from analyzer.verification.index_play import read_strategy
+from analyzer.verification.index_play import StatedPlay, read_strategy
 from analyzer.verification.logs.layout import CENT_ROUNDING, LogLayout
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.settings import CUT, FRESH, Expected
@@ -68,7 +71,7 @@ def verify_totals(
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
         raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
     total = _total(rounds, tallies)
-    strategy, chart = read_strategy(book, shoe, strategy, tags, rounding, splits)
+    strategy, chart, _ = stated = read_strategy(book, shoe, strategy, tags, rounding, splits)
     by_net = bool(tallies) and not tallies.keys() & set(book.conventions.sides)
     played, unit = None, 1.0
     if staked:
@@ -96,26 +99,32 @@ def verify_totals(
     else:
         test, cut_card = at_penetration(by_rules, played, shuffling, seats)
     chances = {net: chance for net, chance in expected.nets.items() if chance > 1e-4} if by_net else expected.sides
-    shares = outcome_counts(tallies, chances, "{}", seats, share_slack + expected.slack)
-    checks, level = judge(None if observed is None else test, [list(shares) if tallies else []], rate)
-    faults, power = settings.statistical_fault(checks), test.power(level, error)
-    if by_net and not staked:
-        faults = _impossible_nets(book, tallies) + faults
+    shares = list(outcome_counts(tallies, chances, "{}", seats, share_slack + expected.slack)) if tallies else []
+    checks, level = judge(None if observed is None else test, [shares], rate)
+    failed = checks
+    if book.has_decisions and stated.is_assumed:
+        any_play = AnyPlay(None if staked else book, shoe, splits, is_fresh=shuffle == FRESH)
+        failed = any_play.unexplained(checks, test, shares)
+    faults, power = settings.statistical_fault(failed), test.power(level, error)
+    if by_net:
+        faults = _impossible_nets(book, staked, tallies) + faults
+    doubts = (ask_for_strategy(),) if not faults and any(check.failed for check in checks) else ()
 
     may_diagnose = observed is not None and checks[0].failed and strategy is None and not staked
     checked = {"winners": bool(tallies) and not by_net, "payouts": observed is not None}
     return Verification(
         game=game,
         shoe=shoe,
-        verdict=verdict_of(faults, power.smallest_error <= error),
+        verdict=verdict_of(faults, power.smallest_error <= error and not doubts),
         rounds=total,
         faults=tuple(faults),
         power=power,
         false_alarm_rate=rate,
         checks=tuple(checks),
-        reading=(*_assumptions(book, strategy, shuffle, seats, staked), *filter(None, [cut_card])),
+        reading=(*_assumptions(book, stated, shuffle, seats, staked), *filter(None, [cut_card])),
         fits=fit_mean(game, shoe, book.bet.name, by_rules, splits) if may_diagnose else (),
         checked=tuple(name for name, was in checked.items() if was),
+        doubts=doubts,
     )
 
 
@@ -129,9 +138,15 @@ def _check_whole_rounds(seats: int, *, has_indices: bool, counts_winners: bool) 
         raise LogError(f"With {flags} a round has no one winner. Give the counts by net, in money.")
 
 
-def _impossible_nets(book: Rulebook, tallies: Tallies) -> list[Fault]:
+def _impossible_nets(book: Rulebook, staked: Staked | None, tallies: Tallies) -> list[Fault]:
     """They may be too rare to move the mean or any share."""
-    possible = settlements(book, terms_of(book, LogLayout({}))).money
+    possible = np.zeros(1)
+    for bet, stake in [each for box in staked.boxes for each in box.items()] if staked else [(book.bet.name, 1)]:
+        own = rulebook(book.game, bet)
+        nets = settlements(own, terms_of(own, LogLayout({}))).money[:-1] * float(stake)
+        if len(possible) * len(nets) > MOST_SETTLEMENTS:
+            return []
+        possible = np.unique(np.add.outer(possible, nets).round(9))
     causes = [
         Fault(PAYOUT, count, None, f"No round can pay {net:+g}, which is counted {counted(count, 'time')}.")
         for net, count in tallies.items()
@@ -149,11 +164,9 @@ def _total(rounds: int | str | None, tallies: Tallies) -> int:
     return total
 
 
-def _assumptions(
-    book: Rulebook, strategy: Strategy | None, shuffle: str, seats: int, staked: Staked | None
-) -> Iterator[str]:
+def _assumptions(book: Rulebook, stated: StatedPlay, shuffle: str, seats: int, staked: Staked | None) -> Iterator[str]:
     if book.has_decisions:
-        yield f"Assumed: {'perfect play' if strategy is None else 'the strategy given'}."
+        yield stated.note
     if staked:
         unit = f"{float(sum(staked.totals)):g}"
         yield f"The totals are of whole rounds, in money. Means are shown as shares of a round's first bets, {unit}."

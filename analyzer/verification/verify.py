@@ -27,7 +27,7 @@ from analyzer.verification.audit import Audit
 from analyzer.verification.cut_card import Shuffling
 from analyzer.verification.findings import CONSISTENT, Verification
 from analyzer.verification.first_run import prepare_ahead
-from analyzer.verification.index_play import read_strategy
+from analyzer.verification.index_play import StatedPlay, means_best, read_strategy
 from analyzer.verification.inference.understanding import Request, understand
 from analyzer.verification.logs.layout import LogLayout, field_names
 from analyzer.verification.replaying import Rounds
@@ -60,8 +60,9 @@ def verify(
 ) -> Verification:
     """Check a log: a path, an open file, "-" for standard input, or a list of rounds (mappings, nets or winners).
 
-    `layout` is a saved one, or that of an earlier result. `strategy` says how a log without cards was played;
-    perfectly, if it is not given. A chart's indices are for the count that it names, or for `tags`.
+    `layout` is a saved one, or that of an earlier result. `strategy` says how a log without cards was played:
+    a chart, or "best". Without it, results that some play could give are no fault.
+    A chart's indices are for the count that it names, or for `tags`.
     `diagnose=False` saves the seconds that it takes to try other rules on a log that fails.
     `wager` and `stakes` are as for `solve_round`; the log then has each bet's net in a column such as `main_net`.
     """
@@ -86,10 +87,9 @@ def verify(
         if own is not book:  # The other fields are those of the first bet's play.
             known = {field: place for field, place in known.items() if field.strip().lower() in field_names(own)}
         reader, replayer, first = understand(own, source, optimal, Request(known, stake, layout, save_layout))
-        played, chart = read_strategy(own, shoe, strategy, tags, rounding, splits) if own is book else (None, None)
-        audit = Audit(
-            reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, strategy=played, chart=chart
-        )
+        stated = StatedPlay(is_best=means_best(strategy))
+        stated = read_strategy(own, shoe, strategy, tags, rounding, splits) if own is book else stated
+        audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, stated=stated)
         with ThreadPoolExecutor(1) as checker:
             for _ in _checked(audit, reader.read(reader.table.batches(reader.positions)), checker):
                 if progress:
@@ -100,8 +100,8 @@ def verify(
     with ExitStack() as closing:
         source = Source(log, closing)
         if staked:
-            return verify_wagers(book, source, staked, columns or {}, check)
-        return check(source, book.bet.name, columns or {})
+            return verify_wagers(book, source, staked, columns or {}, check).by_sheet(source.sheets)
+        return check(source, book.bet.name, columns or {}).by_sheet(source.sheets)
 
 
 def _checked(audit: Audit, batches: Iterator[Rounds], checker: ThreadPoolExecutor) -> Iterator[None]:

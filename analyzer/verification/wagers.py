@@ -55,7 +55,7 @@ def verify_wagers(
     table.require_rows()
     money = _MoneyColumns(book, table, staked, columns)
     with TemporaryFile() as copy:
-        rows = money.rewritten(row for row in source.rows() if row.line > layout.header_line)
+        rows = money.rewritten(row for row in table.rows() if row.line > layout.header_line)
         while some := list(islice(rows, BATCH)):
             pickle.dump(some, copy)
 
@@ -117,7 +117,7 @@ def _with_two_hands(row: Row, player: int) -> Row:
 class _RowsInMemory(Source):
     def __init__(self, original: Source, rows: Iterator[Row]) -> None:
         self.name, self.form, self.separator, self.stream = original.name, original.form, "", None
-        self.first_lines, self._blocks = [], iter(())
+        self.first_lines, self._blocks, self.sheets = [], iter(()), original.sheets
         self._head, self._rows = list(islice(rows, HEAD)), rows
 
 
@@ -196,7 +196,7 @@ class _MoneyColumns:
             if not any(nets):
                 yield line, others, [("", "")] * len(nets)
                 continue
-            if cells == self._table.header:
+            if self._table.aligner.next_header(line) == line:
                 yield line, others, [(stake, net) for *_, stake, net in map(self.header, range(len(nets)))]
                 continue
             if self._by_place:
@@ -225,7 +225,10 @@ class _MoneyColumns:
 
     def _read_stakes(self, line: int, cells: Sequence[str], place: int) -> list[str]:
         if place >= len(self._boxes):
-            raise LogError(f"Line {line:,} is seat {place + 1} of its round. Give {argument('stakes')} one for each.")
+            where = self._table.source.sheets.place(line)
+            raise LogError(
+                f"The row at {where} is seat {place + 1} of its round. Give {argument('stakes')} one for each."
+            )
         told = self._boxes[place]
         return [f"{usual:.15g}" if at is None else cells[at] for at, usual in zip(self._stakes, told, strict=True)]
 

@@ -92,7 +92,7 @@ def test_a_data_frames_columns_are_read_by_the_cards_that_they_name(frame):
     assert [row.bets.get("tie", row.error) for row in rows] == [9 * tie - 1 for tie in TIES]
 
 
-@pytest.mark.parametrize("shoes", [[dict(enumerate(SHOES[2], 1))], [set(range(1, 11))], {"fresh": SHOES[2]}])
+@pytest.mark.parametrize("shoes", [[dict(enumerate(SHOES[2], 100))], [set(range(1, 11))], {"fresh": SHOES[2]}])
 def test_keys_are_not_taken_for_counts(shoes):
     with pytest.raises(ShoeError, match="a list of"):
         analyzer.sweep(BACCARAT, shoes=shoes)

@@ -22,6 +22,7 @@ from analyzer.render.page import (
 from analyzer.render.views.solutions import floats_note
 from analyzer.rules.options import format_rule
 from analyzer.solver.weighing import Number
+from analyzer.studies.sweeps.grid import DECKS
 from analyzer.studies.sweeps.sweep import Sweep, SweepRow
 
 ROWS_ON_A_PAGE = 500
@@ -65,10 +66,13 @@ def problems(sweep: Sweep) -> list[str]:
         return []
     bad = ((number, row) for number, row in enumerate(sweep, 1) if row.error)
     named = [
-        f"Row {number} (line {row.line}): {row.error}" if row.line else f"Row {number}: {row.error}"
-        for number, row in islice(bad, min(_PROBLEMS_NAMED, sweep.failed))
+        f"Row {number}{_place(row)}: {row.error}" for number, row in islice(bad, min(_PROBLEMS_NAMED, sweep.failed))
     ]
     return [*named, _failures(sweep)]
+
+
+def _place(row: SweepRow) -> str:
+    return f" (line {row.line}{row.label and f', {row.label}'})" if row.line else ""
 
 
 def _failures(sweep: Sweep) -> str:
@@ -88,17 +92,27 @@ def _points(value: Number | None) -> str:
 
 
 def _heading(sweep: Sweep) -> tuple[list[str], str]:
-    names = list(sweep.varied)
-    if sweep.shoes:
-        names += ["Line", "Label", "Shoe"]
+    names = [*sweep.varied, *map(str.title, _shoe_columns(sweep))]
     figures = [name for bet in sweep.bets for name in (bet, "Change")]
     return [*names, *figures, "Problem"], "l" * len(names) + "r" * len(figures) + "l"
 
 
+def _shoe_columns(sweep: Sweep) -> list[str]:
+    """A number of decks alone would hide the cards that have been seen."""
+    if sweep.shoes:
+        return ["line", "label", "shoe"]
+    return ["shoe"] if sweep.shoe.seen and DECKS in sweep.varied else []
+
+
+def _shoe_cells(sweep: Sweep, row: SweepRow) -> list[object]:
+    return [_counts(row) if name == "shoe" else getattr(row, name) for name in _shoe_columns(sweep)]
+
+
 def _counts(row: SweepRow) -> str:
+    """Those of the shoe that was valued, without the cards seen."""
     if row.shoe is None:
         return ""
-    return "inf" if row.shoe.infinite else " ".join(map(str, row.shoe.before_seen))
+    return "inf" if row.shoe.infinite else " ".join(map(str, row.shoe.counts(row.shoe.kinds)))
 
 
 def _problem(row: SweepRow) -> str:
@@ -106,7 +120,7 @@ def _problem(row: SweepRow) -> str:
 
 
 def _cells(sweep: Sweep, row: SweepRow) -> list[str]:
-    place = [str(row.line), row.label, _counts(row)] if sweep.shoes else []
+    place = map(str, _shoe_cells(sweep, row))
     figures = [_points(values.get(bet)) for bet in sweep.bets for values in (row.bets, row.differences)]
     left_out = f"{', '.join(row.left_out)} left out" if row.left_out else ""
     return [*map(format_rule, row.varied.values()), *place, *figures, row.error or left_out]
@@ -115,12 +129,10 @@ def _cells(sweep: Sweep, row: SweepRow) -> list[str]:
 def _flat_rows(sweep: Sweep) -> Iterator[Sequence[object]]:
     """A payout is a decimal where it has one, since a spreadsheet would take 3/2 for a date."""
     figures = ["ev", "difference", "fraction"] if sweep.exact else ["ev", "difference"]
-    place = ["line", "label", "shoe"] if sweep.shoes else []
+    place = _shoe_columns(sweep)
     yield [*sweep.varied, *place, *(f"{bet}_{figure}" for bet in sweep.bets for figure in figures), "error"]
     for row in sweep:
-        cells = list(map(numbers.rule_cell, row.varied.values()))
-        if sweep.shoes:
-            cells += [row.line, row.label, _counts(row)]
+        cells = [*map(numbers.rule_cell, row.varied.values()), *_shoe_cells(sweep, row)]
         for bet in sweep.bets:
             cells += [float(values[bet]) if bet in values else "" for values in (row.bets, row.differences)]
             if sweep.exact:

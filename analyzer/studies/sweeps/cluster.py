@@ -65,6 +65,8 @@ class Cluster:
         self._client, self._address = client, address
         self._checked: set[str] = set()
         with self._failures_named():
+            # An adaptive cluster starts a worker only once there is a task, and keeps one while a result is wanted.
+            self._demand = client.submit(int, pure=False)
             self.threads = self._count_threads()
 
     def each(self, function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:

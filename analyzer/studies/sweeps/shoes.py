@@ -3,26 +3,25 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cached_property
-from itertools import starmap
 from typing import Any, NamedTuple
 
-from analyzer.cards.card import JOKER, TEN, Card
+from analyzer.cards.columns import card_places, cards_named, columns_of, is_table, names_of, values_of
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
-from analyzer.cards.notation import format_cards, parse_cards
+from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import LAYOUTS, Shoe
-from analyzer.errors import CardError, ShoeError, argument, counted
+from analyzer.errors import ShoeError, argument, counted
 from analyzer.files.rows import Source
+from analyzer.files.sheets import Sheets
 from analyzer.rules.game import Game, deck_of
 
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 _LIST = re.compile(r"[\[(]?\s*[^\s,;]+(?:[\s,;]+[-+]?\d[^\s,;]*){8,}\s*[\])]?")
-_COUNT_WORDS = re.compile(
-    r"^(?:count|cards?|rank|number|num|n)(?:[ _-]?of)?[ _-]*(?=.$|10$)|^(?:count|cards?|rank|num|n)[ _-]+"
-)
-_TEN_VALUED = re.compile(r"0|(?:t|10|ten)[ _-]*(?:value[sd]?|[/,& -]*j.*|(?:to)?[ -]*k)")
+#: A number that names no card.
+_ABOVE_14 = re.compile(r"1[5-9]|[2-9]\d|\d{3,}")
+_TWO_TO_NINE = re.compile(r"(?<![\d.])(2 3 4 5 6 7 8 9|9 8 7 6 5 4 3 2)(?!\d)")
 _WHOLE_DECKS = re.compile(r"(?P<decks>\w+) decks of \((?P<deck>.*)\) less \((?P<seen>.*)\)")
 _MOST_HEADINGS = 100
 _SIZES = [kinds.value for kinds in Kinds]
@@ -65,90 +64,113 @@ def read_shoes(shoes: Any, game: Game, notes: list[str]) -> Iterator[ListedShoe]
     if isinstance(shoes, str | os.PathLike):
         with ExitStack() as closing:
             source = Source(shoes, closing)
-            yield from _Reader(source.name, deck_of(game), notes).entries(source.rows())
+            yield from _Reader(source.name, deck_of(game), source.sheets).entries(source.rows(), notes)
+        return
+    reader = _Reader("the table", deck_of(game), Sheets())
+    if is_table(shoes):
+        reader.read_names(names_of(shoes), "The table")
+        for number, row in enumerate(zip(*columns_of(shoes), strict=True), 1):
+            yield reader.entry(number, list(map(str, row)))
         return
     if isinstance(shoes, Shoe | Mapping) or not isinstance(shoes, Iterable):
-        raise ShoeError("The shoes of a sweep are a file's path, or a list of shoes or of rows of counts.")
-    reader = _Reader("the data frame", deck_of(game), notes)
-    has_header = reader.read_names([str(name) for name in getattr(shoes, "columns", ())])
-    for number, shoe in enumerate(shoes.to_numpy() if hasattr(shoes, "to_numpy") else shoes, 1):
+        raise ShoeError(
+            "The shoes of a sweep are a file's path, a data frame, or a list of shoes or of rows of counts."
+        )
+    for number, shoe in enumerate(shoes, 1):
         if isinstance(shoe, Shoe):
             yield ListedShoe(number, "", _written(shoe, game))
-            continue
-        if isinstance(shoe, Mapping | Set):  # Its keys would pass for counts.
+        elif reader.read_names(names_of(shoe), f"Shoe {number} of the sweep"):
+            yield reader.entry(number, list(map(str, values_of(shoe))))
+        elif isinstance(shoe, Mapping | Set):  # Its keys would pass for counts.
             raise ShoeError(f"Shoe {number} of the sweep is a {type(shoe).__name__}. Give a list of {LAYOUTS}.")
-        cells = list(map(str, shoe)) if isinstance(shoe, Iterable) and not isinstance(shoe, str) else _cut(str(shoe))
-        yield reader.entry(number, cells) if has_header else ListedShoe(number, "", ";".join(cells))
+        else:
+            cells = map(str, shoe) if isinstance(shoe, Iterable) and not isinstance(shoe, str) else _cut(str(shoe))
+            yield ListedShoe(number, "", ";".join(cells))
 
 
 def _cut(text: str) -> list[str]:
     return re.split(r"\s*[,;]\s*|\s+", text.strip("[]() \t,;"))
 
 
-def _card_named(cell: str) -> Card | None:
-    word = _COUNT_WORDS.sub("", cell.lower().removesuffix(".0"))
-    if _TEN_VALUED.fullmatch(word):
-        return Card(TEN)
-    # "2s" may be a plural or a spade. The rest of the header tells.
-    for spelling in (word, word.removesuffix("s").removesuffix("'"), word.removesuffix("es")):
-        with suppress(CardError, ValueError):
-            (card,) = parse_cards(spelling)
-            return card
-    return None
-
-
 class _Reader:
-    def __init__(self, name: str, deck: Deck, notes: list[str]) -> None:
-        self.name, self.deck, self.notes = name, deck, notes
+    """Each part of a file, from a header or the top of a sheet to the next, goes by its own header."""
+
+    def __init__(self, name: str, deck: Deck, sheets: Sheets) -> None:
+        self.name, self.deck, self.sheets = name, deck, sheets
         self.header: list[str] = []
         #: Where a header names the cards: the column of each, in a shoe's order.
         self.columns: list[int | None] = []
         self.margin = 0
         self.sizes = [*_SIZES, *(size + 1 for size in _SIZES if deck.has_jokers)]
+        self.fewest_names = max(2, len(Kinds.VALUES.of(deck)) - 2)
 
-    def entries(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[ListedShoe]:
-        filled = self._filled(rows)
+    def entries(self, rows: Iterator[tuple[int, list[str]]], notes: list[str]) -> Iterator[ListedShoe]:
         headings = list[int]()
-        line, cells = self._first_shoe(filled, headings)
+        #: For the shoes so far: whether each was under a header that names the cards.
+        named = set[bool]()
+        for line, cells in self._shoes(rows, headings):
+            if True in named and not self.columns:
+                raise ShoeError(
+                    f"The shoe on {self._place(line)} is under no header that names the cards, though those before it "
+                    "are. Give each part such a header."
+                )
+            named.add(bool(self.columns))
+            yield self.entry(line, cells)
+        if not named:
+            raise ShoeError(f"{self.name} holds no shoes. Write one to a line, as {LAYOUTS}.")
+        if headings:
+            first = self.sheets.place(headings[0])
+            notes.append(f"{self.name}: {counted(len(headings), 'line')} from {first} taken for a heading.")
+            if False in named:
+                notes[-1] += f" The counts are read in the order of {argument('Shoe.from_counts', '--shoe')}."
+
+    def _shoes(self, rows: Iterator[tuple[int, list[str]]], headings: list[int]) -> Iterator[tuple[int, list[str]]]:
+        """Read the headers on the way, and add the lines that are passed over to `headings`."""
+        last_line, has_shoes, is_under_way = 1, False, False
+        for line, cells in self._filled(rows):
+            if any(last_line < start <= line for start in self.sheets.starts):
+                self.header, self.columns, is_under_way = [], [], False
+            last_line = line
+            if cells == self.header or self._names_cards(cells):
+                self.read_names(cells, f"The header on {self._place(line)}")
+                is_under_way = False
+                continue
+            if is_under_way or not self.columns:
+                self._refuse_bare_numbers(line, cells)
+            if self._is_other_header(cells) or (not (is_under_way or self.columns) and self._is_heading(cells)):
+                self.header, self.columns, is_under_way = [], [], False
+                headings.append(line)
+                if len(headings) > _MOST_HEADINGS and not has_shoes:
+                    return
+                continue
+            if not is_under_way:
+                self._start_part(cells)
+            has_shoes = is_under_way = True
+            yield line, cells
+
+    def _start_part(self, cells: list[str]) -> None:
+        """At its first shoe."""
         if not self.columns:
             self.margin = next(at for at, cell in enumerate(cells) if cell)
         elif self.header[0] == "#" and len(cells) == len(self.header) - 1:
             # The hash marks the header as a comment, and heads no column of row numbers.
             self.header, self.columns = self.header[1:], [None if at is None else at - 1 for at in self.columns]
-        yield self.entry(line, cells)
-        yield from starmap(self.entry, filled)
-        if headings:
-            note = f"{self.name}: {counted(len(headings), 'line')} from line {headings[0]} taken for a heading."
-            if not self.columns:
-                note += f" The counts are read in the order of {argument('Shoe.from_counts', '--shoe')}."
-            self.notes.append(note)
+
+    def _place(self, line: int) -> str:
+        return f"{self.sheets.place(line)} of {self.name}"
 
     def _filled(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-        """Without blank rows, comments and repeats of the header."""
+        """Without blank rows and comments."""
         for line, row in rows:
             cells = [cell.strip().strip("\ufeff\x1a") for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells != self.header and re.search(r"\w", "".join(cells)) and not self._is_comment(cells):
+            if re.search(r"\w", "".join(cells)) and not self._is_comment(cells):
                 yield line, cells
-
-    def _first_shoe(self, rows: Iterator[tuple[int, list[str]]], headings: list[int]) -> tuple[int, list[str]]:
-        """Read the header on the way, and add the lines that are passed over to `headings`."""
-        for line, cells in rows:
-            if self.columns:
-                return line, cells
-            if self._read_header(line, cells):
-                continue
-            if not self._is_heading(cells):
-                return line, cells
-            headings.append(line)
-            if len(headings) > _MOST_HEADINGS:
-                break
-        raise ShoeError(f"{self.name} holds no shoes. Write one to a line, as {LAYOUTS}.")
 
     def _is_comment(self, cells: list[str]) -> bool:
         """A hash may also start a header, as numpy writes one."""
-        return bool(re.match(r"#(?!\w+[/!?]|\d+$)", cells[0])) and (bool(self.columns) or not self._named_cards(cells))
+        return bool(re.match(r"#(?!\w+[/!?]|\d+$)", cells[0])) and not self._names_cards(cells)
 
     @staticmethod
     def _is_heading(cells: list[str]) -> bool:
@@ -156,41 +178,30 @@ class _Reader:
         numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in filled)
         return 2 * numbers <= len(filled) and not any(map(_LIST.fullmatch, filled))
 
-    def _named_cards(self, cells: list[str]) -> list[tuple[Card, int]]:
-        """The cards that a row names, with their columns, if it looks like a header at all."""
-        named = [(card, at) for at, cell in enumerate(cells) if (card := _card_named(cell.lstrip("# ")))]
-        if len({card.suit for card, _ in named} - {""}) < 2:
-            named = [(Card(card.rank), at) for card, at in named]
-        lettered = any(not _NUMBER.fullmatch(cells[at]) for _, at in named)
-        return named if lettered and len(dict(named)) >= max(2, len(Kinds.VALUES.of(self.deck)) - 2) else []
+    def _is_other_header(self, cells: list[str]) -> bool:
+        """Whether a row has a word, and each a different one, where the header above it has its cards."""
+        words = {cells[at] for at in self.columns if at is not None and at < len(cells)}
+        return len(words) >= self.fewest_names and not any(map(_NUMBER.fullmatch, words))
 
-    def _read_header(self, line: int, cells: list[str]) -> bool:
-        numbers = [cell for cell in cells if cell.isdecimal()]
-        if len(numbers) in _SIZES and numbers in (
-            [str(first + at) for at in range(len(numbers))] for first in (0, 1, 2)
-        ):
-            raise ShoeError(
-                f"Line {line} of {self.name} could be a header or a shoe. Name the columns by their cards, with A "
-                "for the ace and T for the ten, or put such a header above it."
-            )
-        return self.read_names(cells, line)
-
-    def read_names(self, cells: list[str], line: int = 1) -> bool:
-        """Take a row for the header, if it names the cards."""
-        named = self._named_cards(cells)
-        if not named:
+    def _names_cards(self, cells: list[str]) -> bool:
+        """Whether a row is a header, and not counts that happen to differ."""
+        if sum(not _ABOVE_14.fullmatch(cell) for cell in set(cells)) < self.fewest_names:
             return False
-        columns = dict(named)
-        kinds = next((kinds for kinds in Kinds if columns.keys() <= {*kinds.cards, JOKER}), Kinds.CARDS)
-        cards = [*kinds.cards, JOKER] if self.deck.has_jokers or JOKER in columns else kinds.cards
-        # A card that the deck lacks needs no column.
-        in_deck = zip(cards, kinds.of(self.deck).places_in(kinds), strict=False)
-        missing = [str(card) for card, kind in in_deck if kind is not None and card not in columns]
-        if missing or len(columns) < len(named):
-            problem = f"has no column for {', '.join(missing)}" if missing else "names a card twice"
-            raise ShoeError(f"The header on line {line} of {self.name} {problem}. Give each card one column.")
-        self.header, self.columns = cells, list(map(columns.get, cards))
-        return True
+        named = {card: cell for cell, card in zip(cells, cards_named(cells), strict=True) if card}
+        return len(named) >= self.fewest_names and not all(map(_NUMBER.fullmatch, named.values()))
+
+    def _refuse_bare_numbers(self, line: int, cells: list[str]) -> None:
+        if _TWO_TO_NINE.search(" ".join(cells)):
+            raise ShoeError(
+                f"The row on {self._place(line)} could be a header or a shoe. Name the columns by their cards, with A "
+                "for the ace and T for the ten, or put such a header just above it."
+            )
+
+    def read_names(self, names: list[str], whose: str) -> bool:
+        """Take them for the header, and say whether they name the cards."""
+        if names != self.header:
+            self.header, self.columns = names, card_places(names, self.deck, whose)
+        return bool(self.columns)
 
     def entry(self, line: int, cells: list[str]) -> ListedShoe:
         if self.columns:
@@ -206,4 +217,6 @@ class _Reader:
             cells = cells[self.margin :] if not any(cells[: self.margin]) else cells
             labelled = len(cells) - 1 in self.sizes and bool(cells[0]) and not _NUMBER.fullmatch(cells[0])
             counts, labels = (cells[1:], cells[:1]) if labelled else (cells, [])
-        return ListedShoe(line, " ".join(" ".join(labels).split())[:200], ";".join(cell[:40] for cell in counts[:999]))
+        sheet, row = self.sheets.locate(line)
+        label = " ".join(" ".join([sheet and f"sheet {sheet!r}", *labels]).split())
+        return ListedShoe(row, label[:200], ";".join(cell[:40] for cell in counts[:999]))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.files.workbooks import UNCALCULATED
 from analyzer.verification.inference import conventions, stakes
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
 from analyzer.verification.inference.bets import require_known_bets, with_bet
@@ -193,7 +192,7 @@ def _without_money(trial: Trial, layout: LogLayout, readings: list[MoneyColumn])
 
     def could_be_money(at: int) -> bool:
         cells = trial.filled(at)
-        if UNCALCULATED in cells or at in following:
+        if at in following:
             return True
         has_numbers = 2 * sum(any(map(str.isdecimal, cell)) for cell in cells) > len(cells)
         if not has_numbers or trial.is_bookkeeping(at) or (len(set(cells)) < 2 and not _hint(trial, at)):

@@ -132,7 +132,9 @@ def _first_rounds(reader: RoundReader) -> Rounds:
     # A long log's sample may end within a round, which `read` holds back.
     first = next(reader.read([batch]), None) if len(table.sample) > HEAD / 2 else reader.read_whole(batch)
     if first is None:
-        why = "".join(f" Line {line}: {reason}." for line, reason in reader.leftovers.named[:1])
+        why = "".join(
+            f" At {table.source.sheets.place(line)}, {reason}." for line, reason in reader.leftovers.named[:1]
+        )
         question = f"{table.name} starts with no round that can be read.{why} Check the game, and {columns_argument()}."
         raise AmbiguityError(question, layout, *filter(layout.has, layout.fields))
     return first

@@ -1,12 +1,12 @@
 """Turning a log's rows into rounds by its layout, and accounting for every line that is not one."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
+from analyzer.errors import LogError
 from analyzer.files.batches import Batch, Column
 from analyzer.files.records import Row
 from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
@@ -18,15 +18,15 @@ from analyzer.verification.logs.cells import CellReader, Cells, Memos, Pool
 from analyzer.verification.logs.grouping import Grouper, changes, filled_down
 from analyzer.verification.logs.joining import Joiner, take
 from analyzer.verification.logs.layout import CENT_ROUNDING, HAND, MONEY, STEP, WHOLE_ROUND
+from analyzer.verification.logs.parts import is_a_header
 from analyzer.verification.logs.results import NO_BET
 from analyzer.verification.logs.table import LogTable
-from analyzer.verification.logs.values import SUMMARY_WORD
+from analyzer.verification.logs.values import SUMMARY
 from analyzer.verification.replaying import Replayer, Rounds
 from analyzer.verification.terms import added_up
 
 MOST_NAMED = 100
 _MOST_ROWS_IN_A_ROUND = 200
-_SUMMARY = re.compile(rf"(?im)^\W*{SUMMARY_WORD}")
 
 
 @dataclass
@@ -58,6 +58,8 @@ class RoundReader:
         self._shoes = self._shoe_given_out = 0
         #: The lines of the unreadable rows that may yet spoil a round.
         self._gaps: list[int] = []
+        #: The lines of headers that have other names than the log's.
+        self._other_headers: list[int] = []
 
     def read(self, batches: Iterable[Batch]) -> Iterator[Rounds]:
         """A round's rows are never parted: the last round of a batch waits for the next."""
@@ -65,9 +67,21 @@ class RoundReader:
         for batch in batches:
             rounds, waiting = self._read(batch.after(waiting) if waiting else batch, is_last=False)
             if rounds:
-                yield rounds
+                yield self._under_the_header(rounds)
         if waiting and (rounds := self.read_whole(Batch.of(waiting, self.positions))):
-            yield rounds
+            yield self._under_the_header(rounds)
+
+    def _under_the_header(self, rounds: Rounds) -> Rounds:
+        """Those of a part with another header, or of a further sheet with none, may have their cells in any order."""
+        table, sheets = self.table, self.table.source.sheets
+        further = [start for start in sheets.starts if start > self.layout.header_line > 0 and table.width > 1]
+        for start in [*self._other_headers, *further]:
+            if ((start <= rounds.lines) & (rounds.lines < table.aligner.next_header(start))).any():
+                raise LogError(
+                    f"From {sheets.place(start)}, {table.name} is not headed as it is at its start. Give every part "
+                    "the same names for its columns, in any order, or verify each part as a file of its own."
+                )
+        return rounds
 
     def read_whole(self, batch: Batch) -> Rounds | None:
         return self._read(batch, is_last=True)[0]
@@ -119,8 +133,8 @@ class RoundReader:
         good &= batch.widths >= min(2, self.table.width)
         if self.has_cards and "holder" not in cells and self.layout.row != STEP:
             good &= pool.sizes()[cells[self.book.dealt_seats[0]]] > 0
-        elif _SUMMARY.search("\n".join(batch.columns[0].texts)):
-            good &= np.array([not _SUMMARY.match(text) for text in batch.columns[0].texts])[batch.columns[0].codes]
+        elif SUMMARY.search("\n".join(batch.columns[0].texts)):
+            good &= np.array([not SUMMARY.match(text) for text in batch.columns[0].texts])[batch.columns[0].codes]
         in_body = batch.lines > self.layout.header_line
         for row in np.flatnonzero(~good & in_body).tolist():
             self.account_for(batch, row)
@@ -134,7 +148,10 @@ class RoundReader:
         text = " ".join(filter(None, cells))
         if not text.strip("\x1a"):
             return
-        if self.table.is_title(cells):
+        is_the_header = self.table.aligner.next_header(line) == line
+        if not is_the_header and is_a_header(cells, self.table.header or (), self.book):
+            self._other_headers.append(line)
+        if is_the_header or self.table.is_title(cells):
             self.leftovers.titles += 1
             self.leftovers.first_title = self.leftovers.first_title or line
             return

@@ -10,6 +10,7 @@ from analyzer.files.batches import Batch, filled_width
 from analyzer.files.records import Row
 from analyzer.files.rows import HEAD, Source, batched
 from analyzer.verification.logs.layout import LogLayout, Place
+from analyzer.verification.logs.parts import Aligner
 from analyzer.verification.logs.values import is_title, list_items
 
 
@@ -32,7 +33,7 @@ class LogTable:
         self._lists = list(map(self.position, layout.lists))
         self._runs = self.width == 1 and any(is_run(row.cells) for row in body)
         #: The first rows.
-        self.sample = list(self._spread(body))
+        self.sample = list(self._spread(self._from_the_start().rows(body)))
 
     def position(self, place: Place) -> int:
         """From 0."""
@@ -90,11 +91,19 @@ class LogTable:
     def title(self, position: int) -> str:
         return repr(self.header[position]) if self.header and self.header[position] else f"column {position + 1}"
 
+    def rows(self) -> Iterator[Row]:
+        """All of them, with those down to the header, and each part's cells in the header's order."""
+        return self._from_the_start().rows(self.source.rows())
+
     def batches(self, positions: Collection[int]) -> Iterator[Batch]:
-        """All rows, with those down to the header."""
+        """The same by column."""
         if self._lists or self._runs:
-            return batched(self._spread(self.source.rows()), positions)
-        return self.source.batches(self.width, positions)
+            return batched(self._spread(self.rows()), positions)
+        return map(self._from_the_start().batch, self.source.batches(self.width, positions))
+
+    def _from_the_start(self) -> Aligner:
+        self.aligner = Aligner(self.header or ())
+        return self.aligner
 
     def _spread(self, rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:

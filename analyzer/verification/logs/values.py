@@ -11,6 +11,7 @@ NOTHING = ("", "x", "-", "--", "none", "null", "nan", "na", "n/a", "_", ".")
 YES_WORDS = ("true", "t", "yes", "y", "taken")
 NO_WORDS = ("false", "f", "no", "n", "declined")
 SUMMARY_WORD = r"(?:grand )?(?:totals?|sum|summary|average|avg|mean|overall)\b"
+SUMMARY = re.compile(rf"(?im)^\W*{SUMMARY_WORD}")
 HAND_BREAK = re.compile(r"[\])]\s*[,;]?\s*[\[(]|[|/]")
 #: "Player 2:", before what that seat holds.
 SEAT_LABEL = r"\b(?:player|seat|box|spot) ?#?\d\b"

@@ -1,0 +1,102 @@
+"""Counts that come with names: under a file's header, or in a frame, a structured array, a Series or a mapping."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from analyzer.cards.card import ACE, JOKER, TEN, Card
+from analyzer.cards.deck import Deck
+from analyzer.cards.kinds import Kinds
+from analyzer.cards.notation import parse_cards
+from analyzer.errors import CardError, ShoeError
+
+_COUNT_WORDS = re.compile(
+    r"^(?:count|cards?|rank|number|num|n)(?:[ _-]?of)?[ _-]*(?=.$|1\d$)|^(?:count|cards?|rank|num|n)[ _-]+"
+)
+_TEN_VALUED = re.compile(r"0|(?:t|10|ten)[ _-]*(?:value[sd]?|[/,& -]*j.*|(?:to)?[ -]*k)")
+_PICTURES_BY_NUMBER = {"11": Card(11), "12": Card(12), "13": Card(13), "14": Card(ACE)}
+
+
+def names_of(data: Any) -> list[str]:
+    """The names that its values come with, or none. A default index, 0 to n, only gives their places."""
+    if isinstance(data, Mapping):
+        return list(map(str, data))
+    if fields := getattr(getattr(data, "dtype", None), "names", None):
+        return list(fields)
+    # pyarrow's tables and rows of a named tuple; pandas' and polars' frames; a Series.
+    found = (getattr(data, each, None) for each in ("column_names", "_fields", "columns", "index"))
+    names = list(next((each for each in found if isinstance(each, Iterable)), ()))
+    return [] if names == list(range(len(names))) else list(map(str, names))
+
+
+def values_of(row: Any) -> list[Any]:
+    """Of one shoe, in the order of its names."""
+    if isinstance(row, Mapping):
+        return list(row.values())
+    return list(row.tolist() if hasattr(row, "tolist") else row)
+
+
+def is_table(data: Any) -> bool:
+    """Whether it is a frame or a structured array."""
+    is_structured = getattr(getattr(data, "dtype", None), "names", None) and getattr(data, "ndim", 0) == 1
+    return bool(is_structured) or hasattr(data, "columns")
+
+
+def columns_of(table: Any) -> list[Any]:
+    """Those of a table, in their order."""
+    if hasattr(table, "to_numpy"):
+        return list(table.to_numpy().T)
+    return [table[name] for name in names_of(table)]
+
+
+def cards_named(names: Sequence[str]) -> list[Card | None]:
+    """The card that each stands for, if any. 11 is a jack beside a 12, and else an ace beside 2 to 10."""
+    words = list(map(_word, names))
+    cards = list(map(_card_spelled, words))
+    if "12" in words and "13" in words:
+        return [_PICTURES_BY_NUMBER.get(word, card) for word, card in zip(words, cards, strict=True)]
+    if {card.rank for card in cards if card} >= set(range(2, TEN + 1)):
+        return [Card(ACE) if word == "11" else card for word, card in zip(words, cards, strict=True)]
+    return cards
+
+
+def card_places(names: Sequence[str], deck: Deck, whose: str) -> list[int | None]:
+    """For each count of a shoe, in `Shoe.from_counts`' order: the place of its name. Empty if none names a card.
+
+    A card that the deck lacks needs no name, and its place is then None. `whose` starts a refusal.
+    """
+    named = [(card, at) for at, card in enumerate(cards_named(names)) if card]
+    if not named:
+        return []
+    if {_word(names[at]) for _, at in named} >= set("0123456789"):
+        raise ShoeError(
+            f"{whose} counts from 0, which could be the ace's place or the ten's points. Name them A, 2 to 9 and T."
+        )
+    if len({card.suit for card, _ in named} - {""}) < 2:  # Then "2s" is a plural, and no spade.
+        named = [(Card(card.rank), at) for card, at in named]
+    places = dict(named)
+    kinds = next((kinds for kinds in Kinds if places.keys() <= {*kinds.cards, JOKER}), Kinds.CARDS)
+    cards = [*kinds.cards, JOKER] if deck.has_jokers or JOKER in places else kinds.cards
+    in_deck = zip(cards, kinds.of(deck).places_in(kinds), strict=False)
+    missing = [str(card) for card, kind in in_deck if kind is not None and card not in places]
+    if missing or len(places) < len(named) or not places.keys() <= set(cards):
+        problem = f"has no column for {', '.join(missing)}" if missing else "names a card twice"
+        raise ShoeError(f"{whose} {problem}. Name each card once, with A for the ace and T for the ten.")
+    return list(map(places.get, cards))
+
+
+def _word(name: str) -> str:
+    return _COUNT_WORDS.sub("", name.lower().strip("# ").removesuffix(".0"))
+
+
+@lru_cache(4096)
+def _card_spelled(word: str) -> Card | None:
+    if _TEN_VALUED.fullmatch(word):
+        return Card(TEN)
+    for spelling in (word, word.removesuffix("s").removesuffix("'"), word.removesuffix("es")):
+        with suppress(CardError, ValueError):
+            (card,) = parse_cards(spelling)
+            return card
+    return None
