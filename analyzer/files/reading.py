@@ -1,12 +1,13 @@
 """Bytes to text."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 from analyzer.errors import FileError
-from analyzer.limits import MOST_LINE_LENGTH
+from analyzer.limits import MOST_LINE_LENGTH, MOST_NESTING
 
 #: How many of a stream's first bytes its encoding is told from.
 SAMPLE_BYTES = 2**20
@@ -14,6 +15,8 @@ SAMPLE_BYTES = 2**20
 _ENCODINGS = {"utf_8": 1, "utf_32": 1, "utf_16": 1, "cp1252": 2, "latin_1": 3, "utf_16_le": 4, "utf_16_be": 4}
 #: Tables look messy beside prose, which the library's own limit is meant for.
 _MOST_MESS = 2.0
+#: Brackets that open in a line with none closing. A terminal's colour codes open one each.
+_TOO_DEEP = re.compile(rf"[\[({{](?<!\x1b.)(?:[^][(){{}}\n]*+[\[({{](?<!\x1b.)){{{MOST_NESTING}}}")
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook",
     b"%PDF": "a PDF",
@@ -59,7 +62,7 @@ def decode(content: bytes, name: str) -> str:
 def text_blocks(start: str, text: IO[str], size: int, name: str) -> Iterator[tuple[int, str]]:
     """`start` and then the rest of the text in whole lines, about `size` characters at a time.
 
-    Each block comes with the number of its first line. A line so long that it could fill the memory is refused.
+    Each block comes with the number of its first line. A line that is too long or nests too deep is refused.
     """
     first, block = 1, start
     while block:
@@ -74,5 +77,10 @@ def text_blocks(start: str, text: IO[str], size: int, name: str) -> Iterator[tup
                     f"Line {line} of {name} has over {MOST_LINE_LENGTH:,} characters. Write one record to a line."
                 )
             place = end + 1
+        if any(bracket in block for bracket in "[({") and (deep := _TOO_DEEP.search(block)):
+            line = first + block.count("\n", 0, deep.start())
+            raise FileError(
+                f"Line {line} of {name} nests brackets more than {MOST_NESTING} deep. Check that it is the right file."
+            )
         yield first, block
         first, block = first + block.count("\n"), text.read(size)

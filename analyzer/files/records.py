@@ -113,9 +113,11 @@ def as_mapping(record: Any) -> Any:
     return asdict(record) if is_dataclass(record) and not isinstance(record, type) else record
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Any, depth: int = 0) -> str:
     if isinstance(value, list | tuple):
-        items = (f'"{item}"' if isinstance(item, str) and " " in item else as_text(item) for item in value)
+        if depth > MOST_NESTING:
+            raise FileError(f"A record nests lists more than {MOST_NESTING} deep. Give flatter ones.")
+        items = (f'"{item}"' if isinstance(item, str) and " " in item else as_text(item, depth + 1) for item in value)
         return f"[{', '.join(items)}]"
     if value is None:
         return ""

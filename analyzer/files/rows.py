@@ -30,7 +30,7 @@ HEAD = 2000
 #: What is read at a time: rows, or characters of text.
 BATCH, BLOCK = 4000, 2_000_000
 _BRACKETED = re.compile(r"(?m)^[ \t]*[\[(]([^\[(\n]*)[\])],?[ \t]*$")
-_LIST = re.compile(r"\[\[.*?\]\]|\[[^\]\n]*\]|\([^()\n]*,[^()\n]*\)")
+_LIST = re.compile(r"(?m)\[\[.*?(?:\]\]|$)|\[[^][\n]*\]|\([^(),\n]*,[^()\n]*\)")
 
 
 class Source:

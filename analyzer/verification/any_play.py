@@ -11,7 +11,7 @@ from analyzer.errors import argument
 from analyzer.rules.conventions import side_of
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import CHOOSE, FREE, SPLIT
+from analyzer.solver.kernels.arrays import CHOOSE, FREE, SPLIT, SUM
 from analyzer.solver.model import model_of, model_paying
 from analyzer.verification.cut_card import most_gain_of_indices
 from analyzer.verification.findings import Check
@@ -86,19 +86,24 @@ class AnyPlay:
         assert self._book
         model = model_of(self._book.game, self._book.bet.name, self._splits)
         graph, nodes = model.graph, model.graph.nodes
-        if graph.marks is not None:  # Where suits matter, a draw is not the plain sum of its children.
-            return math.inf
         model = model_paying(model.bet, graph, model.needs, list(map(Fraction, amounts.tolist())))
         weigher = model.weigher(model.counts(self._shoe), infinite=self._shoe.infinite, exact=False)
         evaluation = Evaluation(model, weigher, np.full(len(graph.table.states), FREE, np.int8))
         # The solver ranks some actions, such as insurance, by a part of their net, so only the endings' values stay.
         values, base = evaluation.values, float(model.base_net)
-        for state in nodes.order.tolist():
-            size, width, edge = nodes.size[state], nodes.width[state], nodes.edge_start[state]
-            own = slice(nodes.first[state], nodes.first[state] + size)
-            if nodes.operation[state] == SPLIT:
-                values[own] = evaluation.weights[nodes.multiset[own]] * (after_a_split - base)
-            else:
-                children = values[nodes.edges[edge : edge + size * width]].reshape(size, width)
-                values[own] = children.max(axis=1) if nodes.operation[state] == CHOOSE else children.sum(axis=1)
+        splits = nodes.operation[nodes.state] == SPLIT
+        values[splits] = evaluation.weights[nodes.multiset[splits]] * (after_a_split - base)
+        pooled = graph.without_fine(nodes)
+        for state in pooled.order[pooled.operation[pooled.order] != SPLIT].tolist():
+            first, size, edge = pooled.first[state], pooled.size[state], pooled.edge_start[state]
+            children = values[pooled.edges[edge : edge + size * pooled.width[state]]].reshape(size, pooled.width[state])
+            is_choice = pooled.operation[state] == CHOOSE
+            values[first : first + size] = children.max(axis=1) if is_choice else children.sum(axis=1)
+        if fine := evaluation.fine:  # The nodes at which suits still matter.
+            for level in fine.levels(nodes.order):
+                draws, choices = (level[nodes.operation[nodes.state[level]] == kind] for kind in (SUM, CHOOSE))
+                steps = fine.edges_of(draws)
+                values[draws] = np.bincount(steps.origins, fine.shares(draws, steps) * values[steps.nodes], len(draws))
+                steps, values[choices] = fine.edges_of(choices), -np.inf
+                np.maximum.at(values, choices[steps.origins], values[steps.nodes])
         return base + float(values[graph.root])

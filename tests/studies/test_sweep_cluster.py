@@ -46,6 +46,15 @@ def test_a_cluster_of_one_thread_does_the_work(small_cluster):
     assert rows == list(analyzer.sweep(game, vary={"decks": [1, 2, 3]}))
 
 
+def test_an_adaptive_cluster_that_has_no_workers_yet(small_cluster):
+    small_cluster.scale(0)
+    wait_for(lambda: not small_cluster.scheduler.workers)
+    small_cluster.adapt(minimum=0, maximum=1, interval="50ms")
+    game, vary = analyzer.game(RED_DOG), {"decks": [1, 2, 3]}
+    rows = list(analyzer.sweep(game, vary=vary, cluster=small_cluster.scheduler_address))
+    assert rows == list(analyzer.sweep(game, vary=vary))
+
+
 @pytest.mark.thorough
 def test_a_cluster_that_loses_its_last_worker(small_cluster, monkeypatch, tmp_path):
     monkeypatch.setattr("analyzer.studies.sweeps.cluster.MOST_SECONDS_FOR_A_CLUSTER", 2)
