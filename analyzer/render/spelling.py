@@ -8,6 +8,8 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import format_cards
 
 _TEN = re.compile(r"(?<![^\W_])T(?=[cdhs]?(?![^\W_]))")
+#: What a terminal would obey, what XML cannot hold, and what turns the rest of a line round.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class Stacked(str):
@@ -20,6 +22,15 @@ class Stacked(str):
         stacked = cls(text)
         stacked.lines = tuple(lines)
         return stacked
+
+
+def printable(text: str) -> str:
+    """On one line, with a space for each control character."""
+    return text if text.isprintable() else _CONTROLS.sub(" ", text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def with_tens(text: str) -> str:

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from analyzer.rules.steps import Situation
+from analyzer.strategy.names import WrittenLabels, plain
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.symbols import CANNOT_ARISE
 
@@ -36,7 +37,7 @@ class Block(NamedTuple):
 
     def merged(self) -> "Block":
         """With equal rows of consecutive numbers made one: 13-16, or 17+ at the top of the range."""
-        rows = []
+        rows, labels = [], {plain(row.label) for row in self.rows}
         # Above 10 come the picture cards, which 8+ would seem to include.
         by_cards = any(row.label in _HIGH_CARDS for row in self.rows)
         for prefix, family in groupby(self.rows, key=_prefix):
@@ -44,8 +45,10 @@ class Block(NamedTuple):
                 rows += list(family)
                 continue
             runs = _equal_runs(family)
+            highest = max(_number(row) for row in self.rows if _prefix(row) == prefix)
             for run in runs:
-                rows.append(_as_one_row(run, upwards=run is runs[-1] and len(runs) > 1 and not by_cards))
+                row = _as_one_row(run, upwards=_number(run[-1]) == highest and len(runs) > 1 and not by_cards)
+                rows += run if len(run) > 1 and plain(row.label) in labels else [row]
         return self._replace(rows=tuple(rows))
 
 
@@ -66,11 +69,23 @@ def _as_one_row(run: Sequence[ChartRow], *, upwards: bool) -> ChartRow:
     return run[0]._replace(label=label, covers=tuple(row.label for row in run))
 
 
+def as_written(blocks: Sequence[Block], labels: WrittenLabels) -> list[Block]:
+    return [
+        Block(
+            labels.blocks[block.title],
+            tuple(labels.columns[column] for column in block.columns),
+            tuple(row._replace(label=labels.rows[block.title][row.label]) for row in block.rows),
+        )
+        for block in blocks
+    ]
+
+
 def condensed(blocks: Sequence[Block]) -> list[Block]:
     """With equal rows merged, and equal blocks made one under all their titles."""
     titles = defaultdict(list)
     for block in blocks:
-        titles[block._replace(title="")].append(block.title)
+        # A title that has the mark in it could not be told from those beside it.
+        titles[block if SHARED_TITLE.strip() in block.title else block._replace(title="")].append(block.title)
     return [
         block._replace(
             title=SHARED_TITLE.join([first, *rest]),

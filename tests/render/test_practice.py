@@ -57,6 +57,7 @@ def test_the_score_and_the_hand_outlast_a_reload_and_a_look_at_the_chart(practic
     practice.get_by_label("Hard, 11, 6").click()
     practice.click("#practise")
     assert (practice.inner_text("#score"), shown_cards(practice)) == kept
+    practice.once("dialog", lambda dialog: dialog.accept())
     practice.click("#restart")
     assert practice.inner_text("#score").startswith("What would you do?")
 

@@ -11,11 +11,10 @@ import numpy as np
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_STEPS_DRAWN
 from analyzer.render import numbers
-from analyzer.render.formats.painters import printable
 from analyzer.render.formats.plots import plot, to_fit
 from analyzer.render.formats.trees import quoted
 from analyzer.render.palette import BEST, FAINT_INK, GAIN, HEADER, PAPER
-from analyzer.render.spelling import with_tens
+from analyzer.render.spelling import printable, with_tens
 from analyzer.strategy.layout import natural_order
 
 _INCHES_TO_A_STATE, _WIDEST_LINE = 0.2, 7.0

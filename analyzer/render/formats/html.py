@@ -8,6 +8,7 @@ from typing import Any
 
 from analyzer.render.formats.templating import environment
 from analyzer.render.page import PHONE, Page, PageTable, Verbatim, sections
+from analyzer.render.spelling import printable_lines
 
 #: In characters, as wide as a digit.
 _PADDING, _BOLD, _NARROWEST_PROSE = 1.3, 1.1, 10
@@ -65,4 +66,6 @@ def to_fragment(page: Page) -> str:
 
 
 def _render(template: str, page: Page, **more: object) -> str:
-    return _TEMPLATES.get_template(template).render(title=page.title, parts=list(sections(page)), **more)
+    return printable_lines(
+        _TEMPLATES.get_template(template).render(title=page.title, parts=list(sections(page)), **more)
+    )

@@ -7,7 +7,7 @@ from functools import partial
 from analyzer.render.formats.templating import environment
 from analyzer.render.page import Page, PageTable, sections
 from analyzer.render.palette import HEADER
-from analyzer.render.spelling import Stacked
+from analyzer.render.spelling import Stacked, printable
 
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -20,7 +20,6 @@ _DOUBLE_HYPHEN = re.compile(r"-(?=-)")
 _MANY_DIGITS = re.compile(r"\d{20}/|\d{80}(?=\d{20})")
 #: Of a table that stays in one piece; and in a line that is sure to fit the page.
 _MOST_ROWS, _MOST_CHARACTERS = 39, 100
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 #: What stands for a byte that was not text. lualatex refuses it.
 _UNREADABLE = re.compile(r"[\ud800-\udfff\ufffd]")
 #: Marks of no width, such as the one that makes an emoji of a suit.
@@ -47,8 +46,8 @@ class _Latex(str):
 def _escaped(value: object) -> str:
     if isinstance(value, _Latex):
         return value
-    text = _INVISIBLE.sub("", _CONTROLS.sub(" ", unicodedata.normalize("NFC", str(value))))
-    text = _UNREADABLE.sub("?", text).translate(_ESCAPES)
+    text = _UNREADABLE.sub("?", unicodedata.normalize("NFC", str(value)))
+    text = _INVISIBLE.sub("", printable(text)).translate(_ESCAPES)
     return _MANY_DIGITS.sub(r"\g<0>\\allowbreak{}", _DOUBLE_HYPHEN.sub(r"-\\kern0pt", text))
 
 

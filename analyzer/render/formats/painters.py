@@ -1,7 +1,6 @@
 """Drawing a poster as SVG, PNG or a one-page PDF."""
 
 import io
-import re
 from collections.abc import Callable
 from functools import cache
 from html import escape
@@ -10,6 +9,7 @@ from typing import Any
 from analyzer.render.formats.fonts import pdf_runs, picture_runs
 from analyzer.render.formats.poster import HEIGHT, WIDTH, Poster
 from analyzer.render.palette import INK, PAPER
+from analyzer.render.spelling import printable as printable
 
 PIXELS_TO_A_POINT = 3
 _MOST_PIXELS = 16_000
@@ -20,11 +20,6 @@ _SHARE_BEFORE = {"l": 0.0, "c": 0.5, "r": 1.0}
 def paint(poster: Poster, format_: str) -> str | bytes:
     painters: dict[str, Callable[[Poster], str | bytes]] = {"svg": _svg, "png": _png, "pdf": _pdf}
     return painters[format_](poster)
-
-
-def printable(text: str) -> str:
-    """XML has no way to write a control character."""
-    return re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", text)
 
 
 def _xml(text: str) -> str:
@@ -80,7 +75,7 @@ def _pdf(poster: Poster) -> bytes:
 
     out = io.BytesIO()
     canvas = Canvas(out, (WIDTH, HEIGHT), invariant=True)
-    canvas.setTitle(poster.title)
+    canvas.setTitle(printable(poster.title))
     canvas.translate(0, HEIGHT)
     shrink = min(1, HEIGHT / poster.height)
     canvas.scale(shrink, shrink)

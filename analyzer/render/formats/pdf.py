@@ -16,6 +16,7 @@ from analyzer.render.formats.plots import typeset
 from analyzer.render.formats.poster import HEIGHT, WIDTH
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, panels
 from analyzer.render.palette import FAINT_INK, HEADER, INK, PAPER, RULE
+from analyzer.render.spelling import printable
 
 MARGIN = 44
 #: A page's frame keeps 6 points more on each side.
@@ -35,7 +36,7 @@ def to_pdf(page: Page) -> bytes:
     out = io.BytesIO()
     margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), MARGIN)
     document = platypus.SimpleDocTemplate(
-        out, pagesize=(WIDTH, HEIGHT), title=page.title, author="", invariant=True, **margins
+        out, pagesize=(WIDTH, HEIGHT), title=printable(page.title), author="", invariant=True, **margins
     )
     story = [_paragraph(page.title, 16, bold=True, spaceAfter=10)]
     story += _story([part for part in page.parts if part])

@@ -6,21 +6,27 @@ import json
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, assert_never
 
 from tabulate import tabulate
 
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, wrapped
+from analyzer.render.spelling import printable, printable_lines
 
 _ALIGNMENTS = {"l": "left", "r": "right", "c": "center"}
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_]))")
 _LONGEST_JSON_LINE = 130
-_NUMBER = re.compile(r"[-+]?\d[\d./e%+-]*|-")
+_ROWS_IN_A_PIECE = 1000
+#: At the start of a paragraph these would make a list or a rule.
+_MARKDOWN_MARKER = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[-+](?: |$)|--))")
+#: A spreadsheet calculates what starts so. Some take the full-width signs too.
+_FORMULA = re.compile(r"\s*[-+=@\uff0d\uff0b\uff1d\uff20]")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?%?|[0-9]+/[0-9]+)|-")
 
 
 def to_text(page: Page, colour: bool = False) -> str:
-    return _joined([page.title, *(_as_text(part, colour) for part in page.parts if part)])
+    return _joined([printable(page.title), *(_as_text(part, colour) for part in page.parts if part)])
 
 
 def _joined(pieces: Sequence[str]) -> str:
@@ -30,26 +36,35 @@ def _joined(pieces: Sequence[str]) -> str:
 def _as_text(part: Part, colour: bool) -> str:
     match part:
         case str():
-            return wrapped(part)
-        case Heading() | Verbatim():
-            return part.text
+            return wrapped(printable(part))
+        case Heading():
+            return printable(part.text)
+        case Verbatim():
+            return printable_lines(part.text)
         case PageTable():
+            part = _with_cells(part, printable)
             drawn = _painted(part) if colour and part.colours else _tabulate(part, "simple")
             return f"{part.title}\n".lstrip() + drawn
         case Legend():
             return _legend_as_text(part, colour)
         case Items():
-            return "\n".join(wrapped(line, marker) for marker, line in _marked(part))
+            return "\n".join(wrapped(printable(line), marker) for marker, line in _marked(part))
         case Picture():
-            return part.sketch
+            return printable_lines(part.sketch)
         case _:
             assert_never(part)
+
+
+def _with_cells(table: PageTable, clean: Callable[[str], str]) -> PageTable:
+    rows = [list(map(clean, row)) for row in table.rows]
+    return table._replace(title=clean(table.title), header=list(map(clean, table.header)), rows=rows)
 
 
 def _legend_as_text(legend: Legend, colour: bool) -> str:
     width = max((len(symbol) for symbol, _, _ in legend.entries), default=0)
     lines = []
-    for symbol, meaning, fill in legend.entries:
+    for *texts, fill in legend.entries:
+        symbol, meaning = map(printable, texts)
         key = _paint(f" {symbol:{width}} ", fill) if colour else f"{symbol:{width}} "
         lines.append(f"{key} {meaning}")
     return "\n".join(lines)
@@ -67,19 +82,19 @@ def to_markdown(page: Page) -> str:
 def _as_markdown(part: Part, table_level: str) -> str:
     match part:
         case str() | Legend():
-            return _escape(str(part))
+            return _paragraph(str(part))
         case Heading():
             return f"## {_escape(part.text)}"
         case PageTable():
-            rows = [list(map(_escape, row)) for row in part.rows]
-            drawn = _tabulate(part._replace(header=list(map(_escape, part.header)), rows=rows), "pipe")
-            return f"{table_level} {_escape(part.title)}\n\n{drawn}" if part.title else drawn
+            part = _with_cells(part, _escape)
+            drawn = _tabulate(part, "pipe")
+            return f"{table_level} {part.title}\n\n{drawn}" if part.title else drawn
         case Items():
-            return "\n".join(marker + _escape(line) for marker, line in _marked(part))
+            return "\n".join(marker + _paragraph(line) for marker, line in _marked(part))
         case Picture():
-            return textwrap.indent(part.sketch, "    ")
+            return textwrap.indent(printable_lines(part.sketch), "    ")
         case Verbatim():
-            return textwrap.indent(part.text, "    ")
+            return textwrap.indent(printable_lines(part.text), "    ")
         case _:
             assert_never(part)
 
@@ -90,9 +105,14 @@ def to_csv(rows: Sequence[Sequence[object]]) -> str:
 
 
 def csv_pieces(rows: Iterator[Sequence[object]]) -> Iterator[str]:
-    while some := list(islice(rows, 1000)):
+    """Every CSV that is written comes through here. A text that many rows share is looked at once."""
+    while some := list(islice(rows, _ROWS_IN_A_PIECE)):
         out = io.StringIO()
-        csv.writer(out, lineterminator="\n").writerows(map(_inert, row) for row in some)
+        texts = {cell for cell in set(chain.from_iterable(some)) if isinstance(cell, str)}
+        changed: dict[object, str] = {text: inert for text in texts if (inert := _inert(text)) != text}
+        csv.writer(out, lineterminator="\n").writerows(
+            (map(changed.get, row, row) for row in some) if changed else some
+        )
         yield out.getvalue()
 
 
@@ -101,7 +121,7 @@ def with_long_table(
 ) -> Iterator[str]:
     """Text or Markdown for a page that goes on with more rows than memory holds, and then some notes."""
     markdown = format_ == "markdown"
-    clean = _escape if markdown else _on_one_line
+    clean = _escape if markdown else printable
     widths = [0] * len(table.header)
     for row in rows():
         widths = list(map(max, widths, map(len, row)))
@@ -120,7 +140,7 @@ def with_long_table(
     yield "\n" + line(table.header)
     yield line([rule.get(at, "") for at in range(len(widths))], str)
     yield from map(line, rows())
-    yield from (f"\n{_escape(note) if markdown else wrapped(note)}\n" for note in notes if note)
+    yield from (f"\n{_paragraph(note) if markdown else wrapped(printable(note))}\n" for note in notes if note)
 
 
 def to_json(data: dict[str, Any]) -> str:
@@ -169,15 +189,15 @@ def _marked(items: Items) -> list[tuple[str, str]]:
     return [(f"{number}. " if items.numbered else "- ", line) for number, line in enumerate(items.lines, 1)]
 
 
-def _on_one_line(text: str) -> str:
-    return text if text.isprintable() else "".join(mark if mark.isprintable() else " " for mark in text)
-
-
 def _escape(text: str) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
+    return _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(printable(text).split()))
 
 
-def _inert(cell: object) -> object:
+def _paragraph(text: str) -> str:
+    return _MARKDOWN_MARKER.sub(r"\g<0>\\", _escape(text))
+
+
+def _inert(text: str) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe."""
-    runs = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if runs else cell
+    text = printable(text)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -10,9 +10,9 @@ from textwrap import fill, wrap
 from typing import Any
 
 from analyzer.render.formats.fonts import font_file, picture_runs
-from analyzer.render.formats.painters import printable
 from analyzer.render.page import PHONE
 from analyzer.render.palette import FAINT_INK, INK, RULE
+from analyzer.render.spelling import printable
 
 _STYLE: Any = {
     "axes.axisbelow": True,

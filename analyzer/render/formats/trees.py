@@ -11,10 +11,11 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_BRANCHES_DRAWN
 from analyzer.render import numbers
 from analyzer.render.formats.fonts import text_width
-from analyzer.render.formats.painters import paint, printable
+from analyzer.render.formats.painters import paint
 from analyzer.render.formats.poster import MARGIN, WIDTH, Label, Poster, Rectangle
 from analyzer.render.page import Outline
 from analyzer.render.palette import BEST, FAINT_INK, HEADER, PAPER, RULE
+from analyzer.render.spelling import printable
 from analyzer.studies.branches import ACTION, START
 
 ROOT = 0

@@ -19,6 +19,7 @@ from analyzer.render.live import InputCell, Live, Source
 from analyzer.render.numbers import Figure
 from analyzer.render.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim
 from analyzer.render.palette import HEADER, PAPER
+from analyzer.render.spelling import printable
 
 _ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
 _CHARACTERS_IN_A_LINE = 95
@@ -36,7 +37,7 @@ _MADE = datetime(2000, 1, 1)
 def to_workbook(page: Page) -> bytes:
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
-        book.set_properties({"title": page.title[:255], "created": _MADE})
+        book.set_properties({"title": printable(page.title[:255]), "created": _MADE})
         formulas = _Formulas()
         widest = max((len(part.header) for part in page.parts if isinstance(part, PageTable)), default=0)
         new_sheet = partial(_Sheet, book, formulas=formulas, picture_column=max(_FIRST_PICTURE_COLUMN, widest + 1))
@@ -55,7 +56,7 @@ def long_workbook(rows: Iterator[Sequence[object]], about: Sequence[str]) -> Ite
     header = next(rows)
     with TemporaryDirectory() as folder, Path(folder, "rows.xlsx").open("w+b") as file:
         with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as book:
-            book.set_properties({"title": about[0][:255], "created": _MADE})
+            book.set_properties({"title": printable(about[0][:255]), "created": _MADE})
             heading = book.add_format({"bold": True, "bg_color": HEADER})
             for number, row in enumerate(rows):
                 sheets, at = divmod(number, _ROWS_ON_A_SHEET)
@@ -63,16 +64,23 @@ def long_workbook(rows: Iterator[Sequence[object]], about: Sequence[str]) -> Ite
                     sheet = book.add_worksheet(f"Rows {sheets + 1}" if sheets else "Rows")
                     sheet.freeze_panes(1, 0)
                     for column, (name, cell) in enumerate(zip(header, row, strict=True)):
-                        sheet.write_string(0, column, name, heading)
+                        _write_text(sheet, 0, column, str(name), heading)
                         sheet.set_column(column, column, 3 + max(len(str(name)), min(len(str(cell)), 32)))
                 for column, cell in enumerate(row):
-                    if cell != "":
-                        (sheet.write_string if isinstance(cell, str) else sheet.write_number)(at + 1, column, cell)
+                    if not isinstance(cell, str):
+                        sheet.write_number(at + 1, column, cell)
+                    elif cell:
+                        _write_text(sheet, at + 1, column, cell)
             sheet = book.add_worksheet("About")
             for at, line in enumerate(about):
-                sheet.write_string(at, 0, line)
+                _write_text(sheet, at, 0, line)
         file.seek(0)
         yield from iter(partial(file.read, 1 << 20), b"")
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    # xlsxwriter would copy "<r>...</r>" into the file as markup.
+    sheet.write_string(row, column, printable(text) + " " * text.endswith("</r>"), style)
 
 
 class _Place(NamedTuple):
@@ -140,14 +148,14 @@ def _as_number(cell: str, is_long: bool) -> str:
 
 class _Sheet:
     def __init__(self, book: Any, name: str, title: str, formulas: _Formulas, picture_column: int) -> None:
-        name = " ".join(re.sub(r"[\[\]:*?/\\']", " ", name).split())[:27] or "Sheet"
+        name = " ".join(re.sub(r"[\[\]:*?/\\']", " ", printable(name)).split())[:27] or "Sheet"
         taken = {sheet.name.lower() for sheet in book.worksheets()}
         self.sheet = book.add_worksheet(f"{name} {len(taken)}" if name.lower() in taken else name)
         self.sheet.hide_gridlines(2)
         self.sheet.fit_to_pages(1, 0)
         self.style = cache(lambda **settings: book.add_format(settings))
         self.widths: dict[int, int] = {}
-        self.sheet.write_string(0, 0, title, self.style(bold=True, font_size=14))
+        _write_text(self.sheet, 0, 0, title, self.style(bold=True, font_size=14))
         self.formulas = formulas
         self.row, self.picture_row, self.picture_column = 2, 1, picture_column
 
@@ -180,13 +188,13 @@ class _Sheet:
         from PIL import Image
 
         png = picture.draw("png")
-        settings = {"image_data": io.BytesIO(png), "description": picture.description}
+        settings = {"image_data": io.BytesIO(png), "description": printable(picture.description)}
         self.sheet.insert_image(self.picture_row, self.picture_column, "picture.png", settings)
         with Image.open(io.BytesIO(png)) as image:
             self.picture_row += 1 + math.ceil(_ROWS_TO_AN_INCH * image.height / image.info["dpi"][1])
 
     def line(self, text: str, **style: object) -> None:
-        self.sheet.write_string(self.row, 0, text, self.style(**style))
+        _write_text(self.sheet, self.row, 0, text, self.style(**style))
         self.row += 1
 
     def table(self, table: PageTable) -> None:
@@ -206,7 +214,7 @@ class _Sheet:
                     place = _Place(self.sheet, self.row, column)
                     self.formulas.put(cell, place, self.style(num_format=cell.cell_format, **style))
                 elif cell or table.colours or at == 0:
-                    self.sheet.write_string(self.row, column, cell, self.style(num_format="@", **style))
+                    _write_text(self.sheet, self.row, column, cell, self.style(num_format="@", **style))
                 self.widths[column] = max(self.widths.get(column, 4), min(len(cell), 70))
             self.row += 1
         for column, width in self.widths.items():

@@ -1,10 +1,8 @@
 """The output of `simulate` and `vectors`."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from analyzer.cards.card import Card
@@ -12,6 +10,7 @@ from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import counted
 from analyzer.render import numbers
+from analyzer.render.formats.plain import csv_pieces
 from analyzer.render.page import (
     Page,
     PageTable,
@@ -52,18 +51,10 @@ def log_pieces(simulation: Simulation, format_: str) -> Iterator[bytes]:
     fields, rows = simulation.fields, simulation.rows()
     numeric = [name in _NUMERIC or name.endswith(("_total", "_stake", "_net")) for name in fields]
     if format_ == "csv":
-        yield _csv_lines([fields])
+        yield from map(str.encode, csv_pieces(chain([fields], rows)))
+        return
     while some := list(islice(rows, 10_000)):
-        if format_ == "csv":
-            yield _csv_lines(some)
-        else:
-            yield "".join(_json_line(fields, row, numeric) for row in some).encode()
-
-
-def _csv_lines(rows: Sequence[Sequence[str]]) -> bytes:
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(rows)
-    return out.getvalue().encode()
+        yield "".join(_json_line(fields, row, numeric) for row in some).encode()
 
 
 def _json_line(fields: Sequence[str], row: Sequence[str], numeric: Sequence[bool]) -> str:

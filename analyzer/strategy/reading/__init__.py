@@ -23,7 +23,7 @@ from analyzer.strategy.plans import Plan, has_limit
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import Entry, cells_of
 from analyzer.strategy.reading.filling import fill
-from analyzer.strategy.reading.functions import is_policy, policy_table, read_function
+from analyzer.strategy.reading.functions import is_policy, policy_table, read_function, with_default
 from analyzer.strategy.reading.indices import carried_over, counted_play
 from analyzer.strategy.reading.inference.words import name_actions
 from analyzer.strategy.reading.lines import cell_text
@@ -85,7 +85,7 @@ def file_names(strategy: object) -> list[str]:
 
 def _table(draft: Draft, strategy: object) -> Mapping[Any, Any] | None:
     if isinstance(strategy, Mapping):
-        return None if all(isinstance(key, Situation) for key in strategy) else strategy
+        return None if all(isinstance(key, Situation) for key in strategy) else with_default(draft, strategy)
     if isinstance(strategy, np.ndarray) and strategy.ndim in (3, 4) and strategy.shape[2] == 2:
         return {(*state[:2], bool(state[2])): strategy[state] for state in np.ndindex(strategy.shape[:3])}
     return policy_table(draft, strategy) if callable(strategy) and is_policy(strategy) else None
@@ -106,7 +106,8 @@ def _read_by_cell(draft: Draft, strategy: object) -> None:
 def _read_plans(draft: Draft, plans: Mapping[Situation, Any]) -> None:
     """Each is a plan or a symbol. Those for cells that this game has not are left out."""
     symbols = []
-    for (block, row, column), plan in plans.items():
+    for given, plan in plans.items():
+        block, row, column = draft.labels.written.of(given) if given in draft.cells.states else given
         entry = Entry("", block=cell_text(block), row=cell_text(row), column=cell_text(column), action=cell_text(plan))
         if isinstance(plan, tuple | list):
             for cell in cells_of(draft, entry):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError, argument
+from analyzer.games.action_numbers import action_numbers_of
 from analyzer.games.chart_vocabulary import chart_vocabulary_of
 from analyzer.rules.chart_vocabulary import PAIR, Assumption, Holding, Stated
 from analyzer.rules.game import Game
@@ -57,6 +58,8 @@ class Draft:
             raise ChartError(f"{game.name} has no decisions, so it takes no strategy. Use solve to compare its bets.")
         self.conventions = conventions_of(game)
         vocabulary = chart_vocabulary_of(self.conventions)
+        #: It is of no family that has its own way of charting, so its labels and moves may be any words.
+        self.has_own_names = self.conventions.chart_vocabulary is None
         self.hands, self.plays = vocabulary.hands, vocabulary.plays
         self.labels, self.symbols = (
             Labels(self.cells.states, self.hands, self.conventions.special_blocks),
@@ -64,6 +67,7 @@ class Draft:
         )
         self.moves, self.names = self.cells.all_moves, self.cells.names
         self.reader = MoveReader(self.conventions, self.moves, self.names, counts_cards=self.cells.counts_cards)
+        self.action_numbers = action_numbers_of(game)
         self.no_words = self.reader.no_words
         self.never_refused = {self.names[role] for role in vocabulary.moves.NEVER_REFUSED}
         self.possible = set(evaluation.graph.nodes.state[evaluation.possible].tolist())
@@ -118,7 +122,7 @@ class Draft:
 
     @property
     def best(self) -> Chart:
-        """Our own chart, for telling what a file's numbers stand for."""
+        """Our own chart, for noticing that a file does not follow a custom."""
         return _best_chart(self.game, self.shoe)
 
     def write(self, cell: Situation, symbol: str, place: str, *, specific: bool = True) -> None:
@@ -141,6 +145,8 @@ class Draft:
 
     def read(self, cell: Situation, symbol: str) -> Plan | None:
         symbol = without_indices(symbol)
+        if (own := self.symbols.read(cell, symbol)) is not None:
+            return own
         if self.symbols.is_yes_or_no(cell) or self.is_pair(cell):
             if symbol in self.no_words:
                 return ()

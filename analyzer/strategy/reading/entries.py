@@ -1,7 +1,7 @@
 """The last step begins: from a layout and its lines to what each cell says. Nothing here guesses."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
@@ -18,13 +18,15 @@ from analyzer.strategy.chart_layout import (
     MOVE_FLAGS,
     OFFERS,
     ONLY,
+    SURRENDER,
     TOTAL,
     ChartLayout,
     TableLayout,
 )
 from analyzer.strategy.counting.deviations import without_indices
+from analyzer.strategy.names import plain
 from analyzer.strategy.reading.draft import Draft
-from analyzer.strategy.reading.labels import plain, undo_date
+from analyzer.strategy.reading.labels import undo_date
 from analyzer.strategy.reading.lines import NO_LINE, NOTHING, Line, Sheet
 from analyzer.strategy.reading.moves import YES_WORDS
 
@@ -60,7 +62,13 @@ class Entry(NamedTuple):
 
 
 def rows_of(draft: Draft, entry: Entry) -> list[tuple[str, str]] | None:
-    return draft.labels.rows(undo_date(entry.row) or entry.row, entry.block) if entry.row else None
+    own = draft.labels.own_rows(entry.row, draft.labels.blocks_named(entry.block))
+    return own or (draft.labels.rows(undo_date(entry.row) or entry.row, entry.block) if entry.row else None)
+
+
+def is_of_surrenders(draft: Draft, entry: Entry) -> bool:
+    """Whether its block says only whether to surrender. One of the game's own is a block like any other."""
+    return SURRENDER in entry.block and not draft.labels.blocks_named(entry.block)
 
 
 def holdings_of(draft: Draft, entry: Entry) -> list[Holding]:
@@ -82,7 +90,7 @@ def cells_of(draft: Draft, entry: Entry) -> list[Situation]:
 def lines_of(table: TableLayout, sheets: Sequence[Sheet]) -> list[Line]:
     wanted = set(table.lines)
     lines = sheet_of(table, sheets).lines
-    return [line for line in lines if not line.is_blank and (line.number in wanted or not wanted)]
+    return [line for line in lines if (line.number in wanted or not wanted) and not line.is_blank]
 
 
 def sheet_of(table: TableLayout, sheets: Sequence[Sheet]) -> Sheet:
@@ -250,6 +258,11 @@ def _first(fields: Mapping[str, list[str]], name: str) -> str:
     return next((text for text in fields.get(name, ()) if text not in NOTHING), "")
 
 
+def _own(fields: _Fields, name: str, is_own: Callable[[str], object]) -> str:
+    """A game may have a label, such as "none", that would otherwise be an empty cell."""
+    return next((text for text in fields.get(name, ()) if text and is_own(text)), "")
+
+
 def _fields_by_cell(table: TableLayout, fields: _Fields, cells: list[str]) -> list[_Fields]:
     """A line of a grid says as much as a line of a list for each header."""
     if not table.across:
@@ -262,10 +275,15 @@ def _fields_by_cell(table: TableLayout, fields: _Fields, cells: list[str]) -> li
 def _line_entries(
     draft: Draft, layout: ChartLayout, table: TableLayout, each: list[_Fields], *, place: str, block: str
 ) -> Iterator[Entry]:
+    blocks = draft.labels.blocks_named(block)
     for said in each:
-        row = _row_in(draft, said)
-        column = _first(said, "column") if table.has("column") or table.labels else None
-        if column == "" and len(draft.labels.columns) == 1:  # A game's only column may be called "-".
+        row = _row_in(draft, said) or _own(said, "row", lambda label: draft.labels.own_rows(label, blocks))
+        column = (
+            _first(said, "column") or _own(said, "column", draft.labels.column)
+            if table.has("column") or table.labels
+            else None
+        )
+        if column == "" and len(draft.labels.columns) == 1:
             column = None
         if layout.rows.get(row) == "" or layout.columns.get(column or "") == "":
             continue

@@ -1,18 +1,22 @@
 """The last step ends: from entries to the cells of a draft."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from analyzer.errors import ChartError
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
-from analyzer.strategy.chart_layout import SURRENDER, ChartLayout
+from analyzer.strategy.chart_layout import ChartLayout
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft, name_of, spoken
-from analyzer.strategy.reading.entries import Entry, cells_of, holdings_of, rows_of, translated
+from analyzer.strategy.reading.entries import Entry, cells_of, holdings_of, is_of_surrenders, rows_of, translated
 from analyzer.strategy.reading.labels import undo_date
 from analyzer.strategy.reading.lines import NOTHING, number_in
+
+#: How far from 1 a row of rounded probabilities may add up.
+_ROUNDING = 0.05
 
 
 class _Spelling(NamedTuple):
@@ -39,14 +43,40 @@ def fill(draft: Draft, layout: ChartLayout, entries: Iterable[Entry]) -> None:
                 _add_value(draft, cell, symbol, entry, values[cell][spelling])
             elif entry.is_fallback and (fallback := draft.read(cell, symbol)):
                 fallbacks.append((cell, fallback, entry.place))
-            elif SURRENDER in entry.block:
+            elif is_of_surrenders(draft, entry):
                 draft.surrender_at(cell, entry.action if entry.action in ("0", "1") else symbol, entry.place)
             else:
-                draft.write(cell, "" if symbol in NOTHING else symbol, entry.place, specific=specific)
+                is_blank = symbol in NOTHING and not draft.symbols.read(cell, symbol)
+                draft.write(cell, "" if is_blank else symbol, entry.place, specific=specific)
+    if _are_chances([worth for spellings in values.values() for worth in spellings.values()]):
+        values = {cell: _certain(draft, cell, spellings) for cell, spellings in values.items()}
     for cell, spellings in values.items():
         fallbacks += [(cell, plan, places[cell]) for plan in _set_by_values(draft, cell, spellings, places[cell])]
     for cell, plan, place in fallbacks:
         draft.fall_back(cell, plan, place)
+
+
+def _are_chances(rows: Sequence[Mapping[Plan, float]]) -> bool:
+    """Whether these are the probabilities of actions: none is negative, and most rows add up to 1, or to 100."""
+    filled = [list(row.values()) for row in rows if any(row.values())]
+    adding_up = sum(any(abs(sum(row) / whole - 1) <= _ROUNDING for whole in (1, 100)) for row in filled)
+    return 2 * adding_up > len(filled) and min(map(min, filled)) >= 0
+
+
+def _certain(
+    draft: Draft, cell: Situation, spellings: Mapping[_Spelling, Mapping[Plan, float]]
+) -> dict[_Spelling, dict[Plan, float]]:
+    """Only the action that has all the probability. A chart has no way to mix several."""
+    played = {each: {plan: chance for plan, chance in row.items() if chance} for each, row in spellings.items()}
+    for row in played.values():
+        if len(row) > 1:
+            mix = " and ".join(f"{spoken(plan)} {chance:g}" for plan, chance in row.items())
+            raise ChartError(
+                f"{draft.source}: its numbers add up as probabilities do, so they are not taken for values. "
+                f"{name_of(cell)} has {mix}, and a chart has one play in each cell. "
+                "To grade the likeliest actions, give those."
+            )
+    return played
 
 
 def _set_by_values(
@@ -57,7 +87,8 @@ def _set_by_values(
     plans = {spelling: plan for spelling, plan in ranked.items() if plan}
     _set_alike(draft, cell, {each: plan for each, plan in plans.items() if not each.is_fallback}, place)
     holding = draft.holding(cell)
-    if not (plans or (holding and draft.plays.is_seldom_asked(holding))):
+    is_unvisited = not any(value for worth in spellings.values() for value in worth.values())
+    if not (plans or (is_unvisited and holding and draft.plays.is_seldom_asked(holding))):
         draft.write(cell, "", place)
     return [_undoubled(draft, plan) for each, plan in plans.items() if each.is_fallback]
 
@@ -114,7 +145,7 @@ def _is_understood(draft: Draft, entry: Entry) -> bool:
         known = ", ".join(list(draft.labels.columns.values())[:13])
         draft.complain(entry.place, f"the column {entry.column!r} is not understood. Label it as one of {known}.")
     else:
-        if undo_date(entry.row):
+        if undo_date(entry.row) and not draft.labels.own_rows(entry.row, draft.labels.blocks_named(entry.block)):
             draft.note(f"{entry.place.capitalize()}: the date {entry.row!r} is taken for {undo_date(entry.row)}.")
         if not rows and any(map(draft.plays.is_missed_if_ignored, holdings_of(draft, entry))):
             draft.note("Rows for hands that have no decision of their own under these rules are ignored.")
@@ -152,6 +183,8 @@ def _add_value(draft: Draft, cell: Situation, symbol: str, entry: Entry, worth: 
 
 def _best_first(draft: Draft, cell: Situation, worth: Mapping[Plan, float]) -> Plan:
     """The allowed moves in order of value, as far as a tie, which says nothing."""
+    if len(worth) == 1 and any(worth.values()):  # As a plain action does, it takes its usual fallback.
+        return next(iter(worth))
     allowed = sorted(
         (plan for plan in worth if set(plan) & set(draft.cells.moves(cell))), key=lambda plan: -worth[plan]
     )

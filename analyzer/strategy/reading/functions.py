@@ -1,15 +1,19 @@
 """A Python function as a strategy."""
 
 import inspect
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from analyzer.errors import ChartError
 from analyzer.rules.chart_vocabulary import PAIR, SOFT
 from analyzer.rules.steps import Situation
+from analyzer.strategy.names import plain
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft, name_of
-from analyzer.strategy.reading.labels import plain
+from analyzer.strategy.reading.moves import as_number
 from analyzer.table.states import DECLINE
 
 
@@ -64,9 +68,27 @@ def policy_table(draft: Draft, policy: Callable[..., Any]) -> dict[tuple[int, in
         raise ChartError(f"{draft.game.name} is not charted by totals. Give a function of one argument, a Spot.")
     if all(draft.labels.meaning(cell).up_card is None for cell in draft.cells.states):
         raise ChartError(f"{draft.game.name} is not charted by one up card. Give a function of one argument, a Spot.")
+    return {state: policy(*state) for state in _states(draft)}
+
+
+def _states(draft: Draft) -> list[tuple[int, int, bool]]:
     holdings = sorted({holding for holding in draft.labels.holding.values() if holding.kind != PAIR})
-    states = [(holding.number, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
-    return {state: policy(*state) for state in states}
+    return [(holding.number, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
+
+
+def with_default(draft: Draft, table: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """A `defaultdict` of actions has one for every state, and so leaves no gap to be filled."""
+    if not (isinstance(table, defaultdict) and table.default_factory):
+        return table
+    default, states = table.default_factory(), _states(draft)
+    is_by_state = np.isscalar(default) and any(state in table for state in states)
+    return {**table, **{state: table.get(state, default) for state in states}} if is_by_state else table
+
+
+def _moves_named(draft: Draft, cell: Situation, answer: object) -> Plan | None:
+    symbol = plain(str(answer))
+    role = draft.action_numbers.get(as_number(symbol))
+    return (draft.names[role],) if role else draft.read(cell, symbol)
 
 
 def _ask(draft: Draft, function: Callable[..., Any], cell: Situation) -> Plan:
@@ -84,7 +106,7 @@ def _ask(draft: Draft, function: Callable[..., Any], cell: Situation) -> Plan:
         asked.add(moves)
         spot = Spot(*cell, actions=moves, total=cell.total, soft=cell.soft, pair=cell.pair, up_card=cell.up_card)
         answer = moves[0] if len(moves) == 1 else _answer(draft, function, spot)
-        named = (answer,) if isinstance(answer, str) and answer in moves else draft.read(cell, plain(str(answer)))
+        named = (answer,) if isinstance(answer, str) and answer in moves else _moves_named(draft, cell, answer)
         if named is None:
             draft.complain("", f"for {name_of(cell)} the function returns {answer!r}, not one of {', '.join(moves)}.")
             return plan

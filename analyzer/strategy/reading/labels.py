@@ -1,9 +1,8 @@
 """Finding a game's rows and columns by the labels that people give them."""
 
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -14,20 +13,10 @@ from analyzer.rules.chart_vocabulary import PAIR, HandSpellings, Holding
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import SURRENDER
 from analyzer.strategy.layout import SHARED_TITLE
+from analyzer.strategy.names import WrittenLabels, plain, spellings
 
 _CARD = r"(?:10|[2-9atjqk])"
-_DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-
-
-@lru_cache(4096)
-def plain(text: str) -> str:
-    """Lower case, single spaces, one kind of dash, and no quotes or emphasis around it."""
-    if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
-    text = " ".join(text.translate(_DASHES).lower().split())
-    text = (text.strip("*") if text.startswith("*") else text).strip("_`'\"\u2018\u2019\u201c\u201d:# ")
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text.replace("\\", ""))
 
 
 @lru_cache(4096)
@@ -57,7 +46,7 @@ def with_meaning(cell: Situation, hands: HandSpellings) -> Situation:
 class Labels:
     """A game's own rows and columns, to be found by any of their spellings."""
 
-    def __init__(self, cells: Iterable[Situation], hands: HandSpellings, special_blocks: Collection[str]) -> None:
+    def __init__(self, cells: Collection[Situation], hands: HandSpellings, special_blocks: Collection[str]) -> None:
         self._hands, self._special_blocks = hands, special_blocks
         #: By block and row, then by column. These have their totals and up cards, whatever the rules gave.
         self.cells: dict[tuple[str, str], dict[str, Situation]] = {}
@@ -67,16 +56,19 @@ class Labels:
             self.cells.setdefault((cell.block, cell.row), {})[cell.column] = cell
             if holding := Holding.at(cell):
                 self.holding[cell.block, cell.row] = holding
-        self.blocks = {plain(block): block for block, _ in self.cells}
+        self.written = written = WrittenLabels(cells)
+        self.blocks = {plain(written.blocks[block]): block for block, _ in self.cells}
         up_cards = {column: cell.up_card for row in self.cells.values() for column, cell in row.items()}
-        self.columns = {plain(column): column for column in up_cards}
+        self.columns = {plain(written.columns[column]): column for column in up_cards}
+        self._own_columns = {each: column for column, label in written.columns.items() for each in spellings(label)}
         by_value = {up_cards[column]: column for column in self.columns.values()}
         self._by_value = by_value if len(by_value) == len(self.columns) else {}
         self._rows: dict[object, list[tuple[str, str]]] = defaultdict(list)
         self._own_rows: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for block, row in self.cells:
             self._rows[self.holding.get((block, row)) or _name(plain(row))].append((block, row))
-            self._own_rows[plain(row)].append((block, row))
+            for spelling in spellings(written.rows[block][row]):
+                self._own_rows[spelling].append((block, row))
         self._is_row = dict.fromkeys(self._own_rows, True)
 
     def meaning(self, cell: Situation) -> Situation:
@@ -84,7 +76,7 @@ class Labels:
         return self.cells[cell.block, cell.row][cell.column]
 
     def column(self, label: str) -> str | None:
-        if column := self.columns.get(label):
+        if column := self._own_columns.get(label):
             return column
         if not self._by_value:  # Columns such as "3 cards" may go by their numbers alone.
             alike = [column for name, column in self.columns.items() if name.partition(" ")[0] == label]
@@ -103,7 +95,14 @@ class Labels:
         values = [*range(low, TEN + 1), ACE] if high == ACE else range(low, high + 1)
         return [self._by_value[value] for value in values if value in self._by_value] if low > ACE else []
 
+    def are_own_columns(self, labels: Sequence[str], block: str) -> bool:
+        """Whether these are the block's columns, each once, in the game's own words."""
+        columns = {column for (other, _), row in self.cells.items() if other == block for column in row}
+        return len(labels) == len(columns) and set(map(self._own_columns.get, labels)) == columns
+
     def blocks_named(self, heading: str) -> list[str]:
+        if heading in self.blocks:
+            return [self.blocks[heading]]
         return [self.blocks[name] for name in heading.split(SHARED_TITLE) if name in self.blocks]
 
     def block_named(self, heading: str) -> str:
@@ -127,13 +126,20 @@ class Labels:
         """The game's rows that a label stands for under a heading. None if it is not understood."""
         blocks, kind = self.blocks_named(heading), self._hands.kind_named(heading)
         # A game's own labels stand, whatever the vocabulary would make of them.
-        if own := [row for row in self._own_rows.get(label, ()) if row[0] in blocks]:
+        if own := self.own_rows(label, blocks):
             return own
         named = self._rows_named(label, kind)
         # A heading picks among a total's stages, but does not stop "A,7" from being soft under "Hard".
         if named and blocks and not kind:
             named = [row for row in named if row[0] in blocks]
         return named and [row for row in named if row[0] in blocks or row[0] not in self._special_blocks]
+
+    def own_rows(self, label: str, blocks: Collection[str]) -> list[tuple[str, str]]:
+        """Those of these blocks that have this very label, or that a printed chart merges under it."""
+        if not blocks:
+            return []
+        rows = [row for row in self._own_rows.get(label, ()) if row[0] in blocks]
+        return rows or [row for row in self._range_of_own_rows(label) or () if row[0] in blocks]
 
     def rows_of(self, holding: Holding) -> list[tuple[str, str]]:
         """Those outside the special blocks."""
@@ -150,10 +156,12 @@ class Labels:
 
     def _range_of_own_rows(self, label: str) -> list[tuple[str, str]] | None:
         """Numbered rows, as a printed chart merges them: 2-7, or 8+."""
-        if not (ends := re.fullmatch(r"(\D*)(\d\d?)(?:-(\d\d?)|\+)", label)):
+        if not (ends := re.fullmatch(r"(\D*)(\d+)(?:-(\d+)|\+)", label)) or ends[2] == ends[3]:
             return None
-        numbers = range(int(ends[2]), int(ends[3] or 99) + 1)
-        return [row for number in numbers for row in self._own_rows.get(f"{ends[1]}{number}", ())] or None
+        low, high = float(ends[2]), float(ends[3] or "inf")
+        numbers = {name: name.removeprefix(ends[1]) for name in self._own_rows if name.startswith(ends[1])}
+        names = (name for name, number in numbers.items() if number.isdecimal() and low <= int(number) <= high)
+        return list(dict.fromkeys(row for name in names for row in self._own_rows[name])) or None
 
 
 @lru_cache(4096)

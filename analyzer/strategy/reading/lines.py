@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from analyzer.errors import ChartError
 from analyzer.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
-from analyzer.strategy.reading.labels import plain
+from analyzer.strategy.names import plain
 
 #: In our own files, what follows these titles is not the chart.
 ABOUT, DEPARTURES, COMBINATIONS = "About this chart", "Where perfect play differs", "Every combination"

@@ -10,8 +10,8 @@ from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.roles import ActionRole
+from analyzer.strategy.names import plain
 from analyzer.strategy.plans import Plan, limited, moves_of
-from analyzer.strategy.reading.labels import plain
 
 YES_WORDS = ("y", "yes", "true", "1", "take", "accept", "always", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 _NO_WORDS = ("n", "no", "false", "0", "decline", "never", "\N{BALLOT X}", "\N{HEAVY BALLOT X}")
@@ -19,6 +19,11 @@ _JOINING_WORDS = ("", "if", "allowed", "else", "or", "otherwise")
 #: A whole number beside an action may be the count at which to play it, so only a fraction or a percentage is a value.
 _VALUE = r"(?:ev[ :=]*)?[-+]?(?:\d*[.,]\d+ ?%?|\d+ ?%)"
 _BESIDE_ITS_VALUE = re.compile(rf"([a-z][a-z /]*?)[ :]*[(\[]?{_VALUE}[)\]]?|{_VALUE} ?[(\[]?([a-z][a-z /]*)[)\]]?")
+
+
+def as_number(symbol: str) -> str:
+    """False and true are 0 and 1."""
+    return {"false": "0", "true": "1"}.get(symbol, symbol)
 
 
 class MoveReader:

@@ -10,7 +10,7 @@ from typing import Any
 from analyzer.errors import ChartError
 from analyzer.files.delimited import SPACES, sniff_separator, split_lines
 from analyzer.files.reading import decode, read_bytes
-from analyzer.files.records import parse_values
+from analyzer.files.records import Row, parse_values
 from analyzer.files.workbooks import WORKBOOK_MARK, workbook_rows
 from analyzer.limits import MOST_CHART_BYTES, MOST_CHART_COLUMNS, MOST_CHART_LINES
 from analyzer.strategy.reading.lines import Line, Sheet, cell_texts, require_few
@@ -27,7 +27,10 @@ _BETWEEN_CELLS = re.compile(r"[\t|]|  |[,;][^\s\d]")
 _STARTS_WITH_A_LABEL = re.compile(r"[A-Z]\w*: ")
 _SHORTEST_WRAPPED_LINE = 70
 #: Dashes under each column. They settle the separator, however many commas the pairs and the key have.
-_UNDER_SPACED_HEADERS = re.compile(r" *--+(?: +--+){2,}\s*")
+_UNDER_SPACED_HEADERS = re.compile(r" *-+(?: +--+)+\s*")
+_UNDER_MARKDOWN_HEADERS = re.compile(r"\|(?: ?:?-+:? ?\|){2,}\s*")
+#: Our own CSV has this line, which shows its separator.
+_VERSION_LINE = re.compile(r"^format_version([,;\t])", re.MULTILINE)
 _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
 
 
@@ -37,7 +40,7 @@ def read_sheets(name: str, separator: str = "") -> list[Sheet]:
         return list(map(_with_stated_game, _workbook_sheets(content, name)))
     text = decode(content, name)
     data = _AROUND_DATA.sub("", text)
-    if _STARTS_LIKE_DATA.match(data) and not separator:
+    if _STARTS_LIKE_DATA.match(data) and not (separator or _VERSION_LINE.search(text)):
         return [data_sheet(_parse(data, name), name)]
     return [_with_stated_game(_text_sheet(text, name, separator))]
 
@@ -71,17 +74,53 @@ def _text_sheet(text: str, name: str, separator: str) -> Sheet:
     separator = separator or _find_separator(raw, sentences)
     running_on = {number for sentence in sentences for number in sentence[1:]}
     spaced, lines = separator == SPACES, list[Line]()
-    for number, cells in split_lines(raw, separator):
+    ruled = _ruled_cells(raw) if spaced else _markdown_cells(raw) if separator == "|" else {}
+    for number, cells in split_lines(raw, separator) if not ruled else _each_alone(raw, separator):
         place = f"line {number}"
+        if number in ruled:
+            lines.append(Line(number, place, cell_texts(ruled[number], place, name)))
+            continue
         if spaced:  # A line of prose may have any number of words.
             cells = [cell for cell in cells[:MOST_CHART_COLUMNS] if cell != "|"]
         elif cells and (values := _LIST_OF_VALUES.fullmatch(cells[-1])):
             cells = [*cells[:-1], *re.findall(r"[^\s,]+", values[1])]
-        if number in running_on:  # Left alone, last words such as "aces may draw" can look like a row.
+        if (
+            number in running_on and number - 1 not in ruled
+        ):  # Left alone, last words such as "aces may draw" can look like a row.
             lines[-1].cells.extend(cell_texts(cells, place, name))
         else:
             lines.append(Line(number, place, cell_texts(cells, place, name), spaced=spaced))
     return Sheet(name, lines, separator=separator)
+
+
+def _each_alone(lines: Sequence[str], separator: str) -> Iterator[Row]:
+    """With no quoted cell that goes on over several lines."""
+    return (row for number, line in enumerate(lines, 1) for row in split_lines([line], separator, number))
+
+
+def _ruled_cells(lines: Sequence[str]) -> dict[int, list[str]]:
+    """By line number, for tables that have dashes under each header. One space there is part of a cell."""
+    cells = {}
+    for at, rule in enumerate(lines):
+        if at and _UNDER_SPACED_HEADERS.fullmatch(rule):
+            end = next((end for end in range(at, len(lines)) if not lines[end].strip()), len(lines))
+            table = {n + 1: re.split(r"  +", lines[n].strip()) for n in range(at - 1, end)}
+            table[at][:0] = [""] * (len(table[at]) < len(rule.split()))  # A blank corner.
+            if all(len(row) == len(rule.split()) for row in table.values()):
+                has_title = at > 1 and (at == 2 or not lines[at - 3].strip())
+                cells |= table | ({at - 1: [lines[at - 2]]} if has_title else {})
+    return cells
+
+
+def _markdown_cells(lines: Sequence[str]) -> dict[int, list[str]]:
+    """By line number, for the headings and tables of Markdown, where a backslash makes a mark plain text."""
+    if not any(map(_UNDER_MARKDOWN_HEADERS.fullmatch, lines)):
+        return {}
+    return {
+        number: [re.sub(r"\\(\W|_)", r"\1", cell) for cell in re.split(r"(?<!\\)\|", re.sub(r"^#+ ", "", line))]
+        for number, line in enumerate(lines, 1)
+        if line.startswith(("|", "#"))
+    }
 
 
 def _sentences(lines: Sequence[str]) -> Iterator[range]:
@@ -102,6 +141,10 @@ def _find_separator(lines: Sequence[str], sentences: Sequence[range]) -> str:
     """Remarks can outnumber a chart's rows, and say nothing about its separator."""
     if any(map(_UNDER_SPACED_HEADERS.fullmatch, lines)):
         return SPACES
+    if any(map(_UNDER_MARKDOWN_HEADERS.fullmatch, lines)):
+        return "|"
+    if ours := next(filter(None, map(_VERSION_LINE.match, lines)), None):
+        return ours[1]
     prose = {number for sentence in sentences for number in sentence}
     prose |= {number for number, line in enumerate(lines, 1) if _is_wordy(line) and not re.search(r"[\t;|]", line)}
     rows = [line for number, line in enumerate(lines, 1) if line.strip() and number not in prose]

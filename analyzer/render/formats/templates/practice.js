@@ -2,26 +2,53 @@
 const STORE = `analyzer practice ${data.digest}`;
 // A mistake is asked again after so many other questions.
 const COMES_ROUND_AFTER = 3;
-const saved = load();
+// The page may be open in several tabs. They share the score, and each has its own mode and hand.
+let stored = storedText();
+const saved = parsed(stored);
 
-function load() {
+function storedText() {
   try {
-    return JSON.parse(localStorage.getItem(STORE)) ?? { mode: "study" };
+    return localStorage.getItem(STORE);
+  } catch {
+    return null;
+  }
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text) ?? { mode: "study" };
   } catch {
     return { mode: "study" };
+  }
+}
+
+// Takes in what other tabs have stored. It comes before every change, so that saving never undoes theirs.
+function catchUp() {
+  const text = storedText();
+  if (text === stored) return;
+  stored = text;
+  const theirs = parsed(text);
+  for (const mode of Object.keys(data.questions)) {
+    const { question, chosen } = progress(mode);
+    saved[mode] = { ...noProgress(), ...theirs[mode], question, chosen };
   }
 }
 
 function save() {
   try {
     localStorage.setItem(STORE, JSON.stringify(saved));
+    stored = storedText();
   } catch {
     byId("unsaved").hidden = false;
   }
 }
 
-function progress() {
-  return (saved[saved.mode] ??= { asked: 0, right: 0, cost: 0, question: null, chosen: null, mistakes: [], due: [] });
+function noProgress() {
+  return { asked: 0, right: 0, cost: 0, question: null, chosen: null, mistakes: [], due: [] };
+}
+
+function progress(mode = saved.mode) {
+  return (saved[mode] ??= noProgress());
 }
 
 function question(number = progress().question) {
@@ -40,6 +67,7 @@ function randomQuestion(last) {
 }
 
 function deal() {
+  catchUp();
   const now = progress();
   const isDue = now.due.length && now.due[0].at <= now.asked;
   now.question = isDue ? now.due.shift().question : randomQuestion(now.question);
@@ -48,6 +76,7 @@ function deal() {
 }
 
 function answer(chosen) {
+  catchUp();
   const [now, asked] = [progress(), question()];
   if (now.chosen !== null) return;
   now.chosen = chosen;
@@ -86,6 +115,14 @@ function mistakesTable(mistakes, hasCosts) {
   return table("Your mistakes, latest first. Each comes round again.", "lllr", 40, header, rows);
 }
 
+function showScore() {
+  const [now, asked] = [progress(), question()];
+  byId("score").textContent = score(now, asked);
+  byId("mistakes").replaceChildren(mistakesTable(now.mistakes, !asked.rule));
+  const after = now.chosen === null ? [] : ["next", !asked.rule && "answer"];
+  showPanel("score", "hand", "question", "verdict", ...after, now.mistakes.length && "mistakes", now.asked && "restart");
+}
+
 function showPractice() {
   const now = progress();
   if (now.question === null) return deal();
@@ -97,17 +134,24 @@ function showPractice() {
   press(choices, choices[now.chosen]);
   byId("question").replaceChildren(...choices);
   byId("verdict").textContent = isAnswered ? verdict(asked, now.chosen) : "";
-  byId("score").textContent = score(now, asked);
-  byId("mistakes").replaceChildren(mistakesTable(now.mistakes, !asked.rule));
   if (isAnswered && !asked.rule) showValues(asked.hand);
-  const after = isAnswered ? ["next", !asked.rule && "answer"] : [];
-  showPanel("score", "hand", "question", "verdict", ...after, now.mistakes.length && "mistakes", now.asked && "restart");
+  showScore();
   // Not a choice, which a second Enter would make.
   byId(isAnswered ? "next" : "hand").focus();
   save();
 }
 
+function restart() {
+  catchUp();
+  const { right, asked } = progress();
+  if (asked && !confirm(`Start again? Your score of ${right} of ${asked} and your list of mistakes will be lost.`)) return;
+  catchUp();
+  delete saved[saved.mode];
+  showPractice();
+}
+
 function setMode(mode) {
+  catchUp();
   saved.mode = mode;
   press(byId("modes").children, byId(mode));
   const isPractice = document.body.classList.toggle("practising", mode !== "study");
@@ -122,10 +166,11 @@ function startPractice() {
     each.onclick = () => setMode(each.id);
   }
   byId("next").onclick = deal;
-  byId("restart").onclick = () => {
-    delete saved[saved.mode];
-    showPractice();
-  };
+  byId("restart").onclick = restart;
+  window.addEventListener("storage", () => {
+    catchUp();
+    if (saved.mode !== "study") showScore();
+  });
   document.addEventListener("keydown", (event) => {
     const isNumber = /^[1-9]$/.test(event.key) && !(event.altKey || event.ctrlKey || event.metaKey);
     if (isNumber && saved.mode !== "study") byId("question").children[event.key - 1]?.click();

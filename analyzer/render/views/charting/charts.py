@@ -38,7 +38,8 @@ from analyzer.solver.model import model_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.deviations import without_indices
-from analyzer.strategy.layout import Block, condensed
+from analyzer.strategy.layout import Block, as_written, condensed
+from analyzer.strategy.names import WrittenLabels
 from analyzer.strategy.plans import has_limit
 from analyzer.strategy.reading.lines import ABOUT, COMBINATIONS, DEPARTURES
 from analyzer.strategy.symbols import CANNOT_ARISE
@@ -82,7 +83,9 @@ def chart_parts(
 ) -> list[Part]:
     colours = _move_colours(chart)
     parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
-    parts += [_block_table(chart, block, colours, hands or {}) for block in condensed(chart.blocks)]
+    labels = _written_labels(chart)
+    links = {labels.of(cell): linked for cell, linked in (hands or {}).items()}
+    parts += [_block_table(chart, block, colours, links) for block in condensed(_written_blocks(chart))]
     parts += [*_reference_tables(chart), _legend(chart)]
     tens = ten_stands_for(chart.game.bet().partition) if chart.cells else ""
     parts.append(sentences(tens, _uncounted_note(chart), key_to_indices(chart)))
@@ -90,6 +93,22 @@ def chart_parts(
     if chart.departures and not chart.counted:
         parts.append(_departures_table(chart))
     return [*parts, *chart.readings, floats_note(chart.exact)]
+
+
+def _written_labels(chart: Chart) -> WrittenLabels:
+    return WrittenLabels(
+        [
+            cell
+            for block in chart.blocks
+            for row in block.rows
+            for at in block.columns
+            for cell in block.cells_at(row, at)
+        ]
+    )
+
+
+def _written_blocks(chart: Chart) -> list[Block]:
+    return as_written(chart.blocks, _written_labels(chart))
 
 
 def _edge_line(chart: Chart) -> str:
@@ -240,7 +259,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
             "columns": list(block.columns),
             "rows": {row.label: list(row.symbols) for row in block.rows},
         }
-        for block in chart.blocks
+        for block in _written_blocks(chart)
     ]
     departures = [
         {
@@ -284,7 +303,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
 def _editable_tables(chart: Chart) -> list[PageTable]:
     """Each block under a header that names it. No row is merged: a spreadsheet would take 4-8 for a date."""
     colours, tables = _move_colours(chart), []
-    for block in chart.blocks:
+    for block in _written_blocks(chart):
         rows = [
             [safe_label(row.label), *("" if symbol == CANNOT_ARISE else symbol for symbol in row.symbols)]
             for row in block.rows

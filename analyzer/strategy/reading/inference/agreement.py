@@ -1,6 +1,6 @@
-"""Choosing between readings of a table by how near each comes to the best play.
+"""Checking the customary reading of a table against the others that its shape allows.
 
-This settles conventions only, which change a whole table. It never decides a single cell.
+Nearness to the best play can only refuse the customary reading. It never chooses another, which would flatter.
 """
 
 from collections import Counter, defaultdict
@@ -60,13 +60,11 @@ def _share_wrong(draft: Draft, picks: Picks) -> float:
     return 1 - len(agreeing(draft, picks)) / total if total else 1
 
 
-def clearly_best(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> TableLayout | None:
-    """The reading that is far nearer to the best play than the others, or the first if all give the same cells."""
-    readings: dict[frozenset[tuple[Situation, str]], TableLayout] = {}
-    for table in tables:
-        readings.setdefault(frozenset(picks_of(draft, usual_entries(draft, table, sheets))), table)
-    if len(readings) == 1:
-        return tables[0]
-    wrong = sorted(((_share_wrong(draft, list(picks)), table) for picks, table in readings.items()), key=lambda e: e[0])
-    (least, table), (second, _) = wrong[:2]
-    return table if second - least > max(_CLEAR_MARGIN, least / 2) else None
+def customary(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> TableLayout | None:
+    """The first of a table's readings, if each of the others gives the same cells or plays far worse."""
+    first, *others = (frozenset(picks_of(draft, usual_entries(draft, table, sheets))) for table in tables)
+    for other in set(others) - {first}:
+        wrong = _share_wrong(draft, list(first))
+        if _share_wrong(draft, list(other)) - wrong <= max(_CLEAR_MARGIN, wrong / 2):
+            return None
+    return tables[0]

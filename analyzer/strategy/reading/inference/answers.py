@@ -54,8 +54,18 @@ def _columns_of_values(draft: Draft, columns: Sequence[ListColumn], nested: bool
     for size in range(2, min(_MOST_ACTIONS, len(filled))):
         last = filled[-size:]
         if all(map(holds_numbers, last)) and _are_alike(last):
-            is_list = nested and all(re.fullmatch(r"(.* \d)?", column.name) for column in last)
-            yield Answer(LISTED_VALUES if is_list else UNNAMED_VALUES, last, list(map(str, range(size))))
+            yield _numbered_values(last, nested)
+
+
+def _numbered_values(columns: list[ListColumn], nested: bool) -> Answer:
+    """Headers like q0 and q1 give their actions' numbers. Columns that have no names of their own count from 0."""
+    names, numbers = [column.name for column in columns], list(map(str, range(len(columns))))
+    if len({re.sub(r"\d+", "", name) for name in names}) > 1:
+        return Answer(UNNAMED_VALUES, columns, [name or number for name, number in zip(names, numbers, strict=True)])
+    if sorted(stated := [re.sub(r"\D", "", name) for name in names]) == numbers:
+        return Answer(NAMED_VALUES, columns, stated)
+    is_list = nested and all(re.fullmatch(r"(.* \d)?", name) for name in names)
+    return Answer(LISTED_VALUES if is_list else UNNAMED_VALUES, columns, numbers)
 
 
 def holds_numbers(column: ListColumn) -> bool:

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from analyzer.cards.card import TEN
 from analyzer.files.layouts import OPEN
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.strategy.chart_layout import KICKER, LOW_TOTAL, OFFERS, SURRENDER, TOTAL, ChartLayout, TableLayout
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import Entry, cut, holdings_of, kind_of, lines_of, read_entries
-from analyzer.strategy.reading.inference.agreement import clearly_best, usual_entries
+from analyzer.strategy.reading.inference.agreement import customary, usual_entries
 from analyzer.strategy.reading.inference.words import hands_by_cards
 from analyzer.strategy.reading.lines import NOTHING, Sheet
 from analyzer.strategy.reading.moves import YES_WORDS
@@ -32,7 +33,7 @@ def name_blocks(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> C
                 layout = layout.with_table(at, table.but(block="" if is_mixed else block))
             elif _bare_totals(draft, entries):
                 undecided.append(at)
-    chosen = {at: _among_others(draft, layout, at, sheets) for at in undecided}
+    chosen = {at: _among_others(draft, layout, at, undecided, sheets) for at in undecided}
     layout = layout.but(tables=tuple(chosen.get(at, table) for at, table in enumerate(layout.tables)))
     return layout.but(tables=tuple(_numbered(draft, layout, table, sheets) for table in layout.tables))
 
@@ -46,6 +47,11 @@ def _is_bare(draft: Draft, label: str) -> bool:
 def _bare_totals(draft: Draft, entries: Sequence[Entry]) -> set[int]:
     labels = {entry.row for entry in entries if _is_bare(draft, entry.row)} - hands_by_cards(draft, entries).keys()
     return {holding.number for label in labels for holding in draft.hands.holdings(label, None) if holding.kind == HARD}
+
+
+def _hard_totals(draft: Draft, entries: Sequence[Entry]) -> set[int]:
+    played = (entry for entry in entries if SURRENDER not in entry.block)
+    return {holding.number for entry in played for holding in holdings_of(draft, entry) if holding.kind == HARD}
 
 
 def _restarts(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[TableLayout]:
@@ -103,26 +109,37 @@ def _by_file_name(draft: Draft, layout: ChartLayout, table: TableLayout, entries
     return named.pop() if len(named) == 1 and _bare_totals(draft, entries) else ""
 
 
-def _among_others(draft: Draft, layout: ChartLayout, at: int, sheets: Sequence[Sheet]) -> TableLayout:
-    """Bare totals are hard, unless another table has them already."""
+def _among_others(
+    draft: Draft, layout: ChartLayout, at: int, undecided: Sequence[int], sheets: Sequence[Sheet]
+) -> TableLayout:
+    """Bare totals are hard, unless another table has them already. Of two such tables the hard one comes first."""
     table, others = layout.tables[at], layout.tables[:at] + layout.tables[at + 1 :]
-    totals = _bare_totals(draft, usual_entries(draft, table, sheets))
+    entries = usual_entries(draft, table, sheets)
+    totals, labels = _bare_totals(draft, entries), {entry.row for entry in entries}
     elsewhere = [entry for other in others if other.block != OFFERS for entry in usual_entries(draft, other, sheets)]
     held = {holding for entry in elsewhere if SURRENDER not in entry.block for holding in holdings_of(draft, entry)}
     is_cards = max(totals) < draft.hands.LOWEST_SOFT and min(totals) < 4 and len(totals) > 4
     if draft.labels.blocks.keys().isdisjoint({HARD, SOFT}) or not (is_cards or any((HARD, t) in held for t in totals)):
         return table
     kinds = [kind for kind in (SOFT, PAIR) if not any(holding.kind == kind for holding in held)]
+    if len(labels) >= len(draft.labels.columns) or not any(total % 2 for total in totals):
+        kinds.reverse()  # A row for every card, or for even totals alone, is the shape of the pairs.
+    settled = [other for number, other in enumerate(layout.tables) if number < at or number not in undecided]
     if not is_cards:
-        kinds.insert(0, HARD)
+        is_taken = any(
+            not totals.isdisjoint(_hard_totals(draft, usual_entries(draft, other, sheets)))
+            for other in settled
+            if other.block != OFFERS
+        )
+        kinds.insert(len(kinds) if is_taken else 0, HARD)
     options = [table.but(block=kind) for kind in kinds if kind != PAIR or min(totals) < 5]
     options = [_numbered(draft, layout, option, sheets, asking=False) for option in options]
-    chosen = clearly_best(draft, options, sheets) if len(options) > 1 else next(iter(options), None)
+    chosen = customary(draft, options, sheets) if options else None
     if chosen is None:
         place = lines_of(table, sheets)[0].place
         draft.complain(place, "nothing shows what these totals are. Label each block (hard, soft, pairs).")
     elif chosen.block != HARD:
-        draft.note(f"A table with no title is taken for {chosen.block} hands, which its actions fit best.")
+        draft.note(f"A table with no title is taken for {chosen.block} hands, by its rows and its place.")
     return chosen or table.but(block=OPEN)
 
 
@@ -171,10 +188,12 @@ def _numbered(
     places = {entry.place for entry in entries if kind_of(draft, entry) == SOFT}
     soft_only = [sheet._replace(lines=[line for line in sheet.lines if line.place in places]) for sheet in sheets]
     alone = table.but(block=SOFT, fields={name: at for name, at in table.fields.items() if name != "block"})
-    chosen = clearly_best(draft, [alone.but(soft_by=way) for way in (KICKER, LOW_TOTAL)], soft_only)
+    # Soft hands start at A,2, whose kicker is 2, and no kicker is 11.
+    ways = (KICKER, LOW_TOTAL) if min(numbers) <= 2 and max(numbers) <= TEN else (LOW_TOTAL, KICKER)
+    chosen = customary(draft, [alone.but(soft_by=way) for way in ways], soft_only)
     if chosen is not None:
         return table.but(soft_by=chosen.soft_by)
     if not asking:
-        return table.but(soft_by=KICKER)
+        return table.but(soft_by=ways[0])
     draft.complain("", "its soft hands could be numbered by kicker or by low total. Label them like A7 or 18.")
     return table.but(soft_by=OPEN)

@@ -16,6 +16,7 @@ from analyzer.strategy.reading.inference.orders import name_up_cards
 from analyzer.strategy.reading.inference.several import ask_which
 from analyzer.strategy.reading.inference.words import name_actions, name_labels
 from analyzer.strategy.reading.inference.workings import find_workings, with_needed
+from analyzer.strategy.reading.inference.written import find_written_grids
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code
 
 #: A long file with no table in this many lines at either end is something else, and is not studied further.
@@ -24,6 +25,9 @@ _SMALLEST_GRID = 8
 
 
 def infer_layout(draft: Draft, files: Sequence[ChartFile], sheets: Sequence[Sheet]) -> ChartLayout:
+    if draft.has_own_names and (tables := find_written_grids(draft, sheets)):
+        layout = ChartLayout(tuple(files), tuple(tables))
+        return name_actions(draft, layout, all_entries(draft, layout, sheets), sheets)
     tables = _find_tables(draft, sheets)
     workings = find_workings(draft, tables, sheets)
     layout = ChartLayout(tuple(files), tuple(table for table in tables if table not in workings))
@@ -68,7 +72,7 @@ def _find_tables(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayout]:
         if len(sheet.lines) > 2 * _END_LINES and not any(_holds_a_chart(draft, end) for end in ends):
             continue
         studied.append(sheet)
-        lists = find_lists(draft, sheet, sheet.body, dense=True)
+        lists = find_lists(draft, sheet, sheet.body, dense=True, earlier=tables)
         found = lists + find_grids(draft, sheet, {n for table in lists for n in (table.header_line, *table.lines)})
         sparse += find_lists(draft, sheet, unused_lines(found, sheet), dense=False)
         tables += sorted(found, key=lambda table: table.lines[0])

@@ -9,8 +9,8 @@ from analyzer.files.layouts import OPEN
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.strategy.chart_layout import HOLE, ONLY, TableLayout, write_ranges
 from analyzer.strategy.reading.draft import Draft
-from analyzer.strategy.reading.entries import parts_of
-from analyzer.strategy.reading.inference.agreement import clearly_best, usual_entries
+from analyzer.strategy.reading.entries import cells_of, parts_of
+from analyzer.strategy.reading.inference.agreement import customary, usual_entries
 from analyzer.strategy.reading.inference.answers import CODES, NAMED_VALUES, Answer, answers, holds_numbers
 from analyzer.strategy.reading.inference.columns import (
     MOST,
@@ -57,15 +57,17 @@ class _Reading(NamedTuple):
     dense: bool
 
 
-def find_lists(draft: Draft, sheet: Sheet, lines: Sequence[Line], dense: bool) -> list[TableLayout]:
-    """Those that fill most of their rows if `dense`, and otherwise any."""
+def find_lists(
+    draft: Draft, sheet: Sheet, lines: Sequence[Line], dense: bool, earlier: Sequence[TableLayout] = ()
+) -> list[TableLayout]:
+    """Those that fill most of their rows if `dense`, and otherwise any. `earlier` are the tables of other sheets."""
     tables, tried = list[TableLayout](), set[tuple[int, int]]()
     lines = [line for line in lines if not _spells_out_a_symbol(draft, line)]
     for split in (_by_key, _by_width) if sheet.nested else (_as_one, _by_width, _by_paragraph):
         for run in islice(split(draft, lines), _MOST_RUNS):
             if len(run) >= _FEWEST_LINES and (run[0].number, len(run)) not in tried:
                 tried.add((run[0].number, len(run)))
-                tables += _tables_in(draft, sheet, run, dense)
+                tables += _tables_in(draft, sheet, run, dense, [*earlier, *tables])
         taken = {number for table in tables for number in (table.header_line, *table.lines)}
         lines = [line for line in lines if line.number not in taken]
     return tables
@@ -106,7 +108,9 @@ def _by_key(draft: Draft, lines: Sequence[Line]) -> Iterator[list[Line]]:
     return ([lines[at] for at in run] for _, run in groupby(range(len(lines)), title))
 
 
-def _tables_in(draft: Draft, sheet: Sheet, run: list[Line], dense: bool) -> list[TableLayout]:
+def _tables_in(
+    draft: Draft, sheet: Sheet, run: list[Line], dense: bool, earlier: Sequence[TableLayout]
+) -> list[TableLayout]:
     start = _first_data_line(run)
     header = max(reversed(run[:start]), key=lambda line: sum(map(bool, line.cells)), default=NO_LINE)
     data = [line for line in run[start:] if line.cells != header.cells][:_MOST_LINES_STUDIED]
@@ -127,21 +131,34 @@ def _tables_in(draft: Draft, sheet: Sheet, run: list[Line], dense: bool) -> list
         best = max(reading.rank for reading in readings)
         rivals = [_table(draft, base, each, columns) for each in readings if each.rank == best]
         rivals = [each.but(lines=tuple(line.number for line in data)) for each in rivals]
-        table = _best_of(draft, rivals, sheet)
+        table = _customary_of(draft, rivals, sheet, earlier)
         if table is None:
-            draft.complain("", f"its lines {write_ranges(rivals[0].lines)} can be read in more than one way.")
+            draft.complain(
+                "",
+                f"its lines {write_ranges(rivals[0].lines)} can be read in more than one way. "
+                "Name their columns, like total, up card, soft and action.",
+            )
             return [_left_open(rivals)]
         return _parts(draft, sheet, table, run=run, header=header)
     return []
 
 
-def _best_of(draft: Draft, rivals: list[TableLayout], sheet: Sheet) -> TableLayout | None:
+def _customary_of(
+    draft: Draft, rivals: list[TableLayout], sheet: Sheet, earlier: Sequence[TableLayout]
+) -> TableLayout | None:
+    """A list is laid out as the one before it. Otherwise the hand comes before the up card, and true is soft."""
+
+    def oddness(table: TableLayout) -> tuple[bool, bool, bool]:
+        order = [*sorted(table.fields, key=table.fields.__getitem__), *HOLE.findall(table.pattern)]
+        is_like_earlier = any((other.fields, other.pattern) == (table.fields, table.pattern) for other in earlier)
+        return not is_like_earlier, "row" in order[order.index("column") :], table.has(HARD)
+
     if len(rivals) == 1:
         return rivals[0]
     are_pairs = all(draft.hands.card_value(entry.row) for entry in usual_entries(draft, rivals[0], [sheet]))
     if are_pairs:
         rivals = [rival.but(block=PAIR) for rival in rivals]
-    return clearly_best(draft, rivals, [sheet])
+    return customary(draft, sorted(rivals, key=oddness), [sheet])
 
 
 def _first_data_line(run: Sequence[Line]) -> int:
@@ -330,6 +347,7 @@ def _gives_a_cell(draft: Draft, sheet: Sheet, table: TableLayout, line: Line) ->
         return False
     return not entries or any(
         entry.problem
+        or (cells_of(draft, entry) and sheet.nested)
         or (
             (draft.labels.is_row(entry.row) or draft.labels.columns_of(entry.column or ""))
             and not is_figure(entry.action)

@@ -14,7 +14,7 @@ from analyzer.strategy.reading.lines import Sheet
 _NUMBERS = tuple(map(str, range(2, 11)))
 _RISING = [order for cards in (_NUMBERS, (*_NUMBERS, "j", "q", "k")) for order in ((*cards, "a"), ("a", *cards))]
 _ORDERS = [*_RISING, *(order[::-1] for order in _RISING)]
-#: Where two orders differ, the right one agrees with the best play in this many cells, and this many times as often.
+#: Where two orders differ, the customary one must be best in this many cells, and this many times as often.
 _FEWEST_CELLS, _LEAST_RATIO = 8, 4
 #: And it agrees in this share of all cells.
 _LEAST_SHARE = 0.7
@@ -27,16 +27,13 @@ def name_up_cards(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) ->
     widths = {_width(table, sheets) for table in headless}
     orders = [order for order in _ORDERS if {len(order)} == widths and all(map(draft.labels.column, order))]
     tables = [table.but(headers=orders[0]) for table in headless] if orders else headless
-    order = () if any(table.is_open for table in tables) else _clearly_best(draft, layout, orders, sheets)
+    order = () if any(table.is_open for table in tables) else _customary(draft, layout, orders, sheets)
     if not order:
         place = lines_of(headless[0], sheets)[0].place
-        unclear = ", and their actions do not show the order" if orders and not headless[0].labels else ""
+        unclear = ", and their actions do not fit the order 2 to A" if orders and not headless[0].labels else ""
         draft.complain(place, f"these rows do not name their up cards{unclear}. Put a header of up cards over them.")
         return layout
-    draft.note(
-        f"Rows with no header are taken to be against {', '.join(order).upper()}, "
-        "the order that agrees clearly best with our chart."
-    )
+    draft.note(f"Rows with no header are taken to be against {', '.join(order).upper()}.")
     return layout.but(tables=tuple(table.but(headers=order) if table in headless else table for table in layout.tables))
 
 
@@ -49,18 +46,20 @@ def _width(table: TableLayout, sheets: Sequence[Sheet]) -> int:
     return mode(ends) - table.first_cell + 1
 
 
-def _clearly_best(
+def _customary(
     draft: Draft, layout: ChartLayout, orders: Sequence[tuple[str, ...]], sheets: Sequence[Sheet]
 ) -> tuple[str, ...]:
-    right, cells = {}, {}
+    """The first order in which the tens agree with each other, unless its cells leave room for another."""
+    readings = {}
     for order in orders:
         headed = layout.but(tables=tuple(table.but(headers=order) for table in _headless(layout)))
         with draft.trial():
             picks = picks_of(draft, all_entries(draft, name_blocks(draft, headed, sheets), sheets))
-        right[order], cells[order] = {cell for cell, _ in agreeing(draft, picks)}, len(dict(picks))
-    best, *rivals = sorted(orders, key=lambda order: -len(right[order]))
-    for rival in rivals:
-        won, lost = len(right[best] - right[rival]), len(right[rival] - right[best])
-        if won < max(_FEWEST_CELLS, _LEAST_RATIO * lost):
-            return ()
-    return best if len(right[best]) >= _LEAST_SHARE * cells[best] else ()
+        readings[order] = set(picks)
+    possible = [order for order, picks in readings.items() if len(picks) == len(dict(picks))] or list(orders)
+    first = readings[possible[0]]
+    if all(picks == first for picks in readings.values()):
+        return possible[0]
+    right, *rivals = ({cell for cell, _ in agreeing(draft, list(readings[order]))} for order in possible)
+    is_clear = all(len(right - rival) >= max(_FEWEST_CELLS, _LEAST_RATIO * len(rival - right)) for rival in rivals)
+    return possible[0] if is_clear and len(right) >= _LEAST_SHARE * len(first) else ()

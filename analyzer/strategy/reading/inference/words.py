@@ -7,20 +7,22 @@ from analyzer.cards.card import ACE
 from analyzer.files.layouts import OPEN
 from analyzer.rules.chart_vocabulary import PAIR
 from analyzer.rules.roles import ActionRole
-from analyzer.strategy.chart_layout import SURRENDER, ChartLayout
+from analyzer.strategy.chart_layout import ChartLayout
+from analyzer.strategy.names import plain
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft
-from analyzer.strategy.reading.entries import Entry, cells_of, kind_of, rows_of
+from analyzer.strategy.reading.entries import Entry, cells_of, is_of_surrenders, kind_of, rows_of
 from analyzer.strategy.reading.inference.agreement import Picks, picks_of
 from analyzer.strategy.reading.inference.keys import definitions
 from analyzer.strategy.reading.inference.numbers import (
-    BINARY,
-    by_agreement,
-    hit_and_stand,
+    are_binary,
+    is_mostly_best,
     looks_like_surrender,
+    name_numbers,
     usual_plan,
 )
-from analyzer.strategy.reading.lines import NOTHING, Sheet, is_code
+from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code
+from analyzer.strategy.reading.moves import as_number
 
 _MOST_OPEN = 40
 
@@ -58,23 +60,23 @@ def hands_by_cards(draft: Draft, entries: Sequence[Entry]) -> dict[str, str]:
 
 def name_actions(draft: Draft, layout: ChartLayout, entries: Sequence[Entry], sheets: Sequence[Sheet]) -> ChartLayout:
     layout = _by_key(draft, layout, {entry.action for entry in entries}, sheets)
-    played = [entry for entry in entries if SURRENDER not in entry.block]
+    played = [entry for entry in entries if not is_of_surrenders(draft, entry)]
     picks = [(cell, symbol) for cell, symbol in picks_of(draft, played) if not draft.symbols.is_yes_or_no(cell)]
     said = {symbol for cell, symbol in picks if not draft.is_pair(cell)}
     of_pairs = {symbol for cell, symbol in picks if draft.is_pair(cell)}
     of_values = {entry.action for entry in entries if entry.value is not None}
-    numbers = sorted(s for s in said | of_pairs | of_values if (is_code(s) or s in BINARY) and s not in layout.actions)
+    own = {symbol for cell, symbol in picks if draft.symbols.read(cell, symbol)}
+    numbers = {symbol for symbol in said | of_pairs | of_values if is_code(as_number(symbol))} - own
     actions, pair_actions = dict(layout.actions), dict(layout.pair_actions)
-    if draft.labels.holding and 2 * sum(is_code(symbol) or symbol in BINARY for _, symbol in picks) > len(picks):
-        if numbers and set(numbers) <= BINARY.keys() and not any(map(is_code, actions)):
-            actions |= hit_and_stand(draft, picks, numbers)
-            if not of_values and not any(table.has("split") for table in layout.tables):
-                pair_actions |= {symbol: "yes" if BINARY[symbol] else "no" for symbol in numbers if symbol in of_pairs}
-        elif numbers:
-            actions |= by_agreement(draft, picks, numbers, actions)
+    is_numbered = draft.labels.holding and 2 * sum(symbol in numbers for _, symbol in picks) > len(picks)
+    if is_numbered and (unkeyed := sorted(numbers - actions.keys())):
+        is_yes_or_no = are_binary(numbers) and not (of_values or any(table.has("split") for table in layout.tables))
+        actions |= name_numbers(draft, layout, picks, unkeyed, sheets)
+        if is_yes_or_no:
+            pair_actions |= _whether_to_split(draft, picks, [symbol for symbol in unkeyed if symbol in of_pairs])
     unknown = {symbol for cell, symbol in picks if symbol not in NOTHING and draft.read(cell, symbol) is None}
     unknown |= {symbol for symbol in of_values if draft.moves_in(symbol) is None}
-    unknown |= {e.action for e in entries if SURRENDER in e.block and e.action and not draft.is_symbol(e.action)}
+    unknown |= {e.action for e in entries if is_of_surrenders(draft, e) and e.action and not draft.is_symbol(e.action)}
     actions |= dict.fromkeys(sorted(unknown - actions.keys() - pair_actions.keys())[:_MOST_OPEN], OPEN)
     if _only_marks_splits(draft, layout, entries):
         draft.note("The pairs are marked only where they are split, so the empty cells are not.")
@@ -85,13 +87,22 @@ def name_actions(draft: Draft, layout: ChartLayout, entries: Sequence[Entry], sh
     return layout.but(actions=actions, pair_actions=pair_actions)
 
 
+def _whether_to_split(draft: Draft, picks: Picks, symbols: Sequence[str]) -> dict[str, str]:
+    """For the pairs of a table of 0 and 1."""
+    of_pairs = [(cell, symbol) for cell, symbol in picks if draft.is_pair(cell)]
+    if all(is_mostly_best(draft, of_pairs, each, ActionRole.SPLIT) for each in symbols if as_number(each) == "1"):
+        return {symbol: "yes" if as_number(symbol) == "1" else "no" for symbol in symbols}
+    draft.complain("", "for a pair, 1 could be to split or to hit. Write the actions as words.")
+    return dict.fromkeys(symbols, OPEN)
+
+
 def _by_key(draft: Draft, layout: ChartLayout, symbols: set[str], sheets: Sequence[Sheet]) -> ChartLayout:
     meanings = defaultdict[str, dict[str, str]](dict)
     for sheet in sheets:
         tables = (table for table in layout.tables if (table.file, table.sheet) == (sheet.file, sheet.title))
         taken = {number for table in tables for number in (table.header_line, *table.lines)}
         for line in sheet.lines:
-            if line.number not in taken or "=" in line.remark:
+            if (line.number not in taken or "=" in line.remark) and not _is_our_legend(draft, line):
                 for symbol, meaning in definitions(draft, line, symbols, line.number in taken):
                     meanings[symbol].setdefault(meaning, line.place)
     actions, pair_actions = dict[str, str](), dict[str, str]()
@@ -108,12 +119,20 @@ def _by_key(draft: Draft, layout: ChartLayout, symbols: set[str], sheets: Sequen
     return layout.but(actions=actions, pair_actions=pair_actions)
 
 
+def _is_our_legend(draft: Draft, line: Line) -> bool:
+    """It says nothing new, and a designer's names for his moves could make it seem to."""
+    text, letters = f" {line.remark} ".replace(": ", " "), draft.symbols.letters or {}
+    return draft.has_own_names and any(
+        f" {plain(f'{letter} {move}')}".replace(": ", " ") in text for move, letter in letters.items()
+    )
+
+
 def _split_alone(draft: Draft) -> Plan:
     return (draft.names[ActionRole.SPLIT],)
 
 
 def _only_marks_splits(draft: Draft, layout: ChartLayout, entries: Sequence[Entry]) -> bool:
-    played = (entry for entry in entries if entry.value is None and SURRENDER not in entry.block)
+    played = (entry for entry in entries if entry.value is None and not is_of_surrenders(draft, entry))
     said = [(cell, entry.action) for entry in played for cell in cells_of(draft, entry) if draft.is_pair(cell)]
     plans = {draft.read(cell, layout.actions.get(symbol, symbol)) for cell, symbol in said if symbol}
     return plans == {_split_alone(draft)} and sum(not symbol for _, symbol in said) >= len(draft.labels.columns)
