@@ -1,17 +1,20 @@
-"""How slow work tells of its progress."""
+"""How long work tells of its progress: a loop calls `advance`, and whoever is listening hears of it."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-#: Called with how much is done and how much there is in all, where that is known.
+#: Called with how much is done and how much there is in all, where that is known. Each stage of the work starts anew.
 Progress = Callable[[int, int | None], None]
 
 #: Notices of slow one-off work. They are warnings so that they show unless a program turns them off.
 notices = logging.getLogger("analyzer")
+_LISTENER = ContextVar[Progress | None]("who hears of progress", default=None)
 
 
 @cache
@@ -19,16 +22,37 @@ def say_once(notice: str) -> None:
     notices.warning(notice)
 
 
-def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int, progress: Progress | None) -> list[R]:
+@contextmanager
+def listening(progress: Progress | None) -> Iterator[None]:
+    """Within this, `progress` hears of the work. With None nobody does."""
+    before = _LISTENER.set(progress)
+    try:
+        yield
+    finally:
+        _LISTENER.reset(before)
+
+
+def advance(done: int, total: int | None) -> None:
+    if progress := _LISTENER.get():
+        progress(done, total)
+
+
+def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int) -> list[R]:
     """Kernels release the GIL. The first item is done in this thread, where Ctrl-C can stop any compiling."""
-    results = list(map(work, items[:1]))
-    later: Iterable[R] = map(work, items[1:])
-    if jobs != 1:
+    with listening(None):  # Progress is counted in items, and not within them.
+        context = copy_context()
+
+    def do(item: T) -> R:
+        return context.copy().run(work, item)
+
+    results = list(map(do, items[:1]))
+    later: Iterable[R] = map(do, items[1:])
+    if jobs != 1 and len(items) > 1:
         import joblib
 
-        later = joblib.Parallel(jobs, prefer="threads", return_as="generator")(map(joblib.delayed(work), items[1:]))
+        # A preference for threads would give way to the caller's `parallel_config`, and graphs cannot be pickled.
+        later = joblib.Parallel(jobs, require="sharedmem", return_as="generator")(map(joblib.delayed(do), items[1:]))
     for result in later:
         results.append(result)
-        if progress:
-            progress(len(results), len(items))
+        advance(len(results), len(items))
     return results

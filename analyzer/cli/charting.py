@@ -7,7 +7,6 @@ import click
 import analyzer
 from analyzer.cards.shoe import Shoe
 from analyzer.cli.flags import (
-    Output,
     bets_flag,
     count_flags,
     fast_flag,
@@ -17,14 +16,14 @@ from analyzer.cli.flags import (
     layout_flags,
     left_flag,
     once,
-    output_flags,
     ramp_flags,
     rounding_flag,
     splits_flag,
+    start_flag,
     table_flags,
     tags_flag,
 )
-from analyzer.cli.progress import progress_bar
+from analyzer.cli.output import Output, output_flags
 from analyzer.errors import OutputError
 from analyzer.render.formats import PICTURES
 from analyzer.rules.game import Game
@@ -36,20 +35,20 @@ from analyzer.rules.game import Game
 @tags_flag
 @left_flag
 @rounding_flag
+@start_flag
 @once("--top", metavar="N", help="Keep only the N indices that gain the most.")
 @ramp_flags
 @jobs_flag
 @splits_flag
 @fast_flag
 @output_flags(PICTURES)
-def chart(game: Game, shoe: Shoe, full: bool, fast: bool, output: Output, **flags: Any) -> None:
+def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> None:
     """How should I play? With --tags, by the count too."""
     from analyzer.render.views.charting.charts import chart_view
 
     if full and output.format in ("svg", "png", "pdf", "latex"):
         raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
-    with progress_bar("Charting") as progress:
-        result = analyzer.chart(game, shoe, exact=not fast, progress=progress, **given(**flags))
+    result = analyzer.chart(game, shoe, **given(**flags))
     output.write(chart_view(result, full))
 
 
@@ -60,19 +59,19 @@ def chart(game: Game, shoe: Shoe, full: bool, fast: bool, output: Output, **flag
 @tags_flag
 @left_flag
 @rounding_flag
+@start_flag
 @jobs_flag
 @splits_flag
 @fast_flag
 @output_flags()
-def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: Output, **flags: Any) -> None:
+def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], output: Output, **flags: Any) -> None:
     """What does my chart cost, cell by cell?
 
     It may be in several files.
     """
     from analyzer.render.views.charting.grades import grade_view
 
-    with progress_bar("Grading") as progress:
-        result = analyzer.grade(game, charts, shoe, exact=not fast, progress=progress, **given(**flags))
+    result = analyzer.grade(game, charts, shoe, **given(**flags))
     output.remark(result.graded.readings)
     output.write(grade_view(result))
 
@@ -93,7 +92,7 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], fast: bool, output: O
 @fast_flag
 @fractions_flag
 @output_flags(PICTURES)
-def count(game: Game, shoe: Shoe, fast: bool, fractions: bool, output: Output, **flags: Any) -> None:
+def count(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any) -> None:
     """What is each bet worth at each count, and what does counting win?
 
     --left asks about one depth of the shoe, and --penetration about a whole shoe.
@@ -101,8 +100,7 @@ def count(game: Game, shoe: Shoe, fast: bool, fractions: bool, output: Output, *
     from analyzer.render.views.counting.depths import count_view
     from analyzer.render.views.counting.whole_shoes import whole_shoe_view
 
-    with progress_bar("Counting") as progress:
-        result = analyzer.count(game, shoe, exact=not fast, progress=progress, **given(**flags))
+    result = analyzer.count(game, shoe, **given(**flags))
     output.write(whole_shoe_view(result) if isinstance(result, analyzer.WholeShoe) else count_view(result, fractions))
 
 

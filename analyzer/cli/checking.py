@@ -8,26 +8,24 @@ import click
 import analyzer
 from analyzer.cards.shoe import Shoe
 from analyzer.cli.flags import (
-    Output,
     bet_flag,
     given,
     layout_flags,
     once,
-    output_flags,
-    output_path,
     parse_settings,
     ramp_flags,
     rounding_flag,
     splits_flag,
+    start_flag,
     strategy_flag,
     table_flags,
     tags_flag,
     wager_flag,
 )
-from analyzer.cli.progress import progress_bar
+from analyzer.cli.output import Output, output_flags, output_path, working
 from analyzer.errors import LogError
 from analyzer.render.formats import choose_format, choose_log_format
-from analyzer.rules.game import Game
+from analyzer.rules.game import Game, shoe_for
 
 EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
 
@@ -50,6 +48,7 @@ EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
 @once("--strategy", metavar="FILE", help="The chart that was played, if it has indices or no cards show it.")
 @tags_flag
 @rounding_flag
+@start_flag
 @once("--false-alarm-rate", "--alpha", metavar="RATE", help="Of all the tests together; 0.001 by default.")
 @once("--tolerance", metavar="ERROR", help="The error that totals must be able to show: 0.01 or 1% by default.")
 @splits_flag
@@ -87,9 +86,8 @@ def verify(
         raise LogError(f"--{next(iter(totals))} is for totals with no log. Give the log or the totals.")
     else:
         named = parse_settings("--column", columns, "net=profit")
-        with progress_bar("Verifying") as progress:
-            reading = given(stake=stake, layout=layout, save_layout=save_layout)
-            result = analyzer.verify(game, log, shoe, columns=named, progress=progress, **reading, **given(**shared))
+        reading = given(stake=stake, layout=layout, save_layout=save_layout)
+        result = analyzer.verify(game, log, shoe, columns=named, **reading, **given(**shared))
     output.remark(result.reading)
     output.write(verification_view(result))
     return EXIT_STATUS[result.verdict]
@@ -107,6 +105,7 @@ def verify(
 @once("--penetration", metavar="SHARE", help="Deal each shoe to a cut card, like 0.75. Else every round is fresh.")
 @tags_flag
 @rounding_flag
+@start_flag
 @ramp_flags
 @click.option("--summary", is_flag=True, help="Give totals instead of a log.")
 @splits_flag
@@ -119,17 +118,12 @@ def simulate(
     from analyzer.render.views.simulations import log_pieces, summary_view
 
     path = output_path(file)
-    if summary:
-        output = Output.checked(choose_format(format_, path), path)
-    else:
-        output = Output(choose_log_format(format_, path), path)
-    with progress_bar("Simulating") as progress:
-        simulation = analyzer.simulate(game, rounds, shoe, progress=progress, **given(**flags))
-        view = summary_view(simulation) if summary else None
-        if view is None:
+    with working(choose_format(format_, path) if summary else choose_log_format(format_, path), path) as output:
+        simulation = analyzer.simulate(game, rounds, shoe, **given(**flags))
+        if summary:
+            output.write(summary_view(simulation))
+        else:
             output.stream(log_pieces(simulation, output.format))
-    if view:
-        output.write(view)
 
 
 @click.command()
@@ -140,7 +134,7 @@ def vectors(game: Game, shoe: Shoe, bet: str | None, output: Output) -> None:
     """Which deals test every rule, and what should each pay?"""
     from analyzer.render.views.simulations import vectors_view
 
-    output.write(vectors_view(analyzer.vectors(game, shoe, bet=bet), table=(game, shoe)))
+    output.write(vectors_view(analyzer.vectors(game, shoe, bet=bet), table=(game, shoe_for(game, shoe))))
 
 
 COMMANDS = (verify, simulate, vectors)

@@ -8,14 +8,12 @@ import analyzer
 from analyzer.cards.shoe import Shoe
 from analyzer.cli import charting, checking, studying
 from analyzer.cli.flags import (
-    Output,
     bets_flag,
     count_flags,
     fast_flag,
     fractions_flag,
     given,
     once,
-    output_flags,
     situation_flags,
     splits_flag,
     stakes_flag,
@@ -24,9 +22,8 @@ from analyzer.cli.flags import (
     wager_flag,
 )
 from analyzer.cli.help import ByPurpose
-from analyzer.cli.progress import progress_bar
-from analyzer.errors import RuleError
-from analyzer.rules.game import Game
+from analyzer.cli.output import Output, output_flags
+from analyzer.rules.game import Game, shoe_for
 
 
 @click.group(cls=ByPurpose, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -49,7 +46,7 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
     """Which games are there, and what are one game's rules and options?"""
     from analyzer.render.views.games import catalogue_view, game_view
 
-    output.write(catalogue_view(analyzer.list_games()) if game is None else game_view(game, shoe))
+    output.write(catalogue_view(analyzer.list_games()) if game is None else game_view(game, shoe_for(game, shoe)))
 
 
 @cli.command()
@@ -64,55 +61,14 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
 @fast_flag
 @fractions_flag
 @output_flags()
-def solve(
-    game: Game,
-    shoe: Shoe,
-    bet: str | None,
-    strategy: str | None,
-    wager: dict[str, str] | None,
-    stakes: str | None,
-    penetration: str | None,
-    distribution: bool,
-    splits: str,
-    fast: bool,
-    fractions: bool,
-    output: Output,
-) -> None:
+def solve(game: Game, shoe: Shoe, distribution: bool, fractions: bool, output: Output, **flags: Any) -> None:
     """What is each bet worth?"""
-    from analyzer.render.views.solutions import SolveOutput
-    from analyzer.solver.rounds.wagers import read_staked
-    from analyzer.solver.solution import Solutions, on_several_cores
+    from analyzer.render.views.solutions import question_view
+    from analyzer.solving.question import ask
 
-    if wager and bet is not None:
-        raise RuleError("--wager names the bets. Leave out --bet.")
-    how: dict[str, Any] = {"exact": not fast, "splits": splits}
-    with progress_bar("Solving") as progress:
-        staked = None
-        if wager or stakes is not None:
-            staked = read_staked(game, stakes, wager, splits)
-        bets, left_out = Solutions({}, {}) if wager else analyzer.solve_all(game, shoe, bet=bet, **how)
-        if staked:
-            bets |= {name: analyzer.solve(game, shoe, bet=name, **how) for name in staked.bets if name not in bets}
-        notes: tuple[str, ...] = ()
-        if strategy is not None:
-            played = analyzer.read_chart(game, strategy, shoe, exact=not fast)
-            bets = {name: played.solution if name == played.solution.bet else bets[name] for name in bets}
-            notes = (f"Played by the chart in {strategy}.", *played.readings)
-            output.remark(played.readings)
-        round_ = long_run = None
-        if staked:
-            from analyzer.studies.rounds.round import round_of
-
-            round_ = round_of([on_several_cores(bets[name]) for name in staked.bets], staked, progress)
-        if penetration is not None:
-            from analyzer.simulation.long_run import long_run_of
-
-            long_run = long_run_of(next(iter(bets.values())), penetration, progress)
-        solved = SolveOutput(
-            bets, left_out, round=round_, long_run=long_run, distribution=distribution, fractions=fractions, notes=notes
-        )
-        solved.work_out(progress)
-    output.write(solved.view())
+    question = ask(game, shoe, lists_bets=True, **given(**flags))
+    output.remark(question.chart.readings if question.chart else ())
+    output.write(question_view(question, distribution=distribution, fractions=fractions))
 
 
 @cli.command()
@@ -124,13 +80,11 @@ def solve(
 @fast_flag
 @fractions_flag
 @output_flags()
-def hand(
-    game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, fractions: bool, output: Output, **flags: Any
-) -> None:
+def hand(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, output: Output, **flags: Any) -> None:
     """What is each action worth here?"""
     from analyzer.render.views.advice import advice_view
 
-    output.write(advice_view(analyzer.hand(game, shoe, exact=not fast, **situation, **given(**flags)), fractions))
+    output.write(advice_view(analyzer.hand(game, shoe, **situation, **given(**flags)), fractions))
 
 
 for command in (*charting.COMMANDS, *checking.COMMANDS, *studying.COMMANDS):

@@ -1,28 +1,17 @@
 """The flags that commands share, and what they stand for."""
 
-import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
-from analyzer.cards.shoe import Shoe
-from analyzer.cli.progress import progress_bar
-from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
-from analyzer.errors import OutputError, RuleError, ShoeError
-from analyzer.files.writing import refuse_to_overwrite
+from analyzer.errors import RuleError
 from analyzer.games import game as open_game
-from analyzer.render.formats import BINARY, DOCUMENTS, PLAIN, choose_format, encoded, render, save_pieces
-from analyzer.render.page import View
-from analyzer.rules.game import Game, deck_of, shoe_for
+from analyzer.rules.game import ShoeFlags
 from analyzer.rules.roles import SeatRole
 
 Command = Callable[..., Any]
-_INPUT_FILES = ("name", "strategy", "log", "shoes", "journal", "charts", "layout")
 
 
 def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
@@ -37,19 +26,27 @@ def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
 
 
 tags_flag = once(
-    "--tags", metavar="TAGS", help="A count's tags for A, 2..9 and tens, like -1,1,1,1,1,1,0,0,0,-1; or hi-lo."
+    "--tags", metavar="TAGS", help="A count's tags: hi-lo, ko...; by card, like A=-1,5=1; or for A, 2..9 and tens."
 )
 left_flag = once("--left", metavar="N", help="How many cards have not been seen.")
 jobs_flag = once("--jobs", "-j", metavar="N", type=int, help="How many cores to use; -1 for all, and 1 by default.")
 rounding_flag = once(
-    "--rounding", metavar="HOW", help="Of the true count: floor (the default), nearest or truncate; or running."
+    "--rounding",
+    metavar="HOW",
+    help="Of the true count: floor (the default), nearest or truncate. Or running, as for an unbalanced count.",
 )
-fast_flag = click.option("--fast", is_flag=True, help="Use floats instead of exact fractions.")
+start_flag = once("--start", metavar="N", help="The running count of a fresh shoe: 0, or for ko 4 - 4 x decks.")
+fast_flag = click.option(
+    "--fast",
+    "exact",
+    is_flag=True,
+    callback=lambda _context, _option, fast: not fast,
+    help="Use floats instead of exact fractions.",
+)
 fractions_flag = click.option("--fractions", is_flag=True, help="Show every exact fraction, however long.")
 splits_flag = once(
     "--splits",
     metavar="HOW",
-    default=["cdz"],
     help="Play split hands as unsplit ones (cdz, the default), or as is best with the other pair card out (cdp1).",
 )
 bet_flag = once("--bet", metavar="NAME", help="The bet, if not the game's default.")
@@ -60,7 +57,7 @@ wager_flag = click.option(
     callback=lambda _context, _option, settings: parse_settings("--wager", settings, "main=5") or None,
     help="A bet and its stake, on the same cards. Repeatable.",
 )
-stakes_flag = once("--stakes", metavar="A,B,C", help="Play a box for each stake, against one dealer.")
+stakes_flag = once("--stakes", metavar="A,B,C", help="A box for each stake on the bet, against one dealer.")
 strategy_flag = once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add the side bets.")
 
@@ -78,13 +75,6 @@ def parse_settings(flag: str, settings: Sequence[str], example: str) -> dict[str
         if values.setdefault(name.lower().replace("-", "_"), value) != value:
             raise RuleError(f"{flag} gives {name} two values. Give it one.")
     return values
-
-
-def read_shoe(game: Game, decks: str | None, counts: str | None, seen: Sequence[str]) -> Shoe:
-    if decks is not None and counts is not None:
-        raise ShoeError("--decks and --shoe both say what the shoe is. Give one of them.")
-    shoe = game.shoe if decks is None else shoe_for(game, Shoe.decks(decks))
-    return (shoe if counts is None else Shoe.from_counts(counts, deck_of(game))).without(seen)
 
 
 def table_flags(*, required: bool = True) -> Callable[[Command], Command]:
@@ -110,7 +100,7 @@ def table_flags(*, required: bool = True) -> Callable[[Command], Command]:
                     raise RuleError("Rules and shoes belong to one game. Name it first.")
                 return command(game=None, shoe=None, **rest)
             game = open_game(name, **parse_settings("--rule", rules, "pontoon_tie=push"))
-            return command(game=game, shoe=read_shoe(game, decks, counts, seen), **rest)
+            return command(game=game, shoe=ShoeFlags(decks, counts, seen), **rest)
 
         return with_table
 
@@ -118,8 +108,8 @@ def table_flags(*, required: bool = True) -> Callable[[Command], Command]:
 
 
 def count_flags(command: Command) -> Command:
-    running_count = once("--running-count", metavar="R", help="The sum of the tags of all the cards seen.")
-    return tags_flag(left_flag(running_count(command)))
+    running_count = once("--running-count", metavar="R", help="The start, plus the tags of all the cards seen.")
+    return tags_flag(left_flag(running_count(start_flag(command))))
 
 
 def ramp_flags(command: Command) -> Command:
@@ -149,89 +139,7 @@ def situation_flags(command: Command) -> Command:
     return with_situation
 
 
-@dataclass(frozen=True)
-class Output:
-    format: str
-    path: Path | None
-
-    @classmethod
-    def checked(cls, format_: str, path: Path | None) -> "Output":
-        if path is None and format_ in BINARY and sys.stdout.isatty():
-            raise OutputError(f"A terminal cannot show {format_}. Write it to a file: -o FILE.{format_}.")
-        return cls(format_, path)
-
-    def remark(self, notes: Iterable[str]) -> None:
-        """CSV has no place for notes, so they go to standard error."""
-        if self.format == "csv":
-            for note in notes:
-                click.echo(note, err=True)
-
-    def stream(self, pieces: Iterable[bytes]) -> None:
-        if self.path is not None:
-            save_pieces(pieces, self.path)
-            return
-        try:
-            sys.stdout.buffer.writelines(pieces)
-            sys.stdout.flush()
-        except OSError as error:
-            if is_closed_pipe(error):  # click would exit with 1, which means that verify found a fault.
-                raise click.exceptions.Exit(PIPE_CLOSED) from None
-            raise
-
-    def write(self, view: View) -> None:
-        on_screen = self.path is None and sys.stdout.isatty()
-        # A view is worked out only now, which for a chart's page or a plot takes seconds.
-        with nullcontext() if self.format in PLAIN else progress_bar(f"Writing {self.format}"):
-            content = render(view, self.format, colour=on_screen and shows_colour())
-        # What goes to a file or a program is UTF-8, whatever the terminal's encoding.
-        for_people = on_screen or (self.path is None and self.format == "text")
-        self.stream(encoded(content, sys.stdout.encoding if for_people else "utf-8"))
-
-
-def output_path(file: str | None) -> Path | None:
-    if file is None or file == "-":
-        return None
-    _protect_inputs(file, "-o", _INPUT_FILES)
-    return Path(file)
-
-
-def _protect_inputs(file: str, flag: str, inputs: Iterable[str]) -> None:
-    values = filter(None, map(click.get_current_context().params.get, inputs))
-    for source in (each for value in values for each in ([value] if isinstance(value, str) else value)):
-        refuse_to_overwrite(file, source, flag)
-
-
 def layout_flags(what: str) -> Callable[[Command], Command]:
-    """--layout and --save-layout."""
-
-    def decorate(command: Command) -> Command:
-        @once("--layout", metavar="FILE", help=f"Read the {what} by this layout, with no guessing.")
-        @once("--save-layout", metavar="FILE", help=f"Write how the {what} was understood, as TOML to edit.")
-        @wraps(command)
-        def with_layout(save_layout: str | None, **rest: Any) -> Any:
-            if save_layout is not None:
-                _protect_inputs(save_layout, "--save-layout", set(_INPUT_FILES) - {"layout"})
-                output = click.get_current_context().params.get("file")
-                if output and Path(output).resolve() == Path(save_layout).resolve():
-                    raise OutputError(f"-o and --save-layout both name {output}. Give each its own path.")
-            return command(save_layout=save_layout, **rest)
-
-        return with_layout
-
-    return decorate
-
-
-def output_flags(formats: Sequence[str] = DOCUMENTS) -> Callable[[Command], Command]:
-    """--format and -o, passed on as `output`."""
-
-    def decorate(command: Command) -> Command:
-        @once("--format", "format_", metavar="F", help=f"One of {', '.join(formats)}.")
-        @once("-o", "--output", "file", metavar="FILE", help="Write to a file, in the format of its extension.")
-        @wraps(command)
-        def with_output(format_: str | None, file: str | None, **rest: Any) -> Any:
-            path = output_path(file)
-            return command(output=Output.checked(choose_format(format_, path, formats), path), **rest)
-
-        return with_output
-
-    return decorate
+    layout = once("--layout", metavar="FILE", help=f"Read the {what} by this layout, with no guessing.")
+    save = once("--save-layout", metavar="FILE", help=f"Write how the {what} was understood, as TOML to edit.")
+    return lambda command: layout(save(command))

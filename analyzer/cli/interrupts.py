@@ -1,10 +1,12 @@
-"""Stopping cleanly on Ctrl-C, or when asked to terminate."""
+"""Stopping cleanly on Ctrl-C, when asked to terminate, or when the terminal closes."""
 
 import signal
 import sys
 import threading
 from typing import Any
 
+#: Windows has no SIGHUP.
+_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 #: The signals that have come. A library may turn the interruption into an error of its own, but this still tells.
 received: list[int] = []
 
@@ -14,7 +16,7 @@ class Interrupted(BaseException):
 
 
 def listen() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
     sys.unraisablehook = _try_again
@@ -22,7 +24,7 @@ def listen() -> None:
 
 def stop_listening() -> None:
     """The work is over, and what is left is tidying up."""
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _SIGNALS:
         signal.signal(number, signal.SIG_IGN)
 
 

@@ -1,16 +1,17 @@
-"""A progress bar on standard error, where that is a terminal."""
+"""The one progress bar, on standard error where that is a terminal."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from analyzer.progress import Progress
+from analyzer.progress import listening
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Progress | None]:
+def progress_bar(title: str) -> Iterator[Callable[[], None]]:
+    """It moves with whatever work goes on within. What it gives takes it away early, to free the terminal."""
     if not sys.stderr.isatty():
-        yield None
+        yield lambda: None
         return
     import rich.console
     import rich.progress
@@ -19,4 +20,14 @@ def progress_bar(title: str) -> Iterator[Progress | None]:
         console=rich.console.Console(stderr=True), transient=True, redirect_stdout=False
     ) as bar:
         task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+        def show(done: int, total: int | None) -> None:
+            nonlocal task
+            if done == total:  # More work may follow, of a size that is not known yet.
+                bar.remove_task(task)
+                task = bar.add_task(title, total=None)
+            else:
+                bar.update(task, completed=done, total=total)
+
+        with listening(show):
+            yield bar.stop

@@ -1,6 +1,5 @@
 """The commands for teaching odds and designing games."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -8,7 +7,6 @@ import click
 import analyzer
 from analyzer.cards.shoe import Shoe
 from analyzer.cli.flags import (
-    Output,
     bet_flag,
     bets_flag,
     count_flags,
@@ -17,7 +15,6 @@ from analyzer.cli.flags import (
     given,
     jobs_flag,
     once,
-    output_flags,
     parse_settings,
     situation_flags,
     splits_flag,
@@ -27,10 +24,10 @@ from analyzer.cli.flags import (
     tags_flag,
     wager_flag,
 )
-from analyzer.cli.progress import progress_bar
+from analyzer.cli.output import Output, output_flags
 from analyzer.errors import OutputError
 from analyzer.files.writing import is_device
-from analyzer.render.formats import LONG_TABLES, PICTURES, TREES
+from analyzer.render.formats import LONG_TABLES, PICTURES, PLAIN, TREES
 from analyzer.rules.game import Game
 
 
@@ -44,13 +41,11 @@ from analyzer.rules.game import Game
 @fast_flag
 @fractions_flag
 @output_flags(TREES)
-def explain(
-    game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, fractions: bool, output: Output, **flags: Any
-) -> None:
+def explain(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, output: Output, **flags: Any) -> None:
     """Why? The working behind a situation, or with no cards a whole bet."""
     from analyzer.render.views.explanations import explanation_view
 
-    explanation = analyzer.explain(game, shoe, exact=not fast, **situation, **given(**flags))
+    explanation = analyzer.explain(game, shoe, **situation, **given(**flags))
     output.write(explanation_view(explanation, fractions))
 
 
@@ -86,11 +81,11 @@ def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
 @fast_flag
 @fractions_flag
 @output_flags(PICTURES)
-def session(game: Game, shoe: Shoe, fast: bool, fractions: bool, output: Output, **flags: Any) -> None:
+def session(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any) -> None:
     """Where will I be after N rounds, and what bankroll do I need?"""
     from analyzer.render.views.sessions import session_view
 
-    output.write(session_view(analyzer.session(game, shoe=shoe, exact=not fast, **flags), fractions))
+    output.write(session_view(analyzer.session(game, shoe=shoe, **given(**flags)), fractions))
 
 
 @click.command()
@@ -101,11 +96,11 @@ def session(game: Game, shoe: Shoe, fast: bool, fractions: bool, output: Output,
 @splits_flag
 @fast_flag
 @output_flags(PICTURES)
-def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, output: Output, **flags: Any) -> None:
+def removal(game: Game, shoe: Shoe, situation: dict[str, Any], output: Output, **flags: Any) -> None:
     """What does each card's removal change?"""
     from analyzer.render.views.removals import removal_view
 
-    output.write(removal_view(analyzer.removal(game, shoe, exact=not fast, **situation, **flags)))
+    output.write(removal_view(analyzer.removal(game, shoe, **situation, **given(**flags))))
 
 
 @click.command()
@@ -124,11 +119,11 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], fast: bool, outpu
 @splits_flag
 @fast_flag
 @output_flags()
-def report(game: Game, shoe: Shoe, strategy: str | None, fast: bool, output: Output, **flags: Any) -> None:
+def report(game: Game, shoe: Shoe, strategy: str | None, output: Output, **flags: Any) -> None:
     """What would a test lab ask? The whole mathematics of a table, as a document."""
     from analyzer.render.views.reporting.reports import report_view
 
-    output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, exact=not fast, **given(**flags))))
+    output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, **given(**flags))))
 
 
 @click.command()
@@ -144,25 +139,17 @@ def report(game: Game, shoe: Shoe, strategy: str | None, fast: bool, output: Out
 @splits_flag
 @fast_flag
 @output_flags(LONG_TABLES)
-def sweep(
-    game: Game, shoe: Shoe, vary: tuple[str, ...], journal: str | None, fast: bool, output: Output, **flags: Any
-) -> None:
+def sweep(game: Game, shoe: Shoe, vary: tuple[str, ...], journal: str | None, output: Output, **flags: Any) -> None:
     """What does each change of rules cost, or each of many shoes?"""
     from analyzer.render.views.sweeps import problems, sweep_view
 
     grid = parse_settings("--vary", vary, "decks=1,2,6")
     if journal is None and output.path and not is_device(output.path):
         journal = f"{output.path}.progress"
-    elif output.path and (output.path.is_dir() or output.path.resolve() == Path(journal or "").resolve()):
-        raise OutputError(f"{output.path} is a folder, or the journal. Give -o another path.")
-    with progress_bar("Solving") as progress:
-        result = analyzer.sweep(
-            game, shoe, vary=grid, exact=not fast, journal=journal, progress=progress, **given(**flags)
-        )
+    result = analyzer.sweep(game, shoe, vary=grid, journal=journal, **given(**flags))
     output.write(sweep_view(result))
     output.remark(result.notes)
-    for problem in problems(result):
-        click.echo(problem, err=True)
+    output.warn(problems(result))
     result.discard()
 
 
@@ -174,7 +161,7 @@ def sweep(
 @fractions_flag
 @output_flags(TREES)
 def dealer(
-    game: Game, shoe: Shoe, situation: dict[str, Any], graph: bool, fast: bool, fractions: bool, output: Output
+    game: Game, shoe: Shoe, situation: dict[str, Any], graph: bool, exact: bool, fractions: bool, output: Output
 ) -> None:
     """How does the dealer's hand end?
 
@@ -182,9 +169,11 @@ def dealer(
     """
     from analyzer.render.views.dealers import dealer_view
 
+    if graph and output.format in (*PLAIN, "xlsx"):
+        raise OutputError(f"--graph is a picture, which {output.format} cannot hold. Ask for svg, png, pdf or dot.")
     if "after" in situation:
         raise click.UsageError("The dealer plays the same whatever you did. Leave out --after.")
-    output.write(dealer_view(analyzer.dealer(game, shoe, exact=not fast, **situation), fractions, as_graph=graph))
+    output.write(dealer_view(analyzer.dealer(game, shoe, exact=exact, **situation), fractions, as_graph=graph))
 
 
 COMMANDS = (dealer, explain, formula, session, removal, report, sweep)

@@ -7,16 +7,16 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from analyzer.errors import AnalyzerError, OutputError, argument, suggestion
+from analyzer.errors import AnalyzerError, argument, suggestion
 from analyzer.files.reading import decode, read_bytes
 from analyzer.files.records import nests_too_deep
-from analyzer.files.writing import write_atomically
+from analyzer.files.writing import FilePath as FilePath
+from analyzer.files.writing import write_file
 from analyzer.limits import MOST_TABLE_FILE_BYTES
 
 NEWEST_FORMAT = 1
 #: Stands where the user has to say.
 OPEN = "?"
-FilePath = str | os.PathLike[str]
 _MOST_LISTED = 8
 
 
@@ -40,10 +40,7 @@ def to_toml(data: Mapping[str, Any], comments: Mapping[str, str]) -> str:
 
 
 def save_layout_text(text: str, path: FilePath) -> None:
-    try:
-        write_atomically(Path(path), [text.encode()])
-    except (OSError, ValueError) as error:
-        raise OutputError(f"{path} cannot be written: {getattr(error, 'strerror', None) or error}.") from None
+    write_file(path, [text.encode()])
 
 
 def nearest_layout(text: str, keys: Sequence[str], path: FilePath | None) -> str:

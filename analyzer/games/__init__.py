@@ -32,7 +32,7 @@ def game(name: str | os.PathLike[str], /, **rules: object) -> Game:
     if path.suffix.lower() == ".py":
         return read_game_file(path).with_rules(**rules)
     if path.suffix.lower() == ".toml":
-        return read_table_file(path, _built_in).with_rules(**rules)
+        return read_table_file(path, _built_in).as_stated().with_rules(**rules)
     try:
         found = _built_in(str(name))
     except RuleError as error:

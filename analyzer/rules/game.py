@@ -21,6 +21,8 @@ from analyzer.rules.public import public
 
 #: The name that stands for the side bets as well as the game's own.
 ALL_BETS = "all"
+#: Among the names of the rules that a user has stated, it stands for all of them and the shoe.
+_WHOLE_TABLE = "*"
 _OF_A_TABLE = ("name", "title", "_shoe", "_imprint")
 
 
@@ -69,7 +71,8 @@ class Game(Hooks, Displayed):
         vars(self)["_rules"] = {name: option.default for name, option in self.options().items()}
         # A paytable's lines can depend on the options, so those come first.
         vars(self)["_rules"] |= self._read_rules(_without_payouts(rules))
-        vars(self)["_rules"] |= self._read_rules(rules)
+        vars(self)["_rules"] |= (stated := self._read_rules(rules))
+        vars(self)["_stated"] = frozenset(stated)
 
     def bets(self) -> Sequence[Bet]:
         """The game's own bets, the default one first."""
@@ -106,15 +109,37 @@ class Game(Hooks, Displayed):
         reader = self._with_options(self._read_rules(_without_payouts(rules)))
         # Under the new options, a line that was changed before may have come to name one.
         kept = reader._read_rules({name: pays for name, pays in self.rules.items() if reading.is_payout(name)})
-        changed = type(self)(**{**reader.rules, **kept, **reader._read_rules(rules)})
+        changed = type(self)(**{**reader.rules, **kept, **(stated := reader._read_rules(rules))})
+        vars(changed)["_stated"] = vars(self)["_stated"] | stated.keys()
         vars(changed).update({name: vars(self)[name] for name in _OF_A_TABLE if name in vars(self)})
         return changed
 
     def at_table(self, name: str, title: str, shoe: Shoe, imprint: Imprint | None = None) -> Self:
         """The same rules under another name, dealt from another shoe."""
         changed = self.with_rules()
-        vars(changed).update(name=name, title=title, _shoe=shoe, _imprint=imprint)
+        vars(changed).update(name=name, title=title, _shoe=shoe, _imprint=imprint, _stated=frozenset())
         return changed
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether the user has given the whole table, as a table file does, and not just some rules."""
+        return _WHOLE_TABLE in vars(self)["_stated"]
+
+    def as_stated(self) -> Self:
+        changed = self.with_rules()
+        vars(changed)["_stated"] = frozenset([_WHOLE_TABLE])
+        return changed
+
+    def with_defaults(self, rules: Mapping[str, object], shoe: Shoe) -> Self:
+        """Dealt from this shoe, and under those of these rules that the user has not stated himself."""
+        changed = self._with_unstated(self._read_rules(_without_payouts(rules)))
+        changed = changed._with_unstated(changed._read_rules(rules))
+        return changed if shoe == self.shoe else changed.at_table(self.name, self.title, shoe, imprint_of(self))
+
+    def _with_unstated(self, rules: Mapping[str, object]) -> Self:
+        unstated = {name: value for name, value in rules.items() if name not in vars(self)["_stated"]}
+        changes = {name: value for name, value in unstated.items() if self.rules.get(name) != value}
+        return self.with_rules(**changes) if changes else self
 
     def read_rule(self, name: str, value: object) -> tuple[str, Any]:
         """A rule as people write it, as a key and a value of `rules`."""
@@ -216,10 +241,30 @@ def _without_payouts(rules: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in rules.items() if not reading.is_payout(name)}
 
 
-def shoe_for(game: Game, shoe: Shoe | None) -> Shoe:
+class ShoeFlags(NamedTuple):
+    """What the command line says of the shoe. Whatever it leaves unsaid stays as the table has it."""
+
+    decks: str | None
+    counts: str | None
+    seen: Sequence[str]
+
+    def applied_to(self, game: Game) -> Shoe:
+        if self.decks is not None and self.counts is not None:
+            raise ShoeError("--decks and --shoe both say what the shoe is. Give one of them.")
+        shoe = game.shoe
+        if self.decks is not None:
+            shoe = Shoe.decks(self.decks).for_deck(deck_of(game)).without(shoe.seen)
+        elif self.counts is not None:
+            shoe = Shoe.from_counts(self.counts, deck_of(game)).without(shoe.seen)
+        return shoe.without(self.seen)
+
+
+def shoe_for(game: Game, shoe: Shoe | ShoeFlags | None) -> Shoe:
     """The shoe given or the game's own, once both are known to be what they should be."""
     if not isinstance(game, Game):
         raise RuleError(f"{game!r} is not a game. Make one with analyzer.game(name).")
+    if isinstance(shoe, ShoeFlags):
+        return shoe.applied_to(game)
     if shoe is not None and not isinstance(shoe, Shoe):
         raise ShoeError(f"{shoe!r} is not a shoe. Make one with Shoe.decks(n) or Shoe.from_counts(counts).")
     return game.shoe if shoe is None else shoe.for_deck(deck_of(game))

@@ -1,23 +1,32 @@
-"""The edge of the library, where a wrong call or a lack of memory becomes one of our own errors."""
+"""The edge of the library.
+
+Here a wrong call or a lack of memory becomes one of our own errors, files to write are checked before the work, and
+`progress` starts to listen.
+"""
 
 import inspect
 import os
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import ExitStack
 from functools import cached_property, wraps
 from typing import ParamSpec, TypeVar
 
-from analyzer.errors import CallError, OutOfMemoryError
+from analyzer.errors import CallError, OutOfMemoryError, argument
+from analyzer.files.writing import about_to_write
+from analyzer.progress import listening
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+#: The parameters that name a file to write.
+_WRITTEN = ("path", "journal", "save_layout")
 _Check = tuple[Callable[[object], bool], str]
 _PATH: _Check = (lambda value: isinstance(value, str | os.PathLike), "a file's path")
 _TEXT: _Check = (lambda value: isinstance(value, str), "its name, as text")
 _FLAG: _Check = (lambda value: isinstance(value, Hashable) and value in (True, False, None), "True or False")
 #: By parameter, in whichever function has it. The others take so many forms that each has a reader of its own.
 _CHECKS: Mapping[str, _Check] = {
-    **dict.fromkeys(("path", "journal", "save_layout"), _PATH),
+    **dict.fromkeys(_WRITTEN, _PATH),
     **dict.fromkeys(("format", "shuffle"), _TEXT),
     **dict.fromkeys(("exact", "restart", "must_cover", "diagnose"), _FLAG),
     "play": (callable, "a function"),
@@ -50,7 +59,12 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
                 is_right, wanted = _CHECKS[name]
                 if not is_right(value):
                     raise CallError(f"{function.__name__}({name}=...) cannot be {value!r:.60}. Give {wanted}.")
-        return guarded(*arguments, **named)
+        with ExitStack() as during:
+            if given.get("progress"):
+                during.enter_context(listening(given["progress"]))
+            for name in given.keys() & _WRITTEN:
+                during.enter_context(about_to_write(given[name], argument(name), is_layout=name == "save_layout"))
+            return guarded(*arguments, **named)
 
     return checked
 

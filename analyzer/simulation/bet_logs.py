@@ -50,7 +50,8 @@ class BetLog:
         if self._counting is None:
             return repeat((0, ()))
         steps, (running, left) = self._ramp.places(self._counting.rounded(*dealt.starts)), dealt.starts
-        texts = zip(map("{:.15g}".format, (running / self._counting.scale).tolist()), map(str, left), strict=True)
+        kept = (running + self._counting.start_in_steps) / self._counting.scale
+        texts = zip(map("{:.15g}".format, kept.tolist()), map(str, left), strict=True)
         return zip(steps.tolist(), texts, strict=True)
 
     def _describe(self, record: bytes, seat: int, step: int) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.progress import Progress, in_threads
+from analyzer.progress import in_threads
 from analyzer.simulation.dealing import deal_batches
 from analyzer.simulation.stock import new_stock
 from analyzer.simulation.winnings import BLOCKS
@@ -38,7 +38,6 @@ def deal_by_count(
     *,
     rounds: int,
     jobs: int,
-    progress: Progress | None,
 ) -> list[Starts]:
     """One seat's rounds. Each block has a seed of its own, so that the cores used change nothing."""
 
@@ -51,7 +50,7 @@ def deal_by_count(
             so_far = _added_up(joined([so_far, more]))
         return so_far
 
-    return in_threads(deal_block, range(BLOCKS), jobs, progress)
+    return in_threads(deal_block, range(BLOCKS), jobs)
 
 
 def joined(parts: Sequence[Starts]) -> Starts:

@@ -16,17 +16,17 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import RuleError, argument
-from analyzer.progress import Progress
+from analyzer.progress import Progress, advance
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.simulation.kernels.shoes import DealtShoes, deal_shoes
 from analyzer.simulation.machine import rulebook, tracker
 from analyzer.simulation.payouts import Payouts
-from analyzer.simulation.stock import new_stock, read_penetration
+from analyzer.simulation.stock import new_stock
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.solver.many import has_polynomial, value_many
 from analyzer.solver.solution import Solution, evaluation_of
-from analyzer.strategy.grade import solve
+from analyzer.solving.question import Question, ask
 from analyzer.strategy.reading import Strategy
 from analyzer.table.cursor import Cursor
 from analyzer.table.shortage import surely_lasting_size
@@ -75,19 +75,29 @@ def long_run(
     progress: Progress | None = None,
 ) -> LongRun:
     """The value of a flat bet at one seat, where the share `penetration` of each shoe is dealt. It is an estimate."""
-    return long_run_of(solve(game, shoe, bet=bet, strategy=strategy, splits=splits), penetration, progress)
+    return long_run_for(ask(game, shoe, bet=bet, strategy=strategy, penetration=penetration, splits=splits))
 
 
-def long_run_of(solution: Solution, penetration: object, progress: Progress | None, enough: float = 0.0) -> LongRun:
-    """Fewer shoes are dealt where a standard error of `enough` needs no more."""
-    share = read_penetration(penetration, solution.shoe)
-    if share is None:
+def long_run_for(question: Question) -> LongRun:
+    if question.penetration is None:
         raise RuleError(f"Give {argument('penetration')}: the share of each shoe that is dealt, like 0.75.")
+    if question.staked and len(question.staked.boxes) > 1:
+        raise RuleError("The long run is found for one box. Give one stake, or use simulate.")
+    if rulebook(question.game, question.bet).is_side_bet:
+        raise RuleError(
+            f"{question.game.bet(question.bet).title} does not deal the whole round, so it does not tell where the cut "
+            f"card comes. Leave out {argument('penetration')}, or choose the main bet."
+        )
+    return long_run_of(question.solution(), question.penetration)
+
+
+def long_run_of(solution: Solution, share: Fraction, enough: float = 0.0) -> LongRun:
+    """Fewer shoes are dealt where a standard error of `enough` needs no more."""
     dealer = _Dealer(solution, share, enough)
     early, shoes, rounds = dealer.gain_of_early_rounds()
     late = _Mean()
     if dealer.has_late_rounds:
-        late, more_shoes, rounds = dealer.gain_of_late_rounds(progress)
+        late, more_shoes, rounds = dealer.gain_of_late_rounds()
         shoes += more_shoes
     return LongRun(
         solution,
@@ -110,11 +120,6 @@ class _Dealer:
         self._evaluation, self._fresh_ev = evaluation_of(solution), float(solution.ev)
         self._book, model = rulebook(solution.game, solution.bet), self._evaluation.model
         table = model.graph.table
-        if self._book.is_side_bet:
-            raise RuleError(
-                f"{solution.title} does not deal the whole round, so it does not tell where the cut card comes. "
-                f"Leave out {argument('penetration')}, or choose the main bet."
-            )
         self._stock, self._tracker = new_stock(solution, penetration), tracker(model.graph)
         self._random, counts = np.random.default_rng(_SEED), self._evaluation.weigher.by_kind.tolist()
         # An early round cannot run out, and leaves enough cards for the longest term of an exact value.
@@ -140,7 +145,7 @@ class _Dealer:
         unseen = missed * float(np.abs(dealt.early_rounds - rounds).max())
         return gain._replace(variance=gain.variance + unseen**2), len(gains), rounds
 
-    def gain_of_late_rounds(self, progress: Progress | None) -> tuple[_Mean, int, float]:
+    def gain_of_late_rounds(self) -> tuple[_Mean, int, float]:
         shoes = self._shoes_of(_CARDS_IN_A_BATCH)
         batches = max(1, self._shoes_of(_MOST_CARDS) // shoes)
         means, rounds, late_rounds, variance = [], 0, 0, 0.0
@@ -149,8 +154,7 @@ class _Dealer:
             means.append(_Mean.of(dealt.late_nets - dealt.late_rounds * self._fresh_ev))
             rounds += int(dealt.early_rounds.sum() + dealt.late_rounds.sum())
             late_rounds += int(dealt.late_rounds.sum())
-            if progress:
-                progress(batch, batches)
+            advance(batch, batches)
             # That of the sum of all the gains. It is no less than the rare payouts give it, met or not.
             variance = shoes**2 * sum(mean.variance for mean in means)
             variance = max(variance, late_rounds * self._payouts.rare_moment(2, late_rounds))

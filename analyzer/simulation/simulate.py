@@ -12,9 +12,9 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult
 from analyzer.errors import GameError, RuleError, RunOutError, argument
-from analyzer.limits import MOST_SEATS, MOST_SIMULATED_ROUNDS
-from analyzer.progress import Progress
-from analyzer.rules.game import Game, shoe_for
+from analyzer.limits import MOST_SIMULATED_ROUNDS
+from analyzer.progress import Progress, advance
+from analyzer.rules.game import Game
 from analyzer.rules.options import whole_number
 from analyzer.rules.public import public, public_result
 from analyzer.simulation.bet_logs import BetLog
@@ -22,20 +22,18 @@ from analyzer.simulation.dealing import DealtRounds, deal_batches
 from analyzer.simulation.kernels.deal import HOUSE_PLAYS
 from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.simulation.money import Money, RoundTotals
-from analyzer.simulation.stock import new_stock, read_penetration
+from analyzer.simulation.stock import new_stock
 from analyzer.simulation.wager_logs import WagerLog
 from analyzer.simulation.wagers import DealtWagers, WageredTable
 from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Tally, Winnings
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.rounds.lasting import check_round_lasts
-from analyzer.solver.rounds.wagers import Staked, parse_stakes, read_staked
-from analyzer.solver.solution import evaluation_of, solve
+from analyzer.solver.rounds.wagers import Staked
+from analyzer.solver.solution import evaluation_of
 from analyzer.solver.weighing import Number
-from analyzer.strategy.chart import Chart
-from analyzer.strategy.counting.choosing import counting_for
+from analyzer.solving.question import Question, ask
 from analyzer.strategy.counting.ramp import Ramp
-from analyzer.strategy.counting.system import Counting
-from analyzer.strategy.reading import Strategy, read_chart
+from analyzer.strategy.reading import Strategy
 from analyzer.table.states import Fork
 
 _BATCH = 8192
@@ -64,33 +62,22 @@ class _AddedUp(NamedTuple):
 class Simulation(LazyResult):
     """Made by `simulate`. The rounds are played when `rows` or `summary` is asked for, the same each time."""
 
-    def __init__(
-        self,
-        book: Rulebook,
-        shoe: Shoe,
-        *,
-        rounds: int,
-        seed: int,
-        stakes: tuple[Fraction, ...],
-        penetration: Fraction | None,
-        chart: Chart | None,
-        counting: Counting | None,
-        ramp: Ramp,
-        splits: str,
-        staked: Staked | None,
-        progress: Progress | None,
-    ) -> None:
-        self.game, self.shoe, self.rounds, self.seed = book.game, shoe, rounds, seed
-        self.stakes, self.penetration = stakes, penetration
+    def __init__(self, question: Question, rounds: int, seed: int, progress: Progress | None = None) -> None:
+        staked = question.staked and question.staked.with_first(question.bet)  # A log's actions are that bet's.
+        self.game, self.shoe, self.rounds, self.seed = question.game, question.shoe, rounds, seed
+        self.stakes, self.penetration = (staked and staked.stakes) or (Fraction(1),), question.penetration
         #: The chart that is played by, the count that is kept, and what each stake is multiplied by at each count.
-        self.chart, self.counting, self.ramp = chart, counting, ramp
+        self.chart, self.counting, self.ramp = (
+            question.chart_for(question.bet),
+            question.counting,
+            question.ramp or Ramp(),
+        )
         #: The exact figures of the strategy that is played, from a fresh shoe and with no count.
-        self.solution = chart.solution if chart else solve(book.game, shoe, bet=book.bet.name, splits=splits)
+        self.solution = question.solution()
         #: With a wager: for each seat, the stake on each bet. And each bet's solution, `solution` being the first's.
-        self.boxes = staked.boxes if staked else ()
-        others = (solve(book.game, shoe, bet=name, splits=splits) for name in (staked.bets[1:] if staked else ()))
-        self.solutions = (self.solution, *others)
-        self._book, self._progress = book, progress
+        self.boxes = staked.boxes if staked and _is_dealt_as_a_wager(question) else ()
+        self.solutions = tuple(map(question.solution, self.boxes[0] if self.boxes else [question.bet]))
+        self._progress = progress
 
     @cached_property
     def _book(self) -> Rulebook:
@@ -194,7 +181,7 @@ class Simulation(LazyResult):
 
     def _wagers_dealt(self, *, logging: bool) -> Iterator[DealtWagers]:
         return self._wagered.deal(
-            self.rounds, self.seed, penetration=self.penetration, logging=logging, progress=self._progress
+            self.rounds, self.seed, penetration=self.penetration, logging=logging, progress=self._progress or advance
         )
 
     def _batches(self, size: int, *, logging: bool) -> Iterator[DealtRounds]:
@@ -202,8 +189,7 @@ class Simulation(LazyResult):
         random, players, done = np.random.default_rng(self.seed), len(self.stakes), 0
         for dealt in deal_batches(self.solution, stock, random, self.rounds, size, players=players, logging=logging):
             done += len(dealt.nets)
-            if self._progress:
-                self._progress(done, self.rounds)
+            (self._progress or advance)(done, self.rounds)
             yield dealt
 
 
@@ -222,6 +208,7 @@ def simulate(
     penetration: object = None,
     tags: object = None,
     rounding: str | None = None,
+    start: object = None,
     ramp: object = None,
     flat: object = None,
     splits: str = "cdz",
@@ -233,64 +220,46 @@ def simulate(
     With `tags` a count is kept, and each stake is multiplied by the `ramp`'s bet, or `flat` below its first step. A
     chart's indices are played by, and its tags need not be given again. `wager` is as for `solve_round`.
     """
-    shoe, book = shoe_for(game, shoe), rulebook(game, bet if wager is None else None)
-    most = next((state.most for state in book.table.states if isinstance(state, Fork)), MOST_SEATS)
-    amounts, share = _read_stakes(stakes, seats, most), read_penetration(penetration, shoe)
-    staked = None
-    if wager is not None:
-        if bet is not None:
-            raise RuleError(f"{argument('wager')} names the bets. Leave out {argument('bet')}.")
-        staked = read_staked(game, None if stakes is None and seats is None else amounts, wager, splits)
-        staked = staked.with_first(game.bet().name)  # A chart is for it, and so are a log's actions.
-        book = rulebook(game, staked.bets[0])
-    elif len(amounts) > 1 and not book.has_decisions:
-        raise RuleError(f"Every seat at {book.game.name} bets on the same cards. Simulate one seat.")
+    question = ask(
+        game, shoe, bet=bet, wager=wager, stakes=stakes, seats=seats, strategy=strategy, penetration=penetration,
+        tags=tags, rounding=rounding, start=start, ramp=ramp, flat=flat, splits=splits, plays_indices=True,
+    )  # fmt: skip
+    if question.counting and question.penetration is None:
+        raise RuleError(
+            "A count, or a chart with indices, tells nothing where every round has a fresh shoe. Give the share of "
+            f"each shoe that is dealt, like {argument('penetration=0.75', '--penetration 0.75')}."
+        )
+    count = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_SIMULATED_ROUNDS)
+    return simulation_of(question, count, read_seed(seed), progress)
+
+
+def read_seed(seed: object) -> int:
+    return whole_number(f"value of {argument('seed')}", seed, 0, 2**64)
+
+
+def simulation_of(question: Question, rounds: int, seed: int, progress: Progress | None = None) -> Simulation:
+    book = rulebook(question.game, question.bet)
     if max(len(book.table.pays), len(book.actions)) >= HOUSE_PLAYS:
         raise GameError(f"The bet has too many settlements to simulate. Use fewer than {HOUSE_PLAYS}.")
-    chart = None
-    if strategy is not None and book.bet.name == game.bet().name:
-        chart = read_chart(game, strategy, shoe, splits=splits)
-    counting = counting_for(shoe, tags, rounding, chart.counted if chart else None)
-    if staked and counting:
+    if question.penetration is not None:
+        question.check_is_in_every_round(question.bet, "shoe of its own to deal")
+    if question.counting and _is_dealt_as_a_wager(question):
         raise RuleError(
             f"A count is kept for one bet only. Leave out {argument('wager')}, or the count and its indices."
         )
-    if (ramp is not None or flat is not None) and (counting is None or share is None):
-        raise RuleError(
-            f"Betting by a count needs its {argument('tags')}, and a shoe that is dealt to a cut card: "
-            f"{argument('penetration')}."
-        )
-    simulation = Simulation(
-        book,
-        shoe,
-        rounds=whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_SIMULATED_ROUNDS),
-        seed=whole_number(f"value of {argument('seed')}", seed, 0, 2**64),
-        stakes=amounts,
-        penetration=share,
-        chart=chart,
-        counting=counting,
-        ramp=Ramp.read(ramp, flat),
-        splits=splits,
-        staked=staked,
-        progress=progress,
-    )
-    _check_seats(simulation, forks=most < MOST_SEATS)
-    if staked:
+    simulation = Simulation(question, rounds, seed, progress)
+    _check_seats(simulation, forks=any(isinstance(state, Fork) for state in book.table.states))
+    if simulation.boxes:
         check_round_lasts(simulation.solutions, boxes=1)
     return simulation
 
 
-def _read_stakes(stakes: object, seats: int | str | None, most: int) -> tuple[Fraction, ...]:
-    """One for each seat."""
-    amounts: tuple[Fraction, ...] = (Fraction(1),)
-    if stakes is not None:
-        amounts = parse_stakes(stakes, most)
-    if seats is not None:
-        count = whole_number(f"value of {argument('seats')}", seats, 1, most)
-        if len(amounts) not in (1, count):
-            raise RuleError(f"There are {count} seats and {len(amounts)} stakes. Give one stake, or one for each seat.")
-        amounts *= count // len(amounts)
-    return amounts
+def _is_dealt_as_a_wager(question: Question) -> bool:
+    """So is a bet with no decisions at several boxes, since its own rules deal to just one."""
+    if question.staked is None:
+        return False
+    has_decisions = rulebook(question.game, question.bet).has_decisions
+    return question.staked.is_wager or (len(question.staked.boxes) > 1 and not has_decisions)
 
 
 def _check_seats(simulation: Simulation, forks: bool) -> None:

@@ -7,9 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.cards.kinds import Partition
-from analyzer.cards.shoe import Shoe
-from analyzer.errors import RuleError, RunOutError
-from analyzer.rules.options import parse_fraction
+from analyzer.errors import RunOutError
 from analyzer.rules.steps import Situation
 from analyzer.simulation.kernels.counting import KeptCount
 from analyzer.simulation.kernels.deal import RAN_OUT, Stock
@@ -20,17 +18,6 @@ from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.system import Counting, Rounding
 from analyzer.strategy.counting.tags import counts_of, tag_of
 from analyzer.strategy.plans import Plan
-
-
-def read_penetration(penetration: object, shoe: Shoe) -> Fraction | None:
-    if penetration is None:
-        return None
-    share = parse_fraction(penetration)
-    if share is None or not 0 < share <= 1 or shoe.infinite:
-        raise RuleError(
-            f"The penetration cannot be '{penetration}'. Give the share of a finite shoe, like 0.75 or 75%."
-        )
-    return share
 
 
 def new_stock(
@@ -48,6 +35,7 @@ def new_stock(
         count = count._replace(
             tags=np.array([int(tag_of(counting.tags, card) * counting.scale) for card in cards], np.int64),
             scale=counting.scale,
+            start=counting.start_in_steps,
             deck=counting.deck,
             rounding=list(Rounding).index(counting.rounding),
         )
@@ -101,6 +89,7 @@ def _no_count() -> KeptCount:
         now=np.zeros(2, np.int64),
         unseen=np.zeros(2, np.int64),
         scale=1,
+        start=0,
         deck=1,
         rounding=0,
         is_indexed=np.zeros(0, np.bool_),

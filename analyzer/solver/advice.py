@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.cards.card import Card
 from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
@@ -37,6 +38,9 @@ class AtCount(NamedTuple):
     left: int
     running_count: Fraction
     true_count: Fraction
+    tags: Mapping[Card, Fraction]
+    #: The running count of the starting shoe.
+    start: Fraction
 
 
 @public_result

@@ -10,9 +10,8 @@ import numpy as np
 from analyzer.cards.columns import card_places, columns_of, is_table, names_of
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import MOST_CARDS, Shoe
-from analyzer.errors import RuleError, ShoeError, argument
-from analyzer.limits import MOST_JOBS
-from analyzer.rules.options import parse_fraction
+from analyzer.errors import ShoeError
+from analyzer.progress import in_threads
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices, Floats, Integers, Polynomial
 from analyzer.solver.kernels.lanes import LANES
@@ -41,31 +40,14 @@ def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Choices | 
     if not len(shoes):
         return np.zeros(0)
     gains_in, size = _method(model, choices)
-    if jobs == 1:
-        gains = [gains_in(shoes[start : start + size]) for start in range(0, len(shoes), size)]
-    else:
-        import joblib
-
-        workers = joblib.effective_n_jobs(jobs)
-        batches = np.array_split(shoes, min(len(shoes), -(-len(shoes) // (size * workers)) * workers))
-        # The kernels release the GIL, so threads share one graph and need no start-up.
-        parallel = joblib.Parallel(min(workers, len(batches)), prefer="threads")
-        gains = parallel(joblib.delayed(gains_in)(batch) for batch in batches)
+    # Threads share one graph, and need no start-up.
+    gains = in_threads(gains_in, [shoes[start : start + size] for start in range(0, len(shoes), size)], jobs)
     return np.concatenate(gains) + float(model.base_net)
 
 
 def has_polynomial(model: Model, choices: Choices) -> bool:
     """Whether `value_many` takes microseconds for a shoe under these choices, and not milliseconds."""
     return _polynomial(model, choices.tobytes()) is not None
-
-
-def read_jobs(jobs: object) -> int:
-    number = parse_fraction(jobs)
-    if number is None or number.denominator != 1 or not 0 < abs(number) <= MOST_JOBS:
-        raise RuleError(
-            f"The value of {argument('jobs')} cannot be {jobs!r}. Give 1 to {MOST_JOBS} cores, or -1 for all of them."
-        )
-    return int(number)
 
 
 def _method(model: Model, choices: Choices | None) -> tuple[Callable[[Integers], Floats], int]:

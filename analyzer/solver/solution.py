@@ -17,7 +17,7 @@ from analyzer.display import LazyResult, as_html
 from analyzer.errors import GameError
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
-from analyzer.rules.public import public, public_result
+from analyzer.rules.public import public_result
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
@@ -242,20 +242,3 @@ class Solutions(NamedTuple):
 
     def _repr_html_(self) -> str:
         return as_html(self)
-
-
-@public
-def solve_all(
-    game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True, splits: str = "cdz"
-) -> Solutions:
-    """The game's own bets; or with `bet`, that one or "all", which adds the side bets."""
-    shoe = shoe_for(game, shoe)
-    solutions = Solutions({}, {})
-    for each in game.chosen_bets(bet):
-        # Without the first bet there is no answer, so that one is left to raise.
-        if solutions.bets and (reason := shoe.why_unknown(each.partition)):
-            needs = each.partition.in_words
-            solutions.left_out[each.name] = f"{each.title} is left out: it needs {needs}, and {reason}."
-        else:
-            solutions.bets[each.name] = solve(game, shoe, bet=each.name, exact=exact, splits=splits)
-    return solutions

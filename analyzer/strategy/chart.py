@@ -6,18 +6,14 @@ from types import MappingProxyType
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult
-from analyzer.errors import StudyError, argument
-from analyzer.limits import MOST_CHART_LINES
-from analyzer.progress import Progress
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
-from analyzer.rules.options import whole_number
-from analyzer.rules.public import public, public_result
+from analyzer.rules.public import public_result
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.many import read_jobs
+from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
-from analyzer.solver.solution import Solution, evaluate_bet, solve_all
+from analyzer.solver.solution import Solution, evaluate_bet, solve
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
 from analyzer.strategy import combinations
@@ -25,9 +21,6 @@ from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart_layout import ChartLayout
 from analyzer.strategy.combinations import Combination, Departure
 from analyzer.strategy.counting.deviations import CountedPlay, Deviation, Index, plan_at, with_indices
-from analyzer.strategy.counting.indices import index_finder
-from analyzer.strategy.counting.ramp import Ramp
-from analyzer.strategy.counting.system import Counting
 from analyzer.strategy.derive import derive_plans
 from analyzer.strategy.layout import Block, lay_out_blocks
 from analyzer.strategy.plans import Plan
@@ -70,6 +63,11 @@ class Chart(LazyResult):
     def _symbols(self) -> Symbols:
         return Symbols(self.game, self._cells)
 
+    @property
+    def choices(self) -> Choices:
+        """For the package's own use: its action in each of the rules' states."""
+        return self._cells.strategy(self.cells)
+
     @cached_property
     def solution(self) -> Solution:
         """The default bet, played by this chart."""
@@ -110,6 +108,11 @@ class Chart(LazyResult):
         """Those that `chart` found, the most valuable first."""
         return self.counted.indices if self.counted else ()
 
+    def with_indices(self, counted: CountedPlay) -> "Chart":
+        return Chart(
+            self.game, self.shoe, self.cells, self.exact, self.readings, self.layout, self.splits, counted=counted
+        )
+
     def symbol_with_indices(self, cell: Situation) -> str:
         others = [(self._symbols.write(cell, each.plan), each) for each in self.deviations.get(cell, ())]
         return with_indices(self.symbol(cell), others)
@@ -139,7 +142,8 @@ class Chart(LazyResult):
         """Where the only decision is which bet to make: the bets, best first."""
         if self._cells.states:
             return ()
-        solutions = solve_all(self.game, self.shoe, exact=self.exact).bets.values()
+        settled = (bet for bet in self.game.chosen_bets() if not self.shoe.why_unknown(bet.partition))
+        solutions = (solve(self.game, self.shoe, bet=bet.name, exact=self.exact) for bet in settled)
         return tuple(sorted(solutions, key=lambda solution: -solution.ev))
 
     def cost_of(self, cell: Situation, plan: Plan) -> Number:
@@ -170,38 +174,9 @@ def evaluations_of(chart: Chart) -> tuple[Evaluation, Evaluation]:
     return chart._played, chart._optimal
 
 
-@public
-def chart(
-    game: Game,
-    shoe: Shoe | None = None,
-    *,
-    exact: bool = True,
-    splits: str = "cdz",
-    tags: object = None,
-    left: int | str | None = None,
-    rounding: str | None = None,
-    top: int | str | None = None,
-    ramp: object = None,
-    flat: object = None,
-    jobs: int = 1,
-    progress: Progress | None = None,
-) -> Chart:
-    """A chart with one plan in each cell, which no change of a single cell improves.
-
-    With `tags` it has indices, found with `left` cards unseen: all of them, or the `top` so many. They are ranked by
-    what they add to a flat bet, or to those of a `ramp`.
-    """
-    shoe = shoe_for(game, shoe)
-    of_count = {"left": left, "rounding": rounding, "top": top, "ramp": ramp, "flat": flat}
-    if tags is None and (name := next((name for name, value in of_count.items() if value is not None), None)):
-        raise StudyError(f"{argument(name)} is for a chart with indices. Give the count's {argument('tags')} too.")
-    counting = None if tags is None else Counting.read(shoe, tags, rounding)
+def basic_strategy(game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "cdz") -> Chart:
+    """The chart with one plan in each cell, which no change of a single cell improves."""
     cells = Cells(model_of(game).graph)
     optimal = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy({}))
-    plans, counted = derive_plans(cells, optimal, conventions_of(game).restricted_moves), None
-    if counting is not None:
-        jobs = read_jobs(jobs)
-        most = None if top is None else whole_number(f"value of {argument('top')}", top, 1, MOST_CHART_LINES)
-        bets = None if ramp is None and flat is None else Ramp.read(ramp, flat)
-        counted = index_finder(game, shoe, plans, counting, left, bets).counted_play(most, jobs, progress)
-    return Chart(game, shoe, plans, exact=bool(exact), splits=splits, counted=counted)
+    plans = derive_plans(cells, optimal, conventions_of(game).restricted_moves)
+    return Chart(game, shoe, plans, exact=exact, splits=splits)

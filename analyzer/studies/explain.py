@@ -3,23 +3,24 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_DEPTH
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.options import whole_number
 from analyzer.rules.public import public, public_result
 from analyzer.rules.roles import ActionRole
-from analyzer.solver.advice import Advice, AtCount, Evaluated, evaluate_position, waiting_action
+from analyzer.solver.advice import Advice, AtCount, Evaluated, waiting_action
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.solution import Solution, evaluation_of, solve
+from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.solving.question import ask
 from analyzer.studies.branches import ACTION, START, Branch, as_graph
 from analyzer.studies.counts.given import AskedCount, GivenCount
-from analyzer.studies.counts.situations import advise_given, count_and_seats
+from analyzer.studies.counts.situations import advise_given, evaluate_situation
 from analyzer.studies.counts.working import CountedWorking
 from analyzer.studies.working import FinalHand, Place, WinsAndLosses, Working
 from analyzer.table.cursor import Cursor, Trail
@@ -68,29 +69,31 @@ def explain(
     exact: bool = True,
     splits: str = "cdz",
     tags: object = None,
-    left: Any = None,
-    running_count: Any = None,
+    left: int | str | None = None,
+    running_count: object = None,
+    start: object = None,
     **cards: Cards,
 ) -> Explanation:
     """Why a situation or, with no cards, a whole bet is worth what it is, `depth` cards deep.
 
     The situation and any count are given as for `hand`.
     """
-    shoe = shoe_for(game, shoe)
+    question = ask(
+        game, shoe, bet=bet, tags=tags, start=start, left=left, running_count=running_count, exact=exact, splits=splits
+    )
+    game, shoe = question.game, question.shoe
     cards_deep = None if depth is None else whole_number(f"value of {argument('depth')}", depth, 1, MOST_DEPTH)
-    asked, seats = count_and_seats(game, AskedCount(tags, left, running_count), cards)
-    exactly = exact or asked is not None
-    if not after and all(held is None for held in seats.values()):
-        solution = solve(game, shoe, bet=bet, exact=exactly, splits=splits)
-        return _explain_bet(solution, asked and _count_before_the_deal(solution, asked, exact=exact), cards_deep)
-    if game.bet(bet) is not game.bet():
+    if not after and all(held is None for held in cards.values()):
+        if (asked := AskedCount.of(question)) is None:
+            return _explain_bet(question.solution(), None, cards_deep)
+        solution = replace(question, exact=True).solution()
+        return _explain_bet(solution, _count_before_the_deal(solution, asked, exact=question.exact), cards_deep)
+    if question.bet != game.bet().name:
         raise StudyError(
             f"A situation belongs to the bet {game.bet().name}. Leave out {argument('bet')}, or the cards; "
             f"{argument('Shoe.without', '--seen')} takes cards out of the shoe."
         )
-    evaluated = evaluate_position(game, shoe, seats, after=after, exact=exactly, splits=splits)
-    given = asked and GivenCount.of_position(evaluated.evaluation.model, shoe, evaluated.at, asked, exact=exact)
-    return _explain_situation(game, shoe, evaluated, given, cards_deep or 1)
+    return _explain_situation(game, shoe, *evaluate_situation(question, cards, after), cards_deep or 1)
 
 
 def _count_before_the_deal(solution: Solution, asked: AskedCount, *, exact: bool) -> GivenCount:

@@ -16,24 +16,25 @@ from analyzer.display import Displayed
 from analyzer.errors import RuleError, StudyError, argument, suggestion
 from analyzer.limits import MOST_FORMULA_WORK, MOST_PAYOUT, MOST_TERMS
 from analyzer.rules.bet import Bet, line_key, plain_name
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, parse_fraction, whole_number
 from analyzer.rules.public import public
 from analyzer.rules.reading import is_payout
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, evaluation_of
-from analyzer.solver.splits import SplitMethod
+from analyzer.solving.question import Question, ask
 from analyzer.strategy.cells import Cells
-from analyzer.strategy.chart import Chart, chart
-from analyzer.strategy.grade import solve
-from analyzer.strategy.reading import Strategy, read_chart
+from analyzer.strategy.chart import Chart, basic_strategy
+from analyzer.strategy.reading import Strategy
 
 DECKS = "decks"
 #: The closed form is fitted to shoes from this many decks up, which leaves the usual ones to check it with.
 FIRST_DECKS = 101
 _MOST_NEWTON_STEPS = 40
 _HIGHEST_FACTORED = 20
+
+_USUAL_TERMS = 3
 
 
 @dataclass(frozen=True)
@@ -95,11 +96,6 @@ class PayoutFormula(Formula):
     reoptimised: bool
 
 
-class _Play(NamedTuple):
-    strategy: Strategy | None
-    splits: str
-
-
 @public
 def formula(
     game: Game,
@@ -108,27 +104,35 @@ def formula(
     bet: str | None = None,
     variable: str = DECKS,
     edge: object = None,
-    terms: int | str = 3,
+    terms: int | str = _USUAL_TERMS,
     strategy: Strategy | None = None,
     splits: str = "cdz",
 ) -> DecksFormula | PayoutFormula:
     """`variable` is "decks", a payout option or a line of the paytable. For a payout, `edge` is the edge sought."""
-    shoe, play = shoe_for(game, shoe), _Play(strategy, SplitMethod.read(splits))
+    question = ask(game, shoe, bet=bet, strategy=strategy, splits=splits)
+    count = whole_number(f"value of {argument('terms')}", terms, 1, MOST_TERMS)
     if plain_name(str(variable)) not in (DECKS, "n"):
-        return _in_payout(game, shoe, bet, variable=str(variable), edge=_read_edge(edge), play=play)
+        if count != _USUAL_TERMS:
+            raise StudyError(f"A formula in a payout is a straight line, and has no {argument('terms')}. Leave it out.")
+        payout = _find_payout(question.game, bet, str(variable))
+        return _in_payout(
+            ask(question.game, question.shoe, bet=payout.bet.name, strategy=question.chart, splits=splits),
+            payout,
+            _read_edge(edge),
+        )
     if edge is not None:
         example = argument('variable="tie_pays"', "--in tie_pays")
         raise StudyError(f"{argument('edge')} finds a payout. Name one with {_variable_argument()}, such as {example}.")
-    chosen = game.bet(bet)
-    return _in_decks(game, shoe, chosen, whole_number(f"value of {argument('terms')}", terms, 1, MOST_TERMS), strategy)
+    return _in_decks(question, count)
 
 
 def _variable_argument() -> str:
     return argument("variable=", "--in")
 
 
-def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy | None) -> DecksFormula:
+def _in_decks(question: Question, terms: int) -> DecksFormula:
     """Under a fixed strategy the value is P(n) / (52n)(52n - 1)... for 52-card decks, with a factor for each card."""
+    game, shoe, bet = question.game, question.shoe, question.game.bet(question.bet)
     if shoe.deck_count is None:
         way_out = argument("Shoe.decks and Shoe.without, not Shoe.from_counts", "--decks and --seen, not --shoe")
         raise StudyError(f"A formula in the number of decks needs whole decks. Use {way_out}.")
@@ -143,9 +147,9 @@ def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy |
     if cells.states:
         if bet is not game.bet():
             raise StudyError(f"{bet.title} has decisions but no chart to fix them. Make it the game's first bet.")
-        played = chart(game, shoe) if strategy is None else read_chart(game, strategy, shoe)
+        played = question.chart or basic_strategy(game, shoe)
         # More decks bring hands that a small shoe's chart has no cell for.
-        others = chart(game, shoe.with_decks("inf")).cells if len(played.cells) < len(cells.states) else {}
+        others = basic_strategy(game, shoe.with_decks("inf")).cells if len(played.cells) < len(cells.states) else {}
         choices = np.maximum(cells.strategy({**others, **played.cells}), 0)
 
     n = sympy.Symbol("n")
@@ -168,7 +172,7 @@ def _in_decks(game: Game, shoe: Shoe, bet: Bet, terms: int, strategy: Strategy |
         expression=_tidy(numerator, denominator, sizes),
         series=_series(numerator, denominator, terms),
         chart=played,
-        own_chart=strategy is None,
+        own_chart=question.chart is None,
     )
 
 
@@ -231,11 +235,8 @@ class _Payout(NamedTuple):
     most: Fraction
 
 
-def _in_payout(
-    game: Game, shoe: Shoe, bet_name: str | None, *, variable: str, edge: Fraction, play: _Play
-) -> PayoutFormula:
-    payout = _find_payout(game, bet_name, variable)
-    played = solve(game, shoe, bet=payout.bet.name, strategy=play.strategy, splits=play.splits)
+def _in_payout(question: Question, payout: _Payout, edge: Fraction) -> PayoutFormula:
+    game, shoe, played = question.game, question.shoe, question.solution()
     constant, slope = _line(played, payout.rule)
     decides = bool(Cells(evaluation_of(played).graph).states)
     name = re.sub(r"\W", "_", payout.rule)
@@ -249,15 +250,15 @@ def _in_payout(
         rule=payout.rule,
         present=payout.present,
         edge=edge,
-        payout=_amount_for(edge, payout, played, play),
+        payout=_amount_for(edge, payout, question),
         has_decisions=decides,
-        reoptimised=decides and play.strategy is None,
+        reoptimised=decides and question.chart is None,
     )
 
 
-def _amount_for(edge: Fraction, payout: _Payout, present: Solution, play: _Play) -> Fraction | None:
+def _amount_for(edge: Fraction, payout: _Payout, question: Question) -> Fraction | None:
     """Each strategy's value is a straight line, and the best of them is convex, so Newton's method ends, exactly."""
-    solution, amount, tried = present, payout.present, {payout.present}
+    solution, amount, tried = question.solution(), payout.present, {payout.present}
     for _ in range(_MOST_NEWTON_STEPS):
         if solution.ev == -edge:
             break
@@ -269,8 +270,10 @@ def _amount_for(edge: Fraction, payout: _Payout, present: Solution, play: _Play)
             break
         amount = untried[0]
         tried.add(amount)
-        game = present.game.with_rules(**{payout.rule: amount})
-        solution = solve(game, present.shoe, bet=payout.bet.name, strategy=play.strategy, splits=play.splits)
+        game = question.game.with_rules(**{payout.rule: amount})
+        solution = ask(
+            game, question.shoe, bet=question.bet, strategy=question.chart, splits=question.splits
+        ).solution()
     return amount if solution.ev == -edge else None
 
 

@@ -32,7 +32,7 @@ class Outcomes(NamedTuple):
     chances: Floats
 
 
-class Question(NamedTuple):
+class Trip(NamedTuple):
     """What is asked of a session. Amounts are in the money of a round's results."""
 
     #: None for a session with no end.
@@ -67,19 +67,19 @@ class Outlook(NamedTuple):
     losing_run_chance: Number | None
 
 
-def outlook(one_round: Mapping[Fraction, Number], ev: Number, question: Question, *, share: float = 1) -> Outlook:
+def outlook(one_round: Mapping[Fraction, Number], ev: Number, trip: Trip, *, share: float = 1) -> Outlook:
     """`ev` is the exact mean of a round. The work may take a `share` of each limit."""
     unit = unit_of(one_round)
-    steps, rounds = {int(net / unit): chance for net, chance in one_round.items()}, question.rounds
+    steps, rounds = {int(net / unit): chance for net, chance in one_round.items()}, trip.rounds
     can_lose = min(steps) < 0
-    if question.risk is not None and rounds is None and can_lose and ev <= 0:
+    if trip.risk is not None and rounds is None and can_lose and ev <= 0:
         raise StudyError(
             "With no end to the session and no edge for the player, every bankroll is lost in the end. "
             f"Give {argument('rounds')}."
         )
     if rounds is not None and _is_short(steps, rounds):
-        return _answer(_Exact(steps, rounds), unit, question)
-    return _answer(_Floating(_in_floats(steps, rounds, share), rounds, is_fair=ev == 0), unit, question)
+        return _answer(_Exact(steps, rounds), unit, trip)
+    return _answer(_Floating(_in_floats(steps, rounds, share), rounds, is_fair=ev == 0), unit, trip)
 
 
 def unit_of(nets: Iterable[Fraction]) -> Fraction:
@@ -89,22 +89,22 @@ def unit_of(nets: Iterable[Fraction]) -> Fraction:
     return Fraction(math.gcd(*(int(net * scale) for net in nets)) or 1, scale)
 
 
-def _answer(walker: "_Exact | _Floating", unit: Fraction, question: Question) -> Outlook:
-    rounds, bankroll, cover = question.rounds, question.bankroll, question.cover
+def _answer(walker: "_Exact | _Floating", unit: Fraction, trip: Trip) -> Outlook:
+    rounds, bankroll, cover = trip.rounds, trip.bankroll, trip.cover
     ending, least, depth = walker.ending(unit), None, None
-    if question.risk is not None:
-        depth = walker.least_depth(question.risk)
+    if trip.risk is not None:
+        depth = walker.least_depth(trip.risk)
         least = cover + (depth - 1) * unit
     if money := bankroll or least:
         depth = math.floor((money - cover) / unit) + 1
     goal = ruin = run = None
     never, is_out_at_once = 0 * walker.lose, depth is not None and depth <= 0  # He cannot cover the first round.
-    if question.goal is not None:
-        goal = never if is_out_at_once else walker.goal(math.ceil(question.goal / unit), depth)
+    if trip.goal is not None:
+        goal = never if is_out_at_once else walker.goal(math.ceil(trip.goal / unit), depth)
     if depth is not None:
         ruin = 1 - never if is_out_at_once else walker.ruin(depth)
-    if question.losing_run is not None and rounds is not None:
-        run = run_chance(walker.lose, question.losing_run, rounds)
+    if trip.losing_run is not None and rounds is not None:
+        run = run_chance(walker.lose, trip.losing_run, rounds)
     return Outlook(isinstance(walker, _Exact), ending, least, ruin, goal, run)
 
 

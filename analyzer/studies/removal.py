@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from analyzer.cards.card import Card
@@ -11,15 +12,17 @@ from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, ShoeError, StudyError, argument
-from analyzer.rules.game import Game, shoe_for
+from analyzer.progress import in_threads
+from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice, hand
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import model_of
-from analyzer.solver.solution import Solution, solve, solve_all
+from analyzer.solver.solution import Solution, solve
 from analyzer.solver.weighing import Number
-from analyzer.strategy.counting.tags import Tags, correlation, read_tags
+from analyzer.solving.question import ask
+from analyzer.strategy.counting.tags import Tags, correlation
 
 #: A card's copies are taken out in this many even steps, and the first step that changes the play is then bisected.
 STEPS = 12
@@ -82,18 +85,19 @@ def removal(
     **cards: Cards,
 ) -> Removal | HandRemoval:
     """Each card's effect on the bets (as for `solve_all`); or, given a situation as for `hand`, on its actions."""
-    shoe = shoe_for(game, shoe)
+    question = ask(game, shoe, bet=bet, tags=tags, exact=exact, splits=splits, lists_bets=True)
+    game, shoe, system = question.game, question.shoe, question.counting.tags if question.counting else None
     if after or any(held is not None for held in cards.values()):
-        if tags is not None or game.bet(bet) is not game.bet():
+        if system or (bet is not None and question.bets != (game.bet().name,)):
             raise StudyError(
                 f"{argument('tags')} and {argument('bet')} are for whole bets. Leave them out, or leave out the cards."
             )
-        advice = hand(game, shoe, after=after, exact=exact, splits=splits, **cards)
-        return HandRemoval(advice, {card: _in_situation(advice, card) for card in game.bet().partition.cards})
-    system = None if tags is None else read_tags(tags)
-    solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
-    bets = {name: effects_on(solution, system, splits) for name, solution in solutions.items()}
-    return Removal(game, shoe, bets=bets, left_out=left_out, tags=system, exact=bool(exact))
+        advice = hand(game, shoe, after=after, exact=question.exact, splits=question.splits, **cards)
+        kinds = game.bet().partition.cards
+        return HandRemoval(advice, dict(zip(kinds, in_threads(partial(_in_situation, advice), kinds, 1), strict=True)))
+    solutions, left_out = question.solutions()
+    bets = {name: effects_on(solution, system, question.splits) for name, solution in solutions.items()}
+    return Removal(game, shoe, bets=bets, left_out=left_out, tags=system, exact=question.exact)
 
 
 def less_of(shoe: Shoe, kinds: Partition, card: Card, copies: int) -> Shoe:

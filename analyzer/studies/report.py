@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -11,16 +11,17 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import GameError, ShoeError, StudyError, argument
 from analyzer.games.digest import rules_digest
-from analyzer.limits import MOST_SIMULATED_ROUNDS, MOST_STAKE
-from analyzer.rules.game import Game, Imprint, imprint_of, shoe_for
+from analyzer.limits import MOST_ROUNDS_IN_A_REPORT, MOST_STAKE
+from analyzer.progress import Progress
+from analyzer.rules.game import Game, Imprint, imprint_of
 from analyzer.rules.options import parse_money, whole_number
 from analyzer.rules.public import public
-from analyzer.simulation.simulate import simulate
-from analyzer.solver.rounds.wagers import read_staked
-from analyzer.solver.solution import Solution, solve, solve_all
+from analyzer.simulation.simulate import read_seed, simulation_of
+from analyzer.solver.solution import Solution, solve
 from analyzer.solver.weighing import Number
-from analyzer.strategy.chart import Chart, chart
-from analyzer.strategy.reading import Strategy, file_names, read_chart
+from analyzer.solving.question import Question, ask, is_in_every_round
+from analyzer.strategy.chart import Chart, basic_strategy
+from analyzer.strategy.reading import Strategy, file_names
 from analyzer.studies.dealer.table import DealerTable, dealer
 from analyzer.studies.extremes import Extremes, extremes, extremes_of_any_play, extremes_of_round
 from analyzer.studies.poor_play import PoorStrategy, poor_play
@@ -108,11 +109,12 @@ class Report(Displayed):
 
     @property
     def hourly_wins(self) -> dict[str, Number]:
-        """By bet: the house's expected win an hour, in money."""
+        """By bet: the house's expected win an hour, in money. A bet that is not made in every round has none."""
         if self.pace is None or self.pace.average_bet is None:
             return {}
         staked = self.pace.rounds_per_hour * self.pace.average_bet
-        return {name: staked * bet.solution.house_edge for name, bet in self.bets.items()}
+        bets = {name: bet for name, bet in self.bets.items() if is_in_every_round(self.game, name)}
+        return {name: staked * bet.solution.house_edge for name, bet in bets.items()}
 
     @property
     def hourly_win_of_round(self) -> Number | None:
@@ -138,40 +140,40 @@ def report(
     average_bet: object = None,
     exact: bool = True,
     splits: str = "cdz",
+    progress: Progress | None = None,
 ) -> Report:
     """What a regulator or a test lab asks for. `bet` is as for `solve_all`, and `rounds` of each are simulated."""
-    shoe = shoe_for(game, shoe)
-    staked = None if wager is None and stakes is None else read_staked(game, stakes, wager, splits)
-    pace = _read_pace(rounds_per_hour, average_bet, has_stakes=staked is not None)
-    count = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_SIMULATED_ROUNDS)
-    seed = whole_number(f"value of {argument('seed')}", seed, 0, 2**64)
+    question = ask(game, shoe, bet=bet, wager=wager, stakes=stakes, exact=exact, splits=splits, lists_bets=True)
+    game, shoe = question.game, question.shoe
+    if bet is None:  # The report is of the whole table, whatever is wagered.
+        question = replace(
+            question, bets=tuple(dict.fromkeys([*(each.name for each in game.chosen_bets()), *question.bets]))
+        )
+    pace = _read_pace(rounds_per_hour, average_bet, has_stakes=question.staked is not None)
+    if pace and pace.average_bet is not None:
+        question.check_is_in_every_round(question.bet, "win an hour")
+    count, seed = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_ROUNDS_IN_A_REPORT), read_seed(seed)
     given = {"author": author, "date": date, "revision": revision}
     imprint = {name: _one_line(text) for name, text in given.items() if text is not None}
-    solutions, left_out = solve_all(game, shoe, bet=bet, exact=exact, splits=splits)
-    round_ = None
-    if staked:
-        further = (name for name in staked.bets if name not in solutions)
-        solutions |= {name: solve(game, shoe, bet=name, exact=exact, splits=splits) for name in further}
-        round_ = round_of([solutions[name] for name in staked.bets], staked)
-    strategy = chart(game, shoe, exact=exact, splits=splits)
-    if poor_strategy is None:
-        poor = poor_play(strategy.optimal)
-    else:
-        poor = _given_play(read_chart(game, poor_strategy, shoe, exact=exact, splits=splits), poor_strategy)
+    poorly = None if poor_strategy is None else _given_play(question, poor_strategy)
+    solutions, left_out = question.solutions()
+    round_ = round_of(question) if question.staked else None
+    strategy = basic_strategy(game, shoe, exact=question.exact, splits=question.splits)
+    readings = _other_readings({strategy.optimal.bet: strategy.optimal, **solutions}.values(), question.splits)
     return Report(
         game,
         shoe,
-        bets={name: _bet_report(each, count, seed, splits) for name, each in solutions.items()},
+        bets={name: _bet_report(question, name, count, seed) for name in solutions},
         left_out=left_out,
-        other_readings=tuple(_other_readings({strategy.optimal.bet: strategy.optimal, **solutions}.values(), splits)),
+        other_readings=tuple(readings),
         chart=strategy,
         imprint=imprint_of(game)._replace(**imprint),
         digest=rules_digest(game, shoe),
-        poor_play=poor,
+        poor_play=poorly or poor_play(strategy.optimal),
         pace=pace,
         round=round_,
         extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
-        dealer=_dealer_table(game, shoe, exact),
+        dealer=_dealer_table(game, shoe, question.exact),
     )
 
 
@@ -204,27 +206,32 @@ def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool
     )
 
 
-def _given_play(played: Chart, strategy: Strategy) -> PoorStrategy:
+def _given_play(question: Question, strategy: Strategy) -> PoorStrategy:
+    """It is played at the report's table, whichever its file was made for."""
+    played = ask(
+        question.game.as_stated(), question.shoe, strategy=strategy, exact=question.exact, splits=question.splits
+    ).chart
+    assert played
     files = ", ".join(Path(name).name for name in file_names(strategy))
     words = f"Play by the chart in {files}." if files else "Play by the strategy that was given."
     return PoorStrategy(" ".join([words, *played.readings]), played.solution)
 
 
-def _bet_report(solution: Solution, rounds: int, seed: int, splits: str) -> BetReport:
-    sample, why_not = None, ""
+def _bet_report(question: Question, bet: str, rounds: int, seed: int) -> BetReport:
+    solution, sample, why_not = question.solution(bet), None, ""
     if rounds and solution.game.bet(solution.bet).given:
         why_not = "It is not simulated, since it is made only once some cards show."
     elif rounds:
         try:
-            sample = _sample(solution, rounds, seed, splits)
+            sample = _sample(replace(question, bets=(bet,), staked=None), rounds, seed)
         except GameError as error:
             why_not = f"It is not simulated. {error}"
     most, most_of_any = extremes(solution), extremes_of_any_play(solution)
     return BetReport(solution, _deals(solution), tuple(_bands(solution)), most, most_of_any, sample, why_not)
 
 
-def _sample(solution: Solution, rounds: int, seed: int, splits: str) -> Sample:
-    summary = simulate(solution.game, rounds, solution.shoe, seed=seed, bet=solution.bet, splits=splits).summary
+def _sample(question: Question, rounds: int, seed: int) -> Sample:
+    summary = simulation_of(question, rounds, seed).summary
     win = sum(count for net, count in summary.counts.items() if net > 0) / rounds
     return Sample(rounds, seed, summary.mean, summary.standard_error, win, math.sqrt(win * (1 - win) / rounds))
 

@@ -4,23 +4,22 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_ROUNDS
-from analyzer.rules.game import Game, shoe_for
+from analyzer.progress import Progress
+from analyzer.rules.game import Game
 from analyzer.rules.options import has_currency_sign, parse_chance, parse_money, whole_number
 from analyzer.rules.public import public
-from analyzer.solver.rounds.wagers import read_staked
 from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
-from analyzer.strategy.grade import solve
+from analyzer.solving.question import ask
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.extremes import extremes, extremes_of_round
-from analyzer.studies.outlook import Outcomes, Outlook, Question, outlook, unit_of
+from analyzer.studies.outlook import Outcomes, Outlook, Trip, outlook, unit_of
 from analyzer.studies.rounds.fitting import NetChances, fit_resplits
 from analyzer.studies.rounds.round import Round, round_of
 
@@ -108,61 +107,55 @@ def session(
     strategy: Strategy | None = None,
     exact: bool = True,
     splits: str = "cdz",
+    progress: Progress | None = None,
 ) -> Session:
     """The result of `rounds` rounds: in fractions if the session is short, else in floats. With none it has no end."""
-    shoe = shoe_for(game, shoe)
-    question = _read_question(rounds, bankroll=bankroll, ruin=ruin, goal=goal, losing_run=losing_run)
-    if wager is None and stakes is None:
+    question = ask(game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, exact=exact, splits=splits)
+    question.check_is_in_every_round(question.bet, "session")
+    trip = _read_trip(rounds, bankroll=bankroll, ruin=ruin, goal=goal, losing_run=losing_run)
+    if question.staked is None:
         _check_in_initial_bets(bankroll=bankroll, goal=goal)
     if must_cover and bankroll is None and ruin is None:
         either = f"{argument('bankroll')} or {argument('ruin')}"
         raise StudyError(f"{argument('must_cover')} says when a bankroll is lost. Give {either} with it.")
-    solve_bet = partial(solve, game, shoe, exact=exact, strategy=strategy, splits=splits)
-    played: Solution | Round
-    if wager is None and stakes is None:
-        solution, round_ = solve_bet(bet=bet), None
-        played = solution.in_floats() if solution.resplits else solution
-    elif bet is not None:
-        raise StudyError(f"{argument('bet')} is for one bet alone. Name a round's bets with {argument('wager')}.")
-    else:
-        staked = read_staked(game, stakes, wager, splits)
-        solutions = {name: solve_bet(bet=name) for name in staked.bets}
-        solution = solutions.get(game.bet().name) or solutions[staked.bets[0]]
-        played = round_ = round_of(list(solutions.values()), staked)
+    solution, round_ = question.solution(), round_of(question) if question.staked else None
+    played = round_ or (solution.in_floats() if solution.resplits else solution)
     opening = cover = (
         sum((stake for box in round_.boxes for stake in box.values()), Fraction(0)) if round_ else Fraction(1)
     )
     if must_cover:
-        cover = max(opening, (extremes_of_round(round_, solutions) if round_ else extremes(solution)).stake)
-    question = question._replace(cover=cover)
+        cover = max(
+            opening, (extremes_of_round(round_, question.solutions().bets) if round_ else extremes(solution)).stake
+        )
+    trip = trip._replace(cover=cover)
     ev, one_round = (round_ or solution).ev, _one_round(played, solution, opening)
-    found = outlook(one_round.chances, ev, question, share=one_round.share)
-    errors = _standard_errors(one_round, ev, question, found)
-    if question.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):
-        errors["standard_deviation"] = math.sqrt(question.rounds) * error / (2 * round_.standard_deviation)
+    found = outlook(one_round.chances, ev, trip, share=one_round.share)
+    errors = _standard_errors(one_round, ev, trip, found)
+    if trip.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):
+        errors["standard_deviation"] = math.sqrt(trip.rounds) * error / (2 * round_.standard_deviation)
     return Session(
         solution=solution,
         round=round_,
-        rounds=question.rounds,
+        rounds=trip.rounds,
         exact=found.exact,
         **found.ending._asdict(),
-        bankroll=question.bankroll or found.bankroll,
+        bankroll=trip.bankroll or found.bankroll,
         ruin=found.ruin,
-        perfect_play=strategy is None,
-        risk=question.risk,
+        perfect_play=question.chart is None,
+        risk=trip.risk,
         cover=None if found.ruin is None else cover,
         must_cover=must_cover,
-        goal=question.goal,
+        goal=trip.goal,
         goal_chance=found.goal_chance,
-        losing_run=question.losing_run,
+        losing_run=trip.losing_run,
         losing_run_chance=found.losing_run_chance,
         standard_errors=errors,
     )
 
 
-def _read_question(
+def _read_trip(
     rounds: int | str | None, *, bankroll: object, ruin: object, goal: object, losing_run: int | str | None
-) -> Question:
+) -> Trip:
     has_no_end = rounds is None or str(rounds).strip().lower() == "inf"
     if bankroll is not None and ruin is not None:
         raise StudyError(f"{argument('ruin')} finds the bankroll, so {argument('bankroll')} cannot go with it.")
@@ -171,7 +164,7 @@ def _read_question(
             f"Give a number of {argument('rounds')}. A session with no end has only the answers to "
             f"{argument('bankroll')}, {argument('ruin')} and {argument('goal')}."
         )
-    return Question(
+    return Trip(
         rounds=None if has_no_end else _read_rounds("rounds", rounds),
         bankroll=_read_money("bankroll", bankroll),
         risk=_read_risk(ruin),
@@ -224,13 +217,13 @@ def _one_round(played: Solution | Round, solution: Solution, stake: Fraction) ->
     return _OneRound(*fit_resplits(solution if isinstance(played, Round) else played, stake), played.simulation.rounds)
 
 
-def _standard_errors(one_round: _OneRound, ev: Number, question: Question, found: Outlook) -> dict[str, float]:
+def _standard_errors(one_round: _OneRound, ev: Number, trip: Trip, found: Outlook) -> dict[str, float]:
     """How far each figure moves when the session is worked out again from each redraw of a round's chances."""
     if not one_round.redraws:
         return {}
     figures, step = _figures(found), float(unit_of(one_round.chances))
-    question = question._replace(bankroll=question.bankroll or found.bankroll)
-    others = [_figures(outlook(each, ev, question, share=one_round.share)) for each in one_round.redraws]
+    trip = trip._replace(bankroll=trip.bankroll or found.bankroll)
+    others = [_figures(outlook(each, ev, trip, share=one_round.share)) for each in one_round.redraws]
     errors = {}
     for name, figure in figures.items():
         error = math.sqrt(sum((other[name] - figure) ** 2 for other in others) / len(others))

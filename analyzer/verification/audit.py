@@ -9,9 +9,8 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import counted
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.solution import Solution, evaluate_bet
+from analyzer.solver.solution import Solution, evaluate_bet, solve
 from analyzer.solver.weighing import Number
-from analyzer.strategy.grade import solve
 from analyzer.verification import diagnosis, settings
 from analyzer.verification.any_play import AnyPlay, ask_for_strategy
 from analyzer.verification.coverage import Coverage
@@ -172,8 +171,8 @@ class Audit:
         """The strategy that was played, if it is known."""
         game, bet, splits = self.book.game, self.book.bet.name, self.optimal.graph.split_method
         if not self.has_cards or self.play.perfect:
-            stated = None if self.has_cards else self.stated.strategy
-            return solve(game, self.shoe, bet=bet, strategy=stated, splits=splits)
+            chart = None if self.has_cards else self.stated.strategy
+            return chart.solution if chart else solve(game, self.shoe, bet=bet, splits=splits)
         strategy = self.play.strategy()
         if strategy is None or self.results.doubt:
             return None

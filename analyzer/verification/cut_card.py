@@ -10,9 +10,9 @@ from analyzer.errors import LogError, argument
 from analyzer.simulation.by_count import rounds_in_a_shoe
 from analyzer.simulation.long_run import long_run_of
 from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.simulation.simulate import simulate
-from analyzer.simulation.stock import read_penetration
+from analyzer.simulation.simulate import simulation_of
 from analyzer.solver.solution import Solution
+from analyzer.solving.question import ask
 from analyzer.strategy.chart import Chart
 from analyzer.verification.settings import CUT, FRESH, Expected, read_shuffle, shuffle_argument
 from analyzer.verification.statistics import Mean
@@ -37,8 +37,8 @@ class Shuffling(NamedTuple):
     rounds_in_a_shoe: float | None = None
 
     @classmethod
-    def read(cls, shuffle: str | None, penetration: object, shoe: Shoe) -> "Shuffling":
-        how, share = read_shuffle(shuffle), read_penetration(penetration, shoe)
+    def read(cls, shuffle: str | None, share: Fraction | None) -> "Shuffling":
+        how = read_shuffle(shuffle)
         if share is not None and how == FRESH:
             raise LogError(f"{shuffle_argument(FRESH)} has no {argument('penetration')}. Leave out one of them.")
         return cls(how if share is None else CUT, share)
@@ -51,7 +51,7 @@ def at_penetration(mean: Mean, played: Solution | None, shuffling: Shuffling, se
     if played is None or seats > 1 or rulebook(played.game, played.bet).is_side_bet:
         return mean, "The cut card's effect is known only for one seat that plays one way, so it is just allowed for."
     penetration, how_known = _depth(played, shuffling, seats)
-    long_run = long_run_of(played, penetration, progress=None, enough=mean.standard_error / _TIMES_THE_LOG)
+    long_run = long_run_of(played, penetration, enough=mean.standard_error / _TIMES_THE_LOG)
     effect, error = long_run.ev - float(played.ev), long_run.standard_error
     allowance = _STANDARD_ERRORS * error
     if shuffling.penetration is None:  # All that another depth could give stays within the band.
@@ -69,9 +69,8 @@ def with_indices(
     """The test of the mean for play by a chart's indices, the figures of that play, and a note. They are simulated."""
     penetration, how_known = (None, "") if shuffling.how == FRESH else _depth(chart.solution, shuffling, seats)
     rounds = min(max(_TIMES_THE_LOG * mean.rounds, _FEWEST_ROUNDS), _MOST_ROUNDS) // seats
-    summary = simulate(
-        chart.game, rounds, chart.shoe, seed=_SEED, strategy=chart, seats=seats, penetration=penetration
-    ).summary
+    question = ask(chart.game, chart.shoe, strategy=chart, seats=seats, penetration=penetration, plays_indices=True)
+    summary = simulation_of(question, rounds, _SEED).summary
     nets = {net: count / (rounds * seats) for net, count in summary.counts.items()}
     expected = Expected.of_nets(book, summary.mean, nets, slack=_STANDARD_ERRORS / math.sqrt(rounds))
     test = mean._replace(expected=summary.mean, standard_error=math.hypot(mean.standard_error, summary.standard_error))

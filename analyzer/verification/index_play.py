@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument, counted
 from analyzer.files.sheets import Sheets
 from analyzer.simulation.kernels.arrays import NEXT_HAND, PLAYER_SEAT
@@ -12,12 +11,11 @@ from analyzer.simulation.machine import Rulebook
 from analyzer.simulation.stock import actions_by_count
 from analyzer.solver.kernels.arrays import FREE, Flags, Integers
 from analyzer.solver.solution import evaluation_of
+from analyzer.solving.question import Question
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart
-from analyzer.strategy.counting.choosing import counting_for
 from analyzer.strategy.counting.system import Counting
 from analyzer.strategy.counting.tags import tag_of
-from analyzer.strategy.reading import Strategy, read_chart
 from analyzer.verification.kernels.logged import Findings
 from analyzer.verification.play import Play
 from analyzer.verification.replaying import Rounds
@@ -36,11 +34,18 @@ _CARDS, _TAGS, _PLUS = range(3)
 class StatedPlay(NamedTuple):
     """What the user says of how a log was played."""
 
-    strategy: Strategy | None = None
-    #: The same with its count, if it has indices.
+    strategy: Chart | None = None
+    #: The same, if it has indices.
     chart: Chart | None = None
     #: It is meant to be perfect, so poorer results are a fault.
     is_best: bool = False
+
+    @classmethod
+    def of(cls, question: Question, bet: str) -> "StatedPlay":
+        if question.counting and not (question.chart and question.chart.counted):
+            raise LogError(f"A count is for a chart with indices. Give that as {argument('strategy')}.")
+        chart, is_best = question.chart_for(bet), question.has_strategy and question.chart is None
+        return cls(chart, chart if chart and chart.counted else None, is_best)
 
     @property
     def is_assumed(self) -> bool:
@@ -51,25 +56,6 @@ class StatedPlay(NamedTuple):
         if self.is_assumed:
             return f"Assumed: perfect play (else {argument('strategy')})."
         return f"Assumed: {'perfect play, as stated' if self.is_best else 'the strategy given'}."
-
-
-def means_best(strategy: object) -> bool:
-    return isinstance(strategy, str) and strategy.strip().lower() == "best"
-
-
-def read_strategy(
-    book: Rulebook, shoe: Shoe, strategy: Strategy | None, tags: object, rounding: object, splits: str
-) -> StatedPlay:
-    chart, is_best = None, means_best(strategy)
-    strategy = None if is_best else strategy
-    if strategy is not None and book.bet.name == book.game.bet().name:
-        strategy = chart = read_chart(book.game, strategy, shoe, splits=splits)
-    if chart is None or chart.counted is None or shoe.infinite:
-        if tags is not None or rounding is not None:
-            raise LogError(f"A count is for a chart with indices. Give that as {argument('strategy')}.")
-        return StatedPlay(strategy, is_best=is_best)
-    play = chart.counted._replace(counting=counting_for(shoe, tags, rounding, chart.counted))
-    return StatedPlay(strategy, Chart(book.game, shoe, chart.cells, exact=True, splits=splits, counted=play))
 
 
 class IndexPlay:

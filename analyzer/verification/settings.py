@@ -9,10 +9,8 @@ from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument, suggestion
 from analyzer.rules.conventions import side_of
-from analyzer.rules.game import Game
 from analyzer.rules.options import parse_fraction
 from analyzer.simulation.machine import Rulebook
-from analyzer.solver.rounds.wagers import Staked, read_staked
 from analyzer.solver.solution import Solution, evaluation_of, rough_distribution
 from analyzer.studies.rounds.round import Round
 from analyzer.verification.findings import STATISTICS, Check, Fault, by_kind
@@ -37,15 +35,6 @@ def read_shuffle(shuffle: str | None) -> str | None:
     if shuffle is not None and shuffle.lower() not in (FRESH, CUT):
         raise LogError(f"The shuffle cannot be {shuffle!r}. {suggestion(shuffle, (FRESH, CUT))}")
     return shuffle and shuffle.lower()
-
-
-def read_wagers(game: Game, bet: str | None, stakes: object, wager: object, splits: str) -> Staked | None:
-    """None where there is just one bet, in its own units."""
-    if stakes is None and wager is None:
-        return None
-    if bet is not None:
-        raise LogError(f"{argument('wager')} and {argument('stakes')} say what is bet. Leave out {argument('bet')}.")
-    return read_staked(game, stakes, wager, splits).with_first(game.bet().name)
 
 
 def shuffle_argument(shuffle: str) -> str:

@@ -10,12 +10,12 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import LogError, argument, counted
 from analyzer.limits import MOST_COUNTED_ROUNDS, MOST_SEATS, MOST_SETTLEMENTS
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.options import parse_fraction, whole_number
 from analyzer.rules.public import public
 from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.solver.rounds.wagers import Staked
-from analyzer.strategy.grade import solve
+from analyzer.solving.question import ask
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.rounds.round import round_of
 from analyzer.verification import settings
@@ -24,7 +24,7 @@ from analyzer.verification.cardless import settlements
 from analyzer.verification.cut_card import Shuffling, at_penetration, with_indices
 from analyzer.verification.diagnosis import fit_mean
 from analyzer.verification.findings import PAYOUT, Fault, Verification, by_kind, verdict_of
-from analyzer.verification.index_play import StatedPlay, read_strategy
+from analyzer.verification.index_play import StatedPlay
 from analyzer.verification.logs.layout import CENT_ROUNDING, LogLayout
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.settings import CUT, FRESH, Expected
@@ -52,6 +52,7 @@ def verify_totals(
     penetration: object = None,
     tags: object = None,
     rounding: str | None = None,
+    start: object = None,
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
     splits: str = "cdz",
@@ -60,10 +61,17 @@ def verify_totals(
 
     With `wager` or `stakes`, as for `solve_round`, they are of whole rounds and in money.
     """
-    shoe, staked = shoe_for(game, shoe), settings.read_wagers(game, bet, stakes, wager, splits)
-    book = rulebook(game, staked.bets[0] if staked else bet)
+    question = ask(
+        game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, tags=tags, rounding=rounding, start=start,
+        penetration=penetration, exact=False, splits=splits, plays_indices=True,
+    )  # fmt: skip
+    game, shoe, splits, book = question.game, question.shoe, question.splits, rulebook(question.game, question.bet)
+    staked, stated = question.staked and question.staked.with_first(question.bet), StatedPlay.of(question, question.bet)
     rate = settings.share("false-alarm rate", false_alarm_rate, "0.001")
-    error, shuffling = settings.share("tolerance", tolerance, "0.01 or 1%"), Shuffling.read(shuffle, penetration, shoe)
+    error, shuffling = (
+        settings.share("tolerance", tolerance, "0.01 or 1%"),
+        Shuffling.read(shuffle, question.penetration),
+    )
     shuffle = shuffling.how or FRESH
     seats = whole_number(f"value of {argument('seats')}", seats, 1, MOST_SEATS)
     tallies = {} if counts is None else _read_counts(book, counts)
@@ -71,15 +79,14 @@ def verify_totals(
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
         raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
     total = _total(rounds, tallies)
-    strategy, chart, _ = stated = read_strategy(book, shoe, strategy, tags, rounding, splits)
+    chart = stated.chart
     by_net = bool(tallies) and not tallies.keys() & set(book.conventions.sides)
     played, unit = None, 1.0
     if staked:
         _check_whole_rounds(seats, has_indices=chart is not None, counts_winners=bool(tallies) and not by_net)
-        solutions = [solve(game, shoe, bet=name, exact=False, strategy=strategy, splits=splits) for name in staked.bets]
-        expected, unit = Expected.of_round(round_of(solutions, staked)), float(sum(staked.totals))
+        expected, unit = Expected.of_round(round_of(question)), float(sum(staked.totals))
     else:
-        played = solve(game, shoe, bet=bet, exact=False, strategy=strategy, splits=splits)
+        played = question.solution()
         expected = Expected.of(book, played)
     mean_slack, share_slack = settings.cut_card_slack(shoe, shuffle)
 
@@ -110,7 +117,7 @@ def verify_totals(
         faults = _impossible_nets(book, staked, tallies) + faults
     doubts = (ask_for_strategy(),) if not faults and any(check.failed for check in checks) else ()
 
-    may_diagnose = observed is not None and checks[0].failed and strategy is None and not staked
+    may_diagnose = observed is not None and checks[0].failed and stated.strategy is None and not staked
     checked = {"winners": bool(tallies) and not by_net, "payouts": observed is not None}
     return Verification(
         game=game,

@@ -14,20 +14,20 @@ from analyzer.errors import LogError, argument
 from analyzer.files.layouts import FilePath
 from analyzer.files.rows import Source
 from analyzer.files.streams import is_file
-from analyzer.files.writing import refuse_to_overwrite
-from analyzer.progress import Progress
-from analyzer.rules.game import Game, shoe_for
+from analyzer.progress import Progress, advance
+from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.simulation.machine import rulebook
 from analyzer.solver.kernels.arrays import FREE
 from analyzer.solver.solution import evaluate_bet
+from analyzer.solving.question import ask
 from analyzer.strategy.reading import Strategy
 from analyzer.verification import settings
 from analyzer.verification.audit import Audit
 from analyzer.verification.cut_card import Shuffling
 from analyzer.verification.findings import CONSISTENT, Verification
 from analyzer.verification.first_run import prepare_ahead
-from analyzer.verification.index_play import StatedPlay, means_best, read_strategy
+from analyzer.verification.index_play import StatedPlay
 from analyzer.verification.inference.understanding import Request, understand
 from analyzer.verification.logs.layout import LogLayout, field_names
 from analyzer.verification.replaying import Rounds
@@ -52,6 +52,7 @@ def verify(
     penetration: object = None,
     tags: object = None,
     rounding: str | None = None,
+    start: object = None,
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
     diagnose: bool = True,
@@ -66,13 +67,19 @@ def verify(
     `diagnose=False` saves the seconds that it takes to try other rules on a log that fails.
     `wager` and `stakes` are as for `solve_round`; the log then has each bet's net in a column such as `main_net`.
     """
-    shoe, staked = shoe_for(game, shoe), settings.read_wagers(game, bet, stakes, wager, splits)
-    book = rulebook(game, staked.bets[0] if staked else bet)
+    question = ask(
+        game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, tags=tags, rounding=rounding, start=start,
+        penetration=penetration, splits=splits, plays_indices=True,
+    )  # fmt: skip
+    game, shoe, splits, book = question.game, question.shoe, question.splits, rulebook(question.game, question.bet)
+    staked, stated = question.staked and question.staked.with_first(question.bet), StatedPlay.of(question, question.bet)
     rate = settings.share("false-alarm rate", false_alarm_rate, "0.001") / (len(staked.bets) if staked else 1)
-    error, shuffling = settings.share("tolerance", tolerance, "0.01 or 1%"), Shuffling.read(shuffle, penetration, shoe)
+    error, shuffling = (
+        settings.share("tolerance", tolerance, "0.01 or 1%"),
+        Shuffling.read(shuffle, question.penetration),
+    )
     if not is_file(log) and not isinstance(log, Iterable):
         raise LogError(f"{log!r} is not a log. Give a file's path, or a list of rounds.")
-    refuse_to_overwrite(save_layout, log, argument("save_layout"))
     if staked and any(each is not None for each in (stake, layout, save_layout)):
         raise LogError(
             f"{argument('wager')} and {argument('stakes')} give the stakes, and each bet's layout is found anew. "
@@ -87,14 +94,12 @@ def verify(
         if own is not book:  # The other fields are those of the first bet's play.
             known = {field: place for field, place in known.items() if field.strip().lower() in field_names(own)}
         reader, replayer, first = understand(own, source, optimal, Request(known, stake, layout, save_layout))
-        stated = StatedPlay(is_best=means_best(strategy))
-        stated = read_strategy(own, shoe, strategy, tags, rounding, splits) if own is book else stated
-        audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, stated=stated)
+        played = stated if own is book else StatedPlay.of(question, name)
+        audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, stated=played)
         with ThreadPoolExecutor(1) as checker:
             for _ in _checked(audit, reader.read(reader.table.batches(reader.positions)), checker):
-                if progress:
-                    size, position = (source.stream.size, source.stream.position) if source.stream else (None, None)
-                    progress(position or audit.results.rows, size)
+                size, position = (source.stream.size, source.stream.position) if source.stream else (None, None)
+                advance(position or audit.results.rows, size)
         return audit.conclude(rate, error, diagnose)
 
     with ExitStack() as closing:

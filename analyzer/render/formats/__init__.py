@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from analyzer.errors import OutputError, argument, suggestion
-from analyzer.files.writing import write_atomically
+from analyzer.files.writing import write_file
 from analyzer.render.page import Content, View
 
 PLAIN = ("text", "markdown", "csv", "json")
@@ -92,7 +92,4 @@ def encoded(content: Content, encoding: str = "utf-8") -> Iterator[bytes]:
 def save_pieces(pieces: Iterable[bytes], path: Path) -> None:
     if path.suffix == ".gz":
         pieces = map(partial(gzip.compress, compresslevel=3, mtime=0), pieces)
-    try:
-        write_atomically(path, pieces)
-    except OSError as error:
-        raise OutputError(f"{path} cannot be written: {error.strerror}. Give another path.") from None
+    write_file(path, pieces)

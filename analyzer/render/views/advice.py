@@ -8,6 +8,7 @@ from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
 from analyzer.render.spelling import capitalised, seats_in_words, with_tens
+from analyzer.render.views.counting.tags import tags_data, tags_note
 from analyzer.render.views.solutions import floats_note
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice, AtCount
@@ -30,7 +31,9 @@ def situation_line(advice: Advice) -> str:
 
 def count_line(count: AtCount) -> str:
     running, true = numbers.amount(count.running_count, signed=True), numbers.decimal(count.true_count, 2, signed=True)
-    return f"The running count is {running} with {counted(count.left, 'card')} left: a true count of {true}."
+    kept = f"The running count is {running} with {counted(count.left, 'card')} left"
+    # A count that does not start at 0 is not meant to be divided.
+    return sentences(kept + ("." if count.start else f": a true count of {true}."), tags_note(count.tags, count.start))
 
 
 def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | None = None) -> list[Part]:
@@ -142,8 +145,11 @@ def advice_data(advice: Advice) -> dict[str, Any]:
     }
 
 
-def count_data(count: AtCount | None) -> dict[str, int | float] | None:
-    return count and {name: numbers.plain(number) for name, number in count._asdict().items()}
+def count_data(count: AtCount | None) -> dict[str, Any] | None:
+    if count is None:
+        return None
+    figures = {name: numbers.plain(getattr(count, name)) for name in ("left", "running_count", "true_count", "start")}
+    return figures | {"tags": tags_data(count.tags)}
 
 
 def _rows(advice: Advice) -> list[list[object]]:

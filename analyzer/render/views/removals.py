@@ -17,7 +17,7 @@ from analyzer.render.page import Page, PageTable, Part, Picture, View, as_pictur
 from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.spelling import cards_in_words, with_tens
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
-from analyzer.render.views.counting.winnings import tags_data
+from analyzer.render.views.counting.tags import tags_data, tags_note
 from analyzer.render.views.solutions import floats_note, splits_note
 from analyzer.solver.weighing import Number
 from analyzer.strategy.counting.tags import Tags, tag_of
@@ -69,7 +69,7 @@ def _bets_parts(removal: Removal, draw: Callable[[str], bytes]) -> Iterator[Part
     yield from _bet_tables(removal)
     yield Picture("Each card's effect on each bet", draw, _sketch(bets[0]))
     if removal.tags:
-        yield _CORRELATION
+        yield f"{tags_note(removal.tags)} {_CORRELATION}"
     if any(None in bet.effects.values() for bet in bets):
         yield _NO_EFFECT
     if removal.shoe.infinite:

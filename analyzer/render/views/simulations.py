@@ -23,10 +23,9 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.spelling import cards_in_words
+from analyzer.render.views.counting.tags import counting_data, counting_note
 from analyzer.render.views.counting.winnings import (
     WINNINGS_NOTE,
-    counting_data,
-    counting_note,
     ramp_data,
     true_count_rows,
     true_count_table,

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from analyzer.errors import argument
-from analyzer.progress import Progress
 from analyzer.render import numbers
 from analyzer.render.page import (
     Heading,
@@ -22,9 +21,10 @@ from analyzer.render.page import (
 )
 from analyzer.render.views.long_runs import long_run_data, long_run_parts, long_run_rows
 from analyzer.render.views.rounds import round_data, round_parts, round_rows, round_title
-from analyzer.solver.solution import Solution, Solutions, find_variance, on_several_cores
+from analyzer.solver.solution import Solution, Solutions, on_several_cores
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
+from analyzer.solving.question import Question
 
 if TYPE_CHECKING:
     from analyzer.simulation.long_run import LongRun
@@ -110,11 +110,6 @@ class SolveOutput:
     def view(self) -> View:
         return View(self._page, self._data, self._rows)
 
-    def work_out(self, progress: Progress | None) -> None:
-        """Find the slow figures now, while there is someone to tell how far that has come."""
-        for figures in self._figures:
-            find_variance(figures.spread, progress)
-
     @cached_property
     def _figures(self) -> list[BetFigures]:
         return [BetFigures(solution, in_full=self.distribution) for solution in self.bets.values()]
@@ -191,6 +186,29 @@ class SolveOutput:
         if self.long_run:
             rows += long_run_rows(self.long_run)
         return rows + [[bet, "", "", "", reason] for bet, reason in self.left_out.items()]
+
+
+def question_view(question: Question, *, distribution: bool, fractions: bool) -> View:
+    """Each bet; with stakes the whole round too, and with a penetration the long run."""
+    (bets, left_out), round_, long_run = question.solutions(), None, None
+    if question.penetration is not None:
+        from analyzer.simulation.long_run import long_run_for
+
+        long_run = long_run_for(question)
+    if question.staked:
+        from analyzer.studies.rounds.round import round_of
+
+        for solution in bets.values():
+            on_several_cores(solution)
+        round_ = round_of(question)
+    notes: tuple[str, ...] = ()
+    if chart := question.chart_for(default := question.game.bet().name):
+        notes = (
+            (f"{bets[default].title} is played by the chart that was given.", *chart.readings)
+            if default in bets
+            else ()
+        )
+    return SolveOutput(bets, left_out, round_, distribution, fractions, notes, long_run).view()
 
 
 def solution_view(solution: Solution) -> View:

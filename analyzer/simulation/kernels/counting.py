@@ -17,6 +17,7 @@ class KeptCount(NamedTuple):
     now: Integers  # RUNNING, in steps, and the cards LEFT
     unseen: Integers  # the same of the cards that have been dealt and never shown
     scale: int
+    start: int  # in steps: the player's running count of a fresh shoe, where `now` has 0
     deck: int
     rounding: int
     is_indexed: Flags  # by state
@@ -39,6 +40,7 @@ def has_index(count: KeptCount, state: int) -> bool:
 
 @inlined
 def action_by_count(count: KeptCount, state: int, running: int, left: int, usual: int) -> int:
+    running += count.start
     top, bottom = running * count.deck, max(left, 1) * count.scale
     if count.rounding == _UNDIVIDED:
         top, bottom = running, count.scale

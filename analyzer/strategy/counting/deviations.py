@@ -39,7 +39,7 @@ class Index:
     situation: Situation
     action: str
     instead_of: str
-    #: The unrounded true count from which upward `action` is the better.
+    #: The unrounded count from which upward `action` is the better.
     index: Fraction
     #: What `deviation` adds to a round, in floats.
     gain: float
@@ -59,6 +59,8 @@ class CountedPlay(NamedTuple):
     left: int | None = None
     ramp: Ramp | None = None
     indices: tuple[Index, ...] = ()
+    #: What all indices gain together, those that were not kept included.
+    gain_of_all: float = 0.0
     #: What a chart that names no tags says of its rounding.
     rounding: str | None = None
 
@@ -72,6 +74,17 @@ def plan_at(count: int, usual: Plan, deviations: Sequence[Deviation]) -> Plan:
     """Of the deviations that apply, that which lies furthest out."""
     applying = [each for each in deviations if each.applies_at(count)]
     return min(applying, key=lambda each: abs(count - each.at)).plan if applying else usual
+
+
+def stretches(deviations: Sequence[Deviation]) -> list[tuple[int | None, int | None]]:
+    """The lowest and highest count of each stretch between a cell's indices. The outer two have no end."""
+    cuts = sorted({each.at for each in deviations})
+    return list(zip([None, *cuts], [*(cut - 1 for cut in cuts), None], strict=True))
+
+
+def stretch_of(deviation: Deviation, of_cell: Sequence[Deviation]) -> tuple[int | None, int | None]:
+    """That in which its plan is played."""
+    return next(ends for ends in stretches(of_cell) if deviation.first_count in ends)
 
 
 def are_consistent(deviations: Sequence[Deviation]) -> bool:

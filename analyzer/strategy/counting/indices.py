@@ -9,7 +9,7 @@ import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import StudyError
-from analyzer.progress import Progress, in_threads
+from analyzer.progress import in_threads
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.steps import Situation
@@ -19,7 +19,7 @@ from analyzer.solver.solution import evaluate_bet
 from analyzer.strategy.advantage import Advantages
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.counting.cell_values import CellValues
-from analyzer.strategy.counting.depths import cards_left, usual_depth
+from analyzer.strategy.counting.depths import usual_depth
 from analyzer.strategy.counting.deviations import CountedPlay, Deviation, Index, plan_at
 from analyzer.strategy.counting.ramp import Ramp
 from analyzer.strategy.counting.system import Counting
@@ -40,7 +40,7 @@ class _Step(NamedTuple):
     outer: Plan
     #: The place of the lowest running count at which the plan for high counts is the better.
     place: int
-    #: The rounded count from which upward that plan is played.
+    #: The index: the lowest rounded count at which that plan is the better, over all running counts that round to it.
     at: int
 
 
@@ -54,16 +54,14 @@ class IndexFinder:
         reached, chances = np.cumsum(values.chances), values.chances
         self._usual = np.flatnonzero((reached >= LEAST_CHANCE) & (1 - reached + chances >= LEAST_CHANCE))
 
-    def counted_play(self, top: int | None, jobs: int, progress: Progress | None) -> CountedPlay:
+    def counted_play(self, top: int | None, jobs: int) -> CountedPlay:
         """With the `top` indices, or all of them."""
-        found = [
-            index for indices in in_threads(self.indices_of, list(self._plans), jobs, progress) for index in indices
-        ]
+        found = [index for indices in in_threads(self.indices_of, list(self._plans), jobs) for index in indices]
         ranked = sorted(found, key=lambda index: (-float(f"{index.gain:.9e}"), index.situation))[:top]
-        deviations = defaultdict(list)
+        deviations, gain = defaultdict(list), sum(index.gain for index in found)
         for index in sorted(ranked, key=lambda index: index.deviation.at):
             deviations[index.situation].append(index.deviation)
-        return CountedPlay(self.values.counting, dict(deviations), self.values.left, self._ramp, tuple(ranked))
+        return CountedPlay(self.values.counting, dict(deviations), self.values.left, self._ramp, tuple(ranked), gain)
 
     def indices_of(self, cell: Situation) -> list[Index]:
         plans = self._distinct_plans(cell)
@@ -115,10 +113,11 @@ class IndexFinder:
         last_lead = np.flatnonzero(lead[outward] > 0).max(initial=0)
         gains_from = np.cumsum(lead[outward[last_lead::-1]])[::-1]
         place = int(outward[gains_from.argmax()]) + (0 if is_upward else 1)
-        below, above = (lead / self.values.chances)[place - 1 : place + 1]
-        low, high = map(float, self.values.running_counts[place - 1 : place + 1])
-        crossing = low + (high - low) * (below / (below - above) if below * above < 0 else 0.5)
-        return _Step(inner, outer, place, self.values.counting.index_near(crossing, self.values.left))
+        at = int(self.values.rounded[place])
+        is_at, lead_of_high = self.values.rounded == at, way * lead
+        # Running counts on both sides of `place` may round to it, and then the greater part decides.
+        is_too_soon = is_at[place - 1] and lead_of_high[is_at].sum() <= 0
+        return _Step(inner, outer, place, at + 1 if is_too_soon else at)
 
     def _index(self, cell: Situation, step: _Step, is_upward: bool) -> Index:
         values, deviation = self.values, Deviation(step.outer, step.at, is_upward)
@@ -129,7 +128,7 @@ class IndexFinder:
             situation=cell,
             action=decision.actions[action],
             instead_of=decision.actions[instead_of],
-            index=values.running_counts[step.place] * values.counting.deck / values.left,
+            index=values.counting.unrounded(values.running_counts[step.place], values.left),
             gain=float(gains[(values.rounded >= step.at) == is_upward].sum()),
             deviation=deviation,
             moves=(decision.moves[action], decision.moves[instead_of]),
@@ -146,13 +145,17 @@ class IndexFinder:
 
 
 def index_finder(
-    game: Game, shoe: Shoe, plans: Mapping[Situation, Plan], counting: Counting, left: object, ramp: Ramp | None = None
+    game: Game,
+    shoe: Shoe,
+    plans: Mapping[Situation, Plan],
+    counting: Counting,
+    left: int | None,
+    ramp: Ramp | None = None,
 ) -> IndexFinder:
     model = model_of(game)
     cells = Cells(model.graph)
     if not cells.states:
         raise StudyError(f"{game.name} has no decisions, so it has no indices. Use count to see when each bet gains.")
     played = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy(plans))
-    unseen = usual_depth(model, shoe) if left is None else cards_left(left, shoe)
-    values = CellValues(cells, played, shoe, counting, unseen)
+    values = CellValues(cells, played, shoe, counting, left or usual_depth(model, shoe))
     return IndexFinder(values, plans, conventions_of(game).restricted_moves, ramp)

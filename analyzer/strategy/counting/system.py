@@ -11,7 +11,10 @@ from analyzer.cards.kinds import Kinds
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import StudyError, argument, suggestion
 from analyzer.limits import MOST_STEPS_IN_A_TAG
-from analyzer.strategy.counting.tags import Tags, tag_of, tags_for, too_fine
+from analyzer.rules.options import parse_fraction
+from analyzer.strategy.counting.tags import Tags, are_same_tags, tag_of, tags_for, too_fine, usual_start
+
+_MOST_START = 1_000
 
 
 class Rounding(StrEnum):
@@ -23,7 +26,7 @@ class Rounding(StrEnum):
 
     @classmethod
     def read(cls, name: object) -> "Rounding":
-        spelt = "floor" if name is None else str(name).strip().lower()
+        spelt = str(name).strip().lower()
         spelt = {"down": "floor", "round": "nearest", "trunc": "truncate"}.get(spelt, spelt)
         if spelt not in list(map(str, cls)):
             raise StudyError(f"{argument('rounding')} cannot be {name!r}. {suggestion(spelt, map(str, cls))}")
@@ -36,21 +39,38 @@ class Counting:
     rounding: Rounding
     #: The cards in a deck.
     deck: int
+    #: The player's running count of the starting shoe. Our own sums go from 0, until they are rounded or shown.
+    start: Fraction = Fraction(0)
 
     @classmethod
-    def read(cls, shoe: Shoe, tags: object, rounding: object = None) -> "Counting":
-        counting = cls(tags_for(shoe, tags), Rounding.read(rounding), len(shoe.deck))
-        if counting.scale * max(abs(tag) for tag in (Fraction(1), *counting.tags.values())) > MOST_STEPS_IN_A_TAG:
-            raise too_fine()
-        return counting
+    def read(cls, shoe: Shoe, tags: object, rounding: object = None, start: object = None) -> "Counting":
+        """Unless told otherwise, it is kept as is usual: an unbalanced count is not divided by the decks left."""
+        system = tags_for(shoe, tags)
+        if rounding is None:
+            is_balanced = sum(tag_of(system, card) for card in shoe.deck.cards) == 0
+            rounding = Rounding.FLOOR if is_balanced else Rounding.RUNNING
+        first = usual_start(system, shoe) if start is None else parse_fraction(start)
+        if first is None or abs(first) > _MOST_START:
+            raise StudyError(
+                f"{argument('start')} cannot be '{start}'. Give the running count of a fresh shoe, like -20."
+            )
+        return cls(system, Rounding.read(rounding), len(shoe.deck), first)
 
     @cached_property
     def scale(self) -> int:
         """Times this, every tag and running count is a whole number of steps."""
-        return math.lcm(*(tag.denominator for tag in self.tags.values()))
+        scale = math.lcm(self.start.denominator, *(tag.denominator for tag in self.tags.values()))
+        if scale * max(abs(tag) for tag in (Fraction(1), *self.tags.values())) > MOST_STEPS_IN_A_TAG:
+            raise too_fine()
+        return scale
+
+    @property
+    def start_in_steps(self) -> int:
+        return int(self.start * self.scale)
 
     def rounded(self, steps: Any, left: Any) -> Any:
-        """The count that is played by, for a running count in steps. Either argument may be an array."""
+        """The count that is played by, for a running count in steps from 0. Either argument may be an array."""
+        steps = steps + self.start_in_steps
         if self.rounding is Rounding.RUNNING:
             return steps // self.scale
         top, bottom = steps * self.deck, left * self.scale
@@ -60,20 +80,14 @@ class Counting:
             return (top + (top < 0) * (bottom - 1)) // bottom
         return top // bottom
 
-    def index_near(self, running_count: float, left: int) -> int:
-        """The rounded count that starts nearest to this running count."""
-        if self.rounding is Rounding.RUNNING:
-            return math.ceil(running_count - 0.5 + 0.5 / self.scale)
-        true_count = running_count * self.deck / left
-        if self.rounding is Rounding.NEAREST:
-            return math.floor(true_count + 1)
-        if self.rounding is Rounding.TRUNCATE:  # All from -1 to 1 is 0.
-            return max(round(true_count), 1) if true_count > 0 else min(round(true_count) + 1, 0)
-        return round(true_count)
+    def unrounded(self, running_count: Fraction, left: int) -> Fraction:
+        """The same before it is rounded, for a running count from 0."""
+        kept = self.start + running_count
+        return kept if self.rounding is Rounding.RUNNING else kept * self.deck / left
 
     def is_same_as(self, other: "Counting") -> bool:
-        same_tags = all(tag_of(self.tags, card) == tag_of(other.tags, card) for card in Kinds.CARDS.cards)
-        return same_tags and self.rounding is other.rounding
+        """Whether an index means the same in both. Another rounding of the true count moves it by less than 1."""
+        return are_same_tags(self.tags, other.tags) and self.name == other.name
 
     @property
     def name(self) -> str:
@@ -82,7 +96,7 @@ class Counting:
     @property
     def in_words(self) -> str:
         if self.rounding is Rounding.RUNNING:
-            return "The running count starts at 0, and is used as it is, rounded down."
+            return "The running count is used as it is, rounded down."
         how = {
             Rounding.FLOOR: "down, so that -0.5 is -1",
             Rounding.NEAREST: "to the nearest whole number, a half upward",

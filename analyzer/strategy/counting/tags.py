@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
-from analyzer.cards.card import Card
+from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ShoeError, StudyError, argument
-from analyzer.games.twenty_one.counts import COUNTING_SYSTEMS
+from analyzer.games.twenty_one.counts import COUNTING_SYSTEMS, USUAL_STARTS
 from analyzer.rules.bet import plain_name
 from analyzer.rules.options import parse_fraction
 from analyzer.solver.model import Model
@@ -46,11 +46,42 @@ def read_tags(tags: object) -> Tags:
             return _by_name([word.split("=", 1) for word in words])
         tags = words
     if isinstance(tags, Mapping):
-        return _by_name(tags.items())
+        is_read = any(list(tags) == list(kinds.cards) for kinds in Kinds)
+        return {card: _tag(tag) for card, tag in tags.items()} if is_read else _by_name(tags.items())
     listed = list(tags) if isinstance(tags, Iterable) else []
     if len(listed) not in (kinds.value for kinds in Kinds):
         raise StudyError(f"There are {len(listed)} tags. {_how_to_give_tags()}")
-    return dict(zip(Kinds(len(listed)).cards, map(_tag, listed), strict=True))
+    return _in_order(list(map(_tag, listed)))
+
+
+def _in_order(listed: list[Fraction]) -> Tags:
+    """Ours starts with the ace, and that of books ends with it. A known system in theirs is surely a slip."""
+    cards = Kinds(len(listed)).cards
+    ours, theirs = (dict(zip(cards, each, strict=True)) for each in (listed, [listed[-1], *listed[:-1]]))
+    for name, system in COUNTING_SYSTEMS.items():
+        if _are_in_proportion(theirs, dict(zip(Kinds.VALUES.cards, map(Fraction, system.split()), strict=True))):
+            raise StudyError(
+                f"These tags are {name}'s with the ace last, but a list of tags starts with the ace. Give "
+                f"{argument(f'tags={name!r}', f'--tags {name}')}; or name each card, like A=-1,2=1."
+            )
+    return ours
+
+
+def _are_in_proportion(tags: Tags, other: Tags) -> bool:
+    """As a system is with its tags doubled."""
+    ratio = tag_of(tags, Card(TEN)) / tag_of(other, Card(TEN))
+    return ratio > 0 and are_same_tags(tags, {card: ratio * tag for card, tag in other.items()})
+
+
+def are_same_tags(tags: Tags, other: Tags) -> bool:
+    return all(tag_of(tags, card) == tag_of(other, card) for card in Kinds.CARDS.cards)
+
+
+def usual_start(tags: Tags, shoe: Shoe) -> Fraction:
+    """The running count from which a system's players start a fresh shoe."""
+    decks = round(sum(shoe.before_seen) / len(shoe.deck))
+    starts = (start(decks) for name, start in USUAL_STARTS.items() if are_same_tags(tags, read_tags(name)))
+    return Fraction(next(starts, 0))
 
 
 def _by_name(pairs: Iterable[Iterable[object]]) -> Tags:

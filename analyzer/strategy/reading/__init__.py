@@ -28,6 +28,7 @@ from analyzer.strategy.reading.indices import carried_over, counted_play
 from analyzer.strategy.reading.inference.words import name_actions
 from analyzer.strategy.reading.lines import cell_text
 from analyzer.strategy.reading.nested import data_sheet
+from analyzer.strategy.reading.recorded import at_recorded_table
 from analyzer.strategy.reading.tables import read_files, read_tables
 
 Strategy = FilePath | Sequence[FilePath] | Chart | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
@@ -49,16 +50,21 @@ def read_chart(
     It may be a file's path, a list of them, the path of a saved layout, a `Chart`, a mapping or array from (total, up
     card, usable ace) or from `Situation` to an action, or a function of a `Spot` or of (total, up card, usable ace).
     With a `layout`, or the path of one, nothing is guessed. `save_layout` is where to write the one that was used.
+    A file that we wrote records its shoe and rules. They hold, but for a `shoe` or rules that are given here.
     """
-    shoe, names = shoe_for(game, shoe), file_names(strategy)
+    names = file_names(strategy)
+    shoe_for(game, None)
     if layout is not None and not isinstance(layout, ChartLayout):
         layout = read_layout(layout)
     if layout is None and len(names) == 1 and names[0].lower().endswith(".toml"):
         layout = read_layout(names[0])
         names = [str(Path(names[0]).parent / file.name) for file in layout.files]
+    files, sheets = read_files(names, layout) if names else ([], [])
+    game = at_recorded_table(game, sheets)
+    shoe = shoe_for(game, shoe)
     draft = Draft(game, shoe, ", ".join(names) or "The strategy")
     if names:
-        plans, counted, layout = read_files(draft, names, layout, save_layout)
+        plans, counted, layout = read_tables(draft, files, sheets, given=layout, save_to=save_layout)
     elif (table := _table(draft, strategy)) is not None:
         sheet = data_sheet(table, draft.source)
         plans, counted, layout = read_tables(draft, [ChartFile("")], [sheet], given=layout, save_to=save_layout)

@@ -17,7 +17,7 @@ from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.solution import evaluate_bet
 from analyzer.strategy.cells import Cells
-from analyzer.strategy.chart import Chart, chart
+from analyzer.strategy.chart import Chart, basic_strategy
 from analyzer.strategy.counting.deviations import without_indices, written_deviations
 from analyzer.strategy.layout import natural_order
 from analyzer.strategy.plans import Plan, first_choice, moves_of
@@ -46,7 +46,7 @@ def name_of(cell: Situation) -> str:
 
 @lru_cache(2)
 def _best_chart(game: Game, shoe: Shoe) -> Chart:
-    return chart(game, shoe, exact=False)
+    return basic_strategy(game, shoe, exact=False)
 
 
 class Draft:

@@ -26,6 +26,7 @@ _TAGS = re.compile(
     )""",
     re.VERBOSE | re.MULTILINE,
 )
+_START = re.compile(rf"(?<!\S)start(?: ?[:=]\s?|\s)({_TAG})")
 _ROUNDING = re.compile(r"(?<!\S)rounding(?: ?[:=]\s?|\s)(?:round(?:ed)? (?:to )?(?:the )?)?(\w+)")
 
 
@@ -39,10 +40,10 @@ def counted_play(draft: Draft, plans: Mapping[Situation, Plan], sheets: Sequence
     if not deviations:
         return None
     _note_indices(draft, deviations)
-    texts = [*(sheet.of_count for sheet in sheets), *(line.remark for sheet in sheets for line in sheet.lines)]
+    texts = [line.remark for sheet in sheets for line in (*sheet.about, *sheet.lines)]
     text = "\n".join(filter(None, texts))
     roundings = _ROUNDING.findall(text)
-    counting = _stated_counting(draft, _TAGS.findall(text), roundings)
+    counting = _stated_counting(draft, _TAGS.findall(text), roundings, _START.findall(text))
     return CountedPlay(counting, deviations, rounding=None if counting else next(iter(roundings), None))
 
 
@@ -62,8 +63,7 @@ def carried_over(draft: Draft, plans: Mapping[Situation, Plan], play: CountedPla
 
 
 def _note_indices(draft: Draft, deviations: Mapping[Situation, Sequence[Deviation]]) -> None:
-    cells = counted(len(deviations), "cell")
-    draft.note(f"The chart has indices in {cells}. A value that is given for the starting shoe leaves them out.")
+    draft.note(f"The chart has indices in {counted(len(deviations), 'cell')}.")
 
 
 def _deviations(draft: Draft, cell: Situation, plans: Mapping[Situation, Plan]) -> list[Deviation]:
@@ -80,13 +80,17 @@ def _deviations(draft: Draft, cell: Situation, plans: Mapping[Situation, Plan]) 
     return sorted(found, key=lambda each: each.at)
 
 
-def _stated_counting(draft: Draft, tags: Sequence[str], roundings: Sequence[str]) -> Counting | None:
+def _stated_counting(
+    draft: Draft, tags: Sequence[str], roundings: Sequence[str], starts: Sequence[str]
+) -> Counting | None:
     if not tags or draft.shoe.infinite:
         return None
+    # Our own charts give their rounding always, and their start only if it is not 0.
+    rounding, start = next(iter(roundings), None), next(iter(starts), 0 if roundings else None)
     try:
-        first, *others = (Counting.read(draft.shoe, each, next(iter(roundings), None)) for each in tags)
+        first, *others = (Counting.read(draft.shoe, each, rounding, start) for each in tags)
     except AnalyzerError as error:
         raise ChartError(f"{draft.source} names a count that cannot be used. {error}") from None
-    if len(set(roundings)) > 1 or not all(map(first.is_same_as, others)):
+    if len(set(roundings)) > 1 or len(set(starts)) > 1 or not all(map(first.is_same_as, others)):
         raise ChartError(f"{draft.source} names more than one count. Keep that which its indices are for.")
     return first

@@ -72,8 +72,8 @@ class Sheet(NamedTuple):
     nested: bool = False
     #: The game that the file says it is a chart of.
     made_for: str = ""
-    #: What our own JSON says of the count that it is for, as a line of text would.
-    of_count: str = ""
+    #: What our own JSON says of the table and the count that it is for, as the lines of our CSV would.
+    about: Sequence[Line] = ()
 
     @property
     def body(self) -> list[Line]:

@@ -38,13 +38,28 @@ def data_sheet(data: Any, name: str) -> Sheet:
         require_few(len(lines), "entries", name)
     if not is_ours:
         return Sheet(name, lines, nested=True)
-    return Sheet(name, lines, nested=True, made_for=cell_text(data.get("game")), of_count=_own_count(data))
+    about = [Line(0, "", cell_texts(item, "the head", name)) for item in _about(data)]
+    return Sheet(name, lines, nested=True, made_for=cell_text(data.get("game")), about=about)
 
 
-def _own_count(data: Mapping[str, Any]) -> str:
-    if not isinstance(tags := data.get("tags"), Mapping):
-        return ""
-    return f"tags [{' '.join(map(str, tags.values()))}] rounding {data.get('rounding', 'floor')}"
+def _about(data: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
+    yield "game", data.get("game")
+    if isinstance(rules := data.get("rules"), Mapping):
+        yield from (("rule", f"{name}={value}") for name, value in rules.items())
+    if isinstance(shoe := data.get("shoe"), Mapping):
+        yield "shoe", _shoe_in_words(shoe)
+    if isinstance(tags := data.get("tags"), Mapping):
+        yield "tags", f"[{' '.join(map(str, tags.values()))}]"
+        yield from ((name, data.get(name, usual)) for name, usual in (("rounding", "floor"), ("start", 0)))
+
+
+def _shoe_in_words(shoe: Mapping[str, Any]) -> str:
+    """Its counts are those that are left, so they need no cards seen."""
+    decks, seen, counts = shoe.get("decks"), shoe.get("seen"), shoe.get("counts")
+    if decks is None and isinstance(counts, list):
+        return f"0 cards ({','.join(map(str, counts))})"
+    less = f" less {' '.join(map(str, seen))}" if seen and isinstance(seen, list) else ""
+    return f"{'infinite' if decks == 'inf' else decks} decks{less}"
 
 
 def _own_blocks(blocks: Any, name: str) -> list[Placed]:

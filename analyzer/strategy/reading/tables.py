@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from analyzer.errors import ChartError, argument
+from analyzer.errors import ChartError
 from analyzer.files.layouts import OPEN, FilePath, nearest_layout, save_layout_text
-from analyzer.files.writing import refuse_to_overwrite
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import OFFERS, ChartFile, ChartLayout, TableLayout
 from analyzer.strategy.counting.deviations import CountedPlay
@@ -25,18 +24,17 @@ from analyzer.strategy.reading.sources import read_sheets
 Read = tuple[dict[Situation, Plan], CountedPlay | None, ChartLayout]
 
 
-def read_files(draft: Draft, names: Sequence[str], layout: ChartLayout | None, save_to: FilePath | None) -> Read:
+def read_files(names: Sequence[str], layout: ChartLayout | None) -> tuple[list[ChartFile], list[Sheet]]:
     files = _files_of(layout, names) if layout else [ChartFile(name) for name in names]
     sheets = []
     for number, file in enumerate(files, 1):
-        refuse_to_overwrite(save_to, file.name, argument("save_layout"))
         for sheet in read_sheets(file.name, file.separator):
             lines, name = sheet.lines, Path(file.name).name
             if len(files) > 1:
                 lines = [line._replace(place=f"{line.place} of {name}") for line in lines]
             sheets.append(sheet._replace(file=number, lines=lines))
         files[number - 1] = file._replace(separator=sheets[-1].separator)
-    return read_tables(draft, files, sheets, given=layout, save_to=save_to)
+    return files, sheets
 
 
 def _files_of(layout: ChartLayout, names: Sequence[str]) -> list[ChartFile]:

@@ -1,41 +1,27 @@
 """What the bets are worth by a count: at one depth, or over whole shoes."""
 
 from fractions import Fraction
-from typing import NamedTuple
+from functools import partial
 
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_LEVEL
 from analyzer.progress import Progress
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.options import parse_fraction, whole_number
 from analyzer.rules.public import public
-from analyzer.simulation.stock import read_penetration
-from analyzer.solver.many import read_jobs
-from analyzer.solver.solution import Solutions, solve, solve_all
-from analyzer.strategy.chart import Chart
-from analyzer.strategy.counting.choosing import counting_for
+from analyzer.solver.solution import Solutions
+from analyzer.solving.question import Question, ask
 from analyzer.strategy.counting.ramp import Ramp, read_spread
-from analyzer.strategy.counting.tags import check_is_finite, correlation, tags_for
-from analyzer.strategy.reading import Strategy, read_chart
+from analyzer.strategy.counting.system import Counting
+from analyzer.strategy.counting.tags import Tags, check_is_finite, correlation
+from analyzer.strategy.reading import Strategy
 from analyzer.studies.counts import rating
 from analyzer.studies.counts.best_ramp import best_ramp, only_with_an_edge
 from analyzer.studies.counts.table import CountTable, count_table
 from analyzer.studies.counts.whole_shoe import ShoeBet, WholeShoe, deals_a_round, over_whole_shoes
 
 _USUAL_PENETRATION, _USUAL_RUIN = Fraction(3, 4), 0.05
-
-
-class _OfWholeShoes(NamedTuple):
-    """As the user gave them."""
-
-    penetration: object
-    rounding: object
-    spread: object
-    ramp: object
-    flat: object
-    ruin: object
-    level: object
 
 
 @public
@@ -50,6 +36,7 @@ def count(
     strategy: Strategy | None = None,
     penetration: object = None,
     rounding: str | None = None,
+    start: object = None,
     spread: object = None,
     ramp: object = None,
     flat: object = None,
@@ -65,68 +52,57 @@ def count(
     With `penetration`, or any argument from there to `level`, it is estimates by true count over whole shoes instead.
     The first bet follows the `ramp`, or the best one within a `spread`. `level` suggests tags for each bet.
     """
-    shoe = shoe_for(game, shoe)
-    jobs = read_jobs(jobs)
-    check_is_finite(shoe)
-    asked = _OfWholeShoes(penetration, rounding, spread, ramp, flat, ruin, level)
-    of_whole_shoes = [name for name, value in asked._asdict().items() if value is not None]
+    of_shoes = {"penetration": penetration, "rounding": rounding, "spread": spread, "ramp": ramp, "flat": flat}
+    of_shoes |= {"ruin": ruin, "level": level}
+    of_whole_shoes = [name for name, value in of_shoes.items() if value is not None]
     if of_whole_shoes and (left is not None or running_count is not None):
         of_depth = argument("running_count" if left is None else "left")
         raise StudyError(f"{of_depth} is for one depth, and {argument(of_whole_shoes[0])} for whole shoes. Give one.")
-    system = None if tags is None else tags_for(shoe, tags)
-    solutions = solve_all(game, shoe, bet=bet, splits=splits)
-    chart = None if strategy is None else read_chart(game, strategy, shoe, splits=splits)
-    is_charted = chart is not None and game.bet().name in solutions.bets
-    if chart and is_charted:
-        solutions.bets[game.bet().name] = chart.solution
-    if system is None and chart and chart.counted and chart.counted.counting:
-        system = chart.counted.counting.tags
+    if spread is not None and (ramp is not None or flat is not None):
+        raise StudyError(
+            f"{argument('spread')} finds the bets that {argument('ramp')} and {argument('flat')} give. Give one."
+        )
+    ask_about = partial(ask, bet=bet, splits=splits, jobs=jobs, lists_bets=True, plays_indices=bool(of_whole_shoes))
+    most = None if level is None else whole_number(f"value of {argument('level')}", level, 1, MOST_LEVEL)
+    if tags is None:  # They are the chart's, or else those that are suggested.
+        first = ask_about(game, shoe, strategy=strategy)
+        game, shoe, strategy = first.game, first.shoe, first.chart
+        tags = None if first.counting else _suggested_tags(first, most)
+    question = ask_about(
+        game, shoe, strategy=strategy, tags=tags, rounding=rounding, start=start, left=left,
+        running_count=running_count, penetration=penetration, ramp=ramp, flat=flat,
+    )  # fmt: skip
+    assert question.counting
     if of_whole_shoes:
-        return _whole_shoe(solutions, system and list(system.values()), chart, asked, splits, jobs, progress)
-    if system is None:
-        raise _no_tags()
-    table = count_table(solutions, system, left, running_count, is_charted=is_charted, jobs=jobs, progress=progress)
+        bets = None if spread is None else read_spread(spread)
+        return _whole_shoe(question, question.counting, bets, _read_ruin(ruin), most)
+    table = count_table(question, question.counting)
     return table if exact else table.in_floats()  # Sums of these terms in floats would be no quicker.
 
 
-def _no_tags() -> StudyError:
-    hi_lo = argument('tags="hi-lo"', "--tags hi-lo")
-    return StudyError(f"Give the count's tags, like {hi_lo}; or {argument('level')}, to have some suggested.")
+def _suggested_tags(question: Question, level: int | None) -> Tags:
+    check_is_finite(question.shoe)
+    if level is None:
+        hi_lo = argument('tags="hi-lo"', "--tags hi-lo")
+        raise StudyError(f"Give the count's tags, like {hi_lo}; or {argument('level')}, to have some suggested.")
+    bet = question.game.bet(next(iter(_made_before_the_deal(question.solutions()).bets)))
+    effects = rating.effects_of_removal(question.game, question.shoe, bet.name, question.splits)
+    if (suggested := rating.suggest_tags(effects, bet.partition, question.shoe, level)) is None:
+        raise StudyError(f"No balanced tags of level {level} follow {bet.title}. Give {argument('tags')}.")
+    return suggested.tags
 
 
 def _whole_shoe(
-    solutions: Solutions,
-    tags: object,
-    chart: Chart | None,
-    asked: _OfWholeShoes,
-    splits: str,
-    jobs: int,
-    progress: Progress | None,
+    question: Question, counting: Counting, spread: tuple[Fraction, Fraction] | None, ruin: float, level: int | None
 ) -> WholeShoe:
-    solutions = _made_before_the_deal(solutions)
+    game, shoe, solutions = question.game, question.shoe, _made_before_the_deal(question.solutions())
     first = next(iter(solutions.bets.values()))
-    game, shoe = first.game, first.shoe
     is_main = first.bet == game.bet().name
-    penetration = read_penetration(asked.penetration, shoe) or _USUAL_PENETRATION
-    spread, ramp, ruin = _read_spread(asked), Ramp.read(asked.ramp, asked.flat), _read_ruin(asked.ruin)
-    level = None if asked.level is None else whole_number(f"value of {argument('level')}", asked.level, 1, MOST_LEVEL)
-    effects = {name: rating.effects_of_removal(game, shoe, name, splits) for name in solutions.bets}
-    suggestions = {
-        name: rating.suggest_tags(each, game.bet(name).partition, shoe, level) if level else None
-        for name, each in effects.items()
-    }
-    if not tags and level:
-        if (suggested := suggestions[first.bet]) is None:
-            raise StudyError(f"No balanced tags of level {level} follow {first.title}. Give {argument('tags')}.")
-        tags = list(suggested.tags.values())
-    chart = chart if is_main else None
-    if not tags or (counting := counting_for(shoe, tags, asked.rounding, chart.counted if chart else None)) is None:
-        raise _no_tags()
-
-    dealt = first if deals_a_round(first) else solve(game, shoe, splits=splits)
-    by_count, dealing = over_whole_shoes(
-        dealt, solutions.bets, counting, penetration, chart, jobs=jobs, progress=progress
-    )
+    penetration, ramp = question.penetration or _USUAL_PENETRATION, question.ramp or Ramp()
+    effects = {name: rating.effects_of_removal(game, shoe, name, question.splits) for name in solutions.bets}
+    dealt = first if deals_a_round(first) else question.solution(game.bet().name)
+    chart = question.chart_for(dealt.bet)
+    by_count, dealing = over_whole_shoes(dealt, solutions.bets, counting, penetration, chart, jobs=question.jobs)
     bets = {}
     for name, rounds in by_count.items():
         when_ahead = only_with_an_edge(rounds)
@@ -136,7 +112,7 @@ def _whole_shoe(
             when_ahead=when_ahead,
             winnings=rounds.winnings(when_ahead),
             correlation=correlation(counting.tags, effects[name], game.bet(name).partition, shoe),
-            suggestion=suggestions[name],
+            suggestion=rating.suggest_tags(effects[name], game.bet(name).partition, shoe, level) if level else None,
         )
     if spread:
         ramp = best_ramp(by_count[first.bet], *spread)
@@ -172,14 +148,6 @@ def _made_before_the_deal(solutions: Solutions) -> Solutions:
     if not kept.bets:
         raise StudyError(" ".join(kept.left_out.values()))
     return kept
-
-
-def _read_spread(asked: _OfWholeShoes) -> tuple[Fraction, Fraction] | None:
-    if asked.spread is not None and (asked.ramp is not None or asked.flat is not None):
-        raise StudyError(
-            f"{argument('spread')} finds the bets that {argument('ramp')} and {argument('flat')} give. Give one."
-        )
-    return None if asked.spread is None else read_spread(asked.spread)
 
 
 def _read_ruin(ruin: object) -> float:

@@ -15,8 +15,9 @@ from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import Terms
 from analyzer.solver.weighing import Number
-from analyzer.strategy.counting.depths import cards_left, check_can_occur, read_running_count, true_count
-from analyzer.strategy.counting.tags import tags_for
+from analyzer.solving.question import Question
+from analyzer.strategy.counting.depths import cards_left, check_can_occur, true_count
+from analyzer.strategy.counting.system import Counting
 from analyzer.studies.counts.unseen import Unseen
 from analyzer.table.cursor import Cursor, Trail
 from analyzer.table.position import Position
@@ -25,20 +26,22 @@ from analyzer.table.states import Holdings
 
 
 class AskedCount(NamedTuple):
-    """As the user gave it."""
+    counting: Counting
+    left: int
+    #: As the player keeps it, from the count's start.
+    running_count: Fraction
 
-    tags: object
-    left: object
-    running_count: object
-
-    def is_given(self) -> bool:
-        missing = [name for name, part in self._asdict().items() if part is None]
-        if 0 < len(missing) < len(self):
+    @classmethod
+    def of(cls, question: Question) -> "AskedCount | None":
+        if question.counting is None:
+            return None
+        if question.left is None or question.running_count is None:
+            missing = [argument(name) for name in ("left", "running_count") if getattr(question, name) is None]
             raise StudyError(
                 f"A count needs {argument('tags')}, {argument('left')} and {argument('running_count')}. "
-                f"Give {' and '.join(map(argument, missing))} too."
+                f"Give {' and '.join(missing)} too."
             )
-        return not missing
+        return cls(question.counting, question.left, question.running_count)
 
 
 class GivenCount:
@@ -46,12 +49,14 @@ class GivenCount:
 
     def __init__(self, model: Model, shoe: Shoe, showing: Sequence[Card], asked: AskedCount, *, exact: bool) -> None:
         rest = model.bet.dealt_from(shoe.without(showing))
-        tags, left = tags_for(shoe, asked.tags), cards_left(asked.left, rest)
-        running_count = read_running_count(asked.running_count)
+        counting, left, running_count = asked.counting, cards_left(asked.left, rest), asked.running_count
         self._model, self.exact = model, bool(exact)
-        self._unseen, self._by_kind = Unseen(model, tags, shoe, rest, left), rest.counts(model.bet.partition)
+        self._unseen, self._by_kind = (
+            Unseen(model, counting.tags, shoe, rest, left, counting.start),
+            rest.counts(model.bet.partition),
+        )
         check_can_occur(running_count, self._unseen.chances(), left)
-        self.at = AtCount(left, running_count, true_count(running_count, left, shoe))
+        self.at = AtCount(left, running_count, true_count(running_count, left, shoe), counting.tags, counting.start)
         #: By pool: the cards that do not show.
         self.hidden = model.graph.pooled(self._by_kind)
         self._masses: dict[tuple[bytes, Holdings], Fraction] = {}

@@ -21,7 +21,7 @@ from analyzer.solver.solution import evaluate_bet, solve
 from analyzer.solver.weighing import Number
 from analyzer.strategy.advantage import Advantages
 from analyzer.strategy.cells import Cells
-from analyzer.strategy.chart import chart
+from analyzer.strategy.chart import basic_strategy
 from analyzer.strategy.counting.tags import Tags, correlation
 from analyzer.studies.removal import effects_on, less_of
 
@@ -59,7 +59,7 @@ def playing_efficiency(game: Game, shoe: Shoe, tags: Tags) -> float | None:
     cells, kinds = Cells(model_of(game).graph), game.bet().partition
     if not cells.states:
         return None
-    plans = chart(game, shoe, exact=False).cells
+    plans = basic_strategy(game, shoe, exact=False).cells
 
     def advantages_in(some: Shoe) -> Advantages:
         return Advantages(cells, evaluate_bet(game, some, exact=False, strategy=cells.strategy(plans)))

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solver.advice import Advice, Evaluated, advise, evaluate_position
-from analyzer.solver.kernels.arrays import Choices
-from analyzer.solver.model import model_of
-from analyzer.solver.solution import evaluation_of
+from analyzer.solving.question import Question, ask
 from analyzer.studies.counts.given import AskedCount, GivenCount
-from analyzer.table.states import Draw, Hide
 
 if TYPE_CHECKING:
     from analyzer.strategy.reading import Strategy
@@ -28,8 +25,9 @@ def hand(
     exact: bool = True,
     splits: str = "cdz",
     tags: object = None,
-    left: Any = None,
-    running_count: Any = None,
+    left: int | str | None = None,
+    running_count: object = None,
+    start: object = None,
     strategy: "Strategy | None" = None,
     **cards: Cards,
 ) -> Advice:
@@ -38,42 +36,31 @@ def hand(
     With `tags`, the values are given the `running_count` of all but `left` cards, those that show included. Each
     action is followed by what is best for the starting shoe, or by `strategy`.
     """
-    shoe = shoe_for(game, shoe)
-    asked, seats = count_and_seats(game, AskedCount(tags, left, running_count), cards)
+    question = ask(
+        game, shoe, strategy=strategy, tags=tags, start=start, left=left, running_count=running_count,
+        exact=exact, splits=splits,
+    )  # fmt: skip
+    return advise_given(question.game, question.shoe, *evaluate_situation(question, cards, after))
+
+
+def evaluate_situation(
+    question: Question, cards: Mapping[str, Cards], after: str | Iterable[str]
+) -> tuple[Evaluated, GivenCount | None]:
+    asked = AskedCount.of(question)
     evaluated = evaluate_position(
-        game,
-        shoe,
-        seats,
+        question.game,
+        question.shoe,
+        cards,
         after=after,
-        exact=exact or asked is not None,
-        splits=splits,
-        strategy=choices_of(game, shoe, strategy),
+        exact=question.exact or asked is not None,
+        splits=question.splits,
+        strategy=None if question.chart is None else question.chart.choices,
     )
-    given = asked and GivenCount.of_position(evaluated.evaluation.model, shoe, evaluated.at, asked, exact=exact)
-    return advise_given(game, shoe, evaluated, given)
+    model = evaluated.evaluation.model
+    return evaluated, asked and GivenCount.of_position(model, question.shoe, evaluated.at, asked, exact=question.exact)
 
 
 def advise_given(game: Game, shoe: Shoe, evaluated: Evaluated, given: GivenCount | None) -> Advice:
     if given is None:
         return advise(game, shoe, evaluated)
     return replace(advise(game, shoe, evaluated, given.value), exact=given.exact, count=given.at)
-
-
-def count_and_seats(
-    game: Game, asked: AskedCount, cards: Mapping[str, Cards]
-) -> tuple[AskedCount | None, Mapping[str, Cards]]:
-    """A game may have a seat called left. Without tags, that keyword gives its cards."""
-    left: Any = asked.left
-    if asked.tags is None and left is not None:
-        states = model_of(game).graph.table.states
-        if any(isinstance(state, Draw | Hide) and state.seat.lower() == "left" for state in states):
-            asked, cards = asked._replace(left=None), {**cards, "left": left}
-    return asked if asked.is_given() else None, cards
-
-
-def choices_of(game: Game, shoe: Shoe, strategy: "Strategy | None") -> Choices | None:
-    if strategy is None:
-        return None
-    from analyzer.strategy.grade import solve  # The chart reader is slow to import, and most hands need none.
-
-    return evaluation_of(solve(game, shoe, exact=False, strategy=strategy)).strategy

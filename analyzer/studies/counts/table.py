@@ -9,18 +9,18 @@ import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.progress import Progress, in_threads
+from analyzer.progress import in_threads
 from analyzer.rules.game import Game
-from analyzer.solver.solution import Solution, Solutions, evaluation_of
+from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.solver.weighing import Number
+from analyzer.solving.question import Question
 from analyzer.strategy.counting.depths import (
-    cards_left,
     check_can_occur,
     check_depth,
-    read_running_count,
     true_count,
     usual_depth,
 )
+from analyzer.strategy.counting.system import Counting
 from analyzer.strategy.counting.tags import Tags, copies_by_tag
 from analyzer.studies.counts.burning import Burning
 from analyzer.studies.counts.unseen import Unseen
@@ -55,6 +55,8 @@ class CountTable(Displayed):
     game: Game
     shoe: Shoe
     tags: Tags
+    #: The running count of the starting shoe.
+    start: Fraction
     left: int
     #: Lowest count first.
     rows: tuple[CountRow, ...]
@@ -68,44 +70,35 @@ class CountTable(Displayed):
         return replace(self, rows=tuple(row.in_floats() for row in self.rows), bets=bets)
 
 
-def count_table(
-    solutions: Solutions,
-    tags: Tags,
-    left: object,
-    running_count: object,
-    *,
-    is_charted: bool,
-    jobs: int,
-    progress: Progress | None,
-) -> CountTable:
-    first = next(iter(solutions.bets.values()))
-    game, shoe = first.game, first.shoe
-    unseen = usual_depth(evaluation_of(first).model, shoe) if left is None else cards_left(left, shoe)
-    burning = Burning(copies_by_tag(shoe, tags), int(shoe.size) - unseen)
-    kept = None if running_count is None else read_running_count(running_count)
+def count_table(question: Question, counting: Counting) -> CountTable:
+    """The question must be exact."""
+    solutions, shoe, tags = question.solutions(), question.shoe, counting.tags
+    unseen = question.left or usual_depth(evaluation_of(question.solution()).model, shoe)
+    burning, kept = Burning(copies_by_tag(shoe, tags), int(shoe.size) - unseen), question.running_count
     if kept is not None:
-        check_can_occur(kept, burning.ways, unseen)
+        check_can_occur(kept, [counting.start + each for each in burning.ways], unseen)
     for solution in solutions.bets.values():
         check_depth(evaluation_of(solution).model, shoe, unseen)
 
-    found = in_threads(lambda each: _by_count(each, tags, unseen), list(solutions.bets.values()), jobs, progress)
+    found = in_threads(lambda each: _by_count(each, counting, unseen), list(solutions.bets.values()), question.jobs)
     bets, values = (dict(zip(solutions.bets, parts, strict=True)) for parts in zip(*found, strict=True))
-    rows = tuple(
-        CountRow(each, true_count(each, unseen, shoe), chance, {name: values[name].get(each) for name in bets})
-        for each, chance in burning.chances().items()
-        if kept in (None, each)
-    )
+    rows = []
+    for total, chance in burning.chances().items():
+        if kept in (None, count := counting.start + total):
+            by_bet = {name: values[name].get(count) for name in bets}
+            rows.append(CountRow(count, true_count(count, unseen, shoe), chance, by_bet))
+    is_charted = any(map(question.chart_for, bets))
     return CountTable(
-        game, shoe, tags, unseen, rows=rows, bets=bets, left_out=solutions.left_out, is_charted=is_charted
+        question.game, shoe, tags, counting.start, unseen, tuple(rows), bets, solutions.left_out, is_charted
     )
 
 
-def _by_count(solution: Solution, tags: Tags, left: int) -> tuple[CountedBet, dict[Fraction, Fraction]]:
+def _by_count(solution: Solution, counting: Counting, left: int) -> tuple[CountedBet, dict[Fraction, Fraction]]:
     evaluation = evaluation_of(solution)
     model, rest = evaluation.model, evaluation.model.bet.dealt_from(solution.shoe)
     if left > rest.size:  # The cards that must show for this bet have not been dealt yet.
         return CountedBet(solution, Fraction(0), Fraction(0)), {}
-    unseen = Unseen(model, tags, solution.shoe, rest, left)
+    unseen = Unseen(model, counting.tags, solution.shoe, rest, left, counting.start)
     gains = unseen.gains(evaluation, model.graph.root, np.zeros(len(model.graph.table.pools.members), np.int64))
     values = {count: model.base_net + gain for count, gain in gains.items()}
     ahead = {count: chance for count, chance in unseen.chances().items() if values[count] > 0}

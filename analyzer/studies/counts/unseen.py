@@ -16,12 +16,14 @@ ByCount = dict[Fraction, Fraction]
 
 
 class Unseen:
-    """`left` cards of `rest`, which is the `starting` shoe less the cards that show. The others have been counted."""
+    """`left` cards of `rest`, which is the `starting` shoe less the cards that show. The others have been counted,
+    from `start`.
+    """
 
-    def __init__(self, model: Model, tags: Tags, starting: Shoe, rest: Shoe, left: int) -> None:
+    def __init__(self, model: Model, tags: Tags, starting: Shoe, rest: Shoe, left: int, start: Fraction) -> None:
         self._terms = TagTerms(model, tags, rest)
         copies = self._terms.copies
-        self._count_of_shown = sum_of_tags(copies_by_tag(starting, tags)) - sum_of_tags(copies)
+        self._count_of_shown = start + sum_of_tags(copies_by_tag(starting, tags)) - sum_of_tags(copies)
         self._burning = Burning(copies, int(rest.size) - left)
 
     def chances(self) -> ByCount:

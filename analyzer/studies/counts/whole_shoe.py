@@ -15,7 +15,6 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import StudyError, argument
-from analyzer.progress import Progress
 from analyzer.rules.game import Game
 from analyzer.simulation.by_count import Starts, deal_by_count, joined
 from analyzer.simulation.machine import rulebook
@@ -96,7 +95,6 @@ def over_whole_shoes(
     chart: Chart | None,
     *,
     jobs: int,
-    progress: Progress | None,
 ) -> tuple[dict[str, ByTrueCount], Dealing]:
     """`dealt` is the bet whose rounds use up the shoe, and `chart` its indices."""
     shoe = dealt.shoe
@@ -113,7 +111,7 @@ def over_whole_shoes(
             raise _not_countable(solution, fewest)
     by_results = dealt.bet in bets and dealt.bet not in means
     rounds = _ROUNDS_FOR_RESULTS if by_results else _ROUNDS_FOR_WEIGHTS
-    blocks = deal_by_count(dealt, penetration, counting, chart, rounds=rounds, jobs=jobs, progress=progress)
+    blocks = deal_by_count(dealt, penetration, counting, chart, rounds=rounds, jobs=jobs)
     starts = joined(blocks)
     by_count = {}
     for name, solution in bets.items():

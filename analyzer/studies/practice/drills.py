@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.chart import Chart, evaluations_of
-from analyzer.strategy.counting.deviations import Deviation
+from analyzer.strategy.counting.deviations import Deviation, stretches
 from analyzer.studies.practice.exercises import Exercise
 
 #: So many counts on either side of an index are asked about.
@@ -18,6 +18,8 @@ class Drill(NamedTuple):
     deviation: Deviation
     #: By rounded count: the place of the chart's choice among the exercise's.
     answers: dict[int, int]
+    #: Lowest first: each stretch of counts with one answer, as its lowest count, its highest, and that answer.
+    stretches: list[tuple[int | None, int | None, int]]
     #: What the index adds to a round, where that is known.
     gain: float | None
 
@@ -32,8 +34,20 @@ def drills(chart: Chart, exercises: Sequence[Exercise]) -> Iterator[Drill]:
             for number in (number for number, exercise in enumerate(exercises) if exercise.cell == cell):
                 answers = {count: _answer(cells, chart, exercises[number], count) for count in counts}
                 if answers[deviation.at] != answers[deviation.at - 1]:
-                    yield Drill(number, deviation, answers, gains.get((cell, deviation)))
+                    whole_rule = _stretches(cells, chart, exercises[number])
+                    yield Drill(number, deviation, answers, whole_rule, gains.get((cell, deviation)))
                     break
+
+
+def _stretches(cells: Cells, chart: Chart, exercise: Exercise) -> list[tuple[int | None, int | None, int]]:
+    """An index that does not change this hand's play divides nothing."""
+    found: list[tuple[int | None, int | None, int]] = []
+    for lowest, highest in stretches(chart.deviations[exercise.cell]):
+        answer = _answer(cells, chart, exercise, (highest or 0) if lowest is None else lowest)
+        if found and found[-1][2] == answer:
+            lowest = found.pop()[0]
+        found.append((lowest, highest, answer))
+    return found
 
 
 def _answer(cells: Cells, chart: Chart, exercise: Exercise, count: int) -> int:

@@ -1,21 +1,21 @@
 """A round of several bets and boxes against one house, in money."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from operator import mul
 
 from analyzer.cards.shoe import Shoe
-from analyzer.progress import Progress
-from analyzer.rules.game import Game, shoe_for
+from analyzer.progress import advance
+from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solver.rounds.lasting import check_round_lasts
 from analyzer.solver.rounds.up_cards import value_seeing_up_cards
-from analyzer.solver.rounds.wagers import Box, Staked, read_staked
-from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.solver.rounds.wagers import Box
+from analyzer.solver.solution import evaluation_of
 from analyzer.solver.weighing import Number
-from analyzer.strategy.grade import solve
+from analyzer.solving.question import Question, ask
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.rounds.spread import Correlation, RoundEstimate, RoundSpread
 
@@ -52,6 +52,7 @@ def solve_round(
     stakes: Iterable[object] | str | None = None,
     shoe: Shoe | None = None,
     *,
+    bet: str | None = None,
     wager: Mapping[str, object] | None = None,
     strategy: Strategy | None = None,
     exact: bool = True,
@@ -60,18 +61,19 @@ def solve_round(
     """A box for each of `stakes`, with the bets of `wager` on the same cards. `strategy` is for the default bet.
 
     If `wager` has the default bet, each of `stakes` multiplies all of it. If not, they are the default bet's stakes,
-    and every box adds `wager` as it stands.
+    and every box adds `wager` as it stands. With no `wager`, the stakes may be on another `bet`.
     """
-    shoe = shoe_for(game, shoe)
-    staked = read_staked(game, stakes, wager, splits)
-    solutions = [solve(game, shoe, bet=name, exact=exact, strategy=strategy, splits=splits) for name in staked.bets]
-    return round_of(solutions, staked)
+    stakes = [1] if stakes is None and wager is None else stakes
+    return round_of(ask(game, shoe, bet=bet, stakes=stakes, wager=wager, strategy=strategy, exact=exact, splits=splits))
 
 
-def round_of(solutions: Sequence[Solution], staked: Staked, progress: Progress | None = None) -> Round:
-    """There is a solution for each of the staked bets, in their order."""
+def round_of(question: Question) -> Round:
+    """The question has stakes."""
+    staked = question.staked
+    assert staked
+    solutions = list(map(question.solution, staked.bets))
     check_round_lasts(solutions, len(staked.boxes))
-    spread = RoundSpread(solutions, staked, progress)
+    spread = RoundSpread(solutions, staked, advance)
     ev, seeing = sum(map(mul, staked.totals, (each.ev for each in solutions))), None
     for solution, total in zip(solutions, staked.totals, strict=True):
         evaluation = evaluation_of(solution)

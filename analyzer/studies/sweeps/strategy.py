@@ -11,53 +11,51 @@ from analyzer.rules.game import Game
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution
 from analyzer.solver.splits import SplitMethod
-from analyzer.strategy.fixed import fix_strategy
+from analyzer.solving.many import fix_strategy
+from analyzer.strategy.chart import Chart
 from analyzer.strategy.reading import Strategy, file_names, read_chart
-from analyzer.studies.sweeps.work import BetPlay, Question
+from analyzer.studies.sweeps.work import BetPlay, SweepPlan
 
 
 class SweptStrategy:
     """With no `strategy`, each shoe gets its own best play."""
 
-    def __init__(self, question: Question, strategy: Strategy | Solution | None) -> None:
-        self._question, self._strategy = question, strategy
+    def __init__(self, plan: SweepPlan, strategy: Strategy | Solution | None, base_chart: Chart | None) -> None:
+        """`base_chart` is the strategy as it was read for the base table."""
+        self._plan, self._strategy, self._base_chart = plan, strategy, base_chart
         self._plays = lru_cache(maxsize=1)(self._read)
-        # It is read once for the base table, since a pipe cannot be read twice.
-        self._base_chart = None
-        if strategy is not None and not isinstance(strategy, Solution):
-            self._base_chart = read_chart(question.game, strategy, question.shoe, exact=False)
 
     def at(self, point: Mapping[str, Any]) -> Mapping[str, BetPlay] | str:
         """By bet. A chart is read anew for each table, which may allow moves that the base does not."""
         if self._strategy is None:
             return {}
         try:
-            return self._plays(self._question.table(point))
+            return self._plays(self._plan.table(point))
         except AnalyzerError as error:
             return str(error)
 
     def _read(self, game: Game) -> dict[str, BetPlay]:
-        question, solution, plays = self._question, self._strategy, {}
-        if self._base_chart and game.rules == question.game.rules:
+        plan, solution, plays = self._plan, self._strategy, {}
+        if self._base_chart and game.rules == plan.game.rules:
             solution = self._base_chart.solution
         elif not isinstance(solution, Solution):
             assert solution is not None
             if pipes := [name for name in file_names(solution) if not Path(name).is_file()]:
                 raise StudyError(f"{pipes[0]} can be read only once, and other rules need it again. Save it as a file.")
-            solution = read_chart(game, solution, question.shoe, exact=False).solution
-        for bet in question.bets:
-            model, choices = fix_strategy(game, bet, solution, question.splits)
+            solution = read_chart(game.as_stated(), solution, plan.shoe, exact=False).solution
+        for bet in plan.bets:
+            model, choices = fix_strategy(game, bet, solution, plan.splits)
             plays[bet] = BetPlay(model.graph.split_method.value, choices)
         return plays
 
     def about(self) -> dict[str, str]:
         """For the journal. What is usual goes unsaid, so that journals from before these choices still resume."""
         if self._strategy is None:
-            return {} if self._question.splits == SplitMethod.CDZ else {"ways to play splits": self._question.splits}
+            return {} if self._plan.splits == SplitMethod.CDZ else {"ways to play splits": self._plan.splits}
         digest = hashlib.sha256()
         for path in filter(Path.is_file, map(Path, file_names(self._strategy))):  # A named pipe would wait for ever.
             digest.update(path.read_bytes())
-        for play in self._plays(self._question.table({})).values():
+        for play in self._plays(self._plan.table({})).values():
             digest.update(b"" if play.choices is None else play.choices.tobytes())
         return {"strategies": digest.hexdigest()}
 
@@ -65,5 +63,5 @@ class SweptStrategy:
         if self._strategy is not None:
             yield "Every shoe is played by the strategy that was given."
             yield from self._base_chart.readings if self._base_chart else ()
-        elif model_of(self._question.game, splits=self._question.splits).graph.hand_edges:
-            yield SplitMethod(self._question.splits).in_words
+        elif model_of(self._plan.game, splits=self._plan.splits).graph.hand_edges:
+            yield SplitMethod(self._plan.splits).in_words

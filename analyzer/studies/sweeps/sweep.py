@@ -13,19 +13,18 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import AnalyzerError, ShoeError, StudyError, argument, is_on_the_command_line
 from analyzer.games.game_files import source_digest
-from analyzer.progress import Progress, notices
-from analyzer.rules.game import Game, shoe_for
+from analyzer.progress import Progress, advance, notices
+from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.solver.many import read_jobs
 from analyzer.solver.solution import Solution
-from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
+from analyzer.solving.question import ask
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.sweeps.grid import DECKS, RuleGrid, read_grid, varied_decks_argument, vary_example
 from analyzer.studies.sweeps.journal import ARITHMETIC, BASE_RESULTS, RULES, VARIED, Journal, JournalRow, rules_text
 from analyzer.studies.sweeps.shoes import ListedShoe, read_shoes
 from analyzer.studies.sweeps.strategy import SweptStrategy
-from analyzer.studies.sweeps.work import Chunk, Question, Result, solve_chunks, solver_version
+from analyzer.studies.sweeps.work import Chunk, Result, SweepPlan, solve_chunks, solver_version
 from analyzer.studies.sweeps.workers import workers
 
 #: A task is long enough to hide the cost of sending it, and short enough that a kill loses little.
@@ -51,8 +50,8 @@ class SweepRow(NamedTuple):
 class _Rows:
     """A sweep's rows as its journal numbers them: table by table, and within each shoe by shoe."""
 
-    def __init__(self, question: Question, grid: RuleGrid, shoes: int, journal: Journal) -> None:
-        self.question, self.grid, self.shoes, self.journal = question, grid, shoes, journal
+    def __init__(self, plan: SweepPlan, grid: RuleGrid, shoes: int, journal: Journal) -> None:
+        self.plan, self.grid, self.shoes, self.journal = plan, grid, shoes, journal
 
     def __len__(self) -> int:
         return self.grid.size * (self.shoes or 1)
@@ -70,7 +69,7 @@ class _Rows:
         waiting = (row for row in self if row.result is None)
         while rows := list(islice(waiting, size)):
             yield [
-                Chunk(self.question, point, [(row.number, row.entry) for row in some], strategy.at(point))
+                Chunk(self.plan, point, [(row.number, row.entry) for row in some], strategy.at(point))
                 for point, some in self.by_point(rows)
             ]
 
@@ -79,8 +78,8 @@ class Sweep(Displayed):
     """Made by `sweep`. Iterate over it for the rows, which stay on disk until then."""
 
     def __init__(self, rows: _Rows, base: Result, notes: list[str]) -> None:
-        question = rows.question
-        self.game, self.shoe, self.exact, self.bets = question.game, question.shoe, question.exact, question.bets
+        plan = rows.plan
+        self.game, self.shoe, self.exact, self.bets = plan.game, plan.shoe, plan.exact, plan.bets
         #: By rule, or "decks": the values that it takes.
         self.varied = rows.grid.axes
         #: How many shoes were listed, or 0.
@@ -89,7 +88,7 @@ class Sweep(Displayed):
         self.base: Mapping[str, Number] = _values(base)
         self.notes = tuple(notes)
         #: How split hands are played in perfect play.
-        self.splits = question.splits
+        self.splits = plan.splits
         self._rows = rows
 
     def __len__(self) -> int:
@@ -111,7 +110,7 @@ class Sweep(Displayed):
 
     def _row(self, point: dict[str, Any], rules: dict[str, Any], entry: ListedShoe | None, result: Result) -> SweepRow:
         try:
-            shoe = self._rows.question.shoe_at(point, entry)
+            shoe = self._rows.plan.shoe_at(point, entry)
         except AnalyzerError:
             shoe = None
         values = _values(result)
@@ -158,8 +157,11 @@ def sweep(
     `journal`, and the same call with the same journal goes on from them. Each shoe is played perfectly, or by
     `strategy`, which is as for `solve_many`.
     """
-    shoe = shoe_for(game, shoe)
-    jobs = read_jobs(jobs)
+    chart = None if isinstance(strategy, Solution) else strategy
+    base_table = ask(game, shoe, bet=bet, strategy=chart, exact=exact, splits=splits, jobs=jobs, lists_bets=True)
+    game, shoe, jobs = base_table.game, base_table.shoe, base_table.jobs
+    if cluster is not None and jobs != 1:
+        raise StudyError(f"A cluster has its own cores. Leave out {argument('jobs')} or {argument('cluster')}.")
     grid = read_grid(game, shoe, vary or {})
     if not grid.axes and shoes is None:
         raise StudyError(
@@ -170,19 +172,19 @@ def sweep(
         raise ShoeError(
             f"{varied_decks_argument()} and {argument('shoes')} both say what the shoes are. Give one of them."
         )
-    question = Question(
+    plan = SweepPlan(
         run=os.urandom(8).hex(),
         version=solver_version(),
         game=game,
         shoe=shoe,
         bets=(),
-        exact=bool(exact),
-        splits=SplitMethod.read(splits).value,
+        exact=base_table.exact,
+        splits=base_table.splits,
         from_command_line=is_on_the_command_line(),
     )
-    question = replace(question, bets=_bets(question, grid, bet))
-    played = SweptStrategy(question, strategy)
-    base, seconds = _solve_base(question, played)
+    plan = replace(plan, bets=_bets(plan, grid, bet))
+    played = SweptStrategy(plan, strategy, base_table.chart)
+    base, seconds = _solve_base(plan, played)
 
     opened, notes = Journal(None if journal is None else Path(journal)), list[str]()
     try:
@@ -190,9 +192,9 @@ def sweep(
         if shoes is not None and not count:
             raise ShoeError("The list of shoes is empty. Give at least one.")
         defaults = {name: str(option.default) for name, option in game.options().items()}
-        opened.begin(played.about() | _about(question, grid, digest, base), defaults, restart)
-        rows = _Rows(question, grid, count, opened)
-        _finish(rows, played, seconds, jobs=jobs, cluster=cluster, progress=progress)
+        opened.begin(played.about() | _about(plan, grid, digest, base), defaults, restart)
+        rows = _Rows(plan, grid, count, opened)
+        _finish(rows, played, seconds, jobs=jobs, cluster=cluster)
     except BaseException:
         _close(opened)
         raise
@@ -209,46 +211,43 @@ def _close(journal: Journal) -> None:
     journal.close()
 
 
-def _bets(question: Question, grid: RuleGrid, bet: str | None) -> tuple[str, ...]:
+def _bets(plan: SweepPlan, grid: RuleGrid, bet: str | None) -> tuple[str, ...]:
     """Varying a side bet's payout asks for that bet."""
-    games = (question.game, question.table(grid.point(0)), question.table(grid.point(grid.size - 1)))
+    games = (plan.game, plan.table(grid.point(0)), plan.table(grid.point(grid.size - 1)))
     return tuple(dict.fromkeys(each.name for game in games for each in game.chosen_bets(bet)))
 
 
-def _solve_base(question: Question, strategy: SweptStrategy) -> tuple[Result, float]:
+def _solve_base(plan: SweepPlan, strategy: SweptStrategy) -> tuple[Result, float]:
     """Also the time that a row takes. Solving it here first compiles once for all the workers."""
     for _ in range(2):
         start = time.perf_counter()
-        ((_, base),) = solve_chunks([Chunk(question, {}, [(0, None)], strategy.at({}))])
+        ((_, base),) = solve_chunks([Chunk(plan, {}, [(0, None)], strategy.at({}))])
     if "error" in base:
         raise AnalyzerError(f"The sweep's base table cannot be solved. {base['error']}")
     return base, time.perf_counter() - start
 
 
-def _about(question: Question, grid: RuleGrid, shoes: str, base: Result) -> dict[str, str]:
-    game = question.game
+def _about(plan: SweepPlan, grid: RuleGrid, shoes: str, base: Result) -> dict[str, str]:
+    game = plan.game
     rules = {name: str(value) for name, value in game.rules.items()}
     return {
         RULES: rules_text(f"{type(game).__name__} {source_digest(game)}", rules),
         VARIED: str({name: list(map(str, values)) for name, values in grid.axes.items()}),
-        "shoes": f"{question.shoe} {shoes}",
-        "bets": str(question.bets),
-        ARITHMETIC: str(question.exact),
+        "shoes": f"{plan.shoe} {shoes}",
+        "bets": str(plan.bets),
+        ARITHMETIC: str(plan.exact),
         BASE_RESULTS: str([f"{float(value):.10f}" for value in _values(base).values()]),
     }
 
 
-def _finish(
-    rows: _Rows, strategy: SweptStrategy, seconds: float, *, jobs: int, cluster: str | None, progress: Progress | None
-) -> None:
+def _finish(rows: _Rows, strategy: SweptStrategy, seconds: float, *, jobs: int, cluster: str | None) -> None:
     """Solve the rows that the journal lacks. One takes about `seconds`."""
     journal, done, total = rows.journal, rows.journal.done, len(rows)
     if done:
         notices.warning(f"Resuming: {done:,} of {total:,} rows are already in {journal.path}.")
     if done == total:
         return
-    report = progress or (lambda *_: None)
-    report(done, total)
+    advance(done, total)
     # New rules mean a new graph, which takes far longer than the base row's time would suggest.
     most = _MOST_ROWS_IN_A_TASK if rows.shoes else 8
     with workers(jobs, cluster) as pool:
@@ -256,4 +255,4 @@ def _finish(
         for solved in pool.each(solve_chunks, rows.tasks(size, strategy)):
             journal.record(solved)
             done += len(solved)
-            report(done, total)
+            advance(done, total)

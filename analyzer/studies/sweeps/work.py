@@ -34,7 +34,7 @@ def how_to_resume() -> str:
 
 
 @dataclass(frozen=True)
-class Question:
+class SweepPlan:
     """What every row of one run shares. It is told from another by `run` alone."""
 
     run: str
@@ -59,9 +59,9 @@ class Question:
 
 
 @lru_cache(maxsize=4)
-def _table(question: Question, rules: tuple[tuple[str, Any], ...]) -> Game:
+def _table(plan: SweepPlan, rules: tuple[tuple[str, Any], ...]) -> Game:
     """A designer's game keeps its graphs only while it lives, so it is kept from one chunk to the next."""
-    return question.game.with_rules(**dict(rules))
+    return plan.game.with_rules(**dict(rules))
 
 
 class BetPlay(NamedTuple):
@@ -76,7 +76,7 @@ class BetPlay(NamedTuple):
 class Chunk:
     """Some rows that share a point of the grid. It is no tuple, since dask would look inside one for keys."""
 
-    question: Question
+    plan: SweepPlan
     point: Mapping[str, Any]
     rows: Sequence[tuple[int, ListedShoe | None]]
     #: By bet, where there is a fixed strategy; or why it cannot be played at this table.
@@ -84,9 +84,9 @@ class Chunk:
 
 
 def solve_chunks(chunks: Sequence[Chunk]) -> list[tuple[int, Result]]:
-    if chunks[0].question.version != solver_version():
+    if chunks[0].plan.version != solver_version():
         raise StudyError("A worker has another version of analyzer. Install the same one on every machine.")
-    with on_the_command_line() if chunks[0].question.from_command_line else nullcontext():
+    with on_the_command_line() if chunks[0].plan.from_command_line else nullcontext():
         return [row for chunk in chunks for row in _solve_chunk(chunk)]
 
 
@@ -94,17 +94,17 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
     results, shoes = dict[int, Result](), dict[int, Shoe]()
     for number, entry in chunk.rows:
         try:
-            shoes[number] = chunk.question.shoe_at(chunk.point, entry)
+            shoes[number] = chunk.plan.shoe_at(chunk.point, entry)
             results[number] = {"bets": {}}
         except AnalyzerError as error:
             results[number] = {"error": str(error)}
     try:
-        game = chunk.question.table(chunk.point)
+        game = chunk.plan.table(chunk.point)
         if isinstance(chunk.plays, str):
             raise StudyError(chunk.plays)
-        for bet in chunk.question.bets:
-            play = chunk.plays.get(bet, BetPlay(chunk.question.splits))
-            _solve_bet(model_of(game, bet, play.splits), play.choices, chunk.question.exact, shoes, results)
+        for bet in chunk.plan.bets:
+            play = chunk.plays.get(bet, BetPlay(chunk.plan.splits))
+            _solve_bet(model_of(game, bet, play.splits), play.choices, chunk.plan.exact, shoes, results)
     except AnalyzerError as error:
         results |= {number: {"error": str(error)} for number in shoes}
     return list(results.items())

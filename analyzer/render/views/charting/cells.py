@@ -13,7 +13,7 @@ from analyzer.rules.steps import Situation
 from analyzer.strategy.counting.deviations import without_indices, written_deviations
 
 if TYPE_CHECKING:
-    from analyzer.strategy.grade import Mistake
+    from analyzer.solving.grade import Mistake
 
 _AT_LEAST = "\N{GREATER-THAN OR EQUAL TO}"
 

@@ -6,9 +6,9 @@ from analyzer.render import numbers
 from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, table_title
 from analyzer.render.views.charting.cells import mistakes_table
 from analyzer.render.views.counting.indices import index_grade_parts
-from analyzer.render.views.counting.winnings import counting_data
+from analyzer.render.views.counting.tags import counting_data
 from analyzer.render.views.solutions import floats_note, splits_note
-from analyzer.strategy.grade import Grade, IndexGrade, Mistake
+from analyzer.solving.grade import Grade, IndexGrade, Mistake
 
 COST = "A cell's cost is what our chart loses a round, in points of the first bet, when only that cell is changed."
 

@@ -11,6 +11,7 @@ from analyzer.render import numbers
 from analyzer.render.formats.html import characters_needed, to_chart_page
 from analyzer.render.page import Page, PageTable, sentences
 from analyzer.render.spelling import capitalised, cards_in_words, with_tens
+from analyzer.render.views.counting.indices import counts_in_words
 from analyzer.render.views.solutions import FLOATS
 from analyzer.render.views.working import WorkingTables, as_read, peeked_chances
 from analyzer.rules.hooks import conventions_of
@@ -19,6 +20,7 @@ from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import model_of
 from analyzer.solver.weighing import Number
 from analyzer.strategy.chart import Chart
+from analyzer.strategy.counting.deviations import stretch_of
 from analyzer.strategy.layout import natural_order
 from analyzer.studies.practice.drawing import DrawingQuestion, drawing_questions
 from analyzer.studies.practice.drills import Drill, drills
@@ -99,15 +101,18 @@ class _Writer:
         }
 
     def drill(self, drill: Drill, found: Sequence[Exercise]) -> Iterator[Data]:
-        at, choices = drill.deviation.at, found[drill.exercise].choices
-        high, low = (_name(choices[drill.answers[count]]) for count in (at, at - 1))
+        choices = found[drill.exercise].choices
+        rule = (
+            f"{capitalised(counts_in_words(*ends))}: {_name(choices[answer])}." for *ends, answer in drill.stretches
+        )
+        whole_rule = sentences(*rule)
         for count, answer in drill.answers.items():
             yield {
                 "hand": drill.exercise,
                 "frequency": 1 if drill.gain is None else float(f"{max(drill.gain, SELDOM):.3g}"),
                 "given": f"at a {self._count_name} of {numbers.count(count)}",
                 "right": answer,
-                "rule": f"From {numbers.count(at)} up: {high}. Below that: {low}.",
+                "rule": whole_rule,
             }
 
     def lookup(self, found: Sequence[Exercise]) -> Data | None:
@@ -179,11 +184,11 @@ class _Writer:
         )
 
     def _by_count(self, cell: Situation) -> str:
-        return " ".join(
-            f"{'From' if each.is_upward else 'Below'} a {self._count_name} of {numbers.count(each.at)}: "
-            f"{self._meaning(cell, each.first_count)}."
-            for each in self._chart.deviations.get(cell, ())
-        )
+        deviations, said = self._chart.deviations.get(cell, ()), []
+        for each in deviations:
+            counts = counts_in_words(*stretch_of(each, deviations))
+            said.append(f"At a {self._count_name} {counts}: {self._meaning(cell, each.first_count)}.")
+        return sentences(*said)
 
     def _note(self, exercise: Exercise) -> str:
         notes = ["A value is the expected net win in first bets, with best play afterwards."]

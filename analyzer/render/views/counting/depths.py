@@ -22,7 +22,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import GAIN, INK, LOSS
-from analyzer.render.views.counting.winnings import tags_data
+from analyzer.render.views.counting.tags import tags_data, tags_note
 from analyzer.render.views.solutions import FLOATS, splits_note
 from analyzer.solver.weighing import Number
 from analyzer.studies.counts.table import CountRow, CountTable
@@ -97,6 +97,7 @@ def _exact_table(count: CountTable) -> PageTable:
 
 def _notes(count: CountTable) -> Iterator[str]:
     solutions = [bet.solution for bet in count.bets.values()]
+    yield tags_note(count.tags, count.start)
     yield f"The true count is the running count for each {len(count.shoe.deck)} cards left, unrounded."
     if hidden := len(count.rows) - len(_shown(count)):
         least, flag = numbers.percent(_LEAST_CHANCE_SHOWN, 2), argument("running_count")
@@ -133,6 +134,7 @@ def _data(count: CountTable) -> dict[str, Any]:
     }
     return preamble(count.game, count.shoe) | {
         "tags": tags_data(count.tags),
+        "start": numbers.plain(count.start),
         "left": count.left,
         "rows": rows,
         "bets": bets,

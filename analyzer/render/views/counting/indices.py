@@ -1,6 +1,6 @@
 """What a chart with indices adds to the output of `chart` and `grade`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from analyzer.errors import argument, counted
@@ -8,13 +8,13 @@ from analyzer.render import numbers
 from analyzer.render.page import PageTable, Part, sentences
 from analyzer.render.spelling import safe_label, with_tens
 from analyzer.render.views.charting.cells import mistakes_table
-from analyzer.render.views.counting.winnings import counting_data, counting_note, ramp_data
+from analyzer.render.views.counting.tags import counting_data, counting_items, counting_note
+from analyzer.render.views.counting.winnings import ramp_data
 from analyzer.rules.game import Game
+from analyzer.solving.grade import IndexGrade
 from analyzer.strategy.chart import Chart
-from analyzer.strategy.counting.deviations import CountedPlay, Index
+from analyzer.strategy.counting.deviations import CountedPlay, Deviation, Index, stretch_of
 from analyzer.strategy.counting.indices import LEAST_CHANCE
-from analyzer.strategy.counting.system import tags_text
-from analyzer.strategy.grade import IndexGrade
 from analyzer.strategy.reading.lines import INDICES
 from analyzer.table.states import DECLINE
 
@@ -44,7 +44,7 @@ def index_parts(chart: Chart, shown: int | None = INDICES_SHOWN) -> Iterator[Par
 
 
 def _ranked_table(chart: Chart, most: int | None) -> PageTable:
-    shown, total = chart.indices[:most], sum(index.gain for index in chart.indices)
+    shown, total = chart.indices[:most], chart.counted and chart.counted.gain_of_all
     rows, so_far = [], 0.0
     for rank, index in enumerate(shown, 1):
         so_far += index.gain
@@ -54,7 +54,7 @@ def _ranked_table(chart: Chart, most: int | None) -> PageTable:
             [
                 str(rank),
                 *map(with_tens, cell),
-                with_tens(_play(index)),
+                with_tens(_play(index, chart.deviations[cell])),
                 *figures,
                 numbers.percent(so_far / (total or 1), 0),
             ]
@@ -64,10 +64,15 @@ def _ranked_table(chart: Chart, most: int | None) -> PageTable:
     return PageTable(header, rows, "rllllr", INDICES + of_all)
 
 
-def _play(index: Index) -> str:
-    at = numbers.count(index.deviation.at)
+def counts_in_words(lowest: int | None, highest: int | None) -> str:
+    if lowest is None:
+        return "at any count" if highest is None else f"below {numbers.count(highest + 1)}"
+    return f"from {numbers.count(lowest)}" + ("" if highest is None else f" to {numbers.count(highest)}")
+
+
+def _play(index: Index, of_cell: Sequence[Deviation]) -> str:
     new, old = index.moves if index.deviation.is_upward else reversed(index.moves)
-    when = f"from {at}" if index.deviation.is_upward else f"below {at}"
+    when = counts_in_words(*stretch_of(index.deviation, of_cell))
     if DECLINE in (new, old):
         return f"{when}: {f'no {old}' if new == DECLINE else new}"
     return f"{when}: {new}, not {old}"
@@ -79,7 +84,7 @@ def _method(play: CountedPlay) -> str:
     return sentences(
         f"The indices are for {counted(play.left or 0, 'card')} left, with the hand's own cards counted, and go as far",
         f"as the count does once in {1 / LEAST_CHANCE:,.0f} times. A gain is what the play wins there in 100 rounds",
-        f"{bets}, in floats; these add up to {total}.",
+        f"{bets}, in floats; these add up to {total}. So far is a share of what all indices gain.",
         f"To keep only the best, give {argument('top')}." if len(play.indices) > INDICES_SHOWN else "",
     )
 
@@ -107,7 +112,7 @@ def indices_data(chart: Chart) -> dict[str, Any]:
 def about_count(chart: Chart) -> list[list[str]]:
     """The rows by which a stored chart's count is known again."""
     counting = chart.counted and chart.counted.counting
-    return [["tags", tags_text(counting.tags)], ["rounding", str(counting.rounding)]] if counting else []
+    return [[name, text] for name, text in counting_items(counting).items()] if counting else []
 
 
 def index_rows(chart: Chart) -> list[list[object]]:

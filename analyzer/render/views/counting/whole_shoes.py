@@ -25,6 +25,7 @@ from analyzer.render.page import (
 from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.spelling import with_tens
 from analyzer.render.views.counting import winnings as shared
+from analyzer.render.views.counting.tags import counting_data, counting_note, tags_data
 from analyzer.render.views.solutions import splits_note
 from analyzer.strategy.counting.ramp import Ramp
 from analyzer.strategy.counting.system import tags_text
@@ -60,7 +61,7 @@ def _parts(shoes: WholeShoe, draw: Callable[[str], bytes]) -> Iterator[Part]:
     if shoes.level:
         yield _suggestions_table(shoes)
     yield Picture("Each bet's value, and how often each count occurs", draw)
-    yield sentences(shared.counting_note(shoes.counting), *_method(shoes))
+    yield sentences(counting_note(shoes.counting), *_method(shoes))
     yield from (*shoes.left_out.values(), rules_line(shoes.game))
 
 
@@ -146,7 +147,7 @@ def _method(shoes: WholeShoe) -> Iterator[str]:
 def _data(shoes: WholeShoe) -> dict[str, Any]:
     return (
         preamble(shoes.game, shoes.shoe)
-        | shared.counting_data(shoes.counting)
+        | counting_data(shoes.counting)
         | {
             "penetration": float(shoes.penetration),
             "simulated_rounds": shoes.dealing.rounds,
@@ -174,7 +175,7 @@ def _bet_data(bet: ShoeBet, rounds_in_a_shoe: float) -> dict[str, Any]:
         "correlation": bet.correlation,
         "when_ahead": {"ramp": shared.ramp_data(bet.when_ahead), "win_per_shoe": numbers.estimated(*in_a_shoe)}
         | shared.winnings_data(win),
-        "suggested": suggestion and {"tags": shared.tags_data(suggestion.tags), "correlation": suggestion.correlation},
+        "suggested": suggestion and {"tags": tags_data(suggestion.tags), "correlation": suggestion.correlation},
     }
 
 

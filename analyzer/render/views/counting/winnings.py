@@ -5,11 +5,9 @@ from typing import Any
 
 from analyzer.render import numbers
 from analyzer.render.page import PageTable
-from analyzer.render.spelling import with_tens
 from analyzer.simulation.winnings import ByTrueCount, Winnings
 from analyzer.strategy.counting.ramp import Ramp
-from analyzer.strategy.counting.system import Counting, tags_text
-from analyzer.strategy.counting.tags import Tags
+from analyzer.strategy.counting.system import Counting
 
 #: Rarer counts are left to JSON and CSV.
 LEAST_CHANCE_SHOWN = 1e-4
@@ -25,18 +23,6 @@ _FIGURES = {
     "n0": ("N0, in rounds", 0),
     "score": ("SCORE", 2),
 }
-
-
-def counting_note(counting: Counting) -> str:
-    return f"Tags: {with_tens(tags_text(counting.tags))}. Rounding: {counting.rounding}. {counting.in_words}"
-
-
-def counting_data(counting: Counting) -> dict[str, Any]:
-    return {"tags": tags_data(counting.tags), "rounding": str(counting.rounding)}
-
-
-def tags_data(tags: Tags) -> dict[str, float]:
-    return {str(card): float(tag) for card, tag in tags.items()}
 
 
 def ramp_data(ramp: Ramp) -> dict[str, Any]:

@@ -7,12 +7,13 @@ from typing import Any
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError, ShoeError
-from analyzer.rules.game import ALL_BETS, Game, shoe_for
+from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.public import public
 from analyzer.solver.kernels.arrays import Choices, Floats, Integers
-from analyzer.solver.many import read_jobs, read_shoes, value_many
+from analyzer.solver.many import read_shoes, value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.solution import Solution, evaluation_of
+from analyzer.solving.question import ask
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.reading import Strategy, read_chart
 
@@ -31,16 +32,17 @@ def solve_many(
 
     Each shoe is played perfectly, unless a `strategy` is given: as for `read_chart`, or a `Solution`.
     """
-    shoe_for(game, None)
-    jobs = read_jobs(jobs)
+    question = ask(game, bet=bet, splits=splits, jobs=jobs)
     model = model_of(game, bet, splits)
     shoes = read_shoes(model, counts)
     if strategy is None:
-        return value_many(model, shoes, jobs)
+        return value_many(model, shoes, question.jobs)
     if not isinstance(strategy, Solution):
-        strategy = _as_chart(game, strategy, shoes if game.bet(bet) is game.bet() else shoes[:0]).solution
+        chart = _as_chart(game, strategy, shoes if game.bet(bet) is game.bet() else shoes[:0])
+        question = ask(chart.game, chart.shoe, bet=bet, strategy=chart, exact=False, splits=splits, jobs=jobs)
+        game, strategy = question.game, question.solution(chart.game.bet().name)
     model, choices = fix_strategy(game, bet, strategy, splits)
-    return value_many(model, shoes, jobs, choices)
+    return value_many(model, shoes, question.jobs, choices)
 
 
 def _as_chart(game: Game, strategy: Strategy, shoes: Integers) -> Chart:

@@ -5,22 +5,19 @@ from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import StudyError, argument
+from analyzer.errors import ChartError
 from analyzer.files.layouts import FilePath
 from analyzer.progress import Progress
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
-from analyzer.solver import solution
-from analyzer.solver.many import read_jobs
-from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import Number
-from analyzer.strategy.chart import Chart, chart
+from analyzer.solving.question import ask
+from analyzer.strategy.chart import Chart, basic_strategy
 from analyzer.strategy.chart_layout import ChartLayout
-from analyzer.strategy.counting.choosing import counting_for
 from analyzer.strategy.counting.indices import index_finder
 from analyzer.strategy.counting.system import Counting
-from analyzer.strategy.reading import Strategy, read_chart
+from analyzer.strategy.reading import Strategy
 
 _LEAST_INDEX_COST = 1e-12
 
@@ -80,6 +77,7 @@ def grade(
     tags: object = None,
     left: int | str | None = None,
     rounding: str | None = None,
+    start: object = None,
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Grade:
@@ -87,12 +85,15 @@ def grade(
 
     Its indices are judged with `left` cards unseen, for the count that it names or for `tags`.
     """
-    graded = read_chart(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=splits)
-    ours, indices = chart(game, shoe, exact=exact, splits=splits), None
-    if counting := counting_for(graded.shoe, tags, rounding, graded.counted):
-        indices = _grade_indices(graded, ours, counting, left, jobs, progress)
-    elif left is not None:
-        raise StudyError(f"{argument('left')} is for a chart with indices, and this one has none. Leave it out.")
+    question = ask(
+        game, shoe, strategy=strategy, layout=layout, save_layout=save_layout, tags=tags, rounding=rounding,
+        start=start, left=left, exact=exact, splits=splits, jobs=jobs, plays_indices=True,
+    )  # fmt: skip
+    if (graded := question.chart) is None:
+        raise ChartError("There is no strategy to grade. Give a file's path, a chart, a mapping or a function.")
+    ours = basic_strategy(question.game, question.shoe, exact=question.exact, splits=question.splits)
+    counting = question.counting
+    indices = _grade_indices(graded, ours, counting, question.left, question.jobs) if counting else None
     mistakes = [
         Mistake(cell, graded.symbol(cell), ours.symbol(cell), cost)
         for cell, plan in graded.cells.items()
@@ -105,12 +106,9 @@ def _dearest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
     return tuple(sorted(mistakes, key=lambda mistake: (-mistake.cost, mistake.situation)))
 
 
-def _grade_indices(
-    graded: Chart, ours: Chart, counting: Counting, left: object, jobs: int, progress: Progress | None
-) -> IndexGrade:
-    jobs = read_jobs(jobs)
+def _grade_indices(graded: Chart, ours: Chart, counting: Counting, left: int | None, jobs: int) -> IndexGrade:
     finder = index_finder(ours.game, ours.shoe, ours.cells, counting, left)
-    best = Chart(ours.game, ours.shoe, ours.cells, exact=False, counted=finder.counted_play(None, jobs, progress))
+    best = ours.with_indices(finder.counted_play(None, jobs))
     gain, mistakes = 0.0, []
     for cell in sorted(graded.deviations.keys() & ours.cells.keys()):
         theirs = finder.gain_of(cell, graded.cells[cell], graded.deviations[cell])
@@ -120,23 +118,3 @@ def _grade_indices(
             mistakes.append(Mistake(cell, graded.symbol_with_indices(cell), best.symbol_with_indices(cell), cost))
     best_gain = sum(index.gain for index in best.indices)
     return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes))
-
-
-@public
-def solve(
-    game: Game,
-    shoe: Shoe | None = None,
-    *,
-    bet: str | None = None,
-    exact: bool = True,
-    strategy: Strategy | None = None,
-    splits: str = "cdz",
-) -> Solution:
-    """A bet's value: the default bet on the game's own shoe, played perfectly, unless told otherwise.
-
-    `strategy` is given as for `read_chart`, and applies to the default bet.
-    """
-    shoe = shoe_for(game, shoe)
-    if strategy is not None and game.bet(bet) is game.bet():
-        return read_chart(game, strategy, shoe, exact=exact, splits=splits).solution
-    return solution.solve(game, shoe, bet=bet, exact=exact, splits=splits)

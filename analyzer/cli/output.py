@@ -1,0 +1,91 @@
+"""Where a command's result goes, and the guard and the progress bar that go around its work."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from analyzer.cli.flags import Command, once
+from analyzer.cli.progress import progress_bar
+from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
+from analyzer.errors import OutputError
+from analyzer.files.writing import about_to_write, is_device
+from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
+from analyzer.render.page import View
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str
+    path: Path | None
+    #: Takes the progress bar away.
+    end_bar: Callable[[], None]
+
+    def remark(self, notes: Iterable[str]) -> None:
+        """CSV has no place for notes, so they go to standard error."""
+        if self.format == "csv":
+            self.warn(notes)
+
+    def warn(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            print(note, file=sys.stderr)
+
+    def stream(self, pieces: Iterable[bytes]) -> None:
+        if sys.stdout.isatty() if self.path is None else is_device(self.path):
+            self.end_bar()
+        if self.path is not None:
+            save_pieces(pieces, self.path)
+            return
+        try:
+            sys.stdout.buffer.writelines(pieces)
+            sys.stdout.flush()
+        except OSError as error:
+            if is_closed_pipe(error):  # click would exit with 1, which means that verify found a fault.
+                raise click.exceptions.Exit(PIPE_CLOSED) from None
+            raise
+
+    def write(self, view: View) -> None:
+        on_screen = self.path is None and sys.stdout.isatty()
+        content = render(view, self.format, colour=on_screen and shows_colour())
+        if self.path is None and isinstance(content, str | bytes):  # A pager may be about to use the terminal.
+            self.end_bar()
+        # What goes to a file or a program is UTF-8, whatever the terminal's encoding.
+        for_people = on_screen or (self.path is None and self.format == "text")
+        self.stream(encoded(content, sys.stdout.encoding if for_people else "utf-8"))
+
+
+def output_path(file: str | None) -> Path | None:
+    return None if file is None or file == "-" else Path(file)
+
+
+@contextmanager
+def working(format_: str, path: Path | None) -> Iterator[Output]:
+    """Goes around the whole of a command."""
+    if path is None and format_ in BINARY and sys.stdout.isatty():
+        raise OutputError(f"A terminal cannot show {format_}. Write it to a file: -o FILE.{format_}.")
+    with about_to_write(path, "-o"), progress_bar(click.get_current_context().command_path) as end_bar:
+        yield Output(format_, path, end_bar)
+
+
+def output_flags(formats: Sequence[str] = DOCUMENTS) -> Callable[[Command], Command]:
+    """--format and -o, passed on as `output`."""
+
+    def decorate(command: Command) -> Command:
+        @once("--format", "format_", metavar="F", help=f"One of {', '.join(formats)}.")
+        @once("-o", "--output", "file", metavar="FILE", help="Write to a file, in the format of its extension.")
+        @wraps(command)
+        def with_output(format_: str | None, file: str | None, **rest: Any) -> Any:
+            if rest.get("fractions") and not rest.get("exact"):
+                raise OutputError("--fast works in floats, so it has no --fractions to show. Leave out one of them.")
+            path = output_path(file)
+            with working(choose_format(format_, path, formats), path) as output:
+                return command(output=output, **rest)
+
+        return with_output
+
+    return decorate

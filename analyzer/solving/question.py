@@ -1,0 +1,227 @@
+"""What is asked: the table, the bets and their stakes, the play and the count, as one frozen value.
+
+Every public function hands its arguments to `ask`, and so every command does. They are read, and checked against each
+other, here and nowhere else. A feature takes the parts that its own signature has, and works from the `Question` alone.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from analyzer.cards.notation import format_cards
+from analyzer.cards.shoe import Shoe
+from analyzer.errors import ChartError, RuleError, StudyError, argument
+from analyzer.files.writing import FilePath
+from analyzer.limits import MOST_JOBS
+from analyzer.rules.bet import plain_name
+from analyzer.rules.game import ALL_BETS, Game, shoe_for
+from analyzer.rules.options import parse_fraction
+from analyzer.solver.model import model_of
+from analyzer.solver.rounds.wagers import Staked
+from analyzer.solver.solution import Solution, Solutions, solve
+from analyzer.solver.splits import SplitMethod
+from analyzer.solving.stakes import read_staked
+from analyzer.strategy.counting.choosing import counting_for
+from analyzer.strategy.counting.depths import cards_left, read_running_count
+from analyzer.strategy.counting.ramp import Ramp
+from analyzer.strategy.counting.system import Counting
+from analyzer.table.states import Decision
+
+if TYPE_CHECKING:
+    from analyzer.strategy.chart import Chart
+    from analyzer.strategy.chart_layout import ChartLayout
+    from analyzer.strategy.reading import Strategy
+
+#: As a strategy: perfect play.
+BEST = "best"
+
+
+@dataclass(frozen=True)
+class Question:
+    """Made by `ask`. A part that was not given is None."""
+
+    game: Game
+    shoe: Shoe
+    #: The names of the bets that are asked about, those with a stake included. The first is the one that leads.
+    bets: tuple[str, ...]
+    #: The round's boxes and their stakes.
+    staked: Staked | None
+    #: How the game's default bet is played. With None, as with every other bet, it is played perfectly.
+    chart: "Chart | None"
+    #: Whether a strategy was given: the chart, or "best". If not, perfect play is only assumed.
+    has_strategy: bool
+    counting: Counting | None
+    #: At one depth of the shoe: the cards not seen, and the running count as the player keeps it.
+    left: int | None
+    running_count: Fraction | None
+    #: Over whole shoes: the share of each that is dealt, and the bet at each count.
+    penetration: Fraction | None
+    ramp: Ramp | None
+    exact: bool
+    splits: str
+    jobs: int
+
+    @property
+    def bet(self) -> str:
+        return self.bets[0]
+
+    def chart_for(self, bet: str) -> "Chart | None":
+        return self.chart if bet == self.game.bet().name else None
+
+    def solution(self, bet: str | None = None) -> Solution:
+        """That of the first bet, or of any other of the game's, from the starting shoe."""
+        name = bet or self.bet
+        if chart := self.chart_for(name):
+            return chart.solution
+        if name not in self._solved:
+            self._solved[name] = solve(self.game, self.shoe, bet=name, exact=self.exact, splits=self.splits)
+        return self._solved[name]
+
+    def solutions(self) -> Solutions:
+        """A bet that the shoe does not settle is left out, unless it is the first or has a stake."""
+        solutions, needed = Solutions({}, {}), {self.bet, *(self.staked.bets if self.staked else ())}
+        for bet in map(self.game.bet, self.bets):
+            if bet.name not in needed and (reason := self.shoe.why_unknown(bet.partition)):
+                needs = bet.partition.in_words
+                solutions.left_out[bet.name] = f"{bet.title} is left out: it needs {needs}, and {reason}."
+            else:
+                solutions.bets[bet.name] = self.solution(bet.name)
+        return solutions
+
+    def check_is_in_every_round(self, bet: str, figure: str) -> None:
+        """Such a bet is valued for each time that it is made, so it has no `figure` that goes by rounds."""
+        if not is_in_every_round(self.game, bet):
+            waiting = self.game.bet(bet)
+            shows = (
+                f"once {format_cards(waiting.given)} shows" if waiting.given else "in other rounds than the first bet"
+            )
+            raise StudyError(
+                f"{waiting.title} is made only {shows}, and not in every round, so it has no {figure}. "
+                "Use solve for its value each time that it is made."
+            )
+
+    @cached_property
+    def _solved(self) -> dict[str, Solution]:
+        return {}
+
+
+def is_in_every_round(game: Game, bet: str) -> bool:
+    """Insurance is not: it waits for an ace to show."""
+    return sorted(game.bet(bet).given) == sorted(game.bet().given)
+
+
+def ask(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    wager: object = None,
+    stakes: object = None,
+    seats: object = None,
+    strategy: "Strategy | None" = None,
+    layout: "ChartLayout | FilePath | None" = None,
+    save_layout: FilePath | None = None,
+    tags: object = None,
+    rounding: object = None,
+    start: object = None,
+    left: object = None,
+    running_count: object = None,
+    penetration: object = None,
+    ramp: object = None,
+    flat: object = None,
+    exact: bool = True,
+    splits: str = "cdz",
+    jobs: object = 1,
+    lists_bets: bool = False,
+    plays_indices: bool = False,
+) -> Question:
+    """The arguments are as users give them, but for the last two, in which a feature says what it can do.
+
+    With `lists_bets` it values several bets side by side. With `plays_indices` it follows the count from round to
+    round, and so can play a chart's indices.
+    """
+    method, cores, chart = SplitMethod.read(splits).value, _read_jobs(jobs), None
+    if strategy is None or (isinstance(strategy, str) and plain_name(strategy) == BEST):
+        shoe = shoe_for(game, shoe)
+    else:
+        from analyzer.strategy.reading import read_chart  # It is slow to import, and most questions need no chart.
+
+        chart = read_chart(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=method)
+        game, shoe = chart.game, chart.shoe
+    named = None if bet is None or (lists_bets and plain_name(str(bet)) == ALL_BETS) else game.bet(bet).name
+    staked = read_staked(game, named, stakes=stakes, seats=seats, wager=wager, splits=method)
+    bets = _listed_bets(game, bet, staked) if lists_bets else _bets_of_one_round(game, named, staked)
+    if chart:
+        _check_chart_is_played(chart, bets, plays_indices)
+    counting = counting_for(shoe, tags, rounding, start, chart.counted if chart else None)
+    if chart and chart.counted:
+        chart = chart.with_indices(chart.counted._replace(counting=counting))
+    of_count = {"rounding": rounding, "start": start, "left": left, "running_count": running_count}
+    for name, value in (of_count | {"ramp": ramp, "flat": flat}).items():
+        if counting is None and value is not None:
+            raise StudyError(f"{argument(name)} is for a count. Give its {argument('tags')} too.")
+    return Question(
+        game,
+        shoe,
+        bets=bets,
+        staked=staked,
+        chart=chart,
+        has_strategy=strategy is not None,
+        counting=counting,
+        left=None if left is None else cards_left(left, shoe),
+        running_count=None if running_count is None else read_running_count(running_count),
+        penetration=None if penetration is None else _read_penetration(penetration, shoe),
+        ramp=None if ramp is None and flat is None else Ramp.read(ramp, flat),
+        exact=bool(exact),
+        splits=method,
+        jobs=cores,
+    )
+
+
+def _listed_bets(game: Game, bet: str | None, staked: Staked | None) -> tuple[str, ...]:
+    """Those that are named or staked. If none is, or stakes name none, the game's own."""
+    chosen = [] if bet is None and staked and staked.is_wager else [each.name for each in game.chosen_bets(bet)]
+    return tuple(dict.fromkeys([*chosen, *(staked.bets if staked else ())]))
+
+
+def _bets_of_one_round(game: Game, named: str | None, staked: Staked | None) -> tuple[str, ...]:
+    """The default bet comes first, if it is made."""
+    if staked is None:
+        return (named or game.bet().name,)
+    if named is not None and staked.is_wager:
+        raise RuleError(f"{argument('wager')} names the bets. Leave out {argument('bet')}.")
+    return tuple(staked.with_first(game.bet().name).bets)
+
+
+def _check_chart_is_played(chart: "Chart", bets: tuple[str, ...], plays_indices: bool) -> None:
+    game = chart.game
+    if chart.deviations and not plays_indices:
+        raise ChartError(
+            "The chart has indices, which only a count kept from round to round can play. Give it to count or simulate "
+            f"with {argument('penetration')}, or to grade; or give a chart without indices."
+        )
+    for name in [] if game.bet().name in bets else bets:
+        if any(isinstance(state, Decision) for state in model_of(game, name).graph.table.states):
+            raise ChartError(
+                f"A strategy is for the bet {game.bet().name}, and {name} has decisions of its own. Leave it out, or "
+                "make that the game's first bet."
+            )
+
+
+def _read_penetration(penetration: object, shoe: Shoe) -> Fraction:
+    share = parse_fraction(penetration)
+    if share is None or not 0 < share <= 1 or shoe.infinite:
+        raise RuleError(
+            f"The penetration cannot be '{penetration}'. Give the share of a finite shoe, like 0.75 or 75%."
+        )
+    return share
+
+
+def _read_jobs(jobs: object) -> int:
+    number = parse_fraction(jobs)
+    if number is None or number.denominator != 1 or not 0 < abs(number) <= MOST_JOBS:
+        raise RuleError(
+            f"The value of {argument('jobs')} cannot be {jobs!r}. Give 1 to {MOST_JOBS} cores, or -1 for all of them."
+        )
+    return int(number)

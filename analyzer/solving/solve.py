@@ -1,0 +1,43 @@
+"""What the bets are worth."""
+
+from typing import TYPE_CHECKING
+
+from analyzer.cards.shoe import Shoe
+from analyzer.rules.game import Game
+from analyzer.rules.public import public
+from analyzer.solver.solution import Solution, Solutions
+from analyzer.solving.question import ask
+
+if TYPE_CHECKING:
+    from analyzer.strategy.reading import Strategy
+
+
+@public
+def solve(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    exact: bool = True,
+    strategy: "Strategy | None" = None,
+    splits: str = "cdz",
+) -> Solution:
+    """A bet's value: the default bet on the game's own shoe, played perfectly, unless told otherwise.
+
+    `strategy` is given as for `read_chart`, and applies to the default bet.
+    """
+    return ask(game, shoe, bet=bet, strategy=strategy, exact=exact, splits=splits).solution()
+
+
+@public
+def solve_all(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    exact: bool = True,
+    strategy: "Strategy | None" = None,
+    splits: str = "cdz",
+) -> Solutions:
+    """The game's own bets; or with `bet`, that one or "all", which adds the side bets."""
+    return ask(game, shoe, bet=bet, strategy=strategy, exact=exact, splits=splits, lists_bets=True).solutions()
