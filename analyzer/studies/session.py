@@ -20,7 +20,7 @@ from analyzer.solver.weighing import Number
 from analyzer.strategy.grade import solve
 from analyzer.strategy.reading import Strategy
 from analyzer.studies.extremes import extremes, extremes_of_round
-from analyzer.studies.outlook import Outcomes, Outlook, Question, outlook, unit_of
+from analyzer.studies.outlook import RUIN_PRECISION, Outcomes, Outlook, Question, outlook, unit_of
 from analyzer.studies.rounds.fitting import NetChances, fit_resplits
 from analyzer.studies.rounds.round import Round, round_of
 
@@ -237,7 +237,7 @@ def _standard_errors(one_round: _OneRound, ev: Number, question: Question, found
         if name == "bankroll" or name.startswith("percentile"):  # The next redraw might have moved it by a step.
             errors[name] = max(error, step / math.sqrt(len(others) + 1))
         else:  # What no redraw can do, a net that was never dealt might.
-            errors[name] = error or 1 / one_round.deals
+            errors[name] = max(error, figure * RUIN_PRECISION) if error else 1 / one_round.deals
     return errors
 
 

@@ -96,7 +96,8 @@ class Strata:
         mean = self._known.mean - sum(float(net) * chance for net, chance in chances.items())
         nets = sorted(self._ordinary)
         counts = np.array([self._ordinary[net] for net in nets], np.float64)
-        errors = share * np.sqrt(counts * (1 - counts / counts.sum()) + UNSEEN) / counts.sum()
+        # A net that came once or twice may be due several times as often.
+        errors = share * np.sqrt(np.maximum(counts * (1 - counts / counts.sum()), 2 * UNSEEN)) / counts.sum()
         if random:
             counts = random.gamma(counts)
         fitted = fit_mean(np.array(nets, np.float64), share * counts / counts.sum(), errors, mean)
