@@ -22,6 +22,7 @@ from analyzer.simulation.dealing import DealtRounds, deal_batches
 from analyzer.simulation.kernels.deal import HOUSE_PLAYS
 from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.simulation.money import Money, RoundTotals
+from analyzer.simulation.payouts import Payouts
 from analyzer.simulation.stock import new_stock, read_penetration
 from analyzer.simulation.wager_logs import WagerLog
 from analyzer.simulation.wagers import DealtWagers, WageredTable
@@ -142,7 +143,8 @@ class Simulation(LazyResult):
         counts = Counter[Fraction]()
         for dealt in self._wagers_dealt(logging=False):
             counts.update(self._wagered.money.count(dealt.pays))
-        return RoundTotals(dict(sorted(counts.items())))
+        payouts = Payouts.of(zip(self.solutions, Staked(self.boxes).totals, strict=True))
+        return RoundTotals(dict(sorted(counts.items())), payouts)
 
     @cached_property
     def _added_up(self) -> _AddedUp:
@@ -162,11 +164,14 @@ class Simulation(LazyResult):
             means = nets.mean(axis=1)
             total, squares = total + means.sum(), squares + (means * means).sum()
         mean = total / self.rounds
-        error = math.sqrt(max(squares / self.rounds - mean**2, 0) / max(self.rounds - 1, 1))
+        payouts = Payouts.of([(self.solution, 1)])
+        variance = max(squares / self.rounds - mean**2, payouts.rare_moment(2, self.rounds))
+        error = math.sqrt(variance / max(self.rounds - 1, 1))
         summary = Summary(self.rounds, float(mean), error, dict(sorted(counts.items())))
         if self.counting:
-            return _AddedUp(summary, by_true_count=tally.by_true_count())
-        return _AddedUp(summary, in_money=RoundTotals(dict(sorted(in_money.items()))))
+            return _AddedUp(summary, by_true_count=tally.by_true_count({1: payouts, 2: payouts}))
+        staked = Payouts.of([(self.solution, sum(self.stakes))])
+        return _AddedUp(summary, in_money=RoundTotals(dict(sorted(in_money.items())), staked))
 
     def _count_in_money(self, nets: Floats, values: Floats, times: Integers) -> Mapping[Fraction, int]:
         """`values` are the different nets, and `times` how often each comes."""

@@ -226,7 +226,8 @@ def _bet_report(solution: Solution, rounds: int, seed: int, splits: str) -> BetR
 def _sample(solution: Solution, rounds: int, seed: int, splits: str) -> Sample:
     summary = simulate(solution.game, rounds, solution.shoe, seed=seed, bet=solution.bet, splits=splits).summary
     win = sum(count for net, count in summary.counts.items() if net > 0) / rounds
-    return Sample(rounds, seed, summary.mean, summary.standard_error, win, math.sqrt(win * (1 - win) / rounds))
+    win_error = math.sqrt(max(solution.win * (1 - solution.win), 0) / rounds)
+    return Sample(rounds, seed, summary.mean, summary.standard_error, win, win_error)
 
 
 def _bands(solution: Solution) -> Iterator[Band]:

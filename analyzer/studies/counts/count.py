@@ -8,7 +8,7 @@ from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_LEVEL
 from analyzer.progress import Progress
 from analyzer.rules.game import Game, shoe_for
-from analyzer.rules.options import parse_fraction, whole_number
+from analyzer.rules.options import parse_chance, whole_number
 from analyzer.rules.public import public
 from analyzer.simulation.stock import read_penetration
 from analyzer.solver.many import read_jobs
@@ -183,7 +183,7 @@ def _read_spread(asked: _OfWholeShoes) -> tuple[Fraction, Fraction] | None:
 
 
 def _read_ruin(ruin: object) -> float:
-    risk = _USUAL_RUIN if ruin is None else parse_fraction(ruin)
+    risk = _USUAL_RUIN if ruin is None else parse_chance(ruin)
     if risk is None or not 1e-12 <= risk < 1:
         raise StudyError(f"The risk of ruin cannot be '{ruin}'. Give a share between 0 and 1, like 0.05 or 5%.")
     return float(risk)

@@ -19,6 +19,7 @@ from analyzer.progress import Progress
 from analyzer.rules.game import Game
 from analyzer.simulation.by_count import Starts, deal_by_count, joined
 from analyzer.simulation.machine import rulebook
+from analyzer.simulation.payouts import Payouts
 from analyzer.simulation.winnings import ByTrueCount, Tally, Winnings
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.solution import Solution, evaluation_of
@@ -117,16 +118,18 @@ def over_whole_shoes(
     starts = joined(blocks)
     by_count = {}
     for name, solution in bets.items():
-        valued = starts
+        valued, dealt_sums = starts, dict.fromkeys((1, 2), Payouts.of([(solution, 1)]))
         if name in means:
             valued = valued._replace(nets=starts.rounds * means[name].values(counting, *starts[:2]))
+            del dealt_sums[1]
         if name in means and not solution.splits:  # A split's hands go together, which no polynomial here has.
             evaluation = evaluation_of(solution)
             squares = _every_depth(
                 solution, evaluation.paying([net**2 for net in evaluation.model.nets]), counting, sums
             )
             valued = valued._replace(squares=starts.rounds * squares.values(counting, *starts[:2]))
-        by_count[name] = _by_true_count(valued, [len(block.left) for block in blocks], counting)
+            del dealt_sums[2]
+        by_count[name] = _by_true_count(valued, [len(block.left) for block in blocks], counting, dealt_sums)
     shoes = float(starts.rounds[starts.left == sums.size].sum())
     return by_count, Dealing(rounds, rounds / shoes, by_results)
 
@@ -139,11 +142,11 @@ def _every_depth(solution: Solution, evaluation: Evaluation, counting: Counting,
     return EveryDepth(evaluation, TagTerms(evaluation.model, counting.tags, solution.shoe), sums)
 
 
-def _by_true_count(starts: Starts, sizes: list[int], counting: Counting) -> ByTrueCount:
+def _by_true_count(starts: Starts, sizes: list[int], counting: Counting, dealt: Mapping[int, Payouts]) -> ByTrueCount:
     tally, counts = Tally(), counting.rounded(starts.running_counts, starts.left)
     for block, rows in enumerate(np.split(np.arange(len(counts)), np.cumsum(sizes)[:-1])):
         tally.add(block, counts[rows], starts.nets[rows], starts.squares[rows], starts.rounds[rows])
-    return tally.by_true_count()
+    return tally.by_true_count(dealt)
 
 
 def _not_countable(solution: Solution, fewest: int) -> StudyError:
