@@ -10,6 +10,7 @@ import pytest
 
 import analyzer
 from analyzer import Bet, Deal, Game, Pay, Shoe
+from analyzer.render.views.sessions import session_view
 from analyzer.studies.outlook import Question, outlook
 from analyzer.studies.rounds.fitting import fit_mean
 
@@ -134,6 +135,7 @@ def test_a_jackpot_that_is_never_dealt_is_not_spread_over_ordinary_wins(monkeypa
     asked = {"stakes": "5,5", "wager": {"buster": 1}, "exact": False}
     found = analyzer.session(game, 2000, shoe, **asked)
     assert found.ahead == pytest.approx(0.238, abs=0.001)
+    assert all(abs(bar["high"]) < 3000 for bar in session_view(found).data()["histogram"])
     # Both boxes bet on the one dealer, so they win it together.
     buster = analyzer.solve(game, shoe, bet="buster")
     assert found.round.variance == pytest.approx(4 * buster.variance, rel=1e-3)

@@ -34,6 +34,8 @@ from analyzer.studies.session import Session
 
 #: Each tail of this weight is left off a plot.
 _TAIL = 1e-4
+#: So is one of this weight, such as a jackpot's, where it lies so many times the rest's width away.
+_FAR_TAIL, _FAR = 0.02, 10
 _BARS_DRAWN, _BARS_TYPED, _LONGEST_BAR = 70, 16, 50
 _CHANCES = ("ahead", "even", "behind", "ruin", "goal_chance", "losing_run_chance")
 
@@ -161,8 +163,11 @@ def _bars(session: Session, most: int) -> list[_Bar]:
     if session.outcomes is None:
         return []
     nets, chances = session.outcomes
+    low, high = nets[np.cumsum(chances).searchsorted([_FAR_TAIL, 1 - _FAR_TAIL])]
+    if len(nets) > most and high > low:
+        chances = chances * ((nets >= low - _FAR * (high - low)) & (nets <= high + _FAR * (high - low)))
     cumulative = np.cumsum(chances)
-    drawn = (cumulative > _TAIL) & (cumulative - chances < 1 - _TAIL) & (chances > 0)
+    drawn = (cumulative > _TAIL) & (cumulative - chances < cumulative[-1] - _TAIL) & (chances > 0)
     nets, chances = nets[drawn], chances[drawn]
     if len(nets) <= most:
         return [_Bar(net, net, chance) for net, chance in zip(nets.tolist(), chances.tolist(), strict=True)]
