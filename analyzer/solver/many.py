@@ -92,8 +92,8 @@ def _one_by_one(model: Model, choices: Choices | None, shoes: Integers) -> Float
 def _as_counts(model: Model, counts: Any) -> Integers:
     if is_table(counts):
         columns = list(map(np.asarray, columns_of(counts)))
-        if places := card_places(names_of(counts), model.bet.deck, "The table"):
-            columns = [np.zeros(len(columns[0]), np.int64) if at is None else columns[at] for at in places]
+        if named := card_places(names_of(counts), model.bet.deck, "The table"):
+            columns = [np.zeros(len(columns[0]), np.int64) if at is None else columns[at] for at in named]
         counts = np.column_stack(columns) if columns else np.zeros(0)
         counts = counts.tolist() if counts.dtype == object else counts  # Labels leave a frame's numbers as objects.
     if isinstance(counts, str | Shoe | Mapping) or not isinstance(counts, Iterable):
