@@ -52,6 +52,14 @@ def test_each_part_goes_by_its_own_header(order, options, monkeypatch):
         assert (result.verdict, result.rounds, result.means) == ("consistent", 400, pytest.approx(whole.means))
 
 
+@pytest.mark.parametrize("rounds", [1, 20])
+def test_a_short_first_part(rounds):
+    result = verify(as_csv(FIRST[: rounds + 1] + reordered(SECOND, (1, 0, 2))))
+    assert (result.verdict, result.rounds) == ("consistent", rounds + 200)
+    with pytest.raises(LogError, match=f"From line {rounds + 2}, "):
+        verify(as_csv([*FIRST[: rounds + 1], ["house", "hand", "net"], *reordered(ROUNDS, (1, 0, 2))]))
+
+
 def test_a_message_names_the_sheet():
     result = verify(sheets(Monday=FIRST, Tuesday=reordered([HEADER, ["T 9", "T 8", -1], ["T Z", "T 8", 1], *SECOND])))
     ((line, reason),), (fault,) = result.unreadable_lines, result.faults

@@ -16,6 +16,7 @@ from analyzer.table.states import PLAYER
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import ROUND, SEAT, LogLayout
+from analyzer.verification.logs.parts import names_in
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.table import is_run, usual_width
 from analyzer.verification.logs.values import UnreadableError, is_title, list_items, read_amount
@@ -84,7 +85,7 @@ def _holds_names(book: Rulebook, row: Row, rows: Sequence[Row], width: int) -> b
         heads_amounts = 2 * sum(map(_is_amount, below)) > len(below)
         is_result = usual_side(book, names[0]) is not None or is_run(names) or names[0] in below
         return len(names) == 1 and not re.search(r"\d|:", names[0]) and (heads_amounts or not is_result)
-    others = [other for _, other in rows[:100] if other != row.cells]
+    others = [other for _, other in rows[:100] if names_in(other) != names_in(row.cells)]
     recurs = sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in enumerate(row.cells) if cell)
     are_apart = 2 * recurs < len(names) if others else len(set(names)) == len(names)
     return are_apart and not names[0].startswith("```")

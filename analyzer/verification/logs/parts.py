@@ -19,12 +19,17 @@ def _name(cell: str) -> str:
     return cell.strip().lstrip("\ufeff").casefold()
 
 
+def names_in(cells: Sequence[str]) -> list[str]:
+    """What a header has in common with the same in another order."""
+    return sorted(filter(None, map(_name, cells)))
+
+
 class Aligner:
     """Puts the cells of rows that come under the header in another order back in the order of `header`."""
 
     def __init__(self, header: Sequence[str]) -> None:
         self._header, self._names = header, list(map(_name, header))
-        self._sorted = sorted(filter(None, self._names))
+        self._sorted = names_in(header)
         #: Numbers alone could as well be a round.
         self._can_be_told = any(re.search(r"[^\W\d]", name) for name in self._names)
         #: By column of the header: where the present part has it. Empty if that is in the same place.
@@ -66,11 +71,8 @@ class Aligner:
         """None unless the row is the header."""
         if not (self._can_be_told and cells and _name(cells[0]) in (*self._names, "")):
             return None
-        names = list(map(_name, cells))
-        if sorted(filter(None, names)) != self._sorted:
-            return None
-        names = (names + [""] * len(self._names))[: len(self._names)]
-        if sorted(names) != sorted(self._names):
+        names = [*map(_name, cells), *[""] * len(self._names)][: len(self._names)]
+        if not names_in(cells) == names_in(names) == self._sorted:
             return None
         places = list(range(len(names)))
         theirs, ours = (sorted(places, key=each.__getitem__) for each in (names, self._names))
@@ -80,7 +82,7 @@ class Aligner:
 
 def is_a_header(cells: Sequence[str], header: Sequence[str], book: Rulebook) -> bool:
     """Whether a row that is no round names columns: most of its cells are names of `header`, or of fields."""
-    names, known = set(filter(None, map(_name, cells))), set(map(_name, header))
+    names, known = set(names_in(cells)), set(map(_name, header))
     if len(names) < 2 or not all(re.match(r"[^\W\d]", name) for name in names):
         return False
     fields = field_names(book)

@@ -60,6 +60,7 @@ class RoundReader:
         self._gaps: list[int] = []
         #: The lines of headers that have other names than the log's.
         self._other_headers: list[int] = []
+        self._line_of_first_round = 0
 
     def read(self, batches: Iterable[Batch]) -> Iterator[Rounds]:
         """A round's rows are never parted: the last round of a batch waits for the next."""
@@ -74,9 +75,9 @@ class RoundReader:
     def _under_the_header(self, rounds: Rounds) -> Rounds:
         """Those of a part with another header, or of a further sheet with none, may have their cells in any order."""
         table, sheets = self.table, self.table.source.sheets
-        further = [start for start in sheets.starts if start > self.layout.header_line > 0 and table.width > 1]
-        for start in [*self._other_headers, *further]:
-            if ((start <= rounds.lines) & (rounds.lines < table.aligner.next_header(start))).any():
+        self._line_of_first_round = first = self._line_of_first_round or int(rounds.lines[0])
+        for start in [*self._other_headers, *(sheets.starts if table.header and table.width > 1 else ())]:
+            if start > first and ((start <= rounds.lines) & (rounds.lines < table.aligner.next_header(start))).any():
                 raise LogError(
                     f"From {sheets.place(start)}, {table.name} is not headed as it is at its start. Give every part "
                     "the same names for its columns, in any order, or verify each part as a file of its own."
