@@ -1,7 +1,7 @@
 """Which cards a bet tells apart. Cards that it does not are of one kind."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, cached_property
@@ -124,6 +124,22 @@ class Partition:
         if rank != TEN or self.matching(card):
             return self.matching(card)
         return tuple(sorted({kind for picture in (11, 12, 13) for kind in self.matching(Card(picture, suit))}))
+
+    def meant_by(self, card: Card) -> list[Card]:
+        """The deck's cards that the rules mean by naming this one. T takes in the pictures that are of its kind."""
+        if card.rank != TEN:
+            return self.deck.matching(card)
+        alike = (each for kind in self.standing_for(card) for each in self.members[kind])
+        return [each for each in alike if each.value == TEN and card.suit in ("", each.suit)]
+
+    def divided(self, attributes: Mapping[tuple[Card, ...], Iterable[str]]) -> "Partition":
+        """With some kinds, given by their members, divided by these attributes of a card."""
+
+        def key(card: Card) -> Hashable:
+            kind = self.index(card)
+            return kind, *(getattr(card, name) for name in sorted(attributes.get(self.members[kind], ())))
+
+        return Partition.by(key, self.deck, is_usual=False, order=self.index)
 
     def index(self, card: Card) -> int:
         kinds = self.matching(card)

@@ -25,11 +25,11 @@ def read_game_file(path: Path) -> Game:
     kind = _game_class(str(path.resolve()), decode(read_bytes(path, MOST_GAME_FILE_BYTES), str(path)))
     with guarded(f"{kind.__name__} in {path}"):
         game = kind()
-        game.bet()
         try:
             shoe = game.shoe
         except ShoeError as error:
             raise GameError(f"{kind.__name__} in {path} sets decks wrongly. {error}") from None
+        game.bet()
         description = game.describe()
         if isinstance(description, str) or not all(isinstance(paragraph, str) for paragraph in description):
             raise GameError(f"{kind.__name__}.describe() in {path} must return a list of paragraphs.")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.render.spelling import with_tens
-from analyzer.rules.game import Game
+from analyzer.rules.game import Game, own_words
 from analyzer.rules.wording import rule_phrase
 
 FORMAT_VERSION = 1
@@ -155,14 +155,14 @@ def table_title(game: Game, shoe: Shoe) -> str:
 
 def rules_line(game: Game) -> str:
     rules = "; ".join(rule_phrase(game, name, value) for name, value in game.rules.items())
-    return f"Rules: {rules}." if rules else ""
+    return sentences(f"Rules: {rules}." if rules else "", *own_words(game))
 
 
 def changed_rules_line(game: Game) -> str:
     """For output that is too short to list every rule."""
     usual = {name: option.default for name, option in game.options().items()}
     rules = "; ".join(rule_phrase(game, name, value) for name, value in game.rules.items() if value != usual.get(name))
-    return f"Rules other than the defaults: {rules}." if rules else ""
+    return sentences(f"Rules other than the defaults: {rules}." if rules else "", *own_words(game))
 
 
 def rules_data(rules: Mapping[str, Any]) -> dict[str, Any]:

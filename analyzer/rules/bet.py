@@ -1,5 +1,6 @@
 """A wager and its paytable, and how people name a bet, a line and a payout."""
 
+import math
 import re
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -37,8 +38,10 @@ class Bet:
     meaning: str = ""
     #: The cards that must show before it is made, as an ace must for insurance.
     given: tuple[Card, ...] = ()
-    #: The game fills this in.
+    #: The game fills these in: its deck, the most decks that it is dealt from, and whether a designer wrote the steps.
     deck: Deck = field(default=Deck.STANDARD, repr=False)
+    decks: float = field(default=math.inf, repr=False)
+    has_foreign_rules: bool = field(default=True, repr=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name and "." not in self.name and isinstance(self.title, str)):

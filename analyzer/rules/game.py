@@ -1,27 +1,30 @@
 """What a game is: its options, its bets, and its rules in words."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
 from analyzer.cards.deck import Deck
+from analyzer.cards.kinds import Kinds
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import CallError, GameError, RuleError, ShoeError
 from analyzer.rules import reading
 from analyzer.rules.bet import Bet, line_key, plain_name
-from analyzer.rules.foreign import guarded
+from analyzer.rules.foreign import guarded, is_foreign
 from analyzer.rules.hooks import Hooks
-from analyzer.rules.options import Amount, Option
+from analyzer.rules.idle import idle_options
+from analyzer.rules.options import OPTIONS_READ, Amount, Option
 from analyzer.rules.public import public
 
 #: The name that stands for the side bets as well as the game's own.
 ALL_BETS = "all"
-_OF_A_TABLE = ("name", "title", "_shoe", "_imprint")
+_OF_A_TABLE = ("name", "title", "_shoe", "_imprint", "_decks_dealt")
 
 
 class Imprint(NamedTuple):
@@ -54,21 +57,38 @@ class Game(Hooks, Displayed):
                 with suppress(RuleError):
                     setattr(cls, name, option.with_default(value))
         # A variant that changes the play must not pass off its parent's rules in words as its own.
-        overridden = {
-            name
-            for name, member in vars(cls).items()
-            if callable(member) and callable(getattr(inherited, name, None)) and not name.startswith("__")
-        }
-        changes_play = overridden - {*cls.words_follow, *vars(Hooks)}
-        if changes_play and "describe" not in overridden and cls.describe is not Game.describe:
-            cls.describe = _undescribed  # type: ignore[method-assign]
+        for owner in cls.__mro__:
+            if "describe" in vars(owner):
+                break
+            if cls._changes_play_in(owner) and cls.describe is not Game.describe:
+                cls.describe = _undescribed  # type: ignore[method-assign]
+                break
+
+    @classmethod
+    def _changes_play_in(cls, owner: type) -> bool:
+        """Whether one of this game's classes overrides a method that the play may go by."""
+        inherited: Any = super(owner, cls)
+        members = vars(owner).items()
+        overridden = {name for name, member in members if callable(member) and callable(getattr(inherited, name, None))}
+        return any(not name.startswith("__") for name in overridden - {"describe", *cls.words_follow, *vars(Hooks)})
+
+    @classmethod
+    def _has_own_steps(cls) -> bool:
+        """Whether a designer's code has a part in the steps of the game's own bets."""
+        return any(map(cls._changes_play_in, filter(is_foreign, cls.__mro__)))
 
     def __init__(self, /, *unwanted: object, **rules: object) -> None:
         if unwanted:
             raise CallError("A game's class takes only rules, as keywords. To open a game, use analyzer.game(name).")
-        vars(self)["_rules"] = {name: option.default for name, option in self.options().items()}
+        vars(self)["_rules"] = {name: option.default for name, option in self._declared_options().items()}
         # A paytable's lines can depend on the options, so those come first.
-        vars(self)["_rules"] |= self._read_rules(_without_payouts(rules))
+        options = self._read_rules(_without_payouts(rules))
+        vars(self)["_rules"] |= options
+        if idle := [name for name in options if name in self._idle]:
+            raise RuleError(
+                f"The rule {idle[0]} cannot be set, since {type(self).__name__} overrides it or never goes by it. "
+                f"Leave it out, or have the game's code keep to self.{idle[0]}."
+            )
         vars(self)["_rules"] |= self._read_rules(rules)
 
     def bets(self) -> Sequence[Bet]:
@@ -83,8 +103,25 @@ class Game(Hooks, Displayed):
         """The rules in words, a paragraph each."""
         return ()
 
+    def options(self) -> dict[str, Option[Any]]:
+        """The rule options, less any that the game's own code overrides or never goes by."""
+        return {name: option for name, option in self._declared_options().items() if name not in self._idle}
+
+    @cached_property
+    def _idle(self) -> frozenset[str]:
+        is_on_trial = OPTIONS_READ.get() is not None
+        return idle_options(self) if is_foreign(type(self)) and not is_on_trial else frozenset()
+
+    def _overrides(self, option: str) -> bool:
+        """Whether a variant is known not to keep to an option of its built-in game, though that may move something."""
+        return False
+
+    def _own_words(self) -> Sequence[str]:
+        """What a variant's rules say that the options of its built-in game do not."""
+        return ()
+
     @classmethod
-    def options(cls) -> dict[str, Option[Any]]:
+    def _declared_options(cls) -> dict[str, Option[Any]]:
         """A subclass may give one a new default. If it puts anything else there, that is no longer an option."""
         members = {name: member for owner in reversed(cls.__mro__) for name, member in vars(owner).items()}
         return {name: member for name, member in members.items() if isinstance(member, Option)}
@@ -92,7 +129,9 @@ class Game(Hooks, Displayed):
     @property
     def rules(self) -> Mapping[str, Any]:
         """The value of every option, and of each paytable line that has been changed, as BET.LINE."""
-        return MappingProxyType(vars(self)["_rules"])
+        if (read := OPTIONS_READ.get()) is not None:
+            read.update(vars(self)["_rules"])
+        return MappingProxyType({name: value for name, value in vars(self)["_rules"].items() if name not in self._idle})
 
     @property
     def shoe(self) -> Shoe:
@@ -106,7 +145,7 @@ class Game(Hooks, Displayed):
         reader = self._with_options(self._read_rules(_without_payouts(rules)))
         # Under the new options, a line that was changed before may have come to name one.
         kept = reader._read_rules({name: pays for name, pays in self.rules.items() if reading.is_payout(name)})
-        changed = type(self)(**{**reader.rules, **kept, **reader._read_rules(rules)})
+        changed = reader._with_options({**kept, **reader._read_rules(rules)})
         vars(changed).update({name: vars(self)[name] for name in _OF_A_TABLE if name in vars(self)})
         return changed
 
@@ -119,7 +158,7 @@ class Game(Hooks, Displayed):
     def read_rule(self, name: str, value: object) -> tuple[str, Any]:
         """A rule as people write it, as a key and a value of `rules`."""
         if not reading.is_payout(name):
-            return reading.read_option(self.name, self.options(), name, value)
+            return reading.read_option(self.name, self._declared_options(), name, value)
         key, amount = reading.read_payout(self.name, self._written_bets(), name, value)
         return self._as_option(key, amount) or (key, amount)
 
@@ -159,7 +198,10 @@ class Game(Hooks, Displayed):
         return values
 
     def _with_options(self, changes: Mapping[str, object]) -> Self:
-        return type(self)(**{**_without_payouts(self.rules), **changes})
+        """The defaults are left unsaid, since the changes may override some."""
+        options = self.options().items()
+        chosen = {name: self.rules[name] for name, option in options if self.rules[name] != option.default}
+        return type(self)(**{**chosen, **changes})
 
     def _as_option(self, key: str, amount: Fraction) -> tuple[str, Fraction] | None:
         """Where a line names an option, the option takes its amount, so that the rules in words stay true."""
@@ -195,13 +237,21 @@ class Game(Hooks, Displayed):
                 line: self.rules.get(reading.payout_key(bets, bet, line), pays) for line, pays in bet.paytable.items()
             }
 
-        return {name: replace(bet, paytable=paytable(bet), deck=deck_of(self)) for name, bet in bets.items()}
+        decks = vars(self).get("_decks_dealt") or _decks_to_hold(self.shoe)
+        foreign = set(bets) if is_foreign(type(self)) else set()
+        if foreign and not self._has_own_steps():
+            foreign -= {bet.name for bet in self.bets()}
+        filled_in = partial(replace, deck=deck_of(self), decks=decks)
+        return {
+            name: filled_in(bet, paytable=paytable(bet), has_foreign_rules=name in foreign)
+            for name, bet in bets.items()
+        }
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A game cannot be changed. Make another one with {name}={value!r}.")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_bets", "_repriced")}
+        return {name: value for name, value in vars(self).items() if name not in ("_bets", "_repriced", "_for_shoes")}
 
     def __repr__(self) -> str:
         rules = "".join(f", {name}={value!r}" for name, value in self.rules.items())
@@ -223,6 +273,32 @@ def shoe_for(game: Game, shoe: Shoe | None) -> Shoe:
     if shoe is not None and not isinstance(shoe, Shoe):
         raise ShoeError(f"{shoe!r} is not a shoe. Make one with Shoe.decks(n) or Shoe.from_counts(counts).")
     return game.shoe if shoe is None else shoe.for_deck(deck_of(game))
+
+
+def game_for(game: Game, shoe: Shoe) -> Game:
+    """The game, ready to be dealt from this shoe: its rules are followed for as many copies of a card as that holds."""
+    bets, decks = game._bets.values(), _decks_to_hold(shoe)
+    if shoe.infinite or all(not bet.has_foreign_rules or decks <= bet.decks < math.inf for bet in bets):
+        return game
+    made: dict[float, Game] = vars(game).setdefault("_for_shoes", {})
+    if decks not in made:
+        made[decks] = game.with_rules()
+        vars(made[decks])["_decks_dealt"] = decks
+    return made[decks]
+
+
+def _decks_to_hold(shoe: Shoe) -> float:
+    """The fewest whole decks that hold every card of a shoe."""
+    if shoe.deck_count is not None:
+        return shoe.deck_count
+    layout = Kinds(len(shoe.before_seen) - shoe.deck.has_jokers)
+    one_deck = Shoe.decks(1, shoe.deck).counts(layout)
+    return max(math.ceil(held / each) for held, each in zip(shoe.before_seen, one_deck, strict=True) if each)
+
+
+def own_words(game: Game) -> Sequence[str]:
+    """The sentences that a list of a variant's options needs beside it, to be the rules that are solved."""
+    return game._own_words()
 
 
 def imprint_of(game: Game) -> Imprint:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextvars import ContextVar
 from copy import copy
 from decimal import Decimal
 from fractions import Fraction
@@ -53,6 +54,10 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     return int(number)
 
 
+#: While a game is tried out to find its idle options: the names of the options that it has read.
+OPTIONS_READ: ContextVar[set[str] | None] = ContextVar("options read", default=None)
+
+
 class Option(Generic[T]):
     """A rule option, declared in a game's class. On a game it reads as that game's value."""
 
@@ -73,7 +78,11 @@ class Option(Generic[T]):
     @overload
     def __get__(self, game: object, owner: type) -> T: ...
     def __get__(self, game: Any, owner: type) -> Any:
-        return self if game is None else vars(game)["_rules"][self.name]
+        if game is None:
+            return self
+        if (read := OPTIONS_READ.get()) is not None:
+            read.add(self.name)
+        return vars(game)["_rules"][self.name]
 
     def parse(self, value: object) -> T:
         raise NotImplementedError
@@ -86,6 +95,11 @@ class Option(Generic[T]):
     def values(self) -> Sequence[T]:
         """Every value allowed, where they can be listed."""
         return ()
+
+    def samples(self) -> Sequence[T]:
+        """Enough values to show whether the option does anything: all of a few, or else the first and last."""
+        values = self.values()
+        return values if len(values) <= 8 else [*values[:4], *values[-4:]]
 
     def _refusal(self, value: object, way_out: str = "") -> RuleError:
         return RuleError(f"The rule {self.name} cannot be '{value}'. {way_out or f'Give {self.allowed}.'}")
@@ -157,6 +171,9 @@ class Amount(Option[Fraction]):
         super().__init__(amount, meaning, open_point=open_point)
         self.most = most
         self.allowed = f"0 to {most:,}"
+
+    def samples(self) -> Sequence[Fraction]:
+        return (Fraction(0), Fraction(1, 2), Fraction(self.most))
 
     def parse(self, value: object) -> Fraction:
         amount = parse_fraction(value)

@@ -26,7 +26,7 @@ def rule_phrase(game: Game, name: str, value: Any) -> str:
     if is_payout(name):
         bet, _, line = name.partition(".")
         return f'on "{line}", {game.bet(bet).title} {settles(value)}'
-    option = game.options()[name]
+    option = getattr(type(game), name)
     if phrase := conventions_of(game).rule_in_words(name, value):
         return phrase
     meaning = option.meaning or name.replace("_", " ")

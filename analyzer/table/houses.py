@@ -7,6 +7,7 @@ from typing import NamedTuple
 from analyzer.errors import StudyError
 from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Showdown
+from analyzer.table.copies import CopyLimits
 from analyzer.table.states import PLAYER, Draw, Ending, Look, Table
 from analyzer.table.unfold import Context, Unfolding, run_unfolding
 
@@ -33,20 +34,20 @@ class HouseStarts(NamedTuple):
 
 
 class _WithUnpeekedHouses(Unfolding):
-    def __init__(self, bet: Bet) -> None:
-        super().__init__(bet)
+    def __init__(self, bet: Bet, limits: CopyLimits) -> None:
+        super().__init__(bet, limits)
         #: By each start of the house's play: the same start before any peek.
         self.unpeeked: dict[int, int] = {}
 
     def showdown(self, step: Showdown, context: Context) -> int:
-        in_house = context._replace(in_house=True)
+        in_house = self.in_house(context)
         self.unpeeked[self.visit(step.house, in_house)] = self.visit(step.house, in_house._replace(peeked=None))
         return super().showdown(step, context)
 
 
 def houses_of(bet: Bet) -> HouseStarts:
-    unfolding = _WithUnpeekedHouses(bet)
-    table, unpeeked = run_unfolding(unfolding), unfolding.unpeeked
+    unfolding, table = run_unfolding(bet, _WithUnpeekedHouses)
+    unpeeked = unfolding.unpeeked
     showing: dict[int, set[Showing]] = defaultdict(set, {table.root: {()}})
     found = defaultdict(set)
     for number in range(table.root, -1, -1):

@@ -175,6 +175,8 @@ class Table:
     pays: list[Pay]
     pools: Pools
     roles: Roles = field(default_factory=Roles)
+    #: By kind: the most copies that a shoe may hold, if lines with more were left out. `table/copies.py` says when.
+    most_copies: Mapping[int, int] = field(default_factory=dict)
 
     def ending(self, state: int) -> Ending:
         ending = self.states[state]

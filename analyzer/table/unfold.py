@@ -1,13 +1,14 @@
 """Following a bet's rules down every line, to fill its state table."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import permutations, product
 from numbers import Integral, Rational
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from analyzer.cards.card import Card
-from analyzer.cards.kinds import Kinds
+from analyzer.cards.card import SUIT_LETTERS, Card
+from analyzer.cards.kinds import Kinds, OwnKinds, Partition
+from analyzer.cards.notation import format_cards
 from analyzer.errors import GameError, suggestion
 from analyzer.limits import (
     MOST_ACTIONS,
@@ -35,10 +36,12 @@ from analyzer.rules.steps import (
     Turn,
     forget_reused_steps,
 )
-from analyzer.table.masks import masked_cards
+from analyzer.table.alike import Meanings, kinds_to_use
+from analyzer.table.copies import CopyLimits, cards_on_every_line
 from analyzer.table.pools import find_pools
 from analyzer.table.roles import find_roles
 from analyzer.table.size import Work, too_large
+from analyzer.table.stand_ins import Reads, StandIn, face_of
 from analyzer.table.states import (
     CONTRADICTED,
     DECLINE,
@@ -61,8 +64,10 @@ from analyzer.table.states import (
     all_but,
 )
 
+U = TypeVar("U", bound="Unfolding")
 #: Blackjack has a fifth as many.
 _SLOW_BRANCHES = 75_000
+_NO_CARD_LEFT = -1
 _NOT_A_STEP = "is not a step. Return Deal, Choose, Pay, Showdown or another step"
 
 
@@ -73,6 +78,8 @@ class Context(NamedTuple):
     #: After a peek, and until those cards are turned: their seat, and what they can still be.
     peeked: tuple[str, Holdings] | None = None
     in_house: bool = False
+    #: The kinds of the cards shown, of those whose copies are limited, in order of kind.
+    dealt: tuple[int, ...] = ()
 
 
 def _turned(context: Context, kind: int) -> Context | None:
@@ -86,25 +93,94 @@ def _turned(context: Context, kind: int) -> Context | None:
 
 
 def unfold(bet: Bet) -> Table:
-    return run_unfolding(Unfolding(bet))
+    return run_unfolding(bet, Unfolding)[1]
 
 
-def run_unfolding(unfolding: "Unfolding") -> Table:
+def run_unfolding(bet: Bet, of_class: type[U]) -> tuple[U, Table]:
+    unfolding, root = _within_the_shoe(lambda limits: of_class(bet, limits), CopyLimits(bet.partition, bet.decks))
+    if unfolding.reads.attributes or unfolding.reads.may_spell_suits:
+        _check_kinds(unfolding, root)
+    return unfolding, unfolding.table(root)
+
+
+def _within_the_shoe(start: Callable[[CopyLimits], U], limits: CopyLimits) -> tuple[U, int]:
+    """An unfolding and its root. After a fault on a line that cannot be dealt, it starts again without such lines."""
+    while True:
+        unfolding = start(limits)
+        try:
+            with watching(unfolding.work_done):
+                return unfolding, unfolding.root()
+        except _FaultError as fault:
+            tighter = limits.ruling_out(unfolding.line, is_too_large=isinstance(fault, _TooLargeError))
+            if tighter is None:
+                raise
+            limits = tighter
+        finally:
+            forget_reused_steps()
+
+
+def _check_kinds(first: "Unfolding", root: int) -> None:
+    """Refuse rules that play one card of a kind otherwise than another.
+
+    They are unfolded again with the kinds divided by what was read of them, until nothing more is read.
+    """
+    bet, meanings = first.bet, Meanings(first.bet.partition)
+    solved, finer, reads = meanings.of(first.table_from(root), first.kind_of), bet.partition, first.reads
+
+    def meaning(suit: str = "") -> tuple[int, Reads]:
+        trial, its_root = _within_the_shoe(lambda limits: Unfolding(bet, limits, finer, suit), first.limits)
+        return meanings.of(trial.table_from(its_root), trial.kind_of), trial.reads
+
+    def refusal(problem: str, *, by_suit: bool = False, way_out: str = "") -> GameError:
+        return GameError(
+            f"The rules of the bet {bet.name!r} {problem}. {kinds_to_use(finer, by_suit=by_suit)}, or {way_out}."
+        )
+
+    shared = "go only by what all cards of a kind share, such as card.value under Kinds.VALUES"
     try:
-        with watching(lambda: unfolding.branches.done + unfolding.settlements.done):
-            root = unfolding.root()
-    finally:
-        forget_reused_steps()
-    return unfolding.table(root)
+        spells_suits = reads.may_spell_suits
+        while reads.attributes:
+            finer = finer.divided(reads.attributes)
+            found, reads = meaning()
+            spells_suits |= reads.may_spell_suits
+            if found != solved:
+                raise refusal(f"tell apart {meanings.told_apart}, which its kinds do not", way_out=shared)
+        by_suit = set()
+        for suit in SUIT_LETTERS if spells_suits else ():
+            try:
+                by_suit.add(meaning(suit)[0])
+            except _TooLargeError:
+                raise
+            except _FaultError:  # Rules that look a card up by its rank alone may know no "Kd".
+                by_suit.add(-1)
+        if len(by_suit) > 1:
+            raise refusal("name a card with its suit, which its kinds do not follow", by_suit=True, way_out=shared)
+    except _TooLargeError:
+        problem = "read more of a card than its kind settles, on too many lines to make sure that it changes nothing"
+        raise refusal(problem, way_out="pass on what matters of each card instead of the card") from None
 
 
 class _FaultError(GameError):
     """One that already names its step."""
 
 
+class _TooLargeError(_FaultError):
+    pass
+
+
 class Unfolding:
-    def __init__(self, bet: Bet) -> None:
-        self.bet = bet
+    def __init__(self, bet: Bet, limits: CopyLimits, finer: Partition | None = None, suit: str = "") -> None:
+        """`finer` kinds than the bet's, and a `suit` for the cards that show none, are for `_check_kinds`."""
+        self.bet, self.limits, self.kinds = bet, limits, finer or bet.partition
+        #: By kind: the bet's own kind that it is, or is a part of.
+        self.kind_of = [bet.partition.index(members[0]) for members in self.kinds.members]
+        self.reads = Reads(bet.kinds.key if isinstance(bet.kinds, OwnKinds) else None)
+        self.cards: Sequence[Card] = self.kinds.cards
+        if bet.has_foreign_rules:
+            self.cards = [StandIn.of(self.kinds, kind, self.reads, suit) for kind in range(len(self.kinds))]
+        #: The bet's kinds of the cards shown on the line that is being followed.
+        self.line: list[int] = []
+        self.finds: dict[tuple[tuple[Card, ...], ...], Holdings] = {}
         self.states: list[State] = []
         self.numbers: dict[tuple[type, State], int] = {}
         self.visited: dict[tuple[Hashable, Context], int] = {}
@@ -112,7 +188,6 @@ class Unfolding:
         self.branches, self.settlements = Work(MOST_BRANCHES_OF_RULES), Work(MOST_SETTLEMENTS)
         #: How many of the draws that are under way are still at their first card.
         self.at_first_card = 0
-        self.kinds, self.cards = bet.partition, masked_cards(bet.partition, by_value=bet.kinds is Kinds.VALUES)
         self.pays = [Pay.of(()), Pay.of(())]
         self.pay_numbers: dict[Pay, int] = {}
         self.outcomes: dict[int, Hashable] = {}
@@ -123,6 +198,16 @@ class Unfolding:
         self.add(Outcome("no play", -1))
         self.add(Outcome("contradicts the peek", -2))
 
+    def work_done(self) -> int:
+        return self.branches.done + self.settlements.done
+
+    def ask(self, rule: Callable[..., Any], *arguments: object) -> Any:
+        self.reads.is_on = True
+        try:
+            return rule(*arguments)
+        finally:
+            self.reads.is_on = False
+
     def root(self) -> int:
         root = self.visit(self.bet.start, Context())
         if self._is_pure_chance(root):
@@ -132,15 +217,15 @@ class Unfolding:
         return root
 
     def table(self, root: int) -> Table:
-        table = self._table_from(root)
+        table = self.table_from(root)
         roles = find_roles(table, self.action_names, self.seat_names, self.bet.paytable)
-        return replace(table, pools=find_pools(table), roles=roles)
+        return replace(table, pools=find_pools(table), roles=roles, most_copies=self.limits.most)
 
-    def _table_from(self, root: int) -> Table:
+    def table_from(self, root: int) -> Table:
         return Table(self.kinds, self.states, root, self.pays, Pools.apart(len(self.kinds)))
 
     def _is_pure_chance(self, root: int) -> bool:
-        states = (self.states[state] for state in self._table_from(root).below(root))
+        states = (self.states[state] for state in self.table_from(root).below(root))
         return not self.outcomes and all(isinstance(state, Draw | Hide | Ending) for state in states)
 
     def add(self, state: State) -> int:
@@ -158,7 +243,8 @@ class Unfolding:
         if known is not None:
             return known
         if self.depth >= MOST_STEPS_IN_A_ROUND:
-            raise self.fault(step, f"is {self.depth} steps into a round. Make sure that every line ends")
+            shoe = self.limits.endless_shoe_note
+            raise self.fault(step, f"is {self.depth} steps into a round. Make sure that every line ends{shoe}")
         if self.branches.done == _SLOW_BRANCHES:
             say_once("Unfolding the rules of this game. It takes some seconds for each new table.")
         if self.branches.done > MOST_BRANCHES_OF_RULES:
@@ -205,14 +291,23 @@ class Unfolding:
         raise self.fault(step, _NOT_A_STEP)
 
     def draw(self, step: Deal | Turn, context: Context, is_peeked: bool = False) -> int:
-        after, branches, settlements = [], [], []
+        after, branches, settlements = list[int](), [], []
+        used_up = self.limits.used_up(context.dealt) if context.dealt else ()
+        if len(used_up) == len(self.bet.partition):
+            raise self.fault(step, "comes after the shoe's last card. Make sure that every line ends")
         for kind, card in enumerate(self.cards):
             then = _turned(context, kind) if is_peeked else context
             if then is None:
                 after.append(self.contradiction(context))
                 continue
+            if (its_kind := self.kind_of[kind]) in used_up:
+                after.append(_NO_CARD_LEFT)
+                continue
+            if its_kind in self.limits.most:
+                then = then._replace(dealt=tuple(sorted((*then.dealt, its_kind))))
+            self.line.append(its_kind)
             try:
-                following = step.then(*step.arguments, card)
+                following = self.ask(step.then, *step.arguments, card)
             except (Exception, SystemExit, Stuck) as error:
                 raise self.fault(step, f"with the card {card} {describe_error(error)}") from error
             if following is None or not (context.in_house or isinstance(following, Step)):
@@ -223,8 +318,14 @@ class Unfolding:
             self.at_first_card += first
             after.append(self.visit(following, then))
             self.at_first_card -= first
+            self.line.pop()
             if self.branches.done > branches[-1] + 1:
                 self.foresee(step, branches, settlements, cards_left=len(self.cards) - len(after))
+        if used_up:
+            # These have no chance. In the house they go with another card, so that he draws for no further outcome.
+            others = (state for state in after if context.in_house and state not in (_NO_CARD_LEFT, CONTRADICTED))
+            never = next(others, self.contradiction(context))
+            after = [never if state == _NO_CARD_LEFT else state for state in after]
         return self.add(Draw(self.seat(step), isinstance(step, Turn), tuple(after)))
 
     def foresee(self, step: Step, branches: list[int], settlements: list[int], cards_left: int) -> None:
@@ -235,11 +336,11 @@ class Unfolding:
 
     def too_many_branches(self, step: Hashable) -> GameError:
         cause = f"its rules go past {MOST_BRANCHES_OF_RULES:,} branches, at {shown(step)}"
-        return _FaultError(too_large(self.kinds, cause, "pass on totals instead of cards"))
+        return _TooLargeError(too_large(self.kinds, cause, "pass on totals instead of cards"))
 
     def too_many_settlements(self) -> GameError:
         cause = f"its hands and the house's outcomes make more than {MOST_SETTLEMENTS:,} pairs to settle"
-        return _FaultError(too_large(self.kinds, cause, "pass on totals instead of cards"))
+        return _TooLargeError(too_large(self.kinds, cause, "pass on totals instead of cards"))
 
     def turn(self, step: Turn, context: Context) -> int:
         self.require_face_down(step, context)
@@ -249,19 +350,37 @@ class Unfolding:
         return self.draw(step, after, is_peeked=context.peeked is not None and context.peeked[0] == step.seat)
 
     def peek(self, step: Peek, context: Context) -> int:
-        sought = [(each,) if isinstance(each, Card) else each for each in step.cards]
+        sought = tuple(tuple(map(self.named, [each] if isinstance(each, Card) else each)) for each in step.cards)
         cards = max(map(len, sought), default=1)
         if cards > 2 or any(len(each) != cards for each in sought):
             raise self.fault(step, "must list single cards, or else pairs of cards")
         self.require_face_down(step, context, cards)
         if context.peeked:
             raise self.fault(step, "follows another peek. Turn that card first")
-        orders = (order for each in sought for order in permutations(each))
-        finds = frozenset(kinds for order in orders for kinds in product(*map(self.kinds.standing_for, order)))
+        if sought not in self.finds:
+            self.finds[sought] = self.holdings(step, [order for each in sought for order in permutations(each)])
+        finds = self.finds[sought]
         others = all_but(finds, len(self.kinds), cards)
         found = self.visit(step.found, context._replace(peeked=(step.seat, finds)))
         otherwise = self.visit(step.otherwise, context._replace(peeked=(step.seat, others)))
         return self.add(Look(step.sought, self.seat(step), cards, finds, (found, otherwise)))
+
+    def named(self, card: Card) -> Card:
+        """A card that a step names, which may be one that the rules were dealt."""
+        face: Card = self.ask(card.read_face) if isinstance(card, StandIn) else card
+        return face
+
+    def holdings(self, step: Peek | Split, named: Sequence[Sequence[Card]]) -> Holdings:
+        """The kinds that some named cards, or pairs of cards, can be. They must take in the whole of each."""
+        own = self.bet.partition
+        meant = {cards for each in named for cards in product(*map(own.meant_by, each))}
+        for kinds in {tuple(map(own.index, cards)) for cards in meant}:
+            if left_out := set(product(*(own.members[kind] for kind in kinds))) - meant:
+                by_suit = any(card.suit for each in named for card in each)
+                problem = f"leaves out {format_cards(min(left_out))}, which the bet does not tell from what it names"
+                way_out = kinds_to_use(Kinds.RANKS.of(own.deck), by_suit=by_suit)
+                raise self.fault(step, f"{problem}. {way_out}, or name every card of the kind")
+        return frozenset(tuple(map(self.kinds.index, cards)) for cards in meant)
 
     def choose(self, step: Choose, context: Context) -> int:
         if not step.actions:
@@ -305,11 +424,15 @@ class Unfolding:
         return self.add(decision)
 
     def split(self, step: Split, context: Context) -> int:
-        first, second = map(self.kinds.standing_for, (step.card, step.second or step.card))
+        card = face_of(step.card)
+        first, second = map(self.kinds.standing_for, (card, face_of(step.second or card)))
         kinds, later = first, [step.other] * len(first)
         if step.again is not None:
-            kinds = tuple(kind for kind, card in enumerate(self.cards) if card.value == step.card.value)
-            later = [step.again(self.cards[kind]) for kind in kinds]
+            alike = [[each] for each in self.kinds.deck.copies if each.value == card.value]
+            kinds = tuple(sorted(kind for (kind,) in self.holdings(step, alike)))
+            later = [self.ask(step.again, self.cards[kind]) for kind in kinds]
+        elif step.most != 2 and self.bet.has_foreign_rules and not isinstance(step.card, StandIn):
+            self.holdings(step, [[card]])
         starts = [step.first, step.other, *later]
         is_dealt = kinds and all(isinstance(start, Deal) for start in starts)
         if not is_dealt or step.most not in range(2, MOST_SPLIT_HANDS + 1):
@@ -320,20 +443,27 @@ class Unfolding:
         return self.add(Splitting(kinds, int(step.most), after, pair))
 
     def showdown(self, step: Showdown, context: Context) -> int:
-        house = self.visit(step.house, context._replace(in_house=True))
+        house = self.visit(step.house, self.in_house(context))
         self.settlements.done += len(self.outcomes_of(house))
         if self.settlements.done > MOST_SETTLEMENTS:
             raise self.too_many_settlements()
-        pays = {
-            outcome: VOID
-            if outcome == CONTRADICTED
-            else self.pay_number(step.settle(*step.arguments, self.outcomes[outcome]))
-            for outcome in sorted(self.outcomes_of(house))
-        }
+        pays = {}
+        for outcome in sorted(self.outcomes_of(house)):
+            if outcome == CONTRADICTED:
+                pays[outcome] = VOID
+                continue
+            try:
+                pays[outcome] = self.pay_number(self.ask(step.settle, *step.arguments, self.outcomes[outcome]))
+            except Exception:
+                self.line += [self.kind_of[kind] for kind in cards_on_every_line(self.states, house, outcome)]
+                raise
         ending = Ending(house, tuple(pays.items()))
         if len(ending.settlements) == 1:
             return self.fixed_ending(ending.settlements.pop(), context)
         return self.add(ending)
+
+    def in_house(self, context: Context) -> Context:
+        return context._replace(in_house=True, dealt=self.limits.kept_in_house(context.dealt))
 
     def fixed_ending(self, pay: int, context: Context) -> int:
         if context.peeked is None:

@@ -8,7 +8,6 @@ import pytest
 import analyzer
 from analyzer import Amount, Bet, Card, Choose, Deal, Game, Kinds, OneOf, Pay, RuleError, Situation
 from analyzer.progress import say_once
-from analyzer.table.unfold import unfold
 
 
 @pytest.fixture
@@ -32,38 +31,6 @@ def two_cards(wins, kinds=Kinds.VALUES):
             return [Bet("side", "Side", deal(), {"win": self.side_pays + 1, "lose": -1}, kinds)]
 
     return TwoCards()
-
-
-@pytest.mark.parametrize(
-    ("wins", "warns"),
-    [
-        (lambda one, other: one.rank == other.rank, True),
-        (lambda one, other: len({one.rank, other.rank}) == 1, True),
-        (lambda one, _: one.rank == 13, True),
-        (lambda one, _: one.rank in (11, 12), True),
-        (lambda one, _: 11 < one.rank, True),  # noqa: SIM300
-        (lambda one, other: one.rank == 1 or other.rank >= 10, False),
-        (lambda one, other: one.value == other.value or str(one) == "T", False),
-    ],
-)
-def test_rules_that_go_by_a_pictures_rank_under_values_are_warned_of(notices, wins, warns):
-    analyzer.solve(two_cards(wins))
-    assert ("kinds=Kinds.RANKS" in notices.text) == warns
-
-
-def test_under_ranks_a_pair_is_right_and_needs_no_warning(notices):
-    assert (
-        analyzer.solve(two_cards(lambda one, other: one.rank == other.rank, Kinds.RANKS)).ev == Fraction(16 * 3, 51) - 1
-    )
-    assert "Kinds.RANKS" not in notices.text
-
-
-@pytest.mark.thorough
-@pytest.mark.parametrize("game", analyzer.list_games(), ids=lambda game: game.name)
-def test_no_built_in_game_is_warned_of(notices, game):
-    for bet in game.chosen_bets("all"):
-        unfold(bet)
-    assert "Kinds.RANKS" not in notices.text
 
 
 def test_a_side_bet_is_shown_once_an_option_changes_what_it_pays():
@@ -116,7 +83,13 @@ def test_a_forgotten_return_is_named():
 
 
 def test_an_options_words_may_have_capitals():
-    game = type("Toy", (type(two_cards(min)),), {"dealer": OneOf("S17", ["S17", "H17"], "His play")})()
+    class Toy(Game):
+        dealer = OneOf("S17", ["S17", "H17"], "His play")
+
+        def bets(self):
+            return [Bet("main", "Main", Deal("player", lambda _: Pay(self.dealer)), {"S17": 1, "H17": -1})]
+
+    game = Toy()
     assert [game.with_rules().dealer, *(game.with_rules(dealer=word).dealer for word in ("H17", "h17"))] == [
         "S17", "H17", "H17",
     ]  # fmt: skip

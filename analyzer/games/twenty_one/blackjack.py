@@ -57,4 +57,4 @@ class Blackjack(TwentyOne):
         )
 
     def side_bets(self) -> Sequence[Bet]:
-        return [*blackjack_side_bets.bets(self.dealer_hits_soft_17), *super().side_bets()]
+        return [*blackjack_side_bets.bets(self._sheet().dealer), *super().side_bets()]

@@ -4,6 +4,7 @@ from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.kit.dealer import dealer_hits
+from analyzer.games.twenty_one.kit.parts import Dealer
 from analyzer.games.twenty_one.names import DEALER, PLAYER
 from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Deal, Pay, Step
@@ -63,17 +64,17 @@ def queens_of_hearts(*dealer: Card) -> Step:
     return Pay("queens of hearts and blackjack" if Hand.of(*dealer).natural else "queens of hearts")
 
 
-def buster(hits_soft_17: bool, hand: Hand, card: Card) -> Step:
+def buster(dealer: Dealer, hand: Hand, card: Card) -> Step:
     """The dealer plays his hand out, whatever has become of the player's."""
     hand = hand.add(card).counting_up_to(8)
-    if dealer_hits(hand, hits_soft_17):
-        return Deal(DEALER, buster, hits_soft_17, hand)
+    if dealer_hits(hand, dealer.hits_soft_17) and hand.size != dealer.trick:
+        return Deal(DEALER, buster, dealer, hand)
     if not hand.bust:
         return Pay("lose")
     return Pay("8 or more cards" if hand.size == 8 else f"{hand.size} cards")
 
 
-def bets(hits_soft_17: bool) -> list[Bet]:
+def bets(dealer: Dealer) -> list[Bet]:
     return [
         Bet("21+3", "21+3", poker_hand(), POKER_HANDS, Kinds.CARDS,
             "Your two cards and the up card make a flush, a straight (an ace is high or low) or three of a kind"),
@@ -81,6 +82,6 @@ def bets(hits_soft_17: bool) -> list[Bet]:
             "Your two cards are of one rank"),
         Bet("lucky-ladies", "Lucky Ladies", lucky_ladies(), LUCKY_LADIES, Kinds.CARDS,
             "Your two cards make 20; matched is of one rank and suit"),
-        Bet("buster", "Buster", Deal(DEALER, buster, hits_soft_17, Hand()), BUSTER,
+        Bet("buster", "Buster", Deal(DEALER, buster, dealer, Hand()), BUSTER,
             meaning="The dealer, who always plays his hand out, busts"),
     ]  # fmt: skip

@@ -43,11 +43,11 @@ def dealer_adds(hand: Hand, second: Card) -> DealerHand:
     return DealerHand(min(hand.add(second).total, 22))
 
 
-def two_up(*cards: Card) -> Step:
-    """Cards are equal here if the bet's kinds do not tell them apart."""
-    if len(cards) < 3:
-        return Deal(COMMUNITY if len(cards) < 2 else PLAYER, two_up, *cards)
-    return Pay({1: "three of a kind", 2: "pair", 3: "no pair"}[len(set(cards))])
+def two_up(tens_pair: bool, ranks: tuple[int, ...], card: Card) -> Step:
+    ranks = (*ranks, card.value if tens_pair else card.rank)
+    if len(ranks) < 3:
+        return Deal(COMMUNITY if len(ranks) < 2 else PLAYER, two_up, tens_pair, ranks)
+    return Pay({1: "three of a kind", 2: "pair", 3: "no pair"}[len(set(ranks))])
 
 
 class DuelConventions(Conventions["Duel"]):
@@ -128,13 +128,14 @@ class Duel(Game):
         start = DealDown(DEALER, DealDown(DEALER, Deal(COMMUNITY, self.deal_right)))
         side: Paytable = {"three of a kind": self.three_of_a_kind_pays, "pair": self.pair_pays, "no pair": -1}
         kinds = Kinds.VALUES if self.tens_pair else Kinds.RANKS
-        return [Bet("main", "Ante", start, ANTE), Bet("2up", "2 Up", two_up(), side, kinds)]
+        side_start = Deal(COMMUNITY, two_up, self.tens_pair, ())
+        return [Bet("main", "Ante", start, ANTE), Bet("2up", "2 Up", side_start, side, kinds)]
 
     def deal_right(self, left: Card) -> Step:
-        return Deal(COMMUNITY, self.deal_hands, left)
+        return Deal(COMMUNITY, self.deal_hands, Card(left.value))
 
     def deal_hands(self, left: Card, right: Card) -> Step:
-        return Hands(DealDown(PLAYER, Deal(PLAYER, self.fold_or_take, left, right)), MOST_HANDS)
+        return Hands(DealDown(PLAYER, Deal(PLAYER, self.fold_or_take, left, Card(right.value))), MOST_HANDS)
 
     def fold_or_take(self, left: Card, right: Card, up: Card) -> Step:
         low, high = sorted((left, right))

@@ -22,7 +22,9 @@ class Hand(NamedTuple):
         return hand
 
     def add(self, card: Cards) -> "Hand":
-        return _with_card(self, card) if isinstance(card, Card) else reduce(_with_card, parse_cards(card), self)
+        if isinstance(card, Card):
+            return _with_value(self, card.value)
+        return reduce(Hand.add, parse_cards(card), self)
 
     def counting_up_to(self, size: int) -> "Hand":
         """Forget the number of cards past `size`, so that longer hands share one state."""
@@ -42,8 +44,8 @@ class Hand(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def _with_card(hand: Hand, card: Card) -> Hand:
-    hard = card.value + (hand.total - 10 if hand.soft else hand.total)
-    if (hand.soft or card.rank == ACE) and hard <= 11:
+def _with_value(hand: Hand, value: int) -> Hand:
+    hard = value + (hand.total - 10 if hand.soft else hand.total)
+    if (hand.soft or value == ACE) and hard <= 11:
         return Hand(hard + 10, True, hand.size + 1)
     return Hand(hard, False, hand.size + 1)

@@ -1,6 +1,8 @@
 """A game that is given by its rule sheet."""
 
+import re
 from collections.abc import Hashable, Sequence
+from dataclasses import fields, is_dataclass
 
 from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Kinds, OwnKinds
@@ -11,7 +13,9 @@ from analyzer.games.twenty_one.kit.parts import RuleSheet
 from analyzer.games.twenty_one.kit.play import Play
 from analyzer.games.twenty_one.kit.words import in_words
 from analyzer.rules.bet import Bet
+from analyzer.rules.foreign import is_foreign
 from analyzer.rules.game import Game, deck_of
+from analyzer.rules.idle import with_each_value
 
 
 class TwentyOne(Game):
@@ -32,8 +36,38 @@ class TwentyOne(Game):
         return [insurance_bet()] if self._sheet().insures else []
 
     def describe(self) -> Sequence[str]:
+        return self._in_words(self._sheet())
+
+    def _in_words(self, sheet: RuleSheet) -> list[str]:
         changed = {key.removeprefix("main."): pays for key, pays in self.rules.items() if key.startswith("main.")}
-        return in_words(self._sheet(), deck_of(self), changed)
+        return in_words(sheet, deck_of(self), changed)
+
+    @classmethod
+    def _built_in_game(cls) -> type["TwentyOne"]:
+        """The one that this is a variant of, or else just the kit."""
+        return next(owner for owner in cls.__mro__ if issubclass(owner, TwentyOne) and not is_foreign(owner))
+
+    def _overrides(self, option: str) -> bool:
+        """It holds if the fields that it sets are as the built-in game has them, and still have a say in the rules."""
+        games = with_each_value(self, option)
+        usual, played = ([kind.sheet(game) for game in games] for kind in (self._built_in_game(), type(self)))
+        usual_fields, played_fields = (list(map(_fields, sheets)) for sheets in (usual, played))
+        it_sets = {path for each in usual_fields for path, value in each.items() if value != usual_fields[0].get(path)}
+        pairs = zip(usual_fields, played_fields, strict=True)
+        if any(one.get(path) != other.get(path) for one, other in pairs for path in it_sets):
+            return True
+        usual_words, played_words = ({tuple(self._in_words(each)) for each in sheets} for sheets in (usual, played))
+        return len(played_words) == 1 < len(usual_words)
+
+    def _own_words(self) -> Sequence[str]:
+        built_in = self._built_in_game()
+        if built_in in (TwentyOne, type(self)) or self._has_own_steps():
+            return ()
+        # A sentence that an overridden option could have changed is no longer implied by the options.
+        games = [self, *(game for name in self._idle for game in with_each_value(self, name))]
+        usual = [_sentences(self._in_words(built_in.sheet(game))) for game in games]
+        played = _sentences(self._in_words(self._sheet()))
+        return [sentence for sentence in played if not all(sentence in each for each in usual)]
 
     def _sheet(self) -> RuleSheet:
         if not isinstance(sheet := self.sheet(), RuleSheet):
@@ -44,6 +78,21 @@ class TwentyOne(Game):
                 "or write the game in steps."
             )
         return sheet
+
+
+def _fields(part: object, path: tuple[str, ...] = ()) -> dict[tuple[str, ...], object]:
+    """Every value in a sheet, by the names that lead to it."""
+    if is_dataclass(part):
+        inner = {each.name: getattr(part, each.name) for each in fields(part)}
+    elif isinstance(part, tuple) and path == ("bonuses",):
+        inner = {bonus.name: bonus for bonus in part}
+    else:
+        return {path: part}
+    return {where: value for name, each in inner.items() for where, value in _fields(each, (*path, name)).items()}
+
+
+def _sentences(paragraphs: Sequence[str]) -> list[str]:
+    return re.split(r"(?<=\.) ", " ".join(paragraphs))
 
 
 def _kinds(sheet: RuleSheet) -> Kinds | OwnKinds:

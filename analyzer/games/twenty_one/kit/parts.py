@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
-from itertools import permutations
+from itertools import cycle, permutations
 
 from analyzer.cards.card import SUIT_LETTERS, TEN, Card
 from analyzer.cards.notation import parse_cards
@@ -221,6 +221,22 @@ class Bonus(_Part):
             return False
         return not self.made_of or any(len(each) == len(cards) and self._begins(each, cards) for each in self.hands)
 
+    def takes_all_of(self, other: "Bonus") -> bool:
+        """Whether every hand that makes the other bonus makes this one too."""
+        if 0 in (self.cards, other.cards) or (other.after_split and not self.after_split):
+            return False
+        if self.doubled == "nothing" != other.doubled:
+            return False
+        if not other.made_of:
+            return not self.made_of and (self.cards or 2) <= (other.cards or 2) and self.total in (None, other.total)
+        suits = {"": SUIT_LETTERS, "same": SUIT_LETTERS[0]}.get(other.suit, other.suit)
+        hands = ([Card(card.rank, suit) for card, suit in zip(hand, cycle(suits))] for hand in other.hands)
+        if other.suit == "same" and self.suit not in ("", "same"):
+            return False
+        return all(
+            self.is_made_by(Hand.of(*cards), cards) and (self.made_of or not Hand.of(*cards).natural) for cards in hands
+        )
+
     def may_come_of(self, cards: Sequence[Card]) -> bool:
         """Whether these cards are one of `made_of`, or part of one."""
         return any(self._begins(hand, cards) for hand in self.hands)
@@ -237,6 +253,15 @@ class Bonus(_Part):
 
 def _is_as_wanted(card: Card, wanted: Card) -> bool:
     return card.value == TEN if wanted.rank == TEN else card.rank == wanted.rank
+
+
+def _special_cases_first(bonuses: Sequence[Bonus]) -> tuple[Bonus, ...]:
+    """A bonus that an earlier one would never let be paid goes before that one."""
+    ordered: list[Bonus] = []
+    for bonus in bonuses:
+        wider = (at for at, each in enumerate(ordered) if each.takes_all_of(bonus) and not bonus.takes_all_of(each))
+        ordered.insert(next(wider, len(ordered)), bonus)
+    return tuple(ordered)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -267,6 +292,7 @@ class RuleSheet(_Part):
                 raise GameError(
                     f"RuleSheet({each.name}=...) cannot be {getattr(self, each.name)!r:.60}. Give {name}()."
                 )
+        vars(self)["bonuses"] = _special_cases_first(self.bonuses)
         if self.dealer.shows != 1 and (self.insures or self.offers_even_money):
             raise GameError("Insurance and even money are offered against one up card. Give Dealer(shows=1), or none.")
 

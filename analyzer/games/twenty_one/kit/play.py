@@ -196,7 +196,7 @@ class Play:
     def as_they_matter(self, cards: tuple[Card, ...], lacks_bonuses: bool) -> tuple[Card, ...]:
         """Without their suits, if splitting has lost every bonus that asks for them."""
         if lacks_bonuses and not any(bonus.suit for _, bonus in self.bonuses(lacks_some=True, has_doubled=False)):
-            return tuple(Card(int(card.rank)) for card in cards)
+            return tuple(Card(card.rank) for card in cards)
         return cards
 
     @reused
