@@ -12,7 +12,7 @@ from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, argument
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game, game_for, shoe_for
 from analyzer.rules.public import public_result
 from analyzer.rules.roles import ActionRole
 from analyzer.solver.evaluation import Evaluation
@@ -108,6 +108,7 @@ def hand(
 ) -> Advice:
     """Each action's value, given the cards at each seat (`player`, `dealer`, `community`) and the actions so far."""
     shoe = shoe_for(game, shoe)
+    game = game_for(game, shoe)
     return advise(game, shoe, evaluate_position(game, shoe, cards, after=after, exact=exact, splits=splits))
 
 

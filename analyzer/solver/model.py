@@ -25,6 +25,7 @@ from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Weigher
+from analyzer.table.copies import check_copies
 from analyzer.table.cursor import Cursor
 from analyzer.table.runout import CardsNeeded, cards_needed, surely_enough
 from analyzer.table.shortage import check_lasts
@@ -73,6 +74,7 @@ class Model:
             raise ShoeError(f"{self.bet.title} needs the shoe's {kinds.in_words}, but {reason}.")
         counts = shoe.counts(kinds)
         self._check_size(sum(counts))
+        check_copies(self.graph.table, counts, infinite=shoe.infinite)
         return np.array(counts, np.int64)
 
     def _check_size(self, cards: int) -> None:
@@ -98,6 +100,7 @@ class Model:
         if not 1 <= size <= MOST_DECKS * max(len(self.bet.deck), len(Deck.STANDARD)):
             raise ShoeError(f"The shoe holds {size:,} cards. Give it 1 to {MOST_CARDS:,}.")
         self._check_size(size)
+        check_copies(table, counts.tolist())
         if not (hands == 1 and surely_enough(table, self.needs, counts)):
             check_lasts(Cursor.start(table, hands), self.needs, counts.tolist())
 

@@ -16,7 +16,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult, as_html
 from analyzer.errors import GameError
 from analyzer.progress import Progress
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game, game_for, shoe_for
 from analyzer.rules.public import public, public_result
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
@@ -231,6 +231,7 @@ def solve(
 ) -> Solution:
     """A bet's value under optimal play: the default bet on the game's own shoe, unless told otherwise."""
     shoe = shoe_for(game, shoe)
+    game = game_for(game, shoe)
     return Solution(game, shoe, evaluate_bet(game, shoe, bet, exact, splits=splits))
 
 
