@@ -26,6 +26,14 @@ class Reads:
         self.is_on = False
         self._key_code = _code_of(key)
 
+    def during(self, rule: Callable[..., Any], *arguments: object) -> Any:
+        """Call a rule, and note what it reads."""
+        self.is_on = True
+        try:
+            return rule(*arguments)
+        finally:
+            self.is_on = False
+
     def note(self, card: "StandIn", *attributes: str) -> None:
         if not self.is_on:
             return

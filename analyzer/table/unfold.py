@@ -1,5 +1,6 @@
 """Following a bet's rules down every line, to fill its state table."""
 
+import operator
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import permutations, product
@@ -176,7 +177,9 @@ class Unfolding:
         self.kind_of = [bet.partition.index(members[0]) for members in self.kinds.members]
         self.reads = Reads(bet.kinds.key if isinstance(bet.kinds, OwnKinds) else None)
         self.cards: Sequence[Card] = self.kinds.cards
+        self.ask: Callable[..., Any] = operator.call
         if bet.has_foreign_rules:
+            self.ask = self.reads.during
             self.cards = [StandIn.of(self.kinds, kind, self.reads, suit) for kind in range(len(self.kinds))]
         #: The bet's kinds of the cards shown on the line that is being followed.
         self.line: list[int] = []
@@ -200,13 +203,6 @@ class Unfolding:
 
     def work_done(self) -> int:
         return self.branches.done + self.settlements.done
-
-    def ask(self, rule: Callable[..., Any], *arguments: object) -> Any:
-        self.reads.is_on = True
-        try:
-            return rule(*arguments)
-        finally:
-            self.reads.is_on = False
 
     def root(self) -> int:
         root = self.visit(self.bet.start, Context())
@@ -293,7 +289,7 @@ class Unfolding:
     def draw(self, step: Deal | Turn, context: Context, is_peeked: bool = False) -> int:
         after, branches, settlements = list[int](), [], []
         used_up = self.limits.used_up(context.dealt) if context.dealt else ()
-        if len(used_up) == len(self.bet.partition):
+        if used_up and len(used_up) == len(self.bet.partition):
             raise self.fault(step, "comes after the shoe's last card. Make sure that every line ends")
         for kind, card in enumerate(self.cards):
             then = _turned(context, kind) if is_peeked else context
@@ -463,7 +459,7 @@ class Unfolding:
         return self.add(ending)
 
     def in_house(self, context: Context) -> Context:
-        return context._replace(in_house=True, dealt=self.limits.kept_in_house(context.dealt))
+        return Context(context.face_down, context.peeked, True, self.limits.kept_in_house(context.dealt))
 
     def fixed_ending(self, pay: int, context: Context) -> int:
         if context.peeked is None:

@@ -1,5 +1,6 @@
 """The rules that are printed are those that were solved, and an option that would change nothing is refused."""
 
+import inspect
 from dataclasses import replace
 from fractions import Fraction
 
@@ -221,3 +222,13 @@ def test_a_bonus_is_paid_though_a_wider_one_is_listed_first():
 
     shoe = analyzer.Shoe.from_counts([0, 0, 0, 0, 0, 0, 30, 0, 0, 0])
     assert analyzer.hand(Sevens(), shoe, player="7 7", dealer="7").actions["hit"] == 5
+
+
+def test_a_report_states_the_push_on_17_and_lists_no_overridden_option(command, tmp_path):
+    path = tmp_path / "push17.py"
+    imports = "from dataclasses import replace\nfrom analyzer import *\nfrom analyzer.games import Blackjack\n"
+    path.write_text(imports + inspect.getsource(Push17))
+    text = " ".join(command(f"report {path} --rounds 0 --rule max_hands=1").out.split())
+    assert "His 17 pushes every hand" in text.partition("Edge per first bet")[0]
+    assert "dealer_hits_soft_17" not in text
+    assert "dealer_22_pushes" not in text

@@ -10,7 +10,7 @@ from analyzer.errors import argument, counted
 from analyzer.render import numbers
 from analyzer.render.live import entry, live, until_changed
 from analyzer.render.numbers import Figure
-from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, table_title
+from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, rules_line, table_title
 from analyzer.render.spelling import capitalised
 from analyzer.render.views.charting.charts import chart_parts, chart_view
 from analyzer.render.views.dealers import dealer_tables, rows_data
@@ -18,7 +18,7 @@ from analyzer.render.views.games import open_points_note, options_table
 from analyzer.render.views.reporting.bets import BetTables, extremes_data, paytable_data, sample_data
 from analyzer.render.views.reporting.rounds import WHOLE_ROUND, RoundTables
 from analyzer.render.views.solutions import FLOATS, SolveOutput
-from analyzer.rules.game import ALL_BETS
+from analyzer.rules.game import ALL_BETS, own_words
 from analyzer.rules.wording import rule_phrase, rules_in_words
 from analyzer.solver.solution import Solution
 from analyzer.studies.report import DECKS, Pace, Reading, Report
@@ -59,7 +59,8 @@ def report_view(report: Report) -> View:
 def _page(report: Report, *, in_workbook: bool) -> Page:
     bets = {name: BetTables(bet, in_workbook) for name, bet in report.bets.items()}
     issue = [f"{name.capitalize()}: {text}" for name, text in report.imprint._asdict().items() if text]
-    parts: list[Part] = [Items([*issue, f"SHA-256 of the rules: {report.digest}"]), _summary(bets)]
+    varied = rules_line(report.game) if own_words(report.game) else ""
+    parts: list[Part] = [Items([*issue, f"SHA-256 of the rules: {report.digest}"]), varied, _summary(bets)]
     if any(bet.solution.resplits for bet in bets.values()):
         parts.append("The hit frequency is not exact, since rounds that can be resplit are simulated.")
     parts += [*report.left_out.values(), _not_covered(report), *_plays(report, bets)]
@@ -74,6 +75,8 @@ def _page(report: Report, *, in_workbook: bool) -> Page:
     if report.dealer:
         parts += [Heading("The house's final hands"), *dealer_tables(report.dealer)]
     parts += [*_method(report), Heading("Strategy", one_sheet=True), *chart_parts(report.chart)]
+    # The chart is printed on a sheet of its own, which must not pass for that of the game that a variant extends.
+    parts.append(varied)
     return Page(f"{table_title(report.game, report.shoe)}: mathematical report", parts)
 
 
