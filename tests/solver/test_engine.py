@@ -75,9 +75,9 @@ def test_many_orders_of_one_multiset():
     """Nine cards, all different: 9! orders, more than one run of a program can hold."""
 
     def distinct(held, card):
-        if card in held:
+        if card.value in held:
             return Pay("lose")
-        return Pay("win") if len(held) == 8 else Deal("player", distinct, held | {card})
+        return Pay("win") if len(held) == 8 else Deal("player", distinct, held | {card.value})
 
     counts = list(range(3, 13))
     ways = 362_880 * sum(prod(counts) // count for count in counts)

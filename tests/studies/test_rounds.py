@@ -210,7 +210,7 @@ def dealer_flush(*cards):
 
 
 def third_card(*cards):
-    return Deal("player", third_card, *cards) if len(cards) < 3 else Pay("win" if cards[2] == Card(10) else "lose")
+    return Deal("player", third_card, *cards) if len(cards) < 3 else Pay("win" if cards[2].value == 10 else "lose")
 
 
 class Designed(Blackjack):
@@ -261,7 +261,8 @@ def test_boxes_that_draw_on_the_same_suits():
 
     game, cards = Diamonds(max_hands=1), cards_of("Ad*2 As 7s*2 Kd*3 Ks*5")
     dealt = Counter()
-    for (first, bonus, second, other), chance in twenty_one(game, cards, boxes=2, side_bets=[extra]).items():
+    plain = twenty_one(Blackjack(max_hands=1), cards, boxes=2, side_bets=[extra])
+    for (first, bonus, second, other), chance in plain.items():
         dealt[first + bonus, second + other] += chance
     check(analyzer.solve_round(game, [1, 2], shoe_of(cards)), dealt, exact=ALL)
 
