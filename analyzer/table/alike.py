@@ -1,9 +1,14 @@
 """Whether rules play every card of a kind alike, judged on a table in which the kind is divided."""
 
-from collections.abc import Hashable, Sequence
-from typing import assert_never
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple, assert_never
 
+from analyzer.cards.card import SUIT_LETTERS
 from analyzer.cards.kinds import Kinds, Partition
+from analyzer.errors import GameError
+from analyzer.rules.bet import Bet
+from analyzer.table.size import TooLargeError
+from analyzer.table.stand_ins import Reads
 from analyzer.table.states import (
     CONTRADICTED,
     VOID,
@@ -18,8 +23,54 @@ from analyzer.table.states import (
     Table,
 )
 
+_SHARED = "go only by what all cards of a kind share, such as card.value under Kinds.VALUES"
 
-class Meanings:
+
+class Trial(NamedTuple):
+    """One unfolding of a bet's rules."""
+
+    table: Table
+    #: For each of the table's kinds: the bet's kind that it is a part of.
+    kind_of: Sequence[int]
+    reads: Reads
+
+
+def check_kinds(bet: Bet, solved: Trial, unfold: Callable[[Partition, str], Trial]) -> None:
+    """Refuse rules that play one card of a kind otherwise than another.
+
+    They are unfolded again with the kinds divided by what was read of them, until nothing more is read. If they could
+    have looked for a suit in a card's text, they are then unfolded with each suit in turn on the cards that show none.
+    """
+    meanings, finer, reads = _Meanings(bet.partition), bet.partition, solved.reads
+    spells_suits = reads.may_spell_suits
+
+    def refusal(problem: str, way_out: str = _SHARED, *, by_suit: bool = False) -> GameError:
+        advice = kinds_to_use(finer, by_suit=by_suit)
+        return GameError(f"The rules of the bet {bet.name!r} {problem}. {advice}, or {way_out}.")
+
+    def meaning_in(suit: str) -> int | None:
+        try:
+            return meanings.of(unfold(finer, suit))
+        except TooLargeError:
+            raise
+        except GameError:  # Rules that look a card up by its rank alone may know no "Kd".
+            return None
+
+    try:
+        while reads.attributes:
+            finer = finer.divided(reads.attributes)
+            trial = unfold(finer, "")
+            if meanings.of(solved) != meanings.of(trial):
+                raise refusal(f"tell apart {meanings.told_apart}, which its kinds do not")
+            reads, spells_suits = trial.reads, spells_suits or trial.reads.may_spell_suits
+        if spells_suits and len(set(map(meaning_in, SUIT_LETTERS))) > 1:
+            raise refusal("name a card with its suit, which its kinds do not follow", by_suit=True)
+    except TooLargeError:
+        problem = "read more of a card than its kind settles, on too many lines to make sure that it changes nothing"
+        raise refusal(problem, "pass on what matters of each card instead of the card") from None
+
+
+class _Meanings:
     """Numbers the tables of one bet, so that those which deal, offer and pay alike get the same number.
 
     What cells, actions and the house's outcomes are called makes no difference, since it changes no figure.
@@ -30,10 +81,9 @@ class Meanings:
         #: Two cards of one kind that were played differently, in words.
         self.told_apart = "cards of one kind"
 
-    def of(self, table: Table, kind_of: Sequence[int]) -> int:
-        """`kind_of` gives, for each of the table's kinds, the bet's kind that it is a part of."""
-        self._table, self._kind_of = table, kind_of
-        return self._of_state(table.root, {})
+    def of(self, trial: Trial) -> int:
+        self._table, self._kind_of = trial.table, trial.kind_of
+        return self._of_state(trial.table.root, {})
 
     def _number(self, meaning: Hashable) -> int:
         return self._numbers.setdefault(meaning, len(self._numbers))

@@ -11,13 +11,17 @@ _MARGIN = 3
 _OTHER_CARDS = 5
 
 
+class TooLargeError(GameError):
+    """The rules go past a limit on size."""
+
+
 def too_large(kinds: Partition, cause: str, way_out: str = "") -> GameError:
     fewer = "Tell fewer kinds of card apart" if len(kinds) > Kinds.VALUES.value else "Deal fewer cards"
     if kinds.needs is Kinds.CARDS:
         fewer += " (Kinds.RANKS, or with_suits for just the cards that need it)"
     poker = " Games in which both sides make poker hands are beyond this solver." if len(kinds) > 40 else ""
     way_out = f", or {way_out}" if way_out else ""
-    return GameError(f"The bet is too large: with {len(kinds)} kinds of card, {cause}. {fewer}{way_out}.{poker}")
+    return TooLargeError(f"The bet is too large: with {len(kinds)} kinds of card, {cause}. {fewer}{way_out}.{poker}")
 
 
 def too_many_ways(kinds: Partition) -> GameError:

@@ -1,6 +1,6 @@
 """The cards that a designer's rules get: one stands in for each kind, and notes what is read of it.
 
-Nothing is refused here. If they read something on which a kind's cards differ, `table/unfold.py` tries them all.
+Nothing is refused here. If they read something on which a kind's cards differ, `table/alike.py` tries them all.
 """
 
 import operator

@@ -7,7 +7,7 @@ from itertools import permutations, product
 from numbers import Integral, Rational
 from typing import Any, NamedTuple, TypeVar
 
-from analyzer.cards.card import SUIT_LETTERS, Card
+from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds, OwnKinds, Partition
 from analyzer.cards.notation import format_cards
 from analyzer.errors import GameError, suggestion
@@ -37,11 +37,11 @@ from analyzer.rules.steps import (
     Turn,
     forget_reused_steps,
 )
-from analyzer.table.alike import Meanings, kinds_to_use
+from analyzer.table.alike import Trial, check_kinds, kinds_to_use
 from analyzer.table.copies import CopyLimits, cards_on_every_line
 from analyzer.table.pools import find_pools
 from analyzer.table.roles import find_roles
-from analyzer.table.size import Work, too_large
+from analyzer.table.size import TooLargeError, Work, too_large
 from analyzer.table.stand_ins import Reads, StandIn, face_of
 from analyzer.table.states import (
     CONTRADICTED,
@@ -99,8 +99,12 @@ def unfold(bet: Bet) -> Table:
 
 def run_unfolding(bet: Bet, of_class: type[U]) -> tuple[U, Table]:
     unfolding, root = _within_the_shoe(lambda limits: of_class(bet, limits), CopyLimits(bet.partition, bet.decks))
-    if unfolding.reads.attributes or unfolding.reads.may_spell_suits:
-        _check_kinds(unfolding, root)
+
+    def trial(finer: Partition, suit: str) -> Trial:
+        again, its_root = _within_the_shoe(lambda limits: Unfolding(bet, limits, finer, suit), unfolding.limits)
+        return Trial(again.table_from(its_root), again.kind_of, again.reads)
+
+    check_kinds(bet, Trial(unfolding.table_from(root), unfolding.kind_of, unfolding.reads), trial)
     return unfolding, unfolding.table(root)
 
 
@@ -120,58 +124,17 @@ def _within_the_shoe(start: Callable[[CopyLimits], U], limits: CopyLimits) -> tu
             forget_reused_steps()
 
 
-def _check_kinds(first: "Unfolding", root: int) -> None:
-    """Refuse rules that play one card of a kind otherwise than another.
-
-    They are unfolded again with the kinds divided by what was read of them, until nothing more is read.
-    """
-    bet, meanings = first.bet, Meanings(first.bet.partition)
-    solved, finer, reads = meanings.of(first.table_from(root), first.kind_of), bet.partition, first.reads
-
-    def meaning(suit: str = "") -> tuple[int, Reads]:
-        trial, its_root = _within_the_shoe(lambda limits: Unfolding(bet, limits, finer, suit), first.limits)
-        return meanings.of(trial.table_from(its_root), trial.kind_of), trial.reads
-
-    def refusal(problem: str, *, by_suit: bool = False, way_out: str = "") -> GameError:
-        return GameError(
-            f"The rules of the bet {bet.name!r} {problem}. {kinds_to_use(finer, by_suit=by_suit)}, or {way_out}."
-        )
-
-    shared = "go only by what all cards of a kind share, such as card.value under Kinds.VALUES"
-    try:
-        spells_suits = reads.may_spell_suits
-        while reads.attributes:
-            finer = finer.divided(reads.attributes)
-            found, reads = meaning()
-            spells_suits |= reads.may_spell_suits
-            if found != solved:
-                raise refusal(f"tell apart {meanings.told_apart}, which its kinds do not", way_out=shared)
-        by_suit = set()
-        for suit in SUIT_LETTERS if spells_suits else ():
-            try:
-                by_suit.add(meaning(suit)[0])
-            except _TooLargeError:
-                raise
-            except _FaultError:  # Rules that look a card up by its rank alone may know no "Kd".
-                by_suit.add(-1)
-        if len(by_suit) > 1:
-            raise refusal("name a card with its suit, which its kinds do not follow", by_suit=True, way_out=shared)
-    except _TooLargeError:
-        problem = "read more of a card than its kind settles, on too many lines to make sure that it changes nothing"
-        raise refusal(problem, way_out="pass on what matters of each card instead of the card") from None
-
-
 class _FaultError(GameError):
     """One that already names its step."""
 
 
-class _TooLargeError(_FaultError):
+class _TooLargeError(_FaultError, TooLargeError):
     pass
 
 
 class Unfolding:
     def __init__(self, bet: Bet, limits: CopyLimits, finer: Partition | None = None, suit: str = "") -> None:
-        """`finer` kinds than the bet's, and a `suit` for the cards that show none, are for `_check_kinds`."""
+        """`finer` kinds than the bet's, and a `suit` for the cards that show none, are for `check_kinds`."""
         self.bet, self.limits, self.kinds = bet, limits, finer or bet.partition
         #: By kind: the bet's own kind that it is, or is a part of.
         self.kind_of = [bet.partition.index(members[0]) for members in self.kinds.members]

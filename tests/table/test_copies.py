@@ -23,6 +23,7 @@ from analyzer import (
     Situation,
     Turn,
 )  # fmt: skip
+from analyzer.rules.game import game_for
 from analyzer.table.unfold import unfold
 
 DECK = Deck("2 3 4").with_jokers(1)
@@ -135,3 +136,13 @@ def test_rules_that_never_end_are_still_refused():
 
 def test_rules_that_end_by_themselves_serve_every_shoe():
     assert not unfold(game_of(Deal("player", lambda card: Pay("win"))).bet()).most_copies
+
+
+def test_a_game_made_ready_for_a_larger_shoe_is_charted_dealt_and_replayed_on_it():
+    shoe = Shoe.decks(3)
+    game = game_for(Redraw(), shoe)
+    assert analyzer.chart(game, shoe).optimal.ev == by_recursion(3)
+    simulation = analyzer.simulate(game, 5000, shoe)
+    rounds = [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()]
+    assert any(str(round_["player"]).count("Joker") > 1 for round_ in rounds)
+    assert not analyzer.verify(game, rounds, shoe, diagnose=False).faults
