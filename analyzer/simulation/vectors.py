@@ -1,5 +1,6 @@
 """Stacked deals with their right results: a test of a simulator that needs no luck."""
 
+from analyzer.solving.question import ask
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -290,7 +291,8 @@ def _split_candidates(routes: _Routes, route: Route, split: Splitting) -> Iterat
 @public
 def vectors(game: Game, shoe: Shoe | None = None, *, bet: str | None = None) -> list[Vector]:
     """Deals that reach every card at every point of the house's play, every action and every settlement."""
-    shoe, book = shoe_for(game, shoe), rulebook(game, bet)
+    question = ask(game, shoe, bet=bet)
+    shoe, book = question.shoe, rulebook(question.game, question.bet)
     counts, routes = shoe.counts(book.table.kinds), _Routes(book)
     telling = list(book.conventions.telling_deals()) if book.sees_whole_round else []
     chosen: list[tuple[_Deal, Mapping[str, Sequence[Card]]]] = [(routes.stacked(stacks), stacks) for stacks in telling]

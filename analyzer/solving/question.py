@@ -15,7 +15,7 @@ from analyzer.errors import ChartError, RuleError, StudyError, argument
 from analyzer.files.writing import FilePath
 from analyzer.limits import MOST_JOBS
 from analyzer.rules.bet import plain_name
-from analyzer.rules.game import ALL_BETS, Game, shoe_for
+from analyzer.rules.game import ALL_BETS, Game, game_for, shoe_for
 from analyzer.rules.options import parse_fraction
 from analyzer.solver.model import model_of
 from analyzer.solver.rounds.wagers import Staked
@@ -144,6 +144,7 @@ def ask(
     method, cores, chart = SplitMethod.read(splits).value, _read_jobs(jobs), None
     if strategy is None or (isinstance(strategy, str) and plain_name(strategy) == BEST):
         shoe = shoe_for(game, shoe)
+        game = game_for(game, shoe)
     else:
         from analyzer.strategy.reading import read_chart  # It is slow to import, and most questions need no chart.
 

@@ -1,5 +1,6 @@
 """How far a walk ever falls below its start, in floats. That gives the risk of ruin for every bankroll at once."""
 
+from analyzer.progress import advance
 import math
 
 import numpy as np
@@ -105,6 +106,7 @@ class _Leaps:
         # `restarted` is where a leap of this level leaves the walks that have a jackpot in it, wherever they began.
         mass, restarted = np.ones((1, 1)), np.full((1, 1), self._jackpot)
         for level in range(len(self._near)):
+            advance(level, len(self._near))
             no_jackpot = math.exp((1 << level) * math.log1p(-self._jackpot))
             if self._rounds >> level & 1:
                 mass = _added(no_jackpot * self._leap(mass, level), restarted)

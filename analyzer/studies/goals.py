@@ -1,5 +1,6 @@
 """The chance that a walk rises to a goal before it falls to ruin, in floats."""
 
+from analyzer.progress import advance
 import numpy as np
 
 from analyzer.errors import StudyError, argument
@@ -106,6 +107,7 @@ def _round_by_round(walk: Walk, positions: int, rounds: int) -> Floats:
     if (positions + _OVERHEAD) * len(walk.steps) * rounds > walk.share * MOST_GOAL_WORK:
         raise _too_far(MOST_GOAL_WORK)
     chances, after = _positions(walk, positions)
-    for _ in range(rounds):
+    for done in range(rounds):
+        advance(done, rounds)
         chances[:] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))
     return chances

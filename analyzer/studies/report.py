@@ -233,6 +233,7 @@ def _bet_report(question: Question, bet: str, rounds: int, seed: int) -> BetRepo
 def _sample(question: Question, rounds: int, seed: int) -> Sample:
     summary = simulation_of(question, rounds, seed).summary
     win = sum(count for net, count in summary.counts.items() if net > 0) / rounds
+    solution = question.solution()
     win_error = math.sqrt(max(solution.win * (1 - solution.win), 0) / rounds)
     return Sample(rounds, seed, summary.mean, summary.standard_error, win, win_error)
 

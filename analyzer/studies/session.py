@@ -10,7 +10,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_SESSION_ROUNDS
-from analyzer.progress import Progress
+from analyzer.progress import Progress, in_threads
 from analyzer.rules.game import Game
 from analyzer.rules.options import has_currency_sign, parse_chance, parse_money, whole_number
 from analyzer.rules.public import public
@@ -223,7 +223,7 @@ def _standard_errors(one_round: _OneRound, ev: Number, trip: Trip, found: Outloo
         return {}
     figures, step = _figures(found), float(unit_of(one_round.chances))
     trip = trip._replace(bankroll=trip.bankroll or found.bankroll)
-    others = [_figures(outlook(each, ev, trip, share=one_round.share)) for each in one_round.redraws]
+    others = in_threads(lambda each: _figures(outlook(each, ev, trip, share=one_round.share)), one_round.redraws, 1)
     errors = {}
     for name, figure in figures.items():
         error = math.sqrt(sum((other[name] - figure) ** 2 for other in others) / len(others))

@@ -8,7 +8,7 @@ from analyzer.cards.kinds import Kinds, Partition
 from analyzer.errors import GameError
 from analyzer.rules.bet import Bet
 from analyzer.table.size import TooLargeError
-from analyzer.table.stand_ins import Reads
+from analyzer.table.stand_ins import Reads, Spelling
 from analyzer.table.states import (
     CONTRADICTED,
     VOID,
@@ -35,22 +35,23 @@ class Trial(NamedTuple):
     reads: Reads
 
 
-def check_kinds(bet: Bet, solved: Trial, unfold: Callable[[Partition, str], Trial]) -> None:
+def check_kinds(bet: Bet, solved: Trial, unfold: Callable[[Partition, Spelling], Trial]) -> None:
     """Refuse rules that play one card of a kind otherwise than another.
 
     They are unfolded again with the kinds divided by what was read of them, until nothing more is read. If they could
     have looked for a suit in a card's text, they are then unfolded with each suit in turn on the cards that show none.
+    A picture is looked for in the same way: rules that name none treat each as they do a name that they cannot know.
     """
     meanings, finer, reads = _Meanings(bet.partition), bet.partition, solved.reads
-    spells_suits = reads.may_spell_suits
+    spells_suits, spells_pictures = reads.may_spell_suits, reads.may_spell_pictures
 
     def refusal(problem: str, way_out: str = _SHARED, *, by_suit: bool = False) -> GameError:
         advice = kinds_to_use(finer, by_suit=by_suit)
         return GameError(f"The rules of the bet {bet.name!r} {problem}. {advice}, or {way_out}.")
 
-    def meaning_in(suit: str) -> int | None:
+    def meaning_in(spelling: Spelling) -> int | None:
         try:
-            return meanings.of(unfold(finer, suit))
+            return meanings.of(unfold(finer, spelling))
         except TooLargeError:
             raise
         except GameError:  # Rules that look a card up by its rank alone may know no "Kd".
@@ -59,11 +60,14 @@ def check_kinds(bet: Bet, solved: Trial, unfold: Callable[[Partition, str], Tria
     try:
         while reads.attributes:
             finer = finer.divided(reads.attributes)
-            trial = unfold(finer, "")
+            trial = unfold(finer, Spelling())
             if meanings.of(solved) != meanings.of(trial):
                 raise refusal(f"tell apart {meanings.told_apart}, which its kinds do not")
             reads, spells_suits = trial.reads, spells_suits or trial.reads.may_spell_suits
-        if spells_suits and len(set(map(meaning_in, SUIT_LETTERS))) > 1:
+        if spells_pictures and len({meaning_in(Spelling(ten=rank)) for rank in (11, 12, 13, None)}) > 1:
+            finer = Kinds.RANKS.of(finer.deck)
+            raise refusal("name a picture, which its kinds do not tell from a ten")
+        if spells_suits and len({meaning_in(Spelling(suit)) for suit in SUIT_LETTERS}) > 1:
             raise refusal("name a card with its suit, which its kinds do not follow", by_suit=True)
     except TooLargeError:
         problem = "read more of a card than its kind settles, on too many lines to make sure that it changes nothing"

@@ -8,10 +8,31 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
-from analyzer.cards.card import Card
+from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Partition
+
+
+class Spelling(NamedTuple):
+    """How to write what a card's kind leaves open. Others than the usual show whether the rules look for it in text."""
+
+    suit: str = ""
+    #: The rank of the card that stands for every ten-valued one. With None it has a name that no rule can know.
+    ten: int | None = TEN
+
+
+class _Nameless(Card):
+    """It is ordered as a ten is, but equals no card."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Nameless) and self.suit == other.suit
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __str__(self) -> str:
+        return f"?{self.suit}"
 
 
 class Reads:
@@ -22,6 +43,8 @@ class Reads:
         self.attributes: defaultdict[tuple[Card, ...], set[str]] = defaultdict(set)
         #: Whether a card that has no suit was written out, looked up, or compared with one that has.
         self.may_spell_suits = False
+        #: Likewise, a card that stands for every ten-valued one.
+        self.may_spell_pictures = False
         #: Only while a rule runs, since the engine compares and hashes the cards in steps too.
         self.is_on = False
         self._key_code = _code_of(key)
@@ -74,6 +97,7 @@ class StandIn(Card):
     """Its attributes are those of a `real` card of the kind. It is written and compared as its `face`.
 
     The face has no suit where the kind takes in every suit, so that under `Kinds.RANKS` a pair is two equal cards.
+    Likewise, where the bet goes by values every ten-valued card has the face of a ten.
     """
 
     face: Card
@@ -83,16 +107,22 @@ class StandIn(Card):
     #: The attributes on which the members differ, and those that the face shows.
     unsettled: frozenset[str]
     shown: tuple[str, ...]
+    is_any_ten: bool
 
     @classmethod
-    def of(cls, kinds: Partition, kind: int, reads: Reads, suit: str = "") -> "StandIn":
-        """With `suit`, a face that has none shows that one."""
+    def of(cls, kinds: Partition, kind: int, reads: Reads, spelling: Spelling, bets_own: Partition) -> "StandIn":
+        """`kinds` are the bet's own, or finer."""
         face, members = kinds.cards[kind], kinds.members[kind]
         card = cls(*face)
         card.members, card.reads = members, reads
         card.shown = ("rank", "suit") if kinds.tells_suit(kind) else ("rank",)
-        card.face = Card(face.rank, suit) if not face.suit and Card(face.rank, suit) in members else face
+        suited = Card(face.rank, spelling.suit)
+        card.face = suited if not face.suit and suited in members else face
         card.real = next(each for each in members if card.face in (each, Card(each.rank)))
+        card.is_any_ten = _is_any_ten(bets_own, members[0])
+        if card.is_any_ten:
+            card.face = Card(spelling.ten, card.face.suit) if spelling.ten else _Nameless(TEN, card.face.suit)
+            card.shown = card.shown[1:]
         attributes = ("rank", "suit", "value", "high_rank", "is_joker")
         card.unsettled = frozenset(name for name in attributes if len({getattr(each, name) for each in members}) > 1)
         return card
@@ -103,18 +133,23 @@ class StandIn(Card):
     def read_face(self, *, may_meet_a_suit: bool = False) -> Card:
         if self.reads.is_on:
             self.reads.note(self, *self.shown)
+            self.reads.may_spell_pictures |= self.is_any_ten
             self.reads.may_spell_suits |= may_meet_a_suit and "suit" in self.unsettled and "suit" not in self.shown
         return self.face
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, StandIn):
             # There is one for each kind. One that a cache of the rules has kept from an earlier unfolding is another.
+            if self.reads.is_on and other.reads is self.reads and self.is_any_ten and other.is_any_ten:
+                return self.read_face() == other.read_face()
             if other is self:
                 self.read_face()
             return other is self
         if not isinstance(other, tuple) or len(other) != len(self):
             return False
-        return self.read_face(may_meet_a_suit=bool(other[1])) == other
+        face = self.read_face(may_meet_a_suit=bool(other[1]))
+        names_a_picture = self.is_any_ten and isinstance(other[0], int) and other[0] > TEN
+        return (Card(self.rank, face.suit) if names_a_picture else face) == other
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -141,6 +176,13 @@ class StandIn(Card):
     def _make(cls, fields: Any) -> Any:  # type: ignore[override]
         """For `_replace`, which gives another card and no stand-in."""
         return Card(*fields)
+
+
+def _is_any_ten(kinds: Partition, card: Card) -> bool:
+    """Whether the kinds go by values, and this card's takes in every ten-valued rank that the deck has."""
+    tens = {each.rank for each in kinds.deck.copies if each.value == TEN}
+    goes_by_values = all(len({each.value for each in members}) == 1 for members in kinds.members)
+    return len(tens) > 1 and goes_by_values and {each.rank for each in kinds.members[kinds.index(card)]} == tens
 
 
 def face_of(card: Card) -> Card:

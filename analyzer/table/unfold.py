@@ -42,7 +42,7 @@ from analyzer.table.copies import CopyLimits, cards_on_every_line
 from analyzer.table.pools import find_pools
 from analyzer.table.roles import find_roles
 from analyzer.table.size import TooLargeError, Work, too_large
-from analyzer.table.stand_ins import Reads, StandIn, face_of
+from analyzer.table.stand_ins import Reads, Spelling, StandIn, face_of
 from analyzer.table.states import (
     CONTRADICTED,
     DECLINE,
@@ -100,8 +100,8 @@ def unfold(bet: Bet) -> Table:
 def run_unfolding(bet: Bet, of_class: type[U]) -> tuple[U, Table]:
     unfolding, root = _within_the_shoe(lambda limits: of_class(bet, limits), CopyLimits(bet.partition, bet.decks))
 
-    def trial(finer: Partition, suit: str) -> Trial:
-        again, its_root = _within_the_shoe(lambda limits: Unfolding(bet, limits, finer, suit), unfolding.limits)
+    def trial(finer: Partition, spelling: Spelling) -> Trial:
+        again, its_root = _within_the_shoe(lambda limits: Unfolding(bet, limits, finer, spelling), unfolding.limits)
         return Trial(again.table_from(its_root), again.kind_of, again.reads)
 
     check_kinds(bet, Trial(unfolding.table_from(root), unfolding.kind_of, unfolding.reads), trial)
@@ -133,8 +133,8 @@ class _TooLargeError(_FaultError, TooLargeError):
 
 
 class Unfolding:
-    def __init__(self, bet: Bet, limits: CopyLimits, finer: Partition | None = None, suit: str = "") -> None:
-        """`finer` kinds than the bet's, and a `suit` for the cards that show none, are for `check_kinds`."""
+    def __init__(self, bet: Bet, limits: CopyLimits, finer: Partition | None = None, spelling: Spelling | None = None) -> None:
+        """`finer` kinds than the bet's, and another `spelling` of its cards, are for `check_kinds`."""
         self.bet, self.limits, self.kinds = bet, limits, finer or bet.partition
         #: By kind: the bet's own kind that it is, or is a part of.
         self.kind_of = [bet.partition.index(members[0]) for members in self.kinds.members]
@@ -143,7 +143,10 @@ class Unfolding:
         self.ask: Callable[..., Any] = operator.call
         if bet.has_foreign_rules:
             self.ask = self.reads.during
-            self.cards = [StandIn.of(self.kinds, kind, self.reads, suit) for kind in range(len(self.kinds))]
+            self.cards = [
+                StandIn.of(self.kinds, kind, self.reads, spelling or Spelling(), bet.partition)
+                for kind in range(len(self.kinds))
+            ]
         #: The bet's kinds of the cards shown on the line that is being followed.
         self.line: list[int] = []
         self.finds: dict[tuple[tuple[Card, ...], ...], Holdings] = {}

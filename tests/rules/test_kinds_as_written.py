@@ -96,9 +96,10 @@ def test_every_card_that_the_rules_get_is_in_the_deck(kinds):
     ("kinds", "wins", "needed"),
     [
         (Kinds.VALUES, lambda one, other: one.rank == other.rank, "RANKS"),
-        (Kinds.VALUES, lambda one, other: one == other, "RANKS"),
-        (Kinds.VALUES, lambda one, other: one > other, "RANKS"),
-        (Kinds.VALUES, lambda *cards: len(set(cards)) == 1, "RANKS"),
+        (Kinds.VALUES, lambda one, _: one in {Card(11), Card(12), Card(13)}, "RANKS"),
+        (Kinds.VALUES, lambda one, _: str(one) in "JQK", "RANKS"),
+        (Kinds.VALUES, lambda one, _: one > Card(10), "RANKS"),
+        (Kinds.VALUES, lambda one, _: one == Card(13, "d"), "CARDS"),
         (Kinds.VALUES, lambda one, other: (one.rank, other.rank) == (11, 12), "RANKS"),
         (Kinds.VALUES, lambda one, other: one.rank + other.rank == 25, "RANKS"),
         (Kinds.VALUES, lambda one, _: "..........J!.."[one.rank] == "!", "RANKS"),
@@ -121,6 +122,22 @@ def test_every_card_that_the_rules_get_is_in_the_deck(kinds):
 def test_rules_that_tell_the_cards_of_a_kind_apart_are_refused(deck, kinds, wins, needed):
     with pytest.raises(GameError, match=f"kinds=Kinds.{needed}"):
         analyzer.solve(game_of(dealing(wins), kinds, deck))
+
+
+@pytest.mark.parametrize("deck", [Deck.STANDARD, Deck.SPANISH])
+@pytest.mark.parametrize(
+    ("wins", "meant"),
+    [
+        (lambda one, other: one == other, lambda one, other: one.value == other.value),
+        (lambda *cards: len(set(cards)) == 1, lambda one, other: one.value == other.value),
+        (lambda one, other: one > other, lambda one, other: one.value > other.value),
+        (lambda one, _: one == Card(10), lambda one, _: one.value == 10),
+        (lambda one, other: str(one) == "T" and other.rank > 9, lambda one, other: one.value == other.value == 10),
+        (lambda one, _: "A23456789T".index(str(one)) > 7, lambda one, _: one.value > 8),
+    ],
+)
+def test_by_values_every_ten_valued_card_is_written_and_compared_as_a_ten(deck, wins, meant):
+    assert analyzer.solve(game_of(dealing(wins), Kinds.VALUES, deck)).ev == enumerated(meant, deck)
 
 
 def test_a_cache_in_the_rules_hides_nothing():

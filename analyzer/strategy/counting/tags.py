@@ -1,5 +1,6 @@
 """A counting system's tags, and how well they follow the effects of removal."""
 
+from analyzer.cards.columns import cards_named, names_of, values_of
 import math
 import re
 from collections import Counter
@@ -45,9 +46,14 @@ def read_tags(tags: object) -> Tags:
         if all("=" in word for word in words):
             return _by_name([word.split("=", 1) for word in words])
         tags = words
-    if isinstance(tags, Mapping):
-        is_read = any(list(tags) == list(kinds.cards) for kinds in Kinds)
-        return {card: _tag(tag) for card, tag in tags.items()} if is_read else _by_name(tags.items())
+    if isinstance(tags, Mapping) and any(list(tags) == list(kinds.cards) for kinds in Kinds):
+        return {card: _tag(tag) for card, tag in tags.items()}
+    names = names_of(tags)
+    if set(names) >= set("0123456789"):
+        raise StudyError(f"The tags' names count from 0, which could be the ace or the ten. {_how_to_give_tags()}")
+    if isinstance(tags, Mapping) or any(cards_named(names)):
+        cards = (card or name for card, name in zip(cards_named(names), names, strict=True))
+        return _by_name(zip(cards, values_of(tags), strict=True))
     listed = list(tags) if isinstance(tags, Iterable) else []
     if len(listed) not in (kinds.value for kinds in Kinds):
         raise StudyError(f"There are {len(listed)} tags. {_how_to_give_tags()}")

@@ -14,7 +14,7 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError
 from analyzer.files.layouts import FilePath
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game, game_for, shoe_for
 from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart import Chart
@@ -62,6 +62,7 @@ def read_chart(
     files, sheets = read_files(names, layout) if names else ([], [])
     game = at_recorded_table(game, sheets)
     shoe = shoe_for(game, shoe)
+    game = game_for(game, shoe)
     draft = Draft(game, shoe, ", ".join(names) or "The strategy")
     if names:
         plans, counted, layout = read_tables(draft, files, sheets, given=layout, save_to=save_layout)

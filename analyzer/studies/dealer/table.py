@@ -1,5 +1,6 @@
 """The house's final hands, for each card that shows or from any start."""
 
+from analyzer.solving.question import ask
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,7 +61,8 @@ class DealerTable(Displayed):
 @public
 def dealer(game: Game, shoe: Shoe | None = None, *, exact: bool = True, **cards: Cards) -> DealerTable:
     """How the house's hand ends, if it is played out: a row for each set of cards that can show, or for those given."""
-    shoe, bet = shoe_for(game, shoe), game.bet()
+    question = ask(game, shoe, exact=exact)
+    game, shoe, bet = question.game, question.shoe, question.game.bet()
     houses = houses_of(bet)
     if not houses.starts:
         raise StudyError(

@@ -73,7 +73,7 @@ def round_of(question: Question) -> Round:
     assert staked
     solutions = list(map(question.solution, staked.bets))
     check_round_lasts(solutions, len(staked.boxes))
-    spread = RoundSpread(solutions, staked, advance)
+    spread = RoundSpread(solutions, staked)
     ev, seeing = sum(map(mul, staked.totals, (each.ev for each in solutions))), None
     for solution, total in zip(solutions, staked.totals, strict=True):
         evaluation = evaluation_of(solution)

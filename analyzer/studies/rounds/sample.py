@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.progress import Progress
+from analyzer.progress import advance
 from analyzer.simulation.payouts import Payouts
 from analyzer.simulation.wagers import WageredTable
 from analyzer.solver.kernels.arrays import Floats
@@ -39,7 +39,6 @@ class RoundSample:
         known: Known,
         *,
         only_splits: bool,
-        progress: Progress | None,
     ) -> None:
         """`pairs` are those whose covariances are wanted. `known` is about the rounds whose nets are wanted."""
         table, means = WageredTable(solutions, staked), np.array([float(each.ev) for each in solutions])
@@ -51,7 +50,7 @@ class RoundSample:
         self._pairs, self.only_splits = list(pairs), only_splits
         self._unseen = np.array([unseen_product(solutions, pair, self.rounds) for pair in pairs])
         self._means, self._squares = np.zeros(len(pairs)), np.zeros((len(pairs), len(pairs)))
-        for dealt in table.deal(self.rounds, SEED, progress=progress):
+        for dealt in table.deal(self.rounds, SEED, progress=advance):
             self.strata.add(dealt.pays[dealt.has_split] if only_splits else dealt.pays)
             if pairs:
                 products = _products(table.nets(dealt.pays) - means, pairs)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from analyzer.progress import Progress
 from analyzer.solver.rounds.joint import JointNets, Nets, Placed, joint_of
 from analyzer.solver.rounds.wagers import Staked
-from analyzer.solver.solution import Solution, find_variance
+from analyzer.solver.solution import Solution
 from analyzer.solver.weighing import DUST, Number
 from analyzer.studies.rounds.fitting import NetChances
 from analyzer.studies.rounds.sample import MORE_ROUNDS, SEED, Pair, RoundSample, unseen_product
@@ -57,8 +57,8 @@ class _Chances(NamedTuple):
 
 
 class RoundSpread:
-    def __init__(self, solutions: Sequence[Solution], staked: Staked, progress: Progress | None) -> None:
-        self._solutions, self._staked, self._progress = solutions, staked, progress
+    def __init__(self, solutions: Sequence[Solution], staked: Staked) -> None:
+        self._solutions, self._staked = solutions, staked
         bets = range(len(solutions))
         self._pairs = [Pair(*pair, same_box=True) for pair in combinations(bets, 2)]
         if len(staked.boxes) > 1:
@@ -100,7 +100,7 @@ class RoundSpread:
     def _variances(self) -> list[Number]:
         """By bet. Beside a simulated covariance, floats will do."""
         solutions = (each.in_floats() if self._uncounted else each for each in self._solutions)
-        return [find_variance(each, self._progress) for each in solutions]
+        return [each.variance for each in solutions]
 
     def _weight(self, pair: Pair) -> Fraction:
         """What its covariance counts for in the round's variance."""
@@ -173,7 +173,7 @@ class RoundSpread:
 
     def _deal(self, known: Known, *, only_splits: bool) -> RoundSample:
         return RoundSample(
-            self._solutions, self._staked, self._uncounted, known, only_splits=only_splits, progress=self._progress
+            self._solutions, self._staked, self._uncounted, known, only_splits=only_splits
         )
 
     def _known(self, counted: JointNets) -> Known:

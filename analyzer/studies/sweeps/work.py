@@ -1,5 +1,7 @@
 """Solving some rows of a sweep, in whichever process is given them."""
 
+from functools import reduce
+from analyzer.rules.game import game_for
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -99,7 +101,7 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
         except AnalyzerError as error:
             results[number] = {"error": str(error)}
     try:
-        game = chunk.plan.table(chunk.point)
+        game = reduce(game_for, shoes.values(), chunk.plan.table(chunk.point))
         if isinstance(chunk.plays, str):
             raise StudyError(chunk.plays)
         for bet in chunk.plan.bets:
