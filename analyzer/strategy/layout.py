@@ -81,11 +81,11 @@ def as_written(blocks: Sequence[Block], labels: WrittenLabels) -> list[Block]:
 
 
 def condensed(blocks: Sequence[Block]) -> list[Block]:
-    """With equal rows merged, and equal blocks made one under all their titles."""
+    """With equal rows merged, and equal blocks made one under all their titles, if those can be told apart again."""
     titles = defaultdict(list)
     for block in blocks:
-        # A title that has the mark in it could not be told from those beside it.
-        titles[block if SHARED_TITLE.strip() in block.title else block._replace(title="")].append(block.title)
+        can_share = plain(block.title) == block.title.lower() and SHARED_TITLE.strip() not in block.title
+        titles[block._replace(title="") if can_share else block].append(block.title)
     return [
         block._replace(
             title=SHARED_TITLE.join([first, *rest]),

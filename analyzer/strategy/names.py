@@ -15,9 +15,13 @@ from analyzer.files.layouts import OPEN
 from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import OFFERS
 
+#: In our own files, the line that starts so gives their version, and those after it their game and rules.
+VERSION_KEY = "format_version"
 _DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-")
 _TEN = re.compile(r"(?<![^\W_])t(?=[cdhs]?(?![^\W_]))")
 _LONGEST_NAME = 150
+#: What a line that only rules off a table is made of.
+BORDER = "-=+:| "
 
 
 @lru_cache(4096)
@@ -25,7 +29,7 @@ def plain(text: str) -> str:
     """Lower case, single spaces, one kind of dash, and no quotes or emphasis around it."""
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
-    text = " ".join(text.translate(_DASHES).lower().split()).replace("\\", "")
+    text = " ".join(text.translate(_DASHES).replace("\\", "").lower().split())
     text = (text.strip("*") if text.startswith("*") else text).strip("_`'\"\u2018\u2019\u201c\u201d:# ")
     return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
@@ -43,8 +47,8 @@ def written_names(
     written, taken = {}, {"", *reserved}
     tidied = {name: _tidied(name, marks) for name in names}
     for name in sorted(tidied, key=lambda name: (tidied[name] != name, name)):
-        base = tidied[name] if plain(tidied[name]) else f"{stand_in} {tidied[name]}".strip()
-        candidates = chain([base], (f"{base} no. {number}" for number in count(2)))
+        longer = f"{stand_in} {tidied[name]}".strip()
+        candidates = chain([tidied[name], longer], (f"{longer} no. {number}" for number in count(2)))
         written[name] = next(each for each in candidates if taken.isdisjoint(spellings(each)))
         taken |= spellings(written[name])
     return written
@@ -62,11 +66,11 @@ class WrittenLabels:
         rows = defaultdict(set)
         for cell in cells:
             rows[cell.block].add(cell.row)
-        # The reserved words have another meaning in a layout.
-        self.blocks = written_names(rows, "Chart", (OPEN, OFFERS))
+        # The reserved words have another meaning in a layout or a file.
+        self.blocks = written_names(rows, "Chart", (OPEN, OFFERS, VERSION_KEY))
         self.columns = written_names({cell.column for cell in cells}, "Action", (OPEN,))
         #: By block, then by row.
-        self.rows = {block: written_names(labels, "Hand") for block, labels in rows.items()}
+        self.rows = {block: written_names(labels, "Hand", (VERSION_KEY,)) for block, labels in rows.items()}
 
     def of(self, cell: Situation) -> Situation:
         return Situation(self.blocks[cell.block], self.rows[cell.block][cell.row], self.columns[cell.column])

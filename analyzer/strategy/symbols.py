@@ -9,7 +9,7 @@ from analyzer.rules.hooks import conventions_of
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategy.cells import Cells
-from analyzer.strategy.names import plain, written_names
+from analyzer.strategy.names import BORDER, plain, written_names
 from analyzer.strategy.plans import Plan, has_limit, move_and_limit
 from analyzer.table.states import DECLINE
 
@@ -32,7 +32,7 @@ class Symbols:
     def _in_full(self) -> dict[str, str]:
         """By move. A slash would part it in two, and what is in brackets could pass for an index."""
         can_decline = any(DECLINE in self._cells.moves(cell) for cell in self._cells.states)
-        reserved = (CANNOT_ARISE, NO) if can_decline else (CANNOT_ARISE,)
+        reserved = [plain(move) for move in self._moves if not plain(move).strip(BORDER)] + [NO] * can_decline
         return written_names(self._moves, "move", reserved, marks="/()")
 
     def _are_distinct(self, letters: Mapping[str, str]) -> bool:

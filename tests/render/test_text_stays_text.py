@@ -36,7 +36,7 @@ def test_a_revision_in_csv(command, tmp_path):
 @pytest.mark.parametrize("play", ["=go", "+1 more", "@risk", "-2+3"])
 def test_a_log_keeps_an_action_as_text_and_verifies(tmp_path, play):
     game = high_card(play=play)
-    analyzer.save(analyzer.simulate(game, 200, seed=1), path := tmp_path / "log.csv")
+    analyzer.save_log(analyzer.simulate(game, 200, seed=1), path := tmp_path / "log.csv")
     rows = list(csv.DictReader(io.StringIO(path.read_text())))
     assert {row["actions"] for row in rows} == {f"'{play}", "fold"}
     assert {row["net"] for row in rows} == {"1", "-1", "-0.5"}

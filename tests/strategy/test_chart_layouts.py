@@ -32,7 +32,7 @@ CELLS = [
     for row in textbook.rows(kind, int)
     for up, symbol in zip(textbook.UPS, row[1:], strict=True)
 ]
-WORDS = {"H": "hit", "S": "stand", "D": "double", "P": "split", "R": "surrender"}
+WORDS = {"S": "stand", "H": "hit", "D": "double", "P": "split", "R": "surrender"}
 GRID = one_block(str, with_ace(""), twice("-"))
 card = textbook.card
 
@@ -128,6 +128,7 @@ def test_a_layout_is_not_saved_over_the_chart(command, write):
 
 
 NUMBERS = {"H": 3, "S": 1, "P": 0, "Dh": 2, "Ds": 5, "Rh": 4}
+USUAL_NUMBERS = {"S": 0, "H": 1, "Dh": 2, "P": 3, "Rh": 4}
 BUSTS = [["Up card", "Busts", "Edge"], *([up, f"{30 + up}%", f"{up}%"] for up in range(2, 11))]
 VALUES = [["", *HEADER], *([total, *(f"-0.{total}{up}" for up in range(10))] for total in range(12, 22))]
 KINDS_OF_CHART = {
@@ -172,7 +173,7 @@ KINDS_OF_CHART = {
         [GRID[0], *([f"{a},{b}", *GRID[a + b - 3][1:]] for a in range(2, 11) for b in range(a + 1, 11)), *GRID[19:]]
     ),
     "Q-values in one cell": as_csv([f"{k}_{n}_vs_{u}", list(q_values(s).values())] for k, n, u, s in CELLS),
-    "numbers for actions": as_csv(respelled(GRID, NUMBERS)),
+    "numbers for actions": as_csv(respelled(GRID, USUAL_NUMBERS)),
     "numbers with a key": as_csv(respelled(GRID, NUMBERS)) + " ".join(f"{n}={s}" for s, n in NUMBERS.items()),
     "a key that only spells out": as_csv(GRID) + "Ds = Double\nD/S = Double or stand\nH: hit, S: stand, Rh = Surrender",
     "a key in a table": markdown(respelled(GRID, {"Rh": "X", "Ds": "B"}))
@@ -253,8 +254,8 @@ def test_a_layout_is_not_saved_over_its_chart(write, rows):
 POLICIES = {
     "an array": [[[int(total < 17), int(total < 19)] for _ in range(11)] for total in range(32)],
     "values by number": {str((t, u, a)): {"0": t - 16.5 - 2 * a, "1": 0.1} for t, u, a in STATES},
-    "a hard flag of no known name": as_csv(
-        [["p", "q", "r", "s"], *([t, u, int(not a), int(t < 17 + 2 * a)] for t, u, a in STATES if t > 11)]
+    "a flag of no known name": as_csv(
+        [["p", "q", "r", "s"], *([t, u, int(a), int(t < 17 + 2 * a)] for t, u, a in STATES if t > 11)]
     ),
 }
 
@@ -309,7 +310,7 @@ REFUSED = {
         as_csv([tc, k, n, u, counted(tc, s)] for k, n, u, s in CELLS for tc in (-3, 0, 3)),
         ['"0"'],
     ),
-    "a number that is one slip": (as_csv(respelled(GRID, NUMBERS)).replace("\n4,3", "\n4,7"), ['"hit"']),
+    "a number that is one slip": (as_csv(respelled(GRID, USUAL_NUMBERS)).replace("\n4,1", "\n4,7"), ['"hit"']),
 }
 
 

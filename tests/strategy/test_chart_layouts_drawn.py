@@ -8,7 +8,17 @@ import pytest
 import analyzer
 from analyzer import ChartError
 from tests.conftest import thorough
-from tests.strategy.test_chart_layouts import CELLS, KINDS, WORDS, card, markdown, moves, nested, q_values
+from tests.strategy.test_chart_layouts import (
+    CELLS,
+    KINDS,
+    USUAL_NUMBERS,
+    WORDS,
+    card,
+    markdown,
+    moves,
+    nested,
+    q_values,
+)
 from tests.strategy.test_reading_charts import GAME, as_csv, book
 
 HANDS = [
@@ -29,9 +39,8 @@ def word(draw):
 def spelled(draw, cells, hands):
     """The cells, with each label and action in one drawn spelling."""
     ace, ten = draw.choice(["A", "11", "1", "Ace"]), draw.choice(["10", "T"])
-    codes = dict(zip(["H", "S", "P", "Dh", "Ds", "Rh"], draw.sample(range(6), 6), strict=True))
     action = draw.choice([
-        str, str.lower, codes.get, lambda s: "/".join(s.upper()), lambda s: "/".join(moves(s)),
+        str, str.lower, lambda s: USUAL_NUMBERS.get(s, s), lambda s: "/".join(s.upper()), lambda s: "/".join(moves(s)),
         lambda s: " if allowed, otherwise ".join(moves(s)).replace("double", "double down"),
     ])  # fmt: skip
     return [
@@ -92,7 +101,8 @@ def values(draw, cells):
     lines = [(key, [q_values(cell[3])[move] for move in order]) for key, cell in zip(keys, cells, strict=True)]
     if draw.random() < 0.5:
         return [table(draw, [[*(word(draw) for _ in keys[0]), *order], *([*key, *worth] for key, worth in lines)])]
-    named = draw.random() < 0.5
+    if not (named := draw.random() < 0.5):
+        lines = [(key, [q[order.index(move)] for move in WORDS.values()]) for key, q in lines]
     return [json.dumps(nested((*key, dict(zip(order, q, strict=True)) if named else q) for key, q in lines))]
 
 

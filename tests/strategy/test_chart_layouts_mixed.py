@@ -77,7 +77,6 @@ READ = {
     "a list of formulas": sheets(
         Plan=GRID, Sums=[["hand", "up", "hit", "stand"], *([hand(k, n), u, "=1", "=2"] for k, n, u, _ in CELLS)]
     ),
-    "no header, and the ace first": as_csv([row[0], row[10], *row[1:10]] for row in GRID[1:]),
     "no header, and court cards": as_csv(WIDE[1:]),
     "titles but no header": "".join(f"{kind}\n{as_csv(bare(kind)[1:])}" for kind in KINDS),
     "unsplit aces among the soft hands": {
@@ -136,8 +135,8 @@ def test_a_kind_of_chart_and_its_saved_layout(write, tmp_path, kind):
 
 
 def test_the_order_taken_for_the_up_cards_is_reported(write):
-    readings = analyzer.read_chart(GAME, write(READ["no header, and the ace first"])).readings
-    assert "against A, 2, 3, 4, 5, 6, 7, 8, 9, 10, the order" in " ".join(readings)
+    readings = analyzer.read_chart(GAME, write(READ["no header, and court cards"])).readings
+    assert "against A, 2, 3, 4, 5, 6, 7, 8, 9, 10, J, Q, K." in " ".join(readings)
 
 
 REFUSED = {
@@ -146,10 +145,7 @@ REFUSED = {
         sheets(Plan=respelled(BLOCKS, {"Rh": "H"}), Surrender=filled(bare("hard"), "=A1")),
         "no stored value",
     ),
-    "rows that show no order": (
-        as_csv([n, *("H" if n < 17 else "S") * 10] for n in range(4, 22)),
-        "not show the order",
-    ),
+    "no header, and the ace first": (as_csv([row[0], row[10], *row[1:10]] for row in GRID[1:]), "do not fit the order"),
     "headless pairs in unknown letters": (as_csv([*GRID[1:-10], *filled(GRID[-11:], "Z")[1:]]), "'z' is no action"),
     "an action beside a count": (as_csv(respelled(GRID, {"Rh": "S (4)"})), "is no action"),
     "another play where it may not double": (

@@ -11,14 +11,14 @@ from tests.conftest import thorough
 
 FORMATS = ("csv", "json", "xlsx", "md", "txt")
 NAMES = [
-    *["", " ", "-", "+", "--", "?", "#", "*", "=", "|", "/", "\\", '"', "'", ",", ";", ":", "♠", "ß", "高い"],
-    *["none", "N/A", "no", "yes", "true", "0", "1", "2", "3", "07", "1.0", "1,0", "1-2", "2+", "4/8/26", "5 May", "100"],
-    *["a", "A", "T", "10", "8,8", "8 8", "low card", "low  card", "x 1", "x 2", "X 1", "Hard", "soft 18", "Pairs"],
-    *["=go", "-2+3", "+1", "-1", "@me", "*hot*", "_x_", "# 1", "`x`", "[1.5]", "[[x", "{1}", "<b>", "$5", "a&b", "<r>x</r>"],
-    *["a|b", "a;b;c", "a, b", 'say "hi"', "it's", "a / b", "hit/stand", "go(x>=1)", "S = split", "x: y", "a\\b", "a\tb"],
-    *["two\nlines", "\x1b[31mred", "Late surrender", "surrender", "unload", "hit", "stay", "draw", "double", "offers"],
-    *["game", "format_version", "legend", "Insurance: never", "About this chart", "long " * 50, "Action", "Chart", "Hand"],
-    "Whenever these seven wordy words together finish.",
+    "", " ", "-", "+", "--", "?", "#", "*", "=", "|", "/", "\\", '"', "'", ",", ";", ":", "♠", "ß", "高い", "none",
+    "N/A", "no", "yes", "true", "0", "1", "2", "3", "07", "1.0", "1,0", "1-2", "2+", "4/8/26", "5 May", "100",
+    "a", "A", "T", "10", "8,8", "8 8", "low card", "low  card", "x 1", "x 2", "X 1", "Hard", "soft 18", "Pairs",
+    "=go", "-2+3", "+1", "-1", "@me", "*hot*", "_x_", "# 1", "`x`", "[1.5]", "[[x", "{1}", "<b>", "$5", "a&b",
+    "<r>x</r>", "a|b", "a;b;c", "a, b", 'say "hi"', "it's", "a / b", "hit/stand", "go(x>=1)", "S = split",
+    "x: y", "a\\b", "a\tb", "two\nlines", "\x1b[31mred", "Late surrender", "surrender", "unload", "hit", "stay",
+    "draw", "double", "offers", "game", "format_version", "legend", "Insurance: never", "About this chart",
+    "long " * 50, "Action", "Chart", "Hand", "Whenever these seven wordy words together finish.",
 ]  # fmt: skip
 
 

@@ -1,4 +1,4 @@
-"""A strategy's meaning comes from the game, its names, its shape or a fixed custom, and never from how well it plays."""
+"""A strategy's meaning comes from the game, its names, its shape or a fixed custom, never from how well it plays."""
 
 import json
 import random
@@ -64,8 +64,8 @@ def listed(policy, header, of):
 
 #: A text is the content of a file.
 FORMS = {
-    "a function": lambda p: lambda *state: p[state],
-    "a function of truth": lambda p: lambda *state: bool(p[state]),
+    "a function": lambda p: lambda total, up, ace: p[total, up, ace],
+    "a function of truth": lambda p: lambda total, up, ace: bool(p[total, up, ace]),
     "a function of a spot": lambda p: lambda spot: p[spot.total, spot.up_card, spot.soft],
     "a mapping": dict,
     "a mapping with a default": lambda p: defaultdict(int, {s: a for s, a in p.items() if a or s[0] == 16}),

@@ -221,9 +221,8 @@ POLICIES = {
     "Gymnasium's numbers": as_csv(
         [["player_sum", "dealer_card", "usable_ace", "action"], *([*state, int(state[0] < 17)] for state in STATES)]
     ),
-    "OpenSpiel's numbers, from 12 up": as_csv(
-        [*state[:2], int(state[2]), int(state[0] >= 17)] for state in STATES if state[0] > 11
-    ),
+    "OpenSpiel's numbers with their key, from 12 up": "0 = hit; 1 = stand\n"
+    + as_csv([*state[:2], int(state[2]), int(state[0] >= 17)] for state in STATES if state[0] > 11),
     "words in another order": as_csv(
         [
             ["Action", "Usable ace", "Total", "Dealer showing"],
@@ -303,7 +302,7 @@ def test_a_function_need_not_know_of_insurance(read):
 
 def test_a_table_that_does_not_show_which_number_is_hit_is_refused():
     with pytest.raises(ChartError, match="hit or stand"):
-        analyzer.solve(GYMNASIUM, strategy=dict.fromkeys(STATES, 0))
+        analyzer.solve(analyzer.game("plain-21"), strategy=dict.fromkeys(STATES, 0))
 
 
 @pytest.mark.thorough

@@ -29,6 +29,7 @@ from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.labels import undo_date
 from analyzer.strategy.reading.lines import NO_LINE, NOTHING, Line, Sheet
 from analyzer.strategy.reading.moves import YES_WORDS
+from analyzer.strategy.symbols import CANNOT_ARISE
 
 TRUE, FALSE = ("true", "yes", "1", "t", "y"), ("false", "no", "0", "f", "n")
 _WORD = r"(-?[^\W_]+?(?:\.\d*)?(?:e-\d+)?)"
@@ -149,7 +150,8 @@ def _without_unused_places(draft: Draft, entries: list[Entry]) -> list[Entry]:
     """An array has places for totals that no hand has."""
     if not draft.labels.holding:
         return entries
-    unused = set(draft.hands.unused_places({entry.row for entry in entries})) - {row for _, row in draft.labels.cells}
+    places, blocks = draft.hands.unused_places({entry.row for entry in entries}), draft.labels.blocks.values()
+    unused = {row for row in places if not draft.labels.own_rows(row, blocks)}
     return [entry for entry in entries if entry.row not in unused or kind_of(draft, entry) == PAIR]
 
 
@@ -258,6 +260,11 @@ def _first(fields: Mapping[str, list[str]], name: str) -> str:
     return next((text for text in fields.get(name, ()) if text not in NOTHING), "")
 
 
+def is_empty(draft: Draft, cell: str) -> bool:
+    """A game may have a move that is called "none"."""
+    return cell in NOTHING and (cell == CANNOT_ARISE or draft.moves_in(cell) is None)
+
+
 def _own(fields: _Fields, name: str, is_own: Callable[[str], object]) -> str:
     """A game may have a label, such as "none", that would otherwise be an empty cell."""
     return next((text for text in fields.get(name, ()) if text and is_own(text)), "")
@@ -279,7 +286,7 @@ def _line_entries(
     for said in each:
         row = _row_in(draft, said) or _own(said, "row", lambda label: draft.labels.own_rows(label, blocks))
         column = (
-            _first(said, "column") or _own(said, "column", draft.labels.column)
+            _first(said, "column") or _own(said, "column", draft.labels.columns_of)
             if table.has("column") or table.labels
             else None
         )
@@ -296,7 +303,7 @@ def _line_entries(
         heading = SOFT if soft else block
         if _first(said, PAIR) not in ("", *FALSE):
             heading = PAIR
-        action = table.values_of or " / ".join(text for text in said.get("action", ()) if text not in NOTHING)
+        action = table.values_of or " / ".join(text for text in said.get("action", ()) if not is_empty(draft, text))
         first = [move for move in ("surrender", "double") if flags.get(move) in TRUE]
         yield Entry(
             place=place,

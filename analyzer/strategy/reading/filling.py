@@ -11,7 +11,15 @@ from analyzer.rules.steps import Situation
 from analyzer.strategy.chart_layout import ChartLayout
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft, name_of, spoken
-from analyzer.strategy.reading.entries import Entry, cells_of, holdings_of, is_of_surrenders, rows_of, translated
+from analyzer.strategy.reading.entries import (
+    Entry,
+    cells_of,
+    holdings_of,
+    is_empty,
+    is_of_surrenders,
+    rows_of,
+    translated,
+)
 from analyzer.strategy.reading.labels import undo_date
 from analyzer.strategy.reading.lines import NOTHING, number_in
 
@@ -46,8 +54,7 @@ def fill(draft: Draft, layout: ChartLayout, entries: Iterable[Entry]) -> None:
             elif is_of_surrenders(draft, entry):
                 draft.surrender_at(cell, entry.action if entry.action in ("0", "1") else symbol, entry.place)
             else:
-                is_blank = symbol in NOTHING and not draft.symbols.read(cell, symbol)
-                draft.write(cell, "" if is_blank else symbol, entry.place, specific=specific)
+                draft.write(cell, "" if is_empty(draft, symbol) else symbol, entry.place, specific=specific)
     if _are_chances([worth for spellings in values.values() for worth in spellings.values()]):
         values = {cell: _certain(draft, cell, spellings) for cell, spellings in values.items()}
     for cell, spellings in values.items():

@@ -76,8 +76,8 @@ class Labels:
         return self.cells[cell.block, cell.row][cell.column]
 
     def column(self, label: str) -> str | None:
-        if column := self._own_columns.get(label):
-            return column
+        if label in self._own_columns:
+            return self._own_columns[label]
         if not self._by_value:  # Columns such as "3 cards" may go by their numbers alone.
             alike = [column for name, column in self.columns.items() if name.partition(" ")[0] == label]
             return alike[0] if len(alike) == 1 else None
@@ -86,7 +86,7 @@ class Labels:
 
     def columns_of(self, label: str) -> list[str]:
         """One column, or those of a range such as 2-6 or 7-A."""
-        if column := self.column(label):
+        if (column := self.column(label)) is not None:
             return [column]
         ends = re.fullmatch(r"(\w+) ?(?:-|to) ?(\w+)", label)
         if not ends:

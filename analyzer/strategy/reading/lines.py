@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from analyzer.errors import ChartError
 from analyzer.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
-from analyzer.strategy.names import plain
+from analyzer.strategy.names import BORDER, plain
 
 #: In our own files, what follows these titles is not the chart.
 ABOUT, DEPARTURES, COMBINATIONS = "About this chart", "Where perfect play differs", "Every combination"
 INDICES = "Indices, best first"
 _APPENDICES = tuple(title.lower() for title in (ABOUT, DEPARTURES, COMBINATIONS, INDICES))
 _LONGEST_CELL = 200
-#: What a line that only rules off a table is made of.
-_BORDER = "-=+:| "
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+\(([^()]*)\))")
 _ALREADY_PLAIN = re.compile(r"-?[0-9]+\.[0-9]*[1-9]|(?:[a-z0-9](?:[a-z0-9_-]*[a-z0-9])?)?")
 #: How programs write an empty cell.
@@ -46,7 +44,7 @@ class Line(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        return not self.text.strip(_BORDER)
+        return not self.text.strip(BORDER)
 
     @property
     def starts_appendix(self) -> bool:

@@ -40,7 +40,7 @@ class MoveReader:
         roles = {word: role for role, words in self._spellings.WORDS.items() for word in words}
         own = self._own_words(known)
         #: Marks may be all that tells these apart, as in "bet +1" and "bet -1".
-        self._in_full = {plain(move): move for move in known if move not in self._spellings.WORDS}
+        self._in_full = {plain(move): move for move in known if plain(move) and move not in self._spellings.WORDS}
         self._moves = {word: names[role] for word, role in roles.items()} | own
         self._never_refused = {word for word in roles.keys() - own if roles[word] in self._spellings.NEVER_REFUSED}
 
@@ -52,7 +52,7 @@ class MoveReader:
         words = {move[0].lower(): move for move in unusual if initials.count(move[0].lower()) == 1}
         words |= {re.sub(r"\W", "", move.lower()): move for move in unusual}
         taken = {word for role in customary if role in known for word in customary[role]}
-        return {word: move for word, move in words.items() if word not in taken}
+        return {word: move for word, move in words.items() if word and word not in taken}
 
     def customary_symbol(self, *roles: ActionRole) -> str:
         """For advice on what to write."""

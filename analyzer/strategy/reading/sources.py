@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,13 @@ from analyzer.files.reading import decode, read_bytes
 from analyzer.files.records import Row, parse_values
 from analyzer.files.workbooks import WORKBOOK_MARK, workbook_rows
 from analyzer.limits import MOST_CHART_BYTES, MOST_CHART_COLUMNS, MOST_CHART_LINES
+from analyzer.strategy.names import VERSION_KEY
 from analyzer.strategy.reading.lines import Line, Sheet, cell_texts, require_few
 from analyzer.strategy.reading.nested import check_version, data_sheet
 
 _LONGEST_LINE = 20_000
 #: Q-values, as Python prints them into one cell.
-_LIST_OF_VALUES = re.compile(r"(?:array\()?\[(?=.*\.)([-+\d\s.,e]+)\]\)?")
+_LIST_OF_VALUES = re.compile(r"(?:array\()?\[(?=.*\.)(?=.*[\d.][\s,]+[-+\d.])([-+\d\s.,e]+)\]\)?")
 #: A comment above pasted JSON, or the fence of Markdown around it.
 _AROUND_DATA = re.compile(r"\A(?:#|//|```).*|^```\s*\Z", re.MULTILINE)
 #: What a table has between its cells, and prose has not.
@@ -30,7 +31,7 @@ _SHORTEST_WRAPPED_LINE = 70
 _UNDER_SPACED_HEADERS = re.compile(r" *-+(?: +--+)+\s*")
 _UNDER_MARKDOWN_HEADERS = re.compile(r"\|(?: ?:?-+:? ?\|){2,}\s*")
 #: Our own CSV has this line, which shows its separator.
-_VERSION_LINE = re.compile(r"^format_version([,;\t])", re.MULTILINE)
+_VERSION_LINE = re.compile(rf"^{VERSION_KEY}([,;\t])", re.MULTILINE)
 _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
 
 
@@ -46,8 +47,8 @@ def read_sheets(name: str, separator: str = "") -> list[Sheet]:
 
 
 def _with_stated_game(sheet: Sheet) -> Sheet:
-    for line in sheet.lines:
-        if line.at(1) == "format_version":
+    for line in dropwhile(lambda line: line.at(1) != VERSION_KEY, sheet.lines):
+        if line.at(1) == VERSION_KEY:
             check_version(line.at(2), sheet.name)
         elif line.at(1) == "game" and len(line.text.split()) == 2:
             sheet = sheet._replace(made_for=line.at(2))
@@ -84,9 +85,8 @@ def _text_sheet(text: str, name: str, separator: str) -> Sheet:
             cells = [cell for cell in cells[:MOST_CHART_COLUMNS] if cell != "|"]
         elif cells and (values := _LIST_OF_VALUES.fullmatch(cells[-1])):
             cells = [*cells[:-1], *re.findall(r"[^\s,]+", values[1])]
-        if (
-            number in running_on and number - 1 not in ruled
-        ):  # Left alone, last words such as "aces may draw" can look like a row.
+        # Left alone, last words such as "aces may draw" can look like a row.
+        if number in running_on and number - 1 not in ruled:
             lines[-1].cells.extend(cell_texts(cells, place, name))
         else:
             lines.append(Line(number, place, cell_texts(cells, place, name), spaced=spaced))

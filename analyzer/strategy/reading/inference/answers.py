@@ -89,4 +89,4 @@ def _could_be_an_action(cell: str) -> bool:
 
 def _are_alike(columns: Sequence[ListColumn]) -> bool:
     """An action's number beside its value is no list of values."""
-    return len({bool(column.share(is_figure)) for column in columns if len(column.words) > 1}) == 1
+    return len({bool(column.share(is_figure)) for column in columns if len(column.words) > 1}) <= 1

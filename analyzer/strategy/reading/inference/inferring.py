@@ -16,7 +16,7 @@ from analyzer.strategy.reading.inference.orders import name_up_cards
 from analyzer.strategy.reading.inference.several import ask_which
 from analyzer.strategy.reading.inference.words import name_actions, name_labels
 from analyzer.strategy.reading.inference.workings import find_workings, with_needed
-from analyzer.strategy.reading.inference.written import find_written_grids
+from analyzer.strategy.reading.inference.written import added_keys, find_written_grids
 from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code
 
 #: A long file with no table in this many lines at either end is something else, and is not studied further.
@@ -27,7 +27,7 @@ _SMALLEST_GRID = 8
 def infer_layout(draft: Draft, files: Sequence[ChartFile], sheets: Sequence[Sheet]) -> ChartLayout:
     if draft.has_own_names and (tables := find_written_grids(draft, sheets)):
         layout = ChartLayout(tuple(files), tuple(tables))
-        return name_actions(draft, layout, all_entries(draft, layout, sheets), sheets)
+        return name_actions(draft, layout, all_entries(draft, layout, sheets), added_keys(draft, tables, sheets))
     tables = _find_tables(draft, sheets)
     workings = find_workings(draft, tables, sheets)
     layout = ChartLayout(tuple(files), tuple(table for table in tables if table not in workings))
@@ -113,7 +113,7 @@ def _of_actions(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]
         elif actions and all(map(is_code, actions)):
             if not set(actions) <= {"0", "1"}:
                 numbered.append(table)
-        elif any(map(draft.moves_in, actions)):
+        elif any(map(draft.moves_in, actions)) and 2 * sum(map(is_code, actions)) < len(actions):
             worded.append(table)
     others = [table for table in tables if table not in valued and table.block != OFFERS]
     fewest_of_values = min((len(table.lines) for table in valued), default=0)

@@ -8,7 +8,6 @@ from analyzer.files.layouts import OPEN
 from analyzer.rules.chart_vocabulary import PAIR
 from analyzer.rules.roles import ActionRole
 from analyzer.strategy.chart_layout import ChartLayout
-from analyzer.strategy.names import plain
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import Entry, cells_of, is_of_surrenders, kind_of, rows_of
@@ -21,7 +20,7 @@ from analyzer.strategy.reading.inference.numbers import (
     name_numbers,
     usual_plan,
 )
-from analyzer.strategy.reading.lines import NOTHING, Line, Sheet, is_code
+from analyzer.strategy.reading.lines import NOTHING, Sheet, is_code
 from analyzer.strategy.reading.moves import as_number
 
 _MOST_OPEN = 40
@@ -102,7 +101,7 @@ def _by_key(draft: Draft, layout: ChartLayout, symbols: set[str], sheets: Sequen
         tables = (table for table in layout.tables if (table.file, table.sheet) == (sheet.file, sheet.title))
         taken = {number for table in tables for number in (table.header_line, *table.lines)}
         for line in sheet.lines:
-            if (line.number not in taken or "=" in line.remark) and not _is_our_legend(draft, line):
+            if line.number not in taken or "=" in line.remark:
                 for symbol, meaning in definitions(draft, line, symbols, line.number in taken):
                     meanings[symbol].setdefault(meaning, line.place)
     actions, pair_actions = dict[str, str](), dict[str, str]()
@@ -117,14 +116,6 @@ def _by_key(draft: Draft, layout: ChartLayout, symbols: set[str], sheets: Sequen
             actions[symbol] = meaning
             draft.note(f"{symbol.capitalize()} means {meaning}, by the key at {places[meaning]}.")
     return layout.but(actions=actions, pair_actions=pair_actions)
-
-
-def _is_our_legend(draft: Draft, line: Line) -> bool:
-    """It says nothing new, and a designer's names for his moves could make it seem to."""
-    text, letters = f" {line.remark} ".replace(": ", " "), draft.symbols.letters or {}
-    return draft.has_own_names and any(
-        f" {plain(f'{letter} {move}')}".replace(": ", " ") in text for move, letter in letters.items()
-    )
 
 
 def _split_alone(draft: Draft) -> Plan:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from analyzer.strategy.chart_layout import TableLayout
+from analyzer.strategy.names import plain
 from analyzer.strategy.reading.draft import Draft
+from analyzer.strategy.reading.entries import unused_lines
 from analyzer.strategy.reading.labels import Labels
 from analyzer.strategy.reading.lines import Line, Sheet
 
@@ -13,6 +15,16 @@ def find_written_grids(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayou
     tables = [table for sheet in sheets for table in _grids(draft.labels, sheet)]
     found = {block for table in tables for block in draft.labels.blocks_named(table.block)}
     return tables if found == set(draft.labels.blocks.values()) else []
+
+
+def added_keys(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[Sheet]:
+    """With only the lines like "X = fold". Our legend says nothing new, and the game's names could make it seem to."""
+    names = [plain(name) for name in (draft.game.title, *draft.moves, *draft.labels.blocks) if "=" in name]
+
+    def is_key(line: Line) -> bool:
+        return "=" in line.remark and not any(name in line.remark for name in names)
+
+    return [sheet._replace(lines=list(filter(is_key, unused_lines(tables, sheet)))) for sheet in sheets]
 
 
 def _grids(labels: Labels, sheet: Sheet) -> Iterator[TableLayout]:
