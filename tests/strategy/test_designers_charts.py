@@ -8,6 +8,7 @@ import pytest
 import analyzer
 from analyzer import Bet, Choose, Deal, Game, Pay, Situation
 from tests.conftest import thorough
+from tests.strategy.test_chart_vocabulary import GAMES, Reach18
 
 FORMATS = ("csv", "json", "xlsx", "md", "txt")
 NAMES = [
@@ -71,6 +72,11 @@ def test_names_drawn_at_random(tmp_path, seed):
     assert_read_back(*designed(blocks, rows, columns, actions, seed), tmp_path)
 
 
+@pytest.mark.parametrize("game", GAMES, ids=lambda game: type(game).__name__)
+def test_a_game_of_totals_with_merged_rows(tmp_path, game):
+    assert_read_back(game, dict(analyzer.chart(game, exact=False).cells), tmp_path)
+
+
 def test_an_edited_cell_is_read_and_a_slip_is_named(tmp_path):
     game, best = designed(blocks=[""], rows=["low"], columns=[""], actions=["go to war", "give up"])
     analyzer.save(analyzer.chart(game), path := tmp_path / "chart.txt")
@@ -81,3 +87,10 @@ def test_an_edited_cell_is_read_and_a_slip_is_named(tmp_path):
     path.write_text(text.replace(move, "go home"))
     with pytest.raises(analyzer.ChartError, match="'go home' is no action"):
         analyzer.read_chart(game, path)
+
+
+def test_a_block_added_to_a_chart_of_totals_is_read(tmp_path):
+    game = Reach18()
+    analyzer.save(analyzer.chart(game), path := tmp_path / "chart.csv")
+    path.write_text(f"Surrender,9,10,A\n20,N,Y,N\n19,N,N,N\n\n{path.read_text()}")
+    assert analyzer.read_chart(game, path).cells[Situation("Hard", "20", "T")] == ("surrender", "stand")

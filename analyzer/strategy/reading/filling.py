@@ -1,5 +1,6 @@
 """The last step ends: from entries to the cells of a draft."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
@@ -25,6 +26,8 @@ from analyzer.strategy.reading.lines import NOTHING, number_in
 
 #: How far from 1 a row of rounded probabilities may add up.
 _ROUNDING = 0.05
+#: It is tighter for logarithms, since values such as -0.6 and -0.8 come near.
+_ROUNDING_OF_LOGS = 0.001
 
 
 class _Spelling(NamedTuple):
@@ -33,6 +36,9 @@ class _Spelling(NamedTuple):
     row: str
     column: str
     is_fallback: bool
+
+
+_Values = Mapping[Situation, Mapping[_Spelling, Mapping[Plan, float]]]
 
 
 def fill(draft: Draft, layout: ChartLayout, entries: Iterable[Entry]) -> None:
@@ -55,35 +61,44 @@ def fill(draft: Draft, layout: ChartLayout, entries: Iterable[Entry]) -> None:
                 draft.surrender_at(cell, entry.action if entry.action in ("0", "1") else symbol, entry.place)
             else:
                 draft.write(cell, "" if is_empty(draft, symbol) else symbol, entry.place, specific=specific)
-    if _are_chances([worth for spellings in values.values() for worth in spellings.values()]):
-        values = {cell: _certain(draft, cell, spellings) for cell, spellings in values.items()}
-    for cell, spellings in values.items():
+    for cell, spellings in _without_chances(draft, values).items():
         fallbacks += [(cell, plan, places[cell]) for plan in _set_by_values(draft, cell, spellings, places[cell])]
     for cell, plan, place in fallbacks:
         draft.fall_back(cell, plan, place)
 
 
-def _are_chances(rows: Sequence[Mapping[Plan, float]]) -> bool:
-    """Whether these are the probabilities of actions: none is negative, and most rows add up to 1, or to 100."""
-    filled = [list(row.values()) for row in rows if any(row.values())]
-    adding_up = sum(any(abs(sum(row) / whole - 1) <= _ROUNDING for whole in (1, 100)) for row in filled)
-    return 2 * adding_up > len(filled) and min(map(min, filled)) >= 0
-
-
-def _certain(
-    draft: Draft, cell: Situation, spellings: Mapping[_Spelling, Mapping[Plan, float]]
-) -> dict[_Spelling, dict[Plan, float]]:
-    """Only the action that has all the probability. A chart has no way to mix several."""
-    played = {each: {plan: chance for plan, chance in row.items() if chance} for each, row in spellings.items()}
-    for row in played.values():
-        if len(row) > 1:
+def _without_chances(draft: Draft, values: _Values) -> _Values:
+    """Probabilities are no values. A row of them is read only where one action has it all: a chart cannot mix."""
+    rows = [(cell, row) for cell, spellings in values.items() for row in spellings.values() if any(row.values())]
+    if not (whole := _whole_of_chances([row for _, row in rows])):
+        return values
+    for cell, row in rows:
+        if sum(map(bool, row.values())) > 1 or sum(row.values()) != whole:
             mix = " and ".join(f"{spoken(plan)} {chance:g}" for plan, chance in row.items())
             raise ChartError(
-                f"{draft.source}: its numbers add up as probabilities do, so they are not taken for values. "
+                f"{draft.source}: its numbers look like probabilities, so they are not taken for values. "
                 f"{name_of(cell)} has {mix}, and a chart has one play in each cell. "
                 "To grade the likeliest actions, give those."
             )
-    return played
+    return {
+        cell: {each: {plan: 1.0 for plan in row if row[plan]} for each, row in spellings.items()}
+        for cell, spellings in values.items()
+    }
+
+
+def _whole_of_chances(rows: Sequence[Mapping[Plan, float]]) -> int | None:
+    """1 or 100, if these are probabilities or their logarithms. A table for just one action ranks nothing."""
+    numbers = [list(row.values()) for row in rows]
+
+    def mostly(sums: Iterable[float], tolerance: float) -> bool:
+        return 2 * sum(abs(each - 1) <= tolerance for each in sums) > len(rows)
+
+    if rows and max(map(max, numbers)) <= 0:
+        return 1 if mostly((sum(map(math.exp, row)) for row in numbers), _ROUNDING_OF_LOGS) else None
+    if not rows or min(map(min, numbers)) < 0:
+        return None
+    whole = next((each for each in (1, 100) if mostly((sum(row) / each for row in numbers), _ROUNDING)), None)
+    return whole or (1 if len({plan for row in rows for plan in row}) == 1 else None)
 
 
 def _set_by_values(

@@ -100,7 +100,7 @@ def _each_alone(lines: Sequence[str], separator: str) -> Iterator[Row]:
 
 def _ruled_cells(lines: Sequence[str]) -> dict[int, list[str]]:
     """By line number, for tables that have dashes under each header. One space there is part of a cell."""
-    cells = {}
+    cells = dict[int, list[str]]()
     for at, rule in enumerate(lines):
         if at and _UNDER_SPACED_HEADERS.fullmatch(rule):
             end = next((end for end in range(at, len(lines)) if not lines[end].strip()), len(lines))

@@ -14,7 +14,16 @@ def find_written_grids(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayou
     """None, unless every block is there under its own title, with its own rows and columns and no others."""
     tables = [table for sheet in sheets for table in _grids(draft.labels, sheet)]
     found = {block for table in tables for block in draft.labels.blocks_named(table.block)}
-    return tables if found == set(draft.labels.blocks.values()) else []
+    if found != set(draft.labels.blocks.values()):
+        return []
+    # In a game of totals, someone may have added a block in the customary way, such as one for surrenders.
+    others = [line for sheet in sheets for line in unused_lines(tables, sheet)] if draft.labels.holding else []
+    return [] if any(_starts_with_a_total(draft, line) for line in others) else tables
+
+
+def _starts_with_a_total(draft: Draft, line: Line) -> bool:
+    label, *actions = filter(None, line.cells)
+    return any(map(str.isdecimal, label)) and draft.labels.is_row(label) and any(map(draft.is_symbol, actions))
 
 
 def added_keys(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[Sheet]:
