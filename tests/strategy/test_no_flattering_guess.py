@@ -127,6 +127,8 @@ def test_the_value_of_hitting_from_17():
         lambda p: as_csv(
             [["Hit", *range(1, 11)], *([t, *(0.1 + 0.8 * p[t, u, False] for u in range(1, 11))] for t in range(4, 22))]
         ),
+        lambda p: array(p, lambda action: 0.1 + 0.8 * action),
+        lambda _: np.full((32, 11, 2, 2), 0.5),
         lambda p: {state: {MOVES[action]: 0.95, MOVES[1 - action]: 0.05} for state, action in p.items()},
         lambda p: {state: one_hot(action) for state, action in p.items()} | {(21, 2, False): [0.5, 0.5]},
         lambda p: listed(p, ["stand", "hit"], lambda action: [f"{10 + 80 * each}%" for each in one_hot(action)]),
@@ -135,7 +137,7 @@ def test_the_value_of_hitting_from_17():
     ],
 )
 def test_probabilities_are_not_values(write, form):
-    with pytest.raises(ChartError, match="probabilities"):
+    with pytest.raises(ChartError, match=r"(?i)probabilities"):
         played(GYMNASIUM, form(policy_named("best")), write)
 
 

@@ -23,7 +23,7 @@ from analyzer.strategy.plans import Plan, has_limit
 from analyzer.strategy.reading.draft import Draft
 from analyzer.strategy.reading.entries import Entry, cells_of
 from analyzer.strategy.reading.filling import fill
-from analyzer.strategy.reading.functions import is_policy, policy_table, read_function, with_default
+from analyzer.strategy.reading.functions import is_policy, policy_table, read_function, refuse_fractions, with_default
 from analyzer.strategy.reading.indices import carried_over, counted_play
 from analyzer.strategy.reading.inference.words import name_actions
 from analyzer.strategy.reading.lines import cell_text
@@ -60,6 +60,7 @@ def read_chart(
     if names:
         plans, counted, layout = read_files(draft, names, layout, save_layout)
     elif (table := _table(draft, strategy)) is not None:
+        refuse_fractions(draft, table)
         sheet = data_sheet(table, draft.source)
         plans, counted, layout = read_tables(draft, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
     elif layout is not None or save_layout is not None:

@@ -76,6 +76,16 @@ def _states(draft: Draft) -> list[tuple[int, int, bool]]:
     return [(holding.number, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
 
 
+def refuse_fractions(draft: Draft, table: Mapping[Any, Any]) -> None:
+    """One number for each state, such as 0.9, may be the chance of a hit, or of a stand, or the state's value."""
+    for state in _states(draft):
+        if isinstance(number := table.get(state), float | np.floating) and 0 < abs(number) < 1:
+            raise ChartError(
+                f"{draft.source} has {number:g} for {state}, which is no action. Probabilities cannot be played, "
+                "since a chart has one play in each cell. Give an action, or a value for each action."
+            )
+
+
 def with_default(draft: Draft, table: Mapping[Any, Any]) -> Mapping[Any, Any]:
     """A `defaultdict` of actions has one for every state, and so leaves no gap to be filled."""
     if not (isinstance(table, defaultdict) and table.default_factory):

@@ -67,8 +67,8 @@ def name_actions(draft: Draft, layout: ChartLayout, entries: Sequence[Entry], sh
     own = {symbol for cell, symbol in picks if draft.symbols.read(cell, symbol)}
     numbers = {symbol for symbol in said | of_pairs | of_values if is_code(as_number(symbol))} - own
     actions, pair_actions = dict(layout.actions), dict(layout.pair_actions)
-    is_numbered = draft.labels.holding and 2 * sum(symbol in numbers for _, symbol in picks) > len(picks)
-    if is_numbered and (unkeyed := sorted(numbers - actions.keys())):
+    is_numbered = 2 * sum(symbol in numbers for _, symbol in picks) > len(picks) or (of_values and of_values <= numbers)
+    if draft.labels.holding and is_numbered and (unkeyed := sorted(numbers - actions.keys())):
         is_yes_or_no = are_binary(numbers) and not (of_values or any(table.has("split") for table in layout.tables))
         actions |= name_numbers(draft, layout, picks, unkeyed, sheets)
         if is_yes_or_no:
