@@ -79,7 +79,7 @@ def _states(draft: Draft) -> list[tuple[int, int, bool]]:
 def refuse_fractions(draft: Draft, table: Mapping[Any, Any]) -> None:
     """One number for each state, such as 0.9, may be the chance of a hit, or of a stand, or the state's value."""
     for state in _states(draft):
-        if isinstance(number := table.get(state), float | np.floating) and 0 < abs(number) < 1:
+        if isinstance(number := table.get(state), float | np.floating) and 0 < abs(float(number)) < 1:
             raise ChartError(
                 f"{draft.source} has {number:g} for {state}, which is no action. Probabilities cannot be played, "
                 "since a chart has one play in each cell. Give an action, or a value for each action."

@@ -84,7 +84,7 @@ def chart_parts(
     colours = _move_colours(chart)
     parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
     labels = _written_labels(chart)
-    links = {labels.of(cell): linked for cell, linked in (hands or {}).items()}
+    links = {labels.of(cell): linked for cell, linked in (hands or {}).items() if cell in chart.cells}
     parts += [_block_table(chart, block, colours, links) for block in condensed(_written_blocks(chart))]
     parts += [*_reference_tables(chart), _legend(chart)]
     tens = ten_stands_for(chart.game.bet().partition) if chart.cells else ""
