@@ -1,4 +1,4 @@
-"""A strategy's meaning comes from the game, its names, its shape or a fixed custom, and never from how well it plays."""
+"""A strategy's meaning comes from the game, its names, its shape or a fixed custom, never from how well it plays."""
 
 import json
 import random
@@ -64,8 +64,8 @@ def listed(policy, header, of):
 
 #: A text is the content of a file.
 FORMS = {
-    "a function": lambda p: lambda *state: p[state],
-    "a function of truth": lambda p: lambda *state: bool(p[state]),
+    "a function": lambda p: lambda total, up, ace: p[total, up, ace],
+    "a function of truth": lambda p: lambda total, up, ace: bool(p[total, up, ace]),
     "a function of a spot": lambda p: lambda spot: p[spot.total, spot.up_card, spot.soft],
     "a mapping": dict,
     "a mapping with a default": lambda p: defaultdict(int, {s: a for s, a in p.items() if a or s[0] == 16}),
@@ -123,6 +123,12 @@ def test_the_value_of_hitting_from_17():
     "form",
     [
         lambda p: array(p, lambda action: [0.9 - 0.8 * action, 0.1 + 0.8 * action], [2]),
+        lambda p: array(p, lambda action: np.log([0.9 - 0.8 * action, 0.1 + 0.8 * action]), [2]),
+        lambda p: as_csv(
+            [["Hit", *range(1, 11)], *([t, *(0.1 + 0.8 * p[t, u, False] for u in range(1, 11))] for t in range(4, 22))]
+        ),
+        lambda p: array(p, lambda action: 0.1 + 0.8 * action),
+        lambda _: np.full((32, 11, 2, 2), 0.5),
         lambda p: {state: {MOVES[action]: 0.95, MOVES[1 - action]: 0.05} for state, action in p.items()},
         lambda p: {state: one_hot(action) for state, action in p.items()} | {(21, 2, False): [0.5, 0.5]},
         lambda p: listed(p, ["stand", "hit"], lambda action: [f"{10 + 80 * each}%" for each in one_hot(action)]),
@@ -131,7 +137,7 @@ def test_the_value_of_hitting_from_17():
     ],
 )
 def test_probabilities_are_not_values(write, form):
-    with pytest.raises(ChartError, match="probabilities"):
+    with pytest.raises(ChartError, match=r"(?i)probabilities"):
         played(GYMNASIUM, form(policy_named("best")), write)
 
 
