@@ -23,13 +23,13 @@ from analyzer.cli.flags import (
     table_flags,
     tags_flag,
 )
-from analyzer.cli.output import Output, output_flags
+from analyzer.cli.output import GuardedCommand, Output, output_flags
 from analyzer.errors import OutputError
 from analyzer.render.formats import PICTURES
 from analyzer.rules.game import Game
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @click.option("--full", is_flag=True, help="List every combination of cards, with each action's value.")
 @tags_flag
@@ -52,7 +52,7 @@ def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> N
     output.write(chart_view(result, full))
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @click.argument("charts", metavar="FILE...", nargs=-1, required=True)
 @layout_flags("chart")
@@ -76,7 +76,7 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], output: Output, **fla
     output.write(grade_view(result))
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @count_flags
 @bets_flag

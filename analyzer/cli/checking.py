@@ -22,7 +22,7 @@ from analyzer.cli.flags import (
     tags_flag,
     wager_flag,
 )
-from analyzer.cli.output import Output, output_flags, output_path, working
+from analyzer.cli.output import GuardedCommand, Output, output_flags, output_path, working
 from analyzer.errors import LogError
 from analyzer.render.formats import choose_format, choose_log_format
 from analyzer.rules.game import Game, shoe_for
@@ -30,7 +30,7 @@ from analyzer.rules.game import Game, shoe_for
 EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @click.argument("log", required=False)
 @click.option("--column", "columns", multiple=True, metavar="FIELD=NAME", help="A field's header, or position from 1.")
@@ -45,7 +45,7 @@ EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
 @bet_flag
 @wager_flag
 @once("--stakes", metavar="A,B,C", help="The first bet at each box. Totals are then of whole rounds, in money.")
-@once("--strategy", metavar="FILE", help="The chart that was played, if it has indices or no cards show it.")
+@once("--strategy", metavar="FILE", help="The chart that was played, or best. Poorer results are then a fault.")
 @tags_flag
 @rounding_flag
 @start_flag
@@ -93,7 +93,7 @@ def verify(
     return EXIT_STATUS[result.verdict]
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @once("--rounds", metavar="N", required=True, help="How many rounds to play.")
 @once("--seed", metavar="N", help="The same seed gives the same rounds; 0 by default.")
@@ -126,7 +126,7 @@ def simulate(
             output.stream(log_pieces(simulation, output.format))
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @bet_flag
 @output_flags()

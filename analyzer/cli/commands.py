@@ -22,7 +22,7 @@ from analyzer.cli.flags import (
     wager_flag,
 )
 from analyzer.cli.help import ByPurpose
-from analyzer.cli.output import Output, output_flags
+from analyzer.cli.output import GuardedCommand, Output, output_flags
 from analyzer.rules.game import Game, shoe_for
 
 
@@ -39,7 +39,7 @@ def cli() -> None:
     """
 
 
-@cli.command()
+@cli.command(cls=GuardedCommand)
 @table_flags(required=False)
 @output_flags()
 def games(game: Game | None, shoe: Shoe, output: Output) -> None:
@@ -49,7 +49,7 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
     output.write(catalogue_view(analyzer.list_games()) if game is None else game_view(game, shoe_for(game, shoe)))
 
 
-@cli.command()
+@cli.command(cls=GuardedCommand)
 @table_flags()
 @bets_flag
 @strategy_flag
@@ -71,7 +71,7 @@ def solve(game: Game, shoe: Shoe, distribution: bool, fractions: bool, output: O
     output.write(question_view(question, distribution=distribution, fractions=fractions))
 
 
-@cli.command()
+@cli.command(cls=GuardedCommand)
 @table_flags()
 @situation_flags
 @count_flags

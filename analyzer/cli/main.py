@@ -46,7 +46,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def _refuse(message: str) -> int:
     if not interrupts.received:
-        _say(f"Error: {message}")
+        from analyzer.render.spelling import printable_lines
+
+        _say(printable_lines(f"Error: {message}"))
     return BAD_INPUT
 
 

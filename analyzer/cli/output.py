@@ -17,6 +17,7 @@ from analyzer.errors import OutputError
 from analyzer.files.writing import about_to_write, is_device
 from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
 from analyzer.render.page import View
+from analyzer.render.spelling import printable_lines
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Output:
 
     def warn(self, notes: Iterable[str]) -> None:
         for note in notes:
-            print(note, file=sys.stderr)
+            print(printable_lines(note), file=sys.stderr)
 
     def stream(self, pieces: Iterable[bytes]) -> None:
         if sys.stdout.isatty() if self.path is None else is_device(self.path):
@@ -59,16 +60,24 @@ class Output:
         self.stream(encoded(content, sys.stdout.encoding if for_people else "utf-8"))
 
 
+class GuardedCommand(click.Command):
+    """The file of -o is checked before anything else is opened, the game's own file included."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with about_to_write(output_path(ctx.params["file"]), "-o"):
+            return super().invoke(ctx)
+
+
 def output_path(file: str | None) -> Path | None:
     return None if file is None or file == "-" else Path(file)
 
 
 @contextmanager
 def working(format_: str, path: Path | None) -> Iterator[Output]:
-    """Goes around the whole of a command."""
+    """Goes around a command's work."""
     if path is None and format_ in BINARY and sys.stdout.isatty():
         raise OutputError(f"A terminal cannot show {format_}. Write it to a file: -o FILE.{format_}.")
-    with about_to_write(path, "-o"), progress_bar(click.get_current_context().command_path) as end_bar:
+    with progress_bar(click.get_current_context().command_path) as end_bar:
         yield Output(format_, path, end_bar)
 
 

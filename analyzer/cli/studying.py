@@ -24,14 +24,14 @@ from analyzer.cli.flags import (
     tags_flag,
     wager_flag,
 )
-from analyzer.cli.output import Output, output_flags
+from analyzer.cli.output import GuardedCommand, Output, output_flags
 from analyzer.errors import OutputError
 from analyzer.files.writing import is_device
 from analyzer.render.formats import LONG_TABLES, PICTURES, PLAIN, TREES
 from analyzer.rules.game import Game
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @situation_flags
 @count_flags
@@ -49,7 +49,7 @@ def explain(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, 
     output.write(explanation_view(explanation, fractions))
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @bet_flag
 @once("--in", "variable", metavar="WHAT", help="decks (the default), a payout option, or a line of the paytable.")
@@ -65,7 +65,7 @@ def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
     output.write(formula_view(analyzer.formula(game, shoe, **given(**flags))))
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @once("--rounds", metavar="N", help="How many rounds are played. Without it, or with inf, the session has no end.")
 @bet_flag
@@ -88,7 +88,7 @@ def session(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: An
     output.write(session_view(analyzer.session(game, shoe=shoe, **given(**flags)), fractions))
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @situation_flags
 @bets_flag
@@ -103,7 +103,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], output: Output, *
     output.write(removal_view(analyzer.removal(game, shoe, **situation, **given(**flags))))
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @bets_flag
 @wager_flag
@@ -126,7 +126,7 @@ def report(game: Game, shoe: Shoe, strategy: str | None, output: Output, **flags
     output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, **given(**flags))))
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @click.option("--vary", multiple=True, metavar="NAME=VALUES", help="decks=1,2,6, or a rule's values. Repeatable.")
 @once("--shoes", metavar="FILE", help="Solve each shoe of this file: counts as for --shoe, one shoe to a row.")
@@ -153,7 +153,7 @@ def sweep(game: Game, shoe: Shoe, vary: tuple[str, ...], journal: str | None, ou
     result.discard()
 
 
-@click.command()
+@click.command(cls=GuardedCommand)
 @table_flags()
 @situation_flags
 @click.option("--graph", is_flag=True, help="As a picture, draw the house's play instead of the heat map.")

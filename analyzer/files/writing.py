@@ -90,7 +90,7 @@ def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
 def _check_writable(target: _Target) -> None:
     path, way_out = target.path, f"Give {target.named_by} another path."
     for other in _TARGETS.get():
-        if other.path.resolve() == path.resolve():
+        if other.named_by != target.named_by and other.path.resolve() == path.resolve():
             raise OutputError(f"{other.named_by} and {target.named_by} both name {path}. Give each its own path.")
     if path.is_dir():
         raise OutputError(f"{path} is a folder. {way_out}")

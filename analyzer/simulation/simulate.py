@@ -243,11 +243,11 @@ def read_seed(seed: object) -> int:
 
 
 def simulation_of(question: Question, rounds: int, seed: int, progress: Progress | None = None) -> Simulation:
+    if question.penetration is not None:
+        question.check_is_in_every_round(question.bet, "shoe of its own to deal")
     book = rulebook(question.game, question.bet)
     if max(len(book.table.pays), len(book.actions)) >= HOUSE_PLAYS:
         raise GameError(f"The bet has too many settlements to simulate. Use fewer than {HOUSE_PLAYS}.")
-    if question.penetration is not None:
-        question.check_is_in_every_round(question.bet, "shoe of its own to deal")
     if question.counting and _is_dealt_as_a_wager(question):
         raise RuleError(
             f"A count is kept for one bet only. Leave out {argument('wager')}, or the count and its indices."

@@ -1,6 +1,5 @@
 """Stacked deals with their right results: a test of a simulator that needs no luck."""
 
-from analyzer.solving.question import ask
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -10,13 +9,14 @@ from typing import Any, NamedTuple, assert_never
 from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.options import parse_fraction
 from analyzer.rules.public import public
 from analyzer.rules.roles import ActionRole
 from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.simulation.waypoints import Waypoint
+from analyzer.solving.question import ask
 from analyzer.table.cursor import FOUND, Cursor
 from analyzer.table.states import (
     CONTRADICTED,

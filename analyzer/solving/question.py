@@ -190,8 +190,6 @@ def _bets_of_one_round(game: Game, named: str | None, staked: Staked | None) -> 
     """The default bet comes first, if it is made."""
     if staked is None:
         return (named or game.bet().name,)
-    if named is not None and staked.is_wager:
-        raise RuleError(f"{argument('wager')} names the bets. Leave out {argument('bet')}.")
     return tuple(staked.with_first(game.bet().name).bets)
 
 

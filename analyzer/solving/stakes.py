@@ -20,11 +20,13 @@ def read_staked(
 ) -> Staked | None:
     """A box for each of `stakes`, or so many `seats` with the same stake. None if nothing is given.
 
-    The stakes are on `bet`, or else on the default bet. If `wager` has that bet, each stake multiplies all of it. If
-    not, every box adds `wager` as it stands.
+    The stakes are on `bet`, or else on the default bet. If `wager` has the default bet, each stake multiplies all of
+    it. If not, every box adds `wager` as it stands.
     """
     if stakes is None and seats is None and wager is None:
         return None
+    if bet is not None and wager is not None:
+        raise RuleError(f"{argument('wager')} names the bets. Leave out {argument('bet')}.")
     name, is_wager = bet or game.bet().name, wager is not None
     bets = _read_wager(game, wager) if is_wager else {name: Fraction(1)}
     if stakes is None and seats is None:

@@ -1,12 +1,12 @@
 """How far a walk ever falls below its start, in floats. That gives the risk of ruin for every bankroll at once."""
 
-from analyzer.progress import advance
 import math
 
 import numpy as np
 
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_DEPTHS, MOST_FALL_WORK
+from analyzer.progress import advance
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.studies.walks import Walk, too_fine
 

@@ -1,10 +1,10 @@
 """The chance that a walk rises to a goal before it falls to ruin, in floats."""
 
-from analyzer.progress import advance
 import numpy as np
 
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_GOAL_CELLS, MOST_GOAL_WORK
+from analyzer.progress import advance
 from analyzer.solver.kernels.arrays import Floats
 from analyzer.studies.falls import fall_chance
 from analyzer.studies.sparse_walks import added_up

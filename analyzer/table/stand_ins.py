@@ -148,7 +148,8 @@ class StandIn(Card):
         if not isinstance(other, tuple) or len(other) != len(self):
             return False
         face = self.read_face(may_meet_a_suit=bool(other[1]))
-        names_a_picture = self.is_any_ten and isinstance(other[0], int) and other[0] > TEN
+        is_written_t = self.is_any_ten and face == Card(TEN, face.suit)
+        names_a_picture = is_written_t and isinstance(other[0], int) and other[0] > TEN
         return (Card(self.rank, face.suit) if names_a_picture else face) == other
 
     def __ne__(self, other: object) -> bool:

@@ -133,7 +133,9 @@ class _TooLargeError(_FaultError, TooLargeError):
 
 
 class Unfolding:
-    def __init__(self, bet: Bet, limits: CopyLimits, finer: Partition | None = None, spelling: Spelling | None = None) -> None:
+    def __init__(
+        self, bet: Bet, limits: CopyLimits, finer: Partition | None = None, spelling: Spelling | None = None
+    ) -> None:
         """`finer` kinds than the bet's, and another `spelling` of its cards, are for `check_kinds`."""
         self.bet, self.limits, self.kinds = bet, limits, finer or bet.partition
         #: By kind: the bet's own kind that it is, or is a part of.

@@ -193,8 +193,8 @@ def test_a_seat_may_have_the_name_of_a_flag(document, tmp_path, name):
     assert exactly(document(name, file, "--cards", "left=5", *count)["actions"]["play"]) == Fraction(3 - 27, 30)
 
 
-def test_a_terminal_is_told_that_a_page_is_being_written(monkeypatch, tmp_path):
+def test_every_command_shows_a_bar_on_a_terminal(monkeypatch, tmp_path):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stderr", io.TextIOWrapper(terminal := Terminal(), "utf-8", write_through=True))
     assert run(["games", "-o", str(tmp_path / "games.html")]) == 0
-    assert b"Writing html" in terminal.getvalue()
+    assert b"analyzer games" in terminal.getvalue()

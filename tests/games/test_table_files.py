@@ -52,7 +52,8 @@ def test_a_table_file_however_it_is_saved(tmp_path, how):
 def test_its_payouts_are_paid_and_flags_come_on_top(tmp_path, document):
     (path := tmp_path / "table.toml").write_text(TABLE, "utf-8")
     pair = exactly(document("solve --decks 1", path)["bets"]["player-pair"]["ev"])
-    assert pair == Fraction(3, 51) * Fraction(61, 5) - 1
+    # The file's K and 5 are still out, so eleven ranks have four cards and two have three.
+    assert pair == Fraction(11 * 4 * 3 + 2 * 3 * 2, 50 * 49) * Fraction(61, 5) - 1
     assert document("solve --rule tie_pays=8", path)["rules"]["tie_pays"] == "8"
 
 

@@ -95,7 +95,7 @@ def test_an_index_is_where_the_exact_values_of_its_hand_cross(chart, player, row
     index = index_of(chart, row, up)
     for running, leads in ((3 * index.index, True), (3 * index.index - 1, False)):
         count = {"tags": "hi-lo", "left": 156, "running_count": running}
-        values = analyzer.hand(GAME, player=player, dealer=up, strategy=chart, **count).actions
+        values = analyzer.hand(GAME, player=player, dealer=up, strategy=chart.cells, **count).actions
         assert (values[index.action] > values[index.instead_of]) == leads
 
 
@@ -145,7 +145,7 @@ def edited(chart, path, *changes):
 
 @pytest.mark.parametrize("written", ["H (S \u2265 +3)", "h(stand>2)", "Hit( S>=3 )", "S(H<=2)", "S(H<3)"])
 def test_an_index_as_people_type_it(chart, tmp_path, written):
-    read = analyzer.read_chart(GAME, edited(chart, tmp_path / "chart.csv", ("\n12,H(S>=3)", f"\n12,{written}")))
+    read = analyzer.read_chart(GAME, edited(chart, tmp_path / "chart.csv", ("\n12,H(S>=4)", f"\n12,{written}")))
     assert [read.symbol(Situation("Hard", "12", "2"), count) for count in (-9, 2, 3, 9)] == ["H", "H", "S", "S"]
 
 
@@ -161,7 +161,7 @@ def test_an_index_as_people_type_it(chart, tmp_path, written):
 )
 def test_a_bad_index_is_refused(chart, tmp_path, written, message):
     with pytest.raises(ChartError) as refusal:
-        analyzer.read_chart(GAME, edited(chart, tmp_path / "chart.csv", ("\n12,H(S>=3)", f"\n12,{written}")))
+        analyzer.read_chart(GAME, edited(chart, tmp_path / "chart.csv", ("\n12,H(S>=4)", f"\n12,{written}")))
     assert message in str(refusal.value)
 
 
@@ -219,7 +219,7 @@ def test_no_part_of_a_count_is_passed_over(tmp_path, lines):
 def test_a_chart_that_names_no_tags_keeps_its_rounding(tmp_path, given, used):
     read = analyzer.read_chart(GAME, with_count(tmp_path, "Rounding: running"))
     for chart in (read, analyzer.read_chart(GAME, read)):
-        assert counting_for(chart.shoe, "ko", given, chart.counted).rounding == used
+        assert counting_for(chart.shoe, "ko", given, None, chart.counted).rounding == used
 
 
 def test_a_chart_must_be_played_by_its_own_count(chart, tmp_path):

@@ -182,7 +182,7 @@ def test_a_depth_is_refused_just_when_some_remainder_can_run_out(left):
         ("count blackjack --tags hi-lo --running-count many", "not a number"),
         ("count blackjack --tags K=1 --shoe 9,9,9,9,9,9,9,9,9,36", "give 13 counts"),
         ("hand blackjack --player T,6 --dealer T --tags hi-lo", "Give --left and --running-count too"),
-        ("hand blackjack --player T,6 --dealer T --left 100", "Give --tags and --running-count too"),
+        ("hand blackjack --player T,6 --dealer T --left 100", "Give its --tags too"),
         ("hand blackjack --player T,6 --dealer T --tags hi-lo --left 309 --running-count 0", "nearest that can is -1"),
         ("hand blackjack --player 2,2 --dealer 6 --tags hi-lo --left 9 --running-count 0", "can run out"),
         ("hand blackjack --player 2,2 --dealer T --tags hi-lo --left 9 --running-count 0", "may run out"),
@@ -213,8 +213,8 @@ def test_a_seat_may_be_called_left():
 
             return [Bet("main", "Main", Deal("left", choose), {"win": 1, "push": 0, "lose": -1})]
 
-    assert analyzer.hand(Sides(), left="9").actions == {"keep": 1, "go": 0}
-    with pytest.raises(AnalyzerError, match="A count needs"):
+    assert analyzer.hand(Sides(), Left="9").actions == {"keep": 1, "go": 0}
+    with pytest.raises(AnalyzerError, match="is for a count"):
         analyzer.hand(analyzer.game("blackjack"), player="T 6", dealer="T", left=100)
 
 

@@ -11,7 +11,7 @@ import pytest
 import analyzer
 from analyzer import Bet, Deal, Game, Pay, Shoe
 from analyzer.render.views.sessions import session_view
-from analyzer.studies.outlook import Question, outlook
+from analyzer.studies.outlook import Trip, outlook
 from analyzer.studies.rounds.fitting import fit_mean
 
 JACKPOT, STAKES, INFINITE = 1_000_000, (1, 2, 2), Shoe.decks("inf")
@@ -111,7 +111,7 @@ def test_a_round_and_its_session(seat, wanted, is_counted, monkeypatch):
     assert sum(chance for net, chance in exact.items() if net not in round_.distribution) < 10 / estimate.rounds
 
     one_round = {net: float(chance) for net, chance in exact.items()}
-    true = outlook(one_round, mean, Question(40, risk=Fraction(1, 10), cover=Fraction(8)))
+    true = outlook(one_round, mean, Trip(40, risk=Fraction(1, 10), cover=Fraction(8)))
     assert abs(found.ahead - true.ending.ahead) <= 5 * found.standard_errors["ahead"] < 0.02
     assert abs(found.bankroll - true.bankroll) <= 5 * found.standard_errors["bankroll"]
     assert abs(found.percentiles[50] - true.ending.percentiles[50]) <= 5 * found.standard_errors["percentile_50"]

@@ -9,7 +9,7 @@ import pytest
 
 import analyzer
 from analyzer import Shoe, StudyError
-from analyzer.studies.outlook import Question, outlook
+from analyzer.studies.outlook import Trip, outlook
 
 JACKPOT = analyzer.game("baccarat", tie_pays=1_000_000)
 
@@ -40,7 +40,7 @@ def test_results_far_apart_against_every_session():
     def ruin(bankroll):
         return sum(chance for sums, chance in sessions if min(sums) <= -bankroll)
 
-    question = Question(6, risk=Fraction(1, 5), goal=Fraction(20_000_000))
+    question = Trip(6, risk=Fraction(1, 5), goal=Fraction(20_000_000))
     found = outlook({Fraction(net): p for net, p in one_round.items()}, 1.0, question)
     assert ruin(found.bankroll) <= 0.2 < ruin(found.bankroll - 1)
     assert found.ruin == pytest.approx(ruin(found.bankroll))
@@ -70,7 +70,7 @@ def test_a_jackpot_in_a_long_session_against_convolving_the_other_rounds():
     for _ in range(rounds):
         free, held = np.convolve(free, others), np.convolve(held, others)
         ruin, held = ruin + held[:2].sum(), held[2:]
-    found = outlook(one_round, 300.0, Question(rounds, bankroll=Fraction(200)))
+    found = outlook(one_round, 300.0, Trip(rounds, bankroll=Fraction(200)))
     assert found.ruin == pytest.approx(ruin, abs=1e-10)
     assert found.ending.behind == pytest.approx(free[: 2 * rounds].sum(), abs=1e-12)
     assert found.ending.even == pytest.approx(free[2 * rounds], abs=1e-12)

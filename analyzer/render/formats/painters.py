@@ -9,7 +9,7 @@ from typing import Any
 from analyzer.render.formats.fonts import pdf_runs, picture_runs
 from analyzer.render.formats.poster import HEIGHT, WIDTH, Poster
 from analyzer.render.palette import INK, PAPER
-from analyzer.render.spelling import printable as printable
+from analyzer.render.spelling import printable
 
 PIXELS_TO_A_POINT = 3
 _MOST_PIXELS = 16_000

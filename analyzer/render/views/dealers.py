@@ -10,7 +10,6 @@ from analyzer.cards.notation import format_cards
 from analyzer.limits import MOST_STEPS_DRAWN
 from analyzer.render import numbers
 from analyzer.render.formats import graphs, trees
-from analyzer.render.formats.painters import printable
 from analyzer.render.formats.plots import plot, to_fit
 from analyzer.render.page import (
     Page,
@@ -25,7 +24,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import INK, PAPER
-from analyzer.render.spelling import capitalised, cards_in_words, seats_in_words, ten_stands_for
+from analyzer.render.spelling import capitalised, cards_in_words, printable, seats_in_words, ten_stands_for
 from analyzer.render.views.solutions import floats_note
 from analyzer.solver.weighing import Number
 from analyzer.studies.dealer.table import DealerRow, DealerTable

@@ -11,11 +11,10 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.render import numbers
-from analyzer.render.formats.painters import printable
 from analyzer.render.formats.plots import plot
 from analyzer.render.page import Page, PageTable, Part, Picture, View, as_pictures, preamble, rules_line, table_title
 from analyzer.render.palette import GAIN, INK, LOSS
-from analyzer.render.spelling import cards_in_words, with_tens
+from analyzer.render.spelling import cards_in_words, printable, with_tens
 from analyzer.render.views.advice import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
 from analyzer.render.views.counting.tags import tags_data, tags_note
 from analyzer.render.views.solutions import floats_note, splits_note

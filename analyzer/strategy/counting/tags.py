@@ -1,6 +1,5 @@
 """A counting system's tags, and how well they follow the effects of removal."""
 
-from analyzer.cards.columns import cards_named, names_of, values_of
 import math
 import re
 from collections import Counter
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from analyzer.cards.card import TEN, Card
+from analyzer.cards.columns import cards_named, names_of, values_of
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import Shoe

@@ -69,8 +69,10 @@ def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
 
 
 def _text_sheet(text: str, name: str, separator: str) -> Sheet:
-    raw = [line[:_LONGEST_LINE] for line in text.replace("\0", "").split("\n", MOST_CHART_LINES)]
+    raw = text.replace("\0", "").split("\n", MOST_CHART_LINES)
     require_few(len(raw), "lines", name)
+    if long := next((number for number, line in enumerate(raw, 1) if len(line) > _LONGEST_LINE), None):
+        raise ChartError(f"Line {long} of {name} has over {_LONGEST_LINE:,} characters, far more than a chart's.")
     sentences = list(_sentences(raw))
     separator = separator or _find_separator(raw, sentences)
     running_on = {number for sentence in sentences for number in sentence[1:]}

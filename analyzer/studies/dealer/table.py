@@ -1,6 +1,5 @@
 """The house's final hands, for each card that shows or from any start."""
 
-from analyzer.solving.question import ask
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,10 +13,11 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, ShoeError, StudyError, counted
 from analyzer.rules.conventions import FinalName
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.public import public, public_result
 from analyzer.solver.weighing import Number
+from analyzer.solving.question import ask
 from analyzer.studies.dealer.flow import Flow, Known, card_of_pool, flow_from
 from analyzer.studies.dealer.graph import HouseStep, Played, as_graph, steps_of
 from analyzer.table.houses import HouseStarts, Showing, houses_of

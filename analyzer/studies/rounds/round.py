@@ -7,7 +7,6 @@ from fractions import Fraction
 from operator import mul
 
 from analyzer.cards.shoe import Shoe
-from analyzer.progress import advance
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solver.rounds.lasting import check_round_lasts

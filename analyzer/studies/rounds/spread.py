@@ -13,7 +13,6 @@ from itertools import combinations, combinations_with_replacement, permutations
 from operator import mul
 from typing import NamedTuple
 
-from analyzer.progress import Progress
 from analyzer.solver.rounds.joint import JointNets, Nets, Placed, joint_of
 from analyzer.solver.rounds.wagers import Staked
 from analyzer.solver.solution import Solution
@@ -172,9 +171,7 @@ class RoundSpread:
         return self._deal(self._known(JointNets({}, {})), only_splits=False)
 
     def _deal(self, known: Known, *, only_splits: bool) -> RoundSample:
-        return RoundSample(
-            self._solutions, self._staked, self._uncounted, known, only_splits=only_splits
-        )
+        return RoundSample(self._solutions, self._staked, self._uncounted, known, only_splits=only_splits)
 
     def _known(self, counted: JointNets) -> Known:
         """About the rounds that are left once these, of one box, are counted."""

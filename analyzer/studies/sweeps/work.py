@@ -1,11 +1,9 @@
 """Solving some rows of a sweep, in whichever process is given them."""
 
-from functools import reduce
-from analyzer.rules.game import game_for
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +11,7 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import AnalyzerError, ShoeError, StudyError, argument, on_the_command_line
 from analyzer.files.cache import SOLVING, code_digest
-from analyzer.rules.game import Game, deck_of, shoe_for
+from analyzer.rules.game import Game, deck_of, game_for, shoe_for
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices, Integers
 from analyzer.solver.many import value_many

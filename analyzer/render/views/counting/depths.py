@@ -7,7 +7,6 @@ from typing import Any
 
 from analyzer.errors import argument, counted
 from analyzer.render import numbers
-from analyzer.render.formats.painters import printable
 from analyzer.render.formats.plots import plot
 from analyzer.render.page import (
     Page,
@@ -22,6 +21,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import GAIN, INK, LOSS
+from analyzer.render.spelling import printable
 from analyzer.render.views.counting.tags import tags_data, tags_note
 from analyzer.render.views.solutions import FLOATS, splits_note
 from analyzer.solver.weighing import Number

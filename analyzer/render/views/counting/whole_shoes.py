@@ -8,7 +8,6 @@ import numpy as np
 
 from analyzer.errors import argument
 from analyzer.render import numbers
-from analyzer.render.formats.painters import printable
 from analyzer.render.formats.plots import plot
 from analyzer.render.page import (
     Page,
@@ -23,7 +22,7 @@ from analyzer.render.page import (
     table_title,
 )
 from analyzer.render.palette import GAIN, INK, LOSS
-from analyzer.render.spelling import with_tens
+from analyzer.render.spelling import printable, with_tens
 from analyzer.render.views.counting import winnings as shared
 from analyzer.render.views.counting.tags import counting_data, counting_note, tags_data
 from analyzer.render.views.solutions import splits_note
