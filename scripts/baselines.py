@@ -1,8 +1,12 @@
-"""The plain solvers that the benchmark times the product against. Default rules only."""
+"""The plain solvers that the benchmark times the product against, and a peer's caller. Default rules only."""
 
-from collections.abc import Iterator
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -162,3 +166,38 @@ def _baccarat(shoe: NDArray[np.int64]) -> float:
 
 
 baccarat = numba.njit(_baccarat)
+
+#: `blackjack_split` asks for the size of its hash table, as a power of 2. This one holds any split to two hands.
+AMPLE_TABLE = 24
+
+
+class PeerRun(NamedTuple):
+    #: Given no dealer's blackjack.
+    value: float
+    #: Of CPU, as it reports them, which leaves out its start-up.
+    seconds: float
+    #: Resident, at its peak.
+    bytes: int
+    #: The smallest table that it can do this in. It gives up at 98% full.
+    least_table: int
+
+
+def perfect_split(program: str, shoe: Sequence[int], pair: int, up: int, table: int) -> PeerRun:
+    """Run `blackjack_split` for two hands, with a peek, standing on soft 17 and doubling on anything."""
+    with subprocess.Popen(
+        [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as peer:
+        assert peer.stdin
+        assert peer.stdout
+        print(table, "0 0 1 1 1", *shoe, pair, up, "0 0", file=peer.stdin, flush=True)
+        said = ""
+        while not (value := re.search(r"E\(split\)= (\S+)", said)):
+            said += next(peer.stdout)
+        # While it waits for another shoe. The peak that `wait4` gives would count this process's memory too.
+        kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{peer.pid}/status").read_text())[0]
+        peer.communicate("-1")
+    states, seconds = int(re.findall(r"Searched (\d+)", said)[-1]), float(re.findall(r"Elapsed time (\S+)", said)[0])
+    unseen = [count - (pair, pair, up).count(card) for card, count in enumerate(shoe, 1)]
+    natural = {1: unseen[9], 10: unseen[0]}.get(up, 0) / sum(unseen)
+    given_none = (float(value[1]) + natural) / (1 - natural)
+    return PeerRun(given_none, seconds, 1024 * int(kilobytes), int(states / 0.98).bit_length())

@@ -1,7 +1,7 @@
 """Time the product against its baselines, in one run, with a different shoe for every call.
 
 The two sides take turns, each ratio is the median of its pairs, and every answer is checked against the other
-side's. docs/performance.md describes the peer program.
+side's. docs/performance.md describes the peer programs.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from tabulate import tabulate
 
 import analyzer
 from analyzer import Game, Kinds, Shoe
+from analyzer.solver.perfect.advice import perfect_hand
 
 Row = tuple[str, str, str, str]
 Timed = tuple[float, Any]
@@ -126,6 +127,49 @@ def against_peer(program: str) -> Iterator[Row]:
             ours = product(analyzer.game("blackjack", max_hands=2), exact, variance_of_distribution)
             title = f"blackjack distribution, max_hands=2, {'exact' if exact else 'floats'}, against the peer"
             yield compare(title, ours, partial(ask, "variance 2"), shoes_without_insurance(4))
+
+
+def against_perfect_peer(program: str) -> Iterator[Row]:
+    """CPU time and peak memory for two hands. Ours is a whole call of `hand`, so it values the other actions too."""
+    game = analyzer.game("blackjack", max_hands=2)
+    for decks, pair, up in ((1, "2", "6"), (1, "3", "7"), (1, "8", "T"), (6, "2", "2"), (6, "7", "7"), (6, "8", "T")):
+        shoe, title = Shoe.decks(decks), f"{pair},{pair} v {up} split perfectly, {decks * 52} cards"
+        peer = partial(
+            baselines.perfect_split, program, shoe.counts(), *(" A23456789T".index(card) for card in (pair, up))
+        )
+        size = peer(baselines.AMPLE_TABLE).least_table
+
+        def theirs(_: int, peer: Callable[[int], baselines.PeerRun] = peer, size: int = size) -> Timed:
+            run = peer(size)
+            return run.seconds, run.value
+
+        for exact in (False, True):
+            ask = partial(perfect_hand, game, shoe, player=[pair, pair], dealer=up, exact=exact)
+            yield compare(f"{title}, {'exact' if exact else 'floats'}", partial(split_value, ask), theirs, range(4))
+        ours, least = peak_of_perfect_split(decks, pair, up), peer(size).bytes
+        for part, used in zip(("the whole process", "the call alone"), ours, strict=True):
+            megabytes = f"{used / 1e6:.1f} MB", f"{least / 1e6:.0f} MB"
+            yield f"{title}, floats, memory of {part}", *megabytes, f"{used / least:.2f} of it"
+
+
+def split_value(ask: Callable[[], analyzer.Advice], _: int) -> Timed:
+    start = time.process_time()
+    value = ask().actions["split"]
+    return time.process_time() - start, value
+
+
+def peak_of_perfect_split(decks: int, pair: str, up: str) -> tuple[int, int]:
+    """A new process's peak resident bytes; and how far the call raises them, once a tiny split has loaded the code."""
+    program = f"""
+import analyzer
+from analyzer.solver.perfect.advice import perfect_hand
+for decks, pair, up in (1, "A", "T"), {decks, pair, up}:
+    game, shoe = analyzer.game("blackjack", max_hands=2), analyzer.Shoe.decks(decks)
+    perfect_hand(game, shoe, player=[pair, pair], dealer=up, exact=False)
+    print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
+"""
+    before, after = (1024 * int(word) for word in subprocess.check_output([sys.executable, "-c", program]).split())
+    return after, after - before
 
 
 def with_new_rules(counts: Any) -> Timed:
@@ -285,9 +329,11 @@ def first_runs() -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", metavar="PROGRAM", help="a blackjack analyser that you have built")
+    parser.add_argument("--split-peer", metavar="PROGRAM", help="its program `blackjack_split`; Linux only")
     parts: dict[str, Callable[[], Iterator[Row]]] = {
         "plain": against_plain_solvers,
         "peer": lambda: against_peer(arguments.peer) if arguments.peer else iter(()),
+        "perfect": lambda: against_perfect_peer(arguments.split_peer) if arguments.split_peer else iter(()),
         "family": within_the_family,
         "cores": on_two_cores,
         "logs": checking_simulators,

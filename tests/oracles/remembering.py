@@ -17,7 +17,7 @@ def remembering(plain):
 class _Remembering:
     def __init__(self, *arguments, **settings):
         super().__init__(*arguments, **settings)
-        self.round_values = cache(self.round_values)
+        self.round_values, self.act = cache(self.round_values), cache(self.act)
 
     def round_values(self, seen, actions):
         """What the whole round is worth after each action. `seen` has its face-down cards put back in the deck."""
@@ -33,7 +33,8 @@ class _Remembering:
         return super().play(now) if len(now.hand.cards) == 1 else self.choose(now, self.choices(now))
 
     def act(self, now, action):
-        return self.play(self.split_again(now)) if action == "split again" else super().act(now, action)
+        """Only the mean of a distribution is kept, since the rest would take most of the time."""
+        return {mean(self.play(self.split_again(now)) if action == "split again" else super().act(now, action)): 1}
 
 
 class _Dealing(_Remembering):

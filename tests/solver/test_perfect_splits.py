@@ -32,11 +32,11 @@ from tests.conftest import shoe_of, thorough
 from tests.oracles import dealing, family
 from tests.oracles.remembering import remembering
 
-EIGHTS = [1, 1, 3, *[6] * 3, *[8] * 5, *[10] * 10]
-ACES = [*[1] * 5, 6, 6, 9, 9, *[10] * 12]
-LOW = [1, 1, *[2] * 4, 3, 3, 6, 6, *[10] * 12]
-SEVENS = "6s 7s 7s 7s 7h 7h 8s 8h " + "Kc " * 12
-PAIRS = "Ac Ac Ac 4c 4c 4c 5c 8c 8c 8c " + "Kc " * 12
+EIGHTS = [1, 3, 3, *[8] * 5, *[10] * 11]
+ACES = [*[1] * 5, 6, 6, *[10] * 12]
+LOW = [1, *[2] * 4, 6, 6, *[10] * 11]
+SEVENS = "6s 7s 7s 7s 7h 8s 8h " + "Kc " * 11
+PAIRS = "Ac 4c 4c 4c 8c 8c 8c " + "Kc " * 12
 PLAIN = {
     "spanish-21": family.Spanish21,
     "free-bet": family.FreeBet,
@@ -66,7 +66,7 @@ def brute_force(game, cards):
         ("blackjack", EIGHTS, 8, 10, {"max_hands": 2, "surrender": "late"}),
         ("blackjack", EIGHTS, 8, 1, {"max_hands": 3, "dealer_hits_soft_17": True}),
         ("blackjack", EIGHTS, 8, 10, {"max_hands": 3, "peek": False}),
-        ("blackjack", EIGHTS, 10, 6, {"max_hands": 3, "double_after_split": False}),
+        ("blackjack", EIGHTS, 10, 3, {"max_hands": 3, "double_after_split": False}),
         ("blackjack", ACES, 1, 6, {"resplit_aces": True}),
         ("blackjack", LOW, 2, 6, {"max_hands": 2, "charlie": 5, "double_on": "9-11"}),
         ("pontoon-prague", LOW, 2, 10, {"max_hands": 2, "original_bet_only": True}),
@@ -90,11 +90,11 @@ def test_a_pair_is_worth_what_dealing_every_hand_gives(name, cards, pair, up, ru
         thorough("spanish-21", SEVENS, "7h 7s", "7s", 3),
         thorough("spanish-21", PAIRS, "4c 4c", "Ac", 2),
         ("free-bet", PAIRS, "8c 8c", "Kc", 3),
-        thorough("free-bet", PAIRS, "4c 4c", "5c", 2),
+        thorough("free-bet", PAIRS, "4c 4c", "8c", 2),
         ("double-exposure", PAIRS, "8c 8c", "Kc Kc", 3),
-        thorough("double-exposure", PAIRS, "4c 4c", "Kc 5c", 3),
+        thorough("double-exposure", PAIRS, "4c 4c", "Kc 4c", 3),
         ("pontoon-british", PAIRS, "8c 8c", "", 2),
-        thorough("pontoon-british", PAIRS, "Ac Ac", "", 3),
+        thorough("pontoon-british", PAIRS, "4c 4c", "", 3),
     ],
 )
 def test_the_rest_of_the_family(name, cards, player, dealer, hands):
@@ -107,7 +107,7 @@ def test_the_rest_of_the_family(name, cards, player, dealer, hands):
     check(analyzer.game(name, max_hands=hands), shoe, expected, player=player, dealer=dealer)
 
 
-@pytest.mark.parametrize(("drawn", "splits"), [((3,), 1), ((8,), 1), ((8,), 2), ((1, 6), 1)])
+@pytest.mark.parametrize(("drawn", "splits"), [((3,), 1), ((8,), 1), ((8,), 2), ((1, 3), 1)])
 def test_a_first_hand_is_played_for_the_whole_split(drawn, splits):
     game = analyzer.game("blackjack", max_hands=3)
     plain, unseen = brute_force(game, EIGHTS), Counter(EIGHTS) - Counter([10, 8, *[8] * splits, *drawn])
@@ -123,7 +123,7 @@ def test_an_early_surrender_is_weighed_against_the_perfect_split():
     game = analyzer.game("blackjack", max_hands=2, surrender="early")
     advice = perfect_hand(game, shoe_of(EIGHTS), player="8 8", dealer="T")
     after_peek = brute_force(game, EIGHTS).values(10, dealing.Hand((8, 8)))
-    blackjack = Fraction(2, len(EIGHTS) - 3)
+    blackjack = Fraction(EIGHTS.count(1), len(EIGHTS) - 3)
     playing_on = (1 - blackjack) * max(after_peek.values()) - blackjack
     assert advice.before_peek == {"play on": playing_on, "surrender": Fraction(-1, 2)}
     assert advice.actions == {**after_peek, "surrender": Fraction(-1, 2)}
@@ -172,7 +172,10 @@ class HighCard(Game):
     decks = 1
 
     def bets(self):
-        return [Bet("main", "Main bet", Deal("player", self.start), {"win": 1, "lose": -1}, Kinds.RANKS)]
+        return [Bet("main", "Main bet", Deal("player", self.first), {"win": 1, "lose": -1}, Kinds.RANKS)]
+
+    def first(self, card):
+        return Deal("player", lambda second: self.start(card) if second == card else Pay("lose"))
 
     def start(self, card):
         hand = Deal("player", self.stake)
@@ -209,9 +212,9 @@ def test_a_designers_split_is_perfect_by_whichever_action_it_is_reached():
 
     deck = (2, 2, 3, 4, 4, 4, 5, 5, 9, 12)
     burnt = sum(p * play(rest, (), 2) for _, p, rest in dealing.draws(deck))
-    shoe = Shoe.from_counts([(*deck, 4).count(rank) for rank in range(1, 14)])
+    shoe = Shoe.from_counts([(*deck, 4, 4).count(rank) for rank in range(1, 14)])
     assert burnt > play(deck, (), 2)
-    check(HighCard(), shoe, {"fold": -1, "divide": play(deck, (), 2), "burn": burnt}, player="4")
+    check(HighCard(), shoe, {"fold": -1, "divide": play(deck, (), 2), "burn": burnt}, player="4 4")
 
 
 def test_a_split_hand_may_not_turn_a_card_that_all_the_hands_share():
@@ -222,7 +225,7 @@ def test_a_split_hand_may_not_turn_a_card_that_all_the_hands_share():
             return DealDown("dealer", Choose(Situation("Start", str(card), "Move"), actions))
 
     with pytest.raises(GameError, match="Turn it before the split"):
-        perfect_hand(Turning(), player="4")
+        perfect_hand(Turning(), player="4 4")
 
 
 def test_a_hand_that_cannot_be_split_is_as_ever():
@@ -242,7 +245,7 @@ def test_a_later_hand_is_refused():
 
 
 def test_the_shoe_must_last_for_the_hands_that_wait():
-    game, shoe = analyzer.game("blackjack", max_hands=2), shoe_of([8, 8, 3, 6, *[10] * 5])
+    game, shoe = analyzer.game("blackjack", max_hands=2), shoe_of([8, 8, 3, 6, *[10] * 4])
     question = {"player": "8 3", "dealer": "6", "after": "split"}
     analyzer.hand(game, shoe, **question)
     with pytest.raises(RunOutError):

@@ -3,7 +3,7 @@
 Values here are expected gains over the base settlement, in the shoe that is left. They are not weighted by its chance.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,7 @@ DONE = 0
 #: A set of draws is a row of words, with a bit for each draw.
 WORD = 64
 _PAST_EVERY_KEY = 2**63 - 1
+signed: Any = np.int64
 
 
 class Stages(NamedTuple):
@@ -34,7 +35,7 @@ class Stages(NamedTuple):
     It is a draw, an ending or a join. Cards are numbered by the groups of kinds that some draw tells apart.
     """
 
-    count: int
+    number: int  # how many there are
     draws: Indices  # by draw: its stage
     children: Indices  # by card and draw: the stage that it leads to
     next_draws: Integers  # by card and draw: the set of draws that can be due after it
@@ -84,7 +85,7 @@ def _list_due(level: Level, shoe: int, due: Indices) -> int:
         bits = level.due[unsigned(shoe), word]
         while bits:
             lowest = bits & -bits
-            due[unsigned(count)] = np.int64(word) * WORD + highest_bit(lowest)
+            due[unsigned(count)] = signed(word) * WORD + highest_bit(lowest)
             bits, count = bits ^ lowest, count + 1
     return count
 
@@ -98,7 +99,7 @@ def _next_parent(packing: Packing, level: Level, leads_on: Integers, card: int, 
         for word in range(unsigned(level.due.shape[1])):
             shared |= level.due[later, word] & leads_on[unsigned(card), word]
         if shared and level.keys[later] >> shift & mask < count:
-            return np.int64(later)  # type: ignore[return-value]
+            return int(signed(later))
     return len(level.keys)
 
 
@@ -124,7 +125,7 @@ def deal_card(stages: Stages, packing: Packing, leads_on: Integers, level: Level
                     for place in range(count):
                         bits |= stages.next_draws[card, unsigned(due[place]), word]
                     following.due[unsigned(shoe), word] = bits
-                parent = parents[card] = _next_parent(packing, level, leads_on, np.int64(card), parents[card])
+                parent = parents[card] = _next_parent(packing, level, leads_on, signed(card), parents[card])
                 heads[card] = level.keys[parent] + packing.unit[card] if parent < len(level.keys) else _PAST_EVERY_KEY
             lowest = min(lowest, heads[card])
         if shoe >= 0:
@@ -138,8 +139,8 @@ def deal_card(stages: Stages, packing: Packing, leads_on: Integers, level: Level
 
 @helper
 def _new_batch(houses: Houses, stages: Stages, packing: Packing) -> Batch:
-    ring, table = prepare(packing.pool_counts, packing.infinite, 0.0, packing.depth), lane_rows(stages.count)
-    for stage in range(stages.count):
+    ring, table = prepare(packing.pool_counts, packing.infinite, 0.0, packing.depth), lane_rows(stages.number)
+    for stage in range(stages.number):
         store(table, stage * LANES, 0.0)
     removed, due = np.empty((len(packing.pool_counts), LANES), np.uint8), np.empty(len(stages.draws), np.int32)
     return Batch(ring, workspace(houses, ring, 0), removed, table, due)

@@ -1,6 +1,6 @@
 """What each action is worth in one situation, where a split is played with perfect memory."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -106,8 +106,9 @@ def _values(model: Model, unseen: Weigher, at: Position, cursors: list[Cursor]) 
         for cursor in cursors:
             check_lasts(cursor, model.needs, unseen.by_kind.tolist(), at.trail.cards)
     levels = Levels(model, plan_from(model.graph, cursors), unseen)
+    gains: Sequence[Number] = exact_gains(levels) if unseen.exact else levels.gains
     values = {}
-    for cursor, gain in zip(cursors, exact_gains(levels) if unseen.exact else levels.gains, strict=True):
+    for cursor, gain in zip(cursors, gains, strict=True):
         passes_peek = unseen.chance_of_none(cursor.ruled_out, np.zeros_like(unseen.counts))
         values[cursor] = unseen.number(cursor.hands * model.base_net) + gain / unseen.number(passes_peek)
     return values

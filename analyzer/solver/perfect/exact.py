@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.solver.kernels.arrays import Integers
+from analyzer.solver.kernels.arrays import Indices, Integers
 from analyzer.solver.kernels.perfect import DONE
 from analyzer.solver.perfect.levels import Levels
 from analyzer.solver.weighing import Lines, plain_columns
@@ -36,7 +36,7 @@ class _Deals(NamedTuple):
     node: Integers
     copies: Integers
     child_key: Integers
-    child_stage: Integers
+    child_stage: Indices
 
 
 def exact_gains(levels: Levels) -> list[Fraction]:
@@ -47,7 +47,7 @@ def exact_gains(levels: Levels) -> list[Fraction]:
 class _ExactPass:
     def __init__(self, levels: Levels) -> None:
         self.levels, self.packing, self.model = levels, levels.packing, levels.model
-        self.stages, self.width = levels.plan.stages, levels.plan.stages.count
+        self.stages, self.width = levels.plan.stages, levels.plan.stages.number
         self.draw_row = self._rows_of(self.stages.draws[:, None])
         self.join_row, self.ending_row = self._rows_of(self.stages.joins), self._rows_of(self.stages.endings)
         #: By stage: the most joins that lie between it and a draw or an ending, itself included.

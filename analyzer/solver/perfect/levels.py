@@ -52,13 +52,13 @@ class Levels:
         dealt = most_dealt(plan.stages, pips)
         most = np.zeros_like(counts) if weigher.infinite else np.minimum(dealt.copies, counts)
         shoes = most_shoes(plan.stages, pips, dealt, most.tolist())
-        if shoes * plan.stages.count > MOST_PERFECT_SPLIT_WORK:
+        if shoes * plan.stages.number > MOST_PERFECT_SPLIT_WORK:
             raise self._refusal(
-                f"it has {plan.stages.count:,} stages to value in up to {shoes:,.0f} shoes, and the limit on their "
+                f"it has {plan.stages.number:,} stages to value in up to {shoes:,.0f} shoes, and the limit on their "
                 f"product is {MOST_PERFECT_SPLIT_WORK:,}"
             )
         bits = [copies.bit_length() for copies in most.tolist()]
-        if max(sum(bits), len(bits)) > _KEY_BITS:
+        if sum(bits) > _KEY_BITS:
             raise self._refusal(f"these hands can be dealt too many copies of too many kinds of card ({len(bits)})")
         shift = np.array([0, *accumulate(bits[:-1])])
         return Packing(

@@ -25,7 +25,7 @@ class MostDealt(NamedTuple):
 def most_dealt(stages: Stages, pips: Sequence[int]) -> MostDealt:
     """`pips` is by card."""
     one_card = np.column_stack([np.eye(len(pips), dtype=np.int64), np.ones(len(pips), np.int64), pips])
-    most = np.zeros((stages.count, len(pips) + 2), np.int64)
+    most = np.zeros((stages.number, len(pips) + 2), np.int64)
     most[DONE] = -one_card.max()
     for stage, following, is_draw in _in_order(stages):
         after = most.take(following, axis=0)
@@ -38,7 +38,7 @@ def most_shoes(stages: Stages, pips: Sequence[int], most: MostDealt, copies: Seq
     """How many sets of cards, with at most these `copies` of each, have a size and pips that some line deals."""
     shape = most.cards + 1, most.pips + 1
     # By stage: a bit for each cell of that shape, which is a number of further cards and their pips.
-    cells = [1] * stages.count
+    cells = [1] * stages.number
     for stage, following, is_draw in _in_order(stages):
         for card, child in enumerate(following):
             if child != DONE:

@@ -138,7 +138,7 @@ class _Planner:
         children, programs = by_kind[[kinds[0] for kinds in cards]], self.graph.nodes.program
         by_program, sets = sorted(self.endings, key=programs.__getitem__), self.in_words(self.next_draws)
         stages = Stages(
-            count=len(sets),
+            number=len(sets),
             draws=np.array(list(self.draws.values()), np.int32),
             children=np.ascontiguousarray(children),
             next_draws=np.ascontiguousarray(sets[children]),
