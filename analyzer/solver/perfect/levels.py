@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_PERFECT_SPLIT_WORK
@@ -32,8 +33,8 @@ class Levels:
         self.model, self.plan, self.weigher = model, plan, weigher
         self.packing = self._packing()
         self.levels = list(self._deal())
-        #: By level: the values of its draws. Only exact arithmetic needs them all kept.
-        self._values: dict[int, Floats] = {}
+        #: For exact arithmetic, by level: the values of its draws. They only rule actions out, so half their bits do.
+        self._kept: dict[int, NDArray[np.float32]] = {}
         #: By root: its expected gain over the base settlement, in floats.
         self.gains: list[float] = self._value_levels()[np.array(plan.roots) * LANES].tolist()
 
@@ -43,7 +44,9 @@ class Levels:
 
     def follow_best_play(self, level: int, shoes: Indices, reached: Flags) -> None:
         """`reached` is by shoe and stage. Add every stage that best play may go on to before another card is dealt."""
-        follow_best_play(*self._arguments(level), shoes, self._float_error(), reached)
+        follow_best_play(
+            *self._arguments(level), self._kept[level].astype(np.float64), shoes, self._float_error(), reached
+        )
 
     def _packing(self) -> Packing:
         plan, weigher, graph = self.plan, self.weigher, self.model.graph
@@ -87,30 +90,30 @@ class Levels:
 
     def _value_levels(self) -> Floats:
         """By stage and lane. The first lane has the shoe at the roots."""
-        self._values[len(self.levels) - 1] = np.zeros(self.levels[-1].start[-1])
+        values = np.zeros(self.levels[-1].start[-1])
         for level in reversed(range(len(self.levels))):
             above = self.levels[level - 1] if level else _NO_LEVEL
-            totals = self._values[level - 1] = np.zeros(above.start[-1])
-            shoes = np.arange(len(self.levels[level].keys), dtype=np.int32)
-            table = value_level(*self._arguments(level), shoes, self.size(level - 1), above, totals)
-            if not self.weigher.exact:
-                del self._values[level]
+            shoes, totals = np.arange(len(self.levels[level].keys), dtype=np.int32), np.zeros(above.start[-1])
+            table = value_level(*self._arguments(level), values, shoes, self.size(level - 1), above, totals)
+            if self.weigher.exact:
+                self._kept[level] = values.astype(np.float32)
+            values = totals
         return table
 
-    def _arguments(self, level: int) -> tuple[Houses, Stages, Packing, Floats, Level, Floats]:
-        houses, gains = self.model.graph.houses, self.model.class_gains
-        return houses, self.plan.stages, self.packing, gains, self.levels[level], self._values[level]
+    def _arguments(self, level: int) -> tuple[Houses, Stages, Packing, Floats, Level]:
+        return self.model.graph.houses, self.plan.stages, self.packing, self.model.class_gains, self.levels[level]
 
     def _float_error(self) -> float:
         """A bound on the error in the gap between two values.
 
         A value is a sum of products, and taking the larger of two adds no error. Each product passes through fewer
         than `roundings` operations, and their absolute values add up to less than `magnitude`: the largest gain,
-        doubled by the house's complement, for each hand and for the base settlement of each.
+        doubled by the house's complement, for each hand and for the base settlement of each. Keeping a value in
+        single precision rounds it once more.
         """
         roundings = len(self.model.graph.houses.orders) + self.packing.depth * (len(self.plan.cards) + 8)
         magnitude = 2 * self.model.largest_gain * 2 * self.plan.most_hands
-        return 2 * roundings * 2.0**-52 * magnitude
+        return 2 * (roundings * 2.0**-52 + 2.0**-23) * magnitude
 
     def _refusal(self, cause: str) -> StudyError:
         ways_out = [argument("splits='best'", "--splits best")]
