@@ -134,9 +134,8 @@ def against_perfect_peer(program: str) -> Iterator[Row]:
     game = analyzer.game("blackjack", max_hands=2)
     for decks, pair, up in ((1, "2", "6"), (1, "3", "7"), (1, "8", "T"), (6, "2", "2"), (6, "7", "7"), (6, "8", "T")):
         shoe, title = Shoe.decks(decks), f"{pair},{pair} v {up} split perfectly, {decks * 52} cards"
-        peer = partial(
-            baselines.perfect_split, program, shoe.counts(), *(" A23456789T".index(card) for card in (pair, up))
-        )
+        value_of = " A23456789T".index
+        peer = partial(baselines.perfect_split, program, shoe.counts(), value_of(pair), value_of(up))
         size = peer(baselines.AMPLE_TABLE).least_table
 
         def theirs(_: int, peer: Callable[[int], baselines.PeerRun] = peer, size: int = size) -> Timed:
