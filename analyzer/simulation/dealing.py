@@ -43,6 +43,6 @@ def deal_batches(
         count = min(size, rounds - start)
         nets, shuffled = np.zeros((count, players)), np.zeros(count, np.bool_)
         starts = np.zeros((2, count if len(stock.kept.tags) else 0), np.int64)
-        used = deal_rounds(machine, follow, evaluation.choices, stock, random, nets, shuffled, starts, record)
+        used = deal_rounds(machine, follow, evaluation.play, stock, random, nets, shuffled, starts, record)
         check_dealt(used, stock, players)
         yield DealtRounds(nets, shuffled, starts, record[:used].tobytes())

@@ -10,7 +10,7 @@ import numpy as np
 
 from analyzer.errors import RuleError, argument
 from analyzer.games.log_words import USUAL_WORDS
-from analyzer.limits import MOST_LINES_OF_ALL_HOUSES
+from analyzer.limits import MOST_LINES_OF_ALL_HOUSES, MOST_SPLIT_HANDS
 from analyzer.rules.bet import Bet
 from analyzer.rules.conventions import Conventions, side_of
 from analyzer.rules.game import Game
@@ -21,7 +21,9 @@ from analyzer.rules.steps import Showdown
 from analyzer.simulation.kernels import arrays
 from analyzer.simulation.kernels.arrays import NO_ACTION, UNKNOWN, Machine, Tracker
 from analyzer.solver.graph import Graph
+from analyzer.solver.kernels.exceptions import NO_LAYER
 from analyzer.solver.model import remembered
+from analyzer.solver.splits import NO_HAND
 from analyzer.solver.spread.resplits import edge_of_card
 from analyzer.table.size import too_many_ways
 from analyzer.table.states import (
@@ -188,7 +190,9 @@ def rulebook(game: Game, bet_name: str | None = None) -> Rulebook:
 
 
 def tracker(graph: Graph) -> Tracker:
-    nodes = graph.nodes
+    nodes, layers = graph.nodes, np.full((len(graph.table.states), MOST_SPLIT_HANDS + 1, NO_HAND), NO_LAYER, np.int32)
+    for state in graph.hand_edges if graph.has_layers else ():
+        layers[state] = graph.layers_of_hands(state)
     return Tracker(
         root=graph.root,
         first=nodes.first,
@@ -196,6 +200,7 @@ def tracker(graph: Graph) -> Tracker:
         edge_start=nodes.edge_start,
         edges=nodes.edges,
         edge_of_card=edge_of_card(graph),
+        layers=layers.reshape(len(layers), -1),
     )
 
 

@@ -19,7 +19,7 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import Model, model_of
-from analyzer.solver.splits import SplitMethod
+from analyzer.solver.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.table.cursor import Cursor, Trail
 from analyzer.table.position import Position, locate, parse_actions, read_seats
@@ -59,7 +59,7 @@ class Advice(Displayed):
     exact: bool
     #: Whether the values are of one hand of a split, and not of the whole round.
     is_split_hand: bool = False
-    #: The method that the values follow, "cdz" or "cdp1". None where no split comes into them.
+    #: The method that the values follow, as `splits` names it. None where no split comes into them.
     splits: str | None = None
     count: AtCount | None = None
     #: Whether a given strategy plays on after each action, instead of what is best for the shoe.
@@ -69,7 +69,7 @@ class Advice(Displayed):
 
     @cached_property
     def by_other_method(self) -> "Advice | None":
-        """The same situation with split hands played the other way, where that changes what splitting is worth."""
+        """The same situation by CDZ-, or by CDP1 if this is by CDZ-, where that changes what splitting is worth."""
         if self.splits is None or self.is_split_hand or self.count:
             return None
         method = SplitMethod(self.splits).other
@@ -103,7 +103,7 @@ def hand(
     *,
     after: str | Iterable[str] = (),
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = DEFAULT_SPLITS,
     **cards: Cards,
 ) -> Advice:
     """Each action's value, given the cards at each seat (`player`, `dealer`, `community`) and the actions so far."""
@@ -131,7 +131,8 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         actions = {waiting_action(graph.table): value(node)}
     if split and at.resplit and of_resplit:
         pair = at.resplit.trail
-        actions[split] = valuer(of_resplit, graph.find(pair.cursor.state, pair.gone), pair, pair.cursor.ruled_out)
+        again = of_resplit.graph.find(pair.cursor.state, pair.gone)
+        actions[split] = valuer(of_resplit, again, pair, pair.cursor.ruled_out)
     best, insurance, before_peek = _best(actions), None, None
     for cursor in reversed(at.offers):  # One that is accepted forestalls those after it.
         offer = graph.table.decision(cursor.state)
@@ -187,10 +188,12 @@ def evaluate_position(
     strategy: Choices | None = None,
 ) -> Evaluated:
     """Find the situation, make sure that it can arise and be played out, and evaluate the shoe."""
-    model = model_of(game, splits=splits)
+    model = asked = model_of(game, splits=splits)
     at = _position(game, shoe, model.graph.table, cards, after)
     if at.split_off:  # The other pair cards are known to be out, so the hand is played for them.
         model = model_of(game, splits=SplitMethod.CDP1)
+        if asked.graph.split_method is SplitMethod.BEST:
+            model = replace(model, graph=replace(model.graph, split_method=SplitMethod.BEST))
     left = model.counts(shoe.without(at.showing)).tolist()
     if not (at.resplit or at.offers):
         _check_not_lost(model, at)
@@ -206,9 +209,10 @@ def evaluate_position(
     of_resplit = None
     if at.resplit:
         split, has_first_hand = at.resplit.trail.cursor.state, not at.resplit.is_later
-        fewer_hands = model.graph.with_most_hands(split, at.resplit.most, has_first_hand=has_first_hand)
+        splitting = asked if asked.graph.has_layers else model
+        fewer_hands = splitting.graph.with_most_hands(split, at.resplit.most, has_first_hand=has_first_hand)
         without_others = model.weigher(model.counts(shoe.without(at.split_off)), infinite=shoe.infinite, exact=exact)
-        of_resplit = Evaluation(replace(model, graph=fewer_hands), without_others, strategy)
+        of_resplit = Evaluation(replace(splitting, graph=fewer_hands), without_others, strategy)
     return Evaluated(at, Evaluation(model, weigher, strategy), of_resplit)
 
 
@@ -263,7 +267,7 @@ def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Itera
     if at.split_off:
         alone = "The values are of this split hand alone, with the other pair cards out of the shoe."
         played = " They follow CDP1: the hand is played as is best without those cards, which CDZ- would ignore."
-        yield alone + played if method else alone
+        yield alone + played if method is SplitMethod.CDP1 else alone
     elif method:
         yield method.in_words
     if at.resplit:

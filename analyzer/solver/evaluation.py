@@ -16,27 +16,43 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
+from analyzer.limits import MOST_SPLIT_HANDS
 from analyzer.solver.fine import FineNodes
 from analyzer.solver.fine_values import FinePass
 from analyzer.solver.following import Follower, Reached
-from analyzer.solver.kernels.arrays import FREE, UNVALUED, Choices, Flags, Floats, Indices, Nodes
+from analyzer.solver.kernels.arrays import (
+    ACTION_BITS,
+    FREE,
+    SPLIT,
+    UNVALUED,
+    Choices,
+    Flags,
+    Floats,
+    Indices,
+    Integers,
+    Nodes,
+)
 from analyzer.solver.kernels.backward import close_calls, evaluate, value_endings, wagers_lose
+from analyzer.solver.kernels.best_splits import CLOSE, UNWANTED, Valued, play_splits, values_to_beat
 from analyzer.solver.kernels.forward import count_paths, frontier_for, lay_out
 from analyzer.solver.kernels.later import compile_ahead
+from analyzer.solver.kernels.ring import Ring
+from analyzer.solver.layers import Layer, Play, packed, unpacked
 from analyzer.solver.model import Model, model_paying
+from analyzer.solver.splits import ANY
 from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
 from analyzer.table.states import EXTRA_HAND, VOID
 
 
 class Evaluation:
-    """`strategy` gives an action for each state, or FREE for the best one. `choices` gives one for each node instead.
+    """`strategy` gives an action for each state, or FREE for the best one. `choices` is a whole strategy instead.
 
     Without either, play is optimal, and two things are left out of `values`: what follows a side wager that loses,
     and the splits that are plainly worse than another action.
     """
 
     def __init__(
-        self, model: Model, weigher: Weigher, strategy: Choices | None = None, *, choices: Choices | None = None
+        self, model: Model, weigher: Weigher, strategy: Choices | None = None, *, choices: Play | None = None
     ) -> None:
         self.model, self.graph, self.weigher = model, model.graph, weigher
         self.strategy = strategy
@@ -47,22 +63,31 @@ class Evaluation:
             self._nodes, self._ladders = self.graph.without_wagers, self.graph.ladders_without_wagers
         nodes = self._nodes
         if choices is None:
-            choices = np.full(len(nodes.state), FREE, np.int8) if strategy is None else strategy[nodes.state]
-        self.optimal = self._may_skip or bool((choices == FREE).all())
-        fixed = choices
+            choices = Play(np.full(len(nodes.state), FREE, np.int8) if strategy is None else strategy[nodes.state])
+        self.optimal = self._may_skip or bool((choices.choices == FREE).all())
+        #: Whether it finds the best play of split hands. If not, they go by the choices and exceptions that it has.
+        self._plays_splits = self.optimal and self.graph.has_layers
+        fixed = choices.choices
         while True:
-            self.choices = fixed.copy()
-            self.values, self.weights = self.backward_pass(nodes, weigher)
+            self.choices, self.exceptions = fixed.copy(), choices.exceptions
+            if self._plays_splits:
+                self._pass_with_best_splits()
+            else:
+                self.values, self.weights = self.backward_pass(nodes, weigher)
             if not weigher.exact:
                 return
             # Each round of corrections makes the lowest wrong choices right for good, so this ends.
             close = close_calls(nodes, self.values, self.weights, self.choices, self._float_error())
-            close = close[(choices[close] == FREE) & self._has_possible_marks(close)]
+            close = close[(choices.choices[close] == FREE) & self._has_possible_marks(close)]
             best = self._exact_choices(close)
             if (best == self.choices[close]).all():
                 return
             fixed = fixed.copy()
             fixed[close] = best
+
+    @property
+    def play(self) -> Play:
+        return Play(self.choices, self.exceptions)
 
     def _wagers_lose(self) -> bool:
         """By their nets, since after a peek a gain would have to be measured from less than the whole base."""
@@ -75,16 +100,125 @@ class Evaluation:
 
     def backward_pass(self, nodes: Nodes, weigher: Weigher) -> tuple[Floats, Floats]:
         """Values by node and weights by multiset, for the states in `nodes.order`. It fills in any FREE choices."""
-        houses, counts, infinite = self.graph.houses, weigher.counts, weigher.infinite
-        pooled, gains, frontier = self.graph.without_fine(nodes), self.model.class_gains, frontier_for(nodes)
-        largest_gain = (self.model.largest_gain or 1.0) if self._may_skip else math.inf
-        values = np.full(len(pooled.state), UNVALUED)
-        ring = value_endings(houses, self._ladders, counts, infinite, pooled.depth, gains, values)
-        weights = evaluate(pooled, houses, ring, gains, self.choices, frontier, largest_gain, values)
-        if self.fine is not None:
-            fine = self.fine if weigher is self.weigher else FineNodes(self.graph, weigher)
-            FinePass(fine, gains, weights, self.choices, values).run(nodes.order)
-        return values, weights
+        values, ring = self._value_endings(weigher)
+        fine = self.fine if weigher is self.weigher or self.fine is None else FineNodes(self.graph, weigher)
+        splits = self.graph.layers.groups.splits
+        if len(played := splits[self.choices[splits] != FREE]):
+            # The kernel knows only the nodes' own choices.
+            played, floats = (
+                played[np.isin(nodes.state[played], nodes.order)],
+                self._in_shoe(weigher._replace(exact=False)),
+            )
+            follower = Follower(self.graph, self.play, fine=floats.fine)
+            sums = floats.add_up([list(follower.lines_from(split)) for split in played.tolist()]).numerators
+            values[played] = sums.reshape(len(played), len(self.model.gains)) @ np.array(self.model.gains, np.float64)
+        return values, self._value_states(nodes, ring, fine, values)
+
+    def _value_endings(self, weigher: Weigher) -> tuple[Floats, Ring]:
+        graph, values = self.graph, np.full(len(self.graph.nodes.state), UNVALUED)
+        shoe, gains = (weigher.counts, weigher.infinite), self.model.class_gains
+        return values, value_endings(graph.houses, self._ladders, *shoe, graph.nodes.depth, gains, values)
+
+    def _value_states(self, nodes: Nodes, ring: Ring, fine: FineNodes | None, values: Floats) -> Floats:
+        """Those in `nodes.order`, from what they lead to. Returns the weights."""
+        pooled, houses, gains = self.graph.without_fine(nodes), self.graph.houses, self.model.class_gains
+        weights = evaluate(pooled, houses, ring, gains, self.choices, frontier_for(nodes), self._largest_gain, values)
+        if fine is not None:
+            FinePass(fine, gains, weights, self.choices, values).run(nodes)
+        return weights
+
+    @property
+    def _largest_gain(self) -> float:
+        """As the kernels take it: infinite if no split may be left out."""
+        return (self.model.largest_gain or 1.0) if self._may_skip else math.inf
+
+    def _pass_with_best_splits(self) -> None:
+        """First the unsplit hands, whose choices the split ones mostly share; then the splits; then the rest."""
+        nodes, is_above = self._nodes, self.graph.layers.above[self._nodes.order]
+        self.values, ring = self._value_endings(self.weigher)
+        self.weights = self._value_states(nodes._replace(order=nodes.order[~is_above]), ring, self.fine, self.values)
+        above = nodes._replace(order=nodes.order[is_above])
+        self._play_splits(values_to_beat(above, self.graph.layers.groups.splits, self._valued(), frontier_for(nodes)))
+        self._value_states(
+            above._replace(leads_to_split=np.zeros_like(nodes.leads_to_split)), ring, self.fine, self.values
+        )
+
+    def _valued(self) -> Valued:
+        return Valued(
+            counts=self.weigher.counts,
+            infinite=self.weigher.infinite,
+            gains=self.model.class_gains,
+            largest_gain=self._largest_gain,
+            weights=self.weights,
+            choices=self.choices,
+            values=self.values,
+            shares=np.zeros(0) if self.fine is None else self.fine.shares_of_edges,
+            given=np.zeros((0, 0)),
+            error=self._float_error() / self.graph.split_magnitude if self.weigher.exact else 0.0,
+        )
+
+    def _play_splits(self, to_beat: Floats) -> None:
+        """Find the values and the best play of the splits that may reach these values."""
+        graph, (_, groups, lanes, _) = self.graph, self.graph.layers
+        worth, frontier = np.full((len(to_beat), MOST_SPLIT_HANDS + 1), UNVALUED), frontier_for(graph.nodes)
+        found = play_splits(
+            graph.nodes, graph.houses, groups, lanes, self._valued(), frontier, to_beat, graph.split_magnitude, worth
+        )
+        self.exceptions = self.play.with_exceptions(found & ~CLOSE).exceptions
+        if self.weigher.exact:
+            self._settle_hands(np.unique(found[found & CLOSE != 0] >> ACTION_BITS) << ACTION_BITS)
+            is_close = ((worth != UNVALUED).sum(axis=1) > 1) & self._are_possible(groups.splits)
+            self._settle_numbers_of_hands(groups.splits[is_close], worth[is_close] != UNVALUED)
+
+    def _settle_hands(self, close: Integers) -> None:
+        """Make these exceptions the exactly best actions."""
+        layers, nodes, _ = unpacked(close[self._has_possible_marks(unpacked(close)[1])])
+        rivals = [
+            [(child, layer) for child in self.graph.children(node).tolist()]
+            for layer, node in zip(layers.tolist(), nodes.tolist(), strict=True)
+        ]
+        sources = list({source for actions in rivals for source in actions})
+        while sources:
+            gains = dict(zip(sources, self.exact_gains_in_layers(sources)[0], strict=True))
+            best = np.array([actions.index(max(actions, key=gains.__getitem__)) for actions in rivals])
+            earlier, self.exceptions = (
+                self.exceptions,
+                self.play.with_exceptions(packed(layers, nodes, best)).exceptions,
+            )
+            if np.array_equal(earlier, self.exceptions):
+                return
+
+    def _settle_numbers_of_hands(self, splits: Indices, contends: Flags) -> None:
+        """`contends` is by split and number of hands. Of equals, the fewest stakes the least."""
+        places, numbers, lines = *np.nonzero(contends), []
+        for split, most in zip(splits[places].tolist(), numbers.tolist(), strict=True):
+            self.choices[split] = most
+            lines.append(list(self.follower.lines_from(split)))
+        gains = np.array(self._whole_gains(self.add_up(lines))[0], object)
+        for place, split in enumerate(splits.tolist()):
+            self.choices[split] = numbers[places == place][gains[places == place].argmax()]
+
+    def _play_if_left_out(self, node: int) -> None:
+        """A split that is plainly worse than another action is given its best play only if someone asks for it."""
+        nodes = self.graph.nodes
+        if self._plays_splits and nodes.operation[nodes.state[node]] == SPLIT and self.choices[node] == FREE:
+            self.choices, self.values = self.choices.copy(), self.values.copy()  # A copy of this may share them.
+            self._play_splits(np.where(self.graph.layers.groups.splits == node, UNVALUED, UNWANTED))
+
+    def layer_of_hand(self, split: int, turn: int) -> int:
+        """That of a split's first hand, or its second."""
+        self._play_if_left_out(split)
+        layers = self.graph.layers_of_hands(self.graph.nodes.state[split])
+        return int(layers[self.graph.most_hands(self.choices, split), ANY[turn]])
+
+    def in_layer(self, layer: int) -> "Evaluation":
+        """With unsplit hands played as this layer's are, in a shoe that lacks the pair's other card."""
+        hands = copy(self)
+        hands.choices = self.play.in_layer(layer).copy()
+        hands.choices[self.graph.layers.groups.splits] = FREE  # Its hands come to none.
+        return hands.on(
+            self.weigher.less(np.bincount([Layer.numbered(layer).pool], minlength=len(self.weigher.counts)))
+        )
 
     @cached_property
     def fine(self) -> FineNodes | None:
@@ -92,17 +226,18 @@ class Evaluation:
 
     @property
     def follower(self) -> Follower:
-        return Follower(self.graph, self.choices, self.weights, self.fine)
+        return Follower(self.graph, self.play, self.weights, self.fine)
 
     @property
     def possible(self) -> Flags:
         """By node: whether the shoe can deal its cards."""
-        nodes = self.graph.nodes
-        has_cards = self.weights[nodes.multiset] != 0
-        return np.asarray(has_cards & self._has_possible_marks(np.arange(len(nodes.state), dtype=np.int32)))
+        return self._are_possible(np.arange(len(self.graph.nodes.state), dtype=np.int32))
 
-    def _has_possible_marks(self, nodes: Indices) -> Flags | bool:
-        return self.fine is None or self.fine.chances[self.fine.known(nodes)] > 0
+    def _are_possible(self, nodes: Indices) -> Flags:
+        return np.asarray((self.weights[self.graph.nodes.multiset[nodes]] != 0) & self._has_possible_marks(nodes))
+
+    def _has_possible_marks(self, nodes: Indices | Integers) -> Flags:
+        return np.ones(len(nodes), bool) if self.fine is None else self.fine.chances[self.fine.known(nodes)] > 0
 
     def carry_paths(self, paths: Floats, stray: float, nodes: Nodes | None = None) -> None:
         """Carry `paths` down to every decision and split. An action that is not chosen counts `stray` times."""
@@ -119,12 +254,18 @@ class Evaluation:
 
     def on(self, weigher: Weigher) -> "Evaluation":
         """The same choices in another shoe, or in another arithmetic."""
+        other = self._in_shoe(weigher)
+        if weigher.counts is not self.weigher.counts:
+            other._plays_splits = False
+            other.values, other.weights = other.backward_pass(self._nodes, weigher)
+        return other
+
+    def _in_shoe(self, weigher: Weigher) -> "Evaluation":
+        """Its `values` and `weights` are still those of this shoe."""
         other = copy(self)
         for cached in ("fine", "_parts_of_round", "_sums_of_round"):
             vars(other).pop(cached, None)
         other.weigher = weigher
-        if weigher.counts is not self.weigher.counts:
-            other.values, other.weights = other.backward_pass(self._nodes, weigher)
         return other
 
     def paying(self, nets: list[Fraction]) -> "Evaluation":
@@ -136,12 +277,14 @@ class Evaluation:
     def in_floats(self) -> "Evaluation":
         return self.on(self.weigher._replace(exact=False))
 
-    def choices_for_any_shoe(self) -> Choices:
+    def choices_for_any_shoe(self) -> Play:
         """An action at every node. One that this shoe has left open is played as is best for an infinite deck."""
         is_open = (self.choices == FREE) | ~self.possible
         infinite = self.model.weigher(self.model.counts(Shoe.decks("inf")), infinite=True, exact=False)
         strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self.strategy is None else self.strategy
-        return np.where(is_open, Evaluation(self.model, infinite, strategy).choices, self.choices)
+        others = Evaluation(self.model, infinite, strategy)
+        for_open_nodes = others.exceptions[is_open[unpacked(others.exceptions)[1]]]
+        return Play(np.where(is_open, others.choices, self.choices), for_open_nodes).with_exceptions(self.exceptions)
 
     def add_up(self, groups: Sequence[Sequence[Reached]]) -> Sums:
         """For each group, then each settlement but the base, the total weight of what is paid."""
@@ -184,6 +327,7 @@ class Evaluation:
     def value(self, node: int, mass: Fraction = Fraction(1)) -> Number:
         """The expected net win from a node whose own weight is `mass`."""
         if not self.weigher.exact:
+            self._play_if_left_out(node)
             if self.values[node] == UNVALUED:
                 return float(self.settlements(node, mass) @ self.model.nets)
             return float(self.model.base_net) + float(self.values[node]) / float(mass)
@@ -209,31 +353,41 @@ class Evaluation:
 
     def _reached_by_content(self) -> dict[object, Reached]:
         parts, repeats = dict[object, Reached](), Counter[object]()
-        for part in self._all_reached(self.graph.root):
+        for part in self.lines_from(self.graph.root):
             content = (part.kind, part.endings.tobytes(), part.paths.tobytes(), part.scale)
             repeats[content] += 1
             parts[content, repeats[content]] = part
         return parts
 
-    def _all_reached(self, node: int) -> list[Reached]:
+    def lines_from(self, node: int) -> list[Reached]:
+        """All the endings that make up a node's value."""
+        self._play_if_left_out(node)
         return list(self.follower.lines_from(node))
 
     def _sums_from(self, sources: Sequence[int]) -> Sums:
         if list(sources) == [self.graph.root]:
             return self._sums_of_round
-        return self.add_up([self._all_reached(node) for node in sources])
+        return self.add_up([self.lines_from(node) for node in sources])
 
     @cached_property
     def _sums_of_round(self) -> Sums:
         """Several figures come from these."""
-        return self.add_up([self._all_reached(self.graph.root)])
+        return self.add_up([self.lines_from(self.graph.root)])
 
     def exact_gains(self, sources: Sequence[int]) -> tuple[list[int], int]:
         """The nodes' values, as numerators over one denominator."""
-        numerators, denominator = self._sums_from(sources)
-        assert denominator is not None
+        return self._whole_gains(self._sums_from(sources))
+
+    def exact_gains_in_layers(self, sources: Sequence[tuple[int, int]]) -> tuple[list[int], int]:
+        """Likewise for nodes that each come with the number of a layer, or NO_LAYER."""
+        follower = self.follower
+        lines = [follower.lines_in_layer(node, layer) for node, layer in sources]
+        return self._whole_gains(self.add_up(lines))
+
+    def _whole_gains(self, sums: Sums) -> tuple[list[int], int]:
+        assert sums.denominator is not None
         gains, scale = self.model.whole_gains
-        return list(numerators.reshape(len(sources), -1) @ gains), denominator * scale
+        return list(sums.numerators.reshape(-1, len(gains)) @ gains), sums.denominator * scale
 
     def _exact_choices(self, decisions: Indices) -> Choices:
         rivals = [self._contenders(node) for node in decisions]

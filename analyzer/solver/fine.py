@@ -99,7 +99,7 @@ class FineNodes:
         floats = self.weigher._replace(exact=False)
         return chances_of_marks(self.graph.table.pools, floats, self.marks.cards).numerators
 
-    def known(self, nodes: Indices) -> Indices:
+    def known(self, nodes: Indices | Integers) -> Indices:
         """The marks of any nodes. One that is not fine has the empty set, which is the first."""
         places = nodes - self.marks.first_node
         return np.where(places >= 0, self.marks.known[places.clip(0)], 0).astype(np.int32)
@@ -138,6 +138,20 @@ class FineNodes:
         """The chance of each step's marks, given those of the node that it comes from."""
         given = self.chances[self.known(parents)]
         return self.chances[steps.marks] / np.where(given > 0, given, np.inf)[steps.origins]
+
+    @cached_property
+    def shares_of_edges(self) -> Floats:
+        """The same for every fine edge. Those to the nodes that rank a choice's actions count as 1."""
+        nodes, first = self.graph.nodes, self.marks.first_node
+        states, given = nodes.state[first:], self.chances[self.marks.known]
+        widths = nodes.width[states]
+        starts = nodes.edge_start[states] + (np.arange(first, len(nodes.state)) - nodes.first[states]) * widths
+        edges = (
+            np.repeat(starts - (np.cumsum(widths) - widths), widths) + np.arange(widths.sum()) - self.marks.first_edge
+        )
+        shares = np.ones(len(self.marks.after))
+        shares[edges] = self.chances[self.marks.after[edges]] / np.repeat(np.where(given > 0, given, np.inf), widths)
+        return shares
 
     def descend(self, steps: Steps, choices: Choices) -> Steps:
         """Follow every line that the shoe can deal, until it forgets its marks or comes to a split."""

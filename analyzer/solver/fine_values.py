@@ -6,7 +6,7 @@ import numpy as np
 
 from analyzer.solver.fine import FineNodes
 from analyzer.solver.following import reach_each
-from analyzer.solver.kernels.arrays import CHOOSE, FREE, SPLIT, SUM, UNVALUED, Choices, Floats, Indices
+from analyzer.solver.kernels.arrays import CHOOSE, FREE, SPLIT, SUM, UNVALUED, Choices, Floats, Indices, Nodes
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.weighing import Lines, plain_columns
 
@@ -18,11 +18,11 @@ class FinePass(NamedTuple):
     choices: Choices
     values: Floats
 
-    def run(self, states: Indices) -> None:
-        """Fill in the values of these states' fine nodes, and their FREE choices."""
-        nodes = self.fine.graph.nodes
-        for level in self.fine.levels(states):
-            self._value_splits(self._splits_below(level))
+    def run(self, nodes: Nodes) -> None:
+        """Fill in the values of the fine nodes of the states in `nodes.order`, and their FREE choices."""
+        for level in self.fine.levels(nodes.order):
+            if (above_splits := nodes.leads_to_split[nodes.state[level]]).any():
+                self._value_splits(self._splits_below(level[above_splits]))
             operations = nodes.operation[nodes.state[level]]
             self._add_up(level[operations == SUM])
             self._choose(level[operations == CHOOSE])
@@ -30,7 +30,7 @@ class FinePass(NamedTuple):
     def _splits_below(self, parents: Indices) -> Indices:
         """Those that these nodes lead to, and that have no value yet."""
         nodes = self.fine.graph.nodes
-        children: Indices = np.unique(self.fine.edges_of(parents[nodes.leads_to_split[nodes.state[parents]]]).nodes)
+        children: Indices = np.unique(self.fine.edges_of(parents).nodes)
         is_wanted = (nodes.operation[nodes.state[children]] == SPLIT) & (self.values[children] == UNVALUED)
         return children.compress(is_wanted)
 

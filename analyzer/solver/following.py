@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.solver import splits
 from analyzer.solver.fine import FineNodes, Steps
 from analyzer.solver.graph import Graph
-from analyzer.solver.kernels.arrays import SPLIT, Choices, Floats, Indices
+from analyzer.solver.kernels.arrays import SPLIT, Choices, Flags, Floats, Indices
+from analyzer.solver.kernels.exceptions import NO_LAYER
 from analyzer.solver.kernels.forward import frontier_for, reach
 from analyzer.solver.kernels.lanes import LANES
+from analyzer.solver.layers import Layer, Play
 from analyzer.solver.weighing import Number
 
 
@@ -46,27 +49,68 @@ def reach_each(graph: Graph, choices: Choices, sources: Indices) -> Iterator[tup
         yield reach_from(graph, choices, batch, np.eye(len(batch)))
 
 
+def _joined(parts: list[Reached]) -> Reached:
+    """Those of one kind and scale. An ending that several reach is then weighed just once."""
+    if len(parts) == 1:
+        return parts[0]
+    endings = np.unique(np.concatenate([part.endings for part in parts]))
+    paths = np.zeros((len(endings), parts[0].paths.shape[1]))
+    for part in parts:
+        paths[endings.searchsorted(part.endings)] += part.paths
+    return parts[0]._replace(endings=endings[::-1].copy(), paths=paths[::-1].copy())
+
+
 class Follower(NamedTuple):
     graph: Graph
-    choices: Choices
+    play: Play
     #: One shoe's, by multiset. With them, what that shoe cannot deal is left out.
     weights: Floats | None = None
     #: A graph that has fine nodes can be followed only in a shoe.
     fine: FineNodes | None = None
 
-    def follow(self, node: int) -> tuple[list[Reached], list[Splits]]:
-        """The endings that a node leads to without splitting, and the splits."""
-        source = np.array([node], np.int32)
+    @property
+    def choices(self) -> Choices:
+        return self.play.choices
+
+    def follow(self, node: int, paths: Floats | None = None) -> tuple[list[Reached], list[Splits]]:
+        """The endings that a node leads to without splitting, and the splits. It starts with one path, or `paths`."""
+        source, weights = np.array([node], np.int32), np.ones((1, 1)) if paths is None else paths[None]
         if self.fine is None or node < self.fine.marks.first_node:
-            return self._follow_pooled(source, np.ones((1, 1)), Fraction(1))
+            return self._follow_pooled(source, weights, Fraction(1))
         if not (chance := self.fine.chance_at(node)):
             return [], []
-        return self._follow_fine(source, np.ones((1, 1)), 1 / chance)
+        return self._follow_fine(source, weights, 1 / chance)
+
+    def lines_in_layer(self, node: int, number: int) -> list[Reached]:
+        """All the endings that make up the value of a split hand's node in a layer. With NO_LAYER it is any node."""
+        if number == NO_LAYER:
+            return list(self.lines_from(node))
+        layer = Layer.numbered(number)
+        unsplit, _ = self._replace(play=Play(self.play.in_layer(number))).follow(node, layer.weights)
+        return [reached._replace(kind=layer.pool) for reached in unsplit]
+
+    def most_hands(self, group: Splits) -> int:
+        return self.graph.most_hands(self.choices, int(group.nodes[0]))
+
+    def ways_of_playing(self, group: Splits) -> list[tuple[Choices, Flags]]:
+        """Each way in which some splits' hands are played, and by kind of hand in `splits` whether it is played so."""
+        state = self.graph.nodes.state[group.nodes[0]]
+        layers = self.graph.layers_of_hands(state)[self.most_hands(group)].tolist()
+        exceptions = {layer: self.play.of_layer(layer).tobytes() for layer in set(layers)}
+        by_hand = [exceptions[layer] for layer in (*layers, layers[0])]
+        return [
+            (self.play.in_layer(layers[by_hand.index(way)]), np.array([each == way for each in by_hand]))
+            for way in dict.fromkeys(by_hand)
+        ]
 
     def follow_hands(self, group: Splits, weights: Floats) -> list[Reached]:
         """The endings of some splits' hands, weighted by a table from `splits`."""
         by_edge = np.concatenate([self.graph.hands_of_edges(split) for split in group.nodes])
-        return self._hands(group, by_edge @ weights[:, self.graph.split_method.other_cards_seen :])
+        weights, by_scale = weights[:, self.graph.other_cards_seen :], defaultdict(list)
+        for choices, hands in self.ways_of_playing(group):
+            for reached in self._hands(group, choices, by_edge @ (weights * hands[:, None])):
+                by_scale[reached.scale].append(reached)
+        return [_joined(parts) for parts in by_scale.values()]
 
     def lines_from(self, node: int) -> Iterator[Reached]:
         """All the endings that make up a node's value: those without a split, and then each split's."""
@@ -80,14 +124,9 @@ class Follower(NamedTuple):
         return self._all_lines(*self._follow_fine(sources, unmarked[:, None], Fraction(1)))
 
     def _all_lines(self, unsplit: list[Reached], found: list[Splits]) -> Iterator[Reached]:
-        nodes = self.graph.nodes
         yield from unsplit
         for group in found:
-            rows = [
-                nodes.split_weights[nodes.split_start[state] :][: nodes.width[state]]
-                for state in nodes.state[group.nodes]
-            ]
-            yield from self._hands(group, np.concatenate(rows))
+            yield from self.follow_hands(group, splits.mean_weights(self.most_hands(group)))
 
     def _follow_pooled(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
         nodes = self.graph.nodes
@@ -114,17 +153,18 @@ class Follower(NamedTuple):
             return np.ones(len(nodes), bool)
         return np.asarray(self.weights[self.graph.nodes.multiset[nodes]] != 0)
 
-    def _hands(self, group: Splits, by_edge: Floats) -> list[Reached]:
+    def _hands(self, group: Splits, choices: Choices, by_edge: Floats) -> list[Reached]:
         """`by_edge` has a row for each edge of each of the splits."""
         graph, first = self.graph, int(group.nodes[0])
         kind = int(graph.nodes.split_kind[graph.nodes.state[first]])
         if self.fine is None or first < self.fine.marks.first_node:
-            paths = by_edge * group.paths[0]
-            return [Reached(*reach_from(graph, self.choices, graph.children(first), paths), kind, group.scale)]
+            used = by_edge.any(axis=1)
+            sources, paths = graph.children(first)[used], by_edge[used] * group.paths[0]
+            return [Reached(*reach_from(graph, choices, sources, paths), kind, group.scale)]
         hands = self.fine.edges_of(group.nodes)
-        lines = self.fine.descend(hands.apart(), self.choices)
+        lines = self.fine.descend(hands.apart().only(by_edge.any(axis=1)), choices)
         return [
-            Reached(*reach_from(graph, self.choices, sources, paths), kind, scale * group.scale)
+            Reached(*reach_from(graph, choices, sources, paths), kind, scale * group.scale)
             for sources, paths, scale in self._entering(lines, by_edge * group.paths[hands.origins, None])
         ]
 
@@ -143,6 +183,10 @@ class Follower(NamedTuple):
         paths = np.bincount(split_of_line, weights[possible]).astype(np.float64)
         for at, split in enumerate(found.tolist()):
             number = int(graph.nodes.state[split])
-            state = graph.table.splitting(number)
-            groups[graph.nodes.multiset[split], state.kinds, state.most, id(graph.joint_houses[number])].append(at)
+            hands = (
+                graph.table.splitting(number).kinds,
+                graph.most_hands(self.choices, split),
+                graph.layers.starts[number],
+            )
+            groups[graph.nodes.multiset[split], hands, id(graph.joint_houses[number])].append(at)
         return (Splits(found[places], paths[places], scale) for places in groups.values())

@@ -7,7 +7,8 @@ base: in the twenty-one games, a bust), so the endings that pay it need no nodes
 The multisets count pools of kinds (`table/pools.py`). Most bets have a kind to a pool, so the kernels say "kind".
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -19,7 +20,20 @@ from analyzer.solver import splits
 from analyzer.solver.building.house import HouseTerms
 from analyzer.solver.building.links import HandEdge
 from analyzer.solver.building.marks import Marks
-from analyzer.solver.kernels.arrays import NULL, Floats, Houses, Indices, Ladders, Nodes
+from analyzer.solver.kernels.arrays import (
+    FREE,
+    NULL,
+    Choices,
+    Flags,
+    Floats,
+    Houses,
+    Indices,
+    Ladders,
+    Lanes,
+    Nodes,
+    SplitGroups,
+)
+from analyzer.solver.layers import Starts, lanes_of, layers_of_hands, starts_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.pools import card_edges
 from analyzer.table.states import Table
@@ -33,22 +47,59 @@ class JointHouse(NamedTuple):
 
 
 def hands_of_edges(edges: Sequence[HandEdge]) -> Floats:
-    """By edge of a split, then by `splits.FIRST_ANY` and the rest: 1 where the edge stands for that hand."""
+    """By edge of a split, then by kind of hand in `splits`: 1 where the edge stands for that hand."""
     hands = np.zeros((len(edges), splits.NO_HAND + 1))
     for row, edge in zip(hands, edges, strict=True):
         row[list(edge.hands)] = 1
     return hands
 
 
-def weights_of_edges(edges: Sequence[HandEdge], most: int, method: SplitMethod) -> Floats:
+def weights_of_edges(edges: Sequence[HandEdge], most: int, other_cards_seen: int) -> Floats:
     """What each edge of a split counts for in its value, with 0, 1, 2... more pair cards gone."""
-    return hands_of_edges(edges) @ splits.mean_weights(most)[:, method.other_cards_seen :]
+    return hands_of_edges(edges) @ splits.mean_weights(most)[:, other_cards_seen:]
+
+
+class SplitLayers(NamedTuple):
+    """What it takes to play the splits as is best."""
+
+    #: By state that splits.
+    starts: dict[int, Starts]
+    groups: SplitGroups
+    lanes: Lanes
+    #: By state: whether it is a split or needs the value of one.
+    above: Flags
+
+    @classmethod
+    def of(
+        cls, table: Table, nodes: Nodes, edges: Mapping[int, Sequence[HandEdge]], feet: Indices, above: Flags
+    ) -> "SplitLayers":
+        """Fine splits go together if they differ only in their marks, and others if they are of one state."""
+        hands, starts = np.zeros((len(nodes.split_weights), splits.NO_HAND + 1)), {}
+        groups, rows = defaultdict[tuple[int, int, int], list[int]](list), dict[tuple[int, Starts], int]()
+        for state, own in edges.items():
+            by_edge = hands[nodes.split_start[state] :][: len(own)] = hands_of_edges(own)
+            starts[state] = starts_of(by_edge)
+            row = rows.setdefault((int(nodes.split_kind[state]), starts[state]), len(rows))
+            for node in range(nodes.first[state], nodes.first[state] + nodes.size[state]):
+                alike = ~int(nodes.multiset[node]) if state in table.pools.fine else state
+                groups[table.splitting(state).most, row, alike].append(node)
+        grouped = SplitGroups(
+            splits=np.array([node for group in groups.values() for node in group], np.int32),
+            start=np.cumsum([0, *map(len, groups.values())], dtype=np.int64),
+            most=np.array([most for most, _, _ in groups], np.int64),
+            row=np.array([row for _, row, _ in groups], np.int64),
+            hands=hands,
+            feet=feet,
+        )
+        return cls(starts, grouped, lanes_of(list(rows)), above)
 
 
 @dataclass(frozen=True)
 class Graph:
     table: Table
     split_method: SplitMethod
+    #: How many pair cards, besides its own, a split hand's nodes count as gone.
+    other_cards_seen: int
     nodes: Nodes
     #: The same nodes, less those that only an accepted side wager leads to.
     without_wagers: Nodes
@@ -68,11 +119,17 @@ class Graph:
     hand_edges: dict[int, list[HandEdge]]
     #: Where the bet has fine states: what their nodes know besides the multiset.
     marks: Marks | None
+    layers: SplitLayers
 
     @cached_property
     def split_magnitude(self) -> float:
         """The most that the absolute weights of one split can add up to."""
         return max(1.0, (splits.NO_HAND + 1) * float(np.abs(self.nodes.split_weights).sum(axis=1).max(initial=0)))
+
+    @property
+    def has_layers(self) -> bool:
+        """Whether optimal play gives split hands choices of their own, as `solver/layers.py` says."""
+        return self.split_method is SplitMethod.BEST and not self.other_cards_seen and bool(self.hand_edges)
 
     def nodes_of(self, state: int) -> range:
         first = int(self.nodes.first[state])
@@ -120,7 +177,16 @@ class Graph:
         return span[int(np.flatnonzero(matches)[0])]
 
     def hands_of_edges(self, split: int) -> Floats:
-        return hands_of_edges(self.hand_edges[self.nodes.state[split]])
+        state = self.nodes.state[split]
+        return self.layers.groups.hands[self.nodes.split_start[state] :][: self.nodes.width[state]]
+
+    def layers_of_hands(self, state: int) -> Indices:
+        """Of a state that splits, by number of hands and kind of hand."""
+        return layers_of_hands(int(self.nodes.split_kind[state]), self.layers.starts[state])
+
+    def most_hands(self, choices: Choices, split: int) -> int:
+        """How many hands the split goes to, cards allowing."""
+        return int(choices[split]) if choices[split] != FREE else self.table.splitting(self.nodes.state[split]).most
 
     def without_fine(self, nodes: Nodes) -> Nodes:
         """Those of these nodes that the kernels can value, since no marks come into them."""
@@ -135,20 +201,23 @@ class Graph:
         if not has_first_hand:
             state, edges = state._replace(next=(state.next[1], *state.next[1:])), list(map(_as_first_too, edges))
         states[split] = state
-        polynomials = weights_of_edges(edges, most, self.split_method)
+        polynomials = weights_of_edges(edges, most, self.other_cards_seen)
         rows = weights[self.nodes.split_start[split] :][: len(edges)]
         rows[:] = 0
         rows[:, : polynomials.shape[1]] = polynomials
+        table, hand_edges = replace(self.table, states=states), {**self.hand_edges, split: edges}
         return replace(
             self,
-            table=replace(self.table, states=states),
+            table=table,
             nodes=self.nodes._replace(split_weights=weights),
             without_wagers=self.without_wagers._replace(split_weights=weights),
+            hand_edges=hand_edges,
+            layers=SplitLayers.of(table, self.nodes, hand_edges, self.layers.groups.feet, self.layers.above),
         )
 
 
 def _as_first_too(edge: HandEdge) -> HandEdge:
     """The second hand's edges stand for the first's, and those for nothing."""
-    firsts = {splits.SECOND_ANY: splits.FIRST_ANY, splits.SECOND_PAIRED: splits.FIRST_PAIRED}
+    firsts = {hands[splits.SECOND]: hands[splits.FIRST] for hands in (splits.ANY, splits.PAIRED, splits.KEPT)}
     others = [hand for hand in edge.hands if hand not in firsts.values()]
     return edge._replace(hands=(*others, *(firsts[hand] for hand in others if hand in firsts)))

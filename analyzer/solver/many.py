@@ -13,9 +13,10 @@ from analyzer.errors import RuleError, ShoeError, argument
 from analyzer.limits import MOST_JOBS
 from analyzer.rules.options import parse_fraction
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import Choices, Floats, Integers, Polynomial
+from analyzer.solver.kernels.arrays import Floats, Integers, Polynomial
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.polynomial import value_shoes
+from analyzer.solver.layers import Play
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import polynomial_of
 from analyzer.table.runout import surely_enough
@@ -34,8 +35,8 @@ def read_shoes(model: Model, counts: Iterable[Any]) -> Integers:
     return shoes
 
 
-def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Choices | None = None) -> Floats:
-    """A value for each of `read_shoes`' rows: under its best play, or by `choices`, an action for each node."""
+def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Play | None = None) -> Floats:
+    """A value for each of `read_shoes`' rows: under its best play, or by `choices`, a whole strategy."""
     if not len(shoes):
         return np.zeros(0)
     gains_in, size = _method(model, choices)
@@ -52,7 +53,7 @@ def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Choices | 
     return np.concatenate(gains) + float(model.base_net)
 
 
-def has_polynomial(model: Model, choices: Choices) -> bool:
+def has_polynomial(model: Model, choices: Play) -> bool:
     """Whether `value_many` takes microseconds for a shoe under these choices, and not milliseconds."""
     return _polynomial(model, choices.tobytes()) is not None
 
@@ -66,11 +67,11 @@ def read_jobs(jobs: object) -> int:
     return int(number)
 
 
-def _method(model: Model, choices: Choices | None) -> tuple[Callable[[Integers], Floats], int]:
+def _method(model: Model, choices: Play | None) -> tuple[Callable[[Integers], Floats], int]:
     """What finds the gains of a batch of shoes over the base settlement, and how many shoes make a batch."""
     nodes = model.graph.nodes
     if choices is None and not len(nodes.order):  # With nothing to decide, any strategy is the best.
-        choices = np.zeros(len(nodes.state), np.int8)
+        choices = Play(np.zeros(len(nodes.state), np.int8))
     if choices is not None and (polynomial := _polynomial(model, choices.tobytes())) is not None:
         return partial(value_shoes, polynomial), LANES * max(8, _BATCH_WORK // len(polynomial.coefficients))
     return partial(_one_by_one, model, choices), max(1, _BATCH_WORK // len(nodes.state))
@@ -79,10 +80,10 @@ def _method(model: Model, choices: Choices | None) -> tuple[Callable[[Integers],
 @lru_cache(maxsize=4)
 def _polynomial(model: Model, choices: bytes) -> Polynomial | None:
     """A sweep asks for the same one chunk after chunk."""
-    return polynomial_of(model, np.frombuffer(choices, np.int8).copy())
+    return polynomial_of(model, Play.frombytes(choices, len(model.graph.nodes.state)))
 
 
-def _one_by_one(model: Model, choices: Choices | None, shoes: Integers) -> Floats:
+def _one_by_one(model: Model, choices: Play | None, shoes: Integers) -> Floats:
     weighers = (model.weigher(counts, infinite=False, exact=False) for counts in shoes)
     return np.array([Evaluation(model, weigher, choices=choices).values[model.graph.root] for weigher in weighers])
 

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import lcm
@@ -23,7 +23,7 @@ from analyzer.rules.options import Amount
 from analyzer.solver.building.builder import build_graph
 from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.solver.splits import SplitMethod
+from analyzer.solver.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.solver.weighing import Weigher
 from analyzer.table.cursor import Cursor
 from analyzer.table.runout import CardsNeeded, cards_needed, surely_enough
@@ -102,14 +102,16 @@ class Model:
             check_lasts(Cursor.start(table, hands), self.needs, counts.tolist())
 
 
-def model_of(game: Game, bet_name: str | None = None, splits: str = SplitMethod.CDZ) -> Model:
+def model_of(game: Game, bet_name: str | None = None, splits: str = DEFAULT_SPLITS) -> Model:
     return _model(game, game.bet(bet_name).name, SplitMethod.read(splits))
 
 
 @lru_cache(maxsize=_BETS_IN_MEMORY)
 def _model(game: Game, bet_name: str, split_method: SplitMethod) -> Model:
     bet = game.bet(bet_name)
-    graph, needs = remembered(game, bet, _build_cdz if split_method is SplitMethod.CDZ else _build_cdp1)
+    # Best play uses the nodes of unsplit hands, as CDZ- does.
+    graph, needs = remembered(game, bet, _build_cdp1 if split_method is SplitMethod.CDP1 else _build_cdz)
+    graph = replace(graph, split_method=split_method)
     return model_paying(bet, graph, needs, [pay.net(bet.paytable) for pay in graph.table.pays])
 
 

@@ -14,9 +14,10 @@ from analyzer.solver.building.multisets import Digits, Keys
 from analyzer.solver.building.products import product_tables
 from analyzer.solver.following import Follower, Reached
 from analyzer.solver.graph import Graph
-from analyzer.solver.kernels.arrays import Choices, Counts, Floats, Indices, Polynomial
+from analyzer.solver.kernels.arrays import Counts, Floats, Indices, Polynomial
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.pairs import number_keys
+from analyzer.solver.layers import Play
 from analyzer.solver.model import Model
 
 #: Past these, the polynomial would take more time or memory than solving each shoe does.
@@ -37,12 +38,12 @@ class Terms(NamedTuple):
 _Part = tuple[Terms, Terms]
 
 
-def polynomial_of(model: Model, choices: Choices) -> Polynomial | None:
-    """The round's gain over the base settlement, given an action for every node. None if it is too large."""
+def polynomial_of(model: Model, play: Play) -> Polynomial | None:
+    """The round's gain over the base settlement, given a whole strategy. None if it is too large."""
     graph = model.graph
     if len(graph.table.pools.members) < len(model.bet.partition):  # With a term for each set of marks, it is.
         return None
-    parts = list(_hands_and_houses(graph, Follower(graph, choices).lines_from(graph.root), model.class_gains))
+    parts = list(_hands_and_houses(graph, Follower(graph, play).lines_from(graph.root), model.class_gains))
     summed = _sum_of_products(parts, len(graph.table.pools.members), np.float64)
     return None if summed is None else _laid_out(*summed)
 

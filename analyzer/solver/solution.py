@@ -21,6 +21,7 @@ from analyzer.rules.public import public, public_result
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
+from analyzer.solver.splits import DEFAULT_SPLITS
 from analyzer.solver.spread.spread import Estimate, Spread
 from analyzer.solver.weighing import DUST, Number
 
@@ -159,7 +160,7 @@ class Solution(LazyResult):
 
     @property
     def split_method(self) -> str | None:
-        """How split hands are played, "cdz" or "cdp1". None if the rules have no split, or a chart plays them."""
+        """How split hands are played, as `splits` names it. None if the rules have no split, or a chart plays them."""
         graph = self._evaluation.graph
         return graph.split_method.value if graph.hand_edges and self._evaluation.optimal else None
 
@@ -219,7 +220,7 @@ def evaluate_bet(
     bet: str | None = None,
     exact: bool = True,
     strategy: Choices | None = None,
-    splits: str = "cdz",
+    splits: str = DEFAULT_SPLITS,
 ) -> Evaluation:
     """A whole round, once the shoe is known to last."""
     model = model_of(game, bet, splits)
@@ -227,7 +228,7 @@ def evaluate_bet(
 
 
 def solve(
-    game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True, splits: str = "cdz"
+    game: Game, shoe: Shoe | None = None, *, bet: str | None = None, exact: bool = True, splits: str = DEFAULT_SPLITS
 ) -> Solution:
     """A bet's value under optimal play: the default bet on the game's own shoe, unless told otherwise."""
     shoe = shoe_for(game, shoe)

@@ -3,8 +3,9 @@
 Once the strategy is fixed, the order in which hands are played changes no probability, and a hand that is
 not looked at can be left undealt. Write x for "one more pair card is gone". While another split is allowed,
 a hand's second card is any card but the pair card: the hand with any second card, less the hand with the
-pair card. Left undealt, it is 1 - x. So every sum over a round's hands is a polynomial in x on six hands:
-the first, the second or a later one, with any second card or with the pair card. Most of these are usually alike.
+pair card. Left undealt, it is 1 - x. A hand that cannot be split again is that, plus the hand that keeps the pair
+card. So every sum over a round's hands is a polynomial in x on nine hands: the first, the second or a later one,
+each in those three ways. Most of these are usually alike.
 """
 
 from collections.abc import Callable, Iterator
@@ -19,56 +20,74 @@ import numpy as np
 from analyzer.errors import RuleError, argument, suggestion
 from analyzer.solver.kernels.arrays import Floats
 
-FIRST_ANY, FIRST_PAIRED, SECOND_ANY, SECOND_PAIRED, LATER_ANY, LATER_PAIRED, NO_HAND = range(7)
+#: For the first hand, the second and a later one: that with any second card; the part of that which has the pair card;
+#: and that which keeps the pair card. The last two have the same cards, but need not be played alike.
+ANY, PAIRED, KEPT = (0, 3, 6), (1, 4, 7), (2, 5, 8)
+NO_HAND = 9
+FIRST, SECOND, LATER = range(3)
 
 
 class SplitMethod(StrEnum):
-    """How a split hand is played. It never looks at the other hands, and is resplit whenever it may be."""
+    """How a split hand is played. It never looks at the other hands."""
 
-    #: As the same cards would be unsplit.
+    #: As is best for the whole split, which goes to as many hands as is best.
+    BEST = "best"
+    #: As the same cards would be unsplit. It is resplit whenever it may be.
     CDZ = "cdz"
-    #: As is best with the pair's other card out of the shoe too.
+    #: As is best with the pair's other card out of the shoe too. It is resplit whenever it may be.
     CDP1 = "cdp1"
 
     @classmethod
     def read(cls, name: object) -> "SplitMethod":
-        """The field writes them CDZ- and CDP1."""
+        """The field writes the last two CDZ- and CDP1."""
         spelt = str(name).strip().lower().removesuffix("-")
-        if spelt not in (cls.CDZ, cls.CDP1):
+        if spelt not in list(cls):
             raise RuleError(f"{argument('splits')} cannot be {name!r}. {suggestion(spelt, map(str, cls))}")
         return cls(spelt)
 
     @property
     def other(self) -> "SplitMethod":
+        """The convention to compare it with."""
         return SplitMethod.CDP1 if self is SplitMethod.CDZ else SplitMethod.CDZ
 
     @property
     def label(self) -> str:
-        return "CDZ-" if self is SplitMethod.CDZ else "CDP1"
+        return {SplitMethod.BEST: "best", SplitMethod.CDZ: "CDZ-", SplitMethod.CDP1: "CDP1"}[self]
 
     @property
     def played(self) -> str:
-        if self is SplitMethod.CDZ:
-            return "as the same cards would be unsplit"
-        return "as is best with the pair's other card also out of the shoe"
+        return {
+            SplitMethod.BEST: "as is best for the whole split",
+            SplitMethod.CDZ: "as the same cards would be unsplit",
+            SplitMethod.CDP1: "as is best with the pair's other card also out of the shoe",
+        }[self]
 
     @property
     def in_words(self) -> str:
+        resplit = "only where that gains" if self is SplitMethod.BEST else f"whenever it may be ({self.label})"
         return (
-            f"A split hand is played {self.played}, and is resplit whenever it may be ({self.label}). "
+            f"A split hand is played {self.played}, and is resplit {resplit}. "
             "The values are those of that strategy, which ignores the cards drawn to the other hands."
         )
 
     @property
     def other_cards_seen(self) -> int:
-        """How many pair cards, besides its own, a hand counts as gone when it decides."""
-        return 0 if self is SplitMethod.CDZ else 1
+        """How many pair cards, besides its own, a hand's node counts as gone."""
+        return 1 if self is SplitMethod.CDP1 else 0
+
+
+DEFAULT_SPLITS = SplitMethod.BEST
 
 
 class _Round(NamedTuple):
     resplits: int
     #: For each hand in turn, whether its second card had to differ from the pair card.
     restricted: tuple[bool, ...]
+
+
+def turn_of(hand: int) -> int:
+    """FIRST, SECOND or LATER."""
+    return hand // len(ANY)
 
 
 def terms(most: int) -> int:
@@ -124,11 +143,8 @@ def _rounds(most: int, resplits: int = 0, dealt: tuple[bool, ...] = ()) -> Itera
 
 
 def _parts(round_: _Round, hand: int) -> Floats:
-    parts = np.zeros(NO_HAND + 1)
-    any_card, paired = [(FIRST_ANY, FIRST_PAIRED), (SECOND_ANY, SECOND_PAIRED), (LATER_ANY, LATER_PAIRED)][min(hand, 2)]
-    parts[any_card] = 1
-    if round_.restricted[hand]:
-        parts[paired] = -1
+    parts, turn = np.zeros(NO_HAND + 1), min(hand, LATER)
+    parts[[ANY[turn], PAIRED[turn], KEPT[turn]]] = 1, -1, not round_.restricted[hand]
     return parts
 
 

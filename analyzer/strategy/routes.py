@@ -90,5 +90,5 @@ class Routes:
             pair = trail.cards[PLAYER]
             for start, (own, other) in zip(state.next, (pair, pair[::-1]), strict=False):
                 hand = trail._replace(cards={**trail.cards, PLAYER: (own,)}).at(start)
-                is_out = self.graph.split_method.other_cards_seen
+                is_out = self.graph.other_cards_seen
                 yield hand if is_out else hand.without(self.graph.table.kinds.index(other))

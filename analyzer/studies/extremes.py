@@ -23,8 +23,10 @@ def extremes(solution: Solution) -> Extremes:
     evaluation = evaluation_of(solution)
     graph, reached = evaluation.graph, {(paid.parts, paid.stake) for paid in solution.settlements}
     pays = {at for at, pay in enumerate(graph.table.pays) if (pay.parts, pay.stake) in reached}
-    _, splits = evaluation.follower.follow(graph.root)
-    return _extremes(evaluation.model, pays, {int(graph.nodes.state[node]) for each in splits for node in each.nodes})
+    follower = evaluation.follower
+    _, splits = follower.follow(graph.root)
+    made = {(int(state), follower.most_hands(each)) for each in splits for state in graph.nodes.state[each.nodes]}
+    return _extremes(evaluation.model, pays, [graph.table.splitting(state)._replace(most=most) for state, most in made])
 
 
 def extremes_of_any_play(solution: Solution) -> Extremes:
@@ -32,7 +34,7 @@ def extremes_of_any_play(solution: Solution) -> Extremes:
     model = evaluation_of(solution).model
     table = model.graph.table
     states = table.below(table.root)
-    splits = [state for state in states if isinstance(table.states[state], Splitting)]
+    splits = [split for state in states if isinstance(split := table.states[state], Splitting)]
     return _extremes(model, _pays_below(model, [table.root]), splits)
 
 
@@ -53,11 +55,11 @@ def _pays_below(model: Model, starts: Iterable[int]) -> set[int]:
     return {pay for state in states if isinstance(state, Ending) for pay in state.settlements} - {VOID, EXTRA_HAND}
 
 
-def _extremes(model: Model, pays: set[int], splits: Iterable[int]) -> Extremes:
+def _extremes(model: Model, pays: set[int], splits: Iterable[Splitting]) -> Extremes:
     table = model.graph.table
     hands = [
         (pays & _pays_below(model, split.starts[:1]), pays & _pays_below(model, split.starts[1:]), split.most - 1)
-        for split in map(table.splitting, splits)
+        for split in splits
     ]
 
     def most(amount: Callable[[int], Fraction]) -> Fraction:

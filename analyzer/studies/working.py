@@ -20,7 +20,6 @@ from analyzer.rules.hooks import conventions_of
 from analyzer.solver.advice import mass_at
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.finals import Final, Finals
-from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.studies.branches import ACTION, CARD, PART, PEEK, Branch, Chance
 from analyzer.table.cursor import FOUND, NOT_FOUND, Cursor, Trail
@@ -279,21 +278,20 @@ class Working:
             yield Branch(PART, "second hand", "the same as the first", values[1])
         else:
             yield Branch(PART, "second hand", "", values[1], branches=self._branches(second, depth))
-        if state.most > 2:
+        if place.evaluation.graph.most_hands(place.evaluation.choices, place.node) > 2:
             yield Branch(PART, "resplits", "what splitting again adds", self.value(place) - sum(values))
 
     def _hand_of(self, place: Place, state: Splitting, pair: tuple[Card, ...], hand: int) -> Place:
         """One hand of a split, which holds the first of `pair`."""
         evaluation = place.evaluation
         trail = place.trail._replace(cards={**place.trail.cards, PLAYER: pair[:1]}).at(state.next[hand])
-        if evaluation.graph.split_method is not SplitMethod.CDZ:
+        if evaluation.graph.other_cards_seen:
             return Place(evaluation, trail)
-        # It is an ordinary hand, played as before, in a shoe that lacks the pair's other card.
+        # It has an ordinary hand's nodes, in a shoe that lacks the pair's other card.
         other = self._table.kinds.index(pair[1]) if len(state.kinds) > 1 else state.kinds[0]
-        key = (evaluation, self._table.pair_pool(state))
+        key = (evaluation, evaluation.layer_of_hand(place.node, hand))
         if key not in self._split_shoes:
-            gone = np.bincount(key[1:], minlength=len(evaluation.weigher.counts))
-            self._split_shoes[key] = evaluation.on(evaluation.weigher.less(gone))
+            self._split_shoes[key] = evaluation.in_layer(key[1])
         return Place(self._split_shoes[key], trail.without(other), aside=(other,))
 
     def _cards(self, place: Place, state: Draw, depth: int) -> Iterator[Branch]:

@@ -1,21 +1,25 @@
 """How well a log's hands were played."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from analyzer.rules.steps import Situation
 from analyzer.simulation.machine import Rulebook
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import CHOOSE, FREE, Choices, Counts, Floats, Integers
+from analyzer.solver.kernels.arrays import CHOOSE, FREE, LAYER_SHIFT, Choices, Counts, Floats, Integers
+from analyzer.solver.kernels.exceptions import NO_LAYER
+from analyzer.solver.layers import Layer
 from analyzer.solver.weighing import Weigher
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.symbols import NO, YES, Symbols
 from analyzer.table.cursor import Cursor
 from analyzer.table.states import DECLINE, Ending, Holdings
 from analyzer.verification.findings import PoorPlay
+from analyzer.verification.kernels.regrets import WITHOUT_LAYER, Regrets
 
 
 def _chances_of_none(weigher: Weigher, holdings: Holdings, gone: Counts) -> Floats:
@@ -31,6 +35,15 @@ def _chances_of_none(weigher: Weigher, holdings: Holdings, gone: Counts) -> Floa
     return chances
 
 
+class _Slip(NamedTuple):
+    """An action that is not perfect play."""
+
+    layer: int
+    node: int
+    action: int
+    times: int
+
+
 class Play:
     """`optimal` is perfect play, with every node valued. Arrays here are flat, by node and then action."""
 
@@ -38,11 +51,18 @@ class Play:
         self._book, self._optimal, self.graph = book, optimal, optimal.graph
         self._width = book.machine.action.shape[1]
         self.taken: Integers = np.zeros(len(self.graph.nodes.state) * self._width, np.int64)
+        #: Those of them that split hands made, where these have layers: by layer, node and action, as one number.
+        self._in_layers = Counter[int]()
         #: How many of each row's choices the replay is to list.
         self.kept_choices = 0
 
+    def add_split_hands(self, choices: Integers) -> None:
+        self._in_layers.update(
+            dict(zip(*(each.tolist() for each in np.unique(choices, return_counts=True)), strict=True))
+        )
+
     @cached_property
-    def regrets(self) -> Floats:
+    def regrets(self) -> Regrets:
         """What each action gives up against the best, given all that the player knows."""
         graph, nodes, weigher = self.graph, self.graph.nodes, self._optimal.weigher
         regrets = np.zeros((len(nodes.state), self._width))
@@ -56,7 +76,7 @@ class Play:
             gaps = (values.max(axis=1, keepdims=True) - values) / np.where(masses > 0, masses, np.inf)[:, None]
             regrets[span.start : span.stop, :width] = np.where(gaps > 1e-12, gaps, 0)
         regrets[~self._optimal.possible] = 0
-        return regrets.ravel()
+        return Regrets(self._optimal.play, regrets.ravel(), self._width)
 
     @cached_property
     def _excluded(self) -> dict[int, Holdings]:
@@ -77,7 +97,20 @@ class Play:
 
     @property
     def perfect(self) -> bool:
-        return not (self.taken * self.regrets).any()
+        return not self._slips()
+
+    def _slips(self) -> list[_Slip]:
+        """Plays that an index calls for have been taken out of `taken`, but not out of their layers."""
+        slips, unsplit, regrets = [], self.taken.copy(), self.regrets.unsplit
+        choices_in = cache(self._optimal.play.in_layer)
+        for number, made in sorted(self._in_layers.items()):
+            layer, choice = number >> LAYER_SHIFT, number & WITHOUT_LAYER
+            (node, action), times = divmod(choice, self._width), min(made, int(unsplit[choice]))
+            unsplit[choice] -= times
+            if times and regrets[choice] != regrets[choice - action + int(choices_in(layer)[node])]:
+                slips.append(_Slip(layer, node, action, times))
+        poor = np.flatnonzero(unsplit * regrets).tolist()
+        return slips + [_Slip(NO_LAYER, *divmod(choice, self._width), int(unsplit[choice])) for choice in poor]
 
     def strategy(self) -> Choices | None:
         """An action for each state, if the log always plays a state the same way."""
@@ -88,26 +121,39 @@ class Play:
 
     def mistakes(self, rounds: int) -> tuple[PoorPlay, ...]:
         graph, weigher = self.graph, self._optimal.weigher._replace(exact=True)
-        slips = [divmod(int(place), self._width) for place in np.flatnonzero(self.taken * self.regrets)]
-        if not slips:
+        if not (slips := self._slips()):
             return ()
         exact = Evaluation(self._optimal.model, weigher, np.full(len(graph.table.states), FREE, np.int8))
-        pairs = [graph.children(node, judges=True)[[exact.choices[node], action]].tolist() for node, action in slips]
-        sources = sorted({node for pair in pairs for node in pair})
-        numerators, denominator = exact.exact_gains(sources)
+        choices_in = cache(exact.play.in_layer)
+        pairs = [
+            [(int(child), layer) for child in graph.children(node, judges=not layer)[[choices_in(layer)[node], action]]]
+            for layer, node, action, _ in slips
+        ]
+        sources = sorted({source for pair in pairs for source in pair})
+        numerators, denominator = exact.exact_gains_in_layers(sources)
         gains = dict(zip(sources, numerators, strict=True))
         symbols = Symbols(self._book.game, Cells(graph))
         counts, costs = defaultdict[tuple[Situation, str, str], int](int), defaultdict[object, Fraction](Fraction)
-        for (node, action), (best, played) in zip(slips, pairs, strict=True):
-            state, gone = int(graph.nodes.state[node]), graph.cards_gone(node)
-            decision, times = graph.table.decision(state), int(self.taken[node * self._width + action])
-            mass = weigher.weight(gone) * weigher.chance_of_none(self._excluded.get(state, ()), gone)
-            cell, best_move = decision.situation, decision.moves[exact.choices[node]]
+        for (layer, node, action, times), (best, played) in zip(slips, pairs, strict=True):
+            if gains[best] <= gains[played]:
+                continue
+            decision = graph.table.decision(graph.nodes.state[node])
+            cell, best_move = decision.situation, decision.moves[choices_in(layer)[node]]
             key = (cell, self._symbol(symbols, cell, decision.moves[action]), self._symbol(symbols, cell, best_move))
             counts[key] += times
-            costs[key] += times * Fraction(gains[best] - gains[played], denominator) / mass
+            costs[key] += times * Fraction(gains[best] - gains[played], denominator) / self._mass(weigher, node, layer)
         found = (PoorPlay(*key, count, costs[key] / rounds) for key, count in counts.items())
         return tuple(sorted(found, key=lambda each: (-each.cost, each.situation)))
+
+    def _mass(self, weigher: Weigher, node: int, layer: int) -> Fraction:
+        """The node's weight together with what a peek showed: in a layer, over its shoes."""
+        excluded, gone = self._excluded.get(int(self.graph.nodes.state[node]), ()), self.graph.cards_gone(node)
+        pool, weights = (0, [1]) if layer == NO_LAYER else (Layer.numbered(layer).pool, Layer.numbered(layer).weights)
+        shoes = ((int(weight), gone + more * (np.arange(len(gone)) == pool)) for more, weight in enumerate(weights))
+        possible = ((times * weigher.weight(cards), cards) for times, cards in shoes)
+        return sum(
+            (weight * weigher.chance_of_none(excluded, cards) for weight, cards in possible if weight), Fraction(0)
+        )
 
     def _symbol(self, symbols: Symbols, cell: Situation, move: str) -> str:
         if symbols.is_yes_or_no(cell):

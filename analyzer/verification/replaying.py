@@ -5,12 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.simulation.kernels.arrays import NEXT_HAND, UNKNOWN, Tracker
+from analyzer.simulation.kernels.arrays import NEXT_HAND, PLAYER_SEAT, UNKNOWN, Tracker
 from analyzer.simulation.machine import Rulebook, rulebook
+from analyzer.solver import layers
 from analyzer.solver.kernels.arrays import NULL, Floats, Integers
 from analyzer.verification import cardless
 from analyzer.verification.kernels.logged import SOUND, WRONG_NET, WRONG_TOTAL, Findings, Lists, Rows
-from analyzer.verification.kernels.replay import replay
+from analyzer.verification.kernels.regrets import Regrets
+from analyzer.verification.kernels.replay import Taken, replay
+from analyzer.verification.kernels.walk import MOST_CHOICES
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.results import bet_names
 from analyzer.verification.play import Play
@@ -115,10 +118,17 @@ class Replayer:
             cardless.check_results(book, settlements, rounds.rows, found)
             cardless.check_totals(book, rounds.totals, rounds.rows, found, layout.row == "hand")
             return found
-        width = book.machine.action.shape[1]
-        tracker = self._tracker if play else self._tracker._replace(root=NULL)
-        regrets, taken = (play.regrets, play.taken) if play else (np.zeros(width), np.zeros(width, np.int64))
-        replay(book.machine, terms, tracker, regrets, rounds.lists, rounds.rows, found, taken)
+        if play is None:
+            width = book.machine.action.shape[1]
+            regrets = Regrets(layers.Play(np.zeros(1, np.int8)), np.zeros(width), width)
+            taken = Taken(np.zeros(width, np.int64), np.zeros(1, np.int64))
+            replay(
+                book.machine, terms, self._tracker._replace(root=NULL), regrets, rounds.lists, rounds.rows, found, taken
+            )
+        else:
+            taken = Taken(play.taken, np.zeros(1 + _count_split_hands(rounds) * MOST_CHOICES, np.int64))
+            replay(book.machine, terms, self._tracker, play.regrets, rounds.lists, rounds.rows, found, taken)
+            play.add_split_hands(taken.in_layers[1 : 1 + taken.in_layers[0]])
         for seat in np.flatnonzero((rounds.totals != UNKNOWN).any(axis=0)).tolist():
             wrong = ~self.totals_fit(rounds, seat) & (found.fault == SOUND)
             found.fault[wrong], found.seat[wrong] = WRONG_TOTAL, seat
@@ -140,6 +150,12 @@ class Replayer:
         if key not in self._kept:
             self._kept[key] = make()
         return self._kept[key]
+
+
+def _count_split_hands(rounds: Rounds) -> int:
+    breaks_before = np.append(0, np.cumsum(rounds.lists.items == NEXT_HAND))[rounds.lists.start]
+    breaks = np.diff(breaks_before)[rounds.rows.cards[:, PLAYER_SEAT]]
+    return int(breaks.sum() + np.count_nonzero(breaks))
 
 
 def logged_nets(rounds: Rounds, found: Findings) -> Floats:

@@ -1,10 +1,10 @@
 """The output of `hand`."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import Any
 
-from analyzer.errors import argument, counted
+from analyzer.errors import counted
 from analyzer.render import numbers
 from analyzer.render.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
 from analyzer.render.spelling import capitalised, seats_in_words, with_tens
@@ -46,8 +46,6 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
         return PageTable(["Action", "Value", "", "Exactly"], list(rows.values()), "lrll", title).without_empty_columns()
 
     parts: list[Part] = [situation_line(advice), table(advice.actions, advice.best, advice.tied)]
-    if other := advice.by_other_method:
-        parts += _both_methods(advice, other, fractions)
     if advice.before_peek:
         best = advice.best if advice.best in advice.before_peek else next(iter(advice.before_peek))
         parts.append(table(advice.before_peek, best, title=f"Before {comes_after_offers(advice)}"))
@@ -63,24 +61,15 @@ def comes_after_offers(advice: Advice) -> str:
     return "the peek" if has_peek and not advice.offers_follow_peek else "play goes on"
 
 
-def _split_values(advice: Advice, other: Advice) -> dict[SplitMethod, Number]:
+def _split_values(advice: Advice) -> dict[str | None, Number] | None:
+    """By method, where they differ."""
+    if (other := advice.by_other_method) is None:
+        return None
     split = model_of(advice.game).graph.table.roles.action(ActionRole.SPLIT) or ""
-    return dict(
-        sorted(((SplitMethod.read(each.splits), each.actions[split]) for each in (advice, other)), reverse=True)
-    )
-
-
-def _both_methods(advice: Advice, other: Advice, fractions: bool) -> Iterator[Part]:
-    rows = [
-        [method.label, numbers.decimal(value, signed=True), numbers.fraction(value, however_long=fractions)]
-        for method, value in _split_values(advice, other).items()
-    ]
-    title = "The split, by how its hands are played"
-    yield PageTable(["Method", "Value", "Exactly"], rows, "lrl", title).without_empty_columns()
-    method = SplitMethod.read(other.splits)
-    flag = argument(f"splits={method.value!r}", f"--splits {method.value}")
-    change = f" The best action is then {other.best}." if other.best != advice.best else ""
-    yield f"Under {method.label} ({flag}) a split hand is played {method.played}.{change}"
+    values = {each.splits: each.actions[split] for each in (advice, other)}
+    if SplitMethod.CDP1 not in values:
+        values[SplitMethod.CDP1] = (other.by_other_method or other).actions[split]
+    return {method: values[method] for method in SplitMethod if method in values}
 
 
 def _wager_in_words(advice: Advice) -> str:
@@ -127,7 +116,7 @@ def advice_data(advice: Advice) -> dict[str, Any]:
     def each(values: Mapping[Any, Number]) -> dict[str, Any]:
         return {str(name): numbers.as_json(value) for name, value in values.items()}
 
-    other = advice.by_other_method
+    by_method = _split_values(advice)
     return preamble(advice.game, advice.shoe) | {
         "cards": {seat: list(map(str, cards)) for seat, cards in advice.cards.items()},
         "after": list(advice.after),
@@ -136,7 +125,7 @@ def advice_data(advice: Advice) -> dict[str, Any]:
         "insurance": numbers.json_or_null(advice.insurance),
         "before_peek": advice.before_peek and each(advice.before_peek),
         "splits": advice.splits,
-        "split_values": other and each(_split_values(advice, other)),
+        "split_values": by_method and each(by_method),
         "notes": list(advice.assumptions),
         "count": count_data(advice.count),
     }
@@ -152,8 +141,4 @@ def _rows(advice: Advice) -> list[list[object]]:
     for name, value in values.items():
         is_best = "yes" if name == advice.best else ""
         rows.append([name, *numbers.value_cells(value), is_best])
-    if other := advice.by_other_method:
-        method = SplitMethod.read(other.splits)
-        value = _split_values(advice, other)[method]
-        rows.append([f"split under {method.label}", *numbers.value_cells(value), ""])
     return rows

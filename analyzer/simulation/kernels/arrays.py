@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import NULL, Flags, Floats, Indices, Integers
+from analyzer.solver.kernels.arrays import FREE, NULL, Flags, Floats, Indices, Integers
 from analyzer.solver.kernels.compiler import inlined
+from analyzer.solver.layers import Play
+from analyzer.solver.splits import ANY, KEPT, NO_HAND
 
 DRAW, TURN, HIDE, LOOK, DECIDE, OFFER, FORK, SPLIT, END, OUTCOME = range(10)
 #: The player is always seat 0. The other seats' cards are shared by everyone at the table.
@@ -55,6 +57,21 @@ class Tracker(NamedTuple):
     edge_start: Indices
     edges: Indices
     edge_of_card: Indices  # by state and the machine's edge
+    #: By state that splits, then by the number of hands and the kind of hand together: that hand's layer.
+    layers: Indices
+
+
+@inlined
+def layers_of_hand(tracker: Tracker, split: int, most: int, turn: int) -> tuple[int, int]:
+    """That of a split's first, second or later hand; and that which it is in if it keeps another pair card."""
+    first = most * NO_HAND
+    return int(tracker.layers[split, first + ANY[turn]]), int(tracker.layers[split, first + KEPT[turn]])
+
+
+@inlined
+def hands_wanted(machine: Machine, play: Play, split: int, node: int) -> int:
+    """How many the play splits to, given the split's state and its node."""
+    return int(machine.most[split] if node == NULL or play.choices[node] == FREE else play.choices[node])
 
 
 @inlined

@@ -24,13 +24,19 @@ from analyzer.simulation.kernels.arrays import (
     Machine,
     Tracker,
     child,
+    hands_wanted,
+    layers_of_hand,
 )
 from analyzer.simulation.kernels.counting import LEFT, RUNNING, KeptCount, action_by_count, count_dealt, has_index
-from analyzer.solver.kernels.arrays import Choices, Counts, Flags, Floats, Integers
+from analyzer.solver.kernels.arrays import Counts, Flags, Floats, Integers
 from analyzer.solver.kernels.compiler import helper, inlined, kernel
+from analyzer.solver.kernels.exceptions import NO_LAYER, choice_in_layer
+from analyzer.solver.layers import Play
+from analyzer.solver.splits import LATER
 
-#: A seat's round is recorded as a byte for each step: the edge taken, or at a peek each card. First come the player's
-#: steps. Then, for each hand, come HOUSE_PLAYS, the house's steps and the settlement. ROW_END closes it.
+#: A seat's round is recorded as a byte for each step: the edge taken; at a peek, each card; and at a split, how many
+#: hands fewer than the rules allow it goes to. First come the player's steps. Then, for each hand, come HOUSE_PLAYS,
+#: the house's steps and the settlement. ROW_END closes it.
 HOUSE_PLAYS, ROW_END = 254, 255
 LONGEST_RECORD = 8 * MOST_CARDS
 #: For each seat, in one player's round: how many cards it has been dealt, has had face down, and has turned.
@@ -177,9 +183,9 @@ def _after_card(machine: Machine, tracker: Tracker, state: int, node: int, card:
 
 
 @inlined
-def _hand_made(machine: Machine, split: int, state: int, card: int, start: int, hands: int) -> int:
-    """If the card is split again: the split's edge to the hand that it makes. `start` is that to this hand."""
-    if split == _NO_SPLIT or hands >= machine.most[split] or state != machine.following[split, start]:
+def _hand_made(machine: Machine, split: int, state: int, card: int, start: int) -> int:
+    """If the card makes another pair: the split's edge to the hand that it would start. `start` is that to this hand."""
+    if split == _NO_SPLIT or state != machine.following[split, start]:
         return UNKNOWN
     return int(machine.again[machine.detail[split], card])
 
@@ -195,7 +201,7 @@ def _write(record: Counts, used: int, byte: int) -> int:
 
 @inlined
 def _play_hands(
-    machine: Machine, tracker: Tracker, choices: Choices, start: tuple[int, int], stock: Stock, seats: _Seats,
+    machine: Machine, tracker: Tracker, play: Play, start: tuple[int, int], stock: Stock, seats: _Seats,
     random: np.random.Generator, endings: Integers, record: Counts, used: int,
 ) -> tuple[int, int]:  # fmt: skip
     """Put each hand's last state in `endings`. Return the number of hands, and the bytes of `record` now used.
@@ -203,17 +209,18 @@ def _play_hands(
     Until a hand of a split is played, its place in `endings` holds the split's edge to it.
     """
     (state, node), split, split_node = start, _NO_SPLIT, 0
-    hands, played = 1, 0
+    hands, played, most, layer, keeping = 1, 0, 1, NO_LAYER, NO_LAYER
     while played < hands:
         operation, step = machine.operation[state], 0
         if operation in (DRAW, TURN, HIDE):
             card = _card_met(machine, state, seats, stock, random)
             step = 0 if operation == HIDE else card
-            made = _hand_made(machine, split, state, card, endings[played], hands)
-            if made != UNKNOWN:
+            made = _hand_made(machine, split, state, card, endings[played])
+            if made != UNKNOWN and hands < most:
                 endings[hands] = made
                 hands += 1
             else:
+                layer = layer if made == UNKNOWN else keeping
                 state, node = _after_card(machine, tracker, state, node, card)
         elif operation == LOOK:
             row, seat = machine.detail[state], machine.seat[state]
@@ -225,7 +232,8 @@ def _play_hands(
             state, node = machine.following[state, edge], child(tracker, state, node, edge)
         elif operation in (SPLIT, END):
             if operation == SPLIT:
-                split, split_node, hands = state, node, 2
+                split, split_node, hands, most = state, node, 2, hands_wanted(machine, play, state, node)
+                step = machine.most[split] - most
                 endings[0], endings[1] = 0, 1
             else:
                 endings[played] = state
@@ -233,8 +241,10 @@ def _play_hands(
             if played < hands:
                 state = machine.following[split, endings[played]]
                 node = child(tracker, split, split_node, tracker.edge_of_card[split, endings[played]])
+                layer, keeping = layers_of_hand(tracker, split, most, min(played, LATER))
         else:
-            step = _choice(stock.kept, seats, state, choices[node]) if operation in (DECIDE, OFFER) else 0
+            if operation in (DECIDE, OFFER):
+                step = _choice(stock.kept, seats, state, choice_in_layer(play, layer, node))
             state, node = machine.following[state, step], child(tracker, state, node, step)
         used = _write(record, used, step)
     return hands, used
@@ -286,7 +296,7 @@ def empty_seats(machine: Machine) -> _Seats:
 
 @inlined
 def play_bet(
-    machine: Machine, tracker: Tracker, choices: Choices, start: tuple[int, int], stock: Stock, seats: _Seats,
+    machine: Machine, tracker: Tracker, play: Play, start: tuple[int, int], stock: Stock, seats: _Seats,
     random: np.random.Generator, pays: Integers, record: Counts, used: int,
 ) -> tuple[int, int]:  # fmt: skip
     """From the `start` state and node, meeting each seat's cards from the first. Put each hand's settlement in `pays`.
@@ -296,7 +306,7 @@ def play_bet(
     for seat in range(len(seats.held)):
         for cards in (_DEALT, _HIDDEN, _TURNED):
             seats.counts[seat, cards] = 0
-    hands, used = _play_hands(machine, tracker, choices, start, stock, seats, random, pays, record, used)
+    hands, used = _play_hands(machine, tracker, play, start, stock, seats, random, pays, record, used)
     if hands > 1:
         _copy_shared_counts(seats.counts, seats.counts_before_house)
     for hand in range(hands):
@@ -308,13 +318,13 @@ def play_bet(
 
 @inlined
 def play_seat(
-    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, seats: _Seats, random: np.random.Generator,
+    machine: Machine, tracker: Tracker, play: Play, stock: Stock, seats: _Seats, random: np.random.Generator,
     pays: Integers, record: Counts, used: int,
 ) -> tuple[float, int]:  # fmt: skip
     """One player's round. Return his net, and the bytes of `record` now used."""
     seat_player(stock.kept, seats)
     start, net = (machine.root, tracker.root), 0.0
-    hands, used = play_bet(machine, tracker, choices, start, stock, seats, random, pays, record, used)
+    hands, used = play_bet(machine, tracker, play, start, stock, seats, random, pays, record, used)
     for hand in range(hands):
         net += machine.nets[pays[hand]]
     return net, used
@@ -322,7 +332,7 @@ def play_seat(
 
 @kernel
 def deal_rounds(
-    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, random: np.random.Generator,
+    machine: Machine, tracker: Tracker, play: Play, stock: Stock, random: np.random.Generator,
     nets: Floats, shuffled: np.ndarray, starts: Integers, record: Counts,
 ) -> int:  # fmt: skip
     """Put each player's net in `nets`, by round, and say in `shuffled` which rounds began a shoe.
@@ -336,7 +346,7 @@ def deal_rounds(
         if len(stock.kept.tags):
             starts[RUNNING, round_], starts[LEFT, round_] = stock.kept.now[RUNNING], stock.kept.now[LEFT]
         for player in range(nets.shape[1]):
-            net, used = play_seat(machine, tracker, choices, stock, seats, random, endings, record, used)
+            net, used = play_seat(machine, tracker, play, stock, seats, random, endings, record, used)
             nets[round_, player] = net
         if not end_round(stock, before):
             return RAN_OUT

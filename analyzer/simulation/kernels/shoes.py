@@ -6,8 +6,9 @@ import numpy as np
 
 from analyzer.simulation.kernels.arrays import MOST_HANDS, Machine, Tracker
 from analyzer.simulation.kernels.deal import Stock, empty_seats, play_seat, start_round
-from analyzer.solver.kernels.arrays import Choices, Floats, Integers
+from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.kernels.compiler import kernel
+from analyzer.solver.layers import Play
 
 
 class DealtShoes(NamedTuple):
@@ -22,7 +23,7 @@ class DealtShoes(NamedTuple):
 
 @kernel
 def deal_shoes(
-    machine: Machine, tracker: Tracker, choices: Choices, stock: Stock, random: np.random.Generator,
+    machine: Machine, tracker: Tracker, play: Play, stock: Stock, random: np.random.Generator,
     late_from: int, dealt: DealtShoes,
 ) -> None:  # fmt: skip
     seats, endings, no_record = empty_seats(machine), np.zeros(MOST_HANDS, np.int64), np.zeros(0, np.uint8)
@@ -33,7 +34,7 @@ def deal_shoes(
         while stock.left[kinds] > stock.cut:
             before = stock.left[kinds]
             start_round(stock, seats)
-            net, _ = play_seat(machine, tracker, choices, stock, seats, random, endings, no_record, 0)
+            net, _ = play_seat(machine, tracker, play, stock, seats, random, endings, no_record, 0)
             if before > late_from:
                 dealt.early_rounds[shoe] += 1
                 for kind in range(kinds):

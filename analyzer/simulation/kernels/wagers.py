@@ -4,13 +4,14 @@ import numpy as np
 
 from analyzer.simulation.kernels.arrays import MOST_HANDS, Machine, Tracker
 from analyzer.simulation.kernels.deal import RAN_OUT, Stock, empty_seats, end_round, play_bet, seat_player, start_round
-from analyzer.solver.kernels.arrays import Choices, Counts, Indices, Integers
+from analyzer.solver.kernels.arrays import Counts, Indices, Integers
 from analyzer.solver.kernels.compiler import kernel
+from analyzer.solver.layers import Play
 
 
 @kernel
 def deal_wagers(
-    machine: Machine, tracker: Tracker, choices: Choices, starts: Integers, stock: Stock, random: np.random.Generator,
+    machine: Machine, tracker: Tracker, play: Play, starts: Integers, stock: Stock, random: np.random.Generator,
     pays: Indices, shuffled: np.ndarray, record: Counts,
 ) -> int:  # fmt: skip
     """`starts` has each bet's first state and node. Put the settlements in `pays`, by round, player, bet and hand.
@@ -25,7 +26,7 @@ def deal_wagers(
             seat_player(stock.kept, seats)
             for bet in range(pays.shape[2]):
                 start = starts[bet, 0], starts[bet, 1]
-                hands, used = play_bet(machine, tracker, choices, start, stock, seats, random, settled, record, used)
+                hands, used = play_bet(machine, tracker, play, start, stock, seats, random, settled, record, used)
                 for hand in range(hands):
                     pays[round_, player, bet, hand] = settled[hand]
         if not end_round(stock, before):

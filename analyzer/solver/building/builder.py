@@ -13,8 +13,8 @@ from analyzer.solver.building.links import Link, Links, LinkTable
 from analyzer.solver.building.marks import with_marks
 from analyzer.solver.building.multisets import spread_multisets
 from analyzer.solver.building.programs import lay_out_programs
-from analyzer.solver.graph import Graph, JointHouse, weights_of_edges
-from analyzer.solver.kernels.arrays import CHOOSE, END, NULL, SPLIT, SUM, Floats, Houses, Indices, Ladders, Nodes
+from analyzer.solver.graph import Graph, JointHouse, SplitLayers, weights_of_edges
+from analyzer.solver.kernels.arrays import CHOOSE, END, NULL, SPLIT, SUM, Flags, Floats, Houses, Indices, Ladders, Nodes
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.states import (
     NO_PLAY,
@@ -107,6 +107,7 @@ class _Builder:
         return Graph(
             table=self.table,
             split_method=self.links.split_method,
+            other_cards_seen=self.links.split_method.other_cards_seen,
             nodes=nodes,
             without_wagers=without_wagers,
             ladders=ladders,
@@ -120,7 +121,30 @@ class _Builder:
             joint_houses=joint_houses,
             hand_edges=self.links.hand_edges,
             marks=marks,
+            layers=SplitLayers.of(
+                self.table, nodes, self.links.hand_edges, self._feet_of_pairs(), self._above_splits()
+            ),
         )
+
+    def _feet(self, kind: int) -> Indices:
+        """By multiset: a number that is the same for those that differ only in this kind."""
+        keys = self.distinct_keys
+        feet = np.unique(keys - self.digits.copies(keys, kind) * self.digits.places[kind], return_inverse=True)[1]
+        return feet.astype(np.int32)
+
+    def _feet_of_pairs(self) -> Indices:
+        kinds = set(map(self.table.pair_pool, self.splits.values()))
+        feet = np.zeros((max(kinds, default=-1) + 1, len(self.distinct_keys)), np.int32)
+        for kind in kinds:
+            feet[kind] = self._feet(kind)
+        return feet
+
+    def _above_splits(self) -> Flags:
+        above = set(self.splits)
+        for number, links in reversed(self.links.needs.items() if above else ()):
+            if any(link.state in above for link in links):
+                above.add(number)
+        return np.isin(np.arange(len(self.table.states)), list(above))
 
     def _by_state(self, values: dict[int, int]) -> Indices:
         array = np.zeros(len(self.table.states), np.int32)
@@ -172,9 +196,10 @@ class _Builder:
 
     def _split_weights(self) -> tuple[Floats, dict[int, int]]:
         polynomials, start = list[Floats](), {}
+        seen = self.links.split_method.other_cards_seen
         for number, state in self.splits.items():
             start[number] = len(polynomials)
-            polynomials += list(weights_of_edges(self.links.hand_edges[number], state.most, self.links.split_method))
+            polynomials += list(weights_of_edges(self.links.hand_edges[number], state.most, seen))
         weights = np.zeros((len(polynomials), max(map(len, polynomials), default=1)))
         for row, polynomial in zip(weights, polynomials, strict=True):
             row[: len(polynomial)] = polynomial
@@ -184,9 +209,7 @@ class _Builder:
         self, nodes: Nodes, houses: Houses, class_pays: Indices, without_wagers: int
     ) -> tuple[Ladders, Ladders, Ladders]:
         """Of every ending, of those before `without_wagers`, and of those that settle a side wager on its own."""
-        kind, keys = houses.ladder_kind[0], self.distinct_keys
-        feet = np.unique(keys - self.digits.copies(keys, kind) * self.digits.places[kind], return_inverse=True)[1]
-        endings = np.arange(1, nodes.endings)
+        feet, endings = self._feet(houses.ladder_kind[0]), np.arange(1, nodes.endings)
         wagers = [state.wager for state in self.states.values() if isinstance(state, Decision) and state.wager]
         of = partial(ladders_of, nodes, houses, foot_of_multiset=feet, tells=class_pays != class_pays[:, :1])
         every = of(endings)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import Flags, Houses, Integers, Ladders, Nodes
+from analyzer.solver.kernels.arrays import Flags, Houses, Indices, Integers, Ladders, Nodes
 from analyzer.solver.kernels.lanes import LANES
 
 
-def ladders_of(nodes: Nodes, houses: Houses, endings: Integers, foot_of_multiset: Integers, tells: Flags) -> Ladders:
+def ladders_of(nodes: Nodes, houses: Houses, endings: Integers, foot_of_multiset: Indices, tells: Flags) -> Ladders:
     """`foot_of_multiset` is the same for multisets that differ only in the programs' ladder kind.
 
     `tells` is by state and class: whether an ending pays otherwise for that class than for class 0.

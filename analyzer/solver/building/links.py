@@ -40,7 +40,7 @@ class HandEdge(NamedTuple):
     link: Link
     #: The places in the split's `next` whose hands start along it.
     starts: tuple[int, ...]
-    #: Which of `splits.FIRST_ANY` and the rest it stands for.
+    #: Which of the kinds of hand in `splits` it stands for.
     hands: tuple[int, ...]
     #: At a fine split: the kinds that it deals, where that is more than their pool.
     dealt: tuple[int, ...] = ()
@@ -124,19 +124,18 @@ class Links:
         """Under CDZ- a hand's node leaves the pair's other card out, so that it is an ordinary hand's."""
         table, pool, taken_back = self.table, self.table.pair_pool(state), self.split_method.other_cards_seen - 1
         later = tuple(range(LATER_HANDS, len(state.next)))
-        hands: list[tuple[tuple[int, ...], int, int]]
-        hands = [((0,), splits.FIRST_ANY, splits.FIRST_PAIRED), ((1,), splits.SECOND_ANY, splits.SECOND_PAIRED)]
+        hands: list[tuple[tuple[int, ...], int]] = [((0,), splits.FIRST), ((1,), splits.SECOND)]
         by_kind = is_fine and len(later) > 1
-        hands += [(each, splits.LATER_ANY, splits.LATER_PAIRED) for each in (zip(later) if by_kind else [later])]
-        for starts, any_card, paired in hands:
+        hands += [(each, splits.LATER) for each in (zip(later) if by_kind else [later])]
+        for starts, turn in hands:
             start = state.next[starts[0]]
-            dealt = (state.kinds[starts[0] - LATER_HANDS],) if by_kind and any_card == splits.LATER_ANY else ()
-            yield HandEdge(Link(start, pool, taken_back), starts, (any_card,), dealt)
+            dealt = (state.kinds[starts[0] - LATER_HANDS],) if by_kind and turn == splits.LATER else ()
+            yield HandEdge(Link(start, pool, taken_back), starts, (splits.ANY[turn],), dealt)
             for kinds in card_edges(table, start):
                 if kinds[0] in state.kinds:
                     second = kinds if len(kinds) < len(state.kinds) else ()
                     link = Link(table.states[start].next[kinds[0]], pool, taken_back + 1)
-                    yield HandEdge(link, (), (paired,), dealt + second)
+                    yield HandEdge(link, (), (splits.PAIRED[turn], splits.KEPT[turn]), dealt + second)
         yield HandEdge(Link(state.next[2], pool, taken_back), (), (splits.NO_HAND,))
 
     def without_wagers(self) -> set[int]:

@@ -126,9 +126,8 @@ class _Marking:
     def set_aside(self, state: Splitting, edge: HandEdge) -> int:
         if self.links.split_method is not SplitMethod.CDZ:
             return 0
-        if edge.hands[0] in (splits.FIRST_ANY, splits.FIRST_PAIRED):
-            return self.marked(state.pair[1:])
-        return self.marked(state.pair[:1] if edge.hands[0] in (splits.SECOND_ANY, splits.SECOND_PAIRED) else state.pair)
+        turn = splits.turn_of(edge.hands[0])
+        return self.marked({splits.FIRST: state.pair[1:], splits.SECOND: state.pair[:1]}.get(turn, state.pair))
 
     def laid_out(self) -> tuple[Nodes, Marks]:
         nodes, sets = self.nodes, {0: 0}

@@ -24,6 +24,9 @@ NULL = 0
 FREE = -1
 #: The value of a node that was left out, being no better than another. So it is never chosen.
 UNVALUED = -np.inf
+#: An exception (`solver/layers.py`) is one number: its layer, then its node, then its action.
+ACTION_BITS, NODE_BITS = 8, 32
+LAYER_SHIFT = ACTION_BITS + NODE_BITS
 
 
 class Houses(NamedTuple):
@@ -93,6 +96,27 @@ class Polynomial(NamedTuple):
     low_product: Indices  # by term
     coefficients: Floats  # by term
     length: int  # the most cards in a term
+
+
+class Lanes(NamedTuple):
+    """The layers (`solver/layers.py`) of a split, one in each lane. There is a row for each sort of split."""
+
+    layer: Integers  # by row and lane: its number
+    most: Integers  # by row and lane: how many hands it is for, or 0 if the lane is spare
+    weights: Floats  # by row, more pair cards gone, and lane
+    signs: Floats  # by row, number of hands, kind of hand and lane: what the lane counts for in the split
+    extra_hands: Floats  # by number of hands, and more pair cards gone: the weight of the hands past the first
+
+
+class SplitGroups(NamedTuple):
+    """The splits, in groups that have the same layers and whose hands share most of their nodes."""
+
+    splits: Indices
+    start: Integers  # by group, and one past the last: where its splits begin
+    most: Integers  # by group: how many hands the rules allow
+    row: Integers  # by group: that of `Lanes`
+    hands: Floats  # as `Nodes.split_weights`, by kind of hand: 1 where the child stands for it
+    feet: Indices  # by kind and multiset: a number that is the same for those that differ only in that kind
 
 
 class Nodes(NamedTuple):

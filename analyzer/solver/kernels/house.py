@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import Columns, Counts, Flags, Floats, Houses, Indices, Integers, Ladders
+from analyzer.solver.kernels.arrays import Columns, Counts, Flags, Floats, Houses, Indices, Integers, Ladders, Nodes
 from analyzer.solver.kernels.compiler import helper, kernel, leaf
 from analyzer.solver.kernels.lanes import (
     LANES,
@@ -245,6 +245,99 @@ def value_ladders(
                 first, end = ladders.ending_start[group], ladders.ending_start[group + unsigned(1)]
                 for ending in range(unsigned(first), unsigned(end)):
                     values[unsigned(ladders.endings[ending])] = space.values[ladders.lane[ending]]
+
+
+class _Gathered(NamedTuple):
+    """Some endings of one program, in ladders. All but the last are by ladder."""
+
+    lowest: Indices  # the ending with the fewest cards of the ladder kind
+    fewest: Indices  # how many that has
+    most: Indices
+    last: Indices  # its last ending, as a place among them all
+    earlier: Indices  # by ending: the one before it on its ladder, or -1
+
+
+@helper
+def _gathered(
+    nodes: Nodes, endings: Indices, kind: int, feet: Indices, ladder_of_foot: Indices
+) -> tuple[_Gathered, Indices]:
+    """And the ladders in order, tallest first. `ladder_of_foot` is all -1, and is left so."""
+    room = np.empty((6, len(endings)), np.int32)
+    ladders, count, tallest = _Gathered(room[0], room[1], room[2], room[3], room[4]), 0, 0
+    for place in range(unsigned(len(endings))):
+        multiset = unsigned(nodes.multiset[unsigned(endings[place])])
+        copies, ladder = nodes.multisets[kind, multiset], ladder_of_foot[unsigned(feet[multiset])]
+        if ladder < 0:
+            ladder = ladder_of_foot[unsigned(feet[multiset])] = count
+            ladders.fewest[ladder], ladders.most[ladder], ladders.last[ladder] = copies + 1, copies, -1
+            count += 1
+        if copies < ladders.fewest[ladder]:
+            ladders.lowest[ladder], ladders.fewest[ladder] = endings[place], copies
+        ladders.most[ladder] = max(ladders.most[ladder], copies)
+        ladders.earlier[place], ladders.last[ladder] = ladders.last[ladder], place
+        tallest = max(tallest, ladders.most[ladder] - ladders.fewest[ladder])
+    order, placed = room[5][:count], 0
+    for height in range(tallest, -1, -1):
+        for ladder in range(count):
+            if ladders.most[ladder] - ladders.fewest[ladder] == height:
+                ladder_of_foot[feet[nodes.multiset[ladders.lowest[ladder]]]] = -1
+                order[placed] = ladder
+                placed += 1
+    return ladders, order
+
+
+@helper
+def value_with_more_gone(
+    nodes: Nodes, houses: Houses, ring: Ring, endings: Indices, kind: int, feet: Indices, gains: Floats,
+    room: tuple[Workspace, Indices], values: Floats,
+) -> None:  # fmt: skip
+    """values[ending, a], in floats, with a = 1, 2, 3... more cards of `kind` gone. Those of a program lie together.
+
+    `feet` is as in `SplitGroups`. With the workspace comes an array of -1, which is as long as that.
+    """
+    (space, ladder_of_foot), first, more = room, 0, values.shape[1] - 1
+    gone, by_rung = np.zeros((len(nodes.multisets), LANES), np.uint8), lane_rows(len(ring.tail) * houses.most_classes)
+    states = np.empty(len(endings), np.int32)
+    for place in range(unsigned(len(endings))):
+        states[place] = nodes.state[unsigned(endings[place])]
+    while first < len(endings):
+        end = first + 1
+        while end < len(endings) and nodes.program[states[end]] == nodes.program[states[first]]:
+            end += 1
+        program = nodes.program[states[first]] + houses.along[kind]
+        classes, (ladders, order) = (
+            houses.classes[program],
+            _gathered(nodes, endings[first:end], kind, feet, ladder_of_foot),
+        )
+        _find_wanted(gains, states, first, end, classes, space.wanted)
+        for start in range(0, len(order), LANES):
+            batch = order[start : start + LANES]
+            for lane in range(len(batch)):
+                multiset = unsigned(nodes.multiset[ladders.lowest[batch[lane]]])
+                for row in range(unsigned(len(gone))):
+                    gone[row, lane] = nodes.multisets[row, multiset]
+                gone[kind, lane] += 1
+            rungs = ladders.most[batch[0]] - ladders.fewest[batch[0]] + more
+            _start_batch(houses, ring, program, rungs, gone, 0, len(batch), space)
+            _factors_of_ladder(houses, program, rungs, space)
+            for rung in range(rungs):
+                _sum_classes(houses, program, rung, 0.0, space)
+                for outcome in range(classes):
+                    store(by_rung, (rung * classes + outcome) * LANES, load(space.classes, outcome * LANES))
+            for lane in range(len(batch)):
+                place = ladders.last[batch[lane]]
+                while place >= 0:
+                    ending = unsigned(first + place)
+                    rung = nodes.multisets[kind, nodes.multiset[endings[ending]]] - ladders.fewest[batch[lane]]
+                    cell, state = unsigned(rung * classes * LANES + lane), unsigned(states[ending])
+                    for further in range(unsigned(1), unsigned(more + 1)):
+                        value = 0.0
+                        for outcome in range(unsigned(classes)):
+                            value += gains[state, outcome] * by_rung[cell]
+                            cell += unsigned(LANES)
+                        values[ending, further] = value
+                    place = ladders.earlier[place]
+        first = end
 
 
 @leaf

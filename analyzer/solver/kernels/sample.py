@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import CHOOSE, NULL, SUM, Choices, Counts, Floats, Indices, Integers, Nodes
+from analyzer.solver.kernels.arrays import CHOOSE, NULL, SUM, Counts, Floats, Indices, Integers, Nodes
 from analyzer.solver.kernels.compiler import helper, kernel, leaf
+from analyzer.solver.kernels.exceptions import choice_in_layer
+from analyzer.solver.layers import Play
+from analyzer.solver.splits import ANY, KEPT, LATER
 
 #: In a table of each state's edge for each kind of card: the state deals no card, or the card has no edge.
 NO_CARD, NO_EDGE = -2, -1
@@ -24,6 +27,7 @@ class SplitRound(NamedTuple):
     pool_of: Integers  # by kind
     pair: int  # its pool
     most: int
+    layers: Indices  # by kind of hand in `splits`
     step: int  # what drawing a card takes from the counts: 1, or 0 from an infinite shoe
 
 
@@ -54,7 +58,7 @@ def _draw_kind(split: SplitRound, pool: int, by_kind: Integers, random: np.rando
 
 @kernel
 def deal_split_hands(
-    nodes: Nodes, choices: Choices, edge_of_card: Indices, split: SplitRound, random: np.random.Generator
+    nodes: Nodes, play: Play, edge_of_card: Indices, split: SplitRound, random: np.random.Generator
 ) -> tuple[Indices, Counts, Floats]:
     """For each round: the node that each hand ends in (-1 for no hand), the pools drawn, and their chance."""
     pools, rounds = len(split.left), len(split.chosen)
@@ -70,10 +74,10 @@ def deal_split_hands(
             by_kind[kind] = split.left_by_kind[chosen, kind]
         starts[0], starts[1], hands, hand = split.starts[chosen, 0], split.starts[chosen, 1], 2, 0
         while hand < hands:
-            node = starts[hand]
+            node, layer = starts[hand], split.layers[ANY[min(hand, LATER)]]
             while node != NULL and nodes.operation[nodes.state[node]] in (SUM, CHOOSE):
                 state = nodes.state[node]
-                edge = choices[node] if nodes.operation[state] == CHOOSE else 0
+                edge = choice_in_layer(play, layer, node) if nodes.operation[state] == CHOOSE else 0
                 if edge_of_card[state, 0] != NO_CARD:
                     if not size:  # Only a line that contradicts a peek can get here, and it weighs nothing.
                         node, chances[round_] = NULL, np.inf
@@ -84,10 +88,12 @@ def deal_split_hands(
                     counts[pool] -= split.step
                     size -= split.step
                     kind = _draw_kind(split, pool, by_kind, random)
-                    if node == starts[hand] and pool == split.pair and hands < split.most:
-                        starts[hands] = split.starts[chosen, 2 + kind]
-                        hands += 1
-                        continue
+                    if node == starts[hand] and pool == split.pair:
+                        if hands < split.most:
+                            starts[hands] = split.starts[chosen, 2 + kind]
+                            hands += 1
+                            continue
+                        layer = split.layers[KEPT[min(hand, LATER)]]
                     edge = edge_of_card[state, kind]
                 row = nodes.edge_start[state] + (node - nodes.first[state]) * nodes.width[state]
                 node = NULL if edge == NO_EDGE else nodes.edges[row + edge]

@@ -16,9 +16,9 @@ from analyzer.solver.kernels.house import Workspace, value_columns
 from analyzer.solver.kernels.ring import Ring
 
 #: As a share of the split's weight and largest gain: far above any rounding error, and so above any close call.
-_PLAINLY_WORSE = 1e-5
+PLAINLY_WORSE = 1e-5
 #: A line is dropped if it could add less than this share of the gap that the split seems to have to make up.
-_SHARE_OF_GAP = 1 / 150
+SHARE_OF_GAP = 1 / 150
 
 
 class Pass(NamedTuple):
@@ -45,7 +45,7 @@ def _powers(chance: float, terms: int) -> Floats:
 
 
 @leaf
-def _chance_of(ring: Ring, kind: int, copies_gone: int, cards_gone: int) -> float:
+def chance_of(ring: Ring, kind: int, copies_gone: int, cards_gone: int) -> float:
     left, size = ring.counts[kind] - copies_gone * ring.step, -cards_gone * ring.step
     for count in ring.counts:
         size += count
@@ -63,14 +63,14 @@ def _value_unless_worse(so_far: Pass, split: int, to_beat: float) -> float:
     hands, polynomials = nodes.edges[edge : edge + width], nodes.split_weights[row : row + width]
     terms, column = polynomials.shape[1], nodes.multiset[hands[0]]
     # The most that each further pair card can multiply a line's weight by, and about what it does.
-    decay = _powers(_chance_of(ring, kind, 0, nodes.depth), terms)
-    usual = _powers(_chance_of(ring, kind, nodes.multisets[kind, column], nodes.parts[column, 2]), terms)
+    decay = _powers(chance_of(ring, kind, 0, nodes.depth), terms)
+    usual = _powers(chance_of(ring, kind, nodes.multisets[kind, column], nodes.parts[column, 2]), terms)
     guess = 0.0
     for hand in range(width):
         for term in range(terms):
             guess += so_far.values[hands[hand]] * polynomials[hand, term] * usual[term]
-    to_beat -= _PLAINLY_WORSE * weight * so_far.largest_gain
-    least = (to_beat - guess) * _SHARE_OF_GAP / so_far.largest_gain if to_beat > guess else 0.0
+    to_beat -= PLAINLY_WORSE * weight * so_far.largest_gain
+    least = (to_beat - guess) * SHARE_OF_GAP / so_far.largest_gain if to_beat > guess else 0.0
     while True:
         cutoff = Cutoff(so_far.weights, decay, least)
         endings, paths, dropped = reach_likely(nodes, so_far.choices, hands, polynomials, so_far.frontier, cutoff)
@@ -84,14 +84,14 @@ def _value_unless_worse(so_far: Pass, split: int, to_beat: float) -> float:
 
 
 @helper
-def _best_rival(so_far: Pass, state: int, node: int) -> float:
+def best_rival(nodes: Nodes, choices: Choices, values: Floats, state: int, node: int) -> float:
     """The best of a free choice's actions that are not splits. Elsewhere there is nothing to beat."""
-    nodes, best = so_far.nodes, UNVALUED
-    if nodes.operation[state] == CHOOSE and so_far.choices[node] == FREE:
+    best = UNVALUED
+    if nodes.operation[state] == CHOOSE and choices[node] == FREE:
         first = nodes.judge_start[state] + (node - nodes.first[state]) * nodes.width[state]
         for rival in nodes.edges[first : first + nodes.width[state]]:
             if nodes.operation[nodes.state[rival]] != SPLIT:
-                best = max(best, so_far.values[rival])
+                best = max(best, values[rival])
     return best
 
 
@@ -100,7 +100,7 @@ def value_splits(so_far: Pass, state: int) -> None:
     """Value the splits that this state's nodes lead to, or are judged by."""
     nodes, values, width = so_far.nodes, so_far.values, so_far.nodes.width[state]
     for index in range(nodes.size[state]):
-        to_beat = _best_rival(so_far, state, nodes.first[state] + index)
+        to_beat = best_rival(nodes, so_far.choices, values, state, nodes.first[state] + index)
         for edge in range(index * width, (index + 1) * width):
             child, judge = nodes.edges[nodes.edge_start[state] + edge], nodes.edges[nodes.judge_start[state] + edge]
             for split in (judge, child):

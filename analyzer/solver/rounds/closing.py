@@ -121,8 +121,7 @@ class Closing:
         unsplit, found = follower.follow(place.node)
         reached = [(_whole, each) for each in unsplit]
         for group in found:
-            graph = follower.graph
-            most = graph.table.splitting(graph.nodes.state[group.nodes[0]]).most if self._resplits else 2
+            most = follower.most_hands(group) if self._resplits else 2
             chance = splits.round_weights(most, lambda _: 1)
             if self._resplits:
                 terms = {_chance_of_more: chance, _mean_of_more: splits.mean_weights(most)}
@@ -174,7 +173,9 @@ class Closing:
         slot, kind = cache(lambda endings: self._slot_of_boxes(parties, endings)), int(graph.houses.ladder_kind[0])
         for cards, paths in groups.items():
             starts, weights = _by_starts(paths, exact=evaluation.weigher.exact)
-            hands = Hands(starts, seen=np.array(cards), shared=np.array(cards))
+            hands = Hands(
+                starts, seen=np.array(cards), shared=np.array(cards), ways=[(evaluation.choices, len(starts))]
+            )
             for part, scale in weights.parts():
                 if part.any() and (pairs := paired(evaluation, hands, part, MOST_PAIRED_CELLS)):
                     slot_of_column, endings = _slots_of(pairs)

@@ -4,6 +4,7 @@ There are too many lines to search. So each seat is given the most that any bet,
 shoe lasts if it holds that much, in cards or in pips.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import assert_never
@@ -13,6 +14,7 @@ import numpy as np
 from analyzer.errors import RunOutError, counted
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Integers
+from analyzer.solver.layers import unpacked
 from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.table.runout import CARDS
 from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
@@ -51,6 +53,11 @@ def _most_by_seat(evaluation: Evaluation) -> dict[str, Integers]:
     worth, in_shoe, possible = evaluation.model.needs.worth, np.flatnonzero(counts), evaluation.possible
     highest, nothing = worth[in_shoe].max(axis=0), np.zeros((len(seats), worth.shape[1]), np.int64)
 
+    _, excepted, actions = unpacked(evaluation.exceptions)
+    in_split_hands = defaultdict(set)
+    for number, action in zip(graph.nodes.state[excepted].tolist(), actions.tolist(), strict=True):
+        in_split_hands[number].add(action)
+
     def at(seat: str, amounts: Integers) -> Integers:
         return np.asarray((np.array(seats) == seat)[:, None] * amounts[..., None, :])
 
@@ -65,10 +72,11 @@ def _most_by_seat(evaluation: Evaluation) -> dict[str, Integers]:
                 return most(state.next[0]) + at(state.seat, highest)
             case Decision():
                 nodes = slice(graph.nodes_of(number).start, graph.nodes_of(number).stop)
-                chosen = set(evaluation.choices[nodes][possible[nodes]].tolist())
+                chosen = {*evaluation.choices[nodes][possible[nodes]].tolist(), *in_split_hands[number]}
                 following = [each for action, each in enumerate(state.next) if action in chosen]
             case Splitting():
-                hands = max(2, min(state.most, int(counts[list(state.kinds)].sum())))
+                chosen = {graph.most_hands(evaluation.choices, node) for node in graph.nodes_of(number)}
+                hands = max(2, min(max(chosen), int(counts[list(state.kinds)].sum())))
                 one: Integers = np.max([most(start) for start in state.starts], axis=0)
                 others = (hands - 1) * one[seats.index(PLAYER)] + (hands - 2) * worth[state.kinds[0]]
                 return one + at(PLAYER, others)

@@ -6,9 +6,9 @@ import numpy as np
 
 from analyzer.solver import splits
 from analyzer.solver.building.multisets import Digits, Keys
-from analyzer.solver.fine import FineNodes, Weights, chances_of_marks
+from analyzer.solver.fine import FineNodes, Steps, Weights, chances_of_marks
 from analyzer.solver.following import Splits
-from analyzer.solver.kernels.arrays import Choices, Floats, Indices, Integers
+from analyzer.solver.kernels.arrays import Choices, Flags, Floats, Indices, Integers
 
 #: Whole numbers are multiplied as floats, so many bits at a time.
 _BITS = 24
@@ -24,13 +24,24 @@ class _Lines(NamedTuple):
     counts: Floats
 
 
-def marked_pairs(fine: FineNodes, choices: Choices, group: Splits, by_hands: Floats) -> tuple[Indices, Weights]:
-    """The nodes at which the hands forget their marks, and for each two what `by_hands` is for two kinds of hand."""
+def marked_pairs(
+    fine: FineNodes, ways: list[tuple[Choices, Flags]], group: Splits, by_hands: Floats
+) -> tuple[list[Indices], Weights]:
+    """For each of the `ways` of playing, the nodes at which its hands forget their marks.
+
+    And for each two of them all, what `by_hands` is for two kinds of hand.
+    """
     hands = fine.edges_of(group.nodes)
-    hand_of = np.concatenate([fine.graph.hands_of_edges(split).argmax(axis=1) for split in group.nodes])
-    lines = fine.descend(hands.apart().only(hand_of != splits.NO_HAND), choices)
-    entries, entry_of = np.unique(lines.nodes, return_inverse=True)
-    ends = entry_of * splits.NO_HAND + hand_of[lines.origins]
+    edge_of, hand_of = np.nonzero(np.concatenate([fine.graph.hands_of_edges(split) for split in group.nodes]))
+    hands, entries_by_way, lines_by_way, ends_by_way = hands.only(edge_of), list[Indices](), [], []
+    for choices, is_played_so in ways:
+        some = fine.descend(hands.apart().only(is_played_so[hand_of] & (hand_of != splits.NO_HAND)), choices)
+        found, entry_of = np.unique(some.nodes, return_inverse=True)
+        ends_by_way.append((sum(map(len, entries_by_way)) + entry_of) * splits.NO_HAND + hand_of[some.origins])
+        entries_by_way.append(found)
+        lines_by_way.append(some)
+    entries, ends = np.concatenate(entries_by_way), np.concatenate(ends_by_way)
+    lines = Steps(*map(np.concatenate, zip(*lines_by_way, strict=True)))
     digits = Digits(2 * fine.marks.cards.max(axis=0).astype(np.int64))
     after, before = (digits.keys(fine.marks.cards[marks]) for marks in (lines.marks, fine.known(group.nodes)))
     of_splits = []
@@ -51,12 +62,12 @@ def marked_pairs(fine: FineNodes, choices: Choices, group: Splits, by_hands: Flo
         return np.tensordot(by_ends, by_hands, axes=([1, 3], [0, 1]))
 
     if not fine.weigher.exact:
-        return entries, Weights(weigh(chances))
+        return entries_by_way, Weights(weigh(chances))
     pieces = (
         weigh((chances >> shift & 2**_BITS - 1).astype(np.float64)).astype(np.int64).astype(object) << shift
         for shift in range(0, denominator.bit_length(), _BITS)
     )
-    return entries, Weights(np.sum(list(pieces), axis=0), denominator)
+    return entries_by_way, Weights(np.sum(list(pieces), axis=0), denominator)
 
 
 def _lines(known: int, added: Keys, ends: Integers) -> _Lines:

@@ -13,7 +13,7 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.fine import Weights
 from analyzer.solver.following import Splits, reach_each
 from analyzer.solver.graph import JointHouse
-from analyzer.solver.kernels.arrays import Columns, Flags, Floats, Indices, Integers
+from analyzer.solver.kernels.arrays import Choices, Columns, Flags, Floats, Indices, Integers
 from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.pairs import joint_cards, pair_up
 from analyzer.solver.spread.marked_pairs import marked_pairs
@@ -27,6 +27,8 @@ class Hands(NamedTuple):
     #: The cards that a hand's node counts as gone besides its own, and those of them that neither hand holds.
     seen: Integers
     shared: Integers
+    #: Each way in which the hands are played, with how many of the starts in turn are played so.
+    ways: list[tuple[Choices, int]]
 
 
 class Paired(NamedTuple):
@@ -54,23 +56,30 @@ def hands_of_split(evaluation: Evaluation, group: Splits, most: int) -> tuple[Ha
     kind = int(graph.nodes.split_kind[graph.nodes.state[split]])
     pair_card = np.eye(len(graph.table.pools.members), dtype=np.int64)[kind]
     shared = graph.cards_gone(split) - 2 * pair_card
-    seen = shared + graph.split_method.other_cards_seen * pair_card
+    seen = shared + graph.other_cards_seen * pair_card
+    ways = evaluation.follower.ways_of_playing(group)
     if evaluation.fine is not None and split >= evaluation.fine.marks.first_node:
-        starts, weights = marked_pairs(evaluation.fine, evaluation.choices, group, splits.pair_weights(most))
+        starts, weights = marked_pairs(evaluation.fine, ways, group, splits.pair_weights(most))
     else:
-        hands = graph.hands_of_edges(split)[:, : splits.NO_HAND]
-        starts, hands = graph.children(split)[hands.any(axis=1)], hands[hands.any(axis=1)]
+        by_way = [(graph.hands_of_edges(split) * is_played_so)[:, : splits.NO_HAND] for _, is_played_so in ways]
+        starts = [graph.children(split)[each.any(axis=1)] for each in by_way]
+        hands = np.concatenate([each[each.any(axis=1)] for each in by_way])
         weights = Weights(group.paths[0] * np.einsum("ai,bj,ijt->abt", hands, hands, splits.pair_weights(most)))
-    return Hands(starts, seen, shared), weights, kind
+    played = [(choices, len(some)) for (choices, _), some in zip(ways, starts, strict=True)]
+    return Hands(np.concatenate(starts), seen, shared, played), weights, kind
 
 
-def _endings(evaluation: Evaluation, starts: Indices) -> tuple[Indices, Floats]:
+def _endings(evaluation: Evaluation, hands: Hands) -> tuple[Indices, Floats]:
     """Those that the shoe can deal, last first, and the paths to each from each start."""
-    batches = list(reach_each(evaluation.graph, evaluation.choices, starts))
+    starts, batches = hands.starts, list[tuple[Indices, Floats]]()
+    for choices, count in hands.ways:
+        batches += reach_each(evaluation.graph, choices, starts[:count])
+        starts = starts[count:]
     endings = np.unique(np.concatenate([np.zeros(0, np.int32), *(found for found, _ in batches)]))
-    paths = np.zeros((len(endings), len(starts)))
-    for first, (found, some) in zip(range(0, len(starts), LANES), batches, strict=True):
-        paths[endings.searchsorted(found), first : first + LANES] = some
+    paths, first = np.zeros((len(endings), len(hands.starts))), 0
+    for found, some in batches:
+        paths[endings.searchsorted(found), first : first + some.shape[1]] = some
+        first += some.shape[1]
     possible = np.flatnonzero(evaluation.weights[evaluation.graph.nodes.multiset[endings]])[::-1]
     return endings[possible], paths[possible]
 
@@ -86,7 +95,7 @@ def paired(evaluation: Evaluation, hands: Hands, weights: Floats, most_cells: fl
     """None if every hand pays the base settlement. `most_cells` limits the pairs times the kinds of card."""
     nodes = evaluation.graph.nodes
     weights = np.ascontiguousarray(weights[:, :, : 1 + np.flatnonzero(weights.any(axis=(0, 1))).max(initial=0)])
-    endings, paths = _endings(evaluation, hands.starts)
+    endings, paths = _endings(evaluation, hands)
     if not len(endings):
         return None
 

@@ -56,6 +56,7 @@ def simulate_splits(
 def _split_round(evaluation: Evaluation, splits: Indices, chosen: Integers, edges: Indices) -> SplitRound:
     graph, fine, weigher = evaluation.graph, evaluation.fine, evaluation.weigher
     state = graph.table.splitting(graph.nodes.state[splits[0]])
+    most = graph.most_hands(evaluation.choices, splits[0])
     starts = np.zeros((len(splits), 2 + len(graph.table.kinds)), np.int32)
     for row, split in zip(starts, splits, strict=True):
         hands = graph.children(split)[edges[graph.nodes.state[split], : len(state.next)]]
@@ -70,7 +71,8 @@ def _split_round(evaluation: Evaluation, splits: Indices, chosen: Integers, edge
         left=weigher.less(graph.cards_gone(splits[0])).counts,
         pool_of=np.array(graph.table.pools.of_kind, np.int64),
         pair=graph.table.pair_pool(state),
-        most=state.most,
+        most=most,
+        layers=graph.layers_of_hands(graph.nodes.state[splits[0]])[most],
         step=0 if weigher.infinite else 1,
     )
 
@@ -81,10 +83,10 @@ def _simulate(
     graph, weigher, nets = evaluation.graph, evaluation.weigher._replace(exact=False), evaluation.model.nets
     number, before, rounds = int(graph.nodes.state[split]), graph.cards_gone(split), len(round_.chosen)
     state = graph.table.splitting(number)
-    endings, drawn, chances = deal_split_hands(graph.nodes, evaluation.choices, edges, round_, random)
+    endings, drawn, chances = deal_split_hands(graph.nodes, evaluation.play, edges, round_, random)
     # Number each round by its hands' states, in order; the split's own state stands for no hand.
     states = np.sort(np.where(endings < 0, number, graph.nodes.state[endings]), axis=1)
-    keys = np.ravel_multi_index(tuple(states.T), (number + 1,) * state.most)
+    keys = np.ravel_multi_index(tuple(states.T), (number + 1,) * round_.most)
     _, examples, slots = np.unique(keys, return_index=True, return_inverse=True)
 
     house = graph.joint_houses[number]

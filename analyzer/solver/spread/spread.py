@@ -126,7 +126,6 @@ class Spread:
 
     def _most_hands(self, split: int) -> int:
         graph, weigher, node = self._graph, self._evaluation.weigher, self._splits[split].nodes[0]
-        state = graph.table.splitting(graph.nodes.state[node])
-        pool = graph.table.pair_pool(state)
+        pool, most = graph.nodes.split_kind[graph.nodes.state[node]], graph.most_hands(self._evaluation.choices, node)
         spare = int(weigher.counts[pool]) - int(graph.cards_gone(node)[pool])
-        return state.most if weigher.infinite else min(state.most, 2 + spare)
+        return most if weigher.infinite else min(most, 2 + spare)

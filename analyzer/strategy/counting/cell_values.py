@@ -17,6 +17,7 @@ from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.grouped import Grouping
 from analyzer.solver.kernels.arrays import Floats, Indices, Integers
+from analyzer.solver.layers import Play
 from analyzer.strategy.advantage import sequel_nodes
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.counting.depths import check_depth
@@ -88,7 +89,7 @@ class CellValues:
         graph, choices = self.played.graph, self.played.choices.copy()
         for state, action in route:
             choices[graph.nodes_of(state).start : graph.nodes_of(state).stop] = action
-        follower, nodes = self.played.follower._replace(choices=choices), self._entries(route[0][0])
+        follower, nodes = self.played.follower._replace(play=Play(choices)), self._entries(route[0][0])
         shown = graph.nodes.multisets[:, graph.nodes.multiset[nodes]].astype(np.int64)
         sizes, steps = shown.sum(axis=0), self._steps_of_pool @ shown
         found = []

@@ -30,7 +30,7 @@ class TagTerms:
     def of_play(self, evaluation: Evaluation, node: int, gone: Integers) -> tuple[ByTags, int]:
         """What play from a node gains over the base settlement, and a denominator. `gone` show, by pool."""
         lines = defaultdict(list)
-        for reached in evaluation.follower.lines_from(node):
+        for reached in evaluation.lines_from(node):
             lines[Fraction(reached.scale)].append(reached)
         common, weights = math.lcm(*(scale.denominator for scale in lines)), dict[tuple[int, ...], int]()
         for scale, alike in lines.items():

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.simulation.kernels.arrays import MOST_CARDS, MOST_HANDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN, Machine, Tracker
-from analyzer.solver.kernels.arrays import Floats, Indices, Integers
+from analyzer.solver.kernels.arrays import Indices, Integers
 from analyzer.solver.kernels.compiler import inlined, kernel, leaf
+from analyzer.solver.layers import Play
 from analyzer.verification.kernels.logged import (
     ILLEGAL_SPLIT,
     LATE_SPLIT,
@@ -25,6 +26,7 @@ from analyzer.verification.kernels.logged import (
     Rows,
     Terms,
 )
+from analyzer.verification.kernels.regrets import WITHOUT_LAYER, Regrets
 from analyzer.verification.kernels.settle import Ways, settle
 from analyzer.verification.kernels.walk import (
     CARDS_USED,
@@ -41,6 +43,15 @@ from analyzer.verification.kernels.walk import (
     first_choice,
     walk_hand,
 )
+
+
+class Taken(NamedTuple):
+    """The choices that the rows make."""
+
+    #: Flat, by node and action: how often.
+    counts: Integers
+    #: Those of split hands once more, each with its layer. The first entry is how many follow.
+    in_layers: Integers
 
 
 class _Scratch(NamedTuple):
@@ -125,8 +136,8 @@ def _part(hand: int, hands: int) -> int:
 
 @inlined
 def _walk_hands(
-    machine: Machine, tracker: Tracker, cards: Indices, actions: Indices, is_logged: bool, open_ended: bool,
-    hands: int, scratch: _Scratch, ways: Ways,
+    machine: Machine, tracker: Tracker, play: Play, cards: Indices, actions: Indices, is_logged: bool,
+    open_ended: bool, hands: int, scratch: _Scratch, ways: Ways,
 ) -> bool:  # fmt: skip
     """Whether each of the player's hands can be played in some way."""
     # One list for several hands is shared out in their order. If it has only the splits, the rest is inferred.
@@ -147,8 +158,9 @@ def _walk_hands(
                 open_ended=open_ended,
                 part=_part(hand, hands),
                 hands=hands,
+                earlier=hand,
             )
-            count = walk_hand(machine, tracker, logged_hand, scratch.stack, ways.places[hand], scratch.failure)
+            count = walk_hand(machine, tracker, play, logged_hand, scratch.stack, ways.places[hand], scratch.failure)
             if count or not is_shared or logged <= 0 or hand == hands - 1:
                 break
             logged -= 1
@@ -161,15 +173,18 @@ def _walk_hands(
 
 
 @inlined
-def _count_choices(ways: Ways, hands: int, combination: int, seats: int, taken: Integers, kept: Integers) -> None:
+def _count_choices(ways: Ways, hands: int, combination: int, seats: int, taken: Taken, kept: Integers) -> None:
     count = 0
     for hand in range(hands):
         place = ways.places[hand, combination % ways.counts[hand]]
         combination //= ways.counts[hand]
-        for choice in range(place[CHOSEN]):
-            taken[place[first_choice(seats) + choice]] += 1
+        for choice in place[first_choice(seats) : first_choice(seats) + place[CHOSEN]]:
+            taken.counts[choice & WITHOUT_LAYER] += 1
+            if choice > WITHOUT_LAYER:
+                taken.in_layers[0] += 1
+                taken.in_layers[taken.in_layers[0]] = choice
             if count < len(kept):
-                kept[count] = place[first_choice(seats) + choice]
+                kept[count] = choice & WITHOUT_LAYER
                 count += 1
 
 
@@ -185,8 +200,8 @@ def _card_not_in_deck(machine: Machine, lists: Lists, by_seat: Indices) -> int:
 
 @leaf
 def _replay_rows(
-    machine: Machine, terms: Terms, tracker: Tracker, regrets: Floats, lists: Lists, rows: Rows, found: Findings,
-    taken: Integers, scratch: _Scratch, ways: Ways,
+    machine: Machine, terms: Terms, tracker: Tracker, regrets: Regrets, lists: Lists, rows: Rows, found: Findings,
+    taken: Taken, scratch: _Scratch, ways: Ways,
 ) -> None:  # fmt: skip
     items, start, failure = lists.items, lists.start, scratch.failure
     for row in range(len(rows.actions)):
@@ -204,7 +219,7 @@ def _replay_rows(
         fault = _fault_of_split(machine, actions, hands)
         failure[FAULT], failure[CULPRIT], failure[CARDS_USED] = ILLEGAL_SPLIT if fault == SOUND else fault, 0, 0
         if fault == SOUND and _walk_hands(
-            machine, tracker, cards, actions, is_logged, terms.open_ended, hands, scratch, ways
+            machine, tracker, regrets.perfect, cards, actions, is_logged, terms.open_ended, hands, scratch, ways
         ):
             best = settle(machine, terms, regrets, rows, row, hands, ways, failure, found)
         if best == UNKNOWN:
@@ -218,10 +233,10 @@ def _replay_rows(
 
 @kernel
 def replay(
-    machine: Machine, terms: Terms, tracker: Tracker, regrets: Floats, lists: Lists, rows: Rows, found: Findings,
-    taken: Integers,
+    machine: Machine, terms: Terms, tracker: Tracker, regrets: Regrets, lists: Lists, rows: Rows, found: Findings,
+    taken: Taken,
 ) -> None:  # fmt: skip
-    """`regrets` and `taken` are flat, by node and action: what the action gives up, and how often it is taken."""
+    """`taken` has room for MOST_CHOICES of each split hand."""
     fields = first_choice(machine.seats) + MOST_CHOICES
     scratch = _Scratch(
         cards=np.zeros((machine.seats, MOST_CARDS), np.int64),

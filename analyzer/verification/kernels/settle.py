@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.simulation.kernels.arrays import PLAYER_SEAT, UNKNOWN, Machine
-from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.kernels.compiler import inlined, leaf
 from analyzer.verification.kernels.logged import (
     FIRST_ENDING_BIT,
@@ -19,6 +19,7 @@ from analyzer.verification.kernels.logged import (
     Rows,
     Terms,
 )
+from analyzer.verification.kernels.regrets import Regrets, regret_of
 from analyzer.verification.kernels.walk import CHOSEN, CULPRIT, NOT_PLAYED, PAY, PROGRESS, cards_used, first_choice
 
 #: A culprit is this, a hand from 1, or UNKNOWN where nothing is wrong.
@@ -54,7 +55,7 @@ def _side_of(net: float) -> int:
 
 
 @inlined
-def _add_up(machine: Machine, terms: Terms, regrets: Floats, ways: Ways, hands: int, combination: int) -> _Sums:
+def _add_up(machine: Machine, terms: Terms, regrets: Regrets, ways: Ways, hands: int, combination: int) -> _Sums:
     net = money = staked = stake = regret = 0.0
     cards, raised = 0, False
     for hand in range(hands):
@@ -67,7 +68,7 @@ def _add_up(machine: Machine, terms: Terms, regrets: Floats, ways: Ways, hands: 
             if hand < terms.hands_in_stake:
                 stake += terms.main_stakes[pay]
         for choice in range(place[CHOSEN]):
-            regret += regrets[place[first_choice(machine.seats) + choice]]
+            regret += regret_of(regrets, place[first_choice(machine.seats) + choice])
         cards += cards_used(place, machine.seats)
     return _Sums(
         net=net, money=money, staked=staked, stake=stake or 1.0, regret=regret, cards_used=cards, raised=raised
@@ -135,7 +136,7 @@ def _is_an_excuse(rows: Rows, row: int, fault: int, used: int, failure: Integers
 
 @leaf
 def settle(
-    machine: Machine, terms: Terms, regrets: Floats, rows: Rows, row: int, hands: int, ways: Ways, failure: Integers,
+    machine: Machine, terms: Terms, regrets: Regrets, rows: Rows, row: int, hands: int, ways: Ways, failure: Integers,
     found: Findings,
 ) -> int:  # fmt: skip
     """Put in `found` the combination of the hands' ways that fits the log best. Return its number, or UNKNOWN."""

@@ -21,9 +21,13 @@ from analyzer.simulation.kernels.arrays import (
     Machine,
     Tracker,
     child,
+    hands_wanted,
+    layers_of_hand,
 )
-from analyzer.solver.kernels.arrays import NULL, Integers
+from analyzer.solver.kernels.arrays import LAYER_SHIFT, NULL, Integers
 from analyzer.solver.kernels.compiler import inlined, leaf
+from analyzer.solver.layers import Play
+from analyzer.solver.splits import LATER
 from analyzer.verification.kernels.logged import (
     ILLEGAL_ACTION,
     ILLEGAL_SPLIT,
@@ -44,9 +48,11 @@ UNSPLIT, FIRST_HAND, LATER_HAND = range(3)
 NOT_PLAYED = -1
 # A place starts with ORDER, SEEN, OPENING and PEEKED. Then come these, five numbers for each seat, and the choices.
 _STATE, _NODE, _ACTED, _ENDING, _HAS_SPLIT, _PEEK_FOUND, CHOSEN, _NEXT_DIGIT, PAY = range(4, 13)
+#: A split hand's layer; and until it has its second card, the split's state and the layer that a pair card puts it in.
+_LAYER, _SPLIT, _KEEPING = range(13, 16)
 #: Of seat 0: the cards used, those face down, and those seen; how many were peeked at and have yet to be turned, and
 #: where the first of those is in the log. Each later seat's are _PER_SEAT further on.
-_USED, _DOWN, _SHOWN, _UNTURNED, _FIRST_UNTURNED = range(13, 18)
+_USED, _DOWN, _SHOWN, _UNTURNED, _FIRST_UNTURNED = range(16, 21)
 _PER_SEAT = 5
 #: The failure that got furthest: how far, what it is, the seat or action to blame, and that seat's cards used.
 PROGRESS, FAULT, CULPRIT, CARDS_USED = range(4)
@@ -60,11 +66,12 @@ class LoggedHand(NamedTuple):
     open_ended: bool  # more may have followed them
     part: int  # UNSPLIT, FIRST_HAND or LATER_HAND
     hands: int  # in its round
+    earlier: int  # how many of those come before it
 
 
 @inlined
 def first_choice(seats: int) -> int:
-    """Where a place's choices begin. Each is a node and an action, as one number."""
+    """Where a place's choices begin. Each is a node and an action, as one number, with any layer above them."""
     return _USED + _PER_SEAT * seats
 
 
@@ -123,7 +130,7 @@ def _peek(machine: Machine, hand: LoggedHand, place: Integers) -> int:
 
 
 @inlined
-def _step(machine: Machine, tracker: Tracker, hand: LoggedHand, place: Integers) -> tuple[int, int]:
+def _step(machine: Machine, tracker: Tracker, play: Play, hand: LoggedHand, place: Integers) -> tuple[int, int]:
     """Move on from a state that leaves the player no choice. Return a fault and its culprit."""
     state, node = place[_STATE], place[_NODE]
     operation, seat, edge, graph_edge = machine.operation[state], machine.seat[state], 0, 0
@@ -135,6 +142,9 @@ def _step(machine: Machine, tracker: Tracker, hand: LoggedHand, place: Integers)
         edge = hand.cards[seat, card]
         graph_edge = UNKNOWN if node == NULL else tracker.edge_of_card[state, edge]
         place[_USED + own] += 1
+        if place[_SPLIT] and machine.again[machine.detail[place[_SPLIT]], edge] != UNKNOWN:
+            place[_LAYER] = place[_KEEPING]
+        place[_SPLIT] = 0
         if operation == TURN:
             place[_DOWN + own] -= 1
             place[_UNTURNED + own], place[_FIRST_UNTURNED + own] = max(place[_UNTURNED + own] - 1, 0), card + 1
@@ -148,6 +158,9 @@ def _step(machine: Machine, tracker: Tracker, hand: LoggedHand, place: Integers)
         if hand.hands > machine.most[state]:
             return ILLEGAL_SPLIT, 0
         place[_HAS_SPLIT] = 1
+        if node != NULL:
+            most, place[_SPLIT] = hands_wanted(machine, play, state, node), state
+            place[_LAYER], place[_KEEPING] = layers_of_hand(tracker, state, most, min(hand.earlier, LATER))
         edge = 1 if hand.part == LATER_HAND else 0
         graph_edge = UNKNOWN if node == NULL else tracker.edge_of_card[state, edge]
     place[_STATE], place[_NODE] = machine.following[state, edge], child(tracker, state, node, graph_edge)
@@ -193,7 +206,8 @@ def _branch(machine: Machine, tracker: Tracker, hand: LoggedHand, stack: Integer
             if machine.action[state, edge] == listed:
                 branch[_ACTED] += 1
             if is_own and chosen < MOST_CHOICES:
-                branch[first_choice(machine.seats) + chosen] = node * machine.action.shape[1] + edge
+                choice = node * machine.action.shape[1] + edge
+                branch[first_choice(machine.seats) + chosen] = branch[_LAYER] << LAYER_SHIFT | choice
                 branch[CHOSEN] += 1
     if top > base:
         _copy(stack[top], place, machine.seats)
@@ -248,7 +262,7 @@ def _start(machine: Machine, tracker: Tracker, place: Integers) -> None:
 
 @leaf
 def walk_hand(
-    machine: Machine, tracker: Tracker, hand: LoggedHand, stack: Integers, ways: Integers, failure: Integers
+    machine: Machine, tracker: Tracker, play: Play, hand: LoggedHand, stack: Integers, ways: Integers, failure: Integers
 ) -> int:
     """Fill `ways` with each end that the hand can come to, and `failure` with the failure that got furthest."""
     _start(machine, tracker, stack[0])
@@ -272,7 +286,7 @@ def walk_hand(
             fault = ILLEGAL_SPLIT if _must_split(hand, place) else ILLEGAL_ACTION
             culprit = hand.actions[place[_ACTED]] if place[_ACTED] < hand.logged else UNKNOWN
         else:
-            fault, culprit = _step(machine, tracker, hand, place)
+            fault, culprit = _step(machine, tracker, play, hand, place)
             if fault == SOUND:
                 continue
         if fault != SOUND:

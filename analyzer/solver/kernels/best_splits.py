@@ -1,0 +1,410 @@
+"""The best play of split hands: a backward pass over their nodes, with a layer (`solver/layers.py`) in each lane.
+
+An ending's lanes are its values with 1, 2, 3... more pair cards gone, added up by each layer's weights. As in
+`kernels/splits.py`, splits that look worse than another action are first valued on their likely lines alone, with the
+largest gain on the others.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.solver.kernels.arrays import (
+    ACTION_BITS,
+    CHOOSE,
+    END,
+    LAYER_SHIFT,
+    NULL,
+    SPLIT,
+    UNVALUED,
+    Choices,
+    Floats,
+    Houses,
+    Indices,
+    Integers,
+    Lanes,
+    Nodes,
+    SplitGroups,
+)
+from analyzer.solver.kernels.backward import TIE
+from analyzer.solver.kernels.compiler import helper, inlined, kernel, leaf
+from analyzer.solver.kernels.forward import Frontier
+from analyzer.solver.kernels.house import Workspace, lane_rows, value_with_more_gone, workspace
+from analyzer.solver.kernels.lanes import (
+    LANES,
+    highest_bit,
+    larger,
+    load,
+    multiply,
+    multiply_add,
+    spread,
+    store,
+    unsigned,
+)
+from analyzer.solver.kernels.ring import Ring, prepare
+from analyzer.solver.kernels.splits import PLAINLY_WORSE, SHARE_OF_GAP, best_rival, chance_of
+from analyzer.solver.splits import ANY, FIRST, NO_HAND, SECOND
+
+#: Added to the action of an exception, where another action is within the floats' error of it.
+CLOSE = 2 ** (ACTION_BITS - 1)
+#: As a value to beat: the split is not asked for.
+UNWANTED = np.inf
+#: As a share of the absolute weights that are added up for it: a chance that is nothing but rounding.
+_NO_CHANCE = 1e-14
+
+
+class Valued(NamedTuple):
+    """A backward pass that has come as far as the splits."""
+
+    counts: Integers
+    infinite: bool
+    gains: Floats  # by state and class
+    largest_gain: float
+    weights: Floats  # by multiset
+    choices: Choices
+    values: Floats
+    #: By fine edge: the chance of its marks, given those of its node. Those edges come after all others.
+    shares: Floats
+    #: By ending and more pair cards gone: its value, where that is not to be worked out from the shoe. Or empty.
+    given: Floats
+    #: The floats' error in the gap between two values of one hand, as a share of its weight. It may be 0.
+    error: float
+
+
+class _Group(NamedTuple):
+    """Splits that are valued together. The nodes of their hands are listed in `frontier.found`, last first."""
+
+    nodes: Nodes
+    lanes: Lanes
+    valued: Valued
+    ring: Ring
+    frontier: Frontier
+    splits: Indices
+    kind: int
+    #: Its row in `lanes`.
+    row: int
+    most: int
+    terms: int
+    #: By lane: the most that a hand's absolute weights add up to, as a share of its node's.
+    reach: Floats
+
+
+@inlined
+def _first_edge(nodes: Nodes, node: int) -> int:
+    state = unsigned(nodes.state[unsigned(node)])
+    return int(nodes.edge_start[state] + (node - nodes.first[state]) * nodes.width[state])
+
+
+@inlined
+def _share(nodes: Nodes, valued: Valued, edge: int) -> float:
+    fine = edge - (len(nodes.edges) - len(valued.shares))
+    return float(valued.shares[unsigned(fine)] if fine >= 0 else 1.0)
+
+
+@inlined
+def _add_paths(frontier: Frontier, node: int, paths: float) -> None:
+    word, bit = unsigned(node >> 6), 1 << (node & 63)
+    earlier = frontier.paths[unsigned(node)] if frontier.waiting[word] & bit else 0.0
+    frontier.waiting[word] |= bit
+    frontier.paths[unsigned(node)] = earlier + paths
+
+
+@leaf
+def _list_nodes(group: _Group, least: float) -> tuple[int, int]:
+    """Give each a row. One whose lines weigh less than `least` is not followed, and is listed as ~node.
+
+    Return how many there are, and how many of those come before the endings.
+    """
+    nodes, frontier, last = group.nodes, group.frontier, 0
+    for split in group.splits:
+        first = _first_edge(nodes, split)
+        for edge in range(first, first + nodes.width[nodes.state[split]]):
+            _add_paths(frontier, nodes.edges[edge], 1.0)
+            last = max(last, nodes.edges[edge])
+            # These are always followed: one is taken back out of another, so a bound on each would be none on both.
+            frontier.row_of[nodes.edges[edge]] = -1
+    count = inner = 0
+    for word in range(last >> 6, -1, -1):
+        while frontier.waiting[unsigned(word)]:
+            bit = highest_bit(frontier.waiting[unsigned(word)])
+            frontier.waiting[unsigned(word)] ^= 1 << bit
+            node = 64 * word + bit
+            weight, paths = (
+                group.valued.weights[unsigned(nodes.multiset[unsigned(node)])],
+                frontier.paths[unsigned(node)],
+            )
+            is_start = frontier.row_of[unsigned(node)] == -1
+            frontier.row_of[unsigned(node)] = 0
+            if node == NULL or weight == 0:
+                continue
+            is_dropped = paths * weight < least and not is_start
+            frontier.found[unsigned(count)] = ~node if is_dropped else node
+            count += 1
+            frontier.row_of[unsigned(node)] = count * LANES
+            state = unsigned(nodes.state[unsigned(node)])
+            if nodes.operation[state] == END:
+                continue
+            inner, first = count, _first_edge(nodes, node)
+            for edge in range(first, first if is_dropped else first + nodes.width[state]):
+                _add_paths(frontier, nodes.edges[unsigned(edge)], paths * _share(nodes, group.valued, edge))
+    return count, inner
+
+
+@leaf
+def _back_up(group: _Group, count: int, inner: int, by_rung: Floats) -> None:
+    """Fill the listed nodes' rows. `by_rung` is by ending that is followed, and by more pair cards gone."""
+    nodes, valued, row_of, rows = group.nodes, group.valued, group.frontier.row_of, group.frontier.paths
+    ending, weights = len(by_rung), group.row * group.lanes.weights.shape[1] * LANES
+    store(rows, 0, 0.0)
+    for place in range(count - 1, -1, -1):
+        node, value = group.frontier.found[unsigned(place)], spread(0.0)
+        if node < 0:
+            value = multiply(load(group.reach, 0), valued.largest_gain * valued.weights[nodes.multiset[~node]])
+        elif place >= inner:
+            ending -= 1
+            for more in range(1, group.terms):
+                lanes = load(group.lanes.weights, weights + more * LANES)
+                value = multiply_add(lanes, by_rung[unsigned(ending), unsigned(more)], value)
+        else:
+            state, first = unsigned(nodes.state[unsigned(node)]), _first_edge(nodes, node)
+            if nodes.operation[state] == CHOOSE:
+                value = spread(UNVALUED)
+                for edge in range(unsigned(first), unsigned(first + nodes.width[state])):
+                    value = larger(value, load(rows, row_of[unsigned(nodes.edges[edge])]))
+            else:
+                for edge in range(first, first + nodes.width[state]):
+                    child = load(rows, row_of[unsigned(nodes.edges[unsigned(edge)])])
+                    value = multiply_add(child, _share(nodes, valued, edge), value)
+        store(rows, (place + 1) * LANES, value)
+
+
+@leaf
+def _value_of_split(group: _Group, hands: Floats, split: int, most: int, endings: Indices, by_rung: Floats) -> float:
+    """From the rows of its hands. Its last kind of hand stands for the hands that it adds, and leads to an ending."""
+    nodes, signs, state, total = group.nodes, group.lanes.signs, group.nodes.state[split], 0.0
+    for place in range(nodes.width[state]):
+        edge, value = _first_edge(nodes, split) + place, 0.0
+        child, own = nodes.edges[edge], nodes.split_start[state] + place
+        for hand in range(NO_HAND):
+            for lane in range(LANES if hands[own, hand] else 0):
+                value += signs[group.row, most, hand, lane] * group.frontier.paths[group.frontier.row_of[child] + lane]
+        for ending in range(len(endings) if hands[own, NO_HAND] else 0):
+            for more in range(1, group.terms if endings[ending] == child else 0):
+                value += group.lanes.extra_hands[most, more] * by_rung[ending, more]
+        total += value * _share(nodes, group.valued, edge)
+    return total
+
+
+@leaf
+def _guess(group: _Group, hands: Floats, split: int) -> float:
+    """About what two hands are worth, going by the same cards unsplit."""
+    nodes, state, total = group.nodes, group.nodes.state[split], 0.0
+    for place in range(nodes.width[state]):
+        edge, own = _first_edge(nodes, split) + place, nodes.split_start[state] + place
+        times = hands[own, ANY[FIRST]] + hands[own, ANY[SECOND]] + hands[own, NO_HAND]
+        if times:
+            total += times * group.valued.values[nodes.edges[edge]] * _share(nodes, group.valued, edge)
+    column = nodes.multiset[split]
+    return total * chance_of(
+        group.ring, group.kind, nodes.multisets[group.kind, column] - 1, nodes.parts[column, 2] - 1
+    )
+
+
+@leaf
+def _exception(group: _Group, node: int, lane: int) -> int:
+    """The node's best action in a lane, with CLOSE if it is so. It is -1 if the lane cannot come to the node."""
+    nodes, rows, row_of, column = group.nodes, group.frontier.paths, group.frontier.row_of, group.nodes.multiset[node]
+    weight, chance, absolute = group.valued.weights[column], 0.0, 0.0
+    for more in range(1, group.terms):
+        copies, cards = nodes.multisets[group.kind, column] + more - 1, nodes.parts[column, 2] + more - 1
+        weight *= max(chance_of(group.ring, group.kind, copies, cards), 0.0)
+        chance += group.lanes.weights[group.row, more, lane] * weight
+        absolute += math.fabs(group.lanes.weights[group.row, more, lane]) * weight
+    if chance <= _NO_CHANCE * absolute:
+        return -1
+    first, width, best, to_beat = _first_edge(nodes, node), nodes.width[nodes.state[node]], 0, UNVALUED
+    for action in range(width):
+        value = rows[row_of[nodes.edges[first + action]] + lane]
+        if value > to_beat:
+            best, to_beat = action, value + TIE * absolute
+    chosen, close = nodes.edges[first + best], 0
+    for edge in range(first, first + width if group.valued.error else first):
+        lead = rows[row_of[chosen] + lane] - rows[row_of[nodes.edges[edge]] + lane]
+        if nodes.edges[edge] != chosen and lead <= group.valued.error * absolute:
+            close = CLOSE
+    return best + close
+
+
+@leaf
+def _find_exceptions(group: _Group, inner: int, used: Indices, found: Integers, count: int) -> int:
+    """Add those of the `used` lanes to the `count` that have been found."""
+    nodes, valued, rows, row_of = group.nodes, group.valued, group.frontier.paths, group.frontier.row_of
+    for place in range(unsigned(inner)):
+        node = group.frontier.found[place]
+        state = unsigned(nodes.state[unsigned(node)])
+        if nodes.operation[state] != CHOOSE:
+            continue
+        first, usual = _first_edge(nodes, node), valued.choices[unsigned(node)]
+        margin = (TIE + valued.error) * valued.weights[unsigned(nodes.multiset[unsigned(node)])]
+        for lane in used:
+            enough = rows[unsigned(row_of[unsigned(node)] + lane)] - margin * group.reach[lane]
+            is_plain = usual >= 0
+            for action in range(nodes.width[state]):
+                value = rows[unsigned(row_of[unsigned(nodes.edges[unsigned(first + action)])] + lane)]
+                is_plain &= action == usual or value < enough
+            action = usual if is_plain else _exception(group, node, lane)
+            if action >= 0 and action != usual:
+                found[count] = group.lanes.layer[group.row, lane] << LAYER_SHIFT | node << ACTION_BITS | action
+                count += 1
+    return count
+
+
+@helper
+def _value_hands(
+    group: _Group, houses: Houses, groups: SplitGroups, space: tuple[Workspace, Indices], least: float, worth: Floats
+) -> int:
+    """Put in `worth` what each split is worth at most, by its number of hands. Return how many nodes are not endings."""
+    count, inner = _list_nodes(group, least)
+    endings, followed, given = np.empty(count - inner, np.int32), 0, group.valued.given
+    for node in group.frontier.found[inner:count]:
+        if node >= 0:
+            endings[followed] = node
+            followed += 1
+    endings, by_rung = endings[:followed], np.empty((followed, group.terms))
+    if len(given):
+        for ending in range(followed):
+            for more in range(1, group.terms):
+                by_rung[ending, more] = given[endings[ending], more]
+    else:
+        feet, gains = groups.feet[group.kind], group.valued.gains
+        value_with_more_gone(group.nodes, houses, group.ring, endings, group.kind, feet, gains, space, by_rung)
+    _back_up(group, count, inner, by_rung)
+    for at in range(len(group.splits)):
+        for most in range(2, group.most + 1):
+            worth[at, most] = _value_of_split(group, groups.hands, group.splits[at], most, endings, by_rung)
+    return inner
+
+
+@helper
+def _reach_of_lanes(lanes: Lanes, row: int, terms: int, most_chance: float) -> Floats:
+    reach = lane_rows(1)
+    for lane in range(LANES):
+        reach[lane], chance = 0.0, 1.0
+        for more in range(1, terms):
+            chance *= most_chance
+            reach[lane] += math.fabs(lanes.weights[row, more, lane]) * chance
+    return reach
+
+
+@leaf
+def _least_to_follow(group: _Group, hands: Floats, to_beat: Floats) -> float:
+    """Lines that weigh less seem too unlikely to save any of these splits. It is 0 if one seems to need no saving."""
+    least = np.inf
+    for at in range(len(group.splits)):
+        if to_beat[at] != UNWANTED:
+            least = min(least, to_beat[at] - _guess(group, hands, group.splits[at]))
+    return float(least * SHARE_OF_GAP / (group.valued.largest_gain * group.reach[0]) if least > 0 else 0.0)
+
+
+@leaf
+def _are_all_worse(group: _Group, worth: Floats, to_beat: Floats) -> bool:
+    for at in range(len(group.splits)):
+        for most in range(2, group.most + 1):
+            if worth[at, most] >= to_beat[at]:
+                return False
+    return True
+
+
+@helper
+def _choose_hands(group: _Group, worth: Floats, magnitude: float) -> Indices:
+    """Give each split its number of hands, and leave in `worth` only the numbers that may be best. Return their lanes."""
+    valued, is_used = group.valued, np.zeros(worth.shape[1], np.bool_)
+    for at in range(len(group.splits)):
+        split, best = group.splits[at], 2
+        weight = valued.weights[group.nodes.multiset[split]]
+        for most in range(3, group.most + 1):
+            if worth[at, most] > worth[at, best] + TIE * weight:
+                best = most
+        valued.choices[split], valued.values[split] = best, worth[at, best]
+        for most in range(2, group.most + 1):
+            if most == best or worth[at, most] > valued.values[split] - valued.error * magnitude * weight:
+                is_used[most] = True
+            else:
+                worth[at, most] = UNVALUED
+    lanes, count = np.empty(LANES, np.int32), 0
+    for lane in range(LANES):
+        if is_used[group.lanes.most[group.row, lane]]:
+            lanes[count] = lane
+            count += 1
+    return lanes[:count]
+
+
+@kernel
+def values_to_beat(nodes: Nodes, splits: Indices, valued: Valued, frontier: Frontier) -> Floats:
+    """For each split: the value below which it is plainly never chosen. It is UNWANTED if `nodes.order` lacks it."""
+    to_beat, place_of = np.full(len(splits), UNWANTED), frontier.row_of
+    for at in range(len(splits)):
+        place_of[splits[at]] = at
+    for state in nodes.order:
+        width = nodes.width[state]
+        for index in range(nodes.size[state] if nodes.leads_to_split[state] else 0):
+            node = nodes.first[state] + index
+            rival = best_rival(nodes, valued.choices, valued.values, state, node)
+            rival -= PLAINLY_WORSE * valued.weights[nodes.multiset[node]] * valued.largest_gain
+            for edge in range(index * width, (index + 1) * width):
+                child, judge = nodes.edges[nodes.edge_start[state] + edge], nodes.edges[nodes.judge_start[state] + edge]
+                for split in (judge, child):
+                    if nodes.operation[nodes.state[split]] == SPLIT:
+                        is_bounded = child == judge and valued.largest_gain != np.inf
+                        to_beat[place_of[split]] = min(to_beat[place_of[split]], rival if is_bounded else UNVALUED)
+    return to_beat
+
+
+@kernel
+def play_splits(
+    nodes: Nodes, houses: Houses, groups: SplitGroups, lanes: Lanes, valued: Valued, frontier: Frontier,
+    to_beat: Floats, magnitude: float, worth: Floats,
+) -> Integers:  # fmt: skip
+    """Fill in the splits' values and numbers of hands, unless they cannot reach `to_beat`. Return the exceptions.
+
+    `worth` is by split and number of hands. It is left UNVALUED for those that are not within the floats' error of the
+    best, which is `magnitude` times that of one hand.
+    """
+    ring = prepare(valued.counts, valued.infinite, 0.0, 2 * nodes.depth)
+    space = workspace(houses, ring, 0), np.full(groups.feet.shape[1], -1, np.int32)
+    found, count = np.empty(0, np.int64), 0
+    for number in range(len(groups.most)):
+        first, end, is_wanted = groups.start[number], groups.start[number + 1], False
+        for at in range(first, end):
+            is_wanted |= to_beat[at] != UNWANTED
+        if not is_wanted:
+            continue
+        kind, row, terms = (
+            nodes.split_kind[nodes.state[groups.splits[first]]],
+            groups.row[number],
+            2 * groups.most[number] - 2,
+        )
+        group = _Group(
+            nodes=nodes, lanes=lanes, valued=valued, ring=ring, frontier=frontier, splits=groups.splits[first:end],
+            kind=kind + 0, row=row, most=groups.most[number], terms=terms,
+            reach=_reach_of_lanes(lanes, row, terms, chance_of(ring, kind, 0, nodes.depth)),
+        )  # fmt: skip
+        least = _least_to_follow(group, groups.hands, to_beat[first:end])
+        while True:
+            inner = _value_hands(group, houses, groups, space, least, worth[first:end])
+            if not least or _are_all_worse(group, worth[first:end], to_beat[first:end]):
+                break
+            least = 0.0
+        if least:
+            for at in range(first, end):
+                for most in range(worth.shape[1]):
+                    worth[at, most] = UNVALUED
+            continue
+        used = _choose_hands(group, worth[first:end], magnitude)
+        if count + inner * len(used) > len(found):
+            earlier, found = found, np.empty(2 * (count + inner * len(used)), np.int64)
+            for at in range(count):
+                found[at] = earlier[at]
+        count = _find_exceptions(group, inner, used, found, count)
+    return found[:count]
