@@ -64,6 +64,7 @@ class Evaluation:
         nodes = self._nodes
         if choices is None:
             choices = Play(np.full(len(nodes.state), FREE, np.int8) if strategy is None else strategy[nodes.state])
+            choices.choices[self.graph.layers.groups.splits] = FREE
         self.optimal = self._may_skip or bool((choices.choices == FREE).all())
         #: Whether it finds the best play of split hands. If not, they go by the choices and exceptions that it has.
         self._plays_splits = self.optimal and self.graph.has_layers
