@@ -162,7 +162,7 @@ class Follower(NamedTuple):
             sources, paths = graph.children(first)[used], by_edge[used] * group.paths[0]
             return [Reached(*reach_from(graph, choices, sources, paths), kind, group.scale)]
         hands = self.fine.edges_of(group.nodes)
-        lines = self.fine.descend(hands.apart().only(by_edge.any(axis=1)), choices)
+        lines = self.fine.descend(hands.apart().only(np.flatnonzero(by_edge.any(axis=1))), choices)
         return [
             Reached(*reach_from(graph, choices, sources, paths), kind, scale * group.scale)
             for sources, paths, scale in self._entering(lines, by_edge * group.paths[hands.origins, None])

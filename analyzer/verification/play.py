@@ -110,7 +110,7 @@ class Play:
             if times and regrets[choice] != regrets[choice - action + int(choices_in(layer)[node])]:
                 slips.append(_Slip(layer, node, action, times))
         poor = np.flatnonzero(unsplit * regrets).tolist()
-        return slips + [_Slip(NO_LAYER, *divmod(choice, self._width), int(unsplit[choice])) for choice in poor]
+        return slips + [_Slip(NO_LAYER, each // self._width, each % self._width, int(unsplit[each])) for each in poor]
 
     def strategy(self) -> Choices | None:
         """An action for each state, if the log always plays a state the same way."""

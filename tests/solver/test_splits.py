@@ -1,4 +1,4 @@
-"""The two ways of playing split hands, through every command."""
+"""The two conventions for playing split hands, through every command."""
 
 import pickle
 
@@ -68,14 +68,13 @@ def test_a_log_is_held_against_the_method(document, command, tmp_path):
 
 @pytest.mark.parametrize("name", ["hand", "explain"])
 @pytest.mark.parametrize("method", SPLIT_TWOS)
-def test_both_values_are_shown_where_they_differ(name, method, command, document):
+def test_the_json_has_both_values_where_they_differ(name, method, command, document):
     line = f"{name} {TABLE} --player 2,2 --dealer 6 --splits {method}"
     data, text = document(line), command(line).out
     assert data["splits"] == method
     assert round(data["actions"]["split"]["value"], 6) == SPLIT_TWOS[method]
     assert {name: round(value["value"], 6) for name, value in data["split_values"].items()} == SPLIT_TWOS
-    assert "+0.258650" in text
-    assert "+0.265594" in text
+    assert [each for each, value in SPLIT_TWOS.items() if f"{value:+.6f}" in text] == [method]
 
 
 def test_one_value_is_shown_where_they_agree(command, document):
@@ -106,7 +105,7 @@ def test_a_pickled_solution_keeps_its_method():
 def test_an_unknown_method_is_refused_even_without_splits(command):
     with pytest.raises(RuleError, match=r"splits= cannot be 'cdp'\. Did you mean 'cdp1'"):
         analyzer.solve(analyzer.game("baccarat"), splits="cdp")
-    assert "--splits cannot be 'best'" in command("chart duel --splits best").err
+    assert "--splits cannot be 'worst'" in command("chart duel --splits worst").err
 
 
 def test_no_sum_outgrows_the_moduli():

@@ -184,7 +184,7 @@ def _after_card(machine: Machine, tracker: Tracker, state: int, node: int, card:
 
 @inlined
 def _hand_made(machine: Machine, split: int, state: int, card: int, start: int) -> int:
-    """If the card makes another pair: the split's edge to the hand that it would start. `start` is that to this hand."""
+    """If the card makes a pair again: the split's edge to the hand it would start. `start` is that to this hand."""
     if split == _NO_SPLIT or state != machine.following[split, start]:
         return UNKNOWN
     return int(machine.again[machine.detail[split], card])

@@ -130,6 +130,13 @@ def _peek(machine: Machine, hand: LoggedHand, place: Integers) -> int:
 
 
 @inlined
+def _note_kept_pair(machine: Machine, place: Integers, card: int) -> None:
+    if place[_SPLIT] and machine.again[machine.detail[place[_SPLIT]], card] != UNKNOWN:
+        place[_LAYER] = place[_KEEPING]
+    place[_SPLIT] = 0
+
+
+@inlined
 def _step(machine: Machine, tracker: Tracker, play: Play, hand: LoggedHand, place: Integers) -> tuple[int, int]:
     """Move on from a state that leaves the player no choice. Return a fault and its culprit."""
     state, node = place[_STATE], place[_NODE]
@@ -142,9 +149,7 @@ def _step(machine: Machine, tracker: Tracker, play: Play, hand: LoggedHand, plac
         edge = hand.cards[seat, card]
         graph_edge = UNKNOWN if node == NULL else tracker.edge_of_card[state, edge]
         place[_USED + own] += 1
-        if place[_SPLIT] and machine.again[machine.detail[place[_SPLIT]], edge] != UNKNOWN:
-            place[_LAYER] = place[_KEEPING]
-        place[_SPLIT] = 0
+        _note_kept_pair(machine, place, edge)
         if operation == TURN:
             place[_DOWN + own] -= 1
             place[_UNTURNED + own], place[_FIRST_UNTURNED + own] = max(place[_UNTURNED + own] - 1, 0), card + 1
