@@ -6,7 +6,7 @@ it reaches. A call that is closer than the floats' error is settled by weighing 
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property
@@ -19,10 +19,11 @@ from analyzer.cards.shoe import Shoe
 from analyzer.limits import MOST_SPLIT_HANDS
 from analyzer.solver.fine import FineNodes
 from analyzer.solver.fine_values import FinePass
-from analyzer.solver.following import Follower, Reached
+from analyzer.solver.following import Follower, Hands, Reached, ending_hands, hands_at
 from analyzer.solver.kernels.arrays import (
     ACTION_BITS,
     FREE,
+    NULL,
     SPLIT,
     UNVALUED,
     Choices,
@@ -37,7 +38,7 @@ from analyzer.solver.kernels.best_splits import CLOSE, UNWANTED, Valued, play_sp
 from analyzer.solver.kernels.forward import count_paths, frontier_for, lay_out
 from analyzer.solver.kernels.later import compile_ahead
 from analyzer.solver.kernels.ring import Ring
-from analyzer.solver.layers import Layer, Play, packed, unpacked
+from analyzer.solver.layers import NO_EXCEPTIONS, Layer, Play, packed, unpacked
 from analyzer.solver.model import Model, model_paying
 from analyzer.solver.splits import ANY
 from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
@@ -134,17 +135,59 @@ class Evaluation:
         return (self.model.largest_gain or 1.0) if self._may_skip else math.inf
 
     def _pass_with_best_splits(self) -> None:
-        """First the unsplit hands, whose choices the split ones mostly share; then the splits; then the rest."""
-        nodes, is_above = self._nodes, self.graph.layers.above[self._nodes.order]
         self.values, ring = self._value_endings(self.weigher)
-        self.weights = self._value_states(nodes._replace(order=nodes.order[~is_above]), ring, self.fine, self.values)
-        above = nodes._replace(order=nodes.order[is_above])
-        self._play_splits(values_to_beat(above, self.graph.layers.groups.splits, self._valued(), frontier_for(nodes)))
-        self._value_states(
-            above._replace(leads_to_split=np.zeros_like(nodes.leads_to_split)), ring, self.fine, self.values
+        nodes, splits = self._nodes, self.graph.layers.groups.splits
+        self._pass_around_splits(
+            ring, lambda: self._play_splits(values_to_beat(nodes, splits, self._valued(), frontier_for(nodes)))
         )
 
-    def _valued(self) -> Valued:
+    def _pass_around_splits(self, ring: Ring, value_splits: Callable[[], None]) -> None:
+        """From the endings: first the states that need no split, such as its hands; then the splits; then the rest."""
+        nodes, is_above = self._nodes, self.graph.layers.above[self._nodes.order]
+        self.weights = self._value_states(nodes._replace(order=nodes.order[~is_above]), ring, self.fine, self.values)
+        value_splits()
+        above = nodes._replace(order=nodes.order[is_above], leads_to_split=np.zeros_like(nodes.leads_to_split))
+        self._value_states(above, ring, self.fine, self.values)
+
+    def best_by(self, shown: Integers, value_hands: Callable[[Sequence[Hands]], Iterable[Floats]]) -> "Evaluation":
+        """With the play that is best, once these cards show, if finished hands have other values than in this shoe.
+
+        Floats find it. Those that `value_hands` gives are weighed as a node's are, or about so.
+        """
+        graph, nodes, best = self.graph, self.graph.nodes, self._in_shoe(self.weigher._replace(exact=False))
+        best._nodes, best._ladders, best._may_skip, best._plays_splits = nodes, graph.ladders, False, False
+        best.optimal, best.choices, best.exceptions = False, np.full(len(nodes.state), FREE, np.int8), NO_EXCEPTIONS
+        is_start = (shown == nodes.multisets.T).all(axis=1)[nodes.multiset]
+        below = graph.below(np.flatnonzero(is_start).astype(np.int32), past_splits=True)
+        endings, splits = (
+            below[(below != NULL) & (below < nodes.endings)],
+            below[nodes.operation[nodes.state[below]] == SPLIT],
+        )
+        best.values, ring = best._value_endings(best.weigher)
+        best.values[:] = 0
+        (best.values[endings],) = value_hands([hands_at(graph, endings)])
+        value_splits = best._play_splits_by if graph.has_layers else best._value_splits_by
+        best._pass_around_splits(ring, lambda: value_splits(splits[best.are_possible(splits)], value_hands))
+        return best.on(self.weigher)
+
+    def _play_splits_by(self, splits: Indices, value_hands: Callable[[Sequence[Hands]], Iterable[Floats]]) -> None:
+        graph, nodes, groups = self.graph, self.graph.nodes, self.graph.layers.groups
+        pools, more = nodes.split_kind[nodes.state[splits]], range(1, nodes.split_weights.shape[1])
+        for pool in np.unique(pools).tolist():
+            below = graph.below(splits[pools == pool], past_splits=True)
+            endings, given = below[below < nodes.endings], np.zeros((nodes.endings, more.stop))
+            (values,) = value_hands([hands_at(graph, endings, pool, more)])
+            given[endings, 1:] = values.reshape(len(more), -1).T
+            self._play_splits(np.where(np.isin(groups.splits, splits[pools == pool]), UNVALUED, UNWANTED), given)
+
+    def _value_splits_by(self, splits: Indices, value_hands: Callable[[Sequence[Hands]], Iterable[Floats]]) -> None:
+        parts = [ending_hands(self.graph, self.follower.lines_from(split)) for split in splits.tolist()]
+        for split, values, (_, paths, scales) in zip(
+            splits, value_hands([each[0] for each in parts]), parts, strict=True
+        ):
+            self.values[split] = values @ (paths * scales)
+
+    def _valued(self, given: Floats | None = None) -> Valued:
         return Valued(
             counts=self.weigher.counts,
             infinite=self.weigher.infinite,
@@ -153,22 +196,30 @@ class Evaluation:
             weights=self.weights,
             choices=self.choices,
             values=self.values,
-            shares=np.zeros(0) if self.fine is None else self.fine.shares_of_edges,
-            given=np.zeros((0, 0)),
+            shares=self.shares,
+            given=np.zeros((0, 0)) if given is None else given,
             error=self._float_error() / self.graph.split_magnitude if self.weigher.exact else 0.0,
         )
 
-    def _play_splits(self, to_beat: Floats) -> None:
+    def _play_splits(self, to_beat: Floats, given: Floats | None = None) -> None:
         """Find the values and the best play of the splits that may reach these values."""
         graph, (_, groups, lanes, _) = self.graph, self.graph.layers
         worth, frontier = np.full((len(to_beat), MOST_SPLIT_HANDS + 1), UNVALUED), frontier_for(graph.nodes)
         found = play_splits(
-            graph.nodes, graph.houses, groups, lanes, self._valued(), frontier, to_beat, graph.split_magnitude, worth
+            graph.nodes,
+            graph.houses,
+            groups,
+            lanes,
+            self._valued(given),
+            frontier,
+            to_beat,
+            graph.split_magnitude,
+            worth,
         )
         self.exceptions = self.play.with_exceptions(found & ~CLOSE).exceptions
         if self.weigher.exact:
             self._settle_hands(np.unique(found[found & CLOSE != 0] >> ACTION_BITS) << ACTION_BITS)
-            is_close = ((worth != UNVALUED).sum(axis=1) > 1) & self._are_possible(groups.splits)
+            is_close = ((worth != UNVALUED).sum(axis=1) > 1) & self.are_possible(groups.splits)
             self._settle_numbers_of_hands(groups.splits[is_close], worth[is_close] != UNVALUED)
 
     def _settle_hands(self, close: Integers) -> None:
@@ -226,15 +277,20 @@ class Evaluation:
         return None if self.graph.marks is None else FineNodes(self.graph, self.weigher)
 
     @property
+    def shares(self) -> Floats:
+        """By fine edge: the chance of its marks, given those of its node."""
+        return np.zeros(0) if self.fine is None else self.fine.shares_of_edges
+
+    @property
     def follower(self) -> Follower:
         return Follower(self.graph, self.play, self.weights, self.fine)
 
     @property
     def possible(self) -> Flags:
         """By node: whether the shoe can deal its cards."""
-        return self._are_possible(np.arange(len(self.graph.nodes.state), dtype=np.int32))
+        return self.are_possible(np.arange(len(self.graph.nodes.state), dtype=np.int32))
 
-    def _are_possible(self, nodes: Indices) -> Flags:
+    def are_possible(self, nodes: Indices) -> Flags:
         return np.asarray((self.weights[self.graph.nodes.multiset[nodes]] != 0) & self._has_possible_marks(nodes))
 
     def _has_possible_marks(self, nodes: Indices | Integers) -> Flags:

@@ -1,7 +1,7 @@
 """Following a strategy forward through the graph, to the endings that it reaches."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from analyzer.solver import splits
 from analyzer.solver.fine import FineNodes, Steps
 from analyzer.solver.graph import Graph
-from analyzer.solver.kernels.arrays import SPLIT, Choices, Flags, Floats, Indices
+from analyzer.solver.kernels.arrays import SPLIT, Choices, Counts, Flags, Floats, Indices
 from analyzer.solver.kernels.exceptions import NO_LAYER
 from analyzer.solver.kernels.forward import frontier_for, reach
 from analyzer.solver.kernels.lanes import LANES
@@ -35,6 +35,33 @@ class Splits(NamedTuple):
     #: To each. A path counts as `scale` times the chance of its split's marks.
     paths: Floats
     scale: Number = Fraction(1)
+
+
+class Hands(NamedTuple):
+    """Finished hands: the state that each ends in, and a row of the cards gone, a split's other pair cards included."""
+
+    states: Indices
+    cards: Counts
+
+
+def hands_at(graph: Graph, endings: Indices, kind: int = 0, more: Sequence[int] = (0,)) -> Hands:
+    """Those of these endings, with so many more cards of one kind gone: all of them for each number in turn."""
+    nodes = graph.nodes
+    cards = np.tile(nodes.multisets[:, nodes.multiset[endings]].T, (len(more), 1))
+    cards[:, kind] += np.repeat(np.array(more, np.uint8), len(endings))
+    return Hands(np.tile(nodes.state[endings], len(more)), np.ascontiguousarray(cards))
+
+
+def ending_hands(graph: Graph, lines: Iterable[Reached]) -> tuple[Hands, Floats, Floats]:
+    """The hands that some lines of play end in, with the paths to each and what a path counts for."""
+    parts = [(*hands_at(graph, np.zeros(0, np.int32)), np.zeros(0), np.zeros(0))]
+    for reached in lines:
+        paths = reached.paths.T.ravel()
+        states, cards = hands_at(graph, reached.endings, reached.kind, range(reached.paths.shape[1]))
+        used = np.flatnonzero(paths)
+        parts.append((states[used], cards[used], paths[used], np.full(len(used), float(reached.scale))))
+    states, cards, paths, scales = map(np.concatenate, zip(*parts, strict=True))
+    return Hands(states, cards), paths, scales
 
 
 def reach_from(graph: Graph, choices: Choices, sources: Indices, weights: Floats) -> tuple[Indices, Floats]:
@@ -114,16 +141,7 @@ class Follower(NamedTuple):
 
     def lines_from(self, node: int) -> Iterator[Reached]:
         """All the endings that make up a node's value: those without a split, and then each split's."""
-        return self._all_lines(*self.follow(node))
-
-    def lines_from_all(self, sources: Indices, paths: Floats) -> Iterator[Reached]:
-        """Likewise for some nodes of one state, in floats, with their `paths` from the root."""
-        if self.fine is None or sources[0] < self.fine.marks.first_node:
-            return self._all_lines(*self._follow_pooled(sources, paths[:, None], Fraction(1)))
-        unmarked = paths / self.fine.chances[self.fine.known(sources)]
-        return self._all_lines(*self._follow_fine(sources, unmarked[:, None], Fraction(1)))
-
-    def _all_lines(self, unsplit: list[Reached], found: list[Splits]) -> Iterator[Reached]:
+        unsplit, found = self.follow(node)
         yield from unsplit
         for group in found:
             yield from self.follow_hands(group, splits.mean_weights(self.most_hands(group)))

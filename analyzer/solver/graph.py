@@ -33,6 +33,7 @@ from analyzer.solver.kernels.arrays import (
     Nodes,
     SplitGroups,
 )
+from analyzer.solver.kernels.grouped import mark_below
 from analyzer.solver.layers import Starts, lanes_of, layers_of_hands, starts_of
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.pools import card_edges
@@ -146,6 +147,13 @@ class Graph:
         """A row of children for each of the state's nodes."""
         size, width = self.nodes.size[state], self.nodes.width[state]
         return self.nodes.edges[self.nodes.edge_start[state] :][: size * width].reshape(size, width)
+
+    def below(self, sources: Indices, *, past_splits: bool) -> Indices:
+        """In order: these nodes, and all whose values they need under any play."""
+        is_below = np.zeros(len(self.nodes.state), bool)
+        is_below[sources] = True
+        mark_below(self.nodes, is_below, past_splits)
+        return np.flatnonzero(is_below).astype(np.int32)
 
     def edge_kinds(self, state: int) -> list[tuple[int, ...]]:
         """The kinds of card along each edge of a draw. A card that ends in the base settlement has none."""

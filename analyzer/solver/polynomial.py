@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from analyzer.solver.building.multisets import Digits, Keys
 from analyzer.solver.building.products import product_tables
-from analyzer.solver.following import Follower, Reached
+from analyzer.solver.following import Follower, Reached, ending_hands
 from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import Counts, Floats, Indices, Polynomial
 from analyzer.solver.kernels.lanes import LANES
@@ -68,19 +68,10 @@ def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:
     return Terms(digits.cards(keys[coefficients != 0]).T, coefficients[coefficients != 0])
 
 
-def ending_hands(graph: Graph, reached: Reached) -> tuple[Indices, Terms]:
-    """The state that each line ends in; and its cards, a split's other pair cards included, with its paths."""
-    nodes, (ending, more) = graph.nodes, np.nonzero(reached.paths)
-    gone = nodes.multisets[:, nodes.multiset[reached.endings[ending]]].T.copy()
-    gone[:, reached.kind] += more.astype(np.uint8)
-    return nodes.state[reached.endings[ending]], Terms(gone, reached.paths[ending, more])
-
-
 def _hands_and_houses(graph: Graph, lines: Iterable[Reached], class_gains: NDArray[Any]) -> Iterator[_Part]:
     """For each state that the lines end in: the hands that reach it, and what the house's play adds to each."""
-    states, by_line = zip(*(ending_hands(graph, reached) for reached in lines), strict=True)
-    nodes, state_of = graph.nodes, np.concatenate(states)
-    hands = Terms(*map(np.concatenate, zip(*by_line, strict=True)))
+    (state_of, cards), paths, _ = ending_hands(graph, lines)
+    nodes, hands = graph.nodes, Terms(cards, paths)
     for state in np.unique(state_of):
         terms, gains = graph.terms[nodes.program[state]], class_gains[state]
         # Class 0 has no terms. So its gain is counted on the hand alone, and the others by how they differ.

@@ -4,6 +4,7 @@ import numpy as np
 
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import SPLIT, Floats, Indices
 from analyzer.solver.kernels.forward import add_advantages
 from analyzer.strategy.cells import Cells
@@ -78,14 +79,18 @@ class Advantages:
                 add_advantages(hands_only, values, weights, seeds, self._direct)
 
 
+def sequels_of(graph: Graph, children: Indices, sequel: int) -> Indices:
+    """From nodes of one state on to those of the `sequel`, past any card dealt down or peek that finds nothing."""
+    while (state := graph.nodes.state[children[0]]) != sequel:
+        children = graph.children_of_state(state)[children - graph.nodes.first[state], -1]
+    return children
+
+
 def sequel_nodes(cells: Cells) -> tuple[Indices, Indices]:
     """The decisions that lead to another in the same cell, and those others."""
     graph, links = cells.graph, set()
     for (state, action), sequel in cells.sequels.items():
-        for node in graph.nodes_of(state):
-            child = graph.children(node)[action]
-            while graph.nodes.state[child] != sequel:
-                child = graph.children(child)[-1]
-            links.add((node, child))
+        sequels = sequels_of(graph, graph.children_of_state(state)[:, action], sequel)
+        links.update(zip(graph.nodes_of(state), sequels.tolist(), strict=True))
     pairs = np.array(sorted(links), np.int32).reshape(-1, 2)
     return pairs[:, 0], pairs[:, 1]

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import analyzer
-from analyzer import Bet, Card, Choose, Deal, Game, Kinds, Pay, Shoe, Showdown, Situation, Split
+from analyzer import Bet, Choose, Deal, Game, Kinds, Pay, Shoe, Showdown, Situation, Split
 from analyzer.cards.notation import parse_cards
 from analyzer.solver.kernels.arrays import FREE, UNVALUED
 from analyzer.solver.solution import evaluate_bet, evaluation_of
@@ -66,7 +66,10 @@ def playing(stake, total, card):
     total += card.value
     if total > 12:
         return Pay("lose", stake)
-    actions = {"stand": Showdown(Deal("dealer", house, 0), settle, stake, total), "hit": Deal("player", playing, 1, total)}
+    actions = {
+        "stand": Showdown(Deal("dealer", house, 0), settle, stake, total),
+        "hit": Deal("player", playing, 1, total),
+    }
     return Choose(Situation("Totals", f"{total} for {stake}", "any"), actions)
 
 
@@ -89,7 +92,7 @@ def test_a_value_lies_between_those_of_knowing_less_and_knowing_more(row, flag, 
     ("game", "cards"),
     [
         (BLACKJACK, THREES),
-        (Pairs(), "Ac 2c 2c 2c 2c 2c 3c 3c 3c 3c 5c 5c 5c 6c 6c 6c 6c 7c 7c 7c 7c 8c 8c Kc Kc"),
+        (Pairs(), "2c " + "4c " * 5 + "7c " * 6 + "9c " * 6),
         thorough(BLACKJACK.with_rules(max_hands=3, peek=False), "Ac 4c 6c 6c 6c 6c 6c 8c" + " Kc" * 11),
         thorough(BLACKJACK.with_rules(resplit_aces=True, hit_split_aces=True), "Ac " * 5 + "6c 6c 9c" + " Kc" * 12),
         thorough(analyzer.game("free-bet", insurance=False, max_hands=3), "Ac 4c 4c 4c 4c 5c 8c" + " Kc" * 12),
@@ -107,7 +110,6 @@ def test_a_small_shoe_is_worth_what_dealing_it_out_gives(game, cards):
     assert solve(game, shoe_with(cards), exact=False).ev == pytest.approx(mean(dealt), abs=1e-14)
     assert sum(paid.net * paid.frequency for paid in solution.settlements) == mean(dealt)
     assert dict(solution.distribution) == (pytest.approx(dict(dealt), abs=5e-4) if solution.resplits else dealt)
-    assert max(dealt) <= extremes(solution).win
 
 
 def test_tens_are_split_just_once():
@@ -119,14 +121,19 @@ def test_tens_are_split_just_once():
     assert (again.best, again.splits) == ("stand", "best")
     assert again.actions["split"] == hand(game.with_rules(max_hands=3), after="split", **situation).actions["split"]
     split = analyzer.explain(game, splits="best", **situation).root.branches[-1]
-    assert [(part.label, part.value) for part in split.branches] == [("first hand", value / 2), ("second hand", value / 2)]
+    assert [(part.label, part.value) for part in split.branches] == [
+        ("first hand", value / 2),
+        ("second hand", value / 2),
+    ]
 
 
 def test_a_split_is_worth_its_hands():
     game, shoe = analyzer.game("blackjack", double_on="9-11", max_hands=2), Shoe.decks(1)
     left = shoe.without("2 2 6")
     hands = [hand(game, shoe, player=f"2 {card}", dealer="6", after="split") for card in "A23456789T"]
-    value = 2 * sum(each.actions[each.best] * count for each, count in zip(hands, left.counts(), strict=True)) / left.size
+    value = (
+        2 * sum(each.actions[each.best] * count for each, count in zip(hands, left.counts(), strict=True)) / left.size
+    )
     assert hand(game, shoe, player="2 2", dealer="6").actions["split"] == value
     assert round(float(value), 6) == 0.265594
     split = analyzer.explain(game, shoe, player="2 2", dealer="6", splits="best").root.branches[-1]
@@ -197,20 +204,29 @@ def test_a_round_of_several_bets_plays_its_splits_so():
     shoe = shoe_with(THREES + " Kc" * 8)
     game = BLACKJACK.with_rules(max_hands=2)
     assert solve(game, shoe).ev != analyzer.solve(game, shoe, splits="cdz").ev
-    round_ = analyzer.solve_round(game, shoe=shoe, wager="main=1,perfect-pairs=1", splits="best")
+    round_ = analyzer.solve_round(game, shoe=shoe, wager={"main": 1, "perfect-pairs": 1}, splits="best")
     side = analyzer.solve(game, shoe, bet="perfect-pairs")
     assert sum(net * chance for net, chance in round_.distribution.items()) == solve(game, shoe).ev + side.ev
 
 
-@pytest.mark.parametrize("wager", [None, "main=1,perfect-pairs=1"])
+@pytest.mark.parametrize("wager", [None, {"main": 1, "buster": 1}])
 def test_the_simulator_stops_at_the_chosen_number_of_hands(wager):
-    """With nothing but sixes and tens, tens are split against a 6 until it no longer gains."""
-    game, shoe = BLACKJACK.with_rules(double_on="none"), Shoe.from_counts("0,0,0,0,6,8,0,0,0,20")
-    values = [hand(game.with_rules(max_hands=most), shoe, player="T T", dealer="5").actions for most in (2, 3, 4)]
-    assert values[0]["stand"] < values[0]["split"] == values[2]["split"]
-    log = log_of(analyzer.simulate(game, 3000, shoe, splits="best", wager=wager))
-    tens = [row["player"].split(" | ") for row in log if row["player"][0] in "TJQK" and row["dealer"][0] == "5"]
-    assert {len(hands) for hands in tens} == {1, 2}
+    game, shoe = BLACKJACK.with_rules(double_on="none"), Shoe.from_counts("0,0,0,0,2,2,2,2,2,14")
+    values = [hand(game.with_rules(max_hands=most), shoe, player="T T", dealer="8").actions for most in (2, 3, 4)]
+    assert values[0]["stand"] < values[0]["split"] < values[1]["split"] == values[2]["split"]
+    log = log_of(analyzer.simulate(game, 5000, shoe, splits="best", wager=wager))
+    for up, most in (("8", 3), ("6", 4)):
+        hands = [row["player"].split(" | ") for row in log if row["dealer"][0] == up]
+        assert max(map(len, hands)) == most
+    assert not analyzer.verify(game, log, shoe, splits="best", diagnose=False).faults
+
+
+def test_the_extremes_of_a_round_are_those_of_the_hands_chosen():
+    """No pair can be split twice here but tens, which are split once at most."""
+    game, shoe = BLACKJACK.with_rules(double_on="none"), Shoe.from_counts("2,2,2,2,0,0,2,2,2,16")
+    solution = solve(game, shoe)
+    assert not solution.resplits
+    assert extremes(solution).stake == 2 == max(solution.distribution)
 
 
 @pytest.mark.parametrize(("game", "cards"), [(BLACKJACK, THREES), thorough(analyzer.game("spanish-21"), SEVENS)])
@@ -233,7 +249,9 @@ def test_a_log_that_never_splits_again_has_no_fault():
 def test_a_split_hands_mistake_costs_what_hand_says():
     game, shoe = BLACKJACK.with_rules(max_hands=2), Shoe.decks(1)
     log = log_of(analyzer.simulate(game, 99, shoe, splits="best"))
-    log.append(log[0] | {"round": 100, "player": "8 3 | 8 T", "dealer": "6 T 4", "actions": "split stand | stand", "net": -2})
+    log.append(
+        log[0] | {"round": 100, "player": "8 3 | 8 T", "dealer": "6 T 4", "actions": "split stand | stand", "net": -2}
+    )
     (mistake,) = analyzer.verify(game, log, shoe, splits="best", diagnose=False).mistakes
     values = hand(game, shoe, player="8 3", dealer="6", after="split").actions
     assert mistake.cost == (values["double"] - values["stand"]) / 100

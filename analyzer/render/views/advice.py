@@ -105,7 +105,7 @@ def advice_notes(advice: Advice) -> str:
 def _later_play(advice: Advice) -> str:
     if advice.is_charted:
         return "Each action is followed by the given strategy."
-    return "Each action is followed by what is best for the starting shoe." if advice.count else ""
+    return "Each action is followed by what is best for that count." if advice.count else ""
 
 
 def _page(advice: Advice, fractions: bool) -> Page:

@@ -40,7 +40,7 @@ from analyzer.studies.explain import Explanation
 _MERGED = "Where several cards lead to the same value, only the first of them is followed."
 _BY_COUNT = (
     "A chance is that in the starting shoe less this round's cards, times a decimal: how many times as likely the "
-    "count makes it. Where a later action is called best, it is so for the starting shoe."
+    "count makes it. Where a later action is called best, it is so for that count."
 )
 #: By whether the best action wins more or less than the next best, and whether it loses more or less.
 _CAUSES = {

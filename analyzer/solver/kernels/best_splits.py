@@ -29,7 +29,7 @@ from analyzer.solver.kernels.arrays import (
 )
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.kernels.compiler import helper, inlined, kernel, leaf
-from analyzer.solver.kernels.forward import Frontier
+from analyzer.solver.kernels.forward import Frontier, first_edge, share_of
 from analyzer.solver.kernels.house import Workspace, lane_rows, value_with_more_gone, workspace
 from analyzer.solver.kernels.lanes import (
     LANES,
@@ -64,8 +64,7 @@ class Valued(NamedTuple):
     weights: Floats  # by multiset
     choices: Choices
     values: Floats
-    #: By fine edge: the chance of its marks, given those of its node. Those edges come after all others.
-    shares: Floats
+    shares: Floats  # as `share_of` takes them
     #: By ending and more pair cards gone: its value, where that is not to be worked out from the shoe. Or empty.
     given: Floats
     #: The floats' error in the gap between two values of one hand, as a share of its weight. It may be 0.
@@ -91,18 +90,6 @@ class _Group(NamedTuple):
 
 
 @inlined
-def _first_edge(nodes: Nodes, node: int) -> int:
-    state = unsigned(nodes.state[unsigned(node)])
-    return int(nodes.edge_start[state] + (node - nodes.first[state]) * nodes.width[state])
-
-
-@inlined
-def _share(nodes: Nodes, valued: Valued, edge: int) -> float:
-    fine = edge - (len(nodes.edges) - len(valued.shares))
-    return float(valued.shares[unsigned(fine)] if fine >= 0 else 1.0)
-
-
-@inlined
 def _add_paths(frontier: Frontier, node: int, paths: float) -> None:
     word, bit = unsigned(node >> 6), 1 << (node & 63)
     earlier = frontier.paths[unsigned(node)] if frontier.waiting[word] & bit else 0.0
@@ -118,7 +105,7 @@ def _list_nodes(group: _Group, least: float) -> tuple[int, int]:
     """
     nodes, frontier, last = group.nodes, group.frontier, 0
     for split in group.splits:
-        first = _first_edge(nodes, split)
+        first = first_edge(nodes, split)
         for edge in range(first, first + nodes.width[nodes.state[split]]):
             _add_paths(frontier, nodes.edges[edge], 1.0)
             last = max(last, nodes.edges[edge])
@@ -145,9 +132,9 @@ def _list_nodes(group: _Group, least: float) -> tuple[int, int]:
             state = unsigned(nodes.state[unsigned(node)])
             if nodes.operation[state] == END:
                 continue
-            inner, first = count, _first_edge(nodes, node)
+            inner, first = count, first_edge(nodes, node)
             for edge in range(first, first if is_dropped else first + nodes.width[state]):
-                _add_paths(frontier, nodes.edges[unsigned(edge)], paths * _share(nodes, group.valued, edge))
+                _add_paths(frontier, nodes.edges[unsigned(edge)], paths * share_of(nodes, group.valued.shares, edge))
     return count, inner
 
 
@@ -167,7 +154,7 @@ def _back_up(group: _Group, count: int, inner: int, by_rung: Floats) -> None:
                 lanes = load(group.lanes.weights, weights + more * LANES)
                 value = multiply_add(lanes, by_rung[unsigned(ending), unsigned(more)], value)
         else:
-            state, first = unsigned(nodes.state[unsigned(node)]), _first_edge(nodes, node)
+            state, first = unsigned(nodes.state[unsigned(node)]), first_edge(nodes, node)
             if nodes.operation[state] == CHOOSE:
                 value = spread(UNVALUED)
                 for edge in range(unsigned(first), unsigned(first + nodes.width[state])):
@@ -175,7 +162,7 @@ def _back_up(group: _Group, count: int, inner: int, by_rung: Floats) -> None:
             else:
                 for edge in range(first, first + nodes.width[state]):
                     child = load(rows, row_of[unsigned(nodes.edges[unsigned(edge)])])
-                    value = multiply_add(child, _share(nodes, valued, edge), value)
+                    value = multiply_add(child, share_of(nodes, valued.shares, edge), value)
         store(rows, (place + 1) * LANES, value)
 
 
@@ -184,7 +171,7 @@ def _value_of_split(group: _Group, hands: Floats, split: int, most: int, endings
     """From the rows of its hands. Its last kind of hand stands for the hands that it adds, and leads to an ending."""
     nodes, signs, state, total = group.nodes, group.lanes.signs, group.nodes.state[split], 0.0
     for place in range(nodes.width[state]):
-        edge, value = _first_edge(nodes, split) + place, 0.0
+        edge, value = first_edge(nodes, split) + place, 0.0
         child, own = nodes.edges[edge], nodes.split_start[state] + place
         for hand in range(NO_HAND):
             for lane in range(LANES if hands[own, hand] else 0):
@@ -192,7 +179,7 @@ def _value_of_split(group: _Group, hands: Floats, split: int, most: int, endings
         for ending in range(len(endings) if hands[own, NO_HAND] else 0):
             for more in range(1, group.terms if endings[ending] == child else 0):
                 value += group.lanes.extra_hands[most, more] * by_rung[ending, more]
-        total += value * _share(nodes, group.valued, edge)
+        total += value * share_of(nodes, group.valued.shares, edge)
     return total
 
 
@@ -201,10 +188,10 @@ def _guess(group: _Group, hands: Floats, split: int) -> float:
     """About what two hands are worth, going by the same cards unsplit."""
     nodes, state, total = group.nodes, group.nodes.state[split], 0.0
     for place in range(nodes.width[state]):
-        edge, own = _first_edge(nodes, split) + place, nodes.split_start[state] + place
+        edge, own = first_edge(nodes, split) + place, nodes.split_start[state] + place
         times = hands[own, ANY[FIRST]] + hands[own, ANY[SECOND]] + hands[own, NO_HAND]
         if times:
-            total += times * group.valued.values[nodes.edges[edge]] * _share(nodes, group.valued, edge)
+            total += times * group.valued.values[nodes.edges[edge]] * share_of(nodes, group.valued.shares, edge)
     column = nodes.multiset[split]
     return total * chance_of(
         group.ring, group.kind, nodes.multisets[group.kind, column] - 1, nodes.parts[column, 2] - 1
@@ -223,7 +210,7 @@ def _exception(group: _Group, node: int, lane: int) -> int:
         absolute += math.fabs(group.lanes.weights[group.row, more, lane]) * weight
     if chance <= _NO_CHANCE * absolute:
         return -1
-    first, width, best, to_beat = _first_edge(nodes, node), nodes.width[nodes.state[node]], 0, UNVALUED
+    first, width, best, to_beat = first_edge(nodes, node), nodes.width[nodes.state[node]], 0, UNVALUED
     for action in range(width):
         value = rows[row_of[nodes.edges[first + action]] + lane]
         if value > to_beat:
@@ -245,7 +232,7 @@ def _find_exceptions(group: _Group, inner: int, used: Indices, found: Integers, 
         state = unsigned(nodes.state[unsigned(node)])
         if nodes.operation[state] != CHOOSE:
             continue
-        first, usual = _first_edge(nodes, node), valued.choices[unsigned(node)]
+        first, usual = first_edge(nodes, node), valued.choices[unsigned(node)]
         margin = (TIE + valued.error) * valued.weights[unsigned(nodes.multiset[unsigned(node)])]
         for lane in used:
             enough = rows[unsigned(row_of[unsigned(node)] + lane)] - margin * group.reach[lane]

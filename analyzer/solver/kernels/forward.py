@@ -19,7 +19,7 @@ from analyzer.solver.kernels.arrays import (
     Integers,
     Nodes,
 )
-from analyzer.solver.kernels.compiler import helper, kernel, leaf
+from analyzer.solver.kernels.compiler import helper, inlined, kernel, leaf
 from analyzer.solver.kernels.lanes import LANES, add, highest_bit, load, store, unsigned
 
 
@@ -52,6 +52,19 @@ def frontier_for(nodes: Nodes) -> Frontier:
         _kept.frontier = Frontier(waiting, np.empty(size, np.int32), aligned, np.empty(size, np.int32))
     frontier: Frontier = _kept.frontier
     return frontier
+
+
+@inlined
+def first_edge(nodes: Nodes, node: int) -> int:
+    state = unsigned(nodes.state[unsigned(node)])
+    return int(nodes.edge_start[state] + (node - nodes.first[state]) * nodes.width[state])
+
+
+@inlined
+def share_of(nodes: Nodes, shares: Floats, edge: int) -> float:
+    """The chance of an edge's marks, given those of its node. `shares` has it for the fine edges, which come last."""
+    fine = edge - (len(nodes.edges) - len(shares))
+    return float(shares[unsigned(fine)] if fine >= 0 else 1.0)
 
 
 @leaf

@@ -1,58 +1,121 @@
-"""Lines of play as terms in groups of cards, such as those that a count gives one tag."""
+"""Valuing hands where each line of play counts for an amount that depends only on its cards of each group.
+
+The groups are those that a count gives one tag, and there is a column of amounts for each running count.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import Counts, Floats, Indices, Integers
-from analyzer.solver.kernels.compiler import inlined, kernel
-from analyzer.solver.kernels.lanes import unsigned
+from analyzer.solver.kernels.arrays import CHOOSE, SPLIT, SUM, Counts, Flags, Floats, Indices, Integers, Nodes
+from analyzer.solver.kernels.compiler import kernel, leaf
+from analyzer.solver.kernels.forward import first_edge, share_of
+from analyzer.solver.kernels.house import lane_rows
+from analyzer.solver.kernels.lanes import LANES, load, multiply, multiply_add, spread, store, subtract, unsigned
 
 
-class GroupedHouses(NamedTuple):
-    """Every program's terms. A key says how many cards of each group there are, and a run is the terms of one key."""
+class GroupedHouse(NamedTuple):
+    """One program's terms. A key says how many cards of each group there are, and a run is the terms of one key."""
 
-    run_start: Indices  # by program, and one past the last
-    term_start: Indices  # by run, and one past the last
     run_key: Integers
-    cards: Counts  # terms x kinds
+    term_start: Integers  # by run, and one past the last
     orders: Floats
-    class_of: Indices
-    key_of_card: Integers  # by kind
-    ways: Floats  # by kind and copies: the ways to deal so many in order from the shoe
-    gains: Floats  # by state and class
-    program: Indices  # by state
+    #: Class 0 has one term, with no cards. The others count by how their gains differ from its gain.
+    class_of: Integers
+    factor_start: Integers  # by term, and one past the last
+    factors: Integers  # for each kind that a term holds: kind * `copies` + how many
+    copies: int  # more than any term holds of a kind
 
 
-@inlined
-def _ways(houses: GroupedHouses, hand: Counts, term: int) -> float:
-    ways = 1.0
-    for kind in range(unsigned(len(hand))):
-        ways *= houses.ways[kind, unsigned(hand[kind] + houses.cards[term, kind])]
-    return ways
+class Batch(NamedTuple):
+    """Hands against one program."""
+
+    #: The row that each one's values go to.
+    places: Integers
+    states: Indices
+    cards: Counts  # hands x kinds
+    #: By hand: its row of `slots`. That has, by run, the row of amounts for the hand's cards together with the run's.
+    sets: Integers
+    slots: Integers
+
+
+@leaf
+def _sum_runs(house: GroupedHouse, ways: Floats, gains: Floats, sums: Floats) -> None:
+    for run in range(unsigned(len(house.run_key))):
+        total = spread(0.0)
+        for term in range(unsigned(house.term_start[run]), unsigned(house.term_start[run + unsigned(1)])):
+            product = load(gains, house.class_of[term] * LANES)
+            for factor in range(unsigned(house.factor_start[term]), unsigned(house.factor_start[term + unsigned(1)])):
+                product = multiply(product, load(ways, house.factors[factor] * LANES))
+            total = multiply_add(product, house.orders[term], total)
+        store(sums, run * unsigned(LANES), total)
+
+
+@leaf
+def _take_hand(batch: Batch, hand: int, counts: Integers, gains: Floats, left: Floats, own_gains: Floats) -> None:
+    """Fill its lane with the cards that it leaves, and with its gains times the ways to deal it."""
+    lane, state, ways = hand % LANES, batch.states[hand], 1.0
+    for kind in range(len(counts)):
+        left[kind * LANES + lane] = counts[kind] - batch.cards[hand, kind]
+        for copy in range(batch.cards[hand, kind]):
+            ways *= counts[kind] - copy
+    for outcome in range(gains.shape[1]):
+        own_gains[outcome * LANES + lane] = ways * (gains[state, outcome] - (gains[state, 0] if outcome else 0.0))
 
 
 @kernel
-def grouped_terms(houses: GroupedHouses, states: Indices, hands: Counts, paths: Floats) -> tuple[Integers, Floats]:
-    """For hands that end in these states: keys, and for each some of the sum of paths * gain * ways to deal."""
-    size = 0
-    for state in states:
-        size += houses.run_start[houses.program[state] + 1] - houses.run_start[houses.program[state]]
-    keys, sums, used = np.empty(size, np.int64), np.empty(size), 0
-    for row in range(len(states)):
-        hand, gains, program = hands[row], houses.gains[states[row]], houses.program[states[row]]
-        key = 0
-        for kind in range(len(hand)):
-            key += hand[kind] * houses.key_of_card[kind]
-        for run in range(houses.run_start[program], houses.run_start[program + 1]):
-            total = 0.0
-            for term in range(unsigned(houses.term_start[run]), unsigned(houses.term_start[run + 1])):
-                # Class 0 has one term, with no cards. The others count by how they differ from it.
-                outcome = unsigned(houses.class_of[term])
-                gain = gains[outcome] - gains[0] if outcome else gains[0]
-                if gain != 0:
-                    total += gain * houses.orders[term] * _ways(houses, hand, term)
-            if total != 0:
-                keys[used], sums[used] = key + houses.run_key[run], total * paths[row]
-                used += 1
-    return keys[:used], sums[:used]
+def value_hands(
+    house: GroupedHouse, batch: Batch, counts: Integers, gains: Floats, amounts: Floats, values: Floats
+) -> None:
+    """Add to each hand's row of `values`, for each term: its gain * the ways to deal its cards in order * its amounts."""
+    left, own_gains = lane_rows(len(counts)), lane_rows(gains.shape[1])
+    ways, sums = lane_rows(len(counts) * house.copies), lane_rows(len(house.run_key))
+    left[:], own_gains[:] = 0.0, 0.0
+    for start in range(0, len(batch.states), LANES):
+        end = min(start + LANES, len(batch.states))
+        for hand in range(start, end):
+            _take_hand(batch, hand, counts, gains, left, own_gains)
+        for kind in range(len(counts)):
+            falling = spread(1.0)
+            for copy in range(house.copies):
+                store(ways, (kind * house.copies + copy) * LANES, falling)
+                falling = multiply(falling, subtract(load(left, kind * LANES), copy * 1.0))
+        _sum_runs(house, ways, own_gains, sums)
+        for hand in range(start, end):
+            row, slots = values[batch.places[hand]], batch.slots[batch.sets[hand]]
+            for run in range(len(slots)):
+                _add_times(row, amounts[slots[run]], sums[run * LANES + hand - start])
+
+
+@leaf
+def _add_times(total: Floats, row: Floats, times: float) -> None:
+    for column in range(unsigned(len(total) if times != 0 else 0)):
+        total[column] += times * row[column]
+
+
+@kernel
+def mark_below(nodes: Nodes, is_below: Flags, past_splits: bool) -> None:
+    """Add to some nodes all those that they lead to, or whose values rank their actions."""
+    for state in nodes.order[::-1]:
+        width = nodes.width[state]
+        for index in range(nodes.size[state] if past_splits or nodes.operation[state] != SPLIT else 0):
+            for edge in range(index * width, (index + 1) * width if is_below[nodes.first[state] + index] else 0):
+                is_below[nodes.edges[nodes.edge_start[state] + edge]] = True
+                is_below[nodes.edges[nodes.judge_start[state] + edge]] = True
+
+
+@kernel
+def back_up(nodes: Nodes, shares: Floats, listed: Indices, row_of: Indices, values: Floats) -> None:
+    """Fill the rows of the listed draws and decisions, in order, with the best action in each column on its own."""
+    for node in listed:
+        state, first, own = nodes.state[node], first_edge(nodes, node), values[row_of[node]]
+        if nodes.operation[state] == SUM:
+            own[:] = 0.0
+            for edge in range(first, first + nodes.width[state]):
+                _add_times(own, values[row_of[nodes.edges[edge]]], share_of(nodes, shares, edge))
+        elif nodes.operation[state] == CHOOSE:
+            own[:] = -np.inf
+            for edge in range(first, first + nodes.width[state]):
+                child = values[row_of[nodes.edges[edge]]]
+                for column in range(unsigned(len(own))):
+                    own[column] = child[column] if child[column] > own[column] else own[column]

@@ -1,13 +1,15 @@
 """What each way of playing a chart's cell adds to a round, at each running count and one depth, in floats.
 
-The count is taken at the decision, with the hand's own cards seen. So a line of play that has shown s cards there and
-goes on to use f more counts for its ways to be dealt, over the orders of s cards among those seen and of f among those
-left, times the share of all sets of seen cards that hold those s, lack those f and give the count.
+The count is taken at the decision, with the hand's own cards seen. The other seen cards may as well be burnt after the
+round. So a line of play counts for its weight in the starting shoe, times the chance that those add up to the rest of the
+count once its own cards are out. Each later choice is the best for that count, in split hands too.
 """
 
-import math
-from collections.abc import Mapping
-from functools import cached_property, lru_cache
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +17,11 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import StudyError
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.grouped import Grouping
+from analyzer.solver.grouped import Grouping, NodeValues
 from analyzer.solver.kernels.arrays import Floats, Indices, Integers
-from analyzer.solver.layers import Play
-from analyzer.strategy.advantage import sequel_nodes
+from analyzer.strategy.advantage import sequel_nodes, sequels_of
 from analyzer.strategy.cells import Cells
+from analyzer.strategy.counting.burnt import chances_of_sums
 from analyzer.strategy.counting.depths import check_depth
 from analyzer.strategy.counting.sums import TagSums
 from analyzer.strategy.counting.system import Counting
@@ -28,10 +30,17 @@ from analyzer.strategy.plans import Plan
 
 #: The decisions that a hand meets in one cell, each with the action taken.
 Route = tuple[tuple[int, int], ...]
-#: A term that is this share of the largest is lost in the rounding of their sum.
-_LOST = 1e-16
-#: The cards that a route may use are rounded up to a multiple of this, so that many routes share the rest.
-_SHARED_BY = 12
+#: Counts that are rarer than this are left out. All that they could add to a round is lost in its rounding.
+_RAREST = 1e-16
+
+
+class _Arrivals(NamedTuple):
+    """Hands at one decision, each with as many cards."""
+
+    nodes: Indices
+    paths: Floats
+    #: By hand and running count: its column of values, or -1 where its own cards pass the count.
+    columns: Integers
 
 
 class CellValues:
@@ -44,19 +53,20 @@ class CellValues:
         self._sums = sums = TagSums(copies_by_tag(shoe, counting.tags))
         self._seen = sums.size - left
         groups = _tags_of_pools(played, shoe, counting, sums)
-        self._grouping = Grouping(model, played.weigher.counts, groups)
+        self._grouping = Grouping(played, groups)
         if not self._grouping.fits:
             raise too_fine()
         self._steps_of_pool = np.array(sums.steps)[groups]
         self._paths = played.paths_from_root(0.0) * played.possible
         self._paths[sequel_nodes(cells)[1]] = 0
-        self._known: dict[Route, Floats] = {}
-        self._untouched = lru_cache(64)(lambda copies: sums.with_cards(np.ones((1, 1)), copies, self._seen))
+        #: A column's cells lead to much the same hands, so they are valued together, by the first thread to ask.
+        self._by_column: dict[str, dict[Route, Floats]] = {}
+        self._locks = {cell.column: threading.Lock() for cell in cells.states}
 
-        ways = self._untouched(tuple(sums.copies))[self._seen]
-        self._possible, self._all_ways = np.flatnonzero(ways), ways.sum()
+        ways = sums.with_cards(np.ones((1, 1)), sums.copies, self._seen)[self._seen]
+        self._possible = np.flatnonzero(ways > _RAREST * ways.sum())
         #: The rest go by running count, lowest first.
-        self.chances = ways[self._possible] / self._all_ways
+        self.chances = ways[self._possible] / ways.sum()
         self.running_counts = [sums.running_count(self._seen, steps) for steps in self._possible.tolist()]
         self.rounded = counting.rounded(np.array([int(each * counting.scale) for each in self.running_counts]), left)
 
@@ -71,10 +81,11 @@ class CellValues:
 
     def of(self, cell: Situation, plan: Plan) -> Floats:
         """Each includes the chance of its count, and of coming to the cell. Only differences mean anything."""
-        for route in self.routes(cell, plan):
-            if route not in self._known:
-                self._known[route] = self._value(route)
-        return sum((self._known[route] for route in self.routes(cell, plan)), np.zeros(len(self.chances)))
+        with self._locks[cell.column]:
+            if cell.column not in self._by_column:
+                self._by_column[cell.column] = self._value_routes(cell.column)
+        known = self._by_column[cell.column]
+        return sum((known[route] for route in self.routes(cell, plan)), np.zeros(len(self.chances)))
 
     def _entries(self, state: int) -> Indices:
         span = self.played.graph.nodes_of(state)
@@ -85,39 +96,36 @@ class CellValues:
             return ()
         return (state, action), *self._route(self.cells.sequels.get((state, action)), picks)
 
-    def _value(self, route: Route) -> Floats:
-        graph, choices = self.played.graph, self.played.choices.copy()
-        for state, action in route:
-            choices[graph.nodes_of(state).start : graph.nodes_of(state).stop] = action
-        follower, nodes = self.played.follower._replace(play=Play(choices)), self._entries(route[0][0])
-        shown = graph.nodes.multisets[:, graph.nodes.multiset[nodes]].astype(np.int64)
+    def _value_routes(self, column: str) -> dict[Route, Floats]:
+        nodes, known = self.played.graph.nodes, defaultdict[Route, Floats](lambda: np.zeros(len(self.chances)))
+        states = (state for cell, states in self.cells.states.items() if cell.column == column for state in states)
+        entries = np.concatenate(list(map(self._entries, states)))
+        shown = nodes.multisets[:, nodes.multiset[entries]].astype(np.int64)
         sizes, steps = shown.sum(axis=0), self._steps_of_pool @ shown
-        found = []
-        for size, step in sorted(set(zip(sizes.tolist(), steps.tolist(), strict=True))):
-            alike = nodes[(sizes == size) & (steps == step)]
-            used, weights = self._grouping.terms(follower.lines_from_all(alike, self._paths[alike]))
-            weights *= self._over_orders[0][size] * self._over_orders[1][np.maximum(used.sum(axis=1) - size, 0)]
-            found.append((used, weights, np.tile([size, step], (len(used), 1))))
-        used, weights, powers = map(np.concatenate, zip(*found, strict=True))
-        kept = np.abs(weights) > _LOST * np.abs(weights).max()
-        return self._by_count(used[kept], weights[kept], powers[kept]) if kept.any() else 0 * self.chances
+        for size in np.unique(sizes[sizes <= self._seen]).tolist():
+            alike, burnt_steps = entries[sizes == size], self._possible - steps[sizes == size, None]
+            wanted = range(max(burnt_steps.min(), 0), max(burnt_steps.max(), 0) + 1)
+            factors = partial(chances_of_sums, self._sums.copies, self._sums.steps, self._seen - size, wanted)
+            values = self._grouping.best_values(alike, factors)
+            columns = np.maximum(burnt_steps - wanted.start, -1)
+            for state in np.unique(nodes.state[alike]).tolist():
+                own = nodes.state[alike] == state
+                for route, gain in self._gains(
+                    values, state, _Arrivals(alike[own], self._paths[alike[own]], columns[own])
+                ):
+                    known[route] += gain
+        return known
 
-    @cached_property
-    def _over_orders(self) -> Floats:
-        """1 over the orders of so many cards among those seen, and among those left. It is 0 if there are too few."""
-        sizes = range(self._grouping.most_cards + 1)
-        return np.array(
-            [[1 / (math.perm(cards, size) or math.inf) for size in sizes] for cards in (self._seen, self.left)]
-        )
-
-    def _by_count(self, used: Integers, weights: Floats, powers: Integers) -> Floats:
-        polynomial, most = self._sums.for_used_cards(used, weights, powers)
-        rounded_up = np.minimum(-(-most // _SHARED_BY) * _SHARED_BY, self._sums.copies)
-        polynomial = self._sums.with_cards(polynomial, rounded_up - most, self._seen)
-        untouched = self._untouched(tuple(self._sums.copies - rounded_up))
-        rows = [(row, self._seen - cards) for cards, row in enumerate(polynomial)]
-        ways = sum(np.convolve(row, untouched[rest]) for row, rest in rows if rest < len(untouched))
-        return np.asarray(ways / self._all_ways)[self._possible]
+    def _gains(self, values: NodeValues, state: int, hands: _Arrivals) -> Iterator[tuple[Route, Floats]]:
+        """For each route from a decision: what it gains over the best for each count, which is 0 or less."""
+        graph = self.played.graph
+        for action, children in enumerate(graph.children_of_state(state)[hands.nodes - graph.nodes.first[state]].T):
+            gaps = np.take_along_axis(values.of(children) - values.of(hands.nodes), hands.columns, axis=1)
+            gain = hands.paths @ (gaps * (hands.columns >= 0))
+            yield ((state, action),), gain
+            if (sequel := self.cells.sequels.get((state, action))) is not None:
+                later = self._gains(values, sequel, hands._replace(nodes=sequels_of(graph, children, sequel)))
+                yield from ((((state, action), *route), gain + more) for route, more in later)
 
 
 def _tags_of_pools(played: Evaluation, shoe: Shoe, counting: Counting, sums: TagSums) -> list[int]:

@@ -46,17 +46,13 @@ class TagSums:
             rows, columns = rows + 1, columns + steps
         return product
 
-    def for_used_cards(self, used: Integers, weights: Floats, powers: Integers) -> tuple[Floats, Integers]:
-        """Add up some terms, each times the polynomial of a shoe that lacks its `used` cards, by Horner's rule.
+    def for_used_cards(self, used: Integers, weights: Floats) -> tuple[Floats, Integers]:
+        """Add up some weights, each times the polynomial of a shoe that lacks its `used` cards, by Horner's rule.
 
-        The shoe is just the most cards of each tag that the terms use, which is returned too. A term is its weight
-        times its row of `powers` of x and y.
+        The shoe is just the most cards of each tag that any of them uses, which is returned too.
         """
-        most, (rows, columns) = used.max(axis=0), powers.max(axis=0) + 1
-        used, term = _distinct(used)
-        _check_size(len(used) * rows * columns)
-        sums = np.zeros((len(used), rows, columns))
-        np.add.at(sums, (term, *powers.T), weights)
+        most, (used, term) = used.max(axis=0), _distinct(used)
+        sums: Floats = np.bincount(term, weights).astype(np.float64)[:, None, None]
         for cards, steps in zip(most.tolist(), self.steps, strict=True):
             sums, used = _without_first_tag(sums, used, cards, steps)
         return sums[0], most

@@ -23,9 +23,9 @@ class TagTerms:
     """For a shoe, less any cards that show."""
 
     def __init__(self, model: Model, tags: Tags, rest: Shoe) -> None:
-        self._by_pool, self.copies = copies_by_pool(model, tags, rest), copies_by_tag(rest, tags)
+        self.by_pool, self.copies = copies_by_pool(model, tags, rest), copies_by_tag(rest, tags)
         self.tags = sorted(self.copies)
-        self.no_cards = np.zeros(len(self._by_pool), np.int64)
+        self.no_cards = np.zeros(len(self.by_pool), np.int64)
 
     def of_play(self, evaluation: Evaluation, node: int, gone: Integers) -> tuple[ByTags, int]:
         """What play from a node gains over the base settlement, and a denominator. `gone` show, by pool."""
@@ -45,12 +45,12 @@ class TagTerms:
     def of_terms(self, terms: Terms, gone: Integers) -> ByTags:
         """Weigh each term by the ways to deal its further cards, and merge those that use the same tags."""
         tags, cards = self.tags, terms.cards - gone.astype(np.uint8)
-        can_be_dealt = (cards <= [sum(copies.values()) for copies in self._by_pool]).all(axis=1)
+        can_be_dealt = (cards <= [sum(copies.values()) for copies in self.by_pool]).all(axis=1)
         cards, weights = cards[can_be_dealt], terms.coefficients[can_be_dealt].astype(object)
         # A row has a term's cards by pool, and then by tag. Each pool in turn moves over to its tags.
         rows = np.pad(cards, ((0, 0), (0, len(tags))))
-        for later, copies in enumerate(reversed(self._by_pool)):
-            pool = len(self._by_pool) - 1 - later
+        for later, copies in enumerate(reversed(self.by_pool)):
+            pool = len(self.by_pool) - 1 - later
             columns = {pool + 1 + tags.index(tag): count for tag, count in copies.items()}
             rows, weights = _dealt(rows, weights, pool, columns)
             rows, weights = _merged(np.delete(rows, pool, axis=1), weights)

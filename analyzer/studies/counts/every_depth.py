@@ -36,7 +36,7 @@ class EveryDepth:
         deepest, gains = int(burnt.max()), np.zeros(len(left))
         for size in np.unique(self._sizes).tolist():
             used, weights = self._used[self._sizes == size], self._weights[self._sizes == size]
-            polynomial, most = sums.for_used_cards(used, weights, np.zeros((len(used), 2), np.int64))
+            polynomial, most = sums.for_used_cards(used, weights)
             ways = sums.with_cards(polynomial, sums.copies - most, deepest)
             orders = [
                 math.perm(sums.size, size) / (math.perm(cards, size) or math.inf) for cards in range(sums.size + 1)

@@ -11,7 +11,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import HandError, StudyError, argument
 from analyzer.solver.advice import AtCount
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import Integers
+from analyzer.solver.kernels.arrays import CHOOSE, Integers
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import Terms
 from analyzer.solver.weighing import Number
@@ -55,6 +55,7 @@ class GivenCount:
         #: By pool: the cards that do not show.
         self.hidden = model.graph.pooled(self._by_kind)
         self._masses: dict[tuple[bytes, Holdings], Fraction] = {}
+        self._best: dict[Evaluation, Evaluation] = {}
 
     @classmethod
     def of_position(cls, model: Model, shoe: Shoe, at: Position, asked: AskedCount, *, exact: bool) -> "GivenCount":
@@ -70,6 +71,14 @@ class GivenCount:
     def check_lasts(self, starts: Sequence[Cursor], showing: Seats | None = None) -> None:
         for start in starts:
             check_any_remainder_lasts(start, self._model.needs, self._by_kind, self.at.left, showing)
+
+    def played(self, evaluation: Evaluation) -> Evaluation:
+        """Optimal play becomes what is best at this count. Any other stays as it is."""
+        if not evaluation.optimal or not (evaluation.graph.nodes.operation == CHOOSE).any():
+            return evaluation
+        if evaluation not in self._best:
+            self._best[evaluation] = self._unseen.best_given(evaluation, self.at.running_count)
+        return self._best[evaluation]
 
     def number(self, value: Number) -> Number:
         return value if self.exact else float(value)
@@ -88,7 +97,7 @@ class GivenCount:
 
     def value_after(self, evaluation: Evaluation, node: int, shown: Integers, mass: Fraction) -> Fraction:
         """Of a node whose multiset holds the cards `shown`, and further cards that have this `mass`."""
-        gain = self._unseen.gains(evaluation, node, shown)[self.at.running_count]
+        gain = self._unseen.gains(self.played(evaluation), node, shown)[self.at.running_count]
         return evaluation.model.base_net + gain / mass
 
     def value(self, evaluation: Evaluation, node: int, trail: Trail, ruled_out: Holdings) -> Number:

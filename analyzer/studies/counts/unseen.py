@@ -1,13 +1,15 @@
 """A bet's unseen cards by their tags, and what its lines of play are worth at each running count."""
 
 from fractions import Fraction
+from functools import partial
 
 from analyzer.cards.shoe import Shoe
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import Terms
-from analyzer.strategy.counting.tags import Tags, copies_by_tag, sum_of_tags
+from analyzer.strategy.counting.tags import Tags, copies_by_pool, copies_by_tag, sum_of_tags
+from analyzer.studies.counts.best_play import best_given
 from analyzer.studies.counts.burning import Burning, ByTags
 from analyzer.studies.counts.by_tags import TagTerms
 
@@ -22,10 +24,16 @@ class Unseen:
         self._terms = TagTerms(model, tags, rest)
         copies = self._terms.copies
         self._count_of_shown = sum_of_tags(copies_by_tag(starting, tags)) - sum_of_tags(copies)
-        self._burning = Burning(copies, int(rest.size) - left)
+        self._burnt, self._in_starting = int(rest.size) - left, partial(copies_by_pool, model, tags, starting)
+        self._burning = Burning(copies, self._burnt)
 
     def chances(self) -> ByCount:
         return self._by_running_count(self._burning.chances())
+
+    def best_given(self, evaluation: Evaluation, running_count: Fraction) -> Evaluation:
+        """With the play that is best at this count. Its shoe holds the unseen cards, and those that show in its nodes."""
+        total = running_count - self._count_of_shown
+        return best_given(evaluation, self._terms.by_pool, self._in_starting(), self._burnt, total)
 
     def gains(self, evaluation: Evaluation, node: int, gone: Integers) -> ByCount:
         """What play from a node gains over the base settlement. `gone` are its cards that show, by pool."""

@@ -29,16 +29,22 @@ class CountedWorking(Working):
         self._given, self._without_count = given, Working(game, evaluation, MOST_BRANCHES_BY_COUNT)
 
     def sketch(self, start: Branch, place: Place, depth: int) -> Branch:
-        return self._without_count.sketch(start, place, depth)
+        return self._without_count.sketch(start, self._played(place), depth)
+
+    def arrive(self, place: Place) -> Place:
+        return super().arrive(self._played(place))
 
     def value(self, place: Place) -> Number:
         return self._given.number(super().value(place))
 
     def wins_and_losses(self, place: Place) -> WinsAndLosses:
-        evaluation = place.evaluation
+        evaluation = self._given.played(place.evaluation)
         only_wins = evaluation.paying([max(net, Fraction(0)) for net in evaluation.model.nets])
         won = self._node_value(place._replace(evaluation=only_wins))
         return WinsAndLosses(self._given.number(won), self._given.number(won - self._node_value(place)))
+
+    def _played(self, place: Place) -> Place:
+        return place._replace(evaluation=self._given.played(place.evaluation))
 
     def _further(self, place: Place) -> Integers:
         """By pool: the cards dealt since the count was taken."""
