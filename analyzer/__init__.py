@@ -9,7 +9,7 @@ import lazy_loader
 
 from analyzer import display
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # numba and sympy take half a second each to import, so nothing is loaded before it is used.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,7 +10,7 @@ import analyzer
 from analyzer import limits
 from tests.conftest import EXAMPLES, ROOT, example
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SLOW_PAGES = ("counts", "report", "verifying")
 
 
