@@ -47,7 +47,7 @@ fractions_flag = click.option("--fractions", is_flag=True, help="Show every exac
 splits_flag = once(
     "--splits",
     metavar="HOW",
-    help="Play split hands as unsplit ones (cdz, the default), or as is best with the other pair card out (cdp1).",
+    help="best (the default); cdz or cdp1, as published tables have them; in hand, also perfect.",
 )
 bet_flag = once("--bet", metavar="NAME", help="The bet, if not the game's default.")
 wager_flag = click.option(

@@ -15,7 +15,8 @@ from analyzer.errors import GameError
 from analyzer.simulation.kernels.arrays import DRAW, END, LOOK, SPLIT, TURN, UNKNOWN, Machine, Tracker
 from analyzer.simulation.machine import Rulebook, tracker
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import NULL, Choices, Integers
+from analyzer.solver.kernels.arrays import NULL, Integers
+from analyzer.solver.layers import Play
 from analyzer.solver.rounds.cards import own_kinds
 from analyzer.table.states import Draw, Ending, Look
 
@@ -23,7 +24,7 @@ from analyzer.table.states import Draw, Ending, Look
 class Joined(NamedTuple):
     machine: Machine
     tracker: Tracker
-    choices: Choices
+    play: Play
     #: By bet: its first state and its first node.
     starts: Integers
 
@@ -39,7 +40,7 @@ def joined(books: Sequence[Rulebook], evaluations: Sequence[Evaluation], kinds: 
     return Joined(
         machine=_machine(books, machines, states)._replace(kinds=len(kinds)),
         tracker=_tracker(trackers, nodes),
-        choices=np.concatenate([each.choices for each in evaluations]),
+        play=Play.joined([each.play for each in evaluations]),
         starts=np.column_stack([first_states, first_nodes]).astype(np.int64),
     )
 
@@ -102,6 +103,7 @@ def _tracker(trackers: Sequence[Tracker], nodes: Sequence[int]) -> Tracker:
         edge_start=_stacked([each.edge_start + edge for each, edge in zip(trackers, edges, strict=True)]),
         edges=_stacked([_moved(each.edges, node) for each, node in zip(trackers, nodes, strict=True)]),
         edge_of_card=_stacked([each.edge_of_card for each in trackers]),
+        layers=_stacked([each.layers for each in trackers]),
     )
 
 

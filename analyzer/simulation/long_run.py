@@ -71,7 +71,7 @@ def long_run(
     *,
     bet: str | None = None,
     strategy: Strategy | None = None,
-    splits: str = "cdz",
+    splits: str = "best",
     progress: Progress | None = None,
 ) -> LongRun:
     """The value of a flat bet at one seat, where the share `penetration` of each shoe is dealt. It is an estimate."""
@@ -174,6 +174,6 @@ class _Dealer:
             late_rounds=np.zeros(shoes, np.int64),
             late_nets=np.zeros(shoes),
         )
-        choices = self._evaluation.choices
-        deal_shoes(self._book.machine, self._tracker, choices, self._stock, self._random, self._late_from, dealt)
+        play = self._evaluation.play
+        deal_shoes(self._book.machine, self._tracker, play, self._stock, self._random, self._late_from, dealt)
         return dealt

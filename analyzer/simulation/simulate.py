@@ -216,7 +216,7 @@ def simulate(
     start: object = None,
     ramp: object = None,
     flat: object = None,
-    splits: str = "cdz",
+    splits: str = "best",
     progress: Progress | None = None,
 ) -> Simulation:
     """Rounds from a fresh shoe each, or from one dealt until the share `penetration` of it is gone.

@@ -18,7 +18,7 @@ def chart(
     shoe: Shoe | None = None,
     *,
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     tags: object = None,
     left: int | str | None = None,
     rounding: str | None = None,

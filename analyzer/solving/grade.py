@@ -73,7 +73,7 @@ def grade(
     exact: bool = True,
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
-    splits: str = "cdz",
+    splits: str = "best",
     tags: object = None,
     left: int | str | None = None,
     rounding: str | None = None,

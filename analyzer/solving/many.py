@@ -9,7 +9,8 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import ChartError, ShoeError
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.public import public
-from analyzer.solver.kernels.arrays import Choices, Floats, Integers
+from analyzer.solver.kernels.arrays import Floats, Integers
+from analyzer.solver.layers import Play
 from analyzer.solver.many import read_shoes, value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.solution import Solution, evaluation_of
@@ -26,7 +27,7 @@ def solve_many(
     jobs: int = 1,
     *,
     strategy: Strategy | Solution | None = None,
-    splits: str = "cdz",
+    splits: str = "best",
 ) -> Floats:
     """A float for each row of `counts` (10, 13 or 52 of them), on `jobs` cores; -1 takes them all.
 
@@ -65,7 +66,7 @@ def _shoe_of(kinds: Partition, counts: Integers) -> Shoe:
     return Shoe.from_counts(listed, kinds.deck)
 
 
-def fix_strategy(game: Game, bet: str | None, solution: Solution, splits: str) -> tuple[Model, Choices | None]:
+def fix_strategy(game: Game, bet: str | None, solution: Solution, splits: str) -> tuple[Model, Play | None]:
     """The bet, and the solution's action at each of its nodes. The game's other bets are left to best play."""
     evaluation = evaluation_of(solution)
     theirs, is_ours = evaluation.graph.table, solution.bet in (each.name for each in game.chosen_bets(ALL_BETS))

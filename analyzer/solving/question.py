@@ -131,7 +131,7 @@ def ask(
     ramp: object = None,
     flat: object = None,
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     jobs: object = 1,
     lists_bets: bool = False,
     plays_indices: bool = False,

@@ -20,7 +20,7 @@ def solve(
     bet: str | None = None,
     exact: bool = True,
     strategy: "Strategy | None" = None,
-    splits: str = "cdz",
+    splits: str = "best",
 ) -> Solution:
     """A bet's value: the default bet on the game's own shoe, played perfectly, unless told otherwise.
 
@@ -37,7 +37,7 @@ def solve_all(
     bet: str | None = None,
     exact: bool = True,
     strategy: "Strategy | None" = None,
-    splits: str = "cdz",
+    splits: str = "best",
 ) -> Solutions:
     """The game's own bets; or with `bet`, that one or "all", which adds the side bets."""
     return ask(game, shoe, bet=bet, strategy=strategy, exact=exact, splits=splits, lists_bets=True).solutions()

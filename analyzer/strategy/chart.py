@@ -39,7 +39,7 @@ class Chart(LazyResult):
         exact: bool,
         readings: Sequence[str] = (),
         layout: ChartLayout | None = None,
-        splits: str = "cdz",
+        splits: str = "best",
         *,
         counted: CountedPlay | None = None,
     ) -> None:
@@ -174,7 +174,7 @@ def evaluations_of(chart: Chart) -> tuple[Evaluation, Evaluation]:
     return chart._played, chart._optimal
 
 
-def basic_strategy(game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "cdz") -> Chart:
+def basic_strategy(game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "best") -> Chart:
     """The chart with one plan in each cell, which no change of a single cell improves."""
     cells = Cells(model_of(game).graph)
     optimal = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy({}))

@@ -67,7 +67,7 @@ def explain(
     after: str | Iterable[str] = (),
     depth: int | str | None = None,
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     tags: object = None,
     left: int | str | None = None,
     running_count: object = None,

@@ -106,7 +106,7 @@ def formula(
     edge: object = None,
     terms: int | str = _USUAL_TERMS,
     strategy: Strategy | None = None,
-    splits: str = "cdz",
+    splits: str = "best",
 ) -> DecksFormula | PayoutFormula:
     """`variable` is "decks", a payout option or a line of the paytable. For a payout, `edge` is the edge sought."""
     question = ask(game, shoe, bet=bet, strategy=strategy, splits=splits)

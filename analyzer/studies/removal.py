@@ -20,6 +20,7 @@ from analyzer.solver.advice import Advice, hand
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution, solve
+from analyzer.solver.splits import DEFAULT_SPLITS
 from analyzer.solver.weighing import Number
 from analyzer.solving.question import ask
 from analyzer.strategy.counting.tags import Tags, correlation
@@ -81,7 +82,7 @@ def removal(
     tags: object = None,
     after: str | Iterable[str] = (),
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     **cards: Cards,
 ) -> Removal | HandRemoval:
     """Each card's effect on the bets (as for `solve_all`); or, given a situation as for `hand`, on its actions."""
@@ -139,7 +140,7 @@ class _Thinned:
             try:
                 shoe = less_of(now.shoe, self._kinds, self._card, removed)
                 self._known[key] = hand(
-                    now.game, shoe, after=now.after, exact=exact, splits=now.splits or "cdz", **now.cards
+                    now.game, shoe, after=now.after, exact=exact, splits=now.splits or DEFAULT_SPLITS, **now.cards
                 )
             except (ShoeError, HandError):
                 self._known[key] = None

@@ -139,7 +139,7 @@ def report(
     rounds_per_hour: object = None,
     average_bet: object = None,
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     progress: Progress | None = None,
 ) -> Report:
     """What a regulator or a test lab asks for. `bet` is as for `solve_all`, and `rounds` of each are simulated."""

@@ -106,7 +106,7 @@ def session(
     must_cover: bool = False,
     strategy: Strategy | None = None,
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     progress: Progress | None = None,
 ) -> Session:
     """The result of `rounds` rounds: in fractions if the session is short, else in floats. With none it has no end."""

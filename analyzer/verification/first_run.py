@@ -13,6 +13,7 @@ from analyzer.solver.kernels.arrays import Nodes
 from analyzer.solver.kernels.compiler import signature_for
 from analyzer.solver.kernels.later import emptied
 from analyzer.solver.kernels.sample import SplitRound, deal_split_hands
+from analyzer.solver.layers import Play
 from analyzer.verification.diagnosis import other_rules
 from analyzer.verification.kernels.cards import Dealt, Remainder, count_cards
 from analyzer.verification.kernels.logged import Lists
@@ -41,8 +42,18 @@ def later_calls(nodes: Nodes) -> dict[Any, tuple[object, ...]]:
     flags, integers, index_rows = np.empty(0, bool), np.empty(0, np.int64), np.empty((0, 0), np.int32)
     lists = Lists(np.empty(0, np.int32), integers)
     dealt = Dealt(lists, index_rows, flags, flags, house=0, peeks_logged=True, peeked=0, same_cards=True)
-    split = SplitRound(index_rows, np.empty((0, 0), np.int64), integers, integers, integers, pair=0, most=0, step=0)
+    split = SplitRound(
+        index_rows,
+        np.empty((0, 0), np.int64),
+        integers,
+        integers,
+        integers,
+        pair=0,
+        most=0,
+        step=0,
+        layers=np.empty(0, np.int32),
+    )
     return {
         count_cards: (dealt, no_findings(0, 0), Remainder(integers, integers, infinite=False), np.empty((0, 0, 0))),
-        deal_split_hands: (nodes, np.empty(0, np.int8), index_rows, split, np.random.default_rng(0)),
+        deal_split_hands: (nodes, Play(np.empty(0, np.int8)), index_rows, split, np.random.default_rng(0)),
     }

@@ -55,7 +55,7 @@ def verify_totals(
     start: object = None,
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
-    splits: str = "cdz",
+    splits: str = "best",
 ) -> Verification:
     """`mean` is the net per first bet over `rounds`. `counts` are by winner, or by net.
 

@@ -56,7 +56,7 @@ def verify(
     false_alarm_rate: object = 0.001,
     tolerance: object = 0.01,
     diagnose: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     progress: Progress | None = None,
 ) -> Verification:
     """Check a log: a path, an open file, "-" for standard input, or a list of rounds (mappings, nets or winners).

@@ -43,7 +43,7 @@ def read_chart(
     exact: bool = True,
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
-    splits: str = "cdz",
+    splits: str = "best",
 ) -> Chart:
     """A strategy as a chart for this game and shoe.
 

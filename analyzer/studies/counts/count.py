@@ -43,7 +43,7 @@ def count(
     ruin: object = None,
     level: int | str | None = None,
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> CountTable | WholeShoe:

@@ -18,6 +18,7 @@ from analyzer.rules.game import Game
 from analyzer.rules.roles import LineRole
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import evaluate_bet, solve
+from analyzer.solver.splits import DEFAULT_SPLITS
 from analyzer.solver.weighing import Number
 from analyzer.strategy.advantage import Advantages
 from analyzer.strategy.cells import Cells
@@ -44,7 +45,7 @@ def insurance_correlation(game: Game, shoe: Shoe, tags: Tags) -> float | None:
     for bet in (*game.bets(), *game.side_bets()):
         if bet.given and LineRole.SIDE_WAGER in model_of(game, bet.name).graph.table.roles.lines.values():
             try:
-                return correlation(tags, effects_of_removal(game, shoe, bet.name, "cdz"), bet.partition, shoe)
+                return correlation(tags, effects_of_removal(game, shoe, bet.name, DEFAULT_SPLITS), bet.partition, shoe)
             except ShoeError:
                 return None
     return None

@@ -23,7 +23,7 @@ def hand(
     *,
     after: str | Iterable[str] = (),
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
     tags: object = None,
     left: int | str | None = None,
     running_count: object = None,

@@ -55,7 +55,7 @@ def solve_round(
     wager: Mapping[str, object] | None = None,
     strategy: Strategy | None = None,
     exact: bool = True,
-    splits: str = "cdz",
+    splits: str = "best",
 ) -> Round:
     """A box for each of `stakes`, with the bets of `wager` on the same cards. `strategy` is for the default bet.
 

@@ -148,7 +148,7 @@ def sweep(
     journal: str | os.PathLike[str] | None = None,
     restart: bool = False,
     strategy: Strategy | Solution | None = None,
-    splits: str = "cdz",
+    splits: str = "best",
     progress: Progress | None = None,
 ) -> Sweep:
     """Solve every combination of the values in `vary` (by rule, or "decks"), on each of `shoes` if they are given.

@@ -13,7 +13,8 @@ from analyzer.errors import AnalyzerError, ShoeError, StudyError, argument, on_t
 from analyzer.files.cache import SOLVING, code_digest
 from analyzer.rules.game import Game, deck_of, game_for, shoe_for
 from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import Choices, Integers
+from analyzer.solver.kernels.arrays import Integers
+from analyzer.solver.layers import Play
 from analyzer.solver.many import value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.weighing import Number
@@ -69,7 +70,7 @@ class BetPlay(NamedTuple):
 
     splits: str
     #: A fixed strategy's action at each node of the graph, or None for each shoe's best.
-    choices: Choices | None = None
+    choices: Play | None = None
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
 
 
 def _solve_bet(
-    model: Model, choices: Choices | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
+    model: Model, choices: Play | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
 ) -> None:
     """A row fails with its first bet. A later one that the shoe cannot settle is left out, as `solve` leaves it."""
     bet, values, together = model.bet.name, dict[int, Number](), dict[int, Integers]()
