@@ -20,7 +20,7 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import Model, model_of
-from analyzer.solver.splits import DEFAULT_SPLITS, SplitMethod
+from analyzer.solver.splits import DEFAULT_SPLITS, PERFECT, SplitMethod
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.table.cursor import Cursor, Trail
 from analyzer.table.position import Position, locate, parse_actions, read_seats
@@ -70,13 +70,15 @@ class Advice(Displayed):
     is_charted: bool = False
     #: Whether the house has peeked by the time that it makes its offers.
     offers_follow_peek: bool = False
+    #: Whether the values are averaged over the suits that the cards may have.
+    is_average: bool = False
 
     @cached_property
     def by_other_method(self) -> "Advice | None":
         """The same situation by CDZ-, or by CDP1 if this is by CDZ-, where that changes what splitting is worth."""
-        if self.splits is None or self.is_split_hand or self.count:
+        if self.splits in (None, PERFECT) or self.is_split_hand or self.count or self.is_average:
             return None
-        method = SplitMethod(self.splits).other
+        method = SplitMethod.read(self.splits).other
         other = hand(self.game, self.shoe, after=self.after, exact=self.exact, splits=method, **self.cards)
         same = all(_is_as_good(*sorted([value, other.actions[name]])) for name, value in self.actions.items())
         return None if same else other
@@ -138,7 +140,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         pair = at.resplit.trail
         again = of_resplit.graph.find(pair.cursor.state, pair.gone)
         actions[split] = valuer(of_resplit, again, pair, pair.cursor.ruled_out)
-    best, insurance, before_peek = _best(actions), None, None
+    best, insurance, before_peek = best_action(actions), None, None
     for cursor in reversed(at.offers):  # One that is accepted forestalls those after it.
         offer = graph.table.decision(cursor.state)
         declined, accepted = graph.children(graph.find(cursor.state, gone))
@@ -148,7 +150,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         name = offer.actions[1]
         actions[name] = value(accepted, cursor)
         answers = {"play on": value(declined, cursor), name: actions[name]}
-        best = name if _best(answers) == name else best
+        best = name if best_action(answers) == name else best
         if before_peek is None or best == name:
             before_peek = answers
     is_charted = evaluation.strategy is not None
@@ -162,7 +164,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         best=best,
         insurance=insurance,
         before_peek=before_peek,
-        assumptions=tuple(_assumptions(at, method, early=before_peek is not None)),
+        assumptions=tuple(assumptions_of(at, method, early=before_peek is not None)),
         exact=evaluation.weigher.exact,
         is_split_hand=bool(at.split_off),
         splits=method.value if method else None,
@@ -194,7 +196,7 @@ def evaluate_position(
 ) -> Evaluated:
     """Find the situation, make sure that it can arise and be played out, and evaluate the shoe."""
     model = asked = model_of(game, splits=splits)
-    at = _position(game, shoe, model.graph.table, cards, after)
+    at = position_of(game, shoe, model.graph.table, cards, after)
     if at.split_off:  # The other pair cards are known to be out, so the hand is played for them.
         model = model_of(game, splits=SplitMethod.CDP1)
         if asked.graph.split_method is SplitMethod.BEST:
@@ -221,7 +223,9 @@ def evaluate_position(
     return Evaluated(at, Evaluation(model, weigher, strategy), of_resplit)
 
 
-def _position(game: Game, shoe: Shoe, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]) -> Position:
+def position_of(
+    game: Game, shoe: Shoe, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]
+) -> Position:
     if not any(isinstance(state, Decision) for state in table.states):
         raise HandError(
             f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with "
@@ -245,7 +249,7 @@ def _chance_of_passing_peek(weigher: Weigher, trail: Trail) -> Fraction:
     return weigher.chance_of_none(trail.cursor.ruled_out, np.array(trail.cursor.table.pools.add_up(trail.gone)))
 
 
-def _best(values: Mapping[str, Number]) -> str:
+def best_action(values: Mapping[str, Number]) -> str:
     top = max(values.values())
     return next(name for name, value in values.items() if _is_as_good(value, top))
 
@@ -254,16 +258,16 @@ def _is_as_good(value: Number, top: Number) -> bool:
     return top - value <= (TIE if isinstance(top, float) else 0)
 
 
-def _assumed_suits(at: Position) -> Iterator[str]:
+def suits_needed(cards: Seats) -> HandError:
+    seats = "; ".join(f"{seat} {format_cards(held)}" for seat, held in cards.items() if held)
+    return HandError(f"Suits matter for {seats}. Give them, as in 7s or 7♠.")
+
+
+def assumptions_of(at: Position, method: SplitMethod | None, early: bool) -> Iterator[str]:
     if at.suits_matter:
-        seats = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in at.suited.items() if cards)
-        yield f"Suits matter here, and those that are not given are assumed: {seats}. To choose one, write it as in 7s."
+        raise suits_needed(at.trail.cards)
     if at.split_off and at.trail.cursor.state in at.trail.cursor.table.pools.fine:
         yield f"The other hands are taken to hold {format_cards(at.split_off)}."
-
-
-def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Iterator[str]:
-    yield from _assumed_suits(at)
     if peeked := at.trail.cursor.peeked:
         yield f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}."
         if not all(offer.peeked for offer in at.offers):
@@ -273,7 +277,7 @@ def _assumptions(at: Position, method: SplitMethod | None, early: bool) -> Itera
         alone = "The values are of this split hand alone, with the other pair cards out of the shoe."
         played = " They follow CDP1: the hand is played as is best without those cards, which CDZ- would ignore."
         yield alone + played if method is SplitMethod.CDP1 else alone
-    elif method:
+    elif method and method is not DEFAULT_SPLITS:
         yield method.in_words
     if at.resplit:
         hands = "both hands" if at.resplit.most == 2 else f"all the hands, up to {at.resplit.most},"

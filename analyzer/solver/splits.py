@@ -41,6 +41,11 @@ class SplitMethod(StrEnum):
     def read(cls, name: object) -> "SplitMethod":
         """The field writes the last two CDZ- and CDP1."""
         spelt = str(name).strip().lower().removesuffix("-")
+        if spelt == PERFECT:
+            raise RuleError(
+                f"A perfect split is found for one situation at a time, by the command hand, with no count and no "
+                f"strategy. Leave out {argument('splits')} here."
+            )
         if spelt not in list(cls):
             raise RuleError(f"{argument('splits')} cannot be {name!r}. {suggestion(spelt, map(str, cls))}")
         return cls(spelt)
@@ -77,6 +82,8 @@ class SplitMethod(StrEnum):
 
 
 DEFAULT_SPLITS = SplitMethod.BEST
+#: With every card remembered. It is no method of the graph, and serves for one situation at a time.
+PERFECT = "perfect"
 
 
 class _Round(NamedTuple):

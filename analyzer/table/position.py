@@ -42,9 +42,9 @@ class Position(NamedTuple):
     #: The first cards of a split's other hands.
     split_off: tuple[Card, ...]
     resplit: Resplit | None
-    #: By seat: the cards given, with the suits that had to be assumed.
+    #: By seat: the cards given, with some suit for each that needs one.
     suited: Seats
-    #: Whether other suits than those assumed could give other values.
+    #: Whether other suits than those could give other values.
     suits_matter: bool = False
 
     @property

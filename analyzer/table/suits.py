@@ -9,7 +9,10 @@ from analyzer.table.states import Table
 
 
 class Suits:
-    """Picks the suit of a card that a bet pools with others: one that is not in use, so that no bonus is assumed."""
+    """Picks the suit of a card that a bet pools with others: one that is not in use.
+
+    That serves where any suit would do, and for the other cards of a split pair.
+    """
 
     def __init__(self, table: Table, counts: Sequence[int], given: Iterable[Card]) -> None:
         self._table, self._left, self._used = table, list(counts), Counter[str]()

@@ -22,7 +22,7 @@ from analyzer.render.page import (
 from analyzer.render.views.long_runs import long_run_data, long_run_parts, long_run_rows
 from analyzer.render.views.rounds import round_data, round_parts, round_rows, round_title
 from analyzer.solver.solution import Solution, Solutions, on_several_cores
-from analyzer.solver.splits import SplitMethod
+from analyzer.solver.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.solver.weighing import Number
 from analyzer.solving.question import Question
 
@@ -40,9 +40,9 @@ def floats_note(exact: bool) -> str:
 
 def splits_note(solution: Solution) -> str:
     """For output that does not list the solution's assumptions."""
-    if solution.split_method is None:
+    if solution.split_method in (None, DEFAULT_SPLITS):
         return ""
-    method = SplitMethod(solution.split_method)
+    method = SplitMethod.read(solution.split_method)
     return f"In perfect play a split hand is played {method.played} ({method.label})."
 
 

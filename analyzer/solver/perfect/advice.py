@@ -10,19 +10,18 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import HandError, argument
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.roles import ActionRole
-from analyzer.solver.advice import Advice, _assumptions, _best, advise, evaluate_position, waiting_action
+from analyzer.solver.advice import Advice, advise, assumptions_of, best_action, evaluate_position, waiting_action
 from analyzer.solver.model import Model
 from analyzer.solver.perfect.exact import exact_gains
 from analyzer.solver.perfect.levels import Levels
 from analyzer.solver.perfect.stages import plan_from
-from analyzer.solver.splits import SplitMethod
+from analyzer.solver.splits import PERFECT, SplitMethod
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.table.cursor import Cursor
 from analyzer.table.position import LATER_HAND, Position, locate
 from analyzer.table.shortage import check_lasts
 from analyzer.table.states import PLAYER, Decision, Splitting
 
-PERFECT = "perfect"
 _PLAY_ON = "play on"
 
 
@@ -44,13 +43,13 @@ def perfect_hand(
         return advice
 
     actions = {**advice.actions, **{name: values[cursor] for name, cursor in plays.items() if cursor in values}}
-    best, before_peek = _best({name: actions[name] for name in plays}), None
+    best, before_peek = best_action({name: actions[name] for name in plays}), None
     for offer in offers:  # One that is accepted forestalls those after it.
         (_, declined), (name, accepted) = _plays(offer).items()
         actions[name] = values.get(accepted, actions[name])
         playing_on = values[declined] if declined in values else _values(model, unseen, at, [declined])[declined]
         choice = {_PLAY_ON: playing_on, name: actions[name]}
-        best = name if _best(choice) == name else best
+        best = name if best_action(choice) == name else best
         if before_peek is None or best == name:
             before_peek = choice
     return replace(
@@ -117,7 +116,7 @@ def _values(model: Model, unseen: Weigher, at: Position, cursors: list[Cursor]) 
 def _perfect_assumptions(at: Position, cursors: Iterable[Cursor], early: bool) -> Iterator[str]:
     waits_for_suits = any(not cursor.table.pools.fine.isdisjoint(cursor.waiting) for cursor in cursors)
     suits_matter = at.suits_matter or (waits_for_suits and at.suited != at.trail.cards)
-    yield from _assumptions(at._replace(split_off=(), resplit=None, suits_matter=suits_matter), None, early)
+    yield from assumptions_of(at._replace(split_off=(), resplit=None, suits_matter=suits_matter), None, early)
     if at.split_off:
         yield f"The values are of all the split's hands. This is the first, with {format_cards(at.split_off)} waiting."
     yield (

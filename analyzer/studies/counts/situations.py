@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING
 
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
+from analyzer.rules.bet import plain_name
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.solver.advice import Advice, Evaluated, advise, evaluate_position
+from analyzer.solver.advice import Advice, Evaluated, advise, evaluate_position, position_of
+from analyzer.solver.splits import DEFAULT_SPLITS, PERFECT
+from analyzer.solver.suits import over_suits
 from analyzer.solving.question import Question, ask
 from analyzer.studies.counts.given import AskedCount, GivenCount
+from analyzer.table.position import read_seats
 
 if TYPE_CHECKING:
     from analyzer.strategy.reading import Strategy
@@ -34,13 +38,32 @@ def hand(
     """Each action's value, given the cards at each seat (`player`, `dealer`, `community`) and the actions so far.
 
     With `tags`, the values are given the `running_count` of all but `left` cards, those that show included. Each
-    action is followed by what is best for the starting shoe, or by `strategy`.
+    action is followed by what is best, or by `strategy`.
     """
+    is_perfect = plain_name(str(splits)) == PERFECT and tags is None and strategy is None
     question = ask(
         game, shoe, strategy=strategy, tags=tags, start=start, left=left, running_count=running_count,
-        exact=exact, splits=splits,
+        exact=exact, splits=DEFAULT_SPLITS if is_perfect else splits,
     )  # fmt: skip
-    return advise_given(question.game, question.shoe, *evaluate_situation(question, cards, after))
+    game, shoe, after = question.game, question.shoe, after if isinstance(after, str) else list(after)
+    evaluated, given = evaluate_situation(question, cards, after)
+
+    def advise_on(seats: Mapping[str, Cards]) -> Advice:
+        if is_perfect:
+            from analyzer.solver.perfect.advice import perfect_hand
+
+            return perfect_hand(game, shoe, after=after, exact=question.exact, **seats)
+        if seats is cards:
+            return advise_given(game, shoe, evaluated, given)
+        if given or evaluated.at.split_off:
+            return advise_given(game, shoe, *evaluate_situation(question, seats, after))
+        # The shoe's values serve for any suits.
+        return advise(game, shoe, evaluated._replace(at=position_of(game, shoe, table, seats, after)))
+
+    table = evaluated.evaluation.graph.table
+    if evaluated.at.suits_matter:
+        return over_suits(table.kinds, shoe, read_seats(table, cards), advise_on)
+    return advise_on(cards)
 
 
 def evaluate_situation(

@@ -19,7 +19,7 @@ _APPLICATION = int.from_bytes(b"anlz")
 _ROWS_AT_ONCE = 2000
 #: Two keys of what a journal is about. They are stored in it, so they keep the command line's words.
 VARIED, ARITHMETIC = "values for --vary", "arithmetic (--fast)"
-RULES = "rules"
+RULES, SPLITS = "rules", "ways to play splits"
 #: They change with most other things, so they are blamed last.
 BASE_RESULTS = "results for the base table"
 _IN_PYTHON = {VARIED: "values for vary=", ARITHMETIC: "arithmetic (exact=)"}
@@ -122,8 +122,9 @@ class Journal:
             if earlier.get(name) != about.get(name)
         ]:
             what = argument(_IN_PYTHON.get(changed[0], changed[0]), changed[0])
+            same = f"{argument('splits')} {earlier.get(SPLITS, 'cdz')}" if changed[0] == SPLITS else "the same ones"
             raise StudyError(
-                f"{self.path} holds an unfinished sweep with other {what}. Give the same ones to resume it, or "
+                f"{self.path} holds an unfinished sweep with other {what}. Give {same} to resume it, or "
                 f"{_restart_argument()} to drop it."
             )
 

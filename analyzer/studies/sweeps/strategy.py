@@ -10,10 +10,12 @@ from analyzer.errors import AnalyzerError, StudyError
 from analyzer.rules.game import Game
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import Solution
-from analyzer.solver.splits import SplitMethod
+from analyzer.solver.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.solving.many import fix_strategy
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.reading import Strategy, file_names, read_chart
+from analyzer.studies.sweeps.grid import RuleGrid
+from analyzer.studies.sweeps.journal import SPLITS
 from analyzer.studies.sweeps.work import BetPlay, SweepPlan
 
 
@@ -48,10 +50,19 @@ class SweptStrategy:
             plays[bet] = BetPlay(model.graph.split_method.value, choices)
         return plays
 
-    def about(self) -> dict[str, str]:
-        """For the journal. What is usual goes unsaid, so that journals from before these choices still resume."""
+    def _may_split(self, point: Mapping[str, Any]) -> bool:
+        return bool(model_of(self._plan.table(point), splits=self._plan.splits).graph.hand_edges)
+
+    def about(self, grid: RuleGrid) -> dict[str, str]:
+        """For the journal. One that names no method was made by CDZ-, or has no split in any table."""
         if self._strategy is None:
-            return {} if self._plan.splits == SplitMethod.CDZ else {"ways to play splits": self._plan.splits}
+            splits, options = self._plan.splits, self._plan.game.options()
+            listed = {name: values for name, values in grid.axes.items() if name in options and options[name].values()}
+            points = ({name: value} for name, values in listed.items() for value in values)
+            is_idle = splits == DEFAULT_SPLITS and not any(
+                map(self._may_split, [{}, grid.point(grid.size - 1), *points])
+            )
+            return {} if splits == SplitMethod.CDZ or is_idle else {SPLITS: splits}
         digest = hashlib.sha256()
         for path in filter(Path.is_file, map(Path, file_names(self._strategy))):  # A named pipe would wait for ever.
             digest.update(path.read_bytes())
@@ -63,5 +74,5 @@ class SweptStrategy:
         if self._strategy is not None:
             yield "Every shoe is played by the strategy that was given."
             yield from self._base_chart.readings if self._base_chart else ()
-        elif model_of(self._plan.game, splits=self._plan.splits).graph.hand_edges:
+        elif self._plan.splits != DEFAULT_SPLITS and self._may_split({}):
             yield SplitMethod(self._plan.splits).in_words

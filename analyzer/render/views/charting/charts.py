@@ -35,7 +35,7 @@ from analyzer.rules.options import format_rule
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.model import model_of
-from analyzer.solver.splits import SplitMethod
+from analyzer.solver.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.deviations import without_indices
 from analyzer.strategy.layout import Block, as_written, condensed
@@ -114,7 +114,9 @@ def _written_blocks(chart: Chart) -> list[Block]:
 def _edge_line(chart: Chart) -> str:
     cost, (rows, columns) = chart.optimal_ev - chart.ev, conventions_of(chart.game).chart_axes
     method = chart.optimal.split_method
-    perfect = f"perfect play ({SplitMethod(method).label} splits)" if method else "perfect play"
+    perfect = (
+        f"perfect play ({SplitMethod(method).label} splits)" if method and method != DEFAULT_SPLITS else "perfect play"
+    )
     against = f"{numbers.decimal(100 * cost, 4)} points more than with {perfect}"
     if not cost or (not chart.exact and -numbers.FLOAT_NOISE < cost < numbers.FLOAT_NOISE):
         against = f"the same as with {perfect}"
