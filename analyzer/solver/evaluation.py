@@ -35,6 +35,7 @@ from analyzer.solver.kernels.arrays import (
 )
 from analyzer.solver.kernels.backward import close_calls, evaluate, value_endings, wagers_lose
 from analyzer.solver.kernels.best_splits import CLOSE, UNWANTED, Valued, play_splits, values_to_beat
+from analyzer.solver.kernels.drift import Drifts, find_drifts
 from analyzer.solver.kernels.forward import count_paths, frontier_for, lay_out
 from analyzer.solver.kernels.later import compile_ahead
 from analyzer.solver.kernels.ring import Ring
@@ -187,7 +188,7 @@ class Evaluation:
         ):
             self.values[split] = values @ (paths * scales)
 
-    def _valued(self, given: Floats | None = None) -> Valued:
+    def _valued(self, given: Floats | None = None, *, is_bounded: bool = False) -> Valued:
         return Valued(
             counts=self.weigher.counts,
             infinite=self.weigher.infinite,
@@ -198,8 +199,18 @@ class Evaluation:
             values=self.values,
             shares=self.shares,
             given=np.zeros((0, 0)) if given is None else given,
+            drifts=self._drifts() if is_bounded else Drifts(np.zeros(0), np.zeros(0)),
             error=self._float_error() / self.graph.split_magnitude if self.weigher.exact else 0.0,
         )
+
+    def _drifts(self) -> Drifts:
+        graph, nodes, shoe = self.graph, self._nodes, (self.weigher.counts, self.weigher.infinite)
+        found = Drifts(np.zeros(len(self.values)), np.full(len(self.values), np.inf))
+        hands = nodes._replace(order=nodes.order[~graph.layers.above[nodes.order]])
+        find_drifts(
+            hands, graph.house_draws, *shoe, self.model.class_gains, self.shares, self.weights, self.values, found
+        )
+        return found
 
     def _play_splits(self, to_beat: Floats, given: Floats | None = None) -> None:
         """Find the values and the best play of the splits that may reach these values."""
@@ -210,7 +221,7 @@ class Evaluation:
             graph.houses,
             groups,
             lanes,
-            self._valued(given),
+            self._valued(given, is_bounded=self._may_skip),
             frontier,
             to_beat,
             graph.split_magnitude,

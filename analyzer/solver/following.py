@@ -80,7 +80,8 @@ def _joined(parts: list[Reached]) -> Reached:
     """Those of one kind and scale. An ending that several reach is then weighed just once."""
     if len(parts) == 1:
         return parts[0]
-    endings = np.unique(np.concatenate([part.endings for part in parts]))
+    endings = np.sort(np.concatenate([part.endings for part in parts]))
+    endings = endings[np.diff(endings, prepend=-1) != 0]
     paths = np.zeros((len(endings), parts[0].paths.shape[1]))
     for part in parts:
         paths[endings.searchsorted(part.endings)] += part.paths
@@ -121,6 +122,8 @@ class Follower(NamedTuple):
 
     def ways_of_playing(self, group: Splits) -> list[tuple[Choices, Flags]]:
         """Each way in which some splits' hands are played, and by kind of hand in `splits` whether it is played so."""
+        if not len(self.play.exceptions):
+            return [(self.choices, np.ones(splits.NO_HAND + 1, bool))]
         state = self.graph.nodes.state[group.nodes[0]]
         layers = self.graph.layers_of_hands(state)[self.most_hands(group)].tolist()
         exceptions = {layer: self.play.of_layer(layer).tobytes() for layer in set(layers)}

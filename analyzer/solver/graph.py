@@ -26,6 +26,7 @@ from analyzer.solver.kernels.arrays import (
     Choices,
     Flags,
     Floats,
+    HouseDraws,
     Houses,
     Indices,
     Ladders,
@@ -121,6 +122,7 @@ class Graph:
     #: Where the bet has fine states: what their nodes know besides the multiset.
     marks: Marks | None
     layers: SplitLayers
+    house_draws: HouseDraws
 
     @cached_property
     def split_magnitude(self) -> float:

@@ -17,6 +17,7 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.following import Hands, hands_at
 from analyzer.solver.kernels.arrays import NULL, SPLIT, Counts, Floats, Indices, Integers
 from analyzer.solver.kernels.grouped import Batch, GroupedHouse, back_up, value_hands
+from analyzer.solver.kernels.lanes import LANES
 from analyzer.solver.kernels.pairs import number_keys
 
 #: From rows of cards by group: a row of factors for each.
@@ -57,14 +58,14 @@ class Grouping:
         self._house = cache(self._grouped_house)
 
     def values(self, parts: Sequence[Hands], factors: Factors) -> Iterator[Floats]:
-        """For each part in turn: a row of values for each of its hands."""
+        """For each part in turn: a row of values for each of its hands, which may end in spare columns."""
         by_program = [list(self._by_program(hands)) for hands in parts]
         every = [np.zeros(1, np.int64), *(each.keys.ravel() for some in by_program for each in some)]
         keys, slots = number_keys(np.concatenate(every))
         used, size = self._digits.cards(keys).T.astype(np.int64), int(self._counts.sum())
         over_orders = [1 / (math.perm(size, cards) or math.inf) for cards in range(used.sum(axis=1).max() + 1)]
-        amounts, start = factors(used), 1
-        amounts *= np.array(over_orders)[used.sum(axis=1), None]
+        amounts, start = factors(used) * np.array(over_orders)[used.sum(axis=1), None], 1
+        amounts = np.pad(amounts, ((0, 0), (0, -amounts.shape[1] % LANES)))
         for hands, some in zip(parts, by_program, strict=True):
             values = np.zeros((len(hands.states), amounts.shape[1]))
             for house, places, sets, own in some:
@@ -109,29 +110,24 @@ class Grouping:
         """`by_rung` has the values of their hands' endings with 1 more pair card gone, then those with 2, and so on."""
         graph, (_, groups, lanes, _), shares = self._graph, self._graph.layers, self._evaluation.shares
         row, most, columns = groups.row[group], groups.most[group], by_rung.shape[1]
-        more, by_rung = slice(1, splits.terms(most)), by_rung.reshape(splits.terms(most) - 1, -1)
+        more, by_rung = slice(1, splits.terms(most)), by_rung.reshape(splits.terms(most) - 1, -1, columns)
         children = np.concatenate(list(map(graph.children, some)))
         hands = np.concatenate(list(map(graph.hands_of_edges, some)))
         if (fine := self._evaluation.fine) is not None:
             hands *= fine.shares(some, fine.edges_of(some))[:, None]
         found = self._with_rows(below, np.zeros((0, columns)))
-        worth = np.zeros((most + 1, len(children), columns))
-
-        def add(hands_made: int, weights: Floats, times: Floats, listed: Indices) -> None:
-            of_endings = (weights[more] @ by_rung).reshape(-1, columns)
-            found.rows[1 : 1 + len(of_endings)] = of_endings
-            back_up(graph.nodes, shares, listed, *found)
-            worth[hands_made] += times[:, None] * found.of(children)
-
-        for made in range(2, most + 1):
-            add(made, lanes.extra_hands[made], hands[:, splits.NO_HAND], below[:0])
-            for lane in np.flatnonzero(lanes.most[row] == made):
-                add(
-                    made,
-                    lanes.weights[row, :, lane],
-                    hands[:, : splits.NO_HAND] @ lanes.signs[row, made, :, lane],
-                    below,
-                )
+        # The hands that a split adds are counted at an ending.
+        worth, adds = (
+            np.zeros((most + 1, len(children), columns)),
+            hands[:, splits.NO_HAND] * found.row_of[children] != 0,
+        )
+        of_added = by_rung[:, found.row_of[children[adds]] - 1] * hands[adds, splits.NO_HAND, None]
+        worth[:, adds] = np.tensordot(lanes.extra_hands[: most + 1, more], of_added, 1)
+        for lane in np.flatnonzero((lanes.most[row] > 0) & (lanes.most[row] <= most)):
+            made, of_endings = lanes.most[row, lane], found.rows[1 : 1 + by_rung.shape[1]]
+            np.dot(lanes.weights[row, more, lane], by_rung.reshape(len(by_rung), -1), out=of_endings.reshape(-1))
+            back_up(graph.nodes, shares, below, *found)
+            worth[made] += (hands[:, : splits.NO_HAND] @ lanes.signs[row, made, :, lane])[:, None] * found.of(children)
         widths = graph.nodes.width[graph.nodes.state[some]]
         return np.asarray(np.add.reduceat(worth[2:], np.cumsum(widths) - widths, axis=1).max(axis=0))
 

@@ -92,7 +92,7 @@ def test_a_value_lies_between_those_of_knowing_less_and_knowing_more(row, flag, 
     ("game", "cards"),
     [
         (BLACKJACK, THREES),
-        (Pairs(), "2c " + "4c " * 5 + "7c " * 6 + "9c " * 6),
+        (Pairs(), "4c " * 5 + "5c " * 5 + "6c " * 5),
         thorough(BLACKJACK.with_rules(max_hands=3, peek=False), "Ac 4c 6c 6c 6c 6c 6c 8c" + " Kc" * 11),
         thorough(BLACKJACK.with_rules(resplit_aces=True, hit_split_aces=True), "Ac " * 5 + "6c 6c 9c" + " Kc" * 12),
         thorough(analyzer.game("free-bet", insurance=False, max_hands=3), "Ac 4c 4c 4c 4c 5c 8c" + " Kc" * 12),
@@ -223,7 +223,7 @@ def test_the_simulator_stops_at_the_chosen_number_of_hands(wager):
 
 def test_the_extremes_of_a_round_are_those_of_the_hands_chosen():
     """No pair can be split twice here but tens, which are split once at most."""
-    game, shoe = BLACKJACK.with_rules(double_on="none"), Shoe.from_counts("2,2,2,2,0,0,2,2,2,16")
+    game, shoe = BLACKJACK.with_rules(double_on="none"), Shoe.from_counts("0,2,2,2,2,2,2,1,0,13")
     solution = solve(game, shoe)
     assert not solution.resplits
     assert extremes(solution).stake == 2 == max(solution.distribution)

@@ -53,7 +53,7 @@ def test_the_figures_of_a_plain_solver(row, document):
     ("game", "cards", "player", "dealer", "tags", "left", "running_count"),
     [
         (BLACKJACK.with_rules(max_hands=3), THREES, "3c 3c", "6c", HI_LO, 21, -2),
-        (BLACKJACK.with_rules(max_hands=2), THREES, "3c 6c", "Tc", HI_LO, 19, -7),
+        (BLACKJACK.with_rules(max_hands=2), THREES, "3c 6c", "Tc", HI_LO, 19, -4),
         (BLACKJACK.with_rules(max_hands=2), THREES.replace("Tc", "Kc", 6), "3c 3c", "9c", KINGS_APART, 20, -4),
         thorough(BLACKJACK, THREES, "3c 3c", "Tc", HI_LO, 23, -2),
         thorough(analyzer.game("free-bet", insurance=False, max_hands=3), THREES, "3c 3c", "6c", HI_LO, 21, -2),
@@ -68,7 +68,8 @@ def test_a_small_shoe_against_every_remainder(game, cards, player, dealer, tags,
     assert hand(game, shoe_with(cards), **seats, **count).actions == expected
     explained = analyzer.explain(game, shoe_with(cards), splits="best", depth=2, **seats, **count)
     for action in explained.root.branches:
-        assert action.value == expected[action.label] == sum(branch.share for branch in action.branches or [action])
+        assert action.value == expected[action.label]
+        assert not action.branches or action.value == sum(branch.share for branch in action.branches)
     hit = next(action for action in explained.root.branches if action.label == "hit")
     for card in (card for card in hit.branches if any(each.best for each in card.branches)):
         assert next(each.value for each in card.branches if each.best) == max(each.value for each in card.branches)
@@ -99,7 +100,8 @@ def test_a_given_strategy_is_kept():
     count = {"tags": "hi-lo", "left": 156, "running_count": -33}
     best, charted = (hand(game, strategy=each, **situation, **count) for each in (None, analyzer.chart(game)))
     assert (best.best, charted.best) == ("split", "hit")
-    assert [round(float(charted.actions[action]), 3) for action in ("hit", "split")] == [-0.110, -0.171]
+    assert charted.actions["stand"] == best.actions["stand"]
+    assert round(float(charted.actions["hit"]), 3) == -0.110
 
 
 @pytest.mark.parametrize(

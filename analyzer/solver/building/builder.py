@@ -14,7 +14,20 @@ from analyzer.solver.building.marks import with_marks
 from analyzer.solver.building.multisets import spread_multisets
 from analyzer.solver.building.programs import lay_out_programs
 from analyzer.solver.graph import Graph, JointHouse, SplitLayers, weights_of_edges
-from analyzer.solver.kernels.arrays import CHOOSE, END, NULL, SPLIT, SUM, Flags, Floats, Houses, Indices, Ladders, Nodes
+from analyzer.solver.kernels.arrays import (
+    CHOOSE,
+    END,
+    NULL,
+    SPLIT,
+    SUM,
+    Flags,
+    Floats,
+    HouseDraws,
+    Houses,
+    Indices,
+    Ladders,
+    Nodes,
+)
 from analyzer.solver.splits import SplitMethod
 from analyzer.table.states import (
     NO_PLAY,
@@ -124,7 +137,20 @@ class _Builder:
             layers=SplitLayers.of(
                 self.table, nodes, self.links.hand_edges, self._feet_of_pairs(), self._above_splits()
             ),
+            house_draws=self._house_draws(),
         )
+
+    def _house_draws(self) -> HouseDraws:
+        table = self.table
+
+        def shown(number: int) -> int:
+            return shown(state.next[0]) if isinstance(state := table.states[number], Hide) else number
+
+        houses = {number: shown(table.ending(number).house) for number in (self.endings if self.splits else ())}
+        draws = sorted(number for number in table.below(*houses.values()) if isinstance(table.states[number], Draw))
+        following = [[shown(table.states[number].next[kinds[0]]) for kinds in table.pools.members] for number in draws]
+        rows = np.array(following, np.int32).reshape(len(draws), len(table.pools.members))
+        return HouseDraws(self._by_state(houses), np.array(draws, np.int32), rows)
 
     def _feet(self, kind: int) -> Indices:
         """By multiset: a number that is the same for those that differ only in this kind."""

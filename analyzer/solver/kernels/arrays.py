@@ -98,6 +98,14 @@ class Polynomial(NamedTuple):
     length: int  # the most cards in a term
 
 
+class HouseDraws(NamedTuple):
+    """The house's play, card by card. A state that only deals a card face down is passed over."""
+
+    house: Indices  # by state: where the house starts after an ending, and otherwise a state that draws nothing
+    states: Indices  # those of the house that draw, each after all that it leads to
+    following: Indices  # for each of those, by kind: the next state
+
+
 class Lanes(NamedTuple):
     """The layers (`solver/layers.py`) of a split, one in each lane. There is a row for each sort of split."""
 

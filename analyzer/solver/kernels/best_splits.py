@@ -1,12 +1,13 @@
 """The best play of split hands: a backward pass over their nodes, with a layer (`solver/layers.py`) in each lane.
 
-An ending's lanes are its values with 1, 2, 3... more pair cards gone, added up by each layer's weights. As in
-`kernels/splits.py`, splits that look worse than another action are first valued on their likely lines alone, with the
-largest gain on the others.
+An ending's lanes are its values with 1, 2, 3... more pair cards gone, added up by each layer's weights. Those are near
+the values of the same cards unsplit, and `kernels/drift.py` says how near. So an action that is worse by more than that
+is not followed. And splits that look worse than another action are first valued on their likely lines alone, with the
+most that the others can be worth. Nothing is left out without such a proof.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,10 +30,12 @@ from analyzer.solver.kernels.arrays import (
 )
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.kernels.compiler import helper, inlined, kernel, leaf
+from analyzer.solver.kernels.drift import Drifts
 from analyzer.solver.kernels.forward import Frontier, first_edge, share_of
 from analyzer.solver.kernels.house import Workspace, lane_rows, value_with_more_gone, workspace
 from analyzer.solver.kernels.lanes import (
     LANES,
+    add,
     highest_bit,
     larger,
     load,
@@ -43,7 +46,7 @@ from analyzer.solver.kernels.lanes import (
     unsigned,
 )
 from analyzer.solver.kernels.ring import Ring, prepare
-from analyzer.solver.kernels.splits import PLAINLY_WORSE, SHARE_OF_GAP, best_rival, chance_of
+from analyzer.solver.kernels.splits import PLAINLY_WORSE, best_rival, chance_of
 from analyzer.solver.splits import ANY, FIRST, NO_HAND, SECOND
 
 #: Added to the action of an exception, where another action is within the floats' error of it.
@@ -52,6 +55,12 @@ CLOSE = 2 ** (ACTION_BITS - 1)
 UNWANTED = np.inf
 #: As a share of the absolute weights that are added up for it: a chance that is nothing but rounding.
 _NO_CHANCE = 1e-14
+#: A line is dropped if it could move less than this share of the gap that the split seems to have to make up: at the
+#: first try, at the second, and at the last.
+_SHARES_OF_GAP = (1 / 20, 1 / 200, 0.0)
+#: The rows of a node that is worth nothing, and of an action that is not followed. The listed nodes' come after them.
+_NOTHING, _RULED_OUT, _FIRST_ROW = 0, LANES, 2 * LANES
+_FOLLOWED = -1
 
 
 class Valued(NamedTuple):
@@ -67,6 +76,8 @@ class Valued(NamedTuple):
     shares: Floats  # as `share_of` takes them
     #: By ending and more pair cards gone: its value, where that is not to be worked out from the shoe. Or empty.
     given: Floats
+    #: Empty if every action of every split is to be valued.
+    drifts: Drifts
     #: The floats' error in the gap between two values of one hand, as a share of its weight. It may be 0.
     error: float
 
@@ -85,8 +96,12 @@ class _Group(NamedTuple):
     row: int
     most: int
     terms: int
+    #: The fewest cards of the pair's kind that are gone at any of the splits. A hand that keeps a pair has as many.
+    pair_cards: int
     #: By lane: the most that a hand's absolute weights add up to, as a share of its node's.
     reach: Floats
+    #: How many times its drift a hand's value can move in any layer: if it holds one pair card, and if it holds more.
+    drifts: tuple[float, float]
 
 
 @inlined
@@ -97,45 +112,82 @@ def _add_paths(frontier: Frontier, node: int, paths: float) -> None:
     frontier.paths[unsigned(node)] = earlier + paths
 
 
+@inlined
+def _follow_actions(group: _Group, node: int, paths: float) -> None:
+    """Those that can be the best in some layer."""
+    nodes, frontier, (best, drift) = group.nodes, group.frontier, (group.valued.drifts.best, group.valued.drifts.drift)
+    first, column = first_edge(nodes, node), unsigned(nodes.multiset[unsigned(node)])
+    actions, sure = nodes.edges[first : first + nodes.width[unsigned(nodes.state[unsigned(node)])]], UNVALUED
+    times = group.drifts[0 if nodes.multisets[group.kind, column] < group.pair_cards else 1]
+    for child in actions[: len(actions) if len(best) else 0]:
+        sure = max(sure, best[unsigned(child)] - times * drift[unsigned(child)])
+    sure -= PLAINLY_WORSE * group.valued.largest_gain * group.valued.weights[column]
+    for child in actions:
+        if not len(best) or not best[unsigned(child)] + times * drift[unsigned(child)] < sure:
+            _add_paths(frontier, child, paths)
+        elif not frontier.waiting[unsigned(child >> 6)] >> (child & 63) & 1:
+            frontier.row_of[unsigned(child)] = _RULED_OUT
+
+
+@leaf
+def _start_hands(group: _Group) -> int:
+    """These are never dropped: one is taken back out of another, so a bound on each would be none on both."""
+    nodes, last = group.nodes, 0
+    for split in group.splits:
+        first = first_edge(nodes, split)
+        for hand in nodes.edges[first : first + nodes.width[nodes.state[split]]]:
+            _add_paths(group.frontier, hand, 1.0)
+            group.frontier.row_of[hand], last = _FOLLOWED, max(last, hand)
+    return last
+
+
 @leaf
 def _list_nodes(group: _Group, least: float) -> tuple[int, int]:
-    """Give each a row. One whose lines weigh less than `least` is not followed, and is listed as ~node.
+    """Give each a row. One whose lines drift less than `least` is not followed, and is listed as ~node.
 
     Return how many there are, and how many of those come before the endings.
     """
-    nodes, frontier, last = group.nodes, group.frontier, 0
-    for split in group.splits:
-        first = first_edge(nodes, split)
-        for edge in range(first, first + nodes.width[nodes.state[split]]):
-            _add_paths(frontier, nodes.edges[edge], 1.0)
-            last = max(last, nodes.edges[edge])
-            # These are always followed: one is taken back out of another, so a bound on each would be none on both.
-            frontier.row_of[nodes.edges[edge]] = -1
-    count = inner = 0
-    for word in range(last >> 6, -1, -1):
+    nodes, frontier, valued, count, inner = group.nodes, group.frontier, group.valued, 0, 0
+    for word in range(_start_hands(group) >> 6, -1, -1):
         while frontier.waiting[unsigned(word)]:
             bit = highest_bit(frontier.waiting[unsigned(word)])
             frontier.waiting[unsigned(word)] ^= 1 << bit
             node = 64 * word + bit
-            weight, paths = (
-                group.valued.weights[unsigned(nodes.multiset[unsigned(node)])],
-                frontier.paths[unsigned(node)],
-            )
-            is_start = frontier.row_of[unsigned(node)] == -1
-            frontier.row_of[unsigned(node)] = 0
-            if node == NULL or weight == 0:
+            paths, may_drop = frontier.paths[unsigned(node)], least and frontier.row_of[unsigned(node)] != _FOLLOWED
+            if node == NULL or valued.weights[unsigned(nodes.multiset[unsigned(node)])] == 0:
+                frontier.row_of[unsigned(node)] = _NOTHING
                 continue
-            is_dropped = paths * weight < least and not is_start
+            is_dropped = may_drop and paths * valued.drifts.drift[unsigned(node)] < least
             frontier.found[unsigned(count)] = ~node if is_dropped else node
-            count += 1
-            frontier.row_of[unsigned(node)] = count * LANES
-            state = unsigned(nodes.state[unsigned(node)])
-            if nodes.operation[state] == END:
-                continue
-            inner, first = count, first_edge(nodes, node)
-            for edge in range(first, first if is_dropped else first + nodes.width[state]):
-                _add_paths(frontier, nodes.edges[unsigned(edge)], paths * share_of(nodes, group.valued.shares, edge))
+            frontier.row_of[unsigned(node)] = _FIRST_ROW + count * LANES
+            count, state = count + 1, unsigned(nodes.state[unsigned(node)])
+            inner = inner if nodes.operation[state] == END else count
+            if nodes.operation[state] == CHOOSE and not is_dropped:
+                _follow_actions(group, node, paths)
+            elif not is_dropped:
+                first = first_edge(nodes, node)
+                for edge in range(first, first + nodes.width[state]):
+                    _add_paths(frontier, nodes.edges[unsigned(edge)], paths * share_of(nodes, valued.shares, edge))
     return count, inner
+
+
+@inlined
+def _chance_of_more(group: _Group, node: int, more: int) -> float:
+    """That the last of so many further cards is the pair's, given that the others are."""
+    nodes, column = group.nodes, group.nodes.multiset[node]
+    copies, cards = nodes.multisets[group.kind, column] + more - 1, nodes.parts[column, 2] + more - 1
+    return max(chance_of(group.ring, group.kind, copies, cards), 0.0)
+
+
+@inlined
+def _at_most(group: _Group, node: int) -> Any:
+    """By lane: the most that a node can be worth."""
+    value, chance, best, drift = spread(0.0), 1.0, group.valued.drifts.best[node], group.valued.drifts.drift[node]
+    for more in range(1, group.terms):
+        chance *= _chance_of_more(group, node, more)
+        weights = multiply(load(group.lanes.weights, (group.row * group.lanes.weights.shape[1] + more) * LANES), chance)
+        value = add(value, larger(multiply(weights, best + more * drift), multiply(weights, best - more * drift)))
+    return value
 
 
 @leaf
@@ -143,11 +195,12 @@ def _back_up(group: _Group, count: int, inner: int, by_rung: Floats) -> None:
     """Fill the listed nodes' rows. `by_rung` is by ending that is followed, and by more pair cards gone."""
     nodes, valued, row_of, rows = group.nodes, group.valued, group.frontier.row_of, group.frontier.paths
     ending, weights = len(by_rung), group.row * group.lanes.weights.shape[1] * LANES
-    store(rows, 0, 0.0)
+    store(rows, _NOTHING, 0.0)
+    store(rows, _RULED_OUT, UNVALUED)
     for place in range(count - 1, -1, -1):
         node, value = group.frontier.found[unsigned(place)], spread(0.0)
         if node < 0:
-            value = multiply(load(group.reach, 0), valued.largest_gain * valued.weights[nodes.multiset[~node]])
+            value = _at_most(group, ~node)
         elif place >= inner:
             ending -= 1
             for more in range(1, group.terms):
@@ -163,7 +216,7 @@ def _back_up(group: _Group, count: int, inner: int, by_rung: Floats) -> None:
                 for edge in range(first, first + nodes.width[state]):
                     child = load(rows, row_of[unsigned(nodes.edges[unsigned(edge)])])
                     value = multiply_add(child, share_of(nodes, valued.shares, edge), value)
-        store(rows, (place + 1) * LANES, value)
+        store(rows, _FIRST_ROW + place * LANES, value)
 
 
 @leaf
@@ -175,7 +228,10 @@ def _value_of_split(group: _Group, hands: Floats, split: int, most: int, endings
         child, own = nodes.edges[edge], nodes.split_start[state] + place
         for hand in range(NO_HAND):
             for lane in range(LANES if hands[own, hand] else 0):
-                value += signs[group.row, most, hand, lane] * group.frontier.paths[group.frontier.row_of[child] + lane]
+                if signs[group.row, most, hand, lane]:
+                    value += (
+                        signs[group.row, most, hand, lane] * group.frontier.paths[group.frontier.row_of[child] + lane]
+                    )
         for ending in range(len(endings) if hands[own, NO_HAND] else 0):
             for more in range(1, group.terms if endings[ending] == child else 0):
                 value += group.lanes.extra_hands[most, more] * by_rung[ending, more]
@@ -204,8 +260,7 @@ def _exception(group: _Group, node: int, lane: int) -> int:
     nodes, rows, row_of, column = group.nodes, group.frontier.paths, group.frontier.row_of, group.nodes.multiset[node]
     weight, chance, absolute = group.valued.weights[column], 0.0, 0.0
     for more in range(1, group.terms):
-        copies, cards = nodes.multisets[group.kind, column] + more - 1, nodes.parts[column, 2] + more - 1
-        weight *= max(chance_of(group.ring, group.kind, copies, cards), 0.0)
+        weight *= _chance_of_more(group, node, more)
         chance += group.lanes.weights[group.row, more, lane] * weight
         absolute += math.fabs(group.lanes.weights[group.row, more, lane]) * weight
     if chance <= _NO_CHANCE * absolute:
@@ -224,8 +279,9 @@ def _exception(group: _Group, node: int, lane: int) -> int:
 
 
 @leaf
-def _find_exceptions(group: _Group, inner: int, used: Indices, found: Integers, count: int) -> int:
-    """Add those of the `used` lanes to the `count` that have been found."""
+def _find_exceptions(group: _Group, inner: int, used: Indices, found: Integers) -> int:
+    """Put those of the `used` lanes in `found`, and return how many."""
+    count = 0
     nodes, valued, rows, row_of = group.nodes, group.valued, group.frontier.paths, group.frontier.row_of
     for place in range(unsigned(inner)):
         node = group.frontier.found[place]
@@ -259,13 +315,15 @@ def _value_hands(
             endings[followed] = node
             followed += 1
     endings, by_rung = endings[:followed], np.empty((followed, group.terms))
-    if len(given):
-        for ending in range(followed):
-            for more in range(1, group.terms):
-                by_rung[ending, more] = given[endings[ending], more]
-    else:
-        feet, gains = groups.feet[group.kind], group.valued.gains
-        value_with_more_gone(group.nodes, houses, group.ring, endings, group.kind, feet, gains, space, by_rung)
+    for ending in range(followed if len(given) else 0):
+        for more in range(1, group.terms):
+            by_rung[ending, more] = given[endings[ending], more]
+    nodes, first, feet, gains = group.nodes, 0, groups.feet[group.kind], group.valued.gains
+    for end in range(1, 1 if len(given) else followed + 1):
+        if end == followed or nodes.program[nodes.state[endings[end]]] != nodes.program[nodes.state[endings[first]]]:
+            some, values = endings[first:end], by_rung[first:end]
+            value_with_more_gone(nodes, houses, group.ring, some, group.kind, feet, gains, space, values)
+            first = end
     _back_up(group, count, inner, by_rung)
     for at in range(len(group.splits)):
         for most in range(2, group.most + 1):
@@ -274,24 +332,29 @@ def _value_hands(
 
 
 @helper
-def _reach_of_lanes(lanes: Lanes, row: int, terms: int, most_chance: float) -> Floats:
-    reach = lane_rows(1)
+def _reach_and_drifts(lanes: Lanes, row: int, most: int, most_chance: float) -> tuple[Floats, tuple[float, float]]:
+    """As `_Group` has them. The layers of hands that keep a pair have odd numbers."""
+    reach, times_drift = lane_rows(1), np.zeros(2)
     for lane in range(LANES):
-        reach[lane], chance = 0.0, 1.0
-        for more in range(1, terms):
+        reach[lane], chance, least_weight, moved = 0.0, 1.0, 0.0, 0.0
+        for more in range(1, 2 * most - 2 if lanes.most[row, lane] <= most else 0):
             chance *= most_chance
-            reach[lane] += math.fabs(lanes.weights[row, more, lane]) * chance
-    return reach
+            weight = lanes.weights[row, more, lane] * chance
+            least_weight += weight if weight < 0 or not reach[lane] else 0.0
+            reach[lane], moved = reach[lane] + math.fabs(weight), moved + more * math.fabs(weight)
+        for pairs in range(lanes.layer[row, lane] % 2, 2 if reach[lane] else 0):
+            times_drift[pairs] = max(times_drift[pairs], moved / least_weight if least_weight > 0 else np.inf)
+    return reach, (times_drift[0], times_drift[1])
 
 
 @leaf
-def _least_to_follow(group: _Group, hands: Floats, to_beat: Floats) -> float:
-    """Lines that weigh less seem too unlikely to save any of these splits. It is 0 if one seems to need no saving."""
+def _least_gap(group: _Group, hands: Floats, to_beat: Floats) -> float:
+    """What any of these splits seems to have to make up at least, by the weights of its hands' nodes. It may be 0."""
     least = np.inf
     for at in range(len(group.splits)):
         if to_beat[at] != UNWANTED:
             least = min(least, to_beat[at] - _guess(group, hands, group.splits[at]))
-    return float(least * SHARE_OF_GAP / (group.valued.largest_gain * group.reach[0]) if least > 0 else 0.0)
+    return float(least / group.reach[0] if least > 0 and group.reach[0] and len(group.valued.drifts.best) else 0.0)
 
 
 @leaf
@@ -348,6 +411,34 @@ def values_to_beat(nodes: Nodes, splits: Indices, valued: Valued, frontier: Fron
     return to_beat
 
 
+@helper
+def _play_group(
+    group: _Group, houses: Houses, groups: SplitGroups, space: tuple[Workspace, Indices], to_beat: Floats,
+    magnitude: float, worth: Floats,
+) -> Integers:  # fmt: skip
+    gap, inner = _least_gap(group, groups.hands, to_beat), 0
+    for share in _SHARES_OF_GAP:
+        inner = _value_hands(group, houses, groups, space, gap * share, worth)
+        if not gap * share:
+            break
+        if _are_all_worse(group, worth, to_beat):
+            for at in range(len(worth)):
+                for most in range(worth.shape[1]):
+                    worth[at, most] = UNVALUED
+            return np.empty(0, np.int64)
+    used = _choose_hands(group, worth, magnitude)
+    found = np.empty(inner * len(used), np.int64)
+    return found[: _find_exceptions(group, inner, used, found)]
+
+
+@helper
+def _joined(first: Integers, second: Integers) -> Integers:
+    both = np.empty(len(first) + len(second), np.int64)
+    for at in range(len(both)):
+        both[at] = first[at] if at < len(first) else second[at - len(first)]
+    return both
+
+
 @kernel
 def play_splits(
     nodes: Nodes, houses: Houses, groups: SplitGroups, lanes: Lanes, valued: Valued, frontier: Frontier,
@@ -359,39 +450,20 @@ def play_splits(
     best, which is `magnitude` times that of one hand.
     """
     ring = prepare(valued.counts, valued.infinite, 0.0, 2 * nodes.depth)
-    space = workspace(houses, ring, 0), np.full(groups.feet.shape[1], -1, np.int32)
-    found, count = np.empty(0, np.int64), 0
+    space, found = (workspace(houses, ring, 0), np.full(groups.feet.shape[1], -1, np.int32)), np.empty(0, np.int64)
     for number in range(len(groups.most)):
-        first, end, is_wanted = groups.start[number], groups.start[number + 1], False
+        first, end, row, most = groups.start[number], groups.start[number + 1], groups.row[number], groups.most[number]
+        kind, is_wanted, pair_cards = nodes.split_kind[nodes.state[groups.splits[first]]] + 0, False, nodes.depth
         for at in range(first, end):
             is_wanted |= to_beat[at] != UNWANTED
+            pair_cards = min(pair_cards, nodes.multisets[kind, nodes.multiset[groups.splits[at]]] + 0)
         if not is_wanted:
             continue
-        kind, row, terms = (
-            nodes.split_kind[nodes.state[groups.splits[first]]],
-            groups.row[number],
-            2 * groups.most[number] - 2,
-        )
+        reach, drifts = _reach_and_drifts(lanes, row, most, chance_of(ring, kind, 0, nodes.depth))
         group = _Group(
             nodes=nodes, lanes=lanes, valued=valued, ring=ring, frontier=frontier, splits=groups.splits[first:end],
-            kind=kind + 0, row=row, most=groups.most[number], terms=terms,
-            reach=_reach_of_lanes(lanes, row, terms, chance_of(ring, kind, 0, nodes.depth)),
+            kind=kind, row=row, most=most, terms=2 * most - 2, pair_cards=pair_cards, reach=reach, drifts=drifts,
         )  # fmt: skip
-        least = _least_to_follow(group, groups.hands, to_beat[first:end])
-        while True:
-            inner = _value_hands(group, houses, groups, space, least, worth[first:end])
-            if not least or _are_all_worse(group, worth[first:end], to_beat[first:end]):
-                break
-            least = 0.0
-        if least:
-            for at in range(first, end):
-                for most in range(worth.shape[1]):
-                    worth[at, most] = UNVALUED
-            continue
-        used = _choose_hands(group, worth[first:end], magnitude)
-        if count + inner * len(used) > len(found):
-            earlier, found = found, np.empty(2 * (count + inner * len(used)), np.int64)
-            for at in range(count):
-                found[at] = earlier[at]
-        count = _find_exceptions(group, inner, used, found, count)
-    return found[:count]
+        more = _play_group(group, houses, groups, space, to_beat[first:end], magnitude, worth[first:end])
+        found = _joined(found, more) if len(more) else found
+    return found

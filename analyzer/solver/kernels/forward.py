@@ -47,7 +47,7 @@ def frontier_for(nodes: Nodes) -> Frontier:
     """This thread's own. It is kept, since the first touch of new memory costs more than the pass does."""
     size = len(nodes.state)
     if not hasattr(_kept, "frontier") or len(_kept.frontier.row_of) < size:
-        waiting, paths = np.zeros(size // 64 + 1, np.int64), np.empty((size + 2) * LANES)
+        waiting, paths = np.zeros(size // 64 + 1, np.int64), np.empty((size + 3) * LANES)
         aligned = paths[-paths.ctypes.data // 8 % 8 :]
         _kept.frontier = Frontier(waiting, np.empty(size, np.int32), aligned, np.empty(size, np.int32))
     frontier: Frontier = _kept.frontier

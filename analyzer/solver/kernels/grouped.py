@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.solver.kernels.arrays import CHOOSE, SPLIT, SUM, Counts, Flags, Floats, Indices, Integers, Nodes
+from analyzer.solver.kernels.arrays import CHOOSE, SPLIT, SUM, UNVALUED, Counts, Flags, Floats, Indices, Integers, Nodes
 from analyzer.solver.kernels.compiler import kernel, leaf
 from analyzer.solver.kernels.forward import first_edge, share_of
 from analyzer.solver.kernels.house import lane_rows
-from analyzer.solver.kernels.lanes import LANES, load, multiply, multiply_add, spread, store, subtract, unsigned
+from analyzer.solver.kernels.lanes import LANES, larger, load, multiply, multiply_add, spread, store, subtract, unsigned
 
 
 class GroupedHouse(NamedTuple):
@@ -67,9 +67,10 @@ def _take_hand(batch: Batch, hand: int, counts: Integers, gains: Floats, left: F
 def value_hands(
     house: GroupedHouse, batch: Batch, counts: Integers, gains: Floats, amounts: Floats, values: Floats
 ) -> None:
-    """Add to each hand's row of `values`, for each term: its gain * the ways to deal its cards in order * its amounts."""
+    """Fill each hand's row of `values` with the sum over its terms of gain * ways to deal the cards * amounts."""
     left, own_gains = lane_rows(len(counts)), lane_rows(gains.shape[1])
     ways, sums = lane_rows(len(counts) * house.copies), lane_rows(len(house.run_key))
+    rows, times = np.empty(len(house.run_key), np.int64), np.empty(len(house.run_key))
     left[:], own_gains[:] = 0.0, 0.0
     for start in range(0, len(batch.states), LANES):
         end = min(start + LANES, len(batch.states))
@@ -82,15 +83,21 @@ def value_hands(
                 falling = multiply(falling, subtract(load(left, kind * LANES), copy * 1.0))
         _sum_runs(house, ways, own_gains, sums)
         for hand in range(start, end):
-            row, slots = values[batch.places[hand]], batch.slots[batch.sets[hand]]
+            slots, count = batch.slots[batch.sets[hand]], 0
             for run in range(len(slots)):
-                _add_times(row, amounts[slots[run]], sums[run * LANES + hand - start])
+                rows[count], times[count] = slots[run] * amounts.shape[1], sums[run * LANES + hand - start]
+                count += times[count] != 0
+            _add_rows(amounts, rows[:count], times, values[batch.places[hand]])
 
 
 @leaf
-def _add_times(total: Floats, row: Floats, times: float) -> None:
-    for column in range(unsigned(len(total) if times != 0 else 0)):
-        total[column] += times * row[column]
+def _add_rows(table: Floats, rows: Integers, times: Floats, total: Floats) -> None:
+    """`rows` are their flat offsets. A row is a whole number of lanes long."""
+    for column in range(0, len(total), LANES):
+        lanes = spread(0.0)
+        for place in range(unsigned(len(rows))):
+            lanes = multiply_add(load(table, rows[place] + column), times[place], lanes)
+        store(total, column, lanes)
 
 
 @kernel
@@ -107,15 +114,17 @@ def mark_below(nodes: Nodes, is_below: Flags, past_splits: bool) -> None:
 @kernel
 def back_up(nodes: Nodes, shares: Floats, listed: Indices, row_of: Indices, values: Floats) -> None:
     """Fill the rows of the listed draws and decisions, in order, with the best action in each column on its own."""
+    width = values.shape[1]
     for node in listed:
-        state, first, own = nodes.state[node], first_edge(nodes, node), values[row_of[node]]
-        if nodes.operation[state] == SUM:
-            own[:] = 0.0
+        state, first, own = nodes.state[node], first_edge(nodes, node), row_of[node] * width
+        if nodes.operation[state] != SUM and nodes.operation[state] != CHOOSE:
+            continue
+        for column in range(0, width, LANES):
+            lanes = spread(0.0 if nodes.operation[state] == SUM else UNVALUED)
             for edge in range(first, first + nodes.width[state]):
-                _add_times(own, values[row_of[nodes.edges[edge]]], share_of(nodes, shares, edge))
-        elif nodes.operation[state] == CHOOSE:
-            own[:] = -np.inf
-            for edge in range(first, first + nodes.width[state]):
-                child = values[row_of[nodes.edges[edge]]]
-                for column in range(unsigned(len(own))):
-                    own[column] = child[column] if child[column] > own[column] else own[column]
+                child = load(values, row_of[unsigned(nodes.edges[unsigned(edge)])] * width + column)
+                if nodes.operation[state] == SUM:
+                    lanes = multiply_add(child, share_of(nodes, shares, edge), lanes)
+                else:
+                    lanes = larger(lanes, child)
+            store(values, own + column, lanes)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analyzer.solver.kernels.arrays import Columns, Counts, Flags, Floats, Houses, Indices, Integers, Ladders, Nodes
-from analyzer.solver.kernels.compiler import helper, kernel, leaf
+from analyzer.solver.kernels.compiler import helper, inlined, kernel, leaf
 from analyzer.solver.kernels.lanes import (
     LANES,
     add,
@@ -39,6 +39,7 @@ class Workspace(NamedTuple):
     sums: Floats  # by run
     factors: Floats  # by a shape's cell
     classes: Floats
+    by_rung: Floats  # by class, then rung
     values: Floats  # one row
     wanted: Flags  # by class: whether any lane tells it from class 0
 
@@ -62,6 +63,7 @@ def workspace(houses: Houses, ring: Ring, rungs: int) -> Workspace:
         sums=lane_rows(houses.most_rows),
         factors=lane_rows(cards * houses.grid_width),
         classes=lane_rows(houses.most_classes),
+        by_rung=lane_rows(houses.most_classes * cards),
         values=lane_rows(1),
         wanted=np.empty(houses.most_classes, np.bool_),
     )
@@ -286,58 +288,62 @@ def _gathered(
     return ladders, order
 
 
+@leaf
+def _weigh_rungs(
+    houses: Houses, ring: Ring, program: int, rungs: int, gone: Counts, lanes: int, space: Workspace
+) -> None:
+    """Fill `by_rung` for the ladders whose lowest rungs are the columns of `gone`."""
+    _start_batch(houses, ring, program, rungs, gone, 0, lanes, space)
+    _factors_of_ladder(houses, program, rungs, space)
+    for rung in range(rungs):
+        _sum_classes(houses, program, rung, 0.0, space)
+        for outcome in range(houses.classes[program]):
+            store(space.by_rung, (outcome * len(ring.tail) + rung) * LANES, load(space.classes, outcome * LANES))
+
+
+@inlined
+def _value_on_rungs(by_rung: Floats, cell: int, stride: int, gains: Floats, values: Floats) -> None:
+    """values[a] for a from 1: the sum over the classes, `stride` apart, of gain * weight, a - 1 rungs above `cell`."""
+    for more in range(unsigned(len(values))):
+        values[more] = 0.0
+    for outcome in range(unsigned(len(gains))):
+        gain, first = gains[outcome], unsigned(cell + outcome * stride - LANES)
+        for more in range(unsigned(1), unsigned(len(values) if gain != 0 else 0)):
+            values[more] += gain * by_rung[first + more * unsigned(LANES)]
+
+
 @helper
 def value_with_more_gone(
     nodes: Nodes, houses: Houses, ring: Ring, endings: Indices, kind: int, feet: Indices, gains: Floats,
     room: tuple[Workspace, Indices], values: Floats,
 ) -> None:  # fmt: skip
-    """values[ending, a], in floats, with a = 1, 2, 3... more cards of `kind` gone. Those of a program lie together.
+    """values[ending, a], in floats, with a = 1, 2, 3... more cards of `kind` gone. The endings are of one program.
 
     `feet` is as in `SplitGroups`. With the workspace comes an array of -1, which is as long as that.
     """
-    (space, ladder_of_foot), first, more = room, 0, values.shape[1] - 1
-    gone, by_rung = np.zeros((len(nodes.multisets), LANES), np.uint8), lane_rows(len(ring.tail) * houses.most_classes)
-    states = np.empty(len(endings), np.int32)
+    space, ladder_of_foot = room
+    gone, states = np.zeros((len(nodes.multisets), LANES), np.uint8), np.empty(len(endings), np.int32)
     for place in range(unsigned(len(endings))):
         states[place] = nodes.state[unsigned(endings[place])]
-    while first < len(endings):
-        end = first + 1
-        while end < len(endings) and nodes.program[states[end]] == nodes.program[states[first]]:
-            end += 1
-        program = nodes.program[states[first]] + houses.along[kind]
-        classes, (ladders, order) = (
-            houses.classes[program],
-            _gathered(nodes, endings[first:end], kind, feet, ladder_of_foot),
-        )
-        _find_wanted(gains, states, first, end, classes, space.wanted)
-        for start in range(0, len(order), LANES):
-            batch = order[start : start + LANES]
-            for lane in range(len(batch)):
-                multiset = unsigned(nodes.multiset[ladders.lowest[batch[lane]]])
-                for row in range(unsigned(len(gone))):
-                    gone[row, lane] = nodes.multisets[row, multiset]
-                gone[kind, lane] += 1
-            rungs = ladders.most[batch[0]] - ladders.fewest[batch[0]] + more
-            _start_batch(houses, ring, program, rungs, gone, 0, len(batch), space)
-            _factors_of_ladder(houses, program, rungs, space)
-            for rung in range(rungs):
-                _sum_classes(houses, program, rung, 0.0, space)
-                for outcome in range(classes):
-                    store(by_rung, (rung * classes + outcome) * LANES, load(space.classes, outcome * LANES))
-            for lane in range(len(batch)):
-                place = ladders.last[batch[lane]]
-                while place >= 0:
-                    ending = unsigned(first + place)
-                    rung = nodes.multisets[kind, nodes.multiset[endings[ending]]] - ladders.fewest[batch[lane]]
-                    cell, state = unsigned(rung * classes * LANES + lane), unsigned(states[ending])
-                    for further in range(unsigned(1), unsigned(more + 1)):
-                        value = 0.0
-                        for outcome in range(unsigned(classes)):
-                            value += gains[state, outcome] * by_rung[cell]
-                            cell += unsigned(LANES)
-                        values[ending, further] = value
-                    place = ladders.earlier[place]
-        first = end
+    program = nodes.program[states[0]] + houses.along[kind]
+    classes, (ladders, order) = houses.classes[program], _gathered(nodes, endings, kind, feet, ladder_of_foot)
+    _find_wanted(gains, states, 0, len(states), classes, space.wanted)
+    for start in range(0, len(order), LANES):
+        batch = order[start : start + LANES]
+        for lane in range(len(batch)):
+            multiset = unsigned(nodes.multiset[ladders.lowest[batch[lane]]])
+            for row in range(unsigned(len(gone))):
+                gone[row, lane] = nodes.multisets[row, multiset]
+            gone[kind, lane] += 1
+        rungs = ladders.most[batch[0]] - ladders.fewest[batch[0]] + values.shape[1] - 1
+        _weigh_rungs(houses, ring, program, rungs, gone, len(batch), space)
+        for lane in range(len(batch)):
+            place = ladders.last[batch[lane]]
+            while place >= 0:
+                rung = nodes.multisets[kind, nodes.multiset[endings[place]]] - ladders.fewest[batch[lane]]
+                own_gains = gains[states[place], :classes]
+                _value_on_rungs(space.by_rung, rung * LANES + lane, len(ring.tail) * LANES, own_gains, values[place])
+                place = ladders.earlier[place]
 
 
 @leaf

@@ -18,7 +18,7 @@ from analyzer.solver.kernels.ring import Ring
 #: As a share of the split's weight and largest gain: far above any rounding error, and so above any close call.
 PLAINLY_WORSE = 1e-5
 #: A line is dropped if it could add less than this share of the gap that the split seems to have to make up.
-SHARE_OF_GAP = 1 / 150
+_SHARE_OF_GAP = 1 / 150
 
 
 class Pass(NamedTuple):
@@ -70,7 +70,7 @@ def _value_unless_worse(so_far: Pass, split: int, to_beat: float) -> float:
         for term in range(terms):
             guess += so_far.values[hands[hand]] * polynomials[hand, term] * usual[term]
     to_beat -= PLAINLY_WORSE * weight * so_far.largest_gain
-    least = (to_beat - guess) * SHARE_OF_GAP / so_far.largest_gain if to_beat > guess else 0.0
+    least = (to_beat - guess) * _SHARE_OF_GAP / so_far.largest_gain if to_beat > guess else 0.0
     while True:
         cutoff = Cutoff(so_far.weights, decay, least)
         endings, paths, dropped = reach_likely(nodes, so_far.choices, hands, polynomials, so_far.frontier, cutoff)

@@ -8,7 +8,7 @@ count once its own cards are out. Each later choice is the best for that count, 
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,7 @@ class CellValues:
         self._steps_of_pool = np.array(sums.steps)[groups]
         self._paths = played.paths_from_root(0.0) * played.possible
         self._paths[sequel_nodes(cells)[1]] = 0
+        self._entries = cache(self._find_entries)
         #: A column's cells lead to much the same hands, so they are valued together, by the first thread to ask.
         self._by_column: dict[str, dict[Route, Floats]] = {}
         self._locks = {cell.column: threading.Lock() for cell in cells.states}
@@ -87,7 +88,7 @@ class CellValues:
         known = self._by_column[cell.column]
         return sum((known[route] for route in self.routes(cell, plan)), np.zeros(len(self.chances)))
 
-    def _entries(self, state: int) -> Indices:
+    def _find_entries(self, state: int) -> Indices:
         span = self.played.graph.nodes_of(state)
         return (span.start + np.flatnonzero(self._paths[span.start : span.stop])).astype(np.int32)
 
