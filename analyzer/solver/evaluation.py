@@ -6,22 +6,21 @@ it reaches. A call that is closer than the floats' error is settled by weighing 
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
-from analyzer.limits import MOST_SPLIT_HANDS
+from analyzer.solver.best_splits import BestSplits, ValueHands
 from analyzer.solver.fine import FineNodes
 from analyzer.solver.fine_values import FinePass
-from analyzer.solver.following import Follower, Hands, Reached, ending_hands, hands_at
+from analyzer.solver.following import Follower, Reached, ending_hands, hands_at
 from analyzer.solver.kernels.arrays import (
-    ACTION_BITS,
     FREE,
     NULL,
     SPLIT,
@@ -34,12 +33,10 @@ from analyzer.solver.kernels.arrays import (
     Nodes,
 )
 from analyzer.solver.kernels.backward import close_calls, evaluate, value_endings, wagers_lose
-from analyzer.solver.kernels.best_splits import CLOSE, UNWANTED, Valued, play_splits, values_to_beat
-from analyzer.solver.kernels.drift import Drifts, find_drifts
 from analyzer.solver.kernels.forward import count_paths, frontier_for, lay_out
 from analyzer.solver.kernels.later import compile_ahead
 from analyzer.solver.kernels.ring import Ring
-from analyzer.solver.layers import NO_EXCEPTIONS, Layer, Play, packed, unpacked
+from analyzer.solver.layers import NO_EXCEPTIONS, Layer, Play, unpacked
 from analyzer.solver.model import Model, model_paying
 from analyzer.solver.splits import ANY
 from analyzer.solver.weighing import Lines, Number, Sums, Weigher, joined_columns
@@ -58,7 +55,7 @@ class Evaluation:
     ) -> None:
         self.model, self.graph, self.weigher = model, model.graph, weigher
         self.strategy = strategy
-        compile_ahead(self.graph.nodes, self.graph.houses)
+        compile_ahead(self.graph)
         self._nodes, self._ladders = self.graph.nodes, self.graph.ladders
         self._may_skip = strategy is None and choices is None
         if self._may_skip and self._wagers_lose():
@@ -74,13 +71,14 @@ class Evaluation:
         while True:
             self.choices, self.exceptions = fixed.copy(), choices.exceptions
             if self._plays_splits:
-                self._pass_with_best_splits()
+                self.values, ring = self._value_endings(weigher)
+                self._pass_around_splits(ring, self._best_splits.play_all)
             else:
                 self.values, self.weights = self.backward_pass(nodes, weigher)
             if not weigher.exact:
                 return
             # Each round of corrections makes the lowest wrong choices right for good, so this ends.
-            close = close_calls(nodes, self.values, self.weights, self.choices, self._float_error())
+            close = close_calls(nodes, self.values, self.weights, self.choices, self.float_error())
             close = close[(choices.choices[close] == FREE) & self._has_possible_marks(close)]
             best = self._exact_choices(close)
             if (best == self.choices[close]).all():
@@ -135,12 +133,9 @@ class Evaluation:
         """As the kernels take it: infinite if no split may be left out."""
         return (self.model.largest_gain or 1.0) if self._may_skip else math.inf
 
-    def _pass_with_best_splits(self) -> None:
-        self.values, ring = self._value_endings(self.weigher)
-        nodes, splits = self._nodes, self.graph.layers.groups.splits
-        self._pass_around_splits(
-            ring, lambda: self._play_splits(values_to_beat(nodes, splits, self._valued(), frontier_for(nodes)))
-        )
+    @property
+    def _best_splits(self) -> BestSplits:
+        return BestSplits(self, self._nodes, self._largest_gain)
 
     def _pass_around_splits(self, ring: Ring, value_splits: Callable[[], None]) -> None:
         """From the endings: first the states that need no split, such as its hands; then the splits; then the rest."""
@@ -150,7 +145,7 @@ class Evaluation:
         above = nodes._replace(order=nodes.order[is_above], leads_to_split=np.zeros_like(nodes.leads_to_split))
         self._value_states(above, ring, self.fine, self.values)
 
-    def best_by(self, shown: Integers, value_hands: Callable[[Sequence[Hands]], Iterable[Floats]]) -> "Evaluation":
+    def best_by(self, shown: Integers, value_hands: ValueHands) -> "Evaluation":
         """With the play that is best, once these cards show, if finished hands have other values than in this shoe.
 
         Floats find it. Those that `value_hands` gives are weighed as a node's are, or about so.
@@ -160,113 +155,28 @@ class Evaluation:
         best.optimal, best.choices, best.exceptions = False, np.full(len(nodes.state), FREE, np.int8), NO_EXCEPTIONS
         is_start = (shown == nodes.multisets.T).all(axis=1)[nodes.multiset]
         below = graph.below(np.flatnonzero(is_start).astype(np.int32), past_splits=True)
-        endings, splits = (
-            below[(below != NULL) & (below < nodes.endings)],
-            below[nodes.operation[nodes.state[below]] == SPLIT],
-        )
+        endings = below[(below != NULL) & (below < nodes.endings)]
+        splits = below[(nodes.operation[nodes.state[below]] == SPLIT) & self.are_possible(below)]
         best.values, ring = best._value_endings(best.weigher)
         best.values[:] = 0
         (best.values[endings],) = value_hands([hands_at(graph, endings)])
-        value_splits = best._play_splits_by if graph.has_layers else best._value_splits_by
-        best._pass_around_splits(ring, lambda: value_splits(splits[best.are_possible(splits)], value_hands))
+        value_splits = best._best_splits.play_by if graph.has_layers else best._value_splits_by
+        best._pass_around_splits(ring, partial(value_splits, splits, value_hands))
         return best.on(self.weigher)
 
-    def _play_splits_by(self, splits: Indices, value_hands: Callable[[Sequence[Hands]], Iterable[Floats]]) -> None:
-        graph, nodes, groups = self.graph, self.graph.nodes, self.graph.layers.groups
-        pools, more = nodes.split_kind[nodes.state[splits]], range(1, nodes.split_weights.shape[1])
-        for pool in np.unique(pools).tolist():
-            below = graph.below(splits[pools == pool], past_splits=True)
-            endings, given = below[below < nodes.endings], np.zeros((nodes.endings, more.stop))
-            (values,) = value_hands([hands_at(graph, endings, pool, more)])
-            given[endings, 1:] = values.reshape(len(more), -1).T
-            self._play_splits(np.where(np.isin(groups.splits, splits[pools == pool]), UNVALUED, UNWANTED), given)
-
-    def _value_splits_by(self, splits: Indices, value_hands: Callable[[Sequence[Hands]], Iterable[Floats]]) -> None:
-        parts = [ending_hands(self.graph, self.follower.lines_from(split)) for split in splits.tolist()]
-        for split, values, (_, paths, scales) in zip(
-            splits, value_hands([each[0] for each in parts]), parts, strict=True
-        ):
+    def _value_splits_by(self, splits: Indices, value_hands: ValueHands) -> None:
+        """As their hands are played by their nodes' own choices."""
+        parts = [ending_hands(self.graph, self.lines_from(split)) for split in splits.tolist()]
+        by_split = value_hands([hands for hands, _, _ in parts])
+        for split, values, (_, paths, scales) in zip(splits, by_split, parts, strict=True):
             self.values[split] = values @ (paths * scales)
-
-    def _valued(self, given: Floats | None = None, *, is_bounded: bool = False) -> Valued:
-        return Valued(
-            counts=self.weigher.counts,
-            infinite=self.weigher.infinite,
-            gains=self.model.class_gains,
-            largest_gain=self._largest_gain,
-            weights=self.weights,
-            choices=self.choices,
-            values=self.values,
-            shares=self.shares,
-            given=np.zeros((0, 0)) if given is None else given,
-            drifts=self._drifts() if is_bounded else Drifts(np.zeros(0), np.zeros(0)),
-            error=self._float_error() / self.graph.split_magnitude if self.weigher.exact else 0.0,
-        )
-
-    def _drifts(self) -> Drifts:
-        graph, nodes, shoe = self.graph, self._nodes, (self.weigher.counts, self.weigher.infinite)
-        found = Drifts(np.zeros(len(self.values)), np.full(len(self.values), np.inf))
-        hands = nodes._replace(order=nodes.order[~graph.layers.above[nodes.order]])
-        find_drifts(
-            hands, graph.house_draws, *shoe, self.model.class_gains, self.shares, self.weights, self.values, found
-        )
-        return found
-
-    def _play_splits(self, to_beat: Floats, given: Floats | None = None) -> None:
-        """Find the values and the best play of the splits that may reach these values."""
-        graph, (_, groups, lanes, _) = self.graph, self.graph.layers
-        worth, frontier = np.full((len(to_beat), MOST_SPLIT_HANDS + 1), UNVALUED), frontier_for(graph.nodes)
-        found = play_splits(
-            graph.nodes,
-            graph.houses,
-            groups,
-            lanes,
-            self._valued(given, is_bounded=self._may_skip),
-            frontier,
-            to_beat,
-            graph.split_magnitude,
-            worth,
-        )
-        self.exceptions = self.play.with_exceptions(found & ~CLOSE).exceptions
-        if self.weigher.exact:
-            self._settle_hands(np.unique(found[found & CLOSE != 0] >> ACTION_BITS) << ACTION_BITS)
-            is_close = ((worth != UNVALUED).sum(axis=1) > 1) & self.are_possible(groups.splits)
-            self._settle_numbers_of_hands(groups.splits[is_close], worth[is_close] != UNVALUED)
-
-    def _settle_hands(self, close: Integers) -> None:
-        """Make these exceptions the exactly best actions."""
-        layers, nodes, _ = unpacked(close[self._has_possible_marks(unpacked(close)[1])])
-        rivals = [
-            [(child, layer) for child in self.graph.children(node).tolist()]
-            for layer, node in zip(layers.tolist(), nodes.tolist(), strict=True)
-        ]
-        sources = list({source for actions in rivals for source in actions})
-        while sources:
-            gains = dict(zip(sources, self.exact_gains_in_layers(sources)[0], strict=True))
-            best = np.array([actions.index(max(actions, key=gains.__getitem__)) for actions in rivals])
-            earlier, self.exceptions = (
-                self.exceptions,
-                self.play.with_exceptions(packed(layers, nodes, best)).exceptions,
-            )
-            if np.array_equal(earlier, self.exceptions):
-                return
-
-    def _settle_numbers_of_hands(self, splits: Indices, contends: Flags) -> None:
-        """`contends` is by split and number of hands. Of equals, the fewest stakes the least."""
-        places, numbers, lines = *np.nonzero(contends), []
-        for split, most in zip(splits[places].tolist(), numbers.tolist(), strict=True):
-            self.choices[split] = most
-            lines.append(list(self.follower.lines_from(split)))
-        gains = np.array(self._whole_gains(self.add_up(lines))[0], object)
-        for place, split in enumerate(splits.tolist()):
-            self.choices[split] = numbers[places == place][gains[places == place].argmax()]
 
     def _play_if_left_out(self, node: int) -> None:
         """A split that is plainly worse than another action is given its best play only if someone asks for it."""
         nodes = self.graph.nodes
         if self._plays_splits and nodes.operation[nodes.state[node]] == SPLIT and self.choices[node] == FREE:
             self.choices, self.values = self.choices.copy(), self.values.copy()  # A copy of this may share them.
-            self._play_splits(np.where(self.graph.layers.groups.splits == node, UNVALUED, UNWANTED))
+            self._best_splits.play(np.array([node], np.int32))
 
     def layer_of_hand(self, split: int, turn: int) -> int:
         """That of a split's first hand, or its second."""
@@ -301,7 +211,7 @@ class Evaluation:
         """By node: whether the shoe can deal its cards."""
         return self.are_possible(np.arange(len(self.graph.nodes.state), dtype=np.int32))
 
-    def are_possible(self, nodes: Indices) -> Flags:
+    def are_possible(self, nodes: Indices | Integers) -> Flags:
         return np.asarray((self.weights[self.graph.nodes.multiset[nodes]] != 0) & self._has_possible_marks(nodes))
 
     def _has_possible_marks(self, nodes: Indices | Integers) -> Flags:
@@ -444,15 +354,16 @@ class Evaluation:
 
     def exact_gains(self, sources: Sequence[int]) -> tuple[list[int], int]:
         """The nodes' values, as numerators over one denominator."""
-        return self._whole_gains(self._sums_from(sources))
+        return self.whole_gains(self._sums_from(sources))
 
     def exact_gains_in_layers(self, sources: Sequence[tuple[int, int]]) -> tuple[list[int], int]:
         """Likewise for nodes that each come with the number of a layer, or NO_LAYER."""
         follower = self.follower
         lines = [follower.lines_in_layer(node, layer) for node, layer in sources]
-        return self._whole_gains(self.add_up(lines))
+        return self.whole_gains(self.add_up(lines))
 
-    def _whole_gains(self, sums: Sums) -> tuple[list[int], int]:
+    def whole_gains(self, sums: Sums) -> tuple[list[int], int]:
+        """Of exact sums from `add_up`, as numerators over one denominator."""
         assert sums.denominator is not None
         gains, scale = self.model.whole_gains
         return list(sums.numerators.reshape(-1, len(gains)) @ gains), sums.denominator * scale
@@ -468,11 +379,11 @@ class Evaluation:
         """The earliest action for each distinct node that could be the best."""
         graph = self.graph
         children = graph.children(decision, judges=True).tolist()
-        margin = self._float_error() * self.weights[graph.nodes.multiset[decision]]
+        margin = self.float_error() * self.weights[graph.nodes.multiset[decision]]
         enough = self.values[children].max() - margin
         return {child: children.index(child) for child in children if self.values[child] >= enough}
 
-    def _float_error(self) -> float:
+    def float_error(self) -> float:
         """A bound on the error in the gap between two values, as a share of their node's weight.
 
         A value is a sum of products. Each passes through fewer than `roundings` operations, and their

@@ -95,7 +95,7 @@ class Grouping:
 
     def _below(self, sources: Indices) -> Indices:
         below = self._graph.below(sources, past_splits=False)
-        return below[(below != NULL) & self._evaluation.are_possible(below)]
+        return below.compress((below != NULL) & self._evaluation.are_possible(below))
 
     def _with_rows(self, listed: Indices, of_endings: Floats) -> NodeValues:
         """The endings are the first that are listed."""

@@ -88,7 +88,7 @@ def sequels_of(graph: Graph, children: Indices, sequel: int) -> Indices:
 
 def sequel_nodes(cells: Cells) -> tuple[Indices, Indices]:
     """The decisions that lead to another in the same cell, and those others."""
-    graph, links = cells.graph, set()
+    graph, links = cells.graph, set[tuple[int, int]]()
     for (state, action), sequel in cells.sequels.items():
         sequels = sequels_of(graph, graph.children_of_state(state)[:, action], sequel)
         links.update(zip(graph.nodes_of(state), sequels.tolist(), strict=True))

@@ -45,8 +45,8 @@ class BestPlay:
 
     def values(self, decks, seats, actions=()):
         """Of each action, once these cards show and these actions are taken. `decks` are what may be unseen then."""
-        step, down, seats, actions = self.bet.start, 0, {seat: list(held) for seat, held in seats.items()}, list(actions)
-        peeks = []
+        step, down, peeks = self.bet.start, 0, []
+        seats, actions = {seat: list(held) for seat, held in seats.items()}, list(actions)
         while not isinstance(step, Choose) or actions:
             if isinstance(step, Deal):
                 step = step.then(*step.arguments, *self.kinds([seats[step.seat].pop(0)]))
@@ -174,7 +174,9 @@ class _Split:
         """Of one hand alone. On the way it notes the best choices."""
         if isinstance(step, Deal):
             return sum(
-                self.value(sort, step.then(*step.arguments, card), tuple(sorted((*cards, card))), frozenset(some.items()))
+                self.value(
+                    sort, step.then(*step.arguments, card), tuple(sorted((*cards, card))), frozenset(some.items())
+                )
                 for card, some in self.game.shown(step, dict(worlds))
             )
         if isinstance(step, Choose | Offer):

@@ -307,7 +307,7 @@ def _find_exceptions(group: _Group, inner: int, used: Indices, found: Integers) 
 def _value_hands(
     group: _Group, houses: Houses, groups: SplitGroups, space: tuple[Workspace, Indices], least: float, worth: Floats
 ) -> int:
-    """Put in `worth` what each split is worth at most, by its number of hands. Return how many nodes are not endings."""
+    """Put in `worth` the most that each split is worth, by number of hands. Return how many nodes are no endings."""
     count, inner = _list_nodes(group, least)
     endings, followed, given = np.empty(count - inner, np.int32), 0, group.valued.given
     for node in group.frontier.found[inner:count]:
@@ -368,7 +368,7 @@ def _are_all_worse(group: _Group, worth: Floats, to_beat: Floats) -> bool:
 
 @helper
 def _choose_hands(group: _Group, worth: Floats, magnitude: float) -> Indices:
-    """Give each split its number of hands, and leave in `worth` only the numbers that may be best. Return their lanes."""
+    """Give each split its number of hands, and leave in `worth` only those that may be best. Return their lanes."""
     valued, is_used = group.valued, np.zeros(worth.shape[1], np.bool_)
     for at in range(len(group.splits)):
         split, best = group.splits[at], 2

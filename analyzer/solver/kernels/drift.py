@@ -1,9 +1,9 @@
 """How far a hand's value can move when a few more cards leave the shoe.
 
-Mark those cards, and leave them in. Any strategy then plays the same until a marked card is dealt, which at each draw has
-the chance of 1 in the cards left for each of them. From there on, its two results differ by at most the range of the
-gains that can follow. A node's *drift* adds that up over its draws, for one marked card and the strategy that makes it
-largest. Like a value, it is stored times the node's weight.
+Mark those cards, and leave them in. Any strategy then plays the same until a marked card is dealt, which at each draw
+has the chance of 1 in the cards left for each of them. From there on, its two results differ by at most the range of
+the gains that can follow. A node's *drift* adds that up over its draws, for one marked card and the strategy that makes
+it largest. Like a value, it is stored times the node's weight.
 """
 
 from typing import NamedTuple

@@ -1,8 +1,9 @@
 """The chance of each sum of the burnt cards' tags, once some other cards are out of the shoe, in floats.
 
 If each card is burnt with the chance p, then the chance of k cards and s steps is the coefficient of x^k y^s in the
-product of (1 - p + p x y^steps) over the shoe. Given k, every set of cards is as likely as any other. A polynomial is an
-array here, by how many cards short of k it is and then by steps. Nothing is subtracted, so rare sums are precise too.
+product of (1 - p + p x y^steps) over the shoe. Given k, every set of cards is as likely as any other. A polynomial is
+an array here, by how many cards short of k it is and then by steps. Nothing is subtracted, so rare sums are precise
+too.
 """
 
 import math

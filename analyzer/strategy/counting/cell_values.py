@@ -1,8 +1,8 @@
 """What each way of playing a chart's cell adds to a round, at each running count and one depth, in floats.
 
 The count is taken at the decision, with the hand's own cards seen. The other seen cards may as well be burnt after the
-round. So a line of play counts for its weight in the starting shoe, times the chance that those add up to the rest of the
-count once its own cards are out. Each later choice is the best for that count, in split hands too.
+round. So a line of play counts for its weight in the starting shoe, times the chance that those add up to the rest of
+the count once its own cards are out. Each later choice is the best for that count, in split hands too.
 """
 
 import threading

@@ -27,7 +27,7 @@ def best_given(
     `hidden` is by pool. So is the `starting` shoe, which gives the tag of a pool that has no card hidden.
     """
     tags = sorted({tag for copies in starting for tag in copies})
-    shown = evaluation.weigher.counts - [sum(copies.values()) for copies in hidden]
+    shown = evaluation.weigher.counts - np.array([sum(copies.values()) for copies in hidden], np.int64)
     # A pool with several tags is a group of its own, and which of them show is known.
     mixed = [pool for pool, copies in enumerate(hidden) if len(copies) > 1]
     groups = [
@@ -38,7 +38,7 @@ def best_given(
     if not grouping.fits:
         raise too_fine()
     by_group = np.bincount(groups, shown, len(tags) + len(mixed)).astype(np.int64)
-    copies = by_group[: len(tags)] + [sum(each.get(tag, 0) for each in hidden) for tag in tags]
+    copies = by_group[: len(tags)] + np.array([sum(each.get(tag, 0) for each in hidden) for tag in tags], np.int64)
     wanted = int((total - burnt * tags[0]) / step)
 
     def factors(used: Integers) -> Floats:

@@ -31,7 +31,7 @@ class Unseen:
         return self._by_running_count(self._burning.chances())
 
     def best_given(self, evaluation: Evaluation, running_count: Fraction) -> Evaluation:
-        """With the play that is best at this count. Its shoe holds the unseen cards, and those that show in its nodes."""
+        """With the play that is best at this count. Its shoe is the unseen cards and those that its nodes show."""
         total = running_count - self._count_of_shown
         return best_given(evaluation, self._terms.by_pool, self._in_starting(), self._burnt, total)
 
