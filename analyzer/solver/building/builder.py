@@ -137,10 +137,10 @@ class _Builder:
             layers=SplitLayers.of(
                 self.table, nodes, self.links.hand_edges, self._feet_of_pairs(), self._above_splits()
             ),
-            house_draws=self._house_draws(),
+            house_draws=self._house_draws(int(houses.length.max())),
         )
 
-    def _house_draws(self) -> HouseDraws:
+    def _house_draws(self, longest: int) -> HouseDraws:
         table = self.table
 
         def shown(number: int) -> int:
@@ -150,7 +150,7 @@ class _Builder:
         draws = sorted(number for number in table.below(*houses.values()) if isinstance(table.states[number], Draw))
         following = [[shown(table.states[number].next[kinds[0]]) for kinds in table.pools.members] for number in draws]
         rows = np.array(following, np.int32).reshape(len(draws), len(table.pools.members))
-        return HouseDraws(self._by_state(houses), np.array(draws, np.int32), rows)
+        return HouseDraws(self._by_state(houses), np.array(draws, np.int32), rows, longest)
 
     def _feet(self, kind: int) -> Indices:
         """By multiset: a number that is the same for those that differ only in this kind."""

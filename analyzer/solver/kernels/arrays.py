@@ -104,6 +104,7 @@ class HouseDraws(NamedTuple):
     house: Indices  # by state: where the house starts after an ending, and otherwise a state that draws nothing
     states: Indices  # those of the house that draw, each after all that it leads to
     following: Indices  # for each of those, by kind: the next state
+    longest: int  # the most cards that it draws before a result is known
 
 
 class Lanes(NamedTuple):

@@ -15,6 +15,9 @@ from analyzer.solver.kernels.compiler import helper, kernel, leaf
 from analyzer.solver.kernels.forward import share_of
 from analyzer.solver.kernels.lanes import unsigned
 
+#: The house's cards are bounded for hands of up to so many cards, of twice as many, and so on.
+_CARDS_TO_A_BOUND = 7
+
 
 class Drifts(NamedTuple):
     """By node: its value under the best play, whatever ranks its actions; and its drift."""
@@ -23,17 +26,17 @@ class Drifts(NamedTuple):
     drift: Floats
 
 
-@helper
-def _cards_to_come(draws: HouseDraws, counts: Integers, fewest_left: float) -> Floats:
-    """By state of the house: a bound on how many cards it goes on to draw, on average."""
-    cards = np.zeros(len(draws.house))
+@leaf
+def _cards_to_come(draws: HouseDraws, counts: Integers, per_card: float, cards: Floats) -> None:
+    """By state of the house: a bound on how many cards it goes on to draw, if none has a chance above `per_card`."""
+    for state in range(len(cards)):
+        cards[state] = 0.0
     for row in range(len(draws.states)):
         by_chances = longest = 0.0
         for kind in range(len(counts)):
             later = cards[draws.following[row, kind]]
-            by_chances, longest = by_chances + later * counts[kind] / fewest_left, max(longest, later)
+            by_chances, longest = by_chances + later * counts[kind] * per_card, max(longest, later)
         cards[draws.states[row]] = 1 + min(by_chances, longest)
-    return cards
 
 
 @helper
@@ -53,7 +56,10 @@ def _ranges(nodes: Nodes, gains: Floats) -> Floats:
 
 
 @leaf
-def _back_up(nodes: Nodes, state: int, shares: Floats, weights: Floats, per_draw: float, found: Drifts) -> None:
+def _back_up(
+    nodes: Nodes, state: int, span: float, shares: Floats, weights: Floats, per_draw: Floats, found: Drifts
+) -> None:
+    """`span` is the state's range of gains. `per_draw` is the chance of one card, by the number of cards gone."""
     edge, width = nodes.edge_start[state], nodes.width[state]
     for node in range(unsigned(nodes.first[state]), unsigned(nodes.first[state] + nodes.size[state])):
         if nodes.operation[state] == CHOOSE:
@@ -62,7 +68,8 @@ def _back_up(nodes: Nodes, state: int, shares: Floats, weights: Floats, per_draw
                 child = unsigned(nodes.edges[place])
                 best, drift = max(best, found.best[child]), max(drift, found.drift[child])
         else:
-            best, drift = 0.0, per_draw * weights[unsigned(nodes.multiset[node])]
+            column = unsigned(nodes.multiset[node])
+            best, drift = 0.0, span * per_draw[unsigned(nodes.parts[column, 2])] * weights[column]
             for place in range(edge, edge + width):
                 child, share = unsigned(nodes.edges[unsigned(place)]), share_of(nodes, shares, place)
                 best, drift = best + share * found.best[child], drift + share * found.drift[child]
@@ -75,17 +82,22 @@ def find_drifts(
     values: Floats, found: Drifts,
 ) -> None:  # fmt: skip
     """For the endings in `values` and the states in `nodes.order`, none of which splits. `found` starts as no bound."""
-    size = 0
+    size, per_draw = 0, np.empty(nodes.depth + 2 * _CARDS_TO_A_BOUND + draws.longest)
     for count in counts:
         size += count
-    fewest_left = float(size if infinite else max(size - nodes.depth, 1))
-    cards, ranges = _cards_to_come(draws, counts, fewest_left), _ranges(nodes, gains)
-    per_card = 0.0 if infinite else 1 / fewest_left
+    for gone in range(len(per_draw)):
+        per_draw[gone] = 0.0 if infinite else 1 / max(size - gone, 1)
+    cards, ranges = np.empty((nodes.depth // _CARDS_TO_A_BOUND + 1, len(gains))), _ranges(nodes, gains)
+    for bound in range(len(cards)):
+        _cards_to_come(draws, counts, per_draw[(bound + 1) * _CARDS_TO_A_BOUND + draws.longest], cards[bound])
     found.drift[NULL] = 0.0
     for state in range(len(gains)):
-        drift, first = ranges[state] * cards[draws.house[state]] * per_card, nodes.first[state]
+        first, house = nodes.first[state], draws.house[state]
         is_valued = nodes.operation[state] == END and first < nodes.endings
         for node in range(unsigned(first), unsigned(first + nodes.size[state] if is_valued else 0)):
-            found.best[node], found.drift[node] = values[node], drift * weights[unsigned(nodes.multiset[node])]
+            column = unsigned(nodes.multiset[node])
+            gone = unsigned(nodes.parts[column, 2])
+            marked = cards[gone // unsigned(_CARDS_TO_A_BOUND), house] * per_draw[gone + unsigned(draws.longest)]
+            found.best[node], found.drift[node] = values[node], ranges[state] * marked * weights[column]
     for state in nodes.order:
-        _back_up(nodes, state, shares, weights, ranges[state] * per_card, found)
+        _back_up(nodes, state, ranges[state], shares, weights, per_draw, found)
