@@ -45,13 +45,8 @@ class BestPlay:
 
     def values(self, decks, seats, actions=()):
         """Of each action, once these cards show and these actions are taken. `decks` are what may be unseen then."""
-        step, down, seats, actions = (
-            self.bet.start,
-            0,
-            {seat: list(held) for seat, held in seats.items()},
-            list(actions),
-        )
-        peeks = []
+        step, down, peeks = self.bet.start, 0, []
+        seats, actions = {seat: list(held) for seat, held in seats.items()}, list(actions)
         while not isinstance(step, Choose) or actions:
             if isinstance(step, Deal):
                 step = step.then(*step.arguments, *self.kinds([seats[step.seat].pop(0)]))
