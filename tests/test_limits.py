@@ -22,6 +22,7 @@ class Large(Game):
 """
 FILES = {
     "long.csv": lambda: "net\n" + "1" * 1_000_001,
+    "broad.csv": lambda: ("x," * 1_000 + "\n") * 50,
     "wide.csv": lambda: ("x," * 100_000 + "\n") * 50,
     "words.csv": lambda: "H,H\n" * 1_000_000,
     "deep.jsonl": lambda: ('{"net":' + "[" * 700 + "1" + "]" * 700 + "}\n") * 20,
@@ -43,7 +44,8 @@ FILES = {
         ("verify duel deep.json", "20 deep"),
         ("sweep duel --shoes wide.csv", "1,000 columns"),
         ("sweep duel --shoes words.csv", "holds no shoes"),
-        ("grade duel wide.csv", "200 columns"),
+        ("grade duel wide.csv", "20,000 characters"),
+        ("grade duel broad.csv", "200 columns"),
         ("grade duel words.csv", "100,000 lines"),
         ("grade duel deep.json", "20 deep"),
         ("solve deep.toml", "20 deep"),

@@ -16,7 +16,7 @@ from tests.conftest import exactly
 
 #: Blackjack with few kinds of card, so that hundreds of questions take seconds.
 GAME = """
-from analyzer import Bet, Dealer, Deal, Deck, Flag, Kinds, Pay, RuleSheet, Splits, TwentyOne
+from analyzer import Bet, Bonus, Dealer, Deal, Deck, Flag, Pay, RuleSheet, Splits, TwentyOne
 
 def pair(*cards):
     if len(cards) < 2:
@@ -29,7 +29,10 @@ class Small(TwentyOne):
     ties_lose = Flag(False, "The dealer wins ties")
 
     def sheet(self):
-        return RuleSheet(dealer=Dealer(wins_ties=self.ties_lose, peeks=False), splits=Splits(hands=3))
+        # CDZ- plays a split hand for the bonus that it has lost, so the ways to play splits always differ.
+        bonus = Bonus("three cards", "5:4", cards=3, after_split=False)
+        dealer = Dealer(wins_ties=self.ties_lose, peeks=False)
+        return RuleSheet(dealer=dealer, splits=Splits(hands=3, free="4 6 8"), bonuses=[bonus])
 
     def side_bets(self):
         return [Bet("tens", "Two tens", pair(), {"win": 4, "lose": -1})]
@@ -86,13 +89,19 @@ COMMANDS = [
     "sweep --vary main.win=1,2",
 ]
 ANY = None
+OF_THE_MAIN_BET = ("--strategy", "--splits", "--rule", "--rounding", "--start")
 #: Each is a flag, and the command or other flag with which it rightly changes no figure.
 RIGHTLY_IDLE = [
     # The side bet has no decisions and no dealer, so neither the play nor the dealer's rules come into it.
-    *((flag, other) for flag in ("--strategy", "--splits", "--rule") for other in ("--bet", "--wager")),
-    # A chart plays split hands by its own rows, and a formula in the number of decks is for a chart.
+    *((flag, other) for flag in OF_THE_MAIN_BET for other in ("--bet", "--wager")),
+    # These are the tags that the chart names itself.
+    ("--tags", "indices.csv"),
+    # A chart plays split hands by its own rows. A formula in the number of decks is for a chart, and for any number.
     ("--splits", "--strategy"),
     ("--splits", "formula"),
+    ("--decks", "formula"),
+    # Figures over whole shoes are estimates, in floats either way.
+    *(("--fast", other) for other in ("--penetration", "--rounding", "--ramp", "--flat")),
     # Who wins a tie changes neither the dealer's hands nor the rules' own listing, which is not compared.
     ("--rule", "dealer"),
     (ANY, "games"),
@@ -161,7 +170,8 @@ def test_an_answer_depends_on_both_of_any_two_flags_or_is_refused(line, command)
         if (both := answer(*pair) if pair[1] else alone[pair[0]]) is not None:
             tried = (pair, pair[::-1]) if pair[1] else (pair,)
             ignored += [(flag, other) for flag, other in tried if both == alone[other]]
-    assert [(flag, other) for flag, other in ignored if not is_rightly_idle(flag, line, other)] == []
+    wrongly = [f"{flag} beside {other}" for flag, other in ignored if not is_rightly_idle(flag, line, other)]
+    assert not wrongly, ", ".join(wrongly)
 
 
 def test_every_command_and_shared_flag_is_tried():

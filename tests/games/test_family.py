@@ -1,5 +1,6 @@
 """Spanish 21, Free Bet, Double Exposure and British Pontoon, against plain solvers and published figures."""
 
+from itertools import permutations
 import csv
 from collections import Counter
 from fractions import Fraction
@@ -44,7 +45,7 @@ with (ROOT / "tests/figures/variants.csv").open() as file:
 
 @pytest.mark.parametrize("row", FIGURES, ids=lambda row: row["command"].split()[1])
 def test_one_deck_gives_the_fraction_of_a_plain_solver(row, document):
-    assert exactly(document(row["command"])["bets"]["main"]["ev"]) == Fraction(row["fraction"])
+    assert exactly(document(row["command"], "--splits", "cdz")["bets"]["main"]["ev"]) == Fraction(row["fraction"])
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_each_action_is_worth_what_dealing_it_out_gives(name, cards, player, dea
         for each in (player, dealer)
     )
     expected = plain.values(family.holding(*shown), family.Hand(own))
-    assert analyzer.hand(game, shoe, player=player, dealer=dealer).actions == expected
+    assert analyzer.hand(game, shoe, player=player, dealer=dealer, splits="cdz").actions == expected
     explanation = analyzer.explain(game, shoe, player=player, dealer=dealer, depth=2)
     forks = [explanation.root]
     for fork in forks:
@@ -188,10 +189,17 @@ def test_other_totals_are_refused(written):
         analyzer.game("blackjack", double_on=written)
 
 
-def test_suits_that_are_not_given_are_assumed_to_earn_nothing():
-    game = analyzer.game("spanish-21")
-    bare, mixed, spades = (analyzer.hand(game, player=cards, dealer=2) for cards in ("7 8", "7c 8d", "7s 8s"))
-    assert bare.actions == mixed.actions
-    assert spades.actions["hit"] > mixed.actions["hit"]
-    assert any("7c 8d" in note for note in analyzer.hand(game, player="7 8", dealer=2).assumptions)
+def test_suits_that_are_not_given_are_averaged_over():
+    game, shoe = analyzer.game("spanish-21"), Shoe.decks(1)
+    bare = analyzer.hand(game, shoe, player="7 7", dealer=2)
+    # One deck has a seven of each suit, so any two suits are as likely as any other two.
+    suited = [analyzer.hand(game, shoe, player=f"7{a} 7{b}", dealer=2).actions for a, b in permutations("cdhs", 2)]
+    assert bare.actions == {name: sum(each[name] for each in suited) / 12 for name in suited[0]}
+    bare, mixed, clubs, spades = (
+        analyzer.hand(game, player=cards, dealer=2).actions["hit"] for cards in ("7 8", "7c 8d", "7c 8c", "7s 8s")
+    )
+    assert (bare, spades > clubs > mixed) == ((12 * mixed + 3 * clubs + spades) / 16, True)
+    assert "With 6s 8s it can be best to hit" in analyzer.hand(game, player="6 8", dealer=6).assumptions[0]
+    with pytest.raises(analyzer.HandError, match="Suits matter for player 7 8"):
+        analyzer.explain(game, player="7 8", dealer=2)
     assert not any("Suits" in note for note in analyzer.hand(game, player="K 6", dealer=7).assumptions)

@@ -69,7 +69,7 @@ def check(solution, dealt):
 )
 def test_twenty_one_games(name, cards, rules):
     game = analyzer.game(name, **rules)
-    solution = analyzer.solve(game, shoe_of(cards))
+    solution = analyzer.solve(game, shoe_of(cards), splits="cdz")
     assert solution.splits == (game.max_hands > 1)
     check(solution, oracle(game, cards).distribution())
 
@@ -91,7 +91,7 @@ def test_best_play_after_a_split(name, cards, rules):
     game = analyzer.game(name, **rules)
     solution = analyzer.solve(game, shoe_of(cards), splits="cdp1")
     check(solution, oracle(game, cards, splits="cdp1").distribution())
-    assert solution.ev != analyzer.solve(game, shoe_of(cards)).ev, "These cards do not tell the methods apart."
+    assert solution.ev != analyzer.solve(game, shoe_of(cards), splits="cdz").ev, "These cards do not tell the methods apart."
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_best_play_after_a_split(name, cards, rules):
 def test_splitting_again_is_worth_the_hands_that_it_makes(name, cards, pair, up, splits_so_far, rules):
     game, named = analyzer.game(name, **rules), "-A23456789T"
     situation = {"player": [named[pair]] * 2, "dealer": named[up], "after": ["split"] * splits_so_far}
-    advice = analyzer.hand(game, shoe_of(cards), **situation)
+    advice = analyzer.hand(game, shoe_of(cards), splits="cdp1", **situation)
 
     left = list((Counter(cards) - Counter({pair: splits_so_far})).elements())
     fewer_hands = oracle(game.with_rules(max_hands=game.max_hands - splits_so_far), left, splits="cdp1")
@@ -151,7 +151,7 @@ def test_a_shoe_is_refused_exactly_when_some_line_runs_it_out(name, rules):
                 analyzer.solve(game, shoe_of(cards))
         else:
             verdicts["solved"] += 1
-            solution, dealt = analyzer.solve(game, shoe_of(cards)), oracle(game, cards).distribution()
+            solution, dealt = analyzer.solve(game, shoe_of(cards), splits="cdz"), oracle(game, cards).distribution()
             assert (solution.ev, solution.variance) == (mean(dealt), variance(dealt)), cards
     assert min(verdicts["refused"], verdicts["solved"]) >= 3
 

@@ -25,7 +25,7 @@ def edge(name, decks=None, bet=None, **rules):
 
 @pytest.mark.parametrize("row", rows("exact") + rows("rounds"), ids=lambda row: f"{row['command']} {row['figure']}")
 def test_exact_fractions(document, row):
-    data, figure = document(row["command"]), row["figure"]
+    data, figure = document(row["command"], "--splits", "cdz"), row["figure"]
     if figure.startswith("P(net="):
         chances = {exactly(entry["net"]): entry["probability"] for entry in data["bets"]["main"]["distribution"]}
         number = chances[Fraction(figure[6:-1])]
@@ -40,7 +40,7 @@ def test_blackjack_rules_agree_with_the_peer(row):
     rules = {name: value for name, value in row.items() if name not in ("decks", "ev")}
     game = analyzer.game("blackjack", insurance=False, **rules)
     for exact in (True, False):
-        assert abs(analyzer.solve(game, Shoe.decks(row["decks"]), exact=exact).ev - float(row["ev"])) < 1e-12
+        assert abs(analyzer.solve(game, Shoe.decks(row["decks"]), exact=exact, splits="cdz").ev - float(row["ev"])) < 1e-12
 
 
 @pytest.mark.parametrize("row", rows("blackjack-cdp1"), ids=lambda row: ",".join(row.values()))
@@ -56,8 +56,8 @@ def test_blackjack_shoes_agree_with_the_peer():
     game, table = analyzer.game("blackjack", insurance=False), rows("blackjack-shoes")
     expected = [float(row.pop("ev")) for row in table]
     counts = [list(map(int, row.values())) for row in table]
-    assert analyzer.solve_many(game, counts) == pytest.approx(expected, abs=1e-12)
-    assert [analyzer.solve(game, Shoe.from_counts(row)).ev for row in counts] == pytest.approx(expected, abs=1e-12)
+    assert analyzer.solve_many(game, counts, splits="cdz") == pytest.approx(expected, abs=1e-12)
+    assert [analyzer.solve(game, Shoe.from_counts(row), splits="cdz").ev for row in counts] == pytest.approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize("up", "A23456789T")
@@ -66,7 +66,7 @@ def test_blackjack_hands_agree_with_the_peer(up):
     hands = [row for row in rows("blackjack-hands") if row["upcard"] == up]
     assert len(hands) == 55
     for row in hands:
-        advice = analyzer.hand(game, player=[row["card1"], row["card2"]], dealer=up, exact=up in "A6")
+        advice = analyzer.hand(game, player=[row["card1"], row["card2"]], dealer=up, exact=up in "A6", splits="cdz")
         expected = {action: float(row[action]) for action in ("stand", "hit", "double", "split") if row[action]}
         assert advice.actions == pytest.approx(expected, abs=1e-12)
 
@@ -123,7 +123,7 @@ def test_effects_of_removal(name, rules, effects, error):
     The last source does not mention surrender, but without it the peer too is up to 0.016 away from its table.
     """
     game = analyzer.game(name, **rules)
-    fresh, *others = analyzer.solve_many(game, [game.shoe.without(card) for card in ["", *"A23456789T"]])
+    fresh, *others = analyzer.solve_many(game, [game.shoe.without(card) for card in ["", *"A23456789T"]], splits="cdz")
     assert [100 * (ev - fresh) for ev in others] == pytest.approx(effects, abs=error)
 
 
@@ -148,7 +148,7 @@ def test_charlie(cards, roughly):
 
 
 def test_blackjack_variance_agrees_with_the_peer():
-    solution = analyzer.solve(analyzer.game("blackjack", max_hands=2))
+    solution = analyzer.solve(analyzer.game("blackjack", max_hands=2), splits="cdz")
     assert isinstance(solution.variance, Fraction)
     assert abs(solution.variance - 1.314554104611475) < 1e-12
 

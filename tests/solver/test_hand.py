@@ -45,7 +45,7 @@ def test_one_shoe_leaves_nothing_behind_for_the_next():
 def test_values_against_dealing_the_hole_card_first(name, player, dealer):
     game, cards = analyzer.game(name), [1, 1, 1, 2, 3, 6, 6, 8, 8, 8, 8, *[10] * 8]
     table = (dealing.Blackjack if name == "blackjack" else dealing.Pontoon)(cards, game.rules)
-    assert analyzer.hand(game, shoe_of(cards), player=player, dealer=dealer).actions == table.values(
+    assert analyzer.hand(game, shoe_of(cards), player=player, dealer=dealer, splits="cdz").actions == table.values(
         dealer, dealing.Hand(player)
     )
 

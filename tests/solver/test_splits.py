@@ -85,7 +85,7 @@ def test_one_value_is_shown_where_they_agree(command, document):
 
 def test_the_hands_after_a_split_follow_cdp1_and_say_so(document):
     left = Shoe.decks(1).without("2 2 6")
-    hands = [document(f"hand {TABLE} --player 2,{card} --dealer 6 --after split") for card in "A23456789T"]
+    hands = [document(f"hand {TABLE} --player 2,{card} --dealer 6 --after split --splits cdz") for card in "A23456789T"]
     values = [exactly(data["actions"][data["best"]]) for data in hands]
     assert round(float(2 * np.dot(values, left.counts()) / left.size), 6) == SPLIT_TWOS["cdp1"]
     assert all(data["splits"] == "cdp1" and "CDP1" in " ".join(data["notes"]) for data in hands)

@@ -230,7 +230,7 @@ def test_a_side_bet_on_the_suit_of_the_hole_card(cards, max_hands, exact):
         return 2 if dealer[0][1] == dealer[1][1] else -1
 
     game, cards = Designed(max_hands=max_hands), cards_of(cards)
-    round_ = analyzer.solve_round(game, shoe=shoe_of(cards), wager={"main": 3, "flush": 1})
+    round_ = analyzer.solve_round(game, shoe=shoe_of(cards), wager={"main": 3, "flush": 1}, splits="cdz")
     check(round_, twenty_one(game, cards, side_bets=[flush]), exact=exact)
 
 
@@ -245,7 +245,7 @@ def test_a_side_bet_on_a_card_that_the_hand_may_not_take(max_hands, exact):
         for side, share in ((2, wins), (-1, 1 - wins)):
             if share:
                 dealt[net, side] = dealt.get((net, side), 0) + chance * share
-    check(analyzer.solve_round(game, shoe=shoe_of(cards), wager={"main": 3, "third": 1}), dealt, exact=exact)
+    check(analyzer.solve_round(game, shoe=shoe_of(cards), wager={"main": 3, "third": 1}, splits="cdz"), dealt, exact=exact)
 
 
 def test_boxes_that_draw_on_the_same_suits():

@@ -12,12 +12,11 @@ from analyzer.files.delimited import SPACES, sniff_separator, split_lines
 from analyzer.files.reading import decode, read_bytes
 from analyzer.files.records import Row, parse_values
 from analyzer.files.workbooks import WORKBOOK_MARK, workbook_rows
-from analyzer.limits import MOST_CHART_BYTES, MOST_CHART_COLUMNS, MOST_CHART_LINES
+from analyzer.limits import MOST_CHART_BYTES, MOST_CHART_COLUMNS, MOST_CHART_LINE_LENGTH, MOST_CHART_LINES
 from analyzer.strategy.names import VERSION_KEY
 from analyzer.strategy.reading.lines import Line, Sheet, cell_texts, require_few
 from analyzer.strategy.reading.nested import check_version, data_sheet
 
-_LONGEST_LINE = 20_000
 #: Q-values, as Python prints them into one cell.
 _LIST_OF_VALUES = re.compile(r"(?:array\()?\[(?=.*\.)(?=.*[\d.][\s,]+[-+\d.])([-+\d\s.,e]+)\]\)?")
 #: A comment above pasted JSON, or the fence of Markdown around it.
@@ -71,8 +70,8 @@ def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
 def _text_sheet(text: str, name: str, separator: str) -> Sheet:
     raw = text.replace("\0", "").split("\n", MOST_CHART_LINES)
     require_few(len(raw), "lines", name)
-    if long := next((number for number, line in enumerate(raw, 1) if len(line) > _LONGEST_LINE), None):
-        raise ChartError(f"Line {long} of {name} has over {_LONGEST_LINE:,} characters, far more than a chart's.")
+    if long := next((number for number, line in enumerate(raw, 1) if len(line) > MOST_CHART_LINE_LENGTH), None):
+        raise ChartError(f"Line {long} of {name} has over {MOST_CHART_LINE_LENGTH:,} characters, far more than a chart's.")
     sentences = list(_sentences(raw))
     separator = separator or _find_separator(raw, sentences)
     running_on = {number for sentence in sentences for number in sentence[1:]}
