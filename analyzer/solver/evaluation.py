@@ -55,7 +55,7 @@ class Evaluation:
     ) -> None:
         self.model, self.graph, self.weigher = model, model.graph, weigher
         self.strategy = strategy
-        compile_ahead(self.graph)
+        compile_ahead(self.graph.nodes, self.graph.houses)
         self._nodes, self._ladders = self.graph.nodes, self.graph.ladders
         self._may_skip = strategy is None and choices is None
         if self._may_skip and self._wagers_lose():

@@ -46,7 +46,7 @@ def test_the_kernels_are_compiled_ahead_for_the_types_that_they_are_given():
     shoe, graph = analyzer.Shoe.decks(1), model_of(game).graph
     assert analyzer.chart(game, shoe).cells
     assert analyzer.solve(game, shoe).variance > 0
-    for kernel, arguments in later_calls(graph.nodes, graph.houses, graph.layers.groups, graph.layers.lanes).items():
+    for kernel, arguments in later_calls(graph.nodes, graph.houses).items():
         assert signature_for(kernel, *arguments) in kernel.signatures, kernel
 
 

@@ -8,9 +8,10 @@ from math import comb, prod
 import pytest
 
 import analyzer
-from analyzer import AnalyzerError, Bet, Deal, Game, HandError, Kinds, Pay, RunOutError, Shoe
+from analyzer import AnalyzerError, Bet, Card, Deal, Game, HandError, Kinds, Pay, RunOutError, Shoe
 from tests.conftest import exactly, shoe_of, thorough
 from tests.oracles import RanOutError, dealing, mean
+from tests.oracles.beliefs import BestPlay
 
 HI_LO = dict(zip(range(1, 11), (-1, 1, 1, 1, 1, 1, 0, 0, 0, -1), strict=True))
 UNBALANCED = HI_LO | {1: Fraction(1, 2), 8: 2}
@@ -56,26 +57,20 @@ def test_a_round_of_blackjack(rules, splits, tags, left):
     ]
 
 
-@pytest.mark.parametrize(("player", "up", "splits"), [((8, 8), 10, "cdz"), ((5, 6), 1, "cdz"), ((9, 9), 6, "cdp1")])
+@pytest.mark.parametrize(("player", "up", "splits"), [((8, 8), 10, "best"), ((5, 6), 1, "cdz"), ((9, 9), 6, "cdp1")])
 def test_a_hand_after_the_peek(player, up, splits):
     game, left, shown = analyzer.game("blackjack", max_hands=2), 13, (*player, up)
-    start, masses, sums = dealing.Blackjack(SMALL, game.rules, splits=splits), Counter(), defaultdict(Counter)
-    ways, tens = Counter(), Counter()
+    plain, seats = BestPlay(game.bet()), {"player": list(map(Card, player)), "dealer": [Card(up)]}
+    ways, tens, decks = Counter(), Counter(), defaultdict(dict)
     for rest, count, gone in remainders(list((Counter(SMALL) - Counter(shown)).elements()), left, UNBALANCED):
-        running, table = (
-            gone + sum(UNBALANCED[card] for card in shown),
-            played_as_in(start, [*rest, *shown], game.rules),
-        )
-        mass = count * Fraction(sum({card, up} != {1, 10} for card in rest), left)
-        masses[running] += mass
+        running = gone + sum(UNBALANCED[card] for card in shown)
+        decks[running][tuple(map(Card, rest))] = count
         ways[running] += count
         tens[running] += count * Fraction(rest.count(10), left)
-        for action, value in dealing.Blackjack.values(table, up, dealing.Hand(player)).items():
-            sums[running][action] += mass * value
-    for running, mass in masses.items():
+    for running in decks:
         count = {"tags": list(UNBALANCED.values()), "left": left, "running_count": running}
         advice = analyzer.hand(game, shoe_of(SMALL), player=player, dealer=[up], splits=splits, **count)
-        assert advice.actions == {action: total / mass for action, total in sums[running].items()}
+        assert advice.actions == plain.values(decks[running], seats)
         assert advice.insurance == ((3 * tens[running] / ways[running] - 1) / 2 if up == 1 else None)
 
 

@@ -6,34 +6,24 @@ from typing import Any
 import numpy as np
 
 from analyzer.files.ahead import is_first_run, work_ahead
-from analyzer.solver.graph import Graph
-from analyzer.solver.kernels.arrays import Columns, Houses, Lanes, Nodes, SplitGroups
+from analyzer.solver.kernels.arrays import Columns, Houses, Nodes
 from analyzer.solver.kernels.backward import close_calls
-from analyzer.solver.kernels.best_splits import Valued, play_splits
 from analyzer.solver.kernels.compiler import signature_for
-from analyzer.solver.kernels.drift import Drifts
 from analyzer.solver.kernels.forward import add_advantages, count_paths, frontier_for, lay_out, reach
 from analyzer.solver.kernels.house import tally
 from analyzer.solver.kernels.pairs import Joint, joint_cards, pair_up
 
 
-def compile_ahead(graph: Graph) -> None:
+def compile_ahead(nodes: Nodes, houses: Houses) -> None:
     if is_first_run("kernels"):
-        layers = (graph.layers.groups, graph.layers.lanes) if graph.has_layers else ()
-        work_ahead(partial(_compile, *map(emptied, (graph.nodes, graph.houses, *layers))))
+        work_ahead(partial(_compile, emptied(nodes), emptied(houses)))
 
 
-def later_calls(nodes: Nodes, houses: Houses, *layers: SplitGroups | Lanes) -> dict[Any, tuple[object, ...]]:
-    """For each kernel, in the order of need: arguments of the types that it will be given.
-
-    `layers` are the groups and the lanes, where splits are played as is best.
-    """
+def later_calls(nodes: Nodes, houses: Houses) -> dict[Any, tuple[object, ...]]:
+    """For each kernel, in the order of need: arguments of the types that it will be given."""
     choices, indices, integers, floats = np.empty(0, np.int8), np.empty(0, np.int32), np.empty(0, np.int64), np.empty(0)
     cards, index_rows, rows = np.empty((0, 0), np.uint8), np.empty((0, 0), np.int32), np.empty((0, 0))
-    valued = Valued(integers, False, rows, 0.0, floats, choices, floats, floats, rows, Drifts(floats, floats), 0.0)
-    of_splits = {play_splits: (nodes, houses, *layers, valued, frontier_for(nodes), floats, 0.0, rows)}
     return {
-        **(of_splits if layers else {}),
         count_paths: (nodes, choices, floats, 0.0),
         add_advantages: (nodes, floats, floats, floats, rows),
         close_calls: (nodes, floats, floats, choices, 0.0),
@@ -45,8 +35,8 @@ def later_calls(nodes: Nodes, houses: Houses, *layers: SplitGroups | Lanes) -> d
     }
 
 
-def _compile(nodes: Nodes, houses: Houses, *layers: SplitGroups | Lanes) -> None:
-    for kernel, arguments in later_calls(nodes, houses, *layers).items():
+def _compile(nodes: Nodes, houses: Houses) -> None:
+    for kernel, arguments in later_calls(nodes, houses).items():
         kernel.compile(signature_for(kernel, *arguments))
 
 
