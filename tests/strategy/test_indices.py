@@ -95,7 +95,7 @@ def test_an_index_is_where_the_exact_values_of_its_hand_cross(chart, player, row
     index = index_of(chart, row, up)
     for running, leads in ((3 * index.index, True), (3 * index.index - 1, False)):
         count = {"tags": "hi-lo", "left": 156, "running_count": running}
-        values = analyzer.hand(GAME, player=player, dealer=up, strategy=chart, **count).actions
+        values = analyzer.hand(GAME, player=player, dealer=up, splits="best", **count).actions
         assert (values[index.action] > values[index.instead_of]) == leads
 
 
@@ -117,7 +117,7 @@ def test_a_gain_is_the_sum_of_exact_values_over_the_counts(name, situation, cell
     for running, count in ways.items():
         if count and index.deviation.applies_at(int(running * 52 / left)):
             given = {"tags": "hi-lo", "left": left, "running_count": running}
-            values = analyzer.hand(game, Shoe.decks(1), strategy=chart, **situation, **given).actions
+            values = analyzer.hand(game, Shoe.decks(1), splits="best", **situation, **given).actions
             gain += chance * Fraction(count, comb(49, left)) * (values[index.action] - values[index.instead_of])
     assert index.gain == pytest.approx(abs(gain), rel=1e-9)
 
