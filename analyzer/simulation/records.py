@@ -69,7 +69,7 @@ class _Walk:
                 case Look():
                     self._peek(state, (step, *islice(remaining, state.cards - 1)))
                 case Splitting():
-                    self._split()
+                    self._split(step)
                 case Ending():
                     self._end(state)
                 case Hide() | Fork() | Outcome():
@@ -99,10 +99,10 @@ class _Walk:
         is_found = tuple(self._plays_as[kind] for kind in holding) in state.finds
         _, self.here = self.here.follow(FOUND if is_found else NOT_FOUND)
 
-    def _split(self) -> None:
+    def _split(self, forgone: int) -> None:
         self.cards[PLAYER], self._waiting = self.cards[PLAYER][:1], self.cards[PLAYER][-1:]
         self._place_of_split = len(self.actions[0]) - 1
-        _, self.here = self.here.follow()
+        self.here = self.here.follow()[1].forgoing(forgone)
 
     def _end(self, state: Ending) -> None:
         self.houses.append(state.house)

@@ -245,7 +245,10 @@ class Audit:
     def _other_means(self, slack: float) -> Iterator[TestedSum]:
         for bet, results in sorted(self.other_bets.items()):
             book, count, seats = self.replayer.book_of(bet), results.settled, self.results.most_seats
-            expected = Expected.of(book, solve(book.game, self.shoe, bet=book.bet.name, exact=False))
+            expected = Expected.of(
+                book,
+                solve(book.game, self.shoe, bet=book.bet.name, exact=False, splits=self.optimal.graph.split_method),
+            )
             variance, step = seats * count * expected.deviation**2, seats * max(map(abs, expected.nets))
             yield TestedSum(
                 f"the mean of the bet {book.bet.name}",

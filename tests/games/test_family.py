@@ -1,9 +1,9 @@
 """Spanish 21, Free Bet, Double Exposure and British Pontoon, against plain solvers and published figures."""
 
-from itertools import permutations
 import csv
 from collections import Counter
 from fractions import Fraction
+from itertools import permutations
 
 import pytest
 

@@ -91,7 +91,9 @@ def test_best_play_after_a_split(name, cards, rules):
     game = analyzer.game(name, **rules)
     solution = analyzer.solve(game, shoe_of(cards), splits="cdp1")
     check(solution, oracle(game, cards, splits="cdp1").distribution())
-    assert solution.ev != analyzer.solve(game, shoe_of(cards), splits="cdz").ev, "These cards do not tell the methods apart."
+    assert solution.ev != analyzer.solve(game, shoe_of(cards), splits="cdz").ev, (
+        "These cards do not tell the methods apart."
+    )
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,9 @@ def test_blackjack_rules_agree_with_the_peer(row):
     rules = {name: value for name, value in row.items() if name not in ("decks", "ev")}
     game = analyzer.game("blackjack", insurance=False, **rules)
     for exact in (True, False):
-        assert abs(analyzer.solve(game, Shoe.decks(row["decks"]), exact=exact, splits="cdz").ev - float(row["ev"])) < 1e-12
+        assert (
+            abs(analyzer.solve(game, Shoe.decks(row["decks"]), exact=exact, splits="cdz").ev - float(row["ev"])) < 1e-12
+        )
 
 
 @pytest.mark.parametrize("row", rows("blackjack-cdp1"), ids=lambda row: ",".join(row.values()))
@@ -57,7 +59,9 @@ def test_blackjack_shoes_agree_with_the_peer():
     expected = [float(row.pop("ev")) for row in table]
     counts = [list(map(int, row.values())) for row in table]
     assert analyzer.solve_many(game, counts, splits="cdz") == pytest.approx(expected, abs=1e-12)
-    assert [analyzer.solve(game, Shoe.from_counts(row), splits="cdz").ev for row in counts] == pytest.approx(expected, abs=1e-12)
+    assert [analyzer.solve(game, Shoe.from_counts(row), splits="cdz").ev for row in counts] == pytest.approx(
+        expected, abs=1e-12
+    )
 
 
 @pytest.mark.parametrize("up", "A23456789T")

@@ -245,7 +245,9 @@ def test_a_side_bet_on_a_card_that_the_hand_may_not_take(max_hands, exact):
         for side, share in ((2, wins), (-1, 1 - wins)):
             if share:
                 dealt[net, side] = dealt.get((net, side), 0) + chance * share
-    check(analyzer.solve_round(game, shoe=shoe_of(cards), wager={"main": 3, "third": 1}, splits="cdz"), dealt, exact=exact)
+    check(
+        analyzer.solve_round(game, shoe=shoe_of(cards), wager={"main": 3, "third": 1}, splits="cdz"), dealt, exact=exact
+    )
 
 
 def test_boxes_that_draw_on_the_same_suits():

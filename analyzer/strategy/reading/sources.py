@@ -71,7 +71,9 @@ def _text_sheet(text: str, name: str, separator: str) -> Sheet:
     raw = text.replace("\0", "").split("\n", MOST_CHART_LINES)
     require_few(len(raw), "lines", name)
     if long := next((number for number, line in enumerate(raw, 1) if len(line) > MOST_CHART_LINE_LENGTH), None):
-        raise ChartError(f"Line {long} of {name} has over {MOST_CHART_LINE_LENGTH:,} characters, far more than a chart's.")
+        raise ChartError(
+            f"Line {long} of {name} has over {MOST_CHART_LINE_LENGTH:,} characters, far more than a chart's."
+        )
     sentences = list(_sentences(raw))
     separator = separator or _find_separator(raw, sentences)
     running_on = {number for sentence in sentences for number in sentence[1:]}
