@@ -122,7 +122,8 @@ class Journal:
             if earlier.get(name) != about.get(name)
         ]:
             what = argument(_IN_PYTHON.get(changed[0], changed[0]), changed[0])
-            same = f"{argument('splits')} {earlier.get(SPLITS, 'cdz')}" if changed[0] == SPLITS else "the same ones"
+            method = earlier.get(SPLITS, "cdz")
+            same = argument(f"splits={method!r}", f"--splits {method}") if changed[0] == SPLITS else "the same ones"
             raise StudyError(
                 f"{self.path} holds an unfinished sweep with other {what}. Give {same} to resume it, or "
                 f"{_restart_argument()} to drop it."

@@ -44,9 +44,25 @@ class Reds(type(analyzer.game("blackjack"))):
 baccarat, gym, duel = analyzer.game("baccarat", tie_pays=9), analyzer.game("gymnasium"), analyzer.game("duel")
 tie = analyzer.solve(baccarat, Shoe.from_counts([1, 0, 0, 0, 1, 0, 1, 0, 1, 2]), bet="tie")
 graded = analyzer.grade(gym, lambda total, up, soft: "hit" if total < 17 else "stand")
+blackjack = analyzer.game("blackjack")
+charts = [
+    analyzer.read_chart(blackjack, "indices.csv", exact=False),
+    analyzer.read_chart(blackjack, "indices.xlsx", Shoe.decks(2), exact=False),
+]
 figures = {
+    "indices": [
+        {
+            f"{cell.block}/{cell.row}/{cell.column}": [chart.symbol(cell, count) for count in (-9, -1, 0, 3, 9)]
+            for cell in chart.cells
+        }
+        for chart in charts
+    ],
+    "dealer": analyzer.dealer(blackjack).rows[0].outcomes["bust"],
+    "wager": analyzer.solve_round(duel, wager={"main": 5, "2up": 1}).ev,
     "tie": [tie.ev, tie.win, tie.variance],
-    "hand": analyzer.hand(analyzer.game("blackjack"), Shoe.decks(2).without("5 5"), player="6 6", dealer=2).actions,
+    "hand": analyzer.hand(
+        analyzer.game("blackjack"), Shoe.decks(2).without("5 5"), player="6 6", dealer=2, splits="cdz"
+    ).actions,
     "many": analyzer.solve_many(baccarat, [[32] * 13, [4] * 13], "banker", 2).tolist(),
     "own game": [analyzer.hand(HighCard(), player="Q").actions, analyzer.solve(HighCard(ties_win=True)).ev],
     "own side bet": analyzer.solve(Reds(), bet="reds").ev,
