@@ -33,6 +33,9 @@ Row = tuple[str, str, str, str]
 Timed = tuple[float, Any]
 RANDOM = np.random.default_rng(2026)
 
+#: The peer has no such method, so its value is only near ours: within this, on six decks.
+BEST_OVER_CDZ = 1e-5
+
 
 def shoes(count: int, decks: int = 6) -> np.ndarray:
     """Shoes with ten cards dealt."""
@@ -111,9 +114,13 @@ def against_peer(program: str) -> Iterator[Row]:
             return seconds, value
 
         for exact, hands in ((False, 1), (False, 2), (False, 4), (True, 4)):
-            ours = product(analyzer.game("blackjack", max_hands=hands), exact)
-            title = f"blackjack, max_hands={hands}, {'exact' if exact else 'floats'}, against the peer"
-            yield compare(title, ours, partial(ask, f"ev {hands}"), shoes_without_insurance(26))
+            ours = product(analyzer.game("blackjack", max_hands=hands), exact, splits="best")
+            title = f"blackjack, max_hands={hands}, {'exact' if exact else 'floats'}, against the peer's CDZ-"
+            yield compare(title, ours, partial(ask, f"ev {hands}"), shoes_without_insurance(26), error=BEST_OVER_CDZ)
+        title = "blackjack, max_hands=4, CDZ-, floats, against the peer"
+        yield compare(
+            title, product(analyzer.game("blackjack"), False), partial(ask, "ev 4"), shoes_without_insurance(26)
+        )
         ours = product(analyzer.game("blackjack"), exact=False, splits="cdp1")
         title = "blackjack, max_hands=4, CDP1, floats, against the peer"
         yield compare(title, ours, partial(ask, "cdp1 4"), shoes_without_insurance(26))
@@ -181,7 +188,7 @@ def by_count(tags: str, peer: Callable[[Any], Timed]) -> Row:
     """Over all counts, the value is the shoe's own, which is what the peer gives."""
 
     def table(counts: Any) -> Fraction:
-        result = analyzer.count(analyzer.game("blackjack"), Shoe.from_counts(counts), tags=tags)
+        result = analyzer.count(analyzer.game("blackjack"), Shoe.from_counts(counts), tags=tags, splits="cdz")
         assert isinstance(result, analyzer.CountTable)
         return Fraction(sum(row.probability * (row.ev["main"] or 0) for row in result.rows))
 
@@ -193,7 +200,8 @@ def index_chart(tags: str, peer: Callable[[Any], Timed]) -> Row:
     """The peer finds no indices, so the answer that is checked is the value of perfect play."""
 
     def charted(counts: Any) -> Any:
-        return analyzer.chart(analyzer.game("blackjack"), Shoe.from_counts(counts), exact=False, tags=tags).optimal_ev
+        game, shoe = analyzer.game("blackjack"), Shoe.from_counts(counts)
+        return analyzer.chart(game, shoe, exact=False, tags=tags, splits="cdz").optimal_ev
 
     title = f"blackjack, the whole chart of {tags} indices, against one solve of the peer's"
     return compare(title, partial(timed, charted), peer, shoes_without_insurance(4))

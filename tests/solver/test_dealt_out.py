@@ -118,7 +118,7 @@ def test_splitting_again_is_worth_the_hands_that_it_makes(name, cards, pair, up,
     expected = oracle(game, [*left, pair], splits="cdp1").values(up, kept, pair)
     expected["split"] = fewer_hands.values(up, dealing.Hand((pair, pair)))["split"]
     assert advice.actions == expected
-    explained = analyzer.explain(game, shoe_of(cards), **situation)
+    explained = analyzer.explain(game, shoe_of(cards), splits="cdp1", **situation)
     split = next(branch for branch in explained.root.branches if branch.label == "split")
     assert sum(part.share for part in split.branches) == expected["split"]
     assert explained.stakes["split"].won - explained.stakes["split"].lost == expected["split"]
