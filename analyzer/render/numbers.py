@@ -1,5 +1,6 @@
 """Numbers for people and for programs. This is the only place where anything is rounded."""
 
+from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import Any
 
@@ -117,6 +118,20 @@ def estimated(number: Fraction | float, error: float | None) -> dict[str, Any]:
 def error_note(error: float) -> str:
     """For CSV, beside a simulated figure."""
     return f"simulated, standard error {error:.1e}"
+
+
+def at_most(bound: float) -> str:
+    """Rounded up, so that it is still a bound."""
+    return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(bound)):.1e}"
+
+
+def run_out_note(bound: float | None, figures: str = "these figures") -> str:
+    if bound is None:
+        return ""
+    return (
+        f"The shoe may run out, so {figures} are not exact: however such a round is settled, it moves an expected "
+        f"value by at most {at_most(bound)}."
+    )
 
 
 def value_cells(number: Fraction | float | None) -> list[object]:

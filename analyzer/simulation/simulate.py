@@ -11,7 +11,7 @@ import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult
-from analyzer.errors import GameError, RuleError, RunOutError, argument
+from analyzer.errors import GameError, RuleError, argument
 from analyzer.limits import MOST_SIMULATED_ROUNDS
 from analyzer.progress import Progress, advance
 from analyzer.rules.game import Game
@@ -28,14 +28,12 @@ from analyzer.simulation.wager_logs import WagerLog
 from analyzer.simulation.wagers import DealtWagers, WageredTable
 from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Tally, Winnings
 from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.solver.rounds.lasting import check_round_lasts
+from analyzer.solver.rounds.lasting import bound_of_boxes
 from analyzer.solver.rounds.wagers import Staked
-from analyzer.solver.solution import evaluation_of
 from analyzer.solver.weighing import Number
 from analyzer.solving.question import Question, ask
 from analyzer.strategy.counting.ramp import Ramp
 from analyzer.strategy.reading import Strategy
-from analyzer.table.states import Fork
 
 _BATCH = 8192
 
@@ -253,9 +251,8 @@ def simulation_of(question: Question, rounds: int, seed: int, progress: Progress
             f"A count is kept for one bet only. Leave out {argument('wager')}, or the count and its indices."
         )
     simulation = Simulation(question, rounds, seed, progress)
-    _check_seats(simulation, forks=any(isinstance(state, Fork) for state in book.table.states))
-    if simulation.boxes:
-        check_round_lasts(simulation.solutions, boxes=1)
+    # Each box alone must last. Whether several do together is found as they are dealt.
+    bound_of_boxes(simulation.solutions if simulation.boxes else [simulation.solution], boxes=1)
     return simulation
 
 
@@ -265,13 +262,3 @@ def _is_dealt_as_a_wager(question: Question) -> bool:
         return False
     has_decisions = rulebook(question.game, question.bet).has_decisions
     return question.staked.is_wager or (len(question.staked.boxes) > 1 and not has_decisions)
-
-
-def _check_seats(simulation: Simulation, forks: bool) -> None:
-    model, players = evaluation_of(simulation.solution).model, len(simulation.stakes)
-    if forks or players == 1 or simulation.shoe.infinite:
-        model.check_round(simulation.shoe, players)
-        return
-    # Seats split and draw too freely to search, so a deck serves up to seven, as at a real table.
-    if simulation.shoe.size < 7 * players + 3:
-        raise RunOutError(f"The shoe can run out with {players} seats. Give it at least {7 * players + 3} cards.")

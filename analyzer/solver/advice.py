@@ -12,7 +12,7 @@ from analyzer.cards.card import Card
 from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
-from analyzer.errors import HandError, argument
+from analyzer.errors import HandError, RunOutError, argument
 from analyzer.rules.game import Game, game_for, shoe_for
 from analyzer.rules.public import public_result
 from analyzer.rules.roles import ActionRole
@@ -20,11 +20,11 @@ from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import Model, model_of
+from analyzer.solver.running_out import bound_of_situation
 from analyzer.solver.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.solver.weighing import Number, Weigher
 from analyzer.table.cursor import Cursor, Trail
 from analyzer.table.position import Position, locate, parse_actions, read_seats
-from analyzer.table.shortage import check_lasts
 from analyzer.table.states import Decision, Holdings, Table
 
 #: The value of a node at the end of a trail, given the holdings that a peek has ruled out.
@@ -70,6 +70,8 @@ class Advice(Displayed):
     is_charted: bool = False
     #: Whether the house has peeked by the time that it makes its offers.
     offers_follow_peek: bool = False
+    #: The most that running out of cards could move a value. None if it cannot happen.
+    run_out_bound: float | None = None
 
     @cached_property
     def by_other_method(self) -> "Advice | None":
@@ -77,7 +79,10 @@ class Advice(Displayed):
         if self.splits is None or self.is_split_hand or self.count:
             return None
         method = SplitMethod(self.splits).other
-        other = hand(self.game, self.shoe, after=self.after, exact=self.exact, splits=method, **self.cards)
+        try:
+            other = hand(self.game, self.shoe, after=self.after, exact=self.exact, splits=method, **self.cards)
+        except RunOutError:  # It must resplit, which takes more cards.
+            return None
         same = all(_is_as_good(*sorted([value, other.actions[name]])) for name, value in self.actions.items())
         return None if same else other
 
@@ -99,6 +104,7 @@ class Evaluated(NamedTuple):
     evaluation: Evaluation
     #: Where the hand may be split again: the values in a shoe without the other hands' pair cards.
     of_resplit: Evaluation | None
+    run_out_bound: float | None = None
 
 
 def hand(
@@ -121,7 +127,7 @@ def _value_in_shoe(evaluation: Evaluation, node: int, trail: Trail, ruled_out: H
 
 
 def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value_in_shoe) -> Advice:
-    at, evaluation, of_resplit = evaluated
+    at, evaluation, of_resplit, bound = evaluated
     graph, gone = evaluation.graph, at.trail.gone
     state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, gone)
     split = graph.table.roles.action(ActionRole.SPLIT)
@@ -168,6 +174,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         splits=method.value if method else None,
         is_charted=is_charted,
         offers_follow_peek=bool(at.offers) and all(offer.peeked for offer in at.offers),
+        run_out_bound=bound,
     )
 
 
@@ -203,14 +210,12 @@ def evaluate_position(
     if not (at.resplit or at.offers):
         _check_not_lost(model, at)
     weigher = model.weigher(model.counts(shoe.without(at.split_off[1:])), infinite=shoe.infinite, exact=exact)
-    if (peeked := at.trail.cursor.peeked) and not _chance_of_passing_peek(weigher, at.trail):
+    passes_peek = _chance_of_passing_peek(weigher, at.trail)
+    if (peeked := at.trail.cursor.peeked) and not passes_peek:
         raise HandError(
             f"The {peeked.seat} cannot be without {peeked.sought}: every card left would give it to him, so the "
             "round ends at the peek. Check the shoe."
         )
-    if not shoe.infinite:
-        for start in at.starts:
-            check_lasts(start, model.needs, left, at.trail.cards)
     of_resplit = None
     if at.resplit:
         split, has_first_hand = at.resplit.trail.cursor.state, not at.resplit.is_later
@@ -218,7 +223,10 @@ def evaluate_position(
         fewer_hands = splitting.graph.with_most_hands(split, at.resplit.most, has_first_hand=has_first_hand)
         without_others = model.weigher(model.counts(shoe.without(at.split_off)), infinite=shoe.infinite, exact=exact)
         of_resplit = Evaluation(replace(splitting, graph=fewer_hands), without_others, strategy)
-    return Evaluated(at, Evaluation(model, weigher, strategy), of_resplit)
+    evaluation = Evaluation(model, weigher, strategy)
+    if (bound := bound_of_situation(at, evaluation, of_resplit, left, passes_peek)) is None:
+        return Evaluated(at, evaluation, of_resplit)
+    return Evaluated(at, evaluation.in_floats(), of_resplit and of_resplit.in_floats(), bound)
 
 
 def _position(game: Game, shoe: Shoe, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]) -> Position:

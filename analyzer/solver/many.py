@@ -19,6 +19,7 @@ from analyzer.solver.kernels.polynomial import value_shoes
 from analyzer.solver.layers import Play
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import polynomial_of
+from analyzer.solver.running_out import bound_of_round
 from analyzer.table.runout import surely_enough
 
 #: A batch is about this many nodes, or terms for all the lanes: long enough to hide Python, short enough to interrupt.
@@ -27,13 +28,27 @@ _BARE_ROWS = (list, tuple)
 
 
 def read_shoes(model: Model, counts: Iterable[Any]) -> Integers:
-    """Rows of the bet's own counts, each known to last a round."""
+    """Rows of the bet's own counts."""
     shoes = _as_counts(model, counts)
-    doubtful = np.flatnonzero(~surely_enough(model.graph.table, model.needs, shoes))
-    for row in [shoes.sum(axis=1).argmax(), *doubtful] if len(shoes) else []:
+    if len(shoes):
+        with _naming_row(largest := int(shoes.sum(axis=1).argmax())):
+            model.check_counts(shoes[largest])
+    return shoes
+
+
+def check_shoes_last(model: Model, shoes: Integers, choices: Play | None = None) -> None:
+    """Refuse a row whose value running out could move, under its best play or by `choices`."""
+    for row in np.flatnonzero(~surely_enough(model.graph.table, model.needs, shoes)).tolist():
         with _naming_row(row):
             model.check_counts(shoes[row])
-    return shoes
+            bound_of_counts(model, shoes[row], choices)
+
+
+def bound_of_counts(model: Model, counts: Integers, choices: Play | None) -> float | None:
+    """As `bound_of_round`. A shoe that plainly lasts is not evaluated."""
+    if surely_enough(model.graph.table, model.needs, counts):
+        return None
+    return bound_of_round(Evaluation(model, model.weigher(counts, infinite=False, exact=False), choices=choices))
 
 
 def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Play | None = None) -> Floats:

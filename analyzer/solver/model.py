@@ -27,7 +27,7 @@ from analyzer.solver.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.solver.weighing import Weigher
 from analyzer.table.copies import check_copies
 from analyzer.table.cursor import Cursor
-from analyzer.table.runout import CardsNeeded, cards_needed, surely_enough
+from analyzer.table.runout import CardsNeeded, cards_needed
 from analyzer.table.shortage import check_lasts
 from analyzer.table.states import EXTRA_HAND, VOID
 from analyzer.table.unfold import unfold
@@ -87,22 +87,25 @@ class Model:
         is_pooled = len(self.graph.table.pools.members) < len(counts)
         return Weigher(self.graph.pooled(counts.tolist()) if is_pooled else counts, infinite, bool(exact), counts)
 
-    def check_round(self, shoe: Shoe, hands: int = 1) -> Integers:
-        """The shoe's counts, unless it can run out in a whole round."""
+    def counts_for_round(self, shoe: Shoe) -> Integers:
         counts = self.counts(shoe)
         if not shoe.infinite:
-            self.check_counts(counts, hands)
+            self.check_counts(counts)
         return counts
 
-    def check_counts(self, counts: Integers, hands: int = 1) -> None:
-        """Refuse a finite shoe's counts, if they cannot serve a whole round."""
+    def check_every_line(self, shoe: Shoe) -> None:
+        """For figures of any play at all: refuse a shoe that can run out on some legal line."""
+        counts = self.counts_for_round(shoe)
+        if not shoe.infinite:
+            check_lasts(Cursor.start(self.graph.table), self.needs, counts.tolist())
+
+    def check_counts(self, counts: Integers) -> None:
+        """Refuse a finite shoe's counts, if the bet cannot be dealt from them."""
         size, table = int(counts.sum()), self.graph.table
         if not 1 <= size <= MOST_DECKS * max(len(self.bet.deck), len(Deck.STANDARD)):
             raise ShoeError(f"The shoe holds {size:,} cards. Give it 1 to {MOST_CARDS:,}.")
         self._check_size(size)
         check_copies(table, counts.tolist())
-        if not (hands == 1 and surely_enough(table, self.needs, counts)):
-            check_lasts(Cursor.start(table, hands), self.needs, counts.tolist())
 
 
 def model_of(game: Game, bet_name: str | None = None, splits: str = DEFAULT_SPLITS) -> Model:

@@ -21,6 +21,7 @@ from analyzer.rules.public import public_result
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
+from analyzer.solver.running_out import bound_of_round
 from analyzer.solver.splits import DEFAULT_SPLITS
 from analyzer.solver.spread.spread import Estimate, Spread
 from analyzer.solver.weighing import DUST, Number
@@ -62,6 +63,11 @@ class Solution(LazyResult):
         return evaluate_bet(
             self.game, self.shoe, self.bet, exact=self.exact, strategy=self._strategy, splits=self._splits
         )
+
+    @cached_property
+    def run_out_bound(self) -> float | None:
+        """The most that running out of cards could move `ev`. None if it cannot happen under this play."""
+        return None if self.exact else bound_of_round(self._evaluation)
 
     @cached_property
     def ev(self) -> Number:
@@ -222,9 +228,11 @@ def evaluate_bet(
     strategy: Choices | None = None,
     splits: str = DEFAULT_SPLITS,
 ) -> Evaluation:
-    """A whole round, once the shoe is known to last."""
+    """A whole round. It is in floats if the shoe can run out, and is refused if that could move a figure."""
     model = model_of(game, bet, splits)
-    return Evaluation(model, model.weigher(model.check_round(shoe), infinite=shoe.infinite, exact=exact), strategy)
+    weigher = model.weigher(model.counts_for_round(shoe), infinite=shoe.infinite, exact=exact)
+    evaluation = Evaluation(model, weigher, strategy)
+    return evaluation if bound_of_round(evaluation) is None else evaluation.in_floats()
 
 
 def solve(

@@ -11,6 +11,7 @@ from analyzer.progress import Progress
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
+from analyzer.solver.running_out import largest_bound
 from analyzer.solver.weighing import Number
 from analyzer.solving.question import ask
 from analyzer.strategy.chart import Chart, basic_strategy
@@ -40,6 +41,7 @@ class IndexGrade(NamedTuple):
     best_gain: float
     #: Of its cells that have an index, dearest first.
     mistakes: tuple[Mistake, ...]
+    run_out_bound: float | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,10 @@ class Grade(Displayed):
     @property
     def optimal_ev(self) -> Number:
         return self.ours.optimal_ev
+
+    @property
+    def run_out_bound(self) -> float | None:
+        return largest_bound([self.graded.run_out_bound, self.ours.run_out_bound])
 
     @property
     def layout(self) -> ChartLayout | None:
@@ -94,10 +100,11 @@ def grade(
     ours = basic_strategy(question.game, question.shoe, exact=question.exact, splits=question.splits)
     counting = question.counting
     indices = _grade_indices(graded, ours, counting, question.left, question.jobs) if counting else None
+    is_exact = question.exact and graded.solution.exact and ours.solution.exact
     mistakes = [
-        Mistake(cell, graded.symbol(cell), ours.symbol(cell), cost)
+        Mistake(cell, graded.symbol(cell), ours.symbol(cell), cost if is_exact else float(cost))
         for cell, plan in graded.cells.items()
-        if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if exact else 1e-15)
+        if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if is_exact else 1e-15)
     ]
     return Grade(graded, ours, _dearest_first(mistakes), indices)
 
@@ -108,7 +115,7 @@ def _dearest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
 
 def _grade_indices(graded: Chart, ours: Chart, counting: Counting, left: int | None, jobs: int) -> IndexGrade:
     finder = index_finder(ours.game, ours.shoe, ours.cells, counting, left)
-    best = ours.with_indices(finder.counted_play(None, jobs))
+    best = ours.with_indices(counted := finder.counted_play(None, jobs))
     gain, mistakes = 0.0, []
     for cell in sorted(graded.deviations.keys() & ours.cells.keys()):
         theirs = finder.gain_of(cell, graded.cells[cell], graded.deviations[cell])
@@ -117,4 +124,4 @@ def _grade_indices(graded: Chart, ours: Chart, counting: Counting, left: int | N
         if cost > _LEAST_INDEX_COST:
             mistakes.append(Mistake(cell, graded.symbol_with_indices(cell), best.symbol_with_indices(cell), cost))
     best_gain = sum(index.gain for index in best.indices)
-    return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes))
+    return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes), counted.run_out_bound)

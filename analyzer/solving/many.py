@@ -11,7 +11,7 @@ from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.public import public
 from analyzer.solver.kernels.arrays import Floats, Integers
 from analyzer.solver.layers import Play
-from analyzer.solver.many import read_shoes, value_many
+from analyzer.solver.many import check_shoes_last, read_shoes, value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.solving.question import ask
@@ -37,12 +37,14 @@ def solve_many(
     model = model_of(game, bet, splits)
     shoes = read_shoes(model, counts)
     if strategy is None:
+        check_shoes_last(model, shoes)
         return value_many(model, shoes, question.jobs)
     if not isinstance(strategy, Solution):
         chart = _as_chart(game, strategy, shoes if game.bet(bet) is game.bet() else shoes[:0])
         question = ask(chart.game, chart.shoe, bet=bet, strategy=chart, exact=False, splits=splits, jobs=jobs)
         game, strategy = question.game, question.solution(chart.game.bet().name)
     model, choices = fix_strategy(game, bet, strategy, splits)
+    check_shoes_last(model, shoes, choices)
     return value_many(model, shoes, question.jobs, choices)
 
 

@@ -13,6 +13,7 @@ from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Choices
 from analyzer.solver.model import model_of
+from analyzer.solver.running_out import check_every_action, largest_bound
 from analyzer.solver.solution import Solution, evaluate_bet, solve
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
@@ -86,6 +87,11 @@ class Chart(LazyResult):
     def optimal_ev(self) -> Number:
         return self.optimal.ev
 
+    @property
+    def run_out_bound(self) -> float | None:
+        """The most that running out of cards could move `ev` or `optimal_ev`. Indices have their own, in `counted`."""
+        return largest_bound([self.solution.run_out_bound, self.optimal.run_out_bound])
+
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
         """The cells in rows and columns, a row for each total."""
@@ -134,6 +140,7 @@ class Chart(LazyResult):
     @cached_property
     def combinations(self) -> tuple[Combination, ...]:
         """Every unsplit combination of cards that has a decision, with each action's value."""
+        check_every_action(self._optimal)
         titles = [block.title for block in self.blocks]
         return tuple(combinations.in_chart_order(combinations.combinations(self._optimal), titles))
 

@@ -23,7 +23,7 @@ from analyzer.studies.counts.given import AskedCount, GivenCount
 from analyzer.studies.counts.situations import advise_given, evaluate_situation
 from analyzer.studies.counts.working import CountedWorking
 from analyzer.studies.working import FinalHand, Place, WinsAndLosses, Working
-from analyzer.table.cursor import Cursor, Trail
+from analyzer.table.cursor import Trail
 from analyzer.table.states import PLAYER, Decision
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ class Explanation(Displayed):
     stakes: Mapping[str, WinsAndLosses]
     exact: bool
     count: AtCount | None = None
+    #: The most that running out of cards could move the value at the root, or an action's. None if it cannot happen.
+    run_out_bound: float | None = None
 
     @cached_property
     def tree(self) -> "networkx.DiGraph":
@@ -87,20 +89,14 @@ def explain(
         if (asked := AskedCount.of(question)) is None:
             return _explain_bet(question.solution(), None, cards_deep)
         solution = replace(question, exact=True).solution()
-        return _explain_bet(solution, _count_before_the_deal(solution, asked, exact=question.exact), cards_deep)
+        given = GivenCount.before_the_deal(evaluation_of(solution), shoe, asked, exact=question.exact)
+        return _explain_bet(solution, given, cards_deep)
     if question.bet != game.bet().name:
         raise StudyError(
             f"A situation belongs to the bet {game.bet().name}. Leave out {argument('bet')}, or the cards; "
             f"{argument('Shoe.without', '--seen')} takes cards out of the shoe."
         )
     return _explain_situation(game, shoe, *evaluate_situation(question, cards, after), cards_deep or 1)
-
-
-def _count_before_the_deal(solution: Solution, asked: AskedCount, *, exact: bool) -> GivenCount:
-    model = evaluation_of(solution).model
-    given = GivenCount(model, solution.shoe, (), asked, exact=exact)
-    given.check_lasts([Cursor.start(model.graph.table)])
-    return given
 
 
 def _working(game: Game, evaluation: Evaluation, given: GivenCount | None) -> Working:
@@ -110,7 +106,7 @@ def _working(game: Game, evaluation: Evaluation, given: GivenCount | None) -> Wo
 def _explain_situation(
     game: Game, shoe: Shoe, evaluated: Evaluated, given: GivenCount | None, depth: int
 ) -> Explanation:
-    at, evaluation, of_resplit = evaluated
+    at, evaluation, of_resplit, _ = evaluated
     advice, working = advise_given(game, shoe, evaluated, given), _working(game, evaluation, given)
     place, resplits = Place(evaluation, at.trail), dict[str, Place]()
     if at.resplit and of_resplit and (split := evaluation.graph.table.roles.action(ActionRole.SPLIT)):
@@ -144,6 +140,7 @@ def _explain_situation(
         stakes=stakes,
         exact=advice.exact,
         count=advice.count,
+        run_out_bound=advice.run_out_bound,
     )
 
 
@@ -201,4 +198,5 @@ def _explain_bet(solution: Solution, given: GivenCount | None, depth: int | None
         stakes={solution.bet: working.wins_and_losses(place)},
         exact=solution.exact if given is None else given.exact,
         count=None if given is None else given.at,
+        run_out_bound=(given or solution).run_out_bound,
     )

@@ -75,7 +75,7 @@ class DecksFormula(Formula):
     def on(self, decks: Shoe) -> Fraction:
         """The value for whole decks, if they hold the cards that were seen and can last a round without them."""
         count = int(decks.deck_count or 0)
-        model_of(self.game, self.bet.name).check_round(self.shoe.with_decks(count).without(self.shoe.seen))
+        model_of(self.game, self.bet.name).check_every_line(self.shoe.with_decks(count).without(self.shoe.seen))
         return self.at(count)
 
     @property

@@ -19,6 +19,7 @@ from analyzer.rules.roles import ActionRole
 from analyzer.solver.advice import Advice, hand
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import model_of
+from analyzer.solver.running_out import largest_bound
 from analyzer.solver.solution import Solution, solve
 from analyzer.solver.splits import DEFAULT_SPLITS
 from analyzer.solver.weighing import Number
@@ -37,6 +38,8 @@ class BetRemoval(NamedTuple):
     effects: Mapping[Card, Number | None]
     #: Between the tags and the effects, over the cards in the shoe. None without tags, or where either is constant.
     correlation: float | None
+    #: The most that running out of cards could move the ev or an effect. None if it cannot happen.
+    run_out_bound: float | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,10 @@ class Removal(Displayed):
     left_out: Mapping[str, str]
     tags: Tags | None
     exact: bool
+
+    @property
+    def run_out_bound(self) -> float | None:
+        return largest_bound(bet.run_out_bound for bet in self.bets.values())
 
 
 class Change(NamedTuple):
@@ -65,12 +72,17 @@ class CardRemoval(NamedTuple):
     insurance_changes: Change | None
     #: By the copies removed: how far the present best action leads the best of the others, in floats.
     leads: Mapping[int, float]
+    run_out_bound: float | None = None
 
 
 @dataclass(frozen=True)
 class HandRemoval(Displayed):
     advice: Advice
     cards: Mapping[Card, CardRemoval]
+
+    @property
+    def run_out_bound(self) -> float | None:
+        return largest_bound([self.advice.run_out_bound, *(card.run_out_bound for card in self.cards.values())])
 
 
 @public
@@ -109,13 +121,21 @@ def less_of(shoe: Shoe, kinds: Partition, card: Card, copies: int) -> Shoe:
 def effects_on(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval:
     game, shoe, kinds = solution.game, solution.shoe, solution.game.bet(solution.bet).partition
     effects: dict[Card, Number | None] = {}
+    bounds = [solution.run_out_bound]
     for card in kinds.cards:
         try:
             without = solve(game, less_of(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact, splits=splits)
             effects[card] = without.ev - solution.ev
+            bounds.append(_bound_of_difference(without, solution))
         except ShoeError:
             effects[card] = None
-    return BetRemoval(solution, effects, correlation(tags, effects, kinds, shoe) if tags else None)
+    return BetRemoval(
+        solution, effects, correlation(tags, effects, kinds, shoe) if tags else None, largest_bound(bounds)
+    )
+
+
+def _bound_of_difference(*results: Solution | Advice) -> float | None:
+    return sum(each.run_out_bound or 0 for each in results) or None
 
 
 class _Thinned:
@@ -168,9 +188,10 @@ class _Thinned:
 
 
 def _in_situation(now: Advice, card: Card) -> CardRemoval:
-    thinned, effects, leads = _Thinned(now, card), None, {}
+    thinned, effects, leads, bound = _Thinned(now, card), None, {}, None
     if (thinned.left or now.shoe.infinite) and (one_less := thinned.advice(1, now.exact)):
         effects = {name: value - _values(now)[name] for name, value in _values(one_less).items()}
+        bound = _bound_of_difference(one_less, now)
     if len(now.actions) > 1:
         leads = {removed: _lead(each, now.best) for removed in thinned.steps if (each := thinned.advice(removed))}
     return CardRemoval(
@@ -179,6 +200,7 @@ def _in_situation(now: Advice, card: Card) -> CardRemoval:
         best_changes=thinned.first_change(lambda advice: advice.best),
         insurance_changes=thinned.first_change(_takes_wager),
         leads=leads,
+        run_out_bound=bound,
     )
 
 

@@ -36,7 +36,7 @@ from analyzer.table.usage import by_cards_used
 Integers = NDArray[np.int64]
 #: Each measure counts a card's pips up to a cap: 1 counts cards, and 7 allows for few high cards.
 _CAPS = (10, 1, 7)
-CARDS = 1
+CARDS, MEASURES = 1, len(_CAPS)
 _NEVER = -(10**6)
 MOST_REMAINDERS = 10_000_000
 

@@ -94,13 +94,14 @@ def insurance_verdict(advice: Advice) -> str:
     return "take it" if gain > 0 else "decline it"
 
 
-def advice_notes(advice: Advice) -> str:
+def advice_notes(advice: Advice, run_out_bound: float | None = None) -> str:
+    """The bound is for output that has more figures than the advice."""
     unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in first bets."
     return sentences(
         unit,
         _later_play(advice),
         *map(with_tens, advice.assumptions),
-        floats_note(advice.exact),
+        floats_note(advice.exact, run_out_bound or advice.run_out_bound),
         changed_rules_line(advice.game),
     )
 
@@ -131,6 +132,7 @@ def advice_data(advice: Advice) -> dict[str, Any]:
         "split_values": by_method and each(by_method),
         "notes": list(advice.assumptions),
         "count": count_data(advice.count),
+        "run_out_bound": advice.run_out_bound,
     }
 
 

@@ -183,7 +183,9 @@ def _notes(explanation: Explanation) -> Iterator[str]:
     if any(len(branch.cards) > 1 and branch.branches for branch in branches):
         yield _MERGED
     if explanation.solution:
-        yield sentences(*map(with_tens, explanation.solution.assumptions), floats_note(explanation.exact))
+        yield sentences(
+            *map(with_tens, explanation.solution.assumptions), floats_note(explanation.exact, explanation.run_out_bound)
+        )
         yield changed_rules_line(explanation.game)
     elif explanation.advice:
         yield advice_notes(explanation.advice)
@@ -225,6 +227,7 @@ def _data(explanation: Explanation) -> dict[str, Any]:
         "answer": _answer(explanation) or None,
         "why": why(explanation),
         "count": count_data(explanation.count),
+        "run_out_bound": explanation.run_out_bound,
         "depth": explanation.depth,
         "tree": _branch_data(explanation.root),
         "insurance_tree": explanation.insurance and _branch_data(explanation.insurance),

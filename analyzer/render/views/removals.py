@@ -75,7 +75,7 @@ def _bets_parts(removal: Removal, draw: Callable[[str], bytes]) -> Iterator[Part
         yield "Removing a card from an infinite deck changes nothing."
     yield from dict.fromkeys(with_tens(sentence) for bet in bets for sentence in _kinds_of(bet).stand_ins())
     yield splits_note(bets[0].solution)
-    yield from (*removal.left_out.values(), floats_note(removal.exact), rules_line(removal.game))
+    yield from (*removal.left_out.values(), floats_note(removal.exact, removal.run_out_bound), rules_line(removal.game))
 
 
 def _bets_data(removal: Removal) -> dict[str, Any]:
@@ -91,6 +91,7 @@ def _bets_data(removal: Removal) -> dict[str, Any]:
     return preamble(removal.game, removal.shoe) | {
         "bets": entries,
         "tags": tags,
+        "run_out_bound": removal.run_out_bound,
         "splits": next(iter(removal.bets.values())).solution.split_method,
         "left_out": dict(removal.left_out),
     }
@@ -199,7 +200,7 @@ def _hand_parts(removal: HandRemoval, draw: Callable[[str], bytes]) -> Iterator[
     yield Picture("The best action's lead as cards leave", draw)
     if any(each.effects is None for _, each in cards):
         yield _NO_EFFECT
-    yield advice_notes(advice)
+    yield advice_notes(advice, removal.run_out_bound)
 
 
 def _change_data(change: Change | None) -> dict[str, Any] | None:
@@ -219,7 +220,7 @@ def _hand_data(removal: HandRemoval) -> dict[str, Any]:
         }
         for card, each in removal.cards.items()
     }
-    return advice_data(removal.advice) | {"removals": entries}
+    return advice_data(removal.advice) | {"removals": entries, "run_out_bound": removal.run_out_bound}
 
 
 def _hand_rows(removal: HandRemoval) -> list[list[object]]:

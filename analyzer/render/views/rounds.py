@@ -93,6 +93,8 @@ def round_notes(round_: "Round") -> list[str]:
             f"The round's {figures} are not exact: what is too costly to count is simulated ({simulation.rounds:,} "
             f"rounds, seed {simulation.seed})."
         )
+    if round_.run_out_bound is not None:
+        notes.append(numbers.run_out_note(round_.run_out_bound, "the round's figures"))
     return notes
 
 
@@ -105,6 +107,7 @@ def round_data(round_: "Round") -> dict[str, Any]:
         "correlations": list(map(_correlation_data, round_.correlations)),
         "distribution": [chance_data(net, chance, _error(round_, net)) for net, chance in round_.distribution.items()],
         "simulation": simulation and {"rounds": simulation.rounds, "seed": simulation.seed},
+        "run_out_bound": round_.run_out_bound,
         "notes": round_notes(round_),
     }
 

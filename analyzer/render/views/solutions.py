@@ -21,6 +21,7 @@ from analyzer.render.page import (
 )
 from analyzer.render.views.long_runs import long_run_data, long_run_parts, long_run_rows
 from analyzer.render.views.rounds import round_data, round_parts, round_rows, round_title
+from analyzer.solver.running_out import largest_bound
 from analyzer.solver.solution import Solution, Solutions, on_several_cores
 from analyzer.solver.splits import SplitMethod
 from analyzer.solver.weighing import Number
@@ -34,8 +35,8 @@ _CSV_HEADER = ("bet", "figure", "value", "fraction", "note")
 FLOATS = "These figures are floating-point, not exact."
 
 
-def floats_note(exact: bool) -> str:
-    return "" if exact else FLOATS
+def floats_note(exact: bool, run_out_bound: float | None = None) -> str:
+    return numbers.run_out_note(run_out_bound) or ("" if exact else FLOATS)
 
 
 def splits_note(solution: Solution) -> str:
@@ -121,7 +122,8 @@ class SolveOutput:
     def _assumptions(self) -> list[str]:
         assumed = [note for solution in self.bets.values() for note in solution.assumptions]
         notes = [*self.notes, *dict.fromkeys(assumed)]
-        return notes if self._first.exact else [*notes, FLOATS]
+        bound = largest_bound(solution.run_out_bound for solution in self.bets.values())
+        return [*notes, note] if (note := floats_note(self._first.exact, bound)) else notes
 
     def _page(self) -> Page:
         game = self._first.game
@@ -225,7 +227,7 @@ def long_run_view(long_run: "LongRun") -> View:
 
 def round_view(round_: "Round") -> View:
     """A round on its own does not know its game."""
-    note = floats_note(isinstance(round_.ev, Fraction))
+    note = floats_note(isinstance(round_.ev, Fraction) or round_.run_out_bound is not None)
     return View(
         page=lambda: Page(round_title(round_), [*round_parts(round_, fractions=False), note]),
         data=lambda: preamble_without_game() | {"round": round_data(round_)},
@@ -272,4 +274,4 @@ def bet_data(figures: BetFigures) -> dict[str, Any]:
         ]
         if simulation := figures.spread.simulation:
             data["simulation"] = {"rounds": simulation.rounds, "seed": simulation.seed}
-    return data | {"notes": figures.notes()}
+    return data | {"run_out_bound": figures.solution.run_out_bound, "notes": figures.notes()}

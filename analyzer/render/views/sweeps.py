@@ -32,7 +32,7 @@ _PROBLEMS_NAMED = 5
 def sweep_view(sweep: Sweep) -> View:
     title, (header, align) = table_title(sweep.game, sweep.shoe), _heading(sweep)
     before = [_base_line(sweep), rules_line(sweep.game)]
-    after = [*sweep.notes, _failures(sweep), floats_note(sweep.exact)]
+    after = [*sweep.notes, _failures(sweep), floats_note(sweep.exact, sweep.run_out_bound)]
 
     def cells() -> Iterator[list[str]]:
         return (_cells(sweep, row) for row in sweep)
@@ -123,7 +123,8 @@ def _cells(sweep: Sweep, row: SweepRow) -> list[str]:
     place = map(str, _shoe_cells(sweep, row))
     figures = [_points(values.get(bet)) for bet in sweep.bets for values in (row.bets, row.differences)]
     left_out = f"{', '.join(row.left_out)} left out" if row.left_out else ""
-    return [*map(format_rule, row.varied.values()), *place, *figures, row.error or left_out]
+    within = f"may run out: within {numbers.at_most(row.run_out_bound)}" if row.run_out_bound else ""
+    return [*map(format_rule, row.varied.values()), *place, *figures, row.error or left_out or within]
 
 
 def _flat_rows(sweep: Sweep) -> Iterator[Sequence[object]]:
@@ -136,7 +137,7 @@ def _flat_rows(sweep: Sweep) -> Iterator[Sequence[object]]:
         for bet in sweep.bets:
             cells += [float(values[bet]) if bet in values else "" for values in (row.bets, row.differences)]
             if sweep.exact:
-                cells.append(str(row.bets.get(bet, "")))
+                cells.append(numbers.fraction(row.bets[bet], however_long=True) if bet in row.bets else "")
         yield [*cells, _problem(row)]
 
 
@@ -148,7 +149,8 @@ def _row_data(row: SweepRow) -> dict[str, Any]:
         }
         for bet, ev in row.bets.items()
     }
-    data = {"rules": rules_data(row.rules), "shoe": row.shoe and shoe_data(row.shoe), "bets": bets}
+    data: dict[str, Any] = {"rules": rules_data(row.rules), "shoe": row.shoe and shoe_data(row.shoe), "bets": bets}
+    data["run_out_bound"] = row.run_out_bound
     more = {"line": row.line, "label": row.label, "left_out": row.left_out, "error": row.error}
     return data | {key: value for key, value in more.items() if value}
 
@@ -156,6 +158,7 @@ def _row_data(row: SweepRow) -> dict[str, Any]:
 def _json_pieces(sweep: Sweep) -> Iterator[str]:
     head = preamble(sweep.game, sweep.shoe) | {
         "base": {bet: {"ev": numbers.as_json(ev)} for bet, ev in sweep.base.items()},
+        "run_out_bound": sweep.run_out_bound,
         "varied": list(sweep.varied),
         "splits": sweep.splits,
         "failed": sweep.failed,

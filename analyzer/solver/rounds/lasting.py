@@ -1,50 +1,74 @@
-"""Refusing a shoe that may not last for all of a round's bets and boxes.
+"""Whether a shoe lasts for all of a round's bets and boxes.
 
 There are too many lines to search. So each seat is given the most that any bet, as it is played, can deal there. The
-shoe lasts if it holds that much, in cards or in pips.
+shoe lasts if it holds that much, in cards or in pips. If not, `running_out` bounds what that can do to the values.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import assert_never
 
 import numpy as np
 
 from analyzer.errors import RunOutError, counted
+from analyzer.limits import MOST_RUN_OUT_ERROR
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.exhaustion import Exhaustion, Remainders, plays_boxes_in_turn
 from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.layers import unpacked
+from analyzer.solver.running_out import range_of_results, whole_round
 from analyzer.solver.solution import Solution, evaluation_of
-from analyzer.table.runout import CARDS
+from analyzer.table.runout import CARDS, MEASURES
 from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
 
 
-def check_round_lasts(solutions: Sequence[Solution], boxes: int) -> None:
+def bound_of_boxes(solutions: Sequence[Solution], boxes: int) -> float | None:
+    """The most that running out could move any of the bets' values at a box. If that is too much, it refuses."""
     shoe, evaluations = solutions[0].shoe, [evaluation_of(each) for each in solutions]
     if shoe.infinite or (boxes == 1 and len(solutions) == 1):
-        return
-    by_seat: dict[str, Integers] = {}
-    for evaluation in evaluations:
-        for seat, most in _most_by_seat(evaluation).items():
-            by_seat[seat] = np.maximum(most, by_seat.get(seat, 0))
+        return solutions[0].run_out_bound
+    by_bet = list(map(_most_by_seat, evaluations))
     held = np.min([each.weigher.by_kind @ each.model.needs.worth for each in evaluations], axis=0)
     # A kind is worth what the card that stands for it is, so pips mean nothing if its cards' values differ.
     is_by_value = all(
         len({card.value for card in kind}) == 1 for each in evaluations for kind in each.graph.table.kinds.members
     )
 
-    def lasts(hands: int) -> bool:
-        is_enough = np.asarray(sum(most * (hands if seat == PLAYER else 1) for seat, most in by_seat.items()) <= held)
-        return bool(is_enough.any() if is_by_value else is_enough[CARDS])
-
-    if not lasts(boxes):
-        round_, fewer = "these bets" if boxes == 1 else f"{boxes} hands", sum(map(lasts, range(1, boxes)))
-        way_out = f", or play at most {counted(fewer, 'hand')}" if fewer else ""
-        raise RunOutError(
-            f"The shoe may run out: it holds {counted(int(held[CARDS]), 'card')}, which is too few to be sure of a "
-            f"round of {round_}. Add cards to the shoe{way_out}."
+    def bound(hands: int) -> float:
+        is_enough = np.asarray(_most_in_all(by_bet, hands) <= held)
+        if is_enough.any() if is_by_value else is_enough[CARDS]:
+            return 0.0
+        # The bet that can take the most cards is followed, and the most that the others can take is set aside.
+        place = int(np.argmax([_most_in_all([each], hands)[CARDS] for each in by_bet]))
+        aside, longest = _most_in_all(by_bet[:place] + by_bet[place + 1 :], hands)[CARDS], evaluations[place]
+        if hands > 1 and not plays_boxes_in_turn(longest.graph.table):
+            return math.inf
+        playing, counts = whole_round(longest)._replace(face_down=int(aside)), longest.weigher.by_kind.tolist()
+        table = longest.graph.table
+        (chance,) = (
+            Exhaustion(table, playing, Remainders.whole(table, table.pools.add_up(counts))).chances(hands).values()
         )
+        return chance * max(range_of_results(each.model) for each in evaluations)
+
+    if (found := bound(boxes)) <= MOST_RUN_OUT_ERROR:
+        return found or None
+    fewer = next((hands for hands in range(boxes - 1, 0, -1) if bound(hands) <= MOST_RUN_OUT_ERROR), 0)
+    round_ = "these bets" if boxes == 1 else f"{boxes} hands"
+    way_out = f", or play at most {counted(fewer, 'hand')}" if fewer else ""
+    raise RunOutError(
+        f"The shoe may run out: it holds {counted(int(held[CARDS]), 'card')}, which is too few to be sure of a "
+        f"round of {round_}. Add cards to the shoe{way_out}."
+    )
+
+
+def _most_in_all(by_bet: Sequence[Mapping[str, Integers]], boxes: int) -> Integers:
+    """By measure, where the bets share each seat's cards."""
+    most = np.zeros(MEASURES, np.int64)
+    for seat in {seat for each in by_bet for seat in each}:
+        most += np.max([each[seat] for each in by_bet if seat in each], axis=0) * (boxes if seat == PLAYER else 1)
+    return most
 
 
 def _most_by_seat(evaluation: Evaluation) -> dict[str, Integers]:

@@ -6,26 +6,11 @@ from fractions import Fraction
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import StudyError, argument
 from analyzer.rules.options import parse_fraction, whole_number
-from analyzer.solver.model import Model
-from analyzer.table.cursor import Cursor
-from analyzer.table.shortage import check_any_remainder_lasts, surely_lasting_size
 
 
 def cards_left(left: object, rest: Shoe) -> int:
     """Of the cards that do not show."""
     return whole_number(f"value of {argument('left')}", left, 1, int(rest.size))
-
-
-def usual_depth(model: Model, shoe: Shoe) -> int:
-    """Half the shoe is left; or more, where a round could run out of so few."""
-    lasting = surely_lasting_size(Cursor.start(model.graph.table), model.needs, model.counts(shoe).tolist())
-    half = (int(shoe.size) + 1) // 2
-    return lasting if half < lasting < shoe.size else half
-
-
-def check_depth(model: Model, shoe: Shoe, left: int) -> None:
-    counts = model.counts(shoe).tolist()
-    check_any_remainder_lasts(Cursor.start(model.graph.table), model.needs, counts, min(left, sum(counts)))
 
 
 def read_running_count(running_count: object) -> Fraction:

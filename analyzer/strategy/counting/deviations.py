@@ -63,6 +63,8 @@ class CountedPlay(NamedTuple):
     gain_of_all: float = 0.0
     #: What a chart that names no tags says of its rounding.
     rounding: str | None = None
+    #: The most that running out of cards at that depth could move what the chart wins with all its indices.
+    run_out_bound: float | None = None
 
 
 def with_indices(usual: str, deviations: Iterable[tuple[str, Deviation]]) -> str:

@@ -13,15 +13,16 @@ from analyzer.progress import in_threads
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
 from analyzer.rules.steps import Situation
-from analyzer.solver.kernels.arrays import Floats
+from analyzer.solver.exhaustion import Playing
+from analyzer.solver.kernels.arrays import CHOOSE, FREE, Floats
 from analyzer.solver.model import model_of
 from analyzer.solver.solution import evaluate_bet
 from analyzer.strategy.advantage import Advantages
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.counting.cell_values import CellValues
-from analyzer.strategy.counting.depths import usual_depth
 from analyzer.strategy.counting.deviations import CountedPlay, Deviation, Index, plan_at
 from analyzer.strategy.counting.ramp import Ramp
+from analyzer.strategy.counting.remainders import Depth, usual_depth
 from analyzer.strategy.counting.system import Counting
 from analyzer.strategy.derive import best_of, plainest_first
 from analyzer.strategy.plans import Plan
@@ -46,8 +47,14 @@ class _Step(NamedTuple):
 
 class IndexFinder:
     def __init__(
-        self, values: CellValues, plans: Mapping[Situation, Plan], restricted: Sequence[str], ramp: Ramp | None
+        self,
+        values: CellValues,
+        plans: Mapping[Situation, Plan],
+        restricted: Sequence[str],
+        ramp: Ramp | None,
+        depth: Depth,
     ) -> None:
+        self._depth = depth
         self.values, self._plans, self._restricted, self._ramp = values, plans, restricted, ramp
         self._advantages = Advantages(values.cells, values.played)
         self._bets = (ramp or Ramp()).bets_at(values.rounded)
@@ -61,7 +68,11 @@ class IndexFinder:
         deviations, gain = defaultdict(list), sum(index.gain for index in found)
         for index in sorted(ranked, key=lambda index: index.deviation.at):
             deviations[index.situation].append(index.deviation)
-        return CountedPlay(self.values.counting, dict(deviations), self.values.left, self._ramp, tuple(ranked), gain)
+        values, others = self.values, [(index.situation, index.deviation.plan) for index in found]
+        bound = self._depth.accepted_mean_bound(_playing(values.cells, self._plans, others))
+        return CountedPlay(
+            values.counting, dict(deviations), values.left, self._ramp, tuple(ranked), gain, run_out_bound=bound
+        )
 
     def indices_of(self, cell: Situation) -> list[Index]:
         plans = self._distinct_plans(cell)
@@ -157,5 +168,25 @@ def index_finder(
     if not cells.states:
         raise StudyError(f"{game.name} has no decisions, so it has no indices. Use count to see when each bet gains.")
     played = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy(plans))
-    values = CellValues(cells, played, shoe, counting, left or usual_depth(model, shoe))
-    return IndexFinder(values, plans, conventions_of(game).restricted_moves, ramp)
+    usual, nodes = _playing(cells, plans), model.graph.nodes
+    left = left or usual_depth(model, shoe, lambda: usual)
+    # The count is taken at a decision, so the round began with the cards that show as well.
+    showing = int(nodes.multisets.sum(axis=0)[nodes.multiset[nodes.operation[nodes.state] == CHOOSE]].min())
+    depth = Depth(model, shoe, left + showing)
+    depth.accepted_mean_bound(usual)
+    return IndexFinder(
+        CellValues(cells, played, shoe, counting, left), plans, conventions_of(game).restricted_moves, ramp, depth
+    )
+
+
+def _playing(cells: Cells, plans: Mapping[Situation, Plan], others: Sequence[tuple[Situation, Plan]] = ()) -> Playing:
+    """A round in which a cell may be played by its own plan, or by any of the others that it has."""
+    moves = {state: {action} for state, action in enumerate(cells.strategy(plans).tolist()) if action != FREE}
+    for cell, plan in others:
+        for state, action in cells.picks(cell, plan).items():
+            if action is not None and state in moves:
+                moves[state].add(action)
+    table = cells.graph.table
+    return Playing(
+        table.root, {state: each for state, each in moves.items() if isinstance(table.states[state], Decision)}
+    )

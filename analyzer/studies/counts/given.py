@@ -1,6 +1,6 @@
 """Chances and values within one round, given the running count when its cards so far had shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -9,19 +9,20 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import HandError, StudyError, argument
-from analyzer.solver.advice import AtCount
+from analyzer.solver.advice import AtCount, Evaluated
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.exhaustion import Playing
 from analyzer.solver.kernels.arrays import CHOOSE, Integers
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import Terms
+from analyzer.solver.running_out import accepted, after_each_action, whole_round
 from analyzer.solver.weighing import Number
 from analyzer.solving.question import Question
 from analyzer.strategy.counting.depths import cards_left, check_can_occur, true_count
+from analyzer.strategy.counting.remainders import Depth
 from analyzer.strategy.counting.system import Counting
 from analyzer.studies.counts.unseen import Unseen
-from analyzer.table.cursor import Cursor, Trail
-from analyzer.table.position import Position
-from analyzer.table.shortage import Seats, check_any_remainder_lasts
+from analyzer.table.cursor import Trail
 from analyzer.table.states import Holdings
 
 
@@ -50,32 +51,43 @@ class GivenCount:
     def __init__(self, model: Model, shoe: Shoe, showing: Sequence[Card], asked: AskedCount, *, exact: bool) -> None:
         rest = model.bet.dealt_from(shoe.without(showing))
         counting, left, running_count = asked.counting, cards_left(asked.left, rest), asked.running_count
-        self._model, self.exact = model, bool(exact)
-        self._unseen, self._by_kind = (
-            Unseen(model, counting.tags, shoe, rest, left, counting.start),
-            rest.counts(model.bet.partition),
-        )
+        self._rest, self.exact = rest, bool(exact)
+        self.run_out_bound: float | None = None
+        self._unseen = Unseen(model, counting.tags, shoe, rest, left, counting.start)
         check_can_occur(running_count, self._unseen.chances(), left)
         self.at = AtCount(left, running_count, true_count(running_count, left, shoe), counting.tags, counting.start)
         #: By pool: the cards that do not show.
-        self.hidden = model.graph.pooled(self._by_kind)
+        self.hidden = model.graph.pooled(rest.counts(model.bet.partition))
         self._masses: dict[tuple[bytes, Holdings], Fraction] = {}
         self._best: dict[Evaluation, Evaluation] = {}
 
     @classmethod
-    def of_position(cls, model: Model, shoe: Shoe, at: Position, asked: AskedCount, *, exact: bool) -> "GivenCount":
-        given = cls(model, shoe, at.showing, asked, exact=exact)
-        if (peeked := at.trail.cursor.peeked) and not given.mass(0 * given.hidden, at.trail.cursor.ruled_out):
+    def of_situation(cls, evaluated: Evaluated, shoe: Shoe, asked: AskedCount, *, exact: bool) -> "GivenCount":
+        at, evaluation, of_resplit, _ = evaluated
+        given = cls(evaluation.model, shoe, at.showing, asked, exact=exact)
+        passes_peek = given.mass(0 * given.hidden, at.trail.cursor.ruled_out)
+        if (peeked := at.trail.cursor.peeked) and not passes_peek:
             raise HandError(
                 f"The {peeked.seat} cannot be without {peeked.sought}: at this count every card left would give it "
                 "to him, so the round ends at the peek. Check the count."
             )
-        given.check_lasts(at.starts, at.trail.cards)
+        depth = Depth(evaluation.model, given._rest, given.at.left, at.starts, at.trail.cards)
+        if not depth.surely_lasts:
+            plays = after_each_action(at, given.played(evaluation), of_resplit and given.played(of_resplit))
+            given._allow_for_running_out(depth, plays, passes_peek)
         return given
 
-    def check_lasts(self, starts: Sequence[Cursor], showing: Seats | None = None) -> None:
-        for start in starts:
-            check_any_remainder_lasts(start, self._model.needs, self._by_kind, self.at.left, showing)
+    @classmethod
+    def before_the_deal(cls, evaluation: Evaluation, shoe: Shoe, asked: AskedCount, *, exact: bool) -> "GivenCount":
+        given = cls(evaluation.model, shoe, (), asked, exact=exact)
+        if not (depth := Depth(evaluation.model, given._rest, given.at.left)).surely_lasts:
+            given._allow_for_running_out(depth, [whole_round(given.played(evaluation))], Fraction(1))
+        return given
+
+    def _allow_for_running_out(self, depth: Depth, plays: Iterable[Playing], passes_peek: Fraction) -> None:
+        bound = self._unseen.bounds(depth, plays)[self.at.running_count] / passes_peek
+        self.run_out_bound = accepted(bound, depth.check_every_line)
+        self.exact &= self.run_out_bound is None
 
     def played(self, evaluation: Evaluation) -> Evaluation:
         """Optimal play becomes what is best at this count. Any other stays as it is."""

@@ -56,11 +56,11 @@ def evaluate_situation(
         splits=question.splits,
         strategy=None if question.chart is None else question.chart.choices,
     )
-    model = evaluated.evaluation.model
-    return evaluated, asked and GivenCount.of_position(model, question.shoe, evaluated.at, asked, exact=question.exact)
+    return evaluated, asked and GivenCount.of_situation(evaluated, question.shoe, asked, exact=question.exact)
 
 
 def advise_given(game: Game, shoe: Shoe, evaluated: Evaluated, given: GivenCount | None) -> Advice:
     if given is None:
         return advise(game, shoe, evaluated)
-    return replace(advise(game, shoe, evaluated, given.value), exact=given.exact, count=given.at)
+    advice = advise(game, shoe, evaluated, given.value)
+    return replace(advice, exact=given.exact, count=given.at, run_out_bound=given.run_out_bound)

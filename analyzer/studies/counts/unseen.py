@@ -1,13 +1,16 @@
 """A bet's unseen cards by their tags, and what its lines of play are worth at each running count."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
 
 from analyzer.cards.shoe import Shoe
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.exhaustion import Playing
 from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.model import Model
 from analyzer.solver.polynomial import Terms
+from analyzer.strategy.counting.remainders import Depth
 from analyzer.strategy.counting.tags import Tags, copies_by_pool, copies_by_tag, sum_of_tags
 from analyzer.studies.counts.best_play import best_given
 from analyzer.studies.counts.burning import Burning, ByTags
@@ -27,10 +30,15 @@ class Unseen:
         copies = self._terms.copies
         self._count_of_shown = start + sum_of_tags(copies_by_tag(starting, tags)) - sum_of_tags(copies)
         self._burnt, self._in_starting = int(rest.size) - left, partial(copies_by_pool, model, tags, starting)
-        self._burning = Burning(copies, self._burnt)
+        self._burning, self._tags = Burning(copies, self._burnt), tags
 
     def chances(self) -> ByCount:
         return self._by_running_count(self._burning.chances())
+
+    def bounds(self, depth: Depth, plays: Iterable[Playing]) -> dict[Fraction, float]:
+        """By running count: the most that running out could move the value of any of these plays."""
+        bounds = depth.bounds(plays, self._tags, self._burning.ways)
+        return {self._count_of_shown + total: bound for total, bound in bounds.items()}
 
     def best_given(self, evaluation: Evaluation, running_count: Fraction) -> Evaluation:
         """With the play that is best at this count. Its shoe holds the unseen cards, and those that show in its nodes."""
@@ -39,7 +47,9 @@ class Unseen:
 
     def gains(self, evaluation: Evaluation, node: int, gone: Integers) -> ByCount:
         """What play from a node gains over the base settlement. `gone` are its cards that show, by pool."""
-        weights, denominator = self._terms.of_play(evaluation, node, gone)
+        # A starting shoe that can itself run out is evaluated in floats.
+        exactly = evaluation if evaluation.weigher.exact else evaluation.on(evaluation.weigher._replace(exact=True))
+        weights, denominator = self._terms.of_play(exactly, node, gone)
         return {count: mean / denominator for count, mean in self._means(weights).items()}
 
     def means(self, terms: Terms) -> ByCount:

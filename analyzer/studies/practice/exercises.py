@@ -13,6 +13,7 @@ from analyzer.cards.notation import Seats
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.running_out import check_every_action
 from analyzer.solver.weighing import Number
 from analyzer.strategy.advantage import STRAY
 from analyzer.strategy.cells import Cells
@@ -66,6 +67,8 @@ def exercises(chart: Chart) -> list[Exercise]:
     if chart.bets:
         return [_choice_of_bet(chart)]
     played, optimal = evaluations_of(chart)
+    check_every_action(played)
+    check_every_action(optimal)
     evaluation = optimal.in_floats()
     routes, working = Routes(evaluation, played.choices), Working(chart.game, evaluation)
     found, ends = [], list[tuple[int, Fraction]]()

@@ -9,7 +9,7 @@ from operator import mul
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.solver.rounds.lasting import check_round_lasts
+from analyzer.solver.rounds.lasting import bound_of_boxes
 from analyzer.solver.rounds.up_cards import value_seeing_up_cards
 from analyzer.solver.rounds.wagers import Box
 from analyzer.solver.solution import evaluation_of
@@ -39,6 +39,8 @@ class Round:
     average_stake: Number | None = None
     #: None if nothing is simulated.
     simulation: RoundEstimate | None = field(default=None, hash=False)
+    #: The most that running out of cards could move `ev`. None if it cannot happen.
+    run_out_bound: float | None = None
 
     @property
     def standard_deviation(self) -> float:
@@ -71,7 +73,8 @@ def round_of(question: Question) -> Round:
     staked = question.staked
     assert staked
     solutions = list(map(question.solution, staked.bets))
-    check_round_lasts(solutions, len(staked.boxes))
+    if (bound := bound_of_boxes(solutions, len(staked.boxes))) is not None:
+        solutions = [each.in_floats() for each in solutions]
     spread = RoundSpread(solutions, staked)
     ev, seeing = sum(map(mul, staked.totals, (each.ev for each in solutions))), None
     for solution, total in zip(solutions, staked.totals, strict=True):
@@ -89,4 +92,5 @@ def round_of(question: Question) -> Round:
         correlations=spread.correlations,
         average_stake=sum(map(mul, staked.totals, (each.average_stake for each in solutions))),
         simulation=spread.simulation,
+        run_out_bound=bound and bound * float(sum(staked.totals)),
     )

@@ -45,6 +45,8 @@ class SweepRow(NamedTuple):
     differences: Mapping[str, Number]
     left_out: Mapping[str, str]
     error: str | None
+    #: The most that running out of cards could move one of its values. None if it cannot happen.
+    run_out_bound: float | None = None
 
 
 class _Rows:
@@ -86,6 +88,8 @@ class Sweep(Displayed):
         self.shoes = rows.shoes
         #: By bet: its expected value under the base rules, from the base shoe.
         self.base: Mapping[str, Number] = _values(base)
+        #: As a row's, for the base.
+        self.run_out_bound: float | None = base.get("run_out_bound")
         self.notes = tuple(notes)
         #: How split hands are played in perfect play.
         self.splits = plan.splits
@@ -123,6 +127,7 @@ class Sweep(Displayed):
             bets=values,
             differences={bet: value - self.base[bet] for bet, value in values.items() if bet in self.base},
             left_out=result.get("left_out", {}),
+            run_out_bound=result.get("run_out_bound"),
             error=result.get("error"),
         )
 

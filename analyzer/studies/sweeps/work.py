@@ -15,13 +15,14 @@ from analyzer.rules.game import Game, deck_of, game_for, shoe_for
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.kernels.arrays import Integers
 from analyzer.solver.layers import Play
-from analyzer.solver.many import value_many
+from analyzer.solver.many import bound_of_counts, value_many
 from analyzer.solver.model import Model, model_of
 from analyzer.solver.weighing import Number
 from analyzer.studies.sweeps.grid import DECKS
 from analyzer.studies.sweeps.shoes import ListedShoe
 
-#: As the journal keeps it: "bets" by name, each a float or a fraction's text, and "left_out"; or else "error".
+#: As the journal keeps it: "bets" by name, each a float or a fraction's text, with "left_out" and "run_out_bound"; or
+#: else "error".
 Result = dict[str, Any]
 
 
@@ -118,7 +119,8 @@ def _solve_bet(
     bet, values, together = model.bet.name, dict[int, Number](), dict[int, Integers]()
     for number, shoe in list(shoes.items()):
         try:
-            counts = model.check_round(shoe)
+            counts = model.counts_for_round(shoe)
+            bound = None if shoe.infinite else bound_of_counts(model, counts, choices)
         except ShoeError as error:
             if results[number]["bets"]:
                 results[number].setdefault("left_out", {})[bet] = str(error)
@@ -126,7 +128,9 @@ def _solve_bet(
                 results[number] = {"error": str(error)}
                 del shoes[number]
             continue
-        if exact or shoe.infinite:
+        if bound is not None:
+            results[number]["run_out_bound"] = max(bound, results[number].get("run_out_bound", 0))
+        if (exact and bound is None) or shoe.infinite:
             evaluation = Evaluation(model, model.weigher(counts, infinite=shoe.infinite, exact=exact), choices=choices)
             values[number] = evaluation.value(model.graph.root)
         else:
@@ -134,4 +138,4 @@ def _solve_bet(
     in_floats = value_many(model, np.array(list(together.values())), choices=choices)
     values.update(zip(together, in_floats.tolist(), strict=True))
     for number, value in values.items():
-        results[number]["bets"][bet] = str(value) if exact else float(value)
+        results[number]["bets"][bet] = float(value) if number in together or not exact else str(value)

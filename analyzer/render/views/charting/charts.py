@@ -35,6 +35,7 @@ from analyzer.rules.options import format_rule
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.solver.model import model_of
+from analyzer.solver.running_out import largest_bound
 from analyzer.solver.splits import SplitMethod
 from analyzer.strategy.chart import Chart
 from analyzer.strategy.counting.deviations import without_indices
@@ -92,7 +93,7 @@ def chart_parts(
     parts += index_parts(chart, indices_shown)
     if chart.departures and not chart.counted:
         parts.append(_departures_table(chart))
-    return [*parts, *chart.readings, floats_note(chart.exact)]
+    return [*parts, *chart.readings, floats_note(chart.exact, chart.run_out_bound)]
 
 
 def _written_labels(chart: Chart) -> WrittenLabels:
@@ -274,6 +275,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
     data = preamble(chart.game, chart.shoe) | {
         "ev": numbers.as_json(chart.ev),
         "optimal_ev": numbers.as_json(chart.optimal_ev),
+        "run_out_bound": largest_bound([chart.run_out_bound, chart.counted and chart.counted.run_out_bound]),
         "splits": chart.optimal.split_method,
         "blocks": blocks,
         "legend": dict(chart.legend),

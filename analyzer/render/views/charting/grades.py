@@ -40,13 +40,17 @@ def _page(grade: Grade) -> Page:
         parts += index_grade_parts(ours.game, grade.indices)
     if grade.graded.readings:
         parts += ["How the chart was read:", Items(grade.graded.readings)]
-    return Page(table_title(ours.game, ours.shoe), [*parts, splits_note(ours.optimal), floats_note(ours.exact)])
+    return Page(
+        table_title(ours.game, ours.shoe),
+        [*parts, splits_note(ours.optimal), floats_note(ours.exact, grade.run_out_bound)],
+    )
 
 
 def _data(grade: Grade) -> dict[str, Any]:
     return preamble(grade.ours.game, grade.ours.shoe) | {
         "ev": numbers.as_json(grade.ev),
         "optimal_ev": numbers.as_json(grade.optimal_ev),
+        "run_out_bound": grade.run_out_bound,
         "splits": grade.ours.optimal.split_method,
         "best_chart_ev": numbers.as_json(grade.ours.ev),
         "mistakes": list(map(_mistake_data, grade.mistakes)),
@@ -59,6 +63,7 @@ def _data(grade: Grade) -> dict[str, Any]:
 def _indices_data(grade: IndexGrade) -> dict[str, Any]:
     return counting_data(grade.counting) | {
         "left": grade.left,
+        "run_out_bound": grade.run_out_bound,
         "gain": numbers.as_json(grade.gain),
         "best_gain": numbers.as_json(grade.best_gain),
         "mistakes": list(map(_mistake_data, grade.mistakes)),

@@ -23,11 +23,12 @@ from analyzer.render.page import (
 from analyzer.render.palette import GAIN, INK, LOSS
 from analyzer.render.spelling import printable
 from analyzer.render.views.counting.tags import tags_data, tags_note
-from analyzer.render.views.solutions import FLOATS, splits_note
+from analyzer.render.views.solutions import floats_note, splits_note
 from analyzer.solver.weighing import Number
 from analyzer.studies.counts.table import CountRow, CountTable
 
 _BETS_IN_A_TABLE = 4
+_RUNS_OUT = "may run out"
 #: Rarer counts are left to JSON and CSV.
 _LEAST_CHANCE_SHOWN = Fraction(1, 10_000)
 
@@ -77,7 +78,7 @@ def _table(count: CountTable, names: Sequence[str]) -> PageTable:
             numbers.amount(row.running_count, signed=True),
             numbers.decimal(row.true_count, 2, signed=True),
             numbers.percent(row.probability),
-            *(_percent(row.ev[name]) for name in names),
+            *(_RUNS_OUT if name in row.refused else _percent(row.ev[name]) for name in names),
         ]
         for row in _shown(count)
     ]
@@ -90,7 +91,7 @@ def _exact_table(count: CountTable) -> PageTable:
         [numbers.amount(row.running_count, signed=True), name, numbers.fraction(value, however_long=True)]
         for row in _shown(count)
         for name, value in [("chance", row.probability), *row.ev.items()]
-        if value is not None
+        if isinstance(value, Fraction)
     ]
     return PageTable(["Running count", "Figure", "Exactly"], rows, "rll")
 
@@ -105,12 +106,13 @@ def _notes(count: CountTable) -> Iterator[str]:
     play = "the given strategy" if count.is_charted else "what is best for the starting shoe"
     yield f"Where there is a choice, play is {play}, whatever the count."
     yield splits_note(solutions[0])
-    if not solutions[0].exact:
-        yield FLOATS
+    yield floats_note(solutions[0].exact, count.run_out_bound)
+    if any(row.refused for row in count.rows):
+        yield "Where running out could move a digit there is no value, and the totals take it that no bet is made."
     for solution in solutions:
         if count.game.bet(solution.bet).given:
             yield f"For {solution.title}, the count and the cards left are those once its cards show."
-    if any(None in row.ev.values() for row in _shown(count)):
+    if any(ev is None and name not in row.refused for row in _shown(count) for name, ev in row.ev.items()):
         yield "A dash means that the count cannot occur then."
 
 
@@ -121,6 +123,8 @@ def _data(count: CountTable) -> dict[str, Any]:
             "true_count": numbers.plain(row.true_count),
             "probability": numbers.as_json(row.probability),
             "bets": {name: {"ev": numbers.json_or_null(value)} for name, value in row.ev.items()},
+            "run_out_bound": row.run_out_bound,
+            "refused": list(row.refused),
         }
         for row in count.rows
     ]
@@ -136,6 +140,7 @@ def _data(count: CountTable) -> dict[str, Any]:
         "tags": tags_data(count.tags),
         "start": numbers.plain(count.start),
         "left": count.left,
+        "run_out_bound": count.run_out_bound,
         "rows": rows,
         "bets": bets,
         "splits": next(iter(count.bets.values())).solution.split_method,

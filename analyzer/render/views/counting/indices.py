@@ -85,6 +85,7 @@ def _method(play: CountedPlay) -> str:
         f"The indices are for {counted(play.left or 0, 'card')} left, with the hand's own cards counted, and go as far",
         f"as the count does once in {1 / LEAST_CHANCE:,.0f} times. A gain is what the play wins there in 100 rounds",
         f"{bets}, in floats; these add up to {total}. So far is a share of what all indices gain.",
+        numbers.run_out_note(play.run_out_bound, "the gains"),
         f"To keep only the best, give {argument('top')}." if len(play.indices) > INDICES_SHOWN else "",
     )
 
@@ -145,4 +146,4 @@ def index_grade_parts(game: Game, grade: IndexGrade) -> Iterator[Part]:
     )
     if grade.mistakes:
         yield mistakes_table(game, grade.mistakes, "Indices that cost something, dearest first")
-    yield counting_note(grade.counting)
+    yield sentences(counting_note(grade.counting), numbers.run_out_note(grade.run_out_bound, "the gains"))

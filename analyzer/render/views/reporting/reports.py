@@ -17,7 +17,7 @@ from analyzer.render.views.dealers import dealer_tables, rows_data
 from analyzer.render.views.games import open_points_note, options_table
 from analyzer.render.views.reporting.bets import BetTables, extremes_data, paytable_data, sample_data
 from analyzer.render.views.reporting.rounds import WHOLE_ROUND, RoundTables
-from analyzer.render.views.solutions import FLOATS, SolveOutput
+from analyzer.render.views.solutions import SolveOutput, floats_note
 from analyzer.rules.game import ALL_BETS, own_words
 from analyzer.rules.wording import rule_phrase, rules_in_words
 from analyzer.solver.solution import Solution
@@ -168,7 +168,7 @@ def _reading_row(report: Report, reading: Reading, bets: Bets) -> list[str]:
 
 def _method(report: Report) -> Iterator[Part]:
     yield Heading("Method")
-    yield METHOD if report.chart.exact else FLOATS
+    yield floats_note(report.chart.exact, report.chart.run_out_bound) or METHOD
     yield from dict.fromkeys(note for bet in report.bets.values() for note in bet.solution.assumptions)
     if any(bet.sample for bet in report.bets.values()):
         yield SIMULATION
