@@ -22,7 +22,6 @@ from analyzer.solver.kernels.arrays import Floats, Indices, Integers
 from analyzer.strategy.advantage import sequel_nodes, sequels_of
 from analyzer.strategy.cells import Cells
 from analyzer.strategy.counting.burnt import chances_of_sums
-from analyzer.strategy.counting.depths import check_depth
 from analyzer.strategy.counting.sums import TagSums
 from analyzer.strategy.counting.system import Counting
 from analyzer.strategy.counting.tags import copies_by_pool, copies_by_tag, too_fine
@@ -48,8 +47,6 @@ class CellValues:
 
     def __init__(self, cells: Cells, played: Evaluation, shoe: Shoe, counting: Counting, left: int) -> None:
         self.cells, self.played, self.counting, self.left = cells, played, counting, left
-        model = played.model
-        check_depth(model, shoe, left)
         self._sums = sums = TagSums(copies_by_tag(shoe, counting.tags))
         self._seen = sums.size - left
         groups = _tags_of_pools(played, shoe, counting, sums)
