@@ -10,7 +10,7 @@ Every array here is by the number of cards left, then by what they add up to. It
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache, reduce
 from typing import NamedTuple, assert_never
 
@@ -26,7 +26,9 @@ from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Lo
 Moves = Mapping[int, Collection[int]]
 #: The cards of a long round are low: each pip takes about this much from the log odds that a card is among them.
 #: Any figure gives a bound, and this gives about the least in the twenty-one games.
-_LOG_ODDS_OF_A_PIP = 0.3
+_LOG_ODDS_OF_A_PIP = 0.45
+#: Several boxes are followed once for each sequence of the cards that they all see.
+_MOST_SHARED_CARDS = 2
 
 
 class Copies(NamedTuple):
@@ -57,7 +59,7 @@ class Playing(NamedTuple):
     """The play from some place in a round on."""
 
     start: int
-    #: In a state that has none, any move may be made.
+    #: A state that is not listed may make any move. One that has none listed is never reached.
     moves: Moves
     face_down: int = 0
     #: Whether the two cards that may be split have been dealt already.
@@ -67,8 +69,8 @@ class Playing(NamedTuple):
 
 
 def moves_from(evaluation: Evaluation, starts: Iterable[int]) -> dict[int, set[int]]:
-    """All that the evaluation's play does from these nodes on, in split hands too."""
-    graph, choices, moves = evaluation.graph, evaluation.choices, defaultdict[int, set[int]](set)
+    """All that the evaluation's play does from these nodes on, in split hands too. A hand that has lost may do anything."""
+    graph, choices, moves = evaluation.graph, evaluation.choices, dict[int, set[int]]()
     nodes, possible = graph.nodes, evaluation.possible
     exceptions = defaultdict[int, list[tuple[int, int]]](list)
     for node, action in zip(*(each.tolist() for each in unpacked(evaluation.exceptions)[1:]), strict=True):
@@ -77,6 +79,7 @@ def moves_from(evaluation: Evaluation, starts: Iterable[int]) -> dict[int, set[i
     is_reached[list(starts)] = True
     for state in nodes.order[::-1].tolist():
         first, end = nodes.first[state], nodes.first[state] + nodes.size[state]
+        moves[state] = set()
         if not len(rows := np.flatnonzero(is_reached[first:end] & possible[first:end])):
             continue
         children = graph.children_of_state(state)
@@ -92,19 +95,27 @@ def moves_from(evaluation: Evaluation, starts: Iterable[int]) -> dict[int, set[i
         if nodes.operation[state] == SPLIT:
             moves[state] = {graph.most_hands(choices, first + row) for row in rows}
         is_reached[children[rows]] = True
-    return dict(moves)
+    return moves
+
+
+def _shared_cards(table: Table) -> tuple[int, int]:
+    """The most cards that are dealt face up, and face down, to other seats than a box before the house plays."""
+    most: list[tuple[int, int]] = []
+    for state in table.states:
+        up, down = (max((most[each][place] for each in state.next), default=0) for place in range(2))
+        is_shared = isinstance(state, Draw | Hide) and state.seat != PLAYER
+        most.append((up + (is_shared and isinstance(state, Draw)), down + (is_shared and isinstance(state, Hide))))
+    return most[table.root]
 
 
 def plays_boxes_in_turn(table: Table) -> bool:
-    """Whether the shared cards all come before any decision or after every box, and none of a box's comes then."""
+    """Whether the boxes see just a few shared cards, and the house deals nothing to a box."""
 
     def seats_below(starts: Iterable[int]) -> set[str]:
-        below = map(table.states.__getitem__, table.below(*starts))
-        return {state.seat for state in below if isinstance(state, Draw)}
+        return {state.seat for state in map(table.states.__getitem__, table.below(*starts)) if isinstance(state, Draw)}
 
-    decisions = [number for number, state in enumerate(table.states) if isinstance(state, Decision | Fork)]
     houses = [state.house for state in table.states if isinstance(state, Ending)]
-    return seats_below(decisions) <= {PLAYER} and PLAYER not in seats_below(houses)
+    return PLAYER not in seats_below(houses) and _shared_cards(table)[0] <= _MOST_SHARED_CARDS
 
 
 class Exhaustion:
@@ -115,21 +126,17 @@ class Exhaustion:
         self._unit = min(weights, default=1.0)
         self._weights = [weight / self._unit for weight in weights]
         self._lasts = np.zeros((remainders.left + 1, max(remainders.ways) + 1))
-        self._house = self._walk(None)
+        self._house, self._houses = self._walk(None), cache(self._find_houses)
+        self._first_alike: dict[int, int] = {}
+        self._firsts: dict[Hashable, int] = {}
 
     def chances(self, boxes: int = 1) -> dict[int, float]:
         """By sum. It is 0 only where the round cannot run out, and is no probability where it passes 1.
 
         Several boxes need a table that `plays_boxes_in_turn`.
         """
-        start, face_down = self._play.start, self._play.face_down
         with np.errstate(over="ignore"):
-            after_first_box = None
-            if boxes > 1:
-                after_first_box = self._any_house([start], 0)
-                for _ in range(boxes - 1):
-                    after_first_box = self._walk(after_first_box, deals_shared_cards=False)(start, 0)
-            lines = self._walk(after_first_box)(start, face_down)[-1]
+            lines = (self._walk(None)(self._play.start, self._play.face_down, ()) if boxes == 1 else self._boxes(boxes))[-1]
         cards, left, ways = self._remainders
         unseen = sum(each.copies for each in cards) - left
         log_scale = left * math.log(self._unit) - math.lgamma(left + 1)
@@ -143,44 +150,97 @@ class Exhaustion:
 
         return {total: chance(total) if lines[total] else 0.0 for total in ways}
 
-    def _walk(
-        self, then: Floats | None, *, deals_shared_cards: bool = True, used_up: int | None = None
-    ) -> Callable[[int, int], Floats]:
-        """From a state and a number of cards face down. A hand is followed by `then`, or else by its house.
+    def _boxes(self, boxes: int) -> Floats:
+        """The shared cards are dealt first, then each box in turn, and then the house plays."""
+        start, (face_up, face_down) = self._play.start, _shared_cards(self._table)
 
-        A face-down card is dealt when it is turned, or else last. No card is left of the pool that is `used_up`.
+        def after(shared: tuple[int, ...]) -> Floats:
+            if len(shared) < face_up:
+                return self._deal(lambda pool: after((*shared, pool)))
+            lines = self._any_house(start, face_down + self._play.face_down, shared)
+            for _ in range(boxes):
+                lines = self._walk(lines)(start, 0, shared)
+            return lines
+
+        return after(())
+
+    def _walk(self, then: Floats | None, used_up: int | None = None) -> Callable[[int, int, tuple[int, ...]], Floats]:
+        """From a state, a number of cards face down, and the pools of the shared cards that it has yet to meet.
+
+        A hand is followed by `then`, which deals what is shared, or else by its house. A face-down card is dealt when
+        it is turned, or else last. No card is left of the pool that is `used_up`.
         """
         table = self._table
-        moves = {} if then is None and self._play.is_free_until_split else self._play.moves
+
+        def walk(number: int, face_down: int, shared: tuple[int, ...]) -> Floats:
+            return walk_first(self._alike(number), face_down, shared)
+
+        def walk_any(numbers: Iterable[int], face_down: int, shared: tuple[int, ...]) -> Floats:
+            return self._most(walk(number, face_down, shared) for number in numbers)
 
         @cache
-        def walk(number: int, face_down: int) -> Floats:
+        def walk_first(number: int, face_down: int, shared: tuple[int, ...]) -> Floats:
             match state := table.states[number]:
-                case Draw() | Hide() if not deals_shared_cards and state.seat != PLAYER:
-                    return _most(walk(each, face_down) for each in set(state.next))
+                case Draw() if shared and state.seat != PLAYER:
+                    return walk_any(self._after_card(state, shared[0]), face_down, shared[1:])
                 case Draw():
                     down = max(face_down - state.turned, 0)
-                    members = table.pools.members
-                    return self._deal(lambda pool: _most(walk(state.next[k], down) for k in members[pool]), used_up)
+                    return self._deal(lambda pool: walk_any(self._after_card(state, pool), down, shared), used_up)
                 case Hide() | Fork():
-                    return walk(state.next[0], face_down + isinstance(state, Hide))
+                    is_due = isinstance(state, Hide) and (then is None or state.seat == PLAYER)
+                    return walk(state.next[0], face_down + is_due, shared)
                 case Look():
-                    found, not_found = (walk(each, face_down) for each in state.next)
-                    return found + not_found if deals_shared_cards else np.maximum(found, not_found)
+                    return walk(state.next[0], face_down, shared) + walk(state.next[1], face_down, shared)
                 case Decision():
-                    actions = moves.get(number, range(len(state.next)))
-                    return _most(walk(state.next[action], face_down) for action in actions)
+                    is_free = then is None and self._play.is_free_until_split
+                    return walk_any(state.next if is_free else self._after_choice(number), face_down, shared)
                 case Splitting():
-                    after = self._any_house(state.starts, face_down) if then is None else self._burn(then, face_down)
+                    after = self._any_house(number, face_down, ()) if then is None else self._burn(then, face_down)
                     return self._split(number, after)
                 case Ending():
-                    return self._house(state.house, face_down) if then is None else self._burn(then, face_down)
+                    return self._house(state.house, face_down, ()) if then is None else self._burn(then, face_down)
                 case Outcome():
                     return self._burn(self._lasts, face_down)
                 case _:
                     assert_never(state)
 
         return walk
+
+    def _after_card(self, state: Draw, pool: int) -> list[int]:
+        return [state.next[kind] for kind in self._table.pools.members[pool]]
+
+    def _after_choice(self, number: int) -> list[int]:
+        following = self._table.states[number].next
+        return [following[action] for action in self._play.moves.get(number, range(len(following)))]
+
+    def _numbers_of_hands(self, number: int) -> Collection[int]:
+        return self._play.moves.get(number, range(2, self._table.splitting(number).most + 1))
+
+    def _alike(self, number: int) -> int:
+        """The first state met that deals just as this one does under the play. Many differ only in what they pay."""
+        if number in self._first_alike:
+            return self._first_alike[number]
+
+        def firsts(numbers: Iterable[int]) -> frozenset[int]:
+            return frozenset(map(self._alike, numbers))
+
+        match state := self._table.states[number]:
+            case Draw():
+                pools = range(len(self._table.pools.members))
+                use: Hashable = state.seat, state.turned, *(firsts(self._after_card(state, pool)) for pool in pools)
+            case Decision():
+                use = firsts(self._after_choice(number)), self._play.is_free_until_split and firsts(state.next)
+            case Splitting():
+                use = self._table.pair_pool(state), frozenset(self._numbers_of_hands(number)), firsts(state.starts)
+            case Ending():
+                use = self._alike(state.house)
+            case Hide():
+                use = state.seat, self._alike(state.next[0])
+            case Look() | Fork() | Outcome():
+                use = tuple(map(self._alike, state.next))
+            case _:
+                assert_never(state)
+        return self._first_alike.setdefault(number, self._firsts.setdefault((type(state), use), number))
 
     def _deal(self, following: Callable[[int], Floats], used_up: int | None = None) -> Floats:
         """One card is due, and `following` says what comes after a card of each pool."""
@@ -198,10 +258,18 @@ class Exhaustion:
         after = self._burn(then, cards - 1)
         return self._deal(lambda _: after)
 
-    def _any_house(self, starts: Sequence[int], face_down: int) -> Floats:
+    def _any_house(self, start: int, face_down: int, shared: tuple[int, ...]) -> Floats:
         """With several hands, the house plays if any of them needs it to."""
-        below = map(self._table.states.__getitem__, self._table.below(*starts))
-        return _most(self._house(house, face_down) for house in {s.house for s in below if isinstance(s, Ending)})
+        return self._most(self._house(house, face_down, ()) for house in self._houses(start, shared))
+
+    def _find_houses(self, number: int, shared: tuple[int, ...]) -> frozenset[int]:
+        state = self._table.states[number]
+        if isinstance(state, Ending):
+            return frozenset([state.house])
+        following: Sequence[int] = state.next
+        if isinstance(state, Draw) and shared and state.seat != PLAYER:
+            following, shared = self._after_card(state, shared[0]), shared[1:]
+        return frozenset[int]().union(*(self._houses(each, shared) for each in set(following)))
 
     def _split(self, number: int, then: Floats) -> Floats:
         """Each term of `splits` counts by its absolute value, which also covers the solver's own sums of such lines.
@@ -216,8 +284,8 @@ class Exhaustion:
         def hands(count: int, used_up: int | None) -> Floats:
             if not count:
                 return then
-            walk = self._walk(hands(count - 1, used_up), used_up=used_up)
-            return _most(walk(start, 0) for start in set(state.starts))
+            walk = self._walk(hands(count - 1, used_up), used_up)
+            return self._most(walk(start, 0, ()) for start in set(state.starts))
 
         def up_to(most: int) -> Floats:
             lines, more_copies = self._lasts, max(copies - (0 if self._play.has_pair else 2), 0)
@@ -228,14 +296,14 @@ class Exhaustion:
                 lines = lines + _terms(most, 2 + resplits)[: more_copies + 1].sum() * these
             return lines
 
-        return _most(map(up_to, self._play.moves.get(number, range(2, state.most + 1))))
+        return self._most(map(up_to, self._numbers_of_hands(number)))
 
     def _deal_from(self, pool: int, then: Floats) -> Floats:
         return self._deal(lambda dealt: then if dealt == pool else self._lasts)
 
-
-def _most(alternatives: Iterable[Floats]) -> Floats:
-    return reduce(np.maximum, alternatives)
+    def _most(self, alternatives: Iterable[Floats]) -> Floats:
+        distinct = {id(each): each for each in alternatives}
+        return reduce(np.maximum, distinct.values()) if distinct else self._lasts
 
 
 @cache
