@@ -21,7 +21,7 @@ class ShoeError(AnalyzerError):
 
 
 class RunOutError(ShoeError):
-    """A shoe that runs out of cards on some legal line of play."""
+    """A shoe that runs out of cards often enough to move a figure."""
 
 
 class RuleError(AnalyzerError):

@@ -63,7 +63,7 @@ MOST_SWEEP_TABLES = 100_000
 MOST_SECONDS_FOR_A_CLUSTER = 15
 
 # In initial bets: how far running out of cards may move a value. It is half of the last digit that is shown.
-MOST_RUN_OUT_ERROR = 5e-7
+RUN_OUT_TOLERANCE = 5e-7
 
 # Past these a whole round is simulated, and not refused.
 MOST_CARDS_SHOWN = 1_500_000

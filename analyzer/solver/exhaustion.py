@@ -25,8 +25,9 @@ from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Lo
 #: By state: the actions that a decision may take, or the numbers of hands that a split may go to.
 Moves = Mapping[int, Collection[int]]
 #: The cards of a long round are low: each pip takes about this much from the log odds that a card is among them.
-#: Any figure gives a bound, and this gives about the least in the twenty-one games.
-_LOG_ODDS_OF_A_PIP = 0.45
+#: An ace weighs less still, since independent cards would repeat it most. Any figures give a bound, and these give
+#: about the least in the twenty-one games.
+_LOG_ODDS_OF_A_PIP, _SHARE_FOR_AN_ACE = 0.35, 0.5
 #: Several boxes are followed once for each sequence of the cards that they all see.
 _MOST_SHARED_CARDS = 2
 
@@ -121,10 +122,7 @@ def plays_boxes_in_turn(table: Table) -> bool:
 class Exhaustion:
     def __init__(self, table: Table, play: Playing, remainders: Remainders) -> None:
         self._table, self._play, self._remainders = table, play, remainders
-        weights = _weights(remainders, _pips(table))
-        #: The least weight counts as 1, so that no line is lost by underflow.
-        self._unit = min(weights, default=1.0)
-        self._weights = [weight / self._unit for weight in weights]
+        self._weights = _weights(remainders, _pips(table))
         self._lasts = np.zeros((remainders.left + 1, max(remainders.ways) + 1))
         self._house, self._houses = self._walk(None), cache(self._find_houses)
         self._first_alike: dict[int, int] = {}
@@ -136,19 +134,16 @@ class Exhaustion:
         Several boxes need a table that `plays_boxes_in_turn`.
         """
         with np.errstate(over="ignore"):
-            lines = (self._walk(None)(self._play.start, self._play.face_down, ()) if boxes == 1 else self._boxes(boxes))[-1]
-        cards, left, ways = self._remainders
-        unseen = sum(each.copies for each in cards) - left
-        log_scale = left * math.log(self._unit) - math.lgamma(left + 1)
-        for each, weight in zip(cards, self._weights, strict=True):
-            dealt = range(max(each.copies - unseen, 0), min(each.copies, left) + 1)
-            log_scale += max(math.log(math.perm(each.copies, d)) - d * math.log(weight * self._unit) for d in dealt)
+            lines = (
+                self._walk(None)(self._play.start, self._play.face_down, ()) if boxes == 1 else self._boxes(boxes)
+            )[-1]
+        log_factors = _log_factors(self._remainders, self._weights)
 
         def chance(total: int) -> float:
-            log_chance = math.log(lines[total]) + log_scale - math.log(ways[total])
+            log_chance = math.log(lines[total]) + log_factors[total] - math.log(self._remainders.ways[total])
             return math.exp(min(max(log_chance, -700), 700))
 
-        return {total: chance(total) if lines[total] else 0.0 for total in ways}
+        return {total: chance(total) if lines[total] else 0.0 for total in self._remainders.ways}
 
     def _boxes(self, boxes: int) -> Floats:
         """The shared cards are dealt first, then each box in turn, and then the house plays."""
@@ -317,10 +312,35 @@ def _pips(table: Table) -> list[int]:
 
 
 def _weights(remainders: Remainders, pips: Sequence[int]) -> list[float]:
-    """The bound is closest where a card weighs as its copies that a long round leaves undealt."""
+    """The bound is closest where a card weighs as its copies that a long round leaves undealt.
+
+    The least is 1, so that no line is lost by underflow.
+    """
     copies = np.array([each.copies for each in remainders.cards], np.float64)
     if remainders.left < copies.sum():
-        log_odds = -_LOG_ODDS_OF_A_PIP * np.array([pips[each.pool] for each in remainders.cards])
+        values = np.array([pips[each.pool] for each in remainders.cards])
+        log_odds = -_LOG_ODDS_OF_A_PIP * values
         dealt = copies / (1 + np.exp(np.linspace(-15, 15, 300)[:, None] - log_odds))
         copies += 0.5 - dealt[np.abs(dealt.sum(axis=1) - remainders.left).argmin()]
-    return list(copies)
+        copies[values == 1] *= _SHARE_FOR_AN_ACE
+    return list(copies / copies.min(initial=np.inf))
+
+
+def _log_factors(remainders: Remainders, weights: Sequence[float]) -> dict[int, float]:
+    """By sum: the log of what turns the weight of some lines into a bound on the sets of cards that deal them.
+
+    Multiplying each weight by a * b ** steps multiplies all the lines of one sum alike, so the best a and b are taken.
+    """
+    cards, left, ways = remainders
+    copies = sum(each.copies for each in cards)
+    usual = math.log(max(copies - left, 1) / (sum(weights) or 1))
+    longest = max((each.steps for each in cards), default=0) or 1
+    log_a, log_b = (
+        each.ravel() for each in np.meshgrid(usual + np.linspace(-3, 3, 61), np.linspace(-2, 2, 41) / longest)
+    )
+    log_factor = left * log_a - math.lgamma(left + 1)
+    for each, weight in zip(cards, weights, strict=True):
+        dealt = np.arange(max(each.copies - (copies - left), 0), min(each.copies, left) + 1)
+        log_orders = np.array([math.log(math.perm(each.copies, count)) for count in dealt.tolist()])
+        log_factor += (log_orders - np.outer(math.log(weight) + log_a + each.steps * log_b, dealt)).max(axis=1)
+    return {total: float((log_factor + total * log_b).min()) for total in ways}

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import partial
 
 from analyzer.errors import RunOutError
-from analyzer.limits import MOST_RUN_OUT_ERROR
+from analyzer.limits import RUN_OUT_TOLERANCE
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.exhaustion import Exhaustion, Playing, Remainders, moves_from
 from analyzer.solver.model import Model
@@ -71,7 +71,7 @@ def accepted(bound: float, check_every_line: Callable[[], None]) -> float | None
     try:
         check_every_line()
     except RunOutError as error:
-        if bound <= MOST_RUN_OUT_ERROR:
+        if bound <= RUN_OUT_TOLERANCE:
             return bound
         raise RunOutError(f"{error} As it is, running out could move the figures that are shown.") from None
     return None

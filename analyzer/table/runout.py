@@ -1,7 +1,6 @@
 """Whether a shoe can run out on some legal line, counting face-down cards and every hand.
 
-This must be asked before any arithmetic: the complement would take a shoe that runs out for one of the
-house's outcomes. To run out, all of the shoe must be dealt with another card still due. So if by any measure
+To run out, all of the shoe must be dealt with another card still due. So if by any measure
 it holds more than a round can take before its last card, it is safe. Otherwise the lines are searched.
 """
 

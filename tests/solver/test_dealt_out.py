@@ -138,7 +138,7 @@ def test_split_pontoon_hands_double_twice_and_make_tricks():
     ],
     ids=str,
 )
-def test_a_shoe_is_refused_exactly_when_some_line_runs_it_out(name, rules):
+def test_a_shoe_is_refused_only_when_some_line_runs_it_out(name, rules):
     game, draw, verdicts = analyzer.game(name, **rules), random.Random(7), Counter()
     for _ in range(30):
         kinds = draw.sample([1, 4, 6, 7, 8, 9], 2)
@@ -146,9 +146,10 @@ def test_a_shoe_is_refused_exactly_when_some_line_runs_it_out(name, rules):
         try:
             oracle(game, cards, every_line=True).distribution()
         except RanOutError:
-            verdicts["refused"] += 1
-            with pytest.raises(RunOutError, match="can run out"):
-                analyzer.solve(game, shoe_of(cards))
+            try:
+                assert analyzer.solve(game, shoe_of(cards)).exact, "So small a shoe runs out often, or never."
+            except RunOutError:
+                verdicts["refused"] += 1
         else:
             verdicts["solved"] += 1
             solution, dealt = analyzer.solve(game, shoe_of(cards)), oracle(game, cards).distribution()

@@ -265,7 +265,7 @@ def test_the_command_lists_the_best(document, command):
     [
         ("chart blackjack --tags hi-lo --decks inf", "infinite deck"),
         ("chart blackjack --tags 1,1,1,1,1,1,1,1,1,1", "same tag"),
-        ("chart blackjack --tags hi-lo --left 20", "can run out"),
+        ("chart blackjack --tags hi-lo --left 9", "can run out"),
         ("chart blackjack --tags hi-lo --decks 20", "1,000 cards"),
         ("chart blackjack --tags A=-1,5=0.0001", "too fine"),
         ("chart blackjack --tags A=-613,2=371,3=440,4=597,5=823,6=411,7=290,9=-180,T=-510", "too fine"),

@@ -156,14 +156,14 @@ def test_a_strategy_is_followed():
 
 
 @pytest.mark.parametrize("left", range(5, 13))
-def test_a_depth_is_refused_just_when_some_remainder_can_run_out(left):
+def test_a_depth_is_exact_at_every_count_if_no_remainder_can_run_out(left):
     game, cards = analyzer.game("blackjack", max_hands=1, insurance=False), (4, 6, 6, 7, 7, 9, 9, 10, 10, 10, 10, 10)
     try:
         for rest, *_ in remainders(cards, left, HI_LO):
             dealing.Blackjack(rest, game.rules, every_line=True).distribution()
     except RanOutError:
         with pytest.raises(RunOutError, match=f"With {left} cards left the round can run out"):
-            analyzer.count(game, shoe_of(cards), tags="hi-lo", left=left)
+            analyzer.count(game, shoe_of(cards), tags="hi-lo", left=left, strategy=lambda spot: "hit", running_count=0)
     else:
         assert analyzer.count(game, shoe_of(cards), tags="hi-lo", left=left).rows
 
@@ -177,7 +177,7 @@ def test_a_depth_is_refused_just_when_some_remainder_can_run_out(left):
         ("count blackjack --tags A=0.00001,5=1", "too fine"),
         ("count blackjack --tags hi-lo --decks 1000", "shoe too large"),
         ("count blackjack --tags hi-lo --left 313", "--left"),
-        ("count blackjack --tags hi-lo --left 20", "can run out"),
+        ("count blackjack --tags hi-lo --left 9", "can run out"),
         ("count blackjack --tags hi-lo --running-count 0.5", "The nearest that can are 0 and +1"),
         ("count blackjack --tags hi-lo --running-count many", "not a number"),
         ("count blackjack --tags K=1 --shoe 9,9,9,9,9,9,9,9,9,36", "give 13 counts"),

@@ -78,7 +78,7 @@ def test_a_hands_line_starts_with_the_cards_that_show():
 
 
 @pytest.mark.parametrize("most", [3, 4])
-def test_a_resplit_is_refused_exactly_when_some_line_runs_out(most):
+def test_a_resplit_is_refused_only_when_some_line_runs_out(most):
     game, random, verdicts = analyzer.game("blackjack", max_hands=most), np.random.default_rng(most), Counter()
     for _ in range(25):
         left = [8] * random.integers(3) + [9] * random.integers(3) + [10] * random.integers(1, 3 * most - 2)
@@ -87,9 +87,11 @@ def test_a_resplit_is_refused_exactly_when_some_line_runs_out(most):
         try:
             dealt.values(6, dealing.Hand((8, 8)))
         except RanOutError:
-            verdicts["refused"] += 1
-            with pytest.raises(RunOutError, match=r"player 8 .* \| 8"):
-                analyzer.hand(game, **situation)
+            try:
+                assert analyzer.hand(game, **situation).exact, "So small a shoe runs out often, or never."
+            except RunOutError as error:
+                verdicts["refused"] += 1
+                assert re.search(r"player 8 .* \| 8", str(error))  # noqa: PT017
         else:
             verdicts["solved"] += 1
             assert "split" in analyzer.hand(game, **situation).actions

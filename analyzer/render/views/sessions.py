@@ -141,6 +141,8 @@ def _readings(session: Session) -> Iterator[str]:
 
 
 def _precision(session: Session) -> Iterator[str]:
+    if (bound := (session.round or session.solution).run_out_bound) is not None:
+        yield numbers.run_out_note(bound, "a round's figures")
     if session.exact:
         return
     if session.standard_errors:
@@ -245,6 +247,7 @@ def _data(session: Session) -> dict[str, Any]:
         "bet": None if session.round and len(session.round.boxes[0]) > 1 else session.solution.bet,
         "round": session.round and round_data(session.round),
         "splits": session.solution.split_method,
+        "run_out_bound": (session.round or session.solution).run_out_bound,
         "rounds": session.rounds,
         "bankroll": figures.get("bankroll") or numbers.json_or_null(session.bankroll),
         **{name: numbers.json_or_null(getattr(session, name)) for name in ("risk", "cover", "goal")},

@@ -13,7 +13,7 @@ from typing import assert_never
 import numpy as np
 
 from analyzer.errors import RunOutError, counted
-from analyzer.limits import MOST_RUN_OUT_ERROR
+from analyzer.limits import RUN_OUT_TOLERANCE
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.exhaustion import Exhaustion, Remainders, plays_boxes_in_turn
 from analyzer.solver.kernels.arrays import Integers
@@ -52,9 +52,9 @@ def bound_of_boxes(solutions: Sequence[Solution], boxes: int) -> float | None:
         )
         return chance * max(range_of_results(each.model) for each in evaluations)
 
-    if (found := bound(boxes)) <= MOST_RUN_OUT_ERROR:
+    if (found := bound(boxes)) <= RUN_OUT_TOLERANCE:
         return found or None
-    fewer = next((hands for hands in range(boxes - 1, 0, -1) if bound(hands) <= MOST_RUN_OUT_ERROR), 0)
+    fewer = next((hands for hands in range(boxes - 1, 0, -1) if bound(hands) <= RUN_OUT_TOLERANCE), 0)
     round_ = "these bets" if boxes == 1 else f"{boxes} hands"
     way_out = f", or play at most {counted(fewer, 'hand')}" if fewer else ""
     raise RunOutError(

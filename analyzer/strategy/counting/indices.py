@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import StudyError
+from analyzer.errors import RunOutError, StudyError
 from analyzer.progress import in_threads
 from analyzer.rules.game import Game
 from analyzer.rules.hooks import conventions_of
@@ -173,7 +173,10 @@ def index_finder(
     # The count is taken at a decision, so the round began with the cards that show as well.
     showing = int(nodes.multisets.sum(axis=0)[nodes.multiset[nodes.operation[nodes.state] == CHOOSE]].min())
     depth = Depth(model, shoe, left + showing)
-    depth.accepted_mean_bound(usual)
+    try:
+        depth.accepted_mean_bound(usual)
+    except RunOutError as error:
+        raise RunOutError(f"The round began with the {showing} cards that show as well. {error}") from None
     return IndexFinder(
         CellValues(cells, played, shoe, counting, left), plans, conventions_of(game).restricted_moves, ramp, depth
     )

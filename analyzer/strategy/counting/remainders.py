@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
-from analyzer.limits import MOST_RUN_OUT_ERROR
+from analyzer.limits import RUN_OUT_TOLERANCE
 from analyzer.solver.exhaustion import Copies, Playing, Remainders
 from analyzer.solver.model import Model
 from analyzer.solver.running_out import accepted, bounds_by_sum
@@ -72,5 +72,5 @@ def usual_depth(model: Model, shoe: Shoe, play: Callable[[], Playing]) -> int:
     """Half the shoe is left; or more, where this play would too often run out of so few."""
     half, rest = (int(shoe.size) + 1) // 2, model.bet.dealt_from(shoe)
     lasting = surely_lasting_size(Cursor.start(model.graph.table), model.needs, model.counts(shoe).tolist())
-    is_too_few = half < lasting < shoe.size and Depth(model, rest, half).mean_bound([play()]) > MOST_RUN_OUT_ERROR
+    is_too_few = half < lasting < shoe.size and Depth(model, rest, half).mean_bound([play()]) > RUN_OUT_TOLERANCE
     return lasting if is_too_few else half

@@ -12,7 +12,7 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import RunOutError
-from analyzer.limits import MOST_RUN_OUT_ERROR
+from analyzer.limits import RUN_OUT_TOLERANCE
 from analyzer.progress import in_threads
 from analyzer.rules.game import Game
 from analyzer.solver.evaluation import Evaluation
@@ -132,7 +132,7 @@ def _by_count(solution: Solution, counting: Counting, left: int, kept: Fraction 
     values: dict[Fraction, Number] = {
         count: float(model.base_net + gain) if count in bounds else model.base_net + gain
         for count, gain in gains.items()
-        if bounds.get(count, 0) <= MOST_RUN_OUT_ERROR
+        if bounds.get(count, 0) <= RUN_OUT_TOLERANCE
     }
     zero: Number = 0.0 if bounds else Fraction(0)
     ahead = {count: chance for count, chance in unseen.chances().items() if values.get(count, 0) > 0}
@@ -147,7 +147,7 @@ def _bounds(evaluation: Evaluation, unseen: Unseen, depth: Depth, kept: Fraction
         return {}
     by_count = unseen.bounds(depth, [whole_round(evaluation)])
     needed = min(by_count.values()) if kept is None else by_count.get(kept, 0)
-    if needed > MOST_RUN_OUT_ERROR:
+    if needed > RUN_OUT_TOLERANCE:
         accepted(needed, depth.check_every_line)
         return {}
     if bounds := {count: bound for count, bound in by_count.items() if bound}:
