@@ -11,13 +11,14 @@ Every array here is by the number of cards left, then by what they add up to. It
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import NamedTuple, assert_never
 
 import numpy as np
 
 from analyzer.solver import splits
 from analyzer.solver.evaluation import Evaluation
+from analyzer.solver.graph import Graph
 from analyzer.solver.kernels.arrays import CHOOSE, FREE, SPLIT, Floats
 from analyzer.solver.layers import unpacked
 from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
@@ -25,9 +26,8 @@ from analyzer.table.states import PLAYER, Decision, Draw, Ending, Fork, Hide, Lo
 #: By state: the actions that a decision may take, or the numbers of hands that a split may go to.
 Moves = Mapping[int, Collection[int]]
 #: The cards of a long round are low: each pip takes about this much from the log odds that a card is among them.
-#: An ace weighs less still, since independent cards would repeat it most. Any figures give a bound, and these give
-#: about the least in the twenty-one games.
-_LOG_ODDS_OF_A_PIP, _SHARE_FOR_AN_ACE = 0.35, 0.5
+#: Any figure gives a bound, and this gives about the least in the twenty-one games.
+_LOG_ODDS_OF_A_PIP = 0.33
 #: Several boxes are followed once for each sequence of the cards that they all see.
 _MOST_SHARED_CARDS = 2
 
@@ -70,7 +70,7 @@ class Playing(NamedTuple):
 
 
 def moves_from(evaluation: Evaluation, starts: Iterable[int]) -> dict[int, set[int]]:
-    """All that the evaluation's play does from these nodes on, in split hands too. A hand that has lost may do anything."""
+    """All that the evaluation's play does from these nodes on, in split hands too."""
     graph, choices, moves = evaluation.graph, evaluation.choices, dict[int, set[int]]()
     nodes, possible = graph.nodes, evaluation.possible
     exceptions = defaultdict[int, list[tuple[int, int]]](list)
@@ -120,11 +120,14 @@ def plays_boxes_in_turn(table: Table) -> bool:
 
 
 class Exhaustion:
-    def __init__(self, table: Table, play: Playing, remainders: Remainders) -> None:
-        self._table, self._play, self._remainders = table, play, remainders
-        self._weights = _weights(remainders, _pips(table))
+    def __init__(self, graph: Graph, play: Playing, remainders: Remainders) -> None:
+        self._graph, self._table, self._play, self._remainders = graph, graph.table, play, remainders
+        self._weights = _weights(remainders, _pips(graph.table))
         self._lasts = np.zeros((remainders.left + 1, max(remainders.ways) + 1))
-        self._house, self._houses = self._walk(None), cache(self._find_houses)
+        self._house, self._houses = cache(partial(self._walk, None)), cache(self._find_houses)
+        #: Whether lines that use up a pair's pool are added up in a pass of their own, and the pool of the present pass.
+        self._sets_apart = False
+        self._all_dealt: int | None = None
         self._first_alike: dict[int, int] = {}
         self._firsts: dict[Hashable, int] = {}
 
@@ -133,17 +136,19 @@ class Exhaustion:
 
         Several boxes need a table that `plays_boxes_in_turn`.
         """
-        with np.errstate(over="ignore"):
-            lines = (
-                self._walk(None)(self._play.start, self._play.face_down, ()) if boxes == 1 else self._boxes(boxes)
-            )[-1]
-        log_factors = _log_factors(self._remainders, self._weights)
-
-        def chance(total: int) -> float:
-            log_chance = math.log(lines[total]) + log_factors[total] - math.log(self._remainders.ways[total])
-            return math.exp(min(max(log_chance, -700), 700))
-
-        return {total: chance(total) if lines[total] else 0.0 for total in self._remainders.ways}
+        (cards, left, ways), start = self._remainders, self._play.start
+        # Where a split is dealt every copy of its card, that card's part in the chance is known exactly.
+        self._sets_apart = boxes == 1 and left < sum(each.copies for each in cards)
+        splitting = (state for state in self._table.states if self._sets_apart and isinstance(state, Splitting))
+        chances = dict.fromkeys(ways, 0.0)
+        for self._all_dealt in (None, *sorted(set(map(self._table.pair_pool, splitting)))):
+            with np.errstate(over="ignore"):
+                lines = (self._walk(None)(start, self._play.face_down, ()) if boxes == 1 else self._boxes(boxes))[-1]
+            log_factors = _log_factors(self._remainders, self._weights, self._all_dealt) if lines.any() else {}
+            for total in filter(lines.__getitem__, ways):
+                log_chance = math.log(lines[total]) + log_factors[total] - math.log(ways[total])
+                chances[total] += math.exp(min(max(log_chance, -700), 700))
+        return chances
 
     def _boxes(self, boxes: int) -> Floats:
         """The shared cards are dealt first, then each box in turn, and then the house plays."""
@@ -167,33 +172,29 @@ class Exhaustion:
         """
         table = self._table
 
-        def walk(number: int, face_down: int, shared: tuple[int, ...]) -> Floats:
-            return walk_first(self._alike(number), face_down, shared)
-
         def walk_any(numbers: Iterable[int], face_down: int, shared: tuple[int, ...]) -> Floats:
-            return self._most(walk(number, face_down, shared) for number in numbers)
+            return self._most(walk(self._alike(number), face_down, shared) for number in numbers)
 
         @cache
-        def walk_first(number: int, face_down: int, shared: tuple[int, ...]) -> Floats:
+        def walk(number: int, face_down: int, shared: tuple[int, ...]) -> Floats:
             match state := table.states[number]:
                 case Draw() if shared and state.seat != PLAYER:
                     return walk_any(self._after_card(state, shared[0]), face_down, shared[1:])
                 case Draw():
                     down = max(face_down - state.turned, 0)
                     return self._deal(lambda pool: walk_any(self._after_card(state, pool), down, shared), used_up)
-                case Hide() | Fork():
+                case Hide() | Fork() | Look():
                     is_due = isinstance(state, Hide) and (then is None or state.seat == PLAYER)
-                    return walk(state.next[0], face_down + is_due, shared)
-                case Look():
-                    return walk(state.next[0], face_down, shared) + walk(state.next[1], face_down, shared)
+                    return reduce(np.add, (walk_any([each], face_down + is_due, shared) for each in state.next))
                 case Decision():
                     is_free = then is None and self._play.is_free_until_split
                     return walk_any(state.next if is_free else self._after_choice(number), face_down, shared)
                 case Splitting():
-                    after = self._any_house(number, face_down, ()) if then is None else self._burn(then, face_down)
-                    return self._split(number, after)
+                    return self._split(number, face_down, then)
                 case Ending():
-                    return self._house(state.house, face_down, ()) if then is None else self._burn(then, face_down)
+                    return (
+                        self._house(None)(state.house, face_down, ()) if then is None else self._burn(then, face_down)
+                    )
                 case Outcome():
                     return self._burn(self._lasts, face_down)
                 case _:
@@ -207,6 +208,13 @@ class Exhaustion:
     def _after_choice(self, number: int) -> list[int]:
         following = self._table.states[number].next
         return [following[action] for action in self._play.moves.get(number, range(len(following)))]
+
+    def _more_copies(self, split: int) -> int:
+        """The most cards like the pair's that can be left when it is split. The up card may be one of those gone."""
+        pool, graph = self._table.pair_pool(self._table.splitting(split)), self._graph
+        dealt = min((int(graph.cards_gone(node)[pool]) for node in graph.nodes_of(split)), default=0)
+        copies = sum(each.copies for each in self._remainders.cards if each.pool == pool)
+        return copies if self._play.has_pair else max(copies - dealt, 0)
 
     def _numbers_of_hands(self, number: int) -> Collection[int]:
         return self._play.moves.get(number, range(2, self._table.splitting(number).most + 1))
@@ -226,7 +234,12 @@ class Exhaustion:
             case Decision():
                 use = firsts(self._after_choice(number)), self._play.is_free_until_split and firsts(state.next)
             case Splitting():
-                use = self._table.pair_pool(state), frozenset(self._numbers_of_hands(number)), firsts(state.starts)
+                use = (
+                    self._table.pair_pool(state),
+                    self._more_copies(number),
+                    frozenset(self._numbers_of_hands(number)),
+                    firsts(state.starts),
+                )
             case Ending():
                 use = self._alike(state.house)
             case Hide():
@@ -253,9 +266,9 @@ class Exhaustion:
         after = self._burn(then, cards - 1)
         return self._deal(lambda _: after)
 
-    def _any_house(self, start: int, face_down: int, shared: tuple[int, ...]) -> Floats:
+    def _any_house(self, start: int, face_down: int, shared: tuple[int, ...], used_up: int | None = None) -> Floats:
         """With several hands, the house plays if any of them needs it to."""
-        return self._most(self._house(house, face_down, ()) for house in self._houses(start, shared))
+        return self._most(self._house(used_up)(house, face_down, ()) for house in self._houses(start, shared))
 
     def _find_houses(self, number: int, shared: tuple[int, ...]) -> frozenset[int]:
         state = self._table.states[number]
@@ -266,26 +279,28 @@ class Exhaustion:
             following, shared = self._after_card(state, shared[0]), shared[1:]
         return frozenset[int]().union(*(self._houses(each, shared) for each in set(following)))
 
-    def _split(self, number: int, then: Floats) -> Floats:
+    def _split(self, number: int, face_down: int, then: Floats | None) -> Floats:
         """Each term of `splits` counts by its absolute value, which also covers the solver's own sums of such lines.
 
         The cards that are split again are dealt first, and then each hand may have any second card.
         """
         state = self._table.splitting(number)
         pool = self._table.pair_pool(state)
-        copies = sum(each.copies for each in self._remainders.cards if each.pool == pool)
+        more_copies = self._more_copies(number)
 
         @cache
         def hands(count: int, used_up: int | None) -> Floats:
             if not count:
-                return then
+                return self._any_house(number, face_down, (), used_up) if then is None else self._burn(then, face_down)
             walk = self._walk(hands(count - 1, used_up), used_up)
             return self._most(walk(start, 0, ()) for start in set(state.starts))
 
         def up_to(most: int) -> Floats:
-            lines, more_copies = self._lasts, max(copies - (0 if self._play.has_pair else 2), 0)
+            lines = self._lasts
             for resplits in range(min(most - 2, more_copies) + 1):
-                these = hands(2 + resplits, pool if resplits == more_copies else None)
+                used_up = pool if resplits == more_copies else None
+                is_of_this_pass = not self._sets_apart or used_up == self._all_dealt
+                these = hands(2 + resplits, used_up) if is_of_this_pass else self._lasts
                 for _ in range(resplits):
                     these = self._deal_from(pool, these)
                 lines = lines + _terms(most, 2 + resplits)[: more_copies + 1].sum() * these
@@ -304,7 +319,7 @@ class Exhaustion:
 @cache
 def _terms(most: int, hands: int) -> Floats:
     """By the pair cards gone besides the first two: how many terms there are for the rounds of so many hands."""
-    return np.asarray(np.abs(splits.round_weights(most, lambda count: count == hands)[splits.NO_HAND]))
+    return np.asarray(np.abs(splits.round_weights(most, lambda count: count == hands)[splits.NO_HAND, 1:]))
 
 
 def _pips(table: Table) -> list[int]:
@@ -322,11 +337,10 @@ def _weights(remainders: Remainders, pips: Sequence[int]) -> list[float]:
         log_odds = -_LOG_ODDS_OF_A_PIP * values
         dealt = copies / (1 + np.exp(np.linspace(-15, 15, 300)[:, None] - log_odds))
         copies += 0.5 - dealt[np.abs(dealt.sum(axis=1) - remainders.left).argmin()]
-        copies[values == 1] *= _SHARE_FOR_AN_ACE
     return list(copies / copies.min(initial=np.inf))
 
 
-def _log_factors(remainders: Remainders, weights: Sequence[float]) -> dict[int, float]:
+def _log_factors(remainders: Remainders, weights: Sequence[float], all_dealt: int | None) -> dict[int, float]:
     """By sum: the log of what turns the weight of some lines into a bound on the sets of cards that deal them.
 
     Multiplying each weight by a * b ** steps multiplies all the lines of one sum alike, so the best a and b are taken.
@@ -340,7 +354,8 @@ def _log_factors(remainders: Remainders, weights: Sequence[float]) -> dict[int, 
     )
     log_factor = left * log_a - math.lgamma(left + 1)
     for each, weight in zip(cards, weights, strict=True):
-        dealt = np.arange(max(each.copies - (copies - left), 0), min(each.copies, left) + 1)
+        fewest = each.copies if each.pool == all_dealt else max(each.copies - (copies - left), 0)
+        dealt = np.arange(fewest, max(min(each.copies, left), fewest) + 1)
         log_orders = np.array([math.log(math.perm(each.copies, count)) for count in dealt.tolist()])
         log_factor += (log_orders - np.outer(math.log(weight) + log_a + each.steps * log_b, dealt)).max(axis=1)
     return {total: float((log_factor + total * log_b).min()) for total in ways}

@@ -53,7 +53,7 @@ def range_of_results(model: Model) -> float:
 
 def bounds_by_sum(model: Model, plays: Iterable[Playing], remainders: Remainders) -> dict[int, float]:
     """For each of the remainders' sums: the most that the value of any of these plays can be out by."""
-    chances = [Exhaustion(model.graph.table, play, remainders).chances() for play in plays]
+    chances = [Exhaustion(model.graph, play, remainders).chances() for play in plays]
     width = range_of_results(model)
     return {total: width * max(each[total] for each in chances) for total in remainders.ways}
 

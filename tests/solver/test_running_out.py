@@ -74,6 +74,7 @@ def check_covers(value, bound, dealt, most=8):
         assert (chance, type(value), value) == (0, Fraction, finished)
         return
     assert isinstance(value, float)
+    assert bound >= 2 * most * chance
     for settlement in (-most, most):
         assert abs(finished + settlement * chance - value) <= bound + 1e-12
 
@@ -94,6 +95,8 @@ def any_bound(monkeypatch):
         ((8, 8, 8, 8, 8, 8, 3, 3, 9, 10, 10), True),
         ((3, 3, 3, 3, 5, 7, 7, 9, 10, 10, 10, 10, 10), True),
         ((4, 4, 4, 4, 4, 6, 6, 9, 9, 9, 10, 10, 10, 10, 10), True),
+        ((8, 8, 8, 8, 7, 9, 10, 10, 10, 10), True),
+        ((9, 9, 9, 9, 9, 10, 10, 10, 8), True),
         ((6, 6, 7, 7, 8, 8, 9, 9, 9, 10, 10, 10, 10, 10, 10), False),
     ],
     ids=str,
@@ -114,8 +117,12 @@ def test_the_bound_covers_two_boxes(cards):
 
 
 @pytest.mark.usefixtures("any_bound")
-def test_the_bound_covers_each_count():
-    cards, left = (4, 4, 4, 4, 6, 8, 8, 8, 9, 10, 10, 10, 10, 10), 10
+@pytest.mark.parametrize(
+    ("cards", "left"),
+    [((4, 4, 4, 4, 6, 8, 8, 8, 9, 10, 10, 10, 10, 10), 10), ((6, 6, 7, 8, 8, 9, 9, 9, 9, 10, 10, 10), 10)],
+    ids=str,
+)
+def test_the_bound_covers_each_count(cards, left):
     table = analyzer.count(
         analyzer.game("blackjack"), shoe_of(cards), tags="hi-lo", left=left, strategy=splits_all_and_hits_to_17
     )
@@ -135,7 +142,7 @@ def test_a_shoe_that_only_bad_play_would_exhaust_is_exact():
     assert (type(solution.ev), solution.run_out_bound) == (Fraction, None)
     assert analyzer.solve_many(game, [ORDINARY])[0] == pytest.approx(float(solution.ev), abs=1e-12)
     assert [row.bets["main"] for row in analyzer.sweep(game, shoes=[ORDINARY])] == [solution.ev]
-    assert analyzer.hand(game, ORDINARY, player="T T", dealer="6").exact
+    assert analyzer.hand(game, ORDINARY, player="T T", dealer="5").exact
 
     def wastes_cards(spot):
         return (
@@ -152,7 +159,7 @@ def test_one_deck_with_twenty_left_leaves_out_only_the_lowest_counts(document):
     rows = document("count blackjack --decks 1 --tags hi-lo --left 20")["rows"]
     by_count = {row["running_count"]: row for row in rows}
     assert (by_count[-12]["refused"], by_count[-12]["bets"]["main"]["ev"]) == (["main"], None)
-    for row in map(by_count.get, range(-5, 6)):
+    for row in map(by_count.get, range(11)):
         assert row["bets"]["main"]["ev"]["fraction"] is None
         assert 0 < row["run_out_bound"] <= 5e-7
 

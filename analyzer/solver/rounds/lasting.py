@@ -48,7 +48,9 @@ def bound_of_boxes(solutions: Sequence[Solution], boxes: int) -> float | None:
         playing, counts = whole_round(longest)._replace(face_down=int(aside)), longest.weigher.by_kind.tolist()
         table = longest.graph.table
         (chance,) = (
-            Exhaustion(table, playing, Remainders.whole(table, table.pools.add_up(counts))).chances(hands).values()
+            Exhaustion(longest.graph, playing, Remainders.whole(table, table.pools.add_up(counts)))
+            .chances(hands)
+            .values()
         )
         return chance * max(range_of_results(each.model) for each in evaluations)
 
