@@ -125,7 +125,9 @@ class Exhaustion:
         self._weights = _weights(remainders, _pips(graph.table))
         self._lasts = np.zeros((remainders.left + 1, max(remainders.ways) + 1))
         self._house, self._houses = cache(partial(self._walk, None)), cache(self._find_houses)
-        #: Whether lines that use up a pair's pool are added up in a pass of their own, and the pool of the present pass.
+        #: Whether it covers the solver's own sums, which are of one box, as well as the rounds that are dealt.
+        self._covers_sums = True
+        #: Whether lines that use up a pair's pool have a pass of their own, and the pool of the present pass.
         self._sets_apart = False
         self._all_dealt: int | None = None
         self._first_alike: dict[int, int] = {}
@@ -141,10 +143,11 @@ class Exhaustion:
         self._sets_apart = boxes == 1 and left < sum(each.copies for each in cards)
         splitting = (state for state in self._table.states if self._sets_apart and isinstance(state, Splitting))
         chances = dict.fromkeys(ways, 0.0)
-        for self._all_dealt in (None, *sorted(set(map(self._table.pair_pool, splitting)))):
+        for pool in (None, *sorted(set(map(self._table.pair_pool, splitting)))):
+            self._all_dealt, self._covers_sums = pool, boxes == 1
             with np.errstate(over="ignore"):
                 lines = (self._walk(None)(start, self._play.face_down, ()) if boxes == 1 else self._boxes(boxes))[-1]
-            log_factors = _log_factors(self._remainders, self._weights, self._all_dealt) if lines.any() else {}
+            log_factors = _log_factors(self._remainders, self._weights, pool) if lines.any() else {}
             for total in filter(lines.__getitem__, ways):
                 log_chance = math.log(lines[total]) + log_factors[total] - math.log(ways[total])
                 chances[total] += math.exp(min(max(log_chance, -700), 700))
@@ -303,7 +306,8 @@ class Exhaustion:
                 these = hands(2 + resplits, used_up) if is_of_this_pass else self._lasts
                 for _ in range(resplits):
                     these = self._deal_from(pool, these)
-                lines = lines + _terms(most, 2 + resplits)[: more_copies + 1].sum() * these
+                most_gone = more_copies if self._covers_sums else resplits
+                lines = lines + _terms(most, 2 + resplits)[: most_gone + 1].sum() * these
             return lines
 
         return self._most(map(up_to, self._numbers_of_hands(number)))

@@ -52,7 +52,8 @@ def bound_of_boxes(solutions: Sequence[Solution], boxes: int) -> float | None:
             .chances(hands)
             .values()
         )
-        return chance * max(range_of_results(each.model) for each in evaluations)
+        alone = max(each.run_out_bound or 0.0 for each in solutions)
+        return alone + chance * max(range_of_results(each.model) for each in evaluations)
 
     if (found := bound(boxes)) <= RUN_OUT_TOLERANCE:
         return found or None

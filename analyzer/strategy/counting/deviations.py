@@ -63,7 +63,7 @@ class CountedPlay(NamedTuple):
     gain_of_all: float = 0.0
     #: What a chart that names no tags says of its rounding.
     rounding: str | None = None
-    #: The most that running out of cards at that depth could move what the chart wins with all its indices.
+    #: The most that running out at that depth could move what the chart wins with its upward indices, or the others.
     run_out_bound: float | None = None
 
 

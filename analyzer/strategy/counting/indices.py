@@ -68,8 +68,13 @@ class IndexFinder:
         deviations, gain = defaultdict(list), sum(index.gain for index in found)
         for index in sorted(ranked, key=lambda index: index.deviation.at):
             deviations[index.situation].append(index.deviation)
-        values, others = self.values, [(index.situation, index.deviation.plan) for index in found]
-        bound = self._depth.accepted_mean_bound(_playing(values.cells, self._plans, others))
+        values = self.values
+        by_direction = (
+            [(index.situation, index.deviation.plan) for index in found if index.deviation.is_upward == is_upward]
+            for is_upward in (True, False)
+        )
+        plays = (_playing(values.cells, self._plans, others) for others in by_direction)
+        bound = self._depth.accepted_mean_bound(plays, values.counting.tags)
         return CountedPlay(
             values.counting, dict(deviations), values.left, self._ramp, tuple(ranked), gain, run_out_bound=bound
         )
@@ -174,7 +179,7 @@ def index_finder(
     showing = int(nodes.multisets.sum(axis=0)[nodes.multiset[nodes.operation[nodes.state] == CHOOSE]].min())
     depth = Depth(model, shoe, left + showing)
     try:
-        depth.accepted_mean_bound(usual)
+        depth.accepted_mean_bound([usual], counting.tags)
     except RunOutError as error:
         raise RunOutError(f"The round began with the {showing} cards that show as well. {error}") from None
     return IndexFinder(

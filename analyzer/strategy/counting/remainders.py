@@ -4,13 +4,15 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
+import numpy as np
+
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.limits import RUN_OUT_TOLERANCE
 from analyzer.solver.exhaustion import Copies, Playing, Remainders
 from analyzer.solver.model import Model
 from analyzer.solver.running_out import accepted, bounds_by_sum
-from analyzer.strategy.counting.sums import in_steps
+from analyzer.strategy.counting.sums import TagSums, in_steps
 from analyzer.strategy.counting.tags import Tags, copies_by_pool, copies_by_tag, sum_of_tags
 from analyzer.table.cursor import Cursor
 from analyzer.table.shortage import check_any_remainder_lasts, surely_lasting_size
@@ -64,8 +66,16 @@ class Depth:
         remainders = Remainders(cards, self._left, {0: math.comb(sum(by_pool), self._left)})
         return bounds_by_sum(self._model, plays, remainders)[0]
 
-    def accepted_mean_bound(self, play: Playing) -> float | None:
-        return None if self.surely_lasts else accepted(self.mean_bound([play]), self.check_every_line)
+    def accepted_mean_bound(self, plays: Iterable[Playing], tags: Tags) -> float | None:
+        """As `mean_bound`, but closer, since it goes count by count. If it is too large the depth is refused."""
+        if self.surely_lasts:
+            return None
+        sums = TagSums(copies_by_tag(self._rest, tags))
+        seen = sums.size - self._left
+        by_steps = sums.with_cards(np.ones((1, 1)), sums.copies, seen)[seen].tolist()
+        ways = {sums.running_count(seen, steps): int(number) for steps, number in enumerate(by_steps) if number}
+        bounds, in_all = self.bounds(plays, tags, ways), sum(ways.values())
+        return accepted(sum(bounds[total] * (ways[total] / in_all) for total in ways), self.check_every_line)
 
 
 def usual_depth(model: Model, shoe: Shoe, play: Callable[[], Playing]) -> int:
