@@ -251,7 +251,7 @@ class Exhaustion:
                 use = tuple(map(self._alike, state.next))
             case _:
                 assert_never(state)
-        return self._first_alike.setdefault(number, self._firsts.setdefault((type(state), use), number))
+        return self._first_alike.setdefault(number, self._firsts.setdefault((type(state).__name__, use), number))
 
     def _deal(self, following: Callable[[int], Floats], used_up: int | None = None) -> Floats:
         """One card is due, and `following` says what comes after a card of each pool."""

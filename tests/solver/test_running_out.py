@@ -168,7 +168,7 @@ def test_one_deck_with_twenty_left_leaves_out_only_the_lowest_counts(document):
     "line",
     [
         "count blackjack --decks 6 --tags hi-lo --left 52 --running-count 2",
-        "hand blackjack --decks 1 --player 2,2 --dealer 6 --tags hi-lo --left 20 --running-count 0",
+        "hand blackjack --decks 1 --player 8,8 --dealer T --tags hi-lo --left 20 --running-count 0",
         "explain blackjack --decks 1 --player 8,8 --dealer A --tags hi-lo --left 20 --running-count 0",
         pytest.param("chart blackjack --decks 1 --tags hi-lo --left 20", marks=pytest.mark.thorough),
         pytest.param("solve blackjack --decks 1 --stakes 1,1,1,1", marks=pytest.mark.thorough),
