@@ -1,7 +1,6 @@
 """Whether a shoe can run out on some legal line, counting face-down cards and every hand.
 
-This must be asked before any arithmetic: the complement would take a shoe that runs out for one of the
-house's outcomes. To run out, all of the shoe must be dealt with another card still due. So if by any measure
+To run out, all of the shoe must be dealt with another card still due. So if by any measure
 it holds more than a round can take before its last card, it is safe. Otherwise the lines are searched.
 """
 
@@ -36,7 +35,7 @@ from analyzer.table.usage import by_cards_used
 Integers = NDArray[np.int64]
 #: Each measure counts a card's pips up to a cap: 1 counts cards, and 7 allows for few high cards.
 _CAPS = (10, 1, 7)
-CARDS = 1
+CARDS, MEASURES = 1, len(_CAPS)
 _NEVER = -(10**6)
 MOST_REMAINDERS = 10_000_000
 
