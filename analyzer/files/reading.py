@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from analyzer.errors import FileError
-from analyzer.files.writing import check_is_not_written
+from analyzer.files.writing import about_to_read
 from analyzer.limits import MOST_LINE_LENGTH, MOST_NESTING
 
 #: How many of a stream's first bytes its encoding is told from.
@@ -29,7 +29,7 @@ _OTHER_KINDS = {
 def read_bytes(path: Path, most: int) -> bytes:
     try:
         with path.open("rb") as file:
-            check_is_not_written(file)
+            about_to_read(file)
             content = file.read(most + 1)
     except (OSError, ValueError) as error:
         raise unopened(path, error) from None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from analyzer.files.reading import SAMPLE_BYTES, unopened
-from analyzer.files.writing import check_is_not_written
+from analyzer.files.writing import about_to_read
 
 _GZIP_MARK = b"\x1f\x8b"
 
@@ -34,7 +34,7 @@ class Stream:
                 self._file = closing.enter_context(Path(source).open("rb"))  # noqa: SIM115
             except (OSError, ValueError) as error:
                 raise unopened(source, error) from None
-        check_is_not_written(self._file)
+        about_to_read(self._file)
         #: In bytes, where the position can be told too. On macOS a pipe has a size, which is only what waits in it.
         self.size: int | None = None
         with suppress(OSError, ValueError, AttributeError):

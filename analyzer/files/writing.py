@@ -4,7 +4,7 @@ import atexit
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
@@ -27,6 +27,19 @@ class _Target(NamedTuple):
     is_layout: bool
 
 
+class Input(NamedTuple):
+    """A file as it was when it was read. The time tells it from a later one that has been given its number."""
+
+    device: int
+    number: int
+    changed: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Input":
+        return cls(status.st_dev, status.st_ino, status.st_mtime_ns)
+
+
+_INPUTS = ContextVar[set[Input] | None]("the files that have been read", default=None)
 _TARGETS = ContextVar[tuple[_Target, ...]]("the files that are about to be written", default=())
 
 
@@ -50,15 +63,34 @@ def about_to_write(path: FilePath | None, named_by: str, *, is_layout: bool = Fa
         _TARGETS.reset(before)
 
 
-def check_is_not_written(file: Any) -> None:
-    """Of an open file that is to be read, by whatever name, link or redirection it came."""
+@contextmanager
+def noting_inputs() -> Iterator[set[Input]]:
+    """Gathers the files that are read within, since the result may be saved later."""
+    outer, inputs = _INPUTS.get(), set[Input]()
+    before = _INPUTS.set(inputs)
+    try:
+        yield inputs
+    finally:
+        _INPUTS.reset(before)
+        if outer is not None:
+            outer |= inputs
+
+
+def about_to_read(file: Any) -> None:
+    """Of an open file, by whatever name, link or redirection it came."""
+    with suppress(OSError, ValueError, AttributeError):
+        note_inputs([Input.of(os.fstat(file.fileno()))])
+
+
+def note_inputs(inputs: Collection[Input]) -> None:
+    """Refuse any that is about to be written."""
+    if (noted := _INPUTS.get()) is not None:
+        noted.update(inputs)
     for target in _TARGETS.get():
-        with suppress(OSError, ValueError, AttributeError):
-            is_same = target.path.is_file() and os.path.samestat(os.fstat(file.fileno()), target.path.stat())
-            if is_same and not target.is_layout:
-                raise OutputError(
-                    f"{target.path} is also being read, and would be lost. Give {target.named_by} another path."
-                )
+        if not target.is_layout and target.path.is_file() and Input.of(target.path.stat()) in inputs:
+            raise OutputError(
+                f"{target.path} is also being read, and would be lost. Give {target.named_by} another path."
+            )
 
 
 def is_device(path: Path) -> bool:

@@ -173,7 +173,10 @@ class Game(Hooks, Displayed):
         """Dealt from this shoe, and under those of these rules that the user has not stated himself."""
         changed = self._with_unstated(self._read_rules(_without_payouts(rules)))
         changed = changed._with_unstated(changed._read_rules(rules))
-        return changed if shoe == self.shoe else changed.at_table(self.name, self.title, shoe, imprint_of(self))
+        if shoe != self.shoe:
+            changed = changed.with_rules()
+            vars(changed)["_shoe"] = shoe
+        return changed
 
     def _with_unstated(self, rules: Mapping[str, object]) -> Self:
         unstated = {name: value for name, value in rules.items() if name not in vars(self)["_stated"]}

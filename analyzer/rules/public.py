@@ -12,12 +12,14 @@ from functools import cached_property, wraps
 from typing import ParamSpec, TypeVar
 
 from analyzer.errors import CallError, OutOfMemoryError, argument
-from analyzer.files.writing import about_to_write
+from analyzer.files.writing import Input, about_to_write, note_inputs, noting_inputs
 from analyzer.progress import listening
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+#: The attribute in which a result keeps the files that it came from.
+_INPUTS = "_inputs"
 #: The parameters that name a file to write.
 _WRITTEN = ("path", "journal", "save_layout")
 _Check = tuple[Callable[[object], bool], str]
@@ -64,9 +66,19 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
                 during.enter_context(listening(given["progress"]))
             for name in given.keys() & _WRITTEN:
                 during.enter_context(about_to_write(given[name], argument(name), is_layout=name == "save_layout"))
-            return guarded(*arguments, **named)
+            inputs = during.enter_context(noting_inputs())
+            note_inputs({each for value in given.values() for each in getattr(value, "__dict__", {}).get(_INPUTS, ())})
+            result = guarded(*arguments, **named)
+        _remember(result, inputs)
+        return result
 
     return checked
+
+
+def _remember(result: object, inputs: set[Input]) -> None:
+    """So that `save` never writes a result over a file that it came from."""
+    if inputs and hasattr(result, "__dict__"):
+        vars(result)[_INPUTS] = frozenset(inputs)
 
 
 def public_result(kind: type[T]) -> type[T]:

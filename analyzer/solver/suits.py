@@ -11,6 +11,7 @@ from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.progress import advance
 from analyzer.solver.advice import Advice, best_action, suits_needed
+from analyzer.solver.running_out import largest_bound
 from analyzer.solver.weighing import Number
 from analyzer.table.states import PLAYER
 
@@ -47,6 +48,8 @@ def over_suits(kinds: Partition, shoe: Shoe, cards: Seats, advise: Callable[[Sea
         before_peek=early or None,
         assumptions=(_note(best, advices), *(each for each in first.assumptions if _all_say(advices, each))),
         is_average=True,
+        exact=all(each.exact for each in advices),
+        run_out_bound=largest_bound(each.run_out_bound for each in advices),
     )
 
 

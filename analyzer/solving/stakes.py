@@ -32,7 +32,7 @@ def read_staked(
     if stakes is None and seats is None:
         _check_given(game, list(bets))
         return Staked((bets,), is_wager=is_wager)
-    amounts = _read_boxes(game, name, stakes, seats, splits)
+    amounts = _read_boxes(game, stakes, seats, splits)
     if name in bets:
         boxes = tuple({each: amount * stake for each, stake in bets.items()} for amount in amounts)
     else:
@@ -56,10 +56,9 @@ def _read_wager(game: Game, wager: object) -> dict[str, Fraction]:
     return stakes
 
 
-def _read_boxes(game: Game, bet: str, stakes: object, seats: object, splits: str) -> tuple[Fraction, ...]:
-    """The stake at each. A side bet has as many boxes as the default bet."""
-    is_own = any(each.name == bet for each in game.bets())
-    table = model_of(game, bet if is_own else None, splits).graph.table
+def _read_boxes(game: Game, stakes: object, seats: object, splits: str) -> tuple[Fraction, ...]:
+    """The stake at each. Every bet has as many boxes as the default bet."""
+    table = model_of(game, splits=splits).graph.table
     most = next((min(state.most, MOST_SEATS) for state in table.states if isinstance(state, Fork)), MOST_SEATS)
     amounts = (Fraction(1),) if stakes is None else _parse_stakes(stakes, most)
     if seats is not None:

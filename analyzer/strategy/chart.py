@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
+from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult
@@ -28,6 +29,16 @@ from analyzer.strategy.plans import Plan
 from analyzer.strategy.symbols import CANNOT_ARISE, Symbols
 
 
+class Recorded(NamedTuple):
+    """The table that a chart's file says it was made for, as it is written there."""
+
+    source: str
+    #: The name of the game that it was read for.
+    game: str
+    rules: Mapping[str, object]
+    shoe: str
+
+
 @public_result
 class Chart(LazyResult):
     """Made by `chart` or `read_chart`."""
@@ -43,6 +54,7 @@ class Chart(LazyResult):
         splits: str = "best",
         *,
         counted: CountedPlay | None = None,
+        recorded: Recorded | None = None,
     ) -> None:
         self.game, self.shoe, self.exact = game, shoe, exact
         #: How perfect play, which the chart is measured against, plays split hands.
@@ -55,6 +67,8 @@ class Chart(LazyResult):
         self.layout = layout
         #: For a chart with indices. Its `cells` and its values are those of its play with no count.
         self.counted = counted
+        #: For a chart that was read from one of our own files. As a strategy it then stands for that file.
+        self.recorded = recorded
 
     @cached_property
     def _cells(self) -> Cells:
@@ -116,7 +130,15 @@ class Chart(LazyResult):
 
     def with_indices(self, counted: CountedPlay) -> "Chart":
         return Chart(
-            self.game, self.shoe, self.cells, self.exact, self.readings, self.layout, self.splits, counted=counted
+            self.game,
+            self.shoe,
+            self.cells,
+            self.exact,
+            self.readings,
+            self.layout,
+            self.splits,
+            counted=counted,
+            recorded=self.recorded,
         )
 
     def symbol_with_indices(self, cell: Situation) -> str:

@@ -54,9 +54,15 @@ def test_a_chart_is_judged_at_the_table_that_it_records(command, document, tmp_p
     assert (graded["mistakes"], graded["ev"], graded["rules"]) == ([], made["ev"], made["rules"])
     assert document(f"solve pontoon --strategy {file}")["bets"]["main"]["ev"] == made["ev"]
     assert analyzer.grade(analyzer.game("pontoon"), file).ev == exactly(made["ev"])
+    read = analyzer.read_chart(analyzer.game("pontoon"), file)
+    assert analyzer.solve(analyzer.game("pontoon"), strategy=read).ev == exactly(made["ev"])
+    assert document(f"grade pontoon {file} --seen K,5")["ev"] == made["ev"]
     # Each flag takes the place of just what it names, even where it gives the game's default.
     moved = document(f"grade pontoon {file} --decks 6 --rule pontoon_tie=lose")
-    assert (moved["shoe"]["decks"], moved["rules"]) == (6, made["rules"] | {"pontoon_tie": "lose"})
+    assert (moved["shoe"], moved["rules"]) == (
+        document("games pontoon")["shoe"],
+        made["rules"] | {"pontoon_tie": "lose"},
+    )
 
 
 @pytest.mark.thorough
@@ -145,6 +151,31 @@ def test_a_charts_start_is_stored_and_played_by(tmp_path, format_):
         logs.append(list(analyzer.simulate(game, 3000, strategy=file, penetration=0.7).rows()))
     assert [(*row[:-2], float(row[-2])) for row in logs[0]] == [(*row[:-2], float(row[-2]) - 4) for row in logs[1]]
     assert logs[0][0][-2:] == ("-4", "104")
+
+
+def test_kos_usual_start_follows_the_decks_and_a_chosen_one_stays(tmp_path):
+    game = analyzer.game("plain-21")
+    for chosen, kept in ((None, -20), (3, 3)):
+        analyzer.save(
+            chart := analyzer.chart(game, Shoe.decks(2), tags="ko", start=chosen), file := tmp_path / "ko.csv"
+        )
+        for strategy in (chart, file):
+            assert analyzer.simulate(game, 1, Shoe.decks(6), strategy=strategy, penetration=0.5).counting.start == kept
+
+
+def test_a_bet_on_each_boxs_own_card_has_boxes(document):
+    assert exactly(document("solve duel --bet 2up --stakes 1,2")["round"]["ev"]) == 3 * Fraction(-3148, 48205)
+
+
+@pytest.mark.parametrize("format_", ["csv", "json", "txt"])
+def test_a_recorded_shoe_of_counts_keeps_its_seen_cards_apart(command, document, tmp_path, format_):
+    table = "--shoe 9,8,8,8,7,8,8,8,8,30 --seen 5,5"
+    file = tmp_path / f"mine.{format_}"
+    assert command(f"chart plain-21 {table} -o", file).status == 0
+    made = document(f"chart plain-21 {table}")
+    for flags in ("", "--seen 5,5", table):
+        graded = document(f"grade plain-21 {file} {flags}")
+        assert (graded["ev"], graded["shoe"]) == (made["ev"], made["shoe"])
 
 
 @pytest.mark.parametrize(

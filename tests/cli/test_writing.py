@@ -81,6 +81,23 @@ def test_the_library_has_the_same_guard():
         analyzer.grade(game, "mine.csv", save_layout="log.csv")
 
 
+@pytest.mark.parametrize(
+    ("call", "path"),
+    [
+        ("save(grade(GAME, 'mine.toml'), 'link.csv')", "link.csv"),
+        ("save(solve(GAME, strategy=read_chart(GAME, 'mine.csv')), 'mine.csv')", "mine.csv"),
+        ("save(verify(GAME, 'log.csv'), 'log.csv')", "log.csv"),
+        ("save(sweep(GAME, shoes='shoes.csv'), 'shoes.csv')", "shoes.csv"),
+        ("save(solve(game('table.toml')), 'table.toml', 'text')", "table.toml"),
+        ("save_log(simulate(GAME, 3, strategy='mine.csv'), 'mine.csv')", "mine.csv"),
+    ],
+)
+def test_a_result_is_not_saved_over_a_file_that_it_came_from(call, path):
+    names = {name: getattr(analyzer, name) for name in analyzer.__all__} | {"GAME": analyzer.game("plain-21")}
+    with pytest.raises(OutputError, match=f"{path} is also being read"):
+        eval(call, names)
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGHUP")
 def test_a_closed_terminal_leaves_no_draft(tmp_path):
     with subprocess.Popen([*ANALYZER, "simulate", "plain-21", "--rounds", "1e9", "-o", "log.csv"]) as process:

@@ -12,8 +12,9 @@ def chart_of(tmp_path_factory):
     """The page of a game's chart, written once."""
 
     @cache
-    def write(name):
-        analyzer.save(analyzer.chart(analyzer.game(name)), path := tmp_path_factory.mktemp("page") / "chart.html")
+    def write(name, splits="best"):
+        path = tmp_path_factory.mktemp("page") / "chart.html"
+        analyzer.save(analyzer.chart(analyzer.game(name), splits=splits), path)
         return path
 
     return write

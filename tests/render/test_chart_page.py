@@ -17,7 +17,7 @@ GAME = analyzer.game("blackjack")
 
 
 def test_the_page_holds_the_peers_values_and_workings_that_add_up(chart_of):
-    data = data_of(chart_of("blackjack"))
+    data = data_of(chart_of("blackjack", splits="cdz"))
     with (ROOT / "tests/figures/blackjack-hands.csv").open() as file:
         peer = {(frozenset([row["card1"], row["card2"]]), row["upcard"]): row for row in csv.DictReader(file)}
     compared = 0

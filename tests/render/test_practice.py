@@ -114,4 +114,4 @@ def test_the_index_drill_asks_on_both_sides_of_an_index(visit, tmp_path):
     assert page.evaluate(UNREADABLE) == []
     page.click("#indices")
     page.keyboard.press("1")
-    assert "Below that" in page.inner_text("#verdict")
+    assert "Below" in page.inner_text("#verdict")

@@ -110,7 +110,7 @@ SUITED = "As*2 6h*2 8s*2 8h*2 Qh*4 Ks*5"
 def test_blackjack_with_every_side_bet(cards, rules, exact):
     game, cards = analyzer.game("blackjack", **rules), cards_of(cards)
     wager = dict(zip(["main", *SIDE_BETS], STAKES, strict=True))
-    round_ = analyzer.solve_round(game, shoe=shoe_of(cards), wager=wager)
+    round_ = analyzer.solve_round(game, shoe=shoe_of(cards), wager=wager, splits="cdz")
     assert analyzer.solve(game, shoe_of(cards)).splits == (game.max_hands > 1)
     assert [each.bets for each in round_.correlations] == list(combinations(wager, 2))
     check(round_, twenty_one(game, cards, side_bets=SIDE_BETS.values()), exact=exact)

@@ -20,12 +20,8 @@ def counting_for(
                 "it like `Tags: hi-lo`."
             )
         return Counting.read(shoe, tags, rounding or charted.rounding, start)
-    asked = Counting.read(
-        shoe,
-        stated.tags if tags is None else tags,
-        rounding or stated.rounding,
-        stated.start if start is None else start,
-    )
+    start = stated.start if start is None and not stated.has_usual_start else start
+    asked = Counting.read(shoe, stated.tags if tags is None else tags, rounding or stated.rounding, start)
     if not asked.is_same_as(stated):
         raise StudyError(
             f"The chart's indices are for the {stated.name} of other tags, or another count: {tags_text(stated.tags)}. "

@@ -1,7 +1,7 @@
 """A count as it is kept at the table: its tags, and how its true count is made a whole number."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
@@ -41,6 +41,8 @@ class Counting:
     deck: int
     #: The player's running count of the starting shoe. Our own sums go from 0, until they are rounded or shown.
     start: Fraction = Fraction(0)
+    #: Whether nobody chose that start, so that it would be another for another number of decks.
+    has_usual_start: bool = field(default=True, compare=False)
 
     @classmethod
     def read(cls, shoe: Shoe, tags: object, rounding: object = None, start: object = None) -> "Counting":
@@ -54,7 +56,7 @@ class Counting:
             raise StudyError(
                 f"{argument('start')} cannot be '{start}'. Give the running count of a fresh shoe, like -20."
             )
-        return cls(system, Rounding.read(rounding), len(shoe.deck), first)
+        return cls(system, Rounding.read(rounding), len(shoe.deck), first, has_usual_start=start is None)
 
     @cached_property
     def scale(self) -> int:

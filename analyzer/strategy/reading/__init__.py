@@ -28,7 +28,7 @@ from analyzer.strategy.reading.indices import carried_over, counted_play
 from analyzer.strategy.reading.inference.words import name_actions
 from analyzer.strategy.reading.lines import cell_text
 from analyzer.strategy.reading.nested import data_sheet
-from analyzer.strategy.reading.recorded import at_recorded_table
+from analyzer.strategy.reading.recorded import at_recorded_table, recorded_table
 from analyzer.strategy.reading.tables import read_files, read_tables
 
 Strategy = FilePath | Sequence[FilePath] | Chart | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
@@ -60,7 +60,8 @@ def read_chart(
         layout = read_layout(names[0])
         names = [str(Path(names[0]).parent / file.name) for file in layout.files]
     files, sheets = read_files(names, layout) if names else ([], [])
-    game = at_recorded_table(game, sheets)
+    recorded = strategy.recorded if isinstance(strategy, Chart) else recorded_table(game, sheets)
+    game = at_recorded_table(game, recorded, shoe)
     shoe = shoe_for(game, shoe)
     game = game_for(game, shoe)
     draft = Draft(game, shoe, ", ".join(names) or "The strategy")
@@ -81,7 +82,15 @@ def read_chart(
             else counted_play(draft, plans, ())
         )
     return Chart(
-        game, shoe, plans, exact=bool(exact), readings=draft.readings, layout=layout, splits=splits, counted=counted
+        game,
+        shoe,
+        plans,
+        exact=bool(exact),
+        readings=draft.readings,
+        layout=layout,
+        splits=splits,
+        counted=counted,
+        recorded=recorded,
     )
 
 

@@ -7,7 +7,7 @@ from analyzer.errors import AnalyzerError, ChartError, counted
 from analyzer.rules.steps import Situation
 from analyzer.strategy.counting.deviations import CountedPlay, Deviation, are_consistent, written_deviations
 from analyzer.strategy.counting.system import Counting
-from analyzer.strategy.counting.tags import SYSTEMS_BY_SPELLING
+from analyzer.strategy.counting.tags import SYSTEMS_BY_SPELLING, usual_start
 from analyzer.strategy.plans import Plan
 from analyzer.strategy.reading.draft import Draft, name_of
 from analyzer.strategy.reading.lines import Sheet
@@ -93,4 +93,5 @@ def _stated_counting(
         raise ChartError(f"{draft.source} names a count that cannot be used. {error}") from None
     if len(set(roundings)) > 1 or len(set(starts)) > 1 or not all(map(first.is_same_as, others)):
         raise ChartError(f"{draft.source} names more than one count. Keep that which its indices are for.")
-    return first
+    is_usual = not draft.game.shoe.infinite and first.start == usual_start(first.tags, draft.game.shoe)
+    return Counting.read(draft.shoe, first.tags, first.rounding) if is_usual else first

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from analyzer.errors import ChartError
+from analyzer.cards.kinds import Kinds
+from analyzer.cards.notation import parse_cards
+from analyzer.errors import AnalyzerError, ChartError
 from analyzer.limits import MOST_NESTING
 from analyzer.strategy.reading.lines import Line, Sheet, cell_text, cell_texts, require_few
 
@@ -54,11 +57,15 @@ def _about(data: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
 
 
 def _shoe_in_words(shoe: Mapping[str, Any]) -> str:
-    """Its counts are those that are left, so they need no cards seen."""
     decks, seen, counts = shoe.get("decks"), shoe.get("seen"), shoe.get("counts")
-    if decks is None and isinstance(counts, list):
-        return f"0 cards ({','.join(map(str, counts))})"
     less = f" less {' '.join(map(str, seen))}" if seen and isinstance(seen, list) else ""
+    if decks is None and isinstance(counts, list):
+        with suppress(AnalyzerError, ValueError, TypeError, IndexError):  # They are those that are left.
+            layout = next(kinds for kinds in reversed(Kinds) if kinds.value <= max(len(counts), Kinds.VALUES.value))
+            before = list(counts)
+            for card in parse_cards(seen or ()):
+                before[layout.index(card)] += 1
+            return f"{sum(before)} cards ({','.join(map(str, before))}){less}"
     return f"{'infinite' if decks == 'inf' else decks} decks{less}"
 
 

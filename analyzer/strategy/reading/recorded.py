@@ -13,8 +13,9 @@ from analyzer.cards.shoe import Shoe
 from analyzer.errors import AnalyzerError, ChartError
 from analyzer.games import list_games
 from analyzer.rules.bet import line_key, parse_payout, plain_name
-from analyzer.rules.game import Game
+from analyzer.rules.game import Game, ShoeFlags
 from analyzer.rules.wording import rule_phrase
+from analyzer.strategy.chart import Recorded
 from analyzer.strategy.reading.lines import Line, Sheet
 
 #: As `str` gives one.
@@ -28,17 +29,24 @@ _VALUE = re.compile(r"\d(?:[\d:/.-]*\d)?")
 Rules = dict[str, Any]
 
 
-def at_recorded_table(game: Game, sheets: Sequence[Sheet]) -> Game:
-    """The game with the shoe and the rules that the chart records, wherever the user has not stated his own."""
-    if game.is_stated or not sheets:
-        return game
+def recorded_table(game: Game, sheets: Sequence[Sheet]) -> Recorded | None:
+    """None if the chart records no table, or one of another game."""
     lines = [line for sheet in sheets for line in (*sheet.about, *sheet.lines)]
+    found = _listed(game, lines) if any(sheet.made_for for sheet in sheets) else _in_words(game, lines)
+    return found and Recorded(sheets[0].name, game.name, *found)
+
+
+def at_recorded_table(game: Game, recorded: Recorded | None, shoe: object) -> Game:
+    """The game with the shoe and the rules that a chart records, wherever the user has not stated his own."""
+    if game.is_stated or recorded is None or recorded.game != game.name:
+        return game
+    # The cards that were seen go with that shoe alone. Flags that repeat them must not take them out twice.
+    keeps_seen = not (isinstance(shoe, ShoeFlags) and any(shoe))
     try:
-        recorded = _listed(game, lines) if any(sheet.made_for for sheet in sheets) else _in_words(game, lines)
-        return game if recorded is None else game.with_defaults(recorded[0], _read_shoe(game, recorded[1]))
+        return game.with_defaults(recorded.rules, _read_shoe(game, recorded.shoe, keeps_seen=keeps_seen))
     except AnalyzerError as error:
         raise ChartError(
-            f"{sheets[0].name} records a table that cannot be used. {error} Correct or delete that line."
+            f"{recorded.source} records a table that cannot be used. {error} Correct or delete that line."
         ) from None
 
 
@@ -99,7 +107,7 @@ def _letters(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.lower())
 
 
-def _read_shoe(game: Game, text: str) -> Shoe:
+def _read_shoe(game: Game, text: str, *, keeps_seen: bool) -> Shoe:
     if not text:
         return game.shoe
     if not (match := _SHOE.fullmatch(text)):
@@ -110,4 +118,4 @@ def _read_shoe(game: Game, text: str) -> Shoe:
         if match["counts"]
         else game.shoe.with_decks(match["decks"].replace(",", ""))
     )
-    return shoe.without(match["seen"] or ())
+    return shoe.without(match["seen"] or ()) if keeps_seen else shoe

@@ -15,6 +15,7 @@ from analyzer.solver.suits import over_suits
 from analyzer.solving.question import Question, ask
 from analyzer.studies.counts.given import AskedCount, GivenCount
 from analyzer.table.position import read_seats
+from analyzer.table.runout import surely_enough
 
 if TYPE_CHECKING:
     from analyzer.strategy.reading import Strategy
@@ -55,12 +56,13 @@ def hand(
             return perfect_hand(game, shoe, after=after, exact=question.exact, **seats)
         if seats is cards:
             return advise_given(game, shoe, evaluated, given)
-        if given or evaluated.at.split_off:
+        if given or evaluated.at.split_off or not lasts:
             return advise_given(game, shoe, *evaluate_situation(question, seats, after))
         # The shoe's values serve for any suits.
         return advise(game, shoe, evaluated._replace(at=position_of(game, shoe, table, seats, after)))
 
-    table = evaluated.evaluation.graph.table
+    table, model = evaluated.evaluation.graph.table, evaluated.evaluation.model
+    lasts = shoe.infinite or surely_enough(table, model.needs, model.counts(shoe))
     if evaluated.at.suits_matter:
         return over_suits(table.kinds, shoe, read_seats(table, cards), advise_on)
     return advise_on(cards)

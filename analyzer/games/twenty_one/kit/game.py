@@ -45,7 +45,7 @@ class TwentyOne(Game):
     @classmethod
     def _built_in_game(cls) -> type["TwentyOne"]:
         """The one that this is a variant of, or else just the kit."""
-        return next(owner for owner in cls.__mro__ if issubclass(owner, TwentyOne) and not is_foreign(owner))
+        return next((each for each in cls.__mro__ if issubclass(each, TwentyOne) and not is_foreign(each)), TwentyOne)
 
     def _overrides(self, option: str) -> bool:
         """It holds if the fields that it sets are as the built-in game has them, and still have a say in the rules."""

@@ -187,7 +187,7 @@ class _Writer:
         deviations, said = self._chart.deviations.get(cell, ()), []
         for each in deviations:
             counts = counts_in_words(*stretch_of(each, deviations))
-            said.append(f"At a {self._count_name} {counts}: {self._meaning(cell, each.first_count)}.")
+            said.append(f"{capitalised(self._count_name)} {counts}: {self._meaning(cell, each.first_count)}.")
         return sentences(*said)
 
     def _note(self, exercise: Exercise) -> str:

@@ -67,6 +67,8 @@ def _ranked_table(chart: Chart, most: int | None) -> PageTable:
 def counts_in_words(lowest: int | None, highest: int | None) -> str:
     if lowest is None:
         return "at any count" if highest is None else f"below {numbers.count(highest + 1)}"
+    if lowest == highest:
+        return f"at {numbers.count(lowest)}"
     return f"from {numbers.count(lowest)}" + ("" if highest is None else f" to {numbers.count(highest)}")
 
 
