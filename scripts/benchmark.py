@@ -27,7 +27,6 @@ from tabulate import tabulate
 
 import analyzer
 from analyzer import Game, Kinds, Shoe
-from analyzer.solver.perfect.advice import perfect_hand
 
 Row = tuple[str, str, str, str]
 Timed = tuple[float, Any]
@@ -150,7 +149,7 @@ def against_perfect_peer(program: str) -> Iterator[Row]:
             return run.seconds, run.value
 
         for exact in (False, True):
-            ask = partial(perfect_hand, game, shoe, player=[pair, pair], dealer=up, exact=exact)
+            ask = partial(analyzer.hand, game, shoe, splits="perfect", player=[pair, pair], dealer=up, exact=exact)
             yield compare(f"{title}, {'exact' if exact else 'floats'}", partial(split_value, ask), theirs, range(4))
         ours, least = peak_of_perfect_split(decks, pair, up), peer(size).bytes
         for part, used in zip(("the whole process", "the call alone"), ours, strict=True):
@@ -168,10 +167,9 @@ def peak_of_perfect_split(decks: int, pair: str, up: str) -> tuple[int, int]:
     """A new process's peak resident bytes; and how far the call raises them, once a tiny split has loaded the code."""
     program = f"""
 import analyzer
-from analyzer.solver.perfect.advice import perfect_hand
 for decks, pair, up in (1, "A", "T"), {decks, pair, up}:
     game, shoe = analyzer.game("blackjack", max_hands=2), analyzer.Shoe.decks(decks)
-    perfect_hand(game, shoe, player=[pair, pair], dealer=up, exact=False)
+    analyzer.hand(game, shoe, splits="perfect", player=[pair, pair], dealer=up, exact=False)
     print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
     before, after = (1024 * int(word) for word in subprocess.check_output([sys.executable, "-c", program]).split())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from analyzer.cards.notation import Cards
@@ -10,6 +11,7 @@ from analyzer.rules.bet import plain_name
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solver.advice import Advice, Evaluated, advise, evaluate_position, position_of
+from analyzer.solver.model import Model, model_of
 from analyzer.solver.splits import DEFAULT_SPLITS, PERFECT
 from analyzer.solver.suits import over_suits
 from analyzer.solving.question import Question, ask
@@ -47,25 +49,25 @@ def hand(
         exact=exact, splits=DEFAULT_SPLITS if is_perfect else splits,
     )  # fmt: skip
     game, shoe, after = question.game, question.shoe, after if isinstance(after, str) else list(after)
-    evaluated, given = evaluate_situation(question, cards, after)
+    model = model_of(game, splits=question.splits)
+    table, evaluate = model.graph.table, cache(partial(evaluate_situation, question, cards, after))
+    at = position_of(game, shoe, table, cards, after)
 
     def advise_on(seats: Mapping[str, Cards]) -> Advice:
         if is_perfect:
             from analyzer.solver.perfect.advice import perfect_hand
 
             return perfect_hand(game, shoe, after=after, exact=question.exact, **seats)
-        if seats is cards:
-            return advise_given(game, shoe, evaluated, given)
-        if given or evaluated.at.split_off or not lasts:
-            return advise_given(game, shoe, *evaluate_situation(question, seats, after))
-        # The shoe's values serve for any suits.
-        return advise(game, shoe, evaluated._replace(at=position_of(game, shoe, table, seats, after)))
+        if at.suits_matter and not (question.counting or at.split_off or _may_run_out(model, shoe)):
+            # The shoe's values serve for any suits.
+            return advise(game, shoe, evaluate()[0]._replace(at=position_of(game, shoe, table, seats, after)))
+        return advise_given(game, shoe, *evaluate_situation(question, seats, after))
 
-    table, model = evaluated.evaluation.graph.table, evaluated.evaluation.model
-    lasts = shoe.infinite or surely_enough(table, model.needs, model.counts(shoe))
-    if evaluated.at.suits_matter:
-        return over_suits(table.kinds, shoe, read_seats(table, cards), advise_on)
-    return advise_on(cards)
+    return over_suits(table.kinds, shoe, read_seats(table, cards), advise_on) if at.suits_matter else advise_on(cards)
+
+
+def _may_run_out(model: Model, shoe: Shoe) -> bool:
+    return not (shoe.infinite or surely_enough(model.graph.table, model.needs, model.counts(shoe)))
 
 
 def evaluate_situation(

@@ -23,7 +23,8 @@ def find_written_grids(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayou
 
 def _starts_with_a_total(draft: Draft, line: Line) -> bool:
     label, *actions = filter(None, line.cells)
-    return any(map(str.isdecimal, label)) and draft.labels.is_row(label) and any(map(draft.is_symbol, actions))
+    is_a_total = any(map(str.isdecimal, label)) and not draft.is_symbol(label)  # A symbol starts a line of the key.
+    return is_a_total and draft.labels.is_row(label) and any(map(draft.is_symbol, actions))
 
 
 def added_keys(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[Sheet]:
