@@ -12,8 +12,7 @@ from analyzer.errors import GameError, ShoeError
 from analyzer.files.reading import decode, read_bytes
 from analyzer.limits import MOST_GAME_FILE_BYTES
 from analyzer.rules.foreign import guarded
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 
 #: A file may import heavy libraries of its own.
 _SECONDS_TO_LOAD = 20

@@ -1,7 +1,7 @@
 """What a game is: its options, its bets, and its rules in words."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
+from analyzer.cards.card import Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.shoe import Shoe
@@ -16,8 +17,8 @@ from analyzer.display import Displayed
 from analyzer.errors import CallError, GameError, RuleError, ShoeError
 from analyzer.rules import reading
 from analyzer.rules.bet import Bet, line_key, plain_name
+from analyzer.rules.conventions import Conventions
 from analyzer.rules.foreign import guarded, is_foreign
-from analyzer.rules.hooks import Hooks
 from analyzer.rules.idle import idle_options
 from analyzer.rules.options import OPTIONS_READ, Amount, Option
 from analyzer.rules.public import public
@@ -26,6 +27,8 @@ from analyzer.rules.public import public
 ALL_BETS = "all"
 #: Among the names of the rules that a user has stated, it stands for all of them and the shoe.
 _WHOLE_TABLE = "*"
+#: The members that say how a game is charted and logged, and change no figure.
+_NOT_OF_PLAY = ("conventions", "logged_totals", "winners_by_totals", "drawing_rule")
 _OF_A_TABLE = ("name", "title", "_shoe", "_imprint", "_decks_dealt")
 
 
@@ -37,7 +40,7 @@ class Imprint(NamedTuple):
     revision: str = ""
 
 
-class Game(Hooks, Displayed):
+class Game(Displayed):
     """A game under one set of rule options. Subclass it, declare its options, and write `bets`."""
 
     name: str = "game"
@@ -48,6 +51,7 @@ class Game(Hooks, Displayed):
     #: Where the casino's rule sheet names no number of decks: those that it might mean.
     open_decks: Sequence[int] = ()
 
+    conventions: ClassVar[type[Conventions[Any]]] = Conventions
     #: The methods that a subclass may override, and still be described by its parent's `describe`.
     words_follow: ClassVar[Sequence[str]] = ("side_bets",)
 
@@ -72,7 +76,7 @@ class Game(Hooks, Displayed):
         inherited: Any = super(owner, cls)
         members = vars(owner).items()
         overridden = {name for name, member in members if callable(member) and callable(getattr(inherited, name, None))}
-        return any(not name.startswith("__") for name in overridden - {"describe", *cls.words_follow, *vars(Hooks)})
+        return any(not name.startswith("__") for name in overridden - {"describe", *cls.words_follow, *_NOT_OF_PLAY})
 
     @classmethod
     def _has_own_steps(cls) -> bool:
@@ -105,6 +109,18 @@ class Game(Hooks, Displayed):
     def describe(self) -> Sequence[str]:
         """The rules in words, a paragraph each."""
         return ()
+
+    def logged_totals(self, cards: Sequence[Card]) -> Collection[int]:
+        """For `verify`: what a log may give as the total of these cards. It is empty in a game that has no totals."""
+        return conventions_of(self).logged_totals(cards)
+
+    def winners_by_totals(self, player: int, house: int) -> Collection[str]:
+        """For `verify`: who can win a hand that ends on these totals. Nobody can if they are impossible."""
+        return conventions_of(self).winners_by_totals(player, house)
+
+    def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
+        """For `verify`: the sentence of the rules that says whether a seat takes a card, when it holds these."""
+        return conventions_of(self).drawing_rule(seat, cards)
 
     def options(self) -> dict[str, Option[Any]]:
         """The rule options, less any that the game's own code overrides or never goes by."""
@@ -349,16 +365,19 @@ def own_words(game: Game) -> Sequence[str]:
     return game._own_words()
 
 
+def conventions_of(game: Game) -> Conventions[Any]:
+    """Keep the result, if it is asked often."""
+    return game.conventions(game)
+
+
 def imprint_of(game: Game) -> Imprint:
     """As its table file gives it."""
     return vars(game).get("_imprint") or Imprint()
 
 
 def deck_of(game: Game) -> Deck:
-    """A game may have a rule or a method that is called `deck`, and that is then its own affair."""
+    """A designer may have put anything there."""
     deck: object = game.deck
     if isinstance(deck, Deck):
         return deck
-    if callable(deck) or "deck" in game.options():
-        return Deck.STANDARD
     raise GameError(f"{type(game).__name__}.deck is {deck!r:.60}. Give a Deck, such as Deck.SPANISH or Deck(cards).")

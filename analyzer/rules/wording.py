@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.options import Amount, Flag, format_rule, odds, settles
 from analyzer.rules.reading import is_payout
 

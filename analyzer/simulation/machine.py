@@ -13,8 +13,7 @@ from analyzer.games.log_words import USUAL_WORDS
 from analyzer.limits import MOST_LINES_OF_ALL_HOUSES, MOST_SPLIT_HANDS
 from analyzer.rules.bet import Bet
 from analyzer.rules.conventions import Conventions, side_of
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.log_words import LogWords
 from analyzer.rules.roles import ActionRole, Role, SeatRole
 from analyzer.rules.steps import Showdown

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.display import LazyResult
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.public import public_result
 from analyzer.rules.steps import Situation
 from analyzer.solver.evaluation import Evaluation

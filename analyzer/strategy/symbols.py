@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from analyzer.games.chart_vocabulary import chart_vocabulary_of
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategy.cells import Cells

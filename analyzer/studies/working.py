@@ -15,8 +15,7 @@ from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
 from analyzer.errors import StudyError, argument
 from analyzer.limits import MOST_BRANCHES
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.solver.advice import mass_at
 from analyzer.solver.evaluation import Evaluation
 from analyzer.solver.finals import Final, Finals

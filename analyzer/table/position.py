@@ -10,8 +10,7 @@ from analyzer.cards.card import SUIT_LETTERS, Card
 from analyzer.cards.notation import Cards, Seats, format_cards, parse_cards
 from analyzer.errors import AnalyzerError, HandError, argument, counted, suggestion
 from analyzer.rules.bet import plain_name
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import ActionRole, SeatRole
 from analyzer.table.cursor import NOT_FOUND, Cursor, Trail
 from analyzer.table.states import DECLINE, PLAYER, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table

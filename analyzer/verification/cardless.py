@@ -108,7 +108,7 @@ def check_totals(book: Rulebook, totals: np.ndarray, rows: Rows, found: Findings
     bits, known = result_bits(book), (totals != UNKNOWN).all(axis=1)
     # A total that is not logged is taken for 0, which every game with totals allows.
     pairs, places = np.unique(totals.clip(0, 999) @ [1000, 1], return_inverse=True)
-    winners = [book.conventions.winners_by_totals(*divmod(pair, 1000)) for pair in pairs.tolist()]
+    winners = [book.game.winners_by_totals(*divmod(pair, 1000)) for pair in pairs.tolist()]
     allowed = np.array([sum(bits[side] for side in set(each)) for each in winners])[places]
     found.fault[allowed == 0] = IMPOSSIBLE_TOTAL
     # Insurance can turn a round's net, so with decisions only a plain win or loss is held against the totals.

@@ -105,7 +105,7 @@ class Faults:
             return "The rules limit the cards that a split hand takes."
         held = {name: _hands(book, kinds)[0] for name, kinds in zip(book.seats, cards, strict=True)}
         held[book.seats[seat]] = held[book.seats[seat]][:used]
-        return book.conventions.drawing_rule(book.seats[seat], held)
+        return book.game.drawing_rule(book.seats[seat], held)
 
     def _explain(self, rounds: Rounds, found: Findings, row: int) -> str:
         """The round, what should have happened, and the rule that says so."""

@@ -139,11 +139,11 @@ class Replayer:
         logged, lists = rounds.totals[:, seat], rounds.rows.cards[:, seat].astype(np.int64)
         span = int(logged.max()) + 2
         pairs, places = np.unique(lists * span + logged + 1, return_inverse=True)
-        conventions, kinds, fits = self.book.conventions, self.book.table.kinds.with_lacking, []
+        game, kinds, fits = self.book.game, self.book.table.kinds.with_lacking, []
         for number, total in (divmod(pair, span) for pair in pairs.tolist()):
             cards = rounds.items(number)
             is_open = not total or not cards or NEXT_HAND in cards
-            fits.append(is_open or total - 1 in conventions.logged_totals([kinds[kind] for kind in cards]))
+            fits.append(is_open or total - 1 in game.logged_totals([kinds[kind] for kind in cards]))
         return np.array(fits, bool)[places]
 
     def _keep(self, key: Hashable, make: Callable[[], Any]) -> Any:

@@ -1,4 +1,4 @@
-"""What rules say besides their figures: situations, payouts that name their option, and a game's own hooks."""
+"""What rules say besides their figures: situations, payouts that name their option, and what a game tells verify."""
 
 import pickle
 from fractions import Fraction
@@ -49,23 +49,18 @@ def test_changing_a_line_sets_its_option_only_where_nothing_else_would_move():
     assert changed.bet().paytable == {"ten": 2, "ace": 4, "two": 6, "other": -1}
 
 
-def test_hooks_on_a_game_are_used():
-    class Charted(Guess):
-        implied_action = "swap"
+def test_verify_goes_by_a_games_own_drawing_rule_and_totals():
+    class Own(type(analyzer.game("baccarat"))):
+        def drawing_rule(self, seat, cards):
+            return f"See page 4. {super().drawing_rule(seat, cards)}"
 
-        def symbol(self, plan):
-            return {"keep": "=", "swap": "~"}[plan[0]]
+        def logged_totals(self, cards):
+            return [total + 100 for total in super().logged_totals(cards)]
 
-    assert set(analyzer.chart(Charted()).legend) == {"=", "~"}
-    assert analyzer.hand(Charted(), player="5 T").after == ("swap",)
+    def faults(game, **row):
+        return [fault.message for fault in analyzer.verify(game, [row], diagnose=False).faults]
 
-
-def test_a_hook_can_build_on_its_parents():
-    duel = analyzer.game("duel")
-
-    class Loud(type(duel)):
-        def symbol(self, plan):
-            return f"{super().symbol(plan)}!"
-
-    plain, loud = analyzer.chart(duel), analyzer.chart(Loud())
-    assert list(map(loud.symbol, plain.cells)) == [f"{plain.symbol(cell)}!" for cell in plain.cells]
+    (message,) = faults(Own(), player="2 2", banker="3 4", winner="banker")
+    assert "See page 4." in message
+    natural = {"player": "4 5", "banker": "3 4", "player_total": 109, "banker_total": 107, "winner": "player"}
+    assert (faults(Own(), **natural), len(faults(analyzer.game("baccarat"), **natural))) == ([], 1)

@@ -31,7 +31,7 @@ from analyzer.render.views.advice import (
 )
 from analyzer.render.views.solutions import floats_note
 from analyzer.render.views.working import WorkingTables, as_read, peeked_chances
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import conventions_of
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, Branch, as_graph

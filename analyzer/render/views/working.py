@@ -8,8 +8,7 @@ from analyzer.render import numbers
 from analyzer.render.page import PageTable
 from analyzer.render.spelling import capitalised, cards_in_words, with_tens
 from analyzer.rules.conventions import HOUSE_SIDE
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.solver.model import model_of
 from analyzer.solver.weighing import Number
 from analyzer.studies.branches import ACTION, CARD, PEEK, Branch

@@ -10,8 +10,7 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.errors import RunOutError, StudyError
 from analyzer.progress import in_threads
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.solver.exhaustion import Playing
 from analyzer.solver.kernels.arrays import CHOOSE, FREE, Floats

@@ -7,8 +7,7 @@ from typing import Any
 from analyzer.games.chart_vocabulary import chart_vocabulary_of
 from analyzer.rules.chart_vocabulary import MoveNames
 from analyzer.rules.conventions import Conventions
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import ActionRole
 from analyzer.strategy.names import plain
 from analyzer.strategy.plans import Plan, limited, moves_of

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.rules.conventions import FinalName
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.studies.dealer.flow import Flow, card_of_pool
 from analyzer.table.states import Draw, Hide, Table
 

@@ -13,8 +13,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import HandError, ShoeError, StudyError, counted
 from analyzer.rules.conventions import FinalName
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.public import public, public_result
 from analyzer.solver.weighing import Number
 from analyzer.solving.question import ask

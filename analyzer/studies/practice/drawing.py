@@ -8,7 +8,6 @@ from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
 from analyzer.simulation.machine import rulebook
 from analyzer.table.cursor import Cursor
 from analyzer.table.states import Draw, Outcome
@@ -26,15 +25,15 @@ class DrawingQuestion(NamedTuple):
 
 
 def drawing_questions(game: Game, shoe: Shoe) -> list[DrawingQuestion]:
-    """There are none if the game's conventions do not put its drawing rules in words."""
-    book, conventions, chance = rulebook(game), conventions_of(game), random.Random(0)
+    """There are none if the game does not put its drawing rules in words."""
+    book, chance = rulebook(game), random.Random(0)
     opening, counts = dict(zip(book.seats, book.opening_cards, strict=True)), shoe.counts(book.table.kinds)
     questions, asked = [], Counter[tuple[str, bool]]()
     for _ in range(_DEALS):
         dealt = _deal(Cursor.start(book.table), list(counts), chance, infinite=shoe.infinite)
         cards = {seat: dealt[seat][:size] for seat, size in opening.items() if size}
         for seat in list(cards):
-            rule, draws = str(conventions.drawing_rule(seat, cards)), len(dealt[seat]) > len(cards[seat])
+            rule, draws = str(game.drawing_rule(seat, cards)), len(dealt[seat]) > len(cards[seat])
             asked[rule, draws] += 1
             if rule and asked[rule, draws] <= _QUESTIONS_ON_A_RULE:
                 questions.append(DrawingQuestion(dict(cards), seat, draws, rule))

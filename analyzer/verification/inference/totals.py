@@ -58,9 +58,7 @@ def _fit(trial: Trial, layout: LogLayout, seat: int, is_named: bool) -> float:
     totals, fits = attempt.rounds.totals[:, seat], trial.replayer.by(layout).totals_fit(attempt.rounds, seat)
     counted = totals != UNKNOWN
     if is_named and fits.any():
-        counted &= np.array(
-            [bool(trial.book.conventions.winners_by_totals(min(total, 999), 0)) for total in totals.tolist()]
-        )
+        counted &= np.array([bool(trial.book.game.winners_by_totals(min(total, 999), 0)) for total in totals.tolist()])
     return float(fits[counted].mean()) if counted.any() else 0
 
 

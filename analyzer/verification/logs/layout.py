@@ -179,7 +179,7 @@ def field_names(book: Rulebook) -> list[str]:
         "last_step": not book.has_decisions,
         **{name: not book.offers(role) for name, role in ROLE_OF_FIELD.items()},
     }
-    totals = [f"{seat}_total" for seat in book.seats if book.conventions.logged_totals(())]
+    totals = [f"{seat}_total" for seat in book.seats if book.game.logged_totals(())]
     others = [name for name in _FIELDS if not lacks.get(name)]
     if seat := next((seat for seat in book.seats if seat in others), None):
         raise LogError(f"In a log, {seat!r} is a field of its own. Give that seat another name in the game's file.")

@@ -7,8 +7,7 @@ from analyzer.render import numbers
 from analyzer.render.page import PageTable
 from analyzer.render.spelling import Stacked, with_tens
 from analyzer.rules.conventions import Conventions
-from analyzer.rules.game import Game
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.strategy.counting.deviations import without_indices, written_deviations
 

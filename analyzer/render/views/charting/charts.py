@@ -30,7 +30,7 @@ from analyzer.render.views.counting.indices import (
     key_to_indices,
 )
 from analyzer.render.views.solutions import floats_note
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import conventions_of
 from analyzer.rules.options import format_rule
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation

@@ -14,7 +14,7 @@ from analyzer.render.spelling import capitalised, cards_in_words, with_tens
 from analyzer.render.views.counting.indices import counts_in_words
 from analyzer.render.views.solutions import FLOATS
 from analyzer.render.views.working import WorkingTables, as_read, peeked_chances
-from analyzer.rules.hooks import conventions_of
+from analyzer.rules.game import conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.solver.kernels.backward import TIE
 from analyzer.solver.model import model_of
