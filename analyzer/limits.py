@@ -65,6 +65,8 @@ MOST_SECONDS_FOR_A_CLUSTER = 15
 
 # In initial bets: how far running out of cards may move a value. It is half of the last digit that is shown.
 RUN_OUT_TOLERANCE = 5e-7
+#: The same in a table by count, whose rows show fewer digits where they must: one decimal of a percent at the least.
+RUN_OUT_TOLERANCE_IN_A_ROW = 5e-4
 
 # Past these a whole round is simulated, and not refused.
 MOST_CARDS_SHOWN = 1_500_000

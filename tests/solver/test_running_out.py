@@ -1,6 +1,7 @@
 """Shoes that can run out: answered where that cannot move a digit, with a bound that dealing them out confirms."""
 
 import math
+import re
 from collections import Counter
 from fractions import Fraction
 from functools import cache
@@ -82,8 +83,9 @@ def check_covers(value, bound, dealt, most=8):
 @pytest.fixture
 def any_bound(monkeypatch):
     """Shoes that are small enough to deal out run out too often to be answered."""
-    for module in ("solver.running_out", "solver.rounds.lasting", "studies.counts.table"):
+    for module in ("solver.running_out", "solver.rounds.lasting"):
         monkeypatch.setattr(f"analyzer.{module}.RUN_OUT_TOLERANCE", math.inf)
+    monkeypatch.setattr("analyzer.studies.counts.table.RUN_OUT_TOLERANCE_IN_A_ROW", math.inf)
 
 
 @pytest.mark.usefixtures("any_bound")
@@ -155,13 +157,20 @@ def test_a_shoe_that_only_bad_play_would_exhaust_is_exact():
         analyzer.solve(game, ORDINARY, strategy=wastes_cards).ev  # noqa: B018
 
 
-def test_one_deck_with_twenty_left_leaves_out_only_the_lowest_counts(document):
+def test_one_deck_with_twenty_left_leaves_out_only_the_lowest_counts(command, document):
     rows = document("count blackjack --decks 1 --tags hi-lo --left 20")["rows"]
     by_count = {row["running_count"]: row for row in rows}
     assert (by_count[-12]["refused"], by_count[-12]["bets"]["main"]["ev"]) == (["main"], None)
     for row in map(by_count.get, range(11)):
         assert row["bets"]["main"]["ev"]["fraction"] is None
         assert 0 < row["run_out_bound"] <= 5e-7
+    shown = re.findall(
+        r"(?m)^ +(-\d) .* [-+]\d+\.(\d+)$", command("count blackjack --decks 1 --tags hi-lo --left 20").out
+    )
+    assert len(shown) == 9
+    assert command("count blackjack --decks 1 --tags hi-lo --left 20 --format csv").out.count(",run_out_bound") == 1
+    for running, decimals in shown:
+        assert 0.05 < 100 * by_count[int(running)]["run_out_bound"] * 10 ** len(decimals) <= 0.5
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.display import Displayed
 from analyzer.errors import RunOutError
-from analyzer.limits import RUN_OUT_TOLERANCE
+from analyzer.limits import RUN_OUT_TOLERANCE_IN_A_ROW
 from analyzer.progress import in_threads
 from analyzer.rules.game import Game
 from analyzer.solver.evaluation import Evaluation
@@ -54,7 +54,7 @@ class CountedBet(NamedTuple):
     ahead: Number
     #: What betting one unit at those counts, and nothing at the others, wins for each time the bet is on offer.
     gain: Number
-    #: The largest of its counts'.
+    #: The most that running out of cards could move that gain.
     run_out_bound: float | None = None
 
     def in_floats(self) -> "CountedBet":
@@ -78,9 +78,8 @@ class CountTable(Displayed):
 
     @property
     def run_out_bound(self) -> float | None:
-        return largest_bound(
-            bound for bet in self.bets.values() for bound in (bet.run_out_bound, bet.solution.run_out_bound)
-        )
+        of_bets = (bound for bet in self.bets.values() for bound in (bet.run_out_bound, bet.solution.run_out_bound))
+        return largest_bound([*of_bets, *(row.run_out_bound for row in self.rows)])
 
     def in_floats(self) -> "CountTable":
         bets = {name: bet.in_floats() for name, bet in self.bets.items()}
@@ -132,12 +131,13 @@ def _by_count(solution: Solution, counting: Counting, left: int, kept: Fraction 
     values: dict[Fraction, Number] = {
         count: float(model.base_net + gain) if count in bounds else model.base_net + gain
         for count, gain in gains.items()
-        if bounds.get(count, 0) <= RUN_OUT_TOLERANCE
+        if bounds.get(count, 0) <= RUN_OUT_TOLERANCE_IN_A_ROW
     }
     zero: Number = 0.0 if bounds else Fraction(0)
     ahead = {count: chance for count, chance in unseen.chances().items() if values.get(count, 0) > 0}
     gain = sum((chance * values[count] for count, chance in ahead.items()), zero)
-    bet = CountedBet(solution, sum(ahead.values(), zero), gain, largest_bound(map(bounds.get, values)))
+    of_gain = sum(float(chance) * bounds.get(count, 0) for count, chance in ahead.items())
+    bet = CountedBet(solution, sum(ahead.values(), zero), gain, of_gain or None)
     return _ByCount(bet, values, bounds)
 
 
@@ -147,7 +147,7 @@ def _bounds(evaluation: Evaluation, unseen: Unseen, depth: Depth, kept: Fraction
         return {}
     by_count = unseen.bounds(depth, [whole_round(evaluation)])
     needed = min(by_count.values()) if kept is None else by_count.get(kept, 0)
-    if needed > RUN_OUT_TOLERANCE:
+    if needed > RUN_OUT_TOLERANCE_IN_A_ROW:
         accepted(needed, depth.check_every_line)
         return {}
     if bounds := {count: bound for count, bound in by_count.items() if bound}:

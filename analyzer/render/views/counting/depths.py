@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from analyzer.errors import argument, counted
+from analyzer.limits import RUN_OUT_TOLERANCE
 from analyzer.render import numbers
 from analyzer.render.formats.plots import plot
 from analyzer.render.page import (
@@ -49,8 +50,10 @@ def _shown(count: CountTable) -> Sequence[CountRow]:
     return [row for row in count.rows if row.probability >= _LEAST_CHANCE_SHOWN] or count.rows
 
 
-def _percent(value: Number | None) -> str:
-    return "-" if value is None else numbers.decimal(100 * value, 4, signed=True)
+def _percent(value: Number | None, run_out_bound: float | None = None) -> str:
+    """With only the digits that running out could not move by half a unit."""
+    places = next((places for places in (4, 3, 2) if 100 * (run_out_bound or 0) <= 0.5 / 10**places), 1)
+    return "-" if value is None else numbers.decimal(100 * value, places, signed=True)
 
 
 def _parts(count: CountTable, draw: Callable[[str], bytes], fractions: bool) -> Iterator[Part]:
@@ -61,7 +64,12 @@ def _parts(count: CountTable, draw: Callable[[str], bytes], fractions: bool) -> 
     if fractions and is_exact:
         yield _exact_table(count)
     summary = [
-        [bet.solution.title, _percent(bet.solution.ev), numbers.percent(bet.ahead), _percent(bet.gain)]
+        [
+            bet.solution.title,
+            _percent(bet.solution.ev),
+            numbers.percent(bet.ahead),
+            _percent(bet.gain, bet.run_out_bound),
+        ]
         for bet in count.bets.values()
     ]
     header = ["Bet", "Over all counts", "Chance of an edge", "Won in 100 offers"]
@@ -78,7 +86,7 @@ def _table(count: CountTable, names: Sequence[str]) -> PageTable:
             numbers.amount(row.running_count, signed=True),
             numbers.decimal(row.true_count, 2, signed=True),
             numbers.percent(row.probability),
-            *(_RUNS_OUT if name in row.refused else _percent(row.ev[name]) for name in names),
+            *(_RUNS_OUT if name in row.refused else _percent(row.ev[name], row.run_out_bound) for name in names),
         ]
         for row in _shown(count)
     ]
@@ -107,8 +115,10 @@ def _notes(count: CountTable) -> Iterator[str]:
     yield f"Where there is a choice, play is {play}, whatever the count."
     yield splits_note(solutions[0])
     yield floats_note(solutions[0].exact, count.run_out_bound)
+    if (count.run_out_bound or 0) > RUN_OUT_TOLERANCE:
+        yield "Each count shows only the digits that are sure."
     if any(row.refused for row in count.rows):
-        yield "Where running out could move a digit there is no value, and the totals take it that no bet is made."
+        yield "Where not even the first decimal is sure there is no value, and the totals take it that no bet is made."
     for solution in solutions:
         if count.game.bet(solution.bet).given:
             yield f"For {solution.title}, the count and the cards left are those once its cards show."
@@ -150,10 +160,12 @@ def _data(count: CountTable) -> dict[str, Any]:
 
 def _rows(count: CountTable) -> list[list[object]]:
     rows: list[list[object]] = [["running_count", "true_count", "probability", "bet", "ev", "fraction"]]
+    is_bounded = count.run_out_bound is not None
+    rows[0] = [*rows[0], *["run_out_bound"] * is_bounded]
     for row in count.rows:
         counts = [numbers.plain(row.running_count), numbers.plain(row.true_count), float(row.probability)]
         for name, value in row.ev.items():
-            rows.append([*counts, name, *numbers.value_cells(value)])
+            rows.append([*counts, name, *numbers.value_cells(value), *[row.run_out_bound or ""] * is_bounded])
     return rows
 
 
