@@ -65,6 +65,12 @@ def test_a_chart_is_judged_at_the_table_that_it_records(command, document, tmp_p
     )
 
 
+def test_a_chart_that_was_pasted_beside_an_empty_column_keeps_its_table(command, document, tmp_path):
+    rows = command("chart plain-21 --decks 2 --format csv").out.splitlines()
+    (tmp_path / "pasted.csv").write_text("".join(f",{row}\n" for row in rows))
+    assert document(f"grade plain-21 {tmp_path}/pasted.csv")["shoe"]["decks"] == 2
+
+
 @pytest.mark.thorough
 def test_a_chart_for_two_decks_and_a_hit_on_soft_17_has_no_wrong_cell(command, document, tmp_path):
     assert command(f"chart blackjack {H17} -o {tmp_path}/h17.csv").status == 0

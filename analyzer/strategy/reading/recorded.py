@@ -7,6 +7,7 @@ in words, which are known again by asking which value of which rule is worded so
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import dropwhile
 from typing import Any
 
 from analyzer.cards.shoe import Shoe
@@ -31,8 +32,10 @@ Rules = dict[str, Any]
 
 def recorded_table(game: Game, sheets: Sequence[Sheet]) -> Recorded | None:
     """None if the chart records no table, or one of another game."""
-    lines = [line for sheet in sheets for line in (*sheet.about, *sheet.lines)]
-    found = _listed(game, lines) if any(sheet.made_for for sheet in sheets) else _in_words(game, lines)
+    lines = [line for sheet in sheets for line in sheet.lines]
+    after_version = dropwhile(lambda line: not re.fullmatch(r"format_version \d+", line.text), lines)
+    about = [*(line for sheet in sheets for line in sheet.about), *after_version]
+    found = _listed(game, about) if about else _in_words(game, lines)
     return found and Recorded(sheets[0].name, game.name, *found)
 
 
@@ -52,9 +55,9 @@ def at_recorded_table(game: Game, recorded: Recorded | None, shoe: object) -> Ga
 
 def _listed(game: Game, lines: Sequence[Line]) -> tuple[Rules, str] | None:
     def items(name: str) -> list[str]:
-        return [line.remark.removeprefix(f"{name} ") for line in lines if line.at(1) == name]
+        return [line.remark.removeprefix(f"{name} ") for line in lines if line.text.startswith(f"{name} ")]
 
-    if {plain_name(name) for name in items("game")} != {plain_name(game.name)}:
+    if list(map(plain_name, items("game")[:1])) != [plain_name(game.name)]:
         return None
     settings = (item.partition("=") for item in items("rule"))
     # A designer may have taken an option out of his game since.
