@@ -141,7 +141,7 @@ def _sum_runs(houses: Houses, row: int, place: int, modulus: float, space: Works
 
 
 @leaf
-def _start_batch(
+def start_batch(
     houses: Houses, ring: Ring, program: int, rungs: int, gone: Counts, start: int, lanes: int, space: Workspace
 ) -> None:
     """All that the rungs of a batch share."""
@@ -157,7 +157,7 @@ def _start_batch(
 
 
 @leaf
-def _factors_of_ladder(houses: Houses, program: int, rungs: int, space: Workspace) -> None:
+def factors_of_ladder(houses: Houses, program: int, rungs: int, space: Workspace) -> None:
     """Each shape's factor, in floats. On each higher rung a shape's factor is a row further down the grid."""
     for copies in range(houses.most_copies[program] + rungs):
         ways, row = load(space.falling, copies * LANES), copies * houses.grid_width
@@ -184,7 +184,7 @@ def _factors_of_paths(houses: Houses, columns: Columns, start: int, modulus: flo
 
 
 @leaf
-def _sum_classes(houses: Houses, program: int, rung: int, modulus: float, space: Workspace) -> None:
+def sum_classes(houses: Houses, program: int, rung: int, modulus: float, space: Workspace) -> None:
     factors, rows = space.factors[unsigned(rung * houses.grid_width * LANES) :], program * houses.most_classes
     rest = load(factors, 0)
     for outcome in range(1, houses.classes[program]):
@@ -212,13 +212,13 @@ def _batch_end(columns: Columns, start: int) -> int:
 @leaf
 def _weigh_batch(houses: Houses, ring: Ring, columns: Columns, start: int, end: int, space: Workspace) -> None:
     program = columns.program[start]
-    _start_batch(houses, ring, program, columns.rungs[start], columns.gone, start, end - start, space)
+    start_batch(houses, ring, program, columns.rungs[start], columns.gone, start, end - start, space)
     _factors_of_paths(houses, columns, start, ring.modulus, space)
-    _sum_classes(houses, program, 0, ring.modulus, space)
+    sum_classes(houses, program, 0, ring.modulus, space)
 
 
 @leaf
-def _value_lanes(classes: int, gains: Floats, state: int, space: Workspace) -> None:
+def value_lanes(classes: int, gains: Floats, state: int, space: Workspace) -> None:
     """Fill `values` with what each lane's hand is worth if it ends in this state."""
     value = spread(0.0)
     for outcome in range(unsigned(classes)):
@@ -236,14 +236,14 @@ def value_ladders(
         classes = houses.classes[program]
         for outcome in range(unsigned(classes)):
             space.wanted[outcome] = ladders.batch_wants[unsigned(batch), outcome]
-        _start_batch(houses, ring, program, top - lowest, ladders.gone, batch * LANES, LANES, space)
-        _factors_of_ladder(houses, program, top - lowest, space)
+        start_batch(houses, ring, program, top - lowest, ladders.gone, batch * LANES, LANES, space)
+        factors_of_ladder(houses, program, top - lowest, space)
         for rung in range(lowest, top):
             for outcome in range(unsigned(classes)):
                 space.wanted[outcome] = ladders.rung_wants[unsigned(rung), outcome]
-            _sum_classes(houses, program, rung - lowest, 0.0, space)
+            sum_classes(houses, program, rung - lowest, 0.0, space)
             for group in range(unsigned(ladders.group_start[rung]), unsigned(ladders.group_start[rung + 1])):
-                _value_lanes(classes, gains, ladders.state[group], space)
+                value_lanes(classes, gains, ladders.state[group], space)
                 first, end = ladders.ending_start[group], ladders.ending_start[group + unsigned(1)]
                 for ending in range(unsigned(first), unsigned(end)):
                     values[unsigned(ladders.endings[ending])] = space.values[ladders.lane[ending]]
@@ -293,10 +293,10 @@ def _weigh_rungs(
     houses: Houses, ring: Ring, program: int, rungs: int, gone: Counts, lanes: int, space: Workspace
 ) -> None:
     """Fill `by_rung` for the ladders whose lowest rungs are the columns of `gone`."""
-    _start_batch(houses, ring, program, rungs, gone, 0, lanes, space)
-    _factors_of_ladder(houses, program, rungs, space)
+    start_batch(houses, ring, program, rungs, gone, 0, lanes, space)
+    factors_of_ladder(houses, program, rungs, space)
     for rung in range(rungs):
-        _sum_classes(houses, program, rung, 0.0, space)
+        sum_classes(houses, program, rung, 0.0, space)
         for outcome in range(houses.classes[program]):
             store(space.by_rung, (outcome * len(ring.tail) + rung) * LANES, load(space.classes, outcome * LANES))
 
@@ -358,7 +358,7 @@ def value_columns(
         _weigh_batch(houses, ring, columns, start, end, space)
         for column in range(start, end):
             if column == start or states[column] != states[column - 1]:
-                _value_lanes(classes, gains, states[column], space)
+                value_lanes(classes, gains, states[column], space)
             total += space.values[column - start]
         start = end
     return total

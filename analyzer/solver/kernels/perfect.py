@@ -11,11 +11,11 @@ from analyzer.solver.kernels.arrays import Counts, Flags, Floats, Houses, Indice
 from analyzer.solver.kernels.compiler import helper, inlined, kernel, leaf
 from analyzer.solver.kernels.house import (
     Workspace,
-    _factors_of_ladder,
-    _start_batch,
-    _sum_classes,
-    _value_lanes,
+    factors_of_ladder,
     lane_rows,
+    start_batch,
+    sum_classes,
+    value_lanes,
     workspace,
 )
 from analyzer.solver.kernels.lanes import LANES, add, divide, highest_bit, larger, load, store, unsigned
@@ -154,10 +154,10 @@ def _value_endings(houses: Houses, stages: Stages, gains: Floats, lanes: int, ba
         if row == 0 or program != endings[row - 1, 2]:
             for outcome in range(houses.classes[program]):
                 space.wanted[outcome] = True
-            _start_batch(houses, batch.ring, program, 1, batch.removed, 0, lanes, space)
-            _factors_of_ladder(houses, program, 1, space)
-            _sum_classes(houses, program, 0, 0.0, space)
-        _value_lanes(houses.classes[program], gains, endings[row, 1], space)
+            start_batch(houses, batch.ring, program, 1, batch.removed, 0, lanes, space)
+            factors_of_ladder(houses, program, 1, space)
+            sum_classes(houses, program, 0, 0.0, space)
+        value_lanes(houses.classes[program], gains, endings[row, 1], space)
         # The house's weights include that of the cards removed, which is the first of its factors.
         store(batch.table, endings[row, 0] * LANES, divide(load(space.values, 0), load(space.factors, 0)))
 
