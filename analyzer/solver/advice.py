@@ -234,7 +234,7 @@ def evaluate_position(
 def position_of(
     game: Game, shoe: Shoe, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]
 ) -> Position:
-    if not any(isinstance(state, Decision) for state in table.states):
+    if not table.has_decisions:
         raise HandError(
             f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with "
             f"{argument('Shoe.without', '--seen')} for cards that are out of the shoe."

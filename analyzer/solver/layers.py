@@ -92,7 +92,8 @@ class Play(NamedTuple):
         if not len(own := self.of_layer(layer)):
             return self.choices
         choices = self.choices.copy()
-        choices[own >> ACTION_BITS] = own % 2**ACTION_BITS
+        _, nodes, actions = unpacked(own)
+        choices[nodes] = actions
         return choices
 
     def with_exceptions(self, exceptions: Integers) -> "Play":

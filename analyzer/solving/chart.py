@@ -1,13 +1,13 @@
 """How to play: the best chart, perhaps with indices for a count."""
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import StudyError, argument
+from analyzer.errors import argument
 from analyzer.limits import MOST_CHART_LINES
 from analyzer.progress import Progress
 from analyzer.rules.game import Game
 from analyzer.rules.options import whole_number
 from analyzer.rules.public import public
-from analyzer.solving.question import Question, ask
+from analyzer.solving.question import Question, ask, check_has_count
 from analyzer.strategy.chart import Chart, basic_strategy
 from analyzer.strategy.counting.indices import index_finder
 
@@ -38,8 +38,7 @@ def chart(
         game, shoe, tags=tags, rounding=rounding, start=start, left=left, ramp=ramp, flat=flat,
         exact=exact, splits=splits, jobs=jobs,
     )  # fmt: skip
-    if top is not None and question.counting is None:
-        raise StudyError(f"{argument('top')} is for a count. Give its {argument('tags')} too.")
+    check_has_count(question.counting, top=top)
     most = None if top is None else whole_number(f"value of {argument('top')}", top, 1, MOST_CHART_LINES)
     return _best_chart(question, most)
 

@@ -26,7 +26,6 @@ from analyzer.strategy.counting.choosing import counting_for
 from analyzer.strategy.counting.depths import cards_left, read_running_count
 from analyzer.strategy.counting.ramp import Ramp
 from analyzer.strategy.counting.system import Counting
-from analyzer.table.states import Decision
 
 if TYPE_CHECKING:
     from analyzer.strategy.chart import Chart
@@ -158,10 +157,9 @@ def ask(
     counting = counting_for(shoe, tags, rounding, start, chart.counted if chart else None)
     if chart and chart.counted:
         chart = chart.with_indices(chart.counted._replace(counting=counting))
-    of_count = {"rounding": rounding, "start": start, "left": left, "running_count": running_count}
-    for name, value in (of_count | {"ramp": ramp, "flat": flat}).items():
-        if counting is None and value is not None:
-            raise StudyError(f"{argument(name)} is for a count. Give its {argument('tags')} too.")
+    check_has_count(
+        counting, rounding=rounding, start=start, left=left, running_count=running_count, ramp=ramp, flat=flat
+    )
     return Question(
         game,
         shoe,
@@ -178,6 +176,13 @@ def ask(
         splits=method,
         jobs=cores,
     )
+
+
+def check_has_count(counting: Counting | None, **arguments: object) -> None:
+    """These arguments mean nothing without one."""
+    for name, value in arguments.items():
+        if counting is None and value is not None:
+            raise StudyError(f"{argument(name)} is for a count. Give its {argument('tags')} too.")
 
 
 def _listed_bets(game: Game, bet: str | None, staked: Staked | None) -> tuple[str, ...]:
@@ -201,7 +206,7 @@ def _check_chart_is_played(chart: "Chart", bets: tuple[str, ...], plays_indices:
             f"with {argument('penetration')}, or to grade; or give a chart without indices."
         )
     for name in [] if game.bet().name in bets else bets:
-        if any(isinstance(state, Decision) for state in model_of(game, name).graph.table.states):
+        if model_of(game, name).graph.table.has_decisions:
             raise ChartError(
                 f"A strategy is for the bet {game.bet().name}, and {name} has decisions of its own. Leave it out, or "
                 "make that the game's first bet."

@@ -12,7 +12,7 @@ from analyzer.rules.options import check_commas_divide, parse_fraction, parse_mo
 from analyzer.rules.roles import LineRole
 from analyzer.solver.model import model_of
 from analyzer.solver.rounds.wagers import Staked
-from analyzer.table.states import PLAYER, Decision, Draw, Fork, Hide
+from analyzer.table.states import PLAYER, Draw, Fork, Hide
 
 
 def read_staked(
@@ -67,10 +67,9 @@ def _read_boxes(game: Game, stakes: object, seats: object, splits: str) -> tuple
             raise RuleError(f"There are {count} seats and {len(amounts)} stakes. Give one stake, or one for each seat.")
         amounts *= count // len(amounts)
     has_seat = any(isinstance(state, Draw | Hide) and state.seat == PLAYER for state in table.states)
-    has_decisions = any(isinstance(state, Decision) for state in table.states)
     # In baccarat the seat of that name is a side to back, and nobody's own.
     has_sides = len(game.bets()) > 1 or LineRole.PLAYER_WINS in table.roles.lines.values()
-    if len(amounts) > 1 and not (has_seat and (has_decisions or not has_sides)):
+    if len(amounts) > 1 and not (has_seat and (table.has_decisions or not has_sides)):
         raise RuleError(
             f"Everyone at {game.name} bets on the same cards, so it has no boxes. "
             f"Give each bet its stake with {argument('wager')}."

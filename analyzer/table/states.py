@@ -178,6 +178,10 @@ class Table:
     #: By kind: the most copies that a shoe may hold, if lines with more were left out. `table/copies.py` says when.
     most_copies: Mapping[int, int] = field(default_factory=dict)
 
+    @property
+    def has_decisions(self) -> bool:
+        return any(isinstance(state, Decision) for state in self.states)
+
     def ending(self, state: int) -> Ending:
         ending = self.states[state]
         assert isinstance(ending, Ending)

@@ -9,7 +9,7 @@ import numpy as np
 from analyzer.limits import MOST_HOUSE_LINES, MOST_LINES_OF_ALL_HOUSES
 from analyzer.solver.kernels.arrays import Counts, Integers
 from analyzer.table.size import too_large, too_many_ways
-from analyzer.table.states import Decision, Hide, Table, known_result, open_states
+from analyzer.table.states import Hide, Table, known_result, open_states
 
 T = TypeVar("T", bound=Hashable)
 #: Endings share a program only while it has few classes, since each of them then pays for every class.
@@ -127,7 +127,7 @@ class HouseCompiler:
 
     def _too_many_lines(self) -> Exception:
         """A round with nothing to decide is all the house's play, though its author does not call it so."""
-        has_choices = any(isinstance(state, Decision) for state in self._table.states)
+        has_choices = self._table.has_decisions
         who = "the house's play" if has_choices else "a round"
         return too_large(self._table.kinds, f"{who} can deal too many different sets of cards to weigh")
 
