@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from analyzer.cards.shoe import Shoe
 from analyzer.render.spelling import with_tens
 from analyzer.rules.game import Game, own_words
+from analyzer.rules.steps import Situation
 from analyzer.rules.wording import rule_phrase
 
 FORMAT_VERSION = 1
@@ -176,6 +177,10 @@ def shoe_data(shoe: Shoe) -> dict[str, Any]:
         "seen": [str(card) for card in shoe.seen],
         "counts": None if shoe.infinite else list(shoe.counts(shoe.kinds)),
     }
+
+
+def situation_data(situation: Situation) -> dict[str, str]:
+    return {"block": situation.block, "row": situation.row, "column": situation.column}
 
 
 def preamble_without_game() -> dict[str, Any]:

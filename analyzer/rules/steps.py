@@ -5,10 +5,10 @@ with, and its arguments; the card is passed last. Steps are frozen values, so eq
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from analyzer.cards.card import Card
 
@@ -16,40 +16,25 @@ Rule = TypeVar("Rule", bound=Callable[..., Hashable])
 _forgetters: list[Callable[[], None]] = []
 
 
-class _Labels(NamedTuple):
+@dataclass(frozen=True, order=True, slots=True)
+class Situation:
+    """The cell of a chart that a decision belongs to. Its three labels identify it; the rest is what they mean."""
+
     block: str
     row: str
     column: str
-
-
-class Situation(_Labels):
-    """The cell of a chart that a decision belongs to. Its three labels identify it; the rest is what they mean."""
-
+    _: KW_ONLY
     #: In a game that is charted by totals: the hand's total, and whether it is soft.
-    total: int | None = None
-    soft: bool = False
+    total: int | None = field(default=None, compare=False, repr=False)
+    soft: bool = field(default=False, compare=False, repr=False)
     #: For a pair that may be split: the value of its card, from 1 (ace) to 10.
-    pair: int | None = None
+    pair: int | None = field(default=None, compare=False, repr=False)
     #: Where the column is a card: its value.
-    up_card: int | None = None
+    up_card: int | None = field(default=None, compare=False, repr=False)
 
-    def __new__(
-        cls,
-        block: str,
-        row: str,
-        column: str,
-        *,
-        total: int | None = None,
-        soft: bool = False,
-        pair: int | None = None,
-        up_card: int | None = None,
-    ) -> Self:
-        situation = super().__new__(cls, block, row, column)
-        vars(situation).update(total=total, soft=soft, pair=pair, up_card=up_card)
-        return situation
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("A situation cannot be changed.")
+    @property
+    def labels(self) -> tuple[str, str, str]:
+        return self.block, self.row, self.column
 
 
 def reused(rule: Rule) -> Rule:

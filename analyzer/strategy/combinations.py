@@ -62,7 +62,7 @@ def combinations(optimal: Evaluation) -> Iterator[Combination]:
 
 def in_chart_order(found: Iterator[Combination], titles: list[str]) -> list[Combination]:
     def place(combination: Combination) -> tuple[Any, ...]:
-        block, row, column = combination.situation
+        block, row, column = combination.situation.labels
         cards = [(len(held), held) for held in combination.cards.values()]
         return titles.index(block), natural_order(row), natural_order(column), cards, combination.after
 

@@ -477,7 +477,8 @@ class Unfolding:
     def situation(self, step: Choose | Offer) -> Situation:
         if not isinstance(step.situation, Situation):
             raise self.fault(step, "has no situation. Give it a Situation(block, row, column)")
-        return Situation(*map(str, step.situation), **vars(step.situation))
+        block, row, column = map(str, step.situation.labels)
+        return replace(step.situation, block=block, row=row, column=column)
 
     def action(self, name: str) -> str:
         self.action_names.setdefault(name)

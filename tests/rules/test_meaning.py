@@ -36,7 +36,7 @@ def test_a_situation_is_identified_by_its_labels_alone():
 
 
 def test_a_charts_cells_carry_their_meaning():
-    cells = {tuple(cell): cell for cell in analyzer.chart(analyzer.game("blackjack"), exact=False).cells}
+    cells = {cell.labels: cell for cell in analyzer.chart(analyzer.game("blackjack"), exact=False).cells}
     aces, soft = cells["Pairs", "A,A", "10"], cells["Soft", "18", "A"]
     assert (aces.total, aces.soft, aces.pair, aces.up_card) == (12, True, 1, 10)
     assert (soft.total, soft.soft, soft.pair, soft.up_card) == (18, True, None, 1)

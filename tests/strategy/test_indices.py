@@ -36,14 +36,16 @@ def chart():
 
 def index_of(chart, row, column):
     (index,) = (
-        each for each in chart.indices if each.situation[1:] == (row, column) and each.situation.block != "Soft"
+        each for each in chart.indices if each.situation.labels[1:] == (row, column) and each.situation.block != "Soft"
     )
     return index
 
 
 def assert_as_published(chart, published):
     found = {
-        (each.action, " ".join(each.situation[1:])): each for each in chart.indices if each.situation.block != "Soft"
+        (each.action, " ".join(each.situation.labels[1:])): each
+        for each in chart.indices
+        if each.situation.block != "Soft"
     }
     for action, cells in published.items():
         for cell, expected in cells.items():

@@ -128,7 +128,7 @@ def test_a_cell_is_worth_what_its_hand_is_at_each_count(name, player, dealer, ce
 def test_small_pairs_are_split_as_far_down_as_the_peer_splits_them():
     """It splits 3,3 against a 4 down to -8, and 2,2 against a 6 down to -14, which is too rare to be given."""
     chart = analyzer.chart(analyzer.game("blackjack"), tags="hi-lo", exact=False)
-    indices = {each.situation[1:]: each.index for each in chart.indices if each.situation.block == "Pairs"}
+    indices = {each.situation.labels[1:]: each.index for each in chart.indices if each.situation.block == "Pairs"}
     assert round(indices["3,3", "4"]) == -8
     assert indices.get(("2,2", "6"), -14) < -13
     for true_count, best in ((-13, "split"), (-15, "hit")):

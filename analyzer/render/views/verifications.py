@@ -6,7 +6,18 @@ from typing import Any
 
 from analyzer.errors import counted
 from analyzer.render import numbers
-from analyzer.render.page import Heading, Items, Page, PageTable, Part, View, preamble, rules_line, table_title
+from analyzer.render.page import (
+    Heading,
+    Items,
+    Page,
+    PageTable,
+    Part,
+    View,
+    preamble,
+    rules_line,
+    situation_data,
+    table_title,
+)
 from analyzer.render.spelling import with_tens
 from analyzer.render.views.charting.cells import mistake_cells
 from analyzer.verification.findings import Fault, Verification
@@ -116,7 +127,7 @@ def _data(result: Verification) -> dict[str, Any]:
         "faults": list(map(_fault_data, result.faults)),
         "diagnosis": [f"fits with {fit}" for fit in result.fits],
         "mistakes": [
-            each._asdict() | {"situation": each.situation._asdict(), "cost": numbers.as_json(each.cost)}
+            each._asdict() | {"situation": situation_data(each.situation), "cost": numbers.as_json(each.cost)}
             for each in result.mistakes
         ],
         "strategy_ev": numbers.json_or_null(result.strategy_ev),

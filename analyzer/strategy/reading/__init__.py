@@ -124,7 +124,7 @@ def _read_plans(draft: Draft, plans: Mapping[Situation, Any]) -> None:
     """Each is a plan or a symbol. Those for cells that this game has not are left out."""
     symbols = []
     for given, plan in plans.items():
-        block, row, column = draft.labels.written.of(given) if given in draft.cells.states else given
+        block, row, column = (draft.labels.written.of(given) if given in draft.cells.states else given).labels
         entry = Entry("", block=cell_text(block), row=cell_text(row), column=cell_text(column), action=cell_text(plan))
         if isinstance(plan, tuple | list):
             for cell in cells_of(draft, entry):

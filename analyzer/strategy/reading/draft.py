@@ -215,7 +215,9 @@ class Draft:
         if not self._statements and not self.problems:
             raise ChartError(self.no_chart())
         plans: dict[Situation, Plan] = {}
-        for cell in sorted(self.cells.states, key=lambda cell: (self._may_defer(cell), *map(natural_order, cell))):
+        for cell in sorted(
+            self.cells.states, key=lambda cell: (self._may_defer(cell), *map(natural_order, cell.labels))
+        ):
             if self.possible.intersection(self.cells.states[cell]) and (plan := self._plan(cell, plans)) is not None:
                 plans[cell] = plan
         if not self.problems:
@@ -356,7 +358,7 @@ class Draft:
 
     def _name_missing(self, cells: Iterable[Situation]) -> None:
         missing: dict[tuple[str, str, str], list[str]] = {}
-        for cell in sorted(set(cells), key=lambda cell: [*map(natural_order, cell)]):
+        for cell in sorted(set(cells), key=lambda cell: [*map(natural_order, cell.labels)]):
             missing.setdefault((self._blanks.get(cell, ""), cell.block, cell.row), []).append(cell.column)
         for (place, block, row), columns in missing.items():
             self.complain(place, f"{block} {row} has no action against {', '.join(columns)}. Fill it in.")

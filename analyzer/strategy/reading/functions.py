@@ -114,7 +114,7 @@ def _ask(draft: Draft, function: Callable[..., Any], cell: Situation) -> Plan:
             return plan
         moves = max(menus, key=lambda menu: (DECLINE in menu, len(menu)))
         asked.add(moves)
-        spot = Spot(*cell, actions=moves, total=cell.total, soft=cell.soft, pair=cell.pair, up_card=cell.up_card)
+        spot = Spot(*cell.labels, actions=moves, total=cell.total, soft=cell.soft, pair=cell.pair, up_card=cell.up_card)
         answer = moves[0] if len(moves) == 1 else _answer(draft, function, spot)
         named = (answer,) if isinstance(answer, str) and answer in moves else _moves_named(draft, cell, answer)
         if named is None:

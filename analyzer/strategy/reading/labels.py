@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from analyzer.cards.card import ACE, TEN
@@ -40,7 +41,7 @@ def with_meaning(cell: Situation, hands: HandSpellings) -> Situation:
     if holding := hands.holding_of_row(plain(cell.block), plain(cell.row)):
         total, soft = hands.total_of(holding), hands.is_soft(holding)
         pair = holding.number if holding.kind == PAIR else None
-    return Situation(*cell, total=total, soft=soft, pair=pair, up_card=hands.card_value(plain(cell.column)))
+    return replace(cell, total=total, soft=soft, pair=pair, up_card=hands.card_value(plain(cell.column)))
 
 
 class Labels:

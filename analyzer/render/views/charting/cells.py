@@ -41,7 +41,10 @@ def mistake_cells(game: Game, mistake: WrongCell) -> list[str]:
     """Its block, row and column, what was played and what is best. A game with its own symbols may name a move."""
     conventions = conventions_of(game)
     plays = (shown_cell(conventions, play) for play in (mistake.played, mistake.best))
-    return [*map(with_tens, mistake.situation), *(with_tens(play) if " " in play else str(play) for play in plays)]
+    return [
+        *map(with_tens, mistake.situation.labels),
+        *(with_tens(play) if " " in play else str(play) for play in plays),
+    ]
 
 
 def mistakes_table(game: Game, mistakes: Iterable["Mistake"], title: str) -> PageTable:

@@ -16,6 +16,7 @@ from analyzer.render.page import (
     preamble,
     rules_line,
     sentences,
+    situation_data,
     table_title,
 )
 from analyzer.render.palette import NEUTRAL, ROLE_COLOURS, MoveColours
@@ -266,7 +267,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
     ]
     departures = [
         {
-            "situation": each.situation._asdict(),
+            "situation": situation_data(each.situation),
             "cards": _seats(each.cards),
             "charted": each.charted,
             "best": each.best,
@@ -293,7 +294,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
     if full:
         data["combinations"] = [
             {
-                "situation": each.situation._asdict(),
+                "situation": situation_data(each.situation),
                 "cards": _seats(each.cards),
                 "after": list(each.after),
                 "actions": {name: numbers.as_json(value) for name, value in each.actions.items()},

@@ -3,7 +3,7 @@
 from typing import Any
 
 from analyzer.render import numbers
-from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, table_title
+from analyzer.render.page import Items, Page, PageTable, Part, View, preamble, rules_line, situation_data, table_title
 from analyzer.render.views.charting.cells import mistakes_table
 from analyzer.render.views.counting.indices import index_grade_parts
 from analyzer.render.views.counting.tags import counting_data
@@ -18,7 +18,7 @@ def grade_view(grade: Grade) -> View:
 
 
 def _mistake_data(mistake: Mistake) -> dict[str, Any]:
-    return mistake._asdict() | {"situation": mistake.situation._asdict(), "cost": numbers.as_json(mistake.cost)}
+    return mistake._asdict() | {"situation": situation_data(mistake.situation), "cost": numbers.as_json(mistake.cost)}
 
 
 def _page(grade: Grade) -> Page:
@@ -74,7 +74,7 @@ def _rows(grade: Grade) -> list[list[object]]:
     return [
         ["block", "row", "column", "played", "best", "cost", "fraction"],
         *(
-            [*each.situation, each.played, each.best, *numbers.value_cells(each.cost)]
+            [*each.situation.labels, each.played, each.best, *numbers.value_cells(each.cost)]
             for each in (*grade.mistakes, *(grade.indices.mistakes if grade.indices else ()))
         ),
     ]

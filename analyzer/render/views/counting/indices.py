@@ -5,7 +5,7 @@ from typing import Any
 
 from analyzer.errors import argument, counted
 from analyzer.render import numbers
-from analyzer.render.page import PageTable, Part, sentences
+from analyzer.render.page import PageTable, Part, sentences, situation_data
 from analyzer.render.spelling import safe_label, with_tens
 from analyzer.render.views.charting.cells import mistakes_table
 from analyzer.render.views.counting.tags import counting_data, counting_items, counting_note
@@ -53,7 +53,7 @@ def _ranked_table(chart: Chart, most: int | None) -> PageTable:
         rows.append(
             [
                 str(rank),
-                *map(with_tens, cell),
+                *map(with_tens, cell.labels),
                 with_tens(_play(index, chart.deviations[cell])),
                 *figures,
                 numbers.percent(so_far / (total or 1), 0),
@@ -98,7 +98,7 @@ def indices_data(chart: Chart) -> dict[str, Any]:
         return {}
     indices = [
         {
-            "situation": index.situation._asdict(),
+            "situation": situation_data(index.situation),
             "action": index.action,
             "instead_of": index.instead_of,
             "index": numbers.plain(index.index),
@@ -128,7 +128,7 @@ def index_rows(chart: Chart) -> list[list[object]]:
         header,
         *(
             [
-                *map(safe_label, index.situation),
+                *map(safe_label, index.situation.labels),
                 index.action,
                 index.instead_of,
                 float(index.index),
