@@ -7,7 +7,7 @@ Fraction(-3148, 48205)
 
 import lazy_loader
 
-from analyzer import display
+from analyzer.support import results
 
 __version__ = "0.3.0"
 
@@ -16,9 +16,9 @@ __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
 def _notebook_html(result: object) -> str:
-    from analyzer.render.saving import notebook_html
+    from analyzer.saving import notebook_html
 
     return notebook_html(result)
 
 
-display.draw_with(_notebook_html)
+results.draw_with(_notebook_html)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import analyzer
 from analyzer import Game, Shoe
-from analyzer.render import numbers
-from analyzer.render.formats import render
-from analyzer.render.views.charting.charts import chart_view
-from analyzer.render.views.solutions import SolveOutput
+from analyzer.charts.view import chart_view
+from analyzer.output import numbers
+from analyzer.output.formats import render
+from analyzer.solving.view import SolveOutput
 
 FOLDER = Path(__file__).resolve().parents[1] / "tables"
 INDEX = """# Charts and odds

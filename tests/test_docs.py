@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import analyzer
-from analyzer import limits
+from analyzer.support import limits
 from tests.conftest import EXAMPLES, ROOT, example
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]

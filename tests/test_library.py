@@ -15,8 +15,8 @@ import pytest
 
 import analyzer
 from analyzer import AnalyzerError, OutputError, Shoe
-from analyzer.render.formats import offered_for
-from analyzer.render.saving import view_of
+from analyzer.output.formats import offered_for
+from analyzer.saving import view_of
 from tests.conftest import ROOT
 
 #: Nothing in its rules can be pickled: they are made of functions that have no name outside `bets`.

@@ -10,7 +10,7 @@ from analyzer.cards.card import ACE, JOKER, TEN, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
-from analyzer.errors import CardError, ShoeError
+from analyzer.support.errors import CardError, ShoeError
 
 _COUNT_WORDS = re.compile(
     r"^(?:count|cards?|rank|number|num|n)(?:[ _-]?of)?[ _-]*(?=.$|1\d$)|^(?:count|cards?|rank|num|n)[ _-]+"

@@ -8,8 +8,8 @@ from typing import ClassVar
 
 from analyzer.cards.card import JOKER, SUIT_LETTERS, TEN, Card
 from analyzer.cards.notation import Cards, format_cards, parse_cards
-from analyzer.errors import CardError, ShoeError
-from analyzer.limits import MOST_CARDS_IN_A_DECK
+from analyzer.support.errors import CardError, ShoeError
+from analyzer.support.limits import MOST_CARDS_IN_A_DECK
 
 
 @dataclass(frozen=True, init=False, repr=False)

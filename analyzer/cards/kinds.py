@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from analyzer.cards.card import JOKER, SUIT_LETTERS, TEN, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.notation import Cards, format_cards, parse_cards
-from analyzer.errors import CardError
+from analyzer.support.errors import CardError
 
 
 @dataclass(frozen=True)

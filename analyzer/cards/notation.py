@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from numbers import Number
 
 from analyzer.cards.card import JOKER, RANK_LETTERS, SUIT_LETTERS, Card
-from analyzer.errors import CardError
-from analyzer.limits import MOST_CARDS_IN_A_DECK
+from analyzer.support.errors import CardError
+from analyzer.support.limits import MOST_CARDS_IN_A_DECK
 
 Cards = str | int | Card | Iterable[str | int | Card]
 #: The cards at each seat, in the order dealt.

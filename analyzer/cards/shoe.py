@@ -15,8 +15,8 @@ from analyzer.cards.columns import card_places, is_table, names_of, values_of
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds, OwnKinds, Partition
 from analyzer.cards.notation import Cards, format_cards, parse_cards
-from analyzer.errors import CallError, ShoeError, counted
-from analyzer.limits import MOST_DECKS
+from analyzer.support.errors import CallError, ShoeError, counted
+from analyzer.support.limits import MOST_DECKS
 
 MOST_CARDS = len(Deck.STANDARD) * MOST_DECKS
 _SIZES = [layout.value for layout in Kinds]

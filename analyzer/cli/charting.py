@@ -24,9 +24,9 @@ from analyzer.cli.flags import (
     tags_flag,
 )
 from analyzer.cli.output import GuardedCommand, Output, output_flags
-from analyzer.errors import OutputError
-from analyzer.render.formats import PICTURES
+from analyzer.output.formats import PICTURES
 from analyzer.rules.game import Game
+from analyzer.support.errors import OutputError
 
 
 @click.command(cls=GuardedCommand)
@@ -44,7 +44,7 @@ from analyzer.rules.game import Game
 @output_flags(PICTURES)
 def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> None:
     """How should I play? With --tags, by the count too."""
-    from analyzer.render.views.charting.charts import chart_view
+    from analyzer.charts.view import chart_view
 
     if full and output.format in ("svg", "png", "pdf", "latex"):
         raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
@@ -69,7 +69,7 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], output: Output, **fla
 
     It may be in several files.
     """
-    from analyzer.render.views.charting.grades import grade_view
+    from analyzer.charts.grade_view import grade_view
 
     result = analyzer.grade(game, charts, shoe, **given(**flags))
     output.remark(result.graded.readings)
@@ -97,8 +97,8 @@ def count(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any)
 
     --left asks about one depth of the shoe, and --penetration about a whole shoe.
     """
-    from analyzer.render.views.counting.depths import count_view
-    from analyzer.render.views.counting.whole_shoes import whole_shoe_view
+    from analyzer.counting.table_view import count_view
+    from analyzer.counting.whole_shoe_view import whole_shoe_view
 
     result = analyzer.count(game, shoe, **given(**flags))
     output.write(whole_shoe_view(result) if isinstance(result, analyzer.WholeShoe) else count_view(result, fractions))

@@ -23,9 +23,9 @@ from analyzer.cli.flags import (
     wager_flag,
 )
 from analyzer.cli.output import GuardedCommand, Output, output_flags, output_path, working
-from analyzer.errors import LogError
-from analyzer.render.formats import choose_format, choose_log_format
+from analyzer.output.formats import choose_format, choose_log_format
 from analyzer.rules.game import Game, shoe_for
+from analyzer.support.errors import LogError
 
 EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
 
@@ -73,7 +73,7 @@ def verify(
 
     LOG is a file, or - for standard input.
     """
-    from analyzer.render.views.verifications import verification_view
+    from analyzer.verification.view import verification_view
 
     totals = given(rounds=rounds, mean=mean, counts=tallies, seats=seats)
     if log is None and not totals and not sys.stdin.isatty():
@@ -115,7 +115,7 @@ def simulate(
     game: Game, shoe: Shoe, rounds: str, summary: bool, format_: str | None, file: str | None, **flags: Any
 ) -> None:
     """What does a correct log look like?"""
-    from analyzer.render.views.simulations import log_pieces, summary_view
+    from analyzer.simulation.view import log_pieces, summary_view
 
     path = output_path(file)
     with working(choose_format(format_, path) if summary else choose_log_format(format_, path), path) as output:
@@ -132,7 +132,7 @@ def simulate(
 @output_flags()
 def vectors(game: Game, shoe: Shoe, bet: str | None, output: Output) -> None:
     """Which deals test every rule, and what should each pay?"""
-    from analyzer.render.views.simulations import vectors_view
+    from analyzer.simulation.view import vectors_view
 
     output.write(vectors_view(analyzer.vectors(game, shoe, bet=bet), table=(game, shoe_for(game, shoe))))
 

@@ -44,7 +44,7 @@ def cli() -> None:
 @output_flags()
 def games(game: Game | None, shoe: Shoe, output: Output) -> None:
     """Which games are there, and what are one game's rules and options?"""
-    from analyzer.render.views.games import catalogue_view, game_view
+    from analyzer.games.view import catalogue_view, game_view
 
     output.write(catalogue_view(analyzer.list_games()) if game is None else game_view(game, shoe_for(game, shoe)))
 
@@ -63,8 +63,8 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
 @output_flags()
 def solve(game: Game, shoe: Shoe, distribution: bool, fractions: bool, output: Output, **flags: Any) -> None:
     """What is each bet worth?"""
-    from analyzer.render.views.solutions import question_view
     from analyzer.solving.question import ask
+    from analyzer.solving.view import question_view
 
     question = ask(game, shoe, lists_bets=True, **given(**flags))
     output.remark(question.chart.readings if question.chart else ())
@@ -82,7 +82,7 @@ def solve(game: Game, shoe: Shoe, distribution: bool, fractions: bool, output: O
 @output_flags()
 def hand(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, output: Output, **flags: Any) -> None:
     """What is each action worth here?"""
-    from analyzer.render.views.advice import advice_view
+    from analyzer.solving.hand_view import advice_view
 
     output.write(advice_view(analyzer.hand(game, shoe, **situation, **given(**flags)), fractions))
 

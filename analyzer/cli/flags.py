@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from analyzer.errors import RuleError
 from analyzer.games import game as open_game
 from analyzer.rules.game import ShoeFlags
 from analyzer.rules.roles import SeatRole
+from analyzer.support.errors import RuleError
 
 Command = Callable[..., Any]
 

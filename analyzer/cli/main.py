@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from analyzer.cli import interrupts
 from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe
-from analyzer.errors import AnalyzerError, OutOfMemoryError, on_the_command_line
+from analyzer.support.errors import AnalyzerError, OutOfMemoryError, on_the_command_line
 
 BAD_INPUT = 2
 #: A shell's status for a process that a signal ended is this plus the signal's number.
@@ -46,7 +46,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def _refuse(message: str) -> int:
     if not interrupts.received:
-        from analyzer.render.spelling import printable_lines
+        from analyzer.output.spelling import printable_lines
 
         _say(printable_lines(f"Error: {message}"))
     return BAD_INPUT

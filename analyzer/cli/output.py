@@ -13,11 +13,11 @@ import click
 from analyzer.cli.flags import Command, once
 from analyzer.cli.progress import progress_bar
 from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
-from analyzer.errors import OutputError
-from analyzer.files.writing import about_to_write, is_device
-from analyzer.render.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
-from analyzer.render.page import View
-from analyzer.render.spelling import printable_lines
+from analyzer.output.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
+from analyzer.output.page import View
+from analyzer.output.spelling import printable_lines
+from analyzer.support.errors import OutputError
+from analyzer.support.files.writing import about_to_write, is_device
 
 
 @dataclass(frozen=True)

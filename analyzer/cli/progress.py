@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from analyzer.progress import listening
+from analyzer.support.progress import listening
 
 
 @contextmanager

@@ -25,10 +25,10 @@ from analyzer.cli.flags import (
     wager_flag,
 )
 from analyzer.cli.output import GuardedCommand, Output, output_flags
-from analyzer.errors import OutputError
-from analyzer.files.writing import is_device
-from analyzer.render.formats import LONG_TABLES, PICTURES, PLAIN, TREES
+from analyzer.output.formats import LONG_TABLES, PICTURES, PLAIN, TREES
 from analyzer.rules.game import Game
+from analyzer.support.errors import OutputError
+from analyzer.support.files.writing import is_device
 
 
 @click.command(cls=GuardedCommand)
@@ -43,7 +43,7 @@ from analyzer.rules.game import Game
 @output_flags(TREES)
 def explain(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, output: Output, **flags: Any) -> None:
     """Why? The working behind a situation, or with no cards a whole bet."""
-    from analyzer.render.views.explanations import explanation_view
+    from analyzer.teaching.explain_view import explanation_view
 
     explanation = analyzer.explain(game, shoe, **situation, **given(**flags))
     output.write(explanation_view(explanation, fractions))
@@ -60,7 +60,7 @@ def explain(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, 
 @output_flags()
 def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
     """What is a bet worth as a formula, in the number of decks or in a payout?"""
-    from analyzer.render.views.formulas import formula_view
+    from analyzer.teaching.formula_view import formula_view
 
     output.write(formula_view(analyzer.formula(game, shoe, **given(**flags))))
 
@@ -83,7 +83,7 @@ def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
 @output_flags(PICTURES)
 def session(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any) -> None:
     """Where will I be after N rounds, and what bankroll do I need?"""
-    from analyzer.render.views.sessions import session_view
+    from analyzer.sessions.view import session_view
 
     output.write(session_view(analyzer.session(game, shoe=shoe, **given(**flags)), fractions))
 
@@ -98,7 +98,7 @@ def session(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: An
 @output_flags(PICTURES)
 def removal(game: Game, shoe: Shoe, situation: dict[str, Any], output: Output, **flags: Any) -> None:
     """What does each card's removal change?"""
-    from analyzer.render.views.removals import removal_view
+    from analyzer.teaching.removal_view import removal_view
 
     output.write(removal_view(analyzer.removal(game, shoe, **situation, **given(**flags))))
 
@@ -121,7 +121,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], output: Output, *
 @output_flags()
 def report(game: Game, shoe: Shoe, strategy: str | None, output: Output, **flags: Any) -> None:
     """What would a test lab ask? The whole mathematics of a table, as a document."""
-    from analyzer.render.views.reporting.reports import report_view
+    from analyzer.report.view import report_view
 
     output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, **given(**flags))))
 
@@ -141,7 +141,7 @@ def report(game: Game, shoe: Shoe, strategy: str | None, output: Output, **flags
 @output_flags(LONG_TABLES)
 def sweep(game: Game, shoe: Shoe, vary: tuple[str, ...], journal: str | None, output: Output, **flags: Any) -> None:
     """What does each change of rules cost, or each of many shoes?"""
-    from analyzer.render.views.sweeps import problems, sweep_view
+    from analyzer.sweeps.view import problems, sweep_view
 
     grid = parse_settings("--vary", vary, "decks=1,2,6")
     if journal is None and output.path and not is_device(output.path):
@@ -167,7 +167,7 @@ def dealer(
 
     For each card that shows, or from the cards given.
     """
-    from analyzer.render.views.dealers import dealer_view
+    from analyzer.teaching.dealer_view import dealer_view
 
     if graph and output.format in (*PLAIN, "xlsx"):
         raise OutputError(f"--graph is a picture, which {output.format} cannot hold. Ask for svg, png, pdf or dot.")

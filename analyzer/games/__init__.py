@@ -4,7 +4,6 @@ import os
 from functools import cache
 from pathlib import Path
 
-from analyzer.errors import RuleError, suggestion
 from analyzer.games.baccarat.punto_banco import Baccarat
 from analyzer.games.game_files import read_game_file
 from analyzer.games.table_files import read_table_file
@@ -17,6 +16,7 @@ from analyzer.games.twenty_one.pontoon_british import BritishPontoon
 from analyzer.games.twenty_one.spanish_21 import Spanish21
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
+from analyzer.support.errors import RuleError, suggestion
 
 __all__ = ["Baccarat", "Blackjack", "Duel", "Pontoon", "game", "list_games"]
 

@@ -8,11 +8,11 @@ from types import ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from analyzer.errors import GameError, ShoeError
-from analyzer.files.reading import decode, read_bytes
-from analyzer.limits import MOST_GAME_FILE_BYTES
-from analyzer.rules.foreign import guarded
 from analyzer.rules.game import Game, conventions_of
+from analyzer.rules.user_code import guarded
+from analyzer.support.errors import GameError, ShoeError
+from analyzer.support.files.reading import decode, read_bytes
+from analyzer.support.limits import MOST_GAME_FILE_BYTES
 
 #: A file may import heavy libraries of its own.
 _SECONDS_TO_LOAD = 20

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import AnalyzerError, TableError, counted, suggestion
-from analyzer.files.reading import decode, read_bytes
-from analyzer.files.records import nests_too_deep
-from analyzer.limits import MOST_NESTING, MOST_TABLE_FILE_BYTES
 from analyzer.rules.game import Game, Imprint
+from analyzer.support.errors import AnalyzerError, TableError, counted, suggestion
+from analyzer.support.files.reading import decode, read_bytes
+from analyzer.support.files.records import nests_too_deep
+from analyzer.support.limits import MOST_NESTING, MOST_TABLE_FILE_BYTES
 
 FORMAT_VERSION = 1
 KEYS = ("game", "title", "decks", "shoe", "seen", "rules", "bets", *Imprint._fields, "format_version")

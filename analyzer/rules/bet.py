@@ -1,7 +1,6 @@
 """A wager and its paytable, and how people name a bet, a line and a payout."""
 
 import math
-import re
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -15,11 +14,11 @@ from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds, OwnKinds, Partition
 from analyzer.cards.notation import format_cards, parse_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import GameError, RuleError, ShoeError, suggestion
-from analyzer.limits import MOST_PAYOUT
-from analyzer.rules.foreign import guarded
-from analyzer.rules.options import parse_fraction
 from analyzer.rules.steps import Step
+from analyzer.rules.user_code import guarded
+from analyzer.support.errors import GameError, RuleError, ShoeError, plain_name, suggestion
+from analyzer.support.limits import MOST_PAYOUT
+from analyzer.support.numbers import parse_fraction
 
 #: By line: the net win for each unit staked on it.
 Paytable = Mapping[str, Fraction | int]
@@ -91,11 +90,6 @@ class Bet:
     def assumptions(self) -> tuple[str, ...]:
         note = f"{self.title} is valued per unit of its own stake, once {format_cards(self.given)} shows."
         return (*([note] if self.given else []), *self.partition.stand_ins())
-
-
-def plain_name(name: str) -> str:
-    """Without the case, and the choice of space, hyphen or underscore."""
-    return re.sub(r"[\s_\N{EN DASH}-]+", " ", name).strip().casefold()
 
 
 def line_key(bet: str, line: str) -> str:

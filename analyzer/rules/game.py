@@ -13,15 +13,15 @@ from analyzer.cards.card import Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.shoe import Shoe
-from analyzer.display import Displayed
-from analyzer.errors import CallError, GameError, RuleError, ShoeError
 from analyzer.rules import reading
-from analyzer.rules.bet import Bet, line_key, plain_name
+from analyzer.rules.bet import Bet, line_key
 from analyzer.rules.conventions import Conventions
-from analyzer.rules.foreign import guarded, is_foreign
 from analyzer.rules.idle import idle_options
 from analyzer.rules.options import OPTIONS_READ, Amount, Option
 from analyzer.rules.public import public
+from analyzer.rules.user_code import guarded, is_foreign
+from analyzer.support.errors import CallError, GameError, RuleError, ShoeError, plain_name
+from analyzer.support.results import Displayed
 
 #: The name that stands for the side bets as well as the game's own.
 ALL_BETS = "all"

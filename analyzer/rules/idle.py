@@ -18,9 +18,9 @@ from analyzer.cards.card import Card
 from analyzer.cards.kinds import OwnKinds
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.bet import Bet
-from analyzer.rules.foreign import Stuck, is_foreign, watching
 from analyzer.rules.options import OPTIONS_READ, Amount
 from analyzer.rules.steps import Deal, DealDown, Showdown, Split, Step, Turn, forget_reused_steps
+from analyzer.rules.user_code import Stuck, is_foreign, watching
 
 if TYPE_CHECKING:
     from analyzer.rules.game import Game

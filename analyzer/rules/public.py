@@ -11,9 +11,9 @@ from contextlib import ExitStack
 from functools import cached_property, wraps
 from typing import ParamSpec, TypeVar
 
-from analyzer.errors import CallError, OutOfMemoryError, argument
-from analyzer.files.writing import Input, about_to_write, note_inputs, noting_inputs
-from analyzer.progress import listening
+from analyzer.support.errors import CallError, OutOfMemoryError, argument
+from analyzer.support.files.writing import Input, about_to_write, note_inputs, noting_inputs
+from analyzer.support.progress import listening
 
 P = ParamSpec("P")
 T = TypeVar("T")

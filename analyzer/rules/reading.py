@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from analyzer.errors import RuleError, argument, suggestion
-from analyzer.rules.bet import Bet, line_key, parse_payout, plain_name
+from analyzer.rules.bet import Bet, line_key, parse_payout
 from analyzer.rules.options import Amount, Option
+from analyzer.support.errors import RuleError, argument, plain_name, suggestion
 
 #: By name, the default one first.
 Bets = Mapping[str, Bet]

@@ -94,3 +94,9 @@ class Roles:
 
     def seat(self, role: SeatRole) -> str | None:
         return next((name for name, its_role in self.seats.items() if its_role is role), None)
+
+
+#: The seat that is each player's own. Every other is shared.
+PLAYER = SeatRole.PLAYER.value
+#: The move that turns an offer down.
+DECLINE = "decline"

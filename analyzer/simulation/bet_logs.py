@@ -5,13 +5,13 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import repeat
 
+from analyzer.cards.counting import Counting
 from analyzer.cards.notation import parse_cards
-from analyzer.simulation.dealing import DealtRounds
-from analyzer.simulation.kernels.deal import ROW_END
-from analyzer.simulation.machine import Rulebook
-from analyzer.simulation.records import RecordReader
-from analyzer.strategy.counting.ramp import Ramp
-from analyzer.strategy.counting.system import Counting
+from analyzer.engines.shoe.dealing.batches import DealtRounds
+from analyzer.engines.shoe.dealing.kernels.deal import ROW_END
+from analyzer.engines.shoe.dealing.records import RecordReader
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.strategies.ramp import Ramp
 
 _MOST_ROWS_KEPT = 200_000
 

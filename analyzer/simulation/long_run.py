@@ -14,22 +14,22 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.display import Displayed
-from analyzer.errors import RuleError, argument
-from analyzer.progress import Progress, advance
+from analyzer.engines.payouts import Payouts
+from analyzer.engines.shoe.dealing.kernels.shoes import DealtShoes, deal_shoes
+from analyzer.engines.shoe.dealing.shoes import new_stock
+from analyzer.engines.shoe.dealing.transition_table import rulebook, tracker
+from analyzer.engines.shoe.many import has_polynomial, value_many
+from analyzer.engines.shoe.states.cursor import Cursor
+from analyzer.engines.shoe.states.shortage import surely_lasting_size
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.simulation.kernels.shoes import DealtShoes, deal_shoes
-from analyzer.simulation.machine import rulebook, tracker
-from analyzer.simulation.payouts import Payouts
-from analyzer.simulation.stock import new_stock
-from analyzer.solver.kernels.arrays import Floats
-from analyzer.solver.many import has_polynomial, value_many
-from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.solving.question import Question, ask
-from analyzer.strategy.reading import Strategy
-from analyzer.table.cursor import Cursor
-from analyzer.table.shortage import surely_lasting_size
+from analyzer.solving.solution import Solution, evaluation_of
+from analyzer.strategies.reading import Strategy
+from analyzer.support.arrays import Floats
+from analyzer.support.errors import RuleError, argument
+from analyzer.support.progress import Progress, advance
+from analyzer.support.results import Displayed
 
 #: How many shoes are valued exactly: by the strategy's polynomial, or where there is none by solving each.
 _SHOES_BY_POLYNOMIAL, _SHOES_SOLVED = 30_000, 1_000

@@ -10,30 +10,29 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.display import LazyResult
-from analyzer.errors import GameError, RuleError, argument
-from analyzer.limits import MOST_SIMULATED_ROUNDS
-from analyzer.progress import Progress, advance
+from analyzer.engines.payouts import Payouts
+from analyzer.engines.shoe.dealing.batches import DealtRounds, deal_batches
+from analyzer.engines.shoe.dealing.kernels.deal import HOUSE_PLAYS
+from analyzer.engines.shoe.dealing.shoes import new_stock
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.engines.shoe.dealing.wagers import DealtWagers, WageredTable
+from analyzer.engines.shoe.rounds.exhaustion import bound_of_boxes
 from analyzer.rules.game import Game
-from analyzer.rules.options import whole_number
 from analyzer.rules.public import public, public_result
+from analyzer.rules.stakes import Staked
 from analyzer.simulation.bet_logs import BetLog
-from analyzer.simulation.dealing import DealtRounds, deal_batches
-from analyzer.simulation.kernels.deal import HOUSE_PLAYS
-from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.simulation.money import Money, RoundTotals
-from analyzer.simulation.payouts import Payouts
-from analyzer.simulation.stock import new_stock
 from analyzer.simulation.wager_logs import WagerLog
-from analyzer.simulation.wagers import DealtWagers, WageredTable
-from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Tally, Winnings
-from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.solver.rounds.lasting import bound_of_boxes
-from analyzer.solver.rounds.wagers import Staked
-from analyzer.solver.weighing import Number
 from analyzer.solving.question import Question, ask
-from analyzer.strategy.counting.ramp import Ramp
-from analyzer.strategy.reading import Strategy
+from analyzer.strategies.ramp import Ramp
+from analyzer.strategies.reading import Strategy
+from analyzer.strategies.winnings import BLOCKS, ByTrueCount, Tally, Winnings
+from analyzer.support.arrays import Floats, Integers
+from analyzer.support.errors import GameError, RuleError, argument
+from analyzer.support.limits import MOST_SIMULATED_ROUNDS
+from analyzer.support.numbers import Number, whole_number
+from analyzer.support.progress import Progress, advance
+from analyzer.support.results import LazyResult
 
 _BATCH = 8192
 

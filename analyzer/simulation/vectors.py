@@ -9,18 +9,12 @@ from typing import Any, NamedTuple, assert_never
 from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.rules.game import Game
-from analyzer.rules.options import parse_fraction
-from analyzer.rules.public import public
-from analyzer.rules.roles import ActionRole
-from analyzer.simulation.kernels.arrays import UNKNOWN
-from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.simulation.waypoints import Waypoint
-from analyzer.solving.question import ask
-from analyzer.table.cursor import FOUND, Cursor
-from analyzer.table.states import (
+from analyzer.engines.shoe.dealing.kernels.arrays import UNKNOWN
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.engines.shoe.dealing.waypoints import Waypoint
+from analyzer.engines.shoe.states.cursor import FOUND, Cursor
+from analyzer.engines.shoe.states.states import (
     CONTRADICTED,
-    PLAYER,
     VOID,
     Decision,
     Draw,
@@ -31,6 +25,11 @@ from analyzer.table.states import (
     Outcome,
     Splitting,
 )
+from analyzer.rules.game import Game
+from analyzer.rules.public import public
+from analyzer.rules.roles import PLAYER, ActionRole
+from analyzer.solving.question import ask
+from analyzer.support.numbers import parse_fraction
 
 SPARE_CARDS = 8
 #: A bet with no decisions and more cards to try than this, as one on suits has, gets a deal for each settlement.

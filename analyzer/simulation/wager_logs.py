@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
 
-from analyzer.errors import GameError
-from analyzer.simulation.joining import all_seats
-from analyzer.simulation.kernels.deal import HOUSE_PLAYS, ROW_END
-from analyzer.simulation.records import HAND_SEPARATOR, RecordReader
-from analyzer.simulation.wagers import DealtWagers, WageredTable
+from analyzer.engines.shoe.dealing.joining import all_seats
+from analyzer.engines.shoe.dealing.kernels.deal import HOUSE_PLAYS, ROW_END
+from analyzer.engines.shoe.dealing.records import HAND_SEPARATOR, RecordReader
+from analyzer.engines.shoe.dealing.wagers import DealtWagers, WageredTable
+from analyzer.support.errors import GameError
 
 _MOST_RECORDS_KEPT = 50_000
 

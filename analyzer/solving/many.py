@@ -6,17 +6,17 @@ from typing import Any
 
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import ChartError, ShoeError
+from analyzer.charts.chart import Chart
+from analyzer.engines.shoe.layers import Play
+from analyzer.engines.shoe.many import check_shoes_last, read_shoes, value_many
+from analyzer.engines.shoe.model import Model, model_of
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.public import public
-from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.solver.layers import Play
-from analyzer.solver.many import check_shoes_last, read_shoes, value_many
-from analyzer.solver.model import Model, model_of
-from analyzer.solver.solution import Solution, evaluation_of
 from analyzer.solving.question import ask
-from analyzer.strategy.chart import Chart
-from analyzer.strategy.reading import Strategy, read_chart
+from analyzer.solving.solution import Solution, evaluation_of
+from analyzer.strategies.reading import Strategy, read_chart
+from analyzer.support.arrays import Floats, Integers
+from analyzer.support.errors import ChartError, ShoeError
 
 
 @public

@@ -9,28 +9,27 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from analyzer.cards.counting import Counting
+from analyzer.cards.depths import cards_left, read_running_count
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import ChartError, RuleError, StudyError, argument
-from analyzer.files.writing import FilePath
-from analyzer.limits import MOST_JOBS
-from analyzer.rules.bet import plain_name
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.splits import SplitMethod
 from analyzer.rules.game import ALL_BETS, Game, game_for, shoe_for
-from analyzer.rules.options import parse_fraction
-from analyzer.solver.model import model_of
-from analyzer.solver.rounds.wagers import Staked
-from analyzer.solver.solution import Solution, Solutions, solve
-from analyzer.solver.splits import SplitMethod
+from analyzer.rules.stakes import Staked
+from analyzer.solving.solution import Solution, Solutions, solve
 from analyzer.solving.stakes import read_staked
-from analyzer.strategy.counting.choosing import counting_for
-from analyzer.strategy.counting.depths import cards_left, read_running_count
-from analyzer.strategy.counting.ramp import Ramp
-from analyzer.strategy.counting.system import Counting
+from analyzer.strategies.choosing_count import counting_for
+from analyzer.strategies.ramp import Ramp
+from analyzer.support.errors import ChartError, RuleError, StudyError, argument, plain_name
+from analyzer.support.files.writing import FilePath
+from analyzer.support.limits import MOST_JOBS
+from analyzer.support.numbers import parse_fraction
 
 if TYPE_CHECKING:
-    from analyzer.strategy.chart import Chart
-    from analyzer.strategy.chart_layout import ChartLayout
-    from analyzer.strategy.reading import Strategy
+    from analyzer.charts.chart import Chart
+    from analyzer.strategies.chart_layout import ChartLayout
+    from analyzer.strategies.reading import Strategy
 
 #: As a strategy: perfect play.
 BEST = "best"
@@ -145,7 +144,7 @@ def ask(
         shoe = shoe_for(game, shoe)
         game = game_for(game, shoe)
     else:
-        from analyzer.strategy.reading import read_chart  # It is slow to import, and most questions need no chart.
+        from analyzer.strategies.reading import read_chart  # It is slow to import, and most questions need no chart.
 
         chart = read_chart(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=method)
         game, shoe = chart.game, chart.shoe

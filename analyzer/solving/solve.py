@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.solver.solution import Solution, Solutions
 from analyzer.solving.question import ask
+from analyzer.solving.solution import Solution, Solutions
 
 if TYPE_CHECKING:
-    from analyzer.strategy.reading import Strategy
+    from analyzer.strategies.reading import Strategy
 
 
 @public

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from analyzer.cards.notation import format_cards
-from analyzer.errors import RuleError, argument, counted
-from analyzer.limits import MOST_SEATS, MOST_STAKE
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.shoe.states.states import Draw, Fork, Hide
 from analyzer.rules.game import Game
-from analyzer.rules.options import check_commas_divide, parse_fraction, parse_money, whole_number
-from analyzer.rules.roles import LineRole
-from analyzer.solver.model import model_of
-from analyzer.solver.rounds.wagers import Staked
-from analyzer.table.states import PLAYER, Draw, Fork, Hide
+from analyzer.rules.roles import PLAYER, LineRole
+from analyzer.rules.stakes import Staked
+from analyzer.support.errors import RuleError, argument, counted
+from analyzer.support.limits import MOST_SEATS, MOST_STAKE
+from analyzer.support.numbers import check_commas_divide, parse_fraction, parse_money, whole_number
 
 
 def read_staked(

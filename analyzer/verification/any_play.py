@@ -7,12 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import argument
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, SPLIT, SUM
+from analyzer.engines.shoe.model import model_of, model_paying
 from analyzer.rules.conventions import side_of
-from analyzer.simulation.machine import Rulebook
-from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import CHOOSE, FREE, SPLIT, SUM
-from analyzer.solver.model import model_of, model_paying
+from analyzer.support.errors import argument
 from analyzer.verification.cut_card import most_gain_of_indices
 from analyzer.verification.findings import Check
 from analyzer.verification.logs.layout import LogLayout

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import counted
-from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.solution import Solution, evaluate_bet, solve
-from analyzer.solver.weighing import Number
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.replay.kernels.cards import SEQUENCES, Dealt, Remainder, count_cards
+from analyzer.engines.shoe.replay.kernels.logged import PEEKED, SOUND, UNLOGGED, Findings
+from analyzer.solving.solution import Solution, evaluate_bet, solve
+from analyzer.support.errors import counted
+from analyzer.support.numbers import Number
 from analyzer.verification import diagnosis, settings
 from analyzer.verification.any_play import AnyPlay, ask_for_strategy
 from analyzer.verification.coverage import Coverage
@@ -19,8 +21,6 @@ from analyzer.verification.faults import Faults, describe_row
 from analyzer.verification.findings import Check, Fault, Power, Verification, verdict_of
 from analyzer.verification.independence import REPEATS_SHARE, Independence
 from analyzer.verification.index_play import NOT_FOLLOWED, IndexPlay, StatedPlay
-from analyzer.verification.kernels.cards import SEQUENCES, Dealt, Remainder, count_cards
-from analyzer.verification.kernels.logged import PEEKED, SOUND, UNLOGGED, Findings
 from analyzer.verification.logs.notes import describe_layout
 from analyzer.verification.logs.rounds import RoundReader
 from analyzer.verification.play import Play

@@ -6,13 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, side_of
-from analyzer.rules.roles import ActionRole, LineRole
-from analyzer.simulation.kernels.arrays import UNKNOWN
-from analyzer.simulation.machine import Rulebook
-from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.table.states import EXTRA_HAND, VOID
-from analyzer.verification.kernels.logged import (
+from analyzer.engines.shoe.dealing.kernels.arrays import UNKNOWN
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.replay.kernels.logged import (
     IMPOSSIBLE_TOTAL,
     SIDE_AND_BET_BITS,
     SOUND,
@@ -23,6 +19,10 @@ from analyzer.verification.kernels.logged import (
     Rows,
     Terms,
 )
+from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, side_of
+from analyzer.rules.roles import ActionRole, LineRole
+from analyzer.support.arrays import Floats, Integers
 from analyzer.verification.terms import ANY_RESULT, SIDE_BITS, added_up, result_bits
 
 #: No fault yet: the result does not follow from the totals, which could be those of one hand of a split.

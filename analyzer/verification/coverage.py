@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analyzer.errors import counted
-from analyzer.files.sheets import Sheets
-from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, Findings
+from analyzer.support.errors import counted
+from analyzer.support.files.sheets import Sheets
+from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 from analyzer.verification.cardless import UNLESS_SPLIT
-from analyzer.verification.kernels.logged import SOUND, Findings
 from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.layout import HAND
 from analyzer.verification.logs.notes import unread_columns

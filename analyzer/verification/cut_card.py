@@ -6,14 +6,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import LogError, argument
-from analyzer.simulation.by_count import rounds_in_a_shoe
+from analyzer.charts.chart import Chart
+from analyzer.counting.frequencies import rounds_in_a_shoe
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
 from analyzer.simulation.long_run import long_run_of
-from analyzer.simulation.machine import Rulebook, rulebook
 from analyzer.simulation.simulate import simulation_of
-from analyzer.solver.solution import Solution
 from analyzer.solving.question import ask
-from analyzer.strategy.chart import Chart
+from analyzer.solving.solution import Solution
+from analyzer.support.errors import LogError, argument
 from analyzer.verification.settings import CUT, FRESH, Expected, read_shuffle, shuffle_argument
 from analyzer.verification.statistics import Mean
 

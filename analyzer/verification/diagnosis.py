@@ -8,13 +8,13 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import AnalyzerError, argument
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, WRONG_NET, Findings
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.options import Amount, format_rule
-from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.solver.solution import solve
+from analyzer.solving.solution import solve
+from analyzer.support.errors import AnalyzerError, argument
 from analyzer.verification.cardless import UNLESS_SPLIT
-from analyzer.verification.kernels.logged import SOUND, WRONG_NET, Findings
 from analyzer.verification.logs.actions import action_names
 from analyzer.verification.replaying import Replayer, Rounds, logged_nets
 from analyzer.verification.statistics import Mean

@@ -8,14 +8,14 @@ import numpy as np
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
-from analyzer.errors import argument
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND, UNKNOWN
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.replay.kernels import logged
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, Findings
 from analyzer.rules.options import odds
 from analyzer.rules.roles import ActionRole
-from analyzer.simulation.kernels.arrays import NEXT_HAND, UNKNOWN
-from analyzer.simulation.machine import Rulebook
+from analyzer.support.errors import argument
 from analyzer.verification.findings import DEALING, PAYOUT, Fault, by_kind
-from analyzer.verification.kernels import logged
-from analyzer.verification.kernels.logged import SOUND, Findings
 from analyzer.verification.logs.actions import action_names
 from analyzer.verification.replaying import Replayer, Rounds, logged_nets
 from analyzer.verification.terms import ANY_RESULT, ENDINGS, result_bits

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
-from analyzer.display import Displayed
-from analyzer.errors import argument
-from analyzer.files.sheets import Sheets
 from analyzer.rules.game import Game
 from analyzer.rules.steps import Situation
-from analyzer.solver.weighing import Number
+from analyzer.support.errors import argument
+from analyzer.support.files.sheets import Sheets
+from analyzer.support.numbers import Number
+from analyzer.support.results import Displayed
 from analyzer.verification.logs.layout import LogLayout
 
 CONSISTENT, FAIL, INCONCLUSIVE = "consistent", "fail", "inconclusive"

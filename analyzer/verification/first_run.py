@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.files.ahead import is_first_run, work_ahead
-from analyzer.rules.foreign import is_foreign
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.engines.shoe.kernels.arrays import Nodes
+from analyzer.engines.shoe.kernels.precompile import emptied
+from analyzer.engines.shoe.kernels.sample import SplitRound, deal_split_hands
+from analyzer.engines.shoe.layers import Play
+from analyzer.engines.shoe.replay.kernels.cards import Dealt, Remainder, count_cards
+from analyzer.engines.shoe.replay.kernels.logged import Lists
+from analyzer.jit.compiler import signature_for
+from analyzer.jit.precompile import is_first_run, work_ahead
 from analyzer.rules.game import Game
-from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.solver.kernels.arrays import Nodes
-from analyzer.solver.kernels.compiler import signature_for
-from analyzer.solver.kernels.later import emptied
-from analyzer.solver.kernels.sample import SplitRound, deal_split_hands
-from analyzer.solver.layers import Play
+from analyzer.rules.user_code import is_foreign
 from analyzer.verification.diagnosis import other_rules
-from analyzer.verification.kernels.cards import Dealt, Remainder, count_cards
-from analyzer.verification.kernels.logged import Lists
 from analyzer.verification.replaying import no_findings
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.files.sheets import Sheets
-from analyzer.simulation.kernels.arrays import NEXT_HAND
-from analyzer.simulation.machine import Rulebook
-from analyzer.solver.kernels.arrays import Floats
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, Findings
+from analyzer.support.arrays import Floats
+from analyzer.support.files.sheets import Sheets
 from analyzer.verification.findings import Check
-from analyzer.verification.kernels.logged import SOUND, Findings
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.repeats import Prints, Stretches, Twins, card_prints, mixed, result_prints
 from analyzer.verification.replaying import Rounds, findings_of

@@ -4,19 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.errors import LogError, argument, counted
-from analyzer.files.sheets import Sheets
-from analyzer.simulation.kernels.arrays import NEXT_HAND, PLAYER_SEAT
-from analyzer.simulation.machine import Rulebook
-from analyzer.simulation.stock import actions_by_count
-from analyzer.solver.kernels.arrays import FREE, Flags, Integers
-from analyzer.solver.solution import evaluation_of
+from analyzer.cards.counting import Counting
+from analyzer.cards.tags import tag_of
+from analyzer.charts.chart import Chart
+from analyzer.engines.cells import Cells
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND, PLAYER_SEAT
+from analyzer.engines.shoe.dealing.shoes import actions_by_count
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.kernels.arrays import FREE
+from analyzer.engines.shoe.replay.kernels.logged import Findings
 from analyzer.solving.question import Question
-from analyzer.strategy.cells import Cells
-from analyzer.strategy.chart import Chart
-from analyzer.strategy.counting.system import Counting
-from analyzer.strategy.counting.tags import tag_of
-from analyzer.verification.kernels.logged import Findings
+from analyzer.solving.solution import evaluation_of
+from analyzer.support.arrays import Flags, Integers
+from analyzer.support.errors import LogError, argument, counted
+from analyzer.support.files.sheets import Sheets
 from analyzer.verification.play import Play
 from analyzer.verification.replaying import Rounds
 

@@ -7,19 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.engines.cells import Cells
+from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, LAYER_SHIFT
+from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
+from analyzer.engines.shoe.layers import Layer
+from analyzer.engines.shoe.replay.kernels.regrets import WITHOUT_LAYER, Regrets
+from analyzer.engines.shoe.states.cursor import Cursor
+from analyzer.engines.shoe.states.states import Ending, Holdings
+from analyzer.rules.roles import DECLINE
 from analyzer.rules.steps import Situation
-from analyzer.simulation.machine import Rulebook
-from analyzer.solver.evaluation import Evaluation
-from analyzer.solver.kernels.arrays import CHOOSE, FREE, LAYER_SHIFT, Choices, Counts, Floats, Integers
-from analyzer.solver.kernels.exceptions import NO_LAYER
-from analyzer.solver.layers import Layer
-from analyzer.solver.weighing import Weigher
-from analyzer.strategy.cells import Cells
-from analyzer.strategy.symbols import NO, YES, Symbols
-from analyzer.table.cursor import Cursor
-from analyzer.table.states import DECLINE, Ending, Holdings
+from analyzer.strategies.symbols import NO, YES, Symbols
+from analyzer.support.arrays import Choices, Counts, Floats, Integers
 from analyzer.verification.findings import PoorPlay
-from analyzer.verification.kernels.regrets import WITHOUT_LAYER, Regrets
 
 
 def _chances_of_none(weigher: Weigher, holdings: Holdings, gone: Counts) -> Floats:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.simulation.kernels.arrays import NEXT_HAND
-from analyzer.solver.kernels.arrays import Floats, Integers
-from analyzer.verification.kernels.logged import Lists
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
+from analyzer.engines.shoe.replay.kernels.logged import Lists
+from analyzer.support.arrays import Floats, Integers
 from analyzer.verification.statistics import TestedSum
 
 #: Shorter logs are often made up by hand.

@@ -5,15 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.simulation.kernels.arrays import NEXT_HAND, PLAYER_SEAT, UNKNOWN, Tracker
-from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.solver import layers
-from analyzer.solver.kernels.arrays import NULL, Floats, Integers
+from analyzer.engines.shoe import layers
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND, PLAYER_SEAT, UNKNOWN, Tracker
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.engines.shoe.kernels.arrays import NULL
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, WRONG_NET, WRONG_TOTAL, Findings, Lists, Rows
+from analyzer.engines.shoe.replay.kernels.regrets import Regrets
+from analyzer.engines.shoe.replay.kernels.replay import Taken, replay
+from analyzer.engines.shoe.replay.kernels.walk import MOST_CHOICES
+from analyzer.support.arrays import Floats, Integers
 from analyzer.verification import cardless
-from analyzer.verification.kernels.logged import SOUND, WRONG_NET, WRONG_TOTAL, Findings, Lists, Rows
-from analyzer.verification.kernels.regrets import Regrets
-from analyzer.verification.kernels.replay import Taken, replay
-from analyzer.verification.kernels.walk import MOST_CHOICES
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.results import bet_names
 from analyzer.verification.play import Play

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import LogError, argument, suggestion
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.rounds.round import Round
 from analyzer.rules.conventions import side_of
-from analyzer.rules.options import parse_fraction
-from analyzer.simulation.machine import Rulebook
-from analyzer.solver.solution import Solution, evaluation_of, rough_distribution
-from analyzer.studies.rounds.round import Round
+from analyzer.solving.solution import Solution, evaluation_of, rough_distribution
+from analyzer.support.errors import LogError, argument, suggestion
+from analyzer.support.numbers import parse_fraction
 from analyzer.verification.findings import STATISTICS, Check, Fault, by_kind
 from analyzer.verification.statistics import CUT_CARD_MEAN, CUT_CARD_SHARE
 

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.limits import MOST_SEATS
-from analyzer.simulation.machine import Rulebook
-from analyzer.solver.kernels.arrays import Floats
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.support.arrays import Floats
+from analyzer.support.limits import MOST_SEATS
 from analyzer.verification.statistics import TestedSum, dot
 
 #: The deepest that a shoe is taken to be dealt.

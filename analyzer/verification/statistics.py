@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analyzer.cards.kinds import Partition
-from analyzer.solver.kernels.arrays import Floats
+from analyzer.engines.shoe.replay.kernels import cards
+from analyzer.engines.shoe.replay.kernels.logged import Findings
+from analyzer.support.arrays import Floats
 from analyzer.verification.findings import Check, Power
-from analyzer.verification.kernels import cards
-from analyzer.verification.kernels.logged import Findings
 
 POWER = 0.8
 THE_MEAN = "the mean"

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.replay.kernels.logged import Terms
+from analyzer.engines.shoe.states.states import Decision
 from analyzer.rules.conventions import side_of
 from analyzer.rules.roles import LineRole
 from analyzer.rules.steps import Pay
-from analyzer.simulation.kernels.arrays import MOST_HANDS
-from analyzer.simulation.machine import Rulebook
-from analyzer.solver.kernels.arrays import Floats
-from analyzer.table.states import Decision
-from analyzer.verification.kernels.logged import Terms
+from analyzer.support.arrays import Floats
 from analyzer.verification.logs.layout import FIRST_BET, ONE_HAND, WHOLE_ROUND, LogLayout
 
 #: A result may be that of the bet made instead of the hand, or name the action that ended the round.

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import LogError, argument, counted
-from analyzer.limits import MOST_COUNTED_ROUNDS, MOST_SEATS, MOST_SETTLEMENTS
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.rounds.round import round_of
 from analyzer.rules.game import Game
-from analyzer.rules.options import parse_fraction, whole_number
 from analyzer.rules.public import public
-from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.solver.rounds.wagers import Staked
+from analyzer.rules.stakes import Staked
 from analyzer.solving.question import ask
-from analyzer.strategy.reading import Strategy
-from analyzer.studies.rounds.round import round_of
+from analyzer.strategies.reading import Strategy
+from analyzer.support.errors import LogError, argument, counted
+from analyzer.support.limits import MOST_COUNTED_ROUNDS, MOST_SEATS, MOST_SETTLEMENTS
+from analyzer.support.numbers import parse_fraction, whole_number
 from analyzer.verification import settings
 from analyzer.verification.any_play import AnyPlay, ask_for_strategy
 from analyzer.verification.cardless import settlements

@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.errors import LogError, argument
-from analyzer.files.layouts import FilePath
-from analyzer.files.rows import Source
-from analyzer.files.streams import is_file
-from analyzer.progress import Progress, advance
+from analyzer.engines.shoe.dealing.transition_table import rulebook
+from analyzer.engines.shoe.kernels.arrays import FREE
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.simulation.machine import rulebook
-from analyzer.solver.kernels.arrays import FREE
-from analyzer.solver.solution import evaluate_bet
 from analyzer.solving.question import ask
-from analyzer.strategy.reading import Strategy
+from analyzer.solving.solution import evaluate_bet
+from analyzer.strategies.reading import Strategy
+from analyzer.support.errors import LogError, argument
+from analyzer.support.files.layouts import FilePath
+from analyzer.support.files.rows import Source
+from analyzer.support.files.streams import is_file
+from analyzer.support.progress import Progress, advance
 from analyzer.verification import settings
 from analyzer.verification.audit import Audit
 from analyzer.verification.cut_card import Shuffling

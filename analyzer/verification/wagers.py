@@ -12,17 +12,15 @@ from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import IO
 
-from analyzer.errors import LogError, argument
-from analyzer.files.batches import filled_width
-from analyzer.files.records import Row
-from analyzer.files.rows import BATCH, HEAD, Source
-from analyzer.rules.bet import plain_name
-from analyzer.rules.roles import ActionRole
-from analyzer.simulation.machine import Rulebook, rulebook
-from analyzer.simulation.records import HAND_SEPARATOR
+from analyzer.engines.shoe.dealing.records import HAND_SEPARATOR
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.rules.roles import PLAYER, ActionRole
+from analyzer.rules.stakes import Staked
 from analyzer.simulation.wager_logs import bet_column
-from analyzer.solver.rounds.wagers import Staked
-from analyzer.table.states import PLAYER
+from analyzer.support.errors import LogError, argument, plain_name
+from analyzer.support.files.batches import filled_width
+from analyzer.support.files.records import Row
+from analyzer.support.files.rows import BATCH, HEAD, Source
 from analyzer.verification.findings import (
     CONSISTENT,
     DEALING,

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 import analyzer
-from analyzer.rules.options import parse_fraction, parse_money, whole_number
+from analyzer.support.numbers import parse_fraction, parse_money, whole_number
 
 
 @pytest.mark.parametrize(

@@ -74,8 +74,8 @@ def test_an_edited_file_is_never_answered_from_a_cache(tmp_path):
     ],
 )
 def test_faulty_rules_get_an_error_that_names_the_state(tmp_path, monkeypatch, body, message):
-    monkeypatch.setattr("analyzer.rules.foreign.MOST_SECONDS_IN_A_RULE", 1)
-    monkeypatch.setattr("analyzer.table.unfold.MOST_BRANCHES_OF_RULES", 5000)
+    monkeypatch.setattr("analyzer.rules.user_code.MOST_SECONDS_IN_A_RULE", 1)
+    monkeypatch.setattr("analyzer.engines.shoe.states.unfold.MOST_BRANCHES_OF_RULES", 5000)
     (path := tmp_path / "toy.py").write_text(f"{HEAD}def rule(state, card):\n    {body}\n{GAME}")
     with pytest.raises(GameError, match=message):
         analyzer.solve(analyzer.game(path))

@@ -26,7 +26,7 @@ from analyzer import (
     Split,
     Turn,
 )  # fmt: skip
-from analyzer.table.unfold import unfold
+from analyzer.engines.shoe.states.unfold import unfold
 
 PAYS = {"win": 2, "lose": -1}
 

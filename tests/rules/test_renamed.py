@@ -6,7 +6,7 @@ import pytest
 
 import analyzer
 from analyzer.cli.commands import cli
-from analyzer.simulation.machine import rulebook
+from analyzer.engines.shoe.dealing.transition_table import rulebook
 from tests.conftest import ROOT, thorough
 
 # No new name means anything in any game, and they sort as the old ones do, since names break some ties.

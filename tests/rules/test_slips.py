@@ -7,7 +7,7 @@ import pytest
 
 import analyzer
 from analyzer import Amount, Bet, Card, Choose, Deal, Game, Kinds, OneOf, Pay, RuleError, Situation
-from analyzer.progress import say_once
+from analyzer.support.progress import say_once
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from analyzer import Bet, Deal, GameError
-from analyzer.table.unfold import unfold
+from analyzer.engines.shoe.states.unfold import unfold
 
 # It is paused for four times its patience.
 PAUSED = """
@@ -33,7 +33,7 @@ foreign.MOST_SECONDS_IN_A_RULE = 0.5
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("analyzer.rules.foreign.MOST_SECONDS_IN_A_RULE", 0.5)
+    monkeypatch.setattr("analyzer.rules.user_code.MOST_SECONDS_IN_A_RULE", 0.5)
 
 
 def spin(card):

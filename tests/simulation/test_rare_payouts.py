@@ -5,7 +5,7 @@ import math
 import pytest
 
 import analyzer
-from tests.studies.test_error_bars import INFINITE, STAKES, aces_game, exact_round, jackpot_alone, moments
+from tests.rounds.test_error_bars import INFINITE, STAKES, aces_game, exact_round, jackpot_alone, moments
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -12,7 +12,7 @@ from analyzer import LogError
 from tests.conftest import ROOT, thorough
 from tests.oracles import simulator
 from tests.oracles.log_writer import Log
-from tests.strategy.test_reading_charts import as_csv
+from tests.strategies.test_reading_charts import as_csv
 from tests.verification.test_reading_logs import played, table
 
 INPUTS = ROOT / "tests" / "inputs" / "logs"

@@ -8,7 +8,7 @@ import xlsxwriter
 import analyzer
 from analyzer import FileError, LogError
 from tests.conftest import ROOT
-from tests.strategy.test_reading_charts import as_csv
+from tests.strategies.test_reading_charts import as_csv
 from tests.verification.test_reading_logs import BACCARAT, BLACKJACK, table
 
 INPUTS = ROOT / "tests" / "inputs" / "parts"
@@ -43,8 +43,8 @@ def test_a_header_that_comes_again_with_the_seats_swapped():
 @pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 0, 1)])
 @pytest.mark.parametrize("options", [{}, {"stakes": 1}])
 def test_each_part_goes_by_its_own_header(order, options, monkeypatch):
-    monkeypatch.setattr("analyzer.files.rows.BLOCK", 900)
-    monkeypatch.setattr("analyzer.files.rows.BATCH", 70)
+    monkeypatch.setattr("analyzer.support.files.rows.BLOCK", 900)
+    monkeypatch.setattr("analyzer.support.files.rows.BATCH", 70)
     second = reordered([[name.title() for name in HEADER], *ROUNDS[200:300]], order)
     third, whole = [HEADER, *ROUNDS[300:]], verify(as_csv([HEADER, *ROUNDS]), **options)
     for content in (as_csv(FIRST + second + third), sheets(a=FIRST, b=[["Tuesday shift:"], *second], c=third)):

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 import analyzer
 from analyzer import AnalyzerError, FileError, LogError
-from analyzer.errors import on_the_command_line
+from analyzer.support.errors import on_the_command_line
 from tests.conftest import damaged, workbook
 from tests.oracles import simulator
-from tests.strategy.test_reading_charts import as_csv
+from tests.strategies.test_reading_charts import as_csv
 
 BLACKJACK, BACCARAT, PLAIN = map(analyzer.game, ("blackjack", "baccarat", "plain-21"))
 WORDS = ["", "Ace", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Queen"]
@@ -243,8 +243,8 @@ def test_a_round_is_not_parted_between_batches(verify, monkeypatch):
     simulation = analyzer.simulate(BLACKJACK, 500, seats=3, penetration="3/4")
     content = as_csv([simulation.fields, *simulation.rows()])
     whole = verify(content)
-    monkeypatch.setattr("analyzer.files.rows.BATCH", 100)
-    monkeypatch.setattr("analyzer.files.rows.BLOCK", 9000)
+    monkeypatch.setattr("analyzer.support.files.rows.BATCH", 100)
+    monkeypatch.setattr("analyzer.support.files.rows.BLOCK", 9000)
     monkeypatch.setattr("analyzer.verification.logs.cells._MOST_REMEMBERED", 50)
     assert [check.p_value for check in verify(content).checks] == pytest.approx(
         [check.p_value for check in whole.checks]
@@ -367,7 +367,7 @@ def with_dealers_rows(log):
     ],
 )
 def test_an_unreadable_row_makes_no_fault_of_the_rounds_beside_it(verify, monkeypatch, batch, rows, column, cell):
-    monkeypatch.setattr("analyzer.files.rows.BATCH", batch)
+    monkeypatch.setattr("analyzer.support.files.rows.BATCH", batch)
     rows = rows()
     rows[101][column] = cell
     result = verify(as_csv(rows))

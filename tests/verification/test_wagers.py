@@ -8,7 +8,7 @@ import analyzer
 from analyzer import LogError
 from analyzer.verification.audit import Audit
 from tests.conftest import thorough
-from tests.strategy.test_reading_charts import as_csv
+from tests.strategies.test_reading_charts import as_csv
 
 WAGER = {"main": 5, "2up": 1}
 #: 21 Duel, written out by its rules.

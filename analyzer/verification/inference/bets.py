@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
+from analyzer.engines.shoe.replay.kernels.logged import SOUND
 from analyzer.rules.conventions import HOUSE_SIDE, PLAYER_SIDE
 from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Attempt, Trial
-from analyzer.verification.kernels.logged import SOUND
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.arguments import columns_argument, no_money_argument
 from analyzer.verification.logs.layout import LogLayout

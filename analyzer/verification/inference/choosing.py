@@ -3,7 +3,8 @@
 import re
 from contextlib import suppress
 
-from analyzer.files.layouts import OPEN
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, WRONG_WINNER
+from analyzer.support.files.layouts import OPEN
 from analyzer.verification.inference import play, seats
 from analyzer.verification.inference.amounts import as_written
 from analyzer.verification.inference.conventions import repeats
@@ -12,7 +13,6 @@ from analyzer.verification.inference.rows import with_count, with_rows
 from analyzer.verification.inference.totals import with_totals
 from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Attempt, Trial
 from analyzer.verification.inference.winners import with_winner
-from analyzer.verification.kernels.logged import SOUND, WRONG_WINNER
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.layout import STEP, LogLayout

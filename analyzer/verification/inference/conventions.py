@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from analyzer.engines.shoe.replay.kernels.logged import WRONG_NET
 from analyzer.rules.roles import ActionRole
 from analyzer.verification.coverage import amounts_due, disagreeing
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
 from analyzer.verification.inference.trial import Attempt, Trial
-from analyzer.verification.kernels.logged import WRONG_NET
 from analyzer.verification.logs.layout import FIRST_BET, HAND, ONE_HAND, ROUND, SEAT, STEP, WHOLE_ROUND, LogLayout
 from analyzer.verification.replaying import logged_nets
 

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
-from analyzer.errors import LogError
-from analyzer.files.batches import filled_width
-from analyzer.files.delimited import NONE, SPACES
-from analyzer.files.records import Row
-from analyzer.files.rows import Source
-from analyzer.simulation.kernels.arrays import NEXT_HAND
-from analyzer.simulation.machine import Rulebook
-from analyzer.table.states import PLAYER
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.rules.roles import PLAYER
+from analyzer.support.errors import LogError
+from analyzer.support.files.batches import filled_width
+from analyzer.support.files.delimited import NONE, SPACES
+from analyzer.support.files.records import Row
+from analyzer.support.files.rows import Source
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import ROUND, SEAT, LogLayout

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analyzer.rules.roles import ActionRole
-from analyzer.table.states import DECLINE
+from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.verification.inference.trial import ENOUGH, Attempt, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.actions import ActionReader, action_names

@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
 from analyzer.rules.roles import ActionRole
-from analyzer.simulation.kernels.arrays import NEXT_HAND
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HAND, SEAT, STEP, LogLayout

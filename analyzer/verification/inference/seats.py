@@ -7,9 +7,9 @@ from itertools import islice, product
 
 from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Kinds
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
 from analyzer.rules.conventions import HOUSE_SIDE
-from analyzer.simulation.kernels.arrays import NEXT_HAND
-from analyzer.table.states import PLAYER
+from analyzer.rules.roles import PLAYER
 from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.arguments import columns_argument

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analyzer.errors import argument
+from analyzer.engines.shoe.dealing.kernels.arrays import UNKNOWN
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, WRONG_NET, WRONG_RAISE, WRONG_WINNER
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
-from analyzer.simulation.kernels.arrays import UNKNOWN
+from analyzer.support.errors import argument
 from analyzer.verification.inference.amounts import amount_columns, as_written, commonest
 from analyzer.verification.inference.conventions import best_convention
 from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Attempt, Trial
-from analyzer.verification.kernels.logged import SOUND, WRONG_NET, WRONG_RAISE, WRONG_WINNER
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.arguments import columns_argument, no_money_argument
 from analyzer.verification.logs.layout import LARGEST_AMOUNT, SMALLEST_STAKE, LogLayout

@@ -4,7 +4,7 @@ from itertools import permutations
 
 import numpy as np
 
-from analyzer.simulation.kernels.arrays import UNKNOWN
+from analyzer.engines.shoe.dealing.kernels.arrays import UNKNOWN
 from analyzer.verification.inference.trial import ENOUGH, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import STEP, LogLayout

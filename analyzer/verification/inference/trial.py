@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.files.batches import Batch
-from analyzer.files.rows import HEAD
-from analyzer.simulation.machine import Rulebook
-from analyzer.verification.kernels.logged import SOUND, Findings
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, Findings
+from analyzer.support.files.batches import Batch
+from analyzer.support.files.rows import HEAD
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.cells import Memos

@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from analyzer.errors import LogError, argument, suggestion
-from analyzer.files.batches import Batch
-from analyzer.files.layouts import FilePath, nearest_layout, save_layout_text
-from analyzer.files.rows import HEAD, Source
-from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
-from analyzer.rules.options import parse_money
-from analyzer.rules.roles import SeatRole
-from analyzer.simulation.machine import Rulebook, tracker
-from analyzer.solver.evaluation import Evaluation
-from analyzer.table.states import PLAYER
+from analyzer.engines.shoe.dealing.transition_table import Rulebook, tracker
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.rules.roles import PLAYER, SeatRole
+from analyzer.support.errors import LogError, argument, suggestion
+from analyzer.support.files.batches import Batch
+from analyzer.support.files.layouts import FilePath, nearest_layout, save_layout_text
+from analyzer.support.files.rows import HEAD, Source
+from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
+from analyzer.support.numbers import parse_money
 from analyzer.verification.inference.choosing import choose_layout
 from analyzer.verification.inference.heading import is_prose, with_heading, with_lists
 from analyzer.verification.inference.trial import AmbiguityError, Trial

@@ -7,10 +7,10 @@ from itertools import product
 
 import numpy as np
 
+from analyzer.engines.shoe.dealing.kernels.arrays import UNKNOWN
+from analyzer.engines.shoe.replay.kernels.logged import WRONG_WINNER
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
-from analyzer.simulation.kernels.arrays import UNKNOWN
 from analyzer.verification.inference.trial import ENOUGH, Attempt, Trial
-from analyzer.verification.kernels.logged import WRONG_WINNER
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.results import is_unsure, names_a_side, result_words, usual_meaning, usual_side

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from analyzer.errors import LogError, suggestion
-from analyzer.rules.roles import ActionRole
-from analyzer.simulation.kernels.arrays import NEXT_HAND
-from analyzer.simulation.machine import Rulebook
-from analyzer.strategy.reading.moves import read_moves
-from analyzer.table.states import DECLINE
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.rules.roles import DECLINE, ActionRole
+from analyzer.strategies.reading.moves import read_moves
+from analyzer.support.errors import LogError, suggestion
 from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, tidy, words
 
 

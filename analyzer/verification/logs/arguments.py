@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from analyzer.errors import argument
+from analyzer.support.errors import argument
 
 
 def columns_argument(columns: Mapping[str, str] | None = None) -> str:

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.files.batches import Batch, Column
+from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.replay.kernels.logged import Lists
 from analyzer.rules.conventions import HOUSE_SIDE
-from analyzer.simulation.kernels.arrays import MOST_HANDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN
-from analyzer.simulation.machine import Rulebook
-from analyzer.verification.kernels.logged import Lists
+from analyzer.support.files.batches import Batch, Column
 from analyzer.verification.logs.actions import ActionReader
 from analyzer.verification.logs.cards import CardReader
 from analyzer.verification.logs.layout import LARGEST_AMOUNT, MONEY, ROLE_OF_FIELD, SMALLEST_STAKE, LogLayout

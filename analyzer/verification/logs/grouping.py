@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from analyzer.files.batches import Column
-from analyzer.simulation.machine import Rulebook
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.support.files.batches import Column
 from analyzer.verification.logs.cells import Cells, Pool
 from analyzer.verification.logs.layout import HAND, ROUND, STEP, LogLayout
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from analyzer.simulation.machine import Rulebook
-from analyzer.table.states import PLAYER
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.rules.roles import PLAYER
 from analyzer.verification.logs.layout import ROLE_OF_FIELD
 
 #: How strongly a header names a field.

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from analyzer.simulation.kernels.arrays import MOST_HANDS, NEXT_HAND, UNKNOWN
-from analyzer.simulation.machine import Rulebook
+from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS, NEXT_HAND, UNKNOWN
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
 from analyzer.verification.logs.cells import AMOUNTS, Cells, Pool
 from analyzer.verification.logs.layout import ROLE_OF_FIELD, STEP, LogLayout
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from analyzer.errors import LogError
-from analyzer.files.delimited import MARKS, NONE, SPACES
-from analyzer.files.layouts import NEWEST_FORMAT, OPEN, Keys, to_toml
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
 from analyzer.rules.roles import ActionRole
-from analyzer.simulation.machine import Rulebook
+from analyzer.support.errors import LogError
+from analyzer.support.files.delimited import MARKS, NONE, SPACES
+from analyzer.support.files.layouts import NEWEST_FORMAT, OPEN, Keys, to_toml
 
 #: A column: its header, or its position from 1.
 Place = str | int

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.errors import argument
-from analyzer.files.delimited import NONE, SPACES
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
 from analyzer.rules.roles import ActionRole
-from analyzer.simulation.machine import Rulebook
+from analyzer.support.errors import argument
+from analyzer.support.files.delimited import NONE, SPACES
 from analyzer.verification.logs.hints import is_bookkeeping
 from analyzer.verification.logs.layout import HAND, ONE_HAND, SEAT, STEP, WHOLE_ROUND, LogLayout
 from analyzer.verification.logs.table import LogTable

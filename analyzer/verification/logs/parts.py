@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from analyzer.files.batches import Batch
-from analyzer.files.records import Row
-from analyzer.simulation.machine import Rulebook
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.support.files.batches import Batch
+from analyzer.support.files.records import Row
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import field_names
 from analyzer.verification.logs.values import SUMMARY

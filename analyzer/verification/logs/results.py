@@ -5,14 +5,12 @@ import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
-from analyzer.errors import LogError, suggestion
-from analyzer.rules.bet import plain_name
+from analyzer.engines.shoe.dealing.transition_table import Rulebook
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.rules.game import ALL_BETS
 from analyzer.rules.log_words import LogWords
-from analyzer.rules.roles import ActionRole
-from analyzer.simulation.machine import Rulebook
-from analyzer.table.states import PLAYER
+from analyzer.rules.roles import PLAYER, ActionRole
+from analyzer.support.errors import LogError, plain_name, suggestion
 from analyzer.verification.logs.values import NOTHING, SEAT_LABEL, UnreadableError, list_items, tidy
 from analyzer.verification.terms import ANY_RESULT, result_bits
 

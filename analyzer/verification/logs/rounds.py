@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from analyzer.errors import LogError
-from analyzer.files.batches import Batch, Column
-from analyzer.files.records import Row
-from analyzer.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
+from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND, UNKNOWN
+from analyzer.engines.shoe.replay.kernels.logged import SOUND, Rows
 from analyzer.rules.roles import ActionRole
-from analyzer.simulation.kernels.arrays import NEXT_HAND, UNKNOWN
-from analyzer.verification.kernels.logged import SOUND, Rows
+from analyzer.support.errors import LogError
+from analyzer.support.files.batches import Batch, Column
+from analyzer.support.files.records import Row
+from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 from analyzer.verification.logs.actions import action_names
 from analyzer.verification.logs.cells import CellReader, Cells, Memos, Pool
 from analyzer.verification.logs.grouping import Grouper, changes, filled_down

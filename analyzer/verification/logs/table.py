@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from analyzer.errors import LogError, suggestion
-from analyzer.files.batches import Batch, filled_width
-from analyzer.files.records import Row
-from analyzer.files.rows import HEAD, Source, batched
+from analyzer.support.errors import LogError, suggestion
+from analyzer.support.files.batches import Batch, filled_width
+from analyzer.support.files.records import Row
+from analyzer.support.files.rows import HEAD, Source, batched
 from analyzer.verification.logs.layout import LogLayout, Place
 from analyzer.verification.logs.parts import Aligner
 from analyzer.verification.logs.values import is_title, list_items

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from analyzer.cards.card import ACE, TEN
 from analyzer.cards.notation import parse_cards
-from analyzer.errors import CardError
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT, Holding
+from analyzer.support.errors import CardError
 
 EXAMPLES = "12, hard 13-16, soft 18, A7 or 8,8"
 KINDS_BY_INITIAL: Mapping[str, str] = {"h": HARD, "s": SOFT, "p": PAIR}

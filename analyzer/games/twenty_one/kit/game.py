@@ -6,16 +6,16 @@ from dataclasses import fields, is_dataclass
 
 from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Kinds, OwnKinds
-from analyzer.errors import GameError
 from analyzer.games.twenty_one.kit.conventions import TwentyOneConventions
 from analyzer.games.twenty_one.kit.insurance import insurance_bet
 from analyzer.games.twenty_one.kit.parts import RuleSheet
 from analyzer.games.twenty_one.kit.play import Play
 from analyzer.games.twenty_one.kit.words import in_words
 from analyzer.rules.bet import Bet
-from analyzer.rules.foreign import is_foreign
 from analyzer.rules.game import Game, deck_of
 from analyzer.rules.idle import with_each_value
+from analyzer.rules.user_code import is_foreign
+from analyzer.support.errors import GameError
 
 
 class TwentyOne(Game):

@@ -8,11 +8,11 @@ from itertools import cycle, permutations
 
 from analyzer.cards.card import SUIT_LETTERS, TEN, Card
 from analyzer.cards.notation import parse_cards
-from analyzer.errors import GameError
 from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.kit.totals import read_totals
-from analyzer.limits import MOST_SPLIT_HANDS
-from analyzer.rules.options import parse_fraction
+from analyzer.support.errors import GameError
+from analyzer.support.limits import MOST_SPLIT_HANDS
+from analyzer.support.numbers import parse_fraction
 
 Payout = Fraction | int
 #: No hand holds more cards than this without busting.

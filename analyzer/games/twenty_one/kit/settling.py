@@ -3,13 +3,13 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from analyzer.errors import GameError
 from analyzer.games.twenty_one.kit.dealer import DealerHand
 from analyzer.games.twenty_one.kit.insurance import INSURANCE_PAYTABLE, settle_insurance
 from analyzer.games.twenty_one.kit.parts import Bonus, Payout, RuleSheet
 from analyzer.rules.bet import Paytable
 from analyzer.rules.roles import LineRole
 from analyzer.rules.steps import Pay
+from analyzer.support.errors import GameError
 
 WIN, LOSE, BUST = "win", "lose", "bust"
 SURRENDERED, RESCUED = LineRole.SURRENDER.named("surrender"), LineRole.SURRENDER.named("rescue")

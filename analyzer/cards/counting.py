@@ -1,0 +1,118 @@
+"""A count as it is kept at the table: its tags, and how its true count is made a whole number."""
+
+import math
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from analyzer.cards.kinds import Kinds
+from analyzer.cards.shoe import Shoe
+from analyzer.cards.tags import Tags, are_same_tags, tag_of, tags_for, too_fine, usual_start
+from analyzer.support.errors import StudyError, argument, suggestion
+from analyzer.support.limits import MOST_STEPS_IN_A_TAG
+from analyzer.support.numbers import parse_fraction
+
+_MOST_START = 1_000
+
+
+class Rounding(StrEnum):
+    FLOOR = "floor"
+    NEAREST = "nearest"
+    TRUNCATE = "truncate"
+    #: As unbalanced counts are used.
+    RUNNING = "running"
+
+    @classmethod
+    def read(cls, name: object) -> "Rounding":
+        spelt = str(name).strip().lower()
+        spelt = {"down": "floor", "round": "nearest", "trunc": "truncate"}.get(spelt, spelt)
+        if spelt not in list(map(str, cls)):
+            raise StudyError(f"{argument('rounding')} cannot be {name!r}. {suggestion(spelt, map(str, cls))}")
+        return cls(spelt)
+
+
+@dataclass(frozen=True)
+class Counting:
+    tags: Tags
+    rounding: Rounding
+    #: The cards in a deck.
+    deck: int
+    #: The player's running count of the starting shoe. Our own sums go from 0, until they are rounded or shown.
+    start: Fraction = Fraction(0)
+    #: Whether nobody chose that start, so that it would be another for another number of decks.
+    has_usual_start: bool = field(default=True, compare=False)
+
+    @classmethod
+    def read(cls, shoe: Shoe, tags: object, rounding: object = None, start: object = None) -> "Counting":
+        """Unless told otherwise, it is kept as is usual: an unbalanced count is not divided by the decks left."""
+        system = tags_for(shoe, tags)
+        if rounding is None:
+            is_balanced = sum(tag_of(system, card) for card in shoe.deck.cards) == 0
+            rounding = Rounding.FLOOR if is_balanced else Rounding.RUNNING
+        first = usual_start(system, shoe) if start is None else parse_fraction(start)
+        if first is None or abs(first) > _MOST_START:
+            raise StudyError(
+                f"{argument('start')} cannot be '{start}'. Give the running count of a fresh shoe, like -20."
+            )
+        return cls(system, Rounding.read(rounding), len(shoe.deck), first, has_usual_start=start is None)
+
+    @cached_property
+    def scale(self) -> int:
+        """Times this, every tag and running count is a whole number of steps."""
+        scale = math.lcm(self.start.denominator, *(tag.denominator for tag in self.tags.values()))
+        if scale * max(abs(tag) for tag in (Fraction(1), *self.tags.values())) > MOST_STEPS_IN_A_TAG:
+            raise too_fine()
+        return scale
+
+    @property
+    def start_in_steps(self) -> int:
+        return int(self.start * self.scale)
+
+    def rounded(self, steps: Any, left: Any) -> Any:
+        """The count that is played by, for a running count in steps from 0. Either argument may be an array."""
+        steps = steps + self.start_in_steps
+        if self.rounding is Rounding.RUNNING:
+            return steps // self.scale
+        top, bottom = steps * self.deck, left * self.scale
+        if self.rounding is Rounding.NEAREST:
+            return (2 * top + bottom) // (2 * bottom)
+        if self.rounding is Rounding.TRUNCATE:
+            return (top + (top < 0) * (bottom - 1)) // bottom
+        return top // bottom
+
+    def unrounded(self, running_count: Fraction, left: int) -> Fraction:
+        """The same before it is rounded, for a running count from 0."""
+        kept = self.start + running_count
+        return kept if self.rounding is Rounding.RUNNING else kept * self.deck / left
+
+    def is_same_as(self, other: "Counting") -> bool:
+        """Whether an index means the same in both. Another rounding of the true count moves it by less than 1."""
+        return are_same_tags(self.tags, other.tags) and self.name == other.name
+
+    @property
+    def name(self) -> str:
+        return "running count" if self.rounding is Rounding.RUNNING else "true count"
+
+    @property
+    def in_words(self) -> str:
+        if self.rounding is Rounding.RUNNING:
+            return "The running count is used as it is, rounded down."
+        how = {
+            Rounding.FLOOR: "down, so that -0.5 is -1",
+            Rounding.NEAREST: "to the nearest whole number, a half upward",
+            Rounding.TRUNCATE: "towards 0",
+        }
+        return f"The true count is the running count for each {self.deck} cards left, rounded {how[self.rounding]}."
+
+
+def tags_text(tags: Tags) -> str:
+    """As `read_tags` takes them. A spreadsheet would take a list that starts with a sign for a formula."""
+    if len(tags) == Kinds.CARDS.value:
+        return f"[{' '.join(map(_tag_text, tags.values()))}]"
+    return " ".join(f"{card}={_tag_text(tag)}" for card, tag in tags.items())
+
+
+def _tag_text(tag: Fraction) -> str:
+    return f"{float(tag):g}" if Fraction(f"{float(tag):g}") == tag else str(tag)

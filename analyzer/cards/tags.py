@@ -1,0 +1,174 @@
+"""A counting system's tags, and how well they follow the effects of removal."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from analyzer.cards.card import TEN, Card
+from analyzer.cards.columns import cards_named, names_of, values_of
+from analyzer.cards.counting_systems import COUNTING_SYSTEMS, USUAL_STARTS
+from analyzer.cards.kinds import Kinds, Partition
+from analyzer.cards.notation import parse_cards
+from analyzer.cards.shoe import Shoe
+from analyzer.support.errors import ShoeError, StudyError, argument, plain_name
+from analyzer.support.numbers import Number, parse_fraction
+
+#: By card of one of the Kinds: what the count gains when that card is seen.
+Tags = Mapping[Card, Fraction]
+#: By tag: how many cards have it.
+Copies = Mapping[Fraction, int]
+_NUMERALS = {"1": "(?:1|i)", "2": "(?:2|ii)"}
+#: By a pattern for each system's name in lower case, as books write it: "omega ii" is omega-2.
+SYSTEMS_BY_SPELLING = {
+    r"[-\ ]?".join(_NUMERALS.get(word, word) for word in name.split("-")): system
+    for name, system in COUNTING_SYSTEMS.items()
+}
+
+
+def _how_to_give_tags() -> str:
+    return (
+        f"Give 10 tags in the order of {argument('Shoe.from_counts', '--shoe')} (A, 2 to 9, T), or 13 or 52; or name "
+        f"the cards that count, like A=-1,5=1; or name a system: {', '.join(COUNTING_SYSTEMS)}."
+    )
+
+
+def read_tags(tags: object) -> Tags:
+    if isinstance(tags, str):
+        name = plain_name(tags).replace(" ", "")
+        named = (system for spelling, system in SYSTEMS_BY_SPELLING.items() if re.fullmatch(spelling, name))
+        text = next(named, tags).replace("\N{MINUS SIGN}", "-").replace("\u2013", "-")
+        words = re.split(r"[\s,;]+", re.sub(r"\s*[=:]\s*", "=", text).strip("[]() \t\r\n,;"))
+        if all("=" in word for word in words):
+            return _by_name([word.split("=", 1) for word in words])
+        tags = words
+    if isinstance(tags, Mapping) and any(list(tags) == list(kinds.cards) for kinds in Kinds):
+        return {card: _tag(tag) for card, tag in tags.items()}
+    names = names_of(tags)
+    if set(names) >= set("0123456789"):
+        raise StudyError(f"The tags' names count from 0, which could be the ace or the ten. {_how_to_give_tags()}")
+    if isinstance(tags, Mapping) or any(cards_named(names)):
+        cards = (card or name for card, name in zip(cards_named(names), names, strict=True))
+        return _by_name(zip(cards, values_of(tags), strict=True))
+    listed = list(tags) if isinstance(tags, Iterable) else []
+    if len(listed) not in (kinds.value for kinds in Kinds):
+        raise StudyError(f"There are {len(listed)} tags. {_how_to_give_tags()}")
+    return _in_order(list(map(_tag, listed)))
+
+
+def _in_order(listed: list[Fraction]) -> Tags:
+    """Ours starts with the ace, and that of books ends with it. A known system in theirs is surely a slip."""
+    cards = Kinds(len(listed)).cards
+    ours, theirs = (dict(zip(cards, each, strict=True)) for each in (listed, [listed[-1], *listed[:-1]]))
+    for name, system in COUNTING_SYSTEMS.items():
+        if _are_in_proportion(theirs, dict(zip(Kinds.VALUES.cards, map(Fraction, system.split()), strict=True))):
+            raise StudyError(
+                f"These tags are {name}'s with the ace last, but a list of tags starts with the ace. Give "
+                f"{argument(f'tags={name!r}', f'--tags {name}')}; or name each card, like A=-1,2=1."
+            )
+    return ours
+
+
+def _are_in_proportion(tags: Tags, other: Tags) -> bool:
+    """As a system is with its tags doubled."""
+    ratio = tag_of(tags, Card(TEN)) / tag_of(other, Card(TEN))
+    return ratio > 0 and are_same_tags(tags, {card: ratio * tag for card, tag in other.items()})
+
+
+def are_same_tags(tags: Tags, other: Tags) -> bool:
+    return all(tag_of(tags, card) == tag_of(other, card) for card in Kinds.CARDS.cards)
+
+
+def usual_start(tags: Tags, shoe: Shoe) -> Fraction:
+    """The running count from which a system's players start a fresh shoe."""
+    decks = round(sum(shoe.before_seen) / len(shoe.deck))
+    starts = (start(decks) for name, start in USUAL_STARTS.items() if are_same_tags(tags, read_tags(name)))
+    return Fraction(next(starts, 0))
+
+
+def _by_name(pairs: Iterable[Iterable[object]]) -> Tags:
+    named = [(card, _tag(tag)) for cards, tag in pairs for card in parse_cards(cards)]  # type: ignore[arg-type]
+    if len(dict(named)) < len(named) or any(card.suit or card.is_joker for card, _ in named):
+        raise StudyError(f"The tags name a card twice, or a suit or a joker. {_how_to_give_tags()}")
+    kinds = Kinds.RANKS if any(card.rank != card.value for card, _ in named) else Kinds.VALUES
+    return dict.fromkeys(kinds.cards, Fraction(0)) | dict(named)
+
+
+def _tag(tag: object) -> Fraction:
+    number = parse_fraction(tag)
+    if number is None:
+        raise StudyError(f"The tag '{tag}' is not a number. {_how_to_give_tags()}")
+    return number
+
+
+def tag_of(tags: Tags, card: Card) -> Fraction:
+    """That of a card of the deck. A joker counts 0."""
+    return tags.get(_tagged(tags, card), Fraction(0))
+
+
+def _tagged(tags: Tags, card: Card) -> Card:
+    """The card by which the tags list this one."""
+    tagged = Kinds(len(tags))
+    return card if card.is_joker else tagged.cards[tagged.index(card)]
+
+
+def too_fine() -> StudyError:
+    return StudyError(
+        "The tags are too fine, or the shoe too large, to count exactly. "
+        "Use fewer different tags, rounded to small whole numbers, or fewer decks."
+    )
+
+
+def check_is_finite(shoe: Shoe) -> None:
+    if shoe.infinite:
+        raise StudyError("A count tells nothing about an infinite deck, which never changes. Give a number of decks.")
+
+
+def tags_for(shoe: Shoe, tags: object) -> Tags:
+    """The tags, unless they can tell nothing about this shoe."""
+    check_is_finite(shoe)
+    system = read_tags(tags)
+    if len(copies_by_tag(shoe, system)) < 2:
+        raise StudyError("Every card in the shoe has the same tag, so the count tells nothing. Give tags that differ.")
+    return system
+
+
+def copies_by_tag(shoe: Shoe, tags: Tags) -> Copies:
+    alike = Partition.by(lambda card: tag_of(tags, card), shoe.deck, is_usual=True)
+    counts = counts_of(shoe, alike)
+    return {tag_of(tags, cards[0]): count for cards, count in zip(alike.members, counts, strict=True) if count}
+
+
+def sum_of_tags(copies: Copies) -> Fraction:
+    return sum((tag * count for tag, count in copies.items()), Fraction(0))
+
+
+def counts_of(shoe: Shoe, kinds: Partition) -> tuple[int, ...]:
+    if reason := shoe.why_unknown(kinds):
+        raise ShoeError(f"The tags tell apart cards that the shoe does not: {reason}.")
+    return shoe.counts(kinds)
+
+
+def correlation(tags: Tags, effects: Mapping[Card, Number | None], kinds: Partition, shoe: Shoe) -> float | None:
+    """Pearson's, with each card of the shoe counting once: the field's betting correlation."""
+    finer = Partition.by(lambda card: (kinds.index(card), _tagged(tags, card)), kinds.deck, is_usual=True)
+    counts, card_tags, card_effects = [], [], []
+    for (card, *_), count in zip(finer.members, shoe.counts(finer), strict=True):
+        if count and (effect := effects[kinds.cards[kinds.index(card)]]) is not None:
+            counts.append(count)
+            card_tags.append(tag_of(tags, card))
+            card_effects.append(Fraction(effect))
+    size = sum(counts)
+
+    def total(values: Iterable[Fraction]) -> Fraction:
+        return sum((count * value for count, value in zip(counts, values, strict=True)), Fraction(0))
+
+    def covariance(first: list[Fraction], second: list[Fraction]) -> Fraction:
+        """Times the square of `size`, which cancels."""
+        return size * total(a * b for a, b in zip(first, second, strict=True)) - total(first) * total(second)
+
+    of_tags, of_effects = covariance(card_tags, card_tags), covariance(card_effects, card_effects)
+    if not of_tags or of_effects <= (size * 1e-14) ** 2:
+        return None
+    shared = covariance(card_tags, card_effects)
+    return math.copysign(math.sqrt(shared**2 / (of_tags * of_effects)), shared)

@@ -1,0 +1,1 @@
+"""Strategy charts: deriving, grading and practising them."""

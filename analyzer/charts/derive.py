@@ -1,0 +1,71 @@
+"""Choosing one plan for each cell of a chart."""
+
+from collections.abc import Mapping, Sequence
+
+from analyzer.engines.cells import Cells
+from analyzer.engines.plans import Plan, has_limit, moves_of
+from analyzer.engines.shoe.advantages import Advantages
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.rules.steps import Situation
+
+#: A gain below this share of a cell's weight is taken for a tie, so that rounding never picks a plan.
+NEGLIGIBLE = 1e-10
+
+
+def derive_plans(cells: Cells, optimal: Evaluation, restricted: Sequence[str]) -> dict[Situation, Plan]:
+    """Start from what is best on average under perfect play, then improve until no single change gains."""
+
+    def evaluate(plans: Mapping[Situation, Plan]) -> Evaluation:
+        return Evaluation(optimal.model, optimal.weigher, cells.strategy(plans))
+
+    advantages = Advantages(cells, optimal)
+    options = {cell: plainest_first(cells, cell) for cell in sorted(cells.states) if advantages.weight(cell) > 0}
+    plans = {cell: _best(advantages, cell, options[cell]) for cell in options}
+    evaluation, tried = evaluate(plans), set()
+    while tuple(plans.values()) not in tried:
+        tried.add(tuple(plans.values()))
+        advantages = Advantages(cells, evaluation)
+        better = {cell: _best(advantages, cell, options[cell]) for cell in options}
+        changed = evaluate(better)
+        if changed.value(cells.graph.root) < evaluation.value(cells.graph.root) - 1e-14:
+            # Changes that each gain can lose together. The largest gains for certain.
+            cell = max(better, key=lambda cell: advantages.gain(cell, better[cell]))
+            better = {**plans, cell: better[cell]}
+            changed = evaluate(better)
+        plans, evaluation = better, changed
+    return {cell: _with_fallback(cells, advantages, cell, plan, restricted) for cell, plan in plans.items()}
+
+
+def plainest_first(cells: Cells, cell: Situation) -> list[Plan]:
+    """So that a number of cards is given only where it gains."""
+    return sorted(cells.plans(cell), key=lambda plan: sum(has_limit((step,)) for step in plan))
+
+
+def best_of(
+    cells: Cells, advantages: Advantages, cell: Situation, plans: Sequence[Plan], restricted: Sequence[str]
+) -> Plan:
+    """As a chart has it, with a fallback if it needs one."""
+    return _with_fallback(cells, advantages, cell, _best(advantages, cell, plans), restricted)
+
+
+def _best(advantages: Advantages, cell: Situation, plans: Sequence[Plan]) -> Plan:
+    # Plans that differ only on hands that the chart never reaches must still play those hands well.
+    for measure, scale in ((advantages.gain, abs(advantages.weight(cell))), (advantages.gain_by_decision, 1.0)):
+        if len(plans) > 1:
+            gains = [measure(cell, plan) for plan in plans]
+            enough = max(gains) - NEGLIGIBLE * scale
+            plans = [plan for plan, gain in zip(plans, gains, strict=True) if gain >= enough]
+    return plans[0]
+
+
+def _with_fallback(
+    cells: Cells, advantages: Advantages, cell: Situation, plan: Plan, restricted: Sequence[str]
+) -> Plan:
+    if not plan or plan[-1] not in restricted:
+        return plan
+    others = [
+        other
+        for other in plainest_first(cells, cell)
+        if other and moves_of(other)[0] not in restricted and set(moves_of(plan)).isdisjoint(moves_of(other))
+    ]
+    return plan + _best(advantages, cell, others) if others else plan

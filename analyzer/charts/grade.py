@@ -1,0 +1,126 @@
+"""Valuing someone's strategy, and ranking its wrong cells."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from analyzer.cards.counting import Counting
+from analyzer.cards.shoe import Shoe
+from analyzer.charts.chart import Chart, basic_strategy
+from analyzer.charts.indices import index_finder
+from analyzer.rules.game import Game
+from analyzer.rules.public import public
+from analyzer.rules.steps import Situation
+from analyzer.solving.question import ask
+from analyzer.strategies.chart_layout import ChartLayout
+from analyzer.strategies.reading import Strategy
+from analyzer.support.errors import ChartError
+from analyzer.support.files.layouts import FilePath
+from analyzer.support.numbers import Number, largest_bound
+from analyzer.support.progress import Progress
+from analyzer.support.results import Displayed
+
+_LEAST_INDEX_COST = 1e-12
+
+
+class Mistake(NamedTuple):
+    situation: Situation
+    played: str
+    best: str
+    #: The value lost a round by changing only this cell of our own chart.
+    cost: Number
+
+
+class IndexGrade(NamedTuple):
+    """A chart's indices at one depth, in floats, where the other cells are played as ours are with no count."""
+
+    counting: Counting
+    left: int
+    #: What its indices add to a round, and what all of ours do.
+    gain: float
+    best_gain: float
+    #: Of its cells that have an index, dearest first.
+    mistakes: tuple[Mistake, ...]
+    run_out_bound: float | None = None
+
+
+@dataclass(frozen=True)
+class Grade(Displayed):
+    graded: Chart
+    ours: Chart
+    #: Dearest first.
+    mistakes: tuple[Mistake, ...]
+    #: Where the chart has indices.
+    indices: IndexGrade | None = None
+
+    @property
+    def ev(self) -> Number:
+        return self.graded.ev
+
+    @property
+    def optimal_ev(self) -> Number:
+        return self.ours.optimal_ev
+
+    @property
+    def run_out_bound(self) -> float | None:
+        return largest_bound([self.graded.run_out_bound, self.ours.run_out_bound])
+
+    @property
+    def layout(self) -> ChartLayout | None:
+        return self.graded.layout
+
+
+@public
+def grade(
+    game: Game,
+    strategy: Strategy,
+    shoe: Shoe | None = None,
+    *,
+    exact: bool = True,
+    layout: ChartLayout | FilePath | None = None,
+    save_layout: FilePath | None = None,
+    splits: str = "best",
+    tags: object = None,
+    left: int | str | None = None,
+    rounding: str | None = None,
+    start: object = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Grade:
+    """What a strategy costs, cell by cell. It is given as for `read_chart`.
+
+    Its indices are judged with `left` cards unseen, for the count that it names or for `tags`.
+    """
+    question = ask(
+        game, shoe, strategy=strategy, layout=layout, save_layout=save_layout, tags=tags, rounding=rounding,
+        start=start, left=left, exact=exact, splits=splits, jobs=jobs, plays_indices=True,
+    )  # fmt: skip
+    if (graded := question.chart) is None:
+        raise ChartError("There is no strategy to grade. Give a file's path, a chart, a mapping or a function.")
+    ours = basic_strategy(question.game, question.shoe, exact=question.exact, splits=question.splits)
+    counting = question.counting
+    indices = _grade_indices(graded, ours, counting, question.left, question.jobs) if counting else None
+    is_exact = question.exact and graded.solution.exact and ours.solution.exact
+    mistakes = [
+        Mistake(cell, graded.symbol(cell), ours.symbol(cell), cost if is_exact else float(cost))
+        for cell, plan in graded.cells.items()
+        if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if is_exact else 1e-15)
+    ]
+    return Grade(graded, ours, _dearest_first(mistakes), indices)
+
+
+def _dearest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
+    return tuple(sorted(mistakes, key=lambda mistake: (-mistake.cost, mistake.situation)))
+
+
+def _grade_indices(graded: Chart, ours: Chart, counting: Counting, left: int | None, jobs: int) -> IndexGrade:
+    finder = index_finder(ours.game, ours.shoe, ours.cells, counting, left)
+    best = ours.with_indices(counted := finder.counted_play(None, jobs))
+    gain, mistakes = 0.0, []
+    for cell in sorted(graded.deviations.keys() & ours.cells.keys()):
+        theirs = finder.gain_of(cell, graded.cells[cell], graded.deviations[cell])
+        gain += theirs - finder.gain_of(cell, graded.cells[cell], ())
+        cost = finder.gain_of(cell, ours.cells[cell], best.deviations.get(cell, ())) - theirs
+        if cost > _LEAST_INDEX_COST:
+            mistakes.append(Mistake(cell, graded.symbol_with_indices(cell), best.symbol_with_indices(cell), cost))
+    best_gain = sum(index.gain for index in best.indices)
+    return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes), counted.run_out_bound)

@@ -1,0 +1,346 @@
+"""The output of `chart`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from analyzer.cards.notation import Seats, format_cards
+from analyzer.charts.cells_view import shown_cell
+from analyzer.charts.chart import Chart
+from analyzer.charts.indices_view import (
+    INDICES_SHOWN,
+    about_count,
+    index_parts,
+    index_rows,
+    indices_data,
+    key_to_indices,
+)
+from analyzer.engines.plans import has_limit
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.shoe.states.position import implied_action
+from analyzer.engines.shoe.states.states import Decision
+from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
+from analyzer.output import numbers
+from analyzer.output.page import (
+    FORMAT_VERSION,
+    Heading,
+    Legend,
+    Page,
+    PageTable,
+    Part,
+    View,
+    preamble,
+    rules_line,
+    sentences,
+    situation_data,
+    table_title,
+)
+from analyzer.output.palette import NEUTRAL, ROLE_COLOURS, MoveColours
+from analyzer.output.spelling import capitalised, cards_in_words, safe_label, ten_stands_for, with_tens
+from analyzer.rules.game import conventions_of
+from analyzer.rules.options import format_rule
+from analyzer.rules.roles import ActionRole
+from analyzer.rules.steps import Situation
+from analyzer.solving.view import floats_note
+from analyzer.strategies.blocks import Block, as_written, condensed
+from analyzer.strategies.deviations import without_indices
+from analyzer.strategies.names import WrittenLabels
+from analyzer.strategies.reading.lines import ABOUT, COMBINATIONS, DEPARTURES
+from analyzer.strategies.symbols import CANNOT_ARISE
+from analyzer.support.numbers import largest_bound
+
+DEPARTURES_SHOWN = 5
+DEPARTURES_IN_DATA = 50
+
+
+def chart_view(chart: Chart, full: bool = False) -> View:
+    full = full and bool(chart.cells)
+
+    def page(hands: Mapping[Situation, Sequence[int]] | None = None) -> Page:
+        listing = [_combinations_table(chart)] if full else []
+        return Page(
+            table_title(chart.game, chart.shoe),
+            [*chart_parts(chart, hands, None if full else INDICES_SHOWN), rules_line(chart.game), *listing],
+        )
+
+    def html() -> str:
+        from analyzer.charts.practice.page import interactive_page
+
+        return interactive_page(chart, page, on_one_sheet=not full)
+
+    def rows() -> Sequence[Sequence[object]]:
+        return _combination_rows(chart) if full else _rows(chart)
+
+    return View(
+        page,
+        lambda: _data(chart, full),
+        rows,
+        one_sheet=True,
+        workbook=lambda: _workbook(chart, full),
+        special={"html": html},
+    )
+
+
+def chart_parts(
+    chart: Chart, hands: Mapping[Situation, Sequence[int]] | None = None, indices_shown: int | None = INDICES_SHOWN
+) -> list[Part]:
+    colours = _move_colours(chart)
+    parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
+    labels = _written_labels(chart)
+    links = {labels.of(cell): linked for cell, linked in (hands or {}).items() if cell in chart.cells}
+    parts += [_block_table(chart, block, colours, links) for block in condensed(_written_blocks(chart))]
+    parts += [*_reference_tables(chart), _legend(chart)]
+    tens = ten_stands_for(chart.game.bet().partition) if chart.cells else ""
+    parts.append(sentences(tens, _uncounted_note(chart), key_to_indices(chart)))
+    parts += index_parts(chart, indices_shown)
+    if chart.departures and not chart.counted:
+        parts.append(_departures_table(chart))
+    return [*parts, *chart.readings, floats_note(chart.exact, chart.run_out_bound)]
+
+
+def _written_labels(chart: Chart) -> WrittenLabels:
+    return WrittenLabels(
+        [
+            cell
+            for block in chart.blocks
+            for row in block.rows
+            for at in block.columns
+            for cell in block.cells_at(row, at)
+        ]
+    )
+
+
+def _written_blocks(chart: Chart) -> list[Block]:
+    return as_written(chart.blocks, _written_labels(chart))
+
+
+def _edge_line(chart: Chart) -> str:
+    cost, (rows, columns) = chart.optimal_ev - chart.ev, conventions_of(chart.game).chart_axes
+    method = chart.optimal.split_method
+    perfect = (
+        f"perfect play ({SplitMethod(method).label} splits)" if method and method != DEFAULT_SPLITS else "perfect play"
+    )
+    against = f"{numbers.decimal(100 * cost, 4)} points more than with {perfect}"
+    if not cost or (not chart.exact and -numbers.FLOAT_NOISE < cost < numbers.FLOAT_NOISE):
+        against = f"the same as with {perfect}"
+    elif cost < 0:
+        played = SplitMethod(chart.splits).played
+        against = f"{numbers.decimal(-100 * cost, 4)} points less than when a split hand is played {played}"
+    axes = f" Rows are {rows}; columns are {columns}." if rows else ""
+    played = "this chart and no count" if chart.counted else "this chart"
+    return f"House edge with {played}: {numbers.percent(-chart.ev)} per first bet, {against}.{axes}"
+
+
+def _uncounted_note(chart: Chart) -> str:
+    """Where some hands' cards are counted and others' not, those others are split hands that have lost a bonus."""
+    decisions = (state for state in model_of(chart.game).graph.table.states if isinstance(state, Decision))
+    is_uncounted = any(each.cards is None and has_limit(chart.cells.get(each.situation, ())) for each in decisions)
+    return "A split hand earns nothing by its number of cards, so it ignores the numbers." if is_uncounted else ""
+
+
+def _move_roles(chart: Chart) -> dict[str, ActionRole]:
+    """A move is a chart's name for an action, and has that action's role."""
+    table = model_of(chart.game).graph.table
+    roles = dict(table.roles.actions)
+    for state in table.states:
+        if isinstance(state, Decision):
+            for action, move in zip(state.actions, state.moves, strict=True):
+                if role := table.roles.actions.get(action) or ActionRole.usually_called(move):
+                    roles.setdefault(move, role)
+    return roles
+
+
+def _move_colours(chart: Chart) -> MoveColours:
+    return MoveColours(_move_roles(chart), first_moves=(plan[0] for plan in chart.cells.values() if plan))
+
+
+def _fills(block: Block, colours: MoveColours) -> list[list[str]]:
+    return [[colours.of(plan) for plan in row.plans] for row in block.rows]
+
+
+def _reference_colours(chart: Chart) -> dict[str, str]:
+    letters = conventions_of(chart.game).reference_letters
+    return {letter: ROLE_COLOURS.get(role, NEUTRAL) for letter, role in letters.items()}
+
+
+def _block_table(
+    chart: Chart, block: Block, colours: MoveColours, hands: Mapping[Situation, Sequence[int]]
+) -> PageTable:
+    conventions = conventions_of(chart.game)
+    rows = [[with_tens(row.label), *(shown_cell(conventions, cell) for cell in row.symbols)] for row in block.rows]
+    links = [
+        [[hand for cell in block.cells_at(row, column) for hand in hands.get(cell, ())] for column in block.columns]
+        for row in block.rows
+    ]
+    return PageTable(
+        ["", *map(with_tens, block.columns)], rows, title=block.title, colours=_fills(block, colours), hands=links
+    )
+
+
+def _reference_tables(chart: Chart) -> list[PageTable]:
+    colours, tables = _reference_colours(chart), []
+    for title, header, rows in conventions_of(chart.game).references():
+        fills = [[colours.get(letter, NEUTRAL) for letter in row[1:]] for row in rows]
+        tables.append(PageTable(header, rows, title=title, colours=fills))
+    return tables
+
+
+def _legend(chart: Chart) -> Legend:
+    """A symbol that no cell has is coloured by the moves that it would stand for."""
+    conventions, colours, by_role = conventions_of(chart.game), _move_colours(chart), MoveColours(_move_roles(chart))
+    fills = {symbol: by_role.of(conventions.read_symbol(symbol.lower()) or ()) for symbol in chart.legend}
+    if chart.bets:
+        fills |= _reference_colours(chart)
+    for block in chart.blocks:
+        for row in block.rows:
+            fills.update(zip(map(without_indices, row.symbols), map(colours.of, row.plans), strict=True))
+    for cell, deviations in chart.deviations.items():
+        fills.update({chart.symbol(cell, each.first_count): colours.of(each.plan) for each in deviations})
+    return Legend(
+        [(shown_cell(conventions, symbol), meaning, fills[symbol]) for symbol, meaning in chart.legend.items()]
+    )
+
+
+def _bets_table(chart: Chart) -> PageTable:
+    rows = [[bet.title, numbers.percent(bet.house_edge), numbers.percent(bet.win)] for bet in chart.bets]
+    return PageTable(["Bet", "House edge", "Wins"], rows, "lr", "The bets, best first")
+
+
+def _seats(cards: Seats) -> dict[str, str]:
+    return {seat: format_cards(held) for seat, held in cards.items()}
+
+
+def _departures_table(chart: Chart) -> PageTable:
+    shown = chart.departures[:DEPARTURES_SHOWN]
+    seats = list(dict.fromkeys(seat for departure in shown for seat in departure.cards))
+    rows = [
+        [
+            *(cards_in_words(each.cards.get(seat, ())) for seat in seats),
+            each.situation.block,
+            with_tens(each.charted),
+            with_tens(each.best),
+            numbers.decimal(100 * each.cost),
+        ]
+        for each in shown
+    ]
+    header = [*map(capitalised, seats), "Block", "Chart", "Perfect", "Cost in points"]
+    title = DEPARTURES
+    if len(shown) < len(chart.departures):
+        title += f": the {len(shown)} dearest of {len(chart.departures):,} combinations"
+    return PageTable(header, rows, "l" * (len(header) - 1) + "r", title)
+
+
+def _combination_columns(chart: Chart) -> tuple[list[str], list[str]]:
+    seats = dict.fromkeys(seat for combination in chart.combinations for seat in combination.cards)
+    return list(seats), list(dict.fromkeys(name for combination in chart.combinations for name in combination.actions))
+
+
+def _combinations_table(chart: Chart) -> PageTable:
+    header, *rows = _combination_rows(chart)
+    shown = [
+        [numbers.decimal(cell, signed=True) if isinstance(cell, float) else with_tens(str(cell)) for cell in row]
+        for row in rows
+    ]
+    words = header.index("best") + 1
+    return PageTable([capitalised(str(name)) for name in header], shown, "l" * words + "r", COMBINATIONS)
+
+
+def _combination_rows(chart: Chart) -> list[list[object]]:
+    seats, actions = _combination_columns(chart)
+    implied = implied_action(chart.game, model_of(chart.game).graph.table)
+    rows: list[list[object]] = [["block", "row", *seats, "after", "best", *actions]]
+    for each in chart.combinations:
+        cards = [format_cards(each.cards.get(seat, ())) for seat in seats]
+        after = "" if set(each.after) == {implied} else ",".join(each.after)
+        values = [float(each.actions[name]) if name in each.actions else "" for name in actions]
+        rows.append([each.situation.block, safe_label(each.situation.row), *cards, after, each.best, *values])
+    return rows
+
+
+def _data(chart: Chart, full: bool) -> dict[str, Any]:
+    blocks = [
+        {
+            "title": block.title,
+            "columns": list(block.columns),
+            "rows": {row.label: list(row.symbols) for row in block.rows},
+        }
+        for block in _written_blocks(chart)
+    ]
+    departures = [
+        {
+            "situation": situation_data(each.situation),
+            "cards": _seats(each.cards),
+            "charted": each.charted,
+            "best": each.best,
+            "cost": numbers.as_json(each.cost),
+        }
+        for each in chart.departures[: None if full else DEPARTURES_IN_DATA]
+    ]
+    data = preamble(chart.game, chart.shoe) | {
+        "ev": numbers.as_json(chart.ev),
+        "optimal_ev": numbers.as_json(chart.optimal_ev),
+        "run_out_bound": largest_bound([chart.run_out_bound, chart.counted and chart.counted.run_out_bound]),
+        "splits": chart.optimal.split_method,
+        "blocks": blocks,
+        "legend": dict(chart.legend),
+        "departure_count": len(chart.departures),
+        "departures": departures,
+        "bets": [{"name": bet.bet, "ev": numbers.as_json(bet.ev)} for bet in chart.bets],
+        "tables": [
+            {"title": title, "header": list(header), "rows": list(map(list, rows))}
+            for title, header, rows in conventions_of(chart.game).references()
+        ],
+        **indices_data(chart),
+    }
+    if full:
+        data["combinations"] = [
+            {
+                "situation": situation_data(each.situation),
+                "cards": _seats(each.cards),
+                "after": list(each.after),
+                "actions": {name: numbers.as_json(value) for name, value in each.actions.items()},
+                "best": each.best,
+            }
+            for each in chart.combinations
+        ]
+    return data
+
+
+def _editable_tables(chart: Chart) -> list[PageTable]:
+    """Each block under a header that names it. No row is merged: a spreadsheet would take 4-8 for a date."""
+    colours, tables = _move_colours(chart), []
+    for block in _written_blocks(chart):
+        rows = [
+            [safe_label(row.label), *("" if symbol == CANNOT_ARISE else symbol for symbol in row.symbols)]
+            for row in block.rows
+        ]
+        tables.append(PageTable([block.title, *block.columns], rows, "lc", colours=_fills(block, colours)))
+    if chart.bets:
+        tables.append(_bets_table(chart))
+    return [*tables, *_reference_tables(chart)]
+
+
+def _about(chart: Chart) -> list[list[str]]:
+    about = [["format_version", str(FORMAT_VERSION)], ["game", chart.game.name], ["shoe", str(chart.shoe)]]
+    about += [["rule", f"{name}={format_rule(value)}"] for name, value in chart.game.rules.items()]
+    about += [["ev", numbers.decimal(chart.ev, 15)], ["optimal_ev", numbers.decimal(chart.optimal_ev, 15)]]
+    return about + about_count(chart) + [["legend", f"{symbol}: {meaning}"] for symbol, meaning in chart.legend.items()]
+
+
+def _rows(chart: Chart) -> list[Sequence[object]]:
+    rows: list[Sequence[object]] = []
+    for table in _editable_tables(chart):
+        if table.title:
+            rows.append([table.title])
+        rows += [table.header, *table.rows, []]
+    return [*rows, [ABOUT], *_about(chart), *index_rows(chart)]
+
+
+def _workbook(chart: Chart, full: bool) -> Page:
+    parts: list[Part] = [] if chart.bets else [_edge_line(chart)]
+    parts += [*_editable_tables(chart), _legend(chart), _uncounted_note(chart), key_to_indices(chart)]
+    parts += [Heading(ABOUT), PageTable(["Item", "Value"], _about(chart)), *index_parts(chart, None)]
+    if chart.departures:
+        parts.append(_departures_table(chart))
+    if full:
+        parts += [Heading(COMBINATIONS), _combinations_table(chart)]
+    return Page(table_title(chart.game, chart.shoe), parts)

@@ -1,0 +1,142 @@
+"""How well some tags follow the effects of removal, and the tags that follow them best."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from fractions import Fraction
+from itertools import compress
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds, Partition
+from analyzer.cards.shoe import Shoe
+from analyzer.cards.tags import Tags, correlation
+from analyzer.charts.chart import basic_strategy
+from analyzer.engines.cells import Cells
+from analyzer.engines.shoe.advantages import Advantages
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.splits import DEFAULT_SPLITS
+from analyzer.rules.game import Game
+from analyzer.rules.roles import LineRole
+from analyzer.solving.solution import evaluate_bet, solve
+from analyzer.support.errors import ShoeError
+from analyzer.support.numbers import Number
+from analyzer.teaching.removal import effects_on, less_of
+
+#: Playing efficiency is customarily that with so many cards left of one deck.
+CARDS_FOR_EFFICIENCY = 20
+Effects = Mapping[Card, Number | None]
+
+
+class Suggestion(NamedTuple):
+    tags: Tags
+    correlation: float | None
+
+
+def effects_of_removal(game: Game, shoe: Shoe, bet: str, splits: str) -> Effects:
+    return effects_on(solve(game, shoe, bet=bet, exact=False, splits=splits), None, splits).effects
+
+
+def insurance_correlation(game: Game, shoe: Shoe, tags: Tags) -> float | None:
+    """None if the game has no such wager."""
+    for bet in (*game.bets(), *game.side_bets()):
+        if bet.given and LineRole.SIDE_WAGER in model_of(game, bet.name).graph.table.roles.lines.values():
+            try:
+                return correlation(tags, effects_of_removal(game, shoe, bet.name, DEFAULT_SPLITS), bet.partition, shoe)
+            except ShoeError:
+                return None
+    return None
+
+
+def playing_efficiency(game: Game, shoe: Shoe, tags: Tags) -> float | None:
+    """The count's share of what knowing every card would gain by play, side wagers aside, by Griffin's model.
+
+    In it the lead of a cell's second-best plan is normal, with the spread that its effects of removal give. A count
+    that has correlation r with those effects sees a share r of that spread.
+    """
+    cells, kinds = Cells(model_of(game).graph), game.bet().partition
+    if not cells.states:
+        return None
+    plans = basic_strategy(game, shoe, exact=False).cells
+
+    def advantages_in(some: Shoe) -> Advantages:
+        return Advantages(cells, evaluate_bet(game, some, exact=False, strategy=cells.strategy(plans)))
+
+    fresh, counts = advantages_in(shoe), np.array(model_of(game).counts(shoe))
+    try:
+        without = {card: advantages_in(less_of(shoe, kinds, card, 1)) for card in compress(kinds.cards, counts)}
+    except ShoeError:
+        return None
+    deck, by_count, by_all = len(shoe.deck), 0.0, 0.0
+    spread_of_a_card = (shoe.size - 1) * math.sqrt(
+        max(deck - CARDS_FOR_EFFICIENCY, 1) / CARDS_FOR_EFFICIENCY / (deck - 1)
+    )
+    for cell, plan in plans.items():
+        rivals = [other for other in cells.plans(cell) if other[:1] != plan[:1]]
+        if not rivals or cells.graph.table.decision(cells.states[cell][0]).wager is not None:
+            continue
+        rival = max(rivals, key=lambda other: fresh.gain(cell, other))
+        lead = fresh.gain(cell, rival) / fresh.weight(cell)
+        effects = {
+            card: each.gain(cell, rival) / (each.weight(cell) or math.inf) - lead for card, each in without.items()
+        }
+        spread = spread_of_a_card * math.sqrt(np.cov(list(effects.values()), fweights=counts[counts > 0], ddof=0))
+        seen = abs(correlation(tags, effects, kinds, shoe) or 0)
+        by_count += fresh.weight(cell) * _gain_by_choosing(lead, seen * spread)
+        by_all += fresh.weight(cell) * _gain_by_choosing(lead, spread)
+    return by_count / by_all if by_all > 0 else None
+
+
+def _gain_by_choosing(lead: float, spread: float) -> float:
+    """The mean of a normal lead's part above 0."""
+    if not spread:
+        return 0.0
+    gap = abs(lead) / spread
+    return spread * (NormalDist().pdf(gap) - gap * NormalDist().cdf(-gap))
+
+
+def suggest_tags(effects: Effects, kinds: Partition, shoe: Shoe, level: int) -> Suggestion | None:
+    """The balanced whole tags from -level to level that have the highest correlation. Like effects get like tags."""
+    alike: dict[float, list[Card]] = defaultdict(list)
+    largest = max(abs(float(effect or 0)) for effect in effects.values())
+    if largest < 1e-14:
+        return None
+    for card, members in zip(kinds.cards, kinds.members, strict=True):
+        alike[round(float(effects[card] or 0) / largest, 9)] += members
+    copies = [sum(kinds.deck.copies[card] for card in cards if not card.is_joker) for cards in alike.values()]
+    found = _best_balanced(list(alike), [count // (math.gcd(*copies) or 1) for count in copies], level)
+    if found is None:
+        return None
+    by_card = {card: Fraction(tag) for cards, tag in zip(alike.values(), found, strict=True) for card in cards}
+    tags = _in_fewest_kinds({card: tag for card, tag in by_card.items() if not card.is_joker})
+    return Suggestion(tags, correlation(tags, effects, kinds, shoe))
+
+
+def _best_balanced(effects: list[float], copies: list[int], level: int) -> list[int] | None:
+    """Tags that add up to 0 have a correlation that goes by their sum with the effects, over the root of their sum of
+    squares. So for each sum and sum of squares, only the best choice so far need be kept."""
+    best: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {(0, 0): (0.0, ())}
+    for place, (effect, count) in enumerate(zip(effects, copies, strict=True)):
+        reach, earlier, best = level * sum(copies[place + 1 :]), best, {}
+        for (total, squares), (shared, tags) in earlier.items():
+            for tag in range(-level, level + 1):
+                sums, with_effects = (total + count * tag, squares + count * tag * tag), shared + count * tag * effect
+                if abs(sums[0]) <= reach and (sums not in best or with_effects > best[sums][0]):
+                    best[sums] = with_effects, (*tags, tag)
+    ranked = [
+        (-round(shared / math.sqrt(squares), 12), squares, tags)
+        for (_, squares), (shared, tags) in best.items()
+        if squares
+    ]
+    return list(min(ranked)[2]) if ranked else None
+
+
+def _in_fewest_kinds(by_card: Mapping[Card, Fraction]) -> Tags:
+    for kinds in Kinds:
+        tags = {kinds.index(card): tag for card, tag in by_card.items()}
+        if all(tags[kinds.index(card)] == tag for card, tag in by_card.items()):
+            break
+    return {card: tags.get(place, Fraction(0)) for place, card in enumerate(kinds.cards)}

@@ -1,0 +1,296 @@
+"""What each action is worth in one situation."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.card import Card
+from analyzer.cards.notation import Cards, Seats, format_cards
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.model import Model, model_of
+from analyzer.engines.shoe.running_out import bound_of_situation
+from analyzer.engines.shoe.states.cursor import Cursor, Trail
+from analyzer.engines.shoe.states.position import Position, locate, parse_actions, read_seats
+from analyzer.engines.shoe.states.states import Decision, Holdings, Table
+from analyzer.engines.splits import DEFAULT_SPLITS, PERFECT, SplitMethod
+from analyzer.rules.game import Game, game_for, shoe_for
+from analyzer.rules.public import public_result
+from analyzer.rules.roles import ActionRole
+from analyzer.support.arrays import Choices
+from analyzer.support.errors import HandError, RunOutError, argument
+from analyzer.support.numbers import TIE, Number
+from analyzer.support.results import Displayed
+
+#: The value of a node at the end of a trail, given the holdings that a peek has ruled out.
+Valuer = Callable[[Evaluation, int, Trail, Holdings], Number]
+
+
+class AtCount(NamedTuple):
+    """The count that values are given."""
+
+    #: The cards not seen, those face down included.
+    left: int
+    running_count: Fraction
+    true_count: Fraction
+    tags: Mapping[Card, Fraction]
+    #: The running count of the starting shoe.
+    start: Fraction
+
+
+@public_result
+@dataclass(frozen=True)
+class Advice(Displayed):
+    """Values of the whole round, per first bet, with best play afterwards and no insurance."""
+
+    game: Game
+    shoe: Shoe
+    cards: Seats
+    #: The actions so far, implied hits included.
+    after: tuple[str, ...]
+    actions: Mapping[str, Number]
+    best: str
+    #: The gain from taking the side wager on offer, if there is one.
+    insurance: Number | None
+    #: Where an action is offered before play: its value and that of playing on, with no later peek assumed.
+    before_peek: Mapping[str, Number] | None
+    assumptions: tuple[str, ...]
+    exact: bool
+    #: Whether the values are of one hand of a split, and not of the whole round.
+    is_split_hand: bool = False
+    #: The method that the values follow, as `splits` names it. None where no split comes into them.
+    splits: str | None = None
+    count: AtCount | None = None
+    #: Whether a given strategy plays on after each action, instead of what is best for the shoe.
+    is_charted: bool = False
+    #: Whether the house has peeked by the time that it makes its offers.
+    offers_follow_peek: bool = False
+    #: Whether the values are averaged over the suits that the cards may have.
+    is_average: bool = False
+    #: The most that running out of cards could move a value. None if it cannot happen.
+    run_out_bound: float | None = None
+
+    @cached_property
+    def by_other_method(self) -> "Advice | None":
+        """The same situation by CDZ-, or by CDP1 if this is by CDZ-, where that changes what splitting is worth."""
+        if self.splits in (None, PERFECT) or self.is_split_hand or self.count or self.is_average:
+            return None
+        method = SplitMethod.read(self.splits).other
+        try:
+            other = hand(self.game, self.shoe, after=self.after, exact=self.exact, splits=method, **self.cards)
+        except RunOutError:  # It must resplit, which takes more cards.
+            return None
+        same = all(_is_as_good(*sorted([value, other.actions[name]])) for name, value in self.actions.items())
+        return None if same else other
+
+    @property
+    def tied(self) -> tuple[str, ...]:
+        """The other actions that are worth just what the best is."""
+        early = self.before_peek or {}
+        if self.best in early:
+            return ()
+        top = self.actions[self.best]
+        equal = (name for name, value in self.actions.items() if _is_as_good(value, top))
+        return tuple(name for name in equal if name != self.best and name not in early)
+
+
+class Evaluated(NamedTuple):
+    """A situation, and its shoe's values."""
+
+    at: Position
+    evaluation: Evaluation
+    #: Where the hand may be split again: the values in a shoe without the other hands' pair cards.
+    of_resplit: Evaluation | None
+    run_out_bound: float | None = None
+
+
+def hand(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    after: str | Iterable[str] = (),
+    exact: bool = True,
+    splits: str = DEFAULT_SPLITS,
+    **cards: Cards,
+) -> Advice:
+    """Each action's value, given the cards at each seat (`player`, `dealer`, `community`) and the actions so far."""
+    shoe = shoe_for(game, shoe)
+    game = game_for(game, shoe)
+    return advise(game, shoe, evaluate_position(game, shoe, cards, after=after, exact=exact, splits=splits))
+
+
+def _value_in_shoe(evaluation: Evaluation, node: int, trail: Trail, ruled_out: Holdings) -> Number:
+    return evaluation.value(node, mass_at(evaluation, trail, ruled_out))
+
+
+def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value_in_shoe) -> Advice:
+    at, evaluation, of_resplit, bound = evaluated
+    graph, gone = evaluation.graph, at.trail.gone
+    state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, gone)
+    split = graph.table.roles.action(ActionRole.SPLIT)
+
+    def value(node: int, cursor: Cursor = at.trail.cursor) -> Number:
+        """Given what any peek before the cursor has shown."""
+        return valuer(evaluation, node, at.trail, cursor.ruled_out)
+
+    if isinstance(state, Decision):
+        actions = {name: value(child) for name, child in zip(state.actions, graph.children(node), strict=True)}
+    else:
+        actions = {waiting_action(graph.table): value(node)}
+    if split and at.resplit and of_resplit:
+        pair = at.resplit.trail
+        again = of_resplit.graph.find(pair.cursor.state, pair.gone)
+        actions[split] = valuer(of_resplit, again, pair, pair.cursor.ruled_out)
+    best, insurance, before_peek = best_action(actions), None, None
+    for cursor in reversed(at.offers):  # One that is accepted forestalls those after it.
+        offer = graph.table.decision(cursor.state)
+        declined, accepted = graph.children(graph.find(cursor.state, gone))
+        if offer.wager is not None:
+            insurance = value(graph.find(offer.wager, gone), cursor)
+            continue
+        name = offer.actions[1]
+        actions[name] = value(accepted, cursor)
+        answers = {"play on": value(declined, cursor), name: actions[name]}
+        best = name if best_action(answers) == name else best
+        if before_peek is None or best == name:
+            before_peek = answers
+    is_charted = evaluation.strategy is not None
+    method = graph.split_method if (at.split_off or split in actions) and not is_charted else None
+    return Advice(
+        game=game,
+        shoe=shoe,
+        cards=at.trail.cards,
+        after=at.trail.actions,
+        actions=actions,
+        best=best,
+        insurance=insurance,
+        before_peek=before_peek,
+        assumptions=tuple(assumptions_of(at, method, early=before_peek is not None)),
+        exact=evaluation.weigher.exact,
+        is_split_hand=bool(at.split_off),
+        splits=method.value if method else None,
+        is_charted=is_charted,
+        offers_follow_peek=bool(at.offers) and all(offer.peeked for offer in at.offers),
+        run_out_bound=bound,
+    )
+
+
+def mass_at(evaluation: Evaluation, trail: Trail, ruled_out: Holdings) -> Fraction:
+    """The weight of the trail's node together with what the peek showed."""
+    weigher, gone = evaluation.weigher, evaluation.graph.pooled(trail.gone)
+    return weigher.weight(gone) * weigher.chance_of_none(ruled_out, gone)
+
+
+def waiting_action(table: Table) -> str:
+    """The one action of a hand that must wait for its settlement."""
+    return table.roles.action(ActionRole.STAND) or ActionRole.STAND.value
+
+
+def evaluate_position(
+    game: Game,
+    shoe: Shoe,
+    cards: Mapping[str, Cards],
+    *,
+    after: str | Iterable[str],
+    exact: bool,
+    splits: str,
+    strategy: Choices | None = None,
+) -> Evaluated:
+    """Find the situation, make sure that it can arise and be played out, and evaluate the shoe."""
+    model = asked = model_of(game, splits=splits)
+    at = position_of(game, shoe, model.graph.table, cards, after)
+    if at.split_off:  # The other pair cards are known to be out, so the hand is played for them.
+        model = model_of(game, splits=SplitMethod.CDP1)
+        if asked.graph.split_method is SplitMethod.BEST:
+            model = replace(model, graph=replace(model.graph, split_method=SplitMethod.BEST))
+    left = model.counts(shoe.without(at.showing)).tolist()
+    if not (at.resplit or at.offers):
+        _check_not_lost(model, at)
+    weigher = model.weigher(model.counts(shoe.without(at.split_off[1:])), infinite=shoe.infinite, exact=exact)
+    passes_peek = _chance_of_passing_peek(weigher, at.trail)
+    if (peeked := at.trail.cursor.peeked) and not passes_peek:
+        raise HandError(
+            f"The {peeked.seat} cannot be without {peeked.sought}: every card left would give it to him, so the "
+            "round ends at the peek. Check the shoe."
+        )
+    of_resplit = None
+    if at.resplit:
+        split, has_first_hand = at.resplit.trail.cursor.state, not at.resplit.is_later
+        splitting = asked if asked.graph.has_layers else model
+        fewer_hands = splitting.graph.with_most_hands(split, at.resplit.most, has_first_hand=has_first_hand)
+        without_others = model.weigher(model.counts(shoe.without(at.split_off)), infinite=shoe.infinite, exact=exact)
+        of_resplit = Evaluation(replace(splitting, graph=fewer_hands), without_others, strategy)
+    evaluation = Evaluation(model, weigher, strategy)
+    if (bound := bound_of_situation(at, evaluation, of_resplit, left, passes_peek)) is None:
+        return Evaluated(at, evaluation, of_resplit)
+    return Evaluated(at, evaluation.in_floats(), of_resplit and of_resplit.in_floats(), bound)
+
+
+def position_of(
+    game: Game, shoe: Shoe, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]
+) -> Position:
+    if not table.has_decisions:
+        raise HandError(
+            f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with "
+            f"{argument('Shoe.without', '--seen')} for cards that are out of the shoe."
+        )
+    counts = (1,) * len(table.kinds) if shoe.why_unknown(table.kinds) else shoe.counts(table.kinds)
+    return locate(game, table, read_seats(table, cards), parse_actions(table, after), counts)
+
+
+def _check_not_lost(model: Model, at: Position) -> None:
+    table = model.graph.table
+    if isinstance(at.trail.cursor.now, Decision):
+        return
+    paid = sorted(table.ending(at.trail.cursor.state).settlements, key=model.nets.__getitem__)
+    if model.nets[paid[-1]] < 0:
+        lines = " and ".join(line for line, _ in table.pays[paid[0]].parts)
+        raise HandError(f"That hand is over ({lines}), so there is nothing to decide. Give it as it was before.")
+
+
+def _chance_of_passing_peek(weigher: Weigher, trail: Trail) -> Fraction:
+    return weigher.chance_of_none(trail.cursor.ruled_out, np.array(trail.cursor.table.pools.add_up(trail.gone)))
+
+
+def best_action(values: Mapping[str, Number]) -> str:
+    top = max(values.values())
+    return next(name for name, value in values.items() if _is_as_good(value, top))
+
+
+def _is_as_good(value: Number, top: Number) -> bool:
+    return top - value <= (TIE if isinstance(top, float) else 0)
+
+
+def suits_needed(cards: Seats) -> HandError:
+    seats = "; ".join(f"{seat} {format_cards(held)}" for seat, held in cards.items() if held)
+    return HandError(f"Suits matter for {seats}. Give them, as in 7s or 7♠.")
+
+
+def assumptions_of(at: Position, method: SplitMethod | None, early: bool) -> Iterator[str]:
+    if at.suits_matter:
+        raise suits_needed(at.trail.cards)
+    if at.split_off and at.trail.cursor.state in at.trail.cursor.table.pools.fine:
+        yield f"The other hands are taken to hold {format_cards(at.split_off)}."
+    if peeked := at.trail.cursor.peeked:
+        yield f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}."
+        if not all(offer.peeked for offer in at.offers):
+            offers = "An action offered before the peek" if early else "Insurance comes before the peek, and"
+            yield f"{offers} is judged without that assumption."
+    if at.split_off:
+        alone = "The values are of this split hand alone, with the other pair cards out of the shoe."
+        played = " They follow CDP1: the hand is played as is best without those cards, which CDZ- would ignore."
+        yield alone + played if method is SplitMethod.CDP1 else alone
+    elif method and method is not DEFAULT_SPLITS:
+        yield method.in_words
+    if at.resplit:
+        hands = "both hands" if at.resplit.most == 2 else f"all the hands, up to {at.resplit.most},"
+        yield (
+            f"Splitting again is worth {hands} that this one becomes. The other hands are taken to be split no further."
+        )
+    elif not isinstance(at.trail.cursor.now, Decision):
+        yield "The hand has no choice left to make."

@@ -1,0 +1,194 @@
+"""Adding up weights over lines of play: in floats, or exactly by the Chinese remainder theorem."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import accumulate, pairwise
+from math import gcd, lcm, prod
+from operator import mul
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.engines.shoe.kernels.arrays import MODULUS_BITS, Columns, Houses
+from analyzer.engines.shoe.kernels.house import tally
+from analyzer.jit.lanes import LANES
+from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
+from analyzer.support.errors import GameError
+from analyzer.support.limits import MOST_PATHS
+from analyzer.support.numbers import Number
+
+#: No part of a sum is larger than this. A hand's endings weigh 1 at most, and a pair of hands' too, so a part is no
+#: more than the absolute values of a table from `splits` add up to.
+LARGEST_SUM = 2**12
+_FEW_COLUMNS = 1000
+
+
+class Lines(NamedTuple):
+    """What to add up: the arguments of the `tally` kernel that do not depend on the shoe."""
+
+    columns: Columns
+    #: By column: its row of `targets`. Equal slots should lie together.
+    slots: Indices
+    #: By slot and class of the house's outcomes: the total that its weight goes to, or -1 for none.
+    targets: Indices
+
+    def only(self, chosen: Integers) -> "Lines":
+        return self if len(chosen) == len(self.slots) else self.reordered(chosen)
+
+    def reordered(self, chosen: Integers) -> "Lines":
+        program, rungs, gone, paths = self.columns
+        with_spare = np.append(chosen, np.arange(len(program), len(program) + LANES))
+        columns = Columns(program[chosen], rungs[chosen], gone.take(with_spare, axis=1), paths.take(with_spare, axis=1))
+        return Lines(columns, self.slots[chosen], self.targets)
+
+
+def plain_columns(programs: Indices, gone: Counts, paths: Floats | None = None) -> Columns:
+    """Hands (the columns of `gone`) that are weighed in one shoe each, once or as often as their `paths`."""
+    times = np.ones(len(programs)) if paths is None else paths
+    return Columns(
+        program=programs.astype(np.int32),
+        rungs=np.ones(len(programs), np.int32),
+        gone=np.ascontiguousarray(np.pad(gone, ((0, 0), (0, LANES))), np.uint8),
+        paths=np.pad(times, (0, LANES))[None, :].copy(),
+    )
+
+
+def joined_columns(parts: Sequence[Columns]) -> Columns:
+    starts = [0, *accumulate(len(part.program) for part in parts)]
+    gone = np.zeros((len(parts[0].gone), starts[-1] + LANES), np.uint8)
+    paths = np.zeros((max(len(part.paths) for part in parts), starts[-1] + LANES))
+    for part, (start, end) in zip(parts, pairwise(starts), strict=True):
+        gone[:, start:end], paths[: len(part.paths), start:end] = part.gone[:, :-LANES], part.paths[:, :-LANES]
+    program, rungs = np.concatenate([part.program for part in parts]), np.concatenate([part.rungs for part in parts])
+    return Columns(program, rungs, gone, paths)
+
+
+class Sums(NamedTuple):
+    """Python integers over one denominator, or floats with none."""
+
+    numerators: NDArray[Any]
+    denominator: int | None
+
+    def numbers(self) -> NDArray[Any]:
+        if self.denominator is None:
+            return self.numerators.astype(object)
+        zero = Fraction(0)
+        return np.array([Fraction(top, self.denominator) if top else zero for top in self.numerators], object)
+
+    def times(self, scale: Number) -> "Sums":
+        if isinstance(scale, float) or self.denominator is None:
+            return Sums(self.numerators * float(scale), None)
+        return Sums(self.numerators * scale.numerator, self.denominator * scale.denominator)
+
+    def plus(self, other: "Sums") -> "Sums":
+        if self.denominator is None or other.denominator is None:
+            return Sums(self.numerators + other.numerators, None)
+        common = lcm(self.denominator, other.denominator)
+        ours, theirs = common // self.denominator, common // other.denominator
+        return Sums(self.numerators * ours + other.numerators * theirs, common)
+
+
+class Weigher(NamedTuple):
+    """A shoe, and the arithmetic to weigh with."""
+
+    #: By pool.
+    counts: Integers
+    infinite: bool
+    exact: bool
+    #: Taking out cards whose kind within their pool is not seen changes no chance of a kind, so `less` leaves these.
+    by_kind: Integers
+
+    def add_up(self, houses: Houses, lines: Lines, targets: int, *, is_bounded: bool = True) -> Sums:
+        """The total weight of the lines that lead to each target. It `is_bounded` if none can pass LARGEST_SUM."""
+        columns = lines.columns
+        cards = columns.gone[:, :-LANES].sum(axis=0, dtype=np.uint8)
+        depths = cards + houses.length[columns.program] + columns.rungs - 1
+        deepest = int(depths.max(initial=0))
+        if not self.exact:
+            totals = np.zeros(targets)
+            tally(houses, self.counts, self.infinite, 0.0, deepest, *lines, totals)
+            return Sums(totals, None)
+        if np.abs(columns.paths).max(initial=0) > MOST_PATHS:
+            raise GameError("The bet has too many lines of play to count. Make its longest hands shorter.")
+        denominators = self._denominators(deepest)
+        largest = LARGEST_SUM if is_bounded else 1 + int(np.abs(columns.paths).sum())
+        # Lines of few cards have small denominators, and need fewer moduli than the longest does.
+        needs = np.array([_count_of_moduli(2 * largest * denominator) for denominator in denominators])[depths]
+        if len(needs) < _FEW_COLUMNS:
+            needs[:] = needs.max(initial=0)
+        numerators = np.zeros(targets, object)
+        for count in np.unique(needs).tolist():
+            chosen = np.flatnonzero(needs == count)
+            depth = int(depths[chosen].max())
+            used, totals = self._add_up_exactly(houses, lines.only(chosen), targets, depth, count)
+            numerators[used] += totals * (denominators[-1] // denominators[depth])
+        return Sums(numerators, denominators[-1])
+
+    def _add_up_exactly(
+        self, houses: Houses, lines: Lines, targets: int, depth: int, count: int
+    ) -> tuple[Flags, NDArray[Any]]:
+        """Which totals are not 0, and their numerators over the denominator of `depth` cards, from `count` moduli."""
+        moduli, residues = _moduli(count), np.zeros((count, targets))
+        for modulus, row in zip(moduli, residues, strict=True):
+            tally(houses, self.counts, self.infinite, float(modulus), depth, *lines, row)
+        used, whole = np.asarray(residues.any(axis=0)), prod(moduli)
+        combined = residues[:, used].T.astype(np.int64).astype(object) @ np.array(_basis(moduli), object)
+        return used, (combined + whole // 2) % whole - whole // 2
+
+    def nothing(self, targets: int) -> Sums:
+        return Sums(np.zeros(targets, object), 1) if self.exact else Sums(np.zeros(targets), None)
+
+    def weight(self, gone: NDArray[Any]) -> Fraction:
+        """The chance of drawing these cards in one given order."""
+        ways = prod(
+            count if self.infinite else count - copy
+            for count, copies in zip(self.counts.tolist(), gone.tolist(), strict=True)
+            for copy in range(copies)
+        )
+        return Fraction(ways, self._denominators(int(gone.sum()))[-1])
+
+    def chance_of_none(self, holdings: Iterable[tuple[int, ...]], gone: NDArray[Any]) -> Fraction:
+        """The chance that some unseen cards are none of these holdings of pools, with some cards gone."""
+        left = self.less(gone)
+        drawn = (np.bincount(holding, minlength=len(gone)) for holding in holdings)
+        return 1 - sum(map(left.weight, drawn), Fraction(0))
+
+    def less(self, gone: NDArray[Any]) -> "Weigher":
+        """The shoe once these cards have left it."""
+        return self if self.infinite else self._replace(counts=self.counts - gone)
+
+    def number(self, value: Fraction | int) -> Number:
+        return Fraction(value) if self.exact else float(value)
+
+    def _denominators(self, depth: int) -> list[int]:
+        """In how many orders 0, 1... `depth` cards can be drawn."""
+        size = int(self.counts.sum())
+        return list(
+            accumulate((max(size if self.infinite else size - gone, 1) for gone in range(depth)), mul, initial=1)
+        )
+
+
+def _count_of_moduli(bound: int) -> int:
+    """Enough for their product to pass the bound."""
+    count = max(1, bound.bit_length() // MODULUS_BITS)
+    while prod(_moduli(count)) <= bound:
+        count += 1
+    return count
+
+
+@cache
+def _moduli(count: int) -> tuple[int, ...]:
+    """The largest coprime odd numbers that the kernels can take. Nothing is divided, so none need be prime."""
+    if count == 1:
+        return (2**MODULUS_BITS - 1,)
+    earlier = _moduli(count - 1)
+    return (*earlier, next(number for number in range(earlier[-1], 0, -2) if gcd(number, prod(earlier)) == 1))
+
+
+@cache
+def _basis(moduli: tuple[int, ...]) -> list[int]:
+    """For each modulus, the number that is 1 modulo it and 0 modulo the others."""
+    whole = prod(moduli)
+    return [whole // modulus * pow(whole // modulus, -1, modulus) for modulus in moduli]

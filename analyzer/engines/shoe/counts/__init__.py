@@ -1,0 +1,1 @@
+"""Values given a running count."""

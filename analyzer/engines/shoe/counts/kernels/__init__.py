@@ -1,0 +1,1 @@
+"""The compiled loops for values given a count."""

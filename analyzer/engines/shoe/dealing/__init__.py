@@ -1,0 +1,1 @@
+"""Dealing rounds at random."""

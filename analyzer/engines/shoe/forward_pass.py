@@ -1,0 +1,214 @@
+"""Following a strategy forward through the graph, to the endings that it reaches."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.engines.shoe import splits
+from analyzer.engines.shoe.graph import Graph
+from analyzer.engines.shoe.kernels.arrays import SPLIT
+from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
+from analyzer.engines.shoe.kernels.forward import frontier_for, reach
+from analyzer.engines.shoe.layers import Layer, Play
+from analyzer.engines.shoe.suited import FineNodes, Steps
+from analyzer.jit.lanes import LANES
+from analyzer.support.arrays import Choices, Counts, Flags, Floats, Indices
+from analyzer.support.numbers import Number
+
+
+class Reached(NamedTuple):
+    """Endings, with the paths to each when 0, 1, 2... more cards of `kind` are gone too."""
+
+    endings: Indices
+    paths: Floats
+    kind: int
+    #: What a path counts for. It is 1 unless the paths come through fine nodes.
+    scale: Number = Fraction(1)
+
+
+class Splits(NamedTuple):
+    """A split that is reached, or several that differ only in their marks."""
+
+    nodes: Indices
+    #: To each. A path counts as `scale` times the chance of its split's marks.
+    paths: Floats
+    scale: Number = Fraction(1)
+
+
+class Hands(NamedTuple):
+    """Finished hands: the state that each ends in, and a row of the cards gone, a split's other pair cards included."""
+
+    states: Indices
+    cards: Counts
+
+
+def hands_at(graph: Graph, endings: Indices, kind: int = 0, more: Sequence[int] = (0,)) -> Hands:
+    """Those of these endings, with so many more cards of one kind gone: all of them for each number in turn."""
+    nodes = graph.nodes
+    cards = np.tile(nodes.multisets[:, nodes.multiset[endings]].T, (len(more), 1))
+    cards[:, kind] += np.repeat(np.array(more, np.uint8), len(endings))
+    return Hands(np.tile(nodes.state[endings], len(more)), np.ascontiguousarray(cards))
+
+
+def ending_hands(graph: Graph, lines: Iterable[Reached]) -> tuple[Hands, Floats, Floats]:
+    """The hands that some lines of play end in, with the paths to each and what a path counts for."""
+    parts = [(*hands_at(graph, np.zeros(0, np.int32)), np.zeros(0), np.zeros(0))]
+    for reached in lines:
+        paths = reached.paths.T.ravel()
+        states, cards = hands_at(graph, reached.endings, reached.kind, range(reached.paths.shape[1]))
+        used = np.flatnonzero(paths)
+        parts.append((states[used], cards[used], paths[used], np.full(len(used), float(reached.scale))))
+    states, cards, paths, scales = map(np.concatenate, zip(*parts, strict=True))
+    return Hands(states, cards), paths, scales
+
+
+def reach_from(graph: Graph, choices: Choices, sources: Indices, weights: Floats) -> tuple[Indices, Floats]:
+    """The endings and splits that `sources` lead to, and the paths to each, a row of `weights` for each source."""
+    return reach(graph.nodes, choices, sources, np.ascontiguousarray(weights), frontier_for(graph.nodes))
+
+
+def reach_each(graph: Graph, choices: Choices, sources: Indices) -> Iterator[tuple[Indices, Floats]]:
+    """As `reach_from`, for a batch of the sources at a time, with a column of paths for each."""
+    for start in range(0, len(sources), LANES):
+        batch = sources[start : start + LANES]
+        yield reach_from(graph, choices, batch, np.eye(len(batch)))
+
+
+def _joined(parts: list[Reached]) -> Reached:
+    """Those of one kind and scale. An ending that several reach is then weighed just once."""
+    if len(parts) == 1:
+        return parts[0]
+    endings = np.sort(np.concatenate([part.endings for part in parts]))
+    endings = endings[np.diff(endings, prepend=-1) != 0]
+    paths = np.zeros((len(endings), parts[0].paths.shape[1]))
+    for part in parts:
+        paths[endings.searchsorted(part.endings)] += part.paths
+    return parts[0]._replace(endings=endings[::-1].copy(), paths=paths[::-1].copy())
+
+
+class Follower(NamedTuple):
+    graph: Graph
+    play: Play
+    #: One shoe's, by multiset. With them, what that shoe cannot deal is left out.
+    weights: Floats | None = None
+    #: A graph that has fine nodes can be followed only in a shoe.
+    fine: FineNodes | None = None
+
+    @property
+    def choices(self) -> Choices:
+        return self.play.choices
+
+    def follow(self, node: int, paths: Floats | None = None) -> tuple[list[Reached], list[Splits]]:
+        """The endings that a node leads to without splitting, and the splits. It starts with one path, or `paths`."""
+        source, weights = np.array([node], np.int32), np.ones((1, 1)) if paths is None else paths[None]
+        if self.fine is None or node < self.fine.marks.first_node:
+            return self._follow_pooled(source, weights, Fraction(1))
+        if not (chance := self.fine.chance_at(node)):
+            return [], []
+        return self._follow_fine(source, weights, 1 / chance)
+
+    def lines_in_layer(self, node: int, number: int) -> list[Reached]:
+        """All the endings that make up the value of a split hand's node in a layer. With NO_LAYER it is any node."""
+        if number == NO_LAYER:
+            return list(self.lines_from(node))
+        layer = Layer.numbered(number)
+        unsplit, _ = self._replace(play=Play(self.play.in_layer(number))).follow(node, layer.weights)
+        return [reached._replace(kind=layer.pool) for reached in unsplit]
+
+    def most_hands(self, group: Splits) -> int:
+        return self.graph.most_hands(self.choices, int(group.nodes[0]))
+
+    def ways_of_playing(self, group: Splits) -> list[tuple[Choices, Flags]]:
+        """Each way in which some splits' hands are played, and by kind of hand in `splits` whether it is played so."""
+        if not len(self.play.exceptions):
+            return [(self.choices, np.ones(splits.NO_HAND + 1, bool))]
+        state = self.graph.nodes.state[group.nodes[0]]
+        layers = self.graph.layers_of_hands(state)[self.most_hands(group)].tolist()
+        exceptions = {layer: self.play.of_layer(layer).tobytes() for layer in set(layers)}
+        by_hand = [exceptions[layer] for layer in (*layers, layers[0])]
+        return [
+            (self.play.in_layer(layers[by_hand.index(way)]), np.array([each == way for each in by_hand]))
+            for way in dict.fromkeys(by_hand)
+        ]
+
+    def follow_hands(self, group: Splits, weights: Floats) -> list[Reached]:
+        """The endings of some splits' hands, weighted by a table from `splits`."""
+        by_edge = np.concatenate([self.graph.hands_of_edges(split) for split in group.nodes])
+        weights, by_scale = weights[:, self.graph.other_cards_seen :], defaultdict(list)
+        for choices, hands in self.ways_of_playing(group):
+            for reached in self._hands(group, choices, by_edge @ (weights * hands[:, None])):
+                by_scale[reached.scale].append(reached)
+        return [_joined(parts) for parts in by_scale.values()]
+
+    def lines_from(self, node: int) -> Iterator[Reached]:
+        """All the endings that make up a node's value: those without a split, and then each split's."""
+        unsplit, found = self.follow(node)
+        yield from unsplit
+        for group in found:
+            yield from self.follow_hands(group, splits.mean_weights(self.most_hands(group)))
+
+    def _follow_pooled(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+        nodes = self.graph.nodes
+        finals, paths = reach_from(self.graph, self.choices, sources, weights)
+        possible = self._is_possible(finals)
+        finals, paths = finals[possible], paths[possible]
+        is_split = nodes.operation[nodes.state[finals]] == SPLIT
+        unsplit = Reached(finals[~is_split], paths[~is_split], int(self.graph.houses.ladder_kind[0]), scale)
+        return [unsplit], [Splits(finals[at : at + 1], paths[at], scale) for at in np.flatnonzero(is_split)]
+
+    def _follow_fine(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+        assert self.fine is not None
+        lines = self.fine.descend(Steps(sources, self.fine.known(sources), np.arange(len(sources))), self.choices)
+        is_fine = lines.nodes >= self.fine.marks.first_node
+        to_splits = weights[lines.origins[is_fine], 0]
+        unsplit, found = list[Reached](), list(self._grouped(lines.nodes[is_fine], to_splits, scale))
+        for entries, paths, share in self._entering(lines.only(~is_fine), weights):
+            reached, pooled_splits = self._follow_pooled(entries, paths, share * scale)
+            unsplit, found = unsplit + reached, found + pooled_splits
+        return unsplit, found
+
+    def _is_possible(self, nodes: Indices) -> np.ndarray:
+        if self.weights is None:
+            return np.ones(len(nodes), bool)
+        return np.asarray(self.weights[self.graph.nodes.multiset[nodes]] != 0)
+
+    def _hands(self, group: Splits, choices: Choices, by_edge: Floats) -> list[Reached]:
+        """`by_edge` has a row for each edge of each of the splits."""
+        graph, first = self.graph, int(group.nodes[0])
+        kind = int(graph.nodes.split_kind[graph.nodes.state[first]])
+        if self.fine is None or first < self.fine.marks.first_node:
+            used = by_edge.any(axis=1)
+            sources, paths = graph.children(first)[used], by_edge[used] * group.paths[0]
+            return [Reached(*reach_from(graph, choices, sources, paths), kind, group.scale)]
+        hands = self.fine.edges_of(group.nodes)
+        lines = self.fine.descend(hands.apart().only(np.flatnonzero(by_edge.any(axis=1))), choices)
+        return [
+            Reached(*reach_from(graph, choices, sources, paths), kind, scale * group.scale)
+            for sources, paths, scale in self._entering(lines, by_edge * group.paths[hands.origins, None])
+        ]
+
+    def _entering(self, lines: Steps, paths: Floats) -> Iterator[tuple[Indices, Floats, Number]]:
+        """The nodes at which lines forget their marks, with weights that the kernels can take and their scale."""
+        assert self.fine is not None
+        entries, weights = self.fine.by_node(lines, paths)
+        for part, scale in weights.parts():
+            if (used := part.any(axis=1)).any():
+                yield entries[used], part[used], scale
+
+    def _grouped(self, fine_splits: Indices, weights: Floats, scale: Number) -> Iterator[Splits]:
+        graph, groups = self.graph, defaultdict(list)
+        possible = self._is_possible(fine_splits)
+        found, split_of_line = np.unique(fine_splits[possible], return_inverse=True)
+        paths = np.bincount(split_of_line, weights[possible]).astype(np.float64)
+        for at, split in enumerate(found.tolist()):
+            number = int(graph.nodes.state[split])
+            hands = (
+                graph.table.splitting(number).kinds,
+                graph.most_hands(self.choices, split),
+                graph.layers.starts[number],
+            )
+            groups[graph.nodes.multiset[split], hands, id(graph.joint_houses[number])].append(at)
+        return (Splits(found[places], paths[places], scale) for places in groups.values())

@@ -1,0 +1,104 @@
+"""How far a hand's value can move when a few more cards leave the shoe.
+
+Mark those cards, and leave them in. Any strategy then plays the same until a marked card is dealt, which at each draw
+has the chance of 1 in the cards left for each of them. From there on, its two results differ by at most the range of
+the gains that can follow. A node's *drift* adds that up over its draws, for one marked card and the strategy that makes
+it largest. Like a value, it is stored times the node's weight.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, END, NULL, UNVALUED, HouseDraws, Nodes
+from analyzer.engines.shoe.kernels.forward import share_of
+from analyzer.jit.compiler import helper, kernel, leaf
+from analyzer.jit.lanes import unsigned
+from analyzer.support.arrays import Floats, Integers
+
+#: The house's cards are bounded for hands of up to so many cards, of twice as many, and so on.
+_CARDS_TO_A_BOUND = 7
+
+
+class Drifts(NamedTuple):
+    """By node: its value under the best play, whatever ranks its actions; and its drift."""
+
+    best: Floats
+    drift: Floats
+
+
+@leaf
+def _cards_to_come(draws: HouseDraws, counts: Integers, per_card: float, cards: Floats) -> None:
+    """By state of the house: a bound on how many cards it goes on to draw, if none has a chance above `per_card`."""
+    for state in range(len(cards)):
+        cards[state] = 0.0
+    for row in range(len(draws.states)):
+        by_chances = longest = 0.0
+        for kind in range(len(counts)):
+            later = cards[draws.following[row, kind]]
+            by_chances, longest = by_chances + later * counts[kind] * per_card, max(longest, later)
+        cards[draws.states[row]] = 1 + min(by_chances, longest)
+
+
+@helper
+def _ranges(nodes: Nodes, gains: Floats) -> Floats:
+    """By state: from the smallest gain that it can lead to, to the largest. They include 0."""
+    lowest, highest = np.zeros(len(gains)), np.zeros(len(gains))
+    for state in range(len(gains)):
+        for gain in gains[state]:
+            lowest[state], highest[state] = min(lowest[state], gain), max(highest[state], gain)
+    for state in nodes.order:
+        for child in nodes.edges[nodes.edge_start[state] :][: nodes.width[state] if nodes.size[state] else 0]:
+            lowest[state] = min(lowest[state], lowest[nodes.state[child]])
+            highest[state] = max(highest[state], highest[nodes.state[child]])
+    for state in range(len(gains)):
+        highest[state] -= lowest[state]
+    return highest
+
+
+@leaf
+def _back_up(
+    nodes: Nodes, state: int, span: float, shares: Floats, weights: Floats, per_draw: Floats, found: Drifts
+) -> None:
+    """`span` is the state's range of gains. `per_draw` is the chance of one card, by the number of cards gone."""
+    edge, width = nodes.edge_start[state], nodes.width[state]
+    for node in range(unsigned(nodes.first[state]), unsigned(nodes.first[state] + nodes.size[state])):
+        if nodes.operation[state] == CHOOSE:
+            best, drift = UNVALUED, 0.0
+            for place in range(unsigned(edge), unsigned(edge + width)):
+                child = unsigned(nodes.edges[place])
+                best, drift = max(best, found.best[child]), max(drift, found.drift[child])
+        else:
+            column = unsigned(nodes.multiset[node])
+            best, drift = 0.0, span * per_draw[unsigned(nodes.parts[column, 2])] * weights[column]
+            for place in range(edge, edge + width):
+                child, share = unsigned(nodes.edges[unsigned(place)]), share_of(nodes, shares, place)
+                best, drift = best + share * found.best[child], drift + share * found.drift[child]
+        found.best[node], found.drift[node], edge = best, drift, edge + width
+
+
+@kernel
+def find_drifts(
+    nodes: Nodes, draws: HouseDraws, counts: Integers, infinite: bool, gains: Floats, shares: Floats, weights: Floats,
+    values: Floats, found: Drifts,
+) -> None:  # fmt: skip
+    """For the endings in `values` and the states in `nodes.order`, none of which splits. `found` starts as no bound."""
+    size, per_draw = 0, np.empty(nodes.depth + 2 * _CARDS_TO_A_BOUND + draws.longest)
+    for count in counts:
+        size += count
+    for gone in range(len(per_draw)):
+        per_draw[gone] = 0.0 if infinite else 1 / max(size - gone, 1)
+    cards, ranges = np.empty((nodes.depth // _CARDS_TO_A_BOUND + 1, len(gains))), _ranges(nodes, gains)
+    for bound in range(len(cards)):
+        _cards_to_come(draws, counts, per_draw[(bound + 1) * _CARDS_TO_A_BOUND + draws.longest], cards[bound])
+    found.drift[NULL] = 0.0
+    for state in range(len(gains)):
+        first, house = nodes.first[state], draws.house[state]
+        is_valued = nodes.operation[state] == END and first < nodes.endings
+        for node in range(unsigned(first), unsigned(first + nodes.size[state] if is_valued else 0)):
+            column = unsigned(nodes.multiset[node])
+            gone = unsigned(nodes.parts[column, 2])
+            marked = cards[gone // unsigned(_CARDS_TO_A_BOUND), house] * per_draw[gone + unsigned(draws.longest)]
+            found.best[node], found.drift[node] = values[node], ranges[state] * marked * weights[column]
+    for state in nodes.order:
+        _back_up(nodes, state, ranges[state], shares, weights, per_draw, found)

@@ -1,0 +1,131 @@
+"""Valuing hands where each line of play counts for an amount that depends only on its cards of each group.
+
+The groups are those that a count gives one tag, and there is a column of amounts for each running count.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, SUM, UNVALUED, Nodes
+from analyzer.engines.shoe.kernels.forward import first_edge, share_of
+from analyzer.engines.shoe.kernels.house import lane_rows
+from analyzer.jit.compiler import kernel, leaf
+from analyzer.jit.lanes import LANES, larger, load, multiply, multiply_add, spread, store, subtract, unsigned
+from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
+
+
+class GroupedHouse(NamedTuple):
+    """One program's terms. A key says how many cards of each group there are, and a run is the terms of one key."""
+
+    run_key: Integers
+    term_start: Integers  # by run, and one past the last
+    orders: Floats
+    #: Class 0 has one term, with no cards. The others count by how their gains differ from its gain.
+    class_of: Integers
+    factor_start: Integers  # by term, and one past the last
+    factors: Integers  # for each kind that a term holds: kind * `copies` + how many
+    copies: int  # more than any term holds of a kind
+
+
+class Batch(NamedTuple):
+    """Hands against one program."""
+
+    #: The row that each one's values go to.
+    places: Integers
+    states: Indices
+    cards: Counts  # hands x kinds
+    #: By hand: its row of `slots`. That has, by run, the row of amounts for the hand's cards together with the run's.
+    sets: Integers
+    slots: Integers
+
+
+@leaf
+def _sum_runs(house: GroupedHouse, ways: Floats, gains: Floats, sums: Floats) -> None:
+    for run in range(unsigned(len(house.run_key))):
+        total = spread(0.0)
+        for term in range(unsigned(house.term_start[run]), unsigned(house.term_start[run + unsigned(1)])):
+            product = load(gains, house.class_of[term] * LANES)
+            for factor in range(unsigned(house.factor_start[term]), unsigned(house.factor_start[term + unsigned(1)])):
+                product = multiply(product, load(ways, house.factors[factor] * LANES))
+            total = multiply_add(product, house.orders[term], total)
+        store(sums, run * unsigned(LANES), total)
+
+
+@leaf
+def _take_hand(batch: Batch, hand: int, counts: Integers, gains: Floats, left: Floats, own_gains: Floats) -> None:
+    """Fill its lane with the cards that it leaves, and with its gains times the ways to deal it."""
+    lane, state, ways = hand % LANES, batch.states[hand], 1.0
+    for kind in range(len(counts)):
+        left[kind * LANES + lane] = counts[kind] - batch.cards[hand, kind]
+        for copy in range(batch.cards[hand, kind]):
+            ways *= counts[kind] - copy
+    for outcome in range(gains.shape[1]):
+        own_gains[outcome * LANES + lane] = ways * (gains[state, outcome] - (gains[state, 0] if outcome else 0.0))
+
+
+@kernel
+def value_hands(
+    house: GroupedHouse, batch: Batch, counts: Integers, gains: Floats, amounts: Floats, values: Floats
+) -> None:
+    """Fill each hand's row of `values` with the sum over its terms of gain * ways to deal the cards * amounts."""
+    left, own_gains = lane_rows(len(counts)), lane_rows(gains.shape[1])
+    ways, sums = lane_rows(len(counts) * house.copies), lane_rows(len(house.run_key))
+    rows, times = np.empty(len(house.run_key), np.int64), np.empty(len(house.run_key))
+    left[:], own_gains[:] = 0.0, 0.0
+    for start in range(0, len(batch.states), LANES):
+        end = min(start + LANES, len(batch.states))
+        for hand in range(start, end):
+            _take_hand(batch, hand, counts, gains, left, own_gains)
+        for kind in range(len(counts)):
+            falling = spread(1.0)
+            for copy in range(house.copies):
+                store(ways, (kind * house.copies + copy) * LANES, falling)
+                falling = multiply(falling, subtract(load(left, kind * LANES), copy * 1.0))
+        _sum_runs(house, ways, own_gains, sums)
+        for hand in range(start, end):
+            slots, count = batch.slots[batch.sets[hand]], 0
+            for run in range(len(slots)):
+                rows[count], times[count] = slots[run] * amounts.shape[1], sums[run * LANES + hand - start]
+                count += times[count] != 0
+            _add_rows(amounts, rows[:count], times, values[batch.places[hand]])
+
+
+@leaf
+def _add_rows(table: Floats, rows: Integers, times: Floats, total: Floats) -> None:
+    """`rows` are their flat offsets. A row is a whole number of lanes long."""
+    for column in range(0, len(total), LANES):
+        lanes = spread(0.0)
+        for place in range(unsigned(len(rows))):
+            lanes = multiply_add(load(table, rows[place] + column), times[place], lanes)
+        store(total, column, lanes)
+
+
+@kernel
+def mark_below(nodes: Nodes, is_below: Flags, past_splits: bool) -> None:
+    """Add to some nodes all those that they lead to, or whose values rank their actions."""
+    for state in nodes.order[::-1]:
+        width = nodes.width[state]
+        for index in range(nodes.size[state] if past_splits or nodes.operation[state] != SPLIT else 0):
+            for edge in range(index * width, (index + 1) * width if is_below[nodes.first[state] + index] else 0):
+                is_below[nodes.edges[nodes.edge_start[state] + edge]] = True
+                is_below[nodes.edges[nodes.judge_start[state] + edge]] = True
+
+
+@kernel
+def back_up(nodes: Nodes, shares: Floats, listed: Indices, row_of: Indices, values: Floats) -> None:
+    """Fill the rows of the listed draws and decisions, in order, with the best action in each column on its own."""
+    width = values.shape[1]
+    for node in listed:
+        state, first, own = nodes.state[node], first_edge(nodes, node), row_of[node] * width
+        if nodes.operation[state] != SUM and nodes.operation[state] != CHOOSE:
+            continue
+        for column in range(0, width, LANES):
+            lanes = spread(0.0 if nodes.operation[state] == SUM else UNVALUED)
+            for edge in range(first, first + nodes.width[state]):
+                child = load(values, row_of[unsigned(nodes.edges[unsigned(edge)])] * width + column)
+                if nodes.operation[state] == SUM:
+                    lanes = multiply_add(child, share_of(nodes, shares, edge), lanes)
+                else:
+                    lanes = larger(lanes, child)
+            store(values, own + column, lanes)

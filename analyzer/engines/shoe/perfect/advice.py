@@ -1,0 +1,126 @@
+"""What each action is worth in one situation, where a split is played with perfect memory."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from analyzer.cards.notation import Cards, format_cards
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.shoe.advice import Advice, advise, assumptions_of, best_action, evaluate_position, waiting_action
+from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.perfect.exact import exact_gains
+from analyzer.engines.shoe.perfect.levels import Levels
+from analyzer.engines.shoe.perfect.stages import plan_from
+from analyzer.engines.shoe.states.cursor import Cursor
+from analyzer.engines.shoe.states.position import LATER_HAND, Position, locate
+from analyzer.engines.shoe.states.shortage import check_lasts
+from analyzer.engines.shoe.states.states import Decision, Splitting
+from analyzer.engines.splits import PERFECT, SplitMethod
+from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.roles import PLAYER, ActionRole
+from analyzer.support.errors import HandError, argument
+from analyzer.support.numbers import Number
+
+_PLAY_ON = "play on"
+
+
+def perfect_hand(
+    game: Game, shoe: Shoe | None = None, *, after: str | Iterable[str] = (), exact: bool = True, **cards: Cards
+) -> Advice:
+    """As `hand`. After a split the cards are those of its first hand, and the values are of all its hands."""
+    shoe = shoe_for(game, shoe)
+    evaluated = evaluate_position(game, shoe, cards, after=after, exact=exact, splits=SplitMethod.CDZ)
+    at, model = evaluated.at, evaluated.evaluation.model
+    advice = advise(game, shoe, evaluated)
+    unseen = model.weigher(model.counts(shoe.without(at.showing)), infinite=shoe.infinite, exact=exact)
+
+    plays = _plays_of_first_hand(game, at, model.counts(shoe).tolist()) if at.split_off else _plays(at.trail.cursor)
+    offers = [offer for offer in reversed(at.offers) if model.graph.table.decision(offer.state).wager is None]
+    answers = [answer for offer in offers for answer in _plays(offer).values()]
+    values = _values(model, unseen, at, list(filter(_has_split, [*plays.values(), *answers])))
+    if not values:
+        return advice
+
+    actions = {**advice.actions, **{name: values[cursor] for name, cursor in plays.items() if cursor in values}}
+    best, before_peek = best_action({name: actions[name] for name in plays}), None
+    for offer in offers:  # One that is accepted forestalls those after it.
+        (_, declined), (name, accepted) = _plays(offer).items()
+        actions[name] = values.get(accepted, actions[name])
+        playing_on = values[declined] if declined in values else _values(model, unseen, at, [declined])[declined]
+        choice = {_PLAY_ON: playing_on, name: actions[name]}
+        best = name if best_action(choice) == name else best
+        if before_peek is None or best == name:
+            before_peek = choice
+    return replace(
+        advice,
+        actions=actions,
+        best=best,
+        before_peek=before_peek,
+        assumptions=tuple(_perfect_assumptions(at, values, early=before_peek is not None)),
+        is_split_hand=False,
+        splits=PERFECT,
+    )
+
+
+def _plays(cursor: Cursor) -> dict[str, Cursor]:
+    """Where each action leads."""
+    if not isinstance(state := cursor.now, Decision):
+        return {waiting_action(cursor.table): cursor}
+    return {name: cursor.follow(place).to for place, name in enumerate(state.actions)}
+
+
+def _plays_of_first_hand(game: Game, at: Position, counts: list[int]) -> dict[str, Cursor]:
+    """As `_plays`, with the split's other hands waiting."""
+    table, actions, own = at.trail.cursor.table, list(at.trail.actions), at.suited[PLAYER]
+    split = table.roles.action(ActionRole.SPLIT)
+    assert split is not None
+    if LATER_HAND in actions:
+        raise HandError(
+            f"A perfect split is followed from its first hand, so take {LATER_HAND!r} out of {argument('after')}. For "
+            f"the last hand, use {argument('splits=' + repr('best'), '--splits best')} and give the cards that the "
+            f"earlier hands drew with {argument('Shoe.without', '--seen')}."
+        )
+    before = {**at.suited, PLAYER: (own[0], at.split_off[0])}
+    pair = locate(game, table, before, actions[: actions.index(split)], counts).trail.cursor
+    start = _plays(pair)[split].follow().to
+    for card in at.split_off[1:]:
+        start = start.follow(table.kinds.index(card)).to
+    plays = _plays(start.at(at.trail.cursor.state))
+    if at.resplit:
+        plays[split] = start.follow(table.kinds.index(own[1])).to
+    return plays
+
+
+def _has_split(cursor: Cursor) -> bool:
+    states = cursor.table.states
+    return cursor.hands > 1 or any(isinstance(states[state], Splitting) for state in cursor.table.below(cursor.state))
+
+
+def _values(model: Model, unseen: Weigher, at: Position, cursors: list[Cursor]) -> Mapping[Cursor, Number]:
+    """The expected net win from each, given what any peek before it has shown."""
+    if not cursors:
+        return {}
+    if not unseen.infinite:
+        for cursor in cursors:
+            check_lasts(cursor, model.needs, unseen.by_kind.tolist(), at.trail.cards)
+    levels = Levels(model, plan_from(model.graph, cursors), unseen)
+    gains: Sequence[Number] = exact_gains(levels) if unseen.exact else levels.gains
+    values = {}
+    for cursor, gain in zip(cursors, gains, strict=True):
+        passes_peek = unseen.chance_of_none(cursor.ruled_out, np.zeros_like(unseen.counts))
+        values[cursor] = unseen.number(cursor.hands * model.base_net) + gain / unseen.number(passes_peek)
+    return values
+
+
+def _perfect_assumptions(at: Position, cursors: Iterable[Cursor], early: bool) -> Iterator[str]:
+    waits_for_suits = any(not cursor.table.pools.fine.isdisjoint(cursor.waiting) for cursor in cursors)
+    suits_matter = at.suits_matter or (waits_for_suits and at.suited != at.trail.cards)
+    yield from assumptions_of(at._replace(split_off=(), resplit=None, suits_matter=suits_matter), None, early)
+    if at.split_off:
+        yield f"The values are of all the split's hands. This is the first, with {format_cards(at.split_off)} waiting."
+    yield (
+        "Split hands are played in turn, each as is best for the whole round given every card that has shown, and "
+        "resplitting is a choice."
+    )

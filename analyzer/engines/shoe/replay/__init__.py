@@ -1,0 +1,1 @@
+"""Putting logged rounds through the rules."""

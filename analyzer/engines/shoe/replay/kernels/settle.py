@@ -1,0 +1,175 @@
+"""Holding the ways of a round's hands against its logged money and results."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.engines.shoe.dealing.kernels.arrays import PLAYER_SEAT, UNKNOWN, Machine
+from analyzer.engines.shoe.replay.kernels.logged import (
+    FIRST_ENDING_BIT,
+    SIDE_AND_BET_BITS,
+    SOUND,
+    WRONG_NET,
+    WRONG_RAISE,
+    WRONG_TOTAL,
+    WRONG_WINNER,
+    Findings,
+    Rows,
+    Terms,
+)
+from analyzer.engines.shoe.replay.kernels.regrets import Regrets, regret_of
+from analyzer.engines.shoe.replay.kernels.walk import (
+    CHOSEN,
+    CULPRIT,
+    NOT_PLAYED,
+    PAY,
+    PROGRESS,
+    cards_used,
+    first_choice,
+)
+from analyzer.jit.compiler import inlined, leaf
+from analyzer.support.arrays import Integers
+
+#: A culprit is this, a hand from 1, or UNKNOWN where nothing is wrong.
+_THE_ROUND = 0
+
+
+class Ways(NamedTuple):
+    """What the walks found, by hand. A combination of them is a number with a digit for each hand."""
+
+    places: Integers
+    counts: Integers
+    pays: Integers  # in the combination that is being tried
+
+
+class _Sums(NamedTuple):
+    """Over the hands of one combination."""
+
+    net: float
+    money: float
+    staked: float
+    stake: float
+    regret: float
+    cards_used: int
+    raised: bool
+
+
+@inlined
+def _side_of(net: float) -> int:
+    """As `side_of` in the conventions."""
+    if net == 0:
+        return 2
+    return 0 if net > 0 else 1
+
+
+@inlined
+def _add_up(machine: Machine, terms: Terms, regrets: Regrets, ways: Ways, hands: int, combination: int) -> _Sums:
+    net = money = staked = stake = regret = 0.0
+    cards, raised = 0, False
+    for hand in range(hands):
+        place = ways.places[hand, combination % ways.counts[hand]]
+        combination //= ways.counts[hand]
+        pay = ways.pays[hand] = place[PAY]
+        if pay != NOT_PLAYED:
+            net, money, staked = net + machine.nets[pay], money + terms.money[pay], staked + terms.staked[pay]
+            raised |= terms.raised[pay]
+            if hand < terms.hands_in_stake:
+                stake += terms.main_stakes[pay]
+        for choice in range(place[CHOSEN]):
+            regret += regret_of(regrets, place[first_choice(machine.seats) + choice])
+        cards += cards_used(place, machine.seats)
+    return _Sums(
+        net=net, money=money, staked=staked, stake=stake or 1.0, regret=regret, cards_used=cards, raised=raised
+    )
+
+
+@inlined
+def _money_culprit(terms: Terms, rows: Rows, row: int, pays: Integers, hands: int, sums: _Sums) -> int:
+    total, given, moved, has_side_wager = 0.0, 0, 0, False
+    for hand in range(rows.money.shape[1]):
+        if not np.isnan(rows.money[row, hand]):
+            total, given = total + rows.money[row, hand], given + 1
+            if rows.money[row, hand] != 0:
+                moved += 1
+    for hand in range(hands):
+        has_side_wager |= pays[hand] == NOT_PLAYED or terms.staked[pays[hand]] != terms.main_stakes[pays[hand]]
+    # One hand's row may carry the whole round's money, and any may carry the side wager.
+    if given == hands and moved > 1 and not has_side_wager:
+        for hand in range(hands):
+            if abs(terms.money[pays[hand]] / sums.stake - rows.money[row, hand]) > rows.leeway[row]:
+                return hand + 1
+    elif given and abs(sums.money / sums.stake - total) > rows.leeway[row]:
+        return _THE_ROUND
+    return UNKNOWN
+
+
+@inlined
+def _result_culprit(terms: Terms, rows: Rows, row: int, pays: Integers, hands: int, net: float) -> int:
+    given, last, main_net = 0, 0, 0.0
+    for hand in range(rows.results.shape[1]):
+        if rows.results[row, hand]:
+            given, last = given + 1, rows.results[row, hand]
+    if hands == 1:
+        return _THE_ROUND if given and not last & terms.results[pays[0]] else UNKNOWN
+    for hand in range(hands):
+        if pays[hand] != NOT_PLAYED:
+            main_net += terms.main_nets[pays[hand]]
+            if given == hands and not rows.results[row, hand] & terms.results[pays[hand]]:
+                return hand + 1
+    allowed = (SIDE_AND_BET_BITS << _side_of(net)) | (SIDE_AND_BET_BITS << _side_of(main_net))
+    return _THE_ROUND if given == 1 and not last & allowed else UNKNOWN
+
+
+@inlined
+def _judge(terms: Terms, rows: Rows, row: int, pays: Integers, hands: int, sums: _Sums) -> tuple[int, int]:
+    """A fault and its culprit."""
+    if hands == 1 and rows.raised[row] != UNKNOWN and rows.raised[row] != sums.raised:
+        return WRONG_RAISE, _THE_ROUND
+    culprit = _money_culprit(terms, rows, row, pays, hands, sums)
+    if culprit != UNKNOWN:
+        return WRONG_NET, culprit
+    culprit = _result_culprit(terms, rows, row, pays, hands, sums.net)
+    if culprit != UNKNOWN:
+        return WRONG_WINNER, culprit
+    return SOUND, _THE_ROUND
+
+
+@inlined
+def _is_an_excuse(rows: Rows, row: int, fault: int, used: int, failure: Integers) -> bool:
+    """An inferred fold or surrender must not excuse cards that were played out wrongly."""
+    is_confirmed = fault == SOUND and (not np.isnan(rows.money[row, 0]) or rows.results[row, 0] >= FIRST_ENDING_BIT)
+    got_further = failure[PROGRESS] > 2 * used + 1 and failure[CULPRIT] != PLAYER_SEAT
+    return bool(not is_confirmed and got_further and rows.actions[row] == UNKNOWN)
+
+
+@leaf
+def settle(
+    machine: Machine, terms: Terms, regrets: Regrets, rows: Rows, row: int, hands: int, ways: Ways, failure: Integers,
+    found: Findings,
+) -> int:  # fmt: skip
+    """Put in `found` the combination of the hands' ways that fits the log best. Return its number, or UNKNOWN."""
+    combinations, pays = 1, ways.pays
+    for hand in range(hands):
+        combinations *= ways.counts[hand]
+    best, best_fault, least_regret, most_regret = UNKNOWN, WRONG_TOTAL, np.inf, 0.0
+    stake_is_open, spread = False, 0.0
+    for combination in range(combinations):
+        sums = _add_up(machine, terms, regrets, ways, hands, combination)
+        fault, culprit = _judge(terms, rows, row, pays, hands, sums)
+        if hands == 1 and _is_an_excuse(rows, row, fault, sums.cards_used, failure):
+            continue
+        if fault == SOUND:
+            most_regret = max(most_regret, sums.regret)
+            if best_fault == SOUND and not np.isnan(rows.money[row, 0]):  # A gross of 0 does not show what was lost.
+                stake_is_open |= sums.stake != found.stake[row]
+                spread = max(spread, abs(sums.net - found.net[row]))
+        if fault < best_fault or (fault == best_fault and sums.regret < least_regret):
+            best, best_fault, least_regret = combination, fault, sums.regret
+            found.net[row], found.money[row] = sums.net, sums.money
+            found.staked[row], found.stake[row], found.seat[row] = sums.staked, sums.stake, culprit
+            found.winner[row] = machine.winners[pays[0]] if hands == 1 else _side_of(sums.net)
+            found.used[row] = pays[max(culprit - 1, 0)] if hands == 1 or culprit != _THE_ROUND else UNKNOWN
+    if best != UNKNOWN:
+        found.fault[row], found.regret[row], found.stake_is_open[row] = best_fault, least_regret, stake_is_open
+        found.doubt[row] = max(most_regret - least_regret, 0.0) + spread
+    return best

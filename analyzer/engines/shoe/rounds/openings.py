@@ -1,0 +1,104 @@
+"""Dealing the start of a round card by card, until the kernels can take over.
+
+They can once no bet tells apart two cards of a pool, and the hands that are still being played draw only cards that
+no other bet looks at. In blackjack with 21+3 that is after three cards.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from analyzer.engines.shoe.rounds.cards import RoundCards
+from analyzer.engines.shoe.rounds.places import Party, Playing, Seat, Settled, TooDearError
+from analyzer.engines.shoe.rounds.readers import Readers, Showing
+from analyzer.support.limits import MOST_OPENING_STEPS
+
+#: Kinds of card, in order.
+Gone = tuple[int, ...]
+
+
+class Opening(NamedTuple):
+    readers: Readers
+    #: By the cards dealt: in how many ways the shoe can deal them so.
+    ways: dict[Gone, int]
+
+
+class _Branch(NamedTuple):
+    """Kinds of one pool that lead to the same thing."""
+
+    kinds: frozenset[int]
+    cards: int
+    #: The kind that is then counted as gone.
+    gone: int
+    readers: Readers
+    is_fine: bool
+
+
+def openings(parties: Sequence[Party], cards: RoundCards, showing: Showing) -> Iterator[Opening]:
+    level: dict[Readers, dict[Gone, int]] = {
+        readers: {(): ways} for readers, ways in Counter(showing.at([each.start() for each in parties])).items()
+    }
+    steps, is_infinite = 0, cards.weigher.infinite
+    pooled = cache(lambda gone: tuple(sorted(map(cards.pooled, gone))))
+    while level:
+        dealing = []
+        for readers, ways in level.items():
+            if (seat := _seat_to_deal(readers)) is None:
+                yield Opening(readers, ways)
+                continue
+            branches = _branches(readers, seat, cards, showing)
+            dealing.append((ways, branches))
+            steps += len(ways) * len(branches)
+            if steps > MOST_OPENING_STEPS:
+                raise TooDearError
+        level = defaultdict(lambda: defaultdict(int))
+        for ways, branches in dealing:
+            rows = [(gone, pooled(gone), count) for gone, count in ways.items()]
+            for branch in branches:
+                reached, is_of_branch = level[branch.readers], branch.kinds.__contains__
+                for gone, gone_by_pool, count in rows:
+                    if left := branch.cards - (0 if is_infinite else sum(map(is_of_branch, gone))):
+                        before = gone if branch.is_fine else gone_by_pool
+                        reached[tuple(sorted((*before, branch.gone)))] += count * left
+        level = {readers: ways for readers, ways in level.items() if ways}
+
+
+def _seat_to_deal(readers: Readers) -> Seat | None:
+    """The bets that look closest go first, so that few cards need to be told apart finely."""
+    leader = next((reader.place for reader in readers if reader.is_fine), None)
+    leader = leader or next((reader.place for at, reader in enumerate(readers) if _is_entangled(readers, at)), None)
+    if leader is None:
+        return None
+    assert not isinstance(leader, Settled)
+    if leader.seat is None:  # The cards of a split's hands are too many to deal out.
+        raise TooDearError
+    return leader.seat
+
+
+def _is_entangled(readers: Readers, at: int) -> bool:
+    """Whether this bet's play has still to be dealt with the others looking on."""
+    (place, waiting), others = readers[at], readers[:at] + readers[at + 1 :]
+    if not isinstance(place, Playing):
+        return False
+    seats = place.party.seats_in_play(place.state)
+    if any(other.wants(seat) for other in others for seat in seats) or any(seat in seats for seat, _ in waiting):
+        return True
+    # Two boxes are taken as alike, which they are not if one has cards waiting for its house.
+    return bool(waiting) and any(isinstance(other.place, Playing) for other in others)
+
+
+def _branches(readers: Readers, seat: Seat, cards: RoundCards, showing: Showing) -> list[_Branch]:
+    is_fine, branches = any(reader.is_fine for reader in readers), []
+    for members in cards.pools.members:
+        alike: dict[Readers, list[int]] = defaultdict(list)
+        for kinds in [(kind,) for kind in members] if is_fine else [members]:
+            if any(cards.counts[kind] for kind in kinds):
+                for following in showing.after(readers, seat, kinds[0]):
+                    alike[following] += kinds
+        for following, found in alike.items():
+            stays_fine = any(reader.is_fine for reader in following)
+            for some in [[kind] for kind in found] if stays_fine else [found]:
+                held, gone = sum(cards.counts[kind] for kind in some), some[0] if stays_fine else members[0]
+                branches.append(_Branch(frozenset(some), held, gone, following, stays_fine))
+    return branches

@@ -1,0 +1,194 @@
+"""A bet at one box, with its strategy fixed, as something that asks for cards until it is settled.
+
+It asks for the next card that a seat shows. Face-down cards count only once they are turned, so a peek goes both ways,
+and the way that the cards contradict is dropped later.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple, assert_never
+
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.kernels.arrays import NULL
+from analyzer.engines.shoe.rounds.cards import RoundCards, own_kinds
+from analyzer.engines.shoe.states.states import VOID, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
+from analyzer.engines.shoe.variance.resplits import edge_of_card
+from analyzer.rules.roles import PLAYER
+from analyzer.support.arrays import Indices
+from analyzer.support.limits import MOST_STEPS_IN_A_ROUND
+
+
+class TooDearError(Exception):
+    """Counting would take too long. The figure is simulated instead."""
+
+
+class Seat(NamedTuple):
+    name: str
+    #: None for a seat that the boxes share.
+    box: int | None
+
+
+#: By seat: the most cards that may yet be asked for.
+Needs = Mapping[Seat, int]
+
+
+class Settled(NamedTuple):
+    #: A gain over the bet's base settlement, in whole units; or an outcome of the house. None drops the line.
+    result: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class InHouse:
+    """Only the cards matter from here on."""
+
+    seat: Seat
+    #: By common kind.
+    next: "tuple[Settled | InHouse, ...]"
+    needs: Needs
+    #: Whether it may yet tell apart two cards of a pool.
+    is_fine: bool
+
+    def after(self, kind: int) -> "tuple[Settled | InHouse]":
+        return (self.next[kind],)
+
+
+@dataclass(frozen=True, eq=False)
+class Playing:
+    """At a node of the bet's graph."""
+
+    party: "Party"
+    state: int
+    node: int
+    #: None at a split or an ending.
+    seat: Seat | None
+    needs: Needs
+    is_fine: bool
+
+    def after(self, kind: int) -> "tuple[Place, ...]":
+        return self.party.after_card(self.state, self.node, kind)
+
+
+Place = Settled | InHouse | Playing
+DROPPED = Settled(None)
+
+
+def is_played(evaluation: Evaluation) -> bool:
+    """False for a bet that is all the house's play."""
+    table = evaluation.graph.table
+    return not isinstance(table.states[table.root], Ending)
+
+
+class Party:
+    """A played bet drops the lines that pay its base settlement, as its graph does.
+
+    One that is `in_bulk` counts the round's own pools, so the kernels can take over its play. Any other is dealt out.
+    """
+
+    def __init__(self, evaluation: Evaluation, box: int, cards: RoundCards, *, in_bulk: bool) -> None:
+        self.evaluation, self._box, self._in_bulk = evaluation, box, in_bulk
+        self._graph, self._table, self._pools = evaluation.graph, evaluation.graph.table, cards.pools.members
+        self._own_kinds = own_kinds(cards.kinds, evaluation.model.bet)
+        self._houses: dict[tuple[Seat, tuple[Settled | InHouse, ...]], InHouse] = {}
+        self._at, self._needs = cache(self._find_places), cache(self._find_needs)
+        self.seats_in_play = cache(self._find_seats_in_play)
+        #: By ending: the house's play until the gain is known. By state of the house: until it is done.
+        self.settling, self.outcomes = cache(self._find_settling), cache(self._find_outcomes)
+
+    def start(self) -> tuple[Place, ...]:
+        if is_played(self.evaluation):
+            return self._at(self._table.root, self._graph.root)
+        return (self.settling(self._table.root),)
+
+    def after_card(self, state: int, node: int, kind: int) -> tuple[Place, ...]:
+        own = self._own_kinds[kind]
+        edge = self._edge_of_card[state, own]
+        return () if edge < 0 else self._at(self._table.states[state].next[own], int(self._graph.children(node)[edge]))
+
+    def gain(self, pay: int) -> int | None:
+        return None if pay == VOID else int(self.evaluation.model.whole_gains[0][pay])
+
+    @cached_property
+    def _edge_of_card(self) -> Indices:
+        return edge_of_card(self._graph)
+
+    def _seat(self, name: str) -> Seat:
+        return Seat(name, self._box if name == PLAYER else None)
+
+    def _find_places(self, number: int, node: int) -> tuple[Place, ...]:
+        if node == NULL:
+            return ()
+        match state := self._table.states[number]:
+            case Draw():
+                return (self._playing(number, node, self._seat(state.seat)),)
+            case Splitting():
+                return (self._playing(number, node, None),)
+            case Ending():
+                house = self.settling(number)
+                return (self._playing(number, node, None) if self._in_bulk and isinstance(house, InHouse) else house,)
+            case Decision():
+                edges: Sequence[int] = [self.evaluation.choices[node]]
+            case Hide() | Fork() | Look() | Outcome():
+                edges = range(len(state.next))
+            case _:
+                assert_never(state)
+        children = self._graph.children(node).tolist()
+        return tuple(place for edge in edges for place in self._at(state.next[edge], children[edge]))
+
+    def _playing(self, state: int, node: int, seat: Seat | None) -> Playing:
+        is_fine = not self._in_bulk or state in self._table.pools.fine
+        return Playing(self, state, node, seat, self._needs(state), is_fine)
+
+    def _find_needs(self, number: int) -> Needs:
+        state = self._table.states[number]
+        later = [self._needs(each) for each in ({state.house} if isinstance(state, Ending) else set(state.next))]
+        if isinstance(state, Splitting):
+            later.append({self._seat(PLAYER): MOST_STEPS_IN_A_ROUND})
+        return _needs_before(later, self._seat(state.seat) if isinstance(state, Draw) else None)
+
+    def _find_seats_in_play(self, number: int) -> frozenset[Seat]:
+        """Those whose cards may be asked for before the house plays."""
+        state = self._table.states[number]
+        own = frozenset([self._seat(state.seat)] if isinstance(state, Draw) else [])
+        return own.union(*map(self.seats_in_play, set(state.next)))
+
+    def _find_settling(self, number: int) -> Settled | InHouse:
+        ending, dropped = self._table.ending(number), 0 if is_played(self.evaluation) else None
+        gains = {outcome: self.gain(pay) for outcome, pay in ending.pays}
+        ends = {outcome: DROPPED if gain == dropped else Settled(gain) for outcome, gain in gains.items()}
+        return self._house(ending.house, dict(ends))
+
+    def _find_outcomes(self, house: int) -> Settled | InHouse:
+        outcomes = (number for number in self._table.below(house) if isinstance(self._table.states[number], Outcome))
+        return self._house(house, {outcome: Settled(outcome) for outcome in outcomes})
+
+    def _house(self, number: int, known: dict[int, Settled | InHouse]) -> Settled | InHouse:
+        """`known` starts with the outcomes."""
+        if number not in known:
+            state = self._table.states[number]
+            following = [self._house(each, known) for each in state.next]
+            if not isinstance(state, Draw) or (len(set(following)) == 1 and isinstance(following[0], Settled)):
+                known[number] = following[0]
+            else:
+                known[number] = self._asking(self._seat(state.seat), tuple(following[own] for own in self._own_kinds))
+        return known[number]
+
+    def _asking(self, seat: Seat, following: tuple[Settled | InHouse, ...]) -> InHouse:
+        """Places that lead to the same things are one."""
+        if (seat, following) not in self._houses:
+            unsettled = [place for place in set(following) if isinstance(place, InHouse)]
+            tells = any(len({following[kind] for kind in kinds}) > 1 for kinds in self._pools)
+            needs = _needs_before([place.needs for place in unsettled], seat)
+            is_fine = tells or any(place.is_fine for place in unsettled)
+            self._houses[seat, following] = InHouse(seat, following, needs, is_fine)
+        return self._houses[seat, following]
+
+
+def _needs_before(later: Sequence[Needs], asked: Seat | None) -> Needs:
+    needs: dict[Seat, int] = {}
+    for each in later:
+        for seat, cards in each.items():
+            needs[seat] = max(cards, needs.get(seat, 0))
+    if asked is not None:
+        needs[asked] = needs.get(asked, 0) + 1
+    return needs

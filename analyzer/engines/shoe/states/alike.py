@@ -1,0 +1,146 @@
+"""Whether rules play every card of a kind alike, judged on a table in which the kind is divided."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple, assert_never
+
+from analyzer.cards.card import SUIT_LETTERS
+from analyzer.cards.kinds import Kinds, Partition
+from analyzer.engines.shoe.states.size import TooLargeError
+from analyzer.engines.shoe.states.stand_ins import Reads, Spelling
+from analyzer.engines.shoe.states.states import (
+    CONTRADICTED,
+    VOID,
+    Decision,
+    Draw,
+    Ending,
+    Fork,
+    Hide,
+    Look,
+    Outcome,
+    Splitting,
+    Table,
+)
+from analyzer.rules.bet import Bet
+from analyzer.support.errors import GameError
+
+_SHARED = "go only by what all cards of a kind share, such as card.value under Kinds.VALUES"
+
+
+class Trial(NamedTuple):
+    """One unfolding of a bet's rules."""
+
+    table: Table
+    #: For each of the table's kinds: the bet's kind that it is a part of.
+    kind_of: Sequence[int]
+    reads: Reads
+
+
+def check_kinds(bet: Bet, solved: Trial, unfold: Callable[[Partition, Spelling], Trial]) -> None:
+    """Refuse rules that play one card of a kind otherwise than another.
+
+    They are unfolded again with the kinds divided by what was read of them, until nothing more is read. If they could
+    have looked for a suit in a card's text, they are then unfolded with each suit in turn on the cards that show none.
+    A picture is looked for in the same way: rules that name none treat each as they do a name that they cannot know.
+    """
+    meanings, finer, reads = _Meanings(bet.partition), bet.partition, solved.reads
+    spells_suits, spells_pictures = reads.may_spell_suits, reads.may_spell_pictures
+
+    def refusal(problem: str, way_out: str = _SHARED, *, by_suit: bool = False) -> GameError:
+        advice = kinds_to_use(finer, by_suit=by_suit)
+        return GameError(f"The rules of the bet {bet.name!r} {problem}. {advice}, or {way_out}.")
+
+    def meaning_in(spelling: Spelling) -> int | None:
+        try:
+            return meanings.of(unfold(finer, spelling))
+        except TooLargeError:
+            raise
+        except GameError:  # Rules that look a card up by its rank alone may know no "Kd".
+            return None
+
+    try:
+        while reads.attributes:
+            finer = finer.divided(reads.attributes)
+            trial = unfold(finer, Spelling())
+            if meanings.of(solved) != meanings.of(trial):
+                raise refusal(f"tell apart {meanings.told_apart}, which its kinds do not")
+            reads, spells_suits = trial.reads, spells_suits or trial.reads.may_spell_suits
+        if spells_pictures and len({meaning_in(Spelling(ten=rank)) for rank in (11, 12, 13, None)}) > 1:
+            finer = Kinds.RANKS.of(finer.deck)
+            raise refusal("name a picture, which its kinds do not tell from a ten")
+        if spells_suits and len({meaning_in(Spelling(suit)) for suit in SUIT_LETTERS}) > 1:
+            raise refusal("name a card with its suit, which its kinds do not follow", by_suit=True)
+    except TooLargeError:
+        problem = "read more of a card than its kind settles, on too many lines to make sure that it changes nothing"
+        raise refusal(problem, "pass on what matters of each card instead of the card") from None
+
+
+class _Meanings:
+    """Numbers the tables of one bet, so that those which deal, offer and pay alike get the same number.
+
+    What cells, actions and the house's outcomes are called makes no difference, since it changes no figure.
+    """
+
+    def __init__(self, kinds: Partition) -> None:
+        self._kinds, self._numbers = kinds, dict[Hashable, int]()
+        #: Two cards of one kind that were played differently, in words.
+        self.told_apart = "cards of one kind"
+
+    def of(self, trial: Trial) -> int:
+        self._table, self._kind_of = trial.table, trial.kind_of
+        return self._of_state(trial.table.root, {})
+
+    def _number(self, meaning: Hashable) -> int:
+        return self._numbers.setdefault(meaning, len(self._numbers))
+
+    def _of_state(self, number: int, known: dict[int, int]) -> int:
+        if number not in known:
+            known[number] = self._find(number, known)
+        return known[number]
+
+    def _find(self, number: int, known: dict[int, int]) -> int:
+        state = self._table.states[number]
+        after = [self._of_state(each, known) for each in state.next]
+        match state:
+            case Draw():
+                return self._number((Draw, state.seat, state.turned, self._by_kind(after)))
+            case Hide():
+                return self._number((Hide, state.seat, *after))
+            case Look():
+                finds = frozenset(tuple(self._kind_of[kind] for kind in holding) for holding in state.finds)
+                return self._number((Look, state.seat, finds, *after))
+            case Decision():
+                # Of equal actions either will do, so their order is no part of the meaning.
+                ranked = frozenset(zip(after, (self._of_state(each, known) for each in state.judged_by), strict=True))
+                return self._number((Decision, ranked))
+            case Fork():
+                return self._number((Fork, state.most, *after))
+            case Splitting():
+                later = frozenset((self._kind_of[kind], known[state.start_of(kind)]) for kind in state.kinds)
+                return self._number((Splitting, state.most, *after[:2], later))
+            case Ending():
+                paid = {outcome: self._of_pay(pay) for outcome, pay in state.pays}
+                return self._of_state(state.house, paid)
+            case Outcome():
+                assert number == CONTRADICTED, "An ending says what each other outcome pays."
+                return self._of_pay(VOID)
+            case _:
+                assert_never(state)
+
+    def _of_pay(self, pay: int) -> int:
+        return self._number(None if pay == VOID else self._table.pays[pay])
+
+    def _by_kind(self, after: Sequence[int]) -> Hashable:
+        first: dict[int, int] = {}
+        for part, kind in enumerate(self._kind_of):
+            if after[part] != after[first.setdefault(kind, part)]:
+                cards = self._table.kinds.cards
+                self.told_apart = f"{cards[first[kind]]} and {cards[part]}"
+                return tuple(after), "differently"
+        return tuple(after[first[kind]] for kind in range(len(self._kinds)))
+
+
+def kinds_to_use(needed: Partition, *, by_suit: bool = False) -> str:
+    """Advice, for rules that tell these kinds apart."""
+    if by_suit or needed.needs is Kinds.CARDS:
+        return "Give the bet kinds=Kinds.CARDS, or kinds that follow those cards' suits"
+    return f"Give the bet kinds=Kinds.{needed.needs.name}"

@@ -1,0 +1,216 @@
+"""A position in a round, and what can happen next.
+
+The cursor alone knows about face-down cards, peeks and the order of a split's hands. It holds no history, so two
+ways to the same position give equal cursors. A `Trail` adds the cards and actions that led there.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple, assert_never
+
+from analyzer.cards.notation import Seats
+from analyzer.engines.shoe.states.states import (
+    Decision,
+    Draw,
+    Ending,
+    Fork,
+    Hide,
+    Holdings,
+    Look,
+    Outcome,
+    Splitting,
+    State,
+    Table,
+    after_turning,
+    all_but,
+)
+
+NO_STATE = -1
+#: The edges of a peek.
+FOUND, NOT_FOUND = range(2)
+
+
+class FaceDown(NamedTuple):
+    seat: str
+    #: What the house has peeked at it for, if anything.
+    sought: str = ""
+    #: After a peek: what it can still be, together with any later card that was peeked at with it.
+    holdings: Holdings = frozenset()
+
+    def may_be(self, kind: int) -> bool:
+        return not self.sought or bool(after_turning(self.holdings, kind))
+
+
+class Transition(NamedTuple):
+    #: A kind of card, an action's place, or what a peek finds. Where only one thing can happen it is 0.
+    edge: int
+    to: "Cursor"
+    #: The seat at which a card of the kind `edge` is shown.
+    seat: str | None = None
+    #: None for an offer that is declined, which players do not count as an action.
+    action: str | None = None
+    #: Whether the card starts a further hand of a split, instead of joining this one.
+    resplits: bool = False
+
+
+class Cursor(NamedTuple):
+    table: Table
+    state: int
+    face_down: tuple[FaceDown, ...] = ()
+    #: The fork or split whose hands are being played.
+    group: int = NO_STATE
+    #: How many hands there are, or will be at a fork.
+    hands: int = 1
+    #: The first state of each hand that has yet to start.
+    waiting: tuple[int, ...] = ()
+
+    @classmethod
+    def start(cls, table: Table, hands: int = 1) -> "Cursor":
+        return cls(table, table.root, hands=hands)
+
+    @property
+    def now(self) -> State:
+        return self.table.states[self.state]
+
+    def at(self, state: int) -> "Cursor":
+        """With the same cards face down, as when a side wager is settled on its own."""
+        return Cursor(self.table, state, self.face_down, self.group, self.hands, self.waiting)
+
+    def alone(self) -> "Cursor":
+        """As the round's only hand, which is how one hand of a split is valued."""
+        return Cursor(self.table, self.state, self.face_down)
+
+    @property
+    def peeked(self) -> FaceDown | None:
+        return next((card for card in self.face_down if card.sought), None)
+
+    @property
+    def ruled_out(self) -> Holdings:
+        """What the cards that were peeked at are known not to be, in pools."""
+        if not (peeked := self.peeked):
+            return frozenset()
+        cards = sum(bool(card.sought) for card in self.face_down)
+        return self.table.pools.of_holdings(all_but(peeked.holdings, len(self.table.kinds), cards))
+
+    def first_down(self, seat: str) -> FaceDown:
+        """The card that a peek or a turn at this seat meets."""
+        return self.face_down[self._place_of_first_down(seat)]
+
+    @property
+    def pair_kinds(self) -> tuple[int, ...]:
+        """The kinds of card that would be split again, if they were dealt now."""
+        split = self.table.states[self.group] if self.group != NO_STATE else None
+        if isinstance(split, Splitting) and self.hands < split.most and self.state in split.starts:
+            return split.kinds
+        return ()
+
+    def transitions(self) -> Iterator[Transition]:
+        """All that can happen. That includes keeping a card that could be split again, which `follow` never does."""
+        match state := self.now:
+            case Draw():
+                for kind in range(len(state.next)):
+                    if not state.turned or self.first_down(state.seat).may_be(kind):
+                        yield self._show(state, kind)
+                yield from map(self.follow, self.pair_kinds)
+            case Look() | Decision():
+                yield from map(self.follow, range(len(state.next)))
+            case Hide() | Fork() | Splitting() | Ending():
+                yield self.follow()
+            case Outcome():
+                return
+            case _:
+                assert_never(state)
+
+    def follow(self, edge: int = 0) -> Transition:
+        match state := self.now:
+            case Draw() if edge in self.pair_kinds:
+                waiting = (*self.waiting, self.table.splitting(self.group).start_of(edge))
+                another_hand = self._replace(hands=self.hands + 1, waiting=waiting)
+                return Transition(edge, another_hand, state.seat, resplits=True)
+            case Draw():
+                return self._show(state, edge)
+            case Hide():
+                face_down = (*self.face_down, FaceDown(state.seat))
+                return Transition(0, self._with_face_down(state.next[0], face_down))
+            case Look():
+                return Transition(edge, self._peek(state, edge))
+            case Decision():
+                is_declined = state.offer and edge == 0
+                return Transition(edge, self.at(state.next[edge]), action=None if is_declined else state.actions[edge])
+            case Fork():
+                return Transition(0, self._first_of(state.next * self.hands))
+            case Splitting():
+                return Transition(0, self._first_of(state.next[:2]))
+            case Ending():
+                return Transition(0, self._next_hand() if self.waiting else self.at(state.house))
+            case Outcome():
+                raise ValueError("The round is over.")
+            case _:
+                assert_never(state)
+
+    def _place_of_first_down(self, seat: str) -> int:
+        return [card.seat for card in self.face_down].index(seat)
+
+    def _with_face_down(self, state: int, face_down: tuple[FaceDown, ...]) -> "Cursor":
+        return Cursor(self.table, state, face_down, self.group, self.hands, self.waiting)
+
+    def _show(self, state: Draw, kind: int) -> Transition:
+        face_down = self.face_down
+        if state.turned:
+            place = self._place_of_first_down(state.seat)
+            turned, later = face_down[place], face_down[place + 1 :]
+            if turned.sought:
+                others = after_turning(turned.holdings, kind)
+                later = tuple(card._replace(holdings=others) if card.sought else card for card in later)
+            face_down = face_down[:place] + later
+        shown = Cursor(self.table, state.next[kind], face_down, self.group, self.hands, self.waiting)
+        return Transition(kind, shown, state.seat)
+
+    def _peek(self, state: Look, edge: int) -> "Cursor":
+        holdings = state.finds if edge == FOUND else all_but(state.finds, len(self.table.kinds), state.cards)
+        places = [place for place, card in enumerate(self.face_down) if card.seat == state.seat]
+        face_down = list(self.face_down)
+        for earlier, place in enumerate(places[: state.cards]):
+            face_down[place] = FaceDown(state.seat, state.sought, frozenset(each[earlier:] for each in holdings))
+        return self._with_face_down(state.next[edge], tuple(face_down))
+
+    def _first_of(self, starts: tuple[int, ...]) -> "Cursor":
+        return Cursor(self.table, starts[0], self.face_down, group=self.state, hands=len(starts), waiting=starts[1:])
+
+    def _next_hand(self) -> "Cursor":
+        return self._replace(state=self.waiting[0], waiting=self.waiting[1:])
+
+
+class Trail(NamedTuple):
+    """A cursor, with what led to it."""
+
+    cursor: Cursor
+    #: By kind: how many cards have been shown.
+    gone: tuple[int, ...]
+    cards: Seats
+    actions: tuple[str, ...] = ()
+
+    @classmethod
+    def start(cls, table: Table) -> "Trail":
+        return cls(Cursor.start(table), (0,) * len(table.kinds), {})
+
+    def follow(self, edge: int = 0) -> "Trail":
+        return self.after(self.cursor.follow(edge))
+
+    def after(self, transition: Transition) -> "Trail":
+        gone, cards, actions = self.gone, self.cards, self.actions
+        if (seat := transition.seat) is not None:
+            gone = self._gone_with(transition.edge, +1)
+            cards = {**cards, seat: (*cards.get(seat, ()), self.cursor.table.kinds.cards[transition.edge])}
+        if transition.action is not None:
+            actions = (*actions, transition.action)
+        return Trail(transition.to, gone, cards, actions)
+
+    def at(self, state: int) -> "Trail":
+        return self._replace(cursor=self.cursor.at(state))
+
+    def without(self, kind: int) -> "Trail":
+        """With one card of this kind no longer counted as gone, since the shoe is to lack it from the start."""
+        return self._replace(gone=self._gone_with(kind, -1))
+
+    def _gone_with(self, kind: int, change: int) -> tuple[int, ...]:
+        return (*self.gone[:kind], self.gone[kind] + change, *self.gone[kind + 1 :])

@@ -1,0 +1,302 @@
+"""Finding the state that some cards and actions lead to."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from contextlib import suppress
+from typing import NamedTuple, assert_never
+
+from analyzer.cards.card import SUIT_LETTERS, Card
+from analyzer.cards.notation import Cards, Seats, format_cards, parse_cards
+from analyzer.engines.shoe.states.cursor import NOT_FOUND, Cursor, Trail
+from analyzer.engines.shoe.states.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
+from analyzer.engines.shoe.states.suits import Suits
+from analyzer.rules.game import Game, conventions_of
+from analyzer.rules.roles import DECLINE, PLAYER, ActionRole, SeatRole
+from analyzer.support.errors import AnalyzerError, HandError, argument, counted, plain_name, suggestion
+
+#: Among the actions, after a split: the hand that is asked about is not the split's first.
+LATER_HAND = "later-hand"
+
+
+class Resplit(NamedTuple):
+    """A split hand that has drawn another card of the pair, and may be split in its turn."""
+
+    #: At the split, as if this hand's two cards were the pair first dealt.
+    trail: Trail
+    #: How many hands this one may become.
+    most: int
+    #: At the first of them, with the others waiting.
+    first_hand: Cursor
+    #: Whether this hand is not the first of its split, so that neither of those is.
+    is_later: bool
+
+
+class Position(NamedTuple):
+    #: Its cards are those given. Of a split's other hands, it counts only one's card as gone.
+    trail: Trail
+    #: The offers that are still open.
+    offers: tuple[Cursor, ...]
+    #: The first cards of a split's other hands.
+    split_off: tuple[Card, ...]
+    resplit: Resplit | None
+    #: By seat: the cards given, with some suit for each that needs one.
+    suited: Seats
+    #: Whether other suits than those could give other values.
+    suits_matter: bool = False
+
+    @property
+    def showing(self) -> list[Card]:
+        """Every card that is face up."""
+        return [*self.split_off, *(card for held in self.suited.values() for card in held)]
+
+    @property
+    def starts(self) -> list[Cursor]:
+        """Where the rest of the round can go on from. A resplit is first, since it needs the most cards."""
+        now = self.offers[0] if self.offers else self.trail.cursor
+        return [self.resplit.first_hand, now] if self.resplit else [now]
+
+
+def seat_argument(seat: str) -> str:
+    """How a seat's cards are given."""
+    return argument(seat) if seat in set(SeatRole) else argument(f"{seat}=", f"--cards {seat}=CARDS")
+
+
+def implied_action(game: Game, table: Table) -> str:
+    """The action that a card stands for, where more cards are given than actions."""
+    implied = conventions_of(game).implied_action
+    return (table.roles.action(ActionRole.HIT) or implied) if implied == ActionRole.HIT else implied
+
+
+def read_seats(table: Table, cards: Mapping[str, Cards | None]) -> dict[str, tuple[Card, ...]]:
+    """The cards that were given, by the rules' own name for each seat."""
+    known = sorted({state.seat for state in table.states if isinstance(state, Draw | Hide)})
+    # A seat may be given by its role, as `dealer` is for a house that the rules call the bank.
+    spelt = {role.value: seat for seat, role in table.roles.seats.items()}
+    spelt |= {plain_name(seat): seat for seat in known}
+    given = {seat: held for seat, held in cards.items() if held is not None}
+    for seat, held in given.items():
+        is_empty = isinstance(held, Sized) and not len(held)
+        if plain_name(seat) not in spelt and not is_empty:
+            way_out = "For floats, give exact=False." if held is True and seat == "fast" else suggestion(seat, known)
+            raise HandError(f"This bet has no seat {seat!r}, so leave out {seat_argument(seat)}. {way_out}")
+    return {spelt.get(plain_name(seat), seat): parse_cards(held) for seat, held in given.items()}
+
+
+def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
+    decisions = [state for state in table.states if isinstance(state, Decision) and state.wager is None]
+    known = list(
+        dict.fromkeys(name for state in decisions for name in state.actions if not (state.offer and name == DECLINE))
+    )
+    splits = [state for state in table.states if isinstance(state, Splitting)]
+    if any(state.next[0] not in state.starts[1:] for state in splits):
+        known.append(LATER_HAND)
+    if not isinstance(after, Iterable):
+        raise HandError(f"The actions so far are a list of names, not {after!r}. {suggestion('', known)}")
+    text = after if isinstance(after, str) else ",".join(map(str, after))
+    # A name may have spaces in it, and may begin with another, so the longest that fits is taken.
+    names = sorted(known, key=len, reverse=True)
+    spellings = "".join(f"({'[-_ ]'.join(map(re.escape, re.split('[-_ ]', name)))})|" for name in names)
+    actions = []
+    for word in re.finditer(rf"(?:{spellings}[^\s,;]+)(?![^\s,;])", text, re.IGNORECASE):
+        if word.lastindex is None:
+            unknown = word[0].lower()
+            raise HandError(f"There is no action {unknown!r} under these rules. {suggestion(unknown, known)}")
+        actions.append(names[word.lastindex - 1])
+    return actions
+
+
+def locate(game: Game, table: Table, seats: Seats, actions: list[str], counts: Sequence[int]) -> Position:
+    """Play the cards and actions through the rules, as far as the next decision or the hand's end.
+
+    `counts` are the shoe's, by kind. They serve to pick suits for cards that are given without.
+    """
+    at = _Walk(game, table, seats, actions, counts).run()
+    if at.suited == seats:
+        return at
+    states = {at.trail.cursor.state}
+    for suit in SUIT_LETTERS:
+        alike = {seat: tuple(_in_suit(table, card, suit) for card in cards) for seat, cards in seats.items()}
+        with suppress(AnalyzerError):
+            states.add(_Walk(game, table, alike, actions, counts).run().trail.cursor.state)
+    return at._replace(suits_matter=len(states) > 1 or not states.isdisjoint(table.pools.fine))
+
+
+def _in_suit(table: Table, card: Card, suit: str) -> Card:
+    return Card(card.rank, suit) if len(table.kinds.matching(card)) > 1 else card
+
+
+class _Walk:
+    def __init__(self, game: Game, table: Table, seats: Seats, actions: list[str], counts: Sequence[int]) -> None:
+        showing = [card for cards in seats.values() for card in cards]
+        table.kinds.deck.check_has(showing)
+        self.table, self.given, self.implied = table, seats, implied_action(game, table)
+        self.suits = Suits(table, counts, showing)
+        self.suited = {seat: tuple(map(self.suits.of, cards)) for seat, cards in seats.items()}
+        self.cards = {seat: deque(cards) for seat, cards in self.suited.items()}
+        self.split_action, self.is_later = table.roles.action(ActionRole.SPLIT), LATER_HAND in actions
+        self.actions = deque(action for action in actions if action != LATER_HAND)
+        self.trail = Trail.start(table)
+        self.offers: list[Cursor] = []
+        self.split_off: tuple[Card, ...] = ()
+        #: What splitting again would be; and the same once the hand has drawn the card for it, until it plays on.
+        self.possible_resplit: Resplit | None = None
+        self.resplit: Resplit | None = None
+        if self.is_later and self.split_action not in actions:
+            raise HandError(f"{LATER_HAND!r} is one of a split's hands. List the split before it.")
+        if self.split_action in actions and self.cards.get(PLAYER):
+            self.add_other_pair_card()
+
+    def add_other_pair_card(self) -> None:
+        """The cards given are those of one hand. The pair was its first card and another."""
+        own, pools = self.cards[PLAYER], self.table.pools
+        kinds = pools.members[pools.of_kind[self.table.kinds.index(own[0])]]
+        is_by_value = any(isinstance(state, Splitting) and state.kinds == kinds for state in self.table.states)
+        self.split_off = (self.suits.pick(kinds) if is_by_value and len(kinds) > 1 else own[0],)
+        own.insert(0 if self.is_later else 1, self.split_off[0])
+
+    def run(self) -> Position:
+        while True:
+            match state := self.trail.cursor.now:
+                case Draw():
+                    self.draw(state)
+                case Look():
+                    self.trail = self.trail.follow(NOT_FOUND)
+                case Hide() | Fork():
+                    self.trail = self.trail.follow()
+                case Splitting():
+                    self.split(state)
+                case Decision() | Ending() | Outcome():
+                    if not (isinstance(state, Decision) and self.decide(state)):
+                        self.check_all_used(state)
+                        return Position(self.arrival(), tuple(self.offers), self.split_off, self.resplit, self.suited)
+                case _:
+                    assert_never(state)
+
+    def arrival(self) -> Trail:
+        actions = self.trail.actions
+        if self.is_later:
+            played = len(actions) - actions[::-1].index(self.split_action)
+            actions = (*actions[:played], LATER_HAND, *actions[played:])
+        return self.trail._replace(cursor=self.trail.cursor.alone(), cards=self.given, actions=actions)
+
+    def draw(self, state: Draw) -> None:
+        cursor = self.trail.cursor
+        if not self.cards.get(state.seat):
+            raise self.lack_of_cards(state.seat)
+        card = self.cards[state.seat].popleft()
+        kind = self.table.kinds.index(card)
+        self.resplit = None
+        if kind in cursor.pair_kinds:  # The hand keeps the card, and splitting again becomes one of its actions.
+            self.trail, self.resplit = self.trail._replace(cursor=cursor.alone()), self.possible_resplit
+        if state.turned and not cursor.first_down(state.seat).may_be(kind):
+            raise HandError(f"With {card} face down, the round would have ended at the peek.")
+        self.trail = self.trail.follow(kind)
+
+    def lack_of_cards(self, seat: str) -> HandError:
+        actions, held = self.trail.actions, self.given.get(seat, ())
+        ahead = (self.table.states[each] for each in self.table.below(self.trail.cursor.state))
+        if seat != PLAYER and not actions and not any(isinstance(each, Decision) for each in ahead):
+            return HandError("These cards leave the player nothing to decide. Give a hand that has a choice.")
+        problem = f"needs more than {format_cards(held)}" if held else "has no cards"
+        cause = f"After {', '.join(actions)}, the" if actions else "The"
+        way_out = f"Give all the cards that show, in order, with {seat_argument(seat)}."
+        return HandError(f"{cause} {seat} {problem}. {way_out}")
+
+    def split(self, state: Splitting) -> None:
+        """Each further split that is listed makes one more hand."""
+        cursor, actions = self.trail.cursor.follow().to, self.trail.actions
+        while self.actions and self.actions[0] == self.split_action:
+            if not cursor.pair_kinds:
+                raise HandError(
+                    f"This pair may make at most {state.most} hands. List fewer splits in {argument('after')}."
+                )
+            self.split_off += (self.suits.pick(state.kinds),)
+            cursor = cursor.follow(self.table.kinds.index(self.split_off[-1])).to
+            actions = (*actions, self.actions.popleft())
+        if cursor.pair_kinds:
+            self.possible_resplit = self.splitting_again(state, cursor.hands)
+        if self.is_later:
+            cursor = cursor.at(state.next[1])
+        self.trail = self.trail._replace(cursor=cursor, actions=actions)
+
+    def splitting_again(self, state: Splitting, hands: int) -> Resplit | None:
+        """What it would be, if the hand's next card is another of the pair."""
+        cards = self.cards[PLAYER]
+        if not cards or self.table.kinds.index(cards[0]) not in state.kinds:
+            return None
+        if self.is_later and len(set(state.starts[1:])) > 1:
+            return None
+        # The hand's own two cards would be the pair.
+        pair = self.as_pair([self.suited[PLAYER][0], cards[0]]) if len(state.kinds) > 1 else self.trail
+        if pair is None:
+            return None
+        first_hand = pair.cursor.follow().to._replace(hands=hands + 1)
+        return Resplit(pair, most=state.most - hands + 1, first_hand=first_hand, is_later=self.is_later)
+
+    def as_pair(self, pair: list[Card]) -> Trail | None:
+        """The way to the split, with these cards in place of the player's. None if they stop short, as at a bonus."""
+        trail, actions = Trail.start(self.table), deque(self.trail.actions)
+        cards = {seat: deque(held) for seat, held in {**self.trail.cards, PLAYER: tuple(pair)}.items()}
+        while not isinstance(state := trail.cursor.now, Splitting):
+            edge = NOT_FOUND if isinstance(state, Look) else 0
+            if isinstance(state, Ending) or (isinstance(state, Draw) and not cards.get(state.seat)):
+                return None
+            if isinstance(state, Draw):
+                edge = self.table.kinds.index(cards[state.seat].popleft())
+            elif isinstance(state, Decision) and actions and actions[0] in state.actions:
+                edge = state.actions.index(actions.popleft())
+            trail = trail.follow(edge)
+        return trail
+
+    def decide(self, state: Decision) -> bool:
+        """Take the action that was listed or is implied. False if there is none."""
+        if self.actions and self.actions[0] in state.actions:
+            action = self.actions.popleft()
+        elif state.offer:
+            if not self.actions and not any(self.cards.values()):
+                self.offers.append(self.trail.cursor.alone())
+            action = state.actions[0]
+        elif self.implied in state.actions and self.cards.get(PLAYER) and self.may_imply(state):
+            action = self.implied
+        else:
+            return False
+        self.trail, self.resplit = self.trail.follow(state.actions.index(action)), None
+        return True
+
+    def may_imply(self, state: Decision) -> bool:
+        # A listed action is never put off for an implied one, unless that card is all that it waits for.
+        if not self.actions:
+            return True
+        cursor = self.trail.cursor.follow(state.actions.index(self.implied)).to
+        if not isinstance(cursor.now, Draw):
+            return False
+        after = cursor.follow(self.table.kinds.index(self.cards[PLAYER][0])).to.now
+        return isinstance(after, Decision) and self.actions[0] in after.actions
+
+    def check_all_used(self, state: Decision | Ending | Outcome) -> None:
+        if self.actions:
+            if not isinstance(state, Decision):
+                raise HandError(f"The hand is over before {self.actions[0]!r}. Take that out of {argument('after')}.")
+            raise HandError(
+                f"{self.actions[0]!r} is not allowed at that point of the hand, only {', '.join(state.actions)}. "
+                f"Check the cards and {argument('after')}."
+            )
+        for seat, cards in self.cards.items():
+            if not cards:
+                continue
+            used, extra = len(self.given[seat]) - len(cards), format_cards(cards)
+            if seat != PLAYER:
+                raise HandError(
+                    f"The {seat} shows {counted(used, 'card')} at this point. "
+                    f"Take {extra} out of {seat_argument(seat)}."
+                )
+            if not isinstance(state, Decision) or len(state.actions) == 1:
+                held = format_cards(self.given[seat][:used])
+                raise HandError(
+                    f"That hand cannot arise: it is over at {held}, before {extra}. Give the cards in the order dealt."
+                )
+            raise HandError(
+                f"Before the player can get {extra} he must choose from {', '.join(state.actions)}. "
+                f"Say which with {argument('after')}, or take {extra} out of {seat_argument(PLAYER)}."
+            )

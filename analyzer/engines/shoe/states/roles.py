@@ -1,0 +1,126 @@
+"""Finding the role of every action, seat and line of a bet.
+
+A role that the rules declare holds. A name in plain text has the role that is usually called so. Failing that it is
+told by what follows it in the table, so that a game file works whatever it calls things.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import TypeVar
+
+from analyzer.engines.shoe.states.states import Decision, Draw, Ending, Hide, Splitting, Table
+from analyzer.rules.roles import DECLINE, PLAYER, ActionRole, LineRole, Role, Roles, SeatRole
+
+R = TypeVar("R", bound=Role)
+
+
+def find_roles(table: Table, actions: Iterable[str], seats: Iterable[str], lines: Iterable[str]) -> Roles:
+    """The names are as the rules wrote them."""
+    decisions = [state for state in table.states if isinstance(state, Decision)]
+    actions = [name for name in actions if name != DECLINE]
+    # Nothing but a split leads to one, whatever else its name usually means.
+    splits = {
+        name: ActionRole.SPLIT
+        for decision in decisions
+        for name, state in zip(decision.actions, decision.next, strict=True)
+        if isinstance(table.states[state], Splitting)
+    }
+    of_actions = _by_name(ActionRole, actions) | splits
+    if set(actions) - of_actions.keys():
+        of_actions = _completed(of_actions, _actions_by_shape(table, decisions))
+    of_seats = _completed(_by_name(SeatRole, seats), _seats_by_shape(table))
+    of_lines = _lines_by_shape(table, decisions, of_actions) | _by_name(LineRole, lines)
+    return Roles(of_actions, of_seats, of_lines)
+
+
+def _by_name(kind: type[R], names: Iterable[str]) -> dict[str, R]:
+    declared = {str(name): role for name in names if (role := kind.declared_by(name))}
+    usual = {str(name): role for name in names if (role := kind.usually_called(str(name)))}
+    return _completed(declared, usual)
+
+
+def _completed(known: Mapping[str, R], others: Mapping[str, R]) -> dict[str, R]:
+    """With those of `others` whose name and role are both still free."""
+    taken = set(known.values())
+    return {**known, **{name: role for name, role in others.items() if name not in known and role not in taken}}
+
+
+def _actions_by_shape(table: Table, decisions: list[Decision]) -> dict[str, ActionRole]:
+    """A side wager is plain in any game. The other roles are told apart by how they stand to a hit."""
+    roles = {decision.actions[1]: ActionRole.INSURANCE for decision in decisions if decision.wager is not None}
+    stakes = _least_stakes(table)
+    hit = next((name for decision in decisions for name in _hits(table, decision, stakes)), None)
+    menus = [dict(zip(each.actions, each.next, strict=True)) for each in decisions if hit in each.actions]
+    if hit is None:
+        return roles
+    roles[hit] = ActionRole.HIT
+    always_offered = set.intersection(*map(set, menus))
+    for menu in menus:
+        for name, state in menu.items():
+            if stakes[state] > stakes[menu[hit]]:
+                roles.setdefault(name, ActionRole.DOUBLE)
+            elif isinstance(table.states[state], Ending):
+                roles.setdefault(name, ActionRole.STAND if name in always_offered else ActionRole.SURRENDER)
+    return roles
+
+
+def _hits(table: Table, decision: Decision, stakes: list[Fraction]) -> list[str]:
+    """The actions that take a card, where ending the hand would put just as much at stake."""
+    ending = {stakes[state] for state in decision.next if isinstance(table.states[state], Ending)}
+    return [
+        name
+        for name, state in zip(decision.actions, decision.next, strict=True)
+        if isinstance(following := table.states[state], Draw) and following.seat == PLAYER and stakes[state] in ending
+    ]
+
+
+def _least_stakes(table: Table) -> list[Fraction]:
+    """By state: the least that a hand can have at stake when it is settled."""
+    of_pays, never = [pay.stake for pay in table.pays], Fraction(10**9)
+    stakes: list[Fraction] = []
+    for state in table.states:
+        if isinstance(state, Ending):
+            stakes.append(min((of_pays[pay] for pay in state.settlements if of_pays[pay]), default=never))
+        else:
+            stakes.append(min((stakes[following] for following in set(state.next)), default=never))
+    return stakes
+
+
+def _seats_by_shape(table: Table) -> dict[str, SeatRole]:
+    """The house's seat is the shared one that it deals to in its own play."""
+
+    def shared_seats(states: Iterable[int]) -> set[str]:
+        dealing = (table.states[state] for state in states)
+        return {state.seat for state in dealing if isinstance(state, Draw | Hide)} - {PLAYER}
+
+    houses = {state.house for state in table.states if isinstance(state, Ending)}
+    shared = shared_seats(range(len(table.states)))
+    of_house = shared_seats(table.below(*houses)) or shared
+    if len(of_house) != 1:
+        return {}
+    return {seat: SeatRole.HOUSE if seat in of_house else SeatRole.COMMUNITY for seat in sorted(shared)}
+
+
+def _lines_by_shape(table: Table, decisions: list[Decision], actions: Mapping[str, ActionRole]) -> dict[str, LineRole]:
+    """Those that settle a side wager, and those that nothing pays but an action which ends the round."""
+    ends = {ActionRole.SURRENDER, ActionRole.FOLD, ActionRole.EVEN_MONEY}
+    role_of_ending = {
+        state: LineRole(actions[name].value)
+        for decision in decisions
+        for name, state in zip(decision.actions, decision.next, strict=True)
+        if actions.get(name) in ends
+    }
+    paid_by: dict[str, set[LineRole | None]] = defaultdict(set)
+    for number, state in enumerate(table.states):
+        if isinstance(state, Ending):
+            for line in _lines(table, state):
+                paid_by[line].add(role_of_ending.get(number))
+    roles = {line: role for line, payers in paid_by.items() if len(payers) == 1 and (role := payers.pop())}
+    for wager in {decision.wager for decision in decisions if decision.wager is not None}:
+        roles |= dict.fromkeys(_lines(table, table.ending(wager)), LineRole.SIDE_WAGER)
+    return roles
+
+
+def _lines(table: Table, ending: Ending) -> list[str]:
+    return [line for pay in ending.settlements for line, _ in table.pays[pay].parts]

@@ -1,0 +1,1 @@
+"""The probability trees behind a value."""

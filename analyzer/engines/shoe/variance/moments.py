@@ -1,0 +1,132 @@
+"""The spread of a round's result: its second moment and its distribution, splits included."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from functools import reduce
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.engines.shoe import splits
+from analyzer.engines.shoe.arithmetic import Sums
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.states.states import EXTRA_HAND
+from analyzer.engines.shoe.variance.pairs import split_pairs
+from analyzer.support.numbers import DUST, Number
+from analyzer.support.progress import Progress
+
+
+class Estimate(NamedTuple):
+    """How the part of a distribution that comes from resplits was estimated."""
+
+    rounds: int
+    seed: int
+    #: By net result: a bound on the standard error of its probability.
+    standard_errors: dict[Fraction, float]
+
+
+class Spread:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation, self._graph = evaluation, evaluation.graph
+        self._unsplit, self._splits = evaluation.follower.follow(self._graph.root)
+        #: Splits go by their places in `_splits`.
+        self._every_split = range(len(self._splits))
+        self._pairs: dict[int, Sums] = {}
+        #: How many splits may have their pairs of hands weighed at once.
+        self.threads = 1
+        #: It is told how many splits have had that done.
+        self.progress: Progress | None = None
+
+    @property
+    def splits(self) -> bool:
+        """Whether the strategy ever splits."""
+        return bool(self._splits)
+
+    @property
+    def resplits(self) -> bool:
+        """Whether a round can come to more than two hands."""
+        return any(self._most_hands(split) > 2 for split in self._every_split)
+
+    def cross_moment(self, amounts: NDArray[Any]) -> Number:
+        """The expected sum of amount * amount over the pairs of hands in a round, given one by settlement."""
+        if not self.splits:
+            return self._evaluation.weigher.number(0)
+        # An amount is the base's plus a gain, and hands that pay the base gain nothing.
+        base = amounts[self._graph.base]
+        gains = amounts - base
+        gains[EXTRA_HAND] = base
+        hands = self._split_hands(self._every_split, lambda hands: hands - 1, lambda hands: comb(hands, 2))
+        moment: Number = gains @ self._all_pairs(self._every_split) @ gains + base * (hands @ gains)
+        return moment
+
+    def distribution(self, deals: int = 1_000_000) -> tuple[dict[Fraction, Number], Estimate | None]:
+        nets, base = self._evaluation.model.nets, self._graph.base
+        chances: dict[Fraction, Number] = defaultdict(int)
+        unsplit = self._evaluation.add_up([self._unsplit]).numbers()
+        unsplit[base] = 1 - unsplit.sum() - self._split_hands(self._every_split, lambda _: 0, lambda _: 1)[EXTRA_HAND]
+        for net, chance in zip(nets, unsplit, strict=True):
+            chances[net] += chance
+        resplit = [self._splits[split] for split in self._every_split if self._most_hands(split) > 2]
+        if once := [split for split in self._every_split if self._most_hands(split) <= 2]:
+            for (first, second), chance in np.ndenumerate(self._two_hands(once)):
+                chances[nets[first] + nets[second]] += chance
+        simulation = None
+        if resplit:
+            from analyzer.engines.shoe.variance.resplits import SEED, simulate_splits
+
+            estimates, errors, rounds = simulate_splits(self._evaluation, resplit, deals)
+            # The chance of coming to these splits is known, so the estimates are made to add up to it.
+            scale = float(1 - sum(chances.values())) / (sum(estimates.values()) or 1)
+            chances = {net: float(chances[net]) + scale * estimates.get(net, 0) for net in {*chances, *estimates}}
+            simulation = Estimate(rounds, SEED, errors)
+        possible = {net: p for net, p in chances.items() if (p > DUST if isinstance(p, float) else p)}
+        return dict(sorted(possible.items())), simulation
+
+    def _two_hands(self, once: list[int]) -> NDArray[Any]:
+        """The chance of each pair of settlements, the base's too, after splits that make two hands."""
+        base = self._graph.base
+        pairs = self._all_pairs(once)
+        hands = self._split_hands(once, lambda _: 1, lambda _: 1)
+        mass, hands[EXTRA_HAND] = hands[EXTRA_HAND], 0
+        pairs[:, base] = hands - pairs.sum(axis=0) - pairs.sum(axis=1)
+        pairs[base, base] = mass - pairs.sum()
+        return pairs
+
+    def _all_pairs(self, chosen: Collection[int]) -> NDArray[Any]:
+        waiting = [split for split in chosen if split not in self._pairs]
+        # The first is weighed in this thread, where Ctrl-C can stop any compiling.
+        self._pairs |= {split: self._weigh_pairs(split) for split in waiting[:1]}
+        with ThreadPoolExecutor(self.threads) as pool:
+            weigh_each = map if self.threads == 1 else pool.map
+            for split, sums in zip(waiting[1:], weigh_each(self._weigh_pairs, waiting[1:]), strict=True):
+                self._pairs[split] = sums
+                if self.progress:
+                    self.progress(len(self._pairs), len(self._splits))
+        total = reduce(Sums.plus, (self._pairs[split] for split in chosen))
+        return total.numbers().reshape(len(self._evaluation.model.nets), -1)
+
+    def _weigh_pairs(self, split: int) -> Sums:
+        return split_pairs(self._evaluation, self._splits[split], self._most_hands(split))
+
+    def _split_hands(
+        self, chosen: Iterable[int], per_hand: Callable[[int], int], per_round: Callable[[int], int]
+    ) -> NDArray[Any]:
+        """By settlement, over these splits: hands weighted by per_hand, and per_round under EXTRA_HAND."""
+        weights = {
+            most: splits.hand_weights(most, per_hand) + splits.round_weights(most, per_round)
+            for most in set(map(self._most_hands, self._every_split))
+        }
+        follower, reached = self._evaluation.follower, []
+        for split in chosen:
+            reached += follower.follow_hands(self._splits[split], weights[self._most_hands(split)])
+        return self._evaluation.add_up([reached]).numbers()
+
+    def _most_hands(self, split: int) -> int:
+        graph, weigher, node = self._graph, self._evaluation.weigher, self._splits[split].nodes[0]
+        pool, most = graph.nodes.split_kind[graph.nodes.state[node]], graph.most_hands(self._evaluation.choices, node)
+        spare = int(weigher.counts[pool]) - int(graph.cards_gone(node)[pool])
+        return most if weigher.infinite else min(most, 2 + spare)

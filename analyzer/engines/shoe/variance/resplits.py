@@ -1,0 +1,125 @@
+"""The one figure that is not exact: how a split that may be resplit divides among its net results.
+
+Three or four hands have too many joint endings to list. The hands are dealt at random from a fixed seed;
+the chance of the split and the house's play against each deal are still calculated.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from analyzer.engines.shoe.arithmetic import Lines, plain_columns
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.forward_pass import Splits
+from analyzer.engines.shoe.graph import Graph
+from analyzer.engines.shoe.kernels.arrays import NULL
+from analyzer.engines.shoe.kernels.sample import NO_CARD, NO_EDGE, SplitRound, deal_split_hands
+from analyzer.engines.shoe.states.states import LATER_HANDS, VOID, Draw
+from analyzer.support.arrays import Indices, Integers
+
+SEED = 21
+_FEWEST_ROUNDS = 200
+
+
+def simulate_splits(
+    evaluation: Evaluation, groups: Sequence[Splits], deals: int
+) -> tuple[dict[Fraction, float], dict[Fraction, float], int]:
+    """For rounds through these splits: each net's chance, a bound on its standard error, and the rounds dealt."""
+    graph, fine, random = evaluation.graph, evaluation.fine, np.random.default_rng(SEED)
+    edges = edge_of_card(graph)
+    shares = [
+        float(group.scale) * group.paths * (1 if fine is None else fine.chances[fine.known(group.nodes)])
+        for group in groups
+    ]
+    weights = evaluation.weights[graph.nodes.multiset[[group.nodes[0] for group in groups]]]
+    masses = [float(each.sum() * weight) for each, weight in zip(shares, weights, strict=True)]
+    chances: dict[Fraction, float] = defaultdict(float)
+    variances: dict[Fraction, float] = defaultdict(float)
+    dealt = 0
+    for group, paths, mass in zip(groups, shares, masses, strict=True):
+        if not mass:
+            continue
+        rounds = max(_FEWEST_ROUNDS, round(deals * mass / sum(masses)))
+        dealt += rounds
+        chosen = random.choice(len(paths), rounds, p=paths / paths.sum()) if len(paths) > 1 else np.zeros(rounds, int)
+        round_ = _split_round(evaluation, group.nodes, chosen, edges)
+        for net, weight in _simulate(evaluation, int(group.nodes[0]), round_, edges, random).items():
+            chance = weight * float(paths.sum())
+            chances[net] += chance
+            # Each deal adds between 0 and mass / rounds, so it varies no more than a coin would.
+            variances[net] += max(chance * (mass - chance), 0) / rounds
+    return dict(chances), {net: float(variance**0.5) for net, variance in variances.items()}, dealt
+
+
+def _split_round(evaluation: Evaluation, splits: Indices, chosen: Integers, edges: Indices) -> SplitRound:
+    graph, fine, weigher = evaluation.graph, evaluation.fine, evaluation.weigher
+    state = graph.table.splitting(graph.nodes.state[splits[0]])
+    most = graph.most_hands(evaluation.choices, splits[0])
+    starts = np.zeros((len(splits), 2 + len(graph.table.kinds)), np.int32)
+    for row, split in zip(starts, splits, strict=True):
+        hands = graph.children(split)[edges[graph.nodes.state[split], : len(state.next)]]
+        row[:2], row[2 + np.array(state.kinds)] = hands[:2], hands[LATER_HANDS:]
+    left_by_kind = np.tile(weigher.by_kind, (len(splits), 1))
+    if fine is not None and not weigher.infinite:
+        left_by_kind -= fine.marks.cards[fine.known(splits)]
+    return SplitRound(
+        starts=starts,
+        left_by_kind=left_by_kind,
+        chosen=chosen.astype(np.int64),
+        left=weigher.less(graph.cards_gone(splits[0])).counts,
+        pool_of=np.array(graph.table.pools.of_kind, np.int64),
+        pair=graph.table.pair_pool(state),
+        most=most,
+        layers=graph.layers_of_hands(graph.nodes.state[splits[0]])[most],
+        step=0 if weigher.infinite else 1,
+    )
+
+
+def _simulate(
+    evaluation: Evaluation, split: int, round_: SplitRound, edges: Indices, random: np.random.Generator
+) -> dict[Fraction, float]:
+    graph, weigher, nets = evaluation.graph, evaluation.weigher._replace(exact=False), evaluation.model.nets
+    number, before, rounds = int(graph.nodes.state[split]), graph.cards_gone(split), len(round_.chosen)
+    state = graph.table.splitting(number)
+    endings, drawn, chances = deal_split_hands(graph.nodes, evaluation.play, edges, round_, random)
+    # Number each round by its hands' states, in order; the split's own state stands for no hand.
+    states = np.sort(np.where(endings < 0, number, graph.nodes.state[endings]), axis=1)
+    keys = np.ravel_multi_index(tuple(states.T), (number + 1,) * round_.most)
+    _, examples, slots = np.unique(keys, return_index=True, return_inverse=True)
+
+    house = graph.joint_houses[number]
+    happens = [pay != VOID for pay in house.pays[state.next[2]]]
+    parts = math.lcm(*(net.denominator for net in nets))  # Whole numbers add up far faster than fractions.
+    amounts = [int(net * parts) for net in nets]
+    paid = {ending: [amounts[pay] for pay in pays] for ending, pays in house.pays.items()}
+    paid[int(graph.nodes.state[NULL])] = [amounts[graph.base]] * len(happens)
+    results: dict[int, int] = {}
+    targets = np.full((len(examples), len(happens)), -1, np.int32)
+    for slot, row in enumerate(states[examples].tolist()):
+        for outcome, hand_nets in enumerate(zip(*(paid[hand] for hand in row if hand != number), strict=True)):
+            if happens[outcome]:
+                targets[slot, outcome] = results.setdefault(sum(hand_nets), len(results))
+    columns = plain_columns(np.full(rounds, house.program, np.int32), drawn + before[:, None], 1 / chances)
+    lines = Lines(columns, slots.astype(np.int32), targets)
+    weights = weigher.add_up(graph.houses, lines, len(results)).numerators
+    return {Fraction(net, parts): float(weight) / rounds for net, weight in zip(results, weights, strict=True)}
+
+
+def edge_of_card(graph: Graph) -> Indices:
+    """By state: at a draw, the graph's edge for each kind of card; at a split, for each hand in its `next`."""
+    table = graph.table
+    width = max(len(table.kinds), *(len(state.next) for state in table.states))
+    edges = np.full((len(table.states), width), NO_CARD, np.int32)
+    for number in graph.nodes.order.tolist():
+        if isinstance(table.states[number], Draw):
+            by_place = graph.edge_kinds(number)
+        elif number in graph.hand_edges:
+            by_place = [edge.starts for edge in graph.hand_edges[number]]
+        else:
+            continue
+        edge_of = {place: edge for edge, places in enumerate(by_place) for place in places}
+        edges[number] = [edge_of.get(place, NO_EDGE) for place in range(width)]
+    return edges

@@ -1,0 +1,1 @@
+"""Compiling kernels: all that touches numba's private interfaces."""

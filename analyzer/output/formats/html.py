@@ -1,0 +1,71 @@
+"""A page as one HTML file that needs nothing else."""
+
+import math
+from base64 import b64encode
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+from analyzer.output.formats.templating import environment
+from analyzer.output.page import PHONE, Page, PageTable, Verbatim, sections
+from analyzer.output.spelling import printable_lines
+
+#: In characters, as wide as a digit.
+_PADDING, _BOLD, _NARROWEST_PROSE = 1.3, 1.1, 10
+#: Of a chart's block, on a phone.
+_MOST_COLUMNS = 13
+
+
+def _own_file(name: str) -> str:
+    """A style sheet or a script. It is not read as a template, whose braces it could clash with."""
+    return files(__package__).joinpath("templates").joinpath(name).read_text("utf-8")
+
+
+def _as_data_url(svg: bytes) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+
+
+def characters_needed(table: PageTable) -> int:
+    """About the least width that shows the table whole, with its words wrapped and its numbers not."""
+    width = 0.0
+    for (heading, *cells), align in zip(zip(table.header, *table.rows, strict=True), table.alignment, strict=True):
+        unbroken = cells if align == "r" else (word for cell in cells for word in cell.split())
+        longest = max(map(len, unbroken), default=0)
+        wrapped = min(max(map(len, cells), default=0), _NARROWEST_PROSE)
+        width += max(longest, wrapped, *(_BOLD * len(word) for word in heading.split())) + _PADDING
+    return math.ceil(width)
+
+
+def _formula(part: Verbatim) -> bytes:
+    from analyzer.output.formats.plots import typeset
+
+    return typeset(part.latex, "svg")
+
+
+_TEMPLATES = environment(autoescape=True)
+_TEMPLATES.globals |= {"own_file": _own_file, "phone": PHONE, "most_columns": _MOST_COLUMNS}
+_TEMPLATES.filters |= {"data_url": _as_data_url, "characters_needed": characters_needed, "formula": _formula}
+# The default would sort the keys, and with them a hand's seats.
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+def to_html(page: Page) -> str:
+    return _render("page.html", page)
+
+
+def to_chart_page(page: Page, data: Mapping[str, Any], *, on_one_sheet: bool) -> str:
+    """With the script that shows `data` for the cell that is chosen. On one sheet, it prints as its picture does."""
+    from analyzer.output.formats import painters, poster
+
+    return _render("chart.html", page, data=data, sheet=on_one_sheet and painters.paint(poster.lay_out(page), "svg"))
+
+
+def to_fragment(page: Page) -> str:
+    """For a notebook. Its styles reach nothing outside it."""
+    return _render("fragment.html", page)
+
+
+def _render(template: str, page: Page, **more: object) -> str:
+    return printable_lines(
+        _TEMPLATES.get_template(template).render(title=page.title, parts=list(sections(page)), **more)
+    )

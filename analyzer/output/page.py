@@ -1,0 +1,240 @@
+"""A result as a document that every format can draw: a title, paragraphs and tables."""
+
+import math
+import textwrap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+from analyzer.cards.shoe import Shoe
+from analyzer.output.spelling import with_tens
+from analyzer.rules.game import Game, own_words
+from analyzer.rules.steps import Situation
+from analyzer.rules.wording import rule_phrase
+
+FORMAT_VERSION = 1
+LINE_WIDTH = 100
+#: The format of a picture that is laid out for a narrow screen. It is SVG.
+PHONE = "phone"
+
+
+class PageTable(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    #: A letter for each column: l, r or c. The last letter stands for any further columns.
+    align: str = "l"
+    title: str = ""
+    #: For a block of a chart: the colour of each cell after the row's label.
+    colours: Sequence[Sequence[str]] = ()
+    #: Likewise, on a page to explore: the numbers of the hands that each cell leads to.
+    hands: Sequence[Sequence[Sequence[int]]] = ()
+
+    def without_empty_columns(self) -> "PageTable":
+        filled = [at for at in range(len(self.header)) if any(row[at] for row in self.rows)]
+        return PageTable(
+            header=[self.header[at] for at in filled],
+            rows=[[row[at] for at in filled] for row in self.rows],
+            align="".join(self.alignment[at] for at in filled),
+            title=self.title,
+        )
+
+    def in_narrow_pieces(self, most: int) -> list["PageTable"]:
+        """A block with many columns, as several with the same rows."""
+        columns = len(self.header) - 1
+        size = math.ceil(columns / math.ceil(columns / most))
+        return [
+            self._replace(
+                header=[self.header[0], *self.header[1:][piece]],
+                rows=[[row[0], *row[1:][piece]] for row in self.rows],
+                colours=[row[piece] for row in self.colours],
+                hands=[row[piece] for row in self.hands],
+            )
+            for piece in (slice(start, start + size) for start in range(0, columns, size))
+        ]
+
+    @property
+    def row_groups(self) -> list[str]:
+        """Rows whose labels start with the same word look alike, and so are set together."""
+        return [row[0].partition(" ")[0] for row in self.rows]
+
+    @property
+    def alignment(self) -> str:
+        return self.align.ljust(len(self.header), self.align[-1])
+
+
+class Items(NamedTuple):
+    lines: Sequence[str]
+    numbered: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.lines)
+
+
+class Heading(NamedTuple):
+    text: str
+    #: What follows, up to the next heading, is a chart to be fitted on one sheet where the format has sheets.
+    one_sheet: bool = False
+
+
+class Legend(NamedTuple):
+    #: Each symbol, its meaning and its colour.
+    entries: Sequence[tuple[str, str, str]]
+
+    def __str__(self) -> str:
+        return "; ".join(f"{symbol}: {meaning}" for symbol, meaning, _ in self.entries)
+
+
+class Verbatim(NamedTuple):
+    """Text to copy as it stands, such as a formula, and the same as LaTeX mathematics where it is that."""
+
+    text: str
+    latex: str = ""
+
+
+class Outline(NamedTuple):
+    """A tree, for the formats that can set one as text."""
+
+    title: str
+    text: str
+    fill: str
+    branches: Sequence["Outline"]
+
+
+class Picture(NamedTuple):
+    description: str
+    #: Given "svg", "png" or PHONE, the file's content.
+    draw: Callable[[str], bytes]
+    #: What stands for it in the formats that have no pictures.
+    sketch: str = ""
+    outline: Outline | None = None
+
+
+Part = str | PageTable | Items | Heading | Legend | Verbatim | Picture
+
+
+class Panels(NamedTuple):
+    """The blocks of a chart that follow one another, in pieces that can stand side by side."""
+
+    tables: Sequence[PageTable]
+
+
+#: A file, whole or in pieces.
+Content = str | bytes | Iterator[str] | Iterator[bytes]
+
+
+class Page(NamedTuple):
+    title: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class View:
+    """One result, in the three shapes that formats are made from. Each is worked out only if it is wanted."""
+
+    page: Callable[[], Page]
+    data: Callable[[], dict[str, Any]]
+    rows: Callable[[], Sequence[Sequence[object]]]
+    #: The page is a chart, to be fitted on one sheet where the format has sheets.
+    one_sheet: bool = False
+    #: What a workbook holds, where that is not the page.
+    workbook: Callable[[], Page] | None = None
+    #: By format: what is written instead of the page.
+    special: Mapping[str, Callable[[], Content]] = field(default_factory=dict)
+    #: The formats that it has, where those are not a document's and its special ones.
+    offered: Sequence[str] = ()
+
+
+def as_pictures(draw: Callable[[str], bytes]) -> dict[str, Callable[[], Content]]:
+    return {format_: partial(draw, format_) for format_ in ("svg", "png")}
+
+
+def table_title(game: Game, shoe: Shoe) -> str:
+    return f"{game.title}, {with_tens(str(shoe))}"
+
+
+def rules_line(game: Game) -> str:
+    rules = "; ".join(rule_phrase(game, name, value) for name, value in game.rules.items())
+    return sentences(f"Rules: {rules}." if rules else "", *own_words(game))
+
+
+def changed_rules_line(game: Game) -> str:
+    """For output that is too short to list every rule."""
+    usual = {name: option.default for name, option in game.options().items()}
+    rules = "; ".join(rule_phrase(game, name, value) for name, value in game.rules.items() if value != usual.get(name))
+    return sentences(f"Rules other than the defaults: {rules}." if rules else "", *own_words(game))
+
+
+def rules_data(rules: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value if isinstance(value, int | str) else str(value) for name, value in rules.items()}
+
+
+def shoe_data(shoe: Shoe) -> dict[str, Any]:
+    """`counts` are the cards left, as --shoe takes them."""
+    return {
+        "decks": "inf" if shoe.infinite else shoe.deck_count,
+        "seen": [str(card) for card in shoe.seen],
+        "counts": None if shoe.infinite else list(shoe.counts(shoe.kinds)),
+    }
+
+
+def situation_data(situation: Situation) -> dict[str, str]:
+    return {"block": situation.block, "row": situation.row, "column": situation.column}
+
+
+def preamble_without_game() -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, "game": None, "rules": None, "shoe": None}
+
+
+def preamble(game: Game, shoe: Shoe) -> dict[str, Any]:
+    """What every JSON document starts with."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "game": game.name,
+        "rules": rules_data(game.rules),
+        "shoe": shoe_data(shoe),
+    }
+
+
+def wrapped(text: str, first_indent: str = "") -> str:
+    indent = " " * len(first_indent)
+    return textwrap.fill(
+        text, LINE_WIDTH, initial_indent=first_indent, subsequent_indent=indent,
+        break_long_words=False, break_on_hyphens=False,
+    )  # fmt: skip
+
+
+def sentences(*texts: str) -> str:
+    """A paragraph of those that are not empty."""
+    return " ".join(filter(None, texts))
+
+
+def sections(page: Page) -> Iterator[Part | Panels]:
+    """The parts that are not empty, with each run of a chart's blocks made one."""
+    for are_blocks, parts in groupby(filter(None, page.parts), key=_is_block):
+        if are_blocks:
+            yield Panels([panel for part in parts if isinstance(part, PageTable) for panel in panels(part)])
+        else:
+            yield from parts
+
+
+def _is_block(part: Part) -> bool:
+    return isinstance(part, PageTable) and bool(part.colours)
+
+
+def panels(block: PageTable, most_rows: int = 32) -> list[PageTable]:
+    """A long block in pieces that can stand side by side, cut between groups of rows if it can be."""
+    size, groups = len(block.rows), block.row_groups
+    count = math.ceil(size / most_rows)
+    group_starts = [at for at in range(1, size) if groups[at] != groups[at - 1]]
+
+    def cut_near(ideal: int) -> int:
+        near = (at for at in group_starts if abs(at - ideal) < 4)
+        return min(near, key=lambda at: abs(at - ideal), default=ideal)
+
+    cuts = [0, *(cut_near(size * piece // count) for piece in range(1, count)), size]
+    return [
+        block._replace(rows=block.rows[start:end], colours=block.colours[start:end], hands=block.hands[start:end])
+        for start, end in pairwise(cuts)
+    ]

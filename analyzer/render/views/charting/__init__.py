@@ -1,1 +1,0 @@
-"""Charts as pages, and their grades."""

@@ -1,1 +1,0 @@
-"""The output of all that goes by a count."""

@@ -1,1 +1,0 @@
-"""The report, part by part."""

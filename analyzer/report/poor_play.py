@@ -1,0 +1,75 @@
+"""A poor strategy for any game, simple enough to state in a sentence. It shows what careless play costs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.engines.shoe.kernels.arrays import FREE
+from analyzer.engines.shoe.states.states import Decision
+from analyzer.rules.roles import ActionRole
+from analyzer.solving.solution import Solution, evaluate_bet, evaluation_of
+
+_DEALER_STANDS_ON = 17
+_LIKE_A_DEALER = (
+    f"Hit on {_DEALER_STANDS_ON - 1} or less and stand on {_DEALER_STANDS_ON} or more, as a dealer does, and take no "
+    "other action or offer."
+)
+_PASSIVE_FIRST: dict[ActionRole | None, int] = {ActionRole.STAND: -1, ActionRole.FOLD: 1, ActionRole.SURRENDER: 1}
+
+
+class PoorStrategy(NamedTuple):
+    in_words: str
+    solution: Solution
+
+
+def poor_play(perfect: Solution) -> PoorStrategy | None:
+    """Like a dealer in a game of totals, and otherwise by one order of preference. None if there is no choice."""
+    table = evaluation_of(perfect).graph.table
+    decisions = {number: state for number, state in enumerate(table.states) if isinstance(state, Decision)}
+    if not decisions:
+        return None
+    roles = table.roles.actions
+    choices = [each for each in reversed(decisions.values()) if not each.offer]
+    names = dict.fromkeys(name for each in choices for name in each.actions)
+    order = sorted(names, key=lambda name: _PASSIVE_FIRST.get(roles.get(name), 0))
+    hits = [name for name in order if roles.get(name) is ActionRole.HIT]
+
+    def played(preference: Callable[[Decision], list[str]], *, accepts: bool = False) -> Solution:
+        strategy = np.full(len(table.states), FREE, np.int8)
+        for number, each in decisions.items():
+            strategy[number] = accepts if each.offer else each.actions.index(_first(preference(each), each))
+        evaluation = evaluate_bet(perfect.game, perfect.shoe, exact=perfect.exact, strategy=strategy)
+        return Solution(perfect.game, perfect.shoe, evaluation)
+
+    def in_order(preferred: list[str], *, accepts: bool) -> PoorStrategy:
+        words = [_order_in_words(preferred, choices)] if choices else []
+        if len(choices) < len(decisions):
+            words.append(f"{'Accept' if accepts else 'Decline'} every offer.")
+        return PoorStrategy(" ".join(words), played(lambda _: preferred, accepts=accepts))
+
+    draws = [each for each in choices if set(each.actions) & set(hits)]
+    if draws and all(each.situation.total is not None for each in draws) and roles.get(order[0]) is ActionRole.STAND:
+        return PoorStrategy(_LIKE_A_DEALER, played(lambda each: [*hits, *order] if _dealer_hits(each) else order))
+    passive = in_order(order, accepts=False)
+    return passive if passive.solution.ev < perfect.ev - 1e-12 else in_order(order[::-1], accepts=True)
+
+
+def _order_in_words(preferred: list[str], choices: list[Decision]) -> str:
+    taken = list(dict.fromkeys(_first(preferred, each) for each in choices))
+    if all(len(set(taken) & set(each.actions)) == 1 for each in choices):
+        return f"Whatever the cards, choose {' and '.join(map(_quoted, taken))}."
+    in_order = ", ".join(map(_quoted, sorted(taken, key=preferred.index)))
+    return f"Whatever the cards, choose the first of these that is allowed: {in_order}."
+
+
+def _quoted(name: str) -> str:
+    return f'"{name}"'
+
+
+def _first(preferred: list[str], decision: Decision) -> str:
+    return next(name for name in preferred if name in decision.actions)
+
+
+def _dealer_hits(decision: Decision) -> bool:
+    return (decision.situation.total or 0) < _DEALER_STANDS_ON

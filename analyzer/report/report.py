@@ -1,0 +1,292 @@
+"""The whole mathematics of a table, as data."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from analyzer.cards.shoe import Shoe
+from analyzer.charts.chart import Chart, basic_strategy
+from analyzer.engines.shoe.extremes import Extremes, extremes, extremes_of_any_play, extremes_of_round
+from analyzer.games.digest import rules_digest
+from analyzer.report.poor_play import PoorStrategy, poor_play
+from analyzer.rounds.round import Round, round_of
+from analyzer.rules.game import Game, Imprint, imprint_of
+from analyzer.rules.public import public
+from analyzer.simulation.simulate import read_seed, simulation_of
+from analyzer.solving.question import Question, ask, is_in_every_round
+from analyzer.solving.solution import Solution, solve
+from analyzer.strategies.reading import Strategy, file_names
+from analyzer.support.errors import GameError, ShoeError, StudyError, argument
+from analyzer.support.limits import MOST_ROUNDS_IN_A_REPORT, MOST_STAKE
+from analyzer.support.numbers import Number, parse_money, whole_number
+from analyzer.support.progress import Progress
+from analyzer.support.results import Displayed
+from analyzer.teaching.dealer import DealerTable, dealer
+
+ROUNDS = tuple(10**power for power in range(3, 9))
+CONFIDENCE = 0.95
+Z_SCORE = 1.959963984540054
+DECKS = "decks"
+
+
+class Band(NamedTuple):
+    """Where an observed return falls with probability CONFIDENCE, by the normal approximation."""
+
+    rounds: int
+    per_first_bet: tuple[float, float]
+    on_all_staked: tuple[float, float]
+
+
+class Reading(NamedTuple):
+    """Another reading of an open point, and a bet's value under it. None if the shoe cannot serve it."""
+
+    #: An option's name, or DECKS.
+    rule: str
+    value: object
+    ev: Number | None
+    bet: str
+    #: The bet's value under this table's own reading.
+    our_ev: Number
+
+
+class Sample(NamedTuple):
+    """Simulated rounds of a bet: their mean net and the share of them that won, with standard errors."""
+
+    rounds: int
+    seed: int
+    mean: float
+    mean_error: float
+    win: float
+    win_error: float
+
+
+class Pace(NamedTuple):
+    rounds_per_hour: Fraction
+    #: In money: the first bet on each of the report's bets. A round of several bets has stakes of its own.
+    average_bet: Fraction | None
+
+
+class Deals(NamedTuple):
+    """The ordered deals of some cards, among which each settlement has a whole number of combinations."""
+
+    cards: int
+    orders: int
+
+
+@dataclass(frozen=True)
+class BetReport:
+    solution: Solution
+    deals: Deals | None
+    bands: tuple[Band, ...]
+    extremes: Extremes
+    extremes_of_any_play: Extremes
+    sample: Sample | None
+    why_not_simulated: str
+
+
+@dataclass(frozen=True)
+class Report(Displayed):
+    game: Game
+    shoe: Shoe
+    bets: Mapping[str, BetReport]
+    left_out: Mapping[str, str]
+    other_readings: tuple[Reading, ...]
+    chart: Chart
+    imprint: Imprint
+    digest: str
+    #: The default bet, played poorly. None if it has no choices.
+    poor_play: PoorStrategy | None
+    pace: Pace | None
+    #: None unless a wager or stakes were given.
+    round: Round | None
+    extremes_of_round: Extremes | None
+    #: None where the house plays no hand of its own.
+    dealer: DealerTable | None
+
+    @property
+    def hourly_wins(self) -> dict[str, Number]:
+        """By bet: the house's expected win an hour, in money. A bet that is not made in every round has none."""
+        if self.pace is None or self.pace.average_bet is None:
+            return {}
+        staked = self.pace.rounds_per_hour * self.pace.average_bet
+        bets = {name: bet for name, bet in self.bets.items() if is_in_every_round(self.game, name)}
+        return {name: staked * bet.solution.house_edge for name, bet in bets.items()}
+
+    @property
+    def hourly_win_of_round(self) -> Number | None:
+        """Likewise, from a player who bets the whole `round` each time."""
+        return -self.pace.rounds_per_hour * self.round.ev if self.pace and self.round else None
+
+
+@public
+def report(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    wager: Mapping[str, object] | None = None,
+    stakes: Iterable[object] | str | None = None,
+    author: str | None = None,
+    date: object = None,
+    revision: object = None,
+    poor_strategy: Strategy | None = None,
+    rounds: int | str = 1_000_000,
+    seed: int | str = 0,
+    rounds_per_hour: object = None,
+    average_bet: object = None,
+    exact: bool = True,
+    splits: str = "best",
+    progress: Progress | None = None,
+) -> Report:
+    """What a regulator or a test lab asks for. `bet` is as for `solve_all`, and `rounds` of each are simulated."""
+    question = ask(game, shoe, bet=bet, wager=wager, stakes=stakes, exact=exact, splits=splits, lists_bets=True)
+    game, shoe = question.game, question.shoe
+    if bet is None:  # The report is of the whole table, whatever is wagered.
+        question = replace(
+            question, bets=tuple(dict.fromkeys([*(each.name for each in game.chosen_bets()), *question.bets]))
+        )
+    pace = _read_pace(rounds_per_hour, average_bet, has_stakes=question.staked is not None)
+    if pace and pace.average_bet is not None:
+        question.check_is_in_every_round(question.bet, "win an hour")
+    count, seed = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_ROUNDS_IN_A_REPORT), read_seed(seed)
+    given = {"author": author, "date": date, "revision": revision}
+    imprint = {name: _one_line(text) for name, text in given.items() if text is not None}
+    poorly = None if poor_strategy is None else _given_play(question, poor_strategy)
+    solutions, left_out = question.solutions()
+    round_ = round_of(question) if question.staked else None
+    strategy = basic_strategy(game, shoe, exact=question.exact, splits=question.splits)
+    readings = _other_readings({strategy.optimal.bet: strategy.optimal, **solutions}.values(), question.splits)
+    return Report(
+        game,
+        shoe,
+        bets={name: _bet_report(question, name, count, seed) for name in solutions},
+        left_out=left_out,
+        other_readings=tuple(readings),
+        chart=strategy,
+        imprint=imprint_of(game)._replace(**imprint),
+        digest=rules_digest(game, shoe),
+        poor_play=poorly or poor_play(strategy.optimal),
+        pace=pace,
+        round=round_,
+        extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
+        dealer=_dealer_table(game, shoe, question.exact),
+    )
+
+
+def _dealer_table(game: Game, shoe: Shoe, exact: bool) -> DealerTable | None:
+    """A round may be settled by a shoe that is too short to play every hand out."""
+    try:
+        return dealer(game, shoe, exact=exact)
+    except (StudyError, ShoeError):
+        return None
+
+
+def _one_line(text: object) -> str:
+    """A command line can hold bytes that are not text, which no document can."""
+    return " ".join(str(text).encode(errors="replace").decode().split())
+
+
+def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool) -> Pace | None:
+    def read(name: str, value: object) -> Fraction:
+        number = parse_money(value)
+        if number is None or not 0 < number <= MOST_STAKE:
+            raise StudyError(f"The value of {argument(name)} cannot be '{value}'. Give a number above 0.")
+        return number
+
+    if rounds_per_hour is None and average_bet is None:
+        return None
+    if rounds_per_hour is None or (average_bet is None and not has_stakes):
+        raise StudyError(f"The win an hour needs both {argument('rounds_per_hour')} and {argument('average_bet')}.")
+    return Pace(
+        read("rounds_per_hour", rounds_per_hour), None if average_bet is None else read("average_bet", average_bet)
+    )
+
+
+def _given_play(question: Question, strategy: Strategy) -> PoorStrategy:
+    """It is played at the report's table, whichever its file was made for."""
+    played = ask(
+        question.game.as_stated(), question.shoe, strategy=strategy, exact=question.exact, splits=question.splits
+    ).chart
+    assert played
+    files = ", ".join(Path(name).name for name in file_names(strategy))
+    words = f"Play by the chart in {files}." if files else "Play by the strategy that was given."
+    return PoorStrategy(" ".join([words, *played.readings]), played.solution)
+
+
+def _bet_report(question: Question, bet: str, rounds: int, seed: int) -> BetReport:
+    solution, sample, why_not = question.solution(bet), None, ""
+    if rounds and solution.game.bet(solution.bet).given:
+        why_not = "It is not simulated, since it is made only once some cards show."
+    elif rounds:
+        try:
+            sample = _sample(replace(question, bets=(bet,), staked=None), rounds, seed)
+        except GameError as error:
+            why_not = f"It is not simulated. {error}"
+    most, most_of_any = extremes(solution), extremes_of_any_play(solution)
+    return BetReport(solution, _deals(solution), tuple(_bands(solution)), most, most_of_any, sample, why_not)
+
+
+def _sample(question: Question, rounds: int, seed: int) -> Sample:
+    summary = simulation_of(question, rounds, seed).summary
+    win = sum(count for net, count in summary.counts.items() if net > 0) / rounds
+    solution = question.solution()
+    win_error = math.sqrt(max(solution.win * (1 - solution.win), 0) / rounds)
+    return Sample(rounds, seed, summary.mean, summary.standard_error, win, win_error)
+
+
+def _bands(solution: Solution) -> Iterator[Band]:
+    on_first, on_all = 1 + float(solution.ev), float(solution.rtp)
+    for rounds in ROUNDS:
+        first, staked = (
+            Z_SCORE * spread / math.sqrt(rounds) for spread in (solution.standard_deviation, solution.return_deviation)
+        )
+        yield Band(rounds, (on_first - first, on_first + first), (on_all - staked, on_all + staked))
+
+
+def _deals(solution: Solution) -> Deals | None:
+    if not solution.exact:
+        return None
+    needed = math.lcm(*(Fraction(paid.frequency).denominator for paid in solution.settlements))
+    shoe, deals = solution.game.bet(solution.bet).dealt_from(solution.shoe), Deals(0, 1)
+    size = sum(shoe.before_seen) if shoe.infinite else int(shoe.size)
+    while deals.orders % needed:
+        left = size if shoe.infinite else size - deals.cards
+        deals = Deals(deals.cards + 1, deals.orders * left)
+    return deals
+
+
+def _other_readings(solutions: Iterable[Solution], splits: str) -> Iterator[Reading]:
+    """For each bet whose value it moves; or if it moves none, for the first."""
+    first, *_ = ours = list(solutions)
+    for rule, value, game, shoe in _other_tables(first.game, first.shoe):
+        offered = {bet.name for bet in (*game.bets(), *game.side_bets())}
+        readings = [
+            Reading(rule, value, _value(game, shoe, each, splits), each.bet, each.ev)
+            for each in ours
+            if each.bet in offered
+        ]
+        moved = [each for each in readings if each.ev is None or not _is_same(each.ev, each.our_ev)]
+        yield from moved or readings[:1]
+
+
+def _is_same(value: Number, other: Number) -> bool:
+    return value == other if isinstance(value, Fraction) else math.isclose(value, other, abs_tol=1e-13)
+
+
+def _other_tables(game: Game, shoe: Shoe) -> Iterator[tuple[str, object, Game, Shoe]]:
+    for name, option in game.options().items():
+        for value in option.values() if option.open_point else ():
+            if value != game.rules[name]:
+                yield name, value, game.with_rules(**{name: value}), shoe
+    if shoe.deck_count is not None and not shoe.seen:
+        yield from ((DECKS, each, game, shoe.with_decks(each)) for each in game.open_decks if each != shoe.deck_count)
+
+
+def _value(game: Game, shoe: Shoe, ours: Solution, splits: str) -> Number | None:
+    try:
+        return solve(game, shoe, bet=ours.bet, exact=ours.exact, splits=splits).ev
+    except ShoeError:
+        return None

@@ -1,0 +1,96 @@
+"""A round of several bets and boxes against one house, in money."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from operator import mul
+
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.shoe.rounds.exhaustion import bound_of_boxes
+from analyzer.engines.shoe.rounds.up_cards import value_seeing_up_cards
+from analyzer.rounds.variance import Correlation, RoundEstimate, RoundSpread
+from analyzer.rules.game import Game
+from analyzer.rules.public import public
+from analyzer.rules.stakes import Box
+from analyzer.solving.question import Question, ask
+from analyzer.solving.solution import evaluation_of
+from analyzer.strategies.reading import Strategy
+from analyzer.support.numbers import Number
+
+
+@dataclass(frozen=True)
+class Round:
+    """In units of money. A `Fraction` is exact and a `float` is not."""
+
+    #: As they were given, one for each box.
+    stakes: tuple[Fraction, ...]
+    #: Each box is played as if it were alone.
+    ev: Number
+    variance: Number
+    #: Where all up cards show before any choice, and play is the best: with each box using the others' too.
+    ev_seeing_up_cards: Number | None
+    #: For each box, the stake on each bet.
+    boxes: tuple[Box, ...] = field(default=(), hash=False)
+    #: The chance of each net result, lowest first.
+    distribution: Mapping[Fraction, Number] = field(default_factory=dict, hash=False)
+    correlations: tuple[Correlation, ...] = ()
+    #: All the money staked in a round: raises, doubles, splits and insurance too.
+    average_stake: Number | None = None
+    #: None if nothing is simulated.
+    simulation: RoundEstimate | None = field(default=None, hash=False)
+    #: The most that running out of cards could move `ev`. None if it cannot happen.
+    run_out_bound: float | None = None
+
+    @property
+    def standard_deviation(self) -> float:
+        return math.sqrt(max(self.variance, 0))
+
+
+@public
+def solve_round(
+    game: Game,
+    stakes: Iterable[object] | str | None = None,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    wager: Mapping[str, object] | None = None,
+    strategy: Strategy | None = None,
+    exact: bool = True,
+    splits: str = "best",
+) -> Round:
+    """A box for each of `stakes`, with the bets of `wager` on the same cards. `strategy` is for the default bet.
+
+    If `wager` has the default bet, each of `stakes` multiplies all of it. If not, they are the default bet's stakes,
+    and every box adds `wager` as it stands. With no `wager`, the stakes may be on another `bet`.
+    """
+    stakes = [1] if stakes is None and wager is None else stakes
+    return round_of(ask(game, shoe, bet=bet, stakes=stakes, wager=wager, strategy=strategy, exact=exact, splits=splits))
+
+
+def round_of(question: Question) -> Round:
+    """The question has stakes."""
+    staked = question.staked
+    assert staked
+    solutions = list(map(question.solution, staked.bets))
+    if (bound := bound_of_boxes(solutions, len(staked.boxes))) is not None:
+        solutions = [each.in_floats() for each in solutions]
+    spread = RoundSpread(solutions, staked)
+    ev, seeing = sum(map(mul, staked.totals, (each.ev for each in solutions))), None
+    for solution, total in zip(solutions, staked.totals, strict=True):
+        evaluation = evaluation_of(solution)
+        if solution.bet == solution.game.bet().name and staked.stakes and evaluation.optimal:
+            value = value_seeing_up_cards(evaluation, len(staked.boxes) - 1)
+            seeing = None if value is None else ev + total * (value - solution.ev)
+    return Round(
+        stakes=staked.stakes or (Fraction(1),),
+        ev=ev,
+        variance=spread.variance,
+        ev_seeing_up_cards=seeing,
+        boxes=staked.boxes,
+        distribution=spread.distribution,
+        correlations=spread.correlations,
+        average_stake=sum(map(mul, staked.totals, (each.average_stake for each in solutions))),
+        simulation=spread.simulation,
+        run_out_bound=bound and bound * float(sum(staked.totals)),
+    )

@@ -1,0 +1,82 @@
+"""Estimating what is too costly to count, from rounds that are dealt from a fixed seed."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.engines.payouts import Payouts
+from analyzer.engines.shoe.dealing.wagers import WageredTable
+from analyzer.rounds.strata import UNSEEN, Known, Strata
+from analyzer.rules.stakes import Staked
+from analyzer.solving.solution import Solution
+from analyzer.support.arrays import Floats
+from analyzer.support.progress import advance
+
+SEED = 21
+#: Covariances take more, and so do splits, which are rare.
+ROUNDS, MORE_ROUNDS = 1_000_000, 4_000_000
+#: The more are dealt only as far as this many bets in all.
+_MOST_BETS_PLAYED = 12_000_000
+
+
+class Pair(NamedTuple):
+    """Two bets, by their places."""
+
+    first: int
+    second: int
+    same_box: bool
+
+
+class RoundSample:
+    def __init__(
+        self,
+        solutions: Sequence[Solution],
+        staked: Staked,
+        pairs: Sequence[Pair],
+        known: Known,
+        *,
+        only_splits: bool,
+    ) -> None:
+        """`pairs` are those whose covariances are wanted. `known` is about the rounds whose nets are wanted."""
+        table, means = WageredTable(solutions, staked), np.array([float(each.ev) for each in solutions])
+        self.rounds = ROUNDS
+        if pairs or any(each.splits for each in solutions):
+            affordable = _MOST_BETS_PLAYED // (len(staked.boxes) * len(solutions))
+            self.rounds = min(MORE_ROUNDS, max(ROUNDS, affordable - affordable % ROUNDS))
+        self.strata = Strata(table, known, self.rounds)
+        self._pairs, self.only_splits = list(pairs), only_splits
+        self._unseen = np.array([unseen_product(solutions, pair, self.rounds) for pair in pairs])
+        self._means, self._squares = np.zeros(len(pairs)), np.zeros((len(pairs), len(pairs)))
+        for dealt in table.deal(self.rounds, SEED, progress=advance):
+            self.strata.add(dealt.pays[dealt.has_split] if only_splits else dealt.pays)
+            if pairs:
+                products = _products(table.nets(dealt.pays) - means, pairs)
+                self._means += products.sum(axis=1) / self.rounds
+                self._squares += np.einsum("ar,br->ab", products, products) / self.rounds
+
+    def covariance(self, pair: Pair) -> float:
+        return float(self._means[self._pairs.index(pair)])
+
+    def error(self, weights: Mapping[Pair, float]) -> float:
+        """The standard error of a weighted sum of covariances."""
+        row = np.array([weights.get(pair, 0.0) for pair in self._pairs])
+        seen = math.sqrt(max(row @ self._squares @ row - (row @ self._means) ** 2, 0) / self.rounds)
+        return math.hypot(seen, row @ self._unseen)
+
+
+def unseen_product(solutions: Sequence[Solution], pair: Pair, rounds: int) -> float:
+    """The most that two payouts can add to a covariance by coming together too seldom for so many rounds to show."""
+    first, second = (Payouts.of([(solutions[bet], 1)]).deviations for bet in (pair.first, pair.second))
+    return max(abs(one * other) * min(p, q, UNSEEN / rounds) for (one, p), (other, q) in product(first, second))
+
+
+def _products(surprises: Floats, pairs: Sequence[Pair]) -> Floats:
+    """By pair and round: the mean product of its two bets' surprises, which are by round, box and bet."""
+    boxes, totals, products = surprises.shape[1], np.einsum("rxb->br", surprises), []
+    for first, second, same_box in pairs:
+        at_one = np.einsum("rx,rx->r", surprises[:, :, first], surprises[:, :, second])
+        products.append(at_one / boxes if same_box else (totals[first] * totals[second] - at_one) / (boxes**2 - boxes))
+    return np.array(products)

@@ -1,0 +1,1 @@
+"""Where a player stands after many rounds."""

@@ -1,0 +1,113 @@
+"""The chance that a walk rises to a goal before it falls to ruin, in floats."""
+
+import numpy as np
+
+from analyzer.sessions.drawdown import fall_chance
+from analyzer.sessions.sparse_walks import added_up
+from analyzer.sessions.walks import Walk
+from analyzer.support.arrays import Floats
+from analyzer.support.errors import StudyError, argument
+from analyzer.support.limits import MOST_GOAL_CELLS, MOST_GOAL_WORK
+from analyzer.support.progress import advance
+
+_MOST_POSITIONS_SQUARED = 1_000
+#: A step's fixed cost, in positions.
+_OVERHEAD = 2_000
+_NEGLIGIBLE = 1e-13
+_MOST_CORRECTIONS = 8
+
+
+def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) -> float:
+    """Within so many rounds, or with None in any number. Ruin is a fall of `depth`, if there is one."""
+    if walk.steps.max() <= 0 or (rounds is not None and goal > walk.reach(rounds, 1)):
+        return 0.0
+    if depth is None or (rounds is not None and depth > walk.reach(rounds, -1)):
+        return fall_chance(walk.mirrored, rounds, goal)
+    # Position 0 is one step above ruin.
+    positions = depth + goal - 1
+    walk = _merged(walk._replace(steps=walk.steps.clip(-positions, positions)))
+    if rounds is None or rounds >= _surely_over(walk, positions):
+        by_position = _without_end(walk, positions)
+    elif positions <= _MOST_POSITIONS_SQUARED:
+        by_position = _by_squaring(walk, positions, rounds)
+    else:
+        by_position = _round_by_round(walk, positions, rounds)
+    return float(np.clip(by_position[depth - 1], 0, 1))
+
+
+def _merged(walk: Walk) -> Walk:
+    steps, chances = added_up(walk.steps, walk.chances)
+    return walk._replace(steps=steps, chances=chances)
+
+
+def _too_far(limit: int) -> StudyError:
+    return StudyError(
+        f"The goal and ruin are too far apart for payouts so finely spaced: they are past the limit of {limit:,} "
+        f"steps of work. Give a smaller {argument('goal')} or {argument('bankroll')}, or rounder payouts."
+    )
+
+
+def _surely_over(walk: Walk, positions: int) -> float:
+    """So many rounds leave a negligible chance of neither end.
+
+    The mean time to an end is at most width**2 / variance, and at most width / drift. By Markov's inequality, each
+    stretch of e times that leaves at most 1/e of what was left.
+    """
+    variance = float(walk.chances @ (walk.steps - walk.mean) ** 2)
+    width = positions + 2.0 * float(np.abs(walk.steps).max())
+    times = [width**2 / variance if variance else np.inf, width / abs(walk.mean) if walk.mean else np.inf]
+    return float((np.e * min(times) + 1) * np.ceil(-np.log(_NEGLIGIBLE)))
+
+
+def _without_end(walk: Walk, positions: int) -> Floats:
+    """Each position's chance is the mean of those that it leads to, which is a banded system of equations."""
+    from scipy.linalg import solve_banded
+
+    down, up = max(0, -int(walk.steps.min())), int(walk.steps.max())
+    if positions * (2 * down + up + 1) > MOST_GOAL_CELLS:
+        raise _too_far(MOST_GOAL_CELLS)
+    if positions * down * (down + up) > walk.share * MOST_GOAL_WORK:
+        raise _too_far(MOST_GOAL_WORK)
+    diagonals = np.zeros(down + up + 1)
+    np.subtract.at(diagonals, up - walk.steps, walk.chances)
+    diagonals[up] = walk.chances[walk.steps != 0].sum()
+    band = np.broadcast_to(diagonals[:, None], (len(diagonals), positions))
+    chances, after = _positions(walk, positions)
+    # Rounding in the solve grows as positions squared. Differences of neighbours have none, and so can correct it.
+    for _ in range(_MOST_CORRECTIONS):
+        unexplained = sum(chance * (each - chances) for chance, each in zip(walk.chances, after, strict=True))
+        correction = solve_banded((down, up), band, unexplained)
+        chances += correction
+        if np.abs(correction).max() < 100 * _NEGLIGIBLE:
+            return chances
+    raise _too_far(MOST_GOAL_CELLS)
+
+
+def _positions(walk: Walk, positions: int) -> tuple[Floats, list[Floats]]:
+    """A chance of 0 for each position, and for each step a view of those that it leads to: 1 past the goal."""
+    down = max(0, -int(walk.steps.min()))
+    padded = np.append(np.zeros(down + positions), np.ones(walk.steps.max()))
+    return padded[down : down + positions], [
+        padded[down + step : down + step + positions] for step in walk.steps.tolist()
+    ]
+
+
+def _by_squaring(walk: Walk, positions: int, rounds: int) -> Floats:
+    moves = np.zeros((positions + 1, positions + 1))  # The last position is the goal.
+    for step, chance in zip(walk.steps.tolist(), walk.chances, strict=True):
+        moves[:-1, :-1] += chance * np.eye(positions, k=step)
+        moves[positions - max(step, 0) : -1, -1] += chance
+    moves[-1, -1] = 1
+    return np.asarray(np.linalg.matrix_power(moves, rounds)[:-1, -1])
+
+
+def _round_by_round(walk: Walk, positions: int, rounds: int) -> Floats:
+    if 8 * positions > MOST_GOAL_CELLS:
+        raise _too_far(MOST_GOAL_CELLS)
+    if (positions + _OVERHEAD) * len(walk.steps) * rounds > walk.share * MOST_GOAL_WORK:
+        raise _too_far(MOST_GOAL_WORK)
+    chances, after = _positions(walk, positions)
+    for done in range(rounds):
+        advance(done, rounds)
+        chances[:] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))
+    return chances

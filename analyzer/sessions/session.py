@@ -1,0 +1,240 @@
+"""Where a player stands after many rounds, and what he needs to get through them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.shoe.extremes import extremes, extremes_of_round
+from analyzer.rounds.fitting import NetChances, fit_resplits
+from analyzer.rounds.round import Round, round_of
+from analyzer.rules.game import Game
+from analyzer.rules.public import public
+from analyzer.sessions.distribution import RUIN_PRECISION, Outcomes, Outlook, Trip, outlook, unit_of
+from analyzer.solving.question import ask
+from analyzer.solving.solution import Solution
+from analyzer.strategies.reading import Strategy
+from analyzer.support.errors import StudyError, argument
+from analyzer.support.limits import MOST_SESSION_ROUNDS
+from analyzer.support.numbers import Number, has_currency_sign, parse_chance, parse_money, whole_number
+from analyzer.support.progress import Progress, in_threads
+from analyzer.support.results import Displayed
+
+#: A hundred times the precision of a floating-point risk.
+LEAST_RISK = Fraction(1, 10**8)
+
+
+@dataclass(frozen=True)
+class Session(Displayed):
+    """Every round is dealt from the same shoe, for the same bets. Amounts are in first bets, or a `round`'s money."""
+
+    #: With a `round`, that of its default bet, or else of its first.
+    solution: Solution
+    #: None unless a wager or stakes were given.
+    round: Round | None
+    #: None for a session with no end, which has none of the figures of an ending either.
+    rounds: int | None
+    exact: bool
+    ahead: Number | None
+    even: Number | None
+    behind: Number | None
+    #: By percent: the lowest result that at least that share of sessions do not exceed.
+    percentiles: Mapping[int, Fraction]
+    #: As it was given; or the least that keeps the chance of ruin to `risk`.
+    bankroll: Fraction | None
+    #: The chance that the player is out at some point.
+    ruin: Number | None
+    #: Each result's chance, in floats, leaving out tails below 1e-18.
+    outcomes: Outcomes | None
+    #: The same as fractions, for a session that is exact.
+    distribution: Mapping[Fraction, Fraction] | None
+    #: False if a strategy was given.
+    perfect_play: bool
+    risk: Fraction | None
+    #: The player is out once he holds less than this: the opening stakes, or with `must_cover` the most that a round
+    #: can call for. None without a bankroll.
+    cover: Fraction | None
+    must_cover: bool
+    goal: Fraction | None
+    #: That of being `goal` ahead at some point, before he is out.
+    goal_chance: Number | None
+    losing_run: int | None
+    #: That of losing so many rounds in a row, or more.
+    losing_run_chance: Number | None
+    #: By figure, where a round's chances are simulated. The median's, for one, is `percentile_50`.
+    standard_errors: Mapping[str, float]
+
+    @property
+    def mean(self) -> Number | None:
+        return None if self.rounds is None else self.rounds * (self.round or self.solution).ev
+
+    @property
+    def standard_deviation(self) -> float | None:
+        if self.rounds is None:
+            return None
+        return math.sqrt(self.rounds) * (self.round or self.solution.in_floats()).standard_deviation
+
+
+class _OneRound(NamedTuple):
+    chances: Mapping[Fraction, Number]
+    #: Where they are simulated: others that might as well have come, and how many rounds were dealt.
+    redraws: Sequence[NetChances] = ()
+    deals: int = 0
+
+    @property
+    def share(self) -> float:
+        """Of the limits on work, for each time that the session is worked out."""
+        return 1 / (1 + len(self.redraws))
+
+
+@public
+def session(
+    game: Game,
+    rounds: int | str | None = None,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    wager: Mapping[str, object] | None = None,
+    stakes: Iterable[object] | str | None = None,
+    bankroll: object = None,
+    ruin: object = None,
+    goal: object = None,
+    losing_run: int | str | None = None,
+    must_cover: bool = False,
+    strategy: Strategy | None = None,
+    exact: bool = True,
+    splits: str = "best",
+    progress: Progress | None = None,
+) -> Session:
+    """The result of `rounds` rounds: in fractions if the session is short, else in floats. With none it has no end."""
+    question = ask(game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, exact=exact, splits=splits)
+    question.check_is_in_every_round(question.bet, "session")
+    trip = _read_trip(rounds, bankroll=bankroll, ruin=ruin, goal=goal, losing_run=losing_run)
+    if question.staked is None:
+        _check_in_initial_bets(bankroll=bankroll, goal=goal)
+    if must_cover and bankroll is None and ruin is None:
+        either = f"{argument('bankroll')} or {argument('ruin')}"
+        raise StudyError(f"{argument('must_cover')} says when a bankroll is lost. Give {either} with it.")
+    solution, round_ = question.solution(), round_of(question) if question.staked else None
+    played = round_ or (solution.in_floats() if solution.resplits else solution)
+    opening = cover = (
+        sum((stake for box in round_.boxes for stake in box.values()), Fraction(0)) if round_ else Fraction(1)
+    )
+    if must_cover:
+        cover = max(
+            opening, (extremes_of_round(round_, question.solutions().bets) if round_ else extremes(solution)).stake
+        )
+    trip = trip._replace(cover=cover)
+    ev, one_round = (round_ or solution).ev, _one_round(played, solution, opening)
+    found = outlook(one_round.chances, ev, trip, share=one_round.share)
+    errors = _standard_errors(one_round, ev, trip, found)
+    if trip.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):
+        errors["standard_deviation"] = math.sqrt(trip.rounds) * error / (2 * round_.standard_deviation)
+    return Session(
+        solution=solution,
+        round=round_,
+        rounds=trip.rounds,
+        exact=found.exact,
+        **found.ending._asdict(),
+        bankroll=trip.bankroll or found.bankroll,
+        ruin=found.ruin,
+        perfect_play=question.chart is None,
+        risk=trip.risk,
+        cover=None if found.ruin is None else cover,
+        must_cover=must_cover,
+        goal=trip.goal,
+        goal_chance=found.goal_chance,
+        losing_run=trip.losing_run,
+        losing_run_chance=found.losing_run_chance,
+        standard_errors=errors,
+    )
+
+
+def _read_trip(
+    rounds: int | str | None, *, bankroll: object, ruin: object, goal: object, losing_run: int | str | None
+) -> Trip:
+    has_no_end = rounds is None or str(rounds).strip().lower() == "inf"
+    if bankroll is not None and ruin is not None:
+        raise StudyError(f"{argument('ruin')} finds the bankroll, so {argument('bankroll')} cannot go with it.")
+    if has_no_end and (losing_run is not None or all(each is None for each in (bankroll, ruin, goal))):
+        raise StudyError(
+            f"Give a number of {argument('rounds')}. A session with no end has only the answers to "
+            f"{argument('bankroll')}, {argument('ruin')} and {argument('goal')}."
+        )
+    return Trip(
+        rounds=None if has_no_end else _read_rounds("rounds", rounds),
+        bankroll=_read_money("bankroll", bankroll),
+        risk=_read_risk(ruin),
+        goal=_read_money("goal", goal),
+        losing_run=None if losing_run is None else _read_rounds("losing_run", losing_run),
+    )
+
+
+def _read_rounds(name: str, value: object) -> int:
+    return whole_number(f"value of {argument(name)}", value, 1, MOST_SESSION_ROUNDS)
+
+
+def _read_money(name: str, value: object) -> Fraction | None:
+    if value is None:
+        return None
+    money = parse_money(value)
+    if money is None or money <= 0:
+        example = argument(f"{name}=50", f"{argument(name)} 50")
+        raise StudyError(f"The {name} cannot be '{value}'. Give an amount above 0, like {example}.")
+    return money
+
+
+def _check_in_initial_bets(**amounts: object) -> None:
+    """With no stakes, nothing says how many bets a sum of money is."""
+    for name, value in amounts.items():
+        if has_currency_sign(value):
+            raise StudyError(
+                f"The {name} '{value}' is money, but the size of a bet is not given. Give it with "
+                f"{argument('stakes')}, or leave out the currency sign to count the {name} in bets."
+            )
+
+
+def _read_risk(ruin: object) -> Fraction | None:
+    if ruin is None:
+        return None
+    risk = parse_chance(ruin)
+    if risk is None or not LEAST_RISK <= risk < 1:
+        example = argument('ruin="5%"', "--ruin 5%")
+        allowed = f"a chance from {float(LEAST_RISK):.0e} to below 1"
+        raise StudyError(f"The risk of ruin cannot be '{ruin}'. Give {allowed}, like {example}.")
+    return risk
+
+
+def _one_round(played: Solution | Round, solution: Solution, stake: Fraction) -> _OneRound:
+    """`solution` and `stake` matter only where a round is of that one bet."""
+    if not played.simulation or not played.simulation.standard_errors:
+        return _OneRound(played.distribution)
+    if isinstance(played, Round) and played.simulation.redraws:
+        return _OneRound(played.distribution, played.simulation.redraws, played.simulation.rounds)
+    return _OneRound(*fit_resplits(solution if isinstance(played, Round) else played, stake), played.simulation.rounds)
+
+
+def _standard_errors(one_round: _OneRound, ev: Number, trip: Trip, found: Outlook) -> dict[str, float]:
+    """How far each figure moves when the session is worked out again from each redraw of a round's chances."""
+    if not one_round.redraws:
+        return {}
+    figures, step = _figures(found), float(unit_of(one_round.chances))
+    trip = trip._replace(bankroll=trip.bankroll or found.bankroll)
+    others = in_threads(lambda each: _figures(outlook(each, ev, trip, share=one_round.share)), one_round.redraws, 1)
+    errors = {}
+    for name, figure in figures.items():
+        error = math.sqrt(sum((other[name] - figure) ** 2 for other in others) / len(others))
+        if name == "bankroll" or name.startswith("percentile"):  # The next redraw might have moved it by a step.
+            errors[name] = max(error, step / math.sqrt(len(others) + 1))
+        else:  # What no redraw can do, a net that was never dealt might.
+            errors[name] = max(error, figure * RUIN_PRECISION) if error else 1 / one_round.deals
+    return errors
+
+
+def _figures(found: Outlook) -> dict[str, float]:
+    figures: dict[str, Number | None] = {f"percentile_{at}": net for at, net in found.ending.percentiles.items()}
+    figures |= {name: getattr(found.ending, name) for name in ("ahead", "even", "behind")}
+    figures |= {name: getattr(found, name) for name in ("bankroll", "ruin", "goal_chance", "losing_run_chance")}
+    return {name: float(figure) for name, figure in figures.items() if figure is not None}

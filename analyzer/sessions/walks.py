@@ -1,0 +1,170 @@
+"""The sum of many rounds, as a random walk on whole steps: exactly for a few, and by Fourier transform for many."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from analyzer.support.arrays import Floats, Integers
+from analyzer.support.errors import StudyError, argument
+from analyzer.support.limits import MOST_SESSION_CELLS, MOST_TRANSFORM_WORK
+from analyzer.support.numbers import Number
+
+#: A tail is cut where Chernoff's bound puts it below exp(-_TAIL), about 1e-18.
+_TAIL = 41.0
+_FREQUENCIES_AT_ONCE = 1 << 16
+#: A fast transform that is closer to 1 than this has lost digits that its powers need.
+_NEAR_ONE = 0.05
+#: A sum in a fast transform costs as much as so many terms that are added one by one.
+WORK_PER_SUM = 6
+T = TypeVar("T")
+
+
+def too_fine(limit: int, of_what: str) -> StudyError:
+    return StudyError(
+        f"The payouts are too finely spaced, or too far apart, for so long a session: it is past the limit of "
+        f"{limit:,} {of_what}. Give fewer {argument('rounds')}, or rounder payouts and stakes."
+    )
+
+
+def first_answer(usual: Callable[[], T], other: Callable[[], T]) -> T:
+    """Where both methods are past their limits, the refusal is that of the usual one."""
+    try:
+        return usual()
+    except StudyError:
+        with suppress(StudyError):
+            return other()
+        raise
+
+
+def exact_sum(
+    chances: Mapping[int, Fraction], rounds: int, ruin_at: int | None = None, stop_at: int | None = None
+) -> dict[int, Fraction]:
+    """The chance of each sum, leaving out the walks that ever fall to `ruin_at`. One that reaches `stop_at` stays."""
+    below = math.lcm(*(chance.denominator for chance in chances.values()))
+    ways, sums = {step: int(chance * below) for step, chance in chances.items()}, {0: 1}
+    for _ in range(rounds):
+        following: dict[int, int] = defaultdict(int)
+        for total, count in sums.items():
+            if stop_at is not None and total >= stop_at:
+                following[stop_at] += count * below
+                continue
+            for step, weight in ways.items():
+                if ruin_at is None or total + step > ruin_at:
+                    following[total + step] += count * weight
+        sums = following
+    return {total: Fraction(count, below**rounds) for total, count in sorted(sums.items())}
+
+
+def run_chance(lose: Number, length: int, rounds: int) -> Number:
+    """The chance of `length` or more losses in a row, where each round is lost with the chance `lose`."""
+    if length > rounds:
+        return 0 * lose
+    run = lose**length
+    by_round = [0 * lose] * length + [run]
+    # A first run ends now if it follows a round that was not lost, with no run before that.
+    for before in range(rounds - length):
+        by_round.append(by_round[-1] + (1 - by_round[before]) * (1 - lose) * run)
+    return by_round[-1]
+
+
+class Walk(NamedTuple):
+    steps: Integers
+    chances: Floats
+    #: How much of each limit on work it may take: less than all where a session is worked out several times.
+    share: float = 1.0
+
+    @property
+    def mean(self) -> float:
+        return float(self.steps @ self.chances)
+
+    @property
+    def mirrored(self) -> "Walk":
+        """As the other side sees it."""
+        return self._replace(steps=-self.steps)
+
+    def given(self, chosen: np.ndarray) -> "Walk":
+        """The walk that takes only the chosen steps."""
+        return self._replace(steps=self.steps[chosen], chances=self.chances[chosen] / self.chances[chosen].sum())
+
+    def reach(self, rounds: int, direction: int) -> int:
+        """How far up (1) or down (-1) the walk can get at any time, but for a negligible chance."""
+        return max(0, self.extreme(rounds, direction, at_any_time=True))
+
+    def extreme(self, rounds: int, direction: int, at_any_time: bool = False) -> int:
+        """Likewise for the sum after the last round."""
+        steps = direction * self.steps.astype(float)
+        rates = np.geomspace(1e-7 / max(1.0, np.abs(steps).max()), 50 / max(1.0, steps.max()), 200)[:, None]
+        growth = np.log1p((np.expm1(rates * steps) @ self.chances).clip(-1) + 1e-16)
+        bound = ((rounds * (growth.clip(0) if at_any_time else growth) + _TAIL) / rates[:, 0]).min()
+        return min(math.ceil(bound), rounds * int(steps.max()))
+
+    def tilted(self, mean: float) -> tuple["Walk", float, float]:
+        """The walk reweighted by exp(rate * step) to have this mean; the rate; and the log of the total weight."""
+        scale = float(np.abs(self.steps).max())
+        low, high = -600 / scale, 600 / scale
+        # Bisection takes a millisecond, and importing scipy.optimize half a second.
+        for _ in range(200):
+            rate = (low + high) / 2
+            weights = self.chances * np.exp(rate * self.steps)
+            low, high = (rate, high) if weights @ (self.steps - mean) < 0 else (low, rate)
+        near_one = 0.5 < weights.sum() < 2
+        growth = math.log1p(self.chances @ np.expm1(rate * self.steps)) if near_one else math.log(weights.sum())
+        return self._replace(chances=weights / weights.sum()), rate, growth
+
+    def window(self, rounds: int) -> tuple[int, int, int]:
+        """The gap between possible sums; and in gaps, where those that matter start and how many they are."""
+        least = int(self.steps.min())
+        gap = int(np.gcd.reduce(self.steps - least)) or 1
+        first = (-self.extreme(rounds, -1) - rounds * least) // gap
+        return gap, first, (self.extreme(rounds, 1) - rounds * least) // gap - first + 1
+
+    def sum(self, rounds: int) -> tuple[int, int, Floats]:
+        """The lowest sum that matters, the gap between possible sums, and their chances."""
+        least, (gap, first, cells) = int(self.steps.min()), self.window(rounds)
+        if cells > MOST_SESSION_CELLS:
+            raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
+        size = 1 << int(cells).bit_length()
+        transform = np.empty(size // 2 + 1, complex)
+        for frequencies, change in self._replace(steps=(self.steps - least) // gap).transform_less_one(size):
+            with np.errstate(divide="ignore"):
+                modulus = np.log1p((2 * change.real + np.abs(change) ** 2).clip(-1)) / 2
+            transform[frequencies] = np.exp(rounds * modulus) * np.exp(1j * rounds * np.angle(1 + change))
+        chances = np.fft.irfft(transform, size)
+        del transform
+        chances = np.roll(chances, -(first % size))[:cells]
+        return rounds * least + first * gap, gap, np.where(chances > 1e-15 * chances.max(), chances, 0.0)
+
+    def spaced_sum(self, rounds: int) -> tuple[int, Floats]:
+        """The lowest sum that matters, and the chance of every whole number from there up."""
+        first, gap, chances = self.sum(rounds)
+        if gap * (len(chances) - 1) > MOST_SESSION_CELLS:
+            raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
+        spaced = np.zeros(gap * (len(chances) - 1) + 1)
+        spaced[::gap] = chances / chances.sum()
+        return first, spaced
+
+    def transform_less_one(self, size: int) -> Iterator[tuple[Integers, np.ndarray]]:
+        """One round's Fourier transform, some frequencies at a time. Without the 1, its powers lose no digits."""
+        self._check_transform(WORK_PER_SUM * size)
+        rough = np.fft.rfft(np.bincount(self.steps % size, self.chances, size))
+        rough -= self.chances.sum()
+        is_near_one = np.abs(rough) < _NEAR_ONE
+        self._check_transform(WORK_PER_SUM * size + int(is_near_one.sum()) * len(self.steps))
+        for start in range(0, len(rough), _FREQUENCIES_AT_ONCE):
+            frequencies = np.arange(start, min(start + _FREQUENCIES_AT_ONCE, len(rough)))
+            if len(near := frequencies[is_near_one[frequencies]]):
+                change = np.zeros(len(near), complex)
+                for step, chance in zip(self.steps.tolist(), self.chances, strict=True):
+                    turns = (near * (step % size) + size // 2) % size - size // 2
+                    change += chance * np.expm1(-2j * np.pi * turns / size)
+                rough[near] = change
+            yield frequencies, rough[frequencies]
+
+    def _check_transform(self, work: int) -> None:
+        if work > self.share * MOST_TRANSFORM_WORK:
+            raise too_fine(MOST_TRANSFORM_WORK, "terms of a Fourier transform")

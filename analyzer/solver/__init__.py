@@ -1,1 +1,0 @@
-"""Table to graph to values. Knows no game by name."""

@@ -1,0 +1,152 @@
+"""The output of `hand`."""
+
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+from typing import Any
+
+from analyzer.engines.shoe.advice import Advice, AtCount
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.shoe.states.states import Decision, Look
+from analyzer.engines.splits import SplitMethod
+from analyzer.output import numbers
+from analyzer.output.counts import tags_data, tags_note
+from analyzer.output.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
+from analyzer.output.spelling import capitalised, seats_in_words, with_tens
+from analyzer.rules.roles import ActionRole
+from analyzer.solving.view import floats_note
+from analyzer.support.errors import counted
+from analyzer.support.numbers import Number
+from analyzer.teaching.removal import WAGER
+
+
+def advice_view(advice: Advice, fractions: bool = False) -> View:
+    return View(lambda: _page(advice, fractions), lambda: advice_data(advice), lambda: _rows(advice))
+
+
+def situation_line(advice: Advice) -> str:
+    seats = seats_in_words(advice.cards)
+    after = f"; after {', '.join(advice.after)}" if advice.after else ""
+    return sentences(f"{capitalised(seats)}{after}.", count_line(advice.count) if advice.count else "")
+
+
+def count_line(count: AtCount) -> str:
+    running, true = numbers.amount(count.running_count, signed=True), numbers.decimal(count.true_count, 2, signed=True)
+    kept = f"The running count is {running} with {counted(count.left, 'card')} left"
+    # A count that does not start at 0 is not meant to be divided.
+    return sentences(kept + ("." if count.start else f": a true count of {true}."), tags_note(count.tags, count.start))
+
+
+def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | None = None) -> list[Part]:
+    """`moves` has another name for some actions. Those that share one are listed once."""
+
+    def table(values: Mapping[str, Number], best: str, tied: Collection[str] = (), title: str = "") -> PageTable:
+        marks = dict.fromkeys(tied, "as good") | {best: "best"}
+        rows: dict[str, list[str]] = {}
+        for action, value in values.items():
+            name, exactly = (moves or {}).get(action, action), numbers.fraction(value, however_long=fractions)
+            if name not in rows or action == best:
+                rows[name] = [name, numbers.decimal(value, signed=True), marks.get(action, ""), exactly]
+        return PageTable(["Action", "Value", "", "Exactly"], list(rows.values()), "lrll", title).without_empty_columns()
+
+    parts: list[Part] = [situation_line(advice), table(advice.actions, advice.best, advice.tied)]
+    if advice.before_peek:
+        best = advice.best if advice.best in advice.before_peek else next(iter(advice.before_peek))
+        parts.append(table(advice.before_peek, best, title=f"Before {comes_after_offers(advice)}"))
+    if advice.insurance is not None:
+        shown = numbers.decimal(advice.insurance, signed=True)
+        worth = numbers.with_fraction(shown, advice.insurance, however_long=fractions)
+        parts.append(f"{_wager_in_words(advice)} is worth {worth}: {insurance_verdict(advice)}.")
+    return parts
+
+
+def comes_after_offers(advice: Advice) -> str:
+    has_peek = any(isinstance(state, Look) for state in model_of(advice.game).graph.table.states)
+    return "the peek" if has_peek and not advice.offers_follow_peek else "play goes on"
+
+
+def _split_values(advice: Advice) -> dict[str | None, Number] | None:
+    """By method, where they differ."""
+    if (other := advice.by_other_method) is None:
+        return None
+    split = model_of(advice.game).graph.table.roles.action(ActionRole.SPLIT) or ""
+    values = {each.splits: each.actions[split] for each in (advice, other)}
+    if SplitMethod.CDP1 not in values:
+        values[SplitMethod.CDP1] = (other.by_other_method or other).actions[split]
+    return {method: values[method] for method in SplitMethod if method in values}
+
+
+def _wager_in_words(advice: Advice) -> str:
+    """The side wager as the rules name it and stake it: "Insurance for half a bet"."""
+    table = model_of(advice.game).graph.table
+    names, stakes = set[str](), set[Fraction]()
+    for state in table.states:
+        if isinstance(state, Decision) and state.wager is not None:
+            names.add(state.actions[1])
+            stakes.update(table.pays[pay].stake for pay in table.ending(state.wager).settlements)
+    name = capitalised(names.pop()) if len(names) == 1 else "The side wager"
+    return f"{name} for half a bet" if stakes - {0} == {Fraction(1, 2)} else name
+
+
+def insurance_verdict(advice: Advice) -> str:
+    gain = advice.insurance or 0
+    if gain == 0:
+        return "either will do"
+    return "take it" if gain > 0 else "decline it"
+
+
+def advice_notes(advice: Advice, run_out_bound: float | None = None) -> str:
+    """The bound is for output that has more figures than the advice."""
+    unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in first bets."
+    return sentences(
+        unit,
+        _later_play(advice),
+        *map(with_tens, advice.assumptions),
+        floats_note(advice.exact, run_out_bound or advice.run_out_bound),
+        changed_rules_line(advice.game),
+    )
+
+
+def _later_play(advice: Advice) -> str:
+    if advice.is_charted:
+        return "Each action is followed by the given strategy."
+    return "Each action is followed by what is best for that count." if advice.count else ""
+
+
+def _page(advice: Advice, fractions: bool) -> Page:
+    return Page(table_title(advice.game, advice.shoe), [*action_tables(advice, fractions), advice_notes(advice)])
+
+
+def advice_data(advice: Advice) -> dict[str, Any]:
+    def each(values: Mapping[Any, Number]) -> dict[str, Any]:
+        return {str(name): numbers.as_json(value) for name, value in values.items()}
+
+    by_method = _split_values(advice)
+    return preamble(advice.game, advice.shoe) | {
+        "cards": {seat: list(map(str, cards)) for seat, cards in advice.cards.items()},
+        "after": list(advice.after),
+        "actions": each(advice.actions),
+        "best": advice.best,
+        "insurance": numbers.json_or_null(advice.insurance),
+        "before_peek": advice.before_peek and each(advice.before_peek),
+        "splits": advice.splits,
+        "split_values": by_method and each(by_method),
+        "notes": list(advice.assumptions),
+        "count": count_data(advice.count),
+        "run_out_bound": advice.run_out_bound,
+    }
+
+
+def count_data(count: AtCount | None) -> dict[str, Any] | None:
+    if count is None:
+        return None
+    figures = {name: numbers.plain(getattr(count, name)) for name in ("left", "running_count", "true_count", "start")}
+    return figures | {"tags": tags_data(count.tags)}
+
+
+def _rows(advice: Advice) -> list[list[object]]:
+    values = dict(advice.actions) | ({} if advice.insurance is None else {WAGER: advice.insurance})
+    rows: list[list[object]] = [["action", "value", "fraction", "best"]]
+    for name, value in values.items():
+        is_best = "yes" if name == advice.best else ""
+        rows.append([name, *numbers.value_cells(value), is_best])
+    return rows

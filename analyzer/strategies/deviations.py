@@ -1,0 +1,110 @@
+"""A cell's indices, and how they are written: `H(S>=4)` is to hit, but to stand at a count of 4 or more."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from analyzer.cards.counting import Counting
+from analyzer.engines.plans import Plan
+from analyzer.rules.steps import Situation
+from analyzer.strategies.ramp import Ramp
+
+_CONDITION = r" ?(>=|<=|[<>\u2265\u2264]) ?([-+]?\d{1,6})"
+_DEVIATION = re.compile(rf" ?\( ?([^()<>]+?){_CONDITION} ?\)")
+_INDEXED = re.compile(rf"([^()]+?)((?:{_DEVIATION.pattern})+)")
+
+
+class Deviation(NamedTuple):
+    """A plan that takes the place of a cell's own from a rounded count up, or else below that count."""
+
+    plan: Plan
+    at: int
+    is_upward: bool
+
+    @property
+    def first_count(self) -> int:
+        """On the way out from the cell's own plan."""
+        return self.at if self.is_upward else self.at - 1
+
+    def applies_at(self, count: int) -> bool:
+        return (count >= self.at) == self.is_upward
+
+
+@dataclass(frozen=True)
+class Index:
+    """Where one action overtakes another in a cell, at one depth of the shoe."""
+
+    situation: Situation
+    action: str
+    instead_of: str
+    #: The unrounded count from which upward `action` is the better.
+    index: Fraction
+    #: What `deviation` adds to a round, in floats.
+    gain: float
+    #: As the cell has it.
+    deviation: Deviation
+    #: The chart's names for `action` and `instead_of`.
+    moves: tuple[str, str]
+
+
+class CountedPlay(NamedTuple):
+    """What a chart with indices has besides its cells."""
+
+    #: None if a chart that was read does not say.
+    counting: Counting | None
+    deviations: Mapping[Situation, Sequence[Deviation]]
+    #: For a chart that was worked out: the cards left, the bets that weigh its gains, and those gains.
+    left: int | None = None
+    ramp: Ramp | None = None
+    indices: tuple[Index, ...] = ()
+    #: What all indices gain together, those that were not kept included.
+    gain_of_all: float = 0.0
+    #: What a chart that names no tags says of its rounding.
+    rounding: str | None = None
+    #: The most that running out at that depth could move what the chart wins with its upward indices, or the others.
+    run_out_bound: float | None = None
+
+
+def with_indices(usual: str, deviations: Iterable[tuple[str, Deviation]]) -> str:
+    """Each deviation comes with its plan's symbol."""
+    return usual + "".join(f"({symbol}{'>=' if each.is_upward else '<'}{each.at})" for symbol, each in deviations)
+
+
+def plan_at(count: int, usual: Plan, deviations: Sequence[Deviation]) -> Plan:
+    """Of the deviations that apply, that which lies furthest out."""
+    applying = [each for each in deviations if each.applies_at(count)]
+    return min(applying, key=lambda each: abs(count - each.at)).plan if applying else usual
+
+
+def stretches(deviations: Sequence[Deviation]) -> list[tuple[int | None, int | None]]:
+    """The lowest and highest count of each stretch between a cell's indices. The outer two have no end."""
+    cuts = sorted({each.at for each in deviations})
+    return list(zip([None, *cuts], [*(cut - 1 for cut in cuts), None], strict=True))
+
+
+def stretch_of(deviation: Deviation, of_cell: Sequence[Deviation]) -> tuple[int | None, int | None]:
+    """That in which its plan is played."""
+    return next(ends for ends in stretches(of_cell) if deviation.first_count in ends)
+
+
+def are_consistent(deviations: Sequence[Deviation]) -> bool:
+    """Whether they give one plan at each count."""
+    upward, downward = ([each.at for each in deviations if each.is_upward == way] for way in (True, False))
+    are_distinct = len(set(upward)) + len(set(downward)) == len(deviations)
+    return are_distinct and all(below <= above for below in downward for above in upward)
+
+
+def without_indices(text: str) -> str:
+    match = _INDEXED.fullmatch(text) if text.endswith(")") else None
+    return match[1] if match else text
+
+
+def written_deviations(text: str) -> list[tuple[str, int, bool]]:
+    """Each one's symbol, its count and whether it is upward. Counts are whole, so >3 is >=4, and <=3 is <4."""
+    match = _INDEXED.fullmatch(text)
+    return [
+        (symbol, int(count) + (1 if sign in (">", "<=", "\u2264") else 0), sign in (">", ">=", "\u2265"))
+        for symbol, sign, count in _DEVIATION.findall(match[2] if match else "")
+    ]

@@ -1,0 +1,364 @@
+"""A chart while it is being read: what each cell says and where, then the readings that complete it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from analyzer.cards.shoe import Shoe
+from analyzer.charts.chart import Chart, basic_strategy
+from analyzer.engines.cells import Cells
+from analyzer.engines.plans import Plan, first_choice, moves_of
+from analyzer.engines.shoe.states.states import Decision
+from analyzer.games.action_numbers import action_numbers_of
+from analyzer.games.chart_vocabulary import chart_vocabulary_of
+from analyzer.rules.chart_vocabulary import PAIR, Assumption, Holding, Stated
+from analyzer.rules.game import Game, conventions_of
+from analyzer.rules.roles import DECLINE, ActionRole
+from analyzer.rules.steps import Situation
+from analyzer.solving.solution import evaluate_bet
+from analyzer.strategies.blocks import natural_order
+from analyzer.strategies.deviations import without_indices, written_deviations
+from analyzer.strategies.reading.labels import Labels
+from analyzer.strategies.reading.moves import YES_WORDS, MoveReader
+from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
+from analyzer.support.errors import ChartError, argument
+
+_MOST_PROBLEMS = 5
+
+
+class _Statement(NamedTuple):
+    plan: Plan
+    place: str
+    #: Of two statements for a cell the more specific stands: a row for one stage beats a row for all.
+    specific: bool = True
+
+
+def spoken(plan: Plan) -> str:
+    return " or ".join(plan) or "no"
+
+
+def name_of(cell: Situation) -> str:
+    return f"{cell.block} {cell.row} against {cell.column}"
+
+
+@lru_cache(2)
+def _best_chart(game: Game, shoe: Shoe) -> Chart:
+    return basic_strategy(game, shoe, exact=False)
+
+
+class Draft:
+    def __init__(self, game: Game, shoe: Shoe, source: str) -> None:
+        self.game, self.shoe, self.source = game, shoe, source
+        evaluation = evaluate_bet(game, shoe, exact=False)
+        self.cells = Cells(evaluation.graph)
+        if not self.cells.states:
+            raise ChartError(f"{game.name} has no decisions, so it takes no strategy. Use solve to compare its bets.")
+        self.conventions = conventions_of(game)
+        vocabulary = chart_vocabulary_of(self.conventions)
+        #: It is of no family that has its own way of charting, so its labels and moves may be any words.
+        self.has_own_names = self.conventions.chart_vocabulary is None
+        self.hands, self.plays = vocabulary.hands, vocabulary.plays
+        self.labels, self.symbols = (
+            Labels(self.cells.states, self.hands, self.conventions.special_blocks),
+            Symbols(game, self.cells),
+        )
+        self.moves, self.names = self.cells.all_moves, self.cells.names
+        self.reader = MoveReader(self.conventions, self.moves, self.names, counts_cards=self.cells.counts_cards)
+        self.action_numbers = action_numbers_of(game)
+        self.no_words = self.reader.no_words
+        self.never_refused = {self.names[role] for role in vocabulary.moves.NEVER_REFUSED}
+        self.possible = set(evaluation.graph.nodes.state[evaluation.possible].tolist())
+        self.readings: list[str] = []
+        self.problems: list[str] = []
+        #: Some cell is given twice, and differently.
+        self.has_conflicts = False
+        self._phrases: dict[str, Plan | None] = {}
+        self._statements: dict[Situation, _Statement] = {}
+        self._surrenders: set[Situation] = set()
+        self._fallen_back: set[Situation] = set()
+        self._written: dict[Situation, str] = {}
+        self._blanks: dict[Situation, str] = {}
+        #: By cell: its text and its place, if it has indices.
+        self.indexed: dict[Situation, tuple[str, str]] = {}
+
+    def note(self, reading: str) -> None:
+        if reading not in self.readings:
+            self.readings.append(reading)
+
+    def complain(self, place: str, problem: str) -> None:
+        if not (place and any(earlier.startswith(f"{place}: ") for earlier in self.problems[-1:])):
+            self.problems.append(f"{place}: {problem}" if place else problem)
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """What is noted or complained of within is forgotten."""
+        problems, readings = list(self.problems), list(self.readings)
+        yield
+        self.problems, self.readings = problems, readings
+
+    def holding(self, cell: Situation) -> Holding | None:
+        return self.labels.holding.get((cell.block, cell.row))
+
+    def is_pair(self, cell: Situation) -> bool:
+        holding = self.holding(cell)
+        return holding is not None and holding.kind == PAIR
+
+    def moves_in(self, symbol: str) -> Plan | None:
+        if symbol not in self._phrases:
+            self._phrases[symbol] = self.reader.read_phrase(without_indices(symbol))
+        return self._phrases[symbol]
+
+    def starts_with(self, symbol: str, role: ActionRole) -> bool:
+        """Whether the symbol's first move has this role."""
+        plan = self.moves_in(symbol) or ()
+        return moves_of(plan[:1]) == (self.names[role],)
+
+    def is_symbol(self, text: str) -> bool:
+        text = without_indices(text)
+        return text in YES_WORDS or text in self.no_words or text == CANNOT_ARISE or self.moves_in(text) is not None
+
+    @property
+    def best(self) -> Chart:
+        """Our own chart, for noticing that a file does not follow a custom."""
+        return _best_chart(self.game, self.shoe)
+
+    def write(self, cell: Situation, symbol: str, place: str, *, specific: bool = True) -> None:
+        if symbol in ("", CANNOT_ARISE):
+            self._blanks[cell] = place
+        elif (plan := self.read(cell, symbol)) is not None:
+            self._written[cell] = symbol
+            self._keep_indices(cell, symbol, place, specific)
+            self.set(cell, plan, place, specific=specific)
+        else:
+            allowed = ", ".join(self.cells.moves(cell))
+            self.complain(place, f"{symbol!r} is no action for {name_of(cell)}, which allows {allowed}.")
+
+    def _keep_indices(self, cell: Situation, symbol: str, place: str, specific: bool) -> None:
+        earlier, (said, _) = self._statements.get(cell), self.indexed.get(cell, ("", ""))
+        if earlier and earlier.specific == specific and written_deviations(said) != written_deviations(symbol):
+            self.complain(place, f"{name_of(cell)} has other indices than at {earlier.place}. Give each cell once.")
+        elif not earlier or (specific and not earlier.specific):
+            self.indexed[cell] = symbol, place
+
+    def read(self, cell: Situation, symbol: str) -> Plan | None:
+        symbol = without_indices(symbol)
+        if (own := self.symbols.read(cell, symbol)) is not None:
+            return own
+        if self.symbols.is_yes_or_no(cell) or self.is_pair(cell):
+            if symbol in self.no_words:
+                return ()
+            if symbol in YES_WORDS and self.holding(cell):
+                return (self.names[ActionRole.SPLIT],)
+            if symbol in YES_WORDS:
+                return tuple(move for move in self.cells.moves(cell) if move != DECLINE)
+        plan = self.moves_in(symbol)
+        return plan and tuple(self._as_called_in(cell, move) for move in plan)
+
+    def usual_name(self, move: str) -> str:
+        """That of its role: a rescue is a surrender."""
+        role = self.cells.graph.table.roles.actions.get(move)
+        return self.names[role] if role else move
+
+    def _as_called_in(self, cell: Situation, move: str) -> str:
+        """A move may have another name in this cell, as a surrender has after a double."""
+        roles, allowed = self.cells.graph.table.roles.actions, self.cells.moves(cell)
+        if move in allowed or move not in roles:
+            return move
+        return next((other for other in allowed if roles.get(other) is roles[move]), move)
+
+    def set(self, cell: Situation, plan: Plan, place: str, *, specific: bool = True) -> None:
+        earlier = self._statements.get(cell)
+        if earlier and earlier.specific == specific and earlier.plan != plan:
+            self.has_conflicts = True
+            where = f"at {earlier.place}" if earlier.place else "earlier"
+            blocks = "hard, soft, pairs" if self.holding(cell) else ", ".join(self.labels.blocks.values())
+            self.complain(
+                place,
+                f"{name_of(cell)} says {spoken(plan)}, but {where} it says {spoken(earlier.plan)}. "
+                f"Label each block ({blocks}) and give each cell once.",
+            )
+        elif not earlier or (specific and not earlier.specific):
+            self._statements[cell] = _Statement(plan, place, specific)
+
+    def fall_back(self, cell: Situation, plan: Plan, place: str) -> None:
+        """What a hand that may not double does, once it is known what the others do."""
+        earlier = self._statements.get(cell)
+        first = tuple(takewhile(lambda move: move not in self.never_refused, earlier.plan)) if earlier else ()
+        ends_in_double = first[-1:] == (self.names[ActionRole.DOUBLE],)
+        if earlier and first and (first == earlier.plan or ends_in_double) and cell not in self._fallen_back:
+            self._statements[cell] = earlier._replace(plan=tuple(dict.fromkeys(first + plan)))
+        elif earlier and earlier.plan[-1:] != plan[-1:]:
+            self.complain(
+                place,
+                f"{name_of(cell)} says {spoken(plan)} for a hand that may not double, but at {earlier.place} it "
+                f"says {spoken(earlier.plan)}. A chart of totals has one play for both. Make them agree.",
+            )
+        elif not earlier:
+            self.set(cell, plan, place)
+        self._fallen_back.add(cell)
+
+    def surrender_at(self, cell: Situation, symbol: str, place: str) -> None:
+        """A cell of a separate surrender block, which goes before what the other blocks say."""
+        plan = self.moves_in(symbol)
+        if written_deviations(symbol):
+            self.complain(place, f"a block of surrenders takes no index. Put it in the cell of {name_of(cell)}.")
+        elif symbol in YES_WORDS or self.starts_with(symbol, ActionRole.SURRENDER):
+            self._surrenders.add(cell)
+        elif symbol not in ("", CANNOT_ARISE, *self.no_words) and plan is None:
+            self.complain(place, f"{symbol!r} does not say whether to surrender {name_of(cell)}. Write yes or no.")
+        if plan:  # The heading may be only the title of a whole chart.
+            self.set(cell, plan, place, specific=False)
+
+    def finish(self) -> dict[Situation, Plan]:
+        if not self._statements and not self.problems:
+            raise ChartError(self.no_chart())
+        plans: dict[Situation, Plan] = {}
+        for cell in sorted(
+            self.cells.states, key=lambda cell: (self._may_defer(cell), *map(natural_order, cell.labels))
+        ):
+            if self.possible.intersection(self.cells.states[cell]) and (plan := self._plan(cell, plans)) is not None:
+                plans[cell] = plan
+        if not self.problems:
+            self._name_missing(cell for cell in self._reached(plans) if cell not in plans)
+        if self.problems:
+            raise self.refusal()
+        return plans
+
+    def _may_defer(self, cell: Situation) -> bool:
+        """To the row of its total, which must then be read first."""
+        return self.cells.ordinary(cell) is not None or cell.block in self.conventions.special_blocks
+
+    def refusal(self) -> ChartError:
+        shown = list(dict.fromkeys(self.problems))
+        more = f" And {len(shown) - _MOST_PROBLEMS} more." if len(shown) > _MOST_PROBLEMS else ""
+        return ChartError(f"{self.source}: {' '.join(shown[:_MOST_PROBLEMS])}{more}")
+
+    def no_chart(self, name: str = "") -> str:
+        writer = argument('save(chart(game), "chart.csv")', f"analyzer chart {self.game.name} --format csv")
+        return (
+            f"{name or self.source} holds no chart for {self.game.name}. It needs a header of columns and labelled "
+            f"rows, as `{writer}` writes, or a line for each hand and up card."
+        )
+
+    def _plan(self, cell: Situation, plans: dict[Situation, Plan]) -> Plan | None:
+        statement = self._statements.get(cell)
+        plan = statement.plan if statement else self._unstated(cell, plans)
+        return None if plan is None else self.completed(cell, plan, plans, statement.place if statement else "")
+
+    def defers(self, cell: Situation) -> bool:
+        """Whether it says only that a pair is not split."""
+        return cell in self._statements and not self._statements[cell].plan
+
+    def completed(self, cell: Situation, plan: Plan, plans: Mapping[Situation, Plan], place: str) -> Plan | None:
+        """With what goes without saying, and without what these rules do not allow."""
+        if not plan and (ordinary := self.cells.ordinary(cell)):
+            self.note("A pair that is not split is played by the row of its total.")
+            if ordinary not in plans:
+                self._name_missing([ordinary])
+                return None
+            plan = plans[ordinary]
+        surrender = self.names[ActionRole.SURRENDER]
+        if cell in self._surrenders and surrender not in plan:
+            plan = (surrender, *plan)
+        plan = self._with_fallback(cell, plan)
+        if not self.covers(cell, plan):
+            self._complain_of_gap(cell, plan, place)
+        return self._under_these_rules(cell, plan)
+
+    def covers(self, cell: Situation, plan: Plan) -> bool:
+        return None not in self.cells.picks(cell, plan).values()
+
+    def _complain_of_gap(self, cell: Situation, plan: Plan, place: str) -> None:
+        allowed, word = ", ".join(self.cells.moves(cell)), self._written.get(cell)
+        advice = f" Change it, or give {word!r} a meaning under [actions] in a layout." if word else ""
+        self.complain(
+            place,
+            f"{name_of(cell)} says {spoken(plan)}, which does not cover the hands there. They allow {allowed}.{advice}",
+        )
+
+    def _under_these_rules(self, cell: Situation, plan: Plan) -> Plan:
+        """Without the moves that no hand of the cell makes."""
+        allowed, restricted = self.cells.moves(cell), self.conventions.restricted_moves
+        for move in set(moves_of(plan)) - set(self.moves):
+            self.note(f"These rules have no {move}, so those cells take their fallback.")
+        if plan and plan[0] in self.moves and plan[0] in restricted and plan[0] not in allowed:
+            self.note(f"Where these rules do not let a hand {plan[0]}, its cell takes its fallback.")
+        used = self.cells.trimmed(cell, plan)
+        if used and used[-1] in restricted:  # Its fallback stays, even where no hand needs it.
+            used += first_choice(plan[moves_of(plan).index(used[-1]) + 1 :], allowed)
+        return used
+
+    def _with_fallback(self, cell: Situation, plan: Plan) -> Plan:
+        holding = self.holding(cell)
+        if holding is None or not plan:
+            return plan
+        if self.covers(cell, plan) and plan[-1] not in self.conventions.restricted_moves:
+            return plan
+        fallback = self._assume(self.plays.fallback(plan[-1], holding, self.names))
+        return plan + (fallback or ())
+
+    def _unstated(self, cell: Situation, plans: dict[Situation, Plan]) -> Plan | None:
+        """The one sensible reading of a cell that the chart leaves out, if there is one."""
+        if cell in self._blanks:
+            return None
+        if self.symbols.is_yes_or_no(cell):
+            self.note(f"{cell.row} is not stated, and is declined.")
+            return ()
+        holding = self.holding(cell)
+        if holding is None:
+            return None
+        is_block_stated = any(other.block == cell.block for other in self._statements)
+        if cell.block in self.conventions.special_blocks and not is_block_stated:
+            return self._as_ordinary_hand(cell, holding, plans)
+        return self._assume(self.plays.unstated(holding, self._stated_around(cell, holding.kind), self.names))
+
+    def _as_ordinary_hand(self, cell: Situation, holding: Holding, plans: dict[Situation, Plan]) -> Plan | None:
+        stand, hit = self.names[ActionRole.STAND], self.names[ActionRole.HIT]
+        if hit not in self.cells.moves(cell):
+            self.note(f"There is no block {cell.block!r}, so those hands {stand}.")
+            return (stand,)
+        self.note(f"There is no block {cell.block!r}, so those hands are played by their totals.")
+        others = (Situation(block, row, cell.column) for block, row in self.labels.rows_of(holding))
+        return next((plans[other] for other in others if other in plans), None)
+
+    def _stated_around(self, cell: Situation, kind: str) -> Stated:
+        column = {
+            known.number: statement.plan
+            for other, statement in self._statements.items()
+            if other.column == cell.column
+            and other.block == cell.block
+            and (known := self.holding(other))
+            and known.kind == kind
+        }
+        double = self.names[ActionRole.DOUBLE]
+        return Stated(
+            column=column,
+            has_pairs=any(map(self.is_pair, self._statements)),
+            has_doubles=any(double in statement.plan for statement in self._statements.values()),
+        )
+
+    def _assume(self, assumption: Assumption | None) -> Plan | None:
+        if assumption is None:
+            return None
+        self.note(assumption.note)
+        return assumption.moves
+
+    def _reached(self, plans: dict[Situation, Plan]) -> Iterator[Situation]:
+        """The cells that play by these plans can come to."""
+        table, strategy = self.cells.graph.table, self.cells.strategy(plans)
+        reached = {table.root}
+        for number in range(table.root, -1, -1):
+            state = table.states[number]
+            if number in reached and number in self.possible:
+                if isinstance(state, Decision):
+                    yield state.situation
+                reached.update(state.next if strategy[number] < 0 else [state.next[strategy[number]]])
+
+    def _name_missing(self, cells: Iterable[Situation]) -> None:
+        missing: dict[tuple[str, str, str], list[str]] = {}
+        for cell in sorted(set(cells), key=lambda cell: [*map(natural_order, cell.labels)]):
+            missing.setdefault((self._blanks.get(cell, ""), cell.block, cell.row), []).append(cell.column)
+        for (place, block, row), columns in missing.items():
+            self.complain(place, f"{block} {row} has no action against {', '.join(columns)}. Fill it in.")

@@ -1,0 +1,337 @@
+"""The last step begins: from a layout and its lines to what each cell says. Nothing here guesses."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import zip_longest
+from typing import NamedTuple
+
+from analyzer.cards.card import ACE
+from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT, HandSpellings, Holding
+from analyzer.rules.roles import ActionRole
+from analyzer.rules.steps import Situation
+from analyzer.strategies.chart_layout import (
+    HOLE,
+    KICKER,
+    MOVE_FLAGS,
+    OFFERS,
+    ONLY,
+    SURRENDER,
+    TOTAL,
+    ChartLayout,
+    TableLayout,
+)
+from analyzer.strategies.deviations import without_indices
+from analyzer.strategies.names import plain
+from analyzer.strategies.reading.draft import Draft
+from analyzer.strategies.reading.labels import undo_date
+from analyzer.strategies.reading.lines import NO_LINE, NOTHING, Line, Sheet
+from analyzer.strategies.reading.moves import YES_WORDS
+from analyzer.strategies.symbols import CANNOT_ARISE
+from analyzer.support.files.layouts import OPEN
+from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
+
+TRUE, FALSE = ("true", "yes", "1", "t", "y"), ("false", "no", "0", "f", "n")
+_WORD = r"(-?[^\W_]+?(?:\.\d*)?(?:e-\d+)?)"
+#: What a field of a compound key can be, where that is not just one word.
+_HOLES = {"row": "(.+?)", "column": r"([^\W_]+?(?:\.0)?(?:-[^\W_]+?)??)", "action": r"(-?[^\W_]+?(?:/[^\W_]+)*)"}
+#: By field: what a line has there.
+_Fields = dict[str, list[str]]
+
+
+class Entry(NamedTuple):
+    """One cell of a file, in the file's own words but for those that the layout has replaced."""
+
+    place: str
+    block: str
+    row: str
+    #: None where it is for all the row's columns.
+    column: str | None
+    action: str
+    #: In a table of values: what the action is worth.
+    value: str | None = None
+    #: Why the line cannot be read, if it cannot.
+    problem: str = ""
+    #: Where a column of its own says so: whether a pair is split.
+    splits: bool | None = None
+    #: It is for hands that may not double, beside an entry for those that may.
+    is_fallback: bool = False
+
+    @classmethod
+    def unreadable(cls, place: str, problem: str) -> "Entry":
+        return cls(place, block="", row="", column="", action="", problem=problem)
+
+
+def rows_of(draft: Draft, entry: Entry) -> list[tuple[str, str]] | None:
+    own = draft.labels.own_rows(entry.row, draft.labels.blocks_named(entry.block))
+    return own or (draft.labels.rows(undo_date(entry.row) or entry.row, entry.block) if entry.row else None)
+
+
+def is_of_surrenders(draft: Draft, entry: Entry) -> bool:
+    """Whether its block says only whether to surrender. One of the game's own is a block like any other."""
+    return SURRENDER in entry.block and not draft.labels.blocks_named(entry.block)
+
+
+def holdings_of(draft: Draft, entry: Entry) -> list[Holding]:
+    """The hands that an entry is for, whether or not these rules have them."""
+    return draft.hands.holdings(entry.row, draft.hands.kind_named(entry.block))
+
+
+def kind_of(draft: Draft, entry: Entry) -> str | None:
+    """The kind of hand that the entry's block names."""
+    return draft.hands.kind_named(entry.block)
+
+
+def cells_of(draft: Draft, entry: Entry) -> list[Situation]:
+    rows = [draft.labels.cells[row] for row in rows_of(draft, entry) or ()]
+    columns = draft.labels.columns.values() if entry.column is None else draft.labels.columns_of(entry.column)
+    return [row[column] for row in rows for column in columns if column in row]
+
+
+def lines_of(table: TableLayout, sheets: Sequence[Sheet]) -> list[Line]:
+    wanted = set(table.lines)
+    lines = sheet_of(table, sheets).lines
+    return [line for line in lines if (line.number in wanted or not wanted) and not line.is_blank]
+
+
+def sheet_of(table: TableLayout, sheets: Sequence[Sheet]) -> Sheet:
+    found = (sheet for sheet in sheets if sheet.file == table.file and table.sheet in ("", sheet.title))
+    return next(found, Sheet("", []))
+
+
+def header_of(table: TableLayout, sheets: Sequence[Sheet]) -> Line:
+    return next((line for line in sheet_of(table, sheets).lines if line.number == table.header_line), NO_LINE)
+
+
+def unused_lines(tables: Iterable[TableLayout], sheet: Sheet) -> list[Line]:
+    own = [table for table in tables if table.file == sheet.file and table.sheet in ("", sheet.title)]
+    used = {table.header_line for table in own} | {line.number for table in own for line in lines_of(table, [sheet])}
+    return [line for line in sheet.body if line.number not in used]
+
+
+def all_entries(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> list[Entry]:
+    return [entry for table in layout.tables for entry in read_entries(draft, layout, table, sheets)]
+
+
+def read_entries(draft: Draft, layout: ChartLayout, table: TableLayout, sheets: Sequence[Sheet]) -> list[Entry]:
+    lines = lines_of(table, sheets)
+    if table.block == OFFERS:
+        return [offer_in(draft, line) or _problem(line, "write an offer like 'Insurance: never'.") for line in lines]
+    labels, block, entries = dict(zip(table.lines, table.labels, strict=False)), table.block, []
+    for line in lines:
+        if any(chosen_by(table, line, position) != plain(word) for position, word in table.only.items()):
+            continue
+        line, cells = cut(draft, table, line)
+        fields = _fields(table, line)
+        if fields is None:
+            entries.append(_problem(line, f"{line.at(table.key)!r} is not like {table.pattern!r}."))
+            continue
+        side = "column" if table.across == "row" else "row"
+        if labels:
+            fields[side] = [labels[line.number]]
+        if UNCALCULATED in (*cells[: len(table.headers)], *(text for texts in fields.values() for text in texts)):
+            entries.append(_problem(line, f"a cell is {UNCALCULATED}. {HOW_TO_CALCULATE}"))
+        elif table.across in ("row", "column") and _is_ragged(draft, layout, table, line, cells):
+            label, count = _first(fields, side), sum(map(bool, cells))
+            wrong = f"the row {label!r} has {count} actions for {len(table.headers)} columns. Give one for each."
+            entries.append(_problem(line, wrong))
+        else:
+            block = _first(fields, "block") or block  # A merged cell names its block once, for the lines below too.
+            if layout.blocks.get(block) != "":
+                heading = layout.blocks.get(block, block).lower()
+                each = _fields_by_cell(table, fields, cells)
+                entries += _line_entries(draft, layout, table, each, place=line.place, block=heading)
+    if table.has("split"):
+        entries = list(_with_splits(draft, entries))
+    return _without_unused_places(draft, entries)
+
+
+def _without_unused_places(draft: Draft, entries: list[Entry]) -> list[Entry]:
+    """An array has places for totals that no hand has."""
+    if not draft.labels.holding:
+        return entries
+    places, blocks = draft.hands.unused_places({entry.row for entry in entries}), draft.labels.blocks.values()
+    unused = {row for row in places if not draft.labels.own_rows(row, blocks)}
+    return [entry for entry in entries if entry.row not in unused or kind_of(draft, entry) == PAIR]
+
+
+def chosen_by(table: TableLayout, line: Line, position: int) -> str:
+    """What `only` compares: the cell, or the marked part of a compound key."""
+    if position == table.key and table.has(ONLY):
+        return _first(_fields(table, line) or {}, ONLY)
+    return line.at(position)
+
+
+def _with_splits(draft: Draft, entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Where pairs have no lines of their own, the line of a total also says whether its pair is split."""
+    hands = [holdings_of(draft, entry) for entry in entries]
+    has_pairs = any(holding.kind == PAIR for held in hands for holding in held)
+    for entry, held in zip(entries, hands, strict=True):
+        split = entry._replace(action=ActionRole.SPLIT.value if entry.splits else "no", value=None)
+        if any(holding.kind == PAIR for holding in held):
+            yield split if entry.splits else entry
+            continue
+        yield entry
+        cards = [card for holding in held for card in draft.hands.pairs_making(holding)]
+        if entry.splits and (HARD, 2 * ACE) in held:  # Aces, counted low.
+            cards.append(ACE)
+        if entry.splits and (has_pairs or not cards):
+            yield entry._replace(problem=f"it says to split {entry.row!r}, which is no pair. Mend it there.")
+        elif not has_pairs:
+            yield from (split._replace(block=PAIR, row=f"pair {card}") for card in cards)
+
+
+def offer_in(draft: Draft, line: Line) -> Entry | None:
+    """A line of its own such as "Insurance: never"."""
+    text = line.text.replace(":", " ").rstrip(".!")
+    label, _, answer = re.sub(r"\balways take\b", "always", text).rpartition(" ")
+    if without_indices(answer) not in (*YES_WORDS, *draft.no_words):
+        return None
+    entry = Entry(line.place, block="", row=label.strip(), column=None, action=answer)
+    cells = cells_of(draft, entry)
+    return entry if cells and all(map(draft.symbols.is_yes_or_no, cells)) else None
+
+
+def cut(draft: Draft, table: TableLayout, line: Line) -> tuple[Line, list[str]]:
+    """A grid's line with its label in one cell, and its cells from the first header on."""
+    cells, first, width = line.cells, table.first_cell - 1, len(table.headers)
+    if not table.across:
+        return line, []
+    if table.across == "action" or not first:
+        return line, cells[first:]
+    if line.spaced:
+        end = max(1, len(cells) - width)
+        while end + 1 < len(cells) and cells[end].isdecimal() and len(cells[end]) > 1:
+            end += 1
+        return line._replace(cells=[" ".join(cells[:end])]), cells[end:]
+    if len(cells) == first + width + 1 and all(cells[first - 1 :]) and not draft.is_symbol(cells[first]):
+        # An unquoted comma in the label, as in A,7.
+        return line._replace(cells=[*cells[: first - 1], " ".join(cells[first - 1 : first + 1])]), cells[first + 1 :]
+    return line, cells[first:]
+
+
+def _is_ragged(draft: Draft, layout: ChartLayout, table: TableLayout, line: Line, cells: list[str]) -> bool:
+    """Whether a cell too many or too few has shifted the others."""
+    width = len(table.headers)
+    if line.spaced and len(cells) < width:
+        return True
+    after = cells[width] if len(cells) > width else ""
+    taken = (at for other in layout.tables if line.number in other.lines for at in _positions(other))
+    return (draft.is_symbol(after) or after in layout.actions) and table.first_cell + width not in taken
+
+
+def _positions(table: TableLayout) -> list[int]:
+    return [table.first_cell, *(at for positions in table.fields.values() for at in positions)]
+
+
+def _problem(line: Line, problem: str) -> Entry:
+    return Entry.unreadable(line.place, problem)
+
+
+@lru_cache(256)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    parts = HOLE.split(pattern)
+    holes = [_HOLES.get(name, _WORD) for name in parts[1::2]]
+    return re.compile("".join(re.escape(text) + hole for text, hole in zip_longest(parts[::2], holes, fillvalue="")))
+
+
+def parts_of(pattern: str, key: str) -> list[str] | None:
+    """What a compound key has in each of the pattern's braces."""
+    match = _compiled(pattern).fullmatch(key)
+    return [plain(part) for part in match.groups()] if match else None
+
+
+def _fields(table: TableLayout, line: Line) -> _Fields | None:
+    fields = {name: [line.at(position) for position in positions] for name, positions in table.fields.items()}
+    if table.pattern:
+        parts = parts_of(table.pattern, line.at(table.key))
+        if parts is None:
+            return None
+        for name, part in zip(HOLE.findall(table.pattern), parts, strict=True):
+            fields.setdefault(name, []).append(part)
+    return fields
+
+
+def translated(words: Mapping[str, str], word: str) -> str:
+    return word if words.get(word, OPEN) == OPEN else plain(words[word])
+
+
+def _first(fields: Mapping[str, list[str]], name: str) -> str:
+    return next((text for text in fields.get(name, ()) if text not in NOTHING), "")
+
+
+def is_empty(draft: Draft, cell: str) -> bool:
+    """A game may have a move that is called "none"."""
+    return cell in NOTHING and (cell == CANNOT_ARISE or draft.moves_in(cell) is None)
+
+
+def _own(fields: _Fields, name: str, is_own: Callable[[str], object]) -> str:
+    """A game may have a label, such as "none", that would otherwise be an empty cell."""
+    return next((text for text in fields.get(name, ()) if text and is_own(text)), "")
+
+
+def _fields_by_cell(table: TableLayout, fields: _Fields, cells: list[str]) -> list[_Fields]:
+    """A line of a grid says as much as a line of a list for each header."""
+    if not table.across:
+        return [fields]
+    under = zip_longest(table.headers, cells[: len(table.headers)], fillvalue="")
+    content = "value" if table.across == "action" or table.values_of else "action"
+    return [fields | {table.across: [header], content: [cell]} for header, cell in under if header]
+
+
+def _line_entries(
+    draft: Draft, layout: ChartLayout, table: TableLayout, each: list[_Fields], *, place: str, block: str
+) -> Iterator[Entry]:
+    blocks = draft.labels.blocks_named(block)
+    for said in each:
+        row = _row_in(draft, said) or _own(said, "row", lambda label: draft.labels.own_rows(label, blocks))
+        column = (
+            _first(said, "column") or _own(said, "column", draft.labels.columns_of)
+            if table.has("column") or table.labels
+            else None
+        )
+        if column == "" and len(draft.labels.columns) == 1:
+            column = None
+        if layout.rows.get(row) == "" or layout.columns.get(column or "") == "":
+            continue
+        row, column = translated(layout.rows, row), column and translated(layout.columns, column)
+        flags = {name: _first(said, name) for name in (SOFT, HARD, "can_double", *MOVE_FLAGS) if name in said}
+        if unclear := [flag for flag in flags.values() if flag not in (*TRUE, *FALSE, "")]:
+            yield Entry.unreadable(place, f"{unclear[0]!r} is neither true nor false. Mend it there.")
+            continue
+        soft = flags.get(SOFT) in TRUE or flags.get(HARD) in FALSE
+        heading = SOFT if soft else block
+        if _first(said, PAIR) not in ("", *FALSE):
+            heading = PAIR
+        action = table.values_of or " / ".join(text for text in said.get("action", ()) if not is_empty(draft, text))
+        first = [move for move in ("surrender", "double") if flags.get(move) in TRUE]
+        yield Entry(
+            place=place,
+            block=heading,
+            row=_usual_label(draft.hands, table, row, heading=heading, soft=soft),
+            column=column,
+            action=" / ".join([*first, action]),
+            value=said["value"][0] if "value" in said else None,
+            splits=flags["split"] in TRUE if "split" in flags else None,
+            is_fallback=flags.get("can_double") in FALSE,
+        )
+
+
+def _row_in(draft: Draft, said: _Fields) -> str:
+    if "cards" in said:
+        return draft.hands.hand_of(said["cards"]) or " ".join(said["cards"])
+    row = _first(said, "row")
+    if row == "0":  # Of several cells for the hand, those that do not apply may hold 0.
+        return next((text for text in said["row"] if text not in (*NOTHING, "0")), row)
+    return row
+
+
+def _usual_label(hands: HandSpellings, table: TableLayout, label: str, *, heading: str, soft: bool) -> str:
+    kind = hands.kind_named(heading)
+    if kind == SOFT and table.soft_by == KICKER:
+        return hands.soft_by_kicker(label)
+    if kind == SOFT and table.soft_by != TOTAL:
+        return hands.soft_by_low_total(label)
+    if kind == PAIR and table.pairs_by == TOTAL:
+        return hands.pair_by_total(label, soft)
+    return label

@@ -1,0 +1,144 @@
+"""Which of a table's columns give the hand, told from what they hold. Headers only break ties."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+
+from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
+from analyzer.strategies.reading.draft import Draft
+from analyzer.strategies.reading.entries import FALSE, TRUE
+from analyzer.strategies.reading.lines import NOTHING
+
+Fields = dict[str, tuple[int, ...]]
+#: A few stray lines do not change what a column is.
+MOST = 0.8
+_MOST_ASKED = 120
+#: A header is tried against these in turn, since "dealer_total" and "usable_ace_player" both occur.
+_HINTS = {
+    "action": r"^(?!.*(value|prob|count))(.*(action|policy|move|decision)|play$|best)",
+    PAIR: r"pair|split",
+    "other": r"double|surrender|first|count|visit|deck",
+    HARD: r"hard|unusable|(\b|_)(no|not|non|without)(\b|_)",
+    SOFT: r"ace|soft|usable",
+    "column": r"dealer|up(?![a-z])|upcard|show|house|bank",
+    "row": r"total|sum|player|hand|score",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ListColumn:
+    at: int
+    name: str
+    cells: list[str]
+
+    @cached_property
+    def hint(self) -> str:
+        return next((field for field, pattern in _HINTS.items() if re.search(pattern, self.name)), "")
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(self.cells).difference(NOTHING)
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        """Of a fair sample, where there are too many different cells to ask about each."""
+        counts = Counter(cell for cell in self.cells if cell not in NOTHING)
+        return Counter(dict(list(counts.items())[:: len(counts) // _MOST_ASKED + 1]))
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """Of the cells that are filled in."""
+        return sum(count for cell, count in self._counts.items() if test(cell)) / max(1, self._counts.total())
+
+    @cached_property
+    def is_flag(self) -> bool:
+        return self.share(lambda cell: cell in TRUE or cell in FALSE) >= MOST
+
+    @cached_property
+    def is_counter(self) -> bool:
+        """Whether it only numbers the lines."""
+        return any(self.cells == list(map(str, range(start, start + len(self.cells)))) for start in (0, 1))
+
+
+def count_keys(columns: Sequence[ListColumn], positions: Sequence[int]) -> int:
+    """How many different lines there are, going by these positions alone."""
+    return len(set(zip(*(column.cells for column in columns if column.at in positions), strict=True)))
+
+
+def positions_of(fields: Fields) -> list[int]:
+    return [at for positions in fields.values() for at in positions]
+
+
+def hand_readings(draft: Draft, columns: Sequence[ListColumn]) -> Iterator[Fields]:
+    """Every way in which these columns could give a hand."""
+    rows = [
+        column
+        for column in columns
+        if not column.is_flag and column.share(lambda cell: cell == "0" or draft.labels.is_row(cell)) >= MOST
+    ]
+    rows = [column for column in rows if not column.is_counter] or rows
+    cards = [
+        column for column in rows if column.share(lambda cell: cell == "0" or draft.hands.card_value(cell)) >= MOST
+    ]
+    others = [column for column in columns if column not in rows]
+    blocks = [column for column in others if _names_blocks(draft, column)]
+    block = {"block": (blocks[0].at,)} if blocks else {}
+    for row in rows:
+        for flags in _flag_readings(draft, row, others, has_block=bool(blocks)):
+            if _share_given(row) >= MOST:
+                yield {**block, "row": (row.at,), **flags}
+    for sparse, row in permutations(rows, 2):  # Pairs, or each block, may have a column of their own.
+        if _share_given(sparse) < MOST and (sparse in cards or _share_given(row) < MOST):
+            pair = {PAIR: (sparse.at,)} if sparse in cards and not blocks else {}
+            for flags in _flag_readings(draft, row, others, has_block=bool(blocks)):
+                yield {**block, "row": (sparse.at, row.at), **pair, **flags}
+    for first, second in pairwise(cards):
+        if min(map(_share_given, (first, second))) >= MOST:
+            yield {"cards": (first.at, second.at)}
+
+
+def _share_given(column: ListColumn) -> float:
+    return 1 - sum(map(column.cells.count, (*NOTHING, "0"))) / len(column.cells)
+
+
+def _names_blocks(draft: Draft, column: ListColumn) -> bool:
+    kinds = {draft.hands.KINDS_BY_INITIAL.get(word) for word in column.words}
+    is_initials = None not in kinds and {HARD, SOFT} <= kinds and column.hint != "action"
+    return is_initials or column.share(lambda cell: not draft.moves_in(cell) and draft.labels.block_named(cell)) >= 0.5
+
+
+def _flag_readings(draft: Draft, row: ListColumn, others: Sequence[ListColumn], has_block: bool) -> Iterator[Fields]:
+    fields: Fields = {}
+    unknown = []
+    flags = [column for column in others if column.is_flag and column.hint not in ("other", "action")]
+    for flag in sorted(flags, key=lambda column: bool(re.search(r"should|^split", column.name))):  # After is_pair.
+        kind = flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(draft, row, flag)
+        if kind:
+            fields.setdefault(kind, (flag.at,))
+        elif len(flag.words) > 1:
+            unknown.append(flag)
+    if has_block or SOFT in fields or HARD in fields or not unknown:
+        yield fields
+        return
+    for flag in unknown:
+        yield {**fields, SOFT: (flag.at,)}
+        if flag.name:  # With no header at all, it is Gymnasium's usable ace.
+            yield {**fields, HARD: (flag.at,)}
+
+
+def _told_by_totals(draft: Draft, row: ListColumn, flag: ListColumn) -> str:
+    """No soft hand has a low total, and no pair is odd."""
+    lines = [
+        (int(cell), mark) for cell, mark in zip(row.cells, flag.cells, strict=True) if re.fullmatch(r"\d\d?", cell)
+    ]
+    true, false = ({total for total, mark in lines if mark in marks} for marks in (TRUE, FALSE))
+    if len(true) < 5 or len(false) < 5:
+        return ""
+    if not any(total % 2 for total in true):
+        return PAIR
+    lowest_soft = draft.hands.LOWEST_SOFT
+    if min(false) < lowest_soft - 1 <= min(true):
+        return SOFT
+    return HARD if min(true) < lowest_soft - 1 <= min(false) else ""

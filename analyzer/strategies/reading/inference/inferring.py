@@ -1,0 +1,154 @@
+"""The second step: from lines to a layout. What cannot be told is left open, and complained of."""
+
+import re
+from collections.abc import Sequence
+
+from analyzer.rules.roles import ActionRole
+from analyzer.strategies.chart_layout import OFFERS, SURRENDER, ChartFile, ChartLayout, TableLayout
+from analyzer.strategies.reading.draft import Draft
+from analyzer.strategies.reading.entries import all_entries, unused_lines
+from analyzer.strategies.reading.inference.agreement import picks_of, usual_entries
+from analyzer.strategies.reading.inference.blocks import name_blocks
+from analyzer.strategies.reading.inference.grids import find_grids
+from analyzer.strategies.reading.inference.lists import find_lists
+from analyzer.strategies.reading.inference.orders import name_up_cards
+from analyzer.strategies.reading.inference.several import ask_which
+from analyzer.strategies.reading.inference.words import name_actions, name_labels
+from analyzer.strategies.reading.inference.workings import find_workings, with_needed
+from analyzer.strategies.reading.inference.written import added_keys, find_written_grids
+from analyzer.strategies.reading.lines import NOTHING, Line, Sheet, is_code
+from analyzer.support.files.layouts import OPEN
+
+#: A long file with no table in this many lines at either end is something else, and is not studied further.
+_END_LINES = 2000
+_SMALLEST_GRID = 8
+
+
+def infer_layout(draft: Draft, files: Sequence[ChartFile], sheets: Sequence[Sheet]) -> ChartLayout:
+    if draft.has_own_names and (tables := find_written_grids(draft, sheets)):
+        layout = ChartLayout(tuple(files), tuple(tables))
+        return name_actions(draft, layout, all_entries(draft, layout, sheets), added_keys(draft, tables, sheets))
+    tables = _find_tables(draft, sheets)
+    workings = find_workings(draft, tables, sheets)
+    layout = ChartLayout(tuple(files), tuple(table for table in tables if table not in workings))
+    for number, file in enumerate(files, 1):
+        own = [sheet for sheet in sheets if sheet.file == number]
+        is_only_a_key = len(files) > 1 and all("=" in line.text for sheet in own for line in sheet.body) and own[0].body
+        if not (is_only_a_key or any(table.file == number and table.block != OFFERS for table in tables)):
+            draft.problems.append(
+                draft.no_chart(file.name if len(files) > 1 else "it") + _unvarying_part(draft, own[0])
+            )
+            layout = layout.but(tables=(*layout.tables, _blank_table(own[0], own[0].body)))
+    layout = ask_which(draft, name_up_cards(draft, layout, sheets), sheets)
+    if any(table.is_open for table in layout.tables):
+        return layout
+    layout = name_blocks(draft, layout, sheets)
+    if any(table.is_open for table in layout.tables) or OPEN in layout.blocks.values():
+        return layout
+    layout = with_needed(draft, layout, workings, sheets)
+    layout = name_labels(draft, layout, all_entries(draft, layout, sheets))
+    return name_actions(draft, layout, all_entries(draft, layout, sheets), sheets)
+
+
+def _unvarying_part(draft: Draft, sheet: Sheet) -> str:
+    """A learner that never saw the up card has the same number in its place in every key."""
+    keys = [line.at(1) for line in sheet.lines[:_END_LINES] if not line.is_blank]
+    rows = [re.findall(r"-?\w+", key) for key in keys if re.fullmatch(r"[(\[].*,.*[)\]]", key)]
+    parts = list(map(set, zip(*rows, strict=False))) if len(rows) >= max(_SMALLEST_GRID, len(keys) - 1) else []
+    same = [at for at, part in enumerate(parts) if len(part) == 1]
+    if not same or sum(len(part) >= len(draft.labels.columns) for part in parts) > 1:
+        return ""
+    return (
+        f" Part {same[0] + 1} of every key is {min(parts[same[0]])}: if that is the up card, it was never recorded, "
+        "and the table must be made again."
+    )
+
+
+def _find_tables(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayout]:
+    tables, sparse = list[TableLayout](), list[TableLayout]()
+    studied = []
+    for sheet in sheets:
+        ends = (sheet._replace(lines=lines) for lines in (sheet.lines[:_END_LINES], sheet.lines[-_END_LINES:]))
+        if len(sheet.lines) > 2 * _END_LINES and not any(_holds_a_chart(draft, end) for end in ends):
+            continue
+        studied.append(sheet)
+        lists = find_lists(draft, sheet, sheet.body, dense=True, earlier=tables)
+        found = lists + find_grids(draft, sheet, {n for table in lists for n in (table.header_line, *table.lines)})
+        sparse += find_lists(draft, sheet, unused_lines(found, sheet), dense=False)
+        tables += sorted(found, key=lambda table: table.lines[0])
+    # A few cells beside a whole chart are its deviations, unless they say when to surrender.
+    is_whole = any(table.block != OFFERS for table in tables)
+    tables += [table for table in sparse if not is_whole or _is_of_surrenders(draft, table, sheets)]
+    tables = _turned_alike(draft, _of_actions(draft, tables, sheets), sheets)
+    for sheet in (sheet for sheet in studied if sheet.nested):
+        if stray := [line for line in unused_lines(tables, sheet) if _is_row_of_a_block(draft, line)]:
+            draft.complain(stray[0].place, 'its rows do not name their up cards. Write them like {"2": "H"}.')
+            tables.append(_blank_table(sheet, stray))
+    return tables
+
+
+def _holds_a_chart(draft: Draft, sheet: Sheet) -> bool:
+    with draft.trial():
+        lists, grids = find_lists(draft, sheet, sheet.body, dense=True), find_grids(draft, sheet, ())
+    for table in lists:  # A log of rounds gives the same hand many answers.
+        picks = set(picks_of(draft, usual_entries(draft, table.but(only={}), [sheet])))
+        if table.only or len(picks) < 1.2 * len(dict(picks)):
+            return True
+    return any(min(len(grid.lines), len(grid.headers)) >= _SMALLEST_GRID for grid in grids)
+
+
+def _is_of_surrenders(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> bool:
+    entries = usual_entries(draft, table, sheets)
+    return all(entry.block == SURRENDER or draft.starts_with(entry.action, ActionRole.SURRENDER) for entry in entries)
+
+
+def _of_actions(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
+    """Beside a table of actions, tables of values and of other numbers are no part of the chart."""
+    valued, numbered, worded = [], [], []
+    for table in tables:
+        entries = [] if table.is_open else usual_entries(draft, table, sheets)
+        actions = [entry.action for entry in entries if entry.action not in NOTHING]
+        if any(entry.value is not None for entry in entries):
+            valued.append(table)
+        elif actions and all(map(is_code, actions)):
+            if not set(actions) <= {"0", "1"}:
+                numbered.append(table)
+        elif any(map(draft.moves_in, actions)) and 2 * sum(map(is_code, actions)) < len(actions):
+            worded.append(table)
+    others = [table for table in tables if table not in valued and table.block != OFFERS]
+    fewest_of_values = min((len(table.lines) for table in valued), default=0)
+    dropped = numbered if worded else []
+    if others and sum(len(table.lines) for table in others) >= fewest_of_values / 10:
+        dropped += valued
+    return [table for table in tables if table not in dropped]
+
+
+def _turned_alike(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
+    """Pairs by their cards look the same either way round, so they go the way of the other grids."""
+
+    def is_square(table: TableLayout) -> bool:
+        return (
+            table.across == "column"
+            and list(table.fields) == ["row"]
+            and len(table.lines) >= len(draft.labels.columns)
+            and all(draft.labels.column(entry.row) for entry in usual_entries(draft, table, sheets))
+        )
+
+    if not any(table.across == "row" for table in tables):
+        return tables
+    return [
+        table.but(across="row", fields={"column": table.fields["row"]}) if is_square(table) else table
+        for table in tables
+    ]
+
+
+def _is_row_of_a_block(draft: Draft, line: Line) -> bool:
+    if len(line.cells) < 3 or not draft.labels.block_named(line.at(1)):
+        return False
+    return draft.labels.is_row(line.at(2)) and "." not in line.cells[-1]
+
+
+def _blank_table(sheet: Sheet, lines: Sequence[Line]) -> TableLayout:
+    """For the user to fill in. A first line with no digit is taken for the header."""
+    numbers = [line.number for at, line in enumerate(lines) if at or any(map(str.isdecimal, line.text))]
+    return TableLayout(tuple(numbers), {"row": (), "column": (), "action": ()}, file=sheet.file, sheet=sheet.title)

@@ -1,0 +1,152 @@
+"""Finding what a chart's own words mean: its actions, and its labels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from analyzer.cards.card import ACE
+from analyzer.engines.plans import Plan
+from analyzer.rules.chart_vocabulary import PAIR
+from analyzer.rules.roles import ActionRole
+from analyzer.strategies.chart_layout import ChartLayout
+from analyzer.strategies.reading.draft import Draft
+from analyzer.strategies.reading.entries import Entry, cells_of, is_of_surrenders, kind_of, rows_of
+from analyzer.strategies.reading.inference.agreement import Picks, picks_of
+from analyzer.strategies.reading.inference.keys import definitions
+from analyzer.strategies.reading.inference.numbers import (
+    are_binary,
+    is_mostly_best,
+    looks_like_surrender,
+    name_numbers,
+    usual_plan,
+)
+from analyzer.strategies.reading.lines import NOTHING, Sheet, is_code
+from analyzer.strategies.reading.moves import as_number
+from analyzer.support.files.layouts import OPEN
+
+_MOST_OPEN = 40
+
+
+def name_labels(draft: Draft, layout: ChartLayout, entries: Sequence[Entry]) -> ChartLayout:
+    entries = [entry for entry in entries if not entry.problem]
+    rows = hands_by_cards(draft, entries) if draft.labels.holding else {}
+    for label in list(dict.fromkeys(entry.row for entry in entries if rows_of(draft, entry) is None))[:_MOST_OPEN]:
+        if draft.hands.is_no_decision(label):
+            rows[label] = ""
+            draft.note(f"The row {label!r} is no decision, and is passed over.")
+        elif label:
+            rows.setdefault(label, OPEN)
+    ups = list(dict.fromkeys(entry.column for entry in entries if entry.column))
+    columns = dict.fromkeys([up for up in ups if not draft.labels.columns_of(up)][:_MOST_OPEN], OPEN)
+    if "0" in ups and "10" not in ups:
+        draft.complain("", "the up cards run from 0 to 9, which could start at the ace or the two. Write A, 2 to 10.")
+        columns = dict.fromkeys(ups[:_MOST_OPEN], OPEN)
+    elif "0" in ups:  # An array has places for up cards that there are not.
+        columns["0"] = ""
+    if "1" in ups and "11" in ups:
+        columns[_unfilled_ace(entries)] = ""
+    return layout.but(rows=rows, columns=columns)
+
+
+def _unfilled_ace(entries: Sequence[Entry]) -> str:
+    """Of 1 and 11, the one that is only a place in an array."""
+    said = {up: {(entry.action, entry.value) for entry in entries if entry.column == up} for up in ("1", "11")}
+    return "1" if len(said["1"]) < len(said["11"]) and len({value or word for word, value in said["1"]}) == 1 else "11"
+
+
+def hands_by_cards(draft: Draft, entries: Sequence[Entry]) -> dict[str, str]:
+    return draft.hands.hands_by_cards(dict.fromkeys(entry.row for entry in entries if kind_of(draft, entry) != PAIR))
+
+
+def name_actions(draft: Draft, layout: ChartLayout, entries: Sequence[Entry], sheets: Sequence[Sheet]) -> ChartLayout:
+    layout = _by_key(draft, layout, {entry.action for entry in entries}, sheets)
+    played = [entry for entry in entries if not is_of_surrenders(draft, entry)]
+    picks = [(cell, symbol) for cell, symbol in picks_of(draft, played) if not draft.symbols.is_yes_or_no(cell)]
+    said = {symbol for cell, symbol in picks if not draft.is_pair(cell)}
+    of_pairs = {symbol for cell, symbol in picks if draft.is_pair(cell)}
+    of_values = {entry.action for entry in entries if entry.value is not None}
+    own = {symbol for cell, symbol in picks if draft.symbols.read(cell, symbol)}
+    numbers = {symbol for symbol in said | of_pairs | of_values if is_code(as_number(symbol))} - own
+    actions, pair_actions = dict(layout.actions), dict(layout.pair_actions)
+    is_numbered = 2 * sum(symbol in numbers for _, symbol in picks) > len(picks) or (of_values and of_values <= numbers)
+    if draft.labels.holding and is_numbered and (unkeyed := sorted(numbers - actions.keys())):
+        is_yes_or_no = are_binary(numbers) and not (of_values or any(table.has("split") for table in layout.tables))
+        actions |= name_numbers(draft, layout, picks, unkeyed, sheets)
+        if is_yes_or_no:
+            pair_actions |= _whether_to_split(draft, picks, [symbol for symbol in unkeyed if symbol in of_pairs])
+    unknown = {symbol for cell, symbol in picks if symbol not in NOTHING and draft.read(cell, symbol) is None}
+    unknown |= {symbol for symbol in of_values if draft.moves_in(symbol) is None}
+    unknown |= {e.action for e in entries if is_of_surrenders(draft, e) and e.action and not draft.is_symbol(e.action)}
+    actions |= dict.fromkeys(sorted(unknown - actions.keys() - pair_actions.keys())[:_MOST_OPEN], OPEN)
+    if _only_marks_splits(draft, layout, entries):
+        draft.note("The pairs are marked only where they are split, so the empty cells are not.")
+        pair_actions[""] = "no"
+    if "s" not in actions | pair_actions and _never_splits_but_stands_on_aces(draft, picks, actions):
+        draft.complain("", "no pair is split and aces say S, which could be split or stand. Write P for a split.")
+        pair_actions["s"] = OPEN
+    return layout.but(actions=actions, pair_actions=pair_actions)
+
+
+def _whether_to_split(draft: Draft, picks: Picks, symbols: Sequence[str]) -> dict[str, str]:
+    """For the pairs of a table of 0 and 1."""
+    of_pairs = [(cell, symbol) for cell, symbol in picks if draft.is_pair(cell)]
+    if all(is_mostly_best(draft, of_pairs, each, ActionRole.SPLIT) for each in symbols if as_number(each) == "1"):
+        return {symbol: "yes" if as_number(symbol) == "1" else "no" for symbol in symbols}
+    draft.complain("", "for a pair, 1 could be to split or to hit. Write the actions as words.")
+    return dict.fromkeys(symbols, OPEN)
+
+
+def _by_key(draft: Draft, layout: ChartLayout, symbols: set[str], sheets: Sequence[Sheet]) -> ChartLayout:
+    meanings = defaultdict[str, dict[str, str]](dict)
+    for sheet in sheets:
+        tables = (table for table in layout.tables if (table.file, table.sheet) == (sheet.file, sheet.title))
+        taken = {number for table in tables for number in (table.header_line, *table.lines)}
+        for line in sheet.lines:
+            if line.number not in taken or "=" in line.remark:
+                for symbol, meaning in definitions(draft, line, symbols, line.number in taken):
+                    meanings[symbol].setdefault(meaning, line.place)
+    actions, pair_actions = dict[str, str](), dict[str, str]()
+    for symbol, places in meanings.items():
+        plans = {draft.moves_in(meaning or symbol) for meaning in places}
+        meaning = max(places, key=len)
+        if OPEN in places or len(plans) > 1:
+            draft.complain(places[meaning], f"the key does not give {symbol.capitalize()} one plain meaning.")
+            words = pair_actions if _split_alone(draft) in plans else actions
+            words[symbol] = OPEN
+        elif meaning:
+            actions[symbol] = meaning
+            draft.note(f"{symbol.capitalize()} means {meaning}, by the key at {places[meaning]}.")
+    return layout.but(actions=actions, pair_actions=pair_actions)
+
+
+def _split_alone(draft: Draft) -> Plan:
+    return (draft.names[ActionRole.SPLIT],)
+
+
+def _only_marks_splits(draft: Draft, layout: ChartLayout, entries: Sequence[Entry]) -> bool:
+    played = (entry for entry in entries if entry.value is None and not is_of_surrenders(draft, entry))
+    said = [(cell, entry.action) for entry in played for cell in cells_of(draft, entry) if draft.is_pair(cell)]
+    plans = {draft.read(cell, layout.actions.get(symbol, symbol)) for cell, symbol in said if symbol}
+    return plans == {_split_alone(draft)} and sum(not symbol for _, symbol in said) >= len(draft.labels.columns)
+
+
+def _never_splits_but_stands_on_aces(draft: Draft, picks: Picks, actions: dict[str, str]) -> bool:
+    of_aces = {symbol for cell, symbol in picks if draft.holding(cell) == (PAIR, ACE)}
+    plans = {draft.read(cell, actions.get(symbol, symbol)) for cell, symbol in picks if draft.is_pair(cell)}
+    return of_aces == {"s"} and _split_alone(draft) not in plans and len(plans) > 1
+
+
+def key_line(draft: Draft, layout: ChartLayout, entries: Sequence[Entry]) -> str:
+    """A key for the symbols that are left open, with the likeliest meaning of each. It is for the user to check."""
+    symbols = [symbol for symbol, meaning in layout.actions.items() if meaning == OPEN]
+    picks, parts = picks_of(draft, entries), []
+    for symbol in symbols:
+        cell = next((cell for entry in entries if entry.action == symbol for cell in cells_of(draft, entry)), None)
+        plan = usual_plan(draft, picks, symbol)
+        if looks_like_surrender(draft, picks, symbol):
+            meaning = draft.reader.customary_symbol(ActionRole.SURRENDER, ActionRole.HIT)
+        elif cell and plan:
+            meaning = draft.symbols.write(cell, plan)
+        else:
+            meaning = draft.reader.customary_symbol(ActionRole.HIT)
+        parts.append(f"{symbol.capitalize()} = {meaning}")
+    return ", ".join(parts)

@@ -1,0 +1,200 @@
+"""From JSON, or data in memory, to lines: each value comes after the keys that lead to it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from analyzer.cards.kinds import Kinds
+from analyzer.cards.notation import parse_cards
+from analyzer.strategies.reading.lines import Line, Sheet, cell_text, cell_texts, require_few
+from analyzer.support.errors import AnalyzerError, ChartError
+from analyzer.support.limits import MOST_NESTING
+
+NEWEST_FORMAT = 1
+_WIDEST_RECORD = 40
+#: A list of this few words is one cell: a move and its fallbacks.
+_LONGEST_PLAN = 4
+_NAMES_AN_ACTION = re.compile(r"action|move|decision|best|policy")
+
+Keys = tuple[object, ...]
+#: A line's place and its values.
+Placed = tuple[str, list[object]]
+
+
+def check_version(version: object, name: str) -> None:
+    if str(version).isdecimal() and float(str(version)) > NEWEST_FORMAT:
+        raise ChartError(f"{name} has format version {version}, from a later analyzer. Upgrade to read it.")
+
+
+def data_sheet(data: Any, name: str) -> Sheet:
+    is_ours = isinstance(data, Mapping) and "format_version" in data and data.keys() & {"blocks", "game"}
+    if is_ours:
+        check_version(data["format_version"], name)
+    lines, header = list[Line](), None
+    for place, values in _own_blocks(data.get("blocks"), name) if is_ours else _walk(data, (), name):
+        if not place:  # Records that follow one another share a header.
+            if values == header:
+                continue
+            place, header = "the keys", values
+        lines.append(Line(len(lines) + 1, place, cell_texts(values, place, name)))
+        require_few(len(lines), "entries", name)
+    if not is_ours:
+        return Sheet(name, lines, nested=True)
+    about = [Line(0, "", cell_texts(item, "the head", name)) for item in _about(data)]
+    return Sheet(name, lines, nested=True, made_for=cell_text(data.get("game")), about=about)
+
+
+def _about(data: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
+    yield "game", data.get("game")
+    if isinstance(rules := data.get("rules"), Mapping):
+        yield from (("rule", f"{name}={value}") for name, value in rules.items())
+    if isinstance(shoe := data.get("shoe"), Mapping):
+        yield "shoe", _shoe_in_words(shoe)
+    if isinstance(tags := data.get("tags"), Mapping):
+        yield "tags", f"[{' '.join(map(str, tags.values()))}]"
+        yield from ((name, data.get(name, usual)) for name, usual in (("rounding", "floor"), ("start", 0)))
+
+
+def _shoe_in_words(shoe: Mapping[str, Any]) -> str:
+    decks, seen, counts = shoe.get("decks"), shoe.get("seen"), shoe.get("counts")
+    less = f" less {' '.join(map(str, seen))}" if seen and isinstance(seen, list) else ""
+    if decks is None and isinstance(counts, list):
+        with suppress(AnalyzerError, ValueError, TypeError, IndexError):  # They are those that are left.
+            layout = next(kinds for kinds in reversed(Kinds) if kinds.value <= max(len(counts), Kinds.VALUES.value))
+            before = list(counts)
+            for card in parse_cards(seen or ()):
+                before[layout.index(card)] += 1
+            return f"{sum(before)} cards ({','.join(map(str, before))}){less}"
+    return f"{'infinite' if decks == 'inf' else decks} decks{less}"
+
+
+def _own_blocks(blocks: Any, name: str) -> list[Placed]:
+    try:
+        return [
+            (f"{block['title']} {label}", [label, *cells])
+            for block in blocks
+            for label, cells in [(block["title"], block["columns"]), *block["rows"].items()]
+        ]
+    except (TypeError, KeyError, AttributeError):
+        raise ChartError(f"{name} has no whole `blocks`. Use a file that `analyzer chart` wrote.") from None
+
+
+def _walk(value: Any, path: Keys, name: str) -> Iterator[Placed]:
+    if len(path) > MOST_NESTING:
+        raise ChartError(f"{name} nests more than {MOST_NESTING} deep. Give a flatter table.")
+    if type(value) in (str, int, float):
+        yield _place(path), [*path, value]
+        return
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        yield from _walk_mapping(value, path, name)
+    elif _is_list(value):
+        yield from _walk_list(value, path, name)
+    else:
+        yield _place(path), [*path, value]
+
+
+def _walk_mapping(value: Mapping[Any, Any], path: Keys, name: str) -> Iterator[Placed]:
+    if path and _describes_one_cell(value):
+        yield from _records([value], path)
+    elif _is_table_by_columns(value):
+        rows = zip(*_columns(value), strict=True)
+        yield from _records([dict(zip(value, row, strict=True)) for row in rows], path)
+    else:
+        for key, inner in value.items():
+            yield from _walk(inner, (*path, key), name)
+
+
+def _walk_list(value: Sequence[Any], path: Keys, name: str) -> Iterator[Placed]:
+    if _is_by_usable_ace(value, path):
+        yield from ((_place((*path, at)), [*path, bool(at), action]) for at, action in enumerate(value))
+    elif not any(map(_is_nested, value)):
+        yield _place(path), [*path, *_spread(value)]
+    elif all(isinstance(item, Mapping) and len(_flat(item)) <= _WIDEST_RECORD for item in value):
+        yield from _records(value, path)
+    else:
+        # The rows of a grid need no numbers, but in a deeper array they are totals and up cards.
+        is_grid = all(_is_list(row) and not any(map(_is_nested, row)) for row in value)
+        for at, item in enumerate(value):
+            if is_grid and not (path and type(path[-1]) is _Index):
+                yield _place(path, at + 1), [*path, *item]
+            else:
+                yield from _walk(item, (*path, _Index(at)), name)
+
+
+class _Index(int):
+    """A place in a list, where other keys are those of a mapping."""
+
+
+def _is_by_usable_ace(value: Sequence[object], path: Keys) -> bool:
+    """Whether these are the two actions of an array's total and up card."""
+    in_array = [type(key) is _Index for key in path[-3:]].count(True) == 2
+    return in_array and len(value) == 2 and all(isinstance(item, int | str) for item in value)
+
+
+def _records(records: Sequence[Mapping[Any, Any]], path: Keys) -> Iterator[Placed]:
+    flat = list(map(_flat, records))
+    keys = list(dict.fromkeys(key for record in flat for key in record))[: 10 * _WIDEST_RECORD]
+    yield "", [*[""] * len(path), *(key[-1] for key in keys)]
+    for at, record in enumerate(flat, 1):
+        yield _place(path, at if len(flat) > 1 else 0), [*path, *map(record.get, keys)]
+
+
+def _flat(record: Mapping[Any, Any], path: Keys = ()) -> dict[Keys, object]:
+    flat: dict[Keys, object] = {}
+    for key, value in record.items():
+        if isinstance(value, Mapping) and len(path) < MOST_NESTING:
+            flat |= _flat(value, (*path, key))
+        elif _is_list(value) and len(items := _spread(value)) > 1:
+            flat |= _flat({f"{key} {at}": item for at, item in enumerate(items)}, path)
+        else:
+            flat[(*path, key)] = next(iter(_spread(value)), None) if _is_list(value) else value
+    return flat
+
+
+def _describes_one_cell(value: Mapping[Any, Any]) -> bool:
+    """As {"action": "hit", "ev": -0.5} does."""
+    if len(value) >= _WIDEST_RECORD:
+        return False
+    has_action = any(
+        _NAMES_AN_ACTION.search(str(key).lower()) and not _is_nested(inner) for key, inner in value.items()
+    )
+    return has_action and len(_flat(value)) <= _WIDEST_RECORD
+
+
+def _columns(value: Mapping[Any, Any]) -> list[Any]:
+    return [list(column.values()) if isinstance(column, Mapping) else column for column in value.values()]
+
+
+def _is_table_by_columns(value: Mapping[Any, Any]) -> bool:
+    """As pandas writes one: under each header a long list, or a mapping from row numbers."""
+    inner = list(value.values())
+    if not 1 < len(inner) <= _WIDEST_RECORD or not all(
+        _is_nested(each) and len(each) == len(inner[0]) for each in inner
+    ):
+        return False
+    numbers = list(map(str, range(len(inner[0]))))
+    return (
+        len(numbers) > 13
+        and all(_is_list(each) or list(map(str, each)) == numbers for each in inner)
+        and not any(_is_nested(item) for column in _columns(value) for item in column)
+    )
+
+
+def _spread(items: Sequence[object]) -> list[object]:
+    is_plan = len(items) <= _LONGEST_PLAN and all(isinstance(item, str) for item in items)
+    return [" / ".join(map(str, items))] if is_plan else list(items)
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list | tuple)
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, list | tuple | Mapping)
+
+
+def _place(path: Keys, entry: int = 0) -> str:
+    keys = f"the key {' > '.join(repr(key)[:60] for key in path)}" if path else ""
+    return " of ".join(filter(None, [f"entry {entry}" if entry else "", keys])) or "the value"

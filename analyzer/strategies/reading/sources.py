@@ -1,0 +1,173 @@
+"""The first step: from a file to lines of cells."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, groupby
+from pathlib import Path
+from typing import Any
+
+from analyzer.strategies.names import VERSION_KEY
+from analyzer.strategies.reading.lines import Line, Sheet, cell_texts, require_few
+from analyzer.strategies.reading.nested import check_version, data_sheet
+from analyzer.support.errors import ChartError
+from analyzer.support.files.delimited import SPACES, sniff_separator, split_lines
+from analyzer.support.files.reading import decode, read_bytes
+from analyzer.support.files.records import Row, parse_values
+from analyzer.support.files.workbooks import WORKBOOK_MARK, workbook_rows
+from analyzer.support.limits import MOST_CHART_BYTES, MOST_CHART_COLUMNS, MOST_CHART_LINE_LENGTH, MOST_CHART_LINES
+
+#: Q-values, as Python prints them into one cell.
+_LIST_OF_VALUES = re.compile(r"(?:array\()?\[(?=.*\.)(?=.*[\d.][\s,]+[-+\d.])([-+\d\s.,e]+)\]\)?")
+#: A comment above pasted JSON, or the fence of Markdown around it.
+_AROUND_DATA = re.compile(r"\A(?:#|//|```).*|^```\s*\Z", re.MULTILINE)
+#: What a table has between its cells, and prose has not.
+_BETWEEN_CELLS = re.compile(r"[\t|]|  |[,;][^\s\d]")
+#: A line like "Insurance: never." stands by itself.
+_STARTS_WITH_A_LABEL = re.compile(r"[A-Z]\w*: ")
+_SHORTEST_WRAPPED_LINE = 70
+#: Dashes under each column. They settle the separator, however many commas the pairs and the key have.
+_UNDER_SPACED_HEADERS = re.compile(r" *-+(?: +--+)+\s*")
+_UNDER_MARKDOWN_HEADERS = re.compile(r"\|(?: ?:?-+:? ?\|){2,}\s*")
+#: Our own CSV has this line, which shows its separator.
+_VERSION_LINE = re.compile(rf"^{VERSION_KEY}([,;\t])", re.MULTILINE)
+_STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
+
+
+def read_sheets(name: str, separator: str = "") -> list[Sheet]:
+    content = read_bytes(Path(name), MOST_CHART_BYTES)
+    if content.startswith(WORKBOOK_MARK):
+        return list(map(_with_stated_game, _workbook_sheets(content, name)))
+    text = decode(content, name)
+    data = _AROUND_DATA.sub("", text)
+    if _STARTS_LIKE_DATA.match(data) and not (separator or _VERSION_LINE.search(text)):
+        return [data_sheet(_parse(data, name), name)]
+    return [_with_stated_game(_text_sheet(text, name, separator))]
+
+
+def _with_stated_game(sheet: Sheet) -> Sheet:
+    for line in dropwhile(lambda line: line.at(1) != VERSION_KEY, sheet.lines):
+        if line.at(1) == VERSION_KEY:
+            check_version(line.at(2), sheet.name)
+        elif line.at(1) == "game" and len(line.text.split()) == 2:
+            sheet = sheet._replace(made_for=line.at(2))
+    return sheet
+
+
+def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
+    sheets, count = list[Sheet](), 0
+    for title, rows in groupby(workbook_rows(content, name), key=lambda row: row[0]):
+        lines = []
+        for _, number, values in rows:
+            count += 1
+            require_few(count, "rows", name)
+            place = f"row {number} of sheet {title!r}" if sheets else f"row {number}"
+            lines.append(Line(number, place, cell_texts(values, place, name)))
+        sheets.append(Sheet(name, lines, title=title))
+    return sheets or [Sheet(name, [])]
+
+
+def _text_sheet(text: str, name: str, separator: str) -> Sheet:
+    raw = text.replace("\0", "").split("\n", MOST_CHART_LINES)
+    require_few(len(raw), "lines", name)
+    if long := next((number for number, line in enumerate(raw, 1) if len(line) > MOST_CHART_LINE_LENGTH), None):
+        raise ChartError(
+            f"Line {long} of {name} has over {MOST_CHART_LINE_LENGTH:,} characters, far more than a chart's."
+        )
+    sentences = list(_sentences(raw))
+    separator = separator or _find_separator(raw, sentences)
+    running_on = {number for sentence in sentences for number in sentence[1:]}
+    spaced, lines = separator == SPACES, list[Line]()
+    ruled = _ruled_cells(raw) if spaced else _markdown_cells(raw) if separator == "|" else {}
+    for number, cells in split_lines(raw, separator) if not ruled else _each_alone(raw, separator):
+        place = f"line {number}"
+        if number in ruled:
+            lines.append(Line(number, place, cell_texts(ruled[number], place, name)))
+            continue
+        if spaced:  # A line of prose may have any number of words.
+            cells = [cell for cell in cells[:MOST_CHART_COLUMNS] if cell != "|"]
+        elif cells and (values := _LIST_OF_VALUES.fullmatch(cells[-1])):
+            cells = [*cells[:-1], *re.findall(r"[^\s,]+", values[1])]
+        # Left alone, last words such as "aces may draw" can look like a row.
+        if number in running_on and number - 1 not in ruled:
+            lines[-1].cells.extend(cell_texts(cells, place, name))
+        else:
+            lines.append(Line(number, place, cell_texts(cells, place, name), spaced=spaced))
+    return Sheet(name, lines, separator=separator)
+
+
+def _each_alone(lines: Sequence[str], separator: str) -> Iterator[Row]:
+    """With no quoted cell that goes on over several lines."""
+    return (row for number, line in enumerate(lines, 1) for row in split_lines([line], separator, number))
+
+
+def _ruled_cells(lines: Sequence[str]) -> dict[int, list[str]]:
+    """By line number, for tables that have dashes under each header. One space there is part of a cell."""
+    cells = dict[int, list[str]]()
+    for at, rule in enumerate(lines):
+        if at and _UNDER_SPACED_HEADERS.fullmatch(rule):
+            end = next((end for end in range(at, len(lines)) if not lines[end].strip()), len(lines))
+            table = {n + 1: re.split(r"  +", lines[n].strip()) for n in range(at - 1, end)}
+            table[at][:0] = [""] * (len(table[at]) < len(rule.split()))  # A blank corner.
+            if all(len(row) == len(rule.split()) for row in table.values()):
+                has_title = at > 1 and (at == 2 or not lines[at - 3].strip())
+                cells |= table | ({at - 1: [lines[at - 2]]} if has_title else {})
+    return cells
+
+
+def _markdown_cells(lines: Sequence[str]) -> dict[int, list[str]]:
+    """By line number, for the headings and tables of Markdown, where a backslash makes a mark plain text."""
+    if not any(map(_UNDER_MARKDOWN_HEADERS.fullmatch, lines)):
+        return {}
+    return {
+        number: [re.sub(r"\\(\W|_)", r"\1", cell) for cell in re.split(r"(?<!\\)\|", re.sub(r"^#+ ", "", line))]
+        for number, line in enumerate(lines, 1)
+        if line.startswith(("|", "#"))
+    }
+
+
+def _sentences(lines: Sequence[str]) -> Iterator[range]:
+    """The line numbers of each stretch of prose, from a blank line or a full stop to a line that ends in one."""
+    start: int | None = 1
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if _BETWEEN_CELLS.search(line) or (number != start and _STARTS_WITH_A_LABEL.match(line)):
+            start = None
+        if start and line.endswith(".") and _is_wordy(lines[start - 1]):
+            yield range(start, number + 1)
+        if not line or line.endswith("."):
+            start = number + 1
+        elif len(line) < _SHORTEST_WRAPPED_LINE:
+            start = None
+
+
+def _find_separator(lines: Sequence[str], sentences: Sequence[range]) -> str:
+    """Remarks can outnumber a chart's rows, and say nothing about its separator."""
+    if any(map(_UNDER_SPACED_HEADERS.fullmatch, lines)):
+        return SPACES
+    if any(map(_UNDER_MARKDOWN_HEADERS.fullmatch, lines)):
+        return "|"
+    if ours := next(filter(None, map(_VERSION_LINE.match, lines)), None):
+        return ours[1]
+    prose = {number for sentence in sentences for number in sentence}
+    prose |= {number for number, line in enumerate(lines, 1) if _is_wordy(line) and not re.search(r"[\t;|]", line)}
+    rows = [line for number, line in enumerate(lines, 1) if line.strip() and number not in prose]
+    return sniff_separator(rows or lines)
+
+
+def _is_wordy(line: str) -> bool:
+    return sum(len(word) > 3 and word.isalpha() for word in line.split()) > 4
+
+
+def _parse(text: str, name: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        data: dict[str, Any] = {}
+        for key, value in pairs:
+            if data.setdefault(key, value) is not value and data[key] != value:
+                raise ChartError(f"{name} gives the key {key!r} two values. Give it one.")
+        return data
+
+    try:
+        values = parse_values(text, name, json.JSONDecoder(object_pairs_hook=without_repeats))
+    except ValueError as error:
+        raise ChartError(f"{name} starts like JSON but is not: {error}. Mend it there.") from None
+    return values[0] if len(values) == 1 else values

@@ -1,1 +1,0 @@
-"""Playing and betting by a count: tags, true counts, ramps, and a chart's indices."""

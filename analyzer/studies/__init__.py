@@ -1,1 +1,0 @@
-"""Studies that build on solutions and charts."""

@@ -1,0 +1,1 @@
+"""What any program needs: errors, limits, progress, the cache and files. Knows nothing of cards."""

@@ -1,0 +1,140 @@
+"""A layout's file: TOML that says how another file is to be read."""
+
+import os
+import re
+import tomllib
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from analyzer.support.errors import AnalyzerError, argument, suggestion
+from analyzer.support.files.reading import decode, read_bytes
+from analyzer.support.files.records import nests_too_deep
+from analyzer.support.files.writing import FilePath as FilePath
+from analyzer.support.files.writing import write_file
+from analyzer.support.limits import MOST_TABLE_FILE_BYTES
+
+NEWEST_FORMAT = 1
+#: Stands where the user has to say.
+OPEN = "?"
+_MOST_LISTED = 8
+
+
+def to_toml(data: Mapping[str, Any], comments: Mapping[str, str]) -> str:
+    """`comments` are by key, and within a table by TABLE.KEY."""
+    import tomlkit
+
+    def explain(table: Any, prefix: str) -> None:
+        for key, value in table.items():
+            is_list_of_tables = isinstance(value, tomlkit.items.AoT)
+            if f"{prefix}{key}" in comments and not is_list_of_tables:
+                table.item(key).comment(comments[f"{prefix}{key}"])
+            if is_list_of_tables and value:  # The first explains the others.
+                explain(value[0], f"{key}.")
+            elif isinstance(value, Mapping):
+                explain(value, f"{key}.")
+
+    document = tomlkit.parse(tomlkit.dumps(data))
+    explain(document, "")
+    return str(document.as_string())
+
+
+def save_layout_text(text: str, path: FilePath) -> None:
+    write_file(path, [text.encode()])
+
+
+def nearest_layout(text: str, keys: Sequence[str], path: FilePath | None) -> str:
+    """The end of a refusal: the layout, and which lines to fill in. They are those left open, or else of `keys`."""
+    lines = list(enumerate(text.splitlines(), 1))
+    numbers = [number for number, line in lines if re.search(rf'= \[?"\{OPEN}"', line)]
+    numbers = numbers or [number for number, line in lines if line.partition(" = ")[0] in keys]
+    named = [f"{number} ({lines[number - 1][1].partition(' = ')[0]})" for number in numbers[:_MOST_LISTED]]
+    which = (
+        f"line{'s' if len(named) > 1 else ''} {', '.join(named)}{' and so on' if len(numbers) > _MOST_LISTED else ''}"
+    )
+    give_it = f"give it with {argument('layout')}"
+    if path is None:
+        how = argument("save_layout=PATH", "--save-layout FILE")
+        return f"Or save this layout ({how}), fill in its {which}, and {give_it}.\n\n{text}"
+    save_layout_text(text, path)
+    return f"Or fill in {which} of the nearest layout, which is now in {path}, and {give_it}."
+
+
+class Keys:
+    """A table of a layout's file. Each value is checked as it is taken."""
+
+    def __init__(self, data: Mapping[str, Any], name: str, error: type[AnalyzerError]) -> None:
+        self.data, self._name, self._error = data, name, error
+        self._taken: list[str] = []
+
+    @classmethod
+    def read(cls, path: object, kind: str, error: type[AnalyzerError]) -> "Keys":
+        if not isinstance(path, str | os.PathLike):
+            raise error(f"{str(path)[:60]!r} is not the layout of a {kind}. Give the path of one that was saved.")
+        text = decode(read_bytes(Path(path), MOST_TABLE_FILE_BYTES), str(path))
+        try:
+            if nests_too_deep(text):
+                raise ValueError("it nests too deep")
+            keys = cls(tomllib.loads(text), str(path), error)
+        except (ValueError, RecursionError) as problem:
+            raise error(f"{path} is not TOML: {problem}. Mend it there.") from None
+        for number, line in enumerate(text.split("\n"), 1):
+            if re.match(rf'[^#]*= *\[?"\{OPEN}"', line):
+                raise error(f"Line {number} of {path} is still open: {line.partition(' #')[0].strip()}. Fill it in.")
+        if keys.value("format_version", int, NEWEST_FORMAT) > NEWEST_FORMAT:
+            raise error(f"{path} is from a later analyzer. Upgrade to read it.")
+        keys.choice("layout_of", [kind])
+        return keys
+
+    def refuse(self, key: str, way_out: str) -> NoReturn:
+        raise self._error(f"In {self._name}, {key} cannot be {self.data[key]!r}. {way_out}")
+
+    def value(self, key: str, kind: type, default: Any) -> Any:
+        self._taken.append(key)
+        value = self.data.get(key, default)
+        if key in self.data and type(value) not in ((int, float) if kind is float else (kind,)):
+            kinds = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+            self.refuse(key, f"Give {kinds.get(kind, 'a table')}.")
+        return value
+
+    def number_or_none(self, key: str) -> float | None:
+        """TOML has no word for none, so "" stands for it."""
+        is_none = self.data.get(key, "") == ""
+        number = self.value(key, str if is_none else float, "")
+        return None if is_none else number
+
+    def choice(self, key: str, allowed: Collection[Any]) -> Any:
+        """One of these, by default the first."""
+        default = next(iter(allowed))
+        value = self.value(key, type(default), default)
+        if value not in allowed:
+            self.refuse(key, f"Choose from: {', '.join(map(repr, allowed))}.")
+        return value
+
+    def several(self, key: str) -> tuple[Any, ...]:
+        """Names or numbers: one, a list, or "" for none."""
+        self._taken.append(key)
+        value = self.data.get(key, "")
+        if value == "":
+            return ()
+        values = value if isinstance(value, list) else [value]
+        if not all(type(each) in (str, int) for each in values):
+            self.refuse(key, "Give a name in quotes, a number, or a list of them.")
+        return tuple(values)
+
+    def table(self, key: str) -> "Keys":
+        return Keys(self.value(key, dict, {}), f"[{key}] of {self._name}", self._error)
+
+    def tables(self, key: str) -> list["Keys"]:
+        tables = self.value(key, list, [])
+        if not all(isinstance(each, dict) for each in tables):
+            self.refuse(key, f"Head each with [[{key}]].")
+        return [Keys(each, f"table {at} of {self._name}", self._error) for at, each in enumerate(tables, 1)]
+
+    def words(self, key: str) -> dict[str, str]:
+        table = self.table(key)
+        return {word.strip().lower(): table.value(word, str, "").strip() for word in table.data}
+
+    def finish(self) -> None:
+        for key in self.data.keys() - self._taken:
+            raise self._error(f"In {self._name}, {key!r} is not a key. {suggestion(key, self._taken)}")

@@ -1,0 +1,151 @@
+"""A long file's rows of cells, from delimited text, JSON, a workbook or records in memory, gzipped or not."""
+
+import re
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
+from typing import IO, Any
+
+from analyzer.support.errors import FileError
+from analyzer.support.files.batches import Batch
+from analyzer.support.files.delimited import regular_batch, sniff_separator, split_lines
+from analyzer.support.files.reading import open_text, text_blocks
+from analyzer.support.files.records import (
+    Row,
+    as_mapping,
+    parse_record,
+    parse_values,
+    record_rows,
+    records_within,
+    require_shallow,
+)
+from analyzer.support.files.sheets import Sheets
+from analyzer.support.files.streams import Stream, is_file
+from analyzer.support.files.workbooks import WORKBOOK_MARK, workbook_rows
+from analyzer.support.limits import MOST_COLUMNS
+
+#: The most rows that are looked at before the rest is read.
+HEAD = 2000
+#: What is read at a time: rows, or characters of text.
+BATCH, BLOCK = 4000, 2_000_000
+_BRACKETED = re.compile(r"(?m)^[ \t]*[\[(]([^\[(\n]*)[\])],?[ \t]*$")
+_LIST = re.compile(r"(?m)\[\[.*?(?:\]\]|$)|\[[^][\n]*\]|\([^(),\n]*,[^()\n]*\)")
+
+
+class Source:
+    """`log` is a path, "-" for standard input, an open file, or records: mappings of fields, or bare values."""
+
+    def __init__(self, log: Any, closing: ExitStack) -> None:
+        #: `form` is in words. Only delimited text has a separator, which may be changed before the rows are read.
+        self.name, self.form, self.separator = "The log", "records", ""
+        self.stream = Stream(log, closing) if is_file(log) else None
+        self.first_lines: list[str] = []
+        self.sheets = Sheets()
+        self._blocks: Iterator[tuple[int, str]] = iter(())
+        self._rows: Iterator[Row] = iter(())
+        with self._guarded():
+            if self.stream:
+                self.name = self.stream.name
+                self._open(*self.stream.open())
+            else:
+                records = log.to_dict("records") if hasattr(log, "to_dict") and hasattr(log, "columns") else log
+                self._rows = record_rows(enumerate(map(as_mapping, records), 1), self.name)
+            self._head = list(islice(self._rows, HEAD))
+
+    @property
+    def head(self) -> list[Row]:
+        return list(self._checked(split_lines(self.first_lines, self.separator) if self.separator else self._head))
+
+    def rows(self) -> Iterator[Row]:
+        with self._guarded():
+            yield from self._checked(chain(self._head, self._rows))
+            for first, block in self._blocks:
+                yield from self._split(first, block)
+
+    def batches(self, width: int, positions: Collection[int]) -> Iterator[Batch]:
+        """The same rows by column. Most are expected to have `width` cells."""
+        with self._guarded():
+            yield from batched(self._checked(chain(self._head, self._rows)), positions)
+            for first, block in self._blocks:
+                # A short file is not worth the import of the quick reader.
+                is_long = first > 1 or len(block) > BLOCK / 8
+                batch = regular_batch(block, self.separator, first, width, positions) if is_long else None
+                if batch:
+                    yield batch
+                else:
+                    yield from batched(self._split(first, block), positions)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, EOFError, zlib.error, UnicodeError) as error:
+            if not self.stream:
+                raise
+            raise FileError(f"{self.name} cannot be read to its end: {error}. Write or copy it again.") from None
+
+    def _checked(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for row in rows:
+            if len(row.cells) > MOST_COLUMNS and any(row.cells[MOST_COLUMNS:]):
+                raise FileError(
+                    f"At {self.sheets.place(row.line)}, {self.name} has over {MOST_COLUMNS:,} columns. "
+                    "Write one record to a line."
+                )
+            yield row
+
+    def _split(self, first: int, block: str) -> Iterator[Row]:
+        return self._checked(split_lines(block.split("\n")[:-1], self.separator, first))
+
+    def _open(self, content: IO[bytes], sample: bytes) -> None:
+        if sample.startswith(WORKBOOK_MARK):
+            self.form, self._rows = "a workbook", self.sheets.numbered(workbook_rows(content.read(), self.name))
+            return
+        text = open_text(content, sample, self.name)
+        start = text.read(BLOCK)
+        filled = [line.strip() for line in start.split("\n", 500)[:500] if line.strip()]
+        if _is_one_document(filled):
+            require_shallow(start, self.name)
+            self._open_document(start + text.read())
+            return
+        blocks = text_blocks(start, text, BLOCK, self.name)
+        blocks = chain(list(islice(blocks, 1)), blocks)  # It is checked before its lines are looked at.
+        if 2 * sum(line.startswith("{") for line in filled) > len(filled):
+            lines = (line for _, block in blocks for line in block.split("\n")[:-1])
+            records = (parse_record(line, self.name) for line in lines)
+            self.form, self._rows = "JSON Lines", record_rows(enumerate(records, 1), self.name)
+        else:
+            self._open_text(blocks, filled)
+
+    def _open_document(self, text: str) -> None:
+        try:
+            values = parse_values(text, self.name)
+        except ValueError as error:
+            raise FileError(f"{self.name} starts like JSON but is not: {error}. Mend it, or use JSON Lines.") from None
+        self.form = "JSON, numbered by entry"
+        self._rows = record_rows(enumerate(records_within(values), 1), self.name)
+
+    def _open_text(self, blocks: Iterator[tuple[int, str]], filled: list[str]) -> None:
+        if 2 * sum(bool(_BRACKETED.fullmatch(line)) for line in filled) > len(filled):
+            blocks = ((first, _BRACKETED.sub(r"\1", block)) for first, block in blocks)
+        elif any(map(_LIST.search, filled)) and not any('"' in line for line in filled):
+            # Lists that were printed without quotes must not be cut at their commas.
+            blocks = ((first, _LIST.sub(r'"\g<0>"', block)) for first, block in blocks)
+        first = next(blocks, (1, ""))
+        self.first_lines = first[1].split("\n", HEAD)[:-1]
+        self.form, self.separator = "text", sniff_separator(self.first_lines)
+        self._blocks = chain([first], blocks)
+
+
+def batched(rows: Iterator[Row], positions: Collection[int]) -> Iterator[Batch]:
+    while some := list(islice(rows, BATCH)):
+        yield Batch.of(some, positions)
+
+
+def _is_one_document(lines: list[str]) -> bool:
+    """Whether the text is JSON that does not go a record to a line."""
+    if len(lines) == 1:
+        return bool(re.match(r"\{|\[\s*[\[{]", lines[0]))
+    if not lines or not re.match(r"\{|\[\s*(\{|$)", lines[0]):
+        return False
+    return lines[0].startswith("[") or 2 * sum(line.startswith("{") and "}" in line for line in lines) <= len(lines)

@@ -1,0 +1,75 @@
+"""The rows of an xlsx workbook."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+from zipfile import ZipFile
+
+from analyzer.support.errors import FileError
+
+WORKBOOK_MARK = b"PK\x03\x04"
+#: Stands for such a cell, so that whoever needs its value says so.
+UNCALCULATED = "a formula with no stored value"
+HOW_TO_CALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it."
+_RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
+
+SheetRow = tuple[str, int, tuple[Any, ...]]
+
+
+def workbook_rows(content: bytes, name: str) -> Iterator[SheetRow]:
+    """The sheet, number and values of each row."""
+    try:
+        with ZipFile(io.BytesIO(content)) as archive:
+            parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
+            has_formulas = any(re.search(rb"<(\w+:)?f[ >]", part) for part in parts)
+            settings = b"".join(archive.read(part) for part in archive.namelist() if part.endswith("workbook.xml"))
+        if has_formulas:
+            yield from _with_formulas_named(content, to_be_calculated=bool(_RECALCULATE.search(settings)))
+        else:
+            yield from ((sheet, number, _values(row)) for sheet, number, row in _rows(content, data_only=True))
+    except Exception as error:  # A damaged archive can raise anything.
+        raise FileError(f"{name} is not a whole xlsx workbook ({error}). Save it again, as xlsx or CSV.") from None
+
+
+def _with_formulas_named(content: bytes, to_be_calculated: bool) -> Iterator[SheetRow]:
+    """Programs that write formulas store nothing for them, or else 0, with a request to calculate.
+
+    They may be given the values of some, so in such a workbook each column's formulas are judged by themselves.
+    """
+
+    def paired() -> Iterator[tuple[str, int, list[tuple[Any, bool]]]]:
+        both = zip(_rows(content, data_only=True), _rows(content, data_only=False), strict=True)
+        for (sheet, number, stored), (_, _, written) in both:
+            yield sheet, number, [(cell, other.data_type == "f") for cell, other in zip(stored, written, strict=True)]
+
+    has_values = {
+        (sheet, cell.column)
+        for sheet, _, row in (paired() if to_be_calculated else ())
+        for cell, is_formula in row
+        if is_formula and cell.value not in (None, 0)
+    }
+
+    def value(sheet: str, cell: Any, is_formula: bool) -> Any:
+        empty = cell.value is None and cell.data_type != "str"  # A formula may give empty text.
+        is_unknown = is_formula and (empty or (to_be_calculated and (sheet, cell.column) not in has_values))
+        return UNCALCULATED if is_unknown else cell.value
+
+    return ((sheet, number, tuple(value(sheet, *each) for each in row)) for sheet, number, row in paired())
+
+
+def _values(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(cell.value for cell in row)
+
+
+def _rows(content: bytes, data_only: bool) -> Iterator[SheetRow]:
+    import openpyxl
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # It warns of styles and extensions that it drops.
+        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
+    for sheet in workbook.worksheets:
+        sheet.reset_dimensions()  # Some programs write them wrong.
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            yield sheet.title, number, row

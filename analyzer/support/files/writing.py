@@ -1,0 +1,167 @@
+"""The guard on all writing: a path is checked before the work, and a failure leaves the earlier file whole."""
+
+import atexit
+import os
+import shutil
+import stat
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from analyzer.support.errors import OutputError
+from analyzer.support.limits import MOST_TABLE_FILE_BYTES
+
+FilePath = str | os.PathLike[str]
+#: The names of files that are still being written.
+DRAFTS = ".*.part"
+_ANYONE_MAY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+
+
+class _Target(NamedTuple):
+    path: Path
+    #: The flag or keyword that names it.
+    named_by: str
+    is_layout: bool
+
+
+class Input(NamedTuple):
+    """A file as it was when it was read. The time tells it from a later one that has been given its number."""
+
+    device: int
+    number: int
+    changed: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Input":
+        return cls(status.st_dev, status.st_ino, status.st_mtime_ns)
+
+
+_INPUTS = ContextVar[set[Input] | None]("the files that have been read", default=None)
+_TARGETS = ContextVar[tuple[_Target, ...]]("the files that are about to be written", default=())
+
+
+@contextmanager
+def about_to_write(path: FilePath | None, named_by: str, *, is_layout: bool = False) -> Iterator[None]:
+    """Goes around the work whose result is for `path`. That must be writable, and is refused as an input meanwhile.
+
+    A layout takes the place of nothing but a layout, which may be the one that is being read.
+    """
+    if path is None:
+        yield
+        return
+    target = _Target(Path(path), named_by, is_layout)
+    with _naming(path):
+        if not is_device(target.path):
+            _check_writable(target)
+    before = _TARGETS.set((*_TARGETS.get(), target))
+    try:
+        yield
+    finally:
+        _TARGETS.reset(before)
+
+
+@contextmanager
+def noting_inputs() -> Iterator[set[Input]]:
+    """Gathers the files that are read within, since the result may be saved later."""
+    outer, inputs = _INPUTS.get(), set[Input]()
+    before = _INPUTS.set(inputs)
+    try:
+        yield inputs
+    finally:
+        _INPUTS.reset(before)
+        if outer is not None:
+            outer |= inputs
+
+
+def about_to_read(file: Any) -> None:
+    """Of an open file, by whatever name, link or redirection it came."""
+    with suppress(OSError, ValueError, AttributeError):
+        note_inputs([Input.of(os.fstat(file.fileno()))])
+
+
+def note_inputs(inputs: Collection[Input]) -> None:
+    """Refuse any that is about to be written."""
+    if (noted := _INPUTS.get()) is not None:
+        noted.update(inputs)
+    for target in _TARGETS.get():
+        if not target.is_layout and target.path.is_file() and Input.of(target.path.stat()) in inputs:
+            raise OutputError(
+                f"{target.path} is also being read, and would be lost. Give {target.named_by} another path."
+            )
+
+
+def is_device(path: Path) -> bool:
+    """Such as a terminal or a named pipe, which is fed and not replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def write_file(path: FilePath, pieces: Iterable[bytes]) -> None:
+    """As `write_atomically`, for a user's file."""
+    with _naming(path):
+        write_atomically(Path(path), pieces)
+
+
+def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
+    """Write beside `path`, then rename over it."""
+    if is_device(path):
+        with path.open("wb") as device:
+            device.writelines(pieces)
+        return
+    target = path.resolve()
+    with _draft_beside(target) as draft:
+        with draft.open("wb") as file:
+            file.writelines(pieces)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def _check_writable(target: _Target) -> None:
+    path, way_out = target.path, f"Give {target.named_by} another path."
+    for other in _TARGETS.get():
+        if other.named_by != target.named_by and other.path.resolve() == path.resolve():
+            raise OutputError(f"{other.named_by} and {target.named_by} both name {path}. Give each its own path.")
+    if path.is_dir():
+        raise OutputError(f"{path} is a folder. {way_out}")
+    if path.exists():
+        # Renaming over a file asks only the folder's leave, and the superuser has leave for everything.
+        if not (path.stat().st_mode & _ANYONE_MAY_WRITE and os.access(path, os.W_OK)):
+            raise OutputError(f"{path} is write-protected. {way_out}")
+        if target.is_layout and not _is_layout_or_empty(path):
+            raise OutputError(f"{path} is not a layout, and would be lost. {way_out}")
+    with _draft_beside(path.resolve()) as draft:
+        draft.touch()
+
+
+def _is_layout_or_empty(path: Path) -> bool:
+    """A layout that is being edited need not be valid TOML, so this only looks for its mark."""
+    with path.open("rb") as file:
+        content = file.read(MOST_TABLE_FILE_BYTES)
+    return not content or b"layout_of" in content
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[Path]:
+    draft = path.with_name(DRAFTS.replace("*", os.urandom(6).hex()))
+    remove = partial(draft.unlink, missing_ok=True)
+    atexit.register(remove)  # A closing terminal signals twice, and the second can cut `finally` short.
+    try:
+        yield draft
+    finally:
+        with suppress(OSError):
+            remove()
+        atexit.unregister(remove)
+
+
+@contextmanager
+def _naming(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        if isinstance(error, ValueError) and "\0" not in os.fspath(path):
+            raise
+        reason = getattr(error, "strerror", None) or error
+        raise OutputError(f"{path} cannot be written: {reason}. Give another path.") from None

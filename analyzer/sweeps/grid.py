@@ -1,0 +1,91 @@
+"""The tables of a sweep: every combination of some values of some rules."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from analyzer.cards.shoe import Shoe
+from analyzer.rules.game import Game
+from analyzer.rules.reading import is_payout
+from analyzer.support.errors import RuleError, ShoeError, StudyError, argument
+from analyzer.support.limits import MOST_SWEEP_TABLES
+from analyzer.support.numbers import check_commas_divide
+
+DECKS = "decks"
+
+
+class RuleGrid(NamedTuple):
+    """By rule, or "decks": its values. The last one changes fastest."""
+
+    axes: Mapping[str, tuple[Any, ...]]
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, self.axes.values()))
+
+    def point(self, number: int) -> dict[str, Any]:
+        places = {}
+        for name, values in reversed(list(self.axes.items())):
+            number, places[name] = divmod(number, len(values))
+        return {name: values[places[name]] for name, values in self.axes.items()}
+
+
+def read_grid(game: Game, shoe: Shoe, vary: object) -> RuleGrid:
+    """Every value is checked now, so that a slip of the pen does not wait for its row."""
+    if not isinstance(vary, Mapping):
+        raise StudyError(f'What a sweep varies is a dict, like {{"decks": [1, 2, 6]}}, not {vary!r}.')
+    axes: dict[str, tuple[Any, ...]] = {}
+    size = 1
+    for name, written in vary.items():
+        values = _listed(str(name), written)
+        if (size := size * len(values)) > MOST_SWEEP_TABLES:
+            raise _too_many()
+        if str(name).strip().lower() == DECKS:
+            if shoe.deck_count is None:
+                raise ShoeError(
+                    f"{varied_decks_argument()} and {argument('a shoe made from counts', '--shoe')} both say what the "
+                    "shoe is. Give one of them."
+                )
+            read = [(DECKS, Shoe.decks(value).deck_count) for value in values]
+        else:
+            read = [game.read_rule(str(name), value) for value in values]
+        # A line is varied as its option only if every value can be.
+        rules = [rule for rule, _ in read]
+        rule = next(filter(is_payout, rules), rules[0])
+        if rule in axes:
+            raise RuleError(
+                f"{rule} is varied twice. List all of its values in one {argument('entry of vary=', '--vary')}."
+            )
+        axes[rule] = tuple(value for _, value in read)
+    return RuleGrid(axes)
+
+
+def varied_decks_argument() -> str:
+    return argument('"decks" in vary=', "--vary decks")
+
+
+def vary_example() -> str:
+    return argument('vary={"decks": [1, 2, 6]}', "--vary decks=1,2,6")
+
+
+def _too_many() -> StudyError:
+    return StudyError(f"The grid has more than {MOST_SWEEP_TABLES:,} tables. Give {argument('vary')} fewer values.")
+
+
+def _listed(name: str, written: Any) -> list[Any]:
+    """Values with commas between them, where 1..8 stands for each whole number."""
+    if isinstance(written, str):
+        check_commas_divide(written)
+    items = re.split(r"\s*[,;]\s*", written.strip("[] ,;")) if isinstance(written, str) else written
+    values: list[Any] = []
+    for item in items if isinstance(items, Iterable) else [items]:
+        span = re.fullmatch(r"([0-9]{1,9})\s*\.\.\s*([0-9]{1,9})", item) if isinstance(item, str) else None
+        more = range(int(span[1]), int(span[2]) + 1) if span and int(span[1]) <= int(span[2]) else [item]
+        if len(values) + len(more) > MOST_SWEEP_TABLES:
+            raise _too_many()
+        values += more
+    if values in ([], [""]):
+        varied = argument(f'"{name}" in vary=', f"--vary {name}")
+        raise RuleError(f"{varied} has no values. List them with commas: {vary_example()}.")
+    return values

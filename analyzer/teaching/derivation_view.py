@@ -1,0 +1,94 @@
+"""The working behind a value, as tables whose last column adds up to it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from analyzer.cards.kinds import Kinds, OwnKinds
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.shoe.states.states import Look
+from analyzer.engines.shoe.trees.derivation import FinalHand
+from analyzer.engines.trees import ACTION, CARD, PEEK, Branch
+from analyzer.output import numbers
+from analyzer.output.page import PageTable
+from analyzer.output.spelling import capitalised, cards_in_words, with_tens
+from analyzer.rules.conventions import HOUSE_SIDE
+from analyzer.rules.game import Game, conventions_of
+from analyzer.support.numbers import Number
+
+
+def peeked_chances(game: Game) -> str:
+    if any(isinstance(state, Look) and state.cards > 1 for state in model_of(game).graph.table.states):
+        return (
+            "The chances allow for the peek. A card's second factor is the number of ways in which the face-down "
+            "cards can pass it without that card, over the number with it."
+        )
+    return (
+        "The chances allow for the peek. The face-down card is not one that was sought, so all of those are still in "
+        "the shoe. Any other card has a second factor: the chance that it is not itself the one face down."
+    )
+
+
+def as_read(branch: Branch) -> Branch:
+    """With actions as a chart names them, each once, and cards as a reader sees them."""
+    by_label: dict[str, Branch] = {}
+    for each in map(as_read, branch.branches):
+        key = each.label if each.sort == ACTION else str(len(by_label))
+        if key not in by_label or each.best:
+            by_label[key] = each
+    label, leads_to = with_tens(branch.move or branch.label), with_tens(branch.leads_to)
+    return replace(branch, label=label, leads_to=leads_to, branches=tuple(by_label.values()))
+
+
+class WorkingTables:
+    def __init__(self, game: Game, kinds: Kinds | OwnKinds, fractions: bool) -> None:
+        self._house = conventions_of(game).sides[HOUSE_SIDE]
+        self._kinds, self._fractions = kinds, fractions
+
+    def exactly(self, number: Number) -> str:
+        return numbers.fraction(number, however_long=self._fractions)
+
+    def fork(self, fork: Branch, title: str) -> PageTable:
+        first = fork.branches[0]
+        if first.sort == ACTION:
+            rows = [
+                [each.label, numbers.decimal(each.value, signed=True), "best" if each.best else ""]
+                for each in fork.branches
+            ]
+            return PageTable(["Action", "Value", ""], rows, "lrl", title)
+        lines = [
+            ([each.label, str(each.chance or ""), each.leads_to, numbers.decimal(each.value, signed=True)], each.share)
+            for each in self._each_card(fork.branches)
+        ]
+        name = {CARD: f"Card to {first.seat}", PEEK: "The peek finds"}.get(first.sort, "Part")
+        return self._sum([name, "Chance", "Leads to", "Value"], lines, title)
+
+    def final_hands(self, hands: Sequence[FinalHand], title: str, of_the_house: bool) -> PageTable:
+        lines = [
+            (
+                [hand.name, numbers.decimal(hand.chance), hand.settlement, numbers.amount(hand.net, signed=True)],
+                hand.chance * hand.net,
+            )
+            for hand in hands
+        ]
+        who = capitalised(self._house) if of_the_house else "Ending"
+        return self._sum([who, "Chance", "Result", "Net"], lines, title)
+
+    def _each_card(self, branches: Sequence[Branch]) -> Iterator[Branch]:
+        """Where there are only ten kinds of card, each has a line of its own, in the order of the shoe."""
+        if self._kinds is not Kinds.VALUES or not all(branch.cards for branch in branches):
+            yield from branches
+            return
+        by_card = {card: branch for branch in branches for card in branch.cards}
+        for card, branch in sorted(by_card.items()):
+            assert branch.chance
+            yield replace(branch, label=cards_in_words([card]), chance=branch.chance._replace(ways=branch.cards[card]))
+
+    def _sum(self, header: list[str], lines: list[tuple[list[str], Number]], title: str) -> PageTable:
+        lines = [*lines, (["Total", "", "", ""], sum(share for _, share in lines))]
+        # A column of fractions with gaps in it could not be added up.
+        short = all(self.exactly(share) for _, share in lines)
+        rows = [
+            [*words, numbers.decimal(share, signed=True), self.exactly(share) if short else ""]
+            for words, share in lines
+        ]
+        return PageTable([*header, "Share", "Exactly"], rows, "lrlrrl", title).without_empty_columns()

@@ -1,0 +1,146 @@
+"""The output of `formula`."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from analyzer.cards.shoe import Shoe
+from analyzer.output import numbers
+from analyzer.output.page import Page, PageTable, Part, Verbatim, View, preamble, rules_line, table_title
+from analyzer.output.spelling import cards_in_words
+from analyzer.support.errors import ShoeError, argument
+from analyzer.teaching.formula import DecksFormula, PayoutFormula, as_latex
+
+_LONGEST_FORM = 240
+_USUAL_DECKS = (1, 2, 4, 6, 8)
+
+
+def formula_view(formula: DecksFormula | PayoutFormula) -> View:
+    def data() -> dict[str, Any]:
+        return preamble(formula.game, formula.shoe) | {
+            "bet": formula.bet.name,
+            "variable": str(formula.variable),
+            "expression": str(formula.expression),
+            "latex": formula.latex,
+            **{name: numbers.json_or_null(value) for name, value in _figures(formula).items()},
+            **({"series": list(map(numbers.as_json, formula.series))} if isinstance(formula, DecksFormula) else {}),
+            "notes": _notes(formula),
+        }
+
+    def rows() -> list[list[object]]:
+        figures = [[name, float(value), str(value)] for name, value in _figures(formula).items() if value is not None]
+        forms = [["expression", "", f"({formula.expression})"], ["latex", "", f"{{{formula.latex}}}"]]
+        return [["item", "value", "exactly"], *map(list[object], forms), *figures]
+
+    def page() -> Page:
+        game, bet = formula.game, formula.bet
+        if isinstance(formula, DecksFormula):
+            title, parts = f"{game.title}: {bet.title}", _in_decks(formula)
+        else:
+            title, parts = f"{table_title(game, formula.shoe)}: {bet.title}", _in_payout(formula)
+        return Page(title, [*parts, *_notes(formula), rules_line(game)])
+
+    return View(page, data, rows)
+
+
+def _figures(formula: DecksFormula | PayoutFormula) -> dict[str, Fraction | None]:
+    if isinstance(formula, DecksFormula):
+        return {"limit": formula.limit}
+    return {"present": formula.present, "edge": formula.edge, "payout": formula.payout}
+
+
+def _notes(formula: DecksFormula | PayoutFormula) -> list[str]:
+    notes = list(formula.bet.assumptions)
+    if isinstance(formula, PayoutFormula):
+        play = "The payout found allows for play changing with it." if formula.reoptimised else "So does the payout."
+        if formula.has_decisions:
+            notes.append(f"The line holds for the present strategy. {play}")
+        return notes
+    fixed = f"the chart for {formula.shoe}, as `chart` prints it" if formula.own_chart else "the chart that was given"
+    if formula.chart:
+        notes.append(f"The strategy is fixed, whatever n is: {fixed}. Perfect play can do a little better.")
+    if formula.shoe.seen:
+        notes.append(f"These cards are out of every shoe: {cards_in_words(formula.shoe.seen)}.")
+    return notes
+
+
+def _as_json_argument() -> str:
+    return argument('format="json"', "--format json")
+
+
+def _in_decks(formula: DecksFormula) -> Iterator[Part]:
+    readable = len(str(formula.expression)) <= _LONGEST_FORM
+    if readable:
+        yield "With n decks, the expected value per first bet is exactly:"
+        yield Verbatim(f"ev(n) = {formula.expression}", rf"\mathrm{{ev}}(n) = {formula.latex}")
+    else:
+        degree = sympy.degree(sympy.denom(formula.expression), formula.variable)
+        yield (
+            f"With n decks, the expected value per first bet is a ratio of polynomials of degree {degree}, which is "
+            f"too long to read. {_as_json_argument()} gives it whole."
+        )
+    limit = numbers.with_fraction(numbers.decimal(formula.limit, 8, signed=True), formula.limit)
+    yield f"As n grows, it tends to {limit}."
+    series = _series(formula.series)
+    if any(formula.series[1:]):
+        rounded = not all(map(numbers.fraction, formula.series))
+        yield "Its first terms in 1/n, rounded, are:" if rounded else "Its first terms in 1/n are:"
+        yield series
+    yield PageTable(["Decks", "Expected value", "Exactly"], list(_usual_values(formula)), "rrl").without_empty_columns()
+    yield from ("In LaTeX:", Verbatim(formula.latex if readable else series.latex))
+
+
+def _series(coefficients: tuple[Fraction, ...]) -> Verbatim:
+    exact, text, latex = all(map(numbers.fraction, coefficients)), "ev(n) =", r"\mathrm{ev}(n) ="
+    terms = [(power, coefficient) for power, coefficient in enumerate(coefficients) if coefficient]
+    for at, (power, coefficient) in enumerate(terms):
+        plus, minus = (" ", " -") if at == 0 else (" + ", " - ")
+        sign = minus if coefficient < 0 else plus
+        term = _term(abs(coefficient), power, exact)
+        text += sign + term.text
+        latex += sign + term.latex
+    return Verbatim(f"{text} + ...", rf"{latex} + \cdots")
+
+
+def _term(size: Fraction, power: int, exact: bool) -> Verbatim:
+    """size / n**power."""
+    top = str(size.numerator) if exact else numbers.decimal(size, 8)
+    below = []
+    if exact and size.denominator > 1:
+        below.append(str(size.denominator))
+    if power > 0:
+        below.append("n" if power == 1 else f"n**{power}")
+    if not below:
+        return Verbatim(top, top)
+    bottom = below[0] if len(below) == 1 else f"({'*'.join(below)})"
+    latex_bottom = " ".join(below).replace(f"**{power}", f"^{{{power}}}")
+    return Verbatim(f"{top}/{bottom}", rf"\frac{{{top}}}{{{latex_bottom}}}")
+
+
+def _usual_values(formula: DecksFormula) -> Iterator[list[str]]:
+    for decks in _USUAL_DECKS:
+        with suppress(ShoeError):  # So few decks may not hold the cards that were seen.
+            value = formula.on(Shoe.decks(decks))
+            yield [str(decks), numbers.decimal(value, 8, signed=True), numbers.fraction(value)]
+
+
+def _in_payout(formula: PayoutFormula) -> Iterator[Part]:
+    name = formula.variable
+    readable = len(str(formula.expression)) <= _LONGEST_FORM / 2
+    shown = formula.expression if readable else formula.expression.evalf(9)
+    meaning = f"{formula.rule}" if str(name) == formula.rule else f"{name}, what {formula.rule} pays"
+    how = "exactly" if readable else f"as follows, rounded ({_as_json_argument()} gives it exactly)"
+    yield f"As a function of {meaning}, the expected value per first bet is {how}:"
+    yield Verbatim(f"ev = {shown}", rf"\mathrm{{ev}} = {as_latex(shown)}")
+    now = numbers.percent(-formula.at(formula.present))
+    yield f"At the present {numbers.amount(formula.present)}, the house edge is {now}."
+    aim = f"a house edge of {numbers.percent(formula.edge)}" if formula.edge else "a fair bet"
+    if formula.payout is None:
+        yield f"No allowed value of {formula.rule} gives {aim}."
+    else:
+        payout = numbers.with_fraction(numbers.decimal(formula.payout, 8), formula.payout)
+        yield f"For {aim}, {formula.rule} must be {payout}."
+    yield from ("In LaTeX:", Verbatim(as_latex(shown)))

@@ -1,0 +1,222 @@
+"""What taking cards out of the shoe does to a bet, or to the best action in a situation."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Partition
+from analyzer.cards.notation import Cards
+from analyzer.cards.shoe import Shoe
+from analyzer.cards.tags import Tags, correlation
+from analyzer.engines.shoe.advice import Advice, hand
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.splits import DEFAULT_SPLITS
+from analyzer.rules.game import Game
+from analyzer.rules.public import public
+from analyzer.rules.roles import ActionRole
+from analyzer.solving.question import ask
+from analyzer.solving.solution import Solution, solve
+from analyzer.support.errors import HandError, ShoeError, StudyError, argument
+from analyzer.support.numbers import TIE, Number, largest_bound
+from analyzer.support.progress import in_threads
+from analyzer.support.results import Displayed
+
+#: A card's copies are taken out in this many even steps, and the first step that changes the play is then bisected.
+STEPS = 12
+#: The key of the side wager among an action's effects. It is the role's name, whatever the game calls the wager.
+WAGER = ActionRole.INSURANCE.value
+
+
+class BetRemoval(NamedTuple):
+    solution: Solution
+    #: By card: the change in ev when one leaves, play re-optimised. None if it cannot, or the round could run out.
+    effects: Mapping[Card, Number | None]
+    #: Between the tags and the effects, over the cards in the shoe. None without tags, or where either is constant.
+    correlation: float | None
+    #: The most that running out of cards could move the ev or an effect. None if it cannot happen.
+    run_out_bound: float | None = None
+
+
+@dataclass(frozen=True)
+class Removal(Displayed):
+    game: Game
+    shoe: Shoe
+    bets: Mapping[str, BetRemoval]
+    left_out: Mapping[str, str]
+    tags: Tags | None
+    exact: bool
+
+    @property
+    def run_out_bound(self) -> float | None:
+        return largest_bound(bet.run_out_bound for bet in self.bets.values())
+
+
+class Change(NamedTuple):
+    """With `removed` copies of a card gone, and not with one fewer, the advice is another."""
+
+    removed: int
+    advice: Advice
+
+
+class CardRemoval(NamedTuple):
+    #: The copies of the card that are left in the situation.
+    left: int
+    #: The change in each action's value when one leaves.
+    effects: Mapping[str, Number] | None
+    best_changes: Change | None
+    insurance_changes: Change | None
+    #: By the copies removed: how far the present best action leads the best of the others, in floats.
+    leads: Mapping[int, float]
+    run_out_bound: float | None = None
+
+
+@dataclass(frozen=True)
+class HandRemoval(Displayed):
+    advice: Advice
+    cards: Mapping[Card, CardRemoval]
+
+    @property
+    def run_out_bound(self) -> float | None:
+        return largest_bound([self.advice.run_out_bound, *(card.run_out_bound for card in self.cards.values())])
+
+
+@public
+def removal(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    bet: str | None = None,
+    tags: object = None,
+    after: str | Iterable[str] = (),
+    exact: bool = True,
+    splits: str = "best",
+    **cards: Cards,
+) -> Removal | HandRemoval:
+    """Each card's effect on the bets (as for `solve_all`); or, given a situation as for `hand`, on its actions."""
+    question = ask(game, shoe, bet=bet, tags=tags, exact=exact, splits=splits, lists_bets=True)
+    game, shoe, system = question.game, question.shoe, question.counting.tags if question.counting else None
+    if after or any(held is not None for held in cards.values()):
+        if system or (bet is not None and question.bets != (game.bet().name,)):
+            raise StudyError(
+                f"{argument('tags')} and {argument('bet')} are for whole bets. Leave them out, or leave out the cards."
+            )
+        advice = hand(game, shoe, after=after, exact=question.exact, splits=question.splits, **cards)
+        kinds = game.bet().partition.cards
+        return HandRemoval(advice, dict(zip(kinds, in_threads(partial(_in_situation, advice), kinds, 1), strict=True)))
+    solutions, left_out = question.solutions()
+    bets = {name: effects_on(solution, system, question.splits) for name, solution in solutions.items()}
+    return Removal(game, shoe, bets=bets, left_out=left_out, tags=system, exact=question.exact)
+
+
+def less_of(shoe: Shoe, kinds: Partition, card: Card, copies: int) -> Shoe:
+    """By its counts, so that a bare T is a ten wherever the bet tells ranks apart."""
+    return shoe if shoe.infinite else shoe.less_of_kind(kinds, kinds.index(card), copies)
+
+
+def effects_on(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval:
+    game, shoe, kinds = solution.game, solution.shoe, solution.game.bet(solution.bet).partition
+    effects: dict[Card, Number | None] = {}
+    bounds = [solution.run_out_bound]
+    for card in kinds.cards:
+        try:
+            without = solve(game, less_of(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact, splits=splits)
+            effects[card] = without.ev - solution.ev
+            bounds.append(_bound_of_difference(without, solution))
+        except ShoeError:
+            effects[card] = None
+    return BetRemoval(
+        solution, effects, correlation(tags, effects, kinds, shoe) if tags else None, largest_bound(bounds)
+    )
+
+
+def _bound_of_difference(*results: Solution | Advice) -> float | None:
+    return sum(each.run_out_bound or 0 for each in results) or None
+
+
+class _Thinned:
+    """One situation, with more and more copies of one card out of its shoe."""
+
+    def __init__(self, now: Advice, card: Card) -> None:
+        self._now, self._card, self._kinds = now, card, now.game.bet().partition
+        self._known: dict[tuple[int, bool], Advice | None] = {}
+        #: The copies that can be taken out.
+        self.left = 0
+        if not now.shoe.infinite:
+            # A card whose suit is not given is not counted against any one suit.
+            showing = [each for held in now.cards.values() for each in held if len(self._kinds.matching(each)) == 1]
+            self.left = int(model_of(now.game).counts(now.shoe.without(showing))[self._kinds.index(card)])
+        even_steps = {math.ceil(self.left * step / STEPS) for step in range(STEPS + 1)}
+        self.steps = [removed for removed in sorted(even_steps) if self.advice(removed)]
+
+    def advice(self, removed: int, exact: bool = False) -> Advice | None:
+        """None where the situation can no longer arise, or be played out."""
+        now, key = self._now, (removed, exact)
+        if key not in self._known:
+            try:
+                shoe = less_of(now.shoe, self._kinds, self._card, removed)
+                self._known[key] = hand(
+                    now.game, shoe, after=now.after, exact=exact, splits=now.splits or DEFAULT_SPLITS, **now.cards
+                )
+            except (ShoeError, HandError):
+                self._known[key] = None
+        return self._known[key]
+
+    def first_change(self, verdict: Callable[[Advice], object]) -> Change | None:
+        now = self._now
+
+        def differs(removed: int, exact: bool = False) -> bool:
+            other = self.advice(removed, exact)
+            return other is not None and verdict(other) != verdict(now)
+
+        high = next(filter(differs, self.steps[1:]), None)
+        if high is None:
+            return None
+        low = self.steps[self.steps.index(high) - 1]
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if differs(middle) else (middle, high)
+        # Floats may have put a tie on the wrong side.
+        for removed in (high - 1, high, high + 1):
+            if removed and differs(removed, now.exact) and (changed := self.advice(removed, now.exact)):
+                return Change(removed, replace(changed, shoe=now.shoe.without([self._card] * removed)))
+        return None
+
+
+def _in_situation(now: Advice, card: Card) -> CardRemoval:
+    thinned, effects, leads, bound = _Thinned(now, card), None, {}, None
+    if (thinned.left or now.shoe.infinite) and (one_less := thinned.advice(1, now.exact)):
+        effects = {name: value - _values(now)[name] for name, value in _values(one_less).items()}
+        bound = _bound_of_difference(one_less, now)
+    if len(now.actions) > 1:
+        leads = {removed: _lead(each, now.best) for removed in thinned.steps if (each := thinned.advice(removed))}
+    return CardRemoval(
+        left=thinned.left,
+        effects=effects,
+        best_changes=thinned.first_change(lambda advice: advice.best),
+        insurance_changes=thinned.first_change(_takes_wager),
+        leads=leads,
+        run_out_bound=bound,
+    )
+
+
+def _takes_wager(advice: Advice) -> bool:
+    return advice.insurance is not None and advice.insurance > (0 if advice.exact else TIE)
+
+
+def _values(advice: Advice) -> dict[str, Number]:
+    wager = {} if advice.insurance is None else {WAGER: advice.insurance}
+    return {**advice.actions, **(advice.before_peek or {}), **wager}
+
+
+def _lead(advice: Advice, best: str) -> float:
+    """An action that comes before the peek is compared before the peek, and the others after it."""
+    early = dict(advice.before_peek or {})
+    values = early if best in early else {name: value for name, value in advice.actions.items() if name not in early}
+    leads = [values[best] - value for name, value in values.items() if name != best]
+    if early and best not in early:
+        play_on, offered = early.values()
+        leads.append(play_on - offered)
+    return float(min(leads))

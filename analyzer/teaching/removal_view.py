@@ -1,0 +1,262 @@
+"""The output of `removal`."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from analyzer.cards.card import Card
+from analyzer.cards.kinds import Kinds, Partition
+from analyzer.cards.tags import Tags, tag_of
+from analyzer.output import numbers
+from analyzer.output.counts import tags_data, tags_note
+from analyzer.output.formats.plots import plot
+from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, preamble, rules_line, table_title
+from analyzer.output.palette import GAIN, INK, LOSS
+from analyzer.output.spelling import cards_in_words, printable, with_tens
+from analyzer.solving.hand_view import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
+from analyzer.solving.view import floats_note, splits_note
+from analyzer.support.numbers import Number
+from analyzer.teaching.removal import WAGER, BetRemoval, Change, HandRemoval, Removal
+
+_BETS_IN_A_TABLE = 4
+_HALF_A_SKETCH = 20
+_POINTS = "in points (hundredths of a first bet)"
+_NO_EFFECT = "A dash means that the shoe has no such card, or could run out without it."
+_CORRELATION = (
+    "The correlation is between the tags and the effects, over every card in the shoe. At +1 the count rises exactly "
+    "as the bet improves."
+)
+
+
+def removal_view(removal: Removal | HandRemoval) -> View:
+    return _bets_view(removal) if isinstance(removal, Removal) else _hand_view(removal)
+
+
+def _points(effect: Number | None) -> str:
+    return "-" if effect is None else numbers.decimal(100 * effect, signed=True)
+
+
+def _tag(tags: Tags, card: Card, kinds: Partition) -> Fraction | None:
+    """None where the tags tell more cards apart than the bet does, and differ among those of this kind."""
+    alike = {tag_of(tags, each) for each in kinds.members[kinds.index(card)]}
+    return alike.pop() if len(alike) == 1 else None
+
+
+def _kinds_of(bet: BetRemoval) -> Partition:
+    return bet.solution.game.bet(bet.solution.bet).partition
+
+
+def _bets_view(removal: Removal) -> View:
+    title = table_title(removal.game, removal.shoe)
+    panels = [partial(_draw_bet, bet, removal.tags) for bet in removal.bets.values()]
+    draw = partial(plot, f"{title}: the effect of removing one card", panels, columns=2 if len(panels) > 3 else 1)
+    return View(
+        page=lambda: Page(title, list(_bets_parts(removal, draw))),
+        data=lambda: _bets_data(removal),
+        rows=lambda: _bets_rows(removal),
+        special=as_pictures(draw),
+    )
+
+
+def _bets_parts(removal: Removal, draw: Callable[[str], bytes]) -> Iterator[Part]:
+    bets = list(removal.bets.values())
+    yield f"What removing one card adds to the bet's value, {_POINTS}, with play re-optimised."
+    yield from _bet_tables(removal)
+    yield Picture("Each card's effect on each bet", draw, _sketch(bets[0]))
+    if removal.tags:
+        yield f"{tags_note(removal.tags)} {_CORRELATION}"
+    if any(None in bet.effects.values() for bet in bets):
+        yield _NO_EFFECT
+    if removal.shoe.infinite:
+        yield "Removing a card from an infinite deck changes nothing."
+    yield from dict.fromkeys(with_tens(sentence) for bet in bets for sentence in _kinds_of(bet).stand_ins())
+    yield splits_note(bets[0].solution)
+    yield from (*removal.left_out.values(), floats_note(removal.exact, removal.run_out_bound), rules_line(removal.game))
+
+
+def _bets_data(removal: Removal) -> dict[str, Any]:
+    entries = {
+        name: {
+            "ev": numbers.as_json(bet.solution.ev),
+            "effects": {str(card): numbers.json_or_null(effect) for card, effect in bet.effects.items()},
+            "correlation": numbers.json_or_null(bet.correlation),
+        }
+        for name, bet in removal.bets.items()
+    }
+    tags = tags_data(removal.tags) if removal.tags else None
+    return preamble(removal.game, removal.shoe) | {
+        "bets": entries,
+        "tags": tags,
+        "run_out_bound": removal.run_out_bound,
+        "splits": next(iter(removal.bets.values())).solution.split_method,
+        "left_out": dict(removal.left_out),
+    }
+
+
+def _bets_rows(removal: Removal) -> list[list[object]]:
+    rows: list[list[object]] = [["bet", "card", "effect", "fraction"]]
+    for name, bet in removal.bets.items():
+        rows += [[name, str(card), *numbers.value_cells(effect)] for card, effect in bet.effects.items()]
+        if removal.tags:
+            rows.append([name, "correlation", *numbers.value_cells(bet.correlation)])
+    return rows
+
+
+def _bet_tables(removal: Removal) -> Iterator[PageTable]:
+    for kinds in sorted(dict.fromkeys(map(_kinds_of, removal.bets.values())), key=len):
+        alike = [bet for bet in removal.bets.values() if _kinds_of(bet) == kinds]
+        for start in range(0, len(alike), _BETS_IN_A_TABLE):
+            bets = alike[start : start + _BETS_IN_A_TABLE]
+            rows = []
+            for card in kinds.cards:
+                tag = _tag(removal.tags, card, kinds) if removal.tags else None
+                shown = "" if tag is None else numbers.amount(tag, signed=True)
+                rows.append([cards_in_words([card]), shown, *(_points(bet.effects[card]) for bet in bets)])
+            rows.append(["Value before", "", *(_points(bet.solution.ev) for bet in bets)])
+            if removal.tags:
+                rows.append(["Correlation", "", *map(_correlation, bets)])
+            yield PageTable(["Card", "Tag", *(bet.solution.title for bet in bets)], rows, "lr").without_empty_columns()
+
+
+def _correlation(bet: BetRemoval) -> str:
+    return "none" if bet.correlation is None else numbers.decimal(bet.correlation, 4, signed=True)
+
+
+def _sketch(bet: BetRemoval) -> str:
+    effects = {card: float(effect or 0) for card, effect in bet.effects.items()}
+    largest, lines = max(map(abs, effects.values())), [f"{bet.solution.title}: worse | better"]
+    if largest < numbers.FLOAT_NOISE or len(effects) > Kinds.RANKS.value:
+        return ""
+    for card, effect in effects.items():
+        bar = "#" * round(_HALF_A_SKETCH * abs(effect) / largest)
+        worse, better = (bar, "") if effect < 0 else ("", bar)
+        lines.append(f"{cards_in_words([card]):>2} {worse:>{_HALF_A_SKETCH}}|{better}")
+    return "\n".join(lines)
+
+
+def _draw_bet(bet: BetRemoval, tags: Tags | None, axes: Any) -> None:
+    cards, kinds = list(bet.effects), _kinds_of(bet)
+    effects = np.array([100 * float(effect or 0) for effect in bet.effects.values()]).round(11)
+    axes.bar(range(len(cards)), effects, color=[GAIN if effect > 0 else LOSS for effect in effects])
+    axes.axhline(0, color=INK, linewidth=0.8)
+    by_suit = kinds.is_usual and kinds.needs is Kinds.CARDS
+    if by_suit:
+        suits = [list(alike) for _, alike in groupby(cards, lambda card: card.suit)]
+        labels = [f"{suit[0]} to {Card(suit[-1].rank)}" if len(suit) > 1 else str(suit[0]) for suit in suits]
+        axes.set_xticks([cards.index(suit[0]) for suit in suits], labels, horizontalalignment="left")
+    else:
+        axes.set_xticks(range(len(cards)), [cards_in_words([card]) for card in cards])
+    axes.set(ylabel="Points", title=printable(bet.solution.title)[:40])
+    if not effects.any():
+        axes.set(yticks=[0], ylim=(-1, 1))
+        axes.text(0.5, 0.6, "No single card has any effect", ha="center", transform=axes.transAxes)
+    if tags and bet.correlation is not None:
+        marks = np.array([_tag(tags, card, kinds) for card in cards], float)
+        scale = np.abs(effects).max() / (np.abs(np.nan_to_num(marks)).max() or 1)
+        axes.plot(scale * marks, "o", color=INK, markersize=2 if by_suit else 4)
+        axes.set_title(f"dots: tags, r = {bet.correlation:+.2f}", loc="right", size=8)
+
+
+def _hand_view(removal: HandRemoval) -> View:
+    title = table_title(removal.advice.game, removal.advice.shoe)
+    draw = partial(plot, f"{title}. {situation_line(removal.advice)}", [partial(_draw_leads, removal)])
+    return View(
+        page=lambda: Page(title, list(_hand_parts(removal, draw))),
+        data=lambda: _hand_data(removal),
+        rows=lambda: _hand_rows(removal),
+        special=as_pictures(draw),
+    )
+
+
+def _valued_names(removal: HandRemoval) -> list[str]:
+    """The keys of each card's effects."""
+    advice = removal.advice
+    names = list({**advice.actions, **(advice.before_peek or {})})
+    return names if advice.insurance is None else [*names, WAGER]
+
+
+def _hand_parts(removal: HandRemoval, draw: Callable[[str], bytes]) -> Iterator[Part]:
+    advice, names, cards = removal.advice, _valued_names(removal), removal.cards.items()
+    yield from action_tables(advice, fractions=False)
+    effects = [
+        [cards_in_words([card]), *(_points((each.effects or {}).get(name)) for name in names)] for card, each in cards
+    ]
+    yield PageTable(["Card", *names], effects, "lr", f"What removing one card adds to each value, {_POINTS}")
+    changes = [
+        [
+            cards_in_words([card]),
+            str(each.left),
+            _best_change(each.best_changes, advice.best),
+            _wager_change(each.insurance_changes) if WAGER in names else "",
+        ]
+        for card, each in cards
+    ]
+    header = ["Card", "Left", "Best action", WAGER.capitalize()]
+    yield PageTable(header, changes, "lrl", "As more of one card leave").without_empty_columns()
+    yield Picture("The best action's lead as cards leave", draw)
+    if any(each.effects is None for _, each in cards):
+        yield _NO_EFFECT
+    yield advice_notes(advice, removal.run_out_bound)
+
+
+def _change_data(change: Change | None) -> dict[str, Any] | None:
+    if change is None:
+        return None
+    values = advice_data(change.advice)
+    return {"removed": change.removed} | {key: values[key] for key in ("best", "actions", "insurance")}
+
+
+def _hand_data(removal: HandRemoval) -> dict[str, Any]:
+    entries = {
+        str(card): {
+            "left": each.left,
+            "effects": each.effects and {name: numbers.as_json(effect) for name, effect in each.effects.items()},
+            "best_changes": _change_data(each.best_changes),
+            "insurance_changes": _change_data(each.insurance_changes),
+        }
+        for card, each in removal.cards.items()
+    }
+    return advice_data(removal.advice) | {"removals": entries, "run_out_bound": removal.run_out_bound}
+
+
+def _hand_rows(removal: HandRemoval) -> list[list[object]]:
+    names = _valued_names(removal)
+    rows: list[list[object]] = [["card", "left", *names, "best_changes_after", "to"]]
+    for card, each in removal.cards.items():
+        row: list[object] = [str(card), each.left]
+        row += [float(each.effects[name]) if each.effects else "" for name in names]
+        if change := each.best_changes:
+            row += [change.removed, change.advice.best]
+        rows.append(row)
+    return rows
+
+
+def _best_change(change: Change | None, best_now: str) -> str:
+    if change is None:
+        return "no change"
+    ties = " ties" if best_now in change.advice.tied else ""
+    return f"{change.advice.best}{ties}, with {change.removed:,} gone"
+
+
+def _wager_change(change: Change | None) -> str:
+    return "no change" if change is None else f"{insurance_verdict(change.advice)}, with {change.removed:,} gone"
+
+
+def _draw_leads(removal: HandRemoval, axes: Any) -> None:
+    leads = {card: each.leads for card, each in removal.cards.items() if len(each.leads) > 1}
+    for at, (card, lead) in enumerate(leads.items()):
+        shares = 100 * np.array(list(lead)) / removal.cards[card].left
+        style = {"marker": "os^vD"[at % 5], "markersize": 3, "linestyle": ["-", "--", ":"][at // 10 % 3]}
+        axes.plot(shares, 100 * np.array(list(lead.values())), label=cards_in_words([card]), linewidth=1.2, **style)
+    axes.axhline(0, color=INK, linewidth=0.8)
+    axes.set(
+        xlabel="Share of that card's copies that are gone, in %",
+        ylabel=f"Lead of {printable(removal.advice.best)[:30]}, in points",
+        title="Below the black line, another action is better",
+    )
+    if leads:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + len(leads) // 18, title="Card")
