@@ -179,7 +179,7 @@ class Chart(LazyResult):
         ours = self._cells.picks(cell, self.cells[cell])
         picks = self._cells.picks(cell, plan).items()
         changes = {state: pick for state, pick in picks if pick is not None and pick != ours.get(state)}
-        return -self._played.gain_from(changes) if changes else self._played.weigher.number(0)
+        return -self._played.gain_from(changes) if changes else self._played.arithmetic.number(0)
 
     @cached_property
     def _played(self) -> Evaluation:

@@ -16,7 +16,7 @@ def derive_plans(cells: Cells, optimal: Evaluation, restricted: Sequence[str]) -
     """Start from what is best on average under perfect play, then improve until no single change gains."""
 
     def evaluate(plans: Mapping[Situation, Plan]) -> Evaluation:
-        return Evaluation(optimal.model, optimal.weigher, cells.strategy(plans))
+        return Evaluation(optimal.model, optimal.arithmetic, cells.strategy(plans))
 
     advantages = Advantages(cells, optimal)
     options = {cell: plainest_first(cells, cell) for cell in sorted(cells.states) if advantages.weight(cell) > 0}

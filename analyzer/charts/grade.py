@@ -105,10 +105,10 @@ def grade(
         for cell, plan in graded.cells.items()
         if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if is_exact else 1e-15)
     ]
-    return Grade(graded, ours, _dearest_first(mistakes), indices)
+    return Grade(graded, ours, _costliest_first(mistakes), indices)
 
 
-def _dearest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
+def _costliest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
     return tuple(sorted(mistakes, key=lambda mistake: (-mistake.cost, mistake.situation)))
 
 
@@ -123,4 +123,4 @@ def _grade_indices(graded: Chart, ours: Chart, counting: Counting, left: int | N
         if cost > _LEAST_INDEX_COST:
             mistakes.append(Mistake(cell, graded.symbol_with_indices(cell), best.symbol_with_indices(cell), cost))
     best_gain = sum(index.gain for index in best.indices)
-    return IndexGrade(counting, finder.values.left, gain, best_gain, _dearest_first(mistakes), counted.run_out_bound)
+    return IndexGrade(counting, finder.values.left, gain, best_gain, _costliest_first(mistakes), counted.run_out_bound)

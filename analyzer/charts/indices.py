@@ -18,7 +18,7 @@ from analyzer.engines.shoe.counts.remainders import Depth, usual_depth
 from analyzer.engines.shoe.exhaustion import Playing
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE
 from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import Decision
+from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.solving.solution import evaluate_bet
@@ -150,7 +150,7 @@ class IndexFinder:
             moves=(decision.moves[action], decision.moves[instead_of]),
         )
 
-    def _differences(self, cell: Situation, plan: Plan, other: Plan) -> Iterator[tuple[Decision, int, int]]:
+    def _differences(self, cell: Situation, plan: Plan, other: Plan) -> Iterator[tuple[ChooseState, int, int]]:
         """Where the two part, with the action of each."""
         table = self.values.cells.graph.table
         for ours, theirs in zip(self.values.routes(cell, plan), self.values.routes(cell, other), strict=True):
@@ -196,5 +196,5 @@ def _playing(cells: Cells, plans: Mapping[Situation, Plan], others: Sequence[tup
                 moves[state].add(action)
     table = cells.graph.table
     return Playing(
-        table.root, {state: each for state, each in moves.items() if isinstance(table.states[state], Decision)}
+        table.root, {state: each for state, each in moves.items() if isinstance(table.states[state], ChooseState)}
     )

@@ -17,7 +17,7 @@ from analyzer.charts.indices_view import (
 from analyzer.engines.plans import has_limit
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.shoe.states.position import implied_action
-from analyzer.engines.shoe.states.states import Decision
+from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.output import numbers
 from analyzer.output.page import (
@@ -132,7 +132,7 @@ def _edge_line(chart: Chart) -> str:
 
 def _uncounted_note(chart: Chart) -> str:
     """Where some hands' cards are counted and others' not, those others are split hands that have lost a bonus."""
-    decisions = (state for state in model_of(chart.game).graph.table.states if isinstance(state, Decision))
+    decisions = (state for state in model_of(chart.game).graph.table.states if isinstance(state, ChooseState))
     is_uncounted = any(each.cards is None and has_limit(chart.cells.get(each.situation, ())) for each in decisions)
     return "A split hand earns nothing by its number of cards, so it ignores the numbers." if is_uncounted else ""
 
@@ -142,7 +142,7 @@ def _move_roles(chart: Chart) -> dict[str, ActionRole]:
     table = model_of(chart.game).graph.table
     roles = dict(table.roles.actions)
     for state in table.states:
-        if isinstance(state, Decision):
+        if isinstance(state, ChooseState):
             for action, move in zip(state.actions, state.moves, strict=True):
                 if role := table.roles.actions.get(action) or ActionRole.usually_called(move):
                     roles.setdefault(move, role)

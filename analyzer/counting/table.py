@@ -13,7 +13,7 @@ from analyzer.cards.counting import Counting
 from analyzer.cards.depths import check_can_occur, true_count
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, copies_by_tag
-from analyzer.engines.shoe.counts.generating_function import Burning
+from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
 from analyzer.engines.shoe.counts.remainders import Depth, usual_depth
 from analyzer.engines.shoe.counts.unseen import Unseen
 from analyzer.engines.shoe.evaluation import Evaluation
@@ -95,7 +95,7 @@ def count_table(question: Question, counting: Counting) -> CountTable:
     solutions, shoe, tags = question.solutions(), question.shoe, counting.tags
     first = evaluation_of(question.solution())
     unseen = question.left or usual_depth(first.model, shoe, partial(whole_round, first))
-    burning, kept = Burning(copies_by_tag(shoe, tags), int(shoe.size) - unseen), question.running_count
+    burning, kept = GeneratingFunction(copies_by_tag(shoe, tags), int(shoe.size) - unseen), question.running_count
     if kept is not None:
         check_can_occur(kept, [counting.start + each for each in burning.ways], unseen)
 

@@ -13,7 +13,7 @@ import numpy as np
 from analyzer.engines.plans import Plan, has_limit, limited, move_and_limit, moves_for, moves_of
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import FREE
-from analyzer.engines.shoe.states.states import Decision, Hide, Look
+from analyzer.engines.shoe.states.states import ChooseState, DealDownState, PeekState
 from analyzer.rules.chart_vocabulary import MoveNames
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.rules.steps import Situation
@@ -32,7 +32,7 @@ class Cells:
         self._picks: dict[tuple[Situation, Plan], dict[int, int | None]] = {}
         for number in graph.nodes.order[::-1].tolist():
             state = table.states[number]
-            if not isinstance(state, Decision):
+            if not isinstance(state, ChooseState):
                 if number in self._entered:
                     self._entered.update(state.next)
                 continue
@@ -41,10 +41,10 @@ class Cells:
                 self._entered.add(state.like)
             for action, child in enumerate(state.next):
                 sequel = child
-                while isinstance(table.states[sequel], Look | Hide):
+                while isinstance(table.states[sequel], PeekState | DealDownState):
                     sequel = table.states[sequel].next[-1]
                 following = table.states[sequel]
-                if isinstance(following, Decision) and following.situation == state.situation:
+                if isinstance(following, ChooseState) and following.situation == state.situation:
                     self.sequels[number, action] = sequel
                 else:
                     self._entered.add(child)

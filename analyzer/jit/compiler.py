@@ -16,7 +16,7 @@ from numba.core.serialize import dumps
 
 from analyzer.jit.passes import HelperCompiler, KernelCompiler
 from analyzer.jit.records import borrowed
-from analyzer.jit.uninterruptible import sheltered
+from analyzer.jit.uninterruptible import uninterruptible
 from analyzer.support.cache import cache_folder, code_digest, load, store
 from analyzer.support.progress import say_once
 
@@ -78,7 +78,7 @@ def kernel(function: F) -> F:
     compiled = _compiled(function, KernelCompiler, nogil=True)
     type_of = compiled.typeof_pyval
     compiled.typeof_pyval = lambda value: borrowed(type_of(value))
-    compiled.compile = partial(sheltered, compiled.compile)
+    compiled.compile = partial(uninterruptible, compiled.compile)
     compiled.get_call_template = _refuse_compiled_callers
     compiled._cache = _Kept(f"{function.__module__}.{function.__qualname__}")
     return cast(F, compiled)

@@ -29,7 +29,7 @@ def is_first_run(name: str) -> bool:
     return cores > 1 and not load("begun", key) and store("begun", key, pickle.dumps(True))
 
 
-def work_ahead(work: Callable[[], object]) -> None:
+def precompile(work: Callable[[], object]) -> None:
     """Do some seconds of `work` in another process, which is stopped if this one ends first."""
     settings = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     with suppress(OSError):

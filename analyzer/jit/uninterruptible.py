@@ -18,7 +18,7 @@ class _Abandoned(BaseException):
     """numba would take an Exception for a fault in the kernel, and try other types."""
 
 
-def sheltered(work: Callable[..., R], *arguments: object) -> R:
+def uninterruptible(work: Callable[..., R], *arguments: object) -> R:
     """An interruption is raised here, once the work has stopped."""
     if current_thread() is not main_thread():
         return work(*arguments)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import FREE
-from analyzer.engines.shoe.states.states import Decision
+from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.rules.roles import ActionRole
 from analyzer.solving.solution import Solution, evaluate_bet, evaluation_of
 
@@ -26,7 +26,7 @@ class PoorStrategy(NamedTuple):
 def poor_play(perfect: Solution) -> PoorStrategy | None:
     """Like a dealer in a game of totals, and otherwise by one order of preference. None if there is no choice."""
     table = evaluation_of(perfect).graph.table
-    decisions = {number: state for number, state in enumerate(table.states) if isinstance(state, Decision)}
+    decisions = {number: state for number, state in enumerate(table.states) if isinstance(state, ChooseState)}
     if not decisions:
         return None
     roles = table.roles.actions
@@ -35,7 +35,7 @@ def poor_play(perfect: Solution) -> PoorStrategy | None:
     order = sorted(names, key=lambda name: _PASSIVE_FIRST.get(roles.get(name), 0))
     hits = [name for name in order if roles.get(name) is ActionRole.HIT]
 
-    def played(preference: Callable[[Decision], list[str]], *, accepts: bool = False) -> Solution:
+    def played(preference: Callable[[ChooseState], list[str]], *, accepts: bool = False) -> Solution:
         strategy = np.full(len(table.states), FREE, np.int8)
         for number, each in decisions.items():
             strategy[number] = accepts if each.offer else each.actions.index(_first(preference(each), each))
@@ -55,7 +55,7 @@ def poor_play(perfect: Solution) -> PoorStrategy | None:
     return passive if passive.solution.ev < perfect.ev - 1e-12 else in_order(order[::-1], accepts=True)
 
 
-def _order_in_words(preferred: list[str], choices: list[Decision]) -> str:
+def _order_in_words(preferred: list[str], choices: list[ChooseState]) -> str:
     taken = list(dict.fromkeys(_first(preferred, each) for each in choices))
     if all(len(set(taken) & set(each.actions)) == 1 for each in choices):
         return f"Whatever the cards, choose {' and '.join(map(_quoted, taken))}."
@@ -67,9 +67,9 @@ def _quoted(name: str) -> str:
     return f'"{name}"'
 
 
-def _first(preferred: list[str], decision: Decision) -> str:
+def _first(preferred: list[str], decision: ChooseState) -> str:
     return next(name for name in preferred if name in decision.actions)
 
 
-def _dealer_hits(decision: Decision) -> bool:
+def _dealer_hits(decision: ChooseState) -> bool:
     return (decision.situation.total or 0) < _DEALER_STANDS_ON

@@ -40,7 +40,7 @@ class Bet:
     #: The game fills these in: its deck, the most decks that it is dealt from, and whether a designer wrote the steps.
     deck: Deck = field(default=Deck.STANDARD, repr=False)
     decks: float = field(default=math.inf, repr=False)
-    has_foreign_rules: bool = field(default=True, repr=False)
+    has_user_rules: bool = field(default=True, repr=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name and "." not in self.name and isinstance(self.title, str)):

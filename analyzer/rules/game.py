@@ -19,7 +19,7 @@ from analyzer.rules.conventions import Conventions
 from analyzer.rules.idle import idle_options
 from analyzer.rules.options import OPTIONS_READ, Amount, Option
 from analyzer.rules.public import public
-from analyzer.rules.user_code import guarded, is_foreign
+from analyzer.rules.user_code import guarded, is_user_code
 from analyzer.support.errors import CallError, GameError, RuleError, ShoeError, plain_name
 from analyzer.support.results import Displayed
 
@@ -81,7 +81,7 @@ class Game(Displayed):
     @classmethod
     def _has_own_steps(cls) -> bool:
         """Whether a designer's code has a part in the steps of the game's own bets."""
-        return any(map(cls._changes_play_in, filter(is_foreign, cls.__mro__)))
+        return any(map(cls._changes_play_in, filter(is_user_code, cls.__mro__)))
 
     def __init__(self, /, *unwanted: object, **rules: object) -> None:
         if unwanted:
@@ -129,7 +129,7 @@ class Game(Displayed):
     @cached_property
     def _idle(self) -> frozenset[str]:
         is_on_trial = OPTIONS_READ.get() is not None
-        return idle_options(self) if is_foreign(type(self)) and not is_on_trial else frozenset()
+        return idle_options(self) if is_user_code(type(self)) and not is_on_trial else frozenset()
 
     def _overrides(self, option: str) -> bool:
         """Whether a variant is known not to keep to an option of its built-in game, though that may move something."""
@@ -282,13 +282,12 @@ class Game(Displayed):
             }
 
         decks = vars(self).get("_decks_dealt") or _decks_to_hold(self.shoe)
-        foreign = set(bets) if is_foreign(type(self)) else set()
+        foreign = set(bets) if is_user_code(type(self)) else set()
         if foreign and not self._has_own_steps():
             foreign -= {bet.name for bet in self.bets()}
         filled_in = partial(replace, deck=deck_of(self), decks=decks)
         return {
-            name: filled_in(bet, paytable=paytable(bet), has_foreign_rules=name in foreign)
-            for name, bet in bets.items()
+            name: filled_in(bet, paytable=paytable(bet), has_user_rules=name in foreign) for name, bet in bets.items()
         }
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -342,7 +341,7 @@ def shoe_for(game: Game, shoe: Shoe | ShoeFlags | None) -> Shoe:
 def game_for(game: Game, shoe: Shoe) -> Game:
     """The game, ready to be dealt from this shoe: its rules are followed for as many copies of a card as that holds."""
     bets, decks = game._bets.values(), _decks_to_hold(shoe)
-    if shoe.infinite or all(not bet.has_foreign_rules or decks <= bet.decks < math.inf for bet in bets):
+    if shoe.infinite or all(not bet.has_user_rules or decks <= bet.decks < math.inf for bet in bets):
         return game
     made: dict[float, Game] = vars(game).setdefault("_for_shoes", {})
     if decks not in made:

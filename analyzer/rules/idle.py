@@ -20,7 +20,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.rules.bet import Bet
 from analyzer.rules.options import OPTIONS_READ, Amount
 from analyzer.rules.steps import Deal, DealDown, Showdown, Split, Step, Turn, forget_reused_steps
-from analyzer.rules.user_code import Stuck, is_foreign, watching
+from analyzer.rules.user_code import Stuck, is_user_code, watching
 
 if TYPE_CHECKING:
     from analyzer.rules.game import Game
@@ -55,7 +55,7 @@ def with_each_value(game: G, name: str) -> list[G]:
 @lru_cache(maxsize=256)
 def _idle_options(kind: type["Game"], values: tuple[tuple[str, object], ...]) -> frozenset[str]:
     declared, idle = kind._declared_options(), set[str]()
-    built_in = {name for owner in kind.__mro__ if not is_foreign(owner) for name in vars(owner)}
+    built_in = {name for owner in kind.__mro__ if not is_user_code(owner) for name in vars(owner)}
     with _noting_reads(), _no_verdict_on_faults():
         game = kind(**dict(values))
         inherited, own = declared.keys() & built_in, declared.keys() - built_in
@@ -98,7 +98,7 @@ def _not_acting(game: "Game", names: set[str], *, with_side_bets: bool) -> set[s
     def shape(each: "Game", name: str) -> object:
         made = bets(each)
         kept = {key: its for key, its in vars(each).items() if key not in ("_rules", "_idle")}
-        if isinstance(game._declared_options()[name], Amount) and not is_foreign(_declarer(type(game), name)):
+        if isinstance(game._declared_options()[name], Amount) and not is_user_code(_declarer(type(game), name)):
             return [dict(bet.paytable) for bet in made]
         return _shape((made, each.deck, each.decks, kept), {id(each): each})
 

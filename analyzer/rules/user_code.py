@@ -18,7 +18,7 @@ class Stuck(BaseException):
     """Raised inside code that has run too long. It is no Exception, so that such code does not swallow it."""
 
 
-def is_foreign(kind: type) -> bool:
+def is_user_code(kind: type) -> bool:
     return kind.__module__.partition(".")[0] != "analyzer"
 
 
@@ -53,7 +53,7 @@ def unwatched() -> Iterator[None]:
 def guarded(what: str, kind: type | None = None, seconds: float | None = None) -> Iterator[None]:
     """Turn whatever a designer's code does wrong into a GameError."""
     try:
-        with watching(seconds=seconds) if kind is None or is_foreign(kind) else nullcontext():
+        with watching(seconds=seconds) if kind is None or is_user_code(kind) else nullcontext():
             yield
     except AnalyzerError:
         raise

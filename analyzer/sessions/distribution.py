@@ -57,7 +57,7 @@ class SessionEnd(NamedTuple):
     distribution: Mapping[Fraction, Fraction] | None = None
 
 
-class Outlook(NamedTuple):
+class SessionDistribution(NamedTuple):
     exact: bool
     ending: SessionEnd
     #: The least for the risk that was asked about.
@@ -67,7 +67,7 @@ class Outlook(NamedTuple):
     losing_run_chance: Number | None
 
 
-def outlook(one_round: Mapping[Fraction, Number], ev: Number, trip: Trip, *, share: float = 1) -> Outlook:
+def outlook(one_round: Mapping[Fraction, Number], ev: Number, trip: Trip, *, share: float = 1) -> SessionDistribution:
     """`ev` is the exact mean of a round. The work may take a `share` of each limit."""
     unit = unit_of(one_round)
     steps, rounds = {int(net / unit): chance for net, chance in one_round.items()}, trip.rounds
@@ -89,7 +89,7 @@ def unit_of(nets: Iterable[Fraction]) -> Fraction:
     return Fraction(math.gcd(*(int(net * scale) for net in nets)) or 1, scale)
 
 
-def _answer(walker: "_Exact | _Floating", unit: Fraction, trip: Trip) -> Outlook:
+def _answer(walker: "_Exact | _Floating", unit: Fraction, trip: Trip) -> SessionDistribution:
     rounds, bankroll, cover = trip.rounds, trip.bankroll, trip.cover
     ending, least, depth = walker.ending(unit), None, None
     if trip.risk is not None:
@@ -105,7 +105,7 @@ def _answer(walker: "_Exact | _Floating", unit: Fraction, trip: Trip) -> Outlook
         ruin = 1 - never if is_out_at_once else walker.ruin(depth)
     if trip.losing_run is not None and rounds is not None:
         run = run_chance(walker.lose, trip.losing_run, rounds)
-    return Outlook(isinstance(walker, _Exact), ending, least, ruin, goal, run)
+    return SessionDistribution(isinstance(walker, _Exact), ending, least, ruin, goal, run)
 
 
 def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:

@@ -104,16 +104,16 @@ class _Leaps:
         for level in range(self._levels_with_matrices()):
             self._matrices.append(self._leap(np.eye(self._near[level]), level))
         # `restarted` is where a leap of this level leaves the walks that have a jackpot in it, wherever they began.
-        mass, restarted = np.ones((1, 1)), np.full((1, 1), self._jackpot)
+        reach_probability, restarted = np.ones((1, 1)), np.full((1, 1), self._jackpot)
         for level in range(len(self._near)):
             advance(level, len(self._near))
             no_jackpot = math.exp((1 << level) * math.log1p(-self._jackpot))
             if self._rounds >> level & 1:
-                mass = _added(no_jackpot * self._leap(mass, level), restarted)
+                reach_probability = _added(no_jackpot * self._leap(reach_probability, level), restarted)
             if self._jackpot and level + 1 < len(self._near):
                 total = restarted.sum()  # A leap drops what is negligible beside a mass of 1.
                 restarted = _added(no_jackpot * total * self._leap(restarted / total, level), restarted)
-        return np.asarray(mass[0])
+        return np.asarray(reach_probability[0])
 
     def _levels_with_matrices(self) -> int:
         """It refuses a session that would take too long."""
@@ -132,11 +132,11 @@ class _Leaps:
             raise too_fine(MOST_FALL_WORK, "steps of loss in all")
         return levels
 
-    def _leap(self, mass: Floats, level: int) -> Floats:
+    def _leap(self, reach_probability: Floats, level: int) -> Floats:
         """For each row of masses: where it is after 2**level rounds."""
         if level == 0 and not self._matrices:
-            return self._step(mass)
-        near, far = mass[:, : self._near[level]], mass[:, self._near[level] :]
+            return self._step(reach_probability)
+        near, far = reach_probability[:, : self._near[level]], reach_probability[:, self._near[level] :]
         if np.abs(near).sum() < 1e-15:
             after = near[:, :0]
         elif level < len(self._matrices):
@@ -148,19 +148,19 @@ class _Leaps:
         if far.size:
             first, moved = self._convolved(far, level)
             start = near.shape[1] + first
-            whole = np.zeros((len(mass), max(after.shape[1], start + moved.shape[1])))
+            whole = np.zeros((len(reach_probability), max(after.shape[1], start + moved.shape[1])))
             whole[:, max(start, 0) : start + moved.shape[1]] = moved[:, max(-start, 0) :]
             whole[:, : after.shape[1]] += after
             after = whole
         # Nothing that matters gets deeper than this, and each leap would otherwise lengthen the rows.
-        return after[:, : min(mass.shape[1] + self._sinks[level], self._depths)]
+        return after[:, : min(reach_probability.shape[1] + self._sinks[level], self._depths)]
 
-    def _step(self, mass: Floats) -> Floats:
-        steps, width = self._losses.steps.tolist(), mass.shape[1]
+    def _step(self, reach_probability: Floats) -> Floats:
+        steps, width = self._losses.steps.tolist(), reach_probability.shape[1]
         peak = max(0, -min(steps))
-        after = np.zeros((len(mass), peak + width + max(steps)))
+        after = np.zeros((len(reach_probability), peak + width + max(steps)))
         for step, chance in zip(steps, self._losses.chances, strict=True):
-            after[:, peak + step : peak + step + width] += chance * mass
+            after[:, peak + step : peak + step + width] += chance * reach_probability
         after[:, peak] += after[:, :peak].sum(axis=1)
         return after[:, peak : peak + self._depths]
 
@@ -169,15 +169,15 @@ class _Leaps:
             self._sums[level] = self._losses.spaced_sum(1 << level)
         return self._sums[level]
 
-    def _convolved(self, mass: Floats, level: int) -> tuple[int, Floats]:
+    def _convolved(self, reach_probability: Floats, level: int) -> tuple[int, Floats]:
         """scipy.signal.fftconvolve would transform the leap's sum again on every call, and is slow to import."""
         from scipy import fft
 
         first, chances = self._sum(level)
-        length = mass.shape[1] + len(chances) - 1
+        length = reach_probability.shape[1] + len(chances) - 1
         size = fft.next_fast_len(length, real=True)
         if (spectrum := self._spectra.get((level, size))) is None:
             spectrum = fft.rfft(chances, size)
         if size <= _LONGEST_SPECTRUM_KEPT:
             self._spectra[level, size] = spectrum
-        return first, fft.irfft(fft.rfft(mass, size) * spectrum, size)[:, :length]
+        return first, fft.irfft(fft.rfft(reach_probability, size) * spectrum, size)[:, :length]

@@ -12,7 +12,7 @@ from analyzer.rounds.fitting import NetChances, fit_resplits
 from analyzer.rounds.round import Round, round_of
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.sessions.distribution import RUIN_PRECISION, Outcomes, Outlook, Trip, outlook, unit_of
+from analyzer.sessions.distribution import RUIN_PRECISION, Outcomes, SessionDistribution, Trip, outlook, unit_of
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution
 from analyzer.strategies.reading import Strategy
@@ -216,7 +216,7 @@ def _one_round(played: Solution | Round, solution: Solution, stake: Fraction) ->
     return _OneRound(*fit_resplits(solution if isinstance(played, Round) else played, stake), played.simulation.rounds)
 
 
-def _standard_errors(one_round: _OneRound, ev: Number, trip: Trip, found: Outlook) -> dict[str, float]:
+def _standard_errors(one_round: _OneRound, ev: Number, trip: Trip, found: SessionDistribution) -> dict[str, float]:
     """How far each figure moves when the session is worked out again from each redraw of a round's chances."""
     if not one_round.redraws:
         return {}
@@ -233,7 +233,7 @@ def _standard_errors(one_round: _OneRound, ev: Number, trip: Trip, found: Outloo
     return errors
 
 
-def _figures(found: Outlook) -> dict[str, float]:
+def _figures(found: SessionDistribution) -> dict[str, float]:
     figures: dict[str, Number | None] = {f"percentile_{at}": net for at, net in found.ending.percentiles.items()}
     figures |= {name: getattr(found.ending, name) for name in ("ahead", "even", "behind")}
     figures |= {name: getattr(found, name) for name in ("bankroll", "ruin", "goal_chance", "losing_run_chance")}

@@ -121,7 +121,7 @@ class _Dealer:
         self._book, model = rulebook(solution.game, solution.bet), self._evaluation.model
         table = model.graph.table
         self._stock, self._tracker = new_stock(solution, penetration), tracker(model.graph)
-        self._random, counts = np.random.default_rng(_SEED), self._evaluation.weigher.by_kind.tolist()
+        self._random, counts = np.random.default_rng(_SEED), self._evaluation.arithmetic.by_kind.tolist()
         # An early round cannot run out, and leaves enough cards for the longest term of an exact value.
         depth, lasting = model.graph.nodes.depth, surely_lasting_size(Cursor.start(table), model.needs, counts)
         self._late_from = max(lasting - 1, depth + min(depth, _LONG_ROUND))

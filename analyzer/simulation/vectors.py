@@ -16,14 +16,14 @@ from analyzer.engines.shoe.states.cursor import FOUND, Cursor
 from analyzer.engines.shoe.states.states import (
     CONTRADICTED,
     VOID,
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
-    Look,
-    Outcome,
-    Splitting,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    TerminalState,
 )
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
@@ -78,7 +78,7 @@ class _Routes:
         routes, queue = {start: Route()}, [start]
         for number in queue:
             state = self.states[number]
-            for edge in () if isinstance(state, Splitting) else self.edges(number):
+            for edge in () if isinstance(state, SplitState) else self.edges(number):
                 if state.next[edge] not in routes:
                     routes[state.next[edge]] = [*routes[number], (number, edge)]
                     queue.append(state.next[edge])
@@ -115,7 +115,7 @@ class _Routes:
         """High cards first, since they end a hand soonest; no peeked card is contradicted."""
         state = self.states[number]
         edges = [edge for edge, child in enumerate(state.next) if child != CONTRADICTED]
-        return edges[::-1] if isinstance(state, Draw | Look) else edges
+        return edges[::-1] if isinstance(state, DealState | PeekState) else edges
 
     def _results(self, ending: int) -> Callable[[int], int]:
         """Given a state of the house: the ending's settlement, or UNKNOWN while cards still matter."""
@@ -158,7 +158,7 @@ class _Deal:
         self.covers.add(("hands", len(endings), self.deck[:1] == [0]))
         for pay in self.pays:
             self.covers.add(("pay", pay))
-            if isinstance(here.state, Outcome):
+            if isinstance(here.state, OutcomeState):
                 self.covers.add(("showdown", here.cursor.state, pay))
         return self
 
@@ -166,7 +166,7 @@ class _Deal:
         """Where the last hand ends, and each hand's ending."""
         here, endings = self._routes.start, []
         while True:
-            if isinstance(here.state, Ending):
+            if isinstance(here.state, TerminalState):
                 endings.append(here.cursor.state)
                 if not here.cursor.waiting:
                     return here, endings
@@ -176,28 +176,28 @@ class _Deal:
         """The edge that is taken, and where it leads."""
         edge = 0
         match state := here.state:
-            case Draw():
+            case DealState():
                 return self._draw(here, state)
-            case Decision():
+            case ChooseState():
                 return self._decide(here, state)
-            case Look():
+            case PeekState():
                 if (edge := self._pick(here.cursor.state)) == FOUND:
                     for place, kind in zip(self.down[state.seat], min(state.finds), strict=False):
                         self.deck[place] = kind
-            case Hide():
+            case DealDownState():
                 self.down[state.seat].append(len(self.deck))
                 self.deck.append(UNKNOWN)
-            case Splitting():
+            case SplitState():
                 self.hands, self._waiting = [self.shown[PLAYER][:1]], self.shown[PLAYER][-1:]
-            case Ending():
+            case TerminalState():
                 self.hands.append([self._waiting.pop(0)])
-            case Fork() | Outcome():
+            case HandsState() | OutcomeState():
                 pass
             case _:
                 assert_never(state)
         return edge, here.follow(edge)[1]
 
-    def _draw(self, here: Waypoint, state: Draw) -> tuple[int, Waypoint]:
+    def _draw(self, here: Waypoint, state: DealState) -> tuple[int, Waypoint]:
         if state.turned:
             place = self.down[state.seat].pop(0)
             if self.deck[place] == UNKNOWN:
@@ -215,7 +215,7 @@ class _Deal:
             self.hands[-1].append(kind)
         return kind, following
 
-    def _decide(self, here: Waypoint, state: Decision) -> tuple[int, Waypoint]:
+    def _decide(self, here: Waypoint, state: ChooseState) -> tuple[int, Waypoint]:
         edge = self._pick(here.cursor.state)
         transition, following = here.follow(edge)
         self.covers.add(("action", state.situation.block, state.situation.row, state.actions[edge], bool(self.hands)))
@@ -226,13 +226,13 @@ class _Deal:
 
 def _candidates(routes: _Routes, cover_house: bool) -> Iterator[_Deal]:
     player = routes.tree(routes.book.table.root)
-    endings = {number: state for number in player if isinstance(state := routes.states[number], Ending)}
+    endings = {number: state for number in player if isinstance(state := routes.states[number], TerminalState)}
     houses = {house: routes.tree(house) for house in {ending.house for ending in endings.values()}}
     for number, route in player.items():
         state = routes.states[number]
-        if isinstance(state, Decision):
+        if isinstance(state, ChooseState):
             yield from (routes.deal([*route, (number, edge)]) for edge in routes.edges(number))
-        elif isinstance(state, Splitting):
+        elif isinstance(state, SplitState):
             yield from _split_candidates(routes, route, state)
     settled: set[Hashable] = set()
     for number, ending in endings.items():
@@ -246,7 +246,10 @@ def _candidates(routes: _Routes, cover_house: bool) -> Iterator[_Deal]:
 
 
 def _house_candidates(
-    routes: _Routes, player: Mapping[int, Route], endings: Mapping[int, Ending], houses: Mapping[int, dict[int, Route]]
+    routes: _Routes,
+    player: Mapping[int, Route],
+    endings: Mapping[int, TerminalState],
+    houses: Mapping[int, dict[int, Route]],
 ) -> Iterator[_Deal]:
     """Each card at each state of the house, against hands whose result shows what the house did with it."""
     done: set[int] = set()
@@ -275,7 +278,7 @@ def _telling_endings(book: Rulebook, meeting: Mapping[int, Mapping[int, int]], o
     return [first, second] if mistaken[second] & mistaken[first] < mistaken[first] else [first]
 
 
-def _split_candidates(routes: _Routes, route: Route, split: Splitting) -> Iterator[_Deal]:
+def _split_candidates(routes: _Routes, route: Route, split: SplitState) -> Iterator[_Deal]:
     first, other = split.next[:2]
     # Both hands draw the pair card for as long as they can, and once more, which must not be split again.
     for resplits in range(split.most):
@@ -283,7 +286,7 @@ def _split_candidates(routes: _Routes, route: Route, split: Splitting) -> Iterat
     for number, way in routes.tree(first).items():
         if not way or (second_card := way[0][1]) in split.kinds:
             continue
-        if len(way) == 1 or (isinstance(routes.states[number], Ending) and len(way) < _LONG_SPLIT_HAND):
+        if len(way) == 1 or (isinstance(routes.states[number], TerminalState) and len(way) < _LONG_SPLIT_HAND):
             yield routes.deal([*route, *way, (other, second_card)])
 
 
@@ -296,7 +299,7 @@ def vectors(game: Game, shoe: Shoe | None = None, *, bet: str | None = None) -> 
     telling = list(book.conventions.telling_deals()) if book.sees_whole_round else []
     chosen: list[tuple[_Deal, Mapping[str, Sequence[Card]]]] = [(routes.stacked(stacks), stacks) for stacks in telling]
     covered: set[Cover] = set().union(*(deal.covers for deal, _ in chosen))
-    house = book.table.below(*(state.house for state in book.table.states if isinstance(state, Ending)))
+    house = book.table.below(*(state.house for state in book.table.states if isinstance(state, TerminalState)))
     few_draws = sum(len(book.table.states[state].next) for state in house) <= MOST_DRAWS_COVERED
     wanted = {"pay", "told", "action", "hands", "showdown"} if book.has_decisions else {"pay", "told"}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from analyzer.engines.shoe.advice import Advice, AtCount
 from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import Decision, Look
+from analyzer.engines.shoe.states.states import ChooseState, PeekState
 from analyzer.engines.splits import SplitMethod
 from analyzer.output import numbers
 from analyzer.output.counts import tags_data, tags_note
@@ -60,7 +60,7 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
 
 
 def comes_after_offers(advice: Advice) -> str:
-    has_peek = any(isinstance(state, Look) for state in model_of(advice.game).graph.table.states)
+    has_peek = any(isinstance(state, PeekState) for state in model_of(advice.game).graph.table.states)
     return "the peek" if has_peek and not advice.offers_follow_peek else "play goes on"
 
 
@@ -80,7 +80,7 @@ def _wager_in_words(advice: Advice) -> str:
     table = model_of(advice.game).graph.table
     names, stakes = set[str](), set[Fraction]()
     for state in table.states:
-        if isinstance(state, Decision) and state.wager is not None:
+        if isinstance(state, ChooseState) and state.wager is not None:
             names.add(state.actions[1])
             stakes.update(table.pays[pay].stake for pay in table.ending(state.wager).settlements)
     name = capitalised(names.pop()) if len(names) == 1 else "The side wager"

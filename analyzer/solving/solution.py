@@ -16,7 +16,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.shoe.running_out import bound_of_round
-from analyzer.engines.shoe.variance.moments import Estimate, Spread
+from analyzer.engines.shoe.variance.moments import Estimate, Variance
 from analyzer.engines.splits import DEFAULT_SPLITS
 from analyzer.rules.game import Game, game_for, shoe_for
 from analyzer.rules.public import public_result
@@ -53,7 +53,7 @@ class Solution(LazyResult):
         self.game, self.shoe = game, shoe
         self.bet: str = evaluation.model.bet.name
         self.title: str = evaluation.model.bet.title
-        self.exact: bool = evaluation.weigher.exact
+        self.exact: bool = evaluation.arithmetic.exact
         self._evaluation, self._strategy = evaluation, evaluation.strategy
         self._splits = evaluation.graph.split_method
 
@@ -175,8 +175,8 @@ class Solution(LazyResult):
         return self._evaluation.settlements(self._evaluation.graph.root)
 
     @cached_property
-    def _spread(self) -> Spread:
-        return Spread(self._evaluation)
+    def _spread(self) -> Variance:
+        return Variance(self._evaluation)
 
     @cached_property
     def _distribution(self) -> tuple[dict[Fraction, Number], Estimate | None]:
@@ -230,8 +230,8 @@ def evaluate_bet(
 ) -> Evaluation:
     """A whole round. It is in floats if the shoe can run out, and is refused if that could move a figure."""
     model = model_of(game, bet, splits)
-    weigher = model.weigher(model.counts_for_round(shoe), infinite=shoe.infinite, exact=exact)
-    evaluation = Evaluation(model, weigher, strategy)
+    arithmetic = model.arithmetic(model.counts_for_round(shoe), infinite=shoe.infinite, exact=exact)
+    evaluation = Evaluation(model, arithmetic, strategy)
     return evaluation if bound_of_round(evaluation) is None else evaluation.in_floats()
 
 

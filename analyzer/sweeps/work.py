@@ -131,7 +131,9 @@ def _solve_bet(
         if bound is not None:
             results[number]["run_out_bound"] = max(bound, results[number].get("run_out_bound", 0))
         if (exact and bound is None) or shoe.infinite:
-            evaluation = Evaluation(model, model.weigher(counts, infinite=shoe.infinite, exact=exact), choices=choices)
+            evaluation = Evaluation(
+                model, model.arithmetic(counts, infinite=shoe.infinite, exact=exact), choices=choices
+            )
             values[number] = evaluation.value(model.graph.root)
         else:
             together[number] = counts

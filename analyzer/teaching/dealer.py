@@ -12,7 +12,7 @@ from analyzer.cards.notation import Cards, Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.shoe.states.houses import HouseStarts, Showing, houses_of
 from analyzer.engines.shoe.states.position import read_seats
-from analyzer.engines.shoe.states.states import Draw
+from analyzer.engines.shoe.states.states import DealState
 from analyzer.engines.shoe.trees.dealer_flow import Flow, Known, card_of_pool, flow_from
 from analyzer.engines.shoe.trees.dealer_graph import HouseStep, Played, as_graph, steps_of
 from analyzer.rules.conventions import FinalName
@@ -97,7 +97,7 @@ class _Dealing:
         self._houses, self._table, self._infinite, self._exact = houses, table, shoe.infinite, exact
         self.finals = {state: conventions.final_name(hand) for state, hand in houses.hands.items()}
         playing = table.below(*(start.unpeeked for start in houses.starts.values()))
-        seats = {state.seat for number in playing if isinstance(state := table.states[number], Draw)}
+        seats = {state.seat for number in playing if isinstance(state := table.states[number], DealState)}
         seats |= {seat for showing in houses.starts for seat, _ in showing}
         self._given = {seat: held for seat, held in given.items() if held and seat in seats}
         self.aside = {seat: held for seat, held in given.items() if held and seat not in seats}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from analyzer.cards.kinds import Kinds, OwnKinds
 from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import Look
+from analyzer.engines.shoe.states.states import PeekState
 from analyzer.engines.shoe.trees.derivation import FinalHand
 from analyzer.engines.trees import ACTION, CARD, PEEK, Branch
 from analyzer.output import numbers
@@ -17,7 +17,7 @@ from analyzer.support.numbers import Number
 
 
 def peeked_chances(game: Game) -> str:
-    if any(isinstance(state, Look) and state.cards > 1 for state in model_of(game).graph.table.states):
+    if any(isinstance(state, PeekState) and state.cards > 1 for state in model_of(game).graph.table.states):
         return (
             "The chances allow for the peek. A card's second factor is the number of ways in which the face-down "
             "cards can pass it without that card, over the number with it."
@@ -39,7 +39,7 @@ def as_read(branch: Branch) -> Branch:
     return replace(branch, label=label, leads_to=leads_to, branches=tuple(by_label.values()))
 
 
-class WorkingTables:
+class DerivationTables:
     def __init__(self, game: Game, kinds: Kinds | OwnKinds, fractions: bool) -> None:
         self._house = conventions_of(game).sides[HOUSE_SIDE]
         self._kinds, self._fractions = kinds, fractions

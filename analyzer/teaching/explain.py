@@ -11,9 +11,9 @@ from analyzer.engines.shoe.advice import Advice, AtCount, Evaluated, waiting_act
 from analyzer.engines.shoe.counts.given import AskedCount, GivenCount
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail
-from analyzer.engines.shoe.states.states import Decision
-from analyzer.engines.shoe.trees.counted import CountedWorking
-from analyzer.engines.shoe.trees.derivation import FinalHand, Place, WinsAndLosses, Working
+from analyzer.engines.shoe.states.states import ChooseState
+from analyzer.engines.shoe.trees.counted import CountedDerivation
+from analyzer.engines.shoe.trees.derivation import Derivation, FinalHand, Place, WinsAndLosses
 from analyzer.engines.trees import ACTION, START, Branch, as_graph
 from analyzer.rules.game import Game
 from analyzer.rules.public import public, public_result
@@ -99,8 +99,8 @@ def explain(
     return _explain_situation(game, shoe, *evaluate_situation(question, cards, after), cards_deep or 1)
 
 
-def _working(game: Game, evaluation: Evaluation, given: GivenCount | None) -> Working:
-    return Working(game, evaluation) if given is None else CountedWorking(game, evaluation, given)
+def _working(game: Game, evaluation: Evaluation, given: GivenCount | None) -> Derivation:
+    return Derivation(game, evaluation) if given is None else CountedDerivation(game, evaluation, given)
 
 
 def _explain_situation(
@@ -124,7 +124,7 @@ def _explain_situation(
     finals = {actions: hands for actions, end in ends.items() if (hands := working.final_hands(end))}
     state = place.cursor.now
     children = (
-        dict(zip(state.actions, state.next, strict=True)) if isinstance(state, Decision) else {stand: place.state}
+        dict(zip(state.actions, state.next, strict=True)) if isinstance(state, ChooseState) else {stand: place.state}
     )
     stakes = {action: working.wins_and_losses(place.at(child)) for action, child in children.items()}
     stakes |= {action: working.wins_and_losses(split) for action, split in resplits.items()}
@@ -144,23 +144,23 @@ def _explain_situation(
     )
 
 
-def explain_wager(working: Working, place: Place, name: str) -> Branch:
+def explain_wager(working: Derivation, place: Place, name: str) -> Branch:
     return working.tree(Branch(START, name, "", working.value(working.arrive(place))), place, 1)
 
 
-def _tree(working: Working, start: Branch, place: Place, depth: int) -> Branch:
-    if place.evaluation.weigher.exact and depth > 1:  # Floats find out quickly whether it is too large.
+def _tree(working: Derivation, start: Branch, place: Place, depth: int) -> Branch:
+    if place.evaluation.arithmetic.exact and depth > 1:  # Floats find out quickly whether it is too large.
         working.sketch(start, place, depth)
     return working.tree(start, place, depth)
 
 
 def _situation_tree(
-    working: Working, place: Place, resplits: Mapping[str, Place], advice: Advice, depth: int
+    working: Derivation, place: Place, resplits: Mapping[str, Place], advice: Advice, depth: int
 ) -> Branch:
     label = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in advice.cards.items() if cards)
     start = Branch(START, label, working.holding(place, PLAYER), advice.actions[advice.best])
     root = _tree(working, start, place, depth)
-    if not isinstance(place.cursor.now, Decision):
+    if not isinstance(place.cursor.now, ChooseState):
         stand = waiting_action(place.cursor.table)
         root = replace(root, branches=(Branch(ACTION, stand, "", advice.actions[stand], branches=root.branches),))
     unfolded = {branch.label: branch for branch in root.branches}

@@ -33,7 +33,7 @@ from analyzer.solving.view import floats_note
 from analyzer.support.limits import MOST_BRANCHES_DRAWN
 from analyzer.support.numbers import TIE, Number
 from analyzer.teaching import tree_pictures as trees
-from analyzer.teaching.derivation_view import WorkingTables, as_read, peeked_chances
+from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
 from analyzer.teaching.explain import Explanation
 
 _MERGED = "Where several cards lead to the same value, only the first of them is followed."
@@ -148,7 +148,7 @@ def _after(path: Sequence[str]) -> str:
 def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[Part]:
     """A table for each fork of the tree, so that every column adds up to a value in an earlier table."""
     game, advice, solution = explanation.game, explanation.advice, explanation.solution
-    tables = WorkingTables(game, game.bet(solution.bet if solution else None).kinds, fractions)
+    tables = DerivationTables(game, game.bet(solution.bet if solution else None).kinds, fractions)
     if advice:
         situation, *values = action_tables(advice, fractions, _moves(explanation))
         yield from (_answer(explanation), situation, why(explanation), *values)

@@ -155,12 +155,14 @@ def _in_decks(question: Question, terms: int) -> DecksFormula:
 
     n = sympy.Symbol("n")
     out = len(shoe.seen) + len(bet.given)
-    sizes = [sympy.Poly(len(shoe.deck) * n - out - gone, n, domain="QQ") for gone in range(depth)]
+    sizes = [sympy.Poly(len(shoe.deck) * n - out - removed, n, domain="QQ") for removed in range(depth)]
     denominator = sympy.prod(sizes, sympy.Poly(1, n))
 
     def numerator_at(decks: int) -> Fraction:
-        weigher = model.weigher(model.counts(shoe.with_decks(decks).without(shoe.seen)), infinite=False, exact=True)
-        return Fraction(Evaluation(model, weigher, choices).value(model.graph.root)) * int(denominator.eval(decks))
+        arithmetic = model.arithmetic(
+            model.counts(shoe.with_decks(decks).without(shoe.seen)), infinite=False, exact=True
+        )
+        return Fraction(Evaluation(model, arithmetic, choices).value(model.graph.root)) * int(denominator.eval(decks))
 
     first = FIRST_DECKS + len(shoe.seen)
     numerator = _interpolate(n, first, [numerator_at(first + step) for step in range(depth + 1)])

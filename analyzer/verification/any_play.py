@@ -87,23 +87,25 @@ class AnyPlay:
         model = model_of(self._book.game, self._book.bet.name, self._splits)
         graph, nodes = model.graph, model.graph.nodes
         model = model_paying(model.bet, graph, model.needs, list(map(Fraction, amounts.tolist())))
-        weigher = model.weigher(model.counts(self._shoe), infinite=self._shoe.infinite, exact=False)
-        evaluation = Evaluation(model, weigher, np.full(len(graph.table.states), FREE, np.int8))
+        arithmetic = model.arithmetic(model.counts(self._shoe), infinite=self._shoe.infinite, exact=False)
+        evaluation = Evaluation(model, arithmetic, np.full(len(graph.table.states), FREE, np.int8))
         # The solver ranks some actions, such as insurance, by a part of their net, so only the endings' values stay.
         values, base = evaluation.values, float(model.base_net)
         splits = nodes.operation[nodes.state] == SPLIT
         values[splits] = evaluation.weights[nodes.multiset[splits]] * (after_a_split - base)
-        pooled = graph.without_fine(nodes)
+        pooled = graph.without_suited(nodes)
         for state in pooled.order[pooled.operation[pooled.order] != SPLIT].tolist():
             first, size, edge = pooled.first[state], pooled.size[state], pooled.edge_start[state]
             children = values[pooled.edges[edge : edge + size * pooled.width[state]]].reshape(size, pooled.width[state])
             is_choice = pooled.operation[state] == CHOOSE
             values[first : first + size] = children.max(axis=1) if is_choice else children.sum(axis=1)
-        if fine := evaluation.fine:  # The nodes at which suits still matter.
-            for level in fine.levels(nodes.order):
+        if suited := evaluation.suited:  # The nodes at which suits still matter.
+            for level in suited.levels(nodes.order):
                 draws, choices = (level[nodes.operation[nodes.state[level]] == kind] for kind in (SUM, CHOOSE))
-                steps = fine.edges_of(draws)
-                values[draws] = np.bincount(steps.origins, fine.shares(draws, steps) * values[steps.nodes], len(draws))
-                steps, values[choices] = fine.edges_of(choices), -np.inf
+                steps = suited.edges_of(draws)
+                values[draws] = np.bincount(
+                    steps.origins, suited.shares(draws, steps) * values[steps.nodes], len(draws)
+                )
+                steps, values[choices] = suited.edges_of(choices), -np.inf
                 np.maximum.at(values, choices[steps.origins], values[steps.nodes])
         return base + float(values[graph.root])

@@ -64,8 +64,8 @@ class Audit:
         self.play, self.faults, self.evidence = Play(self.book, optimal), Faults(replayer), [first]
         self.results, self.takings, self.other_bets = Results(), Takings(), defaultdict[int, Results](Results)
         self.coverage = Coverage(reader.table, replayer)
-        self.independence = Independence(self.book, self.layout, shoe, optimal.weigher.by_kind, self.follows_shoes)
-        self.left, self.peeks_logged = optimal.weigher.by_kind.copy(), True
+        self.independence = Independence(self.book, self.layout, shoe, optimal.arithmetic.by_kind, self.follows_shoes)
+        self.left, self.peeks_logged = optimal.arithmetic.by_kind.copy(), True
         self.chart, self.index_play = chart, None
         if chart and self.counts_cards and (self.follows_shoes or self.shuffle == FRESH):
             self.index_play = IndexPlay.of(chart, self.book, self.play)
@@ -107,7 +107,7 @@ class Audit:
             peeked=self.book.machine.peeked,
             same_cards=not self.book.has_decisions,
         )
-        shoe = Remainder(fresh=self.optimal.weigher.by_kind, left=self.left, infinite=self.shoe.infinite)
+        shoe = Remainder(fresh=self.optimal.arithmetic.by_kind, left=self.left, infinite=self.shoe.infinite)
         count_cards(dealt, found, shoe, self.card_sums)
 
     def conclude(self, rate: float, tolerance: float, diagnose: bool) -> Verification:

@@ -13,9 +13,9 @@ from analyzer.engines.shoe.layers import Play
 from analyzer.engines.shoe.replay.kernels.cards import Dealt, Remainder, count_cards
 from analyzer.engines.shoe.replay.kernels.logged import Lists
 from analyzer.jit.compiler import signature_for
-from analyzer.jit.precompile import is_first_run, work_ahead
+from analyzer.jit.precompile import is_first_run, precompile
 from analyzer.rules.game import Game
-from analyzer.rules.user_code import is_foreign
+from analyzer.rules.user_code import is_user_code
 from analyzer.verification.diagnosis import other_rules
 from analyzer.verification.replaying import no_findings
 
@@ -23,8 +23,8 @@ from analyzer.verification.replaying import no_findings
 def prepare_ahead(book: Rulebook, nodes: Nodes, *, diagnose: bool) -> None:
     if is_first_run("verify"):
         # The second process could not import a designer's game.
-        kind = type(book.game) if diagnose and not is_foreign(type(book.game)) else None
-        work_ahead(partial(prepare, emptied(nodes), kind, dict(book.game.rules) if kind else {}, book.bet.name))
+        kind = type(book.game) if diagnose and not is_user_code(type(book.game)) else None
+        precompile(partial(prepare, emptied(nodes), kind, dict(book.game.rules) if kind else {}, book.bet.name))
 
 
 def prepare(nodes: Nodes, kind: type[Game] | None, rules: dict[str, object], bet: str) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.cells import Cells
-from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.dealing.transition_table import Rulebook
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, LAYER_SHIFT
@@ -16,7 +16,7 @@ from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
 from analyzer.engines.shoe.layers import Layer
 from analyzer.engines.shoe.replay.kernels.regrets import WITHOUT_LAYER, Regrets
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import Ending, Holdings
+from analyzer.engines.shoe.states.states import Holdings, TerminalState
 from analyzer.rules.roles import DECLINE
 from analyzer.rules.steps import Situation
 from analyzer.strategies.symbols import NO, YES, Symbols
@@ -24,10 +24,10 @@ from analyzer.support.arrays import Choices, Counts, Floats, Integers
 from analyzer.verification.findings import PoorPlay
 
 
-def _chances_of_none(weigher: Weigher, holdings: Holdings, gone: Counts) -> Floats:
-    """As the weigher's `chance_of_none`, in floats, for each column of `gone`."""
-    step = 0 if weigher.infinite else 1
-    left, chances = weigher.counts[:, None] - step * gone.astype(np.int64), np.ones(gone.shape[1])
+def _chances_of_none(arithmetic: Arithmetic, holdings: Holdings, removed: Counts) -> Floats:
+    """As the weigher's `chance_of_none`, in floats, for each column of `removed`."""
+    step = 0 if arithmetic.infinite else 1
+    left, chances = arithmetic.counts[:, None] - step * removed.astype(np.int64), np.ones(removed.shape[1])
     for holding in holdings:
         each = (
             (left[pool] - step * holding[:place].count(pool)) / np.maximum(left.sum(axis=0) - step * place, 1)
@@ -66,7 +66,7 @@ class Play:
     @cached_property
     def regrets(self) -> Regrets:
         """What each action gives up against the best, given all that the player knows."""
-        graph, nodes, weigher = self.graph, self.graph.nodes, self._optimal.weigher
+        graph, nodes, arithmetic = self.graph, self.graph.nodes, self._optimal.arithmetic
         regrets = np.zeros((len(nodes.state), self._width))
         for state in nodes.order[nodes.operation[nodes.order] == CHOOSE].tolist():
             span, width = graph.nodes_of(state), nodes.width[state]
@@ -74,7 +74,7 @@ class Play:
             multisets, values = nodes.multiset[span.start : span.stop], self._optimal.values[judges]
             masses = self._optimal.weights[multisets]
             if excluded := self._excluded.get(state):
-                masses = masses * _chances_of_none(weigher, excluded, nodes.multisets[:, multisets])
+                masses = masses * _chances_of_none(arithmetic, excluded, nodes.multisets[:, multisets])
             gaps = (values.max(axis=1, keepdims=True) - values) / np.where(masses > 0, masses, np.inf)[:, None]
             regrets[span.start : span.stop, :width] = np.where(gaps > 1e-12, gaps, 0)
         regrets[~self._optimal.possible] = 0
@@ -92,7 +92,7 @@ class Play:
                 excluded[cursor.state] = ruled_out
             for transition in cursor.transitions():
                 following = transition.to.alone()
-                if following not in seen and not isinstance(following.now, Ending):
+                if following not in seen and not isinstance(following.now, TerminalState):
                     seen.add(following)
                     pending.append(following)
         return excluded
@@ -122,10 +122,10 @@ class Play:
         return strategy if (strategy[states] == actions)[nodes > 0].all() else None
 
     def mistakes(self, rounds: int) -> tuple[PoorPlay, ...]:
-        graph, weigher = self.graph, self._optimal.weigher._replace(exact=True)
+        graph, arithmetic = self.graph, self._optimal.arithmetic._replace(exact=True)
         if not (slips := self._slips()):
             return ()
-        exact = Evaluation(self._optimal.model, weigher, np.full(len(graph.table.states), FREE, np.int8))
+        exact = Evaluation(self._optimal.model, arithmetic, np.full(len(graph.table.states), FREE, np.int8))
         choices_in = cache(exact.play.in_layer)
         pairs = [
             [(int(child), layer) for child in graph.children(node, judges=not layer)[[choices_in(layer)[node], action]]]
@@ -143,18 +143,24 @@ class Play:
             cell, best_move = decision.situation, decision.moves[choices_in(layer)[node]]
             key = (cell, self._symbol(symbols, cell, decision.moves[action]), self._symbol(symbols, cell, best_move))
             counts[key] += times
-            costs[key] += times * Fraction(gains[best] - gains[played], denominator) / self._mass(weigher, node, layer)
+            costs[key] += (
+                times
+                * Fraction(gains[best] - gains[played], denominator)
+                / self._reach_probability(arithmetic, node, layer)
+            )
         found = (PoorPlay(*key, count, costs[key] / rounds) for key, count in counts.items())
         return tuple(sorted(found, key=lambda each: (-each.cost, each.situation)))
 
-    def _mass(self, weigher: Weigher, node: int, layer: int) -> Fraction:
+    def _reach_probability(self, arithmetic: Arithmetic, node: int, layer: int) -> Fraction:
         """The node's weight together with what a peek showed: in a layer, over its shoes."""
-        excluded, gone = self._excluded.get(int(self.graph.nodes.state[node]), ()), self.graph.cards_gone(node)
+        excluded, removed = self._excluded.get(int(self.graph.nodes.state[node]), ()), self.graph.cards_removed(node)
         pool, weights = (0, [1]) if layer == NO_LAYER else (Layer.numbered(layer).pool, Layer.numbered(layer).weights)
-        shoes = ((int(weight), gone + more * (np.arange(len(gone)) == pool)) for more, weight in enumerate(weights))
-        possible = ((times * weigher.weight(cards), cards) for times, cards in shoes)
+        shoes = (
+            (int(weight), removed + more * (np.arange(len(removed)) == pool)) for more, weight in enumerate(weights)
+        )
+        possible = ((times * arithmetic.weight(cards), cards) for times, cards in shoes)
         return sum(
-            (weight * weigher.chance_of_none(excluded, cards) for weight, cards in possible if weight), Fraction(0)
+            (weight * arithmetic.chance_of_none(excluded, cards) for weight, cards in possible if weight), Fraction(0)
         )
 
     def _symbol(self, symbols: Symbols, cell: Situation, move: str) -> str:

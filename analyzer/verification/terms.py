@@ -5,7 +5,7 @@ import numpy as np
 from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS
 from analyzer.engines.shoe.dealing.transition_table import Rulebook
 from analyzer.engines.shoe.replay.kernels.logged import Terms
-from analyzer.engines.shoe.states.states import Decision
+from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.rules.conventions import side_of
 from analyzer.rules.roles import LineRole
 from analyzer.rules.steps import Pay
@@ -26,7 +26,7 @@ def result_bits(book: Rulebook) -> dict[str, int]:
 
 def terms_of(book: Rulebook, layout: LogLayout) -> Terms:
     table, bits = book.table, result_bits(book)
-    wagers = [table.ending(state.wager) for state in table.states if isinstance(state, Decision) and state.wager]
+    wagers = [table.ending(state.wager) for state in table.states if isinstance(state, ChooseState) and state.wager]
     side_lines = {line for wager in wagers for pay in wager.settlements for line, _ in table.pays[pay].parts}
     # Logs differ on whether insurance counts in a round's result, and never count it in the stake.
     mains = [Pay.of((part for part in pay.parts if part[0] not in side_lines), pay.free) for pay in table.pays]

@@ -17,7 +17,7 @@ TWO_UP = [*ANALYZER, "solve", "duel", "--bet", "2up", "--format", "json"]
 ENDLESS = [*ANALYZER, "simulate", "baccarat", "--rounds", "1000000000"]
 # A program with one small kernel, so that the cache can be tried without compiling the engine each time.
 DOUBLER = """
-from analyzer.solver.kernels.compiler import kernel
+from analyzer.jit.compiler import kernel
 twice = kernel(lambda number: 2 * number)
 print(twice(21), twice(0.25))
 """

@@ -11,7 +11,15 @@ import analyzer
 from analyzer.cards.notation import format_cards, parse_cards
 from analyzer.engines.shoe.dealing.transition_table import rulebook
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
-from analyzer.engines.shoe.states.states import VOID, Decision, Draw, Ending, Look, Outcome, Splitting
+from analyzer.engines.shoe.states.states import (
+    VOID,
+    ChooseState,
+    DealState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    TerminalState,
+)
 from analyzer.rules.game import ALL_BETS
 from analyzer.rules.roles import PLAYER, ActionRole
 from tests.conftest import marks_for
@@ -34,7 +42,7 @@ class RandomRound:
     def play(self):
         """The round as a log has it."""
         cursor = Cursor.start(self.table)
-        while not isinstance(cursor.now, Outcome):
+        while not isinstance(cursor.now, OutcomeState):
             cursor = self.step(self.between_hands(cursor))
         if (card := cursor.peeked) and len(card.holdings) < len(
             cursor.ruled_out
@@ -47,19 +55,19 @@ class RandomRound:
 
     def between_hands(self, cursor):
         state = cursor.now
-        if isinstance(state, Ending):
+        if isinstance(state, TerminalState):
             self.endings.append(state)
             if not cursor.waiting:  # The house plays on for any hand that needs it.
                 return cursor.at(self.table.states.index(max(self.endings, key=lambda each: len(each.settlements))))
-        if isinstance(state, Splitting | Ending):
+        if isinstance(state, SplitState | TerminalState):
             self.hands.append([self.cards[PLAYER].pop(0)])
         return cursor
 
     def step(self, cursor):
         state, edge = cursor.now, self.draw.choice(list(cursor.transitions())).edge
-        if isinstance(state, Draw) and not state.turned:
+        if isinstance(state, DealState) and not state.turned:
             edge = self.last_card = self.last_card if self.draw.random() < 0.3 else edge
-        elif isinstance(state, Look):
+        elif isinstance(state, PeekState):
             edge = FOUND if self.draw.random() < 0.1 else NOT_FOUND
         transition = cursor.follow(edge)
         if transition.seat:
@@ -111,8 +119,8 @@ def net_by_the_cursor(book, row):
     )
     actions = row.get("actions", "").replace("|", " ").split()
     cursor, endings = Cursor.start(book.table), []
-    while not isinstance(cursor.now, Ending) or cursor.waiting:
-        if isinstance(cursor.now, Ending):
+    while not isinstance(cursor.now, TerminalState) or cursor.waiting:
+        if isinstance(cursor.now, TerminalState):
             endings.append(cursor.now)
         if cursor.pair_kinds and cursor.hands <= len(others):
             actions.remove(book.action(ActionRole.SPLIT))
@@ -124,11 +132,11 @@ def net_by_the_cursor(book, row):
 
 
 def logged_edge(state, cards, actions):
-    if isinstance(state, Draw):
+    if isinstance(state, DealState):
         return cards[state.seat].pop(0)
-    if isinstance(state, Look):
+    if isinstance(state, PeekState):
         return FOUND if tuple(cards[state.seat][: state.cards]) in state.finds else NOT_FOUND
-    if isinstance(state, Decision) and actions and actions[0] in state.actions:
+    if isinstance(state, ChooseState) and actions and actions[0] in state.actions:
         return state.actions.index(actions.pop(0))
     return 0
 
@@ -136,7 +144,9 @@ def logged_edge(state, cards, actions):
 def net_of_hand(book, cursor, ending, cards):
     """Where the house's cards stop short, no further card may matter."""
     cursor, pays = cursor.at(ending.house), dict(ending.pays)
-    while not isinstance(state := cursor.now, Outcome) and not (isinstance(state, Draw) and not cards[state.seat]):
+    while not isinstance(state := cursor.now, OutcomeState) and not (
+        isinstance(state, DealState) and not cards[state.seat]
+    ):
         cursor = cursor.follow(logged_edge(state, cards, [])).to
     (net,) = {book.nets[pays[each]] for each in book.table.below(cursor.state) & pays.keys() if pays[each] != VOID}
     return net
@@ -144,8 +154,8 @@ def net_of_hand(book, cursor, ending, cards):
 
 def test_a_peek_narrows_the_card_that_is_face_down():
     trail = Trail.start(rulebook(analyzer.game("blackjack")).table)
-    while not isinstance(trail.cursor.now, Look):
-        trail = trail.follow(9 if isinstance(trail.cursor.now, Draw) else 0)
+    while not isinstance(trail.cursor.now, PeekState):
+        trail = trail.follow(9 if isinstance(trail.cursor.now, DealState) else 0)
     assert {seat: format_cards(cards) for seat, cards in trail.cards.items()} == {"player": "T T", "dealer": "T"}
     assert trail.follow(NOT_FOUND).cursor.ruled_out == {(0,)}
     assert trail.follow(FOUND).cursor.peeked.holdings == {(0,)}

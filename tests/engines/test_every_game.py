@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import analyzer
 from analyzer import Kinds, Shoe
 from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import Decision
+from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.solving.solution import Solution, evaluate_bet
 from tests.conftest import EXAMPLES, marks_for
 
@@ -59,7 +59,7 @@ def with_at_most(game, hands):
 def random_strategy(game, seed):
     random = np.random.default_rng(seed)
     states = model_of(game).graph.table.states
-    return np.array([random.integers(len(s.next)) if isinstance(s, Decision) else 0 for s in states], np.int8)
+    return np.array([random.integers(len(s.next)) if isinstance(s, ChooseState) else 0 for s in states], np.int8)
 
 
 def played(game, shoe, strategy):

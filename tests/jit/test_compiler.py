@@ -71,7 +71,7 @@ def output_of(program, **settings):
 def test_a_program_may_use_numba_before_and_after_a_kernel():
     program = """
 import numba, numpy as np
-from analyzer.solver.kernels.compiler import kernel
+from analyzer.jit.compiler import kernel
 work = lambda size: max(np.ones(size).sum(), 1.0) + np.zeros(size)[0]
 print(numba.njit(lambda size: np.zeros(size).size)(2), kernel(work)(3), numba.njit(work)(4))
 """
@@ -81,9 +81,9 @@ print(numba.njit(lambda size: np.zeros(size).size)(2), kernel(work)(3), numba.nj
 def test_kernels_are_compiled_though_numba_is_told_not_to():
     program = """
 import numba, numpy as np
-from analyzer.solver.kernels.pairs import number_keys
-from analyzer.solver.kernels.compiler import kernel
-from analyzer.solver.kernels.lanes import highest_bit
+from analyzer.engines.shoe.kernels.pairs import number_keys
+from analyzer.jit.compiler import kernel
+from analyzer.jit.lanes import highest_bit
 print(*number_keys(np.array([7, 5, 7])), kernel(lambda word: highest_bit(word))(40))
 print(type(numba.njit(lambda: 0)).__name__)
 """

@@ -13,8 +13,8 @@ PRELUDE = """
 import itertools, signal, sys, threading, time
 from collections import namedtuple
 import numpy as np
-from analyzer.solver.kernels import passes, shelter
-from analyzer.solver.kernels.compiler import helper, kernel
+from analyzer.jit import passes, uninterruptible
+from analyzer.jit.compiler import helper, kernel
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -106,7 +106,7 @@ usual = passes.HelperCompiler.define_pipelines
 def begin_compiling(compiler):
     passes.HelperCompiler.define_pipelines = usual
     press_ctrl_c()
-    assert shelter._caller_left.get().wait(100)
+    assert uninterruptible._caller_left.get().wait(100)
     return usual(compiler)
 
 passes.HelperCompiler.define_pipelines = begin_compiling

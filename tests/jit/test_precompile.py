@@ -19,8 +19,8 @@ pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores, and a way to give one up"
 )
 ASK = """
-from analyzer.errors import on_the_command_line
-from analyzer.files.ahead import is_first_run
+from analyzer.support.errors import on_the_command_line
+from analyzer.jit.precompile import is_first_run
 in_a_program = is_first_run("work")
 with on_the_command_line():
     print(in_a_program, is_first_run("work"), is_first_run("work"))
@@ -75,8 +75,8 @@ def test_an_interruption_stops_the_second_process_too(tmp_path, number):
 def test_the_second_process_ends_when_the_first_is_killed():
     program = """
 import functools, time
-from analyzer.files.ahead import work_ahead
-work_ahead(functools.partial(time.sleep, 300))
+from analyzer.jit.precompile import precompile
+precompile(functools.partial(time.sleep, 300))
 print(flush=True)
 input()
 """
@@ -97,11 +97,11 @@ input()
 # It lets the second process finish, then does the same work, and prints how many files the cache has at each stage.
 AHEAD_THEN_HERE = """
 import analyzer, psutil
-from analyzer.errors import on_the_command_line
-from analyzer.files.cache import cache_folder
+from analyzer.support.errors import on_the_command_line
+from analyzer.support.cache import cache_folder
 from analyzer.simulation.machine import rulebook
-from analyzer.solver.kernels import later
-from analyzer.solver.model import model_of
+from analyzer.engines.shoe.kernels import precompile as later
+from analyzer.engines.shoe.model import model_of
 from analyzer.verification import first_run
 
 game = analyzer.game("duel")

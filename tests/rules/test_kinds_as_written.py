@@ -239,4 +239,4 @@ def test_a_split_of_part_of_a_kind_is_refused():
 def test_built_in_rules_pass_the_check_that_they_are_spared(name):
     game = analyzer.game(name)
     for bet in game.chosen_bets("all"):
-        assert len(unfold(replace(bet, has_foreign_rules=True)).states) == len(unfold(bet).states)
+        assert len(unfold(replace(bet, has_user_rules=True)).states) == len(unfold(bet).states)

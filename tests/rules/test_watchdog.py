@@ -16,7 +16,7 @@ PAUSED = """
 import threading
 from analyzer import Bet, Deal, Pay
 from analyzer.rules import foreign
-from analyzer.table.unfold import unfold
+from analyzer.engines.shoe.states.unfold import unfold
 
 def rule(card):
     if card.value == 1:

@@ -9,7 +9,7 @@ from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.shoe.dealing.transition_table import rulebook
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import Draw, Outcome
+from analyzer.engines.shoe.states.states import DealState, OutcomeState
 from analyzer.rules.game import Game
 
 _DEALS = 3_000
@@ -43,9 +43,9 @@ def drawing_questions(game: Game, shoe: Shoe) -> list[DrawingQuestion]:
 
 def _deal(cursor: Cursor, counts: list[int], chance: random.Random, *, infinite: bool) -> Seats:
     cards: dict[str, tuple[Card, ...]] = {}
-    while not isinstance(state := cursor.now, Outcome) and any(counts):
+    while not isinstance(state := cursor.now, OutcomeState) and any(counts):
         edge = 0
-        if isinstance(state, Draw):
+        if isinstance(state, DealState):
             (edge,) = chance.choices(range(len(counts)), counts)
             counts[edge] -= 0 if infinite else 1
             cards[state.seat] = (*cards.get(state.seat, ()), cursor.table.kinds.cards[edge])

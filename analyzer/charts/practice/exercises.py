@@ -18,7 +18,7 @@ from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.routes import Routes
 from analyzer.engines.shoe.running_out import check_every_action
 from analyzer.engines.shoe.states.cursor import Trail
-from analyzer.engines.shoe.trees.derivation import FinalHand, Place, Working
+from analyzer.engines.shoe.trees.derivation import Derivation, FinalHand, Place
 from analyzer.engines.trees import START, Branch
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole
 from analyzer.rules.steps import Situation
@@ -69,7 +69,7 @@ def exercises(chart: Chart) -> list[Exercise]:
     check_every_action(played)
     check_every_action(optimal)
     evaluation = optimal.in_floats()
-    routes, working = Routes(evaluation, played.choices), Working(chart.game, evaluation)
+    routes, working = Routes(evaluation, played.choices), Derivation(chart.game, evaluation)
     found, ends = [], list[tuple[int, Fraction]]()
     hands = dict(_commonest(chart.cells, played, routes))
     if unreached := [cell for cell in chart.cells if not hands[cell]]:
@@ -79,7 +79,7 @@ def exercises(chart: Chart) -> list[Exercise]:
         place = Place(evaluation, routes.to(node))
         decision = place.cursor.table.decision(place.state)
         choices = _each_once(_unvalued_choices(working, place, played, node))
-        ends += [(end, place.mass) for _, end in choices if end is not None]
+        ends += [(end, place.reach_probability) for _, end in choices if end is not None]
         exercise = Exercise(
             cell=cell,
             cards=place.trail.cards,
@@ -95,7 +95,7 @@ def exercises(chart: Chart) -> list[Exercise]:
         )
         found.append((exercise, choices))
     # Exact values are far cheaper all together than one at a time.
-    values, zero = _values(optimal, ends), optimal.weigher.number(0)
+    values, zero = _values(optimal, ends), optimal.arithmetic.number(0)
 
     def valued(choice: Choice, end: int | None) -> Choice:
         return choice._replace(value=zero if end is None else next(values))
@@ -128,7 +128,7 @@ def _each_once(choices: Iterable[tuple[Choice, int | None]]) -> list[tuple[Choic
 
 
 def _unvalued_choices(
-    working: Working, place: Place, played: Evaluation, node: int
+    working: Derivation, place: Place, played: Evaluation, node: int
 ) -> Iterator[tuple[Choice, int | None]]:
     """Each with the node that it is worth. Declining a side wager has none, and adds nothing."""
     decision = place.cursor.table.decision(place.state)
@@ -166,15 +166,15 @@ def _choice_of_bet(chart: Chart) -> Exercise:
 
 
 def _values(evaluation: Evaluation, ends: list[tuple[int, Fraction]]) -> Iterator[Number]:
-    if not evaluation.weigher.exact:
-        yield from (evaluation.value(node, mass) for node, mass in ends)
+    if not evaluation.arithmetic.exact:
+        yield from (evaluation.value(node, reach_probability) for node, reach_probability in ends)
         return
     # Batches share the kernels' set-up without holding every hand's lines at once.
     for start in range(0, len(ends), 100):
         batch = ends[start : start + 100]
         gains, denominator = evaluation.exact_gains([node for node, _ in batch])
-        for gain, (_, mass) in zip(gains, batch, strict=True):
-            yield evaluation.model.base_net + Fraction(gain, denominator) / mass
+        for gain, (_, reach_probability) in zip(gains, batch, strict=True):
+            yield evaluation.model.base_net + Fraction(gain, denominator) / reach_probability
 
 
 def _commonest(
@@ -197,7 +197,9 @@ def _commonest(
                 alike[int(nodes.multiset[node])] = first, weight + float(weights[node])
         commonest = []
         for alike in hands.values():
-            possible = (hand for hand in _by_weight(alike.values()) if Place(played, routes.to(hand[0])).mass)
+            possible = (
+                hand for hand in _by_weight(alike.values()) if Place(played, routes.to(hand[0])).reach_probability
+            )
             commonest.append(list(islice(possible, HANDS_IN_A_CELL)))
         # Each set of actions has its commonest hand, so that a fallback or an offer is never crowded out.
         shown = _by_weight(hand for some in commonest for hand in some[:1] if hand[1] > SELDOM)

@@ -24,7 +24,7 @@ from analyzer.solving.view import FLOATS
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import stretch_of
 from analyzer.support.numbers import TIE, Number
-from analyzer.teaching.derivation_view import WorkingTables, as_read, peeked_chances
+from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
 
 _PRECISION = "Each value is rounded from its exact fraction. The working is floating-point."
 _SPLIT_HAND = "This is one hand of a split, valued as if it were the only one."
@@ -80,7 +80,7 @@ def _hand_to_draw(question: DrawingQuestion) -> Data:
 
 class _Writer:
     def __init__(self, chart: Chart) -> None:
-        self._chart, self._tables = chart, WorkingTables(chart.game, chart.game.bet().kinds, fractions=False)
+        self._chart, self._tables = chart, DerivationTables(chart.game, chart.game.bet().kinds, fractions=False)
         self._implied_action = implied_action(chart.game, model_of(chart.game).graph.table)
         self._peeked_chances, self._conventions = peeked_chances(chart.game), conventions_of(chart.game)
         #: The tables' cells repeat a great deal, so each is stored once, and then given by its number.

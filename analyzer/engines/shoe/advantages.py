@@ -52,8 +52,8 @@ class Advantages:
         return float(self._direct[self._cells.states[cell], -1].sum())
 
     def _shares_of_hands(self, split: int) -> Floats | float:
-        fine, parents = self._evaluation.fine, np.array([split], np.int32)
-        return 1.0 if fine is None else fine.shares(parents, fine.edges_of(parents))
+        suited, parents = self._evaluation.suited, np.array([split], np.int32)
+        return 1.0 if suited is None else suited.shares(parents, suited.edges_of(parents))
 
     def _add_split_hands(self, paths: Floats) -> None:
         """A split hand is an ordinary hand in a shoe that lacks some pair cards, so value it in each such shoe."""
@@ -65,17 +65,17 @@ class Advantages:
             *(hand for state in set(nodes.state[splits]) for hand in graph.table.states[state].next)
         )
         hands_only = nodes._replace(order=nodes.order[np.isin(nodes.order, list(in_hands))])
-        weigher, kinds = evaluation.weigher, nodes.split_kind[nodes.state[splits]]
+        arithmetic, kinds = evaluation.arithmetic, nodes.split_kind[nodes.state[splits]]
         shares = {split: self._shares_of_hands(int(split)) for split in splits}
-        for kind, more in np.ndindex(len(weigher.counts), nodes.split_weights.shape[1]):
-            gone = np.where(np.arange(len(weigher.counts)) == kind, more, 0)
-            weight, seeds = float(weigher.weight(gone)), np.zeros(len(paths))
+        for kind, more in np.ndindex(len(arithmetic.counts), nodes.split_weights.shape[1]):
+            removed = np.where(np.arange(len(arithmetic.counts)) == kind, more, 0)
+            weight, seeds = float(arithmetic.weight(removed)), np.zeros(len(paths))
             for split in splits[kinds == kind]:
                 hands = graph.children(split)
                 polynomial = nodes.split_weights[nodes.split_start[nodes.state[split]] :][: len(hands), more]
                 np.add.at(seeds, hands, weight * paths[split] * polynomial * shares[split])
             if seeds.any():
-                values, weights = evaluation.backward_pass(hands_only, weigher.less(gone))
+                values, weights = evaluation.backward_pass(hands_only, arithmetic.less(removed))
                 evaluation.carry_paths(seeds, 0.0, hands_only)
                 add_advantages(hands_only, values, weights, seeds, self._direct)
 

@@ -11,13 +11,13 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.running_out import bound_of_situation
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.position import Position, locate, parse_actions, read_seats
-from analyzer.engines.shoe.states.states import Decision, Holdings, Table
+from analyzer.engines.shoe.states.states import ChooseState, Holdings, StateTable
 from analyzer.engines.splits import DEFAULT_SPLITS, PERFECT, SplitMethod
 from analyzer.rules.game import Game, game_for, shoe_for
 from analyzer.rules.public import public_result
@@ -125,33 +125,33 @@ def hand(
 
 
 def _value_in_shoe(evaluation: Evaluation, node: int, trail: Trail, ruled_out: Holdings) -> Number:
-    return evaluation.value(node, mass_at(evaluation, trail, ruled_out))
+    return evaluation.value(node, reach_probability_at(evaluation, trail, ruled_out))
 
 
 def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value_in_shoe) -> Advice:
     at, evaluation, of_resplit, bound = evaluated
-    graph, gone = evaluation.graph, at.trail.gone
-    state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, gone)
+    graph, removed = evaluation.graph, at.trail.removed
+    state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, removed)
     split = graph.table.roles.action(ActionRole.SPLIT)
 
     def value(node: int, cursor: Cursor = at.trail.cursor) -> Number:
         """Given what any peek before the cursor has shown."""
         return valuer(evaluation, node, at.trail, cursor.ruled_out)
 
-    if isinstance(state, Decision):
+    if isinstance(state, ChooseState):
         actions = {name: value(child) for name, child in zip(state.actions, graph.children(node), strict=True)}
     else:
         actions = {waiting_action(graph.table): value(node)}
     if split and at.resplit and of_resplit:
         pair = at.resplit.trail
-        again = of_resplit.graph.find(pair.cursor.state, pair.gone)
+        again = of_resplit.graph.find(pair.cursor.state, pair.removed)
         actions[split] = valuer(of_resplit, again, pair, pair.cursor.ruled_out)
     best, insurance, before_peek = best_action(actions), None, None
     for cursor in reversed(at.offers):  # One that is accepted forestalls those after it.
         offer = graph.table.decision(cursor.state)
-        declined, accepted = graph.children(graph.find(cursor.state, gone))
+        declined, accepted = graph.children(graph.find(cursor.state, removed))
         if offer.wager is not None:
-            insurance = value(graph.find(offer.wager, gone), cursor)
+            insurance = value(graph.find(offer.wager, removed), cursor)
             continue
         name = offer.actions[1]
         actions[name] = value(accepted, cursor)
@@ -171,7 +171,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         insurance=insurance,
         before_peek=before_peek,
         assumptions=tuple(assumptions_of(at, method, early=before_peek is not None)),
-        exact=evaluation.weigher.exact,
+        exact=evaluation.arithmetic.exact,
         is_split_hand=bool(at.split_off),
         splits=method.value if method else None,
         is_charted=is_charted,
@@ -180,13 +180,13 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
     )
 
 
-def mass_at(evaluation: Evaluation, trail: Trail, ruled_out: Holdings) -> Fraction:
+def reach_probability_at(evaluation: Evaluation, trail: Trail, ruled_out: Holdings) -> Fraction:
     """The weight of the trail's node together with what the peek showed."""
-    weigher, gone = evaluation.weigher, evaluation.graph.pooled(trail.gone)
-    return weigher.weight(gone) * weigher.chance_of_none(ruled_out, gone)
+    arithmetic, removed = evaluation.arithmetic, evaluation.graph.pooled(trail.removed)
+    return arithmetic.weight(removed) * arithmetic.chance_of_none(ruled_out, removed)
 
 
-def waiting_action(table: Table) -> str:
+def waiting_action(table: StateTable) -> str:
     """The one action of a hand that must wait for its settlement."""
     return table.roles.action(ActionRole.STAND) or ActionRole.STAND.value
 
@@ -211,8 +211,8 @@ def evaluate_position(
     left = model.counts(shoe.without(at.showing)).tolist()
     if not (at.resplit or at.offers):
         _check_not_lost(model, at)
-    weigher = model.weigher(model.counts(shoe.without(at.split_off[1:])), infinite=shoe.infinite, exact=exact)
-    passes_peek = _chance_of_passing_peek(weigher, at.trail)
+    arithmetic = model.arithmetic(model.counts(shoe.without(at.split_off[1:])), infinite=shoe.infinite, exact=exact)
+    passes_peek = _chance_of_passing_peek(arithmetic, at.trail)
     if (peeked := at.trail.cursor.peeked) and not passes_peek:
         raise HandError(
             f"The {peeked.seat} cannot be without {peeked.sought}: every card left would give it to him, so the "
@@ -223,16 +223,16 @@ def evaluate_position(
         split, has_first_hand = at.resplit.trail.cursor.state, not at.resplit.is_later
         splitting = asked if asked.graph.has_layers else model
         fewer_hands = splitting.graph.with_most_hands(split, at.resplit.most, has_first_hand=has_first_hand)
-        without_others = model.weigher(model.counts(shoe.without(at.split_off)), infinite=shoe.infinite, exact=exact)
+        without_others = model.arithmetic(model.counts(shoe.without(at.split_off)), infinite=shoe.infinite, exact=exact)
         of_resplit = Evaluation(replace(splitting, graph=fewer_hands), without_others, strategy)
-    evaluation = Evaluation(model, weigher, strategy)
+    evaluation = Evaluation(model, arithmetic, strategy)
     if (bound := bound_of_situation(at, evaluation, of_resplit, left, passes_peek)) is None:
         return Evaluated(at, evaluation, of_resplit)
     return Evaluated(at, evaluation.in_floats(), of_resplit and of_resplit.in_floats(), bound)
 
 
 def position_of(
-    game: Game, shoe: Shoe, table: Table, cards: Mapping[str, Cards], after: str | Iterable[str]
+    game: Game, shoe: Shoe, table: StateTable, cards: Mapping[str, Cards], after: str | Iterable[str]
 ) -> Position:
     if not table.has_decisions:
         raise HandError(
@@ -245,7 +245,7 @@ def position_of(
 
 def _check_not_lost(model: Model, at: Position) -> None:
     table = model.graph.table
-    if isinstance(at.trail.cursor.now, Decision):
+    if isinstance(at.trail.cursor.now, ChooseState):
         return
     paid = sorted(table.ending(at.trail.cursor.state).settlements, key=model.nets.__getitem__)
     if model.nets[paid[-1]] < 0:
@@ -253,8 +253,8 @@ def _check_not_lost(model: Model, at: Position) -> None:
         raise HandError(f"That hand is over ({lines}), so there is nothing to decide. Give it as it was before.")
 
 
-def _chance_of_passing_peek(weigher: Weigher, trail: Trail) -> Fraction:
-    return weigher.chance_of_none(trail.cursor.ruled_out, np.array(trail.cursor.table.pools.add_up(trail.gone)))
+def _chance_of_passing_peek(arithmetic: Arithmetic, trail: Trail) -> Fraction:
+    return arithmetic.chance_of_none(trail.cursor.ruled_out, np.array(trail.cursor.table.pools.add_up(trail.removed)))
 
 
 def best_action(values: Mapping[str, Number]) -> str:
@@ -274,7 +274,7 @@ def suits_needed(cards: Seats) -> HandError:
 def assumptions_of(at: Position, method: SplitMethod | None, early: bool) -> Iterator[str]:
     if at.suits_matter:
         raise suits_needed(at.trail.cards)
-    if at.split_off and at.trail.cursor.state in at.trail.cursor.table.pools.fine:
+    if at.split_off and at.trail.cursor.state in at.trail.cursor.table.pools.suited:
         yield f"The other hands are taken to hold {format_cards(at.split_off)}."
     if peeked := at.trail.cursor.peeked:
         yield f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}."
@@ -292,5 +292,5 @@ def assumptions_of(at: Position, method: SplitMethod | None, early: bool) -> Ite
         yield (
             f"Splitting again is worth {hands} that this one becomes. The other hands are taken to be split no further."
         )
-    elif not isinstance(at.trail.cursor.now, Decision):
+    elif not isinstance(at.trail.cursor.now, ChooseState):
         yield "The hand has no choice left to make."

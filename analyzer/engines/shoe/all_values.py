@@ -20,9 +20,9 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
     states = nodes.state[: nodes.endings]
     class_gains = gains[graph.class_pays[states]]
     targets = np.where(class_gains != 0, np.arange(class_gains.size).reshape(class_gains.shape), -1)
-    columns = plain_columns(nodes.program[states], nodes.multisets[:, nodes.multiset[: nodes.endings]])
+    columns = plain_columns(nodes.polynomial[states], nodes.multisets[:, nodes.multiset[: nodes.endings]])
     lines = Lines(columns, np.arange(nodes.endings, dtype=np.int32), targets.astype(np.int32))
-    weights, below = evaluation.weigher.add_up(graph.houses, lines, class_gains.size)
+    weights, below = evaluation.arithmetic.add_up(graph.houses, lines, class_gains.size)
     assert below is not None
     splits = [node for state in nodes.order if nodes.operation[state] == SPLIT for node in graph.nodes_of(state)]
     split_values, split_below = evaluation.exact_gains(splits) if splits else ([], 1)
@@ -36,8 +36,8 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
     values[splits] = [value * (denominator // split_below) for value in split_values]
     for state in nodes.order:
         span, children = graph.nodes_of(state), graph.children_of_state(state)
-        if nodes.operation[state] == SUM and state in graph.table.pools.fine:
-            values[span] = _add_up_fine(evaluation, np.array(span, np.int32), values)
+        if nodes.operation[state] == SUM and state in graph.table.pools.suited:
+            values[span] = _add_up_suited(evaluation, np.array(span, np.int32), values)
         elif nodes.operation[state] == SUM:
             values[span] = values[children].sum(axis=1)
         elif nodes.operation[state] == CHOOSE:
@@ -46,11 +46,11 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
     return values, denominator
 
 
-def _add_up_fine(evaluation: Evaluation, parents: Indices, values: NDArray[Any]) -> list[Fraction]:
+def _add_up_suited(evaluation: Evaluation, parents: Indices, values: NDArray[Any]) -> list[Fraction]:
     """Each child counts as the chance of its marks, so these are not whole numbers."""
-    fine = evaluation.fine
-    assert fine is not None
-    steps = fine.edges_of(parents)
-    chances = fine.weigh(np.concatenate([fine.known(parents), steps.marks])).numerators.astype(object)
+    suited = evaluation.suited
+    assert suited is not None
+    steps = suited.edges_of(parents)
+    chances = suited.weigh(np.concatenate([suited.known(parents), steps.suits_seen])).numerators.astype(object)
     totals = (chances[len(parents) :] * values[steps.nodes]).reshape(len(parents), -1).sum(axis=1)
     return [Fraction(total) / (given or 1) for total, given in zip(totals, chances, strict=False)]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe.kernels.arrays import MODULUS_BITS, Columns, Houses
+from analyzer.engines.shoe.kernels.arrays import MODULUS_BITS, Columns, DealerPolynomials
 from analyzer.engines.shoe.kernels.house import tally
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
@@ -38,31 +38,36 @@ class Lines(NamedTuple):
         return self if len(chosen) == len(self.slots) else self.reordered(chosen)
 
     def reordered(self, chosen: Integers) -> "Lines":
-        program, rungs, gone, paths = self.columns
-        with_spare = np.append(chosen, np.arange(len(program), len(program) + LANES))
-        columns = Columns(program[chosen], rungs[chosen], gone.take(with_spare, axis=1), paths.take(with_spare, axis=1))
+        polynomial, rungs, removed, paths = self.columns
+        with_spare = np.append(chosen, np.arange(len(polynomial), len(polynomial) + LANES))
+        columns = Columns(
+            polynomial[chosen], rungs[chosen], removed.take(with_spare, axis=1), paths.take(with_spare, axis=1)
+        )
         return Lines(columns, self.slots[chosen], self.targets)
 
 
-def plain_columns(programs: Indices, gone: Counts, paths: Floats | None = None) -> Columns:
-    """Hands (the columns of `gone`) that are weighed in one shoe each, once or as often as their `paths`."""
-    times = np.ones(len(programs)) if paths is None else paths
+def plain_columns(polynomials: Indices, removed: Counts, paths: Floats | None = None) -> Columns:
+    """Hands (the columns of `removed`) that are weighed in one shoe each, once or as often as their `paths`."""
+    times = np.ones(len(polynomials)) if paths is None else paths
     return Columns(
-        program=programs.astype(np.int32),
-        rungs=np.ones(len(programs), np.int32),
-        gone=np.ascontiguousarray(np.pad(gone, ((0, 0), (0, LANES))), np.uint8),
+        polynomial=polynomials.astype(np.int32),
+        rungs=np.ones(len(polynomials), np.int32),
+        removed=np.ascontiguousarray(np.pad(removed, ((0, 0), (0, LANES))), np.uint8),
         paths=np.pad(times, (0, LANES))[None, :].copy(),
     )
 
 
 def joined_columns(parts: Sequence[Columns]) -> Columns:
-    starts = [0, *accumulate(len(part.program) for part in parts)]
-    gone = np.zeros((len(parts[0].gone), starts[-1] + LANES), np.uint8)
+    starts = [0, *accumulate(len(part.polynomial) for part in parts)]
+    removed = np.zeros((len(parts[0].removed), starts[-1] + LANES), np.uint8)
     paths = np.zeros((max(len(part.paths) for part in parts), starts[-1] + LANES))
     for part, (start, end) in zip(parts, pairwise(starts), strict=True):
-        gone[:, start:end], paths[: len(part.paths), start:end] = part.gone[:, :-LANES], part.paths[:, :-LANES]
-    program, rungs = np.concatenate([part.program for part in parts]), np.concatenate([part.rungs for part in parts])
-    return Columns(program, rungs, gone, paths)
+        removed[:, start:end], paths[: len(part.paths), start:end] = part.removed[:, :-LANES], part.paths[:, :-LANES]
+    polynomial, rungs = (
+        np.concatenate([part.polynomial for part in parts]),
+        np.concatenate([part.rungs for part in parts]),
+    )
+    return Columns(polynomial, rungs, removed, paths)
 
 
 class Sums(NamedTuple):
@@ -90,7 +95,7 @@ class Sums(NamedTuple):
         return Sums(self.numerators * ours + other.numerators * theirs, common)
 
 
-class Weigher(NamedTuple):
+class Arithmetic(NamedTuple):
     """A shoe, and the arithmetic to weigh with."""
 
     #: By pool.
@@ -100,11 +105,11 @@ class Weigher(NamedTuple):
     #: Taking out cards whose kind within their pool is not seen changes no chance of a kind, so `less` leaves these.
     by_kind: Integers
 
-    def add_up(self, houses: Houses, lines: Lines, targets: int, *, is_bounded: bool = True) -> Sums:
+    def add_up(self, houses: DealerPolynomials, lines: Lines, targets: int, *, is_bounded: bool = True) -> Sums:
         """The total weight of the lines that lead to each target. It `is_bounded` if none can pass LARGEST_SUM."""
         columns = lines.columns
-        cards = columns.gone[:, :-LANES].sum(axis=0, dtype=np.uint8)
-        depths = cards + houses.length[columns.program] + columns.rungs - 1
+        cards = columns.removed[:, :-LANES].sum(axis=0, dtype=np.uint8)
+        depths = cards + houses.length[columns.polynomial] + columns.rungs - 1
         deepest = int(depths.max(initial=0))
         if not self.exact:
             totals = np.zeros(targets)
@@ -127,7 +132,7 @@ class Weigher(NamedTuple):
         return Sums(numerators, denominators[-1])
 
     def _add_up_exactly(
-        self, houses: Houses, lines: Lines, targets: int, depth: int, count: int
+        self, houses: DealerPolynomials, lines: Lines, targets: int, depth: int, count: int
     ) -> tuple[Flags, NDArray[Any]]:
         """Which totals are not 0, and their numerators over the denominator of `depth` cards, from `count` moduli."""
         moduli, residues = _moduli(count), np.zeros((count, targets))
@@ -140,24 +145,24 @@ class Weigher(NamedTuple):
     def nothing(self, targets: int) -> Sums:
         return Sums(np.zeros(targets, object), 1) if self.exact else Sums(np.zeros(targets), None)
 
-    def weight(self, gone: NDArray[Any]) -> Fraction:
+    def weight(self, removed: NDArray[Any]) -> Fraction:
         """The chance of drawing these cards in one given order."""
         ways = prod(
             count if self.infinite else count - copy
-            for count, copies in zip(self.counts.tolist(), gone.tolist(), strict=True)
+            for count, copies in zip(self.counts.tolist(), removed.tolist(), strict=True)
             for copy in range(copies)
         )
-        return Fraction(ways, self._denominators(int(gone.sum()))[-1])
+        return Fraction(ways, self._denominators(int(removed.sum()))[-1])
 
-    def chance_of_none(self, holdings: Iterable[tuple[int, ...]], gone: NDArray[Any]) -> Fraction:
+    def chance_of_none(self, holdings: Iterable[tuple[int, ...]], removed: NDArray[Any]) -> Fraction:
         """The chance that some unseen cards are none of these holdings of pools, with some cards gone."""
-        left = self.less(gone)
-        drawn = (np.bincount(holding, minlength=len(gone)) for holding in holdings)
+        left = self.less(removed)
+        drawn = (np.bincount(holding, minlength=len(removed)) for holding in holdings)
         return 1 - sum(map(left.weight, drawn), Fraction(0))
 
-    def less(self, gone: NDArray[Any]) -> "Weigher":
+    def less(self, removed: NDArray[Any]) -> "Arithmetic":
         """The shoe once these cards have left it."""
-        return self if self.infinite else self._replace(counts=self.counts - gone)
+        return self if self.infinite else self._replace(counts=self.counts - removed)
 
     def number(self, value: Fraction | int) -> Number:
         return Fraction(value) if self.exact else float(value)
@@ -166,7 +171,7 @@ class Weigher(NamedTuple):
         """In how many orders 0, 1... `depth` cards can be drawn."""
         size = int(self.counts.sum())
         return list(
-            accumulate((max(size if self.infinite else size - gone, 1) for gone in range(depth)), mul, initial=1)
+            accumulate((max(size if self.infinite else size - removed, 1) for removed in range(depth)), mul, initial=1)
         )
 
 

@@ -53,10 +53,10 @@ class BestSplits(NamedTuple):
         return np.where(np.isin(self.evaluation.graph.layers.groups.splits, splits), UNVALUED, UNWANTED)
 
     def _valued(self) -> Valued:
-        evaluation, weigher = self.evaluation, self.evaluation.weigher
+        evaluation, arithmetic = self.evaluation, self.evaluation.arithmetic
         return Valued(
-            counts=weigher.counts,
-            infinite=weigher.infinite,
+            counts=arithmetic.counts,
+            infinite=arithmetic.infinite,
             gains=evaluation.model.class_gains,
             largest_gain=self.largest_gain,
             weights=evaluation.weights,
@@ -65,7 +65,7 @@ class BestSplits(NamedTuple):
             shares=evaluation.shares,
             given=np.zeros((0, 0)),
             drifts=self._drifts(),
-            error=evaluation.float_error() / evaluation.graph.split_magnitude if weigher.exact else 0.0,
+            error=evaluation.float_error() / evaluation.graph.split_magnitude if arithmetic.exact else 0.0,
         )
 
     def _drifts(self) -> Drifts:
@@ -73,9 +73,9 @@ class BestSplits(NamedTuple):
             return Drifts(np.zeros(0), np.zeros(0))
         evaluation, graph, order = self.evaluation, self.evaluation.graph, self.nodes.order
         found = Drifts(np.zeros(len(evaluation.values)), np.full(len(evaluation.values), np.inf))
-        hands, weigher = self.nodes._replace(order=order[~graph.layers.above[order]]), evaluation.weigher
+        hands, arithmetic = self.nodes._replace(order=order[~graph.layers.above[order]]), evaluation.arithmetic
         known = evaluation.model.class_gains, evaluation.shares, evaluation.weights, evaluation.values
-        find_drifts(hands, graph.house_draws, weigher.counts, weigher.infinite, *known, found)
+        find_drifts(hands, graph.house_draws, arithmetic.counts, arithmetic.infinite, *known, found)
         return found
 
     def _play(self, to_beat: Floats, valued: Valued) -> None:
@@ -84,7 +84,7 @@ class BestSplits(NamedTuple):
         worth, magnitude = np.full((len(to_beat), MOST_SPLIT_HANDS + 1), UNVALUED), graph.split_magnitude
         found = play_splits(graph.nodes, graph.houses, groups, lanes, valued, frontier, to_beat, magnitude, worth)
         evaluation.exceptions = evaluation.play.with_exceptions(found & ~CLOSE).exceptions
-        if evaluation.weigher.exact:
+        if evaluation.arithmetic.exact:
             self._settle_actions(np.unique(found[found & CLOSE != 0] >> ACTION_BITS) << ACTION_BITS)
             is_close = ((worth != UNVALUED).sum(axis=1) > 1) & evaluation.are_possible(groups.splits)
             self._settle_numbers_of_hands(groups.splits[is_close], worth[is_close] != UNVALUED)

@@ -40,21 +40,21 @@ class Departure(NamedTuple):
 
 
 def combinations(optimal: Evaluation) -> Iterator[Combination]:
-    graph, weigher, routes = optimal.graph, optimal.weigher, Routes(optimal)
-    values, denominator = exact_values(optimal) if weigher.exact else (optimal.values, 1)
+    graph, arithmetic, routes = optimal.graph, optimal.arithmetic, Routes(optimal)
+    values, denominator = exact_values(optimal) if arithmetic.exact else (optimal.values, 1)
     base, nodes = optimal.model.base_net, graph.nodes
     wanted = (routes.parent >= 0) & (nodes.operation[nodes.state] == CHOOSE) & optimal.possible
     for node in np.flatnonzero(wanted).tolist():
-        decision, gone = graph.table.decision(nodes.state[node]), graph.cards_gone(node)
+        decision, removed = graph.table.decision(nodes.state[node]), graph.cards_removed(node)
         trail = routes.to(node)
-        mass = weigher.weight(gone) * weigher.chance_of_none(trail.cursor.ruled_out, gone)
-        if not mass:
+        reach_probability = arithmetic.weight(removed) * arithmetic.chance_of_none(trail.cursor.ruled_out, removed)
+        if not reach_probability:
             continue
-        scale = weigher.number(1 / (mass * Fraction(denominator)))
+        scale = arithmetic.number(1 / (reach_probability * Fraction(denominator)))
         worth = [base + values[child] * scale for child in graph.children(node)]
         choice = optimal.choices[node]
         if decision.wager is not None:
-            worth[1] = worth[0] + base + values[graph.find(decision.wager, trail.gone)] * scale
+            worth[1] = worth[0] + base + values[graph.find(decision.wager, trail.removed)] * scale
             choice = worth[1] > worth[0]
         actions = dict(zip(decision.actions, worth, strict=True))
         yield Combination(decision.situation, routes.cards(node), trail.actions, actions, decision.actions[int(choice)])
@@ -81,8 +81,13 @@ def departures(played: Evaluation, optimal: Evaluation) -> list[Departure]:
         charted, best = played.choices[node], optimal.choices[node]
         gap = optimal.values[children[best]] - optimal.values[children[charted]]
         if gap > 1e-12 * optimal.weights[nodes.multiset[node]]:
-            marks = played.fine and int(played.fine.known(np.array([node], np.int32))[0])
-            key = (decision.situation, (nodes.multiset[node], marks), decision.moves[charted], decision.moves[best])
+            suits_seen = played.suited and int(played.suited.known(np.array([node], np.int32))[0])
+            key = (
+                decision.situation,
+                (nodes.multiset[node], suits_seen),
+                decision.moves[charted],
+                decision.moves[best],
+            )
             costs[key] += float(paths[node] * gap)
             cards[key] = {
                 seat: tuple(sorted(held)) if seat == PLAYER else held for seat, held in routes.cards(node).items()

@@ -16,20 +16,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.arithmetic import Lines, Sums, Weigher, joined_columns
+from analyzer.engines.shoe.arithmetic import Arithmetic, Lines, Sums, joined_columns
 from analyzer.engines.shoe.best_splits import BestSplits, ValueHands
-from analyzer.engines.shoe.forward_pass import Follower, Reached, ending_hands, hands_at
+from analyzer.engines.shoe.forward_pass import ForwardPass, Reached, ending_hands, hands_at
 from analyzer.engines.shoe.kernels.arrays import FREE, NULL, SPLIT, UNVALUED, Nodes
 from analyzer.engines.shoe.kernels.backward import close_calls, evaluate, value_endings, wagers_lose
 from analyzer.engines.shoe.kernels.forward import count_paths, frontier_for, lay_out
-from analyzer.engines.shoe.kernels.precompile import compile_ahead
+from analyzer.engines.shoe.kernels.precompile import precompile_kernels
 from analyzer.engines.shoe.kernels.ring import Ring
 from analyzer.engines.shoe.layers import NO_EXCEPTIONS, Layer, Play, unpacked
 from analyzer.engines.shoe.model import Model, model_paying
 from analyzer.engines.shoe.splits import ANY
 from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID
-from analyzer.engines.shoe.suited import FineNodes
-from analyzer.engines.shoe.suited_values import FinePass
+from analyzer.engines.shoe.suited import SuitedNodes
+from analyzer.engines.shoe.suited_values import SuitedPass
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 from analyzer.support.numbers import Number
 
@@ -42,15 +42,15 @@ class Evaluation:
     """
 
     def __init__(
-        self, model: Model, weigher: Weigher, strategy: Choices | None = None, *, choices: Play | None = None
+        self, model: Model, arithmetic: Arithmetic, strategy: Choices | None = None, *, choices: Play | None = None
     ) -> None:
-        self.model, self.graph, self.weigher = model, model.graph, weigher
+        self.model, self.graph, self.arithmetic = model, model.graph, arithmetic
         self.strategy = strategy
-        compile_ahead(self.graph.nodes, self.graph.houses)
-        self._nodes, self._ladders = self.graph.nodes, self.graph.ladders
+        precompile_kernels(self.graph.nodes, self.graph.houses)
+        self._nodes, self._batches = self.graph.nodes, self.graph.batches
         self._may_skip = strategy is None and choices is None
         if self._may_skip and self._wagers_lose():
-            self._nodes, self._ladders = self.graph.without_wagers, self.graph.ladders_without_wagers
+            self._nodes, self._batches = self.graph.without_wagers, self.graph.batches_without_wagers
         nodes = self._nodes
         if choices is None:
             choices = Play(np.full(len(nodes.state), FREE, np.int8) if strategy is None else strategy[nodes.state])
@@ -62,15 +62,15 @@ class Evaluation:
         while True:
             self.choices, self.exceptions = fixed.copy(), choices.exceptions
             if self._plays_splits:
-                self.values, ring = self._value_endings(weigher)
+                self.values, ring = self._value_endings(arithmetic)
                 self._pass_around_splits(ring, self._best_splits.play_all)
             else:
-                self.values, self.weights = self.backward_pass(nodes, weigher)
-            if not weigher.exact:
+                self.values, self.weights = self.backward_pass(nodes, arithmetic)
+            if not arithmetic.exact:
                 return
             # Each round of corrections makes the lowest wrong choices right for good, so this ends.
             close = close_calls(nodes, self.values, self.weights, self.choices, self.float_error())
-            close = close[(choices.choices[close] == FREE) & self._has_possible_marks(close)]
+            close = close[(choices.choices[close] == FREE) & self._has_possible_suits_seen(close)]
             best = self._exact_choices(close)
             if (best == self.choices[close]).all():
                 return
@@ -83,40 +83,42 @@ class Evaluation:
 
     def _wagers_lose(self) -> bool:
         """By their nets, since after a peek a gain would have to be measured from less than the whole base."""
-        graph, counts, infinite = self.graph, self.weigher.counts, self.weigher.infinite
-        if not len(graph.wager_ladders.endings):
+        graph, counts, infinite = self.graph, self.arithmetic.counts, self.arithmetic.infinite
+        if not len(graph.wager_batches.endings):
             return False
-        nodes, wagers, values = graph.nodes, graph.wager_ladders, np.empty(graph.nodes.endings)
+        nodes, wagers, values = graph.nodes, graph.wager_batches, np.empty(graph.nodes.endings)
         ring = value_endings(graph.houses, wagers, counts, infinite, nodes.depth, self.model.class_nets, values)
         return wagers_lose(nodes, wagers.endings, ring, values)
 
-    def backward_pass(self, nodes: Nodes, weigher: Weigher) -> tuple[Floats, Floats]:
+    def backward_pass(self, nodes: Nodes, arithmetic: Arithmetic) -> tuple[Floats, Floats]:
         """Values by node and weights by multiset, for the states in `nodes.order`. It fills in any FREE choices."""
-        values, ring = self._value_endings(weigher)
-        fine = self.fine if weigher is self.weigher or self.fine is None else FineNodes(self.graph, weigher)
+        values, ring = self._value_endings(arithmetic)
+        suited = (
+            self.suited if arithmetic is self.arithmetic or self.suited is None else SuitedNodes(self.graph, arithmetic)
+        )
         splits = self.graph.layers.groups.splits
         if len(played := splits[self.choices[splits] != FREE]):
             # The kernel knows only the nodes' own choices.
             played, floats = (
                 played[np.isin(nodes.state[played], nodes.order)],
-                self._in_shoe(weigher._replace(exact=False)),
+                self._in_shoe(arithmetic._replace(exact=False)),
             )
-            follower = Follower(self.graph, self.play, fine=floats.fine)
-            sums = floats.add_up([list(follower.lines_from(split)) for split in played.tolist()]).numerators
+            forward_pass = ForwardPass(self.graph, self.play, suited=floats.suited)
+            sums = floats.add_up([list(forward_pass.lines_from(split)) for split in played.tolist()]).numerators
             values[played] = sums.reshape(len(played), len(self.model.gains)) @ np.array(self.model.gains, np.float64)
-        return values, self._value_states(nodes, ring, fine, values)
+        return values, self._value_states(nodes, ring, suited, values)
 
-    def _value_endings(self, weigher: Weigher) -> tuple[Floats, Ring]:
+    def _value_endings(self, arithmetic: Arithmetic) -> tuple[Floats, Ring]:
         graph, values = self.graph, np.full(len(self.graph.nodes.state), UNVALUED)
-        shoe, gains = (weigher.counts, weigher.infinite), self.model.class_gains
-        return values, value_endings(graph.houses, self._ladders, *shoe, graph.nodes.depth, gains, values)
+        shoe, gains = (arithmetic.counts, arithmetic.infinite), self.model.class_gains
+        return values, value_endings(graph.houses, self._batches, *shoe, graph.nodes.depth, gains, values)
 
-    def _value_states(self, nodes: Nodes, ring: Ring, fine: FineNodes | None, values: Floats) -> Floats:
+    def _value_states(self, nodes: Nodes, ring: Ring, suited: SuitedNodes | None, values: Floats) -> Floats:
         """Those in `nodes.order`, from what they lead to. Returns the weights."""
-        pooled, houses, gains = self.graph.without_fine(nodes), self.graph.houses, self.model.class_gains
+        pooled, houses, gains = self.graph.without_suited(nodes), self.graph.houses, self.model.class_gains
         weights = evaluate(pooled, houses, ring, gains, self.choices, frontier_for(nodes), self._largest_gain, values)
-        if fine is not None:
-            FinePass(fine, gains, weights, self.choices, values).run(nodes)
+        if suited is not None:
+            SuitedPass(suited, gains, weights, self.choices, values).run(nodes)
         return weights
 
     @property
@@ -131,29 +133,29 @@ class Evaluation:
     def _pass_around_splits(self, ring: Ring, value_splits: Callable[[], None]) -> None:
         """From the endings: first the states that need no split, such as its hands; then the splits; then the rest."""
         nodes, is_above = self._nodes, self.graph.layers.above[self._nodes.order]
-        self.weights = self._value_states(nodes._replace(order=nodes.order[~is_above]), ring, self.fine, self.values)
+        self.weights = self._value_states(nodes._replace(order=nodes.order[~is_above]), ring, self.suited, self.values)
         value_splits()
         above = nodes._replace(order=nodes.order[is_above], leads_to_split=np.zeros_like(nodes.leads_to_split))
-        self._value_states(above, ring, self.fine, self.values)
+        self._value_states(above, ring, self.suited, self.values)
 
     def best_by(self, shown: Integers, value_hands: ValueHands) -> "Evaluation":
         """With the play that is best, once these cards show, if finished hands have other values than in this shoe.
 
         Floats find it. Those that `value_hands` gives are weighed as a node's are, or about so.
         """
-        graph, nodes, best = self.graph, self.graph.nodes, self._in_shoe(self.weigher._replace(exact=False))
-        best._nodes, best._ladders, best._may_skip, best._plays_splits = nodes, graph.ladders, False, False
+        graph, nodes, best = self.graph, self.graph.nodes, self._in_shoe(self.arithmetic._replace(exact=False))
+        best._nodes, best._batches, best._may_skip, best._plays_splits = nodes, graph.batches, False, False
         best.optimal, best.choices, best.exceptions = False, np.full(len(nodes.state), FREE, np.int8), NO_EXCEPTIONS
         is_start = (shown == nodes.multisets.T).all(axis=1)[nodes.multiset]
         below = graph.below(np.flatnonzero(is_start).astype(np.int32), past_splits=True)
         endings = below[(below != NULL) & (below < nodes.endings)]
         splits = below[(nodes.operation[nodes.state[below]] == SPLIT) & self.are_possible(below)]
-        best.values, ring = best._value_endings(best.weigher)
+        best.values, ring = best._value_endings(best.arithmetic)
         best.values[:] = 0
         (best.values[endings],) = value_hands([hands_at(graph, endings)])
         value_splits = best._best_splits.play_by if graph.has_layers else best._value_splits_by
         best._pass_around_splits(ring, partial(value_splits, splits, value_hands))
-        return best.on(self.weigher)
+        return best.on(self.arithmetic)
 
     def _value_splits_by(self, splits: Indices, value_hands: ValueHands) -> None:
         """As their hands are played by their nodes' own choices."""
@@ -181,21 +183,21 @@ class Evaluation:
         hands.choices = self.play.in_layer(layer).copy()
         hands.choices[self.graph.layers.groups.splits] = FREE  # Its hands come to none.
         return hands.on(
-            self.weigher.less(np.bincount([Layer.numbered(layer).pool], minlength=len(self.weigher.counts)))
+            self.arithmetic.less(np.bincount([Layer.numbered(layer).pool], minlength=len(self.arithmetic.counts)))
         )
 
     @cached_property
-    def fine(self) -> FineNodes | None:
-        return None if self.graph.marks is None else FineNodes(self.graph, self.weigher)
+    def suited(self) -> SuitedNodes | None:
+        return None if self.graph.suits_seen is None else SuitedNodes(self.graph, self.arithmetic)
 
     @property
     def shares(self) -> Floats:
         """By fine edge: the chance of its marks, given those of its node."""
-        return np.zeros(0) if self.fine is None else self.fine.shares_of_edges
+        return np.zeros(0) if self.suited is None else self.suited.shares_of_edges
 
     @property
-    def follower(self) -> Follower:
-        return Follower(self.graph, self.play, self.weights, self.fine)
+    def forward_pass(self) -> ForwardPass:
+        return ForwardPass(self.graph, self.play, self.weights, self.suited)
 
     @property
     def possible(self) -> Flags:
@@ -203,17 +205,17 @@ class Evaluation:
         return self.are_possible(np.arange(len(self.graph.nodes.state), dtype=np.int32))
 
     def are_possible(self, nodes: Indices | Integers) -> Flags:
-        return np.asarray((self.weights[self.graph.nodes.multiset[nodes]] != 0) & self._has_possible_marks(nodes))
+        return np.asarray((self.weights[self.graph.nodes.multiset[nodes]] != 0) & self._has_possible_suits_seen(nodes))
 
-    def _has_possible_marks(self, nodes: Indices | Integers) -> Flags:
-        return np.ones(len(nodes), bool) if self.fine is None else self.fine.chances[self.fine.known(nodes)] > 0
+    def _has_possible_suits_seen(self, nodes: Indices | Integers) -> Flags:
+        return np.ones(len(nodes), bool) if self.suited is None else self.suited.chances[self.suited.known(nodes)] > 0
 
     def carry_paths(self, paths: Floats, stray: float, nodes: Nodes | None = None) -> None:
         """Carry `paths` down to every decision and split. An action that is not chosen counts `stray` times."""
         nodes = nodes or self.graph.nodes
-        if self.fine is not None:
-            self.fine.carry_paths(nodes.order, self.choices, paths, stray)
-        count_paths(self.graph.without_fine(nodes), self.choices, paths, stray)
+        if self.suited is not None:
+            self.suited.carry_paths(nodes.order, self.choices, paths, stray)
+        count_paths(self.graph.without_suited(nodes), self.choices, paths, stray)
 
     def paths_from_root(self, stray: float) -> Floats:
         paths = np.zeros(len(self.graph.nodes.state))
@@ -221,20 +223,20 @@ class Evaluation:
         self.carry_paths(paths, stray)
         return paths
 
-    def on(self, weigher: Weigher) -> "Evaluation":
+    def on(self, arithmetic: Arithmetic) -> "Evaluation":
         """The same choices in another shoe, or in another arithmetic."""
-        other = self._in_shoe(weigher)
-        if weigher.counts is not self.weigher.counts:
+        other = self._in_shoe(arithmetic)
+        if arithmetic.counts is not self.arithmetic.counts:
             other._plays_splits = False
-            other.values, other.weights = other.backward_pass(self._nodes, weigher)
+            other.values, other.weights = other.backward_pass(self._nodes, arithmetic)
         return other
 
-    def _in_shoe(self, weigher: Weigher) -> "Evaluation":
+    def _in_shoe(self, arithmetic: Arithmetic) -> "Evaluation":
         """Its `values` and `weights` are still those of this shoe."""
         other = copy(self)
-        for cached in ("fine", "_parts_of_round", "_sums_of_round"):
+        for cached in ("suited", "_parts_of_round", "_sums_of_round"):
             vars(other).pop(cached, None)
-        other.weigher = weigher
+        other.arithmetic = arithmetic
         return other
 
     def paying(self, nets: list[Fraction]) -> "Evaluation":
@@ -244,12 +246,12 @@ class Evaluation:
         return other
 
     def in_floats(self) -> "Evaluation":
-        return self.on(self.weigher._replace(exact=False))
+        return self.on(self.arithmetic._replace(exact=False))
 
     def choices_for_any_shoe(self) -> Play:
         """An action at every node. One that this shoe has left open is played as is best for an infinite deck."""
         is_open = (self.choices == FREE) | ~self.possible
-        infinite = self.model.weigher(self.model.counts(Shoe.decks("inf")), infinite=True, exact=False)
+        infinite = self.model.arithmetic(self.model.counts(Shoe.decks("inf")), infinite=True, exact=False)
         strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self.strategy is None else self.strategy
         others = Evaluation(self.model, infinite, strategy)
         for_open_nodes = others.exceptions[is_open[unpacked(others.exceptions)[1]]]
@@ -257,7 +259,7 @@ class Evaluation:
 
     def add_up(self, groups: Sequence[Sequence[Reached]]) -> Sums:
         """For each group, then each settlement but the base, the total weight of what is paid."""
-        if self.fine is None:
+        if self.suited is None:
             return self._add_up_paths(groups)
         alike: dict[tuple[int, Number], list[Reached]] = defaultdict(list)
         for group, parts in enumerate(groups):
@@ -274,7 +276,7 @@ class Evaluation:
         graph, pays = self.graph, len(self.model.nets)
         group_of_part = [group for group, parts in enumerate(groups) for _ in parts]
         if not group_of_part:
-            return self.weigher.nothing(pays * len(groups))
+            return self.arithmetic.nothing(pays * len(groups))
         laid_out = (lay_out(graph.nodes, graph.houses, *reached[:3]) for parts in groups for reached in parts)
         states_of_part, columns = zip(*laid_out, strict=True)
         states, group_of = np.concatenate(states_of_part), np.repeat(group_of_part, list(map(len, states_of_part)))
@@ -284,24 +286,24 @@ class Evaluation:
         targets = np.where((paid == VOID) | (paid == graph.base), -1, paid + pays * group_of[opens_slot, None])
         slots = np.cumsum(opens_slot, dtype=np.int32) - 1
         lines = Lines(joined_columns(columns), slots, targets.astype(np.int32))
-        return self.weigher.add_up(graph.houses, lines, pays * len(groups), is_bounded=self.fine is None)
+        return self.arithmetic.add_up(graph.houses, lines, pays * len(groups), is_bounded=self.suited is None)
 
-    def settlements(self, node: int, mass: Fraction = Fraction(1)) -> NDArray[Any]:
-        """By settlement, how many hands are paid it on average from a node whose own weight is `mass`."""
-        hands: NDArray[Any] = self._sums_from([node]).numbers() / self.weigher.number(mass)
+    def settlements(self, node: int, reach_probability: Fraction = Fraction(1)) -> NDArray[Any]:
+        """By settlement, how many hands are paid it on average from a node whose own weight is `reach_probability`."""
+        hands: NDArray[Any] = self._sums_from([node]).numbers() / self.arithmetic.number(reach_probability)
         extra, hands[EXTRA_HAND] = hands[EXTRA_HAND], hands[VOID]
         hands[self.graph.base] = 1 + extra - hands.sum()
         return hands
 
-    def value(self, node: int, mass: Fraction = Fraction(1)) -> Number:
-        """The expected net win from a node whose own weight is `mass`."""
-        if not self.weigher.exact:
+    def value(self, node: int, reach_probability: Fraction = Fraction(1)) -> Number:
+        """The expected net win from a node whose own weight is `reach_probability`."""
+        if not self.arithmetic.exact:
             self._play_if_left_out(node)
             if self.values[node] == UNVALUED:
-                return float(self.settlements(node, mass) @ self.model.nets)
-            return float(self.model.base_net) + float(self.values[node]) / float(mass)
+                return float(self.settlements(node, reach_probability) @ self.model.nets)
+            return float(self.model.base_net) + float(self.values[node]) / float(reach_probability)
         gains, denominator = self.exact_gains([node])
-        return self.model.base_net + Fraction(gains[0], denominator) / mass
+        return self.model.base_net + Fraction(gains[0], denominator) / reach_probability
 
     def gain_from(self, actions: Mapping[int, int]) -> Number:
         """What the round gains if these decisions (by state) take these actions, and no other changes."""
@@ -312,7 +314,7 @@ class Evaluation:
         now, then = self._parts_of_round, changed._reached_by_content()
         added = [then[key] for key in then if key not in now]
         removed = [now[key]._replace(paths=-now[key].paths) for key in now if key not in then]
-        gains = [self.weigher.number(gain) for gain in self.model.gains]
+        gains = [self.arithmetic.number(gain) for gain in self.model.gains]
         gain: Number = self.add_up([added + removed]).numbers() @ gains
         return gain
 
@@ -331,7 +333,7 @@ class Evaluation:
     def lines_from(self, node: int) -> list[Reached]:
         """All the endings that make up a node's value."""
         self._play_if_left_out(node)
-        return list(self.follower.lines_from(node))
+        return list(self.forward_pass.lines_from(node))
 
     def _sums_from(self, sources: Sequence[int]) -> Sums:
         if list(sources) == [self.graph.root]:
@@ -349,8 +351,8 @@ class Evaluation:
 
     def exact_gains_in_layers(self, sources: Sequence[tuple[int, int]]) -> tuple[list[int], int]:
         """Likewise for nodes that each come with the number of a layer, or NO_LAYER."""
-        follower = self.follower
-        lines = [follower.lines_in_layer(node, layer) for node, layer in sources]
+        forward_pass = self.forward_pass
+        lines = [forward_pass.lines_in_layer(node, layer) for node, layer in sources]
         return self.whole_gains(self.add_up(lines))
 
     def whole_gains(self, sums: Sums) -> tuple[list[int], int]:
@@ -383,6 +385,6 @@ class Evaluation:
         """
         nodes, houses = self.graph.nodes, self.graph.houses
         roundings = len(houses.orders) + nodes.endings * nodes.split_weights.shape[1]
-        roundings += nodes.depth * (len(self.weigher.counts) + 8)
+        roundings += nodes.depth * (len(self.arithmetic.counts) + 8)
         magnitude = 2 * self.model.largest_gain * self.graph.split_magnitude
         return float(2 * roundings * 2.0**-52 * magnitude)

@@ -21,7 +21,17 @@ from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, SPLIT
 from analyzer.engines.shoe.layers import unpacked
-from analyzer.engines.shoe.states.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
+from analyzer.engines.shoe.states.states import (
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    StateTable,
+    TerminalState,
+)
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Floats
 
@@ -51,7 +61,7 @@ class Remainders(NamedTuple):
     ways: Mapping[int, int]
 
     @classmethod
-    def whole(cls, table: Table, by_pool: Sequence[int]) -> "Remainders":
+    def whole(cls, table: StateTable, by_pool: Sequence[int]) -> "Remainders":
         """A shoe whose cards are all known, with their pips as the sum."""
         pips = _pips(table)
         cards = [Copies(pool, pips[pool] - min(pips), copies) for pool, copies in enumerate(by_pool) if copies]
@@ -101,23 +111,27 @@ def moves_from(evaluation: Evaluation, starts: Iterable[int]) -> dict[int, set[i
     return moves
 
 
-def _shared_cards(table: Table) -> tuple[int, int]:
+def _shared_cards(table: StateTable) -> tuple[int, int]:
     """The most cards that are dealt face up, and face down, to other seats than a box before the house plays."""
     most: list[tuple[int, int]] = []
     for state in table.states:
         up, down = (max((most[each][place] for each in state.next), default=0) for place in range(2))
-        is_shared = isinstance(state, Draw | Hide) and state.seat != PLAYER
-        most.append((up + (is_shared and isinstance(state, Draw)), down + (is_shared and isinstance(state, Hide))))
+        is_shared = isinstance(state, DealState | DealDownState) and state.seat != PLAYER
+        most.append(
+            (up + (is_shared and isinstance(state, DealState)), down + (is_shared and isinstance(state, DealDownState)))
+        )
     return most[table.root]
 
 
-def plays_boxes_in_turn(table: Table) -> bool:
+def plays_boxes_in_turn(table: StateTable) -> bool:
     """Whether the boxes see just a few shared cards, and the house deals nothing to a box."""
 
     def seats_below(starts: Iterable[int]) -> set[str]:
-        return {state.seat for state in map(table.states.__getitem__, table.below(*starts)) if isinstance(state, Draw)}
+        return {
+            state.seat for state in map(table.states.__getitem__, table.below(*starts)) if isinstance(state, DealState)
+        }
 
-    houses = [state.house for state in table.states if isinstance(state, Ending)]
+    houses = [state.house for state in table.states if isinstance(state, TerminalState)]
     return PLAYER not in seats_below(houses) and _shared_cards(table)[0] <= _MOST_SHARED_CARDS
 
 
@@ -143,7 +157,7 @@ class Exhaustion:
         (cards, left, ways), start = self._remainders, self._play.start
         # Where a split is dealt every copy of its card, that card's part in the chance is known exactly.
         self._sets_apart = boxes == 1 and left < sum(each.copies for each in cards)
-        splitting = (state for state in self._table.states if self._sets_apart and isinstance(state, Splitting))
+        splitting = (state for state in self._table.states if self._sets_apart and isinstance(state, SplitState))
         chances = dict.fromkeys(ways, 0.0)
         for pool in (None, *sorted(set(map(self._table.pair_pool, splitting)))):
             self._all_dealt, self._covers_sums = pool, boxes == 1
@@ -183,31 +197,31 @@ class Exhaustion:
         @cache
         def walk(number: int, face_down: int, shared: tuple[int, ...]) -> Floats:
             match state := table.states[number]:
-                case Draw() if shared and state.seat != PLAYER:
+                case DealState() if shared and state.seat != PLAYER:
                     return walk_any(self._after_card(state, shared[0]), face_down, shared[1:])
-                case Draw():
+                case DealState():
                     down = max(face_down - state.turned, 0)
                     return self._deal(lambda pool: walk_any(self._after_card(state, pool), down, shared), used_up)
-                case Hide() | Fork() | Look():
-                    is_due = isinstance(state, Hide) and (then is None or state.seat == PLAYER)
+                case DealDownState() | HandsState() | PeekState():
+                    is_due = isinstance(state, DealDownState) and (then is None or state.seat == PLAYER)
                     return reduce(np.add, (walk_any([each], face_down + is_due, shared) for each in state.next))
-                case Decision():
+                case ChooseState():
                     is_free = then is None and self._play.is_free_until_split
                     return walk_any(state.next if is_free else self._after_choice(number), face_down, shared)
-                case Splitting():
+                case SplitState():
                     return self._split(number, face_down, then)
-                case Ending():
+                case TerminalState():
                     return (
                         self._house(None)(state.house, face_down, ()) if then is None else self._burn(then, face_down)
                     )
-                case Outcome():
+                case OutcomeState():
                     return self._burn(self._lasts, face_down)
                 case _:
                     assert_never(state)
 
         return walk
 
-    def _after_card(self, state: Draw, pool: int) -> list[int]:
+    def _after_card(self, state: DealState, pool: int) -> list[int]:
         return [state.next[kind] for kind in self._table.pools.members[pool]]
 
     def _after_choice(self, number: int) -> list[int]:
@@ -217,7 +231,7 @@ class Exhaustion:
     def _more_copies(self, split: int) -> int:
         """The most cards like the pair's that can be left when it is split. The up card may be one of those gone."""
         pool, graph = self._table.pair_pool(self._table.splitting(split)), self._graph
-        dealt = min((int(graph.cards_gone(node)[pool]) for node in graph.nodes_of(split)), default=0)
+        dealt = min((int(graph.cards_removed(node)[pool]) for node in graph.nodes_of(split)), default=0)
         copies = sum(each.copies for each in self._remainders.cards if each.pool == pool)
         return copies if self._play.has_pair else max(copies - dealt, 0)
 
@@ -233,23 +247,23 @@ class Exhaustion:
             return frozenset(map(self._alike, numbers))
 
         match state := self._table.states[number]:
-            case Draw():
+            case DealState():
                 pools = range(len(self._table.pools.members))
                 use: Hashable = state.seat, state.turned, *(firsts(self._after_card(state, pool)) for pool in pools)
-            case Decision():
+            case ChooseState():
                 use = firsts(self._after_choice(number)), self._play.is_free_until_split and firsts(state.next)
-            case Splitting():
+            case SplitState():
                 use = (
                     self._table.pair_pool(state),
                     self._more_copies(number),
                     frozenset(self._numbers_of_hands(number)),
                     firsts(state.starts),
                 )
-            case Ending():
+            case TerminalState():
                 use = self._alike(state.house)
-            case Hide():
+            case DealDownState():
                 use = state.seat, self._alike(state.next[0])
-            case Look() | Fork() | Outcome():
+            case PeekState() | HandsState() | OutcomeState():
                 use = tuple(map(self._alike, state.next))
             case _:
                 assert_never(state)
@@ -277,10 +291,10 @@ class Exhaustion:
 
     def _find_houses(self, number: int, shared: tuple[int, ...]) -> frozenset[int]:
         state = self._table.states[number]
-        if isinstance(state, Ending):
+        if isinstance(state, TerminalState):
             return frozenset([state.house])
         following: Sequence[int] = state.next
-        if isinstance(state, Draw) and shared and state.seat != PLAYER:
+        if isinstance(state, DealState) and shared and state.seat != PLAYER:
             following, shared = self._after_card(state, shared[0]), shared[1:]
         return frozenset[int]().union(*(self._houses(each, shared) for each in set(following)))
 
@@ -308,8 +322,8 @@ class Exhaustion:
                 these = hands(2 + resplits, used_up) if is_of_this_pass else self._lasts
                 for _ in range(resplits):
                     these = self._deal_from(pool, these)
-                most_gone = more_copies if self._covers_sums else resplits
-                lines = lines + _terms(most, 2 + resplits)[: most_gone + 1].sum() * these
+                most_removed = more_copies if self._covers_sums else resplits
+                lines = lines + _terms(most, 2 + resplits)[: most_removed + 1].sum() * these
             return lines
 
         return self._most(map(up_to, self._numbers_of_hands(number)))
@@ -328,7 +342,7 @@ def _terms(most: int, hands: int) -> Floats:
     return np.asarray(np.abs(splits.round_weights(most, lambda count: count == hands)[splits.NO_HAND, 1:]))
 
 
-def _pips(table: Table) -> list[int]:
+def _pips(table: StateTable) -> list[int]:
     return [table.kinds.cards[kinds[0]].value for kinds in table.pools.members]
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, Ending, Splitting
+from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, SplitState, TerminalState
 from analyzer.rounds.round import Round
 from analyzer.solving.solution import Solution, evaluation_of
 
@@ -23,9 +23,9 @@ def extremes(solution: Solution) -> Extremes:
     evaluation = evaluation_of(solution)
     graph, reached = evaluation.graph, {(paid.parts, paid.stake) for paid in solution.settlements}
     pays = {at for at, pay in enumerate(graph.table.pays) if (pay.parts, pay.stake) in reached}
-    follower = evaluation.follower
-    _, splits = follower.follow(graph.root)
-    made = {(int(state), follower.most_hands(each)) for each in splits for state in graph.nodes.state[each.nodes]}
+    forward_pass = evaluation.forward_pass
+    _, splits = forward_pass.follow(graph.root)
+    made = {(int(state), forward_pass.most_hands(each)) for each in splits for state in graph.nodes.state[each.nodes]}
     return _extremes(evaluation.model, pays, [graph.table.splitting(state)._replace(most=most) for state, most in made])
 
 
@@ -34,7 +34,7 @@ def extremes_of_any_play(solution: Solution) -> Extremes:
     model = evaluation_of(solution).model
     table = model.graph.table
     states = table.below(table.root)
-    splits = [split for state in states if isinstance(split := table.states[state], Splitting)]
+    splits = [split for state in states if isinstance(split := table.states[state], SplitState)]
     return _extremes(model, _pays_below(model, [table.root]), splits)
 
 
@@ -52,10 +52,13 @@ def extremes_of_round(round_: Round, solutions: Mapping[str, Solution]) -> Extre
 def _pays_below(model: Model, starts: Iterable[int]) -> set[int]:
     table = model.graph.table
     states = (table.states[state] for state in table.below(*starts))
-    return {pay for state in states if isinstance(state, Ending) for pay in state.settlements} - {VOID, EXTRA_HAND}
+    return {pay for state in states if isinstance(state, TerminalState) for pay in state.settlements} - {
+        VOID,
+        EXTRA_HAND,
+    }
 
 
-def _extremes(model: Model, pays: set[int], splits: Iterable[Splitting]) -> Extremes:
+def _extremes(model: Model, pays: set[int], splits: Iterable[SplitState]) -> Extremes:
     table = model.graph.table
     hands = [
         (pays & _pays_below(model, split.starts[:1]), pays & _pays_below(model, split.starts[1:]), split.most - 1)

@@ -13,7 +13,7 @@ from analyzer.engines.shoe.kernels.arrays import SPLIT
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
 from analyzer.engines.shoe.kernels.forward import frontier_for, reach
 from analyzer.engines.shoe.layers import Layer, Play
-from analyzer.engines.shoe.suited import FineNodes, Steps
+from analyzer.engines.shoe.suited import Steps, SuitedNodes
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Choices, Counts, Flags, Floats, Indices
 from analyzer.support.numbers import Number
@@ -89,13 +89,13 @@ def _joined(parts: list[Reached]) -> Reached:
     return parts[0]._replace(endings=endings[::-1].copy(), paths=paths[::-1].copy())
 
 
-class Follower(NamedTuple):
+class ForwardPass(NamedTuple):
     graph: Graph
     play: Play
     #: One shoe's, by multiset. With them, what that shoe cannot deal is left out.
     weights: Floats | None = None
     #: A graph that has fine nodes can be followed only in a shoe.
-    fine: FineNodes | None = None
+    suited: SuitedNodes | None = None
 
     @property
     def choices(self) -> Choices:
@@ -104,11 +104,11 @@ class Follower(NamedTuple):
     def follow(self, node: int, paths: Floats | None = None) -> tuple[list[Reached], list[Splits]]:
         """The endings that a node leads to without splitting, and the splits. It starts with one path, or `paths`."""
         source, weights = np.array([node], np.int32), np.ones((1, 1)) if paths is None else paths[None]
-        if self.fine is None or node < self.fine.marks.first_node:
+        if self.suited is None or node < self.suited.suits_seen.first_node:
             return self._follow_pooled(source, weights, Fraction(1))
-        if not (chance := self.fine.chance_at(node)):
+        if not (chance := self.suited.chance_at(node)):
             return [], []
-        return self._follow_fine(source, weights, 1 / chance)
+        return self._follow_suited(source, weights, 1 / chance)
 
     def lines_in_layer(self, node: int, number: int) -> list[Reached]:
         """All the endings that make up the value of a split hand's node in a layer. With NO_LAYER it is any node."""
@@ -156,16 +156,16 @@ class Follower(NamedTuple):
         possible = self._is_possible(finals)
         finals, paths = finals[possible], paths[possible]
         is_split = nodes.operation[nodes.state[finals]] == SPLIT
-        unsplit = Reached(finals[~is_split], paths[~is_split], int(self.graph.houses.ladder_kind[0]), scale)
+        unsplit = Reached(finals[~is_split], paths[~is_split], int(self.graph.houses.batch_kind[0]), scale)
         return [unsplit], [Splits(finals[at : at + 1], paths[at], scale) for at in np.flatnonzero(is_split)]
 
-    def _follow_fine(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
-        assert self.fine is not None
-        lines = self.fine.descend(Steps(sources, self.fine.known(sources), np.arange(len(sources))), self.choices)
-        is_fine = lines.nodes >= self.fine.marks.first_node
-        to_splits = weights[lines.origins[is_fine], 0]
-        unsplit, found = list[Reached](), list(self._grouped(lines.nodes[is_fine], to_splits, scale))
-        for entries, paths, share in self._entering(lines.only(~is_fine), weights):
+    def _follow_suited(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+        assert self.suited is not None
+        lines = self.suited.descend(Steps(sources, self.suited.known(sources), np.arange(len(sources))), self.choices)
+        is_suited = lines.nodes >= self.suited.suits_seen.first_node
+        to_splits = weights[lines.origins[is_suited], 0]
+        unsplit, found = list[Reached](), list(self._grouped(lines.nodes[is_suited], to_splits, scale))
+        for entries, paths, share in self._entering(lines.only(~is_suited), weights):
             reached, pooled_splits = self._follow_pooled(entries, paths, share * scale)
             unsplit, found = unsplit + reached, found + pooled_splits
         return unsplit, found
@@ -179,12 +179,12 @@ class Follower(NamedTuple):
         """`by_edge` has a row for each edge of each of the splits."""
         graph, first = self.graph, int(group.nodes[0])
         kind = int(graph.nodes.split_kind[graph.nodes.state[first]])
-        if self.fine is None or first < self.fine.marks.first_node:
+        if self.suited is None or first < self.suited.suits_seen.first_node:
             used = by_edge.any(axis=1)
             sources, paths = graph.children(first)[used], by_edge[used] * group.paths[0]
             return [Reached(*reach_from(graph, choices, sources, paths), kind, group.scale)]
-        hands = self.fine.edges_of(group.nodes)
-        lines = self.fine.descend(hands.apart().only(np.flatnonzero(by_edge.any(axis=1))), choices)
+        hands = self.suited.edges_of(group.nodes)
+        lines = self.suited.descend(hands.apart().only(np.flatnonzero(by_edge.any(axis=1))), choices)
         return [
             Reached(*reach_from(graph, choices, sources, paths), kind, scale * group.scale)
             for sources, paths, scale in self._entering(lines, by_edge * group.paths[hands.origins, None])
@@ -192,16 +192,16 @@ class Follower(NamedTuple):
 
     def _entering(self, lines: Steps, paths: Floats) -> Iterator[tuple[Indices, Floats, Number]]:
         """The nodes at which lines forget their marks, with weights that the kernels can take and their scale."""
-        assert self.fine is not None
-        entries, weights = self.fine.by_node(lines, paths)
+        assert self.suited is not None
+        entries, weights = self.suited.by_node(lines, paths)
         for part, scale in weights.parts():
             if (used := part.any(axis=1)).any():
                 yield entries[used], part[used], scale
 
-    def _grouped(self, fine_splits: Indices, weights: Floats, scale: Number) -> Iterator[Splits]:
+    def _grouped(self, suited_splits: Indices, weights: Floats, scale: Number) -> Iterator[Splits]:
         graph, groups = self.graph, defaultdict(list)
-        possible = self._is_possible(fine_splits)
-        found, split_of_line = np.unique(fine_splits[possible], return_inverse=True)
+        possible = self._is_possible(suited_splits)
+        found, split_of_line = np.unique(suited_splits[possible], return_inverse=True)
         paths = np.bincount(split_of_line, weights[possible]).astype(np.float64)
         for at, split in enumerate(found.tolist()):
             number = int(graph.nodes.state[split])

@@ -19,12 +19,21 @@ from numpy.typing import NDArray
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.house import HouseTerms
 from analyzer.engines.shoe.building.links import HandEdge
-from analyzer.engines.shoe.building.suits_seen import Marks
-from analyzer.engines.shoe.kernels.arrays import FREE, NULL, HouseDraws, Houses, Ladders, Lanes, Nodes, SplitGroups
+from analyzer.engines.shoe.building.suits_seen import SuitsSeen
+from analyzer.engines.shoe.kernels.arrays import (
+    FREE,
+    NULL,
+    Batches,
+    DealerPolynomials,
+    HouseDraws,
+    Lanes,
+    Nodes,
+    SplitGroups,
+)
 from analyzer.engines.shoe.kernels.grouped import mark_below
 from analyzer.engines.shoe.layers import Starts, lanes_of, layers_of_hands, starts_of
 from analyzer.engines.shoe.states.pools import card_edges
-from analyzer.engines.shoe.states.states import Table
+from analyzer.engines.shoe.states.states import StateTable
 from analyzer.engines.splits import SplitMethod
 from analyzer.support.arrays import Choices, Flags, Floats, Indices
 
@@ -32,7 +41,7 @@ from analyzer.support.arrays import Choices, Flags, Floats, Indices
 class JointHouse(NamedTuple):
     """The program that settles any hands of one fork or split together, and what each class pays."""
 
-    program: int
+    polynomial: int
     pays: dict[int, list[int]]  # by ending state, then class
 
 
@@ -61,7 +70,7 @@ class SplitLayers(NamedTuple):
 
     @classmethod
     def of(
-        cls, table: Table, nodes: Nodes, edges: Mapping[int, Sequence[HandEdge]], feet: Indices, above: Flags
+        cls, table: StateTable, nodes: Nodes, edges: Mapping[int, Sequence[HandEdge]], feet: Indices, above: Flags
     ) -> "SplitLayers":
         """Fine splits go together if they differ only in their marks, and others if they are of one state."""
         hands, starts = np.zeros((len(nodes.split_weights), splits.NO_HAND + 1)), {}
@@ -71,7 +80,7 @@ class SplitLayers(NamedTuple):
             starts[state] = starts_of(by_edge)
             row = rows.setdefault((int(nodes.split_kind[state]), starts[state]), len(rows))
             for node in range(nodes.first[state], nodes.first[state] + nodes.size[state]):
-                alike = ~int(nodes.multiset[node]) if state in table.pools.fine else state
+                alike = ~int(nodes.multiset[node]) if state in table.pools.suited else state
                 groups[table.splitting(state).most, row, alike].append(node)
         grouped = SplitGroups(
             splits=np.array([node for group in groups.values() for node in group], np.int32),
@@ -86,7 +95,7 @@ class SplitLayers(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
-    table: Table
+    table: StateTable
     split_method: SplitMethod
     #: How many pair cards, besides its own, a split hand's nodes count as gone.
     other_cards_seen: int
@@ -94,12 +103,12 @@ class Graph:
     #: The same nodes, less those that only an accepted side wager leads to.
     without_wagers: Nodes
     #: The endings of each of those two, and those that settle a side wager on its own.
-    ladders: Ladders
-    ladders_without_wagers: Ladders
-    wager_ladders: Ladders
+    batches: Batches
+    batches_without_wagers: Batches
+    wager_batches: Batches
     #: The house's programs, as they were found and as the kernels read them.
     terms: list[HouseTerms]
-    houses: Houses
+    houses: DealerPolynomials
     root: int
     base: int
     #: By state and class of the house's outcomes: an ending's settlement.
@@ -108,7 +117,7 @@ class Graph:
     #: By state that splits: its edges. Hands that are alike share one.
     hand_edges: dict[int, list[HandEdge]]
     #: Where the bet has fine states: what their nodes know besides the multiset.
-    marks: Marks | None
+    suits_seen: SuitsSeen | None
     layers: SplitLayers
     house_draws: HouseDraws
 
@@ -150,14 +159,14 @@ class Graph:
         following = self.table.states[state].next
         return [kinds for kinds in card_edges(self.table, state) if self.nodes.size[following[kinds[0]]]]
 
-    def cards_gone(self, node: int) -> NDArray[np.uint8]:
+    def cards_removed(self, node: int) -> NDArray[np.uint8]:
         """By pool."""
         return self.nodes.multisets[:, self.nodes.multiset[node]]
 
     def pooled(self, by_kind: Sequence[int]) -> NDArray[np.int64]:
         return np.array(self.table.pools.add_up(by_kind), np.int64)
 
-    def find(self, state: int, gone: Sequence[int], aside: Sequence[int] = ()) -> int:
+    def find(self, state: int, removed: Sequence[int], aside: Sequence[int] = ()) -> int:
         """The node of a state with these cards gone, by kind; NULL if the state pays the base settlement.
 
         `aside` are the kinds of a split's other cards, where the hand is played without regard to them.
@@ -166,12 +175,18 @@ class Graph:
         if not span:
             return NULL
         multisets = self.nodes.multisets[:, self.nodes.multiset[span.start : span.stop]]
-        matches = (self.pooled(gone) == multisets.T).all(axis=1)
-        if self.marks is not None and span.start >= self.marks.first_node:
-            shared = list(filter(self.table.pools.is_shared, range(len(gone))))
-            fine, known = np.array(span) - self.marks.first_node, gone + np.bincount(aside, minlength=len(gone))
-            for rows, cards in ((self.marks.seen[fine], np.array(gone)), (self.marks.known[fine], known)):
-                matches &= (self.marks.cards[rows] == cards)[:, shared].all(axis=1)
+        matches = (self.pooled(removed) == multisets.T).all(axis=1)
+        if self.suits_seen is not None and span.start >= self.suits_seen.first_node:
+            shared = list(filter(self.table.pools.is_shared, range(len(removed))))
+            suited, known = (
+                np.array(span) - self.suits_seen.first_node,
+                removed + np.bincount(aside, minlength=len(removed)),
+            )
+            for rows, cards in (
+                (self.suits_seen.seen[suited], np.array(removed)),
+                (self.suits_seen.known[suited], known),
+            ):
+                matches &= (self.suits_seen.cards[rows] == cards)[:, shared].all(axis=1)
         return span[int(np.flatnonzero(matches)[0])]
 
     def hands_of_edges(self, split: int) -> Floats:
@@ -186,11 +201,11 @@ class Graph:
         """How many hands the split goes to, cards allowing."""
         return int(choices[split]) if choices[split] != FREE else self.table.splitting(self.nodes.state[split]).most
 
-    def without_fine(self, nodes: Nodes) -> Nodes:
+    def without_suited(self, nodes: Nodes) -> Nodes:
         """Those of these nodes that the kernels can value, since no marks come into them."""
-        if self.marks is None:
+        if self.suits_seen is None:
             return nodes
-        return nodes._replace(order=nodes.order[nodes.first[nodes.order] < self.marks.first_node])
+        return nodes._replace(order=nodes.order[nodes.first[nodes.order] < self.suits_seen.first_node])
 
     def with_most_hands(self, split: int, most: int, *, has_first_hand: bool = True) -> "Graph":
         """The graph in which this state that splits may make fewer hands, or only hands like its second."""

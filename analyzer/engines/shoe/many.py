@@ -49,7 +49,7 @@ def bound_of_counts(model: Model, counts: Integers, choices: Play | None) -> flo
     """As `bound_of_round`. A shoe that plainly lasts is not evaluated."""
     if surely_enough(model.graph.table, model.needs, counts):
         return None
-    return bound_of_round(Evaluation(model, model.weigher(counts, infinite=False, exact=False), choices=choices))
+    return bound_of_round(Evaluation(model, model.arithmetic(counts, infinite=False, exact=False), choices=choices))
 
 
 def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Play | None = None) -> Floats:
@@ -84,8 +84,10 @@ def _polynomial(model: Model, choices: bytes) -> Polynomial | None:
 
 
 def _one_by_one(model: Model, choices: Play | None, shoes: Integers) -> Floats:
-    weighers = (model.weigher(counts, infinite=False, exact=False) for counts in shoes)
-    return np.array([Evaluation(model, weigher, choices=choices).values[model.graph.root] for weigher in weighers])
+    weighers = (model.arithmetic(counts, infinite=False, exact=False) for counts in shoes)
+    return np.array(
+        [Evaluation(model, arithmetic, choices=choices).values[model.graph.root] for arithmetic in weighers]
+    )
 
 
 def _as_counts(model: Model, counts: Any) -> Integers:

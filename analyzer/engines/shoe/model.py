@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import MOST_CARDS, Shoe
-from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.building.builder import build_graph
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.states.copies import check_copies
@@ -26,7 +26,7 @@ from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount
-from analyzer.rules.user_code import is_foreign, unwatched
+from analyzer.rules.user_code import is_user_code, unwatched
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.cache import from_cache
 from analyzer.support.errors import ShoeError
@@ -82,10 +82,10 @@ class Model:
         if cards**self.graph.nodes.depth > 2**1000:
             raise ShoeError("The shoe is too large for a game with such long rounds. Use an infinite deck.")
 
-    def weigher(self, counts: Integers, *, infinite: bool, exact: bool) -> Weigher:
+    def arithmetic(self, counts: Integers, *, infinite: bool, exact: bool) -> Arithmetic:
         """Of counts by kind."""
         is_pooled = len(self.graph.table.pools.members) < len(counts)
-        return Weigher(self.graph.pooled(counts.tolist()) if is_pooled else counts, infinite, bool(exact), counts)
+        return Arithmetic(self.graph.pooled(counts.tolist()) if is_pooled else counts, infinite, bool(exact), counts)
 
     def counts_for_round(self, shoe: Shoe) -> Integers:
         counts = self.counts(shoe)
@@ -131,7 +131,7 @@ def model_paying(bet: Bet, graph: Graph, needs: CardsNeeded, nets: list[Fraction
 def remembered(game: Game, bet: Bet, make: Callable[[Bet], T]) -> T:
     """What `make` gives for a bet's course of play, whatever it pays, from the caches where possible."""
     # The cache knows when this package's code changes, but cannot know that of anyone else's.
-    if is_foreign(type(game)):
+    if is_user_code(type(game)):
         return make(bet)
     play = {name: game.rules[name] for name, option in game.options().items() if not isinstance(option, Amount)}
     kind: Any = type(game)

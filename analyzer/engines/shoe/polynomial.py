@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from analyzer.engines.shoe.building.multisets import Digits, Keys
 from analyzer.engines.shoe.building.products import product_tables
-from analyzer.engines.shoe.forward_pass import Follower, Reached, ending_hands
+from analyzer.engines.shoe.forward_pass import ForwardPass, Reached, ending_hands
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import Polynomial
 from analyzer.engines.shoe.kernels.pairs import number_keys
@@ -44,7 +44,7 @@ def polynomial_of(model: Model, play: Play) -> Polynomial | None:
     graph = model.graph
     if len(graph.table.pools.members) < len(model.bet.partition):  # With a term for each set of marks, it is.
         return None
-    parts = list(_hands_and_houses(graph, Follower(graph, play).lines_from(graph.root), model.class_gains))
+    parts = list(_hands_and_houses(graph, ForwardPass(graph, play).lines_from(graph.root), model.class_gains))
     summed = _sum_of_products(parts, len(graph.table.pools.members), np.float64)
     return None if summed is None else _laid_out(*summed)
 
@@ -74,7 +74,7 @@ def _hands_and_houses(graph: Graph, lines: Iterable[Reached], class_gains: NDArr
     (state_of, cards), paths, _ = ending_hands(graph, lines)
     nodes, hands = graph.nodes, Terms(cards, paths)
     for state in np.unique(state_of):
-        terms, gains = graph.terms[nodes.program[state]], class_gains[state]
+        terms, gains = graph.terms[nodes.polynomial[state]], class_gains[state]
         # Class 0 has no terms. So its gain is counted on the hand alone, and the others by how they differ.
         amounts = np.append(gains[:1], terms.orders * (gains[terms.class_of] - gains[0]))
         if amounts.any():

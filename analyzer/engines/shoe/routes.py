@@ -9,7 +9,7 @@ from analyzer.cards.notation import Seats
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT
 from analyzer.engines.shoe.states.cursor import Trail
-from analyzer.engines.shoe.states.states import Decision, Draw, Splitting
+from analyzer.engines.shoe.states.states import ChooseState, DealState, SplitState
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Choices
 
@@ -33,8 +33,8 @@ class Routes:
         for number in graph.nodes.order.tolist():
             for node in (node for node in graph.nodes_of(number) if self._leads_further(number, node)):
                 for trail in self._further(self.to(node)):
-                    if graph.nodes_of(trail.cursor.state) and trail.cursor.state not in graph.table.pools.fine:
-                        self._start_at(graph.find(trail.cursor.state, trail.gone), trail)
+                    if graph.nodes_of(trail.cursor.state) and trail.cursor.state not in graph.table.pools.suited:
+                        self._start_at(graph.find(trail.cursor.state, trail.removed), trail)
         self._spread(None)
 
     def to(self, node: int) -> Trail:
@@ -42,7 +42,7 @@ class Routes:
             parent, edge = int(self.parent[node]), int(self.edge[node])
             trail = self.to(parent)
             # The graph has an edge only for the kinds of card that can come.
-            is_card = isinstance(trail.cursor.now, Draw)
+            is_card = isinstance(trail.cursor.now, DealState)
             self._known[node] = trail.follow(self.graph.edge_kinds(trail.cursor.state)[edge][0] if is_card else edge)
         return self._known[node]
 
@@ -54,7 +54,7 @@ class Routes:
     def cards(self, node: int) -> Seats:
         """Those that show there, with only the suits that can still matter."""
         table, trail = self.graph.table, self.to(node)
-        if not table.pools.fine or trail.cursor.state in table.pools.fine:
+        if not table.pools.suited or trail.cursor.state in table.pools.suited:
             return trail.cards
 
         def plain(card: Card) -> Card:
@@ -71,7 +71,7 @@ class Routes:
         for number in graph.nodes.order[::-1]:
             state, span = graph.table.states[number], np.array(graph.nodes_of(number))
             operation, reached = graph.nodes.operation[number], self.parent[span] >= 0
-            width = 1 if isinstance(state, Decision) and state.wager is not None else graph.nodes.width[number]
+            width = 1 if isinstance(state, ChooseState) and state.wager is not None else graph.nodes.width[number]
             for edge in range(0 if operation == SPLIT else width):
                 children = graph.children_of_state(number)[:, edge]
                 fresh = reached & (self.parent[children] < 0)
@@ -81,14 +81,14 @@ class Routes:
 
     def _leads_further(self, number: int, node: int) -> bool:
         state = self.graph.table.states[number]
-        is_pair = isinstance(state, Splitting) or (isinstance(state, Decision) and state.like is not None)
+        is_pair = isinstance(state, SplitState) or (isinstance(state, ChooseState) and state.like is not None)
         return is_pair and self.parent[node] >= 0
 
     def _further(self, trail: Trail) -> Iterator[Trail]:
         state = trail.cursor.now
-        if isinstance(state, Decision) and state.like is not None:
+        if isinstance(state, ChooseState) and state.like is not None:
             yield trail.at(state.like)
-        elif isinstance(state, Splitting):
+        elif isinstance(state, SplitState):
             pair = trail.cards[PLAYER]
             for start, (own, other) in zip(state.next, (pair, pair[::-1]), strict=False):
                 hand = trail._replace(cards={**trail.cards, PLAYER: (own,)}).at(start)

@@ -16,7 +16,7 @@ from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.position import Position
 from analyzer.engines.shoe.states.runout import most_held, surely_enough
 from analyzer.engines.shoe.states.shortage import check_lasts
-from analyzer.engines.shoe.states.states import Decision, Splitting
+from analyzer.engines.shoe.states.states import ChooseState, SplitState
 from analyzer.support.errors import RunOutError
 from analyzer.support.limits import RUN_OUT_TOLERANCE
 
@@ -30,7 +30,7 @@ def after_each_action(at: Position, evaluation: Evaluation, of_resplit: Evaluati
     """The play behind each value of a situation, those of its offers too."""
     for cursor in (at.trail.cursor, *at.offers):
         following: Sequence[int] = [cursor.state]
-        if isinstance(state := cursor.now, Decision):
+        if isinstance(state := cursor.now, ChooseState):
             following = state.next if state.wager is None else [state.wager]
         yield from (_playing_on(evaluation, at.trail._replace(cursor=cursor.at(each))) for each in following)
     if at.resplit and of_resplit:
@@ -38,15 +38,15 @@ def after_each_action(at: Position, evaluation: Evaluation, of_resplit: Evaluati
 
 
 def _playing_on(evaluation: Evaluation, trail: Trail) -> Playing:
-    node = evaluation.graph.find(trail.cursor.state, trail.gone)
-    if isinstance(trail.cursor.now, Splitting):
+    node = evaluation.graph.find(trail.cursor.state, trail.removed)
+    if isinstance(trail.cursor.now, SplitState):
         evaluation.lines_from(node)  # A split that loses is given its best play only once it is asked about.
     return Playing(trail.cursor.state, moves_from(evaluation, [node]), len(trail.cursor.face_down), has_pair=True)
 
 
 def range_of_results(model: Model) -> float:
     """From the least that a round can pay to the most, in initial bets."""
-    hands = max((state.most for state in model.graph.table.states if isinstance(state, Splitting)), default=1)
+    hands = max((state.most for state in model.graph.table.states if isinstance(state, SplitState)), default=1)
     nets = [*model.nets, Fraction(0)]
     return hands * float(max(nets) - min(nets))
 
@@ -79,24 +79,24 @@ def accepted(bound: float, check_every_line: Callable[[], None]) -> float | None
 
 def bound_of_round(evaluation: Evaluation) -> float | None:
     """That of a whole round's value, in the evaluation's own shoe."""
-    model, weigher, table = evaluation.model, evaluation.weigher, evaluation.graph.table
-    if weigher.infinite or surely_enough(table, model.needs, weigher.by_kind):
+    model, arithmetic, table = evaluation.model, evaluation.arithmetic, evaluation.graph.table
+    if arithmetic.infinite or surely_enough(table, model.needs, arithmetic.by_kind):
         return None
-    counts = weigher.by_kind.tolist()
+    counts = arithmetic.by_kind.tolist()
     bound = bound_in_shoe(model, [whole_round(evaluation)], counts)
     return accepted(bound, partial(check_lasts, Cursor.start(table), model.needs, counts))
 
 
 def check_every_action(evaluation: Evaluation) -> None:
     """For a listing of each action's value in every hand, however rare: refuse it if any of them can run out."""
-    model, weigher, graph = evaluation.model, evaluation.weigher, evaluation.graph
-    if weigher.infinite or surely_enough(graph.table, model.needs, weigher.by_kind):
+    model, arithmetic, graph = evaluation.model, evaluation.arithmetic, evaluation.graph
+    if arithmetic.infinite or surely_enough(graph.table, model.needs, arithmetic.by_kind):
         return
     splits = [node for state in graph.hand_edges for node in graph.nodes_of(state)]
     for split in splits:
         evaluation.lines_from(split)
     playing = Playing(graph.table.root, moves_from(evaluation, splits), is_free_until_split=True)
-    if bound_in_shoe(model, [playing], counts := weigher.by_kind.tolist()):
+    if bound_in_shoe(model, [playing], counts := arithmetic.by_kind.tolist()):
         check_lasts(Cursor.start(graph.table), model.needs, counts)
 
 
@@ -105,7 +105,7 @@ def bound_of_situation(
 ) -> float | None:
     """That of each action's value, with these cards `left` by kind. The values are given that the peek is passed."""
     needs = evaluation.model.needs
-    if evaluation.weigher.infinite or all((left @ needs.worth > most_held(s, needs, left)).any() for s in at.starts):
+    if evaluation.arithmetic.infinite or all((left @ needs.worth > most_held(s, needs, left)).any() for s in at.starts):
         return None
 
     def check_every_line() -> None:

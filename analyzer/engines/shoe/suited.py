@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT
 from analyzer.engines.shoe.states.states import Pools
@@ -32,7 +32,7 @@ class Steps(NamedTuple):
 
     nodes: Indices
     #: The marks that are known there.
-    marks: Indices
+    suits_seen: Indices
     #: Which of those that they started as each comes from.
     origins: Integers
 
@@ -46,7 +46,7 @@ class Steps(NamedTuple):
         return self._replace(origins=np.arange(len(self.origins)))
 
     def only(self, chosen: NDArray[Any]) -> "Steps":
-        return Steps(self.nodes[chosen], self.marks[chosen], self.origins[chosen])
+        return Steps(self.nodes[chosen], self.suits_seen[chosen], self.origins[chosen])
 
 
 class Weights(NamedTuple):
@@ -69,52 +69,54 @@ class Weights(NamedTuple):
             rest, scale = rest >> _PART_BITS, scale * 2**_PART_BITS
 
 
-def chances_of_marks(pools: Pools, weigher: Weigher, marks: Counts) -> Weights:
+def chances_of_suits_seen(pools: Pools, arithmetic: Arithmetic, suits_seen: Counts) -> Weights:
     """For each row of marks: the chance that so many cards of each pool, in one given order, are of those kinds."""
-    number = object if weigher.exact else np.float64
-    step, numerators, denominator = 0 if weigher.infinite else 1, np.ones(len(marks), number), 1
+    number = object if arithmetic.exact else np.float64
+    step, numerators, denominator = 0 if arithmetic.infinite else 1, np.ones(len(suits_seen), number), 1
     for kinds in (list(kinds) for kinds in pools.members if len(kinds) > 1):
-        drawn = marks[:, kinds].sum(axis=1, dtype=np.int64)
-        most, size = int(drawn.max(initial=0)), int(weigher.by_kind[kinds].sum())
-        orders = list(accumulate((max(size - gone * step, 1) for gone in range(most)), mul, initial=1))
-        if weigher.exact:
+        drawn = suits_seen[:, kinds].sum(axis=1, dtype=np.int64)
+        most, size = int(drawn.max(initial=0)), int(arithmetic.by_kind[kinds].sum())
+        orders = list(accumulate((max(size - removed * step, 1) for removed in range(most)), mul, initial=1))
+        if arithmetic.exact:
             numerators *= np.array([orders[-1] // each for each in orders], object)[drawn]
             denominator *= orders[-1]
         else:
             numerators /= np.array(orders, np.float64)[drawn]
         for kind in kinds:
-            left = (max(int(weigher.by_kind[kind]) - gone * step, 0) for gone in range(most))
-            numerators *= np.array(list(accumulate(left, mul, initial=1)), number)[marks[:, kind]]
+            left = (max(int(arithmetic.by_kind[kind]) - removed * step, 0) for removed in range(most))
+            numerators *= np.array(list(accumulate(left, mul, initial=1)), number)[suits_seen[:, kind]]
     return Weights(numerators, denominator)
 
 
-class FineNodes:
+class SuitedNodes:
     """A graph's, in one shoe."""
 
-    def __init__(self, graph: Graph, weigher: Weigher) -> None:
-        assert graph.marks is not None
-        self.graph, self.marks, self.weigher = graph, graph.marks, weigher
+    def __init__(self, graph: Graph, arithmetic: Arithmetic) -> None:
+        assert graph.suits_seen is not None
+        self.graph, self.suits_seen, self.arithmetic = graph, graph.suits_seen, arithmetic
 
     @cached_property
     def chances(self) -> Floats:
         """By set of marks, in floats."""
-        floats = self.weigher._replace(exact=False)
-        return chances_of_marks(self.graph.table.pools, floats, self.marks.cards).numerators
+        floats = self.arithmetic._replace(exact=False)
+        return chances_of_suits_seen(self.graph.table.pools, floats, self.suits_seen.cards).numerators
 
     def known(self, nodes: Indices | Integers) -> Indices:
         """The marks of any nodes. One that is not fine has the empty set, which is the first."""
-        places = nodes - self.marks.first_node
-        return np.where(places >= 0, self.marks.known[places.clip(0)], 0).astype(np.int32)
+        places = nodes - self.suits_seen.first_node
+        return np.where(places >= 0, self.suits_seen.known[places.clip(0)], 0).astype(np.int32)
 
     def chance_at(self, node: int) -> Number:
         chance = self.weigh(self.known(np.array([node], np.int32)))
-        return self.weigher.number(Fraction(chance.numerators.item()) / chance.denominator)
+        return self.arithmetic.number(Fraction(chance.numerators.item()) / chance.denominator)
 
-    def weigh(self, marks: Indices) -> Weights:
-        if not self.weigher.exact:
-            return Weights(self.chances[marks])
-        rows, places = np.unique(marks, return_inverse=True)
-        numerators, denominator = chances_of_marks(self.graph.table.pools, self.weigher, self.marks.cards[rows])
+    def weigh(self, suits_seen: Indices) -> Weights:
+        if not self.arithmetic.exact:
+            return Weights(self.chances[suits_seen])
+        rows, places = np.unique(suits_seen, return_inverse=True)
+        numerators, denominator = chances_of_suits_seen(
+            self.graph.table.pools, self.arithmetic, self.suits_seen.cards[rows]
+        )
         # Python's own integers are far slower, and are seldom needed.
         return Weights(numerators.astype(np.int64 if denominator < 2**62 else object)[places], denominator)
 
@@ -128,8 +130,8 @@ class FineNodes:
             starts, widths = np.where(chooses, starts + choices[parents], starts), np.where(chooses, 1, widths)
         origins = np.repeat(np.arange(len(parents)), widths)
         edges = (starts - (np.cumsum(widths) - widths))[origins] + np.arange(len(origins))
-        places = edges - self.marks.first_edge
-        return Steps(nodes.edges[edges], np.where(places >= 0, self.marks.after[places.clip(0)], 0), origins)
+        places = edges - self.suits_seen.first_edge
+        return Steps(nodes.edges[edges], np.where(places >= 0, self.suits_seen.after[places.clip(0)], 0), origins)
 
     def hands_of(self, splits: Indices) -> tuple[Steps, Floats]:
         """The edges of these splits, and what each counts for with 0, 1, 2... more pair cards gone."""
@@ -139,28 +141,32 @@ class FineNodes:
     def shares(self, parents: Indices, steps: Steps) -> Floats:
         """The chance of each step's marks, given those of the node that it comes from."""
         given = self.chances[self.known(parents)]
-        return self.chances[steps.marks] / np.where(given > 0, given, np.inf)[steps.origins]
+        return self.chances[steps.suits_seen] / np.where(given > 0, given, np.inf)[steps.origins]
 
     @cached_property
     def shares_of_edges(self) -> Floats:
         """The same for every fine edge. Those to the nodes that rank a choice's actions count as 1."""
-        nodes, first = self.graph.nodes, self.marks.first_node
-        states, given = nodes.state[first:], self.chances[self.marks.known]
+        nodes, first = self.graph.nodes, self.suits_seen.first_node
+        states, given = nodes.state[first:], self.chances[self.suits_seen.known]
         widths = nodes.width[states]
         starts = nodes.edge_start[states] + (np.arange(first, len(nodes.state)) - nodes.first[states]) * widths
         edges = (
-            np.repeat(starts - (np.cumsum(widths) - widths), widths) + np.arange(widths.sum()) - self.marks.first_edge
+            np.repeat(starts - (np.cumsum(widths) - widths), widths)
+            + np.arange(widths.sum())
+            - self.suits_seen.first_edge
         )
-        shares = np.ones(len(self.marks.after))
-        shares[edges] = self.chances[self.marks.after[edges]] / np.repeat(np.where(given > 0, given, np.inf), widths)
+        shares = np.ones(len(self.suits_seen.after))
+        shares[edges] = self.chances[self.suits_seen.after[edges]] / np.repeat(
+            np.where(given > 0, given, np.inf), widths
+        )
         return shares
 
     def descend(self, steps: Steps, choices: Choices) -> Steps:
         """Follow every line that the shoe can deal, until it forgets its marks or comes to a split."""
         nodes, done = self.graph.nodes, []
         while True:
-            steps = steps.only((steps.nodes != NULL) & (self.chances[steps.marks] > 0))
-            goes_on = (steps.nodes >= self.marks.first_node) & (nodes.operation[nodes.state[steps.nodes]] != SPLIT)
+            steps = steps.only((steps.nodes != NULL) & (self.chances[steps.suits_seen] > 0))
+            goes_on = (steps.nodes >= self.suits_seen.first_node) & (nodes.operation[nodes.state[steps.nodes]] != SPLIT)
             done.append(steps.only(~goes_on))
             if not goes_on.any():
                 return Steps(*map(np.concatenate, zip(*done, strict=True)))
@@ -170,9 +176,9 @@ class FineNodes:
 
     def by_node(self, steps: Steps, paths: Floats) -> tuple[Indices, Weights]:
         """The nodes that some lines end at, and their weights. `paths` has a row for each origin."""
-        (chances, denominator), paths = self.weigh(steps.marks), paths[steps.origins]
+        (chances, denominator), paths = self.weigh(steps.suits_seen), paths[steps.origins]
         nodes, places = np.unique(steps.nodes, return_inverse=True)
-        if self.weigher.exact:
+        if self.arithmetic.exact:
             number = np.int64 if denominator * (1 + int(np.abs(paths).sum())) < 2**62 else object
             chances, paths = chances.astype(number), paths.astype(np.int64).astype(number)
         totals = np.zeros((paths.shape[1], len(nodes)), chances.dtype)
@@ -182,9 +188,11 @@ class FineNodes:
 
     def levels(self, states: Indices) -> list[Indices]:
         """The fine nodes of these states, in groups that each need only those before."""
-        fine = np.flatnonzero(np.isin(self.graph.nodes.state[self.marks.first_node :], states))
-        heights = self.marks.height[fine]
-        return [(fine[heights == height] + self.marks.first_node).astype(np.int32) for height in np.unique(heights)]
+        suited = np.flatnonzero(np.isin(self.graph.nodes.state[self.suits_seen.first_node :], states))
+        heights = self.suits_seen.height[suited]
+        return [
+            (suited[heights == height] + self.suits_seen.first_node).astype(np.int32) for height in np.unique(heights)
+        ]
 
     def carry_paths(self, states: Indices, choices: Choices, paths: Floats, stray: float) -> None:
         """As the kernel `count_paths` does for the other nodes. Each path counts as the chance of its marks."""

@@ -10,7 +10,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart, basic_strategy
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import Plan, first_choice, moves_of
-from analyzer.engines.shoe.states.states import Decision
+from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.games.action_numbers import action_numbers_of
 from analyzer.games.chart_vocabulary import chart_vocabulary_of
 from analyzer.rules.chart_vocabulary import PAIR, Assumption, Holding, Stated
@@ -352,7 +352,7 @@ class Draft:
         for number in range(table.root, -1, -1):
             state = table.states[number]
             if number in reached and number in self.possible:
-                if isinstance(state, Decision):
+                if isinstance(state, ChooseState):
                     yield state.situation
                 reached.update(state.next if strategy[number] < 0 else [state.next[strategy[number]]])
 

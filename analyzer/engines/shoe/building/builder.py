@@ -6,67 +6,79 @@ from typing import assert_never
 
 import numpy as np
 
-from analyzer.engines.shoe.building.batches import ladders_of
-from analyzer.engines.shoe.building.dealer_polynomials import lay_out_programs
+from analyzer.engines.shoe.building.batches import batches_of
+from analyzer.engines.shoe.building.dealer_polynomials import lay_out_polynomials
 from analyzer.engines.shoe.building.house import HouseCompiler
 from analyzer.engines.shoe.building.links import Link, Links, LinkTable
 from analyzer.engines.shoe.building.multisets import spread_multisets
-from analyzer.engines.shoe.building.suits_seen import with_marks
+from analyzer.engines.shoe.building.suits_seen import with_suits_seen
 from analyzer.engines.shoe.graph import Graph, JointHouse, SplitLayers, weights_of_edges
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, END, NULL, SPLIT, SUM, HouseDraws, Houses, Ladders, Nodes
+from analyzer.engines.shoe.kernels.arrays import (
+    CHOOSE,
+    END,
+    NULL,
+    SPLIT,
+    SUM,
+    Batches,
+    DealerPolynomials,
+    HouseDraws,
+    Nodes,
+)
 from analyzer.engines.shoe.states.states import (
     NO_PLAY,
     VOID,
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
-    Look,
-    Outcome,
-    Splitting,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
     State,
-    Table,
+    StateTable,
+    TerminalState,
 )
 from analyzer.engines.splits import SplitMethod
 from analyzer.support.arrays import Flags, Floats, Indices
 from analyzer.support.errors import GameError
 
 
-def build_graph(table: Table, split_method: SplitMethod) -> Graph:
+def build_graph(table: StateTable, split_method: SplitMethod) -> Graph:
     return _Builder(table, split_method).graph()
 
 
 def _operation(state: State) -> int:
     match state:
-        case Draw() | Hide() | Look() | Fork():
+        case DealState() | DealDownState() | PeekState() | HandsState():
             return SUM
-        case Decision():
+        case ChooseState():
             return CHOOSE
-        case Splitting():
+        case SplitState():
             return SPLIT
-        case Ending() | Outcome():
+        case TerminalState() | OutcomeState():
             return END
         case _:
             assert_never(state)
 
 
 class _Builder:
-    def __init__(self, table: Table, split_method: SplitMethod) -> None:
+    def __init__(self, table: StateTable, split_method: SplitMethod) -> None:
         self.table, self.links = table, Links(table, split_method)
         self.found = spread_multisets(self.links)
         self.digits = self.found.digits
         self.states = {number: table.states[number] for number in self.links.needs}
-        self.splits = {number: state for number, state in self.states.items() if isinstance(state, Splitting)}
+        self.splits = {number: state for number, state in self.states.items() if isinstance(state, SplitState)}
         self.compiler = HouseCompiler(table)
-        self.programs = self.compiler.programs_of(
-            number for number, state in self.states.items() if isinstance(state, Ending)
+        self.polynomials = self.compiler.polynomials_of(
+            number for number, state in self.states.items() if isinstance(state, TerminalState)
         )
         # Those that are always needed come first, so that the others can be left off the end.
         self.needed = self.links.without_wagers()
-        self.endings = sorted(self.programs, key=lambda number: (number not in self.needed, self.programs[number][0]))
-        others = self.states.keys() - self.programs.keys()
-        self.order = sorted(others, key=lambda number: (number in table.pools.fine, number))
+        self.endings = sorted(
+            self.polynomials, key=lambda number: (number not in self.needed, self.polynomials[number][0])
+        )
+        others = self.states.keys() - self.polynomials.keys()
+        self.order = sorted(others, key=lambda number: (number in table.pools.suited, number))
         self.layout = self.endings + self.order
         self._houses: dict[frozenset[int], JointHouse] = {}
         self._stops: dict[int, frozenset[int]] = {}
@@ -88,21 +100,21 @@ class _Builder:
         self.distinct_keys, self.multiset = np.unique(laid_out, return_inverse=True)
 
     def graph(self) -> Graph:
-        self.compiler.program(NO_PLAY, {NO_PLAY: VOID})  # A bet may have no ending but the base.
-        groups = (number for number, state in self.states.items() if isinstance(state, Fork | Splitting))
+        self.compiler.polynomial(NO_PLAY, {NO_PLAY: VOID})  # A bet may have no ending but the base.
+        groups = (number for number, state in self.states.items() if isinstance(state, HandsState | SplitState))
         joint_houses = {number: self._joint_house(number) for number in groups}
-        ladder_kind = int(np.argmax(self.digits.radices))
-        ladder_kinds = dict.fromkeys([ladder_kind, *map(self.table.pair_pool, self.splits.values())])
-        houses = lay_out_programs(self.compiler.programs, list(ladder_kinds))
-        nodes, marks = self._nodes(int(houses.length.max())), None
-        if self.table.root in self.table.pools.fine:
-            nodes, marks = with_marks(nodes, self.links)
+        batch_kind = int(np.argmax(self.digits.radices))
+        batch_kinds = dict.fromkeys([batch_kind, *map(self.table.pair_pool, self.splits.values())])
+        houses = lay_out_polynomials(self.compiler.polynomials, list(batch_kinds))
+        nodes, suits_seen = self._nodes(int(houses.length.max())), None
+        if self.table.root in self.table.pools.suited:
+            nodes, suits_seen = with_suits_seen(nodes, self.links)
         without_wagers = nodes._replace(
             order=nodes.order[np.isin(nodes.order, list(self.needed))],
             endings=1 + int(nodes.size[list(self.needed.intersection(self.endings))].sum()),
         )
         class_pays = self._class_pays(houses.most_classes)
-        ladders, ladders_without_wagers, wager_ladders = self._ladders(
+        batches, batches_without_wagers, wager_batches = self._batches(
             nodes, houses, class_pays, without_wagers.endings
         )
         return Graph(
@@ -111,17 +123,17 @@ class _Builder:
             other_cards_seen=self.links.split_method.other_cards_seen,
             nodes=nodes,
             without_wagers=without_wagers,
-            ladders=ladders,
-            ladders_without_wagers=ladders_without_wagers,
-            wager_ladders=wager_ladders,
-            terms=self.compiler.programs,
+            batches=batches,
+            batches_without_wagers=batches_without_wagers,
+            wager_batches=wager_batches,
+            terms=self.compiler.polynomials,
             houses=houses,
             root=int(nodes.first[self.table.root]),
             base=self.links.base,
             class_pays=class_pays,
             joint_houses=joint_houses,
             hand_edges=self.links.hand_edges,
-            marks=marks,
+            suits_seen=suits_seen,
             layers=SplitLayers.of(
                 self.table, nodes, self.links.hand_edges, self._feet_of_pairs(), self._above_splits()
             ),
@@ -132,10 +144,12 @@ class _Builder:
         table = self.table
 
         def shown(number: int) -> int:
-            return shown(state.next[0]) if isinstance(state := table.states[number], Hide) else number
+            return shown(state.next[0]) if isinstance(state := table.states[number], DealDownState) else number
 
         houses = {number: shown(table.ending(number).house) for number in (self.endings if self.splits else ())}
-        draws = sorted(number for number in table.below(*houses.values()) if isinstance(table.states[number], Draw))
+        draws = sorted(
+            number for number in table.below(*houses.values()) if isinstance(table.states[number], DealState)
+        )
         following = [[shown(table.states[number].next[kinds[0]]) for kinds in table.pools.members] for number in draws]
         rows = np.array(following, np.int32).reshape(len(draws), len(table.pools.members))
         return HouseDraws(self._by_state(houses), np.array(draws, np.int32), rows, longest)
@@ -180,7 +194,7 @@ class _Builder:
             width=self._by_state({number: len(links) for number, links in self.links.children.items()}),
             edge_start=edge_start,
             judge_start=np.where(np.isin(np.arange(len(size)), list(self.links.judges)), judge_start, edge_start),
-            program=self._by_state({number: program for number, (program, _) in self.programs.items()}),
+            polynomial=self._by_state({number: polynomial for number, (polynomial, _) in self.polynomials.items()}),
             leads_to_split=np.array([self._leads_to_split(number) for number in range(len(size))]),
             split_kind=self._by_state({number: self.table.pair_pool(state) for number, state in self.splits.items()}),
             split_start=self._by_state(split_start),
@@ -219,27 +233,27 @@ class _Builder:
             row[: len(polynomial)] = polynomial
         return weights, start
 
-    def _ladders(
-        self, nodes: Nodes, houses: Houses, class_pays: Indices, without_wagers: int
-    ) -> tuple[Ladders, Ladders, Ladders]:
+    def _batches(
+        self, nodes: Nodes, houses: DealerPolynomials, class_pays: Indices, without_wagers: int
+    ) -> tuple[Batches, Batches, Batches]:
         """Of every ending, of those before `without_wagers`, and of those that settle a side wager on its own."""
-        feet, endings = self._feet(houses.ladder_kind[0]), np.arange(1, nodes.endings)
-        wagers = [state.wager for state in self.states.values() if isinstance(state, Decision) and state.wager]
-        of = partial(ladders_of, nodes, houses, foot_of_multiset=feet, tells=class_pays != class_pays[:, :1])
+        feet, endings = self._feet(houses.batch_kind[0]), np.arange(1, nodes.endings)
+        wagers = [state.wager for state in self.states.values() if isinstance(state, ChooseState) and state.wager]
+        of = partial(batches_of, nodes, houses, foot_of_multiset=feet, tells=class_pays != class_pays[:, :1])
         every = of(endings)
         needed = every if without_wagers == nodes.endings else of(endings[: without_wagers - 1])
         return every, needed, of(endings[np.isin(nodes.state[endings], wagers)])
 
     def _class_pays(self, most_classes: int) -> Indices:
         class_pays = np.full((len(self.table.states), most_classes), VOID, np.int32)
-        for number, (_, pays) in self.programs.items():
+        for number, (_, pays) in self.polynomials.items():
             class_pays[number, : len(pays)] = pays
         return class_pays
 
     def _joint_house(self, number: int) -> JointHouse:
         below = reduce(or_, map(self._stops_below, self.table.states[number].next))
         if below not in self._houses:
-            if any(not isinstance(self.table.states[child], Ending) for child in below):
+            if any(not isinstance(self.table.states[child], TerminalState) for child in below):
                 raise GameError("One of several hands cannot itself be split, multiplied or peeked at.")
             self._houses[below] = self._compile_house(sorted(below))
         return self._houses[below]
@@ -247,7 +261,7 @@ class _Builder:
     def _stops_below(self, number: int) -> frozenset[int]:
         """The endings that a state leads to; and the forks, splits and peeks, which should not be there."""
         state = self.table.states[number]
-        if isinstance(state, Ending | Fork | Splitting | Look):
+        if isinstance(state, TerminalState | HandsState | SplitState | PeekState):
             return frozenset([number])
         if number not in self._stops:
             self._stops[number] = frozenset().union(*map(self._stops_below, state.next))
@@ -265,5 +279,5 @@ class _Builder:
             outcome: tuple([VOID if pay == VOID else pays.get(outcome, fixed) for pays, fixed in paid])
             for outcome, pay in leader.pays
         }
-        program, classes = self.compiler.program(leader.house, results)
-        return JointHouse(program, dict(zip(endings, map(list, zip(*classes, strict=True)), strict=True)))
+        polynomial, classes = self.compiler.polynomial(leader.house, results)
+        return JointHouse(polynomial, dict(zip(endings, map(list, zip(*classes, strict=True)), strict=True)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from analyzer.engines.shoe.building.house import HouseTerms
 from analyzer.engines.shoe.building.products import best_cut, halved
-from analyzer.engines.shoe.kernels.arrays import MOST_ORDERS_IN_A_RUN, Houses
+from analyzer.engines.shoe.kernels.arrays import MOST_ORDERS_IN_A_RUN, DealerPolynomials
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Flags, Indices, Integers
 
@@ -17,41 +17,41 @@ from analyzer.support.arrays import Flags, Indices, Integers
 _PIECE = MOST_ORDERS_IN_A_RUN // 2
 
 
-def lay_out_programs(programs: Sequence[HouseTerms], ladder_kinds: Sequence[int]) -> Houses:
-    """Along the first of `ladder_kinds`, the programs keep their numbers."""
-    kinds, count = programs[0].cards.shape[1], len(programs) * len(ladder_kinds)
-    most_classes = max(terms.classes for terms in programs)
-    kind_of = np.repeat(ladder_kinds, len(programs))
-    versions = list(map(_in_pieces, programs)) * len(ladder_kinds)
-    program = np.repeat(np.arange(count), [len(terms.orders) for terms in versions])
+def lay_out_polynomials(polynomials: Sequence[HouseTerms], batch_kinds: Sequence[int]) -> DealerPolynomials:
+    """Along the first of `batch_kinds`, the programs keep their numbers."""
+    kinds, count = polynomials[0].cards.shape[1], len(polynomials) * len(batch_kinds)
+    most_classes = max(terms.classes for terms in polynomials)
+    kind_of = np.repeat(batch_kinds, len(polynomials))
+    versions = list(map(_in_pieces, polynomials)) * len(batch_kinds)
+    polynomial = np.repeat(np.arange(count), [len(terms.orders) for terms in versions])
     cards = np.concatenate([terms.cards for terms in versions])
     class_of = np.concatenate([terms.class_of for terms in versions])
     orders = np.concatenate([terms.orders for terms in versions])
 
-    length, copies = cards.sum(axis=1, dtype=np.int64), cards[np.arange(len(cards)), kind_of[program]]
-    cards[np.arange(len(cards)), kind_of[program]] = 0
-    largest = max(programs, key=lambda terms: len(terms.orders)).cards
-    cuts = [best_cut(np.where(np.arange(kinds) == kind, 0, largest)) for kind in ladder_kinds]
-    products, halves = halved(cards, np.repeat(cuts, len(programs))[program], program, count)
+    length, copies = cards.sum(axis=1, dtype=np.int64), cards[np.arange(len(cards)), kind_of[polynomial]]
+    cards[np.arange(len(cards)), kind_of[polynomial]] = 0
+    largest = max(polynomials, key=lambda terms: len(terms.orders)).cards
+    cuts = [best_cut(np.where(np.arange(kinds) == kind, 0, largest)) for kind in batch_kinds]
+    products, halves = halved(cards, np.repeat(cuts, len(polynomials))[polynomial], polynomial, count)
 
     # Every program starts with the shape of no cards, whose weight is that of the hand itself.
     side = int(length.max(initial=0)) + 1
-    keys = np.append(np.arange(count) * side**2, (program * side + length) * side + copies)
+    keys = np.append(np.arange(count) * side**2, (polynomial * side + length) * side + copies)
     shapes, shape = np.unique(keys, return_inverse=True)
     shape_start = shapes.searchsorted(np.arange(count + 1) * side**2)
     shape, shape_copies, shape_length = shape[count:], shapes % side, shapes // side % side
     width = int((shape_length - shape_copies).max()) + 1
     cells = shape_copies * width + shape_length - shape_copies
 
-    class_key = program * most_classes + class_of
-    order, ends_run = _runs(class_key, shape - shape_start[program], orders)
+    class_key = polynomial * most_classes + class_of
+    order, ends_run = _runs(class_key, shape - shape_start[polynomial], orders)
     every_class = np.arange(count * most_classes + 1)
     run_start = class_key[order[ends_run]].searchsorted(every_class)
     along = np.zeros(kinds, np.int32)
-    along[list(ladder_kinds)] = np.arange(len(ladder_kinds)) * len(programs)
-    return Houses(
+    along[list(batch_kinds)] = np.arange(len(batch_kinds)) * len(polynomials)
+    return DealerPolynomials(
         along=along,
-        ladder_kind=_indices(kind_of),
+        batch_kind=_indices(kind_of),
         length=_indices(np.maximum.reduceat(shape_length, shape_start[:-1])),
         most_copies=_indices(np.maximum.reduceat(shape_copies, shape_start[:-1])),
         classes=_indices(np.array([terms.classes for terms in versions])),

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from analyzer.engines.shoe.states.size import too_large, too_many_ways
-from analyzer.engines.shoe.states.states import Hide, Table, known_result, open_states
+from analyzer.engines.shoe.states.states import DealDownState, StateTable, known_result, open_states
 from analyzer.support.arrays import Counts, Integers
 from analyzer.support.limits import MOST_HOUSE_LINES, MOST_LINES_OF_ALL_HOUSES
 
@@ -32,13 +32,13 @@ class HouseTerms(NamedTuple):
 class HouseCompiler:
     """Makes one program for each start of the house and each way of telling its outcomes apart."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: StateTable) -> None:
         self._table, self._pools = table, table.pools.members
-        self.programs: list[HouseTerms] = []
+        self.polynomials: list[HouseTerms] = []
         self._lines = 0
         self._known: dict[tuple[int, tuple[int, ...]], tuple[int, list[int]]] = {}
 
-    def program(self, house: int, results: Mapping[int, T]) -> tuple[int, list[T]]:
+    def polynomial(self, house: int, results: Mapping[int, T]) -> tuple[int, list[T]]:
         """The program that tells these results of the house's outcomes apart, and each class's result."""
         distinct, groups = _grouped(results)
         key = (house, tuple(groups.values()))
@@ -46,12 +46,12 @@ class HouseCompiler:
             rest = self._largest_group(house, groups)
             finals = self._final_multisets(house, groups, rest)
             classes = [rest, *sorted(finals, key=lambda group: -len(finals[group]))]
-            self._known[key] = (len(self.programs), classes)
-            self.programs.append(self._terms([finals[group] for group in classes[1:]]))
+            self._known[key] = (len(self.polynomials), classes)
+            self.polynomials.append(self._terms([finals[group] for group in classes[1:]]))
         number, classes = self._known[key]
         return number, [distinct[group] for group in classes]
 
-    def programs_of(self, endings: Iterable[int]) -> dict[int, tuple[int, list[int]]]:
+    def polynomials_of(self, endings: Iterable[int]) -> dict[int, tuple[int, list[int]]]:
         """By ending: its program, and what each class pays. Hands that share a program can share its work."""
         found: dict[int, tuple[int, list[int]]] = {}
         for family in self._families(endings):
@@ -59,10 +59,10 @@ class HouseCompiler:
             pays = [dict(self._table.ending(ending).pays) for ending in family]
             results = {outcome: tuple(each[outcome] for each in pays) for outcome in pays[0]}
             if len(set(results.values())) > MOST_SHARED_CLASSES:
-                found |= {ending: self.program(house, own) for ending, own in zip(family, pays, strict=True)}
+                found |= {ending: self.polynomial(house, own) for ending, own in zip(family, pays, strict=True)}
                 continue
-            program, classes = self.program(house, results)
-            found |= {ending: (program, [paid[place] for paid in classes]) for place, ending in enumerate(family)}
+            polynomial, classes = self.polynomial(house, results)
+            found |= {ending: (polynomial, [paid[place] for paid in classes]) for place, ending in enumerate(family)}
         return found
 
     def _families(self, endings: Iterable[int]) -> Iterable[list[int]]:
@@ -108,7 +108,9 @@ class HouseCompiler:
             number = max(reached)
             state, multisets = self._table.states[number], reached.pop(number)
             # The house tells no card from another of its pool, so it is dealt pools.
-            following = state.next if isinstance(state, Hide) else [state.next[kinds[0]] for kinds in self._pools]
+            following = (
+                state.next if isinstance(state, DealDownState) else [state.next[kinds[0]] for kinds in self._pools]
+            )
             for kind, child in enumerate(following):
                 group = known_result(self._table, child, groups, memo)
                 if group == rest:
@@ -116,7 +118,7 @@ class HouseCompiler:
                 work += len(multisets)
                 if work > MOST_HOUSE_LINES:
                     raise self._too_many_lines()
-                card = 0 if isinstance(state, Hide) else 1 << _BITS * kind
+                card = 0 if isinstance(state, DealDownState) else 1 << _BITS * kind
                 target = reached[child] if group is None else finals[group]
                 for multiset, orders in multisets.items():
                     target[multiset + card] += orders

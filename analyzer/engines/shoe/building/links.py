@@ -12,15 +12,15 @@ from analyzer.engines.shoe.states.pools import card_edges
 from analyzer.engines.shoe.states.states import (
     EXTRA_HAND,
     LATER_HANDS,
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
-    Look,
-    Outcome,
-    Splitting,
-    Table,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    StateTable,
+    TerminalState,
 )
 from analyzer.engines.splits import SplitMethod
 from analyzer.support.arrays import Integers
@@ -73,7 +73,7 @@ class LinkTable(NamedTuple):
 class Links:
     """Its dictionaries are by state, from the root down."""
 
-    def __init__(self, table: Table, split_method: SplitMethod) -> None:
+    def __init__(self, table: StateTable, split_method: SplitMethod) -> None:
         self.table, self.split_method = table, split_method
         self.base = self._commonest_fixed_settlement()
         #: Where each state leads.
@@ -85,11 +85,11 @@ class Links:
         self._vanished = {
             number
             for number, state in enumerate(table.states)
-            if isinstance(state, Ending) and state.settlements <= {self.base}
+            if isinstance(state, TerminalState) and state.settlements <= {self.base}
         }
         #: By state: the pair card of one that splits, and otherwise -1.
         self.split_kinds = np.array(
-            [table.pair_pool(each) if isinstance(each, Splitting) else -1 for each in table.states]
+            [table.pair_pool(each) if isinstance(each, SplitState) else -1 for each in table.states]
         )
         #: For a state that splits: the edges that its children are.
         self.hand_edges: dict[int, list[HandEdge]] = {}
@@ -110,9 +110,9 @@ class Links:
         following = self.table.states[number].next
         return [kinds for kinds in card_edges(self.table, number) if following[kinds[0]] not in self._vanished]
 
-    def _hand_edges(self, number: int, state: Splitting) -> list[HandEdge]:
-        edges = list(self._hands(state, is_fine=number in self.table.pools.fine))
-        if number in self.table.pools.fine:
+    def _hand_edges(self, number: int, state: SplitState) -> list[HandEdge]:
+        edges = list(self._hands(state, is_suited=number in self.table.pools.suited))
+        if number in self.table.pools.suited:
             return edges
         merged: dict[Link, HandEdge] = {}
         for link, starts, hands, _ in edges:
@@ -120,12 +120,12 @@ class Links:
             merged[link] = HandEdge(link, earlier.starts + starts, earlier.hands + hands)
         return list(merged.values())
 
-    def _hands(self, state: Splitting, is_fine: bool) -> Iterator[HandEdge]:
+    def _hands(self, state: SplitState, is_suited: bool) -> Iterator[HandEdge]:
         """Under CDZ- a hand's node leaves the pair's other card out, so that it is an ordinary hand's."""
         table, pool, taken_back = self.table, self.table.pair_pool(state), self.split_method.other_cards_seen - 1
         later = tuple(range(LATER_HANDS, len(state.next)))
         hands: list[tuple[tuple[int, ...], int]] = [((0,), splits.FIRST), ((1,), splits.SECOND)]
-        by_kind = is_fine and len(later) > 1
+        by_kind = is_suited and len(later) > 1
         hands += [(each, splits.LATER) for each in (zip(later) if by_kind else [later])]
         for starts, turn in hands:
             start = state.next[starts[0]]
@@ -145,7 +145,7 @@ class Links:
             if number in needed:
                 state = self.table.states[number]
                 following = {link.state for link in links}
-                if isinstance(state, Decision) and state.wager is not None:
+                if isinstance(state, ChooseState) and state.wager is not None:
                     following -= {state.next[1]} - {state.next[0], state.wager}
                 needed |= following
         return needed
@@ -153,10 +153,10 @@ class Links:
     def _commonest_fixed_settlement(self) -> int:
         states = self.table.states
         draws = (states[number] for number in self.table.below(self.table.root))
-        dealt_to = Counter(child for draw in draws if isinstance(draw, Draw) for child in draw.next)
+        dealt_to = Counter(child for draw in draws if isinstance(draw, DealState) for child in draw.next)
         tally = Counter([EXTRA_HAND + 1])
         for number, times in dealt_to.items():
-            if isinstance(ending := states[number], Ending) and len(settlements := ending.settlements) == 1:
+            if isinstance(ending := states[number], TerminalState) and len(settlements := ending.settlements) == 1:
                 tally[settlements.pop()] += times
         return min(tally, key=lambda pay: (-tally[pay], pay))
 
@@ -167,7 +167,7 @@ class Links:
                 continue
             state = self.table.states[number]
             needs = self.children[number] = self._children(number)
-            if isinstance(state, Decision):
+            if isinstance(state, ChooseState):
                 if state.like is not None and number not in judge_for_themselves:
                     self.judges[number] = [Link(child) for child in state.judged_by]
                 aside = [Link(other) for other in (state.like, state.wager) if other is not None]
@@ -179,18 +179,18 @@ class Links:
         if self.split_method is SplitMethod.CDZ:
             return set()
         return self.table.below(
-            *(hand for state in self.table.states if isinstance(state, Splitting) for hand in state.next)
+            *(hand for state in self.table.states if isinstance(state, SplitState) for hand in state.next)
         )
 
     def _children(self, number: int) -> list[Link]:
         match state := self.table.states[number]:
-            case Draw():
+            case DealState():
                 pool_of = self.table.pools.of_kind
                 return [Link(state.next[kinds[0]], pool_of[kinds[0]], 1) for kinds in self.card_edges(number)]
-            case Splitting():
+            case SplitState():
                 self.hand_edges[number] = self._hand_edges(number, state)
                 return [edge.link for edge in self.hand_edges[number]]
-            case Hide() | Look() | Decision() | Fork() | Ending() | Outcome():
+            case DealDownState() | PeekState() | ChooseState() | HandsState() | TerminalState() | OutcomeState():
                 return [Link(child) for child in state.next]
             case _:
                 assert_never(state)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from analyzer.engines.shoe.building.links import Links, LinkTable
 from analyzer.engines.shoe.states.size import too_large
-from analyzer.engines.shoe.states.states import Decision, Draw, Table
+from analyzer.engines.shoe.states.states import ChooseState, DealState, StateTable
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Counts, Integers
 from analyzer.support.errors import GameError
@@ -120,13 +120,15 @@ def _check_splits(links: Links, found: Found, nodes: Keys, states: Integers) -> 
             raise GameError("A Split comes before two of its card have been dealt face up.")
 
 
-def _check_size(nodes: int, edges: int, table: Table, widest: int) -> None:
+def _check_size(nodes: int, edges: int, table: StateTable, widest: int) -> None:
     if nodes <= MOST_NODES and edges <= MOST_EDGES:
         return
     size, state = f"{MOST_NODES:,} nodes" if nodes > MOST_NODES else f"{MOST_EDGES:,} edges", table.states[widest]
     cause, way_out = f"the sets of cards that can be dealt make a graph of more than {size}", ""
-    if isinstance(state, Draw):
+    if isinstance(state, DealState):
         cause += f", at a card to {state.seat}"
-        if state.seat != PLAYER and not any(isinstance(table.states[each], Decision) for each in table.below(widest)):
+        if state.seat != PLAYER and not any(
+            isinstance(table.states[each], ChooseState) for each in table.below(widest)
+        ):
             way_out = "deal those last cards in a Showdown"
     raise too_large(table.kinds, cause, way_out)

@@ -22,8 +22,8 @@ class ProductTables(NamedTuple):
 def best_cut(multisets: NDArray[Any]) -> int:
     """Where to cut these multisets into their low and their high kinds, so as to leave the fewest different halves."""
     # A sum of large random numbers stands for a half. Two that met by chance would only make for a slower cut.
-    marks = np.random.default_rng(0).integers(2**48, size=multisets.shape[1])
-    low: Integers = np.cumsum(multisets.T * np.reshape(marks, (-1, 1)), axis=0)
+    suits_seen = np.random.default_rng(0).integers(2**48, size=multisets.shape[1])
+    low: Integers = np.cumsum(multisets.T * np.reshape(suits_seen, (-1, 1)), axis=0)
     different = [np.count_nonzero(np.diff(np.sort(half)), axis=1) for half in (low, low[-1] - low)]
     return 1 + int(np.argmin(different[0] + different[1]))
 

@@ -27,7 +27,7 @@ def best_given(
     `hidden` is by pool. So is the `starting` shoe, which gives the tag of a pool that has no card hidden.
     """
     tags = sorted({tag for copies in starting for tag in copies})
-    shown = evaluation.weigher.counts - np.array([sum(copies.values()) for copies in hidden], np.int64)
+    shown = evaluation.arithmetic.counts - np.array([sum(copies.values()) for copies in hidden], np.int64)
     # A pool with several tags is a group of its own, and which of them show is known.
     mixed = [pool for pool, copies in enumerate(hidden) if len(copies) > 1]
     groups = [

@@ -28,8 +28,8 @@ class TagTerms:
         self.tags = sorted(self.copies)
         self.no_cards = np.zeros(len(self.by_pool), np.int64)
 
-    def of_play(self, evaluation: Evaluation, node: int, gone: Integers) -> tuple[ByTags, int]:
-        """What play from a node gains over the base settlement, and a denominator. `gone` show, by pool."""
+    def of_play(self, evaluation: Evaluation, node: int, removed: Integers) -> tuple[ByTags, int]:
+        """What play from a node gains over the base settlement, and a denominator. `removed` show, by pool."""
         lines = defaultdict(list)
         for reached in evaluation.lines_from(node):
             lines[Fraction(reached.scale)].append(reached)
@@ -39,13 +39,13 @@ class TagTerms:
             if terms is None:
                 raise StudyError(f"{evaluation.model.bet.title} has too many lines of play to value by a count.")
             times = int(scale * common)
-            for used, weight in self.of_terms(terms, gone).items():
+            for used, weight in self.of_terms(terms, removed).items():
                 weights[used] = weights.get(used, 0) + weight * times
         return weights, common * evaluation.model.whole_gains[1]
 
-    def of_terms(self, terms: Terms, gone: Integers) -> ByTags:
+    def of_terms(self, terms: Terms, removed: Integers) -> ByTags:
         """Weigh each term by the ways to deal its further cards, and merge those that use the same tags."""
-        tags, cards = self.tags, terms.cards - gone.astype(np.uint8)
+        tags, cards = self.tags, terms.cards - removed.astype(np.uint8)
         can_be_dealt = (cards <= [sum(copies.values()) for copies in self.by_pool]).all(axis=1)
         cards, weights = cards[can_be_dealt], terms.coefficients[can_be_dealt].astype(object)
         # A row has a term's cards by pool, and then by tag. Each pool in turn moves over to its tags.

@@ -13,7 +13,7 @@ from analyzer.support.arrays import Floats, Integers
 
 
 class EveryDepth:
-    """As `Burning.means` has it, a term is dealt first and the seen cards are burnt from what it leaves."""
+    """As `GeneratingFunction.means` has it, a term is dealt first and the seen cards are burnt from what it leaves."""
 
     def __init__(self, evaluation: Evaluation, terms: TagTerms, sums: TagSums) -> None:
         self._sums, self._base = sums, float(evaluation.model.base_net)

@@ -23,7 +23,7 @@ Rows = list[int]
 _OVERHEAD = 400
 
 
-class Burning:
+class GeneratingFunction:
     """Taking `burnt` cards from a shoe that holds so many `copies` of each tag."""
 
     def __init__(self, copies: Mapping[Fraction, int], burnt: int) -> None:

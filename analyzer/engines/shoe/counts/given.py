@@ -66,7 +66,7 @@ class GivenCount:
     def of_situation(cls, evaluated: Evaluated, shoe: Shoe, asked: AskedCount, *, exact: bool) -> "GivenCount":
         at, evaluation, of_resplit, _ = evaluated
         given = cls(evaluation.model, shoe, at.showing, asked, exact=exact)
-        passes_peek = given.mass(0 * given.hidden, at.trail.cursor.ruled_out)
+        passes_peek = given.reach_probability(0 * given.hidden, at.trail.cursor.ruled_out)
         if (peeked := at.trail.cursor.peeked) and not passes_peek:
             raise HandError(
                 f"The {peeked.seat} cannot be without {peeked.sought}: at this count every card left would give it "
@@ -105,7 +105,7 @@ class GivenCount:
         """Of terms in the cards that are still to be dealt."""
         return self._unseen.means(terms)[self.at.running_count]
 
-    def mass(self, further: Integers, ruled_out: Holdings) -> Fraction:
+    def reach_probability(self, further: Integers, ruled_out: Holdings) -> Fraction:
         """The chance that these cards come next in one order, and the peeked cards are none of those ruled out."""
         key = (further.tobytes(), ruled_out)
         if key not in self._masses:
@@ -113,12 +113,12 @@ class GivenCount:
             self._masses[key] = self.mean(Terms(np.array(cards, np.uint8), np.array([1] + [-1] * len(ruled_out))))
         return self._masses[key]
 
-    def value_after(self, evaluation: Evaluation, node: int, shown: Integers, mass: Fraction) -> Fraction:
-        """Of a node whose multiset holds the cards `shown`, and further cards that have this `mass`."""
+    def value_after(self, evaluation: Evaluation, node: int, shown: Integers, reach_probability: Fraction) -> Fraction:
+        """Of a node whose multiset holds the cards `shown`, and further cards that have this `reach_probability`."""
         gain = self._unseen.gains(self.played(evaluation), node, shown)[self.at.running_count]
-        return evaluation.model.base_net + gain / mass
+        return evaluation.model.base_net + gain / reach_probability
 
     def value(self, evaluation: Evaluation, node: int, trail: Trail, ruled_out: Holdings) -> Number:
         """Of a node that has no cards but those that show."""
-        shown = evaluation.graph.pooled(trail.gone)
-        return self.number(self.value_after(evaluation, node, shown, self.mass(0 * shown, ruled_out)))
+        shown = evaluation.graph.pooled(trail.removed)
+        return self.number(self.value_after(evaluation, node, shown, self.reach_probability(0 * shown, ruled_out)))

@@ -48,7 +48,7 @@ class Grouping:
     """`groups` has each pool's group. The shoe is that of `evaluation`, whose choices do not matter."""
 
     def __init__(self, evaluation: Evaluation, groups: Sequence[int]) -> None:
-        self._evaluation, self._graph, self._counts = evaluation, evaluation.graph, evaluation.weigher.counts
+        self._evaluation, self._graph, self._counts = evaluation, evaluation.graph, evaluation.arithmetic.counts
         nodes = self._graph.nodes
         by_house = np.max([terms.cards.max(axis=0, initial=0) for terms in self._graph.terms], axis=0)
         most = nodes.multisets.max(axis=1).astype(np.int64) + by_house + nodes.split_weights.shape[1]
@@ -60,14 +60,14 @@ class Grouping:
 
     def values(self, parts: Sequence[Hands], factors: Factors) -> Iterator[Floats]:
         """For each part in turn: a row of values for each of its hands, which may end in spare columns."""
-        by_program = [list(self._by_program(hands)) for hands in parts]
-        every = [np.zeros(1, np.int64), *(each.keys.ravel() for some in by_program for each in some)]
+        by_polynomial = [list(self._by_polynomial(hands)) for hands in parts]
+        every = [np.zeros(1, np.int64), *(each.keys.ravel() for some in by_polynomial for each in some)]
         keys, slots = number_keys(np.concatenate(every))
         used, size = self._digits.cards(keys).T.astype(np.int64), int(self._counts.sum())
         over_orders = [1 / (math.perm(size, cards) or math.inf) for cards in range(used.sum(axis=1).max() + 1)]
         amounts, start = factors(used) * np.array(over_orders)[used.sum(axis=1), None], 1
         amounts = np.pad(amounts, ((0, 0), (0, -amounts.shape[1] % LANES)))
-        for hands, some in zip(parts, by_program, strict=True):
+        for hands, some in zip(parts, by_polynomial, strict=True):
             values = np.zeros((len(hands.states), amounts.shape[1]))
             for house, places, sets, own in some:
                 own_slots, start = slots[start : start + own.size].reshape(own.shape).astype(np.int64), start + own.size
@@ -114,8 +114,8 @@ class Grouping:
         more, by_rung = slice(1, splits.terms(most)), by_rung.reshape(splits.terms(most) - 1, -1, columns)
         children = np.concatenate(list(map(graph.children, some)))
         hands = np.concatenate(list(map(graph.hands_of_edges, some)))
-        if (fine := self._evaluation.fine) is not None:
-            hands *= fine.shares(some, fine.edges_of(some))[:, None]
+        if (suited := self._evaluation.suited) is not None:
+            hands *= suited.shares(some, suited.edges_of(some))[:, None]
         found = self._with_rows(below, np.zeros((0, columns)))
         # The hands that a split adds are counted at an ending.
         worth, adds = (
@@ -132,17 +132,20 @@ class Grouping:
         widths = graph.nodes.width[graph.nodes.state[some]]
         return np.asarray(np.add.reduceat(worth[2:], np.cumsum(widths) - widths, axis=1).max(axis=0))
 
-    def _by_program(self, hands: Hands) -> Iterator[_Against]:
+    def _by_polynomial(self, hands: Hands) -> Iterator[_Against]:
         possible = np.flatnonzero((hands.cards <= self._counts).all(axis=1))
-        programs, keys = self._graph.nodes.program[hands.states[possible]], hands.cards[possible] @ self._key_of_card
-        for program in np.flatnonzero(np.bincount(programs)).tolist():
-            house, order = self._house(program), np.flatnonzero(programs == program)
+        polynomials, keys = (
+            self._graph.nodes.polynomial[hands.states[possible]],
+            hands.cards[possible] @ self._key_of_card,
+        )
+        for polynomial in np.flatnonzero(np.bincount(polynomials)).tolist():
+            house, order = self._house(polynomial), np.flatnonzero(polynomials == polynomial)
             order = order[np.argsort(keys[order], kind="stable")]
             held, sets = np.unique(keys[order], return_inverse=True)
             yield _Against(house, possible[order], sets, held[:, None] + house.run_key)
 
-    def _grouped_house(self, program: int) -> GroupedHouse:
-        terms = self._graph.terms[program]
+    def _grouped_house(self, polynomial: int) -> GroupedHouse:
+        terms = self._graph.terms[polynomial]
         cards: Counts = np.pad(terms.cards, ((1, 0), (0, 0)))
         order = np.argsort(cards @ self._key_of_card, kind="stable")
         cards, copies = cards[order], int(cards.max()) + 1

@@ -8,7 +8,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, copies_by_tag, sum_of_tags
 from analyzer.engines.shoe.counts.best_play import best_given
 from analyzer.engines.shoe.counts.by_tags import TagTerms
-from analyzer.engines.shoe.counts.generating_function import Burning, ByTags
+from analyzer.engines.shoe.counts.generating_function import ByTags, GeneratingFunction
 from analyzer.engines.shoe.counts.remainders import Depth
 from analyzer.engines.shoe.counts.sums import copies_by_pool
 from analyzer.engines.shoe.evaluation import Evaluation
@@ -31,7 +31,7 @@ class Unseen:
         copies = self._terms.copies
         self._count_of_shown = start + sum_of_tags(copies_by_tag(starting, tags)) - sum_of_tags(copies)
         self._burnt, self._in_starting = int(rest.size) - left, partial(copies_by_pool, model, tags, starting)
-        self._burning, self._tags = Burning(copies, self._burnt), tags
+        self._burning, self._tags = GeneratingFunction(copies, self._burnt), tags
 
     def chances(self) -> ByCount:
         return self._by_running_count(self._burning.chances())
@@ -46,11 +46,13 @@ class Unseen:
         total = running_count - self._count_of_shown
         return best_given(evaluation, self._terms.by_pool, self._in_starting(), self._burnt, total)
 
-    def gains(self, evaluation: Evaluation, node: int, gone: Integers) -> ByCount:
-        """What play from a node gains over the base settlement. `gone` are its cards that show, by pool."""
+    def gains(self, evaluation: Evaluation, node: int, removed: Integers) -> ByCount:
+        """What play from a node gains over the base settlement. `removed` are its cards that show, by pool."""
         # A starting shoe that can itself run out is evaluated in floats.
-        exactly = evaluation if evaluation.weigher.exact else evaluation.on(evaluation.weigher._replace(exact=True))
-        weights, denominator = self._terms.of_play(exactly, node, gone)
+        exactly = (
+            evaluation if evaluation.arithmetic.exact else evaluation.on(evaluation.arithmetic._replace(exact=True))
+        )
+        weights, denominator = self._terms.of_play(exactly, node, removed)
         return {count: mean / denominator for count, mean in self._means(weights).items()}
 
     def means(self, terms: Terms) -> ByCount:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.deal import LONGEST_RECORD, Stock, deal_rounds
+from analyzer.engines.shoe.dealing.kernels.deal import LONGEST_RECORD, DealingShoe, deal_rounds
 from analyzer.engines.shoe.dealing.shoes import check_dealt
 from analyzer.engines.shoe.dealing.transition_table import rulebook, tracker
 from analyzer.solving.solution import Solution, evaluation_of
@@ -27,7 +27,7 @@ class DealtRounds(NamedTuple):
 
 def deal_batches(
     solution: Solution,
-    stock: Stock,
+    stock: DealingShoe,
     random: np.random.Generator,
     rounds: int,
     size: int,

@@ -11,19 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.cards.kinds import Partition
-from analyzer.engines.shoe.dealing.kernels.arrays import DRAW, END, LOOK, SPLIT, TURN, UNKNOWN, Machine, Tracker
+from analyzer.engines.shoe.dealing.kernels.arrays import DRAW, END, LOOK, SPLIT, TURN, UNKNOWN, Tracker, TransitionTable
 from analyzer.engines.shoe.dealing.transition_table import Rulebook, tracker
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.layers import Play
 from analyzer.engines.shoe.rounds.cards import own_kinds
-from analyzer.engines.shoe.states.states import Draw, Ending, Look
+from analyzer.engines.shoe.states.states import DealState, PeekState, TerminalState
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import GameError
 
 
 class Joined(NamedTuple):
-    machine: Machine
+    machine: TransitionTable
     tracker: Tracker
     play: Play
     #: By bet: its first state and its first node.
@@ -56,7 +56,7 @@ def all_seats(books: Sequence[Rulebook]) -> list[str]:
     return list(dict.fromkeys(seat for book in books for seat in book.seats))
 
 
-def _in_kinds(book: Rulebook, evaluation: Evaluation, kinds: Partition) -> tuple[Machine, Tracker]:
+def _in_kinds(book: Rulebook, evaluation: Evaluation, kinds: Partition) -> tuple[TransitionTable, Tracker]:
     machine, follow, own = book.machine, tracker(evaluation.graph), own_kinds(kinds, book.bet)
     is_draw = np.isin(machine.operation, (DRAW, TURN))
 
@@ -72,7 +72,7 @@ def _in_kinds(book: Rulebook, evaluation: Evaluation, kinds: Partition) -> tuple
     )
 
 
-def _machine(books: Sequence[Rulebook], machines: Sequence[Machine], states: Sequence[int]) -> Machine:
+def _machine(books: Sequence[Rulebook], machines: Sequence[TransitionTable], states: Sequence[int]) -> TransitionTable:
     """It has what dealing needs, and not what only replaying a log does."""
     seats, pays = all_seats(books), _firsts([len(each.nets) for each in machines])
     rows = {
@@ -127,15 +127,15 @@ def _check_peeks(book: Rulebook) -> None:
     @cache
     def is_overtaken(number: int, seat: str, cards: int) -> bool:
         state = table.states[number]
-        if isinstance(state, Draw) and state.seat == seat:
+        if isinstance(state, DealState) and state.seat == seat:
             if not state.turned or cards == 1:
                 return not state.turned
             cards -= 1
-        following = {state.house} if isinstance(state, Ending) else set(state.next)
+        following = {state.house} if isinstance(state, TerminalState) else set(state.next)
         return any(is_overtaken(each, seat, cards) for each in following)
 
     for number, state in enumerate(table.states):
-        if isinstance(state, Look) and is_overtaken(number, state.seat, state.cards):
+        if isinstance(state, PeekState) and is_overtaken(number, state.seat, state.cards):
             raise GameError(
                 f"The bet {book.bet.name!r} deals a card face up to {state.seat} between a peek there and the turn of "
                 "that card, so other bets and boxes cannot be dealt with it. Deal that card before the Peek."

@@ -13,7 +13,16 @@ from analyzer.engines.shoe.dealing.transition_table import Rulebook
 from analyzer.engines.shoe.dealing.waypoints import Waypoint
 from analyzer.engines.shoe.rounds.cards import own_kinds
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor
-from analyzer.engines.shoe.states.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
+from analyzer.engines.shoe.states.states import (
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    TerminalState,
+)
 from analyzer.rules.roles import PLAYER
 
 HAND_SEPARATOR = " | "
@@ -63,23 +72,23 @@ class _Walk:
         remaining = iter(steps)
         for step in remaining:
             match state := self.here.state:
-                case Draw():
+                case DealState():
                     self._draw(state, step)
-                case Decision():
+                case ChooseState():
                     self._decide(step)
-                case Look():
+                case PeekState():
                     self._peek(state, (step, *islice(remaining, state.cards - 1)))
-                case Splitting():
+                case SplitState():
                     self._split(step)
-                case Ending():
+                case TerminalState():
                     self._end(state)
-                case Hide() | Fork() | Outcome():
+                case DealDownState() | HandsState() | OutcomeState():
                     _, self.here = self.here.follow()
                 case _:
                     assert_never(state)
         return self
 
-    def _draw(self, state: Draw, kind: int) -> None:
+    def _draw(self, state: DealState, kind: int) -> None:
         was_peeked_at = state.turned and self.here.cursor.first_down(state.seat).sought
         transition, self.here = self.here.follow(self._plays_as[kind])
         if transition.resplits:
@@ -93,7 +102,7 @@ class _Walk:
         if transition.action is not None:
             self.actions[-1].append(transition.action)
 
-    def _peek(self, state: Look, holding: tuple[int, ...]) -> None:
+    def _peek(self, state: PeekState, holding: tuple[int, ...]) -> None:
         """A log shows the cards whether or not they are turned."""
         if not self.here.cursor.first_down(state.seat).sought:
             self.cards[state.seat] += [self._kinds[kind] for kind in holding]
@@ -105,7 +114,7 @@ class _Walk:
         self._place_of_split = len(self.actions[0]) - 1
         self.here = self.here.follow()[1].forgoing(forgone)
 
-    def _end(self, state: Ending) -> None:
+    def _end(self, state: TerminalState) -> None:
         self.houses.append(state.house)
         if self.here.cursor.waiting:
             self.earlier_hands.append(self.cards[PLAYER])

@@ -13,7 +13,7 @@ from analyzer.charts.chart import Chart
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import Plan
 from analyzer.engines.shoe.dealing.kernels.counting import KeptCount
-from analyzer.engines.shoe.dealing.kernels.deal import RAN_OUT, Stock
+from analyzer.engines.shoe.dealing.kernels.deal import RAN_OUT, DealingShoe
 from analyzer.engines.shoe.kernels.arrays import FREE
 from analyzer.rules.steps import Situation
 from analyzer.solving.solution import Solution, evaluation_of
@@ -23,10 +23,10 @@ from analyzer.support.errors import RunOutError
 
 def new_stock(
     solution: Solution, penetration: Fraction | None, counting: Counting | None = None, chart: Chart | None = None
-) -> Stock:
+) -> DealingShoe:
     """With no penetration, it is shuffled before every round. A `chart` is for its indices."""
     evaluation = evaluation_of(solution)
-    counts, count = evaluation.weigher.by_kind.tolist(), _no_count()
+    counts, count = evaluation.arithmetic.by_kind.tolist(), _no_count()
     plays_as = list(range(len(counts)))
     if counting is not None:
         bet = evaluation.model.bet
@@ -42,14 +42,14 @@ def new_stock(
         )
         if chart is not None and chart.deviations:
             count = _with_indices(count, Cells(evaluation.graph), chart)
-    stock = plain_stock(counts, penetration, infinite=evaluation.weigher.infinite)
+    stock = plain_stock(counts, penetration, infinite=evaluation.arithmetic.infinite)
     return stock._replace(plays_as=np.array(plays_as, np.int64), kept=count)
 
 
-def plain_stock(counts: Sequence[int], penetration: Fraction | None, *, infinite: bool) -> Stock:
+def plain_stock(counts: Sequence[int], penetration: Fraction | None, *, infinite: bool) -> DealingShoe:
     """Of the rules' own kinds, with no count."""
     fresh = np.array([*counts, sum(counts)], np.int64)
-    return Stock(
+    return DealingShoe(
         fresh,
         left=np.zeros_like(fresh),
         on_table=np.zeros_like(fresh),
@@ -60,7 +60,7 @@ def plain_stock(counts: Sequence[int], penetration: Fraction | None, *, infinite
     )
 
 
-def check_dealt(used: int, stock: Stock, seats: int) -> None:
+def check_dealt(used: int, stock: DealingShoe, seats: int) -> None:
     """Several seats split and draw too freely to prove beforehand that the shoe will do."""
     if used == RAN_OUT:
         raise RunOutError(

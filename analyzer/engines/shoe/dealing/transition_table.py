@@ -9,7 +9,7 @@ from typing import NamedTuple, assert_never
 import numpy as np
 
 from analyzer.engines.shoe.dealing.kernels import arrays
-from analyzer.engines.shoe.dealing.kernels.arrays import NO_ACTION, UNKNOWN, Machine, Tracker
+from analyzer.engines.shoe.dealing.kernels.arrays import NO_ACTION, UNKNOWN, Tracker, TransitionTable
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
 from analyzer.engines.shoe.model import remembered
@@ -18,16 +18,16 @@ from analyzer.engines.shoe.states.size import too_many_ways
 from analyzer.engines.shoe.states.states import (
     LATER_HANDS,
     VOID,
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
-    Look,
-    Outcome,
-    Splitting,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
     State,
-    Table,
+    StateTable,
+    TerminalState,
 )
 from analyzer.engines.shoe.states.unfold import unfold
 from analyzer.engines.shoe.variance.resplits import edge_of_card
@@ -46,18 +46,18 @@ from analyzer.support.limits import MOST_LINES_OF_ALL_HOUSES, MOST_SPLIT_HANDS
 class Rulebook:
     game: Game
     bet: Bet
-    table: Table
+    table: StateTable
     seats: tuple[str, ...]
     actions: tuple[str, ...]
     #: It is cached for every paytable, so it lacks the amounts.
-    _unpaid: Machine
+    _unpaid: TransitionTable
 
     @cached_property
     def nets(self) -> list[Fraction]:
         return [pay.net(self.bet.paytable) for pay in self.table.pays]
 
     @cached_property
-    def machine(self) -> Machine:
+    def machine(self) -> TransitionTable:
         # A side bet's settlement does not say who won the round, so there it stands for the bet's own result.
         if self.is_side_bet:
             winners = [side_of(net) for net in self.nets]
@@ -99,7 +99,7 @@ class Rulebook:
     @cached_property
     def dealt_seats(self) -> tuple[str, ...]:
         """`seats` starts with the player even where he gets no card."""
-        dealt = {state.seat for state in self.table.states if isinstance(state, Draw | Hide)}
+        dealt = {state.seat for state in self.table.states if isinstance(state, DealState | DealDownState)}
         return tuple(seat for seat in self.seats if seat in dealt)
 
     def action(self, role: ActionRole) -> str | None:
@@ -122,7 +122,7 @@ class Rulebook:
     @cached_property
     def redoubles(self) -> bool:
         double = self.action(ActionRole.DOUBLE)
-        doubles = [state for state in self.table.states if isinstance(state, Decision) and double in state.actions]
+        doubles = [state for state in self.table.states if isinstance(state, ChooseState) and double in state.actions]
         after = self.table.below(*(state.next[state.actions.index(double)] for state in doubles))
         return not set(doubles).isdisjoint(self.table.states[state] for state in after)
 
@@ -133,13 +133,13 @@ class Rulebook:
         for state in self.table.states:
             counts = np.zeros(len(self.seats), int)
             match state:
-                case Draw() | Hide() | Look() | Fork() | Splitting():
+                case DealState() | DealDownState() | PeekState() | HandsState() | SplitState():
                     counts = np.min([fewest[each] for each in set(state.next)], axis=0)
-                    if isinstance(state, Draw):
+                    if isinstance(state, DealState):
                         counts[self.seats.index(state.seat)] += 1
-                case Ending() if not self.has_decisions:
+                case TerminalState() if not self.has_decisions:
                     counts = fewest[state.house]
-                case Decision() | Ending() | Outcome():
+                case ChooseState() | TerminalState() | OutcomeState():
                     pass
                 case _:
                     assert_never(state)
@@ -165,11 +165,19 @@ class Rulebook:
         most: list[int] = []
         for state in self.table.states:
             match state:
-                case Draw(turned=False) | Hide() if state.seat == seat:
+                case DealState(turned=False) | DealDownState() if state.seat == seat:
                     most.append(1 + max(most[each] for each in state.next))
-                case Ending():
+                case TerminalState():
                     most.append(most[state.house])
-                case Draw() | Hide() | Look() | Decision() | Fork() | Splitting() | Outcome():
+                case (
+                    DealState()
+                    | DealDownState()
+                    | PeekState()
+                    | ChooseState()
+                    | HandsState()
+                    | SplitState()
+                    | OutcomeState()
+                ):
                     most.append(max((most[each] for each in state.next), default=0))
                 case _:
                     assert_never(state)
@@ -203,7 +211,7 @@ def tracker(graph: Graph) -> Tracker:
 
 
 class _Instruction(NamedTuple):
-    """One state's entries in the `Machine`."""
+    """One state's entries in the `TransitionTable`."""
 
     operation: int
     seat: str = PLAYER
@@ -214,31 +222,34 @@ class _Instruction(NamedTuple):
 def _instruction(state: State, row: int) -> _Instruction:
     """`row` is how many states of its sort come before it."""
     match state:
-        case Draw():
+        case DealState():
             return _Instruction(arrays.TURN if state.turned else arrays.DRAW, state.seat)
-        case Hide():
+        case DealDownState():
             return _Instruction(arrays.HIDE, state.seat)
-        case Look():
+        case PeekState():
             return _Instruction(arrays.LOOK, state.seat, detail=row)
-        case Decision():
+        case ChooseState():
             return _Instruction(arrays.OFFER if state.offer else arrays.DECIDE)
-        case Fork():
+        case HandsState():
             return _Instruction(arrays.FORK)
-        case Splitting():
+        case SplitState():
             return _Instruction(arrays.SPLIT, detail=row, most=state.most)
-        case Ending():
+        case TerminalState():
             return _Instruction(arrays.END, detail=row)
-        case Outcome():
+        case OutcomeState():
             return _Instruction(arrays.OUTCOME)
         case _:
             assert_never(state)
 
 
-def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine]:
+def _compile(bet: Bet) -> tuple[StateTable, tuple[str, ...], tuple[str, ...], TransitionTable]:
     table = unfold(bet)
     states = table.states
-    seats = (PLAYER, *sorted({state.seat for state in states if isinstance(state, Draw | Hide)} - {PLAYER}))
-    actions = tuple(dict.fromkeys(name for state in states if isinstance(state, Decision) for name in state.actions))
+    seats = (
+        PLAYER,
+        *sorted({state.seat for state in states if isinstance(state, DealState | DealDownState)} - {PLAYER}),
+    )
+    actions = tuple(dict.fromkeys(name for state in states if isinstance(state, ChooseState) for name in state.actions))
     shape = (len(states), max(1, *(len(state.next) for state in states)))
     following, action = np.zeros(shape, np.int32), np.full(shape, UNKNOWN, np.int32)
     _check_size(table)
@@ -248,9 +259,9 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
         instructions.append(_instruction(state, row=earlier[type(state)]))
         earlier[type(state)] += 1
         following[number, : len(state.next)] = state.next
-        if isinstance(state, Decision):
+        if isinstance(state, ChooseState):
             action[number, : len(state.actions)] = [numbers[name] for name in state.actions]
-        if isinstance(state, Ending):
+        if isinstance(state, TerminalState):
             following[number, 0] = state.house
             known.append(_known_results(table, state, dealt_out=not actions))
 
@@ -258,9 +269,9 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
         name = table.roles.action(role)
         return numbers[name] if name in actions else NO_ACTION
 
-    peeks = [state for state in states if isinstance(state, Look)]
+    peeks = [state for state in states if isinstance(state, PeekState)]
 
-    machine = Machine(
+    machine = TransitionTable(
         root=table.root,
         seats=len(seats),
         kinds=len(table.kinds),
@@ -274,7 +285,7 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
         peeked=max((peek.cards for peek in peeks), default=1),
         looks_at=np.array([peek.cards for peek in peeks], np.int32),
         finds=_finds(peeks, len(table.kinds)),
-        again=_again([state for state in states if isinstance(state, Splitting)], len(table.kinds)),
+        again=_again([state for state in states if isinstance(state, SplitState)], len(table.kinds)),
         known=np.array(known, np.int32),
         nets=np.zeros(0),
         winners=np.zeros(0, np.int32),
@@ -287,17 +298,17 @@ def _compile(bet: Bet) -> tuple[Table, tuple[str, ...], tuple[str, ...], Machine
     return table, seats, actions, machine
 
 
-def _check_size(table: Table) -> None:
+def _check_size(table: StateTable) -> None:
     """Each ending is held against every state of its house."""
-    endings = Counter(state.house for state in table.states if isinstance(state, Ending))
+    endings = Counter(state.house for state in table.states if isinstance(state, TerminalState))
     states = sum(count * len(table.below(house)) for house, count in endings.items())
     if states * len(table.kinds) > MOST_LINES_OF_ALL_HOUSES:
         raise too_many_ways(table.kinds)
 
 
-def _action_numbers(table: Table, actions: tuple[str, ...]) -> dict[str, int]:
+def _action_numbers(table: StateTable, actions: tuple[str, ...]) -> dict[str, int]:
     """Actions that have one role and are never offered together, as surrender and rescue, are one to a log."""
-    menus = {state.actions for state in table.states if isinstance(state, Decision)}
+    menus = {state.actions for state in table.states if isinstance(state, ChooseState)}
 
     def are_one(name: str, other: str) -> bool:
         role = table.roles.actions.get(name)
@@ -307,7 +318,7 @@ def _action_numbers(table: Table, actions: tuple[str, ...]) -> dict[str, int]:
     return {name: next(at for at, other in enumerate(actions) if are_one(name, other)) for name in actions}
 
 
-def _finds(peeks: list[Look], kinds: int) -> np.ndarray:
+def _finds(peeks: list[PeekState], kinds: int) -> np.ndarray:
     finds = np.zeros((len(peeks), kinds, kinds), np.bool_)
     for row, peek in zip(finds, peeks, strict=True):
         for holding in peek.finds:
@@ -315,25 +326,25 @@ def _finds(peeks: list[Look], kinds: int) -> np.ndarray:
     return finds
 
 
-def _again(splits: list[Splitting], kinds: int) -> np.ndarray:
+def _again(splits: list[SplitState], kinds: int) -> np.ndarray:
     again = np.full((len(splits), kinds), UNKNOWN, np.int32)
     for row, split in zip(again, splits, strict=True):
         row[list(split.kinds)] = range(LATER_HANDS, len(split.next))
     return again
 
 
-def _preclude_split(table: Table, actions: tuple[str, ...]) -> np.ndarray:
+def _preclude_split(table: StateTable, actions: tuple[str, ...]) -> np.ndarray:
     leads_to_split: list[bool] = []
     precludes = dict.fromkeys(actions, True)
     for state in table.states:
-        leads_to_split.append(isinstance(state, Splitting) or any(leads_to_split[each] for each in state.next))
-        if isinstance(state, Decision):
+        leads_to_split.append(isinstance(state, SplitState) or any(leads_to_split[each] for each in state.next))
+        if isinstance(state, ChooseState):
             for name, following in zip(state.actions, state.next, strict=True):
                 precludes[name] &= not leads_to_split[following]
     return np.array(list(precludes.values()), np.bool_)
 
 
-def _known_results(table: Table, ending: Ending, dealt_out: bool) -> np.ndarray:
+def _known_results(table: StateTable, ending: TerminalState, dealt_out: bool) -> np.ndarray:
     """Real cards never contradict a peek, so that outcome does not keep a result open.
 
     A round with nothing to decide is `dealt_out`, even when the bet's result is plain before its end.

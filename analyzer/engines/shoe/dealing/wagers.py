@@ -12,7 +12,7 @@ from analyzer.engines.shoe.dealing.kernels.wagers import deal_wagers
 from analyzer.engines.shoe.dealing.shoes import check_dealt, plain_stock
 from analyzer.engines.shoe.dealing.transition_table import rulebook
 from analyzer.engines.shoe.rounds.cards import common_counts, common_kinds
-from analyzer.engines.shoe.states.states import VOID, Splitting
+from analyzer.engines.shoe.states.states import VOID, SplitState
 from analyzer.rules.stakes import Staked
 from analyzer.simulation.money import Money
 from analyzer.solving.solution import Solution, evaluation_of
@@ -45,7 +45,7 @@ class WageredTable:
         self.kinds = common_kinds([book.bet for book in self.books])
         self.staked, self._shoe, self._boxes = staked, solutions[0].shoe, len(staked.boxes)
         self._joined = joined(self.books, [evaluation_of(each) for each in solutions], self.kinds)
-        splits = (state for book in self.books for state in book.table.states if isinstance(state, Splitting))
+        splits = (state for book in self.books for state in book.table.states if isinstance(state, SplitState))
         self._hands = max((state.most for state in splits), default=1)
         nets = [(book.bet.name, net) for book in self.books for net in book.nets]
         self.money = Money([[box[name] * net for name, net in nets] for box in staked.boxes])

@@ -23,14 +23,14 @@ ACTION_BITS, NODE_BITS = 8, 32
 LAYER_SHIFT = ACTION_BITS + NODE_BITS
 
 
-class Houses(NamedTuple):
+class DealerPolynomials(NamedTuple):
     """Programs that give the chance of each class of the house's outcomes, as `kernels/house.py` explains.
 
     A field that names a row of the workspace holds that row's offset, which saves a multiplication in each step.
     """
 
     along: Indices  # by kind: what to add to a program's number for its version with ladders of that kind
-    ladder_kind: Indices  # by program
+    batch_kind: Indices  # by program
     length: Indices  # by program: the most cards in a term
     most_copies: Indices  # by program: the most cards of the ladder kind in a term
     classes: Indices  # by program: how many it has
@@ -51,11 +51,11 @@ class Houses(NamedTuple):
     most_rows: int  # more than any program has products or runs
 
 
-class Ladders(NamedTuple):
+class Batches(NamedTuple):
     """Endings in batches of ladders, a ladder to a lane. Each rung holds one more card of the ladder kind."""
 
-    program: Indices  # by batch
-    gone: Counts  # kinds x (batches * LANES): the cards gone on each ladder's lowest rung
+    polynomial: Indices  # by batch
+    removed: Counts  # kinds x (batches * LANES): the cards gone on each ladder's lowest rung
     batch_wants: Flags  # by batch and class: whether any of its endings tells that class from class 0
     rung_start: Indices  # by batch, and one past the last
     rung_wants: Flags  # likewise by rung
@@ -70,12 +70,12 @@ class Ladders(NamedTuple):
 class Columns(NamedTuple):
     """Hands to weigh, each in some shoes that lack 0, 1, 2... more cards of its program's ladder kind.
 
-    `gone` and `paths` have LANES columns to spare. Columns that are alike in program and rungs should lie together.
+    `removed` and `paths` have LANES columns to spare. Columns that are alike in program and rungs should lie together.
     """
 
-    program: Indices
+    polynomial: Indices
     rungs: Indices  # how many of the shoes count
-    gone: Counts  # kinds x columns
+    removed: Counts  # kinds x columns
     paths: Floats  # rungs x columns: how many times the hand counts in each shoe
 
 
@@ -85,7 +85,7 @@ class Polynomial(NamedTuple):
     Each d is a product of its low kinds and one of its high kinds. A run is the terms of one high product and one |d|.
     """
 
-    products: Indices  # rows of (earlier product, kind, copy), as in `Houses`
+    products: Indices  # rows of (earlier product, kind, copy), as in `DealerPolynomials`
     runs: Indices  # rows of (high product, cards, end of its terms)
     low_product: Indices  # by term
     coefficients: Floats  # by term
@@ -132,7 +132,7 @@ class Nodes(NamedTuple):
     width: Indices  # by state: children of each node
     edge_start: Indices  # by state: where its nodes' children begin in `edges`
     judge_start: Indices  # by state: likewise for the nodes that rank a choice's actions
-    program: Indices  # by state: an ending's house program
+    polynomial: Indices  # by state: an ending's house program
     leads_to_split: Flags  # by state: whether a child or a judge of its nodes is a split
     split_kind: Indices  # by state: the pair card
     split_start: Indices  # by state: its first row of `split_weights`

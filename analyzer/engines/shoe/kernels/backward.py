@@ -6,9 +6,9 @@ of its children, and a node that the shoe cannot reach is worth 0.
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, NULL, SPLIT, SUM, Houses, Ladders, Nodes
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, NULL, SPLIT, SUM, Batches, DealerPolynomials, Nodes
 from analyzer.engines.shoe.kernels.forward import Frontier
-from analyzer.engines.shoe.kernels.house import value_ladders, workspace
+from analyzer.engines.shoe.kernels.house import value_batches, workspace
 from analyzer.engines.shoe.kernels.ring import Ring, prepare
 from analyzer.engines.shoe.kernels.splits import Pass, value_splits
 from analyzer.jit.compiler import helper, kernel, leaf
@@ -76,17 +76,23 @@ def _choose_of_two(nodes: Nodes, state: int, weights: Floats, choices: Choices, 
 
 @kernel
 def value_endings(
-    houses: Houses, ladders: Ladders, counts: Integers, infinite: bool, depth: int, gains: Floats, values: Floats
+    houses: DealerPolynomials,
+    batches: Batches,
+    counts: Integers,
+    infinite: bool,
+    depth: int,
+    gains: Floats,
+    values: Floats,
 ) -> Ring:
     """Put the value of each of the ladders' endings in `values`. Returns the shoe, as the kernels below take it."""
-    ring = prepare(counts, infinite, 0.0, depth + ladders.tallest)
-    value_ladders(houses, ring, ladders, gains, workspace(houses, ring, 0), values)
+    ring = prepare(counts, infinite, 0.0, depth + batches.tallest)
+    value_batches(houses, ring, batches, gains, workspace(houses, ring, 0), values)
     return ring
 
 
 @kernel
 def evaluate(
-    nodes: Nodes, houses: Houses, ring: Ring, gains: Floats, choices: Choices, frontier: Frontier, largest_gain: float,
+    nodes: Nodes, houses: DealerPolynomials, ring: Ring, gains: Floats, choices: Choices, frontier: Frontier, largest_gain: float,
     values: Floats,
 ) -> Floats:  # fmt: skip
     """Fill in `values`, which has the endings' and is otherwise UNVALUED. Returns every multiset's weight.

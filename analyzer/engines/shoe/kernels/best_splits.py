@@ -19,14 +19,14 @@ from analyzer.engines.shoe.kernels.arrays import (
     NULL,
     SPLIT,
     UNVALUED,
-    Houses,
+    DealerPolynomials,
     Lanes,
     Nodes,
     SplitGroups,
 )
 from analyzer.engines.shoe.kernels.drift import Drifts
 from analyzer.engines.shoe.kernels.forward import Frontier, first_edge, share_of
-from analyzer.engines.shoe.kernels.house import Workspace, lane_rows, value_with_more_gone, workspace
+from analyzer.engines.shoe.kernels.house import Workspace, lane_rows, value_with_more_removed, workspace
 from analyzer.engines.shoe.kernels.ring import Ring, prepare
 from analyzer.engines.shoe.kernels.splits import PLAINLY_WORSE, best_rival, chance_of
 from analyzer.engines.shoe.splits import ANY, FIRST, NO_HAND, SECOND
@@ -291,7 +291,12 @@ def _find_exceptions(group: _Group, inner: int, used: Indices, found: Integers) 
 
 @helper
 def _value_hands(
-    group: _Group, houses: Houses, groups: SplitGroups, space: tuple[Workspace, Indices], least: float, worth: Floats
+    group: _Group,
+    houses: DealerPolynomials,
+    groups: SplitGroups,
+    space: tuple[Workspace, Indices],
+    least: float,
+    worth: Floats,
 ) -> int:
     """Put in `worth` the most that each split is worth, by number of hands. Return how many nodes are no endings."""
     count, inner = _list_nodes(group, least)
@@ -306,9 +311,12 @@ def _value_hands(
             by_rung[ending, more] = given[endings[ending], more]
     nodes, first, feet, gains = group.nodes, 0, groups.feet[group.kind], group.valued.gains
     for end in range(1, 1 if len(given) else followed + 1):
-        if end == followed or nodes.program[nodes.state[endings[end]]] != nodes.program[nodes.state[endings[first]]]:
+        if (
+            end == followed
+            or nodes.polynomial[nodes.state[endings[end]]] != nodes.polynomial[nodes.state[endings[first]]]
+        ):
             some, values = endings[first:end], by_rung[first:end]
-            value_with_more_gone(nodes, houses, group.ring, some, group.kind, feet, gains, space, values)
+            value_with_more_removed(nodes, houses, group.ring, some, group.kind, feet, gains, space, values)
             first = end
     _back_up(group, count, inner, by_rung)
     for at in range(len(group.splits)):
@@ -399,7 +407,7 @@ def values_to_beat(nodes: Nodes, splits: Indices, valued: Valued, frontier: Fron
 
 @helper
 def _play_group(
-    group: _Group, houses: Houses, groups: SplitGroups, space: tuple[Workspace, Indices], to_beat: Floats,
+    group: _Group, houses: DealerPolynomials, groups: SplitGroups, space: tuple[Workspace, Indices], to_beat: Floats,
     magnitude: float, worth: Floats,
 ) -> Integers:  # fmt: skip
     gap, inner = _least_gap(group, groups.hands, to_beat), 0
@@ -427,7 +435,7 @@ def _joined(first: Integers, second: Integers) -> Integers:
 
 @kernel
 def play_splits(
-    nodes: Nodes, houses: Houses, groups: SplitGroups, lanes: Lanes, valued: Valued, frontier: Frontier,
+    nodes: Nodes, houses: DealerPolynomials, groups: SplitGroups, lanes: Lanes, valued: Valued, frontier: Frontier,
     to_beat: Floats, magnitude: float, worth: Floats,
 ) -> Integers:  # fmt: skip
     """Fill in the splits' values and numbers of hands, unless they cannot reach `to_beat`. Return the exceptions.

@@ -86,8 +86,8 @@ def find_drifts(
     size, per_draw = 0, np.empty(nodes.depth + 2 * _CARDS_TO_A_BOUND + draws.longest)
     for count in counts:
         size += count
-    for gone in range(len(per_draw)):
-        per_draw[gone] = 0.0 if infinite else 1 / max(size - gone, 1)
+    for removed in range(len(per_draw)):
+        per_draw[removed] = 0.0 if infinite else 1 / max(size - removed, 1)
     cards, ranges = np.empty((nodes.depth // _CARDS_TO_A_BOUND + 1, len(gains))), _ranges(nodes, gains)
     for bound in range(len(cards)):
         _cards_to_come(draws, counts, per_draw[(bound + 1) * _CARDS_TO_A_BOUND + draws.longest], cards[bound])
@@ -97,8 +97,8 @@ def find_drifts(
         is_valued = nodes.operation[state] == END and first < nodes.endings
         for node in range(unsigned(first), unsigned(first + nodes.size[state] if is_valued else 0)):
             column = unsigned(nodes.multiset[node])
-            gone = unsigned(nodes.parts[column, 2])
-            marked = cards[gone // unsigned(_CARDS_TO_A_BOUND), house] * per_draw[gone + unsigned(draws.longest)]
+            removed = unsigned(nodes.parts[column, 2])
+            marked = cards[removed // unsigned(_CARDS_TO_A_BOUND), house] * per_draw[removed + unsigned(draws.longest)]
             found.best[node], found.drift[node] = values[node], ranges[state] * marked * weights[column]
     for state in nodes.order:
         _back_up(nodes, state, ranges[state], shares, weights, per_draw, found)

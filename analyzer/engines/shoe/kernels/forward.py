@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT, SUM, Columns, Houses, Nodes
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT, SUM, Columns, DealerPolynomials, Nodes
 from analyzer.jit.compiler import helper, inlined, kernel, leaf
 from analyzer.jit.lanes import LANES, add, highest_bit, load, store, unsigned
 from analyzer.support.arrays import Choices, Floats, Indices, Integers
@@ -52,8 +52,8 @@ def first_edge(nodes: Nodes, node: int) -> int:
 @inlined
 def share_of(nodes: Nodes, shares: Floats, edge: int) -> float:
     """The chance of an edge's marks, given those of its node. `shares` has it for the fine edges, which come last."""
-    fine = edge - (len(nodes.edges) - len(shares))
-    return float(shares[unsigned(fine)] if fine >= 0 else 1.0)
+    suited = edge - (len(nodes.edges) - len(shares))
+    return float(shares[unsigned(suited)] if suited >= 0 else 1.0)
 
 
 @leaf
@@ -153,7 +153,9 @@ def _has_paths(paths: Floats, rung: int) -> bool:
 
 
 @helper
-def columns_of(nodes: Nodes, houses: Houses, endings: Indices, paths: Floats, kind: int) -> tuple[Indices, Columns]:
+def columns_of(
+    nodes: Nodes, houses: DealerPolynomials, endings: Indices, paths: Floats, kind: int
+) -> tuple[Indices, Columns]:
     """A column for each ending, which counts paths[ending, a] times with a more cards of `kind` gone; and its state."""
     lowest, end = 0, paths.shape[1]
     while end > 1 and not _has_paths(paths, end - 1):
@@ -163,21 +165,21 @@ def columns_of(nodes: Nodes, houses: Houses, endings: Indices, paths: Floats, ki
     count, kinds = len(endings), len(nodes.multisets)
     states = np.empty(count, np.int32)
     columns = Columns(
-        program=np.empty(count, np.int32),
+        polynomial=np.empty(count, np.int32),
         rungs=np.empty(count, np.int32),
-        gone=np.zeros((kinds, count + LANES), np.uint8),
+        removed=np.zeros((kinds, count + LANES), np.uint8),
         paths=np.zeros((end - lowest, count + LANES)),
     )
     multiset = np.empty(count, np.int32)
     for column in range(unsigned(count)):
         node = unsigned(endings[column])
         states[column], multiset[column] = nodes.state[node], nodes.multiset[node]
-        columns.program[column] = nodes.program[unsigned(nodes.state[node])] + houses.along[kind]
+        columns.polynomial[column] = nodes.polynomial[unsigned(nodes.state[node])] + houses.along[kind]
         columns.rungs[column] = end - lowest
     for row in range(unsigned(kinds)):
         more = lowest if row == kind else 0
         for column in range(unsigned(count)):
-            columns.gone[row, column] = nodes.multisets[row, unsigned(multiset[column])] + more
+            columns.removed[row, column] = nodes.multisets[row, unsigned(multiset[column])] + more
     for rung in range(unsigned(end - lowest)):
         for column in range(unsigned(count)):
             columns.paths[rung, column] = paths[column, unsigned(lowest) + rung]
@@ -185,7 +187,9 @@ def columns_of(nodes: Nodes, houses: Houses, endings: Indices, paths: Floats, ki
 
 
 @kernel
-def lay_out(nodes: Nodes, houses: Houses, endings: Indices, paths: Floats, kind: int) -> tuple[Indices, Columns]:
+def lay_out(
+    nodes: Nodes, houses: DealerPolynomials, endings: Indices, paths: Floats, kind: int
+) -> tuple[Indices, Columns]:
     """`columns_of`, for Python."""
     return columns_of(nodes, houses, endings, paths, kind)
 

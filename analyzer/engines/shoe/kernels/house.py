@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import Columns, Houses, Ladders, Nodes
+from analyzer.engines.shoe.kernels.arrays import Batches, Columns, DealerPolynomials, Nodes
 from analyzer.engines.shoe.kernels.ring import Ring, prepare, reduced, times, times_plus
 from analyzer.jit.compiler import helper, inlined, kernel, leaf
 from analyzer.jit.lanes import LANES, add, larger, load, multiply, multiply_add, spread, store, subtract, unsigned
@@ -42,7 +42,7 @@ def lane_rows(rows: int) -> Floats:
 
 
 @helper
-def workspace(houses: Houses, ring: Ring, rungs: int) -> Workspace:
+def workspace(houses: DealerPolynomials, ring: Ring, rungs: int) -> Workspace:
     cards = len(ring.tail)
     return Workspace(
         left=lane_rows(len(ring.counts)),
@@ -60,23 +60,23 @@ def workspace(houses: Houses, ring: Ring, rungs: int) -> Workspace:
 
 
 @leaf
-def _take_hands(ring: Ring, gone: Counts, start: int, lanes: int, further: int, space: Workspace) -> None:
-    """Fill `left`, and `tails` as far as `further` cards, for the hands in some columns of `gone`."""
-    kinds, left, tails = len(gone), space.left, space.tails
+def _take_hands(ring: Ring, removed: Counts, start: int, lanes: int, further: int, space: Workspace) -> None:
+    """Fill `left`, and `tails` as far as `further` cards, for the hands in some columns of `removed`."""
+    kinds, left, tails = len(removed), space.left, space.tails
     for kind in range(kinds):
         store(left, kind * LANES, 1.0)
     store(tails, 0, 1.0)
     for lane in range(unsigned(lanes)):
         cards = unsigned(further)
         for kind in range(unsigned(kinds)):
-            copies = gone[kind, unsigned(start) + lane]
+            copies = removed[kind, unsigned(start) + lane]
             left[kind * unsigned(LANES) + lane] = ring.falling[kind, copies]
             cards += copies
         tails[lane] = ring.tail[cards]
     tail, size = load(tails, 0), spread(0.0)
     for kind in range(kinds):
         tail = times(tail, load(left, kind * LANES), ring.modulus)
-        count = multiply_add(load(gone, kind * gone.shape[1] + start), -ring.step, ring.counts[kind])
+        count = multiply_add(load(removed, kind * removed.shape[1] + start), -ring.step, ring.counts[kind])
         store(left, kind * LANES, count)
         size = add(size, count)
     store(tails, further * LANES, tail)
@@ -119,7 +119,7 @@ def _find_wanted(results: Any, rows: Indices, first: int, end: int, classes: int
 
 
 @leaf
-def _sum_runs(houses: Houses, row: int, place: int, modulus: float, space: Workspace) -> None:
+def _sum_runs(houses: DealerPolynomials, row: int, place: int, modulus: float, space: Workspace) -> None:
     """Fill `sums` from `place` on, for one class. One flat loop is quicker than a short one for each run."""
     total, terms = spread(0.0), houses.terms
     for term in range(unsigned(houses.term_start[row]), unsigned(houses.term_start[row + 1])):
@@ -132,40 +132,49 @@ def _sum_runs(houses: Houses, row: int, place: int, modulus: float, space: Works
 
 @leaf
 def start_batch(
-    houses: Houses, ring: Ring, program: int, rungs: int, gone: Counts, start: int, lanes: int, space: Workspace
+    houses: DealerPolynomials,
+    ring: Ring,
+    polynomial: int,
+    rungs: int,
+    removed: Counts,
+    start: int,
+    lanes: int,
+    space: Workspace,
 ) -> None:
     """All that the rungs of a batch share."""
-    _take_hands(ring, gone, start, lanes, houses.length[program] + rungs - 1, space)
-    _fill_falling(ring, houses.ladder_kind[program], houses.most_copies[program] + rungs - 1, space)
-    first, end = houses.product_start[program], houses.product_start[program + 1]
+    _take_hands(ring, removed, start, lanes, houses.length[polynomial] + rungs - 1, space)
+    _fill_falling(ring, houses.batch_kind[polynomial], houses.most_copies[polynomial] + rungs - 1, space)
+    first, end = houses.product_start[polynomial], houses.product_start[polynomial + 1]
     fill_products(houses.products, first, end, space.left, ring.step, ring.modulus, space.products)
-    rows = program * houses.most_classes
-    for outcome in range(1, houses.classes[program]):
+    rows = polynomial * houses.most_classes
+    for outcome in range(1, houses.classes[polynomial]):
         if space.wanted[outcome]:
             place = (houses.run_start[rows + outcome] - houses.run_start[rows]) * LANES
             _sum_runs(houses, rows + outcome, place, ring.modulus, space)
 
 
 @leaf
-def factors_of_ladder(houses: Houses, program: int, rungs: int, space: Workspace) -> None:
+def factors_of_batch(houses: DealerPolynomials, polynomial: int, rungs: int, space: Workspace) -> None:
     """Each shape's factor, in floats. On each higher rung a shape's factor is a row further down the grid."""
-    for copies in range(houses.most_copies[program] + rungs):
+    for copies in range(houses.most_copies[polynomial] + rungs):
         ways, row = load(space.falling, copies * LANES), copies * houses.grid_width
-        for others in range(min(houses.most_others[program], houses.length[program] + rungs - 1 - copies) + 1):
+        for others in range(min(houses.most_others[polynomial], houses.length[polynomial] + rungs - 1 - copies) + 1):
             store(space.factors, (row + others) * LANES, multiply(ways, load(space.tails, (copies + others) * LANES)))
 
 
 @leaf
-def _factors_of_paths(houses: Houses, columns: Columns, start: int, modulus: float, space: Workspace) -> None:
+def _factors_of_paths(
+    houses: DealerPolynomials, columns: Columns, start: int, modulus: float, space: Workspace
+) -> None:
     """Each shape's factor, summed over the rungs, each of which counts as often as its paths."""
-    program, rungs = columns.program[start], columns.rungs[start]
-    stride = (houses.most_copies[program] + 1) * LANES
+    polynomial, rungs = columns.polynomial[start], columns.rungs[start]
+    stride = (houses.most_copies[polynomial] + 1) * LANES
     for rung in range(rungs):
         paths = load(columns.paths, rung * columns.paths.shape[1] + start)
         for copies in range(0, stride, LANES):
             ways = load(space.falling, copies + rung * LANES)
             store(space.scaled, rung * stride + copies, times(ways, paths, modulus))
-    for shape in range(unsigned(houses.shape_start[program]), unsigned(houses.shape_start[program + 1])):
+    for shape in range(unsigned(houses.shape_start[polynomial]), unsigned(houses.shape_start[polynomial + 1])):
         total, copies, cards = spread(0.0), houses.shapes[shape, 0], houses.shapes[shape, 1]
         for rung in range(rungs):
             ways = load(space.scaled, rung * stride + copies)
@@ -174,10 +183,10 @@ def _factors_of_paths(houses: Houses, columns: Columns, start: int, modulus: flo
 
 
 @leaf
-def sum_classes(houses: Houses, program: int, rung: int, modulus: float, space: Workspace) -> None:
-    factors, rows = space.factors[unsigned(rung * houses.grid_width * LANES) :], program * houses.most_classes
+def sum_classes(houses: DealerPolynomials, polynomial: int, rung: int, modulus: float, space: Workspace) -> None:
+    factors, rows = space.factors[unsigned(rung * houses.grid_width * LANES) :], polynomial * houses.most_classes
     rest = load(factors, 0)
-    for outcome in range(1, houses.classes[program]):
+    for outcome in range(1, houses.classes[polynomial]):
         total, first = spread(0.0), houses.run_start[rows + outcome]
         if space.wanted[outcome]:
             place = (first - houses.run_start[rows]) * LANES
@@ -193,18 +202,24 @@ def sum_classes(houses: Houses, program: int, rung: int, modulus: float, space: 
 @leaf
 def _batch_end(columns: Columns, start: int) -> int:
     """The first column after `start` that cannot share the lanes with it."""
-    end, last = start + 1, min(start + LANES, len(columns.program))
-    while end < last and columns.program[end] == columns.program[start] and columns.rungs[end] == columns.rungs[start]:
+    end, last = start + 1, min(start + LANES, len(columns.polynomial))
+    while (
+        end < last
+        and columns.polynomial[end] == columns.polynomial[start]
+        and columns.rungs[end] == columns.rungs[start]
+    ):
         end += 1
     return end
 
 
 @leaf
-def _weigh_batch(houses: Houses, ring: Ring, columns: Columns, start: int, end: int, space: Workspace) -> None:
-    program = columns.program[start]
-    start_batch(houses, ring, program, columns.rungs[start], columns.gone, start, end - start, space)
+def _weigh_batch(
+    houses: DealerPolynomials, ring: Ring, columns: Columns, start: int, end: int, space: Workspace
+) -> None:
+    polynomial = columns.polynomial[start]
+    start_batch(houses, ring, polynomial, columns.rungs[start], columns.removed, start, end - start, space)
     _factors_of_paths(houses, columns, start, ring.modulus, space)
-    sum_classes(houses, program, 0, ring.modulus, space)
+    sum_classes(houses, polynomial, 0, ring.modulus, space)
 
 
 @leaf
@@ -217,26 +232,26 @@ def value_lanes(classes: int, gains: Floats, state: int, space: Workspace) -> No
 
 
 @leaf
-def value_ladders(
-    houses: Houses, ring: Ring, ladders: Ladders, gains: Floats, space: Workspace, values: Floats
+def value_batches(
+    houses: DealerPolynomials, ring: Ring, batches: Batches, gains: Floats, space: Workspace, values: Floats
 ) -> None:
     """The value of each of the ladders' endings, in floats. `gains` is by state and class."""
-    for batch in range(len(ladders.program)):
-        program, lowest, top = ladders.program[batch], ladders.rung_start[batch], ladders.rung_start[batch + 1]
-        classes = houses.classes[program]
+    for batch in range(len(batches.polynomial)):
+        polynomial, lowest, top = batches.polynomial[batch], batches.rung_start[batch], batches.rung_start[batch + 1]
+        classes = houses.classes[polynomial]
         for outcome in range(unsigned(classes)):
-            space.wanted[outcome] = ladders.batch_wants[unsigned(batch), outcome]
-        start_batch(houses, ring, program, top - lowest, ladders.gone, batch * LANES, LANES, space)
-        factors_of_ladder(houses, program, top - lowest, space)
+            space.wanted[outcome] = batches.batch_wants[unsigned(batch), outcome]
+        start_batch(houses, ring, polynomial, top - lowest, batches.removed, batch * LANES, LANES, space)
+        factors_of_batch(houses, polynomial, top - lowest, space)
         for rung in range(lowest, top):
             for outcome in range(unsigned(classes)):
-                space.wanted[outcome] = ladders.rung_wants[unsigned(rung), outcome]
-            sum_classes(houses, program, rung - lowest, 0.0, space)
-            for group in range(unsigned(ladders.group_start[rung]), unsigned(ladders.group_start[rung + 1])):
-                value_lanes(classes, gains, ladders.state[group], space)
-                first, end = ladders.ending_start[group], ladders.ending_start[group + unsigned(1)]
+                space.wanted[outcome] = batches.rung_wants[unsigned(rung), outcome]
+            sum_classes(houses, polynomial, rung - lowest, 0.0, space)
+            for group in range(unsigned(batches.group_start[rung]), unsigned(batches.group_start[rung + 1])):
+                value_lanes(classes, gains, batches.state[group], space)
+                first, end = batches.ending_start[group], batches.ending_start[group + unsigned(1)]
                 for ending in range(unsigned(first), unsigned(end)):
-                    values[unsigned(ladders.endings[ending])] = space.values[ladders.lane[ending]]
+                    values[unsigned(batches.endings[ending])] = space.values[batches.lane[ending]]
 
 
 class _Gathered(NamedTuple):
@@ -251,43 +266,43 @@ class _Gathered(NamedTuple):
 
 @helper
 def _gathered(
-    nodes: Nodes, endings: Indices, kind: int, feet: Indices, ladder_of_foot: Indices
+    nodes: Nodes, endings: Indices, kind: int, feet: Indices, batch_of_foot: Indices
 ) -> tuple[_Gathered, Indices]:
-    """And the ladders in order, tallest first. `ladder_of_foot` is all -1, and is left so."""
+    """And the ladders in order, tallest first. `batch_of_foot` is all -1, and is left so."""
     room = np.empty((6, len(endings)), np.int32)
-    ladders, count, tallest = _Gathered(room[0], room[1], room[2], room[3], room[4]), 0, 0
+    batches, count, tallest = _Gathered(room[0], room[1], room[2], room[3], room[4]), 0, 0
     for place in range(unsigned(len(endings))):
         multiset = unsigned(nodes.multiset[unsigned(endings[place])])
-        copies, ladder = nodes.multisets[kind, multiset], ladder_of_foot[unsigned(feet[multiset])]
-        if ladder < 0:
-            ladder = ladder_of_foot[unsigned(feet[multiset])] = count
-            ladders.fewest[ladder], ladders.most[ladder], ladders.last[ladder] = copies + 1, copies, -1
+        copies, batch = nodes.multisets[kind, multiset], batch_of_foot[unsigned(feet[multiset])]
+        if batch < 0:
+            batch = batch_of_foot[unsigned(feet[multiset])] = count
+            batches.fewest[batch], batches.most[batch], batches.last[batch] = copies + 1, copies, -1
             count += 1
-        if copies < ladders.fewest[ladder]:
-            ladders.lowest[ladder], ladders.fewest[ladder] = endings[place], copies
-        ladders.most[ladder] = max(ladders.most[ladder], copies)
-        ladders.earlier[place], ladders.last[ladder] = ladders.last[ladder], place
-        tallest = max(tallest, ladders.most[ladder] - ladders.fewest[ladder])
+        if copies < batches.fewest[batch]:
+            batches.lowest[batch], batches.fewest[batch] = endings[place], copies
+        batches.most[batch] = max(batches.most[batch], copies)
+        batches.earlier[place], batches.last[batch] = batches.last[batch], place
+        tallest = max(tallest, batches.most[batch] - batches.fewest[batch])
     order, placed = room[5][:count], 0
     for height in range(tallest, -1, -1):
-        for ladder in range(count):
-            if ladders.most[ladder] - ladders.fewest[ladder] == height:
-                ladder_of_foot[feet[nodes.multiset[ladders.lowest[ladder]]]] = -1
-                order[placed] = ladder
+        for batch in range(count):
+            if batches.most[batch] - batches.fewest[batch] == height:
+                batch_of_foot[feet[nodes.multiset[batches.lowest[batch]]]] = -1
+                order[placed] = batch
                 placed += 1
-    return ladders, order
+    return batches, order
 
 
 @leaf
 def _weigh_rungs(
-    houses: Houses, ring: Ring, program: int, rungs: int, gone: Counts, lanes: int, space: Workspace
+    houses: DealerPolynomials, ring: Ring, polynomial: int, rungs: int, removed: Counts, lanes: int, space: Workspace
 ) -> None:
-    """Fill `by_rung` for the ladders whose lowest rungs are the columns of `gone`."""
-    start_batch(houses, ring, program, rungs, gone, 0, lanes, space)
-    factors_of_ladder(houses, program, rungs, space)
+    """Fill `by_rung` for the ladders whose lowest rungs are the columns of `removed`."""
+    start_batch(houses, ring, polynomial, rungs, removed, 0, lanes, space)
+    factors_of_batch(houses, polynomial, rungs, space)
     for rung in range(rungs):
-        sum_classes(houses, program, rung, 0.0, space)
-        for outcome in range(houses.classes[program]):
+        sum_classes(houses, polynomial, rung, 0.0, space)
+        for outcome in range(houses.classes[polynomial]):
             store(space.by_rung, (outcome * len(ring.tail) + rung) * LANES, load(space.classes, outcome * LANES))
 
 
@@ -303,47 +318,47 @@ def _value_on_rungs(by_rung: Floats, cell: int, stride: int, gains: Floats, valu
 
 
 @helper
-def value_with_more_gone(
-    nodes: Nodes, houses: Houses, ring: Ring, endings: Indices, kind: int, feet: Indices, gains: Floats,
+def value_with_more_removed(
+    nodes: Nodes, houses: DealerPolynomials, ring: Ring, endings: Indices, kind: int, feet: Indices, gains: Floats,
     room: tuple[Workspace, Indices], values: Floats,
 ) -> None:  # fmt: skip
     """values[ending, a], in floats, with a = 1, 2, 3... more cards of `kind` gone. The endings are of one program.
 
     `feet` is as in `SplitGroups`. With the workspace comes an array of -1, which is as long as that.
     """
-    space, ladder_of_foot = room
-    gone, states = np.zeros((len(nodes.multisets), LANES), np.uint8), np.empty(len(endings), np.int32)
+    space, batch_of_foot = room
+    removed, states = np.zeros((len(nodes.multisets), LANES), np.uint8), np.empty(len(endings), np.int32)
     for place in range(unsigned(len(endings))):
         states[place] = nodes.state[unsigned(endings[place])]
-    program = nodes.program[states[0]] + houses.along[kind]
-    classes, (ladders, order) = houses.classes[program], _gathered(nodes, endings, kind, feet, ladder_of_foot)
+    polynomial = nodes.polynomial[states[0]] + houses.along[kind]
+    classes, (batches, order) = houses.classes[polynomial], _gathered(nodes, endings, kind, feet, batch_of_foot)
     _find_wanted(gains, states, 0, len(states), classes, space.wanted)
     for start in range(0, len(order), LANES):
         batch = order[start : start + LANES]
         for lane in range(len(batch)):
-            multiset = unsigned(nodes.multiset[ladders.lowest[batch[lane]]])
-            for row in range(unsigned(len(gone))):
-                gone[row, lane] = nodes.multisets[row, multiset]
-            gone[kind, lane] += 1
-        rungs = ladders.most[batch[0]] - ladders.fewest[batch[0]] + values.shape[1] - 1
-        _weigh_rungs(houses, ring, program, rungs, gone, len(batch), space)
+            multiset = unsigned(nodes.multiset[batches.lowest[batch[lane]]])
+            for row in range(unsigned(len(removed))):
+                removed[row, lane] = nodes.multisets[row, multiset]
+            removed[kind, lane] += 1
+        rungs = batches.most[batch[0]] - batches.fewest[batch[0]] + values.shape[1] - 1
+        _weigh_rungs(houses, ring, polynomial, rungs, removed, len(batch), space)
         for lane in range(len(batch)):
-            place = ladders.last[batch[lane]]
+            place = batches.last[batch[lane]]
             while place >= 0:
-                rung = nodes.multisets[kind, nodes.multiset[endings[place]]] - ladders.fewest[batch[lane]]
+                rung = nodes.multisets[kind, nodes.multiset[endings[place]]] - batches.fewest[batch[lane]]
                 own_gains = gains[states[place], :classes]
                 _value_on_rungs(space.by_rung, rung * LANES + lane, len(ring.tail) * LANES, own_gains, values[place])
-                place = ladders.earlier[place]
+                place = batches.earlier[place]
 
 
 @leaf
 def value_columns(
-    houses: Houses, ring: Ring, columns: Columns, states: Indices, gains: Floats, space: Workspace
+    houses: DealerPolynomials, ring: Ring, columns: Columns, states: Indices, gains: Floats, space: Workspace
 ) -> float:
     """The total value of the columns, in floats. `states` is by column, and `gains` by state and class."""
     total, start = 0.0, 0
     while start < len(states):
-        end, classes = _batch_end(columns, start), houses.classes[columns.program[start]]
+        end, classes = _batch_end(columns, start), houses.classes[columns.polynomial[start]]
         _find_wanted(gains, states, start, end, classes, space.wanted)
         _weigh_batch(houses, ring, columns, start, end, space)
         for column in range(start, end):
@@ -373,7 +388,7 @@ def _pay_out(weights: Floats, classes: int, slots: Indices, targets: Indices, mo
 
 @kernel
 def tally(
-    houses: Houses, counts: Integers, infinite: bool, modulus: float, depth: int,
+    houses: DealerPolynomials, counts: Integers, infinite: bool, modulus: float, depth: int,
     columns: Columns, slots: Indices, targets: Indices, totals: Floats,
 ) -> None:  # fmt: skip
     """totals[targets[slots[column], class]] += the class's weight in that column. A negative target is skipped."""
@@ -381,7 +396,7 @@ def tally(
     space = workspace(houses, ring, len(columns.paths))
     start = 0
     while start < len(slots):
-        end, classes = _batch_end(columns, start), houses.classes[columns.program[start]]
+        end, classes = _batch_end(columns, start), houses.classes[columns.polynomial[start]]
         _find_wanted(targets, slots, start, end, classes, space.wanted)
         _weigh_batch(houses, ring, columns, start, end, space)
         _pay_out(space.classes, classes, slots[start:end], targets, modulus, totals)

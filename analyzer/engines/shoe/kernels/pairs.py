@@ -117,12 +117,12 @@ def pair_up(keys: Integers, bounds: Integers, paths: Floats, weights: Floats, co
 @kernel
 def joint_cards(joint: Joint, own: Counts, shared: Integers) -> Counts:
     """By kind and row: the cards that the two hands use together, with LANES columns to spare."""
-    gone = np.zeros((len(own), len(joint.slots) + LANES), np.uint8)
+    removed = np.zeros((len(own), len(joint.slots) + LANES), np.uint8)
     for kind in range(unsigned(len(own))):
         for row in range(unsigned(len(joint.slots))):
             f, g = unsigned(joint.endings[row, 0]), unsigned(joint.endings[row, 1])
-            gone[kind, row] = shared[kind] + own[kind, f] + own[kind, g]
-    return gone
+            removed[kind, row] = shared[kind] + own[kind, f] + own[kind, g]
+    return removed
 
 
 @kernel

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import Houses
+from analyzer.engines.shoe.kernels.arrays import DealerPolynomials
 from analyzer.engines.shoe.kernels.house import (
     Workspace,
-    factors_of_ladder,
+    factors_of_batch,
     lane_rows,
     start_batch,
     sum_classes,
@@ -139,7 +139,7 @@ def deal_card(stages: Stages, packing: Packing, leads_on: Integers, level: Level
 
 
 @helper
-def _new_batch(houses: Houses, stages: Stages, packing: Packing) -> Batch:
+def _new_batch(houses: DealerPolynomials, stages: Stages, packing: Packing) -> Batch:
     ring, table = prepare(packing.pool_counts, packing.infinite, 0.0, packing.depth), lane_rows(stages.number)
     for stage in range(stages.number):
         store(table, stage * LANES, 0.0)
@@ -148,24 +148,24 @@ def _new_batch(houses: Houses, stages: Stages, packing: Packing) -> Batch:
 
 
 @leaf
-def _value_endings(houses: Houses, stages: Stages, gains: Floats, lanes: int, batch: Batch) -> None:
+def _value_endings(houses: DealerPolynomials, stages: Stages, gains: Floats, lanes: int, batch: Batch) -> None:
     space, endings = batch.space, stages.endings
     for row in range(len(endings)):
-        program = endings[row, 2]
-        if row == 0 or program != endings[row - 1, 2]:
-            for outcome in range(houses.classes[program]):
+        polynomial = endings[row, 2]
+        if row == 0 or polynomial != endings[row - 1, 2]:
+            for outcome in range(houses.classes[polynomial]):
                 space.wanted[outcome] = True
-            start_batch(houses, batch.ring, program, 1, batch.removed, 0, lanes, space)
-            factors_of_ladder(houses, program, 1, space)
-            sum_classes(houses, program, 0, 0.0, space)
-        value_lanes(houses.classes[program], gains, endings[row, 1], space)
+            start_batch(houses, batch.ring, polynomial, 1, batch.removed, 0, lanes, space)
+            factors_of_batch(houses, polynomial, 1, space)
+            sum_classes(houses, polynomial, 0, 0.0, space)
+        value_lanes(houses.classes[polynomial], gains, endings[row, 1], space)
         # The house's weights include that of the cards removed, which is the first of its factors.
         store(batch.table, endings[row, 0] * LANES, divide(load(space.values, 0), load(space.factors, 0)))
 
 
 @leaf
 def _value_stages(
-    houses: Houses, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
+    houses: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
     first: int, lanes: int, batch: Batch,
 ) -> None:  # fmt: skip
     """Fill the table for some of `shoes`, from the values of the level's draws.
@@ -218,7 +218,7 @@ def _add_to_parents(
 
 @kernel
 def value_level(
-    houses: Houses, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
+    houses: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
     size: int, above: Level, totals: Floats,
 ) -> Floats:  # fmt: skip
     """From the `values` of a level's draws, add up the `totals` of those `above`, whose shoes hold `size` cards.
@@ -237,7 +237,7 @@ def value_level(
 
 @kernel
 def follow_best_play(
-    houses: Houses, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
+    houses: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
     error: float, reached: Flags,
 ) -> None:  # fmt: skip
     """`reached` is by place in `shoes`, and stage. Add all that best play may go on to before another card is dealt.

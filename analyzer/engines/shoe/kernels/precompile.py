@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import Columns, Houses, Nodes
+from analyzer.engines.shoe.kernels.arrays import Columns, DealerPolynomials, Nodes
 from analyzer.engines.shoe.kernels.backward import close_calls
 from analyzer.engines.shoe.kernels.forward import add_advantages, count_paths, frontier_for, lay_out, reach
 from analyzer.engines.shoe.kernels.house import tally
 from analyzer.engines.shoe.kernels.pairs import Joint, joint_cards, pair_up
 from analyzer.jit.compiler import signature_for
-from analyzer.jit.precompile import is_first_run, work_ahead
+from analyzer.jit.precompile import is_first_run, precompile
 
 
-def compile_ahead(nodes: Nodes, houses: Houses) -> None:
+def precompile_kernels(nodes: Nodes, houses: DealerPolynomials) -> None:
     if is_first_run("kernels"):
-        work_ahead(partial(_compile, emptied(nodes), emptied(houses)))
+        precompile(partial(_compile, emptied(nodes), emptied(houses)))
 
 
-def later_calls(nodes: Nodes, houses: Houses) -> dict[Any, tuple[object, ...]]:
+def later_calls(nodes: Nodes, houses: DealerPolynomials) -> dict[Any, tuple[object, ...]]:
     """For each kernel, in the order of need: arguments of the types that it will be given."""
     choices, indices, integers, floats = np.empty(0, np.int8), np.empty(0, np.int32), np.empty(0, np.int64), np.empty(0)
     cards, index_rows, rows = np.empty((0, 0), np.uint8), np.empty((0, 0), np.int32), np.empty((0, 0))
@@ -35,7 +35,7 @@ def later_calls(nodes: Nodes, houses: Houses) -> dict[Any, tuple[object, ...]]:
     }
 
 
-def _compile(nodes: Nodes, houses: Houses) -> None:
+def _compile(nodes: Nodes, houses: DealerPolynomials) -> None:
     for kernel, arguments in later_calls(nodes, houses).items():
         kernel.compile(signature_for(kernel, *arguments))
 

@@ -69,16 +69,16 @@ def prepare(counts: Integers, infinite: bool, modulus: float, depth: int) -> Rin
     for kind in range(len(counts)):
         scaled[kind] = counts[kind] * unit
         falling[kind, 0] = 1.0
-        for gone in range(depth):
-            falling[kind, gone + 1] = times(falling[kind, gone], scaled[kind] - gone * step, modulus)
+        for removed in range(depth):
+            falling[kind, removed + 1] = times(falling[kind, removed], scaled[kind] - removed * step, modulus)
     # Past the end of a short shoe every numerator is 0, so any factor will do: take one card.
     tail = np.empty(depth + 1)
     if modulus:
         tail[depth] = 1.0
-        for gone in range(depth - 1, -1, -1):
-            tail[gone] = times(tail[gone + 1], max(size - gone * step, unit), modulus)
+        for removed in range(depth - 1, -1, -1):
+            tail[removed] = times(tail[removed + 1], max(size - removed * step, unit), modulus)
     else:
         tail[0] = 1.0
-        for gone in range(depth):
-            tail[gone + 1] = tail[gone] / max(size * unit - gone * step, unit)
+        for removed in range(depth):
+            tail[removed + 1] = tail[removed] / max(size * unit - removed * step, unit)
     return Ring(scaled, unit, step, modulus, falling, tail)

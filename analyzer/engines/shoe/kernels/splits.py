@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, SPLIT, UNVALUED, Houses, Nodes
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, SPLIT, UNVALUED, DealerPolynomials, Nodes
 from analyzer.engines.shoe.kernels.forward import Cutoff, Frontier, columns_of, reach_likely
 from analyzer.engines.shoe.kernels.house import Workspace, value_columns
 from analyzer.engines.shoe.kernels.ring import Ring
@@ -26,7 +26,7 @@ class Pass(NamedTuple):
     """A backward pass that is under way."""
 
     nodes: Nodes
-    houses: Houses
+    houses: DealerPolynomials
     ring: Ring
     gains: Floats  # by state and class
     largest_gain: float
@@ -46,8 +46,8 @@ def _powers(chance: float, terms: int) -> Floats:
 
 
 @leaf
-def chance_of(ring: Ring, kind: int, copies_gone: int, cards_gone: int) -> float:
-    left, size = ring.counts[kind] - copies_gone * ring.step, -cards_gone * ring.step
+def chance_of(ring: Ring, kind: int, copies_removed: int, cards_removed: int) -> float:
+    left, size = ring.counts[kind] - copies_removed * ring.step, -cards_removed * ring.step
     for count in ring.counts:
         size += count
     return float(left / size if size > left else 1.0)

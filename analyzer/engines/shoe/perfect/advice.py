@@ -8,7 +8,7 @@ import numpy as np
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.shoe.advice import Advice, advise, assumptions_of, best_action, evaluate_position, waiting_action
-from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.perfect.exact import exact_gains
 from analyzer.engines.shoe.perfect.levels import Levels
@@ -16,7 +16,7 @@ from analyzer.engines.shoe.perfect.stages import plan_from
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import LATER_HAND, Position, locate
 from analyzer.engines.shoe.states.shortage import check_lasts
-from analyzer.engines.shoe.states.states import Decision, Splitting
+from analyzer.engines.shoe.states.states import ChooseState, SplitState
 from analyzer.engines.splits import PERFECT, SplitMethod
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.roles import PLAYER, ActionRole
@@ -34,7 +34,7 @@ def perfect_hand(
     evaluated = evaluate_position(game, shoe, cards, after=after, exact=exact, splits=SplitMethod.CDZ)
     at, model = evaluated.at, evaluated.evaluation.model
     advice = advise(game, shoe, evaluated)
-    unseen = model.weigher(model.counts(shoe.without(at.showing)), infinite=shoe.infinite, exact=exact)
+    unseen = model.arithmetic(model.counts(shoe.without(at.showing)), infinite=shoe.infinite, exact=exact)
 
     plays = _plays_of_first_hand(game, at, model.counts(shoe).tolist()) if at.split_off else _plays(at.trail.cursor)
     offers = [offer for offer in reversed(at.offers) if model.graph.table.decision(offer.state).wager is None]
@@ -66,7 +66,7 @@ def perfect_hand(
 
 def _plays(cursor: Cursor) -> dict[str, Cursor]:
     """Where each action leads."""
-    if not isinstance(state := cursor.now, Decision):
+    if not isinstance(state := cursor.now, ChooseState):
         return {waiting_action(cursor.table): cursor}
     return {name: cursor.follow(place).to for place, name in enumerate(state.actions)}
 
@@ -95,10 +95,10 @@ def _plays_of_first_hand(game: Game, at: Position, counts: list[int]) -> dict[st
 
 def _has_split(cursor: Cursor) -> bool:
     states = cursor.table.states
-    return cursor.hands > 1 or any(isinstance(states[state], Splitting) for state in cursor.table.below(cursor.state))
+    return cursor.hands > 1 or any(isinstance(states[state], SplitState) for state in cursor.table.below(cursor.state))
 
 
-def _values(model: Model, unseen: Weigher, at: Position, cursors: list[Cursor]) -> Mapping[Cursor, Number]:
+def _values(model: Model, unseen: Arithmetic, at: Position, cursors: list[Cursor]) -> Mapping[Cursor, Number]:
     """The expected net win from each, given what any peek before it has shown."""
     if not cursors:
         return {}
@@ -115,7 +115,7 @@ def _values(model: Model, unseen: Weigher, at: Position, cursors: list[Cursor]) 
 
 
 def _perfect_assumptions(at: Position, cursors: Iterable[Cursor], early: bool) -> Iterator[str]:
-    waits_for_suits = any(not cursor.table.pools.fine.isdisjoint(cursor.waiting) for cursor in cursors)
+    waits_for_suits = any(not cursor.table.pools.suited.isdisjoint(cursor.waiting) for cursor in cursors)
     suits_matter = at.suits_matter or (waits_for_suits and at.suited != at.trail.cards)
     yield from assumptions_of(at._replace(split_off=(), resplit=None, suits_matter=suits_matter), None, early)
     if at.split_off:

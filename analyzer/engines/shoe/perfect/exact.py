@@ -119,13 +119,13 @@ class _ExactPass:
         return values
 
     def _value_endings(
-        self, level: int, keys: Integers, shoes: Integers, states: NDArray[Any], programs: NDArray[Any]
+        self, level: int, keys: Integers, shoes: Integers, states: NDArray[Any], polynomials: NDArray[Any]
     ) -> Wholes:
         """The house is weighed once for each shoe and program, whichever endings meet it there."""
-        graph, weigher = self.model.graph, self.levels.weigher
-        pairs, column = np.unique(programs.astype(np.int64) * len(keys) + shoes, return_inverse=True)
-        program, shoe = np.divmod(pairs, len(keys))
-        removed = self._removed(keys[shoe]) @ (self.packing.pool[:, None] == np.arange(len(weigher.counts)))
+        graph, arithmetic = self.model.graph, self.levels.arithmetic
+        pairs, column = np.unique(polynomials.astype(np.int64) * len(keys) + shoes, return_inverse=True)
+        polynomial, shoe = np.divmod(pairs, len(keys))
+        removed = self._removed(keys[shoe]) @ (self.packing.pool[:, None] == np.arange(len(arithmetic.counts)))
 
         gains = self.model.whole_gains[0]
         ending, outcome = np.nonzero((gains != 0)[graph.class_pays[states]])
@@ -133,8 +133,8 @@ class _ExactPass:
         wanted, target = np.unique(column[ending] * classes + outcome, return_inverse=True)
         targets = np.full((len(pairs), classes), -1, np.int32)
         targets.flat[wanted] = np.arange(len(wanted))
-        lines = Lines(plain_columns(program, removed.T), np.arange(len(pairs), dtype=np.int32), targets)
-        weights, denominator = weigher.add_up(graph.houses, lines, len(wanted))
+        lines = Lines(plain_columns(polynomial, removed.T), np.arange(len(pairs), dtype=np.int32), targets)
+        weights, denominator = arithmetic.add_up(graph.houses, lines, len(wanted))
         assert denominator is not None
 
         totals, firsts = np.zeros(len(states), object), np.flatnonzero(np.diff(ending, prepend=-1))
@@ -142,6 +142,6 @@ class _ExactPass:
         totals[ending[firsts]] = np.add.reduceat(paid, firsts)
         # The weights include the chance of the cards removed: the ways to deal them, over all the orders so far.
         ways = np.ones(len(pairs), object)
-        for count, copies in zip(weigher.counts.tolist(), removed.T, strict=True):
+        for count, copies in zip(arithmetic.counts.tolist(), removed.T, strict=True):
             ways *= np.array([perm(count, each) for each in range(copies.max() + 1)], object)[copies]
-        return np.asarray(totals // ways[column] * (self._orders(level if weigher.infinite else 0) // denominator))
+        return np.asarray(totals // ways[column] * (self._orders(level if arithmetic.infinite else 0) // denominator))

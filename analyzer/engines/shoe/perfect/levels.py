@@ -12,8 +12,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe.arithmetic import Weigher
-from analyzer.engines.shoe.kernels.arrays import Houses
+from analyzer.engines.shoe.arithmetic import Arithmetic
+from analyzer.engines.shoe.kernels.arrays import DealerPolynomials
 from analyzer.engines.shoe.kernels.perfect import Level, Packing, Stages, deal_card, follow_best_play, value_level
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.perfect.size import MOST_PIPS, most_dealt, most_shoes
@@ -28,10 +28,10 @@ _NO_LEVEL = Level(np.empty(0, np.int64), np.empty((0, 0), np.int64), np.zeros(1,
 
 
 class Levels:
-    """`weigher` has the cards that are unseen at the plan's roots."""
+    """`arithmetic` has the cards that are unseen at the plan's roots."""
 
-    def __init__(self, model: Model, plan: Plan, weigher: Weigher) -> None:
-        self.model, self.plan, self.weigher = model, plan, weigher
+    def __init__(self, model: Model, plan: Plan, arithmetic: Arithmetic) -> None:
+        self.model, self.plan, self.arithmetic = model, plan, arithmetic
         self.packing = self._packing()
         self.levels = list(self._deal())
         #: For exact arithmetic, by level: the values of its draws. They only rule actions out, so half their bits do.
@@ -41,7 +41,7 @@ class Levels:
 
     def size(self, level: int) -> int:
         """How many cards each shoe of a level holds."""
-        return max(int(self.weigher.counts.sum()) - (0 if self.weigher.infinite else level), 1)
+        return max(int(self.arithmetic.counts.sum()) - (0 if self.arithmetic.infinite else level), 1)
 
     def follow_best_play(self, level: int, shoes: Indices, reached: Flags) -> None:
         """`reached` is by shoe and stage. Add every stage that best play may go on to before another card is dealt."""
@@ -50,11 +50,11 @@ class Levels:
         )
 
     def _packing(self) -> Packing:
-        plan, weigher, graph = self.plan, self.weigher, self.model.graph
-        counts = np.array([weigher.by_kind[list(kinds)].sum() for kinds in plan.cards])
+        plan, arithmetic, graph = self.plan, self.arithmetic, self.model.graph
+        counts = np.array([arithmetic.by_kind[list(kinds)].sum() for kinds in plan.cards])
         pips = [min(graph.table.kinds.cards[kinds[0]].value, MOST_PIPS) for kinds in plan.cards]
         dealt = most_dealt(plan.stages, pips)
-        most = np.zeros_like(counts) if weigher.infinite else np.minimum(dealt.copies, counts)
+        most = np.zeros_like(counts) if arithmetic.infinite else np.minimum(dealt.copies, counts)
         shoes = most_shoes(plan.stages, pips, dealt, most.tolist())
         if shoes * plan.stages.number > MOST_PERFECT_SPLIT_WORK:
             raise self._refusal(
@@ -71,8 +71,8 @@ class Levels:
             shift=shift,
             mask=(1 << np.array(bits)) - 1,
             unit=np.minimum(most, 1) << shift,
-            pool_counts=weigher.counts,
-            infinite=weigher.infinite,
+            pool_counts=arithmetic.counts,
+            infinite=arithmetic.infinite,
             depth=dealt.cards + 1 + int(graph.houses.length.max()),
         )
 
@@ -96,12 +96,12 @@ class Levels:
             above = self.levels[level - 1] if level else _NO_LEVEL
             shoes, totals = np.arange(len(self.levels[level].keys), dtype=np.int32), np.zeros(above.start[-1])
             table = value_level(*self._arguments(level), values, shoes, self.size(level - 1), above, totals)
-            if self.weigher.exact:
+            if self.arithmetic.exact:
                 self._kept[level] = values.astype(np.float32)
             values = totals
         return table
 
-    def _arguments(self, level: int) -> tuple[Houses, Stages, Packing, Floats, Level]:
+    def _arguments(self, level: int) -> tuple[DealerPolynomials, Stages, Packing, Floats, Level]:
         return self.model.graph.houses, self.plan.stages, self.packing, self.model.class_gains, self.levels[level]
 
     def _float_error(self) -> float:

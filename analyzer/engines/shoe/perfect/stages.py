@@ -9,7 +9,16 @@ import numpy as np
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.perfect import DONE, WORD, Stages
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
+from analyzer.engines.shoe.states.states import (
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    TerminalState,
+)
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.errors import GameError
 
@@ -75,28 +84,30 @@ class _Planner:
         if (number, then) in self._hands:
             return self._hands[number, then]
         match state := self.table.states[number]:
-            case Draw():
+            case DealState():
                 stage = self.draw(tuple([self.hand(child, then) for child in state.next]))
-            case Decision():
+            case ChooseState():
                 stage = reduce(self.better, [self.hand(child, then) for child in state.next])
-            case Hide() | Look() | Fork():  # Each side of a peek counts only the hole cards that agree with it.
+            case (
+                DealDownState() | PeekState() | HandsState()
+            ):  # Each side of a peek counts only the hole cards that agree with it.
                 stage = reduce(self.both, [self.hand(child, then) for child in state.next])
-            case Splitting():
+            case SplitState():
                 self.check_turns_own_cards(state)
                 stage = self.with_extra_hand(Cursor(self.table, number).follow().to)
-            case Ending():
+            case TerminalState():
                 stage = then if state.settlements <= {self.graph.base} else self.both(self.ending(number), then)
-            case Outcome():
+            case OutcomeState():
                 raise ValueError("The house's play is no part of a hand.")
             case _:
                 assert_never(state)
         self._hands[number, then] = stage
         return stage
 
-    def check_turns_own_cards(self, split: Splitting) -> None:
+    def check_turns_own_cards(self, split: SplitState) -> None:
         states = [self.table.states[number] for number in self.table.below(*split.starts)]
-        turned = {state.seat for state in states if isinstance(state, Draw) and state.turned}
-        if seats := turned - {state.seat for state in states if isinstance(state, Hide)}:
+        turned = {state.seat for state in states if isinstance(state, DealState) and state.turned}
+        if seats := turned - {state.seat for state in states if isinstance(state, DealDownState)}:
             raise GameError(
                 f"A split hand turns over a card that the {min(seats)} was dealt before the split, and the rules "
                 "cannot tell the other hands what it is. Turn it before the split, or in the house's play."
@@ -135,14 +146,14 @@ class _Planner:
         for kinds in self.table.pools.members:
             is_alike = len(kinds) == 1 or (by_kind[list(kinds)] == by_kind[kinds[0]]).all()
             cards += [kinds] if is_alike else [(kind,) for kind in kinds]
-        children, programs = by_kind[[kinds[0] for kinds in cards]], self.graph.nodes.program
-        by_program, sets = sorted(self.endings, key=programs.__getitem__), self.in_words(self.next_draws)
+        children, polynomials = by_kind[[kinds[0] for kinds in cards]], self.graph.nodes.polynomial
+        by_polynomial, sets = sorted(self.endings, key=polynomials.__getitem__), self.in_words(self.next_draws)
         stages = Stages(
             number=len(sets),
             draws=np.array(list(self.draws.values()), np.int32),
             children=np.ascontiguousarray(children),
             next_draws=np.ascontiguousarray(sets[children]),
-            endings=_rows([(self.endings[state], state, programs[state]) for state in by_program], 3),
+            endings=_rows([(self.endings[state], state, polynomials[state]) for state in by_polynomial], 3),
             joins=_rows([(stage, *parts) for parts, stage in self.joins.items()], 4),
         )
         leads_on = self.in_words([sum(1 << draw for draw in np.flatnonzero(row).tolist()) for row in children])

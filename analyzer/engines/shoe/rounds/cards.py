@@ -8,7 +8,7 @@ import numpy as np
 
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.arithmetic import Weigher
+from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.states.states import Pools
 from analyzer.rules.bet import Bet
@@ -39,7 +39,7 @@ class RoundCards:
     pools: Pools
     counts: list[int]
     #: By pool.
-    weigher: Weigher
+    arithmetic: Arithmetic
 
     @classmethod
     def of(cls, evaluations: Sequence[Evaluation], pooled_as: Evaluation, shoe: Shoe) -> "RoundCards":
@@ -50,7 +50,9 @@ class RoundCards:
             tuple(kind for kind, its_pool in enumerate(of_kind) if its_pool == pool)
             for pool in range(len(own_pools.members))
         )
-        return cls(kinds, Pools(of_kind, members), common_counts(kinds, pooled_as.model.bet, shoe), pooled_as.weigher)
+        return cls(
+            kinds, Pools(of_kind, members), common_counts(kinds, pooled_as.model.bet, shoe), pooled_as.arithmetic
+        )
 
     def pooled(self, kind: int) -> int:
         return self.pools.members[self.pools.of_kind[kind]][0]
@@ -61,6 +63,6 @@ class RoundCards:
 
     def ways_by_pool(self, cards: Sequence[int]) -> int:
         """In how many ways cards of their pools can be drawn in one given order."""
-        step = 0 if self.weigher.infinite else 1
-        held = zip(self.weigher.counts.tolist(), self.by_pool(cards).tolist(), strict=True)
+        step = 0 if self.arithmetic.infinite else 1
+        held = zip(self.arithmetic.counts.tolist(), self.by_pool(cards).tolist(), strict=True)
         return prod(count - step * copy for count, copies in held for copy in range(copies))

@@ -22,7 +22,7 @@ from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.kernels.forward import lay_out
 from analyzer.engines.shoe.rounds.cards import RoundCards
 from analyzer.engines.shoe.rounds.houses import Credit, Gains, GainsTally, JointHouses, Result, Slot
-from analyzer.engines.shoe.rounds.openings import Gone, Opening
+from analyzer.engines.shoe.rounds.openings import Opening, Removed
 from analyzer.engines.shoe.rounds.places import Party, Playing, Settled
 from analyzer.engines.shoe.rounds.readers import Reader, Readers, Showing
 from analyzer.engines.shoe.states.states import EXTRA_HAND
@@ -79,58 +79,62 @@ class Closing:
 
     def weigh(self, openings: Iterable[Opening]) -> dict[Gains, Number]:
         """The chance of each set of gains. Those of two boxes of one bet may come in either order."""
-        by_place: dict[Playing | None, dict[tuple[Readers, Gone], dict[Gains, int]]] = defaultdict(dict)
-        two_boxes: list[tuple[Playing, Playing, Gone, int]] = []
+        by_place: dict[Playing | None, dict[tuple[Readers, Removed], dict[Gains, int]]] = defaultdict(dict)
+        two_boxes: list[tuple[Playing, Playing, Removed, int]] = []
         for readers, ways in openings:
             playing = [reader.place for reader in readers if isinstance(reader.place, Playing)]
             if len(playing) == 2:
-                two_boxes += [(playing[0], playing[1], gone, count) for gone, count in ways.items()]
+                two_boxes += [(playing[0], playing[1], removed, count) for removed, count in ways.items()]
                 continue
             earlier = (*((place.result or 0) if isinstance(place, Settled) else 0 for place, _ in readers), 0)
             unsettled = tuple(_NOTHING if isinstance(reader.place, Settled) else reader for reader in readers)
             starts = by_place[playing[0] if playing else None]
-            for gone, count in ways.items():
-                starts.setdefault((unsettled, gone), defaultdict(int))[earlier] += count
+            for removed, count in ways.items():
+                starts.setdefault((unsettled, removed), defaultdict(int))[earlier] += count
         for place, starts in by_place.items():
             lines = [] if place is None else list(self._lines_from(place))
-            for (readers, gone), numerators in starts.items():
-                credit = Credit(numerators, self._cards.ways_by_pool(gone))
+            for (readers, removed), numerators in starts.items():
+                credit = Credit(numerators, self._cards.ways_by_pool(removed))
                 if place is None:
-                    self._add_house(credit, readers, gone)
+                    self._add_house(credit, readers, removed)
                 else:
-                    self._add_play(credit, readers, gone, place, lines)
+                    self._add_play(credit, readers, removed, place, lines)
         self._add_two_boxes(two_boxes)
         return self._tally.totals()
 
-    def _add_house(self, credit: Credit, readers: Readers, gone: Gone) -> None:
-        number, classes = self._houses.program(readers)
+    def _add_house(self, credit: Credit, readers: Readers, removed: Removed) -> None:
+        number, classes = self._houses.polynomial(readers)
         results = [self._tally.number_of(() if gains is None else (((*gains, 0), 1),)) for gains in classes]
         only = np.zeros(1, np.int32)
-        columns = plain_columns(only, self._cards.by_pool(gone).astype(np.uint8)[:, None])
+        columns = plain_columns(only, self._cards.by_pool(removed).astype(np.uint8)[:, None])
         self._tally.add(credit, columns, only, [Slot(number, results)], kind=0)
 
-    def _add_play(self, credit: Credit, readers: Readers, gone: Gone, place: Playing, lines: list[_Lines]) -> None:
+    def _add_play(
+        self, credit: Credit, readers: Readers, removed: Removed, place: Playing, lines: list[_Lines]
+    ) -> None:
         at = [reader.place for reader in readers].index(place)
         others = (*readers[:at], _NOTHING._replace(waiting=readers[at].waiting), *readers[at + 1 :])
-        unseen = self._cards.by_pool(gone) - place.party.evaluation.graph.cards_gone(place.node)
+        unseen = self._cards.by_pool(removed) - place.party.evaluation.graph.cards_removed(place.node)
         for term, columns, slot_of_column, endings, kind in lines:
             slots = [self._slot(place.party, at, others, term, states) for states in endings]
-            columns = columns._replace(gone=columns.gone + unseen.astype(np.uint8)[:, None])
+            columns = columns._replace(removed=columns.removed + unseen.astype(np.uint8)[:, None])
             self._tally.add(credit, columns, slot_of_column, slots, kind)
 
     def _lines_from(self, place: Playing) -> Iterator[_Lines]:
-        follower = place.party.evaluation.follower
-        unsplit, found = follower.follow(place.node)
+        forward_pass = place.party.evaluation.forward_pass
+        unsplit, found = forward_pass.follow(place.node)
         reached = [(_whole, each) for each in unsplit]
         for group in found:
-            most = follower.most_hands(group) if self._resplits else 2
+            most = forward_pass.most_hands(group) if self._resplits else 2
             chance = splits.round_weights(most, lambda _: 1)
             if self._resplits:
                 terms = {_chance_of_more: chance, _mean_of_more: splits.mean_weights(most)}
             else:
                 terms = {_whole: chance, _one_of_two: splits.hand_weights(most)}
                 yield from self._split_pairs(place.party, group)
-            reached += [(term, each) for term, table in terms.items() for each in follower.follow_hands(group, table)]
+            reached += [
+                (term, each) for term, table in terms.items() for each in forward_pass.follow_hands(group, table)
+            ]
         yield from (self._single_hands(place.party, term, each) for term, each in reached if len(each.endings))
 
     def _single_hands(self, party: Party, term: _Term, reached: Reached) -> _Lines:
@@ -149,7 +153,7 @@ class Closing:
         table = party.evaluation.graph.table
         houses = (party.outcomes(table.ending(state).house) for state in endings)
         hands = (next(self._showing.caught_up(house, readers[at].waiting)) for house in houses)
-        number, classes = self._houses.program((*readers[:at], _NOTHING, *readers[at + 1 :], *hands))
+        number, classes = self._houses.polynomial((*readers[:at], _NOTHING, *readers[at + 1 :], *hands))
 
         def result(found: tuple[int, ...] | None) -> Result:
             gains = found and _gains([party] * len(endings), endings, found[len(readers) :])
@@ -161,20 +165,20 @@ class Closing:
 
         return Slot(number, [self._tally.number_of(result(found)) for found in classes])
 
-    def _add_two_boxes(self, openings: list[tuple[Playing, Playing, Gone, int]]) -> None:
+    def _add_two_boxes(self, openings: list[tuple[Playing, Playing, Removed, int]]) -> None:
         """Two boxes of one bet. The openings that share the same cards have their endings paired all at once."""
         if not openings:
             return
         parties = [place.party for place in openings[0][:2]]
         evaluation = parties[0].evaluation
-        graph, groups = evaluation.graph, defaultdict[Gone, dict[tuple[int, int], Fraction]](dict)
-        for first, second, gone, ways in openings:
-            shared = graph.cards_gone(first.node) + graph.cards_gone(second.node) - self._cards.by_pool(gone)
+        graph, groups = evaluation.graph, defaultdict[Removed, dict[tuple[int, int], Fraction]](dict)
+        for first, second, removed, ways in openings:
+            shared = graph.cards_removed(first.node) + graph.cards_removed(second.node) - self._cards.by_pool(removed)
             paths, nodes = groups[tuple(shared.tolist())], (first.node, second.node)
-            paths[nodes] = paths.get(nodes, 0) + Fraction(ways, self._cards.ways_by_pool(gone))
-        slot, kind = cache(lambda endings: self._slot_of_boxes(parties, endings)), int(graph.houses.ladder_kind[0])
+            paths[nodes] = paths.get(nodes, 0) + Fraction(ways, self._cards.ways_by_pool(removed))
+        slot, kind = cache(lambda endings: self._slot_of_boxes(parties, endings)), int(graph.houses.batch_kind[0])
         for cards, paths in groups.items():
-            starts, weights = _by_starts(paths, exact=evaluation.weigher.exact)
+            starts, weights = _by_starts(paths, exact=evaluation.arithmetic.exact)
             hands = Hands(
                 starts, seen=np.array(cards), shared=np.array(cards), ways=[(evaluation.choices, len(starts))]
             )
@@ -187,7 +191,7 @@ class Closing:
     def _slot_of_boxes(self, parties: Sequence[Party], endings: tuple[int, ...]) -> Slot:
         table = parties[0].evaluation.graph.table
         houses = (party.outcomes(table.ending(state).house) for party, state in zip(parties, endings, strict=True))
-        number, classes = self._houses.program(tuple(map(Reader, houses)))
+        number, classes = self._houses.polynomial(tuple(map(Reader, houses)))
 
         def result(found: tuple[int, ...] | None) -> Result:
             gains = found and _gains(parties, endings, found)

@@ -17,7 +17,16 @@ from analyzer.engines.shoe.exhaustion import Exhaustion, Remainders, plays_boxes
 from analyzer.engines.shoe.layers import unpacked
 from analyzer.engines.shoe.running_out import range_of_results, whole_round
 from analyzer.engines.shoe.states.runout import CARDS, MEASURES
-from analyzer.engines.shoe.states.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
+from analyzer.engines.shoe.states.states import (
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    TerminalState,
+)
 from analyzer.rules.roles import PLAYER
 from analyzer.solving.solution import Solution, evaluation_of
 from analyzer.support.arrays import Integers
@@ -31,7 +40,7 @@ def bound_of_boxes(solutions: Sequence[Solution], boxes: int) -> float | None:
     if shoe.infinite or (boxes == 1 and len(solutions) == 1):
         return solutions[0].run_out_bound
     by_bet = list(map(_most_by_seat, evaluations))
-    held = np.min([each.weigher.by_kind @ each.model.needs.worth for each in evaluations], axis=0)
+    held = np.min([each.arithmetic.by_kind @ each.model.needs.worth for each in evaluations], axis=0)
     # A kind is worth what the card that stands for it is, so pips mean nothing if its cards' values differ.
     is_by_value = all(
         len({card.value for card in kind}) == 1 for each in evaluations for kind in each.graph.table.kinds.members
@@ -46,7 +55,7 @@ def bound_of_boxes(solutions: Sequence[Solution], boxes: int) -> float | None:
         aside, longest = _most_in_all(by_bet[:place] + by_bet[place + 1 :], hands)[CARDS], evaluations[place]
         if hands > 1 and not plays_boxes_in_turn(longest.graph.table):
             return math.inf
-        playing, counts = whole_round(longest)._replace(face_down=int(aside)), longest.weigher.by_kind.tolist()
+        playing, counts = whole_round(longest)._replace(face_down=int(aside)), longest.arithmetic.by_kind.tolist()
         table = longest.graph.table
         (chance,) = (
             Exhaustion(longest.graph, playing, Remainders.whole(table, table.pools.add_up(counts)))
@@ -76,8 +85,8 @@ def _most_in_all(by_bet: Sequence[Mapping[str, Integers]], boxes: int) -> Intege
 
 
 def _most_by_seat(evaluation: Evaluation) -> dict[str, Integers]:
-    graph, table, counts = evaluation.graph, evaluation.graph.table, evaluation.weigher.by_kind
-    seats = sorted({state.seat for state in table.states if isinstance(state, Draw | Hide)} | {PLAYER})
+    graph, table, counts = evaluation.graph, evaluation.graph.table, evaluation.arithmetic.by_kind
+    seats = sorted({state.seat for state in table.states if isinstance(state, DealState | DealDownState)} | {PLAYER})
     worth, in_shoe, possible = evaluation.model.needs.worth, np.flatnonzero(counts), evaluation.possible
     highest, nothing = worth[in_shoe].max(axis=0), np.zeros((len(seats), worth.shape[1]), np.int64)
 
@@ -93,24 +102,24 @@ def _most_by_seat(evaluation: Evaluation) -> dict[str, Integers]:
     def most(number: int) -> Integers:
         """By seat and measure. A face-down card counts as the highest until it is turned."""
         match state := table.states[number]:
-            case Draw():
+            case DealState():
                 dealt = at(state.seat, worth[in_shoe] - (highest if state.turned else 0))
                 return np.asarray((np.array([most(state.next[kind]) for kind in in_shoe]) + dealt).max(axis=0))
-            case Hide():
+            case DealDownState():
                 return most(state.next[0]) + at(state.seat, highest)
-            case Decision():
+            case ChooseState():
                 nodes = slice(graph.nodes_of(number).start, graph.nodes_of(number).stop)
                 chosen = {*evaluation.choices[nodes][possible[nodes]].tolist(), *in_split_hands[number]}
                 following = [each for action, each in enumerate(state.next) if action in chosen]
-            case Splitting():
+            case SplitState():
                 chosen = {graph.most_hands(evaluation.choices, node) for node in graph.nodes_of(number)}
                 hands = max(2, min(max(chosen), int(counts[list(state.kinds)].sum())))
                 one: Integers = np.max([most(start) for start in state.starts], axis=0)
                 others = (hands - 1) * one[seats.index(PLAYER)] + (hands - 2) * worth[state.kinds[0]]
                 return one + at(PLAYER, others)
-            case Ending():
+            case TerminalState():
                 following = [state.house]
-            case Look() | Fork() | Outcome():
+            case PeekState() | HandsState() | OutcomeState():
                 following = list(state.next)
             case _:
                 assert_never(state)

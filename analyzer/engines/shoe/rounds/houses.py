@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.arithmetic import Lines, joined_columns
-from analyzer.engines.shoe.building.dealer_polynomials import lay_out_programs
+from analyzer.engines.shoe.building.dealer_polynomials import lay_out_polynomials
 from analyzer.engines.shoe.building.house import HouseCompiler
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.rounds.cards import RoundCards
-from analyzer.engines.shoe.rounds.places import InHouse, Settled, TooDearError
+from analyzer.engines.shoe.rounds.places import InHouse, Settled, TooCostlyError
 from analyzer.engines.shoe.rounds.readers import Readers, Showing
-from analyzer.engines.shoe.states.states import Draw, Outcome, Pools, State, Table
+from analyzer.engines.shoe.states.states import DealState, OutcomeState, Pools, State, StateTable
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.limits import MOST_SETS_WEIGHED
 from analyzer.support.numbers import Number
@@ -31,7 +31,7 @@ Gains = tuple[int, ...]
 Result = tuple[tuple[Gains, int], ...]
 
 
-class Program(NamedTuple):
+class Polynomial(NamedTuple):
     number: int
     #: By class: each reader's result, or None if the line is dropped.
     classes: list[tuple[int, ...] | None]
@@ -45,16 +45,18 @@ class JointHouses:
         self._states: list[State] = []
         self._numbers: dict[Readers | None, int] = {}
         self._results: dict[int, tuple[int, ...] | None] = {}
-        self._table = Table(cards.kinds, self._states, 0, [], Pools.apart(len(self._pools)))
+        self._table = StateTable(cards.kinds, self._states, 0, [], Pools.apart(len(self._pools)))
         self.compiler = HouseCompiler(self._table)
-        self._programs: dict[Readers | None, Program] = {}
+        self._polynomials: dict[Readers | None, Polynomial] = {}
 
-    def program(self, readers: Readers | None) -> Program:
-        if readers not in self._programs:
+    def polynomial(self, readers: Readers | None) -> Polynomial:
+        if readers not in self._polynomials:
             house = self._state(readers)
             outcomes = sorted(self._table.below(house) & self._results.keys())
-            self._programs[readers] = Program(*self.compiler.program(house, {at: self._results[at] for at in outcomes}))
-        return self._programs[readers]
+            self._polynomials[readers] = Polynomial(
+                *self.compiler.polynomial(house, {at: self._results[at] for at in outcomes})
+            )
+        return self._polynomials[readers]
 
     def _state(self, readers: Readers | None) -> int:
         if readers in self._numbers:
@@ -64,11 +66,11 @@ class JointHouses:
         if readers is None or seat is None:
             results = tuple(place.result or 0 for place in places if isinstance(place, Settled))
             self._results[len(self._states)] = None if readers is None else results
-            self._states.append(Outcome("", len(self._results)))
+            self._states.append(OutcomeState("", len(self._results)))
         else:
             following = (self._showing.after(readers, seat, kinds[0]) for kinds in self._pools)
             after = tuple(self._state(ways[0] if ways else None) for ways in following)
-            self._states.append(Draw(seat.name, False, after))
+            self._states.append(DealState(seat.name, False, after))
         self._numbers[readers] = len(self._states) - 1
         return self._numbers[readers]
 
@@ -84,7 +86,7 @@ class Credit:
 class Slot(NamedTuple):
     """Hands that end alike."""
 
-    program: int
+    polynomial: int
     #: By class: the number of its `Result`, or NO_RESULT.
     results: list[int]
 
@@ -100,7 +102,7 @@ class GainsTally:
     """Adds up the weight of each set of gains. Lines wait until there are enough to fill the kernel's lanes."""
 
     def __init__(self, cards: RoundCards, houses: JointHouses) -> None:
-        self._weigher, self._houses = cards.weigher, houses
+        self._arithmetic, self._houses = cards.arithmetic, houses
         self._numbers: dict[Result, int] = {}
         self._waiting: dict[int, list[_Part]] = defaultdict(list)
         self._columns = self._weighed = 0
@@ -114,7 +116,7 @@ class GainsTally:
         self._waiting[kind].append(_Part(credit, columns, slot_of_column, slots))
         self._columns += len(slot_of_column)
         if self._weighed + self._columns > MOST_SETS_WEIGHED:
-            raise TooDearError
+            raise TooCostlyError
         if self._columns > _COLUMNS_AT_ONCE:
             self.totals()
 
@@ -127,18 +129,18 @@ class GainsTally:
 
     def _weigh(self, kind: int, parts: list[_Part]) -> Iterator[tuple[Gains, Number]]:
         slots = [slot for part in parts for slot in part.slots]
-        used, program_of_slot = np.unique([slot.program for slot in slots], return_inverse=True)
-        houses = lay_out_programs([self._houses.compiler.programs[number] for number in used], [kind])
+        used, polynomial_of_slot = np.unique([slot.polynomial for slot in slots], return_inverse=True)
+        houses = lay_out_polynomials([self._houses.compiler.polynomials[number] for number in used], [kind])
         firsts = np.cumsum([0, *(len(part.slots) for part in parts)])
         slot_of = np.concatenate([part.slot_of_column + first for part, first in zip(parts, firsts, strict=False)])
         columns = joined_columns([part.columns for part in parts])
-        columns = columns._replace(program=program_of_slot[slot_of].astype(np.int32))
+        columns = columns._replace(polynomial=polynomial_of_slot[slot_of].astype(np.int32))
         all_credits = list({id(part.credit): part.credit for part in parts}.values())
         targets, keys = self._targets(parts, all_credits, houses.most_classes)
         lines = Lines(columns, slot_of.astype(np.int32), targets)
-        if (np.diff(columns.program) < 0).any():
-            lines = lines.reordered(np.lexsort((columns.rungs, columns.program)))
-        sums = self._weigher.add_up(houses, lines, len(keys), is_bounded=False)
+        if (np.diff(columns.polynomial) < 0).any():
+            lines = lines.reordered(np.lexsort((columns.rungs, columns.polynomial)))
+        sums = self._arithmetic.add_up(houses, lines, len(keys), is_bounded=False)
 
         common, results = lcm(*{credit.denominator for credit in all_credits}), list(self._numbers)
         totals: dict[Gains, Number] = defaultdict(int)

@@ -11,7 +11,7 @@ from analyzer.engines.shoe.rounds.cards import RoundCards
 from analyzer.engines.shoe.rounds.closing import Closing
 from analyzer.engines.shoe.rounds.houses import Gains
 from analyzer.engines.shoe.rounds.openings import openings
-from analyzer.engines.shoe.rounds.places import Party, TooDearError, is_played
+from analyzer.engines.shoe.rounds.places import Party, TooCostlyError, is_played
 from analyzer.engines.shoe.rounds.readers import Showing
 from analyzer.solving.solution import Solution, evaluation_of
 from analyzer.support.errors import GameError
@@ -46,7 +46,7 @@ def joint_of(placed: Sequence[Placed]) -> JointNets | None:
         return None
     try:
         measure = _Measures(placed).of(frozenset(range(len(placed))), frozenset())
-    except (TooDearError, GameError):  # Each bet has been solved alone, so only the solver's limits are left to meet.
+    except (TooCostlyError, GameError):  # Each bet has been solved alone, so only the solver's limits are left to meet.
         return None
     models, joint = [evaluation_of(each.solution).model for each in placed], JointNets({}, {})
     for (*gains, is_split), weight in measure.items():
@@ -79,9 +79,9 @@ class _Measures:
 
     def _counted(self, present: list[int]) -> dict[Gains, Number]:
         if not present:
-            return {(0,) * (len(self._placed) + 1): self._evaluations[0].weigher.number(1)}
+            return {(0,) * (len(self._placed) + 1): self._evaluations[0].arithmetic.number(1)}
         in_bulk, evaluations = self._in_bulk(present), [self._evaluations[at] for at in present]
-        coarsest = min(evaluations, key=lambda each: len(each.weigher.counts))
+        coarsest = min(evaluations, key=lambda each: len(each.arithmetic.counts))
         pooled_as = self._evaluations[in_bulk[0]] if in_bulk else coarsest
         cards = RoundCards.of(evaluations, pooled_as, self._placed[0].solution.shoe)
         parties = [Party(self._evaluations[at], self._placed[at].box, cards, in_bulk=at in in_bulk) for at in present]

@@ -10,18 +10,18 @@ from functools import cache
 from typing import NamedTuple
 
 from analyzer.engines.shoe.rounds.cards import RoundCards
-from analyzer.engines.shoe.rounds.places import Party, Playing, Seat, Settled, TooDearError
+from analyzer.engines.shoe.rounds.places import Party, Playing, Seat, Settled, TooCostlyError
 from analyzer.engines.shoe.rounds.readers import Readers, Showing
 from analyzer.support.limits import MOST_OPENING_STEPS
 
 #: Kinds of card, in order.
-Gone = tuple[int, ...]
+Removed = tuple[int, ...]
 
 
 class Opening(NamedTuple):
     readers: Readers
     #: By the cards dealt: in how many ways the shoe can deal them so.
-    ways: dict[Gone, int]
+    ways: dict[Removed, int]
 
 
 class _Branch(NamedTuple):
@@ -30,17 +30,17 @@ class _Branch(NamedTuple):
     kinds: frozenset[int]
     cards: int
     #: The kind that is then counted as gone.
-    gone: int
+    removed: int
     readers: Readers
-    is_fine: bool
+    is_suited: bool
 
 
 def openings(parties: Sequence[Party], cards: RoundCards, showing: Showing) -> Iterator[Opening]:
-    level: dict[Readers, dict[Gone, int]] = {
+    level: dict[Readers, dict[Removed, int]] = {
         readers: {(): ways} for readers, ways in Counter(showing.at([each.start() for each in parties])).items()
     }
-    steps, is_infinite = 0, cards.weigher.infinite
-    pooled = cache(lambda gone: tuple(sorted(map(cards.pooled, gone))))
+    steps, is_infinite = 0, cards.arithmetic.infinite
+    pooled = cache(lambda removed: tuple(sorted(map(cards.pooled, removed))))
     while level:
         dealing = []
         for readers, ways in level.items():
@@ -51,28 +51,28 @@ def openings(parties: Sequence[Party], cards: RoundCards, showing: Showing) -> I
             dealing.append((ways, branches))
             steps += len(ways) * len(branches)
             if steps > MOST_OPENING_STEPS:
-                raise TooDearError
+                raise TooCostlyError
         level = defaultdict(lambda: defaultdict(int))
         for ways, branches in dealing:
-            rows = [(gone, pooled(gone), count) for gone, count in ways.items()]
+            rows = [(removed, pooled(removed), count) for removed, count in ways.items()]
             for branch in branches:
                 reached, is_of_branch = level[branch.readers], branch.kinds.__contains__
-                for gone, gone_by_pool, count in rows:
-                    if left := branch.cards - (0 if is_infinite else sum(map(is_of_branch, gone))):
-                        before = gone if branch.is_fine else gone_by_pool
-                        reached[tuple(sorted((*before, branch.gone)))] += count * left
+                for removed, removed_by_pool, count in rows:
+                    if left := branch.cards - (0 if is_infinite else sum(map(is_of_branch, removed))):
+                        before = removed if branch.is_suited else removed_by_pool
+                        reached[tuple(sorted((*before, branch.removed)))] += count * left
         level = {readers: ways for readers, ways in level.items() if ways}
 
 
 def _seat_to_deal(readers: Readers) -> Seat | None:
     """The bets that look closest go first, so that few cards need to be told apart finely."""
-    leader = next((reader.place for reader in readers if reader.is_fine), None)
+    leader = next((reader.place for reader in readers if reader.is_suited), None)
     leader = leader or next((reader.place for at, reader in enumerate(readers) if _is_entangled(readers, at)), None)
     if leader is None:
         return None
     assert not isinstance(leader, Settled)
     if leader.seat is None:  # The cards of a split's hands are too many to deal out.
-        raise TooDearError
+        raise TooCostlyError
     return leader.seat
 
 
@@ -89,16 +89,16 @@ def _is_entangled(readers: Readers, at: int) -> bool:
 
 
 def _branches(readers: Readers, seat: Seat, cards: RoundCards, showing: Showing) -> list[_Branch]:
-    is_fine, branches = any(reader.is_fine for reader in readers), []
+    is_suited, branches = any(reader.is_suited for reader in readers), []
     for members in cards.pools.members:
         alike: dict[Readers, list[int]] = defaultdict(list)
-        for kinds in [(kind,) for kind in members] if is_fine else [members]:
+        for kinds in [(kind,) for kind in members] if is_suited else [members]:
             if any(cards.counts[kind] for kind in kinds):
                 for following in showing.after(readers, seat, kinds[0]):
                     alike[following] += kinds
         for following, found in alike.items():
-            stays_fine = any(reader.is_fine for reader in following)
-            for some in [[kind] for kind in found] if stays_fine else [found]:
-                held, gone = sum(cards.counts[kind] for kind in some), some[0] if stays_fine else members[0]
-                branches.append(_Branch(frozenset(some), held, gone, following, stays_fine))
+            stays_suited = any(reader.is_suited for reader in following)
+            for some in [[kind] for kind in found] if stays_suited else [found]:
+                held, removed = sum(cards.counts[kind] for kind in some), some[0] if stays_suited else members[0]
+                branches.append(_Branch(frozenset(some), held, removed, following, stays_suited))
     return branches

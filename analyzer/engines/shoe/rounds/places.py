@@ -12,14 +12,24 @@ from typing import NamedTuple, assert_never
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.rounds.cards import RoundCards, own_kinds
-from analyzer.engines.shoe.states.states import VOID, Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting
+from analyzer.engines.shoe.states.states import (
+    VOID,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    TerminalState,
+)
 from analyzer.engines.shoe.variance.resplits import edge_of_card
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Indices
 from analyzer.support.limits import MOST_STEPS_IN_A_ROUND
 
 
-class TooDearError(Exception):
+class TooCostlyError(Exception):
     """Counting would take too long. The figure is simulated instead."""
 
 
@@ -47,7 +57,7 @@ class InHouse:
     next: "tuple[Settled | InHouse, ...]"
     needs: Needs
     #: Whether it may yet tell apart two cards of a pool.
-    is_fine: bool
+    is_suited: bool
 
     def after(self, kind: int) -> "tuple[Settled | InHouse]":
         return (self.next[kind],)
@@ -63,7 +73,7 @@ class Playing:
     #: None at a split or an ending.
     seat: Seat | None
     needs: Needs
-    is_fine: bool
+    is_suited: bool
 
     def after(self, kind: int) -> "tuple[Place, ...]":
         return self.party.after_card(self.state, self.node, kind)
@@ -76,7 +86,7 @@ DROPPED = Settled(None)
 def is_played(evaluation: Evaluation) -> bool:
     """False for a bet that is all the house's play."""
     table = evaluation.graph.table
-    return not isinstance(table.states[table.root], Ending)
+    return not isinstance(table.states[table.root], TerminalState)
 
 
 class Party:
@@ -119,16 +129,16 @@ class Party:
         if node == NULL:
             return ()
         match state := self._table.states[number]:
-            case Draw():
+            case DealState():
                 return (self._playing(number, node, self._seat(state.seat)),)
-            case Splitting():
+            case SplitState():
                 return (self._playing(number, node, None),)
-            case Ending():
+            case TerminalState():
                 house = self.settling(number)
                 return (self._playing(number, node, None) if self._in_bulk and isinstance(house, InHouse) else house,)
-            case Decision():
+            case ChooseState():
                 edges: Sequence[int] = [self.evaluation.choices[node]]
-            case Hide() | Fork() | Look() | Outcome():
+            case DealDownState() | HandsState() | PeekState() | OutcomeState():
                 edges = range(len(state.next))
             case _:
                 assert_never(state)
@@ -136,20 +146,20 @@ class Party:
         return tuple(place for edge in edges for place in self._at(state.next[edge], children[edge]))
 
     def _playing(self, state: int, node: int, seat: Seat | None) -> Playing:
-        is_fine = not self._in_bulk or state in self._table.pools.fine
-        return Playing(self, state, node, seat, self._needs(state), is_fine)
+        is_suited = not self._in_bulk or state in self._table.pools.suited
+        return Playing(self, state, node, seat, self._needs(state), is_suited)
 
     def _find_needs(self, number: int) -> Needs:
         state = self._table.states[number]
-        later = [self._needs(each) for each in ({state.house} if isinstance(state, Ending) else set(state.next))]
-        if isinstance(state, Splitting):
+        later = [self._needs(each) for each in ({state.house} if isinstance(state, TerminalState) else set(state.next))]
+        if isinstance(state, SplitState):
             later.append({self._seat(PLAYER): MOST_STEPS_IN_A_ROUND})
-        return _needs_before(later, self._seat(state.seat) if isinstance(state, Draw) else None)
+        return _needs_before(later, self._seat(state.seat) if isinstance(state, DealState) else None)
 
     def _find_seats_in_play(self, number: int) -> frozenset[Seat]:
         """Those whose cards may be asked for before the house plays."""
         state = self._table.states[number]
-        own = frozenset([self._seat(state.seat)] if isinstance(state, Draw) else [])
+        own = frozenset([self._seat(state.seat)] if isinstance(state, DealState) else [])
         return own.union(*map(self.seats_in_play, set(state.next)))
 
     def _find_settling(self, number: int) -> Settled | InHouse:
@@ -159,7 +169,9 @@ class Party:
         return self._house(ending.house, dict(ends))
 
     def _find_outcomes(self, house: int) -> Settled | InHouse:
-        outcomes = (number for number in self._table.below(house) if isinstance(self._table.states[number], Outcome))
+        outcomes = (
+            number for number in self._table.below(house) if isinstance(self._table.states[number], OutcomeState)
+        )
         return self._house(house, {outcome: Settled(outcome) for outcome in outcomes})
 
     def _house(self, number: int, known: dict[int, Settled | InHouse]) -> Settled | InHouse:
@@ -167,7 +179,7 @@ class Party:
         if number not in known:
             state = self._table.states[number]
             following = [self._house(each, known) for each in state.next]
-            if not isinstance(state, Draw) or (len(set(following)) == 1 and isinstance(following[0], Settled)):
+            if not isinstance(state, DealState) or (len(set(following)) == 1 and isinstance(following[0], Settled)):
                 known[number] = following[0]
             else:
                 known[number] = self._asking(self._seat(state.seat), tuple(following[own] for own in self._own_kinds))
@@ -179,8 +191,8 @@ class Party:
             unsettled = [place for place in set(following) if isinstance(place, InHouse)]
             tells = any(len({following[kind] for kind in kinds}) > 1 for kinds in self._pools)
             needs = _needs_before([place.needs for place in unsettled], seat)
-            is_fine = tells or any(place.is_fine for place in unsettled)
-            self._houses[seat, following] = InHouse(seat, following, needs, is_fine)
+            is_suited = tells or any(place.is_suited for place in unsettled)
+            self._houses[seat, following] = InHouse(seat, following, needs, is_suited)
         return self._houses[seat, following]
 
 

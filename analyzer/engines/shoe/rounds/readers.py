@@ -6,8 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 from analyzer.engines.shoe.rounds.cards import RoundCards
-from analyzer.engines.shoe.rounds.places import DROPPED, Place, Playing, Seat, Settled, TooDearError
-from analyzer.engines.shoe.states.states import Ending
+from analyzer.engines.shoe.rounds.places import DROPPED, Place, Playing, Seat, Settled, TooCostlyError
+from analyzer.engines.shoe.states.states import TerminalState
 from analyzer.support.limits import MOST_CARDS_SHOWN
 
 Waiting = tuple[tuple[Seat, int], ...]
@@ -25,8 +25,8 @@ class Reader(NamedTuple):
         return self.place.needs.get(seat, 0) > sum(its_seat == seat for its_seat, _ in self.waiting)
 
     @property
-    def is_fine(self) -> bool:
-        return not isinstance(self.place, Settled) and self.place.is_fine
+    def is_suited(self) -> bool:
+        return not isinstance(self.place, Settled) and self.place.is_suited
 
 
 Readers = tuple[Reader, ...]
@@ -46,7 +46,7 @@ class Showing:
     def after(self, readers: Readers, seat: Seat, kind: int) -> list[Readers]:
         self._shown += 1
         if self._shown > MOST_CARDS_SHOWN:
-            raise TooDearError
+            raise TooCostlyError
         return list(product(*[self._after_one(reader, seat, kind) for reader in readers]))
 
     def caught_up(self, place: Place, waiting: Waiting) -> Iterator[Reader]:
@@ -61,7 +61,7 @@ class Showing:
                 yield from self.caught_up(following, waiting[:at] + waiting[at + 1 :])
             return
         kept = tuple(
-            (seat, kind if place.is_fine else self._cards.pooled(kind))
+            (seat, kind if place.is_suited else self._cards.pooled(kind))
             for at, (seat, kind) in enumerate(waiting)
             if seats[:at].count(seat) < place.needs.get(seat, 0)
         )
@@ -77,4 +77,4 @@ class Showing:
 
 
 def _has_ended(place: Playing) -> bool:
-    return isinstance(place.party.evaluation.graph.table.states[place.state], Ending)
+    return isinstance(place.party.evaluation.graph.table.states[place.state], TerminalState)

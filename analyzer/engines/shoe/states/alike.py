@@ -10,15 +10,15 @@ from analyzer.engines.shoe.states.stand_ins import Reads, Spelling
 from analyzer.engines.shoe.states.states import (
     CONTRADICTED,
     VOID,
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
-    Look,
-    Outcome,
-    Splitting,
-    Table,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    StateTable,
+    TerminalState,
 )
 from analyzer.rules.bet import Bet
 from analyzer.support.errors import GameError
@@ -29,7 +29,7 @@ _SHARED = "go only by what all cards of a kind share, such as card.value under K
 class Trial(NamedTuple):
     """One unfolding of a bet's rules."""
 
-    table: Table
+    table: StateTable
     #: For each of the table's kinds: the bet's kind that it is a part of.
     kind_of: Sequence[int]
     reads: Reads
@@ -101,26 +101,26 @@ class _Meanings:
         state = self._table.states[number]
         after = [self._of_state(each, known) for each in state.next]
         match state:
-            case Draw():
-                return self._number((Draw, state.seat, state.turned, self._by_kind(after)))
-            case Hide():
-                return self._number((Hide, state.seat, *after))
-            case Look():
+            case DealState():
+                return self._number((DealState, state.seat, state.turned, self._by_kind(after)))
+            case DealDownState():
+                return self._number((DealDownState, state.seat, *after))
+            case PeekState():
                 finds = frozenset(tuple(self._kind_of[kind] for kind in holding) for holding in state.finds)
-                return self._number((Look, state.seat, finds, *after))
-            case Decision():
+                return self._number((PeekState, state.seat, finds, *after))
+            case ChooseState():
                 # Of equal actions either will do, so their order is no part of the meaning.
                 ranked = frozenset(zip(after, (self._of_state(each, known) for each in state.judged_by), strict=True))
-                return self._number((Decision, ranked))
-            case Fork():
-                return self._number((Fork, state.most, *after))
-            case Splitting():
+                return self._number((ChooseState, ranked))
+            case HandsState():
+                return self._number((HandsState, state.most, *after))
+            case SplitState():
                 later = frozenset((self._kind_of[kind], known[state.start_of(kind)]) for kind in state.kinds)
-                return self._number((Splitting, state.most, *after[:2], later))
-            case Ending():
+                return self._number((SplitState, state.most, *after[:2], later))
+            case TerminalState():
                 paid = {outcome: self._of_pay(pay) for outcome, pay in state.pays}
                 return self._of_state(state.house, paid)
-            case Outcome():
+            case OutcomeState():
                 assert number == CONTRADICTED, "An ending says what each other outcome pays."
                 return self._of_pay(VOID)
             case _:

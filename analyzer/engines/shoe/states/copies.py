@@ -13,7 +13,7 @@ from functools import cache, reduce
 from operator import and_
 
 from analyzer.cards.kinds import Partition
-from analyzer.engines.shoe.states.states import Draw, State, Table
+from analyzer.engines.shoe.states.states import DealState, State, StateTable
 from analyzer.support.errors import ShoeError, counted
 
 #: A line of any large game may hold a few copies too many, without those being why it is large.
@@ -59,7 +59,7 @@ def cards_on_every_line(states: Sequence[State], house: int, outcome: int) -> li
             return Counter()
         state = states[number]
         ways = [
-            later + Counter([kind]) if isinstance(state, Draw) else later
+            later + Counter([kind]) if isinstance(state, DealState) else later
             for kind, following in enumerate(state.next)
             if (later := needed(following)) is not None
         ]
@@ -68,7 +68,7 @@ def cards_on_every_line(states: Sequence[State], house: int, outcome: int) -> li
     return list((needed(house) or Counter()).elements())
 
 
-def check_copies(table: Table, counts: Sequence[int], *, infinite: bool = False) -> None:
+def check_copies(table: StateTable, counts: Sequence[int], *, infinite: bool = False) -> None:
     """Refuse a shoe that could deal a line which the table leaves out."""
     for kind, most in table.most_copies.items():
         if counts[kind] > (0 if infinite else most):

@@ -9,17 +9,17 @@ from typing import NamedTuple, assert_never
 
 from analyzer.cards.notation import Seats
 from analyzer.engines.shoe.states.states import (
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
     Holdings,
-    Look,
-    Outcome,
-    Splitting,
+    OutcomeState,
+    PeekState,
+    SplitState,
     State,
-    Table,
+    StateTable,
+    TerminalState,
     after_turning,
     all_but,
 )
@@ -53,7 +53,7 @@ class Transition(NamedTuple):
 
 
 class Cursor(NamedTuple):
-    table: Table
+    table: StateTable
     state: int
     face_down: tuple[FaceDown, ...] = ()
     #: The fork or split whose hands are being played.
@@ -64,7 +64,7 @@ class Cursor(NamedTuple):
     waiting: tuple[int, ...] = ()
 
     @classmethod
-    def start(cls, table: Table, hands: int = 1) -> "Cursor":
+    def start(cls, table: StateTable, hands: int = 1) -> "Cursor":
         return cls(table, table.root, hands=hands)
 
     @property
@@ -99,50 +99,50 @@ class Cursor(NamedTuple):
     def pair_kinds(self) -> tuple[int, ...]:
         """The kinds of card that would be split again, if they were dealt now."""
         split = self.table.states[self.group] if self.group != NO_STATE else None
-        if isinstance(split, Splitting) and self.hands < split.most and self.state in split.starts:
+        if isinstance(split, SplitState) and self.hands < split.most and self.state in split.starts:
             return split.kinds
         return ()
 
     def transitions(self) -> Iterator[Transition]:
         """All that can happen. That includes keeping a card that could be split again, which `follow` never does."""
         match state := self.now:
-            case Draw():
+            case DealState():
                 for kind in range(len(state.next)):
                     if not state.turned or self.first_down(state.seat).may_be(kind):
                         yield self._show(state, kind)
                 yield from map(self.follow, self.pair_kinds)
-            case Look() | Decision():
+            case PeekState() | ChooseState():
                 yield from map(self.follow, range(len(state.next)))
-            case Hide() | Fork() | Splitting() | Ending():
+            case DealDownState() | HandsState() | SplitState() | TerminalState():
                 yield self.follow()
-            case Outcome():
+            case OutcomeState():
                 return
             case _:
                 assert_never(state)
 
     def follow(self, edge: int = 0) -> Transition:
         match state := self.now:
-            case Draw() if edge in self.pair_kinds:
+            case DealState() if edge in self.pair_kinds:
                 waiting = (*self.waiting, self.table.splitting(self.group).start_of(edge))
                 another_hand = self._replace(hands=self.hands + 1, waiting=waiting)
                 return Transition(edge, another_hand, state.seat, resplits=True)
-            case Draw():
+            case DealState():
                 return self._show(state, edge)
-            case Hide():
+            case DealDownState():
                 face_down = (*self.face_down, FaceDown(state.seat))
                 return Transition(0, self._with_face_down(state.next[0], face_down))
-            case Look():
+            case PeekState():
                 return Transition(edge, self._peek(state, edge))
-            case Decision():
+            case ChooseState():
                 is_declined = state.offer and edge == 0
                 return Transition(edge, self.at(state.next[edge]), action=None if is_declined else state.actions[edge])
-            case Fork():
+            case HandsState():
                 return Transition(0, self._first_of(state.next * self.hands))
-            case Splitting():
+            case SplitState():
                 return Transition(0, self._first_of(state.next[:2]))
-            case Ending():
+            case TerminalState():
                 return Transition(0, self._next_hand() if self.waiting else self.at(state.house))
-            case Outcome():
+            case OutcomeState():
                 raise ValueError("The round is over.")
             case _:
                 assert_never(state)
@@ -153,7 +153,7 @@ class Cursor(NamedTuple):
     def _with_face_down(self, state: int, face_down: tuple[FaceDown, ...]) -> "Cursor":
         return Cursor(self.table, state, face_down, self.group, self.hands, self.waiting)
 
-    def _show(self, state: Draw, kind: int) -> Transition:
+    def _show(self, state: DealState, kind: int) -> Transition:
         face_down = self.face_down
         if state.turned:
             place = self._place_of_first_down(state.seat)
@@ -165,7 +165,7 @@ class Cursor(NamedTuple):
         shown = Cursor(self.table, state.next[kind], face_down, self.group, self.hands, self.waiting)
         return Transition(kind, shown, state.seat)
 
-    def _peek(self, state: Look, edge: int) -> "Cursor":
+    def _peek(self, state: PeekState, edge: int) -> "Cursor":
         holdings = state.finds if edge == FOUND else all_but(state.finds, len(self.table.kinds), state.cards)
         places = [place for place, card in enumerate(self.face_down) if card.seat == state.seat]
         face_down = list(self.face_down)
@@ -185,32 +185,32 @@ class Trail(NamedTuple):
 
     cursor: Cursor
     #: By kind: how many cards have been shown.
-    gone: tuple[int, ...]
+    removed: tuple[int, ...]
     cards: Seats
     actions: tuple[str, ...] = ()
 
     @classmethod
-    def start(cls, table: Table) -> "Trail":
+    def start(cls, table: StateTable) -> "Trail":
         return cls(Cursor.start(table), (0,) * len(table.kinds), {})
 
     def follow(self, edge: int = 0) -> "Trail":
         return self.after(self.cursor.follow(edge))
 
     def after(self, transition: Transition) -> "Trail":
-        gone, cards, actions = self.gone, self.cards, self.actions
+        removed, cards, actions = self.removed, self.cards, self.actions
         if (seat := transition.seat) is not None:
-            gone = self._gone_with(transition.edge, +1)
+            removed = self._removed_with(transition.edge, +1)
             cards = {**cards, seat: (*cards.get(seat, ()), self.cursor.table.kinds.cards[transition.edge])}
         if transition.action is not None:
             actions = (*actions, transition.action)
-        return Trail(transition.to, gone, cards, actions)
+        return Trail(transition.to, removed, cards, actions)
 
     def at(self, state: int) -> "Trail":
         return self._replace(cursor=self.cursor.at(state))
 
     def without(self, kind: int) -> "Trail":
         """With one card of this kind no longer counted as gone, since the shoe is to lack it from the start."""
-        return self._replace(gone=self._gone_with(kind, -1))
+        return self._replace(removed=self._removed_with(kind, -1))
 
-    def _gone_with(self, kind: int, change: int) -> tuple[int, ...]:
-        return (*self.gone[:kind], self.gone[kind] + change, *self.gone[kind + 1 :])
+    def _removed_with(self, kind: int, change: int) -> tuple[int, ...]:
+        return (*self.removed[:kind], self.removed[kind] + change, *self.removed[kind + 1 :])

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 from analyzer.engines.shoe.states.copies import CopyLimits
-from analyzer.engines.shoe.states.states import Draw, Ending, Look, Table
+from analyzer.engines.shoe.states.states import DealState, PeekState, StateTable, TerminalState
 from analyzer.engines.shoe.states.unfold import Context, Unfolding, run_unfolding
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import PLAYER
@@ -24,14 +24,14 @@ class Start(NamedTuple):
 
 
 class HouseStarts(NamedTuple):
-    table: Table
+    table: StateTable
     starts: Mapping[Showing, Start]
     #: By state that ends the house's play: what the rules call that hand.
     hands: Mapping[int, Hashable]
 
     @property
     def sought(self) -> str:
-        return next((state.sought for state in self.table.states if isinstance(state, Look)), "")
+        return next((state.sought for state in self.table.states if isinstance(state, PeekState)), "")
 
 
 class _WithUnpeekedHouses(Unfolding):
@@ -53,10 +53,10 @@ def houses_of(bet: Bet) -> HouseStarts:
     found = defaultdict(set)
     for number in range(table.root, -1, -1):
         state, here = table.states[number], showing.pop(number, set())
-        if isinstance(state, Ending) and state.house in unpeeked:
+        if isinstance(state, TerminalState) and state.house in unpeeked:
             for cards in here:
                 found[cards].add(Start(unpeeked[state.house], state.house))
-        elif isinstance(state, Draw) and state.seat != PLAYER:
+        elif isinstance(state, DealState) and state.seat != PLAYER:
             for pool, following in zip(table.pools.of_kind, state.next, strict=True):
                 showing[following] |= {tuple(sorted([*cards, (state.seat, pool)])) for cards in here}
         else:

@@ -9,7 +9,17 @@ from typing import NamedTuple, assert_never
 from analyzer.cards.card import SUIT_LETTERS, Card
 from analyzer.cards.notation import Cards, Seats, format_cards, parse_cards
 from analyzer.engines.shoe.states.cursor import NOT_FOUND, Cursor, Trail
-from analyzer.engines.shoe.states.states import Decision, Draw, Ending, Fork, Hide, Look, Outcome, Splitting, Table
+from analyzer.engines.shoe.states.states import (
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    StateTable,
+    TerminalState,
+)
 from analyzer.engines.shoe.states.suits import Suits
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole, SeatRole
@@ -62,15 +72,15 @@ def seat_argument(seat: str) -> str:
     return argument(seat) if seat in set(SeatRole) else argument(f"{seat}=", f"--cards {seat}=CARDS")
 
 
-def implied_action(game: Game, table: Table) -> str:
+def implied_action(game: Game, table: StateTable) -> str:
     """The action that a card stands for, where more cards are given than actions."""
     implied = conventions_of(game).implied_action
     return (table.roles.action(ActionRole.HIT) or implied) if implied == ActionRole.HIT else implied
 
 
-def read_seats(table: Table, cards: Mapping[str, Cards | None]) -> dict[str, tuple[Card, ...]]:
+def read_seats(table: StateTable, cards: Mapping[str, Cards | None]) -> dict[str, tuple[Card, ...]]:
     """The cards that were given, by the rules' own name for each seat."""
-    known = sorted({state.seat for state in table.states if isinstance(state, Draw | Hide)})
+    known = sorted({state.seat for state in table.states if isinstance(state, DealState | DealDownState)})
     # A seat may be given by its role, as `dealer` is for a house that the rules call the bank.
     spelt = {role.value: seat for seat, role in table.roles.seats.items()}
     spelt |= {plain_name(seat): seat for seat in known}
@@ -83,12 +93,12 @@ def read_seats(table: Table, cards: Mapping[str, Cards | None]) -> dict[str, tup
     return {spelt.get(plain_name(seat), seat): parse_cards(held) for seat, held in given.items()}
 
 
-def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
-    decisions = [state for state in table.states if isinstance(state, Decision) and state.wager is None]
+def parse_actions(table: StateTable, after: str | Iterable[str]) -> list[str]:
+    decisions = [state for state in table.states if isinstance(state, ChooseState) and state.wager is None]
     known = list(
         dict.fromkeys(name for state in decisions for name in state.actions if not (state.offer and name == DECLINE))
     )
-    splits = [state for state in table.states if isinstance(state, Splitting)]
+    splits = [state for state in table.states if isinstance(state, SplitState)]
     if any(state.next[0] not in state.starts[1:] for state in splits):
         known.append(LATER_HAND)
     if not isinstance(after, Iterable):
@@ -106,7 +116,7 @@ def parse_actions(table: Table, after: str | Iterable[str]) -> list[str]:
     return actions
 
 
-def locate(game: Game, table: Table, seats: Seats, actions: list[str], counts: Sequence[int]) -> Position:
+def locate(game: Game, table: StateTable, seats: Seats, actions: list[str], counts: Sequence[int]) -> Position:
     """Play the cards and actions through the rules, as far as the next decision or the hand's end.
 
     `counts` are the shoe's, by kind. They serve to pick suits for cards that are given without.
@@ -119,15 +129,15 @@ def locate(game: Game, table: Table, seats: Seats, actions: list[str], counts: S
         alike = {seat: tuple(_in_suit(table, card, suit) for card in cards) for seat, cards in seats.items()}
         with suppress(AnalyzerError):
             states.add(_Walk(game, table, alike, actions, counts).run().trail.cursor.state)
-    return at._replace(suits_matter=len(states) > 1 or not states.isdisjoint(table.pools.fine))
+    return at._replace(suits_matter=len(states) > 1 or not states.isdisjoint(table.pools.suited))
 
 
-def _in_suit(table: Table, card: Card, suit: str) -> Card:
+def _in_suit(table: StateTable, card: Card, suit: str) -> Card:
     return Card(card.rank, suit) if len(table.kinds.matching(card)) > 1 else card
 
 
 class _Walk:
-    def __init__(self, game: Game, table: Table, seats: Seats, actions: list[str], counts: Sequence[int]) -> None:
+    def __init__(self, game: Game, table: StateTable, seats: Seats, actions: list[str], counts: Sequence[int]) -> None:
         showing = [card for cards in seats.values() for card in cards]
         table.kinds.deck.check_has(showing)
         self.table, self.given, self.implied = table, seats, implied_action(game, table)
@@ -151,23 +161,23 @@ class _Walk:
         """The cards given are those of one hand. The pair was its first card and another."""
         own, pools = self.cards[PLAYER], self.table.pools
         kinds = pools.members[pools.of_kind[self.table.kinds.index(own[0])]]
-        is_by_value = any(isinstance(state, Splitting) and state.kinds == kinds for state in self.table.states)
+        is_by_value = any(isinstance(state, SplitState) and state.kinds == kinds for state in self.table.states)
         self.split_off = (self.suits.pick(kinds) if is_by_value and len(kinds) > 1 else own[0],)
         own.insert(0 if self.is_later else 1, self.split_off[0])
 
     def run(self) -> Position:
         while True:
             match state := self.trail.cursor.now:
-                case Draw():
+                case DealState():
                     self.draw(state)
-                case Look():
+                case PeekState():
                     self.trail = self.trail.follow(NOT_FOUND)
-                case Hide() | Fork():
+                case DealDownState() | HandsState():
                     self.trail = self.trail.follow()
-                case Splitting():
+                case SplitState():
                     self.split(state)
-                case Decision() | Ending() | Outcome():
-                    if not (isinstance(state, Decision) and self.decide(state)):
+                case ChooseState() | TerminalState() | OutcomeState():
+                    if not (isinstance(state, ChooseState) and self.decide(state)):
                         self.check_all_used(state)
                         return Position(self.arrival(), tuple(self.offers), self.split_off, self.resplit, self.suited)
                 case _:
@@ -180,7 +190,7 @@ class _Walk:
             actions = (*actions[:played], LATER_HAND, *actions[played:])
         return self.trail._replace(cursor=self.trail.cursor.alone(), cards=self.given, actions=actions)
 
-    def draw(self, state: Draw) -> None:
+    def draw(self, state: DealState) -> None:
         cursor = self.trail.cursor
         if not self.cards.get(state.seat):
             raise self.lack_of_cards(state.seat)
@@ -196,14 +206,14 @@ class _Walk:
     def lack_of_cards(self, seat: str) -> HandError:
         actions, held = self.trail.actions, self.given.get(seat, ())
         ahead = (self.table.states[each] for each in self.table.below(self.trail.cursor.state))
-        if seat != PLAYER and not actions and not any(isinstance(each, Decision) for each in ahead):
+        if seat != PLAYER and not actions and not any(isinstance(each, ChooseState) for each in ahead):
             return HandError("These cards leave the player nothing to decide. Give a hand that has a choice.")
         problem = f"needs more than {format_cards(held)}" if held else "has no cards"
         cause = f"After {', '.join(actions)}, the" if actions else "The"
         way_out = f"Give all the cards that show, in order, with {seat_argument(seat)}."
         return HandError(f"{cause} {seat} {problem}. {way_out}")
 
-    def split(self, state: Splitting) -> None:
+    def split(self, state: SplitState) -> None:
         """Each further split that is listed makes one more hand."""
         cursor, actions = self.trail.cursor.follow().to, self.trail.actions
         while self.actions and self.actions[0] == self.split_action:
@@ -220,7 +230,7 @@ class _Walk:
             cursor = cursor.at(state.next[1])
         self.trail = self.trail._replace(cursor=cursor, actions=actions)
 
-    def splitting_again(self, state: Splitting, hands: int) -> Resplit | None:
+    def splitting_again(self, state: SplitState, hands: int) -> Resplit | None:
         """What it would be, if the hand's next card is another of the pair."""
         cards = self.cards[PLAYER]
         if not cards or self.table.kinds.index(cards[0]) not in state.kinds:
@@ -238,18 +248,18 @@ class _Walk:
         """The way to the split, with these cards in place of the player's. None if they stop short, as at a bonus."""
         trail, actions = Trail.start(self.table), deque(self.trail.actions)
         cards = {seat: deque(held) for seat, held in {**self.trail.cards, PLAYER: tuple(pair)}.items()}
-        while not isinstance(state := trail.cursor.now, Splitting):
-            edge = NOT_FOUND if isinstance(state, Look) else 0
-            if isinstance(state, Ending) or (isinstance(state, Draw) and not cards.get(state.seat)):
+        while not isinstance(state := trail.cursor.now, SplitState):
+            edge = NOT_FOUND if isinstance(state, PeekState) else 0
+            if isinstance(state, TerminalState) or (isinstance(state, DealState) and not cards.get(state.seat)):
                 return None
-            if isinstance(state, Draw):
+            if isinstance(state, DealState):
                 edge = self.table.kinds.index(cards[state.seat].popleft())
-            elif isinstance(state, Decision) and actions and actions[0] in state.actions:
+            elif isinstance(state, ChooseState) and actions and actions[0] in state.actions:
                 edge = state.actions.index(actions.popleft())
             trail = trail.follow(edge)
         return trail
 
-    def decide(self, state: Decision) -> bool:
+    def decide(self, state: ChooseState) -> bool:
         """Take the action that was listed or is implied. False if there is none."""
         if self.actions and self.actions[0] in state.actions:
             action = self.actions.popleft()
@@ -264,19 +274,19 @@ class _Walk:
         self.trail, self.resplit = self.trail.follow(state.actions.index(action)), None
         return True
 
-    def may_imply(self, state: Decision) -> bool:
+    def may_imply(self, state: ChooseState) -> bool:
         # A listed action is never put off for an implied one, unless that card is all that it waits for.
         if not self.actions:
             return True
         cursor = self.trail.cursor.follow(state.actions.index(self.implied)).to
-        if not isinstance(cursor.now, Draw):
+        if not isinstance(cursor.now, DealState):
             return False
         after = cursor.follow(self.table.kinds.index(self.cards[PLAYER][0])).to.now
-        return isinstance(after, Decision) and self.actions[0] in after.actions
+        return isinstance(after, ChooseState) and self.actions[0] in after.actions
 
-    def check_all_used(self, state: Decision | Ending | Outcome) -> None:
+    def check_all_used(self, state: ChooseState | TerminalState | OutcomeState) -> None:
         if self.actions:
-            if not isinstance(state, Decision):
+            if not isinstance(state, ChooseState):
                 raise HandError(f"The hand is over before {self.actions[0]!r}. Take that out of {argument('after')}.")
             raise HandError(
                 f"{self.actions[0]!r} is not allowed at that point of the hand, only {', '.join(state.actions)}. "
@@ -291,7 +301,7 @@ class _Walk:
                     f"The {seat} shows {counted(used, 'card')} at this point. "
                     f"Take {extra} out of {seat_argument(seat)}."
                 )
-            if not isinstance(state, Decision) or len(state.actions) == 1:
+            if not isinstance(state, ChooseState) or len(state.actions) == 1:
                 held = format_cards(self.given[seat][:used])
                 raise HandError(
                     f"That hand cannot arise: it is over at {held}, before {extra}. Give the cards in the order dealt."

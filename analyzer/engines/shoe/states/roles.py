@@ -9,22 +9,29 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import TypeVar
 
-from analyzer.engines.shoe.states.states import Decision, Draw, Ending, Hide, Splitting, Table
+from analyzer.engines.shoe.states.states import (
+    ChooseState,
+    DealDownState,
+    DealState,
+    SplitState,
+    StateTable,
+    TerminalState,
+)
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole, LineRole, Role, Roles, SeatRole
 
 R = TypeVar("R", bound=Role)
 
 
-def find_roles(table: Table, actions: Iterable[str], seats: Iterable[str], lines: Iterable[str]) -> Roles:
+def find_roles(table: StateTable, actions: Iterable[str], seats: Iterable[str], lines: Iterable[str]) -> Roles:
     """The names are as the rules wrote them."""
-    decisions = [state for state in table.states if isinstance(state, Decision)]
+    decisions = [state for state in table.states if isinstance(state, ChooseState)]
     actions = [name for name in actions if name != DECLINE]
     # Nothing but a split leads to one, whatever else its name usually means.
     splits = {
         name: ActionRole.SPLIT
         for decision in decisions
         for name, state in zip(decision.actions, decision.next, strict=True)
-        if isinstance(table.states[state], Splitting)
+        if isinstance(table.states[state], SplitState)
     }
     of_actions = _by_name(ActionRole, actions) | splits
     if set(actions) - of_actions.keys():
@@ -46,7 +53,7 @@ def _completed(known: Mapping[str, R], others: Mapping[str, R]) -> dict[str, R]:
     return {**known, **{name: role for name, role in others.items() if name not in known and role not in taken}}
 
 
-def _actions_by_shape(table: Table, decisions: list[Decision]) -> dict[str, ActionRole]:
+def _actions_by_shape(table: StateTable, decisions: list[ChooseState]) -> dict[str, ActionRole]:
     """A side wager is plain in any game. The other roles are told apart by how they stand to a hit."""
     roles = {decision.actions[1]: ActionRole.INSURANCE for decision in decisions if decision.wager is not None}
     stakes = _least_stakes(table)
@@ -60,41 +67,43 @@ def _actions_by_shape(table: Table, decisions: list[Decision]) -> dict[str, Acti
         for name, state in menu.items():
             if stakes[state] > stakes[menu[hit]]:
                 roles.setdefault(name, ActionRole.DOUBLE)
-            elif isinstance(table.states[state], Ending):
+            elif isinstance(table.states[state], TerminalState):
                 roles.setdefault(name, ActionRole.STAND if name in always_offered else ActionRole.SURRENDER)
     return roles
 
 
-def _hits(table: Table, decision: Decision, stakes: list[Fraction]) -> list[str]:
+def _hits(table: StateTable, decision: ChooseState, stakes: list[Fraction]) -> list[str]:
     """The actions that take a card, where ending the hand would put just as much at stake."""
-    ending = {stakes[state] for state in decision.next if isinstance(table.states[state], Ending)}
+    ending = {stakes[state] for state in decision.next if isinstance(table.states[state], TerminalState)}
     return [
         name
         for name, state in zip(decision.actions, decision.next, strict=True)
-        if isinstance(following := table.states[state], Draw) and following.seat == PLAYER and stakes[state] in ending
+        if isinstance(following := table.states[state], DealState)
+        and following.seat == PLAYER
+        and stakes[state] in ending
     ]
 
 
-def _least_stakes(table: Table) -> list[Fraction]:
+def _least_stakes(table: StateTable) -> list[Fraction]:
     """By state: the least that a hand can have at stake when it is settled."""
     of_pays, never = [pay.stake for pay in table.pays], Fraction(10**9)
     stakes: list[Fraction] = []
     for state in table.states:
-        if isinstance(state, Ending):
+        if isinstance(state, TerminalState):
             stakes.append(min((of_pays[pay] for pay in state.settlements if of_pays[pay]), default=never))
         else:
             stakes.append(min((stakes[following] for following in set(state.next)), default=never))
     return stakes
 
 
-def _seats_by_shape(table: Table) -> dict[str, SeatRole]:
+def _seats_by_shape(table: StateTable) -> dict[str, SeatRole]:
     """The house's seat is the shared one that it deals to in its own play."""
 
     def shared_seats(states: Iterable[int]) -> set[str]:
         dealing = (table.states[state] for state in states)
-        return {state.seat for state in dealing if isinstance(state, Draw | Hide)} - {PLAYER}
+        return {state.seat for state in dealing if isinstance(state, DealState | DealDownState)} - {PLAYER}
 
-    houses = {state.house for state in table.states if isinstance(state, Ending)}
+    houses = {state.house for state in table.states if isinstance(state, TerminalState)}
     shared = shared_seats(range(len(table.states)))
     of_house = shared_seats(table.below(*houses)) or shared
     if len(of_house) != 1:
@@ -102,7 +111,9 @@ def _seats_by_shape(table: Table) -> dict[str, SeatRole]:
     return {seat: SeatRole.HOUSE if seat in of_house else SeatRole.COMMUNITY for seat in sorted(shared)}
 
 
-def _lines_by_shape(table: Table, decisions: list[Decision], actions: Mapping[str, ActionRole]) -> dict[str, LineRole]:
+def _lines_by_shape(
+    table: StateTable, decisions: list[ChooseState], actions: Mapping[str, ActionRole]
+) -> dict[str, LineRole]:
     """Those that settle a side wager, and those that nothing pays but an action which ends the round."""
     ends = {ActionRole.SURRENDER, ActionRole.FOLD, ActionRole.EVEN_MONEY}
     role_of_ending = {
@@ -113,7 +124,7 @@ def _lines_by_shape(table: Table, decisions: list[Decision], actions: Mapping[st
     }
     paid_by: dict[str, set[LineRole | None]] = defaultdict(set)
     for number, state in enumerate(table.states):
-        if isinstance(state, Ending):
+        if isinstance(state, TerminalState):
             for line in _lines(table, state):
                 paid_by[line].add(role_of_ending.get(number))
     roles = {line: role for line, payers in paid_by.items() if len(payers) == 1 and (role := payers.pop())}
@@ -122,5 +133,5 @@ def _lines_by_shape(table: Table, decisions: list[Decision], actions: Mapping[st
     return roles
 
 
-def _lines(table: Table, ending: Ending) -> list[str]:
+def _lines(table: StateTable, ending: TerminalState) -> list[str]:
     return [line for pay in ending.settlements for line, _ in table.pays[pay].parts]

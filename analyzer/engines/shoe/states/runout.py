@@ -17,16 +17,16 @@ from numpy.typing import NDArray
 
 from analyzer.engines.shoe.states.cursor import NO_STATE, Cursor, Transition
 from analyzer.engines.shoe.states.states import (
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
-    Look,
-    Outcome,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
     Pools,
-    Splitting,
-    Table,
+    SplitState,
+    StateTable,
+    TerminalState,
     open_states,
 )
 from analyzer.engines.shoe.states.usage import by_cards_used
@@ -48,7 +48,7 @@ class CardsNeeded(NamedTuple):
     worth: Integers  # by kind of card and measure
 
 
-def cards_needed(table: Table) -> CardsNeeded:
+def cards_needed(table: StateTable) -> CardsNeeded:
     # A joker has no pips, but it is still a card.
     worth = np.minimum.outer([max(card.value, 1) for card in table.kinds.cards], _CAPS)
     # `own` and `before_last` side by side, since most states treat them alike.
@@ -56,16 +56,16 @@ def cards_needed(table: Table) -> CardsNeeded:
     own, before_last, dealt = both[:, 0], both[:, 1], worth[:, None]
     for number, state in enumerate(table.states):
         match state:
-            case Draw(turned=False) | Hide():
+            case DealState(turned=False) | DealDownState():
                 np.maximum.reduce(both.take(state.next, axis=0) + dealt, initial=0, out=both[number])
-            case Draw() | Look() | Decision() | Fork():
+            case DealState() | PeekState() | ChooseState() | HandsState():
                 np.maximum.reduce(both.take(state.next, axis=0), out=both[number])
-            case Splitting():
+            case SplitState():
                 np.maximum.reduce(both.take(state.next, axis=0), out=both[number])
                 before_last[number] += (state.most - 1) * own[number] + (state.most - 2) * worth[state.kinds[0]]
-            case Ending():
+            case TerminalState():
                 before_last[number] = before_last[state.house]
-            case Outcome():
+            case OutcomeState():
                 pass
             case _:
                 assert_never(state)
@@ -73,10 +73,10 @@ def cards_needed(table: Table) -> CardsNeeded:
 
 
 def _deals(state: object) -> bool:
-    return isinstance(state, Hide) or (isinstance(state, Draw) and not state.turned)
+    return isinstance(state, DealDownState) or (isinstance(state, DealState) and not state.turned)
 
 
-def surely_enough(table: Table, needs: CardsNeeded, shoes: Integers) -> NDArray[np.bool_]:
+def surely_enough(table: StateTable, needs: CardsNeeded, shoes: Integers) -> NDArray[np.bool_]:
     """For each shoe, True if it plainly holds a whole round of one hand. False calls for the search."""
     return np.asarray((shoes @ needs.worth > needs.before_last[table.root]).any(axis=-1))
 
@@ -165,14 +165,14 @@ def find_run_out(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int]) -> R
         return RunOut([], cursor)
     if (counts @ needs.worth > most_held(cursor, needs, counts)).any():
         return None
-    if cursor.table.pools.fine:
+    if cursor.table.pools.suited:
         cursor = by_cards_used(cursor)
     return _Search(cursor, needs, counts).run_out(_Line(cursor))
 
 
 def find_run_out_of_remainder(cursor: Cursor, needs: CardsNeeded, counts: Sequence[int], size: int) -> RunOut | None:
     """As `find_run_out`, for any `size` cards of the shoe."""
-    if cursor.table.pools.fine:
+    if cursor.table.pools.suited:
         cursor = by_cards_used(cursor)
     return _Search(cursor, needs, [min(copies, size) for copies in counts]).run_out(_Line(cursor), size)
 
@@ -232,7 +232,7 @@ class _Search:
         elif not line.in_house:
             group = self.table.states[cursor.group]
             resplits, pair_card = 0, 0 * worth[0]
-            if isinstance(group, Splitting):
+            if isinstance(group, SplitState):
                 most_hands = min(group.most, sum(self.counts[kind] for kind in group.kinds) + self._pair_cards_out)
                 resplits, pair_card = most_hands - cursor.hands, worth[group.kinds[0]]
             if later := len(cursor.waiting) + resplits:
@@ -250,7 +250,7 @@ class _Search:
         return self._open[ending]
 
     def _following(self, line: _Line) -> Iterator[tuple[_Line, Transition | None]]:
-        if isinstance(line.cursor.now, Ending):
+        if isinstance(line.cursor.now, TerminalState):
             yield from ((following, None) for following in self._end_hand(line))
             return
         for transition in line.cursor.transitions():

@@ -16,7 +16,7 @@ from analyzer.engines.shoe.states.runout import (
     find_run_out_of_remainder,
     most_held,
 )
-from analyzer.engines.shoe.states.states import Draw, Hide, Splitting
+from analyzer.engines.shoe.states.states import DealDownState, DealState, SplitState
 from analyzer.rules.roles import PLAYER
 from analyzer.support.errors import RunOutError, counted
 
@@ -98,7 +98,7 @@ def _line(start: Cursor, run_out: RunOut, showing: Seats) -> str:
     if down := len(run_out.end.face_down):
         parts.append(f"{counted(down, 'card')} face down")
     due = run_out.end.now
-    seat = due.seat if isinstance(due, Draw | Hide) else run_out.end.face_down[0].seat
+    seat = due.seat if isinstance(due, DealState | DealDownState) else run_out.end.face_down[0].seat
     if not parts:
         return f"There is no card for the {seat}."
     return f"On this line there is no next card for the {seat}: {'; '.join(parts)}."
@@ -125,7 +125,7 @@ def _dealt(start: Cursor, run_out: RunOut, showing: Seats) -> tuple[list[_Hand],
             seats.setdefault(transition.seat, []).append(cards[transition.edge])
         elif transition.action:
             hand.actions.append(transition.action)
-        elif transition.to.group != cursor.group and isinstance(cursor.now, Splitting):
+        elif transition.to.group != cursor.group and isinstance(cursor.now, SplitState):
             hands.append(_Hand([hand.cards.pop()] if hand.cards else [], []))
         elif transition.to.group != cursor.group:
             hands += [_Hand([], []) for _ in transition.to.waiting]

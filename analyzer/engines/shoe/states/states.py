@@ -29,7 +29,7 @@ LATER_HANDS = 3
 Holdings = frozenset[tuple[int, ...]]
 
 
-class Draw(NamedTuple):
+class DealState(NamedTuple):
     """A card is shown: dealt face up, or `turned` over. `next` has a state for each kind of card."""
 
     seat: str
@@ -37,14 +37,14 @@ class Draw(NamedTuple):
     next: tuple[int, ...]
 
 
-class Hide(NamedTuple):
+class DealDownState(NamedTuple):
     """A card is dealt face down."""
 
     seat: str
     next: tuple[int]
 
 
-class Look(NamedTuple):
+class PeekState(NamedTuple):
     """A peek. `next` is the state where the cards are one of `finds`, then the state where they are not."""
 
     sought: str
@@ -55,7 +55,7 @@ class Look(NamedTuple):
     next: tuple[int, int]
 
 
-class Decision(NamedTuple):
+class ChooseState(NamedTuple):
     """The player's choice. An offer's actions are to decline and to accept, in that order."""
 
     situation: Situation
@@ -72,14 +72,14 @@ class Decision(NamedTuple):
     cards: int | None = None
 
 
-class Fork(NamedTuple):
+class HandsState(NamedTuple):
     """Up to `most` hands start here."""
 
     most: int
     next: tuple[int]
 
 
-class Splitting(NamedTuple):
+class SplitState(NamedTuple):
     """A pair is split. `next` is the first hand, the second, the EXTRA_HAND ending, and then a hand for each kind."""
 
     #: The kinds of card that are split again.
@@ -99,7 +99,7 @@ class Splitting(NamedTuple):
         return self.next[LATER_HANDS + self.kinds.index(kind)]
 
 
-class Ending(NamedTuple):
+class TerminalState(NamedTuple):
     """The player is done. The house plays from state `house`, and `pays` maps its outcomes to settlements."""
 
     house: int
@@ -111,7 +111,7 @@ class Ending(NamedTuple):
         return {pay for _, pay in self.pays} - {VOID}
 
 
-class Outcome(NamedTuple):
+class OutcomeState(NamedTuple):
     """The house is done."""
 
     name: str
@@ -119,7 +119,7 @@ class Outcome(NamedTuple):
     next: tuple[int, ...] = ()
 
 
-State = Draw | Hide | Look | Decision | Fork | Splitting | Ending | Outcome
+State = DealState | DealDownState | PeekState | ChooseState | HandsState | SplitState | TerminalState | OutcomeState
 
 #: The outcome of a house that does not play, and that of one whose card contradicts a peek.
 NO_PLAY, CONTRADICTED = 0, 1
@@ -143,7 +143,7 @@ class Pools(NamedTuple):
     of_kind: tuple[int, ...]
     members: tuple[tuple[int, ...], ...]
     #: The states from which a card may yet be told from another of its pool.
-    fine: frozenset[int] = frozenset()
+    suited: frozenset[int] = frozenset()
 
     @classmethod
     def apart(cls, kinds: int) -> "Pools":
@@ -160,7 +160,7 @@ class Pools(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class StateTable:
     """The states of one bet. `pays` lists its settlements, which endings refer to by place."""
 
     kinds: Partition
@@ -174,24 +174,24 @@ class Table:
 
     @property
     def has_decisions(self) -> bool:
-        return any(isinstance(state, Decision) for state in self.states)
+        return any(isinstance(state, ChooseState) for state in self.states)
 
-    def ending(self, state: int) -> Ending:
+    def ending(self, state: int) -> TerminalState:
         ending = self.states[state]
-        assert isinstance(ending, Ending)
+        assert isinstance(ending, TerminalState)
         return ending
 
-    def decision(self, state: int) -> Decision:
+    def decision(self, state: int) -> ChooseState:
         decision = self.states[state]
-        assert isinstance(decision, Decision)
+        assert isinstance(decision, ChooseState)
         return decision
 
-    def splitting(self, state: int) -> Splitting:
+    def splitting(self, state: int) -> SplitState:
         splitting = self.states[state]
-        assert isinstance(splitting, Splitting)
+        assert isinstance(splitting, SplitState)
         return splitting
 
-    def pair_pool(self, state: Splitting) -> int:
+    def pair_pool(self, state: SplitState) -> int:
         return self.pools.of_kind[state.kinds[0]]
 
     def below(self, *starts: int) -> set[int]:
@@ -204,7 +204,7 @@ class Table:
         return found
 
 
-def known_result(table: Table, state: int, results: Mapping[int, T], memo: dict[int, T | None]) -> T | None:
+def known_result(table: StateTable, state: int, results: Mapping[int, T], memo: dict[int, T | None]) -> T | None:
     """The result that every outcome below a state of the house shares, or None while cards still matter."""
     if state in results:
         return results[state]
@@ -214,7 +214,7 @@ def known_result(table: Table, state: int, results: Mapping[int, T], memo: dict[
     return memo[state]
 
 
-def open_states(table: Table, house: int, results: Mapping[int, T]) -> frozenset[int]:
+def open_states(table: StateTable, house: int, results: Mapping[int, T]) -> frozenset[int]:
     """The states of the house's play at which its result is not yet known."""
     memo: dict[int, T | None] = {}
     known_result(table, house, results, memo)

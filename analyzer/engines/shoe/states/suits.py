@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from analyzer.cards.card import Card
-from analyzer.engines.shoe.states.states import Table
+from analyzer.engines.shoe.states.states import StateTable
 from analyzer.support.errors import HandError
 
 
@@ -14,7 +14,7 @@ class Suits:
     That serves where any suit would do, and for the other cards of a split pair.
     """
 
-    def __init__(self, table: Table, counts: Sequence[int], given: Iterable[Card]) -> None:
+    def __init__(self, table: StateTable, counts: Sequence[int], given: Iterable[Card]) -> None:
         self._table, self._left, self._used = table, list(counts), Counter[str]()
         for card in given:
             if len(kinds := table.kinds.matching(card)) == 1:

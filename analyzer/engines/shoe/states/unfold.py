@@ -21,18 +21,18 @@ from analyzer.engines.shoe.states.states import (
     EXTRA_HAND,
     NO_PLAY,
     VOID,
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
     Holdings,
-    Look,
-    Outcome,
+    OutcomeState,
+    PeekState,
     Pools,
-    Splitting,
+    SplitState,
     State,
-    Table,
+    StateTable,
+    TerminalState,
     after_turning,
     all_but,
 )
@@ -93,11 +93,11 @@ def _turned(context: Context, kind: int) -> Context | None:
     return context._replace(peeked=None if () in others else (seat, others))
 
 
-def unfold(bet: Bet) -> Table:
+def unfold(bet: Bet) -> StateTable:
     return run_unfolding(bet, Unfolding)[1]
 
 
-def run_unfolding(bet: Bet, of_class: type[U]) -> tuple[U, Table]:
+def run_unfolding(bet: Bet, of_class: type[U]) -> tuple[U, StateTable]:
     unfolding, root = _within_the_shoe(lambda limits: of_class(bet, limits), CopyLimits(bet.partition, bet.decks))
 
     def trial(finer: Partition, spelling: Spelling) -> Trial:
@@ -143,7 +143,7 @@ class Unfolding:
         self.reads = Reads(bet.kinds.key if isinstance(bet.kinds, OwnKinds) else None)
         self.cards: Sequence[Card] = self.kinds.cards
         self.ask: Callable[..., Any] = operator.call
-        if bet.has_foreign_rules:
+        if bet.has_user_rules:
             self.ask = self.reads.during
             self.cards = [
                 StandIn.of(self.kinds, kind, self.reads, spelling or Spelling(), bet.partition)
@@ -166,8 +166,8 @@ class Unfolding:
         self.action_names: dict[str, None] = {}
         self.seat_names: dict[str, None] = {}
         self.outcomes_below: dict[int, frozenset[int]] = {}
-        self.add(Outcome("no play", -1))
-        self.add(Outcome("contradicts the peek", -2))
+        self.add(OutcomeState("no play", -1))
+        self.add(OutcomeState("contradicts the peek", -2))
 
     def work_done(self) -> int:
         return self.branches.done + self.settlements.done
@@ -180,17 +180,19 @@ class Unfolding:
             root = self.visit(Showdown(self.bet.start, lambda pay: pay), Context())
         return root
 
-    def table(self, root: int) -> Table:
+    def table(self, root: int) -> StateTable:
         table = self.table_from(root)
         roles = find_roles(table, self.action_names, self.seat_names, self.bet.paytable)
         return replace(table, pools=find_pools(table), roles=roles, most_copies=self.limits.most)
 
-    def table_from(self, root: int) -> Table:
-        return Table(self.kinds, self.states, root, self.pays, Pools.apart(len(self.kinds)))
+    def table_from(self, root: int) -> StateTable:
+        return StateTable(self.kinds, self.states, root, self.pays, Pools.apart(len(self.kinds)))
 
     def _is_pure_chance(self, root: int) -> bool:
         states = (self.states[state] for state in self.table_from(root).below(root))
-        return not self.outcomes and all(isinstance(state, Draw | Hide | Ending) for state in states)
+        return not self.outcomes and all(
+            isinstance(state, DealState | DealDownState | TerminalState) for state in states
+        )
 
     def add(self, state: State) -> int:
         number = self.numbers.setdefault((type(state), state), len(self.states))
@@ -230,7 +232,7 @@ class Unfolding:
             return self.turn(step, context)
         if isinstance(step, DealDown):
             after = context._replace(face_down=(*context.face_down, step.seat))
-            return self.add(Hide(self.seat(step), (self.visit(step.then, after),)))
+            return self.add(DealDownState(self.seat(step), (self.visit(step.then, after),)))
         return self.outcome(step, context) if context.in_house else self.follow_player(step, context)
 
     def follow_player(self, step: Hashable, context: Context) -> int:
@@ -249,7 +251,7 @@ class Unfolding:
             case Hands():
                 if not isinstance(step.most, Integral) or step.most < 1:
                     raise self.fault(step, "must allow a whole number of hands, 1 or more")
-                return self.add(Fork(int(step.most), (self.visit(step.each, context),)))
+                return self.add(HandsState(int(step.most), (self.visit(step.each, context),)))
             case Split():
                 return self.split(step, context)
         raise self.fault(step, _NOT_A_STEP)
@@ -290,7 +292,7 @@ class Unfolding:
             others = (state for state in after if context.in_house and state not in (_NO_CARD_LEFT, CONTRADICTED))
             never = next(others, self.contradiction(context))
             after = [never if state == _NO_CARD_LEFT else state for state in after]
-        return self.add(Draw(self.seat(step), isinstance(step, Turn), tuple(after)))
+        return self.add(DealState(self.seat(step), isinstance(step, Turn), tuple(after)))
 
     def foresee(self, step: Step, branches: list[int], settlements: list[int], cards_left: int) -> None:
         if self.branches.is_hopeless(branches, cards_left):
@@ -327,7 +329,7 @@ class Unfolding:
         others = all_but(finds, len(self.kinds), cards)
         found = self.visit(step.found, context._replace(peeked=(step.seat, finds)))
         otherwise = self.visit(step.otherwise, context._replace(peeked=(step.seat, others)))
-        return self.add(Look(step.sought, self.seat(step), cards, finds, (found, otherwise)))
+        return self.add(PeekState(step.sought, self.seat(step), cards, finds, (found, otherwise)))
 
     def named(self, card: Card) -> Card:
         """A card that a step names, which may be one that the rules were dealt."""
@@ -355,11 +357,11 @@ class Unfolding:
         judges, like = branches, None
         if step.like is not None:
             like = self.visit(step.like, context)
-            if not isinstance(ordinary := self.states[like], Decision):
+            if not isinstance(ordinary := self.states[like], ChooseState):
                 raise self.fault(step, "is like something that is no choice. Give like= a Choose")
             judges = branches | dict(zip(ordinary.actions, ordinary.judged_by, strict=True))
         judged_by = tuple(judges[name] for name in branches)
-        decision = Decision(
+        decision = ChooseState(
             situation=self.situation(step),
             actions=tuple(branches),
             moves=tuple(map(str, step.moves)),
@@ -374,9 +376,9 @@ class Unfolding:
         branches = (self.visit(step.decline, context), self.visit(step.accept, context))
         names = (DECLINE, self.action(step.name))
         wager = None if step.wager is None else self.visit(step.wager, context)
-        if wager is not None and not isinstance(self.states[wager], Ending):
+        if wager is not None and not isinstance(self.states[wager], TerminalState):
             raise self.fault(step, "has a wager that is not settled by the house's play. Give wager= a Showdown")
-        decision = Decision(
+        decision = ChooseState(
             situation=self.situation(step),
             actions=names,
             moves=names,
@@ -395,7 +397,7 @@ class Unfolding:
             alike = [[each] for each in self.kinds.deck.copies if each.value == card.value]
             kinds = tuple(sorted(kind for (kind,) in self.holdings(step, alike)))
             later = [self.ask(step.again, self.cards[kind]) for kind in kinds]
-        elif step.most != 2 and self.bet.has_foreign_rules and not isinstance(step.card, StandIn):
+        elif step.most != 2 and self.bet.has_user_rules and not isinstance(step.card, StandIn):
             self.holdings(step, [[card]])
         starts = [step.first, step.other, *later]
         is_dealt = kinds and all(isinstance(start, Deal) for start in starts)
@@ -404,7 +406,7 @@ class Unfolding:
         hands = [self.visit(start, context) for start in starts]
         after = (*hands[:2], self.fixed_ending(EXTRA_HAND, context), *hands[2:])
         pair = first + second if len(first) == len(second) == 1 else ()
-        return self.add(Splitting(kinds, int(step.most), after, pair))
+        return self.add(SplitState(kinds, int(step.most), after, pair))
 
     def showdown(self, step: Showdown, context: Context) -> int:
         house = self.visit(step.house, self.in_house(context))
@@ -421,7 +423,7 @@ class Unfolding:
             except Exception:
                 self.line += [self.kind_of[kind] for kind in cards_on_every_line(self.states, house, outcome)]
                 raise
-        ending = Ending(house, tuple(pays.items()))
+        ending = TerminalState(house, tuple(pays.items()))
         if len(ending.settlements) == 1:
             return self.fixed_ending(ending.settlements.pop(), context)
         return self.add(ending)
@@ -431,15 +433,15 @@ class Unfolding:
 
     def fixed_ending(self, pay: int, context: Context) -> int:
         if context.peeked is None:
-            return self.add(Ending(NO_PLAY, ((NO_PLAY, pay),)))
-        return self.add(Ending(self.confirm_peek(NO_PLAY, context), ((NO_PLAY, pay), (CONTRADICTED, VOID))))
+            return self.add(TerminalState(NO_PLAY, ((NO_PLAY, pay),)))
+        return self.add(TerminalState(self.confirm_peek(NO_PLAY, context), ((NO_PLAY, pay), (CONTRADICTED, VOID))))
 
     def outcome(self, outcome: Hashable, context: Context) -> int:
         if isinstance(outcome, Step) and not isinstance(outcome, Pay):
             raise self.fault(outcome, "is in the house's play, which may only deal and turn cards")
         if context != Context(in_house=True):
             return self.confirm_peek(self.visit(outcome, Context(in_house=True)), context)
-        state = self.add(Outcome(str(outcome), len(self.outcomes)))
+        state = self.add(OutcomeState(str(outcome), len(self.outcomes)))
         self.outcomes[state] = outcome
         return state
 
@@ -449,7 +451,7 @@ class Unfolding:
             return outcome
         turned = (_turned(context, kind) for kind in range(len(self.kinds)))
         after = tuple(CONTRADICTED if then is None else self.confirm_peek(outcome, then) for then in turned)
-        return self.add(Draw(str(context.peeked[0]), True, after))
+        return self.add(DealState(str(context.peeked[0]), True, after))
 
     def contradiction(self, context: Context) -> int:
         return CONTRADICTED if context.in_house else self.fixed_ending(VOID, Context())

@@ -7,16 +7,16 @@ from typing import Any, assert_never
 
 from analyzer.engines.shoe.states.cursor import NO_STATE, Cursor
 from analyzer.engines.shoe.states.states import (
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
-    Look,
-    Outcome,
-    Splitting,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
     State,
-    Table,
+    StateTable,
+    TerminalState,
 )
 
 
@@ -31,7 +31,7 @@ def by_cards_used(cursor: Cursor) -> Cursor:
 
 
 @lru_cache(maxsize=2)
-def _merged(table: Table) -> tuple[Table, list[int]]:
+def _merged(table: StateTable) -> tuple[StateTable, list[int]]:
     """States keep their numbers, and each leads only to the first of those that are alike."""
     states: list[State] = []
     first_alike: list[int] = []
@@ -45,14 +45,14 @@ def _merged(table: Table) -> tuple[Table, list[int]]:
 
 def _use_of_cards(state: State) -> Hashable:
     match state:
-        case Decision():
+        case ChooseState():
             return state.actions, state.next
-        case Splitting():
+        case SplitState():
             return state.kinds, state.most, state.next
-        case Ending():
+        case TerminalState():
             paid = [pay for _, pay in state.pays]
             return state.house, tuple(map(paid.index, paid))
-        case Draw() | Hide() | Look() | Fork() | Outcome():
+        case DealState() | DealDownState() | PeekState() | HandsState() | OutcomeState():
             return state
         case _:
             assert_never(state)

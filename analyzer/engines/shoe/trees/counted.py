@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.engines.shoe.counts.given import GivenCount
-from analyzer.engines.shoe.dealer_outcomes import Final
+from analyzer.engines.shoe.dealer_outcomes import DealerOutcome
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.polynomial import Terms
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.shortage import check_any_remainder_lasts
 from analyzer.engines.shoe.states.states import VOID
-from analyzer.engines.shoe.trees.derivation import Place, WinsAndLosses, Working
+from analyzer.engines.shoe.trees.derivation import Derivation, Place, WinsAndLosses
 from analyzer.engines.trees import Branch, Chance
 from analyzer.rules.game import Game
 from analyzer.support.arrays import Integers
@@ -21,12 +21,12 @@ from analyzer.support.limits import MOST_BRANCHES_BY_COUNT
 from analyzer.support.numbers import Number
 
 
-class CountedWorking(Working):
+class CountedDerivation(Derivation):
     """Each chance is the starting shoe's, times what the count makes of it."""
 
     def __init__(self, game: Game, evaluation: Evaluation, given: GivenCount) -> None:
         super().__init__(game, evaluation)
-        self._given, self._without_count = given, Working(game, evaluation, MOST_BRANCHES_BY_COUNT)
+        self._given, self._without_count = given, Derivation(game, evaluation, MOST_BRANCHES_BY_COUNT)
 
     def sketch(self, start: Branch, place: Place, depth: int) -> Branch:
         return self._without_count.sketch(start, self._played(place), depth)
@@ -50,15 +50,18 @@ class CountedWorking(Working):
         """By pool: the cards dealt since the count was taken."""
         return np.asarray(self._given.hidden - place.left.counts)
 
-    def _mass(self, place: Place) -> Fraction:
-        return self._given.mass(self._further(place), place.cursor.ruled_out)
+    def _reach_probability(self, place: Place) -> Fraction:
+        return self._given.reach_probability(self._further(place), place.cursor.ruled_out)
 
     def _node_value(self, place: Place) -> Fraction:
-        shown = place.evaluation.graph.pooled(place.trail.gone) - self._further(place)
-        return self._given.value_after(place.evaluation, place.node, shown, self._mass(place))
+        shown = place.evaluation.graph.pooled(place.trail.removed) - self._further(place)
+        return self._given.value_after(place.evaluation, place.node, shown, self._reach_probability(place))
 
     def _adjusted(self, chance: Chance, before: Place, after: Place) -> Chance:
-        by_count, by_shoe = self._mass(after) / self._mass(before), after.mass / before.mass
+        by_count, by_shoe = (
+            self._reach_probability(after) / self._reach_probability(before),
+            after.reach_probability / before.reach_probability,
+        )
         return chance._replace(by_count=by_count / by_shoe)
 
     def _lasts(self, place: Place, cursor: Cursor) -> bool:
@@ -69,7 +72,7 @@ class CountedWorking(Working):
             return False
         return True
 
-    def _final_chances(self, place: Place, finals: Mapping[int, Final]) -> dict[Final, Number]:
+    def _final_chances(self, place: Place, finals: Mapping[int, DealerOutcome]) -> dict[DealerOutcome, Number]:
         terms, classes = self._finals.terms(place.state, finals)
         further = self._further(place)
         cards = terms.cards + further.astype(np.uint8)
@@ -77,7 +80,7 @@ class CountedWorking(Working):
             self._given.mean(Terms(cards[terms.class_of == at], terms.orders[terms.class_of == at]))
             for at in range(1, len(classes))
         ]
-        weights.insert(0, self._given.mass(further, frozenset()) - sum(weights))
+        weights.insert(0, self._given.reach_probability(further, frozenset()) - sum(weights))
         possible = {final: weight for final, weight in zip(classes, weights, strict=True) if final.pay != VOID}
         total = sum(possible.values())
         return {final: self._given.number(weight / total) for final, weight in possible.items() if weight}

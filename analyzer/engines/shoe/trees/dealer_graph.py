@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats, format_cards
-from analyzer.engines.shoe.states.states import Draw, Hide, Table
+from analyzer.engines.shoe.states.states import DealDownState, DealState, StateTable
 from analyzer.engines.shoe.trees.dealer_flow import Flow, card_of_pool
 from analyzer.rules.conventions import FinalName
 from analyzer.rules.game import Game, conventions_of
@@ -40,11 +40,11 @@ class Played(NamedTuple):
 
 
 def steps_of(
-    game: Game, table: Table, finals: Mapping[int, FinalName], starts: Sequence[Played]
+    game: Game, table: StateTable, finals: Mapping[int, FinalName], starts: Sequence[Played]
 ) -> tuple[HouseStep, ...]:
     def node(state: int) -> Node:
         """A card that is dealt face down changes nothing yet."""
-        if isinstance(table.states[state], Hide):
+        if isinstance(table.states[state], DealDownState):
             return node(table.states[state].next[0])
         return finals[state].name if state in finals else state
 
@@ -52,7 +52,7 @@ def steps_of(
     total = sum(each.weight for each in starts)
     for each in starts:
         for state, chance in each.flow.reached.items():
-            if not isinstance(table.states[state], Hide):
+            if not isinstance(table.states[state], DealDownState):
                 reached[node(state)] += chance * each.weight / total
         for edge, chance in each.flow.drawn.items():
             drawn[edge] += chance * each.weight / total
@@ -65,7 +65,7 @@ def steps_of(
     held, steps = {node(each.start): each.cards for each in reversed(starts)}, []
     for state in playing:
         draw, onward = table.states[state], dict[int, tuple[tuple[Card, ...], Fraction]]()
-        assert isinstance(draw, Draw)
+        assert isinstance(draw, DealState)
         for pool in (pool for pool in range(len(table.pools.members)) if (state, pool) in drawn):
             card, following = card_of_pool(table, pool), node(draw.next[table.pools.members[pool][0]])
             cards, chance = onward.get(places[following], ((), Fraction(0)))

@@ -13,23 +13,23 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.engines.shoe.advice import mass_at
-from analyzer.engines.shoe.arithmetic import Weigher
-from analyzer.engines.shoe.dealer_outcomes import Final, Finals
+from analyzer.engines.shoe.advice import reach_probability_at
+from analyzer.engines.shoe.arithmetic import Arithmetic
+from analyzer.engines.shoe.dealer_outcomes import DealerOutcome, DealerOutcomes
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
 from analyzer.engines.shoe.states.runout import find_run_out
 from analyzer.engines.shoe.states.states import (
     VOID,
-    Decision,
-    Draw,
-    Ending,
-    Fork,
-    Hide,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
     Holdings,
-    Look,
-    Outcome,
-    Splitting,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    TerminalState,
 )
 from analyzer.engines.trees import ACTION, CARD, PART, PEEK, Branch, Chance
 from analyzer.rules.game import Game, conventions_of
@@ -47,7 +47,7 @@ class Place(NamedTuple):
     evaluation: Evaluation
     trail: Trail
     #: Once the house is playing: its final hands, by outcome.
-    finals: Mapping[int, Final] | None = None
+    finals: Mapping[int, DealerOutcome] | None = None
     #: The kinds of a split's other cards, where the evaluation's shoe lacks them and the trail does not count them.
     aside: tuple[int, ...] = ()
 
@@ -60,20 +60,20 @@ class Place(NamedTuple):
         return self.cursor.state
 
     @property
-    def left(self) -> Weigher:
-        weigher = self.evaluation.weigher
-        if weigher.infinite:
-            return weigher
-        by_kind = weigher.by_kind - self.trail.gone - np.bincount(self.aside, minlength=len(weigher.by_kind))
-        return weigher.less(self.evaluation.graph.pooled(self.trail.gone))._replace(by_kind=by_kind)
+    def left(self) -> Arithmetic:
+        arithmetic = self.evaluation.arithmetic
+        if arithmetic.infinite:
+            return arithmetic
+        by_kind = arithmetic.by_kind - self.trail.removed - np.bincount(self.aside, minlength=len(arithmetic.by_kind))
+        return arithmetic.less(self.evaluation.graph.pooled(self.trail.removed))._replace(by_kind=by_kind)
 
     @property
     def node(self) -> int:
-        return self.evaluation.graph.find(self.state, self.trail.gone, self.aside)
+        return self.evaluation.graph.find(self.state, self.trail.removed, self.aside)
 
     @property
-    def mass(self) -> Fraction:
-        return mass_at(self.evaluation, self.trail, self.cursor.ruled_out)
+    def reach_probability(self) -> Fraction:
+        return reach_probability_at(self.evaluation, self.trail, self.cursor.ruled_out)
 
     def follow(self, edge: int = 0) -> "Place":
         return self._replace(trail=self.trail.follow(edge))
@@ -96,15 +96,15 @@ class WinsAndLosses(NamedTuple):
     lost: Number
 
 
-class Working:
+class Derivation:
     def __init__(self, game: Game, evaluation: Evaluation, most_branches: int = MOST_BRANCHES) -> None:
         self._most_branches = most_branches
         self._conventions, self._model, self._table = conventions_of(game), evaluation.model, evaluation.graph.table
-        self._finals, self._nets_in_floats = Finals(evaluation.model), list(map(float, evaluation.model.nets))
-        self._results: dict[tuple[int, tuple[Final, ...]], frozenset[int]] = {}
+        self._finals, self._nets_in_floats = DealerOutcomes(evaluation.model), list(map(float, evaluation.model.nets))
+        self._results: dict[tuple[int, tuple[DealerOutcome, ...]], frozenset[int]] = {}
         self._split_shoes: dict[tuple[Evaluation, int], Evaluation] = {}
         self._branches_left = 0
-        self._is_by_values = self._model.bet.kinds is Kinds.VALUES or bool(self._table.pools.fine)
+        self._is_by_values = self._model.bet.kinds is Kinds.VALUES or bool(self._table.pools.suited)
 
     def tree(self, start: Branch, place: Place, depth: int) -> Branch:
         """`start` with its branches, down to `depth` cards."""
@@ -119,13 +119,13 @@ class Working:
         """Go on to the next card, choice or peek, or to the end."""
         while self._settlement(place) is None:
             match state := place.cursor.now:
-                case Ending():
+                case TerminalState():
                     place = place.follow()._replace(
                         finals=self._finals.named(place.cursor, partial(self._lasts, place))
                     )
-                case Hide() | Fork():
+                case DealDownState() | HandsState():
                     place = place.follow()
-                case Draw() | Look() | Decision() | Splitting() | Outcome():
+                case DealState() | PeekState() | ChooseState() | SplitState() | OutcomeState():
                     break
                 case _:
                     assert_never(state)
@@ -134,15 +134,15 @@ class Working:
     def value(self, place: Place) -> Number:
         if place.finals is not None and self._settlement(place) is None:
             hands = self._final_chances(place, place.finals).items()
-            nets = self._model.nets if place.evaluation.weigher.exact else self._nets_in_floats
+            nets = self._model.nets if place.evaluation.arithmetic.exact else self._nets_in_floats
             value: Number = sum(chance * nets[final.pay] for final, chance in hands)
             return value
         if (pay := self._settlement(place)) is not None:
-            return place.evaluation.weigher.number(self._model.nets[pay])
+            return place.evaluation.arithmetic.number(self._model.nets[pay])
         return self._node_value(place)
 
     def wins_and_losses(self, place: Place) -> WinsAndLosses:
-        hands, nets = place.evaluation.settlements(place.node, place.mass), place.evaluation.model.nets
+        hands, nets = place.evaluation.settlements(place.node, place.reach_probability), place.evaluation.model.nets
         return WinsAndLosses(hands @ [max(net, 0) for net in nets], hands @ [max(-net, 0) for net in nets])
 
     def final_hands(self, place: Place) -> tuple[FinalHand, ...]:
@@ -159,7 +159,7 @@ class Working:
     def choices(self, place: Place) -> Iterator[tuple[tuple[str, ...], Place]]:
         """Each run of actions that comes before the next card, and where it ends."""
         state = place.cursor.now
-        if place.finals is not None or not isinstance(state, Decision):
+        if place.finals is not None or not isinstance(state, ChooseState):
             yield (), place
             return
         for edge, action in enumerate(state.actions):
@@ -172,9 +172,9 @@ class Working:
     # A count changes these four.
 
     def _node_value(self, place: Place) -> Number:
-        return place.evaluation.value(place.node, place.mass)
+        return place.evaluation.value(place.node, place.reach_probability)
 
-    def _final_chances(self, place: Place, finals: Mapping[int, Final]) -> dict[Final, Number]:
+    def _final_chances(self, place: Place, finals: Mapping[int, DealerOutcome]) -> dict[DealerOutcome, Number]:
         return self._finals.chances(place.state, finals, place.left)
 
     def _adjusted(self, chance: Chance, before: Place, after: Place) -> Chance:
@@ -190,13 +190,15 @@ class Working:
         state = place.cursor.now
         if place.finals is not None:
             possible = self._possible(place.state, place.finals, tuple(place.finals.values()))
-        elif isinstance(state, Ending):
+        elif isinstance(state, TerminalState):
             possible = frozenset(state.settlements)
         else:
             return None
         return min(possible, default=VOID) if len(possible) <= 1 else None
 
-    def _possible(self, state: int, finals: Mapping[int, Final], key: tuple[Final, ...]) -> frozenset[int]:
+    def _possible(
+        self, state: int, finals: Mapping[int, DealerOutcome], key: tuple[DealerOutcome, ...]
+    ) -> frozenset[int]:
         if state in finals:
             return frozenset([finals[state].pay]) - {VOID}
         if (state, key) not in self._results:
@@ -212,17 +214,17 @@ class Working:
         if (pay := self._settlement(place)) is not None:
             return str(self._table.pays[pay])
         match state := place.cursor.now:
-            case Decision():
+            case ChooseState():
                 choice = place.evaluation.choices[place.node]
                 action = state.actions[choice]
                 return f"{action} {state.actions[1]}" if state.offer and choice == 0 else state.moves[choice]
-            case Look():
+            case PeekState():
                 return f"the {state.seat} peeks"
-            case Draw():
+            case DealState():
                 return f"a card to {state.seat}"
-            case Splitting():
+            case SplitState():
                 return f"a card to {PLAYER}"
-            case Hide() | Fork() | Ending() | Outcome():
+            case DealDownState() | HandsState() | TerminalState() | OutcomeState():
                 raise AssertionError("`arrive` goes past this state.")
             case _:
                 assert_never(state)
@@ -231,15 +233,15 @@ class Working:
         if self._settlement(place) is not None or (depth == 0 and not every_action):
             return ()
         match state := place.cursor.now:
-            case Decision():
+            case ChooseState():
                 branches = tuple(self._actions(place, state, depth, every_action))
-            case Look():
+            case PeekState():
                 branches = tuple(self._peek(place, state, depth, every_action))
-            case Splitting():
+            case SplitState():
                 branches = tuple(self._split(place, state, depth))
-            case Draw():
+            case DealState():
                 branches = tuple(self._cards(place, state, depth))
-            case Hide() | Fork() | Ending() | Outcome():
+            case DealDownState() | HandsState() | TerminalState() | OutcomeState():
                 raise AssertionError("`arrive` goes past this state.")
             case _:
                 assert_never(state)
@@ -249,7 +251,7 @@ class Working:
             raise StudyError(f"The tree has more than {most:,} branches. Give a smaller {argument('depth')}.")
         return branches
 
-    def _actions(self, place: Place, state: Decision, depth: int, every_action: bool) -> Iterator[Branch]:
+    def _actions(self, place: Place, state: ChooseState, depth: int, every_action: bool) -> Iterator[Branch]:
         chosen = place.evaluation.choices[place.node]
         for at, action in enumerate(state.actions):
             if state.wager is not None and at > chosen:  # What follows a wager that loses has been left unvalued.
@@ -269,7 +271,7 @@ class Working:
                 move="" if state.moves[at] == action else state.moves[at],
             )
 
-    def _peek(self, place: Place, state: Look, depth: int, every_action: bool) -> Iterator[Branch]:
+    def _peek(self, place: Place, state: PeekState, depth: int, every_action: bool) -> Iterator[Branch]:
         left = place.left
         size = int(left.by_kind.sum())
         among = size**state.cards if left.infinite else math.perm(size, state.cards)
@@ -281,7 +283,7 @@ class Working:
                 below = self._branches(after, depth, every_action)
                 yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance=chance, branches=below)
 
-    def _split(self, place: Place, state: Splitting, depth: int) -> Iterator[Branch]:
+    def _split(self, place: Place, state: SplitState, depth: int) -> Iterator[Branch]:
         pair = place.trail.cards.get(PLAYER, ())
         first, second = self._hand_of(place, state, pair, 0), self._hand_of(place, state, pair[::-1], 1)
         values = self.value(first), self.value(second)
@@ -293,7 +295,7 @@ class Working:
         if place.evaluation.graph.most_hands(place.evaluation.choices, place.node) > 2:
             yield Branch(PART, "resplits", "what splitting again adds", self.value(place) - sum(values))
 
-    def _hand_of(self, place: Place, state: Splitting, pair: tuple[Card, ...], hand: int) -> Place:
+    def _hand_of(self, place: Place, state: SplitState, pair: tuple[Card, ...], hand: int) -> Place:
         """One hand of a split, which holds the first of `pair`."""
         evaluation = place.evaluation
         trail = place.trail._replace(cards={**place.trail.cards, PLAYER: pair[:1]}).at(state.next[hand])
@@ -306,7 +308,7 @@ class Working:
             self._split_shoes[key] = evaluation.in_layer(key[1])
         return Place(self._split_shoes[key], trail.without(other), aside=(other,))
 
-    def _cards(self, place: Place, state: Draw, depth: int) -> Iterator[Branch]:
+    def _cards(self, place: Place, state: DealState, depth: int) -> Iterator[Branch]:
         groups: dict[object, tuple[str, Number, Chance, Place, dict[Card, int]]] = {}
         chances = {kind: self._adjusted(each, place, place.follow(kind)) for kind, each in _next_cards(place, state)}
         chances = {kind: chance for kind, chance in chances.items() if chance.value}
@@ -335,7 +337,7 @@ def _cards_label(cards: list[Card], possible: list[Card]) -> str:
     return format_cards(listed) if len(listed) <= _CARDS_LISTED else f"{len(cards)} other kinds"
 
 
-def _ways(left: Weigher, holdings: Holdings, without: int | None = None) -> int:
+def _ways(left: Arithmetic, holdings: Holdings, without: int | None = None) -> int:
     """In how many orders face-down cards can be one of these holdings, once a card of the kind `without` is gone."""
     counts, step = left.by_kind.tolist(), 0 if left.infinite else 1
     if without is not None:
@@ -346,7 +348,7 @@ def _ways(left: Weigher, holdings: Holdings, without: int | None = None) -> int:
     )
 
 
-def _next_cards(place: Place, state: Draw) -> Iterator[tuple[int, Chance]]:
+def _next_cards(place: Place, state: DealState) -> Iterator[tuple[int, Chance]]:
     """A face-down card that nobody has seen changes no chance. One that has been peeked at does."""
     left, peeked = place.left, place.cursor.peeked
     size, candidates = int(left.by_kind.sum()), _ways(left, peeked.holdings) if peeked else 0

@@ -7,7 +7,7 @@ import numpy as np
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.multisets import Digits, Keys
 from analyzer.engines.shoe.forward_pass import Splits
-from analyzer.engines.shoe.suited import FineNodes, Steps, Weights, chances_of_marks
+from analyzer.engines.shoe.suited import Steps, SuitedNodes, Weights, chances_of_suits_seen
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 
 #: Whole numbers are multiplied as floats, so many bits at a time.
@@ -25,32 +25,34 @@ class _Lines(NamedTuple):
 
 
 def marked_pairs(
-    fine: FineNodes, ways: list[tuple[Choices, Flags]], group: Splits, by_hands: Floats
+    suited: SuitedNodes, ways: list[tuple[Choices, Flags]], group: Splits, by_hands: Floats
 ) -> tuple[list[Indices], Weights]:
     """For each of the `ways` of playing, the nodes at which its hands forget their marks.
 
     And for each two of them all, what `by_hands` is for two kinds of hand.
     """
-    hands = fine.edges_of(group.nodes)
-    edge_of, hand_of = np.nonzero(np.concatenate([fine.graph.hands_of_edges(split) for split in group.nodes]))
+    hands = suited.edges_of(group.nodes)
+    edge_of, hand_of = np.nonzero(np.concatenate([suited.graph.hands_of_edges(split) for split in group.nodes]))
     hands, entries_by_way, lines_by_way, ends_by_way = hands.only(edge_of), list[Indices](), [], []
     for choices, is_played_so in ways:
-        some = fine.descend(hands.apart().only(is_played_so[hand_of] & (hand_of != splits.NO_HAND)), choices)
+        some = suited.descend(hands.apart().only(is_played_so[hand_of] & (hand_of != splits.NO_HAND)), choices)
         found, entry_of = np.unique(some.nodes, return_inverse=True)
         ends_by_way.append((sum(map(len, entries_by_way)) + entry_of) * splits.NO_HAND + hand_of[some.origins])
         entries_by_way.append(found)
         lines_by_way.append(some)
     entries, ends = np.concatenate(entries_by_way), np.concatenate(ends_by_way)
     lines = Steps(*map(np.concatenate, zip(*lines_by_way, strict=True)))
-    digits = Digits(2 * fine.marks.cards.max(axis=0).astype(np.int64))
-    after, before = (digits.keys(fine.marks.cards[marks]) for marks in (lines.marks, fine.known(group.nodes)))
+    digits = Digits(2 * suited.suits_seen.cards.max(axis=0).astype(np.int64))
+    after, before = (
+        digits.keys(suited.suits_seen.cards[suits_seen]) for suits_seen in (lines.suits_seen, suited.known(group.nodes))
+    )
     of_splits = []
     for at, known in enumerate(before):
         own = hands.origins[lines.origins] == at
         of_splits.append(_lines(known, after[own] - known, ends[own]))
 
     keys, places = np.unique(np.concatenate([each.together.ravel() for each in of_splits]), return_inverse=True)
-    chances, denominator = chances_of_marks(fine.graph.table.pools, fine.weigher, digits.cards(keys).T)
+    chances, denominator = chances_of_suits_seen(suited.graph.table.pools, suited.arithmetic, digits.cards(keys).T)
 
     def weigh(amounts: Floats) -> Floats:
         total, start = np.zeros((len(entries) * splits.NO_HAND,) * 2), 0
@@ -61,7 +63,7 @@ def marked_pairs(
         by_ends = total.reshape(len(entries), splits.NO_HAND, len(entries), splits.NO_HAND)
         return np.tensordot(by_ends, by_hands, axes=([1, 3], [0, 1]))
 
-    if not fine.weigher.exact:
+    if not suited.arithmetic.exact:
         return entries_by_way, Weights(weigh(chances))
     pieces = (
         weigh((chances >> shift & 2**_BITS - 1).astype(np.float64)).astype(np.int64).astype(object) << shift

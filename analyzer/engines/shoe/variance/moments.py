@@ -29,10 +29,10 @@ class Estimate(NamedTuple):
     standard_errors: dict[Fraction, float]
 
 
-class Spread:
+class Variance:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, self._graph = evaluation, evaluation.graph
-        self._unsplit, self._splits = evaluation.follower.follow(self._graph.root)
+        self._unsplit, self._splits = evaluation.forward_pass.follow(self._graph.root)
         #: Splits go by their places in `_splits`.
         self._every_split = range(len(self._splits))
         self._pairs: dict[int, Sums] = {}
@@ -54,7 +54,7 @@ class Spread:
     def cross_moment(self, amounts: NDArray[Any]) -> Number:
         """The expected sum of amount * amount over the pairs of hands in a round, given one by settlement."""
         if not self.splits:
-            return self._evaluation.weigher.number(0)
+            return self._evaluation.arithmetic.number(0)
         # An amount is the base's plus a gain, and hands that pay the base gain nothing.
         base = amounts[self._graph.base]
         gains = amounts - base
@@ -91,9 +91,9 @@ class Spread:
         base = self._graph.base
         pairs = self._all_pairs(once)
         hands = self._split_hands(once, lambda _: 1, lambda _: 1)
-        mass, hands[EXTRA_HAND] = hands[EXTRA_HAND], 0
+        reach_probability, hands[EXTRA_HAND] = hands[EXTRA_HAND], 0
         pairs[:, base] = hands - pairs.sum(axis=0) - pairs.sum(axis=1)
-        pairs[base, base] = mass - pairs.sum()
+        pairs[base, base] = reach_probability - pairs.sum()
         return pairs
 
     def _all_pairs(self, chosen: Collection[int]) -> NDArray[Any]:
@@ -120,13 +120,13 @@ class Spread:
             most: splits.hand_weights(most, per_hand) + splits.round_weights(most, per_round)
             for most in set(map(self._most_hands, self._every_split))
         }
-        follower, reached = self._evaluation.follower, []
+        forward_pass, reached = self._evaluation.forward_pass, []
         for split in chosen:
-            reached += follower.follow_hands(self._splits[split], weights[self._most_hands(split)])
+            reached += forward_pass.follow_hands(self._splits[split], weights[self._most_hands(split)])
         return self._evaluation.add_up([reached]).numbers()
 
     def _most_hands(self, split: int) -> int:
-        graph, weigher, node = self._graph, self._evaluation.weigher, self._splits[split].nodes[0]
+        graph, arithmetic, node = self._graph, self._evaluation.arithmetic, self._splits[split].nodes[0]
         pool, most = graph.nodes.split_kind[graph.nodes.state[node]], graph.most_hands(self._evaluation.choices, node)
-        spare = int(weigher.counts[pool]) - int(graph.cards_gone(node)[pool])
-        return most if weigher.infinite else min(most, 2 + spare)
+        spare = int(arithmetic.counts[pool]) - int(graph.cards_removed(node)[pool])
+        return most if arithmetic.infinite else min(most, 2 + spare)

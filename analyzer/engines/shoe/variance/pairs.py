@@ -56,11 +56,11 @@ def hands_of_split(evaluation: Evaluation, group: Splits, most: int) -> tuple[Ha
     graph, split = evaluation.graph, int(group.nodes[0])
     kind = int(graph.nodes.split_kind[graph.nodes.state[split]])
     pair_card = np.eye(len(graph.table.pools.members), dtype=np.int64)[kind]
-    shared = graph.cards_gone(split) - 2 * pair_card
+    shared = graph.cards_removed(split) - 2 * pair_card
     seen = shared + graph.other_cards_seen * pair_card
-    ways = evaluation.follower.ways_of_playing(group)
-    if evaluation.fine is not None and split >= evaluation.fine.marks.first_node:
-        starts, weights = marked_pairs(evaluation.fine, ways, group, splits.pair_weights(most))
+    ways = evaluation.forward_pass.ways_of_playing(group)
+    if evaluation.suited is not None and split >= evaluation.suited.suits_seen.first_node:
+        starts, weights = marked_pairs(evaluation.suited, ways, group, splits.pair_weights(most))
     else:
         by_way = [(graph.hands_of_edges(split) * is_played_so)[:, : splits.NO_HAND] for _, is_played_so in ways]
         starts = [graph.children(split)[each.any(axis=1)] for each in by_way]
@@ -112,9 +112,9 @@ def paired(evaluation: Evaluation, hands: Hands, weights: Floats, most_cells: fl
 
     count = len(joint.slots)
     columns = Columns(
-        program=np.zeros(count, np.int32),
+        polynomial=np.zeros(count, np.int32),
         rungs=np.full(count, weights.shape[2], np.int32),
-        gone=joint_cards(joint, own, hands.shared),
+        removed=joint_cards(joint, own, hands.shared),
         paths=np.zeros((weights.shape[2], count + LANES)),
     )
     columns.paths[:, :count] = joint.sums.T
@@ -124,11 +124,11 @@ def paired(evaluation: Evaluation, hands: Hands, weights: Floats, most_cells: fl
 def _weigh(evaluation: Evaluation, split: int, pairs: Paired | None, kind: int) -> Sums:
     graph, pays = evaluation.graph, len(evaluation.model.nets)
     if pairs is None:
-        return evaluation.weigher.nothing(pays * pays)
+        return evaluation.arithmetic.nothing(pays * pays)
     house = graph.joint_houses[int(graph.nodes.state[split])]
-    pairs.columns.program[:] = house.program + graph.houses.along[kind]
+    pairs.columns.polynomial[:] = house.polynomial + graph.houses.along[kind]
     lines = Lines(pairs.columns, pairs.slots, _targets(house, pairs.states, graph.base, pays))
-    return evaluation.weigher.add_up(graph.houses, lines, pays * pays, is_bounded=evaluation.fine is None)
+    return evaluation.arithmetic.add_up(graph.houses, lines, pays * pays, is_bounded=evaluation.suited is None)
 
 
 def _targets(house: JointHouse, states: Indices, base: int, pays: int) -> Indices:

@@ -17,7 +17,7 @@ from analyzer.engines.shoe.forward_pass import Splits
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.sample import NO_CARD, NO_EDGE, SplitRound, deal_split_hands
-from analyzer.engines.shoe.states.states import LATER_HANDS, VOID, Draw
+from analyzer.engines.shoe.states.states import LATER_HANDS, VOID, DealState
 from analyzer.support.arrays import Indices, Integers
 
 SEED = 21
@@ -28,10 +28,10 @@ def simulate_splits(
     evaluation: Evaluation, groups: Sequence[Splits], deals: int
 ) -> tuple[dict[Fraction, float], dict[Fraction, float], int]:
     """For rounds through these splits: each net's chance, a bound on its standard error, and the rounds dealt."""
-    graph, fine, random = evaluation.graph, evaluation.fine, np.random.default_rng(SEED)
+    graph, suited, random = evaluation.graph, evaluation.suited, np.random.default_rng(SEED)
     edges = edge_of_card(graph)
     shares = [
-        float(group.scale) * group.paths * (1 if fine is None else fine.chances[fine.known(group.nodes)])
+        float(group.scale) * group.paths * (1 if suited is None else suited.chances[suited.known(group.nodes)])
         for group in groups
     ]
     weights = evaluation.weights[graph.nodes.multiset[[group.nodes[0] for group in groups]]]
@@ -39,10 +39,10 @@ def simulate_splits(
     chances: dict[Fraction, float] = defaultdict(float)
     variances: dict[Fraction, float] = defaultdict(float)
     dealt = 0
-    for group, paths, mass in zip(groups, shares, masses, strict=True):
-        if not mass:
+    for group, paths, reach_probability in zip(groups, shares, masses, strict=True):
+        if not reach_probability:
             continue
-        rounds = max(_FEWEST_ROUNDS, round(deals * mass / sum(masses)))
+        rounds = max(_FEWEST_ROUNDS, round(deals * reach_probability / sum(masses)))
         dealt += rounds
         chosen = random.choice(len(paths), rounds, p=paths / paths.sum()) if len(paths) > 1 else np.zeros(rounds, int)
         round_ = _split_round(evaluation, group.nodes, chosen, edges)
@@ -50,39 +50,39 @@ def simulate_splits(
             chance = weight * float(paths.sum())
             chances[net] += chance
             # Each deal adds between 0 and mass / rounds, so it varies no more than a coin would.
-            variances[net] += max(chance * (mass - chance), 0) / rounds
+            variances[net] += max(chance * (reach_probability - chance), 0) / rounds
     return dict(chances), {net: float(variance**0.5) for net, variance in variances.items()}, dealt
 
 
 def _split_round(evaluation: Evaluation, splits: Indices, chosen: Integers, edges: Indices) -> SplitRound:
-    graph, fine, weigher = evaluation.graph, evaluation.fine, evaluation.weigher
+    graph, suited, arithmetic = evaluation.graph, evaluation.suited, evaluation.arithmetic
     state = graph.table.splitting(graph.nodes.state[splits[0]])
     most = graph.most_hands(evaluation.choices, splits[0])
     starts = np.zeros((len(splits), 2 + len(graph.table.kinds)), np.int32)
     for row, split in zip(starts, splits, strict=True):
         hands = graph.children(split)[edges[graph.nodes.state[split], : len(state.next)]]
         row[:2], row[2 + np.array(state.kinds)] = hands[:2], hands[LATER_HANDS:]
-    left_by_kind = np.tile(weigher.by_kind, (len(splits), 1))
-    if fine is not None and not weigher.infinite:
-        left_by_kind -= fine.marks.cards[fine.known(splits)]
+    left_by_kind = np.tile(arithmetic.by_kind, (len(splits), 1))
+    if suited is not None and not arithmetic.infinite:
+        left_by_kind -= suited.suits_seen.cards[suited.known(splits)]
     return SplitRound(
         starts=starts,
         left_by_kind=left_by_kind,
         chosen=chosen.astype(np.int64),
-        left=weigher.less(graph.cards_gone(splits[0])).counts,
+        left=arithmetic.less(graph.cards_removed(splits[0])).counts,
         pool_of=np.array(graph.table.pools.of_kind, np.int64),
         pair=graph.table.pair_pool(state),
         most=most,
         layers=graph.layers_of_hands(graph.nodes.state[splits[0]])[most],
-        step=0 if weigher.infinite else 1,
+        step=0 if arithmetic.infinite else 1,
     )
 
 
 def _simulate(
     evaluation: Evaluation, split: int, round_: SplitRound, edges: Indices, random: np.random.Generator
 ) -> dict[Fraction, float]:
-    graph, weigher, nets = evaluation.graph, evaluation.weigher._replace(exact=False), evaluation.model.nets
-    number, before, rounds = int(graph.nodes.state[split]), graph.cards_gone(split), len(round_.chosen)
+    graph, arithmetic, nets = evaluation.graph, evaluation.arithmetic._replace(exact=False), evaluation.model.nets
+    number, before, rounds = int(graph.nodes.state[split]), graph.cards_removed(split), len(round_.chosen)
     state = graph.table.splitting(number)
     endings, drawn, chances = deal_split_hands(graph.nodes, evaluation.play, edges, round_, random)
     # Number each round by its hands' states, in order; the split's own state stands for no hand.
@@ -102,9 +102,9 @@ def _simulate(
         for outcome, hand_nets in enumerate(zip(*(paid[hand] for hand in row if hand != number), strict=True)):
             if happens[outcome]:
                 targets[slot, outcome] = results.setdefault(sum(hand_nets), len(results))
-    columns = plain_columns(np.full(rounds, house.program, np.int32), drawn + before[:, None], 1 / chances)
+    columns = plain_columns(np.full(rounds, house.polynomial, np.int32), drawn + before[:, None], 1 / chances)
     lines = Lines(columns, slots.astype(np.int32), targets)
-    weights = weigher.add_up(graph.houses, lines, len(results)).numerators
+    weights = arithmetic.add_up(graph.houses, lines, len(results)).numerators
     return {Fraction(net, parts): float(weight) / rounds for net, weight in zip(results, weights, strict=True)}
 
 
@@ -114,7 +114,7 @@ def edge_of_card(graph: Graph) -> Indices:
     width = max(len(table.kinds), *(len(state.next) for state in table.states))
     edges = np.full((len(table.states), width), NO_CARD, np.int32)
     for number in graph.nodes.order.tolist():
-        if isinstance(table.states[number], Draw):
+        if isinstance(table.states[number], DealState):
             by_place = graph.edge_kinds(number)
         elif number in graph.hand_edges:
             by_place = [edge.starts for edge in graph.hand_edges[number]]

@@ -14,7 +14,7 @@ from analyzer.games.twenty_one.kit.words import in_words
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game, deck_of
 from analyzer.rules.idle import with_each_value
-from analyzer.rules.user_code import is_foreign
+from analyzer.rules.user_code import is_user_code
 from analyzer.support.errors import GameError
 
 
@@ -45,7 +45,7 @@ class TwentyOne(Game):
     @classmethod
     def _built_in_game(cls) -> type["TwentyOne"]:
         """The one that this is a variant of, or else just the kit."""
-        return next((each for each in cls.__mro__ if issubclass(each, TwentyOne) and not is_foreign(each)), TwentyOne)
+        return next((each for each in cls.__mro__ if issubclass(each, TwentyOne) and not is_user_code(each)), TwentyOne)
 
     def _overrides(self, option: str) -> bool:
         """It holds if the fields that it sets are as the built-in game has them, and still have a say in the rules."""

@@ -22,7 +22,7 @@ UNKNOWN = -1
 NO_ACTION = -2
 
 
-class Machine(NamedTuple):
+class TransitionTable(NamedTuple):
     root: int
     seats: int
     kinds: int
@@ -70,7 +70,7 @@ def layers_of_hand(tracker: Tracker, split: int, most: int, turn: int) -> tuple[
 
 
 @inlined
-def hands_wanted(machine: Machine, play: Play, split: int, node: int) -> int:
+def hands_wanted(machine: TransitionTable, play: Play, split: int, node: int) -> int:
     """How many the play splits to, given the split's state and its node."""
     return int(machine.most[split] if node == NULL or play.choices[node] == FREE else play.choices[node])
 

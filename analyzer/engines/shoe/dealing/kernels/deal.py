@@ -21,8 +21,8 @@ from analyzer.engines.shoe.dealing.kernels.arrays import (
     SPLIT,
     TURN,
     UNKNOWN,
-    Machine,
     Tracker,
+    TransitionTable,
     child,
     hands_wanted,
     layers_of_hand,
@@ -53,7 +53,7 @@ _NO_SPLIT = -1
 RAN_OUT = -1
 
 
-class Stock(NamedTuple):
+class DealingShoe(NamedTuple):
     """The shoe. Each array is by kind of card, and ends with its own total."""
 
     fresh: Integers
@@ -79,7 +79,7 @@ class _Seats(NamedTuple):
 
 
 @inlined
-def _count_shown(stock: Stock, seats: _Seats, is_new_shoe: bool) -> None:
+def _count_shown(stock: DealingShoe, seats: _Seats, is_new_shoe: bool) -> None:
     """A card that stayed face down has left the shoe, but is not counted."""
     count = stock.kept
     for seat in range(len(seats.held)):
@@ -93,7 +93,7 @@ def _count_shown(stock: Stock, seats: _Seats, is_new_shoe: bool) -> None:
 
 
 @inlined
-def start_round(stock: Stock, seats: _Seats) -> bool:
+def start_round(stock: DealingShoe, seats: _Seats) -> bool:
     """Clear the table, and say whether the shoe was shuffled."""
     shuffles = stock.left[-1] <= stock.cut
     for kind in range(len(stock.left)):
@@ -108,7 +108,7 @@ def start_round(stock: Stock, seats: _Seats) -> bool:
 
 
 @inlined
-def end_round(stock: Stock, before: int) -> bool:
+def end_round(stock: DealingShoe, before: int) -> bool:
     """Say whether there were cards enough. A round that took more than the `before` that were left ends the shoe."""
     if stock.on_table[-1] > before:
         stock.left[-1] = 0
@@ -116,7 +116,7 @@ def end_round(stock: Stock, before: int) -> bool:
 
 
 @inlined
-def _draw(stock: Stock, chance: float) -> int:
+def _draw(stock: DealingShoe, chance: float) -> int:
     """If the shoe is empty, the discards are shuffled."""
     left, total = stock.left, len(stock.left) - 1
     if left[total] == 0:
@@ -136,7 +136,7 @@ def _draw(stock: Stock, chance: float) -> int:
 
 
 @inlined
-def _face_down(stock: Stock, seats: _Seats, seat: int, place: int) -> int:
+def _face_down(stock: DealingShoe, seats: _Seats, seat: int, place: int) -> int:
     """Look at a seat's card, counting from the first that is still face down."""
     dealt = seats.face_down[seat, seats.counts[seat, _TURNED] + place]
     seats.is_shown[seat, dealt] = True
@@ -144,7 +144,9 @@ def _face_down(stock: Stock, seats: _Seats, seat: int, place: int) -> int:
 
 
 @inlined
-def _card_met(machine: Machine, state: int, seats: _Seats, stock: Stock, random: np.random.Generator) -> int:
+def _card_met(
+    machine: TransitionTable, state: int, seats: _Seats, stock: DealingShoe, random: np.random.Generator
+) -> int:
     """The card that is dealt or turned."""
     counts, operation, seat = seats.counts, machine.operation[state], machine.seat[state]
     if operation == TURN:
@@ -182,7 +184,7 @@ def _choice(count: KeptCount, seats: _Seats, state: int, usual: int) -> int:
 
 
 @inlined
-def _after_card(machine: Machine, tracker: Tracker, state: int, node: int, card: int) -> tuple[int, int]:
+def _after_card(machine: TransitionTable, tracker: Tracker, state: int, node: int, card: int) -> tuple[int, int]:
     edge, graph_edge = 0, 0
     if machine.operation[state] != HIDE:
         edge, graph_edge = card, tracker.edge_of_card[state, card]
@@ -190,7 +192,7 @@ def _after_card(machine: Machine, tracker: Tracker, state: int, node: int, card:
 
 
 @inlined
-def _hand_made(machine: Machine, split: int, state: int, card: int, start: int) -> int:
+def _hand_made(machine: TransitionTable, split: int, state: int, card: int, start: int) -> int:
     """If the card makes a pair again: the split's edge to the hand it would start. `start` is that to this hand."""
     if split == _NO_SPLIT or state != machine.following[split, start]:
         return UNKNOWN
@@ -208,7 +210,7 @@ def _write(record: Counts, used: int, byte: int) -> int:
 
 @inlined
 def _play_hands(
-    machine: Machine, tracker: Tracker, play: Play, start: tuple[int, int], stock: Stock, seats: _Seats,
+    machine: TransitionTable, tracker: Tracker, play: Play, start: tuple[int, int], stock: DealingShoe, seats: _Seats,
     random: np.random.Generator, endings: Integers, record: Counts, used: int,
 ) -> tuple[int, int]:  # fmt: skip
     """Put each hand's last state in `endings`. Return the number of hands, and the bytes of `record` now used.
@@ -266,7 +268,13 @@ def _copy_shared_counts(source: Integers, target: Integers) -> None:
 
 @inlined
 def _play_house(
-    machine: Machine, ending: int, stock: Stock, seats: _Seats, random: np.random.Generator, record: Counts, used: int
+    machine: TransitionTable,
+    ending: int,
+    stock: DealingShoe,
+    seats: _Seats,
+    random: np.random.Generator,
+    record: Counts,
+    used: int,
 ) -> tuple[int, int]:
     """Deal until one hand's settlement is known. Return it, and the bytes of `record` now used."""
     state, row = machine.following[ending, 0], machine.detail[ending]
@@ -290,7 +298,7 @@ def seat_player(count: KeptCount, seats: _Seats) -> None:
 
 
 @helper
-def empty_seats(machine: Machine) -> _Seats:
+def empty_seats(machine: TransitionTable) -> _Seats:
     return _Seats(
         cards=np.zeros((machine.seats, MOST_CARDS), np.int64),
         held=np.zeros(machine.seats, np.int64),
@@ -303,7 +311,7 @@ def empty_seats(machine: Machine) -> _Seats:
 
 @inlined
 def play_bet(
-    machine: Machine, tracker: Tracker, play: Play, start: tuple[int, int], stock: Stock, seats: _Seats,
+    machine: TransitionTable, tracker: Tracker, play: Play, start: tuple[int, int], stock: DealingShoe, seats: _Seats,
     random: np.random.Generator, pays: Integers, record: Counts, used: int,
 ) -> tuple[int, int]:  # fmt: skip
     """From the `start` state and node, meeting each seat's cards from the first. Put each hand's settlement in `pays`.
@@ -325,7 +333,7 @@ def play_bet(
 
 @inlined
 def play_seat(
-    machine: Machine, tracker: Tracker, play: Play, stock: Stock, seats: _Seats, random: np.random.Generator,
+    machine: TransitionTable, tracker: Tracker, play: Play, stock: DealingShoe, seats: _Seats, random: np.random.Generator,
     pays: Integers, record: Counts, used: int,
 ) -> tuple[float, int]:  # fmt: skip
     """One player's round. Return his net, and the bytes of `record` now used."""
@@ -339,7 +347,7 @@ def play_seat(
 
 @kernel
 def deal_rounds(
-    machine: Machine, tracker: Tracker, play: Play, stock: Stock, random: np.random.Generator,
+    machine: TransitionTable, tracker: Tracker, play: Play, stock: DealingShoe, random: np.random.Generator,
     nets: Floats, shuffled: np.ndarray, starts: Integers, record: Counts,
 ) -> int:  # fmt: skip
     """Put each player's net in `nets`, by round, and say in `shuffled` which rounds began a shoe.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS, Machine, Tracker
-from analyzer.engines.shoe.dealing.kernels.deal import Stock, empty_seats, play_seat, start_round
+from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS, Tracker, TransitionTable
+from analyzer.engines.shoe.dealing.kernels.deal import DealingShoe, empty_seats, play_seat, start_round
 from analyzer.engines.shoe.layers import Play
 from analyzer.jit.compiler import kernel
 from analyzer.support.arrays import Floats, Integers
@@ -23,7 +23,7 @@ class DealtShoes(NamedTuple):
 
 @kernel
 def deal_shoes(
-    machine: Machine, tracker: Tracker, play: Play, stock: Stock, random: np.random.Generator,
+    machine: TransitionTable, tracker: Tracker, play: Play, stock: DealingShoe, random: np.random.Generator,
     late_from: int, dealt: DealtShoes,
 ) -> None:  # fmt: skip
     seats, endings, no_record = empty_seats(machine), np.zeros(MOST_HANDS, np.int64), np.zeros(0, np.uint8)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS, Machine, Tracker
+from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS, Tracker, TransitionTable
 from analyzer.engines.shoe.dealing.kernels.deal import (
     RAN_OUT,
-    Stock,
+    DealingShoe,
     empty_seats,
     end_round,
     play_bet,
@@ -19,7 +19,7 @@ from analyzer.support.arrays import Counts, Indices, Integers
 
 @kernel
 def deal_wagers(
-    machine: Machine, tracker: Tracker, play: Play, starts: Integers, stock: Stock, random: np.random.Generator,
+    machine: TransitionTable, tracker: Tracker, play: Play, starts: Integers, stock: DealingShoe, random: np.random.Generator,
     pays: Indices, shuffled: np.ndarray, record: Counts,
 ) -> int:  # fmt: skip
     """`starts` has each bet's first state and node. Put the settlements in `pays`, by round, player, bet and hand.

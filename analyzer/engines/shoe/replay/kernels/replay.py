@@ -14,8 +14,8 @@ from analyzer.engines.shoe.dealing.kernels.arrays import (
     NEXT_HAND,
     PLAYER_SEAT,
     UNKNOWN,
-    Machine,
     Tracker,
+    TransitionTable,
 )
 from analyzer.engines.shoe.layers import Play
 from analyzer.engines.shoe.replay.kernels.logged import (
@@ -120,7 +120,7 @@ def _take_actions(items: Indices, hand: int, takes_all: bool, split: int, into: 
 
 
 @inlined
-def _fault_of_split(machine: Machine, actions: Indices, hands: int) -> int:
+def _fault_of_split(machine: TransitionTable, actions: Indices, hands: int) -> int:
     """What the lists alone show: a split after the first hand drew or stood, or the wrong number of hands."""
     has_played, is_first_hand, splits = False, True, False
     for action in actions:
@@ -144,7 +144,7 @@ def _part(hand: int, hands: int) -> int:
 
 @inlined
 def _walk_hands(
-    machine: Machine, tracker: Tracker, play: Play, cards: Indices, actions: Indices, is_logged: bool,
+    machine: TransitionTable, tracker: Tracker, play: Play, cards: Indices, actions: Indices, is_logged: bool,
     open_ended: bool, hands: int, scratch: _Scratch, ways: Ways,
 ) -> bool:  # fmt: skip
     """Whether each of the player's hands can be played in some way."""
@@ -197,7 +197,7 @@ def _count_choices(ways: Ways, hands: int, combination: int, seats: int, taken: 
 
 
 @inlined
-def _card_not_in_deck(machine: Machine, lists: Lists, by_seat: Indices) -> int:
+def _card_not_in_deck(machine: TransitionTable, lists: Lists, by_seat: Indices) -> int:
     """A log's reader numbers those after the kinds."""
     highest = 0
     for seat in range(machine.seats):
@@ -208,7 +208,7 @@ def _card_not_in_deck(machine: Machine, lists: Lists, by_seat: Indices) -> int:
 
 @leaf
 def _replay_rows(
-    machine: Machine, terms: Terms, tracker: Tracker, regrets: Regrets, lists: Lists, rows: Rows, found: Findings,
+    machine: TransitionTable, terms: Terms, tracker: Tracker, regrets: Regrets, lists: Lists, rows: Rows, found: Findings,
     taken: Taken, scratch: _Scratch, ways: Ways,
 ) -> None:  # fmt: skip
     items, start, failure = lists.items, lists.start, scratch.failure
@@ -241,7 +241,7 @@ def _replay_rows(
 
 @kernel
 def replay(
-    machine: Machine, terms: Terms, tracker: Tracker, regrets: Regrets, lists: Lists, rows: Rows, found: Findings,
+    machine: TransitionTable, terms: Terms, tracker: Tracker, regrets: Regrets, lists: Lists, rows: Rows, found: Findings,
     taken: Taken,
 ) -> None:  # fmt: skip
     """`taken` has room for MOST_CHOICES of each split hand."""

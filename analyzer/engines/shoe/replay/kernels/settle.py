@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import PLAYER_SEAT, UNKNOWN, Machine
+from analyzer.engines.shoe.dealing.kernels.arrays import PLAYER_SEAT, UNKNOWN, TransitionTable
 from analyzer.engines.shoe.replay.kernels.logged import (
     FIRST_ENDING_BIT,
     SIDE_AND_BET_BITS,
@@ -63,7 +63,9 @@ def _side_of(net: float) -> int:
 
 
 @inlined
-def _add_up(machine: Machine, terms: Terms, regrets: Regrets, ways: Ways, hands: int, combination: int) -> _Sums:
+def _add_up(
+    machine: TransitionTable, terms: Terms, regrets: Regrets, ways: Ways, hands: int, combination: int
+) -> _Sums:
     net = money = staked = stake = regret = 0.0
     cards, raised = 0, False
     for hand in range(hands):
@@ -144,7 +146,7 @@ def _is_an_excuse(rows: Rows, row: int, fault: int, used: int, failure: Integers
 
 @leaf
 def settle(
-    machine: Machine, terms: Terms, regrets: Regrets, rows: Rows, row: int, hands: int, ways: Ways, failure: Integers,
+    machine: TransitionTable, terms: Terms, regrets: Regrets, rows: Rows, row: int, hands: int, ways: Ways, failure: Integers,
     found: Findings,
 ) -> int:  # fmt: skip
     """Put in `found` the combination of the hands' ways that fits the log best. Return its number, or UNKNOWN."""

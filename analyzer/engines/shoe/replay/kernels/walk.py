@@ -18,8 +18,8 @@ from analyzer.engines.shoe.dealing.kernels.arrays import (
     SPLIT,
     TURN,
     UNKNOWN,
-    Machine,
     Tracker,
+    TransitionTable,
     child,
     hands_wanted,
     layers_of_hand,
@@ -100,7 +100,7 @@ def _next_card(place: Integers, seat: int, operation: int) -> int:
 
 
 @inlined
-def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
+def _note_order(machine: TransitionTable, hand: LoggedHand, place: Integers) -> None:
     """Keep the order in which the cards come to light."""
     state = place[_STATE]
     operation, seat = machine.operation[state], machine.seat[state]
@@ -117,7 +117,7 @@ def _note_order(machine: Machine, hand: LoggedHand, place: Integers) -> None:
 
 
 @inlined
-def _peek(machine: Machine, hand: LoggedHand, place: Integers) -> int:
+def _peek(machine: TransitionTable, hand: LoggedHand, place: Integers) -> int:
     """The edge to take. Cards that are not logged were not those sought."""
     seat, row = machine.seat[place[_STATE]], machine.detail[place[_STATE]]
     own, first = _PER_SEAT * seat, _next_card(place, seat, LOOK)
@@ -131,14 +131,14 @@ def _peek(machine: Machine, hand: LoggedHand, place: Integers) -> int:
 
 
 @inlined
-def _note_kept_pair(machine: Machine, place: Integers, card: int) -> None:
+def _note_kept_pair(machine: TransitionTable, place: Integers, card: int) -> None:
     if place[_SPLIT] and machine.again[machine.detail[place[_SPLIT]], card] != UNKNOWN:
         place[_LAYER] = place[_KEEPING]
     place[_SPLIT] = 0
 
 
 @inlined
-def _step(machine: Machine, tracker: Tracker, play: Play, hand: LoggedHand, place: Integers) -> tuple[int, int]:
+def _step(machine: TransitionTable, tracker: Tracker, play: Play, hand: LoggedHand, place: Integers) -> tuple[int, int]:
     """Move on from a state that leaves the player no choice. Return a fault and its culprit."""
     state, node = place[_STATE], place[_NODE]
     operation, seat, edge, graph_edge = machine.operation[state], machine.seat[state], 0, 0
@@ -179,7 +179,7 @@ def _must_split(hand: LoggedHand, place: Integers) -> bool:
 
 
 @inlined
-def _allows(machine: Machine, hand: LoggedHand, place: Integers, edge: int, is_own: bool, listed: int) -> bool:
+def _allows(machine: TransitionTable, hand: LoggedHand, place: Integers, edge: int, is_own: bool, listed: int) -> bool:
     """Whether the log allows this edge of a decision. `listed` is the hand's next action, or UNKNOWN."""
     state = place[_STATE]
     action = machine.action[state, edge]
@@ -196,7 +196,7 @@ def _allows(machine: Machine, hand: LoggedHand, place: Integers, edge: int, is_o
 
 
 @inlined
-def _branch(machine: Machine, tracker: Tracker, hand: LoggedHand, stack: Integers, base: int) -> int:
+def _branch(machine: TransitionTable, tracker: Tracker, hand: LoggedHand, stack: Integers, base: int) -> int:
     """Replace the place on top of the stack by one for each action that the log allows. Return how many."""
     place, top = stack[base], base
     state, node, acted, chosen = place[_STATE], place[_NODE], place[_ACTED], place[CHOSEN]
@@ -221,7 +221,7 @@ def _branch(machine: Machine, tracker: Tracker, hand: LoggedHand, stack: Integer
 
 
 @inlined
-def _seat_with_spare_cards(machine: Machine, hand: LoggedHand, place: Integers) -> int:
+def _seat_with_spare_cards(machine: TransitionTable, hand: LoggedHand, place: Integers) -> int:
     """The first, or UNKNOWN. Once the house no longer matters, its further play is harmless."""
     if not machine.sees_all:
         return UNKNOWN
@@ -235,7 +235,7 @@ def _seat_with_spare_cards(machine: Machine, hand: LoggedHand, place: Integers) 
 
 
 @inlined
-def _leftovers(machine: Machine, hand: LoggedHand, place: Integers) -> tuple[int, int]:
+def _leftovers(machine: TransitionTable, hand: LoggedHand, place: Integers) -> tuple[int, int]:
     """At a settlement: the fault, and its culprit, if the log holds more than was played."""
     if place[_PEEK_FOUND]:  # Once a peek has ended the round, further play is harmless.
         return SOUND, 0
@@ -259,7 +259,7 @@ def _note_failure(place: Integers, seats: int, fault: int, culprit: int, failure
 
 
 @inlined
-def _start(machine: Machine, tracker: Tracker, place: Integers) -> None:
+def _start(machine: TransitionTable, tracker: Tracker, place: Integers) -> None:
     for field in range(first_choice(machine.seats)):
         place[field] = 0
     place[_STATE], place[_NODE], place[_ENDING] = machine.root, tracker.root, UNKNOWN
@@ -268,7 +268,13 @@ def _start(machine: Machine, tracker: Tracker, place: Integers) -> None:
 
 @leaf
 def walk_hand(
-    machine: Machine, tracker: Tracker, play: Play, hand: LoggedHand, stack: Integers, ways: Integers, failure: Integers
+    machine: TransitionTable,
+    tracker: Tracker,
+    play: Play,
+    hand: LoggedHand,
+    stack: Integers,
+    ways: Integers,
+    failure: Integers,
 ) -> int:
     """Fill `ways` with each end that the hand can come to, and `failure` with the failure that got furthest."""
     _start(machine, tracker, stack[0])
