@@ -17,7 +17,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "tables"
 INDEX = """# Charts and odds
 
 Written by `python3 scripts/run.py python scripts/make_tables.py`. Edges are those of the default bet under perfect
-play, per first bet; a negative edge favours the player.
+play, per initial bet; a negative edge favours the player.
 
 | Game | Shoe | House edge | Return on all staked | Chart | Odds |
 |:--|:--|--:|--:|:--|:--|

@@ -155,7 +155,7 @@ class Chart(LazyResult):
 
     @cached_property
     def departures(self) -> tuple[Departure, ...]:
-        """The card combinations for which perfect play differs, dearest first."""
+        """The card combinations for which perfect play differs, costliest first."""
         return tuple(combinations.departures(self._played, self._optimal))
 
     @cached_property

@@ -38,7 +38,7 @@ class IndexGrade(NamedTuple):
     #: What its indices add to a round, and what all of ours do.
     gain: float
     best_gain: float
-    #: Of its cells that have an index, dearest first.
+    #: Of its cells that have an index, costliest first.
     mistakes: tuple[Mistake, ...]
     run_out_bound: float | None = None
 
@@ -47,7 +47,7 @@ class IndexGrade(NamedTuple):
 class Grade(Displayed):
     graded: Chart
     ours: Chart
-    #: Dearest first.
+    #: Costliest first.
     mistakes: tuple[Mistake, ...]
     #: Where the chart has indices.
     indices: IndexGrade | None = None

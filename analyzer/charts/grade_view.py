@@ -10,7 +10,7 @@ from analyzer.output.counts import counting_data
 from analyzer.output.page import Items, Page, PageTable, Part, View, preamble, rules_line, situation_data, table_title
 from analyzer.solving.view import floats_note, splits_note
 
-COST = "A cell's cost is what our chart loses a round, in points of the first bet, when only that cell is changed."
+COST = "A cell's cost is what our chart loses a round, in points of the initial bet, when only that cell is changed."
 
 
 def grade_view(grade: Grade) -> View:
@@ -27,13 +27,13 @@ def _page(grade: Grade) -> Page:
     parts: list[Part] = [
         rules_line(ours.game),
         PageTable(
-            ["Strategy", "House edge, per first bet"],
+            ["Strategy", "House edge, per initial bet"],
             [[name, numbers.percent(-ev)] for name, ev in edges.items()],
             "lr",
         ),
     ]
     if grade.mistakes:
-        parts += [mistakes_table(ours.game, grade.mistakes, "Wrong cells, dearest first"), COST]
+        parts += [mistakes_table(ours.game, grade.mistakes, "Wrong cells, costliest first"), COST]
     else:
         parts.append("No cell of your chart loses anything against ours.")
     if grade.indices:

@@ -147,5 +147,5 @@ def index_grade_parts(game: Game, grade: IndexGrade) -> Iterator[Part]:
         f"ours add {ours} to ours. These figures are in floats."
     )
     if grade.mistakes:
-        yield mistakes_table(game, grade.mistakes, "Indices that cost something, dearest first")
+        yield mistakes_table(game, grade.mistakes, "Indices that cost something, costliest first")
     yield sentences(counting_note(grade.counting), numbers.run_out_note(grade.run_out_bound, "the gains"))

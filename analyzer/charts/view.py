@@ -127,7 +127,7 @@ def _edge_line(chart: Chart) -> str:
         against = f"{numbers.decimal(-100 * cost, 4)} points less than when a split hand is played {played}"
     axes = f" Rows are {rows}; columns are {columns}." if rows else ""
     played = "this chart and no count" if chart.counted else "this chart"
-    return f"House edge with {played}: {numbers.percent(-chart.ev)} per first bet, {against}.{axes}"
+    return f"House edge with {played}: {numbers.percent(-chart.ev)} per initial bet, {against}.{axes}"
 
 
 def _uncounted_note(chart: Chart) -> str:
@@ -225,7 +225,7 @@ def _departures_table(chart: Chart) -> PageTable:
     header = [*map(capitalised, seats), "Block", "Chart", "Perfect", "Cost in points"]
     title = DEPARTURES
     if len(shown) < len(chart.departures):
-        title += f": the {len(shown)} dearest of {len(chart.departures):,} combinations"
+        title += f": the {len(shown)} costliest of {len(chart.departures):,} combinations"
     return PageTable(header, rows, "l" * (len(header) - 1) + "r", title)
 
 

@@ -34,17 +34,17 @@ EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
 @table_flags()
 @click.argument("log", required=False)
 @click.option("--column", "columns", multiple=True, metavar="FIELD=NAME", help="A field's header, or position from 1.")
-@once("--stake", metavar="AMOUNT", help="The first bet, where it is constant and not in the log.")
+@once("--stake", metavar="AMOUNT", help="The initial bet, where it is constant and not in the log.")
 @layout_flags("log")
 @once("--shuffle", metavar="HOW", help="fresh (every round) or cut (shoes dealt to a cut card).")
 @once("--penetration", metavar="SHARE", help="The share of each shoe that is dealt, to expect the cut card's effect.")
 @once("--rounds", metavar="N", help="With no log: the number of rounds.")
-@once("--mean", metavar="NET", help="With no log: the mean net per first bet, like -0.651%.")
+@once("--mean", metavar="NET", help="With no log: the mean net per initial bet, like -0.651%.")
 @once("--counts", "tallies", metavar="COUNTS", help="With no log: banker=45860,player=44625,tie=9515.")
 @once("--seats", metavar="N", help="With no log: the seats that shared a dealer.")
 @bet_flag
 @wager_flag
-@once("--stakes", metavar="A,B,C", help="The first bet at each box. Totals are then of whole rounds, in money.")
+@once("--stakes", metavar="A,B,C", help="The initial bet at each box. Totals are then of whole rounds, in money.")
 @once("--strategy", metavar="FILE", help="The chart that was played, or best. Poorer results are then a fault.")
 @tags_flag
 @rounding_flag
@@ -100,7 +100,7 @@ def verify(
 @bet_flag
 @strategy_flag
 @once("--seats", metavar="N", help="Seats, or 21 Duel's hands, against one dealer.")
-@once("--stakes", "--stake", metavar="A,B,C", help="The first bet, or one for each seat.")
+@once("--stakes", "--stake", metavar="A,B,C", help="The initial bet, or one for each seat.")
 @wager_flag
 @once("--penetration", metavar="SHARE", help="Deal each shoe to a cut card, like 0.75. Else every round is fresh.")
 @tags_flag

@@ -115,7 +115,7 @@ def removal(game: Game, shoe: Shoe, situation: dict[str, Any], output: Output, *
 @once("--rounds", metavar="N", help="How many rounds of each bet to simulate: 1,000,000 by default, or 0.")
 @once("--seed", metavar="N", help="The simulation's seed; 0 by default.")
 @once("--rounds-per-hour", metavar="N", help="Give the house's expected win an hour at this pace.")
-@once("--average-bet", metavar="AMOUNT", help="The first bet, in money, for the win an hour.")
+@once("--average-bet", metavar="AMOUNT", help="The initial bet, in money, for the win an hour.")
 @splits_flag
 @fast_flag
 @output_flags()

@@ -50,7 +50,7 @@ def count(
     """The bets (as for `solve_all`) by running count with `left` cards unseen, by default half the shoe.
 
     With `penetration`, or any argument from there to `level`, it is estimates by true count over whole shoes instead.
-    The first bet follows the `ramp`, or the best one within a `spread`. `level` suggests tags for each bet.
+    The initial bet follows the `ramp`, or the best one within a `spread`. `level` suggests tags for each bet.
     """
     of_shoes = {"penetration": penetration, "rounding": rounding, "spread": spread, "ramp": ramp, "flat": flat}
     of_shoes |= {"ruin": ruin, "level": level}

@@ -72,7 +72,7 @@ def _parts(count: CountTable, draw: Callable[[str], bytes], fractions: bool) -> 
         ]
         for bet in count.bets.values()
     ]
-    header = ["Bet", "Over all counts", "Chance of an edge", "Won in 100 offers"]
+    header = ["Bet", "Over all counts", "Chance of an edge", "Win per 100 hands"]
     yield PageTable(header, summary, "lr", "Betting one unit only at the counts that give an edge")
     if len(count.rows) > 1:
         yield Picture("Each bet's value, and the chance of each count", draw)

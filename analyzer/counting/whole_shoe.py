@@ -67,7 +67,7 @@ class WholeShoe(Displayed):
     bets: Mapping[str, ShoeBet]
     left_out: Mapping[str, str]
     dealing: Dealing
-    #: For the first bet, as are `winnings` and `bankroll`.
+    #: For the initial bet, as are `winnings` and `bankroll`.
     ramp: Ramp
     #: If the ramp was found within one.
     spread: tuple[Fraction, Fraction] | None

@@ -48,7 +48,7 @@ def whole_shoe_view(shoes: WholeShoe) -> View:
 
 def _parts(shoes: WholeShoe, draw: Callable[[str], bytes]) -> Iterator[Part]:
     bets = list(shoes.bets.values())
-    yield f"Estimates for one seat, by the {shoes.counting.name} before each round. Values are per first bet."
+    yield f"Estimates for one seat, by the {shoes.counting.name} before each round. Values are per initial bet."
     for start in range(0, len(bets), _BETS_IN_A_TABLE):
         some = {bet.solution.title: bet.by_true_count for bet in bets[start : start + _BETS_IN_A_TABLE]}
         yield shared.true_count_table(shoes.counting, some, None if start else shoes.ramp)
@@ -97,7 +97,7 @@ def _when_ahead_table(shoes: WholeShoe) -> PageTable:
         figures = [numbers.percent(share, 2), numbers.percent(win / 100 / share, 2) if share else "-"]
         wins = [numbers.decimal(each, 4) for each in (win, win / 100 * shoes.dealing.rounds_in_a_shoe)]
         rows.append([bet.solution.title, _counts_bet(bet.when_ahead), *figures, *wins])
-    header = ["Bet", "Bet at", "Rounds", "Edge then", "Win in 100 rounds", "In a shoe"]
+    header = ["Bet", "Bet at", "Rounds", "Edge then", "Win per 100 rounds", "In a shoe"]
     return PageTable(header, rows, "llr", "Betting one unit only at the counts that give an edge")
 
 

@@ -85,24 +85,24 @@ class BetTables:
         yield from BetFigures(solution, in_full=True).notes()
         if solution.exact:
             the = "As issued, the" if self._in_workbook else "The"
-            yield f"{the} expected value per first bet is exactly {solution.ev}"
+            yield f"{the} expected value per initial bet is exactly {solution.ev}"
         yield from self._paytable()
         yield from self._extremes()
         if self._bet.sample:
             yield self._simulated(self._bet.sample)
         yield self._bet.why_not_simulated
-        header = ["Rounds", "Per first bet, from", "to", "On all staked, from", "to"]
+        header = ["Rounds", "Per initial bet, from", "to", "On all staked, from", "to"]
         bands = [self._band(band) for band in self._bet.bands]
         yield PageTable(header, bands, "r", f"Observed return, with {CONFIDENCE:.0%} confidence")
 
     def _figures(self) -> Iterator[list[str]]:
         solution, hits = self.solution, self.hit_frequency(4)
-        yield ["House edge, per first bet", self.edge]
+        yield ["House edge, per initial bet", self.edge]
         yield ["House edge, on all money staked", live(numbers.percent(1 - solution.rtp), "1-{0}", self.rtp)]
-        yield ["Return, per first bet", live(numbers.percent(1 + solution.ev), "1+{0}", self.ev)]
+        yield ["Return, per initial bet", live(numbers.percent(1 + solution.ev), "1+{0}", self.ev)]
         yield ["Return, on all money staked", self.rtp]
-        yield ["Average stake, in first bets", self._average_stake]
-        yield ["Standard deviation, in first bets", self.deviation_in_full]
+        yield ["Average stake, in initial bets", self._average_stake]
+        yield ["Standard deviation, in initial bets", self.deviation_in_full]
         yield ["Hit frequency (a net win)", hits]
         if solution.win:
             yield ["Odds of a net win", live(one_in(solution.win), "1/{0}", hits)]
@@ -149,18 +149,18 @@ class BetTables:
             for name, label in labels.items()
         ]
         header = [
-            "In first bets",
+            "In initial bets",
             "Perfect play, at most" if self.solution.splits else "Perfect play",
             "Any play, at most",
         ]
         if perfect == any_play and not self.solution.splits:
-            header, rows = ["In first bets", "Largest"], [row[:2] for row in rows]
+            header, rows = ["In initial bets", "Largest"], [row[:2] for row in rows]
         yield PageTable(header, rows, "lr", "The largest in one round")
 
     def _simulated(self, sample: Sample) -> PageTable:
         solution = self.solution
         rows = [
-            ["Return, per first bet", *map(numbers.percent, (1 + solution.ev, 1 + sample.mean, sample.mean_error))],
+            ["Return, per initial bet", *map(numbers.percent, (1 + solution.ev, 1 + sample.mean, sample.mean_error))],
             ["Hit frequency", *map(numbers.percent, (solution.win, sample.win, sample.win_error))],
         ]
         shown = [[label, *(self.fixed(each) for each in row if isinstance(each, Figure))] for label, *row in rows]

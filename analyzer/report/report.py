@@ -65,7 +65,7 @@ class Sample(NamedTuple):
 
 class Pace(NamedTuple):
     rounds_per_hour: Fraction
-    #: In money: the first bet on each of the report's bets. A round of several bets has stakes of its own.
+    #: In money: the initial bet on each of the report's bets. A round of several bets has stakes of its own.
     average_bet: Fraction | None
 
 

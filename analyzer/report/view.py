@@ -90,7 +90,7 @@ def _not_covered(report: Report) -> str:
 
 def _summary(bets: Bets) -> PageTable:
     rows = [[bet.solution.title, bet.edge, bet.rtp, bet.deviation(4), bet.hit_frequency(2)] for bet in bets.values()]
-    header = ["Bet", "Edge per first bet", "Return on all staked", "Standard deviation", "Hit frequency"]
+    header = ["Bet", "Edge per initial bet", "Return on all staked", "Standard deviation", "Hit frequency"]
     return PageTable(header, rows, "lr")
 
 
@@ -113,7 +113,7 @@ def _plays(report: Report, bets: Bets) -> Iterator[Part]:
         [labels[name], *_fixed(bets, each.bet, *map(numbers.percent, (each.house_edge, 1 + each.ev, each.rtp)))]
         for name, each in _strategies(report).items()
     ]
-    header = ["Strategy", "Edge per first bet", "Return per first bet", "Return on all staked"]
+    header = ["Strategy", "Edge per initial bet", "Return per initial bet", "Return on all staked"]
     yield PageTable(header, rows, "lr", f"{report.chart.optimal.title}, by how it is played")
     yield f"The poor strategy: {report.poor_play.in_words}"
 
@@ -122,7 +122,7 @@ def _hourly(report: Report, pace: Pace, bets: Bets, round_: RoundTables | None) 
     rounds, rows = entry(pace.rounds_per_hour), []
     given = [["Rounds an hour", rounds]]
     if pace.average_bet is not None:
-        given.append(["Average first bet", stake := entry(pace.average_bet)])
+        given.append(["Average initial bet", stake := entry(pace.average_bet)])
         for name, win in report.hourly_wins.items():
             bet = bets[name]
             spread = math.sqrt(pace.rounds_per_hour) * pace.average_bet * bet.solution.standard_deviation

@@ -158,7 +158,7 @@ class Offer(Step):
 
 @dataclass(frozen=True, slots=True, init=False)
 class Pay(Step):
-    """Settle `stake` first bets on a line of the paytable. Add two to settle parts on different lines.
+    """Settle `stake` initial bets on a line of the paytable. Add two to settle parts on different lines.
 
     A stake is `free` if the house put it up. It is paid as its line says, and is not counted as money staked.
     """

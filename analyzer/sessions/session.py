@@ -28,7 +28,7 @@ LEAST_RISK = Fraction(1, 10**8)
 
 @dataclass(frozen=True)
 class Session(Displayed):
-    """Every round is dealt from the same shoe, for the same bets. Amounts are in first bets, or a `round`'s money."""
+    """Every round is dealt from the same shoe, for the same bets. Amounts are in initial bets, or a `round`'s money."""
 
     #: With a `round`, that of its default bet, or else of its first.
     solution: Solution

@@ -67,7 +67,7 @@ def _plot(title: str, session: Session, format_: str) -> bytes:
 
 
 def _money(session: Session) -> str:
-    return "money" if session.round else "first bets"
+    return "money" if session.round else "initial bets"
 
 
 def _chances(session: Session) -> dict[str, Number]:
@@ -110,7 +110,7 @@ def _tables(session: Session, fractions: bool) -> Iterator[Part]:
 
 
 def _notes(session: Session) -> list[str]:
-    stakes = "the same stakes" if session.round else "one first bet"
+    stakes = "the same stakes" if session.round else "one initial bet"
     notes = [f"Every round is for {stakes}, and is dealt from the same shoe."]
     if session.round and len(session.round.boxes) > 1:
         notes.append("Each box is played as if it were alone.")

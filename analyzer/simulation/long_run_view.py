@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 def long_run_parts(long_run: "LongRun") -> list[Part]:
     error, added = long_run.standard_error, float(long_run.solution.ev) - long_run.ev
     rows = [
-        ["House edge, per first bet", numbers.percent(-long_run.ev), numbers.percent(error)],
+        ["House edge, per initial bet", numbers.percent(-long_run.ev), numbers.percent(error)],
         ["Added by the cut card", numbers.percent(added), numbers.percent(error)],
         ["Rounds in a shoe", numbers.decimal(long_run.rounds_in_a_shoe, 1), ""],
     ]

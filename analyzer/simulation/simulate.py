@@ -41,10 +41,10 @@ class Summary(NamedTuple):
     """With a wager, its figures are for a whole round instead, in money."""
 
     rounds: int
-    #: The mean net of a seat, per first bet, and its standard error with the seats' correlation allowed for.
+    #: The mean net of a seat, per initial bet, and its standard error with the seats' correlation allowed for.
     mean: float
     standard_error: float
-    #: How many seats' rounds ended with each net, in first bets.
+    #: How many seats' rounds ended with each net, in initial bets.
     counts: Mapping[float, int]
 
 

@@ -52,7 +52,7 @@ class Vector(NamedTuple):
     stacks: Seats
     #: The player's answers in order. An offer is declined unless it is here.
     actions: tuple[str, ...]
-    #: The right result: each seat's final cards (the player's by hand), the net per first bet, the paytable lines.
+    #: The right result: each seat's final cards (the player's by hand), the net per initial bet, the paytable lines.
     hands: tuple[tuple[Card, ...], ...]
     cards: Seats
     net: Fraction
@@ -345,7 +345,7 @@ def _vector(book: Rulebook, number: int, deal: _Deal, given: Mapping[str, Sequen
 def check_vectors(
     game: Game, play: Callable[[Vector], Any], shoe: Shoe | None = None, *, bet: str | None = None
 ) -> int:
-    """Call `play` on each vector, for its net per first bet. Raise AssertionError if any is wrong, else count them."""
+    """Call `play` on each vector, for its net per initial bet. Raise AssertionError if any is wrong, else count them."""
     __tracebackhide__ = True
     wrong, every = [], vectors(game, shoe, bet=bet)
     for vector in every:

@@ -73,7 +73,7 @@ def summary_view(simulation: Simulation) -> View:
     )
     figures = [
         [
-            f"Mean net, {'in money' if simulation.boxes else 'per first bet'}",
+            f"Mean net, {'in money' if simulation.boxes else 'per initial bet'}",
             numbers.decimal(summary.mean, signed=True),
         ],
         ["Its standard error", numbers.decimal(summary.standard_error)],

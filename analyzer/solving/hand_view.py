@@ -96,7 +96,7 @@ def insurance_verdict(advice: Advice) -> str:
 
 def advice_notes(advice: Advice, run_out_bound: float | None = None) -> str:
     """The bound is for output that has more figures than the advice."""
-    unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in first bets."
+    unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in initial bets."
     return sentences(
         unit,
         _later_play(advice),

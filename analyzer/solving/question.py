@@ -68,7 +68,7 @@ class Question:
         return self.chart if bet == self.game.bet().name else None
 
     def solution(self, bet: str | None = None) -> Solution:
-        """That of the first bet, or of any other of the game's, from the starting shoe."""
+        """That of the leading bet, or of any other of the game's, from the starting shoe."""
         name = bet or self.bet
         if chart := self.chart_for(name):
             return chart.solution
@@ -92,7 +92,7 @@ class Question:
         if not is_in_every_round(self.game, bet):
             waiting = self.game.bet(bet)
             shows = (
-                f"once {format_cards(waiting.given)} shows" if waiting.given else "in other rounds than the first bet"
+                f"once {format_cards(waiting.given)} shows" if waiting.given else "in other rounds than the default bet"
             )
             raise StudyError(
                 f"{waiting.title} is made only {shows}, and not in every round, so it has no {figure}. "
@@ -208,7 +208,7 @@ def _check_chart_is_played(chart: "Chart", bets: tuple[str, ...], plays_indices:
         if model_of(game, name).graph.table.has_decisions:
             raise ChartError(
                 f"A strategy is for the bet {game.bet().name}, and {name} has decisions of its own. Leave it out, or "
-                "make that the game's first bet."
+                "make that the game's default bet."
             )
 
 

@@ -44,7 +44,7 @@ class Settlement(NamedTuple):
 
 @public_result
 class Solution(LazyResult):
-    """One bet on one shoe. Figures are per unit of the first bet, and are computed when first asked for.
+    """One bet on one shoe. Figures are per unit of the initial bet, and are computed when first asked for.
 
     A `Fraction` is exact and a `float` is not.
     """
@@ -76,7 +76,7 @@ class Solution(LazyResult):
 
     @property
     def house_edge(self) -> Number:
-        """The expected loss per first bet."""
+        """The expected loss per initial bet."""
         return -self.ev
 
     @cached_property
@@ -145,7 +145,7 @@ class Solution(LazyResult):
 
     @property
     def splits(self) -> bool:
-        """Whether the strategy ever splits, which makes the variance and the distribution dearer."""
+        """Whether the strategy ever splits, which makes the variance and the distribution costlier."""
         return self._spread.splits
 
     @property

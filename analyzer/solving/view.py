@@ -141,9 +141,9 @@ class SolveOutput:
     def _bet_parts(self, figures: BetFigures) -> Iterator[Part]:
         solution, spread = figures.solution, figures.spread
         rows = [
-            self._row("House edge, per first bet", numbers.percent(solution.house_edge), solution.house_edge),
+            self._row("House edge, per initial bet", numbers.percent(solution.house_edge), solution.house_edge),
             self._row("Return, on all money staked", numbers.percent(solution.rtp, 2), solution.rtp),
-            self._row("Expected value, in first bets", numbers.decimal(solution.ev, signed=True), solution.ev),
+            self._row("Expected value, in initial bets", numbers.decimal(solution.ev, signed=True), solution.ev),
             self._row("Average stake", numbers.decimal(solution.average_stake), solution.average_stake),
             self._row("Variance", numbers.decimal(spread.variance), spread.variance),
             ["Standard deviation", numbers.decimal(spread.standard_deviation), ""],
@@ -239,7 +239,7 @@ def values_view(values: Sequence[float]) -> View:
 
     def page() -> Page:
         rows = [[str(row), numbers.decimal(ev, signed=True)] for row, ev in enumerate(values)]
-        return Page("Expected values, in first bets", [PageTable(["Row", "Expected value"], rows, "r"), FLOATS])
+        return Page("Expected values, in initial bets", [PageTable(["Row", "Expected value"], rows, "r"), FLOATS])
 
     return View(
         page=page,

@@ -14,12 +14,12 @@ from analyzer.support.arrays import Floats, Integers
 
 #: Rounds are added up in so many blocks, and each figure's error comes from how it moves when one is left out.
 BLOCKS = 32
-#: SCORE is the win in 100 rounds of a bankroll of 10,000 that is bet for the fastest growth.
+#: SCORE is the win per 100 rounds of a bankroll of 10,000 that is bet for the fastest growth.
 _SCORE_SCALE = 1e6
 
 
 class AtTrueCount(NamedTuple):
-    """One bet's rounds at one rounded count, for each first bet."""
+    """One bet's rounds at one rounded count, for each initial bet."""
 
     ev: float
     variance: float

@@ -17,7 +17,7 @@ WINNINGS_NOTE = (
 )
 #: By figure: its name, and its decimal places.
 _FIGURES = {
-    "win_per_100": ("Win in 100 rounds", 4),
+    "win_per_100": ("Win per 100 rounds", 4),
     "standard_deviation": ("Standard deviation of a round", 4),
     "average_bet": ("Average bet", 4),
     "n0": ("N0, in rounds", 0),

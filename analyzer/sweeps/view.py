@@ -82,7 +82,7 @@ def _failures(sweep: Sweep) -> str:
 def _base_line(sweep: Sweep) -> str:
     values = ", ".join(f"{bet} {_points(ev)}" for bet, ev in sweep.base.items())
     return (
-        "Each bet's expected value is in points (hundredths of a first bet), followed by its change from the base: "
+        "Each bet's expected value is in points (hundredths of an initial bet), followed by its change from the base: "
         f"{sweep.shoe}, under the rules below, where it is {values}."
     )
 

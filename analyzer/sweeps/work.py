@@ -115,7 +115,7 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
 def _solve_bet(
     model: Model, choices: Play | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
 ) -> None:
-    """A row fails with its first bet. A later one that the shoe cannot settle is left out, as `solve` leaves it."""
+    """A row fails with its initial bet. A later one that the shoe cannot settle is left out, as `solve` leaves it."""
     bet, values, together = model.bet.name, dict[int, Number](), dict[int, Integers]()
     for number, shoe in list(shoes.items()):
         try:

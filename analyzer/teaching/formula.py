@@ -147,7 +147,7 @@ def _in_decks(question: Question, terms: int) -> DecksFormula:
     played, choices = None, None
     if cells.states:
         if bet is not game.bet():
-            raise StudyError(f"{bet.title} has decisions but no chart to fix them. Make it the game's first bet.")
+            raise StudyError(f"{bet.title} has decisions but no chart to fix them. Make it the game's default bet.")
         played = question.chart or basic_strategy(game, shoe)
         # More decks bring hands that a small shoe's chart has no cell for.
         others = basic_strategy(game, shoe.with_decks("inf")).cells if len(played.cells) < len(cells.states) else {}
@@ -225,7 +225,7 @@ def _read_edge(edge: object) -> Fraction:
     share = parse_fraction(0 if edge is None else edge)
     if share is None or not -1 < share < 1:
         examples = argument('edge=0.02 or edge="2%"', "--edge 0.02 or --edge 2%")
-        raise StudyError(f"The edge cannot be '{edge}'. Give a share of the first bet, like {examples}.")
+        raise StudyError(f"The edge cannot be '{edge}'. Give a share of the initial bet, like {examples}.")
     return share
 
 

@@ -74,12 +74,12 @@ def _as_json_argument() -> str:
 def _in_decks(formula: DecksFormula) -> Iterator[Part]:
     readable = len(str(formula.expression)) <= _LONGEST_FORM
     if readable:
-        yield "With n decks, the expected value per first bet is exactly:"
+        yield "With n decks, the expected value per initial bet is exactly:"
         yield Verbatim(f"ev(n) = {formula.expression}", rf"\mathrm{{ev}}(n) = {formula.latex}")
     else:
         degree = sympy.degree(sympy.denom(formula.expression), formula.variable)
         yield (
-            f"With n decks, the expected value per first bet is a ratio of polynomials of degree {degree}, which is "
+            f"With n decks, the expected value per initial bet is a ratio of polynomials of degree {degree}, which is "
             f"too long to read. {_as_json_argument()} gives it whole."
         )
     limit = numbers.with_fraction(numbers.decimal(formula.limit, 8, signed=True), formula.limit)
@@ -133,7 +133,7 @@ def _in_payout(formula: PayoutFormula) -> Iterator[Part]:
     shown = formula.expression if readable else formula.expression.evalf(9)
     meaning = f"{formula.rule}" if str(name) == formula.rule else f"{name}, what {formula.rule} pays"
     how = "exactly" if readable else f"as follows, rounded ({_as_json_argument()} gives it exactly)"
-    yield f"As a function of {meaning}, the expected value per first bet is {how}:"
+    yield f"As a function of {meaning}, the expected value per initial bet is {how}:"
     yield Verbatim(f"ev = {shown}", rf"\mathrm{{ev}} = {as_latex(shown)}")
     now = numbers.percent(-formula.at(formula.present))
     yield f"At the present {numbers.amount(formula.present)}, the house edge is {now}."

@@ -24,7 +24,7 @@ from analyzer.teaching.removal import WAGER, BetRemoval, Change, HandRemoval, Re
 
 _BETS_IN_A_TABLE = 4
 _HALF_A_SKETCH = 20
-_POINTS = "in points (hundredths of a first bet)"
+_POINTS = "in points (hundredths of an initial bet)"
 _NO_EFFECT = "A dash means that the shoe has no such card, or could run out without it."
 _CORRELATION = (
     "The correlation is between the tags and the effects, over every card in the shoe. At +1 the count rises exactly "

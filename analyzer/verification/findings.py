@@ -66,7 +66,7 @@ class Check(NamedTuple):
 
 
 class Power(NamedTuple):
-    #: The smallest error in the mean, per first bet, that these rounds would show four times in five.
+    #: The smallest error in the mean, per initial bet, that these rounds would show four times in five.
     smallest_error: float
     tolerance: float
     #: What it takes to show an error of `tolerance`. None if the allowance for a cut card alone is larger.

@@ -160,7 +160,7 @@ def _count_split_hands(rounds: Rounds) -> int:
 
 
 def logged_nets(rounds: Rounds, found: Findings) -> Floats:
-    """In first bets, whichever way the log counts its money."""
+    """In initial bets, whichever way the log counts its money."""
     return np.asarray(added_up(rounds.rows.money) * found.stake - found.money + found.net)
 
 

@@ -41,7 +41,7 @@ class Staking:
         self._round_squares = self._with_results = self._largest_result = 0.0
 
     def add(self, stakes: Floats, new_round: np.ndarray, openings: list[np.ndarray], results: Floats) -> None:
-        """`stakes` are first bets, NaN where unknown. `openings` has for each seat the cards that it always gets."""
+        """`stakes` are initial bets, NaN where unknown. `openings` has for each seat the cards that it always gets."""
         known = ~np.isnan(stakes) & ~np.isnan(results)
         self._unit = self._unit or float(stakes[known].max(initial=0)) / 20
         if not self._unit or (not self._largest and self._stays(stakes[known])):

@@ -85,7 +85,7 @@ class Mean(NamedTuple):
 
 @dataclass
 class Results:
-    """Running sums over a log. Each seat's net is in its own first bets, so large stakes weigh no more."""
+    """Running sums over a log. Each seat's net is in its own initial bets, so large stakes weigh no more."""
 
     rows: int = 0
     rounds: int = 0
@@ -146,8 +146,8 @@ class Takings:
 
     def means(self) -> dict[str, float] | None:
         sums = {
-            "per first bet, each round counting equally": (self.nets, self.bets),
-            "of all first bets, in money": (self.won, self.first_bets),
+            "per initial bet, each round counting equally": (self.nets, self.bets),
+            "of all initial bets, in money": (self.won, self.first_bets),
             "of all money staked": (self.won, self.staked),
         }
         return {base: float(won / total) for base, (won, total) in sums.items() if total > 0} or None

@@ -57,7 +57,7 @@ def verify_totals(
     tolerance: object = 0.01,
     splits: str = "best",
 ) -> Verification:
-    """`mean` is the net per first bet over `rounds`. `counts` are by winner, or by net.
+    """`mean` is the net per initial bet over `rounds`. `counts` are by winner, or by net.
 
     With `wager` or `stakes`, as for `solve_round`, they are of whole rounds and in money.
     """
@@ -176,7 +176,7 @@ def _assumptions(book: Rulebook, stated: StatedPlay, shuffle: str, seats: int, s
         yield stated.note
     if staked:
         unit = f"{float(sum(staked.totals)):g}"
-        yield f"The totals are of whole rounds, in money. Means are shown as shares of a round's first bets, {unit}."
+        yield f"The totals are of whole rounds, in money. Means are shown as shares of a round's initial bets, {unit}."
     elif len(book.game.bets()) > 1:
         yield f"The bet is {book.bet.title}."
     if shuffle == CUT:
@@ -192,7 +192,7 @@ def _assumptions(book: Rulebook, stated: StatedPlay, shuffle: str, seats: int, s
 def _read_mean(mean: object, largest: float) -> float:
     number = parse_fraction(mean.replace("\N{MINUS SIGN}", "-").replace(",", ".") if isinstance(mean, str) else mean)
     if number is None or abs(number) > largest:
-        raise LogError(f"The mean cannot be '{mean}'. Give the net per first bet, like -0.00651 or -0.651%.")
+        raise LogError(f"The mean cannot be '{mean}'. Give the net per initial bet, like -0.00651 or -0.651%.")
     return float(number)
 
 

@@ -91,7 +91,7 @@ def verify(
         every_node = np.full(len(own.table.states), FREE, np.int8)
         optimal = evaluate_bet(game, shoe, name, exact=False, strategy=every_node, splits=splits)
         prepare_ahead(own, optimal.graph.nodes, diagnose=diagnose)
-        if own is not book:  # The other fields are those of the first bet's play.
+        if own is not book:  # The other fields are those of the default bet's play.
             known = {field: place for field, place in known.items() if field.strip().lower() in field_names(own)}
         reader, replayer, first = understand(own, source, optimal, Request(known, stake, layout, save_layout))
         played = stated if own is book else StatedPlay.of(question, name)

@@ -48,7 +48,7 @@ Check = Callable[[Source, str, Mapping[str, object]], Verification]
 def verify_wagers(
     book: Rulebook, source: Source, staked: Staked, columns: Mapping[str, object], check: Check
 ) -> Verification:
-    """`book` is the first bet's."""
+    """`book` is the initial bet's."""
     table = LogTable(source, layout := with_heading(book, source, LogLayout(dict.fromkeys(field_names(book), ()))))
     table.require_rows()
     money = _MoneyColumns(book, table, staked, columns)
@@ -254,7 +254,7 @@ class _MoneyColumns:
 
 
 def _together(results: Mapping[str, Verification], money: _MoneyColumns) -> Verification:
-    """What is said of the play and of the mean is the first bet's."""
+    """What is said of the play and of the mean is the initial bet's."""
     first, *others = results.values()
     causes = [
         cause._replace(message=f"The bet {bet}: {cause.message}")

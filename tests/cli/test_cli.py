@@ -86,7 +86,7 @@ def test_bad_input_gets_one_message(command, line, message):
 
 def test_solve_labels_both_bases(command):
     lines = command("solve duel").out.splitlines()
-    for label, figure in [("House edge, per first bet", "3.0754%"), ("Return, on all money staked", "98.38%")]:
+    for label, figure in [("House edge, per initial bet", "3.0754%"), ("Return, on all money staked", "98.38%")]:
         assert figure in next(line for line in lines if line.startswith(label))
 
 

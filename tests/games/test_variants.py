@@ -229,6 +229,6 @@ def test_a_report_states_the_push_on_17_and_lists_no_overridden_option(command, 
     imports = "from dataclasses import replace\nfrom analyzer import *\nfrom analyzer.games import Blackjack\n"
     path.write_text(imports + inspect.getsource(Push17))
     text = " ".join(command(f"report {path} --rounds 0 --rule max_hands=1").out.split())
-    assert "His 17 pushes every hand" in text.partition("Edge per first bet")[0]
+    assert "His 17 pushes every hand" in text.partition("Edge per initial bet")[0]
     assert "dealer_hits_soft_17" not in text
     assert "dealer_22_pushes" not in text

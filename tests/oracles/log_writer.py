@@ -33,7 +33,7 @@ AMOUNTS = [lambda amount: round(amount, 2), "${:,.2f}".format, "{:+.2f} chips".f
 
 @dataclass
 class Seat:
-    """One seat's round. Amounts are in first bets."""
+    """One seat's round. Amounts are in initial bets."""
 
     deal: int
     place: int

@@ -107,9 +107,9 @@ def test_with_splits_the_return_follows_and_the_spread_does_not_pretend_to(issue
     before, after = (
         values(path)["Main bet"] for path in (issued / "splits.xlsx", recalculated / "splits-changed.xlsx")
     )
-    lost = row_of(before, "Return, per first bet")[1].value - row_of(after, "Return, per first bet")[1].value
+    lost = row_of(before, "Return, per initial bet")[1].value - row_of(after, "Return, per initial bet")[1].value
     assert lost == pytest.approx(0.3 * 8 / 169 * 161 / 169)
-    assert row_of(after, "Standard deviation, in first bets")[1].value == "#N/A"
+    assert row_of(after, "Standard deviation, in initial bets")[1].value == "#N/A"
 
 
 def test_long_counts_are_all_numbers_and_stand_in_full_beside_them(issued):

@@ -190,9 +190,9 @@ class _Writer:
         return sentences(*said)
 
     def _note(self, exercise: Exercise) -> str:
-        notes = ["A value is the expected net win in first bets, with best play afterwards."]
+        notes = ["A value is the expected net win in initial bets, with best play afterwards."]
         if any(choice.working is None and not choice.value for choice in exercise.choices):
-            notes = ["A value is what the side wager adds to the round, in first bets."]
+            notes = ["A value is what the side wager adds to the round, in initial bets."]
         if exercise.is_split_hand:
             notes.append(_SPLIT_HAND)
         if self._chart.counted:

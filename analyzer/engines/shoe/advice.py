@@ -46,7 +46,7 @@ class AtCount(NamedTuple):
 @public_result
 @dataclass(frozen=True)
 class Advice(Displayed):
-    """Values of the whole round, per first bet, with best play afterwards and no insurance."""
+    """Values of the whole round, per initial bet, with best play afterwards and no insurance."""
 
     game: Game
     shoe: Shoe

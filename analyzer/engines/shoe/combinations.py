@@ -70,7 +70,7 @@ def in_chart_order(found: Iterator[Combination], titles: list[str]) -> list[Comb
 
 
 def departures(played: Evaluation, optimal: Evaluation) -> list[Departure]:
-    """Dearest first. Without splits, their costs add up to what the chart gives away."""
+    """Costliest first. Without splits, their costs add up to what the chart gives away."""
     graph, nodes = played.graph, played.graph.nodes
     paths = played.paths_from_root(0.0)
     differs = (paths > 0) & (nodes.operation[nodes.state] == CHOOSE) & (played.choices != optimal.choices)

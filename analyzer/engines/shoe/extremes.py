@@ -11,7 +11,7 @@ from analyzer.solving.solution import Solution, evaluation_of
 
 
 class Extremes(NamedTuple):
-    """A bet's are in first bets. With splits they are bounds, in which every hand of a split goes the same way."""
+    """A bet's are in initial bets. With splits they are bounds, in which every hand of a split goes the same way."""
 
     stake: Fraction
     loss: Fraction

@@ -23,7 +23,7 @@ from analyzer.support.arrays import Counts, Floats, Indices
 
 #: Past these, the polynomial would take more time or memory than solving each shoe does.
 MOST_PAIRS, MOST_TERMS = 300_000_000, 3_000_000
-#: Keys that outgrow 64 bits are Python's own integers, which are about this much dearer.
+#: Keys that outgrow 64 bits are Python's own integers, which are about this much costlier.
 _COST_OF_LONG_KEYS = 100
 _TERMS_AT_ONCE = 1_000_000
 

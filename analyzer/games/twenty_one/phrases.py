@@ -38,7 +38,7 @@ _PHRASES: Mapping[str, Mapping[object, str]] = {
     "surrender": {"none": "no surrender", ...: "{} surrender"},
     "charlie": {0: "no Charlie", ...: "{} cards win outright"},
     "original_bet_only": {
-        True: "the dealer's Pontoon takes only the first bet",
+        True: "the dealer's Pontoon takes only the initial bet",
         False: "the dealer's Pontoon takes doubles too",
     },
     "insurance": {True: "insurance is offered", False: "no insurance"},

@@ -33,13 +33,13 @@ class Pontoon(TwentyOne):
     trick_pays = Amount("3/2", "What a five card trick pays")
     trick_on_doubles = Flag(True, "A trick's odds apply to the doubles too", open_point=True)
     dealer_hits_soft_17 = Flag(False, "The dealer hits a soft 17", open_point=True)
-    original_bet_only = Flag(False, "The dealer's Pontoon takes only the first bet", open_point=True)
+    original_bet_only = Flag(False, "The dealer's Pontoon takes only the initial bet", open_point=True)
     insurance = Flag(True, "Insurance is offered against an ace")
     even_money = Flag(True, "A Pontoon against an ace may take 1:1 at once")
     max_hands = Count(1, range(1, 5), "The most hands that splitting may make")
 
     def sheet(self) -> RuleSheet:
-        trick_on = "stake" if self.trick_on_doubles else "first bet"
+        trick_on = "stake" if self.trick_on_doubles else "initial bet"
         return RuleSheet(
             dealer=Dealer(
                 hits_soft_17=self.dealer_hits_soft_17,
@@ -52,7 +52,7 @@ class Pontoon(TwentyOne):
             ),
             draws=Draws(stops_on_21="hard" if self.draw_on_soft_21 else "any"),
             doubles=Doubles(
-                times=self.max_doubles, adds="first bet", brings_card=not self.stand_after_double, plays_on=True
+                times=self.max_doubles, adds="initial bet", brings_card=not self.stand_after_double, plays_on=True
             ),
             splits=Splits(hands=self.max_hands),
             insurance=Insurance(offered=self.insurance, even_money=self.even_money),

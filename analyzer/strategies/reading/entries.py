@@ -176,7 +176,7 @@ def _with_splits(draft: Draft, entries: Sequence[Entry]) -> Iterator[Entry]:
         if entry.splits and (HARD, 2 * ACE) in held:  # Aces, counted low.
             cards.append(ACE)
         if entry.splits and (has_pairs or not cards):
-            yield entry._replace(problem=f"it says to split {entry.row!r}, which is no pair. Mend it there.")
+            yield entry._replace(problem=f"it says to split {entry.row!r}, which is no pair. Fix it there.")
         elif not has_pairs:
             yield from (split._replace(block=PAIR, row=f"pair {card}") for card in cards)
 
@@ -297,7 +297,7 @@ def _line_entries(
         row, column = translated(layout.rows, row), column and translated(layout.columns, column)
         flags = {name: _first(said, name) for name in (SOFT, HARD, "can_double", *MOVE_FLAGS) if name in said}
         if unclear := [flag for flag in flags.values() if flag not in (*TRUE, *FALSE, "")]:
-            yield Entry.unreadable(place, f"{unclear[0]!r} is neither true nor false. Mend it there.")
+            yield Entry.unreadable(place, f"{unclear[0]!r} is neither true nor false. Fix it there.")
             continue
         soft = flags.get(SOFT) in TRUE or flags.get(HARD) in FALSE
         heading = SOFT if soft else block

@@ -76,7 +76,7 @@ def _deviations(draft: Draft, cell: Situation, plans: Mapping[Situation, Plan]) 
         elif (plan := draft.completed(cell, plan, plans, place)) is not None:
             found.append(Deviation(plan, count, is_upward))
     if not are_consistent(found):
-        draft.complain(place, f"{text!r} gives {name_of(cell)} two plays at one count. Mend its indices.")
+        draft.complain(place, f"{text!r} gives {name_of(cell)} two plays at one count. Fix its indices.")
     return sorted(found, key=lambda each: each.at)
 
 

@@ -169,5 +169,5 @@ def _parse(text: str, name: str) -> Any:
     try:
         values = parse_values(text, name, json.JSONDecoder(object_pairs_hook=without_repeats))
     except ValueError as error:
-        raise ChartError(f"{name} starts like JSON but is not: {error}. Mend it there.") from None
+        raise ChartError(f"{name} starts like JSON but is not: {error}. Fix it there.") from None
     return values[0] if len(values) == 1 else values

@@ -73,7 +73,7 @@ def read_tables(
             raise ChartError(
                 f"{draft.source} is a chart for {made_for}. Name that game, or give another chart."
             ) from None
-        advice = " Mend the file, or its layout." if given else _advice(draft, layout, sheets, save_to)
+        advice = " Fix the file, or its layout." if given else _advice(draft, layout, sheets, save_to)
         raise ChartError(f"{error}{advice}") from None
     about_the_layout = [
         *describe_tables(layout, sheets),
@@ -91,7 +91,7 @@ def read_tables(
 def _check_table(draft: Draft, table: TableLayout, sheets: Sequence[Sheet], name: str) -> None:
     """That a layout which was given can be followed, and was not made for a file that has changed since."""
     if not lines_of(table, sheets):
-        raise ChartError(f"{name} has no lines in {draft.source}. Mend its file, sheet or lines.")
+        raise ChartError(f"{name} has no lines in {draft.source}. Fix its file, sheet or lines.")
     has_hand = table.has("row") or table.has("cards") or table.labels
     has_action = table.has("action") or table.across
     if table.is_open or not (table.block == OFFERS or (has_hand and has_action)):
@@ -101,11 +101,11 @@ def _check_table(draft: Draft, table: TableLayout, sheets: Sequence[Sheet], name
         raise ChartError(f"{name} has the block {table.block!r}. Choose from: {blocks}.")
     found = header_of(table, sheets).cells[table.first_cell - 1 :][: len(table.headers)]
     if table.headers and sorted(found) == sorted(table.headers) and found != list(table.headers):
-        raise ChartError(f"{name} has its headers in another order than the file. Mend them, or take out header_line.")
+        raise ChartError(f"{name} has its headers in another order than the file. Fix them, or take out header_line.")
 
 
 def _advice(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet], save_to: FilePath | None) -> str:
-    if not layout.files[0].name and save_to is None:  # A table in memory is mended in Python.
+    if not layout.files[0].name and save_to is None:  # A table in memory is fixed in Python.
         return ""
     key = ""
     if OPEN in layout.actions.values() and not any(sheet.nested for sheet in sheets):

@@ -77,7 +77,7 @@ class Keys:
                 raise ValueError("it nests too deep")
             keys = cls(tomllib.loads(text), str(path), error)
         except (ValueError, RecursionError) as problem:
-            raise error(f"{path} is not TOML: {problem}. Mend it there.") from None
+            raise error(f"{path} is not TOML: {problem}. Fix it there.") from None
         for number, line in enumerate(text.split("\n"), 1):
             if re.match(rf'[^#]*= *\[?"\{OPEN}"', line):
                 raise error(f"Line {number} of {path} is still open: {line.partition(' #')[0].strip()}. Fill it in.")

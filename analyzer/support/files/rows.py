@@ -121,7 +121,7 @@ class Source:
         try:
             values = parse_values(text, self.name)
         except ValueError as error:
-            raise FileError(f"{self.name} starts like JSON but is not: {error}. Mend it, or use JSON Lines.") from None
+            raise FileError(f"{self.name} starts like JSON but is not: {error}. Fix it, or use JSON Lines.") from None
         self.form = "JSON, numbered by entry"
         self._rows = record_rows(enumerate(records_within(values), 1), self.name)
 

@@ -105,7 +105,7 @@ def _first_bets(trial: Trial, plain: Attempt) -> list[float]:
 
 
 def _usual_loss(trial: Trial, attempt: Attempt) -> float:
-    """It is 1 where the log could well be in first bets. To lose exactly one is common in every game."""
+    """It is 1 where the log could well be in initial bets. To lose exactly one is common in every game."""
     amounts, counts = _amounts(attempt), attempt.rounds.counts
     losses = -(
         amounts if counts is None else np.repeat(amounts, np.ceil(1000 * counts / max(counts.sum(), 1)).astype(int))

@@ -111,11 +111,11 @@ def _money(book: Rulebook, layout: LogLayout) -> Iterator[str]:
 
 def _stakes(book: Rulebook, layout: LogLayout) -> Iterator[str]:
     if not layout.has("stake"):
-        yield f"The first bet is {layout.first_bet:g} in every round."
+        yield f"The initial bet is {layout.first_bet:g} in every round."
         return
     if layout.stake_covers in (ONE_HAND, WHOLE_ROUND):
         yield f"A stake includes its doubles{' and splits' if layout.stake_covers == WHOLE_ROUND else ''}."
     elif book.offers(ActionRole.DOUBLE):
-        yield f"A stake is the first bet, before any double or split (else {argument('stake')})."
+        yield f"A stake is the initial bet, before any double or split (else {argument('stake')})."
     if layout.first_bet != 1:
         yield f"A stake of 1 is {layout.first_bet:g} in money."

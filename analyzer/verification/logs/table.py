@@ -24,7 +24,7 @@ class LogTable:
         head = source.head
         header = next((row.cells for row in head if row.line == layout.header_line), None)
         if header is None and layout.header_line:
-            raise LogError(f"{self.name} starts with no line {layout.header_line}. Mend the layout's header_line.")
+            raise LogError(f"{self.name} starts with no line {layout.header_line}. Fix the layout's header_line.")
         self.header = header and [cell.strip() for cell in header]
         body = [row for row in head if row.line > layout.header_line]
         self.width = max(len(header or ()), usual_width(body))

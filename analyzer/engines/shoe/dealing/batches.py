@@ -15,7 +15,7 @@ from analyzer.support.arrays import Floats, Integers
 class DealtRounds(NamedTuple):
     """One batch."""
 
-    #: By round and seat, in first bets.
+    #: By round and seat, in initial bets.
     nets: Floats
     #: By round: whether it began a shoe.
     shuffled: np.ndarray

@@ -41,7 +41,7 @@ class JointNets(NamedTuple):
 
 
 def joint_of(placed: Sequence[Placed]) -> JointNets | None:
-    """None if it is too dear to count."""
+    """None if it is too costly to count."""
     if sum(each.solution.splits for each in placed) > 1:
         return None
     try:

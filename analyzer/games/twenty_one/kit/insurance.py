@@ -1,4 +1,4 @@
-"""Insurance: half the first bet, at 2:1, on the dealer's ace making a natural."""
+"""Insurance: half the initial bet, at 2:1, on the dealer's ace making a natural."""
 
 from fractions import Fraction
 

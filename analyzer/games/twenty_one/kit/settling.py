@@ -18,7 +18,7 @@ FREE_WINS, FREE_LOSES = "free bet wins", LineRole.HOUSE_WINS.named("free bet los
 
 
 class Stakes(NamedTuple):
-    """What is on one hand, in first bets."""
+    """What is on one hand, in initial bets."""
 
     paid: int = 1
     free: int = 0
@@ -117,7 +117,7 @@ def _is_beaten(bonus: Bonus, has_natural: bool, dealer: DealerHand) -> bool:
 
 
 def _pay_bonus(bonus: Bonus, stakes: Stakes) -> Pay:
-    if bonus.doubled != "first bet":
+    if bonus.doubled != "initial bet":
         return _on_every_stake(bonus.name, stakes)
     first = Stakes(paid=1) if stakes.paid else Stakes(paid=0, free=1)
     rest = Pay(WIN, stakes.paid - first.paid) + Pay(FREE_WINS, stakes.free - first.free, free=True)

@@ -61,9 +61,9 @@ def _deal(sheet: RuleSheet) -> Iterator[str]:
         yield f"His {natural.name} ends the round."
     elif dealer.peeks:
         who = "Under an ace or a ten he" if dealer.shows else "He"
-        yield f"{who} checks for {natural.name} first, and it takes only the first bet."
+        yield f"{who} checks for {natural.name} first, and it takes only the initial bet."
     else:
-        takes = "only the first bet, even from a bust" if dealer.takes_first_bet_only else "doubles and splits too"
+        takes = "only the initial bet, even from a bust" if dealer.takes_first_bet_only else "doubles and splits too"
         yield f"He draws only when you have finished, and his {natural.name} takes {takes}."
 
 
@@ -178,14 +178,14 @@ def _limits(sheet: RuleSheet, bonus: Bonus, changed: Paytable) -> str:
     beaten = {"nothing": "", "natural": f"against a {name}", "trick": f"against the dealer's trick or {name}"}
     after = ["" if bonus.after_split else "after a split", "after a double" if bonus.doubled == "nothing" else ""]
     but_not = " or ".join(filter(None, [*after, beaten[bonus.beaten_by]]))
-    stake = f" on the first bet and {odds(changed.get(WIN, 1))} on the doubles" if bonus.doubled == "first bet" else ""
+    stake = f" on the initial bet and {odds(changed.get(WIN, 1))} on the doubles" if bonus.doubled == "initial bet" else ""
     return f"{stake}, but not {but_not}" if but_not else f"{stake}, whatever the dealer gets"
 
 
 def _offers(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     if sheet.insures:
         pays = _pays(changed.get(INSURANCE_WINS, INSURANCE_PAYTABLE[INSURANCE_WINS]))
-        yield f"Against an ace you may insure for half the first bet. It {pays} on a two-card 21."
+        yield f"Against an ace you may insure for half the initial bet. It {pays} on a two-card 21."
         yield from _if_changed(changed, INSURANCE_LOSES, "Otherwise it")
     if sheet.offers_even_money:
         yield f"A {sheet.natural.name} against an ace may take even money instead of waiting."

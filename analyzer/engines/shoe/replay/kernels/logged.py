@@ -48,20 +48,20 @@ class Rows(NamedTuple):
 
 
 class Terms(NamedTuple):
-    """By settlement, in first bets. What is main leaves out side wagers, such as insurance."""
+    """By settlement, in initial bets. What is main leaves out side wagers, such as insurance."""
 
     money: Floats  # as the log counts it
     main_nets: Floats
     staked: Floats
     main_stakes: Floats
-    raised: Flags  # whether the hand has more than the first bet on it, free or not
+    raised: Flags  # whether the hand has more than the initial bet on it, free or not
     results: Integers  # those that it may be called, as bits
-    hands_in_stake: int  # the logged stake is that of so many hands; if none, the first bet
+    hands_in_stake: int  # the logged stake is that of so many hands; if none, the initial bet
     open_ended: bool  # the logged actions are only the first
 
 
 class Findings(NamedTuple):
-    """By row. Amounts are in first bets."""
+    """By row. Amounts are in initial bets."""
 
     fault: Indices
     seat: Indices  # where the fault is: a seat, an action, or a hand of a split, from 1
