@@ -6,12 +6,13 @@ from .cards.kinds import Kinds as Kinds
 from .cards.shoe import Shoe as Shoe
 from .charts.best import chart as chart
 from .charts.chart import Chart as Chart
+from .charts.chart import read_chart as read_chart
 from .charts.grade import Grade as Grade
 from .charts.grade import grade as grade
 from .counting.count import count as count
 from .counting.table import CountTable as CountTable
 from .counting.whole_shoe import WholeShoe as WholeShoe
-from .engines.shoe.advice import Advice as Advice
+from .engines.advice import Advice as Advice
 from .games import game as game
 from .games import list_games as list_games
 from .games.twenty_one.hand import Hand as Hand
@@ -68,7 +69,6 @@ from .solving.solution import Solution as Solution
 from .solving.solve import solve as solve
 from .solving.solve import solve_all as solve_all
 from .strategies.chart_layout import ChartLayout as ChartLayout
-from .strategies.reading import read_chart as read_chart
 from .strategies.reading.functions import Spot as Spot
 from .support.errors import AnalyzerError as AnalyzerError
 from .support.errors import CallError as CallError

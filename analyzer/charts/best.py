@@ -1,7 +1,7 @@
 """How to play: the best chart, perhaps with indices for a count."""
 
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.chart import Chart, basic_strategy
+from analyzer.charts.chart import Chart, basic_chart
 from analyzer.charts.indices import index_finder
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
@@ -44,7 +44,7 @@ def chart(
 
 
 def _best_chart(question: Question, top: int | None) -> Chart:
-    basic = basic_strategy(question.game, question.shoe, exact=question.exact, splits=question.splits)
+    basic = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
     if question.counting is None:
         return basic
     finder = index_finder(basic.game, basic.shoe, basic.cells, question.counting, question.left, question.ramp)

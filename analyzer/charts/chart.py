@@ -1,96 +1,49 @@
 """A strategy chart: one plan for each cell, and what that is worth."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property, partial
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.derive import derive_plans
-from analyzer.engines.cells import Cells
+from analyzer.engines import engine_for
+from analyzer.engines.interface import Combination, Departure, Solved
 from analyzer.engines.plans import Plan
-from analyzer.engines.shoe import combinations
-from analyzer.engines.shoe.combinations import Combination, Departure
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.running_out import check_every_action
-from analyzer.engines.splits import SplitMethod
 from analyzer.rules.game import Game, conventions_of
-from analyzer.rules.public import public_result
+from analyzer.rules.public import public, public_result
 from analyzer.rules.steps import Situation
-from analyzer.solving.solution import Solution, evaluate_bet, solve
-from analyzer.strategies.blocks import Block, lay_out_blocks
+from analyzer.solving.solution import Solution, solve_bet
+from analyzer.strategies.basic import basic_strategy
+from analyzer.strategies.blocks import Block, lay_out_blocks, natural_order
 from analyzer.strategies.chart_layout import ChartLayout
-from analyzer.strategies.deviations import CountedPlay, Deviation, Index, plan_at, with_indices
+from analyzer.strategies.deviations import Index, with_indices
+from analyzer.strategies.strategy import Strategy
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
-from analyzer.support.arrays import Choices
+from analyzer.support.files.layouts import FilePath
 from analyzer.support.numbers import Number, largest_bound
-from analyzer.support.results import LazyResult
 
-
-class Recorded(NamedTuple):
-    """The table that a chart's file says it was made for, as it is written there."""
-
-    source: str
-    #: The name of the game that it was read for.
-    game: str
-    rules: Mapping[str, object]
-    shoe: str
+if TYPE_CHECKING:
+    from analyzer.strategies.reading import GivenStrategy
 
 
 @public_result
-class Chart(LazyResult):
+class Chart(Strategy):
     """Made by `chart` or `read_chart`."""
-
-    def __init__(
-        self,
-        game: Game,
-        shoe: Shoe,
-        plans: Mapping[Situation, Plan],
-        exact: bool,
-        readings: Sequence[str] = (),
-        layout: ChartLayout | None = None,
-        splits: str = "best",
-        *,
-        counted: CountedPlay | None = None,
-        recorded: Recorded | None = None,
-    ) -> None:
-        self.game, self.shoe, self.exact = game, shoe, exact
-        #: How perfect play, which the chart is measured against, plays split hands.
-        self.splits: str = SplitMethod.read(splits).value
-        #: The moves of each cell that can arise, in order of preference. An offer that is declined has none.
-        self.cells: Mapping[Situation, Plan] = MappingProxyType(dict(plans))
-        #: For a chart that was read: what had to be assumed.
-        self.readings = tuple(readings)
-        #: For a chart that was read from files or a table: how they were understood.
-        self.layout = layout
-        #: For a chart with indices. Its `cells` and its values are those of its play with no count.
-        self.counted = counted
-        #: For a chart that was read from one of our own files. As a strategy it then stands for that file.
-        self.recorded = recorded
-
-    @cached_property
-    def _cells(self) -> Cells:
-        return Cells(model_of(self.game, splits=self.splits).graph)
 
     @cached_property
     def _symbols(self) -> Symbols:
         return Symbols(self.game, self._cells)
 
-    @property
-    def choices(self) -> Choices:
-        """For the package's own use: its action in each of the rules' states."""
-        return self._cells.strategy(self.cells)
-
     @cached_property
     def solution(self) -> Solution:
         """The default bet, played by this chart."""
-        return Solution(self.game, self.shoe, self._played)
+        return Solution(self.solved)
 
     @cached_property
     def optimal(self) -> Solution:
         """The same bet, played perfectly."""
-        return Solution(self.game, self.shoe, self._optimal)
+        return Solution(self._optimal)
 
     @property
     def ev(self) -> Number:
@@ -109,36 +62,16 @@ class Chart(LazyResult):
     def blocks(self) -> tuple[Block, ...]:
         """The cells in rows and columns, a row for each total."""
         symbols = {cell: self.symbol_with_indices(cell) for cell in self.cells}
-        return lay_out_blocks(self._cells.states, self.cells, symbols, conventions_of(self.game).block_order)
+        return lay_out_blocks(self._cells.keys, self.cells, symbols, conventions_of(self.game).block_order)
 
     def symbol(self, cell: Situation, count: int | None = None) -> str:
         """With a rounded `count`, that of the play at this count."""
         return self._symbols.write(cell, self.cells[cell] if count is None else self.plan_at(cell, count))
 
-    def plan_at(self, cell: Situation, count: int) -> Plan:
-        return plan_at(count, self.cells[cell], self.deviations.get(cell, ()))
-
-    @property
-    def deviations(self) -> Mapping[Situation, Sequence[Deviation]]:
-        return self.counted.deviations if self.counted else {}
-
     @property
     def indices(self) -> tuple[Index, ...]:
         """Those that `chart` found, the most valuable first."""
         return self.counted.indices if self.counted else ()
-
-    def with_indices(self, counted: CountedPlay) -> "Chart":
-        return Chart(
-            self.game,
-            self.shoe,
-            self.cells,
-            self.exact,
-            self.readings,
-            self.layout,
-            self.splits,
-            counted=counted,
-            recorded=self.recorded,
-        )
 
     def symbol_with_indices(self, cell: Situation) -> str:
         others = [(self._symbols.write(cell, each.plan), each) for each in self.deviations.get(cell, ())]
@@ -156,22 +89,21 @@ class Chart(LazyResult):
     @cached_property
     def departures(self) -> tuple[Departure, ...]:
         """The card combinations for which perfect play differs, costliest first."""
-        return tuple(combinations.departures(self._played, self._optimal))
+        return tuple(sorted(self.solved.departures(self._optimal), key=_costliest_first))
 
     @cached_property
     def combinations(self) -> tuple[Combination, ...]:
         """Every unsplit combination of cards that has a decision, with each action's value."""
-        check_every_action(self._optimal)
         titles = [block.title for block in self.blocks]
-        return tuple(combinations.in_chart_order(combinations.combinations(self._optimal), titles))
+        return tuple(sorted(self._optimal.combinations(), key=partial(_place_in_chart, titles)))
 
     @cached_property
     def bets(self) -> tuple[Solution, ...]:
         """Where the only decision is which bet to make: the bets, best first."""
-        if self._cells.states:
+        if self._cells.keys:
             return ()
         settled = (bet for bet in self.game.chosen_bets() if not self.shoe.why_unknown(bet.partition))
-        solutions = (solve(self.game, self.shoe, bet=bet.name, exact=self.exact) for bet in settled)
+        solutions = (solve_bet(self.game, self.shoe, bet=bet.name, exact=self.exact) for bet in settled)
         return tuple(sorted(solutions, key=lambda solution: -solution.ev))
 
     def cost_of(self, cell: Situation, plan: Plan) -> Number:
@@ -179,32 +111,53 @@ class Chart(LazyResult):
         ours = self._cells.picks(cell, self.cells[cell])
         picks = self._cells.picks(cell, plan).items()
         changes = {state: pick for state, pick in picks if pick is not None and pick != ours.get(state)}
-        return -self._played.gain_from(changes) if changes else self._played.arithmetic.number(0)
+        if not changes:
+            return Fraction(0) if self.solved.exact else 0.0
+        return -self.solved.gain_from(changes)
 
     @cached_property
-    def _played(self) -> Evaluation:
-        return self._evaluate(self.cells)
-
-    @cached_property
-    def _optimal(self) -> Evaluation:
-        return self._evaluate({})
-
-    def _evaluate(self, plans: Mapping[Situation, Plan]) -> Evaluation:
-        strategy = self._cells.strategy(plans)
-        return evaluate_bet(self.game, self.shoe, exact=self.exact, strategy=strategy, splits=self.splits)
+    def _optimal(self) -> Solved:
+        return engine_for(self.game, splits=self.splits).solve(self.shoe, exact=self.exact, policy={})
 
     def __repr__(self) -> str:
         return f"<Chart of {self.game.name}, {self.shoe}: {len(self.cells)} cells, ev {float(self.ev):+.6f}>"
 
 
-def evaluations_of(chart: Chart) -> tuple[Evaluation, Evaluation]:
-    """For the package's own use: those of the chart's play, and of perfect play."""
-    return chart._played, chart._optimal
+def _costliest_first(departure: Departure) -> tuple[Any, ...]:
+    """Rounded, so that equal costs come in the same order on every processor."""
+    return -float(f"{departure.cost:.6e}"), departure.situation, [*departure.cards.values()]
 
 
-def basic_strategy(game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "best") -> Chart:
+def _place_in_chart(titles: list[str], combination: Combination) -> tuple[Any, ...]:
+    block, row, column = combination.situation.labels
+    cards = [(len(held), held) for held in combination.cards.values()]
+    return titles.index(block), natural_order(row), natural_order(column), cards, combination.after
+
+
+def basic_chart(game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "best") -> Chart:
     """The chart with one plan in each cell, which no change of a single cell improves."""
-    cells = Cells(model_of(game).graph)
-    optimal = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy({}))
-    plans = derive_plans(cells, optimal, conventions_of(game).restricted_moves)
-    return Chart(game, shoe, plans, exact=exact, splits=splits)
+    return Chart(game, shoe, basic_strategy(game, shoe), exact=exact, splits=splits)
+
+
+@public
+def read_chart(
+    game: Game,
+    strategy: "GivenStrategy",
+    shoe: Shoe | None = None,
+    *,
+    exact: bool = True,
+    layout: ChartLayout | FilePath | None = None,
+    save_layout: FilePath | None = None,
+    splits: str = "best",
+) -> Chart:
+    """A strategy as a chart for this game and shoe.
+
+    It may be a file's path, a list of them, the path of a saved layout, a `Chart`, a mapping or array from (total, up
+    card, usable ace) or from `Situation` to an action, or a function of a `Spot` or of (total, up card, usable ace).
+    With a `layout`, or the path of one, nothing is guessed. `save_layout` is where to write the one that was used.
+    A file that we wrote records its shoe and rules. They hold, but for a `shoe` or rules that are given here.
+    """
+    from analyzer.strategies.reading import read_strategy  # It is slow to import, and most charts are not read.
+
+    read = read_strategy(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=splits)
+    return Chart.of(read)

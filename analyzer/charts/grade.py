@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.chart import Chart, basic_strategy
+from analyzer.charts.chart import Chart, basic_chart
 from analyzer.charts.indices import index_finder
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
 from analyzer.solving.question import ask
 from analyzer.strategies.chart_layout import ChartLayout
-from analyzer.strategies.reading import Strategy
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import ChartError
 from analyzer.support.files.layouts import FilePath
 from analyzer.support.numbers import Number, largest_bound
@@ -72,7 +72,7 @@ class Grade(Displayed):
 @public
 def grade(
     game: Game,
-    strategy: Strategy,
+    strategy: GivenStrategy,
     shoe: Shoe | None = None,
     *,
     exact: bool = True,
@@ -94,9 +94,10 @@ def grade(
         game, shoe, strategy=strategy, layout=layout, save_layout=save_layout, tags=tags, rounding=rounding,
         start=start, left=left, exact=exact, splits=splits, jobs=jobs, plays_indices=True,
     )  # fmt: skip
-    if (graded := question.chart) is None:
+    if question.strategy is None:
         raise ChartError("There is no strategy to grade. Give a file's path, a chart, a mapping or a function.")
-    ours = basic_strategy(question.game, question.shoe, exact=question.exact, splits=question.splits)
+    graded = Chart.of(question.strategy)
+    ours = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
     counting = question.counting
     indices = _grade_indices(graded, ours, counting, question.left, question.jobs) if counting else None
     is_exact = question.exact and graded.solution.exact and ours.solution.exact

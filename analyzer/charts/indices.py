@@ -9,19 +9,18 @@ import numpy as np
 
 from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.derive import best_of, plainest_first
-from analyzer.engines.cells import Cells
+from analyzer.engines import engine_for
+from analyzer.engines.cells import Advantages, Cells
+from analyzer.engines.interface import Decision
 from analyzer.engines.plans import Plan
-from analyzer.engines.shoe.advantages import Advantages
 from analyzer.engines.shoe.counts.cell_values import CellValues
 from analyzer.engines.shoe.counts.remainders import Depth, usual_depth
 from analyzer.engines.shoe.exhaustion import Playing
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE
+from analyzer.engines.shoe.kernels.arrays import CHOOSE
 from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.steps import Situation
-from analyzer.solving.solution import evaluate_bet
+from analyzer.strategies.basic import best_of, plainest_first
 from analyzer.strategies.deviations import CountedPlay, Deviation, Index, plan_at
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.arrays import Floats
@@ -56,7 +55,7 @@ class IndexFinder:
     ) -> None:
         self._depth = depth
         self.values, self._plans, self._restricted, self._ramp = values, plans, restricted, ramp
-        self._advantages = Advantages(values.cells, values.played)
+        self._advantages = Advantages(values.cells, values.solved)
         self._bets = (ramp or Ramp()).bets_at(values.rounded)
         reached, chances = np.cumsum(values.chances), values.chances
         self._usual = np.flatnonzero((reached >= LEAST_CHANCE) & (1 - reached + chances >= LEAST_CHANCE))
@@ -73,7 +72,7 @@ class IndexFinder:
             [(index.situation, index.deviation.plan) for index in found if index.deviation.is_upward == is_upward]
             for is_upward in (True, False)
         )
-        plays = (_playing(values.cells, self._plans, others) for others in by_direction)
+        plays = (_playing(values.played.graph.table.root, values.cells, self._plans, others) for others in by_direction)
         bound = self._depth.accepted_mean_bound(plays, values.counting.tags)
         return CountedPlay(
             values.counting, dict(deviations), values.left, self._ramp, tuple(ranked), gain, run_out_bound=bound
@@ -150,13 +149,12 @@ class IndexFinder:
             moves=(decision.moves[action], decision.moves[instead_of]),
         )
 
-    def _differences(self, cell: Situation, plan: Plan, other: Plan) -> Iterator[tuple[ChooseState, int, int]]:
+    def _differences(self, cell: Situation, plan: Plan, other: Plan) -> Iterator[tuple[Decision, int, int]]:
         """Where the two part, with the action of each."""
-        table = self.values.cells.graph.table
         for ours, theirs in zip(self.values.routes(cell, plan), self.values.routes(cell, other), strict=True):
             for (state, action), (_, rival) in zip(ours, theirs, strict=False):
                 if action != rival:
-                    yield table.decision(state), action, rival
+                    yield self.values.cells.decisions[state], action, rival
                     break
 
 
@@ -169,11 +167,11 @@ def index_finder(
     ramp: Ramp | None = None,
 ) -> IndexFinder:
     model = model_of(game)
-    cells = Cells(model.graph)
-    if not cells.states:
+    cells = Cells(engine := engine_for(game))
+    if not cells.keys:
         raise StudyError(f"{game.name} has no decisions, so it has no indices. Use count to see when each bet gains.")
-    played = evaluate_bet(game, shoe, exact=False, strategy=cells.strategy(plans))
-    usual, nodes = _playing(cells, plans), model.graph.nodes
+    played = engine.solve(shoe, exact=False, policy=cells.policy(plans))
+    usual, nodes = _playing(model.graph.table.root, cells, plans), model.graph.nodes
     left = left or usual_depth(model, shoe, lambda: usual)
     # The count is taken at a decision, so the round began with the cards that show as well.
     showing = int(nodes.multisets.sum(axis=0)[nodes.multiset[nodes.operation[nodes.state] == CHOOSE]].min())
@@ -187,14 +185,13 @@ def index_finder(
     )
 
 
-def _playing(cells: Cells, plans: Mapping[Situation, Plan], others: Sequence[tuple[Situation, Plan]] = ()) -> Playing:
+def _playing(
+    root: int, cells: Cells, plans: Mapping[Situation, Plan], others: Sequence[tuple[Situation, Plan]] = ()
+) -> Playing:
     """A round in which a cell may be played by its own plan, or by any of the others that it has."""
-    moves = {state: {action} for state, action in enumerate(cells.strategy(plans).tolist()) if action != FREE}
+    moves = {state: {action} for state, action in cells.policy(plans).items()}
     for cell, plan in others:
         for state, action in cells.picks(cell, plan).items():
             if action is not None and state in moves:
                 moves[state].add(action)
-    table = cells.graph.table
-    return Playing(
-        table.root, {state: each for state, each in moves.items() if isinstance(table.states[state], ChooseState)}
-    )
+    return Playing(root, moves)

@@ -14,10 +14,8 @@ from analyzer.charts.indices_view import (
     indices_data,
     key_to_indices,
 )
+from analyzer.engines import engine_for
 from analyzer.engines.plans import has_limit
-from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.position import implied_action
-from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.output import numbers
 from analyzer.output.page import (
@@ -36,7 +34,7 @@ from analyzer.output.page import (
 )
 from analyzer.output.palette import NEUTRAL, ROLE_COLOURS, MoveColours
 from analyzer.output.spelling import capitalised, cards_in_words, safe_label, ten_stands_for, with_tens
-from analyzer.rules.game import conventions_of
+from analyzer.rules.game import conventions_of, implied_action
 from analyzer.rules.options import format_rule
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
@@ -132,20 +130,19 @@ def _edge_line(chart: Chart) -> str:
 
 def _uncounted_note(chart: Chart) -> str:
     """Where some hands' cards are counted and others' not, those others are split hands that have lost a bonus."""
-    decisions = (state for state in model_of(chart.game).graph.table.states if isinstance(state, ChooseState))
+    decisions = engine_for(chart.game).decisions.values()
     is_uncounted = any(each.cards is None and has_limit(chart.cells.get(each.situation, ())) for each in decisions)
     return "A split hand earns nothing by its number of cards, so it ignores the numbers." if is_uncounted else ""
 
 
 def _move_roles(chart: Chart) -> dict[str, ActionRole]:
     """A move is a chart's name for an action, and has that action's role."""
-    table = model_of(chart.game).graph.table
-    roles = dict(table.roles.actions)
-    for state in table.states:
-        if isinstance(state, ChooseState):
-            for action, move in zip(state.actions, state.moves, strict=True):
-                if role := table.roles.actions.get(action) or ActionRole.usually_called(move):
-                    roles.setdefault(move, role)
+    engine = engine_for(chart.game)
+    roles = dict(engine.roles.actions)
+    for decision in reversed(list(engine.decisions.values())):
+        for action, move in zip(decision.actions, decision.moves, strict=True):
+            if role := engine.roles.actions.get(action) or ActionRole.usually_called(move):
+                roles.setdefault(move, role)
     return roles
 
 
@@ -246,7 +243,7 @@ def _combinations_table(chart: Chart) -> PageTable:
 
 def _combination_rows(chart: Chart) -> list[list[object]]:
     seats, actions = _combination_columns(chart)
-    implied = implied_action(chart.game, model_of(chart.game).graph.table)
+    implied = implied_action(chart.game, engine_for(chart.game).roles)
     rows: list[list[object]] = [["block", "row", *seats, "after", "best", *actions]]
     for each in chart.combinations:
         cards = [format_cards(each.cards.get(seat, ())) for seat in seats]

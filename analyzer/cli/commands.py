@@ -67,7 +67,7 @@ def solve(game: Game, shoe: Shoe, distribution: bool, fractions: bool, output: O
     from analyzer.solving.view import question_view
 
     question = ask(game, shoe, lists_bets=True, **given(**flags))
-    output.remark(question.chart.readings if question.chart else ())
+    output.remark(question.strategy.readings if question.strategy else ())
     output.write(question_view(question, distribution=distribution, fractions=fractions))
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, check_is_finite, correlation
+from analyzer.charts.chart import Chart
 from analyzer.counting import rating
 from analyzer.counting.best_ramp import best_ramp, only_with_an_edge
 from analyzer.counting.table import CountTable, count_table
@@ -15,7 +16,7 @@ from analyzer.rules.public import public
 from analyzer.solving.question import Question, ask
 from analyzer.solving.solution import Solutions
 from analyzer.strategies.ramp import Ramp, read_spread
-from analyzer.strategies.reading import Strategy
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_LEVEL
 from analyzer.support.numbers import parse_chance, whole_number
@@ -33,7 +34,7 @@ def count(
     left: int | str | None = None,
     running_count: object = None,
     bet: str | None = None,
-    strategy: Strategy | None = None,
+    strategy: GivenStrategy | None = None,
     penetration: object = None,
     rounding: str | None = None,
     start: object = None,
@@ -66,7 +67,7 @@ def count(
     most = None if level is None else whole_number(f"value of {argument('level')}", level, 1, MOST_LEVEL)
     if tags is None:  # They are the chart's, or else those that are suggested.
         first = ask_about(game, shoe, strategy=strategy)
-        game, shoe, strategy = first.game, first.shoe, first.chart
+        game, shoe, strategy = first.game, first.shoe, first.strategy
         tags = None if first.counting else _suggested_tags(first, most)
     question = ask_about(
         game, shoe, strategy=strategy, tags=tags, rounding=rounding, start=start, left=left,
@@ -101,7 +102,8 @@ def _whole_shoe(
     penetration, ramp = question.penetration or _USUAL_PENETRATION, question.ramp or Ramp()
     effects = {name: rating.effects_of_removal(game, shoe, name, question.splits) for name in solutions.bets}
     dealt = first if deals_a_round(first) else question.solution(game.bet().name)
-    chart = question.chart_for(dealt.bet)
+    strategy = question.strategy_for(dealt.bet)
+    chart = None if strategy is None else Chart.of(strategy)
     by_count, dealing = over_whole_shoes(dealt, solutions.bets, counting, penetration, chart, jobs=question.jobs)
     bets = {}
     for name, rounds in by_count.items():

@@ -14,14 +14,14 @@ from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, correlation
-from analyzer.charts.chart import basic_strategy
-from analyzer.engines.cells import Cells
-from analyzer.engines.shoe.advantages import Advantages
+from analyzer.charts.chart import basic_chart
+from analyzer.engines import engine_for
+from analyzer.engines.cells import Advantages, Cells
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.splits import DEFAULT_SPLITS
 from analyzer.rules.game import Game
 from analyzer.rules.roles import LineRole
-from analyzer.solving.solution import evaluate_bet, solve
+from analyzer.solving.solution import solve_bet
 from analyzer.support.errors import ShoeError
 from analyzer.support.numbers import Number
 from analyzer.teaching.removal import effects_on, less_of
@@ -37,7 +37,7 @@ class Suggestion(NamedTuple):
 
 
 def effects_of_removal(game: Game, shoe: Shoe, bet: str, splits: str) -> Effects:
-    return effects_on(solve(game, shoe, bet=bet, exact=False, splits=splits), None, splits).effects
+    return effects_on(solve_bet(game, shoe, bet=bet, exact=False, splits=splits), None, splits).effects
 
 
 def insurance_correlation(game: Game, shoe: Shoe, tags: Tags) -> float | None:
@@ -57,13 +57,13 @@ def playing_efficiency(game: Game, shoe: Shoe, tags: Tags) -> float | None:
     In it the lead of a cell's second-best plan is normal, with the spread that its effects of removal give. A count
     that has correlation r with those effects sees a share r of that spread.
     """
-    cells, kinds = Cells(model_of(game).graph), game.bet().partition
-    if not cells.states:
+    cells, kinds = Cells(engine_for(game)), game.bet().partition
+    if not cells.keys:
         return None
-    plans = basic_strategy(game, shoe, exact=False).cells
+    plans = basic_chart(game, shoe, exact=False).cells
 
     def advantages_in(some: Shoe) -> Advantages:
-        return Advantages(cells, evaluate_bet(game, some, exact=False, strategy=cells.strategy(plans)))
+        return Advantages(cells, engine_for(game).solve(some, exact=False, policy=cells.policy(plans)))
 
     fresh, counts = advantages_in(shoe), np.array(model_of(game).counts(shoe))
     try:
@@ -76,17 +76,17 @@ def playing_efficiency(game: Game, shoe: Shoe, tags: Tags) -> float | None:
     )
     for cell, plan in plans.items():
         rivals = [other for other in cells.plans(cell) if other[:1] != plan[:1]]
-        if not rivals or cells.graph.table.decision(cells.states[cell][0]).wager is not None:
+        if not rivals or cells.decisions_in(cell)[0].side_stakes is not None:
             continue
         rival = max(rivals, key=lambda other: fresh.gain(cell, other))
-        lead = fresh.gain(cell, rival) / fresh.weight(cell)
+        lead = fresh.gain(cell, rival) / fresh.probability(cell)
         effects = {
-            card: each.gain(cell, rival) / (each.weight(cell) or math.inf) - lead for card, each in without.items()
+            card: each.gain(cell, rival) / (each.probability(cell) or math.inf) - lead for card, each in without.items()
         }
         spread = spread_of_a_card * math.sqrt(np.cov(list(effects.values()), fweights=counts[counts > 0], ddof=0))
         seen = abs(correlation(tags, effects, kinds, shoe) or 0)
-        by_count += fresh.weight(cell) * _gain_by_choosing(lead, seen * spread)
-        by_all += fresh.weight(cell) * _gain_by_choosing(lead, spread)
+        by_count += fresh.probability(cell) * _gain_by_choosing(lead, seen * spread)
+        by_all += fresh.probability(cell) * _gain_by_choosing(lead, spread)
     return by_count / by_all if by_all > 0 else None
 
 

@@ -111,7 +111,7 @@ def count_table(question: Question, counting: Counting) -> CountTable:
             bound = largest_bound(each.bounds.get(count) for each in found if count in each.values)
             refused = tuple(name for name, each in by_name.items() if count in each.bounds and count not in each.values)
             rows.append(CountRow(count, true_count(count, unseen, shoe), chance, by_bet, bound, refused))
-    is_charted = any(map(question.chart_for, bets))
+    is_charted = any(map(question.strategy_for, bets))
     return CountTable(
         question.game, shoe, tags, counting.start, unseen, tuple(rows), bets, solutions.left_out, is_charted
     )

@@ -8,62 +8,38 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-import numpy as np
-
+from analyzer.engines.interface import Decision, DecisionKey, Engine, Policy, Solved
 from analyzer.engines.plans import Plan, has_limit, limited, move_and_limit, moves_for, moves_of
-from analyzer.engines.shoe.graph import Graph
-from analyzer.engines.shoe.kernels.arrays import FREE
-from analyzer.engines.shoe.states.states import ChooseState, DealDownState, PeekState
 from analyzer.rules.chart_vocabulary import MoveNames
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.rules.steps import Situation
-from analyzer.support.arrays import Choices
 
 
 class Cells:
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        table = graph.table
+    def __init__(self, engine: Engine) -> None:
+        self.decisions, self.roles = engine.decisions, engine.roles
         #: By cell: its decisions, earliest first.
-        self.states: dict[Situation, list[int]] = defaultdict(list)
-        #: By decision and action: the next decision, where that is in the same cell.
-        self.sequels: dict[tuple[int, int], int] = {}
-        self._entered = {table.root}
-        self._picks: dict[tuple[Situation, Plan], dict[int, int | None]] = {}
-        for number in graph.nodes.order[::-1].tolist():
-            state = table.states[number]
-            if not isinstance(state, ChooseState):
-                if number in self._entered:
-                    self._entered.update(state.next)
-                continue
-            self.states[state.situation].append(number)
-            if state.like is not None:
-                self._entered.add(state.like)
-            for action, child in enumerate(state.next):
-                sequel = child
-                while isinstance(table.states[sequel], PeekState | DealDownState):
-                    sequel = table.states[sequel].next[-1]
-                following = table.states[sequel]
-                if isinstance(following, ChooseState) and following.situation == state.situation:
-                    self.sequels[number, action] = sequel
-                else:
-                    self._entered.add(child)
-        self.states = dict(self.states)
+        self.keys: dict[Situation, list[DecisionKey]] = {}
+        for key, decision in self.decisions.items():
+            self.keys.setdefault(decision.situation, []).append(key)
+        self._picks: dict[tuple[Situation, Plan], dict[DecisionKey, int | None]] = {}
+
+    def decisions_in(self, cell: Situation) -> list[Decision]:
+        return [self.decisions[key] for key in self.keys[cell]]
 
     @cached_property
     def all_moves(self) -> list[str]:
-        return sorted({move for cell in self.states for move in self.moves(cell)} - {DECLINE})
+        return sorted({move for cell in self.keys for move in self.moves(cell)} - {DECLINE})
 
     @cached_property
     def names(self) -> MoveNames:
         """By role: what a chart calls that move. It is the usual name, unless just one move has a claim to it."""
-        table = self.graph.table
-        decisions = (table.decision(state) for states in self.states.values() for state in states)
+        decisions = self.decisions.values()
         actions_and_moves = {pair for each in decisions for pair in zip(each.actions, each.moves, strict=True)}
         holders = defaultdict(set)
         for action, move in actions_and_moves:
             if move != DECLINE:
-                holders[table.roles.actions.get(action)].add(move)
+                holders[self.roles.actions.get(action)].add(move)
         names = {role: role.value for role in ActionRole}
         for role, moves in holders.items():
             if role is not None and len(moves) == 1 and role.value not in holders.get(None, ()):
@@ -72,75 +48,100 @@ class Cells:
 
     def moves(self, cell: Situation) -> list[str]:
         """Every move that some decision of the cell allows."""
-        decisions = map(self.graph.table.decision, self.states[cell])
+        decisions = self.decisions_in(cell)
         return list(dict.fromkeys(move for decision in decisions for move in decision.moves))
 
-    def picks(self, cell: Situation, plan: Plan) -> dict[int, int | None]:
+    def picks(self, cell: Situation, plan: Plan) -> dict[DecisionKey, int | None]:
         """The action of each decision that the plan comes to, or None where it allows none of its moves."""
         if (cell, plan) in self._picks:
             return self._picks[cell, plan]
         picks = self._picks[cell, plan] = {}
-        pending = [state for state in self.states[cell] if state in self._entered]
-        for state in pending:
-            decision = self.graph.table.decision(state)
+        pending = [key for key in self.keys[cell] if not self.decisions[key].is_only_a_sequel]
+        for key in pending:
+            decision = self.decisions[key]
             moves, wanted = decision.moves, (*moves_for(plan, decision.cards), DECLINE)
-            pick = picks[state] = next((moves.index(move) for move in wanted if move in moves), None)
-            if pick is not None and (sequel := self.sequels.get((state, pick))) is not None:
+            pick = picks[key] = next((moves.index(move) for move in wanted if move in moves), None)
+            if pick is not None and (sequel := decision.sequels.get(pick)) is not None:
                 pending.append(sequel)
         return picks
 
-    def plans(self, cell: Situation, start: Plan = (), settled: frozenset[int] = frozenset()) -> Iterator[Plan]:
+    def plans(self, cell: Situation, start: Plan = (), settled: frozenset[DecisionKey] = frozenset()) -> Iterator[Plan]:
         """Every way of playing the cell, in the order in which ties are broken."""
-        table = self.graph.table
         picks = self.picks(cell, start)
-        open_states = [
-            state
-            for state, pick in picks.items()
-            if pick is None or (table.decision(state).moves[pick] == DECLINE and state not in settled)
+        open_keys = [
+            key
+            for key, pick in picks.items()
+            if pick is None or (self.decisions[key].moves[pick] == DECLINE and key not in settled)
         ]
-        if not open_states:
+        if not open_keys:
             yield start
             return
         # An offer comes first, and then the widest choice, so that a plan reads as a move and its fallbacks.
-        moves = max((table.decision(state).moves for state in open_states), key=lambda m: (DECLINE in m, len(m)))
+        moves = max((self.decisions[key].moves for key in open_keys), key=lambda m: (DECLINE in m, len(m)))
         for move in moves:
             if move == DECLINE:
-                yield from self.plans(cell, start, settled | set(open_states))
+                yield from self.plans(cell, start, settled | set(open_keys))
             elif move not in moves_of(start):
                 yield from self.plans(cell, (*start, move), settled)
         for move in (move for move in moves if move not in moves_of(start)):
-            for cards in self._limits(move, open_states):
+            for cards in self._limits(move, open_keys):
                 yield from self.plans(cell, (*start, limited(move, cards)), settled)
 
-    def _limits(self, move: str, states: list[int]) -> list[int]:
+    def _limits(self, move: str, keys: list[DecisionKey]) -> list[int]:
         """The numbers of cards from which these hands could stop making a move. A hit is what they do instead."""
-        decisions = [each for each in map(self.graph.table.decision, states) if move in each.moves]
+        decisions = [each for each in map(self.decisions.__getitem__, keys) if move in each.moves]
         counts = sorted({each.cards for each in decisions if each.cards is not None})
         return [] if len(counts) < 2 or move == self.names[ActionRole.HIT] else counts[1:]
 
     @cached_property
     def counts_cards(self) -> bool:
         """Whether a plan can go by the number of cards."""
-        return any(self.graph.table.decision(state).cards for states in self.states.values() for state in states)
+        return any(each.cards for each in self.decisions.values())
 
     def trimmed(self, cell: Situation, plan: Plan) -> Plan:
         """The plan without the moves that none of the cell's decisions takes."""
         picks = self.picks(cell, plan).items()
-        used = {self.graph.table.decision(state).moves[pick] for state, pick in picks if pick is not None}
+        used = {self.decisions[key].moves[pick] for key, pick in picks if pick is not None}
         kept = tuple(step for step in dict.fromkeys(plan) if move_and_limit(step)[0] in used and step != DECLINE)
         # A limit that no hand reaches is left with nothing after it.
         return (*kept[:-1], *moves_of(kept[-1:])) if has_limit(kept[-1:]) else kept
 
     def ordinary(self, cell: Situation) -> Situation | None:
         """The cell that this one can defer to: for a pair, that of its total."""
-        table = self.graph.table
-        likes = (table.decision(state).like for state in self.states[cell])
-        return next((other for like in likes if like and (other := table.decision(like).situation) != cell), None)
+        likes = (self.decisions[each.like].situation for each in self.decisions_in(cell) if each.like is not None)
+        return next((other for other in likes if other != cell), None)
 
-    def strategy(self, plans: Mapping[Situation, Plan]) -> Choices:
-        """An action for each state. Where the plans say nothing it is FREE."""
-        strategy = np.full(len(self.graph.table.states), FREE, np.int8)
-        for cell, plan in plans.items():
-            for state, pick in self.picks(cell, plan).items():
-                strategy[state] = FREE if pick is None else pick
-        return strategy
+    def policy(self, plans: Mapping[Situation, Plan]) -> Policy:
+        """The action of each decision that the plans settle."""
+        picks = (pick for cell, plan in plans.items() for pick in self.picks(cell, plan).items())
+        return {key: action for key, action in picks if action is not None}
+
+
+class Advantages:
+    """What changing one cell's plan would gain, in floats.
+
+    A line of play meets a cell once, so a change of plan adds the gains of the cell's own decisions and nothing else.
+    """
+
+    def __init__(self, cells: Cells, solved: Solved) -> None:
+        self._cells, self._gains = cells, solved.action_gains()
+
+    def gain(self, cell: Situation, plan: Plan) -> float:
+        policy = self._cells.policy({cell: plan})
+        sequels = {self._cells.decisions[key].sequels.get(action) for key, action in policy.items()}
+        later = sum(self._gains[key].gains_as_sequel[action] for key, action in policy.items() if key in sequels)
+        return sum(self._gains[key].gains[action] for key, action in policy.items()) + later
+
+    def gain_by_decision(self, cell: Situation, plan: Plan) -> float:
+        """The gain with every decision counting equally, however rare it is."""
+        total = 0.0
+        for key, action in self._cells.policy({cell: plan}).items():
+            each = self._gains[key]
+            if probability := each.probability + each.probability_as_sequel:
+                later = each.gains_as_sequel[action] if each.gains_as_sequel else 0.0
+                total += (each.gains[action] + later) / abs(probability)
+        return total
+
+    def probability(self, cell: Situation) -> float:
+        """That of the cell's hands: 0 if the shoe cannot deal any of them."""
+        return sum(self._gains[key].probability for key in self._cells.keys[cell])

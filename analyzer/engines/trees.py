@@ -1,5 +1,6 @@
 """A probability tree as people read it."""
 
+from abc import ABC
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -90,3 +91,7 @@ def as_graph(root: Branch) -> "networkx.DiGraph":
 
     add(root)
     return graph
+
+
+class Trees(ABC):
+    """The probability trees behind a value."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from analyzer.engines.shoe.extremes import Extremes
+from analyzer.engines.interface import Extremes, Settlement
 from analyzer.output import numbers
 from analyzer.output.live import Source, amount, entry, live, until_changed
 from analyzer.output.numbers import Figure
 from analyzer.output.page import Heading, PageTable, Part
 from analyzer.output.spelling import capitalised
 from analyzer.report.report import CONFIDENCE, Z_SCORE, Band, BetReport, Sample
-from analyzer.solving.solution import Settlement, Solution
+from analyzer.solving.solution import Solution
 from analyzer.solving.view import BetFigures
 from analyzer.support.numbers import Number
 

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from analyzer.engines.shoe.kernels.arrays import FREE
-from analyzer.engines.shoe.states.states import ChooseState
+from analyzer.engines import engine_for
+from analyzer.engines.interface import Decision
 from analyzer.rules.roles import ActionRole
-from analyzer.solving.solution import Solution, evaluate_bet, evaluation_of
+from analyzer.solving.solution import Solution
 
 _DEALER_STANDS_ON = 17
 _LIKE_A_DEALER = (
@@ -25,22 +23,22 @@ class PoorStrategy(NamedTuple):
 
 def poor_play(perfect: Solution) -> PoorStrategy | None:
     """Like a dealer in a game of totals, and otherwise by one order of preference. None if there is no choice."""
-    table = evaluation_of(perfect).graph.table
-    decisions = {number: state for number, state in enumerate(table.states) if isinstance(state, ChooseState)}
+    engine = engine_for(perfect.game)
+    decisions = engine.decisions
     if not decisions:
         return None
-    roles = table.roles.actions
-    choices = [each for each in reversed(decisions.values()) if not each.offer]
+    roles = engine.roles.actions
+    choices = [each for each in decisions.values() if not each.is_offer]
     names = dict.fromkeys(name for each in choices for name in each.actions)
     order = sorted(names, key=lambda name: _PASSIVE_FIRST.get(roles.get(name), 0))
     hits = [name for name in order if roles.get(name) is ActionRole.HIT]
 
-    def played(preference: Callable[[ChooseState], list[str]], *, accepts: bool = False) -> Solution:
-        strategy = np.full(len(table.states), FREE, np.int8)
-        for number, each in decisions.items():
-            strategy[number] = accepts if each.offer else each.actions.index(_first(preference(each), each))
-        evaluation = evaluate_bet(perfect.game, perfect.shoe, exact=perfect.exact, strategy=strategy)
-        return Solution(perfect.game, perfect.shoe, evaluation)
+    def played(preference: Callable[[Decision], list[str]], *, accepts: bool = False) -> Solution:
+        policy = {
+            key: int(accepts) if each.is_offer else each.actions.index(_first(preference(each), each))
+            for key, each in decisions.items()
+        }
+        return Solution(engine.solve(perfect.shoe, exact=perfect.exact, policy=policy))
 
     def in_order(preferred: list[str], *, accepts: bool) -> PoorStrategy:
         words = [_order_in_words(preferred, choices)] if choices else []
@@ -55,7 +53,7 @@ def poor_play(perfect: Solution) -> PoorStrategy | None:
     return passive if passive.solution.ev < perfect.ev - 1e-12 else in_order(order[::-1], accepts=True)
 
 
-def _order_in_words(preferred: list[str], choices: list[ChooseState]) -> str:
+def _order_in_words(preferred: list[str], choices: list[Decision]) -> str:
     taken = list(dict.fromkeys(_first(preferred, each) for each in choices))
     if all(len(set(taken) & set(each.actions)) == 1 for each in choices):
         return f"Whatever the cards, choose {' and '.join(map(_quoted, taken))}."
@@ -67,9 +65,9 @@ def _quoted(name: str) -> str:
     return f'"{name}"'
 
 
-def _first(preferred: list[str], decision: ChooseState) -> str:
+def _first(preferred: list[str], decision: Decision) -> str:
     return next(name for name in preferred if name in decision.actions)
 
 
-def _dealer_hits(decision: ChooseState) -> bool:
+def _dealer_hits(decision: Decision) -> bool:
     return (decision.situation.total or 0) < _DEALER_STANDS_ON

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.chart import Chart, basic_strategy
-from analyzer.engines.shoe.extremes import Extremes, extremes, extremes_of_any_play, extremes_of_round
+from analyzer.charts.chart import Chart, basic_chart
+from analyzer.engines.interface import Extremes
 from analyzer.games.digest import rules_digest
 from analyzer.report.poor_play import PoorStrategy, poor_play
-from analyzer.rounds.round import Round, round_of
+from analyzer.rounds.round import Round, extremes_of_round, round_of
 from analyzer.rules.game import Game, Imprint, imprint_of
 from analyzer.rules.public import public
 from analyzer.simulation.simulate import read_seed, simulation_of
 from analyzer.solving.question import Question, ask, is_in_every_round
-from analyzer.solving.solution import Solution, solve
-from analyzer.strategies.reading import Strategy, file_names
+from analyzer.solving.solution import Solution, solve_bet, solved_of
+from analyzer.strategies.reading import GivenStrategy, file_names
 from analyzer.support.errors import GameError, ShoeError, StudyError, argument
 from analyzer.support.limits import MOST_ROUNDS_IN_A_REPORT, MOST_STAKE
 from analyzer.support.numbers import Number, parse_money, whole_number
@@ -132,7 +132,7 @@ def report(
     author: str | None = None,
     date: object = None,
     revision: object = None,
-    poor_strategy: Strategy | None = None,
+    poor_strategy: GivenStrategy | None = None,
     rounds: int | str = 1_000_000,
     seed: int | str = 0,
     rounds_per_hour: object = None,
@@ -157,7 +157,7 @@ def report(
     poorly = None if poor_strategy is None else _given_play(question, poor_strategy)
     solutions, left_out = question.solutions()
     round_ = round_of(question) if question.staked else None
-    strategy = basic_strategy(game, shoe, exact=question.exact, splits=question.splits)
+    strategy = basic_chart(game, shoe, exact=question.exact, splits=question.splits)
     readings = _other_readings({strategy.optimal.bet: strategy.optimal, **solutions}.values(), question.splits)
     return Report(
         game,
@@ -205,15 +205,15 @@ def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool
     )
 
 
-def _given_play(question: Question, strategy: Strategy) -> PoorStrategy:
+def _given_play(question: Question, strategy: GivenStrategy) -> PoorStrategy:
     """It is played at the report's table, whichever its file was made for."""
     played = ask(
         question.game.as_stated(), question.shoe, strategy=strategy, exact=question.exact, splits=question.splits
-    ).chart
-    assert played
+    )
+    assert played.strategy
     files = ", ".join(Path(name).name for name in file_names(strategy))
     words = f"Play by the chart in {files}." if files else "Play by the strategy that was given."
-    return PoorStrategy(" ".join([words, *played.readings]), played.solution)
+    return PoorStrategy(" ".join([words, *played.strategy.readings]), played.solution())
 
 
 def _bet_report(question: Question, bet: str, rounds: int, seed: int) -> BetReport:
@@ -223,9 +223,9 @@ def _bet_report(question: Question, bet: str, rounds: int, seed: int) -> BetRepo
     elif rounds:
         try:
             sample = _sample(replace(question, bets=(bet,), staked=None), rounds, seed)
-        except GameError as error:
+        except (GameError, StudyError) as error:
             why_not = f"It is not simulated. {error}"
-    most, most_of_any = extremes(solution), extremes_of_any_play(solution)
+    most, most_of_any = solved_of(solution).extremes, solved_of(solution).engine.extremes
     return BetReport(solution, _deals(solution), tuple(_bands(solution)), most, most_of_any, sample, why_not)
 
 
@@ -287,6 +287,6 @@ def _other_tables(game: Game, shoe: Shoe) -> Iterator[tuple[str, object, Game, S
 
 def _value(game: Game, shoe: Shoe, ours: Solution, splits: str) -> Number | None:
     try:
-        return solve(game, shoe, bet=ours.bet, exact=ours.exact, splits=splits).ev
+        return solve_bet(game, shoe, bet=ours.bet, exact=ours.exact, splits=splits).ev
     except ShoeError:
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from analyzer.engines.shoe.extremes import Extremes
+from analyzer.engines.interface import Extremes
 from analyzer.output import numbers
 from analyzer.output.live import amount, live, until_changed
 from analyzer.output.numbers import Figure

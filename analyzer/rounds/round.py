@@ -7,6 +7,7 @@ from fractions import Fraction
 from operator import mul
 
 from analyzer.cards.shoe import Shoe
+from analyzer.engines.interface import Extremes
 from analyzer.engines.shoe.rounds.exhaustion import bound_of_boxes
 from analyzer.engines.shoe.rounds.up_cards import value_seeing_up_cards
 from analyzer.rounds.variance import Correlation, RoundEstimate, RoundSpread
@@ -14,8 +15,8 @@ from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.stakes import Box
 from analyzer.solving.question import Question, ask
-from analyzer.solving.solution import evaluation_of
-from analyzer.strategies.reading import Strategy
+from analyzer.solving.solution import Solution, evaluation_of, solved_of
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.numbers import Number
 
 
@@ -55,7 +56,7 @@ def solve_round(
     *,
     bet: str | None = None,
     wager: Mapping[str, object] | None = None,
-    strategy: Strategy | None = None,
+    strategy: GivenStrategy | None = None,
     exact: bool = True,
     splits: str = "best",
 ) -> Round:
@@ -94,3 +95,14 @@ def round_of(question: Question) -> Round:
         simulation=spread.simulation,
         run_out_bound=bound and bound * float(sum(staked.totals)),
     )
+
+
+def extremes_of_round(round_: Round, solutions: Mapping[str, Solution]) -> Extremes:
+    """In money. The stake is a bound, and so are the others unless the round's distribution is calculated."""
+    by_bet = {name: solved_of(solutions[name]).extremes for name in round_.boxes[0]}
+    staked = [[stake * most for most in by_bet[name]] for box in round_.boxes for name, stake in box.items()]
+    bounds = Extremes(*(sum(amounts, Fraction(0)) for amounts in zip(*staked, strict=True)))
+    if round_.simulation and round_.simulation.standard_errors:
+        return bounds
+    nets = [Fraction(0), *round_.distribution]
+    return bounds._replace(loss=-min(nets), win=max(nets))

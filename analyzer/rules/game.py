@@ -19,6 +19,7 @@ from analyzer.rules.conventions import Conventions
 from analyzer.rules.idle import idle_options
 from analyzer.rules.options import OPTIONS_READ, Amount, Option
 from analyzer.rules.public import public
+from analyzer.rules.roles import ActionRole, Roles
 from analyzer.rules.user_code import guarded, is_user_code
 from analyzer.support.errors import CallError, GameError, RuleError, ShoeError, plain_name
 from analyzer.support.results import Displayed
@@ -380,3 +381,9 @@ def deck_of(game: Game) -> Deck:
     if isinstance(deck, Deck):
         return deck
     raise GameError(f"{type(game).__name__}.deck is {deck!r:.60}. Give a Deck, such as Deck.SPANISH or Deck(cards).")
+
+
+def implied_action(game: Game, roles: Roles) -> str:
+    """The action that a card stands for, where more cards are given than actions."""
+    implied = conventions_of(game).implied_action
+    return (roles.action(ActionRole.HIT) or implied) if implied == ActionRole.HIT else implied

@@ -7,15 +7,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.extremes import extremes, extremes_of_round
 from analyzer.rounds.fitting import NetChances, fit_resplits
-from analyzer.rounds.round import Round, round_of
+from analyzer.rounds.round import Round, extremes_of_round, round_of
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.sessions.distribution import RUIN_PRECISION, Outcomes, SessionDistribution, Trip, outlook, unit_of
 from analyzer.solving.question import ask
-from analyzer.solving.solution import Solution
-from analyzer.strategies.reading import Strategy
+from analyzer.solving.solution import Solution, solved_of
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_SESSION_ROUNDS
 from analyzer.support.numbers import Number, has_currency_sign, parse_chance, parse_money, whole_number
@@ -103,7 +102,7 @@ def session(
     goal: object = None,
     losing_run: int | str | None = None,
     must_cover: bool = False,
-    strategy: Strategy | None = None,
+    strategy: GivenStrategy | None = None,
     exact: bool = True,
     splits: str = "best",
     progress: Progress | None = None,
@@ -124,7 +123,8 @@ def session(
     )
     if must_cover:
         cover = max(
-            opening, (extremes_of_round(round_, question.solutions().bets) if round_ else extremes(solution)).stake
+            opening,
+            (extremes_of_round(round_, question.solutions().bets) if round_ else solved_of(solution).extremes).stake,
         )
     trip = trip._replace(cover=cover)
     ev, one_round = (round_ or solution).ev, _one_round(played, solution, opening)
@@ -140,7 +140,7 @@ def session(
         **found.ending._asdict(),
         bankroll=trip.bankroll or found.bankroll,
         ruin=found.ruin,
-        perfect_play=question.chart is None,
+        perfect_play=question.strategy is None,
         risk=trip.risk,
         cover=None if found.ruin is None else cover,
         must_cover=must_cover,

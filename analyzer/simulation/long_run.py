@@ -25,7 +25,7 @@ from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import Question, ask
 from analyzer.solving.solution import Solution, evaluation_of
-from analyzer.strategies.reading import Strategy
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import RuleError, argument
 from analyzer.support.progress import Progress, advance
@@ -70,7 +70,7 @@ def long_run(
     shoe: Shoe | None = None,
     *,
     bet: str | None = None,
-    strategy: Strategy | None = None,
+    strategy: GivenStrategy | None = None,
     splits: str = "best",
     progress: Progress | None = None,
 ) -> LongRun:

@@ -25,7 +25,7 @@ from analyzer.simulation.money import Money, RoundTotals
 from analyzer.simulation.wager_logs import WagerLog
 from analyzer.solving.question import Question, ask
 from analyzer.strategies.ramp import Ramp
-from analyzer.strategies.reading import Strategy
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.strategies.winnings import BLOCKS, ByTrueCount, Tally, Winnings
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import GameError, RuleError, argument
@@ -66,7 +66,7 @@ class Simulation(LazyResult):
         self.stakes, self.penetration = (staked and staked.stakes) or (Fraction(1),), question.penetration
         #: The chart that is played by, the count that is kept, and what each stake is multiplied by at each count.
         self.chart, self.counting, self.ramp = (
-            question.chart_for(question.bet),
+            question.strategy_for(question.bet),
             question.counting,
             question.ramp or Ramp(),
         )
@@ -203,7 +203,7 @@ def simulate(
     *,
     seed: int | str = 0,
     bet: str | None = None,
-    strategy: Strategy | None = None,
+    strategy: GivenStrategy | None = None,
     seats: int | str | None = None,
     stakes: object = None,
     wager: Mapping[str, object] | None = None,

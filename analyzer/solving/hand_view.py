@@ -4,9 +4,8 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import Any
 
-from analyzer.engines.shoe.advice import Advice, AtCount
-from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import ChooseState, PeekState
+from analyzer.engines import engine_for
+from analyzer.engines.advice import WAGER, Advice, AtCount
 from analyzer.engines.splits import SplitMethod
 from analyzer.output import numbers
 from analyzer.output.counts import tags_data, tags_note
@@ -16,7 +15,6 @@ from analyzer.rules.roles import ActionRole
 from analyzer.solving.view import floats_note
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
-from analyzer.teaching.removal import WAGER
 
 
 def advice_view(advice: Advice, fractions: bool = False) -> View:
@@ -60,15 +58,14 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
 
 
 def comes_after_offers(advice: Advice) -> str:
-    has_peek = any(isinstance(state, PeekState) for state in model_of(advice.game).graph.table.states)
-    return "the peek" if has_peek and not advice.offers_follow_peek else "play goes on"
+    return "the peek" if engine_for(advice.game).has_peek and not advice.offers_follow_peek else "play goes on"
 
 
 def _split_values(advice: Advice) -> dict[str | None, Number] | None:
     """By method, where they differ."""
     if (other := advice.by_other_method) is None:
         return None
-    split = model_of(advice.game).graph.table.roles.action(ActionRole.SPLIT) or ""
+    split = engine_for(advice.game).roles.action(ActionRole.SPLIT) or ""
     values = {each.splits: each.actions[split] for each in (advice, other)}
     if SplitMethod.CDP1 not in values:
         values[SplitMethod.CDP1] = (other.by_other_method or other).actions[split]
@@ -77,12 +74,8 @@ def _split_values(advice: Advice) -> dict[str | None, Number] | None:
 
 def _wager_in_words(advice: Advice) -> str:
     """The side wager as the rules name it and stake it: "Insurance for half a bet"."""
-    table = model_of(advice.game).graph.table
-    names, stakes = set[str](), set[Fraction]()
-    for state in table.states:
-        if isinstance(state, ChooseState) and state.wager is not None:
-            names.add(state.actions[1])
-            stakes.update(table.pays[pay].stake for pay in table.ending(state.wager).settlements)
+    offers = [each for each in engine_for(advice.game).decisions.values() if each.side_stakes is not None]
+    names, stakes = {each.actions[1] for each in offers}, {stake for each in offers for stake in each.side_stakes or ()}
     name = capitalised(names.pop()) if len(names) == 1 else "The side wager"
     return f"{name} for half a bet" if stakes - {0} == {Fraction(1, 2)} else name
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.chart import Chart
+from analyzer.charts.chart import Chart, read_chart
 from analyzer.engines.shoe.layers import Play
 from analyzer.engines.shoe.many import check_shoes_last, read_shoes, value_many
 from analyzer.engines.shoe.model import Model, model_of
@@ -14,7 +14,7 @@ from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.public import public
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution, evaluation_of
-from analyzer.strategies.reading import Strategy, read_chart
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import ChartError, ShoeError
 
@@ -26,7 +26,7 @@ def solve_many(
     bet: str | None = None,
     jobs: int = 1,
     *,
-    strategy: Strategy | Solution | None = None,
+    strategy: GivenStrategy | Solution | None = None,
     splits: str = "best",
 ) -> Floats:
     """A float for each row of `counts` (10, 13 or 52 of them), on `jobs` cores; -1 takes them all.
@@ -48,7 +48,7 @@ def solve_many(
     return value_many(model, shoes, question.jobs, choices)
 
 
-def _as_chart(game: Game, strategy: Strategy, shoes: Integers) -> Chart:
+def _as_chart(game: Game, strategy: GivenStrategy, shoes: Integers) -> Chart:
     """It must have every cell that the game's own shoe can deal; or else every one that these shoes can."""
     try:
         return read_chart(game, strategy, exact=False)

@@ -4,6 +4,7 @@ Every public function hands its arguments to `ask`, and so every command does. T
 other, here and nowhere else. A feature takes the parts that its own signature has, and works from the `Question` alone.
 """
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -11,13 +12,15 @@ from typing import TYPE_CHECKING
 
 from analyzer.cards.counting import Counting
 from analyzer.cards.depths import cards_left, read_running_count
-from analyzer.cards.notation import format_cards
+from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.model import model_of
+from analyzer.engines import engine_for
+from analyzer.engines.advice import AskedCount, AskedHand
+from analyzer.engines.interface import Engine
 from analyzer.engines.splits import SplitMethod
 from analyzer.rules.game import ALL_BETS, Game, game_for, shoe_for
 from analyzer.rules.stakes import Staked
-from analyzer.solving.solution import Solution, Solutions, solve
+from analyzer.solving.solution import Solution, Solutions
 from analyzer.solving.stakes import read_staked
 from analyzer.strategies.choosing_count import counting_for
 from analyzer.strategies.ramp import Ramp
@@ -27,9 +30,9 @@ from analyzer.support.limits import MOST_JOBS
 from analyzer.support.numbers import parse_fraction
 
 if TYPE_CHECKING:
-    from analyzer.charts.chart import Chart
     from analyzer.strategies.chart_layout import ChartLayout
-    from analyzer.strategies.reading import Strategy
+    from analyzer.strategies.reading import GivenStrategy
+    from analyzer.strategies.strategy import Strategy
 
 #: As a strategy: perfect play.
 BEST = "best"
@@ -46,7 +49,7 @@ class Question:
     #: The round's boxes and their stakes.
     staked: Staked | None
     #: How the game's default bet is played. With None, as with every other bet, it is played perfectly.
-    chart: "Chart | None"
+    strategy: "Strategy | None"
     #: Whether a strategy was given: the chart, or "best". If not, perfect play is only assumed.
     has_strategy: bool
     counting: Counting | None
@@ -64,17 +67,38 @@ class Question:
     def bet(self) -> str:
         return self.bets[0]
 
-    def chart_for(self, bet: str) -> "Chart | None":
-        return self.chart if bet == self.game.bet().name else None
+    def strategy_for(self, bet: str) -> "Strategy | None":
+        return self.strategy if bet == self.game.bet().name else None
+
+    def engine(self, bet: str | None = None) -> Engine:
+        """That of the leading bet, or of any other of the game's."""
+        return engine_for(self.game, bet or self.bet, self.splits)
 
     def solution(self, bet: str | None = None) -> Solution:
         """That of the leading bet, or of any other of the game's, from the starting shoe."""
         name = bet or self.bet
-        if chart := self.chart_for(name):
-            return chart.solution
-        if name not in self._solved:
-            self._solved[name] = solve(self.game, self.shoe, bet=name, exact=self.exact, splits=self.splits)
-        return self._solved[name]
+        if name not in self._solutions:
+            strategy = self.strategy_for(name)
+            solved = strategy.solved if strategy else self.engine(name).solve(self.shoe, exact=self.exact)
+            self._solutions[name] = Solution(solved)
+        return self._solutions[name]
+
+    def hand(self, cards: Mapping[str, Cards], after: str | Iterable[str]) -> AskedHand:
+        """One hand of the default bet, as an engine is asked about it."""
+        policy = None if self.strategy is None else self.strategy.policy
+        return AskedHand(cards, after if isinstance(after, str) else tuple(after), self.exact, policy, self.count_now())
+
+    def count_now(self) -> AskedCount | None:
+        """For a feature that works at one moment of the shoe, and so needs all of a count or none of it."""
+        if self.counting is None:
+            return None
+        if self.left is None or self.running_count is None:
+            missing = [argument(name) for name in ("left", "running_count") if getattr(self, name) is None]
+            raise StudyError(
+                f"A count needs {argument('tags')}, {argument('left')} and {argument('running_count')}. "
+                f"Give {' and '.join(missing)} too."
+            )
+        return AskedCount(self.counting, self.left, self.running_count)
 
     def solutions(self) -> Solutions:
         """A bet that the shoe does not settle is left out, unless it is the first or has a stake."""
@@ -100,7 +124,7 @@ class Question:
             )
 
     @cached_property
-    def _solved(self) -> dict[str, Solution]:
+    def _solutions(self) -> dict[str, Solution]:
         return {}
 
 
@@ -117,7 +141,7 @@ def ask(
     wager: object = None,
     stakes: object = None,
     seats: object = None,
-    strategy: "Strategy | None" = None,
+    strategy: "GivenStrategy | None" = None,
     layout: "ChartLayout | FilePath | None" = None,
     save_layout: FilePath | None = None,
     tags: object = None,
@@ -144,9 +168,9 @@ def ask(
         shoe = shoe_for(game, shoe)
         game = game_for(game, shoe)
     else:
-        from analyzer.strategies.reading import read_chart  # It is slow to import, and most questions need no chart.
+        from analyzer.strategies.reading import read_strategy  # It is slow to import, and most questions need no chart.
 
-        chart = read_chart(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=method)
+        chart = read_strategy(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=method)
         game, shoe = chart.game, chart.shoe
     named = None if bet is None or (lists_bets and plain_name(str(bet)) == ALL_BETS) else game.bet(bet).name
     staked = read_staked(game, named, stakes=stakes, seats=seats, wager=wager, splits=method)
@@ -164,7 +188,7 @@ def ask(
         shoe,
         bets=bets,
         staked=staked,
-        chart=chart,
+        strategy=chart,
         has_strategy=strategy is not None,
         counting=counting,
         left=None if left is None else cards_left(left, shoe),
@@ -197,7 +221,7 @@ def _bets_of_one_round(game: Game, named: str | None, staked: Staked | None) -> 
     return tuple(staked.with_first(game.bet().name).bets)
 
 
-def _check_chart_is_played(chart: "Chart", bets: tuple[str, ...], plays_indices: bool) -> None:
+def _check_chart_is_played(chart: "Strategy", bets: tuple[str, ...], plays_indices: bool) -> None:
     game = chart.game
     if chart.deviations and not plays_indices:
         raise ChartError(
@@ -205,7 +229,7 @@ def _check_chart_is_played(chart: "Chart", bets: tuple[str, ...], plays_indices:
             f"with {argument('penetration')}, or to grade; or give a chart without indices."
         )
     for name in [] if game.bet().name in bets else bets:
-        if model_of(game, name).graph.table.has_decisions:
+        if engine_for(game, name).decisions:
             raise ChartError(
                 f"A strategy is for the bet {game.bet().name}, and {name} has decisions of its own. Leave it out, or "
                 "make that the game's default bet."

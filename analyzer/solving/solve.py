@@ -9,7 +9,7 @@ from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution, Solutions
 
 if TYPE_CHECKING:
-    from analyzer.strategies.reading import Strategy
+    from analyzer.strategies.reading import GivenStrategy
 
 
 @public
@@ -19,7 +19,7 @@ def solve(
     *,
     bet: str | None = None,
     exact: bool = True,
-    strategy: "Strategy | None" = None,
+    strategy: "GivenStrategy | None" = None,
     splits: str = "best",
 ) -> Solution:
     """A bet's value: the default bet on the game's own shoe, played perfectly, unless told otherwise.
@@ -36,7 +36,7 @@ def solve_all(
     *,
     bet: str | None = None,
     exact: bool = True,
-    strategy: "Strategy | None" = None,
+    strategy: "GivenStrategy | None" = None,
     splits: str = "best",
 ) -> Solutions:
     """The game's own bets; or with `bet`, that one or "all", which adds the side bets."""

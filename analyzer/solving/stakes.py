@@ -5,13 +5,12 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from analyzer.cards.notation import format_cards
-from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import DealDownState, DealState, HandsState
+from analyzer.engines import engine_for
 from analyzer.rules.game import Game
 from analyzer.rules.roles import PLAYER, LineRole
 from analyzer.rules.stakes import Staked
 from analyzer.support.errors import RuleError, argument, counted
-from analyzer.support.limits import MOST_SEATS, MOST_STAKE
+from analyzer.support.limits import MOST_STAKE
 from analyzer.support.numbers import check_commas_divide, parse_fraction, parse_money, whole_number
 
 
@@ -58,18 +57,17 @@ def _read_wager(game: Game, wager: object) -> dict[str, Fraction]:
 
 def _read_boxes(game: Game, stakes: object, seats: object, splits: str) -> tuple[Fraction, ...]:
     """The stake at each. Every bet has as many boxes as the default bet."""
-    table = model_of(game, splits=splits).graph.table
-    most = next((min(state.most, MOST_SEATS) for state in table.states if isinstance(state, HandsState)), MOST_SEATS)
+    engine = engine_for(game, splits=splits)
+    most = engine.most_boxes
     amounts = (Fraction(1),) if stakes is None else _parse_stakes(stakes, most)
     if seats is not None:
         count = whole_number(f"value of {argument('seats')}", seats, 1, most)
         if len(amounts) not in (1, count):
             raise RuleError(f"There are {count} seats and {len(amounts)} stakes. Give one stake, or one for each seat.")
         amounts *= count // len(amounts)
-    has_seat = any(isinstance(state, DealState | DealDownState) and state.seat == PLAYER for state in table.states)
     # In baccarat the seat of that name is a side to back, and nobody's own.
-    has_sides = len(game.bets()) > 1 or LineRole.PLAYER_WINS in table.roles.lines.values()
-    if len(amounts) > 1 and not (has_seat and (table.has_decisions or not has_sides)):
+    has_sides = len(game.bets()) > 1 or LineRole.PLAYER_WINS in engine.roles.lines.values()
+    if len(amounts) > 1 and not (PLAYER in engine.seats and (engine.decisions or not has_sides)):
         raise RuleError(
             f"Everyone at {game.name} bets on the same cards, so it has no boxes. "
             f"Give each bet its stake with {argument('wager')}."

@@ -203,7 +203,7 @@ def question_view(question: Question, *, distribution: bool, fractions: bool) ->
             on_several_cores(solution)
         round_ = round_of(question)
     notes: tuple[str, ...] = ()
-    if chart := question.chart_for(default := question.game.bet().name):
+    if chart := question.strategy_for(default := question.game.bet().name):
         notes = (
             (f"{bets[default].title} is played by the chart that was given.", *chart.readings)
             if default in bets

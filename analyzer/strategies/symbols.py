@@ -18,7 +18,7 @@ CANNOT_ARISE = "-"
 class Symbols:
     def __init__(self, game: Game, cells: Cells) -> None:
         self._conventions, self._cells = conventions_of(game), cells
-        moves = sorted({move for cell in cells.states if not self.is_yes_or_no(cell) for move in cells.moves(cell)})
+        moves = sorted({move for cell in cells.keys if not self.is_yes_or_no(cell) for move in cells.moves(cell)})
         customary = self._customary_letters()
         letters = {move: customary.get(move, move[:1].upper()) for move in moves if move != DECLINE}
         are_letters = all(len(plain(letter)) == 1 and letter.isalnum() for letter in letters.values())
@@ -29,13 +29,13 @@ class Symbols:
     @cached_property
     def _in_full(self) -> dict[str, str]:
         """By move. A slash would part it in two, and what is in brackets could pass for an index."""
-        can_decline = any(DECLINE in self._cells.moves(cell) for cell in self._cells.states)
+        can_decline = any(DECLINE in self._cells.moves(cell) for cell in self._cells.keys)
         reserved = [plain(move) for move in self._moves if not plain(move).strip(BORDER)] + [NO] * can_decline
         return written_names(self._moves, "move", reserved, marks="/()")
 
     def _are_distinct(self, letters: Mapping[str, str]) -> bool:
         """Moves that have one role, as surrender and rescue do, may share its letter."""
-        roles = self._cells.graph.table.roles.actions
+        roles = self._cells.roles.actions
         meanings = {(letter, roles.get(move) or move) for move, letter in letters.items()}
         return len(meanings) == len(set(letters.values()))
 
@@ -89,7 +89,7 @@ class Symbols:
                 legend[self.write(cell, plan)] = self._in_words(plan)
         elif not legend:
             legend = {written: move for move, written in self._in_full.items() if written != move}
-        if len(plans) < len(self._cells.states):
+        if len(plans) < len(self._cells.keys):
             legend[CANNOT_ARISE] = "cannot arise from this shoe"
         return legend
 

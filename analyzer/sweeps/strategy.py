@@ -6,13 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from analyzer.charts.chart import Chart
+from analyzer.charts.chart import Chart, read_chart
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.game import Game
 from analyzer.solving.many import fix_strategy
 from analyzer.solving.solution import Solution
-from analyzer.strategies.reading import Strategy, file_names, read_chart
+from analyzer.strategies.reading import GivenStrategy, file_names
 from analyzer.support.errors import AnalyzerError, StudyError
 from analyzer.sweeps.grid import RuleGrid
 from analyzer.sweeps.journal import SPLITS
@@ -22,7 +22,7 @@ from analyzer.sweeps.work import BetPlay, SweepPlan
 class SweptStrategy:
     """With no `strategy`, each shoe gets its own best play."""
 
-    def __init__(self, plan: SweepPlan, strategy: Strategy | Solution | None, base_chart: Chart | None) -> None:
+    def __init__(self, plan: SweepPlan, strategy: GivenStrategy | Solution | None, base_chart: Chart | None) -> None:
         """`base_chart` is the strategy as it was read for the base table."""
         self._plan, self._strategy, self._base_chart = plan, strategy, base_chart
         self._plays = lru_cache(maxsize=1)(self._read)

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
+from analyzer.charts.chart import Chart
 from analyzer.games.game_files import source_digest
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution
-from analyzer.strategies.reading import Strategy
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import AnalyzerError, ShoeError, StudyError, argument, is_on_the_command_line
 from analyzer.support.numbers import Number
 from analyzer.support.progress import Progress, advance, notices
@@ -152,7 +153,7 @@ def sweep(
     cluster: str | None = None,
     journal: str | os.PathLike[str] | None = None,
     restart: bool = False,
-    strategy: Strategy | Solution | None = None,
+    strategy: GivenStrategy | Solution | None = None,
     splits: str = "best",
     progress: Progress | None = None,
 ) -> Sweep:
@@ -188,7 +189,7 @@ def sweep(
         from_command_line=is_on_the_command_line(),
     )
     plan = replace(plan, bets=_bets(plan, grid, bet))
-    played = SweptStrategy(plan, strategy, base_table.chart)
+    played = SweptStrategy(plan, strategy, Chart.of(base_table.strategy) if base_table.strategy else None)
     base, seconds = _solve_base(plan, played)
 
     opened, notes = Journal(None if journal is None else Path(journal)), list[str]()

@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.advice import Advice, AtCount, Evaluated, waiting_action
-from analyzer.engines.shoe.counts.given import AskedCount, GivenCount
+from analyzer.engines.advice import Advice, AtCount
+from analyzer.engines.shoe.advice import Evaluated, waiting_action
+from analyzer.engines.shoe.counts.given import GivenCount
+from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.hands import advise_given, evaluate_hand
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.engines.shoe.trees.counted import CountedDerivation
@@ -18,7 +21,6 @@ from analyzer.engines.trees import ACTION, START, Branch, as_graph
 from analyzer.rules.game import Game
 from analyzer.rules.public import public, public_result
 from analyzer.rules.roles import PLAYER, ActionRole
-from analyzer.solving.hand import advise_given, evaluate_situation
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution, evaluation_of
 from analyzer.support.errors import StudyError, argument
@@ -86,7 +88,7 @@ def explain(
     game, shoe = question.game, question.shoe
     cards_deep = None if depth is None else whole_number(f"value of {argument('depth')}", depth, 1, MOST_DEPTH)
     if not after and all(held is None for held in cards.values()):
-        if (asked := AskedCount.of(question)) is None:
+        if (asked := question.count_now()) is None:
             return _explain_bet(question.solution(), None, cards_deep)
         solution = replace(question, exact=True).solution()
         given = GivenCount.before_the_deal(evaluation_of(solution), shoe, asked, exact=question.exact)
@@ -96,7 +98,12 @@ def explain(
             f"A situation belongs to the bet {game.bet().name}. Leave out {argument('bet')}, or the cards; "
             f"{argument('Shoe.without', '--seen')} takes cards out of the shoe."
         )
-    return _explain_situation(game, shoe, *evaluate_situation(question, cards, after), cards_deep or 1)
+    return _explain_situation(
+        game,
+        shoe,
+        *evaluate_hand(cast(ShoeEngine, question.engine()), shoe, question.hand(cards, after)),
+        cards_deep or 1,
+    )
 
 
 def _working(game: Game, evaluation: Evaluation, given: GivenCount | None) -> Derivation:

@@ -12,8 +12,9 @@ import numpy as np
 import sympy
 
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.chart import Chart, basic_strategy
+from analyzer.charts.chart import Chart, basic_chart
 from analyzer.engines.cells import Cells
+from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import model_of
 from analyzer.rules.bet import Bet, line_key
@@ -22,8 +23,8 @@ from analyzer.rules.options import Amount
 from analyzer.rules.public import public
 from analyzer.rules.reading import is_payout
 from analyzer.solving.question import Question, ask
-from analyzer.solving.solution import Solution, evaluation_of
-from analyzer.strategies.reading import Strategy
+from analyzer.solving.solution import Solution, solved_of
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import RuleError, StudyError, argument, plain_name, suggestion
 from analyzer.support.limits import MOST_FORMULA_WORK, MOST_PAYOUT, MOST_TERMS
 from analyzer.support.numbers import parse_fraction, whole_number
@@ -106,7 +107,7 @@ def formula(
     variable: str = DECKS,
     edge: object = None,
     terms: int | str = _USUAL_TERMS,
-    strategy: Strategy | None = None,
+    strategy: GivenStrategy | None = None,
     splits: str = "best",
 ) -> DecksFormula | PayoutFormula:
     """`variable` is "decks", a payout option or a line of the paytable. For a payout, `edge` is the edge sought."""
@@ -117,7 +118,7 @@ def formula(
             raise StudyError(f"A formula in a payout is a straight line, and has no {argument('terms')}. Leave it out.")
         payout = _find_payout(question.game, bet, str(variable))
         return _in_payout(
-            ask(question.game, question.shoe, bet=payout.bet.name, strategy=question.chart, splits=splits),
+            ask(question.game, question.shoe, bet=payout.bet.name, strategy=question.strategy, splits=splits),
             payout,
             _read_edge(edge),
         )
@@ -138,20 +139,20 @@ def _in_decks(question: Question, terms: int) -> DecksFormula:
         way_out = argument("Shoe.decks and Shoe.without, not Shoe.from_counts", "--decks and --seen, not --shoe")
         raise StudyError(f"A formula in the number of decks needs whole decks. Use {way_out}.")
     model = model_of(game, bet.name)
-    cells, depth = Cells(model.graph), model.graph.nodes.depth
+    cells, depth = Cells(question.engine()), model.graph.nodes.depth
     if depth * len(model.graph.nodes.state) > MOST_FORMULA_WORK:
         raise StudyError(
             f"The bet's formula is too large. Take a smaller bet with {argument('bet')}, or simpler play with "
             f"{argument('Game.with_rules', '--rule')}."
         )
     played, choices = None, None
-    if cells.states:
+    if cells.keys:
         if bet is not game.bet():
             raise StudyError(f"{bet.title} has decisions but no chart to fix them. Make it the game's default bet.")
-        played = question.chart or basic_strategy(game, shoe)
+        played = Chart.of(question.strategy) if question.strategy else basic_chart(game, shoe)
         # More decks bring hands that a small shoe's chart has no cell for.
-        others = basic_strategy(game, shoe.with_decks("inf")).cells if len(played.cells) < len(cells.states) else {}
-        choices = np.maximum(cells.strategy({**others, **played.cells}), 0)
+        others = basic_chart(game, shoe.with_decks("inf")).cells if len(played.cells) < len(cells.keys) else {}
+        choices = np.maximum(choices_of(model.graph.table, cells.policy({**others, **played.cells})), 0)
 
     n = sympy.Symbol("n")
     out = len(shoe.seen) + len(bet.given)
@@ -175,7 +176,7 @@ def _in_decks(question: Question, terms: int) -> DecksFormula:
         expression=_tidy(numerator, denominator, sizes),
         series=_series(numerator, denominator, terms),
         chart=played,
-        own_chart=question.chart is None,
+        own_chart=question.strategy is None,
     )
 
 
@@ -241,7 +242,7 @@ class _Payout(NamedTuple):
 def _in_payout(question: Question, payout: _Payout, edge: Fraction) -> PayoutFormula:
     game, shoe, played = question.game, question.shoe, question.solution()
     constant, slope = _line(played, payout.rule)
-    decides = bool(Cells(evaluation_of(played).graph).states)
+    decides = bool(solved_of(played).engine.decisions)
     name = re.sub(r"\W", "_", payout.rule)
     x = sympy.Symbol("x" if "." in payout.rule or keyword.iskeyword(name) or hasattr(sympy, name) else name)
     return PayoutFormula(
@@ -255,7 +256,7 @@ def _in_payout(question: Question, payout: _Payout, edge: Fraction) -> PayoutFor
         edge=edge,
         payout=_amount_for(edge, payout, question),
         has_decisions=decides,
-        reoptimised=decides and question.chart is None,
+        reoptimised=decides and question.strategy is None,
     )
 
 
@@ -275,7 +276,7 @@ def _amount_for(edge: Fraction, payout: _Payout, question: Question) -> Fraction
         tried.add(amount)
         game = question.game.with_rules(**{payout.rule: amount})
         solution = ask(
-            game, question.shoe, bet=question.bet, strategy=question.chart, splits=question.splits
+            game, question.shoe, bet=question.bet, strategy=question.strategy, splits=question.splits
         ).solution()
     return amount if solution.ev == -edge else None
 

@@ -11,14 +11,14 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, correlation
-from analyzer.engines.shoe.advice import Advice, hand
+from analyzer.engines import engine_for
+from analyzer.engines.advice import WAGER, Advice, AskedHand
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.splits import DEFAULT_SPLITS
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.rules.roles import ActionRole
 from analyzer.solving.question import ask
-from analyzer.solving.solution import Solution, solve
+from analyzer.solving.solution import Solution, solve_bet
 from analyzer.support.errors import HandError, ShoeError, StudyError, argument
 from analyzer.support.numbers import TIE, Number, largest_bound
 from analyzer.support.progress import in_threads
@@ -26,8 +26,6 @@ from analyzer.support.results import Displayed
 
 #: A card's copies are taken out in this many even steps, and the first step that changes the play is then bisected.
 STEPS = 12
-#: The key of the side wager among an action's effects. It is the role's name, whatever the game calls the wager.
-WAGER = ActionRole.INSURANCE.value
 
 
 class BetRemoval(NamedTuple):
@@ -103,7 +101,7 @@ def removal(
             raise StudyError(
                 f"{argument('tags')} and {argument('bet')} are for whole bets. Leave them out, or leave out the cards."
             )
-        advice = hand(game, shoe, after=after, exact=question.exact, splits=question.splits, **cards)
+        advice = question.engine().advise(shoe, question.hand(cards, after))
         kinds = game.bet().partition.cards
         return HandRemoval(advice, dict(zip(kinds, in_threads(partial(_in_situation, advice), kinds, 1), strict=True)))
     solutions, left_out = question.solutions()
@@ -122,7 +120,9 @@ def effects_on(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval
     bounds = [solution.run_out_bound]
     for card in kinds.cards:
         try:
-            without = solve(game, less_of(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact, splits=splits)
+            without = solve_bet(
+                game, less_of(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact, splits=splits
+            )
             effects[card] = without.ev - solution.ev
             bounds.append(_bound_of_difference(without, solution))
         except ShoeError:
@@ -157,8 +157,8 @@ class _Thinned:
         if key not in self._known:
             try:
                 shoe = less_of(now.shoe, self._kinds, self._card, removed)
-                self._known[key] = hand(
-                    now.game, shoe, after=now.after, exact=exact, splits=now.splits or DEFAULT_SPLITS, **now.cards
+                self._known[key] = engine_for(now.game, splits=now.splits or DEFAULT_SPLITS).advise(
+                    shoe, AskedHand(now.cards, now.after, exact)
                 )
             except (ShoeError, HandError):
                 self._known[key] = None

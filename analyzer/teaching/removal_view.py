@@ -11,6 +11,7 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.tags import Tags, tag_of
+from analyzer.engines.advice import WAGER
 from analyzer.output import numbers
 from analyzer.output.counts import tags_data, tags_note
 from analyzer.output.formats.plots import plot
@@ -20,7 +21,7 @@ from analyzer.output.spelling import cards_in_words, printable, with_tens
 from analyzer.solving.hand_view import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
 from analyzer.solving.view import floats_note, splits_note
 from analyzer.support.numbers import Number
-from analyzer.teaching.removal import WAGER, BetRemoval, Change, HandRemoval, Removal
+from analyzer.teaching.removal import BetRemoval, Change, HandRemoval, Removal
 
 _BETS_IN_A_TABLE = 4
 _HALF_A_SKETCH = 20

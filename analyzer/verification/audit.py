@@ -7,10 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
+from analyzer.engines import engine_for
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.replay.kernels.cards import SEQUENCES, Dealt, Remainder, count_cards
 from analyzer.engines.shoe.replay.kernels.logged import PEEKED, SOUND, UNLOGGED, Findings
-from analyzer.solving.solution import Solution, evaluate_bet, solve
+from analyzer.engines.shoe.solved import ShoeSolved
+from analyzer.solving.solution import Solution, solve_bet
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
 from analyzer.verification import diagnosis, settings
@@ -172,16 +174,33 @@ class Audit:
         game, bet, splits = self.book.game, self.book.bet.name, self.optimal.graph.split_method
         if not self.has_cards or self.play.perfect:
             chart = None if self.has_cards else self.stated.strategy
-            return chart.solution if chart else solve(game, self.shoe, bet=bet, splits=splits)
+            return chart.solution if chart else solve_bet(game, self.shoe, bet=bet, splits=splits)
         strategy = self.play.strategy()
         if strategy is None or self.results.doubt:
             return None
-        return Solution(game, self.shoe, evaluate_bet(game, self.shoe, bet, strategy=strategy, splits=splits))
+        return Solution(
+            engine_for(game, bet, splits).solve(
+                self.shoe,
+                exact=True,
+                policy={key: action for key, action in enumerate(strategy.tolist()) if action >= 0},
+            )
+        )
 
     def _statistics(
         self, played: Solution | None, rate: float, tolerance: float
     ) -> tuple[list[Check], Power, Mean | None, list[TestedSum]]:
-        expected = Expected.of(self.book, played or Solution(self.book.game, self.shoe, self.optimal))
+        expected = Expected.of(
+            self.book,
+            played
+            or Solution(
+                ShoeSolved(
+                    engine_for(self.book.game, self.book.bet.name, self.optimal.graph.split_method),
+                    self.shoe,
+                    {},
+                    self.optimal,
+                )
+            ),
+        )
         mean_slack, share_slack = settings.cut_card_slack(self.shoe, self.shuffle)
         mean = self._mean(expected, played is not None, mean_slack)
         # The allowance for nets that are in doubt must stay.
@@ -247,7 +266,7 @@ class Audit:
             book, count, seats = self.replayer.book_of(bet), results.settled, self.results.most_seats
             expected = Expected.of(
                 book,
-                solve(book.game, self.shoe, bet=book.bet.name, exact=False, splits=self.optimal.graph.split_method),
+                solve_bet(book.game, self.shoe, bet=book.bet.name, exact=False, splits=self.optimal.graph.split_method),
             )
             variance, step = seats * count * expected.deviation**2, seats * max(map(abs, expected.nets))
             yield TestedSum(

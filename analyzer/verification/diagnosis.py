@@ -12,7 +12,7 @@ from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
 from analyzer.engines.shoe.replay.kernels.logged import SOUND, WRONG_NET, Findings
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.options import Amount, format_rule
-from analyzer.solving.solution import solve
+from analyzer.solving.solution import solve_bet
 from analyzer.support.errors import AnalyzerError, argument
 from analyzer.verification.cardless import UNLESS_SPLIT
 from analyzer.verification.logs.actions import action_names
@@ -108,7 +108,7 @@ def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean, splits: str) -> tuple
     gaps = {}
     for label, other, its_shoe in tables:
         with suppress(AnalyzerError):
-            ev = float(solve(other, its_shoe, bet=bet, exact=False, splits=splits).ev)
+            ev = float(solve_bet(other, its_shoe, bet=bet, exact=False, splits=splits).ev)
             if mean._replace(expected=ev).p_value > 0.01:
                 gaps[label] = abs(ev - mean.observed)
     return tuple(sorted(gaps, key=gaps.__getitem__)[:_MOST_FITS])

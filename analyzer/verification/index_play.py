@@ -7,14 +7,13 @@ import numpy as np
 from analyzer.cards.counting import Counting
 from analyzer.cards.tags import tag_of
 from analyzer.charts.chart import Chart
-from analyzer.engines.cells import Cells
 from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND, PLAYER_SEAT
 from analyzer.engines.shoe.dealing.shoes import actions_by_count
 from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.kernels.arrays import FREE
 from analyzer.engines.shoe.replay.kernels.logged import Findings
 from analyzer.solving.question import Question
-from analyzer.solving.solution import evaluation_of
 from analyzer.support.arrays import Flags, Integers
 from analyzer.support.errors import LogError, argument, counted
 from analyzer.support.files.sheets import Sheets
@@ -43,9 +42,13 @@ class StatedPlay(NamedTuple):
 
     @classmethod
     def of(cls, question: Question, bet: str) -> "StatedPlay":
-        if question.counting and not (question.chart and question.chart.counted):
+        if question.counting and not (question.strategy and question.strategy.counted):
             raise LogError(f"A count is for a chart with indices. Give that as {argument('strategy')}.")
-        chart, is_best = question.chart_for(bet), question.has_strategy and question.chart is None
+        strategy = question.strategy_for(bet)
+        chart, is_best = (
+            None if strategy is None else Chart.of(strategy),
+            question.has_strategy and question.strategy is None,
+        )
         return cls(chart, chart if chart and chart.counted else None, is_best)
 
     @property
@@ -66,9 +69,8 @@ class IndexPlay:
     def __init__(self, chart: Chart, counting: Counting, book: Rulebook, play: Play) -> None:
         self._counting, self._play, self._size = counting, play, int(chart.shoe.size)
         self._graph, self._width = play.graph, book.machine.action.shape[1]
-        cells = Cells(evaluation_of(chart.solution).graph)
-        self._usual = cells.strategy(chart.cells)
-        self._actions, self._lowest = actions_by_count(cells, chart)
+        self._usual = choices_of(book.table, chart.policy)
+        self._actions, self._lowest = actions_by_count(book.table, chart)
         self._tags = np.array([int(tag_of(counting.tags, card) * counting.scale) for card in book.table.kinds.cards])
         self._tags_of_pools = self._tags[[kinds[0] for kinds in self._graph.table.pools.members]]
         self._dealt = np.zeros(3, np.int64)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.engines import engine_for
 from analyzer.engines.cells import Cells
 from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.dealing.transition_table import Rulebook
@@ -134,7 +135,7 @@ class Play:
         sources = sorted({source for pair in pairs for source in pair})
         numerators, denominator = exact.exact_gains_in_layers(sources)
         gains = dict(zip(sources, numerators, strict=True))
-        symbols = Symbols(self._book.game, Cells(graph))
+        symbols = Symbols(self._book.game, Cells(engine_for(self._book.game, self._book.bet.name, graph.split_method)))
         counts, costs = defaultdict[tuple[Situation, str, str], int](int), defaultdict[object, Fraction](Fraction)
         for (layer, node, action, times), (best, played) in zip(slips, pairs, strict=True):
             if gains[best] <= gains[played]:

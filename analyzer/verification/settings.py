@@ -10,7 +10,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.shoe.dealing.transition_table import Rulebook
 from analyzer.rounds.round import Round
 from analyzer.rules.conventions import side_of
-from analyzer.solving.solution import Solution, evaluation_of, rough_distribution
+from analyzer.solving.solution import Solution, evaluation_of, solved_of
 from analyzer.support.errors import LogError, argument, suggestion
 from analyzer.support.numbers import parse_fraction
 from analyzer.verification.findings import STATISTICS, Check, Fault, by_kind
@@ -59,7 +59,7 @@ class Expected:
     @classmethod
     def of(cls, book: Rulebook, solution: Solution) -> "Expected":
         solution = solution.in_floats()
-        chances, simulation = rough_distribution(solution, _RESPLIT_DEALS)
+        chances, simulation = solved_of(solution).distribution(_RESPLIT_DEALS)
         nets = {round(float(net), 9): float(chance) for net, chance in chances.items()}
         expected = cls.of_nets(book, float(solution.ev), nets, slack=_RESPLIT_SLACK if simulation else 0.0)
         if book.has_decisions:

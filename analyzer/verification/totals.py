@@ -14,7 +14,7 @@ from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.stakes import Staked
 from analyzer.solving.question import ask
-from analyzer.strategies.reading import Strategy
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import LogError, argument, counted
 from analyzer.support.limits import MOST_COUNTED_ROUNDS, MOST_SEATS, MOST_SETTLEMENTS
 from analyzer.support.numbers import parse_fraction, whole_number
@@ -44,7 +44,7 @@ def verify_totals(
     mean: object = None,
     counts: Mapping[str, int] | str | None = None,
     bet: str | None = None,
-    strategy: Strategy | None = None,
+    strategy: GivenStrategy | None = None,
     seats: int | str = 1,
     stakes: object = None,
     wager: Mapping[str, object] | None = None,

@@ -12,11 +12,12 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.shoe.dealing.transition_table import rulebook
 from analyzer.engines.shoe.kernels.arrays import FREE
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.shoe.solved import evaluate_round
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import ask
-from analyzer.solving.solution import evaluate_bet
-from analyzer.strategies.reading import Strategy
+from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import LogError, argument
 from analyzer.support.files.layouts import FilePath
 from analyzer.support.files.rows import Source
@@ -41,7 +42,7 @@ def verify(
     shoe: Shoe | None = None,
     *,
     bet: str | None = None,
-    strategy: Strategy | None = None,
+    strategy: GivenStrategy | None = None,
     columns: Mapping[str, object] | None = None,
     stake: object = None,
     stakes: object = None,
@@ -89,7 +90,7 @@ def verify(
     def check(source: Source, name: str, known: Mapping[str, object]) -> Verification:
         own = book if name == book.bet.name else rulebook(game, name)
         every_node = np.full(len(own.table.states), FREE, np.int8)
-        optimal = evaluate_bet(game, shoe, name, exact=False, strategy=every_node, splits=splits)
+        optimal = evaluate_round(model_of(game, name, splits), shoe, exact=False, strategy=every_node)
         prepare_ahead(own, optimal.graph.nodes, diagnose=diagnose)
         if own is not book:  # The other fields are those of the default bet's play.
             known = {field: place for field, place in known.items() if field.strip().lower() in field_names(own)}

@@ -73,7 +73,9 @@ def _play(result: Verification) -> Iterator[Part]:
         [*mistake_cells(result.game, each), numbers.whole(each.count), numbers.decimal(100 * each.cost)]
         for each in result.mistakes[:_SHOWN]
     ]
-    title = f"The {len(rows)} costliest of {len(result.mistakes)} situations" if len(rows) < len(result.mistakes) else ""
+    title = (
+        f"The {len(rows)} costliest of {len(result.mistakes)} situations" if len(rows) < len(result.mistakes) else ""
+    )
     yield PageTable(["Block", "Row", "Column", "Played", "Best", "Times", "Cost in points"], rows, "lllllr", title)
 
 

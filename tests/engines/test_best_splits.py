@@ -15,7 +15,9 @@ from analyzer import Bet, Choose, Deal, Game, Kinds, Pay, Shoe, Showdown, Situat
 from analyzer.cards.notation import parse_cards
 from analyzer.engines.shoe.extremes import extremes
 from analyzer.engines.shoe.kernels.arrays import FREE, UNVALUED
-from analyzer.solving.solution import evaluate_bet, evaluation_of
+from analyzer.engines.shoe.model import model_of
+from analyzer.engines.shoe.solved import evaluate_round
+from analyzer.solving.solution import evaluation_of
 from tests.conftest import ROOT, thorough
 from tests.oracles import mean, variance
 from tests.oracles.beliefs import BestPlay
@@ -176,8 +178,10 @@ def test_the_splits_that_a_bound_rules_out_change_nothing(name):
     game, random, skipped = analyzer.game(name), np.random.default_rng(3), 0
     for size in (70, 100, 280):
         shoe = Shoe.from_counts(random.multivariate_hypergeometric(Shoe.decks(6, game.deck).counts(Kinds.CARDS), size))
-        quick = evaluate_bet(game, shoe, exact=False)
-        full = evaluate_bet(game, shoe, exact=False, strategy=np.full(len(quick.graph.table.states), FREE, np.int8))
+        quick = evaluate_round(model_of(game), shoe, exact=False)
+        full = evaluate_round(
+            model_of(game), shoe, exact=False, strategy=np.full(len(quick.graph.table.states), FREE, np.int8)
+        )
         assert quick.value(quick.graph.root) == pytest.approx(full.value(quick.graph.root), abs=1e-15)
         splits = quick.graph.layers.groups.splits
         left_out = splits[(quick.values[splits] == UNVALUED) & quick.possible[splits]].tolist()

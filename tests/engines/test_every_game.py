@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 import analyzer
 from analyzer import Kinds, Shoe
-from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import ChooseState
-from analyzer.solving.solution import Solution, evaluate_bet
+from analyzer.engines import engine_for
+from analyzer.solving.solution import Solution
 from tests.conftest import EXAMPLES, marks_for
 
 GAME_FILES = [path for path in sorted(EXAMPLES.glob("*.py")) if re.search(r"\((Game|TwentyOne)\)", path.read_text())]
@@ -58,12 +57,11 @@ def with_at_most(game, hands):
 
 def random_strategy(game, seed):
     random = np.random.default_rng(seed)
-    states = model_of(game).graph.table.states
-    return np.array([random.integers(len(s.next)) if isinstance(s, ChooseState) else 0 for s in states], np.int8)
+    return {key: int(random.integers(len(each.actions))) for key, each in engine_for(game).decisions.items()}
 
 
 def played(game, shoe, strategy):
-    return Solution(game, shoe, evaluate_bet(game, shoe, strategy=strategy))
+    return Solution(engine_for(game).solve(shoe, exact=True, policy=strategy))
 
 
 @pytest.mark.parametrize(("game", "bet"), BETS)

@@ -12,8 +12,9 @@ from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.arithmetic import LARGEST_SUM
 from analyzer.engines.shoe.kernels.arrays import FREE, SPLIT, UNVALUED
 from analyzer.engines.shoe.model import model_of
-from analyzer.solving.solution import evaluate_bet, find_variance
+from analyzer.engines.shoe.solved import evaluate_round
 from analyzer.support.limits import MOST_SPLIT_HANDS
+from analyzer.support.progress import listening
 from tests.conftest import ROOT, exactly
 
 TABLE = "blackjack --decks 1 --rule double_on=9-11 --rule max_hands=2 --rule insurance=false"
@@ -125,7 +126,8 @@ def test_the_splits_that_a_bound_rules_out_change_no_choice_and_no_value(name, m
     for size in (30, 45, 80, 300):
         shoe = Shoe.from_counts(random.multivariate_hypergeometric(Shoe.decks(6).counts(), size))
         quick, full = (
-            evaluate_bet(game, shoe, exact=False, strategy=strategy, splits=method) for strategy in (None, every_action)
+            evaluate_round(model_of(game, splits=method), shoe, exact=False, strategy=strategy)
+            for strategy in (None, every_action)
         )
         valued = quick.choices != FREE
         assert (quick.choices[valued] == full.choices[valued]).all()
@@ -136,5 +138,6 @@ def test_the_splits_that_a_bound_rules_out_change_no_choice_and_no_value(name, m
 
 def test_the_variance_tells_its_progress_on_one_core():
     told = []
-    find_variance(analyzer.solve(GAME, Shoe.from_counts("0,0,0,0,0,0,0,8,8,8")), lambda *done: told.append(done))
+    with listening(lambda *done: told.append(done)):
+        assert analyzer.solve(GAME, Shoe.from_counts("0,0,0,0,0,0,0,8,8,8")).variance > 0
     assert told[-1][0] == told[-1][1]

@@ -137,7 +137,9 @@ def test_a_side_bets_log_is_verified_against_its_own_paytable(command, tmp_path,
     command(f"simulate {name} --bet {bet} --rounds 5000 -o", log := tmp_path / "log.csv")
     game = analyzer.game(name)
     assert analyzer.verify(game, log, bet=bet).verdict == "consistent"
-    costlier = game.with_rules(**{f"{bet}.{line}": pays + 1 for line, pays in game.bet(bet).paytable.items() if pays > 0})
+    costlier = game.with_rules(
+        **{f"{bet}.{line}": pays + 1 for line, pays in game.bet(bet).paytable.items() if pays > 0}
+    )
     assert [fault.kind for fault in analyzer.verify(costlier, log, bet=bet).faults][:1] == ["payout"]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from analyzer.charts.chart import Chart, evaluations_of
+from analyzer.charts.chart import Chart
 from analyzer.charts.practice.exercises import Exercise
 from analyzer.engines.cells import Cells
 from analyzer.strategies.deviations import Deviation, stretches
@@ -26,7 +26,7 @@ class Drill(NamedTuple):
 
 def drills(chart: Chart, exercises: Sequence[Exercise]) -> Iterator[Drill]:
     """One for each index, on the commonest hand that it changes."""
-    cells = Cells(evaluations_of(chart)[0].graph)
+    cells = Cells(chart.solved.engine)
     gains = {(index.situation, index.deviation): index.gain for index in chart.indices}
     for cell, deviations in chart.deviations.items():
         for deviation in deviations:
@@ -55,7 +55,7 @@ def _answer(cells: Cells, chart: Chart, exercise: Exercise, count: int) -> int:
     state: int | None = exercise.state
     actions: tuple[str, ...] = ()
     while state is not None and (pick := picks.get(state)) is not None:
-        actions += (cells.graph.table.decision(state).actions[pick],)
-        state = cells.sequels.get((state, pick))
+        actions += (cells.decisions[state].actions[pick],)
+        state = cells.decisions[state].sequels.get(pick)
     fitting = (at for at, choice in enumerate(exercise.choices) if choice.actions == actions[: len(choice.actions)])
     return next(fitting, 0)

@@ -10,7 +10,7 @@ import numpy as np
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats
-from analyzer.charts.chart import Chart, evaluations_of
+from analyzer.charts.chart import Chart
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import moves_of
 from analyzer.engines.shoe.advantages import STRAY
@@ -22,6 +22,7 @@ from analyzer.engines.shoe.trees.derivation import Derivation, FinalHand, Place
 from analyzer.engines.trees import START, Branch
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole
 from analyzer.rules.steps import Situation
+from analyzer.solving.solution import evaluation_of
 from analyzer.support.numbers import Number
 from analyzer.teaching.explain import explain, explain_wager
 
@@ -65,16 +66,17 @@ class Exercise(NamedTuple):
 def exercises(chart: Chart) -> list[Exercise]:
     if chart.bets:
         return [_choice_of_bet(chart)]
-    played, optimal = evaluations_of(chart)
+    played, optimal = evaluation_of(chart.solution), evaluation_of(chart.optimal)
     check_every_action(played)
     check_every_action(optimal)
     evaluation = optimal.in_floats()
     routes, working = Routes(evaluation, played.choices), Derivation(chart.game, evaluation)
+    cells = Cells(chart.solved.engine)
     found, ends = [], list[tuple[int, Fraction]]()
-    hands = dict(_commonest(chart.cells, played, routes))
+    hands = dict(_commonest(cells, chart.cells, played, routes))
     if unreached := [cell for cell in chart.cells if not hands[cell]]:
         routes.go_past_splits()
-        hands |= _commonest(unreached, played, routes)
+        hands |= _commonest(cells, unreached, played, routes)
     for cell, node, frequency in ((cell, *hand) for cell, some in hands.items() for hand in some):
         place = Place(evaluation, routes.to(node))
         decision = place.cursor.table.decision(place.state)
@@ -178,19 +180,18 @@ def _values(evaluation: Evaluation, ends: list[tuple[int, Fraction]]) -> Iterato
 
 
 def _commonest(
-    wanted: Iterable[Situation], played: Evaluation, routes: Routes
+    cells: Cells, wanted: Iterable[Situation], played: Evaluation, routes: Routes
 ) -> Iterator[tuple[Situation, list[tuple[int, float]]]]:
     """Each cell with some nodes, and how often a round comes to each."""
-    cells = Cells(played.graph)
     graph, nodes = played.graph, played.graph.nodes
     paths = np.maximum(played.paths_from_root(STRAY), STRAY**4)
     weights = np.where((routes.parent >= 0) & played.possible, paths * played.weights[nodes.multiset], 0.0)
     # A decision that follows another at once is part of that one's choices. After an offer it stands alone.
-    sequels = {sequel for (state, _), sequel in cells.sequels.items() if not graph.table.decision(state).offer}
+    sequels = {sequel for each in cells.decisions.values() if not each.is_offer for sequel in each.sequels.values()}
     for cell in wanted:
         # By the actions on offer, and then by multiset: the first such node, and the weight of them all.
         hands: dict[tuple[str, ...], dict[int, tuple[int, float]]] = defaultdict(dict)
-        for state in (state for state in cells.states[cell] if state not in sequels):
+        for state in (state for state in cells.keys[cell] if state not in sequels):
             alike = hands[graph.table.decision(state).actions]
             for node in (node for node in graph.nodes_of(state) if weights[node] > 0):
                 first, weight = alike.get(int(nodes.multiset[node]), (node, 0.0))

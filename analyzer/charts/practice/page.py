@@ -12,13 +12,11 @@ from analyzer.charts.indices_view import counts_in_words
 from analyzer.charts.practice.drawing import DrawingQuestion, drawing_questions
 from analyzer.charts.practice.drills import Drill, drills
 from analyzer.charts.practice.exercises import SELDOM, Choice, Exercise, exercises
-from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.position import implied_action
 from analyzer.output import numbers
 from analyzer.output.formats.html import characters_needed, to_chart_page
 from analyzer.output.page import Page, PageTable, sentences
 from analyzer.output.spelling import capitalised, cards_in_words, with_tens
-from analyzer.rules.game import conventions_of
+from analyzer.rules.game import conventions_of, implied_action
 from analyzer.rules.steps import Situation
 from analyzer.solving.view import FLOATS
 from analyzer.strategies.blocks import natural_order
@@ -81,7 +79,7 @@ def _hand_to_draw(question: DrawingQuestion) -> Data:
 class _Writer:
     def __init__(self, chart: Chart) -> None:
         self._chart, self._tables = chart, DerivationTables(chart.game, chart.game.bet().kinds, fractions=False)
-        self._implied_action = implied_action(chart.game, model_of(chart.game).graph.table)
+        self._implied_action = implied_action(chart.game, chart.solved.engine.roles)
         self._peeked_chances, self._conventions = peeked_chances(chart.game), conventions_of(chart.game)
         #: The tables' cells repeat a great deal, so each is stored once, and then given by its number.
         self.words: dict[str, int] = {}

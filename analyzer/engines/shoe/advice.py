@@ -1,16 +1,15 @@
 """What each action is worth in one situation."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.cards.card import Card
 from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
+from analyzer.engines.advice import Advice, best_action
 from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import Model, model_of
@@ -18,85 +17,15 @@ from analyzer.engines.shoe.running_out import bound_of_situation
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.position import Position, locate, parse_actions, read_seats
 from analyzer.engines.shoe.states.states import ChooseState, Holdings, StateTable
-from analyzer.engines.splits import DEFAULT_SPLITS, PERFECT, SplitMethod
-from analyzer.rules.game import Game, game_for, shoe_for
-from analyzer.rules.public import public_result
+from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
+from analyzer.rules.game import Game
 from analyzer.rules.roles import ActionRole
 from analyzer.support.arrays import Choices
-from analyzer.support.errors import HandError, RunOutError, argument
-from analyzer.support.numbers import TIE, Number
-from analyzer.support.results import Displayed
+from analyzer.support.errors import HandError, argument
+from analyzer.support.numbers import Number
 
 #: The value of a node at the end of a trail, given the holdings that a peek has ruled out.
 Valuer = Callable[[Evaluation, int, Trail, Holdings], Number]
-
-
-class AtCount(NamedTuple):
-    """The count that values are given."""
-
-    #: The cards not seen, those face down included.
-    left: int
-    running_count: Fraction
-    true_count: Fraction
-    tags: Mapping[Card, Fraction]
-    #: The running count of the starting shoe.
-    start: Fraction
-
-
-@public_result
-@dataclass(frozen=True)
-class Advice(Displayed):
-    """Values of the whole round, per initial bet, with best play afterwards and no insurance."""
-
-    game: Game
-    shoe: Shoe
-    cards: Seats
-    #: The actions so far, implied hits included.
-    after: tuple[str, ...]
-    actions: Mapping[str, Number]
-    best: str
-    #: The gain from taking the side wager on offer, if there is one.
-    insurance: Number | None
-    #: Where an action is offered before play: its value and that of playing on, with no later peek assumed.
-    before_peek: Mapping[str, Number] | None
-    assumptions: tuple[str, ...]
-    exact: bool
-    #: Whether the values are of one hand of a split, and not of the whole round.
-    is_split_hand: bool = False
-    #: The method that the values follow, as `splits` names it. None where no split comes into them.
-    splits: str | None = None
-    count: AtCount | None = None
-    #: Whether a given strategy plays on after each action, instead of what is best for the shoe.
-    is_charted: bool = False
-    #: Whether the house has peeked by the time that it makes its offers.
-    offers_follow_peek: bool = False
-    #: Whether the values are averaged over the suits that the cards may have.
-    is_average: bool = False
-    #: The most that running out of cards could move a value. None if it cannot happen.
-    run_out_bound: float | None = None
-
-    @cached_property
-    def by_other_method(self) -> "Advice | None":
-        """The same situation by CDZ-, or by CDP1 if this is by CDZ-, where that changes what splitting is worth."""
-        if self.splits in (None, PERFECT) or self.is_split_hand or self.count or self.is_average:
-            return None
-        method = SplitMethod.read(self.splits).other
-        try:
-            other = hand(self.game, self.shoe, after=self.after, exact=self.exact, splits=method, **self.cards)
-        except RunOutError:  # It must resplit, which takes more cards.
-            return None
-        same = all(_is_as_good(*sorted([value, other.actions[name]])) for name, value in self.actions.items())
-        return None if same else other
-
-    @property
-    def tied(self) -> tuple[str, ...]:
-        """The other actions that are worth just what the best is."""
-        early = self.before_peek or {}
-        if self.best in early:
-            return ()
-        top = self.actions[self.best]
-        equal = (name for name, value in self.actions.items() if _is_as_good(value, top))
-        return tuple(name for name in equal if name != self.best and name not in early)
 
 
 class Evaluated(NamedTuple):
@@ -107,21 +36,6 @@ class Evaluated(NamedTuple):
     #: Where the hand may be split again: the values in a shoe without the other hands' pair cards.
     of_resplit: Evaluation | None
     run_out_bound: float | None = None
-
-
-def hand(
-    game: Game,
-    shoe: Shoe | None = None,
-    *,
-    after: str | Iterable[str] = (),
-    exact: bool = True,
-    splits: str = DEFAULT_SPLITS,
-    **cards: Cards,
-) -> Advice:
-    """Each action's value, given the cards at each seat (`player`, `dealer`, `community`) and the actions so far."""
-    shoe = shoe_for(game, shoe)
-    game = game_for(game, shoe)
-    return advise(game, shoe, evaluate_position(game, shoe, cards, after=after, exact=exact, splits=splits))
 
 
 def _value_in_shoe(evaluation: Evaluation, node: int, trail: Trail, ruled_out: Holdings) -> Number:
@@ -255,15 +169,6 @@ def _check_not_lost(model: Model, at: Position) -> None:
 
 def _chance_of_passing_peek(arithmetic: Arithmetic, trail: Trail) -> Fraction:
     return arithmetic.chance_of_none(trail.cursor.ruled_out, np.array(trail.cursor.table.pools.add_up(trail.removed)))
-
-
-def best_action(values: Mapping[str, Number]) -> str:
-    top = max(values.values())
-    return next(name for name, value in values.items() if _is_as_good(value, top))
-
-
-def _is_as_good(value: Number, top: Number) -> bool:
-    return top - value <= (TIE if isinstance(top, float) else 0)
 
 
 def suits_needed(cards: Seats) -> HandError:

@@ -1,27 +1,17 @@
 """The most that one round can stake, lose and win."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import NamedTuple
 
+from analyzer.engines.interface import Extremes, Settlement
+from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, SplitState, TerminalState
-from analyzer.rounds.round import Round
-from analyzer.solving.solution import Solution, evaluation_of
 
 
-class Extremes(NamedTuple):
-    """A bet's are in initial bets. With splits they are bounds, in which every hand of a split goes the same way."""
-
-    stake: Fraction
-    loss: Fraction
-    win: Fraction
-
-
-def extremes(solution: Solution) -> Extremes:
-    """As the solution plays its shoe."""
-    evaluation = evaluation_of(solution)
-    graph, reached = evaluation.graph, {(paid.parts, paid.stake) for paid in solution.settlements}
+def extremes_of_play(evaluation: Evaluation, settlements: Iterable[Settlement]) -> Extremes:
+    """As the evaluation plays its shoe, on which it comes to these settlements."""
+    graph, reached = evaluation.graph, {(paid.parts, paid.stake) for paid in settlements}
     pays = {at for at, pay in enumerate(graph.table.pays) if (pay.parts, pay.stake) in reached}
     forward_pass = evaluation.forward_pass
     _, splits = forward_pass.follow(graph.root)
@@ -29,24 +19,12 @@ def extremes(solution: Solution) -> Extremes:
     return _extremes(evaluation.model, pays, [graph.table.splitting(state)._replace(most=most) for state, most in made])
 
 
-def extremes_of_any_play(solution: Solution) -> Extremes:
+def extremes_of_any_play(model: Model) -> Extremes:
     """Bounds that the rules set, whatever the player chooses and whatever the shoe holds."""
-    model = evaluation_of(solution).model
     table = model.graph.table
     states = table.below(table.root)
     splits = [split for state in states if isinstance(split := table.states[state], SplitState)]
     return _extremes(model, _pays_below(model, [table.root]), splits)
-
-
-def extremes_of_round(round_: Round, solutions: Mapping[str, Solution]) -> Extremes:
-    """In money. The stake is a bound, and so are the others unless the round's distribution is calculated."""
-    by_bet = {name: extremes(solutions[name]) for name in round_.boxes[0]}
-    staked = [[stake * most for most in by_bet[name]] for box in round_.boxes for name, stake in box.items()]
-    bounds = Extremes(*(sum(amounts, Fraction(0)) for amounts in zip(*staked, strict=True)))
-    if round_.simulation and round_.simulation.standard_errors:
-        return bounds
-    nets = [Fraction(0), *round_.distribution]
-    return bounds._replace(loss=-min(nets), win=max(nets))
 
 
 def _pays_below(model: Model, starts: Iterable[int]) -> set[int]:

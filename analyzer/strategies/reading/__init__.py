@@ -12,10 +12,8 @@ from typing import Any
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.chart import Chart
 from analyzer.engines.plans import Plan, has_limit
 from analyzer.rules.game import Game, game_for, shoe_for
-from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import ChartFile, ChartLayout, read_layout
 from analyzer.strategies.reading.draft import Draft
@@ -28,30 +26,24 @@ from analyzer.strategies.reading.lines import cell_text
 from analyzer.strategies.reading.nested import data_sheet
 from analyzer.strategies.reading.recorded import at_recorded_table, recorded_table
 from analyzer.strategies.reading.tables import read_files, read_tables
+from analyzer.strategies.strategy import Strategy
 from analyzer.support.errors import ChartError
 from analyzer.support.files.layouts import FilePath
 
-Strategy = FilePath | Sequence[FilePath] | Chart | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
+GivenStrategy = FilePath | Sequence[FilePath] | Strategy | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
 
 
-@public
-def read_chart(
+def read_strategy(
     game: Game,
-    strategy: Strategy,
+    strategy: GivenStrategy,
     shoe: Shoe | None = None,
     *,
     exact: bool = True,
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
     splits: str = "best",
-) -> Chart:
-    """A strategy as a chart for this game and shoe.
-
-    It may be a file's path, a list of them, the path of a saved layout, a `Chart`, a mapping or array from (total, up
-    card, usable ace) or from `Situation` to an action, or a function of a `Spot` or of (total, up card, usable ace).
-    With a `layout`, or the path of one, nothing is guessed. `save_layout` is where to write the one that was used.
-    A file that we wrote records its shoe and rules. They hold, but for a `shoe` or rules that are given here.
-    """
+) -> Strategy:
+    """The arguments are as for `read_chart`."""
     names = file_names(strategy)
     shoe_for(game, None)
     if layout is not None and not isinstance(layout, ChartLayout):
@@ -60,7 +52,7 @@ def read_chart(
         layout = read_layout(names[0])
         names = [str(Path(names[0]).parent / file.name) for file in layout.files]
     files, sheets = read_files(names, layout) if names else ([], [])
-    recorded = strategy.recorded if isinstance(strategy, Chart) else recorded_table(game, sheets)
+    recorded = strategy.recorded if isinstance(strategy, Strategy) else recorded_table(game, sheets)
     game = at_recorded_table(game, recorded, shoe)
     shoe = shoe_for(game, shoe)
     game = game_for(game, shoe)
@@ -78,10 +70,10 @@ def read_chart(
         plans = draft.finish()
         counted = (
             carried_over(draft, plans, strategy.counted)
-            if isinstance(strategy, Chart)
+            if isinstance(strategy, Strategy)
             else counted_play(draft, plans, ())
         )
-    return Chart(
+    return Strategy(
         game,
         shoe,
         plans,
@@ -109,8 +101,8 @@ def _table(draft: Draft, strategy: object) -> Mapping[Any, Any] | None:
 
 
 def _read_by_cell(draft: Draft, strategy: object) -> None:
-    if isinstance(strategy, Chart | Mapping):
-        _read_plans(draft, strategy.cells if isinstance(strategy, Chart) else strategy)
+    if isinstance(strategy, Strategy | Mapping):
+        _read_plans(draft, strategy.cells if isinstance(strategy, Strategy) else strategy)
     elif callable(strategy):
         read_function(draft, strategy)
     else:
@@ -124,7 +116,7 @@ def _read_plans(draft: Draft, plans: Mapping[Situation, Any]) -> None:
     """Each is a plan or a symbol. Those for cells that this game has not are left out."""
     symbols = []
     for given, plan in plans.items():
-        block, row, column = (draft.labels.written.of(given) if given in draft.cells.states else given).labels
+        block, row, column = (draft.labels.written.of(given) if given in draft.cells.keys else given).labels
         entry = Entry("", block=cell_text(block), row=cell_text(row), column=cell_text(column), action=cell_text(plan))
         if isinstance(plan, tuple | list):
             for cell in cells_of(draft, entry):

@@ -7,17 +7,16 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.chart import Chart, basic_strategy
+from analyzer.engines import engine_for
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import Plan, first_choice, moves_of
-from analyzer.engines.shoe.states.states import ChooseState
 from analyzer.games.action_numbers import action_numbers_of
 from analyzer.games.chart_vocabulary import chart_vocabulary_of
 from analyzer.rules.chart_vocabulary import PAIR, Assumption, Holding, Stated
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.rules.steps import Situation
-from analyzer.solving.solution import evaluate_bet
+from analyzer.strategies.basic import basic_strategy
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import without_indices, written_deviations
 from analyzer.strategies.reading.labels import Labels
@@ -43,17 +42,15 @@ def name_of(cell: Situation) -> str:
     return f"{cell.block} {cell.row} against {cell.column}"
 
 
-@lru_cache(2)
-def _best_chart(game: Game, shoe: Shoe) -> Chart:
-    return basic_strategy(game, shoe, exact=False)
+_basic_strategy = lru_cache(2)(basic_strategy)
 
 
 class Draft:
     def __init__(self, game: Game, shoe: Shoe, source: str) -> None:
         self.game, self.shoe, self.source = game, shoe, source
-        evaluation = evaluate_bet(game, shoe, exact=False)
-        self.cells = Cells(evaluation.graph)
-        if not self.cells.states:
+        self._solved = engine_for(game).solve(shoe, exact=False)
+        self.cells = Cells(self._solved.engine)
+        if not self.cells.keys:
             raise ChartError(f"{game.name} has no decisions, so it takes no strategy. Use solve to compare its bets.")
         self.conventions = conventions_of(game)
         vocabulary = chart_vocabulary_of(self.conventions)
@@ -61,7 +58,7 @@ class Draft:
         self.has_own_names = self.conventions.chart_vocabulary is None
         self.hands, self.plays = vocabulary.hands, vocabulary.plays
         self.labels, self.symbols = (
-            Labels(self.cells.states, self.hands, self.conventions.special_blocks),
+            Labels(self.cells.keys, self.hands, self.conventions.special_blocks),
             Symbols(game, self.cells),
         )
         self.moves, self.names = self.cells.all_moves, self.cells.names
@@ -69,7 +66,7 @@ class Draft:
         self.action_numbers = action_numbers_of(game)
         self.no_words = self.reader.no_words
         self.never_refused = {self.names[role] for role in vocabulary.moves.NEVER_REFUSED}
-        self.possible = set(evaluation.graph.nodes.state[evaluation.possible].tolist())
+        self.possible = self._solved.possible
         self.readings: list[str] = []
         self.problems: list[str] = []
         #: Some cell is given twice, and differently.
@@ -120,9 +117,9 @@ class Draft:
         return text in YES_WORDS or text in self.no_words or text == CANNOT_ARISE or self.moves_in(text) is not None
 
     @property
-    def best(self) -> Chart:
+    def best(self) -> Mapping[Situation, Plan]:
         """Our own chart, for noticing that a file does not follow a custom."""
-        return _best_chart(self.game, self.shoe)
+        return _basic_strategy(self.game, self.shoe)
 
     def write(self, cell: Situation, symbol: str, place: str, *, specific: bool = True) -> None:
         if symbol in ("", CANNOT_ARISE):
@@ -158,12 +155,12 @@ class Draft:
 
     def usual_name(self, move: str) -> str:
         """That of its role: a rescue is a surrender."""
-        role = self.cells.graph.table.roles.actions.get(move)
+        role = self.cells.roles.actions.get(move)
         return self.names[role] if role else move
 
     def _as_called_in(self, cell: Situation, move: str) -> str:
         """A move may have another name in this cell, as a surrender has after a double."""
-        roles, allowed = self.cells.graph.table.roles.actions, self.cells.moves(cell)
+        roles, allowed = self.cells.roles.actions, self.cells.moves(cell)
         if move in allowed or move not in roles:
             return move
         return next((other for other in allowed if roles.get(other) is roles[move]), move)
@@ -215,10 +212,8 @@ class Draft:
         if not self._statements and not self.problems:
             raise ChartError(self.no_chart())
         plans: dict[Situation, Plan] = {}
-        for cell in sorted(
-            self.cells.states, key=lambda cell: (self._may_defer(cell), *map(natural_order, cell.labels))
-        ):
-            if self.possible.intersection(self.cells.states[cell]) and (plan := self._plan(cell, plans)) is not None:
+        for cell in sorted(self.cells.keys, key=lambda cell: (self._may_defer(cell), *map(natural_order, cell.labels))):
+            if self.possible.intersection(self.cells.keys[cell]) and (plan := self._plan(cell, plans)) is not None:
                 plans[cell] = plan
         if not self.problems:
             self._name_missing(cell for cell in self._reached(plans) if cell not in plans)
@@ -347,14 +342,7 @@ class Draft:
 
     def _reached(self, plans: dict[Situation, Plan]) -> Iterator[Situation]:
         """The cells that play by these plans can come to."""
-        table, strategy = self.cells.graph.table, self.cells.strategy(plans)
-        reached = {table.root}
-        for number in range(table.root, -1, -1):
-            state = table.states[number]
-            if number in reached and number in self.possible:
-                if isinstance(state, ChooseState):
-                    yield state.situation
-                reached.update(state.next if strategy[number] < 0 else [state.next[strategy[number]]])
+        return (self.cells.decisions[key].situation for key in self._solved.reached(self.cells.policy(plans)))
 
     def _name_missing(self, cells: Iterable[Situation]) -> None:
         missing: dict[tuple[str, str, str], list[str]] = {}

@@ -40,7 +40,7 @@ def is_policy(function: Callable[..., Any]) -> bool:
 def read_function(draft: Draft, function: Callable[..., Any]) -> None:
     if not _takes(function, 1):
         raise ChartError("A strategy function takes one argument, a Spot, or three: total, up card and usable ace.")
-    for cell, states in draft.cells.states.items():
+    for cell, states in draft.cells.keys.items():
         if draft.possible.intersection(states):
             draft.set(cell, _ask(draft, function, cell), "")
 
@@ -66,7 +66,7 @@ def _answer(draft: Draft, function: Callable[..., Any], spot: Spot) -> object:
 def policy_table(draft: Draft, policy: Callable[..., Any]) -> dict[tuple[int, int, bool], object]:
     if not draft.labels.holding:
         raise ChartError(f"{draft.game.name} is not charted by totals. Give a function of one argument, a Spot.")
-    if all(draft.labels.meaning(cell).up_card is None for cell in draft.cells.states):
+    if all(draft.labels.meaning(cell).up_card is None for cell in draft.cells.keys):
         raise ChartError(f"{draft.game.name} is not charted by one up card. Give a function of one argument, a Spot.")
     return {state: policy(*state) for state in _states(draft)}
 
@@ -105,10 +105,7 @@ def _ask(draft: Draft, function: Callable[..., Any], cell: Situation) -> Plan:
     """Ask about the cell's widest choice, then about each that the answers so far leave open."""
     cell, plan, asked = draft.labels.meaning(cell), tuple[str, ...](), set[tuple[str, ...]]()
     while True:
-        picks = [
-            (draft.cells.graph.table.decision(state).moves, pick)
-            for state, pick in draft.cells.picks(cell, plan).items()
-        ]
+        picks = [(draft.cells.decisions[state].moves, pick) for state, pick in draft.cells.picks(cell, plan).items()]
         menus = [moves for moves, pick in picks if moves not in asked and (pick is None or moves[pick] == DECLINE)]
         if not menus:
             return plan

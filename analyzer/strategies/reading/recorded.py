@@ -11,12 +11,12 @@ from itertools import dropwhile
 from typing import Any
 
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.chart import Recorded
 from analyzer.games import list_games
 from analyzer.rules.bet import line_key, parse_payout
 from analyzer.rules.game import Game, ShoeFlags
 from analyzer.rules.wording import rule_phrase
 from analyzer.strategies.reading.lines import Line, Sheet
+from analyzer.strategies.strategy import Recorded
 from analyzer.support.errors import AnalyzerError, ChartError, plain_name
 
 #: As `str` gives one.

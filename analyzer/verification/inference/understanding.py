@@ -101,7 +101,9 @@ def _as_told(book: Rulebook, table: LogTable, layout: LogLayout, request: Reques
         amount = parse_money(request.stake)
         if amount is None or not SMALLEST_STAKE <= amount <= LARGEST_AMOUNT:
             example = argument("stake=10", "--stake 10")
-            raise LogError(f"The stake cannot be '{request.stake}'. Give the initial bet of every round, like {example}.")
+            raise LogError(
+                f"The stake cannot be '{request.stake}'. Give the initial bet of every round, like {example}."
+            )
         layout = layout.with_field("stake").but(first_bet=float(amount), stake_covers=FIRST_BET)
         given.add("stake")
     if book.is_side_bet:  # The round's result is not that of the bet.

@@ -17,12 +17,14 @@ from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import copies_by_tag, too_fine
 from analyzer.engines.cells import Cells
+from analyzer.engines.interface import Solved
 from analyzer.engines.plans import Plan
 from analyzer.engines.shoe.advantages import sequel_nodes, sequels_of
 from analyzer.engines.shoe.counts.grouped import Grouping, NodeValues
 from analyzer.engines.shoe.counts.kernels.burnt import chances_of_sums
 from analyzer.engines.shoe.counts.sums import TagSums, copies_by_pool
 from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.rules.steps import Situation
 from analyzer.support.arrays import Floats, Indices, Integers
 from analyzer.support.errors import StudyError
@@ -45,7 +47,8 @@ class _Arrivals(NamedTuple):
 class CellValues:
     """Of the hands that `played`, a chart's evaluation in floats, brings to a cell before any split."""
 
-    def __init__(self, cells: Cells, played: Evaluation, shoe: Shoe, counting: Counting, left: int) -> None:
+    def __init__(self, cells: Cells, solved: Solved, shoe: Shoe, counting: Counting, left: int) -> None:
+        self.solved, played = solved, evaluation_of(solved)
         self.cells, self.played, self.counting, self.left = cells, played, counting, left
         self._sums = sums = TagSums(copies_by_tag(shoe, counting.tags))
         self._seen = sums.size - left
@@ -55,11 +58,11 @@ class CellValues:
             raise too_fine()
         self._steps_of_pool = np.array(sums.steps)[groups]
         self._paths = played.paths_from_root(0.0) * played.possible
-        self._paths[sequel_nodes(cells)[1]] = 0
+        self._paths[sequel_nodes(played.graph, cells.decisions)[1]] = 0
         self._entries = cache(self._find_entries)
         #: A column's cells lead to much the same hands, so they are valued together, by the first thread to ask.
         self._by_column: dict[str, dict[Route, Floats]] = {}
-        self._locks = {cell.column: threading.Lock() for cell in cells.states}
+        self._locks = {cell.column: threading.Lock() for cell in cells.keys}
 
         ways = sums.with_cards(np.ones((1, 1)), sums.copies, self._seen)[self._seen]
         self._possible = np.flatnonzero(ways > _RAREST * ways.sum())
@@ -69,13 +72,13 @@ class CellValues:
         self.rounded = counting.rounded(np.array([int(each * counting.scale) for each in self.running_counts]), left)
 
     def frequency(self, cell: Situation) -> float:
-        nodes = np.concatenate([self._entries(state) for state in self.cells.states[cell]])
+        nodes = np.concatenate([self._entries(state) for state in self.cells.keys[cell]])
         return float(self._paths[nodes] @ self.played.weights[self.played.graph.nodes.multiset[nodes]])
 
     def routes(self, cell: Situation, plan: Plan) -> tuple[Route, ...]:
         """Plans that have the same routes play these hands alike."""
         picks = self.cells.picks(cell, plan)
-        return tuple(self._route(state, picks) for state in self.cells.states[cell] if len(self._entries(state)))
+        return tuple(self._route(state, picks) for state in self.cells.keys[cell] if len(self._entries(state)))
 
     def of(self, cell: Situation, plan: Plan) -> Floats:
         """Each includes the chance of its count, and of coming to the cell. Only differences mean anything."""
@@ -92,11 +95,11 @@ class CellValues:
     def _route(self, state: int | None, picks: Mapping[int, int | None]) -> Route:
         if state is None or (action := picks.get(state)) is None:
             return ()
-        return (state, action), *self._route(self.cells.sequels.get((state, action)), picks)
+        return (state, action), *self._route(self.cells.decisions[state].sequels.get(action), picks)
 
     def _value_routes(self, column: str) -> dict[Route, Floats]:
         nodes, known = self.played.graph.nodes, defaultdict[Route, Floats](lambda: np.zeros(len(self.chances)))
-        states = (state for cell, states in self.cells.states.items() if cell.column == column for state in states)
+        states = (state for cell, states in self.cells.keys.items() if cell.column == column for state in states)
         entries = np.concatenate(list(map(self._entries, states)))
         shown = nodes.multisets[:, nodes.multiset[entries]].astype(np.int64)
         sizes, steps = shown.sum(axis=0), self._steps_of_pool @ shown
@@ -121,7 +124,7 @@ class CellValues:
             gaps = np.take_along_axis(values.of(children) - values.of(hands.nodes), hands.columns, axis=1)
             gain = hands.paths @ (gaps * (hands.columns >= 0))
             yield ((state, action),), gain
-            if (sequel := self.cells.sequels.get((state, action))) is not None:
+            if (sequel := self.cells.decisions[state].sequels.get(action)) is not None:
                 later = self._gains(values, sequel, hands._replace(nodes=sequels_of(graph, children, sequel)))
                 yield from ((((state, action), *route), gain + more) for route, more in later)
 

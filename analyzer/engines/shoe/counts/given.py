@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from analyzer.cards.card import Card
-from analyzer.cards.counting import Counting
 from analyzer.cards.depths import cards_left, check_can_occur, true_count
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.advice import AtCount, Evaluated
+from analyzer.engines.advice import AskedCount, AtCount
+from analyzer.engines.shoe.advice import Evaluated
 from analyzer.engines.shoe.counts.remainders import Depth
 from analyzer.engines.shoe.counts.unseen import Unseen
 from analyzer.engines.shoe.evaluation import Evaluation
@@ -21,29 +20,9 @@ from analyzer.engines.shoe.polynomial import Terms
 from analyzer.engines.shoe.running_out import accepted, after_each_action, whole_round
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.states import Holdings
-from analyzer.solving.question import Question
 from analyzer.support.arrays import Integers
-from analyzer.support.errors import HandError, StudyError, argument
+from analyzer.support.errors import HandError
 from analyzer.support.numbers import Number
-
-
-class AskedCount(NamedTuple):
-    counting: Counting
-    left: int
-    #: As the player keeps it, from the count's start.
-    running_count: Fraction
-
-    @classmethod
-    def of(cls, question: Question) -> "AskedCount | None":
-        if question.counting is None:
-            return None
-        if question.left is None or question.running_count is None:
-            missing = [argument(name) for name in ("left", "running_count") if getattr(question, name) is None]
-            raise StudyError(
-                f"A count needs {argument('tags')}, {argument('left')} and {argument('running_count')}. "
-                f"Give {' and '.join(missing)} too."
-            )
-        return cls(question.counting, question.left, question.running_count)
 
 
 class GivenCount:

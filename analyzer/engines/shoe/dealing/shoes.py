@@ -9,20 +9,22 @@ import numpy as np
 from analyzer.cards.counting import Counting, Rounding
 from analyzer.cards.kinds import Partition
 from analyzer.cards.tags import counts_of, tag_of
-from analyzer.charts.chart import Chart
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import Plan
 from analyzer.engines.shoe.dealing.kernels.counting import KeptCount
 from analyzer.engines.shoe.dealing.kernels.deal import RAN_OUT, DealingShoe
+from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.kernels.arrays import FREE
+from analyzer.engines.shoe.states.states import StateTable
 from analyzer.rules.steps import Situation
 from analyzer.solving.solution import Solution, evaluation_of
+from analyzer.strategies.strategy import Strategy
 from analyzer.support.arrays import Choices
 from analyzer.support.errors import RunOutError
 
 
 def new_stock(
-    solution: Solution, penetration: Fraction | None, counting: Counting | None = None, chart: Chart | None = None
+    solution: Solution, penetration: Fraction | None, counting: Counting | None = None, chart: Strategy | None = None
 ) -> DealingShoe:
     """With no penetration, it is shuffled before every round. A `chart` is for its indices."""
     evaluation = evaluation_of(solution)
@@ -41,7 +43,7 @@ def new_stock(
             rounding=list(Rounding).index(counting.rounding),
         )
         if chart is not None and chart.deviations:
-            count = _with_indices(count, Cells(evaluation.graph), chart)
+            count = _with_indices(count, evaluation.graph.table, chart)
     stock = plain_stock(counts, penetration, infinite=evaluation.arithmetic.infinite)
     return stock._replace(plays_as=np.array(plays_as, np.int64), kept=count)
 
@@ -68,19 +70,19 @@ def check_dealt(used: int, stock: DealingShoe, seats: int) -> None:
         )
 
 
-def actions_by_count(cells: Cells, chart: Chart) -> tuple[Choices, int]:
+def actions_by_count(table: StateTable, chart: Strategy) -> tuple[Choices, int]:
     """By rounded count and state: the action in each cell that has an index, and else FREE. And the lowest count."""
     indices = {each.at for deviations in chart.deviations.values() for each in deviations}
-    lowest = min(indices) - 1
-    rows = np.empty((max(indices) + 1 - lowest, len(cells.graph.table.states)), np.int8)
+    cells, lowest = Cells(chart.solved.engine), min(indices) - 1
+    rows = np.empty((max(indices) + 1 - lowest, len(table.states)), np.int8)
     for count in sorted({lowest, *indices}):
         plans: Mapping[Situation, Plan] = {cell: chart.plan_at(cell, count) for cell in chart.deviations}
-        rows[count - lowest :] = cells.strategy(plans)
+        rows[count - lowest :] = choices_of(table, cells.policy(plans))
     return rows, lowest
 
 
-def _with_indices(count: KeptCount, cells: Cells, chart: Chart) -> KeptCount:
-    actions, lowest = actions_by_count(cells, chart)
+def _with_indices(count: KeptCount, table: StateTable, chart: Strategy) -> KeptCount:
+    actions, lowest = actions_by_count(table, chart)
     return count._replace(is_indexed=np.asarray((actions != FREE).any(axis=0)), actions=actions, lowest=lowest)
 
 

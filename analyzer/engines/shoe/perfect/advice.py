@@ -7,7 +7,8 @@ import numpy as np
 
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.advice import Advice, advise, assumptions_of, best_action, evaluate_position, waiting_action
+from analyzer.engines.advice import Advice, best_action
+from analyzer.engines.shoe.advice import advise, assumptions_of, evaluate_position, waiting_action
 from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.perfect.exact import exact_gains

@@ -21,7 +21,7 @@ from analyzer.engines.shoe.states.states import (
     TerminalState,
 )
 from analyzer.engines.shoe.states.suits import Suits
-from analyzer.rules.game import Game, conventions_of
+from analyzer.rules.game import Game, implied_action
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole, SeatRole
 from analyzer.support.errors import AnalyzerError, HandError, argument, counted, plain_name, suggestion
 
@@ -70,12 +70,6 @@ class Position(NamedTuple):
 def seat_argument(seat: str) -> str:
     """How a seat's cards are given."""
     return argument(seat) if seat in set(SeatRole) else argument(f"{seat}=", f"--cards {seat}=CARDS")
-
-
-def implied_action(game: Game, table: StateTable) -> str:
-    """The action that a card stands for, where more cards are given than actions."""
-    implied = conventions_of(game).implied_action
-    return (table.roles.action(ActionRole.HIT) or implied) if implied == ActionRole.HIT else implied
 
 
 def read_seats(table: StateTable, cards: Mapping[str, Cards | None]) -> dict[str, tuple[Card, ...]]:
@@ -140,7 +134,7 @@ class _Walk:
     def __init__(self, game: Game, table: StateTable, seats: Seats, actions: list[str], counts: Sequence[int]) -> None:
         showing = [card for cards in seats.values() for card in cards]
         table.kinds.deck.check_has(showing)
-        self.table, self.given, self.implied = table, seats, implied_action(game, table)
+        self.table, self.given, self.implied = table, seats, implied_action(game, table.roles)
         self.suits = Suits(table, counts, showing)
         self.suited = {seat: tuple(map(self.suits.of, cards)) for seat, cards in seats.items()}
         self.cards = {seat: deque(cards) for seat, cards in self.suited.items()}

@@ -2,31 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import reduce
 from math import comb
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analyzer.engines.interface import Estimate
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.arithmetic import Sums
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.states.states import EXTRA_HAND
 from analyzer.engines.shoe.variance.pairs import split_pairs
 from analyzer.support.numbers import DUST, Number
-from analyzer.support.progress import Progress
-
-
-class Estimate(NamedTuple):
-    """How the part of a distribution that comes from resplits was estimated."""
-
-    rounds: int
-    seed: int
-    #: By net result: a bound on the standard error of its probability.
-    standard_errors: dict[Fraction, float]
+from analyzer.support.progress import in_threads
 
 
 class Variance:
@@ -36,10 +27,6 @@ class Variance:
         #: Splits go by their places in `_splits`.
         self._every_split = range(len(self._splits))
         self._pairs: dict[int, Sums] = {}
-        #: How many splits may have their pairs of hands weighed at once.
-        self.threads = 1
-        #: It is told how many splits have had that done.
-        self.progress: Progress | None = None
 
     @property
     def splits(self) -> bool:
@@ -51,7 +38,7 @@ class Variance:
         """Whether a round can come to more than two hands."""
         return any(self._most_hands(split) > 2 for split in self._every_split)
 
-    def cross_moment(self, amounts: NDArray[Any]) -> Number:
+    def cross_moment(self, amounts: NDArray[Any], threads: int) -> Number:
         """The expected sum of amount * amount over the pairs of hands in a round, given one by settlement."""
         if not self.splits:
             return self._evaluation.arithmetic.number(0)
@@ -60,10 +47,10 @@ class Variance:
         gains = amounts - base
         gains[EXTRA_HAND] = base
         hands = self._split_hands(self._every_split, lambda hands: hands - 1, lambda hands: comb(hands, 2))
-        moment: Number = gains @ self._all_pairs(self._every_split) @ gains + base * (hands @ gains)
+        moment: Number = gains @ self._all_pairs(self._every_split, threads) @ gains + base * (hands @ gains)
         return moment
 
-    def distribution(self, deals: int = 1_000_000) -> tuple[dict[Fraction, Number], Estimate | None]:
+    def distribution(self, deals: int, threads: int) -> tuple[dict[Fraction, Number], Estimate | None]:
         nets, base = self._evaluation.model.nets, self._graph.base
         chances: dict[Fraction, Number] = defaultdict(int)
         unsplit = self._evaluation.add_up([self._unsplit]).numbers()
@@ -72,7 +59,7 @@ class Variance:
             chances[net] += chance
         resplit = [self._splits[split] for split in self._every_split if self._most_hands(split) > 2]
         if once := [split for split in self._every_split if self._most_hands(split) <= 2]:
-            for (first, second), chance in np.ndenumerate(self._two_hands(once)):
+            for (first, second), chance in np.ndenumerate(self._two_hands(once, threads)):
                 chances[nets[first] + nets[second]] += chance
         simulation = None
         if resplit:
@@ -86,26 +73,19 @@ class Variance:
         possible = {net: p for net, p in chances.items() if (p > DUST if isinstance(p, float) else p)}
         return dict(sorted(possible.items())), simulation
 
-    def _two_hands(self, once: list[int]) -> NDArray[Any]:
+    def _two_hands(self, once: list[int], threads: int) -> NDArray[Any]:
         """The chance of each pair of settlements, the base's too, after splits that make two hands."""
         base = self._graph.base
-        pairs = self._all_pairs(once)
+        pairs = self._all_pairs(once, threads)
         hands = self._split_hands(once, lambda _: 1, lambda _: 1)
         reach_probability, hands[EXTRA_HAND] = hands[EXTRA_HAND], 0
         pairs[:, base] = hands - pairs.sum(axis=0) - pairs.sum(axis=1)
         pairs[base, base] = reach_probability - pairs.sum()
         return pairs
 
-    def _all_pairs(self, chosen: Collection[int]) -> NDArray[Any]:
+    def _all_pairs(self, chosen: Collection[int], threads: int) -> NDArray[Any]:
         waiting = [split for split in chosen if split not in self._pairs]
-        # The first is weighed in this thread, where Ctrl-C can stop any compiling.
-        self._pairs |= {split: self._weigh_pairs(split) for split in waiting[:1]}
-        with ThreadPoolExecutor(self.threads) as pool:
-            weigh_each = map if self.threads == 1 else pool.map
-            for split, sums in zip(waiting[1:], weigh_each(self._weigh_pairs, waiting[1:]), strict=True):
-                self._pairs[split] = sums
-                if self.progress:
-                    self.progress(len(self._pairs), len(self._splits))
+        self._pairs.update(zip(waiting, in_threads(self._weigh_pairs, waiting, threads), strict=True))
         total = reduce(Sums.plus, (self._pairs[split] for split in chosen))
         return total.numbers().reshape(len(self._evaluation.model.nets), -1)
 

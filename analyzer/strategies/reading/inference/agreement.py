@@ -39,7 +39,7 @@ def picks_of(draft: Draft, entries: Iterable[Entry]) -> Picks:
 
 def best_moves(draft: Draft, picks: Picks) -> dict[str, Counter[str]]:
     """By symbol: how often each move is the best one in its cells."""
-    tallies, best = defaultdict[str, Counter[str]](Counter), draft.best.cells
+    tallies, best = defaultdict[str, Counter[str]](Counter), draft.best
     for cell, symbol in picks:
         if plan := best.get(cell):
             tallies[symbol][plan[0]] += 1
@@ -48,7 +48,7 @@ def best_moves(draft: Draft, picks: Picks) -> dict[str, Counter[str]]:
 
 def agreeing(draft: Draft, picks: Picks) -> Picks:
     """Those that start with the best move. A symbol with no usual meaning is given the one that suits it best."""
-    first_moves, best = {}, draft.best.cells
+    first_moves, best = {}, draft.best
     for symbol, tally in best_moves(draft, picks).items():
         plan = draft.moves_in(symbol) or (tally.most_common(1)[0][0],)
         first_moves[symbol] = next((move for move in plan if move in draft.moves), "")

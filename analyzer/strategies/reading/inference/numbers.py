@@ -97,7 +97,7 @@ def is_mostly_best(draft: Draft, picks: Picks, symbol: str, role: ActionRole) ->
 
 def usual_plan(draft: Draft, picks: Picks, symbol: str) -> tuple[str, ...]:
     """What our chart most often says where this symbol is."""
-    plans = Counter(draft.best.cells[cell] for cell, said in picks if said == symbol and cell in draft.best.cells)
+    plans = Counter(draft.best[cell] for cell, said in picks if said == symbol and cell in draft.best)
     return next(iter(plans.most_common(1)), ((), 0))[0]
 
 

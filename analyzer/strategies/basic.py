@@ -1,38 +1,42 @@
-"""Choosing one plan for each cell of a chart."""
+"""Basic strategy: one plan for each cell of a chart, such that no change of a single cell improves it."""
 
 from collections.abc import Mapping, Sequence
 
-from analyzer.engines.cells import Cells
+from analyzer.cards.shoe import Shoe
+from analyzer.engines import engine_for
+from analyzer.engines.cells import Advantages, Cells
+from analyzer.engines.interface import Solved
 from analyzer.engines.plans import Plan, has_limit, moves_of
-from analyzer.engines.shoe.advantages import Advantages
-from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.steps import Situation
 
-#: A gain below this share of a cell's weight is taken for a tie, so that rounding never picks a plan.
+#: A gain below this share of a cell's probability is taken for a tie, so that rounding never picks a plan.
 NEGLIGIBLE = 1e-10
 
 
-def derive_plans(cells: Cells, optimal: Evaluation, restricted: Sequence[str]) -> dict[Situation, Plan]:
+def basic_strategy(game: Game, shoe: Shoe) -> dict[Situation, Plan]:
     """Start from what is best on average under perfect play, then improve until no single change gains."""
+    engine, restricted = engine_for(game), conventions_of(game).restricted_moves
+    cells = Cells(engine)
 
-    def evaluate(plans: Mapping[Situation, Plan]) -> Evaluation:
-        return Evaluation(optimal.model, optimal.arithmetic, cells.strategy(plans))
+    def solve(plans: Mapping[Situation, Plan]) -> Solved:
+        return engine.solve(shoe, exact=False, policy=cells.policy(plans))
 
-    advantages = Advantages(cells, optimal)
-    options = {cell: plainest_first(cells, cell) for cell in sorted(cells.states) if advantages.weight(cell) > 0}
+    advantages = Advantages(cells, solve({}))
+    options = {cell: plainest_first(cells, cell) for cell in sorted(cells.keys) if advantages.probability(cell) > 0}
     plans = {cell: _best(advantages, cell, options[cell]) for cell in options}
-    evaluation, tried = evaluate(plans), set()
+    played, tried = solve(plans), set()
     while tuple(plans.values()) not in tried:
         tried.add(tuple(plans.values()))
-        advantages = Advantages(cells, evaluation)
+        advantages = Advantages(cells, played)
         better = {cell: _best(advantages, cell, options[cell]) for cell in options}
-        changed = evaluate(better)
-        if changed.value(cells.graph.root) < evaluation.value(cells.graph.root) - 1e-14:
+        changed = solve(better)
+        if changed.ev < played.ev - 1e-14:
             # Changes that each gain can lose together. The largest gains for certain.
             cell = max(better, key=lambda cell: advantages.gain(cell, better[cell]))
             better = {**plans, cell: better[cell]}
-            changed = evaluate(better)
-        plans, evaluation = better, changed
+            changed = solve(better)
+        plans, played = better, changed
     return {cell: _with_fallback(cells, advantages, cell, plan, restricted) for cell, plan in plans.items()}
 
 
@@ -50,7 +54,7 @@ def best_of(
 
 def _best(advantages: Advantages, cell: Situation, plans: Sequence[Plan]) -> Plan:
     # Plans that differ only on hands that the chart never reaches must still play those hands well.
-    for measure, scale in ((advantages.gain, abs(advantages.weight(cell))), (advantages.gain_by_decision, 1.0)):
+    for measure, scale in ((advantages.gain, abs(advantages.probability(cell))), (advantages.gain_by_decision, 1.0)):
         if len(plans) > 1:
             gains = [measure(cell, plan) for plan in plans]
             enough = max(gains) - NEGLIGIBLE * scale

@@ -1,0 +1,7 @@
+"""Values given a running count."""
+
+from abc import ABC
+
+
+class CountValues(ABC):
+    """Values given a running count."""

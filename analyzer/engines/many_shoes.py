@@ -1,0 +1,7 @@
+"""One bet on many shoes at once."""
+
+from abc import ABC
+
+
+class ManyShoes(ABC):
+    """One bet on many shoes at once."""

@@ -1,0 +1,61 @@
+"""Answering about one hand: from the shoe's values, given a count, over suits not given, or with perfect memory."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, partial
+
+from analyzer.cards.notation import Cards
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.advice import Advice, AskedHand
+from analyzer.engines.shoe.advice import Evaluated, advise, evaluate_position, position_of
+from analyzer.engines.shoe.counts.given import GivenCount
+from analyzer.engines.shoe.decisions import choices_of
+from analyzer.engines.shoe.engine import ShoeEngine
+from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.states.position import read_seats
+from analyzer.engines.shoe.states.runout import surely_enough
+from analyzer.engines.shoe.suits import over_suits
+from analyzer.rules.game import Game
+
+
+def advise_on(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> Advice:
+    game, table, evaluate = engine.game, engine.table, cache(partial(evaluate_hand, engine, shoe, hand))
+    at = position_of(game, shoe, table, hand.cards, hand.after)
+
+    def with_cards(seats: Mapping[str, Cards]) -> Advice:
+        if hand.remembers_cards:
+            from analyzer.engines.shoe.perfect.advice import perfect_hand
+
+            return perfect_hand(game, shoe, after=hand.after, exact=hand.exact, **seats)
+        if at.suits_matter and not (hand.at_count or at.split_off or _may_run_out(engine.model, shoe)):
+            # The shoe's values serve for any suits.
+            return advise(game, shoe, evaluate()[0]._replace(at=position_of(game, shoe, table, seats, hand.after)))
+        return advise_given(game, shoe, *evaluate_hand(engine, shoe, hand._replace(cards=seats)))
+
+    if at.suits_matter:
+        return over_suits(table.kinds, shoe, read_seats(table, hand.cards), with_cards)
+    return with_cards(hand.cards)
+
+
+def _may_run_out(model: Model, shoe: Shoe) -> bool:
+    return not (shoe.infinite or surely_enough(model.graph.table, model.needs, model.counts(shoe)))
+
+
+def evaluate_hand(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> tuple[Evaluated, GivenCount | None]:
+    evaluated = evaluate_position(
+        engine.game,
+        shoe,
+        hand.cards,
+        after=hand.after,
+        exact=hand.exact or hand.at_count is not None,
+        splits=engine.splits,
+        strategy=None if hand.policy is None else choices_of(engine.table, hand.policy),
+    )
+    return evaluated, hand.at_count and GivenCount.of_situation(evaluated, shoe, hand.at_count, exact=hand.exact)
+
+
+def advise_given(game: Game, shoe: Shoe, evaluated: Evaluated, given: GivenCount | None) -> Advice:
+    if given is None:
+        return advise(game, shoe, evaluated)
+    advice = advise(game, shoe, evaluated, given.value)
+    return replace(advice, exact=given.exact, count=given.at, run_out_bound=given.run_out_bound)

@@ -1,0 +1,1 @@
+"""One bet on many shoes at once."""
