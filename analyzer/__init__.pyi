@@ -13,6 +13,9 @@ from .counting.count import count as count
 from .counting.table import CountTable as CountTable
 from .counting.whole_shoe import WholeShoe as WholeShoe
 from .engines.advice import Advice as Advice
+from .formulas.formula import DecksFormula as DecksFormula
+from .formulas.formula import PayoutFormula as PayoutFormula
+from .formulas.formula import formula as formula
 from .games import game as game
 from .games import list_games as list_games
 from .games.twenty_one.hand import Hand as Hand
@@ -64,7 +67,6 @@ from .simulation.vectors import Vector as Vector
 from .simulation.vectors import check_vectors as check_vectors
 from .simulation.vectors import vectors as vectors
 from .solving.hand import hand as hand
-from .solving.many import solve_many as solve_many
 from .solving.solution import Solution as Solution
 from .solving.solve import solve as solve
 from .solving.solve import solve_all as solve_all
@@ -85,6 +87,7 @@ from .support.errors import RunOutError as RunOutError
 from .support.errors import ShoeError as ShoeError
 from .support.errors import StudyError as StudyError
 from .support.errors import TableError as TableError
+from .sweeps.many import solve_many as solve_many
 from .sweeps.sweep import Sweep as Sweep
 from .sweeps.sweep import SweepRow as SweepRow
 from .sweeps.sweep import sweep as sweep
@@ -92,9 +95,6 @@ from .teaching.dealer import DealerTable as DealerTable
 from .teaching.dealer import dealer as dealer
 from .teaching.explain import Explanation as Explanation
 from .teaching.explain import explain as explain
-from .teaching.formula import DecksFormula as DecksFormula
-from .teaching.formula import PayoutFormula as PayoutFormula
-from .teaching.formula import formula as formula
 from .teaching.removal import HandRemoval as HandRemoval
 from .teaching.removal import Removal as Removal
 from .teaching.removal import removal as removal

@@ -106,7 +106,7 @@ def _study_view(result: Any) -> View | None:
 
             return dealer_view(result)
         case "DecksFormula" | "PayoutFormula":
-            from analyzer.teaching.formula_view import formula_view
+            from analyzer.formulas.view import formula_view
 
             return formula_view(result)
         case "Removal" | "HandRemoval":

@@ -13,9 +13,9 @@ from analyzer.output.page import PageTable, Part, sentences, situation_data
 from analyzer.output.spelling import safe_label, with_tens
 from analyzer.rules.game import Game
 from analyzer.rules.roles import DECLINE
+from analyzer.simulation.winnings_view import ramp_data
 from analyzer.strategies.deviations import CountedPlay, Deviation, Index, stretch_of
 from analyzer.strategies.reading.lines import INDICES
-from analyzer.strategies.winnings_view import ramp_data
 from analyzer.support.errors import argument, counted
 
 #: As many as the field's usual list has.

@@ -60,7 +60,7 @@ def explain(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, 
 @output_flags()
 def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:
     """What is a bet worth as a formula, in the number of decks or in a payout?"""
-    from analyzer.teaching.formula_view import formula_view
+    from analyzer.formulas.view import formula_view
 
     output.write(formula_view(analyzer.formula(game, shoe, **given(**flags))))
 

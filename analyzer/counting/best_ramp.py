@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from analyzer.simulation.winnings import ByTrueCount
 from analyzer.strategies.ramp import Ramp
-from analyzer.strategies.winnings import ByTrueCount
 from analyzer.support.arrays import Floats, Integers
 
 #: The rarest counts at either end, up to this share of the rounds, are bet as one.

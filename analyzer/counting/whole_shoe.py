@@ -16,18 +16,18 @@ from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import copies_by_tag
 from analyzer.charts.chart import Chart
-from analyzer.counting.frequencies import Starts, deal_by_count, joined
 from analyzer.counting.rating import Suggestion
-from analyzer.engines.payouts import Payouts
 from analyzer.engines.shoe.counts.by_tags import TagTerms
 from analyzer.engines.shoe.counts.every_depth import EveryDepth
 from analyzer.engines.shoe.counts.sums import TagSums
 from analyzer.engines.shoe.dealing.transition_table import rulebook
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.rules.game import Game
+from analyzer.simulation.count_frequencies import Starts, deal_by_count, joined
+from analyzer.simulation.payouts import Payouts
+from analyzer.simulation.winnings import ByTrueCount, Tally, Winnings
 from analyzer.solving.solution import Solution, evaluation_of
 from analyzer.strategies.ramp import Ramp
-from analyzer.strategies.winnings import ByTrueCount, Tally, Winnings
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.results import Displayed
 

@@ -26,8 +26,8 @@ from analyzer.output.page import (
 )
 from analyzer.output.palette import GAIN, INK, LOSS
 from analyzer.output.spelling import printable, with_tens
+from analyzer.simulation import winnings_view as shared
 from analyzer.solving.view import splits_note
-from analyzer.strategies import winnings_view as shared
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.errors import argument
 

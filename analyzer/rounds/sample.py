@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.payouts import Payouts
 from analyzer.engines.shoe.dealing.wagers import WageredTable
 from analyzer.rounds.strata import UNSEEN, Known, Strata
 from analyzer.rules.stakes import Staked
+from analyzer.simulation.payouts import Payouts
 from analyzer.solving.solution import Solution
 from analyzer.support.arrays import Floats
 from analyzer.support.progress import advance

@@ -14,15 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.payouts import Payouts
 from analyzer.engines.shoe.dealing.kernels.shoes import DealtShoes, deal_shoes
 from analyzer.engines.shoe.dealing.shoes import new_stock
 from analyzer.engines.shoe.dealing.transition_table import rulebook, tracker
-from analyzer.engines.shoe.many import has_polynomial, value_many
+from analyzer.engines.shoe.many_shoes.values import has_polynomial, value_many
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.shortage import surely_lasting_size
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
+from analyzer.simulation.payouts import Payouts
 from analyzer.solving.question import Question, ask
 from analyzer.solving.solution import Solution, evaluation_of
 from analyzer.strategies.reading import GivenStrategy

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.payouts import Payouts
 from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS
+from analyzer.simulation.payouts import Payouts
 
 
 class RoundTotals(NamedTuple):

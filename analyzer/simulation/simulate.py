@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.payouts import Payouts
 from analyzer.engines.shoe.dealing.batches import DealtRounds, deal_batches
 from analyzer.engines.shoe.dealing.kernels.deal import HOUSE_PLAYS
 from analyzer.engines.shoe.dealing.shoes import new_stock
@@ -22,11 +21,12 @@ from analyzer.rules.public import public, public_result
 from analyzer.rules.stakes import Staked
 from analyzer.simulation.bet_logs import BetLog
 from analyzer.simulation.money import Money, RoundTotals
+from analyzer.simulation.payouts import Payouts
 from analyzer.simulation.wager_logs import WagerLog
+from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Tally, Winnings
 from analyzer.solving.question import Question, ask
 from analyzer.strategies.ramp import Ramp
 from analyzer.strategies.reading import GivenStrategy
-from analyzer.strategies.winnings import BLOCKS, ByTrueCount, Tally, Winnings
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import GameError, RuleError, argument
 from analyzer.support.limits import MOST_SIMULATED_ROUNDS

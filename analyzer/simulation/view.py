@@ -28,8 +28,7 @@ from analyzer.rounds.view import boxes_data, chance_data, stakes_in_words
 from analyzer.rules.game import Game
 from analyzer.simulation.simulate import Simulation
 from analyzer.simulation.vectors import Vector
-from analyzer.solving.view import splits_note
-from analyzer.strategies.winnings_view import (
+from analyzer.simulation.winnings_view import (
     WINNINGS_NOTE,
     ramp_data,
     true_count_rows,
@@ -37,6 +36,7 @@ from analyzer.strategies.winnings_view import (
     winnings_data,
     winnings_table,
 )
+from analyzer.solving.view import splits_note
 from analyzer.support.errors import counted
 
 _NUMERIC = ("round", "seat", "shoe", "stake", "net", "running_count", "cards_left")

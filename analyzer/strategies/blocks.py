@@ -127,7 +127,7 @@ def lay_out_blocks(
     for title in titles + [title for title in block_order if title in by_block]:
         _, rows, columns = (
             sorted(set(labels), key=lambda label: (natural_order(label), label))
-            for labels in zip(*by_block[title], strict=True)
+            for labels in zip(*(cell.labels for cell in by_block[title]), strict=True)
         )
         filled = []
         for row in rows:

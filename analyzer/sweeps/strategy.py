@@ -10,12 +10,12 @@ from analyzer.charts.chart import Chart, read_chart
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.game import Game
-from analyzer.solving.many import fix_strategy
 from analyzer.solving.solution import Solution
 from analyzer.strategies.reading import GivenStrategy, file_names
 from analyzer.support.errors import AnalyzerError, StudyError
 from analyzer.sweeps.grid import RuleGrid
 from analyzer.sweeps.journal import SPLITS
+from analyzer.sweeps.many import fix_strategy
 from analyzer.sweeps.work import BetPlay, SweepPlan
 
 

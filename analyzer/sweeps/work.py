@@ -11,7 +11,7 @@ import numpy as np
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.layers import Play
-from analyzer.engines.shoe.many import bound_of_counts, value_many
+from analyzer.engines.shoe.many_shoes.values import bound_of_counts, value_many
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.rules.game import Game, deck_of, game_for, shoe_for
 from analyzer.support.arrays import Integers

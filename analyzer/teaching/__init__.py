@@ -1,1 +1,1 @@
-"""Teaching odds: the derivation of a value, the dealer's table, formulas and the effects of removal."""
+"""Teaching odds: the derivation of a value, the dealer's table and the effects of removal."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart
-from analyzer.counting.frequencies import rounds_in_a_shoe
 from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.simulation.count_frequencies import rounds_in_a_shoe
 from analyzer.simulation.long_run import long_run_of
 from analyzer.simulation.simulate import simulation_of
 from analyzer.solving.question import ask

@@ -100,7 +100,9 @@ def test_a_result_is_not_saved_over_a_file_that_it_came_from(call, path):
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGHUP")
 def test_a_closed_terminal_leaves_no_draft(tmp_path):
-    with subprocess.Popen([*ANALYZER, "simulate", "plain-21", "--rounds", "1e9", "-o", "log.csv"]) as process:
+    line = [*ANALYZER, "simulate", "plain-21", "--rounds", "1e9", "-o", "log.csv"]
+    # Under nohup the command would inherit the order to ignore the signal, and would never end.
+    with subprocess.Popen(line, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)) as process:
         wait_for(lambda: any(path.stat().st_size for path in tmp_path.glob(".*.part") if path.exists()))
         for _ in range(2):  # The shell sends one, and then the system.
             process.send_signal(signal.SIGHUP)

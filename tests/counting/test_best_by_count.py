@@ -116,7 +116,7 @@ def test_a_cell_is_worth_what_its_hand_is_at_each_count(name, player, dealer, ce
     game, shoe = analyzer.game(name), Shoe.decks(4)
     plans = analyzer.chart(game, shoe, exact=False).cells
     values = index_finder(game, shoe, plans, Counting.read(shoe, "hi-lo", None), 120).values
-    (situation,) = (each for each in plans if tuple(each) == cell)
+    (situation,) = (each for each in plans if each.labels == cell)
     leads = [values.of(situation, (action, "hit")) - values.of(situation, ("hit",)) for action in ("split", "stand")]
     for count in (-30, -9, 14):
         actions = hand(game, shoe, player=player, dealer=dealer, tags="hi-lo", left=120, running_count=count).actions

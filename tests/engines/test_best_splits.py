@@ -13,11 +13,10 @@ import pytest
 import analyzer
 from analyzer import Bet, Choose, Deal, Game, Kinds, Pay, Shoe, Showdown, Situation, Split
 from analyzer.cards.notation import parse_cards
-from analyzer.engines.shoe.extremes import extremes
 from analyzer.engines.shoe.kernels.arrays import FREE, UNVALUED
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.shoe.solved import evaluate_round
-from analyzer.solving.solution import evaluation_of
+from analyzer.solving.solution import evaluation_of, solved_of
 from tests.conftest import ROOT, thorough
 from tests.oracles import mean, variance
 from tests.oracles.beliefs import BestPlay
@@ -230,7 +229,7 @@ def test_the_extremes_of_a_round_are_those_of_the_hands_chosen():
     game, shoe = BLACKJACK.with_rules(double_on="none"), Shoe.from_counts("0,2,2,2,2,2,2,1,0,13")
     solution = solve(game, shoe)
     assert not solution.resplits
-    assert extremes(solution).stake == 2 == max(solution.distribution)
+    assert solved_of(solution).extremes.stake == 2 == max(solution.distribution)
 
 
 @pytest.mark.parametrize(("game", "cards"), [(BLACKJACK, THREES), thorough(analyzer.game("spanish-21"), SEVENS)])

@@ -28,7 +28,7 @@ class Guess(Game):
 
 def test_a_situation_is_identified_by_its_labels_alone():
     typed = Situation("Hard", "16", "10", total=16, up_card=10)
-    block, row, column = typed
+    block, row, column = typed.labels
     assert {typed: "hit"}[Situation(block, row, column)] == "hit"
     assert pickle.loads(pickle.dumps(typed)).total == 16
     with pytest.raises(AttributeError):

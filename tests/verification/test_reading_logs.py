@@ -327,7 +327,8 @@ def test_a_pipe_that_has_a_size(monkeypatch):
     told = []
     with os.fdopen(reading, "rb") as pipe:
         assert analyzer.verify(BLACKJACK, pipe, progress=lambda *step: told.append(step)).rounds == 400
-    assert told[-1] == (400, None)
+    assert (400, None) in told
+    assert 4096 not in dict(told).values()
 
 
 @pytest.mark.parametrize("header", ["net", "takings"])

@@ -8,7 +8,7 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart, read_chart
 from analyzer.engines.shoe.layers import Play
-from analyzer.engines.shoe.many import check_shoes_last, read_shoes, value_many
+from analyzer.engines.shoe.many_shoes.values import check_shoes_last, read_shoes, value_many
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.public import public

@@ -5,7 +5,7 @@ import sympy
 
 import analyzer
 from analyzer import Shoe
-from analyzer.teaching.formula import FIRST_DECKS
+from analyzer.formulas.formula import FIRST_DECKS
 from tests.conftest import exactly
 
 n = sympy.Symbol("n")
@@ -94,5 +94,5 @@ def test_refusals(command, line, message):
 
 
 def test_a_formula_too_large_is_refused_with_the_flag(command, monkeypatch):
-    monkeypatch.setattr("analyzer.teaching.formula.MOST_FORMULA_WORK", 1000)
+    monkeypatch.setattr("analyzer.formulas.formula.MOST_FORMULA_WORK", 1000)
     assert "--bet" in command("formula pontoon").err

@@ -6,8 +6,8 @@ from typing import Any
 from analyzer.cards.counting import Counting
 from analyzer.output import numbers
 from analyzer.output.page import PageTable
+from analyzer.simulation.winnings import ByTrueCount, Winnings
 from analyzer.strategies.ramp import Ramp
-from analyzer.strategies.winnings import ByTrueCount, Winnings
 
 #: Rarer counts are left to JSON and CSV.
 LEAST_CHANCE_SHOWN = 1e-4

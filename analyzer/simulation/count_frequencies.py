@@ -10,8 +10,8 @@ from analyzer.cards.counting import Counting
 from analyzer.charts.chart import Chart
 from analyzer.engines.shoe.dealing.batches import deal_batches
 from analyzer.engines.shoe.dealing.shoes import new_stock
+from analyzer.simulation.winnings import BLOCKS
 from analyzer.solving.solution import Solution
-from analyzer.strategies.winnings import BLOCKS
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.progress import in_threads
 

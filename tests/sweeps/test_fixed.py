@@ -5,7 +5,8 @@ import pytest
 
 import analyzer
 from analyzer import Bet, ChartError, Choose, Deal, Game, Kinds, Pay, Shoe, Showdown, Situation, Split, StudyError
-from analyzer.engines.shoe import many, polynomial
+from analyzer.engines.shoe import polynomial
+from analyzer.engines.shoe.many_shoes import values as many
 from tests.conftest import ROOT, exactly, thorough
 
 CHART = ROOT / "tests/inputs/charts/chart-double-down-slash.csv"

@@ -8,11 +8,11 @@ from typing import Any
 import sympy
 
 from analyzer.cards.shoe import Shoe
+from analyzer.formulas.formula import DecksFormula, PayoutFormula, as_latex
 from analyzer.output import numbers
 from analyzer.output.page import Page, PageTable, Part, Verbatim, View, preamble, rules_line, table_title
 from analyzer.output.spelling import cards_in_words
 from analyzer.support.errors import ShoeError, argument
-from analyzer.teaching.formula import DecksFormula, PayoutFormula, as_latex
 
 _LONGEST_FORM = 240
 _USUAL_DECKS = (1, 2, 4, 6, 8)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.payouts import Payouts
+from analyzer.simulation.payouts import Payouts
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.arrays import Floats, Integers
 
