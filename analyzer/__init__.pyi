@@ -4,8 +4,8 @@ from .cards.card import Card as Card
 from .cards.deck import Deck as Deck
 from .cards.kinds import Kinds as Kinds
 from .cards.shoe import Shoe as Shoe
-from .charts.best import chart as chart
 from .charts.chart import Chart as Chart
+from .charts.chart import chart as chart
 from .charts.chart import read_chart as read_chart
 from .charts.grade import Grade as Grade
 from .charts.grade import grade as grade

@@ -13,6 +13,7 @@ from analyzer.engines.plans import Plan
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.public import public, public_result
 from analyzer.rules.steps import Situation
+from analyzer.solving.question import Question, ask, check_has_count
 from analyzer.solving.solution import Solution, solve_bet
 from analyzer.strategies.basic import basic_strategy
 from analyzer.strategies.blocks import Block, lay_out_blocks, natural_order
@@ -20,8 +21,11 @@ from analyzer.strategies.chart_layout import ChartLayout
 from analyzer.strategies.deviations import Index, with_indices
 from analyzer.strategies.strategy import Strategy
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
+from analyzer.support.errors import argument
 from analyzer.support.files.layouts import FilePath
-from analyzer.support.numbers import Number, largest_bound
+from analyzer.support.limits import MOST_CHART_LINES
+from analyzer.support.numbers import Number, largest_bound, whole_number
+from analyzer.support.progress import Progress
 
 if TYPE_CHECKING:
     from analyzer.strategies.reading import GivenStrategy
@@ -29,7 +33,7 @@ if TYPE_CHECKING:
 
 @public_result
 class Chart(Strategy):
-    """Made by `chart` or `read_chart`."""
+    """A strategy with its symbols, its rows and columns, and what it is worth. `chart` and `read_chart` make one."""
 
     @cached_property
     def _symbols(self) -> Symbols:
@@ -65,15 +69,16 @@ class Chart(Strategy):
         return lay_out_blocks(self._cells.keys, self.cells, symbols, conventions_of(self.game).block_order)
 
     def symbol(self, cell: Situation, count: int | None = None) -> str:
-        """With a rounded `count`, that of the play at this count."""
+        """The cell's symbol, such as `Dh`. With a rounded `count` it is the symbol of the play at that count."""
         return self._symbols.write(cell, self.cells[cell] if count is None else self.plan_at(cell, count))
 
     @property
     def indices(self) -> tuple[Index, ...]:
-        """Those that `chart` found, the most valuable first."""
+        """The indices that `chart` found, the most valuable first."""
         return self.counted.indices if self.counted else ()
 
     def symbol_with_indices(self, cell: Situation) -> str:
+        """The cell as it is printed, such as `H(S>=4)`."""
         others = [(self._symbols.write(cell, each.plan), each) for each in self.deviations.get(cell, ())]
         return with_indices(self.symbol(cell), others)
 
@@ -110,7 +115,7 @@ class Chart(Strategy):
         """The value lost a round by changing only this cell."""
         ours = self._cells.picks(cell, self.cells[cell])
         picks = self._cells.picks(cell, plan).items()
-        changes = {state: pick for state, pick in picks if pick is not None and pick != ours.get(state)}
+        changes = {key: pick for key, pick in picks if pick is not None and pick != ours.get(key)}
         if not changes:
             return Fraction(0) if self.solved.exact else 0.0
         return -self.solved.gain_from(changes)
@@ -124,7 +129,7 @@ class Chart(Strategy):
 
 
 def _costliest_first(departure: Departure) -> tuple[Any, ...]:
-    """Rounded, so that equal costs come in the same order on every processor."""
+    """A key to sort by. The cost is rounded, so that equal costs come in the same order on every processor."""
     return -float(f"{departure.cost:.6e}"), departure.situation, [*departure.cards.values()]
 
 
@@ -132,6 +137,47 @@ def _place_in_chart(titles: list[str], combination: Combination) -> tuple[Any, .
     block, row, column = combination.situation.labels
     cards = [(len(held), held) for held in combination.cards.values()]
     return titles.index(block), natural_order(row), natural_order(column), cards, combination.after
+
+
+@public
+def chart(
+    game: Game,
+    shoe: Shoe | None = None,
+    *,
+    exact: bool = True,
+    splits: str = "best",
+    tags: object = None,
+    left: int | str | None = None,
+    rounding: str | None = None,
+    start: object = None,
+    top: int | str | None = None,
+    ramp: object = None,
+    flat: object = None,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Chart:
+    """A chart with one plan in each cell, which no change of a single cell improves.
+
+    With `tags` it has indices, found with `left` cards unseen: all of them, or the `top` so many. They are ranked by
+    what they add to a flat bet, or to those of a `ramp`.
+    """
+    question = ask(
+        game, shoe, tags=tags, rounding=rounding, start=start, left=left, ramp=ramp, flat=flat,
+        exact=exact, splits=splits, jobs=jobs,
+    )  # fmt: skip
+    check_has_count(question.counting, top=top)
+    most = None if top is None else whole_number(f"value of {argument('top')}", top, 1, MOST_CHART_LINES)
+    return _best_chart(question, most)
+
+
+def _best_chart(question: Question, top: int | None) -> Chart:
+    basic = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
+    if question.counting is None:
+        return basic
+    from analyzer.charts.indices import index_finder  # It is slow to import, and most charts have no indices.
+
+    finder = index_finder(basic.game, basic.shoe, basic.cells, question.counting, question.left, question.ramp)
+    return basic.with_indices(finder.counted_play(top, question.jobs))
 
 
 def basic_chart(game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "best") -> Chart:

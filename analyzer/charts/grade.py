@@ -19,10 +19,13 @@ from analyzer.support.numbers import Number, largest_bound
 from analyzer.support.progress import Progress
 from analyzer.support.results import Displayed
 
-_LEAST_INDEX_COST = 1e-12
+#: A cost in floats that is no larger than this may be nothing but rounding: for a cell, and for an index.
+_LEAST_COST, _LEAST_INDEX_COST = 1e-15, 1e-12
 
 
 class Mistake(NamedTuple):
+    """A cell whose play differs from ours, with the symbol of each."""
+
     situation: Situation
     played: str
     best: str
@@ -31,25 +34,27 @@ class Mistake(NamedTuple):
 
 
 class IndexGrade(NamedTuple):
-    """A chart's indices at one depth, in floats, where the other cells are played as ours are with no count."""
+    """What a chart's indices are worth at one depth, in floats, if its other cells are played as ours are."""
 
     counting: Counting
     left: int
-    #: What its indices add to a round, and what all of ours do.
+    #: What the chart's indices add to a round, and what all of ours add.
     gain: float
     best_gain: float
-    #: Of its cells that have an index, costliest first.
+    #: The cells whose indices cost something, costliest first.
     mistakes: tuple[Mistake, ...]
     run_out_bound: float | None = None
 
 
 @dataclass(frozen=True)
 class Grade(Displayed):
+    """Someone's chart beside ours, with the cells in which it loses."""
+
     graded: Chart
     ours: Chart
     #: Costliest first.
     mistakes: tuple[Mistake, ...]
-    #: Where the chart has indices.
+    #: None unless the graded chart has indices.
     indices: IndexGrade | None = None
 
     @property
@@ -104,7 +109,7 @@ def grade(
     mistakes = [
         Mistake(cell, graded.symbol(cell), ours.symbol(cell), cost if is_exact else float(cost))
         for cell, plan in graded.cells.items()
-        if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if is_exact else 1e-15)
+        if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if is_exact else _LEAST_COST)
     ]
     return Grade(graded, ours, _costliest_first(mistakes), indices)
 
@@ -114,6 +119,7 @@ def _costliest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
 
 
 def _grade_indices(graded: Chart, ours: Chart, counting: Counting, left: int | None, jobs: int) -> IndexGrade:
+    """Compare what each of the graded chart's indices gains with what our indices gain in the same cell."""
     finder = index_finder(ours.game, ours.shoe, ours.cells, counting, left)
     best = ours.with_indices(counted := finder.counted_play(None, jobs))
     gain, mistakes = 0.0, []

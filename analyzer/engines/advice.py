@@ -25,7 +25,7 @@ WAGER = ActionRole.INSURANCE.value
 
 
 class AskedCount(NamedTuple):
-    """A count at one moment."""
+    """A count as the user gives it for one moment of the shoe."""
 
     counting: Counting
     #: The cards not seen, those face down included.
@@ -35,6 +35,8 @@ class AskedCount(NamedTuple):
 
 
 class AskedHand(NamedTuple):
+    """A hand whose actions are to be valued."""
+
     #: By seat, and the actions so far: both as the user gave them.
     cards: Mapping[str, Cards]
     after: str | Sequence[str] = ()
@@ -47,7 +49,7 @@ class AskedHand(NamedTuple):
 
 
 class AtCount(NamedTuple):
-    """The count that values are given."""
+    """The count on which some values are conditional, as a result states it."""
 
     #: The cards not seen, those face down included.
     left: int
@@ -61,7 +63,7 @@ class AtCount(NamedTuple):
 @public_result
 @dataclass(frozen=True)
 class Advice(Displayed):
-    """Values of the whole round, per initial bet, with best play afterwards and no insurance."""
+    """What each action in a hand is worth: the whole round's expected net win, with no insurance taken."""
 
     game: Game
     shoe: Shoe
@@ -117,6 +119,7 @@ class Advice(Displayed):
 
 
 def best_action(values: Mapping[str, Number]) -> str:
+    """The action with the highest value. Of equal ones it is the first."""
     top = max(values.values())
     return next(name for name, value in values.items() if _is_as_good(value, top))
 

@@ -16,6 +16,8 @@ from analyzer.rules.steps import Situation
 
 
 class Cells:
+    """A bet's decisions, grouped by the cell of the chart that each belongs to."""
+
     def __init__(self, engine: Engine) -> None:
         self.decisions, self.roles = engine.decisions, engine.roles
         #: By cell: its decisions, earliest first.
@@ -29,11 +31,12 @@ class Cells:
 
     @cached_property
     def all_moves(self) -> list[str]:
+        """Every move of the chart, in alphabetical order. Declining an offer is no move."""
         return sorted({move for cell in self.keys for move in self.moves(cell)} - {DECLINE})
 
     @cached_property
     def names(self) -> MoveNames:
-        """By role: what a chart calls that move. It is the usual name, unless just one move has a claim to it."""
+        """By role: what the chart calls that move. It is the role's usual name, unless just one move has the role."""
         decisions = self.decisions.values()
         actions_and_moves = {pair for each in decisions for pair in zip(each.actions, each.moves, strict=True)}
         holders = defaultdict(set)
@@ -52,7 +55,7 @@ class Cells:
         return list(dict.fromkeys(move for decision in decisions for move in decision.moves))
 
     def picks(self, cell: Situation, plan: Plan) -> dict[DecisionKey, int | None]:
-        """The action of each decision that the plan comes to, or None where it allows none of its moves."""
+        """By each decision that the plan comes to: the place of its action, or None if it allows no move of the plan."""
         if (cell, plan) in self._picks:
             return self._picks[cell, plan]
         picks = self._picks[cell, plan] = {}
@@ -66,7 +69,10 @@ class Cells:
         return picks
 
     def plans(self, cell: Situation, start: Plan = (), settled: frozenset[DecisionKey] = frozenset()) -> Iterator[Plan]:
-        """Every way of playing the cell, in the order in which ties are broken."""
+        """Every plan for the cell, in the order in which ties are broken.
+
+        It builds them a move at a time. `start` is the plan so far, and `settled` the offers that it has declined.
+        """
         picks = self.picks(cell, start)
         open_keys = [
             key
@@ -88,7 +94,7 @@ class Cells:
                 yield from self.plans(cell, (*start, limited(move, cards)), settled)
 
     def _limits(self, move: str, keys: list[DecisionKey]) -> list[int]:
-        """The numbers of cards from which these hands could stop making a move. A hit is what they do instead."""
+        """The numbers of cards at which a plan could stop making a move and hit instead, as `S4` does at 4."""
         decisions = [each for each in map(self.decisions.__getitem__, keys) if move in each.moves]
         counts = sorted({each.cards for each in decisions if each.cards is not None})
         return [] if len(counts) < 2 or move == self.names[ActionRole.HIT] else counts[1:]
@@ -127,13 +133,14 @@ class Advantages:
         self._cells, self._gains = cells, solved.action_gains()
 
     def gain(self, cell: Situation, plan: Plan) -> float:
+        """What a round gains if this one cell is played by `plan`."""
         policy = self._cells.policy({cell: plan})
         sequels = {self._cells.decisions[key].sequels.get(action) for key, action in policy.items()}
         later = sum(self._gains[key].gains_as_sequel[action] for key, action in policy.items() if key in sequels)
         return sum(self._gains[key].gains[action] for key, action in policy.items()) + later
 
     def gain_by_decision(self, cell: Situation, plan: Plan) -> float:
-        """The gain with every decision counting equally, however rare it is."""
+        """As `gain`, but with each of the cell's decisions counting equally, however rare it is."""
         total = 0.0
         for key, action in self._cells.policy({cell: plan}).items():
             each = self._gains[key]
@@ -143,5 +150,5 @@ class Advantages:
         return total
 
     def probability(self, cell: Situation) -> float:
-        """That of the cell's hands: 0 if the shoe cannot deal any of them."""
+        """The chance that a round comes to the cell. It is 0 only if the shoe cannot deal any of its hands."""
         return sum(self._gains[key].probability for key in self._cells.keys[cell])

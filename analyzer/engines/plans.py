@@ -12,16 +12,19 @@ Plan = tuple[str, ...]
 
 
 def limited(move: str, cards: int) -> str:
+    """The step of a plan that makes a move only with fewer than so many cards."""
     return f"{move} with fewer than {cards} cards"
 
 
 @cache
 def move_and_limit(step: str) -> tuple[str, int | None]:
+    """A step's move, and the number of cards from which it no longer applies, if it has one."""
     match = re.fullmatch(r"(.+) with fewer than (\d+) cards", step)
     return (match[1], int(match[2])) if match else (step, None)
 
 
 def moves_of(plan: Plan) -> Plan:
+    """The plan's moves, without their limits."""
     return tuple(move_and_limit(step)[0] for step in plan)
 
 
@@ -30,12 +33,12 @@ def has_limit(plan: Plan) -> bool:
 
 
 def first_choice(plan: Plan, allowed: Collection[str]) -> Plan:
-    """Its first move that is allowed, and if that has a limit, those for hands of more cards."""
+    """The plan's first move that is allowed. If that has a limit, the moves for larger hands follow it."""
     steps = tuple(step for step in plan if move_and_limit(step)[0] in allowed)
     return next((steps[:end] for end, step in enumerate(steps, 1) if not has_limit((step,))), steps)
 
 
 def moves_for(plan: Plan, cards: int | None) -> Plan:
-    """Those that are for a hand of so many cards. No limit holds for a hand whose cards the rules do not count."""
+    """The plan's moves that apply to a hand of so many cards. With None the rules do not count them, and all apply."""
     steps = map(move_and_limit, plan)
     return tuple(move for move, limit in steps if limit is None or cards is None or cards < limit)

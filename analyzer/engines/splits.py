@@ -17,7 +17,7 @@ class SplitMethod(StrEnum):
 
     @classmethod
     def read(cls, name: object) -> "SplitMethod":
-        """The field writes the last two CDZ- and CDP1."""
+        """The method that a user names. The field writes the two conventions as CDZ- and CDP1."""
         spelt = str(name).strip().lower().removesuffix("-")
         if spelt == PERFECT:
             raise RuleError(
@@ -30,7 +30,7 @@ class SplitMethod(StrEnum):
 
     @property
     def other(self) -> "SplitMethod":
-        """The convention to compare it with."""
+        """The convention that output compares this method with."""
         return SplitMethod.CDP1 if self is SplitMethod.CDZ else SplitMethod.CDZ
 
     @property
@@ -39,6 +39,7 @@ class SplitMethod(StrEnum):
 
     @property
     def played(self) -> str:
+        """How a split hand is played, as the end of a sentence."""
         return {
             SplitMethod.BEST: "as is best for the whole split",
             SplitMethod.CDZ: "as the same cards would be unsplit",
@@ -60,5 +61,5 @@ class SplitMethod(StrEnum):
 
 
 DEFAULT_SPLITS = SplitMethod.BEST
-#: With every card remembered. It is no method of the graph, and serves for one situation at a time.
+#: Splitting with every card remembered. Only `hand` takes it, since it is too costly for a whole round.
 PERFECT = "perfect"

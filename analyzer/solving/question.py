@@ -40,7 +40,7 @@ BEST = "best"
 
 @dataclass(frozen=True)
 class Question:
-    """Made by `ask`. A part that was not given is None."""
+    """What `ask` has read and checked. A part that was not given is None."""
 
     game: Game
     shoe: Shoe
@@ -68,14 +68,15 @@ class Question:
         return self.bets[0]
 
     def strategy_for(self, bet: str) -> "Strategy | None":
+        """The strategy that plays a bet, or None if the bet is played perfectly."""
         return self.strategy if bet == self.game.bet().name else None
 
     def engine(self, bet: str | None = None) -> Engine:
-        """That of the leading bet, or of any other of the game's."""
+        """The engine of the leading bet, or of any other of the game's."""
         return engine_for(self.game, bet or self.bet, self.splits)
 
     def solution(self, bet: str | None = None) -> Solution:
-        """That of the leading bet, or of any other of the game's, from the starting shoe."""
+        """The solution of the leading bet, or of any other of the game's, from the starting shoe."""
         name = bet or self.bet
         if name not in self._solutions:
             strategy = self.strategy_for(name)
@@ -89,7 +90,7 @@ class Question:
         return AskedHand(cards, after if isinstance(after, str) else tuple(after), self.exact, policy, self.count_now())
 
     def count_now(self) -> AskedCount | None:
-        """For a feature that works at one moment of the shoe, and so needs all of a count or none of it."""
+        """The count at one moment of the shoe, for which the tags, the cards left and the running count are all needed."""
         if self.counting is None:
             return None
         if self.left is None or self.running_count is None:
@@ -101,7 +102,7 @@ class Question:
         return AskedCount(self.counting, self.left, self.running_count)
 
     def solutions(self) -> Solutions:
-        """A bet that the shoe does not settle is left out, unless it is the first or has a stake."""
+        """The solutions of all the bets. One that the shoe cannot settle is left out, unless it leads or has a stake."""
         solutions, needed = Solutions({}, {}), {self.bet, *(self.staked.bets if self.staked else ())}
         for bet in map(self.game.bet, self.bets):
             if bet.name not in needed and (reason := self.shoe.why_unknown(bet.partition)):
@@ -112,7 +113,7 @@ class Question:
         return solutions
 
     def check_is_in_every_round(self, bet: str, figure: str) -> None:
-        """Such a bet is valued for each time that it is made, so it has no `figure` that goes by rounds."""
+        """Refuse to give a `figure` that goes by rounds, such as a session, for a bet that only some rounds offer."""
         if not is_in_every_round(self.game, bet):
             waiting = self.game.bet(bet)
             shows = (
@@ -129,7 +130,7 @@ class Question:
 
 
 def is_in_every_round(game: Game, bet: str) -> bool:
-    """Insurance is not: it waits for an ace to show."""
+    """Whether the bet is made whenever the default bet is. Insurance is not: it waits for an ace to show."""
     return sorted(game.bet(bet).given) == sorted(game.bet().given)
 
 
@@ -158,10 +159,10 @@ def ask(
     lists_bets: bool = False,
     plays_indices: bool = False,
 ) -> Question:
-    """The arguments are as users give them, but for the last two, in which a feature says what it can do.
+    """Read a user's arguments, check them against each other, and give the `Question`.
 
-    With `lists_bets` it values several bets side by side. With `plays_indices` it follows the count from round to
-    round, and so can play a chart's indices.
+    The last two are not the user's, but say what the feature can do. With `lists_bets` it values several bets side by
+    side. With `plays_indices` it follows the count from round to round, and so can play a chart's indices.
     """
     method, cores, chart = SplitMethod.read(splits).value, _read_jobs(jobs), None
     if strategy is None or (isinstance(strategy, str) and plain_name(strategy) == BEST):
@@ -202,26 +203,27 @@ def ask(
 
 
 def check_has_count(counting: Counting | None, **arguments: object) -> None:
-    """These arguments mean nothing without one."""
+    """Refuse any of these arguments that was given without a count, since they mean nothing then."""
     for name, value in arguments.items():
         if counting is None and value is not None:
             raise StudyError(f"{argument(name)} is for a count. Give its {argument('tags')} too.")
 
 
 def _listed_bets(game: Game, bet: str | None, staked: Staked | None) -> tuple[str, ...]:
-    """Those that are named or staked. If none is, or stakes name none, the game's own."""
+    """The bets that are named or staked, for a feature that lists several. By default they are the game's own."""
     chosen = [] if bet is None and staked and staked.is_wager else [each.name for each in game.chosen_bets(bet)]
     return tuple(dict.fromkeys([*chosen, *(staked.bets if staked else ())]))
 
 
 def _bets_of_one_round(game: Game, named: str | None, staked: Staked | None) -> tuple[str, ...]:
-    """The default bet comes first, if it is made."""
+    """The bets that are made together in one round, with the default bet first if it is among them."""
     if staked is None:
         return (named or game.bet().name,)
     return tuple(staked.with_first(game.bet().name).bets)
 
 
 def _check_chart_is_played(chart: "Strategy", bets: tuple[str, ...], plays_indices: bool) -> None:
+    """Refuse a strategy that would be ignored: indices that the feature cannot play, or a bet that it is not for."""
     game = chart.game
     if chart.deviations and not plays_indices:
         raise ChartError(

@@ -20,7 +20,7 @@ from analyzer.support.errors import GameError
 from analyzer.support.numbers import Number
 from analyzer.support.results import LazyResult, as_html
 
-#: Each takes up to 170 MB.
+#: For a variance with splits. Each thread takes up to 170 MB.
 _MOST_THREADS = 3
 #: How often the rounds that can be resplit are dealt, to estimate their part of a distribution.
 _DEALS_OF_RESPLITS = 1_000_000
@@ -43,7 +43,7 @@ class Solution(LazyResult):
 
     @cached_property
     def _solved(self) -> Solved:
-        """Only a solution that has been unpickled lacks it."""
+        """The engine's answer. A pickle leaves it out, so a solution that was unpickled asks for it again."""
         return engine_for(self.game, self.bet, self._splits).solve(self.shoe, exact=self.exact, policy=self._policy)
 
     @cached_property
@@ -155,7 +155,7 @@ class Solution(LazyResult):
 
 
 def solved_of(solution: Solution) -> Solved:
-    """For the package's own use: a result does not expose its engine."""
+    """The engine's answer behind a solution, which features hand to the engine's optional parts. It is not public."""
     return solution._solved
 
 
@@ -167,7 +167,7 @@ def evaluation_of(solution: Solution) -> Evaluation:
 
 
 def on_several_cores(solution: Solution) -> Solution:
-    """For output, where someone is waiting. The figures are the same."""
+    """Let a solution work out its variance in several threads, as a command does. The figures are the same."""
     solution._solved.threads = min(os.cpu_count() or 1, _MOST_THREADS)
     return solution
 

@@ -17,10 +17,10 @@ from analyzer.support.numbers import check_commas_divide, parse_fraction, parse_
 def read_staked(
     game: Game, bet: str | None, *, stakes: object, seats: object, wager: object, splits: str
 ) -> Staked | None:
-    """A box for each of `stakes`, or so many `seats` with the same stake. None if nothing is given.
+    """The round's boxes: one for each of `stakes`, or so many `seats` with the same stake. None if nothing is given.
 
-    The stakes are on `bet`, or else on the default bet. If `wager` has the default bet, each stake multiplies all of
-    it. If not, every box adds `wager` as it stands.
+    The stakes are on `bet`, or else on the default bet. If `wager` has the default bet, each stake multiplies the whole
+    wager. If not, every box adds the wager as it stands.
     """
     if stakes is None and seats is None and wager is None:
         return None
@@ -56,7 +56,7 @@ def _read_wager(game: Game, wager: object) -> dict[str, Fraction]:
 
 
 def _read_boxes(game: Game, stakes: object, seats: object, splits: str) -> tuple[Fraction, ...]:
-    """The stake at each. Every bet has as many boxes as the default bet."""
+    """The stake at each box. The rules of the default bet say how many boxes there may be."""
     engine = engine_for(game, splits=splits)
     most = engine.most_boxes
     amounts = (Fraction(1),) if stakes is None else _parse_stakes(stakes, most)
@@ -99,7 +99,7 @@ def _amount(item: object) -> Fraction | None:
 
 
 def _check_given(game: Game, names: list[str]) -> None:
-    """A bet that waits for some cards to show is on other rounds than one that does not."""
+    """Refuse bets that are not made in the same rounds, as when one of them waits for an ace to show."""
     own, bets = {bet.name for bet in game.bets()}, [game.bet(name) for name in names]
     for bet in bets:
         if bet.given and bet.name not in own:

@@ -12,10 +12,16 @@ from analyzer.rules.steps import Situation
 
 #: A gain below this share of a cell's probability is taken for a tie, so that rounding never picks a plan.
 NEGLIGIBLE = 1e-10
+#: Two values of a round that are this close differ only by rounding.
+_ROUNDING = 1e-14
 
 
 def basic_strategy(game: Game, shoe: Shoe) -> dict[Situation, Plan]:
-    """Start from what is best on average under perfect play, then improve until no single change gains."""
+    """The plan of each cell that the shoe can deal.
+
+    Each starts as the plan that is best on average under perfect play. They are then improved together, in floats,
+    until no single change gains.
+    """
     engine, restricted = engine_for(game), conventions_of(game).restricted_moves
     cells = Cells(engine)
 
@@ -31,8 +37,8 @@ def basic_strategy(game: Game, shoe: Shoe) -> dict[Situation, Plan]:
         advantages = Advantages(cells, played)
         better = {cell: _best(advantages, cell, options[cell]) for cell in options}
         changed = solve(better)
-        if changed.ev < played.ev - 1e-14:
-            # Changes that each gain can lose together. The largest gains for certain.
+        if changed.ev < played.ev - _ROUNDING:
+            # Changes that each gain alone can lose together, so make only the largest, which is sure to gain.
             cell = max(better, key=lambda cell: advantages.gain(cell, better[cell]))
             better = {**plans, cell: better[cell]}
             changed = solve(better)
@@ -41,18 +47,19 @@ def basic_strategy(game: Game, shoe: Shoe) -> dict[Situation, Plan]:
 
 
 def plainest_first(cells: Cells, cell: Situation) -> list[Plan]:
-    """So that a number of cards is given only where it gains."""
+    """The cell's plans, those with no limit on the number of cards first, so that a tie never picks a limit."""
     return sorted(cells.plans(cell), key=lambda plan: sum(has_limit((step,)) for step in plan))
 
 
 def best_of(
     cells: Cells, advantages: Advantages, cell: Situation, plans: Sequence[Plan], restricted: Sequence[str]
 ) -> Plan:
-    """As a chart has it, with a fallback if it needs one."""
+    """The best of some plans for a cell, as a chart gives it: with a fallback if its last move is `restricted`."""
     return _with_fallback(cells, advantages, cell, _best(advantages, cell, plans), restricted)
 
 
 def _best(advantages: Advantages, cell: Situation, plans: Sequence[Plan]) -> Plan:
+    """The plan that gains the most. Of equal ones it is the first."""
     # Plans that differ only on hands that the chart never reaches must still play those hands well.
     for measure, scale in ((advantages.gain, abs(advantages.probability(cell))), (advantages.gain_by_decision, 1.0)):
         if len(plans) > 1:
@@ -65,6 +72,7 @@ def _best(advantages: Advantages, cell: Situation, plans: Sequence[Plan]) -> Pla
 def _with_fallback(
     cells: Cells, advantages: Advantages, cell: Situation, plan: Plan, restricted: Sequence[str]
 ) -> Plan:
+    """The plan, followed by the best other play if it ends in a move that tables often refuse, such as a double."""
     if not plan or plan[-1] not in restricted:
         return plan
     others = [

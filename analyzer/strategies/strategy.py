@@ -63,6 +63,7 @@ class Strategy(LazyResult):
         return self.counted.deviations if self.counted else {}
 
     def plan_at(self, cell: Situation, count: int) -> Plan:
+        """The cell's plan at a rounded count: that of an index which applies there, or else its usual one."""
         return plan_at(count, self.cells[cell], self.deviations.get(cell, ()))
 
     def with_indices(self, counted: CountedPlay) -> Self:
@@ -70,7 +71,7 @@ class Strategy(LazyResult):
 
     @classmethod
     def of(cls, other: "Strategy", counted: CountedPlay | None = None) -> Self:
-        """The same strategy as this class, with other indices if they are given."""
+        """A copy of a strategy as this class, such as a `Chart`. It has other indices if they are given."""
         return cls(
             other.game,
             other.shoe,

@@ -1,4 +1,8 @@
-"""What changing the action at one decision would gain, for every decision at once, in floats."""
+"""What changing the action at one decision would gain, for every decision at once, in floats.
+
+At a node, an action gains its own value less the node's, for each order of cards that reaches the node. One forward
+pass counts those orders, and the kernel `add_advantages` adds up the gains of each state's nodes.
+"""
 
 from collections.abc import Mapping
 
@@ -11,7 +15,8 @@ from analyzer.engines.shoe.kernels.arrays import SPLIT
 from analyzer.engines.shoe.kernels.forward import add_advantages
 from analyzer.support.arrays import Floats, Indices
 
-#: The weight of a hand that arises only by leaving the strategy. It settles the cells that no other reaches.
+#: How much a line of play counts for each time that it departs from the strategy. Such lines are too light to move
+#: a cell that the strategy reaches, and they give a sensible play to the cells that it never reaches.
 STRAY = 1e-12
 
 
@@ -34,12 +39,17 @@ def action_gains(evaluation: Evaluation, decisions: Mapping[DecisionKey, Decisio
 
 
 def _shares_of_hands(evaluation: Evaluation, split: int) -> Floats | float:
+    """For each hand of a split: the chance of its suits given those already seen, or 1 if suits do not matter."""
     suited, parents = evaluation.suited, np.array([split], np.int32)
     return 1.0 if suited is None else suited.shares(parents, suited.edges_of(parents))
 
 
 def _add_split_hands(evaluation: Evaluation, paths: Floats, totals: Floats) -> None:
-    """A split hand is an ordinary hand in a shoe that lacks some pair cards, so value it in each such shoe."""
+    """Add to `totals` the gains of the decisions that split hands meet.
+
+    A split is a weighted sum of ordinary hands in shoes that lack some pair cards, so they are valued in each such
+    shoe.
+    """
     graph, nodes = evaluation.graph, evaluation.graph.nodes
     splits = np.flatnonzero((nodes.operation[nodes.state] == SPLIT) & (paths > 0))
     if not len(splits):
@@ -64,14 +74,14 @@ def _add_split_hands(evaluation: Evaluation, paths: Floats, totals: Floats) -> N
 
 
 def sequels_of(graph: Graph, children: Indices, sequel: int) -> Indices:
-    """From nodes of one state on to those of the `sequel`, past any card dealt down or peek that finds nothing."""
+    """The nodes of the state `sequel` that `children` lead to, past any card dealt down or peek that finds nothing."""
     while (state := graph.nodes.state[children[0]]) != sequel:
         children = graph.children_of_state(state)[children - graph.nodes.first[state], -1]
     return children
 
 
 def sequel_nodes(graph: Graph, decisions: Mapping[DecisionKey, Decision]) -> tuple[Indices, Indices]:
-    """The decisions that lead to another in the same cell, and those others."""
+    """Two arrays of nodes, in pairs: a decision, and the decision of the same cell that one of its actions leads to."""
     links = set[tuple[int, int]]()
     for state, decision in decisions.items():
         for action, sequel in decision.sequels.items():

@@ -1,4 +1,7 @@
-"""What each action is worth in one situation."""
+"""The value of each action in one hand, read from the nodes that the actions lead to.
+
+`evaluate_position` finds the hand's node and evaluates the shoe, and `advise` turns that into an `Advice`.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -29,7 +32,7 @@ Valuer = Callable[[Evaluation, int, Trail, Holdings], Number]
 
 
 class Evaluated(NamedTuple):
-    """A situation, and its shoe's values."""
+    """A hand's position in the rules, with the evaluation of the shoe that it is played from."""
 
     at: Position
     evaluation: Evaluation
@@ -43,13 +46,17 @@ def _value_in_shoe(evaluation: Evaluation, node: int, trail: Trail, ruled_out: H
 
 
 def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value_in_shoe) -> Advice:
+    """The value of each action at an evaluated position, and of any offer that is still open, such as insurance.
+
+    `valuer` gives a node's value. The default reads it from the shoe's evaluation, and a count supplies another.
+    """
     at, evaluation, of_resplit, bound = evaluated
     graph, removed = evaluation.graph, at.trail.removed
     state, node = at.trail.cursor.now, graph.find(at.trail.cursor.state, removed)
     split = graph.table.roles.action(ActionRole.SPLIT)
 
     def value(node: int, cursor: Cursor = at.trail.cursor) -> Number:
-        """Given what any peek before the cursor has shown."""
+        """The node's value, given what any peek before the cursor has shown."""
         return valuer(evaluation, node, at.trail, cursor.ruled_out)
 
     if isinstance(state, ChooseState):
@@ -61,7 +68,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         again = of_resplit.graph.find(pair.cursor.state, pair.removed)
         actions[split] = valuer(of_resplit, again, pair, pair.cursor.ruled_out)
     best, insurance, before_peek = best_action(actions), None, None
-    for cursor in reversed(at.offers):  # One that is accepted forestalls those after it.
+    for cursor in reversed(at.offers):  # An offer that is accepted ends the round before the later ones.
         offer = graph.table.decision(cursor.state)
         declined, accepted = graph.children(graph.find(cursor.state, removed))
         if offer.wager is not None:
@@ -95,7 +102,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
 
 
 def reach_probability_at(evaluation: Evaluation, trail: Trail, ruled_out: Holdings) -> Fraction:
-    """The weight of the trail's node together with what the peek showed."""
+    """The chance that the trail's cards are dealt in that order, and the peeked cards are none of `ruled_out`."""
     arithmetic, removed = evaluation.arithmetic, evaluation.graph.pooled(trail.removed)
     return arithmetic.weight(removed) * arithmetic.chance_of_none(ruled_out, removed)
 
@@ -115,10 +122,13 @@ def evaluate_position(
     splits: str,
     strategy: Choices | None = None,
 ) -> Evaluated:
-    """Find the situation, make sure that it can arise and be played out, and evaluate the shoe."""
+    """Find the hand in the rules, make sure that it can arise and be played out, and evaluate the shoe.
+
+    One hand of a split is valued alone, with the other hands' pair cards out of the shoe.
+    """
     model = asked = model_of(game, splits=splits)
     at = position_of(game, shoe, model.graph.table, cards, after)
-    if at.split_off:  # The other pair cards are known to be out, so the hand is played for them.
+    if at.split_off:  # The other pair cards are known to be out, so the hand is played as is best without them.
         model = model_of(game, splits=SplitMethod.CDP1)
         if asked.graph.split_method is SplitMethod.BEST:
             model = replace(model, graph=replace(model.graph, split_method=SplitMethod.BEST))
@@ -148,6 +158,7 @@ def evaluate_position(
 def position_of(
     game: Game, shoe: Shoe, table: StateTable, cards: Mapping[str, Cards], after: str | Iterable[str]
 ) -> Position:
+    """The position that these cards and actions lead to. A `HandError` says why there is none."""
     if not table.has_decisions:
         raise HandError(
             f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with "
@@ -158,6 +169,7 @@ def position_of(
 
 
 def _check_not_lost(model: Model, at: Position) -> None:
+    """Refuse a hand that has no choice left and loses whatever the house does, such as a bust."""
     table = model.graph.table
     if isinstance(at.trail.cursor.now, ChooseState):
         return
@@ -172,11 +184,13 @@ def _chance_of_passing_peek(arithmetic: Arithmetic, trail: Trail) -> Fraction:
 
 
 def suits_needed(cards: Seats) -> HandError:
+    """The refusal for cards that were given without suits, where their suits change the answer."""
     seats = "; ".join(f"{seat} {format_cards(held)}" for seat, held in cards.items() if held)
     return HandError(f"Suits matter for {seats}. Give them, as in 7s or 7♠.")
 
 
 def assumptions_of(at: Position, method: SplitMethod | None, early: bool) -> Iterator[str]:
+    """The sentences that say what a hand's values assume. `early` is whether an action is offered before play."""
     if at.suits_matter:
         raise suits_needed(at.trail.cards)
     if at.split_off and at.trail.cursor.state in at.trail.cursor.table.pools.suited:

@@ -12,6 +12,7 @@ from analyzer.support.arrays import Choices
 
 
 def decisions_of(graph: Graph) -> Mapping[DecisionKey, Decision]:
+    """Every state in which the player chooses, earliest first."""
     table, decisions = graph.table, {}
     # The states that a hand can come to otherwise than as the sequel of a decision in the same cell.
     entered = {table.root}
@@ -40,7 +41,10 @@ def choices_of(table: StateTable, policy: Policy) -> Choices:
 
 
 def _sequels(table: StateTable, state: ChooseState) -> dict[int, DecisionKey]:
-    """A card that is dealt face down, or a peek that finds nothing, does not move a hand to another cell."""
+    """By action: the decision of the same cell that it leads straight to, as taking a card does in 21 Duel.
+
+    A card that is dealt face down, or a peek that finds nothing, may come between the two.
+    """
     sequels = {}
     for action, child in enumerate(state.next):
         while isinstance(table.states[child], PeekState | DealDownState):

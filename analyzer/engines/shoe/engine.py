@@ -23,6 +23,8 @@ from analyzer.support.limits import MOST_SEATS
 
 
 class ShoeEngine(Engine):
+    """Values a bet by unfolding its steps into a table of states, and evaluating the graph of those on a shoe."""
+
     @classmethod
     def takes(cls, bet: Bet) -> bool:
         """Every bet's rules are steps that deal card by card."""

@@ -10,7 +10,7 @@ from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, SplitState, Te
 
 
 def extremes_of_play(evaluation: Evaluation, settlements: Iterable[Settlement]) -> Extremes:
-    """As the evaluation plays its shoe, on which it comes to these settlements."""
+    """The extremes of the evaluation's own play, which comes to these settlements and makes only some of the splits."""
     graph, reached = evaluation.graph, {(paid.parts, paid.stake) for paid in settlements}
     pays = {at for at, pay in enumerate(graph.table.pays) if (pay.parts, pay.stake) in reached}
     forward_pass = evaluation.forward_pass
@@ -28,6 +28,7 @@ def extremes_of_any_play(model: Model) -> Extremes:
 
 
 def _pays_below(model: Model, starts: Iterable[int]) -> set[int]:
+    """The settlements that some line from these states ends in, by their places in the table."""
     table = model.graph.table
     states = (table.states[state] for state in table.below(*starts))
     return {pay for state in states if isinstance(state, TerminalState) for pay in state.settlements} - {
@@ -37,6 +38,7 @@ def _pays_below(model: Model, starts: Iterable[int]) -> set[int]:
 
 
 def _extremes(model: Model, pays: set[int], splits: Iterable[SplitState]) -> Extremes:
+    """The extremes of a round whose hands can end in `pays`: those of one hand, or of all the hands of a split."""
     table = model.graph.table
     hands = [
         (pays & _pays_below(model, split.starts[:1]), pays & _pays_below(model, split.starts[1:]), split.most - 1)

@@ -19,6 +19,7 @@ from analyzer.rules.game import Game
 
 
 def advise_on(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> Advice:
+    """Each action's value in a hand. Where suits matter and are not given, it is the average over the suits."""
     game, table, evaluate = engine.game, engine.table, cache(partial(evaluate_hand, engine, shoe, hand))
     at = position_of(game, shoe, table, hand.cards, hand.after)
 
@@ -42,6 +43,7 @@ def _may_run_out(model: Model, shoe: Shoe) -> bool:
 
 
 def evaluate_hand(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> tuple[Evaluated, GivenCount | None]:
+    """The hand's position with its shoe evaluated and, if a count is given, the chances that go with that count."""
     evaluated = evaluate_position(
         engine.game,
         shoe,
@@ -55,6 +57,7 @@ def evaluate_hand(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> tuple[Eval
 
 
 def advise_given(game: Game, shoe: Shoe, evaluated: Evaluated, given: GivenCount | None) -> Advice:
+    """Each action's value in an evaluated hand: given the count if there is one, and otherwise from the shoe alone."""
     if given is None:
         return advise(game, shoe, evaluated)
     advice = advise(game, shoe, evaluated, given.value)

@@ -36,19 +36,24 @@ CHARTED_SPLITS = "A split hand is played by the row of its total, and is resplit
 
 
 def evaluate_round(model: Model, shoe: Shoe, *, exact: bool, strategy: Choices | None = None) -> Evaluation:
-    """It is in floats if the shoe can run out, and is refused if that could move a figure."""
+    """Evaluate a bet from its first card, with an action for each state in `strategy` or else perfectly.
+
+    The result is in floats if the shoe can run out, and is refused if that could move a figure.
+    """
     arithmetic = model.arithmetic(model.counts_for_round(shoe), infinite=shoe.infinite, exact=exact)
     evaluation = Evaluation(model, arithmetic, strategy)
     return evaluation if bound_of_round(evaluation) is None else evaluation.in_floats()
 
 
 def evaluation_of(solved: Solved) -> Evaluation:
-    """For the engine's optional parts, which are handed back what it has solved."""
+    """The evaluation behind a `Solved` that this engine made, for the optional parts to which it is handed back."""
     assert isinstance(solved, ShoeSolved)
     return solved.evaluation
 
 
 class ShoeSolved(Solved):
+    """`Solved` by an evaluation of the bet's graph. It overrides whatever depends on a round having several hands."""
+
     def __init__(self, engine: Engine, shoe: Shoe, policy: Policy | None, evaluation: Evaluation) -> None:
         super().__init__(engine, shoe, policy, exact=evaluation.arithmetic.exact)
         self.evaluation, self._model, self._graph = evaluation, evaluation.model, evaluation.graph

@@ -1,4 +1,4 @@
-"""A situation whose cards are given without suits, where suits matter: the average over those that they may have."""
+"""A hand whose cards are given without suits, in a game where suits matter: the average over the suits they may have."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -19,7 +19,10 @@ _MOST_EXAMPLES = 4
 
 
 def over_suits(kinds: Partition, shoe: Shoe, cards: Seats, advise: Callable[[Seats], Advice]) -> Advice:
-    """`advise` gives the advice for the same cards with their suits. Play goes on with those suits known."""
+    """The advice for a hand, averaged over its cards' possible suits. `advise` gives that for one choice of suits.
+
+    Play goes on with the suits known, as it does at the table.
+    """
     ways, advices = list(_with_suits(kinds, shoe, cards)), []
     for done, (suited, _) in enumerate(ways):
         advance(done, len(ways))
@@ -76,6 +79,7 @@ def _all_say(advices: Sequence[Advice], sentence: str) -> bool:
 
 
 def _note(best: str, advices: Sequence[Advice]) -> str:
+    """The sentence that says the values are averages, and names any suits with which another action is best."""
     note = "Suits matter here, so each value is the average over those that the cards may have. Write them as in 7s."
     others: dict[str, dict[str, None]] = {}
     for each in advices:
