@@ -7,18 +7,7 @@ Fraction(-3148, 48205)
 
 import lazy_loader
 
-from analyzer.support import results
-
 __version__ = "0.3.0"
 
 # numba and sympy take half a second each to import, so nothing is loaded before it is used.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-
-
-def _notebook_html(result: object) -> str:
-    from analyzer.saving import notebook_html
-
-    return notebook_html(result)
-
-
-results.draw_with(_notebook_html)

@@ -1,13 +1,16 @@
 """A chart's cells as a reader sees them, wherever they are named."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
+from analyzer.engines.plans import moves_of
 from analyzer.output import numbers
 from analyzer.output.page import PageTable
+from analyzer.output.palette import NEUTRAL, OTHER_COLOURS, ROLE_COLOURS
 from analyzer.output.spelling import Stacked, with_tens
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game, conventions_of
+from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.deviations import without_indices, written_deviations
 
@@ -24,6 +27,22 @@ class WrongCell(Protocol):
     def played(self) -> str: ...
     @property
     def best(self) -> str: ...
+
+
+class MoveColours:
+    """A move has the colour of its role. Where no move of a plan has one, `first_moves` take colours in turn."""
+
+    def __init__(self, roles: Mapping[str, ActionRole], first_moves: Iterable[str] = ()) -> None:
+        self._by_role = {move: ROLE_COLOURS[role] for move, role in roles.items() if role in ROLE_COLOURS}
+        self._in_turn = {
+            move: OTHER_COLOURS[at % len(OTHER_COLOURS)] for at, move in enumerate(sorted(set(first_moves)))
+        }
+
+    def of(self, plan: Sequence[str]) -> str:
+        for move in moves_of(tuple(plan)):
+            if move in self._by_role:
+                return self._by_role[move]
+        return self._in_turn.get(plan[0], NEUTRAL) if plan else NEUTRAL
 
 
 def shown_cell(conventions: Conventions[Any], cell: str) -> str:

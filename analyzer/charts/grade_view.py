@@ -6,9 +6,16 @@ from analyzer.charts.cells_view import mistakes_table
 from analyzer.charts.grade import Grade, IndexGrade, Mistake
 from analyzer.charts.indices_view import index_grade_parts
 from analyzer.output import numbers
-from analyzer.output.counts import counting_data
-from analyzer.output.page import Items, Page, PageTable, Part, View, preamble, rules_line, situation_data, table_title
-from analyzer.solving.view import floats_note, splits_note
+from analyzer.output.about import (
+    counting_data,
+    floats_note,
+    preamble,
+    rules_line,
+    situation_data,
+    table_title,
+)
+from analyzer.output.page import Items, Page, PageTable, Part, View
+from analyzer.solving.view import splits_note
 
 COST = "A cell's cost is what our chart loses a round, in points of the initial bet, when only that cell is changed."
 

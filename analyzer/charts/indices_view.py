@@ -8,13 +8,19 @@ from analyzer.charts.chart import Chart
 from analyzer.charts.grade import IndexGrade
 from analyzer.charts.indices import LEAST_CHANCE
 from analyzer.output import numbers
-from analyzer.output.counts import counting_data, counting_items, counting_note
-from analyzer.output.page import PageTable, Part, sentences, situation_data
+from analyzer.output.about import (
+    counting_data,
+    counting_items,
+    counting_note,
+    run_out_note,
+    situation_data,
+)
+from analyzer.output.page import PageTable, Part, sentences
 from analyzer.output.spelling import safe_label, with_tens
 from analyzer.rules.game import Game
 from analyzer.rules.roles import DECLINE
-from analyzer.simulation.winnings_view import ramp_data
 from analyzer.strategies.deviations import CountedPlay, Deviation, Index, stretch_of
+from analyzer.strategies.ramp import Ramp
 from analyzer.strategies.reading.lines import INDICES
 from analyzer.support.errors import argument, counted
 
@@ -87,9 +93,14 @@ def _method(play: CountedPlay) -> str:
         f"The indices are for {counted(play.left or 0, 'card')} left, with the hand's own cards counted, and go as far",
         f"as the count does once in {1 / LEAST_CHANCE:,.0f} times. A gain is what the play wins there in 100 rounds",
         f"{bets}, in floats; these add up to {total}. So far is a share of what all indices gain.",
-        numbers.run_out_note(play.run_out_bound, "the gains"),
+        run_out_note(play.run_out_bound, "the gains"),
         f"To keep only the best, give {argument('top')}." if len(play.indices) > INDICES_SHOWN else "",
     )
+
+
+def ramp_data(ramp: Ramp) -> dict[str, Any]:
+    steps = [{"count": count, "bet": numbers.plain(bet)} for count, bet in ramp.steps]
+    return {"flat": numbers.plain(ramp.flat), "steps": steps}
 
 
 def indices_data(chart: Chart) -> dict[str, Any]:
@@ -148,4 +159,4 @@ def index_grade_parts(game: Game, grade: IndexGrade) -> Iterator[Part]:
     )
     if grade.mistakes:
         yield mistakes_table(game, grade.mistakes, "Indices that cost something, costliest first")
-    yield sentences(counting_note(grade.counting), numbers.run_out_note(grade.run_out_bound, "the gains"))
+    yield sentences(counting_note(grade.counting), run_out_note(grade.run_out_bound, "the gains"))

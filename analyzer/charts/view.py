@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from analyzer.cards.notation import Seats, format_cards
-from analyzer.charts.cells_view import shown_cell
+from analyzer.charts.cells_view import MoveColours, shown_cell
 from analyzer.charts.chart import Chart
 from analyzer.charts.indices_view import (
     INDICES_SHOWN,
@@ -18,27 +18,21 @@ from analyzer.engines import engine_for
 from analyzer.engines.plans import has_limit
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.output import numbers
-from analyzer.output.page import (
+from analyzer.output.about import (
     FORMAT_VERSION,
-    Heading,
-    Legend,
-    Page,
-    PageTable,
-    Part,
-    View,
+    floats_note,
     preamble,
     rules_line,
-    sentences,
     situation_data,
     table_title,
 )
-from analyzer.output.palette import NEUTRAL, ROLE_COLOURS, MoveColours
+from analyzer.output.page import Heading, Legend, Page, PageTable, Part, View, sentences
+from analyzer.output.palette import NEUTRAL, ROLE_COLOURS
 from analyzer.output.spelling import capitalised, cards_in_words, safe_label, ten_stands_for, with_tens
 from analyzer.rules.game import conventions_of, implied_action
 from analyzer.rules.options import format_rule
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
-from analyzer.solving.view import floats_note
 from analyzer.strategies.blocks import Block, as_written, condensed
 from analyzer.strategies.deviations import without_indices
 from analyzer.strategies.names import WrittenLabels

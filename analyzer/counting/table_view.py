@@ -7,23 +7,19 @@ from typing import Any
 
 from analyzer.counting.table import CountRow, CountTable
 from analyzer.output import numbers
-from analyzer.output.counts import tags_data, tags_note
-from analyzer.output.formats.plots import plot
-from analyzer.output.page import (
-    Page,
-    PageTable,
-    Part,
-    Picture,
-    View,
-    as_pictures,
+from analyzer.output.about import (
+    floats_note,
     preamble,
     rules_line,
-    sentences,
     table_title,
+    tags_data,
+    tags_note,
 )
+from analyzer.output.formats.plots import plot
+from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import GAIN, INK, LOSS
 from analyzer.output.spelling import printable
-from analyzer.solving.view import floats_note, splits_note
+from analyzer.solving.view import splits_note
 from analyzer.support.errors import argument, counted
 from analyzer.support.limits import RUN_OUT_TOLERANCE
 from analyzer.support.numbers import Number

@@ -7,23 +7,20 @@ from typing import Any
 import numpy as np
 
 from analyzer.cards.counting import tags_text
+from analyzer.charts.indices_view import ramp_data
 from analyzer.counting.rating import CARDS_FOR_EFFICIENCY
 from analyzer.counting.whole_shoe import ShoeBet, WholeShoe
 from analyzer.output import numbers
-from analyzer.output.counts import counting_data, counting_note, tags_data
-from analyzer.output.formats.plots import plot
-from analyzer.output.page import (
-    Page,
-    PageTable,
-    Part,
-    Picture,
-    View,
-    as_pictures,
+from analyzer.output.about import (
+    counting_data,
+    counting_note,
     preamble,
     rules_line,
-    sentences,
     table_title,
+    tags_data,
 )
+from analyzer.output.formats.plots import plot
+from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import GAIN, INK, LOSS
 from analyzer.output.spelling import printable, with_tens
 from analyzer.simulation import winnings_view as shared
@@ -153,7 +150,7 @@ def _data(shoes: WholeShoe) -> dict[str, Any]:
             "rounds_in_a_shoe": shoes.dealing.rounds_in_a_shoe,
             "by_results": shoes.dealing.by_results,
             "rows": shared.true_count_rows({name: bet.by_true_count for name, bet in shoes.bets.items()}, shoes.ramp),
-            "ramp": shared.ramp_data(shoes.ramp),
+            "ramp": ramp_data(shoes.ramp),
             "whole_shoe": shared.winnings_data(shoes.winnings)
             | {"ruin": shoes.ruin, "bankroll": numbers.json_or_null(shoes.bankroll)},
             "bets": {name: _bet_data(bet, shoes.dealing.rounds_in_a_shoe) for name, bet in shoes.bets.items()},
@@ -172,7 +169,7 @@ def _bet_data(bet: ShoeBet, rounds_in_a_shoe: float) -> dict[str, Any]:
     return {
         "ev": numbers.as_json(bet.solution.ev),
         "correlation": bet.correlation,
-        "when_ahead": {"ramp": shared.ramp_data(bet.when_ahead), "win_per_shoe": numbers.estimated(*in_a_shoe)}
+        "when_ahead": {"ramp": ramp_data(bet.when_ahead), "win_per_shoe": numbers.estimated(*in_a_shoe)}
         | shared.winnings_data(win),
         "suggested": suggestion and {"tags": tags_data(suggestion.tags), "correlation": suggestion.correlation},
     }

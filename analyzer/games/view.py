@@ -7,20 +7,14 @@ from typing import Any
 from analyzer.cards.shoe import Shoe
 from analyzer.games import list_games
 from analyzer.output import numbers
-from analyzer.output.page import (
-    Heading,
-    Items,
-    Page,
-    PageTable,
-    Part,
-    View,
+from analyzer.output.about import (
     preamble,
     preamble_without_game,
     rules_data,
-    sentences,
     shoe_data,
     table_title,
 )
+from analyzer.output.page import Heading, Items, Page, PageTable, Part, View, sentences
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
 from analyzer.rules.options import format_rule
@@ -52,7 +46,8 @@ def catalogue_view(games: Sequence[Game]) -> View:
     )
 
 
-def game_view(game: Game, shoe: Shoe) -> View:
+def game_view(game: Game, given_shoe: Shoe | None = None) -> View:
+    shoe = game.shoe if given_shoe is None else given_shoe
     return View(
         lambda: Page(table_title(game, shoe), _parts(game)),
         lambda: _data(game, shoe),

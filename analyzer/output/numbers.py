@@ -1,5 +1,6 @@
 """Numbers for people and for programs. This is the only place where anything is rounded."""
 
+from collections.abc import Mapping
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import Any
@@ -106,6 +107,10 @@ def as_json(number: Fraction | float) -> dict[str, Any]:
     return {"fraction": str(number) if isinstance(number, Fraction) else None, "value": float(number)}
 
 
+def each_as_json(by_name: Mapping[Any, Fraction | float | None]) -> dict[str, Any]:
+    return {str(name): json_or_null(number) for name, number in by_name.items()}
+
+
 def json_or_null(number: Fraction | float | None) -> dict[str, Any] | None:
     return None if number is None else as_json(number)
 
@@ -123,15 +128,6 @@ def error_note(error: float) -> str:
 def at_most(bound: float) -> str:
     """Rounded up, so that it is still a bound."""
     return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(bound)):.1e}"
-
-
-def run_out_note(bound: float | None, figures: str = "these figures") -> str:
-    if bound is None:
-        return ""
-    return (
-        f"The shoe may run out, so {figures} are not exact: however such a round is settled, it moves an expected "
-        f"value by at most {at_most(bound)}."
-    )
 
 
 def value_cells(number: Fraction | float | None) -> list[object]:

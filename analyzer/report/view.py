@@ -9,9 +9,14 @@ from analyzer import __version__
 from analyzer.charts.view import chart_parts, chart_view
 from analyzer.games.view import open_points_note, options_table
 from analyzer.output import numbers
+from analyzer.output.about import (
+    floats_note,
+    rules_line,
+    table_title,
+)
 from analyzer.output.live import entry, live, until_changed
 from analyzer.output.numbers import Figure
-from analyzer.output.page import Heading, Items, Page, PageTable, Part, View, rules_line, table_title
+from analyzer.output.page import Heading, Items, Page, PageTable, Part, View
 from analyzer.output.spelling import capitalised
 from analyzer.report.bet_view import BetTables, extremes_data, paytable_data, sample_data
 from analyzer.report.report import DECKS, Pace, Reading, Report
@@ -19,7 +24,7 @@ from analyzer.report.round_view import WHOLE_ROUND, RoundTables
 from analyzer.rules.game import ALL_BETS, own_words
 from analyzer.rules.wording import rule_phrase, rules_in_words
 from analyzer.solving.solution import Solution
-from analyzer.solving.view import SolveOutput, floats_note
+from analyzer.solving.view import SolveOutput
 from analyzer.support.errors import argument, counted
 from analyzer.teaching.dealer_view import dealer_tables, rows_data
 

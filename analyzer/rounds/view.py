@@ -1,18 +1,22 @@
 """What `solve --wager` and `--stakes` add: a whole round, in money."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from analyzer.output import numbers
+from analyzer.output.about import (
+    boxes_data,
+    run_out_note,
+    stakes_in_words,
+)
 from analyzer.output.page import PageTable, Part
 from analyzer.support.numbers import Number
 
 if TYPE_CHECKING:
     from analyzer.rounds.round import Round
     from analyzer.rounds.variance import Correlation
-    from analyzer.rules.stakes import Box
 
 #: A page gives no more nets than this. JSON and CSV give them all.
 _MOST_NETS_SHOWN = 60
@@ -32,20 +36,6 @@ def round_title(round_: "Round") -> str:
     if not round_.boxes:
         return f"A round with stakes of {', '.join(map(numbers.amount, round_.stakes))}, in money"
     return f"A round with {stakes_in_words(round_.boxes)}, in money"
-
-
-def stakes_in_words(boxes: Sequence["Box"]) -> str:
-    def on(bet: str) -> str:
-        return ", ".join(numbers.amount(box[bet]) for box in boxes)
-
-    if len(boxes) > 1 and len(boxes[0]) == 1:
-        return f"stakes of {on(next(iter(boxes[0])))}"
-    bets = " and ".join(f"{on(bet)} on {bet}" for bet in boxes[0])
-    return bets if len(boxes) == 1 else f"{len(boxes)} boxes: {bets}"
-
-
-def boxes_data(boxes: Sequence["Box"]) -> list[dict[str, Any]]:
-    return [{bet: numbers.as_json(stake) for bet, stake in box.items()} for box in boxes]
 
 
 def round_parts(round_: "Round", *, fractions: bool) -> Iterator[Part]:
@@ -94,7 +84,7 @@ def round_notes(round_: "Round") -> list[str]:
             f"rounds, seed {simulation.seed})."
         )
     if round_.run_out_bound is not None:
-        notes.append(numbers.run_out_note(round_.run_out_bound, "the round's figures"))
+        notes.append(run_out_note(round_.run_out_bound, "the round's figures"))
     return notes
 
 

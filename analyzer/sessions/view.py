@@ -9,22 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analyzer.output import numbers
-from analyzer.output.formats.plots import plot, to_fit
-from analyzer.output.page import (
-    Page,
-    PageTable,
-    Part,
-    Picture,
-    View,
-    as_pictures,
+from analyzer.output.about import (
     changed_rules_line,
     preamble,
-    sentences,
+    run_out_note,
+    stakes_in_words,
     table_title,
 )
+from analyzer.output.formats.plots import plot, to_fit
+from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import FAINT_INK, GAIN, INK, LOSS
 from analyzer.rounds.fitting import REDRAWS
-from analyzer.rounds.view import round_data, stakes_in_words
+from analyzer.rounds.view import round_data
 from analyzer.sessions.distribution import RUIN_PRECISION
 from analyzer.sessions.session import Session
 from analyzer.solving.view import splits_note
@@ -142,7 +138,7 @@ def _readings(session: Session) -> Iterator[str]:
 
 def _precision(session: Session) -> Iterator[str]:
     if (bound := (session.round or session.solution).run_out_bound) is not None:
-        yield numbers.run_out_note(bound, "a round's figures")
+        yield run_out_note(bound, "a round's figures")
     if session.exact:
         return
     if session.standard_errors:

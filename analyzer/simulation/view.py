@@ -8,29 +8,28 @@ from typing import Any
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
+from analyzer.charts.indices_view import ramp_data
 from analyzer.engines.shoe.dealing.records import HAND_SEPARATOR
 from analyzer.output import numbers
-from analyzer.output.counts import counting_data, counting_note
-from analyzer.output.formats.plain import csv_pieces
-from analyzer.output.page import (
-    Page,
-    PageTable,
-    Part,
-    View,
+from analyzer.output.about import (
+    boxes_data,
+    counting_data,
+    counting_note,
     preamble,
     preamble_without_game,
     rules_line,
-    sentences,
+    stakes_in_words,
     table_title,
 )
+from analyzer.output.formats.plain import csv_pieces
+from analyzer.output.page import Page, PageTable, Part, View, sentences
 from analyzer.output.spelling import cards_in_words
-from analyzer.rounds.view import boxes_data, chance_data, stakes_in_words
+from analyzer.rounds.view import chance_data
 from analyzer.rules.game import Game
 from analyzer.simulation.simulate import Simulation
 from analyzer.simulation.vectors import Vector
 from analyzer.simulation.winnings_view import (
     WINNINGS_NOTE,
-    ramp_data,
     true_count_rows,
     true_count_table,
     winnings_data,

@@ -25,11 +25,6 @@ _FIGURES = {
 }
 
 
-def ramp_data(ramp: Ramp) -> dict[str, Any]:
-    steps = [{"count": count, "bet": numbers.plain(bet)} for count, bet in ramp.steps]
-    return {"flat": numbers.plain(ramp.flat), "steps": steps}
-
-
 def true_count_table(counting: Counting, bets: Mapping[str, ByTrueCount], ramp: Ramp | None) -> PageTable:
     """`bets` go by their headings, and are of the same rounds."""
     first = next(iter(bets.values()))

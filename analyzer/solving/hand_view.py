@@ -8,11 +8,17 @@ from analyzer.engines import engine_for
 from analyzer.engines.advice import WAGER, Advice, AtCount
 from analyzer.engines.splits import SplitMethod
 from analyzer.output import numbers
-from analyzer.output.counts import tags_data, tags_note
-from analyzer.output.page import Page, PageTable, Part, View, changed_rules_line, preamble, sentences, table_title
+from analyzer.output.about import (
+    changed_rules_line,
+    floats_note,
+    preamble,
+    table_title,
+    tags_data,
+    tags_note,
+)
+from analyzer.output.page import Page, PageTable, Part, View, sentences
 from analyzer.output.spelling import capitalised, seats_in_words, with_tens
 from analyzer.rules.roles import ActionRole
-from analyzer.solving.view import floats_note
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
 

@@ -1,6 +1,6 @@
 """The output of `solve`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.output import numbers
-from analyzer.output.page import (
-    Heading,
-    Page,
-    PageTable,
-    Part,
-    View,
+from analyzer.output.about import (
+    FLOATS,
+    floats_note,
     preamble,
     preamble_without_game,
     rules_line,
     table_title,
 )
+from analyzer.output.page import Heading, Page, PageTable, Part, View
 from analyzer.rounds.view import round_data, round_parts, round_rows, round_title
 from analyzer.simulation.long_run_view import long_run_data, long_run_parts, long_run_rows
 from analyzer.solving.question import Question
@@ -31,11 +29,7 @@ if TYPE_CHECKING:
     from analyzer.simulation.long_run import LongRun
 
 _CSV_HEADER = ("bet", "figure", "value", "fraction", "note")
-FLOATS = "These figures are floating-point, not exact."
-
-
-def floats_note(exact: bool, run_out_bound: float | None = None) -> str:
-    return numbers.run_out_note(run_out_bound) or ("" if exact else FLOATS)
+__all__ = ["FLOATS", "floats_note"]
 
 
 def splits_note(solution: Solution) -> str:
@@ -234,8 +228,9 @@ def round_view(round_: "Round") -> View:
     )
 
 
-def values_view(values: Sequence[float]) -> View:
+def values_view(array: Iterable[float]) -> View:
     """What `solve_many` gives. Its shoes are numbered from 0, as its messages number them."""
+    values = list(map(float, array))
 
     def page() -> Page:
         rows = [[str(row), numbers.decimal(ev, signed=True)] for row, ev in enumerate(values)]

@@ -1,23 +1,17 @@
-"""What results share: how they show themselves in a notebook, and how they are pickled.
+"""What results share: how they show themselves in a notebook, and how they are pickled."""
 
-Jupyter asks the result itself, but drawing lies above every result. So the package says at its start who draws.
-"""
-
-from collections.abc import Callable
 from functools import cached_property
+from pkgutil import resolve_name
 from types import MappingProxyType
 from typing import Any
 
-_draw: Callable[[object], str] = repr
-
-
-def draw_with(draw: Callable[[object], str]) -> None:
-    global _draw
-    _draw = draw
+#: Jupyter asks a result to draw itself, but the views lie above every result. So the function is given by name.
+_NOTEBOOK_HTML = "analyzer.saving:notebook_html"
 
 
 def as_html(result: object) -> str:
-    return _draw(result)
+    html: str = resolve_name(_NOTEBOOK_HTML)(result)
+    return html
 
 
 class Displayed:
@@ -35,6 +29,7 @@ class LazyResult(Displayed):
     """
 
     def __getstate__(self) -> tuple[dict[str, Any], list[str]]:
+        # A read-only mapping cannot be pickled either, so it travels as a dict.
         state = {name: value for name, value in vars(self).items() if not self._is_made_again(name)}
         read_only = [name for name, value in state.items() if isinstance(value, MappingProxyType)]
         return state | {name: dict(state[name]) for name in read_only}, read_only

@@ -6,20 +6,17 @@ from itertools import chain, islice
 from typing import Any
 
 from analyzer.output import numbers
-from analyzer.output.formats import plain
-from analyzer.output.page import (
-    Content,
-    Page,
-    PageTable,
-    View,
+from analyzer.output.about import (
+    floats_note,
     preamble,
     rules_data,
     rules_line,
     shoe_data,
     table_title,
 )
+from analyzer.output.formats import plain
+from analyzer.output.page import Content, Page, PageTable, View
 from analyzer.rules.options import format_rule
-from analyzer.solving.view import floats_note
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
 from analyzer.sweeps.grid import DECKS

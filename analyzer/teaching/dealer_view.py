@@ -8,22 +8,16 @@ import numpy as np
 
 from analyzer.cards.notation import format_cards
 from analyzer.output import numbers
-from analyzer.output.formats.plots import plot, to_fit
-from analyzer.output.page import (
-    Page,
-    PageTable,
-    Part,
-    Picture,
-    View,
-    as_pictures,
+from analyzer.output.about import (
+    floats_note,
     preamble,
     rules_line,
-    sentences,
     table_title,
 )
+from analyzer.output.formats.plots import plot, to_fit
+from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import INK, PAPER
 from analyzer.output.spelling import capitalised, cards_in_words, printable, seats_in_words, ten_stands_for
-from analyzer.solving.view import floats_note
 from analyzer.support.limits import MOST_STEPS_DRAWN
 from analyzer.support.numbers import Number
 from analyzer.teaching import dealer_pictures as graphs

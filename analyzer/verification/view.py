@@ -6,18 +6,13 @@ from typing import Any
 
 from analyzer.charts.cells_view import mistake_cells
 from analyzer.output import numbers
-from analyzer.output.page import (
-    Heading,
-    Items,
-    Page,
-    PageTable,
-    Part,
-    View,
+from analyzer.output.about import (
     preamble,
     rules_line,
     situation_data,
     table_title,
 )
+from analyzer.output.page import Heading, Items, Page, PageTable, Part, View
 from analyzer.output.spelling import with_tens
 from analyzer.support.errors import counted
 from analyzer.verification.findings import Fault, Verification
