@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from analyzer.cards.kinds import Kinds, OwnKinds
-from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.states.states import PeekState
-from analyzer.engines.shoe.trees.derivation import FinalHand
-from analyzer.engines.trees import ACTION, CARD, PEEK, Branch
+from analyzer.engines import engine_for
+from analyzer.engines.trees import ACTION, CARD, PEEK, Branch, FinalHand
 from analyzer.output import numbers
 from analyzer.output.page import PageTable
 from analyzer.output.spelling import capitalised, cards_in_words, with_tens
@@ -16,8 +14,9 @@ from analyzer.rules.game import Game, conventions_of
 from analyzer.support.numbers import Number
 
 
-def peeked_chances(game: Game) -> str:
-    if any(isinstance(state, PeekState) and state.cards > 1 for state in model_of(game).graph.table.states):
+def peeked_chances(game: Game, bet: str | None = None) -> str:
+    """The note that says why a card's chance has a second factor after a peek."""
+    if engine_for(game, bet).trees.cards_peeked_at > 1:
         return (
             "The chances allow for the peek. A card's second factor is the number of ways in which the face-down "
             "cards can pass it without that card, over the number with it."

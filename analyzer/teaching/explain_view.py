@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from analyzer.engines.trees import ACTION, Branch, as_graph
+from analyzer.engines.trees import ACTION, Branch
 from analyzer.output import numbers
 from analyzer.output.page import (
     Heading,
@@ -34,7 +34,7 @@ from analyzer.support.limits import MOST_BRANCHES_DRAWN
 from analyzer.support.numbers import TIE, Number
 from analyzer.teaching import tree_pictures as trees
 from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
-from analyzer.teaching.explain import Explanation
+from analyzer.teaching.explain import Explanation, as_graph
 
 _MERGED = "Where several cards lead to the same value, only the first of them is followed."
 _BY_COUNT = (
@@ -99,7 +99,7 @@ def why(explanation: Explanation) -> str:
     """One sentence on why the best action wins, or on where a bet's value comes from."""
     advice, show = explanation.advice, numbers.decimal
     if advice is None:
-        won, lost = next(iter(explanation.stakes.values()))
+        won, lost = next(iter(explanation.wins_and_losses.values()))
         gap = max(won - lost, lost - won)
         result = f"{'gains' if won > lost else 'costs'} {show(gap)} of a bet" if won != lost else "is fair"
         return f"On average the bet wins {show(won)} and loses {show(lost)}, so it {result}."
@@ -110,12 +110,12 @@ def why(explanation: Explanation) -> str:
             f"{comes_after_offers(advice)}, when playing on is worth only {show(early['play on'], signed=True)}."
         )
     moves = _moves(explanation)
-    move, rivals = moves[best], [action for action in explanation.stakes if moves[action] != moves[best]]
+    move, rivals = moves[best], [action for action in explanation.wins_and_losses if moves[action] != moves[best]]
     if not rivals:
-        won, lost = explanation.stakes[best]
+        won, lost = explanation.wins_and_losses[best]
         return f"There is nothing else to do but {move}, which on average wins {show(won)} and loses {show(lost)}."
     rival = max(rivals, key=advice.actions.__getitem__)
-    (won, lost), (rival_won, rival_lost) = explanation.stakes[best], explanation.stakes[rival]
+    (won, lost), (rival_won, rival_lost) = explanation.wins_and_losses[best], explanation.wins_and_losses[rival]
     lead, tolerance = advice.actions[best] - advice.actions[rival], 0 if advice.exact else TIE
     if lead <= tolerance:
         worth = show(advice.actions[best], signed=True)
@@ -176,7 +176,7 @@ def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[
 def _notes(explanation: Explanation) -> Iterator[str]:
     branches = [branch for _, branch in _descendants(explanation.root)]
     if any(branch.chance and branch.chance.not_face_down for branch in branches):
-        yield peeked_chances(explanation.game)
+        yield peeked_chances(explanation.game, explanation.solution.bet if explanation.solution else None)
     if explanation.count:
         yield _BY_COUNT
     if any(len(branch.cards) > 1 and branch.branches for branch in branches):

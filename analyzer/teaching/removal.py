@@ -13,7 +13,6 @@ from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, correlation
 from analyzer.engines import engine_for
 from analyzer.engines.advice import WAGER, Advice, AskedHand
-from analyzer.engines.shoe.model import model_of
 from analyzer.engines.splits import DEFAULT_SPLITS
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
@@ -147,7 +146,9 @@ class _Thinned:
         if not now.shoe.infinite:
             # A card whose suit is not given is not counted against any one suit.
             showing = [each for held in now.cards.values() for each in held if len(self._kinds.matching(each)) == 1]
-            self.left = int(model_of(now.game).counts(now.shoe.without(showing))[self._kinds.index(card)])
+            self.left = (
+                now.game.bet().dealt_from(now.shoe.without(showing)).counts(self._kinds)[self._kinds.index(card)]
+            )
         even_steps = {math.ceil(self.left * step / STEPS) for step in range(STEPS + 1)}
         self.steps = [removed for removed in sorted(even_steps) if self.advice(removed)]
 

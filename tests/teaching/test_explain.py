@@ -51,7 +51,7 @@ def test_every_column_adds_up_to_the_answer(name, rules, situation, shoe):
     actions = explanation.advice.actions
     check_adds_up(explanation.tree)
     assert {branch.label: branch.value for branch in explanation.root.branches} == actions
-    assert all(won - lost == actions[action] for action, (won, lost) in explanation.stakes.items())
+    assert all(won - lost == actions[action] for action, (won, lost) in explanation.wins_and_losses.items())
     ends = dict(explanation.root.choices())
     for after, hands in explanation.final_hands.items():
         assert sum(hand.chance for hand in hands) == 1

@@ -9,11 +9,16 @@ from typing import Any
 from analyzer.cards.card import Card
 from analyzer.charts.chart import Chart
 from analyzer.charts.indices_view import counts_in_words
-from analyzer.charts.practice.drawing import DrawingQuestion, drawing_questions
-from analyzer.charts.practice.drills import Drill, drills
-from analyzer.charts.practice.exercises import SELDOM, Choice, Exercise, exercises
+from analyzer.charts.practice.questions import (
+    DrawingQuestion,
+    IndexDrill,
+    drawing_questions,
+    example_hands,
+    index_drills,
+)
+from analyzer.engines.trees import OFF_CHART_FREQUENCY, Choice, ExampleHand
 from analyzer.output import numbers
-from analyzer.output.formats.html import characters_needed, to_chart_page
+from analyzer.output.formats.html import characters_needed, to_chart_page, to_html
 from analyzer.output.page import Page, PageTable, sentences
 from analyzer.output.spelling import capitalised, cards_in_words, with_tens
 from analyzer.rules.game import conventions_of, implied_action
@@ -21,6 +26,7 @@ from analyzer.rules.steps import Situation
 from analyzer.solving.view import FLOATS
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import stretch_of
+from analyzer.support.errors import StudyError
 from analyzer.support.numbers import TIE, Number
 from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
 
@@ -32,7 +38,9 @@ Data = dict[str, Any]
 
 
 def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_sheet: bool) -> str:
-    found, by_cell = exercises(chart), defaultdict[Situation, list[int]](list)
+    if not _has_trees(chart):
+        return to_html(page({}))
+    found, by_cell = example_hands(chart), defaultdict[Situation, list[int]](list)
     for number, exercise in enumerate(found):
         by_cell[exercise.cell].append(number)
     writer = _Writer(chart)
@@ -40,9 +48,9 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_shee
     practice: list[Data] = [
         {"hand": number, "frequency": float(f"{each.frequency:.3g}")}
         for number, each in enumerate(found)
-        if len(each.choices) > 1 and each.frequency > SELDOM
+        if len(each.choices) > 1 and each.frequency > OFF_CHART_FREQUENCY
     ]
-    if chart.bets and (on_drawing := drawing_questions(chart.game, chart.shoe)):
+    if chart.bets and (on_drawing := drawing_questions(chart)):
         practice = [
             {"hand": number, "frequency": 1, "right": 0 if each.draws else 1, "rule": each.rule}
             for number, each in enumerate(on_drawing, len(hands))
@@ -50,12 +58,19 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_shee
         hands += map(_hand_to_draw, on_drawing)
     questions = {
         "practise": practice,
-        "indices": [q for each in drills(chart, found) for q in writer.drill(each, found)],
+        "indices": [q for each in index_drills(chart, found) for q in writer.drill(each, found)],
     }
     data = {"hands": hands, "questions": questions, "lookup": writer.lookup(found), "words": list(writer.words)}
     # A saved score is kept only for the very questions that it was made on.
     digest = hashlib.sha256(json.dumps([hands, questions]).encode()).hexdigest()[:16]
     return to_chart_page(page(by_cell), data | {"digest": digest}, on_one_sheet=on_one_sheet)
+
+
+def _has_trees(chart: Chart) -> bool:
+    try:
+        return chart.solved.engine.trees is not None
+    except StudyError:
+        return False
 
 
 def _cards(cards: Mapping[str, Sequence[Card]]) -> dict[str, list[str]]:
@@ -84,7 +99,7 @@ class _Writer:
         #: The tables' cells repeat a great deal, so each is stored once, and then given by its number.
         self.words: dict[str, int] = {}
 
-    def hand(self, exercise: Exercise) -> Data:
+    def hand(self, exercise: ExampleHand) -> Data:
         values, about = [choice.value for choice in exercise.choices], self._about(exercise)
         return {
             "cards": _cards(exercise.cards),
@@ -97,22 +112,22 @@ class _Writer:
             "choices": [self._choice(choice, values) for choice in exercise.choices],
         }
 
-    def drill(self, drill: Drill, found: Sequence[Exercise]) -> Iterator[Data]:
-        choices = found[drill.exercise].choices
+    def drill(self, drill: IndexDrill, found: Sequence[ExampleHand]) -> Iterator[Data]:
+        choices = found[drill.hand].choices
         rule = (
             f"{capitalised(counts_in_words(*ends))}: {_name(choices[answer])}." for *ends, answer in drill.stretches
         )
         whole_rule = sentences(*rule)
         for count, answer in drill.answers.items():
             yield {
-                "hand": drill.exercise,
-                "frequency": 1 if drill.gain is None else float(f"{max(drill.gain, SELDOM):.3g}"),
+                "hand": drill.hand,
+                "frequency": 1 if drill.gain is None else float(f"{max(drill.gain, OFF_CHART_FREQUENCY):.3g}"),
                 "given": f"at a {self._count_name} of {numbers.count(count)}",
                 "right": answer,
                 "rule": whole_rule,
             }
 
-    def lookup(self, found: Sequence[Exercise]) -> Data | None:
+    def lookup(self, found: Sequence[ExampleHand]) -> Data | None:
         """Where every decision comes with as many cards at each seat, and those cards settle the chart's play."""
         shapes = {tuple((seat, len(held)) for seat, held in each.cards.items()) for each in found}
         if len(shapes) > 1 or not self._chart.cells or not all(each.is_only_hand for each in found):
@@ -148,11 +163,11 @@ class _Writer:
             "tables": list(map(self._table, self._working(choice))),
         }
 
-    def _about(self, exercise: Exercise) -> str:
+    def _about(self, exercise: ExampleHand) -> str:
         about = ": ".join(filter(None, [exercise.cell.block, with_tens(exercise.cell.row)]))
         return f"{about}, offered {exercise.offered}" if exercise.offered else about
 
-    def _story(self, exercise: Exercise) -> str:
+    def _story(self, exercise: ExampleHand) -> str:
         """How the hand came about, unless it only drew."""
         if all(action in ("", self._implied_action) for action, _ in exercise.story):
             return ""
@@ -187,9 +202,9 @@ class _Writer:
             said.append(f"{capitalised(self._count_name)} {counts}: {self._meaning(cell, each.first_count)}.")
         return sentences(*said)
 
-    def _note(self, exercise: Exercise) -> str:
+    def _note(self, exercise: ExampleHand) -> str:
         notes = ["A value is the expected net win in initial bets, with best play afterwards."]
-        if any(choice.working is None and not choice.value for choice in exercise.choices):
+        if any(choice.tree is None and not choice.value for choice in exercise.choices):
             notes = ["A value is what the side wager adds to the round, in initial bets."]
         if exercise.is_split_hand:
             notes.append(_SPLIT_HAND)
@@ -205,8 +220,8 @@ class _Writer:
     def _working(self, choice: Choice) -> Iterator[PageTable]:
         if choice.final_hands:
             yield self._tables.final_hands(choice.final_hands, "The final hands", of_the_house=bool(self._chart.cells))
-        elif choice.working and choice.working.branches:
-            working = as_read(choice.working)
+        elif choice.tree and choice.tree.branches:
+            working = as_read(choice.tree)
             yield self._tables.fork(working, "What comes next")
             for part in (part for part in working.branches if part.branches and not part.chance):
                 yield self._tables.fork(part, capitalised(part.label))

@@ -12,8 +12,8 @@ from analyzer.engines.shoe.polynomial import Terms
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.shortage import check_any_remainder_lasts
 from analyzer.engines.shoe.states.states import VOID
-from analyzer.engines.shoe.trees.derivation import Derivation, Place, WinsAndLosses
-from analyzer.engines.trees import Branch, Chance
+from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
+from analyzer.engines.trees import Branch, Chance, WinsAndLosses
 from analyzer.rules.game import Game
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import RunOutError
@@ -21,12 +21,12 @@ from analyzer.support.limits import MOST_BRANCHES_BY_COUNT
 from analyzer.support.numbers import Number
 
 
-class CountedDerivation(Derivation):
+class CountedTreeBuilder(TreeBuilder):
     """Each chance is the starting shoe's, times what the count makes of it."""
 
     def __init__(self, game: Game, evaluation: Evaluation, given: GivenCount) -> None:
         super().__init__(game, evaluation)
-        self._given, self._without_count = given, Derivation(game, evaluation, MOST_BRANCHES_BY_COUNT)
+        self._given, self._without_count = given, TreeBuilder(game, evaluation, MOST_BRANCHES_BY_COUNT)
 
     def sketch(self, start: Branch, place: Place, depth: int) -> Branch:
         return self._without_count.sketch(start, self._played(place), depth)

@@ -1,368 +1,138 @@
-"""Unfolding the rules from one place in a round into branches, each with its chance and its value."""
+"""The `Derivation` of one hand or of a whole bet: its tree, the dealer's final hands, and its wins and losses."""
 
-import math
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
-from functools import partial
-from typing import NamedTuple, assert_never
 
-import numpy as np
-
-from analyzer.cards.card import Card
-from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.engines.shoe.advice import reach_probability_at
-from analyzer.engines.shoe.arithmetic import Arithmetic
-from analyzer.engines.shoe.dealer_outcomes import DealerOutcome, DealerOutcomes
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.advice import Advice, AskedHand
+from analyzer.engines.interface import Solved
+from analyzer.engines.shoe.advice import Evaluated, waiting_action
+from analyzer.engines.shoe.counts.given import GivenCount
+from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
-from analyzer.engines.shoe.states.runout import find_run_out
-from analyzer.engines.shoe.states.states import (
-    VOID,
-    ChooseState,
-    DealDownState,
-    DealState,
-    HandsState,
-    Holdings,
-    OutcomeState,
-    PeekState,
-    SplitState,
-    TerminalState,
-)
-from analyzer.engines.trees import ACTION, CARD, PART, PEEK, Branch, Chance
-from analyzer.rules.game import Game, conventions_of
-from analyzer.rules.roles import PLAYER
-from analyzer.support.errors import StudyError, argument
-from analyzer.support.limits import MOST_BRANCHES
-from analyzer.support.numbers import Number
+from analyzer.engines.shoe.hands import advise_given, evaluate_hand
+from analyzer.engines.shoe.solved import evaluation_of
+from analyzer.engines.shoe.states.cursor import Trail
+from analyzer.engines.shoe.states.states import ChooseState
+from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
+from analyzer.engines.shoe.trees.counted import CountedTreeBuilder
+from analyzer.engines.trees import ACTION, START, Branch, Derivation
+from analyzer.rules.game import Game
+from analyzer.rules.roles import PLAYER, ActionRole
+from analyzer.support.limits import MOST_DEPTH
 
-_CARDS_LISTED = 7
+#: Unless a depth is given, a bet's tree is deepened while it has at most this many branches, which fit on a page.
+_SMALL_TREE = 24
 
 
-class Place(NamedTuple):
-    """A position in a round that is dealt from one shoe."""
+def derive_hand(engine: ShoeEngine, shoe: Shoe, hand: AskedHand, depth: int) -> Derivation:
+    evaluated, given = evaluate_hand(engine, shoe, hand)
+    advice = advise_given(engine.game, shoe, evaluated, given)
+    builder = _builder(engine.game, evaluated.evaluation, given)
+    place, resplit = Place(evaluated.evaluation, evaluated.at.trail), _resplit(evaluated)
+    root = _hand_tree(builder, place, resplit, advice, depth)
 
-    evaluation: Evaluation
-    trail: Trail
-    #: Once the house is playing: its final hands, by outcome.
-    finals: Mapping[int, DealerOutcome] | None = None
-    #: The kinds of a split's other cards, where the evaluation's shoe lacks them and the trail does not count them.
-    aside: tuple[int, ...] = ()
+    insurance = None
+    for cursor in evaluated.at.offers:
+        offer = cursor.table.decision(cursor.state)
+        if offer.wager is not None:
+            wager = place._replace(trail=place.trail._replace(cursor=cursor.at(offer.wager)))
+            insurance = builder.wager_tree(wager, offer.actions[1])
 
-    @property
-    def cursor(self) -> Cursor:
-        return self.trail.cursor
-
-    @property
-    def state(self) -> int:
-        return self.cursor.state
-
-    @property
-    def left(self) -> Arithmetic:
-        arithmetic = self.evaluation.arithmetic
-        if arithmetic.infinite:
-            return arithmetic
-        by_kind = arithmetic.by_kind - self.trail.removed - np.bincount(self.aside, minlength=len(arithmetic.by_kind))
-        return arithmetic.less(self.evaluation.graph.pooled(self.trail.removed))._replace(by_kind=by_kind)
-
-    @property
-    def node(self) -> int:
-        return self.evaluation.graph.find(self.state, self.trail.removed, self.aside)
-
-    @property
-    def reach_probability(self) -> Fraction:
-        return reach_probability_at(self.evaluation, self.trail, self.cursor.ruled_out)
-
-    def follow(self, edge: int = 0) -> "Place":
-        return self._replace(trail=self.trail.follow(edge))
-
-    def at(self, state: int) -> "Place":
-        return self._replace(trail=self.trail.at(state))
-
-
-class FinalHand(NamedTuple):
-    name: str
-    chance: Number
-    settlement: str
-    net: Fraction
-
-
-class WinsAndLosses(NamedTuple):
-    """What the winning hands bring in on average, and what the losing hands cost. Their difference is the value."""
-
-    won: Number
-    lost: Number
-
-
-class Derivation:
-    def __init__(self, game: Game, evaluation: Evaluation, most_branches: int = MOST_BRANCHES) -> None:
-        self._most_branches = most_branches
-        self._conventions, self._model, self._table = conventions_of(game), evaluation.model, evaluation.graph.table
-        self._finals, self._nets_in_floats = DealerOutcomes(evaluation.model), list(map(float, evaluation.model.nets))
-        self._results: dict[tuple[int, tuple[DealerOutcome, ...]], frozenset[int]] = {}
-        self._split_shoes: dict[tuple[Evaluation, int], Evaluation] = {}
-        self._branches_left = 0
-        self._is_by_values = self._model.bet.kinds is Kinds.VALUES or bool(self._table.pools.suited)
-
-    def tree(self, start: Branch, place: Place, depth: int) -> Branch:
-        """`start` with its branches, down to `depth` cards."""
-        self._branches_left = self._most_branches
-        return replace(start, branches=self._branches(self.arrive(place), depth, every_action=True))
-
-    def sketch(self, start: Branch, place: Place, depth: int) -> Branch:
-        """The tree in floats, to learn its size quickly."""
-        return self.tree(start, place._replace(evaluation=place.evaluation.in_floats()), depth)
-
-    def arrive(self, place: Place) -> Place:
-        """Go on to the next card, choice or peek, or to the end."""
-        while self._settlement(place) is None:
-            match state := place.cursor.now:
-                case TerminalState():
-                    place = place.follow()._replace(
-                        finals=self._finals.named(place.cursor, partial(self._lasts, place))
-                    )
-                case DealDownState() | HandsState():
-                    place = place.follow()
-                case DealState() | PeekState() | ChooseState() | SplitState() | OutcomeState():
-                    break
-                case _:
-                    assert_never(state)
-        return place
-
-    def value(self, place: Place) -> Number:
-        if place.finals is not None and self._settlement(place) is None:
-            hands = self._final_chances(place, place.finals).items()
-            nets = self._model.nets if place.evaluation.arithmetic.exact else self._nets_in_floats
-            value: Number = sum(chance * nets[final.pay] for final, chance in hands)
-            return value
-        if (pay := self._settlement(place)) is not None:
-            return place.evaluation.arithmetic.number(self._model.nets[pay])
-        return self._node_value(place)
-
-    def wins_and_losses(self, place: Place) -> WinsAndLosses:
-        hands, nets = place.evaluation.settlements(place.node, place.reach_probability), place.evaluation.model.nets
-        return WinsAndLosses(hands @ [max(net, 0) for net in nets], hands @ [max(-net, 0) for net in nets])
-
-    def final_hands(self, place: Place) -> tuple[FinalHand, ...]:
-        """Where the house is about to play: how it can end. Otherwise nothing."""
-        place = self.arrive(place)
-        if place.finals is None or self._settlement(place) is not None:
-            return ()
-        hands = [
-            FinalHand(final.name, chance, str(self._table.pays[final.pay]), self._model.nets[final.pay])
-            for final, chance in self._final_chances(place, place.finals).items()
-        ]
-        return tuple(sorted(hands, key=lambda hand: (_numbers_in(hand.name), hand.name, hand.net)))
-
-    def choices(self, place: Place) -> Iterator[tuple[tuple[str, ...], Place]]:
-        """Each run of actions that comes before the next card, and where it ends."""
-        state = place.cursor.now
-        if place.finals is not None or not isinstance(state, ChooseState):
-            yield (), place
-            return
-        for edge, action in enumerate(state.actions):
-            yield from (((action, *later), end) for later, end in self.choices(place.follow(edge)))
-
-    def holding(self, place: Place, seat: str) -> str:
-        held = self._is_by_values and place.trail.cards.get(seat) and not self._model.bet.given
-        return str(self._conventions.holding(seat, place.trail.cards, place.trail.actions)) if held else ""
-
-    # A count changes these four.
-
-    def _node_value(self, place: Place) -> Number:
-        return place.evaluation.value(place.node, place.reach_probability)
-
-    def _final_chances(self, place: Place, finals: Mapping[int, DealerOutcome]) -> dict[DealerOutcome, Number]:
-        return self._finals.chances(place.state, finals, place.left)
-
-    def _adjusted(self, chance: Chance, before: Place, after: Place) -> Chance:
-        return chance
-
-    def _lasts(self, place: Place, cursor: Cursor) -> bool:
-        """Whether the cards left at a place are enough for every line from the cursor."""
-        left = place.left
-        return left.infinite or not find_run_out(cursor, self._model.needs, left.by_kind.tolist())
-
-    def _settlement(self, place: Place) -> int | None:
-        """The settlement, once no card can change it."""
-        state = place.cursor.now
-        if place.finals is not None:
-            possible = self._possible(place.state, place.finals, tuple(place.finals.values()))
-        elif isinstance(state, TerminalState):
-            possible = frozenset(state.settlements)
-        else:
-            return None
-        return min(possible, default=VOID) if len(possible) <= 1 else None
-
-    def _possible(
-        self, state: int, finals: Mapping[int, DealerOutcome], key: tuple[DealerOutcome, ...]
-    ) -> frozenset[int]:
-        if state in finals:
-            return frozenset([finals[state].pay]) - {VOID}
-        if (state, key) not in self._results:
-            below = (self._possible(child, finals, key) for child in set(self._table.states[state].next))
-            self._results[state, key] = frozenset().union(*below)
-        return self._results[state, key]
-
-    def _leads_to(self, place: Place, seat: str) -> str:
-        held, following = self.holding(place, seat), self._what_follows(place)
-        return f"{held}: {following}" if held and not following.startswith(held) else following
-
-    def _what_follows(self, place: Place) -> str:
-        if (pay := self._settlement(place)) is not None:
-            return str(self._table.pays[pay])
-        match state := place.cursor.now:
-            case ChooseState():
-                choice = place.evaluation.choices[place.node]
-                action = state.actions[choice]
-                return f"{action} {state.actions[1]}" if state.offer and choice == 0 else state.moves[choice]
-            case PeekState():
-                return f"the {state.seat} peeks"
-            case DealState():
-                return f"a card to {state.seat}"
-            case SplitState():
-                return f"a card to {PLAYER}"
-            case DealDownState() | HandsState() | TerminalState() | OutcomeState():
-                raise AssertionError("`arrive` goes past this state.")
-            case _:
-                assert_never(state)
-
-    def _branches(self, place: Place, depth: int, every_action: bool = False) -> tuple[Branch, ...]:
-        if self._settlement(place) is not None or (depth == 0 and not every_action):
-            return ()
-        match state := place.cursor.now:
-            case ChooseState():
-                branches = tuple(self._actions(place, state, depth, every_action))
-            case PeekState():
-                branches = tuple(self._peek(place, state, depth, every_action))
-            case SplitState():
-                branches = tuple(self._split(place, state, depth))
-            case DealState():
-                branches = tuple(self._cards(place, state, depth))
-            case DealDownState() | HandsState() | TerminalState() | OutcomeState():
-                raise AssertionError("`arrive` goes past this state.")
-            case _:
-                assert_never(state)
-        self._branches_left -= len(branches)
-        if self._branches_left < 0:
-            most = self._most_branches
-            raise StudyError(f"The tree has more than {most:,} branches. Give a smaller {argument('depth')}.")
-        return branches
-
-    def _actions(self, place: Place, state: ChooseState, depth: int, every_action: bool) -> Iterator[Branch]:
-        chosen = place.evaluation.choices[place.node]
-        for at, action in enumerate(state.actions):
-            if state.wager is not None and at > chosen:  # What follows a wager that loses has been left unvalued.
-                parts = (self.value(self.arrive(place.at(each))) for each in (state.next[0], state.wager))
-                yield Branch(ACTION, action, "", sum(parts))
-                continue
-            after = self.arrive(place.follow(at))
-            below = self._branches(after, depth, every_action) if every_action or at == chosen else ()
-            ends = self._leads_to(after, "") if self._settlement(after) is not None else ""
-            yield Branch(
-                ACTION,
-                action,
-                "" if ends == action else ends,
-                self.value(after),
-                best=bool(at == chosen),
-                branches=below,
-                move="" if state.moves[at] == action else state.moves[at],
-            )
-
-    def _peek(self, place: Place, state: PeekState, depth: int, every_action: bool) -> Iterator[Branch]:
-        left = place.left
-        size = int(left.by_kind.sum())
-        among = size**state.cards if left.infinite else math.perm(size, state.cards)
-        for edge, label in ((FOUND, state.sought), (NOT_FOUND, f"no {state.sought}")):
-            peeked = place.follow(edge)
-            chance = Chance(_ways(left, peeked.cursor.first_down(state.seat).holdings), among)
-            if chance.ways and (chance := self._adjusted(chance, place, peeked)).value:
-                after = self.arrive(peeked)
-                below = self._branches(after, depth, every_action)
-                yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance=chance, branches=below)
-
-    def _split(self, place: Place, state: SplitState, depth: int) -> Iterator[Branch]:
-        pair = place.trail.cards.get(PLAYER, ())
-        first, second = self._hand_of(place, state, pair, 0), self._hand_of(place, state, pair[::-1], 1)
-        values = self.value(first), self.value(second)
-        yield Branch(PART, "first hand", "", values[0], branches=self._branches(first, depth))
-        if first.state == second.state:
-            yield Branch(PART, "second hand", "the same as the first", values[1])
-        else:
-            yield Branch(PART, "second hand", "", values[1], branches=self._branches(second, depth))
-        if place.evaluation.graph.most_hands(place.evaluation.choices, place.node) > 2:
-            yield Branch(PART, "resplits", "what splitting again adds", self.value(place) - sum(values))
-
-    def _hand_of(self, place: Place, state: SplitState, pair: tuple[Card, ...], hand: int) -> Place:
-        """One hand of a split, which holds the first of `pair`."""
-        evaluation = place.evaluation
-        trail = place.trail._replace(cards={**place.trail.cards, PLAYER: pair[:1]}).at(state.next[hand])
-        if evaluation.graph.other_cards_seen:
-            return Place(evaluation, trail)
-        # It has an ordinary hand's nodes, in a shoe that lacks the pair's other card.
-        other = self._table.kinds.index(pair[1]) if len(state.kinds) > 1 else state.kinds[0]
-        key = (evaluation, evaluation.layer_of_hand(place.node, hand))
-        if key not in self._split_shoes:
-            self._split_shoes[key] = evaluation.in_layer(key[1])
-        return Place(self._split_shoes[key], trail.without(other), aside=(other,))
-
-    def _cards(self, place: Place, state: DealState, depth: int) -> Iterator[Branch]:
-        groups: dict[object, tuple[str, Number, Chance, Place, dict[Card, int]]] = {}
-        chances = {kind: self._adjusted(each, place, place.follow(kind)) for kind, each in _next_cards(place, state)}
-        chances = {kind: chance for kind, chance in chances.items() if chance.value}
-        for kind, chance in chances.items():
-            card, after = self._table.kinds.cards[kind], self.arrive(place.follow(kind))
-            value, leads_to = self.value(after), self._leads_to(after, state.seat)
-            rounded = round(value, 12) if isinstance(value, float) else value
-            key = (leads_to, rounded, chance.not_face_down, chance.by_count)
-            groups.setdefault(key, (leads_to, value, chance, after, {}))[-1][card] = chance.ways
-        possible = [self._table.kinds.cards[kind] for kind in chances]
-        for leads_to, value, chance, after, ways in groups.values():
-            below, held = self._branches(after, depth - 1), list(ways)
-            label = _cards_label(held, possible)
-            if len(held) > 1 and below:
-                label += f", say {held[0]}"
-            chance = chance._replace(ways=sum(ways.values()))
-            yield Branch(CARD, label, leads_to, value, chance=chance, seat=state.seat, cards=ways, branches=below)
-
-
-def _cards_label(cards: list[Card], possible: list[Card]) -> str:
-    """A rank goes without its suits, where all that are possible lead the same way."""
-    if len(cards) == len(possible) > 1:
-        return "any card"
-    elsewhere = {card.rank for card in possible if card not in cards}
-    listed = dict.fromkeys(card if card.rank in elsewhere else Card(card.rank) for card in cards)
-    return format_cards(listed) if len(listed) <= _CARDS_LISTED else f"{len(cards)} other kinds"
-
-
-def _ways(left: Arithmetic, holdings: Holdings, without: int | None = None) -> int:
-    """In how many orders face-down cards can be one of these holdings, once a card of the kind `without` is gone."""
-    counts, step = left.by_kind.tolist(), 0 if left.infinite else 1
-    if without is not None:
-        counts[without] -= step
-    return sum(
-        math.prod(max(counts[kind] - step * holding[:place].count(kind), 0) for place, kind in enumerate(holding))
-        for holding in holdings
+    state, stand = place.cursor.now, waiting_action(place.cursor.table)
+    if isinstance(state, ChooseState):
+        after_action = dict(zip(state.actions, map(place.at, state.next), strict=True))
+    else:
+        after_action = {stand: place}
+    return Derivation(
+        advice=advice,
+        root=root,
+        depth=depth,
+        insurance=insurance,
+        final_hands={
+            run.actions or (stand,): hands for run in builder.choices(place) if (hands := builder.final_hands(run.end))
+        },
+        wins_and_losses={action: builder.wins_and_losses(after) for action, after in (after_action | resplit).items()},
+        exact=advice.exact,
+        count=advice.count,
+        run_out_bound=advice.run_out_bound,
     )
 
 
-def _next_cards(place: Place, state: DealState) -> Iterator[tuple[int, Chance]]:
-    """A face-down card that nobody has seen changes no chance. One that has been peeked at does."""
-    left, peeked = place.left, place.cursor.peeked
-    size, candidates = int(left.by_kind.sum()), _ways(left, peeked.holdings) if peeked else 0
-    for kind, ways in enumerate(left.by_kind.tolist()):
-        if peeked and state.turned and place.cursor.first_down(state.seat) is peeked:
-            chance = Chance(_ways(left, frozenset(each for each in peeked.holdings if each[0] == kind)), candidates)
-        elif peeked is None or left.infinite:
-            chance = Chance(ways, size)
-        else:
-            others, cards = _ways(left, peeked.holdings, without=kind), len(next(iter(peeked.holdings)))
-            chance = Chance(ways, size - cards, None if others == candidates else (others, candidates))
-        if chance.ways and all(chance.not_face_down or ()):
-            yield kind, chance
+def derive_bet(solved: Solved, given: GivenCount | None, depth: int | None) -> Derivation:
+    """From the first card of the round, and at the `given` count if there is one."""
+    evaluation, bet = evaluation_of(solved), solved.engine.bet
+    builder = _builder(solved.engine.game, evaluation, given)
+    place = Place(evaluation, Trail.start(evaluation.graph.table))
+    ev = solved.ev if given is None else given.value(evaluation, evaluation.graph.root, place.trail, frozenset())
+    start = Branch(START, bet.title, "", ev)
+    root, depth = (_checked_tree(builder, start, place, depth), depth) if depth else _small_tree(builder, start, place)
+    hands = builder.final_hands(place)
+    hands_have_names = any(hand.name != hand.settlement for hand in hands)
+    return Derivation(
+        advice=None,
+        root=root,
+        depth=depth,
+        insurance=None,
+        final_hands={(): hands} if hands_have_names else {},
+        wins_and_losses={bet.name: builder.wins_and_losses(place)},
+        exact=(given or solved).exact,
+        count=None if given is None else given.at,
+        run_out_bound=(given or solved).run_out_bound,
+    )
 
 
-def _numbers_in(name: str) -> list[float]:
-    return [float(number) for number in re.findall(r"\d+", name)] or [float("inf")]
+def _builder(game: Game, evaluation: Evaluation, given: GivenCount | None) -> TreeBuilder:
+    return TreeBuilder(game, evaluation) if given is None else CountedTreeBuilder(game, evaluation, given)
+
+
+def _small_tree(builder: TreeBuilder, start: Branch, place: Place) -> tuple[Branch, int]:
+    """A tree and its depth: 1 card deep, and deeper while that adds branches and leaves at most _SMALL_TREE."""
+    root, depth = builder.tree(start, place, 1), 1
+    while depth < MOST_DEPTH and root.size <= _SMALL_TREE:
+        if not root.size < builder.sketch(start, place, depth + 1).size <= _SMALL_TREE:
+            break
+        root, depth = builder.tree(start, place, depth + 1), depth + 1
+    return root, depth
+
+
+def _checked_tree(builder: TreeBuilder, start: Branch, place: Place, depth: int) -> Branch:
+    """An exact tree is slow to build, so a sketch in floats comes first, and refuses one that is too large."""
+    if place.evaluation.arithmetic.exact and depth > 1:
+        builder.sketch(start, place, depth)
+    return builder.tree(start, place, depth)
+
+
+def _resplit(evaluated: Evaluated) -> dict[str, Place]:
+    """For a split hand that may be split again: that action's name, and where it leads. Otherwise it is empty.
+
+    The action is not among those of the hand's own state, and is valued in another shoe.
+    """
+    at, evaluation, of_resplit, _ = evaluated
+    split = evaluation.graph.table.roles.action(ActionRole.SPLIT)
+    if not (at.resplit and of_resplit and split):
+        return {}
+    cursor = at.resplit.trail.cursor._replace(table=of_resplit.graph.table)
+    return {split: Place(of_resplit, at.resplit.trail._replace(cursor=cursor))}
+
+
+def _hand_tree(builder: TreeBuilder, place: Place, resplit: Mapping[str, Place], advice: Advice, depth: int) -> Branch:
+    """A tree whose first branches are the actions of the `advice`, in its order."""
+    label = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in advice.cards.items() if cards)
+    start = Branch(START, label, builder.holding(place, PLAYER), advice.actions[advice.best])
+    root = _checked_tree(builder, start, place, depth)
+    if isinstance(place.cursor.now, ChooseState):
+        by_action = {branch.label: branch for branch in root.branches}
+    else:
+        stand = waiting_action(place.cursor.table)
+        by_action = {stand: Branch(ACTION, stand, "", advice.actions[stand], branches=root.branches)}
+    for action, split in resplit.items():
+        by_action[action] = _checked_tree(builder, Branch(ACTION, action, "", advice.actions[action]), split, depth)
+    # Any other action was offered at an earlier step, as early surrender is, and gets a branch with nothing below it.
+    when = "before play" if advice.offers_follow_peek else "before the peek"
+    branches = (
+        replace(by_action.get(action) or Branch(ACTION, action, when, value), best=action == advice.best)
+        for action, value in advice.actions.items()
+    )
+    return replace(root, branches=tuple(branches))

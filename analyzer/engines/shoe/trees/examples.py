@@ -1,0 +1,202 @@
+"""Hands to practise on: the commonest in each cell of a chart, or random deals where the player has no decisions."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.card import Card
+from analyzer.cards.notation import Seats
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.cells import Cells
+from analyzer.engines.shoe.advantages import STRAY
+from analyzer.engines.shoe.dealing.transition_table import rulebook
+from analyzer.engines.shoe.engine import ShoeEngine
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.routes import Routes
+from analyzer.engines.shoe.running_out import check_every_action
+from analyzer.engines.shoe.states.cursor import Cursor, Trail
+from analyzer.engines.shoe.states.states import DealState, OutcomeState
+from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
+from analyzer.engines.trees import OFF_CHART_FREQUENCY, START, Branch, Choice, ExampleHand, SampleDeal
+from analyzer.rules.roles import DECLINE, PLAYER, ActionRole
+from analyzer.rules.steps import Situation
+from analyzer.support.numbers import Number
+
+_HANDS_IN_A_CELL = 2
+#: Exact values are found for this many nodes together, which shares the kernels' set-up and still takes little memory.
+_NODES_AT_ONCE = 100
+
+
+class _Hand(NamedTuple):
+    """A set of cards at a decision: one node that has them, and how often a round comes to any that does."""
+
+    node: int
+    frequency: float
+
+
+class _Unvalued(NamedTuple):
+    """A choice whose value is yet to be filled in, from the node that it leads to."""
+
+    choice: Choice
+    #: None for declining a side wager, which is worth 0.
+    node: int | None
+
+
+def example_hands(
+    engine: ShoeEngine, played: Evaluation, optimal: Evaluation, wanted: Sequence[Situation]
+) -> list[ExampleHand]:
+    """The commonest hands of the `wanted` cells under the play of `played`, with the values of `optimal`."""
+    check_every_action(played)
+    check_every_action(optimal)
+    in_floats, cells, split = optimal.in_floats(), Cells(engine), engine.roles.action(ActionRole.SPLIT)
+    routes, builder = Routes(in_floats, played.choices), TreeBuilder(engine.game, in_floats)
+    hands = dict(_commonest(cells, wanted, played, routes))
+    if only_after_pairs := [cell for cell in wanted if not hands[cell]]:
+        routes.go_past_splits()
+        hands |= _commonest(cells, only_after_pairs, played, routes)
+
+    examples, to_value = [], list[tuple[int, Fraction]]()
+    for cell, (node, frequency) in ((cell, hand) for cell, in_cell in hands.items() for hand in in_cell):
+        place = Place(in_floats, routes.to(node))
+        decision = place.cursor.table.decision(place.state)
+        choices = _one_for_each_move(_choices(builder, place, played, node))
+        to_value += [(each.node, place.reach_probability) for each in choices if each.node is not None]
+        example = ExampleHand(
+            cell=cell,
+            cards=place.trail.cards,
+            story=_story(routes.along(node)),
+            frequency=frequency,
+            peeked=place.cursor.peeked.sought if place.cursor.peeked else "",
+            choices=(),
+            offered=decision.actions[1] if decision.offer and decision.wager is None else "",
+            decision=place.state,
+            is_split_hand=cell in only_after_pairs and split in place.trail.actions,
+            is_only_hand=len(hands[cell]) == 1,
+        )
+        examples.append((example, choices))
+    # Exact values are far cheaper all together than one at a time.
+    values, zero = _values(optimal, to_value), optimal.arithmetic.number(0)
+
+    def valued(unvalued: _Unvalued) -> Choice:
+        return unvalued.choice._replace(value=zero if unvalued.node is None else next(values))
+
+    return [example._replace(choices=tuple(map(valued, choices))) for example, choices in examples]
+
+
+def _commonest(
+    cells: Cells, wanted: Iterable[Situation], played: Evaluation, routes: Routes
+) -> Iterator[tuple[Situation, list[_Hand]]]:
+    """Each wanted cell with the hands to show for it, among those that `routes` reaches."""
+    graph, nodes = played.graph, played.graph.nodes
+    # Hands that the chart never comes to get a tiny frequency, so that their cells have examples too.
+    paths = np.maximum(played.paths_from_root(STRAY), STRAY**4)
+    frequencies = np.where((routes.parent >= 0) & played.possible, paths * played.weights[nodes.multiset], 0.0)
+    # A decision that follows another at once is part of that one's choices. After an offer it stands alone.
+    sequels = {sequel for each in cells.decisions.values() if not each.is_offer for sequel in each.sequels.values()}
+
+    def passes_peek(hand: _Hand) -> bool:
+        return Place(played, routes.to(hand.node)).reach_probability > 0
+
+    for cell in wanted:
+        # By the actions that are allowed, and then by the multiset of cards.
+        hands: dict[tuple[str, ...], dict[int, _Hand]] = defaultdict(dict)
+        for state in (state for state in cells.keys[cell] if state not in sequels):
+            by_cards = hands[graph.table.decision(state).actions]
+            for node in (node for node in graph.nodes_of(state) if frequencies[node] > 0):
+                first, so_far = by_cards.get(int(nodes.multiset[node]), (node, 0.0))
+                by_cards[int(nodes.multiset[node])] = _Hand(first, so_far + float(frequencies[node]))
+        candidates = [
+            list(islice(filter(passes_peek, _commonest_first(by_cards.values())), _HANDS_IN_A_CELL))
+            for by_cards in hands.values()
+        ]
+        # Each set of actions shows its commonest hand, so that a fallback or an offer is never crowded out.
+        shown = _commonest_first(hand for some in candidates for hand in some[:1] if hand[1] > OFF_CHART_FREQUENCY)
+        others = _commonest_first(hand for some in candidates for hand in some if hand not in shown)
+        yield cell, shown + others[: max(_HANDS_IN_A_CELL - len(shown), 0)]
+
+
+def _commonest_first(hands: Iterable[_Hand]) -> list[_Hand]:
+    """Frequencies are rounded, so that equal ones come in the same order on every processor."""
+    return sorted(hands, key=lambda hand: -float(f"{hand.frequency:.9e}"))
+
+
+def _story(trails: Sequence[Trail]) -> tuple[tuple[str, tuple[Card, ...]], ...]:
+    """An `ExampleHand.story`, from the trail at each step on the way to the hand."""
+    story: list[tuple[str, tuple[Card, ...]]] = [("", trails[0].cards.get(PLAYER, ()))]
+    for before, after in pairwise(trails):
+        story += [(action, ()) for action in after.actions[len(before.actions) :]]
+        action, cards = story[-1]
+        story[-1] = action, cards + after.cards.get(PLAYER, ())[len(before.cards.get(PLAYER, ())) :]
+    return tuple(story)
+
+
+def _choices(builder: TreeBuilder, place: Place, played: Evaluation, node: int) -> Iterator[_Unvalued]:
+    """Every way to play the decision at `place`, whose node is `node`."""
+    decision = place.cursor.table.decision(place.state)
+    if decision.wager is not None:
+        wager = place.at(decision.wager)
+        tree = builder.wager_tree(wager, "")
+        yield _Unvalued(Choice((DECLINE,), 0, tree=None, final_hands=(), actions=decision.actions[:1]), None)
+        yield _Unvalued(Choice(decision.moves[1:], 0, tree, final_hands=(), actions=decision.actions[1:]), wager.node)
+        return
+    trees = dict(builder.tree(Branch(START, "", "", 0), place, 1).choices())
+    for actions, moves, end in builder.choices(place):
+        choice = Choice(moves, 0, trees.get(actions), builder.final_hands(end), _takes(played, node, actions), actions)
+        yield _Unvalued(choice, end.node)
+
+
+def _takes(played: Evaluation, node: int, actions: tuple[str, ...]) -> bool:
+    """Whether that play takes this run of actions, starting at `node`."""
+    for action in actions:
+        choice = played.choices[node]
+        if played.graph.table.decision(played.graph.nodes.state[node]).actions[choice] != action:
+            return False
+        node = int(played.graph.children(node)[choice])
+    return True
+
+
+def _one_for_each_move(choices: Iterable[_Unvalued]) -> list[_Unvalued]:
+    """Two actions may be one move, as taking either card of a pair is. The chart's is kept, or else the first."""
+    by_moves: dict[tuple[str, ...], _Unvalued] = {}
+    for each in choices:
+        if each.choice.moves not in by_moves or each.choice.charted:
+            by_moves[each.choice.moves] = each
+    return list(by_moves.values())
+
+
+def _values(evaluation: Evaluation, nodes: list[tuple[int, Fraction]]) -> Iterator[Number]:
+    """The value of each node, which is given with its reach probability."""
+    if not evaluation.arithmetic.exact:
+        yield from (evaluation.value(node, reach_probability) for node, reach_probability in nodes)
+        return
+    for start in range(0, len(nodes), _NODES_AT_ONCE):
+        batch = nodes[start : start + _NODES_AT_ONCE]
+        gains, denominator = evaluation.exact_gains([node for node, _ in batch])
+        for gain, (_, reach_probability) in zip(gains, batch, strict=True):
+            yield evaluation.model.base_net + Fraction(gain, denominator) / reach_probability
+
+
+def sample_deals(engine: ShoeEngine, shoe: Shoe, rounds: int) -> Iterator[SampleDeal]:
+    rules, generator = rulebook(engine.game, engine.bet.name), random.Random(0)
+    opening_cards, counts = dict(zip(rules.seats, rules.opening_cards, strict=True)), shoe.counts(rules.table.kinds)
+    for _ in range(rounds):
+        cards = _deal(Cursor.start(rules.table), list(counts), generator, infinite=shoe.infinite)
+        yield SampleDeal({seat: cards[seat][:size] for seat, size in opening_cards.items() if size}, cards)
+
+
+def _deal(cursor: Cursor, counts: list[int], generator: random.Random, *, infinite: bool) -> Seats:
+    """One round's cards, by seat. They are drawn from `counts`, which is by kind and is used up."""
+    cards: dict[str, tuple[Card, ...]] = {}
+    while not isinstance(state := cursor.now, OutcomeState) and any(counts):
+        edge = 0
+        if isinstance(state, DealState):
+            (edge,) = generator.choices(range(len(counts)), counts)
+            counts[edge] -= 0 if infinite else 1
+            cards[state.seat] = (*cards.get(state.seat, ()), cursor.table.kinds.cards[edge])
+        cursor = cursor.follow(edge).to
+    return cards
