@@ -10,6 +10,8 @@ from PIL import Image
 
 import analyzer
 from analyzer import Shoe
+from analyzer.engines import engine_for
+from analyzer.engines.interface import Engine
 from analyzer.output.formats.fonts import text_width
 from analyzer.teaching.tree_pictures import lay_out_tree
 from tests.conftest import exactly, shoe_of
@@ -140,3 +142,13 @@ def test_the_tree_in_each_format(command, tmp_path):
 def test_a_tree_too_large_is_refused_with_the_flag(command, line, flag):
     status, out, err = command(line)
     assert (status, out, flag in err) == (2, "", True)
+
+
+def test_an_engine_without_trees_refuses_to_explain_and_still_writes_a_chart_and_a_report(command, monkeypatch):
+    monkeypatch.setattr(type(engine_for(analyzer.game("gymnasium"))), "trees", Engine.trees)
+    for line in ("explain gymnasium", "dealer gymnasium"):
+        status, _, err = command(line)
+        assert (status, "cannot show how a value is derived" in err) == (2, True)
+    page = command("chart gymnasium --format html").out
+    assert ("<table" in page, "<script" in page) == (True, False)
+    assert analyzer.report(analyzer.game("gymnasium"), rounds=0).dealer is None
