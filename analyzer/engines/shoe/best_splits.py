@@ -9,8 +9,8 @@ from analyzer.engines.shoe.forward_pass import Hands, hands_at
 from analyzer.engines.shoe.kernels.arrays import ACTION_BITS, UNVALUED, Nodes
 from analyzer.engines.shoe.kernels.best_splits import CLOSE, UNWANTED, Valued, play_splits, values_to_beat
 from analyzer.engines.shoe.kernels.drift import Drifts, find_drifts
+from analyzer.engines.shoe.kernels.exceptions import packed, unpacked
 from analyzer.engines.shoe.kernels.forward import frontier_for
-from analyzer.engines.shoe.layers import packed, unpacked
 from analyzer.support.arrays import Flags, Floats, Indices, Integers
 from analyzer.support.limits import MOST_SPLIT_HANDS
 

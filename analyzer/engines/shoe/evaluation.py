@@ -21,10 +21,11 @@ from analyzer.engines.shoe.best_splits import BestSplits, ValueHands
 from analyzer.engines.shoe.forward_pass import ForwardPass, Reached, ending_hands, hands_at
 from analyzer.engines.shoe.kernels.arrays import FREE, NULL, SPLIT, UNVALUED, Nodes
 from analyzer.engines.shoe.kernels.backward import close_calls, evaluate, value_endings, wagers_lose
+from analyzer.engines.shoe.kernels.exceptions import NO_EXCEPTIONS, Play, unpacked
 from analyzer.engines.shoe.kernels.forward import count_paths, frontier_for, lay_out
 from analyzer.engines.shoe.kernels.precompile import precompile_kernels
 from analyzer.engines.shoe.kernels.ring import Ring
-from analyzer.engines.shoe.layers import NO_EXCEPTIONS, Layer, Play, unpacked
+from analyzer.engines.shoe.layers import Layer
 from analyzer.engines.shoe.model import Model, model_paying
 from analyzer.engines.shoe.splits import ANY
 from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID

@@ -1,38 +1,43 @@
-"""Split hands that are played as is best for the whole split.
+"""Layers: the sets of split hands that are played alike when a split is played as is best.
 
-By `splits`, a split is worth a sum of single hands, each weighed by a polynomial in the pair cards gone. Hands that
-start alike share one polynomial, and so one backward pass finds their best play. They are a *layer*. A hand that keeps
-a second pair card is in a layer of its own, since it arises only when no further split is to be made.
+`splits.py` shows that a split is worth a sum of single hands, each multiplied by a polynomial in the pair cards that
+the other hands remove. Hands that start from the same nodes can share one polynomial, the sum of theirs, so one
+backward pass finds their best play. Such hands are a *layer*. A hand that keeps a second pair card is in a layer of its
+own, since it arises only when no further split is to be made.
 
-A layer's hands use the nodes of unsplit hands, and mostly choose as those do. So its play is kept as *exceptions*.
+A layer's choices are stored as exceptions to those of unsplit hands (`kernels/exceptions.py`).
 """
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from analyzer.engines.shoe import splits
-from analyzer.engines.shoe.kernels.arrays import ACTION_BITS, LAYER_SHIFT, NODE_BITS, Lanes
+from analyzer.engines.shoe.kernels.arrays import Lanes
+from analyzer.engines.shoe.kernels.exceptions import Play as Play
+from analyzer.engines.shoe.kernels.exceptions import unpacked as unpacked
 from analyzer.jit.lanes import LANES
-from analyzer.support.arrays import Choices, Floats, Indices, Integers
+from analyzer.support.arrays import Floats, Indices
 from analyzer.support.limits import MOST_SPLIT_HANDS
 
-NO_EXCEPTIONS: Integers = np.zeros(0, np.int64)
-#: For the first hand, the second and a later one: which of those three start as it does.
+#: For each turn (the first hand, the second, a later one): the turns whose hands start from the same nodes as its own.
 Starts = tuple[tuple[int, ...], ...]
+#: The range of each field of a `Layer`. Its number is its flat index in an array of this shape.
 _SHAPE = (2**12, MOST_SPLIT_HANDS + 1, 2**3, 2)
 
 
 class Layer(NamedTuple):
+    """Split hands that are played alike."""
+
     #: The pair's pool.
     pool: int
     #: How many hands the pair is split to.
     most: int
-    #: A bit for each of the first hand, the second and the later ones.
+    #: Which hands it holds: bit 0 for the first, bit 1 for the second, and bit 2 for the later ones.
     turns: int
+    #: Whether its hands drew a second pair card and kept it. This is the lowest bit of its number.
     keeps_pair: bool
 
     @classmethod
@@ -46,72 +51,21 @@ class Layer(NamedTuple):
 
     @property
     def weights(self) -> Floats:
-        """What one of its hands counts for, with 0, 1, 2... more pair cards gone."""
+        """The layer's polynomial: the coefficient of a hand's value with 0, 1, 2... more pair cards removed."""
         hands = splits.KEPT if self.keeps_pair else splits.ANY
         chosen = [hand for turn, hand in enumerate(hands) if self.turns >> turn & 1]
         return np.asarray(splits.mean_weights(self.most)[chosen].sum(axis=0))
 
 
-class Play(NamedTuple):
-    """A whole strategy."""
-
-    #: By node: a decision's action, and the number of hands that a split goes to. FREE there is all that may be made.
-    choices: Choices
-    #: In order: each a layer, a node and an action, as one number.
-    exceptions: Integers = NO_EXCEPTIONS
-
-    @classmethod
-    def joined(cls, plays: Sequence["Play"]) -> "Play":
-        """Of several graphs, whose nodes are numbered one after another."""
-        firsts = accumulate((len(play.choices) for play in plays), initial=0)
-        moved = [play.exceptions + (first << ACTION_BITS) for play, first in zip(plays, firsts, strict=False)]
-        return cls(np.concatenate([play.choices for play in plays]), np.sort(np.concatenate(moved)))
-
-    def tobytes(self) -> bytes:
-        return self.choices.tobytes() + self.exceptions.tobytes()
-
-    @classmethod
-    def frombytes(cls, data: bytes, nodes: int) -> "Play":
-        return cls(np.frombuffer(data[:nodes], np.int8).copy(), np.frombuffer(data[nodes:], np.int64).copy())
-
-    def of_layer(self, layer: int) -> Integers:
-        """Its exceptions, without its number."""
-        first, end = self.exceptions.searchsorted([layer << LAYER_SHIFT, layer + 1 << LAYER_SHIFT])
-        return self.exceptions[first:end] - (layer << LAYER_SHIFT)
-
-    def in_layer(self, layer: int) -> Choices:
-        """An action for each node."""
-        if not len(own := self.of_layer(layer)):
-            return self.choices
-        choices = self.choices.copy()
-        _, nodes, actions = unpacked(own)
-        choices[nodes] = actions
-        return choices
-
-    def with_exceptions(self, exceptions: Integers) -> "Play":
-        """These take the place of any for the same layer and node."""
-        both = np.concatenate([exceptions, self.exceptions])
-        return self._replace(exceptions=both[np.unique(both >> ACTION_BITS, return_index=True)[1]])
-
-
-def packed(layers: Integers, nodes: Integers, actions: Integers) -> Integers:
-    return layers << LAYER_SHIFT | nodes << ACTION_BITS | actions
-
-
-def unpacked(exceptions: Integers) -> tuple[Integers, Integers, Integers]:
-    """Their layers, nodes and actions."""
-    return exceptions >> LAYER_SHIFT, (exceptions >> ACTION_BITS) % 2**NODE_BITS, exceptions % 2**ACTION_BITS
-
-
 def starts_of(hands: Floats) -> Starts:
-    """From a split's `hands_of_edges`."""
+    """Which turns of a split start alike. `hands` is the split's table from `Graph.hands_of_edges`."""
     edges = [hands[:, hand].tolist() for hand in splits.ANY]
     return tuple(tuple(turn for turn, other in enumerate(edges) if other == own) for own in edges)
 
 
 @cache
 def layers_of_hands(pool: int, starts: Starts) -> Indices:
-    """By the number of hands, then by kind of hand in `splits`: the number of its layer."""
+    """By the number of hands split to, then by kind of hand (`splits.py`): the number of that hand's layer."""
     numbers = np.zeros((MOST_SPLIT_HANDS + 1, splits.NO_HAND), np.int32)
     for most in range(2, MOST_SPLIT_HANDS + 1):
         for turn, alike in enumerate(starts):
@@ -121,28 +75,28 @@ def layers_of_hands(pool: int, starts: Starts) -> Indices:
     return numbers
 
 
-def lanes_of(kinds_of_split: Sequence[tuple[int, Starts]]) -> Lanes:
-    """For splits of these pools and starts. Each has a lane for every layer that counts."""
-    count, terms, sizes = len(kinds_of_split), splits.terms(MOST_SPLIT_HANDS), MOST_SPLIT_HANDS + 1
+def lanes_of(sorts_of_split: Sequence[tuple[int, Starts]]) -> Lanes:
+    """Lay out layers for the kernels: a row for each (pool, starts), and a lane for each layer that is not all 0."""
+    count, terms, sizes = len(sorts_of_split), splits.terms(MOST_SPLIT_HANDS), MOST_SPLIT_HANDS + 1
     lanes = Lanes(
         layer=np.zeros((count, LANES), np.int64),
         most=np.zeros((count, LANES), np.int64),
         weights=np.zeros((count, terms, LANES)),
         signs=np.zeros((count, sizes, splits.NO_HAND, LANES)),
         extra_hands=np.zeros((sizes, terms)),
+        terms=np.array([splits.terms(most) for most in range(sizes)], np.int64),
     )
     for most in range(2, sizes):
         lanes.extra_hands[most, : splits.terms(most)] = splits.mean_weights(most)[splits.NO_HAND]
-    for at, (pool, starts) in enumerate(kinds_of_split):
+    for row, (pool, starts) in enumerate(sorts_of_split):
         numbers = layers_of_hands(pool, starts)
         layers = [layer for layer in map(Layer.numbered, np.unique(numbers[2:])) if layer.weights.any()]
         for lane, layer in enumerate(layers):
-            lanes.layer[at, lane], lanes.most[at, lane] = layer.number, layer.most
-            lanes.weights[at, : len(layer.weights), lane] = layer.weights
-            # The lane's weights are those of all its turns, so the edges of just one of them count it.
+            lanes.layer[row, lane], lanes.most[row, lane] = layer.number, layer.most
+            lanes.weights[row, : len(layer.weights), lane] = layer.weights
+            # The lane's polynomial is already the sum over its turns, so only one turn's edges may count the lane.
             turn = layer.turns.bit_length() - 1
             for hands, sign in ((splits.ANY, 1), (splits.PAIRED, -1), (splits.KEPT, 1)):
-                lanes.signs[at, layer.most, hands[turn], lane] = sign * (
-                    numbers[layer.most, hands[turn]] == layer.number
-                )
+                if numbers[layer.most, hands[turn]] == layer.number:
+                    lanes.signs[row, layer.most, hands[turn], lane] = sign
     return lanes

@@ -1,11 +1,16 @@
 """How a split round reduces to single hands, and to pairs of hands.
 
-Once the strategy is fixed, the order in which hands are played changes no probability, and a hand that is
-not looked at can be left undealt. Write x for "one more pair card is gone". While another split is allowed,
-a hand's second card is any card but the pair card: the hand with any second card, less the hand with the
-pair card. Left undealt, it is 1 - x. A hand that cannot be split again is that, plus the hand that keeps the pair
-card. So every sum over a round's hands is a polynomial in x on nine hands: the first, the second or a later one,
-each in those three ways. Most of these are usually alike.
+Once the strategy is fixed, the order in which hands are played changes no probability, and a hand whose result is not
+asked for can be left undealt. Write x for "one more pair card is removed from the shoe".
+
+- While another split is allowed, a hand's second card is any card but the pair card. So the hand is that with any
+  second card (ANY), less that with the pair card (PAIRED). Left undealt, it is 1 - x.
+- A hand that cannot be split again is ANY - PAIRED, plus the hand that keeps the pair card (KEPT). Left undealt, it is
+  1.
+
+So every sum over a round's hands is a sum over nine *kinds of hand*, each times a polynomial in x: the first hand, the
+second or a later one, each as ANY, PAIRED or KEPT. This module gives the coefficients of those polynomials. `most` is
+always the most hands that the pair is split to.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,35 +21,39 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.engines.shoe.kernels.arrays import ANY as ANY
+from analyzer.engines.shoe.kernels.arrays import FIRST as FIRST
+from analyzer.engines.shoe.kernels.arrays import KEPT as KEPT
+from analyzer.engines.shoe.kernels.arrays import LATER as LATER
+from analyzer.engines.shoe.kernels.arrays import NO_HAND as NO_HAND
+from analyzer.engines.shoe.kernels.arrays import PAIRED as PAIRED
+from analyzer.engines.shoe.kernels.arrays import SECOND as SECOND
 from analyzer.support.arrays import Floats
-
-#: For the first hand, the second and a later one: that with any second card; the part of that which has the pair card;
-#: and that which keeps the pair card. The last two have the same cards, but need not be played alike.
-ANY, PAIRED, KEPT = (0, 3, 6), (1, 4, 7), (2, 5, 8)
-NO_HAND = 9
-FIRST, SECOND, LATER = range(3)
 
 
 class _Round(NamedTuple):
+    """One way in which the pair cards can fall among the hands of a split."""
+
     resplits: int
     #: For each hand in turn, whether its second card had to differ from the pair card.
     restricted: tuple[bool, ...]
 
 
 def turn_of(hand: int) -> int:
-    """FIRST, SECOND or LATER."""
+    """Whether a kind of hand is the FIRST, the SECOND or a LATER hand of its split."""
     return hand // len(ANY)
 
 
 def terms(most: int) -> int:
-    """The length of the polynomials."""
+    """How many coefficients the polynomials have."""
     return 2 * most - 2
 
 
 def hand_weights(most: int, per_round: Callable[[int], int] = lambda hands: 1) -> Floats:
-    """By hand and power of x: the sum over a round's hands, a round of n hands counting per_round(n) times.
+    """By kind of hand and power of x: the coefficients of the sum over a round's hands.
 
-    A hand holds one card of the pair, so the other is a factor x throughout.
+    Each hand of a round of n hands counts per_round(n) times. A hand holds only one card of the pair, so the other
+    gives every term a factor x.
     """
     weights = np.zeros((NO_HAND + 1, terms(most)))
     for round_ in _rounds(most):
@@ -55,7 +64,7 @@ def hand_weights(most: int, per_round: Callable[[int], int] = lambda hands: 1) -
 
 
 def round_weights(most: int, per_round: Callable[[int], int]) -> Floats:
-    """As `hand_weights`, for the expectation of per_round(number of hands) with no hand looked at."""
+    """The coefficients of the mean of per_round(number of hands). They are in the row NO_HAND, as no hand is dealt."""
     weights = np.zeros((NO_HAND + 1, terms(most)))
     for round_ in _rounds(most):
         weights[NO_HAND] += per_round(len(round_.restricted)) * _undealt(round_, (), 1, most)
@@ -64,13 +73,13 @@ def round_weights(most: int, per_round: Callable[[int], int]) -> Floats:
 
 @cache
 def mean_weights(most: int) -> Floats:
-    """What an expected value needs: every hand once, and the number of hands past the first."""
+    """The coefficients of a split's expected value: every hand once, and the number of hands past the first."""
     return hand_weights(most) + round_weights(most, lambda hands: hands - 1)
 
 
 @cache
 def pair_weights(most: int) -> Floats:
-    """By earlier hand, later hand and power of x: the sum over a round's pairs of hands."""
+    """By earlier kind of hand, later kind of hand and power of x: the coefficients of the sum over pairs of hands."""
     weights = np.zeros((NO_HAND, NO_HAND, terms(most)))
     for round_ in _rounds(most):
         for pair in combinations(range(len(round_.restricted)), 2):
@@ -80,6 +89,7 @@ def pair_weights(most: int) -> Floats:
 
 
 def _rounds(most: int, resplits: int = 0, dealt: tuple[bool, ...] = ()) -> Iterator[_Round]:
+    """Every way for a split to go on, after so many resplits and these hands that have their second cards."""
     hands = 2 + resplits
     if len(dealt) == hands or hands == most:
         yield _Round(resplits, dealt + (False,) * (hands - len(dealt)))
@@ -89,13 +99,14 @@ def _rounds(most: int, resplits: int = 0, dealt: tuple[bool, ...] = ()) -> Itera
 
 
 def _parts(round_: _Round, hand: int) -> Floats:
+    """One hand of a round as a sum of kinds of hand: ANY - PAIRED, plus KEPT if it could keep a pair card."""
     parts, turn = np.zeros(NO_HAND + 1), min(hand, LATER)
     parts[[ANY[turn], PAIRED[turn], KEPT[turn]]] = 1, -1, not round_.restricted[hand]
     return parts
 
 
 def _undealt(round_: _Round, looked_at: tuple[int, ...], pair_cards: int, most: int) -> Floats:
-    """x ** (pair cards and resplits) * (1 - x) ** (restricted hands that are not looked at)."""
+    """The coefficients of x ** (pair_cards + resplits) * (1 - x) ** (restricted hands that are not `looked_at`)."""
     power = sum(restricted for hand, restricted in enumerate(round_.restricted) if hand not in looked_at)
     polynomial = np.zeros(terms(most))
     for degree in range(power + 1):

@@ -1,4 +1,8 @@
-"""The flat arrays that the kernels read."""
+"""The constants, and the records of flat arrays, that the kernels read. `__init__.py` defines the words.
+
+"By x" means that an array is indexed by x. Outside `Nodes`, an array named `*start` has one entry more than there are
+items, and item i owns the range from start[i] to start[i + 1] of another array.
+"""
 
 from typing import NamedTuple
 
@@ -10,79 +14,94 @@ from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
 MODULUS_BITS = 38
 MOST_ORDERS_IN_A_RUN = 2**15
 
-#: What a node does with its children.
+#: A node's operation: it is terminal, adds up its children, takes one of them, or is a split.
 END, SUM, CHOOSE, SPLIT = range(4)
-#: The node that stands for every ending that pays the graph's base settlement. Its value is always 0.
+#: The node that stands for every terminal node that always pays the base settlement. Its value is 0.
 NULL = 0
 #: In an array of choices: take the best action.
 FREE = -1
-#: The value of a node that was left out, being no better than another. So it is never chosen.
+#: The value of a node that was skipped because another action is provably better. It loses every comparison.
 UNVALUED = -np.inf
-#: An exception (`layers.py`) is one number: its layer, then its node, then its action.
+#: An exception (`exceptions.py`) is one number. From the high bits down it holds a layer, a node and an action.
 ACTION_BITS, NODE_BITS = 8, 32
 LAYER_SHIFT = ACTION_BITS + NODE_BITS
 
+#: A split hand's turn.
+FIRST, SECOND, LATER = range(3)
+#: The nine kinds of split hand (`shoe/splits.py`), by turn: with any second card; the part of that whose second card is
+#: the pair card; and keeping the pair card. The last two hold the same cards, but need not be played alike.
+ANY, PAIRED, KEPT = (0, 3, 6), (1, 4, 7), (2, 5, 8)
+#: The number of kinds of hand. As an index it stands for the count of the hands that a split adds to the round.
+NO_HAND = 9
+
 
 class DealerPolynomials(NamedTuple):
-    """Programs that give the chance of each class of the house's outcomes, as `kernels/house.py` explains.
+    """A graph's dealer polynomials, each laid out once for every kind that a series may vary.
 
-    A field that names a row of the workspace holds that row's offset, which saves a multiplication in each step.
+    `house.py` gives the formula, and says what terms, shapes and runs are. A field that names a row of the workspace
+    holds that row's offset, which saves a multiplication in each step.
     """
 
-    along: Indices  # by kind: what to add to a program's number for its version with ladders of that kind
-    batch_kind: Indices  # by program
-    length: Indices  # by program: the most cards in a term
-    most_copies: Indices  # by program: the most cards of the ladder kind in a term
-    classes: Indices  # by program: how many it has
-    product_start: Indices  # by program, and one past the last
-    products: Indices  # rows of (earlier product, kind, copy)
-    shape_start: Indices  # by program, and one past the last
-    shapes: Indices  # rows of (cards of the ladder kind, all cards, its cell)
-    most_others: Indices  # by program: the most cards of other kinds in a term
-    grid_width: (
-        int  # A shape's cell is in a grid, with a row for each count of the ladder kind and a column for the rest
-    )
-    run_start: Indices  # by program * most_classes + class, and one past the last
-    run_cell: Indices  # by run: that of its shape
-    term_start: Indices  # as `run_start`
-    terms: Indices  # rows of (product of the low kinds, product of the high kinds, whether its run ends)
-    orders: Floats  # by term
+    along: Indices  # by kind: what to add to a polynomial's number for its layout with that varied kind
+    batch_kind: Indices  # by polynomial: its varied kind
+    length: Indices  # by polynomial: the most cards in a term
+    most_copies: Indices  # by polynomial: the most cards of the varied kind in a term
+    classes: Indices  # by polynomial: how many classes it has
+    product_start: Indices  # by polynomial
+    products: Indices  # rows of (earlier product, kind, copy): that product times (cards left of the kind - copy)
+    shape_start: Indices  # by polynomial
+    shapes: Indices  # rows of (cards of the varied kind, all cards, cell)
+    most_others: Indices  # by polynomial: the most cards of the other kinds in a term
+    grid_width: int  # a shape's cell is (cards of the varied kind) * grid_width + (cards of the other kinds)
+    run_start: Indices  # by polynomial * most_classes + class
+    run_cell: Indices  # by run: the cell of its shape
+    term_start: Indices  # by polynomial * most_classes + class
+    terms: Indices  # rows of (product of the low kinds, product of the high kinds, whether it is the last of its run)
+    orders: Floats  # by term: in how many orders the dealer can draw its cards
     most_classes: int
-    most_rows: int  # more than any program has products or runs
+    most_rows: int  # more than any polynomial has products or runs
 
 
 class Batches(NamedTuple):
-    """Endings in batches of ladders, a ladder to a lane. Each rung holds one more card of the ladder kind."""
+    """Terminal nodes, gathered into series, with a series in each lane of a batch.
+
+    "By member" is for all the lanes of a batch together: their first members, then their second, and so on. A *group*
+    is the nodes at one such place that are of one state.
+    """
 
     polynomial: Indices  # by batch
-    removed: Counts  # kinds x (batches * LANES): the cards gone on each ladder's lowest rung
-    batch_wants: Flags  # by batch and class: whether any of its endings tells that class from class 0
-    rung_start: Indices  # by batch, and one past the last
-    rung_wants: Flags  # likewise by rung
-    group_start: Indices  # by rung, and one past the last. A group is a rung's endings of one state
+    removed: Counts  # kinds x (batches * LANES): the cards removed at the first member of each series
+    batch_wants: Flags  # by batch and class: whether any of its nodes pays otherwise for that class than for class 0
+    rung_start: Indices  # by batch: its members
+    rung_wants: Flags  # as `batch_wants`, by member and class
+    group_start: Indices  # by member
     state: Indices  # by group
-    ending_start: Indices  # by group, and one past the last
-    endings: Indices  # their nodes
-    lane: Counts  # by ending
-    tallest: int
+    ending_start: Indices  # by group: its part of `endings`
+    endings: Indices  # the terminal nodes
+    lane: Counts  # for each of `endings`
+    tallest: int  # the most members in a series
 
 
 class Columns(NamedTuple):
-    """Hands to weigh, each in some shoes that lack 0, 1, 2... more cards of its program's ladder kind.
+    """Finished hands, one to a column. Each is a series, whose members count as often as `paths` says.
 
-    `removed` and `paths` have LANES columns to spare. Columns that are alike in program and rungs should lie together.
+    `removed` and `paths` have LANES columns to spare, so that a whole vector can be loaded from any column. Only
+    neighbours with the same polynomial and number of members share a batch, so those should lie together.
     """
 
-    polynomial: Indices
-    rungs: Indices  # how many of the shoes count
-    removed: Counts  # kinds x columns
-    paths: Floats  # rungs x columns: how many times the hand counts in each shoe
+    polynomial: Indices  # by column
+    rungs: Indices  # by column: how many members its series has
+    removed: Counts  # kinds x columns: the cards removed at the first member
+    paths: Floats  # members x columns
 
 
 class Polynomial(NamedTuple):
-    """The sum of coefficient * prod(falling(n[r], d[r])) / falling(N, |d|) over multisets d.
+    """A fixed strategy's value in any shoe, whose counts are n and whose size is N.
 
-    Each d is a product of its low kinds and one of its high kinds. A run is the terms of one high product and one |d|.
+        sum over multisets d of coefficient(d) * prod(falling(n[r], d[r])) / falling(N, |d|)
+
+    The product over the kinds r is kept in two factors, for the low kinds and the high kinds. A *run* is the terms that
+    have the same high factor and the same number of cards |d|.
     """
 
     products: Indices  # rows of (earlier product, kind, copy), as in `DealerPolynomials`
@@ -93,55 +112,64 @@ class Polynomial(NamedTuple):
 
 
 class HouseDraws(NamedTuple):
-    """The house's play, card by card. A state that only deals a card face down is passed over."""
+    """The dealer's play, card by card, for `drift.py`. A state that only deals a card face down is passed over."""
 
-    house: Indices  # by state: where the house starts after an ending, and otherwise a state that draws nothing
-    states: Indices  # those of the house that draw, each after all that it leads to
-    following: Indices  # for each of those, by kind: the next state
-    longest: int  # the most cards that it draws before a result is known
+    house: (
+        Indices  # by state: where the dealer starts after a terminal state; for any other, a state that draws nothing
+    )
+    states: Indices  # the states at which the dealer draws, each after all that it leads to
+    following: Indices  # for each of `states`, by kind of card: the next state
+    longest: int  # the most cards that the dealer draws before the result is known
 
 
 class Lanes(NamedTuple):
-    """The layers (`layers.py`) of a split, one in each lane. There is a row for each sort of split."""
+    """The layers (`layers.py`) of a split, one in each lane. Splits of the same pool that start alike share a row."""
 
-    layer: Integers  # by row and lane: its number
-    most: Integers  # by row and lane: how many hands it is for, or 0 if the lane is spare
-    weights: Floats  # by row, more pair cards gone, and lane
-    signs: Floats  # by row, number of hands, kind of hand and lane: what the lane counts for in the split
-    extra_hands: Floats  # by number of hands, and more pair cards gone: the weight of the hands past the first
+    layer: Integers  # by row and lane: the layer's number
+    most: Integers  # by row and lane: the number of hands that the layer splits to, or 0 if the lane is spare
+    weights: Floats  # by row, more pair cards removed, and lane: the coefficients of the layer's polynomial
+    signs: Floats  # by row, number of hands, kind of hand and lane: 1, -1 or 0, as the lane counts in the split's value
+    extra_hands: Floats  # by number of hands, and more pair cards removed: the polynomial of the hands past the first
+    terms: Integers  # by number of hands: how many coefficients its polynomials have
 
 
 class SplitGroups(NamedTuple):
-    """The splits, in groups that have the same layers and whose hands share most of their nodes."""
+    """The split nodes, in groups that have the same layers and whose hands share most of their nodes."""
 
     splits: Indices
-    start: Integers  # by group, and one past the last: where its splits begin
+    start: Integers  # by group: its part of `splits`
     most: Integers  # by group: how many hands the rules allow
-    row: Integers  # by group: that of `Lanes`
-    hands: Floats  # as `Nodes.split_weights`, by kind of hand: 1 where the child stands for it
-    feet: Indices  # by kind and multiset: a number that is the same for those that differ only in that kind
+    row: Integers  # by group: its row of `Lanes`
+    hands: Floats  # by row of `Nodes.split_weights`, and kind of hand: 1 where that child stands for that hand
+    feet: Indices  # by kind and multiset: a number for the series that the multiset is in, when that kind is varied
 
 
 class Nodes(NamedTuple):
-    """The graph. The nodes of a state lie together, endings first, and after all the nodes they lead to."""
+    """The graph. A state's nodes are numbered together, after all the nodes that they lead to.
 
-    order: Indices  # the states that have nodes and are not endings, in the order of their nodes
+    NULL is first, then the terminal nodes, and the suited nodes (`suited.py`) are last. A pass visits the states in
+    `order`, so a copy with a shorter `order` is a part of the graph.
+    """
+
+    order: Indices  # the states that have nodes and are not terminal, in the order of their nodes
     operation: Indices  # by state: END, SUM, CHOOSE or SPLIT
     first: Indices  # by state: its first node
     size: Indices  # by state: its number of nodes
-    width: Indices  # by state: children of each node
+    width: Indices  # by state: how many children each of its nodes has
     edge_start: Indices  # by state: where its nodes' children begin in `edges`
-    judge_start: Indices  # by state: likewise for the nodes that rank a choice's actions
-    polynomial: Indices  # by state: an ending's house program
+    #: By state: where its nodes' *judges* begin in `edges`. A judge is the node whose value ranks an action. It is the
+    #: action's child, except where a side wager is ranked on its own.
+    judge_start: Indices
+    polynomial: Indices  # by terminal state: its dealer polynomial
     leads_to_split: Flags  # by state: whether a child or a judge of its nodes is a split
-    split_kind: Indices  # by state: the pair card
-    split_start: Indices  # by state: its first row of `split_weights`
-    split_weights: Floats  # for each child of a split: its weight with 0, 1, 2... more pair cards gone
-    edges: Indices
+    split_kind: Indices  # by state that splits: the kind of the pair card
+    split_start: Indices  # by state that splits: its first row of `split_weights`
+    split_weights: Floats  # for each child of a split: its coefficient with 0, 1, 2... more pair cards removed
+    edges: Indices  # the nodes that they lead to
     state: Indices  # by node
     multiset: Indices  # by node: a column of `multisets`
-    multisets: Counts  # kinds x multisets: the cards gone
-    halves: Counts  # likewise: the different sets of low cards, and of high cards, in those
-    parts: Indices  # by multiset: its two columns of `halves`, and how many cards it has
-    endings: int  # the nodes that are NULL or endings
-    depth: int  # no line uses more cards than this
+    multisets: Counts  # kinds x multisets: the cards removed
+    halves: Counts  # kinds x halves: the distinct sets of low cards, and of high cards, that the multisets are made of
+    parts: Indices  # by multiset: its low half, its high half, and how many cards it has
+    endings: int  # how many nodes are NULL or terminal
+    depth: int  # no line of play uses more cards than this

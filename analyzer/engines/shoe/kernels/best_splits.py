@@ -13,10 +13,14 @@ import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import (
     ACTION_BITS,
+    ANY,
     CHOOSE,
     END,
+    FIRST,
     LAYER_SHIFT,
+    NO_HAND,
     NULL,
+    SECOND,
     SPLIT,
     UNVALUED,
     DealerPolynomials,
@@ -29,7 +33,6 @@ from analyzer.engines.shoe.kernels.forward import Frontier, first_edge, share_of
 from analyzer.engines.shoe.kernels.house import Workspace, lane_rows, value_with_more_removed, workspace
 from analyzer.engines.shoe.kernels.ring import Ring, prepare
 from analyzer.engines.shoe.kernels.splits import PLAINLY_WORSE, best_rival, chance_of
-from analyzer.engines.shoe.splits import ANY, FIRST, NO_HAND, SECOND
 from analyzer.jit.compiler import helper, inlined, kernel, leaf
 from analyzer.jit.lanes import LANES, add, highest_bit, larger, load, multiply, multiply_add, spread, store, unsigned
 from analyzer.support.arrays import Choices, Floats, Indices, Integers
