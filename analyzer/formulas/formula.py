@@ -8,15 +8,13 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
 import sympy
 
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart, basic_chart
+from analyzer.engines import engine_for
 from analyzer.engines.cells import Cells
-from analyzer.engines.shoe.decisions import choices_of
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.model import model_of
+from analyzer.engines.interface import Policy
 from analyzer.rules.bet import Bet, line_key
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount
@@ -77,7 +75,8 @@ class DecksFormula(Formula):
     def on(self, decks: Shoe) -> Fraction:
         """The value for whole decks, if they hold the cards that were seen and can last a round without them."""
         count = int(decks.deck_count or 0)
-        model_of(self.game, self.bet.name).check_every_line(self.shoe.with_decks(count).without(self.shoe.seen))
+        shoe = self.shoe.with_decks(count).without(self.shoe.seen)
+        engine_for(self.game, self.bet.name).many_shoes.check_polynomial_holds(shoe)
         return self.at(count)
 
     @property
@@ -138,35 +137,26 @@ def _in_decks(question: Question, terms: int) -> DecksFormula:
     if shoe.deck_count is None:
         way_out = argument("Shoe.decks and Shoe.without, not Shoe.from_counts", "--decks and --seen, not --shoe")
         raise StudyError(f"A formula in the number of decks needs whole decks. Use {way_out}.")
-    model = model_of(game, bet.name)
-    cells, depth = Cells(question.engine()), model.graph.nodes.depth
-    if depth * len(model.graph.nodes.state) > MOST_FORMULA_WORK:
+    engine = engine_for(game, bet.name)
+    degree, work = engine.many_shoes.polynomial_size
+    if degree * work > MOST_FORMULA_WORK:
         raise StudyError(
             f"The bet's formula is too large. Take a smaller bet with {argument('bet')}, or simpler play with "
             f"{argument('Game.with_rules', '--rule')}."
         )
-    played, choices = None, None
-    if cells.keys:
-        if bet is not game.bet():
-            raise StudyError(f"{bet.title} has decisions but no chart to fix them. Make it the game's default bet.")
-        played = Chart.of(question.strategy) if question.strategy else basic_chart(game, shoe)
-        # More decks bring hands that a small shoe's chart has no cell for.
-        others = basic_chart(game, shoe.with_decks("inf")).cells if len(played.cells) < len(cells.keys) else {}
-        choices = np.maximum(choices_of(model.graph.table, cells.policy({**others, **played.cells})), 0)
+    played, policy = _fixed_strategy(question) if engine.decisions else (None, None)
 
     n = sympy.Symbol("n")
     out = len(shoe.seen) + len(bet.given)
-    sizes = [sympy.Poly(len(shoe.deck) * n - out - removed, n, domain="QQ") for removed in range(depth)]
+    sizes = [sympy.Poly(len(shoe.deck) * n - out - removed, n, domain="QQ") for removed in range(degree)]
     denominator = sympy.prod(sizes, sympy.Poly(1, n))
 
     def numerator_at(decks: int) -> Fraction:
-        arithmetic = model.arithmetic(
-            model.counts(shoe.with_decks(decks).without(shoe.seen)), infinite=False, exact=True
-        )
-        return Fraction(Evaluation(model, arithmetic, choices).value(model.graph.root)) * int(denominator.eval(decks))
+        solved = engine.solve(shoe.with_decks(decks).without(shoe.seen), exact=True, policy=policy)
+        return Fraction(solved.ev) * int(denominator.eval(decks))
 
     first = FIRST_DECKS + len(shoe.seen)
-    numerator = _interpolate(n, first, [numerator_at(first + step) for step in range(depth + 1)])
+    numerator = _interpolate(n, first, [numerator_at(first + step) for step in range(degree + 1)])
     numerator, denominator = numerator.cancel(denominator, include=True)
     return DecksFormula(
         game=game,
@@ -178,6 +168,18 @@ def _in_decks(question: Question, terms: int) -> DecksFormula:
         chart=played,
         own_chart=question.strategy is None,
     )
+
+
+def _fixed_strategy(question: Question) -> tuple[Chart, Policy]:
+    """The chart that is played with any number of decks, and its action at every decision of the rules."""
+    game, shoe, bet = question.game, question.shoe, question.game.bet(question.bet)
+    if bet is not game.bet():
+        raise StudyError(f"{bet.title} has decisions but no chart to fix them. Make it the game's default bet.")
+    cells = Cells(question.engine())
+    played = Chart.of(question.strategy) if question.strategy else basic_chart(game, shoe)
+    # More decks bring hands that a small shoe's chart has no cell for.
+    others = basic_chart(game, shoe.with_decks("inf")).cells if len(played.cells) < len(cells.keys) else {}
+    return played, {**dict.fromkeys(cells.decisions, 0), **cells.policy({**others, **played.cells})}
 
 
 def _interpolate(n: Any, first: int, values: list[Fraction]) -> Any:

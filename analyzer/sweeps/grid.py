@@ -13,6 +13,8 @@ from analyzer.support.limits import MOST_SWEEP_TABLES
 from analyzer.support.numbers import check_commas_divide
 
 DECKS = "decks"
+#: One table of a grid. By rule, or "decks": its value there.
+Point = Mapping[str, Any]
 
 
 class RuleGrid(NamedTuple):

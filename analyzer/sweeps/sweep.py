@@ -198,7 +198,7 @@ def sweep(
         if shoes is not None and not count:
             raise ShoeError("The list of shoes is empty. Give at least one.")
         defaults = {name: str(option.default) for name, option in game.options().items()}
-        opened.begin(played.about(grid) | _about(plan, grid, digest, base), defaults, restart)
+        opened.begin(played.for_journal(grid) | _about(plan, grid, digest, base), defaults, restart)
         rows = _Rows(plan, grid, count, opened)
         _finish(rows, played, seconds, jobs=jobs, cluster=cluster)
     except BaseException:

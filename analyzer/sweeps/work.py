@@ -4,26 +4,24 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.layers import Play
-from analyzer.engines.shoe.many_shoes.values import bound_of_counts, value_many
-from analyzer.engines.shoe.model import Model, model_of
+from analyzer.engines import engine_for
+from analyzer.engines.interface import Engine
+from analyzer.engines.many_shoes import FixedPlay
 from analyzer.rules.game import Game, deck_of, game_for, shoe_for
-from analyzer.support.arrays import Integers
 from analyzer.support.cache import SOLVING, code_digest
 from analyzer.support.errors import AnalyzerError, ShoeError, StudyError, argument, on_the_command_line
-from analyzer.support.numbers import Number
-from analyzer.sweeps.grid import DECKS
+from analyzer.sweeps.grid import DECKS, Point
+from analyzer.sweeps.many import value_shoes
 from analyzer.sweeps.shoes import ListedShoe
 
 #: As the journal keeps it: "bets" by name, each a float or a fraction's text, with "left_out" and "run_out_bound"; or
 #: else "error".
 Result = dict[str, Any]
+#: By bet: its fixed strategy. A bet that is left out is played perfectly in each shoe.
+Plays = Mapping[str, FixedPlay]
 
 
 def solver_version() -> str:
@@ -49,10 +47,10 @@ class SweepPlan:
     #: So that a worker words a row's error as the caller's process would.
     from_command_line: bool = field(compare=False)
 
-    def table(self, point: Mapping[str, Any]) -> Game:
+    def table(self, point: Point) -> Game:
         return _table(self, tuple(rule for rule in point.items() if rule[0] != DECKS))
 
-    def shoe_at(self, point: Mapping[str, Any], entry: ListedShoe | None) -> Shoe:
+    def shoe_at(self, point: Point, entry: ListedShoe | None) -> Shoe:
         if entry is None and DECKS not in point:
             return shoe_for(self.table(point), self.shoe)
         deck = deck_of(self.table(point))
@@ -66,23 +64,15 @@ def _table(plan: SweepPlan, rules: tuple[tuple[str, Any], ...]) -> Game:
     return plan.game.with_rules(**dict(rules))
 
 
-class BetPlay(NamedTuple):
-    """How one bet is played at one table."""
-
-    splits: str
-    #: A fixed strategy's action at each node of the graph, or None for each shoe's best.
-    choices: Play | None = None
-
-
 @dataclass(frozen=True)
 class Chunk:
     """Some rows that share a point of the grid. It is no tuple, since dask would look inside one for keys."""
 
     plan: SweepPlan
-    point: Mapping[str, Any]
+    point: Point
     rows: Sequence[tuple[int, ListedShoe | None]]
-    #: By bet, where there is a fixed strategy; or why it cannot be played at this table.
-    plays: Mapping[str, BetPlay] | str
+    #: Text is the message that says why the strategy cannot be played at this table.
+    plays: Plays | str
 
 
 def solve_chunks(chunks: Sequence[Chunk]) -> list[tuple[int, Result]]:
@@ -105,39 +95,28 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
         if isinstance(chunk.plays, str):
             raise StudyError(chunk.plays)
         for bet in chunk.plan.bets:
-            play = chunk.plays.get(bet, BetPlay(chunk.plan.splits))
-            _solve_bet(model_of(game, bet, play.splits), play.choices, chunk.plan.exact, shoes, results)
+            _solve_bet(engine_for(game, bet, chunk.plan.splits), chunk.plays.get(bet), chunk.plan.exact, shoes, results)
     except AnalyzerError as error:
         results |= {number: {"error": str(error)} for number in shoes}
     return list(results.items())
 
 
 def _solve_bet(
-    model: Model, choices: Play | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
+    engine: Engine, play: FixedPlay | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
 ) -> None:
-    """A row fails with its initial bet. A later one that the shoe cannot settle is left out, as `solve` leaves it."""
-    bet, values, together = model.bet.name, dict[int, Number](), dict[int, Integers]()
-    for number, shoe in list(shoes.items()):
-        try:
-            counts = model.counts_for_round(shoe)
-            bound = None if shoe.infinite else bound_of_counts(model, counts, choices)
-        except ShoeError as error:
-            if results[number]["bets"]:
-                results[number].setdefault("left_out", {})[bet] = str(error)
-            else:
-                results[number] = {"error": str(error)}
-                del shoes[number]
-            continue
-        if bound is not None:
-            results[number]["run_out_bound"] = max(bound, results[number].get("run_out_bound", 0))
-        if (exact and bound is None) or shoe.infinite:
-            evaluation = Evaluation(
-                model, model.arithmetic(counts, infinite=shoe.infinite, exact=exact), choices=choices
-            )
-            values[number] = evaluation.value(model.graph.root)
+    """Add one bet's value to each row's result. `shoes` and `results` are by the row's number.
+
+    A row whose shoe cannot settle its first bet fails, and leaves `shoes`. A later bet is left out, as in `solve`.
+    """
+    bet, values = engine.bet.name, value_shoes(engine, list(shoes.values()), play, exact=exact)
+    for number, value in zip(list(shoes), values, strict=True):
+        result = results[number]
+        if not isinstance(value, ShoeError):
+            if value.run_out_bound is not None:
+                result["run_out_bound"] = max(value.run_out_bound, result.get("run_out_bound", 0))
+            result["bets"][bet] = str(value.ev) if exact and value.run_out_bound is None else float(value.ev)
+        elif result["bets"]:
+            result.setdefault("left_out", {})[bet] = str(value)
         else:
-            together[number] = counts
-    in_floats = value_many(model, np.array(list(together.values())), choices=choices)
-    values.update(zip(together, in_floats.tolist(), strict=True))
-    for number, value in values.items():
-        results[number]["bets"][bet] = float(value) if number in together or not exact else str(value)
+            results[number] = {"error": str(value)}
+            del shoes[number]

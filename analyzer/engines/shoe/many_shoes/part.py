@@ -1,9 +1,101 @@
 """The shoe engine's `ManyShoes`."""
 
-from analyzer.engines.many_shoes import ManyShoes
+from collections.abc import Sequence
+
+import numpy as np
+
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.interface import Solved
+from analyzer.engines.many_shoes import FixedPlay, ManyShoes, PolynomialSize, ShoeValue, naming_row
 from analyzer.engines.shoe.engine import ShoeEngine
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.layers import Play
+from analyzer.engines.shoe.many_shoes.values import has_polynomial, value_many
+from analyzer.engines.shoe.model import Model, model_of
+from analyzer.engines.shoe.running_out import bound_of_round
+from analyzer.engines.shoe.solved import ShoeSolved, evaluation_of
+from analyzer.engines.shoe.states.runout import surely_enough
+from analyzer.support.arrays import Floats, Integers
+from analyzer.support.errors import ShoeError
 
 
 class ShoeManyShoes(ManyShoes):
     def __init__(self, engine: ShoeEngine) -> None:
         self._engine = engine
+
+    def can_follow(self, solved: Solved) -> bool:
+        if not isinstance(solved, ShoeSolved):
+            return False
+        ours, theirs = self._engine.table, solved.evaluation.graph.table
+        return (ours.states, ours.pays) == (theirs.states, theirs.pays)
+
+    def fixed_play(self, solved: Solved) -> FixedPlay:
+        return FixedPlay(solved.engine.splits, evaluation_of(solved).choices_for_any_shoe().tobytes())
+
+    def value_shoes(
+        self, shoes: Sequence[Shoe], play: FixedPlay | None, *, exact: bool
+    ) -> Sequence[ShoeValue | ShoeError]:
+        model, choices = self._decoded(play)
+        found: dict[int, ShoeValue | ShoeError] = {}
+        # The finite shoes that are valued in floats wait, and are valued together.
+        rows, bounds = dict[int, Integers](), dict[int, float | None]()
+        for place, shoe in enumerate(shoes):
+            try:
+                row = model.counts_for_round(shoe)
+                bound = None if shoe.infinite else _run_out_bound(model, row, choices)
+            except ShoeError as error:
+                found[place] = error
+                continue
+            if shoe.infinite or (exact and bound is None):
+                evaluation = Evaluation(
+                    model, model.arithmetic(row, infinite=shoe.infinite, exact=exact), choices=choices
+                )
+                found[place] = ShoeValue(evaluation.value(model.graph.root), None)
+            else:
+                rows[place], bounds[place] = row, bound
+        values = value_many(model, np.array(list(rows.values())), choices=choices)
+        found |= {place: ShoeValue(ev, bounds[place]) for place, ev in zip(rows, values.tolist(), strict=True)}
+        return [found[place] for place in range(len(shoes))]
+
+    def row_of(self, shoe: Shoe) -> Integers:
+        return self._engine.model.counts(shoe)
+
+    def check_rows(self, rows: Integers, play: FixedPlay | None) -> None:
+        model, choices = self._decoded(play)
+        if len(rows):
+            with naming_row(largest := int(rows.sum(axis=1).argmax())):
+                model.check_counts(rows[largest])
+        for number in np.flatnonzero(~surely_enough(model.graph.table, model.needs, rows)).tolist():
+            with naming_row(number):
+                model.check_counts(rows[number])
+                _run_out_bound(model, rows[number], choices)
+
+    def value_rows(self, rows: Integers, play: FixedPlay | None, jobs: int = 1) -> Floats:
+        model, choices = self._decoded(play)
+        return value_many(model, rows, jobs, choices)
+
+    def is_quick(self, play: FixedPlay) -> bool:
+        model, choices = self._decoded(play)
+        return choices is not None and has_polynomial(model, choices)
+
+    @property
+    def polynomial_size(self) -> PolynomialSize:
+        nodes = self._engine.model.graph.nodes
+        return PolynomialSize(degree=nodes.depth, work=len(nodes.state))
+
+    def check_polynomial_holds(self, shoe: Shoe) -> None:
+        self._engine.model.check_every_line(shoe)
+
+    def _decoded(self, play: FixedPlay | None) -> tuple[Model, Play | None]:
+        """The play's action at each node, with the model whose nodes those are: they depend on the split method."""
+        if play is None:
+            return self._engine.model, None
+        model = model_of(self._engine.game, self._engine.bet.name, play.splits)
+        return model, Play.frombytes(play.actions, len(model.graph.nodes.state))
+
+
+def _run_out_bound(model: Model, row: Integers, choices: Play | None) -> float | None:
+    """As `bound_of_round`, but a shoe that plainly lasts is not evaluated."""
+    if surely_enough(model.graph.table, model.needs, row):
+        return None
+    return bound_of_round(Evaluation(model, model.arithmetic(row, infinite=False, exact=False), choices=choices))
