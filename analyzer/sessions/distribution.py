@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -14,7 +15,7 @@ from analyzer.sessions.drawdown import fall_chance, fall_chances
 from analyzer.sessions.goals import goal_chance
 from analyzer.sessions.sparse_walks import SparseWalk
 from analyzer.sessions.totals import signs, totals_of
-from analyzer.sessions.walks import Walk, exact_sum, first_answer, run_chance
+from analyzer.sessions.walks import Walk, first_answer
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.numbers import Number
@@ -125,6 +126,37 @@ def _in_floats(steps: Mapping[int, Number], rounds: int | None, share: float = 1
     return Walk(np.array(list(steps)), np.array(list(steps.values()), float), share)
 
 
+def exact_sum(
+    chances: Mapping[int, Fraction], rounds: int, ruin_at: int | None = None, stop_at: int | None = None
+) -> dict[int, Fraction]:
+    """The chance of each sum, leaving out the walks that ever fall to `ruin_at`. One that reaches `stop_at` stays."""
+    below = math.lcm(*(chance.denominator for chance in chances.values()))
+    ways, sums = {step: int(chance * below) for step, chance in chances.items()}, {0: 1}
+    for _ in range(rounds):
+        following: dict[int, int] = defaultdict(int)
+        for total, count in sums.items():
+            if stop_at is not None and total >= stop_at:
+                following[stop_at] += count * below
+                continue
+            for step, weight in ways.items():
+                if ruin_at is None or total + step > ruin_at:
+                    following[total + step] += count * weight
+        sums = following
+    return {total: Fraction(count, below**rounds) for total, count in sorted(sums.items())}
+
+
+def run_chance(lose: Number, length: int, rounds: int) -> Number:
+    """The chance of `length` or more losses in a row, where each round is lost with the chance `lose`."""
+    if length > rounds:
+        return 0 * lose
+    run = lose**length
+    by_round = [0 * lose] * length + [run]
+    # A first run ends now if it follows a round that was not lost, with no run before that.
+    for before in range(rounds - length):
+        by_round.append(by_round[-1] + (1 - by_round[before]) * (1 - lose) * run)
+    return by_round[-1]
+
+
 class _Exact:
     """A step is so many of the unit that divides every result, and ruin is a fall of `depth` of them."""
 
@@ -154,15 +186,16 @@ class _Exact:
 
     def least_depth(self, risk: Fraction) -> int:
         """That at which ruin is no likelier than `risk`. Floats only say where to look first."""
-        guesses = []
+        depths = range(2 - self._rounds * min(0, *self._steps))  # The last is more than the player can lose.
+
+        def is_enough(depth: int) -> bool:
+            return depth > 0 and self.ruin(depth) <= risk
+
         with suppress(StudyError):
             guess = _Floating(_in_floats(self._steps, self._rounds), self._rounds).least_depth(risk)
-            guesses = [guess, guess - 1]
-        too_little, enough = 0, 1 - self._rounds * min(0, *self._steps)
-        while enough - too_little > 1:
-            middle = next((each for each in guesses if too_little < each < enough), (too_little + enough) // 2)
-            too_little, enough = (too_little, middle) if self.ruin(middle) <= risk else (middle, enough)
-        return enough
+            if is_enough(guess) and not is_enough(guess - 1):
+                return guess
+        return bisect_left(depths, True, key=is_enough)
 
     def goal(self, goal: int, depth: int | None) -> Fraction:
         sums = exact_sum(self._steps, self._rounds, ruin_at=None if depth is None else -depth, stop_at=goal)

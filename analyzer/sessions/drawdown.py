@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from analyzer.sessions.walks import Walk, too_fine
+from analyzer.sessions.walks import LARGEST_EXPONENT, Convolver, Walk, root_of, too_fine
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_DEPTHS, MOST_FALL_WORK
@@ -13,7 +13,6 @@ from analyzer.support.progress import advance
 _MOST_MATRIX = 1_000_000
 #: Work is counted in steps of loss that are convolved. A leap has a fixed cost, and a plain product costs far less.
 _OVERHEAD, _PRODUCTS_PER_STEP = 1_000, 80
-_LONGEST_SPECTRUM_KEPT = 1 << 15
 #: With no end, depths are kept until the risk is below exp(-_ENDLESS_TAIL). The transform's error is its root.
 _ENDLESS_TAIL = 60
 
@@ -65,11 +64,8 @@ def _deepest_without_end(walk: Walk) -> Floats:
 
 def _decay(walk: Walk) -> float:
     """The rate r at which the risk falls with depth: exp(-r * step) averages 1. A lower one only costs time."""
-    low, high = 0.0, 600 / -float(walk.steps.min())
-    for _ in range(200):
-        rate = (low + high) / 2
-        low, high = (rate, high) if walk.chances @ np.expm1(-rate * walk.steps) < 0 else (low, rate)
-    return max(low, 1e-300)
+    highest = LARGEST_EXPONENT / -float(walk.steps.min())
+    return max(root_of(lambda rate: walk.chances @ np.expm1(-rate * walk.steps), 0.0, highest), 1e-300)
 
 
 def _added(first: Floats, second: Floats) -> Floats:
@@ -96,8 +92,7 @@ class _Leaps:
         lengths = [1 << level for level in range(rounds.bit_length())]
         self._near = [min(self._losses.reach(length, -1), self._depths) for length in lengths]
         self._sinks = [self._losses.reach(length, 1) for length in lengths]
-        self._sums: dict[int, tuple[int, Floats]] = {}
-        self._spectra: dict[tuple[int, int], np.ndarray] = {}
+        self._sums: dict[int, tuple[int, Convolver]] = {}
         self._matrices: list[Floats] = []
 
     def deepest(self) -> Floats:
@@ -164,20 +159,9 @@ class _Leaps:
         after[:, peak] += after[:, :peak].sum(axis=1)
         return after[:, peak : peak + self._depths]
 
-    def _sum(self, level: int) -> tuple[int, Floats]:
-        if level not in self._sums:
-            self._sums[level] = self._losses.spaced_sum(1 << level)
-        return self._sums[level]
-
     def _convolved(self, reach_probability: Floats, level: int) -> tuple[int, Floats]:
-        """scipy.signal.fftconvolve would transform the leap's sum again on every call, and is slow to import."""
-        from scipy import fft
-
-        first, chances = self._sum(level)
-        length = reach_probability.shape[1] + len(chances) - 1
-        size = fft.next_fast_len(length, real=True)
-        if (spectrum := self._spectra.get((level, size))) is None:
-            spectrum = fft.rfft(chances, size)
-        if size <= _LONGEST_SPECTRUM_KEPT:
-            self._spectra[level, size] = spectrum
-        return first, fft.irfft(fft.rfft(reach_probability, size) * spectrum, size)[:, :length]
+        if level not in self._sums:
+            first, chances = self._losses.spaced_sum(1 << level)
+            self._sums[level] = first, Convolver(chances)
+        first, convolve = self._sums[level]
+        return first, convolve(reach_probability)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from analyzer.sessions.drawdown import fall_chance
-from analyzer.sessions.sparse_walks import added_up
 from analyzer.sessions.walks import Walk
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
@@ -25,7 +24,7 @@ def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) ->
         return fall_chance(walk.mirrored, rounds, goal)
     # Position 0 is one step above ruin.
     positions = depth + goal - 1
-    walk = _merged(walk._replace(steps=walk.steps.clip(-positions, positions)))
+    walk = walk._replace(steps=walk.steps.clip(-positions, positions)).merged()
     if rounds is None or rounds >= _surely_over(walk, positions):
         by_position = _without_end(walk, positions)
     elif positions <= _MOST_POSITIONS_SQUARED:
@@ -33,11 +32,6 @@ def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) ->
     else:
         by_position = _round_by_round(walk, positions, rounds)
     return float(np.clip(by_position[depth - 1], 0, 1))
-
-
-def _merged(walk: Walk) -> Walk:
-    steps, chances = added_up(walk.steps, walk.chances)
-    return walk._replace(steps=steps, chances=chances)
 
 
 def _too_far(limit: int) -> StudyError:

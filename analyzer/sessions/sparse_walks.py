@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analyzer.sessions.walks import Walk, too_fine
+from analyzer.sessions.walks import Walk, added_up, too_fine
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.limits import MOST_SPARSE_WORK
 
@@ -70,9 +70,3 @@ class SparseWalk:
         return added_up(np.add.outer(self._walk.steps, sums).ravel(), np.outer(self._walk.chances, chances).ravel())
 
 
-def added_up(sums: Integers, chances: Floats) -> tuple[Integers, Floats]:
-    """The different sums, lowest first, and the whole chance of each."""
-    order = sums.argsort(kind="stable")  # It merges runs that are sorted already, which np.unique does not.
-    sums = sums[order]
-    starts = np.flatnonzero(np.append(True, sums[1:] != sums[:-1]))
-    return sums[starts], np.add.reduceat(chances[order], starts)

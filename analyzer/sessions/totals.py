@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.sessions.sparse_walks import SparseWalk, added_up
-from analyzer.sessions.walks import WORK_PER_SUM, Walk, first_answer, too_fine
+from analyzer.sessions.sparse_walks import SparseWalk
+from analyzer.sessions.walks import WORK_PER_SUM, Convolver, Walk, added_up, first_answer, too_fine
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import StudyError
 from analyzer.support.limits import MOST_SESSION_CELLS, MOST_TRANSFORM_WORK
@@ -87,12 +87,13 @@ def _by_far_steps(walk: Walk, rounds: int, is_far: np.ndarray) -> Totals:
             continue
         sums, chances = sums[is_kept], weight * chances[is_kept]
         first, spaced = near.spaced_sum(rounds - taken)
+        add_near_steps = Convolver(spaced)
         for run in np.split(np.arange(len(sums)), np.flatnonzero(np.diff(sums) > len(spaced)) + 1):
             places = sums[run] - sums[run[0]]
             cells_left -= len(spaced) + places[-1] + _OVERHEAD
             if cells_left < 0:
                 raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
-            convolved = _convolved(spaced, np.bincount(places, chances[run]).astype(np.float64))
+            convolved = add_near_steps(np.bincount(places, chances[run]).astype(np.float64))
             reached = np.flatnonzero(convolved > max(1e-15 * convolved.max(), _NEGLIGIBLE / 1e6))
             pieces.append((first + sums[run[0]] + reached, convolved[reached]))
     return Totals(*added_up(*map(np.concatenate, zip(*pieces, strict=True))))
@@ -108,9 +109,3 @@ def _binomial(trials: int, chance: float) -> Iterator[float]:
         logarithm += math.log((trials - successes) / (successes + 1) * chance / max(1 - chance, 1e-16))
 
 
-def _convolved(first: Floats, second: Floats) -> Floats:
-    from scipy import fft
-
-    length = len(first) + len(second) - 1
-    size = fft.next_fast_len(length, real=True)
-    return np.asarray(fft.irfft(fft.rfft(first, size) * fft.rfft(second, size), size)[:length])

@@ -16,11 +16,17 @@ from analyzer.support.numbers import Number
 
 #: A tail is cut where Chernoff's bound puts it below exp(-_TAIL), about 1e-18.
 _TAIL = 41.0
+#: exp() of a number up to this is safely within the range of floats.
+LARGEST_EXPONENT = 600
 _FREQUENCIES_AT_ONCE = 1 << 16
 #: A fast transform that is closer to 1 than this has lost digits that its powers need.
 _NEAR_ONE = 0.05
 #: A sum in a fast transform costs as much as so many terms that are added one by one.
 WORK_PER_SUM = 6
+#: Enough halvings to pin a root to its last digit, even one that is very close to 0.
+_BISECTIONS = 200
+#: A longer spectrum is worked out again, to save memory.
+_LONGEST_SPECTRUM_KEPT = 1 << 15
 T = TypeVar("T")
 
 
@@ -41,35 +47,46 @@ def first_answer(usual: Callable[[], T], other: Callable[[], T]) -> T:
         raise
 
 
-def exact_sum(
-    chances: Mapping[int, Fraction], rounds: int, ruin_at: int | None = None, stop_at: int | None = None
-) -> dict[int, Fraction]:
-    """The chance of each sum, leaving out the walks that ever fall to `ruin_at`. One that reaches `stop_at` stays."""
-    below = math.lcm(*(chance.denominator for chance in chances.values()))
-    ways, sums = {step: int(chance * below) for step, chance in chances.items()}, {0: 1}
-    for _ in range(rounds):
-        following: dict[int, int] = defaultdict(int)
-        for total, count in sums.items():
-            if stop_at is not None and total >= stop_at:
-                following[stop_at] += count * below
-                continue
-            for step, weight in ways.items():
-                if ruin_at is None or total + step > ruin_at:
-                    following[total + step] += count * weight
-        sums = following
-    return {total: Fraction(count, below**rounds) for total, count in sorted(sums.items())}
+def added_up(sums: Integers, chances: Floats) -> tuple[Integers, Floats]:
+    """The different sums, lowest first, and the whole chance of each."""
+    order = sums.argsort(kind="stable")  # It merges runs that are sorted already, which np.unique does not.
+    sums = sums[order]
+    starts = np.flatnonzero(np.append(True, sums[1:] != sums[:-1]))
+    return sums[starts], np.add.reduceat(chances[order], starts)
 
 
-def run_chance(lose: Number, length: int, rounds: int) -> Number:
-    """The chance of `length` or more losses in a row, where each round is lost with the chance `lose`."""
-    if length > rounds:
-        return 0 * lose
-    run = lose**length
-    by_round = [0 * lose] * length + [run]
-    # A first run ends now if it follows a round that was not lost, with no run before that.
-    for before in range(rounds - length):
-        by_round.append(by_round[-1] + (1 - by_round[before]) * (1 - lose) * run)
-    return by_round[-1]
+def root_of(increasing: Callable[[float], float], low: float, high: float) -> float:
+    """The last float from `low` to `high` at which a function that changes sign once is still negative.
+
+    This bisection takes a millisecond, where importing scipy.optimize would add a third of a second to a command.
+    """
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if increasing(middle) < 0 else (low, middle)
+    return low
+
+
+class Convolver:
+    """Convolves arrays with one array of chances, by Fourier transform.
+
+    scipy.signal.fftconvolve would transform those chances again on every call, and takes a second to import.
+    """
+
+    def __init__(self, chances: Floats) -> None:
+        self._chances = chances
+        self._spectra: dict[int, np.ndarray] = {}
+
+    def __call__(self, rows: Floats) -> Floats:
+        """The full convolution, along the last axis."""
+        from scipy import fft
+
+        length = rows.shape[-1] + len(self._chances) - 1
+        size = fft.next_fast_len(length, real=True)
+        if (spectrum := self._spectra.get(size)) is None:
+            spectrum = fft.rfft(self._chances, size)
+        if size <= _LONGEST_SPECTRUM_KEPT:
+            self._spectra[size] = spectrum
+        return np.asarray(fft.irfft(fft.rfft(rows, size) * spectrum, size)[..., :length])
 
 
 class Walk(NamedTuple):
@@ -86,6 +103,11 @@ class Walk(NamedTuple):
     def mirrored(self) -> "Walk":
         """As the other side sees it."""
         return self._replace(steps=-self.steps)
+
+    def merged(self) -> "Walk":
+        """The same walk with each step listed once, in order."""
+        steps, chances = added_up(self.steps, self.chances)
+        return self._replace(steps=steps, chances=chances)
 
     def given(self, chosen: np.ndarray) -> "Walk":
         """The walk that takes only the chosen steps."""
@@ -105,13 +127,9 @@ class Walk(NamedTuple):
 
     def tilted(self, mean: float) -> tuple["Walk", float, float]:
         """The walk reweighted by exp(rate * step) to have this mean; the rate; and the log of the total weight."""
-        scale = float(np.abs(self.steps).max())
-        low, high = -600 / scale, 600 / scale
-        # Bisection takes a millisecond, and importing scipy.optimize half a second.
-        for _ in range(200):
-            rate = (low + high) / 2
-            weights = self.chances * np.exp(rate * self.steps)
-            low, high = (rate, high) if weights @ (self.steps - mean) < 0 else (low, rate)
+        largest = LARGEST_EXPONENT / float(np.abs(self.steps).max())
+        rate = root_of(lambda rate: (self.chances * np.exp(rate * self.steps)) @ (self.steps - mean), -largest, largest)
+        weights = self.chances * np.exp(rate * self.steps)
         near_one = 0.5 < weights.sum() < 2
         growth = math.log1p(self.chances @ np.expm1(rate * self.steps)) if near_one else math.log(weights.sum())
         return self._replace(chances=weights / weights.sum()), rate, growth

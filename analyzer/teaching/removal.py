@@ -1,6 +1,7 @@
 """What taking cards out of the shoe does to a bet, or to the best action in a situation."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -176,9 +177,7 @@ class _Thinned:
         if high is None:
             return None
         low = self.steps[self.steps.index(high) - 1]
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if differs(middle) else (middle, high)
+        high = bisect_left(range(high), True, lo=low + 1, key=differs)
         # Floats may have put a tie on the wrong side.
         for removed in (high - 1, high, high + 1):
             if removed and differs(removed, now.exact) and (changed := self.advice(removed, now.exact)):
