@@ -68,5 +68,3 @@ class SparseWalk:
             raise too_fine(MOST_SPARSE_WORK, "sums to follow one by one")
         self._work_left -= cost
         return added_up(np.add.outer(self._walk.steps, sums).ravel(), np.outer(self._walk.chances, chances).ravel())
-
-

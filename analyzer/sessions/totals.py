@@ -107,5 +107,3 @@ def _binomial(trials: int, chance: float) -> Iterator[float]:
         if successes == trials or (successes > trials * chance and math.exp(logarithm) < _NEGLIGIBLE):
             return
         logarithm += math.log((trials - successes) / (successes + 1) * chance / max(1 - chance, 1e-16))
-
-

@@ -1,10 +1,8 @@
 """The sum of many rounds, as a random walk on whole steps: exactly for a few, and by Fourier transform for many."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -12,7 +10,6 @@ import numpy as np
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_SESSION_CELLS, MOST_TRANSFORM_WORK
-from analyzer.support.numbers import Number
 
 #: A tail is cut where Chernoff's bound puts it below exp(-_TAIL), about 1e-18.
 _TAIL = 41.0

@@ -18,12 +18,12 @@ from analyzer.charts.practice.questions import (
 )
 from analyzer.engines.trees import OFF_CHART_FREQUENCY, Choice, ExampleHand
 from analyzer.output import numbers
+from analyzer.output.about import FLOATS
 from analyzer.output.formats.html import characters_needed, to_chart_page, to_html
 from analyzer.output.page import Page, PageTable, sentences
 from analyzer.output.spelling import capitalised, cards_in_words, with_tens
 from analyzer.rules.game import conventions_of, implied_action
 from analyzer.rules.steps import Situation
-from analyzer.solving.view import FLOATS
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import stretch_of
 from analyzer.support.errors import StudyError
