@@ -1,4 +1,4 @@
-"""The whole mathematics of a table, as data."""
+"""The `report` feature: the whole mathematics of a table, for a regulator or a test lab."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,10 +26,15 @@ from analyzer.support.progress import Progress
 from analyzer.support.results import Displayed
 from analyzer.teaching.dealer import DealerTable, dealer
 
+#: The numbers of rounds that a bet has a `Band` for.
 ROUNDS = tuple(10**power for power in range(3, 9))
 CONFIDENCE = 0.95
+#: A normal variable is within this many standard deviations of its mean with probability CONFIDENCE.
 Z_SCORE = 1.959963984540054
+#: Stands for the number of decks, where a `Reading` names a rule.
 DECKS = "decks"
+#: Two values in floats that differ by less than this are the same but for rounding.
+_ROUNDING = 1e-13
 
 
 class Band(NamedTuple):
@@ -41,11 +46,12 @@ class Band(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """Another reading of an open point, and a bet's value under it. None if the shoe cannot serve it."""
+    """A bet's value under another reading of a point that the casino's rule sheet leaves open."""
 
     #: An option's name, or DECKS.
     rule: str
     value: object
+    #: None if the shoe cannot serve that reading.
     ev: Number | None
     bet: str
     #: The bet's value under this table's own reading.
@@ -64,6 +70,8 @@ class Sample(NamedTuple):
 
 
 class Pace(NamedTuple):
+    """How fast and how high the table is played, for the house's win an hour."""
+
     rounds_per_hour: Fraction
     #: In money: the initial bet on each of the report's bets. A round of several bets has stakes of its own.
     average_bet: Fraction | None
@@ -78,24 +86,33 @@ class Deals(NamedTuple):
 
 @dataclass(frozen=True)
 class BetReport:
+    """A report's section on one bet."""
+
     solution: Solution
+    #: None unless the solution is exact.
     deals: Deals | None
     bands: tuple[Band, ...]
+    #: The most that a round can stake, lose and win: under best play, and under any play that the rules allow.
     extremes: Extremes
     extremes_of_any_play: Extremes
     sample: Sample | None
+    #: "" unless a sample was asked for and could not be dealt.
     why_not_simulated: str
 
 
 @dataclass(frozen=True)
 class Report(Displayed):
+    """The result of `report`."""
+
     game: Game
     shoe: Shoe
     bets: Mapping[str, BetReport]
+    #: By bet that the shoe does not settle: why not.
     left_out: Mapping[str, str]
     other_readings: tuple[Reading, ...]
     chart: Chart
     imprint: Imprint
+    #: A hash that identifies the rules and the shoe.
     digest: str
     #: The default bet, played poorly. None if it has no choices.
     poor_play: PoorStrategy | None
@@ -103,7 +120,7 @@ class Report(Displayed):
     #: None unless a wager or stakes were given.
     round: Round | None
     extremes_of_round: Extremes | None
-    #: None where the house plays no hand of its own.
+    #: None where the house plays no hand of its own, or its table cannot be made.
     dealer: DealerTable | None
 
     @property
@@ -117,7 +134,7 @@ class Report(Displayed):
 
     @property
     def hourly_win_of_round(self) -> Number | None:
-        """Likewise, from a player who bets the whole `round` each time."""
+        """The house's expected win an hour, in money, from a player who bets the whole `round` each time."""
         return -self.pace.rounds_per_hour * self.round.ev if self.pace and self.round else None
 
 
@@ -154,21 +171,21 @@ def report(
     count, seed = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_ROUNDS_IN_A_REPORT), read_seed(seed)
     given = {"author": author, "date": date, "revision": revision}
     imprint = {name: _one_line(text) for name, text in given.items() if text is not None}
-    poorly = None if poor_strategy is None else _given_play(question, poor_strategy)
+    given_play = None if poor_strategy is None else _given_play(question, poor_strategy)
     solutions, left_out = question.solutions()
     round_ = round_of(question) if question.staked else None
-    strategy = basic_chart(game, shoe, exact=question.exact, splits=question.splits)
-    readings = _other_readings({strategy.optimal.bet: strategy.optimal, **solutions}.values(), question.splits)
+    chart = basic_chart(game, shoe, exact=question.exact, splits=question.splits)
+    readings = _other_readings({chart.optimal.bet: chart.optimal, **solutions}.values(), question.splits)
     return Report(
         game,
         shoe,
         bets={name: _bet_report(question, name, count, seed) for name in solutions},
         left_out=left_out,
         other_readings=tuple(readings),
-        chart=strategy,
+        chart=chart,
         imprint=imprint_of(game)._replace(**imprint),
         digest=rules_digest(game, shoe),
-        poor_play=poorly or poor_play(strategy.optimal),
+        poor_play=given_play or poor_play(chart.optimal),
         pace=pace,
         round=round_,
         extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
@@ -177,7 +194,7 @@ def report(
 
 
 def _dealer_table(game: Game, shoe: Shoe, exact: bool) -> DealerTable | None:
-    """A round may be settled by a shoe that is too short to play every hand out."""
+    """None if the dealer plays no hand, the engine has no `Trees`, or the shoe is too short to play his hand out."""
     try:
         return dealer(game, shoe, exact=exact)
     except (StudyError, ShoeError):
@@ -185,7 +202,7 @@ def _dealer_table(game: Game, shoe: Shoe, exact: bool) -> DealerTable | None:
 
 
 def _one_line(text: object) -> str:
-    """A command line can hold bytes that are not text, which no document can."""
+    """The text on one line, without the stray bytes that a command line can hold and a document cannot."""
     return " ".join(str(text).encode(errors="replace").decode().split())
 
 
@@ -206,7 +223,7 @@ def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool
 
 
 def _given_play(question: Question, strategy: GivenStrategy) -> PoorStrategy:
-    """It is played at the report's table, whichever its file was made for."""
+    """The user's own poor strategy. It is played at the report's table, whichever its file was made for."""
     played = ask(
         question.game.as_stated(), question.shoe, strategy=strategy, exact=question.exact, splits=question.splits
     )
@@ -238,15 +255,22 @@ def _sample(question: Question, rounds: int, seed: int) -> Sample:
 
 
 def _bands(solution: Solution) -> Iterator[Band]:
-    on_first, on_all = 1 + float(solution.ev), float(solution.rtp)
+    return_on_initial, return_on_all = 1 + float(solution.ev), float(solution.rtp)
     for rounds in ROUNDS:
-        first, staked = (
-            Z_SCORE * spread / math.sqrt(rounds) for spread in (solution.standard_deviation, solution.return_deviation)
+        yield Band(
+            rounds,
+            _interval(return_on_initial, solution.standard_deviation, rounds),
+            _interval(return_on_all, solution.return_deviation, rounds),
         )
-        yield Band(rounds, (on_first - first, on_first + first), (on_all - staked, on_all + staked))
+
+
+def _interval(mean: float, deviation: float, rounds: int) -> tuple[float, float]:
+    margin = Z_SCORE * deviation / math.sqrt(rounds)
+    return mean - margin, mean + margin
 
 
 def _deals(solution: Solution) -> Deals | None:
+    """The fewest cards whose number of ordered deals is a common denominator of the settlements' frequencies."""
     if not solution.exact:
         return None
     needed = math.lcm(*(Fraction(paid.frequency).denominator for paid in solution.settlements))
@@ -259,7 +283,7 @@ def _deals(solution: Solution) -> Deals | None:
 
 
 def _other_readings(solutions: Iterable[Solution], splits: str) -> Iterator[Reading]:
-    """For each bet whose value it moves; or if it moves none, for the first."""
+    """Each other reading of the rules, once for each bet whose value it moves or, if it moves none, for the first."""
     first, *_ = ours = list(solutions)
     for rule, value, game, shoe in _other_tables(first.game, first.shoe):
         offered = {bet.name for bet in (*game.bets(), *game.side_bets())}
@@ -273,10 +297,11 @@ def _other_readings(solutions: Iterable[Solution], splits: str) -> Iterator[Read
 
 
 def _is_same(value: Number, other: Number) -> bool:
-    return value == other if isinstance(value, Fraction) else math.isclose(value, other, abs_tol=1e-13)
+    return value == other if isinstance(value, Fraction) else math.isclose(value, other, abs_tol=_ROUNDING)
 
 
 def _other_tables(game: Game, shoe: Shoe) -> Iterator[tuple[str, object, Game, Shoe]]:
+    """Every table that differs from this one in one open point: the rule, its other value, the game and the shoe."""
     for name, option in game.options().items():
         for value in option.values() if option.open_point else ():
             if value != game.rules[name]:
@@ -286,6 +311,7 @@ def _other_tables(game: Game, shoe: Shoe) -> Iterator[tuple[str, object, Game, S
 
 
 def _value(game: Game, shoe: Shoe, ours: Solution, splits: str) -> Number | None:
+    """The value at another table of the bet that `ours` solves. None if the shoe cannot serve it."""
     try:
         return solve_bet(game, shoe, bet=ours.bet, exact=ours.exact, splits=splits).ev
     except ShoeError:

@@ -1,4 +1,8 @@
-"""A session's figures, from the chances of one round's results: in fractions if it is short, else in floats."""
+"""A session's figures, from the chances of one round's results: in fractions if it is short, else in floats.
+
+Money is turned into steps of the largest unit that divides every result, and the session into a random walk. The player
+is ruined when the walk is `depth` steps below its start.
+"""
 
 import math
 from bisect import bisect_left
@@ -11,24 +15,28 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from analyzer.sessions.drawdown import fall_chance, fall_chances
+from analyzer.sessions.drawdown import drawdown_chance, drawdown_chances
 from analyzer.sessions.goals import goal_chance
 from analyzer.sessions.sparse_walks import SparseWalk
-from analyzer.sessions.totals import signs, totals_of
+from analyzer.sessions.totals import ahead_even_behind, totals_of
 from analyzer.sessions.walks import Walk, first_answer
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.numbers import Number
 
 PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
-#: A session is short, and so exact, while its fractions have at most so many digits and take at most so many products.
+#: A session is short, and so exact, while its fractions have at most this many digits and take this many products.
 _MOST_DIGITS, _MOST_PRODUCTS = 4_000, 1_000_000
 #: The floating-point chances of ruin and of a goal are good to this, so a smaller one is not told from 0.
 RUIN_PRECISION = 1e-10
+#: A cumulative chance that is this close below a percentile has missed it only by rounding.
+_ROUNDING = 1e-12
 T = TypeVar("T")
 
 
 class Outcomes(NamedTuple):
+    """The results that a session can end on, lowest first, and the chance of each."""
+
     nets: Floats
     chances: Floats
 
@@ -48,7 +56,7 @@ class Trip(NamedTuple):
 
 
 class SessionEnd(NamedTuple):
-    """Where a session ends."""
+    """The figures of a session's result, as `Session` describes them. A session with no end has none."""
 
     ahead: Number | None = None
     even: Number | None = None
@@ -59,17 +67,24 @@ class SessionEnd(NamedTuple):
 
 
 class SessionDistribution(NamedTuple):
+    """The answers to a `Trip`. A figure that was not asked for is None."""
+
     exact: bool
-    ending: SessionEnd
-    #: The least for the risk that was asked about.
+    end: SessionEnd
+    #: The least bankroll that keeps the chance of ruin to the risk that was asked about.
     bankroll: Fraction | None
     ruin: Number | None
     goal_chance: Number | None
     losing_run_chance: Number | None
 
 
-def outlook(one_round: Mapping[Fraction, Number], ev: Number, trip: Trip, *, share: float = 1) -> SessionDistribution:
-    """`ev` is the exact mean of a round. The work may take a `share` of each limit."""
+def outlook(
+    one_round: Mapping[Fraction, Number], ev: Number, trip: Trip, *, work_share: float = 1
+) -> SessionDistribution:
+    """Answer a `trip`, given the chance of each net result of `one_round`.
+
+    `ev` is a round's exact mean, whose sign rounding could hide. The work may take `work_share` of each limit.
+    """
     unit = unit_of(one_round)
     steps, rounds = {int(net / unit): chance for net, chance in one_round.items()}, trip.rounds
     can_lose = min(steps) < 0
@@ -79,8 +94,8 @@ def outlook(one_round: Mapping[Fraction, Number], ev: Number, trip: Trip, *, sha
             f"Give {argument('rounds')}."
         )
     if rounds is not None and _is_short(steps, rounds):
-        return _answer(_Exact(steps, rounds), unit, trip)
-    return _answer(_Floating(_in_floats(steps, rounds, share), rounds, is_fair=ev == 0), unit, trip)
+        return _figures_by(_ExactSession(steps, rounds), unit, trip)
+    return _figures_by(_FloatSession(_in_floats(steps, rounds, work_share), rounds, is_fair=ev == 0), unit, trip)
 
 
 def unit_of(nets: Iterable[Fraction]) -> Fraction:
@@ -90,62 +105,67 @@ def unit_of(nets: Iterable[Fraction]) -> Fraction:
     return Fraction(math.gcd(*(int(net * scale) for net in nets)) or 1, scale)
 
 
-def _answer(walker: "_Exact | _Floating", unit: Fraction, trip: Trip) -> SessionDistribution:
+def _figures_by(method: "_ExactSession | _FloatSession", unit: Fraction, trip: Trip) -> SessionDistribution:
+    """Turn the trip's money into steps of `unit`, and ask the `method` for each figure that is wanted."""
     rounds, bankroll, cover = trip.rounds, trip.bankroll, trip.cover
-    ending, least, depth = walker.ending(unit), None, None
+    end, least, depth = method.end(unit), None, None
     if trip.risk is not None:
-        depth = walker.least_depth(trip.risk)
+        depth = method.least_depth(trip.risk)
         least = cover + (depth - 1) * unit
     if money := bankroll or least:
         depth = math.floor((money - cover) / unit) + 1
     goal = ruin = run = None
-    never, is_out_at_once = 0 * walker.lose, depth is not None and depth <= 0  # He cannot cover the first round.
+    never = 0 * method.lose  # A fraction or a float, as the other figures are.
+    is_out_at_once = depth is not None and depth <= 0  # The player cannot cover the first round.
     if trip.goal is not None:
-        goal = never if is_out_at_once else walker.goal(math.ceil(trip.goal / unit), depth)
+        goal = never if is_out_at_once else method.goal(math.ceil(trip.goal / unit), depth)
     if depth is not None:
-        ruin = 1 - never if is_out_at_once else walker.ruin(depth)
+        ruin = 1 - never if is_out_at_once else method.ruin(depth)
     if trip.losing_run is not None and rounds is not None:
-        run = run_chance(walker.lose, trip.losing_run, rounds)
-    return SessionDistribution(isinstance(walker, _Exact), ending, least, ruin, goal, run)
+        run = _losing_run_chance(method.lose, trip.losing_run, rounds)
+    return SessionDistribution(isinstance(method, _ExactSession), end, least, ruin, goal, run)
 
 
 def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
+    """Whether the session can be worked out in fractions, within _MOST_DIGITS and _MOST_PRODUCTS."""
     if not all(isinstance(chance, Fraction) for chance in steps.values()):
         return False
     digits = rounds * math.log10(math.lcm(*(Fraction(chance).denominator for chance in steps.values())))
     gap = math.gcd(*(step - min(steps) for step in steps)) or 1
     sums = min(rounds * (max(steps) - min(steps)) // gap + 1, math.comb(rounds + len(steps) - 1, len(steps) - 1))
-    return digits <= _MOST_DIGITS and rounds * sums * len(steps) <= 2 * _MOST_PRODUCTS
+    products = rounds * Fraction(sums, 2) * len(steps)  # The average round has half as many sums as the last.
+    return digits <= _MOST_DIGITS and products <= _MOST_PRODUCTS
 
 
-def _in_floats(steps: Mapping[int, Number], rounds: int | None, share: float = 1) -> Walk:
+def _in_floats(steps: Mapping[int, Number], rounds: int | None, work_share: float = 1) -> Walk:
+    """The steps as a `Walk`. Its sums must be whole numbers that a float holds exactly."""
     if max(map(abs, steps)) * (rounds or 1) > 2**53:
         raise StudyError(
             f"The payouts have too many digits for a session. Give rounder ones, or fewer {argument('rounds')}."
         )
-    return Walk(np.array(list(steps)), np.array(list(steps.values()), float), share)
+    return Walk(np.array(list(steps)), np.array(list(steps.values()), float), work_share)
 
 
-def exact_sum(
+def _exact_sums(
     chances: Mapping[int, Fraction], rounds: int, ruin_at: int | None = None, stop_at: int | None = None
 ) -> dict[int, Fraction]:
-    """The chance of each sum, leaving out the walks that ever fall to `ruin_at`. One that reaches `stop_at` stays."""
-    below = math.lcm(*(chance.denominator for chance in chances.values()))
-    ways, sums = {step: int(chance * below) for step, chance in chances.items()}, {0: 1}
+    """The chance of each sum after `rounds`. A walk that falls to `ruin_at` is left out; one at `stop_at` stays."""
+    denominator = math.lcm(*(chance.denominator for chance in chances.values()))
+    ways, sums = {step: int(chance * denominator) for step, chance in chances.items()}, {0: 1}
     for _ in range(rounds):
         following: dict[int, int] = defaultdict(int)
         for total, count in sums.items():
             if stop_at is not None and total >= stop_at:
-                following[stop_at] += count * below
+                following[stop_at] += count * denominator
                 continue
-            for step, weight in ways.items():
+            for step, its_ways in ways.items():
                 if ruin_at is None or total + step > ruin_at:
-                    following[total + step] += count * weight
+                    following[total + step] += count * its_ways
         sums = following
-    return {total: Fraction(count, below**rounds) for total, count in sorted(sums.items())}
+    return {total: Fraction(count, denominator**rounds) for total, count in sorted(sums.items())}
 
 
-def run_chance(lose: Number, length: int, rounds: int) -> Number:
+def _losing_run_chance(lose: Number, length: int, rounds: int) -> Number:
     """The chance of `length` or more losses in a row, where each round is lost with the chance `lose`."""
     if length > rounds:
         return 0 * lose
@@ -157,16 +177,17 @@ def run_chance(lose: Number, length: int, rounds: int) -> Number:
     return by_round[-1]
 
 
-class _Exact:
-    """A step is so many of the unit that divides every result, and ruin is a fall of `depth` of them."""
+class _ExactSession:
+    """A short session, in fractions. `steps` has the chance of each step that one round can take."""
 
     def __init__(self, steps: Mapping[int, Number], rounds: int) -> None:
         self._steps, self._rounds = {step: Fraction(chance) for step, chance in steps.items()}, rounds
+        #: The chance of losing a round.
         self.lose = sum((chance for step, chance in self._steps.items() if step < 0), Fraction(0))
         self._ruins: dict[int, Fraction] = {}
 
-    def ending(self, unit: Fraction) -> SessionEnd:
-        distribution = {total * unit: chance for total, chance in exact_sum(self._steps, self._rounds).items()}
+    def end(self, unit: Fraction) -> SessionEnd:
+        distribution = {total * unit: chance for total, chance in _exact_sums(self._steps, self._rounds).items()}
         nets, chances, zero = list(distribution), list(distribution.values()), Fraction(0)
         cumulative = list(accumulate(chances))
         return SessionEnd(
@@ -179,47 +200,50 @@ class _Exact:
         )
 
     def ruin(self, depth: int) -> Fraction:
+        """The chance of a drawdown of `depth` or more."""
         if depth not in self._ruins:
-            left = exact_sum(self._steps, self._rounds, ruin_at=-depth)
+            left = _exact_sums(self._steps, self._rounds, ruin_at=-depth)
             self._ruins[depth] = 1 - sum(left.values(), Fraction(0))
         return self._ruins[depth]
 
     def least_depth(self, risk: Fraction) -> int:
-        """That at which ruin is no likelier than `risk`. Floats only say where to look first."""
+        """The least depth at which ruin is no likelier than `risk`. Floats give a guess, which fractions check."""
         depths = range(2 - self._rounds * min(0, *self._steps))  # The last is more than the player can lose.
 
         def is_enough(depth: int) -> bool:
             return depth > 0 and self.ruin(depth) <= risk
 
         with suppress(StudyError):
-            guess = _Floating(_in_floats(self._steps, self._rounds), self._rounds).least_depth(risk)
+            guess = _FloatSession(_in_floats(self._steps, self._rounds), self._rounds).least_depth(risk)
             if is_enough(guess) and not is_enough(guess - 1):
                 return guess
         return bisect_left(depths, True, key=is_enough)
 
     def goal(self, goal: int, depth: int | None) -> Fraction:
-        sums = exact_sum(self._steps, self._rounds, ruin_at=None if depth is None else -depth, stop_at=goal)
+        """The chance of getting `goal` ahead before any drawdown of `depth`."""
+        sums = _exact_sums(self._steps, self._rounds, ruin_at=None if depth is None else -depth, stop_at=goal)
         return sum((chance for total, chance in sums.items() if total >= goal), Fraction(0))
 
 
-class _Floating:
-    """Likewise in floats, and with no end to the session if `rounds` is None."""
+class _FloatSession:
+    """A session in floats, with the methods of `_ExactSession`. It has no end if `rounds` is None."""
 
     def __init__(self, walk: Walk, rounds: int | None, *, is_fair: bool = False) -> None:
         self._walk, self._rounds = walk, rounds
         self._sparse = None if rounds is None else SparseWalk(walk, rounds)
         self.lose = float(self._walk.chances[walk.steps < 0].sum())
-        #: Such a walk reaches every height, which the rounding in its mean could hide.
+        #: A fair walk without end reaches every height, which the rounding in its mean could hide.
         self._is_endless_and_fair = rounds is None and is_fair
-        self._falls: Floats | None = None
+        #: By depth. It is kept once `least_depth` has found it.
+        self._drawdown_chances: Floats | None = None
 
-    def ending(self, unit: Fraction) -> SessionEnd:
+    def end(self, unit: Fraction) -> SessionEnd:
         if self._rounds is None:
             return SessionEnd()
         sums, chances = totals = totals_of(self._walk, self._rounds)
-        places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - 1e-12)
+        places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - _ROUNDING)
         return SessionEnd(
-            *signs(self._walk, self._rounds, totals),
+            *ahead_even_behind(self._walk, self._rounds, totals),
             percentiles={at: total * unit for at, total in zip(PERCENTILES, sums[places].tolist(), strict=True)},
             outcomes=Outcomes(sums.astype(np.float64) * float(unit), chances),
         )
@@ -227,36 +251,37 @@ class _Floating:
     def ruin(self, depth: int) -> float:
         if self._is_endless_and_fair and self.lose:
             return 1.0
-        if self._falls is not None:
-            return _beyond_noise(float(self._falls[min(depth, len(self._falls) - 1)]))
+        if self._drawdown_chances is not None:
+            return _beyond_noise(float(self._drawdown_chances[min(depth, len(self._drawdown_chances) - 1)]))
         return _beyond_noise(
-            self._or_sparse(
-                lambda: fall_chance(self._walk, self._rounds, depth), lambda sparse: sparse.chance_to_reach(-depth)
+            self._dense_or_sparse(
+                lambda: drawdown_chance(self._walk, self._rounds, depth), lambda sparse: sparse.chance_to_reach(-depth)
             )
         )
 
     def least_depth(self, risk: Fraction) -> int:
         def from_every_depth() -> int:
-            self._falls = fall_chances(self._walk, self._rounds)
-            return int(np.argmax(self._falls <= float(risk)))
+            self._drawdown_chances = drawdown_chances(self._walk, self._rounds)
+            return int(np.argmax(self._drawdown_chances <= float(risk)))
 
-        return self._or_sparse(from_every_depth, lambda sparse: sparse.least_depth(float(risk)))
+        return self._dense_or_sparse(from_every_depth, lambda sparse: sparse.least_depth(float(risk)))
 
     def goal(self, goal: int, depth: int | None) -> float:
         if depth is None and self._is_endless_and_fair and self.lose:
             return 1.0
         return _beyond_noise(
-            self._or_sparse(
+            self._dense_or_sparse(
                 lambda: goal_chance(self._walk, self._rounds, goal, depth),
                 lambda sparse: sparse.chance_to_reach(goal, stop=None if depth is None else -depth),
             )
         )
 
-    def _or_sparse(self, usual: Callable[[], T], by_sums: Callable[[SparseWalk], T]) -> T:
-        """Sums that span too many steps for the usual method may yet be few."""
+    def _dense_or_sparse(self, usual: Callable[[], T], by_reached_sums: Callable[[SparseWalk], T]) -> T:
+        """Try the `usual` method. Sums that span too many steps for it may yet be few enough to follow one by one."""
         sparse = self._sparse
-        return usual() if sparse is None else first_answer(usual, lambda: by_sums(sparse))
+        return usual() if sparse is None else first_answer(usual, lambda: by_reached_sums(sparse))
 
 
 def _beyond_noise(chance: float) -> float:
+    """The chance, or 0 if it is too small to be told from rounding."""
     return 0.0 if chance < RUIN_PRECISION else chance

@@ -1,28 +1,34 @@
-"""The chance that a walk rises to a goal before it falls to ruin, in floats."""
+"""The chance that a walk rises to a goal before it falls to ruin, in floats.
+
+A position is a sum that lies strictly between the two. Position 0 is one step above ruin. Each method here gives the
+chance of the goal from every position.
+"""
 
 import numpy as np
 
-from analyzer.sessions.drawdown import fall_chance
+from analyzer.sessions.drawdown import drawdown_chance
 from analyzer.sessions.walks import Walk
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_GOAL_CELLS, MOST_GOAL_WORK
 from analyzer.support.progress import advance
 
+#: Up to this many positions, a power of the transition matrix is quicker than going round by round.
 _MOST_POSITIONS_SQUARED = 1_000
 #: A step's fixed cost, in positions.
 _OVERHEAD = 2_000
+#: An error in a chance that does not show in its first ten places.
 _NEGLIGIBLE = 1e-13
+#: A solution that has not settled after this many corrections is refused.
 _MOST_CORRECTIONS = 8
 
 
 def goal_chance(walk: Walk, rounds: int | None, goal: int, depth: int | None) -> float:
-    """Within so many rounds, or with None in any number. Ruin is a fall of `depth`, if there is one."""
+    """The chance of getting `goal` ahead before getting `depth` behind, within `rounds`. None sets no such limit."""
     if walk.steps.max() <= 0 or (rounds is not None and goal > walk.reach(rounds, 1)):
         return 0.0
     if depth is None or (rounds is not None and depth > walk.reach(rounds, -1)):
-        return fall_chance(walk.mirrored, rounds, goal)
-    # Position 0 is one step above ruin.
+        return drawdown_chance(walk.mirrored, rounds, goal)
     positions = depth + goal - 1
     walk = walk._replace(steps=walk.steps.clip(-positions, positions)).merged()
     if rounds is None or rounds >= _surely_over(walk, positions):
@@ -42,10 +48,10 @@ def _too_far(limit: int) -> StudyError:
 
 
 def _surely_over(walk: Walk, positions: int) -> float:
-    """So many rounds leave a negligible chance of neither end.
+    """A number of rounds after which the walk has, but for a negligible chance, reached the goal or ruin.
 
-    The mean time to an end is at most width**2 / variance, and at most width / drift. By Markov's inequality, each
-    stretch of e times that leaves at most 1/e of what was left.
+    The mean time to either is at most width**2 / variance, and at most width / drift. By Markov's inequality, each
+    stretch of e times that leaves at most 1/e of the walks that were still going.
     """
     variance = float(walk.chances @ (walk.steps - walk.mean) ** 2)
     width = positions + 2.0 * float(np.abs(walk.steps).max())
@@ -54,19 +60,19 @@ def _surely_over(walk: Walk, positions: int) -> float:
 
 
 def _without_end(walk: Walk, positions: int) -> Floats:
-    """Each position's chance is the mean of those that it leads to, which is a banded system of equations."""
+    """With no limit on rounds, each position's chance is the mean of those that it leads to: a banded system."""
     from scipy.linalg import solve_banded
 
     down, up = max(0, -int(walk.steps.min())), int(walk.steps.max())
     if positions * (2 * down + up + 1) > MOST_GOAL_CELLS:
         raise _too_far(MOST_GOAL_CELLS)
-    if positions * down * (down + up) > walk.share * MOST_GOAL_WORK:
+    if positions * down * (down + up) > walk.work_share * MOST_GOAL_WORK:
         raise _too_far(MOST_GOAL_WORK)
     diagonals = np.zeros(down + up + 1)
     np.subtract.at(diagonals, up - walk.steps, walk.chances)
     diagonals[up] = walk.chances[walk.steps != 0].sum()
     band = np.broadcast_to(diagonals[:, None], (len(diagonals), positions))
-    chances, after = _positions(walk, positions)
+    chances, after = _chances_and_views(walk, positions)
     # Rounding in the solve grows as positions squared. Differences of neighbours have none, and so can correct it.
     for _ in range(_MOST_CORRECTIONS):
         unexplained = sum(chance * (each - chances) for chance, each in zip(walk.chances, after, strict=True))
@@ -77,8 +83,11 @@ def _without_end(walk: Walk, positions: int) -> Floats:
     raise _too_far(MOST_GOAL_CELLS)
 
 
-def _positions(walk: Walk, positions: int) -> tuple[Floats, list[Floats]]:
-    """A chance of 0 for each position, and for each step a view of those that it leads to: 1 past the goal."""
+def _chances_and_views(walk: Walk, positions: int) -> tuple[Floats, list[Floats]]:
+    """An array for the chance at each position, all 0; and for each step, a view of the chances that it leads to.
+
+    The views share the array's memory. They read 0 where the step ends in ruin, and 1 where it reaches the goal.
+    """
     down = max(0, -int(walk.steps.min()))
     padded = np.append(np.zeros(down + positions), np.ones(walk.steps.max()))
     return padded[down : down + positions], [
@@ -87,6 +96,7 @@ def _positions(walk: Walk, positions: int) -> tuple[Floats, list[Floats]]:
 
 
 def _by_squaring(walk: Walk, positions: int, rounds: int) -> Floats:
+    """The chance of the goal from each position, by raising the transition matrix to the power `rounds`."""
     moves = np.zeros((positions + 1, positions + 1))  # The last position is the goal.
     for step, chance in zip(walk.steps.tolist(), walk.chances, strict=True):
         moves[:-1, :-1] += chance * np.eye(positions, k=step)
@@ -96,11 +106,12 @@ def _by_squaring(walk: Walk, positions: int, rounds: int) -> Floats:
 
 
 def _round_by_round(walk: Walk, positions: int, rounds: int) -> Floats:
+    """The chance of the goal from each position, by working backward one round at a time."""
     if 8 * positions > MOST_GOAL_CELLS:
         raise _too_far(MOST_GOAL_CELLS)
-    if (positions + _OVERHEAD) * len(walk.steps) * rounds > walk.share * MOST_GOAL_WORK:
+    if (positions + _OVERHEAD) * len(walk.steps) * rounds > walk.work_share * MOST_GOAL_WORK:
         raise _too_far(MOST_GOAL_WORK)
-    chances, after = _positions(walk, positions)
+    chances, after = _chances_and_views(walk, positions)
     for done in range(rounds):
         advance(done, rounds)
         chances[:] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))

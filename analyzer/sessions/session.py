@@ -1,4 +1,4 @@
-"""Where a player stands after many rounds, and what he needs to get through them."""
+"""The `session` feature: where a player stands after many rounds, and what he needs to get through them."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,15 +27,19 @@ LEAST_RISK = Fraction(1, 10**8)
 
 @dataclass(frozen=True)
 class Session(Displayed):
-    """Every round is dealt from the same shoe, for the same bets. Amounts are in initial bets, or a `round`'s money."""
+    """The result of `session`. Every round is dealt from the same shoe, for the same bets.
 
-    #: With a `round`, that of its default bet, or else of its first.
+    Amounts are in initial bets or, if there is a `round`, in the money of its stakes.
+    """
+
+    #: The bet that is played. With a `round`: its default bet, or else its first.
     solution: Solution
     #: None unless a wager or stakes were given.
     round: Round | None
-    #: None for a session with no end, which has none of the figures of an ending either.
+    #: None for a session with no end, which has no figures of its result either.
     rounds: int | None
     exact: bool
+    #: The chances of ending above, at and below the start.
     ahead: Number | None
     even: Number | None
     behind: Number | None
@@ -47,22 +51,23 @@ class Session(Displayed):
     ruin: Number | None
     #: Each result's chance, in floats, leaving out tails below 1e-18.
     outcomes: Outcomes | None
-    #: The same as fractions, for a session that is exact.
+    #: Each result's chance as a fraction. None unless the session is exact.
     distribution: Mapping[Fraction, Fraction] | None
     #: False if a strategy was given.
     perfect_play: bool
+    #: The risk of ruin that a bankroll was sought for.
     risk: Fraction | None
     #: The player is out once he holds less than this: the opening stakes, or with `must_cover` the most that a round
     #: can call for. None without a bankroll.
     cover: Fraction | None
     must_cover: bool
     goal: Fraction | None
-    #: That of being `goal` ahead at some point, before he is out.
+    #: The chance of being `goal` ahead at some point, before he is out.
     goal_chance: Number | None
     losing_run: int | None
-    #: That of losing so many rounds in a row, or more.
+    #: The chance of losing `losing_run` rounds in a row, or more.
     losing_run_chance: Number | None
-    #: By figure, where a round's chances are simulated. The median's, for one, is `percentile_50`.
+    #: By the name of a figure, such as `ruin` or `percentile_50`. Empty unless a round's chances are simulated.
     standard_errors: Mapping[str, float]
 
     @property
@@ -76,15 +81,17 @@ class Session(Displayed):
         return math.sqrt(self.rounds) * (self.round or self.solution.in_floats()).standard_deviation
 
 
-class _OneRound(NamedTuple):
+class _RoundChances(NamedTuple):
+    """The chance of each net result of one round."""
+
     chances: Mapping[Fraction, Number]
-    #: Where they are simulated: others that might as well have come, and how many rounds were dealt.
+    #: Where the chances are simulated: other estimates that might as well have come, and how many rounds were dealt.
     redraws: Sequence[NetChances] = ()
     deals: int = 0
 
     @property
-    def share(self) -> float:
-        """Of the limits on work, for each time that the session is worked out."""
+    def work_share(self) -> float:
+        """The share of the limits on work for one pass, since the session is worked out again for each redraw."""
         return 1 / (1 + len(self.redraws))
 
 
@@ -118,26 +125,24 @@ def session(
         raise StudyError(f"{argument('must_cover')} says when a bankroll is lost. Give {either} with it.")
     solution, round_ = question.solution(), round_of(question) if question.staked else None
     played = round_ or (solution.in_floats() if solution.resplits else solution)
-    opening = cover = (
-        sum((stake for box in round_.boxes for stake in box.values()), Fraction(0)) if round_ else Fraction(1)
-    )
+    opening = sum((stake for box in round_.boxes for stake in box.values()), Fraction(0)) if round_ else Fraction(1)
+    cover = opening
     if must_cover:
-        cover = max(
-            opening,
-            (extremes_of_round(round_, question.solutions().bets) if round_ else solved_of(solution).extremes).stake,
-        )
+        most = extremes_of_round(round_, question.solutions().bets) if round_ else solved_of(solution).extremes
+        cover = max(opening, most.stake)
     trip = trip._replace(cover=cover)
     ev, one_round = (round_ or solution).ev, _one_round(played, solution, opening)
-    found = outlook(one_round.chances, ev, trip, share=one_round.share)
+    found = outlook(one_round.chances, ev, trip, work_share=one_round.work_share)
     errors = _standard_errors(one_round, ev, trip, found)
     if trip.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):
+        # The delta method, for the square root of the variance.
         errors["standard_deviation"] = math.sqrt(trip.rounds) * error / (2 * round_.standard_deviation)
     return Session(
         solution=solution,
         round=round_,
         rounds=trip.rounds,
         exact=found.exact,
-        **found.ending._asdict(),
+        **found.end._asdict(),
         bankroll=trip.bankroll or found.bankroll,
         ruin=found.ruin,
         perfect_play=question.strategy is None,
@@ -155,6 +160,7 @@ def session(
 def _read_trip(
     rounds: int | str | None, *, bankroll: object, ruin: object, goal: object, losing_run: int | str | None
 ) -> Trip:
+    """Read and check the user's arguments."""
     has_no_end = rounds is None or str(rounds).strip().lower() == "inf"
     if bankroll is not None and ruin is not None:
         raise StudyError(f"{argument('ruin')} finds the bankroll, so {argument('bankroll')} cannot go with it.")
@@ -187,7 +193,7 @@ def _read_money(name: str, value: object) -> Fraction | None:
 
 
 def _check_in_initial_bets(**amounts: object) -> None:
-    """With no stakes, nothing says how many bets a sum of money is."""
+    """Refuse an amount with a currency sign. With no stakes, nothing says how many bets a sum of money is."""
     for name, value in amounts.items():
         if has_currency_sign(value):
             raise StudyError(
@@ -207,34 +213,42 @@ def _read_risk(ruin: object) -> Fraction | None:
     return risk
 
 
-def _one_round(played: Solution | Round, solution: Solution, stake: Fraction) -> _OneRound:
-    """`solution` and `stake` matter only where a round is of that one bet."""
+def _one_round(played: Solution | Round, solution: Solution, stake: Fraction) -> _RoundChances:
+    """The chances of the round that is `played`.
+
+    Where it is one bet with simulated resplits, they are fitted to the mean of `solution`, and scaled to `stake`.
+    """
     if not played.simulation or not played.simulation.standard_errors:
-        return _OneRound(played.distribution)
+        return _RoundChances(played.distribution)
     if isinstance(played, Round) and played.simulation.redraws:
-        return _OneRound(played.distribution, played.simulation.redraws, played.simulation.rounds)
-    return _OneRound(*fit_resplits(solution if isinstance(played, Round) else played, stake), played.simulation.rounds)
+        return _RoundChances(played.distribution, played.simulation.redraws, played.simulation.rounds)
+    return _RoundChances(
+        *fit_resplits(solution if isinstance(played, Round) else played, stake), played.simulation.rounds
+    )
 
 
-def _standard_errors(one_round: _OneRound, ev: Number, trip: Trip, found: SessionDistribution) -> dict[str, float]:
+def _standard_errors(one_round: _RoundChances, ev: Number, trip: Trip, found: SessionDistribution) -> dict[str, float]:
     """How far each figure moves when the session is worked out again from each redraw of a round's chances."""
     if not one_round.redraws:
         return {}
     figures, step = _figures(found), float(unit_of(one_round.chances))
     trip = trip._replace(bankroll=trip.bankroll or found.bankroll)
-    others = in_threads(lambda each: _figures(outlook(each, ev, trip, share=one_round.share)), one_round.redraws, 1)
+    others = in_threads(
+        lambda each: _figures(outlook(each, ev, trip, work_share=one_round.work_share)), one_round.redraws, 1
+    )
     errors = {}
     for name, figure in figures.items():
         error = math.sqrt(sum((other[name] - figure) ** 2 for other in others) / len(others))
         if name == "bankroll" or name.startswith("percentile"):  # The next redraw might have moved it by a step.
             errors[name] = max(error, step / math.sqrt(len(others) + 1))
-        else:  # What no redraw can do, a net that was never dealt might.
+        else:  # A figure that no redraw moves might still be moved by a net result that was never dealt.
             errors[name] = max(error, figure * RUIN_PRECISION) if error else 1 / one_round.deals
     return errors
 
 
 def _figures(found: SessionDistribution) -> dict[str, float]:
-    figures: dict[str, Number | None] = {f"percentile_{at}": net for at, net in found.ending.percentiles.items()}
-    figures |= {name: getattr(found.ending, name) for name in ("ahead", "even", "behind")}
+    """The figures that get a standard error, by name."""
+    figures: dict[str, Number | None] = {f"percentile_{at}": net for at, net in found.end.percentiles.items()}
+    figures |= {name: getattr(found.end, name) for name in ("ahead", "even", "behind")}
     figures |= {name: getattr(found, name) for name in ("bankroll", "ruin", "goal_chance", "losing_run_chance")}
     return {name: float(figure) for name, figure in figures.items() if figure is not None}

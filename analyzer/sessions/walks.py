@@ -1,4 +1,8 @@
-"""The sum of many rounds, as a random walk on whole steps: exactly for a few, and by Fourier transform for many."""
+"""A session as a random walk on whole numbers, in floats, and the tools that its methods share.
+
+A round's net results are whole multiples of one unit. Each multiple is a step of the walk, and a session's result is
+the sum of its steps. The chances of that sum are a power of one round's Fourier transform.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -15,10 +19,13 @@ from analyzer.support.limits import MOST_SESSION_CELLS, MOST_TRANSFORM_WORK
 _TAIL = 41.0
 #: exp() of a number up to this is safely within the range of floats.
 LARGEST_EXPONENT = 600
+#: A transform is worked through in pieces of this size, to save memory.
 _FREQUENCIES_AT_ONCE = 1 << 16
-#: A fast transform that is closer to 1 than this has lost digits that its powers need.
+#: Where a fast transform is closer to 1 than this, it has lost digits that its powers need.
 _NEAR_ONE = 0.05
-#: A sum in a fast transform costs as much as so many terms that are added one by one.
+#: After a fast transform, a chance below this share of the largest is only rounding noise.
+TRANSFORM_NOISE = 1e-15
+#: Each sum in a fast transform costs as much as this many terms that are added one by one.
 WORK_PER_SUM = 6
 #: Enough halvings to pin a root to its last digit, even one that is very close to 0.
 _BISECTIONS = 200
@@ -28,6 +35,7 @@ T = TypeVar("T")
 
 
 def too_fine(limit: int, of_what: str) -> StudyError:
+    """The refusal of a session that is past a limit on work or memory."""
     return StudyError(
         f"The payouts are too finely spaced, or too far apart, for so long a session: it is past the limit of "
         f"{limit:,} {of_what}. Give fewer {argument('rounds')}, or rounder payouts and stakes."
@@ -35,7 +43,7 @@ def too_fine(limit: int, of_what: str) -> StudyError:
 
 
 def first_answer(usual: Callable[[], T], other: Callable[[], T]) -> T:
-    """Where both methods are past their limits, the refusal is that of the usual one."""
+    """The answer of the `usual` method, or else of the `other`. If both refuse, the usual one's refusal is raised."""
     try:
         return usual()
     except StudyError:
@@ -45,7 +53,7 @@ def first_answer(usual: Callable[[], T], other: Callable[[], T]) -> T:
 
 
 def added_up(sums: Integers, chances: Floats) -> tuple[Integers, Floats]:
-    """The different sums, lowest first, and the whole chance of each."""
+    """The distinct values among `sums`, lowest first, and the total chance of each."""
     order = sums.argsort(kind="stable")  # It merges runs that are sorted already, which np.unique does not.
     sums = sums[order]
     starts = np.flatnonzero(np.append(True, sums[1:] != sums[:-1]))
@@ -87,10 +95,12 @@ class Convolver:
 
 
 class Walk(NamedTuple):
+    """One round of a random walk: the steps that it can take, and the chance of each."""
+
     steps: Integers
     chances: Floats
-    #: How much of each limit on work it may take: less than all where a session is worked out several times.
-    share: float = 1.0
+    #: The share of each limit on work that the walk may use. It is below 1 where a session is worked out many times.
+    work_share: float = 1.0
 
     @property
     def mean(self) -> float:
@@ -98,7 +108,7 @@ class Walk(NamedTuple):
 
     @property
     def mirrored(self) -> "Walk":
-        """As the other side sees it."""
+        """The walk as the house sees it, with every step negated."""
         return self._replace(steps=-self.steps)
 
     def merged(self) -> "Walk":
@@ -107,15 +117,18 @@ class Walk(NamedTuple):
         return self._replace(steps=steps, chances=chances)
 
     def given(self, chosen: np.ndarray) -> "Walk":
-        """The walk that takes only the chosen steps."""
+        """The walk conditioned on taking only the steps that the mask `chosen` selects."""
         return self._replace(steps=self.steps[chosen], chances=self.chances[chosen] / self.chances[chosen].sum())
 
     def reach(self, rounds: int, direction: int) -> int:
-        """How far up (1) or down (-1) the walk can get at any time, but for a negligible chance."""
+        """How far up (`direction` 1) or down (-1) the walk can get within `rounds`, but for a negligible chance."""
         return max(0, self.extreme(rounds, direction, at_any_time=True))
 
     def extreme(self, rounds: int, direction: int, at_any_time: bool = False) -> int:
-        """Likewise for the sum after the last round."""
+        """A bound that `direction` * sum passes with a negligible chance, after the last round or `at_any_time`.
+
+        By Chernoff, P(sum >= x) <= exp(rounds * growth - rate * x) at any rate, with growth = log E[exp(rate * step)].
+        """
         steps = direction * self.steps.astype(float)
         rates = np.geomspace(1e-7 / max(1.0, np.abs(steps).max()), 50 / max(1.0, steps.max()), 200)[:, None]
         growth = np.log1p((np.expm1(rates * steps) @ self.chances).clip(-1) + 1e-16)
@@ -123,23 +136,30 @@ class Walk(NamedTuple):
         return min(math.ceil(bound), rounds * int(steps.max()))
 
     def tilted(self, mean: float) -> tuple["Walk", float, float]:
-        """The walk reweighted by exp(rate * step) to have this mean; the rate; and the log of the total weight."""
+        """Exponential tilting: the walk with its chances times exp(rate * step), at the rate that gives this `mean`.
+
+        It returns that walk, the rate, and log E[exp(rate * step)].
+        """
         largest = LARGEST_EXPONENT / float(np.abs(self.steps).max())
         rate = root_of(lambda rate: (self.chances * np.exp(rate * self.steps)) @ (self.steps - mean), -largest, largest)
         weights = self.chances * np.exp(rate * self.steps)
+        # The logarithm of a total near 1 would lose its digits.
         near_one = 0.5 < weights.sum() < 2
         growth = math.log1p(self.chances @ np.expm1(rate * self.steps)) if near_one else math.log(weights.sum())
         return self._replace(chances=weights / weights.sum()), rate, growth
 
     def window(self, rounds: int) -> tuple[int, int, int]:
-        """The gap between possible sums; and in gaps, where those that matter start and how many they are."""
+        """The sums that are not negligible after `rounds`, as (gap, first, cells).
+
+        Possible sums lie `gap` apart. There are `cells` that matter, starting `first` gaps above the lowest possible.
+        """
         least = int(self.steps.min())
         gap = int(np.gcd.reduce(self.steps - least)) or 1
         first = (-self.extreme(rounds, -1) - rounds * least) // gap
         return gap, first, (self.extreme(rounds, 1) - rounds * least) // gap - first + 1
 
-    def sum(self, rounds: int) -> tuple[int, int, Floats]:
-        """The lowest sum that matters, the gap between possible sums, and their chances."""
+    def sum_after(self, rounds: int) -> tuple[int, int, Floats]:
+        """The distribution after `rounds`: the lowest sum that matters, the gap between sums, and their chances."""
         least, (gap, first, cells) = int(self.steps.min()), self.window(rounds)
         if cells > MOST_SESSION_CELLS:
             raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
@@ -152,11 +172,11 @@ class Walk(NamedTuple):
         chances = np.fft.irfft(transform, size)
         del transform
         chances = np.roll(chances, -(first % size))[:cells]
-        return rounds * least + first * gap, gap, np.where(chances > 1e-15 * chances.max(), chances, 0.0)
+        return rounds * least + first * gap, gap, np.where(chances > TRANSFORM_NOISE * chances.max(), chances, 0.0)
 
     def spaced_sum(self, rounds: int) -> tuple[int, Floats]:
-        """The lowest sum that matters, and the chance of every whole number from there up."""
-        first, gap, chances = self.sum(rounds)
+        """As `sum_after`, with no gaps: the lowest sum that matters, and the chance of each whole number from it up."""
+        first, gap, chances = self.sum_after(rounds)
         if gap * (len(chances) - 1) > MOST_SESSION_CELLS:
             raise too_fine(MOST_SESSION_CELLS, "results to keep track of")
         spaced = np.zeros(gap * (len(chances) - 1) + 1)
@@ -164,7 +184,10 @@ class Walk(NamedTuple):
         return first, spaced
 
     def transform_less_one(self, size: int) -> Iterator[tuple[Integers, np.ndarray]]:
-        """One round's Fourier transform, some frequencies at a time. Without the 1, its powers lose no digits."""
+        """One round's Fourier transform of this `size`, minus 1, in pieces: some frequencies, and the values there.
+
+        A high power of a value near 1 depends on its difference from 1, so there the terms are added one by one.
+        """
         self._check_transform(WORK_PER_SUM * size)
         rough = np.fft.rfft(np.bincount(self.steps % size, self.chances, size))
         rough -= self.chances.sum()
@@ -181,5 +204,5 @@ class Walk(NamedTuple):
             yield frequencies, rough[frequencies]
 
     def _check_transform(self, work: int) -> None:
-        if work > self.share * MOST_TRANSFORM_WORK:
+        if work > self.work_share * MOST_TRANSFORM_WORK:
             raise too_fine(MOST_TRANSFORM_WORK, "terms of a Fourier transform")

@@ -1,4 +1,4 @@
-"""The working behind a value, as tables whose last column adds up to it."""
+"""A derivation as tables whose shares add up to a value, for `explain` and for a chart's page."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -28,7 +28,10 @@ def peeked_chances(game: Game, bet: str | None = None) -> str:
 
 
 def as_read(branch: Branch) -> Branch:
-    """With actions as a chart names them, each once, and cards as a reader sees them."""
+    """The tree as it is shown: actions have a chart's names, and cards are spelt for a reader.
+
+    Of two actions with one name, only the best, or else the first, is kept.
+    """
     by_label: dict[str, Branch] = {}
     for each in map(as_read, branch.branches):
         key = each.label if each.sort == ACTION else str(len(by_label))
@@ -39,14 +42,17 @@ def as_read(branch: Branch) -> Branch:
 
 
 class DerivationTables:
+    """Makes the tables for a bet that tells these `kinds` apart. With `fractions`, even long ones are shown."""
+
     def __init__(self, game: Game, kinds: Kinds | OwnKinds, fractions: bool) -> None:
         self._house = conventions_of(game).sides[HOUSE_SIDE]
         self._kinds, self._fractions = kinds, fractions
 
-    def exactly(self, number: Number) -> str:
+    def _exactly(self, number: Number) -> str:
         return numbers.fraction(number, however_long=self._fractions)
 
     def fork(self, fork: Branch, title: str) -> PageTable:
+        """A row for each branch that leaves `fork`: the actions with their values, or the cards with their shares."""
         first = fork.branches[0]
         if first.sort == ACTION:
             rows = [
@@ -62,6 +68,7 @@ class DerivationTables:
         return self._sum([name, "Chance", "Leads to", "Value"], lines, title)
 
     def final_hands(self, hands: Sequence[FinalHand], title: str, of_the_house: bool) -> PageTable:
+        """A row for each final hand. They are the dealer's if `of_the_house`, and otherwise how the whole bet ends."""
         lines = [
             (
                 [hand.name, numbers.decimal(hand.chance), hand.settlement, numbers.amount(hand.net, signed=True)],
@@ -73,7 +80,7 @@ class DerivationTables:
         return self._sum([who, "Chance", "Result", "Net"], lines, title)
 
     def _each_card(self, branches: Sequence[Branch]) -> Iterator[Branch]:
-        """Where there are only ten kinds of card, each has a line of its own, in the order of the shoe."""
+        """The branches, but with a merged one taken apart by card where there are only the ten values to list."""
         if self._kinds is not Kinds.VALUES or not all(branch.cards for branch in branches):
             yield from branches
             return
@@ -83,11 +90,12 @@ class DerivationTables:
             yield replace(branch, label=cards_in_words([card]), chance=branch.chance._replace(ways=branch.cards[card]))
 
     def _sum(self, header: list[str], lines: list[tuple[list[str], Number]], title: str) -> PageTable:
+        """A table of lines, each with four cells and a share, and of their total."""
         lines = [*lines, (["Total", "", "", ""], sum(share for _, share in lines))]
         # A column of fractions with gaps in it could not be added up.
-        short = all(self.exactly(share) for _, share in lines)
+        short = all(self._exactly(share) for _, share in lines)
         rows = [
-            [*words, numbers.decimal(share, signed=True), self.exactly(share) if short else ""]
+            [*words, numbers.decimal(share, signed=True), self._exactly(share) if short else ""]
             for words, share in lines
         ]
         return PageTable([*header, "Share", "Exactly"], rows, "lrlrrl", title).without_empty_columns()

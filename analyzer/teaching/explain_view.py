@@ -43,12 +43,12 @@ _CAUSES = {
 def explanation_view(explanation: Explanation, fractions: bool = False) -> View:
     title, advice = table_title(explanation.game, explanation.shoe), explanation.advice
     root = as_read(explanation.root)
-    if advice is None:  # It is the bet's title, in which a T is no card.
+    if advice is None:  # The label is the bet's title, in which a T is not a ten.
         root = replace(root, label=explanation.root.label)
 
     def draw(format_: str) -> bytes:
         count = count_line(explanation.count) if explanation.count else ""
-        caption = sentences(situation_line(advice) if advice else count, _answer(explanation), why(explanation))
+        caption = sentences(situation_line(advice) if advice else count, _answer(explanation), _why(explanation))
         return pictures.draw_tree(as_graph(root), title, caption, format_)
 
     def page() -> Page:
@@ -70,7 +70,7 @@ def _moves(explanation: Explanation) -> dict[str, str]:
 
 
 def _answer(explanation: Explanation) -> str:
-    """What to do, up to the next card."""
+    """A sentence that says what to do, up to the next card. It is "" for a whole bet."""
     if explanation.advice is None:
         return ""
     moves, branch = [], explanation.root
@@ -84,7 +84,7 @@ def _answer(explanation: Explanation) -> str:
     return f"{capitalised(play)}."
 
 
-def why(explanation: Explanation) -> str:
+def _why(explanation: Explanation) -> str:
     """One sentence on why the best action wins, or on where a bet's value comes from."""
     advice, show = explanation.advice, numbers.decimal
     if advice is None:
@@ -124,7 +124,7 @@ def _compared(amount: Number, other: Number, tolerance: float) -> str:
 
 
 def _descendants(branch: Branch, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Branch]]:
-    """Each with the actions and cards that lead to it."""
+    """The branch and all those below it, in reading order, each with the actions and cards that lead to it."""
     yield path, branch
     for child in branch.branches:
         yield from _descendants(child, (*path, str(next(iter(child.cards), child.label))))
@@ -140,11 +140,11 @@ def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[
     tables = DerivationTables(game, game.bet(solution.bet if solution else None).kinds, fractions)
     if advice:
         situation, *values = action_tables(advice, fractions, _moves(explanation))
-        yield from (_answer(explanation), situation, why(explanation), *values)
+        yield from (_answer(explanation), situation, _why(explanation), *values)
     else:
         worth = numbers.with_fraction(numbers.decimal(root.value, signed=True), root.value, however_long=fractions)
         yield sentences(count_line(explanation.count) if explanation.count else "", f"{root.label} is worth {worth}.")
-        yield why(explanation)
+        yield _why(explanation)
     forks = [(path, fork) for path, fork in _descendants(root) if fork.branches and (path or not advice)]
     if forks:
         yield Heading("The working")
@@ -213,7 +213,7 @@ def _data(explanation: Explanation) -> dict[str, Any]:
     return data | {
         "ev": numbers.as_json(explanation.root.value),
         "answer": _answer(explanation) or None,
-        "why": why(explanation),
+        "why": _why(explanation),
         "count": count_data(explanation.count),
         "run_out_bound": explanation.run_out_bound,
         "depth": explanation.depth,
@@ -224,7 +224,7 @@ def _data(explanation: Explanation) -> dict[str, Any]:
 
 
 def _rows(explanation: Explanation) -> list[list[object]]:
-    """A chance is in two columns and a product, since a spreadsheet would take 4/12 for a date."""
+    """A CSV row for each branch. A chance is in two columns and a product, lest 4/12 be taken for a date."""
     rows: list[list[object]] = [
         ["after", "branch", "ways", "among", "chance", "leads_to", "value", "share", "fraction"]
     ]

@@ -1,4 +1,4 @@
-"""What taking cards out of the shoe does to a bet, or to the best action in a situation."""
+"""The `removal` feature: what taking cards out of the shoe does to a bet, or to the best action in a situation."""
 
 import math
 from bisect import bisect_left
@@ -25,14 +25,18 @@ from analyzer.support.progress import in_threads
 from analyzer.support.results import Displayed
 
 #: A card's copies are taken out in this many even steps, and the first step that changes the play is then bisected.
-STEPS = 12
+_STEPS = 12
 
 
 class BetRemoval(NamedTuple):
+    """The effects of removal on one bet."""
+
     solution: Solution
-    #: By card: the change in ev when one leaves, play re-optimised. None if it cannot, or the round could run out.
+    #: By card: the change in ev when one copy is removed and play is re-optimised. None if the shoe has no copy, or
+    #: could run out without it.
     effects: Mapping[Card, Number | None]
-    #: Between the tags and the effects, over the cards in the shoe. None without tags, or where either is constant.
+    #: The correlation of a count's tags with the effects, over the shoe's cards. None without tags, or where either
+    #: is constant.
     correlation: float | None
     #: The most that running out of cards could move the ev or an effect. None if it cannot happen.
     run_out_bound: float | None = None
@@ -40,9 +44,12 @@ class BetRemoval(NamedTuple):
 
 @dataclass(frozen=True)
 class Removal(Displayed):
+    """The result of `removal` for whole bets."""
+
     game: Game
     shoe: Shoe
     bets: Mapping[str, BetRemoval]
+    #: By bet that the shoe does not settle: why not.
     left_out: Mapping[str, str]
     tags: Tags | None
     exact: bool
@@ -53,17 +60,21 @@ class Removal(Displayed):
 
 
 class Change(NamedTuple):
-    """With `removed` copies of a card gone, and not with one fewer, the advice is another."""
+    """The point at which the best play changes: with `removed` copies of a card out, and not with one fewer."""
 
     removed: int
+    #: The situation in that shoe.
     advice: Advice
 
 
 class CardRemoval(NamedTuple):
+    """What removing copies of one card does to a situation."""
+
     #: The copies of the card that are left in the situation.
     left: int
-    #: The change in each action's value when one leaves.
+    #: The change in each action's value when one copy is removed. None if none can be.
     effects: Mapping[str, Number] | None
+    #: Where the best action first changes, and the answer to a side wager. None if it never does.
     best_changes: Change | None
     insurance_changes: Change | None
     #: By the copies removed: how far the present best action leads the best of the others, in floats.
@@ -73,6 +84,8 @@ class CardRemoval(NamedTuple):
 
 @dataclass(frozen=True)
 class HandRemoval(Displayed):
+    """The result of `removal` for one situation."""
+
     advice: Advice
     cards: Mapping[Card, CardRemoval]
 
@@ -103,18 +116,19 @@ def removal(
             )
         advice = question.engine().advise(shoe, question.hand(cards, after))
         kinds = game.bet().partition.cards
-        return HandRemoval(advice, dict(zip(kinds, in_threads(partial(_in_situation, advice), kinds, 1), strict=True)))
+        return HandRemoval(advice, dict(zip(kinds, in_threads(partial(_card_removal, advice), kinds, 1), strict=True)))
     solutions, left_out = question.solutions()
     bets = {name: effects_on(solution, system, question.splits) for name, solution in solutions.items()}
     return Removal(game, shoe, bets=bets, left_out=left_out, tags=system, exact=question.exact)
 
 
 def less_of(shoe: Shoe, kinds: Partition, card: Card, copies: int) -> Shoe:
-    """By its counts, so that a bare T is a ten wherever the bet tells ranks apart."""
+    """The shoe less some copies of a card's kind. It goes by counts, so a bare T is a ten where ranks differ."""
     return shoe if shoe.infinite else shoe.less_of_kind(kinds, kinds.index(card), copies)
 
 
 def effects_on(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval:
+    """Each card's effect on one bet, found by solving the bet again without it."""
     game, shoe, kinds = solution.game, solution.shoe, solution.game.bet(solution.bet).partition
     effects: dict[Card, Number | None] = {}
     bounds = [solution.run_out_bound]
@@ -133,65 +147,72 @@ def effects_on(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval
 
 
 def _bound_of_difference(*results: Solution | Advice) -> float | None:
+    """The most that running out of cards could move the difference of these values. None if it cannot happen."""
     return sum(each.run_out_bound or 0 for each in results) or None
 
 
-class _Thinned:
+class _ThinnedShoe:
     """One situation, with more and more copies of one card out of its shoe."""
 
-    def __init__(self, now: Advice, card: Card) -> None:
-        self._now, self._card, self._kinds = now, card, now.game.bet().partition
+    def __init__(self, original: Advice, card: Card) -> None:
+        self._original, self._card, self._kinds = original, card, original.game.bet().partition
         self._known: dict[tuple[int, bool], Advice | None] = {}
         #: The copies that can be taken out.
         self.left = 0
-        if not now.shoe.infinite:
+        if not original.shoe.infinite:
             # A card whose suit is not given is not counted against any one suit.
-            showing = [each for held in now.cards.values() for each in held if len(self._kinds.matching(each)) == 1]
+            showing = [
+                each for held in original.cards.values() for each in held if len(self._kinds.matching(each)) == 1
+            ]
             self.left = (
-                now.game.bet().dealt_from(now.shoe.without(showing)).counts(self._kinds)[self._kinds.index(card)]
+                original.game.bet()
+                .dealt_from(original.shoe.without(showing))
+                .counts(self._kinds)[self._kinds.index(card)]
             )
-        even_steps = {math.ceil(self.left * step / STEPS) for step in range(STEPS + 1)}
+        even_steps = {math.ceil(self.left * step / _STEPS) for step in range(_STEPS + 1)}
+        #: The numbers of copies at which the situation is looked at first.
         self.steps = [removed for removed in sorted(even_steps) if self.advice(removed)]
 
     def advice(self, removed: int, exact: bool = False) -> Advice | None:
-        """None where the situation can no longer arise, or be played out."""
-        now, key = self._now, (removed, exact)
+        """The situation with `removed` copies out of the shoe. None if it can no longer arise, or be played out."""
+        original, key = self._original, (removed, exact)
         if key not in self._known:
             try:
-                shoe = less_of(now.shoe, self._kinds, self._card, removed)
-                self._known[key] = engine_for(now.game, splits=now.splits or DEFAULT_SPLITS).advise(
-                    shoe, AskedHand(now.cards, now.after, exact)
+                shoe = less_of(original.shoe, self._kinds, self._card, removed)
+                self._known[key] = engine_for(original.game, splits=original.splits or DEFAULT_SPLITS).advise(
+                    shoe, AskedHand(original.cards, original.after, exact)
                 )
             except (ShoeError, HandError):
                 self._known[key] = None
         return self._known[key]
 
     def first_change(self, verdict: Callable[[Advice], object]) -> Change | None:
-        now = self._now
+        """The fewest copies whose removal changes the `verdict` on the situation. None if no step changes it."""
+        original = self._original
 
         def differs(removed: int, exact: bool = False) -> bool:
             other = self.advice(removed, exact)
-            return other is not None and verdict(other) != verdict(now)
+            return other is not None and verdict(other) != verdict(original)
 
         high = next(filter(differs, self.steps[1:]), None)
         if high is None:
             return None
         low = self.steps[self.steps.index(high) - 1]
         high = bisect_left(range(high), True, lo=low + 1, key=differs)
-        # Floats may have put a tie on the wrong side.
+        # The search was in floats, which may have put a tie on the wrong side.
         for removed in (high - 1, high, high + 1):
-            if removed and differs(removed, now.exact) and (changed := self.advice(removed, now.exact)):
-                return Change(removed, replace(changed, shoe=now.shoe.without([self._card] * removed)))
+            if removed and differs(removed, original.exact) and (changed := self.advice(removed, original.exact)):
+                return Change(removed, replace(changed, shoe=original.shoe.without([self._card] * removed)))
         return None
 
 
-def _in_situation(now: Advice, card: Card) -> CardRemoval:
-    thinned, effects, leads, bound = _Thinned(now, card), None, {}, None
-    if (thinned.left or now.shoe.infinite) and (one_less := thinned.advice(1, now.exact)):
-        effects = {name: value - _values(now)[name] for name, value in _values(one_less).items()}
-        bound = _bound_of_difference(one_less, now)
-    if len(now.actions) > 1:
-        leads = {removed: _lead(each, now.best) for removed in thinned.steps if (each := thinned.advice(removed))}
+def _card_removal(original: Advice, card: Card) -> CardRemoval:
+    thinned, effects, leads, bound = _ThinnedShoe(original, card), None, {}, None
+    if (thinned.left or original.shoe.infinite) and (one_less := thinned.advice(1, original.exact)):
+        effects = {name: value - _values(original)[name] for name, value in _values(one_less).items()}
+        bound = _bound_of_difference(one_less, original)
+    if len(original.actions) > 1:
+        leads = {removed: _lead(each, original.best) for removed in thinned.steps if (each := thinned.advice(removed))}
     return CardRemoval(
         left=thinned.left,
         effects=effects,
@@ -207,12 +228,16 @@ def _takes_wager(advice: Advice) -> bool:
 
 
 def _values(advice: Advice) -> dict[str, Number]:
+    """Every value in the advice, by name: the actions, those before the peek, and the side wager."""
     wager = {} if advice.insurance is None else {WAGER: advice.insurance}
     return {**advice.actions, **(advice.before_peek or {}), **wager}
 
 
 def _lead(advice: Advice, best: str) -> float:
-    """An action that comes before the peek is compared before the peek, and the others after it."""
+    """How much more the action `best` is worth than the best of the others. It is negative if it has been overtaken.
+
+    An action that comes before the peek is compared before the peek, and the others after it.
+    """
     early = dict(advice.before_peek or {})
     values = early if best in early else {name: value for name, value in advice.actions.items() if name not in early}
     leads = [values[best] - value for name, value in values.items() if name != best]

@@ -1,1 +1,1 @@
-"""What a chart's page shows and asks."""
+"""A chart's web page, on which a reader can look into each cell and practise."""

@@ -1,4 +1,7 @@
-"""A chart as a page to explore and to practise on. Every figure is written here; the script only shows them."""
+"""A chart as a web page to explore and to practise on.
+
+Every figure and sentence is written here, into the page's JSON. The page's script only shows them.
+"""
 
 import hashlib
 import json
@@ -38,16 +41,20 @@ Data = dict[str, Any]
 
 
 def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_sheet: bool) -> str:
+    """The chart's HTML. `page` lays the chart out, with each cell linked to its example hands.
+
+    An engine without `Trees` has no example hands, and gets a plain page with nothing to practise on.
+    """
     if not _has_trees(chart):
         return to_html(page({}))
-    found, by_cell = example_hands(chart), defaultdict[Situation, list[int]](list)
-    for number, exercise in enumerate(found):
-        by_cell[exercise.cell].append(number)
-    writer = _Writer(chart)
-    hands = list(map(writer.hand, found))
+    examples, by_cell = example_hands(chart), defaultdict[Situation, list[int]](list)
+    for number, hand in enumerate(examples):
+        by_cell[hand.cell].append(number)
+    page_data = _PageData(chart)
+    hands = list(map(page_data.hand, examples))
     practice: list[Data] = [
         {"hand": number, "frequency": float(f"{each.frequency:.3g}")}
-        for number, each in enumerate(found)
+        for number, each in enumerate(examples)
         if len(each.choices) > 1 and each.frequency > OFF_CHART_FREQUENCY
     ]
     if chart.bets and (on_drawing := drawing_questions(chart)):
@@ -58,9 +65,14 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_shee
         hands += map(_hand_to_draw, on_drawing)
     questions = {
         "practise": practice,
-        "indices": [q for each in index_drills(chart, found) for q in writer.drill(each, found)],
+        "indices": [q for each in index_drills(chart, examples) for q in page_data.drill(each, examples)],
     }
-    data = {"hands": hands, "questions": questions, "lookup": writer.lookup(found), "words": list(writer.words)}
+    data = {
+        "hands": hands,
+        "questions": questions,
+        "lookup": page_data.lookup(examples),
+        "words": list(page_data.words),
+    }
     # A saved score is kept only for the very questions that it was made on.
     digest = hashlib.sha256(json.dumps([hands, questions]).encode()).hexdigest()[:16]
     return to_chart_page(page(by_cell), data | {"digest": digest}, on_one_sheet=on_one_sheet)
@@ -82,6 +94,7 @@ def _versus(cards: Mapping[str, Sequence[Card]]) -> str:
 
 
 def _hand_to_draw(question: DrawingQuestion) -> Data:
+    """A question on the drawing rules, in the form that the script takes a hand in."""
     return {
         "cards": _cards(question.cards),
         "about": f"Does {capitalised(question.seat)} take another card?",
@@ -91,7 +104,9 @@ def _hand_to_draw(question: DrawingQuestion) -> Data:
     }
 
 
-class _Writer:
+class _PageData:
+    """Turns example hands and drills into the data that the page's script shows."""
+
     def __init__(self, chart: Chart) -> None:
         self._chart, self._tables = chart, DerivationTables(chart.game, chart.game.bet().kinds, fractions=False)
         self._implied_action = implied_action(chart.game, chart.solved.engine.roles)
@@ -99,21 +114,22 @@ class _Writer:
         #: The tables' cells repeat a great deal, so each is stored once, and then given by its number.
         self.words: dict[str, int] = {}
 
-    def hand(self, exercise: ExampleHand) -> Data:
-        values, about = [choice.value for choice in exercise.choices], self._about(exercise)
+    def hand(self, hand: ExampleHand) -> Data:
+        values, about = [choice.value for choice in hand.choices], self._about(hand)
         return {
-            "cards": _cards(exercise.cards),
+            "cards": _cards(hand.cards),
             "about": about,
-            "row": with_tens(exercise.cell.row),
-            "label": f"{_versus(exercise.cards)} ({about})",
-            "story": self._story(exercise),
-            "charted": self._charted(exercise.cell),
-            "note": self._word(self._note(exercise)),
-            "choices": [self._choice(choice, values) for choice in exercise.choices],
+            "row": with_tens(hand.cell.row),
+            "label": f"{_versus(hand.cards)} ({about})",
+            "story": self._story(hand),
+            "charted": self._charted(hand.cell),
+            "note": self._word(self._note(hand)),
+            "choices": [self._choice(choice, values) for choice in hand.choices],
         }
 
-    def drill(self, drill: IndexDrill, found: Sequence[ExampleHand]) -> Iterator[Data]:
-        choices = found[drill.hand].choices
+    def drill(self, drill: IndexDrill, examples: Sequence[ExampleHand]) -> Iterator[Data]:
+        """A question for each count of the drill. Those on a more valuable index are asked more often."""
+        choices = examples[drill.hand].choices
         rule = (
             f"{capitalised(counts_in_words(*ends))}: {_name(choices[answer])}." for *ends, answer in drill.stretches
         )
@@ -127,17 +143,20 @@ class _Writer:
                 "rule": whole_rule,
             }
 
-    def lookup(self, found: Sequence[ExampleHand]) -> Data | None:
-        """Where every decision comes with as many cards at each seat, and those cards settle the chart's play."""
-        shapes = {tuple((seat, len(held)) for seat, held in each.cards.items()) for each in found}
-        if len(shapes) > 1 or not self._chart.cells or not all(each.is_only_hand for each in found):
+    def lookup(self, examples: Sequence[ExampleHand]) -> Data | None:
+        """The data for looking the play up by choosing cards, or None where that does not suit the game.
+
+        It suits a game in which every decision comes with as many cards at each seat, and each cell has just one hand.
+        """
+        shapes = {tuple((seat, len(held)) for seat, held in each.cards.items()) for each in examples}
+        if len(shapes) > 1 or not self._chart.cells or not all(each.is_only_hand for each in examples):
             return None
         moves = {}
-        for each in found:
+        for each in examples:
             key = ", ".join(" ".join(sorted(held)) for held in _cards(each.cards).values())
             charted = next(choice for choice in each.choices if choice.charted)
             moves[key] = sentences(f"{capitalised(self._in_words(charted.moves))}.", self._by_count(each.cell))
-        cards = {card for each in found for held in _cards(each.cards).values() for card in held}
+        cards = {card for each in examples for held in _cards(each.cards).values() for card in held}
         return {"seats": shapes.pop(), "cards": sorted(cards, key=natural_order), "moves": moves}
 
     @property
@@ -149,6 +168,7 @@ class _Writer:
         return with_tens(self._conventions.moves_in_words(moves))
 
     def _choice(self, choice: Choice, all_values: Sequence[Number]) -> Data:
+        """One choice, with what it costs against the best of `all_values`, and the ends of its bar in percent."""
         cost, tolerance = max(all_values) - choice.value, 0 if self._chart.exact else TIE
         low, high = min(0, *all_values), max(0, *all_values)
         return {
@@ -160,26 +180,28 @@ class _Writer:
             "best": bool(cost <= tolerance),
             "charted": choice.charted,
             "bar": [round(float(100 * (end - low) / (high - low or 1)), 1) for end in (0, choice.value)],
-            "tables": list(map(self._table, self._working(choice))),
+            "tables": list(map(self._table, self._derivation_tables(choice))),
         }
 
-    def _about(self, exercise: ExampleHand) -> str:
-        about = ": ".join(filter(None, [exercise.cell.block, with_tens(exercise.cell.row)]))
-        return f"{about}, offered {exercise.offered}" if exercise.offered else about
+    def _about(self, hand: ExampleHand) -> str:
+        """The block and row of the chart that the hand falls in."""
+        about = ": ".join(filter(None, [hand.cell.block, with_tens(hand.cell.row)]))
+        return f"{about}, offered {hand.offered}" if hand.offered else about
 
-    def _story(self, exercise: ExampleHand) -> str:
-        """How the hand came about, unless it only drew."""
-        if all(action in ("", self._implied_action) for action, _ in exercise.story):
+    def _story(self, hand: ExampleHand) -> str:
+        """How the hand came about, or "" if the player has only hit."""
+        if all(action in ("", self._implied_action) for action, _ in hand.story):
             return ""
         steps = (
             f"{action} and got {cards_in_words(cards)}"
             if action and cards
             else action or f"dealt {cards_in_words(cards)}"
-            for action, cards in exercise.story
+            for action, cards in hand.story
         )
         return f"So far: {'; '.join(steps)}."
 
     def _charted(self, cell: Situation) -> str:
+        """What the chart says for the cell, as sentences."""
         if cell not in self._chart.cells:
             return ""
         return sentences(
@@ -188,6 +210,7 @@ class _Writer:
         )
 
     def _meaning(self, cell: Situation, count: int | None = None) -> str:
+        """The cell's symbol in words: at a `count`, if one is given."""
         symbol = self._chart.symbol(cell, count)
         return (
             " ".join(lines)
@@ -196,40 +219,45 @@ class _Writer:
         )
 
     def _by_count(self, cell: Situation) -> str:
+        """A sentence for each of the cell's indices."""
         deviations, said = self._chart.deviations.get(cell, ()), []
         for each in deviations:
             counts = counts_in_words(*stretch_of(each, deviations))
             said.append(f"{capitalised(self._count_name)} {counts}: {self._meaning(cell, each.first_count)}.")
         return sentences(*said)
 
-    def _note(self, exercise: ExampleHand) -> str:
+    def _note(self, hand: ExampleHand) -> str:
+        """What the hand's values mean and assume."""
         notes = ["A value is the expected net win in initial bets, with best play afterwards."]
-        if any(choice.tree is None and not choice.value for choice in exercise.choices):
+        if any(choice.tree is None and not choice.value for choice in hand.choices):
             notes = ["A value is what the side wager adds to the round, in initial bets."]
-        if exercise.is_split_hand:
+        if hand.is_split_hand:
             notes.append(_SPLIT_HAND)
         if self._chart.counted:
             notes.append("The values are for the starting shoe, with no count.")
-        if exercise.peeked:
-            notes.append(f"The peek has found no {exercise.peeked}.")
+        if hand.peeked:
+            notes.append(f"The peek has found no {hand.peeked}.")
             if not self._chart.shoe.infinite:
                 notes.append(self._peeked_chances)
         notes.append(_PRECISION if self._chart.exact else FLOATS)
         return " ".join(notes)
 
-    def _working(self, choice: Choice) -> Iterator[PageTable]:
+    def _derivation_tables(self, choice: Choice) -> Iterator[PageTable]:
+        """The tables that add up to a choice's value: the dealer's final hands, or else the next card."""
         if choice.final_hands:
             yield self._tables.final_hands(choice.final_hands, "The final hands", of_the_house=bool(self._chart.cells))
         elif choice.tree and choice.tree.branches:
-            working = as_read(choice.tree)
-            yield self._tables.fork(working, "What comes next")
-            for part in (part for part in working.branches if part.branches and not part.chance):
+            tree = as_read(choice.tree)
+            yield self._tables.fork(tree, "What comes next")
+            for part in (part for part in tree.branches if part.branches and not part.chance):
                 yield self._tables.fork(part, capitalised(part.label))
 
     def _word(self, text: str) -> int:
+        """The text's number in `words`."""
         return self.words.setdefault(str(text), len(self.words))
 
     def _table(self, table: PageTable) -> list[Any]:
+        """A table as the script takes it: its title, alignment and width, and then its header and rows."""
         rows = ([*map(self._word, row)] for row in (table.header, *table.rows))
         return [table.title, table.alignment, characters_needed(table), *rows]
 

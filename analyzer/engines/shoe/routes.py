@@ -1,4 +1,7 @@
-"""One way of dealing and playing that leads to each node."""
+"""For each node, one way of dealing and playing that leads to it.
+
+A node knows only how many cards of each kind are out. A route says who holds them, and which actions were taken.
+"""
 
 from collections.abc import Iterator
 
@@ -15,44 +18,50 @@ from analyzer.support.arrays import Choices
 
 
 class Routes:
-    """Without splitting or taking a side wager. A node that the `preferred` choices reach is reached by them."""
+    """A spanning tree of the nodes that a round reaches without splitting or taking a side wager.
+
+    A node that the `preferred` choices reach is reached by them.
+    """
 
     def __init__(self, evaluation: Evaluation, preferred: Choices | None = None) -> None:
         self.graph = graph = evaluation.graph
+        #: By node: the node before it on its route. A start is its own parent, and a node with no route has -1.
         self.parent = np.full(len(graph.nodes.state), -1)
+        #: By node: which of its parent's edges leads to it.
         self.edge = np.zeros(len(graph.nodes.state), int)
-        self._known: dict[int, Trail] = {}
+        self._trails: dict[int, Trail] = {}
         self._start_at(graph.root, Trail.start(graph.table))
         if preferred is not None:
-            self._spread(preferred)
-        self._spread(None)
+            self._extend(preferred)
+        self._extend(None)
 
     def go_past_splits(self) -> None:
-        """Reach a split's hands too, each as if it were the only one; and a pair that is played by its total."""
+        """Add routes to a split's hands, each as if it were the only one, and to pairs that are played as totals."""
         graph = self.graph
         for number in graph.nodes.order.tolist():
-            for node in (node for node in graph.nodes_of(number) if self._leads_further(number, node)):
-                for trail in self._further(self.to(node)):
+            for node in (node for node in graph.nodes_of(number) if self._is_reached_pair(number, node)):
+                for trail in self._trails_past_pair(self.to(node)):
                     if graph.nodes_of(trail.cursor.state) and trail.cursor.state not in graph.table.pools.suited:
                         self._start_at(graph.find(trail.cursor.state, trail.removed), trail)
-        self._spread(None)
+        self._extend(None)
 
     def to(self, node: int) -> Trail:
-        if node not in self._known:
+        """The trail at the end of the node's route."""
+        if node not in self._trails:
             parent, edge = int(self.parent[node]), int(self.edge[node])
             trail = self.to(parent)
             # The graph has an edge only for the kinds of card that can come.
             is_card = isinstance(trail.cursor.now, DealState)
-            self._known[node] = trail.follow(self.graph.edge_kinds(trail.cursor.state)[edge][0] if is_card else edge)
-        return self._known[node]
+            self._trails[node] = trail.follow(self.graph.edge_kinds(trail.cursor.state)[edge][0] if is_card else edge)
+        return self._trails[node]
 
     def along(self, node: int) -> list[Trail]:
-        """Each step on the way, from the first."""
+        """The trail at each node of the route to this one, from its start."""
         parent = int(self.parent[node])
         return [*([] if parent == node else self.along(parent)), self.to(node)]
 
     def cards(self, node: int) -> Seats:
-        """Those that show there, with only the suits that can still matter."""
+        """The cards that show at a node, by seat, with only the suits that can still matter."""
         table, trail = self.graph.table, self.to(node)
         if not table.pools.suited or trail.cursor.state in table.pools.suited:
             return trail.cards
@@ -64,9 +73,10 @@ class Routes:
 
     def _start_at(self, node: int, trail: Trail) -> None:
         if self.parent[node] < 0:
-            self.parent[node], self._known[node] = node, trail
+            self.parent[node], self._trails[node] = node, trail
 
-    def _spread(self, only: Choices | None) -> None:
+    def _extend(self, only: Choices | None) -> None:
+        """Give a route to every node that follows from one that has a route: by `only` these choices, or by any."""
         graph = self.graph
         for number in graph.nodes.order[::-1]:
             state, span = graph.table.states[number], np.array(graph.nodes_of(number))
@@ -74,17 +84,19 @@ class Routes:
             width = 1 if isinstance(state, ChooseState) and state.wager is not None else graph.nodes.width[number]
             for edge in range(0 if operation == SPLIT else width):
                 children = graph.children_of_state(number)[:, edge]
-                fresh = reached & (self.parent[children] < 0)
+                is_new = reached & (self.parent[children] < 0)
                 if only is not None and operation == CHOOSE and width > 1:
-                    fresh &= only[span] == edge
-                self.parent[children[fresh]], self.edge[children[fresh]] = span[fresh], edge
+                    is_new &= only[span] == edge
+                self.parent[children[is_new]], self.edge[children[is_new]] = span[is_new], edge
 
-    def _leads_further(self, number: int, node: int) -> bool:
+    def _is_reached_pair(self, number: int, node: int) -> bool:
+        """Whether the node, of state `number`, has a route and is at a split or at a pair's decision."""
         state = self.graph.table.states[number]
         is_pair = isinstance(state, SplitState) or (isinstance(state, ChooseState) and state.like is not None)
         return is_pair and self.parent[node] >= 0
 
-    def _further(self, trail: Trail) -> Iterator[Trail]:
+    def _trails_past_pair(self, trail: Trail) -> Iterator[Trail]:
+        """Where a pair goes on: to the decision of its total or, at a split, to the start of each hand."""
         state = trail.cursor.now
         if isinstance(state, ChooseState) and state.like is not None:
             yield trail.at(state.like)
@@ -92,5 +104,4 @@ class Routes:
             pair = trail.cards[PLAYER]
             for start, (own, other) in zip(state.next, (pair, pair[::-1]), strict=False):
                 hand = trail._replace(cards={**trail.cards, PLAYER: (own,)}).at(start)
-                is_out = self.graph.other_cards_seen
-                yield hand if is_out else hand.without(self.graph.table.kinds.index(other))
+                yield hand if self.graph.other_cards_seen else hand.without(self.graph.table.kinds.index(other))

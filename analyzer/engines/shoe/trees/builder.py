@@ -1,4 +1,8 @@
-"""Unfolding the rules from one place in a round into branches, each with its chance and its value."""
+"""Building a probability tree: from one place in a round, each card, action or peek becomes a `Branch`.
+
+The builder walks the rules with a cursor. While the player is to act it reads values from the nodes of an `Evaluation`.
+The dealer's play has no nodes, so there a value comes from the chances of his outcomes.
+"""
 
 import math
 import re
@@ -38,7 +42,10 @@ from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_BRANCHES
 from analyzer.support.numbers import Number
 
+#: A branch that stands for more kinds of card gives their number, and does not list them.
 _CARDS_LISTED = 7
+#: Cards whose values in floats agree to this many places lead to the same value, and can share a branch.
+_PLACES_COMPARED = 12
 
 
 class Place(NamedTuple):
@@ -46,9 +53,9 @@ class Place(NamedTuple):
 
     evaluation: Evaluation
     trail: Trail
-    #: Once the house is playing: its final hands, by outcome.
-    finals: Mapping[int, DealerOutcome] | None = None
-    #: The kinds of a split's other cards, where the evaluation's shoe lacks them and the trail does not count them.
+    #: Once the dealer is playing: by each state that ends his play, its name and the settlement that it brings.
+    outcomes: Mapping[int, DealerOutcome] | None = None
+    #: In a split hand: the kinds of the other pair cards, if they are taken out of the evaluation's shoe.
     aside: tuple[int, ...] = ()
 
     @property
@@ -61,6 +68,7 @@ class Place(NamedTuple):
 
     @property
     def left(self) -> Arithmetic:
+        """The cards that are left to deal."""
         arithmetic = self.evaluation.arithmetic
         if arithmetic.infinite:
             return arithmetic
@@ -73,6 +81,7 @@ class Place(NamedTuple):
 
     @property
     def reach_probability(self) -> Fraction:
+        """The chance of the cards so far, in their order, and of what any peek has shown."""
         return reach_probability_at(self.evaluation, self.trail, self.cursor.ruled_out)
 
     def follow(self, edge: int = 0) -> "Place":
@@ -91,18 +100,35 @@ class ActionRun(NamedTuple):
     end: Place
 
 
+class _CardGroup(NamedTuple):
+    """Cards that share one branch. All its fields but `ways` are those of the first card."""
+
+    leads_to: str
+    value: Number
+    chance: Chance
+    after: Place
+    ways: dict[Card, int]
+
+
 class TreeBuilder:
+    """Builds the trees of one bet. It refuses a tree of more than `most_branches` branches."""
+
     def __init__(self, game: Game, evaluation: Evaluation, most_branches: int = MOST_BRANCHES) -> None:
         self._most_branches = most_branches
         self._conventions, self._model, self._table = conventions_of(game), evaluation.model, evaluation.graph.table
-        self._finals, self._nets_in_floats = DealerOutcomes(evaluation.model), list(map(float, evaluation.model.nets))
-        self._results: dict[tuple[int, tuple[DealerOutcome, ...]], frozenset[int]] = {}
+        self._dealer_outcomes, self._nets_in_floats = (
+            DealerOutcomes(evaluation.model),
+            list(map(float, evaluation.model.nets)),
+        )
+        self._settlements_below: dict[tuple[int, tuple[DealerOutcome, ...]], frozenset[int]] = {}
+        #: By evaluation and layer: the evaluation of a split hand in that layer's shoe.
         self._split_shoes: dict[tuple[Evaluation, int], Evaluation] = {}
         self._branches_left = 0
-        self._is_by_values = self._model.bet.kinds is Kinds.VALUES or bool(self._table.pools.suited)
+        #: Whether the bet goes by the cards' values, so that a hand can be named by its total.
+        self._names_totals = self._model.bet.kinds is Kinds.VALUES or bool(self._table.pools.suited)
 
     def tree(self, start: Branch, place: Place, depth: int) -> Branch:
-        """`start` with its branches, down to `depth` cards."""
+        """The branch `start`, with all that can follow from `place` below it, down to `depth` cards."""
         self._branches_left = self._most_branches
         return replace(start, branches=self._branches(self.arrive(place), depth, every_action=True))
 
@@ -115,12 +141,12 @@ class TreeBuilder:
         return self.tree(Branch(START, name, "", self.value(self.arrive(place))), place, 1)
 
     def arrive(self, place: Place) -> Place:
-        """Go on to the next card, choice or peek, or to the end."""
+        """Skip the steps that give no branch, up to the next card, choice or peek, or until the hand is settled."""
         while self._settlement(place) is None:
             match state := place.cursor.now:
                 case TerminalState():
                     place = place.follow()._replace(
-                        finals=self._finals.named(place.cursor, partial(self._lasts, place))
+                        outcomes=self._dealer_outcomes.named(place.cursor, partial(self._lasts, place))
                     )
                 case DealDownState() | HandsState():
                     place = place.follow()
@@ -131,10 +157,11 @@ class TreeBuilder:
         return place
 
     def value(self, place: Place) -> Number:
-        if place.finals is not None and self._settlement(place) is None:
-            hands = self._final_chances(place, place.finals).items()
+        """The expected net win of the round from a place that `arrive` has given."""
+        if place.outcomes is not None and self._settlement(place) is None:
+            hands = self._outcome_chances(place, place.outcomes).items()
             nets = self._model.nets if place.evaluation.arithmetic.exact else self._nets_in_floats
-            value: Number = sum(chance * nets[final.pay] for final, chance in hands)
+            value: Number = sum(chance * nets[outcome.pay] for outcome, chance in hands)
             return value
         if (pay := self._settlement(place)) is not None:
             return place.evaluation.arithmetic.number(self._model.nets[pay])
@@ -145,20 +172,20 @@ class TreeBuilder:
         return WinsAndLosses(hands @ [max(net, 0) for net in nets], hands @ [max(-net, 0) for net in nets])
 
     def final_hands(self, place: Place) -> tuple[FinalHand, ...]:
-        """Where the house is about to play: how it can end. Otherwise nothing."""
+        """How the dealer's hand can end, if he is next to play and can still change the result. Otherwise nothing."""
         place = self.arrive(place)
-        if place.finals is None or self._settlement(place) is not None:
+        if place.outcomes is None or self._settlement(place) is not None:
             return ()
         hands = [
-            FinalHand(final.name, chance, str(self._table.pays[final.pay]), self._model.nets[final.pay])
-            for final, chance in self._final_chances(place, place.finals).items()
+            FinalHand(outcome.name, chance, str(self._table.pays[outcome.pay]), self._model.nets[outcome.pay])
+            for outcome, chance in self._outcome_chances(place, place.outcomes).items()
         ]
         return tuple(sorted(hands, key=lambda hand: (_numbers_in(hand.name), hand.name, hand.net)))
 
     def choices(self, place: Place) -> Iterator[ActionRun]:
         """Every run of actions that the player can take from `place` before the next card."""
         state = place.cursor.now
-        if place.finals is not None or not isinstance(state, ChooseState):
+        if place.outcomes is not None or not isinstance(state, ChooseState):
             yield ActionRun((), (), place)
             return
         for edge, action in enumerate(state.actions):
@@ -167,18 +194,20 @@ class TreeBuilder:
                 yield ActionRun((action, *later.actions), (move, *later.moves), later.end)
 
     def holding(self, place: Place, seat: str) -> str:
-        held = self._is_by_values and place.trail.cards.get(seat) and not self._model.bet.given
+        """What the seat holds, in the words of the game, such as "soft 18". It is "" where a total means nothing."""
+        held = self._names_totals and place.trail.cards.get(seat) and not self._model.bet.given
         return str(self._conventions.holding(seat, place.trail.cards, place.trail.actions)) if held else ""
 
-    # A count changes these four.
+    # `CountedTreeBuilder` overrides the next four methods.
 
     def _node_value(self, place: Place) -> Number:
         return place.evaluation.value(place.node, place.reach_probability)
 
-    def _final_chances(self, place: Place, finals: Mapping[int, DealerOutcome]) -> dict[DealerOutcome, Number]:
-        return self._finals.chances(place.state, finals, place.left)
+    def _outcome_chances(self, place: Place, outcomes: Mapping[int, DealerOutcome]) -> dict[DealerOutcome, Number]:
+        return self._dealer_outcomes.chances(place.state, outcomes, place.left)
 
     def _adjusted(self, chance: Chance, before: Place, after: Place) -> Chance:
+        """The chance of going from `before` to `after`, given its `chance` in the starting shoe."""
         return chance
 
     def _lasts(self, place: Place, cursor: Cursor) -> bool:
@@ -187,31 +216,34 @@ class TreeBuilder:
         return left.infinite or not find_run_out(cursor, self._model.needs, left.by_kind.tolist())
 
     def _settlement(self, place: Place) -> int | None:
-        """The settlement, once no card can change it."""
+        """The settlement's number among the table's pays, once no card can change it. Until then, None."""
         state = place.cursor.now
-        if place.finals is not None:
-            possible = self._possible(place.state, place.finals, tuple(place.finals.values()))
+        if place.outcomes is not None:
+            possible = self._possible_settlements(place.state, place.outcomes, tuple(place.outcomes.values()))
         elif isinstance(state, TerminalState):
             possible = frozenset(state.settlements)
         else:
             return None
         return min(possible, default=VOID) if len(possible) <= 1 else None
 
-    def _possible(
-        self, state: int, finals: Mapping[int, DealerOutcome], key: tuple[DealerOutcome, ...]
+    def _possible_settlements(
+        self, state: int, outcomes: Mapping[int, DealerOutcome], key: tuple[DealerOutcome, ...]
     ) -> frozenset[int]:
-        if state in finals:
-            return frozenset([finals[state].pay]) - {VOID}
-        if (state, key) not in self._results:
-            below = (self._possible(child, finals, key) for child in set(self._table.states[state].next))
-            self._results[state, key] = frozenset().union(*below)
-        return self._results[state, key]
+        """The settlements that the dealer's play can still bring from `state`. `key` stands for `outcomes`."""
+        if state in outcomes:
+            return frozenset([outcomes[state].pay]) - {VOID}
+        if (state, key) not in self._settlements_below:
+            below = (self._possible_settlements(child, outcomes, key) for child in set(self._table.states[state].next))
+            self._settlements_below[state, key] = frozenset().union(*below)
+        return self._settlements_below[state, key]
 
     def _leads_to(self, place: Place, seat: str) -> str:
+        """A `Branch.leads_to`: what the seat holds, and then what follows."""
         held, following = self.holding(place, seat), self._what_follows(place)
         return f"{held}: {following}" if held and not following.startswith(held) else following
 
     def _what_follows(self, place: Place) -> str:
+        """In words: the settlement, the action that is taken, or the next step of the deal."""
         if (pay := self._settlement(place)) is not None:
             return str(self._table.pays[pay])
         match state := place.cursor.now:
@@ -231,6 +263,10 @@ class TreeBuilder:
                 assert_never(state)
 
     def _branches(self, place: Place, depth: int, every_action: bool = False) -> tuple[Branch, ...]:
+        """The branches from a place. Only the best action is followed, unless `every_action` is set.
+
+        It stays set from the root until the first card.
+        """
         if self._settlement(place) is not None or (depth == 0 and not every_action):
             return ()
         match state := place.cursor.now:
@@ -255,7 +291,8 @@ class TreeBuilder:
     def _actions(self, place: Place, state: ChooseState, depth: int, every_action: bool) -> Iterator[Branch]:
         chosen = place.evaluation.choices[place.node]
         for at, action in enumerate(state.actions):
-            if state.wager is not None and at > chosen:  # What follows a wager that loses has been left unvalued.
+            if state.wager is not None and at > chosen:
+                # The solver skips what follows a wager that is not taken. It is worth declining, plus the wager.
                 parts = (self.value(self.arrive(place.at(each))) for each in (state.next[0], state.wager))
                 yield Branch(ACTION, action, "", sum(parts))
                 continue
@@ -285,6 +322,7 @@ class TreeBuilder:
                 yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance=chance, branches=below)
 
     def _split(self, place: Place, state: SplitState, depth: int) -> Iterator[Branch]:
+        """A split as a sum of parts: its two hands, and what splitting again adds to them."""
         pair = place.trail.cards.get(PLAYER, ())
         first, second = self._hand_of(place, state, pair, 0), self._hand_of(place, state, pair[::-1], 1)
         values = self.value(first), self.value(second)
@@ -297,12 +335,12 @@ class TreeBuilder:
             yield Branch(PART, "resplits", "what splitting again adds", self.value(place) - sum(values))
 
     def _hand_of(self, place: Place, state: SplitState, pair: tuple[Card, ...], hand: int) -> Place:
-        """One hand of a split, which holds the first of `pair`."""
+        """Where the first (`hand` 0) or second hand of a split starts, holding the first card of `pair`."""
         evaluation = place.evaluation
         trail = place.trail._replace(cards={**place.trail.cards, PLAYER: pair[:1]}).at(state.next[hand])
         if evaluation.graph.other_cards_seen:
             return Place(evaluation, trail)
-        # It has an ordinary hand's nodes, in a shoe that lacks the pair's other card.
+        # The hand has an ordinary hand's nodes, in a shoe that lacks the pair's other card.
         other = self._table.kinds.index(pair[1]) if len(state.kinds) > 1 else state.kinds[0]
         key = (evaluation, evaluation.layer_of_hand(place.node, hand))
         if key not in self._split_shoes:
@@ -310,15 +348,16 @@ class TreeBuilder:
         return Place(self._split_shoes[key], trail.without(other), aside=(other,))
 
     def _cards(self, place: Place, state: DealState, depth: int) -> Iterator[Branch]:
-        groups: dict[object, tuple[str, Number, Chance, Place, dict[Card, int]]] = {}
+        """A branch for each group of cards that lead to the same thing, with the same value and the same factors."""
         chances = {kind: self._adjusted(each, place, place.follow(kind)) for kind, each in _next_cards(place, state)}
         chances = {kind: chance for kind, chance in chances.items() if chance.value}
+        groups: dict[object, _CardGroup] = {}
         for kind, chance in chances.items():
             card, after = self._table.kinds.cards[kind], self.arrive(place.follow(kind))
             value, leads_to = self.value(after), self._leads_to(after, state.seat)
-            rounded = round(value, 12) if isinstance(value, float) else value
+            rounded = round(value, _PLACES_COMPARED) if isinstance(value, float) else value
             key = (leads_to, rounded, chance.not_face_down, chance.by_count)
-            groups.setdefault(key, (leads_to, value, chance, after, {}))[-1][card] = chance.ways
+            groups.setdefault(key, _CardGroup(leads_to, value, chance, after, {})).ways[card] = chance.ways
         possible = [self._table.kinds.cards[kind] for kind in chances]
         for leads_to, value, chance, after, ways in groups.values():
             below, held = self._branches(after, depth - 1), list(ways)
@@ -330,7 +369,7 @@ class TreeBuilder:
 
 
 def _cards_label(cards: list[Card], possible: list[Card]) -> str:
-    """A rank goes without its suits, where all that are possible lead the same way."""
+    """The label of a branch for some of the `possible` cards. A rank goes without suits if all of them are here."""
     if len(cards) == len(possible) > 1:
         return "any card"
     elsewhere = {card.rank for card in possible if card not in cards}
@@ -339,7 +378,7 @@ def _cards_label(cards: list[Card], possible: list[Card]) -> str:
 
 
 def _ways(left: Arithmetic, holdings: Holdings, without: int | None = None) -> int:
-    """In how many orders face-down cards can be one of these holdings, once a card of the kind `without` is gone."""
+    """In how many orders the face-down cards can be one of these holdings, with a card of kind `without` removed."""
     counts, step = left.by_kind.tolist(), 0 if left.infinite else 1
     if without is not None:
         counts[without] -= step
@@ -350,15 +389,20 @@ def _ways(left: Arithmetic, holdings: Holdings, without: int | None = None) -> i
 
 
 def _next_cards(place: Place, state: DealState) -> Iterator[tuple[int, Chance]]:
-    """A face-down card that nobody has seen changes no chance. One that has been peeked at does."""
+    """Each kind of card that can come next, with its chance.
+
+    A face-down card that nobody has seen changes no chance. One that has been peeked at does.
+    """
     left, peeked = place.left, place.cursor.peeked
     size, candidates = int(left.by_kind.sum()), _ways(left, peeked.holdings) if peeked else 0
     for kind, ways in enumerate(left.by_kind.tolist()):
         if peeked and state.turned and place.cursor.first_down(state.seat) is peeked:
+            # The card that was peeked at is itself turned over.
             chance = Chance(_ways(left, frozenset(each for each in peeked.holdings if each[0] == kind)), candidates)
         elif peeked is None or left.infinite:
             chance = Chance(ways, size)
         else:
+            # By Bayes, a card is less likely as it leaves fewer ways for the face-down cards to pass the peek.
             others, cards = _ways(left, peeked.holdings, without=kind), len(next(iter(peeked.holdings)))
             chance = Chance(ways, size - cards, None if others == candidates else (others, candidates))
         if chance.ways and all(chance.not_face_down or ()):
@@ -366,4 +410,5 @@ def _next_cards(place: Place, state: DealState) -> Iterator[tuple[int, Chance]]:
 
 
 def _numbers_in(name: str) -> list[float]:
+    """A sort key that puts final hands in order of their totals, and those without one, such as "bust", last."""
     return [float(number) for number in re.findall(r"\d+", name)] or [float("inf")]

@@ -1,4 +1,4 @@
-"""The working behind a value that is given a count."""
+"""Building a probability tree whose chances and values are given a running count."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -22,17 +22,18 @@ from analyzer.support.numbers import Number
 
 
 class CountedTreeBuilder(TreeBuilder):
-    """Each chance is the starting shoe's, times what the count makes of it."""
+    """Each chance is that in the starting shoe, times a factor for the count. Play is what is best at the count."""
 
     def __init__(self, game: Game, evaluation: Evaluation, given: GivenCount) -> None:
         super().__init__(game, evaluation)
         self._given, self._without_count = given, TreeBuilder(game, evaluation, MOST_BRANCHES_BY_COUNT)
 
     def sketch(self, start: Branch, place: Place, depth: int) -> Branch:
-        return self._without_count.sketch(start, self._played(place), depth)
+        """The tree without the count's factors, which is about as large and far quicker to build."""
+        return self._without_count.sketch(start, self._at_count(place), depth)
 
     def arrive(self, place: Place) -> Place:
-        return super().arrive(self._played(place))
+        return super().arrive(self._at_count(place))
 
     def value(self, place: Place) -> Number:
         return self._given.number(super().value(place))
@@ -43,44 +44,46 @@ class CountedTreeBuilder(TreeBuilder):
         won = self._node_value(place._replace(evaluation=only_wins))
         return WinsAndLosses(self._given.number(won), self._given.number(won - self._node_value(place)))
 
-    def _played(self, place: Place) -> Place:
+    def _at_count(self, place: Place) -> Place:
+        """The same place, under the play that is best at the count."""
         return place._replace(evaluation=self._given.played(place.evaluation))
 
-    def _further(self, place: Place) -> Integers:
+    def _dealt_since_count(self, place: Place) -> Integers:
         """By pool: the cards dealt since the count was taken."""
         return np.asarray(self._given.hidden - place.left.counts)
 
     def _reach_probability(self, place: Place) -> Fraction:
-        return self._given.reach_probability(self._further(place), place.cursor.ruled_out)
+        """The chance, given the count, of the cards dealt since it was taken and of what any peek has shown."""
+        return self._given.reach_probability(self._dealt_since_count(place), place.cursor.ruled_out)
 
     def _node_value(self, place: Place) -> Fraction:
-        shown = place.evaluation.graph.pooled(place.trail.removed) - self._further(place)
+        shown = place.evaluation.graph.pooled(place.trail.removed) - self._dealt_since_count(place)
         return self._given.value_after(place.evaluation, place.node, shown, self._reach_probability(place))
 
     def _adjusted(self, chance: Chance, before: Place, after: Place) -> Chance:
-        by_count, by_shoe = (
-            self._reach_probability(after) / self._reach_probability(before),
-            after.reach_probability / before.reach_probability,
-        )
+        by_count = self._reach_probability(after) / self._reach_probability(before)
+        by_shoe = after.reach_probability / before.reach_probability
         return chance._replace(by_count=by_count / by_shoe)
 
     def _lasts(self, place: Place, cursor: Cursor) -> bool:
-        left = self._given.at.left - int(self._further(place).sum())
+        """Whether the unseen cards are enough for every line from the cursor, whichever cards they are."""
+        left = self._given.at.left - int(self._dealt_since_count(place).sum())
         try:
             check_any_remainder_lasts(cursor, self._model.needs, place.left.by_kind.tolist(), left)
         except RunOutError:
             return False
         return True
 
-    def _final_chances(self, place: Place, finals: Mapping[int, DealerOutcome]) -> dict[DealerOutcome, Number]:
-        terms, classes = self._finals.terms(place.state, finals)
-        further = self._further(place)
-        cards = terms.cards + further.astype(np.uint8)
-        weights = [
+    def _outcome_chances(self, place: Place, outcomes: Mapping[int, DealerOutcome]) -> dict[DealerOutcome, Number]:
+        terms, classes = self._dealer_outcomes.terms(place.state, outcomes)
+        dealt = self._dealt_since_count(place)
+        cards = terms.cards + dealt.astype(np.uint8)
+        chances = [
             self._given.mean(Terms(cards[terms.class_of == at], terms.orders[terms.class_of == at]))
             for at in range(1, len(classes))
         ]
-        weights.insert(0, self._given.reach_probability(further, frozenset()) - sum(weights))
-        possible = {final: weight for final, weight in zip(classes, weights, strict=True) if final.pay != VOID}
+        # The dealer polynomial has no terms for its first class, whose chance is what the others leave.
+        chances.insert(0, self._given.reach_probability(dealt, frozenset()) - sum(chances))
+        possible = {outcome: chance for outcome, chance in zip(classes, chances, strict=True) if outcome.pay != VOID}
         total = sum(possible.values())
-        return {final: self._given.number(weight / total) for final, weight in possible.items() if weight}
+        return {outcome: self._given.number(chance / total) for outcome, chance in possible.items() if chance}
