@@ -98,9 +98,9 @@ def test_one_ante_does_not_cover_the_raise_and_the_reading_is_stated(command):
     ("name", "rules", "cover"),
     [
         ("baccarat", {}, 1),
-        ("pontoon", {}, 3),
+        pytest.param("pontoon", {}, 3, marks=pytest.mark.thorough),
         ("blackjack", {"max_hands": 2}, 4),
-        ("blackjack", {"max_hands": 3, "double_after_split": False}, 3),
+        pytest.param("blackjack", {"max_hands": 3, "double_after_split": False}, 3, marks=pytest.mark.thorough),
     ],
 )
 def test_what_a_round_can_call_for(name, rules, cover):
@@ -185,6 +185,7 @@ def test_what_rests_on_simulated_resplits_has_an_error_and_no_fraction(document)
     assert data["mean"]["fraction"]
 
 
+@pytest.mark.thorough
 def test_a_huge_payout_takes_little_memory():
     """Only 20 losses in a row ruin him."""
 
@@ -236,6 +237,7 @@ def test_a_session_of_two_bets_on_the_same_cards(document):
     assert (data["bet"], exactly(data["cover"])) == (None, 6)
 
 
+@pytest.mark.thorough
 def test_every_box_must_be_covered():
     session = analyzer.session(DUEL, 1, Shoe.decks("inf"), stakes=[1, 2], bankroll=5, must_cover=True, exact=False)
     assert (session.cover, session.ruin) == (6, 1)

@@ -1,3 +1,5 @@
+"""Where a session ends, against every run of results and against known distributions."""
+
 import math
 from collections import Counter
 from fractions import Fraction
@@ -36,10 +38,10 @@ def test_a_short_session_against_every_run_of_results(document):
 @pytest.mark.parametrize(
     ("name", "bet", "rounds", "bankroll"),
     [
-        ("baccarat", "banker", 700, 25),
+        pytest.param("baccarat", "banker", 700, 25, marks=pytest.mark.thorough),
         ("duel", "main", 1500, 60.5),
         ("duel", "2up", 999, 1),
-        ("pontoon", "main", 300, 40),
+        pytest.param("pontoon", "main", 300, 40, marks=pytest.mark.thorough),
     ],
 )
 def test_floats_against_convolving_round_by_round(name, bet, rounds, bankroll):

@@ -20,7 +20,7 @@ def shares(tally):
     return {name: Fraction(ways, tally.total()) for name, ways in tally.items()}
 
 
-@pytest.mark.parametrize(("up", "bust", "after_peek"), [("10", 0.212381, 0.230125), ("A", 0.115426, 0.166904)])
+@pytest.mark.parametrize(("up", "bust", "after_peek"), [("10", 0.212381, 0.230125), pytest.param("A", 0.115426, 0.166904, marks=pytest.mark.thorough)])
 def test_eight_decks_bust_as_published(document, up, bust, after_peek):
     (row,) = document("dealer blackjack --decks 8 --dealer", up)["rows"]
     assert (round(row["outcomes"]["bust"]["value"], 6), round(row["after_peek"]["bust"]["value"], 6)) == (
@@ -75,6 +75,7 @@ def test_baccarat_agrees_with_every_order_of_a_small_shoe():
     assert {places[name]: chance for name, chance in table.rows[0].outcomes.items()} == expected
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["pontoon", "pontoon-british", "spanish-21", "free-bet", "double-exposure", "duel"])
 def test_every_row_of_every_game_adds_up(name):
     rows = analyzer.dealer(analyzer.game(name)).rows

@@ -1,3 +1,5 @@
+"""Every derivation adds up to the value that it explains, and is written in each format."""
+
 import io
 import re
 from fractions import Fraction
@@ -18,23 +20,29 @@ from tests.conftest import exactly, shoe_of
 from tests.oracles import dealing
 
 SITUATIONS = [
-    ("blackjack", {}, {"player": "T 6", "dealer": "T"}),
+    pytest.param("blackjack", {}, {"player": "T 6", "dealer": "T"}, marks=pytest.mark.thorough),
     ("blackjack", {}, {"player": "8 8", "dealer": "A"}),
-    ("blackjack", {}, {"player": "A T", "dealer": "A"}),
+    pytest.param("blackjack", {}, {"player": "A T", "dealer": "A"}, marks=pytest.mark.thorough),
     ("blackjack", {}, {"player": "8 3", "dealer": "T", "after": "split"}),
     ("blackjack", {"surrender": "early"}, {"player": "T 6", "dealer": "A"}),
-    ("blackjack", {"surrender": "late"}, {"player": "2 2", "dealer": "T"}),
-    ("pontoon", {}, {"player": "2 3 4", "dealer": "5", "after": "double"}),
-    ("pontoon", {}, {"player": "A T", "dealer": "A"}),
+    pytest.param("blackjack", {"surrender": "late"}, {"player": "2 2", "dealer": "T"}, marks=pytest.mark.thorough),
+    pytest.param("pontoon", {}, {"player": "2 3 4", "dealer": "5", "after": "double"}, marks=pytest.mark.thorough),
+    pytest.param("pontoon", {}, {"player": "A T", "dealer": "A"}, marks=pytest.mark.thorough),
     ("pontoon", {}, {"player": "T 5 6", "dealer": "A"}),
-    ("pontoon-prague", {}, {"player": "9 9", "dealer": "6"}),
+    pytest.param("pontoon-prague", {}, {"player": "9 9", "dealer": "6"}, marks=pytest.mark.thorough),
     ("duel", {}, {"player": "T", "community": "5 6"}),
-    ("duel", {}, {"player": "A", "community": "T T", "after": "left"}),
+    pytest.param("duel", {}, {"player": "A", "community": "T T", "after": "left"}, marks=pytest.mark.thorough),
 ]
 BETS = [
-    ("duel", "main"), ("duel", "2up"), ("baccarat", "tie"), ("baccarat", "either-pair"), ("pontoon", "main"),
-    ("blackjack", "insurance"), ("blackjack", "buster"), ("blackjack", "21+3"),
-]  # fmt: skip
+    ("duel", "2up"),
+    ("baccarat", "either-pair"),
+    ("pontoon", "main"),
+    ("blackjack", "insurance"),
+    ("blackjack", "buster"),
+    pytest.param("duel", "main", marks=pytest.mark.thorough),
+    pytest.param("baccarat", "tie", marks=pytest.mark.thorough),
+    pytest.param("blackjack", "21+3", marks=pytest.mark.thorough),
+]
 
 
 def check_adds_up(tree):
@@ -134,7 +142,7 @@ def test_the_tree_in_each_format(command, tmp_path):
     ("line", "flag"),
     [
         ("explain baccarat --depth 6", "--depth"),
-        ("explain baccarat --depth 3 --format svg", "--depth"),
+        pytest.param("explain baccarat --depth 3 --format svg", "--depth", marks=pytest.mark.thorough),
         ("explain baccarat --depth 1000", "--depth"),
         ("explain duel --bet 2up --player T --community 5,6", "--bet"),
     ],

@@ -1,3 +1,5 @@
+"""The effects of removal, against published figures and against solving each thinned shoe."""
+
 from fractions import Fraction
 
 import numpy as np
@@ -28,6 +30,7 @@ def test_play_is_reoptimised_for_each_card():
     assert effects[Card(2)] is None
 
 
+@pytest.mark.thorough
 def test_a_bet_has_an_effect_for_each_kind_that_it_tells_apart(document):
     bets = document("removal baccarat --bet all --fast")["bets"]
     assert [len(bets[name]["effects"]) for name in ("tie", "player-pair", "perfect-pair")] == [10, 13, 52]
@@ -73,6 +76,7 @@ def test_insurance_starts_to_pay_when_over_a_third_of_the_cards_are_tens(documen
     assert (data["5"]["insurance_changes"]["removed"], data["T"]["insurance_changes"]) == (2, None)
 
 
+@pytest.mark.thorough
 def test_a_tie_is_called_a_tie(command):
     # With 24 small cards gone, 95 of 285 are tens: just a third.
     assert "even-money ties, with 24 gone" in command("removal pontoon --player 'A T' --dealer A").out
