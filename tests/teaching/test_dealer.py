@@ -20,7 +20,10 @@ def shares(tally):
     return {name: Fraction(ways, tally.total()) for name, ways in tally.items()}
 
 
-@pytest.mark.parametrize(("up", "bust", "after_peek"), [("10", 0.212381, 0.230125), pytest.param("A", 0.115426, 0.166904, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(
+    ("up", "bust", "after_peek"),
+    [("10", 0.212381, 0.230125), pytest.param("A", 0.115426, 0.166904, marks=pytest.mark.thorough)],
+)
 def test_eight_decks_bust_as_published(document, up, bust, after_peek):
     (row,) = document("dealer blackjack --decks 8 --dealer", up)["rows"]
     assert (round(row["outcomes"]["bust"]["value"], 6), round(row["after_peek"]["bust"]["value"], 6)) == (

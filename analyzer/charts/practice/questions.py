@@ -17,7 +17,7 @@ from analyzer.teaching.explain import explain
 
 #: This many counts on either side of an index are asked about.
 _COUNTS_A_SIDE = 2
-#: Enough random deals for the rarest of baccarat's drawing rules to come up several times.
+#: The random deals from which questions on the drawing rules are picked.
 _DEALS = 3_000
 #: For each sentence of the rules and each answer, so that a rare rule is asked about as often as a common one.
 _QUESTIONS_ON_A_RULE = 12
