@@ -207,17 +207,17 @@ class _ExactSession:
         return self._ruins[depth]
 
     def least_depth(self, risk: Fraction) -> int:
-        """The least depth at which ruin is no likelier than `risk`. Floats give a guess, which fractions check."""
-        depths = range(2 - self._rounds * min(0, *self._steps))  # The last is more than the player can lose.
-
-        def is_enough(depth: int) -> bool:
-            return depth > 0 and self.ruin(depth) <= risk
-
+        """The least depth at which ruin is no likelier than `risk`. Floats only say where to look first."""
+        guesses = []
         with suppress(StudyError):
             guess = _FloatSession(_in_floats(self._steps, self._rounds), self._rounds).least_depth(risk)
-            if is_enough(guess) and not is_enough(guess - 1):
-                return guess
-        return bisect_left(depths, True, key=is_enough)
+            guesses = [guess, guess - 1]
+        # The bisect module takes no index past 64 bits, which a payout of many digits can need.
+        too_little, enough = 0, 1 - self._rounds * min(0, *self._steps)
+        while enough - too_little > 1:
+            middle = next((each for each in guesses if too_little < each < enough), (too_little + enough) // 2)
+            too_little, enough = (too_little, middle) if self.ruin(middle) <= risk else (middle, enough)
+        return enough
 
     def goal(self, goal: int, depth: int | None) -> Fraction:
         """The chance of getting `goal` ahead before any drawdown of `depth`."""

@@ -83,6 +83,11 @@ def test_a_risk_that_is_met_exactly_is_enough():
     assert analyzer.session(Tens(), 2, ruin=lose_twice - Fraction(1, 10**30)).bankroll == 3
 
 
+def test_a_bankroll_is_found_among_more_steps_than_64_bits_can_count():
+    game = Tens(**{"main.win": 1 + Fraction(1, 10**22)})
+    assert analyzer.session(game, 2, ruin=Fraction(9, 13) ** 2).bankroll == 2
+
+
 def test_one_ante_does_not_cover_the_raise_and_the_reading_is_stated(command):
     short = analyzer.session(DUEL, 10, bankroll=1, goal=1, must_cover=True)
     assert (short.cover, short.ruin, short.goal_chance) == (2, 1, 0)
