@@ -11,7 +11,8 @@ import pytest
 
 import analyzer
 from analyzer import RunOutError, Shoe
-from analyzer.engines.shoe.rounds.exhaustion import bound_of_boxes
+from analyzer.engines.shoe.exhaustion.boxes import bound_of_boxes
+from analyzer.solving.solution import solved_of
 from tests.conftest import shoe_of
 from tests.oracles import count
 
@@ -83,8 +84,8 @@ def check_covers(value, bound, dealt, most=8):
 @pytest.fixture
 def any_bound(monkeypatch):
     """Shoes that are small enough to deal out run out too often to be answered."""
-    for module in ("engines.shoe.running_out", "engines.shoe.rounds.exhaustion"):
-        monkeypatch.setattr(f"analyzer.{module}.RUN_OUT_TOLERANCE", math.inf)
+    for module in ("cards_left", "boxes"):
+        monkeypatch.setattr(f"analyzer.engines.shoe.exhaustion.{module}.RUN_OUT_TOLERANCE", math.inf)
     monkeypatch.setattr("analyzer.counting.table.RUN_OUT_TOLERANCE_IN_A_ROW", math.inf)
 
 
@@ -115,7 +116,7 @@ def test_the_bound_covers_any_settlement(cards, can_run_out):
 def test_the_bound_covers_two_boxes(cards):
     solution = analyzer.solve(analyzer.game("blackjack"), shoe_of(cards), strategy=splits_all_and_hits_to_17)
     assert RAN_OUT in dealt_out(cards, boxes=2)
-    check_covers(2 * float(solution.ev), 2 * bound_of_boxes([solution], 2), dealt_out(cards, boxes=2), most=16)
+    check_covers(2 * float(solution.ev), 2 * bound_of_boxes([solved_of(solution)], 2), dealt_out(cards, boxes=2), most=16)
 
 
 @pytest.mark.usefixtures("any_bound")

@@ -1,7 +1,6 @@
-"""A bet made ready to evaluate: its graph, from the cache where possible, and its paytable's amounts."""
+"""A bet made ready to evaluate on any shoe: its graph, joined with the amounts that its paytable pays."""
 
-import gc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -15,37 +14,40 @@ from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.building.builder import build_graph
+from analyzer.engines.shoe.exhaustion.needs import CardsNeeded, cards_needed
 from analyzer.engines.shoe.graph import Graph
+from analyzer.engines.shoe.states.caching import BETS_IN_MEMORY, from_state_table
 from analyzer.engines.shoe.states.copies import check_copies
-from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.runout import CardsNeeded, cards_needed
-from analyzer.engines.shoe.states.shortage import check_lasts
-from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID
-from analyzer.engines.shoe.states.unfold import unfold
+from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, StateTable
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
-from analyzer.rules.options import Amount
-from analyzer.rules.user_code import is_user_code, unwatched
 from analyzer.support.arrays import Floats, Integers
-from analyzer.support.cache import from_cache
 from analyzer.support.errors import ShoeError
 from analyzer.support.limits import MOST_DECKS
+from analyzer.rules.options import Amount
+from analyzer.rules.user_code import is_user_code, unwatched
+from analyzer.support.cache import from_cache
 
 T = TypeVar("T")
-_BETS_IN_MEMORY = 24
+
+#: A line's chance is at least 1 over the shoe's size to the power of its length. Past this, a float could underflow,
+#: and the line would be taken for one that cannot happen.
+_MOST_ORDERS = 2**1000
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """Values are worked out as *gains*: amounts over the graph's base settlement, whose own gain is 0."""
+
     bet: Bet
     graph: Graph
     needs: CardsNeeded
     #: By settlement: the player's net win.
     nets: list[Fraction]
-    #: By settlement: its gain over the base settlement.
+    #: By settlement: its gain. EXTRA_HAND's is the base settlement's net, which each further hand adds to a round.
     gains: list[Fraction]
-    #: By state and class of the house's outcomes: the gain, as a float.
+    #: By terminal state and class of the dealer's outcomes: the gain, as a float.
     class_gains: Floats
 
     @property
@@ -58,7 +60,7 @@ class Model:
 
     @cached_property
     def class_nets(self) -> Floats:
-        """As `class_gains`, of the nets. An outcome that contradicts a peek counts for nothing."""
+        """By terminal state and class of the dealer's outcomes: the net win. It is 0 where a peek is contradicted."""
         return np.array(self.nets, np.float64)[self.graph.class_pays]
 
     @cached_property
@@ -68,69 +70,76 @@ class Model:
         return np.array([int(gain * scale) for gain in self.gains], object), scale
 
     def counts(self, shoe: Shoe) -> Integers:
-        """The shoe's counts of the cards that the bet tells apart."""
+        """The shoe's counts by the bet's kinds. It may be empty, as what is left in the middle of a round may be."""
         shoe, kinds = self.bet.dealt_from(shoe.for_deck(self.bet.deck)), self.graph.table.kinds
         if reason := shoe.why_unknown(kinds):
             raise ShoeError(f"{self.bet.title} needs the shoe's {kinds.in_words}, but {reason}.")
         counts = shoe.counts(kinds)
-        self._check_size(sum(counts))
-        check_copies(self.graph.table, counts, infinite=shoe.infinite)
+        self._check_fits_graph(counts, infinite=shoe.infinite)
         return np.array(counts, np.int64)
 
-    def _check_size(self, cards: int) -> None:
-        # A weight that underflowed would be taken for a line that cannot happen.
-        if cards**self.graph.nodes.depth > 2**1000:
-            raise ShoeError("The shoe is too large for a game with such long rounds. Use an infinite deck.")
-
-    def arithmetic(self, counts: Integers, *, infinite: bool, exact: bool) -> Arithmetic:
-        """Of counts by kind."""
-        is_pooled = len(self.graph.table.pools.members) < len(counts)
-        return Arithmetic(self.graph.pooled(counts.tolist()) if is_pooled else counts, infinite, bool(exact), counts)
-
     def counts_for_round(self, shoe: Shoe) -> Integers:
+        """The shoe's counts by the bet's kinds, if a round may start from it."""
         counts = self.counts(shoe)
         if not shoe.infinite:
             self.check_counts(counts)
         return counts
 
-    def check_every_line(self, shoe: Shoe) -> None:
-        """For figures of any play at all: refuse a shoe that can run out on some legal line."""
-        counts = self.counts_for_round(shoe)
-        if not shoe.infinite:
-            check_lasts(Cursor.start(self.graph.table), self.needs, counts.tolist())
-
     def check_counts(self, counts: Integers) -> None:
-        """Refuse a finite shoe's counts, if the bet cannot be dealt from them."""
-        size, table = int(counts.sum()), self.graph.table
+        """Refuse a finite shoe's counts by kind, if a round may not start from them."""
+        size = int(counts.sum())
         if not 1 <= size <= MOST_DECKS * max(len(self.bet.deck), len(Deck.STANDARD)):
             raise ShoeError(f"The shoe holds {size:,} cards. Give it 1 to {MOST_CARDS:,}.")
-        self._check_size(size)
-        check_copies(table, counts.tolist())
+        self._check_fits_graph(counts.tolist(), infinite=False)
+
+    def _check_fits_graph(self, counts: Sequence[int], *, infinite: bool) -> None:
+        if sum(counts) ** self.graph.nodes.depth > _MOST_ORDERS:
+            raise ShoeError("The shoe is too large for a game with such long rounds. Use an infinite deck.")
+        check_copies(self.graph.table, counts, infinite=infinite)
+
+    def arithmetic(self, counts: Integers, *, infinite: bool, exact: bool) -> Arithmetic:
+        """The arithmetic of a shoe with these counts by kind."""
+        is_pooled = len(self.graph.table.pools.members) < len(counts)
+        return Arithmetic(self.graph.pooled(counts.tolist()) if is_pooled else counts, infinite, bool(exact), counts)
+
+    def check_every_line(self, shoe: Shoe) -> None:
+        from analyzer.engines.shoe.exhaustion.cards_left import check_any_play
+
+        check_any_play(self, shoe)
 
 
 def model_of(game: Game, bet_name: str | None = None, splits: str = DEFAULT_SPLITS) -> Model:
+    """The model of the game's default bet, unless another is named. It comes from the caches where possible."""
     return _model(game, game.bet(bet_name).name, SplitMethod.read(splits))
 
 
-@lru_cache(maxsize=_BETS_IN_MEMORY)
+@lru_cache(maxsize=BETS_IN_MEMORY)
 def _model(game: Game, bet_name: str, split_method: SplitMethod) -> Model:
     bet = game.bet(bet_name)
-    # Best play uses the nodes of unsplit hands, as CDZ- does.
-    graph, needs = remembered(game, bet, _build_cdp1 if split_method is SplitMethod.CDP1 else _build_cdz)
+    # Best play uses the nodes of unsplit hands, as CDZ- does, so the two share a graph.
+    graph, needs = from_state_table(game, bet_name, _cdp1_graph if split_method is SplitMethod.CDP1 else _cdz_graph)
     graph = replace(graph, split_method=split_method)
     return model_paying(bet, graph, needs, [pay.net(bet.paytable) for pay in graph.table.pays])
 
 
 def model_paying(bet: Bet, graph: Graph, needs: CardsNeeded, nets: list[Fraction]) -> Model:
+    """The model in which each of the graph's settlements pays the amount that `nets` has for it."""
     gains = [net - nets[graph.base] for net in nets]
     gains[VOID], gains[EXTRA_HAND] = Fraction(0), nets[graph.base]
     class_gains = np.array(gains, np.float64)[graph.class_pays]
     return Model(bet, graph, needs, nets, gains, class_gains)
 
 
+def _cdz_graph(table: StateTable) -> tuple[Graph, CardsNeeded]:
+    return build_graph(table, SplitMethod.CDZ), cards_needed(table)
+
+
+def _cdp1_graph(table: StateTable) -> tuple[Graph, CardsNeeded]:
+    return build_graph(table, SplitMethod.CDP1), cards_needed(table)
+
+
 def remembered(game: Game, bet: Bet, make: Callable[[Bet], T]) -> T:
-    """What `make` gives for a bet's course of play, whatever it pays, from the caches where possible."""
-    # The cache knows when this package's code changes, but cannot know that of anyone else's.
+    """Transitional: use `from_state_table`."""
     if is_user_code(type(game)):
         return make(bet)
     play = {name: game.rules[name] for name, option in game.options().items() if not isinstance(option, Amount)}
@@ -138,28 +147,8 @@ def remembered(game: Game, bet: Bet, make: Callable[[Bet], T]) -> T:
     return cast(T, _shared(kind, tuple(play.items()), bet.name, make))
 
 
-@lru_cache(maxsize=_BETS_IN_MEMORY)
+@lru_cache(maxsize=BETS_IN_MEMORY)
 def _shared(kind: type[Game], rules: tuple[tuple[str, object], ...], bet: str, make: Callable[[Bet], Any]) -> Any:
     key = f"{make.__name__} {kind.__qualname__} {rules} {bet}"
-    with unwatched():  # Our own rules end, and outside the main thread a watch slows them.
+    with unwatched():
         return from_cache(key, lambda: make(kind(**dict(rules)).bet(bet)))
-
-
-def _build_cdz(bet: Bet) -> tuple[Graph, CardsNeeded]:
-    return _build(bet, SplitMethod.CDZ)
-
-
-def _build_cdp1(bet: Bet) -> tuple[Graph, CardsNeeded]:
-    return _build(bet, SplitMethod.CDP1)
-
-
-def _build(bet: Bet, split_method: SplitMethod) -> tuple[Graph, CardsNeeded]:
-    # Nearly all that is made here stays in use, so looking for garbage would only take time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        table = unfold(bet)
-        return build_graph(table, split_method), cards_needed(table)
-    finally:
-        if was_collecting:
-            gc.enable()

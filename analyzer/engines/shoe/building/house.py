@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from analyzer.engines.shoe.states.size import too_large, too_many_ways
-from analyzer.engines.shoe.states.states import DealDownState, StateTable, known_result, open_states
+from analyzer.engines.shoe.states.too_large import too_large, too_many_ways
+from analyzer.engines.shoe.states.known_results import KnownResults, open_states
+from analyzer.engines.shoe.states.states import DealDownState, StateTable
 from analyzer.support.arrays import Counts, Integers
 from analyzer.support.limits import MOST_HOUSE_LINES, MOST_LINES_OF_ALL_HOUSES
 
@@ -84,11 +85,11 @@ class HouseCompiler:
 
     def _largest_group(self, house: int, groups: Mapping[int, int]) -> int:
         """The group that the most lines reach. It is left to be the complement, so its lines are never listed."""
-        memo: dict[int, int | None] = {}
+        known = KnownResults(self._table, groups)
         lines, totals = Counter([house]), Counter[int]()
         while lines:
             state = max(lines)
-            count, group = lines.pop(state), known_result(self._table, state, groups, memo)
+            count, group = lines.pop(state), known.at(state)
             if group is not None:
                 totals[group] += count
                 continue
@@ -98,10 +99,10 @@ class HouseCompiler:
 
     def _final_multisets(self, house: int, groups: Mapping[int, int], rest: int) -> dict[int, dict[int, int]]:
         """By group but `rest`: the orders that reach each multiset, the house stopping once its group is known."""
-        memo: dict[int, int | None] = {}
+        known = KnownResults(self._table, groups)
         finals: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
         reached: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-        if known_result(self._table, house, groups, memo) is None:
+        if known.at(house) is None:
             reached[house][0] = 1
         work = 0
         while reached:
@@ -112,7 +113,7 @@ class HouseCompiler:
                 state.next if isinstance(state, DealDownState) else [state.next[kinds[0]] for kinds in self._pools]
             )
             for kind, child in enumerate(following):
-                group = known_result(self._table, child, groups, memo)
+                group = known.at(child)
                 if group == rest:
                     continue
                 work += len(multisets)

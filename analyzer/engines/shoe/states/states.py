@@ -1,10 +1,18 @@
-"""The state table: a bet's rules unfolded into plain records, the house's play included.
+"""The state table: a bet's rules unfolded into plain records, one for each distinct point of a round.
 
-A state is an index into the table. Every state comes after those that it leads to, and states that lead
-to the same things are one.
+The words that the whole engine uses:
+
+- A *kind* is a set of cards that the rules play alike, such as all the ten-valued ones. Kinds are numbered from 0.
+- A *state* is referred to by its number, which is its index in the table. Two points of a round that go on in the same
+  way are one state. Every state comes after all those that it leads to, so the numbers are a topological order.
+- A *line* of play is one path through the table.
+- The *house* is whoever plays once the player is done: the dealer, or baccarat's banker. Its play is in the table too,
+  and ends in an *outcome*, such as 19 or bust. In a bet with no decisions, the whole round is the house's play.
+- A *terminal state* ends the player's hand. It says where the house starts, and how each outcome is settled.
+- A *settlement* is a `Pay`: stakes on lines of the paytable. Its number is its index in the table's `pays`.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
@@ -14,18 +22,20 @@ from analyzer.cards.kinds import Partition
 from analyzer.rules.roles import Roles
 from analyzer.rules.steps import Pay, Situation
 
-T = TypeVar("T", bound=Hashable)
-
-
-# The first entries of every table's `pays` are the engine's own.
-#: A line that contradicts what a peek showed. It never happens.
+# The first two settlements of every table are the engine's own.
+#: Settles a line whose cards contradict what a peek showed. No real round takes such a line.
 VOID = 0
-#: Not a settlement, but a count of the hands that splitting adds to a round.
+#: Pays nothing, but is reached once for each hand that splitting adds to a round, so that those can be counted.
 EXTRA_HAND = 1
-#: In a split's `next`: where the hands that come of splitting again begin.
+
+# The first two states of every table are outcomes.
+#: That of a house that need not play, and that of a house whose card contradicts a peek.
+NO_PLAY, CONTRADICTED = 0, 1
+
+#: The index in `SplitState.next` from which the hands that come of resplitting are listed.
 LATER_HANDS = 3
 
-#: What some face-down cards may be: the kinds of each, in order.
+#: What some face-down cards may be. Each holding gives a kind for each card, in the order dealt.
 Holdings = frozenset[tuple[int, ...]]
 
 
@@ -38,15 +48,16 @@ class DealState(NamedTuple):
 
 
 class DealDownState(NamedTuple):
-    """A card is dealt face down."""
+    """A card is dealt face down. Play does not branch on it until it is turned."""
 
     seat: str
     next: tuple[int]
 
 
 class PeekState(NamedTuple):
-    """A peek. `next` is the state where the cards are one of `finds`, then the state where they are not."""
+    """The house looks at face-down cards. `next` is the state if they are one of `finds`, then the state if not."""
 
+    #: What it looks for, in words, such as "blackjack".
     sought: str
     seat: str
     #: How many of the seat's face-down cards are looked at.
@@ -56,77 +67,85 @@ class PeekState(NamedTuple):
 
 
 class ChooseState(NamedTuple):
-    """The player's choice. An offer's actions are to decline and to accept, in that order."""
+    """The player chooses. `next` has a state for each action. An offer's actions are to decline, then to accept."""
 
     situation: Situation
     actions: tuple[str, ...]
+    #: What a chart calls each action.
     moves: tuple[str, ...]
     next: tuple[int, ...]
-    #: For each action, the state whose value ranks it.
+    #: For each action, the state whose value ranks it: the one that it leads to, unless `like` has that action too.
     judged_by: tuple[int, ...]
+    #: The choice that the same cards have as an ordinary hand, if this one is a pair or a split hand.
     like: int | None = None
     offer: bool = False
-    #: The ending that settles an offered side wager on its own.
+    #: For an offer of a side wager, such as insurance: the terminal state that settles the wager on its own.
     wager: int | None = None
     #: How many cards the hand holds, where the rules count them.
     cards: int | None = None
 
 
 class HandsState(NamedTuple):
-    """Up to `most` hands start here."""
+    """Up to `most` hands start here, each from the one state in `next`, and are played against one house."""
 
     most: int
     next: tuple[int]
 
 
 class SplitState(NamedTuple):
-    """A pair is split. `next` is the first hand, the second, the EXTRA_HAND ending, and then a hand for each kind."""
+    """A pair is split, into at most `most` hands.
 
-    #: The kinds of card that are split again.
+    `next` holds the first hand's start, the second's, the terminal state that pays EXTRA_HAND, and then, for each of
+    `kinds`, the start of the hand that is made by resplitting a card of that kind.
+    """
+
+    #: The kinds of card that are resplit when one is a hand's second card.
     kinds: tuple[int, ...]
     most: int
     next: tuple[int, ...]
-    #: The kinds of the first hand's card and the second's, if the rules know them.
+    #: The kinds of the first hand's card and the second's. It is empty if the rules do not know them.
     pair: tuple[int, ...]
 
     @property
     def starts(self) -> tuple[int, ...]:
-        """The states at which its hands get their second cards."""
+        """The states at which the split's hands get their second cards."""
         return self.next[:2] + self.next[LATER_HANDS:]
 
     def start_of(self, kind: int) -> int:
-        """That of the hand which a card that is split again makes."""
+        """The first state of the hand that is made by resplitting a card of this kind."""
         return self.next[LATER_HANDS + self.kinds.index(kind)]
 
 
 class TerminalState(NamedTuple):
-    """The player is done. The house plays from state `house`, and `pays` maps its outcomes to settlements."""
+    """The player's hand is over, and the house plays from the state `house`."""
 
     house: int
+    #: Each outcome that the house can reach, with the settlement that the hand then gets.
     pays: tuple[tuple[int, int], ...]
     next: tuple[int, ...] = ()
 
     @property
     def settlements(self) -> set[int]:
+        """The settlements that the hand can really get. If there is just one, the house need not play."""
         return {pay for _, pay in self.pays} - {VOID}
 
 
 class OutcomeState(NamedTuple):
-    """The house is done."""
+    """The house's play is over."""
 
     name: str
+    #: Keeps apart two outcomes that have the same name.
     number: int
     next: tuple[int, ...] = ()
 
 
 State = DealState | DealDownState | PeekState | ChooseState | HandsState | SplitState | TerminalState | OutcomeState
-
-#: The outcome of a house that does not play, and that of one whose card contradicts a peek.
-NO_PLAY, CONTRADICTED = 0, 1
+S = TypeVar("S", bound=State)
 
 
 @cache
 def all_but(holdings: Holdings, kinds: int, cards: int) -> Holdings:
+    """Every other holding of so many cards, in a bet with so many kinds."""
     return frozenset(product(range(kinds), repeat=cards)) - holdings
 
 
@@ -137,35 +156,45 @@ def after_turning(holdings: Holdings, kind: int) -> Holdings:
 
 
 class Pools(NamedTuple):
-    """Kinds that the solver counts together once the rules no longer tell them apart. `states/pools.py` finds them."""
+    """Groups of kinds that the solver counts as one once the rules stop telling them apart, such as the four sevens.
 
-    #: By kind: its pool. In most bets each kind has one to itself.
+    In most bets each kind has a pool to itself. `states/pools.py` finds the pools.
+    """
+
+    #: By kind: its pool.
     of_kind: tuple[int, ...]
+    #: By pool: its kinds.
     members: tuple[tuple[int, ...], ...]
-    #: The states from which a card may yet be told from another of its pool.
+    #: The suit-dependent states: those from which a card may yet be told from another of its pool.
     suited: frozenset[int] = frozenset()
 
     @classmethod
     def apart(cls, kinds: int) -> "Pools":
+        """A pool for each of so many kinds."""
         return cls(tuple(range(kinds)), tuple((kind,) for kind in range(kinds)))
 
     def add_up(self, by_kind: Sequence[int]) -> list[int]:
+        """Counts of cards by pool, from counts by kind."""
         return [sum(by_kind[kind] for kind in kinds) for kinds in self.members]
 
     def of_holdings(self, holdings: Holdings) -> Holdings:
+        """The same holdings, with each kind replaced by its pool."""
         return frozenset(tuple(self.of_kind[kind] for kind in holding) for holding in holdings)
 
     def is_shared(self, kind: int) -> bool:
+        """Whether this kind's pool has other kinds in it."""
         return len(self.members[self.of_kind[kind]]) > 1
 
 
 @dataclass(frozen=True, eq=False)
 class StateTable:
-    """The states of one bet. `pays` lists its settlements, which endings refer to by place."""
+    """All the states of one bet. It depends neither on the shoe nor on the amounts in the paytable."""
 
     kinds: Partition
     states: list[State]
+    #: The state in which a round begins.
     root: int
+    #: The settlements, which terminal states refer to by index.
     pays: list[Pay]
     pools: Pools
     roles: Roles = field(default_factory=Roles)
@@ -176,26 +205,44 @@ class StateTable:
     def has_decisions(self) -> bool:
         return any(isinstance(state, ChooseState) for state in self.states)
 
-    def ending(self, state: int) -> TerminalState:
-        ending = self.states[state]
-        assert isinstance(ending, TerminalState)
-        return ending
+    @property
+    def seats(self) -> list[str]:
+        """The seats that are ever dealt a card, in alphabetical order."""
+        return sorted(self.seats_dealt_at(range(len(self.states))))
 
-    def decision(self, state: int) -> ChooseState:
-        decision = self.states[state]
-        assert isinstance(decision, ChooseState)
-        return decision
+    def seats_dealt_at(self, numbers: Iterable[int]) -> set[str]:
+        """The seats that get a card at any of these states."""
+        states = map(self.states.__getitem__, numbers)
+        return {state.seat for state in states if isinstance(state, DealState | DealDownState)}
 
-    def splitting(self, state: int) -> SplitState:
-        splitting = self.states[state]
-        assert isinstance(splitting, SplitState)
-        return splitting
+    def states_of(self, state_class: type[S]) -> list[S]:
+        """Every state of one class, in the table's order."""
+        return [state for state in self.states if isinstance(state, state_class)]
+
+    def ending(self, number: int) -> TerminalState:
+        return self._state_of(TerminalState, number)
+
+    def decision(self, number: int) -> ChooseState:
+        return self._state_of(ChooseState, number)
+
+    def splitting(self, number: int) -> SplitState:
+        return self._state_of(SplitState, number)
+
+    def _state_of(self, state_class: type[S], number: int) -> S:
+        state = self.states[number]
+        assert isinstance(state, state_class)
+        return state
 
     def pair_pool(self, state: SplitState) -> int:
+        """The pool of the cards that are split."""
         return self.pools.of_kind[state.kinds[0]]
 
+    def next_by_pool(self, state: DealState) -> list[int]:
+        """Where a card of each pool leads, in the house's play. The house never tells apart the kinds of a pool."""
+        return [state.next[kinds[0]] for kinds in self.pools.members]
+
     def below(self, *starts: int) -> set[int]:
-        """The states that `starts` lead to, themselves included, without entering the house's play."""
+        """The states that `starts` lead to, themselves included. It stops at terminal states, short of the house."""
         found, pending = set(starts), list(starts)
         while pending:
             fresh = set(self.states[pending.pop()].next) - found
@@ -203,19 +250,6 @@ class StateTable:
             pending += fresh
         return found
 
-
-def known_result(table: StateTable, state: int, results: Mapping[int, T], memo: dict[int, T | None]) -> T | None:
-    """The result that every outcome below a state of the house shares, or None while cards still matter."""
-    if state in results:
-        return results[state]
-    if state not in memo:
-        found = {known_result(table, child, results, memo) for child in set(table.states[state].next)}
-        memo[state] = found.pop() if len(found) == 1 else None
-    return memo[state]
-
-
-def open_states(table: StateTable, house: int, results: Mapping[int, T]) -> frozenset[int]:
-    """The states of the house's play at which its result is not yet known."""
-    memo: dict[int, T | None] = {}
-    known_result(table, house, results, memo)
-    return frozenset(state for state, result in memo.items() if result is None)
+    def house_states(self) -> set[int]:
+        """Every state of the house's play, after any hand."""
+        return self.below(*{state.house for state in self.states_of(TerminalState)})

@@ -1,0 +1,67 @@
+"""The one way to get what is made from a bet's state table, such as its graph, without making it twice.
+
+A built-in game's is kept in memory and in the cache folder, under the rules that decide its course of play. So tables
+that differ only in their payouts share it. A designer's game is never kept on disk, since the cache knows when this
+package's code changes, but cannot know that of anyone else's.
+"""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+from analyzer.engines.shoe.states.states import StateTable
+from analyzer.engines.shoe.states.unfold import unfold
+from analyzer.rules.game import Game
+from analyzer.rules.options import Amount
+from analyzer.rules.user_code import is_user_code, unwatched
+from analyzer.support.cache import from_cache
+
+T = TypeVar("T")
+#: Enough for every bet of a game, side bets too, at a few tables.
+BETS_IN_MEMORY = 24
+#: A state table is kept only so that a command which both solves and deals a bet unfolds it once.
+_TABLES_IN_MEMORY = 4
+
+
+def from_state_table(game: Game, bet_name: str, make: Callable[[StateTable], T]) -> T:
+    """What `make` gives for the bet's state table. `make` must be a module's own function, as its name is the key."""
+    if is_user_code(type(game)):
+        return _make(game, bet_name, make)
+    of_play = tuple(
+        (name, game.rules[name]) for name, option in game.options().items() if not isinstance(option, Amount)
+    )
+    game_class: Any = type(game)
+    return cast(T, _of_built_in_game(game_class, of_play, bet_name, make))
+
+
+@lru_cache(maxsize=BETS_IN_MEMORY)
+def _of_built_in_game(
+    game_class: type[Game], rules: tuple[tuple[str, object], ...], bet_name: str, make: Callable[[StateTable], object]
+) -> object:
+    key = f"{make.__module__}.{make.__name__} {game_class.__qualname__} {rules} {bet_name}"
+    with unwatched():  # Our own rules end, and outside the main thread a watch for endless loops slows them.
+        return from_cache(key, lambda: _make(game_class(**dict(rules)), bet_name, make))
+
+
+def _make(game: Game, bet_name: str, make: Callable[[StateTable], T]) -> T:
+    with _without_garbage_collection():
+        return make(_state_table(game, bet_name))
+
+
+@lru_cache(maxsize=_TABLES_IN_MEMORY)
+def _state_table(game: Game, bet_name: str) -> StateTable:
+    return unfold(game.bet(bet_name))
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Nearly all that is made from the rules stays in use, so looking for garbage would only take time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
