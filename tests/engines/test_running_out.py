@@ -116,7 +116,9 @@ def test_the_bound_covers_any_settlement(cards, can_run_out):
 def test_the_bound_covers_two_boxes(cards):
     solution = analyzer.solve(analyzer.game("blackjack"), shoe_of(cards), strategy=splits_all_and_hits_to_17)
     assert RAN_OUT in dealt_out(cards, boxes=2)
-    check_covers(2 * float(solution.ev), 2 * bound_of_boxes([solved_of(solution)], 2), dealt_out(cards, boxes=2), most=16)
+    check_covers(
+        2 * float(solution.ev), 2 * bound_of_boxes([solved_of(solution)], 2), dealt_out(cards, boxes=2), most=16
+    )
 
 
 @pytest.mark.usefixtures("any_bound")

@@ -22,12 +22,12 @@ from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, StateTable
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
-from analyzer.support.arrays import Floats, Integers
-from analyzer.support.errors import ShoeError
-from analyzer.support.limits import MOST_DECKS
 from analyzer.rules.options import Amount
 from analyzer.rules.user_code import is_user_code, unwatched
+from analyzer.support.arrays import Floats, Integers
 from analyzer.support.cache import from_cache
+from analyzer.support.errors import ShoeError
+from analyzer.support.limits import MOST_DECKS
 
 T = TypeVar("T")
 

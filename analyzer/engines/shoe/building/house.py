@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from analyzer.engines.shoe.states.too_large import too_large, too_many_ways
 from analyzer.engines.shoe.states.known_results import KnownResults, open_states
 from analyzer.engines.shoe.states.states import DealDownState, StateTable
+from analyzer.engines.shoe.states.too_large import too_large, too_many_ways
 from analyzer.support.arrays import Counts, Integers
 from analyzer.support.limits import MOST_HOUSE_LINES, MOST_LINES_OF_ALL_HOUSES
 

@@ -194,15 +194,16 @@ class _Passes:
                 case SplitState():
                     return self._split(number, face_down, then)
                 case TerminalState():
-                    if then is None:
-                        return self._house_walk(None)(state.house, face_down, ())
-                    return self._burn(then, face_down)
+                    return self._after_hand(state, face_down, then)
                 case OutcomeState():
                     return self._burn(self._no_lines, face_down)
                 case _:
                     assert_never(state)
 
         return walk
+
+    def _after_hand(self, state: TerminalState, face_down: int, then: _Lines | None) -> _Lines:
+        return self._house_walk(None)(state.house, face_down, ()) if then is None else self._burn(then, face_down)
 
     def _after_card(self, state: DealState, pool: int) -> list[int]:
         return [state.next[kind] for kind in self._table.pools.members[pool]]
@@ -246,7 +247,7 @@ class _Passes:
                 use = tuple(map(self._alike, state.next))
             case _:
                 assert_never(state)
-        self._first_alike[number] = self._first_by_use.setdefault((type(state), use), number)
+        self._first_alike[number] = self._first_by_use.setdefault((type(state).__name__, use), number)
         return self._first_alike[number]
 
     def _deal(self, following: Callable[[int], _Lines], used_up: int | None = None) -> _Lines:

@@ -200,12 +200,13 @@ class _Search:
         """By measure: the most that the shoe can hold at this point and still run out."""
         cursor, needs = point.cursor, self._needs
         if point.in_house:
-            return needs.before_last[cursor.state] + needs.face_down(cursor)
+            return np.asarray(needs.before_last[cursor.state] + needs.face_down(cursor))
         most = needs.most_held(cursor, self._counts, self._start)
         if point.to_settle == NO_STATE or needs.hands_to_come(cursor, self._counts, self._start):
             return most
         # This is the last hand. Even if it busts, the house may have to play for an earlier one.
-        return np.maximum(most, needs.own[cursor.state] + needs.before_last[point.to_settle] + needs.face_down(cursor))
+        for_earlier: Integers = needs.own[cursor.state] + needs.before_last[point.to_settle] + needs.face_down(cursor)
+        return np.maximum(most, for_earlier)
 
     def _find_open_states(self, terminal: int) -> frozenset[int]:
         state = self._table.ending(terminal)

@@ -5,7 +5,6 @@ from typing import NamedTuple, assert_never
 
 from analyzer.cards.card import SUIT_LETTERS
 from analyzer.cards.kinds import Kinds, Partition
-from analyzer.engines.shoe.states.too_large import TooLargeError
 from analyzer.engines.shoe.states.stand_ins import Reads, Spelling
 from analyzer.engines.shoe.states.states import (
     CONTRADICTED,
@@ -20,6 +19,7 @@ from analyzer.engines.shoe.states.states import (
     StateTable,
     TerminalState,
 )
+from analyzer.engines.shoe.states.too_large import TooLargeError
 from analyzer.rules.bet import Bet
 from analyzer.support.errors import GameError
 

@@ -19,6 +19,7 @@ from analyzer.rules.user_code import is_user_code, unwatched
 from analyzer.support.cache import from_cache
 
 T = TypeVar("T")
+_Rules = tuple[tuple[str, object], ...]
 #: Enough for every bet of a game, side bets too, at a few tables.
 BETS_IN_MEMORY = 24
 #: A state table is kept only so that a command which both solves and deals a bet unfolds it once.
@@ -38,11 +39,17 @@ def from_state_table(game: Game, bet_name: str, make: Callable[[StateTable], T])
 
 @lru_cache(maxsize=BETS_IN_MEMORY)
 def _of_built_in_game(
-    game_class: type[Game], rules: tuple[tuple[str, object], ...], bet_name: str, make: Callable[[StateTable], object]
+    game_class: type[Game], rules: _Rules, bet_name: str, make: Callable[[StateTable], object]
 ) -> object:
     key = f"{make.__module__}.{make.__name__} {game_class.__qualname__} {rules} {bet_name}"
     with unwatched():  # Our own rules end, and outside the main thread a watch for endless loops slows them.
-        return from_cache(key, lambda: _make(game_class(**dict(rules)), bet_name, make))
+        return from_cache(key, lambda: _make(_built_in_game(game_class, rules), bet_name, make))
+
+
+@lru_cache(maxsize=_TABLES_IN_MEMORY)
+def _built_in_game(game_class: type[Game], rules: _Rules) -> Game:
+    """One object for each set of rules, since `_state_table` knows a game by its identity."""
+    return game_class(**dict(rules))
 
 
 def _make(game: Game, bet_name: str, make: Callable[[StateTable], T]) -> T:

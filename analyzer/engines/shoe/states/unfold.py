@@ -14,7 +14,6 @@ from analyzer.engines.shoe.states.alike import Trial, check_kinds, kinds_to_use
 from analyzer.engines.shoe.states.copies import CopyLimits, cards_on_every_line
 from analyzer.engines.shoe.states.pools import find_pools
 from analyzer.engines.shoe.states.roles import find_roles
-from analyzer.engines.shoe.states.too_large import TooLargeError, Work, too_large
 from analyzer.engines.shoe.states.stand_ins import Reads, Spelling, StandIn, face_of
 from analyzer.engines.shoe.states.states import (
     CONTRADICTED,
@@ -36,6 +35,7 @@ from analyzer.engines.shoe.states.states import (
     after_turning,
     all_but,
 )
+from analyzer.engines.shoe.states.too_large import TooLargeError, Work, too_large
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import DECLINE
 from analyzer.rules.showing import shown
