@@ -9,7 +9,7 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from analyzer.engines.shoe.states.states import StateTable
 from analyzer.engines.shoe.states.unfold import unfold
@@ -20,6 +20,7 @@ from analyzer.support.cache import from_cache
 
 T = TypeVar("T")
 _Rules = tuple[tuple[str, object], ...]
+_GameClass = Callable[..., Game]
 #: Enough for every bet of a game, side bets too, at a few tables.
 BETS_IN_MEMORY = 24
 #: A state table is kept only so that a command which both solves and deals a bet unfolds it once.
@@ -33,13 +34,13 @@ def from_state_table(game: Game, bet_name: str, make: Callable[[StateTable], T])
     of_play = tuple(
         (name, game.rules[name]) for name, option in game.options().items() if not isinstance(option, Amount)
     )
-    game_class: Any = type(game)
+    game_class: _GameClass = type(game)
     return cast(T, _of_built_in_game(game_class, of_play, bet_name, make))
 
 
 @lru_cache(maxsize=BETS_IN_MEMORY)
 def _of_built_in_game(
-    game_class: type[Game], rules: _Rules, bet_name: str, make: Callable[[StateTable], object]
+    game_class: _GameClass, rules: _Rules, bet_name: str, make: Callable[[StateTable], object]
 ) -> object:
     key = f"{make.__module__}.{make.__name__} {game_class.__qualname__} {rules} {bet_name}"
     with unwatched():  # Our own rules end, and outside the main thread a watch for endless loops slows them.
@@ -47,7 +48,7 @@ def _of_built_in_game(
 
 
 @lru_cache(maxsize=_TABLES_IN_MEMORY)
-def _built_in_game(game_class: type[Game], rules: _Rules) -> Game:
+def _built_in_game(game_class: _GameClass, rules: _Rules) -> Game:
     """One object for each set of rules, since `_state_table` knows a game by its identity."""
     return game_class(**dict(rules))
 
