@@ -21,8 +21,9 @@ from analyzer.engines.shoe.advice import reach_probability_at
 from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.dealer_outcomes import DealerOutcome, DealerOutcomes
 from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
-from analyzer.engines.shoe.states.runout import find_run_out
+from analyzer.engines.shoe.states.known_results import KnownResults
 from analyzer.engines.shoe.states.states import (
     VOID,
     ChooseState,
@@ -120,7 +121,8 @@ class TreeBuilder:
             DealerOutcomes(evaluation.model),
             list(map(float, evaluation.model.nets)),
         )
-        self._settlements_below: dict[tuple[int, tuple[DealerOutcome, ...]], frozenset[int]] = {}
+        #: By the items of a place's `outcomes`.
+        self._known_results: dict[tuple[tuple[int, DealerOutcome], ...], KnownResults[int]] = {}
         #: By evaluation and layer: the evaluation of a split hand in that layer's shoe.
         self._split_shoes: dict[tuple[Evaluation, int], Evaluation] = {}
         self._branches_left = 0
@@ -213,29 +215,19 @@ class TreeBuilder:
     def _lasts(self, place: Place, cursor: Cursor) -> bool:
         """Whether the cards left at a place are enough for every line from the cursor."""
         left = place.left
-        return left.infinite or not find_run_out(cursor, self._model.needs, left.by_kind.tolist())
+        return left.infinite or not CardsLeft(self._model, left.by_kind.tolist(), starts=[cursor]).can_run_out()
 
     def _settlement(self, place: Place) -> int | None:
         """The settlement's number among the table's pays, once no card can change it. Until then, None."""
-        state = place.cursor.now
         if place.outcomes is not None:
-            possible = self._possible_settlements(place.state, place.outcomes, tuple(place.outcomes.values()))
-        elif isinstance(state, TerminalState):
-            possible = frozenset(state.settlements)
-        else:
-            return None
-        return min(possible, default=VOID) if len(possible) <= 1 else None
-
-    def _possible_settlements(
-        self, state: int, outcomes: Mapping[int, DealerOutcome], key: tuple[DealerOutcome, ...]
-    ) -> frozenset[int]:
-        """The settlements that the dealer's play can still bring from `state`. `key` stands for `outcomes`."""
-        if state in outcomes:
-            return frozenset([outcomes[state].pay]) - {VOID}
-        if (state, key) not in self._settlements_below:
-            below = (self._possible_settlements(child, outcomes, key) for child in set(self._table.states[state].next))
-            self._settlements_below[state, key] = frozenset().union(*below)
-        return self._settlements_below[state, key]
+            key = tuple(place.outcomes.items())
+            if key not in self._known_results:
+                pays = {state: outcome.pay for state, outcome in key}
+                self._known_results[key] = KnownResults(self._table, pays, impossible=VOID)
+            return self._known_results[key].at(place.state)
+        if isinstance(state := place.cursor.now, TerminalState) and len(state.settlements) <= 1:
+            return min(state.settlements, default=VOID)
+        return None
 
     def _leads_to(self, place: Place, seat: str) -> str:
         """A `Branch.leads_to`: what the seat holds, and then what follows."""

@@ -8,9 +8,9 @@ import numpy as np
 from analyzer.engines.shoe.counts.given import GivenCount
 from analyzer.engines.shoe.dealer_outcomes import DealerOutcome
 from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.polynomial import Terms
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.shortage import check_any_remainder_lasts
 from analyzer.engines.shoe.states.states import VOID
 from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
 from analyzer.engines.trees import Branch, Chance, WinsAndLosses
@@ -69,7 +69,7 @@ class CountedTreeBuilder(TreeBuilder):
         """Whether the unseen cards are enough for every line from the cursor, whichever cards they are."""
         left = self._given.at.left - int(self._dealt_since_count(place).sum())
         try:
-            check_any_remainder_lasts(cursor, self._model.needs, place.left.by_kind.tolist(), left)
+            CardsLeft(self._model, place.left.by_kind.tolist(), size=left, starts=[cursor]).check_every_line()
         except RunOutError:
             return False
         return True

@@ -164,8 +164,10 @@ def _steps(
     for state in drawing:
         deal, onward = table.states[state], dict[int, tuple[tuple[Card, ...], Fraction]]()
         assert isinstance(deal, DealState)
-        for pool in (pool for pool in range(len(table.pools.members)) if (state, pool) in drawn):
-            card, following = card_of_pool(table, pool), key_of(deal.next[table.pools.members[pool][0]])
+        for pool, next_state in enumerate(table.next_by_pool(deal)):
+            if (state, pool) not in drawn:
+                continue
+            card, following = card_of_pool(table, pool), key_of(next_state)
             cards, chance = onward.get(index_of[following], ((), Fraction(0)))
             onward[index_of[following]] = (*cards, card), chance + drawn[state, pool]
             held.setdefault(following, {**held[state], deal.seat: (*held[state].get(deal.seat, ()), card)})

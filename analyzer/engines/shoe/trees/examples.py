@@ -17,8 +17,8 @@ from analyzer.engines.shoe.advantages import STRAY
 from analyzer.engines.shoe.dealing.transition_table import rulebook
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.exhaustion.cards_left import check_every_action
 from analyzer.engines.shoe.routes import Routes
-from analyzer.engines.shoe.running_out import check_every_action
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.states import DealState, OutcomeState
 from analyzer.engines.shoe.trees.builder import Place, TreeBuilder

@@ -22,7 +22,7 @@ class ShoeTrees(Trees):
 
     @cached_property
     def cards_peeked_at(self) -> int:
-        return max((state.cards for state in self._engine.table.states if isinstance(state, PeekState)), default=0)
+        return max((state.cards for state in self._engine.table.states_of(PeekState)), default=0)
 
     def derive_hand(self, shoe: Shoe, hand: AskedHand, depth: int) -> Derivation:
         return derivation.derive_hand(self._engine, shoe, hand, depth)
