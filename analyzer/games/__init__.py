@@ -18,8 +18,6 @@ from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.support.errors import RuleError, suggestion
 
-__all__ = ["Baccarat", "Blackjack", "Duel", "Pontoon", "game", "list_games"]
-
 _GAMES: dict[str, type[Game]] = {
     kind.name: kind for kind in (Duel, Pontoon, Baccarat, Blackjack, Spanish21, FreeBet, DoubleExposure, BritishPontoon)
 }

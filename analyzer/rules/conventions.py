@@ -67,8 +67,6 @@ G = TypeVar("G", bound=HasBets, covariant=True)
 class Conventions(Generic[G]):
     """These serve any game. A game with its own names a subclass as its `conventions`."""
 
-    #: The action that a card stands for, when `hand` is given more cards than actions. Failing that, the game's hit.
-    implied_action = "hit"
     #: The order of a chart's blocks. Blocks that are not listed come first.
     block_order: Sequence[str] = ()
     #: Blocks for hands of which other people's charts seldom speak. Only a table with the block's title fills one.

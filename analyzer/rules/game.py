@@ -19,7 +19,7 @@ from analyzer.rules.conventions import Conventions
 from analyzer.rules.idle import idle_options
 from analyzer.rules.options import OPTIONS_READ, Amount, Option
 from analyzer.rules.public import public
-from analyzer.rules.roles import ActionRole, Roles
+from analyzer.rules.roles import Roles
 from analyzer.rules.user_code import guarded, is_user_code
 from analyzer.support.errors import CallError, GameError, RuleError, ShoeError, plain_name
 from analyzer.support.results import Displayed
@@ -384,6 +384,4 @@ def deck_of(game: Game) -> Deck:
 
 
 def implied_action(game: Game, roles: Roles) -> str:
-    """The action that a card stands for, where more cards are given than actions."""
-    implied = conventions_of(game).implied_action
-    return (roles.action(ActionRole.HIT) or implied) if implied == ActionRole.HIT else implied
+    return roles.implied_action

@@ -95,6 +95,11 @@ class Roles:
     def seat(self, role: SeatRole) -> str | None:
         return next((name for name, its_role in self.seats.items() if its_role is role), None)
 
+    @property
+    def implied_action(self) -> str:
+        """The action that a card stands for, where a hand is given with more cards than actions: the game's hit."""
+        return self.action(ActionRole.HIT) or ActionRole.HIT.value
+
 
 #: The seat that is each player's own. Every other is shared.
 PLAYER = SeatRole.PLAYER.value
