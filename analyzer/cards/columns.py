@@ -1,54 +1,25 @@
 """Counts that come with names: under a file's header, or in a frame, a structured array, a Series or a mapping."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 from analyzer.cards.card import ACE, JOKER, TEN, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
 from analyzer.support.errors import CardError, ShoeError
+from analyzer.support.files.frames import columns_of as columns_of
+from analyzer.support.files.frames import is_table as is_table
+from analyzer.support.files.frames import names_of as names_of
+from analyzer.support.files.frames import values_of as values_of
 
 _COUNT_WORDS = re.compile(
     r"^(?:count|cards?|rank|number|num|n)(?:[ _-]?of)?[ _-]*(?=.$|1\d$)|^(?:count|cards?|rank|num|n)[ _-]+"
 )
 _TEN_VALUED = re.compile(r"0|(?:t|10|ten)[ _-]*(?:value[sd]?|[/,& -]*j.*|(?:to)?[ -]*k)")
 _PICTURES_BY_NUMBER = {"11": Card(11), "12": Card(12), "13": Card(13), "14": Card(ACE)}
-
-
-def names_of(data: Any) -> list[str]:
-    """The names that its values come with, or none. A default index, 0 to n, only gives their places."""
-    if isinstance(data, Mapping):
-        return list(map(str, data))
-    if fields := getattr(getattr(data, "dtype", None), "names", None):
-        return list(fields)
-    # pyarrow's tables and rows of a named tuple; pandas' and polars' frames; a Series.
-    found = (getattr(data, each, None) for each in ("column_names", "_fields", "columns", "index"))
-    names = list(next((each for each in found if isinstance(each, Iterable)), ()))
-    return [] if names == list(range(len(names))) else list(map(str, names))
-
-
-def values_of(row: Any) -> list[Any]:
-    """Of one shoe, in the order of its names."""
-    if isinstance(row, Mapping):
-        return list(row.values())
-    return list(row.tolist() if hasattr(row, "tolist") else row)
-
-
-def is_table(data: Any) -> bool:
-    """Whether it is a frame or a structured array."""
-    is_structured = getattr(getattr(data, "dtype", None), "names", None) and getattr(data, "ndim", 0) == 1
-    return bool(is_structured) or hasattr(data, "columns")
-
-
-def columns_of(table: Any) -> list[Any]:
-    """Those of a table, in their order."""
-    if hasattr(table, "to_numpy"):
-        return list(table.to_numpy().T)
-    return [table[name] for name in names_of(table)]
 
 
 def cards_named(names: Sequence[str]) -> list[Card | None]:

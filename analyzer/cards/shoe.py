@@ -11,11 +11,12 @@ from numbers import Real
 from typing import Any
 
 from analyzer.cards.card import JOKER, TEN, Card
-from analyzer.cards.columns import card_places, is_table, names_of, values_of
+from analyzer.cards.columns import card_places
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds, OwnKinds, Partition
 from analyzer.cards.notation import Cards, format_cards, parse_cards
 from analyzer.support.errors import CallError, ShoeError, counted
+from analyzer.support.files.frames import is_table, names_of, values_of
 from analyzer.support.limits import MOST_DECKS
 
 MOST_CARDS = len(Deck.STANDARD) * MOST_DECKS

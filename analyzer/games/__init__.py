@@ -1,26 +1,34 @@
 """One module a game, and a table file for each preset. Listing a game here enrols it in the tests."""
 
 import os
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from analyzer.games.baccarat.punto_banco import Baccarat
 from analyzer.games.game_files import read_game_file
 from analyzer.games.table_files import read_table_file
 from analyzer.games.twenty_one.blackjack import Blackjack
+from analyzer.games.twenty_one.charts import TWENTY_ONE_CHARTS
 from analyzer.games.twenty_one.double_exposure import DoubleExposure
 from analyzer.games.twenty_one.duel import Duel
 from analyzer.games.twenty_one.free_bet import FreeBet
 from analyzer.games.twenty_one.pontoon import Pontoon
 from analyzer.games.twenty_one.pontoon_british import BritishPontoon
 from analyzer.games.twenty_one.spanish_21 import Spanish21
+from analyzer.rules.chart_vocabulary import ChartVocabulary
+from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
+from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import RuleError, suggestion
 
 _GAMES: dict[str, type[Game]] = {
     kind.name: kind for kind in (Duel, Pontoon, Baccarat, Blackjack, Spanish21, FreeBet, DoubleExposure, BritishPontoon)
 }
+#: By the first word of a preset's name: the action space of the environment that it stands for.
+_ACTION_SPACES = {"gymnasium": {"0": ActionRole.STAND, "1": ActionRole.HIT}}
 
 
 @public
@@ -43,6 +51,15 @@ def list_games() -> list[Game]:
     """Every built-in game, each followed by its presets, under its default rules."""
     presets = [game(name) for name in _presets()]
     return [each for kind in _GAMES.values() for each in (kind(), *(one for one in presets if type(one) is kind))]
+
+
+def action_numbers_of(game: Game) -> Mapping[str, ActionRole]:
+    return _ACTION_SPACES.get(game.name.partition("-")[0], {})
+
+
+def chart_vocabulary_of(conventions: Conventions[Any]) -> ChartVocabulary:
+    """A game that names none gets that of twenty-one, since a game file on plain `Game` may well be one."""
+    return conventions.chart_vocabulary or TWENTY_ONE_CHARTS
 
 
 @cache

@@ -6,18 +6,16 @@ from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.user_code import guarded
+from analyzer.rules.wording import source_digest as source_digest
 from analyzer.support.errors import GameError, ShoeError
 from analyzer.support.files.reading import decode, read_bytes
 from analyzer.support.limits import MOST_GAME_FILE_BYTES
 
 #: A file may import heavy libraries of its own.
 _SECONDS_TO_LOAD = 20
-#: By a game's class: the digest of the file that defined it.
-_DIGESTS: WeakKeyDictionary[type, str] = WeakKeyDictionary()
 
 
 def read_game_file(path: Path) -> Game:
@@ -40,11 +38,6 @@ def read_game_file(path: Path) -> Game:
     return game.at_table(str(vars(kind).get("name", path.stem)), str(vars(kind).get("title", kind.__name__)), shoe)
 
 
-def source_digest(game: Game) -> str:
-    """That of the file which a game came from, or nothing."""
-    return next((_DIGESTS[kind] for kind in type(game).__mro__ if kind in _DIGESTS), "")
-
-
 @lru_cache(maxsize=8)
 def _game_class(path: str, source: str) -> type[Game]:
     digest, name = hashlib.sha256(source.encode(errors="replace")).hexdigest(), Path(path).name
@@ -64,7 +57,7 @@ def _game_class(path: str, source: str) -> type[Game]:
         found = ", ".join(sorted(kind.__name__ for kind in games)) or "no game"
         raise GameError(f"{name} defines {found}. A game file has one subclass of analyzer.Game.")
     kind: Any = games.pop()
-    _DIGESTS[kind] = digest
+    kind._source_digest = digest
     # A worker on another machine has no such file, so the game travels with its source.
     kind.__reduce__ = lambda game: (_blank_game, (path, source), game.__getstate__())
     return kind  # type: ignore[no-any-return]

@@ -103,3 +103,38 @@ def parse_payout(key: str, value: object) -> Fraction:
             f"{key} cannot pay '{value}'. Give the net win from -1 (a loss) to {MOST_PAYOUT:,}, like 3/2, 3:2 or 1.5."
         )
     return amount
+
+
+#: By name, the default one first.
+Bets = Mapping[str, Bet]
+
+
+def is_payout(name: str) -> bool:
+    return "." in name
+
+
+def read_payout(game_name: str, bets: Bets, name: str, value: object) -> tuple[str, Fraction]:
+    bet_name, _, written = name.partition(".")
+    bet = find_bet(game_name, bets, bet_name)
+    key = payout_key(bets, bet, bet.line(written))
+    return key, parse_payout(key, value)
+
+
+def find_bet(game_name: str, bets: Bets, name: str | None) -> Bet:
+    if name is None or (isinstance(name, str) and name in bets):
+        return bets[name or next(iter(bets))]
+    known = next((known for known in bets if plain_name(known) == plain_name(str(name))), None)
+    if known is None and name != "main":
+        raise RuleError(f"{game_name} has no bet {name!r}. {suggestion(str(name), bets)}")
+    return bets[known or next(iter(bets))]
+
+
+def payout_key(bets: Bets, bet: Bet, line: str) -> str:
+    """The rule that sets a line. A wager that is made during the default bet is paid as it is there."""
+    default = next(iter(bets.values()))
+    return line_key(default.name if bet.given and line in default.paytable else bet.name, line)
+
+
+def payouts(bets: Bets) -> dict[str, Fraction | int]:
+    """What every line pays, by the rule that sets it."""
+    return {payout_key(bets, bet, line): pays for bet in bets.values() for line, pays in bet.paytable.items()}

@@ -13,11 +13,10 @@ from analyzer.cards.card import Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.shoe import Shoe
-from analyzer.rules import reading
-from analyzer.rules.bet import Bet, line_key
+from analyzer.rules.bet import Bet, find_bet, is_payout, line_key, payout_key, payouts, read_payout
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.idle import idle_options
-from analyzer.rules.options import OPTIONS_READ, Amount, Option
+from analyzer.rules.options import OPTIONS_READ, Amount, Option, option_named_by, read_option
 from analyzer.rules.public import public
 from analyzer.rules.roles import Roles
 from analyzer.rules.user_code import guarded, is_user_code
@@ -55,6 +54,8 @@ class Game(Displayed):
     conventions: ClassVar[type[Conventions[Any]]] = Conventions
     #: The methods that a subclass may override, and still be described by its parent's `describe`.
     words_follow: ClassVar[Sequence[str]] = ("side_bets",)
+    #: The SHA-256 of the game file that defined the class, if one did.
+    _source_digest: ClassVar[str] = ""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -164,7 +165,7 @@ class Game(Displayed):
         """The same game under the same name, with some options or payouts changed."""
         reader = self._with_options(self._read_rules(_without_payouts(rules)))
         # Under the new options, a line that was changed before may have come to name one.
-        kept = reader._read_rules({name: pays for name, pays in self.rules.items() if reading.is_payout(name)})
+        kept = reader._read_rules({name: pays for name, pays in self.rules.items() if is_payout(name)})
         changed = reader._with_options({**kept, **(stated := reader._read_rules(rules))})
         vars(changed)["_stated"] = vars(self)["_stated"] | stated.keys()
         vars(changed).update({name: vars(self)[name] for name in _OF_A_TABLE if name in vars(self)})
@@ -202,14 +203,14 @@ class Game(Displayed):
 
     def read_rule(self, name: str, value: object) -> tuple[str, Any]:
         """A rule as people write it, as a key and a value of `rules`."""
-        if not reading.is_payout(name):
-            return reading.read_option(self.name, self._declared_options(), name, value)
-        key, amount = reading.read_payout(self.name, self._written_bets(), name, value)
+        if not is_payout(name):
+            return read_option(self.name, self._declared_options(), name, value)
+        key, amount = read_payout(self.name, self._written_bets(), name, value)
         return self._as_option(key, amount) or (key, amount)
 
     def bet(self, name: str | None = None) -> Bet:
         """The bet or side bet of this name, or the default one, with what it pays at this table."""
-        return reading.find_bet(self.name, self._bets, name)
+        return find_bet(self.name, self._bets, name)
 
     def chosen_bets(self, name: str | None = None) -> list[Bet]:
         """One bet by its name, or "all". By default the game's own, and the side bets whose payouts were changed."""
@@ -250,13 +251,13 @@ class Game(Displayed):
 
     def _as_option(self, key: str, amount: Fraction) -> tuple[str, Fraction] | None:
         """Where a line names an option, the option takes its amount, so that the rules in words stay true."""
-        payouts = reading.payouts(self._written_bets())
-        option = reading.option_named_by(payouts[key], self.options(), self.rules)
-        if option is None or sum(pays is payouts[key] for pays in payouts.values()) > 1:
+        before = payouts(self._written_bets())
+        option = option_named_by(before[key], self.options(), self.rules)
+        if option is None or sum(pays is before[key] for pays in before.values()) > 1:
             return None
         changed = self._with_options({option.name: amount})
         # Another line may be worked out from the same option, and is not meant to move.
-        moves_only_this = reading.payouts(changed._written_bets()) == payouts | {key: amount}
+        moves_only_this = payouts(changed._written_bets()) == before | {key: amount}
         return (option.name, amount) if moves_only_this else None
 
     def _written_bets(self) -> dict[str, Bet]:
@@ -278,9 +279,7 @@ class Game(Displayed):
         bets = self._written_bets()
 
         def paytable(bet: Bet) -> dict[str, Fraction | int]:
-            return {
-                line: self.rules.get(reading.payout_key(bets, bet, line), pays) for line, pays in bet.paytable.items()
-            }
+            return {line: self.rules.get(payout_key(bets, bet, line), pays) for line, pays in bet.paytable.items()}
 
         decks = vars(self).get("_decks_dealt") or _decks_to_hold(self.shoe)
         foreign = set(bets) if is_user_code(type(self)) else set()
@@ -307,7 +306,7 @@ def _undescribed(self: Game) -> Sequence[str]:
 
 
 def _without_payouts(rules: Mapping[str, object]) -> dict[str, object]:
-    return {name: value for name, value in rules.items() if not reading.is_payout(name)}
+    return {name: value for name, value in rules.items() if not is_payout(name)}
 
 
 class ShoeFlags(NamedTuple):

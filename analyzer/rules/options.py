@@ -1,12 +1,12 @@
 """Rule options: their defaults, the values that they allow, and how people write those values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from copy import copy
 from fractions import Fraction
 from typing import Any, Generic, Self, TypeVar, overload
 
-from analyzer.support.errors import GameError, RuleError, suggestion
+from analyzer.support.errors import GameError, RuleError, argument, suggestion
 from analyzer.support.limits import MOST_PAYOUT
 from analyzer.support.numbers import (
     doubt_about_quantity,
@@ -143,6 +143,24 @@ class Amount(Option[Fraction]):
             forms = "1/20, 0.05 or 5%" if self.most == 1 else "3/2, 3:2 or 1.5"
             raise self._refusal(value, f"Give a number from {self.allowed}, written like {forms}.")
         return amount
+
+
+def read_option(game_name: str, options: Mapping[str, Option[Any]], name: str, value: object) -> tuple[str, Any]:
+    key = name.strip().lower().replace("-", "_")
+    if key == "decks":
+        raise RuleError(f"The number of decks belongs to the shoe. Use {argument('Shoe.decks()', '--decks')}.")
+    known = next((known for known in options if known.lower() == key), None)
+    if known is None:
+        way_out = suggestion(key, options) if options else "It has no rule options."
+        raise RuleError(f"{game_name} has no rule {name!r}. {way_out}")
+    return known, options[known].parse(value)
+
+
+def option_named_by(
+    pays: Fraction | int, options: Mapping[str, Option[Any]], rules: Mapping[str, Any]
+) -> Amount | None:
+    """A line names an option by holding its very value, as `{"tie": self.tie_pays}` does. An equal one will not do."""
+    return next((each for each in options.values() if isinstance(each, Amount) and rules[each.name] is pays), None)
 
 
 def format_rule(value: object) -> str:

@@ -1,17 +1,23 @@
 """Running a designer's rules, which may raise anything or never return."""
 
+import signal
+import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
+from types import FrameType
+from typing import Any
 
-from analyzer.rules.polling import POLL_SECONDS, polling
 from analyzer.support.errors import AnalyzerError, GameError
 from analyzer.support.limits import MOST_SECONDS_IN_A_RULE
 
 _PACKAGE = Path(__file__).parents[1]
 _MAY_WATCH = ContextVar("may watch", default=True)
+POLL_SECONDS = 0.25
 
 
 class Stuck(BaseException):
@@ -76,3 +82,59 @@ def describe_error(error: BaseException) -> str:
     if isinstance(error, GameError):
         return place + str(error).removesuffix(".")
     return f"{place}raises {type(error).__name__}: {str(error)[:200]}".removesuffix(".")
+
+
+def polling(check: Callable[[], None]) -> AbstractContextManager[None]:
+    """No check is made under a debugger, which may stop for as long as it likes."""
+    return _by_alarm(check) if _is_alarm_free() else _by_tracing(check)
+
+
+def _is_alarm_free() -> bool:
+    is_main = threading.current_thread() is threading.main_thread()
+    return is_main and hasattr(signal, "setitimer") and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
+
+
+def _is_debugged(own_trace: object = None) -> bool:
+    monitoring = getattr(sys, "monitoring", None)  # From Python 3.14, pdb sets no trace function.
+    return sys.gettrace() is not own_trace or bool(monitoring and monitoring.get_tool(monitoring.DEBUGGER_ID))
+
+
+@contextmanager
+def _by_alarm(check: Callable[[], None]) -> Iterator[None]:
+    def ring(*_: object) -> None:
+        if not _is_debugged():
+            check()
+
+    before = signal.getitimer(signal.ITIMER_REAL)
+    try:
+        signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, POLL_SECONDS, POLL_SECONDS)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *before)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+@contextmanager
+def _by_tracing(check: Callable[[], None]) -> Iterator[None]:
+    """Slower, but it serves in any thread, and on Windows."""
+    due = time.monotonic() + POLL_SECONDS
+
+    def trace(frame: FrameType, event: str, _: object) -> Any:
+        nonlocal due
+        if event == "call":
+            if str(frame.f_globals.get("__name__")).startswith("analyzer."):
+                return None
+            frame.f_trace_opcodes = sys.version_info < (3, 12)  # There `while True: pass` begins no new line.
+        if time.monotonic() >= due and not _is_debugged(trace):
+            due = time.monotonic() + POLL_SECONDS
+            check()
+        return trace
+
+    try:
+        if not _is_debugged():
+            sys.settrace(trace)
+        yield
+    finally:
+        if sys.gettrace() is trace:
+            sys.settrace(None)

@@ -1,10 +1,13 @@
 """A table's rules in words, true to every payout that it has changed."""
 
+import hashlib
+import json
 from typing import Any
 
+from analyzer.cards.shoe import Shoe
+from analyzer.rules.bet import is_payout
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.options import Amount, Flag, format_rule, odds, settles
-from analyzer.rules.reading import is_payout
 
 
 def rules_in_words(game: Game) -> list[str]:
@@ -32,3 +35,22 @@ def rule_phrase(game: Game, name: str, value: Any) -> str:
     if isinstance(option, Flag):
         return meaning if value else f"{meaning}: no"
     return f"{meaning}: {odds(value) if isinstance(option, Amount) and option.most > 1 else format_rule(value)}"
+
+
+def rules_digest(game: Game, shoe: Shoe) -> str:
+    """SHA-256 of the rules in words, the options, every paytable, the shoe, and the game's file if it has one."""
+    bets = [game.bet(bet.name) for bet in (*game.bets(), *game.side_bets())]
+    rules = {
+        "words": rules_in_words(game),
+        "options": {name: format_rule(game.rules[name]) for name in game.options()},
+        "paytables": {bet.name: {line: str(pays) for line, pays in bet.paytable.items()} for bet in bets},
+        "shoe": [int(count) for count in shoe.counts(shoe.kinds)],
+        "infinite": shoe.infinite,
+        "file": source_digest(game),
+    }
+    return hashlib.sha256(json.dumps(rules, sort_keys=True).encode()).hexdigest()
+
+
+def source_digest(game: Game) -> str:
+    """That of the file which a game came from, or nothing."""
+    return game._source_digest

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import Plan, has_limit, move_and_limit
-from analyzer.games.chart_vocabulary import chart_vocabulary_of
+from analyzer.games import chart_vocabulary_of
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.rules.steps import Situation

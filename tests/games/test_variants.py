@@ -24,7 +24,7 @@ from analyzer import (
     TwentyOne,
 )  # fmt: skip
 from analyzer.games import Baccarat, Blackjack, Duel, Pontoon
-from analyzer.output.page import changed_rules_line, rules_line
+from analyzer.output.about import changed_rules_line, rules_line
 
 
 class Push17(Blackjack):

@@ -44,7 +44,7 @@ COMMANDS = [
 
 def renamed_source(declares_roles):
     """Blackjack's own modules, as one game file."""
-    kit = ["totals", "parts", "dealer", "insurance", "settling", "cells", "conventions", "play", "words", "game"]
+    kit = ["parts", "dealer", "settling", "conventions", "play", "words", "game"]
     folder, modules = (
         ROOT / "analyzer/games/twenty_one",
         ["names", *(f"kit.{name}" for name in kit), "blackjack_side_bets"],

@@ -15,7 +15,7 @@ from analyzer.engines.shoe.states.unfold import unfold
 PAUSED = """
 import threading
 from analyzer import Bet, Deal, Pay
-from analyzer.rules import foreign
+from analyzer.rules import user_code
 from analyzer.engines.shoe.states.unfold import unfold
 
 def rule(card):
@@ -27,7 +27,7 @@ def work():
     unfold(Bet("main", "Main", Deal("player", rule), {"win": 1}))
     print("unfolded")
 
-foreign.MOST_SECONDS_IN_A_RULE = 0.5
+user_code.MOST_SECONDS_IN_A_RULE = 0.5
 """
 
 

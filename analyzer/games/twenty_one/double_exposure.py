@@ -1,8 +1,7 @@
 """Double Exposure: both of the dealer's cards show, and he wins ties."""
 
 from analyzer.games.twenty_one.kit.game import TwentyOne
-from analyzer.games.twenty_one.kit.parts import Dealer, Doubles, Natural, RuleSheet, Splits
-from analyzer.games.twenty_one.kit.totals import Totals
+from analyzer.games.twenty_one.kit.parts import Dealer, Doubles, Natural, RuleSheet, Splits, Totals
 from analyzer.rules.options import Amount, Count, Flag
 
 

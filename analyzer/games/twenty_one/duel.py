@@ -6,10 +6,8 @@ from collections.abc import Mapping, Sequence
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.games.twenty_one.hand import Hand
-from analyzer.games.twenty_one.kit.cells import total_label, value_label
 from analyzer.games.twenty_one.kit.dealer import DealerHand
-from analyzer.games.twenty_one.names import DEALER, HIT, PLAYER, STAND
-from analyzer.games.twenty_one.phrases import phrase_for
+from analyzer.games.twenty_one.names import DEALER, HIT, PLAYER, STAND, phrase_for, total_label, value_label
 from analyzer.rules.bet import Bet, Paytable
 from analyzer.rules.conventions import Conventions, FinalName, ShownSymbol
 from analyzer.rules.game import Game

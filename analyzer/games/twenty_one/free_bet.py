@@ -10,8 +10,8 @@ from analyzer.games.twenty_one.kit.parts import (
     RuleSheet,
     Splits,
     Surrender,
+    Totals,
 )
-from analyzer.games.twenty_one.kit.totals import Totals
 from analyzer.rules.options import Amount, Count, Flag, OneOf
 
 

@@ -1,10 +1,9 @@
 """Czech casino Pontoon, which is neither the British nor the Australian game of that name."""
 
-from analyzer.games.twenty_one.kit.cells import DOUBLED
 from analyzer.games.twenty_one.kit.conventions import TwentyOneConventions
 from analyzer.games.twenty_one.kit.game import TwentyOne
 from analyzer.games.twenty_one.kit.parts import Bonus, Dealer, Doubles, Draws, Insurance, Natural, RuleSheet, Splits
-from analyzer.games.twenty_one.names import AGAINST_AN_ACE, PAIRS
+from analyzer.games.twenty_one.names import AGAINST_AN_ACE, DOUBLED, PAIRS
 from analyzer.rules.options import Amount, Count, Flag, OneOf
 
 TRICK = 5

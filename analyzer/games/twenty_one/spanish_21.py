@@ -14,8 +14,8 @@ from analyzer.games.twenty_one.kit.parts import (
     RuleSheet,
     Splits,
     Surrender,
+    Totals,
 )
-from analyzer.games.twenty_one.kit.totals import Totals
 from analyzer.rules.options import Amount, Count, Flag, OneOf
 
 THREE_CARDS = ("6 7 8", "7 7 7")

@@ -1,135 +1,14 @@
 """Reading a strategy: files in anyone's layout, a table in memory, or a function.
 
-Files and tables go through three steps: `sources` makes lines of them, `inferring` finds their layout, and `entries`
-and `filling` follow that layout to the cells of a `draft`.
+`given` tells which of those a user has passed. Files and tables then go through three steps, which `tables` runs:
+
+1. `sources` (for files) and `nested` (for JSON and data in memory) turn them into numbered lines of cells.
+2. `inference/` guesses their layout: which lines are tables, and where each has its hand, up card and action. A user
+   may give the layout instead.
+3. `entries` follows the layout to what each cell says, and `filling` puts that into a `PartialChart`, which adds the
+   plays that go without saying. Nothing in this step guesses at the layout.
 """
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from analyzer.strategies.reading.given import GivenStrategy, file_names, read_strategy
 
-import numpy as np
-
-from analyzer.cards.shoe import Shoe
-from analyzer.engines.plans import Plan, has_limit
-from analyzer.rules.game import Game, game_for, shoe_for
-from analyzer.rules.steps import Situation
-from analyzer.strategies.chart_layout import ChartFile, ChartLayout, read_layout
-from analyzer.strategies.reading.draft import Draft
-from analyzer.strategies.reading.entries import Entry, cells_of
-from analyzer.strategies.reading.filling import fill
-from analyzer.strategies.reading.functions import is_policy, policy_table, read_function, refuse_fractions, with_default
-from analyzer.strategies.reading.indices import carried_over, counted_play
-from analyzer.strategies.reading.inference.words import name_actions
-from analyzer.strategies.reading.lines import cell_text
-from analyzer.strategies.reading.nested import data_sheet
-from analyzer.strategies.reading.recorded import at_recorded_table, recorded_table
-from analyzer.strategies.reading.tables import read_files, read_tables
-from analyzer.strategies.strategy import Strategy
-from analyzer.support.errors import ChartError
-from analyzer.support.files.layouts import FilePath
-
-GivenStrategy = FilePath | Sequence[FilePath] | Strategy | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
-
-
-def read_strategy(
-    game: Game,
-    strategy: GivenStrategy,
-    shoe: Shoe | None = None,
-    *,
-    exact: bool = True,
-    layout: ChartLayout | FilePath | None = None,
-    save_layout: FilePath | None = None,
-    splits: str = "best",
-) -> Strategy:
-    """The arguments are as for `read_chart`."""
-    names = file_names(strategy)
-    shoe_for(game, None)
-    if layout is not None and not isinstance(layout, ChartLayout):
-        layout = read_layout(layout)
-    if layout is None and len(names) == 1 and names[0].lower().endswith(".toml"):
-        layout = read_layout(names[0])
-        names = [str(Path(names[0]).parent / file.name) for file in layout.files]
-    files, sheets = read_files(names, layout) if names else ([], [])
-    recorded = strategy.recorded if isinstance(strategy, Strategy) else recorded_table(game, sheets)
-    game = at_recorded_table(game, recorded, shoe)
-    shoe = shoe_for(game, shoe)
-    game = game_for(game, shoe)
-    draft = Draft(game, shoe, ", ".join(names) or "The strategy")
-    if names:
-        plans, counted, layout = read_tables(draft, files, sheets, given=layout, save_to=save_layout)
-    elif (table := _table(draft, strategy)) is not None:
-        refuse_fractions(draft, table)
-        sheet = data_sheet(table, draft.source)
-        plans, counted, layout = read_tables(draft, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
-    elif layout is not None or save_layout is not None:
-        raise ChartError("A layout is for files and tables, and this strategy names its own cells. Leave it out.")
-    else:
-        _read_by_cell(draft, strategy)
-        plans = draft.finish()
-        counted = (
-            carried_over(draft, plans, strategy.counted)
-            if isinstance(strategy, Strategy)
-            else counted_play(draft, plans, ())
-        )
-    return Strategy(
-        game,
-        shoe,
-        plans,
-        exact=bool(exact),
-        readings=draft.readings,
-        layout=layout,
-        splits=splits,
-        counted=counted,
-        recorded=recorded,
-    )
-
-
-def file_names(strategy: object) -> list[str]:
-    paths = strategy if isinstance(strategy, list | tuple) else [strategy]
-    names = [os.fspath(path) for path in paths if isinstance(path, str | os.PathLike)]
-    return names if len(names) == len(paths) else []
-
-
-def _table(draft: Draft, strategy: object) -> Mapping[Any, Any] | None:
-    if isinstance(strategy, Mapping):
-        return None if all(isinstance(key, Situation) for key in strategy) else with_default(draft, strategy)
-    if isinstance(strategy, np.ndarray) and strategy.ndim in (3, 4) and strategy.shape[2] == 2:
-        return {(*state[:2], bool(state[2])): strategy[state] for state in np.ndindex(strategy.shape[:3])}
-    return policy_table(draft, strategy) if callable(strategy) and is_policy(strategy) else None
-
-
-def _read_by_cell(draft: Draft, strategy: object) -> None:
-    if isinstance(strategy, Strategy | Mapping):
-        _read_plans(draft, strategy.cells if isinstance(strategy, Strategy) else strategy)
-    elif callable(strategy):
-        read_function(draft, strategy)
-    else:
-        raise ChartError(
-            f"{' '.join(repr(strategy).split())[:60]} is not a strategy. "
-            "Give a file's path, a chart, a mapping or a function."
-        )
-
-
-def _read_plans(draft: Draft, plans: Mapping[Situation, Any]) -> None:
-    """Each is a plan or a symbol. Those for cells that this game has not are left out."""
-    symbols = []
-    for given, plan in plans.items():
-        block, row, column = (draft.labels.written.of(given) if given in draft.cells.keys else given).labels
-        entry = Entry("", block=cell_text(block), row=cell_text(row), column=cell_text(column), action=cell_text(plan))
-        if isinstance(plan, tuple | list):
-            for cell in cells_of(draft, entry):
-                draft.set(cell, tuple(move for step in plan for move in _moves_of_step(draft, cell, step)), "")
-        elif cells_of(draft, entry):
-            symbols.append(entry)
-    fill(draft, name_actions(draft, ChartLayout((), ()), symbols, []), symbols)
-
-
-def _moves_of_step(draft: Draft, cell: Situation, step: object) -> Plan:
-    """A word that is not understood may be a move of other rules, so it stays."""
-    word = str(step)
-    if word in draft.moves or has_limit((word,)):
-        return (word,)
-    moves = draft.read(cell, cell_text(word))
-    return (word,) if moves is None else moves
+__all__ = ["GivenStrategy", "file_names", "read_strategy"]

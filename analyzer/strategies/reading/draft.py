@@ -10,8 +10,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import Plan, first_choice, moves_of
-from analyzer.games.action_numbers import action_numbers_of
-from analyzer.games.chart_vocabulary import chart_vocabulary_of
+from analyzer.games import action_numbers_of, chart_vocabulary_of
 from analyzer.rules.chart_vocabulary import PAIR, Assumption, Holding, Stated
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import DECLINE, ActionRole

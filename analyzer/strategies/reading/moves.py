@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from analyzer.engines.plans import Plan, limited, moves_of
-from analyzer.games.chart_vocabulary import chart_vocabulary_of
+from analyzer.games import chart_vocabulary_of
 from analyzer.rules.chart_vocabulary import MoveNames
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game, conventions_of

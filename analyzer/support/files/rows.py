@@ -20,9 +20,8 @@ from analyzer.support.files.records import (
     records_within,
     require_shallow,
 )
-from analyzer.support.files.sheets import Sheets
 from analyzer.support.files.streams import Stream, is_file
-from analyzer.support.files.workbooks import WORKBOOK_MARK, workbook_rows
+from analyzer.support.files.workbooks import WORKBOOK_MARK, Sheets, workbook_rows
 from analyzer.support.limits import MOST_COLUMNS
 
 #: The most rows that are looked at before the rest is read.

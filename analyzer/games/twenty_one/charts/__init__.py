@@ -1,6 +1,6 @@
 """How people chart the twenty-one games. rules/chart_vocabulary.py says what each name is for."""
 
-from analyzer.games.twenty_one.charts import hands, moves, plays
+from analyzer.games.twenty_one.charts import hands, moves
 from analyzer.rules.chart_vocabulary import ChartVocabulary
 
-TWENTY_ONE_CHARTS = ChartVocabulary(hands=hands, moves=moves, plays=plays)
+TWENTY_ONE_CHARTS = ChartVocabulary(hands=hands, moves=moves, plays=moves)

@@ -7,7 +7,6 @@ from typing import Protocol
 from analyzer.cards.card import Card
 from analyzer.games.twenty_one.charts import TWENTY_ONE_CHARTS
 from analyzer.games.twenty_one.hand import Hand
-from analyzer.games.twenty_one.kit.cells import total_label
 from analyzer.games.twenty_one.kit.dealer import DealerHand
 from analyzer.games.twenty_one.kit.parts import RuleSheet
 from analyzer.games.twenty_one.names import (
@@ -24,8 +23,9 @@ from analyzer.games.twenty_one.names import (
     SPLIT,
     STAND,
     SURRENDER,
+    phrase_for,
+    total_label,
 )
-from analyzer.games.twenty_one.phrases import phrase_for
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, Conventions, FinalName, HasBets
 
 #: A ten on 21, and on 16.

@@ -7,9 +7,9 @@ from dataclasses import fields, is_dataclass
 from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Kinds, OwnKinds
 from analyzer.games.twenty_one.kit.conventions import TwentyOneConventions
-from analyzer.games.twenty_one.kit.insurance import insurance_bet
 from analyzer.games.twenty_one.kit.parts import RuleSheet
 from analyzer.games.twenty_one.kit.play import Play
+from analyzer.games.twenty_one.kit.settling import insurance_bet
 from analyzer.games.twenty_one.kit.words import in_words
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game, deck_of

@@ -1,5 +1,6 @@
 """The parts of a rule sheet. Their defaults are the common game of blackjack."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
@@ -9,7 +10,7 @@ from itertools import cycle, permutations
 from analyzer.cards.card import SUIT_LETTERS, TEN, Card
 from analyzer.cards.notation import parse_cards
 from analyzer.games.twenty_one.hand import Hand
-from analyzer.games.twenty_one.kit.totals import read_totals
+from analyzer.rules.options import OneOf
 from analyzer.support.errors import GameError
 from analyzer.support.limits import MOST_SPLIT_HANDS
 from analyzer.support.numbers import parse_fraction
@@ -17,6 +18,42 @@ from analyzer.support.numbers import parse_fraction
 Payout = Fraction | int
 #: No hand holds more cards than this without busting.
 _MOST_CARDS = 21
+ANY, NONE = "any", "none"
+_HARD_TOTALS = range(4, 22)
+
+
+class Totals(OneOf):
+    """A rule option that is `any`, `none`, or hard totals such as `9-11`."""
+
+    def __init__(self, default: str, meaning: str, *, open_point: bool = False) -> None:
+        super().__init__(default, [ANY, "9-11", "10-11", NONE], meaning, open_point=open_point)
+        self.allowed = "any, none, or hard totals such as 9-11"
+
+    def parse(self, value: object) -> str:
+        if (totals := read_totals(value)) is None:
+            raise self._refusal(value, f"Give {self.allowed}, from {_HARD_TOTALS[0]} to {_HARD_TOTALS[-1]}.")
+        return totals
+
+
+def read_totals(value: object) -> str | None:
+    """In the one spelling that `allows` takes, or None if they are no totals."""
+    text = str(value).strip().lower()
+    if text in (ANY, NONE):
+        return text
+    match = re.fullmatch(r"(?:hard )?([0-9]{1,2})(?: ?(?:[-\N{EN DASH}]|to|\.\.) ?([0-9]{1,2}))?", text)
+    if not match:
+        return None
+    low, high = int(match[1]), int(match[2] or match[1])
+    if low > high or low not in _HARD_TOTALS or high not in _HARD_TOTALS:
+        return None
+    return f"{low}-{high}" if low < high else str(low)
+
+
+def allows(totals: str, hand: Hand) -> bool:
+    if totals in (ANY, NONE):
+        return totals == ANY
+    low, _, high = totals.partition("-")
+    return not hand.soft and int(low) <= hand.total <= int(high or low)
 
 
 class _Part:
@@ -191,7 +228,7 @@ class Bonus(_Part):
     #: For those: "same", or one of "c", "d", "h" and "s".
     suit: str = ""
     after_split: bool = True
-    #: What it pays on once the hand has doubled: the whole "stake", the "initial bet" with 1:1 on the rest, or "nothing".
+    #: What it pays on after a double: the whole "stake", the "initial bet" with 1:1 on the rest, or "nothing".
     doubled: str = "stake"
     #: The dealer's hands that beat it: "nothing", his "natural", or his "trick" as well.
     beaten_by: str = "nothing"

@@ -3,18 +3,23 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from analyzer.cards.card import ACE, Card
+from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.kit.dealer import DealerHand
-from analyzer.games.twenty_one.kit.insurance import INSURANCE_PAYTABLE, settle_insurance
 from analyzer.games.twenty_one.kit.parts import Bonus, Payout, RuleSheet
-from analyzer.rules.bet import Paytable
+from analyzer.games.twenty_one.names import DEALER
+from analyzer.rules.bet import Bet, Paytable
 from analyzer.rules.roles import LineRole
-from analyzer.rules.steps import Pay
+from analyzer.rules.steps import Deal, Pay
 from analyzer.support.errors import GameError
 
 WIN, LOSE, BUST = "win", "lose", "bust"
 SURRENDERED, RESCUED = LineRole.SURRENDER.named("surrender"), LineRole.SURRENDER.named("rescue")
 PAID_EVEN_MONEY = LineRole.EVEN_MONEY.named("even money")
 FREE_WINS, FREE_LOSES = "free bet wins", LineRole.HOUSE_WINS.named("free bet loses")
+INSURANCE_WINS = LineRole.SIDE_WAGER.named("insurance wins")
+INSURANCE_LOSES = LineRole.SIDE_WAGER.named("insurance loses")
+INSURANCE_PAYTABLE = {INSURANCE_WINS: 2, INSURANCE_LOSES: -1}
 
 
 class Stakes(NamedTuple):
@@ -122,3 +127,16 @@ def _pay_bonus(bonus: Bonus, stakes: Stakes) -> Pay:
     first = Stakes(paid=1) if stakes.paid else Stakes(paid=0, free=1)
     rest = Pay(WIN, stakes.paid - first.paid) + Pay(FREE_WINS, stakes.free - first.free, free=True)
     return _on_every_stake(bonus.name, first) + rest
+
+
+def settle_insurance(dealer: DealerHand) -> Pay:
+    return Pay(INSURANCE_WINS if dealer.natural else INSURANCE_LOSES, Fraction(1, 2))
+
+
+def insurance_bet() -> Bet:
+    meaning = "The dealer's second card gives him 21. It is offered against an ace"
+    return Bet("insurance", "Insurance", Deal(DEALER, _insure), INSURANCE_PAYTABLE, meaning=meaning, given=(Card(ACE),))
+
+
+def _insure(card: Card) -> Pay:
+    return Pay(INSURANCE_WINS if Hand.of(Card(ACE), card).natural else INSURANCE_LOSES)

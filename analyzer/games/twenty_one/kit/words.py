@@ -6,12 +6,14 @@ from analyzer.cards.card import SUIT_LETTERS, Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.notation import format_cards
 from analyzer.games.twenty_one.hand import Hand
-from analyzer.games.twenty_one.kit.insurance import INSURANCE_LOSES, INSURANCE_PAYTABLE, INSURANCE_WINS
 from analyzer.games.twenty_one.kit.parts import Bonus, Payout, RuleSheet
 from analyzer.games.twenty_one.kit.settling import (
     BUST,
     FREE_LOSES,
     FREE_WINS,
+    INSURANCE_LOSES,
+    INSURANCE_PAYTABLE,
+    INSURANCE_WINS,
     LOSE,
     PAID_EVEN_MONEY,
     RESCUED,

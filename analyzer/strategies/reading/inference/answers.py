@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from analyzer.rules.chart_vocabulary import PAIR
+from analyzer.rules.roles import ActionRole
+from analyzer.strategies.chart_layout import MOVE_FLAGS
 from analyzer.strategies.reading.draft import Draft
-from analyzer.strategies.reading.inference.columns import MOST, ListColumn
+from analyzer.strategies.reading.inference.columns import MOST, Fields, ListColumn, count_keys, positions_of
 from analyzer.strategies.reading.lines import is_code, is_figure, number_in
 from analyzer.support.files.workbooks import UNCALCULATED
 
@@ -14,6 +17,8 @@ UNVARYING, UNNAMED_VALUES, CODES, LISTED_VALUES, NAMED_VALUES, WORDS = range(6)
 _MOST_ACTIONS = 8
 _WHAT_IS_ALLOWED = re.compile(r"^(can|may)[ _]?(double|split|surrender)|allowed")
 _NOT_A_VALUE = re.compile(r"count|visit|allowed|legal|^(n|can|is|may)[ _]")
+_OF_THE_STATE = re.compile(r"^(can|may|has|was)|allow|legal|able|possible|avail|after|das|first")
+_MAY_DOUBLE = re.compile(r"(can|may|allow).?(double|dbl)|double?.?(down)?.?(allow|able|ok|possible|avail|legal)")
 
 
 class Answer(NamedTuple):
@@ -90,3 +95,24 @@ def _could_be_an_action(cell: str) -> bool:
 def _are_alike(columns: Sequence[ListColumn]) -> bool:
     """An action's number beside its value is no list of values."""
     return len({bool(column.share(is_figure)) for column in columns if len(column.words) > 1}) <= 1
+
+
+def with_flags(draft: Draft, fields: Fields, answer: Answer, columns: Sequence[ListColumn]) -> Fields:
+    words = answer.actions or answer.columns[0].words
+    plans = [draft.moves_in(word) for word in words]
+    named = {move for plan in plans for move in plan or ()}
+    could_name_any = len(words) > 2 and not all(plans)
+    for flag in (column for column in columns if column.is_flag and column not in answer.columns):
+        others = {name: at for name, at in fields.items() if flag.at not in at}
+        if flag.at in positions_of(fields) and fields.get(PAIR) != (flag.at,):
+            continue
+        key = positions_of({name: at for name, at in others.items() if name not in ("action", "value")})
+        tells_apart = count_keys(columns, [*key, flag.at]) > count_keys(columns, key)
+        if tells_apart and _MAY_DOUBLE.search(flag.name):
+            fields = others | {"can_double": (flag.at,)}
+        elif "should" in flag.name or not (tells_apart or could_name_any or _OF_THE_STATE.search(flag.name)):
+            is_of_pairs = others != fields and PAIR not in flag.name
+            move = "split" if is_of_pairs else next((move for move in MOVE_FLAGS if move in flag.name), "")
+            if move and draft.names[ActionRole(move)] not in named and move not in fields:
+                fields = others | {move: (flag.at,)}
+    return fields

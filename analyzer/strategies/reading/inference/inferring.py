@@ -9,14 +9,13 @@ from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.entries import all_entries, unused_lines
 from analyzer.strategies.reading.inference.agreement import picks_of, usual_entries
 from analyzer.strategies.reading.inference.blocks import name_blocks
+from analyzer.strategies.reading.inference.choosing import _of_actions, ask_which, find_workings, with_needed
 from analyzer.strategies.reading.inference.grids import find_grids
 from analyzer.strategies.reading.inference.lists import find_lists
 from analyzer.strategies.reading.inference.orders import name_up_cards
-from analyzer.strategies.reading.inference.several import ask_which
 from analyzer.strategies.reading.inference.words import name_actions, name_labels
-from analyzer.strategies.reading.inference.workings import find_workings, with_needed
 from analyzer.strategies.reading.inference.written import added_keys, find_written_grids
-from analyzer.strategies.reading.lines import NOTHING, Line, Sheet, is_code
+from analyzer.strategies.reading.lines import Line, Sheet
 from analyzer.support.files.layouts import OPEN
 
 #: A long file with no table in this many lines at either end is something else, and is not studied further.
@@ -100,27 +99,6 @@ def _holds_a_chart(draft: Draft, sheet: Sheet) -> bool:
 def _is_of_surrenders(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> bool:
     entries = usual_entries(draft, table, sheets)
     return all(entry.block == SURRENDER or draft.starts_with(entry.action, ActionRole.SURRENDER) for entry in entries)
-
-
-def _of_actions(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
-    """Beside a table of actions, tables of values and of other numbers are no part of the chart."""
-    valued, numbered, worded = [], [], []
-    for table in tables:
-        entries = [] if table.is_open else usual_entries(draft, table, sheets)
-        actions = [entry.action for entry in entries if entry.action not in NOTHING]
-        if any(entry.value is not None for entry in entries):
-            valued.append(table)
-        elif actions and all(map(is_code, actions)):
-            if not set(actions) <= {"0", "1"}:
-                numbered.append(table)
-        elif any(map(draft.moves_in, actions)) and 2 * sum(map(is_code, actions)) < len(actions):
-            worded.append(table)
-    others = [table for table in tables if table not in valued and table.block != OFFERS]
-    fewest_of_values = min((len(table.lines) for table in valued), default=0)
-    dropped = numbered if worded else []
-    if others and sum(len(table.lines) for table in others) >= fewest_of_values / 10:
-        dropped += valued
-    return [table for table in tables if table not in dropped]
 
 
 def _turned_alike(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:

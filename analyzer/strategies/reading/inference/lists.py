@@ -10,7 +10,15 @@ from analyzer.strategies.chart_layout import HOLE, ONLY, TableLayout, write_rang
 from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.entries import cells_of, parts_of
 from analyzer.strategies.reading.inference.agreement import customary, usual_entries
-from analyzer.strategies.reading.inference.answers import CODES, NAMED_VALUES, Answer, answers, holds_numbers
+from analyzer.strategies.reading.inference.answers import (
+    CODES,
+    NAMED_VALUES,
+    Answer,
+    answers,
+    holds_numbers,
+    with_flags,
+)
+from analyzer.strategies.reading.inference.choosing import MORE_THAN_A_BLOCK
 from analyzer.strategies.reading.inference.columns import (
     MOST,
     Fields,
@@ -19,9 +27,7 @@ from analyzer.strategies.reading.inference.columns import (
     hand_readings,
     positions_of,
 )
-from analyzer.strategies.reading.inference.flags import with_flags
 from analyzer.strategies.reading.inference.patterns import patterns
-from analyzer.strategies.reading.inference.several import MORE_THAN_A_BLOCK
 from analyzer.strategies.reading.lines import NO_LINE, Line, Sheet, is_code, is_figure
 from analyzer.support.files.layouts import OPEN
 
