@@ -13,6 +13,8 @@ from analyzer.support.limits import MOST_CARDS_IN_A_DECK
 Cards = str | int | Card | Iterable[str | int | Card]
 #: The cards at each seat, in the order dealt.
 Seats = Mapping[str, tuple[Card, ...]]
+#: Matches a rank in lower case.
+RANK_PATTERN = r"(?:10|[2-9atjqk])"
 
 _RANK_WORDS = [
     "ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king",
@@ -82,7 +84,7 @@ def _parse_card(word: str) -> Card:
 
 
 def _guess(word: str) -> str | None:
-    run_together = re.findall(r"(?:10|[2-9atjqk])[cdhs♣♦♥♠]?", word)
+    run_together = re.findall(rf"{RANK_PATTERN}[cdhs♣♦♥♠]?", word)
     if len(run_together) > 1 and "".join(run_together) == word:
         return format_cards(_SPELLINGS[part] for part in run_together)
     if nearest := get_close_matches(word, _RANK_WORDS, n=1):

@@ -125,7 +125,7 @@ class Shoe:
         return replace(Shoe.decks(decks, self.deck), takes_any_deck=self.takes_any_deck)
 
     def less_of_kind(self, kinds: Partition, kind: int, copies: int) -> "Shoe":
-        """A shoe with the same counts of these kinds, but for one. It says nothing true of any finer kinds."""
+        """This shoe with `copies` fewer cards of one kind. Only its counts by `kinds` mean anything, not finer ones."""
         wanted = list(self.counts(kinds))
         wanted[kind] -= copies
         if wanted[kind] < 0:
@@ -236,6 +236,14 @@ class Shoe:
             return text
         text = f"{text} less {format_cards(self.seen)}"
         return f"{text} (which changes nothing)" if self.infinite else text
+
+
+def decks_to_hold(shoe: Shoe) -> float:
+    """The fewest whole decks that hold every card of a shoe."""
+    if shoe.deck_count is not None:
+        return shoe.deck_count
+    one_deck = _counts_of(shoe.deck, shoe._layout)
+    return max(math.ceil(held / each) for held, each in zip(shoe.before_seen, one_deck, strict=True) if each)
 
 
 def _checked(deck: object) -> Deck:

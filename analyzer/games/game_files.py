@@ -11,7 +11,7 @@ from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.user_code import guarded
 from analyzer.rules.wording import source_digest as source_digest
 from analyzer.support.errors import GameError, ShoeError
-from analyzer.support.files.reading import decode, read_bytes
+from analyzer.support.files.reading import read_text
 from analyzer.support.limits import MOST_GAME_FILE_BYTES
 
 #: A file may import heavy libraries of its own.
@@ -19,7 +19,7 @@ _SECONDS_TO_LOAD = 20
 
 
 def read_game_file(path: Path) -> Game:
-    kind = _game_class(str(path.resolve()), decode(read_bytes(path, MOST_GAME_FILE_BYTES), str(path)))
+    kind = _game_class(str(path.resolve()), read_text(path, MOST_GAME_FILE_BYTES))
     with guarded(f"{kind.__name__} in {path}"):
         game = kind()
         try:

@@ -11,7 +11,7 @@ from typing import Any
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game, Imprint
 from analyzer.support.errors import AnalyzerError, TableError, counted, suggestion
-from analyzer.support.files.reading import decode, read_bytes
+from analyzer.support.files.reading import read_text
 from analyzer.support.files.records import nests_too_deep
 from analyzer.support.limits import MOST_NESTING, MOST_TABLE_FILE_BYTES
 
@@ -25,7 +25,7 @@ _HOW = 'Write key = value, with words, fractions and odd names in quotes: "push"
 
 def read_table_file(path: Path, built_in: Callable[[str], Game]) -> Game:
     reader = _TableFileReader(built_in)
-    game = reader.game(reader.parse(decode(read_bytes(path, MOST_TABLE_FILE_BYTES), str(path))))
+    game = reader.game(reader.parse(read_text(path, MOST_TABLE_FILE_BYTES)))
     if game is None or reader.mistakes:
         listed = "".join(f"\n  {mistake}" for mistake in reader.mistakes)
         raise TableError(f"{path} has {counted(len(reader.mistakes), 'mistake')}:{listed}")

@@ -1,7 +1,7 @@
 """A wager and its paytable, and how people name a bet, a line and a payout."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -22,6 +22,10 @@ from analyzer.support.numbers import parse_fraction
 
 #: By line: the net win for each unit staked on it.
 Paytable = Mapping[str, Fraction | int]
+#: A game's bets by name, the default one first.
+Bets = Mapping[str, "Bet"]
+#: The name that stands for the side bets as well as the game's own.
+ALL_BETS = "all"
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,19 @@ def line_key(bet: str, line: str) -> str:
     return f"{bet}.{line}"
 
 
+def checked_bets(game_class: str, own: Sequence[Bet], side: Sequence[Bet]) -> dict[str, Bet]:
+    """By name: what a game's `bets` and `side_bets` returned, once it is known to be lists of distinct bets."""
+    for listed in (own, side):
+        if not isinstance(listed, Sequence) or not all(isinstance(bet, Bet) for bet in listed):
+            raise GameError(f"{game_class} gives {str(listed)[:200]} for its bets. Return a list of Bet.")
+    if not own:
+        raise GameError(f"{game_class}.bets() is empty. Return at least one Bet.")
+    names = [ALL_BETS, *(plain_name(bet.name) for bet in (*own, *side))]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise GameError(f"{game_class} has a bet whose name, {repeated[0]!r}, is taken. Give each bet its own.")
+    return {bet.name: bet for bet in (*own, *side)}
+
+
 def parse_payout(key: str, value: object) -> Fraction:
     amount = parse_fraction(value)
     if amount is None or not -1 <= amount <= MOST_PAYOUT:
@@ -103,10 +120,6 @@ def parse_payout(key: str, value: object) -> Fraction:
             f"{key} cannot pay '{value}'. Give the net win from -1 (a loss) to {MOST_PAYOUT:,}, like 3/2, 3:2 or 1.5."
         )
     return amount
-
-
-#: By name, the default one first.
-Bets = Mapping[str, Bet]
 
 
 def is_payout(name: str) -> bool:

@@ -11,9 +11,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from analyzer.cards.card import Card
 from analyzer.cards.deck import Deck
-from analyzer.cards.kinds import Kinds
-from analyzer.cards.shoe import Shoe
-from analyzer.rules.bet import Bet, find_bet, is_payout, line_key, payout_key, payouts, read_payout
+from analyzer.cards.shoe import Shoe, decks_to_hold
+from analyzer.rules.bet import ALL_BETS as ALL_BETS
+from analyzer.rules.bet import Bet, checked_bets, find_bet, is_payout, line_key, payout_key, payouts, read_payout
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.idle import idle_options
 from analyzer.rules.options import OPTIONS_READ, Amount, Option, option_named_by, read_option
@@ -23,8 +23,6 @@ from analyzer.rules.user_code import guarded, is_user_code
 from analyzer.support.errors import CallError, GameError, RuleError, ShoeError, plain_name
 from analyzer.support.results import Displayed
 
-#: The name that stands for the side bets as well as the game's own.
-ALL_BETS = "all"
 #: Among the names of the rules that a user has stated, it stands for all of them and the shoe.
 _WHOLE_TABLE = "*"
 #: The members that say how a game is charted and logged, and change no figure.
@@ -261,18 +259,11 @@ class Game(Displayed):
         return (option.name, amount) if moves_only_this else None
 
     def _written_bets(self) -> dict[str, Bet]:
-        owner = type(self).__name__
-        with guarded(f"{owner}.bets()", type(self)):
+        """By name: the bets as the game's code returns them, before any changed payout is filled in."""
+        kind = type(self)
+        with guarded(f"{kind.__name__}.bets()", kind):
             own, side = self.bets(), self.side_bets()
-        for listed in (own, side):
-            if not isinstance(listed, Sequence) or not all(isinstance(bet, Bet) for bet in listed):
-                raise GameError(f"{owner} gives {str(listed)[:200]} for its bets. Return a list of Bet.")
-        if not own:
-            raise GameError(f"{owner}.bets() is empty. Return at least one Bet.")
-        names = [ALL_BETS, *(plain_name(bet.name) for bet in (*own, *side))]
-        if repeated := [name for name in names if names.count(name) > 1]:
-            raise GameError(f"{owner} has a bet whose name, {repeated[0]!r}, is taken. Give each bet its own.")
-        return {bet.name: bet for bet in (*own, *side)}
+        return checked_bets(kind.__name__, own, side)
 
     @cached_property
     def _bets(self) -> dict[str, Bet]:
@@ -281,7 +272,7 @@ class Game(Displayed):
         def paytable(bet: Bet) -> dict[str, Fraction | int]:
             return {line: self.rules.get(payout_key(bets, bet, line), pays) for line, pays in bet.paytable.items()}
 
-        decks = vars(self).get("_decks_dealt") or _decks_to_hold(self.shoe)
+        decks = vars(self).get("_decks_dealt") or decks_to_hold(self.shoe)
         foreign = set(bets) if is_user_code(type(self)) else set()
         if foreign and not self._has_own_steps():
             foreign -= {bet.name for bet in self.bets()}
@@ -340,7 +331,7 @@ def shoe_for(game: Game, shoe: Shoe | ShoeFlags | None) -> Shoe:
 
 def game_for(game: Game, shoe: Shoe) -> Game:
     """The game, ready to be dealt from this shoe: its rules are followed for as many copies of a card as that holds."""
-    bets, decks = game._bets.values(), _decks_to_hold(shoe)
+    bets, decks = game._bets.values(), decks_to_hold(shoe)
     if shoe.infinite or all(not bet.has_user_rules or decks <= bet.decks < math.inf for bet in bets):
         return game
     made: dict[float, Game] = vars(game).setdefault("_for_shoes", {})
@@ -348,15 +339,6 @@ def game_for(game: Game, shoe: Shoe) -> Game:
         made[decks] = game.with_rules()
         vars(made[decks])["_decks_dealt"] = decks
     return made[decks]
-
-
-def _decks_to_hold(shoe: Shoe) -> float:
-    """The fewest whole decks that hold every card of a shoe."""
-    if shoe.deck_count is not None:
-        return shoe.deck_count
-    layout = Kinds(len(shoe.before_seen) - shoe.deck.has_jokers)
-    one_deck = Shoe.decks(1, shoe.deck).counts(layout)
-    return max(math.ceil(held / each) for held, each in zip(shoe.before_seen, one_deck, strict=True) if each)
 
 
 def own_words(game: Game) -> Sequence[str]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from analyzer.cards.card import ACE, TEN
-from analyzer.cards.notation import parse_cards
+from analyzer.cards.notation import RANK_PATTERN, parse_cards
 from analyzer.rules.chart_vocabulary import PAIR, HandSpellings, Holding
 from analyzer.rules.steps import Situation
 from analyzer.strategies.blocks import SHARED_TITLE
@@ -16,7 +16,6 @@ from analyzer.strategies.chart_layout import SURRENDER
 from analyzer.strategies.names import WrittenLabels, plain, spellings
 from analyzer.support.errors import CardError
 
-_CARD = r"(?:10|[2-9atjqk])"
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
@@ -168,7 +167,7 @@ class Labels:
 @lru_cache(4096)
 def _name(label: str) -> object:
     """Cards are the same in any order or spelling; other labels go by their words."""
-    for text in (label.replace("-", " "), " ".join(re.findall(rf"{_CARD}|.", label))):
+    for text in (label.replace("-", " "), " ".join(re.findall(rf"{RANK_PATTERN}|.", label))):
         with suppress(CardError):
             return tuple(sorted(parse_cards(text)))
     return " ".join("10" if word == "t" else word for word in re.findall(r"\w+", label))

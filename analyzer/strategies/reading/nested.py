@@ -9,15 +9,17 @@ from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
 from analyzer.strategies.reading.lines import Line, Sheet, cell_text, cell_texts, require_few
 from analyzer.support.errors import AnalyzerError, ChartError
+from analyzer.support.files.records import KeyPath, TooDeepError, flatten, is_list, records_from_columns
 from analyzer.support.limits import MOST_NESTING
 
 NEWEST_FORMAT = 1
 _WIDEST_RECORD = 40
+#: A grid's row has a cell for each of 13 ranks at most, so a longer list is a column of a table.
+_WIDEST_GRID = 13
 #: A list of this few words is one cell: a move and its fallbacks.
 _LONGEST_PLAN = 4
 _NAMES_AN_ACTION = re.compile(r"action|move|decision|best|policy")
 
-Keys = tuple[object, ...]
 #: A line's place and its values.
 Placed = tuple[str, list[object]]
 
@@ -32,7 +34,7 @@ def data_sheet(data: Any, name: str) -> Sheet:
     if is_ours:
         check_version(data["format_version"], name)
     lines, header = list[Line](), None
-    for place, values in _own_blocks(data.get("blocks"), name) if is_ours else _walk(data, (), name):
+    for place, values in _own_blocks(data.get("blocks"), name) if is_ours else _any_data(data, name):
         if not place:  # Records that follow one another share a header.
             if values == header:
                 continue
@@ -80,60 +82,66 @@ def _own_blocks(blocks: Any, name: str) -> list[Placed]:
         raise ChartError(f"{name} has no whole `blocks`. Use a file that `analyzer chart` wrote.") from None
 
 
-def _walk(value: Any, path: Keys, name: str) -> Iterator[Placed]:
+def _any_data(data: Any, name: str) -> Iterator[Placed]:
+    try:
+        yield from _walk(data, ())
+    except TooDeepError:
+        raise ChartError(f"{name} nests more than {MOST_NESTING} deep. Give a flatter table.") from None
+
+
+def _walk(value: Any, path: KeyPath) -> Iterator[Placed]:
     if len(path) > MOST_NESTING:
-        raise ChartError(f"{name} nests more than {MOST_NESTING} deep. Give a flatter table.")
+        raise TooDeepError
     if type(value) in (str, int, float):
         yield _place(path), [*path, value]
         return
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
-        yield from _walk_mapping(value, path, name)
-    elif _is_list(value):
-        yield from _walk_list(value, path, name)
+        yield from _walk_mapping(value, path)
+    elif is_list(value):
+        yield from _walk_list(value, path)
     else:
         yield _place(path), [*path, value]
 
 
-def _walk_mapping(value: Mapping[Any, Any], path: Keys, name: str) -> Iterator[Placed]:
+def _walk_mapping(value: Mapping[Any, Any], path: KeyPath) -> Iterator[Placed]:
     if path and _describes_one_cell(value):
         yield from _records([value], path)
     elif _is_table_by_columns(value):
-        rows = zip(*_columns(value), strict=True)
-        yield from _records([dict(zip(value, row, strict=True)) for row in rows], path)
+        yield from _records(records_from_columns(value), path)
     else:
         for key, inner in value.items():
-            yield from _walk(inner, (*path, key), name)
+            yield from _walk(inner, (*path, key))
 
 
-def _walk_list(value: Sequence[Any], path: Keys, name: str) -> Iterator[Placed]:
+def _walk_list(value: Sequence[Any], path: KeyPath) -> Iterator[Placed]:
     if _is_by_usable_ace(value, path):
         yield from ((_place((*path, at)), [*path, bool(at), action]) for at, action in enumerate(value))
     elif not any(map(_is_nested, value)):
-        yield _place(path), [*path, *_spread(value)]
+        yield _place(path), [*path, *_as_cells(value)]
     elif all(isinstance(item, Mapping) and len(_flat(item)) <= _WIDEST_RECORD for item in value):
         yield from _records(value, path)
     else:
         # The rows of a grid need no numbers, but in a deeper array they are totals and up cards.
-        is_grid = all(_is_list(row) and not any(map(_is_nested, row)) for row in value)
+        is_grid = all(is_list(row) and not any(map(_is_nested, row)) for row in value)
         for at, item in enumerate(value):
             if is_grid and not (path and type(path[-1]) is _Index):
                 yield _place(path, at + 1), [*path, *item]
             else:
-                yield from _walk(item, (*path, _Index(at)), name)
+                yield from _walk(item, (*path, _Index(at)))
 
 
 class _Index(int):
     """A place in a list, where other keys are those of a mapping."""
 
 
-def _is_by_usable_ace(value: Sequence[object], path: Keys) -> bool:
+def _is_by_usable_ace(value: Sequence[object], path: KeyPath) -> bool:
     """Whether these are the two actions of an array's total and up card."""
     in_array = [type(key) is _Index for key in path[-3:]].count(True) == 2
     return in_array and len(value) == 2 and all(isinstance(item, int | str) for item in value)
 
 
-def _records(records: Sequence[Mapping[Any, Any]], path: Keys) -> Iterator[Placed]:
+def _records(records: Sequence[Mapping[Any, Any]], path: KeyPath) -> Iterator[Placed]:
     flat = list(map(_flat, records))
     keys = list(dict.fromkeys(key for record in flat for key in record))[: 10 * _WIDEST_RECORD]
     yield "", [*[""] * len(path), *(key[-1] for key in keys)]
@@ -141,16 +149,16 @@ def _records(records: Sequence[Mapping[Any, Any]], path: Keys) -> Iterator[Place
         yield _place(path, at if len(flat) > 1 else 0), [*path, *map(record.get, keys)]
 
 
-def _flat(record: Mapping[Any, Any], path: Keys = ()) -> dict[Keys, object]:
-    flat: dict[Keys, object] = {}
-    for key, value in record.items():
-        if isinstance(value, Mapping) and len(path) < MOST_NESTING:
-            flat |= _flat(value, (*path, key))
-        elif _is_list(value) and len(items := _spread(value)) > 1:
-            flat |= _flat({f"{key} {at}": item for at, item in enumerate(items)}, path)
-        else:
-            flat[(*path, key)] = next(iter(_spread(value)), None) if _is_list(value) else value
-    return flat
+def _flat(record: Mapping[Any, Any]) -> dict[KeyPath, object]:
+    return flatten(record, _a_column_for_each_item)
+
+
+def _a_column_for_each_item(path: KeyPath, items: Sequence[Any]) -> dict[KeyPath, object]:
+    """A list in a record, such as the actions' values under "q", becomes the columns "q 0", "q 1" and so on."""
+    cells = _as_cells(items)
+    if len(cells) == 1:
+        return {path: cells[0]}
+    return flatten({f"{path[-1]} {at}": cell for at, cell in enumerate(cells)}, _a_column_for_each_item, path[:-1])
 
 
 def _describes_one_cell(value: Mapping[Any, Any]) -> bool:
@@ -163,38 +171,28 @@ def _describes_one_cell(value: Mapping[Any, Any]) -> bool:
     return has_action and len(_flat(value)) <= _WIDEST_RECORD
 
 
-def _columns(value: Mapping[Any, Any]) -> list[Any]:
-    return [list(column.values()) if isinstance(column, Mapping) else column for column in value.values()]
-
-
 def _is_table_by_columns(value: Mapping[Any, Any]) -> bool:
-    """As pandas writes one: under each header a long list, or a mapping from row numbers."""
-    inner = list(value.values())
-    if not 1 < len(inner) <= _WIDEST_RECORD or not all(
-        _is_nested(each) and len(each) == len(inner[0]) for each in inner
-    ):
+    """Whether each key heads a column, as pandas writes them: a long list, or a mapping from row numbers."""
+    columns = list(value.values())
+    if not 1 < len(columns) <= _WIDEST_RECORD:
         return False
-    numbers = list(map(str, range(len(inner[0]))))
-    return (
-        len(numbers) > 13
-        and all(_is_list(each) or list(map(str, each)) == numbers for each in inner)
-        and not any(_is_nested(item) for column in _columns(value) for item in column)
-    )
+    if not all(_is_nested(column) and len(column) == len(columns[0]) > _WIDEST_GRID for column in columns):
+        return False
+    row_numbers = list(map(str, range(len(columns[0]))))
+    if not all(is_list(column) or list(map(str, column)) == row_numbers for column in columns):
+        return False
+    return not any(_is_nested(cell) for record in records_from_columns(value) for cell in record.values())
 
 
-def _spread(items: Sequence[object]) -> list[object]:
+def _as_cells(items: Sequence[object]) -> list[object]:
     is_plan = len(items) <= _LONGEST_PLAN and all(isinstance(item, str) for item in items)
     return [" / ".join(map(str, items))] if is_plan else list(items)
-
-
-def _is_list(value: object) -> bool:
-    return isinstance(value, list | tuple)
 
 
 def _is_nested(value: object) -> bool:
     return isinstance(value, list | tuple | Mapping)
 
 
-def _place(path: Keys, entry: int = 0) -> str:
+def _place(path: KeyPath, entry: int = 0) -> str:
     keys = f"the key {' > '.join(repr(key)[:60] for key in path)}" if path else ""
     return " of ".join(filter(None, [f"entry {entry}" if entry else "", keys])) or "the value"

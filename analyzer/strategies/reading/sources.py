@@ -14,7 +14,7 @@ from analyzer.support.errors import ChartError
 from analyzer.support.files.delimited import SPACES, sniff_separator, split_lines
 from analyzer.support.files.reading import decode, read_bytes
 from analyzer.support.files.records import Row, parse_values
-from analyzer.support.files.workbooks import WORKBOOK_MARK, workbook_rows
+from analyzer.support.files.workbooks import is_workbook, workbook_rows
 from analyzer.support.limits import MOST_CHART_BYTES, MOST_CHART_COLUMNS, MOST_CHART_LINE_LENGTH, MOST_CHART_LINES
 
 #: Q-values, as Python prints them into one cell.
@@ -36,7 +36,7 @@ _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
 
 def read_sheets(name: str, separator: str = "") -> list[Sheet]:
     content = read_bytes(Path(name), MOST_CHART_BYTES)
-    if content.startswith(WORKBOOK_MARK):
+    if is_workbook(content):
         return list(map(_with_stated_game, _workbook_sheets(content, name)))
     text = decode(content, name)
     data = _AROUND_DATA.sub("", text)

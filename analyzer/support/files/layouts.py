@@ -4,11 +4,10 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NoReturn
 
 from analyzer.support.errors import AnalyzerError, argument, suggestion
-from analyzer.support.files.reading import decode, read_bytes
+from analyzer.support.files.reading import read_text
 from analyzer.support.files.records import nests_too_deep
 from analyzer.support.files.writing import FilePath as FilePath
 from analyzer.support.files.writing import write_file
@@ -71,7 +70,7 @@ class Keys:
     def read(cls, path: object, kind: str, error: type[AnalyzerError]) -> "Keys":
         if not isinstance(path, str | os.PathLike):
             raise error(f"{str(path)[:60]!r} is not the layout of a {kind}. Give the path of one that was saved.")
-        text = decode(read_bytes(Path(path), MOST_TABLE_FILE_BYTES), str(path))
+        text = read_text(path, MOST_TABLE_FILE_BYTES)
         try:
             if nests_too_deep(text):
                 raise ValueError("it nests too deep")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from analyzer.support.errors import FileError
-from analyzer.support.files.writing import about_to_read
+from analyzer.support.files.writing import FilePath, about_to_read
 from analyzer.support.limits import MOST_LINE_LENGTH, MOST_NESTING
 
 #: How many of a stream's first bytes its encoding is told from.
@@ -59,6 +59,10 @@ def open_text(stream: IO[bytes], sample: bytes, name: str) -> io.TextIOWrapper:
 
 def decode(content: bytes, name: str) -> str:
     return open_text(io.BytesIO(content), content, name).read()
+
+
+def read_text(path: FilePath, most_bytes: int) -> str:
+    return decode(read_bytes(Path(path), most_bytes), str(path))
 
 
 def text_blocks(start: str, text: IO[str], size: int, name: str) -> Iterator[tuple[int, str]]:

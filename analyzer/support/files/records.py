@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, is_dataclass
 from itertools import chain, islice
@@ -21,11 +21,23 @@ _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+(?=\())|\barray(?=\()")
 #: Outside quotes. Nothing is tried twice, so the time goes as the text's length.
 _NEXT_BRACKET = re.compile(r"""(?:[^][{}"']++|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\n]*+')?)*+([][{}]?)""")
 _SPACE = re.compile(r"\s*")
+#: Most values are of these types, which are quick to test for.
+_SCALARS = frozenset([str, int, float, bool])
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+
+#: The keys that lead to a value in nested data, outermost first.
+KeyPath = tuple[object, ...]
+#: Takes a list within a record, and the path to it. Gives the columns that it becomes, by their paths.
+ListFlattener = Callable[[KeyPath, Sequence[Any]], dict[KeyPath, Any]]
+
+
+class TooDeepError(Exception):
+    """Data nests more than `MOST_NESTING` deep. Each reader turns this into its own error, with the data's name."""
 
 
 def nests_too_deep(text: str) -> bool:
@@ -70,7 +82,10 @@ def parse_record(line: str, name: str) -> Any:
 
 
 def records_within(values: list[Any]) -> list[Any]:
-    """The records of a document, which may hold them under a key, beside its settings."""
+    """The records of a JSON document, from the values that `parse_values` found in it.
+
+    They may be a list, a table by columns, the values of a mapping, or a list under one key beside some settings.
+    """
     if len(values) != 1 or not isinstance(values[0], list | tuple | dict):
         return values
     document = values[0]
@@ -78,31 +93,39 @@ def records_within(values: list[Any]) -> list[Any]:
         return list(document)
     inner = list(document.values())
     if len(inner) > 1 and all(isinstance(each, dict) for each in inner):
-        if all(str(key).isdecimal() for key in inner[0]):  # A table by columns, as pandas writes one.
-            return [{name: column.get(row) for name, column in document.items()} for row in inner[0]]
+        is_by_row_number = all(str(key).isdecimal() for key in inner[0])
+        if is_by_row_number:
+            return records_from_columns(document)
         if all(each.keys() & inner[0].keys() for each in inner):
             return inner
     longest: list[Any] = max((each for each in inner if _is_list_of_records(each)), key=len, default=[])
     if longest and (len(longest) >= _FEWEST_RECORDS or len(longest[0]) >= len(document)):
         return list(longest)
-    if len(inner) > 1 and all(
-        isinstance(each, list) and len(each) == len(inner[0]) >= _FEWEST_RECORDS for each in inner
-    ):
-        return [dict(zip(document, row, strict=True)) for row in zip(*inner, strict=True)]
-    return values
+    are_columns = all(isinstance(each, list) and len(each) == len(inner[0]) >= _FEWEST_RECORDS for each in inner)
+    return records_from_columns(document) if len(inner) > 1 and are_columns else values
+
+
+def records_from_columns(table: Mapping[Any, Any]) -> list[dict[Any, Any]]:
+    """The rows of a table by columns. A column is a list, or a mapping from row numbers as pandas writes one."""
+    columns = {
+        name: {str(row): cell for row, cell in (column.items() if is_record(column) else enumerate(column))}
+        for name, column in table.items()
+    }
+    rows = next(iter(columns.values()), {})
+    return [{name: column.get(row) for name, column in columns.items()} for row in rows]
 
 
 def record_rows(records: Iterator[tuple[int, Any]], name: str) -> Iterator[Row]:
-    """A header of the keys, as line 0, and then each record's values. A nested key is a path with dots."""
-    flat = ((line, _flat(record, name) if _is_record(record) else record) for line, record in records)
+    """A header of the keys, as line 0, and then each numbered record's values. A nested key is a path with dots."""
+    flat = ((line, _flat_for_rows(record, name) if is_record(record) else record) for line, record in records)
     head = list(islice(flat, _RECORDS_FOR_HEADER))
-    keys = list(dict.fromkeys(key for _, record in head if isinstance(record, dict) for key in record))
-    if keys:
-        yield Row(0, keys[: MOST_COLUMNS + 1])
+    paths = list(dict.fromkeys(path for _, record in head if isinstance(record, dict) for path in record))
+    if paths:
+        yield Row(0, [".".join(map(str, path)) for path in paths[: MOST_COLUMNS + 1]])
     for line, record in chain(head, flat):
         if isinstance(record, dict):
-            yield Row(line, [as_text(record.get(key)) for key in keys])
-        elif isinstance(record, list | tuple):
+            yield Row(line, [as_text(record.get(path)) for path in paths])
+        elif is_list(record):
             yield Row(line, list(map(as_text, record)))
         else:
             yield Row(line, [as_text(record)])
@@ -124,28 +147,44 @@ def as_text(value: Any, depth: int = 0) -> str:
     return as_text(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
-def _is_record(value: object) -> bool:
+def is_record(value: object) -> bool:
     return isinstance(value, dict | Mapping)
 
 
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple)
+
+
 def _is_list_of_records(value: object) -> bool:
-    return isinstance(value, list | tuple) and bool(value) and _is_record(value[0]) and all(map(_is_record, value))
+    return isinstance(value, list | tuple) and bool(value) and is_record(value[0]) and all(map(is_record, value))
 
 
-def _flat(record: Mapping[Any, Any], name: str, depth: int = 0) -> dict[str, Any]:
-    """A list of records becomes a list for each of their keys."""
-    if depth > MOST_NESTING:
-        raise FileError(f"{name} nests records more than {MOST_NESTING} deep. Give flatter ones.")
-    flat: dict[str, Any] = {}
+def flatten(record: Mapping[Any, Any], flatten_list: ListFlattener, path: KeyPath = ()) -> dict[KeyPath, Any]:
+    """Every value in a nested record, by the keys that lead to it. `flatten_list` says what becomes of a list."""
+    if len(path) > MOST_NESTING:
+        raise TooDeepError
+    flat: dict[KeyPath, Any] = {}
     for key, value in record.items():
-        if isinstance(value, str | int | float):
-            flat[str(key)] = value
-        elif _is_record(value):
-            flat |= {f"{key}.{path}": inner for path, inner in _flat(value, name, depth + 1).items()}
-        elif _is_list_of_records(value):
-            items = [_flat(item, name, depth + 1) for item in value]
-            paths = dict.fromkeys(path for item in items for path in item)
-            flat |= {f"{key}.{path}": [item.get(path) for item in items] for path in paths}
+        if type(value) in _SCALARS or not (is_list(value) or is_record(value)):
+            flat[*path, key] = value
+        elif is_list(value):
+            flat |= flatten_list((*path, key), value)
         else:
-            flat[str(key)] = value
+            flat |= flatten(value, flatten_list, (*path, key))
     return flat
+
+
+def _flat_for_rows(record: Mapping[Any, Any], name: str) -> dict[KeyPath, Any]:
+    try:
+        return flatten(record, _a_list_for_each_key)
+    except TooDeepError:
+        raise FileError(f"{name} nests records more than {MOST_NESTING} deep. Give flatter ones.") from None
+
+
+def _a_list_for_each_key(path: KeyPath, items: Sequence[Any]) -> dict[KeyPath, Any]:
+    """A list of records, such as a round's hands, becomes a list for each of their keys. Any other is one cell."""
+    if not _is_list_of_records(items):
+        return {path: items}
+    records = [flatten(item, _a_list_for_each_key, path) for item in items]
+    paths = dict.fromkeys(inner for record in records for inner in record)
+    return {inner: [record.get(inner) for record in records] for inner in paths}

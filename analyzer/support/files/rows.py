@@ -10,6 +10,7 @@ from typing import IO, Any
 from analyzer.support.errors import FileError
 from analyzer.support.files.batches import Batch
 from analyzer.support.files.delimited import regular_batch, sniff_separator, split_lines
+from analyzer.support.files.frames import is_table, records_of
 from analyzer.support.files.reading import open_text, text_blocks
 from analyzer.support.files.records import (
     Row,
@@ -21,7 +22,7 @@ from analyzer.support.files.records import (
     require_shallow,
 )
 from analyzer.support.files.streams import Stream, is_file
-from analyzer.support.files.workbooks import WORKBOOK_MARK, Sheets, workbook_rows
+from analyzer.support.files.workbooks import Sheets, is_workbook, workbook_rows
 from analyzer.support.limits import MOST_COLUMNS
 
 #: The most rows that are looked at before the rest is read.
@@ -48,7 +49,7 @@ class Source:
                 self.name = self.stream.name
                 self._open(*self.stream.open())
             else:
-                records = log.to_dict("records") if hasattr(log, "to_dict") and hasattr(log, "columns") else log
+                records = records_of(log) if is_table(log) else log
                 self._rows = record_rows(enumerate(map(as_mapping, records), 1), self.name)
             self._head = list(islice(self._rows, HEAD))
 
@@ -97,7 +98,7 @@ class Source:
         return self._checked(split_lines(block.split("\n")[:-1], self.separator, first))
 
     def _open(self, content: IO[bytes], sample: bytes) -> None:
-        if sample.startswith(WORKBOOK_MARK):
+        if is_workbook(sample):
             self.form, self._rows = "a workbook", self.sheets.numbered(workbook_rows(content.read(), self.name))
             return
         text = open_text(content, sample, self.name)

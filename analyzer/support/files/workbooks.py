@@ -12,13 +12,18 @@ from zipfile import ZipFile
 from analyzer.support.errors import FileError, counted
 from analyzer.support.files.records import Row, as_text
 
-WORKBOOK_MARK = b"PK\x03\x04"
+#: An xlsx file is a zip archive.
+_ZIP_MARK = b"PK\x03\x04"
 #: Stands for such a cell, so that whoever needs its value says so.
 UNCALCULATED = "a formula with no stored value"
 HOW_TO_CALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it."
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 SheetRow = tuple[str, int, tuple[Any, ...]]
+
+
+def is_workbook(first_bytes: bytes) -> bool:
+    return first_bytes.startswith(_ZIP_MARK)
 
 
 def workbook_rows(content: bytes, name: str) -> Iterator[SheetRow]:

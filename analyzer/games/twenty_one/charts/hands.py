@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from analyzer.cards.card import ACE, TEN
-from analyzer.cards.notation import parse_cards
+from analyzer.cards.notation import RANK_PATTERN, parse_cards
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT, Holding
 from analyzer.support.errors import CardError
 
@@ -17,7 +17,6 @@ LOWEST_SOFT, HIGHEST_TOTAL = 12, 21
 _HIGH_ACE = 11
 _LOWEST_LABEL, _HIGHEST_LABEL = 2, 31
 _FEWEST_HANDS_BY_CARDS = 8
-_CARD = r"(?:10|[2-9atjqk])"
 _AND_UP = r"\+|plus|up|(?:or|and|&) ?(?:more|up|over|above|higher|greater|better)"
 _AND_DOWN = r"-|(?:or|and|&) ?(?:less|under|below|lower|fewer|down)"
 _NO_DECISION = re.compile(r"(black ?jack|bj|natural|bust(ed)?)s?|2[2-9]\+|[3-9]\d")
@@ -172,10 +171,10 @@ def _one_label(label: str, kind: str | None) -> list[Holding]:
         return [Holding(SOFT, int(both[2]))]
     if label == "10.1":  # What a spreadsheet makes of 10,10.
         label = "10,10"
-    one = re.fullmatch(rf"({_CARD}|11?)('?s)?", label)
+    one = re.fullmatch(rf"({RANK_PATTERN}|11?)('?s)?", label)
     if one and (kind == PAIR or (one[2] and kind is None)):
         return [Holding(PAIR, card_value(one[1]) or 0)]
-    two = re.fullmatch(rf"\(?({_CARD}|1|11) ?[,.+/ -]? ?\1\)?", label)
+    two = re.fullmatch(rf"\(?({RANK_PATTERN}|1|11) ?[,.+/ -]? ?\1\)?", label)
     if two and label != "11":
         value = card_value(two[1]) or 0
         return [Holding(SOFT, LOWEST_SOFT)] if (kind, value) == (SOFT, ACE) else [Holding(PAIR, value)]
@@ -194,7 +193,7 @@ def _without_kind(label: str, kind: str | None) -> tuple[str | None, str]:
 
 
 def _range_of_pairs(label: str) -> list[Holding]:
-    ends = re.fullmatch(rf"({_CARD})[, ]?\1? ?(?:-|to) ?({_CARD})[, ]?\2?", label)
+    ends = re.fullmatch(rf"({RANK_PATTERN})[, ]?\1? ?(?:-|to) ?({RANK_PATTERN})[, ]?\2?", label)
     if not ends:
         return []
     low, high = (card_value(end) or 0 for end in ends.groups())
