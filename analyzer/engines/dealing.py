@@ -1,7 +1,184 @@
-"""Dealing rounds of a bet: at random, or stacked to test every rule."""
+"""Dealing rounds of a bet: at random for `simulate`, stacked for `vectors`, and shoe by shoe for `long_run`.
 
-from abc import ABC
+Random rounds come from a `Dealer`. `Dealing.dealer` gives one for a single bet, and `JointRounds.dealer` one for
+several bets on the same cards. Either way a round has boxes, a box has bets, and a bet has one hand until it splits.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.card import Card
+from analyzer.cards.counting import Counting
+from analyzer.cards.notation import Seats, format_cards
+from analyzer.cards.shoe import Shoe
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.interface import Engine, Policy, Solved
+from analyzer.rules.roles import PLAYER
+from analyzer.rules.steps import Pay
+from analyzer.support.arrays import Flags, Floats, Indices, Integers
+
+#: In logs and vectors it stands between the hands of a split.
+HAND_SEPARATOR = " | "
+#: In place of a settlement's number: the bet has no such hand in this round. It nets nothing.
+NO_HAND = 0
+
+#: How one bet at one box was dealt and played, in a code that only its dealer reads. Equal records tell the same story.
+Record = bytes
+
+
+class Conditions(NamedTuple):
+    """How a table is run, and how its players count."""
+
+    boxes: int = 1
+    #: The share of each shoe that is dealt. With None, every round has a fresh shoe.
+    penetration: Fraction | None = None
+    counting: Counting | None = None
+    #: A chart's indices, for the first bet. By rounded count: how the decisions that have an index are played from that
+    #: count up. The policy of the lowest count holds below it too.
+    indices: Mapping[int, Policy] = {}
+
+
+class HandResult(NamedTuple):
+    """One way in which a dealer can settle a hand."""
+
+    #: The bet's place among the dealer's bets.
+    bet: int
+    pay: Pay
+    #: For each unit of the bet's initial stake.
+    net: Fraction
+
+
+class DealtRounds(NamedTuple):
+    """One batch of rounds."""
+
+    #: By round, box, bet and hand: a place in `Dealer.results`, or NO_HAND. A bet's hands fill the first places.
+    settlements: Indices
+    #: By round, box and bet: the net of all its hands, for each unit of its initial stake.
+    nets: Floats
+    #: By round: whether it began a shoe.
+    shuffled: Flags
+    #: By round, as it began: the running count, in steps from 0, and the cards not seen. Empty if no count is kept.
+    running_counts: Integers
+    cards_left: Integers
+    #: For each round, box and bet in that order. Empty unless the rounds are dealt for a log.
+    records: Sequence[Record]
+
+
+class PlayedBox(NamedTuple):
+    """One box's round, in the words of a log."""
+
+    #: By seat: every card that any bet saw there, with HAND_SEPARATOR between the player's hands.
+    cards: Mapping[str, str]
+    #: By bet: the player's actions, hand by hand.
+    actions: Sequence[str]
+    #: By bet and hand: a place in `Dealer.results`.
+    settlements: tuple[tuple[int, ...], ...]
+
+
+class Dealer(ABC):
+    """Deals random rounds of some bets, each played as it was solved, under one set of `Conditions`."""
+
+    #: Every way in which a hand of any of the bets can be settled. The first is that of NO_HAND.
+    results: Sequence[HandResult]
+
+    @abstractmethod
+    def deal(
+        self, random: np.random.Generator, rounds: int, batch: int, *, for_log: bool = False
+    ) -> Iterator[DealtRounds]:
+        """Start from a fresh shoe and give `rounds` rounds, `batch` at a time. The batch size changes no card.
+
+        Several threads may call this at once. It raises RunOutError if one round needs more than the whole shoe.
+        """
+
+    @abstractmethod
+    def check_can_log(self) -> None:
+        """Raise GameError if records cannot describe these bets' rounds."""
+
+    @abstractmethod
+    def describe(self, records: Sequence[Record]) -> PlayedBox:
+        """Read the records of one box in one round: one for each bet."""
+
+
+class DealtShoes(NamedTuple):
+    """Shoes that were dealt to the cut card at one box. Each array is by shoe, and `WholeShoes` says what is late."""
+
+    early_rounds: Integers
+    #: The cards that the early rounds leave, as `WholeShoes.values` takes them.
+    remainders: Integers
+    late_rounds: Integers
+    #: The late rounds' total net, in initial bets.
+    late_nets: Floats
+
+
+class WholeShoes(ABC):
+    """Deals whole shoes of one bet, played the same way throughout, and values what is left of them."""
+
+    #: The cards in a fresh shoe, and those behind the cut card.
+    size: int
+    cut: int
+    #: A round is *late* if it starts with this many cards or fewer, which are too few to have an exact value.
+    late_from: int
+
+    @property
+    @abstractmethod
+    def values_are_cheap(self) -> bool:
+        """Whether `values` can take tens of thousands of remainders in a second or so, and not about a thousand."""
+
+    @abstractmethod
+    def deal(self, random: np.random.Generator, shoes: int) -> DealtShoes:
+        """Deal so many shoes, each from fresh to the cut card."""
+
+    @abstractmethod
+    def values(self, remainders: Integers) -> Floats:
+        """The expected net of one more round from each of some `DealtShoes.remainders`."""
+
+
+class Vector(NamedTuple):
+    """A stacked deal with its right result."""
+
+    number: int
+    #: The shoe from the top, in the order that the rules deal, with cards to spare.
+    deck: tuple[Card, ...]
+    #: The same cards by seat, in the order that each seat gets or turns them, with cards to spare.
+    stacks: Seats
+    #: The player's answers in order. An offer is declined unless it is here.
+    actions: tuple[str, ...]
+    #: The right result: each seat's final cards (the player's by hand), the net per initial bet, the paytable lines.
+    hands: tuple[tuple[Card, ...], ...]
+    cards: Seats
+    net: Fraction
+    settlement: str
+
+    def __str__(self) -> str:
+        seats = [f"{PLAYER} {HAND_SEPARATOR.join(map(format_cards, self.hands))}"]
+        seats += [f"{seat} {format_cards(cards)}" for seat, cards in self.cards.items() if seat != PLAYER and cards]
+        actions = [", ".join(self.actions)] if self.actions else []
+        return f"vector {self.number} ({'; '.join([*seats, *actions])})"
 
 
 class Dealing(ABC):
-    """Dealing rounds of a bet: at random, or stacked to test every rule."""
+    """The part of an engine that deals one bet."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    @property
+    @abstractmethod
+    def rules(self) -> BetRules:
+        """The bet's seats, actions and settlements, from which a log has its columns."""
+
+    @abstractmethod
+    def dealer(self, solved: Solved, conditions: Conditions) -> Dealer:
+        """A dealer of this bet alone, at every box."""
+
+    @abstractmethod
+    def vectors(self, shoe: Shoe) -> list[Vector]:
+        """Deals that the shoe can supply and that between them test every rule, action and settlement."""
+
+    def whole_shoes(self, solved: Solved, penetration: Fraction) -> WholeShoes:
+        """For `long_run`. An engine whose games shuffle before every round need not have it."""
+        raise self.engine.cannot("deal to a cut card")

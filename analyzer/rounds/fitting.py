@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from analyzer.simulation.payouts import net_frequencies
+from analyzer.simulation.money import net_frequencies
 from analyzer.solving.solution import Solution
 from analyzer.support.arrays import Floats
 

@@ -1,22 +1,21 @@
 """A round of several bets and boxes against one house, in money."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from operator import mul
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import Extremes
-from analyzer.engines.shoe.rounds.exhaustion import bound_of_boxes
-from analyzer.engines.shoe.rounds.up_cards import value_seeing_up_cards
 from analyzer.rounds.variance import Correlation, RoundEstimate, RoundSpread
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.rules.stakes import Box
+from analyzer.rules.stakes import Box, Staked
 from analyzer.solving.question import Question, ask
-from analyzer.solving.solution import Solution, evaluation_of, solved_of
+from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy
+from analyzer.support.errors import StudyError
 from analyzer.support.numbers import Number
 
 
@@ -74,20 +73,15 @@ def round_of(question: Question) -> Round:
     staked = question.staked
     assert staked
     solutions = list(map(question.solution, staked.bets))
-    if (bound := bound_of_boxes(solutions, len(staked.boxes))) is not None:
+    if (bound := _run_out_bound(solutions, len(staked.boxes))) is not None:
         solutions = [each.in_floats() for each in solutions]
     spread = RoundSpread(solutions, staked)
-    ev, seeing = sum(map(mul, staked.totals, (each.ev for each in solutions))), None
-    for solution, total in zip(solutions, staked.totals, strict=True):
-        evaluation = evaluation_of(solution)
-        if solution.bet == solution.game.bet().name and staked.stakes and evaluation.optimal:
-            value = value_seeing_up_cards(evaluation, len(staked.boxes) - 1)
-            seeing = None if value is None else ev + total * (value - solution.ev)
+    ev = sum(map(mul, staked.totals, (each.ev for each in solutions)))
     return Round(
         stakes=staked.stakes or (Fraction(1),),
         ev=ev,
         variance=spread.variance,
-        ev_seeing_up_cards=seeing,
+        ev_seeing_up_cards=_ev_seeing_up_cards(solutions, staked, ev),
         boxes=staked.boxes,
         distribution=spread.distribution,
         correlations=spread.correlations,
@@ -95,6 +89,29 @@ def round_of(question: Question) -> Round:
         simulation=spread.simulation,
         run_out_bound=bound and bound * float(sum(staked.totals)),
     )
+
+
+def _run_out_bound(solutions: Sequence[Solution], boxes: int) -> float | None:
+    """The most that running out of cards could move any bet's value. One bet at one box needs no `JointRounds`."""
+    if boxes == len(solutions) == 1:
+        return solutions[0].run_out_bound
+    bets = list(map(solved_of, solutions))
+    return bets[0].engine.joint_rounds.run_out_bound(bets, boxes)
+
+
+def _ev_seeing_up_cards(solutions: Sequence[Solution], staked: Staked, ev: Number) -> Number | None:
+    """The round's `ev` if each box plays the default bet knowing the others' up cards. None where that cannot be."""
+    default = solutions[0].game.bet().name
+    if not staked.stakes or default not in staked.bets:
+        return None
+    place = staked.bets.index(default)
+    solved = solved_of(solutions[place])
+    try:
+        joint_rounds = solved.engine.joint_rounds
+    except StudyError:
+        return None
+    value = joint_rounds.value_seeing_up_cards(solved, len(staked.boxes) - 1)
+    return None if value is None else ev + staked.totals[place] * (value - solved.ev)
 
 
 def extremes_of_round(round_: Round, solutions: Mapping[str, Solution]) -> Extremes:

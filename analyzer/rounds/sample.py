@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.wagers import WageredTable
+from analyzer.engines.dealing import Conditions
 from analyzer.rounds.strata import UNSEEN, Known, Strata
 from analyzer.rules.stakes import Staked
-from analyzer.simulation.payouts import Payouts
-from analyzer.solving.solution import Solution
+from analyzer.simulation.money import Payouts, rounds_with_a_split
+from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.arrays import Floats
 from analyzer.support.progress import advance
 
@@ -20,6 +20,7 @@ SEED = 21
 ROUNDS, MORE_ROUNDS = 1_000_000, 4_000_000
 #: The more are dealt only as far as this many bets in all.
 _MOST_BETS_PLAYED = 12_000_000
+_BETS_IN_A_BATCH = 2**18
 
 
 class Pair(NamedTuple):
@@ -41,19 +42,24 @@ class RoundSample:
         only_splits: bool,
     ) -> None:
         """`pairs` are those whose covariances are wanted. `known` is about the rounds whose nets are wanted."""
-        table, means = WageredTable(solutions, staked), np.array([float(each.ev) for each in solutions])
+        bets, means = list(map(solved_of, solutions)), np.array([float(each.ev) for each in solutions])
+        dealer = bets[0].engine.joint_rounds.dealer(bets, Conditions(len(staked.boxes)))
+        bets_in_a_round = len(staked.boxes) * len(bets)
         self.rounds = ROUNDS
         if pairs or any(each.splits for each in solutions):
-            affordable = _MOST_BETS_PLAYED // (len(staked.boxes) * len(solutions))
+            affordable = _MOST_BETS_PLAYED // bets_in_a_round
             self.rounds = min(MORE_ROUNDS, max(ROUNDS, affordable - affordable % ROUNDS))
-        self.strata = Strata(table, known, self.rounds)
+        self.strata = Strata(dealer.results, staked, known, self.rounds)
         self._pairs, self.only_splits = list(pairs), only_splits
         self._unseen = np.array([unseen_product(solutions, pair, self.rounds) for pair in pairs])
         self._means, self._squares = np.zeros(len(pairs)), np.zeros((len(pairs), len(pairs)))
-        for dealt in table.deal(self.rounds, SEED, progress=advance):
-            self.strata.add(dealt.pays[dealt.has_split] if only_splits else dealt.pays)
+        done = 0
+        for dealt in dealer.deal(np.random.default_rng(SEED), self.rounds, 1 + _BETS_IN_A_BATCH // bets_in_a_round):
+            advance(done := done + len(dealt.nets), self.rounds)
+            settlements = dealt.settlements
+            self.strata.add(settlements[rounds_with_a_split(settlements)] if only_splits else settlements)
             if pairs:
-                products = _products(table.nets(dealt.pays) - means, pairs)
+                products = _products(dealt.nets - means, pairs)
                 self._means += products.sum(axis=1) / self.rounds
                 self._squares += np.einsum("ar,br->ab", products, products) / self.rounds
 

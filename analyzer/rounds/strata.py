@@ -5,16 +5,17 @@ nearest payout stand in, paid the rare one instead. The ordinary rounds share th
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.wagers import WageredTable
-from analyzer.engines.shoe.states.states import VOID
+from analyzer.engines.dealing import NO_HAND, HandResult
 from analyzer.rounds.fitting import REDRAWS, NetChances, fit_mean
+from analyzer.rules.stakes import Staked
+from analyzer.simulation.money import Money
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.numbers import DUST
 
@@ -52,14 +53,14 @@ class Estimated(NamedTuple):
 
 
 class Strata:
-    def __init__(self, table: WageredTable, known: Known, rounds: int) -> None:
+    def __init__(self, results: Sequence[HandResult], staked: Staked, known: Known, rounds: int) -> None:
         """`rounds` are dealt in all, and `add` is given those of them that `known` is about."""
-        self._money, self._known, self._boxes = table.money, known, len(table.staked.boxes)
-        self._payouts = [Payout(bet, net) for bet, book in enumerate(table.books) for net in book.nets]
+        self._money, self._known, self._boxes = Money(results, staked.amounts), known, len(staked.boxes)
+        self._payouts = [Payout(bet, net) for bet, _, net in results]
         # Rare payouts must leave most rounds ordinary, however few rounds there are.
         most = min(_RARE / rounds, known.chance / (2 * len(known.frequencies))) / self._boxes
         rare = [payout for payout, frequency in known.frequencies.items() if payout.net and DUST < frequency < most]
-        totals = table.staked.totals
+        totals = staked.totals
         #: The largest is first. A round goes with the first that it holds.
         self._rare = sorted(rare, key=lambda payout: -abs(payout.net * totals[payout.bet]))
         places = {payout: place for place, payout in enumerate(self._rare)}
@@ -152,7 +153,7 @@ class Strata:
         kept = np.concatenate(self._kept)
         hands = kept[:, :, payout.bet]
         distances = np.array([abs(each.net - payout.net) for each in self._payouts], np.float64)[hands]
-        distances[hands == VOID] = np.inf
+        distances[hands == NO_HAND] = np.inf
         rounds, boxes, places = np.nonzero(distances == distances.min())
         chosen, settlement = kept[rounds], self._payouts.index(payout)
         if at_every_box:

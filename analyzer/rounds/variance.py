@@ -13,12 +13,12 @@ from itertools import combinations, combinations_with_replacement, permutations
 from operator import mul
 from typing import NamedTuple
 
-from analyzer.engines.shoe.rounds.joint import JointNets, Nets, Placed, joint_of
+from analyzer.engines.rounds import JointNets, Nets, PlacedBet
 from analyzer.rounds.fitting import NetChances
 from analyzer.rounds.sample import MORE_ROUNDS, SEED, Pair, RoundSample, unseen_product
 from analyzer.rounds.strata import UNSEEN, Known, Payout
 from analyzer.rules.stakes import Staked
-from analyzer.solving.solution import Solution
+from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.numbers import DUST, Number
 
 
@@ -123,7 +123,7 @@ class RoundSpread:
 
     @cached_property
     def _one_box(self) -> JointNets | None:
-        return joint_of([Placed(each) for each in self._solutions])
+        return joint_of([(each, 0) for each in self._solutions])
 
     @cached_property
     def _two_boxes(self) -> dict[Pair, JointNets]:
@@ -133,7 +133,7 @@ class RoundSpread:
         for pair in (pair for pair in self._pairs if not pair.same_box):
             first, second = self._solutions[pair.first], self._solutions[pair.second]
             if may_be_exact or (not first.splits and not second.splits and self._has_jackpots(pair)):
-                if joint := joint_of([Placed(first, 0), Placed(second, 1)]):
+                if joint := joint_of([(first, 0), (second, 1)]):
                     joints[pair] = joint
                 may_be_exact &= pair in joints
         return joints
@@ -148,7 +148,7 @@ class RoundSpread:
         """The covariances that are not too costly."""
         products = {pair: joint.mean_product(0, 1) for pair, joint in self._two_boxes.items()}
         for pair in (pair for pair in self._pairs if pair.same_box):
-            two = [Placed(self._solutions[pair.first]), Placed(self._solutions[pair.second])]
+            two = [(self._solutions[pair.first], 0), (self._solutions[pair.second], 0)]
             if self._one_box is not None:
                 products[pair] = self._one_box.mean_product(pair.first, pair.second)
             elif len(self._solutions) > len(two) and (joint := joint_of(two)):
@@ -225,6 +225,12 @@ class RoundSpread:
         # A net that was counted may also come of a split that was never dealt.
         unseen = {net: min(float(chance), UNSEEN**0.5 / self._sample.rounds) for net, chance in counted.items()}
         return _Chances(with_counted(chances), unseen | errors, tuple(map(with_counted, redraws)))
+
+
+def joint_of(bets: Sequence[tuple[Solution, int]]) -> JointNets | None:
+    """The exact joint distribution of some bets, each given with its box. None if it is too costly to count."""
+    placed = [PlacedBet(solved_of(solution), box) for solution, box in bets]
+    return placed[0].solved.engine.joint_rounds.joint_nets(placed)
 
 
 def _in_money(weights: Mapping[Nets, Number], stakes: Sequence[Fraction]) -> dict[Fraction, Number]:

@@ -22,6 +22,11 @@ class Staked(NamedTuple):
         return list(self.boxes[0])
 
     @property
+    def amounts(self) -> list[list[Fraction]]:
+        """By box and bet: its stake."""
+        return [list(box.values()) for box in self.boxes]
+
+    @property
     def totals(self) -> list[Fraction]:
         """By bet: its stakes at all the boxes."""
         return [sum((box[name] for box in self.boxes), Fraction(0)) for name in self.bets]

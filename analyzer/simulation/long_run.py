@@ -1,9 +1,9 @@
 """A flat bet's value in the long run, when each shoe is dealt to a cut card.
 
-Let v(t) be the exact value of a round from what t rounds leave. Under a fixed strategy it is a martingale, so over a
-shoe of T rounds the sum of v(t) - v(0) has the mean Cov(T, v(T)). That needs one exact value for each simulated shoe,
-and no round's luck comes into it. Rounds from so few cards that they may run out have no such value. They are
-late, and count by their results.
+Let v(t) be the exact value of a round from the cards that t rounds leave. Under a fixed strategy it is a martingale, so
+over a shoe of T rounds the sum of v(t) - v(0) has the mean Cov(T, v(T)). That needs one exact value for each simulated
+shoe, and no round's luck comes into it. It serves for the *early* rounds. A *late* round starts from so few cards that
+they may run out, so it has no exact value and counts by its dealt result.
 """
 
 import math
@@ -14,37 +14,37 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.dealing.kernels.shoes import DealtShoes, deal_shoes
-from analyzer.engines.shoe.dealing.shoes import new_stock
-from analyzer.engines.shoe.dealing.transition_table import rulebook, tracker
-from analyzer.engines.shoe.many_shoes.values import has_polynomial, value_many
-from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.shortage import surely_lasting_size
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.simulation.payouts import Payouts
+from analyzer.simulation.money import Payouts
 from analyzer.solving.question import Question, ask
-from analyzer.solving.solution import Solution, evaluation_of
+from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import RuleError, argument
 from analyzer.support.progress import Progress, advance
 from analyzer.support.results import Displayed
 
-#: How many shoes are valued exactly: by the strategy's polynomial, or where there is none by solving each.
-_SHOES_BY_POLYNOMIAL, _SHOES_SOLVED = 30_000, 1_000
+#: How many shoes' remainders are valued exactly: where the engine does that cheaply, and where it must solve each.
+_SHOES_VALUED, _SHOES_SOLVED = 30_000, 1_000
 #: No more cards than these are dealt in all, and in one batch.
 _MOST_CARDS, _CARDS_IN_A_BATCH = 400_000_000, 4_000_000
-#: A round that takes more cards than this is too rare to move an estimate.
-_LONG_ROUND = 25
-#: Where a larger error than this will do, a tenth of the shoes are valued.
+#: A shoe is dealt one round at least, however early the cut card. So it is reckoned to take no fewer cards than this.
+_FEWEST_CARDS_DEALT = 25
+#: A batch has so many shoes at least, so that it has a variance.
+_FEWEST_SHOES = 20
+#: Where a standard error larger than this will do, a tenth as many shoes are valued.
 _ROUGH = 2e-5
+#: A mean that is further than this many standard errors from its known value is not off by luck alone.
+_LUCK = 3
 _SEED = 0
 
 
 @dataclass(frozen=True)
 class LongRun(Displayed):
-    #: From a fresh shoe. Its play is kept throughout.
+    """Made by `long_run`."""
+
+    #: The bet from a fresh shoe. It is played that way throughout.
     solution: Solution
     penetration: Fraction
     #: A round's expected net win, as estimated from so many `shoes`.
@@ -55,6 +55,8 @@ class LongRun(Displayed):
 
 
 class _Mean(NamedTuple):
+    """A sample's mean, and the variance of that mean."""
+
     value: float = 0.0
     variance: float = 0.0
 
@@ -79,11 +81,12 @@ def long_run(
 
 
 def long_run_for(question: Question) -> LongRun:
+    """The long run of a question that has been read. It needs a penetration, and one box with a main bet."""
     if question.penetration is None:
         raise RuleError(f"Give {argument('penetration')}: the share of each shoe that is dealt, like 0.75.")
     if question.staked and len(question.staked.boxes) > 1:
         raise RuleError("The long run is found for one box. Give one stake, or use simulate.")
-    if rulebook(question.game, question.bet).is_side_bet:
+    if question.engine().dealing.rules.is_side_bet:
         raise RuleError(
             f"{question.game.bet(question.bet).title} does not deal the whole round, so it does not tell where the cut "
             f"card comes. Leave out {argument('penetration')}, or choose the main bet."
@@ -92,12 +95,12 @@ def long_run_for(question: Question) -> LongRun:
 
 
 def long_run_of(solution: Solution, share: Fraction, enough: float = 0.0) -> LongRun:
-    """Fewer shoes are dealt where a standard error of `enough` needs no more."""
-    dealer = _Dealer(solution, share, enough)
-    early, shoes, rounds = dealer.gain_of_early_rounds()
+    """The long run with this `share` of each shoe dealt. It stops early at a standard error of `enough`."""
+    gains = _ShoeGains(solution, share, enough)
+    early, shoes, rounds = gains.of_early_rounds()
     late = _Mean()
-    if dealer.has_late_rounds:
-        late, more_shoes, rounds = dealer.gain_of_late_rounds()
+    if gains.has_late_rounds:
+        late, more_shoes, rounds = gains.of_late_rounds()
         shoes += more_shoes
     return LongRun(
         solution,
@@ -109,71 +112,62 @@ def long_run_of(solution: Solution, share: Fraction, enough: float = 0.0) -> Lon
     )
 
 
-class _Dealer:
-    """A gain is what a shoe's rounds win beyond as many rounds from a fresh shoe.
+class _Gain(NamedTuple):
+    """What some of a shoe's rounds win, beyond what as many rounds would win from a fresh shoe each."""
 
-    Each comes with how many shoes were dealt for it, and the mean number of rounds in one.
-    """
+    mean: _Mean
+    #: How many shoes were dealt to estimate it, and the mean number of rounds in one, as far as they were dealt.
+    shoes: int
+    rounds: float
+
+
+class _ShoeGains:
+    """Estimates a shoe's gain, in its early rounds and in its late ones."""
 
     def __init__(self, solution: Solution, penetration: Fraction, enough: float) -> None:
-        self._enough = enough
-        self._evaluation, self._fresh_ev = evaluation_of(solution), float(solution.ev)
-        self._book, model = rulebook(solution.game, solution.bet), self._evaluation.model
-        table = model.graph.table
-        self._stock, self._tracker = new_stock(solution, penetration), tracker(model.graph)
-        self._random, counts = np.random.default_rng(_SEED), self._evaluation.arithmetic.by_kind.tolist()
-        # An early round cannot run out, and leaves enough cards for the longest term of an exact value.
-        depth, lasting = model.graph.nodes.depth, surely_lasting_size(Cursor.start(table), model.needs, counts)
-        self._late_from = max(lasting - 1, depth + min(depth, _LONG_ROUND))
-        self.has_late_rounds = self._late_from > self._stock.cut
-        self._size, self._payouts = sum(counts), Payouts.of([(solution, 1)])
+        solved = solved_of(solution)
+        self._shoes = solved.engine.dealing.whole_shoes(solved, penetration)
+        self._fresh_ev, self._payouts = float(solution.ev), Payouts.of([(solution, 1)])
+        self._random, self._enough = np.random.default_rng(_SEED), enough
+        self.has_late_rounds = self._shoes.late_from > self._shoes.cut
 
-    def gain_of_early_rounds(self) -> tuple[_Mean, int, float]:
-        if self._size <= self._late_from:
-            return _Mean(), 0, 0
-        model, choices = self._evaluation.model, self._evaluation.choices_for_any_shoe()
-        wanted = _SHOES_BY_POLYNOMIAL if has_polynomial(model, choices) else _SHOES_SOLVED
+    def of_early_rounds(self) -> _Gain:
+        """Cov(T, v(T)), where T is a shoe's number of early rounds."""
+        if self._shoes.size <= self._shoes.late_from:
+            return _Gain(_Mean(), 0, 0)
+        wanted = _SHOES_VALUED if self._shoes.values_are_cheap else _SHOES_SOLVED
         if self._enough > _ROUGH:
             wanted //= 10
-        dealt = self._deal(min(wanted, self._shoes_of(_MOST_CARDS // 4)))
-        gains = value_many(model, dealt.remainders, jobs=-1, choices=choices) - self._fresh_ev
+        dealt = self._shoes.deal(self._random, min(wanted, self._shoes_in(_MOST_CARDS // 4)))
+        drifts = self._shoes.values(dealt.remainders) - self._fresh_ev
         rounds = float(dealt.early_rounds.mean())
-        gain, of_last = _Mean.of((dealt.early_rounds - rounds) * gains), _Mean.of(gains)
-        # The values of what is left truly average the fresh shoe's. If these fall short of it by more than luck, the
-        # rest is in remainders too rare to be dealt, whose shoes may be as long or as short as any.
-        missed = max(abs(of_last.value) - 3 * math.sqrt(of_last.variance), 0.0)
+        gain, drift = _Mean.of((dealt.early_rounds - rounds) * drifts), _Mean.of(drifts)
+        # The true mean of v(T) - v(0) is 0. If the sample misses that by more than luck, the rest lies in remainders
+        # too rare to be dealt, whose shoes may be as long or as short as any.
+        missed = max(abs(drift.value) - _LUCK * math.sqrt(drift.variance), 0.0)
         unseen = missed * float(np.abs(dealt.early_rounds - rounds).max())
-        return gain._replace(variance=gain.variance + unseen**2), len(gains), rounds
+        return _Gain(gain._replace(variance=gain.variance + unseen**2), len(drifts), rounds)
 
-    def gain_of_late_rounds(self) -> tuple[_Mean, int, float]:
-        shoes = self._shoes_of(_CARDS_IN_A_BATCH)
-        batches = max(1, self._shoes_of(_MOST_CARDS) // shoes)
-        means, rounds, late_rounds, variance = [], 0, 0, 0.0
+    def of_late_rounds(self) -> _Gain:
+        """From their dealt results, batch after batch until the error is small enough or the cards are used up."""
+        shoes = self._shoes_in(_CARDS_IN_A_BATCH)
+        batches = max(1, self._shoes_in(_MOST_CARDS) // shoes)
+        means, rounds, late_rounds, variance_of_sum = [], 0, 0, 0.0
         for batch in range(1, batches + 1):
-            dealt = self._deal(shoes)
+            dealt = self._shoes.deal(self._random, shoes)
             means.append(_Mean.of(dealt.late_nets - dealt.late_rounds * self._fresh_ev))
             rounds += int(dealt.early_rounds.sum() + dealt.late_rounds.sum())
             late_rounds += int(dealt.late_rounds.sum())
             advance(batch, batches)
-            # That of the sum of all the gains. It is no less than the rare payouts give it, met or not.
-            variance = shoes**2 * sum(mean.variance for mean in means)
-            variance = max(variance, late_rounds * self._payouts.rare_moment(2, late_rounds))
-            if math.sqrt(variance) / rounds < self._enough:
+            # The sum of all the gains varies no less than the rare payouts make it, whether or not they were met.
+            observed = shoes**2 * sum(mean.variance for mean in means)
+            variance_of_sum = max(observed, late_rounds * self._payouts.rare_moment(2, late_rounds))
+            if math.sqrt(variance_of_sum) / rounds < self._enough:
                 break
         shoes *= len(means)
-        return _Mean(sum(mean.value for mean in means) / len(means), variance / shoes**2), shoes, rounds / shoes
+        gain = _Mean(sum(mean.value for mean in means) / len(means), variance_of_sum / shoes**2)
+        return _Gain(gain, shoes, rounds / shoes)
 
-    def _shoes_of(self, cards: int) -> int:
-        """A shoe is dealt one round at least, however early the cut card."""
-        return max(20, cards // max(self._size - self._stock.cut, _LONG_ROUND))
-
-    def _deal(self, shoes: int) -> DealtShoes:
-        dealt = DealtShoes(
-            early_rounds=np.zeros(shoes, np.int64),
-            remainders=np.zeros((shoes, len(self._stock.fresh) - 1), np.int64),
-            late_rounds=np.zeros(shoes, np.int64),
-            late_nets=np.zeros(shoes),
-        )
-        play = self._evaluation.play
-        deal_shoes(self._book.machine, self._tracker, play, self._stock, self._random, self._late_from, dealt)
-        return dealt
+    def _shoes_in(self, cards: int) -> int:
+        """How many shoes it takes to deal about so many cards."""
+        return max(_FEWEST_SHOES, cards // max(self._shoes.size - self._shoes.cut, _FEWEST_CARDS_DEALT))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.simulation.payouts import Payouts
+from analyzer.simulation.money import Payouts
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.arrays import Floats, Integers
 
@@ -27,7 +27,7 @@ class AtTrueCount(NamedTuple):
 
 
 class Winnings(NamedTuple):
-    """In the ramp's units. A round that is sat out counts as a round."""
+    """What a ramp of bets wins, in its own units. A round that is sat out counts as a round."""
 
     win_per_100: float
     #: Of one round.
@@ -37,26 +37,29 @@ class Winnings(NamedTuple):
     n0: float | None
     #: A million over `n0`, with the sign of the win.
     score: float
-    #: By the names above.
+    #: By the name of each figure above.
     standard_errors: Mapping[str, float]
 
     def bankroll(self, risk: float) -> float | None:
-        """That which play without end loses with this chance, by the normal approximation. None without an edge."""
+        """The bankroll with this risk of ruin in endless play, by the normal approximation. None without an edge."""
         if self.win_per_100 <= 0:
             return None
         return -math.log(risk) * self.standard_deviation**2 / (2 * self.win_per_100 / 100)
 
 
 class ByTrueCount(NamedTuple):
-    """`sums` has the number of rounds, their nets and their squares, each by block and by place in `counts`."""
+    """Rounds added up by the rounded count at which they began."""
 
+    #: The counts that were met, lowest first.
     counts: Integers
+    #: By power, block and place in `counts`: the sum of that power of the nets. Power 0 gives the number of rounds.
     sums: Floats
-    #: By power, 1 for the nets and 2 for their squares: where those sums are of dealt results, the bet's payouts.
+    #: The bet's exact payouts, for each power whose sums are of dealt results and not of exact values.
     dealt: Mapping[int, Payouts] = {}
 
     @property
     def frequencies(self) -> Floats:
+        """By count: its share of the rounds."""
         return np.asarray(self.sums[0].sum(axis=0) / self.sums[0].sum())
 
     @property
@@ -64,12 +67,14 @@ class ByTrueCount(NamedTuple):
         return self._with_error(lambda sums: sums[0] / max(sums[0].sum(), 1))[1]
 
     def rows(self) -> list[AtTrueCount]:
+        """One for each of `counts`."""
         rounds, _, squares = self.sums.sum(axis=1)
         evs, errors = self._with_error(lambda sums: sums[1] / np.maximum(sums[0], 1))
         variances = np.maximum(squares / rounds - evs**2, 0)
         return [AtTrueCount(*row) for row in np.column_stack([evs, variances, errors]).tolist()]
 
     def winnings(self, ramp: Ramp, stake: Fraction = Fraction(1)) -> Winnings:
+        """What is won by betting `stake` times the ramp's bet at each count."""
         bets = ramp.bets_at(self.counts) * float(stake)
 
         def figures(sums: Floats) -> Floats:
@@ -85,9 +90,10 @@ class ByTrueCount(NamedTuple):
         return Winnings(win, deviation, average, None if math.isnan(n0) else n0, score, by_name)
 
     def _with_error(self, figures: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
-        """The jackknife. Rounds of one shoe go together, which a block of many shoes allows for.
+        """Some figures, from the sums by power and count, and their standard errors by the jackknife over blocks.
 
-        It cannot see a payout that no block met, so an error is at least what the rare payouts alone would give.
+        The rounds of one shoe are correlated, which a block of many shoes allows for. The jackknife cannot see a payout
+        that no block met, so an error is at least what the rare payouts alone would give.
         """
         total = self.sums.sum(axis=1)
         found, used = figures(total), np.flatnonzero(self.sums[0].any(axis=1))
@@ -102,11 +108,13 @@ class ByTrueCount(NamedTuple):
 
 
 class Tally:
+    """Gathers the sums of a `ByTrueCount`."""
+
     def __init__(self) -> None:
         self._sums: dict[int, Floats] = defaultdict(lambda: np.zeros((3, BLOCKS)))
 
     def add(self, block: int, counts: Integers, nets: Floats, squares: Floats, rounds: Floats | None = None) -> None:
-        """Each entry is one round, unless `rounds` says how many it adds up."""
+        """Add entries, each with its rounded count. An entry is one round, unless `rounds` says how many."""
         lowest = int(counts.min())
         sums = np.array([np.bincount(counts - lowest, weights) for weights in (rounds, nets, squares)])
         for place in np.flatnonzero(sums[0]).tolist():

@@ -58,9 +58,7 @@ def test_a_summary_agrees_with_the_figures(document, line, ev, variance):
     assert "--stakes" in line or exactly(data["ev"]) == pytest.approx(ev)
 
 
-@pytest.mark.parametrize(
-    ("flags", "message"), [("--bet 2up", "Leave out --bet"), ("--tags hi-lo --penetration 0.5", "for one bet only")]
-)
+@pytest.mark.parametrize(("flags", "message"), [("--bet 2up", "Leave out --bet"), ("--tags hi-lo", "--penetration")])
 def test_refusals(command, flags, message):
     status, _, err = command(f"simulate duel --rounds 5 --wager main=1 {flags}")
     assert (status, message in err) == (2, True)

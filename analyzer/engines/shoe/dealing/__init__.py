@@ -1,1 +1,4 @@
-"""Dealing rounds at random."""
+"""The shoe engine's `Dealing`: random rounds, whole shoes and stacked deals.
+
+`rulebook.py` and `tables.py` turn a bet's rules into arrays, `kernels/` deals from those, and `dealer.py` drives it.
+"""

@@ -1,4 +1,4 @@
-"""Reading the compiled dealer's record of a round, by following it with the cursor."""
+"""Reading the kernel's record of a bet, by following its steps through the rules. `kernels/play.py` has the format."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,11 +8,12 @@ from typing import NamedTuple, assert_never
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import format_cards
-from analyzer.engines.shoe.dealing.kernels.deal import HOUSE_PLAYS
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
-from analyzer.engines.shoe.dealing.waypoints import Waypoint
+from analyzer.engines.dealing import HAND_SEPARATOR as HAND_SEPARATOR
+from analyzer.engines.dealing import Record
+from analyzer.engines.shoe.dealing.kernels.play import HOUSE_PLAYS
+from analyzer.engines.shoe.dealing.rulebook import Rulebook, Waypoint
 from analyzer.engines.shoe.rounds.cards import own_kinds
-from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor
+from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND
 from analyzer.engines.shoe.states.states import (
     ChooseState,
     DealDownState,
@@ -25,46 +26,46 @@ from analyzer.engines.shoe.states.states import (
 )
 from analyzer.rules.roles import PLAYER
 
-HAND_SEPARATOR = " | "
-_MOST_PLAYS_KEPT = 50_000
+_MOST_PARTS_KEPT = 50_000
 _HOUSE_PLAYS = bytes([HOUSE_PLAYS])
 
 
-class RecordedRound(NamedTuple):
-    #: By seat, as a log writes them: its cards, with the player's hands apart.
-    cards: list[str]
+class RecordedBet(NamedTuple):
+    """One bet at one box, as a log writes it."""
+
+    #: By seat: its cards, with the player's hands apart.
+    cards: dict[str, str]
     actions: str
-    pays: list[int]
+    #: By hand.
+    settlements: tuple[int, ...]
 
 
 class _PlayersPart(NamedTuple):
-    """A round as far as the house's play."""
+    """A bet's round up to the house's play."""
 
+    #: In the order of the rulebook's seats.
     cards: list[str]
     actions: str
     #: For each hand, where the house starts.
     houses: list[Waypoint]
 
 
-class _Dealt(NamedTuple):
-    """By kind of card in the record."""
-
-    cards: Sequence[Card]
-    plays_as: Sequence[int]
-
-
 class _Walk:
-    """Gathers the cards and actions along some steps."""
+    """Gathers the cards and actions along some steps of a record.
 
-    def __init__(self, book: Rulebook, dealt: _Dealt, start: Waypoint) -> None:
-        (self._kinds, self._plays_as), self.here = dealt, start
-        self.cards = {seat: list[Card]() for seat in book.seats}
+    `cards` has a card to show for each kind that a record can hold, and `plays_as` the bet's own kind for each.
+    """
+
+    def __init__(self, seats: Sequence[str], cards: Sequence[Card], plays_as: Sequence[int], start: Waypoint) -> None:
+        self._card_of, self._plays_as, self.here = cards, plays_as, start
+        #: By seat. The player's are those of the hand that is being played.
+        self.cards = {seat: list[Card]() for seat in seats}
         self.earlier_hands: list[list[Card]] = []
         #: The card of each hand that has yet to start.
         self._waiting: list[Card] = []
-        #: By hand. Every split is in the first's.
+        #: By hand. A log lists every split, and every resplit, with the first hand's actions.
         self.actions: list[list[str]] = [[]]
-        #: For each hand, where the house's play starts.
+        #: For each hand, the state in which the house's play starts.
         self.houses: list[int] = []
         self._place_of_split = 0
 
@@ -92,10 +93,10 @@ class _Walk:
         was_peeked_at = state.turned and self.here.cursor.first_down(state.seat).sought
         transition, self.here = self.here.follow(self._plays_as[kind])
         if transition.resplits:
-            self._waiting.append(self._kinds[kind])
+            self._waiting.append(self._card_of[kind])
             self.actions[0].insert(self._place_of_split, self.actions[0][self._place_of_split])
         elif not was_peeked_at:
-            self.cards[state.seat].append(self._kinds[kind])
+            self.cards[state.seat].append(self._card_of[kind])
 
     def _decide(self, edge: int) -> None:
         transition, self.here = self.here.follow(edge)
@@ -103,16 +104,16 @@ class _Walk:
             self.actions[-1].append(transition.action)
 
     def _peek(self, state: PeekState, holding: tuple[int, ...]) -> None:
-        """A log shows the cards whether or not they are turned."""
+        """A log shows the cards that were peeked at, whether or not they are turned later."""
         if not self.here.cursor.first_down(state.seat).sought:
-            self.cards[state.seat] += [self._kinds[kind] for kind in holding]
+            self.cards[state.seat] += [self._card_of[kind] for kind in holding]
         is_found = tuple(self._plays_as[kind] for kind in holding) in state.finds
         _, self.here = self.here.follow(FOUND if is_found else NOT_FOUND)
 
-    def _split(self, forgone: int) -> None:
+    def _split(self, hands_forgone: int) -> None:
         self.cards[PLAYER], self._waiting = self.cards[PLAYER][:1], self.cards[PLAYER][-1:]
         self._place_of_split = len(self.actions[0]) - 1
-        self.here = self.here.follow()[1].forgoing(forgone)
+        self.here = self.here.follow()[1].forgoing(hands_forgone)
 
     def _end(self, state: TerminalState) -> None:
         self.houses.append(state.house)
@@ -124,31 +125,35 @@ class _Walk:
 
 
 class RecordReader:
-    """`kinds` are those that were dealt, where they are finer than the bet's own."""
+    """Reads one bet's records. `kinds` are those that were dealt, which may be finer than the bet's own."""
 
-    def __init__(self, book: Rulebook, kinds: Partition | None = None) -> None:
-        kinds = kinds or book.table.kinds
-        self._dealt = _Dealt(kinds.cards, own_kinds(kinds, book.bet))
-        self._book, self._start = book, Waypoint(Cursor.start(book.table))
-        # Far fewer of each of these differ than of whole rounds.
-        self._players_part = lru_cache(_MOST_PLAYS_KEPT)(self._walk_players_part)
-        self._houses_part = lru_cache(_MOST_PLAYS_KEPT)(self._walk_houses_part)
+    def __init__(self, rulebook: Rulebook, kinds: Partition) -> None:
+        self._seats, self._cards, self._plays_as = rulebook.seats, kinds.cards, own_kinds(kinds, rulebook.bet)
+        self._start = rulebook.start()
+        # The player's part and the house's each come again far more often than a whole record does.
+        self._players_part = lru_cache(_MOST_PARTS_KEPT)(self._walk_players_part)
+        self._houses_part = lru_cache(_MOST_PARTS_KEPT)(self._walk_houses_part)
 
-    def read(self, record: bytes) -> RecordedRound:
+    def read(self, record: Record) -> RecordedBet:
         players_steps, *houses = record.split(_HOUSE_PLAYS)
         play = self._players_part(players_steps)
         # Every hand meets the same cards of the house, so the one that needs most of them shows them all.
         steps = max(houses, key=len)
         added = self._houses_part(play.houses[houses.index(steps)], steps[:-1])
-        cards = [f"{earlier} {later}".strip() for earlier, later in zip(play.cards, added, strict=True)]
-        return RecordedRound(cards, play.actions, [house[-1] for house in houses])
+        by_seat = zip(self._seats, play.cards, added, strict=True)
+        cards = {seat: f"{earlier} {later}".strip() for seat, earlier, later in by_seat}
+        return RecordedBet(cards, play.actions, tuple([house[-1] for house in houses]))
+
+    def _walk(self, start: Waypoint, steps: bytes) -> _Walk:
+        return _Walk(self._seats, self._cards, self._plays_as, start).take(steps)
 
     def _walk_players_part(self, steps: bytes) -> _PlayersPart:
-        walk = _Walk(self._book, self._dealt, self._start).take(steps)
+        walk = self._walk(self._start, steps)
         cards = list(map(format_cards, walk.cards.values()))
         cards[0] = HAND_SEPARATOR.join([*map(format_cards, walk.earlier_hands), cards[0]])
         actions = HAND_SEPARATOR.join(map(" ".join, walk.actions)).strip()
         return _PlayersPart(cards, actions, list(map(walk.here.at, walk.houses)))
 
     def _walk_houses_part(self, start: Waypoint, steps: bytes) -> list[str]:
-        return list(map(format_cards, _Walk(self._book, self._dealt, start).take(steps).cards.values()))
+        """By seat: the cards that the house's play adds."""
+        return list(map(format_cards, self._walk(start, steps).cards.values()))

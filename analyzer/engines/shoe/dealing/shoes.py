@@ -1,89 +1,75 @@
-"""The shoe as the compiled dealer takes it, with the count that is kept of it."""
+"""Setting up the shoe that the kernels deal from, with the count that is kept of it."""
 
 import math
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from analyzer.cards.counting import Counting, Rounding
 from analyzer.cards.kinds import Partition
+from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import counts_of, tag_of
-from analyzer.engines.cells import Cells
-from analyzer.engines.plans import Plan
-from analyzer.engines.shoe.dealing.kernels.counting import KeptCount
-from analyzer.engines.shoe.dealing.kernels.deal import RAN_OUT, DealingShoe
+from analyzer.engines.dealing import Conditions
+from analyzer.engines.interface import Policy
+from analyzer.engines.shoe.dealing.kernels.cards import DealingShoe, KeptCount
 from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.kernels.arrays import FREE
 from analyzer.engines.shoe.states.states import StateTable
-from analyzer.rules.steps import Situation
-from analyzer.solving.solution import Solution, evaluation_of
-from analyzer.strategies.strategy import Strategy
 from analyzer.support.arrays import Choices
-from analyzer.support.errors import RunOutError
 
 
-def new_stock(
-    solution: Solution, penetration: Fraction | None, counting: Counting | None = None, chart: Strategy | None = None
-) -> DealingShoe:
-    """With no penetration, it is shuffled before every round. A `chart` is for its indices."""
-    evaluation = evaluation_of(solution)
-    counts, count = evaluation.arithmetic.by_kind.tolist(), _no_count()
-    plays_as = list(range(len(counts)))
-    if counting is not None:
-        bet = evaluation.model.bet
-        kinds = _told_apart(bet.partition, counting)
-        cards = [members[0] for members in kinds.members]
-        counts, plays_as = counts_of(bet.dealt_from(solution.shoe), kinds), list(map(bet.partition.index, cards))
-        count = count._replace(
-            tags=np.array([int(tag_of(counting.tags, card) * counting.scale) for card in cards], np.int64),
-            scale=counting.scale,
-            start=counting.start_in_steps,
-            deck=counting.deck,
-            rounding=list(Rounding).index(counting.rounding),
-        )
-        if chart is not None and chart.deviations:
-            count = _with_indices(count, evaluation.graph.table, chart)
-    stock = plain_stock(counts, penetration, infinite=evaluation.arithmetic.infinite)
-    return stock._replace(plays_as=np.array(plays_as, np.int64), kept=count)
-
-
-def plain_stock(counts: Sequence[int], penetration: Fraction | None, *, infinite: bool) -> DealingShoe:
-    """Of the rules' own kinds, with no count."""
+def dealing_shoe(shoe: Shoe, kinds: Partition, conditions: Conditions) -> DealingShoe:
+    """A shoe for rules that tell these `kinds` apart. It starts empty, so that the first round shuffles it."""
+    dealt_kinds, counts, count = kinds, shoe.counts(kinds), _no_count()
+    if (counting := conditions.counting) is not None:
+        dealt_kinds = _divided_by_tags(kinds, counting)
+        counts, count = counts_of(shoe, dealt_kinds), _kept_count(counting, dealt_kinds)
     fresh = np.array([*counts, sum(counts)], np.int64)
     return DealingShoe(
         fresh,
         left=np.zeros_like(fresh),
         on_table=np.zeros_like(fresh),
-        infinite=infinite,
-        cut=math.floor(sum(counts) * (1 - (penetration or 0))),
-        plays_as=np.arange(len(counts)),
-        kept=_no_count(),
+        infinite=shoe.infinite,
+        cut=math.floor(sum(counts) * (1 - (conditions.penetration or 0))),
+        plays_as=np.array([kinds.index(members[0]) for members in dealt_kinds.members], np.int64),
+        kept=count,
     )
 
 
-def check_dealt(used: int, stock: DealingShoe, seats: int) -> None:
-    """Several seats split and draw too freely to prove beforehand that the shoe will do."""
-    if used == RAN_OUT:
-        raise RunOutError(
-            f"A round of {seats} seats ran out of all {stock.fresh[-1]} cards. Use more cards, or fewer seats."
-        )
+def with_indices(shoe: DealingShoe, table: StateTable, indices: Mapping[int, Policy], states: int) -> DealingShoe:
+    """The shoe, with its count deciding the play of the first bet, whose `table` begins those of so many `states`."""
+    actions, lowest = indexed_actions(table, indices)
+    actions = np.pad(actions, ((0, 0), (0, states - len(table.states))), constant_values=FREE)
+    is_indexed = np.asarray((actions != FREE).any(axis=0))
+    return shoe._replace(kept=shoe.kept._replace(is_indexed=is_indexed, actions=actions, lowest=lowest))
 
 
-def actions_by_count(table: StateTable, chart: Strategy) -> tuple[Choices, int]:
-    """By rounded count and state: the action in each cell that has an index, and else FREE. And the lowest count."""
-    indices = {each.at for deviations in chart.deviations.values() for each in deviations}
-    cells, lowest = Cells(chart.solved.engine), min(indices) - 1
+def indexed_actions(table: StateTable, indices: Mapping[int, Policy]) -> tuple[Choices, int]:
+    """`Conditions.indices` as actions by count and state, FREE where there is no index; and the lowest count."""
+    lowest = min(indices)
     rows = np.empty((max(indices) + 1 - lowest, len(table.states)), np.int8)
-    for count in sorted({lowest, *indices}):
-        plans: Mapping[Situation, Plan] = {cell: chart.plan_at(cell, count) for cell in chart.deviations}
-        rows[count - lowest :] = choices_of(table, cells.policy(plans))
+    for count in sorted(indices):
+        rows[count - lowest :] = choices_of(table, indices[count])
     return rows, lowest
 
 
-def _with_indices(count: KeptCount, table: StateTable, chart: Strategy) -> KeptCount:
-    actions, lowest = actions_by_count(table, chart)
-    return count._replace(is_indexed=np.asarray((actions != FREE).any(axis=0)), actions=actions, lowest=lowest)
+def _divided_by_tags(kinds: Partition, counting: Counting) -> Partition:
+    """The kinds, divided where their cards' tags differ. Their order stays, so a count need not change the deal."""
+    return Partition.by(
+        lambda card: (kinds.index(card), tag_of(counting.tags, card)), kinds.deck, is_usual=True, order=kinds.index
+    )
+
+
+def _kept_count(counting: Counting, kinds: Partition) -> KeptCount:
+    tags = [int(tag_of(counting.tags, members[0]) * counting.scale) for members in kinds.members]
+    return _no_count()._replace(
+        tags=np.array(tags, np.int64),
+        scale=counting.scale,
+        start=counting.start_in_steps,
+        deck=counting.deck,
+        rounding=list(Rounding).index(counting.rounding),
+    )
 
 
 def _no_count() -> KeptCount:
@@ -101,8 +87,8 @@ def _no_count() -> KeptCount:
     )
 
 
-def _told_apart(kinds: Partition, counting: Counting) -> Partition:
-    """In the order of the bet's own kinds, so that keeping a count need not change what a seed deals."""
-    return Partition.by(
-        lambda card: (kinds.index(card), tag_of(counting.tags, card)), kinds.deck, is_usual=True, order=kinds.index
-    )
+def actions_by_count(table: StateTable, chart: "Any") -> tuple[Choices, int]:
+    """TRANSITIONAL: use `indexed_actions`."""
+    from analyzer.simulation.count_frequencies import index_policies
+
+    return indexed_actions(table, index_policies(chart))

@@ -4,15 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SUM, Nodes
-from analyzer.engines.shoe.kernels.exceptions import choice_in_layer
-from analyzer.engines.shoe.layers import Play
-from analyzer.engines.shoe.splits import ANY, KEPT, LATER
-from analyzer.jit.compiler import helper, kernel, leaf
+from analyzer.engines.shoe.dealing.kernels.arrays import NO_CARD, child, kind_at
+from analyzer.engines.shoe.kernels.arrays import ANY, CHOOSE, KEPT, LATER, NULL, SUM, Nodes
+from analyzer.engines.shoe.kernels.exceptions import Play, choice_in_layer
+from analyzer.jit.compiler import helper, kernel
 from analyzer.support.arrays import Counts, Floats, Indices, Integers
-
-#: In a table of each state's edge for each kind of card: the state deals no card, or the card has no edge.
-NO_CARD, NO_EDGE = -2, -1
 
 
 class SplitRound(NamedTuple):
@@ -30,15 +26,6 @@ class SplitRound(NamedTuple):
     most: int
     layers: Indices  # by kind of hand in `splits`
     step: int  # what drawing a card takes from the counts: 1, or 0 from an infinite shoe
-
-
-@leaf
-def _card_at(counts: Integers, place: int) -> int:
-    card = 0
-    while place >= counts[card]:
-        place -= counts[card]
-        card += 1
-    return card
 
 
 @helper
@@ -83,7 +70,7 @@ def deal_split_hands(
                     if not size:  # Only a line that contradicts a peek can get here, and it weighs nothing.
                         node, chances[round_] = NULL, np.inf
                         break
-                    pool = _card_at(counts, int(random.random() * size))
+                    pool = kind_at(counts, pools, int(random.random() * size))
                     chances[round_] *= counts[pool] / size
                     drawn[pool, round_] += 1
                     counts[pool] -= split.step
@@ -96,8 +83,7 @@ def deal_split_hands(
                             continue
                         layer = split.layers[KEPT[min(hand, LATER)]]
                     edge = edge_of_card[state, kind]
-                row = nodes.edge_start[state] + (node - nodes.first[state]) * nodes.width[state]
-                node = NULL if edge == NO_EDGE else nodes.edges[row + edge]
+                node = child(nodes, state, node, edge)
             endings[round_, hand] = node
             hand += 1
     return endings, drawn, chances

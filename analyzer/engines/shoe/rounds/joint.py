@@ -5,50 +5,28 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from typing import NamedTuple
 
+from analyzer.engines.rounds import JointNets, PlacedBet
 from analyzer.engines.shoe.rounds.cards import RoundCards
 from analyzer.engines.shoe.rounds.closing import Closing
 from analyzer.engines.shoe.rounds.houses import Gains
 from analyzer.engines.shoe.rounds.openings import openings
 from analyzer.engines.shoe.rounds.places import Party, TooCostlyError, is_played
 from analyzer.engines.shoe.rounds.readers import Showing
-from analyzer.solving.solution import Solution, evaluation_of
+from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.support.errors import GameError
 from analyzer.support.numbers import Number
 
-Nets = tuple[Fraction, ...]
 
-
-class Placed(NamedTuple):
-    """A bet at a box."""
-
-    solution: Solution
-    box: int = 0
-
-
-class JointNets(NamedTuple):
-    """Both are by the bets' nets, per unit of their stakes."""
-
-    chances: dict[Nets, Number]
-    #: Where a pair can be resplit, the rounds with a split are here instead. These weights are not chances, but they
-    #: give the right chance and mean net for each result of the other bets.
-    splits: dict[Nets, Number]
-
-    def mean_product(self, first: int, second: int) -> Number:
-        weights = (*self.chances.items(), *self.splits.items())
-        return sum((nets[first] * nets[second] * weight for nets, weight in weights), Fraction(0))
-
-
-def joint_of(placed: Sequence[Placed]) -> JointNets | None:
+def joint_nets(placed: Sequence[PlacedBet]) -> JointNets | None:
     """None if it is too costly to count."""
-    if sum(each.solution.splits for each in placed) > 1:
+    if sum(each.solved.splits for each in placed) > 1:
         return None
     try:
         measure = _Measures(placed).of(frozenset(range(len(placed))), frozenset())
     except (TooCostlyError, GameError):  # Each bet has been solved alone, so only the solver's limits are left to meet.
         return None
-    models, joint = [evaluation_of(each.solution).model for each in placed], JointNets({}, {})
+    models, joint = [evaluation_of(each.solved).model for each in placed], JointNets({}, {})
     for (*gains, is_split), weight in measure.items():
         nets = (each.base_net + Fraction(gain, each.whole_gains[1]) for each, gain in zip(models, gains, strict=True))
         if weight:
@@ -59,8 +37,8 @@ def joint_of(placed: Sequence[Placed]) -> JointNets | None:
 class _Measures:
     """A played bet is only followed where it misses its base settlement. The rest is what the others leave."""
 
-    def __init__(self, placed: Sequence[Placed]) -> None:
-        self._placed, self._evaluations = placed, [evaluation_of(each.solution) for each in placed]
+    def __init__(self, placed: Sequence[PlacedBet]) -> None:
+        self._placed, self._evaluations = placed, [evaluation_of(each.solved) for each in placed]
         self._played = {at for at, each in enumerate(self._evaluations) if is_played(each)}
         self.of = cache(self._find)
 
@@ -72,7 +50,7 @@ class _Measures:
         at = min(free)
         measure = defaultdict[Gains, Number](int, self.of(present - {at}, off_base))
         for gains, weight in self.of(present, off_base | {at}).items():
-            is_split = 0 if self._placed[at].solution.splits else gains[-1]
+            is_split = 0 if self._placed[at].solved.splits else gains[-1]
             measure[gains] += weight
             measure[*gains[:at], 0, *gains[at + 1 : -1], is_split] -= weight
         return measure
@@ -83,9 +61,9 @@ class _Measures:
         in_bulk, evaluations = self._in_bulk(present), [self._evaluations[at] for at in present]
         coarsest = min(evaluations, key=lambda each: len(each.arithmetic.counts))
         pooled_as = self._evaluations[in_bulk[0]] if in_bulk else coarsest
-        cards = RoundCards.of(evaluations, pooled_as, self._placed[0].solution.shoe)
+        cards = RoundCards.of(evaluations, pooled_as, self._placed[0].solved.shoe)
         parties = [Party(self._evaluations[at], self._placed[at].box, cards, in_bulk=at in in_bulk) for at in present]
-        showing, resplits = Showing(cards), any(self._placed[at].solution.resplits for at in present)
+        showing, resplits = Showing(cards), any(self._placed[at].solved.resplits for at in present)
         counted = Closing(cards, showing, resplits=resplits).weigh(openings(parties, cards, showing))
         # Two boxes of one bet are alike, so each order of their gains is as likely as the other.
         orders = [present, present[::-1]] if len(in_bulk) == 2 else [present]
@@ -100,5 +78,5 @@ class _Measures:
         played = [at for at in present if at in self._played]
         if len(present) == 2 and len({id(self._evaluations[at]) for at in present}) == 1:
             return played
-        sizes = {at: (self._placed[at].solution.splits, len(self._evaluations[at].choices)) for at in played}
+        sizes = {at: (self._placed[at].solved.splits, len(self._evaluations[at].choices)) for at in played}
         return [max(played, key=sizes.__getitem__)] if played else []

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple, assert_never
 
+from analyzer.engines.shoe.dealing.tables import edge_of_card
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.rounds.cards import RoundCards, own_kinds
@@ -23,7 +24,6 @@ from analyzer.engines.shoe.states.states import (
     SplitState,
     TerminalState,
 )
-from analyzer.engines.shoe.variance.resplits import edge_of_card
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Indices
 from analyzer.support.limits import MOST_STEPS_IN_A_ROUND

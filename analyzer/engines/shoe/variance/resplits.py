@@ -12,12 +12,12 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.engines.shoe.arithmetic import Lines, plain_columns
+from analyzer.engines.shoe.dealing.tables import edge_of_card
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.forward_pass import Splits
-from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import NULL
-from analyzer.engines.shoe.kernels.sample import NO_CARD, NO_EDGE, SplitRound, deal_split_hands
-from analyzer.engines.shoe.states.states import LATER_HANDS, VOID, DealState
+from analyzer.engines.shoe.kernels.sample import SplitRound, deal_split_hands
+from analyzer.engines.shoe.states.states import LATER_HANDS, VOID
 from analyzer.support.arrays import Indices, Integers
 
 SEED = 21
@@ -106,20 +106,3 @@ def _simulate(
     lines = Lines(columns, slots.astype(np.int32), targets)
     weights = arithmetic.add_up(graph.houses, lines, len(results)).numerators
     return {Fraction(net, parts): float(weight) / rounds for net, weight in zip(results, weights, strict=True)}
-
-
-def edge_of_card(graph: Graph) -> Indices:
-    """By state: at a draw, the graph's edge for each kind of card; at a split, for each hand in its `next`."""
-    table = graph.table
-    width = max(len(table.kinds), *(len(state.next) for state in table.states))
-    edges = np.full((len(table.states), width), NO_CARD, np.int32)
-    for number in graph.nodes.order.tolist():
-        if isinstance(table.states[number], DealState):
-            by_place = graph.edge_kinds(number)
-        elif number in graph.hand_edges:
-            by_place = [edge.starts for edge in graph.hand_edges[number]]
-        else:
-            continue
-        edge_of = {place: edge for edge, places in enumerate(by_place) for place in places}
-        edges[number] = [edge_of.get(place, NO_EDGE) for place in range(width)]
-    return edges

@@ -1,1 +1,1 @@
-"""The compiled loop that deals rounds, and the arrays that it reads."""
+"""The compiled loops that deal rounds, and the arrays that they read."""

@@ -1,0 +1,173 @@
+"""Playing one bet at one box to its settlement, and recording the steps for a log.
+
+A record has a byte for each step: the edge taken; at a peek, each card; and at a split, how many hands fewer than the
+rules allow it goes to. First come the player's steps. Then, for each hand, come HOUSE_PLAYS, the house's steps and the
+settlement. RECORD_END closes it. The functions take the bytes of the buffer that are `used`, and return the new number.
+"""
+
+import numpy as np
+
+from analyzer.engines.kernels.logged import MOST_CARDS, PLAYER_SEAT, UNKNOWN
+from analyzer.engines.shoe.dealing.kernels.arrays import (
+    DECIDE,
+    DRAW,
+    END,
+    HIDE,
+    LOOK,
+    OFFER,
+    SPLIT,
+    TURN,
+    Tracker,
+    TransitionTable,
+    child,
+    hands_wanted,
+    layers_of_hand,
+)
+from analyzer.engines.shoe.dealing.kernels.cards import (
+    DEALT,
+    HIDDEN,
+    TURNED,
+    DealingShoe,
+    SeatCards,
+    look_at,
+    next_card,
+)
+from analyzer.engines.shoe.dealing.kernels.counting import action_by_count
+from analyzer.engines.shoe.kernels.arrays import LATER
+from analyzer.engines.shoe.kernels.exceptions import NO_LAYER, Play, choice_in_layer
+from analyzer.jit.compiler import inlined
+from analyzer.support.arrays import Counts, Integers
+
+HOUSE_PLAYS, RECORD_END = 254, 255
+#: In bytes. It leaves room for each of four hands to have a seat's most cards, and the house as many again for each.
+LONGEST_RECORD = 8 * MOST_CARDS
+_NO_SPLIT = -1
+
+
+@inlined
+def _write(record: Counts, used: int, byte: int) -> int:
+    """Add a byte to the record. An empty buffer means that no record is wanted."""
+    if len(record) == 0:
+        return used
+    record[used] = byte
+    return used + 1
+
+
+@inlined
+def _after_card(table: TransitionTable, tracker: Tracker, state: int, node: int, card: int) -> tuple[int, int]:
+    """The next state and node. A card that is dealt face down has just one edge, whatever its kind."""
+    edge, graph_edge = 0, 0
+    if table.operation[state] != HIDE:
+        edge, graph_edge = card, tracker.edge_of_card[state, card]
+    return table.following[state, edge], child(tracker, state, node, graph_edge)
+
+
+@inlined
+def _resplit_edge(table: TransitionTable, split: int, state: int, card: int, hand_edge: int) -> int:
+    """If the card is a split hand's second and makes a pair again: the split's edge to the new hand. Else UNKNOWN.
+
+    `hand_edge` is the split's edge to the hand that is being played.
+    """
+    if split == _NO_SPLIT or state != table.following[split, hand_edge]:
+        return UNKNOWN
+    return int(table.again[table.detail[split], card])
+
+
+@inlined
+def _play_hands(
+    table: TransitionTable, tracker: Tracker, play: Play, start: tuple[int, int], shoe: DealingShoe, seats: SeatCards,
+    random: np.random.Generator, ends: Integers, record: Counts, used: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Play the player's part, and put each hand's terminal state in `ends`. Return the number of hands, and `used`.
+
+    Until a hand of a split is played, its place in `ends` holds the split's edge to it.
+    """
+    (state, node), split, split_node = start, _NO_SPLIT, 0
+    hands, played, most, layer, layer_keeping_pair = 1, 0, 1, NO_LAYER, NO_LAYER
+    while played < hands:
+        operation, step = table.operation[state], 0
+        if operation in (DRAW, TURN, HIDE):
+            card = next_card(table, state, seats, shoe, random)
+            step = 0 if operation == HIDE else card
+            new_hand = _resplit_edge(table, split, state, card, ends[played])
+            if new_hand != UNKNOWN and hands < most:
+                ends[hands] = new_hand
+                hands += 1
+            else:
+                layer = layer if new_hand == UNKNOWN else layer_keeping_pair
+                state, node = _after_card(table, tracker, state, node, card)
+        elif operation == LOOK:
+            row, seat = table.detail[state], table.seat[state]
+            first = look_at(shoe, seats, seat, 0)
+            step = look_at(shoe, seats, seat, table.looks_at[row] - 1)
+            if table.looks_at[row] > 1:
+                used = _write(record, used, first)
+            edge = 0 if table.finds[row, first, step] else 1
+            state, node = table.following[state, edge], child(tracker, state, node, edge)
+        elif operation in (SPLIT, END):
+            if operation == SPLIT:
+                split, split_node, hands, most = state, node, 2, hands_wanted(table, play, state, node)
+                step = table.most[split] - most
+                ends[0], ends[1] = 0, 1
+            else:
+                ends[played] = state
+                played += 1
+            if played < hands:
+                state = table.following[split, ends[played]]
+                node = child(tracker, split, split_node, tracker.edge_of_card[split, ends[played]])
+                layer, layer_keeping_pair = layers_of_hand(tracker, split, most, min(played, LATER))
+        else:
+            if operation in (DECIDE, OFFER):
+                step = action_by_count(shoe.kept, seats, state, choice_in_layer(play, layer, node))
+            state, node = table.following[state, step], child(tracker, state, node, step)
+        used = _write(record, used, step)
+    return hands, used
+
+
+@inlined
+def _play_house(
+    table: TransitionTable, end: int, shoe: DealingShoe, seats: SeatCards, random: np.random.Generator,
+    record: Counts, used: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Deal until the settlement is known of a hand that ended in the state `end`. Return the settlement, and `used`."""
+    state, row = table.following[end, 0], table.detail[end]
+    used = _write(record, used, HOUSE_PLAYS)
+    while table.known[row, state] == UNKNOWN:
+        operation = table.operation[state]
+        card = next_card(table, state, seats, shoe, random)
+        edge = 0 if operation == HIDE else card
+        state, used = table.following[state, edge], _write(record, used, edge)
+    settlement = int(table.known[row, state])
+    return settlement, _write(record, used, settlement)
+
+
+@inlined
+def _copy_shared_seats(source: Integers, target: Integers) -> None:
+    """Copy the rows of `SeatCards.met` of every seat but the player's."""
+    for seat in range(PLAYER_SEAT + 1, len(source)):
+        for column in (DEALT, HIDDEN, TURNED):
+            target[seat, column] = source[seat, column]
+
+
+@inlined
+def play_bet(
+    table: TransitionTable, tracker: Tracker, play: Play, start: tuple[int, int], shoe: DealingShoe, seats: SeatCards,
+    random: np.random.Generator, settlements: Integers, record: Counts, used: int,
+) -> tuple[int, float, int]:  # fmt: skip
+    """Play a bet from its `start` state and node, and put each hand's settlement in `settlements`.
+
+    Return the number of hands, their total net, and `used`.
+    """
+    for seat in range(len(seats.held)):
+        for column in (DEALT, HIDDEN, TURNED):
+            seats.met[seat, column] = 0
+    hands, used = _play_hands(table, tracker, play, start, shoe, seats, random, settlements, record, used)
+    if hands > 1:
+        _copy_shared_seats(seats.met, seats.met_before_house)
+    net = 0.0
+    for hand in range(hands):
+        if hand > 0:  # Every hand meets the same cards of the house.
+            _copy_shared_seats(seats.met_before_house, seats.met)
+        settlements[hand], used = _play_house(table, settlements[hand], shoe, seats, random, record, used)
+        net += table.nets[settlements[hand]]
+    return hands, net, _write(record, used, RECORD_END)
