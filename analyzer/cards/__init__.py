@@ -1,1 +1,1 @@
-"""Ranks, hands, shoes, and how people write them."""
+"""Cards, decks and shoes, counting systems, and how people write them."""

@@ -1,4 +1,4 @@
-"""Counts that come with names: under a file's header, or in a frame, a structured array, a Series or a mapping."""
+"""Which card each of a shoe's counts is for, where they come with names such as "aces", "count_5" or "T-K"."""
 
 import re
 from collections.abc import Sequence
@@ -15,9 +15,11 @@ from analyzer.support.files.frames import is_table as is_table
 from analyzer.support.files.frames import names_of as names_of
 from analyzer.support.files.frames import values_of as values_of
 
+#: What a name may have before its card: "count of", "n_".
 _COUNT_WORDS = re.compile(
     r"^(?:count|cards?|rank|number|num|n)(?:[ _-]?of)?[ _-]*(?=.$|1\d$)|^(?:count|cards?|rank|num|n)[ _-]+"
 )
+#: Names for all the ten-valued cards together: "0", "ten valued", "10/J/Q/K", "T-K".
 _TEN_VALUED = re.compile(r"0|(?:t|10|ten)[ _-]*(?:value[sd]?|[/,& -]*j.*|(?:to)?[ -]*k)")
 _PICTURES_BY_NUMBER = {"11": Card(11), "12": Card(12), "13": Card(13), "14": Card(ACE)}
 
@@ -34,9 +36,9 @@ def cards_named(names: Sequence[str]) -> list[Card | None]:
 
 
 def card_places(names: Sequence[str], deck: Deck, whose: str) -> list[int | None]:
-    """For each count of a shoe, in `Shoe.from_counts`' order: the place of its name. Empty if none names a card.
+    """For each count that `Shoe.from_counts` takes, the index of its name. Empty if no name is a card's.
 
-    A card that the deck lacks needs no name, and its place is then None. `whose` starts a refusal.
+    A card that the deck lacks needs no name, and its index is then None. `whose` is the subject of any refusal.
     """
     named = [(card, at) for at, card in enumerate(cards_named(names)) if card]
     if not named:
@@ -59,6 +61,7 @@ def card_places(names: Sequence[str], deck: Deck, whose: str) -> list[int | None
 
 
 def _word(name: str) -> str:
+    """A name cut down to the part that may be a card."""
     return _COUNT_WORDS.sub("", name.lower().strip("# ").removesuffix(".0"))
 
 

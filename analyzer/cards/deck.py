@@ -33,13 +33,13 @@ class Deck:
         object.__setattr__(self, "cards", tuple(listed))
 
     def with_jokers(self, jokers: int) -> "Deck":
-        """With this many jokers in all."""
+        """This deck with so many jokers in all."""
         if jokers not in range(MOST_CARDS_IN_A_DECK + 1):
             raise ShoeError(f"A deck cannot have {jokers!r} jokers. Give a whole number, 0 or more.")
         return Deck([*(card for card in self.cards if not card.is_joker), *[JOKER] * int(jokers)])
 
     def without(self, cards: Cards) -> "Deck":
-        """With no copy of these cards."""
+        """This deck with no copy of these cards. A rank with no suit takes out all four."""
         unwanted = set(_in_every_suit(parse_cards(cards)))
         return Deck([card for card in self.cards if card not in unwanted])
 
@@ -52,7 +52,7 @@ class Deck:
         return JOKER in self.copies
 
     def matching(self, card: Card) -> list[Card]:
-        """Its different cards that a card as written could be."""
+        """The deck's distinct cards that a card as written could be: with no suit, any of its rank."""
         return [each for each in _in_every_suit([Card(*card)]) if each in self.copies]
 
     def check_has(self, cards: Iterable[Card]) -> None:
@@ -61,6 +61,7 @@ class Deck:
                 raise CardError(f"{self.lack_of(card)} {self._way_out(card)}")
 
     def lack_of(self, card: Card) -> str:
+        """A sentence that says the deck has no such card."""
         return f"This game's deck of {len(self)} cards has no {'ten' if card == Card(TEN) else card}."
 
     def _way_out(self, card: Card) -> str:
@@ -78,7 +79,7 @@ class Deck:
 
     @cached_property
     def _hash(self) -> int:
-        """Of numbers alone, so that it is the same in a process that unpickles it."""
+        """A hash of numbers alone. That of a string would differ in a process that unpickles the deck."""
         return hash(tuple((card.rank, *map(ord, card.suit)) for card in self.cards))
 
     def __repr__(self) -> str:

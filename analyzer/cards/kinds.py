@@ -1,4 +1,8 @@
-"""Which cards a bet tells apart. Cards that it does not are of one kind."""
+"""Which cards a bet tells apart.
+
+Cards that it does not tell apart are of one kind: in blackjack, all sixteen ten-valued cards. A game names a way to
+sort cards (`Kinds` or `OwnKinds`), and that applied to a deck is a `Partition`. Engines count a shoe by kind.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -23,7 +27,7 @@ class OwnKinds:
 
 
 class Kinds(Enum):
-    """The three usual ways, which are also those in which a shoe's counts are listed. The value is how many kinds."""
+    """The three usual ways to sort cards, and to list a shoe's counts. Each value is the number of kinds."""
 
     VALUES = 10
     RANKS = 13
@@ -31,11 +35,11 @@ class Kinds(Enum):
 
     @staticmethod
     def by(key: Callable[[Card], Hashable]) -> OwnKinds:
-        """Any other way: the cards for which `key` gives the same are of one kind."""
+        """Any other way to sort cards: those for which `key` gives the same are of one kind."""
         return OwnKinds(key)
 
     def with_suits(self, cards: Cards) -> OwnKinds:
-        """These kinds, and the suits too of those that `cards` belong to."""
+        """These kinds, with each that one of `cards` belongs to divided further by suit."""
         suited = {self._key(card) for card in parse_cards(cards)}
         return OwnKinds(lambda card: (self._key(card), card.suit if self._key(card) in suited else ""))
 
@@ -73,7 +77,7 @@ def _usual_partition(kinds: Kinds, deck: Deck) -> "Partition":
 
 @dataclass(frozen=True)
 class Partition:
-    """The kinds of one deck. A kind is a place in `members`."""
+    """The cards of one deck, sorted into kinds. A kind is an index into `members`, which lists its cards."""
 
     deck: Deck
     members: tuple[tuple[Card, ...], ...]
@@ -84,6 +88,7 @@ class Partition:
     def by(
         cls, key: Callable[[Card], Hashable], deck: Deck, *, is_usual: bool, order: Callable[[Card], int] | None = None
     ) -> "Partition":
+        """The partition in which cards with equal keys are of one kind. `order` sorts the cards first."""
         alike = defaultdict(list)
         for card in sorted(deck.copies, key=order) if order else deck.copies:
             alike[key(card)].append(card)
@@ -99,17 +104,18 @@ class Partition:
 
     @cached_property
     def with_lacking(self) -> tuple[Card, ...]:
-        """`cards`, and after them those that a log could name and the deck lacks."""
+        """The card that stands for each kind, and then every card that a log could name and the deck lacks."""
         every = (*Kinds.RANKS.cards, *Kinds.CARDS.cards, JOKER)
         return (*self.cards, *(card for card in every if not self.matching(card)))
 
     def _standing_for(self, kind: int) -> Card:
+        """A kind of pictures goes by its highest card, and any other by its lowest."""
         first, last = self.members[kind][0], self.members[kind][-1]
         card = last if first.rank > TEN else first
         return card if self.tells_suit(kind) else Card(card.rank)
 
     def tells_suit(self, kind: int) -> bool:
-        """Whether the suit of a card of this kind is known. It is where the deck has just the one, too."""
+        """Whether knowing that a card is of this kind says anything about its suit."""
         members = self.members[kind]
         is_alone = len(members) == 1 and members != (JOKER,)
         return is_alone or any(len(self.matching(Card(card.rank))) > 1 for card in members)
@@ -119,7 +125,7 @@ class Partition:
         return self._kinds_by_spelling.get(card, ())
 
     def standing_for(self, card: Card) -> tuple[int, ...]:
-        """As `matching`, for a card that the rules name. In a deck with no tens, T is whatever is worth ten."""
+        """The kinds that a card named in the rules could be. In a deck with no tens, T is any picture."""
         rank, suit = card
         if rank != TEN or self.matching(card):
             return self.matching(card)
@@ -133,7 +139,7 @@ class Partition:
         return [each for each in alike if each.value == TEN and card.suit in ("", each.suit)]
 
     def divided(self, attributes: Mapping[tuple[Card, ...], Iterable[str]]) -> "Partition":
-        """With some kinds, given by their members, divided by these attributes of a card."""
+        """A finer partition. `attributes` gives, by a kind's members, the attributes of `Card` to divide it by."""
 
         def key(card: Card) -> Hashable:
             kind = self.index(card)
@@ -142,6 +148,7 @@ class Partition:
         return Partition.by(key, self.deck, is_usual=False, order=self.index)
 
     def index(self, card: Card) -> int:
+        """The one kind that a card as written is of. Raises a CardError if it needs a suit, or is not in the deck."""
         kinds = self.matching(card)
         if len(kinds) != 1:
             self.deck.check_has([card])
@@ -159,15 +166,16 @@ class Partition:
 
     @cached_property
     def needs(self) -> Kinds:
-        """The shortest list of counts that settles these kinds."""
+        """The shortest list of a shoe's counts (10, 13 or 52) from which the counts of these kinds follow."""
         return next(layout for layout in Kinds if self._is_settled_by(layout))
 
     def _is_settled_by(self, layout: Kinds) -> bool:
+        """Whether the cards that `layout` counts together are always of one kind here."""
         pairs = {(layout.index(card), self.index(card)) for card in self.deck.copies}
         return len(pairs) == len(dict(pairs))
 
     def places_in(self, layout: Kinds) -> Sequence[int | None]:
-        """For each of the layout's counts, and last that of jokers: its kind, or None if the deck has no such card."""
+        """The kind of each of the counts that `layout` lists, then that of jokers. None where the deck has none."""
         return self._places[layout]
 
     @cached_property
@@ -177,11 +185,11 @@ class Partition:
 
     @property
     def in_words(self) -> str:
-        """What of the shoe must be known."""
+        """What must be known of the shoe, for a message: "values", "ranks", "cards" or "suits"."""
         return "suits" if self.needs is Kinds.CARDS and not self.is_usual else self.needs.name.lower()
 
     def stand_ins(self) -> Iterable[str]:
-        """A sentence for each kind whose card would not be taken to mean all of it."""
+        """A sentence for each kind whose one card, shown in output, would not be taken to mean all its members."""
         for kind, (card, members) in enumerate(zip(self.cards, self.members, strict=True)):
             if len(members) > 1 and (card.suit or len({each.value for each in members}) > 1):
                 shown = members if self.tells_suit(kind) else dict.fromkeys(Card(each.rank) for each in members)

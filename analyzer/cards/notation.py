@@ -84,6 +84,7 @@ def _parse_card(word: str) -> Card:
 
 
 def _guess(word: str) -> str | None:
+    """What a word that is no card may have meant: cards run together, a misspelt rank, or a wrong suit."""
     run_together = re.findall(rf"{RANK_PATTERN}[cdhs♣♦♥♠]?", word)
     if len(run_together) > 1 and "".join(run_together) == word:
         return format_cards(_SPELLINGS[part] for part in run_together)

@@ -21,6 +21,7 @@ from analyzer.support.limits import MOST_DECKS
 
 MOST_CARDS = len(Deck.STANDARD) * MOST_DECKS
 _SIZES = [layout.value for layout in Kinds]
+#: The ways to list a shoe's counts, for messages.
 LAYOUTS = (
     "10 counts (A, 2 to 9, then all ten-valued cards), 13 (A to K) or 52 (A to K of clubs, diamonds, hearts, spades)"
 )
@@ -36,7 +37,7 @@ class Shoe:
     #: Drawing from an infinite shoe changes nothing; its counts are proportions.
     infinite: bool = False
     deck: Deck = field(default=Deck.STANDARD, repr=False)
-    #: It is so many decks of no stated sort, so each game fills it with its own.
+    #: It was asked for as so many decks without saying which, so each game fills it with its own deck.
     takes_any_deck: bool = field(default=False, repr=False, compare=False)
 
     def __init__(
@@ -62,7 +63,10 @@ class Shoe:
 
     @classmethod
     def decks(cls, decks: float | str, deck: Deck | None = None) -> "Shoe":
-        """A fresh shoe of whole decks, or an infinite one for `math.inf` or "inf". By default they are the game's."""
+        """A fresh shoe of whole decks, or an infinite one for `math.inf` or "inf".
+
+        Unless a `deck` is given, each game that uses the shoe fills it with its own.
+        """
         infinite = str(decks).strip().lower() in ("inf", "infinite", "infinity", "∞")
         number = 1 if infinite else _whole_number(decks)
         if number is None or not 1 <= number <= MOST_DECKS:
@@ -107,7 +111,7 @@ class Shoe:
         return shoe
 
     def for_deck(self, deck: Deck) -> "Shoe":
-        """This shoe in a game that is played with that deck."""
+        """This shoe as a game that is played with `deck` deals it. A card that the deck lacks is a ShoeError."""
         if deck == self.deck:
             return self
         if self.takes_any_deck:
@@ -197,6 +201,7 @@ class Shoe:
 
     @property
     def _layout(self) -> Kinds:
+        """How `before_seen` lists its counts."""
         return Kinds(len(self.before_seen) - 1 if self.deck.has_jokers else len(self.before_seen))
 
     def _check_is_of(self, deck: Deck) -> None:
@@ -253,6 +258,7 @@ def _checked(deck: object) -> Deck:
 
 
 def _listed(counts: Any, deck: Deck) -> list[object]:
+    """The counts that a user gave, in any form, as a list in the order of `from_counts`. They are not yet checked."""
     if isinstance(counts, str):
         return [*re.split(r"\s*[,;]\s*|\s+", counts.strip("[]() \t\r\n,;"))]
     if is_table(counts):
@@ -268,7 +274,7 @@ def _listed(counts: Any, deck: Deck) -> list[object]:
 
 
 def _is_array(counts: object) -> bool:
-    """One of numpy's numbers passes for an array, but has no dimensions."""
+    """Whether it is an array. A numpy number has `__array__` too, but no dimensions."""
     return hasattr(counts, "__array__") and getattr(counts, "ndim", 1) > 0
 
 
@@ -279,11 +285,13 @@ def _is_definite(card: Card, kinds: Kinds) -> bool:
 
 @cache
 def _counts_of(deck: Deck, layout: Kinds) -> tuple[int, ...]:
+    """The counts of one deck, as `layout` lists them."""
     counts = Counter(map(layout.index, deck.cards))
     return tuple(counts[place] for place in range(layout.value + 1 if deck.has_jokers else layout.value))
 
 
 def _merge(counts: tuple[int, ...], layout: Kinds, coarser: Kinds) -> tuple[int, ...]:
+    """Counts that are listed by `layout`, added up into those of a coarser one."""
     if layout is coarser:
         return counts
     ranks, jokers = tuple(sum(counts[rank : layout.value : 13]) for rank in range(13)), counts[layout.value :]
@@ -291,6 +299,7 @@ def _merge(counts: tuple[int, ...], layout: Kinds, coarser: Kinds) -> tuple[int,
 
 
 def _whole_number(item: object) -> int | None:
+    """The item as an int, or None unless it is plainly a whole number."""
     if type(item) is int:
         return item
     if isinstance(item, str):

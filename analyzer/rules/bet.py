@@ -1,4 +1,4 @@
-"""A wager and its paytable, and how people name a bet, a line and a payout."""
+"""A bet and its paytable, and how people name a bet, a line and a payout: `main.blackjack=6:5`."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -41,9 +41,11 @@ class Bet:
     meaning: str = ""
     #: The cards that must show before it is made, as an ace must for insurance.
     given: tuple[Card, ...] = ()
-    #: The game fills these in: its deck, the most decks that it is dealt from, and whether a designer wrote the steps.
+    #: The game fills in the rest. First, the deck that it is played with.
     deck: Deck = field(default=Deck.STANDARD, repr=False)
+    #: The most decks that it is dealt from.
     decks: float = field(default=math.inf, repr=False)
+    #: Whether its steps come from user code, which is watched and checked as it runs.
     has_user_rules: bool = field(default=True, repr=False)
 
     def __post_init__(self) -> None:
@@ -61,7 +63,7 @@ class Bet:
         vars(self)["given"] = parse_cards(self.given or ())
 
     def _exact(self, line: str, pays: object) -> Fraction | int:
-        """An option's value stays the same object, since that is how a line names its option."""
+        """A payout as an exact number. A Fraction stays the same object, which `option_named_by` relies on."""
         if isinstance(pays, int | Fraction):
             return pays
         # In code a float is often a quotient, like 2 / 3, whose decimal text is not what was meant.
@@ -72,19 +74,19 @@ class Bet:
 
     @cached_property
     def partition(self) -> Partition:
-        """Its kinds, among the cards of its deck."""
+        """The cards of its deck, sorted into the kinds that it tells apart."""
         with nullcontext() if isinstance(self.kinds, Kinds) else guarded(f"The kinds of the bet {self.name!r}"):
             return self.kinds.of(self.deck)
 
     def line(self, written: str) -> str:
-        """The paytable's own name for a line."""
+        """The paytable's own spelling of a line that a user has named."""
         for line in sorted(self.paytable, key=lambda line: line != written):
             if plain_name(line) == plain_name(written):
                 return line
         raise RuleError(f"The bet {self.name} has no line {written!r}. {suggestion(written, self.paytable)}")
 
     def dealt_from(self, shoe: Shoe) -> Shoe:
-        """The shoe as it is when the bet is made."""
+        """The shoe as it is when the bet is made: without the cards that are `given`."""
         try:
             return shoe.without(self.given) if self.given else shoe
         except ShoeError:
@@ -97,6 +99,7 @@ class Bet:
 
 
 def line_key(bet: str, line: str) -> str:
+    """The name of the rule that sets what a line pays: BET.LINE."""
     return f"{bet}.{line}"
 
 
@@ -123,10 +126,12 @@ def parse_payout(key: str, value: object) -> Fraction:
 
 
 def is_payout(name: str) -> bool:
+    """Whether a rule's name is that of a paytable's line, BET.LINE, and not of an option."""
     return "." in name
 
 
 def read_payout(game_name: str, bets: Bets, name: str, value: object) -> tuple[str, Fraction]:
+    """A user's BET.LINE and its payout, as the rule's exact name and a Fraction."""
     bet_name, _, written = name.partition(".")
     bet = find_bet(game_name, bets, bet_name)
     key = payout_key(bets, bet, bet.line(written))
@@ -134,6 +139,7 @@ def read_payout(game_name: str, bets: Bets, name: str, value: object) -> tuple[s
 
 
 def find_bet(game_name: str, bets: Bets, name: str | None) -> Bet:
+    """The bet that a user has named. None means the default bet, and so does "main" if no bet is called that."""
     if name is None or (isinstance(name, str) and name in bets):
         return bets[name or next(iter(bets))]
     known = next((known for known in bets if plain_name(known) == plain_name(str(name))), None)
@@ -143,7 +149,10 @@ def find_bet(game_name: str, bets: Bets, name: str | None) -> Bet:
 
 
 def payout_key(bets: Bets, bet: Bet, line: str) -> str:
-    """The rule that sets a line. A wager that is made during the default bet is paid as it is there."""
+    """The name of the rule that sets a bet's line.
+
+    A wager that is made during the default bet, such as insurance, shares that bet's lines and their rules.
+    """
     default = next(iter(bets.values()))
     return line_key(default.name if bet.given and line in default.paytable else bet.name, line)
 

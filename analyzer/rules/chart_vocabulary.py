@@ -1,7 +1,7 @@
-"""What the chart reader needs to be told about a family of games: how people write its hands and moves, and what
-goes without saying. A module with these names serves as each part.
+"""What the chart reader must be told about a family of games.
 
-Every label comes in lower case, with single spaces and plain dashes.
+That is how people write its hands and moves, and which plays go without saying. Each protocol is met by a module that
+has its names, as in games/twenty_one/charts/. Every label comes in lower case, with single spaces and plain dashes.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -24,6 +24,7 @@ class Holding(NamedTuple):
 
     @classmethod
     def at(cls, cell: Situation) -> "Holding | None":
+        """The hand that a cell is for, or None in a game that is not charted by totals."""
         if cell.pair is not None:
             return cls(PAIR, cell.pair)
         if cell.total is None:
@@ -41,23 +42,28 @@ class Stated(NamedTuple):
 
 
 class Assumption(NamedTuple):
+    """A play that the reader takes for granted."""
+
     moves: tuple[str, ...]
     #: The sentence that tells the user.
     note: str
 
 
 class HandSpellings(Protocol):
+    """How people label hands and up cards. A kicker is the card beside the ace of a soft hand."""
+
     #: Labels of each kind, for a message.
     EXAMPLES: str
+    #: By its first letter: each kind of hand.
     KINDS_BY_INITIAL: Mapping[str, str]
     LOWEST_SOFT: int
     HIGHEST_TOTAL: int
 
     def card_value(self, label: str) -> int | None:
-        """From 1 (ace) to 10, for a label of one card."""
+        """The value of the one card that a label names, from 1 (ace) to 10. None for any other label."""
 
     def kind_named(self, heading: str) -> str | None:
-        """The one kind of hand that a heading speaks of."""
+        """HARD, SOFT or PAIR, if a heading names just one of them."""
 
     def holdings(self, label: str, kind: str | None) -> list[Holding]:
         """What a row's label stands for, under a heading of this kind. Empty if it is no such label."""
@@ -76,16 +82,16 @@ class HandSpellings(Protocol):
         """The label of a hand that is given by its cards."""
 
     def hands_by_cards(self, labels: Iterable[str]) -> dict[str, str]:
-        """Where a chart's labels are hands of two cards and not lists of totals: the usual label for each."""
+        """If a chart's labels are hands of two cards, like 5,6: the usual label for each. Otherwise empty."""
 
     def soft_by_kicker(self, label: str) -> str:
-        """The usual label, for that of a soft hand which goes by the card beside its ace."""
+        """A soft hand's label by its total, from one by its kicker: "7" gives "18"."""
 
     def soft_by_low_total(self, label: str) -> str:
-        """The usual label, for that of a soft hand whose ace is counted low."""
+        """A soft hand's label by its total, from one that counts the ace as 1: "8" gives "18"."""
 
     def pair_by_total(self, label: str, soft: bool) -> str:
-        """The usual label, for that of a pair which goes by its total."""
+        """A pair's label by its card, from one by its total: "16" gives "8". A `soft` pair is aces."""
 
     def are_kickers(self, labels: Collection[str], numbers: Collection[int]) -> bool:
         """Whether these labels of soft hands, which hold these numbers, must be the cards beside their aces."""
@@ -94,13 +100,15 @@ class HandSpellings(Protocol):
         """Whether these labels of pairs must be their totals, and not their cards."""
 
     def is_no_decision(self, label: str) -> bool:
-        """Whether it names a hand that is over."""
+        """Whether the label names a hand that is over, such as a bust."""
 
     def unused_places(self, labels: Collection[str]) -> Collection[str]:
-        """The labels that, among these, are only places in an array."""
+        """The labels that stand for no hand in a chart with these rows, and only pad an array."""
 
 
 class MoveSpellings(Protocol):
+    """How people write moves."""
+
     #: What people write for each move.
     WORDS: Mapping[ActionRole, Sequence[str]]
     #: The letters that are not a move's first.
@@ -115,6 +123,8 @@ class MoveSpellings(Protocol):
 
 
 class UsualPlays(Protocol):
+    """The plays that go without saying, so that charts leave them out."""
+
     #: Hard totals on which any sensible chart mostly hits, and mostly stands.
     LOW_TOTALS: range
     HIGH_TOTALS: range
@@ -129,9 +139,10 @@ class UsualPlays(Protocol):
         """Whether a table of values may well have none for this hand."""
 
     def is_missed_if_ignored(self, holding: Holding) -> bool:
-        """Whether to tell the user that the rules have no use for his row."""
+        """Whether to tell the user when the rules have no use for his row for this hand."""
 
-    def is_often_surrendered(self, cell: Situation) -> bool: ...
+    def is_often_surrendered(self, cell: Situation) -> bool:
+        """Whether published charts surrender this cell, under rules that allow it."""
 
 
 class ChartVocabulary(NamedTuple):

@@ -14,13 +14,13 @@ from analyzer.rules.log_words import LogWords
 from analyzer.rules.roles import ActionRole, LineRole
 from analyzer.rules.steps import Pay
 
-#: The places in a game's `sides`.
+#: Indices into `Conventions.sides`.
 PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE = range(3)
 _SIDE_OF_LINE = {LineRole.PLAYER_WINS: PLAYER_SIDE, LineRole.HOUSE_WINS: HOUSE_SIDE, LineRole.TIE: NEITHER_SIDE}
 
 
 def side_of(net: float | Fraction) -> int:
-    """Who is ahead, as a place in a game's `sides`."""
+    """Who has won a round with this net result for the player, as an index into `Conventions.sides`."""
     if net == 0:
         return NEITHER_SIDE
     return PLAYER_SIDE if net > 0 else HOUSE_SIDE
@@ -42,7 +42,7 @@ class ShownSymbol(NamedTuple):
 
 
 class TwoTotals(NamedTuple):
-    """Of a final hand in a table of two totals."""
+    """Where a final hand goes in a table by two totals, such as Player's and Banker's in baccarat."""
 
     axes: tuple[str, str]
     row: str
@@ -50,7 +50,10 @@ class TwoTotals(NamedTuple):
 
 
 class FinalName(NamedTuple):
-    """One of the house's final hands, in its table. Hands of one name are added up."""
+    """How one of the house's final hands is listed: its name, its sort key, and any place in a table of two totals.
+
+    The chances of hands with the same name are added up.
+    """
 
     name: str
     order: tuple[float | str, ...]
@@ -65,11 +68,12 @@ G = TypeVar("G", bound=HasBets, covariant=True)
 
 
 class Conventions(Generic[G]):
-    """These serve any game. A game with its own names a subclass as its `conventions`."""
+    """The defaults, which serve any game. A game with its own names a subclass as its `conventions`."""
 
     #: The order of a chart's blocks. Blocks that are not listed come first.
     block_order: Sequence[str] = ()
-    #: Blocks for hands of which other people's charts seldom speak. Only a table with the block's title fills one.
+    #: Blocks that other people's charts seldom have, such as hands after a double. In a chart that is read, only a
+    #: table with the block's own title fills one.
     special_blocks: Sequence[str] = ()
     #: Moves that a table may not allow, so that a chart always says what to do instead.
     restricted_moves: Sequence[str] = ()
@@ -97,6 +101,7 @@ class Conventions(Generic[G]):
         return None
 
     def shown_symbol(self, symbol: str) -> ShownSymbol:
+        """How a symbol is printed."""
         return ShownSymbol(symbol, (symbol,))
 
     def rule_in_words(self, name: str, value: object) -> str | None:
@@ -124,12 +129,12 @@ class Conventions(Generic[G]):
     # For the house's table.
 
     def final_name(self, hand: Any) -> FinalName:
-        """`hand` is what the house's rules end by returning."""
+        """How to list `hand`, an outcome of the house's rules. By default it is sorted by the first number in it."""
         number = re.search(r"\d+", str(hand))
         return FinalName(str(hand), (int(number[0]) if number else math.inf, str(hand)))
 
     def house_holding(self, cards: Mapping[str, Sequence[Card]]) -> str:
-        """Where the house's play stands with these cards, in words that fit any others that lead to the same."""
+        """The house's hand so far, in words. All the cards that lead to the same further play get the same words."""
         return ""
 
     # For logs.
@@ -162,7 +167,7 @@ class Conventions(Generic[G]):
     # For test vectors.
 
     def telling_deals(self) -> Iterable[Mapping[str, Sequence[Card]]]:
-        """Cards by seat that test the drawing rules, where fewer will do than one deal for each card at each state."""
+        """Deals, as cards by seat, that test the drawing rules. With none, every card is tried at every state."""
         return ()
 
     @cached_property

@@ -1,4 +1,9 @@
-"""What a game is: its options, its bets, and its rules in words."""
+"""What a game is: its options, its bets, and its rules in words.
+
+A `Game` cannot be changed, and each `with_` method makes a new one. Any attribute's name could be one of a designer's
+options, so the state is kept in `vars(game)` under private names, and what only the package needs of a game is in the
+functions below the class.
+"""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
@@ -23,10 +28,11 @@ from analyzer.rules.user_code import guarded, is_user_code
 from analyzer.support.errors import CallError, GameError, RuleError, ShoeError, plain_name
 from analyzer.support.results import Displayed
 
-#: Among the names of the rules that a user has stated, it stands for all of them and the shoe.
+#: In the set of the rules that a user has stated, this stands for every rule and the shoe.
 _WHOLE_TABLE = "*"
 #: The members that say how a game is charted and logged, and change no figure.
 _NOT_OF_PLAY = ("conventions", "logged_totals", "winners_by_totals", "drawing_rule")
+#: What a game keeps of its table when its rules are changed.
 _OF_A_TABLE = ("name", "title", "_shoe", "_imprint", "_decks_dealt")
 
 
@@ -56,6 +62,7 @@ class Game(Displayed):
     _source_digest: ClassVar[str] = ""
 
     def __init_subclass__(cls) -> None:
+        """A plain value in place of an inherited option, like `max_hands = 2`, becomes that option's default."""
         super().__init_subclass__()
         inherited = super(cls, cls)
         for name, value in list(vars(cls).items()):
@@ -72,7 +79,7 @@ class Game(Displayed):
 
     @classmethod
     def _changes_play_in(cls, owner: type) -> bool:
-        """Whether one of this game's classes overrides a method that the play may go by."""
+        """Whether `owner`, one of this game's classes, overrides a method that the play may depend on."""
         inherited: Any = super(owner, cls)
         members = vars(owner).items()
         overridden = {name for name, member in members if callable(member) and callable(getattr(inherited, name, None))}
@@ -80,7 +87,7 @@ class Game(Displayed):
 
     @classmethod
     def _has_own_steps(cls) -> bool:
-        """Whether a designer's code has a part in the steps of the game's own bets."""
+        """Whether user code has a part in the steps of the game's own bets."""
         return any(map(cls._changes_play_in, filter(is_user_code, cls.__mro__)))
 
     def __init__(self, /, *unwanted: object, **rules: object) -> None:
@@ -123,16 +130,17 @@ class Game(Displayed):
         return conventions_of(self).drawing_rule(seat, cards)
 
     def options(self) -> dict[str, Option[Any]]:
-        """The rule options, less any that the game's own code overrides or never goes by."""
+        """The rule options, less any that the game's own code overrides or never reads."""
         return {name: option for name, option in self._declared_options().items() if name not in self._idle}
 
     @cached_property
     def _idle(self) -> frozenset[str]:
+        """The options that have no effect. The copies that `idle_options` makes to find them are taken to have none."""
         is_on_trial = OPTIONS_READ.get() is not None
         return idle_options(self) if is_user_code(type(self)) and not is_on_trial else frozenset()
 
     def _overrides(self, option: str) -> bool:
-        """Whether a variant is known not to keep to an option of its built-in game, though that may move something."""
+        """Whether a variant is known to override an option of its built-in game, even if the option has an effect."""
         return False
 
     def _own_words(self) -> Sequence[str]:
@@ -141,7 +149,7 @@ class Game(Displayed):
 
     @classmethod
     def _declared_options(cls) -> dict[str, Option[Any]]:
-        """A subclass may give one a new default. If it puts anything else there, that is no longer an option."""
+        """Every option of the class, idle or not. One that a subclass has replaced by a method is no option."""
         members = {name: member for owner in reversed(cls.__mro__) for name, member in vars(owner).items()}
         return {name: member for name, member in members.items() if isinstance(member, Option)}
 
@@ -181,12 +189,13 @@ class Game(Displayed):
         return _WHOLE_TABLE in vars(self)["_stated"]
 
     def as_stated(self) -> Self:
+        """The same game, with every rule and the shoe marked as the user's own choice."""
         changed = self.with_rules()
         vars(changed)["_stated"] = frozenset([_WHOLE_TABLE])
         return changed
 
     def with_defaults(self, rules: Mapping[str, object], shoe: Shoe) -> Self:
-        """Dealt from this shoe, and under those of these rules that the user has not stated himself."""
+        """The game dealt from this shoe, and under those of these rules that the user has not stated himself."""
         changed = self._with_unstated(self._read_rules(_without_payouts(rules)))
         changed = changed._with_unstated(changed._read_rules(rules))
         if shoe != self.shoe:
@@ -223,7 +232,7 @@ class Game(Displayed):
 
     @cached_property
     def _repriced(self) -> frozenset[str]:
-        """The bets whose payouts were changed, line by line or by an option."""
+        """The names of the bets whose payouts were changed, line by line or by an option."""
         amounts = {key: option.default for key, option in self.options().items() if isinstance(option, Amount)}
         is_usual = all(self.rules[key] == default for key, default in amounts.items())
         usual = self._bets if is_usual else self._with_options(amounts)._bets
@@ -242,13 +251,16 @@ class Game(Displayed):
         return values
 
     def _with_options(self, changes: Mapping[str, object]) -> Self:
-        """The defaults are left unsaid, since the changes may override some."""
+        """A new game with this one's options and these changes. Defaults are not passed, since some may turn idle."""
         options = self.options().items()
         chosen = {name: self.rules[name] for name, option in options if self.rules[name] != option.default}
         return type(self)(**{**chosen, **changes})
 
     def _as_option(self, key: str, amount: Fraction) -> tuple[str, Fraction] | None:
-        """Where a line names an option, the option takes its amount, so that the rules in words stay true."""
+        """The option and value that have the effect of paying `amount` on the line `key`, if there are such.
+
+        Setting the option in place of the line keeps the rules in words true.
+        """
         before = payouts(self._written_bets())
         option = option_named_by(before[key], self.options(), self.rules)
         if option is None or sum(pays is before[key] for pays in before.values()) > 1:
@@ -267,18 +279,19 @@ class Game(Displayed):
 
     @cached_property
     def _bets(self) -> dict[str, Bet]:
+        """By name: every bet, with its changed payouts, its deck and its number of decks filled in."""
         bets = self._written_bets()
 
         def paytable(bet: Bet) -> dict[str, Fraction | int]:
             return {line: self.rules.get(payout_key(bets, bet, line), pays) for line, pays in bet.paytable.items()}
 
         decks = vars(self).get("_decks_dealt") or decks_to_hold(self.shoe)
-        foreign = set(bets) if is_user_code(type(self)) else set()
-        if foreign and not self._has_own_steps():
-            foreign -= {bet.name for bet in self.bets()}
+        by_user = set(bets) if is_user_code(type(self)) else set()
+        if by_user and not self._has_own_steps():
+            by_user -= {bet.name for bet in self.bets()}
         filled_in = partial(replace, deck=deck_of(self), decks=decks)
         return {
-            name: filled_in(bet, paytable=paytable(bet), has_user_rules=name in foreign) for name, bet in bets.items()
+            name: filled_in(bet, paytable=paytable(bet), has_user_rules=name in by_user) for name, bet in bets.items()
         }
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -319,7 +332,7 @@ class ShoeFlags(NamedTuple):
 
 
 def shoe_for(game: Game, shoe: Shoe | ShoeFlags | None) -> Shoe:
-    """The shoe given or the game's own, once both are known to be what they should be."""
+    """The shoe to deal from: the one given, or else the game's own. Anything but a game and a shoe is refused."""
     if not isinstance(game, Game):
         raise RuleError(f"{game!r} is not a game. Make one with analyzer.game(name).")
     if isinstance(shoe, ShoeFlags):
@@ -330,7 +343,11 @@ def shoe_for(game: Game, shoe: Shoe | ShoeFlags | None) -> Shoe:
 
 
 def game_for(game: Game, shoe: Shoe) -> Game:
-    """The game, ready to be dealt from this shoe: its rules are followed for as many copies of a card as that holds."""
+    """The game, ready to be dealt from this shoe.
+
+    A user's rules may draw without end, as a redraw on a joker does, so they are followed only for as many copies of a
+    card as the shoe holds. A larger shoe than the game's own therefore needs another copy of the game.
+    """
     bets, decks = game._bets.values(), decks_to_hold(shoe)
     if shoe.infinite or all(not bet.has_user_rules or decks <= bet.decks < math.inf for bet in bets):
         return game
@@ -342,22 +359,22 @@ def game_for(game: Game, shoe: Shoe) -> Game:
 
 
 def own_words(game: Game) -> Sequence[str]:
-    """The sentences that a list of a variant's options needs beside it, to be the rules that are solved."""
+    """The sentences that must go beside a variant's list of options, for that to state the rules that are solved."""
     return game._own_words()
 
 
 def conventions_of(game: Game) -> Conventions[Any]:
-    """Keep the result, if it is asked often."""
+    """A new instance of the game's conventions. Keep it, if it is needed often."""
     return game.conventions(game)
 
 
 def imprint_of(game: Game) -> Imprint:
-    """As its table file gives it."""
+    """The author, date and revision that the game's table file gives."""
     return vars(game).get("_imprint") or Imprint()
 
 
 def deck_of(game: Game) -> Deck:
-    """A designer may have put anything there."""
+    """The game's deck, checked, since a designer may have set `deck` to anything."""
     deck: object = game.deck
     if isinstance(deck, Deck):
         return deck

@@ -1,7 +1,7 @@
-"""Finding the options that a designer's game overrides or never goes by, so that none is set or printed in vain.
+"""Finding a user's game's idle options: those that its code overrides or never reads. They may not be set or printed.
 
-An option acts in one of two ways: it shapes the bets that the game returns, or a rule reads it in the course of play.
-The first shows by making the game with other values. The second shows by following the rules until it is read.
+An option can act in two ways. It may shape the bets that the game returns, which shows when the game is made with other
+values. Or a rule may read it in the course of play, which shows when the rules are followed.
 """
 
 from collections import deque
@@ -26,15 +26,16 @@ if TYPE_CHECKING:
     from analyzer.rules.game import Game
 
 G = TypeVar("G", bound="Game")
-#: Rules that are not at an end after this many calls are taken to read every option.
+#: Rules that have not been followed to their end after this many calls are taken to read every option.
 _MOST_CALLS = 200_000
-#: A line is followed for as many copies of a card as this many decks hold, so that a redraw on a joker ends.
+#: A round is followed for as many copies of a card as this many decks hold, so that a redraw on a joker ends.
 _DECKS = 8
 
 
 def idle_options(game: "Game") -> frozenset[str]:
+    """The names of the options that have no effect on this game."""
     declared = game._declared_options()
-    # What a game pays has no say in how it is played.
+    # Payouts cannot change which options are read, so games that differ only in them share one answer.
     values = [(name, vars(game)["_rules"][name]) for name in declared if not isinstance(declared[name], Amount)]
     kind: Any = type(game)
     return _idle_options(kind, tuple(values))
@@ -47,7 +48,7 @@ def _tried_with(game: G, changes: Mapping[str, object]) -> G:
 
 
 def with_each_value(game: G, name: str) -> list[G]:
-    """The game with the value that it has for an option, and with others."""
+    """The game itself, and then the game with each sample value of one option."""
     values = dict.fromkeys([vars(game)["_rules"][name], *game._declared_options()[name].samples()])
     return [_tried_with(game, {name: value}) for value in values]
 
@@ -56,16 +57,16 @@ def with_each_value(game: G, name: str) -> list[G]:
 def _idle_options(kind: type["Game"], values: tuple[tuple[str, object], ...]) -> frozenset[str]:
     declared, idle = kind._declared_options(), set[str]()
     built_in = {name for owner in kind.__mro__ if not is_user_code(owner) for name in vars(owner)}
-    with _noting_reads(), _no_verdict_on_faults():
+    with _noting_reads(), _ignoring_faults():
         game = kind(**dict(values))
         inherited, own = declared.keys() & built_in, declared.keys() - built_in
         for name in inherited:
-            with _no_verdict_on_faults():
+            with _ignoring_faults():
                 idle |= {name} if game._overrides(name) else set()
         if kind._has_own_steps():
             # A built-in game's options each act on its own bets, whatever the others are.
             idle |= _not_acting(game, inherited - idle, with_side_bets=False)
-        # A designer's own may act only under some value of another.
+        # An option that the user has added may act only under some value of another option.
         own = _not_acting(game, own, with_side_bets=True)
         for name, _ in values:
             for other in with_each_value(game, name)[1:] if own - {name} else ():
@@ -76,6 +77,7 @@ def _idle_options(kind: type["Game"], values: tuple[tuple[str, object], ...]) ->
 
 @contextmanager
 def _noting_reads() -> Iterator[set[str]]:
+    """Gives the set to which each option adds its name when it is read."""
     read: set[str] = set()
     before = OPTIONS_READ.set(read)
     try:
@@ -85,13 +87,15 @@ def _noting_reads() -> Iterator[set[str]]:
 
 
 @contextmanager
-def _no_verdict_on_faults() -> Iterator[None]:
-    """Rules that fail are reported when they are solved, with their step."""
+def _ignoring_faults() -> Iterator[None]:
+    """Leave the block if user code fails or hangs. The fault is reported, with its step, when it is solved."""
     with suppress(Exception, SystemExit, Stuck), watching():
         yield
 
 
 def _not_acting(game: "Game", names: set[str], *, with_side_bets: bool) -> set[str]:
+    """The options among `names` that neither shape the game's bets nor are read in play."""
+
     def bets(each: "Game") -> list[Bet]:
         return [*each.bets(), *(each.side_bets() if with_side_bets else ())]
 
@@ -100,16 +104,16 @@ def _not_acting(game: "Game", names: set[str], *, with_side_bets: bool) -> set[s
         kept = {key: its for key, its in vars(each).items() if key not in ("_rules", "_idle")}
         if isinstance(game._declared_options()[name], Amount) and not is_user_code(_declarer(type(game), name)):
             return [dict(bet.paytable) for bet in made]
-        return _shape((made, each.deck, each.decks, kept), {id(each): each})
+        return _comparable((made, each.deck, each.decks, kept), {id(each): each})
 
     def shapes_nothing(name: str) -> bool:
-        with _no_verdict_on_faults():
+        with _ignoring_faults():
             first, *others = [shape(each, name) for each in with_each_value(game, name)]
             return bool(others) and all(other == first for other in others)
         return False
 
     if unread := set(filter(shapes_nothing, names)):
-        with _no_verdict_on_faults():
+        with _ignoring_faults():
             return _unread_in_play(game, bets(game), unread)
     return set()
 
@@ -119,12 +123,16 @@ def _declarer(kind: type, name: str) -> type:
     return next(owner for owner in reversed(kind.__mro__) if name in vars(owner))
 
 
-def _shape(value: Any, met: dict[int, object]) -> object:
-    """A value in a form that is equal for two games, if they would play it alike but for options read later."""
+def _comparable(value: Any, met: dict[int, object]) -> object:
+    """A value as nested lists, which are equal for two games that are made of the same code and data.
+
+    Functions and objects are taken apart, since they compare by identity. `met` holds those seen so far, by id, so that
+    cycles end.
+    """
     if isinstance(value, tuple | list):
-        return type(value), [_shape(each, met) for each in value]
+        return type(value), [_comparable(each, met) for each in value]
     if isinstance(value, Mapping):
-        return [(key, _shape(each, met)) for key, each in value.items()]
+        return [(key, _comparable(each, met)) for key, each in value.items()]
     if isinstance(value, MethodType):
         parts: object = value.__func__, value.__self__
     elif isinstance(value, FunctionType):
@@ -143,13 +151,14 @@ def _shape(value: Any, met: dict[int, object]) -> object:
     if id(value) in met:
         return list(met).index(id(value))
     met[id(value)] = value
-    return type(value), _shape(parts, met)
+    return type(value), _comparable(parts, met)
 
 
 def _unread_in_play(game: "Game", bets: list[Bet], names: set[str]) -> set[str]:
+    """The options among `names` that no rule of these bets reads. None, if the rules are too large to tell."""
     with _noting_reads() as read:
         try:
-            calls = (call for bet in bets for call in _Walk(bet, game.shoe).below(bet.start))
+            calls = (call for bet in bets for call in _RuleWalker(bet, game.shoe).walk_from(bet.start))
             for _ in islice(calls, _MOST_CALLS):
                 if names <= read:
                     break
@@ -158,8 +167,8 @@ def _unread_in_play(game: "Game", bets: list[Bet], names: set[str]) -> set[str]:
             forget_reused_steps()
 
 
-class _Walk:
-    """Calls a bet's rules down every line, the shortest first. Its methods yield after each call."""
+class _RuleWalker:
+    """Calls a bet's rules for every way that a round can go, the shortest first. Its methods yield after each call."""
 
     def __init__(self, bet: Bet, shoe: Shoe) -> None:
         kinds = bet.kinds.of(shoe.deck)
@@ -170,8 +179,9 @@ class _Walk:
                 self._copies[members[0]] = self._copies[card]
         self._outcomes: dict[Hashable, list[Hashable]] = {}
 
-    def below(self, start: Hashable, at_outcome: Callable[[Any], None] | None = None) -> Iterator[bool]:
-        #: By step: the cards of the first line to reach it.
+    def walk_from(self, start: Hashable, at_outcome: Callable[[Any], None] | None = None) -> Iterator[bool]:
+        """Follow every step that `start` leads to. In the house's rules, `at_outcome` is given each outcome."""
+        # By step: the cards dealt on the first way that was found to it.
         lines: dict[Hashable, tuple[Card, ...]] = {start: ()}
         waiting = deque([start])
         while waiting:
@@ -197,6 +207,8 @@ class _Walk:
             waiting += fresh
 
     def _settle(self, step: Showdown) -> Iterator[bool]:
+        """Call a showdown's `settle` on each outcome of its house, whose rules are followed only once."""
+
         def settle_new(outcome: Hashable) -> None:
             self._outcomes[step.house].append(outcome)
             step.settle(*step.arguments, outcome)
@@ -207,7 +219,7 @@ class _Walk:
                 yield True
         else:
             self._outcomes[step.house] = []
-            yield from self.below(step.house, settle_new)
+            yield from self.walk_from(step.house, settle_new)
 
 
 def _steps_in(value: object) -> list[Any]:

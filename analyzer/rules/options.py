@@ -47,9 +47,11 @@ class Option(Generic[T]):
         return vars(game)["_rules"][self.name]
 
     def parse(self, value: object) -> T:
+        """A value as people write it, as one that the option allows. Otherwise a RuleError."""
         raise NotImplementedError
 
     def with_default(self, value: object) -> Self:
+        """A copy of the option with another default, for a subclass of its game."""
         changed = copy(self)
         changed.default = self.parse(value)
         return changed
@@ -59,7 +61,7 @@ class Option(Generic[T]):
         return ()
 
     def samples(self) -> Sequence[T]:
-        """Enough values to show whether the option does anything: all of a few, or else the first and last."""
+        """Enough values to show whether the option does anything: all of a few, or else some from each end."""
         values = self.values()
         return values if len(values) <= 8 else [*values[:4], *values[-4:]]
 
@@ -146,6 +148,7 @@ class Amount(Option[Fraction]):
 
 
 def read_option(game_name: str, options: Mapping[str, Option[Any]], name: str, value: object) -> tuple[str, Any]:
+    """A user's `Max-Hands=2` as the option's exact name and its value."""
     key = name.strip().lower().replace("-", "_")
     if key == "decks":
         raise RuleError(f"The number of decks belongs to the shoe. Use {argument('Shoe.decks()', '--decks')}.")
@@ -159,7 +162,10 @@ def read_option(game_name: str, options: Mapping[str, Option[Any]], name: str, v
 def option_named_by(
     pays: Fraction | int, options: Mapping[str, Option[Any]], rules: Mapping[str, Any]
 ) -> Amount | None:
-    """A line names an option by holding its very value, as `{"tie": self.tie_pays}` does. An equal one will not do."""
+    """The `Amount` that a paytable's line pays, as in `{"tie": self.tie_pays}`, if there is one.
+
+    It goes by identity: the line must hold the very object that `rules` has for the option, and not an equal one.
+    """
     return next((each for each in options.values() if isinstance(each, Amount) and rules[each.name] is pays), None)
 
 

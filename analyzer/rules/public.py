@@ -1,8 +1,4 @@
-"""The edge of the library.
-
-Here a wrong call or a lack of memory becomes one of our own errors, files to write are checked before the work, and
-`progress` starts to listen.
-"""
+"""The decorators of the library's public functions and results."""
 
 import inspect
 import os
@@ -22,11 +18,12 @@ T = TypeVar("T")
 _INPUTS = "_inputs"
 #: The parameters that name a file to write.
 _WRITTEN = ("path", "journal", "save_layout")
+#: A test of an argument, and what to ask for if it fails.
 _Check = tuple[Callable[[object], bool], str]
 _PATH: _Check = (lambda value: isinstance(value, str | os.PathLike), "a file's path")
 _TEXT: _Check = (lambda value: isinstance(value, str), "its name, as text")
 _FLAG: _Check = (lambda value: isinstance(value, Hashable) and value in (True, False, None), "True or False")
-#: By parameter, in whichever function has it. The others take so many forms that each has a reader of its own.
+#: By a parameter's name, in whichever function has it. Other parameters are checked where they are read.
 _CHECKS: Mapping[str, _Check] = {
     **dict.fromkeys(_WRITTEN, _PATH),
     **dict.fromkeys(("format", "shuffle"), _TEXT),
@@ -45,6 +42,11 @@ _INSTEAD = {
 
 
 def public(function: Callable[P, T]) -> Callable[P, T]:
+    """Make a function fit for users to call.
+
+    A wrong call becomes a CallError, and a lack of memory an OutOfMemoryError. Paths to write are checked before the
+    work. `progress` is told how the work goes. The result remembers which files it was read from.
+    """
     signature, guarded = inspect.signature(function), _within_memory(function)
 
     @wraps(function)
@@ -76,13 +78,13 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def _remember(result: object, inputs: set[Input]) -> None:
-    """So that `save` never writes a result over a file that it came from."""
+    """Keep on a result the files that it came from, so that `save` never writes over one of them."""
     if inputs and hasattr(result, "__dict__"):
         vars(result)[_INPUTS] = frozenset(inputs)
 
 
 def public_result(kind: type[T]) -> type[T]:
-    """For a result whose figures are worked out after the call has returned."""
+    """Decorates a result's class, so that a lack of memory in a lazy figure is an OutOfMemoryError too."""
     for member in vars(kind).values():
         if isinstance(member, cached_property):
             member.func = _within_memory(member.func)

@@ -10,17 +10,21 @@ from typing import Self
 
 
 class Role(StrEnum):
+    """The base of the three kinds of role."""
+
     def named(self, name: str) -> str:
         """The name, for use in the rules wherever plain text would do."""
         return _Named(name, self)
 
     @classmethod
     def declared_by(cls, name: str) -> Self | None:
+        """The role of this kind that a name was given with `named`, if it was given one."""
         role = name.role if isinstance(name, _Named) else name
         return role if isinstance(role, cls) else None
 
     @classmethod
     def usually_called(cls, name: str) -> Self | None:
+        """The role whose usual name this is, if there is one."""
         return next((role for role in cls if role.value == name.lower().replace(" ", "-")), None)
 
 
@@ -69,6 +73,8 @@ class LineRole(Role):
 
 
 class _Named(str):
+    """Text that carries a role. It compares and hashes as the plain text does."""
+
     role: Role
 
     def __new__(cls, name: str, role: Role) -> Self:

@@ -18,7 +18,10 @@ _forgetters: list[Callable[[], None]] = []
 
 @dataclass(frozen=True, order=True, slots=True)
 class Situation:
-    """The cell of a chart that a decision belongs to. Its three labels identify it; the rest is what they mean."""
+    """The cell of a chart that a decision belongs to.
+
+    It is identified by its block, row and column. The other fields say what those labels mean.
+    """
 
     block: str
     row: str
@@ -38,14 +41,14 @@ class Situation:
 
 
 def reused(rule: Rule) -> Rule:
-    """For a rule that many lines come to with the same arguments. They then share one step, which is quicker."""
+    """Cache a rule that is often called with the same arguments, so that the calls share one step."""
     remembering = cache(rule)
     _forgetters.append(remembering.cache_clear)
     return cast(Rule, remembering)
 
 
 def forget_reused_steps() -> None:
-    """Once a bet is unfolded they would only keep its game alive."""
+    """Empty the caches of `reused`. Once a bet's rules have been followed, they only keep its game alive."""
     for forget in _forgetters:
         forget()
 
@@ -109,8 +112,9 @@ class Peek(Step):
 class Choose(Step):
     """The player picks an action. Of actions with equal values, the one listed first is taken.
 
-    `moves` gives the chart's name for an action, where that is not the action's own. `like` is the same
-    cards as an ordinary hand: the actions that it shares are ranked by its values, and its cell is charted.
+    `moves` gives the chart's name for an action, where that is not the action's own. `like` is the choice that the
+    same cards have as an ordinary hand, as 8,8 has as a hard 16. The actions that the two share are ranked by the
+    values that they have there, and its cell is charted too.
     `cards` is how many the hand holds, where the rules count them and the cell does not say.
     """
 
@@ -119,7 +123,7 @@ class Choose(Step):
     moves: tuple[str, ...]
     like: "Choose | None"
     cards: int | None
-    #: A choice holds many steps, and is looked up many times.
+    #: Kept, since a choice holds many steps and is looked up many times.
     _hash: int | None = field(compare=False, repr=False)
 
     def __init__(
@@ -163,6 +167,7 @@ class Pay(Step):
     A stake is `free` if the house put it up. It is paid as its line says, and is not counted as money staked.
     """
 
+    #: Each line of the paytable that is settled, with the stake on it.
     parts: tuple[tuple[str, Fraction | int], ...]
     #: How much of those stakes is free.
     free: Fraction | int
@@ -172,6 +177,7 @@ class Pay(Step):
 
     @classmethod
     def of(cls, parts: Iterable[tuple[str, Fraction | int]], free: Fraction | int = 0) -> "Pay":
+        """One settlement of these (line, stake) parts, with the stakes on the same line added up."""
         stakes: dict[str, Fraction | int] = {}
         for line, stake in parts:
             stakes[line] = stakes.get(line, 0) + stake
@@ -184,7 +190,7 @@ class Pay(Step):
 
     @property
     def stake(self) -> Fraction:
-        """The player's own."""
+        """What the player has staked of his own money, in initial bets."""
         return Fraction(sum(stake for _, stake in self.parts)) - self.free
 
     def __str__(self) -> str:
@@ -244,6 +250,7 @@ class Split(Step):
 
 
 def shown(step: object) -> str:
+    """A step much as its author wrote it, for a message."""
     if isinstance(step, Deal | Turn):
         name = getattr(step.then, "__name__", step.then)
         text = f"{type(step).__name__}({step.seat!r}, {name}, {', '.join(map(_written, step.arguments))})"

@@ -1,4 +1,8 @@
-"""Running a designer's rules, which may raise anything or never return."""
+"""Running user code: a game designer's rules, which may raise anything or never return.
+
+An endless loop is caught by polling. A check is called now and then in the midst of the user's code, and in its thread,
+so that it can raise there.
+"""
 
 import signal
 import sys
@@ -17,7 +21,7 @@ from analyzer.support.limits import MOST_SECONDS_IN_A_RULE
 
 _PACKAGE = Path(__file__).parents[1]
 _MAY_WATCH = ContextVar("may watch", default=True)
-POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 
 
 class Stuck(BaseException):
@@ -25,29 +29,35 @@ class Stuck(BaseException):
 
 
 def is_user_code(kind: type) -> bool:
+    """Whether a class is defined outside this package."""
     return kind.__module__.partition(".")[0] != "analyzer"
 
 
 @contextmanager
 def watching(progress: Callable[[], int] = int, seconds: float | None = None) -> Iterator[None]:
-    """Raise Stuck in this thread if `progress` stays the same for too long. Of nested watches the outer one rules."""
-    patience, last, idle = (seconds or MOST_SECONDS_IN_A_RULE) / POLL_SECONDS, progress(), 0
+    """Raise Stuck in this thread if `progress()` stays the same for `seconds`.
+
+    By default it never changes, so that this is a plain time limit. Within another watch, this one does nothing.
+    """
+    patience, last, polls_unchanged = (seconds or MOST_SECONDS_IN_A_RULE) / _POLL_SECONDS, progress(), 0
 
     def check() -> None:
         # Polls are counted, not seconds, so that a suspended process is not taken for a stuck one.
-        nonlocal last, idle
-        idle, last = idle + 1 if progress() == last else 0, progress()
-        if idle >= patience:
-            idle = 0
+        nonlocal last, polls_unchanged
+        now = progress()
+        polls_unchanged = polls_unchanged + 1 if now == last else 0
+        last = now
+        if polls_unchanged >= patience:
+            polls_unchanged = 0
             raise Stuck
 
-    with polling(check) if _MAY_WATCH.get() else nullcontext(), unwatched():
+    with _polling(check) if _MAY_WATCH.get() else nullcontext(), unwatched():
         yield
 
 
 @contextmanager
 def unwatched() -> Iterator[None]:
-    """Within this, no watch begins."""
+    """Within this, `watching` does nothing."""
     before = _MAY_WATCH.set(False)
     try:
         yield
@@ -57,7 +67,10 @@ def unwatched() -> Iterator[None]:
 
 @contextmanager
 def guarded(what: str, kind: type | None = None, seconds: float | None = None) -> Iterator[None]:
-    """Turn whatever a designer's code does wrong into a GameError."""
+    """Turn whatever user code does wrong within into a GameError, whose message starts with `what`.
+
+    The code is also watched for endless loops, unless `kind`, the class that it belongs to, is one of our own.
+    """
     try:
         with watching(seconds=seconds) if kind is None or is_user_code(kind) else nullcontext():
             yield
@@ -84,8 +97,8 @@ def describe_error(error: BaseException) -> str:
     return f"{place}raises {type(error).__name__}: {str(error)[:200]}".removesuffix(".")
 
 
-def polling(check: Callable[[], None]) -> AbstractContextManager[None]:
-    """No check is made under a debugger, which may stop for as long as it likes."""
+def _polling(check: Callable[[], None]) -> AbstractContextManager[None]:
+    """Within this, `check` is called every `_POLL_SECONDS`, except under a debugger, which may stop for long."""
     return _by_alarm(check) if _is_alarm_free() else _by_tracing(check)
 
 
@@ -101,6 +114,8 @@ def _is_debugged(own_trace: object = None) -> bool:
 
 @contextmanager
 def _by_alarm(check: Callable[[], None]) -> Iterator[None]:
+    """Poll by SIGALRM. It costs nothing between polls, but serves only the main thread, and not on Windows."""
+
     def ring(*_: object) -> None:
         if not _is_debugged():
             check()
@@ -108,7 +123,7 @@ def _by_alarm(check: Callable[[], None]) -> Iterator[None]:
     before = signal.getitimer(signal.ITIMER_REAL)
     try:
         signal.signal(signal.SIGALRM, ring)
-        signal.setitimer(signal.ITIMER_REAL, POLL_SECONDS, POLL_SECONDS)
+        signal.setitimer(signal.ITIMER_REAL, _POLL_SECONDS, _POLL_SECONDS)
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, *before)
@@ -117,8 +132,8 @@ def _by_alarm(check: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def _by_tracing(check: Callable[[], None]) -> Iterator[None]:
-    """Slower, but it serves in any thread, and on Windows."""
-    due = time.monotonic() + POLL_SECONDS
+    """Poll from a trace function on user code. It is slower, but serves in any thread, and on Windows."""
+    due = time.monotonic() + _POLL_SECONDS
 
     def trace(frame: FrameType, event: str, _: object) -> Any:
         nonlocal due
@@ -127,7 +142,7 @@ def _by_tracing(check: Callable[[], None]) -> Iterator[None]:
                 return None
             frame.f_trace_opcodes = sys.version_info < (3, 12)  # There `while True: pass` begins no new line.
         if time.monotonic() >= due and not _is_debugged(trace):
-            due = time.monotonic() + POLL_SECONDS
+            due = time.monotonic() + _POLL_SECONDS
             check()
         return trace
 

@@ -1,4 +1,4 @@
-"""A table's rules in words, true to every payout that it has changed."""
+"""A table's rules for a reader: in paragraphs, in a phrase each, and as a digest that matches a report to them."""
 
 import hashlib
 import json
@@ -11,16 +11,18 @@ from analyzer.rules.options import Amount, Flag, format_rule, odds, settles
 
 
 def rules_in_words(game: Game) -> list[str]:
-    """The game's own paragraphs, and one more for the changed payouts of which they say nothing."""
-    words, unsaid = list(game.describe()), []
+    """The game's own paragraphs, and one more for any changed payouts that those do not mention."""
+    words, unmentioned = list(game.describe()), []
     for key in filter(is_payout, game.rules):
         usual = type(game)(**{name: value for name, value in game.rules.items() if name != key})
         usual = usual.at_table(game.name, game.title, game.shoe)
         name, _, line = key.partition(".")
         bet, pays = usual.bet(name), game.rules[key]
         if pays != bet.paytable[line] and list(usual.describe()) == words:
-            unsaid.append(f'On "{line}", {bet.title} {settles(pays)}, where it usually {settles(bet.paytable[line])}.')
-    return [*words, " ".join(unsaid)] if unsaid else words
+            unmentioned.append(
+                f'On "{line}", {bet.title} {settles(pays)}, where it usually {settles(bet.paytable[line])}.'
+            )
+    return [*words, " ".join(unmentioned)] if unmentioned else words
 
 
 def rule_phrase(game: Game, name: str, value: Any) -> str:
@@ -52,5 +54,5 @@ def rules_digest(game: Game, shoe: Shoe) -> str:
 
 
 def source_digest(game: Game) -> str:
-    """That of the file which a game came from, or nothing."""
+    """The SHA-256 of the file that a game came from, or "" for a game that came from none."""
     return game._source_digest

@@ -12,13 +12,13 @@ from typing import Any, TypeVar, cast
 
 import platformdirs
 
-from analyzer.support.files.writing import DRAFTS, write_atomically
+from analyzer.support.files.writing import UNFINISHED_FILES, write_atomically
 from analyzer.support.limits import MOST_CACHE_BYTES
 
 T = TypeVar("T")
 
 _SUFFIX = ".kept"
-#: A draft this old was left by a process that was killed.
+#: An unfinished file this old was left by a process that was killed.
 _SECONDS_TO_WRITE = 3600
 _CHECKSUM_BYTES = 32
 #: The folders whose code decides a result.
@@ -61,7 +61,7 @@ def load(folder: str, key: str) -> Any:
 
 
 def store(folder: str, key: str, pickled: bytes) -> bool:
-    """Whether it could be written."""
+    """Keep pickled bytes under a key. Returns whether they could be written."""
     path = _path(folder, key)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -84,11 +84,12 @@ def _checksum(key: str, content: bytes | memoryview) -> bytes:
 
 
 def _tidy(folder: Path) -> None:
+    """Delete the oldest files beyond `MOST_CACHE_BYTES`, and any that were never finished."""
     total = 0
     for path in sorted(folder.glob(f"*{_SUFFIX}"), key=lambda path: -path.stat().st_mtime):
         total += path.stat().st_size
         if total > MOST_CACHE_BYTES:
             path.unlink()
-    for path in folder.glob(DRAFTS):
+    for path in folder.glob(UNFINISHED_FILES):
         if path.stat().st_mtime < time.time() - _SECONDS_TO_WRITE:
             path.unlink()

@@ -1,4 +1,7 @@
-"""The errors that bad input raises. Each message names the cause and the way out."""
+"""The errors that bad input raises, and what their messages are worded with.
+
+Each message names the cause and the way out.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -74,7 +77,7 @@ class OutOfMemoryError(AnalyzerError, MemoryError):
 
 @contextmanager
 def on_the_command_line() -> Iterator[None]:
-    """Within this, messages speak of flags."""
+    """Within this, messages name command-line flags in place of Python's keywords."""
     before = _ON_THE_COMMAND_LINE.set(True)
     try:
         yield
@@ -113,5 +116,5 @@ def counted(number: int, noun: str) -> str:
 
 
 def plain_name(name: str) -> str:
-    """Without the case, and the choice of space, hyphen or underscore."""
+    """A name as it is compared with what a user typed: in lower case, with hyphens and underscores as spaces."""
     return re.sub(r"[\s_\N{EN DASH}-]+", " ", name).strip().casefold()

@@ -1,5 +1,6 @@
 """The limits on what may be asked for. docs/limits.md states each of them, and a test holds it to this file."""
 
+# The table.
 MOST_DECKS = 100_000
 MOST_CARDS_IN_A_DECK = 1_000
 MOST_PAYOUT = 1_000_000
@@ -7,6 +8,7 @@ MOST_STAKE = 10**15
 MOST_SEATS = 7
 MOST_JOBS = 256
 
+# The size of one bet's rules, and of the engine's work on them.
 MOST_STEPS_IN_A_ROUND = 150
 MOST_BRANCHES_OF_RULES = 1_000_000
 MOST_SETTLEMENTS = 3_000_000
@@ -16,13 +18,15 @@ MOST_SUITED_NODES = 300_000
 MOST_SUITED_LINES = 5_000_000
 MOST_HOUSE_LINES = 3_000_000
 MOST_LINES_OF_ALL_HOUSES = 10_000_000
-#: Paths are counted in doubles. With a class's weight below 1,024 moduli, this keeps `times_modulo` exact.
+#: Ways to come to one node. They are counted in doubles, and below this `times_modulo` stays exact, so long as a
+#: class's weight is below 1,024 moduli.
 MOST_PATHS = 2**40
 MOST_ACTIONS = 100
 MOST_SPLIT_HANDS = 4
 MOST_PERFECT_SPLIT_WORK = 25_000_000_000
 MOST_SECONDS_IN_A_RULE = 5
 
+# Files.
 MOST_TABLE_FILE_BYTES = 100_000
 MOST_GAME_FILE_BYTES = 1_000_000
 MOST_CHART_BYTES = 50_000_000
@@ -34,10 +38,12 @@ MOST_COLUMNS = 1_000
 MOST_NESTING = 20
 MOST_CACHE_BYTES = 500_000_000
 
+# Numbers of rounds.
 MOST_SIMULATED_ROUNDS = 10**12
 MOST_ROUNDS_IN_A_REPORT = 10**9
 MOST_COUNTED_ROUNDS = 10**18
 
+# Trees and formulas.
 MOST_DEPTH = 12
 MOST_BRANCHES = 5_000
 MOST_BRANCHES_BY_COUNT = 500
@@ -45,6 +51,8 @@ MOST_BRANCHES_DRAWN = 400
 MOST_STEPS_DRAWN = 60
 MOST_TERMS = 12
 MOST_FORMULA_WORK = 100_000_000
+
+# Counting.
 MOST_COUNT_WORK = 100_000_000_000
 MOST_SETS_OF_TAGS = 300_000
 MOST_TERMS_BY_TAGS = 5_000_000
@@ -52,6 +60,8 @@ MOST_STEPS_IN_A_TAG = 1_000
 MOST_CARDS_BY_COUNT = 1_000
 MOST_CELLS_BY_COUNT = 30_000_000
 MOST_LEVEL = 10
+
+# Sessions.
 MOST_SESSION_ROUNDS = 1_000_000
 MOST_SESSION_CELLS = 16_000_000
 MOST_TRANSFORM_WORK = 500_000_000
@@ -60,15 +70,17 @@ MOST_FALL_WORK = 1_500_000_000
 MOST_GOAL_WORK = 80_000_000_000
 MOST_GOAL_CELLS = 25_000_000
 MOST_SPARSE_WORK = 60_000_000
+
+# Sweeps.
 MOST_SWEEP_TABLES = 100_000
 MOST_SECONDS_FOR_A_CLUSTER = 15
 
-# In initial bets: how far running out of cards may move a value. It is half of the last digit that is shown.
+#: In initial bets: how far running out of cards may move a value. It is half of the last digit that is shown.
 RUN_OUT_TOLERANCE = 5e-7
-#: The same in a table by count, whose rows show fewer digits where they must: one decimal of a percent at the least.
+#: The tolerance in a table by count, whose rows may show fewer digits: one decimal of a percent at the least.
 RUN_OUT_TOLERANCE_IN_A_ROW = 5e-4
 
-# Past these a whole round is simulated, and not refused.
+# Several bets or boxes in one round. Past these, the round is simulated and not refused.
 MOST_CARDS_SHOWN = 1_500_000
 MOST_OPENING_STEPS = 6_000_000
 MOST_SETS_WEIGHED = 40_000_000

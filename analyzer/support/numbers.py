@@ -45,6 +45,7 @@ def parse_money(value: object) -> Fraction | None:
 
 
 def has_currency_sign(value: object) -> bool:
+    """Whether an amount was written as money, like $25."""
     return isinstance(value, str) and any(sign in value for sign in _CURRENCY_SIGNS)
 
 
@@ -75,7 +76,7 @@ def doubt_about_quantity(value: object) -> str | None:
 
 
 def check_commas_divide(listed: str) -> None:
-    """In a list a comma always divides, though it may have been meant to mark thousands."""
+    """Refuse, or warn of, a comma in a list of numbers that may have been meant to mark thousands."""
     way_out = "In a list, write thousands with no comma."
     if zeros := re.search(r"(?<![0-9.])[0-9]{1,3},0[0-9]{2}(?![0-9])", listed):
         raise RuleError(f"The comma in {zeros[0]} would make it two numbers. {way_out}")
@@ -94,4 +95,5 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
 
 
 def largest_bound(bounds: Iterable[float | None]) -> float | None:
+    """The largest of some error bounds, where None stands for no error at all."""
     return max(filter(None, bounds), default=None)

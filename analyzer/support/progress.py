@@ -1,4 +1,7 @@
-"""How long work tells of its progress: a loop calls `advance`, and whoever is listening hears of it."""
+"""Long work: reporting its progress, and spreading it over threads.
+
+A loop calls `advance`, which calls the function that the user gave as `progress`, if there is one.
+"""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,12 +22,13 @@ _LISTENER = ContextVar[Progress | None]("who hears of progress", default=None)
 
 @cache
 def say_once(notice: str) -> None:
+    """Log a notice, unless this process has logged the same one already."""
     notices.warning(notice)
 
 
 @contextmanager
 def listening(progress: Progress | None) -> Iterator[None]:
-    """Within this, `progress` hears of the work. With None nobody does."""
+    """Within this, `advance` calls `progress`. With None, it does nothing."""
     before = _LISTENER.set(progress)
     try:
         yield
@@ -38,7 +42,10 @@ def advance(done: int, total: int | None) -> None:
 
 
 def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int) -> list[R]:
-    """Kernels release the GIL. The first item is done in this thread, where Ctrl-C can stop any compiling."""
+    """`work(item)` for each item, in order, on `jobs` threads. It gains only where `work` releases the GIL.
+
+    The first item is done in the calling thread, where Ctrl-C can stop any compiling that it sets off.
+    """
     with listening(None):  # Progress is counted in items, and not within them.
         context = copy_context()
 

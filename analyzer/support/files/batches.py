@@ -9,6 +9,8 @@ from analyzer.support.files.records import Row
 
 
 class Column(NamedTuple):
+    """A column of cells, as its distinct texts and a code for each row."""
+
     texts: list[str]
     #: By row: the place of its cell in `texts`.
     codes: np.ndarray
@@ -23,22 +25,26 @@ class Column(NamedTuple):
         return self.texts[int(self.codes[row])]
 
     def after(self, cells: Iterable[str]) -> "Column":
-        """With these cells put first."""
+        """This column with these cells put before its own."""
         first, texts = Column.of(cells), list(self.texts)
         texts += [text for text in first.texts if text not in self.texts]
         places = np.array([texts.index(text) for text in first.texts], np.int32)
         return Column(texts, np.concatenate([places[first.codes], self.codes]))
 
     def beside(self, other: "Column", joiner: str) -> "Column":
+        """One column of this one's cells and the other's, joined row by row."""
         pairs, codes = np.unique(self.codes.astype(np.int64) * len(other.texts) + other.codes, return_inverse=True)
         places = (divmod(pair, len(other.texts)) for pair in pairs.tolist())
         return Column([f"{self.texts[left]}{joiner}{other.texts[right]}" for left, right in places], codes)
 
 
 class Batch(NamedTuple):
+    """Consecutive rows of a file. `lines` holds the line number of each."""
+
     lines: np.ndarray
-    #: By row: how many cells it has, and how many without the empty ones at its end, where that matters.
+    #: By row: how many cells it has.
     widths: np.ndarray
+    #: By row: its width without the empty cells at its end. Where every row is as wide as expected, it is `widths`.
     filled: np.ndarray
     #: By position: the columns that were asked for. A short row has empty cells in them.
     columns: dict[int, Column]
@@ -56,7 +62,7 @@ class Batch(NamedTuple):
         )
 
     def after(self, rows: Sequence[Row]) -> "Batch":
-        """With these rows put first."""
+        """This batch with these rows put before its own."""
         first = Batch.of(rows, ())
         return Batch(
             lines=np.concatenate([first.lines, self.lines]),
@@ -68,6 +74,7 @@ class Batch(NamedTuple):
 
 
 def filled_width(cells: Sequence[str]) -> int:
+    """How many cells a row has, not counting the empty ones at its end."""
     width = len(cells)
     while width and not cells[width - 1].strip():
         width -= 1

@@ -11,13 +11,15 @@ import numpy as np
 from analyzer.support.files.batches import Batch, Column
 from analyzer.support.files.records import Row
 
-#: Besides the marks, cells may be parted by any run of spaces, or a whole line may be one cell.
+#: Separators that are no single mark: any run of spaces, and none at all, which makes each line one cell.
 SPACES, NONE = "spaces", "none"
 MARKS = (",", "\t", ";", "|")
+#: How much of the text the separator is told from. The library's scoring is slow.
 _SNIFFED_LINES, _SNIFFED_CHARACTERS = 200, 400
 
 
 def sniff_separator(lines: Sequence[str]) -> str:
+    """The separator that cuts these lines most consistently: one of `MARKS`, or `SPACES`."""
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
@@ -34,6 +36,7 @@ def _with_quote_closed(line: str) -> str:
 
 
 def split_lines(lines: Sequence[str], separator: str, first: int = 1) -> list[Row]:
+    """The lines as rows of cells, numbered from `first`. After a stray quote, each line is cut by itself."""
     if separator == NONE:
         return [Row(number, [line.strip().strip('"')]) for number, line in enumerate(lines, first)]
     if separator == SPACES:
@@ -61,7 +64,10 @@ def _split_alone(line: str, separator: str) -> list[str]:
 
 
 def regular_batch(block: str, separator: str, first: int, width: int, positions: Collection[int]) -> Batch | None:
-    """The block's rows, read quickly, if every line is a row of this width."""
+    """A block of lines read quickly by pyarrow, or None unless every line is a row of `width` cells.
+
+    `first` is the number of its first line. Only the columns at `positions` are converted.
+    """
     import pyarrow as pa
     from pyarrow import csv as arrow
 

@@ -14,13 +14,14 @@ from analyzer.support.files.writing import write_file
 from analyzer.support.limits import MOST_TABLE_FILE_BYTES
 
 NEWEST_FORMAT = 1
-#: Stands where the user has to say.
+#: Stands in a layout for what could not be inferred, and is left for the user to fill in.
 OPEN = "?"
+#: How many lines to fill in a message names.
 _MOST_LISTED = 8
 
 
 def to_toml(data: Mapping[str, Any], comments: Mapping[str, str]) -> str:
-    """`comments` are by key, and within a table by TABLE.KEY."""
+    """The data as TOML, with a comment beside some keys. `comments` names a key within a table as TABLE.KEY."""
     import tomlkit
 
     def explain(table: Any, prefix: str) -> None:
@@ -43,7 +44,10 @@ def save_layout_text(text: str, path: FilePath) -> None:
 
 
 def nearest_layout(text: str, keys: Sequence[str], path: FilePath | None) -> str:
-    """The end of a refusal: the layout, and which lines to fill in. They are those left open, or else of `keys`."""
+    """The end of a refusal: advice to fill in the layout `text`, which is saved to `path` or else printed.
+
+    It names the lines that are left open. If there are none, it names the lines that set one of `keys`.
+    """
     lines = list(enumerate(text.splitlines(), 1))
     numbers = [number for number, line in lines if re.search(rf'= \[?"\{OPEN}"', line)]
     numbers = numbers or [number for number, line in lines if line.partition(" = ")[0] in keys]
@@ -60,7 +64,7 @@ def nearest_layout(text: str, keys: Sequence[str], path: FilePath | None) -> str
 
 
 class Keys:
-    """A table of a layout's file. Each value is checked as it is taken."""
+    """Reads one TOML table of a layout's file. Each value is checked as it is taken; `finish` refuses the rest."""
 
     def __init__(self, data: Mapping[str, Any], name: str, error: type[AnalyzerError]) -> None:
         self.data, self._name, self._error = data, name, error
@@ -68,6 +72,7 @@ class Keys:
 
     @classmethod
     def read(cls, path: object, kind: str, error: type[AnalyzerError]) -> "Keys":
+        """The top table of the file at `path`, which must be a layout of this `kind` with nothing left open."""
         if not isinstance(path, str | os.PathLike):
             raise error(f"{str(path)[:60]!r} is not the layout of a {kind}. Give the path of one that was saved.")
         text = read_text(path, MOST_TABLE_FILE_BYTES)
@@ -89,6 +94,7 @@ class Keys:
         raise self._error(f"In {self._name}, {key} cannot be {self.data[key]!r}. {way_out}")
 
     def value(self, key: str, kind: type, default: Any) -> Any:
+        """The value of a key, which must be of the type `kind`, or `default` if the key is absent."""
         self._taken.append(key)
         value = self.data.get(key, default)
         if key in self.data and type(value) not in ((int, float) if kind is float else (kind,)):
@@ -103,7 +109,7 @@ class Keys:
         return None if is_none else number
 
     def choice(self, key: str, allowed: Collection[Any]) -> Any:
-        """One of these, by default the first."""
+        """The value of a key, which must be one of `allowed`. By default it is the first of them."""
         default = next(iter(allowed))
         value = self.value(key, type(default), default)
         if value not in allowed:
@@ -111,7 +117,7 @@ class Keys:
         return value
 
     def several(self, key: str) -> tuple[Any, ...]:
-        """Names or numbers: one, a list, or "" for none."""
+        """The value of a key as a tuple of names or numbers. The file may give one, a list, or "" for none."""
         self._taken.append(key)
         value = self.data.get(key, "")
         if value == "":
@@ -131,9 +137,11 @@ class Keys:
         return [Keys(each, f"table {at} of {self._name}", self._error) for at, each in enumerate(tables, 1)]
 
     def words(self, key: str) -> dict[str, str]:
+        """A table from a file's own words, in lower case, to their meanings."""
         table = self.table(key)
         return {word.strip().lower(): table.value(word, str, "").strip() for word in table.data}
 
     def finish(self) -> None:
+        """Refuse any key that has not been asked for."""
         for key in self.data.keys() - self._taken:
             raise self._error(f"In {self._name}, {key!r} is not a key. {suggestion(key, self._taken)}")

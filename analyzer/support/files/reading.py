@@ -12,12 +12,14 @@ from analyzer.support.limits import MOST_LINE_LENGTH, MOST_NESTING
 
 #: How many of a stream's first bytes its encoding is told from.
 SAMPLE_BYTES = 2**20
-#: Each with its rank among those that fit. A few accented letters among digits would fit too many others.
+#: The encodings that are tried. Of those that fit, the lowest rank is taken. With more of them, a few accented letters
+#: among digits would fit the wrong one.
 _ENCODINGS = {"utf_8": 1, "utf_32": 1, "utf_16": 1, "cp1252": 2, "latin_1": 3, "utf_16_le": 4, "utf_16_be": 4}
-#: Tables look messy beside prose, which the library's own limit is meant for.
+#: How far from prose a decoded text may look. Tables look messy, so the library's own limit would refuse them.
 _MOST_MESS = 2.0
-#: Brackets that open in a line with none closing. A terminal's colour codes open one each.
+#: Too many brackets that open in a line with none closing. Those of a terminal's colour codes do not count.
 _TOO_DEEP = re.compile(rf"[\[({{](?<!\x1b.)(?:[^][(){{}}\n]*+[\[({{](?<!\x1b.)){{{MOST_NESTING}}}")
+#: By their first bytes: files that people give by mistake.
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook",
     b"%PDF": "a PDF",
@@ -27,6 +29,7 @@ _OTHER_KINDS = {
 
 
 def read_bytes(path: Path, most: int) -> bytes:
+    """A whole file, which is refused if it has more than `most` bytes."""
     try:
         with path.open("rb") as file:
             about_to_read(file)

@@ -1,4 +1,4 @@
-"""Records, as JSON or as Python prints them, laid flat in rows."""
+"""Records in JSON, or as Python prints them: parsing them, flattening their nesting, and laying them out in rows."""
 
 import ast
 import json
@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 from analyzer.support.errors import FileError
 from analyzer.support.limits import MOST_COLUMNS, MOST_LINE_LENGTH, MOST_NESTING
 
-#: The keys of this many records make the header.
+#: The header is made of the keys of the first so many records.
 _RECORDS_FOR_HEADER = 2000
-#: A shorter list may be a part of one record, such as its cards or its seats.
+#: A list must be this long to be taken for the records. A shorter one may be one record's cards or seats.
 _FEWEST_RECORDS = 8
+#: How numpy wraps a value when it prints one: np.True_, np.int64(5), array([1, 2]).
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+(?=\())|\barray(?=\()")
-#: Outside quotes. Nothing is tried twice, so the time goes as the text's length.
+#: Skips to the next bracket that is outside quotes. It never backtracks, so the time is linear in the text.
 _NEXT_BRACKET = re.compile(r"""(?:[^][{}"']++|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\n]*+')?)*+([][{}]?)""")
 _SPACE = re.compile(r"\s*")
 #: Most values are of these types, which are quick to test for.
@@ -26,6 +27,8 @@ _SCALARS = frozenset([str, int, float, bool])
 
 
 class Row(NamedTuple):
+    """A row of a file: the number of its line, from 1, and its cells."""
+
     line: int
     cells: list[str]
 
@@ -56,7 +59,10 @@ def require_shallow(text: str, name: str) -> None:
 
 
 def parse_values(text: str, name: str, decoder: json.JSONDecoder = json.JSONDecoder()) -> list[Any]:  # noqa: B008
-    """JSON values, one after another, or one value as Python prints it. Otherwise JSON's ValueError."""
+    """The JSON values in a text, one after another, or else the one value that it holds as Python prints it.
+
+    Raises JSON's ValueError if it is neither. `name` is the file's, for messages.
+    """
     require_shallow(text, name)
     values, place = [], 0
     try:
@@ -73,7 +79,7 @@ def parse_values(text: str, name: str, decoder: json.JSONDecoder = json.JSONDeco
 
 
 def parse_record(line: str, name: str) -> Any:
-    """A line's mapping, or else its text."""
+    """The mapping that a line of JSON Lines holds. A line that holds none comes back as its text."""
     with suppress(ValueError):
         (record,) = parse_values(line.strip().removesuffix(","), name)
         if isinstance(record, dict):
@@ -132,11 +138,12 @@ def record_rows(records: Iterator[tuple[int, Any]], name: str) -> Iterator[Row]:
 
 
 def as_mapping(record: Any) -> Any:
-    """A dataclass by its fields. Anything else stays as it is."""
+    """A dataclass as a dict of its fields. Anything else stays as it is."""
     return asdict(record) if is_dataclass(record) and not isinstance(record, type) else record
 
 
 def as_text(value: Any, depth: int = 0) -> str:
+    """A value as the text of one cell. A list keeps its brackets, and None is empty."""
     if isinstance(value, list | tuple):
         if depth > MOST_NESTING:
             raise FileError(f"A record nests lists more than {MOST_NESTING} deep. Give flatter ones.")

@@ -29,15 +29,23 @@ from analyzer.support.limits import MOST_COLUMNS
 HEAD = 2000
 #: What is read at a time: rows, or characters of text.
 BATCH, BLOCK = 4000, 2_000_000
+#: A line that is one printed list or tuple: "[10, 6, -1],".
 _BRACKETED = re.compile(r"(?m)^[ \t]*[\[(]([^\[(\n]*)[\])],?[ \t]*$")
+#: A printed list or tuple within a line.
 _LIST = re.compile(r"(?m)\[\[.*?(?:\]\]|$)|\[[^][\n]*\]|\([^(),\n]*,[^()\n]*\)")
+#: How many of the first lines a text's format is told from.
+_LINES_FOR_FORMAT = 500
 
 
 class Source:
-    """`log` is a path, "-" for standard input, an open file, or records: mappings of fields, or bare values."""
+    """The rows of `log`: a path, "-" for standard input, an open file, a data frame, or records in memory.
+
+    A record is a mapping, a dataclass, a list or a bare value. `head` may be looked at any number of times, and then
+    the whole is read once, by `rows` or `batches`.
+    """
 
     def __init__(self, log: Any, closing: ExitStack) -> None:
-        #: `form` is in words. Only delimited text has a separator, which may be changed before the rows are read.
+        #: `form` names the format for messages. Only text has a separator, which may be changed before it is read.
         self.name, self.form, self.separator = "The log", "records", ""
         self.stream = Stream(log, closing) if is_file(log) else None
         self.first_lines: list[str] = []
@@ -55,6 +63,7 @@ class Source:
 
     @property
     def head(self) -> list[Row]:
+        """The first `HEAD` rows."""
         return list(self._checked(split_lines(self.first_lines, self.separator) if self.separator else self._head))
 
     def rows(self) -> Iterator[Row]:
@@ -64,11 +73,11 @@ class Source:
                 yield from self._split(first, block)
 
     def batches(self, width: int, positions: Collection[int]) -> Iterator[Batch]:
-        """The same rows by column. Most are expected to have `width` cells."""
+        """All the rows, many at a time, with the columns at `positions`. Most should have `width` cells."""
         with self._guarded():
             yield from batched(self._checked(chain(self._head, self._rows)), positions)
             for first, block in self._blocks:
-                # A short file is not worth the import of the quick reader.
+                # A file of a small part of one block is not worth the import of pyarrow.
                 is_long = first > 1 or len(block) > BLOCK / 8
                 batch = regular_batch(block, self.separator, first, width, positions) if is_long else None
                 if batch:
@@ -98,19 +107,20 @@ class Source:
         return self._checked(split_lines(block.split("\n")[:-1], self.separator, first))
 
     def _open(self, content: IO[bytes], sample: bytes) -> None:
+        """Tell the format from the start of the content: a workbook, one JSON document, JSON Lines or text."""
         if is_workbook(sample):
             self.form, self._rows = "a workbook", self.sheets.numbered(workbook_rows(content.read(), self.name))
             return
         text = open_text(content, sample, self.name)
         start = text.read(BLOCK)
-        filled = [line.strip() for line in start.split("\n", 500)[:500] if line.strip()]
+        filled = [line.strip() for line in start.split("\n", _LINES_FOR_FORMAT)[:_LINES_FOR_FORMAT] if line.strip()]
         if _is_one_document(filled):
             require_shallow(start, self.name)
             self._open_document(start + text.read())
             return
         blocks = text_blocks(start, text, BLOCK, self.name)
         blocks = chain(list(islice(blocks, 1)), blocks)  # It is checked before its lines are looked at.
-        if 2 * sum(line.startswith("{") for line in filled) > len(filled):
+        if _mostly([line.startswith("{") for line in filled]):
             lines = (line for _, block in blocks for line in block.split("\n")[:-1])
             records = (parse_record(line, self.name) for line in lines)
             self.form, self._rows = "JSON Lines", record_rows(enumerate(records, 1), self.name)
@@ -126,7 +136,7 @@ class Source:
         self._rows = record_rows(enumerate(records_within(values), 1), self.name)
 
     def _open_text(self, blocks: Iterator[tuple[int, str]], filled: list[str]) -> None:
-        if 2 * sum(bool(_BRACKETED.fullmatch(line)) for line in filled) > len(filled):
+        if _mostly([bool(_BRACKETED.fullmatch(line)) for line in filled]):
             blocks = ((first, _BRACKETED.sub(r"\1", block)) for first, block in blocks)
         elif any(map(_LIST.search, filled)) and not any('"' in line for line in filled):
             # Lists that were printed without quotes must not be cut at their commas.
@@ -143,9 +153,13 @@ def batched(rows: Iterator[Row], positions: Collection[int]) -> Iterator[Batch]:
 
 
 def _is_one_document(lines: list[str]) -> bool:
-    """Whether the text is JSON that does not go a record to a line."""
+    """Whether a text with these first lines is one JSON document, and not a record to a line."""
     if len(lines) == 1:
         return bool(re.match(r"\{|\[\s*[\[{]", lines[0]))
     if not lines or not re.match(r"\{|\[\s*(\{|$)", lines[0]):
         return False
-    return lines[0].startswith("[") or 2 * sum(line.startswith("{") and "}" in line for line in lines) <= len(lines)
+    return lines[0].startswith("[") or not _mostly([line.startswith("{") and "}" in line for line in lines])
+
+
+def _mostly(tests: list[bool]) -> bool:
+    return 2 * sum(tests) > len(tests)

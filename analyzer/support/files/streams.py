@@ -20,7 +20,10 @@ def is_file(source: object) -> bool:
 
 
 class Stream:
-    """`source` is a path, "-" for standard input, or an open file, which is left open."""
+    """The bytes of `source`: a path, "-" for standard input, or an open file.
+
+    A file that this opens is closed with `closing`. One that came open is left open.
+    """
 
     def __init__(self, source: Any, closing: ExitStack) -> None:
         if hasattr(source, "read"):
@@ -35,7 +38,7 @@ class Stream:
             except (OSError, ValueError) as error:
                 raise unopened(source, error) from None
         about_to_read(self._file)
-        #: In bytes, where the position can be told too. On macOS a pipe has a size, which is only what waits in it.
+        #: In bytes, for a regular file alone. On macOS a pipe has a size too, which is only what waits in it.
         self.size: int | None = None
         with suppress(OSError, ValueError, AttributeError):
             status = os.fstat(self._file.fileno())
@@ -44,27 +47,29 @@ class Stream:
 
     @property
     def position(self) -> int | None:
+        """How many bytes of the file have been read, if its size is known."""
         return int(self._file.tell()) if self.size else None
 
     def open(self) -> tuple[IO[bytes], bytes]:
-        """The content, and a copy of its first bytes."""
+        """The content, with any gzip undone, and a copy of its first bytes."""
         content, sample = _peek(self._file)
         return _peek(gzip.GzipFile(fileobj=content)) if sample.startswith(_GZIP_MARK) else (content, sample)
 
 
 def _peek(file: Any) -> tuple[IO[bytes], bytes]:
-    raw = _Raw(file)
+    """A stream of the whole file, and a sample of its first bytes that ends on a whole character."""
+    raw = _Replaying(file)
     while len(raw.waiting) < SAMPLE_BYTES and (more := raw.fetch(SAMPLE_BYTES - len(raw.waiting))):
         raw.waiting += more
     sample = raw.waiting
-    # The cut must not fall within a character.
+    # Bytes above 127 may be part of a longer character. Steps of four keep UTF-16 and UTF-32 aligned.
     while len(raw.waiting) >= SAMPLE_BYTES and max(sample[-2:], default=0) > 127:
         sample = sample[:-4]
     return io.BufferedReader(raw), sample
 
 
-class _Raw(io.RawIOBase):
-    """Gives what has been looked at first, since a pipe cannot seek."""
+class _Replaying(io.RawIOBase):
+    """A file that first gives again the bytes in `waiting`, which were read ahead. A pipe cannot seek back."""
 
     def __init__(self, file: Any) -> None:
         self._file, self.waiting = file, b""

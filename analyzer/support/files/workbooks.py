@@ -1,4 +1,4 @@
-"""The rows of an xlsx workbook."""
+"""The rows of an xlsx workbook, and which sheet each is on."""
 
 import io
 import re
@@ -14,11 +14,12 @@ from analyzer.support.files.records import Row, as_text
 
 #: An xlsx file is a zip archive.
 _ZIP_MARK = b"PK\x03\x04"
-#: Stands for such a cell, so that whoever needs its value says so.
+#: Stands for the value of a formula that was never calculated, so that whoever needs the value can say so.
 UNCALCULATED = "a formula with no stored value"
 HOW_TO_CALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it."
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
+#: A sheet's title, a row's number there, and the row's values.
 SheetRow = tuple[str, int, tuple[Any, ...]]
 
 
@@ -27,7 +28,7 @@ def is_workbook(first_bytes: bytes) -> bool:
 
 
 def workbook_rows(content: bytes, name: str) -> Iterator[SheetRow]:
-    """The sheet, number and values of each row."""
+    """Every row of every sheet. `name` is the file's, for messages."""
     try:
         with ZipFile(io.BytesIO(content)) as archive:
             parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
@@ -42,9 +43,10 @@ def workbook_rows(content: bytes, name: str) -> Iterator[SheetRow]:
 
 
 def _with_formulas_named(content: bytes, to_be_calculated: bool) -> Iterator[SheetRow]:
-    """Programs that write formulas store nothing for them, or else 0, with a request to calculate.
+    """The rows of a workbook with formulas, with `UNCALCULATED` for each whose value is not stored.
 
-    They may be given the values of some, so in such a workbook each column's formulas are judged by themselves.
+    Programs that write formulas store nothing for them, or store 0 and mark the workbook `to_be_calculated`. They may
+    be given some values, so in a marked workbook a column's values count if any of them is not 0.
     """
 
     def paired() -> Iterator[tuple[str, int, list[tuple[Any, bool]]]]:
@@ -84,7 +86,10 @@ def _rows(content: bytes, data_only: bool) -> Iterator[SheetRow]:
 
 
 class Sheets:
-    """It knows those that have been read so far. Any other file has none."""
+    """Numbers a workbook's rows on from one sheet to the next, and turns such a number back into sheet and row.
+
+    It knows the sheets that have been read so far. A file that is no workbook has none.
+    """
 
     def __init__(self) -> None:
         #: By sheet: the number of its first row.
@@ -105,7 +110,7 @@ class Sheets:
             yield Row(line, list(map(as_text, values)))
 
     def locate(self, line: int) -> tuple[str, int]:
-        """The title of its sheet if there are several, and its number there."""
+        """The title of the sheet that a line is on, or "" if there is just one, and its row number there."""
         if len(self.starts) < 2:
             return "", line
         sheet = bisect_right(self.starts, line) - 1

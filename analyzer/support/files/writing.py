@@ -15,12 +15,14 @@ from analyzer.support.errors import OutputError
 from analyzer.support.limits import MOST_TABLE_FILE_BYTES
 
 FilePath = str | os.PathLike[str]
-#: The names of files that are still being written.
-DRAFTS = ".*.part"
+#: The pattern of the names that files have while they are being written.
+UNFINISHED_FILES = ".*.part"
 _ANYONE_MAY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 class _Target(NamedTuple):
+    """A file that is about to be written."""
+
     path: Path
     #: The flag or keyword that names it.
     named_by: str
@@ -28,10 +30,10 @@ class _Target(NamedTuple):
 
 
 class Input(NamedTuple):
-    """A file as it was when it was read. The time tells it from a later one that has been given its number."""
+    """A file that was read, by its device and inode. The time of its last change guards against a reused inode."""
 
     device: int
-    number: int
+    inode: int
     changed: int
 
     @classmethod
@@ -45,15 +47,16 @@ _TARGETS = ContextVar[tuple[_Target, ...]]("the files that are about to be writt
 
 @contextmanager
 def about_to_write(path: FilePath | None, named_by: str, *, is_layout: bool = False) -> Iterator[None]:
-    """Goes around the work whose result is for `path`. That must be writable, and is refused as an input meanwhile.
+    """Wraps the work whose result will go to `path`, which the flag or keyword `named_by` gave.
 
-    A layout takes the place of nothing but a layout, which may be the one that is being read.
+    The path is checked first, and may not be read as an input during the work. A layout is the exception: it may
+    replace the layout that is being read, and no other kind of file.
     """
     if path is None:
         yield
         return
     target = _Target(Path(path), named_by, is_layout)
-    with _naming(path):
+    with _as_output_error(path):
         if not is_device(target.path):
             _check_writable(target)
     before = _TARGETS.set((*_TARGETS.get(), target))
@@ -77,13 +80,13 @@ def noting_inputs() -> Iterator[set[Input]]:
 
 
 def about_to_read(file: Any) -> None:
-    """Of an open file, by whatever name, link or redirection it came."""
+    """Note an open file as an input, by whatever name, link or redirection it came."""
     with suppress(OSError, ValueError, AttributeError):
         note_inputs([Input.of(os.fstat(file.fileno()))])
 
 
 def note_inputs(inputs: Collection[Input]) -> None:
-    """Refuse any that is about to be written."""
+    """Add these to the files that have been read. Raises an OutputError if one is about to be written."""
     if (noted := _INPUTS.get()) is not None:
         noted.update(inputs)
     for target in _TARGETS.get():
@@ -94,13 +97,13 @@ def note_inputs(inputs: Collection[Input]) -> None:
 
 
 def is_device(path: Path) -> bool:
-    """Such as a terminal or a named pipe, which is fed and not replaced."""
+    """Whether it is a terminal, a named pipe or the like, which is written into and not replaced."""
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
 def write_file(path: FilePath, pieces: Iterable[bytes]) -> None:
-    """As `write_atomically`, for a user's file."""
-    with _naming(path):
+    """Write a user's file atomically. A failure is an OutputError that names it."""
+    with _as_output_error(path):
         write_atomically(Path(path), pieces)
 
 
@@ -111,12 +114,12 @@ def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
             device.writelines(pieces)
         return
     target = path.resolve()
-    with _draft_beside(target) as draft:
-        with draft.open("wb") as file:
+    with _unfinished_file_beside(target) as unfinished:
+        with unfinished.open("wb") as file:
             file.writelines(pieces)
         if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+            shutil.copymode(target, unfinished)
+        unfinished.replace(target)
 
 
 def _check_writable(target: _Target) -> None:
@@ -127,13 +130,13 @@ def _check_writable(target: _Target) -> None:
     if path.is_dir():
         raise OutputError(f"{path} is a folder. {way_out}")
     if path.exists():
-        # Renaming over a file asks only the folder's leave, and the superuser has leave for everything.
+        # A rename needs only the folder's permission, and the superuser has every permission, so look at the mode.
         if not (path.stat().st_mode & _ANYONE_MAY_WRITE and os.access(path, os.W_OK)):
             raise OutputError(f"{path} is write-protected. {way_out}")
         if target.is_layout and not _is_layout_or_empty(path):
             raise OutputError(f"{path} is not a layout, and would be lost. {way_out}")
-    with _draft_beside(path.resolve()) as draft:
-        draft.touch()
+    with _unfinished_file_beside(path.resolve()) as unfinished:
+        unfinished.touch()
 
 
 def _is_layout_or_empty(path: Path) -> bool:
@@ -144,12 +147,13 @@ def _is_layout_or_empty(path: Path) -> bool:
 
 
 @contextmanager
-def _draft_beside(path: Path) -> Iterator[Path]:
-    draft = path.with_name(DRAFTS.replace("*", os.urandom(6).hex()))
-    remove = partial(draft.unlink, missing_ok=True)
+def _unfinished_file_beside(path: Path) -> Iterator[Path]:
+    """A temporary name in the folder of `path`. Any file left under that name is deleted afterwards."""
+    unfinished = path.with_name(UNFINISHED_FILES.replace("*", os.urandom(6).hex()))
+    remove = partial(unfinished.unlink, missing_ok=True)
     atexit.register(remove)  # A closing terminal signals twice, and the second can cut `finally` short.
     try:
-        yield draft
+        yield unfinished
     finally:
         with suppress(OSError):
             remove()
@@ -157,7 +161,7 @@ def _draft_beside(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _naming(path: FilePath) -> Iterator[None]:
+def _as_output_error(path: FilePath) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
