@@ -1,4 +1,8 @@
-"""One module a game, and a table file for each preset. Listing a game here enrols it in the tests."""
+"""The built-in games, and opening a game by its name or its file.
+
+There is a folder for each family, a module for each game, and a table file in presets/ for each preset. Listing a game
+in `_GAMES` enrols it in the tests that every game must pass.
+"""
 
 import os
 from collections.abc import Mapping
@@ -27,7 +31,7 @@ from analyzer.support.errors import RuleError, suggestion
 _GAMES: dict[str, type[Game]] = {
     kind.name: kind for kind in (Duel, Pontoon, Baccarat, Blackjack, Spanish21, FreeBet, DoubleExposure, BritishPontoon)
 }
-#: By the first word of a preset's name: the action space of the environment that it stands for.
+#: By the first word of a preset's name: how the environment that it stands for numbers its actions.
 _ACTION_SPACES = {"gymnasium": {"0": ActionRole.STAND, "1": ActionRole.HIT}}
 
 
@@ -54,11 +58,15 @@ def list_games() -> list[Game]:
 
 
 def action_numbers_of(game: Game) -> Mapping[str, ActionRole]:
+    """The action that each number stands for in this game's charts. It is empty for most games."""
     return _ACTION_SPACES.get(game.name.partition("-")[0], {})
 
 
 def chart_vocabulary_of(conventions: Conventions[Any]) -> ChartVocabulary:
-    """A game that names none gets that of twenty-one, since a game file on plain `Game` may well be one."""
+    """The vocabulary that a game's charts are read in.
+
+    A game that names none gets that of twenty-one, since a game file on plain `Game` may well be of that family.
+    """
     return conventions.chart_vocabulary or TWENTY_ONE_CHARTS
 
 

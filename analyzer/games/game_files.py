@@ -19,6 +19,7 @@ _SECONDS_TO_LOAD = 20
 
 
 def read_game_file(path: Path) -> Game:
+    """The game that a Python file defines. Its shoe, bets and words are tried at once, to report any mistake."""
     kind = _game_class(str(path.resolve()), read_text(path, MOST_GAME_FILE_BYTES))
     with guarded(f"{kind.__name__} in {path}"):
         game = kind()
@@ -34,12 +35,13 @@ def read_game_file(path: Path) -> Game:
         # Tried now, so that a mistake in either is reported with the file's name.
         dict(conventions.legend())
         list(conventions.references())
-    # A game that names neither must not pass for the one that it extends.
+    # A class with no name or title of its own must not pass for the game that it extends.
     return game.at_table(str(vars(kind).get("name", path.stem)), str(vars(kind).get("title", kind.__name__)), shoe)
 
 
 @lru_cache(maxsize=8)
 def _game_class(path: str, source: str) -> type[Game]:
+    """Run a file's source as a module, and give the one subclass of `Game` in it that no other extends."""
     digest, name = hashlib.sha256(source.encode(errors="replace")).hexdigest(), Path(path).name
     module = ModuleType(f"game_file_{digest[:16]}")
     module.__file__ = path
@@ -64,4 +66,5 @@ def _game_class(path: str, source: str) -> type[Game]:
 
 
 def _blank_game(path: str, source: str) -> Game:
+    """An instance of a file's game with no state yet, for pickle to fill in."""
     return object.__new__(_game_class(path, source))

@@ -17,13 +17,16 @@ from analyzer.support.limits import MOST_NESTING, MOST_TABLE_FILE_BYTES
 
 FORMAT_VERSION = 1
 KEYS = ("game", "title", "decks", "shoe", "seen", "rules", "bets", *Imprint._fields, "format_version")
+#: After this many mistakes the file is hardly a table file, and no more are looked for.
 _MOST_BROKEN_LINES = 20
+_KEY_WITH_TOO_MANY_DOTS = re.compile(rf"(?m)^[^#=\n]*?(?:\.[^.#=\n]*){{{MOST_NESTING}}}")
 #: What word processors and web pages put in place of plain quotes and spaces.
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0\u202f\u2212", '"""\'\'  -', "\ufeff\u200b")
 _HOW = 'Write key = value, with words, fractions and odd names in quotes: "push", "3:2", [bets."21+3"]'
 
 
 def read_table_file(path: Path, built_in: Callable[[str], Game]) -> Game:
+    """The game that a table file describes. `built_in` gives a built-in game or preset by its name."""
     reader = _TableFileReader(built_in)
     game = reader.game(reader.parse(read_text(path, MOST_TABLE_FILE_BYTES)))
     if game is None or reader.mistakes:
@@ -33,23 +36,25 @@ def read_table_file(path: Path, built_in: Callable[[str], Game]) -> Game:
 
 
 class _TableFileReader:
-    """Goes on past each mistake, so that all are reported at once."""
+    """Reads a table file, and goes on past each mistake, so that all are reported at once."""
 
     def __init__(self, built_in: Callable[[str], Game]) -> None:
         self.built_in = built_in
         self.mistakes: list[str] = []
+        #: By rule: the first key that set it, and the value.
         self.set_by: dict[str, tuple[str, object]] = {}
 
     @contextmanager
     def key(self, name: str) -> Iterator[None]:
+        """An error within is noted as a mistake in this key, and reading goes on after the block."""
         try:
             yield
         except AnalyzerError as error:
             self.mistakes.append(f"{name}: {error}")
 
     def parse(self, text: str) -> dict[str, Any] | None:
-        """A line that is not TOML is reported and left out."""
-        if nests_too_deep(text) or re.search(rf"(?m)^[^#=\n]*?(?:\.[^.#=\n]*){{{MOST_NESTING}}}", text):
+        """The TOML document, or None if it cannot be read. A line that is not TOML is reported and left out."""
+        if nests_too_deep(text) or _KEY_WITH_TOO_MANY_DOTS.search(text):
             self.mistakes.append(f"It nests more than {MOST_NESTING} deep. {_HOW}.")
             return None
         lines = text.split("\n")
@@ -109,7 +114,7 @@ class _TableFileReader:
         return table
 
     def text(self, table: Mapping[str, Any], key: str) -> str:
-        """TOML has dates and numbers of its own, so those need no quotes."""
+        """The value of a key as one line of text. A date or a number needs no quotes."""
         with self.key(key):
             _require(not isinstance(table.get(key), bool | list | dict), "Give text, in quotes.")
         return " ".join(str(table.get(key, "")).split())

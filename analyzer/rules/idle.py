@@ -155,7 +155,7 @@ def _comparable(value: Any, met: dict[int, object]) -> object:
 
 
 def _unread_in_play(game: "Game", bets: list[Bet], names: set[str]) -> set[str]:
-    """The options among `names` that no rule of these bets reads. None, if the rules are too large to tell."""
+    """The options among `names` that no rule of these bets reads. Empty if the rules are too large to tell."""
     with _noting_reads() as read:
         try:
             calls = (call for bet in bets for call in _RuleWalker(bet, game.shoe).walk_from(bet.start))

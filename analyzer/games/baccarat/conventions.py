@@ -67,6 +67,8 @@ class BaccaratConventions(Conventions[Game]):
             yield {PLAYER: cards[:3], BANKER: cards[3:]}
 
     def references(self) -> Sequence[Reference]:
+        """The drawing rules as the two customary tables: D draws, and S stands."""
+
         def letters(total: int, limits: Sequence[int]) -> list[str]:
             return [str(total), *("D" if total <= limit else "S" for limit in limits)]
 

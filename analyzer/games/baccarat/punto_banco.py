@@ -1,4 +1,7 @@
-"""Baccarat: punto banco."""
+"""Baccarat: punto banco. coup.py has the drawing rules, and this module the bets on the result.
+
+A paytable gives the net win on each line for a stake of 1: -1 is a loss, and 0 a push.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -20,6 +23,7 @@ TIE = LineRole.TIE.named("tie")
 
 
 def result(coup: Coup) -> Pay:
+    """The higher total wins."""
     if coup.player == coup.banker:
         return Pay(TIE)
     return Pay(PLAYER_WINS if coup.player > coup.banker else BANKER_WINS)
@@ -54,6 +58,7 @@ class Baccarat(Game):
         return side_bets.BETS
 
     def banker_result(self, coup: Coup) -> Pay:
+        """The result for the Banker bet, for which some tables pay two kinds of win differently."""
         if coup.banker > coup.player:
             if self.three_card_7_pushes and coup.banker == 7 and coup.banker_drew:
                 return Pay(BANKER_WINS_WITH_THREE_CARD_7)

@@ -1,4 +1,4 @@
-"""Baccarat's side bets."""
+"""Baccarat's side bets. `BETS`, at the end, lists each with what it pays: the net win for a stake of 1."""
 
 from fractions import Fraction
 
@@ -8,6 +8,7 @@ from analyzer.games.baccarat.coup import BANKER, NATURAL, PLAYER, Coup, deal
 from analyzer.rules.bet import Bet, Paytable
 from analyzer.rules.steps import Deal, Pay, Showdown, Step
 
+#: Who gets each of the first four cards.
 SEATS = (PLAYER, BANKER, PLAYER, BANKER)
 DRAGON_BONUS = {
     "win by 9": 30, "win by 8": 10, "win by 7": 6, "win by 6": 4, "win by 5": 2, "win by 4": 1,
@@ -15,17 +16,24 @@ DRAGON_BONUS = {
 }  # fmt: skip
 
 
-def pairs(hands: tuple[str, ...], dealt: int = 0, mine: Card | None = None, other: Card | None = None) -> Step:
-    """Whether one of `hands` starts with two equal cards. `mine` is the first card of the hand now dealt to."""
-    return Deal(SEATS[dealt], pair_card, hands, dealt, mine, other)
+def pairs(hands: tuple[str, ...], dealt: int = 0, to_match: Card | None = None, other: Card | None = None) -> Step:
+    """Deal the first four cards, for a bet that wins if one of `hands` starts with a pair.
+
+    `to_match` is the first card of the hand that is dealt to next, and `other` that of the other hand. Each is None
+    if that hand has no card yet, or is not one of `hands`.
+    """
+    return Deal(SEATS[dealt], pair_card, hands, dealt, to_match, other)
 
 
-def pair_card(hands: tuple[str, ...], dealt: int, mine: Card | None, other: Card | None, card: Card) -> Step:
-    if card == mine:
+def pair_card(hands: tuple[str, ...], dealt: int, to_match: Card | None, other: Card | None, card: Card) -> Step:
+    """Look at one of the first four cards. Two cards are equal if the bet does not tell them apart."""
+    if card == to_match:
         return Pay("pair")
-    if dealt == 3 or (dealt == 2 and other is None):
+    no_pair_is_possible = dealt == 3 or (dealt == 2 and other is None)
+    if no_pair_is_possible:
         return Pay("lose")
-    return pairs(hands, dealt + 1, other, card if dealt < 2 and SEATS[dealt] in hands else None)
+    starts_a_hand_bet_on = dealt < 2 and SEATS[dealt] in hands
+    return pairs(hands, dealt + 1, other, card if starts_a_hand_bet_on else None)
 
 
 def wins_if(won: bool) -> Pay:
@@ -41,27 +49,29 @@ def big(coup: Coup) -> Pay:
 
 
 def dragon_7(coup: Coup) -> Pay:
-    return wins_if(coup.banker_drew and coup.banker == 7 > coup.player)
+    return wins_if(coup.banker_drew and coup.banker == 7 and coup.player < 7)
 
 
 def panda_8(coup: Coup) -> Pay:
-    return wins_if(coup.player_drew and coup.player == 8 > coup.banker)
+    return wins_if(coup.player_drew and coup.player == 8 and coup.banker < 8)
 
 
 def lucky_6(coup: Coup) -> Pay:
-    if coup.banker == 6 > coup.player:
+    if coup.banker == 6 and coup.player < 6:
         return Pay("three cards" if coup.banker_drew else "two cards")
     return Pay("lose")
 
 
 def dragon_bonus(on_banker: bool, coup: Coup) -> Pay:
     mine, theirs = (coup.banker, coup.player) if on_banker else (coup.player, coup.banker)
-    if coup.cards == 4 and mine >= max(NATURAL, theirs):
+    has_natural = coup.cards == 4 and mine >= NATURAL
+    if has_natural and mine >= theirs:
         return Pay("natural win" if mine > theirs else "natural tie")
     return Pay(f"win by {mine - theirs}" if mine - theirs >= 4 else "lose")
 
 
 def pays(line: str, amount: Fraction | int) -> Paytable:
+    """The paytable of a bet that wins on one line, and otherwise loses."""
     return {line: amount, "lose": -1}
 
 

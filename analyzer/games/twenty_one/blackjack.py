@@ -1,4 +1,9 @@
-"""Blackjack."""
+"""Blackjack.
+
+Each option gives its default first, and then its meaning. `sheet` puts them into the rules. What it does not mention is
+as kit/parts.py has it by default: the dealer shows one card, ties push, and a double is on two cards and takes one
+more.
+"""
 
 from collections.abc import Sequence
 

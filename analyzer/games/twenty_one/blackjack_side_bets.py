@@ -1,4 +1,8 @@
-"""Blackjack's side bets. Each deals only the cards that it looks at, which changes no chance."""
+"""Blackjack's side bets. Each deals only the cards that it looks at, which changes no chance.
+
+A paytable gives the net win on each line for a stake of 1. Each function deals until it has its cards, and then names
+the line that is paid.
+"""
 
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
@@ -10,6 +14,8 @@ from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Deal, Pay, Step
 
 QUEEN_OF_HEARTS = Card(12, "h")
+RED_SUITS = ("d", "h")
+#: As sets of ranks, from A-2-3 to J-Q-K, and then Q-K-A.
 STRAIGHTS = [{low, low + 1, low + 2} for low in range(1, 12)] + [{12, 13, 1}]
 
 POKER_HANDS = {
@@ -24,6 +30,7 @@ BUSTER = {"8 or more cards": 250, "7 cards": 50, "6 cards": 12, "5 cards": 4, "4
 
 
 def poker_hand(*cards: Card) -> Step:
+    """21+3: the player's two cards and the dealer's up card, as a hand of three-card poker."""
     if len(cards) < 3:
         return Deal(DEALER if len(cards) == 1 else PLAYER, poker_hand, *sorted(cards))
     ranks, suited = {card.rank for card in cards}, len({card.suit for card in cards}) == 1
@@ -35,6 +42,7 @@ def poker_hand(*cards: Card) -> Step:
 
 
 def perfect_pairs(*cards: Card) -> Step:
+    """Perfect Pairs: the player's two cards are of one rank."""
     if len(cards) < 2:
         return Deal(PLAYER, perfect_pairs, *cards)
     first, second = cards
@@ -42,10 +50,11 @@ def perfect_pairs(*cards: Card) -> Step:
         return Pay("lose")
     if first == second:
         return Pay("same suit")
-    return Pay("same colour" if (first.suit in "dh") == (second.suit in "dh") else "mixed")
+    return Pay("same colour" if (first.suit in RED_SUITS) == (second.suit in RED_SUITS) else "mixed")
 
 
 def lucky_ladies(*cards: Card) -> Step:
+    """Lucky Ladies: the player's two cards make 20."""
     if len(cards) < 2:
         return Deal(PLAYER, lucky_ladies, *cards)
     first, second = cards
@@ -59,13 +68,14 @@ def lucky_ladies(*cards: Card) -> Step:
 
 
 def queens_of_hearts(*dealer: Card) -> Step:
+    """Two queens of hearts win more if the dealer's two cards are a blackjack."""
     if len(dealer) < 2:
         return Deal(DEALER, queens_of_hearts, *dealer)
     return Pay("queens of hearts and blackjack" if Hand.of(*dealer).natural else "queens of hearts")
 
 
 def buster(dealer: Dealer, hand: Hand, card: Card) -> Step:
-    """The dealer plays his hand out, whatever has become of the player's."""
+    """Buster: the dealer busts, and the more cards the better. He plays his hand out, whatever the player holds."""
     hand = hand.add(card).counting_up_to(8)
     if dealer_hits(hand, dealer.hits_soft_17) and hand.size != dealer.trick:
         return Deal(DEALER, buster, dealer, hand)

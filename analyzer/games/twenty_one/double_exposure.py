@@ -1,4 +1,7 @@
-"""Double Exposure: both of the dealer's cards show, and he wins ties."""
+"""Double Exposure: both of the dealer's cards show, and he wins ties, except against a blackjack.
+
+Each option gives its default first. What `sheet` does not mention is as in blackjack: see kit/parts.py.
+"""
 
 from analyzer.games.twenty_one.kit.game import TwentyOne
 from analyzer.games.twenty_one.kit.parts import Dealer, Doubles, Natural, RuleSheet, Splits, Totals

@@ -1,4 +1,12 @@
-"""21 Duel Blackjack (Playtech)."""
+"""21 Duel Blackjack (Playtech).
+
+The player and the dealer each make a hand from one of their own two cards and one of two community cards, and may then
+add their other card. `Duel` has the round step by step, and its `describe` the same rules in words.
+
+`Deal(seat, then, ...)` reads: deal a card to that seat, and go on with the function `then`, which is given the card as
+its last argument. `Turn` does the same with a card that was dealt face down. `Pay(line, 2)` settles the ante and the
+raise together.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -25,23 +33,28 @@ MOST_HANDS = 3
 COMMUNITY = SeatRole.COMMUNITY.named("community")
 FOLD, LEFT, RIGHT = ActionRole.FOLD.named("fold"), "left", "right"
 FOLDED = LineRole.FOLD.named("fold")
+#: The net win on each line, for a stake of 1.
 ANTE = {"win": 1, "ante wins alone": 1, "raise returned": 0, "push": 0, "lose": -1, "bust": -1, FOLDED: -1}
 
 
 def house_way_place(hand: Hand) -> int:
+    """How early a hand comes in the house way. From 17 up, a soft hand goes by its total alone."""
     return HOUSE_WAY.index(str(hand) if hand.soft and hand.total < 17 else str(hand.total))
 
 
 def dealer_takes(low: Card, high: Card, first: Card) -> Turn | DealerHand:
+    """The dealer joins a community card to his first card. With 16 or less, he turns his second."""
     hand = min(Hand.of(first, low), Hand.of(first, high), key=house_way_place)
     return Turn(DEALER, dealer_adds, hand) if hand.total <= 16 else DealerHand(hand.total)
 
 
 def dealer_adds(hand: Hand, second: Card) -> DealerHand:
+    """The dealer adds his second card, and stops. Every bust counts as 22."""
     return DealerHand(min(hand.add(second).total, 22))
 
 
 def two_up(tens_pair: bool, ranks: tuple[int, ...], card: Card) -> Step:
+    """2 Up: how many of the two community cards and the player's up card are of one rank."""
     ranks = (*ranks, card.value if tens_pair else card.rank)
     if len(ranks) < 3:
         return Deal(COMMUNITY if len(ranks) < 2 else PLAYER, two_up, tens_pair, ranks)
@@ -49,6 +62,8 @@ def two_up(tens_pair: bool, ranks: tuple[int, ...], card: Card) -> Step:
 
 
 class DuelConventions(Conventions["Duel"]):
+    """How Duel is charted and explained. None of this changes a figure."""
+
     chart_axes = ("the community cards", "your up card")
 
     def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
@@ -70,10 +85,11 @@ class DuelConventions(Conventions["Duel"]):
         return total_label(Hand.of(first, taken, *rest))
 
     def symbol(self, plan: Sequence[str]) -> str:
+        """A plan as a chart writes it: F for a fold, or the card to take and then H or S, like 6H."""
         return "".join(move[-1] if move.startswith("take") else move[0].upper() for move in plan)
 
     def shown_symbol(self, symbol: str) -> ShownSymbol:
-        """7H would be taken for the seven of hearts."""
+        """On a page the move is spelt out under the card, since 7H would be taken for the seven of hearts."""
         if not (match := re.fullmatch(r"(\w)([HS])", symbol)):
             return super().shown_symbol(symbol)
         card = match[1].replace("T", "10")
@@ -130,12 +146,15 @@ class Duel(Game):
         return [Bet("main", "Ante", start, ANTE), Bet("2up", "2 Up", side_start, side, kinds)]
 
     def deal_right(self, left: Card) -> Step:
+        """Deal the second community card. Only a card's value matters to the ante."""
         return Deal(COMMUNITY, self.deal_hands, Card(left.value))
 
     def deal_hands(self, left: Card, right: Card) -> Step:
+        """Each of the player's hands gets a down card and an up card."""
         return Hands(DealDown(PLAYER, Deal(PLAYER, self.fold_or_take, left, Card(right.value))), MOST_HANDS)
 
     def fold_or_take(self, left: Card, right: Card, up: Card) -> Step:
+        """The player folds, or raises and joins the left or the right community card to his up card."""
         low, high = sorted((left, right))
         cell = Situation("Community", f"{low} {high}", value_label(up.value), up_card=up.value)
         house = Turn(DEALER, dealer_takes, low, high)
@@ -147,6 +166,7 @@ class Duel(Game):
         return Choose(cell, actions, moves={LEFT: f"take {left}", RIGHT: f"take {right}"})
 
     def stand_or_hit(self, cell: Situation, house: Turn, hand: Hand) -> Step:
+        """The player stands, or below 21 may hit, which adds his down card."""
         actions = {STAND: self.showdown(house, hand)}
         if hand.total < 21:
             actions[HIT] = Turn(PLAYER, self.add_down_card, house, hand)
@@ -156,9 +176,11 @@ class Duel(Game):
         return self.showdown(house, hand.add(card))
 
     def showdown(self, house: Turn, hand: Hand) -> Step:
+        """A bust loses the ante and the raise. Against any other hand the dealer plays."""
         return Pay("bust", 2) if hand.bust else Showdown(house, self.settle, hand.total)
 
     def settle(self, player: int, dealer: DealerHand) -> Pay:
+        """If the dealer does not qualify, only the ante is paid. Otherwise the higher total wins both bets."""
         if dealer.bust and self.bust_pays_raise:
             return Pay("win", 2)
         if dealer.bust or dealer.total < self.qualifies_at:

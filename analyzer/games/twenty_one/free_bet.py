@@ -1,4 +1,7 @@
-"""Free Bet Blackjack."""
+"""Free Bet Blackjack: the house puts up the stake for most doubles and splits, and the dealer's 22 pushes.
+
+Each option gives its default first. What `sheet` does not mention is as in blackjack: see kit/parts.py.
+"""
 
 from analyzer.games.twenty_one.kit.game import TwentyOne
 from analyzer.games.twenty_one.kit.parts import (

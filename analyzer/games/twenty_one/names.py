@@ -1,4 +1,7 @@
-"""What the twenty-one games call their seats, actions and blocks. Each name carries its role."""
+"""What the twenty-one games call their seats, actions, chart labels and options.
+
+The name of a seat or an action carries its role.
+"""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -20,9 +23,11 @@ RESCUE = ActionRole.SURRENDER.named("rescue")
 EVEN_MONEY = ActionRole.EVEN_MONEY.named("even-money")
 INSURANCE = ActionRole.INSURANCE.named("insurance")
 
+#: The titles of a chart's blocks.
 HARD, SOFT, PAIRS, AGAINST_AN_ACE = "Hard", "Soft", "Pairs", "Against an ace"
 FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK = "Free hand, after a split", "After a double", "Rescue, after a double"
-#: By option: the words for some of its values; and under `...`, those for any other, which goes in the braces.
+#: By option, then by value: a few words for the line of rules on a chart. The words under `...` serve any other value,
+#: which goes in the braces.
 _PHRASES: Mapping[str, Mapping[object, str]] = {
     "dealer_hits_soft_17": {True: "the dealer hits a soft 17", False: "the dealer stands on a soft 17"},
     "dealer_22_pushes": {True: "the dealer's 22 pushes", False: "the dealer's 22 is a bust"},
@@ -66,21 +71,24 @@ _PHRASES: Mapping[str, Mapping[object, str]] = {
     "pair_pays": {...: "2 Up pays {} on a pair"},
     "three_of_a_kind_pays": {...: "2 Up pays {} on three of a kind"},
 }
-#: By the doubles made: what a block for a number of cards adds to its title.
+#: By the number of doubles made: what a block for a number of cards adds to its title.
 DOUBLED = ("", ", doubled once", ", doubled twice", ", doubled three times")
 
 
 def total_label(hand: Hand) -> str:
+    """A hand as one would call it: "16", "soft 18", "21" or "bust"."""
     if hand.bust:
         return "bust"
     return str(hand) if hand.soft and hand.total < 21 else str(hand.total)
 
 
 def value_label(value: int) -> str:
+    """A card's value as a chart heads its column: "2" to "10", or "A"."""
     return "10" if value == TEN else str(Card(value))
 
 
 def phrase_for(name: str, value: object) -> str | None:
+    """An option's value in a few words, or None if the family has no words for it."""
     phrases = _PHRASES.get(name, {})
     if isinstance(value, Fraction):
         value = odds(value)

@@ -1,4 +1,10 @@
-"""Czech casino Pontoon, which is neither the British nor the Australian game of that name."""
+"""Czech casino Pontoon, which is neither the British nor the Australian game of that name.
+
+The dealer shows one card, takes no hole card, and wins ties. A hand may double twice and play on.
+
+Each option gives its default first. An `open_point` is one that the casino's rule sheet leaves unsaid. What `sheet`
+does not mention is as in blackjack: see kit/parts.py.
+"""
 
 from analyzer.games.twenty_one.kit.conventions import TwentyOneConventions
 from analyzer.games.twenty_one.kit.game import TwentyOne
@@ -6,6 +12,7 @@ from analyzer.games.twenty_one.kit.parts import Bonus, Dealer, Doubles, Draws, I
 from analyzer.games.twenty_one.names import AGAINST_AN_ACE, DOUBLED, PAIRS
 from analyzer.rules.options import Amount, Count, Flag, OneOf
 
+#: How many cards make a trick, if they have not bust.
 TRICK = 5
 
 

@@ -1,10 +1,14 @@
-"""British Pontoon, as casinos deal it."""
+"""British Pontoon, as casinos deal it: the dealer shows no card and wins ties, and you may not stand below 15.
+
+Each option gives its default first. What `sheet` does not mention is as in blackjack: see kit/parts.py.
+"""
 
 from analyzer.games.twenty_one.kit.conventions import TwentyOneConventions
 from analyzer.games.twenty_one.kit.game import TwentyOne
 from analyzer.games.twenty_one.kit.parts import Bonus, Dealer, Doubles, Draws, Natural, RuleSheet, Splits
 from analyzer.rules.options import Amount, Count, Flag
 
+#: How many cards make a trick, for either side, if they have not bust.
 TRICK = 5
 
 

@@ -1,4 +1,7 @@
-"""Spanish 21."""
+"""Spanish 21: there are no tens in the deck, a player's 21 always wins, and some 21s earn a bonus.
+
+Each option gives its default first. What `sheet` does not mention is as in blackjack: see kit/parts.py.
+"""
 
 from fractions import Fraction
 from functools import partial
@@ -18,6 +21,7 @@ from analyzer.games.twenty_one.kit.parts import (
 )
 from analyzer.rules.options import Amount, Count, Flag, OneOf
 
+#: The hands that earn the spade, suited and mixed bonuses, in any order.
 THREE_CARDS = ("6 7 8", "7 7 7")
 
 
@@ -41,13 +45,14 @@ class Spanish21(TwentyOne):
     insurance = Flag(True, "Insurance is offered against an ace")
 
     def sheet(self) -> RuleSheet:
+        # A doubled hand earns no bonus. Each bonus below gives its name, what it pays to 1, and the hand.
         bonus = partial(Bonus, after_split=self.bonus_after_split, doubled="nothing")
         return RuleSheet(
             dealer=Dealer(hits_soft_17=self.dealer_hits_soft_17, peeks=self.peek),
             natural=Natural("blackjack", self.blackjack_pays, tie="win", may_draw=False),
             doubles=Doubles(
                 on=self.double_on,
-                cards=None,
+                cards=None,  # On any number of cards.
                 times=self.max_doubles,
                 after_split=self.double_after_split,
                 rescue=self.rescue,

@@ -1,4 +1,4 @@
-"""How people chart the twenty-one games. rules/chart_vocabulary.py says what each name is for."""
+"""How people chart the twenty-one games. rules/chart_vocabulary.py documents each public name of these modules."""
 
 from analyzer.games.twenty_one.charts import hands, moves
 from analyzer.rules.chart_vocabulary import ChartVocabulary

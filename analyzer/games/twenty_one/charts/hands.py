@@ -15,7 +15,9 @@ KINDS_BY_INITIAL: Mapping[str, str] = {"h": HARD, "s": SOFT, "p": PAIR}
 LOWEST_SOFT, HIGHEST_TOTAL = 12, 21
 
 _HIGH_ACE = 11
+#: The totals that a label may name: from two aces counted low, to a ten drawn on 21.
 _LOWEST_LABEL, _HIGHEST_LABEL = 2, 31
+#: With this many labels like 5,6, they are hands of two cards, and not lists of two totals.
 _FEWEST_HANDS_BY_CARDS = 8
 _AND_UP = r"\+|plus|up|(?:or|and|&) ?(?:more|up|over|above|higher|greater|better)"
 _AND_DOWN = r"-|(?:or|and|&) ?(?:less|under|below|lower|fewer|down)"
@@ -55,7 +57,7 @@ def pairs_making(holding: Holding) -> list[int]:
 
 @lru_cache(4096)
 def card_value(label: str) -> int | None:
-    """An ace may be written 1 or 11."""
+    """The value of the one card that a label names, from 1 (ace) to 10. An ace may be written 1 or 11."""
     label = re.sub(r"^(dealer|vs?\.?|up[ _]?card|up)[ _:=]*", "", label)
     if re.fullmatch(r"(10|t)([/, -]*[jqk])+|x", label):
         return TEN
@@ -95,7 +97,7 @@ def hand_of(cards: Iterable[str]) -> str | None:
 
 
 def hands_by_cards(labels: Iterable[str]) -> dict[str, str]:
-    """One label such as 5,6 lists two totals, but many are hands of two cards."""
+    """The usual label for each hard hand of two cards, like 5,6, if there are enough to be no lists of totals."""
     hands = {}
     for label in labels:
         cards = re.fullmatch(r"\W*(10|[2-9tjqk])[ ,+_/-]*(10|[2-9tjqk])\W*", label)
@@ -116,7 +118,7 @@ def soft_by_low_total(label: str) -> str:
 
 
 def _raised(label: str, more: int) -> str:
-    """With its numbers made higher, unless it shows the ace itself."""
+    """The label with `more` added to each of its numbers, unless it shows the ace itself."""
     if re.search(r"\ba(?![a-z])", label):
         return label
     return re.sub(r"\b(1[01]|[2-9])\b", lambda number: str(int(number[0]) + more), label)
@@ -141,7 +143,7 @@ def is_no_decision(label: str) -> bool:
 
 
 def unused_places(labels: Collection[str]) -> Collection[str]:
-    """Beside 33, 22 is a pair of twos."""
+    """The rows of an array that are for no hand. Beside 33, though, 22 is a pair of twos."""
     return ("0", "1") if "33" in labels else ("0", "1", "22")
 
 
@@ -165,6 +167,7 @@ def holdings(label: str, kind: str | None) -> list[Holding]:
 
 
 def _one_label(label: str, kind: str | None) -> list[Holding]:
+    """The hands of a label that is no list of several: a total, a pair, or a range of either."""
     kind, label = _without_kind(label, kind)
     both = re.fullmatch(r"(\d\d?) ?(?:[,/]|or) ?(\d\d)", label)
     if both and int(both[1]) + 10 == int(both[2]) >= LOWEST_SOFT:  # A soft hand's two totals.
@@ -209,6 +212,7 @@ def _range_of_totals(label: str, kind: str) -> list[Holding]:
 
 
 def _totals(label: str) -> range:
+    """The totals of "16", "13-16", "17+", "over 17", "8 or less" or "under 9". Empty for anything else."""
     number = r"(\d\d?)"
     if match := re.fullmatch(rf"{number}(?: ?(?:-|to|\.\.+|through|thru|~) ?{number})?", label):
         ends = [int(end) for end in match.groups() if end]

@@ -1,4 +1,4 @@
-"""The words and letters for moves."""
+"""The words and letters for moves, and the plays that go without saying, so that charts leave them out."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -20,6 +20,7 @@ LETTERS: Mapping[ActionRole, str] = {ActionRole.SPLIT: "P", ActionRole.SURRENDER
 NEVER_REFUSED: Collection[ActionRole] = (ActionRole.HIT, ActionRole.STAND)
 REFUSALS: Sequence[str] = ("no split", "no_split", "don't split", "do not split")
 
+#: What a sentence about a play has besides its moves, and the prefix of a name like "action.hit".
 _FILLER = re.compile(
     r"^\w+\.(?=[a-z]{3})|\b(if|when|where|not|it|is|you|can|allowed|possible|permitted|able|available|offered"
     r"|else|or|otherwise|then|the|a|your|card|cards|pair|hand|late|early)\b"
@@ -29,8 +30,9 @@ _IF_DOUBLE_AFTER_SPLIT = re.compile(
 )
 LOW_TOTALS: range = range(4, 17)
 HIGH_TOTALS: range = range(19, 22)
+#: The cards of the pairs that a chart may leave out.
 _NEVER_SPLIT = (5, TEN)
-#: Every higher total stands, whatever the up card.
+#: By kind of hand: the total above which every hand stands, whatever the up card.
 _ALWAYS_STANDS_ABOVE = {HARD: 17, SOFT: 19}
 
 
@@ -48,6 +50,7 @@ def as_symbol(phrase: str) -> str | None:
 
 
 def _spelled_out(word: str) -> str:
+    """The move that a word is the start of, like "surr", or else the word itself."""
     return next((role.value for role in WORDS if role.value.startswith(word)), word)
 
 
@@ -89,7 +92,10 @@ def _unstated_pair(card: int, stated: Stated) -> Assumption | None:
 
 
 def _hits_below(lowest_row: int, stated: Stated, hit: str) -> bool:
-    """No total below 12 can bust, but a chart that doubles might have doubled some of them."""
+    """Whether the hard totals below a chart's lowest row can be taken to hit.
+
+    No total below 12 can bust, but a chart that doubles might have doubled some of them.
+    """
     if stated.has_doubles:
         return lowest_row <= 9 and stated.column[lowest_row] == (hit,)
     return lowest_row <= 12

@@ -28,9 +28,9 @@ from analyzer.games.twenty_one.names import (
 )
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, Conventions, FinalName, HasBets
 
-#: A ten on 21, and on 16.
+#: The highest totals that can be reached: the player's ten on 21, and the dealer's on 16.
 HIGHEST_BUST, HIGHEST_DEALER_BUST = 31, 26
-#: By how many cards the dealer shows.
+#: What a chart's columns stand for, by how many cards the dealer shows.
 _COLUMNS = ("how many cards you hold", "the dealer's up card", "the dealer's total, or his ace and its other card")
 
 
@@ -102,7 +102,7 @@ class TwentyOneConventions(Conventions[HasSheet]):
 
     @cached_property
     def _sides_whatever_the_totals(self) -> set[int]:
-        """Who can win a hand below 21 by something else than the higher total."""
+        """Who can win a hand below 21 without the higher total: by a bonus, a surrender or the dealer's trick."""
         sheet = self._sheet
         ways = {
             PLAYER_SIDE: any(bonus.total != 21 for bonus in sheet.live_bonuses if not bonus.made_of)
@@ -112,6 +112,7 @@ class TwentyOneConventions(Conventions[HasSheet]):
         return {side for side, can in ways.items() if can}
 
     def _sides_by_totals(self, player: int, house: int) -> set[int]:
+        """Who can win a hand that a log ends on these totals. A total of 0 may be a bust or a natural."""
         dealer = self._sheet.dealer
         if player > HIGHEST_BUST or house > HIGHEST_DEALER_BUST:
             return set()
@@ -120,7 +121,7 @@ class TwentyOneConventions(Conventions[HasSheet]):
         if player > 21:
             return {HOUSE_SIDE}
         sides = self._sides_whatever_the_totals | ({NEITHER_SIDE} if house == dealer.pushes_on else set())
-        if house < 17:
+        if house < 17:  # The dealer never played his hand out.
             return sides | {PLAYER_SIDE} if player == 21 else sides
         if house > 21 or player > house:
             return sides | {PLAYER_SIDE}

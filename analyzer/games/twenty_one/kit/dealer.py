@@ -10,7 +10,7 @@ from analyzer.rules.steps import Deal, Turn
 
 
 class DealerHand(NamedTuple):
-    """The dealer's final hand. Every bust is 22, unless it pushes."""
+    """The dealer's final hand. Every bust has the total 22, unless it pushes. A trick has no total."""
 
     total: int
     natural: bool = False
@@ -34,7 +34,7 @@ def dealer_hits(hand: Hand, hits_soft_17: bool) -> bool:
 
 
 class DealersPlay(NamedTuple):
-    """Just the rules that his play goes by, since they are part of every step of it."""
+    """The rules that the dealer plays by. They are part of every step of his play, so no others are kept here."""
 
     hits_soft_17: bool
     has_hole_cards: bool
@@ -46,6 +46,7 @@ class DealersPlay(NamedTuple):
         return cls(dealer.hits_soft_17, dealer.peeks, dealer.pushes_on, dealer.trick)
 
     def play(self, hand: Hand) -> Deal | Turn | DealerHand:
+        """The dealer's next step with this hand: turn a hole card, draw, or stop."""
         if hand.size == self.trick and not hand.bust:
             return DealerHand(0, trick=True)
         if hand.size < 2 and self.has_hole_cards:
@@ -58,4 +59,5 @@ class DealersPlay(NamedTuple):
 
 
 def _takes(rules: DealersPlay, hand: Hand, card: Card) -> Deal | Turn | DealerHand:
+    """The dealer adds a card. Past a trick, or past the two of a natural, his number of cards does not matter."""
     return rules.play(hand.add(card).counting_up_to(rules.trick or 3))

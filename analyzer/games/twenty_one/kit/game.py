@@ -39,27 +39,35 @@ class TwentyOne(Game):
         return self._in_words(self._sheet())
 
     def _in_words(self, sheet: RuleSheet) -> list[str]:
+        """A sheet in words, with this table's deck and changed payouts."""
         changed = {key.removeprefix("main."): pays for key, pays in self.rules.items() if key.startswith("main.")}
         return in_words(sheet, deck_of(self), changed)
 
     @classmethod
     def _built_in_game(cls) -> type["TwentyOne"]:
-        """The one that this is a variant of, or else just the kit."""
+        """The built-in game that this class is a variant of, or `TwentyOne` if there is none."""
         return next((each for each in cls.__mro__ if issubclass(each, TwentyOne) and not is_user_code(each)), TwentyOne)
 
     def _overrides(self, option: str) -> bool:
-        """It holds if the fields that it sets are as the built-in game has them, and still have a say in the rules."""
+        """Whether this variant's `sheet` overrides an option of its built-in game.
+
+        It does if a field that the option sets differs from the built-in game's, or if the option no longer makes any
+        difference to the rules in words.
+        """
         games = with_each_value(self, option)
         usual, played = ([kind.sheet(game) for game in games] for kind in (self._built_in_game(), type(self)))
         usual_fields, played_fields = (list(map(_fields, sheets)) for sheets in (usual, played))
-        it_sets = {path for each in usual_fields for path, value in each.items() if value != usual_fields[0].get(path)}
+        set_by_option = {
+            path for each in usual_fields for path, value in each.items() if value != usual_fields[0].get(path)
+        }
         pairs = zip(usual_fields, played_fields, strict=True)
-        if any(one.get(path) != other.get(path) for one, other in pairs for path in it_sets):
+        if any(one.get(path) != other.get(path) for one, other in pairs for path in set_by_option):
             return True
         usual_words, played_words = ({tuple(self._in_words(each)) for each in sheets} for sheets in (usual, played))
         return len(played_words) == 1 < len(usual_words)
 
     def _own_words(self) -> Sequence[str]:
+        """The sentences of a variant's rules that its built-in game would not have under the same options."""
         built_in = self._built_in_game()
         if built_in in (TwentyOne, type(self)) or self._has_own_steps():
             return ()
@@ -70,6 +78,7 @@ class TwentyOne(Game):
         return [sentence for sentence in played if not all(sentence in each for each in usual)]
 
     def _sheet(self) -> RuleSheet:
+        """What `sheet` returns, checked."""
         if not isinstance(sheet := self.sheet(), RuleSheet):
             raise GameError(f"{type(self).__name__}.sheet() gives {sheet!r:.60}. Return a RuleSheet.")
         if deck_of(self).has_jokers:
@@ -96,7 +105,7 @@ def _sentences(paragraphs: Sequence[str]) -> list[str]:
 
 
 def _kinds(sheet: RuleSheet) -> Kinds | OwnKinds:
-    """Values; and the pictures and suits of just those cards that some bonus asks them of."""
+    """The cards that the bet must tell apart: their values, and any picture or suit that a bonus names."""
     named = [(card, bonus.suit) for bonus in sheet.live_bonuses for hand in bonus.hands for card in hand]
     pictures = {card.rank for card, _ in named if card.rank > TEN}
     suited = {card.rank for card, suit in named if suit}

@@ -19,6 +19,7 @@ Payout = Fraction | int
 #: No hand holds more cards than this without busting.
 _MOST_CARDS = 21
 ANY, NONE = "any", "none"
+#: The totals that a rule may name: from 2,2 up.
 _HARD_TOTALS = range(4, 22)
 
 
@@ -36,7 +37,7 @@ class Totals(OneOf):
 
 
 def read_totals(value: object) -> str | None:
-    """In the one spelling that `allows` takes, or None if they are no totals."""
+    """Which hands may do something, spelt as `allows` takes it: "any", "none", "11" or "9-11". None if unreadable."""
     text = str(value).strip().lower()
     if text in (ANY, NONE):
         return text
@@ -50,6 +51,7 @@ def read_totals(value: object) -> str | None:
 
 
 def allows(totals: str, hand: Hand) -> bool:
+    """Whether a hand is one of `totals`, as `read_totals` spells them. A range is of hard totals only."""
     if totals in (ANY, NONE):
         return totals == ANY
     low, _, high = totals.partition("-")
@@ -57,7 +59,7 @@ def allows(totals: str, hand: Hand) -> bool:
 
 
 class _Part:
-    """A slip in a part is refused by name, since it would otherwise be played as some other rule."""
+    """A part of a rule sheet. It refuses a wrong value by name, which would otherwise be played as some other rule."""
 
     def _check(self, name: str, allowed: Collection[object]) -> None:
         value = getattr(self, name)
@@ -72,6 +74,7 @@ class _Part:
                 self._check(each.name, (False, True))
 
     def _read_payout(self) -> None:
+        """Turn the field `pays` into an exact number."""
         pays = vars(self)["pays"]
         if (amount := pays if isinstance(pays, int | Fraction) else parse_fraction(pays)) is None:
             raise GameError(f"{type(self).__name__}(pays=...) cannot be {pays!r}. Give a payout, like 2 or '3:2'.")
@@ -85,10 +88,13 @@ class _Part:
 
 @dataclass(frozen=True, kw_only=True)
 class Dealer(_Part):
+    """How the dealer is dealt to and plays. He always draws to 17."""
+
     hits_soft_17: bool = False
     #: How many of his first two cards are dealt face up.
     shows: int = 1
-    #: He gets the others before the player plays, and looks for a natural. If not, he gets them afterwards.
+    #: He gets his other cards face down before the player plays, and looks for a natural. If not, he gets them
+    #: afterwards.
     peeks: bool = True
     wins_ties: bool = False
     #: A total of his, such as 22, that returns the stakes of all hands that are still waiting for it.
@@ -115,7 +121,7 @@ class Natural(_Part):
     counts_for: str = "both"
     #: What it does against the dealer's: "push", "lose" or "win".
     tie: str = "push"
-    #: A line of the paytable for that, if it is to have its own.
+    #: The name of a paytable line for a tie of naturals, if that is to have its own.
     tie_line: str = ""
     #: Whether the player may draw to it, and so give up its payout.
     may_draw: bool = True
@@ -130,9 +136,11 @@ class Natural(_Part):
 
 @dataclass(frozen=True, kw_only=True)
 class Draws(_Part):
+    """When the player may hit and stand."""
+
     #: The lowest total on which the player may stand.
     stands_from: int = 0
-    #: The 21s on which he must: "none", "hard" or "any".
+    #: The 21s on which he must stand: "none", "hard" or "any".
     stops_on_21: str = "none"
 
     def __post_init__(self) -> None:
@@ -142,6 +150,8 @@ class Draws(_Part):
 
 @dataclass(frozen=True, kw_only=True)
 class Doubles(_Part):
+    """When a hand may double, and what follows."""
+
     #: The hands that may double: "any", "none", or hard totals such as "9-11".
     on: str = "any"
     #: The most cards that the hand may hold, or None for any number. Each double allows one more for the next.
@@ -169,7 +179,7 @@ class Doubles(_Part):
 
 @dataclass(frozen=True, kw_only=True)
 class Splits(_Part):
-    """Two cards of equal value."""
+    """When a pair, which is any two cards of equal value, may be split, and what follows."""
 
     #: The most hands that splitting may make.
     hands: int = 4
@@ -225,7 +235,7 @@ class Bonus(_Part):
     total: int | None = None
     #: The hands that it can be, each in any order, such as ("6 7 8", "7 7 7"). T is any ten-valued card.
     made_of: Sequence[str] = ()
-    #: For those: "same", or one of "c", "d", "h" and "s".
+    #: The suit that the cards of `made_of` must have: "same" for any one, or "c", "d", "h" or "s".
     suit: str = ""
     after_split: bool = True
     #: What it pays on after a double: the whole "stake", the "initial bet" with 1:1 on the rest, or "nothing".
@@ -253,19 +263,20 @@ class Bonus(_Part):
         return [parse_cards(hand) for hand in self.made_of]
 
     def is_made_by(self, hand: Hand, cards: Sequence[Card]) -> bool:
-        """`cards` are the hand's, or none if they cannot be one of `made_of`."""
+        """Whether a hand earns the bonus. `cards` are its cards, or empty if they cannot be one of `made_of`."""
         if self.cards == 0 or hand.size < (self.cards or 0) or self.total not in (None, hand.total):
             return False
         return not self.made_of or any(len(each) == len(cards) and self._begins(each, cards) for each in self.hands)
 
-    def takes_all_of(self, other: "Bonus") -> bool:
+    def includes(self, other: "Bonus") -> bool:
         """Whether every hand that makes the other bonus makes this one too."""
         if 0 in (self.cards, other.cards) or (other.after_split and not self.after_split):
             return False
-        if self.doubled == "nothing" != other.doubled:
+        if self.doubled == "nothing" and other.doubled != "nothing":
             return False
         if not other.made_of:
             return not self.made_of and (self.cards or 2) <= (other.cards or 2) and self.total in (None, other.total)
+        # Try the other's hands in the least special suits that it allows.
         suits = {"": SUIT_LETTERS, "same": SUIT_LETTERS[0]}.get(other.suit, other.suit)
         hands = ([Card(card.rank, suit) for card, suit in zip(hand, cycle(suits))] for hand in other.hands)
         if other.suit == "same" and self.suit not in ("", "same"):
@@ -274,11 +285,12 @@ class Bonus(_Part):
             self.is_made_by(Hand.of(*cards), cards) and (self.made_of or not Hand.of(*cards).natural) for cards in hands
         )
 
-    def may_come_of(self, cards: Sequence[Card]) -> bool:
+    def may_be_made_from(self, cards: Sequence[Card]) -> bool:
         """Whether these cards are one of `made_of`, or part of one."""
         return any(self._begins(hand, cards) for hand in self.hands)
 
     def _begins(self, hand: Sequence[Card], cards: Sequence[Card]) -> bool:
+        """Whether `cards` are some or all of `hand`, in any order, and in the suit that the bonus asks for."""
         orders = permutations(hand, len(cards))
         if not any(all(map(_is_as_wanted, cards, order)) for order in orders):
             return False
@@ -293,16 +305,18 @@ def _is_as_wanted(card: Card, wanted: Card) -> bool:
 
 
 def _special_cases_first(bonuses: Sequence[Bonus]) -> tuple[Bonus, ...]:
-    """A bonus that an earlier one would never let be paid goes before that one."""
+    """The bonuses in order, except that a special case goes before a wider bonus that would always take its place."""
     ordered: list[Bonus] = []
     for bonus in bonuses:
-        wider = (at for at, each in enumerate(ordered) if each.takes_all_of(bonus) and not bonus.takes_all_of(each))
+        wider = (at for at, each in enumerate(ordered) if each.includes(bonus) and not bonus.includes(each))
         ordered.insert(next(wider, len(ordered)), bonus)
     return tuple(ordered)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RuleSheet(_Part):
+    """All the rules of a game in which a dealer draws to 17."""
+
     dealer: Dealer = Dealer()
     natural: Natural = Natural()
     draws: Draws = Draws()
@@ -321,17 +335,19 @@ class RuleSheet(_Part):
         self._check_flags()
         vars(self)["remarks"] = (self.remarks,) if isinstance(self.remarks, str) else tuple(self.remarks)
         vars(self)["bonuses"] = (self.bonuses,) if isinstance(self.bonuses, Bonus) else tuple(self.bonuses)
-        for each in fields(self):
-            parts = self.bonuses if each.name == "bonuses" else [getattr(self, each.name)]
-            wanted = Bonus if each.name == "bonuses" else each.type
-            if each.name != "remarks" and not all(isinstance(part, wanted) for part in parts):  # type: ignore[arg-type]
-                name = getattr(wanted, "__name__", each.name.capitalize())
-                raise GameError(
-                    f"RuleSheet({each.name}=...) cannot be {getattr(self, each.name)!r:.60}. Give {name}()."
-                )
+        self._check_parts()
         vars(self)["bonuses"] = _special_cases_first(self.bonuses)
         if self.dealer.shows != 1 and (self.insures or self.offers_even_money):
             raise GameError("Insurance and even money are offered against one up card. Give Dealer(shows=1), or none.")
+
+    def _check_parts(self) -> None:
+        """Refuse a field that does not hold the kind of part that it is declared with."""
+        for each in fields(self):
+            value = getattr(self, each.name)
+            parts, wanted = (value, Bonus) if each.name == "bonuses" else ([value], each.type)
+            if each.name != "remarks" and not all(isinstance(part, wanted) for part in parts):  # type: ignore[arg-type]
+                name = getattr(wanted, "__name__", each.name.capitalize())
+                raise GameError(f"RuleSheet({each.name}=...) cannot be {value!r:.60}. Give {name}().")
 
     @property
     def insures(self) -> bool:
@@ -343,10 +359,12 @@ class RuleSheet(_Part):
 
     @property
     def surrenders(self) -> str:
+        """When the player may surrender: "late", "early" or "none"."""
         return self.surrender.when if self.surrender else "none"
 
     @property
     def live_bonuses(self) -> list[Bonus]:
+        """The bonuses that are not switched off."""
         return [bonus for bonus in self.bonuses if bonus.cards != 0]
 
     @property

@@ -1,4 +1,7 @@
-"""A round by a rule sheet, as steps."""
+"""A round by a rule sheet, as steps, and the chart's cell for each of its choices.
+
+Equal steps are one state to the engine, so each step holds only what can still matter to the round.
+"""
 
 from functools import partial
 from typing import NamedTuple
@@ -51,31 +54,39 @@ Pair = tuple[Card, Card]
 
 
 class Box(NamedTuple):
-    """What a hand is playing against, and for."""
+    """What a hand is playing against, and for: the dealer's face-up cards, its stakes, and its doubles so far."""
 
     showing: Hand
     stakes: Stakes = Stakes()
     doubles: int = 0
-    #: Kept only where a split hand lacks some bonus, so that elsewhere it shares the unsplit hand's states.
+    #: It is a split hand, and splitting loses some bonus. Under other rules this stays false, so that a split hand
+    #: shares the states of an unsplit one.
     lacks_bonuses: bool = False
-    #: Likewise, where a split hand may not double as an unsplit one of three cards could.
+    #: It is a split hand that may not double, under rules by which an unsplit hand of three cards may.
     lacks_double: bool = False
 
 
 class Held(NamedTuple):
+    """The player's hand."""
+
     hand: Hand
     #: Its cards, for as long as they can make a bonus.
     cards: tuple[Card, ...] = ()
 
 
 class Play:
+    """The rules of a round. Each method that returns a step says what happens next; `deal` gives the first."""
+
     def __init__(self, sheet: RuleSheet) -> None:
         self.sheet, self.settling, self.dealer = sheet, Settling(sheet), DealersPlay.of(sheet.dealer)
 
     # The deal.
 
     def deal(self) -> Step:
-        """To the player, the dealer, the player and the dealer."""
+        """Deal to the player, the dealer, the player and the dealer.
+
+        The dealer's cards may be face down, or come later.
+        """
         return Deal(PLAYER, self.deal_to_dealer)
 
     def deal_to_dealer(self, first: Card) -> Step:
@@ -93,13 +104,14 @@ class Play:
         return self.with_hole_card(self.offer(showing, held, pair))
 
     def expose(self, showing: Hand, held: Held, pair: Pair | None, card: Card) -> Step:
+        """The dealer's second card is face up too."""
         return self.offer(showing.add(card), held, pair)
 
     def with_hole_card(self, then: Step) -> Step:
         return DealDown(DEALER, then) if self.sheet.dealer.peeks else then
 
     def pair_of(self, first: Card, second: Card) -> Pair | None:
-        """Which cards they are is forgotten, unless a bonus could ask."""
+        """The two cards if they may be split, and otherwise None. Only their value is kept, unless a bonus names it."""
         if first.value != second.value or self.sheet.splits.hands == 1:
             return None
         values = {card.value for bonus in self.sheet.live_bonuses for hand in bonus.hands for card in hand}
@@ -107,6 +119,7 @@ class Play:
 
     @reused
     def offer(self, showing: Hand, held: Held, pair: Pair | None) -> Step:
+        """Against an ace, offer insurance and then even money. Then go on to the peek."""
         sheet, box = self.sheet, Box(showing)
         play = self.peek(box, held, pair)
         if showing != Hand.of(Card(ACE)):
@@ -126,13 +139,14 @@ class Play:
         return Offer(INSURANCE, cell_against_an_ace(row), insured, play, wager)
 
     def peek(self, box: Box, held: Held, pair: Pair | None) -> Step:
+        """The dealer looks for a natural where the rules have him do so, after any offer of early surrender."""
         is_shown = box.showing.natural and self.sheet.natural.counts_for == "both"
         if not is_shown and not self.peeks_under(box.showing):
-            return self.open(box, held, pair)
-        found = self.settling.settle(box.stakes, self.as_it_stands(box, held, self.is_natural(held.hand)), _NATURAL)
+            return self.first_choice(box, held, pair)
+        found = self.settling.settle(box.stakes, self.standing(box, held, self.is_natural(held.hand)), _NATURAL)
         if is_shown:
             return found
-        play = self.open(box, held, pair)
+        play = self.first_choice(box, held, pair)
         peek = Peek(self.sheet.natural.name, DEALER, _MAKE_A_NATURAL[box.showing], found, play)
         has_better_offer = self.is_natural(held.hand) and self.sheet.offers_even_money and box.showing.soft
         if self.sheet.surrenders != "early" or not isinstance(play, Choose) or has_better_offer:
@@ -148,7 +162,8 @@ class Play:
     # Splits.
 
     @reused
-    def open(self, box: Box, held: Held, pair: Pair | None) -> Step:
+    def first_choice(self, box: Box, held: Held, pair: Pair | None) -> Step:
+        """The play of the first two cards, with a split among the actions if they are a pair."""
         unsplit = self.play_on(box, held, is_split=False)
         if pair is None or not isinstance(unsplit, Choose):
             return unsplit
@@ -156,16 +171,17 @@ class Play:
         return Choose(cell_of_pair(box.showing, pair[0].value), actions, like=unsplit)
 
     def split(self, box: Box, first: Card, second: Card) -> Split:
+        """Split a pair. The first hand keeps the initial bet, and each further hand gets a stake of its own."""
         sheet = self.sheet
         box = box._replace(
             lacks_bonuses=not all(bonus.after_split for bonus in sheet.live_bonuses),
             lacks_double=not sheet.doubles.after_split and sheet.doubles.cards != 2,
         )
         may_lose_less = sheet.dealer.takes_first_bet_only and box.showing in _MAKE_A_NATURAL
-        added = Stakes(holds_first_bet=not may_lose_less)
+        added = Stakes(holds_initial_bet=not may_lose_less)
         if first.value in sheet.splits.free_values:
             added = added._replace(paid=0, free=1)
-        first, second = self.as_they_matter((first, second), box.lacks_bonuses)
+        first, second = self.without_needless_suits((first, second), box.lacks_bonuses)
         start_added = partial(self.start_hand, box._replace(stakes=added))
         most = 2 if first.rank == ACE and not sheet.splits.resplit_aces else sheet.splits.hands
         return Split(first, self.start_hand(box, first), start_added(second), most, second=second, again=start_added)
@@ -174,17 +190,18 @@ class Play:
         return Deal(PLAYER, self.second_split_card, box, card)
 
     def second_split_card(self, box: Box, first: Card, second: Card) -> Step:
+        """A split hand gets its second card. Split aces stop there, unless they may play on."""
         held = self.holding(box, first, second)
         if first.rank == ACE and not self.sheet.splits.aces_play_on:
             is_natural = self.is_natural(held.hand) and self.sheet.natural.after_split
-            return self.finish(box, self.as_it_stands(box, held, is_natural))
+            return self.finish(box, self.standing(box, held, is_natural))
         return self.play_on(box, held, is_split=True)
 
     # A hand.
 
     @reused
     def bonuses(self, lacks_some: bool, has_doubled: bool) -> tuple[tuple[int, Bonus], ...]:
-        """Those that a hand can still make, each with its place."""
+        """The bonuses that a hand can still make, each with its index among the sheet's."""
         return tuple(
             (place, bonus)
             for place, bonus in enumerate(self.sheet.bonuses)
@@ -201,21 +218,23 @@ class Play:
 
     @reused
     def with_card(self, held: Held, card: Card, lacks_bonuses: bool, doubles: int) -> Held:
-        """Only what can still matter is kept, so that more hands share a state."""
-        hand, cards = held.hand.add(card), self.as_they_matter((*held.cards, card), lacks_bonuses)
+        """The hand with one more card. Its cards, and their number, are kept only while they can still matter."""
+        hand, cards = held.hand.add(card), self.without_needless_suits((*held.cards, card), lacks_bonuses)
         bonuses = self.bonuses(lacks_some=False, has_doubled=doubles > 0)
-        can_matter = len(cards) == hand.size and any(bonus.may_come_of(cards) for _, bonus in bonuses)
-        return Held(hand.counting_up_to(self.most_counted(doubles > 0)), tuple(sorted(cards)) if can_matter else ())
+        can_matter = len(cards) == hand.size and any(bonus.may_be_made_from(cards) for _, bonus in bonuses)
+        return Held(
+            hand.counting_up_to(self.cards_worth_counting(doubles > 0)), tuple(sorted(cards)) if can_matter else ()
+        )
 
-    def as_they_matter(self, cards: tuple[Card, ...], lacks_bonuses: bool) -> tuple[Card, ...]:
-        """Without their suits, if splitting has lost every bonus that asks for them."""
+    def without_needless_suits(self, cards: tuple[Card, ...], lacks_bonuses: bool) -> tuple[Card, ...]:
+        """The cards, without their suits if splitting has lost every bonus that asks for a suit."""
         if lacks_bonuses and not any(bonus.suit for _, bonus in self.bonuses(lacks_some=True, has_doubled=False)):
             return tuple(Card(card.rank) for card in cards)
         return cards
 
     @reused
-    def most_counted(self, has_doubled: bool) -> int:
-        """Past this many, a hand's number of cards changes nothing."""
+    def cards_worth_counting(self, has_doubled: bool) -> int:
+        """The number of cards past which a longer hand has no other bonus or double."""
         doubles, bonuses = (
             self.sheet.doubles,
             [bonus for _, bonus in self.bonuses(lacks_some=False, has_doubled=has_doubled)],
@@ -226,8 +245,8 @@ class Play:
     def draw(self, box: Box, held: Held, card: Card) -> Step:
         return self.play_on(box, self.with_card(held, card, box.lacks_bonuses, box.doubles), is_split=False)
 
-    def as_it_stands(self, box: Box, held: Held, is_natural: bool) -> Finished:
-        """A natural takes no bonus but one that names its cards."""
+    def standing(self, box: Box, held: Held, is_natural: bool) -> Finished:
+        """What the hand is if it stops now. A natural takes no bonus but one that names its cards."""
         if not held.hand.bust:
             for place, bonus in self.bonuses(box.lacks_bonuses, box.doubles > 0):
                 if bonus.is_made_by(*held) and (bonus.made_of or not is_natural):
@@ -236,13 +255,16 @@ class Play:
 
     @reused
     def play_on(self, box: Box, held: Held, *, is_split: bool) -> Step:
-        """`is_split` is true only of a split hand's first two cards."""
+        """Finish the hand if it must stop, and otherwise offer its actions.
+
+        `is_split` is true only of a split hand's first two cards.
+        """
         sheet, hand = self.sheet, held.hand
         is_natural = self.is_natural(hand) and not box.doubles and (sheet.natural.after_split or not is_split)
-        standing = self.as_it_stands(box, held, is_natural)
-        if hand.bust or standing.bonus is not None or self.must_stop(hand):
-            return self.finish(box, standing)
-        actions = self.actions(box, held, self.finish(box, standing), is_split)
+        finished = self.standing(box, held, is_natural)
+        if hand.bust or finished.bonus is not None or self.must_stop(hand):
+            return self.finish(box, finished)
+        actions = self.actions(box, held, self.finish(box, finished), is_split)
         if box.doubles and list(actions) == [STAND] and not sheet.doubles.plays_on:
             return actions[STAND]
         cell = cell_of_total(sheet, box.showing, hand, doubles=box.doubles, is_free=not box.stakes.paid)
@@ -251,13 +273,17 @@ class Play:
         return Choose(cell, actions, like=self.unsplit(box, held, is_split and hand.natural), cards=cards)
 
     def must_stop(self, hand: Hand) -> bool:
+        """Whether the rules let this 21 draw no more."""
         if hand.natural and not self.sheet.natural.may_draw:
             return True
         return hand.total == 21 and self.sheet.draws.stops_on_21 in (("any",) if hand.soft else ("any", "hard"))
 
     def unsplit(self, box: Box, held: Held, is_split_21: bool) -> Choose | None:
-        """The same cards as an unsplit hand, where that has other values. CDZ- plays a split hand by those."""
-        same = box._replace(stakes=box.stakes._replace(holds_first_bet=True), lacks_double=False)
+        """The choice that a split hand's cards would have unsplit, or None if that is the same choice.
+
+        The CDZ- convention plays a split hand by the values of that choice.
+        """
+        same = box._replace(stakes=box.stakes._replace(holds_initial_bet=True), lacks_double=False)
         if self.sheet.splits.plays_for_bonuses:
             same = same._replace(lacks_bonuses=False)
         if (same == box and not is_split_21) or not box.stakes.paid:
@@ -266,6 +292,7 @@ class Play:
         return play if isinstance(play, Choose) else None
 
     def actions(self, box: Box, held: Held, stand: Step, is_split: bool) -> dict[str, Step]:
+        """By name: the step that each allowed action leads to. Of equally good ones, the first is taken."""
         sheet, hand, actions = self.sheet, held.hand, dict[str, Step]()
         may_hit = sheet.doubles.plays_on or not box.doubles
         if hand.total >= sheet.draws.stands_from or not may_hit:
@@ -276,22 +303,26 @@ class Play:
             actions[SURRENDER] = self.finish(box, Finished(given_up=SURRENDERED))
         if may_hit:
             actions[HIT] = Deal(PLAYER, self.draw, box, held)
-        if (sheet.doubles.after_split or not (is_split or box.lacks_double)) and (doubled := self.doubled(box, hand)):
+        is_barred_by_split = (is_split or box.lacks_double) and not sheet.doubles.after_split
+        if not is_barred_by_split and (doubled := self.doubled(box, hand)):
             with_card = Deal(PLAYER, self.draw, doubled, held)
             actions[DOUBLE] = with_card if sheet.doubles.brings_card else self.play_on(doubled, held, is_split=False)
         return actions
 
     def surrenders_in_play(self, box: Box) -> bool:
-        """An early surrender is offered before a peek instead."""
+        """Whether surrender is among the first choice's actions.
+
+        Where a peek comes, an early one is offered before it.
+        """
         return self.sheet.surrenders == "late" or (
             self.sheet.surrenders == "early" and not self.peeks_under(box.showing)
         )
 
     def doubled(self, box: Box, hand: Hand) -> Box | None:
-        """None if the hand may not double."""
+        """The box once this hand has doubled, or None if it may not."""
         rules, stakes = self.sheet.doubles, box.stakes
-        drawn = hand.size - 2 - box.doubles
-        if box.doubles >= rules.times or (rules.cards is not None and not 0 <= drawn <= rules.cards - 2):
+        cards_before_doubles = hand.size - box.doubles
+        if box.doubles >= rules.times or (rules.cards is not None and not 2 <= cards_before_doubles <= rules.cards):
             return None
         added = stakes.paid + stakes.free if rules.adds == "stake" else 1
         if hand.size == 2 and allows(rules.free_on, hand):
@@ -301,6 +332,7 @@ class Play:
         return None
 
     def finish(self, box: Box, hand: Finished) -> Showdown:
+        """The player is done, and the dealer plays."""
         return self.showdown(box.showing, box.stakes, hand)
 
     @reused
@@ -309,6 +341,7 @@ class Play:
 
 
 def cell_of_total(sheet: RuleSheet, showing: Hand, hand: Hand, *, doubles: int, is_free: bool) -> Situation:
+    """The chart's cell for a hand that is played by its total. `is_free` says that the house put up its stake."""
     if sheet.charts_by_cards:
         block, row = f"{hand.size} cards{DOUBLED[doubles]}{', free' if is_free else ''}", str(hand)
     elif doubles:
@@ -331,13 +364,14 @@ def cell_against_an_ace(row: str) -> Situation:
 
 
 def _up_card(showing: Hand) -> int | None:
+    """The value of the dealer's one face-up card. None if he shows none, or two."""
     if showing.size != 1:
         return None
     return ACE if showing.soft else showing.total
 
 
 def _column(showing: Hand, hand: Hand) -> str:
-    """What the dealer shows; or if that is nothing, how many cards the player holds."""
+    """The label of a hand's column: what the dealer shows, or if that is nothing, how many cards the player holds."""
     if showing.size == 0:
         return f"{hand.size} cards"
     if (up_card := _up_card(showing)) is not None:

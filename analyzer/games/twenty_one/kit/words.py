@@ -31,7 +31,7 @@ _TIMES = ("", "once", "twice", "three times")
 
 
 def in_words(sheet: RuleSheet, deck: Deck, changed: Paytable) -> list[str]:
-    """`changed` has the lines that a table pays otherwise than the sheet does."""
+    """The rules as paragraphs. `changed` has the lines that a table pays otherwise than the sheet does."""
     paragraphs = [_deck(deck), _deal(sheet), _natural(sheet, changed), _draws(sheet, changed)]
     paragraphs += [_doubles(sheet, changed), _splits(sheet), _surrender(sheet, changed), _bonuses(sheet, changed)]
     paragraphs += [_offers(sheet, changed), _dealer(sheet, changed)]
@@ -43,6 +43,7 @@ def _pays(amount: Payout) -> str:
 
 
 def _if_changed(changed: Paytable, line: str, subject: str) -> Iterator[str]:
+    """A sentence on what a line pays, if the table has changed that."""
     if line in changed:
         yield f"{subject} {_pays(changed[line])}."
 
@@ -168,6 +169,7 @@ def _may_be_a_natural(bonus: Bonus) -> bool:
 
 
 def _hand(bonus: Bonus) -> str:
+    """The hand that earns a bonus: "6-7-8 in spades", "21 or less on 5 cards"."""
     made_of = " or ".join("-".join(map(str, hand)) for hand in bonus.hands) + _SUITS[bonus.suit]
     total = f"a total of {bonus.total}" if bonus.total else ""
     if bonus.cards:
@@ -176,6 +178,7 @@ def _hand(bonus: Bonus) -> str:
 
 
 def _limits(sheet: RuleSheet, bonus: Bonus, changed: Paytable) -> str:
+    """The end of a bonus's sentence: which stakes it is paid on, and when it is not paid."""
     name = sheet.natural.name
     beaten = {"nothing": "", "natural": f"against a {name}", "trick": f"against the dealer's trick or {name}"}
     after = ["" if bonus.after_split else "after a split", "after a double" if bonus.doubled == "nothing" else ""]
