@@ -13,6 +13,7 @@ from .counting.count import count as count
 from .counting.table import CountTable as CountTable
 from .counting.whole_shoe import WholeShoe as WholeShoe
 from .engines.advice import Advice as Advice
+from .engines.dealing import Vector as Vector
 from .formulas.formula import DecksFormula as DecksFormula
 from .formulas.formula import PayoutFormula as PayoutFormula
 from .formulas.formula import formula as formula
@@ -63,7 +64,6 @@ from .simulation.long_run import LongRun as LongRun
 from .simulation.long_run import long_run as long_run
 from .simulation.simulate import Simulation as Simulation
 from .simulation.simulate import simulate as simulate
-from .simulation.vectors import Vector as Vector
 from .simulation.vectors import check_vectors as check_vectors
 from .simulation.vectors import vectors as vectors
 from .solving.hand import hand as hand

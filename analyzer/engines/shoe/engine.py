@@ -15,7 +15,7 @@ from analyzer.engines.shoe.decisions import choices_of, decisions_of
 from analyzer.engines.shoe.extremes import extremes_of_any_play
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluate_round
-from analyzer.engines.shoe.states.states import DealDownState, DealState, HandsState, PeekState, StateTable
+from analyzer.engines.shoe.states.states import HandsState, PeekState, StateTable
 from analyzer.engines.trees import Trees
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import Roles
@@ -42,9 +42,9 @@ class ShoeEngine(Engine):
     def roles(self) -> Roles:
         return self.table.roles
 
-    @cached_property
+    @property
     def seats(self) -> Sequence[str]:
-        return sorted({state.seat for state in self.table.states if isinstance(state, DealState | DealDownState)})
+        return self.table.seats
 
     @cached_property
     def decisions(self) -> Mapping[DecisionKey, Decision]:

@@ -11,9 +11,9 @@ from analyzer.engines.shoe.advice import Evaluated, advise, evaluate_position, p
 from analyzer.engines.shoe.counts.given import GivenCount
 from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.engine import ShoeEngine
+from analyzer.engines.shoe.exhaustion.cards_left import surely_last_a_round
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.states.position import read_seats
-from analyzer.engines.shoe.states.runout import surely_enough
 from analyzer.engines.shoe.suits import over_suits
 from analyzer.rules.game import Game
 
@@ -39,7 +39,7 @@ def advise_on(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> Advice:
 
 
 def _may_run_out(model: Model, shoe: Shoe) -> bool:
-    return not (shoe.infinite or surely_enough(model.graph.table, model.needs, model.counts(shoe)))
+    return not (shoe.infinite or surely_last_a_round(model, model.counts(shoe)))
 
 
 def evaluate_hand(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> tuple[Evaluated, GivenCount | None]:
