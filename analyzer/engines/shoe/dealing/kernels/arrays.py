@@ -91,7 +91,8 @@ def child(graph: Tracker | Nodes, state: int, node: int, edge: int) -> int:
 def kind_at(counts: Integers, kinds: int, place: int) -> int:
     """The kind of the card at this place, with the cards of the first `kinds` counts laid out in order of kind."""
     kind = 0
-    while place >= counts[kind] and kind < kinds - 1:
-        place -= counts[kind]
-        kind += 1
+    # Stopping at the right kind would be a branch that the processor cannot predict, which costs more than going on.
+    for earlier in range(kinds - 1):
+        place -= counts[earlier]
+        kind += place >= 0
     return kind
