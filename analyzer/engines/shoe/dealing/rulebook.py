@@ -6,12 +6,11 @@ from functools import cached_property
 from analyzer.engines.shoe.bet_rules import ShoeRules
 from analyzer.engines.shoe.dealing.kernels.arrays import TransitionTable
 from analyzer.engines.shoe.dealing.tables import known_settlements, transitions_of
-from analyzer.engines.shoe.model import remembered
+from analyzer.engines.shoe.states.caching import from_state_table
 from analyzer.engines.shoe.states.cursor import Cursor, Transition
 from analyzer.engines.shoe.states.states import (
     StateTable,
 )
-from analyzer.engines.shoe.states.unfold import unfold
 from analyzer.games.log_words import USUAL_WORDS
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
@@ -94,10 +93,9 @@ def rulebook_of(game: Game, bet_name: str | None = None) -> Rulebook:
     bet = game.bet(bet_name)
     if bet.given and bet.name not in (own.name for own in game.bets()):
         raise RuleError(f"{bet.title} is dealt and paid as part of {game.bet().name}. Leave {argument('bet')} out.")
-    return Rulebook(game, bet, *remembered(game, bet, _with_known_settlements))
+    return Rulebook(game, bet, *from_state_table(game, bet.name, _with_known_settlements))
 
 
-def _with_known_settlements(bet: Bet) -> tuple[StateTable, Indices]:
+def _with_known_settlements(table: StateTable) -> tuple[StateTable, Indices]:
     """The parts of a rulebook that are slow to make. Neither depends on the paytable's amounts."""
-    table = unfold(bet)
     return table, known_settlements(table)

@@ -1,7 +1,6 @@
 """Building the arrays of `kernels/arrays.py`: a bet's `TransitionTable`, and the `Tracker` of its graph."""
 
 from collections import Counter
-from functools import cache
 from typing import NamedTuple, assert_never
 
 import numpy as np
@@ -13,7 +12,7 @@ from analyzer.engines.shoe.dealing.kernels.arrays import NO_ACTION, NO_CARD, NO_
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import NO_HAND
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
-from analyzer.engines.shoe.states.size import too_many_ways
+from analyzer.engines.shoe.states.known_results import KnownResults
 from analyzer.engines.shoe.states.states import (
     LATER_HANDS,
     VOID,
@@ -28,9 +27,10 @@ from analyzer.engines.shoe.states.states import (
     StateTable,
     TerminalState,
 )
+from analyzer.engines.shoe.states.too_large import check_passes_over_house
 from analyzer.rules.roles import PLAYER, ActionRole
 from analyzer.support.arrays import Flags, Indices
-from analyzer.support.limits import MOST_LINES_OF_ALL_HOUSES, MOST_SPLIT_HANDS
+from analyzer.support.limits import MOST_SPLIT_HANDS
 
 
 def tracker_of(graph: Graph) -> Tracker:
@@ -87,7 +87,7 @@ def transitions_of(rules: ShoeRules, known: Indices) -> TransitionTable:
         name = rules.action(role)
         return numbers[name] if name in rules.actions else NO_ACTION
 
-    peeks = [state for state in states if isinstance(state, PeekState)]
+    peeks = table.states_of(PeekState)
     return TransitionTable(
         root=table.root,
         seats=len(seats),
@@ -102,7 +102,7 @@ def transitions_of(rules: ShoeRules, known: Indices) -> TransitionTable:
         peeked=rules.peeked_cards,
         looks_at=np.array([peek.cards for peek in peeks], np.int32),
         finds=_finds(peeks, len(table.kinds)),
-        again=_resplit_edges([state for state in states if isinstance(state, SplitState)], len(table.kinds)),
+        again=_resplit_edges(table.states_of(SplitState), len(table.kinds)),
         known=known,
         nets=np.array(rules.nets, np.float64),
         winners=np.array(rules.winners, np.int32),
@@ -119,12 +119,16 @@ def known_settlements(table: StateTable) -> Indices:
 
     In a round with nothing to decide, the house plays to its end even when the bet's result is plain before.
     """
-    _check_size(table)
-    terminals, dealt_out = (
-        [state for state in table.states if isinstance(state, TerminalState)],
-        not table.has_decisions,
-    )
-    return np.array([_known_for(table, terminal, dealt_out) for terminal in terminals], np.int32)
+    terminals, stops_early = table.states_of(TerminalState), table.has_decisions
+    check_passes_over_house(table, (terminal.house for terminal in terminals))
+    rows = np.full((len(terminals), len(table.states)), UNKNOWN, np.int32)
+    for row, terminal in zip(rows, terminals, strict=True):
+        known = KnownResults(table, dict(terminal.pays), impossible=VOID)
+        if stops_early:
+            known.at(terminal.house)
+        settled = {state: settlement for state, settlement in known.by_state.items() if settlement is not None}
+        row[list(settled)] = list(settled.values())
+    return rows
 
 
 class _Instruction(NamedTuple):
@@ -159,14 +163,6 @@ def _instruction(state: State, row: int) -> _Instruction:
             assert_never(state)
 
 
-def _check_size(table: StateTable) -> None:
-    """Refuse a bet with too many pairs of a terminal state and a state of its house to go through."""
-    terminals = Counter(state.house for state in table.states if isinstance(state, TerminalState))
-    pairs = sum(count * len(table.below(house)) for house, count in terminals.items())
-    if pairs * len(table.kinds) > MOST_LINES_OF_ALL_HOUSES:
-        raise too_many_ways(table.kinds)
-
-
 def _finds(peeks: list[PeekState], kinds: int) -> Flags:
     finds = np.zeros((len(peeks), kinds, kinds), np.bool_)
     for row, peek in zip(finds, peeks, strict=True):
@@ -192,19 +188,3 @@ def _precludes_split(table: StateTable, actions: tuple[str, ...]) -> Flags:
             for name, following in zip(state.actions, state.next, strict=True):
                 precludes[name] &= not leads_to_split[following]
     return np.array(list(precludes.values()), np.bool_)
-
-
-def _known_for(table: StateTable, terminal: TerminalState, dealt_out: bool) -> Indices:
-    """One row of `known_settlements`. Real cards never contradict a peek, so that outcome keeps no settlement open."""
-    pays, known = dict(terminal.pays), np.full(len(table.states), UNKNOWN, np.int32)
-
-    @cache
-    def possible(state: int) -> frozenset[int]:
-        after = set(table.states[state].next)
-        found = frozenset().union(*map(possible, after)) if after else frozenset({pays[state]} - {VOID})
-        must_go_on = len(found) > 1 or (dealt_out and after)
-        known[state] = UNKNOWN if must_go_on else max(found, default=VOID)
-        return found
-
-    possible(terminal.house)
-    return known

@@ -32,8 +32,7 @@ def covering_vectors(rulebook: Rulebook, shoe: Shoe) -> list[Vector]:
     games_own = list(rulebook.conventions.telling_deals()) if rulebook.sees_whole_round else []
     chosen: list[tuple[StackedDeal, _Stacks]] = [(routes.deal_from(stacks), stacks) for stacks in games_own]
     covered: set[Coverage] = set().union(*(deal.covers for deal, _ in chosen))
-    house = table.below(*(state.house for state in table.states if isinstance(state, TerminalState)))
-    has_few_draws = sum(len(table.states[state].next) for state in house) <= _MOST_DRAWS_COVERED
+    has_few_draws = sum(len(table.states[state].next) for state in table.house_states()) <= _MOST_DRAWS_COVERED
     wanted = {"pay", "draw", "action", "hands", "showdown"} if rulebook.has_decisions else {"pay", "draw"}
 
     def is_in_shoe(deal: StackedDeal) -> bool:

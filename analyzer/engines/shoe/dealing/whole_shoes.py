@@ -11,11 +11,10 @@ from analyzer.engines.shoe.dealing.joining import bet_alone
 from analyzer.engines.shoe.dealing.kernels.deal import deal_shoes
 from analyzer.engines.shoe.dealing.rulebook import Rulebook
 from analyzer.engines.shoe.dealing.shoes import dealing_shoe
+from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.many_shoes.values import has_polynomial, value_many
 from analyzer.engines.shoe.solved import evaluation_of
-from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.shortage import surely_lasting_size
 from analyzer.support.arrays import Floats, Integers
 
 #: A round that takes more cards than this is too rare to move an estimate.
@@ -34,7 +33,7 @@ class CutShoes(WholeShoes):
         self.size, self.cut = sum(counts), self._shoe.cut
         # An early round cannot run out, and leaves enough cards for the longest line of an exact value.
         longest_line = model.graph.nodes.depth
-        surely_lasts = surely_lasting_size(Cursor.start(model.graph.table), model.needs, counts)
+        surely_lasts = CardsLeft(model, counts).size_that_surely_lasts
         self.late_from = max(surely_lasts - 1, longest_line + min(longest_line, _LONG_ROUND))
 
     @property

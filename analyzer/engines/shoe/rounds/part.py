@@ -10,10 +10,9 @@ from analyzer.engines.dealing import Conditions, Dealer
 from analyzer.engines.interface import Engine, Solved
 from analyzer.engines.rounds import JointNets, JointRounds, PlacedBet
 from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.rounds.exhaustion import bound_of_boxes
+from analyzer.engines.shoe.exhaustion.boxes import bound_of_boxes
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.states.states import DealDownState, DealState, HandsState, StateTable
-from analyzer.solving.solution import Solution
 from analyzer.support.numbers import Number
 
 
@@ -32,13 +31,13 @@ class ShoeJointRounds(JointRounds):
         return joint_nets(bets)
 
     def run_out_bound(self, bets: Sequence[Solved], boxes: int) -> float | None:
-        return bound_of_boxes(list(map(Solution, bets)), boxes)
+        return bound_of_boxes(bets, boxes)
 
     def value_seeing_up_cards(self, solved: Solved, other_boxes: int) -> Number | None:
         """Cards that are known to lie at other boxes are out of the shoe, so it is a mean over shoes that lack them."""
         evaluation = evaluation_of(solved)
         graph, arithmetic = evaluation.graph, evaluation.arithmetic
-        boxes_start = next((state for state in graph.table.states if isinstance(state, HandsState)), None)
+        boxes_start = next(iter(graph.table.states_of(HandsState)), None)
         if boxes_start is None or not evaluation.optimal:
             return None
         up_cards, value = _up_cards(graph.table, boxes_start.next[0]), arithmetic.number(0)
