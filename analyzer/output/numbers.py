@@ -12,26 +12,26 @@ SHORT_FRACTION = 24
 FLOAT_NOISE = 1e-13
 
 
-class Figure(str):
+class Numeral(str):
     """A number as it is shown. A workbook stores its value, with a cell format that shows it likewise."""
 
     value: float
     cell_format: str
 
     @classmethod
-    def of(cls, text: str, value: Fraction | float, cell_format: str) -> "Figure":
-        figure = cls(text)
-        figure.value, figure.cell_format = float(value), cell_format
-        return figure
+    def of(cls, text: str, value: Fraction | float, cell_format: str) -> "Numeral":
+        numeral = cls(text)
+        numeral.value, numeral.cell_format = float(value), cell_format
+        return numeral
 
 
-def decimal(number: Fraction | float, places: int = 6, *, signed: bool = False) -> Figure:
+def decimal(number: Fraction | float, places: int = 6, *, signed: bool = False) -> Numeral:
     text = _rounded(number, places, signed=signed)
-    return Figure.of(text, number, "0.0E+00" if "e" in text else _cell_format(places))
+    return Numeral.of(text, number, "0.0E+00" if "e" in text else _cell_format(places))
 
 
-def percent(number: Fraction | float, places: int = 4) -> Figure:
-    return Figure.of(f"{_rounded(number * 100, places)}%", number, f"{_cell_format(places)}%")
+def percent(number: Fraction | float, places: int = 4) -> Numeral:
+    return Numeral.of(f"{_rounded(number * 100, places)}%", number, f"{_cell_format(places)}%")
 
 
 def share(number: Fraction | float) -> str:
@@ -45,7 +45,7 @@ def _cell_format(places: int) -> str:
 
 def whole(number: int) -> str:
     """A workbook would round more than 15 digits, so those stay text."""
-    return Figure.of(f"{number:,}", number, "#,##0") if number < 10**15 else f"{number:,}"
+    return Numeral.of(f"{number:,}", number, "#,##0") if number < 10**15 else f"{number:,}"
 
 
 def count(number: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from analyzer.engines.interface import Extremes, Settlement
 from analyzer.output import numbers
 from analyzer.output.live import Source, amount, entry, live, until_changed
-from analyzer.output.numbers import Figure
+from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, PageTable, Part
 from analyzer.output.spelling import capitalised
 from analyzer.report.report import CONFIDENCE, Z_SCORE, Band, BetReport, Sample
@@ -18,13 +18,13 @@ _LONGEST_COUNT = 10**22
 _LONGEST_ODDS = 10**12
 
 
-def one_in(chance: Number) -> Figure:
+def one_in(chance: Number) -> Numeral:
     """For a chance above 0."""
     rounds = float(1 / chance)
     if rounds >= _LONGEST_ODDS:
-        return Figure.of(f"1 in {rounds:.2e}", rounds, '"1 in "0.00E+00')
+        return Numeral.of(f"1 in {rounds:.2e}", rounds, '"1 in "0.00E+00')
     places, cell_format = (2, '"1 in "0.00') if rounds < 1000 else (0, '"1 in "#,##0')
-    return Figure.of(f"1 in {rounds:,.{places}f}", rounds, cell_format)
+    return Numeral.of(f"1 in {rounds:,.{places}f}", rounds, cell_format)
 
 
 def _name(paid: Settlement) -> str:
@@ -57,22 +57,22 @@ class BetTables:
         self.rtp = live(numbers.percent(solution.rtp), "1+{0}/{1}", self.ev, self._average_stake)
         self.deviation_in_full = self.deviation(6)
 
-    def _net(self, paid: Settlement) -> Figure:
+    def _net(self, paid: Settlement) -> Numeral:
         formula = "+".join(f"{{{at}}}*{stake}" for at, (_, stake) in enumerate(paid.parts)) or "0"
         return live(amount(paid.net, signed=True), formula, *(self._pays[line] for line, _ in paid.parts))
 
-    def fixed(self, figure: Figure) -> Figure:
+    def fixed(self, figure: Numeral) -> Numeral:
         return until_changed(figure, [self.changes])
 
-    def _of_a_round(self, figure: Figure, formula: str, *more: Source) -> Figure:
+    def _of_a_round(self, figure: Numeral, formula: str, *more: Source) -> Numeral:
         """{0} is the chances and {1} the nets. With splits those are of hands, and do not give a round's spread."""
         return self.fixed(figure) if self.solution.splits else live(figure, formula, self._chances, self._nets, *more)
 
-    def deviation(self, places: int) -> Figure:
+    def deviation(self, places: int) -> Numeral:
         figure = numbers.decimal(self.solution.standard_deviation, places)
         return self._of_a_round(figure, "SQRT(SUMPRODUCT({0},({1}-{2})^2))", self.ev)
 
-    def hit_frequency(self, places: int) -> Figure:
+    def hit_frequency(self, places: int) -> Numeral:
         return self._of_a_round(numbers.percent(self.solution.win, places), "SUMPRODUCT({0},--({1}>0))")
 
     def parts(self) -> Iterator[Part]:
@@ -163,7 +163,7 @@ class BetTables:
             ["Return, per initial bet", *map(numbers.percent, (1 + solution.ev, 1 + sample.mean, sample.mean_error))],
             ["Hit frequency", *map(numbers.percent, (solution.win, sample.win, sample.win_error))],
         ]
-        shown = [[label, *(self.fixed(each) for each in row if isinstance(each, Figure))] for label, *row in rows]
+        shown = [[label, *(self.fixed(each) for each in row if isinstance(each, Numeral))] for label, *row in rows]
         title = f"Beside {sample.rounds:,} simulated rounds, from seed {sample.seed}"
         return PageTable(["Figure", "Calculated", "Simulated", "Standard error"], shown, "lr", title)
 

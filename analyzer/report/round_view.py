@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from analyzer.engines.interface import Extremes
 from analyzer.output import numbers
 from analyzer.output.live import amount, live, until_changed
-from analyzer.output.numbers import Figure
+from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, PageTable, Part
 from analyzer.report.bet_view import BetTables
 from analyzer.rounds.round import Round
@@ -45,4 +45,4 @@ class RoundTables:
                 yield part
 
     def _fixed(self, cell: str) -> str:
-        return until_changed(cell, self._changes) if isinstance(cell, Figure) else cell
+        return until_changed(cell, self._changes) if isinstance(cell, Numeral) else cell

@@ -15,7 +15,7 @@ from analyzer.output.about import (
     table_title,
 )
 from analyzer.output.live import entry, live, until_changed
-from analyzer.output.numbers import Figure
+from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, Items, Page, PageTable, Part, View
 from analyzer.output.spelling import capitalised
 from analyzer.report.bet_view import BetTables, extremes_data, paytable_data, sample_data
@@ -99,7 +99,7 @@ def _summary(bets: Bets) -> PageTable:
     return PageTable(header, rows, "lr")
 
 
-def _fixed(bets: Bets, name: str, *figures: Figure) -> list[Figure]:
+def _fixed(bets: Bets, name: str, *figures: Numeral) -> list[Numeral]:
     """Figures of a bet that hold only for its payouts as they were issued."""
     return [until_changed(figure, [bets[name].changes] if name in bets else []) for figure in figures]
 

@@ -16,7 +16,7 @@ import xlsxwriter
 from xlsxwriter.utility import xl_range
 
 from analyzer.output.live import InputCell, Live, Source
-from analyzer.output.numbers import Figure
+from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim
 from analyzer.output.palette import HEADER, PAPER
 from analyzer.output.spelling import printable
@@ -90,29 +90,29 @@ class _Place(NamedTuple):
 
 
 class _Formulas:
-    """Writes figures. Formulas wait until every figure has its place, since one may name a later sheet's."""
+    """Writes numerals. Formulas wait until every numeral has its place, since one may name a later sheet's."""
 
     def __init__(self) -> None:
-        #: By identity, since figures that read alike are equal. Each is kept, so that no other can take its id.
-        self._places: dict[int, tuple[Figure, _Place]] = {}
+        #: By identity, since numerals that read alike are equal. Each is kept, so that no other can take its id.
+        self._places: dict[int, tuple[Numeral, _Place]] = {}
         self._waiting: list[tuple[Live, _Place, Any]] = []
 
-    def put(self, figure: Figure, place: _Place, style: Any) -> None:
-        self._places.setdefault(id(figure), (figure, place))
-        if isinstance(figure, Live):
-            self._waiting.append((figure, place, style))
+    def put(self, numeral: Numeral, place: _Place, style: Any) -> None:
+        self._places.setdefault(id(numeral), (numeral, place))
+        if isinstance(numeral, Live):
+            self._waiting.append((numeral, place, style))
         else:
-            place.sheet.write_number(place.row, place.column, figure.value, style)
+            place.sheet.write_number(place.row, place.column, numeral.value, style)
 
     def write(self) -> None:
         """Each with its value, for readers that do not calculate."""
-        for figure, (sheet, row, column), style in self._waiting:
-            formula = figure.formula.format(*(self._reference(source, sheet) for source in figure.sources))
-            sheet.write_formula(row, column, f"={formula}", style, figure.value)
+        for numeral, (sheet, row, column), style in self._waiting:
+            formula = numeral.formula.format(*(self._reference(source, sheet) for source in numeral.sources))
+            sheet.write_formula(row, column, f"={formula}", style, numeral.value)
 
     def _reference(self, source: Source, from_sheet: Any) -> str:
-        figures = [source] if isinstance(source, Figure) else source
-        (_, first), (_, last) = (self._places[id(figures[end])] for end in (0, -1))
+        numerals = [source] if isinstance(source, Numeral) else source
+        (_, first), (_, last) = (self._places[id(numerals[end])] for end in (0, -1))
         cells: str = xl_range(first.row, first.column, last.row, last.column)
         return cells if first.sheet is from_sheet else f"'{first.sheet.name}'!{cells}"
 
@@ -126,11 +126,11 @@ def _with_whole_columns(table: PageTable) -> PageTable:
         return table
     header, columns = list(table.header), [list(column) for column in zip(*table.rows, strict=True)]
     for name, column in zip(table.header, list(columns), strict=True):
-        is_long = any(not isinstance(cell, Figure) and _LONG_COUNT.fullmatch(cell) for cell in column)
+        is_long = any(not isinstance(cell, Numeral) and _LONG_COUNT.fullmatch(cell) for cell in column)
         if is_long:
             header.append(f"{name}, in full")
             columns.append(list(map(str, column)))
-        if is_long or any(isinstance(cell, Figure) for cell in column):
+        if is_long or any(isinstance(cell, Numeral) for cell in column):
             column[:] = [_as_number(cell, is_long) for cell in column]
     return table._replace(
         header=header, rows=list(zip(*columns, strict=True)), align=table.alignment.ljust(len(header), "r")
@@ -140,9 +140,9 @@ def _with_whole_columns(table: PageTable) -> PageTable:
 def _as_number(cell: str, is_long: bool) -> str:
     if is_long and _COUNT.fullmatch(cell):
         count = int(cell.replace(",", ""))
-        return Figure.of(f"{count:.6e}", count, "0.000000E+00")
-    if not isinstance(cell, Figure) and _FRACTION.fullmatch(cell):
-        return Figure.of(cell, Fraction(cell), "General")
+        return Numeral.of(f"{count:.6e}", count, "0.000000E+00")
+    if not isinstance(cell, Numeral) and _FRACTION.fullmatch(cell):
+        return Numeral.of(cell, Fraction(cell), "General")
     return cell
 
 
@@ -210,7 +210,7 @@ class _Sheet:
                     style |= {"bg_color": table.colours[at - 1][column - 1], "border": 1, "border_color": PAPER}
                 if isinstance(cell, InputCell):
                     style |= {"bg_color": _ENTRY_COLOUR}
-                if isinstance(cell, Figure):
+                if isinstance(cell, Numeral):
                     place = _Place(self.sheet, self.row, column)
                     self.formulas.put(cell, place, self.style(num_format=cell.cell_format, **style))
                 elif cell or table.colours or at == 0:
