@@ -1,36 +1,56 @@
 """A chart's cells as a reader sees them, wherever they are named."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
 
 from analyzer.engines.plans import moves_of
 from analyzer.output import numbers
-from analyzer.output.page import PageTable
+from analyzer.output.about import situation_data
 from analyzer.output.palette import NEUTRAL, OTHER_COLOURS, ROLE_COLOURS
+from analyzer.output.sections import (
+    Column,
+    Listing,
+    figure_column,
+    fraction_column,
+)
 from analyzer.output.spelling import Stacked, with_tens
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.deviations import without_indices, written_deviations
-
-if TYPE_CHECKING:
-    from analyzer.charts.grade import Mistake
+from analyzer.support.numbers import Number
 
 _AT_LEAST = "\N{GREATER-THAN OR EQUAL TO}"
 
 
-class WrongCell(Protocol):
+class InCell(Protocol):
+    """Anything that belongs to one cell of a chart."""
+
     @property
     def situation(self) -> Situation: ...
+
+
+class WrongCell(InCell, Protocol):
+    """A cell that is played otherwise than is best, and what that costs a round."""
+
     @property
     def played(self) -> str: ...
     @property
     def best(self) -> str: ...
+    @property
+    def cost(self) -> Number: ...
+
+
+T = TypeVar("T", bound=InCell)
+W = TypeVar("W", bound=WrongCell)
 
 
 class MoveColours:
-    """A move has the colour of its role. Where no move of a plan has one, `first_moves` take colours in turn."""
+    """The colours of a chart's cells. A plan has the colour of its first move that has a role, such as hit or stand.
+
+    A plan with no such move goes by its first move: `first_moves` share out the other colours.
+    """
 
     def __init__(self, roles: Mapping[str, ActionRole], first_moves: Iterable[str] = ()) -> None:
         self._by_role = {move: ROLE_COLOURS[role] for move, role in roles.items() if role in ROLE_COLOURS}
@@ -46,7 +66,7 @@ class MoveColours:
 
 
 def shown_cell(conventions: Conventions[Any], cell: str) -> str:
-    """With any indices, and any symbol that the game would rather spell out, in lines of their own."""
+    """A cell's text for a page. Each index gets a line of its own, as does a symbol that is spelt out."""
     usual, deviations = without_indices(cell), written_deviations(cell)
     text, lines = conventions.shown_symbol(usual)
     for symbol, count, is_upward in deviations:
@@ -56,16 +76,30 @@ def shown_cell(conventions: Conventions[Any], cell: str) -> str:
     return text if tuple(lines) == (text,) else Stacked.of(text, lines)
 
 
-def mistake_cells(game: Game, mistake: WrongCell) -> list[str]:
-    """Its block, row and column, what was played and what is best. A game with its own symbols may name a move."""
-    conventions = conventions_of(game)
-    plays = (shown_cell(conventions, play) for play in (mistake.played, mistake.best))
+def situation_columns(_: type[T], csv: Callable[[str], str] = str) -> list[Column[T]]:
+    """The block, row and column of an item of this class. JSON gives them together, and `csv` respells them for CSV."""
     return [
-        *map(with_tens, mistake.situation.labels),
-        *(with_tens(play) if " " in play else str(play) for play in plays),
+        Column("situation", None, lambda item: item.situation, json=situation_data, csv=None),
+        Column("block", "Block", lambda item: item.situation.block, with_tens, json=None, csv=csv),
+        Column("row", "Row", lambda item: item.situation.row, with_tens, json=None, csv=csv),
+        Column("column", "Column", lambda item: item.situation.column, with_tens, json=None, csv=csv),
     ]
 
 
-def mistakes_table(game: Game, mistakes: Iterable["Mistake"], title: str) -> PageTable:
-    rows = [[*mistake_cells(game, each), numbers.decimal(100 * each.cost)] for each in mistakes]
-    return PageTable(["Block", "Row", "Column", "Yours", "Best", "Cost in points"], rows, "lllllr", title)
+def mistakes_listing(kind: type[W], game: Game, played_heading: str, *more: Column[W]) -> Listing[W]:
+    """Where each mistake is, what was played and what is best, any `more` columns, and its cost."""
+    conventions = conventions_of(game)
+
+    def show_play(play: str) -> str:
+        """A play is a symbol, or else in words, which may name cards."""
+        shown = shown_cell(conventions, play)
+        return with_tens(shown) if " " in shown else str(shown)
+
+    return Listing(
+        *situation_columns(kind),
+        Column("played", played_heading, lambda mistake: mistake.played, show_play),
+        Column("best", "Best", lambda mistake: mistake.best, show_play),
+        *more,
+        figure_column("cost", "Cost in points", lambda mistake: mistake.cost, numbers.points),
+        fraction_column(lambda mistake: mistake.cost),
+    )

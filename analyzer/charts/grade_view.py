@@ -1,87 +1,72 @@
 """The output of `grade`."""
 
-from typing import Any
-
-from analyzer.charts.cells_view import mistakes_table
+from analyzer.charts.cells_view import mistakes_listing
 from analyzer.charts.grade import Grade, IndexGrade, Mistake
-from analyzer.charts.indices_view import index_grade_parts
 from analyzer.output import numbers
 from analyzer.output.about import (
     counting_data,
+    counting_note,
     floats_note,
     preamble,
     rules_line,
-    situation_data,
+    run_out_note,
     table_title,
 )
-from analyzer.output.page import Items, Page, PageTable, Part, View
+from analyzer.output.page import Items, View, sentences
+from analyzer.output.sections import (
+    Figure,
+    Listing,
+    Section,
+    csv_rows,
+    figure_section,
+    joined,
+)
 from analyzer.solving.view import splits_note
+from analyzer.support.errors import counted
+from analyzer.support.numbers import Number
 
 COST = "A cell's cost is what our chart loses a round, in points of the initial bet, when only that cell is changed."
 
 
 def grade_view(grade: Grade) -> View:
-    return View(lambda: _page(grade), lambda: _data(grade), lambda: _rows(grade))
-
-
-def _mistake_data(mistake: Mistake) -> dict[str, Any]:
-    return mistake._asdict() | {"situation": situation_data(mistake.situation), "cost": numbers.as_json(mistake.cost)}
-
-
-def _page(grade: Grade) -> Page:
-    ours = grade.ours
-    edges = {"Your chart": grade.ev, "Our chart": ours.ev, "Perfect play": grade.optimal_ev}
-    parts: list[Part] = [
+    ours, readings = grade.ours, grade.graded.readings
+    listing = mistakes_listing(Mistake, ours.game, "Yours")
+    values = [
+        Figure("ev", "Your chart", grade.ev, _show_edge, with_fraction=False),
+        Figure("best_chart_ev", "Our chart", ours.ev, _show_edge, with_fraction=False),
+        Figure("optimal_ev", "Perfect play", grade.optimal_ev, _show_edge, with_fraction=False),
+    ]
+    wrong_cells = joined(listing.table(grade.mistakes, "Wrong cells, costliest first"), COST)
+    return joined(
+        preamble(ours.game, ours.shoe),
         rules_line(ours.game),
-        PageTable(
-            ["Strategy", "House edge, per initial bet"],
-            [[name, numbers.percent(-ev)] for name, ev in edges.items()],
-            "lr",
-        ),
-    ]
-    if grade.mistakes:
-        parts += [mistakes_table(ours.game, grade.mistakes, "Wrong cells, costliest first"), COST]
-    else:
-        parts.append("No cell of your chart loses anything against ours.")
-    if grade.indices:
-        parts += index_grade_parts(ours.game, grade.indices)
-    if grade.graded.readings:
-        parts += ["How the chart was read:", Items(grade.graded.readings)]
-    return Page(
-        table_title(ours.game, ours.shoe),
-        [*parts, splits_note(ours.optimal), floats_note(ours.exact, grade.run_out_bound)],
-    )
+        figure_section(values, header=("Strategy", "House edge, per initial bet")).without_rows(),
+        {"run_out_bound": grade.run_out_bound, "splits": ours.optimal.split_method},
+        wrong_cells if grade.mistakes else "No cell of your chart loses anything against ours.",
+        {"mistakes": listing.data(grade.mistakes)},
+        csv_rows(*listing.rows(grade.mistakes)),
+        _indices_section(grade.indices, listing) if grade.indices else None,
+        joined("How the chart was read:", Items(readings)) if readings else None,
+        {"notes": list(readings), "layout": grade.layout and grade.layout.as_data()},
+        splits_note(ours.optimal),
+        floats_note(ours.exact, grade.run_out_bound),
+    ).view(table_title(ours.game, ours.shoe))
 
 
-def _data(grade: Grade) -> dict[str, Any]:
-    return preamble(grade.ours.game, grade.ours.shoe) | {
-        "ev": numbers.as_json(grade.ev),
-        "optimal_ev": numbers.as_json(grade.optimal_ev),
-        "run_out_bound": grade.run_out_bound,
-        "splits": grade.ours.optimal.split_method,
-        "best_chart_ev": numbers.as_json(grade.ours.ev),
-        "mistakes": list(map(_mistake_data, grade.mistakes)),
-        "notes": list(grade.graded.readings),
-        "layout": grade.layout and grade.layout.as_data(),
-        **({"indices": _indices_data(grade.indices)} if grade.indices else {}),
-    }
+def _show_edge(ev: Number) -> str:
+    return numbers.percent(-ev)
 
 
-def _indices_data(grade: IndexGrade) -> dict[str, Any]:
-    return counting_data(grade.counting) | {
-        "left": grade.left,
-        "run_out_bound": grade.run_out_bound,
-        "gain": numbers.as_json(grade.gain),
-        "best_gain": numbers.as_json(grade.best_gain),
-        "mistakes": list(map(_mistake_data, grade.mistakes)),
-    }
-
-
-def _rows(grade: Grade) -> list[list[object]]:
-    return [
-        ["block", "row", "column", "played", "best", "cost", "fraction"],
-        *(
-            [*each.situation.labels, each.played, each.best, *numbers.value_cells(each.cost)]
-            for each in (*grade.mistakes, *(grade.indices.mistakes if grade.indices else ()))
-        ),
-    ]
+def _indices_section(grade: IndexGrade, listing: Listing[Mistake]) -> Section:
+    yours, ours = (numbers.points(gain, 4) for gain in (grade.gain, grade.best_gain))
+    return joined(
+        f"With {counted(grade.left, 'card')} left, your indices add {yours} points a round to your chart, and all of "
+        f"ours add {ours} to ours. These figures are in floats.",
+        counting_data(grade.counting),
+        {"left": grade.left, "run_out_bound": grade.run_out_bound},
+        numbers.each_as_json({"gain": grade.gain, "best_gain": grade.best_gain}),
+        listing.table(grade.mistakes, "Indices that cost something, costliest first") if grade.mistakes else None,
+        {"mistakes": listing.data(grade.mistakes)},
+        csv_rows(*map(listing.row, grade.mistakes)),
+        sentences(counting_note(grade.counting), run_out_note(grade.run_out_bound, "the gains")),
+    ).under("indices")

@@ -1,20 +1,13 @@
 """The output of `chart`."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.charts.cells_view import MoveColours, shown_cell
 from analyzer.charts.chart import Chart
-from analyzer.charts.indices_view import (
-    INDICES_SHOWN,
-    about_count,
-    index_parts,
-    index_rows,
-    indices_data,
-    key_to_indices,
-)
+from analyzer.charts.indices_view import INDICES_SHOWN, about_count, indices_section, key_to_indices
 from analyzer.engines import engine_for
+from analyzer.engines.interface import Departure
 from analyzer.engines.plans import has_limit
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.output import numbers
@@ -28,6 +21,12 @@ from analyzer.output.about import (
 )
 from analyzer.output.page import Heading, Legend, Page, PageTable, Part, View, sentences
 from analyzer.output.palette import NEUTRAL, ROLE_COLOURS
+from analyzer.output.sections import (
+    Column,
+    Data,
+    Listing,
+    figure_column,
+)
 from analyzer.output.spelling import capitalised, cards_in_words, safe_label, ten_stands_for, with_tens
 from analyzer.rules.game import conventions_of, implied_action
 from analyzer.rules.options import format_rule
@@ -40,11 +39,13 @@ from analyzer.strategies.reading.lines import ABOUT, COMBINATIONS, DEPARTURES
 from analyzer.strategies.symbols import CANNOT_ARISE
 from analyzer.support.numbers import largest_bound
 
+#: How many of the hands that perfect play would play otherwise are listed on a page, and in JSON.
 DEPARTURES_SHOWN = 5
 DEPARTURES_IN_DATA = 50
 
 
 def chart_view(chart: Chart, full: bool = False) -> View:
+    """With `full`, every combination of cards is listed too. CSV is then that list, and no chart to read back."""
     full = full and bool(chart.cells)
 
     def page(hands: Mapping[Situation, Sequence[int]] | None = None) -> Page:
@@ -75,6 +76,7 @@ def chart_view(chart: Chart, full: bool = False) -> View:
 def chart_parts(
     chart: Chart, hands: Mapping[Situation, Sequence[int]] | None = None, indices_shown: int | None = INDICES_SHOWN
 ) -> list[Part]:
+    """The chart as it is printed. On a page to explore, `hands` numbers the hands that each cell leads to."""
     colours = _move_colours(chart)
     parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
     labels = _written_labels(chart)
@@ -82,23 +84,16 @@ def chart_parts(
     parts += [_block_table(chart, block, colours, links) for block in condensed(_written_blocks(chart))]
     parts += [*_reference_tables(chart), _legend(chart)]
     tens = ten_stands_for(chart.game.bet().partition) if chart.cells else ""
-    parts.append(sentences(tens, _uncounted_note(chart), key_to_indices(chart)))
-    parts += index_parts(chart, indices_shown)
+    parts.append(sentences(tens, _number_of_cards_note(chart), key_to_indices(chart)))
+    parts += indices_section(chart, indices_shown).parts()
     if chart.departures and not chart.counted:
         parts.append(_departures_table(chart))
     return [*parts, *chart.readings, floats_note(chart.exact, chart.run_out_bound)]
 
 
 def _written_labels(chart: Chart) -> WrittenLabels:
-    return WrittenLabels(
-        [
-            cell
-            for block in chart.blocks
-            for row in block.rows
-            for at in block.columns
-            for cell in block.cells_at(row, at)
-        ]
-    )
+    places = ((block, row, column) for block in chart.blocks for row in block.rows for column in block.columns)
+    return WrittenLabels([cell for block, row, column in places for cell in block.cells_at(row, column)])
 
 
 def _written_blocks(chart: Chart) -> list[Block]:
@@ -106,24 +101,25 @@ def _written_blocks(chart: Chart) -> list[Block]:
 
 
 def _edge_line(chart: Chart) -> str:
+    """The house edge under the chart, against that under perfect play."""
     cost, (rows, columns) = chart.optimal_ev - chart.ev, conventions_of(chart.game).chart_axes
     method = chart.optimal.split_method
     perfect = (
         f"perfect play ({SplitMethod(method).label} splits)" if method and method != DEFAULT_SPLITS else "perfect play"
     )
-    against = f"{numbers.decimal(100 * cost, 4)} points more than with {perfect}"
+    against = f"{numbers.points(cost, 4)} points more than with {perfect}"
     if not cost or (not chart.exact and -numbers.FLOAT_NOISE < cost < numbers.FLOAT_NOISE):
         against = f"the same as with {perfect}"
     elif cost < 0:
         played = SplitMethod(chart.splits).played
-        against = f"{numbers.decimal(-100 * cost, 4)} points less than when a split hand is played {played}"
+        against = f"{numbers.points(-cost, 4)} points less than when a split hand is played {played}"
     axes = f" Rows are {rows}; columns are {columns}." if rows else ""
     played = "this chart and no count" if chart.counted else "this chart"
     return f"House edge with {played}: {numbers.percent(-chart.ev)} per initial bet, {against}.{axes}"
 
 
-def _uncounted_note(chart: Chart) -> str:
-    """Where some hands' cards are counted and others' not, those others are split hands that have lost a bonus."""
+def _number_of_cards_note(chart: Chart) -> str:
+    """A cell such as S4 goes by the number of cards. A split hand that has lost the bonus for its cards does not."""
     decisions = engine_for(chart.game).decisions.values()
     is_uncounted = any(each.cards is None and has_limit(chart.cells.get(each.situation, ())) for each in decisions)
     return "A split hand earns nothing by its number of cards, so it ignores the numbers." if is_uncounted else ""
@@ -168,6 +164,7 @@ def _block_table(
 
 
 def _reference_tables(chart: Chart) -> list[PageTable]:
+    """The fixed tables that a game prints with its chart, such as baccarat's drawing rules."""
     colours, tables = _reference_colours(chart), []
     for title, header, rows in conventions_of(chart.game).references():
         fills = [[colours.get(letter, NEUTRAL) for letter in row[1:]] for row in rows]
@@ -192,6 +189,7 @@ def _legend(chart: Chart) -> Legend:
 
 
 def _bets_table(chart: Chart) -> PageTable:
+    """For a game without decisions, whose only choice is the bet."""
     rows = [[bet.title, numbers.percent(bet.house_edge), numbers.percent(bet.win)] for bet in chart.bets]
     return PageTable(["Bet", "House edge", "Wins"], rows, "lr", "The bets, best first")
 
@@ -200,43 +198,42 @@ def _seats(cards: Seats) -> dict[str, str]:
     return {seat: format_cards(held) for seat, held in cards.items()}
 
 
+def _departures_listing(seats: Iterable[str] = ()) -> Listing[Departure]:
+    """The page has a column for the cards at each of these seats."""
+
+    def cards_at(seat: str) -> Column[Departure]:
+        return Column("", capitalised(seat), lambda each: each.cards.get(seat, ()), cards_in_words)
+
+    return Listing[Departure](
+        *map(cards_at, seats),
+        Column("situation", "Block", lambda each: each.situation, lambda cell: cell.block, json=situation_data),
+        Column("cards", None, lambda each: _seats(each.cards)),
+        Column("charted", "Chart", lambda each: each.charted, with_tens),
+        Column("best", "Perfect", lambda each: each.best, with_tens),
+        figure_column("cost", "Cost in points", lambda each: each.cost, numbers.points),
+    )
+
+
 def _departures_table(chart: Chart) -> PageTable:
-    shown = chart.departures[:DEPARTURES_SHOWN]
-    seats = list(dict.fromkeys(seat for departure in shown for seat in departure.cards))
-    rows = [
-        [
-            *(cards_in_words(each.cards.get(seat, ())) for seat in seats),
-            each.situation.block,
-            with_tens(each.charted),
-            with_tens(each.best),
-            numbers.decimal(100 * each.cost),
-        ]
-        for each in shown
-    ]
-    header = [*map(capitalised, seats), "Block", "Chart", "Perfect", "Cost in points"]
-    title = DEPARTURES
+    shown, title = chart.departures[:DEPARTURES_SHOWN], DEPARTURES
     if len(shown) < len(chart.departures):
         title += f": the {len(shown)} costliest of {len(chart.departures):,} combinations"
-    return PageTable(header, rows, "l" * (len(header) - 1) + "r", title)
-
-
-def _combination_columns(chart: Chart) -> tuple[list[str], list[str]]:
-    seats = dict.fromkeys(seat for combination in chart.combinations for seat in combination.cards)
-    return list(seats), list(dict.fromkeys(name for combination in chart.combinations for name in combination.actions))
+    seats = dict.fromkeys(seat for departure in shown for seat in departure.cards)
+    return _departures_listing(seats).table(shown, title)
 
 
 def _combinations_table(chart: Chart) -> PageTable:
     header, *rows = _combination_rows(chart)
     shown = [
-        [numbers.decimal(cell, signed=True) if isinstance(cell, float) else with_tens(str(cell)) for cell in row]
-        for row in rows
+        [numbers.signed(cell) if isinstance(cell, float) else with_tens(str(cell)) for cell in row] for row in rows
     ]
     words = header.index("best") + 1
     return PageTable([capitalised(str(name)) for name in header], shown, "l" * words + "r", COMBINATIONS)
 
 
 def _combination_rows(chart: Chart) -> list[list[object]]:
-    seats, actions = _combination_columns(chart)
+    seats = dict.fromkeys(seat for each in chart.combinations for seat in each.cards)
+    actions = dict.fromkeys(action for each in chart.combinations for action in each.actions)
     implied = implied_action(chart.game, engine_for(chart.game).roles)
     rows: list[list[object]] = [["block", "row", *seats, "after", "best", *actions]]
     for each in chart.combinations:
@@ -247,8 +244,8 @@ def _combination_rows(chart: Chart) -> list[list[object]]:
     return rows
 
 
-def _data(chart: Chart, full: bool) -> dict[str, Any]:
-    blocks = [
+def blocks_data(chart: Chart) -> list[Data]:
+    return [
         {
             "title": block.title,
             "columns": list(block.columns),
@@ -256,31 +253,24 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
         }
         for block in _written_blocks(chart)
     ]
-    departures = [
-        {
-            "situation": situation_data(each.situation),
-            "cards": _seats(each.cards),
-            "charted": each.charted,
-            "best": each.best,
-            "cost": numbers.as_json(each.cost),
-        }
-        for each in chart.departures[: None if full else DEPARTURES_IN_DATA]
-    ]
+
+
+def _data(chart: Chart, full: bool) -> Data:
     data = preamble(chart.game, chart.shoe) | {
         "ev": numbers.as_json(chart.ev),
         "optimal_ev": numbers.as_json(chart.optimal_ev),
         "run_out_bound": largest_bound([chart.run_out_bound, chart.counted and chart.counted.run_out_bound]),
         "splits": chart.optimal.split_method,
-        "blocks": blocks,
+        "blocks": blocks_data(chart),
         "legend": dict(chart.legend),
         "departure_count": len(chart.departures),
-        "departures": departures,
+        "departures": _departures_listing().data(chart.departures[: None if full else DEPARTURES_IN_DATA]),
         "bets": [{"name": bet.bet, "ev": numbers.as_json(bet.ev)} for bet in chart.bets],
         "tables": [
             {"title": title, "header": list(header), "rows": list(map(list, rows))}
             for title, header, rows in conventions_of(chart.game).references()
         ],
-        **indices_data(chart),
+        **indices_section(chart).data(),
     }
     if full:
         data["combinations"] = [
@@ -288,7 +278,7 @@ def _data(chart: Chart, full: bool) -> dict[str, Any]:
                 "situation": situation_data(each.situation),
                 "cards": _seats(each.cards),
                 "after": list(each.after),
-                "actions": {name: numbers.as_json(value) for name, value in each.actions.items()},
+                "actions": numbers.each_as_json(each.actions),
                 "best": each.best,
             }
             for each in chart.combinations
@@ -311,6 +301,7 @@ def _editable_tables(chart: Chart) -> list[PageTable]:
 
 
 def _about(chart: Chart) -> list[list[str]]:
+    """The rows in which a stored chart records its game, shoe, rules, count and symbols."""
     about = [["format_version", str(FORMAT_VERSION)], ["game", chart.game.name], ["shoe", str(chart.shoe)]]
     about += [["rule", f"{name}={format_rule(value)}"] for name, value in chart.game.rules.items()]
     about += [["ev", numbers.decimal(chart.ev, 15)], ["optimal_ev", numbers.decimal(chart.optimal_ev, 15)]]
@@ -323,13 +314,13 @@ def _rows(chart: Chart) -> list[Sequence[object]]:
         if table.title:
             rows.append([table.title])
         rows += [table.header, *table.rows, []]
-    return [*rows, [ABOUT], *_about(chart), *index_rows(chart)]
+    return [*rows, [ABOUT], *_about(chart), *indices_section(chart).rows()]
 
 
 def _workbook(chart: Chart, full: bool) -> Page:
     parts: list[Part] = [] if chart.bets else [_edge_line(chart)]
-    parts += [*_editable_tables(chart), _legend(chart), _uncounted_note(chart), key_to_indices(chart)]
-    parts += [Heading(ABOUT), PageTable(["Item", "Value"], _about(chart)), *index_parts(chart, None)]
+    parts += [*_editable_tables(chart), _legend(chart), _number_of_cards_note(chart), key_to_indices(chart)]
+    parts += [Heading(ABOUT), PageTable(["Item", "Value"], _about(chart)), *indices_section(chart, None).parts()]
     if chart.departures:
         parts.append(_departures_table(chart))
     if full:

@@ -1,6 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that --help stays quick."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -23,7 +23,12 @@ from analyzer.cli.flags import (
 )
 from analyzer.cli.help import ByPurpose
 from analyzer.cli.output import GuardedCommand, Output, output_flags
+from analyzer.output.page import Heading, View
+from analyzer.output.sections import joined
 from analyzer.rules.game import Game, shoe_for
+
+if TYPE_CHECKING:
+    from analyzer.solving.question import Question
 
 
 @click.group(cls=ByPurpose, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -64,11 +69,36 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
 def solve(game: Game, shoe: Shoe, distribution: bool, fractions: bool, output: Output, **flags: Any) -> None:
     """What is each bet worth?"""
     from analyzer.solving.question import ask
-    from analyzer.solving.view import question_view
 
     question = ask(game, shoe, lists_bets=True, **given(**flags))
     output.remark(question.strategy.readings if question.strategy else ())
-    output.write(question_view(question, distribution=distribution, fractions=fractions))
+    output.write(_solve_view(question, distribution=distribution, fractions=fractions))
+
+
+def _solve_view(question: "Question", *, distribution: bool, fractions: bool) -> View:
+    """Each bet's figures; with stakes the whole round's too, and with a penetration those of the long run."""
+    from analyzer.solving.solution import on_several_cores
+    from analyzer.solving.view import solutions_view
+
+    solutions, whole_round, long_run, notes = question.solutions(), [], [], []
+    if question.penetration is not None:  # It comes first, since it may refuse before the round's slow work.
+        from analyzer.simulation.long_run import long_run_for
+        from analyzer.simulation.view import long_run_section
+
+        long_run = [long_run_section(long_run_for(question))]
+    if question.staked:
+        from analyzer.rounds.round import round_of
+        from analyzer.rounds.view import round_section, round_title
+
+        for solution in solutions.bets.values():
+            on_several_cores(solution)
+        round_ = round_of(question)
+        whole_round = [joined(Heading(round_title(round_)), round_section(round_, fractions=fractions))]
+    charted = solutions.bets.get(question.game.bet().name)
+    if charted and question.strategy:
+        notes = [f"{charted.title} is played by the chart that was given.", *question.strategy.readings]
+    more = [*whole_round, *long_run]
+    return solutions_view(solutions, more, distribution=distribution, fractions=fractions, notes=notes)
 
 
 @cli.command(cls=GuardedCommand)

@@ -1,6 +1,6 @@
-"""The output of `count`."""
+"""The output of `count` at one depth of the shoe."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -15,9 +15,18 @@ from analyzer.output.about import (
     tags_data,
     tags_note,
 )
-from analyzer.output.formats.plots import plot
-from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, sentences
+from analyzer.output.formats.plots import columns_for, plot
+from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import GAIN, INK, LOSS
+from analyzer.output.sections import (
+    Column,
+    Listing,
+    Row,
+    Section,
+    figure_column,
+    joined,
+    plain_column,
+)
 from analyzer.output.spelling import printable
 from analyzer.solving.view import splits_note
 from analyzer.support.errors import argument, counted
@@ -28,71 +37,100 @@ _BETS_IN_A_TABLE = 4
 _RUNS_OUT = "may run out"
 #: Rarer counts are left to JSON and CSV.
 _LEAST_CHANCE_SHOWN = Fraction(1, 10_000)
+_show_running = partial(numbers.amount, signed=True)
+_show_true = numbers.to_places(2, signed=True)
 
 
 def count_view(count: CountTable, fractions: bool = False) -> View:
     title = f"{table_title(count.game, count.shoe)}, {counted(count.left, 'card')} left"
     panels = [*(partial(_draw_values, count, name) for name in count.bets), partial(_draw_chances, count)]
-    draw = partial(plot, title, panels, columns=2 if len(panels) > 3 else 1)
-    return View(
-        page=lambda: Page(title, list(_parts(count, draw, fractions))),
-        data=lambda: _data(count),
-        rows=lambda: _rows(count),
-        special=as_pictures(draw),
-    )
+    draw = partial(plot, title, panels, columns=columns_for(panels))
+    solutions = [bet.solution for bet in count.bets.values()]
+    return joined(
+        preamble(count.game, count.shoe),
+        {"tags": tags_data(count.tags), "start": numbers.plain(count.start), "left": count.left},
+        {"run_out_bound": count.run_out_bound},
+        "Each bet's value given the running count, in percent of its first stake.",
+        _by_count_section(count),
+        _exact_table(count) if fractions and all(solution.exact for solution in solutions) else None,
+        _by_bet_section(count),
+        Picture("Each bet's value, and the chance of each count", draw) if len(count.rows) > 1 else None,
+        sentences(*_notes(count)),
+        *count.left_out.values(),
+        {"splits": solutions[0].split_method, "left_out": dict(count.left_out)},
+        rules_line(count.game),
+    ).view(title, special=as_pictures(draw))
 
 
 def _shown(count: CountTable) -> Sequence[CountRow]:
     return [row for row in count.rows if row.probability >= _LEAST_CHANCE_SHOWN] or count.rows
 
 
-def _percent(value: Number | None, run_out_bound: float | None = None) -> str:
-    """With only the digits that running out could not move by half a unit."""
+def _sure_percent(value: Number | None, run_out_bound: float | None = None) -> str:
+    """A value in percent, to only those decimal places that running out of cards could not move by half a unit."""
     places = next((places for places in (4, 3, 2) if 100 * (run_out_bound or 0) <= 0.5 / 10**places), 1)
-    return "-" if value is None else numbers.decimal(100 * value, places, signed=True)
+    return "-" if value is None else numbers.points(value, places, signed=True)
 
 
-def _parts(count: CountTable, draw: Callable[[str], bytes], fractions: bool) -> Iterator[Part]:
-    names, is_exact = list(count.bets), all(bet.solution.exact for bet in count.bets.values())
-    yield "Each bet's value given the running count, in percent of its first stake."
-    for start in range(0, len(names), _BETS_IN_A_TABLE):
-        yield _table(count, names[start : start + _BETS_IN_A_TABLE])
-    if fractions and is_exact:
-        yield _exact_table(count)
-    summary = [
-        [
-            bet.solution.title,
-            _percent(bet.solution.ev),
-            numbers.percent(bet.ahead),
-            _percent(bet.gain, bet.run_out_bound),
-        ]
-        for bet in count.bets.values()
+def _by_count_section(count: CountTable) -> Section:
+    """Each bet's value at each count. The page has a column for each bet, and CSV a row for each count and bet."""
+    names = list(count.bets)
+    of_the_count: list[Column[CountRow]] = [
+        plain_column("running_count", "Running count", lambda row: row.running_count, _show_running),
+        plain_column("true_count", "True count", lambda row: row.true_count, _show_true),
+        figure_column("probability", "Chance", lambda row: row.probability, numbers.percent),
     ]
-    header = ["Bet", "Over all counts", "Chance of an edge", "Win per 100 hands"]
-    yield PageTable(header, summary, "lr", "Betting one unit only at the counts that give an edge")
-    if len(count.rows) > 1:
-        yield Picture("Each bet's value, and the chance of each count", draw)
-    yield sentences(*_notes(count))
-    yield from (*count.left_out.values(), rules_line(count.game))
+    listing = Listing[CountRow](
+        *of_the_count,
+        Column(
+            "bets", None, lambda row: {bet: numbers.each_as_json({"ev": ev}) for bet, ev in row.ev.items()}, csv=None
+        ),
+        Column("run_out_bound", None, lambda row: row.run_out_bound, csv=None),
+        Column("refused", None, lambda row: list(row.refused), csv=None),
+    )
+
+    def value_of(name: str) -> Column[CountRow]:
+        def show(row: CountRow) -> str:
+            return _RUNS_OUT if name in row.refused else _sure_percent(row.ev[name], row.run_out_bound)
+
+        return Column("", count.bets[name].solution.title, lambda row: row, show, align="r")
+
+    def tables() -> Iterator[Part]:
+        for start in range(0, len(names), _BETS_IN_A_TABLE):
+            yield Listing(*of_the_count, *map(value_of, names[start : start + _BETS_IN_A_TABLE])).table(_shown(count))
+
+    def rows() -> Iterator[Row]:
+        may_run_out = count.run_out_bound is not None
+        yield [*listing.header(), "bet", "ev", "fraction", *(["run_out_bound"] if may_run_out else [])]
+        for row in count.rows:
+            bound = [row.run_out_bound or ""] if may_run_out else []
+            yield from ([*listing.row(row), name, *numbers.value_cells(ev), *bound] for name, ev in row.ev.items())
+
+    return Section(tables, lambda: {"rows": listing.data(count.rows)}, rows)
 
 
-def _table(count: CountTable, names: Sequence[str]) -> PageTable:
-    rows = [
-        [
-            numbers.amount(row.running_count, signed=True),
-            numbers.decimal(row.true_count, 2, signed=True),
-            numbers.percent(row.probability),
-            *(_RUNS_OUT if name in row.refused else _percent(row.ev[name], row.run_out_bound) for name in names),
-        ]
-        for row in _shown(count)
-    ]
-    titles = [count.bets[name].solution.title for name in names]
-    return PageTable(["Running count", "True count", "Chance", *titles], rows, "r")
+def _by_bet_section(count: CountTable) -> Section:
+    bets = count.bets
+    listing = Listing[str](
+        Column("", "Bet", lambda name: bets[name].solution.title),
+        figure_column("ev", "Over all counts", lambda name: bets[name].solution.ev, _sure_percent),
+        figure_column("ahead", "Chance of an edge", lambda name: bets[name].ahead, numbers.percent),
+        Column(
+            "gain",
+            "Win per 100 hands",
+            lambda name: bets[name],
+            show=lambda bet: _sure_percent(bet.gain, bet.run_out_bound),
+            json=lambda bet: numbers.as_json(bet.gain),
+            align="r",
+        ),
+    )
+    table = listing.table(bets, "Betting one unit only at the counts that give an edge")
+    return joined(table, {"bets": {name: listing.entry(name) for name in bets}})
 
 
 def _exact_table(count: CountTable) -> PageTable:
     rows = [
-        [numbers.amount(row.running_count, signed=True), name, numbers.fraction(value, however_long=True)]
+        [_show_running(row.running_count), name, numbers.fraction(value, however_long=True)]
         for row in _shown(count)
         for name, value in [("chance", row.probability), *row.ev.items()]
         if isinstance(value, Fraction)
@@ -120,49 +158,6 @@ def _notes(count: CountTable) -> Iterator[str]:
             yield f"For {solution.title}, the count and the cards left are those once its cards show."
     if any(ev is None and name not in row.refused for row in _shown(count) for name, ev in row.ev.items()):
         yield "A dash means that the count cannot occur then."
-
-
-def _data(count: CountTable) -> dict[str, Any]:
-    rows = [
-        {
-            "running_count": numbers.plain(row.running_count),
-            "true_count": numbers.plain(row.true_count),
-            "probability": numbers.as_json(row.probability),
-            "bets": {name: {"ev": numbers.json_or_null(value)} for name, value in row.ev.items()},
-            "run_out_bound": row.run_out_bound,
-            "refused": list(row.refused),
-        }
-        for row in count.rows
-    ]
-    bets = {
-        name: {
-            "ev": numbers.as_json(bet.solution.ev),
-            "ahead": numbers.as_json(bet.ahead),
-            "gain": numbers.as_json(bet.gain),
-        }
-        for name, bet in count.bets.items()
-    }
-    return preamble(count.game, count.shoe) | {
-        "tags": tags_data(count.tags),
-        "start": numbers.plain(count.start),
-        "left": count.left,
-        "run_out_bound": count.run_out_bound,
-        "rows": rows,
-        "bets": bets,
-        "splits": next(iter(count.bets.values())).solution.split_method,
-        "left_out": dict(count.left_out),
-    }
-
-
-def _rows(count: CountTable) -> list[list[object]]:
-    rows: list[list[object]] = [["running_count", "true_count", "probability", "bet", "ev", "fraction"]]
-    is_bounded = count.run_out_bound is not None
-    rows[0] = [*rows[0], *["run_out_bound"] * is_bounded]
-    for row in count.rows:
-        counts = [numbers.plain(row.running_count), numbers.plain(row.true_count), float(row.probability)]
-        for name, value in row.ev.items():
-            rows.append([*counts, name, *numbers.value_cells(value), *[row.run_out_bound or ""] * is_bounded])
-    return rows
 
 
 def _draw_values(count: CountTable, name: str, axes: Any) -> None:

@@ -1,6 +1,6 @@
 """The output of `count` over whole shoes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -19,11 +19,23 @@ from analyzer.output.about import (
     table_title,
     tags_data,
 )
-from analyzer.output.formats.plots import plot
-from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, sentences
+from analyzer.output.formats.plots import columns_for, plot
+from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import GAIN, INK, LOSS
+from analyzer.output.sections import (
+    Data,
+    Row,
+    Section,
+    joined,
+)
 from analyzer.output.spelling import printable, with_tens
-from analyzer.simulation import winnings_view as shared
+from analyzer.simulation.winnings_view import (
+    LEAST_CHANCE_SHOWN,
+    WINNINGS_NOTE,
+    true_count_data,
+    true_count_table,
+    winnings_section,
+)
 from analyzer.solving.view import splits_note
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.errors import argument
@@ -34,31 +46,53 @@ _BETS_IN_A_TABLE = 3
 def whole_shoe_view(shoes: WholeShoe) -> View:
     title = f"{table_title(shoes.game, shoes.shoe)}, {numbers.share(shoes.penetration)} dealt"
     panels = [*(partial(_draw_values, shoes, bet) for bet in shoes.bets.values()), partial(_draw_frequencies, shoes)]
-    draw = partial(plot, title, panels, columns=2 if len(panels) > 3 else 1)
-    return View(
-        page=lambda: Page(title, list(_parts(shoes, draw))),
-        data=lambda: _data(shoes),
-        rows=lambda: _rows(shoes),
-        special=as_pictures(draw),
-    )
+    draw = partial(plot, title, panels, columns=columns_for(panels))
+    dealing, first = shoes.dealing, next(iter(shoes.bets.values())).solution
+    return joined(
+        preamble(shoes.game, shoes.shoe),
+        counting_data(shoes.counting),
+        {
+            "penetration": float(shoes.penetration),
+            "simulated_rounds": dealing.rounds,
+            "rounds_in_a_shoe": dealing.rounds_in_a_shoe,
+            "by_results": dealing.by_results,
+        },
+        f"Estimates for one seat, by the {shoes.counting.name} before each round. Values are per initial bet.",
+        _by_count_section(shoes),
+        {"ramp": ramp_data(shoes.ramp)},
+        winnings_section(shoes.winnings, f"{first.title}, betting {shoes.ramp}").under("whole_shoe"),
+        {"whole_shoe": {"ruin": shoes.ruin, "bankroll": numbers.json_or_null(shoes.bankroll)}},
+        sentences(_spread_note(shoes), _bankroll_note(shoes), WINNINGS_NOTE),
+        _when_ahead_table(shoes),
+        {"bets": {name: _bet_data(bet, dealing.rounds_in_a_shoe) for name, bet in shoes.bets.items()}},
+        _rating_section(shoes),
+        _suggestions_table(shoes) if shoes.level else None,
+        Picture("Each bet's value, and how often each count occurs", draw),
+        sentences(counting_note(shoes.counting), *_method(shoes)),
+        *shoes.left_out.values(),
+        {"splits": first.split_method, "left_out": dict(shoes.left_out)},
+        rules_line(shoes.game),
+    ).view(title, special=as_pictures(draw))
 
 
-def _parts(shoes: WholeShoe, draw: Callable[[str], bytes]) -> Iterator[Part]:
-    bets = list(shoes.bets.values())
-    yield f"Estimates for one seat, by the {shoes.counting.name} before each round. Values are per initial bet."
-    for start in range(0, len(bets), _BETS_IN_A_TABLE):
-        some = {bet.solution.title: bet.by_true_count for bet in bets[start : start + _BETS_IN_A_TABLE]}
-        yield shared.true_count_table(shoes.counting, some, None if start else shoes.ramp)
-    table = shared.winnings_table(shoes.winnings, shoes.ramp)
-    yield table._replace(title=f"{bets[0].solution.title}, betting {shoes.ramp}")
-    yield sentences(_spread_note(shoes), _bankroll_note(shoes), shared.WINNINGS_NOTE)
-    yield _when_ahead_table(shoes)
-    yield _rating_table(shoes)
-    if shoes.level:
-        yield _suggestions_table(shoes)
-    yield Picture("Each bet's value, and how often each count occurs", draw)
-    yield sentences(counting_note(shoes.counting), *_method(shoes))
-    yield from (*shoes.left_out.values(), rules_line(shoes.game))
+def _by_count_section(shoes: WholeShoe) -> Section:
+    """Each bet's value at each count. The page has columns for each bet, and CSV a row for each bet and count."""
+    bets, by_name = list(shoes.bets.values()), {name: bet.by_true_count for name, bet in shoes.bets.items()}
+
+    def tables() -> Iterator[Part]:
+        for start in range(0, len(bets), _BETS_IN_A_TABLE):
+            some = {bet.solution.title: bet.by_true_count for bet in bets[start : start + _BETS_IN_A_TABLE]}
+            yield true_count_table(shoes.counting, some, None if start else shoes.ramp)
+
+    def rows() -> Iterator[Row]:
+        yield ["true_count", "probability", "bet", "ev", "standard_error", "variance"]
+        for name, rounds in by_name.items():
+            for count, share, row in zip(
+                rounds.counts.tolist(), rounds.frequencies.tolist(), rounds.rows(), strict=True
+            ):
+                yield [count, share, name, row.ev, row.standard_error, row.variance]
+
+    return Section(tables, lambda: {"rows": true_count_data(by_name, shoes.ramp)}, rows)
 
 
 def _spread_note(shoes: WholeShoe) -> str:
@@ -78,7 +112,7 @@ def _bankroll_note(shoes: WholeShoe) -> str:
 
 
 def _counts_bet(ramp: Ramp) -> str:
-    """Of a ramp that either bets or does not."""
+    """The counts at which a ramp bets, in words. Each of its steps turns the bet on or off."""
     edges = ([None] if ramp.flat else []) + [count for count, _ in ramp.steps]
     spans = []
     for start, end in zip(edges[::2], [*edges[1::2], None], strict=False):
@@ -98,24 +132,24 @@ def _when_ahead_table(shoes: WholeShoe) -> PageTable:
     return PageTable(header, rows, "llr", "Betting one unit only at the counts that give an edge")
 
 
-def _rating_table(shoes: WholeShoe) -> PageTable:
-    figures = {f"Betting correlation, {bet.solution.title}": bet.correlation for bet in shoes.bets.values()}
-    figures |= {"Playing efficiency": shoes.playing_efficiency, "Insurance correlation": shoes.insurance_correlation}
-    rows = [[name, numbers.decimal(value, 3)] for name, value in figures.items() if value is not None]
-    return PageTable(["Figure", "Value"], rows or [["No card's removal changes these bets", "-"]], "lr", "The tags")
+def _rating_section(shoes: WholeShoe) -> Section:
+    """How well the tags suit betting and play."""
+    ratings = {f"Betting correlation, {bet.solution.title}": bet.correlation for bet in shoes.bets.values()}
+    ratings |= {"Playing efficiency": shoes.playing_efficiency, "Insurance correlation": shoes.insurance_correlation}
+    rows = [[name, numbers.decimal(value, 3)] for name, value in ratings.items() if value is not None]
+    return joined(
+        PageTable(["Figure", "Value"], rows or [["No card's removal changes these bets", "-"]], "lr", "The tags"),
+        {key: getattr(shoes, key) for key in ("betting_correlation", "playing_efficiency", "insurance_correlation")},
+    )
 
 
 def _suggestions_table(shoes: WholeShoe) -> PageTable:
-    rows = [
-        [bet.solution.title, "none", "-"]
-        if bet.suggestion is None or bet.suggestion.correlation is None
-        else [
-            bet.solution.title,
-            with_tens(tags_text(bet.suggestion.tags)),
-            numbers.decimal(bet.suggestion.correlation, 3),
-        ]
-        for bet in shoes.bets.values()
-    ]
+    def cells(bet: ShoeBet) -> list[str]:
+        if bet.suggestion is None or bet.suggestion.correlation is None:
+            return ["none", "-"]
+        return [with_tens(tags_text(bet.suggestion.tags)), numbers.decimal(bet.suggestion.correlation, 3)]
+
+    rows = [[bet.solution.title, *cells(bet)] for bet in shoes.bets.values()]
     return PageTable(["Bet", "Tags", "Correlation"], rows, "llr", f"The best balanced tags of level {shoes.level}")
 
 
@@ -136,56 +170,24 @@ def _method(shoes: WholeShoe) -> Iterator[str]:
         yield f"Play is {play}, whatever the count: a chart with indices, as {argument('strategy')}, would vary it."
     if shoes.playing_efficiency is not None:
         yield f"Playing efficiency is by Griffin's model, as with {CARDS_FOR_EFFICIENCY} cards left of one deck."
-    yield f"Counts rarer than {numbers.percent(shared.LEAST_CHANCE_SHOWN, 2)} are left to CSV and JSON."
+    yield f"Counts rarer than {numbers.percent(LEAST_CHANCE_SHOWN, 2)} are left to CSV and JSON."
     yield splits_note(first)
 
 
-def _data(shoes: WholeShoe) -> dict[str, Any]:
-    return (
-        preamble(shoes.game, shoes.shoe)
-        | counting_data(shoes.counting)
-        | {
-            "penetration": float(shoes.penetration),
-            "simulated_rounds": shoes.dealing.rounds,
-            "rounds_in_a_shoe": shoes.dealing.rounds_in_a_shoe,
-            "by_results": shoes.dealing.by_results,
-            "rows": shared.true_count_rows({name: bet.by_true_count for name, bet in shoes.bets.items()}, shoes.ramp),
-            "ramp": ramp_data(shoes.ramp),
-            "whole_shoe": shared.winnings_data(shoes.winnings)
-            | {"ruin": shoes.ruin, "bankroll": numbers.json_or_null(shoes.bankroll)},
-            "bets": {name: _bet_data(bet, shoes.dealing.rounds_in_a_shoe) for name, bet in shoes.bets.items()},
-            "betting_correlation": shoes.betting_correlation,
-            "playing_efficiency": shoes.playing_efficiency,
-            "insurance_correlation": shoes.insurance_correlation,
-            "splits": next(iter(shoes.bets.values())).solution.split_method,
-            "left_out": dict(shoes.left_out),
-        }
-    )
-
-
-def _bet_data(bet: ShoeBet, rounds_in_a_shoe: float) -> dict[str, Any]:
+def _bet_data(bet: ShoeBet, rounds_in_a_shoe: float) -> Data:
     win, suggestion = bet.winnings, bet.suggestion
     in_a_shoe = (each * rounds_in_a_shoe / 100 for each in (win.win_per_100, win.standard_errors["win_per_100"]))
     return {
         "ev": numbers.as_json(bet.solution.ev),
         "correlation": bet.correlation,
         "when_ahead": {"ramp": ramp_data(bet.when_ahead), "win_per_shoe": numbers.estimated(*in_a_shoe)}
-        | shared.winnings_data(win),
+        | winnings_section(win).data(),
         "suggested": suggestion and {"tags": tags_data(suggestion.tags), "correlation": suggestion.correlation},
     }
 
 
-def _rows(shoes: WholeShoe) -> list[list[object]]:
-    rows: list[list[object]] = [["true_count", "probability", "bet", "ev", "standard_error", "variance"]]
-    for name, bet in shoes.bets.items():
-        rounds = bet.by_true_count
-        for count, share, row in zip(rounds.counts.tolist(), rounds.frequencies.tolist(), rounds.rows(), strict=True):
-            rows.append([count, share, name, row.ev, row.standard_error, row.variance])
-    return rows
-
-
 def _draw_values(shoes: WholeShoe, bet: ShoeBet, axes: Any) -> None:
-    shown = bet.by_true_count.frequencies >= shared.LEAST_CHANCE_SHOWN
+    shown = bet.by_true_count.frequencies >= LEAST_CHANCE_SHOWN
     values = np.array([100 * row.ev for row in bet.by_true_count.rows()])[shown]
     axes.bar(bet.by_true_count.counts[shown], values, color=[GAIN if value > 0 else LOSS for value in values])
     axes.axhline(0, color=INK, linewidth=0.8)
@@ -194,6 +196,6 @@ def _draw_values(shoes: WholeShoe, bet: ShoeBet, axes: Any) -> None:
 
 def _draw_frequencies(shoes: WholeShoe, axes: Any) -> None:
     rounds = next(iter(shoes.bets.values())).by_true_count
-    shown = rounds.frequencies >= shared.LEAST_CHANCE_SHOWN
+    shown = rounds.frequencies >= LEAST_CHANCE_SHOWN
     axes.bar(rounds.counts[shown], 100 * rounds.frequencies[shown], color=INK)
     axes.set(xlabel=shoes.counting.name.capitalize(), ylabel="Rounds, in %", title="How often each count occurs")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from functools import partial
 
 import sympy
 
@@ -15,46 +15,47 @@ from analyzer.output.about import (
     rules_line,
     table_title,
 )
-from analyzer.output.page import Page, PageTable, Part, Verbatim, View
+from analyzer.output.page import PageTable, Part, Verbatim, View
+from analyzer.output.sections import (
+    Section,
+    csv_rows,
+    joined,
+)
 from analyzer.output.spelling import cards_in_words
 from analyzer.support.errors import ShoeError, argument
 
+#: In characters. A longer formula is left to JSON.
 _LONGEST_FORM = 240
 _USUAL_DECKS = (1, 2, 4, 6, 8)
 
 
 def formula_view(formula: DecksFormula | PayoutFormula) -> View:
-    def data() -> dict[str, Any]:
-        return preamble(formula.game, formula.shoe) | {
-            "bet": formula.bet.name,
-            "variable": str(formula.variable),
-            "expression": str(formula.expression),
-            "latex": formula.latex,
-            **{name: numbers.json_or_null(value) for name, value in _figures(formula).items()},
-            **({"series": list(map(numbers.as_json, formula.series))} if isinstance(formula, DecksFormula) else {}),
-            "notes": _notes(formula),
-        }
-
-    def rows() -> list[list[object]]:
-        figures = [[name, float(value), str(value)] for name, value in _figures(formula).items() if value is not None]
-        forms = [["expression", "", f"({formula.expression})"], ["latex", "", f"{{{formula.latex}}}"]]
-        return [["item", "value", "exactly"], *map(list[object], forms), *figures]
-
-    def page() -> Page:
-        game, bet = formula.game, formula.bet
-        if isinstance(formula, DecksFormula):
-            title, parts = f"{game.title}: {bet.title}", _in_decks(formula)
-        else:
-            title, parts = f"{table_title(game, formula.shoe)}: {bet.title}", _in_payout(formula)
-        return Page(title, [*parts, *_notes(formula), rules_line(game)])
-
-    return View(page, data, rows)
-
-
-def _figures(formula: DecksFormula | PayoutFormula) -> dict[str, Fraction | None]:
+    game, notes = formula.game, _notes(formula)
+    figures: dict[str, Fraction | None]
     if isinstance(formula, DecksFormula):
-        return {"limit": formula.limit}
-    return {"present": formula.present, "edge": formula.edge, "payout": formula.payout}
+        table, figures = game.title, {"limit": formula.limit}
+        body = Section(partial(_in_decks, formula), lambda: {"series": list(map(numbers.as_json, formula.series))})
+    else:
+        table = table_title(game, formula.shoe)
+        figures = {"present": formula.present, "edge": formula.edge, "payout": formula.payout}
+        body = Section(partial(_in_payout, formula))
+    forms = Section(
+        data=lambda: {"expression": str(formula.expression), "latex": formula.latex},
+        # The brackets keep a spreadsheet from taking a form that starts with a minus for a formula of its own.
+        rows=lambda: [["expression", "", f"({formula.expression})"], ["latex", "", f"{{{formula.latex}}}"]],
+    )
+    return joined(
+        preamble(game, formula.shoe),
+        {"bet": formula.bet.name, "variable": str(formula.variable)},
+        csv_rows(["item", "value", "exactly"]),
+        forms,
+        numbers.each_as_json(figures),
+        csv_rows(*([key, *numbers.value_cells(value)] for key, value in figures.items() if value is not None)),
+        body,
+        *notes,
+        {"notes": notes},
+        rules_line(game),
+    ).view(f"{table}: {formula.bet.title}")
 
 
 def _notes(formula: DecksFormula | PayoutFormula) -> list[str]:
@@ -87,7 +88,7 @@ def _in_decks(formula: DecksFormula) -> Iterator[Part]:
             f"With n decks, the expected value per initial bet is a ratio of polynomials of degree {degree}, which is "
             f"too long to read. {_as_json_argument()} gives it whole."
         )
-    limit = numbers.with_fraction(numbers.decimal(formula.limit, 8, signed=True), formula.limit)
+    limit = numbers.with_fraction(numbers.signed(formula.limit, 8), formula.limit)
     yield f"As n grows, it tends to {limit}."
     series = _series(formula.series)
     if any(formula.series[1:]):
@@ -99,6 +100,7 @@ def _in_decks(formula: DecksFormula) -> Iterator[Part]:
 
 
 def _series(coefficients: tuple[Fraction, ...]) -> Verbatim:
+    """The series in 1/n with these coefficients: as fractions if all are short, and else rounded."""
     exact, text, latex = all(map(numbers.fraction, coefficients)), "ev(n) =", r"\mathrm{ev}(n) ="
     terms = [(power, coefficient) for power, coefficient in enumerate(coefficients) if coefficient]
     for at, (power, coefficient) in enumerate(terms):
@@ -129,7 +131,7 @@ def _usual_values(formula: DecksFormula) -> Iterator[list[str]]:
     for decks in _USUAL_DECKS:
         with suppress(ShoeError):  # So few decks may not hold the cards that were seen.
             value = formula.on(Shoe.decks(decks))
-            yield [str(decks), numbers.decimal(value, 8, signed=True), numbers.fraction(value)]
+            yield [str(decks), numbers.signed(value, 8), numbers.fraction(value)]
 
 
 def _in_payout(formula: PayoutFormula) -> Iterator[Part]:

@@ -3,10 +3,11 @@
 A function whose name ends in `_data` gives JSON. The others give text for a page.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from analyzer.cards.card import Card
 from analyzer.cards.counting import Counting, tags_text
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags
@@ -72,9 +73,17 @@ def shoe_data(shoe: Shoe) -> dict[str, Any]:
     """`counts` are the cards left, as --shoe takes them."""
     return {
         "decks": "inf" if shoe.infinite else shoe.deck_count,
-        "seen": [str(card) for card in shoe.seen],
+        "seen": cards_data(shoe.seen),
         "counts": None if shoe.infinite else list(shoe.counts(shoe.kinds)),
     }
+
+
+def cards_data(cards: Iterable[Card]) -> list[str]:
+    return list(map(str, cards))
+
+
+def seats_data(seats: Mapping[str, Iterable[Card]]) -> dict[str, list[str]]:
+    return {seat: cards_data(cards) for seat, cards in seats.items()}
 
 
 def situation_data(situation: Situation) -> dict[str, str]:

@@ -1,12 +1,11 @@
 """The output of `report`."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from analyzer import __version__
-from analyzer.charts.view import chart_parts, chart_view
+from analyzer.charts.view import blocks_data, chart_parts
 from analyzer.games.view import open_points_note, options_table
 from analyzer.output import numbers
 from analyzer.output.about import (
@@ -17,16 +16,22 @@ from analyzer.output.about import (
 from analyzer.output.live import entry, live, until_changed
 from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, Items, Page, PageTable, Part, View
+from analyzer.output.sections import (
+    Figure,
+    Section,
+    csv_rows,
+    joined,
+)
 from analyzer.output.spelling import capitalised
-from analyzer.report.bet_view import BetTables, extremes_data, paytable_data, sample_data
-from analyzer.report.report import DECKS, Pace, Reading, Report
-from analyzer.report.round_view import WHOLE_ROUND, RoundTables
+from analyzer.report.bet_view import WHOLE_ROUND, BetTables, RoundTables
+from analyzer.report.report import DECKS, Reading, Report
+from analyzer.rounds.view import round_section
 from analyzer.rules.game import ALL_BETS, own_words
 from analyzer.rules.wording import rule_phrase, rules_in_words
-from analyzer.solving.solution import Solution
-from analyzer.solving.view import SolveOutput
+from analyzer.solving.solution import Solutions
+from analyzer.solving.view import solutions_view
 from analyzer.support.errors import argument, counted
-from analyzer.teaching.dealer_view import dealer_tables, rows_data
+from analyzer.teaching.dealer_view import dealer_data, dealer_tables
 
 METHOD = (
     "Every order in which the cards can fall in one round from the stated shoe is counted, with the player taking "
@@ -45,44 +50,71 @@ LIVE = (
     "perfect play for the new payouts may return more. A figure that cannot follow turns to #N/A. The rules in words, "
     "the digest and the strategy's sheet stay as issued."
 )
-#: By name: the bets that a report holds.
+#: The tables of each bet in the report, by the bet's name.
 Bets = Mapping[str, BetTables]
 
 
 def report_view(report: Report) -> View:
-    solved = SolveOutput(
-        {name: bet.solution for name, bet in report.bets.items()}, report.left_out, report.round, distribution=True
-    ).view()
-    return View(
-        page=partial(_page, report, in_workbook=False),
-        data=lambda: solved.data() | _more_data(report),
-        rows=lambda: [*solved.rows(), *_more_rows(report)],
-        workbook=partial(_page, report, in_workbook=True),
-    )
+    title = f"{table_title(report.game, report.shoe)}: mathematical report"
+
+    def workbook() -> Page:
+        return _whole_report(report, in_workbook=True).view(title).page()
+
+    return _whole_report(report, in_workbook=False).view(title, workbook=workbook)
 
 
-def _page(report: Report, *, in_workbook: bool) -> Page:
+def _whole_report(report: Report, *, in_workbook: bool) -> Section:
     bets = {name: BetTables(bet, in_workbook) for name, bet in report.bets.items()}
-    issue = [f"{name.capitalize()}: {text}" for name, text in report.imprint._asdict().items() if text]
-    varied = rules_line(report.game) if own_words(report.game) else ""
-    parts: list[Part] = [Items([*issue, f"SHA-256 of the rules: {report.digest}"]), varied, _summary(bets)]
-    if any(bet.solution.resplits for bet in bets.values()):
-        parts.append("The hit frequency is not exact, since rounds that can be resplit are simulated.")
-    parts += [*report.left_out.values(), _not_covered(report), *_plays(report, bets)]
     round_ = RoundTables(report.round, bets) if report.round else None
-    if report.pace:
-        parts += _hourly(report, report.pace, bets, round_)
-    parts += [LIVE if in_workbook else "", *_rules(report, bets)]
-    for bet in bets.values():
-        parts += bet.parts()
-    if round_ and report.extremes_of_round:
-        parts += round_.parts(report.extremes_of_round)
-    if report.dealer:
-        parts += [Heading("The house's final hands"), *dealer_tables(report.dealer)]
-    parts += [*_method(report), Heading("Strategy", one_sheet=True), *chart_parts(report.chart)]
-    # The chart is printed on a sheet of its own, which must not pass for that of the game that a variant extends.
-    parts.append(varied)
-    return Page(f"{table_title(report.game, report.shoe)}: mathematical report", parts)
+    imprint, strategies, hourly = _imprint(report), _strategies(report, bets), _hourly(report, bets, round_)
+    solved, each_bet = _as_solve_gives(report), joined(*(bet.section() for bet in bets.values()))
+    has_resplits = any(bet.solution.resplits for bet in bets.values())
+    variant = rules_line(report.game) if own_words(report.game) else ""
+    whole = joined(
+        solved,
+        imprint,
+        variant,
+        _summary(bets),
+        "The hit frequency is not exact, since rounds that can be resplit are simulated." if has_resplits else None,
+        *report.left_out.values(),
+        _not_covered(report),
+        strategies,
+        hourly,
+        LIVE if in_workbook else None,
+        _rules(report, bets),
+        {"simulated": {}, "largest_in_round": None},  # Unless the sections below have them.
+        each_bet,
+        round_.section(report.extremes_of_round) if round_ and report.extremes_of_round else None,
+        joined(Heading("The house's final hands"), *dealer_tables(report.dealer)) if report.dealer else None,
+        {"dealer": report.dealer and dealer_data(report.dealer)},
+        *_method(report),
+        Heading("Strategy", one_sheet=True),
+        Section(lambda: chart_parts(report.chart), lambda: {"blocks": blocks_data(report.chart)}),
+        # The chart is printed on a sheet of its own, which must not pass for that of the game that a variant extends.
+        variant,
+        {"version": __version__},
+    )
+    # The page opens with what is said of the whole table, and CSV ends with it.
+    return replace(whole, rows=joined(solved, each_bet, strategies, hourly, imprint).rows)
+
+
+def _as_solve_gives(report: Report) -> Section:
+    """A report's JSON and CSV start as those of `solve --distribution`, whose columns the rest of its CSV keeps."""
+    solutions = Solutions({name: bet.solution for name, bet in report.bets.items()}, dict(report.left_out))
+    view = solutions_view(solutions, [round_section(report.round)] if report.round else [], distribution=True)
+    return Section(data=view.data, rows=view.rows)
+
+
+def _imprint(report: Report) -> Section:
+    """Who issued the report and when, and the digest of its rules."""
+    imprint = report.imprint._asdict()
+    given = {name: text for name, text in imprint.items() if text}
+    lines = [f"{name.capitalize()}: {text}" for name, text in given.items()]
+    return joined(
+        Items([*lines, f"SHA-256 of the rules: {report.digest}"]),
+        {name: given.get(name) for name in imprint} | {"digest": report.digest},
+        csv_rows(*(["", name, "", "", text] for name, text in (given | {"digest": report.digest}).items())),
+    )
 
 
 def _not_covered(report: Report) -> str:
@@ -104,59 +136,80 @@ def _fixed(bets: Bets, name: str, *figures: Numeral) -> list[Numeral]:
     return [until_changed(figure, [bets[name].changes] if name in bets else []) for figure in figures]
 
 
-def _strategies(report: Report) -> dict[str, Solution]:
-    if report.poor_play is None:
-        return {}
-    return {"perfect": report.chart.optimal, "chart": report.chart.solution, "poor": report.poor_play.solution}
-
-
-def _plays(report: Report, bets: Bets) -> Iterator[Part]:
-    if report.poor_play is None:
-        return
-    labels = {"perfect": "Perfect play", "chart": "This report's chart", "poor": "A poor strategy"}
-    rows = [
-        [labels[name], *_fixed(bets, each.bet, *map(numbers.percent, (each.house_edge, 1 + each.ev, each.rtp)))]
-        for name, each in _strategies(report).items()
-    ]
+def _strategies(report: Report, bets: Bets) -> Section:
+    """The default bet under perfect play, the chart and a poor strategy, if it has decisions."""
+    if (poor := report.poor_play) is None:
+        return joined({"strategies": {}})
+    plays = {
+        "perfect": ("Perfect play", report.chart.optimal),
+        "chart": ("This report's chart", report.chart.solution),
+        "poor": ("A poor strategy", poor.solution),
+    }
+    rows, for_programs = [], []
+    for name, (label, played) in plays.items():
+        figures = map(numbers.percent, (played.house_edge, 1 + played.ev, played.rtp))
+        rows.append([label, *_fixed(bets, played.bet, *figures)])
+        row = Figure(f"ev_{name}", "", played.ev).row()
+        for_programs.append(
+            joined({name: numbers.each_as_json({"ev": played.ev, "rtp": played.rtp})}, csv_rows([played.bet, *row]))
+        )
     header = ["Strategy", "Edge per initial bet", "Return per initial bet", "Return on all staked"]
-    yield PageTable(header, rows, "lr", f"{report.chart.optimal.title}, by how it is played")
-    yield f"The poor strategy: {report.poor_play.in_words}"
+    return joined(
+        PageTable(header, rows, "lr", f"{report.chart.optimal.title}, by how it is played"),
+        *for_programs,
+        f"The poor strategy: {poor.in_words}",
+        {"poor": {"description": poor.in_words}},
+    ).under("strategies")
 
 
-def _hourly(report: Report, pace: Pace, bets: Bets, round_: RoundTables | None) -> Iterator[Part]:
-    rounds, rows = entry(pace.rounds_per_hour), []
-    given = [["Rounds an hour", rounds]]
+def _hourly(report: Report, bets: Bets, round_: RoundTables | None) -> Section:
+    """The house's win an hour, on each bet and on the whole round."""
+    if (pace := report.pace) is None:
+        return joined({"hourly": None})
+    rounds, rows, wins = entry(pace.rounds_per_hour), [], list(report.hourly_wins.items())
+    given, root_of_rounds = [["Rounds an hour", rounds]], math.sqrt(pace.rounds_per_hour)
     if pace.average_bet is not None:
         given.append(["Average initial bet", stake := entry(pace.average_bet)])
-        for name, win in report.hourly_wins.items():
+        for name, win in wins:
             bet = bets[name]
-            spread = math.sqrt(pace.rounds_per_hour) * pace.average_bet * bet.solution.standard_deviation
             expected = live(numbers.decimal(win, 2), "{0}*{1}*{2}", rounds, stake, bet.edge)
-            deviation = live(numbers.decimal(spread, 2), "SQRT({0})*{1}*{2}", rounds, stake, bet.deviation_in_full)
+            deviation = numbers.decimal(root_of_rounds * pace.average_bet * bet.solution.standard_deviation, 2)
+            deviation = live(deviation, "SQRT({0})*{1}*{2}", rounds, stake, bet.deviation_in_full)
             rows.append([bet.solution.title, expected, deviation])
-    if round_ and (of_round := report.hourly_win_of_round) is not None:
-        spread = math.sqrt(pace.rounds_per_hour) * round_.deviation.value
-        expected = live(numbers.decimal(of_round, 2), "{0}*{1}", rounds, round_.house_win)
-        deviation = live(numbers.decimal(spread, 2), "SQRT({0})*{1}", rounds, round_.deviation)
+    if round_ and (win_of_round := report.hourly_win_of_round) is not None:
+        expected = live(numbers.decimal(win_of_round, 2), "{0}*{1}", rounds, round_.house_win)
+        deviation = numbers.decimal(root_of_rounds * round_.deviation.value, 2)
+        deviation = live(deviation, "SQRT({0})*{1}", rounds, round_.deviation)
         rows.append([f"{WHOLE_ROUND}{round_.caveat}", expected, deviation])
-    yield PageTable(["Given", "Value"], given, "lr", "The house's win an hour, from one player")
-    yield PageTable(["Against perfect play", "Expected win, in money", "Standard deviation"], rows, "lr")
+        wins.append(("round", win_of_round))
+    return joined(
+        PageTable(["Given", "Value"], given, "lr", "The house's win an hour, from one player"),
+        numbers.each_as_json(pace._asdict()),
+        PageTable(["Against perfect play", "Expected win, in money", "Standard deviation"], rows, "lr"),
+        {"bets": numbers.each_as_json(report.hourly_wins), "round": numbers.json_or_null(report.hourly_win_of_round)},
+        csv_rows(*([name, *Figure("house_win_an_hour", "", win).row()] for name, win in wins)),
+    ).under("hourly")
 
 
-def _rules(report: Report, bets: Bets) -> Iterator[Part]:
-    game = report.game
-    yield Heading("Rules")
-    if not game.describe():
-        yield "The game's own code gives no rules in words."
-    yield Items(rules_in_words(game), numbered=True)
-    yield Items([f"{bet.title}: {bet.meaning}." for bet in map(game.bet, report.bets) if bet.meaning])
-    if game.options():
-        yield options_table(game)
-    yield open_points_note(game)
-    if report.other_readings:
-        rows = [_reading_row(report, reading, bets) for reading in report.other_readings]
-        header = ["Reading", "Bet", "House edge", "Change in points", "Note"]
-        yield PageTable(header, rows, "llrrl", "Other readings of the open points").without_empty_columns()
+def _rules(report: Report, bets: Bets) -> Section:
+    """The rules in words, and what each other reading of an open point would change."""
+    game, readings, description = report.game, report.other_readings, rules_in_words(report.game)
+    header = ["Reading", "Bet", "House edge", "Change in points", "Note"]
+    rows = [_reading_row(report, reading, bets) for reading in readings]
+    entries = [
+        {"rule": each.rule, "value": each.value, "bet": each.bet, "ev": numbers.json_or_null(each.ev)}
+        for each in readings
+    ]
+    return joined(
+        Heading("Rules"),
+        None if game.describe() else "The game's own code gives no rules in words.",
+        Items(description, numbered=True),
+        Items([f"{bet.title}: {bet.meaning}." for bet in map(game.bet, report.bets) if bet.meaning]),
+        options_table(game) if game.options() else None,
+        open_points_note(game),
+        PageTable(header, rows, "llrrl", "Other readings of the open points").without_empty_columns() if rows else None,
+        {"description": description, "other_readings": entries},
+    )
 
 
 def _reading_row(report: Report, reading: Reading, bets: Bets) -> list[str]:
@@ -167,7 +220,7 @@ def _reading_row(report: Report, reading: Reading, bets: Bets) -> list[str]:
     named = [capitalised(phrase), report.game.bet(reading.bet).title]
     if reading.ev is None:
         return [*named, "", "", "the shoe cannot serve it"]
-    change = numbers.decimal(100 * (reading.our_ev - reading.ev), 4, signed=True)
+    change = numbers.points(reading.our_ev - reading.ev, 4, signed=True)
     return [*named, *_fixed(bets, reading.bet, numbers.percent(-reading.ev), change), ""]
 
 
@@ -178,65 +231,3 @@ def _method(report: Report) -> Iterator[Part]:
     if any(bet.sample for bet in report.bets.values()):
         yield SIMULATION
     yield f"{DIGEST} Calculated by analyzer {__version__}."
-
-
-def _more_data(report: Report) -> dict[str, Any]:
-    bets, simulation = report.bets.items(), report.round.simulation if report.round else None
-    is_simulated = bool(simulation and simulation.standard_errors)
-    strategies: dict[str, dict[str, Any]] = {
-        name: {"ev": numbers.as_json(each.ev), "rtp": numbers.as_json(each.rtp)}
-        for name, each in _strategies(report).items()
-    }
-    if report.poor_play:
-        strategies["poor"]["description"] = report.poor_play.in_words
-    return {
-        **{name: text or None for name, text in report.imprint._asdict().items()},
-        "digest": report.digest,
-        "description": rules_in_words(report.game),
-        "other_readings": [
-            {"rule": each.rule, "value": each.value, "bet": each.bet, "ev": numbers.json_or_null(each.ev)}
-            for each in report.other_readings
-        ],
-        "paytables": {name: paytable_data(bet) for name, bet in bets},
-        "largest": {
-            name: {
-                "perfect_play": extremes_data(bet.extremes, at_most=bet.solution.splits),
-                "any_play": extremes_data(bet.extremes_of_any_play, at_most=True),
-            }
-            for name, bet in bets
-        },
-        "largest_in_round": report.extremes_of_round and extremes_data(report.extremes_of_round, at_most=is_simulated),
-        "strategies": strategies,
-        "simulated": {name: sample_data(bet.sample) for name, bet in bets if bet.sample},
-        "hourly": report.pace and _hourly_data(report, report.pace),
-        "bands": {name: [band._asdict() for band in bet.bands] for name, bet in bets},
-        "blocks": chart_view(report.chart).data()["blocks"],
-        "dealer": report.dealer and {"rows": rows_data(report.dealer)},
-        "version": __version__,
-    }
-
-
-def _hourly_data(report: Report, pace: Pace) -> dict[str, Any]:
-    given = {name: numbers.json_or_null(value) for name, value in pace._asdict().items()}
-    bets = {name: numbers.as_json(win) for name, win in report.hourly_wins.items()}
-    return given | {"bets": bets, "round": numbers.json_or_null(report.hourly_win_of_round)}
-
-
-def _more_rows(report: Report) -> Iterator[Sequence[object]]:
-    """In the columns of `solve`: bet, figure, value, fraction and note."""
-    for name, bet in report.bets.items():
-        note = "at most" if bet.solution.splits else ""
-        for figure, most in bet.extremes._asdict().items():
-            yield [name, f"largest_{figure}", *numbers.value_cells(most), note]
-        if bet.sample:
-            note = numbers.error_note(bet.sample.mean_error)
-            yield [name, "simulated_mean", *numbers.value_cells(bet.sample.mean), note]
-    for name, each in _strategies(report).items():
-        yield [each.bet, f"ev_{name}", *numbers.value_cells(each.ev), ""]
-    for name, win in report.hourly_wins.items():
-        yield [name, "house_win_an_hour", *numbers.value_cells(win), ""]
-    if report.hourly_win_of_round is not None:
-        yield ["round", "house_win_an_hour", *numbers.value_cells(report.hourly_win_of_round), ""]
-    for name, text in (report.imprint._asdict() | {"digest": report.digest}).items():
-        if text:
-            yield ["", name, "", "", text]

@@ -1,168 +1,133 @@
-"""What `solve --wager` and `--stakes` add: a whole round, in money."""
+"""The output of `solve_round`, which `solve --wager` and `--stakes` add to their own: a whole round, in money."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from typing import TYPE_CHECKING, Any
 
 from analyzer.output import numbers
-from analyzer.output.about import (
-    boxes_data,
-    run_out_note,
-    stakes_in_words,
-)
-from analyzer.output.page import PageTable, Part
-from analyzer.support.numbers import Number
-
-if TYPE_CHECKING:
-    from analyzer.rounds.round import Round
-    from analyzer.rounds.variance import Correlation
+from analyzer.output.about import boxes_data, floats_note, preamble_without_game, run_out_note, stakes_in_words
+from analyzer.output.page import PageTable, Part, View
+from analyzer.output.sections import Figure, Section, distribution_section, figure_section, joined
+from analyzer.rounds.round import Round
+from analyzer.rounds.variance import Correlation
+from analyzer.solving.view import CSV_HEADER
 
 #: A page gives no more nets than this. JSON and CSV give them all.
 _MOST_NETS_SHOWN = 60
-_LABELS = {
-    "ev": "Expected value",
-    "ev_seeing_up_cards": "Expected value, using the other up cards",
-    "average_stake": "Average stake",
-    "variance": "Variance",
-    "standard_deviation": "Standard deviation",
-    "win": "Chance to win",
-    "push": "Chance to push",
-    "lose": "Chance to lose",
-}
 
 
-def round_title(round_: "Round") -> str:
+def round_view(round_: Round) -> View:
+    """A round on its own, which does not know its game."""
+    is_in_floats = not isinstance(round_.ev, Fraction)
+    # Where the shoe may run out, the round's own notes say that it is not exact.
+    note = floats_note(exact=False) if is_in_floats and round_.run_out_bound is None else ""
+    return joined(preamble_without_game(), CSV_HEADER, round_section(round_), note).view(round_title(round_))
+
+
+def round_title(round_: Round) -> str:
     if not round_.boxes:
         return f"A round with stakes of {', '.join(map(numbers.amount, round_.stakes))}, in money"
     return f"A round with {stakes_in_words(round_.boxes)}, in money"
 
 
-def round_parts(round_: "Round", *, fractions: bool) -> Iterator[Part]:
-    def cells(
-        number: Number, error: float | None, show: Callable[[Number], str] = numbers.decimal, *, signed: bool = False
-    ) -> list[str]:
-        shown = numbers.decimal(number, signed=True) if signed else show(number)
-        return [shown, numbers.fraction(number, however_long=fractions), show(error) if error else ""]
-
-    def figure_cells(name: str) -> list[str]:
-        if name in ("win", "push", "lose"):
-            return cells(*figures[name], numbers.percent)
-        return cells(*figures[name], signed=name.startswith("ev"))
-
-    figures, chance_of_net = _figures(round_), partial(numbers.decimal, places=8)
-    rows = [[label, *figure_cells(name)] for name, label in _LABELS.items() if name in figures]
-    yield PageTable(["Figure", "Value", "Exactly", "Standard error"], rows, "lrlr").without_empty_columns()
-    if round_.correlations:
-        rows = [
-            [
-                _pair_in_words(each),
-                "" if each.correlation is None else numbers.decimal(each.correlation, signed=True),
-                *cells(each.covariance, each.standard_error, signed=True),
-            ]
-            for each in round_.correlations
-        ]
-        header = ["Per unit of each stake", "Correlation", "Covariance", "Exactly", "Standard error"]
-        yield PageTable(header, rows, "lrrlr").without_empty_columns()
+def round_section(round_: Round, *, fractions: bool = False) -> Section:
+    simulation, notes = round_.simulation, list(_notes(round_))
+    errors = simulation.standard_errors if simulation else {}
+    nets = distribution_section(round_.distribution, errors, fractions=fractions)
     if len(round_.distribution) > _MOST_NETS_SHOWN:
-        yield f"The round has {len(round_.distribution):,} different nets. JSON and CSV give the chance of each."
-    elif round_.distribution:
-        rows = [
-            [numbers.amount(net, signed=True), *cells(chance, _error(round_, net), chance_of_net)]
-            for net, chance in round_.distribution.items()
-        ]
-        yield PageTable(["Net", "Probability", "Exactly", "Standard error"], rows, "rrlr").without_empty_columns()
-    yield from round_notes(round_)
+        too_many = f"The round has {len(round_.distribution):,} different nets. JSON and CSV give the chance of each."
+        nets = replace(nets, parts=lambda: [too_many])
+    means = ("ev", "ev_seeing_up_cards", "average_stake")
+    section = joined(
+        {"stakes": list(map(numbers.as_json, round_.stakes)), "boxes": boxes_data(round_.boxes)},
+        figure_section(_figures(round_, errors), first=means, fractions=fractions),
+        _correlations_section(round_, fractions),
+        nets,
+        *notes,
+        {
+            "simulation": simulation and {"rounds": simulation.rounds, "seed": simulation.seed},
+            "run_out_bound": round_.run_out_bound,
+            "notes": notes,
+        },
+    )
+    return section.labelled("round").under("round")
 
 
-def round_notes(round_: "Round") -> list[str]:
-    notes = ["Each box has its own cards, and is played as if it were alone."] if len(round_.boxes) > 1 else []
+def _figures(round_: Round, errors: Mapping[Fraction, float]) -> list[Figure]:
+    """`errors` are the standard errors of the nets' chances, and are empty unless those are simulated."""
+
+    def chance(name: str, sign: int) -> Figure:
+        nets = [net for net in round_.distribution if (net > 0) - (net < 0) == sign]
+        # The chances of two nets err in opposite ways, so this is an upper bound.
+        error = math.sqrt(sum(errors.get(net, 0.0) ** 2 for net in nets)) if errors and nets else None
+        total = None
+        if round_.distribution:
+            zero = 0 * next(iter(round_.distribution.values()))  # A fraction or a float, as the chances are.
+            total = sum((round_.distribution[net] for net in nets), zero)
+        return Figure(name, f"Chance to {name}", total, numbers.percent, error)
+
+    variance_error, deviation = round_.simulation and round_.simulation.variance_error, round_.standard_deviation
+    deviation_error = variance_error and deviation and variance_error / (2 * deviation)
+    seeing = round_.ev_seeing_up_cards
+    return [
+        Figure("ev", "Expected value", round_.ev, numbers.signed),
+        Figure("variance", "Variance", round_.variance, standard_error=variance_error),
+        Figure("ev_seeing_up_cards", "Expected value, using the other up cards", seeing, numbers.signed),
+        Figure("average_stake", "Average stake", round_.average_stake),
+        Figure("standard_deviation", "Standard deviation", deviation, standard_error=deviation_error),
+        chance("win", 1),
+        chance("push", 0),
+        chance("lose", -1),
+    ]
+
+
+def _correlations_section(round_: Round, fractions: bool) -> Section:
+    pairs = [(pair, *_pair_figures(pair)) for pair in round_.correlations]
+
+    def table() -> Iterator[Part]:
+        rows = []
+        for _, covariance, correlation in pairs:
+            label, *cells = covariance.cells(fractions)
+            rows.append([label, "" if correlation.value is None else numbers.signed(correlation.value), *cells])
+        if rows:
+            header = ["Per unit of each stake", "Correlation", "Covariance", "Exactly", "Standard error"]
+            yield PageTable(header, rows, "lrrlr").without_empty_columns()
+
+    entries = [
+        {
+            "bets": list(pair.bets),
+            "same_box": pair.same_box,
+            "covariance": covariance.data(),
+            "correlation": correlation.data(),
+        }
+        for pair, covariance, correlation in pairs
+    ]
+    rows = figure_section([figure for _, *figures in pairs for figure in figures]).rows
+    return Section(table, lambda: {"correlations": entries}, rows)
+
+
+def _pair_figures(pair: Correlation) -> tuple[Figure, Figure]:
+    """The covariance of two bets, and their correlation."""
+    first, second = pair.bets
+    name = f"{first} and {second}" if pair.same_box else f"{first} and another box's {second}"
+    error, correlation_error = pair.standard_error, None
+    if error is not None and pair.correlation is not None and pair.covariance:
+        correlation_error = error * pair.correlation / float(pair.covariance)
+    return (
+        Figure(f"covariance({name})", name, pair.covariance, numbers.signed, error, show_error=numbers.decimal),
+        Figure(f"correlation({name})", "", pair.correlation, standard_error=correlation_error),
+    )
+
+
+def _notes(round_: Round) -> Iterator[str]:
+    if len(round_.boxes) > 1:
+        yield "Each box has its own cards, and is played as if it were alone."
     if simulation := round_.simulation:
         figures = "chances" if simulation.variance_error is None else "variance and the chances"
-        notes.append(
+        yield (
             f"The round's {figures} are not exact: what is too costly to count is simulated ({simulation.rounds:,} "
             f"rounds, seed {simulation.seed})."
         )
     if round_.run_out_bound is not None:
-        notes.append(run_out_note(round_.run_out_bound, "the round's figures"))
-    return notes
-
-
-def round_data(round_: "Round") -> dict[str, Any]:
-    figures, simulation = _figures(round_), round_.simulation
-    return {
-        "stakes": list(map(numbers.as_json, round_.stakes)),
-        "boxes": boxes_data(round_.boxes),
-        **{name: numbers.estimated(*figures[name]) if name in figures else None for name in _LABELS},
-        "correlations": list(map(_correlation_data, round_.correlations)),
-        "distribution": [chance_data(net, chance, _error(round_, net)) for net, chance in round_.distribution.items()],
-        "simulation": simulation and {"rounds": simulation.rounds, "seed": simulation.seed},
-        "run_out_bound": round_.run_out_bound,
-        "notes": round_notes(round_),
-    }
-
-
-def round_rows(round_: "Round") -> list[list[object]]:
-    figures = _figures(round_)
-    for each in round_.correlations:
-        figures[f"covariance({_pair_in_words(each)})"] = each.covariance, each.standard_error
-        if each.correlation is not None:
-            figures[f"correlation({_pair_in_words(each)})"] = each.correlation, _correlation_error(each)
-    figures |= {f"P(net={net})": (chance, _error(round_, net)) for net, chance in round_.distribution.items()}
-    return [
-        ["round", name, *numbers.value_cells(number), numbers.error_note(error) if error else ""]
-        for name, (number, error) in figures.items()
-    ]
-
-
-def _figures(round_: "Round") -> dict[str, tuple[Number, float | None]]:
-    """Those that it has, each with its standard error if it is simulated."""
-    error, deviation = round_.simulation and round_.simulation.variance_error, round_.standard_deviation
-    figures: dict[str, tuple[Number | None, float | None]] = {
-        "ev": (round_.ev, None),
-        "variance": (round_.variance, error),
-        "ev_seeing_up_cards": (round_.ev_seeing_up_cards, None),
-        "average_stake": (round_.average_stake, None),
-        "standard_deviation": (deviation, error and deviation and error / (2 * deviation)),
-    }
-    for name, sign in {"win": 1, "push": 0, "lose": -1}.items() if round_.distribution else ():
-        nets = [net for net in round_.distribution if (net > 0) - (net < 0) == sign]
-        zero = 0 * next(iter(round_.distribution.values()))
-        errors = [error for net in nets if (error := _error(round_, net)) is not None]
-        # The chances of two nets err in opposite ways, so this is an upper bound.
-        bound = sum(error**2 for error in errors) ** 0.5 if errors else None
-        figures[name] = sum((round_.distribution[net] for net in nets), zero), bound
-    return {name: (number, error) for name, (number, error) in figures.items() if number is not None}
-
-
-def _error(round_: "Round", net: Fraction) -> float | None:
-    errors = round_.simulation.standard_errors if round_.simulation else {}
-    return errors.get(net, 0.0) if errors else None
-
-
-def chance_data(net: Fraction, chance: Number, error: float | None) -> dict[str, Any]:
-    """The error stands beside the probability too, as it does in a bet's distribution."""
-    entry = {"net": numbers.as_json(net), "probability": numbers.estimated(chance, error)}
-    return entry if error is None else entry | {"standard_error": error}
-
-
-def _pair_in_words(pair: "Correlation") -> str:
-    first, second = pair.bets
-    return f"{first} and {second}" if pair.same_box else f"{first} and another box's {second}"
-
-
-def _correlation_error(pair: "Correlation") -> float | None:
-    if pair.standard_error is None or pair.correlation is None or not pair.covariance:
-        return None
-    return pair.standard_error * pair.correlation / float(pair.covariance)
-
-
-def _correlation_data(pair: "Correlation") -> dict[str, Any]:
-    return {
-        "bets": list(pair.bets),
-        "same_box": pair.same_box,
-        "covariance": numbers.estimated(pair.covariance, pair.standard_error),
-        "correlation": None
-        if pair.correlation is None
-        else numbers.estimated(pair.correlation, _correlation_error(pair)),
-    }
+        yield run_out_note(round_.run_out_bound, "the round's figures")

@@ -1,7 +1,8 @@
 """The output of `session`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
@@ -17,10 +18,11 @@ from analyzer.output.about import (
     table_title,
 )
 from analyzer.output.formats.plots import plot, to_fit
-from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, sentences
+from analyzer.output.page import PageTable, Picture, View, as_pictures, sentences
 from analyzer.output.palette import FAINT_INK, GAIN, INK, LOSS
+from analyzer.output.sections import Data, Figure, Section, csv_rows, distribution_section, figure_section, joined
 from analyzer.rounds.fitting import REDRAWS
-from analyzer.rounds.view import round_data
+from analyzer.rounds.view import round_section
 from analyzer.sessions.distribution import RUIN_PRECISION
 from analyzer.sessions.session import Session
 from analyzer.solving.view import splits_note
@@ -28,15 +30,20 @@ from analyzer.support.arrays import Floats
 from analyzer.support.errors import OutputError, argument, counted
 from analyzer.support.numbers import Number
 
-#: Each tail of this weight is left off a plot.
+#: A plot leaves off each tail whose chance is this.
 _TAIL = 1e-4
-#: So is one of this weight, such as a jackpot's, where it lies so many times the rest's width away.
+#: It also leaves off far results, such as a jackpot. Take the range that holds all but _FAR_TAIL at each end: a result
+#: is far if it lies more than _FAR times the width of that range beyond it.
 _FAR_TAIL, _FAR = 0.02, 10
+#: The most bars in a plot and in its text sketch, and the sketch's longest bar in characters.
 _BARS_DRAWN, _BARS_TYPED, _LONGEST_BAR = 70, 16, 50
-_CHANCES = ("ahead", "even", "behind", "ruin", "goal_chance", "losing_run_chance")
+#: A smaller chance of ending even would not show in a legend's two decimal places.
+_LEAST_CHANCE_IN_A_LEGEND = 5e-5
 
 
 class _Bar(NamedTuple):
+    """The chance of a result from `low` up to `high`, or of that one result if the two are equal."""
+
     low: float
     high: float
     chance: float
@@ -47,13 +54,26 @@ def session_view(session: Session, fractions: bool = False) -> View:
     length = "endless rounds" if session.rounds is None else counted(session.rounds, "round")
     bets = f"with {stakes_in_words(session.round.boxes)}" if session.round else f"of {solution.title}"
     title = f"{table_title(solution.game, solution.shoe)}: {length} {bets}"
-    draw = partial(_plot, title, session)
-
-    def page() -> Page:
-        pictures = [] if session.rounds is None else [Picture("The chance of each result", draw, _sketch(session))]
-        return Page(title, [*_tables(session, fractions), *pictures, *_notes(session)])
-
-    return View(page, lambda: _data(session), lambda: _rows(session), special=as_pictures(draw))
+    draw, note = partial(_plot, title, session), _note(session)
+    histogram = Section(
+        parts=lambda: [] if session.rounds is None else [Picture("The chance of each result", draw, _sketch(session))],
+        data=lambda: {"histogram": [bar._asdict() for bar in _bars(session, _BARS_DRAWN)]},
+    )
+    errors = [Figure(f"{name}_standard_error", "", error).row() for name, error in session.standard_errors.items()]
+    whole = joined(
+        Section(data=partial(_question_data, session)),
+        csv_rows(["figure", "value", "fraction"]),
+        _figure_section(session, fractions),
+        distribution_section(session.distribution, {}).without_page()
+        if session.distribution
+        else {"distribution": None},
+        histogram,
+        note,
+        {"notes": [note]},
+        csv_rows(*errors),
+    )
+    # A standard error has a row of its own here, so CSV has no column for notes.
+    return replace(whole, rows=lambda: (row[:3] for row in whole.rows())).view(title, special=as_pictures(draw))
 
 
 def _plot(title: str, session: Session, format_: str) -> bytes:
@@ -62,50 +82,78 @@ def _plot(title: str, session: Session, format_: str) -> bytes:
     return plot(title, [partial(_draw, session)], format_)
 
 
-def _money(session: Session) -> str:
+def _unit(session: Session) -> str:
     return "money" if session.round else "initial bets"
 
 
-def _chances(session: Session) -> dict[str, Number]:
-    return {name: chance for name in _CHANCES if (chance := getattr(session, name)) is not None}
+def _question_data(session: Session) -> Data:
+    solution, round_ = session.solution, session.round
+    return preamble(solution.game, solution.shoe) | {
+        "bet": None if round_ and len(round_.boxes[0]) > 1 else solution.bet,
+        "round": round_ and round_section(round_).data()["round"],
+        "splits": solution.split_method,
+        "run_out_bound": (round_ or solution).run_out_bound,
+        "rounds": session.rounds,
+        **numbers.each_as_json({name: getattr(session, name) for name in ("bankroll", "risk", "cover", "goal")}),
+        "must_cover": session.must_cover,
+        "losing_run": session.losing_run,
+    }
 
 
-def _label(session: Session, name: str) -> str:
-    if name == "ruin" and session.bankroll:
-        return f"Risk of ruin, with a bankroll of {numbers.amount(session.bankroll)}"
-    if name == "goal_chance" and session.goal:
-        return f"Chance to get {numbers.amount(session.goal)} ahead{' before ruin' if session.bankroll else ''}"
-    if name == "losing_run_chance" and session.losing_run:
-        return f"Chance to lose {counted(session.losing_run, 'round')} in a row"
-    return f"Chance to be {name}"
+def _figures(session: Session) -> list[Figure]:
+    def figure(key: str, label: str, show: Callable[[Any], str] = _show_chance) -> Figure:
+        return Figure(key, label, getattr(session, key), show, session.standard_errors.get(key))
+
+    bankroll, goal = (numbers.amount(amount or Fraction(0)) for amount in (session.bankroll, session.goal))
+    return [
+        figure("ahead", "Chance to be ahead"),
+        figure("even", "Chance to be even"),
+        figure("behind", "Chance to be behind"),
+        figure("ruin", f"Risk of ruin, with a bankroll of {bankroll}"),
+        figure("goal_chance", f"Chance to get {goal} ahead{' before ruin' if session.bankroll else ''}"),
+        figure("losing_run_chance", f"Chance to lose {counted(session.losing_run or 0, 'round')} in a row"),
+        figure("mean", f"Expected result, in {_unit(session)}", numbers.to_places(4, signed=True)),
+        figure("standard_deviation", "Standard deviation", numbers.to_places(4)),
+    ]
 
 
-def _tables(session: Session, fractions: bool) -> Iterator[Part]:
-    errors, rows = session.standard_errors, []
-    exactly = partial(numbers.fraction, however_long=fractions)
-    if session.risk and session.bankroll:
-        label = f"Bankroll for a risk of at most {numbers.share(session.risk)}, in {_money(session)}"
-        error = numbers.decimal(errors["bankroll"], 2) if "bankroll" in errors else ""
-        rows.append([label, numbers.amount(session.bankroll), "", error])
-    for name, chance in _chances(session).items():
-        error = numbers.percent(errors[name]) if name in errors else ""
-        # As a fraction, since even a tiny float has the right digits here, and must not show as 0.
-        rows.append([_label(session, name), numbers.percent(Fraction(chance)), exactly(chance), error])
-    if (mean := session.mean) is not None and (deviation := session.standard_deviation) is not None:
-        rows.append(
-            [f"Expected result, in {_money(session)}", numbers.decimal(mean, 4, signed=True), exactly(mean), ""]
+def _show_chance(chance: Number) -> str:
+    """Even a tiny float has the right digits here, so it is shown as a fraction would be, and never as 0."""
+    return numbers.percent(Fraction(chance))
+
+
+def _figure_section(session: Session, fractions: bool) -> Section:
+    """The table of figures, and that of the percentiles."""
+
+    def found(key: str, amount: Fraction) -> Figure:
+        """An amount that was found from chances in floats is itself given as a float."""
+        return Figure(key, "", amount if session.exact else float(amount), standard_error=errors.get(key))
+
+    errors = session.standard_errors
+    percentiles = {percent: found(f"percentile_{percent}", net) for percent, net in session.percentiles.items()}
+    figures = [*_figures(session), *percentiles.values()]
+    if session.risk and (bankroll := session.bankroll):
+        least = replace(
+            found("bankroll", bankroll),
+            label=f"Bankroll for a risk of at most {numbers.share(session.risk)}, in {_unit(session)}",
+            show=lambda _: numbers.amount(bankroll),
+            show_error=numbers.to_places(2),
+            with_fraction=False,
         )
-        error = numbers.decimal(errors["standard_deviation"], 4) if "standard_deviation" in errors else ""
-        rows.append(["Standard deviation", numbers.decimal(deviation, 4), "", error])
-    yield PageTable(["Figure", "Value", "Exactly", "Standard error"], rows, "lrlr").without_empty_columns()
-    if session.percentiles:
-        header = ["Percentile", *(f"{percent}%" for percent in session.percentiles)]
-        yield PageTable(
-            header, [["Result", *(numbers.amount(net, signed=True) for net in session.percentiles.values())]], "lr"
-        )
+        figures.append(least)
+    section = figure_section(figures, first=["bankroll"], fractions=fractions)
+
+    def data() -> Data:
+        by_key = section.data()
+        by_percent = {str(percent): by_key.pop(figure.key) for percent, figure in percentiles.items()}
+        return by_key | {"percentiles": by_percent}
+
+    header = ["Percentile", *(f"{percent}%" for percent in percentiles)]
+    nets = ["Result", *(numbers.amount(net, signed=True) for net in session.percentiles.values())]
+    return joined(replace(section, data=data), PageTable(header, [nets], "lr") if percentiles else None)
 
 
-def _notes(session: Session) -> list[str]:
+def _note(session: Session) -> str:
     stakes = "the same stakes" if session.round else "one initial bet"
     notes = [f"Every round is for {stakes}, and is dealt from the same shoe."]
     if session.round and len(session.round.boxes) > 1:
@@ -114,11 +162,12 @@ def _notes(session: Session) -> list[str]:
         notes.append("Play is by the strategy that was given.")
     elif session.solution.split_method:
         notes.append(splits_note(session.solution))
-    notes += [*_readings(session), *_precision(session), changed_rules_line(session.solution.game)]
-    return [sentences(*notes)]
+    notes += [*_definitions(session), *_precision(session), changed_rules_line(session.solution.game)]
+    return sentences(*notes)
 
 
-def _readings(session: Session) -> Iterator[str]:
+def _definitions(session: Session) -> Iterator[str]:
+    """What ruin and a losing run mean here."""
     if session.cover is not None:
         what = "the most that a round can call for" if session.must_cover else "what it takes to open a round"
         yield (
@@ -157,7 +206,7 @@ def _precision(session: Session) -> Iterator[str]:
 
 
 def _bars(session: Session, most: int) -> list[_Bar]:
-    """A bar for each result where they are few. Otherwise each spans equally many, and none straddles 0."""
+    """About `most` bars: one for each result where those are few, and else bands of one width that meet at 0."""
     if session.outcomes is None:
         return []
     nets, chances = session.outcomes
@@ -189,6 +238,7 @@ def _net(net: float) -> str:
 
 
 def _sketch(session: Session) -> str:
+    """The plot as text."""
     bars = _bars(session, _BARS_TYPED)
     labels = [f"{_net(low)} up to {_net(high)}" if high > low else _net(low) for low, high, _ in bars]
     width, tallest = max(map(len, labels)), max(bar.chance for bar in bars)
@@ -200,65 +250,24 @@ def _sketch(session: Session) -> str:
 
 def _draw(session: Session, axes: Any) -> None:
     low, high, chances = np.array(_bars(session, _BARS_DRAWN)).T
-    figures, expected = _chances(session), session.mean or 0
+    ends = {"behind": session.behind or 0, "even": session.even or 0, "ahead": session.ahead or 0}
+    expected = session.mean or 0
     grouped, middles = bool(high[0] > low[0]), (low + high) / 2
     apart = float(np.diff(middles).min()) if len(middles) > 1 else 0.5
     for name, sign, colour in (("behind", -1, LOSS), ("even", 0, FAINT_INK), ("ahead", 1, GAIN)):
         if (side := np.sign(middles) == sign).any():
-            if grouped and sign > 0 and figures["even"] > 5e-5:  # The first band ahead starts at 0.
-                label = f"ahead or even: {numbers.percent(figures['ahead'] + figures['even'], 2)}"
+            if grouped and sign > 0 and ends["even"] > _LEAST_CHANCE_IN_A_LEGEND:  # The first band ahead starts at 0.
+                label = f"ahead or even: {numbers.percent(ends['ahead'] + ends['even'], 2)}"
             else:
-                label = f"{name}: {numbers.percent(figures[name], 2)}"
+                label = f"{name}: {numbers.percent(ends[name], 2)}"
             width = max(0.88 * apart, np.ptp(middles) / 200)
             axes.bar(middles[side], 100 * chances[side], width, color=colour, label=label)
-    mean = f"expected: {numbers.decimal(expected, 2, signed=True)}"
+    mean = f"expected: {numbers.signed(expected, 2)}"
     axes.axvline(float(expected), color=INK, linestyle="--", linewidth=1, label=mean)
     ruin = ""
     if session.bankroll and session.ruin is not None:
         risk = numbers.percent(session.ruin, 2)
         ruin = f". Risk of ruin on the way, with a bankroll of {numbers.amount(session.bankroll)}: {risk}"
     chance = f"Chance of each band of {apart:,.6g}" if grouped else "Chance"
-    axes.set(xlabel=to_fit(f"Result, in {_money(session)}{ruin}", axes), ylabel=f"{chance}, in %")
+    axes.set(xlabel=to_fit(f"Result, in {_unit(session)}{ruin}", axes), ylabel=f"{chance}, in %")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=int(axes.figure.get_figwidth() // 2), borderaxespad=0)
-
-
-def _figures(session: Session) -> dict[str, Number]:
-    """By their names in CSV. An amount that was found from floats is a float."""
-
-    def found(amount: Fraction) -> Number:
-        return amount if session.exact else float(amount)
-
-    figures: dict[str, Number | None] = {**_chances(session)}
-    figures |= {"mean": session.mean, "standard_deviation": session.standard_deviation}
-    figures |= {f"percentile_{percent}": found(net) for percent, net in session.percentiles.items()}
-    if session.risk and session.bankroll:
-        figures["bankroll"] = found(session.bankroll)
-    return {name: figure for name, figure in figures.items() if figure is not None}
-
-
-def _data(session: Session) -> dict[str, Any]:
-    errors, exactly = session.standard_errors, (session.distribution or {}).items()
-    figures = {name: numbers.estimated(figure, errors.get(name)) for name, figure in _figures(session).items()}
-    return preamble(session.solution.game, session.solution.shoe) | {
-        "bet": None if session.round and len(session.round.boxes[0]) > 1 else session.solution.bet,
-        "round": session.round and round_data(session.round),
-        "splits": session.solution.split_method,
-        "run_out_bound": (session.round or session.solution).run_out_bound,
-        "rounds": session.rounds,
-        "bankroll": figures.get("bankroll") or numbers.json_or_null(session.bankroll),
-        **{name: numbers.json_or_null(getattr(session, name)) for name in ("risk", "cover", "goal")},
-        "must_cover": session.must_cover,
-        "losing_run": session.losing_run,
-        **{name: figures.get(name) for name in (*_CHANCES, "mean", "standard_deviation")},
-        "percentiles": {str(percent): figures[f"percentile_{percent}"] for percent in session.percentiles},
-        "distribution": [{"net": numbers.as_json(net), "probability": numbers.as_json(p)} for net, p in exactly]
-        or None,
-        "histogram": [bar._asdict() for bar in _bars(session, _BARS_DRAWN)],
-        "notes": _notes(session),
-    }
-
-
-def _rows(session: Session) -> list[list[object]]:
-    figures = _figures(session) | {f"P(net={net})": chance for net, chance in (session.distribution or {}).items()}
-    figures |= {f"{name}_standard_error": error for name, error in session.standard_errors.items()}
-    return [["figure", "value", "fraction"], *([name, *numbers.value_cells(each)] for name, each in figures.items())]

@@ -1,9 +1,9 @@
-"""The output of `simulate` and `vectors`."""
+"""The output of `simulate` and `vectors`, and of `long_run`, which `solve --penetration` adds to its own."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
-from typing import Any
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
@@ -13,32 +13,40 @@ from analyzer.engines.shoe.dealing.records import HAND_SEPARATOR
 from analyzer.output import numbers
 from analyzer.output.about import (
     boxes_data,
+    cards_data,
     counting_data,
     counting_note,
     preamble,
     preamble_without_game,
     rules_line,
+    seats_data,
     stakes_in_words,
     table_title,
 )
 from analyzer.output.formats.plain import csv_pieces
-from analyzer.output.page import Page, PageTable, Part, View, sentences
+from analyzer.output.page import Heading, View, sentences
+from analyzer.output.sections import (
+    Column,
+    Figure,
+    Listing,
+    Section,
+    csv_rows,
+    distribution_section,
+    figure_section,
+    joined,
+)
 from analyzer.output.spelling import cards_in_words
-from analyzer.rounds.view import chance_data
 from analyzer.rules.game import Game
+from analyzer.simulation.long_run import LongRun
 from analyzer.simulation.simulate import Simulation
 from analyzer.simulation.vectors import Vector
-from analyzer.simulation.winnings_view import (
-    WINNINGS_NOTE,
-    true_count_rows,
-    true_count_table,
-    winnings_data,
-    winnings_table,
-)
-from analyzer.solving.view import splits_note
+from analyzer.simulation.winnings_view import WINNINGS_NOTE, true_count_data, true_count_table, winnings_section
+from analyzer.solving.view import solution_view, splits_note
 from analyzer.support.errors import counted
 
+#: The fields of a log that JSON Lines writes as numbers, besides each bet's own total, stake and net.
 _NUMERIC = ("round", "seat", "shoe", "stake", "net", "running_count", "cards_left")
+_LINES_IN_A_PIECE = 10_000
 _HOW_TO_DEAL = (
     "Deal each deck from the left and answer with the actions in order; the other columns are the right result."
 )
@@ -51,7 +59,7 @@ def log_pieces(simulation: Simulation, format_: str) -> Iterator[bytes]:
     if format_ == "csv":
         yield from map(str.encode, csv_pieces(chain([fields], rows)))
         return
-    while some := list(islice(rows, 10_000)):
+    while some := list(islice(rows, _LINES_IN_A_PIECE)):
         yield "".join(_json_line(fields, row, numeric) for row in some).encode()
 
 
@@ -64,155 +72,141 @@ def _json_line(fields: Sequence[str], row: Sequence[str], numeric: Sequence[bool
 
 
 def summary_view(simulation: Simulation) -> View:
-    summary, seats, ev = simulation.summary, len(simulation.stakes), simulation.ev
-    shuffle = (
-        "a fresh shoe each round"
-        if simulation.penetration is None
-        else f"{numbers.share(simulation.penetration)} of each shoe dealt"
-    )
+    summary, unit = simulation.summary, "in money" if simulation.boxes else "per initial bet"
+    exact_label = "Exact value, from a fresh shoe" + (" with no count" if simulation.counting else "")
     figures = [
-        [
-            f"Mean net, {'in money' if simulation.boxes else 'per initial bet'}",
-            numbers.decimal(summary.mean, signed=True),
-        ],
-        ["Its standard error", numbers.decimal(summary.standard_error)],
-        [
-            "Exact value, from a fresh shoe" + (" with no count" if simulation.counting else ""),
-            numbers.decimal(ev, signed=True),
-        ],
+        Figure("mean", f"Mean net, {unit}", summary.mean, numbers.signed),
+        Figure("standard_error", "Its standard error", summary.standard_error),
+        Figure("ev", exact_label, simulation.ev, numbers.signed, with_fraction=False),
     ]
     total = sum(summary.counts.values())
-    counts = [
-        [f"{net:+.12g}" if net else "0", numbers.whole(count), numbers.percent(count / total)]
-        for net, count in summary.counts.items()
-    ]
-    of_seats = f" of {seats} seats" if seats > 1 else ""
-    if simulation.boxes:
-        of_seats = f" with {stakes_in_words(simulation.boxes)}"
-    about = f"Simulated: {counted(summary.rounds, 'round')}{of_seats}, {shuffle}, seed {simulation.seed}."
-    parts: list[Part] = [
+    nets = Listing[float](
+        Column("net", "Net", lambda net: net, lambda net: f"{net:+.12g}" if net else "0", align="r"),
+        Column("count", "Count", lambda net: summary.counts[net], numbers.whole, align="r"),
+        Column("", "Share", lambda net: summary.counts[net] / total, numbers.percent, align="r"),
+    )
+    return joined(
+        preamble(simulation.game, simulation.shoe),
         rules_line(simulation.game),
-        about,
-        PageTable(["Figure", "Value"], figures, "lr"),
-        PageTable(["Net", "Count", "Share"], counts, "r"),
-        *_round_parts(simulation),
-        *_count_parts(simulation),
+        _what_was_dealt(simulation),
+        figure_section(figures).without_rows(),
+        nets.section("counts", list(summary.counts)),
+        _round_section(simulation),
+        _count_section(simulation),
         splits_note(simulation.solution),
-    ]
-    data = preamble(simulation.game, simulation.shoe) | {
-        "rounds": summary.rounds,
-        "seats": seats,
-        "splits": simulation.solution.split_method,
-        "seed": simulation.seed,
-        "penetration": simulation.penetration and float(simulation.penetration),
-        "mean": numbers.as_json(summary.mean),
-        "standard_error": numbers.as_json(summary.standard_error),
-        "ev": numbers.as_json(ev),
-        "counts": [{"net": net, "count": count} for net, count in summary.counts.items()],
-        "round": _round_data(simulation),
-        **_count_data(simulation),
-    }
-    return View(
-        lambda: Page(table_title(simulation.game, simulation.shoe), parts),
-        lambda: data,
-        lambda: [["net", "count"], *summary.counts.items()],
+    ).view(table_title(simulation.game, simulation.shoe))
+
+
+def _what_was_dealt(simulation: Simulation) -> Section:
+    rounds, seats, penetration = simulation.summary.rounds, len(simulation.stakes), simulation.penetration
+    shuffle = "a fresh shoe each round" if penetration is None else f"{numbers.share(penetration)} of each shoe dealt"
+    players = f" of {seats} seats" if seats > 1 else ""
+    if simulation.boxes:
+        players = f" with {stakes_in_words(simulation.boxes)}"
+    return joined(
+        f"Simulated: {counted(rounds, 'round')}{players}, {shuffle}, seed {simulation.seed}.",
+        {
+            "rounds": rounds,
+            "seats": seats,
+            "splits": simulation.solution.split_method,
+            "seed": simulation.seed,
+            "penetration": penetration and float(penetration),
+        },
     )
 
 
-def _round_parts(simulation: Simulation) -> list[Part]:
-    totals = simulation.round
-    if totals is None or not (simulation.boxes or len(simulation.stakes) > 1 or simulation.stakes[0] != 1):
-        return []
-    rows = [
-        ["Mean net", numbers.decimal(totals.mean, signed=True), numbers.decimal(totals.mean_error)],
-        ["Variance", numbers.decimal(totals.variance), numbers.decimal(totals.variance_error)],
-    ]
-    return [PageTable(["A whole round, in money", "Value", "Standard error"], rows, "lr")]
-
-
-def _round_data(simulation: Simulation) -> dict[str, Any] | None:
+def _round_section(simulation: Simulation) -> Section:
+    """The totals of whole rounds, in money. For one seat that stakes 1, the page has given those already."""
     if (totals := simulation.round) is None:
-        return None
-    return {
-        "boxes": boxes_data(simulation.boxes or [{simulation.solution.bet: stake} for stake in simulation.stakes]),
-        "ev": numbers.estimated(totals.mean, totals.mean_error),
-        "variance": numbers.estimated(totals.variance, totals.variance_error),
-        "distribution": [chance_data(net, *share) for net, share in totals.shares().items()],
-    }
-
-
-def _count_parts(simulation: Simulation) -> list[Part]:
-    counting, rounds, winnings = simulation.counting, simulation.by_true_count, simulation.winnings
-    if not (counting and rounds and winnings):
-        return []
-    return [
-        true_count_table(counting, {"Value": rounds}, simulation.ramp),
-        winnings_table(winnings, simulation.ramp),
-        sentences(counting_note(counting), WINNINGS_NOTE),
+        return joined({"round": None})
+    figures = [
+        Figure("ev", "Mean net", totals.mean, numbers.signed, totals.mean_error, show_error=numbers.decimal),
+        Figure("variance", "Variance", totals.variance, standard_error=totals.variance_error),
     ]
+    table = figure_section(figures, header=("A whole round, in money", "Value"))
+    is_one_unit = not simulation.boxes and list(simulation.stakes) == [1]
+    shares = totals.shares().items()
+    nets = distribution_section({net: share for net, (share, _) in shares}, {net: error for net, (_, error) in shares})
+    boxes = simulation.boxes or [{simulation.solution.bet: stake} for stake in simulation.stakes]
+    section = joined({"boxes": boxes_data(boxes)}, table.without_page() if is_one_unit else table, nets.without_page())
+    return section.without_rows().under("round")
 
 
-def _count_data(simulation: Simulation) -> dict[str, Any]:
+def _count_section(simulation: Simulation) -> Section | None:
     counting, rounds, winnings = simulation.counting, simulation.by_true_count, simulation.winnings
     if not (counting and rounds and winnings):
-        return {}
-    return counting_data(counting) | {
-        "ramp": ramp_data(simulation.ramp),
-        "rows": true_count_rows({simulation.solution.bet: rounds}, simulation.ramp),
-        "whole_shoe": winnings_data(winnings),
-    }
+        return None
+    ramp = simulation.ramp
+    return joined(
+        counting_data(counting),
+        {"ramp": ramp_data(ramp), "rows": true_count_data({simulation.solution.bet: rounds}, ramp)},
+        true_count_table(counting, {"Value": rounds}, ramp),
+        winnings_section(winnings, f"Betting {ramp}").under("whole_shoe"),
+        sentences(counting_note(counting), WINNINGS_NOTE),
+    )
+
+
+def long_run_view(long_run: LongRun) -> View:
+    return solution_view(long_run.solution, [long_run_section(long_run)])
+
+
+def long_run_section(long_run: LongRun) -> Section:
+    solution, ev, error = long_run.solution, long_run.ev, long_run.standard_error
+    figures = [
+        Figure("ev", "", ev, standard_error=error),
+        Figure("", "House edge, per initial bet", -ev, numbers.percent, error),
+        Figure("", "Added by the cut card", float(solution.ev) - ev, numbers.percent, error),
+        Figure("rounds_in_a_shoe", "Rounds in a shoe", long_run.rounds_in_a_shoe, numbers.to_places(1)),
+    ]
+    section = joined(
+        Heading(f"{solution.title} in the long run, with {numbers.share(long_run.penetration)} of each shoe dealt"),
+        {"bet": solution.bet, "penetration": float(long_run.penetration)},
+        figure_section(figures, header=("Figure", "Estimate")).without_rows(),
+        # In CSV it stands among the bet's own figures, so its name must differ from theirs.
+        csv_rows(Figure("long_run_ev", "", ev, standard_error=error).row()),
+        {"shoes": long_run.shoes},
+        f"These are not exact: they come from {long_run.shoes:,} simulated shoes, with one seat and a flat bet.",
+    )
+    return section.labelled(solution.bet).under("long_run")
 
 
 def vectors_view(vectors: Sequence[Vector], table: tuple[Game, Shoe] | None = None) -> View:
     """Vectors do not know their game and shoe, so those are named only if `table` gives them."""
-    seats = list(vectors[0].cards) if vectors else []
-    header = ["vector", "deck", "actions", *seats, "net", "settlement"]
-
-    def page() -> Page:
-        results = PageTable(header, [_vector_cells(each, seats, cards_in_words) for each in vectors])
-        results = results.without_empty_columns()
-        if table is None:
-            return Page("Test vectors", [_HOW_TO_DEAL, results])
-        game, shoe = table
-        return Page(table_title(game, shoe), [rules_line(game), _HOW_TO_DEAL, results])
-
-    def data() -> dict[str, Any]:
-        start = preamble(*table) if table else preamble_without_game()
-        return start | {"vectors": list(map(_vector_data, vectors))}
-
-    def rows() -> list[list[str]]:
-        return [
-            [*header, *(f"stack_{seat}" for seat in seats)],
-            *(
-                [*_vector_cells(each, seats, format_cards), *map(format_cards, each.stacks.values())]
-                for each in vectors
-            ),
-        ]
-
-    return View(page, data, rows)
+    listing = _vector_listing(list(vectors[0].cards) if vectors else [])
+    about = joined(preamble(*table), rules_line(table[0])) if table else preamble_without_game()
+    section = listing.section("vectors", vectors, keep_empty_columns=False)
+    return joined(about, _HOW_TO_DEAL, section).view(table_title(*table) if table else "Test vectors")
 
 
-def _vector_cells(vector: Vector, seats: Sequence[str], spell: Callable[[Iterable[Card]], str]) -> list[str]:
-    """The first seat is the player's, whose cards are given hand by hand."""
-    return [
-        str(vector.number),
-        spell(vector.deck),
-        " ".join(vector.actions),
-        HAND_SEPARATOR.join(map(spell, vector.hands)),
-        *(spell(vector.cards[seat]) for seat in seats[1:]),
-        numbers.amount(vector.net),
-        vector.settlement,
-    ]
+def _vector_listing(seats: Sequence[str]) -> Listing[Vector]:
+    """The first of the seats is the player's, whose cards are given hand by hand."""
 
+    def final_cards(seat: str) -> Column[Vector]:
+        def spell(vector: Vector, how: Callable[[Iterable[Card]], str]) -> str:
+            return HAND_SEPARATOR.join(map(how, vector.hands if seat == seats[0] else [vector.cards[seat]]))
 
-def _vector_data(vector: Vector) -> dict[str, Any]:
-    return {
-        "number": vector.number,
-        "deck": list(map(str, vector.deck)),
-        "stacks": {seat: list(map(str, cards)) for seat, cards in vector.stacks.items()},
-        "actions": list(vector.actions),
-        "hands": [list(map(str, hand)) for hand in vector.hands],
-        "cards": {seat: list(map(str, cards)) for seat, cards in vector.cards.items()},
-        "net": numbers.as_json(vector.net),
-        "settlement": vector.settlement,
-    }
+        return Column(
+            seat,
+            seat,
+            lambda each: each,
+            partial(spell, how=cards_in_words),
+            json=None,
+            csv=partial(spell, how=format_cards),
+        )
+
+    def stack(seat: str) -> Column[Vector]:
+        return Column(f"stack_{seat}", None, lambda each: each.stacks[seat], json=None, csv=format_cards)
+
+    return Listing[Vector](
+        Column("vector", "vector", lambda each: each.number, json=None),
+        Column("number", None, lambda each: each.number, csv=None),
+        Column("deck", "deck", lambda each: each.deck, cards_in_words, json=cards_data, csv=format_cards),
+        Column("stacks", None, lambda each: seats_data(each.stacks), csv=None),
+        Column("actions", "actions", lambda each: each.actions, " ".join, json=list, csv=" ".join),
+        Column("hands", None, lambda each: list(map(cards_data, each.hands)), csv=None),
+        Column("cards", None, lambda each: seats_data(each.cards), csv=None),
+        *map(final_cards, seats),
+        Column("net", "net", lambda each: each.net, numbers.amount, json=numbers.as_json, csv=numbers.amount),
+        Column("settlement", "settlement", lambda each: each.settlement),
+        *map(stack, seats),
+    )

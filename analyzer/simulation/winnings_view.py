@@ -1,11 +1,11 @@
 """Rounds by true count and what a ramp wins, as both `count` and `simulate` give them."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from analyzer.cards.counting import Counting
 from analyzer.output import numbers
 from analyzer.output.page import PageTable
+from analyzer.output.sections import Data, Figure, Section, figure_section
 from analyzer.simulation.winnings import ByTrueCount, Winnings
 from analyzer.strategies.ramp import Ramp
 
@@ -15,25 +15,31 @@ WINNINGS_NOTE = (
     "N0 is the number of rounds after which the expected result equals one standard deviation. SCORE is a million "
     "over N0, with the sign of the win."
 )
-#: By figure: its name, and its decimal places.
-_FIGURES = {
-    "win_per_100": ("Win per 100 rounds", 4),
-    "standard_deviation": ("Standard deviation of a round", 4),
-    "average_bet": ("Average bet", 4),
-    "n0": ("N0, in rounds", 0),
-    "score": ("SCORE", 2),
-}
+
+
+def winnings_section(winnings: Winnings, title: str = "") -> Section:
+    def figure(key: str, label: str, places: int) -> Figure:
+        return Figure(key, label, getattr(winnings, key), numbers.to_places(places), winnings.standard_errors[key])
+
+    figures = [
+        figure("win_per_100", "Win per 100 rounds", 4),
+        figure("standard_deviation", "Standard deviation of a round", 4),
+        figure("average_bet", "Average bet", 4),
+        figure("n0", "N0, in rounds", 0),
+        figure("score", "SCORE", 2),
+    ]
+    return figure_section(figures, header=("Figure", "Estimate"), title=title).without_rows()
 
 
 def true_count_table(counting: Counting, bets: Mapping[str, ByTrueCount], ramp: Ramp | None) -> PageTable:
-    """`bets` go by their headings, and are of the same rounds."""
+    """How often each count occurs, and each bet's value and variance there. `bets` are by their column headings."""
     first = next(iter(bets.values()))
     columns = [[*map(numbers.count, first.counts)], [*map(numbers.percent, first.frequencies)]]
     header = [counting.name.capitalize(), "Rounds"]
     for heading, rounds in bets.items():
         rows = rounds.rows()
         header += [f"{heading}, %", "Variance"]
-        columns.append([numbers.decimal(100 * row.ev, 3, signed=True) for row in rows])
+        columns.append([numbers.points(row.ev, 3, signed=True) for row in rows])
         columns.append([numbers.decimal(row.variance, 3) for row in rows])
     if ramp and ramp.steps:
         header.append("Bet")
@@ -42,7 +48,8 @@ def true_count_table(counting: Counting, bets: Mapping[str, ByTrueCount], ramp: 
     return PageTable(header, [row for row, frequency in shown if frequency >= LEAST_CHANCE_SHOWN], "r")
 
 
-def true_count_rows(bets: Mapping[str, ByTrueCount], ramp: Ramp) -> list[dict[str, Any]]:
+def true_count_data(bets: Mapping[str, ByTrueCount], ramp: Ramp) -> list[Data]:
+    """An entry of JSON for each count, however rare. `bets` are by name, and are all of the same rounds."""
     first, rows = next(iter(bets.values())), {name: rounds.rows() for name, rounds in bets.items()}
     frequencies = zip(first.counts.tolist(), first.frequencies, first.frequency_errors, strict=True)
     return [
@@ -60,20 +67,3 @@ def true_count_rows(bets: Mapping[str, ByTrueCount], ramp: Ramp) -> list[dict[st
         }
         for place, (count, frequency, error) in enumerate(frequencies)
     ]
-
-
-def winnings_table(winnings: Winnings, ramp: Ramp) -> PageTable:
-    rows = [
-        [title, numbers.decimal(value, places), numbers.decimal(winnings.standard_errors[name], places)]
-        for name, (title, places) in _FIGURES.items()
-        if (value := getattr(winnings, name)) is not None
-    ]
-    return PageTable(["Figure", "Estimate", "Standard error"], rows, "lr", f"Betting {ramp}")
-
-
-def winnings_data(winnings: Winnings) -> dict[str, Any]:
-    values = {name: getattr(winnings, name) for name in _FIGURES}
-    return {
-        name: None if value is None else numbers.estimated(value, winnings.standard_errors[name])
-        for name, value in values.items()
-    }

@@ -12,6 +12,7 @@ from analyzer.output.about import (
     changed_rules_line,
     floats_note,
     preamble,
+    seats_data,
     table_title,
     tags_data,
     tags_note,
@@ -28,20 +29,21 @@ def advice_view(advice: Advice, fractions: bool = False) -> View:
 
 
 def situation_line(advice: Advice) -> str:
+    """The cards at each seat, the actions so far and any count, in words."""
     seats = seats_in_words(advice.cards)
     after = f"; after {', '.join(advice.after)}" if advice.after else ""
     return sentences(f"{capitalised(seats)}{after}.", count_line(advice.count) if advice.count else "")
 
 
 def count_line(count: AtCount) -> str:
-    running, true = numbers.amount(count.running_count, signed=True), numbers.decimal(count.true_count, 2, signed=True)
+    running, true = numbers.amount(count.running_count, signed=True), numbers.signed(count.true_count, 2)
     kept = f"The running count is {running} with {counted(count.left, 'card')} left"
     # A count that does not start at 0 is not meant to be divided.
     return sentences(kept + ("." if count.start else f": a true count of {true}."), tags_note(count.tags, count.start))
 
 
 def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | None = None) -> list[Part]:
-    """`moves` has another name for some actions. Those that share one are listed once."""
+    """The situation and each action's value. `moves` renames some actions, and those of one name are listed once."""
 
     def table(values: Mapping[str, Number], best: str, tied: Collection[str] = (), title: str = "") -> PageTable:
         marks = dict.fromkeys(tied, "as good") | {best: "best"}
@@ -49,7 +51,7 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
         for action, value in values.items():
             name, exactly = (moves or {}).get(action, action), numbers.fraction(value, however_long=fractions)
             if name not in rows or action == best:
-                rows[name] = [name, numbers.decimal(value, signed=True), marks.get(action, ""), exactly]
+                rows[name] = [name, numbers.signed(value), marks.get(action, ""), exactly]
         return PageTable(["Action", "Value", "", "Exactly"], list(rows.values()), "lrll", title).without_empty_columns()
 
     parts: list[Part] = [situation_line(advice), table(advice.actions, advice.best, advice.tied)]
@@ -57,18 +59,19 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
         best = advice.best if advice.best in advice.before_peek else next(iter(advice.before_peek))
         parts.append(table(advice.before_peek, best, title=f"Before {comes_after_offers(advice)}"))
     if advice.insurance is not None:
-        shown = numbers.decimal(advice.insurance, signed=True)
+        shown = numbers.signed(advice.insurance)
         worth = numbers.with_fraction(shown, advice.insurance, however_long=fractions)
         parts.append(f"{_wager_in_words(advice)} is worth {worth}: {insurance_verdict(advice)}.")
     return parts
 
 
 def comes_after_offers(advice: Advice) -> str:
+    """What an early offer, such as even money, comes before: the words that follow "before"."""
     return "the peek" if engine_for(advice.game).has_peek and not advice.offers_follow_peek else "play goes on"
 
 
 def _split_values(advice: Advice) -> dict[str | None, Number] | None:
-    """By method, where they differ."""
+    """The value of splitting by each way of playing split hands, or None if they all agree."""
     if (other := advice.by_other_method) is None:
         return None
     split = engine_for(advice.game).roles.action(ActionRole.SPLIT) or ""
@@ -94,7 +97,7 @@ def insurance_verdict(advice: Advice) -> str:
 
 
 def advice_notes(advice: Advice, run_out_bound: float | None = None) -> str:
-    """The bound is for output that has more figures than the advice."""
+    """What the values mean and assume. Output with further figures gives its own `run_out_bound`."""
     unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in initial bets."
     return sentences(
         unit,
@@ -116,19 +119,16 @@ def _page(advice: Advice, fractions: bool) -> Page:
 
 
 def advice_data(advice: Advice) -> dict[str, Any]:
-    def each(values: Mapping[Any, Number]) -> dict[str, Any]:
-        return {str(name): numbers.as_json(value) for name, value in values.items()}
-
     by_method = _split_values(advice)
     return preamble(advice.game, advice.shoe) | {
-        "cards": {seat: list(map(str, cards)) for seat, cards in advice.cards.items()},
+        "cards": seats_data(advice.cards),
         "after": list(advice.after),
-        "actions": each(advice.actions),
+        "actions": numbers.each_as_json(advice.actions),
         "best": advice.best,
         "insurance": numbers.json_or_null(advice.insurance),
-        "before_peek": advice.before_peek and each(advice.before_peek),
+        "before_peek": advice.before_peek and numbers.each_as_json(advice.before_peek),
         "splits": advice.splits,
-        "split_values": by_method and each(by_method),
+        "split_values": by_method and numbers.each_as_json(by_method),
         "notes": list(advice.assumptions),
         "count": count_data(advice.count),
         "run_out_bound": advice.run_out_bound,

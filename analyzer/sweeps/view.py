@@ -1,9 +1,8 @@
 """The output of `sweep`. It is written a row at a time, since it need not fit in memory."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import Any
 
 from analyzer.output import numbers
 from analyzer.output.about import (
@@ -15,42 +14,54 @@ from analyzer.output.about import (
     table_title,
 )
 from analyzer.output.formats import plain
-from analyzer.output.page import Content, Page, PageTable, View
+from analyzer.output.page import Content, Page, View
+from analyzer.output.sections import (
+    Column,
+    Data,
+    Listing,
+    Row,
+    figure_column,
+    fraction_column,
+)
 from analyzer.rules.options import format_rule
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
 from analyzer.sweeps.grid import DECKS
 from analyzer.sweeps.sweep import Sweep, SweepRow
 
+#: A notebook shows only so many. A file has them all.
 ROWS_ON_A_PAGE = 500
 _PROBLEMS_NAMED = 5
 
 
 def sweep_view(sweep: Sweep) -> View:
-    title, (header, align) = table_title(sweep.game, sweep.shoe), _heading(sweep)
+    title, listing = table_title(sweep.game, sweep.shoe), _listing(sweep)
     before = [_base_line(sweep), rules_line(sweep.game)]
     after = [*sweep.notes, _failures(sweep), floats_note(sweep.exact, sweep.run_out_bound)]
 
     def cells() -> Iterator[list[str]]:
-        return (_cells(sweep, row) for row in sweep)
+        return map(listing.cells, sweep)
+
+    def flat_rows() -> Iterator[Row]:
+        return chain([listing.header()], map(listing.row, sweep))
 
     def page() -> Page:
-        table = PageTable(header, list(islice(cells(), ROWS_ON_A_PAGE)), align)
+        table = listing.table(islice(sweep, ROWS_ON_A_PAGE))
         cut = f"These are the first {ROWS_ON_A_PAGE} of {len(sweep):,} rows." if len(sweep) > ROWS_ON_A_PAGE else ""
         return Page(title, [*before, table, cut, *after])
 
     def long(format_: str) -> Iterator[str]:
-        return plain.with_long_table(Page(title, before), PageTable(header, (), align), cells, after, format_)
+        return plain.with_long_table(Page(title, before), listing.table([]), cells, after, format_)
 
     def workbook() -> Iterator[bytes]:
         from analyzer.output.formats.workbook import long_workbook
 
-        return long_workbook(_flat_rows(sweep), [title, *filter(None, [*before, *after])])
+        return long_workbook(flat_rows(), [title, *filter(None, [*before, *after])])
 
     special: dict[str, Callable[[], Content]] = {
         "text": lambda: long("text"),
         "markdown": lambda: long("markdown"),
-        "csv": lambda: plain.csv_pieces(_flat_rows(sweep)),
+        "csv": lambda: plain.csv_pieces(flat_rows()),
         "json": lambda: _json_pieces(sweep),
         "xlsx": workbook,
     }
@@ -85,28 +96,41 @@ def _base_line(sweep: Sweep) -> str:
 
 
 def _points(value: Number | None) -> str:
-    return "" if value is None else numbers.decimal(100 * value, 4, signed=True)
+    return "" if value is None else numbers.points(value, 4, signed=True)
 
 
-def _heading(sweep: Sweep) -> tuple[list[str], str]:
-    names = [*sweep.varied, *map(str.title, _shoe_columns(sweep))]
-    figures = [name for bet in sweep.bets for name in (bet, "Change")]
-    return [*names, *figures, "Problem"], "l" * len(names) + "r" * len(figures) + "l"
+def _listing(sweep: Sweep) -> Listing[SweepRow]:
+    """The columns of a page, CSV or a workbook. JSON nests a row's rules and bets, and is left to `_row_data`."""
+
+    def rule(name: str) -> Column[SweepRow]:
+        # A payout is a decimal where it has one, since a spreadsheet would take 3/2 for a date.
+        return Column(name, name, lambda row: row.varied[name], format_rule, csv=numbers.rule_cell)
+
+    def figures(bet: str) -> Iterator[Column[SweepRow]]:
+        yield figure_column(f"{bet}_ev", bet, lambda row: row.bets.get(bet), _points)
+        yield figure_column(f"{bet}_difference", "Change", lambda row: row.differences.get(bet), _points)
+        if sweep.exact:
+            yield fraction_column(lambda row: row.bets.get(bet), key=f"{bet}_fraction")
+
+    return Listing[SweepRow](
+        *map(rule, sweep.varied),
+        *_shoe_columns(sweep),
+        *chain.from_iterable(map(figures, sweep.bets)),
+        Column("error", "Problem", lambda row: row, _problem_in_brief, csv=_problem),
+    )
 
 
-def _shoe_columns(sweep: Sweep) -> list[str]:
-    """A number of decks alone would hide the cards that have been seen."""
+def _shoe_columns(sweep: Sweep) -> Iterator[Column[SweepRow]]:
     if sweep.shoes:
-        return ["line", "label", "shoe"]
-    return ["shoe"] if sweep.shoe.seen and DECKS in sweep.varied else []
+        yield Column("line", "Line", lambda row: row.line)
+        yield Column("label", "Label", lambda row: row.label)
+    # A number of decks alone would hide the cards that have been seen.
+    if sweep.shoes or (sweep.shoe.seen and DECKS in sweep.varied):
+        yield Column("shoe", "Shoe", _card_counts)
 
 
-def _shoe_cells(sweep: Sweep, row: SweepRow) -> list[object]:
-    return [_counts(row) if name == "shoe" else getattr(row, name) for name in _shoe_columns(sweep)]
-
-
-def _counts(row: SweepRow) -> str:
-    """Those of the shoe that was valued, without the cards seen."""
+def _card_counts(row: SweepRow) -> str:
+    """How many cards of each kind the row's shoe holds, without the cards seen."""
     if row.shoe is None:
         return ""
     return "inf" if row.shoe.infinite else " ".join(map(str, row.shoe.counts(row.shoe.kinds)))
@@ -116,29 +140,13 @@ def _problem(row: SweepRow) -> str:
     return row.error or " ".join(row.left_out.values())
 
 
-def _cells(sweep: Sweep, row: SweepRow) -> list[str]:
-    place = map(str, _shoe_cells(sweep, row))
-    figures = [_points(values.get(bet)) for bet in sweep.bets for values in (row.bets, row.differences)]
+def _problem_in_brief(row: SweepRow) -> str:
     left_out = f"{', '.join(row.left_out)} left out" if row.left_out else ""
     within = f"may run out: within {numbers.at_most(row.run_out_bound)}" if row.run_out_bound else ""
-    return [*map(format_rule, row.varied.values()), *place, *figures, row.error or left_out or within]
+    return row.error or left_out or within
 
 
-def _flat_rows(sweep: Sweep) -> Iterator[Sequence[object]]:
-    """A payout is a decimal where it has one, since a spreadsheet would take 3/2 for a date."""
-    figures = ["ev", "difference", "fraction"] if sweep.exact else ["ev", "difference"]
-    place = _shoe_columns(sweep)
-    yield [*sweep.varied, *place, *(f"{bet}_{figure}" for bet in sweep.bets for figure in figures), "error"]
-    for row in sweep:
-        cells = [*map(numbers.rule_cell, row.varied.values()), *_shoe_cells(sweep, row)]
-        for bet in sweep.bets:
-            cells += [float(values[bet]) if bet in values else "" for values in (row.bets, row.differences)]
-            if sweep.exact:
-                cells.append(numbers.fraction(row.bets[bet], however_long=True) if bet in row.bets else "")
-        yield [*cells, _problem(row)]
-
-
-def _row_data(row: SweepRow) -> dict[str, Any]:
+def _row_data(row: SweepRow) -> Data:
     bets = {
         bet: {
             "ev": numbers.as_json(ev),
@@ -146,7 +154,7 @@ def _row_data(row: SweepRow) -> dict[str, Any]:
         }
         for bet, ev in row.bets.items()
     }
-    data: dict[str, Any] = {"rules": rules_data(row.rules), "shoe": row.shoe and shoe_data(row.shoe), "bets": bets}
+    data: Data = {"rules": rules_data(row.rules), "shoe": row.shoe and shoe_data(row.shoe), "bets": bets}
     data["run_out_bound"] = row.run_out_bound
     more = {"line": row.line, "label": row.label, "left_out": row.left_out, "error": row.error}
     return data | {key: value for key, value in more.items() if value}

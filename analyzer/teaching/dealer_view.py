@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,20 @@ from analyzer.output.about import (
     floats_note,
     preamble,
     rules_line,
+    seats_data,
     table_title,
 )
 from analyzer.output.formats.plots import plot, to_fit
-from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures, sentences
+from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import INK, PAPER
+from analyzer.output.sections import (
+    Column,
+    Data,
+    Listing,
+    Section,
+    fraction_column,
+    joined,
+)
 from analyzer.output.spelling import capitalised, cards_in_words, printable, seats_in_words, ten_stands_for
 from analyzer.support.limits import MOST_STEPS_DRAWN
 from analyzer.support.numbers import Number
@@ -24,13 +33,23 @@ from analyzer.teaching import dealer_pictures as graphs
 from analyzer.teaching import tree_pictures as trees
 from analyzer.teaching.dealer import DealerRow, DealerTable
 
-#: A table of more columns gives its chances to two places.
+#: A table of more columns than this gives its chances to two places, and not four.
 _FEW_COLUMNS = 8
 _INCHES_TO_A_ROW = 0.26
 
 
+class _Chance(NamedTuple):
+    """The chance of one final hand, given the cards that show."""
+
+    row: DealerRow
+    #: "before" or "after" the peek, or nothing where there is no peek.
+    peek: str
+    outcome: str
+    chance: Number
+
+
 class _Grid:
-    """Chances in rows and columns."""
+    """Chances in rows and columns, as a table or a heat map. `corner` says what the rows are."""
 
     def __init__(
         self, title: str, corner: str, rows: Mapping[str, Mapping[str, Number]], columns: Sequence[str]
@@ -41,7 +60,7 @@ class _Grid:
     def table(self) -> PageTable:
         places = 4 if len(self.columns) <= _FEW_COLUMNS else 2
         rows = [
-            [label, *(numbers.decimal(100 * row[name], places) if name in row else "" for name in self.columns)]
+            [label, *(numbers.points(row[name], places) if name in row else "" for name in self.columns)]
             for label, row in self.rows.items()
         ]
         return PageTable([self.corner, *self.columns], rows, "lr", f"{self.title}, in percent")
@@ -53,15 +72,8 @@ class _Grid:
         size = min(8.0, 2.0 * axes.figure.get_figwidth() * _FEW_COLUMNS / len(self.columns))
         for (row, column), chance in np.ndenumerate(cells):
             colour = PAPER if chance > 60 * highest else INK
-            axes.text(
-                column,
-                row,
-                "" if np.isnan(chance) else f"{chance:.1f}",
-                ha="center",
-                va="center",
-                color=colour,
-                size=size,
-            )
+            text = "" if np.isnan(chance) else f"{chance:.1f}"
+            axes.text(column, row, text, ha="center", va="center", color=colour, size=size)
         is_long = max(map(len, self.columns)) > 4
         axes.set_xticks(range(len(self.columns)), map(printable, self.columns), rotation=30 if is_long else 0)
         axes.set_yticks(range(len(self.rows)), map(printable, self.rows))
@@ -83,12 +95,29 @@ def dealer_view(dealer: DealerTable, fractions: bool = False, *, as_graph: bool 
         "dot": lambda: graphs.graph_as_dot(dealer.graph, title),
         "graphml": lambda: trees.to_graphml(dealer.graph, title),
     }
-    return View(
-        page=lambda: Page(title, list(_parts(dealer, heat_map, draw_graph, fractions))),
-        data=lambda: dealer_data(dealer),
-        rows=lambda: _rows(dealer),
-        special=as_pictures(draw_graph if as_graph else heat_map_alone) | special,
+    chances = Listing[_Chance](
+        Column("showing", "Showing", lambda each: each.row, _label, csv=_showing),
+        Column("", "Final hand", lambda each: each.outcome),
+        Column("peek", "Peek", lambda each: each.peek),
+        Column("outcome", None, lambda each: each.outcome),
+        Column("chance", "Exactly", lambda each: each.chance, csv=float),
+        fraction_column(lambda each: each.chance),
     )
+
+    def parts() -> Iterator[Part]:
+        yield from dealer_tables(dealer)
+        if fractions and dealer.exact:
+            yield chances.table(_each_chance(dealer)).without_empty_columns()
+        yield Picture("A heat map of the final hands", heat_map)
+        if len(dealer.steps) <= MOST_STEPS_DRAWN:
+            yield Picture("The house's play, in which equal states merge", draw_graph)
+
+    return joined(
+        preamble(dealer.game, dealer.shoe),
+        Section(parts, partial(dealer_data, dealer), lambda: chances.rows(_each_chance(dealer))),
+        floats_note(dealer.exact),
+        rules_line(dealer.game),
+    ).view(title, special=as_pictures(draw_graph if as_graph else heat_map_alone) | special)
 
 
 def _label(row: DealerRow) -> str:
@@ -130,50 +159,24 @@ def dealer_tables(dealer: DealerTable) -> list[Part]:
     return [*(grid.table() for grid in _grids(dealer)), notes]
 
 
-def _parts(
-    dealer: DealerTable, heat_map: Callable[[str], bytes], draw_graph: Callable[[str], bytes], fractions: bool
-) -> Iterator[Part]:
-    yield from dealer_tables(dealer)
-    if fractions and dealer.exact:
-        rows = [[_label(row), name, when, str(chance)] for row, when, name, chance in _each_chance(dealer)]
-        yield PageTable(["Showing", "Final hand", "Peek", "Exactly"], rows).without_empty_columns()
-    yield Picture("A heat map of the final hands", heat_map)
-    if len(dealer.steps) <= MOST_STEPS_DRAWN:
-        yield Picture("The house's play, in which equal states merge", draw_graph)
-    yield from (floats_note(dealer.exact), rules_line(dealer.game))
-
-
-def _each_chance(dealer: DealerTable) -> Iterator[tuple[DealerRow, str, str, Number]]:
+def _each_chance(dealer: DealerTable) -> Iterator[_Chance]:
     for row in dealer.rows:
-        for when, chances in (("before" if row.after_peek else "", row.outcomes), ("after", row.after_peek or {})):
-            yield from ((row, when, name, chance) for name, chance in chances.items())
+        for peek, chances in (("before" if row.after_peek else "", row.outcomes), ("after", row.after_peek or {})):
+            yield from (_Chance(row, peek, outcome, chance) for outcome, chance in chances.items())
 
 
 def _showing(row: DealerRow) -> str:
     return format_cards(card for held in row.showing.values() for card in held)
 
 
-def rows_data(dealer: DealerTable) -> list[dict[str, Any]]:
-    def each(chances: Mapping[str, Number]) -> dict[str, Any]:
-        return {name: numbers.as_json(chance) for name, chance in chances.items()}
-
-    return [
+def dealer_data(dealer: DealerTable) -> Data:
+    rows = [
         {
             "showing": _showing(row),
-            "cards": {seat: list(map(str, held)) for seat, held in row.showing.items()},
-            "outcomes": each(row.outcomes),
-            "after_peek": row.after_peek and each(row.after_peek),
+            "cards": seats_data(row.showing),
+            "outcomes": numbers.each_as_json(row.outcomes),
+            "after_peek": row.after_peek and numbers.each_as_json(row.after_peek),
         }
         for row in dealer.rows
     ]
-
-
-def dealer_data(dealer: DealerTable) -> dict[str, Any]:
-    return preamble(dealer.game, dealer.shoe) | {"rows": rows_data(dealer)}
-
-
-def _rows(dealer: DealerTable) -> list[list[object]]:
-    rows = (
-        [_showing(row), when, name, *numbers.value_cells(chance)] for row, when, name, chance in _each_chance(dealer)
-    )
-    return [["showing", "peek", "outcome", "chance", "fraction"], *rows]
+    return {"rows": rows}

@@ -1,6 +1,6 @@
 """The output of `removal`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import groupby
@@ -21,9 +21,16 @@ from analyzer.output.about import (
     tags_data,
     tags_note,
 )
-from analyzer.output.formats.plots import plot
-from analyzer.output.page import Page, PageTable, Part, Picture, View, as_pictures
+from analyzer.output.formats.plots import columns_for, plot
+from analyzer.output.page import PageTable, Picture, View, as_pictures
 from analyzer.output.palette import GAIN, INK, LOSS
+from analyzer.output.sections import (
+    Data,
+    Row,
+    Section,
+    csv_rows,
+    joined,
+)
 from analyzer.output.spelling import cards_in_words, printable, with_tens
 from analyzer.solving.hand_view import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
 from analyzer.solving.view import splits_note
@@ -31,6 +38,7 @@ from analyzer.support.numbers import Number
 from analyzer.teaching.removal import BetRemoval, Change, HandRemoval, Removal
 
 _BETS_IN_A_TABLE = 4
+#: In characters: the longest bar on either side of the plot's text sketch.
 _HALF_A_SKETCH = 20
 _POINTS = "in points (hundredths of an initial bet)"
 _NO_EFFECT = "A dash means that the shoe has no such card, or could run out without it."
@@ -45,11 +53,11 @@ def removal_view(removal: Removal | HandRemoval) -> View:
 
 
 def _points(effect: Number | None) -> str:
-    return "-" if effect is None else numbers.decimal(100 * effect, signed=True)
+    return "-" if effect is None else numbers.points(effect, signed=True)
 
 
 def _tag(tags: Tags, card: Card, kinds: Partition) -> Fraction | None:
-    """None where the tags tell more cards apart than the bet does, and differ among those of this kind."""
+    """The tag of the cards that the bet treats as this one, or None if their tags differ."""
     alike = {tag_of(tags, each) for each in kinds.members[kinds.index(card)]}
     return alike.pop() if len(alike) == 1 else None
 
@@ -61,60 +69,43 @@ def _kinds_of(bet: BetRemoval) -> Partition:
 def _bets_view(removal: Removal) -> View:
     title = table_title(removal.game, removal.shoe)
     panels = [partial(_draw_bet, bet, removal.tags) for bet in removal.bets.values()]
-    draw = partial(plot, f"{title}: the effect of removing one card", panels, columns=2 if len(panels) > 3 else 1)
-    return View(
-        page=lambda: Page(title, list(_bets_parts(removal, draw))),
-        data=lambda: _bets_data(removal),
-        rows=lambda: _bets_rows(removal),
-        special=as_pictures(draw),
+    draw = partial(plot, f"{title}: the effect of removing one card", panels, columns=columns_for(panels))
+    bets = list(removal.bets.values())
+    stand_ins = dict.fromkeys(with_tens(sentence) for bet in bets for sentence in _kinds_of(bet).stand_ins())
+    return joined(
+        preamble(removal.game, removal.shoe),
+        f"What removing one card adds to the bet's value, {_POINTS}, with play re-optimised.",
+        *_bet_tables(removal),
+        csv_rows(["bet", "card", "effect", "fraction"]),
+        *(_effects(bet, removal.tags).labelled(name).under(name).under("bets") for name, bet in removal.bets.items()),
+        Picture("Each card's effect on each bet", draw, _sketch(bets[0])),
+        f"{tags_note(removal.tags)} {_CORRELATION}" if removal.tags else None,
+        {"tags": tags_data(removal.tags) if removal.tags else None, "run_out_bound": removal.run_out_bound},
+        _NO_EFFECT if any(None in bet.effects.values() for bet in bets) else None,
+        "Removing a card from an infinite deck changes nothing." if removal.shoe.infinite else None,
+        *stand_ins,
+        splits_note(bets[0].solution),
+        *removal.left_out.values(),
+        {"splits": bets[0].solution.split_method, "left_out": dict(removal.left_out)},
+        floats_note(removal.exact, removal.run_out_bound),
+        rules_line(removal.game),
+    ).view(title, special=as_pictures(draw))
+
+
+def _effects(bet: BetRemoval, tags: Tags | None) -> Section:
+    """One bet's effects of removal, for JSON and CSV. The page sets several bets side by side."""
+    effects = {str(card): effect for card, effect in bet.effects.items()}
+    correlation = {"correlation": bet.correlation}
+    in_csv = [*effects.items(), *(correlation.items() if tags else ())]
+    return joined(
+        {"ev": numbers.as_json(bet.solution.ev), "effects": numbers.each_as_json(effects)},
+        numbers.each_as_json(correlation),
+        csv_rows(*([name, *numbers.value_cells(value)] for name, value in in_csv)),
     )
 
 
-def _bets_parts(removal: Removal, draw: Callable[[str], bytes]) -> Iterator[Part]:
-    bets = list(removal.bets.values())
-    yield f"What removing one card adds to the bet's value, {_POINTS}, with play re-optimised."
-    yield from _bet_tables(removal)
-    yield Picture("Each card's effect on each bet", draw, _sketch(bets[0]))
-    if removal.tags:
-        yield f"{tags_note(removal.tags)} {_CORRELATION}"
-    if any(None in bet.effects.values() for bet in bets):
-        yield _NO_EFFECT
-    if removal.shoe.infinite:
-        yield "Removing a card from an infinite deck changes nothing."
-    yield from dict.fromkeys(with_tens(sentence) for bet in bets for sentence in _kinds_of(bet).stand_ins())
-    yield splits_note(bets[0].solution)
-    yield from (*removal.left_out.values(), floats_note(removal.exact, removal.run_out_bound), rules_line(removal.game))
-
-
-def _bets_data(removal: Removal) -> dict[str, Any]:
-    entries = {
-        name: {
-            "ev": numbers.as_json(bet.solution.ev),
-            "effects": {str(card): numbers.json_or_null(effect) for card, effect in bet.effects.items()},
-            "correlation": numbers.json_or_null(bet.correlation),
-        }
-        for name, bet in removal.bets.items()
-    }
-    tags = tags_data(removal.tags) if removal.tags else None
-    return preamble(removal.game, removal.shoe) | {
-        "bets": entries,
-        "tags": tags,
-        "run_out_bound": removal.run_out_bound,
-        "splits": next(iter(removal.bets.values())).solution.split_method,
-        "left_out": dict(removal.left_out),
-    }
-
-
-def _bets_rows(removal: Removal) -> list[list[object]]:
-    rows: list[list[object]] = [["bet", "card", "effect", "fraction"]]
-    for name, bet in removal.bets.items():
-        rows += [[name, str(card), *numbers.value_cells(effect)] for card, effect in bet.effects.items()]
-        if removal.tags:
-            rows.append([name, "correlation", *numbers.value_cells(bet.correlation)])
-    return rows
-
-
 def _bet_tables(removal: Removal) -> Iterator[PageTable]:
+    """Bets that tell the same cards apart share a table, with a row for each kind of card."""
     for kinds in sorted(dict.fromkeys(map(_kinds_of, removal.bets.values())), key=len):
         alike = [bet for bet in removal.bets.values() if _kinds_of(bet) == kinds]
         for start in range(0, len(alike), _BETS_IN_A_TABLE):
@@ -131,10 +122,11 @@ def _bet_tables(removal: Removal) -> Iterator[PageTable]:
 
 
 def _correlation(bet: BetRemoval) -> str:
-    return "none" if bet.correlation is None else numbers.decimal(bet.correlation, 4, signed=True)
+    return "none" if bet.correlation is None else numbers.signed(bet.correlation, 4)
 
 
 def _sketch(bet: BetRemoval) -> str:
+    """The plot as text, or nothing if it would be empty or have a line for each of 52 cards."""
     effects = {card: float(effect or 0) for card, effect in bet.effects.items()}
     largest, lines = max(map(abs, effects.values())), [f"{bet.solution.title}: worse | better"]
     if largest < numbers.FLOAT_NOISE or len(effects) > Kinds.RANKS.value:
@@ -163,84 +155,67 @@ def _draw_bet(bet: BetRemoval, tags: Tags | None, axes: Any) -> None:
         axes.set(yticks=[0], ylim=(-1, 1))
         axes.text(0.5, 0.6, "No single card has any effect", ha="center", transform=axes.transAxes)
     if tags and bet.correlation is not None:
-        marks = np.array([_tag(tags, card, kinds) for card in cards], float)
-        scale = np.abs(effects).max() / (np.abs(np.nan_to_num(marks)).max() or 1)
-        axes.plot(scale * marks, "o", color=INK, markersize=2 if by_suit else 4)
+        card_tags = np.array([_tag(tags, card, kinds) for card in cards], float)
+        scale = np.abs(effects).max() / (np.abs(np.nan_to_num(card_tags)).max() or 1)
+        axes.plot(scale * card_tags, "o", color=INK, markersize=2 if by_suit else 4)
         axes.set_title(f"dots: tags, r = {bet.correlation:+.2f}", loc="right", size=8)
 
 
 def _hand_view(removal: HandRemoval) -> View:
-    title = table_title(removal.advice.game, removal.advice.shoe)
-    draw = partial(plot, f"{title}. {situation_line(removal.advice)}", [partial(_draw_leads, removal)])
-    return View(
-        page=lambda: Page(title, list(_hand_parts(removal, draw))),
-        data=lambda: _hand_data(removal),
-        rows=lambda: _hand_rows(removal),
-        special=as_pictures(draw),
+    advice = removal.advice
+    title = table_title(advice.game, advice.shoe)
+    draw = partial(plot, f"{title}. {situation_line(advice)}", [partial(_draw_leads, removal)])
+    return joined(
+        *action_tables(advice, fractions=False),
+        Section(data=lambda: advice_data(advice)),
+        _by_card_section(removal),
+        {"run_out_bound": removal.run_out_bound},
+        Picture("The best action's lead as cards leave", draw),
+        _NO_EFFECT if any(each.effects is None for each in removal.cards.values()) else None,
+        advice_notes(advice, removal.run_out_bound),
+    ).view(title, special=as_pictures(draw))
+
+
+def _by_card_section(removal: HandRemoval) -> Section:
+    """For each card: what removing one does to each value, and how many must go before the advice changes."""
+    advice = removal.advice
+    wagers = [] if advice.insurance is None else [WAGER]
+    choices = [*{**advice.actions, **(advice.before_peek or {})}, *wagers]
+    effects, changes, entries = [], [], {}
+    rows: list[Row] = [["card", "left", *choices, "best_changes_after", "to"]]
+    for card, each in removal.cards.items():
+        name, best, wager = cards_in_words([card]), each.best_changes, each.insurance_changes
+        values = [(each.effects or {}).get(choice) for choice in choices]
+        effects.append([name, *map(_points, values)])
+        changes.append([name, str(each.left), _best_change(best, advice.best), _wager_change(wager) if wagers else ""])
+        rows.append(
+            [
+                str(card),
+                each.left,
+                *map(numbers.float_cell, values),
+                *([best.removed, best.advice.best] if best else []),
+            ]
+        )
+        entries[str(card)] = {
+            "left": each.left,
+            "effects": each.effects and numbers.each_as_json(each.effects),
+            "best_changes": _change_data(best),
+            "insurance_changes": _change_data(wager),
+        }
+    header = ["Card", "Left", "Best action", WAGER.capitalize()]
+    return joined(
+        PageTable(["Card", *choices], effects, "lr", f"What removing one card adds to each value, {_POINTS}"),
+        PageTable(header, changes, "lrl", "As more of one card leave").without_empty_columns(),
+        {"removals": entries},
+        csv_rows(*rows),
     )
 
 
-def _valued_names(removal: HandRemoval) -> list[str]:
-    """The keys of each card's effects."""
-    advice = removal.advice
-    names = list({**advice.actions, **(advice.before_peek or {})})
-    return names if advice.insurance is None else [*names, WAGER]
-
-
-def _hand_parts(removal: HandRemoval, draw: Callable[[str], bytes]) -> Iterator[Part]:
-    advice, names, cards = removal.advice, _valued_names(removal), removal.cards.items()
-    yield from action_tables(advice, fractions=False)
-    effects = [
-        [cards_in_words([card]), *(_points((each.effects or {}).get(name)) for name in names)] for card, each in cards
-    ]
-    yield PageTable(["Card", *names], effects, "lr", f"What removing one card adds to each value, {_POINTS}")
-    changes = [
-        [
-            cards_in_words([card]),
-            str(each.left),
-            _best_change(each.best_changes, advice.best),
-            _wager_change(each.insurance_changes) if WAGER in names else "",
-        ]
-        for card, each in cards
-    ]
-    header = ["Card", "Left", "Best action", WAGER.capitalize()]
-    yield PageTable(header, changes, "lrl", "As more of one card leave").without_empty_columns()
-    yield Picture("The best action's lead as cards leave", draw)
-    if any(each.effects is None for _, each in cards):
-        yield _NO_EFFECT
-    yield advice_notes(advice, removal.run_out_bound)
-
-
-def _change_data(change: Change | None) -> dict[str, Any] | None:
+def _change_data(change: Change | None) -> Data | None:
     if change is None:
         return None
     values = advice_data(change.advice)
     return {"removed": change.removed} | {key: values[key] for key in ("best", "actions", "insurance")}
-
-
-def _hand_data(removal: HandRemoval) -> dict[str, Any]:
-    entries = {
-        str(card): {
-            "left": each.left,
-            "effects": each.effects and {name: numbers.as_json(effect) for name, effect in each.effects.items()},
-            "best_changes": _change_data(each.best_changes),
-            "insurance_changes": _change_data(each.insurance_changes),
-        }
-        for card, each in removal.cards.items()
-    }
-    return advice_data(removal.advice) | {"removals": entries, "run_out_bound": removal.run_out_bound}
-
-
-def _hand_rows(removal: HandRemoval) -> list[list[object]]:
-    names = _valued_names(removal)
-    rows: list[list[object]] = [["card", "left", *names, "best_changes_after", "to"]]
-    for card, each in removal.cards.items():
-        row: list[object] = [str(card), each.left]
-        row += [float(each.effects[name]) if each.effects else "" for name in names]
-        if change := each.best_changes:
-            row += [change.removed, change.advice.best]
-        rows.append(row)
-    return rows
 
 
 def _best_change(change: Change | None, best_now: str) -> str:

@@ -1,51 +1,82 @@
 """The output of `verify`."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
-from analyzer.charts.cells_view import mistake_cells
+from analyzer.charts.cells_view import mistakes_listing
 from analyzer.output import numbers
 from analyzer.output.about import (
     preamble,
     rules_line,
-    situation_data,
     table_title,
 )
-from analyzer.output.page import Heading, Items, Page, PageTable, Part, View
+from analyzer.output.page import Heading, Items, Part, View, sentences
+from analyzer.output.sections import (
+    Column,
+    Listing,
+    Section,
+    csv_rows,
+    joined,
+)
 from analyzer.output.spelling import with_tens
 from analyzer.support.errors import counted
-from analyzer.verification.findings import Fault, Verification
+from analyzer.verification.findings import Fault, PoorPlay, Verification
 
-_SHOWN, _CAUSES_SHOWN = 10, 50
+#: The most entries in a list on the page. Faults that name a line of the log may run to more.
+_SHOWN, _FAULTS_WITH_LINES_SHOWN = 10, 50
+_FAULTS = Listing[Fault](
+    Column("kind", None, lambda fault: fault.kind),
+    Column("count", None, lambda fault: fault.count),
+    Column("first_line", None, lambda fault: fault.first_line),
+    Column("message", None, lambda fault: fault.message),
+)
 
 
 def verification_view(result: Verification) -> View:
-    def rows() -> list[list[object]]:
-        faults = [[result.verdict, *_cause_data(each).values()] for fault in result.faults for each in fault.details]
-        return [
-            ["verdict", "kind", "count", "first_line", "message"],
-            *(faults or [[result.verdict, "", "", "", result.reason]]),
-        ]
+    return joined(
+        preamble(result.game, result.shoe),
+        {"verdict": result.verdict, "reason": result.reason, "rounds": result.rounds},
+        {"checked": list(result.checked), "unchecked": list(result.unchecked)},
+        rules_line(result.game),
+        _reading_section(result),
+        _faults_section(result),
+        _poor_play_section(result),
+        _statistics_section(result),
+        f"Verdict: {result.verdict}, over {counted(result.rounds, 'round')}. {result.reason}",
+    ).view(table_title(result.game, result.shoe))
 
-    return View(lambda: Page(table_title(result.game, result.shoe), list(_parts(result))), lambda: _data(result), rows)
+
+def _reading_section(result: Verification) -> Section:
+    first_rows = [f"Line {line}: {text}." for line, text in result.first_rows]
+    unreadable = joined(
+        Heading(f"Unreadable rows: {result.unreadable:,}"),
+        Items([f"Line {line:,}: {reason}." for line, reason in result.unreadable_lines[:_SHOWN]]),
+    )
+    lines = [{"line": line, "reason": reason} for line, reason in result.unreadable_lines]
+    return joined(
+        Heading("How it was read"),
+        Items([*map(with_tens, first_rows), *result.reading]),
+        {"layout": result.layout.as_data() if result.layout else None, "reading": [*first_rows, *result.reading]},
+        unreadable if result.unreadable else None,
+        {"unreadable": {"count": result.unreadable, "lines": lines}},
+    )
 
 
-def _parts(result: Verification) -> Iterator[Part]:
-    yield rules_line(result.game)
-    yield Heading("How it was read")
-    yield Items([*(f"Line {line}: {with_tens(text)}." for line, text in result.first_rows), *result.reading])
-    if result.unreadable:
-        yield Heading(f"Unreadable rows: {result.unreadable:,}")
-        yield Items([f"Line {line:,}: {reason}." for line, reason in result.unreadable_lines[:_SHOWN]])
+def _faults_section(result: Verification) -> Section:
+    """The faults by kind, each with its causes. CSV has a row for each cause, or else one row with the reason."""
+    parts: list[Part] = []
     for fault in result.faults:
-        yield Heading(f"Faults in {fault.kind}: {fault.count:,}")
-        yield Items([_fault_line(each) for each in fault.details[: _CAUSES_SHOWN if fault.first_line else _SHOWN]])
-    if result.fits:
-        yield Items([f"The log fits with {fit}." for fit in result.fits])
-    yield from _play(result)
-    yield from _statistics(result)
-    yield f"Verdict: {result.verdict}, over {counted(result.rounds, 'round')}. {result.reason}"
+        shown = fault.details[: _FAULTS_WITH_LINES_SHOWN if fault.first_line else _SHOWN]
+        parts += [Heading(f"Faults in {fault.kind}: {fault.count:,}"), Items(list(map(_fault_line, shown)))]
+    causes = [_FAULTS.row(cause) for fault in result.faults for cause in fault.details]
+    return joined(
+        *parts,
+        {"faults": [_FAULTS.entry(fault) | {"details": _FAULTS.data(fault.details)} for fault in result.faults]},
+        csv_rows(["verdict", *_FAULTS.header()]),
+        csv_rows(*(causes or [["", "", "", result.reason]])).labelled(result.verdict),
+        Items([f"The log fits with {fit}." for fit in result.fits]),
+        {"diagnosis": [f"fits with {fit}" for fit in result.fits]},
+    )
 
 
 def _fault_line(fault: Fault) -> str:
@@ -53,87 +84,56 @@ def _fault_line(fault: Fault) -> str:
     return f"{fault.count:,} like line {fault.first_line:,}: {message}" if fault.first_line else message
 
 
-def _play(result: Verification) -> Iterator[Part]:
-    if not result.mistakes:
+def _poor_play_section(result: Verification) -> Section:
+    mistakes, shown, ev = result.mistakes, result.mistakes[:_SHOWN], result.strategy_ev
+    times = Column[PoorPlay]("count", "Times", lambda mistake: mistake.count, numbers.whole, align="r")
+    listing = mistakes_listing(PoorPlay, result.game, "Played", times)
+    data = {"mistakes": listing.data(mistakes), "strategy_ev": numbers.json_or_null(ev)}
+    if not mistakes:
+        return joined(data)
+    cost = numbers.points(sum(mistake.cost for mistake in mistakes), 4)
+    worth = "" if ev is None else f"The strategy shown is worth {numbers.decimal(ev, 7)} a round."
+    title = f"The {len(shown)} costliest of {len(mistakes)} situations" if len(shown) < len(mistakes) else ""
+    return joined(
+        Heading("Poor play, which is no fault"),
+        sentences(f"Against perfect play it cost {cost} points a round over this log.", worth),
+        listing.table(shown, title),
+        data,
+    )
+
+
+def _statistics_section(result: Verification) -> Section:
+    error = numbers.points(result.power.smallest_error, 3)
+    power = f"The smallest error in the mean that these rounds would show, four times in five, is {error} points."
+    return joined(
+        Heading("Statistics"),
+        Items([*_mean_lines(result.means or {}), *_test_lines(result), power]),
+        {"means": dict(result.means or {}), "false_alarm_rate": result.false_alarm_rate},
+        result.power._asdict(),
+        {"tests": [check._asdict() for check in result.checks]},
+    )
+
+
+def _mean_lines(means: Mapping[str, float]) -> list[str]:
+    """`means` are by what each is a mean of. The first two differ only where the stakes vary, and else one will do."""
+    shown = list(map(numbers.percent, means.values()))
+    lines = [f"The mean is {mean} {base}." for base, mean in zip(means, shown, strict=True)]
+    stakes_vary = len(set(shown[:2])) > 1
+    return lines if stakes_vary else lines[:1]
+
+
+def _test_lines(result: Verification) -> Iterator[str]:
+    if not result.checks:
+        yield "No tests are made on a log that breaks the rules."
         return
-    cost = sum(mistake.cost for mistake in result.mistakes)
-    yield Heading("Poor play, which is no fault")
-    worth = (
-        ""
-        if result.strategy_ev is None
-        else f" The strategy shown is worth {numbers.decimal(result.strategy_ev, 7)} a round."
-    )
-    yield f"Against perfect play it cost {numbers.decimal(100 * cost, 4)} points a round over this log.{worth}"
-    rows = [
-        [*mistake_cells(result.game, each), numbers.whole(each.count), numbers.decimal(100 * each.cost)]
-        for each in result.mistakes[:_SHOWN]
-    ]
-    title = (
-        f"The {len(rows)} costliest of {len(result.mistakes)} situations" if len(rows) < len(result.mistakes) else ""
-    )
-    yield PageTable(["Block", "Row", "Column", "Played", "Best", "Times", "Cost in points"], rows, "lllllr", title)
-
-
-def _statistics(result: Verification) -> Iterator[Part]:
-    yield Heading("Statistics")
-    lines = [f"The mean is {numbers.percent(mean)} {base}." for base, mean in (result.means or {}).items()]
-    stakes_vary = len(set(map(numbers.percent, list((result.means or {}).values())[:2]))) > 1
-    if not stakes_vary:
-        lines = lines[:1]
-    if result.checks:
-        given = ", given the poor plays made" if result.mistakes else ""
-        mean = [check for check in result.checks if check.name == "the mean"]
-        lines += [
-            f"The mean to expect is {numbers.percent(check.expected)}{given}; it is {numbers.percent(check.observed)}."
-            for check in mean
-        ]
-        lines += [
-            f"For {bet[1]}, expect {numbers.percent(check.expected)}; it is {numbers.percent(check.observed)}."
-            for check in result.checks
-            if (bet := re.fullmatch(r"the mean \((.+)\)", check.name))
-        ]
-        failed = sum(check.failed for check in result.checks)
-        lines.append(
-            f"Tests failed: {failed} of {len(result.checks)}, at a false-alarm rate of {result.false_alarm_rate:g}."
-        )
-    else:
-        lines.append("No tests are made on a log that breaks the rules.")
-    error = numbers.decimal(100 * result.power.smallest_error, 3)
-    yield Items(
-        [*lines, f"The smallest error in the mean that these rounds would show, four times in five, is {error} points."]
-    )
-
-
-def _cause_data(fault: Fault) -> dict[str, Any]:
-    return {"kind": fault.kind, "count": fault.count, "first_line": fault.first_line, "message": fault.message}
-
-
-def _fault_data(fault: Fault) -> dict[str, Any]:
-    return _cause_data(fault) | {"details": list(map(_cause_data, fault.details))}
-
-
-def _data(result: Verification) -> dict[str, Any]:
-    return preamble(result.game, result.shoe) | {
-        "verdict": result.verdict,
-        "reason": result.reason,
-        "rounds": result.rounds,
-        "checked": list(result.checked),
-        "unchecked": list(result.unchecked),
-        "layout": result.layout.as_data() if result.layout else None,
-        "reading": [*(f"Line {line}: {text}." for line, text in result.first_rows), *result.reading],
-        "faults": list(map(_fault_data, result.faults)),
-        "diagnosis": [f"fits with {fit}" for fit in result.fits],
-        "mistakes": [
-            each._asdict() | {"situation": situation_data(each.situation), "cost": numbers.as_json(each.cost)}
-            for each in result.mistakes
-        ],
-        "strategy_ev": numbers.json_or_null(result.strategy_ev),
-        "unreadable": {
-            "count": result.unreadable,
-            "lines": [{"line": line, "reason": why} for line, why in result.unreadable_lines],
-        },
-        "means": dict(result.means or {}),
-        "false_alarm_rate": result.false_alarm_rate,
-        **result.power._asdict(),
-        "tests": [check._asdict() for check in result.checks],
-    }
+    given = ", given the poor plays made" if result.mistakes else ""
+    of_means = [check for check in result.checks if check.name.startswith("the mean")]
+    shown = {check.name: (numbers.percent(check.expected), numbers.percent(check.observed)) for check in of_means}
+    if "the mean" in shown:
+        expected, observed = shown["the mean"]
+        yield f"The mean to expect is {expected}{given}; it is {observed}."
+    for name, (expected, observed) in shown.items():
+        if of_one_bet := re.fullmatch(r"the mean \((.+)\)", name):
+            yield f"For {of_one_bet[1]}, expect {expected}; it is {observed}."
+    failed = sum(check.failed for check in result.checks)
+    yield f"Tests failed: {failed} of {len(result.checks)}, at a false-alarm rate of {result.false_alarm_rate:g}."

@@ -4,7 +4,7 @@ import io
 import logging
 import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from textwrap import fill, wrap
 from typing import Any
@@ -91,6 +91,11 @@ def plot(
         for at, panel in enumerate(panels):
             panel(figure.add_subplot(places[at]))
         return _saved(figure, format_)
+
+
+def columns_for(panels: Sized) -> int:
+    """Up to three panels stand one below another, and more stand in two columns."""
+    return 2 if len(panels) > 3 else 1
 
 
 def to_fit(text: str, axes: Any) -> str:
