@@ -9,7 +9,7 @@ from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.indices_view import ramp_data
-from analyzer.engines.shoe.dealing.records import HAND_SEPARATOR
+from analyzer.engines.dealing import HAND_SEPARATOR, Vector
 from analyzer.output import numbers
 from analyzer.output.about import (
     boxes_data,
@@ -39,7 +39,6 @@ from analyzer.output.spelling import cards_in_words
 from analyzer.rules.game import Game
 from analyzer.simulation.long_run import LongRun
 from analyzer.simulation.simulate import Simulation
-from analyzer.simulation.vectors import Vector
 from analyzer.simulation.winnings_view import WINNINGS_NOTE, true_count_data, true_count_table, winnings_section
 from analyzer.solving.view import solution_view, splits_note
 from analyzer.support.errors import counted
@@ -133,14 +132,18 @@ def _round_section(simulation: Simulation) -> Section:
 
 
 def _count_section(simulation: Simulation) -> Section | None:
-    counting, rounds, winnings = simulation.counting, simulation.by_true_count, simulation.winnings
-    if not (counting and rounds and winnings):
+    counting, bets, winnings = simulation.counting, simulation.bets_by_true_count, simulation.winnings
+    if not (counting and winnings):
         return None
     ramp = simulation.ramp
+    by_heading = {
+        simulation.game.bet(name).title if len(bets) > 1 else "Value": rounds for name, rounds in bets.items()
+    }
     return joined(
+        {"boxes": boxes_data(simulation.boxes)} if simulation.boxes else None,
         counting_data(counting),
-        {"ramp": ramp_data(ramp), "rows": true_count_data({simulation.solution.bet: rounds}, ramp)},
-        true_count_table(counting, {"Value": rounds}, ramp),
+        {"ramp": ramp_data(ramp), "rows": true_count_data(bets, ramp)},
+        true_count_table(counting, by_heading, ramp),
         winnings_section(winnings, f"Betting {ramp}").under("whole_shoe"),
         sentences(counting_note(counting), WINNINGS_NOTE),
     )

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.trees import DealerPlay
-from analyzer.engines.trees import DealerRow as DealerRow
 from analyzer.rules.game import Game
 from analyzer.rules.public import public, public_result
 from analyzer.solving.question import ask

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analyzer.cards.notation import format_cards
+from analyzer.engines.trees import DealerRow
 from analyzer.output import numbers
 from analyzer.output.about import (
     floats_note,
@@ -29,9 +30,8 @@ from analyzer.output.sections import (
 from analyzer.output.spelling import capitalised, cards_in_words, printable, seats_in_words, ten_stands_for
 from analyzer.support.limits import MOST_STEPS_DRAWN
 from analyzer.support.numbers import Number
-from analyzer.teaching import dealer_pictures as graphs
-from analyzer.teaching import tree_pictures as trees
-from analyzer.teaching.dealer import DealerRow, DealerTable
+from analyzer.teaching import pictures
+from analyzer.teaching.dealer import DealerTable
 
 #: A table of more columns than this gives its chances to two places, and not four.
 _FEW_COLUMNS = 8
@@ -89,11 +89,11 @@ def dealer_view(dealer: DealerTable, fractions: bool = False, *, as_graph: bool 
     heat_map_alone = partial(heat_map, note=rules_line(dealer.game))
 
     def draw_graph(format_: str) -> bytes:
-        return graphs.draw_graph(dealer.graph, f"{title}: the house's play", format_)
+        return pictures.draw_dealer_play(dealer.graph, f"{title}: the house's play", format_)
 
     special: dict[str, Callable[[], Any]] = {
-        "dot": lambda: graphs.graph_as_dot(dealer.graph, title),
-        "graphml": lambda: trees.to_graphml(dealer.graph, title),
+        "dot": lambda: pictures.dealer_play_as_dot(dealer.graph, title),
+        "graphml": lambda: pictures.to_graphml(dealer.graph, title),
     }
     chances = Listing[_Chance](
         Column("showing", "Showing", lambda each: each.row, _label, csv=_showing),
