@@ -8,13 +8,6 @@ from functools import partial
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from analyzer.cards.shoe import Shoe
-from analyzer.output.spelling import with_tens
-from analyzer.rules.game import Game, own_words
-from analyzer.rules.steps import Situation
-from analyzer.rules.wording import rule_phrase
-
-FORMAT_VERSION = 1
 LINE_WIDTH = 100
 #: The format of a picture that is laid out for a narrow screen. It is SVG.
 PHONE = "phone"
@@ -148,53 +141,6 @@ class View:
 
 def as_pictures(draw: Callable[[str], bytes]) -> dict[str, Callable[[], Content]]:
     return {format_: partial(draw, format_) for format_ in ("svg", "png")}
-
-
-def table_title(game: Game, shoe: Shoe) -> str:
-    return f"{game.title}, {with_tens(str(shoe))}"
-
-
-def rules_line(game: Game) -> str:
-    rules = "; ".join(rule_phrase(game, name, value) for name, value in game.rules.items())
-    return sentences(f"Rules: {rules}." if rules else "", *own_words(game))
-
-
-def changed_rules_line(game: Game) -> str:
-    """For output that is too short to list every rule."""
-    usual = {name: option.default for name, option in game.options().items()}
-    rules = "; ".join(rule_phrase(game, name, value) for name, value in game.rules.items() if value != usual.get(name))
-    return sentences(f"Rules other than the defaults: {rules}." if rules else "", *own_words(game))
-
-
-def rules_data(rules: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value if isinstance(value, int | str) else str(value) for name, value in rules.items()}
-
-
-def shoe_data(shoe: Shoe) -> dict[str, Any]:
-    """`counts` are the cards left, as --shoe takes them."""
-    return {
-        "decks": "inf" if shoe.infinite else shoe.deck_count,
-        "seen": [str(card) for card in shoe.seen],
-        "counts": None if shoe.infinite else list(shoe.counts(shoe.kinds)),
-    }
-
-
-def situation_data(situation: Situation) -> dict[str, str]:
-    return {"block": situation.block, "row": situation.row, "column": situation.column}
-
-
-def preamble_without_game() -> dict[str, Any]:
-    return {"format_version": FORMAT_VERSION, "game": None, "rules": None, "shoe": None}
-
-
-def preamble(game: Game, shoe: Shoe) -> dict[str, Any]:
-    """What every JSON document starts with."""
-    return {
-        "format_version": FORMAT_VERSION,
-        "game": game.name,
-        "rules": rules_data(game.rules),
-        "shoe": shoe_data(shoe),
-    }
 
 
 def wrapped(text: str, first_indent: str = "") -> str:

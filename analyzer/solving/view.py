@@ -11,7 +11,6 @@ from analyzer.solving.solution import Solution, Solutions, on_several_cores
 from analyzer.support.errors import argument
 from analyzer.support.numbers import largest_bound
 
-__all__ = ["FLOATS", "floats_note"]
 CSV_HEADER = csv_rows(["bet", "figure", "value", "fraction", "note"])
 
 
