@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analyzer.engines.shoe.replay.kernels.logged import SOUND, Findings
+from analyzer.engines.kernels.logged import SOUND, Replayed
 from analyzer.support.errors import counted
-from analyzer.support.files.sheets import Sheets
-from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
+from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED, Sheets
 from analyzer.verification.cardless import UNLESS_SPLIT
-from analyzer.verification.logs.arguments import columns_argument
-from analyzer.verification.logs.layout import HAND
+from analyzer.verification.logs.layout import HAND, columns_argument
 from analyzer.verification.logs.notes import unread_columns
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.replaying import Replayer, Rounds
@@ -37,8 +35,8 @@ class _Tally:
 
 class Coverage:
     def __init__(self, table: LogTable, replayer: Replayer) -> None:
-        self._table, self._replayer, self._book, self._layout = table, replayer, replayer.book, replayer.layout
-        self._has_cards = self._layout.has_cards(self._book)
+        self._table, self._replayer, self._rules, self._layout = table, replayer, replayer.rules, replayer.layout
+        self._has_cards = self._layout.has_cards(self._rules)
         self._rows, self._sheets = 0, table.source.sheets
         self._other_wagers, self._other_bets, self._unless_split = (_Tally(self._sheets) for _ in range(3))
         #: By field of money other than the one that is replayed: the rows where it disagrees.
@@ -46,7 +44,7 @@ class Coverage:
         #: Without cards or money, a split's hands leave its round's winner unknown.
         self.has_splits_apart = self._layout.row == HAND and not self._has_cards
 
-    def add(self, rounds: Rounds, found: Findings) -> None:
+    def add(self, rounds: Rounds, found: Replayed) -> None:
         """It takes the findings that are no faults out of `found`."""
         self._rows += len(rounds.lines)
         unless_split = found.fault == UNLESS_SPLIT
@@ -62,7 +60,7 @@ class Coverage:
 
     def checked(self) -> tuple[str, ...]:
         layout = self._layout
-        has_totals = all(layout.has(f"{seat}_total") for seat in self._book.seats)
+        has_totals = all(layout.has(f"{seat}_total") for seat in self._rules.seats)
         checked = {
             "cards": self._has_cards,
             "actions": self._has_cards and layout.has("actions"),
@@ -72,7 +70,7 @@ class Coverage:
         return tuple(name for name, was in checked.items() if was)
 
     def unchecked(self, tests_stakes: bool) -> Iterator[str]:
-        yield from map(self._table.title, unread_columns(self._book, self._table, self._layout, only_telling=True))
+        yield from map(self._table.title, unread_columns(self._rules, self._table, self._layout, only_telling=True))
         if self._layout.has("stake") and not tests_stakes:
             yield self._titles("stake")
         if self._unless_split.count:
@@ -81,7 +79,7 @@ class Coverage:
             yield f"the money of other bets ({self._other_bets})"
 
     def doubts(self) -> Iterator[str]:
-        unread = unread_columns(self._book, self._table, self._layout)
+        unread = unread_columns(self._rules, self._table, self._layout)
         for at in sorted(set(map(self._table.position, self._layout.doubtful)).intersection(unread)):
             not_understood = f"was not understood (name its field with {columns_argument()})"
             yield f"{self._table.title(at)} could hold the money or the play, and {not_understood}"
@@ -100,16 +98,16 @@ class Coverage:
         return ", ".join(self._table.title(self._table.position(place)) for place in self._layout.fields[name])
 
 
-def amounts_due(name: str, rounds: Rounds, found: Findings) -> np.ndarray:
+def amounts_due(name: str, rounds: Rounds, found: Replayed) -> np.ndarray:
     """By row: what this field of money should hold, or for a balance its change."""
     return np.asarray((found.net + found.staked if name == "gross" else found.net) * rounds.stakes / found.stake)
 
 
-def disagreeing(name: str, rounds: Rounds, found: Findings, opening_balance: float | None) -> np.ndarray:
+def disagreeing(name: str, rounds: Rounds, found: Replayed, opening_balance: float | None) -> np.ndarray:
     """By row: whether this field of money differs from what a sound round paid."""
-    first_bets, expected = rounds.stakes / found.stake, amounts_due(name, rounds, found)
+    initial_bets, expected = rounds.stakes / found.stake, amounts_due(name, rounds, found)
     # Each of two balances may have been rounded.
-    wrong = np.abs(rounds.amounts[name] - expected) > 0.011 + 1e-6 * first_bets
+    wrong = np.abs(rounds.amounts[name] - expected) > 0.011 + 1e-6 * initial_bets
     if name == "balance" and rounds.balances is not None and opening_balance is not None:
         wrong &= ~(np.abs(rounds.balances - opening_balance - expected) <= 0.011)
     return np.asarray(wrong & (found.fault == SOUND) & ~rounds.unchecked)

@@ -3,58 +3,54 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
 
+from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart
-from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.simulation.count_frequencies import rounds_in_a_shoe
 from analyzer.simulation.long_run import long_run_of
 from analyzer.simulation.simulate import simulation_of
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution
-from analyzer.support.errors import LogError, argument
-from analyzer.verification.settings import CUT, FRESH, Expected, read_shuffle, shuffle_argument
+from analyzer.support.errors import argument
+from analyzer.verification.expected import STANDARD_ERRORS, Expected, most_gain_of_indices
+from analyzer.verification.settings import CUT, FRESH, Shuffling
 from analyzer.verification.statistics import Mean
 
-#: The long-run value is an estimate, and is allowed so many of its standard errors.
-_STANDARD_ERRORS = 4
+#: The most that dealing one deck to a cut card can shift a mean and a share, in standard deviations of one draw.
+#: Both fall as 1 / decks. For blackjack's mean the true shift is about 0.001.
+_MEAN_SHIFT, _SHARE_SHIFT = 0.002, 0.005
 _USUAL_PENETRATION = Fraction(3, 4)
-#: Play by indices is simulated for so many times a log's rounds, within these limits.
+#: What is simulated should err far less than the log: play by indices takes so many times its rounds, within these
+#: limits, and the cut card's effect is found to a standard error so many times smaller.
 _TIMES_THE_LOG, _FEWEST_ROUNDS, _MOST_ROUNDS = 10, 1_000_000, 50_000_000
 #: Not the usual seed, or a log from `simulate` would be held against its own rounds.
 _SEED = 2**63 + 21
-#: What indices can be worth beyond what they cost from a fresh shoe, with one deck. It falls as 1 / decks.
-_MOST_GAIN_OF_INDICES = 0.02
 
 
-class Shuffling(NamedTuple):
-    """What is known of it."""
-
-    how: str | None
-    penetration: Fraction | None
-    #: As a log shows it.
-    rounds_in_a_shoe: float | None = None
-
-    @classmethod
-    def read(cls, shuffle: str | None, share: Fraction | None) -> "Shuffling":
-        how = read_shuffle(shuffle)
-        if share is not None and how == FRESH:
-            raise LogError(f"{shuffle_argument(FRESH)} has no {argument('penetration')}. Leave out one of them.")
-        return cls(how if share is None else CUT, share)
+def cut_card_slack(shoe: Shoe, shuffle: str | None) -> tuple[float, float]:
+    """What is allowed for a cut card of any depth: in a mean and in a share, in standard deviations of one draw."""
+    decks = math.inf if shuffle == FRESH else shoe.size / len(Deck.STANDARD)
+    return _MEAN_SHIFT / decks, _SHARE_SHIFT / decks
 
 
-def at_penetration(mean: Mean, played: Solution | None, shuffling: Shuffling, seats: int) -> tuple[Mean, str]:
-    """The test of the mean with the cut card's own effect in place of an allowance for any, and a note of that."""
+def at_penetration(
+    mean: Mean, played: Solution | None, shuffling: Shuffling, seats: int, rules: BetRules
+) -> tuple[Mean, str]:
+    """The test of the mean, with the cut card's own effect in place of an allowance for any; and a note of that.
+
+    `played` is the strategy that was played, or None if it is not known.
+    """
     if shuffling.how != CUT or (played and played.shoe.infinite):
         return mean, ""
-    if played is None or seats > 1 or rulebook(played.game, played.bet).is_side_bet:
+    if played is None or seats > 1 or rules.is_side_bet:
         return mean, "The cut card's effect is known only for one seat that plays one way, so it is just allowed for."
     penetration, how_known = _depth(played, shuffling, seats)
     long_run = long_run_of(played, penetration, enough=mean.standard_error / _TIMES_THE_LOG)
     effect, error = long_run.ev - float(played.ev), long_run.standard_error
-    allowance = _STANDARD_ERRORS * error
-    if shuffling.penetration is None:  # All that another depth could give stays within the band.
+    allowance = STANDARD_ERRORS * error
+    if shuffling.penetration is None:  # Whatever another depth could give stays within the allowance.
         allowance = mean.allowance + abs(effect)
     note = (
         f"Dealing {float(penetration):.3g} of each shoe{how_known} moves the mean by {100 * effect:+.4f} points "
@@ -64,17 +60,18 @@ def at_penetration(mean: Mean, played: Solution | None, shuffling: Shuffling, se
 
 
 def with_indices(
-    mean: Mean, chart: Chart, shuffling: Shuffling, seats: int, book: Rulebook
+    mean: Mean, chart: Chart, shuffling: Shuffling, seats: int, rules: BetRules
 ) -> tuple[Mean, Expected, str]:
-    """The test of the mean for play by a chart's indices, the figures of that play, and a note. They are simulated."""
+    """Simulate play by a chart's indices. Return the test of the mean against that, that play's figures, and a note."""
     penetration, how_known = (None, "") if shuffling.how == FRESH else _depth(chart.solution, shuffling, seats)
     rounds = min(max(_TIMES_THE_LOG * mean.rounds, _FEWEST_ROUNDS), _MOST_ROUNDS) // seats
     question = ask(chart.game, chart.shoe, strategy=chart, seats=seats, penetration=penetration, plays_indices=True)
     summary = simulation_of(question, rounds, _SEED).summary
     nets = {net: count / (rounds * seats) for net, count in summary.counts.items()}
-    expected = Expected.of_nets(book, summary.mean, nets, slack=_STANDARD_ERRORS / math.sqrt(rounds))
+    expected = Expected.of_nets(rules, summary.mean, nets, slack=STANDARD_ERRORS / math.sqrt(rounds))
     test = mean._replace(expected=summary.mean, standard_error=math.hypot(mean.standard_error, summary.standard_error))
-    if penetration is not None and shuffling.penetration is None and shuffling.rounds_in_a_shoe is None:
+    depth_is_assumed = penetration is not None and shuffling.penetration is None and shuffling.rounds_in_a_shoe is None
+    if depth_is_assumed:
         test = allowing_for_indices(test, chart.shoe)
         expected = replace(expected, slack=expected.slack + most_gain_of_indices(chart.shoe))
     dealt = "a fresh shoe each round" if penetration is None else f"{float(penetration):.3g} of each shoe dealt"
@@ -86,15 +83,12 @@ def with_indices(
 
 
 def allowing_for_indices(mean: Mean, shoe: Shoe) -> Mean:
+    """The test of the mean, widened by all that play by a count could gain."""
     return mean._replace(allowance=mean.allowance + most_gain_of_indices(shoe))
 
 
-def most_gain_of_indices(shoe: Shoe) -> float:
-    return _MOST_GAIN_OF_INDICES * len(shoe.deck) / shoe.size
-
-
 def _depth(played: Solution, shuffling: Shuffling, seats: int) -> tuple[Fraction, str]:
-    """The share of each shoe that is dealt, and how that is known unless the user gave it."""
+    """The share of each shoe that is dealt; and, unless the user gave it, words for how it is known."""
     if shuffling.penetration is not None:
         return shuffling.penetration, ""
     if shuffling.rounds_in_a_shoe is None:

@@ -4,61 +4,80 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
-from analyzer.engines.shoe.replay.kernels.logged import SOUND, WRONG_NET, Findings
+from analyzer.engines import engine_for
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.interface import Engine
+from analyzer.engines.kernels.logged import SOUND, WRONG_NET, Replayed
 from analyzer.rules.game import ALL_BETS, Game
 from analyzer.rules.options import Amount, format_rule
 from analyzer.solving.solution import solve_bet
+from analyzer.support.arrays import Floats
 from analyzer.support.errors import AnalyzerError, argument
 from analyzer.verification.cardless import UNLESS_SPLIT
 from analyzer.verification.logs.actions import action_names
 from analyzer.verification.replaying import Replayer, Rounds, logged_nets
 from analyzer.verification.statistics import Mean
 
-#: Replays the evidence under other rules.
-Replay = Callable[[Rulebook], Findings]
+#: Replays the evidence under another engine's rules.
+_Replay = Callable[[Engine], Replayed]
 _MOST_FITS = 5
+_USUAL_DECKS = (1, 2, 4, 6, 8, math.inf)
 _USUAL_PAYOUTS = (Fraction(1), Fraction(6, 5), Fraction(3, 2), Fraction(2))
+#: Each value of an option takes a moment to try, and a slip in a number is a small one. So of an option with more than
+#: so many values, only the first is tried, and those so near to the present one.
+_MANY_VALUES, _NEAR = 6, 4
+#: A payout is changed by this much, to see which nets depend on it.
+_NUDGE = Fraction(1, 1000)
+#: A net depends on a payout if it moves by more than this share of the change. So many such rows are looked at.
+_LEAST_SLOPE, _ROWS_FOR_A_PAYOUT = 0.1, 20
+#: Other rules fit a mean if the test of the mean then has a larger p-value than this.
+_FITTING_P_VALUE = 0.01
 
 
 def other_rules(game: Game) -> Iterator[tuple[str, Game]]:
+    """The games that differ from this one in one rule of play, each with its NAME=VALUE."""
     for name, option in game.options().items():
         values, present = list(option.values()), game.rules[name]
-        if len(values) > 6:  # Each takes a moment to unfold, and a slip in a number is a small one.
-            values = [value for value in values if abs(value - present) <= 4 or value == values[0]]
+        if len(values) > _MANY_VALUES:
+            values = [value for value in values if abs(value - present) <= _NEAR or value == values[0]]
         for value in values:
             if value != present:
                 yield f"{name}={format_rule(value)}", game.with_rules(**{name: value})
 
 
 def fit_faults(replayer: Replayer, evidence: Sequence[Rounds]) -> tuple[str, ...]:
-    """The changes that clear all the evidence; failing that, those that clear one sort of fault and add none."""
-    book = replayer.book
+    """The changes that clear every fault in the evidence; failing that, those that clear one sort and add none."""
 
-    def replay(other: Rulebook) -> Findings:
-        under = replayer.under(other)
-        found = [under.examine(_renamed(rounds, book, other)) for rounds in evidence]
-        return Findings(*map(np.concatenate, zip(*found, strict=True)))
+    def replay(engine: Engine) -> Replayed:
+        other = Replayer(engine, replayer.layout)
+        found = [other.examine(_renumbered(rounds, replayer.rules, other.rules)) for rounds in evidence]
+        return Replayed(*map(np.concatenate, zip(*found, strict=True)))
 
-    found = replay(book)
+    def faulty_rows(found: Replayed) -> np.ndarray:
+        return ~np.isin(found.fault, (SOUND, UNLESS_SPLIT))
+
+    found = replay(replayer.engine)
     logged = np.concatenate([logged_nets(rounds, replayer.examine(rounds)) for rounds in evidence])
-    sorts = np.where(np.isin(found.fault, (SOUND, UNLESS_SPLIT)), SOUND, found.fault * 100 + found.seat)
+    was_faulty = faulty_rows(found)
+    sorts = set(zip(found.fault[was_faulty].tolist(), found.culprit[was_faulty].tolist(), strict=True))
+    rows_by_sort = [(found.fault == fault) & (found.culprit == culprit) for fault, culprit in sorts]
     whole, in_part = [], []
-    for label, other in _candidates(book, replay, found, logged):
-        faulty = ~np.isin(replay(other).fault, (SOUND, UNLESS_SPLIT))
+    for label, other in chain(_other_play(replayer.engine), _other_payouts(replayer.engine, replay, found, logged)):
+        faulty = faulty_rows(replay(other))
         if not faulty.any():
             whole.append(label)
-        elif not faulty[sorts == SOUND].any() and any(not faulty[sorts == sort].any() for sort in set(sorts) - {SOUND}):
+        elif not faulty[~was_faulty].any() and any(not faulty[rows].any() for rows in rows_by_sort):
             in_part.append(f"{label}, for some of the faults")
-    return tuple(whole or in_part) if sorts.any() else ()
+    return tuple(whole or in_part) if sorts else ()
 
 
-def _renamed(rounds: Rounds, old: Rulebook, new: Rulebook) -> Rounds:
-    """Other rules number their actions otherwise."""
+def _renumbered(rounds: Rounds, old: BetRules, new: BetRules) -> Rounds:
+    """The rounds with their actions numbered as the new rules number them."""
     if old.actions == new.actions:
         return rounds
     names = action_names(new)
@@ -70,34 +89,46 @@ def _renamed(rounds: Rounds, old: Rulebook, new: Rulebook) -> Rounds:
     return rounds._replace(lists=rounds.lists._replace(items=items))
 
 
-def _candidates(book: Rulebook, replay: Replay, found: Findings, logged: np.ndarray) -> Iterator[tuple[str, Rulebook]]:
-    game, bet = book.game, book.bet.name
-    for label, other in other_rules(game):
-        yield label, rulebook(other, bet)
-    for each in game.chosen_bets(ALL_BETS if book.is_side_bet else None):
-        if each.name != bet and each.partition == book.bet.partition and rulebook(game, each.name).seats == book.seats:
-            yield argument(f"bet={each.name!r}", f"--bet {each.name}"), rulebook(game, each.name)
+def _other_play(engine: Engine) -> Iterator[tuple[str, Engine]]:
+    """The same bet with one rule of play changed, and the game's other bets on the same cards. Each has its label."""
+    game, rules = engine.game, engine.replay.rules
+    for label, changed in other_rules(game):
+        yield label, engine_for(changed, engine.bet.name, engine.splits)
+    for bet in game.chosen_bets(ALL_BETS if rules.is_side_bet else None):
+        if bet.name != engine.bet.name and bet.partition == engine.bet.partition:
+            other = engine_for(game, bet.name, engine.splits)
+            if other.replay.rules.seats == rules.seats:
+                yield argument(f"bet={bet.name!r}", f"--bet {bet.name}"), other
+
+
+def _other_payouts(engine: Engine, replay: _Replay, found: Replayed, logged: Floats) -> Iterator[tuple[str, Engine]]:
+    """The same bet with a payout that some wrong net implies. `logged` are the nets that the log claims.
+
+    A net is linear in a payout, so a replay with one other value shows which value would give the logged net.
+    """
+    game = engine.game
+
+    def paying(name: str, value: Fraction) -> Engine:
+        return engine_for(game.with_rules(**{name: value}), engine.bet.name, engine.splits)
+
     for name, option in game.options().items():
         if not isinstance(option, Amount):
             continue
-        # A net is linear in a payout, so one trial value shows which value a wrong net implies.
-        nudge = Fraction(1, 1000) * (-1 if game.rules[name] + 1 > option.most and game.rules[name] else 1)
-        nudged = replay(rulebook(game.with_rules(**{name: game.rules[name] + nudge}), bet))
-        slopes = (nudged.net - found.net) / float(nudge)
-        rows = np.flatnonzero((found.fault == WRONG_NET) & (np.abs(slopes) > 0.1))[:20]
-        implied = {
-            Fraction(float(game.rules[name]) + (logged[row] - found.net[row]) / slopes[row]).limit_denominator(1000)
-            for row in rows
-        }
-        for value in sorted(implied):
+        present = game.rules[name]
+        nudge = -_NUDGE if present and present + 1 > option.most else _NUDGE
+        slopes = (replay(paying(name, present + nudge)).net - found.net) / float(nudge)
+        rows = np.flatnonzero((found.fault == WRONG_NET) & (np.abs(slopes) > _LEAST_SLOPE))[:_ROWS_FOR_A_PAYOUT]
+        implied = float(present) + (logged[rows] - found.net[rows]) / slopes[rows]
+        for value in sorted({Fraction(each).limit_denominator(_NUDGE.denominator) for each in implied.tolist()}):
             if 0 <= value <= option.most:
-                yield f"{name}={value}", rulebook(game.with_rules(**{name: value}), bet)
+                yield f"{name}={value}", paying(name, value)
 
 
-def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean, splits: str) -> tuple[str, ...]:
+def fit_mean(engine: Engine, shoe: Shoe, mean: Mean) -> tuple[str, ...]:
     """With no cards to replay: the changes under which perfect play has the observed mean, nearest first."""
+    game = engine.game
     tables = [(label, other, shoe) for label, other in other_rules(game)]
-    for decks in (1, 2, 4, 6, 8, math.inf):
+    for decks in _USUAL_DECKS:
         if decks != shoe.deck_count:
             label = argument(f"Shoe.decks({'math.inf' if decks == math.inf else decks})", f"--decks {decks}")
             tables.append((label, game, shoe.with_decks(decks)))
@@ -108,7 +139,7 @@ def fit_mean(game: Game, shoe: Shoe, bet: str, mean: Mean, splits: str) -> tuple
     gaps = {}
     for label, other, its_shoe in tables:
         with suppress(AnalyzerError):
-            ev = float(solve_bet(other, its_shoe, bet=bet, exact=False, splits=splits).ev)
-            if mean._replace(expected=ev).p_value > 0.01:
+            ev = float(solve_bet(other, its_shoe, bet=engine.bet.name, exact=False, splits=engine.splits).ev)
+            if mean._replace(expected=ev).p_value > _FITTING_P_VALUE:
                 gaps[label] = abs(ev - mean.observed)
     return tuple(sorted(gaps, key=gaps.__getitem__)[:_MOST_FITS])

@@ -8,17 +8,17 @@ import numpy as np
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND, UNKNOWN
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
-from analyzer.engines.shoe.replay.kernels import logged
-from analyzer.engines.shoe.replay.kernels.logged import SOUND, Findings
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.kernels import logged
+from analyzer.engines.kernels.logged import NEXT_HAND, SOUND, UNKNOWN, Replayed
 from analyzer.rules.options import odds
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import argument
 from analyzer.verification.findings import DEALING, PAYOUT, Fault, by_kind
 from analyzer.verification.logs.actions import action_names
+from analyzer.verification.logs.results import ANY_RESULT, ENDINGS, result_bits
+from analyzer.verification.logs.values import log_words
 from analyzer.verification.replaying import Replayer, Rounds, logged_nets
-from analyzer.verification.terms import ANY_RESULT, ENDINGS, result_bits
 
 #: Past this many, faults are gathered only by their sort.
 _MOST_CAUSES = 40
@@ -30,7 +30,7 @@ _CARD_COUNTS = (logged.TOO_FEW_CARDS, logged.TOO_MANY_CARDS)
 
 class Faults:
     def __init__(self, replayer: Replayer) -> None:
-        self._replayer, self._book = replayer, replayer.book
+        self._replayer, self._rules = replayer, replayer.rules
         self._by_cause: dict[Hashable, Fault] = {}
         self._drawing_rule = lru_cache(100_000)(self._find_drawing_rule)
         self._deals = self._line_of_last_deal = 0
@@ -38,7 +38,7 @@ class Faults:
     def __bool__(self) -> bool:
         return bool(self._by_cause)
 
-    def add(self, rounds: Rounds, found: Findings) -> bool:
+    def add(self, rounds: Rounds, found: Replayed) -> bool:
         """Whether the rounds show a sort of fault that is new."""
         starts = rounds.lines[rounds.new_round]
         self._deals, self._line_of_last_deal = self._deals + len(starts), starts.max(initial=self._line_of_last_deal)
@@ -49,8 +49,8 @@ class Faults:
         fault, paid = found.fault[rows], self._paid_per_stake(rounds, found)[rows]
         signs = [
             fault,
-            found.seat[rows],
-            found.used[rows],
+            found.culprit[rows],
+            found.detail[rows],
             rounds.bets[rows],
             np.where(fault == logged.WRONG_NET, paid, 0),
         ]
@@ -76,68 +76,70 @@ class Faults:
             causes[0] = causes[0]._replace(message=f"{causes[0].message} {_MAY_BE_CUT_OFF}")
         return by_kind(causes)
 
-    def _paid_per_stake(self, rounds: Rounds, found: Findings) -> np.ndarray:
+    def _paid_per_stake(self, rounds: Rounds, found: Replayed) -> np.ndarray:
         """To the nearest twentieth, since money is rounded."""
         paid = logged_nets(rounds, found) / np.where(found.staked > 0, found.staked, 1)
         return np.asarray(np.nan_to_num(20 * paid.clip(-1e6, 1e6)).round() / 20)
 
-    def _cause(self, rounds: Rounds, found: Findings, row: int, paid: float) -> tuple[Hashable, ...]:
-        fault, culprit = int(found.fault[row]), int(found.seat[row])
+    def _cause(self, rounds: Rounds, found: Replayed, row: int, paid: float) -> tuple[Hashable, ...]:
+        fault, culprit = int(found.fault[row]), int(found.culprit[row])
         if fault in _CARD_COUNTS:
             return fault, culprit, self._rule_for(rounds, found, row)
         if fault in (logged.WRONG_NET, logged.WRONG_WINNER):
-            book, pay = self._replayer.book_of(rounds.bets[row]), found.used[row]
-            lines = None if pay == UNKNOWN else tuple(line for line, _ in book.table.pays[pay].parts)
-            if culprit or (lines is None and self._replayer.layout.has_cards(book)):
+            rules, pay = self._replayer.rules_of(rounds.bets[row]), found.detail[row]
+            lines = None if pay == UNKNOWN else tuple(line for line, _ in rules.pays[pay].parts)
+            if culprit or (lines is None and self._replayer.layout.has_cards(rules)):
                 return fault, "a split"
-            return fault, book.bet.name, lines, paid if fault == logged.WRONG_NET else rounds.rows.results[row].max()
+            return fault, rules.bet.name, lines, paid if fault == logged.WRONG_NET else rounds.rows.results[row].max()
         if fault == logged.ILLEGAL_SPLIT:
-            return fault, rounds.items(rounds.rows.cards[row, 0]).count(NEXT_HAND) >= self._book.machine.most.max()
+            return fault, rounds.items(rounds.rows.cards[row, 0]).count(NEXT_HAND) >= self._rules.most_hands
         return fault, culprit if fault in (logged.ILLEGAL_ACTION, logged.WRONG_TOTAL) else 0
 
-    def _rule_for(self, rounds: Rounds, found: Findings, row: int) -> str:
+    def _rule_for(self, rounds: Rounds, found: Replayed, row: int) -> str:
         cards = tuple(map(rounds.items, rounds.rows.cards[row].tolist()))
-        return self._drawing_rule(int(found.seat[row]), int(found.used[row]), cards)
+        return self._drawing_rule(int(found.culprit[row]), int(found.detail[row]), cards)
 
     def _find_drawing_rule(self, seat: int, used: int, cards: tuple[tuple[int, ...], ...]) -> str:
-        book = self._book
+        rules = self._rules
         if NEXT_HAND in cards[seat]:
             return "The rules limit the cards that a split hand takes."
-        held = {name: _hands(book, kinds)[0] for name, kinds in zip(book.seats, cards, strict=True)}
-        held[book.seats[seat]] = held[book.seats[seat]][:used]
-        return book.game.drawing_rule(book.seats[seat], held)
+        held = {name: _hands(rules, kinds)[0] for name, kinds in zip(rules.seats, cards, strict=True)}
+        held[rules.seats[seat]] = held[rules.seats[seat]][:used]
+        return rules.game.drawing_rule(rules.seats[seat], held)
 
-    def _explain(self, rounds: Rounds, found: Findings, row: int) -> str:
+    def _explain(self, rounds: Rounds, found: Replayed, row: int) -> str:
         """The round, what should have happened, and the rule that says so."""
         text = describe_row(self._replayer, rounds, row)
         return f"{text[:1].upper()}{text[1:]}. {self._should(rounds, found, row)}"
 
-    def _should(self, rounds: Rounds, found: Findings, row: int) -> str:
-        book, fault, culprit = self._book, found.fault[row], int(found.seat[row])
+    def _should(self, rounds: Rounds, found: Replayed, row: int) -> str:
+        rules, fault, culprit = self._rules, found.fault[row], int(found.culprit[row])
         if fault in _CARD_COUNTS:
-            hands = _hands(book, rounds.items(rounds.rows.cards[row, culprit]))
-            held = hands[0][: found.used[row]]
-            on = f" on {_with_total(book, held)}" if held and len(hands) == 1 else ""
+            hands = _hands(rules, rounds.items(rounds.rows.cards[row, culprit]))
+            held = hands[0][: found.detail[row]]
+            on = f" on {_with_total(rules, held)}" if held and len(hands) == 1 else ""
             more = "another card" if fault == logged.TOO_FEW_CARDS else "no more cards"
-            return f"The {book.seats[culprit]} should have had {more}{on}. {self._rule_for(rounds, found, row)}".strip()
+            return (
+                f"The {rules.seats[culprit]} should have had {more}{on}. {self._rule_for(rounds, found, row)}".strip()
+            )
         if fault == logged.WRONG_TOTAL:
-            (held,) = _hands(book, rounds.items(rounds.rows.cards[row, culprit]))
-            total = book.conventions.total(held)
+            (held,) = _hands(rules, rounds.items(rounds.rows.cards[row, culprit]))
+            total = rules.conventions.total(held)
             if total is None:
-                total = book.log_words.count(held).total
-            return f"The {book.seats[culprit]}'s total should be {total}."
+                total = log_words(rules).count(held).total
+            return f"The {rules.seats[culprit]}'s total should be {total}."
         if fault == logged.ILLEGAL_ACTION:
             return (
-                f"The rules do not allow {action_names(book)[culprit]} there."
+                f"The rules do not allow {action_names(rules)[culprit]} there."
                 if culprit >= 0
                 else "An action is missing."
             )
         if fault == logged.NO_SUCH_CARD:
             settings = f"{argument('shoe=', '--decks')} and {argument('shuffle')}"
-            return f"The shoe had no {book.table.kinds.cards[culprit]} left. Check {settings}."
+            return f"The shoe had no {rules.kinds.cards[culprit]} left. Check {settings}."
         if fault == logged.NOT_IN_DECK:
-            return book.table.kinds.deck.lack_of(book.table.kinds.with_lacking[culprit])
-        most = book.machine.most.max()
+            return rules.kinds.deck.lack_of(rules.kinds.with_lacking[culprit])
+        most = rules.most_hands
         if fault == logged.ILLEGAL_SPLIT and 0 < most <= rounds.items(rounds.rows.cards[row, 0]).count(NEXT_HAND):
             return f"The rules allow a split to at most {most} hands."
         if fault == logged.WRONG_WINNER:
@@ -147,36 +149,36 @@ class Faults:
         return {
             logged.ILLEGAL_SPLIT: "The rules do not allow that split, or its hands are not all there.",
             logged.LATE_SPLIT: "The rules do not allow a split after a hit, a double or a stand.",
-            logged.IMPOSSIBLE_TOTAL: f"No round of {book.game.name} can end on those totals.",
+            logged.IMPOSSIBLE_TOTAL: f"No round of {rules.game.name} can end on those totals.",
             logged.WRONG_RAISE: "The cards and actions do not fit what it says of doubling.",
         }[fault]
 
-    def _should_win(self, rounds: Rounds, found: Findings, row: int) -> str:
-        book, hand, pay = self._replayer.book_of(rounds.bets[row]), found.seat[row], found.used[row]
+    def _should_win(self, rounds: Rounds, found: Replayed, row: int) -> str:
+        rules, hand, pay = self._replayer.rules_of(rounds.bets[row]), found.culprit[row], found.detail[row]
         if hand:
-            return f"The winner of hand {hand} should be: {book.conventions.sides[book.machine.winners[pay]]}."
+            return f"The winner of hand {hand} should be: {rules.conventions.sides[rules.winners[pay]]}."
         if found.winner[row] == UNKNOWN:
             return "The result and the money do not go together."
-        endings = set(_result_names(book, rounds.rows.results[row].max())).intersection(ENDINGS)
-        if impossible := sorted(name for name in endings if not book.offers(ActionRole(name))):
+        endings = set(_result_names(rules, rounds.rows.results[row].max())).intersection(ENDINGS)
+        if impossible := sorted(name for name in endings if not rules.offers(ActionRole(name))):
             return f"The rules do not allow {impossible[0]}."
-        return f"The winner should be: {book.conventions.sides[found.winner[row]]}."
+        return f"The winner should be: {rules.conventions.sides[found.winner[row]]}."
 
-    def _should_pay(self, rounds: Rounds, found: Findings, row: int) -> str:
-        book, layout, pay = self._replayer.book_of(rounds.bets[row]), self._replayer.layout, found.used[row]
+    def _should_pay(self, rounds: Rounds, found: Replayed, row: int) -> str:
+        rules, layout, pay = self._replayer.rules_of(rounds.bets[row]), self._replayer.layout, found.detail[row]
         if not rounds.stakes[row]:
             return "With no bet, nothing is won or lost."
-        if not layout.has_cards(book):
+        if not layout.has_cards(rules):
             return "No round can pay that."
         first_bet, name = rounds.stakes[row] / found.stake[row], "gross" if layout.money == "gross" else "net"
         should = f"The {name} should be {found.money[row] * first_bet:+g}"
         if pay == UNKNOWN:
             return f"{should}: each hand of a split is settled on its own."
-        parts = book.table.pays[pay].parts
-        rule = " and ".join(f"{line!r} {_pays(Fraction(book.bet.paytable[line]))}" for line, _ in parts)
+        parts = rules.pays[pay].parts
+        rule = " and ".join(f"{line!r} {_pays(Fraction(rules.bet.paytable[line]))}" for line, _ in parts)
         rule = rule or "nothing is staked"
-        if found.seat[row]:
-            return f"Hand {found.seat[row]} is paid wrongly: {rule}."
+        if found.culprit[row]:
+            return f"Hand {found.culprit[row]} is paid wrongly: {rule}."
         if len(parts) != 1 or not found.staked[row]:
             return f"{should}: {rule}."
         paid = Fraction(float(logged_nets(rounds, found)[row] / found.staked[row])).limit_denominator(100)
@@ -184,21 +186,21 @@ class Faults:
 
 
 def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
-    book, layout, rows, parts = replayer.book, replayer.layout, rounds.rows, []
-    for at, seat in enumerate(book.seats):
-        if layout.has_cards(book):
-            hands = _hands(book, rounds.items(rows.cards[row, at]))
+    rules, layout, rows, parts = replayer.rules, replayer.layout, rounds.rows, []
+    for at, seat in enumerate(rules.seats):
+        if layout.has_cards(rules):
+            hands = _hands(rules, rounds.items(rows.cards[row, at]))
             parts.append(f"{seat} {' | '.join(map(format_cards, hands)) or 'no cards'}")
         if rounds.totals[row, at] != UNKNOWN:
             parts.append(f"{seat} total {rounds.totals[row, at]}")
     if rows.actions[row] != UNKNOWN:
-        names, by_hand = action_names(book), _split(rounds.items(rows.actions[row]))
+        names, by_hand = action_names(rules), _split(rounds.items(rows.actions[row]))
         parts.append(" | ".join(", ".join(names[at] for at in hand) or "no action" for hand in by_hand))
-    if results := [" or ".join(_result_names(book, bits)) for bits in rows.results[row] if 0 < bits < ANY_RESULT]:
-        label = "winner" if set(results) <= set(book.conventions.sides) else "result"
+    if results := [" or ".join(_result_names(rules, bits)) for bits in rows.results[row] if 0 < bits < ANY_RESULT]:
+        label = "winner" if set(results) <= set(rules.conventions.sides) else "result"
         parts.append(f"{label} {' | '.join(results)}")
     if layout.money and not np.isnan(amount := rounds.amounts[layout.money][row]):
-        on = f" on {replayer.book_of(rounds.bets[row]).bet.name}" if layout.has("bet") else ""
+        on = f" on {replayer.rules_of(rounds.bets[row]).bet.name}" if layout.has("bet") else ""
         stake = f"a stake of {rounds.stakes[row]:g}{on}" if rounds.stakes[row] else "no bet"
         parts.append(f"{'gross' if layout.money == 'gross' else 'net'} {amount:+g} on {stake}")
     if rounds.counts is not None:
@@ -214,8 +216,8 @@ def _pays(amount: Fraction) -> str:
     return f"pays {odds(amount)}" if amount else "returns the stake"
 
 
-def _result_names(book: Rulebook, bits: int) -> list[str]:
-    return [name for name, bit in result_bits(book).items() if bits & bit]
+def _result_names(rules: BetRules, bits: int) -> list[str]:
+    return [name for name, bit in result_bits(rules).items() if bits & bit]
 
 
 def _split(items: Sequence[int]) -> list[list[int]]:
@@ -228,13 +230,13 @@ def _split(items: Sequence[int]) -> list[list[int]]:
     return hands
 
 
-def _hands(book: Rulebook, kinds: Sequence[int]) -> list[list[Card]]:
-    return [[book.table.kinds.with_lacking[kind] for kind in hand] for hand in _split(kinds)]
+def _hands(rules: BetRules, kinds: Sequence[int]) -> list[list[Card]]:
+    return [[rules.kinds.with_lacking[kind] for kind in hand] for hand in _split(kinds)]
 
 
-def _with_total(book: Rulebook, cards: Sequence[Card]) -> str:
-    total: object = book.conventions.total(cards)
+def _with_total(rules: BetRules, cards: Sequence[Card]) -> str:
+    total: object = rules.conventions.total(cards)
     # With community cards, a seat's own cards are not its hand.
-    if total is None and len(book.seats) == 2 and book.offers(ActionRole.HIT):
-        total = book.log_words.count(cards)
+    if total is None and len(rules.seats) == 2 and rules.offers(ActionRole.HIT):
+        total = log_words(rules).count(cards)
     return format_cards(cards) if total is None else f"{format_cards(cards)} ({total})"

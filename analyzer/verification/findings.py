@@ -8,7 +8,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game
 from analyzer.rules.steps import Situation
 from analyzer.support.errors import argument
-from analyzer.support.files.sheets import Sheets
+from analyzer.support.files.workbooks import Sheets
 from analyzer.support.numbers import Number
 from analyzer.support.results import Displayed
 from analyzer.verification.logs.layout import LogLayout

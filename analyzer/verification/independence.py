@@ -3,15 +3,14 @@
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
-from analyzer.engines.shoe.replay.kernels.logged import SOUND, Findings
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.kernels.logged import NEXT_HAND, SOUND, Replayed
 from analyzer.support.arrays import Floats
-from analyzer.support.files.sheets import Sheets
+from analyzer.support.files.workbooks import Sheets
 from analyzer.verification.findings import Check
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.repeats import Prints, Stretches, Twins, card_prints, mixed, result_prints
-from analyzer.verification.replaying import Rounds, findings_of
+from analyzer.verification.replaying import Rounds, rows_of
 from analyzer.verification.staking import Staking
 from analyzer.verification.statistics import TestedSum
 
@@ -22,28 +21,29 @@ _TIE_TO_STAKE = "the correlation of a change of stake with "
 
 
 class Independence:
-    def __init__(self, book: Rulebook, layout: LogLayout, shoe: Shoe, counts: np.ndarray, cut_shoes: bool) -> None:
+    def __init__(self, rules: BetRules, layout: LogLayout, shoe: Shoe, cut_shoes: bool) -> None:
         """`cut_shoes` says that shoes are numbered, and dealt to a cut card."""
-        self._book, self._has_cards, self._cut_shoes = book, layout.has_cards(book), cut_shoes
+        self._rules, self._has_cards, self._cut_shoes = rules, layout.has_cards(rules), cut_shoes
+        counts = np.array(rules.counts(shoe))
         self._bits = -np.log2(np.maximum(counts, 1) / counts.sum())
         #: By a round's number of cards: the bits that it loses, since each card is one of fewer than the last was.
         dealt = np.arange(min(int(counts.sum()), _MOST_CARDS_IN_A_ROUND))
         self._thinning = np.zeros(1) if shoe.infinite else np.append(0, -np.log2(1 - dealt / counts.sum()).cumsum())
         self._stretches, self._rounds, self._shoe_starts = Stretches(), Twins(0.05), Twins(0.5)
         # Without money there is no telling whether a stake includes the doubles.
-        self.tests_stakes = layout.has("stake") and (layout.money is not None or not book.has_decisions)
-        self._staking = Staking(book, shoe, counts)
+        self.tests_stakes = layout.has("stake") and (layout.money is not None or not rules.has_decisions)
+        self._staking = Staking(rules, shoe, counts)
         self._shoes = self._cards = self._rows = self._deals = 0
         #: By the name of a check: what to say if it fails.
         self.messages: dict[str, str] = {}
 
-    def add(self, rounds: Rounds, found: Findings) -> None:
+    def add(self, rounds: Rounds, found: Replayed) -> None:
         if rounds.counts is not None or (found.fault != SOUND).any():
             return
-        results = found.net + found.regret if self._book.has_decisions else _player_ahead(found)
-        if not self._book.has_decisions and not rounds.new_round.all():  # Several bets on the same cards.
+        results = found.net + found.regret if self._rules.has_decisions else _player_ahead(found)
+        if not self._rules.has_decisions and not rounds.new_round.all():  # Several bets on the same cards.
             firsts = np.flatnonzero(rounds.new_round)
-            rounds, found, results = rounds.take(firsts), findings_of(found, firsts), results[firsts]
+            rounds, found, results = rounds.take(firsts), rows_of(found, firsts), results[firsts]
         starts = rounds.new_round
         self._rows, self._deals = self._rows + len(starts), self._deals + int(starts.sum())
         self._shoes += int((rounds.new_shoe & starts).sum())
@@ -62,10 +62,10 @@ class Independence:
         self._stretches.add(prints)
         if self.tests_stakes:
             openings = self._openings(rounds) if self._has_cards and np.ptp(rounds.stakes) else []
-            first_bets = np.where(found.stake_is_open, np.nan, rounds.stakes / found.stake)
-            self._staking.add(first_bets, starts, openings, results)
+            initial_bets = np.where(found.stake_is_open, np.nan, rounds.stakes / found.stake)
+            self._staking.add(initial_bets, starts, openings, results)
 
-    def stake_counts(self, fresh: bool) -> list[TestedSum]:
+    def stake_tests(self, fresh: bool) -> list[TestedSum]:
         shoes = 0.0
         if not fresh:
             shoes = self._shoes if self._cut_shoes else self._staking.shoes_at_most(self._cards)
@@ -102,10 +102,10 @@ class Independence:
     def _openings(self, rounds: Rounds) -> list[np.ndarray]:
         """By seat and row: the cards that it always gets. A split's second was like its first."""
         items, start = rounds.lists
-        items = np.append(items, [0] * max(self._book.opening_cards))
+        items = np.append(items, [0] * max(self._rules.opening_cards))
         breaks = np.append(0, (items == NEXT_HAND).cumsum())
         openings = []
-        for lists, count in zip(rounds.rows.cards.T, self._book.opening_cards, strict=True):
+        for lists, count in zip(rounds.rows.cards.T, self._rules.opening_cards, strict=True):
             is_split = breaks[start[lists + 1]] > breaks[start[lists]]
             openings.append(items[start[lists][:, None] + np.where(is_split[:, None], 0, np.arange(count))])
         return openings
@@ -117,6 +117,6 @@ class Independence:
         return Prints(rounds.lines, hashes, self._bits[cards].sum(axis=1))
 
 
-def _player_ahead(found: Findings) -> Floats:
+def _player_ahead(found: Replayed) -> Floats:
     """The result of a round with no decisions, whichever bet was made."""
     return np.where(found.winner < 0, np.nan, np.array([1.0, -1.0, 0.0])[found.winner])

@@ -1,170 +1,153 @@
-"""How well a log's hands were played."""
+"""How a log was played: its mistakes, and whether its decisions follow a chart's indices."""
 
 from collections import Counter, defaultdict
 from fractions import Fraction
-from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines import engine_for
+from analyzer.cards.counting import Counting
+from analyzer.cards.tags import tag_of
+from analyzer.charts.chart import Chart
+from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.cells import Cells
-from analyzer.engines.shoe.arithmetic import Arithmetic
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, LAYER_SHIFT
-from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
-from analyzer.engines.shoe.layers import Layer
-from analyzer.engines.shoe.replay.kernels.regrets import WITHOUT_LAYER, Regrets
-from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import Holdings, TerminalState
+from analyzer.engines.interface import Policy
+from analyzer.engines.kernels.logged import NEXT_HAND, PLAYER_SEAT, UNKNOWN, Replayed, splits_by_list
+from analyzer.engines.replay import ChoiceLister, ListedChoices, LoggedPlay
 from analyzer.rules.roles import DECLINE
 from analyzer.rules.steps import Situation
+from analyzer.simulation.count_frequencies import index_policies
 from analyzer.strategies.symbols import NO, YES, Symbols
-from analyzer.support.arrays import Choices, Counts, Floats, Integers
+from analyzer.support.arrays import Flags, Integers
+from analyzer.support.errors import counted
+from analyzer.support.files.workbooks import Sheets
 from analyzer.verification.findings import PoorPlay
+from analyzer.verification.replaying import Rounds
+
+COUNT_NOT_FOLLOWED = (
+    "The count cannot be followed through this log, which needs its shoes numbered and every card that the tags tell "
+    "apart. So the chart's indices are just allowed for."
+)
+#: A log that leaves its chart at a smaller share of its decisions than this has the chart's mean.
+_FEW_DEPARTURES = 1e-5
+#: The three sums that are kept of some cards: their number, their tags, and their positive tags alone.
+_CARDS, _TAGS, _PLUS = range(3)
 
 
-def _chances_of_none(arithmetic: Arithmetic, holdings: Holdings, removed: Counts) -> Floats:
-    """As the weigher's `chance_of_none`, in floats, for each column of `removed`."""
-    step = 0 if arithmetic.infinite else 1
-    left, chances = arithmetic.counts[:, None] - step * removed.astype(np.int64), np.ones(removed.shape[1])
-    for holding in holdings:
-        each = (
-            (left[pool] - step * holding[:place].count(pool)) / np.maximum(left.sum(axis=0) - step * place, 1)
-            for place, pool in enumerate(holding)
-        )
-        chances -= np.prod(list(each), axis=0)
-    return chances
+def poor_plays(play: LoggedPlay, rules: BetRules, rounds: int) -> tuple[PoorPlay, ...]:
+    """The mistakes of so many rounds in a chart's symbols, gathered by cell and moves, costliest first."""
+    if not (mistakes := list(play.mistakes())):
+        return ()
+    symbols = Symbols(rules.game, Cells(play.optimal.engine))
 
-
-class _Slip(NamedTuple):
-    """An action that is not perfect play."""
-
-    layer: int
-    node: int
-    action: int
-    times: int
-
-
-class Play:
-    """`optimal` is perfect play, with every node valued. Arrays here are flat, by node and then action."""
-
-    def __init__(self, book: Rulebook, optimal: Evaluation) -> None:
-        self._book, self._optimal, self.graph = book, optimal, optimal.graph
-        self._width = book.machine.action.shape[1]
-        self.taken: Integers = np.zeros(len(self.graph.nodes.state) * self._width, np.int64)
-        #: Those of them that split hands made, where these have layers: by layer, node and action, as one number.
-        self._in_layers = Counter[int]()
-        #: How many of each row's choices the replay is to list.
-        self.kept_choices = 0
-
-    def add_split_hands(self, choices: Integers) -> None:
-        self._in_layers.update(
-            dict(zip(*(each.tolist() for each in np.unique(choices, return_counts=True)), strict=True))
-        )
-
-    @cached_property
-    def regrets(self) -> Regrets:
-        """What each action gives up against the best, given all that the player knows."""
-        graph, nodes, arithmetic = self.graph, self.graph.nodes, self._optimal.arithmetic
-        regrets = np.zeros((len(nodes.state), self._width))
-        for state in nodes.order[nodes.operation[nodes.order] == CHOOSE].tolist():
-            span, width = graph.nodes_of(state), nodes.width[state]
-            judges = nodes.edges[nodes.judge_start[state] :][: len(span) * width].reshape(-1, width)
-            multisets, values = nodes.multiset[span.start : span.stop], self._optimal.values[judges]
-            masses = self._optimal.weights[multisets]
-            if excluded := self._excluded.get(state):
-                masses = masses * _chances_of_none(arithmetic, excluded, nodes.multisets[:, multisets])
-            gaps = (values.max(axis=1, keepdims=True) - values) / np.where(masses > 0, masses, np.inf)[:, None]
-            regrets[span.start : span.stop, :width] = np.where(gaps > 1e-12, gaps, 0)
-        regrets[~self._optimal.possible] = 0
-        return Regrets(self._optimal.play, regrets.ravel(), self._width)
-
-    @cached_property
-    def _excluded(self) -> dict[int, Holdings]:
-        """By state below a peek: what the face-down cards are known not to be."""
-        excluded: dict[int, Holdings] = {}
-        pending = [Cursor.start(self.graph.table)]
-        seen = set(pending)
-        while pending:
-            cursor = pending.pop()
-            if ruled_out := cursor.ruled_out:
-                excluded[cursor.state] = ruled_out
-            for transition in cursor.transitions():
-                following = transition.to.alone()
-                if following not in seen and not isinstance(following.now, TerminalState):
-                    seen.add(following)
-                    pending.append(following)
-        return excluded
-
-    @property
-    def perfect(self) -> bool:
-        return not self._slips()
-
-    def _slips(self) -> list[_Slip]:
-        """Plays that an index calls for have been taken out of `taken`, but not out of their layers."""
-        slips, unsplit, regrets = [], self.taken.copy(), self.regrets.unsplit
-        choices_in = cache(self._optimal.play.in_layer)
-        for number, made in sorted(self._in_layers.items()):
-            layer, choice = number >> LAYER_SHIFT, number & WITHOUT_LAYER
-            (node, action), times = divmod(choice, self._width), min(made, int(unsplit[choice]))
-            unsplit[choice] -= times
-            if times and regrets[choice] != regrets[choice - action + int(choices_in(layer)[node])]:
-                slips.append(_Slip(layer, node, action, times))
-        poor = np.flatnonzero(unsplit * regrets).tolist()
-        return slips + [_Slip(NO_LAYER, each // self._width, each % self._width, int(unsplit[each])) for each in poor]
-
-    def strategy(self) -> Choices | None:
-        """An action for each state, if the log always plays a state the same way."""
-        nodes, actions = np.divmod(np.flatnonzero(self.taken), self._width)
-        states, strategy = self.graph.nodes.state[nodes], np.full(len(self.graph.table.states), FREE, np.int8)
-        strategy[states] = actions
-        return strategy if (strategy[states] == actions)[nodes > 0].all() else None
-
-    def mistakes(self, rounds: int) -> tuple[PoorPlay, ...]:
-        graph, arithmetic = self.graph, self._optimal.arithmetic._replace(exact=True)
-        if not (slips := self._slips()):
-            return ()
-        exact = Evaluation(self._optimal.model, arithmetic, np.full(len(graph.table.states), FREE, np.int8))
-        choices_in = cache(exact.play.in_layer)
-        pairs = [
-            [(int(child), layer) for child in graph.children(node, judges=not layer)[[choices_in(layer)[node], action]]]
-            for layer, node, action, _ in slips
-        ]
-        sources = sorted({source for pair in pairs for source in pair})
-        numerators, denominator = exact.exact_gains_in_layers(sources)
-        gains = dict(zip(sources, numerators, strict=True))
-        symbols = Symbols(self._book.game, Cells(engine_for(self._book.game, self._book.bet.name, graph.split_method)))
-        counts, costs = defaultdict[tuple[Situation, str, str], int](int), defaultdict[object, Fraction](Fraction)
-        for (layer, node, action, times), (best, played) in zip(slips, pairs, strict=True):
-            if gains[best] <= gains[played]:
-                continue
-            decision = graph.table.decision(graph.nodes.state[node])
-            cell, best_move = decision.situation, decision.moves[choices_in(layer)[node]]
-            key = (cell, self._symbol(symbols, cell, decision.moves[action]), self._symbol(symbols, cell, best_move))
-            counts[key] += times
-            costs[key] += (
-                times
-                * Fraction(gains[best] - gains[played], denominator)
-                / self._reach_probability(arithmetic, node, layer)
-            )
-        found = (PoorPlay(*key, count, costs[key] / rounds) for key, count in counts.items())
-        return tuple(sorted(found, key=lambda each: (-each.cost, each.situation)))
-
-    def _reach_probability(self, arithmetic: Arithmetic, node: int, layer: int) -> Fraction:
-        """The node's weight together with what a peek showed: in a layer, over its shoes."""
-        excluded, removed = self._excluded.get(int(self.graph.nodes.state[node]), ()), self.graph.cards_removed(node)
-        pool, weights = (0, [1]) if layer == NO_LAYER else (Layer.numbered(layer).pool, Layer.numbered(layer).weights)
-        shoes = (
-            (int(weight), removed + more * (np.arange(len(removed)) == pool)) for more, weight in enumerate(weights)
-        )
-        possible = ((times * arithmetic.weight(cards), cards) for times, cards in shoes)
-        return sum(
-            (weight * arithmetic.chance_of_none(excluded, cards) for weight, cards in possible if weight), Fraction(0)
-        )
-
-    def _symbol(self, symbols: Symbols, cell: Situation, move: str) -> str:
+    def symbol(cell: Situation, move: str) -> str:
         if symbols.is_yes_or_no(cell):
             return NO if move == DECLINE else YES
-        return move if move == DECLINE or self._book.conventions.symbol([move]) else symbols.write(cell, (move,))
+        return move if move == DECLINE or rules.conventions.symbol([move]) else symbols.write(cell, (move,))
+
+    counts, costs = Counter[tuple[Situation, str, str]](), defaultdict[object, Fraction](Fraction)
+    for cell, played, best, times, cost in mistakes:
+        key = cell, symbol(cell, played), symbol(cell, best)
+        counts[key] += times
+        costs[key] += cost
+    found = (PoorPlay(*key, count, costs[key] / rounds) for key, count in counts.items())
+    return tuple(sorted(found, key=lambda each: (-each.cost, each.situation)))
+
+
+class IndexPlay:
+    """Holds a log's decisions against a chart with indices, at the count that the log's own cards give.
+
+    Programs differ on which of a round's own cards they count. So a decision is the chart's if it is right by the
+    count before the deal, or with the hand's cards, or with those and any others that the players get.
+    """
+
+    def __init__(self, chart: Chart, counting: Counting, rules: BetRules, lister: ChoiceLister) -> None:
+        self._counting, self._lister, self._shoe_size = counting, lister, int(chart.shoe.size)
+        self._usual, self._indexed = chart.policy, index_policies(chart)
+        self._tags_of_kinds, self._tags_of_groups = (
+            np.array([int(tag_of(counting.tags, card) * counting.scale) for card in cards])
+            for cards in (rules.kinds.cards, [group[0] for group in lister.card_groups])
+        )
+        #: The three sums of what the present shoe has dealt.
+        self._dealt = np.zeros(3, np.int64)
+        self.decisions = self.departures = self._first_line = 0
+
+    @classmethod
+    def of(cls, chart: Chart, rules: BetRules, play: LoggedPlay) -> "IndexPlay | None":
+        """None if the tags tell apart cards that the rules do not, since a log's cards are read by the rules' kinds."""
+        assert chart.counted
+        assert chart.counted.counting
+        counting, lister = chart.counted.counting, play.list_choices()
+        if any(len({tag_of(counting.tags, card) for card in group}) > 1 for group in lister.card_groups):
+            return None
+        return cls(chart, counting, rules, lister)
+
+    @property
+    def follows_chart(self) -> bool:
+        return self.departures <= _FEW_DEPARTURES * self.decisions
+
+    def note(self, sheets: Sheets) -> str:
+        decisions = counted(self.decisions, "decision")
+        if not self.departures:
+            return f"All {decisions} are the chart's, at the count that the cards give."
+        return (
+            f"{self.departures:,} of {decisions} are not the chart's at the count that the cards give, from "
+            f"{sheets.place(self._first_line)}."
+        )
+
+    def add(self, rounds: Rounds, found: Replayed, new_shoe: Flags) -> None:
+        """Count the rows' departures from the chart. A play that an index calls for is excused, and is no mistake."""
+        choices = self._lister.choices(found)
+        decisions, places = np.unique(choices.decisions, return_inverse=True)
+
+        def actions_of(policy: Policy) -> Integers:
+            return np.array([policy.get(decision, UNKNOWN) for decision in decisions.tolist()], np.int64)[places]
+
+        usual, by_level = actions_of(self._usual), list(map(actions_of, self._indexed.values()))
+        lowest, highest = self._levels(rounds, new_shoe, choices)
+        fits_index = np.zeros(len(places), bool)
+        for level, actions in enumerate(by_level):
+            fits_index |= (lowest <= level) & (level <= highest) & (actions == choices.actions)
+        has_index, fits_usual = by_level[0] != UNKNOWN, (usual == choices.actions) | (usual == UNKNOWN)
+        departs = np.where(has_index, ~fits_index, ~fits_usual)
+        self._lister.excuse(found, fits_index)
+        self.decisions += len(places)
+        self.departures += int(departs.sum())
+        if departs.any() and not self._first_line:
+            self._first_line = int(rounds.lines[choices.rows[departs][0]])
+
+    def _levels(self, rounds: Rounds, new_shoe: Flags, choices: ListedChoices) -> tuple[Integers, Integers]:
+        """By choice: the first and the last of the indexed policies that it may have gone by."""
+        by_seat, round_of = self._sums_by_list(rounds)[rounds.rows.cards], np.cumsum(rounds.new_round) - 1
+        firsts, rows, hand = np.flatnonzero(rounds.new_round), choices.rows, choices.cards_met
+        players = np.add.reduceat(by_seat[:, PLAYER_SEAT], firsts)
+        shared = by_seat[:, PLAYER_SEAT + 1 :].sum(axis=1)
+        # The row that shows most of the shared cards shows them all.
+        fullest = np.lexsort([-shared[:, _CARDS], round_of])[firsts]
+        before = self._dealt_before(players + shared[fullest], new_shoe[firsts])[round_of[rows]]
+        is_split = splits_by_list(rounds.lists)[rounds.rows.cards[:, PLAYER_SEAT]] > 0
+        has_other_hands = (np.bincount(round_of)[round_of] > 1) | is_split
+        others = players[round_of[rows]] * has_other_hands[rows, None]
+        left, running = self._shoe_size - before[:, _CARDS], before[:, _TAGS] + self._tags_of_groups @ hand
+        counts = [self._counting.rounded(before[:, _TAGS], np.maximum(left, 1))]
+        # The extremes come from counting only the other hands' positive tags, or only their negative ones.
+        for more in (others[:, _PLUS], others[:, _TAGS] - others[:, _PLUS]):
+            for fewer in (0, others[:, _CARDS]):
+                counts.append(self._counting.rounded(running + more, np.maximum(left - hand.sum(axis=0) - fewer, 1)))
+        levels = np.searchsorted(list(self._indexed)[1:], np.array(counts), "right")
+        return levels.min(axis=0), levels.max(axis=0)
+
+    def _sums_by_list(self, rounds: Rounds) -> Integers:
+        """The three sums of each list of cards. Lists of actions get sums too, which mean nothing."""
+        items = rounds.lists.items
+        is_card = (items != NEXT_HAND) & (items < len(self._tags_of_kinds))
+        tags = np.where(is_card, self._tags_of_kinds[np.where(is_card, items, 0)], 0)
+        so_far = np.pad(np.column_stack([is_card, tags, np.maximum(tags, 0)]), ((1, 0), (0, 0))).cumsum(axis=0)
+        return np.diff(so_far[rounds.lists.start], axis=0)
+
+    def _dealt_before(self, by_round: Integers, new_shoe: Flags) -> Integers:
+        """By round: the three sums of what its shoe had dealt before it, given those of each round's own cards."""
+        after = self._dealt + by_round.cumsum(axis=0)
+        before = after - by_round
+        before_shoes = np.pad(before[new_shoe], ((1, 0), (0, 0)))[np.cumsum(new_shoe)]
+        self._dealt = after[-1] - before_shoes[-1]
+        return np.asarray(before - before_shoes)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
-from analyzer.engines.shoe.replay.kernels.logged import Lists
+from analyzer.engines.kernels.logged import NEXT_HAND, PackedLists
 from analyzer.support.arrays import Floats, Integers
 from analyzer.verification.statistics import TestedSum
 
@@ -45,7 +44,7 @@ def mixed(numbers: np.ndarray) -> np.ndarray:
     return np.asarray(hashes ^ (hashes >> np.uint64(31)))
 
 
-def card_prints(lines: Integers, lists: Lists, cards: np.ndarray, new_round: np.ndarray, bits: Floats) -> Prints:
+def card_prints(lines: Integers, lists: PackedLists, cards: np.ndarray, new_round: np.ndarray, bits: Floats) -> Prints:
     """`bits` is by kind of card. The shared cards count once a round."""
     items, start = lists
     places = np.arange(len(items)) - np.repeat(start[:-1], np.diff(start))

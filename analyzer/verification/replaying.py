@@ -1,198 +1,220 @@
-"""Holding logged rounds against the rules."""
+"""Holding a batch of logged rounds against the rules: by the engine's replay if they have cards, and else without."""
 
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe import layers
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND, PLAYER_SEAT, UNKNOWN, Tracker
-from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
-from analyzer.engines.shoe.kernels.arrays import NULL
-from analyzer.engines.shoe.replay.kernels.logged import SOUND, WRONG_NET, WRONG_TOTAL, Findings, Lists, Rows
-from analyzer.engines.shoe.replay.kernels.regrets import Regrets
-from analyzer.engines.shoe.replay.kernels.replay import Taken, replay
-from analyzer.engines.shoe.replay.kernels.walk import MOST_CHOICES
-from analyzer.support.arrays import Floats, Integers
+from analyzer.engines import engine_for
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.interface import Engine
+from analyzer.engines.kernels.logged import (
+    MOST_HANDS,
+    NEXT_HAND,
+    SOUND,
+    UNKNOWN,
+    WRONG_NET,
+    WRONG_TOTAL,
+    LoggedRows,
+    PackedLists,
+    Replayed,
+    SettlementTerms,
+)
+from analyzer.engines.replay import LoggedPlay
+from analyzer.rules.conventions import side_of
+from analyzer.rules.steps import Pay
+from analyzer.support.arrays import Flags, Floats, Integers
 from analyzer.verification import cardless
-from analyzer.verification.logs.layout import LogLayout
-from analyzer.verification.logs.results import bet_names
-from analyzer.verification.play import Play
-from analyzer.verification.terms import added_up, terms_of
+from analyzer.verification.logs.layout import HAND, INITIAL_BET, ONE_HAND, WHOLE_ROUND, LogLayout
+from analyzer.verification.logs.results import ENDINGS, OF_THE_BET, bet_names, result_bits
+from analyzer.verification.logs.values import added_up
+
+#: Any smaller amount of money rounds to no cents at all.
+_HALF_A_CENT = 0.005
+#: Inference tries the same few ways to count money in hundreds of layouts.
+_TERMS_IN_MEMORY = 32
 
 
 class Rounds(NamedTuple):
-    """By row: one seat's round."""
+    """A batch of a log as arrays, by row. A row here is one seat's round, however many lines of the log it took."""
 
+    #: The line on which the row starts, and the place of that line in the batch as it was read.
     lines: Integers
-    #: The first of its rows in their batch.
     first_rows: Integers
-    lists: Lists
-    rows: Rows
+    lists: PackedLists
+    rows: LoggedRows
     #: As logged, and 0 where there was no bet.
     stakes: Floats
     #: By field of money: the amount, or for a balance its change.
     amounts: Mapping[str, Floats]
-    #: By row and seat, or UNKNOWN.
+    #: By row and seat: the logged total, or UNKNOWN.
     totals: np.ndarray
-    new_round: np.ndarray
-    new_shoe: np.ndarray
-    #: A place in `bet_names`.
+    #: Whether the row is the first of its round, and of its shoe.
+    new_round: Flags
+    new_shoe: Flags
+    #: Which bet was made, as a place in `bet_names`. 0 is the one that is being verified.
     bets: np.ndarray
     #: In a table of counts: how many rounds the row stands for.
     counts: np.ndarray | None
+    #: The balance after the row, if that is logged.
     balances: Floats | None
-    #: Whether the money holds another wager too.
-    unchecked: np.ndarray
+    #: Whether the money holds another wager too, and so cannot be checked.
+    unchecked: Flags
 
     def take(self, rows: np.ndarray) -> "Rounds":
         arrays = {name: value[rows] for name, value in self._asdict().items() if isinstance(value, np.ndarray)}
         amounts = {name: amount[rows] for name, amount in self.amounts.items()}
-        return self._replace(rows=Rows(*(field[rows] for field in self.rows)), amounts=amounts, **arrays)
+        return self._replace(rows=LoggedRows(*(field[rows] for field in self.rows)), amounts=amounts, **arrays)
 
     def items(self, number: int) -> tuple[int, ...]:
+        """The cards or actions of one of the `lists`."""
         return tuple(self.lists.items[self.lists.start[number] : self.lists.start[number + 1]].tolist())
+
+    @property
+    def other_bets(self) -> list[int]:
+        """The bets, other than the one that is being verified, that some row made."""
+        bets: list[int] = np.unique(self.bets[self.bets > 0]).tolist()
+        return bets
 
 
 class Replayer:
-    """`tracker` is any of the game's: a replay that does not measure the play follows no graph."""
+    """Examines rounds of the engine's bet, or of the game's others, that were read by this layout."""
 
-    def __init__(self, book: Rulebook, layout: LogLayout, tracker: Tracker) -> None:
-        self.book, self.layout, self._tracker = book, layout, tracker
-        self._kept: dict[Hashable, Any] = {}
+    def __init__(self, engine: Engine, layout: LogLayout) -> None:
+        self.engine, self.rules, self.layout = engine, engine.replay.rules, layout
+        self._engines = {0: engine}
 
     def by(self, layout: LogLayout) -> "Replayer":
-        other = Replayer(self.book, layout, self._tracker)
-        other._kept = self._kept
+        """The same rules with another layout."""
+        other = Replayer(self.engine, layout)
+        other._engines = self._engines
         return other
 
-    def under(self, book: Rulebook) -> "Replayer":
-        return Replayer(book, self.layout, self._tracker)
+    def engine_of(self, bet: int) -> Engine:
+        """The engine of a bet that is numbered as in `Rounds.bets`."""
+        if bet not in self._engines:
+            self._engines[bet] = engine_for(self.rules.game, bet_names(self.rules)[bet], self.engine.splits)
+        return self._engines[bet]
 
-    def book_of(self, bet: int) -> Rulebook:
-        if not bet:
-            return self.book
-        book: Rulebook = self._keep(bet, lambda: rulebook(self.book.game, bet_names(self.book)[bet]))
-        return book
+    def rules_of(self, bet: int) -> BetRules:
+        return self.engine_of(bet).replay.rules
 
     def can_check(self, bet: int) -> bool:
-        """Another bet can be settled from the same row if it has no decisions, and tells the same cards apart."""
-        book, main = self.book_of(bet), self.book
-        same_cards = book.seats == main.seats and book.table.kinds == main.table.kinds
-        return not bet or (not main.has_decisions and not book.is_side_bet and same_cards)
+        """Another bet can be settled from the same row if there are no decisions, and it tells the same cards apart."""
+        other, main = self.rules_of(bet), self.rules
+        same_cards = other.seats == main.seats and other.kinds == main.kinds
+        return not bet or (not main.has_decisions and not other.is_side_bet and same_cards)
 
-    def examine(self, rounds: Rounds, play: Play | None = None) -> Findings:
-        """Check all that the rounds offer. `play` is told the choices made."""
-        others = rounds.bets > 0
-        if not others.any():
-            found = self._examine(self.book, rounds, play)
+    def examine(self, rounds: Rounds, play: LoggedPlay | None = None) -> Replayed:
+        """Check all that the rounds show. With a `play`, their choices are valued, and added to it."""
+        if not rounds.bets.any():
+            found = self._examine(self.engine, rounds, play)
         else:
-            found = self._examine(self.book, _without_money(rounds, others), play)
-            for bet in filter(self.can_check, np.unique(rounds.bets[others]).tolist()):
+            found = self._examine(self.engine, _without_outcome(rounds, rounds.bets > 0), play)
+            for bet in filter(self.can_check, rounds.other_bets):
                 rows = np.flatnonzero(rounds.bets == bet)
-                _put(found, rows, self._examine(self.book_of(bet), rounds.take(rows), None))
+                _put(found, rows, self._examine(self.engine_of(bet), rounds.take(rows), None))
         if money := self.layout.money:
             self._allow_for_restarts(rounds, found, play)
-            paid_for_nothing = (rounds.stakes == 0) & (np.abs(rounds.amounts[money]) > 0.005) & ~rounds.unchecked
+            paid_for_nothing = (rounds.stakes == 0) & (np.abs(rounds.amounts[money]) > _HALF_A_CENT) & ~rounds.unchecked
             found.fault[paid_for_nothing & (found.fault == SOUND)] = WRONG_NET
         return found
 
-    def _allow_for_restarts(self, rounds: Rounds, found: Findings, play: Play | None) -> None:
-        """A new session starts from the opening balance again."""
-        if self.layout.money != "balance" or rounds.balances is None or self.layout.opening_balance is None:
-            return
-        rows = np.flatnonzero((found.fault == WRONG_NET) & (rounds.stakes > 0) & (rounds.bets == 0))
-        if len(rows):
-            some = rounds.take(rows)
-            moves = (rounds.balances[rows] - self.layout.opening_balance) / some.stakes
-            again = self._examine(self.book, some._replace(rows=some.rows._replace(money=moves[:, None])), play)
-            sound = again.fault == SOUND
-            _put(found, rows[sound], findings_of(again, sound))
-
-    def _examine(self, book: Rulebook, rounds: Rounds, play: Play | None) -> Findings:
-        layout, count = self.layout, len(rounds.lines)
-        key = (book.bet.name, layout.money == "gross", layout.stake_covers, layout.first_action_only)
-        terms = self._keep(key, lambda: terms_of(book, layout))
-        found = no_findings(count, play.kept_choices if play else 0)
-        if not layout.has_cards(book):
-            settlements = self._keep((*key, "sums"), lambda: cardless.settlements(book, terms))
-            cardless.check_results(book, settlements, rounds.rows, found)
-            cardless.check_totals(book, rounds.totals, rounds.rows, found, layout.row == "hand")
-            return found
-        if play is None:
-            width = book.machine.action.shape[1]
-            regrets = Regrets(layers.Play(np.zeros(1, np.int8)), np.zeros(width), width)
-            taken = Taken(np.zeros(width, np.int64), np.zeros(1, np.int64))
-            replay(
-                book.machine, terms, self._tracker._replace(root=NULL), regrets, rounds.lists, rounds.rows, found, taken
-            )
-        else:
-            taken = Taken(play.taken, np.zeros(1 + _count_split_hands(rounds) * MOST_CHOICES, np.int64))
-            replay(book.machine, terms, self._tracker, play.regrets, rounds.lists, rounds.rows, found, taken)
-            play.add_split_hands(taken.in_layers[1 : 1 + taken.in_layers[0]])
-        for seat in np.flatnonzero((rounds.totals != UNKNOWN).any(axis=0)).tolist():
-            wrong = ~self.totals_fit(rounds, seat) & (found.fault == SOUND)
-            found.fault[wrong], found.seat[wrong] = WRONG_TOTAL, seat
-        return found
-
-    def totals_fit(self, rounds: Rounds, seat: int) -> np.ndarray:
+    def totals_fit(self, rounds: Rounds, seat: int) -> Flags:
         """By row: whether the seat's logged total may be that of its cards. A split's is not checked."""
         logged, lists = rounds.totals[:, seat], rounds.rows.cards[:, seat].astype(np.int64)
+        # Each distinct pair of cards and total is looked at once. Adding 1 makes an UNKNOWN total 0.
         span = int(logged.max()) + 2
         pairs, places = np.unique(lists * span + logged + 1, return_inverse=True)
-        game, kinds, fits = self.book.game, self.book.table.kinds.with_lacking, []
+        game, kinds, fits = self.rules.game, self.rules.kinds.with_lacking, []
         for number, total in (divmod(pair, span) for pair in pairs.tolist()):
             cards = rounds.items(number)
             is_open = not total or not cards or NEXT_HAND in cards
             fits.append(is_open or total - 1 in game.logged_totals([kinds[kind] for kind in cards]))
         return np.array(fits, bool)[places]
 
-    def _keep(self, key: Hashable, make: Callable[[], Any]) -> Any:
-        if key not in self._kept:
-            self._kept[key] = make()
-        return self._kept[key]
+    def _allow_for_restarts(self, rounds: Rounds, found: Replayed, play: LoggedPlay | None) -> None:
+        """Clear the fault of a row whose balance is right if a new session began there, from the opening balance."""
+        if self.layout.money != "balance" or rounds.balances is None or self.layout.opening_balance is None:
+            return
+        rows = np.flatnonzero((found.fault == WRONG_NET) & (rounds.stakes > 0) & (rounds.bets == 0))
+        if len(rows):
+            some = rounds.take(rows)
+            moves = (rounds.balances[rows] - self.layout.opening_balance) / some.stakes
+            again = self._examine(self.engine, some._replace(rows=some.rows._replace(money=moves[:, None])), play)
+            sound = again.fault == SOUND
+            _put(found, rows[sound], rows_of(again, sound))
+
+    def _examine(self, engine: Engine, rounds: Rounds, play: LoggedPlay | None) -> Replayed:
+        """Check the rounds as if they were all of this engine's bet."""
+        layout, rules = self.layout, engine.replay.rules
+        counting = layout.money == "gross", layout.stake_covers, layout.first_action_only
+        if not layout.has_cards(rules):
+            found = cardless.check_results(rules, possible_amounts(rules, *counting), rounds.rows)
+            cardless.check_totals(rules, rounds.totals, found, shows_splits=layout.row == HAND)
+            return found
+        found = (play or engine.replay).replay(rounds.lists, rounds.rows, terms_of(rules, *counting))
+        for seat in np.flatnonzero((rounds.totals != UNKNOWN).any(axis=0)).tolist():
+            wrong = ~self.totals_fit(rounds, seat) & (found.fault == SOUND)
+            found.fault[wrong], found.culprit[wrong] = WRONG_TOTAL, seat
+        return found
 
 
-def _count_split_hands(rounds: Rounds) -> int:
-    breaks_before = np.append(0, np.cumsum(rounds.lists.items == NEXT_HAND))[rounds.lists.start]
-    breaks = np.diff(breaks_before)[rounds.rows.cards[:, PLAYER_SEAT]]
-    return int(breaks.sum() + np.count_nonzero(breaks))
+@lru_cache(_TERMS_IN_MEMORY)
+def terms_of(
+    rules: BetRules, is_gross: bool = False, stake_covers: str = INITIAL_BET, first_action_only: bool = False
+) -> SettlementTerms:
+    """What a log would write for each settlement. The arguments say how it counts, as a `LogLayout` does."""
+    bits, side_lines = result_bits(rules), rules.side_wager_lines
+    # Logs differ on whether insurance counts in a round's result, and never count it in the stake.
+    mains = [Pay.of((part for part in pay.parts if part[0] not in side_lines), pay.free) for pay in rules.pays]
+    main_nets = [pay.net(rules.bet.paytable) for pay in mains]
+    results = []
+    for pay, net, main_net, winner in zip(rules.pays, rules.nets, main_nets, rules.winners, strict=True):
+        sides = {winner, side_of(main_net)} if net != main_net else {winner}
+        names = {rules.conventions.sides[side] for side in sides}
+        names |= {OF_THE_BET[side_of(net)], OF_THE_BET[side_of(main_net)]}
+        names |= {rules.roles.lines.get(line, "") for line, _ in pay.parts} & set(ENDINGS)
+        results.append(sum(bits[name] for name in names))
+    nets, staked = np.array(rules.nets, np.float64), np.array([pay.stake for pay in rules.pays], np.float64)
+    return SettlementTerms(
+        money=nets + staked if is_gross else nets,
+        main_nets=np.array(main_nets, np.float64),
+        staked=staked,
+        main_stakes=np.array([pay.stake for pay in mains], np.float64),
+        raised=np.array([pay.stake + pay.free > 1 for pay in mains]),
+        results=np.array(results, np.int64),
+        hands_in_stake={INITIAL_BET: 0, ONE_HAND: 1, WHOLE_ROUND: MOST_HANDS}[stake_covers],
+        open_ended=first_action_only,
+    )
 
 
-def logged_nets(rounds: Rounds, found: Findings) -> Floats:
-    """In initial bets, whichever way the log counts its money."""
+@lru_cache(_TERMS_IN_MEMORY)
+def possible_amounts(
+    rules: BetRules, is_gross: bool = False, stake_covers: str = INITIAL_BET, first_action_only: bool = False
+) -> cardless.PossibleAmounts:
+    """Every amount that a log could give for a whole round. The arguments are those of `terms_of`."""
+    return cardless.amounts_of_rounds(rules, terms_of(rules, is_gross, stake_covers, first_action_only))
+
+
+def logged_nets(rounds: Rounds, found: Replayed) -> Floats:
+    """By row: the net that the log claims, in initial bets, whichever way it counts its money."""
     return np.asarray(added_up(rounds.rows.money) * found.stake - found.money + found.net)
 
 
-def findings_of(found: Findings, rows: np.ndarray) -> Findings:
-    return Findings._make(field[rows] for field in found)
+def rows_of(found: Replayed, rows: np.ndarray) -> Replayed:
+    return Replayed._make(field[rows] for field in found)
 
 
-def no_findings(count: int, choices: int) -> Findings:
-    return Findings(
-        fault=np.zeros(count, np.int32),
-        seat=np.zeros(count, np.int32),
-        used=np.zeros(count, np.int32),
-        net=np.full(count, np.nan),
-        money=np.full(count, np.nan),
-        staked=np.full(count, np.nan),
-        stake=np.ones(count),
-        stake_is_open=np.zeros(count, np.int32),
-        winner=np.full(count, UNKNOWN, np.int32),
-        regret=np.zeros(count),
-        doubt=np.zeros(count),
-        dealt=np.zeros((count, 4), np.int64),
-        choices=np.zeros((count, choices), np.int64),
-    )
-
-
-def _without_money(rounds: Rounds, rows: np.ndarray) -> Rounds:
-    money, results = (
-        np.where(rows[:, None], none, each) for none, each in ((np.nan, rounds.rows.money), (0, rounds.rows.results))
-    )
+def _without_outcome(rounds: Rounds, rows: Flags) -> Rounds:
+    """The rounds with no money or result in these rows, so that only their cards are checked."""
+    money = np.where(rows[:, None], np.nan, rounds.rows.money)
+    results = np.where(rows[:, None], 0, rounds.rows.results)
     return rounds._replace(rows=rounds.rows._replace(money=money, results=results))
 
 
-def _put(found: Findings, rows: np.ndarray, some: Findings) -> None:
+def _put(found: Replayed, rows: np.ndarray, some: Replayed) -> None:
+    """Overwrite these rows of `found`."""
     for name in found._fields:
         getattr(found, name)[rows] = getattr(some, name)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.support.arrays import Floats
 from analyzer.support.limits import MOST_SEATS
 from analyzer.verification.statistics import TestedSum, dot
@@ -22,19 +22,19 @@ _LOW_VALUES = range(2, 7)
 
 
 class Staking:
-    def __init__(self, book: Rulebook, shoe: Shoe, counts: np.ndarray) -> None:
-        cards = book.table.kinds.cards
+    def __init__(self, rules: BetRules, shoe: Shoe, counts: np.ndarray) -> None:
+        cards = rules.kinds.cards
         values = sorted({card.value for card in cards})
         groups = {"cards of 2 to 6": _LOW_VALUES, "aces and tens": (1, 10)}
         groups |= {{1: "aces", 10: "tens"}.get(value, f"{value}s"): (value,) for value in values}
-        self._book, self._shoe, self._names = book, shoe, list(groups)
+        self._rules, self._shoe, self._names = rules, shoe, list(groups)
         #: By kind of card and group: whether it is in it.
         self._members = np.array([[card.value in group for group in groups.values()] for card in cards], float)
         self._chances = counts @ self._members / counts.sum()
         self._last = np.full(MOST_SEATS, np.nan)
         self._unit = 0.0
         #: By seat and kind of card: the sum of the changes that it came with.
-        self._with_cards = np.zeros((len(book.seats), len(cards)))
+        self._with_cards = np.zeros((len(rules.seats), len(cards)))
         self._rows = self._largest = 0.0
         #: Sums and sums of squares: of the stakes' logarithms, their changes, and the results.
         self._levels, self._changes, self._results = np.zeros((3, 2))
@@ -91,8 +91,8 @@ class Staking:
                 step=step * self._largest,
             )
 
-        for seat, name in enumerate(self._book.seats if has_cards else ()):
-            cards = self._book.opening_cards[seat]
+        for seat, name in enumerate(self._rules.seats if has_cards else ()):
+            cards = self._rules.opening_cards[seat]
             sums = self._with_cards[seat] @ self._members - total * cards * self._chances
             for group, observed, chance in zip(self._names, sums, self._chances, strict=True) if cards else ():
                 own_squares = self._round_squares if seat else squares

@@ -1,49 +1,35 @@
 """The statistical tests, which share one false-alarm rate between them (Bonferroni)."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from analyzer.cards.kinds import Partition
-from analyzer.engines.shoe.replay.kernels import cards
-from analyzer.engines.shoe.replay.kernels.logged import Findings
-from analyzer.support.arrays import Floats
-from analyzer.verification.findings import Check, Power
+from analyzer.verification.findings import STATISTICS, Check, Fault, Power, by_kind
 
+#: The chance with which a test must show an error, for that error to count as one that it would see.
 POWER = 0.8
 THE_MEAN = "the mean"
-#: What dealing one deck to a cut card can shift, in standard deviations of one draw; it falls as 1 / decks.
-#: For blackjack's mean the shift is about 0.001.
-CUT_CARD_MEAN, CUT_CARD_SHARE = 0.002, 0.005
-_GROUPS = {
-    cards.PLAYERS_CARDS: "the player's cards",
-    cards.SHARED_CARDS: "the other cards",
-    cards.OPENING_CARDS: "the opening cards",
-    cards.LATER_CARDS: "the cards drawn later",
-}
-_SEQUENCES = {
-    cards.SAME_AS_LAST: "cards equal to the one before",
-    cards.SEEN_THIS_ROUND: "cards already seen in the round",
-}
+#: Two means that are nearer than this differ only by rounding.
+_LEAST_GAP = 1e-12
+#: Below this a p-value is near the least float, and its digits mean nothing.
+_LEAST_P_VALUE = 1e-300
 
 
 class TestedSum(NamedTuple):
-    """A sum of terms from 0 to `step`, each with a known mean given those before it."""
+    """A two-sided test of a sum of `draws` terms from 0 to `step`, each with a known mean given those before it."""
 
     name: str
     observed: float
     expected: float
     variance: float
     draws: float
-    #: A bias, in standard deviations of one draw, that is not held against it.
+    #: A bias, in standard deviations of one draw, that is not held against the log.
     slack: float = 0.0
     step: float = 1.0
-    #: The net or the winner, if it counts the rounds that had one.
+    #: If the sum counts the rounds with one net or one winner: that net or winner.
     outcome: float | str | None = None
 
     @property
@@ -60,22 +46,26 @@ class TestedSum(NamedTuple):
 
 
 class Mean(NamedTuple):
+    """A two-sided test of the mean net, by the normal approximation."""
+
     observed: float
     expected: float
     standard_error: float
     rounds: int
-    #: A bias that is not held against it, and the most that one round can move it.
+    #: A bias that is not held against the log.
     allowance: float = 0.0
-    grain: float = 0.0
+    #: The most that one round can move the mean.
+    step: float = 0.0
 
     @property
     def p_value(self) -> float:
-        gap = abs(self.observed - self.expected) - self.allowance - self.grain
-        if gap <= 1e-12:
+        gap = abs(self.observed - self.expected) - self.allowance - self.step
+        if gap <= _LEAST_GAP:
             return 1.0
         return math.erfc(gap / self.standard_error / math.sqrt(2)) if self.standard_error else 0.0
 
     def power(self, level: float, tolerance: float) -> Power:
+        """The smallest error that the test would show at this level, and the rounds needed to show `tolerance`."""
         reach = self.standard_error * (NormalDist().inv_cdf(POWER) - NormalDist().inv_cdf(level / 2))
         room = tolerance - self.allowance
         return Power(
@@ -83,85 +73,18 @@ class Mean(NamedTuple):
         )
 
 
-@dataclass
-class Results:
-    """Running sums over a log. Each seat's net is in its own initial bets, so large stakes weigh no more."""
-
-    rows: int = 0
-    rounds: int = 0
-    most_seats: int = 1
-    nets: Counter[float] = field(default_factory=Counter)
-    winners: Counter[int] = field(default_factory=Counter)
-    #: Over the rows with a net: their number, and sums of the net and the regret.
-    settled: int = 0
-    net: float = 0.0
-    regret: float = 0.0
-    doubt: float = 0.0
-    #: Over rounds: the sum of squares of (net + regret - centre), the seats of a round added up first.
-    squares: float = 0.0
-
-    def add(self, nets: Floats, found: Findings, new_round: np.ndarray, counts: Floats, centre: float) -> None:
-        """`counts` says how many rounds each row stands for."""
-        known, round_of = ~np.isnan(nets), np.cumsum(new_round) - 1
-        self.rows, self.rounds = self.rows + int(counts.sum()), self.rounds + int(counts[new_round].sum())
-        self.most_seats = max(self.most_seats, int(np.bincount(round_of).max(initial=0)))
-        self.add_nets(nets, counts)
-        for side, count in enumerate(np.bincount(found.winner + 1, counts)[1:].tolist()):
-            self.winners[side] += int(count)
-        self.regret, self.doubt = (
-            self.regret + (found.regret * counts)[known].sum(),
-            self.doubt + dot(found.doubt, counts),
-        )
-        by_round = np.bincount(round_of, np.where(known, nets + found.regret - centre, 0))
-        self.squares += dot(by_round**2, counts[new_round])
-
-    def add_nets(self, nets: Floats, counts: Floats) -> None:
-        known = ~np.isnan(nets)
-        nets, counts = nets[known], counts[known]
-        distinct = np.unique(nets)
-        tallies = np.bincount(np.searchsorted(distinct, nets), counts).astype(np.int64)
-        self.nets.update(dict(zip(distinct.tolist(), tallies.tolist(), strict=True)))
-        self.settled, self.net = self.settled + int(counts.sum()), self.net + dot(nets, counts)
-
-
-@dataclass
-class Takings:
-    """Running sums over the rows that had a bet."""
-
-    bets: float = 0.0
-    nets: float = 0.0
-    #: In money. Without cards, all that was staked is not known.
-    won: float = 0.0
-    first_bets: float = 0.0
-    staked: float = 0.0
-
-    def add(self, nets: Floats, stakes: Floats, found: Findings, counts: Floats) -> None:
-        known = ~np.isnan(nets) & (stakes != 0)
-        self.bets, self.nets = self.bets + counts[known].sum(), self.nets + (nets * counts)[known].sum()
-        money = (stakes / found.stake * counts)[known]
-        self.won, self.first_bets = self.won + dot(nets[known], money), self.first_bets + money.sum()
-        self.staked += dot(found.staked[known], money)
-        if found.stake_is_open.any():  # A hit on a large bet looks like a double on a small one.
-            self.bets = self.first_bets = math.nan
-
-    def means(self) -> dict[str, float] | None:
-        sums = {
-            "per initial bet, each round counting equally": (self.nets, self.bets),
-            "of all initial bets, in money": (self.won, self.first_bets),
-            "of all money staked": (self.won, self.staked),
-        }
-        return {base: float(won / total) for base, (won, total) in sums.items() if total > 0} or None
-
-
 def dot(one: np.ndarray, other: np.ndarray) -> float:
-    """numpy's own starts threads, which then spin on the core that reads the log."""
+    """The dot product. That of numpy starts threads, which then spin on the core that reads the log."""
     return float((one * other).sum())
 
 
 def outcome_counts(
     observed: Mapping[Any, int], chances: Mapping[Any, float], naming: str, seats: int, slack: float
 ) -> Iterator[TestedSum]:
-    """By net or by winner, which `naming` formats. Seats of a round may vary as if they always agreed."""
+    """A test of the share of each outcome: a net or a winner, which `naming` formats.
+
+    The seats of a round are allowed to vary as if they always agreed.
+    """
     total = sum(observed.values())
     for outcome, chance in chances.items():
         variance = seats * total * chance * (1 - chance)
@@ -177,29 +100,37 @@ def outcome_counts(
         )
 
 
-def card_counts(sums: Floats, kinds: Partition, slack: float) -> Iterator[TestedSum]:
-    for group, name in _GROUPS.items():
-        for card, row in zip(kinds.cards, sums[group].tolist(), strict=True):
-            if row[cards.DRAWS]:
-                yield TestedSum(f"the share of {card} in {name}", *row, slack=slack)  # type: ignore[misc]
-    for test, name in _SEQUENCES.items():
-        yield TestedSum(f"the share of {name}", *sums[cards.SEQUENCES, test].tolist(), slack=slack)  # type: ignore[misc]
-
-
 def judge(mean: Mean | None, families: list[list[TestedSum]], rate: float) -> tuple[list[Check], float]:
-    """Every test, and the level of the mean's. The rate is shared equally among the families of tests."""
+    """A check for each test, the mean's first; and the level of the mean's.
+
+    The false-alarm rate is shared equally among the mean and the families, and a family's share among its tests.
+    """
     families = [family for family in families if family]
     share = rate / max(1, len(families) if mean is None else len(families) + 1)
     checks = [Check(THE_MEAN, mean.observed, mean.expected, mean.p_value, share)] if mean else []
     for family in families:
-        checks += [
-            Check(
-                each.name,
-                each.observed / (each.draws or 1),
-                each.expected / (each.draws or 1),
-                each.p_value,
-                share / len(family),
+        for test in family:
+            draws = test.draws or 1
+            checks.append(
+                Check(test.name, test.observed / draws, test.expected / draws, test.p_value, share / len(family))
             )
-            for each in family
-        ]
     return checks, share
+
+
+def statistical_faults(checks: list[Check], causes: Mapping[str, str] | None = None) -> list[Fault]:
+    """The failed checks as one fault, or none.
+
+    `causes` has words, by name, for the checks that point at a cause. Those come first, since a cause upsets the other
+    checks too, and each cause is given once.
+    """
+    causes = causes or {}
+
+    def fault(check: Check) -> Fault:
+        chance = f"p = {check.p_value:.1g}" if check.p_value > _LEAST_P_VALUE else f"p < {_LEAST_P_VALUE}"
+        name = f"{check.name[:1].upper()}{check.name[1:]}"
+        text = causes.get(check.name, f"{name} is {check.observed:.4%}, and should be {check.expected:.4%}")
+        return Fault(STATISTICS, 1, None, f"{text} ({chance}).")
+
+    ranked = sorted(checks, key=lambda check: (check.name not in causes, check.p_value))
+    by_cause = {causes.get(check.name, check.name): check for check in reversed(ranked) if check.failed}
+    return by_kind([fault(check) for check in ranked if check in by_cause.values()])

@@ -4,35 +4,37 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.rounds.round import round_of
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.stakes import Staked
-from analyzer.solving.question import ask
+from analyzer.solving.question import Question, ask
+from analyzer.solving.solution import solved_of
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import LogError, argument, counted
 from analyzer.support.limits import MOST_COUNTED_ROUNDS, MOST_SEATS, MOST_SETTLEMENTS
 from analyzer.support.numbers import parse_fraction, whole_number
-from analyzer.verification import settings
-from analyzer.verification.any_play import AnyPlay, ask_for_strategy
-from analyzer.verification.cardless import settlements
-from analyzer.verification.cut_card import Shuffling, at_penetration, with_indices
+from analyzer.verification.cut_card import at_penetration, cut_card_slack, with_indices
 from analyzer.verification.diagnosis import fit_mean
+from analyzer.verification.expected import AnyPlay, Expected, ask_for_strategy
 from analyzer.verification.findings import PAYOUT, Fault, Verification, by_kind, verdict_of
-from analyzer.verification.index_play import StatedPlay
-from analyzer.verification.logs.layout import CENT_ROUNDING, LogLayout
+from analyzer.verification.logs.layout import CENT_ROUNDING
 from analyzer.verification.logs.results import usual_side
-from analyzer.verification.settings import CUT, FRESH, Expected
-from analyzer.verification.statistics import Mean, judge, outcome_counts
-from analyzer.verification.terms import terms_of
+from analyzer.verification.logs.values import NET_DIGITS
+from analyzer.verification.replaying import possible_amounts
+from analyzer.verification.settings import CUT, FRESH, Settings, StatedPlay, shuffle_argument
+from analyzer.verification.statistics import Mean, judge, outcome_counts, statistical_faults
 
 #: How many rounds had each net, or each winner.
 Tallies = Mapping[float | str, int]
+#: A rarer net gets no test of its own. Totals are of more rounds than logs, so rarer nets are worth testing here.
+_RARE_NET = 1e-4
 
 
 @public
@@ -65,77 +67,77 @@ def verify_totals(
         game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, tags=tags, rounding=rounding, start=start,
         penetration=penetration, exact=False, splits=splits, plays_indices=True,
     )  # fmt: skip
-    game, shoe, splits, book = question.game, question.shoe, question.splits, rulebook(question.game, question.bet)
-    staked, stated = question.staked and question.staked.with_first(question.bet), StatedPlay.of(question, question.bet)
-    rate = settings.share("false-alarm rate", false_alarm_rate, "0.001")
-    error, shuffling = (
-        settings.share("tolerance", tolerance, "0.01 or 1%"),
-        Shuffling.read(shuffle, question.penetration),
-    )
-    shuffle = shuffling.how or FRESH
-    seats = whole_number(f"value of {argument('seats')}", seats, 1, MOST_SEATS)
-    tallies = {} if counts is None else _read_counts(book, counts)
+    settings = Settings.read(question, shuffle, false_alarm_rate, tolerance)
+    seat_count = whole_number(f"value of {argument('seats')}", seats, 1, MOST_SEATS)
+    tallies = {} if counts is None else _read_counts(settings.rules, counts)
     if not tallies and (mean is None or rounds is None):
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
         raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
-    total = _total(rounds, tallies)
-    chart = stated.chart
-    by_net = bool(tallies) and not tallies.keys() & set(book.conventions.sides)
-    played, unit = None, 1.0
+    return _verify(settings, _total(rounds, tallies), mean, tallies, seat_count)
+
+
+def _verify(settings: Settings, rounds: int, mean: object, tallies: Tallies, seats: int) -> Verification:
+    """`mean` is as the user gave it, or None. `tallies` may be empty."""
+    question, rules, staked = settings.question, settings.rules, settings.staked
+    stated, shuffle = settings.stated_play(question.bet), settings.shuffling.how or FRESH
+    chart = stated.chart_with_indices
+    by_winner = not tallies.keys().isdisjoint(rules.conventions.sides)
+    by_net = bool(tallies) and not by_winner
     if staked:
-        _check_whole_rounds(seats, has_indices=chart is not None, counts_winners=bool(tallies) and not by_net)
-        expected, unit = Expected.of_round(round_of(question)), float(sum(staked.totals))
+        _check_whole_rounds(seats, has_indices=chart is not None, counts_winners=by_winner)
+        played, expected, initial_bets = None, Expected.of_round(round_of(question)), float(sum(staked.totals))
     else:
         played = question.solution()
-        expected = Expected.of(book, played)
-    mean_slack, share_slack = settings.cut_card_slack(shoe, shuffle)
+        expected, initial_bets = Expected.of(rules, solved_of(played)), 1.0
+    mean_slack, share_slack = cut_card_slack(question.shoe, shuffle)
 
-    observed = sum(float(net) * count for net, count in tallies.items()) / total if by_net else None
+    observed = sum(float(net) * count for net, count in tallies.items()) / rounds if by_net else None
     if mean is not None:
-        observed = _read_mean(mean, max(map(abs, expected.nets)))
-    by_rules = Mean(
-        observed=(expected.ev if observed is None else observed) / unit,
-        expected=expected.ev / unit,
-        standard_error=expected.deviation * math.sqrt(seats / total) / unit,
-        rounds=total,
-        allowance=mean_slack * expected.deviation / unit,
-        grain=max(map(abs, expected.nets)) / total / unit,
+        observed = _read_mean(mean, expected.largest_net)
+    from_fresh_shoe = Mean(
+        observed=(expected.ev if observed is None else observed) / initial_bets,
+        expected=expected.ev / initial_bets,
+        standard_error=expected.deviation * math.sqrt(seats / rounds) / initial_bets,
+        rounds=rounds,
+        allowance=mean_slack * expected.deviation / initial_bets,
+        step=expected.largest_net / rounds / initial_bets,
     )
     if chart:
-        test, expected, cut_card = with_indices(by_rules, chart, shuffling._replace(how=shuffle), seats, book)
+        test, expected, note = with_indices(
+            from_fresh_shoe, chart, settings.shuffling._replace(how=shuffle), seats, rules
+        )
     else:
-        test, cut_card = at_penetration(by_rules, played, shuffling, seats)
-    chances = {net: chance for net, chance in expected.nets.items() if chance > 1e-4} if by_net else expected.sides
+        test, note = at_penetration(from_fresh_shoe, played, settings.shuffling, seats, rules)
+    chances = {net: chance for net, chance in expected.nets.items() if chance > _RARE_NET} if by_net else expected.sides
     shares = list(outcome_counts(tallies, chances, "{}", seats, share_slack + expected.slack)) if tallies else []
-    checks, level = judge(None if observed is None else test, [shares], rate)
-    failed = checks
-    if book.has_decisions and stated.is_assumed:
-        any_play = AnyPlay(None if staked else book, shoe, splits, is_fresh=shuffle == FRESH)
-        failed = any_play.unexplained(checks, test, shares)
-    faults, power = settings.statistical_fault(failed), test.power(level, error)
-    if by_net:
-        faults = _impossible_nets(book, staked, tallies) + faults
-    doubts = (ask_for_strategy(),) if not faults and any(check.failed for check in checks) else ()
+    checks, level = judge(None if observed is None else test, [shares], settings.false_alarm_rate)
 
-    may_diagnose = observed is not None and checks[0].failed and stated.strategy is None and not staked
-    checked = {"winners": bool(tallies) and not by_net, "payouts": observed is not None}
+    failed = checks
+    if rules.has_decisions and stated.is_assumed:
+        any_play = AnyPlay(None if staked else question.engine().replay, question.shoe, is_fresh=shuffle == FRESH)
+        failed = any_play.unexplained(checks, test, shares)
+    faults = (_impossible_nets(question, staked, tallies) if by_net else []) + statistical_faults(failed)
+    doubts = (ask_for_strategy(),) if not faults and any(check.failed for check in checks) else ()
+    may_diagnose = observed is not None and checks[0].failed and stated.chart is None and not staked
+    power, checked = test.power(level, settings.tolerance), {"winners": by_winner, "payouts": observed is not None}
     return Verification(
-        game=game,
-        shoe=shoe,
-        verdict=verdict_of(faults, power.smallest_error <= error and not doubts),
-        rounds=total,
+        game=question.game,
+        shoe=question.shoe,
+        verdict=verdict_of(faults, power.smallest_error <= settings.tolerance and not doubts),
+        rounds=rounds,
         faults=tuple(faults),
         power=power,
-        false_alarm_rate=rate,
+        false_alarm_rate=settings.false_alarm_rate,
         checks=tuple(checks),
-        reading=(*_assumptions(book, stated, shuffle, seats, staked), *filter(None, [cut_card])),
-        fits=fit_mean(game, shoe, book.bet.name, by_rules, splits) if may_diagnose else (),
+        reading=(*_assumptions(rules, stated, shuffle, seats, staked), *filter(None, [note])),
+        fits=fit_mean(question.engine(), question.shoe, from_fresh_shoe) if may_diagnose else (),
         checked=tuple(name for name, was in checked.items() if was),
         doubts=doubts,
     )
 
 
 def _check_whole_rounds(seats: int, *, has_indices: bool, counts_winners: bool) -> None:
+    """Refuse what cannot go with the totals of whole rounds, in money."""
     flags = f"{argument('wager')} and {argument('stakes')}"
     if seats > 1:
         raise LogError(f"With {flags} there is a seat for each stake. Leave out {argument('seats')}.")
@@ -145,15 +147,15 @@ def _check_whole_rounds(seats: int, *, has_indices: bool, counts_winners: bool) 
         raise LogError(f"With {flags} a round has no one winner. Give the counts by net, in money.")
 
 
-def _impossible_nets(book: Rulebook, staked: Staked | None, tallies: Tallies) -> list[Fault]:
-    """They may be too rare to move the mean or any share."""
+def _impossible_nets(question: Question, staked: Staked | None, tallies: Tallies) -> list[Fault]:
+    """A fault for the counted nets that no round can pay, which may be too rare to move the mean or any share."""
     possible = np.zeros(1)
-    for bet, stake in [each for box in staked.boxes for each in box.items()] if staked else [(book.bet.name, 1)]:
-        own = rulebook(book.game, bet)
-        nets = settlements(own, terms_of(own, LogLayout({}))).money[:-1] * float(stake)
-        if len(possible) * len(nets) > MOST_SETTLEMENTS:
-            return []
-        possible = np.unique(np.add.outer(possible, nets).round(9))
+    for box in staked.boxes if staked else [{question.bet: Fraction(1)}]:
+        for bet, stake in box.items():
+            nets = possible_amounts(question.engine(bet).replay.rules).money[:-1] * float(stake)
+            if len(possible) * len(nets) > MOST_SETTLEMENTS:
+                return []
+            possible = np.unique(np.add.outer(possible, nets).round(NET_DIGITS))
     causes = [
         Fault(PAYOUT, count, None, f"No round can pay {net:+g}, which is counted {counted(count, 'time')}.")
         for net, count in tallies.items()
@@ -163,6 +165,7 @@ def _impossible_nets(book: Rulebook, staked: Staked | None, tallies: Tallies) ->
 
 
 def _total(rounds: int | str | None, tallies: Tallies) -> int:
+    """The number of rounds, which the counts must add up to if both are given."""
     total = in_all = sum(tallies.values())
     if rounds is not None:
         total = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_COUNTED_ROUNDS)
@@ -171,21 +174,21 @@ def _total(rounds: int | str | None, tallies: Tallies) -> int:
     return total
 
 
-def _assumptions(book: Rulebook, stated: StatedPlay, shuffle: str, seats: int, staked: Staked | None) -> Iterator[str]:
-    if book.has_decisions:
+def _assumptions(rules: BetRules, stated: StatedPlay, shuffle: str, seats: int, staked: Staked | None) -> Iterator[str]:
+    if rules.has_decisions:
         yield stated.note
     if staked:
         unit = f"{float(sum(staked.totals)):g}"
         yield f"The totals are of whole rounds, in money. Means are shown as shares of a round's initial bets, {unit}."
-    elif len(book.game.bets()) > 1:
-        yield f"The bet is {book.bet.title}."
+    elif len(rules.game.bets()) > 1:
+        yield f"The bet is {rules.bet.title}."
     if shuffle == CUT:
         yield "Assumed: shoes dealt to a cut card."
     else:
-        yield f"Assumed: a fresh shoe each round (else {settings.shuffle_argument(CUT)})."
+        yield f"Assumed: a fresh shoe each round (else {shuffle_argument(CUT)})."
     if seats > 1:
         yield f"Assumed: {seats} seats, as closely correlated as can be."
-    elif book.has_decisions and not staked:
+    elif rules.has_decisions and not staked:
         yield f"Assumed: one seat (else {argument('seats')})."
 
 
@@ -196,7 +199,8 @@ def _read_mean(mean: object, largest: float) -> float:
     return float(number)
 
 
-def _read_counts(book: Rulebook, counts: Mapping[str, int] | str) -> Tallies:
+def _read_counts(rules: BetRules, counts: Mapping[str, int] | str) -> Tallies:
+    """Counts are a mapping, or text such as "banker=45860,player=44625,tie=9515"."""
     if isinstance(counts, str):
         pairs = [part.partition("=")[::2] for part in re.split(r"[,;\s]+(?=[^=,;\s]+\s*=)", counts.strip(" ,"))]
     elif hasattr(counts, "items"):
@@ -205,16 +209,16 @@ def _read_counts(book: Rulebook, counts: Mapping[str, int] | str) -> Tallies:
         raise LogError(f"The counts are a dict from each winner or net to how often it came, not {counts!r:.60}.")
     tallies = Counter[float | str]()
     for name, count in pairs:
-        net, side = parse_fraction(name), usual_side(book, name)
+        net, side = parse_fraction(name), usual_side(rules, name)
         if net is not None:
-            key: float | str = round(float(net), 9)
+            key: float | str = round(float(net), NET_DIGITS)
         elif side is not None:
-            key = book.conventions.sides[side]
+            key = rules.conventions.sides[side]
         else:
             raise LogError(
-                f"The count {name!r} is not a winner ({', '.join(book.conventions.sides)}) or a net. Write NAME=COUNT."
+                f"The count {name!r} is not a winner ({', '.join(rules.conventions.sides)}) or a net. Write NAME=COUNT."
             )
         tallies[key] += whole_number(f"count of {name}", count.strip(), 0, MOST_COUNTED_ROUNDS)
-    if 0 < len(tallies.keys() & set(book.conventions.sides)) < len(tallies):
+    if 0 < len(tallies.keys() & set(rules.conventions.sides)) < len(tallies):
         raise LogError("The counts mix winners and nets. Give one or the other.")
     return dict(tallies)

@@ -7,13 +7,8 @@ from contextvars import copy_context
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.dealing.transition_table import rulebook
-from analyzer.engines.shoe.kernels.arrays import FREE
-from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.solved import evaluate_round
+from analyzer.jit.precompile import is_first_run
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import ask
@@ -23,16 +18,14 @@ from analyzer.support.files.layouts import FilePath
 from analyzer.support.files.rows import Source
 from analyzer.support.files.streams import is_file
 from analyzer.support.progress import Progress, advance
-from analyzer.verification import settings
 from analyzer.verification.audit import Audit
-from analyzer.verification.cut_card import Shuffling
+from analyzer.verification.diagnosis import other_rules
 from analyzer.verification.findings import CONSISTENT, Verification
-from analyzer.verification.first_run import prepare_ahead
-from analyzer.verification.index_play import StatedPlay
 from analyzer.verification.inference.understanding import Request, understand
 from analyzer.verification.logs.layout import LogLayout, field_names
 from analyzer.verification.replaying import Rounds
-from analyzer.verification.wagers import verify_wagers
+from analyzer.verification.settings import Settings
+from analyzer.verification.several_bets import verify_staked
 
 
 @public
@@ -72,13 +65,8 @@ def verify(
         game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, tags=tags, rounding=rounding, start=start,
         penetration=penetration, splits=splits, plays_indices=True,
     )  # fmt: skip
-    game, shoe, splits, book = question.game, question.shoe, question.splits, rulebook(question.game, question.bet)
-    staked, stated = question.staked and question.staked.with_first(question.bet), StatedPlay.of(question, question.bet)
-    rate = settings.share("false-alarm rate", false_alarm_rate, "0.001") / (len(staked.bets) if staked else 1)
-    error, shuffling = (
-        settings.share("tolerance", tolerance, "0.01 or 1%"),
-        Shuffling.read(shuffle, question.penetration),
-    )
+    settings = Settings.read(question, shuffle, false_alarm_rate, tolerance)
+    staked = settings.staked
     if not is_file(log) and not isinstance(log, Iterable):
         raise LogError(f"{log!r} is not a log. Give a file's path, or a list of rounds.")
     if staked and any(each is not None for each in (stake, layout, save_layout)):
@@ -87,37 +75,46 @@ def verify(
             f"Leave out {argument('stake')}, {argument('layout')} and {argument('save_layout')}."
         )
 
-    def check(source: Source, name: str, known: Mapping[str, object]) -> Verification:
-        own = book if name == book.bet.name else rulebook(game, name)
-        every_node = np.full(len(own.table.states), FREE, np.int8)
-        optimal = evaluate_round(model_of(game, name, splits), shoe, exact=False, strategy=every_node)
-        prepare_ahead(own, optimal.graph.nodes, diagnose=diagnose)
-        if own is not book:  # The other fields are those of the default bet's play.
-            known = {field: place for field, place in known.items() if field.strip().lower() in field_names(own)}
-        reader, replayer, first = understand(own, source, optimal, Request(known, stake, layout, save_layout))
-        played = stated if own is book else StatedPlay.of(question, name)
-        audit = Audit(reader, replayer, first, optimal=optimal, shoe=shoe, shuffling=shuffling, stated=played)
-        with ThreadPoolExecutor(1) as checker:
-            for _ in _checked(audit, reader.read(reader.table.batches(reader.positions)), checker):
-                size, position = (source.stream.size, source.stream.position) if source.stream else (None, None)
-                advance(position or audit.results.rows, size)
-        return audit.conclude(rate, error, diagnose)
+    def verify_bet(source: Source, name: str, known: Mapping[str, object]) -> Verification:
+        return _verify_bet(settings, name, source, Request(known, stake, layout, save_layout), diagnose)
 
     with ExitStack() as closing:
         source = Source(log, closing)
         if staked:
-            return verify_wagers(book, source, staked, columns or {}, check).by_sheet(source.sheets)
-        return check(source, book.bet.name, columns or {}).by_sheet(source.sheets)
+            result = verify_staked(question, staked, source, columns or {}, verify_bet)
+        else:
+            result = verify_bet(source, question.bet, columns or {})
+        return result.by_sheet(source.sheets)
+
+
+def _verify_bet(settings: Settings, bet: str, source: Source, request: Request, diagnose: bool) -> Verification:
+    """Verify a log whose money is that of one of the question's bets. Every log comes here, once for each bet."""
+    question = settings.question
+    engine = question.engine(bet)
+    replay, optimal = engine.replay, engine.solve(question.shoe, exact=False, policy={})
+    if is_first_run("verify"):
+        replay.precompile([other for _, other in other_rules(question.game)] if diagnose else [])
+    if bet != question.bet:  # The user may have named fields that only the leading bet has, such as its actions.
+        own = field_names(replay.rules)
+        columns = {field: place for field, place in request.columns.items() if field.strip().lower() in own}
+        request = request._replace(columns=columns)
+    reader, first = understand(source, optimal, request)
+    audit = Audit(settings, reader, first, replay.logged_play(optimal))
+    with ThreadPoolExecutor(1) as checker:
+        for _ in _checked(audit, reader.read(reader.table.batches(reader.positions)), checker):
+            size, position = (source.stream.size, source.stream.position) if source.stream else (None, None)
+            advance(position or audit.results.rows, size)
+    return audit.conclude(settings.false_alarm_rate / len(question.bets), diagnose)
 
 
 def _checked(audit: Audit, batches: Iterator[Rounds], checker: ThreadPoolExecutor) -> Iterator[None]:
-    """The kernels release the GIL, so each batch is checked while the next is read."""
+    """Check every batch, and yield after each. The kernels release the GIL, so the next batch is read meanwhile."""
     for rounds in islice(batches, 1):  # Compiling is left to this thread, where Ctrl-C stops it.
         audit.check(rounds)
         yield
     following = next(batches, None)
     while following:
-        # The context says whether its messages speak of flags.
+        # The context tells the other thread whether messages are to speak of flags.
         checking = checker.submit(copy_context().run, audit.check, following)
         following = next(batches, None)
         checking.result()

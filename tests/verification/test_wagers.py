@@ -89,7 +89,9 @@ def test_lines_that_are_no_rounds():
 
 def test_a_failing_bet_is_read_once_where_no_column_could_be_its_stake(monkeypatch):
     bets, conclude = [], Audit.conclude
-    monkeypatch.setattr(Audit, "conclude", lambda self, *rest: bets.append(self.book.bet.name) or conclude(self, *rest))
+    monkeypatch.setattr(
+        Audit, "conclude", lambda self, *rest: bets.append(self.rules.bet.name) or conclude(self, *rest)
+    )
     assert verify(with_second(main_net=0, net=-1)).verdict == "fail"
     assert bets == ["main", "2up"]
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.roles import PLAYER
 from analyzer.support.errors import LogError
 from analyzer.support.files.batches import filled_width
@@ -26,13 +26,13 @@ _CARD = r"[cdhs♣♦♥♠]?(\d\d?|[atjqk])[cdhs♣♦♥♠]?"
 _HAND = re.compile(rf"\W*{_CARD}(\W+{_CARD})+\W*|\[.*\d.*\]|.* of (clubs|diamonds|hearts|spades).*", re.IGNORECASE)
 
 
-def with_heading(book: Rulebook, source: Source, layout: LogLayout) -> LogLayout:
-    if source.separator and _is_one_value_a_line(book, source):
+def with_heading(rules: BetRules, source: Source, layout: LogLayout) -> LogLayout:
+    if source.separator and _is_one_value_a_line(rules, source):
         source.separator = NONE
     rows = [row for row in source.head if filled_width(row.cells)]
     if not rows:
         raise LogError(f"{source.name} is empty. Give a log with a row for each round.")
-    header_line = _header_line(book, rows, list(layout.fields)) if rows[0].line else 0
+    header_line = _header_line(rules, rows, list(layout.fields)) if rows[0].line else 0
     return layout.but(separator=source.separator, header_line=header_line)
 
 
@@ -47,30 +47,30 @@ def is_prose(source: Source) -> bool:
     return len(lines) > 3 and wordy > 0.6 * len(lines) and is_ragged and names_no_columns and len(widths) > 1
 
 
-def _is_one_value_a_line(book: Rulebook, source: Source) -> bool:
+def _is_one_value_a_line(rules: BetRules, source: Source) -> bool:
     """Such as "-1,5" or "Player wins", which a separator would cut in two."""
     lines = [line.strip() for line in source.first_lines[:200] if line.strip()]
     values = [line for line in lines if not is_title([line], 1)]
     if source.separator == SPACES:
-        is_phrase = [not re.search(r"\d", line) and usual_side(book, line) is not None for line in values]
+        is_phrase = [not re.search(r"\d", line) and usual_side(rules, line) is not None for line in values]
         return sum(is_phrase) >= 0.8 * len(values) > 0
     amounts = [line for line in values if re.fullmatch(r"[-+]?\d+(,\d+)?", line)]
     return len(amounts) >= max(len(values) - 1, 1) and any("," not in line for line in amounts)
 
 
-def _header_line(book: Rulebook, rows: Sequence[Row], fields: Sequence[str]) -> int:
+def _header_line(rules: BetRules, rows: Sequence[Row], fields: Sequence[str]) -> int:
     """Of the rows before the first rounds that hold only names, the one with the most hints."""
     width, headers, rounds = usual_width(rows), [], 0
     for row in rows[:_ROWS_BEFORE_A_HEADER]:
-        if _holds_names(book, row, rows, width):
-            strengths = (max(hints.strength(field, cell, book) for field in fields) for cell in row.cells)
+        if _holds_names(rules, row, rows, width):
+            strengths = (max(hints.strength(field, cell, rules) for field in fields) for cell in row.cells)
             headers.append((sum(strength >= hints.MAY_NAME for strength in strengths), len(row.cells) == width, row))
         elif len(row.cells) == width and not is_title(row.cells, width) and (rounds := rounds + 1) > 2:
             break
     return max(headers, key=lambda header: header[:2])[2].line if headers else 0
 
 
-def _holds_names(book: Rulebook, row: Row, rows: Sequence[Row], width: int) -> bool:
+def _holds_names(rules: BetRules, row: Row, rows: Sequence[Row], width: int) -> bool:
     cells = [cell.strip() for cell in row.cells]
     names = [cell for cell in cells if cell]
     if names == list(map(str, range(len(names)))) and row is rows[0] and (len(names) > 2 or not cells[0]):
@@ -83,7 +83,7 @@ def _holds_names(book: Rulebook, row: Row, rows: Sequence[Row], width: int) -> b
     if width == 1:
         below = [each.cells[0] for each in rows[:100] if each is not row]
         heads_amounts = 2 * sum(map(_is_amount, below)) > len(below)
-        is_result = usual_side(book, names[0]) is not None or is_run(names) or names[0] in below
+        is_result = usual_side(rules, names[0]) is not None or is_run(names) or names[0] in below
         return len(names) == 1 and not re.search(r"\d|:", names[0]) and (heads_amounts or not is_result)
     others = [other for _, other in rows[:100] if names_in(other) != names_in(row.cells)]
     recurs = sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in enumerate(row.cells) if cell)
@@ -100,7 +100,7 @@ def _is_amount(text: str) -> bool:
 
 def with_lists(trial: Trial, layout: LogLayout) -> LogLayout:
     """A cell of several hands is a split only if they start with the same card."""
-    columns, house = range(trial.table.width), trial.book.house_seat
+    columns, house = range(trial.table.width), trial.rules.house_seat
     of_hands = [at for at in columns if _lists_hands(trial, layout, at)]
     if not of_hands:
         return layout
@@ -116,7 +116,7 @@ def with_lists(trial: Trial, layout: LogLayout) -> LogLayout:
 
 
 def _lists_hands(trial: Trial, layout: LogLayout, at: int) -> bool:
-    read, cells, listing = trial.memos.of(trial.book.seats[0], layout), trial.filled(at)[:100], 0
+    read, cells, listing = trial.memos.of(trial.rules.seats[0], layout), trial.filled(at)[:100], 0
     for cell in cells:
         hands = [read[item] for item in list_items(cell)[:100]]
         if len(hands) > 1 and all(isinstance(hand, tuple) and hand for hand in hands) and max(map(len, hands)) > 1:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.verification.inference import conventions, stakes
+from analyzer.verification.inference import money_conventions, stakes
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
 from analyzer.verification.inference.bets import require_known_bets, with_bet
-from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Attempt, Trial
+from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import MONEY, LogLayout
 
@@ -22,14 +22,14 @@ class MoneyColumn(NamedTuple):
     field: str
     #: The header's, for the column as any kind of money.
     hint: int
-    attempt: Attempt
+    candidate: Candidate
     fit: float
 
 
 def with_money(trial: Trial, layout: LogLayout) -> LogLayout:
     known = trial.run(layout.without_money())
     if layout.money:
-        best = _best_attempt(trial, as_written(trial, layout), known, is_likely=True)
+        best = _best_candidate(trial, as_written(trial, layout), known, is_likely=True)
         return _settled(trial, best) if best else layout
     readings = list(_readings(trial, layout, known))
     fitting = [reading for reading in readings if reading.fit >= _FITS and _is_shown(trial, reading, known)]
@@ -41,25 +41,25 @@ def with_money(trial: Trial, layout: LogLayout) -> LogLayout:
     if not known and (alike := [each for each in rivals if each.hint == chosen.hint and each.fit > 0.9 * chosen.fit]):
         raise trial.ask_which(layout, chosen.field, ([each.at] for each in (chosen, *alike)))
     try:
-        settled = _settled(trial, chosen.attempt)
+        settled = _settled(trial, chosen.candidate)
     except AmbiguityError:
         if chosen.hint >= hints.MAY_NAME or not known:
             raise
         return _without_money(trial, layout, readings)
     # A second column that is nearly right may be the one that the simulator pays by.
-    rivals = [each for each in rivals if np.array_equal(each.attempt.rounds.stakes, chosen.attempt.rounds.stakes)]
+    rivals = [each for each in rivals if np.array_equal(each.candidate.rounds.stakes, chosen.candidate.rounds.stakes)]
     return settled.doubting(trial.table.place(each.at) for each in rivals if known and 0.9 <= each.fit < chosen.fit)
 
 
 def _shows_winners(trial: Trial, layout: LogLayout) -> bool:
-    return layout.without_money().has_results(trial.book)
+    return layout.without_money().has_results(trial.rules)
 
 
 def _hint(trial: Trial, at: int) -> int:
     return max(trial.hint(field, at) for field in MONEY)
 
 
-def _readings(trial: Trial, layout: LogLayout, known: Attempt | None) -> Iterator[MoneyColumn]:
+def _readings(trial: Trial, layout: LogLayout, known: Candidate | None) -> Iterator[MoneyColumn]:
     """Each column of amounts, read in the way that fits it best."""
     columns = amount_columns(trial, layout)
     for at in trial.hinted(layout, "net", hints.IS_EXACTLY):  # To drop it for its bad cells would hide them.
@@ -71,9 +71,9 @@ def _readings(trial: Trial, layout: LogLayout, known: Attempt | None) -> Iterato
             continue
         for field, reading in _ways_to_read(trial, layout, at, amounts, bool(known)):
             is_likely = trial.hint(field, at) >= hints.MAY_NAME
-            if attempt := _best_attempt(trial, as_written(trial, reading), known, is_likely):
-                fit = stakes.fit(attempt, known)
-                best = best if best and best.fit >= fit else MoneyColumn(at, field, hint, attempt, fit)
+            if candidate := _best_candidate(trial, as_written(trial, reading), known, is_likely):
+                fit = stakes.fit(candidate, known)
+                best = best if best and best.fit >= fit else MoneyColumn(at, field, hint, candidate, fit)
             if best and best.fit == 1:
                 break
         if best and not _is_a_result(trial, best, amounts):
@@ -95,7 +95,7 @@ def _ways_to_read(
         return
     if (amounts < 0).any():
         # Only its header can show that a column is the house's, and not the player's the wrong way round.
-        if trial.seat_named(at) == trial.book.house_seat and trial.book.has_decisions:
+        if trial.seat_named(at) == trial.rules.house_seat and trial.rules.has_decisions:
             yield "net", trial.put(layout, "loss", at)
         return
     wins = np.nan_to_num(amounts_at(trial, layout, at)) > 0
@@ -124,9 +124,9 @@ def _with_balance_before(trial: Trial, layout: LogLayout) -> LogLayout:
     return layout
 
 
-def _best_attempt(trial: Trial, layout: LogLayout, known: Attempt | None, is_likely: bool) -> Attempt | None:
+def _best_candidate(trial: Trial, layout: LogLayout, known: Candidate | None, is_likely: bool) -> Candidate | None:
     """With the bet and the stake under which this money fits best."""
-    if layout.has_cards(trial.book) and "winner" not in trial.given:
+    if layout.has_cards(trial.rules) and "winner" not in trial.given:
         layout = layout.with_field("winner")
     layout = with_bet(trial, layout)
     plain = trial.run(layout)
@@ -137,7 +137,7 @@ def _best_attempt(trial: Trial, layout: LogLayout, known: Attempt | None, is_lik
 
 def _is_a_result(trial: Trial, reading: MoneyColumn, amounts: np.ndarray) -> bool:
     """Whether a column such as -1, 0, 1 only says who won."""
-    layout, book = reading.attempt.layout, trial.book
+    layout, rules = reading.candidate.layout, trial.rules
     is_bare_list = trial.table.width == 1 and not trial.table.header
     if reading.hint >= hints.NAMES or is_bare_list or not len(amounts):
         return False
@@ -146,37 +146,37 @@ def _is_a_result(trial: Trial, reading: MoneyColumn, amounts: np.ndarray) -> boo
         return is_flag
     if layout.has("stake") and trial.hint("stake", trial.positions(layout, "stake")[0]) and reading.fit >= _FITS:
         return False
-    pays_otherwise = len(amounts) >= 200 and any(abs(net) not in (0, 1) for net in book.nets)
-    return reading.fit < 1 or (pays_otherwise and not layout.has_cards(book) and not layout.has("winner"))
+    pays_otherwise = len(amounts) >= 200 and any(abs(net) not in (0, 1) for net in rules.nets)
+    return reading.fit < 1 or (pays_otherwise and not layout.has_cards(rules) and not layout.has("winner"))
 
 
-def _is_shown(trial: Trial, reading: MoneyColumn, known: Attempt | None) -> bool:
+def _is_shown(trial: Trial, reading: MoneyColumn, known: Candidate | None) -> bool:
     """Whether the fit is evidence. With no winners to hold it against, many a column of numbers could be nets."""
-    attempt = reading.attempt
+    candidate = reading.candidate
     if reading.hint >= hints.MAY_NAME:
         return True
     if known:
-        is_enough = attempt.size >= ENOUGH or reading.fit == 1 or reading.hint > hints.NO_HINT
-        return is_enough and stakes.follows_winners(attempt, known) >= 0.8
-    others = [at for at in trial.free(attempt.layout) if not trial.is_bookkeeping(at)]
+        is_enough = candidate.size >= ENOUGH or reading.fit == 1 or reading.hint > hints.NO_HINT
+        return is_enough and stakes.follows_winners(candidate, known) >= 0.8
+    others = [at for at in trial.free(candidate.layout) if not trial.is_bookkeeping(at)]
     if reading.field == "gross":
-        return reading.hint > hints.NO_HINT and attempt.layout.has("stake") and reading.fit > 0.9
+        return reading.hint > hints.NO_HINT and candidate.layout.has("stake") and reading.fit > 0.9
     return reading.field == "net" and (not others or reading.hint > hints.NO_HINT)
 
 
 def _is_named(trial: Trial, reading: MoneyColumn) -> bool:
     """Whether the header is reason enough, however badly the column fits."""
-    amounts = reading.attempt.rounds.amounts[reading.field]
-    never_loses = len(amounts) >= 50 and not (amounts < 0).any() and min(trial.book.nets) < 0
+    amounts = reading.candidate.rounds.amounts[reading.field]
+    never_loses = len(amounts) >= 50 and not (amounts < 0).any() and min(trial.rules.nets) < 0
     is_alone = trial.table.width == 1 and reading.field == "net"
     return (trial.hint(reading.field, reading.at) >= hints.MAY_NAME or is_alone) and not never_loses
 
 
-def _settled(trial: Trial, attempt: Attempt) -> LogLayout:
-    attempt = conventions.with_other_wager(trial, attempt)
-    require_known_bets(trial, attempt)
-    stakes.require_known_stakes(trial, attempt)
-    return conventions.with_other_money(trial, attempt)
+def _settled(trial: Trial, candidate: Candidate) -> LogLayout:
+    candidate = money_conventions.with_other_wager(trial, candidate)
+    require_known_bets(trial, candidate)
+    stakes.require_known_stakes(trial, candidate)
+    return money_conventions.with_other_money(trial, candidate)
 
 
 def _without_money(trial: Trial, layout: LogLayout, readings: list[MoneyColumn]) -> LogLayout:

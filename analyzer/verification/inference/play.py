@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from analyzer.rules.roles import DECLINE, ActionRole
-from analyzer.verification.inference.trial import ENOUGH, Attempt, Trial
+from analyzer.verification.inference.trial import ENOUGH, Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.actions import ActionReader, action_names
 from analyzer.verification.logs.layout import STEP, LogLayout
-from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, words
+from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, log_words, words
 
 _MOST_WORDS, _ROWS_FOR_A_GLANCE = 8, 150
 #: In standard errors.
@@ -20,7 +20,7 @@ _PLAINLY_BETTER_PLAY = 3
 
 def with_actions(trial: Trial, layout: LogLayout) -> LogLayout:
     columns = trial.positions(layout, "actions") or trial.hinted(layout, "actions")
-    if not layout.has_cards(trial.book):
+    if not layout.has_cards(trial.rules):
         # They cannot be replayed, but they show that the play may not be perfect.
         named = [at for at in columns if trial.hint("actions", at) >= hints.NAMES]
         return trial.put(layout, "actions", *named[:1]) if trial.is_open(layout, "actions") else layout
@@ -52,13 +52,13 @@ def with_actions(trial: Trial, layout: LogLayout) -> LogLayout:
     return layout.doubting(map(trial.table.place, doubtful))
 
 
-def _share_of(attempt: Attempt | None) -> float:
-    return attempt.share if attempt else 0
+def _share_of(candidate: Candidate | None) -> float:
+    return candidate.share if candidate else 0
 
 
 def _tokens(trial: Trial, at: int) -> tuple[list[str], int]:
     """The column's words, the commonest first, and the most that a cell has."""
-    reader = ActionReader(trial.book, {})
+    reader = ActionReader(trial.rules, {})
     cells = Counter(cell for cell in trial.filled(at) if len(cell) < 200)
     found = {cell: [word for hand in reader.hands_in_words(cell) for word in hand] for cell in list(cells)[:300]}
     if len({word for each in found.values() for word in each if reader.meaning(word) is None}) > _MOST_WORDS:
@@ -73,22 +73,26 @@ def _tokens(trial: Trial, at: int) -> tuple[list[str], int]:
     return [token for token, _ in tokens.most_common() if reader.meaning(token) != ""], most
 
 
-def _best_reading(trial: Trial, layout: LogLayout, tokens: list[str], is_list: bool, may_learn: bool) -> Attempt | None:
+def _best_reading(
+    trial: Trial, layout: LogLayout, tokens: list[str], is_list: bool, may_learn: bool
+) -> Candidate | None:
     layouts = [layout] if is_list else [layout, layout.but(first_action_only=True)]
     best = trial.best(layouts)
     if best and not best.faults:
         return best
-    reader = ActionReader(trial.book, {})
+    reader = ActionReader(trial.rules, {})
     unknown = [token for token in tokens if token.isdecimal() or reader.meaning(token) is None]
     # S may be a split, where another letter is a stand.
     letters = [token for token in tokens if len(token) == 1 or token in unknown]
-    book, others = trial.book, []
-    if book.redoubles and best and best.faults >= 5:
-        others.append(layout.but(actions={book.log_words.double_or_two: book.own_name(ActionRole.DOUBLE)}))
+    rules, others = trial.rules, []
+    if rules.redoubles and best and best.faults >= 5:
+        others.append(layout.but(actions={log_words(rules).double_or_two: rules.own_name(ActionRole.DOUBLE)}))
     for some in (unknown, letters) if may_learn and len(tokens) <= _MOST_WORDS else ():
         if some and (some is unknown or (letters != unknown and (unknown or not best or best.share < 0.5))):
             taken = {reader.meaning(token) for token in tokens if token not in some}
-            others.append(_learnt(trial, layouts[-1], some, [name for name in trial.book.actions if name not in taken]))
+            others.append(
+                _learnt(trial, layouts[-1], some, [name for name in trial.rules.actions if name not in taken])
+            )
     other = trial.best(others)
     # Another reading has to be plainly better, or a faulty log could pass by luck.
     times = 1.01 if unknown else 4
@@ -99,9 +103,9 @@ def _best_reading(trial: Trial, layout: LogLayout, tokens: list[str], is_list: b
 
 def _learnt(trial: Trial, layout: LogLayout, tokens: list[str], actions: list[str]) -> LogLayout:
     """Each word in turn gets the action under which most rounds replay. Until then it has one that is not allowed."""
-    illegal = next(name for name in action_names(trial.book) if name not in trial.book.actions)
+    illegal = next(name for name in action_names(trial.rules) if name not in trial.rules.actions)
     meanings = dict.fromkeys(tokens, illegal)
-    likeliest = (trial.book.action(ActionRole.STAND), trial.book.action(ActionRole.HIT))
+    likeliest = (trial.rules.action(ActionRole.STAND), trial.rules.action(ActionRole.HIT))
     for token in tokens:
         unused = [name for name in actions if name not in (*meanings.values(), DECLINE)]
         unused.sort(key=lambda name: name not in likeliest)
@@ -115,10 +119,10 @@ def with_rare_actions(trial: Trial, layout: LogLayout) -> LogLayout:
     best = trial.run(layout) if layout.actions and layout.has("actions") else None
     if not best or not best.faults:
         return layout
-    reader = ActionReader(trial.book, {})
+    reader = ActionReader(trial.rules, {})
     for token in _tokens(trial, trial.positions(layout, "actions")[0])[0]:
         if token in layout.actions or reader.meaning(token) is None:
-            unused = [name for name in trial.book.actions if name not in layout.actions.values()]
+            unused = [name for name in trial.rules.actions if name not in layout.actions.values()]
             meanings = [*(name for name in unused if name != DECLINE), ""]
             others = (layout.but(actions={**layout.actions, token: meaning}) for meaning in meanings)
             if (other := trial.best(others)) and other.faults < best.faults:
@@ -127,16 +131,16 @@ def with_rare_actions(trial: Trial, layout: LogLayout) -> LogLayout:
 
 
 def with_doubled(trial: Trial, layout: LogLayout) -> LogLayout:
-    if not trial.is_open(layout, "doubled") or not layout.has_cards(trial.book):
+    if not trial.is_open(layout, "doubled") or not layout.has_cards(trial.rules):
         return layout
     columns = trial.hinted(layout, "doubled", hints.NAMES)
-    without, attempt = trial.run(layout), trial.best(trial.put(layout, "doubled", at) for at in columns)
-    return attempt.layout if attempt and without and attempt.share >= 0.97 * without.share else layout
+    without, candidate = trial.run(layout), trial.best(trial.put(layout, "doubled", at) for at in columns)
+    return candidate.layout if candidate and without and candidate.share >= 0.97 * without.share else layout
 
 
 def with_insurance(trial: Trial, layout: LogLayout) -> LogLayout:
     """A column may say where it was taken. The money may then hold it or not."""
-    if not layout.has_cards(trial.book) or "insurance" not in layout.fields:
+    if not layout.has_cards(trial.rules) or "insurance" not in layout.fields:
         return layout
     columns = [at for at in trial.hinted(layout, "insurance") if trial.readable(layout, "insurance", at) > 0.9]
     if trial.is_open(layout, "insurance") and columns and trial.hint("insurance", columns[0]) >= hints.NAMES:
@@ -165,8 +169,8 @@ def may_hide_up_card(trial: Trial, layout: LogLayout) -> bool:
 
 def _up_card(trial: Trial, layout: LogLayout) -> int | None:
     """A column may give it. Otherwise it is the one that the rules, or else the player's choices, go by."""
-    book = trial.book
-    if not (layout.has_cards(book) and book.has_decisions and book.opening_cards[book.house_place] == 1):
+    rules = trial.rules
+    if not (layout.has_cards(rules) and rules.has_decisions and rules.opening_cards[rules.house_place] == 1):
         return 1
     first, second = (trial.run(layout.but(up_card=place)) for place in (1, 2))
     if not first or not second or first.size != second.size:
@@ -182,10 +186,10 @@ def _up_card(trial: Trial, layout: LogLayout) -> int | None:
     return 2 if better > worse else 1
 
 
-def _places_shown(trial: Trial, attempt: Attempt) -> Iterator[int]:
+def _places_shown(trial: Trial, candidate: Candidate) -> Iterator[int]:
     """For each column that is headed as the up card: which of the house's first two it is."""
-    rounds, read = attempt.rounds, trial.memos.of(trial.book.seats[0], attempt.layout)
-    hands = [rounds.items(number) for number in rounds.rows.cards[:, trial.book.house_place].tolist()]
+    rounds, read = candidate.rounds, trial.memos.of(trial.rules.seats[0], candidate.layout)
+    hands = [rounds.items(number) for number in rounds.rows.cards[:, trial.rules.house_place].tolist()]
     for at in range(trial.table.width):
         name = hints.simple(trial.table.name_at(at))
         if any(word.startswith(("up", "show", "visible", "face")) for word in words(name)) and "down" not in name:

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
+from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.roles import ActionRole
 from analyzer.verification.inference.trial import Trial
 from analyzer.verification.logs import hints
@@ -22,8 +22,8 @@ class Neighbours:
     """By pair of rows that follow each other: how their cards compare."""
 
     def __init__(self, trial: Trial, layout: LogLayout) -> None:
-        book = trial.book
-        players, houses = (_hands(trial, layout, seat) for seat in (book.dealt_seats[0], book.telling_seat))
+        rules = trial.rules
+        players, houses = (_hands(trial, layout, seat) for seat in (rules.dealt_seats[0], rules.telling_seat))
         self.same_house = np.array([one == other or not one or not other for one, other in pairwise(houses)], bool)
         self.same_up_card = np.array(
             [_grows(one, other) or one[:1] == other[:1] for one, other in pairwise(houses)], bool
@@ -33,7 +33,7 @@ class Neighbours:
         self.grows = np.array([_grows(one, other) for one, other in pairwise(players)], bool)
         self.has_whole_splits = any(NEXT_HAND in hand for hand in players)
         is_split = [one[:1] == other[:1] and NEXT_HAND not in one + other for one, other in pairwise(players)]
-        self.may_be_split = np.array(is_split, bool) & book.offers(ActionRole.SPLIT)
+        self.may_be_split = np.array(is_split, bool) & rules.offers(ActionRole.SPLIT)
 
 
 def _hands(trial: Trial, layout: LogLayout, seat: str) -> list[tuple[int, ...]]:
@@ -52,7 +52,7 @@ def with_rows(trial: Trial, layout: LogLayout) -> LogLayout:
             layout = trial.put(layout, field, *trial.hinted(layout, field, hints.NAMES)[:1])
     if layout.lists:
         return layout
-    cards = Neighbours(trial, layout) if layout.has_cards(trial.book) and not layout.has("holder") else None
+    cards = Neighbours(trial, layout) if layout.has_cards(trial.rules) and not layout.has("holder") else None
     if trial.is_open(layout, "round"):
         layout = _with_round(trial, layout, cards)
     if layout.has("holder") or layout.has("count"):
@@ -98,7 +98,7 @@ def _by_rounds(trial: Trial, layout: LogLayout, cards: Neighbours | None, same: 
     """`same` says which pairs of rows are of one round."""
     if not same.any():
         return layout
-    if not trial.book.has_decisions:
+    if not trial.rules.has_decisions:
         return layout.but(row=SEAT) if _share_a_deal(trial, layout, cards, same) else layout
     if layout.has("seat"):
         same = same & _repeats(trial.cells(trial.positions(layout, "seat")[0]))
@@ -108,7 +108,7 @@ def _by_rounds(trial: Trial, layout: LogLayout, cards: Neighbours | None, same: 
         if _has_results_last(trial, layout, same):
             return layout.but(row=STEP)
         is_rare = same.mean() < 0.1 and len(same) > 100
-        are_split_hands = trial.book.offers(ActionRole.SPLIT) and (is_rare or layout.has("seat"))
+        are_split_hands = trial.rules.offers(ActionRole.SPLIT) and (is_rare or layout.has("seat"))
         return layout.but(row=HAND if are_split_hands else SEAT)
     # Each step may give the final cards. A few rows that are quite alike are rather the hands of a split.
     if cards.grows[same].mean() > 0.8 and (same.sum() > 4 or not (cards.same_player & cards.same_house)[same].all()):
@@ -160,7 +160,7 @@ def _last_steps(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> in
         cells = list(map(tidy, trial.cells(at)))
         goes_on = np.array([cell in _ZEROS for cell in cells])
         is_flag = set(cells) <= {*_ZEROS, *YES_WORDS, "1"}
-        is_result = all(cell in NOTHING or usual_side(trial.book, cell) is not None for cell in set(cells))
+        is_result = all(cell in NOTHING or usual_side(trial.rules, cell) is not None for cell in set(cells))
         if not (is_flag or is_result) or not 0.1 < goes_on.mean() < 0.7:
             continue
         if cards:
@@ -176,8 +176,8 @@ def _last_steps(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> in
 
 def _by_cards(trial: Trial, layout: LogLayout, cards: Neighbours) -> LogLayout:
     """With no numbers for the rounds, the house's cards show which rows belong together."""
-    same = cards.same_house if trial.book.has_decisions else cards.same_house & cards.same_player
-    if len(trial.book.dealt_seats) < 2 or not same.any():
+    same = cards.same_house if trial.rules.has_decisions else cards.same_house & cards.same_player
+    if len(trial.rules.dealt_seats) < 2 or not same.any():
         return layout
     # In a short log, which is often typed by hand, two rows that are quite alike are rather two rounds.
     splits = same & cards.may_be_split & ~(cards.same_player & (len(same) < 50 or same.mean() > 0.1))
@@ -204,7 +204,7 @@ def _by_seats(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def with_count(trial: Trial, layout: LogLayout) -> LogLayout:
     """In a table of counts, no two rows have the same results."""
-    if not trial.is_open(layout, "count") or layout.has_cards(trial.book) or len(trial.cells(0)) < 2:
+    if not trial.is_open(layout, "count") or layout.has_cards(trial.rules) or len(trial.cells(0)) < 2:
         return layout
     for at in trial.hinted(layout, "count"):
         read, cells, hint = trial.memos.of("count", layout), trial.cells(at), trial.hint("count", at)

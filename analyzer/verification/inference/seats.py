@@ -7,13 +7,12 @@ from itertools import islice, product
 
 from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Kinds
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
+from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.rules.roles import PLAYER
 from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Trial
 from analyzer.verification.logs import hints
-from analyzer.verification.logs.arguments import columns_argument
-from analyzer.verification.logs.layout import BY_RANK, BY_SUIT, SEAT, CardIds, LogLayout
+from analyzer.verification.logs.layout import BY_RANK, BY_SUIT, SEAT, CardIds, LogLayout, columns_argument
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.values import tidy, words
 
@@ -29,10 +28,10 @@ class Cards:
     """The first cells of each column that can be read as cards."""
 
     def __init__(self, trial: Trial, layout: LogLayout) -> None:
-        read = trial.memos.of(trial.book.seats[0], layout.but(up_card=1))
+        read = trial.memos.of(trial.rules.seats[0], layout.but(up_card=1))
         self.of: dict[int, list[tuple[int, ...]]] = {}
         for at in range(trial.table.width):
-            if trial.readable(layout, trial.book.seats[0], at) > 0.5 or not trial.filled(at):
+            if trial.readable(layout, trial.rules.seats[0], at) > 0.5 or not trial.filled(at):
                 cells = map(read.__getitem__, trial.cells(at)[:_ROWS_LOOKED_AT])
                 self.of[at] = [cell if isinstance(cell, tuple) else () for cell in cells]
 
@@ -76,7 +75,7 @@ class Cards:
 
 def seatings(trial: Trial, layout: LogLayout) -> list[LogLayout]:
     """The ways in which the columns could be the seats' cards, the likeliest first."""
-    seats = [seat for seat in trial.book.dealt_seats if not layout.has(seat)]
+    seats = [seat for seat in trial.rules.dealt_seats if not layout.has(seat)]
     if any(seat in trial.given for seat in seats):
         return []
     found = []
@@ -96,13 +95,13 @@ def seatings(trial: Trial, layout: LogLayout) -> list[LogLayout]:
 
 def hint_for_seats(trial: Trial, layout: LogLayout) -> int:
     """That for the seat that is least plainly named, and then for them all."""
-    strengths = [_hint(trial, seat, trial.positions(layout, seat)) for seat in trial.book.dealt_seats]
+    strengths = [_hint(trial, seat, trial.positions(layout, seat)) for seat in trial.rules.dealt_seats]
     return 100 * min(strengths, default=0) + sum(strengths)
 
 
 def are_named(trial: Trial, layout: LogLayout) -> bool:
     """Whether the headers leave no doubt of whose cards they are."""
-    seats = trial.book.dealt_seats
+    seats = trial.rules.dealt_seats
     named = [seat in trial.given or trial.seat_named(trial.positions(layout, seat)[0]) == seat for seat in seats]
     return sum(named) >= len(seats) - 1 and hint_for_seats(trial, layout) >= 100 * hints.MENTIONS
 
@@ -116,7 +115,7 @@ def _places(trial: Trial, columns: Columns) -> tuple[str | int, ...]:
 
 
 def _sources(trial: Trial, layout: LogLayout, cards: Cards, seat: str) -> list[Columns]:
-    book, taken = trial.book, {at for field in layout.fields for at in trial.positions(layout, field)}
+    rules, taken = trial.rules, {at for field in layout.fields for at in trial.positions(layout, field)}
     own = [at for at in cards.of if at not in taken and trial.seat_named(at) in (seat, None)]
     own = [at for at in own if not _is_named_otherwise(trial, layout, at, seat)]
     lists = cards.lists()
@@ -136,11 +135,11 @@ def _sources(trial: Trial, layout: LogLayout, cards: Cards, seat: str) -> list[C
     groups = [group for group in groups if len(group) > 1 and cards.is_fixed(group[0])]
     sources += [group for group in groups if not any(cards.starts(to, *group) for to in lists)]
     # A column that never has two cards is mostly a total, or the dealer's up card alone.
-    is_short = book.conventions.total(()) is None and (seat != book.house_seat or len(trial.cells(0)) < 30)
-    if book.most_cards(seat) < 2 or is_short:
+    is_short = rules.conventions.total(()) is None and (seat != rules.house_seat or len(trial.cells(0)) < 30)
+    if rules.most_cards(seat) < 2 or is_short:
         singles = [at for at in own if cards.most(at) == 1 and (cards.is_fixed(at) or at in named)]
-        sources += [(at,) for at in singles if book.opening_cards[book.seats.index(seat)] < 2]
-    if not book.opening_cards[book.seats.index(seat)]:  # Most rounds may then leave its column empty.
+        sources += [(at,) for at in singles if rules.opening_cards[rules.seats.index(seat)] < 2]
+    if not rules.opening_cards[rules.seats.index(seat)]:  # Most rounds may then leave its column empty.
         sources += [(at,) for at in named]
     sources = [source for source in dict.fromkeys(sources) if set(source) <= set(own)]
     return sorted(sources, key=lambda source: (-_hint(trial, seat, source), len(source) > 1))
@@ -148,7 +147,7 @@ def _sources(trial: Trial, layout: LogLayout, cards: Cards, seat: str) -> list[C
 
 def _is_named_otherwise(trial: Trial, layout: LogLayout, at: int, seat: str) -> bool:
     """Small numbers can be read as cards whatever they are."""
-    others = (field for field in layout.fields if field not in trial.book.seats and not field.endswith("_total"))
+    others = (field for field in layout.fields if field not in trial.rules.seats and not field.endswith("_total"))
     is_total = re.search("total|score|sum|points", trial.table.name_at(at).lower())
     return bool(is_total) or (
         not trial.hint(seat, at) and any(trial.hint(field, at) >= hints.MAY_NAME for field in others)
@@ -161,11 +160,11 @@ def _with_holder(trial: Trial, layout: LogLayout, cards: Cards) -> Iterator[LogL
         at
         for at in trial.free(layout)
         if 1 < len(names := set(map(tidy, trial.cells(at)))) <= 9
-        and any(usual_side(trial.book, name) == HOUSE_SIDE for name in names)
+        and any(usual_side(trial.rules, name) == HOUSE_SIDE for name in names)
     ]
     columns = [at for at in cards.of if cards.share_with(at) > 0.9 and at not in holders]
     for holder, at in product(holders if len(cards.lists()) < 2 else (), cards.lists() or columns):
-        everyone = dict.fromkeys(trial.book.dealt_seats, _places(trial, (at,)))
+        everyone = dict.fromkeys(trial.rules.dealt_seats, _places(trial, (at,)))
         yield trial.put(layout, "holder", holder).with_fields(everyone).but(row=SEAT)
 
 
@@ -174,26 +173,26 @@ def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
     rows = [words(cell) for at in range(trial.table.width) for cell in trial.cells(at)[:_ROWS_LOOKED_AT]]
     seen, in_lists = {word for row in rows for word in row}, {word for row in rows if len(row) > 1 for word in row}
     faces = {"11": "J"} if seen & {"12", "13"} and "11" in seen else {}
-    pictures = [card for card in trial.book.table.kinds.cards if card.value == TEN]
+    pictures = [card for card in trial.rules.kinds.cards if card.value == TEN]
     if len(pictures) == 1 and pictures[0].rank != TEN and not any(map(_PICTURE.fullmatch, seen)):
         # Where no picture is ever written, a ten is how the log writes those, and no card that the deck lacks.
         layout = layout.but(cards=dict.fromkeys(sorted(seen & {"10", "t"}), str(pictures[0])))
     yield layout
     if faces:
         yield layout.but(cards=faces)
-    if "0" in seen and (trial.book.conventions.total([Card(TEN)]) == 0 or "0" in in_lists):
+    if "0" in seen and (trial.rules.conventions.total([Card(TEN)]) == 0 or "0" in in_lists):
         yield layout.but(cards={"0": "T"})
     if {"0", "12"} <= in_lists:
         yield from (layout.but(cards={str(n): rank for n, rank in enumerate(ranks)}) for ranks in (_ACE_LOW, _ACE_HIGH))
     # The order of the suits cannot be told from a replay.
-    if sum(str(number) in in_lists for number in range(32, 53)) > 2 and trial.book.table.kinds.needs is not Kinds.CARDS:
+    if sum(str(number) in in_lists for number in range(32, 53)) > 2 and trial.rules.kinds.needs is not Kinds.CARDS:
         orders = product((BY_SUIT, BY_RANK), (0, 1), (_ACE_LOW, _ACE_HIGH))
         yield from (layout.but(card_ids=CardIds(*each)) for each in orders)
 
 
 def _spelling_shows(trial: Trial, layout: LogLayout) -> bool:
     """Whether the seats' own cells call for the layout's way to write cards."""
-    columns = [trial.positions(layout, seat) for seat in trial.book.dealt_seats]
+    columns = [trial.positions(layout, seat) for seat in trial.rules.dealt_seats]
     seen = {word for some in columns for at in some for cell in set(trial.cells(at)) for word in words(cell)}
     zero_leads = any(words(cell)[:1] == ["0"] for some in columns for cell in set(trial.cells(some[0])))
     if layout.card_ids.order:
@@ -202,7 +201,9 @@ def _spelling_shows(trial: Trial, layout: LogLayout) -> bool:
         return not seen & {"12", "13"}
     if layout.cards.get("0"):
         return zero_leads and (len(layout.cards) > 1) == bool(seen & {"11", "12"}) and "13" not in seen
-    is_zero_a_ten = zero_leads and trial.book.conventions.total([Card(TEN)]) == 0 and not seen & {"10", "t", "11", "12"}
+    is_zero_a_ten = (
+        zero_leads and trial.rules.conventions.total([Card(TEN)]) == 0 and not seen & {"10", "t", "11", "12"}
+    )
     return not is_zero_a_ten and bool(layout.cards) == bool(seen & {"12", "13"} and "11" in seen)
 
 
@@ -210,7 +211,7 @@ def with_split_hands(trial: Trial, layout: LogLayout) -> LogLayout:
     """Columns that are mostly empty, and otherwise hold a hand that starts as the player's does."""
     if not trial.is_open(layout, "split_hands"):
         return layout
-    cards, player = Cards(trial, layout), trial.positions(layout, trial.book.seats[0])[0]
+    cards, player = Cards(trial, layout), trial.positions(layout, trial.rules.seats[0])[0]
 
     def holds_them(at: int) -> bool:
         hands = [(hand, first) for hand, first in zip(cards.of[at], cards.of.get(player, ()), strict=False) if hand]
@@ -222,15 +223,15 @@ def with_split_hands(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def shows_only_openings(trial: Trial, layout: LogLayout) -> bool:
     """Whether no seat ever has more than two cards, in a game where they often do."""
-    book, cards = trial.book, Cards(trial, layout)
-    most = [sum(cards.most(at) for at in trial.positions(layout, seat) if at in cards.of) for seat in book.dealt_seats]
+    rules, cards = trial.rules, Cards(trial, layout)
+    most = [sum(cards.most(at) for at in trial.positions(layout, seat) if at in cards.of) for seat in rules.dealt_seats]
     rows = {tuple(trial.cells(at)[row] for at in cards.of) for row in range(min(len(trial.cells(0)), _ROWS_LOOKED_AT))}
-    draws = book.sees_whole_round and max(map(book.most_cards, book.dealt_seats)) > 2 and len(book.seats) == 2
+    draws = rules.sees_whole_round and max(map(rules.most_cards, rules.dealt_seats)) > 2 and len(rules.seats) == 2
     return draws and max(most) <= 2 and len(rows) > 2 * ENOUGH and not layout.has("holder")
 
 
 def require_plain_zeros(trial: Trial, layout: LogLayout) -> None:
-    columns = (trial.positions(layout, seat) for seat in trial.book.dealt_seats)
+    columns = (trial.positions(layout, seat) for seat in trial.rules.dealt_seats)
     lasts = [cell for some in columns if len(some) > 2 for cell in trial.cells(some[-1])]
     is_padded = len(lasts) > 40 and all(map(str.isdecimal, lasts)) and lasts.count("0") > len(lasts) / 2.5
     if layout.cards.get("0") == "T" and is_padded:
@@ -238,7 +239,7 @@ def require_plain_zeros(trial: Trial, layout: LogLayout) -> None:
             f"In {trial.table.name}, 0 stands both for a ten and for no card. Leave a missing card empty, or "
             f"verify the winners alone with {columns_argument({PLAYER: '', 'winner': 'NAME'})}."
         )
-        raise AmbiguityError(question, layout.with_field(trial.book.seats[0]).left_open("winner"))
+        raise AmbiguityError(question, layout.with_field(trial.rules.seats[0]).left_open("winner"))
 
 
 def holds_numbers(trial: Trial, at: int) -> bool:

@@ -6,18 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
-from analyzer.engines.shoe.replay.kernels.logged import SOUND, Findings
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.kernels.logged import SOUND, Replayed
+from analyzer.engines.replay import LoggedPlay
 from analyzer.support.files.batches import Batch
 from analyzer.support.files.rows import HEAD
 from analyzer.verification.logs import hints
-from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.cells import Memos
-from analyzer.verification.logs.layout import STEP, LogLayout
+from analyzer.verification.logs.layout import STEP, LogLayout, columns_argument
 from analyzer.verification.logs.rounds import RoundReader
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import NOTHING, UnreadableError
-from analyzer.verification.play import Play
 from analyzer.verification.replaying import Replayer, Rounds
 
 #: With fewer rounds than this, a column may fit by chance.
@@ -33,11 +32,11 @@ class AmbiguityError(Exception):
         self.layout, self.keys = layout, keys
 
 
-class Attempt(NamedTuple):
-    book: Rulebook
+class Candidate(NamedTuple):
+    rules: BetRules
     layout: LogLayout
     rounds: Rounds
-    found: Findings
+    found: Replayed
     unreadable: int
 
     @property
@@ -52,7 +51,7 @@ class Attempt(NamedTuple):
     def faults(self) -> int:
         return int((~self.sound).sum()) + self.unreadable
 
-    def faults_beside(self, other: "Attempt") -> int:
+    def faults_beside(self, other: "Candidate") -> int:
         """Rows that neither can read say nothing of which is the better."""
         return self.faults - min(self.unreadable, other.unreadable)
 
@@ -82,11 +81,17 @@ def _filled(cells: list[str]) -> list[str]:
 
 class Trial:
     def __init__(
-        self, table: LogTable, replayer: Replayer, memos: Memos, play: Play, given: Collection[str], rows: int = HEAD
+        self,
+        table: LogTable,
+        replayer: Replayer,
+        memos: Memos,
+        play: LoggedPlay,
+        given: Collection[str],
+        rows: int = HEAD,
     ) -> None:
         """`given` are the fields that the user has settled. `play` says which is the likeliest way to play a round."""
         self._play = play
-        self.table, self.book, self.replayer, self.memos, self.given = table, replayer.book, replayer, memos, given
+        self.table, self.rules, self.replayer, self.memos, self.given = table, replayer.rules, replayer, memos, given
         self.batch = Batch.of(table.likely_rounds[:rows], range(table.width))
         self.cells: Callable[[int], list[str]] = cache(lambda at: [cell.strip() for cell in table.cells_at(at)])
         self.filled: Callable[[int], list[str]] = cache(lambda at: _filled(self.cells(at)))
@@ -94,24 +99,24 @@ class Trial:
     def shorter(self, rows: int) -> "Trial":
         return Trial(self.table, self.replayer, self.memos, self._play, self.given, rows)
 
-    def run(self, layout: LogLayout) -> Attempt | None:
+    def run(self, layout: LogLayout) -> Candidate | None:
         """None if no round can be read."""
-        if not layout.has_results(self.book):
+        if not layout.has_results(self.rules):
             return None
         replayer = self.replayer.by(layout)
         reader = _CountingReader(self.table, replayer, self.memos)
         rounds = reader.read_whole(self.batch)
-        return rounds and Attempt(
-            self.book, layout, rounds, replayer.examine(rounds, self._play), reader.leftovers.unreadable
+        return rounds and Candidate(
+            self.rules, layout, rounds, replayer.examine(rounds, self._play), reader.leftovers.unreadable
         )
 
-    def best(self, layouts: Iterable[LogLayout]) -> Attempt | None:
+    def best(self, layouts: Iterable[LogLayout]) -> Candidate | None:
         """The first of those that replay best."""
         best = None
-        for attempt in filter(None, map(self.run, layouts)):
+        for candidate in filter(None, map(self.run, layouts)):
             # The same faults are a smaller share where a split's hands count as rounds, which is no better.
-            if best is None or (attempt.share > best.share and attempt.faults != best.faults):
-                best = attempt
+            if best is None or (candidate.share > best.share and candidate.faults != best.faults):
+                best = candidate
             if not best.faults:
                 break
         return best
@@ -131,7 +136,7 @@ class Trial:
         return [at for at in range(self.table.width) if at not in taken and self.filled(at)]
 
     def hint(self, field: str, at: int) -> int:
-        return hints.strength(field, self.table.name_at(at), self.book)
+        return hints.strength(field, self.table.name_at(at), self.rules)
 
     def hinted(self, layout: LogLayout, field: str, least: int = hints.NO_HINT) -> list[int]:
         """Free columns, the likeliest first."""
@@ -141,7 +146,7 @@ class Trial:
     def seat_named(self, at: int) -> str | None:
         """A letter alone may be anything."""
         name = self.table.name_at(at)
-        return hints.seat_named(name, self.book) if len(name) > 1 else None
+        return hints.seat_named(name, self.rules) if len(name) > 1 else None
 
     def readable(self, layout: LogLayout, field: str, at: int) -> float:
         """The share of the column's filled cells that could be this field."""

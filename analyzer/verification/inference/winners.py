@@ -7,15 +7,20 @@ from itertools import product
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import UNKNOWN
-from analyzer.engines.shoe.replay.kernels.logged import WRONG_WINNER
+from analyzer.engines.kernels.logged import UNKNOWN, WRONG_WINNER
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
-from analyzer.verification.inference.trial import ENOUGH, Attempt, Trial
+from analyzer.verification.inference.trial import ENOUGH, Candidate, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import LogLayout
-from analyzer.verification.logs.results import is_unsure, names_a_side, result_words, usual_meaning, usual_side
+from analyzer.verification.logs.results import (
+    OF_THE_BET,
+    is_unsure,
+    names_a_side,
+    result_words,
+    usual_meaning,
+    usual_side,
+)
 from analyzer.verification.logs.values import read_yes_or_no, tidy
-from analyzer.verification.terms import OF_THE_BET
 
 _MOST_WORDS, _MOST_CODES = 16, 4
 #: The share of rounds that a column must fit to be taken for their results: with a header that says so, or words
@@ -27,10 +32,10 @@ _SIGNS = {"1": PLAYER_SIDE, "-1": HOUSE_SIDE, "0": NEITHER_SIDE}
 
 def with_winner(trial: Trial, layout: LogLayout) -> LogLayout:
     """It is held against the cards, the totals or the money, where the layout has any."""
-    if trial.book.is_side_bet or not (layout.has("winner") or trial.is_open(layout, "winner")):
+    if trial.rules.is_side_bet or not (layout.has("winner") or trial.is_open(layout, "winner")):
         return layout
     given, layout = trial.positions(layout, "winner"), layout.with_field("winner").but(results={})
-    known = trial.run(layout) if layout.has_results(trial.book) else None
+    known = trial.run(layout) if layout.has_results(trial.rules) else None
     amounts = [at for at in trial.free(layout) if _has_amounts(trial, layout, at)]
     columns = given[:1] or [at for at in trial.hinted(layout, "winner") if _words(trial, at) and at not in amounts]
     if not known or (known.found.winner == UNKNOWN).all():
@@ -43,10 +48,10 @@ def with_winner(trial: Trial, layout: LogLayout) -> LogLayout:
     for at in columns:
         reading, in_words = trial.put(layout, "winner", *given or [at]), _is_in_words(trial, layout, at)
         is_named = bool(given) or trial.hint("winner", at) >= hints.NAMES
-        attempts = filter(
+        candidates = filter(
             None, (trial.run(reading.but(results=each)) for each in _meanings(trial, known, at, in_words))
         )
-        best = max(attempts, key=lambda attempt: _fit(attempt, known), default=None)
+        best = max(candidates, key=lambda candidate: _fit(candidate, known), default=None)
         fit = _fit(best, known) if best else 0
         if len(_words(trial, at)) < 2 and not is_named:
             continue
@@ -69,7 +74,7 @@ def _words(trial: Trial, at: int) -> Counter[str]:
     cells, found = Counter(trial.filled(at)), Counter[str]()
     for cell, count in cells.items() if len(cells) < 300 else ():
         found.update(dict.fromkeys(result_words(cell), count))
-    unknown = [word for word in found if usual_side(trial.book, word) is None]
+    unknown = [word for word in found if usual_side(trial.rules, word) is None]
     return found if len(unknown) <= _MOST_WORDS or len(unknown) < len(found) / 2 else Counter()
 
 
@@ -87,13 +92,13 @@ def _is_in_words(trial: Trial, layout: LogLayout, at: int) -> bool:
 
 def _is_plain(trial: Trial, at: int) -> bool:
     words = _words(trial, at)
-    sides = {None if is_unsure(trial.book, word) else usual_side(trial.book, word) for word in words}
+    sides = {None if is_unsure(trial.rules, word) else usual_side(trial.rules, word) for word in words}
     return sides == {PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE} and trial.hint("winner", at) > hints.NO_HINT
 
 
-def _fit(attempt: Attempt, known: Attempt) -> float:
-    wrong = int((attempt.found.fault == WRONG_WINNER).sum()) + max(attempt.faults - known.faults, 0)
-    return 1 - max(wrong / 2, attempt.faults - known.faults) / known.size
+def _fit(candidate: Candidate, known: Candidate) -> float:
+    wrong = int((candidate.found.fault == WRONG_WINNER).sum()) + max(candidate.faults - known.faults, 0)
+    return 1 - max(wrong / 2, candidate.faults - known.faults) / known.size
 
 
 def _by_words(trial: Trial, layout: LogLayout, columns: list[int], is_given: bool) -> LogLayout:
@@ -101,9 +106,9 @@ def _by_words(trial: Trial, layout: LogLayout, columns: list[int], is_given: boo
     for at in columns:
         words, hint = _words(trial, at), trial.hint("winner", at)
         if set(words) == set(_SIGNS) and (is_given or hint >= hints.NAMES):
-            names = trial.book.conventions.sides if trial.book.has_decisions else OF_THE_BET
+            names = trial.rules.conventions.sides if trial.rules.has_decisions else OF_THE_BET
             return trial.put(layout, "winner", at).but(results={word: names[side] for word, side in _SIGNS.items()})
-        is_varied = len({usual_side(trial.book, word) for word in words} - {None}) > 1 or trial.table.width == 1
+        is_varied = len({usual_side(trial.rules, word) for word in words} - {None}) > 1 or trial.table.width == 1
         if is_given or (_is_in_words(trial, layout, at) and (hint >= hints.NAMES or is_varied)):
             rivals = [
                 other
@@ -118,7 +123,7 @@ def _by_words(trial: Trial, layout: LogLayout, columns: list[int], is_given: boo
             # Beside a word for a tie, P is the player. Otherwise, among wins and losses, it is a push.
             is_push = "p" in words and {"w", "l"} <= set(words) and not {"t", "d"} & set(words)
             return trial.put(layout, "winner", at).but(
-                results={"p": trial.book.conventions.sides[NEITHER_SIDE]} if is_push else {}
+                results={"p": trial.rules.conventions.sides[NEITHER_SIDE]} if is_push else {}
             )
     return layout
 
@@ -130,11 +135,11 @@ def _by_flags(trial: Trial, layout: LogLayout, given: Sequence[int]) -> LogLayou
         name = hints.simple(trial.table.name_at(at))
         is_flag = any(set(map(tidy, trial.cells(at))) <= set(pair) for pair in _FLAGS)
         is_result = re.search(r"\b(wins?|won|los[est]+|ties?|push|draw)\b", name)
-        if is_flag and is_result and (side := usual_side(trial.book, name)) is not None:
+        if is_flag and is_result and (side := usual_side(trial.rules, name)) is not None:
             sides[at] = side
     if not sides or len(set(sides.values())) < len(sides) or len(sides) < len(given):
         return trial.put(layout, "winner", *given)
-    names, results = trial.book.conventions.sides, {}
+    names, results = trial.rules.conventions.sides, {}
     # The first rows may not show every case.
     spellings = [pair for pair in _FLAGS if any(tidy(trial.cells(at)[0]) in pair for at in sides)]
     for cells in (each for pair in spellings for each in product(pair, repeat=len(sides))):
@@ -145,34 +150,34 @@ def _by_flags(trial: Trial, layout: LogLayout, given: Sequence[int]) -> LogLayou
     return trial.put(layout, "winner", *sides).but(results=dict(sorted(results.items())))
 
 
-def _meanings(trial: Trial, known: Attempt, at: int, in_words: bool) -> Iterator[Mapping[str, str]]:
+def _meanings(trial: Trial, known: Candidate, at: int, in_words: bool) -> Iterator[Mapping[str, str]]:
     """Plain words keep their meaning: a log that has them the wrong way round is at fault."""
-    book, words = trial.book, _words(trial, at)
-    of_house = book.has_decisions and trial.seat_named(at) == book.house_seat
+    rules, words = trial.rules, _words(trial, at)
+    of_house = rules.has_decisions and trial.seat_named(at) == rules.house_seat
     open_words = [
         word
         for word in words
         if not in_words
-        or usual_side(trial.book, word) is None
-        or is_unsure(book, word)
-        or (of_house and not names_a_side(book, word))
+        or usual_side(trial.rules, word) is None
+        or is_unsure(rules, word)
+        or (of_house and not names_a_side(rules, word))
     ]
     learnt = _learnt(
-        trial, known, at, open_words, sides=known.found.winner, names=book.conventions.sides, in_words=in_words
+        trial, known, at, open_words, sides=known.found.winner, names=rules.conventions.sides, in_words=in_words
     )
-    yield {word: meaning for word, meaning in learnt.items() if meaning != usual_meaning(book, word)}
-    if not book.has_decisions and not any(names_a_side(book, word) for word in words):
+    yield {word: meaning for word, meaning in learnt.items() if meaning != usual_meaning(rules, word)}
+    if not rules.has_decisions and not any(names_a_side(rules, word) for word in words):
         nets = known.found.net
         sides = np.select([nets > 0, nets < 0, nets == 0], [PLAYER_SIDE, HOUSE_SIDE, NEITHER_SIDE], UNKNOWN)
         plain = {
-            word: OF_THE_BET[side] for word in words if in_words and (side := usual_side(trial.book, word)) is not None
+            word: OF_THE_BET[side] for word in words if in_words and (side := usual_side(trial.rules, word)) is not None
         }
         yield _learnt(trial, known, at, open_words, sides=sides, names=OF_THE_BET, in_words=in_words) | plain
 
 
 def _learnt(
     trial: Trial,
-    known: Attempt,
+    known: Candidate,
     at: int,
     words: list[str],
     *,
@@ -187,10 +192,10 @@ def _learnt(
             seen[found[0]][side] += 1
     usual = {word: [counts.most_common(1)[0][0]] for word, counts in seen.items() if word in words}
     has_tie = [NEITHER_SIDE] in usual.values() or any(
-        usual_side(trial.book, word) == NEITHER_SIDE for word in seen if word not in words
+        usual_side(trial.rules, word) == NEITHER_SIDE for word in seen if word not in words
     )
     for word, meant in usual.items():
-        if in_words and len(word) > 1 and is_unsure(trial.book, word):  # A bust or a blackjack may be either side's.
+        if in_words and len(word) > 1 and is_unsure(trial.rules, word):  # A bust or a blackjack may be either side's.
             meant += [
                 side for side, count in seen[word].items() if side not in meant and (count > 1 or side == NEITHER_SIDE)
             ]

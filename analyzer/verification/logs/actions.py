@@ -4,33 +4,33 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.strategies.reading.moves import read_moves
 from analyzer.support.errors import LogError, suggestion
-from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, tidy, words
+from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, log_words, tidy, words
 
 
-def action_names(book: Rulebook) -> tuple[str, ...]:
+def action_names(rules: BetRules) -> tuple[str, ...]:
     """The rules' own, and then those that only a faulty log would name."""
-    return tuple(dict.fromkeys([*book.actions, *map(book.own_name, book.log_words.actions)]))
+    return tuple(dict.fromkeys([*rules.actions, *map(rules.own_name, log_words(rules).actions)]))
 
 
 class ActionReader:
     """Reads a cell as numbers in `action_names`, with NEXT_HAND between the hands of a split."""
 
-    def __init__(self, book: Rulebook, own_words: Mapping[str, str]) -> None:
-        self._book, self._names = book, action_names(book)
-        self._own = {word: book.own_name(meaning) for word, meaning in own_words.items()}
+    def __init__(self, rules: BetRules, own_words: Mapping[str, str]) -> None:
+        self._rules, self._names = rules, action_names(rules)
+        self._own = {word: rules.own_name(meaning) for word, meaning in own_words.items()}
         self.meaning = cache(self._meaning)
         #: A designer's names may have capitals, marks or several words.
-        self._by_spelling = {self._tidied(name): name for name in book.actions if name != DECLINE}
+        self._by_spelling = {self._tidied(name): name for name in rules.actions if name != DECLINE}
         phrases = sorted((each for each in self._by_spelling if not each.isalpha()), key=len, reverse=True)
         self._phrase = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, filter(None, phrases))) or '(?!)'})(?!\w)")
         for word, meaning in self._own.items():
             if meaning and meaning not in self._names:
-                way_out = suggestion(meaning, book.actions)
+                way_out = suggestion(meaning, rules.actions)
                 raise LogError(f"In the layout's actions, {word!r} cannot be {meaning!r}. {way_out}")
 
     def __call__(self, text: str) -> tuple[int, ...]:
@@ -42,7 +42,7 @@ class ActionReader:
                 if (name := self.meaning(word)) is None:
                     raise UnreadableError(f"{word!r} is not an action")
                 if name:
-                    numbers.append(self._book.action_numbers.get(name, self._names.index(name)))
+                    numbers.append(self._rules.action_numbers.get(name, self._names.index(name)))
         return tuple(numbers)
 
     def hands_in_words(self, text: str) -> list[list[str]]:
@@ -52,13 +52,13 @@ class ActionReader:
             return [[text]]
         hands = [list(self._words(hand)) for hand in HAND_BREAK.split(re.sub(r"\b[a-z_]+\.(?=[a-z])", "", text))]
         # A list for several hands has a split in it. Otherwise the mark parts the actions of one hand.
-        split = self._book.own_name(ActionRole.SPLIT)
+        split = self._rules.own_name(ActionRole.SPLIT)
         if len(hands) > 1 and all(len(hand) == 1 for hand in hands) and self.meaning(hands[0][0]) != split:
             return [[word for hand in hands for word in hand]]
         return hands
 
     def _tidied(self, text: str) -> str:
-        return re.sub(self._book.log_words.compound_actions, r"\1\2", tidy(text))
+        return re.sub(log_words(self._rules).compound_actions, r"\1\2", tidy(text))
 
     def _words(self, hand: str) -> Iterator[str]:
         for piece in self._phrase.split(hand):
@@ -72,23 +72,23 @@ class ActionReader:
             return [word]
         if len(pieces := re.split("[->→]+", word)) > 1:
             return [part for piece in pieces if piece for part in self._parts(piece)]
-        two_doubles = word == self._book.log_words.double_or_two and self._book.redoubles
+        two_doubles = word == log_words(self._rules).double_or_two and self._rules.redoubles
         in_letters = word.isdecimal() or all(self.meaning(letter) is not None for letter in word)
         return list(word) if two_doubles or (self.meaning(word) is None and in_letters) else [word]
 
     def _meaning(self, word: str) -> str | None:
         """An action's name, or "" for a word that stands for none."""
-        book = self._book
+        rules = self._rules
         if word in self._own:
             return self._own[word]
         if word in self._by_spelling:
             return self._by_spelling[word]
-        usual = book.log_words
-        offered = [(name, spellings) for name, spellings in usual.actions_if_offered.items() if name in book.actions]
+        usual = log_words(rules)
+        offered = [(name, spellings) for name, spellings in usual.actions_if_offered.items() if name in rules.actions]
         for name, spellings in (*usual.actions.items(), *offered):
             if word in spellings:
-                return book.own_name(name)
+                return rules.own_name(name)
         if word in usual.no_action or word in NOTHING:
             return ""
-        moves = [book.own_name(move) for move in read_moves(book.game, word, book.actions) or ()]
+        moves = [rules.own_name(move) for move in read_moves(rules.game, word, rules.actions) or ()]
         return moves[0] if len(moves) == 1 and moves[0] in self._names else None

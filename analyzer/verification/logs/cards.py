@@ -7,7 +7,7 @@ from functools import cache
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import parse_cards
-from analyzer.engines.shoe.dealing.kernels.arrays import MOST_CARDS, NEXT_HAND
+from analyzer.engines.kernels.logged import MOST_CARDS, NEXT_HAND
 from analyzer.support.errors import CardError, LogError
 from analyzer.verification.logs.layout import BY_SUIT, CardIds
 from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, tidy, words

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
-from analyzer.engines.shoe.replay.kernels.logged import Lists
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.kernels.logged import MOST_HANDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN, PackedLists
 from analyzer.rules.conventions import HOUSE_SIDE
 from analyzer.support.files.batches import Batch, Column
 from analyzer.verification.logs.actions import ActionReader
@@ -23,13 +22,13 @@ from analyzer.verification.logs.values import (
     NO_WORDS,
     NOTHING,
     UnreadableError,
+    added_up,
     read_amount,
     read_amounts,
     read_total,
     read_yes_or_no,
     tidy,
 )
-from analyzer.verification.terms import added_up
 
 #: By field: an array by row. Cards and actions are numbers in a `Pool`. Amounts and results have a column for
 #: each hand, with NaN or 0 where there is none.
@@ -55,8 +54,8 @@ class Pool:
     def firsts(self) -> np.ndarray:
         return np.array([items[0] if items else UNKNOWN for items in self.lists])
 
-    def arrays(self) -> Lists:
-        return Lists(np.fromiter(chain.from_iterable(self.lists), np.int32), np.append(0, self.sizes().cumsum()))
+    def arrays(self) -> PackedLists:
+        return PackedLists(np.fromiter(chain.from_iterable(self.lists), np.int32), np.append(0, self.sizes().cumsum()))
 
 
 class Memo(dict[str, Any]):
@@ -78,25 +77,25 @@ class Memo(dict[str, Any]):
 class Memos:
     """Layouts that write a field alike share its memo."""
 
-    def __init__(self, book: Rulebook) -> None:
-        self._book = book
+    def __init__(self, rules: BetRules) -> None:
+        self._rules = rules
         self._memos: dict[Hashable, Memo] = {}
 
     def of(self, field: str, layout: LogLayout) -> Memo:
-        book = self._book
-        if field in book.seats:
-            swap = layout.up_card == 2 and field == book.house_seat
+        rules = self._rules
+        if field in rules.seats:
+            swap = layout.up_card == 2 and field == rules.house_seat
             key: Hashable = ("cards", layout.card_ids, *layout.cards.items(), swap)
             return self._kept(key, lambda: partial(self._cards, self._card_reader(layout), swap))
         if field in AMOUNTS:
             read = partial(read_amounts, decimal_mark=layout.decimal_mark, units=layout.units)
             return self._kept(("amounts", layout.decimal_mark, layout.units), lambda: read)
         if field == "actions":
-            return self._kept((field, *layout.actions.items()), lambda: ActionReader(book, layout.actions))
+            return self._kept((field, *layout.actions.items()), lambda: ActionReader(rules, layout.actions))
         if field == "winner":
-            return self._kept((field, *layout.results.items()), lambda: ResultReader(book, layout.results))
+            return self._kept((field, *layout.results.items()), lambda: ResultReader(rules, layout.results))
         if field == "bet":
-            return self._kept((field, *layout.bets.items()), lambda: BetReader(book, layout.bets))
+            return self._kept((field, *layout.bets.items()), lambda: BetReader(rules, layout.bets))
         plain: dict[str, Callable[[str], Any]] = {
             "count": _read_count,
             "holder": self._holder,
@@ -111,11 +110,11 @@ class Memos:
         return self._memos[key]
 
     def _card_reader(self, layout: LogLayout) -> CardReader:
-        return CardReader(self._book.table.kinds, layout.card_ids, layout.cards)
+        return CardReader(self._rules.kinds, layout.card_ids, layout.cards)
 
     def _cards(self, read: CardReader, swap: bool, text: str) -> tuple[int, ...]:
         cards = read(text)
-        if NEXT_HAND in cards and not self._book.sees_whole_round:
+        if NEXT_HAND in cards and not self._rules.sees_whole_round:
             if cards.count(NEXT_HAND) > 1:
                 raise UnreadableError("the hands of a resplit do not show which two cards came first")
             cards = (cards[0], cards[cards.index(NEXT_HAND) + 1])
@@ -123,18 +122,18 @@ class Memos:
 
     def _holder(self, text: str) -> int:
         """A place in the book's seats. Any other name is a player's."""
-        seats = self._book.seats
+        seats = self._rules.seats
         if tidy(text) in seats:
             return seats.index(tidy(text))
-        is_house = usual_side(self._book, tidy(text)) == HOUSE_SIDE and not re.search(r"\d", text)
-        return self._book.house_place if is_house else PLAYER_SEAT
+        is_house = usual_side(self._rules, tidy(text)) == HOUSE_SIDE and not re.search(r"\d", text)
+        return self._rules.house_place if is_house else PLAYER_SEAT
 
 
 class CellReader:
-    def __init__(self, book: Rulebook, table: LogTable, layout: LogLayout, memos: Memos) -> None:
-        self._book, self._layout, self._memos = book, layout, memos
+    def __init__(self, rules: BetRules, table: LogTable, layout: LogLayout, memos: Memos) -> None:
+        self._rules, self._layout, self._memos = rules, layout, memos
         self.positions = {name: list(map(table.position, at)) for name, at in layout.fields.items() if at}
-        unused = layout.idle_fields(book)
+        unused = layout.idle_fields(rules)
         self.fields = [name for name in self.positions if name not in (*unused, "split_hands", "round", "seat", "shoe")]
         for name in self.fields:
             memos.of(name, layout)  # A mistake in the layout's words shows now.
@@ -142,7 +141,7 @@ class CellReader:
     def column(self, batch: Batch, name: str) -> Column:
         joiner = "|" if name in AMOUNTS else " "
         column = reduce(partial(Column.beside, joiner=joiner), (batch.columns[at] for at in self.positions[name]))
-        for at in self.positions.get("split_hands", ()) if name == self._book.seats[0] else ():
+        for at in self.positions.get("split_hands", ()) if name == self._rules.seats[0] else ():
             column = column.beside(batch.columns[at], " | ")
         return column
 
@@ -187,7 +186,7 @@ class CellReader:
         return None
 
     def _array(self, name: str, read: list[Any], good: np.ndarray, pool: Pool) -> np.ndarray:
-        is_list = name in (*self._book.seats, "actions", "winner", *AMOUNTS)
+        is_list = name in (*self._rules.seats, "actions", "winner", *AMOUNTS)
         for at in np.flatnonzero(~good).tolist():
             read[at] = () if is_list else 0
         if name in AMOUNTS:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.support.files.batches import Column
 from analyzer.verification.logs.cells import Cells, Pool
 from analyzer.verification.logs.layout import HAND, ROUND, STEP, LogLayout
@@ -28,8 +28,8 @@ def filled_down(column: Column, rows: np.ndarray) -> np.ndarray:
 
 
 class Grouper:
-    def __init__(self, book: Rulebook, layout: LogLayout) -> None:
-        self._book, self._layout = book, layout
+    def __init__(self, rules: BetRules, layout: LogLayout) -> None:
+        self._rules, self._layout = rules, layout
         self._names: dict[str, int] = {}
 
     def seat_numbers(self, column: Column, rows: np.ndarray) -> np.ndarray:
@@ -45,15 +45,17 @@ class Grouper:
         return np.array(list(map(number, column.texts)), np.int64).take(filled_down(column, rows))
 
     def new_rounds(self, cells: Cells, pool: Pool, changed: Callable[[str], np.ndarray]) -> np.ndarray:
-        layout, book = self._layout, self._book
+        layout, rules = self._layout, self._rules
         house = (
-            book.telling_seat if book.telling_seat in cells and len(book.seats) > 1 and "holder" not in cells else None
+            rules.telling_seat
+            if rules.telling_seat in cells and len(rules.seats) > 1 and "holder" not in cells
+            else None
         )
         if layout.has("last_step"):
             return np.append(True, cells["last_step"][:-1] != 0)
         if layout.lists and layout.row != ROUND:
             return changes(cells["line"])
-        if layout.has("round") and not layout.lists and (book.has_decisions or layout.row != ROUND):
+        if layout.has("round") and not layout.lists and (rules.has_decisions or layout.row != ROUND):
             starts = changed("round")
         elif layout.row == ROUND:
             return np.ones(len(cells["line"]), bool)

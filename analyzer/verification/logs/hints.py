@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.rules.roles import PLAYER
 from analyzer.verification.logs.layout import ROLE_OF_FIELD
+from analyzer.verification.logs.values import log_words
 
 #: How strongly a header names a field.
 NO_HINT, MENTIONS, MAY_NAME, NAMES, IS_EXACTLY = range(5)
@@ -56,40 +57,40 @@ def simple(header: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced.lower()))
 
 
-def _seat_pattern(seat: str, book: Rulebook) -> str:
+def _seat_pattern(seat: str, rules: BetRules) -> str:
     """A seat with a name of its own also goes by the words for its role."""
-    usual, own, role = book.log_words.seat_headers, re.escape(simple(seat)), book.table.roles.seats.get(seat)
+    usual, own, role = log_words(rules).seat_headers, re.escape(simple(seat)), rules.roles.seats.get(seat)
     if seat in usual:
         return usual[seat]
     return f"{own}|{usual[role]}" if role and role in usual else own
 
 
-def seat_named(header: str, book: Rulebook) -> str | None:
+def seat_named(header: str, rules: BetRules) -> str | None:
     """The seat that a header speaks of, if it is one."""
     text, found = simple(header), []
-    for seat in book.seats:
-        if re.search(rf"(\b|sum|of)({_seat_pattern(seat, book)})(cards?|hands?|c|up|hole|{_TOTAL_WORDS})?\b", text):
+    for seat in rules.seats:
+        if re.search(rf"(\b|sum|of)({_seat_pattern(seat, rules)})(cards?|hands?|c|up|hole|{_TOTAL_WORDS})?\b", text):
             found.append(seat)
     return found[0] if len(found) == 1 else None
 
 
-def strength(field: str, header: str, book: Rulebook) -> int:
+def strength(field: str, header: str, rules: BetRules) -> int:
     """A nested key goes by its whole path or by its last part."""
-    return max(_strength(field, simple(text), book) for text in (header, header.rpartition(".")[2]))
+    return max(_strength(field, simple(text), rules) for text in (header, header.rpartition(".")[2]))
 
 
-def _strength(field: str, text: str, book: Rulebook) -> int:
+def _strength(field: str, text: str, rules: BetRules) -> int:
     if text == simple(field):
         return IS_EXACTLY
-    if field in book.seats:
-        return _strength_for_cards(field, text, book)
-    if (seat := field.removesuffix("_total")) in book.seats:
-        return _strength_for_total(seat, text, book)
+    if field in rules.seats:
+        return _strength_for_cards(field, text, rules)
+    if (seat := field.removesuffix("_total")) in rules.seats:
+        return _strength_for_total(seat, text, rules)
     if not text:
         return NO_HINT
     names, may_name, mentions = _PATTERNS.get(field, ("", "", "$^"))
     if field in ROLE_OF_FIELD:
-        names, mentions = book.log_words.action_headers.get(ROLE_OF_FIELD[field], (names, mentions))
+        names, mentions = log_words(rules).action_headers.get(ROLE_OF_FIELD[field], (names, mentions))
     if re.fullmatch(names, text):
         return NAMES
     if re.fullmatch(may_name, text):
@@ -97,21 +98,21 @@ def _strength(field: str, text: str, book: Rulebook) -> int:
     return MENTIONS if re.search(mentions, text) else NO_HINT
 
 
-def _strength_for_cards(seat: str, text: str, book: Rulebook) -> int:
-    if re.fullmatch(rf"(final )?({_seat_pattern(seat, book)}){_CARD_WORDS}", text):
+def _strength_for_cards(seat: str, text: str, rules: BetRules) -> int:
+    if re.fullmatch(rf"(final )?({_seat_pattern(seat, rules)}){_CARD_WORDS}", text):
         return NAMES
     if re.search(_TOTAL_WORDS, text):
         return NO_HINT
-    named = seat_named(text, book)
+    named = seat_named(text, rules)
     if named == seat:
         return MAY_NAME
     return MENTIONS if named is None and seat == PLAYER and re.search("hand|card", text) else NO_HINT
 
 
-def _strength_for_total(seat: str, text: str, book: Rulebook) -> int:
-    if re.fullmatch(rf"(final )?({_seat_pattern(seat, book)})( final)?( hand)?( ?({_TOTAL_WORDS}))?", text):
+def _strength_for_total(seat: str, text: str, rules: BetRules) -> int:
+    if re.fullmatch(rf"(final )?({_seat_pattern(seat, rules)})( final)?( hand)?( ?({_TOTAL_WORDS}))?", text):
         return NAMES
-    named = seat_named(text, book)
+    named = seat_named(text, rules)
     is_its = named == seat or (named is None and seat == PLAYER and re.search(_TOTAL_WORDS, text))
     return MENTIONS if is_its else NO_HINT
 

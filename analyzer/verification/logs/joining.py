@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import MOST_HANDS, NEXT_HAND, UNKNOWN
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.kernels.logged import MOST_HANDS, NEXT_HAND, UNKNOWN
 from analyzer.verification.logs.cells import AMOUNTS, Cells, Pool
 from analyzer.verification.logs.layout import ROLE_OF_FIELD, STEP, LogLayout
 
@@ -25,12 +25,12 @@ def runs(follows: np.ndarray) -> Iterator[range]:
 
 
 class Joiner:
-    def __init__(self, book: Rulebook, layout: LogLayout, pool: Pool) -> None:
-        self._book, self._layout, self._pool = book, layout, pool
+    def __init__(self, rules: BetRules, layout: LogLayout, pool: Pool) -> None:
+        self._rules, self._layout, self._pool = rules, layout, pool
 
     def share_house_cards(self, cells: Cells) -> Cells:
         """The house's cards may be on only one of a round's rows, or on rows of their own, which then go."""
-        seats, starts = [seat for seat in self._book.seats[1:] if seat in cells], cells["new_round"]
+        seats, starts = [seat for seat in self._rules.seats[1:] if seat in cells], cells["new_round"]
         if "holder" in cells:
             return self._without_house_rows(cells, seats)
         sizes, round_of = self._pool.sizes(), starts.cumsum() - 1
@@ -44,7 +44,7 @@ class Joiner:
         round_of = cells["new_round"].cumsum() - 1
         for seat in seats:
             held: list[Items] = [()] * (round_of[-1] + 1)
-            for row in np.flatnonzero(cells["holder"] == self._book.seats.index(seat)).tolist():
+            for row in np.flatnonzero(cells["holder"] == self._rules.seats.index(seat)).tolist():
                 held[round_of[row]] = _grown(held[round_of[row]], self._pool.lists[cells[seat][row]])
             cells[seat] = self._pool.add(held)[round_of]
         players = cells["holder"] == 0
@@ -65,7 +65,7 @@ class Joiner:
         if "level" in cells:
             joined["level"][group[follows]] = cells["level"][follows]
         several = list(runs(follows))
-        for name in cells.keys() & {*self._book.seats, "actions"}:
+        for name in cells.keys() & {*self._rules.seats, "actions"}:
             numbers = cells[name].tolist()
             lists = ([self._pool.lists[max(numbers[row], 0)] for row in run] for run in several)
             merged = [self._merged(name, each) for each in lists]
@@ -74,7 +74,7 @@ class Joiner:
         return joined
 
     def _merged(self, name: str, lists: list[Items]) -> Items:
-        if name in self._book.seats[1:]:
+        if name in self._rules.seats[1:]:
             return max(reversed(lists), key=len)
         merged = lists[0]
         for items in lists[1:]:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.rules.roles import ActionRole
-from analyzer.support.errors import LogError
+from analyzer.support.errors import LogError, argument
 from analyzer.support.files.delimited import MARKS, NONE, SPACES
 from analyzer.support.files.layouts import NEWEST_FORMAT, OPEN, Keys, to_toml
 
@@ -15,7 +15,7 @@ Place = str | int
 #: What a row is.
 ROUND, SEAT, HAND, STEP = ROWS = ("round", "seat", "hand", "step")
 #: What a logged stake covers.
-FIRST_BET, ONE_HAND, WHOLE_ROUND = COVERS = ("initial bet", "hand", "round")
+INITIAL_BET, ONE_HAND, WHOLE_ROUND = COVERS = ("initial bet", "hand", "round")
 #: How cards are numbered, where they are not written as their faces.
 BY_SUIT, BY_RANK = "by suit", "by rank"
 #: The first of these that a log has is replayed, and the others are compared with it.
@@ -93,7 +93,7 @@ class LogLayout:
     repeated: tuple[str, ...] = ()
     doubtful: tuple[Place, ...] = ()
     first_bet: float = 1
-    stake_covers: str = FIRST_BET
+    stake_covers: str = INITIAL_BET
     decimal_mark: str = "."
     units: tuple[str, ...] = ()
     opening_balance: float | None = None
@@ -111,17 +111,17 @@ class LogLayout:
     def has(self, name: str) -> bool:
         return bool(self.fields.get(name))
 
-    def has_cards(self, book: Rulebook) -> bool:
-        return bool(book.dealt_seats) and all(map(self.has, book.dealt_seats))
+    def has_cards(self, rules: BetRules) -> bool:
+        return bool(rules.dealt_seats) and all(map(self.has, rules.dealt_seats))
 
-    def idle_fields(self, book: Rulebook) -> tuple[str, ...]:
+    def idle_fields(self, rules: BetRules) -> tuple[str, ...]:
         """Those that go unread. Without every seat's cards there is nothing to replay."""
-        return () if self.has_cards(book) else (*book.seats, "split_hands", "actions", *ROLE_OF_FIELD)
+        return () if self.has_cards(rules) else (*rules.seats, "split_hands", "actions", *ROLE_OF_FIELD)
 
-    def has_results(self, book: Rulebook) -> bool:
+    def has_results(self, rules: BetRules) -> bool:
         """Where the player decides, two totals do not say who won."""
-        has_totals = not book.has_decisions and all(self.has(f"{seat}_total") for seat in book.seats)
-        return self.has_cards(book) or self.has("winner") or self.money is not None or has_totals
+        has_totals = not rules.has_decisions and all(self.has(f"{seat}_total") for seat in rules.seats)
+        return self.has_cards(rules) or self.has("winner") or self.money is not None or has_totals
 
     @property
     def money(self) -> str | None:
@@ -172,25 +172,37 @@ def _as_written(places: tuple[Place, ...]) -> Place | list[Place]:
     return places[0] if places else ""
 
 
-def field_names(book: Rulebook) -> list[str]:
+def columns_argument(columns: Mapping[str, str] | None = None) -> str:
+    """How a message tells the user to name columns: `--column net=NAME`, or `columns={'net': 'NAME'}`."""
+    if not columns:
+        return argument("columns=", "--column")
+    return argument(f"columns={dict(columns)!r}", " ".join(f"--column {field}={at}" for field, at in columns.items()))
+
+
+def no_money_argument() -> str:
+    """How a message tells the user to leave out money of every kind."""
+    return columns_argument({"net": "", "balance": ""})
+
+
+def field_names(rules: BetRules) -> list[str]:
     lacks = {
-        "split_hands": not book.offers(ActionRole.SPLIT),
-        "actions": not book.has_decisions,
-        "last_step": not book.has_decisions,
-        **{name: not book.offers(role) for name, role in ROLE_OF_FIELD.items()},
+        "split_hands": not rules.offers(ActionRole.SPLIT),
+        "actions": not rules.has_decisions,
+        "last_step": not rules.has_decisions,
+        **{name: not rules.offers(role) for name, role in ROLE_OF_FIELD.items()},
     }
-    totals = [f"{seat}_total" for seat in book.seats if book.game.logged_totals(())]
+    totals = [f"{seat}_total" for seat in rules.seats if rules.game.logged_totals(())]
     others = [name for name in _FIELDS if not lacks.get(name)]
-    if seat := next((seat for seat in book.seats if seat in others), None):
+    if seat := next((seat for seat in rules.seats if seat in others), None):
         raise LogError(f"In a log, {seat!r} is a field of its own. Give that seat another name in the game's file.")
-    return [*book.seats, *totals, *others]
+    return [*rules.seats, *totals, *others]
 
 
-def read_layout(book: Rulebook, path: object) -> LogLayout:
+def read_layout(rules: BetRules, path: object) -> LogLayout:
     keys = Keys.read(path, "log", LogError)
     fields, ids = keys.table("fields"), keys.table("card_ids")
     layout = LogLayout(
-        fields={name: fields.several(name) for name in field_names(book)},
+        fields={name: fields.several(name) for name in field_names(rules)},
         separator=keys.choice("separator", ["", *MARKS, SPACES, NONE, ":"]),
         header_line=keys.value("header_line", int, 0),
         row=keys.choice("row", ROWS),

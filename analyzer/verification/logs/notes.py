@@ -5,20 +5,21 @@ from collections.abc import Iterator
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import argument
 from analyzer.support.files.delimited import NONE, SPACES
 from analyzer.verification.logs.hints import is_bookkeeping
 from analyzer.verification.logs.layout import HAND, ONE_HAND, SEAT, STEP, WHOLE_ROUND, LogLayout
 from analyzer.verification.logs.table import LogTable
+from analyzer.verification.logs.values import log_words
 
 _FORMS = {SPACES: "plain text", NONE: "plain text", "\t": "tab-separated text"}
 
 
-def unread_columns(book: Rulebook, table: LogTable, layout: LogLayout, only_telling: bool = False) -> list[int]:
+def unread_columns(rules: BetRules, table: LogTable, layout: LogLayout, only_telling: bool = False) -> list[int]:
     """With `only_telling`, not those that are empty, or just number or date the rounds."""
-    idle = layout.idle_fields(book)
+    idle = layout.idle_fields(rules)
     read = {table.position(place) for name, places in layout.fields.items() if name not in idle for place in places}
     unread = [at for at in range(table.width) if at not in read]
     if not only_telling:
@@ -26,7 +27,7 @@ def unread_columns(book: Rulebook, table: LogTable, layout: LogLayout, only_tell
     return [at for at in unread if not is_bookkeeping(table.name_at(at), table.cells_at(at))]
 
 
-def describe_layout(book: Rulebook, table: LogTable, layout: LogLayout) -> Iterator[str]:
+def describe_layout(rules: BetRules, table: LogTable, layout: LogLayout) -> Iterator[str]:
     source = table.source
     form = _FORMS.get(source.separator, f"text separated by {source.separator!r}") if source.separator else source.form
     yield f"{table.name}: {form}, with {'a' if table.header else 'no'} header."
@@ -36,28 +37,28 @@ def describe_layout(book: Rulebook, table: LogTable, layout: LogLayout) -> Itera
         if places
     ]
     yield f"Fields: {'; '.join(fields)}."
-    if unread := unread_columns(book, table, layout):
+    if unread := unread_columns(rules, table, layout):
         yield f"Not used: {', '.join(map(table.title, unread))}."
-    yield from _rows(book, layout)
-    if layout.has_cards(book):
-        yield from _cards(book, layout)
-    elif any(map(layout.has, book.seats)):
+    yield from _rows(rules, layout)
+    if layout.has_cards(rules):
+        yield from _cards(rules, layout)
+    elif any(map(layout.has, rules.seats)):
         yield "The cards of every seat are not there, so none are replayed."
-    if not layout.has_cards(book) and book.table.kinds.needs is Kinds.CARDS:
-        suited = dict.fromkeys(Card(card.rank) for card in book.table.kinds.cards if card.suit)
+    if not layout.has_cards(rules) and rules.kinds.needs is Kinds.CARDS:
+        suited = dict.fromkeys(Card(card.rank) for card in rules.kinds.cards if card.suit)
         yield f"To be replayed, a log must give the suits of {format_cards(suited)}, as in {next(iter(suited))}s."
     for words in (layout.results, layout.bets):
         if words:
             yield _sentence(f"{word!r} is {meaning or 'passed over'}" for word, meaning in words.items())
     if layout.money:
-        yield from _money(book, layout)
+        yield from _money(rules, layout)
 
 
 def _sentence(parts: Iterator[str]) -> str:
     return f"In this log, {', '.join(parts)}."
 
 
-def _rows(book: Rulebook, layout: LogLayout) -> Iterator[str]:
+def _rows(rules: BetRules, layout: LogLayout) -> Iterator[str]:
     if layout.lists:
         yield f"Each line lists several {'seats' if layout.row == SEAT else 'rounds'}."
     elif layout.row == SEAT and not (layout.has("round") or layout.has("seat")):
@@ -71,51 +72,51 @@ def _rows(book: Rulebook, layout: LogLayout) -> Iterator[str]:
         yield "It is a table of counts: each row stands for many rounds."
 
 
-def _cards(book: Rulebook, layout: LogLayout) -> Iterator[str]:
+def _cards(rules: BetRules, layout: LogLayout) -> Iterator[str]:
     ids = layout.card_ids
     if ids.order:
         yield f"Cards are numbered from {ids.first}, {ids.order}, with the ranks in the order {ids.ranks}."
     if layout.cards:
         yield _sentence(f"{word} is {card or 'no card'}" for word, card in layout.cards.items())
     if layout.up_card == 2:
-        yield f"The {book.house_seat}'s up card is listed second."
-    if not book.sees_whole_round:
+        yield f"The {rules.house_seat}'s up card is listed second."
+    if not rules.sees_whole_round:
         yield "Only the cards that the bet looks at are checked."
-    if book.has_decisions and not layout.has("actions"):
+    if rules.has_decisions and not layout.has("actions"):
         yield "The actions are inferred from the cards and results."
     if layout.first_action_only:
         yield "Only the first action is logged. The rest are inferred from the cards."
-    double = book.log_words.double_or_two
+    double = log_words(rules).double_or_two
     if others := {word: action for word, action in layout.actions.items() if word != double}:
         *rest, last = (f"{word} is {action or 'none'}" for word, action in sorted(others.items()))
         yield f"Action {', '.join(rest)}{' and ' if rest else ''}{last}."
-    if book.own_name(layout.actions.get(double, "")) == book.own_name(ActionRole.DOUBLE):
+    if rules.own_name(layout.actions.get(double, "")) == rules.own_name(ActionRole.DOUBLE):
         yield f"{double.upper()} is one double."
 
 
-def _money(book: Rulebook, layout: LogLayout) -> Iterator[str]:
+def _money(rules: BetRules, layout: LogLayout) -> Iterator[str]:
     if layout.money == "gross":
         yield "The payout includes the stake that comes back."
     elif layout.has("loss"):
         yield "The losses are taken off the wins." if layout.has("net") else "The money is the house's."
     elif layout.money != "net":
         yield "A round's net is the change in the balance."
-    yield from _stakes(book, layout)
+    yield from _stakes(rules, layout)
     if layout.insurance_apart:
         yield "The nets leave insurance out."
     if layout.decimal_mark == ",":
         yield "The comma is the decimal mark."
-    if not layout.has("bet") and (book.is_side_bet or len(book.game.bets()) > 1):
-        yield f"The nets are those of the bet {book.bet.name} (else {argument('bet')})."
+    if not layout.has("bet") and (rules.is_side_bet or len(rules.game.bets()) > 1):
+        yield f"The nets are those of the bet {rules.bet.name} (else {argument('bet')})."
 
 
-def _stakes(book: Rulebook, layout: LogLayout) -> Iterator[str]:
+def _stakes(rules: BetRules, layout: LogLayout) -> Iterator[str]:
     if not layout.has("stake"):
         yield f"The initial bet is {layout.first_bet:g} in every round."
         return
     if layout.stake_covers in (ONE_HAND, WHOLE_ROUND):
         yield f"A stake includes its doubles{' and splits' if layout.stake_covers == WHOLE_ROUND else ''}."
-    elif book.offers(ActionRole.DOUBLE):
+    elif rules.offers(ActionRole.DOUBLE):
         yield f"A stake is the initial bet, before any double or split (else {argument('stake')})."
     if layout.first_bet != 1:
         yield f"A stake of 1 is {layout.first_bet:g} in money."

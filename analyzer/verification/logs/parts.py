@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.support.files.batches import Batch
 from analyzer.support.files.records import Row
 from analyzer.verification.logs import hints
@@ -80,11 +80,11 @@ class Aligner:
         return [] if order == places else order
 
 
-def is_a_header(cells: Sequence[str], header: Sequence[str], book: Rulebook) -> bool:
+def is_a_header(cells: Sequence[str], header: Sequence[str], rules: BetRules) -> bool:
     """Whether a row that is no round names columns: most of its cells are names of `header`, or of fields."""
     names, known = set(names_in(cells)), set(map(_name, header))
     if len(names) < 2 or not all(re.match(r"[^\W\d]", name) for name in names):
         return False
-    fields = field_names(book)
-    naming = [name in known or any(hints.strength(field, name, book) for field in fields) for name in names]
+    fields = field_names(rules)
+    naming = [name in known or any(hints.strength(field, name, rules) for field in fields) for name in names]
     return 2 * sum(naming) > len(naming)

@@ -5,17 +5,27 @@ import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
-from analyzer.engines.shoe.dealing.transition_table import Rulebook
+from analyzer.engines.bet_rules import BetRules
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
 from analyzer.rules.game import ALL_BETS
 from analyzer.rules.log_words import LogWords
-from analyzer.rules.roles import PLAYER, ActionRole
+from analyzer.rules.roles import PLAYER, ActionRole, LineRole
 from analyzer.support.errors import LogError, plain_name, suggestion
-from analyzer.verification.logs.values import NOTHING, SEAT_LABEL, UnreadableError, list_items, tidy
-from analyzer.verification.terms import ANY_RESULT, result_bits
+from analyzer.verification.logs.values import NOTHING, SEAT_LABEL, UnreadableError, list_items, log_words, tidy
 
+#: Instead of naming a side, a result may be that of the bet that was made, or name the action that ended the round.
+OF_THE_BET = ("bet wins", "bet loses", "bet pushes")
+ENDINGS = (LineRole.SURRENDER.value, LineRole.FOLD.value, LineRole.EVEN_MONEY.value)
+#: As sets of `result_bits`: all nine results, and the three sides.
+ANY_RESULT, SIDE_BITS = 2**9 - 1, 2**3 - 1
 NO_BET = -1
+#: A longer phrase is rather a comment.
 _MOST_WORDS_IN_A_RESULT = 6
+
+
+def result_bits(rules: BetRules) -> dict[str, int]:
+    """A bit for each result that a log can give. A set of results is a sum of these."""
+    return {name: 1 << place for place, name in enumerate((*rules.conventions.sides, *OF_THE_BET, *ENDINGS))}
 
 
 def result_words(text: str) -> list[str]:
@@ -26,9 +36,9 @@ def result_words(text: str) -> list[str]:
     return [word for word in found if word not in NOTHING]
 
 
-def usual_side(book: Rulebook, word: str) -> int | None:
+def usual_side(rules: BetRules, word: str) -> int | None:
     """Who won, by a phrase such as "Banco", "win", "dealer_bust" or "Player wins!"."""
-    words = book.log_words
+    words = log_words(rules)
     tokens, subject = _tokens(words, word), None
     if any(token in words.ties for token in tokens):
         return NEITHER_SIDE
@@ -76,29 +86,29 @@ def _is_a_side(words: LogWords, token: str) -> bool:
     return token in words.player or token in words.house
 
 
-def usual_meaning(book: Rulebook, word: str) -> str | None:
+def usual_meaning(rules: BetRules, word: str) -> str | None:
     """As a layout writes it."""
-    for token in _tokens(book.log_words, word):
-        if ending := _ending(book.log_words, token):
+    for token in _tokens(log_words(rules), word):
+        if ending := _ending(log_words(rules), token):
             return ending.value
-    side = usual_side(book, word)
-    return None if side is None else book.conventions.sides[side]
+    side = usual_side(rules, word)
+    return None if side is None else rules.conventions.sides[side]
 
 
-def names_a_side(book: Rulebook, word: str) -> bool:
+def names_a_side(rules: BetRules, word: str) -> bool:
     """Unlike "win", which leaves open whose win it is."""
-    return any(_is_a_side(book.log_words, token) for token in _tokens(book.log_words, word))
+    return any(_is_a_side(log_words(rules), token) for token in _tokens(log_words(rules), word))
 
 
-def is_unsure(book: Rulebook, word: str) -> bool:
-    return word in book.log_words.unsure and book.has_decisions
+def is_unsure(rules: BetRules, word: str) -> bool:
+    return word in log_words(rules).unsure and rules.has_decisions
 
 
 class ResultReader:
     """Reads a cell as the bits of `result_bits` that it allows: for the round, or for each hand."""
 
-    def __init__(self, book: Rulebook, own_words: Mapping[str, str]) -> None:
-        self._book, self._own, self._bits = book, own_words, result_bits(book)
+    def __init__(self, rules: BetRules, own_words: Mapping[str, str]) -> None:
+        self._rules, self._own, self._bits = rules, own_words, result_bits(rules)
         for word, meaning in own_words.items():
             for name in set(meaning.split(" or ")) - {"", *self._bits}:
                 raise LogError(f"In the layout's results, {word!r} cannot be {name!r}. {suggestion(name, self._bits)}")
@@ -107,22 +117,22 @@ class ResultReader:
         return tuple(map(self._word, [tidy(text)] if tidy(text) in self._own else result_words(text)))
 
     def _word(self, word: str) -> int:
-        meaning = self._own[word] if word in self._own else usual_meaning(self._book, word)
+        meaning = self._own[word] if word in self._own else usual_meaning(self._rules, word)
         if meaning is None:
             raise UnreadableError(f"{word!r} names no winner")
         return sum({self._bits[name] for name in meaning.split(" or ")}) if meaning else ANY_RESULT
 
 
-def bet_names(book: Rulebook) -> list[str]:
+def bet_names(rules: BetRules) -> list[str]:
     """The bet that is being verified, and then the game's others."""
-    return list(dict.fromkeys([book.bet.name, *(bet.name for bet in book.game.chosen_bets(ALL_BETS))]))
+    return list(dict.fromkeys([rules.bet.name, *(bet.name for bet in rules.game.chosen_bets(ALL_BETS))]))
 
 
 class BetReader:
     """Reads a cell as a place in `bet_names`, or NO_BET."""
 
-    def __init__(self, book: Rulebook, own_words: Mapping[str, str]) -> None:
-        self._book, self._own, self._names = book, own_words, bet_names(book)
+    def __init__(self, rules: BetRules, own_words: Mapping[str, str]) -> None:
+        self._rules, self._own, self._names = rules, own_words, bet_names(rules)
         for word, name in own_words.items():
             if name and name not in self._names:
                 raise LogError(f"In the layout's bets, {word!r} cannot be {name!r}. {suggestion(name, self._names)}")
@@ -131,8 +141,8 @@ class BetReader:
         word = self._own.get(tidy(text), tidy(text))
         if word in (*NOTHING, "skip", "pass", "wait", "no bet", "no_bet", "nobet", "sit out"):
             return NO_BET
-        side = usual_side(self._book, re.sub(r"\bbet\b|_bet|bet_", "", word))
-        for name in (word, "" if side is None else self._book.conventions.sides[side]):
+        side = usual_side(self._rules, re.sub(r"\bbet\b|_bet|bet_", "", word))
+        for name in (word, "" if side is None else self._rules.conventions.sides[side]):
             for at, known in enumerate(self._names):
                 if plain_name(known) == plain_name(name):
                     return at

@@ -6,8 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import NEXT_HAND, UNKNOWN
-from analyzer.engines.shoe.replay.kernels.logged import SOUND, Rows
+from analyzer.engines.kernels.logged import NEXT_HAND, SOUND, UNKNOWN, LoggedRows
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import LogError
 from analyzer.support.files.batches import Batch, Column
@@ -21,9 +20,8 @@ from analyzer.verification.logs.layout import CENT_ROUNDING, HAND, MONEY, STEP, 
 from analyzer.verification.logs.parts import is_a_header
 from analyzer.verification.logs.results import NO_BET
 from analyzer.verification.logs.table import LogTable
-from analyzer.verification.logs.values import SUMMARY
+from analyzer.verification.logs.values import SUMMARY, added_up
 from analyzer.verification.replaying import Replayer, Rounds
-from analyzer.verification.terms import added_up
 
 MOST_NAMED = 100
 _MOST_ROWS_IN_A_ROUND = 200
@@ -46,9 +44,9 @@ class Leftovers:
 
 class RoundReader:
     def __init__(self, table: LogTable, replayer: Replayer, memos: Memos) -> None:
-        self.table, self.book, self.layout, self._replayer = table, replayer.book, replayer.layout, replayer
-        self._cells, self._grouper = CellReader(self.book, table, self.layout, memos), Grouper(self.book, self.layout)
-        self.has_cards = self.layout.has_cards(self.book)
+        self.table, self.rules, self.layout, self.replayer = table, replayer.rules, replayer.layout, replayer
+        self._cells, self._grouper = CellReader(self.rules, table, self.layout, memos), Grouper(self.rules, self.layout)
+        self.has_cards = self.layout.has_cards(self.rules)
         #: The columns that a batch must have. A summary is told by its first.
         self.positions = sorted({0, *(at for each in self._cells.positions.values() for at in each)})
         self.leftovers = Leftovers()
@@ -133,7 +131,7 @@ class RoundReader:
         good &= batch.widths > (needed if self.layout.row != STEP else 0)
         good &= batch.widths >= min(2, self.table.width)
         if self.has_cards and "holder" not in cells and self.layout.row != STEP:
-            good &= pool.sizes()[cells[self.book.dealt_seats[0]]] > 0
+            good &= pool.sizes()[cells[self.rules.dealt_seats[0]]] > 0
         elif SUMMARY.search("\n".join(batch.columns[0].texts)):
             good &= np.array([not SUMMARY.match(text) for text in batch.columns[0].texts])[batch.columns[0].codes]
         in_body = batch.lines > self.layout.header_line
@@ -150,7 +148,7 @@ class RoundReader:
         if not text.strip("\x1a"):
             return
         is_the_header = self.table.aligner.next_header(line) == line
-        if not is_the_header and is_a_header(cells, self.table.header or (), self.book):
+        if not is_the_header and is_a_header(cells, self.table.header or (), self.rules):
             self._other_headers.append(line)
         if is_the_header or self.table.is_title(cells):
             self.leftovers.titles += 1
@@ -189,10 +187,10 @@ class RoundReader:
             cells[name] = moves[:, None]
 
     def _joined(self, cells: Cells, pool: Pool) -> Cells:
-        joiner, layout, player = Joiner(self.book, self.layout, pool), self.layout, self.book.seats[0]
+        joiner, layout, player = Joiner(self.rules, self.layout, pool), self.layout, self.rules.seats[0]
         cells = joiner.share_house_cards(cells)
         follows = ~cells["new_round"]
-        if not follows.any() or (layout.row != STEP and not self.book.offers(ActionRole.SPLIT)):
+        if not follows.any() or (layout.row != STEP and not self.rules.offers(ActionRole.SPLIT)):
             return cells
         if "seat" in cells:
             return joiner.join(cells, follows & ~changes(cells["seat"]))
@@ -208,7 +206,7 @@ class RoundReader:
         return cells | {"new_round": cells["new_round"] | (layout.row == HAND)}
 
     def _are_sound(self, cells: Cells, pool: Pool) -> np.ndarray:
-        return np.asarray(self._replayer.examine(self._rounds(cells, pool)).fault == SOUND)
+        return np.asarray(self.replayer.examine(self._rounds(cells, pool)).fault == SOUND)
 
     def _complete(self, batch: Batch, cells: Cells, pool: Pool) -> Cells:
         """Without the rounds that lack something. One with no bet needs no money, nor a split a result."""
@@ -225,7 +223,7 @@ class RoundReader:
         elif "winner" in cells:
             lacking |= ~cells["winner"].any(axis=1) & ~idle
         if self.has_cards:
-            lacking |= pool.sizes()[cells[self.book.dealt_seats[0]]] == 0
+            lacking |= pool.sizes()[cells[self.rules.dealt_seats[0]]] == 0
         if not self.has_cards and not self.layout.money and "winner" not in cells:
             lacking |= np.any([cells[name] == UNKNOWN for name in cells if name.endswith("_total")], axis=0)
         if not lacking.any():
@@ -261,8 +259,8 @@ class RoundReader:
         money = cells[layout.money] if layout.money else np.full((count, 1), np.nan)
         unchecked = np.nan_to_num(cells["other_wager"]).any(axis=1) if "other_wager" in cells else np.zeros(count, bool)
         divisors = np.where((stakes > 0) & ~unchecked, stakes, np.nan)
-        cards = [cells.get(seat, np.zeros(count, np.int32)) for seat in self.book.seats]
-        rows = Rows(
+        cards = [cells.get(seat, np.zeros(count, np.int32)) for seat in self.rules.seats]
+        rows = LoggedRows(
             cards=np.column_stack(cards).astype(np.int32, copy=False),
             actions=self._actions(cells, pool).astype(np.int32) if "actions" in cells else unknown,
             money=money / divisors[:, None],
@@ -278,7 +276,7 @@ class RoundReader:
             rows=rows,
             stakes=stakes,
             amounts={name: added_up(cells[name]) for name in MONEY if name in cells},
-            totals=np.column_stack([cells.get(f"{seat}_total", unknown) for seat in self.book.seats]),
+            totals=np.column_stack([cells.get(f"{seat}_total", unknown) for seat in self.rules.seats]),
             new_round=np.ascontiguousarray(cells["new_round"]),
             new_shoe=np.ascontiguousarray(cells.get("new_shoe", cells["new_round"])),
             bets=np.maximum(cells["bet"], 0) if "bet" in cells else np.zeros(count, np.int64),
@@ -291,8 +289,8 @@ class RoundReader:
         """With insurance put first where a column of its own says that it was taken."""
         lists = cells["actions"].copy()
         if "insurance" in cells and not self.layout.insurance_apart:
-            names = map(self.book.own_name, (ActionRole.INSURANCE, ActionRole.EVEN_MONEY))
-            insurance, even_money = map(action_names(self.book).index, names)
+            names = map(self.rules.own_name, (ActionRole.INSURANCE, ActionRole.EVEN_MONEY))
+            insurance, even_money = map(action_names(self.rules).index, names)
             for row in np.flatnonzero((cells["insurance"] != 0) & (lists != UNKNOWN)).tolist():
                 if {insurance, even_money}.isdisjoint(actions := pool.lists[lists[row]]):
                     (lists[row],) = pool.add([(insurance, *actions)])

@@ -4,9 +4,21 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
+import numpy as np
+
+from analyzer.engines.bet_rules import BetRules
+from analyzer.games.log_words import USUAL_WORDS
+from analyzer.rules.log_words import LogWords
+from analyzer.rules.roles import Role, SeatRole
+from analyzer.support.arrays import Floats
 from analyzer.verification.logs.layout import LARGEST_AMOUNT
 
+#: Nets are rounded to so many decimals, so that equal ones compare equal as floats.
+NET_DIGITS = 9
+#: What is written for an empty cell.
 NOTHING = ("", "x", "-", "--", "none", "null", "nan", "na", "n/a", "_", ".")
 YES_WORDS = ("true", "t", "yes", "y", "taken")
 NO_WORDS = ("false", "f", "no", "n", "declined")
@@ -28,6 +40,20 @@ _UNIT = re.compile(r"[^\W\d_]+")
 
 class UnreadableError(ValueError):
     """A cell that cannot be what its column holds."""
+
+
+@lru_cache(32)
+def log_words(rules: BetRules) -> LogWords:
+    """The words of the game's logs, with the bet's own names for the house and for the ways to end a round."""
+    usual, roles = rules.conventions.log_words or USUAL_WORDS, rules.roles
+    names = {**roles.actions, **roles.lines, **roles.seats}
+
+    def own(role: Role) -> list[str]:
+        """The bet's names for the role, but for those of a letter or two, which could be anything."""
+        return [name.lower() for name, its_role in names.items() if its_role == role and len(name) > 2]
+
+    endings = {role: (*spellings, *own(role)) for role, spellings in usual.endings.items()}
+    return replace(usual, house=(*usual.house, *own(SeatRole.HOUSE)), endings=endings)
 
 
 def tidy(text: str) -> str:
@@ -94,6 +120,13 @@ def read_amounts(text: str, decimal_mark: str = ".", units: Sequence[str] = ()) 
     """None, one, or one for each hand of a split."""
     items = list_items(text) if "[" in text[:2] else re.split("[|;]", text)
     return tuple(read_amount(item, decimal_mark, units) for item in items if item.strip().lower() not in NOTHING)
+
+
+def added_up(by_hand: Floats) -> Floats:
+    """By row: the sum of its hands' amounts, or NaN if none has an amount."""
+    if by_hand.shape[1] == 1:
+        return by_hand[:, 0]
+    return np.where(np.isnan(by_hand).all(axis=1), np.nan, np.nansum(by_hand, axis=1))
 
 
 def unit_beside(text: str) -> str | None:

@@ -1,1 +1,1 @@
-"""The compiled loops that replay logged rounds and count their cards."""
+"""The compiled loops that replay logged rounds."""

@@ -1,37 +1,34 @@
 """Putting logged rounds through the rules.
 
 A hand is tried every way that its logged actions allow, or every way at all if none are logged. Of the ways
-that explain the cards and the result, the best played is taken, so the player gets the benefit of any doubt.
+that explain the cards and the result, the best played is made, so the player gets the benefit of any doubt.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import (
+from analyzer.engines.kernels.logged import (
+    ILLEGAL_SPLIT,
+    LATE_SPLIT,
     MOST_CARDS,
     MOST_HANDS,
     NEXT_HAND,
-    PLAYER_SEAT,
-    UNKNOWN,
-    Tracker,
-    TransitionTable,
-)
-from analyzer.engines.shoe.layers import Play
-from analyzer.engines.shoe.replay.kernels.logged import (
-    ILLEGAL_SPLIT,
-    LATE_SPLIT,
     NOT_IN_DECK,
     OPENING,
     ORDER,
     PEEKED,
+    PLAYER_SEAT,
     SEEN,
     SOUND,
-    Findings,
-    Lists,
-    Rows,
-    Terms,
+    UNKNOWN,
+    LoggedRows,
+    PackedLists,
+    Replayed,
+    SettlementTerms,
 )
+from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTable
+from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.replay.kernels.regrets import WITHOUT_LAYER, Regrets
 from analyzer.engines.shoe.replay.kernels.settle import Ways, settle
 from analyzer.engines.shoe.replay.kernels.walk import (
@@ -53,12 +50,12 @@ from analyzer.jit.compiler import inlined, kernel, leaf
 from analyzer.support.arrays import Indices, Integers
 
 
-class Taken(NamedTuple):
-    """The choices that the rows make."""
+class ChoiceCounts(NamedTuple):
+    """The choices that the sound rows make. The replay adds to these."""
 
-    #: Flat, by node and action: how often.
+    #: By choice, without its layer: how often it was made.
     counts: Integers
-    #: Those of split hands once more, each with its layer. The first entry is how many follow.
+    #: The choices of split hands once more, as a list, each with its layer. The first entry is how many follow.
     in_layers: Integers
 
 
@@ -83,7 +80,7 @@ def _count_hands(items: Indices) -> int:
 
 @inlined
 def _take_cards(items: Indices, hand: int, into: Integers, count: int) -> int:
-    """Copy one hand of a list to into[count:], and return where it ends."""
+    """Copy one hand of a list of cards to into[count:], and return where it ends."""
     now = 0
     for item in items:
         if item == NEXT_HAND:
@@ -96,7 +93,7 @@ def _take_cards(items: Indices, hand: int, into: Integers, count: int) -> int:
 
 @inlined
 def _put_pair(cards: Indices, hand: int, into: Integers) -> None:
-    """A split hand starts as the pair did: with the first hand's card, and then its own or the second hand's."""
+    """Start a split hand as the pair did: with the first hand's card, and then its own or the second hand's."""
     into[0] = cards[0]
     if hand == 0:
         second = 0
@@ -120,18 +117,18 @@ def _take_actions(items: Indices, hand: int, takes_all: bool, split: int, into: 
 
 
 @inlined
-def _fault_of_split(machine: TransitionTable, actions: Indices, hands: int) -> int:
-    """What the lists alone show: a split after the first hand drew or stood, or the wrong number of hands."""
+def _fault_of_split(table: TransitionTable, actions: Indices, hands: int) -> int:
+    """The fault that the lists alone show: a split after the first hand drew or stood, or the wrong number of hands."""
     has_played, is_first_hand, splits = False, True, False
     for action in actions:
         if action == NEXT_HAND:
             is_first_hand = False
-        elif action == machine.split:
+        elif action == table.split:
             if has_played and is_first_hand and not splits:
                 return LATE_SPLIT
             splits = True
-        elif action < len(machine.precludes_split):
-            has_played |= machine.precludes_split[action]
+        elif action < len(table.precludes_split):
+            has_played |= table.precludes_split[action]
     return ILLEGAL_SPLIT if hands > MOST_HANDS or (splits and hands == 1) else SOUND
 
 
@@ -144,17 +141,17 @@ def _part(hand: int, hands: int) -> int:
 
 @inlined
 def _walk_hands(
-    machine: TransitionTable, tracker: Tracker, play: Play, cards: Indices, actions: Indices, is_logged: bool,
+    table: TransitionTable, tracker: Tracker, play: Play, cards: Indices, actions: Indices, is_logged: bool,
     open_ended: bool, hands: int, scratch: _Scratch, ways: Ways,
 ) -> bool:  # fmt: skip
-    """Whether each of the player's hands can be played in some way."""
+    """Fill `ways` for each of the player's hands, and return whether every hand has some way to be played."""
     # One list for several hands is shared out in their order. If it has only the splits, the rest is inferred.
     is_shared, start = is_logged and _count_hands(actions) != hands, 0
     for hand in range(hands):
         scratch.held[PLAYER_SEAT] = _take_cards(cards, hand, scratch.cards[PLAYER_SEAT], 1 if hands > 1 else 0)
         if hands > 1:
             _put_pair(cards, hand, scratch.cards[PLAYER_SEAT])
-        listed = _take_actions(actions, hand, is_shared, machine.split, scratch.actions)
+        listed = _take_actions(actions, hand, is_shared, table.split, scratch.actions)
         logged = UNKNOWN if not is_logged or (is_shared and listed == 0) else listed - start
         scratch.failure[PROGRESS] = -1
         while True:
@@ -168,7 +165,7 @@ def _walk_hands(
                 hands=hands,
                 earlier=hand,
             )
-            count = walk_hand(machine, tracker, play, logged_hand, scratch.stack, ways.places[hand], scratch.failure)
+            count = walk_hand(table, tracker, play, logged_hand, scratch.stack, ways.paths[hand], scratch.failure)
             if count or not is_shared or logged <= 0 or hand == hands - 1:
                 break
             logged -= 1
@@ -181,81 +178,86 @@ def _walk_hands(
 
 
 @inlined
-def _count_choices(ways: Ways, hands: int, combination: int, seats: int, taken: Taken, kept: Integers) -> None:
+def _count_choices(ways: Ways, hands: int, combination: int, seats: int, made: ChoiceCounts, kept: Integers) -> None:
+    """Add the choices of one combination of ways to `made`, and list in `kept` as many as it has room for."""
     count = 0
     for hand in range(hands):
-        place = ways.places[hand, combination % ways.counts[hand]]
+        path = ways.paths[hand, combination % ways.counts[hand]]
         combination //= ways.counts[hand]
-        for choice in place[first_choice(seats) : first_choice(seats) + place[CHOSEN]]:
-            taken.counts[choice & WITHOUT_LAYER] += 1
+        for choice in path[first_choice(seats) : first_choice(seats) + path[CHOSEN]]:
+            made.counts[choice & WITHOUT_LAYER] += 1
             if choice > WITHOUT_LAYER:
-                taken.in_layers[0] += 1
-                taken.in_layers[taken.in_layers[0]] = choice
+                made.in_layers[0] += 1
+                made.in_layers[made.in_layers[0]] = choice
             if count < len(kept):
                 kept[count] = choice & WITHOUT_LAYER
                 count += 1
 
 
 @inlined
-def _card_not_in_deck(machine: TransitionTable, lists: Lists, by_seat: Indices) -> int:
-    """A log's reader numbers those after the kinds."""
+def _card_not_in_deck(table: TransitionTable, lists: PackedLists, by_seat: Indices) -> int:
+    """A card of the row that the deck does not have, or UNKNOWN. Such cards are numbered after the deck's kinds."""
     highest = 0
-    for seat in range(machine.seats):
+    for seat in range(table.seats):
         for at in range(lists.start[by_seat[seat]], lists.start[by_seat[seat] + 1]):
             highest = max(highest, lists.items[at])
-    return highest if highest >= machine.kinds else UNKNOWN
+    return highest if highest >= table.kinds else UNKNOWN
 
 
 @leaf
 def _replay_rows(
-    machine: TransitionTable, terms: Terms, tracker: Tracker, regrets: Regrets, lists: Lists, rows: Rows, found: Findings,
-    taken: Taken, scratch: _Scratch, ways: Ways,
+    table: TransitionTable, terms: SettlementTerms, tracker: Tracker, regrets: Regrets, lists: PackedLists,
+    rows: LoggedRows, found: Replayed, made: ChoiceCounts, scratch: _Scratch, ways: Ways,
 ) -> None:  # fmt: skip
     items, start, failure = lists.items, lists.start, scratch.failure
     for row in range(len(rows.actions)):
-        lacking = _card_not_in_deck(machine, lists, rows.cards[row])
+        lacking = _card_not_in_deck(table, lists, rows.cards[row])
         if lacking != UNKNOWN:
-            found.fault[row], found.seat[row] = NOT_IN_DECK, lacking
+            found.fault[row], found.culprit[row] = NOT_IN_DECK, lacking
             continue
-        for seat in range(PLAYER_SEAT + 1, machine.seats):
+        for seat in range(PLAYER_SEAT + 1, table.seats):
             shared = items[start[rows.cards[row, seat]] : start[rows.cards[row, seat] + 1]]
             scratch.held[seat] = _take_cards(shared, 0, scratch.cards[seat], 0)
         own, listed = rows.cards[row, PLAYER_SEAT], rows.actions[row]
         cards, is_logged = items[start[own] : start[own + 1]], listed != UNKNOWN
         actions = items[start[listed] : start[listed + 1]] if is_logged else items[:0]
         hands, best = _count_hands(cards), UNKNOWN
-        fault = _fault_of_split(machine, actions, hands)
+        fault = _fault_of_split(table, actions, hands)
         failure[FAULT], failure[CULPRIT], failure[CARDS_USED] = ILLEGAL_SPLIT if fault == SOUND else fault, 0, 0
         if fault == SOUND and _walk_hands(
-            machine, tracker, regrets.perfect, cards, actions, is_logged, terms.open_ended, hands, scratch, ways
+            table, tracker, regrets.perfect, cards, actions, is_logged, terms.open_ended, hands, scratch, ways
         ):
-            best = settle(machine, terms, regrets, rows, row, hands, ways, failure, found)
+            best = settle(table, terms, regrets, rows, row, hands, ways, failure, found)
         if best == UNKNOWN:
-            found.fault[row], found.seat[row], found.used[row] = failure[FAULT], failure[CULPRIT], failure[CARDS_USED]
+            found.fault[row], found.culprit[row], found.detail[row] = (
+                failure[FAULT],
+                failure[CULPRIT],
+                failure[CARDS_USED],
+            )
             continue
         for field in (ORDER, SEEN, OPENING, PEEKED):
-            found.dealt[row, field] = ways.places[0, best % ways.counts[0], field]
+            found.card_order[row, field] = ways.paths[0, best % ways.counts[0], field]
         if found.fault[row] == SOUND:
-            _count_choices(ways, hands, best, machine.seats, taken, found.choices[row])
+            _count_choices(ways, hands, best, table.seats, made, found.choices[row])
 
 
 @kernel
 def replay(
-    machine: TransitionTable, terms: Terms, tracker: Tracker, regrets: Regrets, lists: Lists, rows: Rows, found: Findings,
-    taken: Taken,
+    table: TransitionTable, terms: SettlementTerms, tracker: Tracker, regrets: Regrets, lists: PackedLists,
+    rows: LoggedRows, found: Replayed, made: ChoiceCounts,
 ) -> None:  # fmt: skip
-    """`taken` has room for MOST_CHOICES of each split hand."""
-    fields = first_choice(machine.seats) + MOST_CHOICES
+    """Fill in `found` for every row, and add to `made`, whose `in_layers` needs room for MOST_CHOICES a split hand."""
+    fields = first_choice(table.seats) + MOST_CHOICES
     scratch = _Scratch(
-        cards=np.zeros((machine.seats, MOST_CARDS), np.int64),
-        held=np.zeros(machine.seats, np.int64),
+        cards=np.zeros((table.seats, MOST_CARDS), np.int64),
+        held=np.zeros(table.seats, np.int64),
         actions=np.zeros(MOST_CARDS, np.int64),
         stack=np.zeros((MOST_CARDS, fields), np.int64),
         failure=np.zeros(4, np.int64),
     )
     ways = Ways(
-        places=np.zeros((MOST_HANDS, MOST_WAYS, fields), np.int64),
+        paths=np.zeros((MOST_HANDS, MOST_WAYS, fields), np.int64),
         counts=np.zeros(MOST_HANDS, np.int64),
         pays=np.zeros(MOST_HANDS, np.int64),
     )
-    _replay_rows(machine, terms, tracker, regrets, lists, rows, found, taken, scratch, ways)
+    _replay_rows(table, terms, tracker, regrets, lists, rows, found, made, scratch, ways)

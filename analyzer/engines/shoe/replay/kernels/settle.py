@@ -1,22 +1,24 @@
-"""Holding the ways of a round's hands against its logged money and results."""
+"""Choosing, of the ways to play a round's hands, those that fit its logged money and results."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import PLAYER_SEAT, UNKNOWN, TransitionTable
-from analyzer.engines.shoe.replay.kernels.logged import (
+from analyzer.engines.kernels.logged import (
     FIRST_ENDING_BIT,
+    PLAYER_SEAT,
     SIDE_AND_BET_BITS,
     SOUND,
+    UNKNOWN,
     WRONG_NET,
     WRONG_RAISE,
     WRONG_TOTAL,
     WRONG_WINNER,
-    Findings,
-    Rows,
-    Terms,
+    LoggedRows,
+    Replayed,
+    SettlementTerms,
 )
+from analyzer.engines.shoe.dealing.kernels.arrays import TransitionTable
 from analyzer.engines.shoe.replay.kernels.regrets import Regrets, regret_of
 from analyzer.engines.shoe.replay.kernels.walk import (
     CHOSEN,
@@ -30,20 +32,23 @@ from analyzer.engines.shoe.replay.kernels.walk import (
 from analyzer.jit.compiler import inlined, leaf
 from analyzer.support.arrays import Integers
 
-#: A culprit is this, a hand from 1, or UNKNOWN where nothing is wrong.
+#: As a culprit: the whole round, and not one hand of a split.
 _THE_ROUND = 0
 
 
 class Ways(NamedTuple):
-    """What the walks found, by hand. A combination of them is a number with a digit for each hand."""
+    """The ways to play each hand of a round.
 
-    places: Integers
-    counts: Integers
-    pays: Integers  # in the combination that is being tried
+    A *combination* takes one way for each hand. It is a number with a digit for each hand, in the base of its count.
+    """
+
+    paths: Integers  # by hand and way
+    counts: Integers  # by hand: how many ways it has
+    pays: Integers  # by hand: its settlement in the combination that is being tried
 
 
 class _Sums(NamedTuple):
-    """Over the hands of one combination."""
+    """The totals over the hands of one combination."""
 
     net: float
     money: float
@@ -56,7 +61,7 @@ class _Sums(NamedTuple):
 
 @inlined
 def _side_of(net: float) -> int:
-    """As `side_of` in the conventions."""
+    """Who is ahead: `rules.conventions.side_of`, compiled."""
     if net == 0:
         return 2
     return 0 if net > 0 else 1
@@ -64,29 +69,31 @@ def _side_of(net: float) -> int:
 
 @inlined
 def _add_up(
-    machine: TransitionTable, terms: Terms, regrets: Regrets, ways: Ways, hands: int, combination: int
+    table: TransitionTable, terms: SettlementTerms, regrets: Regrets, ways: Ways, hands: int, combination: int
 ) -> _Sums:
+    """The totals of one combination. It also puts each hand's settlement in `ways.pays`."""
     net = money = staked = stake = regret = 0.0
     cards, raised = 0, False
     for hand in range(hands):
-        place = ways.places[hand, combination % ways.counts[hand]]
+        path = ways.paths[hand, combination % ways.counts[hand]]
         combination //= ways.counts[hand]
-        pay = ways.pays[hand] = place[PAY]
+        pay = ways.pays[hand] = path[PAY]
         if pay != NOT_PLAYED:
-            net, money, staked = net + machine.nets[pay], money + terms.money[pay], staked + terms.staked[pay]
+            net, money, staked = net + table.nets[pay], money + terms.money[pay], staked + terms.staked[pay]
             raised |= terms.raised[pay]
             if hand < terms.hands_in_stake:
                 stake += terms.main_stakes[pay]
-        for choice in range(place[CHOSEN]):
-            regret += regret_of(regrets, place[first_choice(machine.seats) + choice])
-        cards += cards_used(place, machine.seats)
+        for choice in range(path[CHOSEN]):
+            regret += regret_of(regrets, path[first_choice(table.seats) + choice])
+        cards += cards_used(path, table.seats)
     return _Sums(
         net=net, money=money, staked=staked, stake=stake or 1.0, regret=regret, cards_used=cards, raised=raised
     )
 
 
 @inlined
-def _money_culprit(terms: Terms, rows: Rows, row: int, pays: Integers, hands: int, sums: _Sums) -> int:
+def _money_culprit(terms: SettlementTerms, rows: LoggedRows, row: int, pays: Integers, hands: int, sums: _Sums) -> int:
+    """Whose logged money is wrong: a hand's, from 1, or _THE_ROUND's. UNKNOWN if none is."""
     total, given, moved, has_side_wager = 0.0, 0, 0, False
     for hand in range(rows.money.shape[1]):
         if not np.isnan(rows.money[row, hand]):
@@ -106,7 +113,8 @@ def _money_culprit(terms: Terms, rows: Rows, row: int, pays: Integers, hands: in
 
 
 @inlined
-def _result_culprit(terms: Terms, rows: Rows, row: int, pays: Integers, hands: int, net: float) -> int:
+def _result_culprit(terms: SettlementTerms, rows: LoggedRows, row: int, pays: Integers, hands: int, net: float) -> int:
+    """Whose logged result is wrong: a hand's, from 1, or _THE_ROUND's. UNKNOWN if none is."""
     given, last, main_net = 0, 0, 0.0
     for hand in range(rows.results.shape[1]):
         if rows.results[row, hand]:
@@ -123,8 +131,10 @@ def _result_culprit(terms: Terms, rows: Rows, row: int, pays: Integers, hands: i
 
 
 @inlined
-def _judge(terms: Terms, rows: Rows, row: int, pays: Integers, hands: int, sums: _Sums) -> tuple[int, int]:
-    """A fault and its culprit."""
+def _judge(
+    terms: SettlementTerms, rows: LoggedRows, row: int, pays: Integers, hands: int, sums: _Sums
+) -> tuple[int, int]:
+    """What is wrong with the row if its hands have these settlements: a fault, and its culprit."""
     if hands == 1 and rows.raised[row] != UNKNOWN and rows.raised[row] != sums.raised:
         return WRONG_RAISE, _THE_ROUND
     culprit = _money_culprit(terms, rows, row, pays, hands, sums)
@@ -137,8 +147,11 @@ def _judge(terms: Terms, rows: Rows, row: int, pays: Integers, hands: int, sums:
 
 
 @inlined
-def _is_an_excuse(rows: Rows, row: int, fault: int, used: int, failure: Integers) -> bool:
-    """An inferred fold or surrender must not excuse cards that were played out wrongly."""
+def _is_an_excuse(rows: LoggedRows, row: int, fault: int, used: int, failure: Integers) -> bool:
+    """Whether a way is only an inferred fold or surrender, which would hide cards that were played out wrongly.
+
+    That is so if another path used more cards and then failed at a shared seat, and the log does not confirm this way.
+    """
     is_confirmed = fault == SOUND and (not np.isnan(rows.money[row, 0]) or rows.results[row, 0] >= FIRST_ENDING_BIT)
     got_further = failure[PROGRESS] > 2 * used + 1 and failure[CULPRIT] != PLAYER_SEAT
     return bool(not is_confirmed and got_further and rows.actions[row] == UNKNOWN)
@@ -146,17 +159,17 @@ def _is_an_excuse(rows: Rows, row: int, fault: int, used: int, failure: Integers
 
 @leaf
 def settle(
-    machine: TransitionTable, terms: Terms, regrets: Regrets, rows: Rows, row: int, hands: int, ways: Ways, failure: Integers,
-    found: Findings,
+    table: TransitionTable, terms: SettlementTerms, regrets: Regrets, rows: LoggedRows, row: int, hands: int,
+    ways: Ways, failure: Integers, found: Replayed,
 ) -> int:  # fmt: skip
     """Put in `found` the combination of the hands' ways that fits the log best. Return its number, or UNKNOWN."""
     combinations, pays = 1, ways.pays
     for hand in range(hands):
         combinations *= ways.counts[hand]
     best, best_fault, least_regret, most_regret = UNKNOWN, WRONG_TOTAL, np.inf, 0.0
-    stake_is_open, spread = False, 0.0
+    stake_is_open, net_range = False, 0.0
     for combination in range(combinations):
-        sums = _add_up(machine, terms, regrets, ways, hands, combination)
+        sums = _add_up(table, terms, regrets, ways, hands, combination)
         fault, culprit = _judge(terms, rows, row, pays, hands, sums)
         if hands == 1 and _is_an_excuse(rows, row, fault, sums.cards_used, failure):
             continue
@@ -164,14 +177,14 @@ def settle(
             most_regret = max(most_regret, sums.regret)
             if best_fault == SOUND and not np.isnan(rows.money[row, 0]):  # A gross of 0 does not show what was lost.
                 stake_is_open |= sums.stake != found.stake[row]
-                spread = max(spread, abs(sums.net - found.net[row]))
+                net_range = max(net_range, abs(sums.net - found.net[row]))
         if fault < best_fault or (fault == best_fault and sums.regret < least_regret):
             best, best_fault, least_regret = combination, fault, sums.regret
             found.net[row], found.money[row] = sums.net, sums.money
-            found.staked[row], found.stake[row], found.seat[row] = sums.staked, sums.stake, culprit
-            found.winner[row] = machine.winners[pays[0]] if hands == 1 else _side_of(sums.net)
-            found.used[row] = pays[max(culprit - 1, 0)] if hands == 1 or culprit != _THE_ROUND else UNKNOWN
+            found.staked[row], found.stake[row], found.culprit[row] = sums.staked, sums.stake, culprit
+            found.winner[row] = table.winners[pays[0]] if hands == 1 else _side_of(sums.net)
+            found.detail[row] = pays[max(culprit - 1, 0)] if hands == 1 or culprit != _THE_ROUND else UNKNOWN
     if best != UNKNOWN:
         found.fault[row], found.regret[row], found.stake_is_open[row] = best_fault, least_regret, stake_is_open
-        found.doubt[row] = max(most_regret - least_regret, 0.0) + spread
+        found.doubt[row] = max(most_regret - least_regret, 0.0) + net_range
     return best

@@ -1,46 +1,54 @@
-"""Each logged card against its chance, given the cards before it.
+"""Counting each logged card against its chance, given the cards that left the shoe before it.
 
-Pooling all the cards would fail a fair shoe, because when dealing stops depends on the cards. Taken in an
-order in which earlier cards settle whether the next is dealt, observed less expected is a martingale.
+Pooling all the cards would fail a fair shoe, because when dealing stops depends on the cards. So the cards are taken in
+an order in which the earlier ones settle whether the next is dealt. Observed less expected is then a martingale.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.arrays import MOST_CARDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN
-from analyzer.engines.shoe.replay.kernels.logged import (
+from analyzer.engines.kernels.logged import (
     LARGEST_DIGIT,
+    MOST_CARDS,
+    NEXT_HAND,
     NO_SUCH_CARD,
     OPENING,
     ORDER,
     PEEKED,
+    PLAYER_SEAT,
     SEEN,
     SOUND,
-    Findings,
-    Lists,
+    UNKNOWN,
+    PackedLists,
+    Replayed,
 )
 from analyzer.jit.compiler import inlined, kernel, leaf
-from analyzer.support.arrays import Floats, Indices, Integers
+from analyzer.support.arrays import Flags, Floats, Indices, Integers
 
+#: The four sums that are kept for each test.
 OBSERVED, EXPECTED, VARIANCE, DRAWS = range(4)
 #: The groups of cards that are counted by kind. The last holds two counts of how cards follow each other.
 PLAYERS_CARDS, SHARED_CARDS, OPENING_CARDS, LATER_CARDS, SEQUENCES = range(5)
 SAME_AS_LAST, SEEN_THIS_ROUND = range(2)
-#: A log does not show where a resplit's card fell, so a split's cards are not held against their neighbours.
+#: A card's stage. A log does not show where a resplit's card fell,
+#: so a split's cards are not held against their neighbours.
 _OPENING, _LATER, _AFTER_A_SPLIT, _UNTESTED = range(4)
 #: The columns of a round's cards in order.
 _CARD, _SEAT, _STAGE, _ROW = range(4)
 _MOST_PLAYERS = 7
+#: A low shoe may be shuffled in the middle of a round, and unlogged cards hide just how low it is. So the rest of a
+#: shoe goes untested once it is down to this share of its cards, and so many more for each player.
+_LOW_SHOE, _CARDS_FOR_A_PLAYER = 0.15, 10
 
 
-class Dealt(NamedTuple):
-    """A log's cards."""
+class LoggedCards(NamedTuple):
+    """The cards of a batch of rows, and how the rows make up rounds and shoes."""
 
-    lists: Lists
+    lists: PackedLists
     cards: Indices  # by row and seat: a list
-    new_round: np.ndarray
-    new_shoe: np.ndarray
+    new_round: Flags  # by row: whether it is the first of its round
+    new_shoe: Flags
     house: int  # its seat
     #: A log that shows a peeked card only when it is turned shows too many that were found, so there it is not tested.
     peeks_logged: bool
@@ -49,8 +57,8 @@ class Dealt(NamedTuple):
     same_cards: bool
 
 
-class Remainder(NamedTuple):
-    """The shoe, by kind of card."""
+class CardsLeft(NamedTuple):
+    """The shoe, by kind of card: as it starts, and as it is now."""
 
     fresh: Integers
     left: Integers
@@ -58,15 +66,20 @@ class Remainder(NamedTuple):
 
 
 class _Round(NamedTuple):
+    """Room for the cards of one round."""
+
     order: Integers  # its cards, as they are to be tested
     own: Integers  # one player's cards
-    shown: Integers  # by seat: how many are in `order`
-    met: Integers  # by seat: how many one player has met
-    tested: Integers  # by kind
+    shown: Integers  # by seat: how many of its cards are in `order`
+    met: Integers  # by seat: how many of its cards one player has met
+    tested: Integers  # by kind: how many have been tallied
 
 
 class _Tallies(NamedTuple):
-    """By class and kind. A card's class is two bits: whether it is shared, and whether it came after the opening."""
+    """By class and kind: the cards drawn, and the sums of their chances and of those squared.
+
+    A card's class is two bits: whether it is shared, and whether it came after the opening.
+    """
 
     drawn: Floats
     chances: Floats
@@ -75,17 +88,19 @@ class _Tallies(NamedTuple):
 
 @inlined
 def _put(order: Integers, count: int, card: int, seat: int, stage: int, row: int) -> int:
+    """Append a card to a round's order, which has `count` cards, and return the new count."""
     order[count, _CARD], order[count, _SEAT], order[count, _STAGE], order[count, _ROW] = card, seat, stage, row
     return count + 1
 
 
 @inlined
-def _size(dealt: Dealt, row: int, seat: int) -> int:
+def _size(dealt: LoggedCards, row: int, seat: int) -> int:
+    """How many items the row lists at this seat."""
     return int(dealt.lists.start[dealt.cards[row, seat] + 1] - dealt.lists.start[dealt.cards[row, seat]])
 
 
 @inlined
-def _own_cards(dealt: Dealt, row: int, own: Integers) -> int:
+def _own_cards(dealt: LoggedCards, row: int, own: Integers) -> int:
     """Copy the player's cards, and return how many. The pair cards of a split are dealt before its hands draw."""
     items, first, count = dealt.lists.items, dealt.lists.start[dealt.cards[row, PLAYER_SEAT]], 0
     for wants_firsts in (True, False):
@@ -98,8 +113,11 @@ def _own_cards(dealt: Dealt, row: int, own: Integers) -> int:
 
 
 @inlined
-def _order_row(dealt: Dealt, row: int, seen: Integers, has_company: bool, round_: _Round, count: int) -> int:
-    """Add one player's cards, and the shared ones that he is first to meet. `seen` is the row of `Findings.dealt`."""
+def _order_row(dealt: LoggedCards, row: int, seen: Integers, has_company: bool, round_: _Round, count: int) -> int:
+    """Append one player's cards to the round's order, with the shared ones that he is first to meet. Return the count.
+
+    `seen` is his row of `Replayed.card_order`. He `has_company` if other players have cards in the round.
+    """
     held, seats, digits = _own_cards(dealt, row, round_.own), len(round_.met), seen[ORDER]
     is_split = held < _size(dealt, row, PLAYER_SEAT)
     for seat in range(seats):
@@ -123,7 +141,7 @@ def _order_row(dealt: Dealt, row: int, seen: Integers, has_company: bool, round_
 
 
 @leaf
-def _order_round(dealt: Dealt, faults: Indices, seen: Integers, first: int, end: int, round_: _Round) -> int:
+def _order_round(dealt: LoggedCards, faults: Indices, seen: Integers, first: int, end: int, round_: _Round) -> int:
     """Put the cards of a round's sound rows in order, and return how many there are."""
     count, fullest, has_company = 0, first, end > first + 1 and not dealt.same_cards
     for seat in range(len(round_.shown)):
@@ -154,7 +172,11 @@ def _add_draw(sums: Floats, observed: float, expected: float, variance: float) -
 
 @inlined
 def _tally(tallies: _Tallies, its_class: int, left: Integers, size: int, tested: Integers) -> tuple[float, float]:
-    """Add each kind's chance. Return the mean and variance of how often a card was seen this round, from 0 to 1."""
+    """Add each kind's chance of being the next card to `tallies`.
+
+    Return the mean and variance of that card's score for SEEN_THIS_ROUND: 0, 1/2 or 1 if its kind has come 0, 1 or more
+    times in the round.
+    """
     each, mean, square = 1 / size, 0.0, 0.0
     for kind in range(len(left)):
         chance = left[kind] * each
@@ -167,9 +189,10 @@ def _tally(tallies: _Tallies, its_class: int, left: Integers, size: int, tested:
 
 @leaf
 def _test_round(
-    round_: _Round, count: int, shoe: Remainder, size: int, tallies: _Tallies, sequences: Floats, faults: Indices,
+    round_: _Round, count: int, shoe: CardsLeft, size: int, tallies: _Tallies, sequences: Floats, faults: Indices,
     culprits: Indices,
 ) -> None:  # fmt: skip
+    """Tally the `count` cards of the round's order, and take them out of the shoe, which holds `size` cards."""
     order, left, last = round_.order, shoe.left, UNKNOWN
     for at in range(count):
         card, stage = order[at, _CARD], order[at, _STAGE]
@@ -193,7 +216,7 @@ def _test_round(
 
 @inlined
 def _add_to_groups(tallies: _Tallies, sums: Floats) -> None:
-    """A card is in one group by its seat, and in one by its time."""
+    """Add the tallies to `sums`. A card counts in one group by its seat, and in another by when it came."""
     kinds = tallies.drawn.shape[1]
     for its_class in range(4):
         for group in (PLAYERS_CARDS + its_class // 2, OPENING_CARDS + its_class % 2):
@@ -206,7 +229,7 @@ def _add_to_groups(tallies: _Tallies, sums: Floats) -> None:
 
 
 @kernel
-def count_cards(dealt: Dealt, found: Findings, shoe: Remainder, sums: Floats) -> None:
+def count_cards(dealt: LoggedCards, found: Replayed, shoe: CardsLeft, sums: Floats) -> None:
     """Add to sums[group, kind]. A row with a card that the shoe no longer holds gets the fault NO_SUCH_CARD."""
     (rows, seats), kinds = dealt.cards.shape, len(shoe.fresh)
     round_ = _Round(
@@ -227,11 +250,10 @@ def count_cards(dealt: Dealt, found: Findings, shoe: Remainder, sums: Floats) ->
                 shoe.left[kind] = shoe.fresh[kind]
             round_.tested[kind] = 0
             size += shoe.left[kind]
-        # A low shoe may be shuffled in the middle of a round, and unlogged cards hide just how low it is.
-        if not dealt.new_shoe[first] and size < 0.15 * full_size + 10 * (end - first):
+        if not dealt.new_shoe[first] and size < _LOW_SHOE * full_size + _CARDS_FOR_A_PLAYER * (end - first):
             shoe.left[:] = 0
         else:
-            count = _order_round(dealt, found.fault, found.dealt, first, end, round_)
-            _test_round(round_, count, shoe, size, tallies, sequences, found.fault, found.seat)
+            count = _order_round(dealt, found.fault, found.card_order, first, end, round_)
+            _test_round(round_, count, shoe, size, tallies, sequences, found.fault, found.culprit)
         first = end
     _add_to_groups(tallies, sums)

@@ -12,11 +12,12 @@ from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import IO
 
-from analyzer.engines.shoe.dealing.records import HAND_SEPARATOR
-from analyzer.engines.shoe.dealing.transition_table import Rulebook, rulebook
+from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.dealing import HAND_SEPARATOR
 from analyzer.rules.roles import PLAYER, ActionRole
 from analyzer.rules.stakes import Staked
-from analyzer.simulation.wager_logs import bet_column
+from analyzer.simulation.logs import bet_column
+from analyzer.solving.question import Question
 from analyzer.support.errors import LogError, argument, plain_name
 from analyzer.support.files.batches import filled_width
 from analyzer.support.files.records import Row
@@ -34,10 +35,9 @@ from analyzer.verification.findings import (
 )
 from analyzer.verification.inference.amounts import with_notation
 from analyzer.verification.inference.heading import with_heading
-from analyzer.verification.logs.arguments import columns_argument
 from analyzer.verification.logs.cells import Memos
 from analyzer.verification.logs.hints import is_bookkeeping
-from analyzer.verification.logs.layout import CENT_ROUNDING, MONEY, LogLayout, field_names
+from analyzer.verification.logs.layout import CENT_ROUNDING, MONEY, LogLayout, columns_argument, field_names
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import HAND_BREAK
 
@@ -45,13 +45,13 @@ from analyzer.verification.logs.values import HAND_BREAK
 Check = Callable[[Source, str, Mapping[str, object]], Verification]
 
 
-def verify_wagers(
-    book: Rulebook, source: Source, staked: Staked, columns: Mapping[str, object], check: Check
+def verify_staked(
+    question: Question, staked: Staked, source: Source, columns: Mapping[str, object], check: Check
 ) -> Verification:
-    """`book` is the initial bet's."""
-    table = LogTable(source, layout := with_heading(book, source, LogLayout(dict.fromkeys(field_names(book), ()))))
+    rules = question.engine().replay.rules
+    table = LogTable(source, layout := with_heading(rules, source, LogLayout(dict.fromkeys(field_names(rules), ()))))
     table.require_rows()
-    money = _MoneyColumns(book, table, staked, columns)
+    money = _MoneyColumns(rules, table, staked, columns)
     with TemporaryFile() as copy:
         rows = money.rewritten(row for row in table.rows() if row.line > layout.header_line)
         while some := list(islice(rows, BATCH)):
@@ -81,11 +81,11 @@ def verify_wagers(
 
         results = [check_bet(0, {})]
         # Every bet is on the cards that the first one found.
-        seats = {name: at for name, at in _columns_read(results[0], money.header(0)).items() if name in book.seats}
-        has_splits = book.offers(ActionRole.SPLIT) and len(seats.get(PLAYER, ())) == 1
+        seats = {name: at for name, at in _columns_read(results[0], money.header(0)).items() if name in rules.seats}
+        has_splits = rules.offers(ActionRole.SPLIT) and len(seats.get(PLAYER, ())) == 1
         for at in range(1, len(staked.bets)):
             # Programs list a resplit's hands in several orders. If ours does not fit, those rows stay unread.
-            cuts = has_splits and not rulebook(book.game, staked.bets[at]).sees_whole_round
+            cuts = has_splits and not question.engine(staked.bets[at]).replay.rules.sees_whole_round
             result = check_bet(at, seats, cuts_resplits=cuts)
             results.append(check_bet(at, seats) if cuts and result.verdict == FAIL else result)
     return _together(dict(zip(staked.bets, results, strict=True)), money)
@@ -129,7 +129,7 @@ def _of_one_bet(copy: IO[bytes], bet: int) -> Iterator[Row]:
 class _MoneyColumns:
     """Where each bet's stake and net are, and those of the whole row."""
 
-    def __init__(self, book: Rulebook, table: LogTable, staked: Staked, columns: Mapping[str, object]) -> None:
+    def __init__(self, rules: BetRules, table: LogTable, staked: Staked, columns: Mapping[str, object]) -> None:
         self._table, self._staked = table, staked
         self._named = {plain_name(field): place for field, place in columns.items()}
         self._total, total_stake = self._find("net"), self._find("stake")
@@ -158,7 +158,7 @@ class _MoneyColumns:
             field: self._among_others(place) for field, place in columns.items() if not self._is_money(field)
         }
         cells = (list(filter(str.strip, table.cells_at(at))) for at in taken if at is not None)
-        self._amounts = Memos(book).of("net", with_notation(LogLayout({}), cells))
+        self._amounts = Memos(rules).of("net", with_notation(LogLayout({}), cells))
         self.wrong_totals: Fault | None = None
 
     @property

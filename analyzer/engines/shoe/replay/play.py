@@ -1,0 +1,218 @@
+"""How well a log's hands were played: the choices that they made at each node, held against perfect play.
+
+A *choice* is one number, as in `kernels/regrets.py`: node * width + action, perhaps with a split hand's layer.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.card import Card
+from analyzer.engines.interface import Policy, Solved
+from analyzer.engines.kernels.logged import (
+    PLAYER_SEAT,
+    LoggedRows,
+    PackedLists,
+    Replayed,
+    SettlementTerms,
+    blank_replay,
+    splits_by_list,
+)
+from analyzer.engines.replay import ChoiceLister, ListedChoices, LoggedPlay, Mistake
+from analyzer.engines.shoe.arithmetic import Arithmetic
+from analyzer.engines.shoe.dealing.kernels.arrays import TransitionTable
+from analyzer.engines.shoe.dealing.tables import tracker_of
+from analyzer.engines.shoe.decisions import choices_of
+from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.graph import Graph
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, LAYER_SHIFT
+from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
+from analyzer.engines.shoe.layers import Layer
+from analyzer.engines.shoe.replay.kernels.regrets import WITHOUT_LAYER, Regrets
+from analyzer.engines.shoe.replay.kernels.replay import ChoiceCounts, replay
+from analyzer.engines.shoe.replay.kernels.walk import MOST_CHOICES
+from analyzer.engines.shoe.solved import evaluation_of
+from analyzer.engines.shoe.states.cursor import Cursor
+from analyzer.engines.shoe.states.states import Holdings, StateTable, TerminalState
+from analyzer.support.arrays import Counts, Flags, Floats, Integers
+
+#: Where choices are listed: room for so many in a row, which is more than four split hands mostly make.
+_CHOICES_IN_A_ROW = 16
+#: Two actions that are nearer in value than this differ only by rounding.
+_LEAST_REGRET = 1e-12
+
+
+class _Slip(NamedTuple):
+    """A choice that is not perfect play, as far as floats can tell."""
+
+    layer: int
+    node: int
+    action: int
+    times: int
+
+
+class ShoeLoggedPlay(LoggedPlay):
+    def __init__(self, table: TransitionTable, optimal: Solved) -> None:
+        super().__init__(optimal)
+        self._table, self._evaluation = table, evaluation_of(optimal)
+        self._graph, self._width = self._evaluation.graph, table.action.shape[1]
+        self._tracker = tracker_of(self._graph)
+        #: By choice, without its layer: how often it was made.
+        self._made: Integers = np.zeros(len(self._graph.nodes.state) * self._width, np.int64)
+        #: The same for the choices of split hands alone, each with its layer.
+        self._made_in_layers = Counter[int]()
+        self._listed_in_a_row = 0
+
+    def replay(self, lists: PackedLists, rows: LoggedRows, terms: SettlementTerms) -> Replayed:
+        splits = splits_by_list(lists)[rows.cards[:, PLAYER_SEAT]]
+        split_hands = int(splits.sum() + np.count_nonzero(splits))
+        made = ChoiceCounts(self._made, in_layers=np.zeros(1 + split_hands * MOST_CHOICES, np.int64))
+        found = blank_replay(len(rows.actions), self._listed_in_a_row)
+        replay(self._table, terms, self._tracker, self._regrets, lists, rows, found, made)
+        self._made_in_layers.update(made.in_layers[1 : 1 + made.in_layers[0]].tolist())
+        return found
+
+    @property
+    def is_perfect(self) -> bool:
+        return not self._slips()
+
+    def policy(self) -> Policy | None:
+        nodes, actions = np.divmod(np.flatnonzero(self._made), self._width)
+        states = self._graph.nodes.state[nodes]
+        policy = dict(zip(states.tolist(), actions.tolist(), strict=True))
+        agrees = choices_of(self._graph.table, policy)[states] == actions
+        return policy if agrees[nodes > 0].all() else None
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if not (slips := self._slips()):
+            return
+        graph, arithmetic = self._graph, self._evaluation.arithmetic._replace(exact=True)
+        exact = Evaluation(self._evaluation.model, arithmetic, choices_of(graph.table, {}))
+        best_actions = cache(exact.play.in_layer)
+
+        def after_best_and_played(slip: _Slip) -> list[tuple[int, int]]:
+            """The nodes by which the two actions are judged, each with its layer."""
+            children = graph.children(slip.node, judges=not slip.layer)
+            return [
+                (int(children[action]), slip.layer) for action in (best_actions(slip.layer)[slip.node], slip.action)
+            ]
+
+        pairs = list(map(after_best_and_played, slips))
+        sources = sorted({source for pair in pairs for source in pair})
+        numerators, denominator = exact.exact_gains_in_layers(sources)
+        gains = dict(zip(sources, numerators, strict=True))
+        for (layer, node, action, times), (best, played) in zip(slips, pairs, strict=True):
+            if gains[best] > gains[played]:
+                decision = graph.table.decision(graph.nodes.state[node])
+                gap = Fraction(gains[best] - gains[played], denominator) / self._weight(arithmetic, node, layer)
+                best_move = decision.moves[best_actions(layer)[node]]
+                yield Mistake(decision.situation, decision.moves[action], best_move, times, times * gap)
+
+    def list_choices(self) -> ChoiceLister:
+        self._listed_in_a_row = _CHOICES_IN_A_ROW
+        return _Lister(self._graph, self._made, self._width)
+
+    @cached_property
+    def _regrets(self) -> Regrets:
+        """What each action gives up against the best, given all that the player knows."""
+        optimal, nodes = self._evaluation, self._graph.nodes
+        regrets = np.zeros((len(nodes.state), self._width))
+        for state in nodes.order[nodes.operation[nodes.order] == CHOOSE].tolist():
+            span, width = self._graph.nodes_of(state), nodes.width[state]
+            judges = nodes.edges[nodes.judge_start[state] :][: len(span) * width].reshape(-1, width)
+            multisets, values = nodes.multiset[span.start : span.stop], optimal.values[judges]
+            weights = optimal.weights[multisets]
+            if ruled_out := self._ruled_out.get(state):
+                weights = weights * _chances_of_none(optimal.arithmetic, ruled_out, nodes.multisets[:, multisets])
+            gaps = (values.max(axis=1, keepdims=True) - values) / np.where(weights > 0, weights, np.inf)[:, None]
+            regrets[span.start : span.stop, :width] = np.where(gaps > _LEAST_REGRET, gaps, 0)
+        regrets[~optimal.possible] = 0
+        return Regrets(optimal.play, regrets.ravel(), self._width)
+
+    @cached_property
+    def _ruled_out(self) -> dict[int, Holdings]:
+        return _ruled_out_by_peeks(self._graph.table)
+
+    def _slips(self) -> list[_Slip]:
+        """The choices made that have a regret: first those of split hands, each judged in its layer."""
+        slips, unsplit, regrets = [], self._made.copy(), self._regrets.unsplit
+        best_actions = cache(self._evaluation.play.in_layer)
+        for with_layer, made in sorted(self._made_in_layers.items()):
+            layer, choice = with_layer >> LAYER_SHIFT, with_layer & WITHOUT_LAYER
+            node, action = divmod(choice, self._width)
+            times = min(made, int(unsplit[choice]))  # Excused choices are out of `_made`, but not out of their layers.
+            unsplit[choice] -= times
+            if times and regrets[choice] != regrets[choice - action + int(best_actions(layer)[node])]:
+                slips.append(_Slip(layer, node, action, times))
+        poor = np.flatnonzero(unsplit * regrets).tolist()
+        return slips + [_Slip(NO_LAYER, each // self._width, each % self._width, int(unsplit[each])) for each in poor]
+
+    def _weight(self, arithmetic: Arithmetic, node: int, layer: int) -> Fraction:
+        """The chance of the node's cards in one order, and of what a peek showed. A layer sums it over its shoes."""
+        ruled_out, removed = (
+            self._ruled_out.get(int(self._graph.nodes.state[node]), ()),
+            self._graph.cards_removed(node),
+        )
+        pool, factors = (0, [1]) if layer == NO_LAYER else (Layer.numbered(layer).pool, Layer.numbered(layer).weights)
+        total = Fraction(0)
+        for pair_cards, factor in enumerate(factors):
+            cards = removed + pair_cards * (np.arange(len(removed)) == pool)
+            if weight := int(factor) * arithmetic.weight(cards):
+                total += weight * arithmetic.chance_of_none(ruled_out, cards)
+        return total
+
+
+class _Lister(ChoiceLister):
+    """`made` is the play's own count of each choice."""
+
+    def __init__(self, graph: Graph, made: Integers, width: int) -> None:
+        self._graph, self._made, self._width = graph, made, width
+
+    @property
+    def card_groups(self) -> Sequence[Sequence[Card]]:
+        table = self._graph.table
+        return [[card for kind in pool for card in table.kinds.members[kind]] for pool in table.pools.members]
+
+    def choices(self, replayed: Replayed) -> ListedChoices:
+        rows, places = np.nonzero(replayed.choices)
+        nodes, actions = np.divmod(replayed.choices[rows, places], self._width)
+        every = self._graph.nodes
+        cards_met = every.multisets[:, every.multiset[nodes]].astype(np.int64)
+        return ListedChoices(rows, every.state[nodes].astype(np.int64), actions, cards_met)
+
+    def excuse(self, replayed: Replayed, excused: Flags) -> None:
+        np.subtract.at(self._made, replayed.choices[replayed.choices != 0][excused], 1)
+
+
+def _ruled_out_by_peeks(table: StateTable) -> dict[int, Holdings]:
+    """By state after a peek that found nothing: what the face-down cards are known not to be."""
+    ruled_out: dict[int, Holdings] = {}
+    pending = [Cursor.start(table)]
+    seen = set(pending)
+    while pending:
+        cursor = pending.pop()
+        if holdings := cursor.ruled_out:
+            ruled_out[cursor.state] = holdings
+        for transition in cursor.transitions():
+            following = transition.to.alone()
+            if following not in seen and not isinstance(following.now, TerminalState):
+                seen.add(following)
+                pending.append(following)
+    return ruled_out
+
+
+def _chances_of_none(arithmetic: Arithmetic, holdings: Holdings, removed: Counts) -> Floats:
+    """`Arithmetic.chance_of_none` in floats, for many shoes at once: each lacks one column of `removed`."""
+    step = 0 if arithmetic.infinite else 1
+    left, chances = arithmetic.counts[:, None] - step * removed.astype(np.int64), np.ones(removed.shape[1])
+    for holding in holdings:
+        each = (
+            (left[pool] - step * holding[:place].count(pool)) / np.maximum(left.sum(axis=0) - step * place, 1)
+            for place, pool in enumerate(holding)
+        )
+        chances -= np.prod(list(each), axis=0)
+    return chances
