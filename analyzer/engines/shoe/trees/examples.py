@@ -14,7 +14,7 @@ from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.cells import Cells
 from analyzer.engines.shoe.advantages import STRAY
-from analyzer.engines.shoe.dealing.transition_table import rulebook
+from analyzer.engines.shoe.dealing.rulebook import rulebook_of
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import check_every_action
@@ -182,7 +182,7 @@ def _values(evaluation: Evaluation, nodes: list[tuple[int, Fraction]]) -> Iterat
 
 
 def sample_deals(engine: ShoeEngine, shoe: Shoe, rounds: int) -> Iterator[SampleDeal]:
-    rules, generator = rulebook(engine.game, engine.bet.name), random.Random(0)
+    rules, generator = rulebook_of(engine.game, engine.bet.name), random.Random(0)
     opening_cards, counts = dict(zip(rules.seats, rules.opening_cards, strict=True)), shoe.counts(rules.table.kinds)
     for _ in range(rounds):
         cards = _deal(Cursor.start(rules.table), list(counts), generator, infinite=shoe.infinite)
