@@ -17,7 +17,6 @@ from analyzer.cards.tags import Tags, correlation
 from analyzer.charts.chart import basic_chart
 from analyzer.engines import engine_for
 from analyzer.engines.cells import Advantages, Cells
-from analyzer.engines.shoe.model import model_of
 from analyzer.engines.splits import DEFAULT_SPLITS
 from analyzer.rules.game import Game
 from analyzer.rules.roles import LineRole
@@ -43,7 +42,7 @@ def effects_of_removal(game: Game, shoe: Shoe, bet: str, splits: str) -> Effects
 def insurance_correlation(game: Game, shoe: Shoe, tags: Tags) -> float | None:
     """None if the game has no such wager."""
     for bet in (*game.bets(), *game.side_bets()):
-        if bet.given and LineRole.SIDE_WAGER in model_of(game, bet.name).graph.table.roles.lines.values():
+        if bet.given and LineRole.SIDE_WAGER in engine_for(game, bet.name).roles.lines.values():
             try:
                 return correlation(tags, effects_of_removal(game, shoe, bet.name, DEFAULT_SPLITS), bet.partition, shoe)
             except ShoeError:
@@ -65,7 +64,7 @@ def playing_efficiency(game: Game, shoe: Shoe, tags: Tags) -> float | None:
     def advantages_in(some: Shoe) -> Advantages:
         return Advantages(cells, engine_for(game).solve(some, exact=False, policy=cells.policy(plans)))
 
-    fresh, counts = advantages_in(shoe), np.array(model_of(game).counts(shoe))
+    fresh, counts = advantages_in(shoe), np.array(game.bet().dealt_from(shoe).counts(kinds))
     try:
         without = {card: advantages_in(less_of(shoe, kinds, card, 1)) for card in compress(kinds.cards, counts)}
     except ShoeError:

@@ -1,27 +1,18 @@
 """Each running count at one depth: its chance, and what each bet is worth given it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from analyzer.cards.counting import Counting
 from analyzer.cards.depths import check_can_occur, true_count
 from analyzer.cards.shoe import Shoe
-from analyzer.cards.tags import Tags, copies_by_tag
-from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
-from analyzer.engines.shoe.counts.remainders import Depth, usual_depth
-from analyzer.engines.shoe.counts.unseen import Unseen
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.running_out import accepted, whole_round
+from analyzer.cards.tags import Tags
 from analyzer.rules.game import Game
 from analyzer.solving.question import Question
-from analyzer.solving.solution import Solution, evaluation_of
-from analyzer.support.errors import RunOutError
+from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.limits import RUN_OUT_TOLERANCE_IN_A_ROW
 from analyzer.support.numbers import Number, largest_bound
 from analyzer.support.progress import in_threads
@@ -29,12 +20,14 @@ from analyzer.support.results import Displayed
 
 
 class CountRow(NamedTuple):
+    """One running count, as the player keeps it."""
+
     running_count: Fraction
     true_count: Fraction
     probability: Number
     #: By bet. None where the bet is made once some cards show, and the count cannot occur with them.
     ev: Mapping[str, Number | None]
-    #: The most that running out of cards could move one of them. None if it cannot happen.
+    #: The most that running out of cards could move one of those values. None if it cannot happen.
     run_out_bound: float | None = None
     #: The bets that have no value here, since running out could move it too far.
     refused: tuple[str, ...] = ()
@@ -45,6 +38,8 @@ class CountRow(NamedTuple):
 
 
 class CountedBet(NamedTuple):
+    """What a count makes of one bet, over all the running counts of a depth."""
+
     #: For the starting shoe. Its play is kept at every count.
     solution: Solution
     #: The chance of a count at which the bet has an edge. This and the gain leave out the counts that are refused.
@@ -60,6 +55,8 @@ class CountedBet(NamedTuple):
 
 @dataclass(frozen=True)
 class CountTable(Displayed):
+    """Made by `count`: what each bet is worth at each running count, with `left` cards unseen."""
+
     game: Game
     shoe: Shoe
     tags: Tags
@@ -83,72 +80,62 @@ class CountTable(Displayed):
         return replace(self, rows=tuple(row.in_floats() for row in self.rows), bets=bets)
 
 
-class _ByCount(NamedTuple):
+class _Column(NamedTuple):
+    """One bet's part of the table. The mappings are by running count."""
+
     bet: CountedBet
     values: Mapping[Fraction, Number]
-    #: For the counts at which a round may run out. Those that have no value are refused.
+    #: For the counts at which a round may run out. Where the bound is too large, the count has no value.
     bounds: Mapping[Fraction, float]
+
+    def is_refused_at(self, count: Fraction) -> bool:
+        return count in self.bounds and count not in self.values
 
 
 def count_table(question: Question, counting: Counting) -> CountTable:
-    """The question must be exact."""
-    solutions, shoe, tags = question.solutions(), question.shoe, counting.tags
-    first = evaluation_of(question.solution())
-    unseen = question.left or usual_depth(first.model, shoe, partial(whole_round, first))
-    burning, kept = GeneratingFunction(copies_by_tag(shoe, tags), int(shoe.size) - unseen), question.running_count
-    if kept is not None:
-        check_can_occur(kept, [counting.start + each for each in burning.ways], unseen)
+    """The table for an exact question: a row for the running count that it names, or else for each that can occur."""
+    solutions, shoe, asked = question.solutions(), question.shoe, question.running_count
+    first = solved_of(question.solution())
+    left = question.left or first.engine.count_values.usual_depth(first)
+    chances = first.engine.count_values.chances(shoe, counting, left)
+    if asked is not None:
+        check_can_occur(asked, chances, left)
+        chances = {asked: chances[asked]}
 
-    found = in_threads(
-        lambda each: _by_count(each, counting, unseen, kept), list(solutions.bets.values()), question.jobs
+    found = in_threads(partial(_column, counting, left, asked), list(solutions.bets.values()), question.jobs)
+    columns = dict(zip(solutions.bets, found, strict=True))
+    rows = tuple(
+        CountRow(
+            count,
+            true_count(count, left, shoe),
+            chance,
+            ev={name: column.values.get(count) for name, column in columns.items()},
+            run_out_bound=largest_bound(column.bounds.get(count) for column in found if count in column.values),
+            refused=tuple(name for name, column in columns.items() if column.is_refused_at(count)),
+        )
+        for count, chance in chances.items()
     )
-    by_name = dict(zip(solutions.bets, found, strict=True))
-    bets = {name: each.bet for name, each in by_name.items()}
-    rows = []
-    for total, chance in burning.chances().items():
-        if kept in (None, count := counting.start + total):
-            by_bet = {name: each.values.get(count) for name, each in by_name.items()}
-            bound = largest_bound(each.bounds.get(count) for each in found if count in each.values)
-            refused = tuple(name for name, each in by_name.items() if count in each.bounds and count not in each.values)
-            rows.append(CountRow(count, true_count(count, unseen, shoe), chance, by_bet, bound, refused))
+    bets = {name: column.bet for name, column in columns.items()}
     is_charted = any(map(question.strategy_for, bets))
     return CountTable(
-        question.game, shoe, tags, counting.start, unseen, tuple(rows), bets, solutions.left_out, is_charted
+        question.game, shoe, counting.tags, counting.start, left, rows, bets, solutions.left_out, is_charted
     )
 
 
-def _by_count(solution: Solution, counting: Counting, left: int, kept: Fraction | None) -> _ByCount:
-    evaluation = evaluation_of(solution)
-    model, rest = evaluation.model, evaluation.model.bet.dealt_from(solution.shoe)
-    if left > rest.size:  # The cards that must show for this bet have not been dealt yet.
-        return _ByCount(CountedBet(solution, Fraction(0), Fraction(0)), {}, {})
-    unseen = Unseen(model, counting.tags, solution.shoe, rest, left, counting.start)
-    bounds = _bounds(evaluation, unseen, Depth(model, rest, left), kept)
-    gains = unseen.gains(evaluation, model.graph.root, np.zeros(len(model.graph.table.pools.members), np.int64))
+def _column(counting: Counting, left: int, asked: Fraction | None, solution: Solution) -> _Column:
+    solved = solved_of(solution)
+    if left > solved.engine.bet.dealt_from(solution.shoe).size:  # The cards that this bet waits for cannot have shown.
+        return _Column(CountedBet(solution, Fraction(0), Fraction(0)), {}, {})
+    chances, exact_values, bounds = solved.engine.count_values.at_depth(
+        solved, counting, left, asked, RUN_OUT_TOLERANCE_IN_A_ROW
+    )
     values: dict[Fraction, Number] = {
-        count: float(model.base_net + gain) if count in bounds else model.base_net + gain
-        for count, gain in gains.items()
+        count: float(value) if count in bounds else value
+        for count, value in exact_values.items()
         if bounds.get(count, 0) <= RUN_OUT_TOLERANCE_IN_A_ROW
     }
     zero: Number = 0.0 if bounds else Fraction(0)
-    ahead = {count: chance for count, chance in unseen.chances().items() if values.get(count, 0) > 0}
-    gain = sum((chance * values[count] for count, chance in ahead.items()), zero)
-    of_gain = sum(float(chance) * bounds.get(count, 0) for count, chance in ahead.items())
-    bet = CountedBet(solution, sum(ahead.values(), zero), gain, of_gain or None)
-    return _ByCount(bet, values, bounds)
-
-
-def _bounds(evaluation: Evaluation, unseen: Unseen, depth: Depth, kept: Fraction | None) -> dict[Fraction, float]:
-    """Those that are not 0. The depth is refused if the count that is `kept` is, or else if every count is."""
-    if depth.surely_lasts:
-        return {}
-    by_count = unseen.bounds(depth, [whole_round(evaluation)])
-    needed = min(by_count.values()) if kept is None else by_count.get(kept, 0)
-    if needed > RUN_OUT_TOLERANCE_IN_A_ROW:
-        accepted(needed, depth.check_every_line)
-        return {}
-    if bounds := {count: bound for count, bound in by_count.items() if bound}:
-        with suppress(RunOutError):
-            depth.check_every_line()
-            return {}
-    return bounds
+    with_edge = {count: chance for count, chance in chances.items() if values.get(count, 0) > 0}
+    gain = sum((chance * values[count] for count, chance in with_edge.items()), zero)
+    bound_of_gain = sum(float(chance) * bounds.get(count, 0) for count, chance in with_edge.items())
+    return _Column(CountedBet(solution, sum(with_edge.values(), zero), gain, bound_of_gain or None), values, bounds)

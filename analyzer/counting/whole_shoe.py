@@ -14,26 +14,21 @@ import numpy as np
 
 from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
-from analyzer.cards.tags import copies_by_tag
 from analyzer.charts.chart import Chart
 from analyzer.counting.rating import Suggestion
-from analyzer.engines.shoe.counts.by_tags import TagTerms
-from analyzer.engines.shoe.counts.every_depth import EveryDepth
-from analyzer.engines.shoe.counts.sums import TagSums
-from analyzer.engines.shoe.dealing.transition_table import rulebook
-from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.counts import EveryDepth
 from analyzer.rules.game import Game
 from analyzer.simulation.count_frequencies import Starts, deal_by_count, joined
-from analyzer.simulation.payouts import Payouts
+from analyzer.simulation.money import Payouts
 from analyzer.simulation.winnings import ByTrueCount, Tally, Winnings
-from analyzer.solving.solution import Solution, evaluation_of
+from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.results import Displayed
 
-_ROUNDS_FOR_WEIGHTS, _ROUNDS_FOR_RESULTS = 16_000_000, 128_000_000
+_ROUNDS_FOR_FREQUENCIES, _ROUNDS_FOR_RESULTS = 16_000_000, 128_000_000
 #: Calculated values leave out the rounds that need more cards than are left, which may be worth no more than this.
-_MOST_LOST = 1e-5
+_MOST_LEFT_OUT = 1e-5
 
 
 class ShoeBet(NamedTuple):
@@ -98,58 +93,59 @@ def over_whole_shoes(
     jobs: int,
 ) -> tuple[dict[str, ByTrueCount], Dealing]:
     """`dealt` is the bet whose rounds use up the shoe, and `chart` its indices."""
-    shoe = dealt.shoe
-    sums, fewest = TagSums(copies_by_tag(shoe, counting.tags)), int(shoe.size * (1 - penetration)) + 1
+    size = int(dealt.shoe.size)
     has_indices = chart is not None and bool(chart.deviations)
-    means: dict[str, EveryDepth] = {}
-    for name, solution in bets.items():
-        is_dealt = name == dealt.bet
-        if not (is_dealt and has_indices):
-            means[name] = _every_depth(solution, evaluation_of(solution), counting, sums)
-            if means[name].lost_with(fewest) > _MOST_LOST:
-                del means[name]
-        if not is_dealt and (name not in means or solution.splits):
-            raise _not_countable(solution, fewest)
-    by_results = dealt.bet in bets and dealt.bet not in means
-    rounds = _ROUNDS_FOR_RESULTS if by_results else _ROUNDS_FOR_WEIGHTS
+    calculated = _calculated_values(dealt, bets, counting, int(size * (1 - penetration)) + 1, has_indices)
+    by_results = dealt.bet in bets and dealt.bet not in calculated
+    rounds = _ROUNDS_FOR_RESULTS if by_results else _ROUNDS_FOR_FREQUENCIES
     blocks = deal_by_count(dealt, penetration, counting, chart, rounds=rounds, jobs=jobs)
-    starts = joined(blocks)
-    by_count = {}
-    for name, solution in bets.items():
-        valued, dealt_sums = starts, dict.fromkeys((1, 2), Payouts.of([(solution, 1)]))
-        if name in means:
-            valued = valued._replace(nets=starts.rounds * means[name].values(counting, *starts[:2]))
-            del dealt_sums[1]
-        if name in means and not solution.splits:  # A split's hands go together, which no polynomial here has.
-            evaluation = evaluation_of(solution)
-            squares = _every_depth(
-                solution, evaluation.paying([net**2 for net in evaluation.model.nets]), counting, sums
-            )
-            valued = valued._replace(squares=starts.rounds * squares.values(counting, *starts[:2]))
-            del dealt_sums[2]
-        by_count[name] = _by_true_count(valued, [len(block.left) for block in blocks], counting, dealt_sums)
-    shoes = float(starts.rounds[starts.left == sums.size].sum())
+    by_count = {name: _by_true_count(each, blocks, counting, calculated.get(name)) for name, each in bets.items()}
+    shoes = sum(float(block.rounds[block.left == size].sum()) for block in blocks)
     return by_count, Dealing(rounds, rounds / shoes, by_results)
 
 
+def _calculated_values(
+    dealt: Solution, bets: Mapping[str, Solution], counting: Counting, fewest: int, has_indices: bool
+) -> dict[str, EveryDepth]:
+    """For the bets whose values can be calculated down to the `fewest` cards that a round begins with.
+
+    Only the bet that is dealt has results to go by instead, so any other that would need them is refused.
+    """
+    calculated = {}
+    for name, solution in bets.items():
+        solved, is_dealt = solved_of(solution), name == dealt.bet
+        values = solved.engine.count_values.at_every_depth(solved, counting)
+        if not (is_dealt and has_indices) and values.left_out(fewest) <= _MOST_LEFT_OUT:
+            calculated[name] = values
+        if not is_dealt and solution.splits:
+            raise StudyError(f"{solution.title} has splits of its own. Ask for it alone, with {argument('bet')}.")
+        if not is_dealt and name not in calculated:
+            raise StudyError(
+                f"With {fewest:,} cards left, {solution.title} can too often run out. "
+                f"Give a lower {argument('penetration')}."
+            )
+    return calculated
+
+
 def deals_a_round(solution: Solution) -> bool:
-    return not rulebook(solution.game, solution.bet).is_side_bet
+    return not solved_of(solution).engine.dealing.rules.is_side_bet
 
 
-def _every_depth(solution: Solution, evaluation: Evaluation, counting: Counting, sums: TagSums) -> EveryDepth:
-    return EveryDepth(evaluation, TagTerms(evaluation.model, counting.tags, solution.shoe), sums)
-
-
-def _by_true_count(starts: Starts, sizes: list[int], counting: Counting, dealt: Mapping[int, Payouts]) -> ByTrueCount:
-    tally, counts = Tally(), counting.rounded(starts.running_counts, starts.left)
-    for block, rows in enumerate(np.split(np.arange(len(counts)), np.cumsum(sizes)[:-1])):
-        tally.add(block, counts[rows], starts.nets[rows], starts.squares[rows], starts.rounds[rows])
+def _by_true_count(
+    solution: Solution, blocks: list[Starts], counting: Counting, calculated: EveryDepth | None
+) -> ByTrueCount:
+    """Add up the dealt rounds by their rounded count, with calculated values in place of results if there are any."""
+    running_counts, left, rounds, nets, squares = joined(blocks)
+    # By power, 1 for the nets and 2 for their squares: the payouts, while those sums are of dealt results.
+    dealt = dict.fromkeys((1, 2), Payouts.of([(solution, 1)]))
+    if calculated:
+        nets = rounds * calculated.means(running_counts, left)
+        del dealt[1]
+    if calculated and not solution.splits:
+        squares = rounds * calculated.mean_squares(running_counts, left)
+        del dealt[2]
+    tally, counts = Tally(), counting.rounded(running_counts, left)
+    ends = np.cumsum([len(block.left) for block in blocks])
+    for block, rows in enumerate(np.split(np.arange(len(counts)), ends[:-1])):
+        tally.add(block, counts[rows], nets[rows], squares[rows], rounds[rows])
     return tally.by_true_count(dealt)
-
-
-def _not_countable(solution: Solution, fewest: int) -> StudyError:
-    if solution.splits:
-        return StudyError(f"{solution.title} has splits of its own. Ask for it alone, with {argument('bet')}.")
-    return StudyError(
-        f"With {fewest:,} cards left, {solution.title} can too often run out. Give a lower {argument('penetration')}."
-    )

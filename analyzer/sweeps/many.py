@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.cards.columns import card_places, columns_of, is_table, names_of
+from analyzer.cards.columns import card_places
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.charts.chart import Chart, read_chart
@@ -24,6 +24,7 @@ from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import ChartError, ShoeError, StudyError
+from analyzer.support.files.frames import columns_of, is_table, names_of
 from analyzer.support.progress import in_threads
 
 #: Rows of these types never name their cards, which saves looking for names in each of a million rows.

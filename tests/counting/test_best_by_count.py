@@ -11,7 +11,7 @@ import analyzer
 from analyzer import Kinds, Shoe
 from analyzer.cards.counting import Counting
 from analyzer.cards.notation import parse_cards
-from analyzer.charts.indices import index_finder
+from analyzer.charts.indices import IndexFinder
 from tests.conftest import ROOT, thorough
 from tests.oracles.beliefs import BestPlay, remainders
 
@@ -115,12 +115,12 @@ def test_a_given_strategy_is_kept():
 def test_a_cell_is_worth_what_its_hand_is_at_each_count(name, player, dealer, cell):
     game, shoe = analyzer.game(name), Shoe.decks(4)
     plans = analyzer.chart(game, shoe, exact=False).cells
-    values = index_finder(game, shoe, plans, Counting.read(shoe, "hi-lo", None), 120).values
+    finder = IndexFinder(game, shoe, plans, Counting.read(shoe, "hi-lo", None), 120)
     (situation,) = (each for each in plans if each.labels == cell)
-    leads = [values.of(situation, (action, "hit")) - values.of(situation, ("hit",)) for action in ("split", "stand")]
+    leads = [finder.lead(situation, (action, "hit"), ("hit",)) for action in ("split", "stand")]
     for count in (-30, -9, 14):
         actions = hand(game, shoe, player=player, dealer=dealer, tags="hi-lo", left=120, running_count=count).actions
-        split, stand = (lead[values.running_counts.index(count)] for lead in leads)
+        split, stand = (lead[finder.values.running_counts.index(count)] for lead in leads)
         expected = (actions["split"] - actions["hit"]) / (actions["stand"] - actions["hit"])
         assert split / stand == pytest.approx(expected, rel=1e-9)
 

@@ -17,7 +17,7 @@ DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0]
 
 @pytest.fixture(autouse=True)
 def fewer_rounds(monkeypatch):
-    monkeypatch.setattr(whole_shoe, "_ROUNDS_FOR_WEIGHTS", 1_600_000)
+    monkeypatch.setattr(whole_shoe, "_ROUNDS_FOR_FREQUENCIES", 1_600_000)
     monkeypatch.setattr(whole_shoe, "_ROUNDS_FOR_RESULTS", 3_200_000)
 
 

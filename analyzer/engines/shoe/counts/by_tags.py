@@ -1,17 +1,21 @@
-"""A bet's polynomial, with the terms merged that use as many cards of each tag."""
+"""A fixed play's polynomial by tags: the terms are merged that take as many cards of each tag.
+
+A count cannot tell such terms apart, and there are far fewer of them than of the terms by pool.
+"""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.cards.tags import Tags, copies_by_tag, too_fine
-from analyzer.engines.shoe.counts.generating_function import ByTags
-from analyzer.engines.shoe.counts.sums import copies_by_pool
+from analyzer.cards.tags import Copies, Tags, copies_by_tag, counts_of, tag_of, too_fine
+from analyzer.engines.shoe.counts.generating_function import starts_of_runs
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms, whole_terms
@@ -21,73 +25,93 @@ from analyzer.support.limits import MOST_SETS_OF_TAGS, MOST_TERMS_BY_TAGS
 
 
 class TagTerms:
-    """For a shoe, less any cards that show."""
+    """Turns terms by pool into terms by tag, lowest tag first, for a shoe less any cards that show.
+
+    A term by tag has a whole coefficient, which includes the ways to deal its cards in order from that shoe.
+    """
 
     def __init__(self, model: Model, tags: Tags, rest: Shoe) -> None:
-        self.by_pool, self.copies = copies_by_pool(model, tags, rest), copies_by_tag(rest, tags)
-        self.tags = sorted(self.copies)
-        self.no_cards = np.zeros(len(self.by_pool), np.int64)
+        self.by_pool, self._tags = copies_by_pool(model, tags, rest), sorted(copies_by_tag(rest, tags))
 
-    def of_play(self, evaluation: Evaluation, node: int, removed: Integers) -> tuple[ByTags, int]:
-        """What play from a node gains over the base settlement, and a denominator. `removed` show, by pool."""
-        lines = defaultdict(list)
+    def of_play(self, evaluation: Evaluation, node: int, shown: Integers | None = None) -> tuple[Terms, int]:
+        """What play from a node gains over the base settlement: terms, and the denominator of their coefficients.
+
+        `shown` has the node's cards that show, by pool. They are out of the shoe already, so the terms leave them out.
+        """
+        lines_by_scale = defaultdict(list)
         for reached in evaluation.lines_from(node):
-            lines[Fraction(reached.scale)].append(reached)
-        common, weights = math.lcm(*(scale.denominator for scale in lines)), dict[tuple[int, ...], int]()
-        for scale, alike in lines.items():
-            terms = whole_terms(evaluation.model, alike)
-            if terms is None:
+            lines_by_scale[Fraction(reached.scale)].append(reached)
+        common = math.lcm(*(scale.denominator for scale in lines_by_scale))
+        parts = [Terms(np.zeros((0, len(self._tags)), np.uint8), np.zeros(0, object))]
+        for scale, lines in lines_by_scale.items():
+            by_pool = whole_terms(evaluation.model, lines)
+            if by_pool is None:
                 raise StudyError(f"{evaluation.model.bet.title} has too many lines of play to value by a count.")
-            times = int(scale * common)
-            for used, weight in self.of_terms(terms, removed).items():
-                weights[used] = weights.get(used, 0) + weight * times
-        return weights, common * evaluation.model.whole_gains[1]
+            further = by_pool.cards if shown is None else by_pool.cards - shown.astype(np.uint8)
+            cards, coefficients = self.of_terms(Terms(further, by_pool.coefficients))
+            parts.append(Terms(cards, coefficients * int(scale * common)))
+        terms = _merged(Terms(*map(np.concatenate, zip(*parts, strict=True))))
+        return terms, common * evaluation.model.whole_gains[1]
 
-    def of_terms(self, terms: Terms, removed: Integers) -> ByTags:
-        """Weigh each term by the ways to deal its further cards, and merge those that use the same tags."""
-        tags, cards = self.tags, terms.cards - removed.astype(np.uint8)
-        can_be_dealt = (cards <= [sum(copies.values()) for copies in self.by_pool]).all(axis=1)
-        cards, weights = cards[can_be_dealt], terms.coefficients[can_be_dealt].astype(object)
-        # A row has a term's cards by pool, and then by tag. Each pool in turn moves over to its tags.
-        rows = np.pad(cards, ((0, 0), (0, len(tags))))
-        for later, copies in enumerate(reversed(self.by_pool)):
-            pool = len(self.by_pool) - 1 - later
-            columns = {pool + 1 + tags.index(tag): count for tag, count in copies.items()}
-            rows, weights = _dealt(rows, weights, pool, columns)
-            rows, weights = _merged(np.delete(rows, pool, axis=1), weights)
+    def of_terms(self, terms: Terms) -> Terms:
+        """From terms by pool, with whole coefficients."""
+        can_be_dealt = (terms.cards <= [sum(copies.values()) for copies in self.by_pool]).all(axis=1)
+        # A row has a term's cards by pool, and then by tag. Each pool in turn, from the last, moves over to its tags.
+        rows = np.pad(terms.cards[can_be_dealt], ((0, 0), (0, len(self._tags))))
+        coefficients = terms.coefficients[can_be_dealt].astype(object)
+        for pool, copies in reversed(list(enumerate(self.by_pool))):
+            by_column = {pool + self._tags.index(tag): count for tag, count in copies.items()}
+            _, rows, coefficients = deal_by_tag(np.delete(rows, pool, axis=1), coefficients, rows[:, pool], by_column)
+            rows, coefficients = _merged(Terms(rows, coefficients))
         if len(rows) > MOST_SETS_OF_TAGS:
             raise too_fine()
-        return {tuple(used): weight for used, weight in zip(rows.tolist(), weights, strict=True) if weight}
+        return Terms(rows, coefficients)
 
 
-def _dealt(
-    rows: NDArray[np.uint8], weights: NDArray[np.object_], pool: int, copies: Mapping[int, int]
-) -> tuple[NDArray[np.uint8], NDArray[np.object_]]:
-    """Deal each row's cards of a pool from the `copies` that it has of each tag, given by the tag's column."""
-    for place, (column, count) in enumerate(copies.items(), 1):
-        wanted = rows[:, pool]
-        most = int(wanted.max(initial=0))
-        if place == len(copies):
-            row, taken = np.arange(len(rows)), wanted.astype(np.int64)
+def deal_by_tag(
+    rows: NDArray[Any], weights: NDArray[Any], cards: NDArray[Any], copies: Mapping[int, int]
+) -> tuple[Integers, NDArray[Any], NDArray[Any]]:
+    """Deal each row so many `cards` from one pool, which has these `copies` of each tag, by the tag's column.
+
+    There is a result for every way to share a row's cards among the tags. It has the place of the row that it came
+    from, that row with the cards added, and the row's weight times the ways to deal those cards in order.
+    """
+    origins, cards = np.arange(len(rows)), cards.astype(np.int64)
+    for place, (column, held) in enumerate(copies.items(), 1):
+        counts = range(int(cards.max(initial=0)) + 1)
+        if place == len(copies):  # The last tag takes all the cards that are still to be dealt.
+            row, taken = np.arange(len(rows)), cards
         else:
-            row, taken = np.nonzero(np.arange(most + 1) <= wanted[:, None])
+            row, taken = np.nonzero(np.array(counts) <= cards[:, None])
             if len(row) > MOST_TERMS_BY_TAGS:
                 raise too_fine()
-        ways = np.array(_ways_to_deal(count, most), object)[wanted[row], taken]
-        rows, weights = rows[row], weights[row] * ways
-        rows[:, pool] -= taken.astype(np.uint8)
-        rows[:, column] += taken.astype(np.uint8)
-    return rows, weights
+        ways = [[math.comb(dealt, some) * math.perm(held, some) for some in counts] for dealt in counts]
+        weights = weights[row] * np.array(ways, weights.dtype)[cards[row], taken]
+        origins, rows, cards = origins[row], rows[row], cards[row] - taken
+        rows[:, column] += taken.astype(rows.dtype)
+    return origins, rows, weights
 
 
-def _ways_to_deal(copies: int, most: int) -> Sequence[Sequence[int]]:
-    """By the cards wanted, and by how many of them are taken from these copies."""
-    counts = range(most + 1)
-    return [[math.comb(wanted, taken) * math.perm(copies, taken) for taken in counts] for wanted in counts]
+def copies_by_pool(model: Model, tags: Tags, shoe: Shoe) -> list[Copies]:
+    """For each of the bet's pools: how many of its cards in the shoe have each tag."""
+    kinds, pools = model.bet.partition, model.graph.table.pools
+    finer = Partition.by(lambda card: (pools.of_kind[kinds.index(card)], tag_of(tags, card)), shoe.deck, is_usual=True)
+    by_pool = [Counter[Fraction]() for _ in pools.members]
+    for (card, *_), count in zip(finer.members, counts_of(shoe, finer), strict=True):
+        kind = kinds.index(card)
+        copies = by_pool[pools.of_kind[kind]]
+        copies += {tag_of(tags, card): count}
+        if len(copies) > 1 and pools.is_shared(kind):
+            raise StudyError(
+                f"{model.bet.title} cannot be valued by tags that tell {card} from the cards that it mostly plays "
+                "like. Give them one tag."
+            )
+    return list(by_pool)
 
 
-def _merged(rows: NDArray[np.uint8], weights: NDArray[np.object_]) -> tuple[NDArray[np.uint8], NDArray[np.object_]]:
-    order = np.lexsort(rows.T)
-    rows, is_new = rows[order], np.ones(len(rows), bool)
-    is_new[1:] = (rows[1:] != rows[:-1]).any(axis=1)
-    return rows[is_new], np.add.reduceat(weights[order], np.flatnonzero(is_new))
+def _merged(terms: Terms) -> Terms:
+    """Add up the terms that take the same cards, and drop those that come to 0."""
+    order = np.lexsort(terms.cards.T)
+    starts = np.flatnonzero(starts_of_runs(terms.cards[order]))
+    sums = np.add.reduceat(terms.coefficients[order], starts)
+    return Terms(terms.cards[order[starts]][sums != 0], sums[sums != 0])

@@ -1,4 +1,4 @@
-"""Chances and values within one round, given the running count when its cards so far had shown."""
+"""Chances and values within one round, given the running count at the moment when its cards so far had shown."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -10,14 +10,14 @@ from analyzer.cards.depths import cards_left, check_can_occur, true_count
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import AskedCount, AtCount
 from analyzer.engines.shoe.advice import Evaluated
-from analyzer.engines.shoe.counts.remainders import Depth
-from analyzer.engines.shoe.counts.unseen import Unseen
+from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft
+from analyzer.engines.shoe.counts.one_depth import ExactCounts
 from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.exhaustion import Playing
+from analyzer.engines.shoe.exhaustion.chance import Playing
+from analyzer.engines.shoe.exhaustion.plays import after_each_action, whole_round
 from analyzer.engines.shoe.kernels.arrays import CHOOSE
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms
-from analyzer.engines.shoe.running_out import accepted, after_each_action, whole_round
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.states import Holdings
 from analyzer.support.arrays import Integers
@@ -26,23 +26,27 @@ from analyzer.support.numbers import Number
 
 
 class GivenCount:
-    """The arithmetic is exact, and `exact` only says how results are given."""
+    """One running count at one depth, with some cards `showing`. Make one with `of_situation` or `before_the_deal`.
+
+    The arithmetic is always exact. `exact` only says whether `number` and `value` give fractions or floats.
+    """
 
     def __init__(self, model: Model, shoe: Shoe, showing: Sequence[Card], asked: AskedCount, *, exact: bool) -> None:
         rest = model.bet.dealt_from(shoe.without(showing))
         counting, left, running_count = asked.counting, cards_left(asked.left, rest), asked.running_count
         self._rest, self.exact = rest, bool(exact)
         self.run_out_bound: float | None = None
-        self._unseen = Unseen(model, counting.tags, shoe, rest, left, counting.start)
-        check_can_occur(running_count, self._unseen.chances(), left)
+        self._counts = ExactCounts(model, counting, shoe, rest, left)
+        check_can_occur(running_count, self._counts.chances(), left)
         self.at = AtCount(left, running_count, true_count(running_count, left, shoe), counting.tags, counting.start)
-        #: By pool: the cards that do not show.
+        #: By pool: the cards that do not show, which are the discards and the cards left.
         self.hidden = model.graph.pooled(rest.counts(model.bet.partition))
-        self._masses: dict[tuple[bytes, Holdings], Fraction] = {}
-        self._best: dict[Evaluation, Evaluation] = {}
+        self._reach_probabilities: dict[tuple[bytes, Holdings], Fraction] = {}
+        self._best_plays: dict[Evaluation, Evaluation] = {}
 
     @classmethod
     def of_situation(cls, evaluated: Evaluated, shoe: Shoe, asked: AskedCount, *, exact: bool) -> "GivenCount":
+        """For the values of one hand's actions."""
         at, evaluation, of_resplit, _ = evaluated
         given = cls(evaluation.model, shoe, at.showing, asked, exact=exact)
         passes_peek = given.reach_probability(0 * given.hidden, at.trail.cursor.ruled_out)
@@ -51,53 +55,58 @@ class GivenCount:
                 f"The {peeked.seat} cannot be without {peeked.sought}: at this count every card left would give it "
                 "to him, so the round ends at the peek. Check the count."
             )
-        depth = Depth(evaluation.model, given._rest, given.at.left, at.starts, at.trail.cards)
-        if not depth.surely_lasts:
+        cards = CountedCardsLeft(evaluation.model, given._rest, given.at.tags, given.at.left, at.starts, at.trail.cards)
+        if not cards.surely_last:
             plays = after_each_action(at, given.played(evaluation), of_resplit and given.played(of_resplit))
-            given._allow_for_running_out(depth, plays, passes_peek)
+            given._allow_for_running_out(cards, plays, passes_peek)
         return given
 
     @classmethod
     def before_the_deal(cls, evaluation: Evaluation, shoe: Shoe, asked: AskedCount, *, exact: bool) -> "GivenCount":
+        """For the value of a whole round."""
         given = cls(evaluation.model, shoe, (), asked, exact=exact)
-        if not (depth := Depth(evaluation.model, given._rest, given.at.left)).surely_lasts:
-            given._allow_for_running_out(depth, [whole_round(given.played(evaluation))], Fraction(1))
+        cards = CountedCardsLeft(evaluation.model, given._rest, given.at.tags, given.at.left)
+        if not cards.surely_last:
+            given._allow_for_running_out(cards, [whole_round(given.played(evaluation))], Fraction(1))
         return given
 
-    def _allow_for_running_out(self, depth: Depth, plays: Iterable[Playing], passes_peek: Fraction) -> None:
-        bound = self._unseen.bounds(depth, plays)[self.at.running_count] / passes_peek
-        self.run_out_bound = accepted(bound, depth.check_every_line)
+    def _allow_for_running_out(self, cards: CountedCardsLeft, plays: Iterable[Playing], passes_peek: Fraction) -> None:
+        """Values that running out could move are given as floats, with their bound. Too large a bound is refused."""
+        bound = self._counts.run_out_bounds(cards, plays)[self.at.running_count] / passes_peek
+        self.run_out_bound = cards.accepted(bound)
         self.exact &= self.run_out_bound is None
 
     def played(self, evaluation: Evaluation) -> Evaluation:
-        """Optimal play becomes what is best at this count. Any other stays as it is."""
+        """An evaluation of perfect play becomes one of the best play at this count. Any other stays as it is."""
         if not evaluation.optimal or not (evaluation.graph.nodes.operation == CHOOSE).any():
             return evaluation
-        if evaluation not in self._best:
-            self._best[evaluation] = self._unseen.best_given(evaluation, self.at.running_count)
-        return self._best[evaluation]
+        if evaluation not in self._best_plays:
+            self._best_plays[evaluation] = self._counts.best_play(evaluation, self.at.running_count)
+        return self._best_plays[evaluation]
 
     def number(self, value: Number) -> Number:
+        """The value as it is to be shown: a float, unless it is exact."""
         return value if self.exact else float(value)
 
     def mean(self, terms: Terms) -> Fraction:
-        """Of terms in the cards that are still to be dealt."""
-        return self._unseen.means(terms)[self.at.running_count]
+        """The sum of coefficient * the chance, at this count, that the term's cards come next in one given order."""
+        return self._counts.means(terms)[self.at.running_count]
 
     def reach_probability(self, further: Integers, ruled_out: Holdings) -> Fraction:
-        """The chance that these cards come next in one order, and the peeked cards are none of those ruled out."""
+        """The chance that the `further` cards come next in one order, and the peeked cards are none of `ruled_out`."""
         key = (further.tobytes(), ruled_out)
-        if key not in self._masses:
+        if key not in self._reach_probabilities:
             cards = [further, *(further + np.bincount(holding, minlength=len(further)) for holding in ruled_out)]
-            self._masses[key] = self.mean(Terms(np.array(cards, np.uint8), np.array([1] + [-1] * len(ruled_out))))
-        return self._masses[key]
+            signs = [1] + [-1] * len(ruled_out)
+            self._reach_probabilities[key] = self.mean(Terms(np.array(cards, np.uint8), np.array(signs)))
+        return self._reach_probabilities[key]
 
     def value_after(self, evaluation: Evaluation, node: int, shown: Integers, reach_probability: Fraction) -> Fraction:
-        """Of a node whose multiset holds the cards `shown`, and further cards that have this `reach_probability`."""
-        gain = self._unseen.gains(self.played(evaluation), node, shown)[self.at.running_count]
+        """The round's value at a node. Its cards are those `shown`, and further ones with this `reach_probability`."""
+        gain = self._counts.gains(self.played(evaluation), node, shown)[self.at.running_count]
         return evaluation.model.base_net + gain / reach_probability
 
     def value(self, evaluation: Evaluation, node: int, trail: Trail, ruled_out: Holdings) -> Number:
-        """Of a node that has no cards but those that show."""
+        """The round's value at a node whose cards all showed when the count was taken."""
         shown = evaluation.graph.pooled(trail.removed)
         return self.number(self.value_after(evaluation, node, shown, self.reach_probability(0 * shown, ruled_out)))

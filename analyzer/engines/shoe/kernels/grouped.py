@@ -1,6 +1,7 @@
 """Valuing hands where each line of play counts for an amount that depends only on its cards of each group.
 
-The groups are those that a count gives one tag, and there is a column of amounts for each running count.
+A group is the cards that a count gives one tag, and there is a column of amounts for each running count.
+`counts/best_play.py` lays out the arguments.
 """
 
 from typing import NamedTuple
@@ -15,50 +16,53 @@ from analyzer.jit.lanes import LANES, larger, load, multiply, multiply_add, spre
 from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
 
 
-class GroupedHouse(NamedTuple):
-    """One program's terms. A key says how many cards of each group there are, and a run is the terms of one key."""
+class GroupedPolynomial(NamedTuple):
+    """One dealer polynomial. A key says how many cards of each group there are, and a run is the terms of one key."""
 
     run_key: Integers
     term_start: Integers  # by run, and one past the last
-    orders: Floats
-    #: Class 0 has one term, with no cards. The others count by how their gains differ from its gain.
+    orders: Floats  # by term: in how many orders the dealer can draw its cards
+    #: By term. Class 0 has one term, with no cards. The others count by how their gains differ from its gain.
     class_of: Integers
-    factor_start: Integers  # by term, and one past the last
-    factors: Integers  # for each kind that a term holds: kind * `copies` + how many
-    copies: int  # more than any term holds of a kind
+    power_start: Integers  # by term, and one past the last
+    powers: Integers  # for each pool that a term holds: pool * `copies` + how many cards of it
+    copies: int  # more than any term holds of one pool
 
 
-class Batch(NamedTuple):
-    """Hands against one program."""
+class GroupedHands(NamedTuple):
+    """Finished hands that are settled by one dealer polynomial."""
 
-    #: The row that each one's values go to.
+    #: By hand: the row that its values go to.
     places: Integers
     states: Indices
-    cards: Counts  # hands x kinds
+    cards: Counts  # by hand and pool
     #: By hand: its row of `slots`. That has, by run, the row of amounts for the hand's cards together with the run's.
     sets: Integers
     slots: Integers
 
 
 @leaf
-def _sum_runs(house: GroupedHouse, ways: Floats, gains: Floats, sums: Floats) -> None:
-    for run in range(unsigned(len(house.run_key))):
+def _sum_runs(dealer: GroupedPolynomial, ways: Floats, gains: Floats, sums: Floats) -> None:
+    """For each run, and a hand in each lane: the sum over its terms of gain * orders * ways to deal the cards."""
+    for run in range(unsigned(len(dealer.run_key))):
         total = spread(0.0)
-        for term in range(unsigned(house.term_start[run]), unsigned(house.term_start[run + unsigned(1)])):
-            product = load(gains, house.class_of[term] * LANES)
-            for factor in range(unsigned(house.factor_start[term]), unsigned(house.factor_start[term + unsigned(1)])):
-                product = multiply(product, load(ways, house.factors[factor] * LANES))
-            total = multiply_add(product, house.orders[term], total)
+        for term in range(unsigned(dealer.term_start[run]), unsigned(dealer.term_start[run + unsigned(1)])):
+            product = load(gains, dealer.class_of[term] * LANES)
+            for power in range(unsigned(dealer.power_start[term]), unsigned(dealer.power_start[term + unsigned(1)])):
+                product = multiply(product, load(ways, dealer.powers[power] * LANES))
+            total = multiply_add(product, dealer.orders[term], total)
         store(sums, run * unsigned(LANES), total)
 
 
 @leaf
-def _take_hand(batch: Batch, hand: int, counts: Integers, gains: Floats, left: Floats, own_gains: Floats) -> None:
-    """Fill its lane with the cards that it leaves, and with its gains times the ways to deal it."""
-    lane, state, ways = hand % LANES, batch.states[hand], 1.0
+def _take_hand(
+    hands: GroupedHands, hand: int, counts: Integers, gains: Floats, left: Floats, own_gains: Floats
+) -> None:
+    """Fill a hand's lane with the cards that it leaves, and with its gains times the ways to deal it."""
+    lane, state, ways = hand % LANES, hands.states[hand], 1.0
     for kind in range(len(counts)):
-        left[kind * LANES + lane] = counts[kind] - batch.cards[hand, kind]
-        for copy in range(batch.cards[hand, kind]):
+        left[kind * LANES + lane] = counts[kind] - hands.cards[hand, kind]
+        for copy in range(hands.cards[hand, kind]):
             ways *= counts[kind] - copy
     for outcome in range(gains.shape[1]):
         own_gains[outcome * LANES + lane] = ways * (gains[state, outcome] - (gains[state, 0] if outcome else 0.0))
@@ -66,34 +70,37 @@ def _take_hand(batch: Batch, hand: int, counts: Integers, gains: Floats, left: F
 
 @kernel
 def value_hands(
-    house: GroupedHouse, batch: Batch, counts: Integers, gains: Floats, amounts: Floats, values: Floats
+    dealer: GroupedPolynomial, hands: GroupedHands, counts: Integers, gains: Floats, amounts: Floats, values: Floats
 ) -> None:
     """Fill each hand's row of `values` with the sum over its terms of gain * ways to deal the cards * amounts."""
     left, own_gains = lane_rows(len(counts)), lane_rows(gains.shape[1])
-    ways, sums = lane_rows(len(counts) * house.copies), lane_rows(len(house.run_key))
-    rows, times = np.empty(len(house.run_key), np.int64), np.empty(len(house.run_key))
+    ways, sums = lane_rows(len(counts) * dealer.copies), lane_rows(len(dealer.run_key))
+    rows, times = np.empty(len(dealer.run_key), np.int64), np.empty(len(dealer.run_key))
     left[:], own_gains[:] = 0.0, 0.0
-    for start in range(0, len(batch.states), LANES):
-        end = min(start + LANES, len(batch.states))
+    for start in range(0, len(hands.states), LANES):
+        end = min(start + LANES, len(hands.states))
         for hand in range(start, end):
-            _take_hand(batch, hand, counts, gains, left, own_gains)
+            _take_hand(hands, hand, counts, gains, left, own_gains)
         for kind in range(len(counts)):
             falling = spread(1.0)
-            for copy in range(house.copies):
-                store(ways, (kind * house.copies + copy) * LANES, falling)
+            for copy in range(dealer.copies):
+                store(ways, (kind * dealer.copies + copy) * LANES, falling)
                 falling = multiply(falling, subtract(load(left, kind * LANES), copy * 1.0))
-        _sum_runs(house, ways, own_gains, sums)
+        _sum_runs(dealer, ways, own_gains, sums)
         for hand in range(start, end):
-            slots, count = batch.slots[batch.sets[hand]], 0
+            slots, count = hands.slots[hands.sets[hand]], 0
             for run in range(len(slots)):
                 rows[count], times[count] = slots[run] * amounts.shape[1], sums[run * LANES + hand - start]
                 count += times[count] != 0
-            _add_rows(amounts, rows[:count], times, values[batch.places[hand]])
+            _add_rows(amounts, rows[:count], times, values[hands.places[hand]])
 
 
 @leaf
 def _add_rows(table: Floats, rows: Integers, times: Floats, total: Floats) -> None:
-    """`rows` are their flat offsets. A row is a whole number of lanes long."""
+    """Set `total` to the sum of some rows of a table, each so many `times`.
+
+    `rows` are their flat offsets. A row is a whole number of lanes long.
+    """
     for column in range(0, len(total), LANES):
         lanes = spread(0.0)
         for place in range(unsigned(len(rows))):
@@ -103,7 +110,7 @@ def _add_rows(table: Floats, rows: Integers, times: Floats, total: Floats) -> No
 
 @kernel
 def mark_below(nodes: Nodes, is_below: Flags, past_splits: bool) -> None:
-    """Add to some nodes all those that they lead to, or whose values rank their actions."""
+    """Flag every node that a flagged one leads to, or whose value ranks its actions."""
     for state in nodes.order[::-1]:
         width = nodes.width[state]
         for index in range(nodes.size[state] if past_splits or nodes.operation[state] != SPLIT else 0):
@@ -114,7 +121,7 @@ def mark_below(nodes: Nodes, is_below: Flags, past_splits: bool) -> None:
 
 @kernel
 def back_up(nodes: Nodes, shares: Floats, listed: Indices, row_of: Indices, values: Floats) -> None:
-    """Fill the rows of the listed draws and decisions, in order, with the best action in each column on its own."""
+    """The backward pass: fill the rows of the listed deals and decisions, in order. Each column picks its own best."""
     width = values.shape[1]
     for node in listed:
         state, first, own = nodes.state[node], first_edge(nodes, node), row_of[node] * width

@@ -9,12 +9,11 @@ from analyzer.engines.interface import Solved
 from analyzer.engines.many_shoes import FixedPlay, ManyShoes, PolynomialSize, ShoeValue, naming_row
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.exhaustion.cards_left import bound_of_round, check_any_play, surely_last_a_round
 from analyzer.engines.shoe.layers import Play
 from analyzer.engines.shoe.many_shoes.values import has_polynomial, value_many
 from analyzer.engines.shoe.model import Model, model_of
-from analyzer.engines.shoe.running_out import bound_of_round
 from analyzer.engines.shoe.solved import ShoeSolved, evaluation_of
-from analyzer.engines.shoe.states.runout import surely_enough
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import ShoeError
 
@@ -65,7 +64,7 @@ class ShoeManyShoes(ManyShoes):
         if len(rows):
             with naming_row(largest := int(rows.sum(axis=1).argmax())):
                 model.check_counts(rows[largest])
-        for number in np.flatnonzero(~surely_enough(model.graph.table, model.needs, rows)).tolist():
+        for number in np.flatnonzero(~surely_last_a_round(model, rows)).tolist():
             with naming_row(number):
                 model.check_counts(rows[number])
                 _run_out_bound(model, rows[number], choices)
@@ -84,7 +83,7 @@ class ShoeManyShoes(ManyShoes):
         return PolynomialSize(degree=nodes.depth, work=len(nodes.state))
 
     def check_polynomial_holds(self, shoe: Shoe) -> None:
-        self._engine.model.check_every_line(shoe)
+        check_any_play(self._engine.model, shoe)
 
     def _decoded(self, play: FixedPlay | None) -> tuple[Model, Play | None]:
         """The play's action at each node, with the model whose nodes those are: they depend on the split method."""
@@ -96,6 +95,6 @@ class ShoeManyShoes(ManyShoes):
 
 def _run_out_bound(model: Model, row: Integers, choices: Play | None) -> float | None:
     """As `bound_of_round`, but a shoe that plainly lasts is not evaluated."""
-    if surely_enough(model.graph.table, model.needs, row):
+    if surely_last_a_round(model, row):
         return None
     return bound_of_round(Evaluation(model, model.arithmetic(row, infinite=False, exact=False), choices=choices))

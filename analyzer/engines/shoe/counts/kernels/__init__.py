@@ -1,1 +1,0 @@
-"""The compiled loops for values given a count."""
