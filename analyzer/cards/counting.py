@@ -1,6 +1,7 @@
 """A count as it is kept at the table: its tags, and how its true count is made a whole number."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
@@ -12,7 +13,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, are_same_tags, tag_of, tags_for, too_fine, usual_start
 from analyzer.support.errors import StudyError, argument, suggestion
 from analyzer.support.limits import MOST_STEPS_IN_A_TAG
-from analyzer.support.numbers import parse_fraction
+from analyzer.support.numbers import parse_fraction, whole_number
 
 _MOST_START = 1_000
 
@@ -116,3 +117,35 @@ def tags_text(tags: Tags) -> str:
 
 def _tag_text(tag: Fraction) -> str:
     return f"{float(tag):g}" if Fraction(f"{float(tag):g}") == tag else str(tag)
+
+
+def cards_left(left: object, rest: Shoe) -> int:
+    """Of the cards that do not show."""
+    return whole_number(f"value of {argument('left')}", left, 1, int(rest.size))
+
+
+def read_running_count(running_count: object) -> Fraction:
+    count = parse_fraction(running_count)
+    if count is None:
+        raise StudyError(f"The running count '{running_count}' is not a number.")
+    return count
+
+
+def check_can_occur(count: Fraction, possible: Collection[Fraction], left: int) -> None:
+    if count in possible:
+        return
+    below, above = [each for each in possible if each < count], [each for each in possible if each > count]
+    nearest = [_signed(each) for each in (*sorted(below)[-1:], *sorted(above)[:1])]
+    raise StudyError(
+        f"A running count of {_signed(count)} cannot occur with {left:,} cards left. "
+        f"The nearest that can {'are' if len(nearest) > 1 else 'is'} {' and '.join(nearest)}."
+    )
+
+
+def true_count(running_count: Fraction, left: int, shoe: Shoe) -> Fraction:
+    """The running count for each deck left, unrounded."""
+    return running_count * len(shoe.deck) / left
+
+
+def _signed(count: Fraction) -> str:
+    return f"{float(count):+.10g}" if count else "0"

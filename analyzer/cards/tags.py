@@ -2,22 +2,35 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 
 from analyzer.cards.card import TEN, Card
-from analyzer.cards.columns import cards_named, names_of, values_of
-from analyzer.cards.counting_systems import COUNTING_SYSTEMS, USUAL_STARTS
+from analyzer.cards.columns import cards_named
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.notation import parse_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.support.errors import ShoeError, StudyError, argument, plain_name
+from analyzer.support.files.frames import names_of, values_of
 from analyzer.support.numbers import Number, parse_fraction
 
 #: By card of one of the Kinds: what the count gains when that card is seen.
 Tags = Mapping[Card, Fraction]
 #: By tag: how many cards have it.
 Copies = Mapping[Fraction, int]
+
+#: By name: the tags of A, 2 to 9 and the tens.
+COUNTING_SYSTEMS = {
+    "hi-lo": "-1 1 1 1 1 1 0 0 0 -1",
+    "ko": "-1 1 1 1 1 1 1 0 0 -1",
+    "hi-opt-1": "0 0 1 1 1 1 0 0 0 -1",
+    "hi-opt-2": "0 1 1 2 2 1 1 0 0 -2",
+    "omega-2": "0 1 1 2 2 2 1 0 -1 -2",
+    "zen": "-1 1 1 2 2 2 1 0 0 -2",
+    "halves": "-1 0.5 1 1 1.5 1 0.5 0 -0.5 -1",
+}
+#: By name, where it is not 0: the running count of a fresh shoe of so many decks.
+_USUAL_STARTS: dict[str, Callable[[int], int]] = {"ko": lambda decks: 4 - 4 * decks}
 _NUMERALS = {"1": "(?:1|i)", "2": "(?:2|ii)"}
 #: By a pattern for each system's name in lower case, as books write it: "omega ii" is omega-2.
 SYSTEMS_BY_SPELLING = {
@@ -82,7 +95,7 @@ def are_same_tags(tags: Tags, other: Tags) -> bool:
 def usual_start(tags: Tags, shoe: Shoe) -> Fraction:
     """The running count from which a system's players start a fresh shoe."""
     decks = round(sum(shoe.before_seen) / len(shoe.deck))
-    starts = (start(decks) for name, start in USUAL_STARTS.items() if are_same_tags(tags, read_tags(name)))
+    starts = (start(decks) for name, start in _USUAL_STARTS.items() if are_same_tags(tags, read_tags(name)))
     return Fraction(next(starts, 0))
 
 

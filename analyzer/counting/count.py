@@ -1,28 +1,23 @@
 """What the bets are worth by a count: at one depth, or over whole shoes."""
 
-from fractions import Fraction
 from functools import partial
 
-from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
-from analyzer.cards.tags import Tags, check_is_finite, correlation
-from analyzer.charts.chart import Chart
+from analyzer.cards.tags import Tags, check_is_finite
 from analyzer.counting import rating
-from analyzer.counting.best_ramp import best_ramp, only_with_an_edge
 from analyzer.counting.table import CountTable, count_table
-from analyzer.counting.whole_shoe import ShoeBet, WholeShoe, deals_a_round, over_whole_shoes
+from analyzer.counting.whole_shoe import WholeShoe, made_before_the_deal, whole_shoe
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import Question, ask
-from analyzer.solving.solution import Solutions
-from analyzer.strategies.ramp import Ramp, read_spread
+from analyzer.strategies.ramp import read_spread
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_LEVEL
 from analyzer.support.numbers import parse_chance, whole_number
 from analyzer.support.progress import Progress
 
-_USUAL_PENETRATION, _USUAL_RUIN = Fraction(3, 4), 0.05
+_USUAL_RUIN = 0.05
 
 
 @public
@@ -76,7 +71,7 @@ def count(
     assert question.counting
     if of_whole_shoes:
         bets = None if spread is None else read_spread(spread)
-        return _whole_shoe(question, question.counting, bets, _read_ruin(ruin), most)
+        return whole_shoe(question, question.counting, bets, _read_ruin(ruin), most)
     table = count_table(question, question.counting)
     return table if exact else table.in_floats()  # Sums of these terms in floats would be no quicker.
 
@@ -86,70 +81,11 @@ def _suggested_tags(question: Question, level: int | None) -> Tags:
     if level is None:
         hi_lo = argument('tags="hi-lo"', "--tags hi-lo")
         raise StudyError(f"Give the count's tags, like {hi_lo}; or {argument('level')}, to have some suggested.")
-    bet = question.game.bet(next(iter(_made_before_the_deal(question.solutions()).bets)))
+    bet = question.game.bet(next(iter(made_before_the_deal(question.solutions()).bets)))
     effects = rating.effects_of_removal(question.game, question.shoe, bet.name, question.splits)
     if (suggested := rating.suggest_tags(effects, bet.partition, question.shoe, level)) is None:
         raise StudyError(f"No balanced tags of level {level} follow {bet.title}. Give {argument('tags')}.")
     return suggested.tags
-
-
-def _whole_shoe(
-    question: Question, counting: Counting, spread: tuple[Fraction, Fraction] | None, ruin: float, level: int | None
-) -> WholeShoe:
-    game, shoe, solutions = question.game, question.shoe, _made_before_the_deal(question.solutions())
-    first = next(iter(solutions.bets.values()))
-    is_main = first.bet == game.bet().name
-    penetration, ramp = question.penetration or _USUAL_PENETRATION, question.ramp or Ramp()
-    effects = {name: rating.effects_of_removal(game, shoe, name, question.splits) for name in solutions.bets}
-    dealt = first if deals_a_round(first) else question.solution(game.bet().name)
-    strategy = question.strategy_for(dealt.bet)
-    chart = None if strategy is None else Chart.of(strategy)
-    by_count, dealing = over_whole_shoes(dealt, solutions.bets, counting, penetration, chart, jobs=question.jobs)
-    bets = {}
-    for name, rounds in by_count.items():
-        when_ahead = only_with_an_edge(rounds)
-        bets[name] = ShoeBet(
-            solution=solutions.bets[name],
-            by_true_count=rounds,
-            when_ahead=when_ahead,
-            winnings=rounds.winnings(when_ahead),
-            correlation=correlation(counting.tags, effects[name], game.bet(name).partition, shoe),
-            suggestion=rating.suggest_tags(effects[name], game.bet(name).partition, shoe, level) if level else None,
-        )
-    if spread:
-        ramp = best_ramp(by_count[first.bet], *spread)
-    return WholeShoe(
-        game,
-        shoe,
-        counting,
-        penetration,
-        bets=bets,
-        left_out=solutions.left_out,
-        dealing=dealing,
-        ramp=ramp,
-        spread=spread,
-        winnings=by_count[first.bet].winnings(ramp),
-        ruin=ruin,
-        playing_efficiency=rating.playing_efficiency(game, shoe, counting.tags) if is_main else None,
-        insurance_correlation=rating.insurance_correlation(game, shoe, counting.tags) if is_main else None,
-        level=level,
-        chart=chart,
-    )
-
-
-def _made_before_the_deal(solutions: Solutions) -> Solutions:
-    kept = Solutions({}, dict(solutions.left_out))
-    for name, solution in solutions.bets.items():
-        if solution.game.bet(name).given:
-            kept.left_out[name] = (
-                f"{solution.title} is made during a round, so it has no figures by the count before the deal. "
-                f"A chart with {argument('tags')} gives its index, and {argument('left')} its value at one depth."
-            )
-        else:
-            kept.bets[name] = solution
-    if not kept.bets:
-        raise StudyError(" ".join(kept.left_out.values()))
-    return kept
 
 
 def _read_ruin(ruin: object) -> float:

@@ -6,8 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from analyzer.cards.counting import Counting
-from analyzer.cards.depths import check_can_occur, true_count
+from analyzer.cards.counting import Counting, check_can_occur, true_count
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags
 from analyzer.rules.game import Game

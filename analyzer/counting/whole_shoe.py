@@ -14,21 +14,29 @@ import numpy as np
 
 from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
+from analyzer.cards.tags import correlation
 from analyzer.charts.chart import Chart
+from analyzer.counting import rating
 from analyzer.counting.rating import Suggestion
 from analyzer.engines.counts import EveryDepth
 from analyzer.rules.game import Game
 from analyzer.simulation.count_frequencies import Starts, deal_by_count, joined
 from analyzer.simulation.money import Payouts
 from analyzer.simulation.winnings import ByTrueCount, Tally, Winnings
-from analyzer.solving.solution import Solution, solved_of
+from analyzer.solving.question import Question
+from analyzer.solving.solution import Solution, Solutions, solved_of
 from analyzer.strategies.ramp import Ramp
+from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.results import Displayed
 
+_USUAL_PENETRATION = Fraction(3, 4)
 _ROUNDS_FOR_FREQUENCIES, _ROUNDS_FOR_RESULTS = 16_000_000, 128_000_000
 #: Calculated values leave out the rounds that need more cards than are left, which may be worth no more than this.
 _MOST_LEFT_OUT = 1e-5
+#: The rarest counts at either end, up to this share of the rounds, are bet as one.
+_RARE = 1e-4
+_TRIALS = 5_000
 
 
 class ShoeBet(NamedTuple):
@@ -83,7 +91,66 @@ class WholeShoe(Displayed):
         return next(iter(self.bets.values())).correlation
 
 
-def over_whole_shoes(
+def whole_shoe(
+    question: Question, counting: Counting, spread: tuple[Fraction, Fraction] | None, ruin: float, level: int | None
+) -> WholeShoe:
+    game, shoe, solutions = question.game, question.shoe, made_before_the_deal(question.solutions())
+    first = next(iter(solutions.bets.values()))
+    is_main = first.bet == game.bet().name
+    penetration, ramp = question.penetration or _USUAL_PENETRATION, question.ramp or Ramp()
+    effects = {name: rating.effects_of_removal(game, shoe, name, question.splits) for name in solutions.bets}
+    dealt = first if _deals_a_round(first) else question.solution(game.bet().name)
+    strategy = question.strategy_for(dealt.bet)
+    chart = None if strategy is None else Chart.of(strategy)
+    by_count, dealing = _over_whole_shoes(dealt, solutions.bets, counting, penetration, chart, jobs=question.jobs)
+    bets = {}
+    for name, rounds in by_count.items():
+        when_ahead = _only_with_an_edge(rounds)
+        bets[name] = ShoeBet(
+            solution=solutions.bets[name],
+            by_true_count=rounds,
+            when_ahead=when_ahead,
+            winnings=rounds.winnings(when_ahead),
+            correlation=correlation(counting.tags, effects[name], game.bet(name).partition, shoe),
+            suggestion=rating.suggest_tags(effects[name], game.bet(name).partition, shoe, level) if level else None,
+        )
+    if spread:
+        ramp = _best_ramp(by_count[first.bet], *spread)
+    return WholeShoe(
+        game,
+        shoe,
+        counting,
+        penetration,
+        bets=bets,
+        left_out=solutions.left_out,
+        dealing=dealing,
+        ramp=ramp,
+        spread=spread,
+        winnings=by_count[first.bet].winnings(ramp),
+        ruin=ruin,
+        playing_efficiency=rating.playing_efficiency(game, shoe, counting.tags) if is_main else None,
+        insurance_correlation=rating.insurance_correlation(game, shoe, counting.tags) if is_main else None,
+        level=level,
+        chart=chart,
+    )
+
+
+def made_before_the_deal(solutions: Solutions) -> Solutions:
+    kept = Solutions({}, dict(solutions.left_out))
+    for name, solution in solutions.bets.items():
+        if solution.game.bet(name).given:
+            kept.left_out[name] = (
+                f"{solution.title} is made during a round, so it has no figures by the count before the deal. "
+                f"A chart with {argument('tags')} gives its index, and {argument('left')} its value at one depth."
+            )
+        else:
+            kept.bets[name] = solution
+    if not kept.bets:
+        raise StudyError(" ".join(kept.left_out.values()))
+    return kept
+
+
+def _over_whole_shoes(
     dealt: Solution,
     bets: Mapping[str, Solution],
     counting: Counting,
@@ -127,7 +194,7 @@ def _calculated_values(
     return calculated
 
 
-def deals_a_round(solution: Solution) -> bool:
+def _deals_a_round(solution: Solution) -> bool:
     return not solved_of(solution).engine.dealing.rules.is_side_bet
 
 
@@ -149,3 +216,45 @@ def _by_true_count(
     for block, rows in enumerate(np.split(np.arange(len(counts)), ends[:-1])):
         tally.add(block, counts[rows], nets[rows], squares[rows], rounds[rows])
     return tally.by_true_count(dealt)
+
+
+def _best_ramp(rounds: ByTrueCount, least: Fraction, most: Fraction) -> Ramp:
+    """That with the highest SCORE, of whole bets and the spread's ends. If none wins, that which loses the least.
+
+    For some bankroll the best bets are the Kelly bets, edge over mean square, kept within the spread. So those of many
+    bankrolls are tried.
+    """
+    counts, (_, nets, squares) = _without_rare_counts(rounds)
+    bets = np.where(nets > 0, float(most), float(least))
+    if nets @ bets > 0:
+        kelly = np.where(nets > 0, nets / np.where(nets > 0, squares, 1), 0)
+        bankrolls = np.geomspace(
+            (float(least) or min(float(most), 1)) / 2 / kelly.max(), 2 * float(most) / kelly[kelly > 0].min(), _TRIALS
+        )
+        trials = _nearest_bets(np.outer(bankrolls, kelly), float(least), float(most))
+        bets = trials[(trials @ nets / np.sqrt(np.maximum(trials**2 @ squares, 1e-300))).argmax()]
+    exactly = {float(least): least, float(most): most}
+    return _as_ramp(counts, [exactly.get(bet, Fraction(bet)) for bet in bets.tolist()])
+
+
+def _only_with_an_edge(rounds: ByTrueCount) -> Ramp:
+    counts, (_, nets, _) = _without_rare_counts(rounds)
+    return _as_ramp(counts, [Fraction(1 if net > 0 else 0) for net in nets])
+
+
+def _nearest_bets(wanted: Floats, least: float, most: float) -> Floats:
+    wanted = wanted.clip(least, most)
+    below, above = np.floor(wanted).clip(least, most), np.ceil(wanted).clip(least, most)
+    return np.where(wanted - below < above - wanted, below, above)
+
+
+def _without_rare_counts(rounds: ByTrueCount) -> tuple[Integers, Floats]:
+    shares = rounds.frequencies
+    usual = np.flatnonzero((shares.cumsum() >= _RARE) & (shares[::-1].cumsum()[::-1] >= _RARE))
+    starts = np.append(0, usual[1:])
+    return rounds.counts[starts], np.add.reduceat(rounds.sums.sum(axis=1), starts, axis=1)
+
+
+def _as_ramp(counts: Integers, bets: list[Fraction]) -> Ramp:
+    steps = zip(counts[1:].tolist(), bets[1:], bets, strict=False)
+    return Ramp(bets[0], tuple((count, bet) for count, bet, before in steps if bet != before))

@@ -15,11 +15,10 @@ from analyzer.charts.chart import Chart, basic_chart
 from analyzer.engines import engine_for
 from analyzer.engines.cells import Cells
 from analyzer.engines.interface import Policy
-from analyzer.rules.bet import Bet, line_key
+from analyzer.rules.bet import Bet, is_payout, line_key
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount
 from analyzer.rules.public import public
-from analyzer.rules.reading import is_payout
 from analyzer.solving.question import Question, ask
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
+from analyzer.rules.bet import is_payout
 from analyzer.rules.game import Game
-from analyzer.rules.reading import is_payout
 from analyzer.support.errors import RuleError, ShoeError, StudyError, argument
 from analyzer.support.limits import MOST_SWEEP_TABLES
 from analyzer.support.numbers import check_commas_divide

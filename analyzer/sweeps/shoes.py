@@ -7,15 +7,16 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from analyzer.cards.columns import card_places, cards_named, columns_of, is_table, names_of, values_of
+from analyzer.cards.columns import card_places, cards_named
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import LAYOUTS, Shoe
 from analyzer.rules.game import Game, deck_of
 from analyzer.support.errors import ShoeError, argument, counted
+from analyzer.support.files.frames import columns_of, is_table, names_of, values_of
 from analyzer.support.files.rows import Source
-from analyzer.support.files.sheets import Sheets
+from analyzer.support.files.workbooks import Sheets
 
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 _LIST = re.compile(r"[\[(]?\s*[^\s,;]+(?:[\s,;]+[-+]?\d[^\s,;]*){8,}\s*[\])]?")

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart
-from analyzer.games.game_files import source_digest
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
+from analyzer.rules.wording import source_digest
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution
 from analyzer.strategies.reading import GivenStrategy

@@ -9,7 +9,7 @@ import pytest
 
 import analyzer
 from analyzer import AnalyzerError, ChartError, Shoe, Situation
-from analyzer.strategies.choosing_count import counting_for
+from analyzer.strategies.deviations import counting_for
 from analyzer.strategies.ramp import Ramp
 from tests import textbook
 from tests.conftest import thorough

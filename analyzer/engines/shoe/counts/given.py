@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.cards.card import Card
-from analyzer.cards.depths import cards_left, check_can_occur, true_count
+from analyzer.cards.counting import cards_left, check_can_occur, true_count
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import AskedCount, AtCount
 from analyzer.engines.shoe.advice import Evaluated
