@@ -23,8 +23,8 @@ TOTAL, KICKER, LOW_TOTAL, CARD = "total", "kicker", "low total", "card"
 OFFERS = "offers"
 #: The block that says only whether to surrender.
 SURRENDER = "surrender"
-HOLE = re.compile(r"\{(\w*)\}")
-_MOST_HOLES = 12
+PLACEHOLDER = re.compile(r"\{(\w*)\}")
+_MOST_PLACEHOLDERS = 12
 _WORD_TABLES = ("actions", "pair_actions", "blocks", "rows", "columns")
 
 _COMMENTS = {
@@ -83,7 +83,7 @@ class TableLayout:
         return replace(self, **changes)
 
     def has(self, name: str) -> bool:
-        return name in self.fields or name == self.across or name in HOLE.findall(self.pattern)
+        return name in self.fields or name == self.across or name in PLACEHOLDER.findall(self.pattern)
 
     @property
     def is_open(self) -> bool:
@@ -190,9 +190,13 @@ def _read_table(keys: Keys, files: int) -> TableLayout:
             fields.refuse(name, "Give a position from 1, or a list of them.")
     if not 0 <= table.key <= MOST_CHART_COLUMNS:
         keys.refuse("key", "Give a position from 1, or 0 for the whole line.")
-    holes = HOLE.findall(table.pattern)
-    if not set(holes) <= {"", ONLY, *FIELDS} or len(holes) > _MOST_HOLES or holes.count("row") > 1:
-        keys.refuse("pattern", f"Put up to {_MOST_HOLES} fields in braces, with row once: {', '.join(FIELDS)}.")
+    placeholders = PLACEHOLDER.findall(table.pattern)
+    if (
+        not set(placeholders) <= {"", ONLY, *FIELDS}
+        or len(placeholders) > _MOST_PLACEHOLDERS
+        or placeholders.count("row") > 1
+    ):
+        keys.refuse("pattern", f"Put up to {_MOST_PLACEHOLDERS} fields in braces, with row once: {', '.join(FIELDS)}.")
     if table.across and not (table.headers and 1 <= table.first_cell <= MOST_CHART_COLUMNS):
         keys.refuse("across", "A grid also needs its headers, and first_cell from 1.")
     if table.headers and not table.across:

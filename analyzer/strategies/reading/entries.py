@@ -11,11 +11,11 @@ from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT, HandSpellings, Hol
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import (
-    HOLE,
     KICKER,
     MOVE_FLAGS,
     OFFERS,
     ONLY,
+    PLACEHOLDER,
     SURRENDER,
     TOTAL,
     ChartLayout,
@@ -23,10 +23,10 @@ from analyzer.strategies.chart_layout import (
 )
 from analyzer.strategies.deviations import without_indices
 from analyzer.strategies.names import plain
-from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.labels import undo_date
-from analyzer.strategies.reading.lines import NO_LINE, NOTHING, Line, Sheet
+from analyzer.strategies.reading.lines import EMPTY_CELLS, NO_LINE, Line, Sheet
 from analyzer.strategies.reading.moves import YES_WORDS
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.symbols import CANNOT_ARISE
 from analyzer.support.files.layouts import OPEN
 from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
@@ -34,7 +34,11 @@ from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 TRUE, FALSE = ("true", "yes", "1", "t", "y"), ("false", "no", "0", "f", "n")
 _WORD = r"(-?[^\W_]+?(?:\.\d*)?(?:e-\d+)?)"
 #: What a field of a compound key can be, where that is not just one word.
-_HOLES = {"row": "(.+?)", "column": r"([^\W_]+?(?:\.0)?(?:-[^\W_]+?)??)", "action": r"(-?[^\W_]+?(?:/[^\W_]+)*)"}
+_FIELD_PATTERNS = {
+    "row": "(.+?)",
+    "column": r"([^\W_]+?(?:\.0)?(?:-[^\W_]+?)??)",
+    "action": r"(-?[^\W_]+?(?:/[^\W_]+)*)",
+}
 #: By field: what a line has there.
 _Fields = dict[str, list[str]]
 
@@ -62,29 +66,29 @@ class Entry(NamedTuple):
         return cls(place, block="", row="", column="", action="", problem=problem)
 
 
-def rows_of(draft: Draft, entry: Entry) -> list[tuple[str, str]] | None:
-    own = draft.labels.own_rows(entry.row, draft.labels.blocks_named(entry.block))
-    return own or (draft.labels.rows(undo_date(entry.row) or entry.row, entry.block) if entry.row else None)
+def rows_of(chart: PartialChart, entry: Entry) -> list[tuple[str, str]] | None:
+    own = chart.labels.own_rows(entry.row, chart.labels.blocks_named(entry.block))
+    return own or (chart.labels.rows(undo_date(entry.row) or entry.row, entry.block) if entry.row else None)
 
 
-def is_of_surrenders(draft: Draft, entry: Entry) -> bool:
+def is_of_surrenders(chart: PartialChart, entry: Entry) -> bool:
     """Whether its block says only whether to surrender. One of the game's own is a block like any other."""
-    return SURRENDER in entry.block and not draft.labels.blocks_named(entry.block)
+    return SURRENDER in entry.block and not chart.labels.blocks_named(entry.block)
 
 
-def holdings_of(draft: Draft, entry: Entry) -> list[Holding]:
+def holdings_of(chart: PartialChart, entry: Entry) -> list[Holding]:
     """The hands that an entry is for, whether or not these rules have them."""
-    return draft.hands.holdings(entry.row, draft.hands.kind_named(entry.block))
+    return chart.hands.holdings(entry.row, chart.hands.kind_named(entry.block))
 
 
-def kind_of(draft: Draft, entry: Entry) -> str | None:
+def kind_of(chart: PartialChart, entry: Entry) -> str | None:
     """The kind of hand that the entry's block names."""
-    return draft.hands.kind_named(entry.block)
+    return chart.hands.kind_named(entry.block)
 
 
-def cells_of(draft: Draft, entry: Entry) -> list[Situation]:
-    rows = [draft.labels.cells[row] for row in rows_of(draft, entry) or ()]
-    columns = draft.labels.columns.values() if entry.column is None else draft.labels.columns_of(entry.column)
+def cells_of(chart: PartialChart, entry: Entry) -> list[Situation]:
+    rows = [chart.labels.cells[row] for row in rows_of(chart, entry) or ()]
+    columns = chart.labels.columns.values() if entry.column is None else chart.labels.columns_of(entry.column)
     return [row[column] for row in rows for column in columns if column in row]
 
 
@@ -109,19 +113,19 @@ def unused_lines(tables: Iterable[TableLayout], sheet: Sheet) -> list[Line]:
     return [line for line in sheet.body if line.number not in used]
 
 
-def all_entries(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> list[Entry]:
-    return [entry for table in layout.tables for entry in read_entries(draft, layout, table, sheets)]
+def all_entries(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> list[Entry]:
+    return [entry for table in layout.tables for entry in read_entries(chart, layout, table, sheets)]
 
 
-def read_entries(draft: Draft, layout: ChartLayout, table: TableLayout, sheets: Sequence[Sheet]) -> list[Entry]:
+def read_entries(chart: PartialChart, layout: ChartLayout, table: TableLayout, sheets: Sequence[Sheet]) -> list[Entry]:
     lines = lines_of(table, sheets)
     if table.block == OFFERS:
-        return [offer_in(draft, line) or _problem(line, "write an offer like 'Insurance: never'.") for line in lines]
+        return [offer_in(chart, line) or _problem(line, "write an offer like 'Insurance: never'.") for line in lines]
     labels, block, entries = dict(zip(table.lines, table.labels, strict=False)), table.block, []
     for line in lines:
         if any(chosen_by(table, line, position) != plain(word) for position, word in table.only.items()):
             continue
-        line, cells = cut(draft, table, line)
+        line, cells = split_grid_line(chart, table, line)
         fields = _fields(table, line)
         if fields is None:
             entries.append(_problem(line, f"{line.at(table.key)!r} is not like {table.pattern!r}."))
@@ -131,7 +135,7 @@ def read_entries(draft: Draft, layout: ChartLayout, table: TableLayout, sheets: 
             fields[side] = [labels[line.number]]
         if UNCALCULATED in (*cells[: len(table.headers)], *(text for texts in fields.values() for text in texts)):
             entries.append(_problem(line, f"a cell is {UNCALCULATED}. {HOW_TO_CALCULATE}"))
-        elif table.across in ("row", "column") and _is_ragged(draft, layout, table, line, cells):
+        elif table.across in ("row", "column") and _is_ragged(chart, layout, table, line, cells):
             label, count = _first(fields, side), sum(map(bool, cells))
             wrong = f"the row {label!r} has {count} actions for {len(table.headers)} columns. Give one for each."
             entries.append(_problem(line, wrong))
@@ -140,19 +144,19 @@ def read_entries(draft: Draft, layout: ChartLayout, table: TableLayout, sheets: 
             if layout.blocks.get(block) != "":
                 heading = layout.blocks.get(block, block).lower()
                 each = _fields_by_cell(table, fields, cells)
-                entries += _line_entries(draft, layout, table, each, place=line.place, block=heading)
+                entries += _line_entries(chart, layout, table, each, place=line.place, block=heading)
     if table.has("split"):
-        entries = list(_with_splits(draft, entries))
-    return _without_unused_places(draft, entries)
+        entries = list(_with_splits(chart, entries))
+    return _without_unused_places(chart, entries)
 
 
-def _without_unused_places(draft: Draft, entries: list[Entry]) -> list[Entry]:
+def _without_unused_places(chart: PartialChart, entries: list[Entry]) -> list[Entry]:
     """An array has places for totals that no hand has."""
-    if not draft.labels.holding:
+    if not chart.labels.holding:
         return entries
-    places, blocks = draft.hands.unused_places({entry.row for entry in entries}), draft.labels.blocks.values()
-    unused = {row for row in places if not draft.labels.own_rows(row, blocks)}
-    return [entry for entry in entries if entry.row not in unused or kind_of(draft, entry) == PAIR]
+    places, blocks = chart.hands.unused_places({entry.row for entry in entries}), chart.labels.blocks.values()
+    unused = {row for row in places if not chart.labels.own_rows(row, blocks)}
+    return [entry for entry in entries if entry.row not in unused or kind_of(chart, entry) == PAIR]
 
 
 def chosen_by(table: TableLayout, line: Line, position: int) -> str:
@@ -162,9 +166,9 @@ def chosen_by(table: TableLayout, line: Line, position: int) -> str:
     return line.at(position)
 
 
-def _with_splits(draft: Draft, entries: Sequence[Entry]) -> Iterator[Entry]:
+def _with_splits(chart: PartialChart, entries: Sequence[Entry]) -> Iterator[Entry]:
     """Where pairs have no lines of their own, the line of a total also says whether its pair is split."""
-    hands = [holdings_of(draft, entry) for entry in entries]
+    hands = [holdings_of(chart, entry) for entry in entries]
     has_pairs = any(holding.kind == PAIR for held in hands for holding in held)
     for entry, held in zip(entries, hands, strict=True):
         split = entry._replace(action=ActionRole.SPLIT.value if entry.splits else "no", value=None)
@@ -172,7 +176,7 @@ def _with_splits(draft: Draft, entries: Sequence[Entry]) -> Iterator[Entry]:
             yield split if entry.splits else entry
             continue
         yield entry
-        cards = [card for holding in held for card in draft.hands.pairs_making(holding)]
+        cards = [card for holding in held for card in chart.hands.pairs_making(holding)]
         if entry.splits and (HARD, 2 * ACE) in held:  # Aces, counted low.
             cards.append(ACE)
         if entry.splits and (has_pairs or not cards):
@@ -181,18 +185,18 @@ def _with_splits(draft: Draft, entries: Sequence[Entry]) -> Iterator[Entry]:
             yield from (split._replace(block=PAIR, row=f"pair {card}") for card in cards)
 
 
-def offer_in(draft: Draft, line: Line) -> Entry | None:
+def offer_in(chart: PartialChart, line: Line) -> Entry | None:
     """A line of its own such as "Insurance: never"."""
     text = line.text.replace(":", " ").rstrip(".!")
     label, _, answer = re.sub(r"\balways take\b", "always", text).rpartition(" ")
-    if without_indices(answer) not in (*YES_WORDS, *draft.no_words):
+    if without_indices(answer) not in (*YES_WORDS, *chart.no_words):
         return None
     entry = Entry(line.place, block="", row=label.strip(), column=None, action=answer)
-    cells = cells_of(draft, entry)
-    return entry if cells and all(map(draft.symbols.is_yes_or_no, cells)) else None
+    cells = cells_of(chart, entry)
+    return entry if cells and all(map(chart.symbols.is_yes_or_no, cells)) else None
 
 
-def cut(draft: Draft, table: TableLayout, line: Line) -> tuple[Line, list[str]]:
+def split_grid_line(chart: PartialChart, table: TableLayout, line: Line) -> tuple[Line, list[str]]:
     """A grid's line with its label in one cell, and its cells from the first header on."""
     cells, first, width = line.cells, table.first_cell - 1, len(table.headers)
     if not table.across:
@@ -204,20 +208,20 @@ def cut(draft: Draft, table: TableLayout, line: Line) -> tuple[Line, list[str]]:
         while end + 1 < len(cells) and cells[end].isdecimal() and len(cells[end]) > 1:
             end += 1
         return line._replace(cells=[" ".join(cells[:end])]), cells[end:]
-    if len(cells) == first + width + 1 and all(cells[first - 1 :]) and not draft.is_symbol(cells[first]):
+    if len(cells) == first + width + 1 and all(cells[first - 1 :]) and not chart.is_symbol(cells[first]):
         # An unquoted comma in the label, as in A,7.
         return line._replace(cells=[*cells[: first - 1], " ".join(cells[first - 1 : first + 1])]), cells[first + 1 :]
     return line, cells[first:]
 
 
-def _is_ragged(draft: Draft, layout: ChartLayout, table: TableLayout, line: Line, cells: list[str]) -> bool:
+def _is_ragged(chart: PartialChart, layout: ChartLayout, table: TableLayout, line: Line, cells: list[str]) -> bool:
     """Whether a cell too many or too few has shifted the others."""
     width = len(table.headers)
     if line.spaced and len(cells) < width:
         return True
     after = cells[width] if len(cells) > width else ""
     taken = (at for other in layout.tables if line.number in other.lines for at in _positions(other))
-    return (draft.is_symbol(after) or after in layout.actions) and table.first_cell + width not in taken
+    return (chart.is_symbol(after) or after in layout.actions) and table.first_cell + width not in taken
 
 
 def _positions(table: TableLayout) -> list[int]:
@@ -230,9 +234,11 @@ def _problem(line: Line, problem: str) -> Entry:
 
 @lru_cache(256)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    parts = HOLE.split(pattern)
-    holes = [_HOLES.get(name, _WORD) for name in parts[1::2]]
-    return re.compile("".join(re.escape(text) + hole for text, hole in zip_longest(parts[::2], holes, fillvalue="")))
+    parts = PLACEHOLDER.split(pattern)
+    placeholders = [_FIELD_PATTERNS.get(name, _WORD) for name in parts[1::2]]
+    return re.compile(
+        "".join(re.escape(text) + hole for text, hole in zip_longest(parts[::2], placeholders, fillvalue=""))
+    )
 
 
 def parts_of(pattern: str, key: str) -> list[str] | None:
@@ -247,7 +253,7 @@ def _fields(table: TableLayout, line: Line) -> _Fields | None:
         parts = parts_of(table.pattern, line.at(table.key))
         if parts is None:
             return None
-        for name, part in zip(HOLE.findall(table.pattern), parts, strict=True):
+        for name, part in zip(PLACEHOLDER.findall(table.pattern), parts, strict=True):
             fields.setdefault(name, []).append(part)
     return fields
 
@@ -257,12 +263,12 @@ def translated(words: Mapping[str, str], word: str) -> str:
 
 
 def _first(fields: Mapping[str, list[str]], name: str) -> str:
-    return next((text for text in fields.get(name, ()) if text not in NOTHING), "")
+    return next((text for text in fields.get(name, ()) if text not in EMPTY_CELLS), "")
 
 
-def is_empty(draft: Draft, cell: str) -> bool:
+def is_empty(chart: PartialChart, cell: str) -> bool:
     """A game may have a move that is called "none"."""
-    return cell in NOTHING and (cell == CANNOT_ARISE or draft.moves_in(cell) is None)
+    return cell in EMPTY_CELLS and (cell == CANNOT_ARISE or chart.moves_in(cell) is None)
 
 
 def _own(fields: _Fields, name: str, is_own: Callable[[str], object]) -> str:
@@ -280,17 +286,17 @@ def _fields_by_cell(table: TableLayout, fields: _Fields, cells: list[str]) -> li
 
 
 def _line_entries(
-    draft: Draft, layout: ChartLayout, table: TableLayout, each: list[_Fields], *, place: str, block: str
+    chart: PartialChart, layout: ChartLayout, table: TableLayout, each: list[_Fields], *, place: str, block: str
 ) -> Iterator[Entry]:
-    blocks = draft.labels.blocks_named(block)
+    blocks = chart.labels.blocks_named(block)
     for said in each:
-        row = _row_in(draft, said) or _own(said, "row", lambda label: draft.labels.own_rows(label, blocks))
+        row = _row_in(chart, said) or _own(said, "row", lambda label: chart.labels.own_rows(label, blocks))
         column = (
-            _first(said, "column") or _own(said, "column", draft.labels.columns_of)
+            _first(said, "column") or _own(said, "column", chart.labels.columns_of)
             if table.has("column") or table.labels
             else None
         )
-        if column == "" and len(draft.labels.columns) == 1:
+        if column == "" and len(chart.labels.columns) == 1:
             column = None
         if layout.rows.get(row) == "" or layout.columns.get(column or "") == "":
             continue
@@ -303,12 +309,12 @@ def _line_entries(
         heading = SOFT if soft else block
         if _first(said, PAIR) not in ("", *FALSE):
             heading = PAIR
-        action = table.values_of or " / ".join(text for text in said.get("action", ()) if not is_empty(draft, text))
+        action = table.values_of or " / ".join(text for text in said.get("action", ()) if not is_empty(chart, text))
         first = [move for move in ("surrender", "double") if flags.get(move) in TRUE]
         yield Entry(
             place=place,
             block=heading,
-            row=_usual_label(draft.hands, table, row, heading=heading, soft=soft),
+            row=_usual_label(chart.hands, table, row, heading=heading, soft=soft),
             column=column,
             action=" / ".join([*first, action]),
             value=said["value"][0] if "value" in said else None,
@@ -317,12 +323,12 @@ def _line_entries(
         )
 
 
-def _row_in(draft: Draft, said: _Fields) -> str:
+def _row_in(chart: PartialChart, said: _Fields) -> str:
     if "cards" in said:
-        return draft.hands.hand_of(said["cards"]) or " ".join(said["cards"])
+        return chart.hands.hand_of(said["cards"]) or " ".join(said["cards"])
     row = _first(said, "row")
     if row == "0":  # Of several cells for the hand, those that do not apply may hold 0.
-        return next((text for text in said["row"] if text not in (*NOTHING, "0")), row)
+        return next((text for text in said["row"] if text not in (*EMPTY_CELLS, "0")), row)
     return row
 
 

@@ -10,7 +10,6 @@ from analyzer.engines.plans import Plan
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import ChartLayout
-from analyzer.strategies.reading.draft import Draft, name_of, spoken
 from analyzer.strategies.reading.entries import (
     Entry,
     cells_of,
@@ -21,7 +20,8 @@ from analyzer.strategies.reading.entries import (
     translated,
 )
 from analyzer.strategies.reading.labels import undo_date
-from analyzer.strategies.reading.lines import NOTHING, number_in
+from analyzer.strategies.reading.lines import EMPTY_CELLS, number_in
+from analyzer.strategies.reading.partial_chart import PartialChart, cell_name, plan_in_words
 from analyzer.support.errors import ChartError
 
 #: How far from 1 a row of rounded probabilities may add up.
@@ -41,43 +41,43 @@ class _Spelling(NamedTuple):
 _Values = Mapping[Situation, Mapping[_Spelling, Mapping[Plan, float]]]
 
 
-def fill(draft: Draft, layout: ChartLayout, entries: Iterable[Entry]) -> None:
+def fill(chart: PartialChart, layout: ChartLayout, entries: Iterable[Entry]) -> None:
     values: dict[Situation, dict[_Spelling, dict[Plan, float]]] = defaultdict(lambda: defaultdict(dict))
     places: dict[Situation, str] = {}
     fallbacks: list[tuple[Situation, Plan, str]] = []
     for entry in entries:
-        if not _is_understood(draft, entry):
+        if not _is_understood(chart, entry):
             continue
-        specific = _is_specific(draft, entry)
-        for cell in cells_of(draft, entry):
-            symbol = _meaning(draft, layout, cell, entry.action)
+        specific = _is_specific(chart, entry)
+        for cell in cells_of(chart, entry):
+            symbol = _meaning(chart, layout, cell, entry.action)
             if entry.value is not None:
                 places.setdefault(cell, entry.place)
                 spelling = _Spelling(entry.row, entry.column or "", entry.is_fallback)
-                _add_value(draft, cell, symbol, entry, values[cell][spelling])
-            elif entry.is_fallback and (fallback := draft.read(cell, symbol)):
+                _add_value(chart, cell, symbol, entry, values[cell][spelling])
+            elif entry.is_fallback and (fallback := chart.read(cell, symbol)):
                 fallbacks.append((cell, fallback, entry.place))
-            elif is_of_surrenders(draft, entry):
-                draft.surrender_at(cell, entry.action if entry.action in ("0", "1") else symbol, entry.place)
+            elif is_of_surrenders(chart, entry):
+                chart.surrender_at(cell, entry.action if entry.action in ("0", "1") else symbol, entry.place)
             else:
-                draft.write(cell, "" if is_empty(draft, symbol) else symbol, entry.place, specific=specific)
-    for cell, spellings in _without_chances(draft, values).items():
-        fallbacks += [(cell, plan, places[cell]) for plan in _set_by_values(draft, cell, spellings, places[cell])]
+                chart.write(cell, "" if is_empty(chart, symbol) else symbol, entry.place, specific=specific)
+    for cell, spellings in _without_chances(chart, values).items():
+        fallbacks += [(cell, plan, places[cell]) for plan in _set_by_values(chart, cell, spellings, places[cell])]
     for cell, plan, place in fallbacks:
-        draft.fall_back(cell, plan, place)
+        chart.fall_back(cell, plan, place)
 
 
-def _without_chances(draft: Draft, values: _Values) -> _Values:
+def _without_chances(chart: PartialChart, values: _Values) -> _Values:
     """Probabilities are no values. A row of them is read only where one action has it all: a chart cannot mix."""
     rows = [(cell, row) for cell, spellings in values.items() for row in spellings.values() if any(row.values())]
     if not (whole := _whole_of_chances([row for _, row in rows])):
         return values
     for cell, row in rows:
         if sum(map(bool, row.values())) > 1 or sum(row.values()) != whole:
-            mix = " and ".join(f"{spoken(plan)} {chance:g}" for plan, chance in row.items())
+            mix = " and ".join(f"{plan_in_words(plan)} {chance:g}" for plan, chance in row.items())
             raise ChartError(
-                f"{draft.source}: its numbers look like probabilities, so they are not taken for values. "
-                f"{name_of(cell)} has {mix}, and a chart has one play in each cell. "
+                f"{chart.source}: its numbers look like probabilities, so they are not taken for values. "
+                f"{cell_name(cell)} has {mix}, and a chart has one play in each cell. "
                 "To grade the likeliest actions, give those."
             )
     return {
@@ -102,17 +102,17 @@ def _whole_of_chances(rows: Sequence[Mapping[Plan, float]]) -> int | None:
 
 
 def _set_by_values(
-    draft: Draft, cell: Situation, spellings: Mapping[_Spelling, Mapping[Plan, float]], place: str
+    chart: PartialChart, cell: Situation, spellings: Mapping[_Spelling, Mapping[Plan, float]], place: str
 ) -> list[Plan]:
     """Returns the plans for hands that may not double, which have to wait until every cell is set."""
-    ranked = {spelling: _best_first(draft, cell, worth) for spelling, worth in _merged(spellings).items()}
+    ranked = {spelling: _best_first(chart, cell, worth) for spelling, worth in _merged(spellings).items()}
     plans = {spelling: plan for spelling, plan in ranked.items() if plan}
-    _set_alike(draft, cell, {each: plan for each, plan in plans.items() if not each.is_fallback}, place)
-    holding = draft.holding(cell)
+    _set_alike(chart, cell, {each: plan for each, plan in plans.items() if not each.is_fallback}, place)
+    holding = chart.holding(cell)
     is_unvisited = not any(value for worth in spellings.values() for value in worth.values())
-    if not (plans or (is_unvisited and holding and draft.plays.is_seldom_asked(holding))):
-        draft.write(cell, "", place)
-    return [_undoubled(draft, plan) for each, plan in plans.items() if each.is_fallback]
+    if not (plans or (is_unvisited and holding and chart.plays.is_seldom_asked(holding))):
+        chart.write(cell, "", place)
+    return [_undoubled(chart, plan) for each, plan in plans.items() if each.is_fallback]
 
 
 def _merged(spellings: Mapping[_Spelling, Mapping[Plan, float]]) -> dict[_Spelling, dict[Plan, float]]:
@@ -129,11 +129,11 @@ def _merged(spellings: Mapping[_Spelling, Mapping[Plan, float]]) -> dict[_Spelli
     return merged
 
 
-def _undoubled(draft: Draft, plan: Plan) -> Plan:
-    return tuple(move for move in plan if move != draft.names[ActionRole.DOUBLE])
+def _undoubled(chart: PartialChart, plan: Plan) -> Plan:
+    return tuple(move for move in plan if move != chart.names[ActionRole.DOUBLE])
 
 
-def _set_alike(draft: Draft, cell: Situation, plans: Mapping[_Spelling, Plan], place: str) -> None:
+def _set_alike(chart: PartialChart, cell: Situation, plans: Mapping[_Spelling, Plan], place: str) -> None:
     """Tens, jacks, queens and kings may each have their own values, so long as they lead to the same play."""
     if not plans:
         return
@@ -141,74 +141,74 @@ def _set_alike(draft: Draft, cell: Situation, plans: Mapping[_Spelling, Plan], p
     for other, rival in others:
         if rival != plan:
             table, label = ("rows", other.row) if other.row != first.row else ("columns", other.column)
-            draft.complain(
+            chart.complain(
                 place,
-                f"{first.row!r} against {first.column!r} plays {spoken(plan)}, but {other.row!r} against "
-                f"{other.column!r} plays {spoken(rival)}, and both are {name_of(cell)}. Keep one spelling: delete "
+                f"{first.row!r} against {first.column!r} plays {plan_in_words(plan)}, but {other.row!r} against "
+                f"{other.column!r} plays {plan_in_words(rival)}, and both are {cell_name(cell)}. Keep one spelling: delete "
                 f'the others, or pass them over in a layout, like `"{label}" = ""` under [{table}].',
             )
     if others:
-        draft.note("Hands or up cards of the same value have values of their own, which all lead to the same play.")
-    draft.set(cell, plan, place)
+        chart.note("Hands or up cards of the same value have values of their own, which all lead to the same play.")
+    chart.set(cell, plan, place)
 
 
-def _meaning(draft: Draft, layout: ChartLayout, cell: Situation, symbol: str) -> str:
-    words = layout.pair_actions if draft.is_pair(cell) and symbol in layout.pair_actions else layout.actions
+def _meaning(chart: PartialChart, layout: ChartLayout, cell: Situation, symbol: str) -> str:
+    words = layout.pair_actions if chart.is_pair(cell) and symbol in layout.pair_actions else layout.actions
     return translated(words, symbol)
 
 
-def _is_understood(draft: Draft, entry: Entry) -> bool:
-    rows = rows_of(draft, entry)
+def _is_understood(chart: PartialChart, entry: Entry) -> bool:
+    rows = rows_of(chart, entry)
     if entry.problem:
-        draft.complain(entry.place, entry.problem)
+        chart.complain(entry.place, entry.problem)
     elif rows is None:
-        draft.complain(entry.place, f"the row {entry.row!r} is not understood. Label it like {_example(draft)}.")
-    elif entry.column is not None and not draft.labels.columns_of(entry.column):
-        known = ", ".join(list(draft.labels.columns.values())[:13])
-        draft.complain(entry.place, f"the column {entry.column!r} is not understood. Label it as one of {known}.")
+        chart.complain(entry.place, f"the row {entry.row!r} is not understood. Label it like {_example(chart)}.")
+    elif entry.column is not None and not chart.labels.columns_of(entry.column):
+        known = ", ".join(list(chart.labels.columns.values())[:13])
+        chart.complain(entry.place, f"the column {entry.column!r} is not understood. Label it as one of {known}.")
     else:
-        if undo_date(entry.row) and not draft.labels.own_rows(entry.row, draft.labels.blocks_named(entry.block)):
-            draft.note(f"{entry.place.capitalize()}: the date {entry.row!r} is taken for {undo_date(entry.row)}.")
-        if not rows and any(map(draft.plays.is_missed_if_ignored, holdings_of(draft, entry))):
-            draft.note("Rows for hands that have no decision of their own under these rules are ignored.")
+        if undo_date(entry.row) and not chart.labels.own_rows(entry.row, chart.labels.blocks_named(entry.block)):
+            chart.note(f"{entry.place.capitalize()}: the date {entry.row!r} is taken for {undo_date(entry.row)}.")
+        if not rows and any(map(chart.plays.is_missed_if_ignored, holdings_of(chart, entry))):
+            chart.note("Rows for hands that have no decision of their own under these rules are ignored.")
         return True
     return False
 
 
-def _is_specific(draft: Draft, entry: Entry) -> bool:
+def _is_specific(chart: PartialChart, entry: Entry) -> bool:
     """Whether the entry is for one stage of the hand, in a game that has several."""
-    rows = rows_of(draft, entry) or ()
-    holdings = {draft.labels.holding.get(row) for row in rows}
-    specific = bool(draft.labels.blocks_named(entry.block)) or len(holdings) == len(rows)
-    if not specific and draft.labels.holding:
-        draft.note("A row that names no stage applies to its total at every stage.")
+    rows = rows_of(chart, entry) or ()
+    holdings = {chart.labels.holding.get(row) for row in rows}
+    specific = bool(chart.labels.blocks_named(entry.block)) or len(holdings) == len(rows)
+    if not specific and chart.labels.holding:
+        chart.note("A row that names no stage applies to its total at every stage.")
     return specific
 
 
-def _example(draft: Draft) -> str:
-    if draft.labels.holding:
-        return draft.hands.EXAMPLES
-    return ", ".join(repr(row) for _, row in list(draft.labels.cells)[:2])
+def _example(chart: PartialChart) -> str:
+    if chart.labels.holding:
+        return chart.hands.EXAMPLES
+    return ", ".join(repr(row) for _, row in list(chart.labels.cells)[:2])
 
 
-def _add_value(draft: Draft, cell: Situation, symbol: str, entry: Entry, worth: dict[Plan, float]) -> None:
-    if entry.value is None or entry.value in NOTHING:
+def _add_value(chart: PartialChart, cell: Situation, symbol: str, entry: Entry, worth: dict[Plan, float]) -> None:
+    if entry.value is None or entry.value in EMPTY_CELLS:
         return
-    plan, value = draft.moves_in(symbol), number_in(entry.value)
+    plan, value = chart.moves_in(symbol), number_in(entry.value)
     if value is None:
-        draft.complain(entry.place, f"{entry.value!r} is no value for {name_of(cell)}. Give a number.")
+        chart.complain(entry.place, f"{entry.value!r} is no value for {cell_name(cell)}. Give a number.")
     elif plan is None:
-        draft.complain(entry.place, f"{symbol!r} is no action, so its value cannot be ranked.")
+        chart.complain(entry.place, f"{symbol!r} is no action, so its value cannot be ranked.")
     elif worth.setdefault(plan, value) != value:
-        draft.complain(entry.place, f"{name_of(cell)} has two values for {spoken(plan)}. Give it one.")
+        chart.complain(entry.place, f"{cell_name(cell)} has two values for {plan_in_words(plan)}. Give it one.")
 
 
-def _best_first(draft: Draft, cell: Situation, worth: Mapping[Plan, float]) -> Plan:
+def _best_first(chart: PartialChart, cell: Situation, worth: Mapping[Plan, float]) -> Plan:
     """The allowed moves in order of value, as far as a tie, which says nothing."""
     if len(worth) == 1 and any(worth.values()):  # As a plain action does, it takes its usual fallback.
         return next(iter(worth))
     allowed = sorted(
-        (plan for plan in worth if set(plan) & set(draft.cells.moves(cell))), key=lambda plan: -worth[plan]
+        (plan for plan in worth if set(plan) & set(chart.cells.moves(cell))), key=lambda plan: -worth[plan]
     )
     ranked: Plan = ()
     for _, equals in groupby(allowed, key=worth.__getitem__):
@@ -216,8 +216,8 @@ def _best_first(draft: Draft, cell: Situation, worth: Mapping[Plan, float]) -> P
         if tied:
             break
         if worth[plan] == 0 and min(worth.values()) < 0:
-            draft.note("In some cells the highest value is exactly 0. It is played, though it may mean never tried.")
+            chart.note("In some cells the highest value is exactly 0. It is played, though it may mean never tried.")
         ranked += plan
-        if draft.covers(cell, ranked) and ranked[-1] not in draft.conventions.restricted_moves:
+        if chart.covers(cell, ranked) and ranked[-1] not in chart.conventions.restricted_moves:
             break
     return tuple(dict.fromkeys(ranked))

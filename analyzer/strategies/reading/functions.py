@@ -12,8 +12,8 @@ from analyzer.rules.chart_vocabulary import PAIR, SOFT
 from analyzer.rules.roles import DECLINE
 from analyzer.rules.steps import Situation
 from analyzer.strategies.names import plain
-from analyzer.strategies.reading.draft import Draft, name_of
 from analyzer.strategies.reading.moves import as_number
+from analyzer.strategies.reading.partial_chart import PartialChart, cell_name
 from analyzer.support.errors import ChartError
 
 
@@ -37,12 +37,12 @@ def is_policy(function: Callable[..., Any]) -> bool:
     return _takes(function, 3) and not _takes(function, 1)
 
 
-def read_function(draft: Draft, function: Callable[..., Any]) -> None:
+def read_function(chart: PartialChart, function: Callable[..., Any]) -> None:
     if not _takes(function, 1):
         raise ChartError("A strategy function takes one argument, a Spot, or three: total, up card and usable ace.")
-    for cell, states in draft.cells.keys.items():
-        if draft.possible.intersection(states):
-            draft.set(cell, _ask(draft, function, cell), "")
+    for cell, states in chart.cells.keys.items():
+        if chart.possible.intersection(states):
+            chart.set(cell, _ask(chart, function, cell), "")
 
 
 def _takes(function: Callable[..., Any], arguments: int) -> bool:
@@ -53,69 +53,69 @@ def _takes(function: Callable[..., Any], arguments: int) -> bool:
     return True
 
 
-def _answer(draft: Draft, function: Callable[..., Any], spot: Spot) -> object:
+def _answer(chart: PartialChart, function: Callable[..., Any], spot: Spot) -> object:
     try:
         return function(spot)
     except TypeError:
         if spot.total is not None or DECLINE not in spot.actions:
             raise
-        draft.note(f"{spot.row} has no total for the function to go by, and is declined.")
+        chart.note(f"{spot.row} has no total for the function to go by, and is declined.")
         return DECLINE
 
 
-def policy_table(draft: Draft, policy: Callable[..., Any]) -> dict[tuple[int, int, bool], object]:
-    if not draft.labels.holding:
-        raise ChartError(f"{draft.game.name} is not charted by totals. Give a function of one argument, a Spot.")
-    if all(draft.labels.meaning(cell).up_card is None for cell in draft.cells.keys):
-        raise ChartError(f"{draft.game.name} is not charted by one up card. Give a function of one argument, a Spot.")
-    return {state: policy(*state) for state in _states(draft)}
+def policy_table(chart: PartialChart, policy: Callable[..., Any]) -> dict[tuple[int, int, bool], object]:
+    if not chart.labels.holding:
+        raise ChartError(f"{chart.game.name} is not charted by totals. Give a function of one argument, a Spot.")
+    if all(chart.labels.meaning(cell).up_card is None for cell in chart.cells.keys):
+        raise ChartError(f"{chart.game.name} is not charted by one up card. Give a function of one argument, a Spot.")
+    return {state: policy(*state) for state in _states(chart)}
 
 
-def _states(draft: Draft) -> list[tuple[int, int, bool]]:
-    holdings = sorted({holding for holding in draft.labels.holding.values() if holding.kind != PAIR})
+def _states(chart: PartialChart) -> list[tuple[int, int, bool]]:
+    holdings = sorted({holding for holding in chart.labels.holding.values() if holding.kind != PAIR})
     return [(holding.number, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
 
 
-def refuse_fractions(draft: Draft, table: Mapping[Any, Any]) -> None:
+def refuse_fractions(chart: PartialChart, table: Mapping[Any, Any]) -> None:
     """One number for each state, such as 0.9, may be the chance of a hit, or of a stand, or the state's value."""
-    for state in _states(draft):
+    for state in _states(chart):
         if isinstance(number := table.get(state), float | np.floating) and 0 < abs(float(number)) < 1:
             raise ChartError(
-                f"{draft.source} has {number:g} for {state}, which is no action. Probabilities cannot be played, "
+                f"{chart.source} has {number:g} for {state}, which is no action. Probabilities cannot be played, "
                 "since a chart has one play in each cell. Give an action, or a value for each action."
             )
 
 
-def with_default(draft: Draft, table: Mapping[Any, Any]) -> Mapping[Any, Any]:
+def with_default(chart: PartialChart, table: Mapping[Any, Any]) -> Mapping[Any, Any]:
     """A `defaultdict` of actions has one for every state, and so leaves no gap to be filled."""
     if not (isinstance(table, defaultdict) and table.default_factory):
         return table
-    default, states = table.default_factory(), _states(draft)
+    default, states = table.default_factory(), _states(chart)
     is_by_state = np.isscalar(default) and any(state in table for state in states)
     return {**table, **{state: table.get(state, default) for state in states}} if is_by_state else table
 
 
-def _moves_named(draft: Draft, cell: Situation, answer: object) -> Plan | None:
+def _moves_named(chart: PartialChart, cell: Situation, answer: object) -> Plan | None:
     symbol = plain(str(answer))
-    role = draft.action_numbers.get(as_number(symbol))
-    return (draft.names[role],) if role else draft.read(cell, symbol)
+    role = chart.action_numbers.get(as_number(symbol))
+    return (chart.names[role],) if role else chart.read(cell, symbol)
 
 
-def _ask(draft: Draft, function: Callable[..., Any], cell: Situation) -> Plan:
+def _ask(chart: PartialChart, function: Callable[..., Any], cell: Situation) -> Plan:
     """Ask about the cell's widest choice, then about each that the answers so far leave open."""
-    cell, plan, asked = draft.labels.meaning(cell), tuple[str, ...](), set[tuple[str, ...]]()
+    cell, plan, asked = chart.labels.meaning(cell), tuple[str, ...](), set[tuple[str, ...]]()
     while True:
-        picks = [(draft.cells.decisions[state].moves, pick) for state, pick in draft.cells.picks(cell, plan).items()]
+        picks = [(chart.cells.decisions[state].moves, pick) for state, pick in chart.cells.picks(cell, plan).items()]
         menus = [moves for moves, pick in picks if moves not in asked and (pick is None or moves[pick] == DECLINE)]
         if not menus:
             return plan
         moves = max(menus, key=lambda menu: (DECLINE in menu, len(menu)))
         asked.add(moves)
         spot = Spot(*cell.labels, actions=moves, total=cell.total, soft=cell.soft, pair=cell.pair, up_card=cell.up_card)
-        answer = moves[0] if len(moves) == 1 else _answer(draft, function, spot)
-        named = (answer,) if isinstance(answer, str) and answer in moves else _moves_named(draft, cell, answer)
+        answer = moves[0] if len(moves) == 1 else _answer(chart, function, spot)
+        named = (answer,) if isinstance(answer, str) and answer in moves else _moves_named(chart, cell, answer)
         if named is None:
-            draft.complain("", f"for {name_of(cell)} the function returns {answer!r}, not one of {', '.join(moves)}.")
+            chart.complain("", f"for {cell_name(cell)} the function returns {answer!r}, not one of {', '.join(moves)}.")
             return plan
         # An offer is declined by any answer but its own name, so a function need not know of insurance.
         plan += tuple(

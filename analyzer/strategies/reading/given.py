@@ -1,7 +1,7 @@
 """Reading a strategy: files in anyone's layout, a table in memory, or a function.
 
 Files and tables go through three steps: `sources` makes lines of them, `inferring` finds their layout, and `entries`
-and `filling` follow that layout to the cells of a `draft`.
+and `filling` follow that layout to the cells of a `chart`.
 """
 
 import os
@@ -16,7 +16,6 @@ from analyzer.engines.plans import Plan, has_limit
 from analyzer.rules.game import Game, game_for, shoe_for
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import ChartFile, ChartLayout, read_layout
-from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.entries import Entry, cells_of
 from analyzer.strategies.reading.filling import fill
 from analyzer.strategies.reading.functions import is_policy, policy_table, read_function, refuse_fractions, with_default
@@ -24,6 +23,7 @@ from analyzer.strategies.reading.indices import carried_over, counted_play
 from analyzer.strategies.reading.inference.words import name_actions
 from analyzer.strategies.reading.lines import cell_text
 from analyzer.strategies.reading.nested import data_sheet
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.recorded import at_recorded_table, recorded_table
 from analyzer.strategies.reading.tables import read_files, read_tables
 from analyzer.strategies.strategy import Strategy
@@ -56,29 +56,29 @@ def read_strategy(
     game = at_recorded_table(game, recorded, shoe)
     shoe = shoe_for(game, shoe)
     game = game_for(game, shoe)
-    draft = Draft(game, shoe, ", ".join(names) or "The strategy")
+    chart = PartialChart(game, shoe, ", ".join(names) or "The strategy")
     if names:
-        plans, counted, layout = read_tables(draft, files, sheets, given=layout, save_to=save_layout)
-    elif (table := _table(draft, strategy)) is not None:
-        refuse_fractions(draft, table)
-        sheet = data_sheet(table, draft.source)
-        plans, counted, layout = read_tables(draft, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
+        plans, counted, layout = read_tables(chart, files, sheets, given=layout, save_to=save_layout)
+    elif (table := _table(chart, strategy)) is not None:
+        refuse_fractions(chart, table)
+        sheet = data_sheet(table, chart.source)
+        plans, counted, layout = read_tables(chart, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
     elif layout is not None or save_layout is not None:
         raise ChartError("A layout is for files and tables, and this strategy names its own cells. Leave it out.")
     else:
-        _read_by_cell(draft, strategy)
-        plans = draft.finish()
+        _read_by_cell(chart, strategy)
+        plans = chart.finish()
         counted = (
-            carried_over(draft, plans, strategy.counted)
+            carried_over(chart, plans, strategy.counted)
             if isinstance(strategy, Strategy)
-            else counted_play(draft, plans, ())
+            else counted_play(chart, plans, ())
         )
     return Strategy(
         game,
         shoe,
         plans,
         exact=bool(exact),
-        readings=draft.readings,
+        readings=chart.readings,
         layout=layout,
         splits=splits,
         counted=counted,
@@ -92,19 +92,19 @@ def file_names(strategy: object) -> list[str]:
     return names if len(names) == len(paths) else []
 
 
-def _table(draft: Draft, strategy: object) -> Mapping[Any, Any] | None:
+def _table(chart: PartialChart, strategy: object) -> Mapping[Any, Any] | None:
     if isinstance(strategy, Mapping):
-        return None if all(isinstance(key, Situation) for key in strategy) else with_default(draft, strategy)
+        return None if all(isinstance(key, Situation) for key in strategy) else with_default(chart, strategy)
     if isinstance(strategy, np.ndarray) and strategy.ndim in (3, 4) and strategy.shape[2] == 2:
         return {(*state[:2], bool(state[2])): strategy[state] for state in np.ndindex(strategy.shape[:3])}
-    return policy_table(draft, strategy) if callable(strategy) and is_policy(strategy) else None
+    return policy_table(chart, strategy) if callable(strategy) and is_policy(strategy) else None
 
 
-def _read_by_cell(draft: Draft, strategy: object) -> None:
+def _read_by_cell(chart: PartialChart, strategy: object) -> None:
     if isinstance(strategy, Strategy | Mapping):
-        _read_plans(draft, strategy.cells if isinstance(strategy, Strategy) else strategy)
+        _read_plans(chart, strategy.cells if isinstance(strategy, Strategy) else strategy)
     elif callable(strategy):
-        read_function(draft, strategy)
+        read_function(chart, strategy)
     else:
         raise ChartError(
             f"{' '.join(repr(strategy).split())[:60]} is not a strategy. "
@@ -112,24 +112,24 @@ def _read_by_cell(draft: Draft, strategy: object) -> None:
         )
 
 
-def _read_plans(draft: Draft, plans: Mapping[Situation, Any]) -> None:
+def _read_plans(chart: PartialChart, plans: Mapping[Situation, Any]) -> None:
     """Each is a plan or a symbol. Those for cells that this game has not are left out."""
     symbols = []
     for given, plan in plans.items():
-        block, row, column = (draft.labels.written.of(given) if given in draft.cells.keys else given).labels
+        block, row, column = (chart.labels.written.of(given) if given in chart.cells.keys else given).labels
         entry = Entry("", block=cell_text(block), row=cell_text(row), column=cell_text(column), action=cell_text(plan))
         if isinstance(plan, tuple | list):
-            for cell in cells_of(draft, entry):
-                draft.set(cell, tuple(move for step in plan for move in _moves_of_step(draft, cell, step)), "")
-        elif cells_of(draft, entry):
+            for cell in cells_of(chart, entry):
+                chart.set(cell, tuple(move for step in plan for move in _moves_of_step(chart, cell, step)), "")
+        elif cells_of(chart, entry):
             symbols.append(entry)
-    fill(draft, name_actions(draft, ChartLayout((), ()), symbols, []), symbols)
+    fill(chart, name_actions(chart, ChartLayout((), ()), symbols, []), symbols)
 
 
-def _moves_of_step(draft: Draft, cell: Situation, step: object) -> Plan:
+def _moves_of_step(chart: PartialChart, cell: Situation, step: object) -> Plan:
     """A word that is not understood may be a move of other rules, so it stays."""
     word = str(step)
-    if word in draft.moves or has_limit((word,)):
+    if word in chart.moves or has_limit((word,)):
         return (word,)
-    moves = draft.read(cell, cell_text(word))
+    moves = chart.read(cell, cell_text(word))
     return (word,) if moves is None else moves

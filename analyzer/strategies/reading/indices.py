@@ -8,8 +8,8 @@ from analyzer.cards.tags import SYSTEMS_BY_SPELLING, usual_start
 from analyzer.engines.plans import Plan
 from analyzer.rules.steps import Situation
 from analyzer.strategies.deviations import CountedPlay, Deviation, are_consistent, written_deviations
-from analyzer.strategies.reading.draft import Draft, name_of
 from analyzer.strategies.reading.lines import Sheet
+from analyzer.strategies.reading.partial_chart import PartialChart, cell_name
 from analyzer.support.errors import AnalyzerError, ChartError, counted
 
 _TAG = r"[-+]?(?>[\d./]*\d)"
@@ -30,68 +30,68 @@ _START = re.compile(rf"(?<!\S)start(?: ?[:=]\s?|\s)({_TAG})")
 _ROUNDING = re.compile(r"(?<!\S)rounding(?: ?[:=]\s?|\s)(?:round(?:ed)? (?:to )?(?:the )?)?(\w+)")
 
 
-def counted_play(draft: Draft, plans: Mapping[Situation, Plan], sheets: Sequence[Sheet]) -> CountedPlay | None:
-    deviations = {cell: found for cell in plans if (found := _deviations(draft, cell, plans))}
-    if draft.problems:
-        raise draft.refusal()
+def counted_play(chart: PartialChart, plans: Mapping[Situation, Plan], sheets: Sequence[Sheet]) -> CountedPlay | None:
+    deviations = {cell: found for cell in plans if (found := _deviations(chart, cell, plans))}
+    if chart.problems:
+        raise chart.refusal()
     for cell in plans:  # A pair that is played by its total takes that row's indices too.
-        if draft.defers(cell) and cell not in deviations and (ordinary := draft.cells.ordinary(cell)) in deviations:
+        if chart.defers(cell) and cell not in deviations and (ordinary := chart.cells.ordinary(cell)) in deviations:
             deviations[cell] = deviations[ordinary]
     if not deviations:
         return None
-    _note_indices(draft, deviations)
+    _note_indices(chart, deviations)
     texts = [line.remark for sheet in sheets for line in (*sheet.about, *sheet.lines)]
     text = "\n".join(filter(None, texts))
     roundings = _ROUNDING.findall(text)
-    counting = _stated_counting(draft, _TAGS.findall(text), roundings, _START.findall(text))
+    counting = _stated_counting(chart, _TAGS.findall(text), roundings, _START.findall(text))
     return CountedPlay(counting, deviations, rounding=None if counting else next(iter(roundings), None))
 
 
-def carried_over(draft: Draft, plans: Mapping[Situation, Plan], play: CountedPlay | None) -> CountedPlay | None:
+def carried_over(chart: PartialChart, plans: Mapping[Situation, Plan], play: CountedPlay | None) -> CountedPlay | None:
     """The indices of a chart that may have been made for other rules."""
     deviations = {
-        cell: [each._replace(plan=draft.completed(cell, each.plan, plans, "") or ()) for each in theirs]
+        cell: [each._replace(plan=chart.completed(cell, each.plan, plans, "") or ()) for each in theirs]
         for cell, theirs in (play.deviations if play else {}).items()
         if cell in plans
     }
-    if draft.problems:
-        raise draft.refusal()
+    if chart.problems:
+        raise chart.refusal()
     if not (play and deviations):
         return None
-    _note_indices(draft, deviations)
+    _note_indices(chart, deviations)
     return CountedPlay(play.counting, deviations, rounding=play.rounding)
 
 
-def _note_indices(draft: Draft, deviations: Mapping[Situation, Sequence[Deviation]]) -> None:
-    draft.note(f"The chart has indices in {counted(len(deviations), 'cell')}.")
+def _note_indices(chart: PartialChart, deviations: Mapping[Situation, Sequence[Deviation]]) -> None:
+    chart.note(f"The chart has indices in {counted(len(deviations), 'cell')}.")
 
 
-def _deviations(draft: Draft, cell: Situation, plans: Mapping[Situation, Plan]) -> list[Deviation]:
-    text, place = draft.indexed.get(cell, ("", ""))
+def _deviations(chart: PartialChart, cell: Situation, plans: Mapping[Situation, Plan]) -> list[Deviation]:
+    text, place = chart.indexed.get(cell, ("", ""))
     found = []
     for symbol, count, is_upward in written_deviations(text):
-        plan = draft.read(cell, symbol)
+        plan = chart.read(cell, symbol)
         if plan is None:
-            draft.complain(place, f"{symbol!r} in {text!r} is no action for {name_of(cell)}.")
-        elif (plan := draft.completed(cell, plan, plans, place)) is not None:
+            chart.complain(place, f"{symbol!r} in {text!r} is no action for {cell_name(cell)}.")
+        elif (plan := chart.completed(cell, plan, plans, place)) is not None:
             found.append(Deviation(plan, count, is_upward))
     if not are_consistent(found):
-        draft.complain(place, f"{text!r} gives {name_of(cell)} two plays at one count. Fix its indices.")
+        chart.complain(place, f"{text!r} gives {cell_name(cell)} two plays at one count. Fix its indices.")
     return sorted(found, key=lambda each: each.at)
 
 
 def _stated_counting(
-    draft: Draft, tags: Sequence[str], roundings: Sequence[str], starts: Sequence[str]
+    chart: PartialChart, tags: Sequence[str], roundings: Sequence[str], starts: Sequence[str]
 ) -> Counting | None:
-    if not tags or draft.shoe.infinite:
+    if not tags or chart.shoe.infinite:
         return None
     # Our own charts give their rounding always, and their start only if it is not 0.
     rounding, start = next(iter(roundings), None), next(iter(starts), 0 if roundings else None)
     try:
-        first, *others = (Counting.read(draft.shoe, each, rounding, start) for each in tags)
+        first, *others = (Counting.read(chart.shoe, each, rounding, start) for each in tags)
     except AnalyzerError as error:
-        raise ChartError(f"{draft.source} names a count that cannot be used. {error}") from None
+        raise ChartError(f"{chart.source} names a count that cannot be used. {error}") from None
     if len(set(roundings)) > 1 or len(set(starts)) > 1 or not all(map(first.is_same_as, others)):
-        raise ChartError(f"{draft.source} names more than one count. Keep that which its indices are for.")
-    is_usual = not draft.game.shoe.infinite and first.start == usual_start(first.tags, draft.game.shoe)
-    return Counting.read(draft.shoe, first.tags, first.rounding) if is_usual else first
+        raise ChartError(f"{chart.source} names more than one count. Keep that which its indices are for.")
+    is_usual = not chart.game.shoe.infinite and first.start == usual_start(first.tags, chart.game.shoe)
+    return Counting.read(chart.shoe, first.tags, first.rounding) if is_usual else first

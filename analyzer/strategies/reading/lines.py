@@ -17,7 +17,7 @@ _LONGEST_CELL = 200
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+\(([^()]*)\))")
 _ALREADY_PLAIN = re.compile(r"-?[0-9]+\.[0-9]*[1-9]|(?:[a-z0-9](?:[a-z0-9_-]*[a-z0-9])?)?")
 #: How programs write an empty cell.
-NOTHING = ("", "-", "na", "n/a", "nan", "none", "null")
+EMPTY_CELLS = ("", "-", "na", "n/a", "nan", "none", "null")
 
 
 class _CutShort(str):
@@ -111,10 +111,10 @@ def number_in(cell: str) -> float | None:
     return number / 100 if match[2] else number
 
 
-def is_code(cell: str) -> bool:
+def is_action_number(cell: str) -> bool:
     """Whether it is a number that could stand for an action."""
     return bool(re.fullmatch(r"\d|-1", cell))
 
 
 def is_figure(cell: str) -> bool:
-    return not is_code(cell) and number_in(cell) is not None
+    return not is_action_number(cell) and number_in(cell) is not None

@@ -10,13 +10,13 @@ from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import OFFERS, ChartFile, ChartLayout, TableLayout
 from analyzer.strategies.deviations import CountedPlay
 from analyzer.strategies.reading.describing import describe_tables, describe_unused, describe_words
-from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.entries import all_entries, header_of, lines_of
 from analyzer.strategies.reading.filling import fill
 from analyzer.strategies.reading.indices import counted_play
 from analyzer.strategies.reading.inference.inferring import infer_layout
 from analyzer.strategies.reading.inference.words import key_line
 from analyzer.strategies.reading.lines import Sheet
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.sources import read_sheets
 from analyzer.support.errors import ChartError
 from analyzer.support.files.layouts import OPEN, FilePath, nearest_layout, save_layout_text
@@ -49,69 +49,69 @@ def _files_of(layout: ChartLayout, names: Sequence[str]) -> list[ChartFile]:
 
 
 def read_tables(
-    draft: Draft,
+    chart: PartialChart,
     files: Sequence[ChartFile],
     sheets: Sequence[Sheet],
     *,
     given: ChartLayout | None,
     save_to: FilePath | None,
 ) -> Read:
-    layout = given.but(files=tuple(files)) if given else infer_layout(draft, files, sheets)
+    layout = given.but(files=tuple(files)) if given else infer_layout(chart, files, sheets)
     if given:
         for number, table in enumerate(layout.tables, 1):
-            _check_table(draft, table, sheets, f"Table {number} of the layout")
-    made_for = next((sheet.made_for for sheet in sheets if sheet.made_for not in ("", draft.game.name)), "")
-    reasons, draft.readings = draft.readings, []
+            _check_table(chart, table, sheets, f"Table {number} of the layout")
+    made_for = next((sheet.made_for for sheet in sheets if sheet.made_for not in ("", chart.game.name)), "")
+    reasons, chart.readings = chart.readings, []
     try:
-        if draft.problems:
-            raise draft.refusal()
-        fill(draft, layout, all_entries(draft, layout, sheets))
-        plans = draft.finish()
-        counted = counted_play(draft, plans, sheets)
+        if chart.problems:
+            raise chart.refusal()
+        fill(chart, layout, all_entries(chart, layout, sheets))
+        plans = chart.finish()
+        counted = counted_play(chart, plans, sheets)
     except ChartError as error:
         if made_for:
             raise ChartError(
-                f"{draft.source} is a chart for {made_for}. Name that game, or give another chart."
+                f"{chart.source} is a chart for {made_for}. Name that game, or give another chart."
             ) from None
-        advice = " Fix the file, or its layout." if given else _advice(draft, layout, sheets, save_to)
+        advice = " Fix the file, or its layout." if given else _advice(chart, layout, sheets, save_to)
         raise ChartError(f"{error}{advice}") from None
     about_the_layout = [
         *describe_tables(layout, sheets),
         *(describe_words(layout) if given else reasons),
-        *describe_unused(draft.labels, layout, sheets),
+        *describe_unused(chart.labels, layout, sheets),
     ]
     if made_for:
         about_the_layout.append(f"The file was made for {made_for}.")
-    draft.readings = about_the_layout + draft.readings
+    chart.readings = about_the_layout + chart.readings
     if save_to is not None:
         save_layout_text(_text(layout, save_to), save_to)
     return plans, counted, layout
 
 
-def _check_table(draft: Draft, table: TableLayout, sheets: Sequence[Sheet], name: str) -> None:
+def _check_table(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet], name: str) -> None:
     """That a layout which was given can be followed, and was not made for a file that has changed since."""
     if not lines_of(table, sheets):
-        raise ChartError(f"{name} has no lines in {draft.source}. Fix its file, sheet or lines.")
+        raise ChartError(f"{name} has no lines in {chart.source}. Fix its file, sheet or lines.")
     has_hand = table.has("row") or table.has("cards") or table.labels
     has_action = table.has("action") or table.across
     if table.is_open or not (table.block == OFFERS or (has_hand and has_action)):
         raise ChartError(f"{name} does not say where the hand and the action are. Give its fields row and action.")
-    if table.block not in ("", OFFERS) and not draft.labels.block_named(table.block):
-        blocks = ", ".join(map(repr, dict.fromkeys([*draft.labels.blocks, "hard", "soft", "pair", "surrender"])))
+    if table.block not in ("", OFFERS) and not chart.labels.block_named(table.block):
+        blocks = ", ".join(map(repr, dict.fromkeys([*chart.labels.blocks, "hard", "soft", "pair", "surrender"])))
         raise ChartError(f"{name} has the block {table.block!r}. Choose from: {blocks}.")
     found = header_of(table, sheets).cells[table.first_cell - 1 :][: len(table.headers)]
     if table.headers and sorted(found) == sorted(table.headers) and found != list(table.headers):
         raise ChartError(f"{name} has its headers in another order than the file. Fix them, or take out header_line.")
 
 
-def _advice(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet], save_to: FilePath | None) -> str:
+def _advice(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet], save_to: FilePath | None) -> str:
     if not layout.files[0].name and save_to is None:  # A table in memory is fixed in Python.
         return ""
     key = ""
     if OPEN in layout.actions.values() and not any(sheet.nested for sheet in sheets):
-        line = key_line(draft, layout, all_entries(draft, layout, sheets))
+        line = key_line(chart, layout, all_entries(chart, layout, sheets))
         key = f" To give symbols a meaning, add a key line to the file, such as `{line}`, if that is what they mean."
-    if draft.has_conflicts and len(layout.tables) > 1:
+    if chart.has_conflicts and len(layout.tables) > 1:
         key += " A table that is no part of the chart can be deleted, from the file or from its layout."
     return f"{key} {nearest_layout(_text(layout, save_to), ['lines', 'block'], save_to)}"
 

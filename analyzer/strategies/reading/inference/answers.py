@@ -7,9 +7,9 @@ from typing import NamedTuple
 from analyzer.rules.chart_vocabulary import PAIR
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import MOVE_FLAGS
-from analyzer.strategies.reading.draft import Draft
-from analyzer.strategies.reading.inference.columns import MOST, Fields, ListColumn, count_keys, positions_of
-from analyzer.strategies.reading.lines import is_code, is_figure, number_in
+from analyzer.strategies.reading.inference.columns import NEARLY_ALL, Fields, ListColumn, count_keys, positions_of
+from analyzer.strategies.reading.lines import is_action_number, is_figure, number_in
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.workbooks import UNCALCULATED
 
 #: How surely a column is the answer, by what it holds.
@@ -21,39 +21,39 @@ _OF_THE_STATE = re.compile(r"^(can|may|has|was)|allow|legal|able|possible|avail|
 _MAY_DOUBLE = re.compile(r"(can|may|allow).?(double|dbl)|double?.?(down)?.?(allow|able|ok|possible|avail|legal)")
 
 
-class Answer(NamedTuple):
+class ActionColumns(NamedTuple):
     sureness: int
     columns: list[ListColumn]
     #: Where the columns hold values: the action of each.
     actions: Sequence[str] = ()
 
 
-def answers(draft: Draft, columns: Sequence[ListColumn], nested: bool) -> Iterator[Answer]:
-    yield from _columns_of_actions(draft, columns)
-    yield from _columns_of_values(draft, columns, nested)
+def action_columns(chart: PartialChart, columns: Sequence[ListColumn], nested: bool) -> Iterator[ActionColumns]:
+    yield from _columns_of_actions(chart, columns)
+    yield from _columns_of_values(chart, columns, nested)
 
 
-def _columns_of_actions(draft: Draft, columns: Sequence[ListColumn]) -> Iterator[Answer]:
+def _columns_of_actions(chart: PartialChart, columns: Sequence[ListColumn]) -> Iterator[ActionColumns]:
     for column in columns:
-        if column.share(draft.moves_in) >= 0.25:
+        if column.share(chart.moves_in) >= 0.25:
             fallbacks = [other for other in columns if re.search("fall_? ?back|otherwise|^else", other.name)]
-            yield Answer(WORDS, [column, *(other for other in fallbacks if other.at > column.at)])
+            yield ActionColumns(WORDS, [column, *(other for other in fallbacks if other.at > column.at)])
         elif column.is_flag and _WHAT_IS_ALLOWED.search(column.name):
             continue
-        elif len(column.words) <= _MOST_ACTIONS and column.share(_could_be_an_action) >= MOST:
+        elif len(column.words) <= _MOST_ACTIONS and column.share(_could_be_an_action) >= NEARLY_ALL:
             if len(column.words) > 1:
-                yield Answer(CODES, [column])
+                yield ActionColumns(CODES, [column])
             elif column is columns[-1]:
-                yield Answer(UNVARYING, [column])
+                yield ActionColumns(UNVARYING, [column])
 
 
-def _columns_of_values(draft: Draft, columns: Sequence[ListColumn], nested: bool) -> Iterator[Answer]:
+def _columns_of_values(chart: PartialChart, columns: Sequence[ListColumn], nested: bool) -> Iterator[ActionColumns]:
     numbers = [column for column in columns if holds_numbers(column) or (column.name and not column.words)]
-    named = [(column, move) for column in numbers if (move := move_named(draft, column.name))]
+    named = [(column, move) for column in numbers if (move := move_named(chart, column.name))]
     if len(spelled_out := [(column, move) for column, move in named if len(column.name) > 2]) > 1:
         named = spelled_out
     if len(named) > 1:
-        yield Answer(NAMED_VALUES, [column for column, _ in named], [move for _, move in named])
+        yield ActionColumns(NAMED_VALUES, [column for column, _ in named], [move for _, move in named])
         return
     filled = [column for column in columns if column.words]
     for size in range(2, min(_MOST_ACTIONS, len(filled))):
@@ -62,34 +62,36 @@ def _columns_of_values(draft: Draft, columns: Sequence[ListColumn], nested: bool
             yield _numbered_values(last, nested)
 
 
-def _numbered_values(columns: list[ListColumn], nested: bool) -> Answer:
+def _numbered_values(columns: list[ListColumn], nested: bool) -> ActionColumns:
     """Headers like q0 and q1 give their actions' numbers. Columns that have no names of their own count from 0."""
     names, numbers = [column.name for column in columns], list(map(str, range(len(columns))))
     if len({re.sub(r"\d+", "", name) for name in names}) > 1:
-        return Answer(UNNAMED_VALUES, columns, [name or number for name, number in zip(names, numbers, strict=True)])
+        return ActionColumns(
+            UNNAMED_VALUES, columns, [name or number for name, number in zip(names, numbers, strict=True)]
+        )
     if sorted(stated := [re.sub(r"\D", "", name) for name in names]) == numbers:
-        return Answer(NAMED_VALUES, columns, stated)
+        return ActionColumns(NAMED_VALUES, columns, stated)
     is_list = nested and all(re.fullmatch(r"(.* \d)?", name) for name in names)
-    return Answer(LISTED_VALUES if is_list else UNNAMED_VALUES, columns, numbers)
+    return ActionColumns(LISTED_VALUES if is_list else UNNAMED_VALUES, columns, numbers)
 
 
 def holds_numbers(column: ListColumn) -> bool:
-    return column.share(lambda cell: number_in(cell) is not None or cell == UNCALCULATED) >= MOST
+    return column.share(lambda cell: number_in(cell) is not None or cell == UNCALCULATED) >= NEARLY_ALL
 
 
-def move_named(draft: Draft, header: str) -> str:
+def move_named(chart: PartialChart, header: str) -> str:
     """The move whose values are under a header such as q_hit."""
     if _NOT_A_VALUE.search(header) or _WHAT_IS_ALLOWED.search(header):
         return ""
-    if draft.moves_in(header):
+    if chart.moves_in(header):
         return header
-    named = [word for word in re.findall(r"[a-z]+", header) if len(draft.moves_in(word) or ()) == 1]
+    named = [word for word in re.findall(r"[a-z]+", header) if len(chart.moves_in(word) or ()) == 1]
     named = [word for word in named if len(word) > 2] or named
     return named[0] if len(named) == 1 else ""
 
 
 def _could_be_an_action(cell: str) -> bool:
-    return is_code(cell) or not any(map(str.isdecimal, cell))
+    return is_action_number(cell) or not any(map(str.isdecimal, cell))
 
 
 def _are_alike(columns: Sequence[ListColumn]) -> bool:
@@ -97,9 +99,9 @@ def _are_alike(columns: Sequence[ListColumn]) -> bool:
     return len({bool(column.share(is_figure)) for column in columns if len(column.words) > 1}) <= 1
 
 
-def with_flags(draft: Draft, fields: Fields, answer: Answer, columns: Sequence[ListColumn]) -> Fields:
+def with_flags(chart: PartialChart, fields: Fields, answer: ActionColumns, columns: Sequence[ListColumn]) -> Fields:
     words = answer.actions or answer.columns[0].words
-    plans = [draft.moves_in(word) for word in words]
+    plans = [chart.moves_in(word) for word in words]
     named = {move for plan in plans for move in plan or ()}
     could_name_any = len(words) > 2 and not all(plans)
     for flag in (column for column in columns if column.is_flag and column not in answer.columns):
@@ -113,6 +115,6 @@ def with_flags(draft: Draft, fields: Fields, answer: Answer, columns: Sequence[L
         elif "should" in flag.name or not (tells_apart or could_name_any or _OF_THE_STATE.search(flag.name)):
             is_of_pairs = others != fields and PAIR not in flag.name
             move = "split" if is_of_pairs else next((move for move in MOVE_FLAGS if move in flag.name), "")
-            if move and draft.names[ActionRole(move)] not in named and move not in fields:
+            if move and chart.names[ActionRole(move)] not in named and move not in fields:
                 fields = others | {move: (flag.at,)}
     return fields

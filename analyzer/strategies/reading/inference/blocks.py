@@ -10,57 +10,60 @@ from analyzer.cards.card import TEN
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import KICKER, LOW_TOTAL, OFFERS, SURRENDER, TOTAL, ChartLayout, TableLayout
-from analyzer.strategies.reading.draft import Draft
-from analyzer.strategies.reading.entries import Entry, cut, holdings_of, kind_of, lines_of, read_entries
-from analyzer.strategies.reading.inference.agreement import customary, usual_entries
+from analyzer.strategies.reading.entries import Entry, holdings_of, kind_of, lines_of, read_entries, split_grid_line
+from analyzer.strategies.reading.inference.agreement import customary_reading, usual_entries
 from analyzer.strategies.reading.inference.words import hands_by_cards
-from analyzer.strategies.reading.lines import NOTHING, Sheet
+from analyzer.strategies.reading.lines import EMPTY_CELLS, Sheet
 from analyzer.strategies.reading.moves import YES_WORDS
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
 
-def name_blocks(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
-    if not draft.labels.holding:
+def name_blocks(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
+    if not chart.labels.holding:
         return layout
-    layout = layout.but(tables=tuple(part for table in layout.tables for part in _restarts(draft, table, sheets)))
-    layout = layout.but(blocks=_block_words(draft, layout, sheets))
+    layout = layout.but(tables=tuple(part for table in layout.tables for part in _restarts(chart, table, sheets)))
+    layout = layout.but(blocks=_block_words(chart, layout, sheets))
     undecided = []
     for at, table in enumerate(layout.tables):
-        entries = usual_entries(draft, table, sheets)
+        entries = usual_entries(chart, table, sheets)
         if not (table.block or any(map(table.has, ("block", SOFT, HARD, "cards")))):
-            if block := _by_content(draft, entries) or _by_file_name(draft, layout, table, entries):
-                is_mixed = block == HARD and not all(_is_bare(draft, entry.row) for entry in entries)
+            if block := _by_content(chart, entries) or _by_file_name(chart, layout, table, entries):
+                is_mixed = block == HARD and not all(_is_bare(chart, entry.row) for entry in entries)
                 layout = layout.with_table(at, table.but(block="" if is_mixed else block))
-            elif _bare_totals(draft, entries):
+            elif _bare_totals(chart, entries):
                 undecided.append(at)
-    chosen = {at: _among_others(draft, layout, at, undecided, sheets) for at in undecided}
+    chosen = {at: _among_others(chart, layout, at, undecided, sheets) for at in undecided}
     layout = layout.but(tables=tuple(chosen.get(at, table) for at, table in enumerate(layout.tables)))
-    return layout.but(tables=tuple(_numbered(draft, layout, table, sheets) for table in layout.tables))
+    return layout.but(tables=tuple(_numbered(chart, layout, table, sheets) for table in layout.tables))
 
 
-def _is_bare(draft: Draft, label: str) -> bool:
+def _is_bare(chart: PartialChart, label: str) -> bool:
     """Whether a heading could change what it means."""
-    as_soft = draft.hands.holdings(label, SOFT)
-    return (bool(as_soft) and as_soft != draft.hands.holdings(label, None)) or label in ("a", "t")
+    as_soft = chart.hands.holdings(label, SOFT)
+    return (bool(as_soft) and as_soft != chart.hands.holdings(label, None)) or label in ("a", "t")
 
 
-def _bare_totals(draft: Draft, entries: Sequence[Entry]) -> set[int]:
-    labels = {entry.row for entry in entries if _is_bare(draft, entry.row)} - hands_by_cards(draft, entries).keys()
-    return {holding.number for label in labels for holding in draft.hands.holdings(label, None) if holding.kind == HARD}
+def _bare_totals(chart: PartialChart, entries: Sequence[Entry]) -> set[int]:
+    labels = {entry.row for entry in entries if _is_bare(chart, entry.row)} - hands_by_cards(chart, entries).keys()
+    return {holding.number for label in labels for holding in chart.hands.holdings(label, None) if holding.kind == HARD}
 
 
-def _hard_totals(draft: Draft, entries: Sequence[Entry]) -> set[int]:
+def _hard_totals(chart: PartialChart, entries: Sequence[Entry]) -> set[int]:
     played = (entry for entry in entries if SURRENDER not in entry.block)
-    return {holding.number for entry in played for holding in holdings_of(draft, entry) if holding.kind == HARD}
+    return {holding.number for entry in played for holding in holdings_of(chart, entry) if holding.kind == HARD}
 
 
-def _restarts(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[TableLayout]:
+def _restarts(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[TableLayout]:
     """A grid whose totals start again is several. Unless a gap shows where, the user has to say what they are."""
     if table.across != "column" or list(table.fields) != ["row"]:
         yield table
         return
-    lines = [(line.number, cut(draft, table, line)[0].at(table.fields["row"][0])) for line in lines_of(table, sheets)]
-    known = set(map(str, range(draft.hands.HIGHEST_TOTAL + 1)))
+    lines = [
+        (line.number, split_grid_line(chart, table, line)[0].at(table.fields["row"][0]))
+        for line in lines_of(table, sheets)
+    ]
+    known = set(map(str, range(chart.hands.HIGHEST_TOTAL + 1)))
     totals = [(number, int(label)) for number, label in lines if label in known]
     steps = [(number, total - before) for (_, before), (number, total) in pairwise(totals)]
     rising = sum(step > 0 for _, step in steps) * 2 > len(steps)
@@ -73,127 +76,127 @@ def _restarts(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> Iter
         if not start:
             yield part
         elif start - 1 in table.lines:
-            draft.complain(f"line {start}", "the totals start again. Label each block (hard, soft, pairs).")
+            chart.complain(f"line {start}", "the totals start again. Label each block (hard, soft, pairs).")
             yield part.but(block=OPEN)
         else:
             yield part.but(block="")
 
 
-def _by_content(draft: Draft, entries: Sequence[Entry]) -> str:
-    actions = {entry.action for entry in entries if entry.value is None}.difference(NOTHING)
-    moves = {(draft.moves_in(action) or (action,))[0] for action in actions}
-    surrender, split = draft.names[ActionRole.SURRENDER], draft.names[ActionRole.SPLIT]
-    if surrender in moves and moves <= {surrender, *draft.no_words}:
+def _by_content(chart: PartialChart, entries: Sequence[Entry]) -> str:
+    actions = {entry.action for entry in entries if entry.value is None}.difference(EMPTY_CELLS)
+    moves = {(chart.moves_in(action) or (action,))[0] for action in actions}
+    surrender, split = chart.names[ActionRole.SURRENDER], chart.names[ActionRole.SPLIT]
+    if surrender in moves and moves <= {surrender, *chart.no_words}:
         return SURRENDER
-    totals, labels = _bare_totals(draft, entries), {entry.row for entry in entries}
+    totals, labels = _bare_totals(chart, entries), {entry.row for entry in entries}
     if not totals:
         return ""
-    are_cards = all(draft.hands.card_value(label) for label in labels if _is_bare(draft, label))
+    are_cards = all(chart.hands.card_value(label) for label in labels if _is_bare(chart, label))
     as_pairs = are_cards or not any(total % 2 for total in totals)
     says_split = split in moves or any(move in YES_WORDS and move not in ("1", "true") for move in moves)
     if as_pairs and says_split and len(totals) > 4:
         return PAIR
-    is_spread = min(totals) < draft.hands.LOWEST_SOFT - 1 and max(totals) >= draft.hands.LOWEST_SOFT and not as_pairs
+    is_spread = min(totals) < chart.hands.LOWEST_SOFT - 1 and max(totals) >= chart.hands.LOWEST_SOFT and not as_pairs
     return HARD if is_spread else ""
 
 
-def _by_file_name(draft: Draft, layout: ChartLayout, table: TableLayout, entries: Sequence[Entry]) -> str:
+def _by_file_name(chart: PartialChart, layout: ChartLayout, table: TableLayout, entries: Sequence[Entry]) -> str:
     if len(layout.files) == 1 or sum(other.file == table.file for other in layout.tables) > 1:
         return ""
     words = re.findall(r"[a-z]+|\d+", Path(layout.files[table.file - 1].name).stem.lower())
     named = {
-        draft.labels.block_named(" ".join(words[at : at + 2]) if word == SOFT else word)
+        chart.labels.block_named(" ".join(words[at : at + 2]) if word == SOFT else word)
         for at, word in enumerate(words)
     }
     named -= {""}
-    return named.pop() if len(named) == 1 and _bare_totals(draft, entries) else ""
+    return named.pop() if len(named) == 1 and _bare_totals(chart, entries) else ""
 
 
 def _among_others(
-    draft: Draft, layout: ChartLayout, at: int, undecided: Sequence[int], sheets: Sequence[Sheet]
+    chart: PartialChart, layout: ChartLayout, at: int, undecided: Sequence[int], sheets: Sequence[Sheet]
 ) -> TableLayout:
     """Bare totals are hard, unless another table has them already. Of two such tables the hard one comes first."""
     table, others = layout.tables[at], layout.tables[:at] + layout.tables[at + 1 :]
-    entries = usual_entries(draft, table, sheets)
-    totals, labels = _bare_totals(draft, entries), {entry.row for entry in entries}
-    elsewhere = [entry for other in others if other.block != OFFERS for entry in usual_entries(draft, other, sheets)]
-    held = {holding for entry in elsewhere if SURRENDER not in entry.block for holding in holdings_of(draft, entry)}
-    is_cards = max(totals) < draft.hands.LOWEST_SOFT and min(totals) < 4 and len(totals) > 4
-    if draft.labels.blocks.keys().isdisjoint({HARD, SOFT}) or not (is_cards or any((HARD, t) in held for t in totals)):
+    entries = usual_entries(chart, table, sheets)
+    totals, labels = _bare_totals(chart, entries), {entry.row for entry in entries}
+    elsewhere = [entry for other in others if other.block != OFFERS for entry in usual_entries(chart, other, sheets)]
+    held = {holding for entry in elsewhere if SURRENDER not in entry.block for holding in holdings_of(chart, entry)}
+    is_cards = max(totals) < chart.hands.LOWEST_SOFT and min(totals) < 4 and len(totals) > 4
+    if chart.labels.blocks.keys().isdisjoint({HARD, SOFT}) or not (is_cards or any((HARD, t) in held for t in totals)):
         return table
     kinds = [kind for kind in (SOFT, PAIR) if not any(holding.kind == kind for holding in held)]
-    if len(labels) >= len(draft.labels.columns) or not any(total % 2 for total in totals):
+    if len(labels) >= len(chart.labels.columns) or not any(total % 2 for total in totals):
         kinds.reverse()  # A row for every card, or for even totals alone, is the shape of the pairs.
     settled = [other for number, other in enumerate(layout.tables) if number < at or number not in undecided]
     if not is_cards:
         is_taken = any(
-            not totals.isdisjoint(_hard_totals(draft, usual_entries(draft, other, sheets)))
+            not totals.isdisjoint(_hard_totals(chart, usual_entries(chart, other, sheets)))
             for other in settled
             if other.block != OFFERS
         )
         kinds.insert(len(kinds) if is_taken else 0, HARD)
     options = [table.but(block=kind) for kind in kinds if kind != PAIR or min(totals) < 5]
-    options = [_numbered(draft, layout, option, sheets, asking=False) for option in options]
-    chosen = customary(draft, options, sheets) if options else None
+    options = [_numbered(chart, layout, option, sheets, asking=False) for option in options]
+    chosen = customary_reading(chart, options, sheets) if options else None
     if chosen is None:
         place = lines_of(table, sheets)[0].place
-        draft.complain(place, "nothing shows what these totals are. Label each block (hard, soft, pairs).")
+        chart.complain(place, "nothing shows what these totals are. Label each block (hard, soft, pairs).")
     elif chosen.block != HARD:
-        draft.note(f"A table with no title is taken for {chosen.block} hands, by its rows and its place.")
+        chart.note(f"A table with no title is taken for {chosen.block} hands, by its rows and its place.")
     return chosen or table.but(block=OPEN)
 
 
-def _block_words(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> dict[str, str]:
+def _block_words(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> dict[str, str]:
     """What the words of a column of blocks mean, where they are not the usual ones."""
     by_word = defaultdict(list)
     for table in layout.tables:
-        for entry in usual_entries(draft, table, sheets) if table.has("block") else ():
+        for entry in usual_entries(chart, table, sheets) if table.has("block") else ():
             by_word[entry.block].append(entry)
-    usual = {word: draft.labels.block_named(word) for word in by_word if word}
+    usual = {word: chart.labels.block_named(word) for word in by_word if word}
     words = {
-        word: draft.hands.KINDS_BY_INITIAL.get(word) or _by_content(draft, by_word[word])
+        word: chart.hands.KINDS_BY_INITIAL.get(word) or _by_content(chart, by_word[word])
         for word in usual
         if not usual[word]
     }
     for word in (word for word, block in words.items() if not block):
-        known, totals = {*usual.values(), *words.values()}, _bare_totals(draft, by_word[word])
-        is_soft = HARD in known and SOFT not in known and min(totals, default=0) >= draft.hands.LOWEST_SOFT
+        known, totals = {*usual.values(), *words.values()}, _bare_totals(chart, by_word[word])
+        is_soft = HARD in known and SOFT not in known and min(totals, default=0) >= chart.hands.LOWEST_SOFT
         if is_soft:
             words[word] = SOFT
         else:
             words[word] = OPEN if totals else HARD
     for word, block in words.items():
         is_doubled = block in (*usual.values(), *(words[other] for other in words if other != word))
-        if block == OPEN or (is_doubled and _bare_totals(draft, by_word[word])):
+        if block == OPEN or (is_doubled and _bare_totals(chart, by_word[word])):
             words[word] = OPEN
-            draft.complain("", f"the block {word!r} is not understood. Call it hard, soft or pairs, or take it out.")
-        elif word not in draft.hands.KINDS_BY_INITIAL:
-            draft.note(f"The block {word!r} is taken for {block} hands, by what it holds.")
+            chart.complain("", f"the block {word!r} is not understood. Call it hard, soft or pairs, or take it out.")
+        elif word not in chart.hands.KINDS_BY_INITIAL:
+            chart.note(f"The block {word!r} is taken for {block} hands, by what it holds.")
     return words
 
 
 def _numbered(
-    draft: Draft, layout: ChartLayout, table: TableLayout, sheets: Sequence[Sheet], *, asking: bool = True
+    chart: PartialChart, layout: ChartLayout, table: TableLayout, sheets: Sequence[Sheet], *, asking: bool = True
 ) -> TableLayout:
     """With the way in which it numbers soft hands and pairs."""
-    entries = read_entries(draft, layout, table, sheets)
-    soft, pairs = ({entry.row for entry in entries if kind_of(draft, entry) == kind} for kind in (SOFT, PAIR))
-    if draft.hands.are_totals_of_pairs(pairs):
+    entries = read_entries(chart, layout, table, sheets)
+    soft, pairs = ({entry.row for entry in entries if kind_of(chart, entry) == kind} for kind in (SOFT, PAIR))
+    if chart.hands.are_totals_of_pairs(pairs):
         table = table.but(pairs_by=TOTAL)
-    numbers = [int(number) for label in soft if _is_bare(draft, label) for number in re.findall(r"\d\d?", label)]
-    if not numbers or max(numbers) >= draft.hands.LOWEST_SOFT:
+    numbers = [int(number) for label in soft if _is_bare(chart, label) for number in re.findall(r"\d\d?", label)]
+    if not numbers or max(numbers) >= chart.hands.LOWEST_SOFT:
         return table
-    if draft.hands.are_kickers(soft, numbers):
+    if chart.hands.are_kickers(soft, numbers):
         return table.but(soft_by=KICKER)
-    places = {entry.place for entry in entries if kind_of(draft, entry) == SOFT}
+    places = {entry.place for entry in entries if kind_of(chart, entry) == SOFT}
     soft_only = [sheet._replace(lines=[line for line in sheet.lines if line.place in places]) for sheet in sheets]
     alone = table.but(block=SOFT, fields={name: at for name, at in table.fields.items() if name != "block"})
     # Soft hands start at A,2, whose kicker is 2, and no kicker is 11.
     ways = (KICKER, LOW_TOTAL) if min(numbers) <= 2 and max(numbers) <= TEN else (LOW_TOTAL, KICKER)
-    chosen = customary(draft, [alone.but(soft_by=way) for way in ways], soft_only)
+    chosen = customary_reading(chart, [alone.but(soft_by=way) for way in ways], soft_only)
     if chosen is not None:
         return table.but(soft_by=chosen.soft_by)
     if not asking:
         return table.but(soft_by=ways[0])
-    draft.complain("", "its soft hands could be numbered by kicker or by low total. Label them like A7 or 18.")
+    chart.complain("", "its soft hands could be numbered by kicker or by low total. Label them like A7 or 18.")
     return table.but(soft_by=OPEN)

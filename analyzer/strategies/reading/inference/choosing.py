@@ -9,11 +9,19 @@ from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import OFFERS, ONLY, SURRENDER, ChartLayout, TableLayout
-from analyzer.strategies.reading.draft import Draft
-from analyzer.strategies.reading.entries import Entry, all_entries, chosen_by, cut, lines_of, rows_of, sheet_of
-from analyzer.strategies.reading.inference.agreement import picks_of, usual_entries
+from analyzer.strategies.reading.entries import (
+    Entry,
+    all_entries,
+    chosen_by,
+    lines_of,
+    rows_of,
+    sheet_of,
+    split_grid_line,
+)
+from analyzer.strategies.reading.inference.agreement import cell_symbols, usual_entries
 from analyzer.strategies.reading.inference.columns import positions_of
-from analyzer.strategies.reading.lines import NOTHING, Sheet, is_code
+from analyzer.strategies.reading.lines import EMPTY_CELLS, Sheet, is_action_number
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 from analyzer.support.files.workbooks import UNCALCULATED
 
@@ -23,18 +31,20 @@ MORE_THAN_A_BLOCK = 250
 _MOST_LISTED, _MOST_CHARTS = 6, 100
 
 
-def _of_actions(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
+def without_tables_of_numbers(
+    chart: PartialChart, tables: list[TableLayout], sheets: Sequence[Sheet]
+) -> list[TableLayout]:
     """Beside a table of actions, tables of values and of other numbers are no part of the chart."""
     valued, numbered, worded = [], [], []
     for table in tables:
-        entries = [] if table.is_open else usual_entries(draft, table, sheets)
-        actions = [entry.action for entry in entries if entry.action not in NOTHING]
+        entries = [] if table.is_open else usual_entries(chart, table, sheets)
+        actions = [entry.action for entry in entries if entry.action not in EMPTY_CELLS]
         if any(entry.value is not None for entry in entries):
             valued.append(table)
-        elif actions and all(map(is_code, actions)):
+        elif actions and all(map(is_action_number, actions)):
             if not set(actions) <= {"0", "1"}:
                 numbered.append(table)
-        elif any(map(draft.moves_in, actions)) and 2 * sum(map(is_code, actions)) < len(actions):
+        elif any(map(chart.moves_in, actions)) and 2 * sum(map(is_action_number, actions)) < len(actions):
             worded.append(table)
     others = [table for table in tables if table not in valued and table.block != OFFERS]
     fewest_of_values = min((len(table.lines) for table in valued), default=0)
@@ -44,69 +54,73 @@ def _of_actions(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]
     return [table for table in tables if table not in dropped]
 
 
-def find_workings(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
+def find_calculations(chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
     """The tables that show no action, if there are others."""
-    found = [table for table in tables if _is_working(draft, table, sheets)]
+    found = [table for table in tables if _is_calculation(chart, table, sheets)]
     return found if any(table not in found and table.block != OFFERS for table in tables) else []
 
 
-def _is_working(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> bool:
+def _is_calculation(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> bool:
     if table.is_open:
         return False
-    cells = [cell for cell in _cells(draft, table, sheets) if cell not in NOTHING]
+    cells = [cell for cell in _cells(chart, table, sheets) if cell not in EMPTY_CELLS]
     is_of_actions = table.across in ("row", "column") and not table.values_of
     unread = [cell for cell in cells if cell == UNCALCULATED or (is_of_actions and _FIGURES.search(cell))]
-    return 2 * len(unread) > len(cells) and not any(map(draft.moves_in, cells))
+    return 2 * len(unread) > len(cells) and not any(map(chart.moves_in, cells))
 
 
-def _cells(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[str]:
+def _cells(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[str]:
     for line in lines_of(table, sheets):
-        yield from cut(draft, table, line)[1][: len(table.headers)]
+        yield from split_grid_line(chart, table, line)[1][: len(table.headers)]
         yield from map(line.at, table.fields.get("value") or table.fields.get("action", ()))
 
 
-def with_needed(
-    draft: Draft, layout: ChartLayout, workings: Sequence[TableLayout], sheets: Sequence[Sheet]
+def with_needed_calculations(
+    chart: PartialChart, layout: ChartLayout, calculations: Sequence[TableLayout], sheets: Sequence[Sheet]
 ) -> ChartLayout:
     """One that could be a block which the chart lacks is part of it after all, so its cells will be complained of."""
-    if not workings:
+    if not calculations:
         return layout
-    stated = {part for entry in all_entries(draft, layout, sheets) for part in _parts_stated(draft, entry)}
-    lacking = {SURRENDER, *(holding.kind for holding in draft.labels.holding.values())} - stated
-    needed = [table for table in workings if lacking & _parts_possible(draft, table, sheets)]
-    if any(UNCALCULATED in _cells(draft, table, sheets) for table in workings):
-        draft.note("Tables of formulas with no stored value are taken for workings, since the chart is whole.")
+    stated = {part for entry in all_entries(chart, layout, sheets) for part in _parts_stated(chart, entry)}
+    lacking = {SURRENDER, *(holding.kind for holding in chart.labels.holding.values())} - stated
+    needed = [table for table in calculations if lacking & _parts_possible(chart, table, sheets)]
+    if any(UNCALCULATED in _cells(chart, table, sheets) for table in calculations):
+        chart.note("Tables of formulas with no stored value are taken for workings, since the chart is whole.")
     return layout.but(tables=(*layout.tables, *needed))
 
 
-def _parts_stated(draft: Draft, entry: Entry) -> Iterator[str]:
-    yield from (draft.labels.holding[row].kind for row in rows_of(draft, entry) or () if row in draft.labels.holding)
-    if SURRENDER in entry.block or draft.names[ActionRole.SURRENDER] in (draft.moves_in(entry.action) or ()):
+def _parts_stated(chart: PartialChart, entry: Entry) -> Iterator[str]:
+    yield from (chart.labels.holding[row].kind for row in rows_of(chart, entry) or () if row in chart.labels.holding)
+    if SURRENDER in entry.block or chart.names[ActionRole.SURRENDER] in (chart.moves_in(entry.action) or ()):
         yield SURRENDER
 
 
-def _parts_possible(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> set[str]:
+def _parts_possible(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> set[str]:
     if SURRENDER in table.block:
         return {SURRENDER}
     if table.across == "row":
         labels = set(table.headers)
     elif table.across == "column" and list(table.fields) == ["row"]:
-        labels = {cut(draft, table, line)[0].at(at) for line in lines_of(table, sheets) for at in table.fields["row"]}
+        labels = {
+            split_grid_line(chart, table, line)[0].at(at)
+            for line in lines_of(table, sheets)
+            for at in table.fields["row"]
+        }
     else:
         return {HARD, SOFT, PAIR}
-    heading = draft.hands.kind_named(table.block)
-    kinds = {holding.kind for label in labels for holding in draft.hands.holdings(label, heading)}
+    heading = chart.hands.kind_named(table.block)
+    kinds = {holding.kind for label in labels for holding in chart.hands.holdings(label, heading)}
     if not table.block and kinds == {HARD}:  # Bare numbers with no title.
-        kinds |= {SOFT, PAIR} if all(map(draft.hands.card_value, labels)) else {SOFT}
+        kinds |= {SOFT, PAIR} if all(map(chart.hands.card_value, labels)) else {SOFT}
     return kinds
 
 
-def ask_which(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
+def ask_which_chart(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
     keyed = [table for table in layout.tables if _is_under_keys(table, sheets)]
-    if _are_rivals(draft, keyed, sheets):
+    if _are_rivals(chart, keyed, sheets):
         layout = layout.but(tables=tuple(each.but(only={1: OPEN}) if each in keyed else each for each in layout.tables))
     if tables := [table for table in layout.tables if OPEN in table.only.values()]:
-        draft.complain("", _described(tables, sheets))
+        chart.complain("", _described(tables, sheets))
     return layout
 
 
@@ -116,16 +130,16 @@ def _is_under_keys(table: TableLayout, sheets: Sequence[Sheet]) -> bool:
     return sheet_of(table, sheets).nested and not table.is_open and 1 not in used
 
 
-def _are_rivals(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> bool:
+def _are_rivals(chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> bool:
     """Whether two keys each have a whole chart, and they differ."""
     parts = [(table, word) for table in tables for word in {line.at(1) for line in lines_of(table, sheets)}]
     if not 1 < len({word for _, word in parts}) <= _MOST_CHARTS:
         return False
     charts = defaultdict[str, set[tuple[Situation, Plan]]](set)
-    for table, word in (part for part in parts if not draft.labels.block_named(part[1])):
-        picks = picks_of(draft, usual_entries(draft, table.but(only={1: word}), sheets))
-        charts[word] |= {(cell, plan) for cell, symbol in picks if (plan := draft.moves_in(symbol))}
-    whole = [chart for chart in charts.values() if len(chart) >= MORE_THAN_A_BLOCK]
+    for table, word in (part for part in parts if not chart.labels.block_named(part[1])):
+        picks = cell_symbols(chart, usual_entries(chart, table.but(only={1: word}), sheets))
+        charts[word] |= {(cell, plan) for cell, symbol in picks if (plan := chart.moves_in(symbol))}
+    whole = [cells for cells in charts.values() if len(cells) >= MORE_THAN_A_BLOCK]
     return any(dict(whole[0] - other).keys() & dict(other - whole[0]).keys() for other in whole[1:])
 
 

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import pairwise, permutations
 
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
-from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.entries import FALSE, TRUE
-from analyzer.strategies.reading.lines import NOTHING
+from analyzer.strategies.reading.lines import EMPTY_CELLS
+from analyzer.strategies.reading.partial_chart import PartialChart
 
 Fields = dict[str, tuple[int, ...]]
 #: A few stray lines do not change what a column is.
-MOST = 0.8
+NEARLY_ALL = 0.8
 _MOST_ASKED = 120
 #: A header is tried against these in turn, since "dealer_total" and "usable_ace_player" both occur.
 _HINTS = {
@@ -40,12 +40,12 @@ class ListColumn:
 
     @cached_property
     def words(self) -> set[str]:
-        return set(self.cells).difference(NOTHING)
+        return set(self.cells).difference(EMPTY_CELLS)
 
     @cached_property
     def _counts(self) -> Counter[str]:
         """Of a fair sample, where there are too many different cells to ask about each."""
-        counts = Counter(cell for cell in self.cells if cell not in NOTHING)
+        counts = Counter(cell for cell in self.cells if cell not in EMPTY_CELLS)
         return Counter(dict(list(counts.items())[:: len(counts) // _MOST_ASKED + 1]))
 
     def share(self, test: Callable[[str], object]) -> float:
@@ -54,7 +54,7 @@ class ListColumn:
 
     @cached_property
     def is_flag(self) -> bool:
-        return self.share(lambda cell: cell in TRUE or cell in FALSE) >= MOST
+        return self.share(lambda cell: cell in TRUE or cell in FALSE) >= NEARLY_ALL
 
     @cached_property
     def is_counter(self) -> bool:
@@ -71,50 +71,54 @@ def positions_of(fields: Fields) -> list[int]:
     return [at for positions in fields.values() for at in positions]
 
 
-def hand_readings(draft: Draft, columns: Sequence[ListColumn]) -> Iterator[Fields]:
+def hand_readings(chart: PartialChart, columns: Sequence[ListColumn]) -> Iterator[Fields]:
     """Every way in which these columns could give a hand."""
     rows = [
         column
         for column in columns
-        if not column.is_flag and column.share(lambda cell: cell == "0" or draft.labels.is_row(cell)) >= MOST
+        if not column.is_flag and column.share(lambda cell: cell == "0" or chart.labels.is_row(cell)) >= NEARLY_ALL
     ]
     rows = [column for column in rows if not column.is_counter] or rows
     cards = [
-        column for column in rows if column.share(lambda cell: cell == "0" or draft.hands.card_value(cell)) >= MOST
+        column
+        for column in rows
+        if column.share(lambda cell: cell == "0" or chart.hands.card_value(cell)) >= NEARLY_ALL
     ]
     others = [column for column in columns if column not in rows]
-    blocks = [column for column in others if _names_blocks(draft, column)]
+    blocks = [column for column in others if _names_blocks(chart, column)]
     block = {"block": (blocks[0].at,)} if blocks else {}
     for row in rows:
-        for flags in _flag_readings(draft, row, others, has_block=bool(blocks)):
-            if _share_given(row) >= MOST:
+        for flags in _flag_readings(chart, row, others, has_block=bool(blocks)):
+            if _share_given(row) >= NEARLY_ALL:
                 yield {**block, "row": (row.at,), **flags}
     for sparse, row in permutations(rows, 2):  # Pairs, or each block, may have a column of their own.
-        if _share_given(sparse) < MOST and (sparse in cards or _share_given(row) < MOST):
+        if _share_given(sparse) < NEARLY_ALL and (sparse in cards or _share_given(row) < NEARLY_ALL):
             pair = {PAIR: (sparse.at,)} if sparse in cards and not blocks else {}
-            for flags in _flag_readings(draft, row, others, has_block=bool(blocks)):
+            for flags in _flag_readings(chart, row, others, has_block=bool(blocks)):
                 yield {**block, "row": (sparse.at, row.at), **pair, **flags}
     for first, second in pairwise(cards):
-        if min(map(_share_given, (first, second))) >= MOST:
+        if min(map(_share_given, (first, second))) >= NEARLY_ALL:
             yield {"cards": (first.at, second.at)}
 
 
 def _share_given(column: ListColumn) -> float:
-    return 1 - sum(map(column.cells.count, (*NOTHING, "0"))) / len(column.cells)
+    return 1 - sum(map(column.cells.count, (*EMPTY_CELLS, "0"))) / len(column.cells)
 
 
-def _names_blocks(draft: Draft, column: ListColumn) -> bool:
-    kinds = {draft.hands.KINDS_BY_INITIAL.get(word) for word in column.words}
+def _names_blocks(chart: PartialChart, column: ListColumn) -> bool:
+    kinds = {chart.hands.KINDS_BY_INITIAL.get(word) for word in column.words}
     is_initials = None not in kinds and {HARD, SOFT} <= kinds and column.hint != "action"
-    return is_initials or column.share(lambda cell: not draft.moves_in(cell) and draft.labels.block_named(cell)) >= 0.5
+    return is_initials or column.share(lambda cell: not chart.moves_in(cell) and chart.labels.block_named(cell)) >= 0.5
 
 
-def _flag_readings(draft: Draft, row: ListColumn, others: Sequence[ListColumn], has_block: bool) -> Iterator[Fields]:
+def _flag_readings(
+    chart: PartialChart, row: ListColumn, others: Sequence[ListColumn], has_block: bool
+) -> Iterator[Fields]:
     fields: Fields = {}
     unknown = []
     flags = [column for column in others if column.is_flag and column.hint not in ("other", "action")]
     for flag in sorted(flags, key=lambda column: bool(re.search(r"should|^split", column.name))):  # After is_pair.
-        kind = flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(draft, row, flag)
+        kind = flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(chart, row, flag)
         if kind:
             fields.setdefault(kind, (flag.at,))
         elif len(flag.words) > 1:
@@ -128,7 +132,7 @@ def _flag_readings(draft: Draft, row: ListColumn, others: Sequence[ListColumn], 
             yield {**fields, HARD: (flag.at,)}
 
 
-def _told_by_totals(draft: Draft, row: ListColumn, flag: ListColumn) -> str:
+def _told_by_totals(chart: PartialChart, row: ListColumn, flag: ListColumn) -> str:
     """No soft hand has a low total, and no pair is odd."""
     lines = [
         (int(cell), mark) for cell, mark in zip(row.cells, flag.cells, strict=True) if re.fullmatch(r"\d\d?", cell)
@@ -138,7 +142,7 @@ def _told_by_totals(draft: Draft, row: ListColumn, flag: ListColumn) -> str:
         return ""
     if not any(total % 2 for total in true):
         return PAIR
-    lowest_soft = draft.hands.LOWEST_SOFT
+    lowest_soft = chart.hands.LOWEST_SOFT
     if min(false) < lowest_soft - 1 <= min(true):
         return SOFT
     return HARD if min(true) < lowest_soft - 1 <= min(false) else ""

@@ -9,11 +9,11 @@ from statistics import mode
 
 from analyzer.strategies.chart_layout import OFFERS, TableLayout
 from analyzer.strategies.deviations import without_indices
-from analyzer.strategies.reading.draft import Draft
-from analyzer.strategies.reading.entries import cut, offer_in
+from analyzer.strategies.reading.entries import offer_in, split_grid_line
 from analyzer.strategies.reading.inference.answers import move_named
 from analyzer.strategies.reading.inference.columns import Fields, ListColumn, count_keys, hand_readings, positions_of
-from analyzer.strategies.reading.lines import NO_LINE, NOTHING, Line, Sheet, is_code, is_figure, number_in
+from analyzer.strategies.reading.lines import EMPTY_CELLS, NO_LINE, Line, Sheet, is_action_number, is_figure, number_in
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
 _FEWEST_BARE_CELLS, _FEWEST_OF_A_CHART = 9, 15
@@ -39,9 +39,9 @@ class _HeadedRows:
     interrupted: bool = False
 
 
-def find_grids(draft: Draft, sheet: Sheet, taken: Collection[int]) -> list[TableLayout]:
+def find_grids(chart: PartialChart, sheet: Sheet, taken: Collection[int]) -> list[TableLayout]:
     """With any grids of values, and any lines of offers. A grid whose header is not understood is left open."""
-    finder = _GridFinder(draft, sheet)
+    finder = _GridFinder(chart, sheet)
     for line in (line for line in sheet.lines if not line.is_blank):
         if line.starts_appendix or line.number in taken:
             finder.close()
@@ -53,8 +53,8 @@ def find_grids(draft: Draft, sheet: Sheet, taken: Collection[int]) -> list[Table
 class _GridFinder:
     """Goes down a sheet, giving each line to the headers above it."""
 
-    def __init__(self, draft: Draft, sheet: Sheet) -> None:
-        self._draft, self._nested = draft, sheet.nested
+    def __init__(self, chart: PartialChart, sheet: Sheet) -> None:
+        self._chart, self._nested = chart, sheet.nested
         self._body = {line.number for line in sheet.body}
         self._grids: list[_HeadedRows] = []
         #: Those that the next line could be a row of.
@@ -63,31 +63,31 @@ class _GridFinder:
         #: Rows under no header, each with the block named above it.
         self._headless: list[tuple[Line, str]] = []
         self._title = sheet.title.lower()
-        self._block = draft.labels.block_named(self._title)
+        self._block = chart.labels.block_named(self._title)
         self._above = NO_LINE
 
     def close(self) -> None:
         self._current, self._block = [], ""
 
     def read(self, line: Line) -> None:
-        draft, block = self._draft, self._block
-        found = _header_of_hands(draft, line, self._above, block) or _headers_of_up_cards(draft, line, block)
+        chart, block = self._chart, self._block
+        found = _header_of_hands(chart, line, self._above, block) or _headers_of_up_cards(chart, line, block)
         if found and (line.number in self._body or found[0].table.block):  # An appendix lists cards too.
             for grid in found:
                 grid.title, grid.is_aside = f"{self._title} {grid.title}", bool(_NOT_THE_CHART.search(self._title))
             self._open(found)
             self._title, self._block = "", ""
-        elif offer_in(draft, line):
+        elif offer_in(chart, line):
             self._offers.append(line.number)
         elif not self._take_row(line):
             self._read_other(line)
         self._above = line
 
     def tables(self) -> list[TableLayout]:
-        tables = [table for grid in self._grids if (table := _finished(self._draft, grid))]
+        tables = [table for grid in self._grids if (table := _finished(self._chart, grid))]
         if self._offers:
             tables.append(TableLayout(tuple(self._offers), {}, block=OFFERS))
-        return [*tables, *_headless(self._draft, self._headless)]
+        return [*tables, *_headless(self._chart, self._headless)]
 
     def _open(self, grids: list[_HeadedRows]) -> None:
         self._current = grids
@@ -96,15 +96,15 @@ class _GridFinder:
     def _take_row(self, line: Line) -> bool:
         if self._nested and len(self._current) == 1 and (moved := _under_more_keys(self._current[0], line)):
             self._open([moved])
-        taken = [_take(self._draft, grid, line) for grid in self._current]  # Grids side by side share their lines.
+        taken = [_take(self._chart, grid, line) for grid in self._current]  # Grids side by side share their lines.
         return any(taken)
 
     def _read_other(self, line: Line) -> None:
         """A line that is neither a header nor a row under one."""
-        draft, self._title = self._draft, line.text
-        if _is_bare_row(draft, line) or (not self._current and _is_like_a_row(draft, line)):
+        chart, self._title = self._chart, line.text
+        if _is_bare_row(chart, line) or (not self._current and _is_like_a_row(chart, line)):
             self._headless.append((line, self._block))
-        elif not self._nested and (named := draft.labels.block_named(line.text)):
+        elif not self._nested and (named := chart.labels.block_named(line.text)):
             self._block = named
             self._open([_HeadedRows(grid.table.but(block=named), grid.positions) for grid in self._current])
         elif self._nested or (sum(map(bool, line.cells)) > 1 and not line.spaced):
@@ -112,25 +112,25 @@ class _GridFinder:
                 grid.interrupted = True
 
 
-def _headers_of_up_cards(draft: Draft, line: Line, title: str) -> list[_HeadedRows]:
+def _headers_of_up_cards(chart: PartialChart, line: Line, title: str) -> list[_HeadedRows]:
     """The runs of column labels in a line, each with the block named at its corner or above it."""
-    grids, start, cells = [], 0, _as_headers(draft, line)
-    for first, headers in _runs(draft, cells):
+    grids, start, cells = [], 0, _as_headers(chart, line)
+    for first, headers in _runs(chart, cells):
         end = first + len(headers)
         corner, rest = (" ".join(filter(None, part)) for part in (cells[start:first], cells[end:]))
         labels_last = not first and not line.spaced and len(cells) == end + 1 and len(headers) > 4
         corner = rest if labels_last else corner
-        block = draft.labels.block_named(corner) or title
-        columns = [column for header in headers for column in draft.labels.columns_of(header)]
+        block = chart.labels.block_named(corner) or title
+        columns = [column for header in headers for column in chart.labels.columns_of(header)]
         distinct = len(set(columns))
         wide = distinct >= max(5 if len(columns) == len(headers) else 9, 0.7 * len(columns))
         # A block may have only the columns that it needs, as one for surrender or insurance does.
         narrow = (
             not rest
             and distinct == len(headers) == len(columns)
-            and not draft.labels.rows(corner, "")
+            and not chart.labels.rows(corner, "")
             and (distinct > 1 or bool(block))
-            and (bool(draft.labels.block_named(corner)) or len(corner.split()) < 2)
+            and (bool(chart.labels.block_named(corner)) or len(corner.split()) < 2)
         )
         if (wide or narrow) and headers != list("123456789"):  # Those follow a 0, and number the columns.
             first_cell = 1 if labels_last else _first_cell(line, first)
@@ -154,9 +154,9 @@ def _first_cell(header: Line, cells_before: int) -> int:
     return 2 if header.spaced else max(2, cells_before + 1)
 
 
-def _as_headers(draft: Draft, line: Line) -> list[str]:
+def _as_headers(chart: PartialChart, line: Line) -> list[str]:
     """A game's own labels stand as they are, and one that was cut at its space is put together again."""
-    own, cells = draft.labels.columns, list[str]()
+    own, cells = chart.labels.columns, list[str]()
     for cell in line.cells:
         if line.spaced and cells and f"{cells[-1]} {cell}" in own:
             cells[-1] += f" {cell}"
@@ -174,28 +174,28 @@ def _without_prefix(cells: list[str]) -> list[str]:
     return cards if times >= 9 and ("1" not in cards or prefix[0] in "du") else cells
 
 
-def _runs(draft: Draft, cells: list[str]) -> Iterator[tuple[int, list[str]]]:
-    for is_column, run in groupby(enumerate(cells), lambda each: bool(draft.labels.columns_of(each[1]))):
+def _runs(chart: PartialChart, cells: list[str]) -> Iterator[tuple[int, list[str]]]:
+    for is_column, run in groupby(enumerate(cells), lambda each: bool(chart.labels.columns_of(each[1]))):
         if is_column:
             positions, headers = zip(*run, strict=True)
             yield positions[0], list(headers)
 
 
-def _header_of_hands(draft: Draft, line: Line, above: Line, title: str) -> list[_HeadedRows]:
+def _header_of_hands(chart: PartialChart, line: Line, above: Line, title: str) -> list[_HeadedRows]:
     """For a chart with the up cards down the side."""
     if len(line.cells) < 4:
         return []
-    hands = [at for at, cell in enumerate(line.cells) if draft.labels.is_row(cell)]
-    only_hands = {cell for at in hands if not (draft.labels.column(cell := line.cells[at]) or draft.is_symbol(cell))}
+    hands = [at for at, cell in enumerate(line.cells) if chart.labels.is_row(cell)]
+    only_hands = {cell for at in hands if not (chart.labels.column(cell := line.cells[at]) or chart.is_symbol(cell))}
     if len(only_hands) < 4 or len(hands) < 0.7 * sum(map(bool, line.cells)):
         return []
     headers, kind = [], ""
-    has_kinds = len({draft.hands.kind_named(cell) for cell in above.cells} - {None}) > 1 and not line.spaced
+    has_kinds = len({chart.hands.kind_named(cell) for cell in above.cells} - {None}) > 1 and not line.spaced
     for at in range(hands[0], max(at for at, cell in enumerate(line.cells) if cell) + 1):
-        kind = (draft.hands.kind_named(above.at(at + 1)) or kind) if has_kinds else ""
+        kind = (chart.hands.kind_named(above.at(at + 1)) or kind) if has_kinds else ""
         headers.append(f"{kind} {line.cells[at]}".strip() if line.cells[at] else "")
     first_cell = _first_cell(line, hands[0])
-    block = draft.labels.block_named(" ".join(line.cells[: hands[0]]).strip()) or title
+    block = chart.labels.block_named(" ".join(line.cells[: hands[0]]).strip()) or title
     table = TableLayout(
         (), {}, block=block, across="row", header_line=line.number, headers=(*headers,), first_cell=first_cell
     )
@@ -210,15 +210,15 @@ def _under_more_keys(grid: _HeadedRows, line: Line) -> _HeadedRows | None:
     return _HeadedRows(grid.table.but(first_cell=first), range(1, first))
 
 
-def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
+def _take(chart: PartialChart, grid: _HeadedRows, line: Line) -> bool:
     """Whether the line is one of the grid's. What looks like a row is one, even if it cannot be read."""
     width = len(grid.table.headers)
-    labelled, cells = cut(draft, grid.table, line)
-    is_label = draft.labels.is_row if grid.table.across == "column" else draft.labels.columns_of
+    labelled, cells = split_grid_line(chart, grid.table, line)
+    is_label = chart.labels.is_row if grid.table.across == "column" else chart.labels.columns_of
     known = any(is_label(labelled.at(at)) for at in grid.positions)
     filled = [cell for cell in cells[:width] if cell]
-    letters = sum(draft.is_symbol(cell) and not is_code(cell) for cell in filled)
-    codes = sum(cell in ("0", "1") if grid.has_letters else is_code(cell) for cell in filled)
+    letters = sum(chart.is_symbol(cell) and not is_action_number(cell) for cell in filled)
+    codes = sum(cell in ("0", "1") if grid.has_letters else is_action_number(cell) for cell in filled)
     if any(map(is_figure, filled)) and 2 * sum(number_in(cell) is not None for cell in filled) > len(filled):
         if known and len(filled) == width:
             grid.rows_of_figures.append(labelled)
@@ -228,7 +228,7 @@ def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
         like_a_row &= len(filled) > 1  # Under a narrow block, a line of the key is a label and one action.
         is_mostly_actions = 2 * (letters + codes) > width  # A line of the key may end in "else hit".
         like_a_row &= known or (is_mostly_actions and len(labelled.text.split()) <= _MOST_WORDS_IN_A_LABEL)
-        may_be_actions = all(len(without_indices(cell)) < 6 or cell in draft.moves for cell in cells)
+        may_be_actions = all(len(without_indices(cell)) < 6 or cell in chart.moves for cell in cells)
         known = known and len(cells) == width and may_be_actions
     elif grid.interrupted:
         known = known and (len(filled) == width or 0 < letters == len(filled))
@@ -238,79 +238,79 @@ def _take(draft: Draft, grid: _HeadedRows, line: Line) -> bool:
     return like_a_row or known
 
 
-def _finished(draft: Draft, grid: _HeadedRows) -> TableLayout | None:
+def _finished(chart: PartialChart, grid: _HeadedRows) -> TableLayout | None:
     table, rows = grid.table, grid.rows
     if len(grid.rows_of_figures) > len(rows) or (grid.rows_of_figures and not grid.has_letters):
         rows = sorted(grid.rows_of_figures + ([] if grid.has_letters else rows))
-        table = table.but(values_of=move_named(draft, grid.title.strip()))
+        table = table.but(values_of=move_named(chart, grid.title.strip()))
         if not table.values_of:
             return None
     if not rows or (grid.is_aside and len(rows) < _FEWEST_OF_A_CHART and not table.block):
         return None
     columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in grid.positions]
-    return table.but(lines=tuple(line.number for line in rows), fields=_label_fields(draft, table, columns))
+    return table.but(lines=tuple(line.number for line in rows), fields=_label_fields(chart, table, columns))
 
 
-def _label_fields(draft: Draft, table: TableLayout, columns: list[ListColumn]) -> Fields:
+def _label_fields(chart: PartialChart, table: TableLayout, columns: list[ListColumn]) -> Fields:
     """Before the label there may be a row's number, its block, or whether it is soft."""
     columns = [column for column in columns if column.words] or columns[-1:]
     last_first = tuple(column.at for column in reversed(columns))
     if table.across == "row":
-        blocks = [column.at for column in columns[:-1] if column.share(draft.labels.block_named) >= 0.5]
+        blocks = [column.at for column in columns[:-1] if column.share(chart.labels.block_named) >= 0.5]
         return {"column": last_first[:1]} | ({"block": (blocks[0],)} if blocks else {})
-    readings = list(hand_readings(draft, columns)) if len(columns) > 1 else []
+    readings = list(hand_readings(chart, columns)) if len(columns) > 1 else []
     return max(
         reversed(readings), key=lambda fields: count_keys(columns, positions_of(fields)), default={"row": last_first}
     )
 
 
-def _bare_cells(draft: Draft, line: Line) -> list[int]:
+def _bare_cells(chart: PartialChart, line: Line) -> list[int]:
     """The positions of the last run of actions in a line."""
-    runs = groupby(enumerate(line.cells, 1), lambda each: each[1] not in NOTHING and _is_action(draft, each[1]))
+    runs = groupby(enumerate(line.cells, 1), lambda each: each[1] not in EMPTY_CELLS and _is_action(chart, each[1]))
     return next(reversed([[at for at, _ in run] for is_action, run in runs if is_action]), [])
 
 
-def _is_action(draft: Draft, cell: str) -> bool:
-    return draft.is_symbol(cell) or is_code(cell)
+def _is_action(chart: PartialChart, cell: str) -> bool:
+    return chart.is_symbol(cell) or is_action_number(cell)
 
 
-def _is_bare_row(draft: Draft, line: Line) -> bool:
+def _is_bare_row(chart: PartialChart, line: Line) -> bool:
     if len(line.cells) < _FEWEST_BARE_CELLS:
         return False
-    cells = [line.at(at) for at in _bare_cells(draft, line)]
+    cells = [line.at(at) for at in _bare_cells(chart, line)]
     return len(cells) >= _FEWEST_BARE_CELLS and len(set(cells)) < 7
 
 
-def _is_like_a_row(draft: Draft, line: Line) -> bool:
+def _is_like_a_row(chart: PartialChart, line: Line) -> bool:
     """A label and then short words, which may be actions in unknown letters."""
     cells = list(filter(None, line.cells))
     labels, words = cells[:-_FEWEST_BARE_CELLS], cells[-_FEWEST_BARE_CELLS:]
-    return any(map(draft.labels.is_row, labels)) and len(set(words)) < 7 and not any(map(is_figure, words))
+    return any(map(chart.labels.is_row, labels)) and len(set(words)) < 7 and not any(map(is_figure, words))
 
 
-def _headless(draft: Draft, lines: list[tuple[Line, str]]) -> Iterator[TableLayout]:
+def _headless(chart: PartialChart, lines: list[tuple[Line, str]]) -> Iterator[TableLayout]:
     """Rows of actions under no header that is understood. Each comes with the block named above it."""
 
     def end(line: Line) -> int:
         if line.spaced:
             return 0
-        return _bare_cells(draft, line)[-1] if _is_bare_row(draft, line) else len(line.cells)
+        return _bare_cells(chart, line)[-1] if _is_bare_row(chart, line) else len(line.cells)
 
     usual = mode([end(line) for line, _ in lines] or [0])
     # A row with a cell too many or too few stays with the others, to be complained of.
     for _, run in groupby(lines, lambda each: usual if abs(end(each[0]) - usual) == 1 else end(each[0])):
         titled = list(run)
-        starts = [_bare_cells(draft, line)[0] for line, _ in titled if _is_bare_row(draft, line)]
+        starts = [_bare_cells(chart, line)[0] for line, _ in titled if _is_bare_row(chart, line)]
         if len(starts) >= 3:
             for block, part in groupby(titled, lambda each: each[1]):
-                yield _headless_table(draft, [line for line, _ in part], max(starts)).but(block=block)
+                yield _headless_table(chart, [line for line, _ in part], max(starts)).but(block=block)
 
 
-def _headless_table(draft: Draft, rows: list[Line], first: int) -> TableLayout:
+def _headless_table(chart: PartialChart, rows: list[Line], first: int) -> TableLayout:
     table = TableLayout((*(line.number for line in rows),), {}, across="column", headers=(OPEN,), first_cell=first)
     columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in range(1, first)]
     if rows[0].spaced and columns:
         return table.but(first_cell=2, fields={"row": (1,)})
-    if any(column.share(draft.labels.is_row) >= 0.5 for column in columns):
-        return table.but(fields=_label_fields(draft, table, columns))
+    if any(column.share(chart.labels.is_row) >= 0.5 for column in columns):
+        return table.but(fields=_label_fields(chart, table, columns))
     return table.but(labels=(OPEN,))

@@ -5,17 +5,22 @@ from collections.abc import Sequence
 
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import OFFERS, SURRENDER, ChartFile, ChartLayout, TableLayout
-from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.entries import all_entries, unused_lines
-from analyzer.strategies.reading.inference.agreement import picks_of, usual_entries
+from analyzer.strategies.reading.inference.agreement import cell_symbols, usual_entries
 from analyzer.strategies.reading.inference.blocks import name_blocks
-from analyzer.strategies.reading.inference.choosing import _of_actions, ask_which, find_workings, with_needed
+from analyzer.strategies.reading.inference.choosing import (
+    ask_which_chart,
+    find_calculations,
+    with_needed_calculations,
+    without_tables_of_numbers,
+)
 from analyzer.strategies.reading.inference.grids import find_grids
 from analyzer.strategies.reading.inference.lists import find_lists
 from analyzer.strategies.reading.inference.orders import name_up_cards
 from analyzer.strategies.reading.inference.words import name_actions, name_labels
 from analyzer.strategies.reading.inference.written import added_keys, find_written_grids
 from analyzer.strategies.reading.lines import Line, Sheet
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
 #: A long file with no table in this many lines at either end is something else, and is not studied further.
@@ -23,39 +28,39 @@ _END_LINES = 2000
 _SMALLEST_GRID = 8
 
 
-def infer_layout(draft: Draft, files: Sequence[ChartFile], sheets: Sequence[Sheet]) -> ChartLayout:
-    if draft.has_own_names and (tables := find_written_grids(draft, sheets)):
+def infer_layout(chart: PartialChart, files: Sequence[ChartFile], sheets: Sequence[Sheet]) -> ChartLayout:
+    if chart.has_own_names and (tables := find_written_grids(chart, sheets)):
         layout = ChartLayout(tuple(files), tuple(tables))
-        return name_actions(draft, layout, all_entries(draft, layout, sheets), added_keys(draft, tables, sheets))
-    tables = _find_tables(draft, sheets)
-    workings = find_workings(draft, tables, sheets)
-    layout = ChartLayout(tuple(files), tuple(table for table in tables if table not in workings))
+        return name_actions(chart, layout, all_entries(chart, layout, sheets), added_keys(chart, tables, sheets))
+    tables = _find_tables(chart, sheets)
+    calculations = find_calculations(chart, tables, sheets)
+    layout = ChartLayout(tuple(files), tuple(table for table in tables if table not in calculations))
     for number, file in enumerate(files, 1):
         own = [sheet for sheet in sheets if sheet.file == number]
         is_only_a_key = len(files) > 1 and all("=" in line.text for sheet in own for line in sheet.body) and own[0].body
         if not (is_only_a_key or any(table.file == number and table.block != OFFERS for table in tables)):
-            draft.problems.append(
-                draft.no_chart(file.name if len(files) > 1 else "it") + _unvarying_part(draft, own[0])
+            chart.problems.append(
+                chart.no_chart(file.name if len(files) > 1 else "it") + _unvarying_part(chart, own[0])
             )
             layout = layout.but(tables=(*layout.tables, _blank_table(own[0], own[0].body)))
-    layout = ask_which(draft, name_up_cards(draft, layout, sheets), sheets)
+    layout = ask_which_chart(chart, name_up_cards(chart, layout, sheets), sheets)
     if any(table.is_open for table in layout.tables):
         return layout
-    layout = name_blocks(draft, layout, sheets)
+    layout = name_blocks(chart, layout, sheets)
     if any(table.is_open for table in layout.tables) or OPEN in layout.blocks.values():
         return layout
-    layout = with_needed(draft, layout, workings, sheets)
-    layout = name_labels(draft, layout, all_entries(draft, layout, sheets))
-    return name_actions(draft, layout, all_entries(draft, layout, sheets), sheets)
+    layout = with_needed_calculations(chart, layout, calculations, sheets)
+    layout = name_labels(chart, layout, all_entries(chart, layout, sheets))
+    return name_actions(chart, layout, all_entries(chart, layout, sheets), sheets)
 
 
-def _unvarying_part(draft: Draft, sheet: Sheet) -> str:
+def _unvarying_part(chart: PartialChart, sheet: Sheet) -> str:
     """A learner that never saw the up card has the same number in its place in every key."""
     keys = [line.at(1) for line in sheet.lines[:_END_LINES] if not line.is_blank]
     rows = [re.findall(r"-?\w+", key) for key in keys if re.fullmatch(r"[(\[].*,.*[)\]]", key)]
     parts = list(map(set, zip(*rows, strict=False))) if len(rows) >= max(_SMALLEST_GRID, len(keys) - 1) else []
     same = [at for at, part in enumerate(parts) if len(part) == 1]
-    if not same or sum(len(part) >= len(draft.labels.columns) for part in parts) > 1:
+    if not same or sum(len(part) >= len(chart.labels.columns) for part in parts) > 1:
         return ""
     return (
         f" Part {same[0] + 1} of every key is {min(parts[same[0]])}: if that is the up card, it was never recorded, "
@@ -63,53 +68,53 @@ def _unvarying_part(draft: Draft, sheet: Sheet) -> str:
     )
 
 
-def _find_tables(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayout]:
+def _find_tables(chart: PartialChart, sheets: Sequence[Sheet]) -> list[TableLayout]:
     tables, sparse = list[TableLayout](), list[TableLayout]()
     studied = []
     for sheet in sheets:
         ends = (sheet._replace(lines=lines) for lines in (sheet.lines[:_END_LINES], sheet.lines[-_END_LINES:]))
-        if len(sheet.lines) > 2 * _END_LINES and not any(_holds_a_chart(draft, end) for end in ends):
+        if len(sheet.lines) > 2 * _END_LINES and not any(_holds_a_chart(chart, end) for end in ends):
             continue
         studied.append(sheet)
-        lists = find_lists(draft, sheet, sheet.body, dense=True, earlier=tables)
-        found = lists + find_grids(draft, sheet, {n for table in lists for n in (table.header_line, *table.lines)})
-        sparse += find_lists(draft, sheet, unused_lines(found, sheet), dense=False)
+        lists = find_lists(chart, sheet, sheet.body, dense=True, earlier=tables)
+        found = lists + find_grids(chart, sheet, {n for table in lists for n in (table.header_line, *table.lines)})
+        sparse += find_lists(chart, sheet, unused_lines(found, sheet), dense=False)
         tables += sorted(found, key=lambda table: table.lines[0])
     # A few cells beside a whole chart are its deviations, unless they say when to surrender.
     is_whole = any(table.block != OFFERS for table in tables)
-    tables += [table for table in sparse if not is_whole or _is_of_surrenders(draft, table, sheets)]
-    tables = _turned_alike(draft, _of_actions(draft, tables, sheets), sheets)
+    tables += [table for table in sparse if not is_whole or _is_of_surrenders(chart, table, sheets)]
+    tables = _turned_alike(chart, without_tables_of_numbers(chart, tables, sheets), sheets)
     for sheet in (sheet for sheet in studied if sheet.nested):
-        if stray := [line for line in unused_lines(tables, sheet) if _is_row_of_a_block(draft, line)]:
-            draft.complain(stray[0].place, 'its rows do not name their up cards. Write them like {"2": "H"}.')
+        if stray := [line for line in unused_lines(tables, sheet) if _is_row_of_a_block(chart, line)]:
+            chart.complain(stray[0].place, 'its rows do not name their up cards. Write them like {"2": "H"}.')
             tables.append(_blank_table(sheet, stray))
     return tables
 
 
-def _holds_a_chart(draft: Draft, sheet: Sheet) -> bool:
-    with draft.trial():
-        lists, grids = find_lists(draft, sheet, sheet.body, dense=True), find_grids(draft, sheet, ())
+def _holds_a_chart(chart: PartialChart, sheet: Sheet) -> bool:
+    with chart.trial():
+        lists, grids = find_lists(chart, sheet, sheet.body, dense=True), find_grids(chart, sheet, ())
     for table in lists:  # A log of rounds gives the same hand many answers.
-        picks = set(picks_of(draft, usual_entries(draft, table.but(only={}), [sheet])))
+        picks = set(cell_symbols(chart, usual_entries(chart, table.but(only={}), [sheet])))
         if table.only or len(picks) < 1.2 * len(dict(picks)):
             return True
     return any(min(len(grid.lines), len(grid.headers)) >= _SMALLEST_GRID for grid in grids)
 
 
-def _is_of_surrenders(draft: Draft, table: TableLayout, sheets: Sequence[Sheet]) -> bool:
-    entries = usual_entries(draft, table, sheets)
-    return all(entry.block == SURRENDER or draft.starts_with(entry.action, ActionRole.SURRENDER) for entry in entries)
+def _is_of_surrenders(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> bool:
+    entries = usual_entries(chart, table, sheets)
+    return all(entry.block == SURRENDER or chart.starts_with(entry.action, ActionRole.SURRENDER) for entry in entries)
 
 
-def _turned_alike(draft: Draft, tables: list[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
+def _turned_alike(chart: PartialChart, tables: list[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
     """Pairs by their cards look the same either way round, so they go the way of the other grids."""
 
     def is_square(table: TableLayout) -> bool:
         return (
             table.across == "column"
             and list(table.fields) == ["row"]
-            and len(table.lines) >= len(draft.labels.columns)
-            and all(draft.labels.column(entry.row) for entry in usual_entries(draft, table, sheets))
+            and len(table.lines) >= len(chart.labels.columns)
+            and all(chart.labels.column(entry.row) for entry in usual_entries(chart, table, sheets))
         )
 
     if not any(table.across == "row" for table in tables):
@@ -120,10 +125,10 @@ def _turned_alike(draft: Draft, tables: list[TableLayout], sheets: Sequence[Shee
     ]
 
 
-def _is_row_of_a_block(draft: Draft, line: Line) -> bool:
-    if len(line.cells) < 3 or not draft.labels.block_named(line.at(1)):
+def _is_row_of_a_block(chart: PartialChart, line: Line) -> bool:
+    if len(line.cells) < 3 or not chart.labels.block_named(line.at(1)):
         return False
-    return draft.labels.is_row(line.at(2)) and "." not in line.cells[-1]
+    return chart.labels.is_row(line.at(2)) and "." not in line.cells[-1]
 
 
 def _blank_table(sheet: Sheet, lines: Sequence[Line]) -> TableLayout:

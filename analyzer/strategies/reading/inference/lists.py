@@ -6,21 +6,20 @@ from itertools import count, groupby, islice
 from typing import NamedTuple
 
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
-from analyzer.strategies.chart_layout import HOLE, ONLY, TableLayout, write_ranges
-from analyzer.strategies.reading.draft import Draft
+from analyzer.strategies.chart_layout import ONLY, PLACEHOLDER, TableLayout, write_ranges
 from analyzer.strategies.reading.entries import cells_of, parts_of
-from analyzer.strategies.reading.inference.agreement import customary, usual_entries
+from analyzer.strategies.reading.inference.agreement import customary_reading, usual_entries
 from analyzer.strategies.reading.inference.answers import (
     CODES,
     NAMED_VALUES,
-    Answer,
-    answers,
+    ActionColumns,
+    action_columns,
     holds_numbers,
     with_flags,
 )
 from analyzer.strategies.reading.inference.choosing import MORE_THAN_A_BLOCK
 from analyzer.strategies.reading.inference.columns import (
-    MOST,
+    NEARLY_ALL,
     Fields,
     ListColumn,
     count_keys,
@@ -28,7 +27,8 @@ from analyzer.strategies.reading.inference.columns import (
     positions_of,
 )
 from analyzer.strategies.reading.inference.patterns import patterns
-from analyzer.strategies.reading.lines import NO_LINE, Line, Sheet, is_code, is_figure
+from analyzer.strategies.reading.lines import NO_LINE, Line, Sheet, is_action_number, is_figure
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
 #: The parts of a compound key are given positions from here.
@@ -58,54 +58,54 @@ class _Rank(NamedTuple):
 class _Reading(NamedTuple):
     rank: _Rank
     fields: Fields
-    answer: Answer
+    answer: ActionColumns
     #: It has most of the cells that its hands and up cards make.
     dense: bool
 
 
 def find_lists(
-    draft: Draft, sheet: Sheet, lines: Sequence[Line], dense: bool, earlier: Sequence[TableLayout] = ()
+    chart: PartialChart, sheet: Sheet, lines: Sequence[Line], dense: bool, earlier: Sequence[TableLayout] = ()
 ) -> list[TableLayout]:
     """Those that fill most of their rows if `dense`, and otherwise any. `earlier` are the tables of other sheets."""
     tables, tried = list[TableLayout](), set[tuple[int, int]]()
-    lines = [line for line in lines if not _spells_out_a_symbol(draft, line)]
+    lines = [line for line in lines if not _spells_out_a_symbol(chart, line)]
     for split in (_by_key, _by_width) if sheet.nested else (_as_one, _by_width, _by_paragraph):
-        for run in islice(split(draft, lines), _MOST_RUNS):
+        for run in islice(split(chart, lines), _MOST_RUNS):
             if len(run) >= _FEWEST_LINES and (run[0].number, len(run)) not in tried:
                 tried.add((run[0].number, len(run)))
-                tables += _tables_in(draft, sheet, run, dense, [*earlier, *tables])
+                tables += _tables_in(chart, sheet, run, dense, [*earlier, *tables])
         taken = {number for table in tables for number in (table.header_line, *table.lines)}
         lines = [line for line in lines if line.number not in taken]
     return tables
 
 
-def _spells_out_a_symbol(draft: Draft, line: Line) -> bool:
+def _spells_out_a_symbol(chart: PartialChart, line: Line) -> bool:
     """Cut at their spaces, a few lines like "S4  stand below 4 cards, else hit" would pass for a list."""
-    plan = line.spaced and len(line.cells) > 2 and draft.moves_in(line.at(1))
-    return bool(plan) and draft.moves_in(" ".join(line.cells[1:])) == plan
+    plan = line.spaced and len(line.cells) > 2 and chart.moves_in(line.at(1))
+    return bool(plan) and chart.moves_in(" ".join(line.cells[1:])) == plan
 
 
-def _as_one(draft: Draft, lines: Sequence[Line]) -> Iterator[list[Line]]:
+def _as_one(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
     yield list(lines)
 
 
-def _by_width(draft: Draft, lines: Sequence[Line]) -> Iterator[list[Line]]:
+def _by_width(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
     return (list(run) for _, run in groupby(lines, lambda line: len(line.cells)))
 
 
-def _by_paragraph(draft: Draft, lines: Sequence[Line]) -> Iterator[list[Line]]:
+def _by_paragraph(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
     numbers = count()
     return (list(run) for _, run in groupby(lines, lambda line: line.number - next(numbers)))
 
 
-def _by_key(draft: Draft, lines: Sequence[Line]) -> Iterator[list[Line]]:
+def _by_key(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
     """What is under a key such as "policy" or "visits" is a table of its own."""
 
     def title(at: int) -> tuple[int, str]:
         word = lines[at].at(1) or lines[min(at + 1, len(lines) - 1)].at(1)  # A header goes with its records.
         is_title = (
             re.fullmatch(r"[a-z_ ]{2,}\d?", word)
-            and not (draft.labels.is_row(word) or draft.labels.block_named(word) or draft.moves_in(word))
+            and not (chart.labels.is_row(word) or chart.labels.block_named(word) or chart.moves_in(word))
             and word not in ("true", "false", "yes", "no")
             and sum(line.at(1) == word for line in lines[max(0, at - 11) : at + 12]) > 10
         )
@@ -115,7 +115,7 @@ def _by_key(draft: Draft, lines: Sequence[Line]) -> Iterator[list[Line]]:
 
 
 def _tables_in(
-    draft: Draft, sheet: Sheet, run: list[Line], dense: bool, earlier: Sequence[TableLayout]
+    chart: PartialChart, sheet: Sheet, run: list[Line], dense: bool, earlier: Sequence[TableLayout]
 ) -> list[TableLayout]:
     start = _first_data_line(run)
     header = max(reversed(run[:start]), key=lambda line: sum(map(bool, line.cells)), default=NO_LINE)
@@ -124,47 +124,49 @@ def _tables_in(
         return []
     width = min(_MOST_COLUMNS, max(len(line.cells) for line in data))
     plain = [ListColumn(at, header.at(at), [line.at(at) for line in data]) for at in range(1, width + 1)]
-    of_actions = sum(column.share(lambda cell: is_code(cell) or draft.is_symbol(cell)) >= MOST for column in plain)
+    of_actions = sum(
+        column.share(lambda cell: is_action_number(cell) or chart.is_symbol(cell)) >= NEARLY_ALL for column in plain
+    )
     if of_actions >= _NARROWEST_GRID and not any(column.hint == "action" for column in plain):
         return []
-    for key, pattern, columns in _views(draft, plain, data):
-        readings = [each for each in _readings(draft, columns, pattern, sheet.nested) if each.dense or not dense]
+    for key, pattern, columns in _views(chart, plain, data):
+        readings = [each for each in _readings(chart, columns, pattern, sheet.nested) if each.dense or not dense]
         if not readings:
             continue
         base = TableLayout(
             (), {}, file=sheet.file, sheet=sheet.title, header_line=header.number, key=key, pattern=pattern
         )
         best = max(reading.rank for reading in readings)
-        rivals = [_table(draft, base, each, columns) for each in readings if each.rank == best]
+        rivals = [_table(chart, base, each, columns) for each in readings if each.rank == best]
         rivals = [each.but(lines=tuple(line.number for line in data)) for each in rivals]
-        table = _customary_of(draft, rivals, sheet, earlier)
+        table = _customary_of(chart, rivals, sheet, earlier)
         if table is None:
-            draft.complain(
+            chart.complain(
                 "",
                 f"its lines {write_ranges(rivals[0].lines)} can be read in more than one way. "
                 "Name their columns, like total, up card, soft and action.",
             )
             return [_left_open(rivals)]
-        return _parts(draft, sheet, table, run=run, header=header)
+        return _parts(chart, sheet, table, run=run, header=header)
     return []
 
 
 def _customary_of(
-    draft: Draft, rivals: list[TableLayout], sheet: Sheet, earlier: Sequence[TableLayout]
+    chart: PartialChart, rivals: list[TableLayout], sheet: Sheet, earlier: Sequence[TableLayout]
 ) -> TableLayout | None:
     """A list is laid out as the one before it. Otherwise the hand comes before the up card, and true is soft."""
 
     def oddness(table: TableLayout) -> tuple[bool, bool, bool]:
-        order = [*sorted(table.fields, key=table.fields.__getitem__), *HOLE.findall(table.pattern)]
+        order = [*sorted(table.fields, key=table.fields.__getitem__), *PLACEHOLDER.findall(table.pattern)]
         is_like_earlier = any((other.fields, other.pattern) == (table.fields, table.pattern) for other in earlier)
         return not is_like_earlier, "row" in order[order.index("column") :], table.has(HARD)
 
     if len(rivals) == 1:
         return rivals[0]
-    are_pairs = all(draft.hands.card_value(entry.row) for entry in usual_entries(draft, rivals[0], [sheet]))
+    are_pairs = all(chart.hands.card_value(entry.row) for entry in usual_entries(chart, rivals[0], [sheet]))
     if are_pairs:
         rivals = [rival.but(block=PAIR) for rival in rivals]
-    return customary(draft, sorted(rivals, key=oddness), [sheet])
+    return customary_reading(chart, sorted(rivals, key=oddness), [sheet])
 
 
 def _first_data_line(run: Sequence[Line]) -> int:
@@ -180,13 +182,15 @@ def _first_data_line(run: Sequence[Line]) -> int:
     return 0
 
 
-def _views(draft: Draft, columns: list[ListColumn], data: list[Line]) -> Iterator[tuple[int, str, list[ListColumn]]]:
+def _views(
+    chart: PartialChart, columns: list[ListColumn], data: list[Line]
+) -> Iterator[tuple[int, str, list[ListColumn]]]:
     """The columns as they are, and then with each that could be a compound key taken apart."""
     yield 0, "", columns
     keys = [column for column in columns if len(column.words) > 8 and not holds_numbers(column)]
     for key in [*keys[:3], ListColumn(0, "", [line.text for line in data])]:
-        for pattern in patterns(draft, key.cells):
-            names = HOLE.split(pattern)[:-1:2]
+        for pattern in patterns(chart, key.cells):
+            names = PLACEHOLDER.split(pattern)[:-1:2]
             rows = [parts_of(pattern, cell) or [""] * len(names) for cell in key.cells]
             parts = [
                 ListColumn(_FIRST_PART + at, name if re.search("[a-z]{4}|ace", name) else "", list(cells))
@@ -195,33 +199,33 @@ def _views(draft: Draft, columns: list[ListColumn], data: list[Line]) -> Iterato
             yield key.at, pattern, [*columns[: key.at - 1], *parts, *columns[key.at :]] if key.at else parts
 
 
-def _readings(draft: Draft, columns: list[ListColumn], pattern: str, nested: bool) -> Iterator[_Reading]:
+def _readings(chart: PartialChart, columns: list[ListColumn], pattern: str, nested: bool) -> Iterator[_Reading]:
     ups = [
         column
         for column in columns
         if len(column.words) > 1
         and not column.is_flag
-        and column.cells.count("") <= (1 - MOST) * len(column.cells)
-        and column.share(lambda cell: cell == "0" or draft.labels.columns_of(cell)) >= MOST
+        and column.cells.count("") <= (1 - NEARLY_ALL) * len(column.cells)
+        and column.share(lambda cell: cell == "0" or chart.labels.columns_of(cell)) >= NEARLY_ALL
     ]
-    holes = HOLE.findall(pattern)
-    free = (_FIRST_PART + holes.index("row"),) if "row" in holes else None
+    placeholders = PLACEHOLDER.findall(pattern)
+    free = (_FIRST_PART + placeholders.index("row"),) if "row" in placeholders else None
     if not ups:
         return
-    for answer in answers(draft, columns, nested):
+    for answer in action_columns(chart, columns, nested):
         if answer.actions and answer.columns[0].at >= _FIRST_PART:
             continue
         for up in (column for column in ups if column not in answer.columns):
             rest = [column for column in columns if column is not up and column not in answer.columns]
-            for hand in hand_readings(draft, rest):
+            for hand in hand_readings(chart, rest):
                 if free in (None, hand.get("row")) and (
-                    reading := _ranked(draft, columns, hand=hand, up=up, answer=answer)
+                    reading := _ranked(chart, columns, hand=hand, up=up, answer=answer)
                 ):
                     yield reading
 
 
 def _ranked(
-    draft: Draft, columns: list[ListColumn], *, hand: Fields, up: ListColumn, answer: Answer
+    chart: PartialChart, columns: list[ListColumn], *, hand: Fields, up: ListColumn, answer: ActionColumns
 ) -> _Reading | None:
     """The right reading tells the most lines apart."""
     fields, first = {**hand, "column": (up.at,)}, answer.columns[0]
@@ -247,11 +251,11 @@ def _ranked(
         lateness=0 if first.name or answer.actions or answer.sureness > CODES else columns.index(first),
         has_row="row" in hand,
     )
-    dense = _is_dense(draft, up, hands=count_keys(columns, positions_of(hand)), cells=cells)
+    dense = _is_dense(chart, up, hands=count_keys(columns, positions_of(hand)), cells=cells)
     return _Reading(rank=rank, fields=fields, answer=answer, dense=dense)
 
 
-def _values_by_line(columns: list[ListColumn], key: list[int], answer: Answer) -> tuple[ListColumn, int] | None:
+def _values_by_line(columns: list[ListColumn], key: list[int], answer: ActionColumns) -> tuple[ListColumn, int] | None:
     """Where there is a line for each action's value: the column of values, and how many lines are told apart."""
     spare = [each for each in columns if each.at not in key and each not in answer.columns]
     values = [each for each in spare if holds_numbers(each) and each.share(is_figure) and not each.is_counter]
@@ -269,15 +273,15 @@ def _values_by_line(columns: list[ListColumn], key: list[int], answer: Answer) -
     return max(values, key=lambda column: column.share(lambda cell: "." in cell)), told_apart
 
 
-def _is_dense(draft: Draft, up: ListColumn, *, hands: int, cells: int) -> bool:
-    covered = len({column for word in up.words for column in draft.labels.columns_of(word)})
-    if hands < 3 or covered < min(5, len(draft.labels.columns)):
+def _is_dense(chart: PartialChart, up: ListColumn, *, hands: int, cells: int) -> bool:
+    covered = len({column for word in up.words for column in chart.labels.columns_of(word)})
+    if hands < 3 or covered < min(5, len(chart.labels.columns)):
         return False
     return cells >= max(2 * hands, 0.4 * hands * min(10, len(up.words)))
 
 
-def _table(draft: Draft, base: TableLayout, reading: _Reading, columns: list[ListColumn]) -> TableLayout:
-    fields, answer, only = with_flags(draft, dict(reading.fields), reading.answer, columns), reading.answer, {}
+def _table(chart: PartialChart, base: TableLayout, reading: _Reading, columns: list[ListColumn]) -> TableLayout:
+    fields, answer, only = with_flags(chart, dict(reading.fields), reading.answer, columns), reading.answer, {}
     answered = fields.get("value") or [column.at for column in answer.columns]
     key = [at for at in positions_of(fields) if at not in answered]
     if spare := _dividing_column(key, answered, columns):
@@ -291,7 +295,7 @@ def _table(draft: Draft, base: TableLayout, reading: _Reading, columns: list[Lis
             fields[ONLY], only[base.key] = (spare.at,), OPEN
     roles, parts = {at: name for name, positions in fields.items() for at in positions}, count(_FIRST_PART)
     table = base.but(
-        pattern=HOLE.sub(lambda _: f"{{{roles.get(next(parts), '')}}}", base.pattern),
+        pattern=PLACEHOLDER.sub(lambda _: f"{{{roles.get(next(parts), '')}}}", base.pattern),
         fields={name: positions for name, positions in fields.items() if positions[0] < _FIRST_PART},
         only=only,
     )
@@ -321,41 +325,47 @@ def _left_open(rivals: Sequence[TableLayout]) -> TableLayout:
     return first.but(fields=fields, pattern=pattern, block="" if pattern == OPEN or not all(fields.values()) else OPEN)
 
 
-def _parts(draft: Draft, sheet: Sheet, table: TableLayout, *, run: list[Line], header: Line) -> list[TableLayout]:
+def _parts(
+    chart: PartialChart, sheet: Sheet, table: TableLayout, *, run: list[Line], header: Line
+) -> list[TableLayout]:
     """The lines that give cells, in a table for each title or header."""
-    parts: list[tuple[str, list[int]]] = [(_title(draft, sheet, table, run), [])]
+    parts: list[tuple[str, list[int]]] = [(_title(chart, sheet, table, run), [])]
     for line in run:
-        if line.cells != header.cells and _gives_a_cell(draft, sheet, table, line):
+        if line.cells != header.cells and _gives_a_cell(chart, sheet, table, line):
             parts[-1][1].append(line.number)
         elif line.cells == header.cells:
             parts.append(("" if parts[-1][1] else parts[-1][0], []))
-        elif block := not sheet.nested and draft.labels.block_named(line.text):
+        elif block := not sheet.nested and chart.labels.block_named(line.text):
             parts.append((block, []))
     return [table.but(block=block, lines=tuple(lines)) for block, lines in parts if lines]
 
 
-def _title(draft: Draft, sheet: Sheet, table: TableLayout, run: list[Line]) -> str:
+def _title(chart: PartialChart, sheet: Sheet, table: TableLayout, run: list[Line]) -> str:
     above = [line.text for line in sheet.lines if line.number < run[0].number and not line.is_blank][-1:]
-    titles = [HOLE.sub(" ", table.pattern).replace("_", " "), *(above if not sheet.nested else []), sheet.title.lower()]
+    titles = [
+        PLACEHOLDER.sub(" ", table.pattern).replace("_", " "),
+        *(above if not sheet.nested else []),
+        sheet.title.lower(),
+    ]
     titles = [
         title
         for title in titles
-        if not re.search(r"\d\d|usable.*[=:]|soft.*[=:]", title) or draft.labels.blocks_named(title)
+        if not re.search(r"\d\d|usable.*[=:]|soft.*[=:]", title) or chart.labels.blocks_named(title)
     ]
     is_told = any(map(table.has, ("block", SOFT, HARD)))
-    return "" if is_told else next(filter(None, map(draft.labels.block_named, titles)), "")
+    return "" if is_told else next(filter(None, map(chart.labels.block_named, titles)), "")
 
 
-def _gives_a_cell(draft: Draft, sheet: Sheet, table: TableLayout, line: Line) -> bool:
+def _gives_a_cell(chart: PartialChart, sheet: Sheet, table: TableLayout, line: Line) -> bool:
     alone = table.but(lines=(), only={})
-    entries = usual_entries(draft, alone, [sheet._replace(lines=[line])])
+    entries = usual_entries(chart, alone, [sheet._replace(lines=[line])])
     if table.pattern and parts_of(table.pattern, line.at(table.key)) is None:
         return False
     return not entries or any(
         entry.problem
-        or (cells_of(draft, entry) and sheet.nested)
+        or (cells_of(chart, entry) and sheet.nested)
         or (
-            (draft.labels.is_row(entry.row) or draft.labels.columns_of(entry.column or ""))
+            (chart.labels.is_row(entry.row) or chart.labels.columns_of(entry.column or ""))
             and not is_figure(entry.action)
         )
         for entry in entries

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from statistics import mode
 
 from analyzer.strategies.chart_layout import ChartLayout, TableLayout
-from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.entries import all_entries, lines_of
-from analyzer.strategies.reading.inference.agreement import agreeing, picks_of
+from analyzer.strategies.reading.inference.agreement import agreeing, cell_symbols
 from analyzer.strategies.reading.inference.blocks import name_blocks
 from analyzer.strategies.reading.lines import Sheet
+from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
 _NUMBERS = tuple(map(str, range(2, 11)))
@@ -20,20 +20,20 @@ _FEWEST_CELLS, _LEAST_RATIO = 8, 4
 _LEAST_SHARE = 0.7
 
 
-def name_up_cards(draft: Draft, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
+def name_up_cards(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
     headless = _headless(layout)
     if not headless:
         return layout
     widths = {_width(table, sheets) for table in headless}
-    orders = [order for order in _ORDERS if {len(order)} == widths and all(map(draft.labels.column, order))]
+    orders = [order for order in _ORDERS if {len(order)} == widths and all(map(chart.labels.column, order))]
     tables = [table.but(headers=orders[0]) for table in headless] if orders else headless
-    order = () if any(table.is_open for table in tables) else _customary(draft, layout, orders, sheets)
+    order = () if any(table.is_open for table in tables) else _customary(chart, layout, orders, sheets)
     if not order:
         place = lines_of(headless[0], sheets)[0].place
         unclear = ", and their actions do not fit the order 2 to A" if orders and not headless[0].labels else ""
-        draft.complain(place, f"these rows do not name their up cards{unclear}. Put a header of up cards over them.")
+        chart.complain(place, f"these rows do not name their up cards{unclear}. Put a header of up cards over them.")
         return layout
-    draft.note(f"Rows with no header are taken to be against {', '.join(order).upper()}.")
+    chart.note(f"Rows with no header are taken to be against {', '.join(order).upper()}.")
     return layout.but(tables=tuple(table.but(headers=order) if table in headless else table for table in layout.tables))
 
 
@@ -47,19 +47,19 @@ def _width(table: TableLayout, sheets: Sequence[Sheet]) -> int:
 
 
 def _customary(
-    draft: Draft, layout: ChartLayout, orders: Sequence[tuple[str, ...]], sheets: Sequence[Sheet]
+    chart: PartialChart, layout: ChartLayout, orders: Sequence[tuple[str, ...]], sheets: Sequence[Sheet]
 ) -> tuple[str, ...]:
     """The first order in which the tens agree with each other, unless its cells leave room for another."""
     readings = {}
     for order in orders:
         headed = layout.but(tables=tuple(table.but(headers=order) for table in _headless(layout)))
-        with draft.trial():
-            picks = picks_of(draft, all_entries(draft, name_blocks(draft, headed, sheets), sheets))
+        with chart.trial():
+            picks = cell_symbols(chart, all_entries(chart, name_blocks(chart, headed, sheets), sheets))
         readings[order] = set(picks)
     possible = [order for order, picks in readings.items() if len(picks) == len(dict(picks))] or list(orders)
     first = readings[possible[0]]
     if all(picks == first for picks in readings.values()):
         return possible[0]
-    right, *rivals = ({cell for cell, _ in agreeing(draft, list(readings[order]))} for order in possible)
+    right, *rivals = ({cell for cell, _ in agreeing(chart, list(readings[order]))} for order in possible)
     is_clear = all(len(right - rival) >= max(_FEWEST_CELLS, _LEAST_RATIO * len(rival - right)) for rival in rivals)
     return possible[0] if is_clear and len(right) >= _LEAST_SHARE * len(first) else ()

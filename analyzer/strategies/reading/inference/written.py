@@ -4,32 +4,32 @@ from collections.abc import Iterator, Sequence
 
 from analyzer.strategies.chart_layout import TableLayout
 from analyzer.strategies.names import plain
-from analyzer.strategies.reading.draft import Draft
 from analyzer.strategies.reading.entries import unused_lines
 from analyzer.strategies.reading.labels import Labels
 from analyzer.strategies.reading.lines import Line, Sheet
+from analyzer.strategies.reading.partial_chart import PartialChart
 
 
-def find_written_grids(draft: Draft, sheets: Sequence[Sheet]) -> list[TableLayout]:
+def find_written_grids(chart: PartialChart, sheets: Sequence[Sheet]) -> list[TableLayout]:
     """None, unless every block is there under its own title, with its own rows and columns and no others."""
-    tables = [table for sheet in sheets for table in _grids(draft.labels, sheet)]
-    found = {block for table in tables for block in draft.labels.blocks_named(table.block)}
-    if found != set(draft.labels.blocks.values()):
+    tables = [table for sheet in sheets for table in _grids(chart.labels, sheet)]
+    found = {block for table in tables for block in chart.labels.blocks_named(table.block)}
+    if found != set(chart.labels.blocks.values()):
         return []
     # In a game of totals, someone may have added a block in the customary way, such as one for surrenders.
-    others = [line for sheet in sheets for line in unused_lines(tables, sheet)] if draft.labels.holding else []
-    return [] if any(_starts_with_a_total(draft, line) for line in others) else tables
+    others = [line for sheet in sheets for line in unused_lines(tables, sheet)] if chart.labels.holding else []
+    return [] if any(_starts_with_a_total(chart, line) for line in others) else tables
 
 
-def _starts_with_a_total(draft: Draft, line: Line) -> bool:
+def _starts_with_a_total(chart: PartialChart, line: Line) -> bool:
     label, *actions = filter(None, line.cells)
-    is_a_total = any(map(str.isdecimal, label)) and not draft.is_symbol(label)  # A symbol starts a line of the key.
-    return is_a_total and draft.labels.is_row(label) and any(map(draft.is_symbol, actions))
+    is_a_total = any(map(str.isdecimal, label)) and not chart.is_symbol(label)  # A symbol starts a line of the key.
+    return is_a_total and chart.labels.is_row(label) and any(map(chart.is_symbol, actions))
 
 
-def added_keys(draft: Draft, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[Sheet]:
+def added_keys(chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[Sheet]:
     """With only the lines like "X = fold". Our legend says nothing new, and the game's names could make it seem to."""
-    names = [plain(name) for name in (draft.game.title, *draft.moves, *draft.labels.blocks) if "=" in name]
+    names = [plain(name) for name in (chart.game.title, *chart.moves, *chart.labels.blocks) if "=" in name]
 
     def is_key(line: Line) -> bool:
         return "=" in line.remark and not any(name in line.remark for name in names)

@@ -33,18 +33,18 @@ class _Statement(NamedTuple):
     specific: bool = True
 
 
-def spoken(plan: Plan) -> str:
+def plan_in_words(plan: Plan) -> str:
     return " or ".join(plan) or "no"
 
 
-def name_of(cell: Situation) -> str:
+def cell_name(cell: Situation) -> str:
     return f"{cell.block} {cell.row} against {cell.column}"
 
 
 _basic_strategy = lru_cache(2)(basic_strategy)
 
 
-class Draft:
+class PartialChart:
     def __init__(self, game: Game, shoe: Shoe, source: str) -> None:
         self.game, self.shoe, self.source = game, shoe, source
         self._solved = engine_for(game).solve(shoe, exact=False)
@@ -129,12 +129,12 @@ class Draft:
             self.set(cell, plan, place, specific=specific)
         else:
             allowed = ", ".join(self.cells.moves(cell))
-            self.complain(place, f"{symbol!r} is no action for {name_of(cell)}, which allows {allowed}.")
+            self.complain(place, f"{symbol!r} is no action for {cell_name(cell)}, which allows {allowed}.")
 
     def _keep_indices(self, cell: Situation, symbol: str, place: str, specific: bool) -> None:
         earlier, (said, _) = self._statements.get(cell), self.indexed.get(cell, ("", ""))
         if earlier and earlier.specific == specific and written_deviations(said) != written_deviations(symbol):
-            self.complain(place, f"{name_of(cell)} has other indices than at {earlier.place}. Give each cell once.")
+            self.complain(place, f"{cell_name(cell)} has other indices than at {earlier.place}. Give each cell once.")
         elif not earlier or (specific and not earlier.specific):
             self.indexed[cell] = symbol, place
 
@@ -172,7 +172,7 @@ class Draft:
             blocks = "hard, soft, pairs" if self.holding(cell) else ", ".join(self.labels.blocks.values())
             self.complain(
                 place,
-                f"{name_of(cell)} says {spoken(plan)}, but {where} it says {spoken(earlier.plan)}. "
+                f"{cell_name(cell)} says {plan_in_words(plan)}, but {where} it says {plan_in_words(earlier.plan)}. "
                 f"Label each block ({blocks}) and give each cell once.",
             )
         elif not earlier or (specific and not earlier.specific):
@@ -188,8 +188,8 @@ class Draft:
         elif earlier and earlier.plan[-1:] != plan[-1:]:
             self.complain(
                 place,
-                f"{name_of(cell)} says {spoken(plan)} for a hand that may not double, but at {earlier.place} it "
-                f"says {spoken(earlier.plan)}. A chart of totals has one play for both. Make them agree.",
+                f"{cell_name(cell)} says {plan_in_words(plan)} for a hand that may not double, but at {earlier.place} it "
+                f"says {plan_in_words(earlier.plan)}. A chart of totals has one play for both. Make them agree.",
             )
         elif not earlier:
             self.set(cell, plan, place)
@@ -199,11 +199,11 @@ class Draft:
         """A cell of a separate surrender block, which goes before what the other blocks say."""
         plan = self.moves_in(symbol)
         if written_deviations(symbol):
-            self.complain(place, f"a block of surrenders takes no index. Put it in the cell of {name_of(cell)}.")
+            self.complain(place, f"a block of surrenders takes no index. Put it in the cell of {cell_name(cell)}.")
         elif symbol in YES_WORDS or self.starts_with(symbol, ActionRole.SURRENDER):
             self._surrenders.add(cell)
         elif symbol not in ("", CANNOT_ARISE, *self.no_words) and plan is None:
-            self.complain(place, f"{symbol!r} does not say whether to surrender {name_of(cell)}. Write yes or no.")
+            self.complain(place, f"{symbol!r} does not say whether to surrender {cell_name(cell)}. Write yes or no.")
         if plan:  # The heading may be only the title of a whole chart.
             self.set(cell, plan, place, specific=False)
 
@@ -269,7 +269,7 @@ class Draft:
         advice = f" Change it, or give {word!r} a meaning under [actions] in a layout." if word else ""
         self.complain(
             place,
-            f"{name_of(cell)} says {spoken(plan)}, which does not cover the hands there. They allow {allowed}.{advice}",
+            f"{cell_name(cell)} says {plan_in_words(plan)}, which does not cover the hands there. They allow {allowed}.{advice}",
         )
 
     def _under_these_rules(self, cell: Situation, plan: Plan) -> Plan:
