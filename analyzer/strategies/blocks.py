@@ -11,12 +11,16 @@ from analyzer.rules.steps import Situation
 from analyzer.strategies.names import WrittenLabels, plain
 from analyzer.strategies.symbols import CANNOT_ARISE
 
+#: Joins the titles of equal blocks that are printed as one.
 SHARED_TITLE = " / "
 _HIGH_CARDS = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
+#: The label of a row that can be merged: a number, perhaps after one word.
 _NUMBERED = re.compile(r"((?:[^\W\d]{2,} )?)(\d+)")
 
 
 class ChartRow(NamedTuple):
+    """One row of a block: a symbol and a plan for each column."""
+
     label: str
     symbols: tuple[str, ...]
     plans: tuple[Plan, ...]
@@ -25,6 +29,8 @@ class ChartRow(NamedTuple):
 
 
 class Block(NamedTuple):
+    """One grid of a chart, such as the hard totals."""
+
     title: str
     columns: tuple[str, ...]
     rows: tuple[ChartRow, ...]
@@ -32,6 +38,7 @@ class Block(NamedTuple):
     covers: tuple[str, ...] = ()
 
     def cells_at(self, row: ChartRow, column: str) -> list[Situation]:
+        """The cells that one printed cell stands for. There are several if rows or blocks were merged."""
         titles, labels = self.covers or [self.title], row.covers or [row.label]
         return [Situation(title, label, column) for title in titles for label in labels]
 
@@ -53,6 +60,7 @@ class Block(NamedTuple):
 
 
 def _equal_runs(rows: Iterable[ChartRow]) -> list[list[ChartRow]]:
+    """The rows in runs that have consecutive numbers and the same symbols."""
     runs: list[list[ChartRow]] = []
     for row in rows:
         if runs and runs[-1][-1].symbols == row.symbols and _number(runs[-1][-1]) + 1 == _number(row):
@@ -70,6 +78,7 @@ def _as_one_row(run: Sequence[ChartRow], *, upwards: bool) -> ChartRow:
 
 
 def as_written(blocks: Sequence[Block], labels: WrittenLabels) -> list[Block]:
+    """The blocks with each title and label as a file has it."""
     return [
         Block(
             labels.blocks[block.title],
@@ -96,17 +105,18 @@ def condensed(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _prefix(row: ChartRow) -> str | None:
+    """The word before the number in a row's label, or None if the label has no such form."""
     match = _NUMBERED.fullmatch(row.label)
     return match[1] if match else None
 
 
 def _number(row: ChartRow) -> int:
-    """As the label shows it. A range is a matter of print, and serves rows that are no totals too."""
+    """The number in a row's label, which need not be a total."""
     return int(row.label.removeprefix(_prefix(row) or ""))
 
 
 def natural_order(label: str) -> list[tuple[int, int, str]]:
-    """Numbers by size and cards as a chart lists them: 2 to 10, then the ace."""
+    """A sort key for labels: numbers by size, and cards as a chart lists them, 2 to 10 and then the ace."""
     return [
         (0, _HIGH_CARDS.get(word) or int(word), "") if word.isdecimal() or word in _HIGH_CARDS else (1, 0, word)
         for word in re.findall(r"\w+", label)
@@ -119,6 +129,7 @@ def lay_out_blocks(
     symbols: Mapping[Situation, str],
     block_order: Sequence[str],
 ) -> tuple[Block, ...]:
+    """The cells as grids. Blocks that `block_order` does not list come first."""
     by_block = defaultdict(list)
     for cell in cells:
         by_block[cell.block].append(cell)

@@ -1,4 +1,7 @@
-"""How a chart's files are understood: one value, with a TOML form that the user can edit."""
+"""A chart's layout: where in its files the tables are, and what their words mean.
+
+The reader infers one, or the user gives it as TOML. `_COMMENTS` says what each key means, in the user's file too.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -11,18 +14,19 @@ from analyzer.support.files.delimited import MARKS, NONE, SPACES
 from analyzer.support.files.layouts import NEWEST_FORMAT, OPEN, Keys, to_toml
 from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
 
-#: A cell may say whether to make one of these moves, which then goes before the line's action.
+#: A column may say true or false to one of these moves, which then goes before the line's action.
 MOVE_FLAGS = ("surrender", "split", "double")
-#: What a cell of a line can say.
+#: What a cell of a line can give.
 FIELDS = ("block", "row", "cards", "soft", "hard", "pair", "column", "action", "value", "can_double", *MOVE_FLAGS)
-#: The part of a compound key that `only` goes by.
+#: The name of the part of a compound key that `TableLayout.only` chooses lines by.
 ONLY = "only"
-#: What the number of a soft hand or a pair is.
+#: What the number in the label of a soft hand or a pair can be. A kicker is the card beside the ace.
 TOTAL, KICKER, LOW_TOTAL, CARD = "total", "kicker", "low total", "card"
 #: The block of lines like "Insurance: never".
 OFFERS = "offers"
 #: The block that says only whether to surrender.
 SURRENDER = "surrender"
+#: One field of a compound key's pattern, like {row} in "{row}_vs_{column}".
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
 _MOST_PLACEHOLDERS = 12
 _WORD_TABLES = ("actions", "pair_actions", "blocks", "rows", "columns")
@@ -53,16 +57,18 @@ _COMMENTS = {
 
 
 class ChartFile(NamedTuple):
+    """One of a chart's files. A table in memory has no name."""
+
     name: str
     separator: str = ""
 
 
 @dataclass(frozen=True)
 class TableLayout:
-    """A grid, which has headers, or a list, which has a line for each cell."""
+    """One table of a file: a grid, which has headers, or a list, which has a line for each cell of the chart."""
 
     lines: tuple[int, ...]
-    #: By field: its positions, from 1. None at all are left for the user to fill in.
+    #: By field: its positions in a line, from 1. A field with no position is left for the user to fill in.
     fields: Mapping[str, tuple[int, ...]]
     file: int = 1
     sheet: str = ""
@@ -76,6 +82,7 @@ class TableLayout:
     pattern: str = ""
     soft_by: str = TOTAL
     pairs_by: str = CARD
+    #: For a grid of values: the one action that they are the values of.
     values_of: str = ""
     only: Mapping[int, str] = field(default_factory=dict)
 
@@ -83,15 +90,17 @@ class TableLayout:
         return replace(self, **changes)
 
     def has(self, name: str) -> bool:
+        """Whether the table gives this field: in a column, in its headers, or as part of a compound key."""
         return name in self.fields or name == self.across or name in PLACEHOLDER.findall(self.pattern)
 
     @property
     def is_open(self) -> bool:
+        """Whether anything is left for the user to fill in."""
         texts = (self.block, self.soft_by, self.pattern, *self.headers, *self.labels, *self.only.values())
         return OPEN in texts or not all(self.fields.values())
 
     def as_data(self) -> dict[str, Any]:
-        """Without the keys that play no part."""
+        """The table as it goes into TOML, without the keys that have their defaults."""
         usual = vars(TableLayout((), {}))
         data = {"file": self.file, "lines": write_ranges(self.lines), "block": self.block}
         data |= {
@@ -107,7 +116,7 @@ class TableLayout:
 
 @dataclass(frozen=True)
 class ChartLayout:
-    """`str` gives its file. docs/charts.md explains each key."""
+    """How a chart's files are read. `str` gives it as TOML, and docs/charts.md explains each key."""
 
     files: tuple[ChartFile, ...]
     tables: tuple[TableLayout, ...]
@@ -144,6 +153,7 @@ def _write_positions(positions: tuple[int, ...]) -> list[int] | int | str:
 
 
 def write_ranges(numbers: Iterable[int]) -> str:
+    """Rising numbers as text like "2-19, 21"."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
@@ -215,7 +225,7 @@ def _position(text: str) -> int:
 
 
 def _read_ranges(keys: Keys) -> tuple[int, ...]:
-    """With no lines named, a table has them all."""
+    """The line numbers under the key `lines`. They are empty if it is absent, which stands for every line."""
     text, numbers = keys.value("lines", str, ""), set[int]()
     for part in text.split(",") if text else ():
         match = re.fullmatch(r" *([0-9]{1,6}) *(?:- *([0-9]{1,6}) *)?", part)

@@ -18,7 +18,9 @@ from analyzer.support.files.layouts import OPEN
 #: In our own files, the line that starts so gives their version, and those after it their game and rules.
 VERSION_KEY = "format_version"
 _DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-")
+#: A T that is a card.
 _TEN = re.compile(r"(?<![^\W_])t(?=[cdhs]?(?![^\W_]))")
+#: A name is cut to this length, so that even with a number added the reader takes its cell whole.
 _LONGEST_NAME = 150
 #: What a line that only rules off a table is made of.
 BORDER = "-=+:| "
@@ -35,7 +37,7 @@ def plain(text: str) -> str:
 
 
 def spellings(name: str) -> set[str]:
-    """What a reader may find for a label. A page writes T as 10, and a spreadsheet's rows have no commas."""
+    """The forms in which a label may come back from a file. A page writes T as 10, and a spreadsheet drops commas."""
     found = {plain(name), plain(name.replace(",", " "))}
     return found | {plain(_TEN.sub("10", each)) for each in found}
 
@@ -43,7 +45,10 @@ def spellings(name: str) -> set[str]:
 def written_names(
     names: Iterable[str], stand_in: str, reserved: Collection[str] = (), marks: str = ""
 ) -> dict[str, str]:
-    """By name: how it is written. No two share a spelling, none is `reserved`, and none has any of the `marks`."""
+    """By name: how it is written. No two share a spelling, none is `reserved`, and none has any of the `marks`.
+
+    A name that would break those rules gets `stand_in` before it, and if need be a number after it.
+    """
     written, taken = {}, {"", *reserved}
     tidied = {name: _tidied(name, marks) for name in names}
     for name in sorted(tidied, key=lambda name: (tidied[name] != name, name)):

@@ -11,11 +11,18 @@ from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.names import BORDER, plain, written_names
 
+#: The symbols of an offer, such as insurance.
 YES, NO = "yes", "no"
 CANNOT_ARISE = "-"
 
 
 class Symbols:
+    """Writes the plans of one game as symbols, and reads those same symbols back.
+
+    A symbol has a letter for each move. Where the moves have no distinct letters, it has their names, with slashes
+    between. reading/moves.py reads other people's symbols.
+    """
+
     def __init__(self, game: Game, cells: Cells) -> None:
         self._conventions, self._cells = conventions_of(game), cells
         moves = sorted({move for cell in cells.keys if not self.is_yes_or_no(cell) for move in cells.moves(cell)})
@@ -28,19 +35,25 @@ class Symbols:
 
     @cached_property
     def _in_full(self) -> dict[str, str]:
-        """By move. A slash would part it in two, and what is in brackets could pass for an index."""
+        """By move: its name as it is written.
+
+        It has no slash, which parts moves, and no brackets, which hold indices.
+        """
         can_decline = any(DECLINE in self._cells.moves(cell) for cell in self._cells.keys)
         reserved = [plain(move) for move in self._moves if not plain(move).strip(BORDER)] + [NO] * can_decline
         return written_names(self._moves, "move", reserved, marks="/()")
 
     def _are_distinct(self, letters: Mapping[str, str]) -> bool:
-        """Moves that have one role, as surrender and rescue do, may share its letter."""
+        """Whether each letter has one meaning. Moves of one role, like surrender and rescue, may share a letter."""
         roles = self._cells.roles.actions
         meanings = {(letter, roles.get(move) or move) for move, letter in letters.items()}
         return len(meanings) == len(set(letters.values()))
 
     def _customary_letters(self) -> dict[str, str]:
-        """By move. An unusual name gets no letter that starts another move, as which it would be read back."""
+        """By move: a letter that is not its first, like P for split.
+
+        A move with an unusual name does not get a letter that another move starts with, as which it would be read back.
+        """
         letters = {}
         for role, letter in chart_vocabulary_of(self._conventions).moves.LETTERS.items():
             move = self._cells.names[role]
@@ -50,6 +63,7 @@ class Symbols:
         return letters
 
     def is_yes_or_no(self, cell: Situation) -> bool:
+        """Whether the cell is an offer, with just one move to take or decline."""
         moves = self._cells.moves(cell)
         return len(moves) == 2 and DECLINE in moves
 
@@ -78,10 +92,13 @@ class Symbols:
         if not (plan and all(map(allowed.__contains__, plan))) or len(set(plan)) < len(plan):
             return None
         # Only what may be refused has a fallback, so SP is not a stand.
-        needed = {*self._cells.trimmed(cell, plan), *plan[-1:] * (plan[0] in self._conventions.restricted_moves)}
+        needed = set(self._cells.trimmed(cell, plan))
+        if plan[0] in self._conventions.restricted_moves:
+            needed.add(plan[-1])
         return plan if needed == set(plan) else None
 
     def legend(self, plans: Mapping[Situation, Plan], others: Iterable[tuple[Situation, Plan]] = ()) -> dict[str, str]:
+        """By symbol: what it means. `others` are further plans that the chart shows, such as those of its indices."""
         legend = dict(self._conventions.legend())
         if not legend and self.letters:
             used = {plan: cell for cell, plan in (*others, *plans.items()) if not self.is_yes_or_no(cell)}

@@ -1,4 +1,4 @@
-"""A layout in words."""
+"""A layout in words, so that the user can check how his files were understood."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,6 +18,8 @@ from analyzer.strategies.reading.labels import Labels
 from analyzer.strategies.reading.lines import Line, Sheet
 
 _MOST_LISTED = 6
+#: A line that names a block and has more filled cells than this is more than its title.
+_MOST_CELLS_OF_A_TITLE = 3
 _FIELDS = {
     "block": "the block",
     "row": "the hand",
@@ -38,14 +40,16 @@ _SOFT_BY = {KICKER: "soft hands go by the card beside the ace", LOW_TOTAL: "soft
 
 
 def describe_tables(layout: ChartLayout, sheets: Sequence[Sheet]) -> Iterator[str]:
+    """A sentence for each table: where it is, its shape, and where its fields are."""
     for table in layout.tables:
         sheet, lines = sheet_of(table, sheets), lines_of(table, sheets)
         if lines:
-            where = f"{_span(sheet, lines)}{_of(layout, sheet, sheets)}"
+            where = f"{_span(sheet, lines)}{_sheet_and_file(layout, sheet, sheets)}"
             yield f"{where[0].upper()}{where[1:]}: {'; '.join(_facts(table, sheet))}."
 
 
 def describe_words(layout: ChartLayout) -> Iterator[str]:
+    """A sentence for each of the layout's tables of words."""
     named = {"Actions": layout.actions, "Actions of pairs": layout.pair_actions, "Blocks": layout.blocks}
     for name, words in (named | {"Rows": layout.rows, "Columns": layout.columns}).items():
         if words:
@@ -54,11 +58,12 @@ def describe_words(layout: ChartLayout) -> Iterator[str]:
 
 
 def describe_unused(labels: Labels, layout: ChartLayout, sheets: Sequence[Sheet]) -> Iterator[str]:
+    """A sentence for each sheet on the lines that were not used, other than blocks' titles and the key."""
+
     def is_title(sheet: Sheet, line: Line) -> bool:
         blocks = (table.block for table in layout.tables if table.block)
-        return (
-            not sheet.nested and len(line.cells) - line.cells.count("") < 4 and labels.block_named(line.text) in blocks
-        )
+        is_short = sum(map(bool, line.cells)) <= _MOST_CELLS_OF_A_TITLE
+        return not sheet.nested and is_short and labels.block_named(line.text) in blocks
 
     def is_key(line: Line) -> bool:
         return any(f"{word} =" in line.remark for word in layout.actions)
@@ -69,11 +74,12 @@ def describe_unused(labels: Labels, layout: ChartLayout, sheets: Sequence[Sheet]
             continue
         places = _places(sheet, lines)
         more = f" and {len(places) - _MOST_LISTED} more" if len(places) > _MOST_LISTED else ""
-        listed = f"{', '.join(places[:_MOST_LISTED])}{more}{_of(layout, sheet, sheets)}"
+        listed = f"{', '.join(places[:_MOST_LISTED])}{more}{_sheet_and_file(layout, sheet, sheets)}"
         yield f"Taken for titles, remarks or other tables, and not used: {listed}."
 
 
 def _places(sheet: Sheet, lines: Sequence[Line]) -> list[str]:
+    """Where these lines are: as ranges of numbers, or in nested data by their first keys."""
     if sheet.nested:
         return list(dict.fromkeys(line.place.partition(" > ")[0] for line in lines))
     blank = {line.number for line in sheet.lines if line.is_blank}
@@ -95,7 +101,8 @@ def _span(sheet: Sheet, lines: Sequence[Line]) -> str:
     return f"{'entries' if sheet.nested else _unit(sheet) + 's'} {lines[0].number}-{lines[-1].number}"
 
 
-def _of(layout: ChartLayout, sheet: Sheet, sheets: Sequence[Sheet]) -> str:
+def _sheet_and_file(layout: ChartLayout, sheet: Sheet, sheets: Sequence[Sheet]) -> str:
+    """Words like " of sheet 'Hard' of chart.xlsx", as far as they are needed to tell the sheet from others."""
     title = f" of sheet {sheet.title!r}" if sum(other.file == sheet.file for other in sheets) > 1 else ""
     return title + (f" of {Path(sheet.name).name}" if len(layout.files) > 1 else "")
 

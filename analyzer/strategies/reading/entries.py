@@ -1,4 +1,4 @@
-"""The last step begins: from a layout and its lines to what each cell says. Nothing here guesses."""
+"""Following a layout: from the lines of its tables to an `Entry` for each cell that they give. Nothing here guesses."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -32,14 +32,15 @@ from analyzer.support.files.layouts import OPEN
 from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 
 TRUE, FALSE = ("true", "yes", "1", "t", "y"), ("false", "no", "0", "f", "n")
+#: One part of a compound key: a word or a number.
 _WORD = r"(-?[^\W_]+?(?:\.\d*)?(?:e-\d+)?)"
-#: What a field of a compound key can be, where that is not just one word.
+#: What a part of a compound key can be, for the fields that are not just one word.
 _FIELD_PATTERNS = {
     "row": "(.+?)",
     "column": r"([^\W_]+?(?:\.0)?(?:-[^\W_]+?)??)",
     "action": r"(-?[^\W_]+?(?:/[^\W_]+)*)",
 }
-#: By field: what a line has there.
+#: By field: the texts that a line has for it.
 _Fields = dict[str, list[str]]
 
 
@@ -58,21 +59,23 @@ class Entry(NamedTuple):
     problem: str = ""
     #: Where a column of its own says so: whether a pair is split.
     splits: bool | None = None
-    #: It is for hands that may not double, beside an entry for those that may.
+    #: It is for hands that may not double, and another entry is for those that may.
     is_fallback: bool = False
 
     @classmethod
     def unreadable(cls, place: str, problem: str) -> "Entry":
+        """An entry that only carries a problem."""
         return cls(place, block="", row="", column="", action="", problem=problem)
 
 
 def rows_of(chart: PartialChart, entry: Entry) -> list[tuple[str, str]] | None:
+    """The game's rows that an entry is for. None if its label is not understood."""
     own = chart.labels.own_rows(entry.row, chart.labels.blocks_named(entry.block))
     return own or (chart.labels.rows(undo_date(entry.row) or entry.row, entry.block) if entry.row else None)
 
 
 def is_of_surrenders(chart: PartialChart, entry: Entry) -> bool:
-    """Whether its block says only whether to surrender. One of the game's own is a block like any other."""
+    """Whether the entry's block says only whether to surrender. A game's own block of that name is like any other."""
     return SURRENDER in entry.block and not chart.labels.blocks_named(entry.block)
 
 
@@ -87,12 +90,14 @@ def kind_of(chart: PartialChart, entry: Entry) -> str | None:
 
 
 def cells_of(chart: PartialChart, entry: Entry) -> list[Situation]:
+    """The game's cells that an entry is for."""
     rows = [chart.labels.cells[row] for row in rows_of(chart, entry) or ()]
     columns = chart.labels.columns.values() if entry.column is None else chart.labels.columns_of(entry.column)
     return [row[column] for row in rows for column in columns if column in row]
 
 
 def lines_of(table: TableLayout, sheets: Sequence[Sheet]) -> list[Line]:
+    """A table's lines, without the blank ones."""
     wanted = set(table.lines)
     lines = sheet_of(table, sheets).lines
     return [line for line in lines if (line.number in wanted or not wanted) and not line.is_blank]
@@ -107,7 +112,13 @@ def header_of(table: TableLayout, sheets: Sequence[Sheet]) -> Line:
     return next((line for line in sheet_of(table, sheets).lines if line.number == table.header_line), NO_LINE)
 
 
+def line_numbers(tables: Iterable[TableLayout]) -> set[int]:
+    """The numbers of the lines that these tables name, with their headers."""
+    return {number for table in tables for number in (table.header_line, *table.lines)}
+
+
 def unused_lines(tables: Iterable[TableLayout], sheet: Sheet) -> list[Line]:
+    """The lines of a sheet that say something, and are in none of these tables."""
     own = [table for table in tables if table.file == sheet.file and table.sheet in ("", sheet.title)]
     used = {table.header_line for table in own} | {line.number for table in own for line in lines_of(table, [sheet])}
     return [line for line in sheet.body if line.number not in used]
@@ -118,6 +129,7 @@ def all_entries(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet
 
 
 def read_entries(chart: PartialChart, layout: ChartLayout, table: TableLayout, sheets: Sequence[Sheet]) -> list[Entry]:
+    """The entries of one table. A line that cannot be read gives one entry, with the problem."""
     lines = lines_of(table, sheets)
     if table.block == OFFERS:
         return [offer_in(chart, line) or _problem(line, "write an offer like 'Insurance: never'.") for line in lines]
@@ -143,16 +155,16 @@ def read_entries(chart: PartialChart, layout: ChartLayout, table: TableLayout, s
             block = _first(fields, "block") or block  # A merged cell names its block once, for the lines below too.
             if layout.blocks.get(block) != "":
                 heading = layout.blocks.get(block, block).lower()
-                each = _fields_by_cell(table, fields, cells)
-                entries += _line_entries(chart, layout, table, each, place=line.place, block=heading)
+                by_cell = _fields_by_cell(table, fields, cells)
+                entries += _line_entries(chart, layout, table, by_cell, place=line.place, block=heading)
     if table.has("split"):
         entries = list(_with_splits(chart, entries))
     return _without_unused_places(chart, entries)
 
 
 def _without_unused_places(chart: PartialChart, entries: list[Entry]) -> list[Entry]:
-    """An array has places for totals that no hand has."""
-    if not chart.labels.holding:
+    """The entries, without those for rows that only pad an array, such as a total of 0."""
+    if not chart.is_by_totals:
         return entries
     places, blocks = chart.hands.unused_places({entry.row for entry in entries}), chart.labels.blocks.values()
     unused = {row for row in places if not chart.labels.own_rows(row, blocks)}
@@ -160,14 +172,17 @@ def _without_unused_places(chart: PartialChart, entries: list[Entry]) -> list[En
 
 
 def chosen_by(table: TableLayout, line: Line, position: int) -> str:
-    """What `only` compares: the cell, or the marked part of a compound key."""
+    """The text that `table.only` compares at a position: the cell, or the marked part of a compound key."""
     if position == table.key and table.has(ONLY):
         return _first(_fields(table, line) or {}, ONLY)
     return line.at(position)
 
 
 def _with_splits(chart: PartialChart, entries: Sequence[Entry]) -> Iterator[Entry]:
-    """Where pairs have no lines of their own, the line of a total also says whether its pair is split."""
+    """The entries of a table with a column for whether to split, with that made into the pairs' actions.
+
+    Where pairs have no lines of their own, the line of a total also says whether its pair is split.
+    """
     hands = [holdings_of(chart, entry) for entry in entries]
     has_pairs = any(holding.kind == PAIR for held in hands for holding in held)
     for entry, held in zip(entries, hands, strict=True):
@@ -186,7 +201,7 @@ def _with_splits(chart: PartialChart, entries: Sequence[Entry]) -> Iterator[Entr
 
 
 def offer_in(chart: PartialChart, line: Line) -> Entry | None:
-    """A line of its own such as "Insurance: never"."""
+    """The entry of a line such as "Insurance: never", or None for any other line."""
     text = line.text.replace(":", " ").rstrip(".!")
     label, _, answer = re.sub(r"\balways take\b", "always", text).rpartition(" ")
     if without_indices(answer) not in (*YES_WORDS, *chart.no_words):
@@ -197,13 +212,14 @@ def offer_in(chart: PartialChart, line: Line) -> Entry | None:
 
 
 def split_grid_line(chart: PartialChart, table: TableLayout, line: Line) -> tuple[Line, list[str]]:
-    """A grid's line with its label in one cell, and its cells from the first header on."""
+    """A grid's line with its label put into one cell, and its cells from under the first header on."""
     cells, first, width = line.cells, table.first_cell - 1, len(table.headers)
     if not table.across:
         return line, []
     if table.across == "action" or not first:
         return line, cells[first:]
     if line.spaced:
+        # The label is what comes before the last `width` cells, and any totals after that, as in "13 14 15 16".
         end = max(1, len(cells) - width)
         while end + 1 < len(cells) and cells[end].isdecimal() and len(cells[end]) > 1:
             end += 1
@@ -215,7 +231,7 @@ def split_grid_line(chart: PartialChart, table: TableLayout, line: Line) -> tupl
 
 
 def _is_ragged(chart: PartialChart, layout: ChartLayout, table: TableLayout, line: Line, cells: list[str]) -> bool:
-    """Whether a cell too many or too few has shifted the others."""
+    """Whether a grid's line has a cell too many or too few, which has shifted the others."""
     width = len(table.headers)
     if line.spaced and len(cells) < width:
         return True
@@ -248,6 +264,7 @@ def parts_of(pattern: str, key: str) -> list[str] | None:
 
 
 def _fields(table: TableLayout, line: Line) -> _Fields | None:
+    """What a line has for each of the table's fields. None if its compound key does not fit the pattern."""
     fields = {name: [line.at(position) for position in positions] for name, positions in table.fields.items()}
     if table.pattern:
         parts = parts_of(table.pattern, line.at(table.key))
@@ -259,25 +276,27 @@ def _fields(table: TableLayout, line: Line) -> _Fields | None:
 
 
 def translated(words: Mapping[str, str], word: str) -> str:
+    """A word as the layout's `words` replace it. One that they lack, or leave open, stays."""
     return word if words.get(word, OPEN) == OPEN else plain(words[word])
 
 
 def _first(fields: Mapping[str, list[str]], name: str) -> str:
+    """A field's first text that is not an empty cell."""
     return next((text for text in fields.get(name, ()) if text not in EMPTY_CELLS), "")
 
 
 def is_empty(chart: PartialChart, cell: str) -> bool:
-    """A game may have a move that is called "none"."""
+    """Whether a cell gives no action. "none" is not empty in a game that has a move of that name."""
     return cell in EMPTY_CELLS and (cell == CANNOT_ARISE or chart.moves_in(cell) is None)
 
 
 def _own(fields: _Fields, name: str, is_own: Callable[[str], object]) -> str:
-    """A game may have a label, such as "none", that would otherwise be an empty cell."""
+    """A field's first text that is one of the game's own labels, even one like "none" that looks empty."""
     return next((text for text in fields.get(name, ()) if text and is_own(text)), "")
 
 
 def _fields_by_cell(table: TableLayout, fields: _Fields, cells: list[str]) -> list[_Fields]:
-    """A line of a grid says as much as a line of a list for each header."""
+    """The fields of each cell that a line gives: one for a list's line, and one for each header of a grid."""
     if not table.across:
         return [fields]
     under = zip_longest(table.headers, cells[: len(table.headers)], fillvalue="")
@@ -286,30 +305,29 @@ def _fields_by_cell(table: TableLayout, fields: _Fields, cells: list[str]) -> li
 
 
 def _line_entries(
-    chart: PartialChart, layout: ChartLayout, table: TableLayout, each: list[_Fields], *, place: str, block: str
+    chart: PartialChart, layout: ChartLayout, table: TableLayout, by_cell: list[_Fields], *, place: str, block: str
 ) -> Iterator[Entry]:
+    """An entry for each of a line's cells, with the layout's words replaced. `block` is the heading over the line."""
     blocks = chart.labels.blocks_named(block)
-    for said in each:
-        row = _row_in(chart, said) or _own(said, "row", lambda label: chart.labels.own_rows(label, blocks))
-        column = (
-            _first(said, "column") or _own(said, "column", chart.labels.columns_of)
-            if table.has("column") or table.labels
-            else None
-        )
+    for fields in by_cell:
+        row = _row_in(chart, fields) or _own(fields, "row", lambda label: chart.labels.own_rows(label, blocks))
+        column = None
+        if table.has("column") or table.labels:
+            column = _first(fields, "column") or _own(fields, "column", chart.labels.columns_of)
         if column == "" and len(chart.labels.columns) == 1:
             column = None
         if layout.rows.get(row) == "" or layout.columns.get(column or "") == "":
             continue
         row, column = translated(layout.rows, row), column and translated(layout.columns, column)
-        flags = {name: _first(said, name) for name in (SOFT, HARD, "can_double", *MOVE_FLAGS) if name in said}
+        flags = {name: _first(fields, name) for name in (SOFT, HARD, "can_double", *MOVE_FLAGS) if name in fields}
         if unclear := [flag for flag in flags.values() if flag not in (*TRUE, *FALSE, "")]:
             yield Entry.unreadable(place, f"{unclear[0]!r} is neither true nor false. Fix it there.")
             continue
         soft = flags.get(SOFT) in TRUE or flags.get(HARD) in FALSE
         heading = SOFT if soft else block
-        if _first(said, PAIR) not in ("", *FALSE):
+        if _first(fields, PAIR) not in ("", *FALSE):
             heading = PAIR
-        action = table.values_of or " / ".join(text for text in said.get("action", ()) if not is_empty(chart, text))
+        action = table.values_of or " / ".join(text for text in fields.get("action", ()) if not is_empty(chart, text))
         first = [move for move in ("surrender", "double") if flags.get(move) in TRUE]
         yield Entry(
             place=place,
@@ -317,22 +335,24 @@ def _line_entries(
             row=_usual_label(chart.hands, table, row, heading=heading, soft=soft),
             column=column,
             action=" / ".join([*first, action]),
-            value=said["value"][0] if "value" in said else None,
+            value=fields["value"][0] if "value" in fields else None,
             splits=flags["split"] in TRUE if "split" in flags else None,
             is_fallback=flags.get("can_double") in FALSE,
         )
 
 
-def _row_in(chart: PartialChart, said: _Fields) -> str:
-    if "cards" in said:
-        return chart.hands.hand_of(said["cards"]) or " ".join(said["cards"])
-    row = _first(said, "row")
+def _row_in(chart: PartialChart, fields: _Fields) -> str:
+    """The label of the hand that some fields give, by its cards or in a cell."""
+    if "cards" in fields:
+        return chart.hands.hand_of(fields["cards"]) or " ".join(fields["cards"])
+    row = _first(fields, "row")
     if row == "0":  # Of several cells for the hand, those that do not apply may hold 0.
-        return next((text for text in said["row"] if text not in (*EMPTY_CELLS, "0")), row)
+        return next((text for text in fields["row"] if text not in (*EMPTY_CELLS, "0")), row)
     return row
 
 
 def _usual_label(hands: HandSpellings, table: TableLayout, label: str, *, heading: str, soft: bool) -> str:
+    """The label of a soft hand or a pair, from the way that the table numbers them to the usual way."""
     kind = hands.kind_named(heading)
     if kind == SOFT and table.soft_by == KICKER:
         return hands.soft_by_kicker(label)

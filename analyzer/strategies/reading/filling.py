@@ -1,4 +1,4 @@
-"""The last step ends: from entries to the cells of a draft."""
+"""From entries to the cells of a partial chart. In a table of values, that means ranking each cell's actions."""
 
 import math
 from collections import defaultdict
@@ -26,22 +26,25 @@ from analyzer.support.errors import ChartError
 
 #: How far from 1 a row of rounded probabilities may add up.
 _ROUNDING = 0.05
-#: It is tighter for logarithms, since values such as -0.6 and -0.8 come near.
+#: How far from 1 the exponentials of a row may add up, for it to be logarithms of probabilities. This is tighter, since
+#: those of plain values such as -0.6 and -0.8 come near 1.
 _ROUNDING_OF_LOGS = 0.001
 
 
 class _Spelling(NamedTuple):
-    """One of the ways in which a table of values names a cell."""
+    """One of the ways in which a table of values names a cell. It may have both J and K for a 10, say."""
 
     row: str
     column: str
     is_fallback: bool
 
 
+#: By cell, then by spelling, then by action: its value.
 _Values = Mapping[Situation, Mapping[_Spelling, Mapping[Plan, float]]]
 
 
 def fill(chart: PartialChart, layout: ChartLayout, entries: Iterable[Entry]) -> None:
+    """State each entry's play in the chart. What is wrong with any is added to the chart's problems."""
     values: dict[Situation, dict[_Spelling, dict[Plan, float]]] = defaultdict(lambda: defaultdict(dict))
     places: dict[Situation, str] = {}
     fallbacks: list[tuple[Situation, Plan, str]] = []
@@ -68,12 +71,15 @@ def fill(chart: PartialChart, layout: ChartLayout, entries: Iterable[Entry]) -> 
 
 
 def _without_chances(chart: PartialChart, values: _Values) -> _Values:
-    """Probabilities are no values. A row of them is read only where one action has it all: a chart cannot mix."""
+    """The values as they are, unless they are probabilities.
+
+    A chart cannot mix its plays, so probabilities are read only where one action has it all, and otherwise refused.
+    """
     rows = [(cell, row) for cell, spellings in values.items() for row in spellings.values() if any(row.values())]
-    if not (whole := _whole_of_chances([row for _, row in rows])):
+    if not (certainty := _certainty([row for _, row in rows])):
         return values
     for cell, row in rows:
-        if sum(map(bool, row.values())) > 1 or sum(row.values()) != whole:
+        if sum(map(bool, row.values())) > 1 or sum(row.values()) != certainty:
             mix = " and ".join(f"{plan_in_words(plan)} {chance:g}" for plan, chance in row.items())
             raise ChartError(
                 f"{chart.source}: its numbers look like probabilities, so they are not taken for values. "
@@ -86,8 +92,11 @@ def _without_chances(chart: PartialChart, values: _Values) -> _Values:
     }
 
 
-def _whole_of_chances(rows: Sequence[Mapping[Plan, float]]) -> int | None:
-    """1 or 100, if these are probabilities or their logarithms. A table for just one action ranks nothing."""
+def _certainty(rows: Sequence[Mapping[Plan, float]]) -> int | None:
+    """If these rows are probabilities or their logarithms, what stands for certainty: 1 or 100. Otherwise None.
+
+    Numbers that are never negative, and are all for one action, rank nothing and are taken for its probabilities.
+    """
     numbers = [list(row.values()) for row in rows]
 
     def mostly(sums: Iterable[float], tolerance: float) -> bool:
@@ -97,14 +106,17 @@ def _whole_of_chances(rows: Sequence[Mapping[Plan, float]]) -> int | None:
         return 1 if mostly((sum(map(math.exp, row)) for row in numbers), _ROUNDING_OF_LOGS) else None
     if not rows or min(map(min, numbers)) < 0:
         return None
-    whole = next((each for each in (1, 100) if mostly((sum(row) / each for row in numbers), _ROUNDING)), None)
-    return whole or (1 if len({plan for row in rows for plan in row}) == 1 else None)
+    certainty = next((each for each in (1, 100) if mostly((sum(row) / each for row in numbers), _ROUNDING)), None)
+    return certainty or (1 if len({plan for row in rows for plan in row}) == 1 else None)
 
 
 def _set_by_values(
     chart: PartialChart, cell: Situation, spellings: Mapping[_Spelling, Mapping[Plan, float]], place: str
 ) -> list[Plan]:
-    """Returns the plans for hands that may not double, which have to wait until every cell is set."""
+    """State the cell's best plan by its values.
+
+    Returns the plans for hands that may not double, which have to wait until every cell is stated.
+    """
     ranked = {spelling: _best_first(chart, cell, worth) for spelling, worth in _merged(spellings).items()}
     plans = {spelling: plan for spelling, plan in ranked.items() if plan}
     _set_alike(chart, cell, {each: plan for each, plan in plans.items() if not each.is_fallback}, place)
@@ -116,7 +128,7 @@ def _set_by_values(
 
 
 def _merged(spellings: Mapping[_Spelling, Mapping[Plan, float]]) -> dict[_Spelling, dict[Plan, float]]:
-    """Spellings whose values do not contradict each other are one."""
+    """The values by spelling, with the spellings whose values do not contradict each other made one."""
     merged: dict[_Spelling, dict[Plan, float]] = {}
     for spelling, worth in spellings.items():
         alike = (
@@ -134,7 +146,7 @@ def _undoubled(chart: PartialChart, plan: Plan) -> Plan:
 
 
 def _set_alike(chart: PartialChart, cell: Situation, plans: Mapping[_Spelling, Plan], place: str) -> None:
-    """Tens, jacks, queens and kings may each have their own values, so long as they lead to the same play."""
+    """State the plan of a cell that has several spellings, such as J, Q and K. They must all lead to the same play."""
     if not plans:
         return
     (first, plan), *others = plans.items()
@@ -144,8 +156,8 @@ def _set_alike(chart: PartialChart, cell: Situation, plans: Mapping[_Spelling, P
             chart.complain(
                 place,
                 f"{first.row!r} against {first.column!r} plays {plan_in_words(plan)}, but {other.row!r} against "
-                f"{other.column!r} plays {plan_in_words(rival)}, and both are {cell_name(cell)}. Keep one spelling: delete "
-                f'the others, or pass them over in a layout, like `"{label}" = ""` under [{table}].',
+                f"{other.column!r} plays {plan_in_words(rival)}, and both are {cell_name(cell)}. Keep one spelling: "
+                f'delete the others, or pass them over in a layout, like `"{label}" = ""` under [{table}].',
             )
     if others:
         chart.note("Hands or up cards of the same value have values of their own, which all lead to the same play.")
@@ -153,11 +165,13 @@ def _set_alike(chart: PartialChart, cell: Situation, plans: Mapping[_Spelling, P
 
 
 def _meaning(chart: PartialChart, layout: ChartLayout, cell: Situation, symbol: str) -> str:
+    """A symbol as the layout translates it in this cell."""
     words = layout.pair_actions if chart.is_pair(cell) and symbol in layout.pair_actions else layout.actions
     return translated(words, symbol)
 
 
 def _is_understood(chart: PartialChart, entry: Entry) -> bool:
+    """Whether the entry's row and column are understood. If not, the problem is added to the chart's."""
     rows = rows_of(chart, entry)
     if entry.problem:
         chart.complain(entry.place, entry.problem)
@@ -176,22 +190,23 @@ def _is_understood(chart: PartialChart, entry: Entry) -> bool:
 
 
 def _is_specific(chart: PartialChart, entry: Entry) -> bool:
-    """Whether the entry is for one stage of the hand, in a game that has several."""
+    """Whether the entry is for one stage of a hand, in a game that charts a total at several, as Pontoon does."""
     rows = rows_of(chart, entry) or ()
     holdings = {chart.labels.holding.get(row) for row in rows}
     specific = bool(chart.labels.blocks_named(entry.block)) or len(holdings) == len(rows)
-    if not specific and chart.labels.holding:
+    if not specific and chart.is_by_totals:
         chart.note("A row that names no stage applies to its total at every stage.")
     return specific
 
 
 def _example(chart: PartialChart) -> str:
-    if chart.labels.holding:
+    if chart.is_by_totals:
         return chart.hands.EXAMPLES
     return ", ".join(repr(row) for _, row in list(chart.labels.cells)[:2])
 
 
 def _add_value(chart: PartialChart, cell: Situation, symbol: str, entry: Entry, worth: dict[Plan, float]) -> None:
+    """Add an entry's value for the action `symbol` to `worth`, which holds those of its cell."""
     if entry.value is None or entry.value in EMPTY_CELLS:
         return
     plan, value = chart.moves_in(symbol), number_in(entry.value)
@@ -204,7 +219,10 @@ def _add_value(chart: PartialChart, cell: Situation, symbol: str, entry: Entry, 
 
 
 def _best_first(chart: PartialChart, cell: Situation, worth: Mapping[Plan, float]) -> Plan:
-    """The allowed moves in order of value, as far as a tie, which says nothing."""
+    """The cell's allowed moves, highest value first, until they cover it.
+
+    They stop before a tie, which says nothing.
+    """
     if len(worth) == 1 and any(worth.values()):  # As a plain action does, it takes its usual fallback.
         return next(iter(worth))
     allowed = sorted(

@@ -38,10 +38,11 @@ def is_policy(function: Callable[..., Any]) -> bool:
 
 
 def read_function(chart: PartialChart, function: Callable[..., Any]) -> None:
+    """Fill the chart by asking a function of one `Spot` about every cell that can arise."""
     if not _takes(function, 1):
         raise ChartError("A strategy function takes one argument, a Spot, or three: total, up card and usable ace.")
-    for cell, states in chart.cells.keys.items():
-        if chart.possible.intersection(states):
+    for cell, decisions in chart.cells.keys.items():
+        if chart.possible.intersection(decisions):
             chart.set(cell, _ask(chart, function, cell), "")
 
 
@@ -54,6 +55,7 @@ def _takes(function: Callable[..., Any], arguments: int) -> bool:
 
 
 def _answer(chart: PartialChart, function: Callable[..., Any], spot: Spot) -> object:
+    """What the function returns. One that fails on an offer's total of None is taken to decline the offer."""
     try:
         return function(spot)
     except TypeError:
@@ -64,7 +66,8 @@ def _answer(chart: PartialChart, function: Callable[..., Any], spot: Spot) -> ob
 
 
 def policy_table(chart: PartialChart, policy: Callable[..., Any]) -> dict[tuple[int, int, bool], object]:
-    if not chart.labels.holding:
+    """What a function of total, up card and usable ace returns for each of them."""
+    if not chart.is_by_totals:
         raise ChartError(f"{chart.game.name} is not charted by totals. Give a function of one argument, a Spot.")
     if all(chart.labels.meaning(cell).up_card is None for cell in chart.cells.keys):
         raise ChartError(f"{chart.game.name} is not charted by one up card. Give a function of one argument, a Spot.")
@@ -72,12 +75,13 @@ def policy_table(chart: PartialChart, policy: Callable[..., Any]) -> dict[tuple[
 
 
 def _states(chart: PartialChart) -> list[tuple[int, int, bool]]:
+    """Each (total, up card, usable ace) of the game."""
     holdings = sorted({holding for holding in chart.labels.holding.values() if holding.kind != PAIR})
     return [(holding.number, up, holding.kind == SOFT) for holding in holdings for up in range(1, 11)]
 
 
 def refuse_fractions(chart: PartialChart, table: Mapping[Any, Any]) -> None:
-    """One number for each state, such as 0.9, may be the chance of a hit, or of a stand, or the state's value."""
+    """Refuse a table with one number like 0.9 for a state. It may be the chance of a hit or of a stand, or a value."""
     for state in _states(chart):
         if isinstance(number := table.get(state), float | np.floating) and 0 < abs(float(number)) < 1:
             raise ChartError(
@@ -87,7 +91,7 @@ def refuse_fractions(chart: PartialChart, table: Mapping[Any, Any]) -> None:
 
 
 def with_default(chart: PartialChart, table: Mapping[Any, Any]) -> Mapping[Any, Any]:
-    """A `defaultdict` of actions has one for every state, and so leaves no gap to be filled."""
+    """The table with every state filled in, if it is a `defaultdict` of actions by state."""
     if not (isinstance(table, defaultdict) and table.default_factory):
         return table
     default, states = table.default_factory(), _states(chart)
@@ -102,10 +106,10 @@ def _moves_named(chart: PartialChart, cell: Situation, answer: object) -> Plan |
 
 
 def _ask(chart: PartialChart, function: Callable[..., Any], cell: Situation) -> Plan:
-    """Ask about the cell's widest choice, then about each that the answers so far leave open."""
+    """The function's plan for a cell. It is asked the widest choice, and then each that its answers leave open."""
     cell, plan, asked = chart.labels.meaning(cell), tuple[str, ...](), set[tuple[str, ...]]()
     while True:
-        picks = [(chart.cells.decisions[state].moves, pick) for state, pick in chart.cells.picks(cell, plan).items()]
+        picks = [(chart.cells.decisions[key].moves, pick) for key, pick in chart.cells.picks(cell, plan).items()]
         menus = [moves for moves, pick in picks if moves not in asked and (pick is None or moves[pick] == DECLINE)]
         if not menus:
             return plan

@@ -1,8 +1,4 @@
-"""Reading a strategy: files in anyone's layout, a table in memory, or a function.
-
-Files and tables go through three steps: `sources` makes lines of them, `inferring` finds their layout, and `entries`
-and `filling` follow that layout to the cells of a `chart`.
-"""
+"""Telling what kind of strategy a user has given, and reading it for one table."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -43,7 +39,7 @@ def read_strategy(
     save_layout: FilePath | None = None,
     splits: str = "best",
 ) -> Strategy:
-    """The arguments are as for `read_chart`."""
+    """Any strategy that a user may give, as a plan for each cell. The arguments are as for `read_chart`."""
     names = file_names(strategy)
     shoe_for(game, None)
     if layout is not None and not isinstance(layout, ChartLayout):
@@ -59,7 +55,7 @@ def read_strategy(
     chart = PartialChart(game, shoe, ", ".join(names) or "The strategy")
     if names:
         plans, counted, layout = read_tables(chart, files, sheets, given=layout, save_to=save_layout)
-    elif (table := _table(chart, strategy)) is not None:
+    elif (table := _as_table(chart, strategy)) is not None:
         refuse_fractions(chart, table)
         sheet = data_sheet(table, chart.source)
         plans, counted, layout = read_tables(chart, [ChartFile("")], [sheet], given=layout, save_to=save_layout)
@@ -87,15 +83,18 @@ def read_strategy(
 
 
 def file_names(strategy: object) -> list[str]:
+    """The paths that a strategy is given as. Empty if it is anything but a path or a list of paths."""
     paths = strategy if isinstance(strategy, list | tuple) else [strategy]
     names = [os.fspath(path) for path in paths if isinstance(path, str | os.PathLike)]
     return names if len(names) == len(paths) else []
 
 
-def _table(chart: PartialChart, strategy: object) -> Mapping[Any, Any] | None:
+def _as_table(chart: PartialChart, strategy: object) -> Mapping[Any, Any] | None:
+    """The strategy as nested data whose layout must be found, or None if it names its own cells."""
     if isinstance(strategy, Mapping):
         return None if all(isinstance(key, Situation) for key in strategy) else with_default(chart, strategy)
     if isinstance(strategy, np.ndarray) and strategy.ndim in (3, 4) and strategy.shape[2] == 2:
+        # By total, up card and usable ace: an action, or a value for each action.
         return {(*state[:2], bool(state[2])): strategy[state] for state in np.ndindex(strategy.shape[:3])}
     return policy_table(chart, strategy) if callable(strategy) and is_policy(strategy) else None
 
@@ -113,7 +112,7 @@ def _read_by_cell(chart: PartialChart, strategy: object) -> None:
 
 
 def _read_plans(chart: PartialChart, plans: Mapping[Situation, Any]) -> None:
-    """Each is a plan or a symbol. Those for cells that this game has not are left out."""
+    """Fill the chart from a plan or a symbol for each cell. Cells that this game does not have are passed over."""
     symbols = []
     for given, plan in plans.items():
         block, row, column = (chart.labels.written.of(given) if given in chart.cells.keys else given).labels
@@ -127,7 +126,7 @@ def _read_plans(chart: PartialChart, plans: Mapping[Situation, Any]) -> None:
 
 
 def _moves_of_step(chart: PartialChart, cell: Situation, step: object) -> Plan:
-    """A word that is not understood may be a move of other rules, so it stays."""
+    """The moves that one word of a plan names. A word that is not understood stays: other rules may have that move."""
     word = str(step)
     if word in chart.moves or has_limit((word,)):
         return (word,)

@@ -31,6 +31,7 @@ _ROUNDING = re.compile(r"(?<!\S)rounding(?: ?[:=]\s?|\s)(?:round(?:ed)? (?:to )?
 
 
 def counted_play(chart: PartialChart, plans: Mapping[Situation, Plan], sheets: Sequence[Sheet]) -> CountedPlay | None:
+    """The indices in the chart's cells, with the count that its remarks name. None if it has no indices."""
     deviations = {cell: found for cell in plans if (found := _deviations(chart, cell, plans))}
     if chart.problems:
         raise chart.refusal()
@@ -48,7 +49,7 @@ def counted_play(chart: PartialChart, plans: Mapping[Situation, Plan], sheets: S
 
 
 def carried_over(chart: PartialChart, plans: Mapping[Situation, Plan], play: CountedPlay | None) -> CountedPlay | None:
-    """The indices of a chart that may have been made for other rules."""
+    """The indices of a chart that may have been made for other rules, with their plans fitted to these."""
     deviations = {
         cell: [each._replace(plan=chart.completed(cell, each.plan, plans, "") or ()) for each in theirs]
         for cell, theirs in (play.deviations if play else {}).items()
@@ -67,6 +68,7 @@ def _note_indices(chart: PartialChart, deviations: Mapping[Situation, Sequence[D
 
 
 def _deviations(chart: PartialChart, cell: Situation, plans: Mapping[Situation, Plan]) -> list[Deviation]:
+    """The plays that a cell's text gives for other counts, lowest count first."""
     text, place = chart.indexed.get(cell, ("", ""))
     found = []
     for symbol, count, is_upward in written_deviations(text):
@@ -83,6 +85,7 @@ def _deviations(chart: PartialChart, cell: Situation, plans: Mapping[Situation, 
 def _stated_counting(
     chart: PartialChart, tags: Sequence[str], roundings: Sequence[str], starts: Sequence[str]
 ) -> Counting | None:
+    """The one count that a chart's remarks name, if they name any. Each argument lists all its mentions."""
     if not tags or chart.shoe.infinite:
         return None
     # Our own charts give their rounding always, and their start only if it is not 0.
@@ -93,5 +96,6 @@ def _stated_counting(
         raise ChartError(f"{chart.source} names a count that cannot be used. {error}") from None
     if len(set(roundings)) > 1 or len(set(starts)) > 1 or not all(map(first.is_same_as, others)):
         raise ChartError(f"{chart.source} names more than one count. Keep that which its indices are for.")
+    # A start that is the usual one for the chart's own shoe moves with the number of decks.
     is_usual = not chart.game.shoe.infinite and first.start == usual_start(first.tags, chart.game.shoe)
     return Counting.read(chart.shoe, first.tags, first.rounding) if is_usual else first

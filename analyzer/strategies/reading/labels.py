@@ -17,23 +17,27 @@ from analyzer.strategies.names import WrittenLabels, plain, spellings
 from analyzer.support.errors import CardError
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+#: A longer heading is a sentence, which may well mention splits or soft totals without being their title.
+_MOST_WORDS_IN_A_TITLE = 4
 
 
 @lru_cache(4096)
 def undo_date(label: str) -> str | None:
-    """A spreadsheet turns 4-8 into a date. Which number became the month does not matter."""
-    numbers = None
+    """The range, like "4-8", that a spreadsheet has turned into this date. None if the label is no date."""
     if match := re.fullmatch(r"\d{4}-(\d\d)-(\d\d)( 00:00:00)?|(\d\d?)[/.](\d\d?)[/.](\d\d|\d{4})", label):
         numbers = [int(number) for number in (match.group(1, 2) if match[1] else match.group(4, 5))]
-    elif (match := re.fullmatch(r"(\d\d?)\W+([a-z]{3})|([a-z]{3})\W+(\d\d?)", label)) and (
-        month := match[2] or match[3]
-    ) in _MONTHS:
-        numbers = [int(match[1] or match[4]), _MONTHS.index(month) + 1]
-    return f"{min(numbers)}-{max(numbers)}" if numbers else None
+    elif match := re.fullmatch(r"(\d\d?)\W+([a-z]{3})|([a-z]{3})\W+(\d\d?)", label):
+        day, month = match[1] or match[4], match[2] or match[3]
+        if month not in _MONTHS:
+            return None
+        numbers = [int(day), _MONTHS.index(month) + 1]
+    else:
+        return None
+    return f"{min(numbers)}-{max(numbers)}"
 
 
 def with_meaning(cell: Situation, hands: HandSpellings) -> Situation:
-    """A game file may give a situation only its labels. This is the one place where they are read for the rest."""
+    """The cell with its total, pair and up card, read from its labels if the game's rules gave only those."""
     if cell.up_card is not None or Holding.at(cell) is not None:
         return cell
     total, soft, pair = cell.total, cell.soft, cell.pair
@@ -44,7 +48,10 @@ def with_meaning(cell: Situation, hands: HandSpellings) -> Situation:
 
 
 class Labels:
-    """A game's own rows and columns, to be found by any of their spellings."""
+    """A game's own blocks, rows and columns, to be found by any of their spellings.
+
+    A row is a (block, row) pair. "Own" labels are those that our chart of the game has; others go by the vocabulary.
+    """
 
     def __init__(self, cells: Collection[Situation], hands: HandSpellings, special_blocks: Collection[str]) -> None:
         self._hands, self._special_blocks = hands, special_blocks
@@ -57,16 +64,19 @@ class Labels:
             if holding := Holding.at(cell):
                 self.holding[cell.block, cell.row] = holding
         self.written = written = WrittenLabels(cells)
+        #: By its title in plain text: each block.
         self.blocks = {plain(written.blocks[block]): block for block, _ in self.cells}
         up_cards = {column: cell.up_card for row in self.cells.values() for column, cell in row.items()}
+        #: By its label in plain text: each column.
         self.columns = {plain(written.columns[column]): column for column in up_cards}
         self._own_columns = {each: column for column, label in written.columns.items() for each in spellings(label)}
         by_value = {up_cards[column]: column for column in self.columns.values()}
+        #: By the value of its up card: each column. It is empty unless every column has a value of its own.
         self._by_value = by_value if len(by_value) == len(self.columns) else {}
         self._rows: dict[object, list[tuple[str, str]]] = defaultdict(list)
         self._own_rows: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for block, row in self.cells:
-            self._rows[self.holding.get((block, row)) or _name(plain(row))].append((block, row))
+            self._rows[self.holding.get((block, row)) or _label_key(plain(row))].append((block, row))
             for spelling in spellings(written.rows[block][row]):
                 self._own_rows[spelling].append((block, row))
         self._is_row = dict.fromkeys(self._own_rows, True)
@@ -76,6 +86,7 @@ class Labels:
         return self.cells[cell.block, cell.row][cell.column]
 
     def column(self, label: str) -> str | None:
+        """The game's column that a label stands for, if any."""
         if label in self._own_columns:
             return self._own_columns[label]
         if not self._by_value:  # Columns such as "3 cards" may go by their numbers alone.
@@ -85,7 +96,7 @@ class Labels:
         return self._by_value.get(value) if value else None
 
     def columns_of(self, label: str) -> list[str]:
-        """One column, or those of a range such as 2-6 or 7-A."""
+        """The game's columns that a label stands for: one, or those of a range such as 2-6 or 7-A."""
         if (column := self.column(label)) is not None:
             return [column]
         ends = re.fullmatch(r"(\w+) ?(?:-|to) ?(\w+)", label)
@@ -101,21 +112,22 @@ class Labels:
         return len(labels) == len(columns) and set(map(self._own_columns.get, labels)) == columns
 
     def blocks_named(self, heading: str) -> list[str]:
+        """The game's blocks that have this very title. Equal blocks may be printed as one, under all their titles."""
         if heading in self.blocks:
             return [self.blocks[heading]]
         return [self.blocks[name] for name in heading.split(SHARED_TITLE) if name in self.blocks]
 
     def block_named(self, heading: str) -> str:
-        """The block that a title names, or "". A sentence of rules may well mention splits or soft totals."""
+        """What a heading is the title of, or "": a block of the game's own, a kind of hand, or surrenders."""
         if self.blocks_named(heading):
             return heading
         short = heading.partition("(")[0]
-        if len(short.split()) > 4:
+        if len(short.split()) > _MOST_WORDS_IN_A_TITLE:
             return ""
         return " ".join(filter(None, [self._hands.kind_named(heading), SURRENDER if SURRENDER in short else ""]))
 
     def is_row(self, label: str) -> bool:
-        """Whether it could label a row, under some heading."""
+        """Whether the text could label a row, under some heading."""
         if label not in self._is_row:
             self._is_row[label] = not re.fullmatch(r"-?\d\.\d+|\d{5,}|", label) and any(
                 self.rows(undo_date(label) or label, kind) is not None for kind in ("", PAIR)
@@ -135,19 +147,23 @@ class Labels:
         return named and [row for row in named if row[0] in blocks or row[0] not in self._special_blocks]
 
     def own_rows(self, label: str, blocks: Collection[str]) -> list[tuple[str, str]]:
-        """Those of these blocks that have this very label, or that a printed chart merges under it."""
+        """The rows of these blocks that have this very label, or that a printed chart merges under it."""
         if not blocks:
             return []
         rows = [row for row in self._own_rows.get(label, ()) if row[0] in blocks]
         return rows or [row for row in self._range_of_own_rows(label) or () if row[0] in blocks]
 
     def rows_of(self, holding: Holding) -> list[tuple[str, str]]:
-        """Those outside the special blocks."""
+        """The rows for this hand, outside the special blocks."""
         return [row for row in self._rows.get(holding, ()) if row[0] not in self._special_blocks]
 
     def _rows_named(self, label: str, kind: str | None) -> list[tuple[str, str]] | None:
+        """The rows, in any block, that a label stands for under a heading of this kind.
+
+        None if it is not understood.
+        """
         is_open_range = not self.holding and label.endswith("+") and label not in self._own_rows
-        if not is_open_range and (named := self._rows.get(_name(label))) is not None:
+        if not is_open_range and (named := self._rows.get(_label_key(label))) is not None:
             return named
         if not self.holding:
             return self._range_of_own_rows(label)
@@ -155,7 +171,7 @@ class Labels:
         return [row for holding in found for row in self._rows.get(holding, ())] if found else None
 
     def _range_of_own_rows(self, label: str) -> list[tuple[str, str]] | None:
-        """Numbered rows, as a printed chart merges them: 2-7, or 8+."""
+        """The numbered rows that a printed chart merges under a label like 2-7 or 8+."""
         if not (ends := re.fullmatch(r"(\D*)(\d+)(?:-(\d+)|\+)", label)) or ends[2] == ends[3]:
             return None
         low, high = float(ends[2]), float(ends[3] or "inf")
@@ -165,8 +181,8 @@ class Labels:
 
 
 @lru_cache(4096)
-def _name(label: str) -> object:
-    """Cards are the same in any order or spelling; other labels go by their words."""
+def _label_key(label: str) -> object:
+    """What a label is compared by: its cards, in any order or spelling, or else its words."""
     for text in (label.replace("-", " "), " ".join(re.findall(rf"{RANK_PATTERN}|.", label))):
         with suppress(CardError):
             return tuple(sorted(parse_cards(text)))

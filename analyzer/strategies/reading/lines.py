@@ -1,4 +1,4 @@
-"""What every kind of file is first made into: numbered lines of cells."""
+"""What every kind of file is first made into: sheets of numbered lines of cells, in plain lower-case text."""
 
 import re
 from collections.abc import Sequence
@@ -13,8 +13,10 @@ from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
 ABOUT, DEPARTURES, COMBINATIONS = "About this chart", "Where perfect play differs", "Every combination"
 INDICES = "Indices, best first"
 _APPENDICES = tuple(title.lower() for title in (ABOUT, DEPARTURES, COMBINATIONS, INDICES))
+#: No label or action is longer, so patterns are never run on more than this.
 _LONGEST_CELL = 200
 _NUMPY_TYPE = re.compile(r"np\.(?:(True|False)_|\w+\(([^()]*)\))")
+#: Text that `plain` would leave as it is. Most cells are such, and this test is much quicker.
 _ALREADY_PLAIN = re.compile(r"-?[0-9]+\.[0-9]*[1-9]|(?:[a-z0-9](?:[a-z0-9_-]*[a-z0-9])?)?")
 #: How programs write an empty cell.
 EMPTY_CELLS = ("", "-", "na", "n/a", "nan", "none", "null")
@@ -27,10 +29,12 @@ class _CutShort(str):
 
 
 class Line(NamedTuple):
+    """One line of a file, row of a sheet, or value of nested data. `place` names it in messages."""
+
     number: int
     place: str
     cells: list[str]
-    #: The cells were split at spaces, so a label may be several of them and none is empty.
+    #: The cells were split at spaces, so none is empty, and a label may be several of them.
     spaced: bool = False
 
     @property
@@ -39,7 +43,7 @@ class Line(NamedTuple):
 
     @property
     def remark(self) -> str:
-        """Its `text` with nothing cut short, since a key or a count may be at the end of a long paragraph."""
+        """The line's text with no cell cut short, since a key or a count may be at the end of a long paragraph."""
         return " ".join(cell.whole if isinstance(cell, _CutShort) else cell for cell in self.cells if cell)
 
     @property
@@ -63,6 +67,7 @@ class Sheet(NamedTuple):
 
     name: str
     lines: list[Line]
+    #: Which of the chart's files it is in, from 1.
     file: int = 1
     title: str = ""
     separator: str = ""
@@ -82,6 +87,7 @@ class Sheet(NamedTuple):
 
 
 def cell_text(value: object) -> str:
+    """A value as the plain text of a cell, without numpy's wrapping."""
     text = "" if value is None else str(value)
     if len(text) > _LONGEST_CELL:
         cell = _CutShort(cell_text(text[:_LONGEST_CELL]))
@@ -99,11 +105,13 @@ def cell_texts(values: Sequence[object], place: str, name: str) -> list[str]:
 
 
 def require_few(count: int, what: str, name: str) -> None:
+    """Refuse a file that has far more lines than any chart."""
     if count > MOST_CHART_LINES:
         raise ChartError(f"{name} has over {MOST_CHART_LINES:,} {what}, far more than a chart. Check the name.")
 
 
 def number_in(cell: str) -> float | None:
+    """The number that a cell holds, with a decimal point or comma, or as a percentage. Otherwise None."""
     match = re.fullmatch(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|[-+]?inf(?:inity)?) ?(%?)", cell)
     if not match:
         return None
@@ -112,9 +120,10 @@ def number_in(cell: str) -> float | None:
 
 
 def is_action_number(cell: str) -> bool:
-    """Whether it is a number that could stand for an action."""
+    """Whether the cell is a number that could stand for an action: one digit, or -1."""
     return bool(re.fullmatch(r"\d|-1", cell))
 
 
 def is_figure(cell: str) -> bool:
+    """Whether the cell is a number that cannot stand for an action, such as a value or a count."""
     return not is_action_number(cell) and number_in(cell) is not None

@@ -21,12 +21,15 @@ _BESIDE_ITS_VALUE = re.compile(rf"([a-z][a-z /]*?)[ :]*[(\[]?{_VALUE}[)\]]?|{_VA
 
 
 def as_number(symbol: str) -> str:
-    """False and true are 0 and 1."""
+    """The symbol, with false and true written as 0 and 1."""
     return {"false": "0", "true": "1"}.get(symbol, symbol)
 
 
 class MoveReader:
-    """`known` are the game's moves. A customary word stands for the one that has its role."""
+    """Reads the symbols and phrases that people write for moves.
+
+    `known` are the game's moves. A customary word, such as "stick", stands for the move that has its role.
+    """
 
     def __init__(
         self, conventions: Conventions[Any], known: Collection[str], names: MoveNames, *, counts_cards: bool = False
@@ -38,7 +41,7 @@ class MoveReader:
         self.full_name = re.compile(rf"\b({'|'.join(self._spellings.WORDS)})\b")
         roles = {word: role for role, words in self._spellings.WORDS.items() for word in words}
         own = self._own_words(known)
-        #: Marks may be all that tells these apart, as in "bet +1" and "bet -1".
+        #: By its exact name: each unusual move. Marks may be all that tells two apart, as in "bet +1" and "bet -1".
         self._in_full = {plain(move): move for move in known if plain(move) and move not in self._spellings.WORDS}
         self._moves = {word: names[role] for word, role in roles.items()} | own
         self._never_refused = {word for word in roles.keys() - own if roles[word] in self._spellings.NEVER_REFUSED}
@@ -54,11 +57,11 @@ class MoveReader:
         return {word: move for word, move in words.items() if word and word not in taken}
 
     def customary_symbol(self, *roles: ActionRole) -> str:
-        """For advice on what to write."""
+        """The usual symbol for moves of these roles, like Rh, for advice on what to write."""
         return "".join(self._spellings.LETTERS.get(role, role.value[0]) for role in roles).capitalize()
 
     def read_symbol(self, symbol: str) -> Plan | None:
-        """The moves that a symbol names, in order."""
+        """The moves that a symbol names, in order, or None if it is no symbol."""
         if (own := self._conventions.read_symbol(symbol)) is not None:
             return tuple(own)
         for names in ([symbol], symbol.split("/")):
@@ -70,6 +73,7 @@ class MoveReader:
             return self._read_limits(symbol)
         letters = re.sub(r"[ -]", "", symbol)
         parts = [part for part in re.split(r"\W+", symbol) if part not in _JOINING_WORDS]
+        # It may be one word, several words, a letter for each move, or a word and one letter for its fallback.
         for pieces in ([letters], parts, list(letters), [letters[:-1], letters[-1:]]):
             if pieces and all(piece in self._moves for piece in pieces):
                 plan = tuple(self._moves[piece] for piece in pieces)
@@ -79,7 +83,7 @@ class MoveReader:
         return None
 
     def _read_limits(self, symbol: str) -> Plan | None:
-        """S4 is to stand, but to hit with four or more cards."""
+        """The plan of a symbol with a number of cards: S4 is to stand, but to hit with four cards or more."""
         compact = re.sub(r"\s*(?:with fewer than |below )?(\d)(?: cards)?", r"\1", symbol)
         if not re.fullmatch(r"(?:[^\d.]+[3-9])+[^\d.]*", compact):
             return None
@@ -94,7 +98,7 @@ class MoveReader:
         return None if is_slip or not instead else plan + instead
 
     def read_phrase(self, phrase: str) -> Plan | None:
-        """As `read_symbol`, and also from a sentence, or from a symbol with its value beside it."""
+        """The moves of a symbol, of one beside its value, or of a sentence like "double if allowed, else hit"."""
         if (plan := self.read_symbol(phrase)) is not None:
             return plan
         if beside := _BESIDE_ITS_VALUE.fullmatch(phrase):
@@ -106,5 +110,5 @@ class MoveReader:
 
 
 def read_moves(game: Game, symbol: str, known: Collection[str]) -> Plan | None:
-    """For one symbol outside a chart. A customary word gives the usual name of its role."""
+    """The moves of one symbol outside a chart, as in a log. A customary word gives the usual name of its role."""
     return MoveReader(conventions_of(game), known, {role: role.value for role in ActionRole}).read_symbol(symbol)

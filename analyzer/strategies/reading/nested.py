@@ -13,7 +13,10 @@ from analyzer.support.files.records import KeyPath, TooDeepError, flatten, is_li
 from analyzer.support.limits import MOST_NESTING
 
 NEWEST_FORMAT = 1
+#: A mapping with more values than this is a table, and not one record of a table.
 _WIDEST_RECORD = 40
+#: Records may each have other keys. Their header is cut off here, which is far past the columns of any chart.
+_MOST_KEYS = 10 * _WIDEST_RECORD
 #: A grid's row has a cell for each of 13 ranks at most, so a longer list is a column of a table.
 _WIDEST_GRID = 13
 #: A list of this few words is one cell: a move and its fallbacks.
@@ -30,6 +33,10 @@ def check_version(version: object, name: str) -> None:
 
 
 def data_sheet(data: Any, name: str) -> Sheet:
+    """Nested data as a sheet.
+
+    Our own JSON gives its blocks as grids; any other gives a line for each value or record.
+    """
     is_ours = isinstance(data, Mapping) and "format_version" in data and data.keys() & {"blocks", "game"}
     if is_ours:
         check_version(data["format_version"], name)
@@ -48,6 +55,7 @@ def data_sheet(data: Any, name: str) -> Sheet:
 
 
 def _about(data: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
+    """What our own JSON says of its table and its count, as the (name, value) lines that our CSV has for the same."""
     yield "game", data.get("game")
     if isinstance(rules := data.get("rules"), Mapping):
         yield from (("rule", f"{name}={value}") for name, value in rules.items())
@@ -59,10 +67,11 @@ def _about(data: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
 
 
 def _shoe_in_words(shoe: Mapping[str, Any]) -> str:
+    """The shoe of our own JSON, as `str` gives a shoe."""
     decks, seen, counts = shoe.get("decks"), shoe.get("seen"), shoe.get("counts")
     less = f" less {' '.join(map(str, seen))}" if seen and isinstance(seen, list) else ""
     if decks is None and isinstance(counts, list):
-        with suppress(AnalyzerError, ValueError, TypeError, IndexError):  # They are those that are left.
+        with suppress(AnalyzerError, ValueError, TypeError, IndexError):  # The counts are without the seen cards.
             layout = next(kinds for kinds in reversed(Kinds) if kinds.value <= max(len(counts), Kinds.VALUES.value))
             before = list(counts)
             for card in parse_cards(seen or ()):
@@ -72,6 +81,7 @@ def _shoe_in_words(shoe: Mapping[str, Any]) -> str:
 
 
 def _own_blocks(blocks: Any, name: str) -> list[Placed]:
+    """The header and the rows of each block of our own JSON."""
     try:
         return [
             (f"{block['title']} {label}", [label, *cells])
@@ -90,6 +100,7 @@ def _any_data(data: Any, name: str) -> Iterator[Placed]:
 
 
 def _walk(value: Any, path: KeyPath) -> Iterator[Placed]:
+    """The lines of a value that lies under the keys `path`. Each starts with those keys."""
     if len(path) > MOST_NESTING:
         raise TooDeepError
     if type(value) in (str, int, float):
@@ -136,14 +147,15 @@ class _Index(int):
 
 
 def _is_by_usable_ace(value: Sequence[object], path: KeyPath) -> bool:
-    """Whether these are the two actions of an array's total and up card."""
+    """Whether a list holds the two actions, without and with a usable ace, of an array's total and up card."""
     in_array = [type(key) is _Index for key in path[-3:]].count(True) == 2
     return in_array and len(value) == 2 and all(isinstance(item, int | str) for item in value)
 
 
 def _records(records: Sequence[Mapping[Any, Any]], path: KeyPath) -> Iterator[Placed]:
+    """A header of the records' keys, which has no place, and then a line for each record."""
     flat = list(map(_flat, records))
-    keys = list(dict.fromkeys(key for record in flat for key in record))[: 10 * _WIDEST_RECORD]
+    keys = list(dict.fromkeys(key for record in flat for key in record))[:_MOST_KEYS]
     yield "", [*[""] * len(path), *(key[-1] for key in keys)]
     for at, record in enumerate(flat, 1):
         yield _place(path, at if len(flat) > 1 else 0), [*path, *map(record.get, keys)]
@@ -162,7 +174,7 @@ def _a_column_for_each_item(path: KeyPath, items: Sequence[Any]) -> dict[KeyPath
 
 
 def _describes_one_cell(value: Mapping[Any, Any]) -> bool:
-    """As {"action": "hit", "ev": -0.5} does."""
+    """Whether a mapping is one record that names an action, as {"action": "hit", "ev": -0.5} is."""
     if len(value) >= _WIDEST_RECORD:
         return False
     has_action = any(
@@ -185,6 +197,7 @@ def _is_table_by_columns(value: Mapping[Any, Any]) -> bool:
 
 
 def _as_cells(items: Sequence[object]) -> list[object]:
+    """A list's items as cells. A few words are one cell, "double / hit", since they are a move and its fallbacks."""
     is_plan = len(items) <= _LONGEST_PLAN and all(isinstance(item, str) for item in items)
     return [" / ".join(map(str, items))] if is_plan else list(items)
 
@@ -194,5 +207,6 @@ def _is_nested(value: object) -> bool:
 
 
 def _place(path: KeyPath, entry: int = 0) -> str:
+    """Where a value is, for a message: "entry 3 of the key 'hard' > '16'"."""
     keys = f"the key {' > '.join(repr(key)[:60] for key in path)}" if path else ""
     return " of ".join(filter(None, [f"entry {entry}" if entry else "", keys])) or "the value"

@@ -1,4 +1,4 @@
-"""A chart while it is being read: what each cell says and where, then the readings that complete it."""
+"""A chart while it is being read: what each cell says and where, and then what must be assumed to complete it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -23,10 +23,13 @@ from analyzer.strategies.reading.moves import YES_WORDS, MoveReader
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
 from analyzer.support.errors import ChartError, argument
 
+#: How many problems a refusal lists.
 _MOST_PROBLEMS = 5
 
 
 class _Statement(NamedTuple):
+    """What a file says for one cell, and where."""
+
     plan: Plan
     place: str
     #: Of two statements for a cell the more specific stands: a row for one stage beats a row for all.
@@ -45,6 +48,12 @@ _basic_strategy = lru_cache(2)(basic_strategy)
 
 
 class PartialChart:
+    """The chart of one game and shoe, as it is filled in from `source`.
+
+    Every step of the reader is given it, for the game's labels and moves. Those steps `note` what they assume, which
+    the user is told, and `complain` of what is wrong. `finish` gives the plans, or one refusal with the problems.
+    """
+
     def __init__(self, game: Game, shoe: Shoe, source: str) -> None:
         self.game, self.shoe, self.source = game, shoe, source
         self._solved = engine_for(game).solve(shoe, exact=False)
@@ -53,19 +62,20 @@ class PartialChart:
             raise ChartError(f"{game.name} has no decisions, so it takes no strategy. Use solve to compare its bets.")
         self.conventions = conventions_of(game)
         vocabulary = chart_vocabulary_of(self.conventions)
-        #: It is of no family that has its own way of charting, so its labels and moves may be any words.
+        #: The game is of no family that has its own way of charting, so its labels and moves may be any words.
         self.has_own_names = self.conventions.chart_vocabulary is None
         self.hands, self.plays = vocabulary.hands, vocabulary.plays
-        self.labels, self.symbols = (
-            Labels(self.cells.keys, self.hands, self.conventions.special_blocks),
-            Symbols(game, self.cells),
-        )
+        self.labels = Labels(self.cells.keys, self.hands, self.conventions.special_blocks)
+        #: The game's rows are totals and pairs, as in twenty-one.
+        self.is_by_totals = bool(self.labels.holding)
+        self.symbols = Symbols(game, self.cells)
         self.moves, self.names = self.cells.all_moves, self.cells.names
         self.reader = MoveReader(self.conventions, self.moves, self.names, counts_cards=self.cells.counts_cards)
         self.action_numbers = action_numbers_of(game)
         self.no_words = self.reader.no_words
         self.never_refused = {self.names[role] for role in vocabulary.moves.NEVER_REFUSED}
         self.possible = self._solved.possible
+        #: What has been assumed, a sentence each.
         self.readings: list[str] = []
         self.problems: list[str] = []
         #: Some cell is given twice, and differently.
@@ -74,16 +84,19 @@ class PartialChart:
         self._statements: dict[Situation, _Statement] = {}
         self._surrenders: set[Situation] = set()
         self._fallen_back: set[Situation] = set()
+        #: By cell: the symbol that was written there; and for an empty cell, its place.
         self._written: dict[Situation, str] = {}
         self._blanks: dict[Situation, str] = {}
         #: By cell: its text and its place, if it has indices.
         self.indexed: dict[Situation, tuple[str, str]] = {}
 
     def note(self, reading: str) -> None:
+        """Tell the user, once, of something that was assumed."""
         if reading not in self.readings:
             self.readings.append(reading)
 
     def complain(self, place: str, problem: str) -> None:
+        """Add a problem to the refusal. Of several in a row at one place, only the first is kept."""
         if not (place and any(earlier.startswith(f"{place}: ") for earlier in self.problems[-1:])):
             self.problems.append(f"{place}: {problem}" if place else problem)
 
@@ -102,6 +115,7 @@ class PartialChart:
         return holding is not None and holding.kind == PAIR
 
     def moves_in(self, symbol: str) -> Plan | None:
+        """The moves that a symbol or phrase names, whatever its cell. None if it names none."""
         if symbol not in self._phrases:
             self._phrases[symbol] = self.reader.read_phrase(without_indices(symbol))
         return self._phrases[symbol]
@@ -112,15 +126,17 @@ class PartialChart:
         return moves_of(plan[:1]) == (self.names[role],)
 
     def is_symbol(self, text: str) -> bool:
+        """Whether the text could be the content of a cell: moves, a yes or a no, or a dash."""
         text = without_indices(text)
         return text in YES_WORDS or text in self.no_words or text == CANNOT_ARISE or self.moves_in(text) is not None
 
     @property
     def best(self) -> Mapping[Situation, Plan]:
-        """Our own chart, for noticing that a file does not follow a custom."""
+        """Our own basic strategy. It serves only to notice that a file does not follow a custom."""
         return _basic_strategy(self.game, self.shoe)
 
     def write(self, cell: Situation, symbol: str, place: str, *, specific: bool = True) -> None:
+        """State a cell by its symbol, which is at `place` in the file."""
         if symbol in ("", CANNOT_ARISE):
             self._blanks[cell] = place
         elif (plan := self.read(cell, symbol)) is not None:
@@ -132,6 +148,7 @@ class PartialChart:
             self.complain(place, f"{symbol!r} is no action for {cell_name(cell)}, which allows {allowed}.")
 
     def _keep_indices(self, cell: Situation, symbol: str, place: str, specific: bool) -> None:
+        """Keep a cell's text, for its indices to be read later. A cell that is given twice must have the same ones."""
         earlier, (said, _) = self._statements.get(cell), self.indexed.get(cell, ("", ""))
         if earlier and earlier.specific == specific and written_deviations(said) != written_deviations(symbol):
             self.complain(place, f"{cell_name(cell)} has other indices than at {earlier.place}. Give each cell once.")
@@ -139,6 +156,7 @@ class PartialChart:
             self.indexed[cell] = symbol, place
 
     def read(self, cell: Situation, symbol: str) -> Plan | None:
+        """The plan that a symbol means in this cell, or None. A "no" is the empty plan."""
         symbol = without_indices(symbol)
         if (own := self.symbols.read(cell, symbol)) is not None:
             return own
@@ -153,18 +171,19 @@ class PartialChart:
         return plan and tuple(self._as_called_in(cell, move) for move in plan)
 
     def usual_name(self, move: str) -> str:
-        """That of its role: a rescue is a surrender."""
+        """The name of the move's role, so that a rescue is a surrender."""
         role = self.cells.roles.actions.get(move)
         return self.names[role] if role else move
 
     def _as_called_in(self, cell: Situation, move: str) -> str:
-        """A move may have another name in this cell, as a surrender has after a double."""
+        """The name that a move has in this cell. After a double, a surrender is a rescue."""
         roles, allowed = self.cells.roles.actions, self.cells.moves(cell)
         if move in allowed or move not in roles:
             return move
         return next((other for other in allowed if roles.get(other) is roles[move]), move)
 
     def set(self, cell: Situation, plan: Plan, place: str, *, specific: bool = True) -> None:
+        """State a cell's plan. A `specific` statement beats one that is not, and two of the same sort must agree."""
         earlier = self._statements.get(cell)
         if earlier and earlier.specific == specific and earlier.plan != plan:
             self.has_conflicts = True
@@ -179,8 +198,9 @@ class PartialChart:
             self._statements[cell] = _Statement(plan, place, specific)
 
     def fall_back(self, cell: Situation, plan: Plan, place: str) -> None:
-        """What a hand that may not double does, once it is known what the others do."""
+        """State what a hand that may not double does. Call it after stating what the other hands of the cell do."""
         earlier = self._statements.get(cell)
+        # The moves that may be refused, before the earlier plan's own fallback.
         first = tuple(takewhile(lambda move: move not in self.never_refused, earlier.plan)) if earlier else ()
         ends_in_double = first[-1:] == (self.names[ActionRole.DOUBLE],)
         if earlier and first and (first == earlier.plan or ends_in_double) and cell not in self._fallen_back:
@@ -188,15 +208,16 @@ class PartialChart:
         elif earlier and earlier.plan[-1:] != plan[-1:]:
             self.complain(
                 place,
-                f"{cell_name(cell)} says {plan_in_words(plan)} for a hand that may not double, but at {earlier.place} it "
-                f"says {plan_in_words(earlier.plan)}. A chart of totals has one play for both. Make them agree.",
+                f"{cell_name(cell)} says {plan_in_words(plan)} for a hand that may not double, but at "
+                f"{earlier.place} it says {plan_in_words(earlier.plan)}. A chart of totals has one play for both. "
+                "Make them agree.",
             )
         elif not earlier:
             self.set(cell, plan, place)
         self._fallen_back.add(cell)
 
     def surrender_at(self, cell: Situation, symbol: str, place: str) -> None:
-        """A cell of a separate surrender block, which goes before what the other blocks say."""
+        """State a cell of a separate block of surrenders, whose yes goes before what the other blocks say."""
         plan = self.moves_in(symbol)
         if written_deviations(symbol):
             self.complain(place, f"a block of surrenders takes no index. Put it in the cell of {cell_name(cell)}.")
@@ -208,6 +229,7 @@ class PartialChart:
             self.set(cell, plan, place, specific=False)
 
     def finish(self) -> dict[Situation, Plan]:
+        """The plan of every cell that is stated or goes without saying. Refuses if play can come to any other."""
         if not self._statements and not self.problems:
             raise ChartError(self.no_chart())
         plans: dict[Situation, Plan] = {}
@@ -221,7 +243,7 @@ class PartialChart:
         return plans
 
     def _may_defer(self, cell: Situation) -> bool:
-        """To the row of its total, which must then be read first."""
+        """Whether the cell may be played by the row of its total, which must then be completed first."""
         return self.cells.ordinary(cell) is not None or cell.block in self.conventions.special_blocks
 
     def refusal(self) -> ChartError:
@@ -230,6 +252,7 @@ class PartialChart:
         return ChartError(f"{self.source}: {' '.join(shown[:_MOST_PROBLEMS])}{more}")
 
     def no_chart(self, name: str = "") -> str:
+        """The message for a file in which no chart was found."""
         writer = argument('save(chart(game), "chart.csv")', f"analyzer chart {self.game.name} --format csv")
         return (
             f"{name or self.source} holds no chart for {self.game.name}. It needs a header of columns and labelled "
@@ -242,11 +265,14 @@ class PartialChart:
         return None if plan is None else self.completed(cell, plan, plans, statement.place if statement else "")
 
     def defers(self, cell: Situation) -> bool:
-        """Whether it says only that a pair is not split."""
+        """Whether the cell says only that its pair is not split."""
         return cell in self._statements and not self._statements[cell].plan
 
     def completed(self, cell: Situation, plan: Plan, plans: Mapping[Situation, Plan], place: str) -> Plan | None:
-        """With what goes without saying, and without what these rules do not allow."""
+        """A stated plan with what goes without saying, and without what these rules do not allow.
+
+        `plans` has the cells that are complete already. None if the plan defers to a cell that is missing.
+        """
         if not plan and (ordinary := self.cells.ordinary(cell)):
             self.note("A pair that is not split is played by the row of its total.")
             if ordinary not in plans:
@@ -262,6 +288,7 @@ class PartialChart:
         return self._under_these_rules(cell, plan)
 
     def covers(self, cell: Situation, plan: Plan) -> bool:
+        """Whether the plan has a move for every hand of the cell."""
         return None not in self.cells.picks(cell, plan).values()
 
     def _complain_of_gap(self, cell: Situation, plan: Plan, place: str) -> None:
@@ -269,11 +296,12 @@ class PartialChart:
         advice = f" Change it, or give {word!r} a meaning under [actions] in a layout." if word else ""
         self.complain(
             place,
-            f"{cell_name(cell)} says {plan_in_words(plan)}, which does not cover the hands there. They allow {allowed}.{advice}",
+            f"{cell_name(cell)} says {plan_in_words(plan)}, which does not cover the hands there. "
+            f"They allow {allowed}.{advice}",
         )
 
     def _under_these_rules(self, cell: Situation, plan: Plan) -> Plan:
-        """Without the moves that no hand of the cell makes."""
+        """The plan without the moves that no hand of the cell makes."""
         allowed, restricted = self.cells.moves(cell), self.conventions.restricted_moves
         for move in set(moves_of(plan)) - set(self.moves):
             self.note(f"These rules have no {move}, so those cells take their fallback.")
@@ -285,6 +313,7 @@ class PartialChart:
         return used
 
     def _with_fallback(self, cell: Situation, plan: Plan) -> Plan:
+        """The plan with the usual fallback added, if it ends on a move that may be refused."""
         holding = self.holding(cell)
         if holding is None or not plan:
             return plan
@@ -309,6 +338,7 @@ class PartialChart:
         return self._assume(self.plays.unstated(holding, self._stated_around(cell, holding.kind), self.names))
 
     def _as_ordinary_hand(self, cell: Situation, holding: Holding, plans: dict[Situation, Plan]) -> Plan | None:
+        """The plan for a cell of a special block that the chart lacks: that of the same total elsewhere."""
         stand, hit = self.names[ActionRole.STAND], self.names[ActionRole.HIT]
         if hit not in self.cells.moves(cell):
             self.note(f"There is no block {cell.block!r}, so those hands {stand}.")
@@ -344,6 +374,7 @@ class PartialChart:
         return (self.cells.decisions[key].situation for key in self._solved.reached(self.cells.policy(plans)))
 
     def _name_missing(self, cells: Iterable[Situation]) -> None:
+        """Complain that these cells have no action, a row at a time."""
         missing: dict[tuple[str, str, str], list[str]] = {}
         for cell in sorted(set(cells), key=lambda cell: [*map(natural_order, cell.labels)]):
             missing.setdefault((self._blanks.get(cell, ""), cell.block, cell.row), []).append(cell.column)

@@ -19,7 +19,7 @@ from analyzer.strategies.reading.lines import Line, Sheet
 from analyzer.strategies.strategy import Recorded
 from analyzer.support.errors import AnalyzerError, ChartError, plain_name
 
-#: As `str` gives one.
+#: A shoe as `str` gives it: "6 decks less 5 K", or "52 cards (4,4,...)".
 _SHOE = re.compile(
     r"(?:(?P<decks>infinite|[\d,]+) (?:\d+-card )?decks?(?: of [\d,]+ cards?)?|[\d,]+ cards? \((?P<counts>[\d, ]+)\))"
     r"(?: less (?P<seen>[^(]+)(?:\(.*\))?)?"
@@ -31,7 +31,7 @@ Rules = dict[str, Any]
 
 
 def recorded_table(game: Game, sheets: Sequence[Sheet]) -> Recorded | None:
-    """None if the chart records no table, or one of another game."""
+    """The rules and shoe that the sheets record. None if they record no table, or one of another game."""
     lines = [line for sheet in sheets for line in sheet.lines]
     after_version = dropwhile(lambda line: not re.fullmatch(r"format_version \d+", line.text), lines)
     about = [*(line for sheet in sheets for line in sheet.about), *after_version]
@@ -54,6 +54,8 @@ def at_recorded_table(game: Game, recorded: Recorded | None, shoe: object) -> Ga
 
 
 def _listed(game: Game, lines: Sequence[Line]) -> tuple[Rules, str] | None:
+    """The rules and the shoe from lines like "game blackjack", "rule peek=true" and "shoe 6 decks"."""
+
     def items(name: str) -> list[str]:
         return [line.remark.removeprefix(f"{name} ") for line in lines if line.text.startswith(f"{name} ")]
 
@@ -66,12 +68,13 @@ def _listed(game: Game, lines: Sequence[Line]) -> tuple[Rules, str] | None:
 
 
 def _in_words(game: Game, lines: Sequence[Line]) -> tuple[Rules, str] | None:
+    """The rules and the shoe from a title like "Blackjack, 6 decks" and the sentence that starts "Rules:"."""
     filled = [line.remark for line in lines if not line.is_blank]
     title, shoe = next(_titles_and_shoes(filled[0] if filled else ""), ("", ""))
     said = re.search(r"^rules:? (.+?)\.$", "\n".join(filled), re.MULTILINE | re.DOTALL)
     if not shoe or (game.options() and not said):
         return None
-    if _letters(title) != _letters(game.title) and _letters(title) in (_letters(each.title) for each in list_games()):
+    if _words(title) != _words(game.title) and _words(title) in (_words(each.title) for each in list_games()):
         return None
     text = " ".join(said[1].split()) if said else ""
     if settings := re.findall(r"(\w[^=,]*)=([^,]+)", text):  # As version 1 first wrote them.
@@ -82,12 +85,14 @@ def _in_words(game: Game, lines: Sequence[Line]) -> tuple[Rules, str] | None:
 
 
 def _titles_and_shoes(heading: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut a heading at a comma into a title and a shoe."""
     for comma in re.finditer(", ", heading):
         if _SHOE.fullmatch(heading, comma.end()):
             yield heading[: comma.start()], heading[comma.end() :]
 
 
 def _rules_worded(game: Game, phrase: str) -> Iterator[tuple[str, Any]]:
+    """Each (rule, value) for which a chart would print this phrase."""
     numbers = _VALUE.findall(phrase)
     tried: list[tuple[str, object]] = [
         (name, value)
@@ -101,12 +106,12 @@ def _rules_worded(game: Game, phrase: str) -> Iterator[tuple[str, Any]]:
     for name, written in tried:
         with suppress(AnalyzerError):
             value = parse_payout(name, written) if "." in name else game.options()[name].parse(written)
-            if _letters(rule_phrase(game, name, value)) == _letters(phrase):
+            if _words(rule_phrase(game, name, value)) == _words(phrase):
                 yield name, value
 
 
-def _letters(text: str) -> list[str]:
-    """Its words and numbers, which are what reading a file leaves as they were."""
+def _words(text: str) -> list[str]:
+    """The words and numbers of a text. Reading a file may change its case and its marks, but not these."""
     return re.findall(r"[^\W_]+", text.lower())
 
 

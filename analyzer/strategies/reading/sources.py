@@ -1,4 +1,4 @@
-"""The first step: from a file to lines of cells."""
+"""From a file to lines of cells: a workbook, JSON, delimited text, or a table of text or Markdown among prose."""
 
 import json
 import re
@@ -25,7 +25,10 @@ _AROUND_DATA = re.compile(r"\A(?:#|//|```).*|^```\s*\Z", re.MULTILINE)
 _BETWEEN_CELLS = re.compile(r"[\t|]|  |[,;][^\s\d]")
 #: A line like "Insurance: never." stands by itself.
 _STARTS_WITH_A_LABEL = re.compile(r"[A-Z]\w*: ")
+#: Prose that goes on in the next line has filled at least this many characters of this one.
 _SHORTEST_WRAPPED_LINE = 70
+#: A line of prose has this many words that are too long to be a chart's symbols.
+_FEWEST_WORDS_OF_PROSE, _LONGEST_SYMBOL = 5, 3
 #: Dashes under each column. They settle the separator, however many commas the pairs and the key have.
 _UNDER_SPACED_HEADERS = re.compile(r" *-+(?: +--+)+\s*")
 _UNDER_MARKDOWN_HEADERS = re.compile(r"\|(?: ?:?-+:? ?\|){2,}\s*")
@@ -35,6 +38,7 @@ _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
 
 
 def read_sheets(name: str, separator: str = "") -> list[Sheet]:
+    """A file's sheets. Only a workbook has more than one. Text is cut at `separator`, if one is given."""
     content = read_bytes(Path(name), MOST_CHART_BYTES)
     if is_workbook(content):
         return list(map(_with_stated_game, _workbook_sheets(content, name)))
@@ -46,6 +50,7 @@ def read_sheets(name: str, separator: str = "") -> list[Sheet]:
 
 
 def _with_stated_game(sheet: Sheet) -> Sheet:
+    """For a file of our own: check its version, and note which game it says it is for."""
     for line in dropwhile(lambda line: line.at(1) != VERSION_KEY, sheet.lines):
         if line.at(1) == VERSION_KEY:
             check_version(line.at(2), sheet.name)
@@ -68,6 +73,7 @@ def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
 
 
 def _text_sheet(text: str, name: str, separator: str) -> Sheet:
+    """Text as lines of cells. A sentence that runs over several lines is joined into one."""
     raw = text.replace("\0", "").split("\n", MOST_CHART_LINES)
     require_few(len(raw), "lines", name)
     if long := next((number for number, line in enumerate(raw, 1) if len(line) > MOST_CHART_LINE_LENGTH), None):
@@ -78,7 +84,9 @@ def _text_sheet(text: str, name: str, separator: str) -> Sheet:
     separator = separator or _find_separator(raw, sentences)
     running_on = {number for sentence in sentences for number in sentence[1:]}
     spaced, lines = separator == SPACES, list[Line]()
-    ruled = _ruled_cells(raw) if spaced else _markdown_cells(raw) if separator == "|" else {}
+    ruled = _markdown_cells(raw) if separator == "|" else {}
+    if spaced:
+        ruled = _ruled_cells(raw)
     for number, cells in split_lines(raw, separator) if not ruled else _each_alone(raw, separator):
         place = f"line {number}"
         if number in ruled:
@@ -97,18 +105,19 @@ def _text_sheet(text: str, name: str, separator: str) -> Sheet:
 
 
 def _each_alone(lines: Sequence[str], separator: str) -> Iterator[Row]:
-    """With no quoted cell that goes on over several lines."""
+    """The lines as rows, each cut by itself, so that no quoted cell goes on over several lines."""
     return (row for number, line in enumerate(lines, 1) for row in split_lines([line], separator, number))
 
 
 def _ruled_cells(lines: Sequence[str]) -> dict[int, list[str]]:
-    """By line number, for tables that have dashes under each header. One space there is part of a cell."""
+    """By line number: the cells of tables that have dashes under each header. Two spaces or more part them."""
     cells = dict[int, list[str]]()
     for at, rule in enumerate(lines):
         if at and _UNDER_SPACED_HEADERS.fullmatch(rule):
             end = next((end for end in range(at, len(lines)) if not lines[end].strip()), len(lines))
             table = {n + 1: re.split(r"  +", lines[n].strip()) for n in range(at - 1, end)}
-            table[at][:0] = [""] * (len(table[at]) < len(rule.split()))  # A blank corner.
+            if len(table[at]) < len(rule.split()):  # The header has a blank corner.
+                table[at].insert(0, "")
             if all(len(row) == len(rule.split()) for row in table.values()):
                 has_title = at > 1 and (at == 2 or not lines[at - 3].strip())
                 cells |= table | ({at - 1: [lines[at - 2]]} if has_title else {})
@@ -116,7 +125,7 @@ def _ruled_cells(lines: Sequence[str]) -> dict[int, list[str]]:
 
 
 def _markdown_cells(lines: Sequence[str]) -> dict[int, list[str]]:
-    """By line number, for the headings and tables of Markdown, where a backslash makes a mark plain text."""
+    """By line number: the cells of Markdown's headings and tables, where a backslash makes a mark plain text."""
     if not any(map(_UNDER_MARKDOWN_HEADERS.fullmatch, lines)):
         return {}
     return {
@@ -141,7 +150,7 @@ def _sentences(lines: Sequence[str]) -> Iterator[range]:
 
 
 def _find_separator(lines: Sequence[str], sentences: Sequence[range]) -> str:
-    """Remarks can outnumber a chart's rows, and say nothing about its separator."""
+    """The separator of a chart's rows. Prose is left out of the count, since it can outnumber them."""
     if any(map(_UNDER_SPACED_HEADERS.fullmatch, lines)):
         return SPACES
     if any(map(_UNDER_MARKDOWN_HEADERS.fullmatch, lines)):
@@ -155,10 +164,12 @@ def _find_separator(lines: Sequence[str], sentences: Sequence[range]) -> str:
 
 
 def _is_wordy(line: str) -> bool:
-    return sum(len(word) > 3 and word.isalpha() for word in line.split()) > 4
+    return sum(len(word) > _LONGEST_SYMBOL and word.isalpha() for word in line.split()) >= _FEWEST_WORDS_OF_PROSE
 
 
 def _parse(text: str, name: str) -> Any:
+    """The data in a text of JSON. A key that is given twice, with different values, is refused."""
+
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         data: dict[str, Any] = {}
         for key, value in pairs:

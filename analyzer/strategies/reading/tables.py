@@ -1,4 +1,4 @@
-"""The three steps together, and the advice that a refusal ends with."""
+"""Reading files and tables from start to end, and the advice that a refusal ends with."""
 
 import os
 from collections.abc import Sequence
@@ -21,10 +21,12 @@ from analyzer.strategies.reading.sources import read_sheets
 from analyzer.support.errors import ChartError
 from analyzer.support.files.layouts import OPEN, FilePath, nearest_layout, save_layout_text
 
+#: The plan of each cell, any indices, and the layout that was followed.
 Read = tuple[dict[Situation, Plan], CountedPlay | None, ChartLayout]
 
 
 def read_files(names: Sequence[str], layout: ChartLayout | None) -> tuple[list[ChartFile], list[Sheet]]:
+    """Each file with the separator that it was read by, and all their sheets."""
     files = _files_of(layout, names) if layout else [ChartFile(name) for name in names]
     sheets = []
     for number, file in enumerate(files, 1):
@@ -56,6 +58,10 @@ def read_tables(
     given: ChartLayout | None,
     save_to: FilePath | None,
 ) -> Read:
+    """Fill the chart from these sheets, by the layout that is `given` or else by one that is inferred.
+
+    The chart's `readings` then say how the sheets were understood. The layout is saved to `save_to`, even on a refusal.
+    """
     layout = given.but(files=tuple(files)) if given else infer_layout(chart, files, sheets)
     if given:
         for number, table in enumerate(layout.tables, 1):
@@ -84,12 +90,12 @@ def read_tables(
         about_the_layout.append(f"The file was made for {made_for}.")
     chart.readings = about_the_layout + chart.readings
     if save_to is not None:
-        save_layout_text(_text(layout, save_to), save_to)
+        save_layout_text(_layout_text(layout, save_to), save_to)
     return plans, counted, layout
 
 
 def _check_table(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet], name: str) -> None:
-    """That a layout which was given can be followed, and was not made for a file that has changed since."""
+    """Refuse a table of a given layout that cannot be followed, or that was made for a file that has changed since."""
     if not lines_of(table, sheets):
         raise ChartError(f"{name} has no lines in {chart.source}. Fix its file, sheet or lines.")
     has_hand = table.has("row") or table.has("cards") or table.labels
@@ -105,6 +111,7 @@ def _check_table(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet
 
 
 def _advice(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet], save_to: FilePath | None) -> str:
+    """What to add to a refusal when the layout was inferred: how to give a key, and which lines of it to fill in."""
     if not layout.files[0].name and save_to is None:  # A table in memory is fixed in Python.
         return ""
     key = ""
@@ -113,11 +120,11 @@ def _advice(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet], s
         key = f" To give symbols a meaning, add a key line to the file, such as `{line}`, if that is what they mean."
     if chart.has_conflicts and len(layout.tables) > 1:
         key += " A table that is no part of the chart can be deleted, from the file or from its layout."
-    return f"{key} {nearest_layout(_text(layout, save_to), ['lines', 'block'], save_to)}"
+    return f"{key} {nearest_layout(_layout_text(layout, save_to), ['lines', 'block'], save_to)}"
 
 
-def _text(layout: ChartLayout, path: FilePath | None) -> str:
-    """A saved layout names its files from where it lies, so that it can stand for the chart."""
+def _layout_text(layout: ChartLayout, path: FilePath | None) -> str:
+    """The layout as TOML, to be saved at `path`. It names its files from there, so that it can stand for the chart."""
     files = list(layout.files)
     for at, file in enumerate(files):
         with suppress(ValueError):  # There is no relative path to another drive.

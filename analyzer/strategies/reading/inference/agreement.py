@@ -12,8 +12,9 @@ from analyzer.strategies.reading.entries import Entry, cells_of, read_entries
 from analyzer.strategies.reading.lines import Sheet, number_in
 from analyzer.strategies.reading.partial_chart import PartialChart
 
+#: Cells, each with the symbol that a table has for it. A cell may come more than once.
 CellSymbols = list[tuple[Situation, str]]
-#: Blocks read in the wrong sense differ from the best play in more cells than this share.
+#: A table that is read in the wrong sense has at least this much more of its cells off the best play.
 _CLEAR_MARGIN = 0.04
 
 
@@ -47,7 +48,7 @@ def best_moves(chart: PartialChart, picks: CellSymbols) -> dict[str, Counter[str
 
 
 def agreeing(chart: PartialChart, picks: CellSymbols) -> CellSymbols:
-    """Those that start with the best move. A symbol with no usual meaning is given the one that suits it best."""
+    """The cells whose symbols start with the best move. An unknown symbol is given the move that suits it best."""
     first_moves, best = {}, chart.best
     for symbol, tally in best_moves(chart, picks).items():
         plan = chart.moves_in(symbol) or (tally.most_common(1)[0][0],)
@@ -56,6 +57,7 @@ def agreeing(chart: PartialChart, picks: CellSymbols) -> CellSymbols:
 
 
 def _share_wrong(chart: PartialChart, picks: CellSymbols) -> float:
+    """The share of these cells whose symbols do not start with the best move."""
     total = sum(tally.total() for tally in best_moves(chart, picks).values())
     return 1 - len(agreeing(chart, picks)) / total if total else 1
 
@@ -63,7 +65,10 @@ def _share_wrong(chart: PartialChart, picks: CellSymbols) -> float:
 def customary_reading(
     chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequence[Sheet]
 ) -> TableLayout | None:
-    """The first of a table's readings, if each of the others gives the same cells or plays far worse."""
+    """The first of several ways to read one table, which is the customary one, or None if that is in doubt.
+
+    Each other way must give the same cells, or play far worse: by `_CLEAR_MARGIN`, and half as many mistakes again.
+    """
     first, *others = (frozenset(cell_symbols(chart, usual_entries(chart, table, sheets))) for table in tables)
     for other in set(others) - {first}:
         wrong = _share_wrong(chart, list(first))

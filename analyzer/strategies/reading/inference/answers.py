@@ -1,4 +1,4 @@
-"""Which of a list's columns say what to do: an action, or a value for each action."""
+"""Which of a list's columns say what to do: an action, a value for each action, or a flag such as should_split."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,16 +12,23 @@ from analyzer.strategies.reading.lines import is_action_number, is_figure, numbe
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.workbooks import UNCALCULATED
 
-#: How surely a column is the answer, by what it holds.
+#: How surely some columns say what to do, least first: a last column that never varies; numbers with no telling
+#: headers; a few short codes; a list of numbers in nested data; numbers under the names of moves; and moves in words.
 UNVARYING, UNNAMED_VALUES, CODES, LISTED_VALUES, NAMED_VALUES, WORDS = range(6)
+#: No game's chart has more actions, so a column with more distinct cells holds something else.
 _MOST_ACTIONS = 8
+#: The share of a column's cells that must be known moves. It is low, since the rest may be the author's own symbols.
+_SHARE_OF_KNOWN_MOVES = 0.25
 _WHAT_IS_ALLOWED = re.compile(r"^(can|may)[ _]?(double|split|surrender)|allowed")
 _NOT_A_VALUE = re.compile(r"count|visit|allowed|legal|^(n|can|is|may)[ _]")
+#: The header of a flag that describes the hand, like can_split, and does not say what to do.
 _OF_THE_STATE = re.compile(r"^(can|may|has|was)|allow|legal|able|possible|avail|after|das|first")
 _MAY_DOUBLE = re.compile(r"(can|may|allow).?(double|dbl)|double?.?(down)?.?(allow|able|ok|possible|avail|legal)")
 
 
 class ActionColumns(NamedTuple):
+    """Columns that may say what to do: an action and its fallbacks, or a value for each action."""
+
     sureness: int
     columns: list[ListColumn]
     #: Where the columns hold values: the action of each.
@@ -29,13 +36,14 @@ class ActionColumns(NamedTuple):
 
 
 def action_columns(chart: PartialChart, columns: Sequence[ListColumn], nested: bool) -> Iterator[ActionColumns]:
+    """Every set of columns that could say what to do."""
     yield from _columns_of_actions(chart, columns)
     yield from _columns_of_values(chart, columns, nested)
 
 
 def _columns_of_actions(chart: PartialChart, columns: Sequence[ListColumn]) -> Iterator[ActionColumns]:
     for column in columns:
-        if column.share(chart.moves_in) >= 0.25:
+        if column.share(chart.moves_in) >= _SHARE_OF_KNOWN_MOVES:
             fallbacks = [other for other in columns if re.search("fall_? ?back|otherwise|^else", other.name)]
             yield ActionColumns(WORDS, [column, *(other for other in fallbacks if other.at > column.at)])
         elif column.is_flag and _WHAT_IS_ALLOWED.search(column.name):
@@ -48,6 +56,7 @@ def _columns_of_actions(chart: PartialChart, columns: Sequence[ListColumn]) -> I
 
 
 def _columns_of_values(chart: PartialChart, columns: Sequence[ListColumn], nested: bool) -> Iterator[ActionColumns]:
+    """The columns of numbers that are headed by moves, or failing those, each run of numbers at the end of the line."""
     numbers = [column for column in columns if holds_numbers(column) or (column.name and not column.words)]
     named = [(column, move) for column in numbers if (move := move_named(chart, column.name))]
     if len(spelled_out := [(column, move) for column, move in named if len(column.name) > 2]) > 1:
@@ -63,7 +72,7 @@ def _columns_of_values(chart: PartialChart, columns: Sequence[ListColumn], neste
 
 
 def _numbered_values(columns: list[ListColumn], nested: bool) -> ActionColumns:
-    """Headers like q0 and q1 give their actions' numbers. Columns that have no names of their own count from 0."""
+    """Columns of values for numbered actions. Headers like q0 and q1 give the numbers; else they count from 0."""
     names, numbers = [column.name for column in columns], list(map(str, range(len(columns))))
     if len({re.sub(r"\d+", "", name) for name in names}) > 1:
         return ActionColumns(
@@ -80,7 +89,7 @@ def holds_numbers(column: ListColumn) -> bool:
 
 
 def move_named(chart: PartialChart, header: str) -> str:
-    """The move whose values are under a header such as q_hit."""
+    """The move whose values are under a header such as q_hit, or ""."""
     if _NOT_A_VALUE.search(header) or _WHAT_IS_ALLOWED.search(header):
         return ""
     if chart.moves_in(header):
@@ -95,11 +104,19 @@ def _could_be_an_action(cell: str) -> bool:
 
 
 def _are_alike(columns: Sequence[ListColumn]) -> bool:
-    """An action's number beside its value is no list of values."""
+    """Whether all these columns hold figures, or none does.
+
+    An action's number beside its value is no list of values.
+    """
     return len({bool(column.share(is_figure)) for column in columns if len(column.words) > 1}) <= 1
 
 
 def with_flags(chart: PartialChart, fields: Fields, answer: ActionColumns, columns: Sequence[ListColumn]) -> Fields:
+    """The fields, with any columns of true and false that bear on the action: can_double, or whether to make a move.
+
+    A flag says to make a move if its header has "should", or if it neither describes the hand nor tells lines apart.
+    The column of actions must never name that move itself.
+    """
     words = answer.actions or answer.columns[0].words
     plans = [chart.moves_in(word) for word in words]
     named = {move for plan in plans for move in plan or ()}

@@ -1,8 +1,12 @@
-"""Telling which block a table of bare numbers is: by what it holds, then by its file's name."""
+"""Telling whether a table of bare numbers is of hard totals, soft totals or pairs.
+
+A bare label is one like 16, whose meaning depends on its block. The block is told by what the table holds, then by its
+file's name, then by which blocks the other tables are.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,11 +22,23 @@ from analyzer.strategies.reading.moves import YES_WORDS
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
+#: With fewer rows than this, that all are cards, or all are even, may be chance.
+_FEWEST_ROWS = 5
+#: A grid is several blocks only if this many of its totals come again. One or two would be a slip.
+_FEWEST_REPEATS = 3
+#: There are three blocks, so the totals start again twice at most.
+_MOST_RESTARTS = 2
+#: The lowest hard total. A row below it is a card.
+_LOWEST_HARD = 4
+
 
 def name_blocks(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
-    if not chart.labels.holding:
+    """The layout with a block for each table that needs one, and with how it numbers soft hands and pairs."""
+    if not chart.is_by_totals:
         return layout
-    layout = layout.but(tables=tuple(part for table in layout.tables for part in _restarts(chart, table, sheets)))
+    layout = layout.but(
+        tables=tuple(part for table in layout.tables for part in _split_at_restarts(chart, table, sheets))
+    )
     layout = layout.but(blocks=_block_words(chart, layout, sheets))
     undecided = []
     for at, table in enumerate(layout.tables):
@@ -35,16 +51,22 @@ def name_blocks(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet
                 undecided.append(at)
     chosen = {at: _among_others(chart, layout, at, undecided, sheets) for at in undecided}
     layout = layout.but(tables=tuple(chosen.get(at, table) for at, table in enumerate(layout.tables)))
-    return layout.but(tables=tuple(_numbered(chart, layout, table, sheets) for table in layout.tables))
+    return layout.but(tables=tuple(_with_numbering(chart, layout, table, sheets) for table in layout.tables))
+
+
+def _are_even(totals: Collection[int]) -> bool:
+    """Whether they could all be the totals of pairs."""
+    return not any(total % 2 for total in totals)
 
 
 def _is_bare(chart: PartialChart, label: str) -> bool:
-    """Whether a heading could change what it means."""
+    """Whether a heading could change what the label means, as it can for 16 and cannot for A7."""
     as_soft = chart.hands.holdings(label, SOFT)
     return (bool(as_soft) and as_soft != chart.hands.holdings(label, None)) or label in ("a", "t")
 
 
 def _bare_totals(chart: PartialChart, entries: Sequence[Entry]) -> set[int]:
+    """The numbers of the entries' bare labels, read as hard totals."""
     labels = {entry.row for entry in entries if _is_bare(chart, entry.row)} - hands_by_cards(chart, entries).keys()
     return {holding.number for label in labels for holding in chart.hands.holdings(label, None) if holding.kind == HARD}
 
@@ -54,8 +76,11 @@ def _hard_totals(chart: PartialChart, entries: Sequence[Entry]) -> set[int]:
     return {holding.number for entry in played for holding in holdings_of(chart, entry) if holding.kind == HARD}
 
 
-def _restarts(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[TableLayout]:
-    """A grid whose totals start again is several. Unless a gap shows where, the user has to say what they are."""
+def _split_at_restarts(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[TableLayout]:
+    """The table, or its parts if it is a grid whose totals start again.
+
+    A part that follows the one before with no gap is left open, for the user to say what it is.
+    """
     if table.across != "column" or list(table.fields) != ["row"]:
         yield table
         return
@@ -68,7 +93,8 @@ def _restarts(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) 
     steps = [(number, total - before) for (_, before), (number, total) in pairwise(totals)]
     rising = sum(step > 0 for _, step in steps) * 2 > len(steps)
     starts = [number for number, step in steps if step and (step > 0) != rising]
-    if len({total for _, total in totals}) > len(totals) - 3 or len(starts) > 2:
+    repeats = len(totals) - len({total for _, total in totals})
+    if repeats < _FEWEST_REPEATS or len(starts) > _MOST_RESTARTS:
         yield table
         return
     for start, end in pairwise([0, *starts, table.lines[-1] + 1]):
@@ -83,6 +109,11 @@ def _restarts(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) 
 
 
 def _by_content(chart: PartialChart, entries: Sequence[Entry]) -> str:
+    """The block that the entries' actions and totals show them to be, or "".
+
+    Only surrenders and noes make a block of surrenders; cards or even totals with splits make pairs; and totals from
+    below any soft one up to 12 or more are hard.
+    """
     actions = {entry.action for entry in entries if entry.value is None}.difference(EMPTY_CELLS)
     moves = {(chart.moves_in(action) or (action,))[0] for action in actions}
     surrender, split = chart.names[ActionRole.SURRENDER], chart.names[ActionRole.SPLIT]
@@ -92,15 +123,16 @@ def _by_content(chart: PartialChart, entries: Sequence[Entry]) -> str:
     if not totals:
         return ""
     are_cards = all(chart.hands.card_value(label) for label in labels if _is_bare(chart, label))
-    as_pairs = are_cards or not any(total % 2 for total in totals)
+    as_pairs = are_cards or _are_even(totals)
     says_split = split in moves or any(move in YES_WORDS and move not in ("1", "true") for move in moves)
-    if as_pairs and says_split and len(totals) > 4:
+    if as_pairs and says_split and len(totals) >= _FEWEST_ROWS:
         return PAIR
     is_spread = min(totals) < chart.hands.LOWEST_SOFT - 1 and max(totals) >= chart.hands.LOWEST_SOFT and not as_pairs
     return HARD if is_spread else ""
 
 
 def _by_file_name(chart: PartialChart, layout: ChartLayout, table: TableLayout, entries: Sequence[Entry]) -> str:
+    """The block that a file's name gives, like soft.csv, where the chart is in several files of one table each."""
     if len(layout.files) == 1 or sum(other.file == table.file for other in layout.tables) > 1:
         return ""
     words = re.findall(r"[a-z]+|\d+", Path(layout.files[table.file - 1].name).stem.lower())
@@ -115,17 +147,22 @@ def _by_file_name(chart: PartialChart, layout: ChartLayout, table: TableLayout, 
 def _among_others(
     chart: PartialChart, layout: ChartLayout, at: int, undecided: Sequence[int], sheets: Sequence[Sheet]
 ) -> TableLayout:
-    """Bare totals are hard, unless another table has them already. Of two such tables the hard one comes first."""
+    """The table at index `at`, with its block told by which blocks the other tables are.
+
+    Bare totals are hard, unless another table has them already. Of two such tables, the hard one comes first.
+    `undecided` are the indices of all the tables that are still to be told.
+    """
     table, others = layout.tables[at], layout.tables[:at] + layout.tables[at + 1 :]
     entries = usual_entries(chart, table, sheets)
     totals, labels = _bare_totals(chart, entries), {entry.row for entry in entries}
     elsewhere = [entry for other in others if other.block != OFFERS for entry in usual_entries(chart, other, sheets)]
     held = {holding for entry in elsewhere if SURRENDER not in entry.block for holding in holdings_of(chart, entry)}
-    is_cards = max(totals) < chart.hands.LOWEST_SOFT and min(totals) < 4 and len(totals) > 4
-    if chart.labels.blocks.keys().isdisjoint({HARD, SOFT}) or not (is_cards or any((HARD, t) in held for t in totals)):
+    is_cards = max(totals) < chart.hands.LOWEST_SOFT and min(totals) < _LOWEST_HARD and len(totals) >= _FEWEST_ROWS
+    is_given_elsewhere = any((HARD, total) in held for total in totals)
+    if chart.labels.blocks.keys().isdisjoint({HARD, SOFT}) or not (is_cards or is_given_elsewhere):
         return table
     kinds = [kind for kind in (SOFT, PAIR) if not any(holding.kind == kind for holding in held)]
-    if len(labels) >= len(chart.labels.columns) or not any(total % 2 for total in totals):
+    if len(labels) >= len(chart.labels.columns) or _are_even(totals):
         kinds.reverse()  # A row for every card, or for even totals alone, is the shape of the pairs.
     settled = [other for number, other in enumerate(layout.tables) if number < at or number not in undecided]
     if not is_cards:
@@ -135,8 +172,9 @@ def _among_others(
             if other.block != OFFERS
         )
         kinds.insert(len(kinds) if is_taken else 0, HARD)
-    options = [table.but(block=kind) for kind in kinds if kind != PAIR or min(totals) < 5]
-    options = [_numbered(chart, layout, option, sheets, asking=False) for option in options]
+    starts_with_twos = min(totals) <= _LOWEST_HARD  # By their card, or by their total.
+    options = [table.but(block=kind) for kind in kinds if kind != PAIR or starts_with_twos]
+    options = [_with_numbering(chart, layout, option, sheets, asking=False) for option in options]
     chosen = customary_reading(chart, options, sheets) if options else None
     if chosen is None:
         place = lines_of(table, sheets)[0].place
@@ -175,10 +213,13 @@ def _block_words(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Shee
     return words
 
 
-def _numbered(
+def _with_numbering(
     chart: PartialChart, layout: ChartLayout, table: TableLayout, sheets: Sequence[Sheet], *, asking: bool = True
 ) -> TableLayout:
-    """With the way in which it numbers soft hands and pairs."""
+    """The table with the way in which it numbers soft hands and pairs: by total, by kicker, and so on.
+
+    If that is in doubt it is left open and complained of, or without `asking` the customary way is taken.
+    """
     entries = read_entries(chart, layout, table, sheets)
     soft, pairs = ({entry.row for entry in entries if kind_of(chart, entry) == kind} for kind in (SOFT, PAIR))
     if chart.hands.are_totals_of_pairs(pairs):

@@ -1,4 +1,8 @@
-"""Telling a chart from tables of the same shape that hold its workings: figures, or formulas with no stored value."""
+"""Which of the tables that were found are the chart.
+
+A file may also hold tables of values or counts, the calculations behind a spreadsheet's chart, or several whole charts,
+such as one for each count. Of several charts the user has to choose one.
+"""
 
 import re
 from collections import defaultdict
@@ -25,16 +29,22 @@ from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 from analyzer.support.files.workbooks import UNCALCULATED
 
+#: What an action's symbol never has: a number of two digits, a percentage, a decimal or a fraction.
 _FIGURES = re.compile(r"\d[\d%]|\d[.,/]\d")
-#: With this many cells, a table is more than one block.
+#: A table with this many cells is a whole chart. The largest block, of hard totals, has 18 by 10.
 MORE_THAN_A_BLOCK = 250
-_MOST_LISTED, _MOST_CHARTS = 6, 100
+#: How many of several charts a message names.
+_MOST_LISTED = 6
+#: With more first keys than this, they are the keys of cells and not of charts.
+_MOST_CHARTS = 100
+#: Other tables replace the tables of values, unless the smallest of those has this many times their lines.
+_MOST_TIMES_AS_LONG = 10
 
 
 def without_tables_of_numbers(
     chart: PartialChart, tables: list[TableLayout], sheets: Sequence[Sheet]
 ) -> list[TableLayout]:
-    """Beside a table of actions, tables of values and of other numbers are no part of the chart."""
+    """The tables, without those of values or of other numbers that stand beside a table of actions."""
     valued, numbered, worded = [], [], []
     for table in tables:
         entries = [] if table.is_open else usual_entries(chart, table, sheets)
@@ -49,13 +59,13 @@ def without_tables_of_numbers(
     others = [table for table in tables if table not in valued and table.block != OFFERS]
     fewest_of_values = min((len(table.lines) for table in valued), default=0)
     dropped = numbered if worded else []
-    if others and sum(len(table.lines) for table in others) >= fewest_of_values / 10:
+    if others and sum(len(table.lines) for table in others) >= fewest_of_values / _MOST_TIMES_AS_LONG:
         dropped += valued
     return [table for table in tables if table not in dropped]
 
 
 def find_calculations(chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[TableLayout]:
-    """The tables that show no action, if there are others."""
+    """The tables that hold only figures, or formulas with no stored value, if there are other tables."""
     found = [table for table in tables if _is_calculation(chart, table, sheets)]
     return found if any(table not in found and table.block != OFFERS for table in tables) else []
 
@@ -70,6 +80,7 @@ def _is_calculation(chart: PartialChart, table: TableLayout, sheets: Sequence[Sh
 
 
 def _cells(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[str]:
+    """The texts of a table where its actions or values should be."""
     for line in lines_of(table, sheets):
         yield from split_grid_line(chart, table, line)[1][: len(table.headers)]
         yield from map(line.at, table.fields.get("value") or table.fields.get("action", ()))
@@ -78,7 +89,10 @@ def _cells(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> 
 def with_needed_calculations(
     chart: PartialChart, layout: ChartLayout, calculations: Sequence[TableLayout], sheets: Sequence[Sheet]
 ) -> ChartLayout:
-    """One that could be a block which the chart lacks is part of it after all, so its cells will be complained of."""
+    """The layout with each table of calculations put back that could be a block which the chart lacks.
+
+    Its cells will then be complained of, which names the true cause.
+    """
     if not calculations:
         return layout
     stated = {part for entry in all_entries(chart, layout, sheets) for part in _parts_stated(chart, entry)}
@@ -90,12 +104,14 @@ def with_needed_calculations(
 
 
 def _parts_stated(chart: PartialChart, entry: Entry) -> Iterator[str]:
+    """The parts of a chart that an entry fills: kinds of hand, and SURRENDER."""
     yield from (chart.labels.holding[row].kind for row in rows_of(chart, entry) or () if row in chart.labels.holding)
     if SURRENDER in entry.block or chart.names[ActionRole.SURRENDER] in (chart.moves_in(entry.action) or ()):
         yield SURRENDER
 
 
 def _parts_possible(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> set[str]:
+    """The parts of a chart that a table could be, going by its title and labels."""
     if SURRENDER in table.block:
         return {SURRENDER}
     if table.across == "row":
@@ -116,22 +132,23 @@ def _parts_possible(chart: PartialChart, table: TableLayout, sheets: Sequence[Sh
 
 
 def ask_which_chart(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
+    """Complain if the tables hold several charts, and leave `only` open for the user to choose one."""
     keyed = [table for table in layout.tables if _is_under_keys(table, sheets)]
     if _are_rivals(chart, keyed, sheets):
         layout = layout.but(tables=tuple(each.but(only={1: OPEN}) if each in keyed else each for each in layout.tables))
     if tables := [table for table in layout.tables if OPEN in table.only.values()]:
-        chart.complain("", _described(tables, sheets))
+        chart.complain("", _several_charts_problem(tables, sheets))
     return layout
 
 
 def _is_under_keys(table: TableLayout, sheets: Sequence[Sheet]) -> bool:
-    """Whether it is in nested data, whose first key it makes no use of."""
+    """Whether the table is in nested data, and makes no use of the first key of its lines."""
     used = (table.key, table.first_cell, *positions_of(dict(table.fields)))
     return sheet_of(table, sheets).nested and not table.is_open and 1 not in used
 
 
 def _are_rivals(chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> bool:
-    """Whether two keys each have a whole chart, and they differ."""
+    """Whether two of the first keys each have a whole chart under them, and those charts differ."""
     parts = [(table, word) for table in tables for word in {line.at(1) for line in lines_of(table, sheets)}]
     if not 1 < len({word for _, word in parts}) <= _MOST_CHARTS:
         return False
@@ -143,7 +160,7 @@ def _are_rivals(chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequ
     return any(dict(whole[0] - other).keys() & dict(other - whole[0]).keys() for other in whole[1:])
 
 
-def _described(tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> str:
+def _several_charts_problem(tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> str:
     first, position = tables[0], min(tables[0].only)
     words = sorted({chosen_by(table, line, min(table.only)) for table in tables for line in lines_of(table, sheets)})
     listed = ", ".join(map(repr, words[:_MOST_LISTED])) + (" and so on" if len(words) > _MOST_LISTED else "")

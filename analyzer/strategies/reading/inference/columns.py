@@ -12,11 +12,18 @@ from analyzer.strategies.reading.entries import FALSE, TRUE
 from analyzer.strategies.reading.lines import EMPTY_CELLS
 from analyzer.strategies.reading.partial_chart import PartialChart
 
+#: By field of a layout: its positions in a line, from 1.
 Fields = dict[str, tuple[int, ...]]
-#: A few stray lines do not change what a column is.
+#: The share of its cells that decides what a column is. The rest may be stray lines, such as headers and totals.
 NEARLY_ALL = 0.8
+#: About how many of a column's distinct cells are tested.
 _MOST_ASKED = 120
-#: A header is tried against these in turn, since "dealer_total" and "usable_ace_player" both occur.
+#: The share of its cells that must name a block, for a column to be one of blocks.
+_SHARE_OF_BLOCK_NAMES = 0.5
+#: A flag is judged by its totals only if it has this many with true, and this many with false.
+_FEWEST_TOTALS = 5
+#: By field: what its header may say. The first that matches wins, so "dealer_total" is the up card and
+#: "usable_ace_player" is whether the hand is soft.
 _HINTS = {
     "action": r"^(?!.*(value|prob|count))(.*(action|policy|move|decision)|play$|best)",
     PAIR: r"pair|split",
@@ -30,30 +37,35 @@ _HINTS = {
 
 @dataclass(frozen=True, eq=False)
 class ListColumn:
+    """One column of a table: its position from 1, its header, and its cells."""
+
     at: int
     name: str
     cells: list[str]
 
     @cached_property
     def hint(self) -> str:
+        """The field that its header suggests, or ""."""
         return next((field for field, pattern in _HINTS.items() if re.search(pattern, self.name)), "")
 
     @cached_property
     def words(self) -> set[str]:
+        """Its distinct cells, without the empty ones."""
         return set(self.cells).difference(EMPTY_CELLS)
 
     @cached_property
     def _counts(self) -> Counter[str]:
-        """Of a fair sample, where there are too many different cells to ask about each."""
+        """How often each distinct cell comes. Where there are very many, it has an even sample of them."""
         counts = Counter(cell for cell in self.cells if cell not in EMPTY_CELLS)
         return Counter(dict(list(counts.items())[:: len(counts) // _MOST_ASKED + 1]))
 
     def share(self, test: Callable[[str], object]) -> float:
-        """Of the cells that are filled in."""
+        """The share of its filled cells that pass the test."""
         return sum(count for cell, count in self._counts.items() if test(cell)) / max(1, self._counts.total())
 
     @cached_property
     def is_flag(self) -> bool:
+        """Whether it holds true and false."""
         return self.share(lambda cell: cell in TRUE or cell in FALSE) >= NEARLY_ALL
 
     @cached_property
@@ -102,18 +114,27 @@ def hand_readings(chart: PartialChart, columns: Sequence[ListColumn]) -> Iterato
 
 
 def _share_given(column: ListColumn) -> float:
+    """The share of a column's cells that are neither empty nor 0."""
     return 1 - sum(map(column.cells.count, (*EMPTY_CELLS, "0"))) / len(column.cells)
 
 
+def has_block_names(column: ListColumn, is_block_name: Callable[[str], object]) -> bool:
+    return column.share(is_block_name) >= _SHARE_OF_BLOCK_NAMES
+
+
 def _names_blocks(chart: PartialChart, column: ListColumn) -> bool:
+    """Whether the column says hard, soft or pair, in words or by initials. "split" alone is an action."""
     kinds = {chart.hands.KINDS_BY_INITIAL.get(word) for word in column.words}
     is_initials = None not in kinds and {HARD, SOFT} <= kinds and column.hint != "action"
-    return is_initials or column.share(lambda cell: not chart.moves_in(cell) and chart.labels.block_named(cell)) >= 0.5
+    return is_initials or has_block_names(
+        column, lambda cell: not chart.moves_in(cell) and chart.labels.block_named(cell)
+    )
 
 
 def _flag_readings(
     chart: PartialChart, row: ListColumn, others: Sequence[ListColumn], has_block: bool
 ) -> Iterator[Fields]:
+    """Every way in which the columns of true and false could say whether the hand in `row` is soft or a pair."""
     fields: Fields = {}
     unknown = []
     flags = [column for column in others if column.is_flag and column.hint not in ("other", "action")]
@@ -133,16 +154,16 @@ def _flag_readings(
 
 
 def _told_by_totals(chart: PartialChart, row: ListColumn, flag: ListColumn) -> str:
-    """No soft hand has a low total, and no pair is odd."""
+    """What a flag must mean by the totals that it is true for, or "": no soft hand is low, and no pair is odd."""
     lines = [
         (int(cell), mark) for cell, mark in zip(row.cells, flag.cells, strict=True) if re.fullmatch(r"\d\d?", cell)
     ]
     true, false = ({total for total, mark in lines if mark in marks} for marks in (TRUE, FALSE))
-    if len(true) < 5 or len(false) < 5:
+    if min(len(true), len(false)) < _FEWEST_TOTALS:
         return ""
     if not any(total % 2 for total in true):
         return PAIR
-    lowest_soft = chart.hands.LOWEST_SOFT
-    if min(false) < lowest_soft - 1 <= min(true):
+    lowest_soft = chart.hands.LOWEST_SOFT - 1  # An ace alone is a soft 11.
+    if min(false) < lowest_soft <= min(true):
         return SOFT
-    return HARD if min(true) < lowest_soft - 1 <= min(false) else ""
+    return HARD if min(true) < lowest_soft <= min(false) else ""

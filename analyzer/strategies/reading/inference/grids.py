@@ -11,14 +11,39 @@ from analyzer.strategies.chart_layout import OFFERS, TableLayout
 from analyzer.strategies.deviations import without_indices
 from analyzer.strategies.reading.entries import offer_in, split_grid_line
 from analyzer.strategies.reading.inference.answers import move_named
-from analyzer.strategies.reading.inference.columns import Fields, ListColumn, count_keys, hand_readings, positions_of
+from analyzer.strategies.reading.inference.columns import (
+    Fields,
+    ListColumn,
+    count_keys,
+    hand_readings,
+    has_block_names,
+    positions_of,
+)
 from analyzer.strategies.reading.lines import EMPTY_CELLS, NO_LINE, Line, Sheet, is_action_number, is_figure, number_in
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
-_FEWEST_BARE_CELLS, _FEWEST_OF_A_CHART = 9, 15
-#: With more, a line that ends in words such as "hit" is a sentence.
+#: Nine up cards in a row, 2 to 10, are the fewest that make a grid's row or header without any other sign.
+_FULL_WIDTH = 9
+#: A header of single up cards, none twice over, may be this narrow. So may one whose rows end in their labels.
+_FEWEST_UP_CARDS = 5
+#: With fewer hands than this, which cannot also be cards or symbols, a line is no header of hands.
+_FEWEST_HANDS = 4
+#: The share of a header's cells that must be hands, or distinct up cards. J, Q and K repeat the 10.
+_SHARE_OF_A_HEADER = 0.7
+#: A grid under a title like "Deviations" is the chart after all if it has this many rows.
+_FEWEST_ROWS_OF_A_CHART = 15
+#: Rows with no header make a grid only if there are this many.
+_FEWEST_HEADLESS_ROWS = 3
+#: The share of a column's cells that must be hands, for it to label the rows of a grid with no header.
+_SHARE_OF_LABELS = 0.5
+#: One hand is played in at most this many ways over all the up cards. A line with more is something else.
+_MOST_SYMBOLS_IN_A_ROW = 6
+#: Where spaces part the cells, an unknown word that is longer than this is prose, and no symbol.
+_LONGEST_SYMBOL = 5
+#: With more words before it, a line that ends in "hit" or the like is a sentence.
 _MOST_WORDS_IN_A_LABEL = 6
+#: The title of a table of exceptions for card counters.
 _NOT_THE_CHART = re.compile(r"^(?!.*\b(no|without)\b).*(deviation|\bindex|indices|illustrious|fab 4)")
 
 
@@ -27,11 +52,12 @@ class _HeadedRows:
     """A header, and the lines that have been found under it."""
 
     table: TableLayout
-    #: Where its labels can be.
+    #: The positions in a line where its labels can be.
     positions: range
     title: str = ""
     rows: list[Line] = field(default_factory=list)
     rows_of_figures: list[Line] = field(default_factory=list)
+    #: Some row's actions are mostly letters, so that rows of numbers are something else.
     has_letters: bool = False
     #: Its title says that it holds exceptions for card counters.
     is_aside: bool = False
@@ -40,7 +66,10 @@ class _HeadedRows:
 
 
 def find_grids(chart: PartialChart, sheet: Sheet, taken: Collection[int]) -> list[TableLayout]:
-    """With any grids of values, and any lines of offers. A grid whose header is not understood is left open."""
+    """The grids on a sheet's lines other than `taken`, with any grids of values and any lines of offers.
+
+    A grid whose header is not understood is left open.
+    """
     finder = _GridFinder(chart, sheet)
     for line in (line for line in sheet.lines if not line.is_blank):
         if line.starts_appendix or line.number in taken:
@@ -57,7 +86,7 @@ class _GridFinder:
         self._chart, self._nested = chart, sheet.nested
         self._body = {line.number for line in sheet.body}
         self._grids: list[_HeadedRows] = []
-        #: Those that the next line could be a row of.
+        #: The grids that the next line could be a row of.
         self._current: list[_HeadedRows] = []
         self._offers: list[int] = []
         #: Rows under no header, each with the block named above it.
@@ -67,9 +96,11 @@ class _GridFinder:
         self._above = NO_LINE
 
     def close(self) -> None:
+        """End the current grids: no later line is a row of theirs."""
         self._current, self._block = [], ""
 
     def read(self, line: Line) -> None:
+        """Take the next line as a header, an offer, a row, or something else."""
         chart, block = self._chart, self._block
         found = _header_of_hands(chart, line, self._above, block) or _headers_of_up_cards(chart, line, block)
         if found and (line.number in self._body or found[0].table.block):  # An appendix lists cards too.
@@ -96,11 +127,11 @@ class _GridFinder:
     def _take_row(self, line: Line) -> bool:
         if self._nested and len(self._current) == 1 and (moved := _under_more_keys(self._current[0], line)):
             self._open([moved])
-        taken = [_take(self._chart, grid, line) for grid in self._current]  # Grids side by side share their lines.
+        taken = [_add_row(self._chart, grid, line) for grid in self._current]  # Grids side by side share their lines.
         return any(taken)
 
     def _read_other(self, line: Line) -> None:
-        """A line that is neither a header nor a row under one."""
+        """Take a line that is under no header or is no row: a headless row, a block's title, or a remark."""
         chart, self._title = self._chart, line.text
         if _is_bare_row(chart, line) or (not self._current and _is_like_a_row(chart, line)):
             self._headless.append((line, self._block))
@@ -113,26 +144,16 @@ class _GridFinder:
 
 
 def _headers_of_up_cards(chart: PartialChart, line: Line, title: str) -> list[_HeadedRows]:
-    """The runs of column labels in a line, each with the block named at its corner or above it."""
+    """A grid for each run of up cards in a line, with the block that is named at its corner or else by `title`."""
     grids, start, cells = [], 0, _as_headers(chart, line)
-    for first, headers in _runs(chart, cells):
+    for first, headers in _runs_of_up_cards(chart, cells):
         end = first + len(headers)
         corner, rest = (" ".join(filter(None, part)) for part in (cells[start:first], cells[end:]))
-        labels_last = not first and not line.spaced and len(cells) == end + 1 and len(headers) > 4
+        labels_last = not first and not line.spaced and len(cells) == end + 1 and len(headers) >= _FEWEST_UP_CARDS
         corner = rest if labels_last else corner
         block = chart.labels.block_named(corner) or title
-        columns = [column for header in headers for column in chart.labels.columns_of(header)]
-        distinct = len(set(columns))
-        wide = distinct >= max(5 if len(columns) == len(headers) else 9, 0.7 * len(columns))
-        # A block may have only the columns that it needs, as one for surrender or insurance does.
-        narrow = (
-            not rest
-            and distinct == len(headers) == len(columns)
-            and not chart.labels.rows(corner, "")
-            and (distinct > 1 or bool(block))
-            and (bool(chart.labels.block_named(corner)) or len(corner.split()) < 2)
-        )
-        if (wide or narrow) and headers != list("123456789"):  # Those follow a 0, and number the columns.
+        is_header = _is_wide_header(chart, headers) or (not rest and _is_narrow_header(chart, headers, corner, block))
+        if is_header and headers != list("123456789"):  # Those follow a 0, and number the columns.
             first_cell = 1 if labels_last else _first_cell(line, first)
             table = TableLayout(
                 (),
@@ -149,13 +170,33 @@ def _headers_of_up_cards(chart: PartialChart, line: Line, title: str) -> list[_H
     return grids
 
 
+def _is_wide_header(chart: PartialChart, headers: list[str]) -> bool:
+    """Whether the labels name enough up cards, with few repeats. With ranges like 2-6 they must name nearly all."""
+    columns = [column for header in headers for column in chart.labels.columns_of(header)]
+    fewest = _FEWEST_UP_CARDS if len(columns) == len(headers) else _FULL_WIDTH
+    return len(set(columns)) >= max(fewest, _SHARE_OF_A_HEADER * len(columns))
+
+
+def _is_narrow_header(chart: PartialChart, headers: list[str], corner: str, block: str) -> bool:
+    """Whether the labels head a block with only the columns that it needs, as one for surrender or insurance has."""
+    columns = [column for header in headers for column in chart.labels.columns_of(header)]
+    names_each_once = len(set(columns)) == len(headers) == len(columns)
+    if not names_each_once or chart.labels.rows(corner, ""):
+        return False
+    is_corner_a_title = bool(chart.labels.block_named(corner)) or len(corner.split()) < 2
+    return is_corner_a_title and (len(columns) > 1 or bool(block))
+
+
 def _first_cell(header: Line, cells_before: int) -> int:
     """The position under the first header. Rows have a label before it, even where the header has no corner."""
     return 2 if header.spaced else max(2, cells_before + 1)
 
 
 def _as_headers(chart: PartialChart, line: Line) -> list[str]:
-    """A game's own labels stand as they are, and one that was cut at its space is put together again."""
+    """A line's cells as they would be read as headers: without a common prefix, unless the game's own labels have it.
+
+    A label of the game's own that was cut at its space is put together again.
+    """
     own, cells = chart.labels.columns, list[str]()
     for cell in line.cells:
         if line.spaced and cells and f"{cells[-1]} {cell}" in own:
@@ -167,14 +208,15 @@ def _as_headers(chart: PartialChart, line: Line) -> list[str]:
 
 
 def _without_prefix(cells: list[str]) -> list[str]:
-    """Headers such as d2 ... dA, as their cards. But col1 ... col10 could be in any order."""
+    """The cells, with headers such as d2 ... dA cut down to their cards. col1 ... col10 stay: they name no cards."""
     matches = [re.fullmatch(r"([a-z][a-z _.:=-]*?)(\d\d?|ace|a|t)", cell) for cell in cells]
     prefix, times = next(iter(Counter(match[1] for match in matches if match).most_common(1)), ("", 0))
     cards = [match[2] if match and match[1] == prefix else cell for match, cell in zip(matches, cells, strict=True)]
-    return cards if times >= 9 and ("1" not in cards or prefix[0] in "du") else cells
+    return cards if times >= _FULL_WIDTH and ("1" not in cards or prefix[0] in "du") else cells
 
 
-def _runs(chart: PartialChart, cells: list[str]) -> Iterator[tuple[int, list[str]]]:
+def _runs_of_up_cards(chart: PartialChart, cells: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each run of cells that are labels of columns, with the index of its first."""
     for is_column, run in groupby(enumerate(cells), lambda each: bool(chart.labels.columns_of(each[1]))):
         if is_column:
             positions, headers = zip(*run, strict=True)
@@ -182,12 +224,15 @@ def _runs(chart: PartialChart, cells: list[str]) -> Iterator[tuple[int, list[str
 
 
 def _header_of_hands(chart: PartialChart, line: Line, above: Line, title: str) -> list[_HeadedRows]:
-    """For a chart with the up cards down the side."""
-    if len(line.cells) < 4:
+    """The grid that this line heads, if it lists hands, in a chart with the up cards down the side.
+
+    The line `above` may say over which of them the hard totals, the soft ones and the pairs begin.
+    """
+    if len(line.cells) < _FEWEST_HANDS:
         return []
     hands = [at for at, cell in enumerate(line.cells) if chart.labels.is_row(cell)]
     only_hands = {cell for at in hands if not (chart.labels.column(cell := line.cells[at]) or chart.is_symbol(cell))}
-    if len(only_hands) < 4 or len(hands) < 0.7 * sum(map(bool, line.cells)):
+    if len(only_hands) < _FEWEST_HANDS or len(hands) < _SHARE_OF_A_HEADER * sum(map(bool, line.cells)):
         return []
     headers, kind = [], ""
     has_kinds = len({chart.hands.kind_named(cell) for cell in above.cells} - {None}) > 1 and not line.spaced
@@ -203,15 +248,19 @@ def _header_of_hands(chart: PartialChart, line: Line, above: Line, title: str) -
 
 
 def _under_more_keys(grid: _HeadedRows, line: Line) -> _HeadedRows | None:
-    """In nested data a row may lie deeper than the list of up cards does."""
+    """A new grid with the same headers, if this line of nested data lies under another number of keys than its rows."""
     first = len(line.cells) - len(grid.table.headers) + 1
     if not line.place.startswith("the key") or first < 2 or first == grid.table.first_cell:
         return None
     return _HeadedRows(grid.table.but(first_cell=first), range(1, first))
 
 
-def _take(chart: PartialChart, grid: _HeadedRows, line: Line) -> bool:
-    """Whether the line is one of the grid's. What looks like a row is one, even if it cannot be read."""
+def _add_row(chart: PartialChart, grid: _HeadedRows, line: Line) -> bool:
+    """Add the line to the grid if it is one of its rows, and say whether it was.
+
+    A line that has a known label, or is mostly actions, is a row even if it cannot be read, so that it is complained
+    of. A line of figures is kept aside, in case the grid is one of values.
+    """
     width = len(grid.table.headers)
     labelled, cells = split_grid_line(chart, grid.table, line)
     is_label = chart.labels.is_row if grid.table.across == "column" else chart.labels.columns_of
@@ -228,7 +277,7 @@ def _take(chart: PartialChart, grid: _HeadedRows, line: Line) -> bool:
         like_a_row &= len(filled) > 1  # Under a narrow block, a line of the key is a label and one action.
         is_mostly_actions = 2 * (letters + codes) > width  # A line of the key may end in "else hit".
         like_a_row &= known or (is_mostly_actions and len(labelled.text.split()) <= _MOST_WORDS_IN_A_LABEL)
-        may_be_actions = all(len(without_indices(cell)) < 6 or cell in chart.moves for cell in cells)
+        may_be_actions = all(len(without_indices(cell)) <= _LONGEST_SYMBOL or cell in chart.moves for cell in cells)
         known = known and len(cells) == width and may_be_actions
     elif grid.interrupted:
         known = known and (len(filled) == width or 0 < letters == len(filled))
@@ -239,24 +288,25 @@ def _take(chart: PartialChart, grid: _HeadedRows, line: Line) -> bool:
 
 
 def _finished(chart: PartialChart, grid: _HeadedRows) -> TableLayout | None:
+    """The layout of a grid whose lines have all been seen, or None if it is no part of the chart."""
     table, rows = grid.table, grid.rows
     if len(grid.rows_of_figures) > len(rows) or (grid.rows_of_figures and not grid.has_letters):
         rows = sorted(grid.rows_of_figures + ([] if grid.has_letters else rows))
         table = table.but(values_of=move_named(chart, grid.title.strip()))
         if not table.values_of:
             return None
-    if not rows or (grid.is_aside and len(rows) < _FEWEST_OF_A_CHART and not table.block):
+    if not rows or (grid.is_aside and len(rows) < _FEWEST_ROWS_OF_A_CHART and not table.block):
         return None
     columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in grid.positions]
     return table.but(lines=tuple(line.number for line in rows), fields=_label_fields(chart, table, columns))
 
 
 def _label_fields(chart: PartialChart, table: TableLayout, columns: list[ListColumn]) -> Fields:
-    """Before the label there may be a row's number, its block, or whether it is soft."""
+    """What the columns before a grid's cells are. Besides the label, they may number the row or give its block."""
     columns = [column for column in columns if column.words] or columns[-1:]
     last_first = tuple(column.at for column in reversed(columns))
     if table.across == "row":
-        blocks = [column.at for column in columns[:-1] if column.share(chart.labels.block_named) >= 0.5]
+        blocks = [column.at for column in columns[:-1] if has_block_names(column, chart.labels.block_named)]
         return {"column": last_first[:1]} | ({"block": (blocks[0],)} if blocks else {})
     readings = list(hand_readings(chart, columns)) if len(columns) > 1 else []
     return max(
@@ -264,7 +314,7 @@ def _label_fields(chart: PartialChart, table: TableLayout, columns: list[ListCol
     )
 
 
-def _bare_cells(chart: PartialChart, line: Line) -> list[int]:
+def _last_actions(chart: PartialChart, line: Line) -> list[int]:
     """The positions of the last run of actions in a line."""
     runs = groupby(enumerate(line.cells, 1), lambda each: each[1] not in EMPTY_CELLS and _is_action(chart, each[1]))
     return next(reversed([[at for at, _ in run] for is_action, run in runs if is_action]), [])
@@ -275,42 +325,45 @@ def _is_action(chart: PartialChart, cell: str) -> bool:
 
 
 def _is_bare_row(chart: PartialChart, line: Line) -> bool:
-    if len(line.cells) < _FEWEST_BARE_CELLS:
+    """Whether the line has a full row of actions, whatever comes before it."""
+    if len(line.cells) < _FULL_WIDTH:
         return False
-    cells = [line.at(at) for at in _bare_cells(chart, line)]
-    return len(cells) >= _FEWEST_BARE_CELLS and len(set(cells)) < 7
+    cells = [line.at(at) for at in _last_actions(chart, line)]
+    return len(cells) >= _FULL_WIDTH and len(set(cells)) <= _MOST_SYMBOLS_IN_A_ROW
 
 
 def _is_like_a_row(chart: PartialChart, line: Line) -> bool:
-    """A label and then short words, which may be actions in unknown letters."""
+    """Whether the line is a label and then a full row of a few words, which may be actions in unknown letters."""
     cells = list(filter(None, line.cells))
-    labels, words = cells[:-_FEWEST_BARE_CELLS], cells[-_FEWEST_BARE_CELLS:]
-    return any(map(chart.labels.is_row, labels)) and len(set(words)) < 7 and not any(map(is_figure, words))
+    labels, words = cells[:-_FULL_WIDTH], cells[-_FULL_WIDTH:]
+    could_be_actions = len(set(words)) <= _MOST_SYMBOLS_IN_A_ROW and not any(map(is_figure, words))
+    return could_be_actions and any(map(chart.labels.is_row, labels))
 
 
 def _headless(chart: PartialChart, lines: list[tuple[Line, str]]) -> Iterator[TableLayout]:
-    """Rows of actions under no header that is understood. Each comes with the block named above it."""
+    """The grids, with their headers left open, that rows under no header make. Each line comes with its block."""
 
     def end(line: Line) -> int:
         if line.spaced:
             return 0
-        return _bare_cells(chart, line)[-1] if _is_bare_row(chart, line) else len(line.cells)
+        return _last_actions(chart, line)[-1] if _is_bare_row(chart, line) else len(line.cells)
 
     usual = mode([end(line) for line, _ in lines] or [0])
     # A row with a cell too many or too few stays with the others, to be complained of.
     for _, run in groupby(lines, lambda each: usual if abs(end(each[0]) - usual) == 1 else end(each[0])):
         titled = list(run)
-        starts = [_bare_cells(chart, line)[0] for line, _ in titled if _is_bare_row(chart, line)]
-        if len(starts) >= 3:
+        starts = [_last_actions(chart, line)[0] for line, _ in titled if _is_bare_row(chart, line)]
+        if len(starts) >= _FEWEST_HEADLESS_ROWS:
             for block, part in groupby(titled, lambda each: each[1]):
                 yield _headless_table(chart, [line for line, _ in part], max(starts)).but(block=block)
 
 
 def _headless_table(chart: PartialChart, rows: list[Line], first: int) -> TableLayout:
+    """A grid of these rows, whose actions start at position `first`. Labels that it lacks are left open too."""
     table = TableLayout((*(line.number for line in rows),), {}, across="column", headers=(OPEN,), first_cell=first)
     columns = [ListColumn(at, "", [line.at(at) for line in rows]) for at in range(1, first)]
     if rows[0].spaced and columns:
         return table.but(first_cell=2, fields={"row": (1,)})
-    if any(column.share(chart.labels.is_row) >= 0.5 for column in columns):
+    if any(column.share(chart.labels.is_row) >= _SHARE_OF_LABELS for column in columns):
         return table.but(fields=_label_fields(chart, table, columns))
     return table.but(labels=(OPEN,))

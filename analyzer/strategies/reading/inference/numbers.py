@@ -23,8 +23,9 @@ _CUSTOMARY = {
 }
 #: A number's customary move must be the best one in this share of its cells.
 _LEAST_SHARE = 0.6
-#: The share of hits must be this much greater on low totals than on high ones.
+#: A hit's number must fill this much more of the low hard totals than of the high ones, and a stand's the reverse.
 _LEAST_LEAN = 0.2
+#: Fewer cells than this could lie where charts surrender by chance.
 _FEWEST_SURRENDERS = 3
 
 
@@ -35,7 +36,7 @@ def are_binary(symbols: Collection[str]) -> bool:
 def name_numbers(
     chart: PartialChart, layout: ChartLayout, picks: CellSymbols, symbols: Collection[str], sheets: Sequence[Sheet]
 ) -> dict[str, str]:
-    """By symbol: its move, or OPEN. What the cells hold can refuse a meaning, but never chooses one."""
+    """By symbol: its move, or OPEN. The cells that a number fills can refuse a meaning, but never choose one."""
     known, source = _by_header(chart, layout, sheets) if are_binary(symbols) else {}, "By the header"
     if not known:
         known, source = dict(chart.action_numbers), f"In {chart.game.name}"
@@ -61,7 +62,7 @@ def name_numbers(
 
 
 def _by_header(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> dict[str, ActionRole]:
-    """Under a header such as "stand" or should_hit, 1 is that move and 0 is the other."""
+    """What 0 and 1 mean under a header such as "stand" or should_hit: 1 is that move, and 0 the other."""
     headers = {header_of(table, sheets).at(at) for table in layout.tables for at in table.fields.get("action", ())}
     named = {chart.moves_in(move_named(chart, header)) for header in headers if len(header) > 2}
     for one, zero in ((ActionRole.HIT, ActionRole.STAND), (ActionRole.STAND, ActionRole.HIT)):
@@ -71,7 +72,7 @@ def _by_header(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]
 
 
 def _fits(chart: PartialChart, picks: CellSymbols, symbol: str) -> bool:
-    """Whether a number is where its customary move would be."""
+    """Whether a number fills the cells that its customary move would."""
     role = _CUSTOMARY[as_number(symbol)]
     if role in (ActionRole.STAND, ActionRole.HIT):
         higher = range(chart.plays.LOW_TOTALS.stop, chart.plays.HIGH_TOTALS.stop)
@@ -83,7 +84,7 @@ def _fits(chart: PartialChart, picks: CellSymbols, symbol: str) -> bool:
 
 
 def _share(chart: PartialChart, picks: CellSymbols, symbol: str, totals: range) -> float:
-    """Of the cells of these hard totals: those that have this symbol."""
+    """The share of the cells of these hard totals that have this symbol."""
     said = [
         each for cell, each in picks if (held := chart.holding(cell)) and held.kind == HARD and held.number in totals
     ]
@@ -91,17 +92,18 @@ def _share(chart: PartialChart, picks: CellSymbols, symbol: str, totals: range) 
 
 
 def is_mostly_best(chart: PartialChart, picks: CellSymbols, symbol: str, role: ActionRole) -> bool:
+    """Whether the move with this role is the best one in most of the cells that have this symbol."""
     tally = best_moves(chart, picks)[symbol]
     return tally[chart.names[role]] >= _LEAST_SHARE * tally.total()
 
 
 def usual_plan(chart: PartialChart, picks: CellSymbols, symbol: str) -> tuple[str, ...]:
-    """What our chart most often says where this symbol is."""
+    """The plan that our own chart most often has in the cells of this symbol."""
     plans = Counter(chart.best[cell] for cell, said in picks if said == symbol and cell in chart.best)
     return next(iter(plans.most_common(1)), ((), 0))[0]
 
 
 def looks_like_surrender(chart: PartialChart, picks: CellSymbols, symbol: str) -> bool:
-    """Whether it stands just where charts surrender, which ours does not show under rules without it."""
+    """Whether the symbol is only where charts surrender. Our own chart cannot show that under rules without it."""
     cells = [cell for cell, said in picks if said == symbol]
     return len(cells) >= _FEWEST_SURRENDERS and all(map(chart.plays.is_often_surrendered, cells))

@@ -13,21 +13,24 @@ from analyzer.support.files.layouts import OPEN
 
 _NUMBERS = tuple(map(str, range(2, 11)))
 _RISING = [order for cards in (_NUMBERS, (*_NUMBERS, "j", "q", "k")) for order in ((*cards, "a"), ("a", *cards))]
+#: The orders that up cards may be in, the customary one first.
 _ORDERS = [*_RISING, *(order[::-1] for order in _RISING)]
-#: Where two orders differ, the customary one must be best in this many cells, and this many times as often.
+#: Where two orders differ, the customary one must give the best play in at least this many cells, and this many times
+#: as often as the other. Ace first and ace last differ only by a shift, so a few cells prove little.
 _FEWEST_CELLS, _LEAST_RATIO = 8, 4
-#: And it agrees in this share of all cells.
+#: The customary order must also give the best play in this share of all cells.
 _LEAST_SHARE = 0.7
 
 
 def name_up_cards(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet]) -> ChartLayout:
+    """The layout with headers for the grids that have none, or with those left open and complained of."""
     headless = _headless(layout)
     if not headless:
         return layout
     widths = {_width(table, sheets) for table in headless}
     orders = [order for order in _ORDERS if {len(order)} == widths and all(map(chart.labels.column, order))]
     tables = [table.but(headers=orders[0]) for table in headless] if orders else headless
-    order = () if any(table.is_open for table in tables) else _customary(chart, layout, orders, sheets)
+    order = () if any(table.is_open for table in tables) else _customary_order(chart, layout, orders, sheets)
     if not order:
         place = lines_of(headless[0], sheets)[0].place
         unclear = ", and their actions do not fit the order 2 to A" if orders and not headless[0].labels else ""
@@ -42,14 +45,15 @@ def _headless(layout: ChartLayout) -> list[TableLayout]:
 
 
 def _width(table: TableLayout, sheets: Sequence[Sheet]) -> int:
+    """How many cells most of a table's rows have."""
     ends = (max(at for at, cell in enumerate(line.cells, 1) if cell) for line in lines_of(table, sheets))
     return mode(ends) - table.first_cell + 1
 
 
-def _customary(
+def _customary_order(
     chart: PartialChart, layout: ChartLayout, orders: Sequence[tuple[str, ...]], sheets: Sequence[Sheet]
 ) -> tuple[str, ...]:
-    """The first order in which the tens agree with each other, unless its cells leave room for another."""
+    """The first order under which 10, J, Q and K agree with each other. Empty if the cells leave room for another."""
     readings = {}
     for order in orders:
         headed = layout.but(tables=tuple(table.but(headers=order) for table in _headless(layout)))

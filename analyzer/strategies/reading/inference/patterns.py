@@ -10,14 +10,29 @@ from analyzer.strategies.reading.entries import parts_of
 from analyzer.strategies.reading.inference.columns import NEARLY_ALL
 from analyzer.strategies.reading.partial_chart import PartialChart
 
+#: A word or a number, with its minus sign if that is no separator.
 _TOKEN = re.compile(r"((?:(?<![^\W_])-)?[^\W_]+(?:\.\d+)?(?:e-\d+)?)")
-_SAMPLE, _LONGEST_KEY, _LONGEST_SEPARATOR, _MOST_PARTS = 50, 100, 20, 12
+#: How many keys a pattern is tried on.
+_SAMPLE = 50
+#: Longer text is no key, or no separator within one. These keep the search short.
+_LONGEST_KEY, _LONGEST_SEPARATOR = 100, 20
+#: A layout's pattern may have no more parts.
+_MOST_PARTS = 12
+#: With fewer distinct keys, nothing shows which of their parts vary.
+_FEWEST_KEYS = 3
+#: How many separators are tried for keys of three parts.
+_MOST_MARKS = 3
+#: One key in this many, such as a header, may start or end otherwise than the rest.
+_KEYS_PER_STRAY = 20
 
 
 def patterns(chart: PartialChart, cells: Sequence[str]) -> Iterator[str]:
-    """Patterns that most of these keys fit, likeliest first. Braces hold one word, or with `row` anything."""
+    """Patterns that most of these keys fit, the likeliest first. In one, {} is a word and {row} any text.
+
+    First comes the best cut into a hand and an up card, then a cut at every word, then cuts into three.
+    """
     keys = sorted({cell for cell in cells if 0 < len(cell) <= _LONGEST_KEY and not {"{", "}"} & set(cell)})
-    if len(keys) < 3:
+    if len(keys) < _FEWEST_KEYS:
         return
     sample = keys[:: len(keys) // _SAMPLE + 1]
     ends = list(product(_common_starts(keys), [end[::-1] for end in _common_starts([key[::-1] for key in keys])]))
@@ -32,19 +47,19 @@ def patterns(chart: PartialChart, cells: Sequence[str]) -> Iterator[str]:
     if pattern := _word_by_word(keys):
         yield pattern
     marks = [separator for separator in separators if not any(map(str.isalpha, separator))]
-    for mark, form in product(marks[:3], ["{row}|{}|{}", "{}|{row}|{}", "{}|{}|{row}"]):
+    for mark, form in product(marks[:_MOST_MARKS], ["{row}|{}|{}", "{}|{row}|{}", "{}|{}|{row}"]):
         yield ends[-1][0] + form.replace("|", mark) + ends[-1][1]
 
 
 def _common_starts(keys: Sequence[str]) -> list[str]:
-    """Nothing, and what nearly all the keys start with."""
-    ordered, strays = sorted(keys), len(keys) // 20
+    """The prefixes to try: none, and any that nearly all the keys share, up to its first digit."""
+    ordered, strays = sorted(keys), len(keys) // _KEYS_PER_STRAY
     start = re.split(r"\d", commonprefix([ordered[strays], ordered[-1 - strays]]))[0]  # noqa: RUF071
     return ["", start] if start else [""]
 
 
 def _separators(sample: Sequence[str]) -> list[str]:
-    """What nearly every key holds, longest first."""
+    """The pieces of text with no digit that nearly every key holds, longest first."""
     key = sample[len(sample) // 2]
     pieces = {key[at : at + size] for at in range(1, len(key)) for size in range(1, _LONGEST_SEPARATOR)}
     common = [piece for piece in pieces if sum(piece in other for other in sample) >= NEARLY_ALL * len(sample)]
@@ -52,6 +67,7 @@ def _separators(sample: Sequence[str]) -> list[str]:
 
 
 def _share_understood(chart: PartialChart, pattern: str, sample: Sequence[str]) -> float:
+    """The share of the keys that a pattern of two parts cuts into a hand and an up card, or 0 if it is too low."""
     row_is_first, misses = pattern.index("{row}") < pattern.index("{}"), 0
     for key in sample:
         first, second = parts_of(pattern, key) or ("", "")
@@ -64,7 +80,7 @@ def _share_understood(chart: PartialChart, pattern: str, sample: Sequence[str]) 
 
 
 def _word_by_word(keys: Sequence[str]) -> str:
-    """Where the keys have as many words each, with the same marks between them: the words that vary are parts."""
+    """A pattern with a part for each word that varies, if the keys have the same marks between their words. Else ""."""
     pieces = [_TOKEN.split(key) for key in keys]
     gaps, count = Counter(tuple(each[::2]) for each in pieces).most_common(1)[0]
     words = list(map(set, zip(*(each[1::2] for each in pieces if tuple(each[::2]) == gaps), strict=True)))

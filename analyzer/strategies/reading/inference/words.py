@@ -1,4 +1,7 @@
-"""Finding what a chart's own words mean: its actions, and its labels."""
+"""Finding what a chart's own words mean: its labels and its actions.
+
+A chart's own key, such as "S = split", overrides the usual meaning of a symbol.
+"""
 
 import re
 from collections import defaultdict
@@ -10,7 +13,7 @@ from analyzer.engines.plans import Plan, moves_of
 from analyzer.rules.chart_vocabulary import PAIR
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import ChartLayout
-from analyzer.strategies.reading.entries import Entry, cells_of, is_of_surrenders, kind_of, rows_of
+from analyzer.strategies.reading.entries import Entry, cells_of, is_of_surrenders, kind_of, line_numbers, rows_of
 from analyzer.strategies.reading.inference.agreement import CellSymbols, cell_symbols
 from analyzer.strategies.reading.inference.numbers import (
     are_binary,
@@ -24,14 +27,21 @@ from analyzer.strategies.reading.moves import YES_WORDS, as_number
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
+#: How many unknown words of one sort are put in the layout for the user to fill in.
 _MOST_OPEN = 40
+#: In a key that is laid out as a table, a symbol has at most this many characters.
+_LONGEST_SYMBOL = 3
+#: Two cells with no more characters between them than this, like "Dh" and "Ds", are both symbols.
+_LONGEST_TWO_SYMBOLS = 4
+#: A symbol as a key defines it, perhaps with a footnote's star or in Markdown's emphasis.
 _SYMBOL = r"(?<![\w/])([^\s=,;:()\[\]|*`]{1,12}\*?)[*`]*"
 _WITH_EQUALS, _WITH_ANY_MARK = re.compile(rf"{_SYMBOL}\s*=\s*"), re.compile(rf"{_SYMBOL}(?:\s*[=:]|\s+->?(?= ))\s*")
 
 
 def name_labels(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry]) -> ChartLayout:
+    """The layout with the rows and columns that are not the usual ones: translated, passed over, or left open."""
     entries = [entry for entry in entries if not entry.problem]
-    rows = hands_by_cards(chart, entries) if chart.labels.holding else {}
+    rows = hands_by_cards(chart, entries) if chart.is_by_totals else {}
     for label in list(dict.fromkeys(entry.row for entry in entries if rows_of(chart, entry) is None))[:_MOST_OPEN]:
         if chart.hands.is_no_decision(label):
             rows[label] = ""
@@ -51,38 +61,32 @@ def name_labels(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entr
 
 
 def _unfilled_ace(entries: Sequence[Entry]) -> str:
-    """Of 1 and 11, the one that is only a place in an array."""
+    """Which of the columns 1 and 11 only pads an array, while the other is the ace's."""
     said = {up: {(entry.action, entry.value) for entry in entries if entry.column == up} for up in ("1", "11")}
     return "1" if len(said["1"]) < len(said["11"]) and len({value or word for word, value in said["1"]}) == 1 else "11"
 
 
 def hands_by_cards(chart: PartialChart, entries: Sequence[Entry]) -> dict[str, str]:
+    """The usual label for each of the entries' hands that is given by its two cards, like 5,6."""
     return chart.hands.hands_by_cards(dict.fromkeys(entry.row for entry in entries if kind_of(chart, entry) != PAIR))
 
 
 def name_actions(
     chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry], sheets: Sequence[Sheet]
 ) -> ChartLayout:
-    layout = _by_key(chart, layout, {entry.action for entry in entries}, sheets)
+    """The layout with a meaning for each symbol that has none or not the usual one, or with that left open."""
+    keyed = _by_key(chart, layout, {entry.action for entry in entries}, sheets)
     played = [entry for entry in entries if not is_of_surrenders(chart, entry)]
     picks = [(cell, symbol) for cell, symbol in cell_symbols(chart, played) if not chart.symbols.is_yes_or_no(cell)]
-    said = {symbol for cell, symbol in picks if not chart.is_pair(cell)}
-    of_pairs = {symbol for cell, symbol in picks if chart.is_pair(cell)}
-    of_values = {entry.action for entry in entries if entry.value is not None}
-    own = {symbol for cell, symbol in picks if chart.symbols.read(cell, symbol)}
-    numbers = {symbol for symbol in said | of_pairs | of_values if is_action_number(as_number(symbol))} - own
+    valued = {entry.action for entry in entries if entry.value is not None}
+    layout = _with_numbers_named(chart, keyed, picks, valued, sheets)
     actions, pair_actions = dict(layout.actions), dict(layout.pair_actions)
-    is_numbered = 2 * sum(symbol in numbers for _, symbol in picks) > len(picks) or (of_values and of_values <= numbers)
-    if chart.labels.holding and is_numbered and (unkeyed := sorted(numbers - actions.keys())):
-        is_yes_or_no = are_binary(numbers) and not (of_values or any(table.has("split") for table in layout.tables))
-        actions |= name_numbers(chart, layout, picks, unkeyed, sheets)
-        if is_yes_or_no:
-            pair_actions |= _whether_to_split(chart, picks, [symbol for symbol in unkeyed if symbol in of_pairs])
+    surrenders = {entry.action for entry in entries if is_of_surrenders(chart, entry)}
     unknown = {symbol for cell, symbol in picks if symbol not in EMPTY_CELLS and chart.read(cell, symbol) is None}
-    unknown |= {symbol for symbol in of_values if chart.moves_in(symbol) is None}
-    unknown |= {e.action for e in entries if is_of_surrenders(chart, e) and e.action and not chart.is_symbol(e.action)}
+    unknown |= {symbol for symbol in valued if chart.moves_in(symbol) is None}
+    unknown |= {symbol for symbol in surrenders if symbol and not chart.is_symbol(symbol)}
     actions |= dict.fromkeys(sorted(unknown - actions.keys() - pair_actions.keys())[:_MOST_OPEN], OPEN)
-    if _only_marks_splits(chart, layout, entries):
+    if _only_marks_splits(chart, keyed, entries):
         chart.note("The pairs are marked only where they are split, so the empty cells are not.")
         pair_actions[""] = "no"
     if "s" not in actions | pair_actions and _never_splits_but_stands_on_aces(chart, picks, actions):
@@ -91,8 +95,28 @@ def name_actions(
     return layout.but(actions=actions, pair_actions=pair_actions)
 
 
+def _with_numbers_named(
+    chart: PartialChart, layout: ChartLayout, picks: CellSymbols, valued: set[str], sheets: Sequence[Sheet]
+) -> ChartLayout:
+    """The layout with a move for each number, if most actions are numbers. `valued` are those with values."""
+    own = {symbol for cell, symbol in picks if chart.symbols.read(cell, symbol)}
+    symbols = valued | {symbol for _, symbol in picks}
+    numbers = {symbol for symbol in symbols if is_action_number(as_number(symbol))} - own
+    is_numbered = 2 * sum(symbol in numbers for _, symbol in picks) > len(picks) or (valued and valued <= numbers)
+    unkeyed = sorted(numbers - layout.actions.keys())
+    if not (chart.is_by_totals and is_numbered and unkeyed):
+        return layout
+    actions, pair_actions = dict(layout.actions), dict(layout.pair_actions)
+    actions |= name_numbers(chart, layout, picks, unkeyed, sheets)
+    pairs_say_yes_or_no = are_binary(numbers) and not (valued or any(table.has("split") for table in layout.tables))
+    if pairs_say_yes_or_no:
+        of_pairs = {symbol for cell, symbol in picks if chart.is_pair(cell)}
+        pair_actions |= _whether_to_split(chart, picks, [symbol for symbol in unkeyed if symbol in of_pairs])
+    return layout.but(actions=actions, pair_actions=pair_actions)
+
+
 def _whether_to_split(chart: PartialChart, picks: CellSymbols, symbols: Sequence[str]) -> dict[str, str]:
-    """For the pairs of a table of 0 and 1."""
+    """What 0 and 1 mean for a pair: no and yes, if 1 is mostly where a split is best. Otherwise they are open."""
     of_pairs = [(cell, symbol) for cell, symbol in picks if chart.is_pair(cell)]
     if all(is_mostly_best(chart, of_pairs, each, ActionRole.SPLIT) for each in symbols if as_number(each) == "1"):
         return {symbol: "yes" if as_number(symbol) == "1" else "no" for symbol in symbols}
@@ -101,13 +125,14 @@ def _whether_to_split(chart: PartialChart, picks: CellSymbols, symbols: Sequence
 
 
 def _by_key(chart: PartialChart, layout: ChartLayout, symbols: set[str], sheets: Sequence[Sheet]) -> ChartLayout:
+    """The layout with the meanings that the chart's own key gives to any of `symbols`."""
     meanings = defaultdict[str, dict[str, str]](dict)
     for sheet in sheets:
         tables = (table for table in layout.tables if (table.file, table.sheet) == (sheet.file, sheet.title))
-        taken = {number for table in tables for number in (table.header_line, *table.lines)}
+        taken = line_numbers(tables)
         for line in sheet.lines:
             if line.number not in taken or "=" in line.remark:
-                for symbol, meaning in definitions(chart, line, symbols, line.number in taken):
+                for symbol, meaning in _definitions(chart, line, symbols, line.number in taken):
                     meanings[symbol].setdefault(meaning, line.place)
     actions, pair_actions = dict[str, str](), dict[str, str]()
     for symbol, places in meanings.items():
@@ -128,6 +153,7 @@ def _split_alone(chart: PartialChart) -> Plan:
 
 
 def _only_marks_splits(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry]) -> bool:
+    """Whether the pairs' cells say "split" or nothing, with at least a row's worth of empty ones."""
     played = (entry for entry in entries if entry.value is None and not is_of_surrenders(chart, entry))
     said = [(cell, entry.action) for entry in played for cell in cells_of(chart, entry) if chart.is_pair(cell)]
     plans = {chart.read(cell, layout.actions.get(symbol, symbol)) for cell, symbol in said if symbol}
@@ -135,6 +161,7 @@ def _only_marks_splits(chart: PartialChart, layout: ChartLayout, entries: Sequen
 
 
 def _never_splits_but_stands_on_aces(chart: PartialChart, picks: CellSymbols, actions: dict[str, str]) -> bool:
+    """Whether no pair is split and aces all say S, which then may well mean split."""
     of_aces = {symbol for cell, symbol in picks if chart.holding(cell) == (PAIR, ACE)}
     plans = {chart.read(cell, actions.get(symbol, symbol)) for cell, symbol in picks if chart.is_pair(cell)}
     return of_aces == {"s"} and _split_alone(chart) not in plans and len(plans) > 1
@@ -157,28 +184,44 @@ def key_line(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry])
     return ", ".join(parts)
 
 
-def definitions(chart: PartialChart, line: Line, symbols: Collection[str], in_table: bool) -> Iterator[tuple[str, str]]:
-    """Each of these symbols that the line defines, with its meaning, which is "" where that is the usual one."""
-    move_name = chart.reader.full_name
+def _definitions(
+    chart: PartialChart, line: Line, symbols: Collection[str], in_table: bool
+) -> Iterator[tuple[str, str]]:
+    """Each of these symbols that the line defines, with its meaning as `_meaning` gives it."""
     text = re.sub(r" ?/ ?", "/", line.remark)
     parts = (_WITH_EQUALS if in_table else _WITH_ANY_MARK).split(text)
     pairs = list(zip_longest(parts[1::2], parts[2::2], fillvalue=""))
-    cells = list(filter(None, line.cells))
-    if not pairs and not in_table and len(cells) > 1:  # A key laid out as a table.
-        pairs = [(cells[0], " ".join(cells[1:])), (cells[-2], cells[-1]), (cells[0], cells[1])]
-        along_a_row = list(zip(cells[len(cells) % 2 :: 2], cells[len(cells) % 2 + 1 :: 2], strict=True))
-        if len(along_a_row) > 1 and all(len(symbol) < 4 and move_name.match(said) for symbol, said in along_a_row):
-            pairs = along_a_row
-        pairs = [(symbol, said) for symbol, said in pairs if len(symbol + said) > 4 or not chart.is_symbol(symbol)]
+    if not pairs and not in_table:
+        pairs = _key_in_cells(chart, list(filter(None, line.cells)))
     for symbol, said in dict.fromkeys(pairs):
         said = said.strip(" ,;.|[]*`-")
-        if move_name.fullmatch(symbol):  # As in "hit = 1".
+        if chart.reader.full_name.fullmatch(symbol):  # As in "hit = 1".
             symbol, said = said, symbol
         if symbol in symbols and (meaning := _meaning(chart, symbol, said)) is not None:
             yield symbol, meaning
 
 
+def _key_in_cells(chart: PartialChart, cells: list[str]) -> list[tuple[str, str]]:
+    """What may be (symbol, meaning) in a line of a key that is laid out as a table, with one or several to a line."""
+    if len(cells) < 2:
+        return []
+    start = len(cells) % 2  # An odd cell at the start is a title.
+    pairs = list(zip(cells[start::2], cells[start + 1 :: 2], strict=True))
+    all_define = all(len(symbol) <= _LONGEST_SYMBOL and chart.reader.full_name.match(said) for symbol, said in pairs)
+    if len(pairs) == 1 or not all_define:
+        pairs = [(cells[0], " ".join(cells[1:])), (cells[-2], cells[-1]), (cells[0], cells[1])]
+    return [
+        (symbol, said)
+        for symbol, said in pairs
+        if len(symbol + said) > _LONGEST_TWO_SYMBOLS or not chart.is_symbol(symbol)
+    ]
+
+
 def _meaning(chart: PartialChart, symbol: str, said: str) -> str | None:
+    """What a key's words `said` make a symbol mean.
+
+    That is "" for its usual meaning, OPEN if they name moves but no plain plan, and None if they are no definition.
+    """
     move_name, usual = chart.reader.full_name, chart.moves_in(symbol)
     roles = list(dict.fromkeys(map(ActionRole, move_name.findall(said))))
     mentioned = tuple(chart.names[role] for role in roles)

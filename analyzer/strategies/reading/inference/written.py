@@ -11,13 +11,13 @@ from analyzer.strategies.reading.partial_chart import PartialChart
 
 
 def find_written_grids(chart: PartialChart, sheets: Sequence[Sheet]) -> list[TableLayout]:
-    """None, unless every block is there under its own title, with its own rows and columns and no others."""
+    """A grid for each of the game's blocks, under its own title and with just its own labels. Otherwise empty."""
     tables = [table for sheet in sheets for table in _grids(chart.labels, sheet)]
     found = {block for table in tables for block in chart.labels.blocks_named(table.block)}
     if found != set(chart.labels.blocks.values()):
         return []
     # In a game of totals, someone may have added a block in the customary way, such as one for surrenders.
-    others = [line for sheet in sheets for line in unused_lines(tables, sheet)] if chart.labels.holding else []
+    others = [line for sheet in sheets for line in unused_lines(tables, sheet)] if chart.is_by_totals else []
     return [] if any(_starts_with_a_total(chart, line) for line in others) else tables
 
 
@@ -28,7 +28,10 @@ def _starts_with_a_total(chart: PartialChart, line: Line) -> bool:
 
 
 def added_keys(chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> list[Sheet]:
-    """With only the lines like "X = fold". Our legend says nothing new, and the game's names could make it seem to."""
+    """The sheets with only the lines that a user may have added as a key, like "X = fold".
+
+    Our own legend says nothing new, and a game's names that hold "=" could make it seem to.
+    """
     names = [plain(name) for name in (chart.game.title, *chart.moves, *chart.labels.blocks) if "=" in name]
 
     def is_key(line: Line) -> bool:
@@ -38,7 +41,7 @@ def added_keys(chart: PartialChart, tables: Sequence[TableLayout], sheets: Seque
 
 
 def _grids(labels: Labels, sheet: Sheet) -> Iterator[TableLayout]:
-    """A block's title is at its corner, or else on the last line above that has any text."""
+    """The sheet's whole blocks. A block's title is at its corner, or else on the last line above that has any text."""
     above, end = "", 0
     for at, line in enumerate(sheet.lines):
         if at < end or not line.text:
@@ -65,7 +68,7 @@ def _grids(labels: Labels, sheet: Sheet) -> Iterator[TableLayout]:
 
 
 def _whole_block(labels: Labels, lines: Sequence[Line], block: str, label_at: int) -> list[Line]:
-    """The first lines, if they have each of the block's rows once and no more of a grid follows."""
+    """The first of `lines`, if they have each of the block's rows once and no further row follows. Otherwise empty."""
     wanted, rows = {row for row in labels.cells if row[0] == block}, list[Line]()
     for line in lines:
         if not wanted:
