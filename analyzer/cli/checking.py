@@ -22,7 +22,7 @@ from analyzer.cli.flags import (
     tags_flag,
     wager_flag,
 )
-from analyzer.cli.output import GuardedCommand, Output, output_flags, output_path, working
+from analyzer.cli.output import Output, command, open_output, output_flags, output_path
 from analyzer.output.formats import choose_format, choose_log_format
 from analyzer.rules.game import Game, shoe_for
 from analyzer.support.errors import LogError
@@ -30,7 +30,7 @@ from analyzer.support.errors import LogError
 EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
 
 
-@click.command(cls=GuardedCommand)
+@command
 @table_flags()
 @click.argument("log", required=False)
 @click.option("--column", "columns", multiple=True, metavar="FIELD=NAME", help="A field's header, or position from 1.")
@@ -93,7 +93,7 @@ def verify(
     return EXIT_STATUS[result.verdict]
 
 
-@click.command(cls=GuardedCommand)
+@command
 @table_flags()
 @once("--rounds", metavar="N", required=True, help="How many rounds to play.")
 @once("--seed", metavar="N", help="The same seed gives the same rounds; 0 by default.")
@@ -118,7 +118,7 @@ def simulate(
     from analyzer.simulation.view import log_pieces, summary_view
 
     path = output_path(file)
-    with working(choose_format(format_, path) if summary else choose_log_format(format_, path), path) as output:
+    with open_output(choose_format(format_, path) if summary else choose_log_format(format_, path), path) as output:
         simulation = analyzer.simulate(game, rounds, shoe, **given(**flags))
         if summary:
             output.write(summary_view(simulation))
@@ -126,7 +126,7 @@ def simulate(
             output.stream(log_pieces(simulation, output.format))
 
 
-@click.command(cls=GuardedCommand)
+@command
 @table_flags()
 @bet_flag
 @output_flags()
@@ -135,6 +135,3 @@ def vectors(game: Game, shoe: Shoe, bet: str | None, output: Output) -> None:
     from analyzer.simulation.view import vectors_view
 
     output.write(vectors_view(analyzer.vectors(game, shoe, bet=bet), table=(game, shoe_for(game, shoe))))
-
-
-COMMANDS = (verify, simulate, vectors)

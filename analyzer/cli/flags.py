@@ -15,7 +15,7 @@ Command = Callable[..., Any]
 
 
 def once(*names: str, **settings: Any) -> Callable[[Command], Command]:
-    """An option that is refused when given twice, where click would drop the first value unsaid."""
+    """An option that is refused when given twice, where click would silently drop the first value."""
 
     def only(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
         if len(set(values)) > 1:
@@ -63,10 +63,12 @@ bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add th
 
 
 def given(**flags: Any) -> dict[str, Any]:
+    """Only the flags that the user gave, so that the library's own defaults apply to the others."""
     return {name: value for name, value in flags.items() if value not in (None, ())}
 
 
 def parse_settings(flag: str, settings: Sequence[str], example: str) -> dict[str, str]:
+    """The NAME=VALUE settings of a repeatable flag, by name. A refusal shows `example`."""
     values: dict[str, str] = {}
     for setting in settings:
         name, equals, value = (part.strip() for part in setting.partition("="))
@@ -119,7 +121,7 @@ def ramp_flags(command: Command) -> Command:
 
 
 def situation_flags(command: Command) -> Command:
-    """The cards at each seat and the actions so far, passed on as `situation`: keywords for the library."""
+    """The cards at each seat and the actions so far, passed on as `situation`, a dict of the library's keywords."""
 
     @once("--player", metavar="CARDS", help="The player's cards, in the order dealt.")
     @once("--dealer", metavar="CARD", help="The dealer's up card.")

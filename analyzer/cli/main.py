@@ -1,23 +1,31 @@
 """The entry point: runs a command, and turns whatever stops it into one message and an exit status."""
 
 import gc
-import io
-import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from analyzer.cli import interrupts
-from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe
+from analyzer.cli.terminal import PIPE_CLOSED, flush_streams, is_closed_pipe, prepare_streams
 from analyzer.support.errors import AnalyzerError, OutOfMemoryError, on_the_command_line
 
 BAD_INPUT = 2
 #: A shell's status for a process that a signal ended is this plus the signal's number.
 SIGNALLED = 128
+#: Ctrl-C, a request to terminate, and the terminal closing. Windows has no SIGHUP.
+_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+#: The signals that have come. A library may turn `_Interrupted` into an error of its own, but this still tells.
+_received: list[int] = []
+
+
+class _Interrupted(BaseException):
+    """Raised on a signal. It is no KeyboardInterrupt, for which click would print a line of its own."""
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status. With no `arguments`, those of the process are used."""
     import click
 
     from analyzer.cli.commands import cli
@@ -45,7 +53,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def _refuse(message: str) -> int:
-    if not interrupts.received:
+    if not _received:
         from analyzer.output.spelling import printable_lines
 
         _say(printable_lines(f"Error: {message}"))
@@ -57,35 +65,48 @@ def _say(message: str) -> None:
         print(message, file=sys.stderr)
 
 
-def _prepare_streams() -> None:
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # It was closed before the start.
-            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+def _catch_signals() -> None:
+    for number in _SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, _interrupt)
+    sys.unraisablehook = _interrupt_again
+
+
+def _ignore_signals() -> None:
+    """Once the work is over, so that tidying up is not cut short."""
+    for number in _SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+
+
+def _interrupt(number: int, _: object) -> None:
+    _received.append(number)
+    raise _Interrupted
+
+
+def _interrupt_again(unraisable: Any) -> None:
+    """An exception cannot leave a finaliser or a callback from C. If ours is lost there, the signal is sent again."""
+    if isinstance(unraisable.exc_value, _Interrupted):
+        threading.Timer(0.02, signal.raise_signal, _received[:1]).start()
+    elif not _received:
+        sys.__unraisablehook__(unraisable)
 
 
 def main() -> NoReturn:
-    _prepare_streams()
+    """`run` as a whole process, which stops cleanly on a signal."""
+    prepare_streams()
     # Most objects are imports and tables that live to the end, so looking for garbage mostly wastes time.
     gc.set_threshold(500_000)
     try:
-        interrupts.listen()
+        _catch_signals()
         status = run()
-        interrupts.stop_listening()
+        _ignore_signals()
     except BaseException:
-        interrupts.stop_listening()
-        if not interrupts.received:
+        _ignore_signals()
+        if not _received:
             raise
-    if interrupts.received:
+    if _received:
         _say("Interrupted.")
-        status = SIGNALLED + interrupts.received[0]
-    gc.freeze()
-    for stream in (sys.stdout, sys.stderr):
-        try:
-            stream.flush()
-        except OSError:
-            # Python would try again on the way out, and print a traceback.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        status = SIGNALLED + _received[0]
+    gc.freeze()  # Python would look for garbage once more on the way out.
+    flush_streams()
     sys.exit(status)

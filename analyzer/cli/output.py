@@ -1,4 +1,4 @@
-"""Where a command's result goes, and the guard and the progress bar that go around its work."""
+"""Where a command's result goes, by its flags --format and -o."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,8 +11,7 @@ from typing import Any
 import click
 
 from analyzer.cli.flags import Command, once
-from analyzer.cli.progress import progress_bar
-from analyzer.cli.streams import PIPE_CLOSED, is_closed_pipe, shows_colour
+from analyzer.cli.terminal import PIPE_CLOSED, is_closed_pipe, progress_bar, shows_colour
 from analyzer.output.formats import BINARY, DOCUMENTS, choose_format, encoded, render, save_pieces
 from analyzer.output.page import View
 from analyzer.output.spelling import printable_lines
@@ -22,6 +21,8 @@ from analyzer.support.files.writing import about_to_write, is_device
 
 @dataclass(frozen=True)
 class Output:
+    """A format, and a file to write to. With no `path`, it is standard output."""
+
     format: str
     path: Path | None
     #: Takes the progress bar away.
@@ -60,12 +61,17 @@ class Output:
         self.stream(encoded(content, sys.stdout.encoding if for_people else "utf-8"))
 
 
-class GuardedCommand(click.Command):
-    """The file of -o is checked before anything else is opened, the game's own file included."""
+class _GuardedCommand(click.Command):
+    """Checks that the file of -o can be written before anything is opened, and that no input is that same file."""
 
     def invoke(self, ctx: click.Context) -> Any:
         with about_to_write(output_path(ctx.params["file"]), "-o"):
             return super().invoke(ctx)
+
+
+def command(function: Command) -> click.Command:
+    """Make a command of a function, whose docstring is its help."""
+    return click.command(cls=_GuardedCommand)(function)
 
 
 def output_path(file: str | None) -> Path | None:
@@ -73,8 +79,8 @@ def output_path(file: str | None) -> Path | None:
 
 
 @contextmanager
-def working(format_: str, path: Path | None) -> Iterator[Output]:
-    """Goes around a command's work."""
+def open_output(format_: str, path: Path | None) -> Iterator[Output]:
+    """The `Output` for the work within, during which the progress bar shows."""
     if path is None and format_ in BINARY and sys.stdout.isatty():
         raise OutputError(f"A terminal cannot show {format_}. Write it to a file: -o FILE.{format_}.")
     with progress_bar(click.get_current_context().command_path) as end_bar:
@@ -84,16 +90,16 @@ def working(format_: str, path: Path | None) -> Iterator[Output]:
 def output_flags(formats: Sequence[str] = DOCUMENTS) -> Callable[[Command], Command]:
     """--format and -o, passed on as `output`."""
 
-    def decorate(command: Command) -> Command:
+    def decorate(function: Command) -> Command:
         @once("--format", "format_", metavar="F", help=f"One of {', '.join(formats)}.")
         @once("-o", "--output", "file", metavar="FILE", help="Write to a file, in the format of its extension.")
-        @wraps(command)
+        @wraps(function)
         def with_output(format_: str | None, file: str | None, **rest: Any) -> Any:
             if rest.get("fractions") and not rest.get("exact"):
                 raise OutputError("--fast works in floats, so it has no --fractions to show. Leave out one of them.")
             path = output_path(file)
-            with working(choose_format(format_, path, formats), path) as output:
-                return command(output=output, **rest)
+            with open_output(choose_format(format_, path, formats), path) as output:
+                return function(output=output, **rest)
 
         return with_output
 

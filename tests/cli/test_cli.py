@@ -151,6 +151,10 @@ def test_help_lists_every_command_once(command):
     assert sorted(listed) == sorted(cli.commands)
 
 
+def test_each_command_has_its_own_line_of_help():
+    assert len({each.help for each in cli.commands.values()}) == len(cli.commands)
+
+
 def test_a_count_in_floats_has_the_same_values_and_no_fractions(document):
     line = "count baccarat --bet tie --decks 1 --tags hi-lo --running-count 2"
     (exact,), (fast,) = (document(line, *flags)["rows"] for flags in ([], ["--fast"]))

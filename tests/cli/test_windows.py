@@ -27,9 +27,9 @@ class Terminal(io.BytesIO):
 
 
 def pretend(monkeypatch, platform, output):
-    monkeypatch.setattr("analyzer.cli.streams.sys", SimpleNamespace(platform=platform))
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(output, "utf-8", write_through=True))
     monkeypatch.setattr(sys, "stderr", io.StringIO())
+    monkeypatch.setattr("analyzer.cli.terminal.sys", SimpleNamespace(platform=platform, stderr=sys.stderr))
 
 
 @pytest.mark.parametrize("line", [["games"], ["--help"]])

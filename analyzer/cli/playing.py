@@ -1,4 +1,4 @@
-"""The commands about how to play and bet: by a chart, and by the count."""
+"""The commands for playing well: by a chart, hand by hand, and by the count."""
 
 from typing import Any
 
@@ -18,18 +18,19 @@ from analyzer.cli.flags import (
     once,
     ramp_flags,
     rounding_flag,
+    situation_flags,
     splits_flag,
     start_flag,
     table_flags,
     tags_flag,
 )
-from analyzer.cli.output import GuardedCommand, Output, output_flags
+from analyzer.cli.output import Output, command, output_flags
 from analyzer.output.formats import PICTURES
 from analyzer.rules.game import Game
 from analyzer.support.errors import OutputError
 
 
-@click.command(cls=GuardedCommand)
+@command
 @table_flags()
 @click.option("--full", is_flag=True, help="List every combination of cards, with each action's value.")
 @tags_flag
@@ -52,7 +53,23 @@ def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> N
     output.write(chart_view(result, full))
 
 
-@click.command(cls=GuardedCommand)
+@command
+@table_flags()
+@situation_flags
+@count_flags
+@once("--strategy", metavar="FILE", help="Follow each action with this chart's play instead of the best.")
+@splits_flag
+@fast_flag
+@fractions_flag
+@output_flags()
+def hand(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, output: Output, **flags: Any) -> None:
+    """What is each action worth here?"""
+    from analyzer.solving.hand_view import advice_view
+
+    output.write(advice_view(analyzer.hand(game, shoe, **situation, **given(**flags)), fractions))
+
+
+@command
 @table_flags()
 @click.argument("charts", metavar="FILE...", nargs=-1, required=True)
 @layout_flags("chart")
@@ -76,7 +93,7 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], output: Output, **fla
     output.write(grade_view(result))
 
 
-@click.command(cls=GuardedCommand)
+@command
 @table_flags()
 @count_flags
 @bets_flag
@@ -102,6 +119,3 @@ def count(game: Game, shoe: Shoe, fractions: bool, output: Output, **flags: Any)
 
     result = analyzer.count(game, shoe, **given(**flags))
     output.write(whole_shoe_view(result) if isinstance(result, analyzer.WholeShoe) else count_view(result, fractions))
-
-
-COMMANDS = (chart, grade, count)
