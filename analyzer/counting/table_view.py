@@ -50,7 +50,7 @@ def count_view(count: CountTable, fractions: bool = False) -> View:
         preamble(count.game, count.shoe),
         {"tags": tags_data(count.tags), "start": numbers.plain(count.start), "left": count.left},
         {"run_out_bound": count.run_out_bound},
-        "Each bet's value given the running count, in percent of its first stake.",
+        "Each bet's value given the running count, in percent of its initial bet.",
         _by_count_section(count),
         _exact_table(count) if fractions and all(solution.exact for solution in solutions) else None,
         _by_bet_section(count),

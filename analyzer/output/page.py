@@ -1,4 +1,7 @@
-"""A result as a document that every format can draw: a title, paragraphs and tables."""
+"""A result as a document that every format can draw: a title, and parts such as paragraphs, tables and pictures.
+
+A `View` holds a result's page together with its JSON and its CSV. `sections.py` helps to make all three at once.
+"""
 
 import math
 import textwrap
@@ -8,20 +11,25 @@ from functools import partial
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
+#: Paragraphs of plain text are wrapped to this many characters.
 LINE_WIDTH = 100
 #: The format of a picture that is laid out for a narrow screen. It is SVG.
 PHONE = "phone"
+#: A long block is cut between groups of rows, if that leaves its pieces about equal.
+_MOST_ROWS_TO_MOVE_A_CUT = 3
 
 
 class PageTable(NamedTuple):
+    """A table of text. One that has `colours` is a block of a chart, such as the hard totals."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     #: A letter for each column: l, r or c. The last letter stands for any further columns.
     align: str = "l"
     title: str = ""
-    #: For a block of a chart: the colour of each cell after the row's label.
+    #: By row: the colour of each cell after the row's label.
     colours: Sequence[Sequence[str]] = ()
-    #: Likewise, on a page to explore: the numbers of the hands that each cell leads to.
+    #: On an interactive chart, by row and cell as `colours` is: the numbers of the hands that the cell leads to.
     hands: Sequence[Sequence[Sequence[int]]] = ()
 
     def without_empty_columns(self) -> "PageTable":
@@ -34,7 +42,7 @@ class PageTable(NamedTuple):
         )
 
     def in_narrow_pieces(self, most: int) -> list["PageTable"]:
-        """A block with many columns, as several with the same rows."""
+        """This block, cut into several of at most `most` columns. Each repeats the rows' labels."""
         columns = len(self.header) - 1
         size = math.ceil(columns / math.ceil(columns / most))
         return [
@@ -49,7 +57,7 @@ class PageTable(NamedTuple):
 
     @property
     def row_groups(self) -> list[str]:
-        """Rows whose labels start with the same word look alike, and so are set together."""
+        """The first word of each row's label. Rows that share it are kept together."""
         return [row[0].partition(" ")[0] for row in self.rows]
 
     @property
@@ -58,6 +66,8 @@ class PageTable(NamedTuple):
 
 
 class Items(NamedTuple):
+    """A list, with bullets or numbers."""
+
     lines: Sequence[str]
     numbered: bool = False
 
@@ -80,14 +90,14 @@ class Legend(NamedTuple):
 
 
 class Verbatim(NamedTuple):
-    """Text to copy as it stands, such as a formula, and the same as LaTeX mathematics where it is that."""
+    """Text to copy as it stands, such as a formula. With `latex`, the formats that can will typeset that instead."""
 
     text: str
     latex: str = ""
 
 
 class Outline(NamedTuple):
-    """A tree, for the formats that can set one as text."""
+    """A tree of boxes, which HTML shows as nested text in place of a picture. `fill` is the box's colour."""
 
     title: str
     text: str
@@ -97,9 +107,9 @@ class Outline(NamedTuple):
 
 class Picture(NamedTuple):
     description: str
-    #: Given "svg", "png" or PHONE, the file's content.
+    #: Takes "svg", "png" or PHONE, and returns the file's content.
     draw: Callable[[str], bytes]
-    #: What stands for it in the formats that have no pictures.
+    #: Text that stands in for the picture, in the formats that have none.
     sketch: str = ""
     outline: Outline | None = None
 
@@ -133,13 +143,14 @@ class View:
     one_sheet: bool = False
     #: What a workbook holds, where that is not the page.
     workbook: Callable[[], Page] | None = None
-    #: By format: what is written instead of the page.
+    #: By format: a function that writes it, in place of the usual rendering of the page, the data or the rows.
     special: Mapping[str, Callable[[], Content]] = field(default_factory=dict)
-    #: The formats that it has, where those are not a document's and its special ones.
+    #: The only formats that it has. If empty, it has all those of a document, and those in `special`.
     offered: Sequence[str] = ()
 
 
 def as_pictures(draw: Callable[[str], bytes]) -> dict[str, Callable[[], Content]]:
+    """The `special` formats of a view whose SVG and PNG are this one picture."""
     return {format_: partial(draw, format_) for format_ in ("svg", "png")}
 
 
@@ -152,12 +163,12 @@ def wrapped(text: str, first_indent: str = "") -> str:
 
 
 def sentences(*texts: str) -> str:
-    """A paragraph of those that are not empty."""
+    """The texts that are not empty, as one paragraph."""
     return " ".join(filter(None, texts))
 
 
-def sections(page: Page) -> Iterator[Part | Panels]:
-    """The parts that are not empty, with each run of a chart's blocks made one."""
+def parts_to_draw(page: Page) -> Iterator[Part | Panels]:
+    """The page's parts that are not empty, with each run of a chart's blocks gathered into one `Panels`."""
     for are_blocks, parts in groupby(filter(None, page.parts), key=_is_block):
         if are_blocks:
             yield Panels([panel for part in parts if isinstance(part, PageTable) for panel in panels(part)])
@@ -176,7 +187,7 @@ def panels(block: PageTable, most_rows: int = 32) -> list[PageTable]:
     group_starts = [at for at in range(1, size) if groups[at] != groups[at - 1]]
 
     def cut_near(ideal: int) -> int:
-        near = (at for at in group_starts if abs(at - ideal) < 4)
+        near = (at for at in group_starts if abs(at - ideal) <= _MOST_ROWS_TO_MOVE_A_CUT)
         return min(near, key=lambda at: abs(at - ideal), default=ideal)
 
     cuts = [0, *(cut_near(size * piece // count) for piece in range(1, count)), size]

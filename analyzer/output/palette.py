@@ -1,4 +1,4 @@
-"""A chart's colours: tints of the Okabe-Ito set, which differ in lightness as well as in hue."""
+"""The colours of charts and plots: tints of the Okabe-Ito set, which differ in lightness as well as in hue."""
 
 from analyzer.rules.roles import ActionRole
 

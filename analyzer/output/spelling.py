@@ -1,4 +1,4 @@
-"""Cards and a chart's cells as a reader sees them. Data and stored charts keep the engine's own spelling."""
+"""Text as a reader sees it: a ten is 10, and no character is a control. JSON and stored charts spell a ten T."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,8 +7,9 @@ from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import format_cards
 
+#: A T that is a word of its own, or has only a suit after it.
 _TEN = re.compile(r"(?<![^\W_])T(?=[cdhs]?(?![^\W_]))")
-#: What a terminal would obey, what XML cannot hold, and what turns the rest of a line round.
+#: What a terminal would obey, what XML cannot hold, and what reverses the direction of the text.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -34,7 +35,7 @@ def printable_lines(text: str) -> str:
 
 
 def with_tens(text: str) -> str:
-    """Of text that names cards, and holds nothing that a user wrote."""
+    """Spell the card T as 10. Only for text that names cards, since a user's own words may hold a T."""
     return _TEN.sub("10", text) if "T" in text else text
 
 
@@ -44,7 +45,7 @@ def capitalised(text: str) -> str:
 
 
 def safe_label(label: str) -> str:
-    """Where the decimal mark is a comma, a spreadsheet would take 8,8 for a number."""
+    """A label without commas. Where the decimal mark is a comma, a spreadsheet would take 8,8 for a number."""
     return label.replace(",", " ")
 
 
@@ -57,7 +58,7 @@ def seats_in_words(cards: Mapping[str, Iterable[Card]]) -> str:
 
 
 def ten_stands_for(kinds: Partition) -> str:
-    """Nothing, where the bet tells the picture cards apart."""
+    """A sentence on which picture cards 10 stands for, or nothing if these kinds of card tell them apart."""
     ranks = [{card.rank for card in members} for members in kinds.members]
     pictures = sorted({rank for some in ranks if len(some) > 1 and min(some) >= TEN for rank in some} - {TEN})
     if not pictures:

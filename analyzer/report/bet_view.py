@@ -264,7 +264,7 @@ class RoundTables:
         formula = "+".join(f"{{{at}}}*{total}" for at, total in enumerate(totals.values()))
         self.house_win = live(numbers.decimal(-round_.ev), formula, *(bets[name].edge for name in totals))
         self.deviation = until_changed(numbers.decimal(round_.standard_deviation), self._changes)
-        self.caveat = " (its spread is simulated)" if round_.simulation and round_.simulation.variance_error else ""
+        self.caveat = " (its variance is simulated)" if round_.simulation and round_.simulation.variance_error else ""
 
     def section(self, most: Extremes) -> Section:
         simulation = self._round.simulation

@@ -177,7 +177,7 @@ def _hand_view(removal: HandRemoval) -> View:
 
 
 def _by_card_section(removal: HandRemoval) -> Section:
-    """For each card: what removing one does to each value, and how many must go before the advice changes."""
+    """For each card: what removing one does to each value, and how many must be removed before the advice changes."""
     advice = removal.advice
     wagers = [] if advice.insurance is None else [WAGER]
     choices = [*{**advice.actions, **(advice.before_peek or {})}, *wagers]
@@ -222,11 +222,11 @@ def _best_change(change: Change | None, best_now: str) -> str:
     if change is None:
         return "no change"
     ties = " ties" if best_now in change.advice.tied else ""
-    return f"{change.advice.best}{ties}, with {change.removed:,} gone"
+    return f"{change.advice.best}{ties}, with {change.removed:,} removed"
 
 
 def _wager_change(change: Change | None) -> str:
-    return "no change" if change is None else f"{insurance_verdict(change.advice)}, with {change.removed:,} gone"
+    return "no change" if change is None else f"{insurance_verdict(change.advice)}, with {change.removed:,} removed"
 
 
 def _draw_leads(removal: HandRemoval, axes: Any) -> None:
@@ -237,7 +237,7 @@ def _draw_leads(removal: HandRemoval, axes: Any) -> None:
         axes.plot(shares, 100 * np.array(list(lead.values())), label=cards_in_words([card]), linewidth=1.2, **style)
     axes.axhline(0, color=INK, linewidth=0.8)
     axes.set(
-        xlabel="Share of that card's copies that are gone, in %",
+        xlabel="Share of that card's copies that are removed, in %",
         ylabel=f"Lead of {printable(removal.advice.best)[:30]}, in points",
         title="Below the black line, another action is better",
     )

@@ -16,7 +16,7 @@ pytestmark = IN_A_BROWSER
 GAME = analyzer.game("blackjack")
 
 
-def test_the_page_holds_the_peers_values_and_workings_that_add_up(chart_of):
+def test_the_page_holds_the_peers_values_and_derivations_that_add_up(chart_of):
     data = data_of(chart_of("blackjack", splits="cdz"))
     with (ROOT / "tests/figures/blackjack-hands.csv").open() as file:
         peer = {(frozenset([row["card1"], row["card2"]]), row["upcard"]): row for row in csv.DictReader(file)}
@@ -44,7 +44,7 @@ def test_early_surrender_is_shown_where_the_chart_has_it_and_crowds_out_nothing(
     assert page.inner_text("#bars .best").splitlines() == ["surrender (best)", "-0.500000"]
 
 
-def test_a_cell_by_mouse_shows_bars_and_their_working_and_the_chart_stays_put(visit, chart_of):
+def test_a_cell_by_mouse_shows_bars_and_their_derivation_and_the_chart_stays_put(visit, chart_of):
     page = visit(chart_of("blackjack"))
     places = "() => [...document.querySelectorAll('[data-hands]')].map((cell) => [cell.getBoundingClientRect().x, cell.offsetWidth])"  # noqa: E501
     before = page.evaluate(places)
@@ -55,7 +55,7 @@ def test_a_cell_by_mouse_shows_bars_and_their_working_and_the_chart_stays_put(vi
     widths = [bar.bounding_box()["width"] for bar in page.locator("#bars .loss").all()]
     assert widths == pytest.approx([max(widths) * value / min(values.values()) for value in values.values()], abs=1)
     page.locator("#bars button", has_text="hit").click()
-    assert "24/308" in page.inner_text("#working")
+    assert "24/308" in page.inner_text("#derivation")
 
 
 def test_a_merged_row_offers_each_of_its_totals(visit, chart_of):

@@ -9,6 +9,7 @@ from analyzer.output.page import Content, View
 from analyzer.support.errors import OutputError, argument, suggestion
 from analyzer.support.files.writing import write_file
 
+#: The sets of formats that commands offer.
 PLAIN = ("text", "markdown", "csv", "json")
 DOCUMENTS = (*PLAIN, "latex", "html", "pdf", "xlsx")
 PICTURES = (*DOCUMENTS, "svg", "png")
@@ -41,11 +42,12 @@ def offered_for(view: View) -> Sequence[str]:
 
 
 def render(view: View, format_: str, colour: bool = False) -> Content:
-    """Each format's library is imported only when that format is asked for."""
+    """The view in one format. `colour` is for text on a terminal."""
     return view.special[format_]() if format_ in view.special else _render_usual(view, format_, colour)
 
 
 def _render_usual(view: View, format_: str, colour: bool) -> Content:
+    """Each format's library is imported only when that format is asked for."""
     from analyzer.output.formats import plain
 
     match format_:
@@ -90,6 +92,7 @@ def encoded(content: Content, encoding: str = "utf-8") -> Iterator[bytes]:
 
 
 def save_pieces(pieces: Iterable[bytes], path: Path) -> None:
+    """Write a file, gzipped if its name ends in .gz."""
     if path.suffix == ".gz":
         pieces = map(partial(gzip.compress, compresslevel=3, mtime=0), pieces)
     write_file(path, pieces)

@@ -37,22 +37,24 @@ def font_name(bold: bool) -> str:
 
 
 def text_width(text: str, size: float, bold: bool = False) -> float:
-    """What our font lacks counts as a square, so that a layout does not depend on the machine."""
+    """In points. A character that DejaVu Sans lacks counts as a square, so that no layout depends on the machine."""
     ours = text if text.isascii() else "".join(each for each in text if _is_ours(each, bold))
     return float(pdfmetrics.stringWidth(ours, font_name(bold), size)) + size * (len(text) - len(ours))
 
 
 def picture_runs(text: str, bold: bool) -> list[tuple[Path, str]]:
-    """The text in stretches, each with the file of its font."""
+    """The text in runs of one font, each with that font's file."""
     return _runs(text, bold, font_file(bold), _spare_file)
 
 
 def pdf_runs(text: str, bold: bool) -> list[tuple[str, str]]:
-    """Likewise, with the name that reportlab knows it by."""
+    """The text in runs of one font, each with the name that reportlab knows that font by."""
     return _runs(text, bold, font_name(bold), _spare_name)
 
 
 def _runs(text: str, bold: bool, ours: T, spare: Callable[[str], T | None]) -> list[tuple[T, str]]:
+    """`ours` stands for DejaVu Sans, and `spare` finds another font for a character that it lacks."""
+
     def font(character: str) -> T:
         if _is_ours(character, bold):
             return ours
@@ -87,9 +89,10 @@ def _spare_name(character: str) -> str | None:
 
 @cache
 def _embedded(file: Path) -> str | None:
+    """Register a font with reportlab and return its name, or None if a PDF cannot embed it."""
     try:
         pdfmetrics.registerFont(TTFont(file.stem, file))
-    except TTFError:  # It has PostScript outlines, or forbids it.
+    except TTFError:  # It has PostScript outlines, or its licence forbids embedding.
         return None
     return file.stem
 
@@ -100,11 +103,11 @@ def _files_with(character: str) -> Iterator[Path]:
 
 @cache
 def _installed() -> list[Path]:
-    """Those most like ours first."""
+    """The machine's fonts, with those most like DejaVu Sans first."""
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     from matplotlib.font_manager import findSystemFonts
 
-    files = (Path(name) for name in findSystemFonts() if "LastResort" not in name)  # It has a box for everything.
+    files = (Path(name) for name in findSystemFonts() if "LastResort" not in name)  # That one has only boxes.
     return sorted(files, key=lambda file: ("Sans" not in file.name, "Regular" not in file.name, file))
 
 

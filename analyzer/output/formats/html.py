@@ -7,12 +7,12 @@ from importlib.resources import files
 from typing import Any
 
 from analyzer.output.formats.templating import environment
-from analyzer.output.page import PHONE, Page, PageTable, Verbatim, sections
+from analyzer.output.page import PHONE, Page, PageTable, Verbatim, parts_to_draw
 from analyzer.output.spelling import printable_lines
 
-#: In characters, as wide as a digit.
+#: For a column's width, counted in digits: its padding, how much wider bold is, and the least that words are given.
 _PADDING, _BOLD, _NARROWEST_PROSE = 1.3, 1.1, 10
-#: Of a chart's block, on a phone.
+#: The most columns of a chart's block that fit a phone. A wider block is cut into pieces.
 _MOST_COLUMNS = 13
 
 
@@ -54,18 +54,18 @@ def to_html(page: Page) -> str:
 
 
 def to_chart_page(page: Page, data: Mapping[str, Any], *, on_one_sheet: bool) -> str:
-    """With the script that shows `data` for the cell that is chosen. On one sheet, it prints as its picture does."""
+    """An interactive chart, whose scripts show `data`. With `on_one_sheet`, it prints as the chart's picture does."""
     from analyzer.output.formats import painters, poster
 
     return _render("chart.html", page, data=data, sheet=on_one_sheet and painters.paint(poster.lay_out(page), "svg"))
 
 
 def to_fragment(page: Page) -> str:
-    """For a notebook. Its styles reach nothing outside it."""
+    """The page as a piece of HTML for a notebook. Its styles reach nothing outside it."""
     return _render("fragment.html", page)
 
 
 def _render(template: str, page: Page, **more: object) -> str:
     return printable_lines(
-        _TEMPLATES.get_template(template).render(title=page.title, parts=list(sections(page)), **more)
+        _TEMPLATES.get_template(template).render(title=page.title, parts=list(parts_to_draw(page)), **more)
     )

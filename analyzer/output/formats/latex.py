@@ -5,7 +5,7 @@ import unicodedata
 from functools import partial
 
 from analyzer.output.formats.templating import environment
-from analyzer.output.page import Page, PageTable, sections
+from analyzer.output.page import Page, PageTable, parts_to_draw
 from analyzer.output.palette import HEADER
 from analyzer.output.spelling import Stacked, printable
 
@@ -18,7 +18,7 @@ _ESCAPES = str.maketrans(
 _DOUBLE_HYPHEN = re.compile(r"-(?=-)")
 #: Where a line may be broken within a long fraction, which would otherwise run off the page.
 _MANY_DIGITS = re.compile(r"\d{20}/|\d{80}(?=\d{20})")
-#: Of a table that stays in one piece; and in a line that is sure to fit the page.
+#: The most rows of a table that stays on one page, and the most characters of a row that is sure to fit its width.
 _MOST_ROWS, _MOST_CHARACTERS = 39, 100
 #: What stands for a byte that was not text. lualatex refuses it.
 _UNREADABLE = re.compile(r"[\ud800-\udfff\ufffd]")
@@ -52,7 +52,7 @@ def _escaped(value: object) -> str:
 
 
 def _declaration(character: str) -> tuple[str, str, str]:
-    """With its Unicode number, and what stands for it where no font has it."""
+    """A character that is not ASCII, its Unicode number, and the LaTeX that stands in for it where no font has it."""
     number = f"{ord(character):04X}"
     if character in _SYMBOLS:
         return character, number, rf"\ensuremath{{{_SYMBOLS[character]}}}"
@@ -73,7 +73,7 @@ def _cell(text: str) -> str:
 
 
 def _cell_width(block: PageTable) -> float:
-    """In ems. Many columns have to be narrow."""
+    """The width of a cell of a chart's block, in ems. A block of many columns has to have narrow ones."""
     cells = [cell for row in (block.header, *block.rows) for cell in row[1:]]
     if any(isinstance(cell, Stacked) for cell in cells):
         return 2.1
@@ -101,7 +101,7 @@ _TEMPLATES.globals |= {"header_colour": HEADER, "spare_fonts": _SPARE_FONTS, "mo
 
 
 def to_latex(page: Page) -> str:
-    render = partial(_TEMPLATES.get_template("page.tex").render, title=page.title, parts=list(sections(page)))
-    text = render(characters=())
+    render = partial(_TEMPLATES.get_template("page.tex").render, title=page.title, parts=list(parts_to_draw(page)))
+    text = render(characters=())  # Once to find the characters that the preamble must declare.
     unusual = sorted(character for character in set(text) if not character.isascii())
     return render(characters=list(map(_declaration, unusual))) if unusual else text

@@ -12,6 +12,7 @@ from analyzer.output.palette import INK, PAPER
 from analyzer.output.spelling import printable
 
 PIXELS_TO_A_POINT = 3
+#: On either side. A larger poster is drawn at a smaller scale.
 _MOST_PIXELS = 16_000
 #: By alignment: how much of a text lies to the left of its place.
 _SHARE_BEFORE = {"l": 0.0, "c": 0.5, "r": 1.0}
@@ -85,7 +86,7 @@ def _pdf(poster: Poster) -> bytes:
 
 
 def draw_on_canvas(poster: Poster, canvas: Any) -> None:
-    """Downward from the origin of a PDF's canvas."""
+    """Draw the poster on a reportlab canvas, with its top left corner at the origin."""
     for x, y, width, height, fill in poster.boxes:
         canvas.setFillColor(fill)
         canvas.rect(x, -y - height, width, height, stroke=0, fill=1)
@@ -97,6 +98,7 @@ def draw_on_canvas(poster: Poster, canvas: Any) -> None:
 def write_on_canvas(
     canvas: Any, text: str, x: float, y: float, size: float, *, bold: bool = False, align: str = "l"
 ) -> None:
+    """Write a line of text on a reportlab canvas, in as many fonts as its characters need."""
     runs = pdf_runs(text, bold)
     x -= _SHARE_BEFORE[align] * sum(canvas.stringWidth(run, font, size) for font, run in runs)
     for font, run in runs:

@@ -45,6 +45,7 @@ def to_pdf(page: Page) -> bytes:
 
 
 def _story(parts: Sequence[Part]) -> Iterator[Any]:
+    """The parts as reportlab's flowables. A heading stays on the same sheet as a chart or short table after it."""
     headings = [at for at, part in enumerate(parts) if isinstance(part, Heading)]
     for start, end in pairwise(sorted({0, *headings, len(parts)})):
         rest = parts[start:end]
@@ -63,7 +64,7 @@ def _is_short_table(part: Part) -> TypeGuard[PageTable]:
 
 
 class _Chart(platypus.Flowable):  # type: ignore[misc]
-    """Laid out as on a sheet of its own, and shrunk to fit this one under a heading."""
+    """A chart that is laid out as for a sheet of its own, and then shrunk to fit under a heading."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         super().__init__()
@@ -134,6 +135,7 @@ def _titled_table(table: PageTable) -> list[Any]:
 
 
 def _table(table: PageTable) -> Any:
+    """The letters shrink until the table fits the page. `widths` are those of its columns at a font size of 1."""
     rows, padding = [list(table.header), *map(list, table.rows)], 5
     widths = [
         max(text_width(cell, 1, bold=at == 0 or bool(table.colours)) for at, cell in enumerate(column))

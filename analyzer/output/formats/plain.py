@@ -15,12 +15,13 @@ from analyzer.output.page import Heading, Items, Legend, Page, PageTable, Part, 
 from analyzer.output.spelling import printable, printable_lines
 
 _ALIGNMENTS = {"l": "left", "r": "right", "c": "center"}
+#: What Markdown would take for markup. An underscore within a word is safe.
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_]))")
 _LONGEST_JSON_LINE = 130
 _ROWS_IN_A_PIECE = 1000
 #: At the start of a paragraph these would make a list or a rule.
 _MARKDOWN_MARKER = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[-+](?: |$)|--))")
-#: A spreadsheet calculates what starts so. Some take the full-width signs too.
+#: A spreadsheet takes text that starts like this for a formula. Some do so for the full-width signs too.
 _FORMULA = re.compile(r"\s*[-+=@\uff0d\uff0b\uff1d\uff20]")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?%?|[0-9]+/[0-9]+)|-")
 
@@ -105,9 +106,10 @@ def to_csv(rows: Sequence[Sequence[object]]) -> str:
 
 
 def csv_pieces(rows: Iterator[Sequence[object]]) -> Iterator[str]:
-    """Every CSV that is written comes through here. A text that many rows share is looked at once."""
+    """Rows as CSV, some at a time. Every CSV comes through here, so that no text in one can pass for a formula."""
     while some := list(islice(rows, _ROWS_IN_A_PIECE)):
         out = io.StringIO()
+        # A log repeats a few texts many times, so each is checked only once.
         texts = {cell for cell in set(chain.from_iterable(some)) if isinstance(cell, str)}
         changed: dict[object, str] = {text: inert for text in texts if (inert := _inert(text)) != text}
         csv.writer(out, lineterminator="\n").writerows(
@@ -119,7 +121,11 @@ def csv_pieces(rows: Iterator[Sequence[object]]) -> Iterator[str]:
 def with_long_table(
     page: Page, table: PageTable, rows: Callable[[], Iterator[list[str]]], notes: Sequence[str], format_: str
 ) -> Iterator[str]:
-    """Text or Markdown for a page that goes on with more rows than memory holds, and then some notes."""
+    """A page as text or Markdown, followed by `table` with these `rows`, and then the notes. Empty columns are dropped.
+
+    The rows may be more than memory holds, and tabulate needs them all at once. So they are padded here, in two passes:
+    one to measure the columns, and one to write them.
+    """
     markdown = format_ == "markdown"
     clean = _escape if markdown else printable
     widths = [0] * len(table.header)
@@ -169,6 +175,7 @@ def _tabulate(table: PageTable, style: str) -> str:
 
 
 def _painted(table: PageTable) -> str:
+    """A chart's block for a terminal. Its cells touch, and each is coloured across its whole width."""
     labels = max(len(row[0]) for row in (table.header, *table.rows))
     width = 2 + max(len(cell) for row in (table.header, *table.rows) for cell in row[1:])
     lines = [f"{table.header[0]:{labels}} " + "".join(f"{cell:^{width}}" for cell in table.header[1:])]
@@ -179,13 +186,14 @@ def _painted(table: PageTable) -> str:
 
 
 def _paint(text: str, fill: str) -> str:
-    """Black on the nearest of the 256 colours that nearly every terminal has."""
+    """The text in black, on the nearest to `fill` of the 256 colours that nearly every terminal has."""
     levels = (0, 95, 135, 175, 215, 255)
     red, green, blue = (min(range(6), key=lambda at: abs(levels[at] - part)) for part in bytes.fromhex(fill[1:]))
     return f"\x1b[38;5;16;48;5;{16 + 36 * red + 6 * green + blue}m{text}\x1b[0m"
 
 
 def _marked(items: Items) -> list[tuple[str, str]]:
+    """Each line of a list, with its bullet or number."""
     return [(f"{number}. " if items.numbered else "- ", line) for number, line in enumerate(items.lines, 1)]
 
 

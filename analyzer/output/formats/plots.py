@@ -1,4 +1,4 @@
-"""Plots with matplotlib, in one style, the same bytes for the same figures."""
+"""Plots with matplotlib, in one style. The same data always give the same bytes."""
 
 import io
 import logging
@@ -35,6 +35,7 @@ _STYLE: Any = {
 }
 
 
+#: In inches.
 _WIDTH, _WIDTH_ON_A_PHONE = 8.0, 4.2
 
 
@@ -58,6 +59,7 @@ def _saved(figure: Any, format_: str) -> bytes:
 
 
 def _add_spare_fonts(figure: Any) -> None:
+    """Give each text whatever other fonts it needs for the characters that DejaVu Sans lacks."""
     from matplotlib.font_manager import FontEntry, fontManager
     from matplotlib.text import Text
 
@@ -78,7 +80,10 @@ def plot(
     heights: Sequence[float] = (),
     note: str = "",
 ) -> bytes:
-    """Each panel draws on the axes that it is given. `heights` are in inches, for panels in one column."""
+    """A picture of some panels under a title, with `note` in small print below.
+
+    A panel is a function that draws on the axes that it is given. `heights` are in inches, for panels in one column.
+    """
     width, columns, format_ = (_WIDTH_ON_A_PHONE, 1, "svg") if format_ == PHONE else (_WIDTH, columns, format_)
     rows = math.ceil(len(panels) / columns)
     heights = heights or [3.9 if len(panels) == 1 else 2.3] * rows
@@ -99,7 +104,7 @@ def columns_for(panels: Sized) -> int:
 
 
 def to_fit(text: str, axes: Any) -> str:
-    """In lines that are no wider than the picture."""
+    """The text, wrapped to the width of the picture that holds these axes."""
     return fill(text, int(12 * axes.figure.get_figwidth()))
 
 

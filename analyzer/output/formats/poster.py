@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, assert_never
 
 from analyzer.output.formats.fonts import text_width
-from analyzer.output.page import Heading, Items, Legend, Page, PageTable, Panels, Picture, Verbatim, sections
+from analyzer.output.page import Heading, Items, Legend, Page, PageTable, Panels, Picture, Verbatim, parts_to_draw
 from analyzer.output.palette import FAINT_INK, HEADER, INK, RULE
 from analyzer.output.spelling import Stacked
 
 WIDTH, HEIGHT, MARGIN, GUTTER = 595.0, 842.0, 30.0, 18.0
+#: The usual size of letters.
 _TEXT = 8.5
 _TALLEST_ROW = 26.0
 #: The rows that a block takes besides its own: title, header and the gap below.
 _OVERHEAD = 2.6
-#: Small print is this much smaller than its cell's letters, but no less than _LEGIBLE where they leave room.
+#: A cell's small print is _SMALLER times the size of its first line, but at least _LEGIBLE where there is room.
 _SMALLER, _LEGIBLE = 0.72, 7.0
 
 
@@ -44,6 +45,8 @@ class Label(NamedTuple):
 
 @dataclass
 class Poster:
+    """Boxes and labels on a sheet. Each method adds a part below the last, and `height` is how far they reach."""
+
     title: str
     boxes: list[Rectangle] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
@@ -98,7 +101,7 @@ class Poster:
         self.height += 12 * len(rows) + 10
 
     def blocks(self, blocks: Sequence[PageTable], room: float) -> None:
-        """In one, two or three columns: whichever lets the letters be largest."""
+        """Add a chart's blocks within a height of `room`, in whichever of 1 to 3 columns gives the largest letters."""
         layouts = [_Columns(blocks, count, room) for count in (1, 2, 3)]
         best = max(layouts, key=lambda layout: round(layout.size))
         for at, column in enumerate(best.columns):
@@ -126,11 +129,12 @@ class Poster:
                 middle = x + labels + (column + 0.5) * cell - 0.4
                 self._cell(text, Label(middle, top + row / 2, text, size, bold=at == 0, align="c"), cell)
             # A rule between groups of rows guides the eye.
-            if has_groups and at > 1 and " " in cells[0] and groups[at - 1] != groups[at - 2]:
+            starts_a_group = at > 1 and " " in cells[0] and groups[at - 1] != groups[at - 2]
+            if has_groups and starts_a_group:
                 self.boxes.append(Rectangle(x, top - 0.9, labels + cell * (len(cells) - 1) - 0.8, 1.0, FAINT_INK))
 
     def _cell(self, text: str, label: Label, width: float) -> None:
-        """What a cell says after its first line stands in one smaller line."""
+        """Add a cell's text. Whatever follows its first line, such as indices, goes in one smaller line below."""
         play, more = _lines(text)
         if not more:
             self.labels.append(label)
@@ -145,11 +149,17 @@ def _has_small_print(blocks: Sequence[PageTable]) -> bool:
 
 
 def _lines(text: str) -> tuple[str, str]:
+    """A cell's first line, and the rest as one line."""
     play, *more = text.lines if isinstance(text, Stacked) else (text,)
     return play, " ".join(more)
 
 
 class _Columns:
+    """Blocks shared out in order among `count` columns, so that the tallest column is as short as it can be.
+
+    That column is `rows` rows tall. A row's height is `row`, the letters' size is `size`, and a column is `width` wide.
+    """
+
     def __init__(self, blocks: Sequence[PageTable], count: int, room: float) -> None:
         self.blocks = blocks
         self.width = (WIDTH - 2 * MARGIN - (count - 1) * GUTTER) / count
@@ -165,6 +175,7 @@ class _Columns:
         self.row = min(self.row, 2.8 * self.size)
 
     def _fill(self, heights: Sequence[float], limit: float) -> list[list[PageTable]]:
+        """The blocks, in as many columns of at most `limit` rows as they need."""
         columns, used = [list[PageTable]()], 0.0
         for block, height in zip(self.blocks, heights, strict=True):
             if used + height > limit + 1e-9:
@@ -174,7 +185,7 @@ class _Columns:
         return columns
 
     def widths(self, block: PageTable) -> tuple[float, float]:
-        """Of the labels and of a cell. Blocks with the same columns line up."""
+        """The width of a block's row labels, and that of one cell. Blocks with the same columns line up."""
         cells = len(block.header) - 1
         labels = self.size * max(_label_width(other) for other in self.blocks if other.header == block.header)
         cell = (self.width - labels) / cells
@@ -182,10 +193,12 @@ class _Columns:
 
 
 def _label_width(block: PageTable) -> float:
+    """The width that the row labels need at a font size of 1."""
     return 1 + max(text_width(row[0], 0.92, bold=True) for row in (block.header, *block.rows))
 
 
 def _cell_width(block: PageTable) -> float:
+    """The width that a cell needs at a font size of 1."""
     cells = [_lines(cell) for row in (block.header, *block.rows) for cell in row[1:]]
     # The few cells that have several indices may shrink them to fit.
     widths = (max(text_width(play, 1, bold=True), text_width(more.partition(" ")[0], _SMALLER)) for play, more in cells)
@@ -193,17 +206,18 @@ def _cell_width(block: PageTable) -> float:
 
 
 def lay_out(page: Page) -> Poster:
+    """A chart's page as a poster. The blocks get whatever height of the sheet the text leaves."""
     text_only = _lay_out(page, None)
-    # A long list may follow, and the sheet then grows instead of the small print shrinking.
-    has_small_print = any(_has_small_print(part.tables) for part in sections(page) if isinstance(part, Panels))
+    # Where the text is long, as with a list of indices, the sheet grows so that the blocks stay legible.
+    has_small_print = any(_has_small_print(part.tables) for part in parts_to_draw(page) if isinstance(part, Panels))
     return _lay_out(page, max(HEIGHT - text_only.height, HEIGHT * (2 / 3 if has_small_print else 1 / 3)))
 
 
 def _lay_out(page: Page, room: float | None) -> Poster:
-    """With no `room` for them, the blocks are left out."""
+    """`room` is the height that the blocks may take. With None they are left out, to measure the rest."""
     poster, below_blocks = Poster(page.title), False
     poster.paragraph(page.title, 17, bold=True)
-    for part in sections(page):
+    for part in parts_to_draw(page):
         match part:
             case Panels():
                 below_blocks = True

@@ -29,6 +29,7 @@ _ROWS_TO_AN_INCH = 4.8
 _ENTRY_COLOUR = "#fff2b3"
 _COUNT, _LONG_COUNT = re.compile(r"\d{1,3}(,\d{3})*"), re.compile(r"\d{1,3}(,\d{3}){5,100}")
 _FRACTION = re.compile(r"[-+]?\d{1,100}/[1-9]\d{0,99}")
+#: A sheet can hold 1,048,576.
 _ROWS_ON_A_SHEET = 1_000_000
 #: A fixed date, so that the same result is the same file.
 _MADE = datetime(2000, 1, 1)
@@ -52,7 +53,7 @@ def to_workbook(page: Page) -> bytes:
 
 
 def long_workbook(rows: Iterator[Sequence[object]], about: Sequence[str]) -> Iterator[bytes]:
-    """A header and any number of rows, which go on to further sheets if need be."""
+    """A workbook of a header and any number of rows, on as many sheets as they need. `about` gets a last sheet."""
     header = next(rows)
     with TemporaryDirectory() as folder, Path(folder, "rows.xlsx").open("w+b") as file:
         with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as book:
@@ -90,7 +91,7 @@ class _Place(NamedTuple):
 
 
 class _Formulas:
-    """Writes numerals. Formulas wait until every numeral has its place, since one may name a later sheet's."""
+    """Writes numbers to their cells. Formulas wait until all are placed, since one may refer to a later sheet."""
 
     def __init__(self) -> None:
         #: By identity, since numerals that read alike are equal. Each is kept, so that no other can take its id.
@@ -105,7 +106,7 @@ class _Formulas:
             place.sheet.write_number(place.row, place.column, numeral.value, style)
 
     def write(self) -> None:
-        """Each with its value, for readers that do not calculate."""
+        """Write the formulas, each with its value, for programs that do not calculate."""
         for numeral, (sheet, row, column), style in self._waiting:
             formula = numeral.formula.format(*(self._reference(source, sheet) for source in numeral.sources))
             sheet.write_formula(row, column, f"={formula}", style, numeral.value)
@@ -117,10 +118,10 @@ class _Formulas:
         return cells if first.sheet is from_sheet else f"'{first.sheet.name}'!{cells}"
 
 
-def _with_whole_columns(table: PageTable) -> PageTable:
-    """A sum passes over text, so a column's numbers are all made numbers.
+def _with_numeric_columns(table: PageTable) -> PageTable:
+    """The table, with any column that has some numbers made all numbers, since a spreadsheet's sum skips text.
 
-    A cell holds 15 digits. Where some count has more, the counts also stand in full in a last column, all as text.
+    A cell holds 15 digits. Where a whole number has more, its column is repeated in full at the end, as text.
     """
     if table.colours or not table.rows:
         return table
@@ -138,6 +139,7 @@ def _with_whole_columns(table: PageTable) -> PageTable:
 
 
 def _as_number(cell: str, is_long: bool) -> str:
+    """A fraction as a number; and in a column that `is_long`, a whole number with an exponent."""
     if is_long and _COUNT.fullmatch(cell):
         count = int(cell.replace(",", ""))
         return Numeral.of(f"{count:.6e}", count, "0.000000E+00")
@@ -164,7 +166,7 @@ class _Sheet:
             case str():
                 self.paragraph(part)
             case PageTable():
-                self.table(_with_whole_columns(part))
+                self.table(_with_numeric_columns(part))
             case Legend():
                 for symbol, meaning, _ in part.entries:
                     self.line(f"{symbol}: {meaning}")
@@ -184,7 +186,7 @@ class _Sheet:
             self.line(line)
 
     def picture(self, picture: Picture) -> None:
-        """Each below the last."""
+        """Add a picture to the right of the tables, below any earlier one."""
         from PIL import Image
 
         png = picture.draw("png")

@@ -51,16 +51,16 @@ function table(title, align, width, header, rows) {
   return fitted;
 }
 
-function workingTable([title, align, width, ...numbered]) {
+function derivationTable([title, align, width, ...numbered]) {
   const [header, ...rows] = numbered.map((row) => row.map((number) => data.words[number]));
   return table(title, align, width, header, rows);
 }
 
-function showWorking(choice) {
+function showDerivation(choice) {
   const exactly = choice.exactly ? ` (${choice.exactly})` : "";
   const cost = choice.best ? "" : `, which is ${choice.costs} less than the best`;
   const summary = make("p", "", make("b", "", choice.name), ` is worth ${choice.value}${exactly}${cost}.`);
-  byId("working").replaceChildren(summary, ...choice.tables.map(workingTable));
+  byId("derivation").replaceChildren(summary, ...choice.tables.map(derivationTable));
 }
 
 function bar(choice) {
@@ -71,7 +71,7 @@ function bar(choice) {
   const name = make("span", "", choice.name + (choice.best ? " (best)" : ""));
   const choose = () => {
     press(byId("bars").children, made);
-    showWorking(choice);
+    showDerivation(choice);
   };
   const made = button(choose, name, make("span", "track", fill, axis), make("span", "r", choice.value));
   made.classList.toggle("best", choice.best);
