@@ -1,5 +1,6 @@
 """The flags that commands share, and what they stand for."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
@@ -54,8 +55,8 @@ wager_flag = click.option(
     "--wager",
     multiple=True,
     metavar="BET=STAKE",
-    callback=lambda _context, _option, settings: parse_settings("--wager", settings, "main=5") or None,
-    help="A bet and its stake, on the same cards. Repeatable.",
+    callback=lambda _context, _option, settings: _parse_wager(settings) or None,
+    help="A bet and its stake, on the same cards. Repeatable; or main=10,21+3=5.",
 )
 stakes_flag = once("--stakes", metavar="A,B,C", help="A box for each stake on the bet, against one dealer.")
 strategy_flag = once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
@@ -77,6 +78,12 @@ def parse_settings(flag: str, settings: Sequence[str], example: str) -> dict[str
         if values.setdefault(name.lower().replace("-", "_"), value) != value:
             raise RuleError(f"{flag} gives {name} two values. Give it one.")
     return values
+
+
+def _parse_wager(settings: Sequence[str]) -> dict[str, str]:
+    """One --wager may hold several bets. A comma parts them only before NAME=, so that main=1,000 stays one."""
+    each_bet = [bet for setting in settings for bet in re.split(r",(?=[^,=]+=)", setting)]
+    return parse_settings("--wager", each_bet, "main=5")
 
 
 def table_flags(*, required: bool = True) -> Callable[[Command], Command]:

@@ -105,6 +105,11 @@ def test_a_payout_is_exact_however_it_is_written(document):
     assert values == {str((20 * 506 + Fraction(6, 5) * 19872 - 288 * 264) / Fraction(96410))}
 
 
+def test_one_wager_may_hold_several_bets(document):
+    together = document("solve baccarat --decks 1 --wager banker=1,000,tie=5")
+    assert together == document("solve baccarat --decks 1 --wager banker=1000 --wager tie=5")
+
+
 def test_ten_counts_leave_2_up_out(command, document):
     line = "solve duel --shoe 24,24,24,24,24,24,24,24,24,96"
     assert list(document(line)["bets"]) == ["main"]
