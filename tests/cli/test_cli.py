@@ -11,7 +11,7 @@ import pytest
 from analyzer.cli.commands import cli
 from analyzer.cli.main import run
 from tests.cli.test_windows import Terminal
-from tests.conftest import exactly
+from tests.conftest import exactly, thorough
 
 
 @pytest.mark.parametrize(
@@ -121,6 +121,7 @@ def test_floats_have_no_fraction(document):
     assert document("solve baccarat --fast")["bets"]["tie"]["ev"]["fraction"] is None
 
 
+@pytest.mark.thorough
 def test_only_resplits_are_simulated_and_they_say_so(document):
     line = "solve blackjack --shoe 3,0,0,0,0,5,5,6,5,12"
     quick, full = (document(line + flag)["bets"]["main"] for flag in ("", " --distribution"))
@@ -139,7 +140,8 @@ def test_only_resplits_are_simulated_and_they_say_so(document):
         "games duel",
         "solve baccarat",
         "hand duel --player T --community 5,6",
-        "chart pontoon",
+        "chart plain-21",
+        thorough("chart pontoon"),
         "chart baccarat",
     ],
 )
@@ -167,7 +169,7 @@ def test_a_count_in_floats_has_the_same_values_and_no_fractions(document):
     assert fast["bets"]["tie"]["ev"] == exact["bets"]["tie"]["ev"] | {"fraction": None}
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["solve", "--help"], ["games", "duel"]])
+@pytest.mark.parametrize("arguments", [thorough(["--help"]), thorough(["solve", "--help"]), ["games", "duel"]])
 def test_help_imports_nothing_heavy(arguments):
     ran = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "analyzer", *arguments], capture_output=True, text=True, check=True

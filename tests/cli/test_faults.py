@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import ANALYZER, ROOT, wait_for
+from tests.conftest import ANALYZER, ROOT, thorough, wait_for
 
 TWO_UP = [*ANALYZER, "solve", "duel", "--bet", "2up", "--format", "json"]
 ENDLESS = [*ANALYZER, "simulate", "baccarat", "--rounds", "1000000000"]
@@ -64,13 +64,14 @@ def test_two_first_runs_at_once(tmp_path):
     assert not compiles(tmp_path)
 
 
+@pytest.mark.thorough
 def test_a_cache_that_cannot_be_written_is_named_once(tmp_path):
     (tmp_path / "file").touch()
     status, out, (notice,) = finish(start([sys.executable, "-c", DOUBLER], ANALYZER_CACHE=tmp_path / "file/cache"))
     assert (status, out, "ANALYZER_CACHE" in notice) == (0, "42 0.5\n", True)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, thorough(signal.SIGTERM)])
 def test_an_interruption_leaves_the_earlier_file_alone(tmp_path, number):
     (log := tmp_path / "log.csv").write_text("earlier")
     process = start([*ENDLESS, "-o", log], preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
@@ -80,6 +81,7 @@ def test_an_interruption_leaves_the_earlier_file_alone(tmp_path, number):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
+@pytest.mark.thorough
 def test_an_interruption_while_compiling(tmp_path):
     process = start(TWO_UP, ANALYZER_CACHE=tmp_path)
     assert process.stderr.readline().startswith("Compiling")
@@ -87,6 +89,7 @@ def test_an_interruption_while_compiling(tmp_path):
     assert finish(process) == (143, "", ["Interrupted."])
 
 
+@pytest.mark.thorough
 def test_a_closed_pipe_is_no_fault_and_needs_no_message():
     with start(ENDLESS, stderr=subprocess.STDOUT) as process:
         while not process.stdout.readline().startswith("round,"):
@@ -102,7 +105,7 @@ def test_a_full_disk_under_standard_output():
     assert (status, err) == (2, ["Error: The output cannot be written: No space left on device."])
 
 
-@pytest.mark.parametrize("name", ["rules.md", "rules.xlsx", "rules.pdf"])
+@pytest.mark.parametrize("name", ["rules.md", thorough("rules.xlsx"), thorough("rules.pdf")])
 def test_a_disk_that_fills_leaves_the_earlier_file_alone(tmp_path, name):
     def fill():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
@@ -114,6 +117,7 @@ def test_a_disk_that_fills_leaves_the_earlier_file_alone(tmp_path, name):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
+@pytest.mark.thorough
 def test_a_terminal_that_is_not_utf_8(tmp_path):
     (table := tmp_path / "table.toml").write_text('game = "duel"\ntitle = "St\u016fl \u2660"', "utf-8")
     status, out, _ = finish(start([*ANALYZER, "games", table], PYTHONIOENCODING="ascii"))

@@ -44,7 +44,7 @@ def test_a_bet_that_waits_for_an_ace_has_no_figure_by_rounds(command, line):
     assert (status, "only once A shows" in err) == (2, True)
 
 
-@pytest.mark.parametrize("format_", ["csv", "json", "xlsx", "md", "txt"])
+@pytest.mark.parametrize("format_", ["csv", *map(thorough, ["json", "xlsx", "md", "txt"])])
 def test_a_chart_is_judged_at_the_table_that_it_records(command, document, tmp_path, format_):
     file, table = tmp_path / f"mine.{format_}", "--decks 2 --seen K,5 --rule pontoon_tie=push --rule trick_pays=2"
     table += " --rule main.win=21/20"
@@ -77,6 +77,7 @@ def test_a_chart_for_two_decks_and_a_hit_on_soft_17_has_no_wrong_cell(command, d
     assert document(f"grade blackjack {tmp_path}/h17.csv")["mistakes"] == []
 
 
+@pytest.mark.thorough
 def test_a_table_file_and_a_report_keep_their_own_table(command, document, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "table.toml").write_text('game = "pontoon"')
@@ -146,7 +147,7 @@ def test_a_start_only_renames_the_running_counts(document, line):
     assert figures(document(f"{asked} --running-count 1")) == figures(document(f"{asked} --start 0 --running-count 5"))
 
 
-@pytest.mark.parametrize("format_", ["csv", "json", "txt", thorough("md"), thorough("xlsx")])
+@pytest.mark.parametrize("format_", ["csv", *map(thorough, ["json", "txt", "md", "xlsx"])])
 def test_a_charts_start_is_stored_and_played_by(tmp_path, format_):
     game, shoe = analyzer.game("plain-21"), Shoe.decks(2)
     usual, from_0 = (analyzer.chart(game, shoe, tags="ko", start=start) for start in (None, 0))
@@ -159,6 +160,7 @@ def test_a_charts_start_is_stored_and_played_by(tmp_path, format_):
     assert logs[0][0][-2:] == ("-4", "104")
 
 
+@pytest.mark.thorough
 def test_kos_usual_start_follows_the_decks_and_a_chosen_one_stays(tmp_path):
     game = analyzer.game("plain-21")
     for chosen, kept in ((None, -20), (3, 3)):
@@ -173,7 +175,7 @@ def test_a_bet_on_each_boxs_own_card_has_boxes(document):
     assert exactly(document("solve duel --bet 2up --stakes 1,2")["round"]["ev"]) == 3 * Fraction(-3148, 48205)
 
 
-@pytest.mark.parametrize("format_", ["csv", "json", "txt"])
+@pytest.mark.parametrize("format_", [thorough("csv"), "json", thorough("txt")])
 def test_a_recorded_shoe_of_counts_keeps_its_seen_cards_apart(command, document, tmp_path, format_):
     table = "--shoe 9,8,8,8,7,8,8,8,8,30 --seen 5,5"
     file = tmp_path / f"mine.{format_}"
@@ -246,6 +248,7 @@ def test_hand_agrees_with_the_cell_at_each_running_count(game):
             assert (count * 52 // 31 >= index.deviation.at) == (action == index.action)
 
 
+@pytest.mark.thorough
 def test_a_drill_states_both_ends_of_a_play(command, tmp_path):
     chart = analyzer.chart(game := analyzer.game("plain-21"), Shoe.decks(2), tags="hi-lo")
     analyzer.save(chart, file := tmp_path / "chart.csv")
@@ -254,6 +257,7 @@ def test_a_drill_states_both_ends_of_a_play(command, tmp_path):
     assert json.dumps("Below -8: stand. From -8 to -6: hit. From -5: stand.") in page.read_text()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("backend", ["loky", "threading"])
 def test_threads_are_used_whatever_the_caller_prefers(backend):
     game, shoes = analyzer.game("plain-21"), [[4 + extra] * 13 for extra in range(400)]

@@ -12,7 +12,7 @@ import pytest
 
 import analyzer
 from analyzer.cli.commands import cli
-from tests.conftest import exactly
+from tests.conftest import exactly, thorough
 
 #: Blackjack with few kinds of card, so that hundreds of questions take seconds.
 GAME = """
@@ -183,8 +183,8 @@ def test_every_command_and_shared_flag_is_tried():
     assert shared - not_of_the_question - of_one_situation - {"--rounds"} <= set(FLAGS)
 
 
-@pytest.mark.parametrize("table", ["", "--decks 4 --seen 8,8,T --rule ties_lose=true"])
-@pytest.mark.parametrize("play", ["", "--strategy timid.csv", "--bet tens", "--splits cdp1"])
+@pytest.mark.parametrize("table", [thorough(""), "--decks 4 --seen 8,8,T --rule ties_lose=true"])
+@pytest.mark.parametrize("play", [thorough(""), "--strategy timid.csv", "--bet tens", thorough("--splits cdp1")])
 def test_commands_that_give_the_same_figure_agree(table, play, document):
     def ask(line):
         name, _, rest = line.partition(" ")

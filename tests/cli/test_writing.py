@@ -1,6 +1,8 @@
 """No command loses a file, and none finds out only after its work that it cannot write."""
 
+import contextlib
 import os
+import shutil
 import signal
 import subprocess
 
@@ -9,18 +11,25 @@ import pytest
 import analyzer
 from analyzer import OutputError
 from analyzer.cli.commands import cli
-from tests.conftest import ANALYZER, wait_for
+from tests.conftest import ANALYZER, thorough, wait_for
 
 NEEDS = {"grade": "mine.csv", "simulate": "--rounds 5", "verify": "log.csv", "sweep": "--vary decks=1,2"}
 
 
+@pytest.fixture(scope="module")
+def chart_and_log(tmp_path_factory):
+    folder, game = tmp_path_factory.mktemp("inputs"), analyzer.game("plain-21")
+    with contextlib.chdir(folder):
+        analyzer.save(analyzer.chart(game), "mine.csv")
+        analyzer.read_chart(game, "mine.csv", save_layout="mine.toml")
+        analyzer.save_log(analyzer.simulate(game, 50), "log.csv")
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def _among_some_files(tmp_path, monkeypatch):
+def _among_some_files(chart_and_log, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    game = analyzer.game("plain-21")
-    analyzer.save(analyzer.chart(game), "mine.csv")
-    analyzer.read_chart(game, "mine.csv", save_layout="mine.toml")
-    analyzer.save_log(analyzer.simulate(game, 50), "log.csv")
+    shutil.copytree(chart_and_log, tmp_path, dirs_exist_ok=True)
     (tmp_path / "table.toml").write_text('game = "plain-21"')
     (tmp_path / "shoes.csv").write_text("4,4,4,4,4,4,4,4,4,16\n")
     (tmp_path / "link.csv").hardlink_to(tmp_path / "mine.csv")
@@ -57,6 +66,7 @@ def test_a_layout_takes_the_place_of_a_layout(command):
     assert command("grade plain-21 mine.csv --layout mine.toml --save-layout mine.toml").status == 0
 
 
+@pytest.mark.thorough
 def test_standard_input_is_not_written_over(tmp_path):
     with (tmp_path / "log.csv").open() as log:
         done = subprocess.run([*ANALYZER, "verify", "plain-21", "-o", "log.csv"], stdin=log, capture_output=True)
@@ -86,7 +96,7 @@ def test_the_library_has_the_same_guard():
     [
         ("save(grade(GAME, 'mine.toml'), 'link.csv')", "link.csv"),
         ("save(solve(GAME, strategy=read_chart(GAME, 'mine.csv')), 'mine.csv')", "mine.csv"),
-        ("save(verify(GAME, 'log.csv'), 'log.csv')", "log.csv"),
+        thorough("save(verify(GAME, 'log.csv'), 'log.csv')", "log.csv"),
         ("save(sweep(GAME, shoes='shoes.csv'), 'shoes.csv')", "shoes.csv"),
         ("save(solve(game('table.toml')), 'table.toml', 'text')", "table.toml"),
         ("save_log(simulate(GAME, 3, strategy='mine.csv'), 'mine.csv')", "mine.csv"),
@@ -98,6 +108,7 @@ def test_a_result_is_not_saved_over_a_file_that_it_came_from(call, path):
         eval(call, names)
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGHUP")
 def test_a_closed_terminal_leaves_no_draft(tmp_path):
     line = [*ANALYZER, "simulate", "plain-21", "--rounds", "1e9", "-o", "log.csv"]

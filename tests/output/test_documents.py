@@ -23,7 +23,7 @@ from analyzer.output.formats import offered_for, poster, render, save_pieces
 from analyzer.output.formats.fonts import text_width
 from analyzer.output.palette import ROLE_COLOURS
 from analyzer.saving import view_of
-from tests.conftest import EXAMPLES, exactly
+from tests.conftest import EXAMPLES, exactly, thorough
 
 NASTY = "=1+1 <b>&amp; 50% $x_1$ \\input{a} | Příliš </script>"
 
@@ -40,7 +40,7 @@ def pdf_text(content):
     return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(io.BytesIO(content)).pages]
 
 
-@pytest.mark.parametrize("name", ["duel", "pontoon-prague", "baccarat", "blackjack"])
+@pytest.mark.parametrize("name", ["blackjack", *map(thorough, ["duel", "pontoon-prague", "baccarat"])])
 def test_a_chart_fits_one_sheet_with_its_rules_edge_and_legend(name):
     chart = analyzer.chart(analyzer.game(name), exact=False)
     view = chart_view(chart)
@@ -90,14 +90,16 @@ def test_a_move_has_the_colour_of_its_role_whatever_it_is_called():
 
 
 def test_colour_goes_only_to_a_terminal(command):
-    assert "\x1b[" not in command("chart pontoon").out
-    assert "\x1b[" in render(chart_view(analyzer.chart(analyzer.game("pontoon"))), "text", colour=True)
+    assert "\x1b[" not in command("chart plain-21").out
+    assert "\x1b[" in render(chart_view(analyzer.chart(analyzer.game("plain-21"))), "text", colour=True)
 
 
 @pytest.mark.parametrize("make", [analyzer.chart, analyzer.report])
 def test_a_users_text_stays_text(tmp_path, make):
+    result = make(Named())
+
     def saved(extension):
-        analyzer.save(make(Named()), path := tmp_path / f"out.{extension}")
+        analyzer.save(result, path := tmp_path / f"out.{extension}")
         return path.read_bytes()
 
     assert b"<b>&amp;" not in saved("html")
@@ -128,17 +130,18 @@ def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path, failure):
 
 
 def test_the_report_counts_baccarats_published_combinations(command, document, tmp_path):
-    command("report baccarat -o", tmp_path / "report.pdf")
+    command("report baccarat --rounds 1000 -o", tmp_path / "report.pdf")
     text = " ".join(pdf_text((tmp_path / "report.pdf").read_bytes()))
     assert all(
         words in text for words in ("2,292,252,566,437,888", "4,998,398,275,503,360", "1.0579%", analyzer.__version__)
     )
-    data = document("report baccarat")
+    data = document("report baccarat --rounds 1000")
     assert sum(exactly(line["share_of_return"]) for line in data["paytables"]["tie"]) == exactly(
         data["bets"]["tie"]["rtp"]
     )
 
 
+@pytest.mark.thorough
 def test_the_report_gives_each_open_points_effect(document):
     """Against tests/figures/exact.csv."""
     readings = {
@@ -150,7 +153,7 @@ def test_the_report_gives_each_open_points_effect(document):
 
 def test_the_bands_of_duel_by_hand():
     """A fold stakes 1 and nets -1; every other round stakes 2."""
-    bet = analyzer.report(analyzer.game("duel")).bets["main"]
+    bet = analyzer.report(analyzer.game("duel"), rounds=0).bets["main"]
     stakes = {net: 1 if net == -1 else 2 for net in bet.solution.distribution}
     average = sum(stakes[net] * p for net, p in bet.solution.distribution.items())
     edge = bet.solution.ev / average

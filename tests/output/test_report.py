@@ -12,7 +12,7 @@ from analyzer import Shoe, TableError
 from analyzer.output.formats import render
 from analyzer.output.page import Heading
 from analyzer.saving import view_of
-from tests.conftest import EXAMPLES, exactly
+from tests.conftest import EXAMPLES, exactly, thorough
 from tests.output.test_documents import NASTY, pdf_text
 from tests.sessions.test_session import BANKER, PLAYER, TIE
 
@@ -88,7 +88,7 @@ def test_odds_simulation_and_the_win_an_hour_against_baccarats_published_chances
     # Stake, the player's loss and the house's. Insurance adds half a bet, which can win 1 beside a trick.
     [
         ("duel", {}, (2, 2, 2), (2, 2, 2)),
-        ("pontoon", {}, (3, 3, 4.5), (3.5, 3.5, 5.5)),
+        thorough("pontoon", {}, (3, 3, 4.5), (3.5, 3.5, 5.5)),
         ("blackjack", {"max_hands": 2}, (4, 4, 4), (4.5, 4.5, 4)),
         (RED_DOG, {}, (2, 2, 11), (2, 2, 11)),
     ],
@@ -135,6 +135,7 @@ def test_a_bet_that_cannot_be_simulated_alone_says_so(command):
     assert (status, "It is not simulated" in out) == (0, True)
 
 
+@pytest.mark.thorough
 def test_a_poor_strategy_of_ones_own():
     report = analyzer.report(analyzer.game("duel"), poor_strategy=lambda spot: "F", rounds=0)
     assert report.poor_play.solution.ev == -1
@@ -151,6 +152,7 @@ def test_the_strategy_is_on_one_page(name, rules):
     )
 
 
+@pytest.mark.thorough
 def test_no_page_ends_with_a_heading():
     view = view_of(analyzer.report(analyzer.game("duel"), wager={"main": 5, "2up": 1}, rounds=10, exact=False))
     headings = tuple(part.text for part in view.page().parts if isinstance(part, Heading))

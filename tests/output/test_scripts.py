@@ -22,6 +22,7 @@ TITLE = "Stůl ♠ ≥ 17 二十一点 „gęś“ Очко"
 PAGE = Page(TITLE, ["\x01\ufffd\udc80 ♥\ufe0f \\input{a} 😀", PageTable(["Bet", "Pays"], [["对子", "11"]], "lr")])
 #: DejaVu Sans lacks it, and a font that comes with matplotlib has it.
 RARE = "\N{MATHEMATICAL SCRIPT CAPITAL A}"
+with_each_latex = pytest.mark.parametrize("engine", list(map(thorough, ["pdflatex", "xelatex", "lualatex"])))
 
 
 def test_latex_keeps_the_text_and_declares_each_unusual_character():
@@ -32,32 +33,49 @@ def test_latex_keeps_the_text_and_declares_each_unusual_character():
     assert r"\character" not in to_latex(Page("Plain", ["text"]))
 
 
-def compiled(page, engine, folder):
+def compiled(source, engine, folder):
     """The log, and the text of the PDF."""
     if not shutil.which(engine):
         pytest.skip(f"needs {engine}")
-    (folder / "page.tex").write_text(to_latex(page), "utf-8")
+    (folder / "page.tex").write_text(source, "utf-8")
     subprocess.run([engine, "-interaction=nonstopmode", "page.tex"], cwd=folder, capture_output=True, check=True)
     sheets = PdfReader(folder / "page.pdf").pages
     return (folder / "page.log").read_bytes(), "".join(sheet.extract_text() for sheet in sheets)
 
 
-@pytest.mark.parametrize("engine", ["pdflatex", "xelatex", thorough("lualatex")])
+@with_each_latex
 def test_latex_compiles_and_drops_no_character(engine, tmp_path):
-    log, text = compiled(PAGE, engine, tmp_path)
+    log, text = compiled(to_latex(PAGE), engine, tmp_path)
     assert b"Missing character" not in log
     assert "♠" in text
     assert "二" in text or "U+4E8C" in text
 
 
-@pytest.mark.parametrize("engine", ["pdflatex", thorough("xelatex"), thorough("lualatex")])
+@with_each_latex
 def test_latex_keeps_a_flags_hyphens_and_long_numbers_on_the_page(engine, tmp_path):
     digits = "7" * 200
     tables = [PageTable(["Exactly"], [[cell]] * rows) for cell in (digits, "7") for rows in (0, 1, 100)]
-    log, text = compiled(Page("Title", ["Give --bet all.", digits, *tables]), engine, tmp_path)
+    log, text = compiled(to_latex(Page("Title", ["Give --bet all.", digits, *tables])), engine, tmp_path)
     assert b"Overfull" not in log
     assert "--bet" in text.replace(" ", "")
     assert text.count("7") == 200 + 101 * (200 + 1)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("chart plain-21 --decks 2 --tags hi-lo", "Unrounded"),
+        ("report duel --rounds 1000", "Paytable"),
+        ("explain plain-21 --player 10,6 --dealer 10 --fractions", "Exactly"),
+        ("formula baccarat --bet banker", "Decks"),
+        ("session baccarat --rounds 100", "Percentile"),
+    ],
+)
+def test_a_commands_latex_compiles_and_stays_on_the_page(command, tmp_path, line, words):
+    log, text = compiled(command(f"{line} --format latex").out, "pdflatex", tmp_path)
+    assert b"Overfull" not in log
+    assert words in text.replace(" ", "")
 
 
 def test_a_pdf_keeps_chinese_in_its_title_and_its_tables():

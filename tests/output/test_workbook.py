@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from fractions import Fraction
+from functools import cache
 
 import openpyxl
 import pytest
@@ -47,10 +48,14 @@ def values(path):
 
 @pytest.fixture(scope="module")
 def issued(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("issued")
-    for name, make in REPORTS.items():
-        analyzer.save(make(), folder / f"{name}.xlsx")
-    return folder
+    """Gives the workbook of one of REPORTS, which is written once."""
+
+    @cache
+    def write(name):
+        analyzer.save(REPORTS[name](), path := tmp_path_factory.mktemp("issued") / f"{name}.xlsx")
+        return path
+
+    return write
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +63,7 @@ def recalculated(issued, tmp_path_factory):
     """openpyxl drops the stored values, so LibreOffice has to work out every one."""
     edited, folder = tmp_path_factory.mktemp("edited"), tmp_path_factory.mktemp("recalculated")
     for name in REPORTS:
-        book = openpyxl.load_workbook(issued / f"{name}.xlsx")
+        book = openpyxl.load_workbook(issued(name))
         book.save(edited / f"{name}.xlsx")
         if name in CHANGES:
             sheet, label, value = CHANGES[name]
@@ -74,8 +79,8 @@ def recalculated(issued, tmp_path_factory):
 @needs_libreoffice
 @pytest.mark.parametrize("name", REPORTS)
 def test_every_formula_gives_its_stored_value(issued, recalculated, name):
-    stored, again = values(issued / f"{name}.xlsx"), values(recalculated / f"{name}.xlsx")
-    book = openpyxl.load_workbook(issued / f"{name}.xlsx")
+    stored, again = values(issued(name)), values(recalculated / f"{name}.xlsx")
+    book = openpyxl.load_workbook(issued(name))
     places = [
         (sheet.title, cell.coordinate) for sheet in book for row in sheet for cell in row if cell.data_type == "f"
     ]
@@ -104,22 +109,20 @@ def test_a_changed_payout_updates_the_return(recalculated):
 @needs_libreoffice
 def test_with_splits_the_return_follows_and_the_spread_does_not_pretend_to(issued, recalculated):
     """From an infinite deck, a blackjack is 2 * 1/13 * 4/13, and is paid unless the dealer has one too."""
-    before, after = (
-        values(path)["Main bet"] for path in (issued / "splits.xlsx", recalculated / "splits-changed.xlsx")
-    )
+    before, after = (values(path)["Main bet"] for path in (issued("splits"), recalculated / "splits-changed.xlsx"))
     lost = row_of(before, "Return, per initial bet")[1].value - row_of(after, "Return, per initial bet")[1].value
     assert lost == pytest.approx(0.3 * 8 / 169 * 161 / 169)
     assert row_of(after, "Standard deviation, in initial bets")[1].value == "#N/A"
 
 
 def test_long_counts_are_all_numbers_and_stand_in_full_beside_them(issued):
-    sheet = values(issued / "baccarat.xlsx")["Tie"]
+    sheet = values(issued("baccarat"))["Tie"]
     assert sum(cell.value for cell in column_of(sheet, "Combinations")) == pytest.approx(DEALS, rel=1e-15)
     assert sum(int(cell.value.replace(",", "")) for cell in column_of(sheet, "Combinations, in full")) == DEALS
 
 
 def test_a_net_with_no_short_decimal_is_a_number_in_any_workbook(command, issued, tmp_path):
-    assert column_of(values(issued / "duel.xlsx")["Ante"], "Net")[1].value == pytest.approx(4 / 3)
+    assert column_of(values(issued("duel"))["Ante"], "Net")[1].value == pytest.approx(4 / 3)
     assert command("solve --rule main.wider=1/3 -o", tmp_path / "odds.xlsx", EXAMPLES / "red_dog.py").status == 0
     nets = [row[0].value for row in values(tmp_path / "odds.xlsx").worksheets[1].iter_rows() if row[0].value]
     assert pytest.approx(1 / 3) in nets
