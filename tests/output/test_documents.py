@@ -151,6 +151,7 @@ def test_the_report_gives_each_open_points_effect(document):
     assert readings["pontoon_tie", "win"] == pytest.approx(0.001864012326, abs=1e-12)
 
 
+@pytest.mark.thorough
 def test_the_bands_of_duel_by_hand():
     """A fold stakes 1 and nets -1; every other round stakes 2."""
     bet = analyzer.report(analyzer.game("duel"), rounds=0).bets["main"]
@@ -185,7 +186,7 @@ STUDIES = {
 }
 
 
-@pytest.mark.parametrize("study", STUDIES)
+@pytest.mark.parametrize("study", [thorough(name) if name in ("formula", "removal") else name for name in STUDIES])
 def test_a_study_in_every_format_that_it_offers(tmp_path, study):
     result = STUDIES[study](Named())
     for format_ in offered_for(view_of(result)):
@@ -198,6 +199,7 @@ def test_a_study_in_every_format_that_it_offers(tmp_path, study):
         assert format_ != "latex" or rb"\input{a}" not in content
 
 
+@pytest.mark.thorough
 def test_results_show_as_tables_and_plots_in_a_notebook():
     game, formatter = analyzer.game(EXAMPLES / "red_dog.py"), DisplayFormatter()
     results = [
@@ -226,6 +228,11 @@ def test_results_show_as_tables_and_plots_in_a_notebook():
     style = re.sub(r"(?s)/\*.*?\*/|:is\(.*?\)", "", pages["Chart"].partition("</style>")[0].removeprefix("<style>"))
     selectors = re.findall(r"([^{}]+)\{[^{}]*\}", style)
     assert all(each.strip().startswith(".analyzer") for selector in selectors for each in selector.split(","))
+
+
+def test_a_result_draws_itself_in_a_notebook():
+    shown, _ = DisplayFormatter().format(analyzer.solve(Named()))
+    assert "<table" in shown["text/html"]
 
 
 @pytest.mark.thorough

@@ -29,7 +29,11 @@ def test_a_number_in_csv_stays_one(number):
 
 def test_a_revision_in_csv(command, tmp_path):
     (table := tmp_path / "table.toml").write_text('game = "baccarat"\ndecks = 1\nrevision = "-2+3"\n')
-    cells = [cell for row in csv.reader(io.StringIO(command("report", table, "--format", "csv").out)) for cell in row]
+    cells = [
+        cell
+        for row in csv.reader(io.StringIO(command("report --rounds 0", table, "--format", "csv").out))
+        for cell in row
+    ]
     assert [cell for cell in cells if cell.endswith("-2+3")] == ["'-2+3"]
 
 

@@ -121,6 +121,7 @@ def test_long_counts_are_all_numbers_and_stand_in_full_beside_them(issued):
     assert sum(int(cell.value.replace(",", "")) for cell in column_of(sheet, "Combinations, in full")) == DEALS
 
 
+@pytest.mark.thorough
 def test_a_net_with_no_short_decimal_is_a_number_in_any_workbook(command, issued, tmp_path):
     assert column_of(values(issued("duel"))["Ante"], "Net")[1].value == pytest.approx(4 / 3)
     assert command("solve --rule main.wider=1/3 -o", tmp_path / "odds.xlsx", EXAMPLES / "red_dog.py").status == 0
