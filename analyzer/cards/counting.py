@@ -1,4 +1,4 @@
-"""A count as it is kept at the table: its tags, and how its true count is made a whole number."""
+"""A count as it is kept at the table: its tags, the running count it starts from, and how its true count is rounded."""
 
 import math
 from collections.abc import Collection
@@ -15,14 +15,17 @@ from analyzer.support.errors import StudyError, argument, suggestion
 from analyzer.support.limits import MOST_STEPS_IN_A_TAG
 from analyzer.support.numbers import parse_fraction, whole_number
 
+#: No system starts further from 0 than this.
 _MOST_START = 1_000
 
 
 class Rounding(StrEnum):
+    """How a count is made the whole number that plays and bets go by. All but RUNNING round the true count."""
+
     FLOOR = "floor"
     NEAREST = "nearest"
     TRUNCATE = "truncate"
-    #: As unbalanced counts are used.
+    #: The running count is not divided by the decks left, as is usual for unbalanced counts.
     RUNNING = "running"
 
     @classmethod
@@ -36,18 +39,23 @@ class Rounding(StrEnum):
 
 @dataclass(frozen=True)
 class Counting:
+    """One player's way to keep a count.
+
+    Tags may be fractions, so arrays hold a running count in *steps*: from 0 for a fresh shoe, and times `scale`.
+    """
+
     tags: Tags
     rounding: Rounding
-    #: The cards in a deck.
+    #: The number of cards in one deck.
     deck: int
-    #: The player's running count of the starting shoe. Our own sums go from 0, until they are rounded or shown.
+    #: The player's running count of a fresh shoe. It is added only when a count is rounded or shown.
     start: Fraction = Fraction(0)
-    #: Whether nobody chose that start, so that it would be another for another number of decks.
+    #: Whether the start is the system's own, which may depend on the number of decks, and not one that the user chose.
     has_usual_start: bool = field(default=True, compare=False)
 
     @classmethod
     def read(cls, shoe: Shoe, tags: object, rounding: object = None, start: object = None) -> "Counting":
-        """Unless told otherwise, it is kept as is usual: an unbalanced count is not divided by the decks left."""
+        """From the user's arguments. By default a balanced count is floored, and any other is a running count."""
         system = tags_for(shoe, tags)
         if rounding is None:
             is_balanced = sum(tag_of(system, card) for card in shoe.deck.cards) == 0
@@ -61,7 +69,7 @@ class Counting:
 
     @cached_property
     def scale(self) -> int:
-        """Times this, every tag and running count is a whole number of steps."""
+        """The steps in 1: the least number that makes every tag, and the start, whole when multiplied by it."""
         scale = math.lcm(self.start.denominator, *(tag.denominator for tag in self.tags.values()))
         if scale * max(abs(tag) for tag in (Fraction(1), *self.tags.values())) > MOST_STEPS_IN_A_TAG:
             raise too_fine()
@@ -72,7 +80,7 @@ class Counting:
         return int(self.start * self.scale)
 
     def rounded(self, steps: Any, left: Any) -> Any:
-        """The count that is played by, for a running count in steps from 0. Either argument may be an array."""
+        """The count that is played by, for a running count in steps and the cards left. Either may be an array."""
         steps = steps + self.start_in_steps
         if self.rounding is Rounding.RUNNING:
             return steps // self.scale
@@ -84,12 +92,12 @@ class Counting:
         return top // bottom
 
     def unrounded(self, running_count: Fraction, left: int) -> Fraction:
-        """The same before it is rounded, for a running count from 0."""
+        """The count that is played by, before it is rounded, for a running count that went from 0."""
         kept = self.start + running_count
         return kept if self.rounding is Rounding.RUNNING else kept * self.deck / left
 
     def is_same_as(self, other: "Counting") -> bool:
-        """Whether an index means the same in both. Another rounding of the true count moves it by less than 1."""
+        """Whether an index means the same under both. They may round differently, which moves it by less than 1."""
         return are_same_tags(self.tags, other.tags) and self.name == other.name
 
     @property
@@ -109,18 +117,19 @@ class Counting:
 
 
 def tags_text(tags: Tags) -> str:
-    """As `read_tags` takes them. A spreadsheet would take a list that starts with a sign for a formula."""
+    """The tags as `read_tags` takes them. It never starts with a sign, which spreadsheets take for a formula."""
     if len(tags) == Kinds.CARDS.value:
         return f"[{' '.join(map(_tag_text, tags.values()))}]"
     return " ".join(f"{card}={_tag_text(tag)}" for card, tag in tags.items())
 
 
 def _tag_text(tag: Fraction) -> str:
+    """A short decimal if that is exact, and else a fraction."""
     return f"{float(tag):g}" if Fraction(f"{float(tag):g}") == tag else str(tag)
 
 
 def cards_left(left: object, rest: Shoe) -> int:
-    """Of the cards that do not show."""
+    """Read the user's number of unseen cards. `rest` is the shoe less the cards that show."""
     return whole_number(f"value of {argument('left')}", left, 1, int(rest.size))
 
 
@@ -132,6 +141,7 @@ def read_running_count(running_count: object) -> Fraction:
 
 
 def check_can_occur(count: Fraction, possible: Collection[Fraction], left: int) -> None:
+    """Refuse a running count that is not among the `possible` ones, and name the nearest that are."""
     if count in possible:
         return
     below, above = [each for each in possible if each < count], [each for each in possible if each > count]

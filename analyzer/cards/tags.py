@@ -1,4 +1,4 @@
-"""A counting system's tags, and how well they follow the effects of removal."""
+"""A counting system's tags: reading them, finding them in a shoe, and how well they follow the effects of removal."""
 
 import math
 import re
@@ -14,12 +14,12 @@ from analyzer.support.errors import ShoeError, StudyError, argument, plain_name
 from analyzer.support.files.frames import names_of, values_of
 from analyzer.support.numbers import Number, parse_fraction
 
-#: By card of one of the Kinds: what the count gains when that card is seen.
+#: By each of the 10, 13 or 52 cards of one of the `Kinds`: what the count gains when that card is seen.
 Tags = Mapping[Card, Fraction]
 #: By tag: how many cards have it.
 Copies = Mapping[Fraction, int]
 
-#: By name: the tags of A, 2 to 9 and the tens.
+#: The published systems, by name: the tags of A, 2 to 9 and the tens.
 COUNTING_SYSTEMS = {
     "hi-lo": "-1 1 1 1 1 1 0 0 0 -1",
     "ko": "-1 1 1 1 1 1 1 0 0 -1",
@@ -31,8 +31,10 @@ COUNTING_SYSTEMS = {
 }
 #: By name, where it is not 0: the running count of a fresh shoe of so many decks.
 _USUAL_STARTS: dict[str, Callable[[int], int]] = {"ko": lambda decks: 4 - 4 * decks}
+#: Effects of removal that differ by no more than this differ only by the rounding of floats.
+LEAST_EFFECT = 1e-14
 _NUMERALS = {"1": "(?:1|i)", "2": "(?:2|ii)"}
-#: By a pattern for each system's name in lower case, as books write it: "omega ii" is omega-2.
+#: The systems' tags, by a pattern that matches each name in lower case, as books write it: "omega ii" is omega-2.
 SYSTEMS_BY_SPELLING = {
     r"[-\ ]?".join(_NUMERALS.get(word, word) for word in name.split("-")): system
     for name, system in COUNTING_SYSTEMS.items()
@@ -47,6 +49,10 @@ def _how_to_give_tags() -> str:
 
 
 def read_tags(tags: object) -> Tags:
+    """From a system's name; from 10, 13 or 52 tags, ace first; or from cards with their tags, where the rest count 0.
+
+    The last two may be text, like `A=-1,5=1`, or a list, a mapping or a Series.
+    """
     if isinstance(tags, str):
         name = plain_name(tags).replace(" ", "")
         named = (system for spelling, system in SYSTEMS_BY_SPELLING.items() if re.fullmatch(spelling, name))
@@ -70,7 +76,7 @@ def read_tags(tags: object) -> Tags:
 
 
 def _in_order(listed: list[Fraction]) -> Tags:
-    """Ours starts with the ace, and that of books ends with it. A known system in theirs is surely a slip."""
+    """From a list with the ace first. Books put the ace last, so a known system in that order is surely a slip."""
     cards = Kinds(len(listed)).cards
     ours, theirs = (dict(zip(cards, each, strict=True)) for each in (listed, [listed[-1], *listed[:-1]]))
     for name, system in COUNTING_SYSTEMS.items():
@@ -83,12 +89,13 @@ def _in_order(listed: list[Fraction]) -> Tags:
 
 
 def _are_in_proportion(tags: Tags, other: Tags) -> bool:
-    """As a system is with its tags doubled."""
+    """Whether `tags` are a positive multiple of `other`, as a system is with its tags doubled."""
     ratio = tag_of(tags, Card(TEN)) / tag_of(other, Card(TEN))
     return ratio > 0 and are_same_tags(tags, {card: ratio * tag for card, tag in other.items()})
 
 
 def are_same_tags(tags: Tags, other: Tags) -> bool:
+    """Whether every card has the same tag in both, however each lists the cards."""
     return all(tag_of(tags, card) == tag_of(other, card) for card in Kinds.CARDS.cards)
 
 
@@ -100,6 +107,7 @@ def usual_start(tags: Tags, shoe: Shoe) -> Fraction:
 
 
 def _by_name(pairs: Iterable[Iterable[object]]) -> Tags:
+    """From pairs of some cards and their tag. A card that is not named counts 0."""
     named = [(card, _tag(tag)) for cards, tag in pairs for card in parse_cards(cards)]  # type: ignore[arg-type]
     if len(dict(named)) < len(named) or any(card.suit or card.is_joker for card, _ in named):
         raise StudyError(f"The tags name a card twice, or a suit or a joker. {_how_to_give_tags()}")
@@ -115,17 +123,18 @@ def _tag(tag: object) -> Fraction:
 
 
 def tag_of(tags: Tags, card: Card) -> Fraction:
-    """That of a card of the deck. A joker counts 0."""
+    """The tag of any card of the deck. A joker counts 0."""
     return tags.get(_tagged(tags, card), Fraction(0))
 
 
 def _tagged(tags: Tags, card: Card) -> Card:
-    """The card by which the tags list this one."""
+    """The card under which the tags list this one, such as T for a king."""
     tagged = Kinds(len(tags))
     return card if card.is_joker else tagged.cards[tagged.index(card)]
 
 
 def too_fine() -> StudyError:
+    """The refusal for a count whose values would take too long, or too much memory, to find."""
     return StudyError(
         "The tags are too fine, or the shoe too large, to count exactly. "
         "Use fewer different tags, rounded to small whole numbers, or fewer decks."
@@ -138,7 +147,7 @@ def check_is_finite(shoe: Shoe) -> None:
 
 
 def tags_for(shoe: Shoe, tags: object) -> Tags:
-    """The tags, unless they can tell nothing about this shoe."""
+    """Read the user's tags, and refuse them if a count by them could tell nothing about this shoe."""
     check_is_finite(shoe)
     system = read_tags(tags)
     if len(copies_by_tag(shoe, system)) < 2:
@@ -147,6 +156,7 @@ def tags_for(shoe: Shoe, tags: object) -> Tags:
 
 
 def copies_by_tag(shoe: Shoe, tags: Tags) -> Copies:
+    """How many of the shoe's cards have each tag. A tag that none has is left out."""
     alike = Partition.by(lambda card: tag_of(tags, card), shoe.deck, is_usual=True)
     counts = counts_of(shoe, alike)
     return {tag_of(tags, cards[0]): count for cards, count in zip(alike.members, counts, strict=True) if count}
@@ -157,13 +167,17 @@ def sum_of_tags(copies: Copies) -> Fraction:
 
 
 def counts_of(shoe: Shoe, kinds: Partition) -> tuple[int, ...]:
+    """The shoe's counts of some kinds that tags tell apart. It is refused if the shoe's own counts do not."""
     if reason := shoe.why_unknown(kinds):
         raise ShoeError(f"The tags tell apart cards that the shoe does not: {reason}.")
     return shoe.counts(kinds)
 
 
 def correlation(tags: Tags, effects: Mapping[Card, Number | None], kinds: Partition, shoe: Shoe) -> float | None:
-    """Pearson's, with each card of the shoe counting once: the field's betting correlation."""
+    """The betting correlation: Pearson's, between the tags and the effects of removal, over the shoe's cards.
+
+    `effects` are by the card that stands for each of `kinds`. It is None if the tags or the effects do not vary.
+    """
     finer = Partition.by(lambda card: (kinds.index(card), _tagged(tags, card)), kinds.deck, is_usual=True)
     counts, card_tags, card_effects = [], [], []
     for (card, *_), count in zip(finer.members, shoe.counts(finer), strict=True):
@@ -177,11 +191,11 @@ def correlation(tags: Tags, effects: Mapping[Card, Number | None], kinds: Partit
         return sum((count * value for count, value in zip(counts, values, strict=True)), Fraction(0))
 
     def covariance(first: list[Fraction], second: list[Fraction]) -> Fraction:
-        """Times the square of `size`, which cancels."""
+        """The covariance times the square of `size`, which cancels in the correlation."""
         return size * total(a * b for a, b in zip(first, second, strict=True)) - total(first) * total(second)
 
     of_tags, of_effects = covariance(card_tags, card_tags), covariance(card_effects, card_effects)
-    if not of_tags or of_effects <= (size * 1e-14) ** 2:
+    if not of_tags or of_effects <= (size * LEAST_EFFECT) ** 2:
         return None
     shared = covariance(card_tags, card_effects)
     return math.copysign(math.sqrt(shared**2 / (of_tags * of_effects)), shared)

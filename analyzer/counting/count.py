@@ -1,4 +1,4 @@
-"""What the bets are worth by a count: at one depth, or over whole shoes."""
+"""`count`: reading its arguments, and choosing between one depth and whole shoes."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ from analyzer.support.limits import MOST_LEVEL
 from analyzer.support.numbers import parse_chance, whole_number
 from analyzer.support.progress import Progress
 
-_USUAL_RUIN = 0.05
+_USUAL_RUIN, _LEAST_RUIN = 0.05, 1e-12
 
 
 @public
@@ -48,19 +48,19 @@ def count(
     With `penetration`, or any argument from there to `level`, it is estimates by true count over whole shoes instead.
     The initial bet follows the `ramp`, or the best one within a `spread`. `level` suggests tags for each bet.
     """
-    of_shoes = {"penetration": penetration, "rounding": rounding, "spread": spread, "ramp": ramp, "flat": flat}
-    of_shoes |= {"ruin": ruin, "level": level}
-    of_whole_shoes = [name for name, value in of_shoes.items() if value is not None]
-    if of_whole_shoes and (left is not None or running_count is not None):
+    for_whole_shoes = {"penetration": penetration, "rounding": rounding, "spread": spread, "ramp": ramp, "flat": flat}
+    for_whole_shoes |= {"ruin": ruin, "level": level}
+    given_for_shoes = [name for name, value in for_whole_shoes.items() if value is not None]
+    if given_for_shoes and (left is not None or running_count is not None):
         of_depth = argument("running_count" if left is None else "left")
-        raise StudyError(f"{of_depth} is for one depth, and {argument(of_whole_shoes[0])} for whole shoes. Give one.")
+        raise StudyError(f"{of_depth} is for one depth, and {argument(given_for_shoes[0])} for whole shoes. Give one.")
     if spread is not None and (ramp is not None or flat is not None):
         raise StudyError(
             f"{argument('spread')} finds the bets that {argument('ramp')} and {argument('flat')} give. Give one."
         )
-    ask_about = partial(ask, bet=bet, splits=splits, jobs=jobs, lists_bets=True, plays_indices=bool(of_whole_shoes))
+    ask_about = partial(ask, bet=bet, splits=splits, jobs=jobs, lists_bets=True, plays_indices=bool(given_for_shoes))
     most = None if level is None else whole_number(f"value of {argument('level')}", level, 1, MOST_LEVEL)
-    if tags is None:  # They are the chart's, or else those that are suggested.
+    if tags is None:  # The count is then the chart's, or else one that is suggested.
         first = ask_about(game, shoe, strategy=strategy)
         game, shoe, strategy = first.game, first.shoe, first.strategy
         tags = None if first.counting else _suggested_tags(first, most)
@@ -69,14 +69,15 @@ def count(
         running_count=running_count, penetration=penetration, ramp=ramp, flat=flat,
     )  # fmt: skip
     assert question.counting
-    if of_whole_shoes:
+    if given_for_shoes:
         bets = None if spread is None else read_spread(spread)
         return whole_shoe(question, question.counting, bets, _read_ruin(ruin), most)
     table = count_table(question, question.counting)
-    return table if exact else table.in_floats()  # Sums of these terms in floats would be no quicker.
+    return table if exact else table.in_floats()  # Finding the table in floats would be no quicker.
 
 
 def _suggested_tags(question: Question, level: int | None) -> Tags:
+    """The best balanced tags of that level for the first bet that is made before the deal."""
     check_is_finite(question.shoe)
     if level is None:
         hi_lo = argument('tags="hi-lo"', "--tags hi-lo")
@@ -90,6 +91,6 @@ def _suggested_tags(question: Question, level: int | None) -> Tags:
 
 def _read_ruin(ruin: object) -> float:
     risk = _USUAL_RUIN if ruin is None else parse_chance(ruin)
-    if risk is None or not 1e-12 <= risk < 1:
+    if risk is None or not _LEAST_RUIN <= risk < 1:
         raise StudyError(f"The risk of ruin cannot be '{ruin}'. Give a share between 0 and 1, like 0.05 or 5%.")
     return float(risk)

@@ -1,4 +1,4 @@
-"""How well some tags follow the effects of removal, and the tags that follow them best."""
+"""Rating a counting system as the field does, by the effects of removal; and finding the tags that rate best."""
 
 import math
 from collections import defaultdict
@@ -13,7 +13,7 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.cards.tags import Tags, correlation
+from analyzer.cards.tags import LEAST_EFFECT, Tags, correlation
 from analyzer.charts.chart import basic_chart
 from analyzer.engines import engine_for
 from analyzer.engines.cells import Advantages, Cells
@@ -25,22 +25,25 @@ from analyzer.support.errors import ShoeError
 from analyzer.support.numbers import Number
 from analyzer.teaching.removal import effects_on, less_of
 
-#: Playing efficiency is customarily that with so many cards left of one deck.
+#: By custom, playing efficiency is measured with so many cards left of one deck.
 CARDS_FOR_EFFICIENCY = 20
 Effects = Mapping[Card, Number | None]
 
 
 class Suggestion(NamedTuple):
+    """The best tags for a bet, with their betting correlation."""
+
     tags: Tags
     correlation: float | None
 
 
 def effects_of_removal(game: Game, shoe: Shoe, bet: str, splits: str) -> Effects:
+    """By card: how the bet's value changes when one copy leaves the shoe, in floats. None if one cannot."""
     return effects_on(solve_bet(game, shoe, bet=bet, exact=False, splits=splits), None, splits).effects
 
 
 def insurance_correlation(game: Game, shoe: Shoe, tags: Tags) -> float | None:
-    """None if the game has no such wager."""
+    """The tags' correlation with the effects of removal on insurance. None if the game has no such wager."""
     for bet in (*game.bets(), *game.side_bets()):
         if bet.given and LineRole.SIDE_WAGER in engine_for(game, bet.name).roles.lines.values():
             try:
@@ -51,10 +54,11 @@ def insurance_correlation(game: Game, shoe: Shoe, tags: Tags) -> float | None:
 
 
 def playing_efficiency(game: Game, shoe: Shoe, tags: Tags) -> float | None:
-    """The count's share of what knowing every card would gain by play, side wagers aside, by Griffin's model.
+    """The count's share of what knowing every card would gain by changes of play, side wagers aside.
 
-    In it the lead of a cell's second-best plan is normal, with the spread that its effects of removal give. A count
-    that has correlation r with those effects sees a share r of that spread.
+    It follows Griffin's model. In that, the lead of a cell's second-best plan is normal, with the standard deviation
+    that its effects of removal give. A count that has the correlation r with those effects sees a share r of that
+    deviation. It is None if there is nothing to gain, or the shoe is too small to take a card from.
     """
     cells, kinds = Cells(engine_for(game)), game.bet().partition
     if not cells.keys:
@@ -70,7 +74,8 @@ def playing_efficiency(game: Game, shoe: Shoe, tags: Tags) -> float | None:
     except ShoeError:
         return None
     deck, by_count, by_all = len(shoe.deck), 0.0, 0.0
-    spread_of_a_card = (shoe.size - 1) * math.sqrt(
+    # Scale the effects to one deck, and then to the mean of so many cards, drawn from it without replacement.
+    deviation_per_effect = (shoe.size - 1) * math.sqrt(
         max(deck - CARDS_FOR_EFFICIENCY, 1) / CARDS_FOR_EFFICIENCY / (deck - 1)
     )
     for cell, plan in plans.items():
@@ -82,26 +87,31 @@ def playing_efficiency(game: Game, shoe: Shoe, tags: Tags) -> float | None:
         effects = {
             card: each.gain(cell, rival) / (each.probability(cell) or math.inf) - lead for card, each in without.items()
         }
-        spread = spread_of_a_card * math.sqrt(np.cov(list(effects.values()), fweights=counts[counts > 0], ddof=0))
-        seen = abs(correlation(tags, effects, kinds, shoe) or 0)
-        by_count += fresh.probability(cell) * _gain_by_choosing(lead, seen * spread)
-        by_all += fresh.probability(cell) * _gain_by_choosing(lead, spread)
+        deviation = deviation_per_effect * math.sqrt(
+            np.cov(list(effects.values()), fweights=counts[counts > 0], ddof=0)
+        )
+        share_seen = abs(correlation(tags, effects, kinds, shoe) or 0)
+        by_count += fresh.probability(cell) * _gain_by_choosing(lead, share_seen * deviation)
+        by_all += fresh.probability(cell) * _gain_by_choosing(lead, deviation)
     return by_count / by_all if by_all > 0 else None
 
 
-def _gain_by_choosing(lead: float, spread: float) -> float:
-    """The mean of a normal lead's part above 0."""
-    if not spread:
+def _gain_by_choosing(lead: float, deviation: float) -> float:
+    """What is gained by switching plans whenever a normal lead, with this mean and standard deviation, changes sign."""
+    if not deviation:
         return 0.0
-    gap = abs(lead) / spread
-    return spread * (NormalDist().pdf(gap) - gap * NormalDist().cdf(-gap))
+    gap = abs(lead) / deviation
+    return deviation * (NormalDist().pdf(gap) - gap * NormalDist().cdf(-gap))
 
 
 def suggest_tags(effects: Effects, kinds: Partition, shoe: Shoe, level: int) -> Suggestion | None:
-    """The balanced whole tags from -level to level that have the highest correlation. Like effects get like tags."""
+    """The balanced whole tags from -level to level that have the highest correlation, or None if none has any.
+
+    Cards whose effects are equal get the same tag.
+    """
     alike: dict[float, list[Card]] = defaultdict(list)
     largest = max(abs(float(effect or 0)) for effect in effects.values())
-    if largest < 1e-14:
+    if largest < LEAST_EFFECT:
         return None
     for card, members in zip(kinds.cards, kinds.members, strict=True):
         alike[round(float(effects[card] or 0) / largest, 9)] += members
@@ -115,25 +125,30 @@ def suggest_tags(effects: Effects, kinds: Partition, shoe: Shoe, level: int) -> 
 
 
 def _best_balanced(effects: list[float], copies: list[int], level: int) -> list[int] | None:
-    """Tags that add up to 0 have a correlation that goes by their sum with the effects, over the root of their sum of
-    squares. So for each sum and sum of squares, only the best choice so far need be kept."""
+    """A tag for each effect, which so many `copies` of cards have. The cards' tags add up to 0.
+
+    The correlation of balanced tags is in proportion to sum(tag * effect) / sqrt(sum(tag^2)). So the tags are chosen
+    one at a time, and for each sum(tag) and sum(tag^2) only the choice with the highest sum(tag * effect) is kept.
+    """
     best: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {(0, 0): (0.0, ())}
     for place, (effect, count) in enumerate(zip(effects, copies, strict=True)):
-        reach, earlier, best = level * sum(copies[place + 1 :]), best, {}
-        for (total, squares), (shared, tags) in earlier.items():
+        can_be_balanced, earlier, best = level * sum(copies[place + 1 :]), best, {}
+        for (total, squares), (so_far, tags) in earlier.items():
             for tag in range(-level, level + 1):
-                sums, with_effects = (total + count * tag, squares + count * tag * tag), shared + count * tag * effect
-                if abs(sums[0]) <= reach and (sums not in best or with_effects > best[sums][0]):
+                sums, with_effects = (total + count * tag, squares + count * tag * tag), so_far + count * tag * effect
+                if abs(sums[0]) <= can_be_balanced and (sums not in best or with_effects > best[sums][0]):
                     best[sums] = with_effects, (*tags, tag)
+    # Of tags that are equally good, such as a system and its double, the smallest win.
     ranked = [
-        (-round(shared / math.sqrt(squares), 12), squares, tags)
-        for (_, squares), (shared, tags) in best.items()
+        (-round(so_far / math.sqrt(squares), 12), squares, tags)
+        for (_, squares), (so_far, tags) in best.items()
         if squares
     ]
     return list(min(ranked)[2]) if ranked else None
 
 
 def _in_fewest_kinds(by_card: Mapping[Card, Fraction]) -> Tags:
+    """The tags of every card, listed by 10, 13 or 52 cards: the fewest that can say them."""
     for kinds in Kinds:
         tags = {kinds.index(card): tag for card, tag in by_card.items()}
         if all(tags[kinds.index(card)] == tag for card, tag in by_card.items()):

@@ -31,37 +31,40 @@ from analyzer.support.errors import StudyError, argument
 from analyzer.support.results import Displayed
 
 _USUAL_PENETRATION = Fraction(3, 4)
+#: How many rounds are dealt: if only to find where rounds begin, and if their results count too.
 _ROUNDS_FOR_FREQUENCIES, _ROUNDS_FOR_RESULTS = 16_000_000, 128_000_000
 #: Calculated values leave out the rounds that need more cards than are left, which may be worth no more than this.
 _MOST_LEFT_OUT = 1e-5
 #: The rarest counts at either end, up to this share of the rounds, are bet as one.
 _RARE = 1e-4
-_TRIALS = 5_000
+_BANKROLLS_TRIED = 5_000
 
 
 class ShoeBet(NamedTuple):
+    """One bet's figures over whole shoes."""
+
     solution: Solution
     by_true_count: ByTrueCount
     #: A bet of 1 at the counts at which it has an edge, and of 0 at the others; and what that wins.
     when_ahead: Ramp
     winnings: Winnings
-    #: Of the tags with the effects of removal.
+    #: The betting correlation: that of the tags with the bet's effects of removal.
     correlation: float | None
     suggestion: Suggestion | None
 
 
 class Dealing(NamedTuple):
-    """How the figures were found."""
+    """How many rounds were dealt to find the figures, and how they were used."""
 
     rounds: int
     rounds_in_a_shoe: float
-    #: Whether the rounds of the bet that was dealt count by their results.
+    #: Whether the bet that was dealt counts by its rounds' results, and not by calculated values.
     by_results: bool
 
 
 @dataclass(frozen=True)
 class WholeShoe(Displayed):
-    """Its figures are estimates."""
+    """Made by `count`: what a count wins over whole shoes. Its figures are estimates."""
 
     game: Game
     shoe: Shoe
@@ -70,9 +73,9 @@ class WholeShoe(Displayed):
     bets: Mapping[str, ShoeBet]
     left_out: Mapping[str, str]
     dealing: Dealing
-    #: For the initial bet, as are `winnings` and `bankroll`.
+    #: The ramp, `winnings` and `bankroll` are those of the first of `bets`.
     ramp: Ramp
-    #: If the ramp was found within one.
+    #: The least and the most bet, if the ramp is the best one between them.
     spread: tuple[Fraction, Fraction] | None
     winnings: Winnings
     ruin: float
@@ -83,7 +86,7 @@ class WholeShoe(Displayed):
 
     @property
     def bankroll(self) -> float | None:
-        """That which is lost with the chance `ruin`, in play without end. None without an edge."""
+        """The bankroll that play without end loses with the chance `ruin`. None without an edge."""
         return self.winnings.bankroll(self.ruin)
 
     @property
@@ -94,6 +97,7 @@ class WholeShoe(Displayed):
 def whole_shoe(
     question: Question, counting: Counting, spread: tuple[Fraction, Fraction] | None, ruin: float, level: int | None
 ) -> WholeShoe:
+    """The first bet follows the question's ramp, or the best within a `spread`. With a `level`, tags are suggested."""
     game, shoe, solutions = question.game, question.shoe, made_before_the_deal(question.solutions())
     first = next(iter(solutions.bets.values()))
     is_main = first.bet == game.bet().name
@@ -136,6 +140,7 @@ def whole_shoe(
 
 
 def made_before_the_deal(solutions: Solutions) -> Solutions:
+    """Leave out the bets, such as insurance, that are made during a round. It is refused if no other remains."""
     kept = Solutions({}, dict(solutions.left_out))
     for name, solution in solutions.bets.items():
         if solution.game.bet(name).given:
@@ -159,7 +164,7 @@ def _over_whole_shoes(
     *,
     jobs: int,
 ) -> tuple[dict[str, ByTrueCount], Dealing]:
-    """`dealt` is the bet whose rounds use up the shoe, and `chart` its indices."""
+    """Each bet's rounds by count. `dealt` is the bet whose rounds use up the shoe, and `chart` has its indices."""
     size = int(dealt.shoe.size)
     has_indices = chart is not None and bool(chart.deviations)
     calculated = _calculated_values(dealt, bets, counting, int(size * (1 - penetration)) + 1, has_indices)
@@ -195,6 +200,7 @@ def _calculated_values(
 
 
 def _deals_a_round(solution: Solution) -> bool:
+    """A side bet does not: it takes only some of a round's cards, so it does not tell how fast the shoe is used up."""
     return not solved_of(solution).engine.dealing.rules.is_side_bet
 
 
@@ -219,36 +225,39 @@ def _by_true_count(
 
 
 def _best_ramp(rounds: ByTrueCount, least: Fraction, most: Fraction) -> Ramp:
-    """That with the highest SCORE, of whole bets and the spread's ends. If none wins, that which loses the least.
+    """The ramp with the highest SCORE, of whole bets and the spread's ends. If none wins, the one that loses least.
 
-    For some bankroll the best bets are the Kelly bets, edge over mean square, kept within the spread. So those of many
-    bankrolls are tried.
+    For some bankroll the best bets are the Kelly bets, edge over mean square, kept within the spread. So the Kelly bets
+    of many bankrolls are tried, from one at which all are the least to one at which all with an edge are the most.
     """
     counts, (_, nets, squares) = _without_rare_counts(rounds)
     bets = np.where(nets > 0, float(most), float(least))
     if nets @ bets > 0:
         kelly = np.where(nets > 0, nets / np.where(nets > 0, squares, 1), 0)
-        bankrolls = np.geomspace(
-            (float(least) or min(float(most), 1)) / 2 / kelly.max(), 2 * float(most) / kelly[kelly > 0].min(), _TRIALS
-        )
+        smallest, largest = (float(least) or min(float(most), 1)) / 2, 2 * float(most)
+        bankrolls = np.geomspace(smallest / kelly.max(), largest / kelly[kelly > 0].min(), _BANKROLLS_TRIED)
         trials = _nearest_bets(np.outer(bankrolls, kelly), float(least), float(most))
-        bets = trials[(trials @ nets / np.sqrt(np.maximum(trials**2 @ squares, 1e-300))).argmax()]
+        wins, mean_squares = trials @ nets, np.maximum(trials**2 @ squares, 1e-300)  # A trial may bet nothing at all.
+        bets = trials[(wins / np.sqrt(mean_squares)).argmax()]
     exactly = {float(least): least, float(most): most}
     return _as_ramp(counts, [exactly.get(bet, Fraction(bet)) for bet in bets.tolist()])
 
 
 def _only_with_an_edge(rounds: ByTrueCount) -> Ramp:
+    """A bet of 1 at the counts that have an edge, and of 0 at the others."""
     counts, (_, nets, _) = _without_rare_counts(rounds)
     return _as_ramp(counts, [Fraction(1 if net > 0 else 0) for net in nets])
 
 
 def _nearest_bets(wanted: Floats, least: float, most: float) -> Floats:
+    """Round each bet to the nearest that is allowed: a whole number within the spread, or one of its ends."""
     wanted = wanted.clip(least, most)
     below, above = np.floor(wanted).clip(least, most), np.ceil(wanted).clip(least, most)
     return np.where(wanted - below < above - wanted, below, above)
 
 
 def _without_rare_counts(rounds: ByTrueCount) -> tuple[Integers, Floats]:
+    """The counts, and by count the sums of rounds, nets and squares. Rare counts join the nearest common one."""
     shares = rounds.frequencies
     usual = np.flatnonzero((shares.cumsum() >= _RARE) & (shares[::-1].cumsum()[::-1] >= _RARE))
     starts = np.append(0, usual[1:])
@@ -256,5 +265,6 @@ def _without_rare_counts(rounds: ByTrueCount) -> tuple[Integers, Floats]:
 
 
 def _as_ramp(counts: Integers, bets: list[Fraction]) -> Ramp:
+    """From a bet for each count, lowest first."""
     steps = zip(counts[1:].tolist(), bets[1:], bets, strict=False)
     return Ramp(bets[0], tuple((count, bet) for count, bet, before in steps if bet != before))

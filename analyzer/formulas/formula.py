@@ -35,11 +35,11 @@ _USUAL_TERMS = 3
 
 @dataclass(frozen=True)
 class Formula(Displayed):
-    """`expression` is exact, in sympy, with the one symbol `variable`."""
+    """Made by `formula`. `expression` is the bet's exact value, in sympy, with the one symbol `variable`."""
 
     game: Game
     shoe: Shoe
-    #: A bet holds its rules, which need not pickle. Its name does.
+    #: The bet is kept by name, so that a formula can be pickled even if the bet's rules cannot.
     bet_name: str
     variable: Any
     expression: Any
@@ -53,6 +53,7 @@ class Formula(Displayed):
         return as_latex(self.expression)
 
     def at(self, value: object) -> Fraction:
+        """The bet's value when the variable has this value."""
         number = parse_fraction(value)
         found = None if number is None else self.expression.subs(self.variable, sympy.Rational(number))
         if found is None or not found.is_Rational:
@@ -62,14 +63,17 @@ class Formula(Displayed):
 
 @dataclass(frozen=True)
 class DecksFormula(Formula):
+    """A bet's value under one fixed strategy, as a ratio of two polynomials in the number of decks."""
+
     #: The coefficients of 1, 1/n, 1/n**2 and so on.
     series: tuple[Fraction, ...]
     #: The fixed strategy, where the bet has decisions.
     chart: Chart | None
+    #: Whether that chart is the basic strategy that was found for `shoe`, and not one that the user gave.
     own_chart: bool
 
     def on(self, decks: Shoe) -> Fraction:
-        """The value for whole decks, if they hold the cards that were seen and can last a round without them."""
+        """The value for whole decks. They are refused unless they hold the cards seen, and then last a round."""
         count = int(decks.deck_count or 0)
         shoe = self.shoe.with_decks(count).without(self.shoe.seen)
         engine_for(self.game, self.bet.name).many_shoes.check_polynomial_holds(shoe)
@@ -77,14 +81,18 @@ class DecksFormula(Formula):
 
     @property
     def limit(self) -> Fraction:
+        """The value for an infinite deck."""
         return self.series[0]
 
 
 @dataclass(frozen=True)
 class PayoutFormula(Formula):
-    #: The option, or BET.LINE.
+    """A bet's value as a straight line in one payout, with play kept as it is at the `present` payout."""
+
+    #: The payout's name: that of an option, or BET.LINE.
     rule: str
     present: Fraction
+    #: The house edge that was sought.
     edge: Fraction
     #: The payout that gives that edge, or None if none that is allowed does.
     payout: Fraction | None
@@ -105,7 +113,10 @@ def formula(
     strategy: GivenStrategy | None = None,
     splits: str = "best",
 ) -> DecksFormula | PayoutFormula:
-    """`variable` is "decks", a payout option or a line of the paytable. For a payout, `edge` is the edge sought."""
+    """A bet's exact value in one `variable`: "decks", a payout option or a line of the paytable.
+
+    For a payout it also finds the amount that gives the house this `edge`. For decks it gives so many `terms` in 1/n.
+    """
     question = ask(game, shoe, bet=bet, strategy=strategy, splits=splits)
     count = whole_number(f"value of {argument('terms')}", terms, 1, MOST_TERMS)
     if plain_name(str(variable)) not in (DECKS, "n"):
@@ -124,7 +135,10 @@ def formula(
 
 
 def _in_decks(question: Question, terms: int) -> DecksFormula:
-    """Under a fixed strategy the value is P(n) / (52n)(52n - 1)... for 52-card decks, with a factor for each card."""
+    """Under a fixed strategy the value is P(n) / (52n)(52n - 1)... for 52-card decks, with a factor for each card.
+
+    The polynomial P has no higher degree than the denominator, so solving that many shoes and one more determines it.
+    """
     game, shoe, bet = question.game, question.shoe, question.game.bet(question.bet)
     if shoe.deck_count is None:
         way_out = argument("Shoe.decks and Shoe.without, not Shoe.from_counts", "--decks and --seen, not --shoe")
@@ -139,8 +153,8 @@ def _in_decks(question: Question, terms: int) -> DecksFormula:
     played, policy = _fixed_strategy(question) if engine.decisions else (None, None)
 
     n = sympy.Symbol("n")
-    out = len(shoe.seen) + len(bet.given)
-    sizes = [sympy.Poly(len(shoe.deck) * n - out - removed, n, domain="QQ") for removed in range(degree)]
+    not_in_shoe = len(shoe.seen) + len(bet.given)
+    sizes = [sympy.Poly(len(shoe.deck) * n - not_in_shoe - removed, n, domain="QQ") for removed in range(degree)]
     denominator = sympy.prod(sizes, sympy.Poly(1, n))
 
     def numerator_at(decks: int) -> Fraction:
@@ -187,7 +201,9 @@ def _in_payout(question: Question, payout: Payout, edge: Fraction) -> PayoutForm
     constant, slope = line_in(played, payout.rule)
     decides = bool(solved_of(played).engine.decisions)
     name = re.sub(r"\W", "_", payout.rule)
-    x = sympy.Symbol("x" if "." in payout.rule or keyword.iskeyword(name) or hasattr(sympy, name) else name)
+    # The expression's text must read back into sympy, which gives some names a meaning of their own.
+    is_usable = "." not in payout.rule and not keyword.iskeyword(name) and not hasattr(sympy, name)
+    x = sympy.Symbol(name if is_usable else "x")
     return PayoutFormula(
         game=game,
         shoe=shoe,
@@ -204,7 +220,7 @@ def _in_payout(question: Question, payout: Payout, edge: Fraction) -> PayoutForm
 
 
 def as_latex(expression: Any) -> str:
-    """sympy would set tie_pays as a tie with a subscript."""
+    """The expression in LaTeX, with a long name as one word. sympy would set tie_pays as `tie` with a subscript."""
     words = (symbol for symbol in expression.free_symbols if len(symbol.name) > 1)
     names = {symbol: "\\mathit{" + symbol.name.replace("_", "\\_") + "}" for symbol in words}
     return str(sympy.latex(expression, symbol_names=names))

@@ -17,12 +17,15 @@ _MOST_NEWTON_STEPS = 40
 
 
 def variable_argument() -> str:
+    """How the user names a formula's variable, for messages."""
     return argument("variable=", "--in")
 
 
 class Payout(NamedTuple):
+    """An amount of one bet's paytable that may vary, with the range that the rules allow it."""
+
     bet: Bet
-    #: The option, or BET.LINE.
+    #: The payout's name: that of an option, or BET.LINE.
     rule: str
     present: Fraction
     least: Fraction
@@ -30,7 +33,11 @@ class Payout(NamedTuple):
 
 
 def payout_for_edge(edge: Fraction, payout: Payout, question: Question) -> Fraction | None:
-    """Each strategy's value is a straight line, and the best of them is convex, so Newton's method ends, exactly."""
+    """The payout at which the bet has this house edge, exactly. None if no allowed payout gives it.
+
+    Play may change with the payout. Each strategy's value is a straight line in it, so the best play's value is convex
+    and made of a few lines. Newton's method therefore ends on the answer.
+    """
     solution, amount, tried = question.solution(), payout.present, {payout.present}
     for _ in range(_MOST_NEWTON_STEPS):
         if solution.ev == -edge:
@@ -51,6 +58,7 @@ def payout_for_edge(edge: Fraction, payout: Payout, question: Question) -> Fract
 
 
 def find_payout(game: Game, bet_name: str | None, variable: str) -> Payout:
+    """The payout that the user's `variable` names, which is a payout option or a line of a paytable."""
     amounts = {name: option for name, option in game.options().items() if isinstance(option, Amount)}
     rule = next((name for name in amounts if plain_name(name) == plain_name(variable)), None)
     if rule is None:
@@ -63,7 +71,7 @@ def find_payout(game: Game, bet_name: str | None, variable: str) -> Payout:
             raise RuleError(
                 f"{variable_argument()} takes decks, a payout option or a line of the bet, not {variable!r}. {known}"
             ) from None
-        # The value is found at these two payouts, so the line is its option only if it is that at both.
+        # A line may be set by an option. It is varied as that option only if both 0 and 1 can be given that way.
         rules = [game.read_rule(line_key(bet.name, line), payout)[0] for payout in (0, 1)]
         rule = next(filter(is_payout, rules), rules[0])
         if rule not in amounts:
@@ -80,7 +88,7 @@ def find_payout(game: Game, bet_name: str | None, variable: str) -> Payout:
 
 
 def line_in(solution: Solution, rule: str) -> tuple[Fraction, Fraction]:
-    """The value of the solution's strategy when the payout is 0, and what each unit more adds."""
+    """The value of the solution's play when the payout `rule` is 0, and what each unit more adds to it."""
 
     def value_at(payout: Fraction) -> Fraction:
         paytable = solution.game.with_rules(**{rule: payout}).bet(solution.bet).paytable
@@ -88,6 +96,7 @@ def line_in(solution: Solution, rule: str) -> tuple[Fraction, Fraction]:
         return Fraction(sum(frequency * stake * paytable[line] for frequency, line, stake in paid))
 
     most = getattr(solution.game.options().get(rule), "most", 1)
+    # Three amounts within the option's range show whether a game's own paytable is straight in it.
     zero, some, more = (value_at(Fraction(step * most, 7)) for step in range(3))
     if more - some != some - zero:
         raise StudyError(

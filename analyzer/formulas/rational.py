@@ -6,11 +6,12 @@ from typing import Any
 
 import sympy
 
+#: A polynomial of a higher degree seldom has any factor but a power of n, and sympy can take minutes to show that.
 _HIGHEST_FACTORED = 20
 
 
 def interpolate(n: Any, first: int, values: list[Fraction]) -> Any:
-    """Newton's forward differences, from the values at first, first + 1 and so on."""
+    """The polynomial in `n` that has these values at first, first + 1 and so on, by Newton's forward differences."""
     polynomial, basis = sympy.Poly(0, n, domain="QQ"), sympy.Poly(1, n, domain="QQ")
     for order in range(len(values)):
         polynomial += basis * sympy.Rational(values[0])
@@ -20,7 +21,10 @@ def interpolate(n: Any, first: int, values: list[Fraction]) -> Any:
 
 
 def in_factors(numerator: Any, denominator: Any, sizes: list[Any]) -> Any:
-    """Whole coefficients, with the denominator in factors. Those are among `sizes`, which sympy is slow to find."""
+    """The ratio as an expression in factors with whole coefficients.
+
+    The denominator's factors are among `sizes`, which are tried in turn, since sympy is slow to find them itself.
+    """
     if numerator.is_zero:
         return sympy.Integer(0)
     (above, tops), bottoms = _factors(numerator), []
@@ -35,7 +39,7 @@ def in_factors(numerator: Any, denominator: Any, sizes: list[Any]) -> Any:
 
 
 def _factors(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
-    """A long one seldom has any but a power of n, and can take minutes to show it."""
+    """A polynomial's constant, and its factors with their powers. A long one is only divided by a power of n."""
     if polynomial.degree() <= _HIGHEST_FACTORED:
         constant, factors = polynomial.factor_list()
         return constant, factors
@@ -45,11 +49,12 @@ def _factors(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
 
 
 def series(numerator: Any, denominator: Any, terms: int) -> tuple[Fraction, ...]:
-    """Long division gives the powers of 1/n."""
+    """The ratio's coefficients of 1, 1/n, ... 1/n**terms, by long division."""
     n = numerator.gen
     quotient = (numerator * sympy.Poly(n**terms, n)).to_field().quo(denominator.to_field())
     return tuple(as_fraction(quotient.nth(terms - power)) for power in range(terms + 1))
 
 
 def as_fraction(number: Any) -> Fraction:
+    """From one of sympy's rationals."""
     return Fraction(int(number.p), int(number.q))

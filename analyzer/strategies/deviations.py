@@ -1,4 +1,7 @@
-"""A cell's indices, and how they are written: `H(S>=4)` is to hit, but to stand at a count of 4 or more."""
+"""Playing by a count: a chart's indices, and how they are written.
+
+`H(S>=4)` is to hit, but to stand at a count of 4 or more. The part in brackets is a *deviation*, and 4 its index.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,7 +22,7 @@ _INDEXED = re.compile(rf"([^()]+?)((?:{_DEVIATION.pattern})+)")
 
 
 class Deviation(NamedTuple):
-    """A plan that takes the place of a cell's own from a rounded count up, or else below that count."""
+    """A plan that replaces a cell's own: at rounded counts of `at` or more if it `is_upward`, and else below `at`."""
 
     plan: Plan
     at: int
@@ -27,7 +30,7 @@ class Deviation(NamedTuple):
 
     @property
     def first_count(self) -> int:
-        """On the way out from the cell's own plan."""
+        """The count nearest to those of the cell's own plan at which this one applies."""
         return self.at if self.is_upward else self.at - 1
 
     def applies_at(self, count: int) -> bool:
@@ -45,7 +48,7 @@ class Index:
     index: Fraction
     #: What `deviation` adds to a round, in floats.
     gain: float
-    #: As the cell has it.
+    #: The same change of play as the chart's cell has it, with a whole index.
     deviation: Deviation
     #: The chart's names for `action` and `instead_of`.
     moves: tuple[str, str]
@@ -54,10 +57,10 @@ class Index:
 class CountedPlay(NamedTuple):
     """What a chart with indices has besides its cells."""
 
-    #: None if a chart that was read does not say.
+    #: The count that the indices are for. None if a chart that was read does not say.
     counting: Counting | None
     deviations: Mapping[Situation, Sequence[Deviation]]
-    #: For a chart that was worked out: the cards left, the bets that weigh its gains, and those gains.
+    #: For a chart that was worked out: the cards left, the bets that its gains assume, and its indices, best first.
     left: int | None = None
     ramp: Ramp | None = None
     indices: tuple[Index, ...] = ()
@@ -65,14 +68,18 @@ class CountedPlay(NamedTuple):
     gain_of_all: float = 0.0
     #: What a chart that names no tags says of its rounding.
     rounding: str | None = None
-    #: The most that running out at that depth could move what the chart wins with its upward indices, or the others.
+    #: The most that running out at that depth could move the chart's value, with its upward or its downward indices.
     run_out_bound: float | None = None
 
 
 def counting_for(
     shoe: Shoe, tags: object, rounding: object, start: object, charted: CountedPlay | None
 ) -> Counting | None:
-    """What the user leaves unsaid is as the chart says, and else as is usual for the tags."""
+    """The count that is kept, from the user's arguments and the indices of any chart. None if there is neither.
+
+    What the user leaves unsaid is as the chart says, or else as is usual for the tags. A count that would give the
+    chart's indices another meaning is refused.
+    """
     if charted is None:
         return None if tags is None else Counting.read(shoe, tags, rounding, start)
     stated = charted.counting
@@ -94,41 +101,42 @@ def counting_for(
 
 
 def with_indices(usual: str, deviations: Iterable[tuple[str, Deviation]]) -> str:
-    """Each deviation comes with its plan's symbol."""
+    """A cell's text, like `H(S>=4)`, from the symbol of its usual plan and each deviation with its plan's symbol."""
     return usual + "".join(f"({symbol}{'>=' if each.is_upward else '<'}{each.at})" for symbol, each in deviations)
 
 
 def plan_at(count: int, usual: Plan, deviations: Sequence[Deviation]) -> Plan:
-    """Of the deviations that apply, that which lies furthest out."""
+    """The plan at a rounded count. If several deviations apply, the one whose index is nearest to the count wins."""
     applying = [each for each in deviations if each.applies_at(count)]
     return min(applying, key=lambda each: abs(count - each.at)).plan if applying else usual
 
 
 def stretches(deviations: Sequence[Deviation]) -> list[tuple[int | None, int | None]]:
-    """The lowest and highest count of each stretch between a cell's indices. The outer two have no end."""
+    """The lowest and highest count of each stretch between a cell's indices. The outer two have None for an end."""
     cuts = sorted({each.at for each in deviations})
     return list(zip([None, *cuts], [*(cut - 1 for cut in cuts), None], strict=True))
 
 
 def stretch_of(deviation: Deviation, of_cell: Sequence[Deviation]) -> tuple[int | None, int | None]:
-    """That in which its plan is played."""
+    """The stretch of counts in which a deviation is played, among all those of its cell."""
     return next(ends for ends in stretches(of_cell) if deviation.first_count in ends)
 
 
 def are_consistent(deviations: Sequence[Deviation]) -> bool:
-    """Whether they give one plan at each count."""
+    """Whether a cell's deviations give just one plan at each count."""
     upward, downward = ([each.at for each in deviations if each.is_upward == way] for way in (True, False))
     are_distinct = len(set(upward)) + len(set(downward)) == len(deviations)
     return are_distinct and all(below <= above for below in downward for above in upward)
 
 
 def without_indices(text: str) -> str:
+    """A cell's text less its deviations: `H` for `H(S>=4)`."""
     match = _INDEXED.fullmatch(text) if text.endswith(")") else None
     return match[1] if match else text
 
 
 def written_deviations(text: str) -> list[tuple[str, int, bool]]:
-    """Each one's symbol, its count and whether it is upward. Counts are whole, so >3 is >=4, and <=3 is <4."""
+    """For each deviation in a cell's text: its symbol, `at` and `is_upward`. Counts are whole, so >3 is read as >=4."""
     match = _INDEXED.fullmatch(text)
     return [
         (symbol, int(count) + (1 if sign in (">", "<=", "\u2264") else 0), sign in (">", ">=", "\u2265"))

@@ -1,4 +1,4 @@
-"""How much is bet at each count."""
+"""A betting ramp: how much is bet at each count."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -16,6 +16,8 @@ _MOST_COUNT = 10**6
 
 
 class Ramp(NamedTuple):
+    """A bet for each rounded count, in the player's own units. A bet of 0 sits the round out."""
+
     #: The bet below the first step.
     flat: Fraction = Fraction(1)
     #: Lowest first: a count, and the bet from that count up.
@@ -33,7 +35,7 @@ class Ramp(NamedTuple):
         return cls(Fraction(1) if flat is None else _bet(flat), tuple(sorted(steps.items())))
 
     def places(self, counts: Integers) -> Integers:
-        """Of each count's bet in `bets`."""
+        """For each rounded count: the place of its bet in `bets`."""
         return np.searchsorted([count for count, _ in self.steps], counts, side="right")
 
     @property
@@ -61,6 +63,7 @@ def read_spread(spread: object) -> tuple[Fraction, Fraction]:
 
 
 def _pairs(ramp: object) -> list[Any]:
+    """The user's ramp as pairs of a count and a bet, neither of them read yet."""
     if ramp is None or isinstance(ramp, Mapping):
         return list((ramp or {}).items())
     items: Any = ramp

@@ -28,6 +28,7 @@ _INSTALL = "Install the same version of analyzer beside the scheduler and every 
 
 @contextmanager
 def joined(address: str) -> Iterator["Cluster"]:
+    """A connection to the scheduler at this address, which is closed afterwards."""
     try:
         import distributed
     except ImportError:
@@ -50,7 +51,7 @@ def joined(address: str) -> Iterator["Cluster"]:
 
 @contextmanager
 def _dask_silenced() -> Iterator[None]:
-    """It and its event loop log tracebacks for what we put in one message."""
+    """dask and its event loop log tracebacks for failures that we put in one message."""
     with ExitStack() as closing:
         closing.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="distributed")
@@ -61,6 +62,8 @@ def _dask_silenced() -> Iterator[None]:
 
 
 class Cluster:
+    """The workers behind a `distributed.Client`. `threads` is how many tasks they can run at once."""
+
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
         self._checked: set[str] = set()
@@ -72,19 +75,19 @@ class Cluster:
     def each(self, function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
         """Apply a function to each task, and give the results in any order."""
         tasks, checked_at = iter(tasks), time.monotonic()
-        running: dict[Future[Any], _Given] = {}
+        running: dict[Future[Any], _Submitted] = {}
         with self._failures_named():
             executor = self._client.get_executor(pure=False)
             while True:
                 room = max(0, _TASKS_FOR_A_THREAD * self.threads - len(running))
-                running |= {executor.submit(_attempt, function, task): _Given(task) for task in islice(tasks, room)}
+                running |= {executor.submit(_attempt, function, task): _Submitted(task) for task in islice(tasks, room)}
                 if not running:
                     return
                 # What was finished is kept before a failure is raised.
                 for future in sorted(wait(running, _POLL_SECONDS, FIRST_COMPLETED).done, key=_has_failed):
                     task, tries = running.pop(future)
                     if tries < _MOST_TRIES and _may_be_lost(future):
-                        running[executor.submit(_attempt, function, task)] = _Given(task, tries + 1)
+                        running[executor.submit(_attempt, function, task)] = _Submitted(task, tries + 1)
                     elif isinstance(result := future.result(), _Failed):
                         raise self._failure(f"has a worker that failed ({result.said}).")
                     else:
@@ -93,7 +96,7 @@ class Cluster:
                     self.threads, checked_at = self._count_threads(), time.monotonic()
 
     def _count_threads(self) -> int:
-        """Once there are some, and every worker is fit. One that has died may be about to start again."""
+        """Wait until the cluster has some threads, and check any new workers. One that died may be about to restart."""
         for _ in range(MOST_SECONDS_FOR_A_CLUSTER // _POLL_SECONDS):
             if threads := self._client.nthreads(callback_timeout=MOST_SECONDS_FOR_A_CLUSTER):
                 self._check_workers(threads.keys() - self._checked)
@@ -105,7 +108,7 @@ class Cluster:
         raise self._failure("has lost all its workers, perhaps for lack of memory. Look at their logs, and start more.")
 
     def _check_workers(self, workers: set[str]) -> None:
-        """A task that a worker cannot unpickle would kill it."""
+        """Refuse workers that lack this version of the package. A task that one cannot unpickle would kill it."""
         if not workers:
             return
         versions = self._client.sync(
@@ -126,6 +129,7 @@ class Cluster:
 
     @contextmanager
     def _failures_named(self) -> Iterator[None]:
+        """Turn dask's errors into messages that say what went wrong and how to resume."""
         from distributed import KilledWorker
 
         try:
@@ -145,17 +149,21 @@ class Cluster:
         return StudyError(f"The cluster at {self._address} {what} {how_to_resume()}")
 
 
-class _Given(NamedTuple):
+class _Submitted(NamedTuple):
+    """A task that has been submitted, and how often."""
+
     task: Any
     tries: int = 1
 
 
 class _Failed(NamedTuple):
+    """What a task gives instead of a result if it raises: the error, as `_said` words it."""
+
     said: str
 
 
 def _attempt(function: Callable[[Any], Any], task: Any) -> Any:
-    """An error comes back as text, since dask never settles a task whose traceback it cannot pickle."""
+    """Run a task on a worker. An error comes back as text, since dask hangs on a traceback that will not pickle."""
     try:
         return function(task)
     except Exception as error:
@@ -167,9 +175,10 @@ def _has_failed(future: Future[Any]) -> bool:
 
 
 def _may_be_lost(future: Future[Any]) -> bool:
-    """If a worker goes just as its result arrives, dask takes that for an exception, and fails to unpack it."""
+    """Whether to try again. If a worker goes just as its result arrives, dask fails with one of these errors."""
     return not future.cancelled() and isinstance(future.exception(), ValueError | TypeError | AttributeError)
 
 
 def _said(error: BaseException) -> str:
+    """An error's type and message, short enough for a sentence."""
     return textwrap.shorten(f"{type(error).__name__}: {error}", 200).rstrip(".:")

@@ -18,8 +18,9 @@ Point = Mapping[str, Any]
 
 
 class RuleGrid(NamedTuple):
-    """By rule, or "decks": its values. The last one changes fastest."""
+    """The tables are numbered so that the last rule changes fastest."""
 
+    #: By rule, or "decks": the values that it takes.
     axes: Mapping[str, tuple[Any, ...]]
 
     @property
@@ -27,6 +28,7 @@ class RuleGrid(NamedTuple):
         return math.prod(map(len, self.axes.values()))
 
     def point(self, number: int) -> dict[str, Any]:
+        """The table that has this number, from 0."""
         places = {}
         for name, values in reversed(list(self.axes.items())):
             number, places[name] = divmod(number, len(values))
@@ -34,7 +36,7 @@ class RuleGrid(NamedTuple):
 
 
 def read_grid(game: Game, shoe: Shoe, vary: object) -> RuleGrid:
-    """Every value is checked now, so that a slip of the pen does not wait for its row."""
+    """From the user's `vary`. Every value is checked at once, so that a slip of the pen does not wait for its row."""
     if not isinstance(vary, Mapping):
         raise StudyError(f'What a sweep varies is a dict, like {{"decks": [1, 2, 6]}}, not {vary!r}.')
     axes: dict[str, tuple[Any, ...]] = {}
@@ -52,7 +54,7 @@ def read_grid(game: Game, shoe: Shoe, vary: object) -> RuleGrid:
             read = [(DECKS, Shoe.decks(value).deck_count) for value in values]
         else:
             read = [game.read_rule(str(name), value) for value in values]
-        # A line is varied as its option only if every value can be.
+        # A paytable's line may be set by an option. It is varied as that option only if every value can be.
         rules = [rule for rule, _ in read]
         rule = next(filter(is_payout, rules), rules[0])
         if rule in axes:
@@ -76,7 +78,7 @@ def _too_many() -> StudyError:
 
 
 def _listed(name: str, written: Any) -> list[Any]:
-    """Values with commas between them, where 1..8 stands for each whole number."""
+    """One rule's values, not yet read: from a list, or from text with commas, where 1..8 is each whole number."""
     if isinstance(written, str):
         check_commas_divide(written)
     items = re.split(r"\s*[,;]\s*", written.strip("[] ,;")) if isinstance(written, str) else written

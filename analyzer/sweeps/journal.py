@@ -17,11 +17,12 @@ from analyzer.sweeps.shoes import ListedShoe
 FORMAT_VERSION = 1
 _APPLICATION = int.from_bytes(b"anlz")
 _ROWS_AT_ONCE = 2000
-#: Two keys of what a journal is about. They are stored in it, so they keep the command line's words.
+#: The keys of what a journal is about. They are stored in it and shown in refusals, in the command line's words.
 VARIED, ARITHMETIC = "values for --vary", "arithmetic (--fast)"
 RULES, SPLITS = "rules", "ways to play splits"
-#: They change with most other things, so they are blamed last.
+#: The base's results change with most other things, so a refusal names them only if nothing else differs.
 BASE_RESULTS = "results for the base table"
+#: How a refusal names a key to a caller in Python.
 _IN_PYTHON = {VARIED: "values for vary=", ARITHMETIC: "arithmetic (exact=)"}
 
 
@@ -34,11 +35,12 @@ class JournalRow(NamedTuple):
 
 
 def rules_text(game: str, rules: Mapping[str, str]) -> str:
+    """A game and its rules, as a journal stores them."""
     return f"{game} {sorted(rules.items())}"
 
 
 def _with_new_rules(stored: str, defaults: Mapping[str, str]) -> str:
-    """An option that a journal does not mention was added since. Its default is how the game was played before."""
+    """A stored `rules_text`, with the default of each option that has been added to the game since it was written."""
     game, bracket, listed = stored.partition(" [")
     try:
         return rules_text(game, {**defaults, **dict(ast.literal_eval(bracket.strip() + listed))})
@@ -51,7 +53,7 @@ def _restart_argument() -> str:
 
 
 class Journal:
-    """With no path it is a temporary file, which goes when the journal does."""
+    """A sweep's file, locked while it is open. With no path it is temporary, and goes when the journal does."""
 
     def __init__(self, path: Path | None) -> None:
         self.path, self._is_removed = path, False
@@ -78,6 +80,7 @@ class Journal:
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
+        """Turn SQLite's errors into messages that say what to do."""
         name = self.path or "The sweep's temporary file"
         try:
             yield
@@ -91,10 +94,11 @@ class Journal:
             raise StudyError(f"{name} is damaged, or is no sweep's journal. Delete it, or name another.") from None
 
     def _one(self, query: str, *values: object) -> Any:
+        """The one value that a query gives."""
         return self._db.execute(query, values).fetchone()[0]
 
     def keep_shoes(self, entries: Iterable[ListedShoe]) -> tuple[int, str]:
-        """How many there are, and their digest."""
+        """Keep the listed shoes in a temporary table, so that they need no memory. Returns their number and digest."""
         digest = hashlib.sha256()
 
         def numbered() -> Iterator[tuple[object, ...]]:
@@ -108,7 +112,10 @@ class Journal:
             return self._one("SELECT count(*) FROM shoes"), digest.hexdigest()
 
     def begin(self, about: Mapping[str, str], defaults: Mapping[str, str], restart: bool) -> None:
-        """Go on with the rows that are there only if they answer the same question. `defaults` are by option."""
+        """Record what the sweep is `about`. A journal that holds rows of another question is refused.
+
+        With `restart` any rows are dropped instead. `defaults` are those of the game's options.
+        """
         with self._guarded(), self._db:
             if restart or not self.done:
                 self._db.execute("DELETE FROM results")
@@ -116,11 +123,8 @@ class Journal:
                 self._db.executemany("INSERT INTO about VALUES (?, ?)", about.items())
             earlier = dict(self._db.execute("SELECT name, value FROM about"))
         earlier[RULES] = _with_new_rules(earlier.get(RULES, ""), defaults)
-        if changed := [
-            name
-            for name in sorted({**about, **earlier}, key=BASE_RESULTS.__eq__)
-            if earlier.get(name) != about.get(name)
-        ]:
+        base_last = sorted({**about, **earlier}, key=lambda name: name == BASE_RESULTS)
+        if changed := [name for name in base_last if earlier.get(name) != about.get(name)]:
             what = argument(_IN_PYTHON.get(changed[0], changed[0]), changed[0])
             method = earlier.get(SPLITS, "cdz")
             same = argument(f"splits={method!r}", f"--splits {method}") if changed[0] == SPLITS else "the same ones"
@@ -131,6 +135,7 @@ class Journal:
 
     @property
     def done(self) -> int:
+        """How many rows are solved, those with an error included."""
         with self._guarded():
             return int(self._one("SELECT count(*) FROM results"))
 
@@ -140,17 +145,17 @@ class Journal:
             return int(self._one("SELECT count(*) FROM results WHERE failed"))
 
     def record(self, results: Iterable[tuple[int, dict[str, Any]]]) -> None:
-        """A cluster may solve a row twice. It is kept once."""
+        """Keep some rows' results, by number. A cluster may solve a row twice, and it is kept once."""
         rows = ((number, "error" in result, json.dumps(result)) for number, result in results)
         with self._guarded(), self._db:
             self._db.executemany("INSERT OR IGNORE INTO results VALUES (?, ?, ?)", rows)
 
     def rows(self, total: int, shoes: int) -> Iterator[JournalRow]:
-        """With a list of `shoes`, each table has a row for each of them."""
-        run = shoes or total
-        for first in range(0, total, run):
-            for start in range(first, first + run, _ROWS_AT_ONCE):
-                yield from self._some_rows(range(start, min(start + _ROWS_AT_ONCE, first + run)), start - first)
+        """All `total` rows in order, solved or not. If so many `shoes` are listed, each table has a row for each."""
+        stride = shoes or total
+        for first in range(0, total, stride):
+            for start in range(first, first + stride, _ROWS_AT_ONCE):
+                yield from self._some_rows(range(start, min(start + _ROWS_AT_ONCE, first + stride)), start - first)
 
     def _some_rows(self, numbers: range, first_shoe: int) -> Iterator[JournalRow]:
         with self._guarded():
@@ -175,7 +180,7 @@ class Journal:
             self.path.unlink(missing_ok=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy has the same rows in a temporary file of its own, and so can never delete this one."""
+        """A pickled copy has the same rows in a temporary file of its own, and so can never delete this one."""
         with self._guarded():
             shoes = self._db.execute("SELECT line, label, counts FROM shoes ORDER BY number").fetchall()
             results = self._db.execute("SELECT number, result FROM results").fetchall()

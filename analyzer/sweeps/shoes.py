@@ -1,4 +1,4 @@
-"""A file of shoes, one to a row, as people save it."""
+"""Reading a sweep's list of shoes: a file with one to a row, as people save it, or a data frame or a list."""
 
 import os
 import re
@@ -19,12 +19,17 @@ from analyzer.support.files.rows import Source
 from analyzer.support.files.workbooks import Sheets
 
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
+#: One cell that holds a whole shoe: nine or more items, perhaps in brackets.
 _LIST = re.compile(r"[\[(]?\s*[^\s,;]+(?:[\s,;]+[-+]?\d[^\s,;]*){8,}\s*[\])]?")
 #: A number that names no card.
 _ABOVE_14 = re.compile(r"1[5-9]|[2-9]\d|\d{3,}")
 _TWO_TO_NINE = re.compile(r"(?<![\d.])(2 3 4 5 6 7 8 9|9 8 7 6 5 4 3 2)(?!\d)")
+#: How `_written` gives a shoe of whole decks. An empty deck stands for the game's own.
 _WHOLE_DECKS = re.compile(r"(?P<decks>\w+) decks of \((?P<deck>.*)\) less \((?P<seen>.*)\)")
+#: A file that has no shoe after so many headings is no list of shoes.
 _MOST_HEADINGS = 100
+#: A damaged row is cut short at these, since it is kept in the journal and shown in its error.
+_LONGEST_LABEL, _LONGEST_COUNT, _MOST_COUNTS = 200, 40, 999
 _SIZES = [kinds.value for kinds in Kinds]
 
 
@@ -34,6 +39,7 @@ class ListedShoe(NamedTuple):
     #: From 1: the line of the file, or the place in the list.
     line: int
     label: str
+    #: Its counts with semicolons between them, or "inf", or text that `_WHOLE_DECKS` matches.
     counts: str
 
     def shoe(self, deck: Deck) -> Shoe:
@@ -47,7 +53,7 @@ class ListedShoe(NamedTuple):
 
 
 def _written(shoe: Shoe, game: Game) -> str:
-    """Counts, unless they would lose which deck it is of, or the suits of cards that have not been seen."""
+    """A shoe as `ListedShoe.counts`. Plain counts serve, unless they would lose its deck or which cards were seen."""
     seen = format_cards(shoe.seen)
     rules_change_deck = isinstance(type(game).deck, property | cached_property)
     is_standard = deck_of(game) == Deck.STANDARD and not rules_change_deck
@@ -55,7 +61,8 @@ def _written(shoe: Shoe, game: Game) -> str:
     if shoe.takes_any_deck and not is_standard:
         return f"{decks} decks of () less ({seen})"
     has_suits = len(shoe.before_seen) >= Kinds.CARDS.value
-    if (shoe.infinite or (decks and seen and has_suits)) and not (is_standard and shoe.deck == Deck.STANDARD):
+    is_whole_decks = shoe.infinite or (decks and seen and has_suits)
+    if is_whole_decks and not (is_standard and shoe.deck == Deck.STANDARD):
         return f"{decks} decks of ({format_cards(shoe.deck.cards)}) less ({seen})"
     return "inf" if shoe.infinite else ";".join(map(str, shoe.counts(shoe.kinds)))
 
@@ -90,22 +97,32 @@ def read_shoes(shoes: Any, game: Game, notes: list[str]) -> Iterator[ListedShoe]
 
 
 def _cut(text: str) -> list[str]:
+    """The counts in one piece of text, like `[4, 4, 4]`."""
     return re.split(r"\s*[,;]\s*|\s+", text.strip("[]() \t,;"))
 
 
 class _Reader:
-    """Each part of a file, from a header or the top of a sheet to the next, goes by its own header."""
+    """Finds the shoes among a file's rows, and the counts within each.
+
+    A *header* names the columns by their cards. A *heading* is any other row of words above some shoes, and is passed
+    over. A *part* goes from either of those, or from the top of a sheet, to the next, and is read by its own header.
+    Without one, the counts are taken in the usual order.
+    """
 
     def __init__(self, name: str, deck: Deck, sheets: Sheets) -> None:
         self.name, self.deck, self.sheets = name, deck, sheets
         self.header: list[str] = []
         #: Where a header names the cards: the column of each, in a shoe's order.
         self.columns: list[int | None] = []
+        #: Where no header does: how many empty columns come before the counts.
         self.margin = 0
+        #: How many counts a shoe may have.
         self.sizes = [*_SIZES, *(size + 1 for size in _SIZES if deck.has_jokers)]
+        #: A header may lack a card or two, and is then refused for that instead of being taken for a heading.
         self.fewest_names = max(2, len(Kinds.VALUES.of(deck)) - 2)
 
     def entries(self, rows: Iterator[tuple[int, list[str]]], notes: list[str]) -> Iterator[ListedShoe]:
+        """The shoes of a file's rows, each of which comes with its line. `notes` is told of any headings."""
         headings = list[int]()
         #: For the shoes so far: whether each was under a header that names the cards.
         named = set[bool]()
@@ -126,7 +143,7 @@ class _Reader:
                 notes[-1] += f" The counts are read in the order of {argument('Shoe.from_counts', '--shoe')}."
 
     def _shoes(self, rows: Iterator[tuple[int, list[str]]], headings: list[int]) -> Iterator[tuple[int, list[str]]]:
-        """Read the headers on the way, and add the lines that are passed over to `headings`."""
+        """The rows that hold shoes. It reads the headers on the way, and adds the lines of headings to `headings`."""
         last_line, has_shoes, is_under_way = 1, False, False
         for line, cells in self._filled(rows):
             if any(last_line < start <= line for start in self.sheets.starts):
@@ -138,7 +155,8 @@ class _Reader:
                 continue
             if is_under_way or not self.columns:
                 self._refuse_bare_numbers(line, cells)
-            if self._is_other_header(cells) or (not (is_under_way or self.columns) and self._is_heading(cells)):
+            may_be_heading = not (is_under_way or self.columns)
+            if self._is_other_header(cells) or (may_be_heading and self._is_heading(cells)):
                 self.header, self.columns, is_under_way = [], [], False
                 headings.append(line)
                 if len(headings) > _MOST_HEADINGS and not has_shoes:
@@ -150,7 +168,7 @@ class _Reader:
             yield line, cells
 
     def _start_part(self, cells: list[str]) -> None:
-        """At its first shoe."""
+        """Learn from a part's first shoe where its columns are."""
         if not self.columns:
             self.margin = next(at for at, cell in enumerate(cells) if cell)
         elif self.header[0] == "#" and len(cells) == len(self.header) - 1:
@@ -161,7 +179,7 @@ class _Reader:
         return f"{self.sheets.place(line)} of {self.name}"
 
     def _filled(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-        """Without blank rows and comments."""
+        """The rows that are neither blank nor comments, without the empty cells at their ends."""
         for line, row in rows:
             cells = [cell.strip().strip("\ufeff\x1a") for cell in row]
             while cells and not cells[-1]:
@@ -170,17 +188,18 @@ class _Reader:
                 yield line, cells
 
     def _is_comment(self, cells: list[str]) -> bool:
-        """A hash may also start a header, as numpy writes one."""
+        """It starts with a hash. But so do a spreadsheet's #N/A, a label like #3, and a header as numpy writes one."""
         return bool(re.match(r"#(?!\w+[/!?]|\d+$)", cells[0])) and not self._names_cards(cells)
 
     @staticmethod
     def _is_heading(cells: list[str]) -> bool:
+        """Whether at least half of a row is words, and no cell is a list of counts."""
         filled = list(filter(None, cells))
         numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in filled)
         return 2 * numbers <= len(filled) and not any(map(_LIST.fullmatch, filled))
 
     def _is_other_header(self, cells: list[str]) -> bool:
-        """Whether a row has a word, and each a different one, where the header above it has its cards."""
+        """Whether a row has different words, and no numbers, in the columns where the header above it has its cards."""
         words = {cells[at] for at in self.columns if at is not None and at < len(cells)}
         return len(words) >= self.fewest_names and not any(map(_NUMBER.fullmatch, words))
 
@@ -192,6 +211,7 @@ class _Reader:
         return len(named) >= self.fewest_names and not all(map(_NUMBER.fullmatch, named.values()))
 
     def _refuse_bare_numbers(self, line: int, cells: list[str]) -> None:
+        """A row that runs 2 to 9 may name the cards by number, or be a shoe. Nothing is guessed."""
         if _TWO_TO_NINE.search(" ".join(cells)):
             raise ShoeError(
                 f"The row on {self._place(line)} could be a header or a shoe. Name the columns by their cards, with A "
@@ -199,18 +219,19 @@ class _Reader:
             )
 
     def read_names(self, names: list[str], whose: str) -> bool:
-        """Take them for the header, and say whether they name the cards."""
+        """Take these names for the header, and say whether they name the cards. `whose` words a refusal."""
         if names != self.header:
             self.header, self.columns = names, card_places(names, self.deck, whose)
         return bool(self.columns)
 
     def entry(self, line: int, cells: list[str]) -> ListedShoe:
+        """One row's counts and label: by the header, or from a cell that lists them all, or from the cells in order."""
         if self.columns:
             cells += [""] * (len(self.header) - len(cells))
             # Cells past the header are counted too, so that a row that has slipped is refused.
             counts = ["0" if at is None else cells[at] for at in self.columns] + cells[len(self.header) :]
             if len(counts) > len(self.columns) and len(counts) in self.sizes:
-                counts.append("")
+                counts.append("")  # It would otherwise pass for a shoe of another layout.
             labels = [cell for at, cell in enumerate(cells[: len(self.header)]) if at not in self.columns]
         elif listed := next(filter(_LIST.fullmatch, cells), None):
             counts, labels = _cut(listed), cells[: cells.index(listed)]
@@ -220,4 +241,6 @@ class _Reader:
             counts, labels = (cells[1:], cells[:1]) if labelled else (cells, [])
         sheet, row = self.sheets.locate(line)
         label = " ".join(" ".join([sheet and f"sheet {sheet!r}", *labels]).split())
-        return ListedShoe(row, label[:200], ";".join(cell[:40] for cell in counts[:999]))
+        return ListedShoe(
+            row, label[:_LONGEST_LABEL], ";".join(cell[:_LONGEST_COUNT] for cell in counts[:_MOST_COUNTS])
+        )

@@ -1,4 +1,4 @@
-"""Many tables, or many shoes, against one base."""
+"""`sweep`: solving many tables, or many shoes, and comparing each with one base."""
 
 import os
 import time
@@ -30,20 +30,27 @@ from analyzer.sweeps.workers import workers
 
 #: A task is long enough to hide the cost of sending it, and short enough that a kill loses little.
 _SECONDS_IN_A_TASK, _MOST_ROWS_IN_A_TASK = 0.25, 500
+#: New rules must be prepared anew, which takes far longer than the base row's time would suggest.
+_MOST_TABLES_IN_A_TASK = 8
+#: With so many tasks each, the cores finish at about the same time.
+_LEAST_TASKS_FOR_A_CORE = 16
 
 
 class SweepRow(NamedTuple):
+    """One table of a sweep, on one shoe."""
+
     #: The values of what is varied, and of every rule.
     varied: Mapping[str, Any]
     rules: Mapping[str, Any]
-    #: None if it could not be read.
+    #: None if the row's shoe could not be read.
     shoe: Shoe | None
-    #: For a list of shoes: its line from 1, and whatever else its row held.
+    #: For a listed shoe: its line from 1, and whatever its row held besides counts.
     line: int | None
     label: str
-    #: By bet: its expected value, and that less the base's.
+    #: By bet: its expected value, and that value less the base's.
     bets: Mapping[str, Number]
     differences: Mapping[str, Number]
+    #: By bet that has no value here: why. With an `error`, no bet has one.
     left_out: Mapping[str, str]
     error: str | None
     #: The most that running out of cards could move one of its values. None if it cannot happen.
@@ -51,7 +58,7 @@ class SweepRow(NamedTuple):
 
 
 class _Rows:
-    """A sweep's rows as its journal numbers them: table by table, and within each shoe by shoe."""
+    """A sweep's rows as its journal numbers them: table by table, and within each table shoe by shoe."""
 
     def __init__(self, plan: SweepPlan, grid: RuleGrid, shoes: int, journal: Journal) -> None:
         self.plan, self.grid, self.shoes, self.journal = plan, grid, shoes, journal
@@ -63,7 +70,7 @@ class _Rows:
         return self.journal.rows(len(self), self.shoes)
 
     def by_point(self, rows: Iterable[JournalRow]) -> Iterator[tuple[dict[str, Any], Iterator[JournalRow]]]:
-        """Those of each table, with its point of the grid."""
+        """The rows of each table in turn, with that table's point of the grid."""
         for table, some in groupby(rows, lambda row: row.number // (self.shoes or 1)):
             yield self.grid.point(table), some
 
@@ -89,7 +96,7 @@ class Sweep(Displayed):
         self.shoes = rows.shoes
         #: By bet: its expected value under the base rules, from the base shoe.
         self.base: Mapping[str, Number] = _values(base)
-        #: As a row's, for the base.
+        #: The most that running out of cards could move one of the base's values.
         self.run_out_bound: float | None = base.get("run_out_bound")
         self.notes = tuple(notes)
         #: How split hands are played in perfect play.
@@ -137,6 +144,7 @@ class Sweep(Displayed):
 
 
 def _values(result: Result) -> dict[str, Number]:
+    """By bet: the value that the journal keeps as a float or as a fraction's text."""
     return {bet: Fraction(value) if isinstance(value, str) else value for bet, value in result.get("bets", {}).items()}
 
 
@@ -208,6 +216,7 @@ def sweep(
 
 
 def _close(journal: Journal) -> None:
+    """After a failure: keep the journal only if it has rows to resume from."""
     try:
         empty = not journal.done
     except StudyError:
@@ -218,13 +227,16 @@ def _close(journal: Journal) -> None:
 
 
 def _bets(plan: SweepPlan, grid: RuleGrid, bet: str | None) -> tuple[str, ...]:
-    """Varying a side bet's payout asks for that bet."""
+    """The bets chosen at the base, first and last tables, since varying a side bet's payout asks for that bet."""
     games = (plan.game, plan.table(grid.point(0)), plan.table(grid.point(grid.size - 1)))
     return tuple(dict.fromkeys(each.name for game in games for each in game.chosen_bets(bet)))
 
 
 def _solve_base(plan: SweepPlan, strategy: SweptStrategy) -> tuple[Result, float]:
-    """Also the time that a row takes. Solving it here first compiles once for all the workers."""
+    """The base table's result, and the seconds that a row takes.
+
+    The first of two solves compiles the kernels, once for all the workers. The second is timed.
+    """
     for _ in range(2):
         start = time.perf_counter()
         ((_, base),) = solve_chunks([Chunk(plan, {}, [(0, None)], strategy.at({}))])
@@ -234,6 +246,7 @@ def _solve_base(plan: SweepPlan, strategy: SweptStrategy) -> tuple[Result, float
 
 
 def _about(plan: SweepPlan, grid: RuleGrid, shoes: str, base: Result) -> dict[str, str]:
+    """What the journal records of the question, so that only the same one resumes it. `shoes` is their digest."""
     game = plan.game
     rules = {name: str(value) for name, value in game.rules.items()}
     return {
@@ -254,10 +267,10 @@ def _finish(rows: _Rows, strategy: SweptStrategy, seconds: float, *, jobs: int, 
     if done == total:
         return
     advance(done, total)
-    # New rules mean a new graph, which takes far longer than the base row's time would suggest.
-    most = _MOST_ROWS_IN_A_TASK if rows.shoes else 8
+    most = _MOST_ROWS_IN_A_TASK if rows.shoes else _MOST_TABLES_IN_A_TASK
     with workers(jobs, cluster) as pool:
-        size = max(1, min(most, int(_SECONDS_IN_A_TASK / seconds), (total - done) // (16 * pool.cores)))
+        for_even_load = (total - done) // (_LEAST_TASKS_FOR_A_CORE * pool.cores)
+        size = max(1, min(most, int(_SECONDS_IN_A_TASK / seconds), for_even_load))
         for solved in pool.each(solve_chunks, rows.tasks(size, strategy)):
             journal.record(solved)
             done += len(solved)

@@ -17,14 +17,15 @@ from analyzer.sweeps.grid import DECKS, Point
 from analyzer.sweeps.many import value_shoes
 from analyzer.sweeps.shoes import ListedShoe
 
-#: As the journal keeps it: "bets" by name, each a float or a fraction's text, with "left_out" and "run_out_bound"; or
-#: else "error".
+#: A solved row, as the journal keeps it: "bets" by name, each a float or a fraction's text, with "left_out" and
+#: "run_out_bound"; or else "error".
 Result = dict[str, Any]
 #: By bet: its fixed strategy. A bet that is left out is played perfectly in each shoe.
 Plays = Mapping[str, FixedPlay]
 
 
 def solver_version() -> str:
+    """A digest of the code that decides a row. Every worker must have the same as the sweep."""
     return code_digest(*SOLVING, "sweeps")
 
 
@@ -35,8 +36,9 @@ def how_to_resume() -> str:
 
 @dataclass(frozen=True)
 class SweepPlan:
-    """What every row of one run shares. It is told from another by `run` alone."""
+    """What every row of one run shares. Plans are equal if their `run` is, so a worker knows one that it has met."""
 
+    #: A random name for this run.
     run: str
     version: str = field(compare=False)
     game: Game = field(compare=False)
@@ -48,9 +50,11 @@ class SweepPlan:
     from_command_line: bool = field(compare=False)
 
     def table(self, point: Point) -> Game:
+        """The game with the rules of one point of the grid."""
         return _table(self, tuple(rule for rule in point.items() if rule[0] != DECKS))
 
     def shoe_at(self, point: Point, entry: ListedShoe | None) -> Shoe:
+        """A row's shoe: the listed one, or else the base with the point's decks; less the base's seen cards."""
         if entry is None and DECKS not in point:
             return shoe_for(self.table(point), self.shoe)
         deck = deck_of(self.table(point))
@@ -60,7 +64,7 @@ class SweepPlan:
 
 @lru_cache(maxsize=4)
 def _table(plan: SweepPlan, rules: tuple[tuple[str, Any], ...]) -> Game:
-    """A designer's game keeps its graphs only while it lives, so it is kept from one chunk to the next."""
+    """The last few are kept between chunks, since an engine keeps its work on a user's game only while it lives."""
     return plan.game.with_rules(**dict(rules))
 
 
@@ -76,6 +80,7 @@ class Chunk:
 
 
 def solve_chunks(chunks: Sequence[Chunk]) -> list[tuple[int, Result]]:
+    """One worker's task. It gives each row's number with its result."""
     if chunks[0].plan.version != solver_version():
         raise StudyError("A worker has another version of analyzer. Install the same one on every machine.")
     with on_the_command_line() if chunks[0].plan.from_command_line else nullcontext():
@@ -83,6 +88,7 @@ def solve_chunks(chunks: Sequence[Chunk]) -> list[tuple[int, Result]]:
 
 
 def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
+    """A shoe that cannot be read fails its own row. Rules or a strategy that cannot be used fail every row."""
     results, shoes = dict[int, Result](), dict[int, Shoe]()
     for number, entry in chunk.rows:
         try:

@@ -31,6 +31,7 @@ class Workers(NamedTuple):
 
 @contextmanager
 def workers(jobs: int, cluster: str | None) -> Iterator[Workers]:
+    """The cluster at that address, or else so many processes. One job is done in this process."""
     if cluster is not None:
         with joined(cluster) as remote:
             yield Workers(remote.threads, remote.each)
@@ -43,6 +44,7 @@ def workers(jobs: int, cluster: str | None) -> Iterator[Workers]:
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[Workers]:
+    """joblib's worker processes. A result comes as soon as it is ready, so that the journal can keep it."""
     import joblib
 
     with ExitStack() as closing:
@@ -70,24 +72,24 @@ def _processes(jobs: int) -> Iterator[Workers]:
 
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
-    """Workers that start meanwhile inherit the hold, and so print nothing if Ctrl-C comes before they are ready."""
+    """Block Ctrl-C. Workers that start meanwhile inherit that, and so print nothing if it comes before `_serve`."""
     with ExitStack() as closing:
         if sys.platform != "win32":
-            resource_tracker.ensure_running()  # Starting it would lift the hold.
+            resource_tracker.ensure_running()  # Starting it later would lift the block.
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             closing.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
 
 
 def _serve(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and does not outlive one that is killed."""
+    """Set up a worker process: it leaves Ctrl-C to its parent, and does not outlive a parent that is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
-    notices.setLevel(logging.ERROR)  # The parent has given them.
+    notices.setLevel(logging.ERROR)  # The parent has given any notices already.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # Elsewhere a launcher may stand between the two.
         threading.Thread(target=watch, daemon=True).start()

@@ -1,7 +1,8 @@
-"""A fixed strategy as one polynomial in the shoe.
+"""A fixed strategy's value as one polynomial in the shoe's counts.
 
-Its value is the sum of c(d) * prod(falling(n[r], d[r])) / falling(N, |d|) over the multisets d of all the cards that
-a round uses, the house's included. Many a hand and a house's term use the same cards between them, so these merge.
+With n[r] cards of the pool r and N in all, the value is the sum of c(d) * prod(falling(n[r], d[r])) / falling(N, |d|)
+over the multisets d of all the cards that a round takes, the dealer's included. The coefficients c do not depend on the
+shoe. Many pairs of a hand and a dealer's term take the same cards between them, and those merge into one term.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,46 +22,52 @@ from analyzer.engines.shoe.model import Model
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Counts, Floats, Indices
 
-#: Past these, the polynomial would take more time or memory than solving each shoe does.
+#: With more pairs of a hand and a dealer's term, or more terms, the polynomial would take more time or memory than
+#: solving each shoe does.
 MOST_PAIRS, MOST_TERMS = 300_000_000, 3_000_000
-#: Keys that outgrow 64 bits are Python's own integers, which are about this much costlier.
+#: Keys that outgrow 64 bits are Python's own integers, which are about this many times as slow.
 _COST_OF_LONG_KEYS = 100
 _TERMS_AT_ONCE = 1_000_000
+#: Trying a cut takes a pass over all the terms. This allows every cut of 13 ranks, and some of 52 cards.
+_MOST_CUTS_TRIED = 14
 
 
 class Terms(NamedTuple):
-    """Multisets, as rows of counts, with a coefficient each."""
+    """A polynomial's terms: for each, a row of how many cards it takes of each pool or tag, and its coefficient."""
 
     cards: Counts
     coefficients: NDArray[Any]
 
 
-#: Some hands, and what the house's play adds to each of them.
+#: Some hands, and what the dealer's play adds to each of them.
 _Part = tuple[Terms, Terms]
 
 
 def polynomial_of(model: Model, play: Play) -> Polynomial | None:
-    """The round's gain over the base settlement, given a whole strategy. None if it is too large."""
+    """The round's gain over the base settlement under `play`, laid out for the kernel. None if it is too large."""
     graph = model.graph
-    if len(graph.table.pools.members) < len(model.bet.partition):  # With a term for each set of marks, it is.
+    if len(graph.table.pools.members) < len(model.bet.partition):  # It would need a term for each set of suits seen.
         return None
-    parts = list(_hands_and_houses(graph, ForwardPass(graph, play).lines_from(graph.root), model.class_gains))
+    parts = list(_hands_and_dealers(graph, ForwardPass(graph, play).lines_from(graph.root), model.class_gains))
     summed = _sum_of_products(parts, len(graph.table.pools.members), np.float64)
     return None if summed is None else _laid_out(*summed)
 
 
 def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:
-    """The gain of some lines of play, in the units of `model.whole_gains` and with their scales left out."""
+    """The gain of some lines of play, as terms with whole coefficients. None if there are too many.
+
+    The coefficients are in the units of `model.whole_gains`, and leave out the lines' scales.
+    """
     graph = model.graph
-    parts = list(_hands_and_houses(graph, lines, model.whole_gains[0][graph.class_pays]))
-    largest = sum(int(np.abs(hands.coefficients).sum()) * np.abs(house.coefficients).max() for hands, house in parts)
+    parts = list(_hands_and_dealers(graph, lines, model.whole_gains[0][graph.class_pays]))
+    largest = sum(int(np.abs(hands.coefficients).sum()) * np.abs(dealer.coefficients).max() for hands, dealer in parts)
     number_type = np.int64 if largest < 2**62 else object
     whole = [
         (
             Terms(hands.cards, hands.coefficients.astype(np.int64)),
-            Terms(house.cards, house.coefficients.astype(number_type)),
+            Terms(dealer.cards, dealer.coefficients.astype(number_type)),
         )
-        for hands, house in parts
+        for hands, dealer in parts
     ]
     summed = _sum_of_products(whole, len(graph.table.pools.members), number_type)
     if summed is None:
@@ -69,24 +76,25 @@ def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:
     return Terms(digits.cards(keys[coefficients != 0]).T, coefficients[coefficients != 0])
 
 
-def _hands_and_houses(graph: Graph, lines: Iterable[Reached], class_gains: NDArray[Any]) -> Iterator[_Part]:
-    """For each state that the lines end in: the hands that reach it, and what the house's play adds to each."""
+def _hands_and_dealers(graph: Graph, lines: Iterable[Reached], class_gains: NDArray[Any]) -> Iterator[_Part]:
+    """For each terminal state of the lines: the hands that reach it, and what the dealer's play adds to each."""
     (state_of, cards), paths, _ = ending_hands(graph, lines)
     nodes, hands = graph.nodes, Terms(cards, paths)
     for state in np.unique(state_of):
         terms, gains = graph.terms[nodes.polynomial[state]], class_gains[state]
-        # Class 0 has no terms. So its gain is counted on the hand alone, and the others by how they differ.
+        # Class 0 of the dealer's outcomes has no terms. So its gain is counted on the hand alone, and each other class
+        # by how its gain differs.
         amounts = np.append(gains[:1], terms.orders * (gains[terms.class_of] - gains[0]))
         if amounts.any():
-            house = Terms(np.pad(terms.cards, ((1, 0), (0, 0)))[amounts != 0], amounts[amounts != 0])
-            yield Terms(hands.cards[state_of == state], hands.coefficients[state_of == state]), house
+            dealer = Terms(np.pad(terms.cards, ((1, 0), (0, 0)))[amounts != 0], amounts[amounts != 0])
+            yield Terms(hands.cards[state_of == state], hands.coefficients[state_of == state]), dealer
 
 
 def _sum_of_products(parts: list[_Part], pools: int, number_type: type) -> tuple[Keys, NDArray[Any], Digits] | None:
-    """The distinct multisets, as keys, with their coefficients. None if there are too many."""
-    most = [hands.cards.max(axis=0).astype(np.int64) + house.cards.max(axis=0) for hands, house in parts]
+    """Multiply out the parts and add them up: the terms' keys and coefficients, and the digits. None if too many."""
+    most = [hands.cards.max(axis=0).astype(np.int64) + dealer.cards.max(axis=0) for hands, dealer in parts]
     digits = Digits(np.max([np.zeros(pools, np.int64), *most], axis=0))
-    pairs = sum(len(hands.cards) * len(house.cards) for hands, house in parts)
+    pairs = sum(len(hands.cards) * len(dealer.cards) for hands, dealer in parts)
     if pairs * (1 if digits.key_type is np.int64 else _COST_OF_LONG_KEYS) > MOST_PAIRS:
         return None
     keys = [np.zeros(1, digits.key_type)]
@@ -95,21 +103,22 @@ def _sum_of_products(parts: list[_Part], pools: int, number_type: type) -> tuple
         keys.append(more_keys)
         coefficients.append(more_coefficients)
         if sum(map(len, keys[1:])) > _TERMS_AT_ONCE:
-            so_far = merged(keys, coefficients)
+            so_far = _merged(keys, coefficients)
             keys, coefficients = [so_far[0]], [so_far[1]]
             if len(keys[0]) > MOST_TERMS:
                 return None
-    return *merged(keys, coefficients), digits
+    return *_merged(keys, coefficients), digits
 
 
 def _multiplied_out(parts: list[_Part], digits: Digits) -> Iterator[tuple[Keys, NDArray[Any]]]:
-    for hands, house in parts:
-        hand_keys, house_keys = digits.keys(hands.cards), digits.keys(house.cards)
-        step = max(1, _TERMS_AT_ONCE // len(house_keys))
+    """Every hand times every term of its dealer, as keys and coefficients, a limited number at a time."""
+    for hands, dealer in parts:
+        hand_keys, dealer_keys = digits.keys(hands.cards), digits.keys(dealer.cards)
+        step = max(1, _TERMS_AT_ONCE // len(dealer_keys))
         for start in range(0, len(hand_keys), step):
-            keys = np.add.outer(hand_keys[start : start + step], house_keys)
-            coefficients = np.outer(hands.coefficients[start : start + step], house.coefficients)
-            yield merged([keys.ravel()], [coefficients.ravel()])
+            keys = np.add.outer(hand_keys[start : start + step], dealer_keys)
+            coefficients = np.outer(hands.coefficients[start : start + step], dealer.coefficients)
+            yield _merged([keys.ravel()], [coefficients.ravel()])
 
 
 def _numbered(keys: Keys) -> tuple[Keys, NDArray[Any]]:
@@ -117,7 +126,8 @@ def _numbered(keys: Keys) -> tuple[Keys, NDArray[Any]]:
     return number_keys(keys) if keys.dtype == np.int64 else np.unique(keys, return_inverse=True)
 
 
-def merged(keys: list[Keys], coefficients: list[NDArray[Any]]) -> tuple[Keys, NDArray[Any]]:
+def _merged(keys: list[Keys], coefficients: list[NDArray[Any]]) -> tuple[Keys, NDArray[Any]]:
+    """The distinct keys among several lists, each with the sum of its coefficients."""
     distinct, place = _numbered(np.concatenate(keys))
     sums = np.zeros(len(distinct), coefficients[-1].dtype)
     np.add.at(sums, place, np.concatenate(coefficients))
@@ -125,8 +135,11 @@ def merged(keys: list[Keys], coefficients: list[NDArray[Any]]) -> tuple[Keys, ND
 
 
 def _laid_out(keys: Keys, coefficients: Floats, digits: Digits) -> Polynomial:
-    """Cut each multiset into its low and its high kinds, where that leaves the fewest different halves."""
-    cuts = digits.places[1 :: 1 + len(digits.places) // 14] or digits.places
+    """Cut each multiset into its low and its high pools, at the place that leaves the fewest different halves.
+
+    The kernel finds the product of each half once for a shoe, and a term then costs one multiplication.
+    """
+    cuts = digits.places[1 :: 1 + len(digits.places) // _MOST_CUTS_TRIED] or digits.places
     cut = min(cuts, key=lambda cut: len(_numbered(keys % cut)[0]) + len(_numbered(keys // cut)[0]))
     halves, half = _numbered(np.concatenate([keys % cut, keys - keys % cut]))
     cards = digits.cards(halves).T
@@ -134,6 +147,7 @@ def _laid_out(keys: Keys, coefficients: Floats, digits: Digits) -> Polynomial:
     low, high = np.split(products.entry[half].astype(np.int64), 2)
     length = np.add(*np.split(cards.sum(axis=1, dtype=np.int64)[half], 2))
 
+    # A run is the terms that share a high half and a number of cards.
     run = high * (length.max() + 1) + length
     order = np.argsort(run * (low.max() + 1) + low)
     ends = np.flatnonzero(np.diff(run[order], append=-1))

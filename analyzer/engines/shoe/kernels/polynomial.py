@@ -1,4 +1,4 @@
-"""A polynomial in the shoe, for many shoes at a time, one in each lane."""
+"""Valuing a fixed strategy's polynomial on many shoes at a time, one in each lane."""
 
 import numpy as np
 
@@ -8,12 +8,13 @@ from analyzer.jit.compiler import kernel, leaf
 from analyzer.jit.lanes import LANES, add, divide, larger, load, multiply_add, spread, store, subtract, unsigned
 from analyzer.support.arrays import Floats, Integers
 
-#: A card counts as this much, which leaves room for large coefficients in a double.
+#: Every count is multiplied by this. It cancels in each ratio, and keeps long products from overflowing a float.
 _UNIT = 0.5
 
 
 @leaf
 def _sum_by_length(polynomial: Polynomial, products: Floats, sums: Floats) -> None:
+    """For each number of cards: the sum of coefficient * ways to deal the cards, over the terms of that many."""
     for cards in range(polynomial.length + 1):
         store(sums, cards * LANES, 0.0)
     runs, first = polynomial.runs, unsigned(0)
@@ -27,6 +28,7 @@ def _sum_by_length(polynomial: Polynomial, products: Floats, sums: Floats) -> No
 
 @kernel
 def value_shoes(polynomial: Polynomial, shoes: Integers) -> Floats:
+    """For each row of counts: the sum of coefficient * prod(falling(n[r], d[r])) / falling(N, |d|) over the terms d."""
     count, kinds = shoes.shape
     left, sums = lane_rows(kinds), lane_rows(polynomial.length + 1)
     products, values = lane_rows(len(polynomial.products) + 1), np.empty(count + LANES)
