@@ -1,6 +1,6 @@
 """Moving simulated chances to an exact mean, by no more than their errors explain.
 
-Otherwise a session that is built on them would have the sample's luck for an edge.
+Without that, a session that is built on the chances would take the sample's luck for an edge.
 """
 
 import math
@@ -13,7 +13,8 @@ from analyzer.simulation.money import net_frequencies
 from analyzer.solving.solution import Solution
 from analyzer.support.arrays import Floats
 
-#: How many other samples stand for those that might have been dealt, to find the error of what is built on one.
+#: A *redraw* is a distribution that another sample might have given. A figure that is built on a simulated distribution
+#: gets its error from how it varies over so many redraws.
 REDRAWS = 8
 #: Sampling does not explain a miss of more standard errors than this.
 _MOST_ERRORS = 6.0
@@ -42,7 +43,7 @@ def fit_mean(nets: Floats, chances: Floats, errors: Floats, mean: float) -> Floa
 
 
 def fit_resplits(solution: Solution, stake: Fraction) -> tuple[NetChances, tuple[NetChances, ...]]:
-    """For one bet whose resplits are simulated: its nets' chances, fitted to its mean; and the redraws of them."""
+    """For one bet whose resplits are simulated: its nets' chances in money, fitted to its mean; and their redraws."""
     assert solution.simulation is not None
     distribution, errors = solution.distribution, dict(solution.simulation.standard_errors)
     # A split hand may have a payout that no deal met. Its net stands for those rounds, with the weight of one deal.
@@ -52,11 +53,11 @@ def fit_resplits(solution: Solution, stake: Fraction) -> tuple[NetChances, tuple
             errors[net] = math.hypot(errors.get(net, 0.0), min(one_deal, frequency))
     nets = sorted({*distribution, *errors})
     amounts, random = np.array(nets, np.float64), np.random.default_rng(0)
-    spread = np.array([errors.get(net, 0.0) for net in nets])
+    net_errors = np.array([errors.get(net, 0.0) for net in nets])
 
     def fitted(chances: Floats) -> NetChances:
-        found = fit_mean(amounts, chances / chances.sum(), spread, float(solution.ev)).tolist()
+        found = fit_mean(amounts, chances / chances.sum(), net_errors, float(solution.ev)).tolist()
         return {stake * net: chance for net, chance in zip(nets, found, strict=True) if chance}
 
     dealt = np.array([float(distribution.get(net, 0)) for net in nets])
-    return fitted(dealt), tuple(fitted(np.abs(random.normal(dealt, spread))) for _ in range(REDRAWS))
+    return fitted(dealt), tuple(fitted(np.abs(random.normal(dealt, net_errors))) for _ in range(REDRAWS))

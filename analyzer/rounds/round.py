@@ -8,7 +8,7 @@ from operator import mul
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import Extremes
-from analyzer.rounds.variance import Correlation, RoundEstimate, RoundSpread
+from analyzer.rounds.variance import Correlation, RoundEstimate, RoundVariance
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.stakes import Box, Staked
@@ -21,14 +21,14 @@ from analyzer.support.numbers import Number
 
 @dataclass(frozen=True)
 class Round:
-    """In units of money. A `Fraction` is exact and a `float` is not."""
+    """Made by `solve_round`. Amounts are in money. A `Fraction` is exact and a `float` is not."""
 
-    #: As they were given, one for each box.
+    #: The `stakes` as they were given, one for each box.
     stakes: tuple[Fraction, ...]
-    #: Each box is played as if it were alone.
+    #: The expected net of the whole round, with each box played as if it were alone.
     ev: Number
     variance: Number
-    #: Where all up cards show before any choice, and play is the best: with each box using the others' too.
+    #: Where all up cards show before any choice and play is the best: `ev` with each box using the others' too.
     ev_seeing_up_cards: Number | None
     #: For each box, the stake on each bet.
     boxes: tuple[Box, ...] = field(default=(), hash=False)
@@ -37,7 +37,7 @@ class Round:
     correlations: tuple[Correlation, ...] = ()
     #: All the money staked in a round: raises, doubles, splits and insurance too.
     average_stake: Number | None = None
-    #: None if nothing is simulated.
+    #: Which figures are estimates, and their errors. None if nothing is simulated.
     simulation: RoundEstimate | None = field(default=None, hash=False)
     #: The most that running out of cards could move `ev`. None if it cannot happen.
     run_out_bound: float | None = None
@@ -69,24 +69,24 @@ def solve_round(
 
 
 def round_of(question: Question) -> Round:
-    """The question has stakes."""
+    """The round of a question that has been read, and that has stakes."""
     staked = question.staked
     assert staked
     solutions = list(map(question.solution, staked.bets))
     if (bound := _run_out_bound(solutions, len(staked.boxes))) is not None:
         solutions = [each.in_floats() for each in solutions]
-    spread = RoundSpread(solutions, staked)
+    variation = RoundVariance(solutions, staked)
     ev = sum(map(mul, staked.totals, (each.ev for each in solutions)))
     return Round(
         stakes=staked.stakes or (Fraction(1),),
         ev=ev,
-        variance=spread.variance,
+        variance=variation.variance,
         ev_seeing_up_cards=_ev_seeing_up_cards(solutions, staked, ev),
         boxes=staked.boxes,
-        distribution=spread.distribution,
-        correlations=spread.correlations,
+        distribution=variation.distribution,
+        correlations=variation.correlations,
         average_stake=sum(map(mul, staked.totals, (each.average_stake for each in solutions))),
-        simulation=spread.simulation,
+        simulation=variation.simulation,
         run_out_bound=bound and bound * float(sum(staked.totals)),
     )
 
@@ -115,7 +115,10 @@ def _ev_seeing_up_cards(solutions: Sequence[Solution], staked: Staked, ev: Numbe
 
 
 def extremes_of_round(round_: Round, solutions: Mapping[str, Solution]) -> Extremes:
-    """In money. The stake is a bound, and so are the others unless the round's distribution is calculated."""
+    """The most that the round can stake, lose and win, in money. `solutions` are its bets', by name.
+
+    The stake is a bound, and so are the others unless the round's distribution is calculated.
+    """
     by_bet = {name: solved_of(solutions[name]).extremes for name in round_.boxes[0]}
     staked = [[stake * most for most in by_bet[name]] for box in round_.boxes for name, stake in box.items()]
     bounds = Extremes(*(sum(amounts, Fraction(0)) for amounts in zip(*staked, strict=True)))

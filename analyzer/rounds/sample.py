@@ -16,15 +16,15 @@ from analyzer.support.arrays import Floats
 from analyzer.support.progress import advance
 
 SEED = 21
-#: Covariances take more, and so do splits, which are rare.
+#: How many rounds are dealt: usually, and where covariances or splits, which are rare, must be estimated.
 ROUNDS, MORE_ROUNDS = 1_000_000, 4_000_000
-#: The more are dealt only as far as this many bets in all.
+#: Rounds beyond ROUNDS are dealt only as far as this many bets in all.
 _MOST_BETS_PLAYED = 12_000_000
 _BETS_IN_A_BATCH = 2**18
 
 
 class Pair(NamedTuple):
-    """Two bets, by their places."""
+    """Two bets, by their places among the staked bets, at one box or at two."""
 
     first: int
     second: int
@@ -32,6 +32,11 @@ class Pair(NamedTuple):
 
 
 class RoundSample:
+    """Dealt rounds, added up for the covariances of some `pairs` of bets and, in `strata`, for the chances of the nets.
+
+    With `only_splits`, the chances are those of the rounds with a split. `known` is what is exact about them.
+    """
+
     def __init__(
         self,
         solutions: Sequence[Solution],
@@ -41,7 +46,6 @@ class RoundSample:
         *,
         only_splits: bool,
     ) -> None:
-        """`pairs` are those whose covariances are wanted. `known` is about the rounds whose nets are wanted."""
         bets, means = list(map(solved_of, solutions)), np.array([float(each.ev) for each in solutions])
         dealer = bets[0].engine.joint_rounds.dealer(bets, Conditions(len(staked.boxes)))
         bets_in_a_round = len(staked.boxes) * len(bets)
@@ -52,6 +56,7 @@ class RoundSample:
         self.strata = Strata(dealer.results, staked, known, self.rounds)
         self._pairs, self.only_splits = list(pairs), only_splits
         self._unseen = np.array([unseen_product(solutions, pair, self.rounds) for pair in pairs])
+        # The mean of each pair's product of deviations, and the mean of each two such products multiplied.
         self._means, self._squares = np.zeros(len(pairs)), np.zeros((len(pairs), len(pairs)))
         done = 0
         for dealt in dealer.deal(np.random.default_rng(SEED), self.rounds, 1 + _BETS_IN_A_BATCH // bets_in_a_round):
@@ -79,10 +84,10 @@ def unseen_product(solutions: Sequence[Solution], pair: Pair, rounds: int) -> fl
     return max(abs(one * other) * min(p, q, UNSEEN / rounds) for (one, p), (other, q) in product(first, second))
 
 
-def _products(surprises: Floats, pairs: Sequence[Pair]) -> Floats:
-    """By pair and round: the mean product of its two bets' surprises, which are by round, box and bet."""
-    boxes, totals, products = surprises.shape[1], np.einsum("rxb->br", surprises), []
+def _products(deviations: Floats, pairs: Sequence[Pair]) -> Floats:
+    """By pair and round: the mean product of its bets' `deviations` from their means, given by round, box and bet."""
+    boxes, totals, products = deviations.shape[1], np.einsum("rxb->br", deviations), []
     for first, second, same_box in pairs:
-        at_one = np.einsum("rx,rx->r", surprises[:, :, first], surprises[:, :, second])
+        at_one = np.einsum("rx,rx->r", deviations[:, :, first], deviations[:, :, second])
         products.append(at_one / boxes if same_box else (totals[first] * totals[second] - at_one) / (boxes**2 - boxes))
     return np.array(products)

@@ -1,4 +1,4 @@
-"""The chances of a round's nets from dealt rounds, with every rare payout kept in at its exact frequency.
+"""Estimating the chances of a round's nets from dealt rounds, with every rare payout at its exact frequency.
 
 The rounds with a rare payout are set apart and weighted to that frequency. Where none was dealt, rounds with that bet's
 nearest payout stand in, paid the rare one instead. The ordinary rounds share the chance and the mean that are left.
@@ -28,7 +28,7 @@ _ROUNDS_KEPT = 50_000
 
 
 class Payout(NamedTuple):
-    """A hand's net at one of the round's bets, which goes by its place."""
+    """A hand's net at one of the round's bets, which is given by its place among them."""
 
     bet: int
     net: Fraction
@@ -37,8 +37,9 @@ class Payout(NamedTuple):
 class Known(NamedTuple):
     """What is exact about the rounds that are simulated, which may be only those with a split."""
 
+    #: The chance that a round is one of them.
     chance: float
-    #: Their part of the round's mean.
+    #: Their part of the round's mean, in money.
     mean: float
     #: How many of their hands end with each payout at one box, for each round of any kind.
     frequencies: Mapping[Payout, float]
@@ -47,12 +48,16 @@ class Known(NamedTuple):
 
 
 class Estimated(NamedTuple):
+    """Each net's chance and the standard error of that, and the chances as other samples might have given them."""
+
     chances: NetChances
     errors: dict[Fraction, float]
     redraws: tuple[NetChances, ...]
 
 
 class Strata:
+    """Sorts dealt rounds into a stratum for each rare payout, and one for the ordinary rounds."""
+
     def __init__(self, results: Sequence[HandResult], staked: Staked, known: Known, rounds: int) -> None:
         """`rounds` are dealt in all, and `add` is given those of them that `known` is about."""
         self._money, self._known, self._boxes = Money(results, staked.amounts), known, len(staked.boxes)
@@ -61,7 +66,7 @@ class Strata:
         most = min(_RARE / rounds, known.chance / (2 * len(known.frequencies))) / self._boxes
         rare = [payout for payout, frequency in known.frequencies.items() if payout.net and DUST < frequency < most]
         totals = staked.totals
-        #: The largest is first. A round goes with the first that it holds.
+        #: The rare payouts, largest first. A round goes in the stratum of the first that it holds.
         self._rare = sorted(rare, key=lambda payout: -abs(payout.net * totals[payout.bet]))
         places = {payout: place for place, payout in enumerate(self._rare)}
         #: By settlement: its payout's place among the rare ones, or one past them.
@@ -70,18 +75,19 @@ class Strata:
         self._set_apart: list[Indices] = []
         self._kept: list[Indices] = []
 
-    def add(self, pays: Indices) -> None:
-        """Settlements by round, box, bet and hand."""
+    def add(self, settlements: Indices) -> None:
+        """Add some rounds, given as `DealtRounds.settlements`."""
         if self._rare:
-            is_rare = (self._place < len(self._rare))[pays].any(axis=(1, 2, 3))
-            self._set_apart.append(pays[is_rare])
-            pays = pays[~is_rare]
+            is_rare = (self._place < len(self._rare))[settlements].any(axis=(1, 2, 3))
+            self._set_apart.append(settlements[is_rare])
+            settlements = settlements[~is_rare]
             if sum(map(len, self._kept)) < _ROUNDS_KEPT:
-                self._kept.append(pays)
-        self._ordinary.update(self._money.count(pays))
+                self._kept.append(settlements)
+        self._ordinary.update(self._money.count(settlements))
 
     @property
     def is_empty(self) -> bool:
+        """Whether no ordinary round has been added, so that nothing can be estimated."""
         return not self._ordinary
 
     def estimate(self) -> Estimated:
@@ -91,7 +97,7 @@ class Strata:
         return Estimated(chances, {net: variances[net] ** 0.5 for net in chances}, redraws)
 
     def _chances(self, random: np.random.Generator | None) -> tuple[NetChances, Mapping[Fraction, float]]:
-        """Each net's chance, and the variance of that. With `random`, from a sample that might as well have come."""
+        """Each net's chance, and the variance of that. With `random`, the sample is first redrawn."""
         chances, variances = self._rare_chances(random)
         share = self._known.chance - sum(chances.values())
         mean = self._known.mean - sum(float(net) * chance for net, chance in chances.items())
@@ -110,24 +116,27 @@ class Strata:
     def _rare_chances(
         self, random: np.random.Generator | None
     ) -> tuple[defaultdict[Fraction, float], defaultdict[Fraction, float]]:
+        """As `_chances`, for just the rounds that hold a rare payout."""
         chances, variances = defaultdict[Fraction, float](float), defaultdict[Fraction, float](float)
-        wanting = self._boxes * np.array([self._known.frequencies[payout] for payout in self._rare])
+        # By rare payout: the part of its frequency that the strata of larger payouts have not accounted for.
+        still_due = self._boxes * np.array([self._known.frequencies[payout] for payout in self._rare])
         for place, payout in enumerate(self._rare):
-            if (frequency := float(wanting[place])) <= DUST:
+            if (frequency := float(still_due[place])) <= DUST:
                 continue
             nets, hands, times = self._rare_rounds[place]
             if random:
                 times = random.poisson(times)
             if met := int(times @ hands[:, place]):
                 weight = frequency / met
-                wanting -= weight * (times @ hands)
+                still_due -= weight * (times @ hands)
                 for net, count in zip(nets, times.tolist(), strict=True):
                     chances[net] += weight * count
                     variances[net] += weight**2 * count
                 for net in set(nets):
                     variances[net] += weight**2 * UNSEEN
                 continue
-            # Where it is not counted, one box is taken to have it alone, and the redraws try it both ways.
+            # The payout was never dealt. Unless the chance that boxes share it is known, one box is taken to have it
+            # alone, and the redraws try it both ways.
             shared = self._known.shared.get(payout, random.integers(2) if random else 0.0)
             for at_every_box, chance in (False, frequency * (1 - shared)), (True, frequency * shared / self._boxes):
                 for net, share in self._stand_ins(payout, at_every_box).items() if chance > DUST else ():
@@ -137,19 +146,22 @@ class Strata:
 
     @cached_property
     def _rare_rounds(self) -> list[tuple[list[Fraction], Integers, Integers]]:
-        """For each rare payout, its different rounds: their nets, their hands with each rare payout, and how many."""
-        pays, found = np.concatenate(self._set_apart), []
-        places = self._place[pays].reshape(len(pays), np.prod(pays.shape[1:]))
+        """For each rare payout, the distinct rounds of its stratum.
+
+        They are given as their nets, how many hands of each have each rare payout, and how often each was dealt.
+        """
+        settlements, found = np.concatenate(self._set_apart), []
+        places = self._place[settlements].reshape(len(settlements), np.prod(settlements.shape[1:]))
         for place in range(len(self._rare)):
             own = places.min(axis=1) == place
             hands = (places[own][:, :, None] == np.arange(len(self._rare))).sum(axis=1)
-            rounds = Counter(zip(self._money.nets(pays[own]), map(tuple, hands.tolist()), strict=True))
+            rounds = Counter(zip(self._money.nets(settlements[own]), map(tuple, hands.tolist()), strict=True))
             held = np.array([hands for _, hands in rounds], np.int64).reshape(len(rounds), len(self._rare))
             found.append(([net for net, _ in rounds], held, np.array(list(rounds.values()), np.int64)))
         return found
 
     def _find_stand_ins(self, payout: Payout, at_every_box: bool) -> dict[Fraction, float]:
-        """How the rounds that stand in for a payout divide among their nets."""
+        """By net: its share of the rounds that stand in for a payout, paid at one box or `at_every_box`."""
         kept = np.concatenate(self._kept)
         hands = kept[:, :, payout.bet]
         distances = np.array([abs(each.net - payout.net) for each in self._payouts], np.float64)[hands]

@@ -1,7 +1,7 @@
 """A round's variance and distribution: counted where that is not too costly, and else simulated.
 
-A variance needs only how each two bets go together, at one box and at two. So it is often exact where the distribution
-is not.
+A variance needs only the covariance of each two bets, at one box and at two. So it is often exact where the
+distribution is not.
 """
 
 import math
@@ -21,6 +21,9 @@ from analyzer.rules.stakes import Staked
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.numbers import DUST, Number
 
+#: A product of two standard deviations that is below this is rounding error: one of the bets never varies.
+_LEAST_DEVIATIONS = DUST**0.5
+
 
 class Correlation(NamedTuple):
     """How two bets go together, per unit of their stakes."""
@@ -31,7 +34,7 @@ class Correlation(NamedTuple):
     covariance: Number
     #: None if one of them always pays the same.
     correlation: float | None
-    #: That of the covariance, if it is simulated.
+    #: The covariance's standard error, if it is simulated.
     standard_error: float | None
 
 
@@ -49,13 +52,17 @@ class RoundEstimate(NamedTuple):
 
 
 class _Chances(NamedTuple):
+    """A round's distribution."""
+
     by_net: Mapping[Fraction, Number]
-    #: Standard errors, for those that are simulated.
+    #: By net: the standard error of each chance that is simulated.
     errors: dict[Fraction, float]
     redraws: tuple[NetChances, ...] = ()
 
 
-class RoundSpread:
+class RoundVariance:
+    """How a round's net varies. There is a solution for each staked bet, in order. Each figure is found once."""
+
     def __init__(self, solutions: Sequence[Solution], staked: Staked) -> None:
         self._solutions, self._staked = solutions, staked
         bets = range(len(solutions))
@@ -97,12 +104,12 @@ class RoundSpread:
 
     @cached_property
     def _variances(self) -> list[Number]:
-        """By bet. Beside a simulated covariance, floats will do."""
+        """Each bet's own variance. Beside a simulated covariance, floats will do."""
         solutions = (each.in_floats() if self._uncounted else each for each in self._solutions)
         return [each.variance for each in solutions]
 
     def _weight(self, pair: Pair) -> Fraction:
-        """What its covariance counts for in the round's variance."""
+        """What the pair's covariance is multiplied by in the round's variance."""
         first, second = self._staked.bets[pair.first], self._staked.bets[pair.second]
         boxes = [(box, box) for box in self._staked.boxes] if pair.same_box else permutations(self._staked.boxes, 2)
         return (1 if first == second else 2) * sum((one[first] * other[second] for one, other in boxes), Fraction(0))
@@ -117,22 +124,27 @@ class RoundSpread:
             bets=(self._staked.bets[pair.first], self._staked.bets[pair.second]),
             same_box=pair.same_box,
             covariance=covariance,
-            correlation=min(max(float(covariance) / deviations, -1.0), 1.0) if deviations > DUST**0.5 else None,
+            correlation=min(max(float(covariance) / deviations, -1.0), 1.0) if deviations > _LEAST_DEVIATIONS else None,
             standard_error=None if pair in self._counted else self._sample.error({pair: 1}),
         )
 
     @cached_property
     def _one_box(self) -> JointNets | None:
+        """The joint distribution of all the bets at one box, if it can be counted."""
         return joint_of([(each, 0) for each in self._solutions])
 
     @cached_property
     def _two_boxes(self) -> dict[Pair, JointNets]:
-        """Once one is not counted the variance will not be exact, so time is then spent only on jackpots."""
+        """The joint distribution of each pair of bets at two boxes, where it is counted.
+
+        Once one pair is not, the variance cannot be exact. Time is then spent only on pairs that a sample would miss.
+        """
         joints: dict[Pair, JointNets] = {}
         may_be_exact = not any(each.splits for each in self._solutions)
         for pair in (pair for pair in self._pairs if not pair.same_box):
             first, second = self._solutions[pair.first], self._solutions[pair.second]
-            if may_be_exact or (not first.splits and not second.splits and self._has_jackpots(pair)):
+            neither_splits = not first.splits and not second.splits
+            if may_be_exact or (neither_splits and self._has_jackpots(pair)):
                 if joint := joint_of([(first, 0), (second, 1)]):
                     joints[pair] = joint
                 may_be_exact &= pair in joints
@@ -145,7 +157,7 @@ class RoundSpread:
 
     @cached_property
     def _counted(self) -> dict[Pair, Number]:
-        """The covariances that are not too costly."""
+        """The exact covariance of each pair for which that is not too costly."""
         products = {pair: joint.mean_product(0, 1) for pair, joint in self._two_boxes.items()}
         for pair in (pair for pair in self._pairs if pair.same_box):
             two = [(self._solutions[pair.first], 0), (self._solutions[pair.second], 0)]
@@ -164,6 +176,7 @@ class RoundSpread:
 
     @cached_property
     def _sample(self) -> RoundSample:
+        """Dealt rounds. If all but the splits are counted, only the rounds with a split are used, if any was dealt."""
         if self._joint is not None:
             sample = self._deal(self._known(self._joint), only_splits=True)
             if not sample.strata.is_empty:
@@ -174,7 +187,7 @@ class RoundSpread:
         return RoundSample(self._solutions, self._staked, self._uncounted, known, only_splits=only_splits)
 
     def _known(self, counted: JointNets) -> Known:
-        """About the rounds that are left once these, of one box, are counted."""
+        """What is exact about the rounds that are left to simulate, once the `counted` ones are taken out."""
         frequencies = defaultdict[Payout, Number](int)
         for bet, solution in enumerate(self._solutions):
             for paid in solution.settlements:
@@ -194,11 +207,12 @@ class RoundSpread:
 
     @cached_property
     def _stakes(self) -> list[Fraction]:
-        return [stake for box in self._staked.boxes for stake in box.values()]
+        """Every stake, box by box."""
+        return [stake for of_box in self._staked.amounts for stake in of_box]
 
     @cached_property
     def _joint(self) -> JointNets | None:
-        """That of the whole round, if it can be counted."""
+        """The joint distribution of every bet at every box, if it can be counted."""
         if len(self._staked.boxes) == 1:
             return self._one_box
         return self._two_boxes.get(self._pairs[0]) if len(self._stakes) == 2 else None
@@ -234,6 +248,7 @@ def joint_of(bets: Sequence[tuple[Solution, int]]) -> JointNets | None:
 
 
 def _in_money(weights: Mapping[Nets, Number], stakes: Sequence[Fraction]) -> dict[Fraction, Number]:
+    """From the chances of some bets' nets: the chance of each total, when the bets have these stakes."""
     totals = defaultdict[Fraction, Number](int)
     for nets, weight in weights.items():
         totals[sum(map(mul, stakes, nets))] += weight

@@ -9,12 +9,12 @@ Box = Mapping[str, Fraction]
 
 
 class Staked(NamedTuple):
-    """Every box has the same bets, in the same order."""
+    """The boxes of a round, with their stakes. Every box has the same bets, in the same order."""
 
     boxes: tuple[Box, ...]
-    #: As they were given, if they were.
+    #: The `stakes` argument as it was given, one for each box. It is empty if only a wager was given.
     stakes: tuple[Fraction, ...] = ()
-    #: Whether a wager named the bets. If not, there is just one.
+    #: Whether a wager named the bets. If not, there is just one bet.
     is_wager: bool = False
 
     @property
@@ -32,6 +32,6 @@ class Staked(NamedTuple):
         return [sum((box[name] for box in self.boxes), Fraction(0)) for name in self.bets]
 
     def with_first(self, bet: str) -> "Staked":
-        """With this bet before the others, if it is made."""
+        """The same stakes with this bet before the others, if it is made."""
         names = sorted(self.bets, key=lambda name: name != bet)
         return self._replace(boxes=tuple({name: box[name] for name in names} for box in self.boxes))

@@ -1,4 +1,8 @@
-"""Dealing the hands of a split at random."""
+"""Dealing the hands of a split at random, for `variance/resplits.py`.
+
+Unlike the kernels of `dealing/`, this follows the graph alone: it deals no face-down card and no house, and leaves a
+hand as soon as it is sure of the base settlement. The house's play against each deal is then calculated exactly.
+"""
 
 from typing import NamedTuple
 
@@ -12,7 +16,7 @@ from analyzer.support.arrays import Counts, Floats, Indices, Integers
 
 
 class SplitRound(NamedTuple):
-    """A split, or several that differ only in their marks."""
+    """The rounds to deal of one split, or of several splits that differ only in the suits seen."""
 
     #: By split: the nodes that the first hand and the second start from; then by kind that of a later hand.
     starts: Indices
@@ -20,17 +24,17 @@ class SplitRound(NamedTuple):
     left_by_kind: Integers
     #: By round: its split.
     chosen: Integers
-    left: Integers  # by pool
-    pool_of: Integers  # by kind
-    pair: int  # its pool
-    most: int
-    layers: Indices  # by kind of hand in `splits`
+    left: Integers  # by pool: the cards left
+    pool_of: Integers  # by kind: its pool
+    pair: int  # the pool of the pair card
+    most: int  # the most hands that the pair is split to
+    layers: Indices  # by kind of hand in `splits`: its layer
     step: int  # what drawing a card takes from the counts: 1, or 0 from an infinite shoe
 
 
 @helper
 def _draw_kind(split: SplitRound, pool: int, by_kind: Integers, random: np.random.Generator) -> int:
-    """Which of its pool a card is."""
+    """The kind of a card that has been drawn from this pool, which is then taken from `by_kind` if it had a choice."""
     size = kinds = kind = 0
     for each in range(len(by_kind)):
         if split.pool_of[each] == pool:
@@ -48,9 +52,13 @@ def _draw_kind(split: SplitRound, pool: int, by_kind: Integers, random: np.rando
 def deal_split_hands(
     nodes: Nodes, play: Play, edge_of_card: Indices, split: SplitRound, random: np.random.Generator
 ) -> tuple[Indices, Counts, Floats]:
-    """For each round: the node that each hand ends in (-1 for no hand), the pools drawn, and their chance."""
+    """Deal a round for each of `split.chosen`.
+
+    Return, by round and hand, the node that it ends in, or -1 for no hand; by pool and round, how many cards were
+    drawn; and by round, the chance of drawing those pools in that order.
+    """
     pools, rounds = len(split.left), len(split.chosen)
-    endings = np.full((rounds, split.most), -1, np.int32)
+    terminals = np.full((rounds, split.most), -1, np.int32)
     drawn, chances, counts = np.zeros((pools, rounds), np.uint8), np.ones(rounds), np.empty(pools, np.int64)
     by_kind, starts = np.empty(len(split.pool_of), np.int64), np.empty(split.most, np.int32)
     for round_ in range(rounds):
@@ -67,7 +75,7 @@ def deal_split_hands(
                 state = nodes.state[node]
                 edge = choice_in_layer(play, layer, node) if nodes.operation[state] == CHOOSE else 0
                 if edge_of_card[state, 0] != NO_CARD:
-                    if not size:  # Only a line that contradicts a peek can get here, and it weighs nothing.
+                    if not size:  # Only a line that contradicts a peek can get here, and it counts for nothing.
                         node, chances[round_] = NULL, np.inf
                         break
                     pool = kind_at(counts, pools, int(random.random() * size))
@@ -84,6 +92,6 @@ def deal_split_hands(
                         layer = split.layers[KEPT[min(hand, LATER)]]
                     edge = edge_of_card[state, kind]
                 node = child(nodes, state, node, edge)
-            endings[round_, hand] = node
+            terminals[round_, hand] = node
             hand += 1
-    return endings, drawn, chances
+    return terminals, drawn, chances

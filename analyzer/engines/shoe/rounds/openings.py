@@ -10,34 +10,39 @@ from functools import cache
 from typing import NamedTuple
 
 from analyzer.engines.shoe.rounds.cards import RoundCards
-from analyzer.engines.shoe.rounds.places import Party, Playing, Seat, Settled, TooCostlyError
+from analyzer.engines.shoe.rounds.places import BetAtBox, Playing, Seat, Settled, TooCostlyError
 from analyzer.engines.shoe.rounds.readers import Readers, Showing
 from analyzer.support.limits import MOST_OPENING_STEPS
 
-#: Kinds of card, in order.
+#: The cards that have been dealt, as their common kinds, sorted.
 Removed = tuple[int, ...]
 
 
 class Opening(NamedTuple):
+    """A point at which the kernels can take over."""
+
     readers: Readers
-    #: By the cards dealt: in how many ways the shoe can deal them so.
+    #: By the cards dealt: in how many ways the shoe can deal them and come to these readers.
     ways: dict[Removed, int]
 
 
 class _Branch(NamedTuple):
-    """Kinds of one pool that lead to the same thing."""
+    """Kinds of one pool that lead to the same readers when one of them is dealt next."""
 
     kinds: frozenset[int]
+    #: How many cards of those kinds the fresh shoe has.
     cards: int
-    #: The kind that is then counted as gone.
+    #: The kind that is then counted as removed.
     removed: int
     readers: Readers
+    #: Whether any of those readers may still tell apart two cards of a pool.
     is_suited: bool
 
 
-def openings(parties: Sequence[Party], cards: RoundCards, showing: Showing) -> Iterator[Opening]:
+def openings(bets: Sequence[BetAtBox], cards: RoundCards, showing: Showing) -> Iterator[Opening]:
+    """Every opening of these bets. They are found a level at a time, each level with one more card dealt."""
     level: dict[Readers, dict[Removed, int]] = {
-        readers: {(): ways} for readers, ways in Counter(showing.at([each.start() for each in parties])).items()
+        readers: {(): ways} for readers, ways in Counter(showing.at([each.start() for each in bets])).items()
     }
     steps, is_infinite = 0, cards.arithmetic.infinite
     pooled = cache(lambda removed: tuple(sorted(map(cards.pooled, removed))))
@@ -65,7 +70,10 @@ def openings(parties: Sequence[Party], cards: RoundCards, showing: Showing) -> I
 
 
 def _seat_to_deal(readers: Readers) -> Seat | None:
-    """The bets that look closest go first, so that few cards need to be told apart finely."""
+    """The seat that gets the next card, or None if the kernels can take over.
+
+    The bets that tell apart cards of a pool go first, so that as few cards as possible need be dealt by kind.
+    """
     leader = next((reader.place for reader in readers if reader.is_suited), None)
     leader = leader or next((reader.place for at, reader in enumerate(readers) if _is_entangled(readers, at)), None)
     if leader is None:
@@ -77,18 +85,20 @@ def _seat_to_deal(readers: Readers) -> Seat | None:
 
 
 def _is_entangled(readers: Readers, at: int) -> bool:
-    """Whether this bet's play has still to be dealt with the others looking on."""
+    """Whether the hand of the reader at this place must still be dealt card by card, for the other bets' sake."""
     (place, waiting), others = readers[at], readers[:at] + readers[at + 1 :]
     if not isinstance(place, Playing):
         return False
-    seats = place.party.seats_in_play(place.state)
-    if any(other.wants(seat) for other in others for seat in seats) or any(seat in seats for seat, _ in waiting):
+    seats = place.bet.seats_in_play(place.state)
+    others_want_its_cards = any(other.wants(seat) for other in others for seat in seats)
+    if others_want_its_cards or any(seat in seats for seat, _ in waiting):
         return True
-    # Two boxes are taken as alike, which they are not if one has cards waiting for its house.
+    # The kernels take two boxes as alike, which they are not if one has cards waiting for its house.
     return bool(waiting) and any(isinstance(other.place, Playing) for other in others)
 
 
 def _branches(readers: Readers, seat: Seat, cards: RoundCards, showing: Showing) -> list[_Branch]:
+    """What can come of the next card at this seat."""
     is_suited, branches = any(reader.is_suited for reader in readers), []
     for members in cards.pools.members:
         alike: dict[Readers, list[int]] = defaultdict(list)

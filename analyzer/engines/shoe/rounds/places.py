@@ -1,7 +1,8 @@
 """A bet at one box, with its strategy fixed, as something that asks for cards until it is settled.
 
-It asks for the next card that a seat shows. Face-down cards count only once they are turned, so a peek goes both ways,
-and the way that the cards contradict is dropped later.
+A *place* is how far the bet has got: `Playing` a hand, waiting `InHouse` for the house's cards, or `Settled`. From each
+place it asks for the next card that one seat shows. Face-down cards count only once they are turned, so both results of
+a peek are followed, and the one that the cards contradict is dropped later.
 """
 
 from collections.abc import Mapping, Sequence
@@ -34,6 +35,8 @@ class TooCostlyError(Exception):
 
 
 class Seat(NamedTuple):
+    """Where cards are dealt. Each box has a player's seat of its own."""
+
     name: str
     #: None for a seat that the boxes share.
     box: int | None
@@ -44,16 +47,18 @@ Needs = Mapping[Seat, int]
 
 
 class Settled(NamedTuple):
+    """The place of a bet that needs no more cards."""
+
     #: A gain over the bet's base settlement, in whole units; or an outcome of the house. None drops the line.
     result: int | None
 
 
 @dataclass(frozen=True, eq=False)
 class InHouse:
-    """Only the cards matter from here on."""
+    """The place of a bet that has nothing left to decide, and asks for a card at `seat`."""
 
     seat: Seat
-    #: By common kind.
+    #: By the common kind of that card: the next place.
     next: "tuple[Settled | InHouse, ...]"
     needs: Needs
     #: Whether it may yet tell apart two cards of a pool.
@@ -65,18 +70,19 @@ class InHouse:
 
 @dataclass(frozen=True, eq=False)
 class Playing:
-    """At a node of the bet's graph."""
+    """The place of a bet whose hand is at a node of its graph. It asks for a card at `seat`."""
 
-    party: "Party"
+    bet: "BetAtBox"
     state: int
     node: int
-    #: None at a split or an ending.
+    #: None at a split or a terminal state, where only the kernels can go on.
     seat: Seat | None
     needs: Needs
+    #: Whether its cards must still be dealt by kind, and not just by pool.
     is_suited: bool
 
     def after(self, kind: int) -> "tuple[Place, ...]":
-        return self.party.after_card(self.state, self.node, kind)
+        return self.bet.after_card(self.state, self.node, kind)
 
 
 Place = Settled | InHouse | Playing
@@ -84,38 +90,43 @@ DROPPED = Settled(None)
 
 
 def is_played(evaluation: Evaluation) -> bool:
-    """False for a bet that is all the house's play."""
+    """Whether the bet has steps of its own before the house plays. A bet on the house's cards alone has none."""
     table = evaluation.graph.table
     return not isinstance(table.states[table.root], TerminalState)
 
 
-class Party:
-    """A played bet drops the lines that pay its base settlement, as its graph does.
+class BetAtBox:
+    """Makes the places of one bet at one box. A played bet drops the lines that pay its base, as its graph does.
 
-    One that is `in_bulk` counts the round's own pools, so the kernels can take over its play. Any other is dealt out.
+    A bet that is played `by_kernels` has the round's own pools, so the solver's kernels can take over its hand. Any
+    other is dealt card by card to its end.
     """
 
-    def __init__(self, evaluation: Evaluation, box: int, cards: RoundCards, *, in_bulk: bool) -> None:
-        self.evaluation, self._box, self._in_bulk = evaluation, box, in_bulk
+    def __init__(self, evaluation: Evaluation, box: int, cards: RoundCards, *, by_kernels: bool) -> None:
+        self.evaluation, self._box, self._by_kernels = evaluation, box, by_kernels
         self._graph, self._table, self._pools = evaluation.graph, evaluation.graph.table, cards.pools.members
         self._own_kinds = own_kinds(cards.kinds, evaluation.model.bet)
         self._houses: dict[tuple[Seat, tuple[Settled | InHouse, ...]], InHouse] = {}
         self._at, self._needs = cache(self._find_places), cache(self._find_needs)
         self.seats_in_play = cache(self._find_seats_in_play)
-        #: By ending: the house's play until the gain is known. By state of the house: until it is done.
+        #: The house's play as a place: from a terminal state until the gain is known, and from a state of the house
+        #: until its outcome is.
         self.settling, self.outcomes = cache(self._find_settling), cache(self._find_outcomes)
 
     def start(self) -> tuple[Place, ...]:
+        """The places at which the bet asks for its first card."""
         if is_played(self.evaluation):
             return self._at(self._table.root, self._graph.root)
         return (self.settling(self._table.root),)
 
     def after_card(self, state: int, node: int, kind: int) -> tuple[Place, ...]:
+        """Where a card of this common kind leads from a node. There is no place if it pays the base."""
         own = self._own_kinds[kind]
         edge = self._edge_of_card[state, own]
         return () if edge < 0 else self._at(self._table.states[state].next[own], int(self._graph.children(node)[edge]))
 
     def gain(self, pay: int) -> int | None:
+        """A settlement's gain over the base, in whole units. None for a line that contradicts a peek."""
         return None if pay == VOID else int(self.evaluation.model.whole_gains[0][pay])
 
     @cached_property
@@ -126,6 +137,7 @@ class Party:
         return Seat(name, self._box if name == PLAYER else None)
 
     def _find_places(self, number: int, node: int) -> tuple[Place, ...]:
+        """The places at which play from this state and node next needs a card, or ends."""
         if node == NULL:
             return ()
         match state := self._table.states[number]:
@@ -135,7 +147,9 @@ class Party:
                 return (self._playing(number, node, None),)
             case TerminalState():
                 house = self.settling(number)
-                return (self._playing(number, node, None) if self._in_bulk and isinstance(house, InHouse) else house,)
+                return (
+                    self._playing(number, node, None) if self._by_kernels and isinstance(house, InHouse) else house,
+                )
             case ChooseState():
                 edges: Sequence[int] = [self.evaluation.choices[node]]
             case DealDownState() | HandsState() | PeekState() | OutcomeState():
@@ -146,7 +160,7 @@ class Party:
         return tuple(place for edge in edges for place in self._at(state.next[edge], children[edge]))
 
     def _playing(self, state: int, node: int, seat: Seat | None) -> Playing:
-        is_suited = not self._in_bulk or state in self._table.pools.suited
+        is_suited = not self._by_kernels or state in self._table.pools.suited
         return Playing(self, state, node, seat, self._needs(state), is_suited)
 
     def _find_needs(self, number: int) -> Needs:
@@ -157,16 +171,16 @@ class Party:
         return _needs_before(later, self._seat(state.seat) if isinstance(state, DealState) else None)
 
     def _find_seats_in_play(self, number: int) -> frozenset[Seat]:
-        """Those whose cards may be asked for before the house plays."""
+        """The seats whose cards may be asked for, from this state until the house plays."""
         state = self._table.states[number]
         own = frozenset([self._seat(state.seat)] if isinstance(state, DealState) else [])
         return own.union(*map(self.seats_in_play, set(state.next)))
 
     def _find_settling(self, number: int) -> Settled | InHouse:
-        ending, dropped = self._table.ending(number), 0 if is_played(self.evaluation) else None
-        gains = {outcome: self.gain(pay) for outcome, pay in ending.pays}
+        terminal, dropped = self._table.ending(number), 0 if is_played(self.evaluation) else None
+        gains = {outcome: self.gain(pay) for outcome, pay in terminal.pays}
         ends = {outcome: DROPPED if gain == dropped else Settled(gain) for outcome, gain in gains.items()}
-        return self._house(ending.house, dict(ends))
+        return self._house(terminal.house, dict(ends))
 
     def _find_outcomes(self, house: int) -> Settled | InHouse:
         outcomes = (
@@ -175,7 +189,7 @@ class Party:
         return self._house(house, {outcome: Settled(outcome) for outcome in outcomes})
 
     def _house(self, number: int, known: dict[int, Settled | InHouse]) -> Settled | InHouse:
-        """`known` starts with the outcomes."""
+        """The place of a state of the house. `known` has those found so far, and starts with the outcomes'."""
         if number not in known:
             state = self._table.states[number]
             following = [self._house(each, known) for each in state.next]
@@ -186,17 +200,18 @@ class Party:
         return known[number]
 
     def _asking(self, seat: Seat, following: tuple[Settled | InHouse, ...]) -> InHouse:
-        """Places that lead to the same things are one."""
+        """The place that asks for a card at `seat`. Places that lead to the same things are one object."""
         if (seat, following) not in self._houses:
             unsettled = [place for place in set(following) if isinstance(place, InHouse)]
-            tells = any(len({following[kind] for kind in kinds}) > 1 for kinds in self._pools)
+            tells_pool_apart = any(len({following[kind] for kind in kinds}) > 1 for kinds in self._pools)
             needs = _needs_before([place.needs for place in unsettled], seat)
-            is_suited = tells or any(place.is_suited for place in unsettled)
+            is_suited = tells_pool_apart or any(place.is_suited for place in unsettled)
             self._houses[seat, following] = InHouse(seat, following, needs, is_suited)
         return self._houses[seat, following]
 
 
 def _needs_before(later: Sequence[Needs], asked: Seat | None) -> Needs:
+    """The needs of a place that asks for a card at `asked`, if at any seat, and then has one of the `later` needs."""
     needs: dict[Seat, int] = {}
     for each in later:
         for seat, cards in each.items():

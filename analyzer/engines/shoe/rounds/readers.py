@@ -1,4 +1,8 @@
-"""Several bets reading the same cards. A card that one asks for waits for the others, until they ask for it too."""
+"""Several bets going through the same cards.
+
+Bets ask for the seats' cards in different orders. So a card that is shown because one bet asks for it waits for each of
+the others, until that asks for it too.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -10,46 +14,56 @@ from analyzer.engines.shoe.rounds.places import DROPPED, Place, Playing, Seat, S
 from analyzer.engines.shoe.states.states import TerminalState
 from analyzer.support.limits import MOST_CARDS_SHOWN
 
+#: Cards in the order shown, each as its seat and its common kind.
 Waiting = tuple[tuple[Seat, int], ...]
 
 
 class Reader(NamedTuple):
+    """One bet's way through the shared cards."""
+
     place: Place
-    #: The cards that have been shown and that it has yet to ask for, each with its seat.
+    #: The cards that have been shown and that the bet has yet to ask for.
     waiting: Waiting = ()
 
     def wants(self, seat: Seat) -> bool:
-        """Whether it may ask for a card of this seat that has not been shown."""
+        """Whether the bet may ask for a card of this seat that has not been shown."""
         if isinstance(self.place, Settled):
             return False
         return self.place.needs.get(seat, 0) > sum(its_seat == seat for its_seat, _ in self.waiting)
 
     @property
     def is_suited(self) -> bool:
+        """Whether the bet may yet tell apart two cards of a pool."""
         return not isinstance(self.place, Settled) and self.place.is_suited
 
 
+#: One for each bet at each box.
 Readers = tuple[Reader, ...]
 
 
 class Showing:
-    """Each method gives every way that the readers can go on: two after a peek, and none if the line is dropped."""
+    """Shows cards to readers.
+
+    Each method gives every way in which they can go on: two after a peek, and none if the line is dropped.
+    """
 
     def __init__(self, cards: RoundCards) -> None:
         self._cards, self._shown = cards, 0
         self._after_one = cache(self._show_to_one)
 
     def at(self, places: Sequence[Sequence[Place]]) -> list[Readers]:
-        """Given where each may start."""
+        """The readers at the start of a round, given the places at which each bet may start."""
         return list(product(*([Reader(place) for place in each if place != DROPPED] for each in places)))
 
     def after(self, readers: Readers, seat: Seat, kind: int) -> list[Readers]:
+        """The readers once this seat has shown one more card."""
         self._shown += 1
         if self._shown > MOST_CARDS_SHOWN:
             raise TooCostlyError
         return list(product(*[self._after_one(reader, seat, kind) for reader in readers]))
 
     def caught_up(self, place: Place, waiting: Waiting) -> Iterator[Reader]:
+        """A bet's reader once it has taken every waiting card that it asks for, and dropped those that it never can."""
         if isinstance(place, Settled):
             if place != DROPPED:
                 yield Reader(place)
@@ -65,8 +79,9 @@ class Showing:
             for at, (seat, kind) in enumerate(waiting)
             if seats[:at].count(seat) < place.needs.get(seat, 0)
         )
-        if kept and isinstance(place, Playing) and _has_ended(place):
-            yield from self.caught_up(place.party.settling(place.state), kept)
+        # A finished hand goes straight on to its house, which may ask for the cards that wait.
+        if kept and isinstance(place, Playing) and _is_terminal(place):
+            yield from self.caught_up(place.bet.settling(place.state), kept)
         else:
             yield Reader(place, kept)
 
@@ -76,5 +91,5 @@ class Showing:
         return tuple(self.caught_up(reader.place, (*reader.waiting, (seat, kind))))
 
 
-def _has_ended(place: Playing) -> bool:
-    return isinstance(place.party.evaluation.graph.table.states[place.state], TerminalState)
+def _is_terminal(place: Playing) -> bool:
+    return isinstance(place.bet.evaluation.graph.table.states[place.state], TerminalState)
