@@ -8,8 +8,7 @@ from typing import NamedTuple, assert_never
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import format_cards
-from analyzer.engines.dealing import HAND_SEPARATOR as HAND_SEPARATOR
-from analyzer.engines.dealing import Record
+from analyzer.engines.dealing import HAND_SEPARATOR, Record
 from analyzer.engines.shoe.dealing.kernels.play import HOUSE_PLAYS
 from analyzer.engines.shoe.dealing.rulebook import Rulebook, Waypoint
 from analyzer.engines.shoe.rounds.cards import own_kinds

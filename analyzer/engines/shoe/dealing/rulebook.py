@@ -1,6 +1,5 @@
 """A bet's rules made ready to be walked card by card: by the kernels, or in Python from one `Waypoint` to the next."""
 
-from dataclasses import replace
 from functools import cached_property
 
 from analyzer.engines.shoe.bet_rules import ShoeRules
@@ -11,11 +10,8 @@ from analyzer.engines.shoe.states.cursor import Cursor, Transition
 from analyzer.engines.shoe.states.states import (
     StateTable,
 )
-from analyzer.games.log_words import USUAL_WORDS
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
-from analyzer.rules.log_words import LogWords
-from analyzer.rules.roles import Role, SeatRole
 from analyzer.support.arrays import Indices
 from analyzer.support.errors import RuleError, argument
 
@@ -69,23 +65,6 @@ class Rulebook(ShoeRules):
     def transitions(self) -> TransitionTable:
         """The rules as arrays, for the kernels."""
         return transitions_of(self, self._known)
-
-    @property
-    def machine(self) -> TransitionTable:
-        """TRANSITIONAL: use `transitions`."""
-        return self.transitions
-
-    @cached_property
-    def log_words(self) -> LogWords:
-        """TRANSITIONAL."""
-        words, roles = self.conventions.log_words or USUAL_WORDS, self.table.roles
-        names = {**roles.actions, **roles.lines, **roles.seats}
-
-        def own(role: Role) -> list[str]:
-            return [name.lower() for name, its_role in names.items() if its_role == role and len(name) > 2]
-
-        endings = {role: (*usual, *own(role)) for role, usual in words.endings.items()}
-        return replace(words, house=(*words.house, *own(SeatRole.HOUSE)), endings=endings)
 
 
 def rulebook_of(game: Game, bet_name: str | None = None) -> Rulebook:

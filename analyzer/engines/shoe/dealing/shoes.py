@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -85,10 +84,3 @@ def _no_count() -> KeptCount:
         actions=np.zeros((0, 0), np.int8),
         lowest=0,
     )
-
-
-def actions_by_count(table: StateTable, chart: "Any") -> tuple[Choices, int]:
-    """TRANSITIONAL: use `indexed_actions`."""
-    from analyzer.simulation.count_frequencies import index_policies
-
-    return indexed_actions(table, index_policies(chart))

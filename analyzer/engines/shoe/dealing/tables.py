@@ -99,7 +99,6 @@ def transitions_of(rules: ShoeRules, known: Indices) -> TransitionTable:
         action=action,
         detail=np.array([each.detail for each in instructions], np.int64),
         most=np.array([each.most for each in instructions], np.int32),
-        peeked=rules.peeked_cards,
         looks_at=np.array([peek.cards for peek in peeks], np.int32),
         finds=_finds(peeks, len(table.kinds)),
         again=_resplit_edges(table.states_of(SplitState), len(table.kinds)),

@@ -6,11 +6,6 @@ cards that were drawn. So a kernel follows the graph beside the table, with a `T
 
 from typing import NamedTuple
 
-from analyzer.engines.kernels.logged import MOST_CARDS as MOST_CARDS  # TRANSITIONAL
-from analyzer.engines.kernels.logged import MOST_HANDS as MOST_HANDS  # TRANSITIONAL
-from analyzer.engines.kernels.logged import NEXT_HAND as NEXT_HAND  # TRANSITIONAL
-from analyzer.engines.kernels.logged import PLAYER_SEAT as PLAYER_SEAT  # TRANSITIONAL
-from analyzer.engines.kernels.logged import UNKNOWN as UNKNOWN  # TRANSITIONAL
 from analyzer.engines.shoe.kernels.arrays import ANY, FREE, KEPT, NO_HAND, NULL, Nodes
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.jit.compiler import inlined
@@ -38,7 +33,6 @@ class TransitionTable(NamedTuple):
     action: Indices  # by state and edge: the action's number
     detail: Integers  # by state: a peek's row of `finds`, a split's row of `again`, or an END's row of `known`
     most: Indices  # by state: the most hands of a split
-    peeked: int  # the most cards that a peek looks at
     looks_at: Indices  # by row of `finds`: how many cards the peek looks at
     finds: Flags  # by row, then the kinds of the first card and the last: whether the peek finds what it seeks
     again: Indices  # by row and kind: the split's edge to the hand that this card starts by resplitting, or UNKNOWN

@@ -1,3 +1,0 @@
-"""TRANSITIONAL: import from `logs.py`."""
-
-from analyzer.simulation.logs import bet_column as bet_column
