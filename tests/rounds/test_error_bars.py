@@ -13,6 +13,7 @@ from analyzer import Bet, Deal, Game, Pay, Shoe
 from analyzer.rounds.fitting import fit_mean
 from analyzer.sessions.distribution import Trip, outlook
 from analyzer.sessions.view import session_view
+from tests.conftest import thorough
 
 JACKPOT, STAKES, INFINITE = 1_000_000, (1, 2, 2), Shoe.decks("inf")
 #: The chance of each value, with the ace as 1.
@@ -85,7 +86,7 @@ def moments(chances):
     return mean, sum((net - mean) ** 2 * chance for net, chance in chances.items())
 
 
-@pytest.fixture(params=[1, 2, 3])
+@pytest.fixture(params=[1, thorough(2), thorough(3)])
 def small_sample(request, monkeypatch):
     for name, value in {"SEED": request.param, "ROUNDS": 100_000, "MORE_ROUNDS": 100_000}.items():
         monkeypatch.setattr(f"analyzer.rounds.sample.{name}", value)
@@ -93,7 +94,10 @@ def small_sample(request, monkeypatch):
 
 @pytest.mark.usefixtures("small_sample")
 @pytest.mark.parametrize("is_counted", [True, False])
-@pytest.mark.parametrize(("seat", "wanted"), list(product(["dealer", "player"], [3, 5, 7])))
+@pytest.mark.parametrize(
+    ("seat", "wanted"),
+    [("dealer", 3), ("dealer", 7), ("player", 5), thorough("dealer", 5), thorough("player", 3), thorough("player", 7)],
+)
 def test_a_round_and_its_session(seat, wanted, is_counted, monkeypatch):
     if not is_counted:
         monkeypatch.setattr("analyzer.rounds.variance.joint_of", lambda placed: None)
@@ -112,9 +116,9 @@ def test_a_round_and_its_session(seat, wanted, is_counted, monkeypatch):
 
     one_round = {net: float(chance) for net, chance in exact.items()}
     true = outlook(one_round, mean, Trip(40, risk=Fraction(1, 10), cover=Fraction(8)))
-    assert abs(found.ahead - true.ending.ahead) <= 5 * found.standard_errors["ahead"] < 0.02
+    assert abs(found.ahead - true.end.ahead) <= 5 * found.standard_errors["ahead"] < 0.02
     assert abs(found.bankroll - true.bankroll) <= 5 * found.standard_errors["bankroll"]
-    assert abs(found.percentiles[50] - true.ending.percentiles[50]) <= 5 * found.standard_errors["percentile_50"]
+    assert abs(found.percentiles[50] - true.end.percentiles[50]) <= 5 * found.standard_errors["percentile_50"]
     assert all(found.standard_errors.values())
 
 
@@ -128,6 +132,7 @@ def test_a_jackpot_in_a_split_is_kept():
     assert moments(found.distribution)[0] == pytest.approx(found.ev, abs=1e-8)
 
 
+@pytest.mark.thorough
 def test_a_jackpot_that_is_never_dealt_is_not_spread_over_ordinary_wins(monkeypatch):
     """It comes in one session of 3,300, so the chance to be ahead is that without it: 23.8%."""
     monkeypatch.setattr("analyzer.rounds.sample.MORE_ROUNDS", 500_000)
@@ -149,6 +154,7 @@ def test_a_mean_that_sampling_cannot_explain_is_not_fitted():
     assert fit_mean(nets, chances, errors, 0.3) == pytest.approx(chances, abs=0.006)
 
 
+@pytest.mark.thorough
 def test_a_rare_payout_of_the_main_bet_with_resplits():
     """With so few small cards, a Charlie is too rare for a session of 200 rounds to depend on what it pays."""
     shoe, game = Shoe.from_counts([1, 4, 1, 1, 4, 4, 8, 8, 8, 40]), analyzer.game("blackjack", charlie=7)
@@ -175,7 +181,7 @@ def jackpot_alone(wanted):
     return Alone()
 
 
-@pytest.mark.parametrize("cut", [24, 8])
+@pytest.mark.parametrize("cut", [thorough(24), 8])
 def test_the_long_run_against_dealing_every_shoe(cut, monkeypatch):
     """A round ends with a card that is no ace, or with the jackpot of all eight aces. No simulated shoe has it."""
     monkeypatch.setattr("analyzer.simulation.long_run._MOST_CARDS", 2_000_000)

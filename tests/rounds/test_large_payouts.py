@@ -10,10 +10,12 @@ import pytest
 import analyzer
 from analyzer import Shoe, StudyError
 from analyzer.sessions.distribution import Trip, outlook
+from tests.conftest import thorough
 
 JACKPOT = analyzer.game("baccarat", tie_pays=1_000_000)
 
 
+@pytest.mark.thorough
 def test_a_payout_of_a_million_against_the_binomial():
     found = analyzer.session(JACKPOT, 300, Shoe.decks(1), bet="tie", bankroll=20, goal=1_500_000, exact=False)
     tie = float(found.solution.win)
@@ -46,13 +48,13 @@ def test_results_far_apart_against_every_session():
     assert found.ruin == pytest.approx(ruin(found.bankroll))
     ends = [(next((at for at in sums if not -found.bankroll < at < 20_000_000), 0), p) for sums, p in sessions]
     assert found.goal_chance == pytest.approx(sum(chance for end, chance in ends if end > 0))
-    assert found.ending.ahead == pytest.approx(sum(chance for sums, chance in sessions if sums[-1] > 0))
+    assert found.end.ahead == pytest.approx(sum(chance for sums, chance in sessions if sums[-1] > 0))
 
 
 @pytest.mark.parametrize(
     "asked",
     [
-        {"rounds": 100_000, "wager": {"tie": 1, "banker": 1000}, "bankroll": 20_000},
+        thorough({"rounds": 100_000, "wager": {"tie": 1, "banker": 1000}, "bankroll": 20_000}),
         {"rounds": 1_000_000, "bet": "tie", "goal": 10**10},
         {"bet": "tie", "ruin": "5%", "goal": 10**7},
     ],
@@ -72,7 +74,7 @@ def test_a_jackpot_in_a_long_session_against_convolving_the_other_rounds():
         ruin, held = ruin + held[:2].sum(), held[2:]
     found = outlook(one_round, 300.0, Trip(rounds, bankroll=Fraction(200)))
     assert found.ruin == pytest.approx(ruin, abs=1e-10)
-    assert found.ending.behind == pytest.approx(free[: 2 * rounds].sum(), abs=1e-12)
-    assert found.ending.even == pytest.approx(free[2 * rounds], abs=1e-12)
-    nets, chances = found.ending.outcomes
+    assert found.end.behind == pytest.approx(free[: 2 * rounds].sum(), abs=1e-12)
+    assert found.end.even == pytest.approx(free[2 * rounds], abs=1e-12)
+    nets, chances = found.end.outcomes
     assert nets @ chances == pytest.approx(rounds * sum(net * p for net, p in one_round.items()), rel=1e-9)

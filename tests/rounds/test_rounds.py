@@ -120,7 +120,7 @@ def test_blackjack_with_every_side_bet(cards, rules, exact):
     ("name", "cards", "rules", "stakes", "exact"),
     [
         ("blackjack", "As*2 6s*3 Ks*11", {"max_hands": 1, "surrender": "late"}, [2, 3], ALL),
-        ("pontoon", "As*2 5s*4 Ks*11", {"even_money": False}, [1, Fraction(5, 2)], ALL),
+        thorough("pontoon", "As*2 5s*4 Ks*11", {"even_money": False}, [1, Fraction(5, 2)], ALL),
         ("pontoon", "5s*4 Ks*14", {}, [1, 2, 5], ["variance"]),
         ("blackjack", "6s*2 8s*4 Ks*18", {"max_hands": 2}, [2, 3], []),
         thorough("blackjack", "As*2 4s*2 7s*2 Ks*11", {"max_hands": 1, "peek": False}, [1, 1], ALL),
@@ -223,7 +223,7 @@ class Designed(Blackjack):
 
 
 @pytest.mark.parametrize(
-    ("cards", "max_hands", "exact"), [("As 6h*2 8s*3 Kh*4 Ks*5", 2, ALL), ("6h*2 8s*4 Ks*15", 4, ["variance"])]
+    ("cards", "max_hands", "exact"), [thorough("As 6h*2 8s*3 Kh*4 Ks*5", 2, ALL), ("6h*2 8s*4 Ks*15", 4, ["variance"])]
 )
 def test_a_side_bet_on_the_suit_of_the_hole_card(cards, max_hands, exact):
     def flush(player, dealer):
@@ -234,7 +234,7 @@ def test_a_side_bet_on_the_suit_of_the_hole_card(cards, max_hands, exact):
     check(round_, twenty_one(game, cards, side_bets=[flush]), exact=exact)
 
 
-@pytest.mark.parametrize(("max_hands", "exact"), [(1, ALL), (2, [])])
+@pytest.mark.parametrize(("max_hands", "exact"), [(1, ALL), thorough(2, [])])
 def test_a_side_bet_on_a_card_that_the_hand_may_not_take(max_hands, exact):
     """It is then dealt for the side bet alone. After a split it is the first hand's second card."""
     game, cards = Designed(max_hands=max_hands), cards_of("6s*3 8s*3 Ks*10")
@@ -250,6 +250,7 @@ def test_a_side_bet_on_a_card_that_the_hand_may_not_take(max_hands, exact):
     )
 
 
+@pytest.mark.thorough
 def test_boxes_that_draw_on_the_same_suits():
     class Diamonds(Blackjack):
         def sheet(self):
@@ -314,6 +315,7 @@ def test_two_bets_that_each_have_a_choice():
     check(analyzer.solve_round(TwoChoices(), [1, 2], shoe_of(cards), wager=wager), dealt(2), exact=["variance"])
 
 
+@pytest.mark.thorough
 def test_floats_and_an_infinite_deck():
     """Two cards of an infinite deck have one suit with chance 1/4, whatever their values. So the bets are unrelated."""
     game, wager = Designed(max_hands=1), {"main": 2, "flush": 1}
@@ -380,6 +382,7 @@ def test_refusals_in_the_library():
         analyzer.solve_round(analyzer.game("duel"), wager=["main", 5])
 
 
+@pytest.mark.thorough
 def test_a_shoe_is_accepted_only_if_the_round_cannot_run_out():
     game, random, verdicts = analyzer.game("blackjack", max_hands=1), Random(16), Counter()
     for _ in range(12):

@@ -8,6 +8,7 @@ import pytest
 import analyzer
 from analyzer import Bet, Deal, Game, Pay, Shoe
 from analyzer.simulation import long_run
+from tests.conftest import thorough
 
 
 class HighAtOnce(Game):
@@ -38,7 +39,7 @@ def dealt_out(aces, tens, cut):
     return from_here(aces, tens).real / from_here(aces, tens).imag, from_here(aces, tens).imag
 
 
-@pytest.mark.parametrize(("size", "cut"), [(20, 10), (20, 2), (6, 2)], ids=["early", "early and late", "late"])
+@pytest.mark.parametrize(("size", "cut"), [(20, 10), thorough(20, 2), (6, 2)], ids=["early", "early and late", "late"])
 def test_against_dealing_out_every_shoe(size, cut, monkeypatch):
     monkeypatch.setattr(long_run, "_MOST_CARDS", 40_000_000)
     shoe = Shoe.from_counts([size // 2, *[0] * 8, size // 2])

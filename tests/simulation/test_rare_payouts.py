@@ -5,10 +5,11 @@ import math
 import pytest
 
 import analyzer
+from tests.conftest import thorough
 from tests.rounds.test_error_bars import INFINITE, STAKES, aces_game, exact_round, jackpot_alone, moments
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *map(thorough, range(1, 4))])
 @pytest.mark.parametrize("wanted", [3, 4, 6])
 def test_a_summary(wanted, seed):
     alone = analyzer.simulate(jackpot_alone(wanted), 20_000, INFINITE, seed=seed)
@@ -28,7 +29,7 @@ def test_a_jackpot_that_is_never_met_gives_the_exact_error():
     assert bet.sample.mean_error == pytest.approx(bet.solution.standard_deviation / math.sqrt(2000), rel=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, thorough(1), thorough(2)])
 def test_winnings_by_a_count(seed):
     """Each shoe is dealt one round, so the value is that of a fresh shoe."""
     found = analyzer.simulate(

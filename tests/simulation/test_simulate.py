@@ -3,13 +3,15 @@ import json
 import pytest
 
 import analyzer
+from tests.conftest import thorough
 
 
-def test_a_seed_fixes_the_rounds_and_a_summary_is_of_the_same_ones(command, document):
-    line = "simulate pontoon --rounds 20000 --seed"
+@pytest.mark.parametrize("rounds", [1000, thorough(20_000)])
+def test_a_seed_fixes_the_rounds_and_a_summary_is_of_the_same_ones(command, document, rounds):
+    line = f"simulate pontoon --rounds {rounds} --seed"
     logs = [command(f"{line} {seed} --format jsonl").out for seed in (1, 1, 2)]
     assert logs[0] == logs[1] != logs[2]
-    mean = sum(json.loads(row)["net"] for row in logs[0].splitlines()) / 20000
+    mean = sum(json.loads(row)["net"] for row in logs[0].splitlines()) / rounds
     assert document(f"{line} 1 --summary")["mean"] == {"fraction": None, "value": pytest.approx(mean)}
 
 

@@ -5,10 +5,16 @@ import numpy as np
 import pytest
 
 import analyzer
-from tests.conftest import example
+from tests.conftest import example, thorough
 from tests.oracles import simulator
 
-PLANTED = [(game, fault) for game, faults in simulator.FAULTS.items() for fault in faults]
+QUICK_GAMES = ("blackjack", "baccarat")
+GAMES = [name if name in QUICK_GAMES else thorough(name) for name in simulator.GAMES]
+PLANTED = [
+    (game, fault) if game in QUICK_GAMES and place < 2 else thorough(game, fault)
+    for game, faults in simulator.FAULTS.items()
+    for place, fault in enumerate(faults)
+]
 
 
 def run_vectors(name, fault=None):
@@ -23,7 +29,7 @@ def run_vectors(name, fault=None):
     return analyzer.check_vectors(analyzer.game(name), play)
 
 
-@pytest.mark.parametrize("name", simulator.GAMES)
+@pytest.mark.parametrize("name", GAMES)
 def test_a_correct_simulator_passes(name):
     assert run_vectors(name) < 2000
 
@@ -34,7 +40,7 @@ def test_a_planted_fault_is_caught(name, fault):
         run_vectors(name, fault)
 
 
-@pytest.mark.parametrize("name", ["blackjack", "pontoon", "baccarat"])
+@pytest.mark.parametrize("name", ["blackjack", thorough("pontoon"), "baccarat"])
 def test_vectors_deal_from_one_deck_too(name):
     def play(vector):
         deck, actions = iter(vector.deck), list(vector.actions)
