@@ -1,7 +1,8 @@
-"""A position in a round, and what can happen next.
+"""Stepping through a state table as a round is dealt: where the round stands, and what can happen next.
 
-The cursor alone knows about face-down cards, peeks and the order of a split's hands. It holds no history, so two
-ways to the same position give equal cursors. A `Trail` adds the cards and actions that led there.
+A state does not say which cards are face down, what a peek has shown of them, or which of a split's hands are waiting.
+A `Cursor` adds those. It holds no history, so two ways to the same point give equal cursors. A `Trail` adds the cards
+and actions that led there.
 """
 
 from collections.abc import Iterator
@@ -25,11 +26,13 @@ from analyzer.engines.shoe.states.states import (
 )
 
 NO_STATE = -1
-#: The edges of a peek.
+#: The edges out of a peek: it finds what is sought, or it does not.
 FOUND, NOT_FOUND = range(2)
 
 
 class FaceDown(NamedTuple):
+    """A card that has been dealt and not yet shown."""
+
     seat: str
     #: What the house has peeked at it for, if anything.
     sought: str = ""
@@ -41,24 +44,28 @@ class FaceDown(NamedTuple):
 
 
 class Transition(NamedTuple):
-    #: A kind of card, an action's place, or what a peek finds. Where only one thing can happen it is 0.
+    """One step of a round, and the cursor that it leads `to`."""
+
+    #: A kind of card, an action's index, or FOUND or NOT_FOUND. Where only one thing can happen it is 0.
     edge: int
     to: "Cursor"
-    #: The seat at which a card of the kind `edge` is shown.
+    #: If the step shows a card, of the kind `edge`: its seat.
     seat: str | None = None
-    #: None for an offer that is declined, which players do not count as an action.
+    #: The action taken, if any. Declining an offer has none, since players do not count that as an action.
     action: str | None = None
     #: Whether the card starts a further hand of a split, instead of joining this one.
     resplits: bool = False
 
 
 class Cursor(NamedTuple):
+    """A point in a round."""
+
     table: StateTable
     state: int
     face_down: tuple[FaceDown, ...] = ()
-    #: The fork or split whose hands are being played.
+    #: The `SplitState` or `HandsState` whose hands are being played.
     group: int = NO_STATE
-    #: How many hands there are, or will be at a fork.
+    #: How many hands there are, or will be when a `HandsState` comes.
     hands: int = 1
     #: The first state of each hand that has yet to start.
     waiting: tuple[int, ...] = ()
@@ -72,39 +79,40 @@ class Cursor(NamedTuple):
         return self.table.states[self.state]
 
     def at(self, state: int) -> "Cursor":
-        """With the same cards face down, as when a side wager is settled on its own."""
+        """The same cursor at another state, as when a side wager is settled on its own."""
         return Cursor(self.table, state, self.face_down, self.group, self.hands, self.waiting)
 
     def alone(self) -> "Cursor":
-        """As the round's only hand, which is how one hand of a split is valued."""
+        """The same cursor as the round's only hand, which is how one hand of a split is valued."""
         return Cursor(self.table, self.state, self.face_down)
 
     @property
     def peeked(self) -> FaceDown | None:
+        """The first face-down card that the house has peeked at, if there is one."""
         return next((card for card in self.face_down if card.sought), None)
 
     @property
     def ruled_out(self) -> Holdings:
-        """What the cards that were peeked at are known not to be, in pools."""
+        """What the cards that were peeked at are known not to be, as holdings of pools."""
         if not (peeked := self.peeked):
             return frozenset()
         cards = sum(bool(card.sought) for card in self.face_down)
         return self.table.pools.of_holdings(all_but(peeked.holdings, len(self.table.kinds), cards))
 
     def first_down(self, seat: str) -> FaceDown:
-        """The card that a peek or a turn at this seat meets."""
+        """The seat's first face-down card, which is the one that a peek looks at or a turn shows."""
         return self.face_down[self._place_of_first_down(seat)]
 
     @property
     def pair_kinds(self) -> tuple[int, ...]:
-        """The kinds of card that would be split again, if they were dealt now."""
+        """The kinds of card that would be resplit, if they were dealt now."""
         split = self.table.states[self.group] if self.group != NO_STATE else None
         if isinstance(split, SplitState) and self.hands < split.most and self.state in split.starts:
             return split.kinds
         return ()
 
     def transitions(self) -> Iterator[Transition]:
-        """All that can happen. That includes keeping a card that could be split again, which `follow` never does."""
+        """Every step that can come next. That includes keeping a card that could be resplit, unlike `follow`."""
         match state := self.now:
             case DealState():
                 for kind in range(len(state.next)):
@@ -121,6 +129,7 @@ class Cursor(NamedTuple):
                 assert_never(state)
 
     def follow(self, edge: int = 0) -> Transition:
+        """The step along one edge. A card that may be resplit is. After the last hand comes that hand's house."""
         match state := self.now:
             case DealState() if edge in self.pair_kinds:
                 waiting = (*self.waiting, self.table.splitting(self.group).start_of(edge))
@@ -158,7 +167,7 @@ class Cursor(NamedTuple):
         if state.turned:
             place = self._place_of_first_down(state.seat)
             turned, later = face_down[place], face_down[place + 1 :]
-            if turned.sought:
+            if turned.sought:  # What this card is narrows down the one that was peeked at with it.
                 others = after_turning(turned.holdings, kind)
                 later = tuple(card._replace(holdings=others) if card.sought else card for card in later)
             face_down = face_down[:place] + later
@@ -174,6 +183,7 @@ class Cursor(NamedTuple):
         return self._with_face_down(state.next[edge], tuple(face_down))
 
     def _first_of(self, starts: tuple[int, ...]) -> "Cursor":
+        """The cursor at the first of some hands that start here, with the others waiting."""
         return Cursor(self.table, starts[0], self.face_down, group=self.state, hands=len(starts), waiting=starts[1:])
 
     def _next_hand(self) -> "Cursor":
@@ -181,7 +191,7 @@ class Cursor(NamedTuple):
 
 
 class Trail(NamedTuple):
-    """A cursor, with what led to it."""
+    """A cursor, with the cards and actions that led to it."""
 
     cursor: Cursor
     #: By kind: how many cards have been shown.
@@ -209,7 +219,7 @@ class Trail(NamedTuple):
         return self._replace(cursor=self.cursor.at(state))
 
     def without(self, kind: int) -> "Trail":
-        """With one card of this kind no longer counted as gone, since the shoe is to lack it from the start."""
+        """The trail with one card of this kind not counted as removed, for a shoe that lacks it from the start."""
         return self._replace(removed=self._removed_with(kind, -1))
 
     def _removed_with(self, kind: int, change: int) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""The house's play on its own: where it starts for each set of cards that show."""
+"""The house's play on its own, for the dealer's table: the state where it starts, for each set of cards that show."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
@@ -12,32 +12,36 @@ from analyzer.rules.roles import PLAYER
 from analyzer.rules.steps import Showdown
 from analyzer.support.errors import StudyError
 
-#: The shared cards that show, in no order: each one's seat and pool.
+#: The face-up cards that are not the player's, such as the up card: each one's seat and pool, sorted.
 Showing = tuple[tuple[str, int], ...]
 
 
 class Start(NamedTuple):
-    """Two states: before any peek, and once it has found nothing. They are the same where there is none."""
+    """Where the house's play starts if there has been no peek, and if one has found nothing. They may be the same."""
 
     unpeeked: int
     peeked: int
 
 
 class HouseStarts(NamedTuple):
+    #: The bet's states, and those of the house's play with no peek before it.
     table: StateTable
     starts: Mapping[Showing, Start]
-    #: By state that ends the house's play: what the rules call that hand.
+    #: By outcome state: the value with which the rules end the house's play there.
     hands: Mapping[int, Hashable]
 
     @property
     def sought(self) -> str:
-        return next((state.sought for state in self.table.states if isinstance(state, PeekState)), "")
+        """What the house peeks for, in words. It is empty if the house never peeks."""
+        return next((state.sought for state in self.table.states_of(PeekState)), "")
 
 
 class _WithUnpeekedHouses(Unfolding):
+    """It also unfolds the house's play as if there had been no peek, which no round of the bet may come to."""
+
     def __init__(self, bet: Bet, limits: CopyLimits) -> None:
         super().__init__(bet, limits)
-        #: By each start of the house's play: the same start before any peek.
+        #: By each state where the house's play starts: where it would start if there had been no peek.
         self.unpeeked: dict[int, int] = {}
 
     def showdown(self, step: Showdown, context: Context) -> int:
@@ -47,8 +51,20 @@ class _WithUnpeekedHouses(Unfolding):
 
 
 def houses_of(bet: Bet) -> HouseStarts:
+    """Where the house starts, by the cards that show. A bet in which that depends on the player's hand is refused."""
     unfolding, table = run_unfolding(bet, _WithUnpeekedHouses)
-    unpeeked = unfolding.unpeeked
+    found = _starts_by_showing(table, unfolding.unpeeked)
+    if any(len({start.unpeeked for start in starts}) > 1 for starts in found.values()):
+        raise StudyError(
+            f"In {bet.title} the house's play depends on the player's hand, so it has no table of its own."
+        )
+    # An offer before the peek can reach the same play with no peek, so a start that follows one is preferred.
+    starts = {cards: max(some, key=lambda start: start.peeked != start.unpeeked) for cards, some in found.items()}
+    return HouseStarts(table, starts, unfolding.draft.outcomes)
+
+
+def _starts_by_showing(table: StateTable, unpeeked: Mapping[int, int]) -> dict[Showing, set[Start]]:
+    """A forward pass, which carries to each state every set of cards that can show there."""
     showing: dict[int, set[Showing]] = defaultdict(set, {table.root: {()}})
     found = defaultdict(set)
     for number in range(table.root, -1, -1):
@@ -62,10 +78,4 @@ def houses_of(bet: Bet) -> HouseStarts:
         else:
             for following in set(state.next):
                 showing[following] |= here
-    if any(len({start.unpeeked for start in starts}) > 1 for starts in found.values()):
-        raise StudyError(
-            f"In {bet.title} the house's play depends on the player's hand, so it has no table of its own."
-        )
-    # An offer before the peek can reach the same play unpeeked.
-    starts = {cards: max(some, key=lambda start: start.peeked != start.unpeeked) for cards, some in found.items()}
-    return HouseStarts(table, starts, unfolding.outcomes)
+    return found

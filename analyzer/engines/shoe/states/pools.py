@@ -1,8 +1,8 @@
-"""Finding where a bet stops telling cards of one value apart.
+"""Finding the pools: the kinds of card that a bet tells apart only for a while.
 
 Spanish 21 follows the suits of 6, 7 and 8, but only while a hand can still make a suited 21, and the dealer never does.
-So those kinds form three pools. The few states that can still tell the cards of a pool apart are *fine*. At all the
-others the solver counts pools, as if the bet had ten kinds.
+So its four sixes form one pool, and so do its sevens and its eights. The few states that can still tell the cards of a
+pool apart are *suited*, or suit-dependent. At all the others the solver counts pools, as if the bet had ten kinds.
 """
 
 from collections import defaultdict
@@ -20,20 +20,26 @@ from analyzer.engines.shoe.states.states import (
     SplitState,
     StateTable,
     TerminalState,
+    after_turning,
 )
 from analyzer.support.errors import GameError
 
 
 def find_pools(table: StateTable) -> Pools:
-    splits = {state.kinds for state in table.states if isinstance(state, SplitState)}
-    by_value = {kind for kinds in splits if len(kinds) > 1 for kind in kinds}
-    if not by_value and (table.kinds.is_usual or not _gains_by_pooling(table)):
+    """Kinds share a pool if they have one value, the house plays them alike, and the same splits resplit them.
+
+    Kinds that are resplit together must be pooled. Others are pooled only among a bet's own kinds, such as those of
+    `with_suits`, and only if that saves work.
+    """
+    splits = {state.kinds for state in table.states_of(SplitState)}
+    resplit_together = {kind for kinds in splits if len(kinds) > 1 for kind in kinds}
+    if not resplit_together and (table.kinds.is_usual or not _gains_by_pooling(table)):
         return Pools.apart(len(table.kinds))
     alike = defaultdict(list)
-    for kind, seen in enumerate(_as_the_house_sees(table)):
-        may_pool = kind in by_value or not table.kinds.is_usual
+    for kind, to_the_house in enumerate(_as_the_house_sees(table)):
+        may_pool = kind in resplit_together or not table.kinds.is_usual
         in_splits = tuple(kind in kinds for kinds in splits)
-        alike[(table.kinds.cards[kind].value, seen, in_splits) if may_pool else kind].append(kind)
+        alike[(table.kinds.cards[kind].value, to_the_house, in_splits) if may_pool else kind].append(kind)
     members = tuple(map(tuple, alike.values()))
     if not splits <= set(members):
         raise GameError(
@@ -45,7 +51,7 @@ def find_pools(table: StateTable) -> Pools:
 
 
 def card_edges(table: StateTable, number: int) -> list[tuple[int, ...]]:
-    """The kinds that go each way at a draw: a whole pool where it makes no difference, else one at a time."""
+    """The kinds along each edge out of a deal: a whole pool where they play alike from there on, or else just one."""
     following, pools = table.states[number].next, table.pools
     edges: list[tuple[int, ...]] = []
     for kinds in pools.members:
@@ -55,7 +61,10 @@ def card_edges(table: StateTable, number: int) -> list[tuple[int, ...]]:
 
 
 def _gains_by_pooling(table: StateTable) -> bool:
-    """It saves on the house's play against many hands. Hands that start at a fork are not followed through it."""
+    """Pooling saves on the house's play against many hands, so it takes a house that plays and a player who chooses.
+
+    The solver cannot carry the suits seen through a `HandsState`.
+    """
     states = [table.states[number] for number in table.below(table.root)]
     has_house = any(isinstance(state, TerminalState) and len(state.settlements) > 1 for state in states)
     has_choices = any(isinstance(state, ChooseState) for state in states)
@@ -63,34 +72,34 @@ def _gains_by_pooling(table: StateTable) -> bool:
 
 
 def _as_the_house_sees(table: StateTable) -> list[Hashable]:
-    """By kind: what it does in the house's play and in peeks."""
-    house = table.below(*(state.house for state in table.states if isinstance(state, TerminalState)))
-    draws = [state.next for number in house if isinstance(state := table.states[number], DealState)]
-    peeks = {state.finds for state in table.states if isinstance(state, PeekState)}
+    """By kind: where it leads at each deal of the house's play, and what each peek finds with it."""
+    deals = [state.next for number in table.house_states() if isinstance(state := table.states[number], DealState)]
+    peeks = {state.finds for state in table.states_of(PeekState)}
     return [
         (
-            tuple(following[kind] for following in draws),
-            tuple(frozenset(holding[1:] for holding in finds if holding[0] == kind) for finds in peeks),
+            tuple(following[kind] for following in deals),
+            tuple(after_turning(finds, kind) for finds in peeks),
         )
         for kind in range(len(table.kinds))
     ]
 
 
 def _suited_states(table: StateTable, pools: Pools) -> frozenset[int]:
+    """The states that tell apart two cards of a pool, and all that lead to one."""
     suited: set[int] = set()
     shared = [kinds for kinds in pools.members if len(kinds) > 1]
     for number, state in enumerate(table.states):
         match state:
             case DealState():
-                tells = any(len({state.next[kind] for kind in kinds}) > 1 for kinds in shared)
+                tells_apart = any(len({state.next[kind] for kind in kinds}) > 1 for kinds in shared)
             case SplitState():
-                tells = len(set(map(state.start_of, state.kinds))) > 1
+                tells_apart = len(set(map(state.start_of, state.kinds))) > 1
             case ChooseState():
-                tells = state.like in suited
+                tells_apart = state.like in suited
             case DealDownState() | PeekState() | HandsState() | TerminalState() | OutcomeState():
-                tells = False
+                tells_apart = False
             case _:
                 assert_never(state)
-        if tells or not suited.isdisjoint(state.next):
+        if tells_apart or not suited.isdisjoint(state.next):
             suited.add(number)
     return frozenset(suited)

@@ -1,7 +1,12 @@
-"""Finding the state that some cards and actions lead to."""
+"""Finding the point of a round that a user's cards and actions lead to, as for `hand`.
+
+The user gives the cards that show at each seat, and the actions so far. They are played through the state table. An
+action that goes without saying, such as the hit before a third card, may be left out, and so may a suit that does not
+matter. After a split, the player's cards are those of the one hand that is asked about.
+"""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
 from typing import NamedTuple, assert_never
@@ -20,35 +25,37 @@ from analyzer.engines.shoe.states.states import (
     StateTable,
     TerminalState,
 )
-from analyzer.engines.shoe.states.suits import Suits
 from analyzer.rules.game import Game, implied_action
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole, SeatRole
 from analyzer.support.errors import AnalyzerError, HandError, argument, counted, plain_name, suggestion
 
-#: Among the actions, after a split: the hand that is asked about is not the split's first.
+#: A word among the actions, after a split. It says that the hand which is asked about is not the split's first.
 LATER_HAND = "later-hand"
 
 
 class Resplit(NamedTuple):
     """A split hand that has drawn another card of the pair, and may be split in its turn."""
 
-    #: At the split, as if this hand's two cards were the pair first dealt.
+    #: The way to the `SplitState`, as if this hand's two cards were the pair first dealt.
     trail: Trail
     #: How many hands this one may become.
     most: int
-    #: At the first of them, with the others waiting.
+    #: The start of the first of those hands, with the others waiting.
     first_hand: Cursor
-    #: Whether this hand is not the first of its split, so that neither of those is.
+    #: Whether this hand is not the first of its split, so that none of the hands it becomes is either.
     is_later: bool
 
 
 class Position(NamedTuple):
-    #: Its cards are those given. Of a split's other hands, it counts only one's card as gone.
+    """Where a user's cards and actions lead."""
+
+    #: Its cards are those given. Of the pair cards in a split's other hands, it counts only one as removed.
     trail: Trail
-    #: The offers that are still open.
+    #: The offers, such as insurance, that were met after the last card and action given. They are still open.
     offers: tuple[Cursor, ...]
     #: The first cards of a split's other hands.
     split_off: tuple[Card, ...]
+    #: Set if the hand may be resplit.
     resplit: Resplit | None
     #: By seat: the cards given, with some suit for each that needs one.
     suited: Seats
@@ -68,13 +75,13 @@ class Position(NamedTuple):
 
 
 def seat_argument(seat: str) -> str:
-    """How a seat's cards are given."""
+    """The argument or flag by which a seat's cards are given, for a message."""
     return argument(seat) if seat in set(SeatRole) else argument(f"{seat}=", f"--cards {seat}=CARDS")
 
 
 def read_seats(table: StateTable, cards: Mapping[str, Cards | None]) -> dict[str, tuple[Card, ...]]:
     """The cards that were given, by the rules' own name for each seat."""
-    known = sorted({state.seat for state in table.states if isinstance(state, DealState | DealDownState)})
+    known = table.seats
     # A seat may be given by its role, as `dealer` is for a house that the rules call the bank.
     spelt = {role.value: seat for seat, role in table.roles.seats.items()}
     spelt |= {plain_name(seat): seat for seat in known}
@@ -88,13 +95,8 @@ def read_seats(table: StateTable, cards: Mapping[str, Cards | None]) -> dict[str
 
 
 def parse_actions(table: StateTable, after: str | Iterable[str]) -> list[str]:
-    decisions = [state for state in table.states if isinstance(state, ChooseState) and state.wager is None]
-    known = list(
-        dict.fromkeys(name for state in decisions for name in state.actions if not (state.offer and name == DECLINE))
-    )
-    splits = [state for state in table.states if isinstance(state, SplitState)]
-    if any(state.next[0] not in state.starts[1:] for state in splits):
-        known.append(LATER_HAND)
+    """The actions so far, by the rules' own names. Case, and the choice of space, hyphen or underscore, are free."""
+    known = _actions_to_list(table)
     if not isinstance(after, Iterable):
         raise HandError(f"The actions so far are a list of names, not {after!r}. {suggestion('', known)}")
     text = after if isinstance(after, str) else ",".join(map(str, after))
@@ -110,6 +112,14 @@ def parse_actions(table: StateTable, after: str | Iterable[str]) -> list[str]:
     return actions
 
 
+def _actions_to_list(table: StateTable) -> list[str]:
+    """The words that may be listed. A side wager changes no later value, and declining an offer goes without saying."""
+    decisions = [state for state in table.states_of(ChooseState) if state.wager is None]
+    names = (name for state in decisions for name in state.actions if not (state.offer and name == DECLINE))
+    first_hand_differs = any(state.next[0] not in state.starts[1:] for state in table.states_of(SplitState))
+    return [*dict.fromkeys(names), *([LATER_HAND] if first_hand_differs else [])]
+
+
 def locate(game: Game, table: StateTable, seats: Seats, actions: list[str], counts: Sequence[int]) -> Position:
     """Play the cards and actions through the rules, as far as the next decision or the hand's end.
 
@@ -118,6 +128,7 @@ def locate(game: Game, table: StateTable, seats: Seats, actions: list[str], coun
     at = _Walk(game, table, seats, actions, counts).run()
     if at.suited == seats:
         return at
+    # Suits were picked. They matter if it is another state with all the cards in one suit, or suits may yet count.
     states = {at.trail.cursor.state}
     for suit in SUIT_LETTERS:
         alike = {seat: tuple(_in_suit(table, card, suit) for card in cards) for seat, cards in seats.items()}
@@ -127,24 +138,61 @@ def locate(game: Game, table: StateTable, seats: Seats, actions: list[str], coun
 
 
 def _in_suit(table: StateTable, card: Card, suit: str) -> Card:
+    """The card in this suit, if it was given without one and needs one."""
     return Card(card.rank, suit) if len(table.kinds.matching(card)) > 1 else card
 
 
+class _SuitPicker:
+    """Picks suits for cards that are given without, where a bet pools them: those that are least in use.
+
+    That serves where any suit would do, and for the other cards of a split pair.
+    """
+
+    def __init__(self, table: StateTable, counts: Sequence[int], given: Iterable[Card]) -> None:
+        self._table, self._left, self._used = table, list(counts), Counter[str]()
+        for card in given:
+            if len(kinds := table.kinds.matching(card)) == 1:
+                self._take(kinds[0])
+
+    def with_suit(self, card: Card) -> Card:
+        """The card as given, or with a suit if it needs one. A suit that the bet never forgets has to be given."""
+        kinds, pools = self._table.kinds.matching(card), self._table.pools
+        if len(kinds) > 1 and len({pools.of_kind[kind] for kind in kinds}) == 1:
+            return self.pick(kinds)
+        if len(kinds) > 1:
+            raise HandError(f"This bet needs the suit of {card}. Write it as {card}s or {card}♠.")
+        return card
+
+    def pick(self, kinds: Sequence[int]) -> Card:
+        """A card of one of these kinds, and if possible of one that the shoe still holds."""
+        cards = self._table.kinds.cards
+        return self._take(min(kinds, key=lambda kind: (self._left[kind] <= 0, self._used[cards[kind].suit])))
+
+    def _take(self, kind: int) -> Card:
+        card = self._table.kinds.cards[kind]
+        self._left[kind] -= 1
+        self._used[card.suit] += 1
+        return card
+
+
 class _Walk:
+    """One play of the given cards and actions. `cards` and `actions` hold those that are yet to be used."""
+
     def __init__(self, game: Game, table: StateTable, seats: Seats, actions: list[str], counts: Sequence[int]) -> None:
         showing = [card for cards in seats.values() for card in cards]
         table.kinds.deck.check_has(showing)
         self.table, self.given, self.implied = table, seats, implied_action(game, table.roles)
-        self.suits = Suits(table, counts, showing)
-        self.suited = {seat: tuple(map(self.suits.of, cards)) for seat, cards in seats.items()}
+        self.suits = _SuitPicker(table, counts, showing)
+        self.suited = {seat: tuple(map(self.suits.with_suit, cards)) for seat, cards in seats.items()}
         self.cards = {seat: deque(cards) for seat, cards in self.suited.items()}
         self.split_action, self.is_later = table.roles.action(ActionRole.SPLIT), LATER_HAND in actions
         self.actions = deque(action for action in actions if action != LATER_HAND)
         self.trail = Trail.start(table)
         self.offers: list[Cursor] = []
         self.split_off: tuple[Card, ...] = ()
-        #: What splitting again would be; and the same once the hand has drawn the card for it, until it plays on.
+        #: Worked out at the split, in case the hand's second card is another of the pair.
         self.possible_resplit: Resplit | None = None
+        #: The same, from when the hand has drawn that card until it plays on.
         self.resplit: Resplit | None = None
         if self.is_later and self.split_action not in actions:
             raise HandError(f"{LATER_HAND!r} is one of a split's hands. List the split before it.")
@@ -152,10 +200,10 @@ class _Walk:
             self.add_other_pair_card()
 
     def add_other_pair_card(self) -> None:
-        """The cards given are those of one hand. The pair was its first card and another."""
+        """Only one split hand's cards are given, so put the pair's other card among those to be dealt."""
         own, pools = self.cards[PLAYER], self.table.pools
         kinds = pools.members[pools.of_kind[self.table.kinds.index(own[0])]]
-        is_by_value = any(isinstance(state, SplitState) and state.kinds == kinds for state in self.table.states)
+        is_by_value = any(state.kinds == kinds for state in self.table.states_of(SplitState))
         self.split_off = (self.suits.pick(kinds) if is_by_value and len(kinds) > 1 else own[0],)
         own.insert(0 if self.is_later else 1, self.split_off[0])
 
@@ -163,7 +211,7 @@ class _Walk:
         while True:
             match state := self.trail.cursor.now:
                 case DealState():
-                    self.draw(state)
+                    self.deal(state)
                 case PeekState():
                     self.trail = self.trail.follow(NOT_FOUND)
                 case DealDownState() | HandsState():
@@ -178,13 +226,14 @@ class _Walk:
                     assert_never(state)
 
     def arrival(self) -> Trail:
+        """The finished trail as the user gave it: one hand alone, with his own cards and words."""
         actions = self.trail.actions
         if self.is_later:
             played = len(actions) - actions[::-1].index(self.split_action)
             actions = (*actions[:played], LATER_HAND, *actions[played:])
         return self.trail._replace(cursor=self.trail.cursor.alone(), cards=self.given, actions=actions)
 
-    def draw(self, state: DealState) -> None:
+    def deal(self, state: DealState) -> None:
         cursor = self.trail.cursor
         if not self.cards.get(state.seat):
             raise self.lack_of_cards(state.seat)
@@ -198,6 +247,7 @@ class _Walk:
         self.trail = self.trail.follow(kind)
 
     def lack_of_cards(self, seat: str) -> HandError:
+        """The error for a seat that is due a card when none of those given is left."""
         actions, held = self.trail.actions, self.given.get(seat, ())
         ahead = (self.table.states[each] for each in self.table.below(self.trail.cursor.state))
         if seat != PLAYER and not actions and not any(isinstance(each, ChooseState) for each in ahead):
@@ -208,7 +258,7 @@ class _Walk:
         return HandError(f"{cause} {seat} {problem}. {way_out}")
 
     def split(self, state: SplitState) -> None:
-        """Each further split that is listed makes one more hand."""
+        """Go to the start of the hand that is asked about. Each further split that is listed makes one more hand."""
         cursor, actions = self.trail.cursor.follow().to, self.trail.actions
         while self.actions and self.actions[0] == self.split_action:
             if not cursor.pair_kinds:
@@ -225,11 +275,12 @@ class _Walk:
         self.trail = self.trail._replace(cursor=cursor, actions=actions)
 
     def splitting_again(self, state: SplitState, hands: int) -> Resplit | None:
-        """What it would be, if the hand's next card is another of the pair."""
+        """The resplit of one of so many hands, if its next card is another of the pair and it can be valued."""
         cards = self.cards[PLAYER]
         if not cards or self.table.kinds.index(cards[0]) not in state.kinds:
             return None
-        if self.is_later and len(set(state.starts[1:])) > 1:
+        later_hands_differ = len(set(state.starts[1:])) > 1
+        if self.is_later and later_hands_differ:
             return None
         # The hand's own two cards would be the pair.
         pair = self.as_pair([self.suited[PLAYER][0], cards[0]]) if len(state.kinds) > 1 else self.trail
@@ -269,7 +320,7 @@ class _Walk:
         return True
 
     def may_imply(self, state: ChooseState) -> bool:
-        # A listed action is never put off for an implied one, unless that card is all that it waits for.
+        """Whether to take the implied action. If one is listed, only if the card drawn would make it allowed."""
         if not self.actions:
             return True
         cursor = self.trail.cursor.follow(state.actions.index(self.implied)).to
@@ -279,6 +330,7 @@ class _Walk:
         return isinstance(after, ChooseState) and self.actions[0] in after.actions
 
     def check_all_used(self, state: ChooseState | TerminalState | OutcomeState) -> None:
+        """The walk has stopped at this state. Refuse any action or card that is left over."""
         if self.actions:
             if not isinstance(state, ChooseState):
                 raise HandError(f"The hand is over before {self.actions[0]!r}. Take that out of {argument('after')}.")

@@ -1,6 +1,6 @@
-"""The cards that a designer's rules get: one stands in for each kind, and notes what is read of it.
+"""The cards that a designer's rules are given. One stands in for each kind, and notes what the rules read of it.
 
-Nothing is refused here. If they read something on which a kind's cards differ, `states/alike.py` tries them all.
+Nothing is refused here. If the rules read something on which a kind's cards differ, `kind_check.py` tries them all.
 """
 
 import operator
@@ -15,15 +15,19 @@ from analyzer.cards.kinds import Partition
 
 
 class Spelling(NamedTuple):
-    """How to write what a card's kind leaves open. Others than the usual show whether the rules look for it in text."""
+    """How a stand-in is written, where its kind leaves that open.
 
+    If other spellings than the default change the play, the rules are looking for a suit or a picture in the text.
+    """
+
+    #: The suit to show on a card whose kind takes in every suit.
     suit: str = ""
     #: The rank of the card that stands for every ten-valued one. With None it has a name that no rule can know.
     ten: int | None = TEN
 
 
 class _Nameless(Card):
-    """It is ordered as a ten is, but equals no card."""
+    """A face that is ordered as a ten is, but equals no card that a rule could name."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Nameless) and self.suit == other.suit
@@ -39,13 +43,14 @@ class Reads:
     """What the rules have read of cards, where their kinds do not settle it."""
 
     def __init__(self, key: Callable[[Card], object] | None = None) -> None:
+        """`key` is the function that defines the bet's kinds, if it has its own (`Kinds.by`)."""
         #: By a kind's cards: the attributes that were read, and on which those cards differ.
         self.attributes: defaultdict[tuple[Card, ...], set[str]] = defaultdict(set)
         #: Whether a card that has no suit was written out, looked up, or compared with one that has.
         self.may_spell_suits = False
-        #: Likewise, a card that stands for every ten-valued one.
+        #: Whether the face was read of a card that stands for every ten-valued one.
         self.may_spell_pictures = False
-        #: Only while a rule runs, since the engine compares and hashes the cards in steps too.
+        #: Reads are noted only while a rule runs, since the engine too compares and hashes the cards in steps.
         self.is_on = False
         self._key_code = _code_of(key)
 
@@ -58,6 +63,7 @@ class Reads:
             self.is_on = False
 
     def note(self, card: "StandIn", *attributes: str) -> None:
+        """Record that a rule has read these attributes of a card, if its kind does not settle them."""
         if not self.is_on:
             return
         new = card.unsettled.intersection(attributes).difference(self.attributes.get(card.members, ()))
@@ -65,7 +71,7 @@ class Reads:
             self.attributes[card.members] |= new
 
     def _is_in_key(self) -> bool:
-        """Whatever the key of `Kinds.by` reads, it gives the same for every card of a kind."""
+        """Whether the reader is the kinds' own key, which gives the same for all cards of a kind whatever it reads."""
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_code is not self._key_code:
             frame = frame.f_back
@@ -73,12 +79,14 @@ class Reads:
 
 
 def _code_of(key: Any) -> CodeType | None:
-    """That of a plain function or method of one card."""
+    """The code object of a plain function or method that takes just a card. None for any other key."""
     code = getattr(key, "__code__", None)
     return code if code and code.co_argcount == 1 + hasattr(key, "__self__") and not code.co_kwonlyargcount else None
 
 
 def _attribute(name: str) -> Any:
+    """A property of `StandIn` that notes the read, and gives the real card's attribute."""
+
     def read(card: "StandIn") -> object:
         card.reads.note(card, name)
         return getattr(card.real, name)
@@ -87,6 +95,8 @@ def _attribute(name: str) -> Any:
 
 
 def _ordering(compare: Callable[[Any, Any], bool]) -> Any:
+    """A comparison method of `StandIn`, which goes by the faces and notes that they were read."""
+
     def compared(card: "StandIn", other: object) -> bool:
         return compare(card.read_face(), other.read_face() if isinstance(other, StandIn) else other)
 
@@ -94,24 +104,27 @@ def _ordering(compare: Callable[[Any, Any], bool]) -> Any:
 
 
 class StandIn(Card):
-    """Its attributes are those of a `real` card of the kind. It is written and compared as its `face`.
+    """A card that stands for a kind. It has the attributes of a `real` one, and is written and compared as its `face`.
 
     The face has no suit where the kind takes in every suit, so that under `Kinds.RANKS` a pair is two equal cards.
-    Likewise, where the bet goes by values every ten-valued card has the face of a ten.
+    Where the bet goes by values, every ten-valued card has the face of a ten.
     """
 
     face: Card
     real: Card
+    #: The deck's cards of this kind.
     members: tuple[Card, ...]
     reads: Reads
-    #: The attributes on which the members differ, and those that the face shows.
+    #: The attributes on which the members differ.
     unsettled: frozenset[str]
+    #: The attributes that the face gives away.
     shown: tuple[str, ...]
+    #: Whether it stands for tens and pictures alike.
     is_any_ten: bool
 
     @classmethod
     def of(cls, kinds: Partition, kind: int, reads: Reads, spelling: Spelling, bets_own: Partition) -> "StandIn":
-        """`kinds` are the bet's own, or finer."""
+        """The stand-in for one of `kinds`, which are `bets_own` or finer."""
         face, members = kinds.cards[kind], kinds.members[kind]
         card = cls(*face)
         card.members, card.reads = members, reads
@@ -131,6 +144,7 @@ class StandIn(Card):
     __lt__, __le__, __gt__, __ge__ = map(_ordering, (operator.lt, operator.le, operator.gt, operator.ge))
 
     def read_face(self, *, may_meet_a_suit: bool = False) -> Card:
+        """The face, noted as read. It `may_meet_a_suit` if the rules could hold it against a card with a suit."""
         if self.reads.is_on:
             self.reads.note(self, *self.shown)
             self.reads.may_spell_pictures |= self.is_any_ten
@@ -139,7 +153,8 @@ class StandIn(Card):
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, StandIn):
-            # There is one for each kind. One that a cache of the rules has kept from an earlier unfolding is another.
+            # An unfolding has one stand-in for each kind, so equal ones are the same object, unless both are tens of a
+            # divided kind. One that the rules' own cache has kept from an earlier unfolding must not pass for ours.
             if self.reads.is_on and other.reads is self.reads and self.is_any_ten and other.is_any_ten:
                 return self.read_face() == other.read_face()
             if other is self:
@@ -149,6 +164,7 @@ class StandIn(Card):
             return False
         face = self.read_face(may_meet_a_suit=bool(other[1]))
         is_written_t = self.is_any_ten and face == Card(TEN, face.suit)
+        # Against a picture, the card answers by its real rank. That is noted, so the tens get divided and tried.
         names_a_picture = is_written_t and isinstance(other[0], int) and other[0] > TEN
         return (Card(self.rank, face.suit) if names_a_picture else face) == other
 
@@ -180,12 +196,12 @@ class StandIn(Card):
 
 
 def _is_any_ten(kinds: Partition, card: Card) -> bool:
-    """Whether the kinds go by values, and this card's takes in every ten-valued rank that the deck has."""
+    """Whether the kinds go by values, and this card's kind takes in every ten-valued rank that the deck has."""
     tens = {each.rank for each in kinds.deck.copies if each.value == TEN}
     goes_by_values = all(len({each.value for each in members}) == 1 for members in kinds.members)
     return len(tens) > 1 and goes_by_values and {each.rank for each in kinds.members[kinds.index(card)]} == tens
 
 
 def face_of(card: Card) -> Card:
-    """The plain card that one in a step is written as."""
+    """A card from a step as a plain card, without noting a read."""
     return card.face if isinstance(card, StandIn) else card

@@ -1,4 +1,10 @@
-"""Whether rules play every card of a kind alike, judged on a table in which the kind is divided."""
+"""Checking that a designer's rules play every card of a kind alike.
+
+The table follows one card for each kind, so rules that told a ten from a king under `Kinds.VALUES` would silently get
+wrong figures. Reading a card's rank or suit is no fault in itself: it may only go into a label. So the rules are
+unfolded again with the kinds divided by what was read (`stand_ins.py`), and are refused only if they then play
+differently.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, assert_never
@@ -23,11 +29,12 @@ from analyzer.engines.shoe.states.too_large import TooLargeError
 from analyzer.rules.bet import Bet
 from analyzer.support.errors import GameError
 
-_SHARED = "go only by what all cards of a kind share, such as card.value under Kinds.VALUES"
+_PICTURES = (11, 12, 13)
+_READ_LESS = "go only by what all cards of a kind share, such as card.value under Kinds.VALUES"
 
 
 class Trial(NamedTuple):
-    """One unfolding of a bet's rules."""
+    """One unfolding of a bet's rules, with the bet's own kinds or finer ones."""
 
     table: StateTable
     #: For each of the table's kinds: the bet's kind that it is a part of.
@@ -35,21 +42,23 @@ class Trial(NamedTuple):
     reads: Reads
 
 
-def check_kinds(bet: Bet, solved: Trial, unfold: Callable[[Partition, Spelling], Trial]) -> None:
+def check_kinds(bet: Bet, first: Trial, unfold: Callable[[Partition, Spelling], Trial]) -> None:
     """Refuse rules that play one card of a kind otherwise than another.
 
-    They are unfolded again with the kinds divided by what was read of them, until nothing more is read. If they could
-    have looked for a suit in a card's text, they are then unfolded with each suit in turn on the cards that show none.
-    A picture is looked for in the same way: rules that name none treat each as they do a name that they cannot know.
+    `first` is the unfolding with the bet's own kinds, and `unfold` makes others. The kinds are divided by what was read
+    of them, until nothing more is read. Rules can also go by a card's text, as in `str(card) == "Kd"`, which reads no
+    attribute. If they may have, they are unfolded with each suit in turn on the cards that show none, and with each
+    picture, and a name that no rule can know, on the card that stands for the tens. All must play alike.
     """
-    meanings, finer, reads = _Meanings(bet.partition), bet.partition, solved.reads
+    meanings, finer, reads = _Meanings(bet.partition), bet.partition, first.reads
     spells_suits, spells_pictures = reads.may_spell_suits, reads.may_spell_pictures
 
-    def refusal(problem: str, way_out: str = _SHARED, *, by_suit: bool = False) -> GameError:
+    def refusal(problem: str, way_out: str = _READ_LESS, *, by_suit: bool = False) -> GameError:
         advice = kinds_to_use(finer, by_suit=by_suit)
         return GameError(f"The rules of the bet {bet.name!r} {problem}. {advice}, or {way_out}.")
 
     def meaning_in(spelling: Spelling) -> int | None:
+        """The number of what the rules do with cards that are spelt so, or None if they fail on those."""
         try:
             return meanings.of(unfold(finer, spelling))
         except TooLargeError:
@@ -61,10 +70,10 @@ def check_kinds(bet: Bet, solved: Trial, unfold: Callable[[Partition, Spelling],
         while reads.attributes:
             finer = finer.divided(reads.attributes)
             trial = unfold(finer, Spelling())
-            if meanings.of(solved) != meanings.of(trial):
+            if meanings.of(first) != meanings.of(trial):
                 raise refusal(f"tell apart {meanings.told_apart}, which its kinds do not")
             reads, spells_suits = trial.reads, spells_suits or trial.reads.may_spell_suits
-        if spells_pictures and len({meaning_in(Spelling(ten=rank)) for rank in (11, 12, 13, None)}) > 1:
+        if spells_pictures and len({meaning_in(Spelling(ten=rank)) for rank in (*_PICTURES, None)}) > 1:
             finer = Kinds.RANKS.of(finer.deck)
             raise refusal("name a picture, which its kinds do not tell from a ten")
         if spells_suits and len({meaning_in(Spelling(suit)) for suit in SUIT_LETTERS}) > 1:
@@ -93,6 +102,7 @@ class _Meanings:
         return self._numbers.setdefault(meaning, len(self._numbers))
 
     def _of_state(self, number: int, known: dict[int, int]) -> int:
+        """A state's number. In the house's play, `known` starts with the number of what each outcome pays."""
         if number not in known:
             known[number] = self._find(number, known)
         return known[number]
@@ -121,7 +131,7 @@ class _Meanings:
                 paid = {outcome: self._of_pay(pay) for outcome, pay in state.pays}
                 return self._of_state(state.house, paid)
             case OutcomeState():
-                assert number == CONTRADICTED, "An ending says what each other outcome pays."
+                assert number == CONTRADICTED, "A terminal state says what each other outcome pays."
                 return self._of_pay(VOID)
             case _:
                 assert_never(state)
@@ -130,6 +140,7 @@ class _Meanings:
         return self._number(None if pay == VOID else self._table.pays[pay])
 
     def _by_kind(self, after: Sequence[int]) -> Hashable:
+        """A deal's meanings by the bet's own kinds. If two parts of a kind differ, no such deal equals it."""
         first: dict[int, int] = {}
         for part, kind in enumerate(self._kind_of):
             if after[part] != after[first.setdefault(kind, part)]:
@@ -140,7 +151,7 @@ class _Meanings:
 
 
 def kinds_to_use(needed: Partition, *, by_suit: bool = False) -> str:
-    """Advice, for rules that tell these kinds apart."""
+    """Advice on the `kinds` to give a bet whose rules tell these apart."""
     if by_suit or needed.needs is Kinds.CARDS:
         return "Give the bet kinds=Kinds.CARDS, or kinds that follow those cards' suits"
     return f"Give the bet kinds=Kinds.{needed.needs.name}"
