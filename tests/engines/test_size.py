@@ -62,6 +62,6 @@ def test_a_round_with_no_choices_does_not_blame_a_house(monkeypatch):
             else Deal("player", flush, card.suit, cards + 1)
         )
 
-    monkeypatch.setattr("analyzer.engines.shoe.building.house.MOST_HOUSE_LINES", 1000)
+    monkeypatch.setattr("analyzer.engines.shoe.building.dealer_polynomials.MOST_HOUSE_LINES", 1000)
     with pytest.raises(GameError, match="a round can deal too many different sets of cards"):
         analyzer.solve(game_of(Deal("player", flush, "", 0)))

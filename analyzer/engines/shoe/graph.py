@@ -1,10 +1,13 @@
-"""The memoised probability tree: a node is a state and the multiset of cards gone.
+"""A bet's graph: its probability tree, with every order of the same cards merged.
 
-It does not depend on the shoe or on what the paytable pays. A face-down card counts as gone only once it
-is turned, which gives the same probabilities. Values are measured from the commonest fixed settlement (the
-base: in the twenty-one games, a bust), so the endings that pay it need no nodes.
+A *node* is a state together with the multiset of cards removed from the shoe on the way to it. The graph depends
+neither on the shoe nor on what the paytable pays. `building/` makes it.
 
-The multisets count pools of kinds (`states/pools.py`). Most bets have a kind to a pool, so the kernels say "kind".
+- A face-down card counts as removed only once it is turned, which gives the same probabilities.
+- Values are measured from the *base* settlement, the commonest fixed one: in the twenty-one games, a bust. So the
+  hands that end in it need no nodes, and NULL stands for them all.
+- The house's play has no nodes. Each terminal state has a dealer polynomial instead.
+- Multisets count pools (`states/pools.py`). Most bets have one kind to a pool, so the kernels say "kind".
 """
 
 from collections import defaultdict
@@ -17,9 +20,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engines.shoe import splits
-from analyzer.engines.shoe.building.house import HouseTerms
+from analyzer.engines.shoe.building.dealer_polynomials import PolynomialTerms
 from analyzer.engines.shoe.building.links import HandEdge
-from analyzer.engines.shoe.building.suits_seen import SuitsSeen
+from analyzer.engines.shoe.building.suits_seen import SuitsSeen, edges_of_state
 from analyzer.engines.shoe.kernels.arrays import (
     FREE,
     NULL,
@@ -39,10 +42,10 @@ from analyzer.support.arrays import Choices, Flags, Floats, Indices
 
 
 class JointHouse(NamedTuple):
-    """The program that settles any hands of one fork or split together, and what each class pays."""
+    """The dealer polynomial that settles several hands of one round together, as those of a split."""
 
     polynomial: int
-    pays: dict[int, list[int]]  # by ending state, then class
+    pays: dict[int, list[int]]  # by terminal state, then class: the settlement
 
 
 def hands_of_edges(edges: Sequence[HandEdge]) -> Floats:
@@ -54,14 +57,14 @@ def hands_of_edges(edges: Sequence[HandEdge]) -> Floats:
 
 
 def weights_of_edges(edges: Sequence[HandEdge], most: int, other_cards_seen: int) -> Floats:
-    """What each edge of a split counts for in its value, with 0, 1, 2... more pair cards gone."""
+    """What each edge of a split counts for in its value, with 0, 1, 2... more pair cards removed."""
     return hands_of_edges(edges) @ splits.mean_weights(most)[:, other_cards_seen:]
 
 
 class SplitLayers(NamedTuple):
-    """What it takes to play the splits as is best."""
+    """What the kernels need in order to find the best play of split hands, in the layers of `layers.py`."""
 
-    #: By state that splits.
+    #: By state that splits: which of its hands start alike.
     starts: dict[int, Starts]
     groups: SplitGroups
     lanes: Lanes
@@ -72,7 +75,10 @@ class SplitLayers(NamedTuple):
     def of(
         cls, table: StateTable, nodes: Nodes, edges: Mapping[int, Sequence[HandEdge]], feet: Indices, above: Flags
     ) -> "SplitLayers":
-        """Fine splits go together if they differ only in their marks, and others if they are of one state."""
+        """Group the split nodes whose hands share most of their nodes, so that each group is valued in one go.
+
+        Suited nodes go together if they differ only in the suits seen, and other nodes if they are of one state.
+        """
         hands, starts = np.zeros((len(nodes.split_weights), splits.NO_HAND + 1)), {}
         groups, rows = defaultdict[tuple[int, int, int], list[int]](list), dict[tuple[int, Starts], int]()
         for state, own in edges.items():
@@ -80,6 +86,7 @@ class SplitLayers(NamedTuple):
             starts[state] = starts_of(by_edge)
             row = rows.setdefault((int(nodes.split_kind[state]), starts[state]), len(rows))
             for node in range(nodes.first[state], nodes.first[state] + nodes.size[state]):
+                # The complement keeps a multiset's number apart from a state's.
                 alike = ~int(nodes.multiset[node]) if state in table.pools.suited else state
                 groups[table.splitting(state).most, row, alike].append(node)
         grouped = SplitGroups(
@@ -97,33 +104,36 @@ class SplitLayers(NamedTuple):
 class Graph:
     table: StateTable
     split_method: SplitMethod
-    #: How many pair cards, besides its own, a split hand's nodes count as gone.
+    #: How many pair cards, besides its own, a split hand's nodes count as removed.
     other_cards_seen: int
     nodes: Nodes
     #: The same nodes, less those that only an accepted side wager leads to.
     without_wagers: Nodes
-    #: The endings of each of those two, and those that settle a side wager on its own.
+    #: The terminal nodes of each of those two, and the ones that settle a side wager on its own.
     batches: Batches
     batches_without_wagers: Batches
     wager_batches: Batches
-    #: The house's programs, as they were found and as the kernels read them.
-    terms: list[HouseTerms]
+    #: The dealer polynomials: as lists of terms, and as the kernels read them.
+    terms: list[PolynomialTerms]
     houses: DealerPolynomials
+    #: The node at which a round begins.
     root: int
+    #: The base settlement.
     base: int
-    #: By state and class of the house's outcomes: an ending's settlement.
+    #: By terminal state and class of its dealer polynomial: the settlement.
     class_pays: Indices
+    #: By `SplitState` or `HandsState`.
     joint_houses: dict[int, JointHouse]
     #: By state that splits: its edges. Hands that are alike share one.
     hand_edges: dict[int, list[HandEdge]]
-    #: Where the bet has fine states: what their nodes know besides the multiset.
+    #: None if the bet has no suited states.
     suits_seen: SuitsSeen | None
     layers: SplitLayers
     house_draws: HouseDraws
 
     @cached_property
     def split_magnitude(self) -> float:
-        """The most that the absolute weights of one split can add up to."""
+        """The most that the absolute weights of one split can add up to. It scales the bound on rounding errors."""
         return max(1.0, (splits.NO_HAND + 1) * float(np.abs(self.nodes.split_weights).sum(axis=1).max(initial=0)))
 
     @property
@@ -136,6 +146,7 @@ class Graph:
         return range(first, first + int(self.nodes.size[state]))
 
     def children(self, node: int, *, judges: bool = False) -> Indices:
+        """The nodes that a node leads to, or with `judges` the nodes whose values rank its actions."""
         state = self.nodes.state[node]
         start = (self.nodes.judge_start if judges else self.nodes.edge_start)[state]
         width = self.nodes.width[state]
@@ -144,30 +155,30 @@ class Graph:
 
     def children_of_state(self, state: int) -> Indices:
         """A row of children for each of the state's nodes."""
-        size, width = self.nodes.size[state], self.nodes.width[state]
-        return self.nodes.edges[self.nodes.edge_start[state] :][: size * width].reshape(size, width)
+        return edges_of_state(self.nodes, state, self.nodes.edge_start)
 
     def below(self, sources: Indices, *, past_splits: bool) -> Indices:
-        """In order: these nodes, and all whose values they need under any play."""
+        """These nodes, and all whose values they need under any play, sorted. Split hands count if `past_splits`."""
         is_below = np.zeros(len(self.nodes.state), bool)
         is_below[sources] = True
         mark_below(self.nodes, is_below, past_splits)
         return np.flatnonzero(is_below).astype(np.int32)
 
     def edge_kinds(self, state: int) -> list[tuple[int, ...]]:
-        """The kinds of card along each edge of a draw. A card that ends in the base settlement has none."""
+        """The kinds of card along each edge out of a deal. A card that ends in the base settlement has none."""
         following = self.table.states[state].next
         return [kinds for kinds in card_edges(self.table, state) if self.nodes.size[following[kinds[0]]]]
 
     def cards_removed(self, node: int) -> NDArray[np.uint8]:
-        """By pool."""
+        """A node's multiset, as counts by pool."""
         return self.nodes.multisets[:, self.nodes.multiset[node]]
 
     def pooled(self, by_kind: Sequence[int]) -> NDArray[np.int64]:
+        """Counts of cards by pool, from counts by kind."""
         return np.array(self.table.pools.add_up(by_kind), np.int64)
 
     def find(self, state: int, removed: Sequence[int], aside: Sequence[int] = ()) -> int:
-        """The node of a state with these cards gone, by kind; NULL if the state pays the base settlement.
+        """The node of a state with these cards removed, by kind; NULL if the state pays the base settlement.
 
         `aside` are the kinds of a split's other cards, where the hand is played without regard to them.
         """
@@ -177,38 +188,38 @@ class Graph:
         multisets = self.nodes.multisets[:, self.nodes.multiset[span.start : span.stop]]
         matches = (self.pooled(removed) == multisets.T).all(axis=1)
         if self.suits_seen is not None and span.start >= self.suits_seen.first_node:
+            suits, suited = self.suits_seen, np.array(span) - self.suits_seen.first_node
             shared = list(filter(self.table.pools.is_shared, range(len(removed))))
-            suited, known = (
-                np.array(span) - self.suits_seen.first_node,
-                removed + np.bincount(aside, minlength=len(removed)),
-            )
-            for rows, cards in (
-                (self.suits_seen.seen[suited], np.array(removed)),
-                (self.suits_seen.known[suited], known),
-            ):
-                matches &= (self.suits_seen.cards[rows] == cards)[:, shared].all(axis=1)
+            seen = np.array(removed)
+            known = seen + np.bincount(aside, minlength=len(removed))
+            matches &= (suits.cards[suits.seen[suited]] == seen)[:, shared].all(axis=1)
+            matches &= (suits.cards[suits.known[suited]] == known)[:, shared].all(axis=1)
         return span[int(np.flatnonzero(matches)[0])]
 
     def hands_of_edges(self, split: int) -> Floats:
+        """By edge of a split node, then by kind of hand in `splits`: 1 where the edge stands for that hand."""
         state = self.nodes.state[split]
         return self.layers.groups.hands[self.nodes.split_start[state] :][: self.nodes.width[state]]
 
     def layers_of_hands(self, state: int) -> Indices:
-        """Of a state that splits, by number of hands and kind of hand."""
+        """For a state that splits: the number of each hand's layer, by number of hands and kind of hand."""
         return layers_of_hands(int(self.nodes.split_kind[state]), self.layers.starts[state])
 
     def most_hands(self, choices: Choices, split: int) -> int:
-        """How many hands the split goes to, cards allowing."""
+        """How many hands a split node goes to under these choices, if the cards allow."""
         return int(choices[split]) if choices[split] != FREE else self.table.splitting(self.nodes.state[split]).most
 
     def without_suited(self, nodes: Nodes) -> Nodes:
-        """Those of these nodes that the kernels can value, since no marks come into them."""
+        """The same nodes less the suited ones, which `suited.py` values instead of the kernels."""
         if self.suits_seen is None:
             return nodes
         return nodes._replace(order=nodes.order[nodes.first[nodes.order] < self.suits_seen.first_node])
 
     def with_most_hands(self, split: int, most: int, *, has_first_hand: bool = True) -> "Graph":
-        """The graph in which this state that splits may make fewer hands, or only hands like its second."""
+        """A graph for valuing a resplit, in which the state `split` may make only `most` hands.
+
+        Without `has_first_hand`, every hand starts as its second does, since what is settled once a round already was.
+        """
         states, weights, edges = list(self.table.states), self.nodes.split_weights.copy(), self.hand_edges[split]
         state = self.table.splitting(split)._replace(most=most)
         if not has_first_hand:
@@ -230,7 +241,7 @@ class Graph:
 
 
 def _as_first_too(edge: HandEdge) -> HandEdge:
-    """The second hand's edges stand for the first's, and those for nothing."""
+    """The edge in a split with no first hand: it stands for the first hand just where it stands for the second."""
     firsts = {hands[splits.SECOND]: hands[splits.FIRST] for hands in (splits.ANY, splits.PAIRED, splits.KEPT)}
     others = [hand for hand in edge.hands if hand not in firsts.values()]
     return edge._replace(hands=(*others, *(firsts[hand] for hand in others if hand in firsts)))

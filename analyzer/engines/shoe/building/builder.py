@@ -1,4 +1,7 @@
-"""Building a bet's graph."""
+"""Building a bet's graph from its state table: numbering the nodes, and filling in the arrays that describe them.
+
+`kernels/arrays.py` says what each array holds.
+"""
 
 from functools import partial, reduce
 from operator import or_
@@ -7,10 +10,10 @@ from typing import assert_never
 import numpy as np
 
 from analyzer.engines.shoe.building.batches import batches_of
-from analyzer.engines.shoe.building.dealer_polynomials import lay_out_polynomials
-from analyzer.engines.shoe.building.house import HouseCompiler
+from analyzer.engines.shoe.building.dealer_polynomials import PolynomialCompiler
 from analyzer.engines.shoe.building.links import Link, Links, LinkTable
-from analyzer.engines.shoe.building.multisets import spread_multisets
+from analyzer.engines.shoe.building.multisets import find_nodes
+from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.building.suits_seen import with_suits_seen
 from analyzer.engines.shoe.graph import Graph, JointHouse, SplitLayers, weights_of_edges
 from analyzer.engines.shoe.kernels.arrays import (
@@ -44,10 +47,12 @@ from analyzer.support.errors import GameError
 
 
 def build_graph(table: StateTable, split_method: SplitMethod) -> Graph:
+    """The method matters because it decides which of a pair's cards the nodes of a split hand count as removed."""
     return _Builder(table, split_method).graph()
 
 
 def _operation(state: State) -> int:
+    """What the backward pass does with the values of a node's children."""
     match state:
         case DealState() | DealDownState() | PeekState() | HandsState():
             return SUM
@@ -64,58 +69,63 @@ def _operation(state: State) -> int:
 class _Builder:
     def __init__(self, table: StateTable, split_method: SplitMethod) -> None:
         self.table, self.links = table, Links(table, split_method)
-        self.found = spread_multisets(self.links)
+        self.found = find_nodes(self.links)
         self.digits = self.found.digits
+        #: The states that have nodes.
         self.states = {number: table.states[number] for number in self.links.needs}
         self.splits = {number: state for number, state in self.states.items() if isinstance(state, SplitState)}
-        self.compiler = HouseCompiler(table)
+        self.compiler = PolynomialCompiler(table)
+        #: By terminal state: its dealer polynomial, and the settlement of each class.
         self.polynomials = self.compiler.polynomials_of(
             number for number, state in self.states.items() if isinstance(state, TerminalState)
         )
-        # Those that are always needed come first, so that the others can be left off the end.
         self.needed = self.links.without_wagers()
-        self.endings = sorted(
+        # Terminal states that only an accepted side wager leads to come last, so that they can be left off the end.
+        self.terminals = sorted(
             self.polynomials, key=lambda number: (number not in self.needed, self.polynomials[number][0])
         )
         others = self.states.keys() - self.polynomials.keys()
         self.order = sorted(others, key=lambda number: (number in table.pools.suited, number))
-        self.layout = self.endings + self.order
-        self._houses: dict[frozenset[int], JointHouse] = {}
+        #: The states in the order of their nodes: the terminal ones, then the others, with the suited ones last.
+        self.layout = self.terminals + self.order
+        self._joint_houses: dict[frozenset[int], JointHouse] = {}
         self._stops: dict[int, frozenset[int]] = {}
         self._number_nodes()
 
     def _number_nodes(self) -> None:
-        """They were found in the order of their states, and are laid out in that of `layout`, after NULL."""
-        states, keys = self.found.states_and_keys(self.found.nodes)
+        """The nodes were found in the table's order of states. Number them in that of `layout`, after NULL."""
+        states, keys = self.found.states_and_keys(self.found.codes)
         self.size = np.bincount(states, minlength=len(self.table.states)).astype(np.int32)
         self.first = np.zeros_like(self.size)
         self.first[self.layout] = 1 + np.cumsum(self.size[self.layout]) - self.size[self.layout]
         found_first = np.cumsum(self.size) - self.size
         self.node_of_found = (np.arange(len(states)) + (self.first - found_first)[states]).astype(np.int32)
-        #: By node: as `Found` writes it. Where no card matters, the root is the base and so is NULL itself.
-        self.numbers = np.zeros(1 + self.size[self.layout].sum(), self.found.nodes.dtype)
-        self.numbers[self.node_of_found] = self.found.nodes
-        laid_out = np.zeros(len(self.numbers), self.digits.key_type)
+        #: By node: its code. A root that pays the base settlement is not in the layout, and so is NULL itself.
+        self.codes = np.zeros(1 + self.size[self.layout].sum(), self.found.codes.dtype)
+        self.codes[self.node_of_found] = self.found.codes
+        laid_out = np.zeros(len(self.codes), self.digits.key_type)
         laid_out[self.node_of_found] = keys
         self.distinct_keys, self.multiset = np.unique(laid_out, return_inverse=True)
 
     def graph(self) -> Graph:
-        self.compiler.polynomial(NO_PLAY, {NO_PLAY: VOID})  # A bet may have no ending but the base.
+        self.compiler.polynomial(NO_PLAY, {NO_PLAY: VOID})  # A bet that always pays the base needs one too.
         groups = (number for number, state in self.states.items() if isinstance(state, HandsState | SplitState))
         joint_houses = {number: self._joint_house(number) for number in groups}
-        batch_kind = int(np.argmax(self.digits.radices))
-        batch_kinds = dict.fromkeys([batch_kind, *map(self.table.pair_pool, self.splits.values())])
-        houses = lay_out_polynomials(self.compiler.polynomials, list(batch_kinds))
-        nodes, suits_seen = self._nodes(int(houses.length.max())), None
+        # The kind that a line can hold most of makes the longest series. A split's series vary its pair card.
+        varied_kind = int(np.argmax(self.digits.radices))
+        varied_kinds = dict.fromkeys([varied_kind, *map(self.table.pair_pool, self.splits.values())])
+        dealer = lay_out_polynomials(self.compiler.polynomials, list(varied_kinds))
+        house_cards = int(dealer.length.max())
+        nodes, suits_seen = self._nodes(house_cards), None
         if self.table.root in self.table.pools.suited:
             nodes, suits_seen = with_suits_seen(nodes, self.links)
         without_wagers = nodes._replace(
             order=nodes.order[np.isin(nodes.order, list(self.needed))],
-            endings=1 + int(nodes.size[list(self.needed.intersection(self.endings))].sum()),
+            endings=1 + int(nodes.size[list(self.needed.intersection(self.terminals))].sum()),
         )
-        class_pays = self._class_pays(houses.most_classes)
+        class_pays = self._class_pays(dealer.most_classes)
         batches, batches_without_wagers, wager_batches = self._batches(
-            nodes, houses, class_pays, without_wagers.endings
+            nodes, dealer, class_pays, without_wagers.endings
         )
         return Graph(
             table=self.table,
@@ -127,7 +137,7 @@ class _Builder:
             batches_without_wagers=batches_without_wagers,
             wager_batches=wager_batches,
             terms=self.compiler.polynomials,
-            houses=houses,
+            houses=dealer,
             root=int(nodes.first[self.table.root]),
             base=self.links.base,
             class_pays=class_pays,
@@ -135,39 +145,42 @@ class _Builder:
             hand_edges=self.links.hand_edges,
             suits_seen=suits_seen,
             layers=SplitLayers.of(
-                self.table, nodes, self.links.hand_edges, self._feet_of_pairs(), self._above_splits()
+                self.table, nodes, self.links.hand_edges, self._series_of_pairs(), self._above_splits()
             ),
-            house_draws=self._house_draws(int(houses.length.max())),
+            house_draws=self._house_draws(house_cards),
         )
 
     def _house_draws(self, longest: int) -> HouseDraws:
+        """The house's play card by card. Only the bounds on split hands read it, so it is empty if none splits."""
         table = self.table
 
         def shown(number: int) -> int:
+            """The first state, from this one on, that does not deal a card face down."""
             return shown(state.next[0]) if isinstance(state := table.states[number], DealDownState) else number
 
-        houses = {number: shown(table.ending(number).house) for number in (self.endings if self.splits else ())}
-        draws = sorted(
-            number for number in table.below(*houses.values()) if isinstance(table.states[number], DealState)
-        )
-        following = [[shown(table.states[number].next[kinds[0]]) for kinds in table.pools.members] for number in draws]
+        starts = {number: shown(table.ending(number).house) for number in (self.terminals if self.splits else ())}
+        playing = sorted(table.below(*starts.values()))
+        draws = {number: state for number in playing if isinstance(state := table.states[number], DealState)}
+        following = [list(map(shown, table.next_by_pool(state))) for state in draws.values()]
         rows = np.array(following, np.int32).reshape(len(draws), len(table.pools.members))
-        return HouseDraws(self._by_state(houses), np.array(draws, np.int32), rows, longest)
+        return HouseDraws(self._by_state(starts), np.array(list(draws), np.int32), rows, longest)
 
-    def _feet(self, kind: int) -> Indices:
-        """By multiset: a number that is the same for those that differ only in this kind."""
+    def _series(self, kind: int) -> Indices:
+        """By multiset: a number for its series, which is the same for multisets that differ only in this kind."""
         keys = self.distinct_keys
-        feet = np.unique(keys - self.digits.copies(keys, kind) * self.digits.places[kind], return_inverse=True)[1]
-        return feet.astype(np.int32)
+        other_cards = keys - self.digits.copies(keys, kind) * self.digits.places[kind]
+        return np.unique(other_cards, return_inverse=True)[1].astype(np.int32)
 
-    def _feet_of_pairs(self) -> Indices:
+    def _series_of_pairs(self) -> Indices:
+        """By pool: the multisets' series when that pool is varied. Only the rows of pools that are split are set."""
         kinds = set(map(self.table.pair_pool, self.splits.values()))
-        feet = np.zeros((max(kinds, default=-1) + 1, len(self.distinct_keys)), np.int32)
+        series = np.zeros((max(kinds, default=-1) + 1, len(self.distinct_keys)), np.int32)
         for kind in kinds:
-            feet[kind] = self._feet(kind)
-        return feet
+            series[kind] = self._series(kind)
+        return series
 
     def _above_splits(self) -> Flags:
+        """By state: whether it is a split or needs the value of one."""
         above = set(self.splits)
         for number, links in reversed(self.links.needs.items() if above else ()):
             if any(link.state in above for link in links):
@@ -175,11 +188,13 @@ class _Builder:
         return np.isin(np.arange(len(self.table.states)), list(above))
 
     def _by_state(self, values: dict[int, int]) -> Indices:
+        """These values as an array by state, with 0 for the states that have none."""
         array = np.zeros(len(self.table.states), np.int32)
         array[list(values)] = list(values.values())
         return array
 
     def _nodes(self, house_cards: int) -> Nodes:
+        """The pooled graph. `house_cards` is the most that any term of a dealer polynomial holds."""
         first, size = self.first, self.size
         children, edge_start = self._edges(self.links.children, start=0)
         judges, judge_start = self._edges(self.links.judges, start=len(children))
@@ -205,7 +220,7 @@ class _Builder:
             multisets=multisets,
             halves=self.digits.cards(halves),
             parts=np.column_stack([*half, multisets.sum(axis=0)]).astype(np.int32),
-            endings=1 + int(size[self.endings].sum()),
+            endings=1 + int(size[self.terminals].sum()),
             depth=int(multisets.sum(axis=0).max()) + house_cards + split_weights.shape[1],
         )
 
@@ -213,16 +228,20 @@ class _Builder:
         return any(link.state in self.splits for link in self.links.needs.get(number, ()))
 
     def _edges(self, links: dict[int, list[Link]], start: int) -> tuple[Indices, Indices]:
-        """Where these links lead from every node; and by state, where its nodes' edges begin, counting from `start`."""
+        """The node that each link leads to, from every node in turn; and by state, where its nodes' edges begin.
+
+        Those beginnings count from `start`. A link to a state that has no nodes leads to NULL.
+        """
         table = LinkTable.of_states(links, len(self.size))
-        children = self.found.children(table, self.numbers[1:])
-        places = self.found.nodes.searchsorted(children).clip(max=len(self.found.nodes) - 1)
-        edges = np.where(self.found.nodes[places] == children, self.node_of_found[places], NULL)
+        children = self.found.children(table, self.codes[1:])
+        places = self.found.codes.searchsorted(children).clip(max=len(self.found.codes) - 1)
+        edges = np.where(self.found.codes[places] == children, self.node_of_found[places], NULL)
         counts, starts = (self.size * table.width)[self.layout], np.zeros_like(self.size)
         starts[self.layout] = start + np.cumsum(counts) - counts
         return edges.astype(np.int32), starts
 
     def _split_weights(self) -> tuple[Floats, dict[int, int]]:
+        """A row of `weights_of_edges` for each edge of every split; and by state that splits, its first row."""
         polynomials, start = list[Floats](), {}
         seen = self.links.split_method.other_cards_seen
         for number, state in self.splits.items():
@@ -234,32 +253,34 @@ class _Builder:
         return weights, start
 
     def _batches(
-        self, nodes: Nodes, houses: DealerPolynomials, class_pays: Indices, without_wagers: int
+        self, nodes: Nodes, dealer: DealerPolynomials, class_pays: Indices, without_wagers: int
     ) -> tuple[Batches, Batches, Batches]:
-        """Of every ending, of those before `without_wagers`, and of those that settle a side wager on its own."""
-        feet, endings = self._feet(houses.batch_kind[0]), np.arange(1, nodes.endings)
+        """The batches of every terminal node, of those numbered below `without_wagers`, and of side wagers alone."""
+        series, terminals = self._series(dealer.batch_kind[0]), np.arange(1, nodes.endings)
         wagers = [state.wager for state in self.states.values() if isinstance(state, ChooseState) and state.wager]
-        of = partial(batches_of, nodes, houses, foot_of_multiset=feet, tells=class_pays != class_pays[:, :1])
-        every = of(endings)
-        needed = every if without_wagers == nodes.endings else of(endings[: without_wagers - 1])
-        return every, needed, of(endings[np.isin(nodes.state[endings], wagers)])
+        of = partial(batches_of, nodes, dealer, series_of_multiset=series, tells_apart=class_pays != class_pays[:, :1])
+        every = of(terminals)
+        needed = every if without_wagers == nodes.endings else of(terminals[: without_wagers - 1])
+        return every, needed, of(terminals[np.isin(nodes.state[terminals], wagers)])
 
     def _class_pays(self, most_classes: int) -> Indices:
+        """By terminal state and class of its dealer polynomial: the settlement."""
         class_pays = np.full((len(self.table.states), most_classes), VOID, np.int32)
         for number, (_, pays) in self.polynomials.items():
             class_pays[number, : len(pays)] = pays
         return class_pays
 
     def _joint_house(self, number: int) -> JointHouse:
+        """The dealer polynomial that serves all the hands of a `SplitState` or a `HandsState`."""
         below = reduce(or_, map(self._stops_below, self.table.states[number].next))
-        if below not in self._houses:
+        if below not in self._joint_houses:
             if any(not isinstance(self.table.states[child], TerminalState) for child in below):
                 raise GameError("One of several hands cannot itself be split, multiplied or peeked at.")
-            self._houses[below] = self._compile_house(sorted(below))
-        return self._houses[below]
+            self._joint_houses[below] = self._compile_house(sorted(below))
+        return self._joint_houses[below]
 
     def _stops_below(self, number: int) -> frozenset[int]:
-        """The endings that a state leads to; and the forks, splits and peeks, which should not be there."""
+        """The terminal states that one of several hands can come to. It also stops at what such a hand may not do."""
         state = self.table.states[number]
         if isinstance(state, TerminalState | HandsState | SplitState | PeekState):
             return frozenset([number])
@@ -268,16 +289,17 @@ class _Builder:
         return self._stops[number]
 
     def _compile_house(self, numbers: list[int]) -> JointHouse:
-        endings = {number: self.table.ending(number) for number in numbers}
-        playing = [ending for ending in endings.values() if len(ending.settlements) > 1]
-        if len({ending.house for ending in playing}) > 1:
+        """A dealer polynomial whose classes tell apart all that any of these terminal states does."""
+        terminals = {number: self.table.ending(number) for number in numbers}
+        playing = [terminal for terminal in terminals.values() if len(terminal.settlements) > 1]
+        if len({terminal.house for terminal in playing}) > 1:
             raise GameError("Hands that are played together must all meet the same house.")
-        leader = playing[0] if playing else max(endings.values(), key=lambda ending: len(ending.pays))
-        # An ending that does not wait for the house pays the same whatever the house does.
-        paid = [(dict(ending.pays), max(ending.settlements, default=VOID)) for ending in endings.values()]
+        leader = playing[0] if playing else max(terminals.values(), key=lambda terminal: len(terminal.pays))
+        # A hand that does not wait for the house pays the same whatever the house does.
+        paid = [(dict(terminal.pays), max(terminal.settlements, default=VOID)) for terminal in terminals.values()]
         results = {
             outcome: tuple([VOID if pay == VOID else pays.get(outcome, fixed) for pays, fixed in paid])
             for outcome, pay in leader.pays
         }
         polynomial, classes = self.compiler.polynomial(leader.house, results)
-        return JointHouse(polynomial, dict(zip(endings, map(list, zip(*classes, strict=True)), strict=True)))
+        return JointHouse(polynomial, dict(zip(terminals, map(list, zip(*classes, strict=True)), strict=True)))

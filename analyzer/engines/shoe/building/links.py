@@ -1,4 +1,8 @@
-"""Which states need nodes, and how they lead to one another."""
+"""Which states need nodes, and the links between them.
+
+A *link* is an edge from one state to another, with the cards that it removes. Every node of a state has the same links,
+so they are worked out once here. A terminal state that pays only the base settlement gains nothing and gets no nodes.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -27,7 +31,7 @@ from analyzer.support.arrays import Integers
 
 
 class Link(NamedTuple):
-    """An edge between states, and the copies of one pool's cards that it adds to those gone."""
+    """An edge to a state. It adds so many `copies` of the pool `kind` to the cards removed, or takes them back."""
 
     state: int
     kind: int = 0
@@ -35,23 +39,23 @@ class Link(NamedTuple):
 
 
 class HandEdge(NamedTuple):
-    """An edge from a split to one of its hands."""
+    """An edge from a split to one of the single hands that its value is a sum of (`splits.py`)."""
 
     link: Link
-    #: The places in the split's `next` whose hands start along it.
+    #: The indices in the split's `next` whose hands start along it.
     starts: tuple[int, ...]
     #: Which of the kinds of hand in `splits` it stands for.
     hands: tuple[int, ...]
-    #: At a fine split: the kinds that it deals, where that is more than their pool.
+    #: At a suited split: the kinds of the cards that it deals, where the hand knows more of them than their pool.
     dealt: tuple[int, ...] = ()
 
 
 class LinkTable(NamedTuple):
-    """Links as arrays, state after state."""
+    """Links as arrays, with those of each state together."""
 
-    first: Integers  # by state
-    width: Integers  # by state
-    child: Integers
+    first: Integers  # by state: its first link
+    width: Integers  # by state: how many links it has
+    child: Integers  # this and the next two are by link, and are the fields of `Link`
     kind: Integers
     copies: Integers
 
@@ -64,39 +68,40 @@ class LinkTable(NamedTuple):
         return cls(first, width, *fields.reshape(-1, len(Link._fields)).T)
 
     def of(self, states: Integers) -> Integers:
-        """The links of each of these in turn."""
+        """The indices of the links of each of these states in turn."""
         widths = self.width[states]
         offsets = self.first[states] - (np.cumsum(widths) - widths)
         return np.asarray(np.repeat(offsets, widths) + np.arange(widths.sum()))
 
 
 class Links:
-    """Its dictionaries are by state, from the root down."""
+    """A table's links. Each dictionary has the states that need nodes, in order from the root down."""
 
     def __init__(self, table: StateTable, split_method: SplitMethod) -> None:
         self.table, self.split_method = table, split_method
+        #: The base settlement, from which values are measured.
         self.base = self._commonest_fixed_settlement()
         #: Where each state leads.
         self.children: dict[int, list[Link]] = {}
-        #: For a decision that goes by another's values: the states that rank its actions.
+        #: For a choice that is played like another: the states that rank its actions.
         self.judges: dict[int, list[Link]] = {}
-        #: Both of those, and the states that only a chart or a side wager needs.
+        #: A state's children and judges, with the choice that it is like, and the side wager that it offers.
         self.needs: dict[int, list[Link]] = {}
-        self._vanished = {
+        self._pay_the_base = {
             number
             for number, state in enumerate(table.states)
             if isinstance(state, TerminalState) and state.settlements <= {self.base}
         }
-        #: By state: the pair card of one that splits, and otherwise -1.
+        #: By state: the pair's pool if it splits, and otherwise -1.
         self.split_kinds = np.array(
             [table.pair_pool(each) if isinstance(each, SplitState) else -1 for each in table.states]
         )
-        #: For a state that splits: the edges that its children are.
+        #: For a state that splits: its children, with the hands that each stands for.
         self.hand_edges: dict[int, list[HandEdge]] = {}
         self._link_states()
 
     def levels(self) -> Integers:
-        """By state: the most links that lead to it from the root."""
+        """By state: its level, which is the length of the longest chain of links from the root to it."""
         levels = [0] * len(self.table.states)
         for number, links in self.needs.items():
             below = levels[number] + 1
@@ -106,11 +111,12 @@ class Links:
         return np.array(levels)
 
     def card_edges(self, number: int) -> list[tuple[int, ...]]:
-        """The kinds along each edge of a draw. A card that ends in the base settlement has none."""
+        """The kinds along each edge out of a deal. A card that ends in the base settlement has none."""
         following = self.table.states[number].next
-        return [kinds for kinds in card_edges(self.table, number) if following[kinds[0]] not in self._vanished]
+        return [kinds for kinds in card_edges(self.table, number) if following[kinds[0]] not in self._pay_the_base]
 
     def _hand_edges(self, number: int, state: SplitState) -> list[HandEdge]:
+        """A split's edges. Hands with the same link share one, unless the suits seen may tell them apart."""
         edges = list(self._hands(state, is_suited=number in self.table.pools.suited))
         if number in self.table.pools.suited:
             return edges
@@ -121,8 +127,13 @@ class Links:
         return list(merged.values())
 
     def _hands(self, state: SplitState, is_suited: bool) -> Iterator[HandEdge]:
-        """Under CDZ- a hand's node leaves the pair's other card out, so that it is an ordinary hand's."""
-        table, pool, taken_back = self.table, self.table.pair_pool(state), self.split_method.other_cards_seen - 1
+        """For the first hand, the second and the later ones: an edge to its start, and on past a second pair card.
+
+        The last edge counts the hands that the split adds to the round.
+        """
+        table, pool = self.table, self.table.pair_pool(state)
+        # Under CDZ- this is -1: the pair's other card is put back, so that the hand's nodes are an unsplit hand's.
+        copies = self.split_method.other_cards_seen - 1
         later = tuple(range(LATER_HANDS, len(state.next)))
         hands: list[tuple[tuple[int, ...], int]] = [((0,), splits.FIRST), ((1,), splits.SECOND)]
         by_kind = is_suited and len(later) > 1
@@ -130,40 +141,42 @@ class Links:
         for starts, turn in hands:
             start = state.next[starts[0]]
             dealt = (state.kinds[starts[0] - LATER_HANDS],) if by_kind and turn == splits.LATER else ()
-            yield HandEdge(Link(start, pool, taken_back), starts, (splits.ANY[turn],), dealt)
+            yield HandEdge(Link(start, pool, copies), starts, (splits.ANY[turn],), dealt)
             for kinds in card_edges(table, start):
                 if kinds[0] in state.kinds:
                     second = kinds if len(kinds) < len(state.kinds) else ()
-                    link = Link(table.states[start].next[kinds[0]], pool, taken_back + 1)
+                    link = Link(table.states[start].next[kinds[0]], pool, copies + 1)
                     yield HandEdge(link, (), (splits.PAIRED[turn], splits.KEPT[turn]), dealt + second)
-        yield HandEdge(Link(state.next[2], pool, taken_back), (), (splits.NO_HAND,))
+        yield HandEdge(Link(state.next[2], pool, copies), (), (splits.NO_HAND,))
 
     def without_wagers(self) -> set[int]:
-        """The states that are needed when every side wager is declined."""
+        """The states that are needed when every side wager is declined. Valuing the wager on its own is among them."""
         needed = {self.table.root}
         for number, links in self.needs.items():
             if number in needed:
                 state = self.table.states[number]
                 following = {link.state for link in links}
                 if isinstance(state, ChooseState) and state.wager is not None:
-                    following -= {state.next[1]} - {state.next[0], state.wager}
+                    declined, accepted = state.next
+                    following -= {accepted} - {declined, state.wager}
                 needed |= following
         return needed
 
     def _commonest_fixed_settlement(self) -> int:
+        """The settlement that the most cards lead straight to, with no house to play. As the base it saves most."""
         states = self.table.states
-        draws = (states[number] for number in self.table.below(self.table.root))
-        dealt_to = Counter(child for draw in draws if isinstance(draw, DealState) for child in draw.next)
-        tally = Counter([EXTRA_HAND + 1])
+        deals = (states[number] for number in self.table.below(self.table.root))
+        dealt_to = Counter(child for deal in deals if isinstance(deal, DealState) for child in deal.next)
+        tally = Counter([EXTRA_HAND + 1])  # If no card does, the first of the rules' own settlements serves.
         for number, times in dealt_to.items():
-            if isinstance(ending := states[number], TerminalState) and len(settlements := ending.settlements) == 1:
+            if isinstance(terminal := states[number], TerminalState) and len(settlements := terminal.settlements) == 1:
                 tally[settlements.pop()] += times
         return min(tally, key=lambda pay: (-tally[pay], pay))
 
     def _link_states(self) -> None:
         wanted, judge_for_themselves = {self.table.root}, self._states_that_judge_for_themselves()
         for number in range(self.table.root, -1, -1):
-            if number not in wanted or number in self._vanished:
+            if number not in wanted or number in self._pay_the_base:
                 continue
             state = self.table.states[number]
             needs = self.children[number] = self._children(number)
@@ -172,15 +185,14 @@ class Links:
                     self.judges[number] = [Link(child) for child in state.judged_by]
                 aside = [Link(other) for other in (state.like, state.wager) if other is not None]
                 needs = needs + self.judges.get(number, []) + aside
-            self.needs[number] = [link for link in needs if link.state not in self._vanished]
+            self.needs[number] = [link for link in needs if link.state not in self._pay_the_base]
             wanted.update([link.state for link in needs])
 
     def _states_that_judge_for_themselves(self) -> set[int]:
+        """Under CDP1 a split hand's choices go by its own values, and not by those of the same cards unsplit."""
         if self.split_method is SplitMethod.CDZ:
             return set()
-        return self.table.below(
-            *(hand for state in self.table.states if isinstance(state, SplitState) for hand in state.next)
-        )
+        return self.table.below(*(hand for state in self.table.states_of(SplitState) for hand in state.next))
 
     def _children(self, number: int) -> list[Link]:
         match state := self.table.states[number]:

@@ -1,6 +1,10 @@
-"""The multisets of cards that can be gone at each state."""
+"""Finding the graph's nodes: the multisets of cards that can have been removed at each state.
+
+A multiset is handled as one integer, so that adding a card is an addition, and equal multisets are found by sorting.
+"""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import accumulate
 from math import prod
 from operator import mul
@@ -17,63 +21,90 @@ from analyzer.support.arrays import Counts, Integers
 from analyzer.support.errors import GameError
 from analyzer.support.limits import MOST_EDGES, MOST_NODES, MOST_PATHS
 
+#: Of 64-bit integers where those are wide enough, and otherwise of Python's own.
 Keys = NDArray[Any]
+#: Below this, the sum of two keys still fits in 64 bits.
+_MOST_SHORT_KEY = 2**62
+#: A *packed* multiset is a Python integer with a byte for each kind. It serves where the most copies are not yet known.
+_PACKED_BITS = 8
+
+
+def packed_card(kind: int) -> int:
+    """The packed multiset of one card."""
+    return 1 << _PACKED_BITS * kind
+
+
+def unpacked_counts(multisets: Iterable[int], kinds: int) -> Counts:
+    """A row of counts by kind for each packed multiset."""
+    return np.frombuffer(b"".join(each.to_bytes(kinds, "little") for each in multisets), np.uint8).reshape(-1, kinds)
 
 
 class Digits:
     """Writes a multiset as one integer, its key, with a digit for each kind of card. Keys add as multisets do."""
 
     def __init__(self, most_copies: Integers) -> None:
+        """`most_copies` is by kind: the most that any multiset holds."""
         self.radices: list[int] = (most_copies + 1).tolist()
+        #: How many keys there can be.
         self.count = prod(self.radices)
-        self.key_type = np.int64 if self.count < 2**62 else object
+        self.key_type = np.int64 if self.count < _MOST_SHORT_KEY else object
+        #: By kind: the key of one such card.
         self.places = list(accumulate(self.radices[:-1], mul, initial=1))
 
     def keys(self, cards: Counts) -> Keys:
-        """Of rows of counts."""
+        """The key of each row of counts by kind."""
         return np.asarray(cards.astype(self.key_type) @ np.array(self.places, self.key_type))
 
     def copies(self, keys: Keys, kind: int) -> Keys:
+        """How many cards of one kind each multiset holds."""
         return np.asarray(keys // self.places[kind] % self.radices[kind])
 
     def cards(self, keys: Keys) -> Counts:
-        """By kind and key."""
+        """The multisets as counts, with a row for each kind and a column for each key."""
         return np.array([self.copies(keys, kind) for kind in range(len(self.places))], np.uint8)
 
     def halved(self, keys: Keys) -> tuple[Keys, Integers]:
-        """The different low and high halves of these multisets; and each one's low half, then its high half."""
+        """The different halves of these multisets; and two rows that give the index of each one's low and high half.
+
+        Hands hold more low cards than high ones, so the low half has only a third of the kinds.
+        """
         low = keys % self.places[len(self.places) // 3]
         halves, half = np.unique(np.concatenate([low, keys - low]), return_inverse=True)
         return halves, half.reshape(2, -1)
 
 
-class Found(NamedTuple):
-    """The nodes, each as one number: its state times `digits.count`, plus its multiset's key."""
+class FoundNodes(NamedTuple):
+    """A graph's nodes, each as its *code*: its state times `digits.count`, plus its multiset's key."""
 
     digits: Digits
-    #: In order.
-    nodes: Keys
+    #: Sorted.
+    codes: Keys
 
-    def states_and_keys(self, nodes: Keys) -> tuple[Integers, Keys]:
-        states = nodes // self.digits.count
-        return states.astype(np.int64), nodes - states * self.digits.count
+    def states_and_keys(self, codes: Keys) -> tuple[Integers, Keys]:
+        states = codes // self.digits.count
+        return states.astype(np.int64), codes - states * self.digits.count
 
-    def children(self, links: LinkTable, nodes: Keys) -> Keys:
-        """Where each of these nodes' links lead, node after node."""
-        states, keys = self.states_and_keys(nodes)
-        number_type = nodes.dtype
-        places = np.array(self.digits.places, number_type)
-        added = links.child.astype(number_type) * self.digits.count + links.copies * places[links.kind]
+    def children(self, links: LinkTable, codes: Keys) -> Keys:
+        """The code that each link leads to, for each of these nodes in turn."""
+        states, keys = self.states_and_keys(codes)
+        code_type = codes.dtype
+        places = np.array(self.digits.places, code_type)
+        added = links.child.astype(code_type) * self.digits.count + links.copies * places[links.kind]
         return np.asarray(np.repeat(keys, links.width[states]) + added[links.of(states)])
 
 
-def spread_multisets(links: Links) -> Found:
-    """A level at a time, since a level's states can be taken together and there are few levels."""
+def find_nodes(links: Links) -> FoundNodes:
+    """Every node that the root leads to.
+
+    No link joins two states of one level, so all of a level's nodes are expanded at once, and there are few levels.
+    """
     needs, level_of = LinkTable.of_states(links.needs, len(links.table.states)), links.levels()
-    digits = Digits(_most_copies(links, needs, level_of))
-    number_type = np.int64 if digits.count * len(level_of) < 2**62 else object
-    found = Found(digits, np.array([links.table.root * digits.count], number_type))
-    arriving, by_level = defaultdict(list, {0: [found.nodes]}), []
+    linked = [np.flatnonzero((level_of == level) & (needs.width > 0)) for level in range(level_of.max() + 1)]
+    _check_paths(links, needs, linked)
+    digits = Digits(_most_copies(links, needs, linked))
+    code_type = np.int64 if digits.count * len(level_of) < _MOST_SHORT_KEY else object
+    found = FoundNodes(digits, np.array([links.table.root * digits.count], code_type))
+    arriving, by_level = defaultdict(list, {0: [found.codes]}), []
     size = edges = 0
     while arriving:
         nodes = _distinct(np.concatenate(arriving.pop(min(arriving))))
@@ -85,35 +116,39 @@ def spread_multisets(links: Links) -> Found:
         children, levels = found.children(needs, nodes), level_of[needs.child][needs.of(states)]
         for level in np.flatnonzero(np.bincount(levels)).tolist():
             arriving[level].append(children[levels == level])
-    return found._replace(nodes=np.sort(np.concatenate(by_level)))
+    return found._replace(codes=np.sort(np.concatenate(by_level)))
 
 
 def _distinct(keys: Keys) -> Keys:
+    """The different keys, sorted. It sorts its argument in place."""
     keys.sort()
     is_new = np.ones(len(keys), bool)
     is_new[1:] = keys[1:] != keys[:-1]
     return keys[is_new]
 
 
-def _most_copies(links: Links, needs: LinkTable, level_of: Integers) -> Integers:
-    """By kind: the most that any line deals."""
-    kinds = len(links.table.pools.members)
-    most, paths = np.zeros((len(level_of), kinds), np.int64), np.ones(len(level_of))
-    levels = [np.flatnonzero((level_of == level) & (needs.width > 0)) for level in range(level_of.max() + 1)]
+def _most_copies(links: Links, needs: LinkTable, levels: list[Integers]) -> Integers:
+    """By pool: the most cards that any line deals. `levels` has the states of each level that have links."""
+    most = np.zeros((len(links.table.states), len(links.table.pools.members)), np.int64)
     for states in filter(len, reversed(levels)):
         link, starts = needs.of(states), np.cumsum(needs.width[states]) - needs.width[states]
         dealt = most[needs.child[link]]
         dealt[np.arange(len(link)), needs.kind[link]] += needs.copies[link]
         most[states] = np.maximum.reduceat(dealt, starts).clip(0)
-    paths[level_of > 0] = 0
+    return np.asarray(most[links.table.root])
+
+
+def _check_paths(links: Links, needs: LinkTable, levels: list[Integers]) -> None:
+    """The solver counts the paths to each node in floats, which must stay exact."""
+    paths = np.zeros(len(links.table.states))
+    paths[links.table.root] = 1
     for states in levels:
         np.add.at(paths, needs.child[needs.of(states)], np.repeat(paths[states], needs.width[states]))
     if paths.max() > MOST_PATHS:
         raise too_large(links.table.kinds, "it has too many lines of play to count", "make its longest hands shorter")
-    return np.asarray(most[links.table.root])
 
 
-def _check_splits(links: Links, found: Found, nodes: Keys, states: Integers) -> None:
+def _check_splits(links: Links, found: FoundNodes, nodes: Keys, states: Integers) -> None:
     kinds = links.split_kinds[states]
     for kind in set(kinds[kinds >= 0].tolist()):
         if (found.digits.copies(nodes[kinds == kind], kind) < 2).any():
@@ -121,14 +156,14 @@ def _check_splits(links: Links, found: Found, nodes: Keys, states: Integers) -> 
 
 
 def _check_size(nodes: int, edges: int, table: StateTable, widest: int) -> None:
+    """`widest` is the state with the most nodes in the latest level, which the refusal blames."""
     if nodes <= MOST_NODES and edges <= MOST_EDGES:
         return
     size, state = f"{MOST_NODES:,} nodes" if nodes > MOST_NODES else f"{MOST_EDGES:,} edges", table.states[widest]
     cause, way_out = f"the sets of cards that can be dealt make a graph of more than {size}", ""
     if isinstance(state, DealState):
         cause += f", at a card to {state.seat}"
-        if state.seat != PLAYER and not any(
-            isinstance(table.states[each], ChooseState) for each in table.below(widest)
-        ):
+        has_choice_ahead = any(isinstance(table.states[each], ChooseState) for each in table.below(widest))
+        if state.seat != PLAYER and not has_choice_ahead:
             way_out = "deal those last cards in a Showdown"
     raise too_large(table.kinds, cause, way_out)

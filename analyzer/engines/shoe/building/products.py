@@ -1,4 +1,10 @@
-"""Tables of products, in which multisets of cards that start alike share their multiplications."""
+"""Tables of products, which let multisets of cards share their multiplications.
+
+A term needs prod(falling(n[r], h[r])) for its multiset h, where n counts the cards left. That is the same product for h
+less one card, times one more factor. So a table lists each product as an earlier one and a factor, and the kernel fills
+it in with one multiplication a row. The tables stay small if each multiset is first cut into two *halves*, its low
+kinds and its high kinds, since many multisets have a half in common.
+"""
 
 from typing import Any, NamedTuple
 
@@ -9,30 +15,33 @@ from analyzer.support.arrays import Counts, Indices, Integers
 
 
 class ProductTables(NamedTuple):
-    """Entry 0 of each table is 1, and has no row. Every other is an earlier entry times (cards of a kind - copy)."""
+    """Several tables. Entry 0 of each is 1, and has no row. Any other is (an earlier entry) * (n[kind] - copy)."""
 
     #: By table, and one past the last: its first row.
     start: Indices
-    #: Of (earlier entry, kind, copy), shortest multisets first, so that one seldom waits for the row before it.
+    #: Each is (earlier entry, kind, copy). Short multisets come first, so that a row seldom waits for the one before.
     rows: Indices
     #: By multiset: its entry in its table.
     entry: Indices
 
 
 def best_cut(multisets: NDArray[Any]) -> int:
-    """Where to cut these multisets into their low and their high kinds, so as to leave the fewest different halves."""
-    # A sum of large random numbers stands for a half. Two that met by chance would only make for a slower cut.
-    suits_seen = np.random.default_rng(0).integers(2**48, size=multisets.shape[1])
-    low: Integers = np.cumsum(multisets.T * np.reshape(suits_seen, (-1, 1)), axis=0)
+    """How many kinds to put in the low half, so that these multisets have the fewest different halves."""
+    # A half is hashed as the sum of a large random number for each card. A collision would only make for a slower cut.
+    hash_of_kind = np.random.default_rng(0).integers(2**48, size=multisets.shape[1])
+    low: Integers = np.cumsum(multisets.T * np.reshape(hash_of_kind, (-1, 1)), axis=0)
     different = [np.count_nonzero(np.diff(np.sort(half)), axis=1) for half in (low, low[-1] - low)]
     return 1 + int(np.argmin(different[0] + different[1]))
 
 
 def halved(multisets: Counts, cuts: Integers, table_of: Integers, tables: int) -> tuple[ProductTables, Indices]:
-    """Tables of the multisets' halves; and for each multiset, the entries of its low and its high half."""
+    """Tables of the multisets' halves; and for each multiset, the entries of its low and its high half.
+
+    `cuts` and `table_of` are by multiset: how many kinds its low half has, and which of the `tables` it belongs to.
+    """
     low = np.where(np.arange(multisets.shape[1]) < cuts[:, None], multisets, 0).astype(np.uint8)
     halves, table_of = np.concatenate([low, multisets - low]), np.tile(table_of, 2)
-    # Most halves are repeats. Ranking their kinds one at a time finds those without sorting.
+    # Most halves are repeats. Numbering them by one more kind at a time finds the different ones without sorting.
     example, number = _numbered(table_of)
     for copies in halves.T:
         example, number = _numbered(number * (int(copies.max(initial=0)) + 1) + copies)
@@ -41,7 +50,7 @@ def halved(multisets: Counts, cuts: Integers, table_of: Integers, tables: int) -
 
 
 def _numbered(keys: Integers) -> tuple[Integers, Integers]:
-    """For each different key, where one is; and each key's place among those. Small keys need no sorting."""
+    """An index of each different key, and each key's rank among those. The keys are small, so no sort is needed."""
     holder = np.full(keys.max(initial=0) + 1, -1)
     holder[keys] = np.arange(len(keys))
     is_used = holder >= 0
@@ -49,7 +58,7 @@ def _numbered(keys: Integers) -> tuple[Integers, Integers]:
 
 
 def product_tables(multisets: Counts, table_of: Integers, tables: int) -> ProductTables:
-    """Tables that hold the falling factorials of these multisets (rows of counts), each in the table named for it."""
+    """So many tables, which hold the product of each multiset (a row of counts) in the one that `table_of` gives."""
     kinds = multisets.shape[1]
     lengths = multisets.sum(axis=1, dtype=np.int64)
     # Every multiset's cards in a row, highest first. `copy` counts the like cards before each.
@@ -59,7 +68,8 @@ def product_tables(multisets: Counts, table_of: Integers, tables: int) -> Produc
     copy = np.arange(len(kind)) - np.repeat(np.cumsum(copies[held], dtype=np.int64) - copies[held], copies[held])
     first_card = np.cumsum(lengths) - lengths
 
-    # Until the end, entries are numbered across all the tables, whose own entries 0 come first.
+    # Each pass adds one card to every multiset that has another, and makes an entry for each different result. For
+    # now the entries are numbered across all the tables, whose own entries 0 come first.
     entry, count = table_of.astype(np.int64), tables
     owners, rows = [np.arange(tables)], [np.zeros((tables, 3), np.int64)]
     for place in range(lengths.max(initial=0)):
@@ -71,6 +81,7 @@ def product_tables(multisets: Counts, table_of: Integers, tables: int) -> Produc
         entry[going_on] = count + number
         count += len(example)
 
+    # Sort the entries by table, and number each within its own.
     owner = np.concatenate(owners)
     by_table, sizes = np.argsort(owner, kind="stable"), np.bincount(owner, minlength=tables)
     own_number = np.empty(count, np.int32)

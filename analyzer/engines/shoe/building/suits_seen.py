@@ -1,7 +1,9 @@
-"""Giving the fine states a node for each set of suits, or whatever else the bet tells apart within a pool.
+"""Dividing the nodes of suited states by the suits seen, or by whatever else the bet tells apart within a pool.
 
-Such a card is *marked* while its kind can still matter. A fine node is a node of the pooled graph with some marks, and
-an edge to a state that is not fine forgets them. `suited.py` says how that is weighed.
+A node's multiset counts pools, so 7♠ 7♠ and 7♠ 7♥ start out as one node. At a suited state (`states/pools.py`) they may
+yet be paid differently. So that node becomes several *suited nodes*, one for each set of *suits seen*: the multiset, by
+kind, of the pooled cards whose kinds can still matter. An edge to a state that is not suited forgets them.
+`suited.py` says how such nodes are valued.
 """
 
 from collections import defaultdict
@@ -11,6 +13,7 @@ import numpy as np
 
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.links import HandEdge, Links
+from analyzer.engines.shoe.building.multisets import packed_card, unpacked_counts
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, Nodes
 from analyzer.engines.shoe.states.states import (
     ChooseState,
@@ -27,57 +30,58 @@ from analyzer.support.arrays import Counts, Indices
 from analyzer.support.errors import GameError
 from analyzer.support.limits import MOST_SUITED_LINES, MOST_SUITED_NODES
 
-# A set of marks is one integer here, with a byte for each kind of card.
-_BITS = 8
-
 
 class SuitsSeen(NamedTuple):
-    """A set of marks is a row of `cards`."""
+    """What the suited nodes know besides their multisets. Each set of suits seen is given as a row of `cards`."""
 
-    #: The fine nodes, and their edges, come after all others.
+    #: The suited nodes, and their edges, come after all others.
     first_node: int
     first_edge: int
     cards: Counts  # sets x kinds
-    #: By fine node: the marks that its hand goes by, and those together with the other hands' of a split.
+    #: By suited node: the suits seen that its hand is played by.
     seen: Indices
+    #: By suited node: those, together with the suits of a split's other cards.
     known: Indices
-    #: By fine edge: those that are known once it is taken.
+    #: By edge out of a suited node: the suits that are known once it is taken.
     after: Indices
-    #: By fine node: the most fine edges that can follow it.
+    #: By suited node: the most edges from it to a node that is not suited.
     height: Indices
 
 
-class _Suited(NamedTuple):
+class _SuitedNode(NamedTuple):
+    """A node of the pooled graph, with suits seen as packed multisets. One that is not suited has none."""
+
     pooled: int
     seen: int = 0
-    #: Under CDZ- a split hand is played without regard to the pair's other card.
+    #: The suits that are known and not played by. Under CDZ- a split hand disregards the pair's other card.
     aside: int = 0
 
 
 class _Edge(NamedTuple):
-    to: _Suited
+    to: _SuitedNode
+    #: The suits that are known once it is taken, even if its end forgets them.
     known: int
 
 
 def with_suits_seen(nodes: Nodes, links: Links) -> tuple[Nodes, SuitsSeen]:
-    """`nodes` has the fine states last, with a node for each multiset of pools."""
-    return _Marking(nodes, links).run()
+    """The graph with its suited nodes. `nodes` is the pooled graph, in which the suited states must come last."""
+    return _Dividing(nodes, links).run()
 
 
-def _suits_seen_of(kinds: tuple[int, ...]) -> int:
-    return sum(1 << _BITS * kind for kind in kinds)
+class _Dividing:
+    """A forward pass over the suited states, which finds each one's nodes from those of the states before it."""
 
-
-class _Marking:
     def __init__(self, nodes: Nodes, links: Links) -> None:
         self.nodes, self.links, self.table = nodes, links, links.table
         self.states = [number for number in nodes.order.tolist() if number in self.table.pools.suited]
         self.first_node = int(nodes.first[self.states[0]])
         self.state_of: list[int] = nodes.state.tolist()
         pooled = range(self.first_node, len(nodes.state))
+        #: By suited state and multiset: the pooled node.
         self.node_at = {(self.state_of[node], int(nodes.multiset[node])): node for node in pooled}
-        #: By state: its nodes, each with its place among them.
-        self.found: dict[int, dict[_Suited, int]] = defaultdict(dict)
+        #: By state: its suited nodes, each with its index among them.
+        self.found: dict[int, dict[_SuitedNode, int]] = defaultdict(dict)
+        #: By state: the edges of each of its suited nodes in turn.
         self.children: dict[int, list[_Edge]] = defaultdict(list)
         self.judges: dict[int, list[_Edge]] = defaultdict(list)
         self.count = 0
@@ -89,61 +93,64 @@ class _Marking:
         return self.laid_out()
 
     def arrive(self, pooled: int, seen: int, aside: int) -> _Edge:
+        """The edge that comes to a pooled node with these suits seen. It adds a suited node if that is a new one."""
         if pooled < self.first_node:
-            return _Edge(_Suited(pooled), seen + aside)
-        node, of_state = _Suited(pooled, seen, aside), self.found[self.state_of[pooled]]
+            return _Edge(_SuitedNode(pooled), seen + aside)
+        node, of_state = _SuitedNode(pooled, seen, aside), self.found[self.state_of[pooled]]
         if node not in of_state:
             of_state[node] = len(of_state)
             self.count += 1
             _check_size(self.count, MOST_SUITED_NODES, "nodes")
         return _Edge(node, seen + aside)
 
-    def rows(self, number: int, starts: Indices) -> dict[int, list[int]]:
-        """By pooled node of this state: where its edges lead."""
-        first, size, width = (int(array[number]) for array in (self.nodes.first, self.nodes.size, self.nodes.width))
-        edges = self.nodes.edges[starts[number] :][: size * width].reshape(size, width)
-        return dict(enumerate(edges.tolist(), first))
+    def pooled_edges(self, number: int, starts: Indices) -> dict[int, list[int]]:
+        """By pooled node of this state: its children, or its judges, as `starts` is of the one or the other."""
+        return dict(enumerate(edges_of_state(self.nodes, number, starts).tolist(), int(self.nodes.first[number])))
 
     def expand(self, number: int) -> None:
-        children, changes = self.rows(number, self.nodes.edge_start), self.changes(number)
+        """Follow every edge out of a state's suited nodes."""
+        children, changes = self.pooled_edges(number, self.nodes.edge_start), self.changes(number)
         for pooled, seen, aside in self.found[number]:
             for child, (more_seen, more_aside) in zip(children[pooled], changes, strict=True):
                 self.children[number].append(self.arrive(child, seen + more_seen, aside + more_aside))
         if isinstance(state := self.table.states[number], ChooseState):
-            judges = self.rows(number, self.nodes.judge_start)
+            judges = self.pooled_edges(number, self.nodes.judge_start)
             for pooled, seen, _ in self.found[number]:
                 self.judges[number] += [self.arrive(judge, seen, 0) for judge in judges[pooled]]
                 if state.like in self.table.pools.suited:
                     self.arrive(self.node_at[state.like, int(self.nodes.multiset[pooled])], seen, 0)
 
     def changes(self, number: int) -> list[tuple[int, int]]:
-        """For each edge: what it adds to the marks that are seen, and to those that are set aside."""
+        """For each edge out of a state: what it adds to the suits seen, and to those that are set aside."""
         match state := self.table.states[number]:
             case DealState():
                 edges = self.links.card_edges(number)
-                return [(self.marked(kinds) if len(kinds) == 1 else 0, 0) for kinds in edges]
+                return [(self.suits_of(kinds) if len(kinds) == 1 else 0, 0) for kinds in edges]
             case SplitState():
                 asides = [(edge, self.set_aside(state, edge)) for edge in self.links.hand_edges[number]]
-                return [(self.marked(edge.dealt) - aside, aside) for edge, aside in asides]
+                return [(self.suits_of(edge.dealt) - aside, aside) for edge, aside in asides]
             case DealDownState() | PeekState() | ChooseState() | HandsState() | TerminalState() | OutcomeState():
                 return [(0, 0)] * len(state.next)
             case _:
                 assert_never(state)
 
-    def marked(self, kinds: tuple[int, ...]) -> int:
-        return _suits_seen_of(tuple(filter(self.table.pools.is_shared, kinds)))
+    def suits_of(self, kinds: tuple[int, ...]) -> int:
+        """Those of these cards that share a pool, as a packed multiset."""
+        return sum(map(packed_card, filter(self.table.pools.is_shared, kinds)))
 
     def set_aside(self, state: SplitState, edge: HandEdge) -> int:
+        """The suits of the pair's cards that the hand along this edge disregards: under CDZ-, all but its own."""
         if self.links.split_method is not SplitMethod.CDZ:
             return 0
         turn = splits.turn_of(edge.hands[0])
-        return self.marked({splits.FIRST: state.pair[1:], splits.SECOND: state.pair[:1]}.get(turn, state.pair))
+        return self.suits_of({splits.FIRST: state.pair[1:], splits.SECOND: state.pair[:1]}.get(turn, state.pair))
 
     def laid_out(self) -> tuple[Nodes, SuitsSeen]:
+        """The suited nodes replace their states' pooled nodes, and their edges follow all the others."""
         nodes, sets = self.nodes, {0: 0}
         first, size = nodes.first.copy(), nodes.size.copy()
         edge_start, judge_start = nodes.edge_start.copy(), nodes.judge_start.copy()
-        suited, edges = list[_Suited](), list[_Edge]()
+        suited, edges = list[_SuitedNode](), list[_Edge]()
         for number in self.states:
             first[number], size[number] = self.first_node + len(suited), len(self.found[number])
             edge_start[number] = len(nodes.edges) + len(edges)
@@ -152,7 +159,7 @@ class _Marking:
             edges += self.children[number] + self.judges[number]
         firsts = first.tolist()
 
-        def node_of(node: _Suited) -> int:
+        def node_of(node: _SuitedNode) -> int:
             state = self.state_of[node.pooled]
             return node.pooled if node.pooled < self.first_node else firsts[state] + self.found[state][node]
 
@@ -160,7 +167,7 @@ class _Marking:
             return np.array([sets.setdefault(each, len(sets)) for each in suits_seen], np.int32)
 
         pooled = np.append(np.arange(self.first_node), [node.pooled for node in suited])
-        marked = nodes._replace(
+        divided = nodes._replace(
             first=first,
             size=size,
             edge_start=edge_start,
@@ -170,34 +177,36 @@ class _Marking:
             multiset=nodes.multiset[pooled],
         )
         seen, known = rows_of([node.seen for node in suited]), rows_of([node.seen + node.aside for node in suited])
-        after, kinds = rows_of([edge.known for edge in edges]), len(self.table.kinds)
-        cards = np.frombuffer(b"".join(each.to_bytes(kinds, "little") for each in sets), np.uint8).reshape(-1, kinds)
-        return marked, SuitsSeen(
+        after = rows_of([edge.known for edge in edges])
+        return divided, SuitsSeen(
             first_node=self.first_node,
             first_edge=len(nodes.edges),
-            cards=cards,
+            cards=unpacked_counts(sets, len(self.table.kinds)),
             seen=seen,
             known=known,
             after=after,
-            height=self.heights(marked),
+            height=self.heights(divided),
         )
 
     def heights(self, nodes: Nodes) -> Indices:
-        """On the way it counts the lines from each node, since they are followed one by one."""
+        """Each suited node's height. The solver follows their lines one by one, so too many lines are refused."""
         height, lines = np.zeros(len(nodes.state), np.int32), np.ones(len(nodes.state))
         for number in self.states:
-            size, width = int(nodes.size[number]), int(nodes.width[number])
-            children, judges = (
-                nodes.edges[start[number] :][: size * width].reshape(size, width)
-                for start in (nodes.edge_start, nodes.judge_start)
-            )
-            span = slice(nodes.first[number], nodes.first[number] + size)
+            children = edges_of_state(nodes, number, nodes.edge_start)
+            judges = edges_of_state(nodes, number, nodes.judge_start)
+            span = slice(nodes.first[number], nodes.first[number] + nodes.size[number])
             height[span] = 1 + np.maximum(height[children], height[judges]).max(initial=0)
             below = lines[children]
             lines[span] = below.max(axis=1) if nodes.operation[number] == CHOOSE else below.sum(axis=1)
         is_split = nodes.operation[nodes.state] == SPLIT
         _check_size(max(lines.max(), lines[is_split].sum()), MOST_SUITED_LINES, "lines")
         return height[self.first_node :]
+
+
+def edges_of_state(nodes: Nodes, state: int, starts: Indices) -> Indices:
+    """A row for each of a state's nodes: its children if `starts` is `edge_start`, its judges if `judge_start`."""
+    size, width = int(nodes.size[state]), int(nodes.width[state])
+    return nodes.edges[starts[state] :][: size * width].reshape(size, width)
 
 
 def _check_size(size: float, most: int, what: str) -> None:

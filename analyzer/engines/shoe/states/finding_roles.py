@@ -77,7 +77,7 @@ def _actions_by_shape(table: StateTable, decisions: list[ChooseState]) -> dict[s
 
 
 def _hits(table: StateTable, decision: ChooseState, stakes: list[Fraction]) -> list[str]:
-    """A decision's actions that take a card, and stake no more than one of its actions that end the hand."""
+    """A decision's actions that take a card, and stake just as much as one of its actions that end the hand."""
     of_standing = {stakes[state] for state in decision.next if isinstance(table.states[state], TerminalState)}
     return [
         name

@@ -28,8 +28,8 @@ from analyzer.support.errors import GameError
 def find_pools(table: StateTable) -> Pools:
     """Kinds share a pool if they have one value, the house plays them alike, and the same splits resplit them.
 
-    Kinds that are resplit together must be pooled. Others are pooled only among a bet's own kinds, such as those of
-    `with_suits`, and only if that saves work.
+    Kinds that are resplit together must be pooled. Any others are pooled only to save work, and only where the bet
+    has kinds of its own, such as those of `with_suits`.
     """
     splits = {state.kinds for state in table.states_of(SplitState)}
     resplit_together = {kind for kinds in splits if len(kinds) > 1 for kind in kinds}

@@ -12,7 +12,7 @@ The words that the whole engine uses:
 - A *settlement* is a `Pay`: stakes on lines of the paytable. Its number is its index in the table's `pays`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
@@ -141,6 +141,17 @@ class OutcomeState(NamedTuple):
 
 State = DealState | DealDownState | PeekState | ChooseState | HandsState | SplitState | TerminalState | OutcomeState
 S = TypeVar("S", bound=State)
+T = TypeVar("T")
+
+
+def in_playing_order(pending: dict[int, T]) -> Iterator[tuple[int, T]]:
+    """For a forward pass: take each state out of `pending`, with its value, after all the states that lead to it.
+
+    The caller may add the states that follow as it goes.
+    """
+    while pending:
+        number = max(pending)
+        yield number, pending.pop(number)
 
 
 @cache

@@ -1,4 +1,8 @@
-"""The chance that the house's play takes each of its steps."""
+"""The chance that the house's play passes through each of its states and takes each card there, in one shoe.
+
+The dealer's table and its picture need this. A dealer polynomial cannot give it: that has only the play's ends, and
+lists every set of cards whatever the shoe holds. Here the ways to deal the shoe's own cards are counted going forward.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -7,52 +11,57 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from analyzer.cards.card import Card
-from analyzer.engines.shoe.states.states import DealState, OutcomeState, StateTable
+from analyzer.engines.shoe.building.multisets import packed_card
+from analyzer.engines.shoe.states.states import DealState, OutcomeState, StateTable, in_playing_order
 from analyzer.support.errors import HandError, RunOutError
 
-#: By seat: the pools of the cards that it is known to get next.
+#: Cards that the house is known to get, in the order dealt: each one's seat and pool.
 Known = tuple[tuple[str, int], ...]
-# A set of cards is one integer here, with a byte for each pool.
-_BITS = 8
 
 
 class Flow(NamedTuple):
-    """By state, and by state and the pool that is drawn there."""
-
+    #: By state: the chance that play comes to it.
     reached: Mapping[int, Fraction]
+    #: By state and pool: the chance that play comes to that state, and a card of that pool is shown there.
     drawn: Mapping[tuple[int, int], Fraction]
 
 
+#: How the deal stands at a state: the known cards still to come, how many others have been drawn, and which, as a
+#: packed multiset of pools. Nothing is ever removed from an infinite deck.
+_Dealt = tuple[Known, int, int]
+
+
 def flow_from(table: StateTable, start: int, counts: Sequence[int], known: Known, *, infinite: bool) -> Flow:
-    """`counts` are by pool, and lack the `known` cards."""
-    size, step = sum(counts), 0 if infinite else 1
-    # By state, then by the known cards to come, and how many others are gone, and which: the ways to deal those.
-    ways: dict[int, Counter[tuple[Known, int, int]]] = defaultdict(Counter, {start: Counter({(known, 0, 0): 1})})
+    """The flow from the state `start`. `counts` are the shoe's by pool, and lack the `known` cards."""
+    size = sum(counts)
+    # Each counts the ways to deal: by state and how the deal stands, or by the number of cards drawn.
+    ways: dict[int, Counter[_Dealt]] = defaultdict(Counter, {start: Counter({(known, 0, 0): 1})})
     reached, drawn = defaultdict[int, Counter[int]](Counter), defaultdict[tuple[int, int], Counter[int]](Counter)
-    while ways:
-        number = max(ways)
+    for number, ways_here in in_playing_order(ways):
         state = table.states[number]
-        for (waiting, cards, removed), count in ways.pop(number).items():
+        following = table.next_by_pool(state) if isinstance(state, DealState) else state.next
+        for (waiting, cards, removed), count in ways_here.items():
             reached[number][cards] += count
             if isinstance(state, OutcomeState):
                 _check_all_taken(table, waiting)
             elif not isinstance(state, DealState):
-                ways[state.next[0]][waiting, cards, removed] += count
+                ways[following[0]][waiting, cards, removed] += count
             elif own := next((each for each in waiting if each[0] == state.seat), None):
-                later = waiting[: waiting.index(own)] + waiting[waiting.index(own) + 1 :]
-                ways[state.next[table.pools.members[own[1]][0]]][later, cards, removed] += count
-                drawn[number, own[1]][cards] += count
-            elif cards * step == size:
+                at, (_, pool) = waiting.index(own), own
+                ways[following[pool]][waiting[:at] + waiting[at + 1 :], cards, removed] += count
+                drawn[number, pool][cards] += count
+            elif cards == size and not infinite:
                 raise RunOutError(f"The shoe can run out before the {state.seat} is done. Add cards to it.")
             else:
-                for pool, kinds in enumerate(table.pools.members):
-                    if left := counts[pool] - (removed >> _BITS * pool) % 2**_BITS:
-                        ways[state.next[kinds[0]]][waiting, cards + 1, removed + (step << _BITS * pool)] += count * left
+                for pool, copies_removed in enumerate(removed.to_bytes(len(counts), "little")):
+                    if left := counts[pool] - copies_removed:
+                        after = removed if infinite else removed + packed_card(pool)
+                        ways[following[pool]][waiting, cards + 1, after] += count * left
                         drawn[number, pool][cards + 1] += count * left
 
-    def chance(by_cards: Counter[int]) -> Fraction:
-        orders = (size**cards if infinite else math.perm(size, cards) for cards in by_cards)
-        return sum(map(Fraction, by_cards.values(), orders), Fraction(0))
+    def chance(ways_by_cards: Counter[int]) -> Fraction:
+        all_ways = (size**cards if infinite else math.perm(size, cards) for cards in ways_by_cards)
+        return sum(map(Fraction, ways_by_cards.values(), all_ways), Fraction(0))
 
     return Flow(
         {key: chance(each) for key, each in reached.items()}, {key: chance(each) for key, each in drawn.items()}
@@ -60,11 +69,13 @@ def flow_from(table: StateTable, start: int, counts: Sequence[int], known: Known
 
 
 def card_of_pool(table: StateTable, pool: int) -> Card:
+    """The card that is shown for a pool. It has no suit if the pool has several kinds."""
     first, *others = table.pools.members[pool]
     return Card(table.kinds.cards[first].rank) if others else table.kinds.cards[first]
 
 
 def _check_all_taken(table: StateTable, waiting: Known) -> None:
+    """The house is done on some line. Refuse known cards that it has not taken."""
     if waiting:
         seat, pool = waiting[0]
         card = card_of_pool(table, pool)
