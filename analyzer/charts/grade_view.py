@@ -13,14 +13,7 @@ from analyzer.output.about import (
     table_title,
 )
 from analyzer.output.page import Items, View, sentences
-from analyzer.output.sections import (
-    Figure,
-    Listing,
-    Section,
-    csv_rows,
-    figure_section,
-    joined,
-)
+from analyzer.output.sections import Figure, Listing, Section, csv_rows, figure_section, joined
 from analyzer.solving.view import splits_note
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number

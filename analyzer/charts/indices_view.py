@@ -4,32 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
-from typing import Any
 
 from analyzer.charts.cells_view import situation_columns
 from analyzer.charts.chart import Chart
 from analyzer.charts.indices import LEAST_CHANCE
 from analyzer.output import numbers
-from analyzer.output.about import (
-    counting_data,
-    counting_items,
-    counting_note,
-    run_out_note,
-)
+from analyzer.output.about import counting_data, counting_items, counting_note, ramp_data, run_out_note
 from analyzer.output.page import sentences
-from analyzer.output.sections import (
-    Column,
-    Listing,
-    Section,
-    csv_rows,
-    figure_column,
-    joined,
-    plain_column,
-)
+from analyzer.output.sections import Column, Listing, Section, csv_rows, figure_column, joined, plain_column
 from analyzer.output.spelling import safe_label, with_tens
 from analyzer.rules.roles import DECLINE
 from analyzer.strategies.deviations import CountedPlay, Deviation, Index, stretch_of
-from analyzer.strategies.ramp import Ramp
 from analyzer.strategies.reading.lines import INDICES
 from analyzer.support.errors import argument, counted
 
@@ -57,7 +42,11 @@ def indices_section(chart: Chart, most_shown: int | None = INDICES_SHOWN) -> Sec
     return joined(
         listing.table(shown, INDICES + of_all) if chart.indices else None,
         joined(counting_note(play.counting), counting_data(play.counting)) if play.counting else None,
-        {"left": play.left, "ramp": play.ramp and ramp_data(play.ramp), "indices": listing.data(play.indices)},
+        {
+            "left": play.left,
+            "ramp": play.ramp and ramp_data(play.ramp.flat, play.ramp.steps),
+            "indices": listing.data(play.indices),
+        },
         joined(_method(play), csv_rows([], [INDICES], *listing.rows(chart.indices))) if chart.indices else None,
     )
 
@@ -115,11 +104,6 @@ def _method(play: CountedPlay) -> str:
         run_out_note(play.run_out_bound, "the gains"),
         f"To keep only the best, give {argument('top')}." if len(play.indices) > INDICES_SHOWN else "",
     )
-
-
-def ramp_data(ramp: Ramp) -> dict[str, Any]:
-    steps = [{"count": count, "bet": numbers.plain(bet)} for count, bet in ramp.steps]
-    return {"flat": numbers.plain(ramp.flat), "steps": steps}
 
 
 def about_count(chart: Chart) -> list[list[str]]:

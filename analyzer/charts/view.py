@@ -11,22 +11,10 @@ from analyzer.engines.interface import Departure
 from analyzer.engines.plans import has_limit
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.output import numbers
-from analyzer.output.about import (
-    FORMAT_VERSION,
-    floats_note,
-    preamble,
-    rules_line,
-    situation_data,
-    table_title,
-)
+from analyzer.output.about import FORMAT_VERSION, floats_note, preamble, rules_line, situation_data, table_title
 from analyzer.output.page import Heading, Legend, Page, PageTable, Part, View, sentences
 from analyzer.output.palette import NEUTRAL, ROLE_COLOURS
-from analyzer.output.sections import (
-    Column,
-    Data,
-    Listing,
-    figure_column,
-)
+from analyzer.output.sections import Column, Data, Listing, figure_column
 from analyzer.output.spelling import capitalised, cards_in_words, safe_label, ten_stands_for, with_tens
 from analyzer.rules.game import conventions_of, implied_action
 from analyzer.rules.options import format_rule

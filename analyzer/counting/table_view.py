@@ -7,26 +7,11 @@ from typing import Any
 
 from analyzer.counting.table import CountRow, CountTable
 from analyzer.output import numbers
-from analyzer.output.about import (
-    floats_note,
-    preamble,
-    rules_line,
-    table_title,
-    tags_data,
-    tags_note,
-)
+from analyzer.output.about import floats_note, preamble, rules_line, table_title, tags_data, tags_note
 from analyzer.output.formats.plots import columns_for, plot
 from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import GAIN, INK, LOSS
-from analyzer.output.sections import (
-    Column,
-    Listing,
-    Row,
-    Section,
-    figure_column,
-    joined,
-    plain_column,
-)
+from analyzer.output.sections import Column, Listing, Row, Section, figure_column, joined, plain_column
 from analyzer.output.spelling import printable
 from analyzer.solving.view import splits_note
 from analyzer.support.errors import argument, counted
@@ -50,7 +35,7 @@ def count_view(count: CountTable, fractions: bool = False) -> View:
         preamble(count.game, count.shoe),
         {"tags": tags_data(count.tags), "start": numbers.plain(count.start), "left": count.left},
         {"run_out_bound": count.run_out_bound},
-        "Each bet's value given the running count, in percent of its initial bet.",
+        "Each bet's value given the running count, in percent of the initial bet.",
         _by_count_section(count),
         _exact_table(count) if fractions and all(solution.exact for solution in solutions) else None,
         _by_bet_section(count),

@@ -7,27 +7,14 @@ from typing import Any
 import numpy as np
 
 from analyzer.cards.counting import tags_text
-from analyzer.charts.indices_view import ramp_data
 from analyzer.counting.rating import CARDS_FOR_EFFICIENCY
 from analyzer.counting.whole_shoe import ShoeBet, WholeShoe
 from analyzer.output import numbers
-from analyzer.output.about import (
-    counting_data,
-    counting_note,
-    preamble,
-    rules_line,
-    table_title,
-    tags_data,
-)
+from analyzer.output.about import counting_data, counting_note, preamble, ramp_data, rules_line, table_title, tags_data
 from analyzer.output.formats.plots import columns_for, plot
 from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import GAIN, INK, LOSS
-from analyzer.output.sections import (
-    Data,
-    Row,
-    Section,
-    joined,
-)
+from analyzer.output.sections import Data, Row, Section, joined
 from analyzer.output.spelling import printable, with_tens
 from analyzer.simulation.winnings_view import (
     LEAST_CHANCE_SHOWN,
@@ -59,7 +46,7 @@ def whole_shoe_view(shoes: WholeShoe) -> View:
         },
         f"Estimates for one seat, by the {shoes.counting.name} before each round. Values are per initial bet.",
         _by_count_section(shoes),
-        {"ramp": ramp_data(shoes.ramp)},
+        {"ramp": ramp_data(shoes.ramp.flat, shoes.ramp.steps)},
         winnings_section(shoes.winnings, f"{first.title}, betting {shoes.ramp}").under("whole_shoe"),
         {"whole_shoe": {"ruin": shoes.ruin, "bankroll": numbers.json_or_null(shoes.bankroll)}},
         sentences(_spread_note(shoes), _bankroll_note(shoes), WINNINGS_NOTE),
@@ -180,7 +167,10 @@ def _bet_data(bet: ShoeBet, rounds_in_a_shoe: float) -> Data:
     return {
         "ev": numbers.as_json(bet.solution.ev),
         "correlation": bet.correlation,
-        "when_ahead": {"ramp": ramp_data(bet.when_ahead), "win_per_shoe": numbers.estimated(*in_a_shoe)}
+        "when_ahead": {
+            "ramp": ramp_data(bet.when_ahead.flat, bet.when_ahead.steps),
+            "win_per_shoe": numbers.estimated(*in_a_shoe),
+        }
         | winnings_section(win).data(),
         "suggested": suggestion and {"tags": tags_data(suggestion.tags), "correlation": suggestion.correlation},
     }

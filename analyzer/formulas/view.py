@@ -10,17 +10,9 @@ import sympy
 from analyzer.cards.shoe import Shoe
 from analyzer.formulas.formula import DecksFormula, PayoutFormula, as_latex
 from analyzer.output import numbers
-from analyzer.output.about import (
-    preamble,
-    rules_line,
-    table_title,
-)
+from analyzer.output.about import preamble, rules_line, table_title
 from analyzer.output.page import PageTable, Part, Verbatim, View
-from analyzer.output.sections import (
-    Section,
-    csv_rows,
-    joined,
-)
+from analyzer.output.sections import Section, csv_rows, joined
 from analyzer.output.spelling import cards_in_words
 from analyzer.support.errors import ShoeError, argument
 

@@ -6,22 +6,9 @@ from fractions import Fraction
 from analyzer.cards.shoe import Shoe
 from analyzer.games import list_games
 from analyzer.output import numbers
-from analyzer.output.about import (
-    preamble,
-    preamble_without_game,
-    rule_data,
-    rules_data,
-    shoe_data,
-    table_title,
-)
+from analyzer.output.about import preamble, preamble_without_game, rule_data, rules_data, shoe_data, table_title
 from analyzer.output.page import Heading, Items, PageTable, View, sentences
-from analyzer.output.sections import (
-    Column,
-    Listing,
-    Section,
-    csv_rows,
-    joined,
-)
+from analyzer.output.sections import Column, Listing, Section, csv_rows, joined
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
 from analyzer.rules.options import format_rule

@@ -135,6 +135,11 @@ def tags_data(tags: Tags) -> dict[str, float]:
     return {str(card): float(tag) for card, tag in tags.items()}
 
 
+def ramp_data(flat: Fraction, steps: Iterable[tuple[int, Fraction]]) -> dict[str, Any]:
+    """A ramp of bets: `steps` give the bet from each count up, and `flat` is the bet below them all."""
+    return {"flat": numbers.plain(flat), "steps": [{"count": count, "bet": numbers.plain(bet)} for count, bet in steps]}
+
+
 def floats_note(exact: bool, run_out_bound: float | None = None) -> str:
     """Why the figures are not exact, or nothing if they are."""
     return run_out_note(run_out_bound) or ("" if exact else FLOATS)

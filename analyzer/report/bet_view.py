@@ -12,15 +12,7 @@ from analyzer.output import numbers
 from analyzer.output.live import Source, amount, entry, live, until_changed
 from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, PageTable, Part, sentences
-from analyzer.output.sections import (
-    Column,
-    Data,
-    Figure,
-    Listing,
-    Section,
-    csv_rows,
-    joined,
-)
+from analyzer.output.sections import Column, Data, Figure, Listing, Section, csv_rows, joined
 from analyzer.output.spelling import capitalised
 from analyzer.report.report import CONFIDENCE, Z_SCORE, Band, BetReport, Sample
 from analyzer.rounds.round import Round

@@ -8,20 +8,11 @@ from analyzer import __version__
 from analyzer.charts.view import blocks_data, chart_parts
 from analyzer.games.view import open_points_note, options_table
 from analyzer.output import numbers
-from analyzer.output.about import (
-    floats_note,
-    rules_line,
-    table_title,
-)
+from analyzer.output.about import floats_note, rules_line, table_title
 from analyzer.output.live import entry, live, until_changed
 from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, Items, Page, PageTable, Part, View
-from analyzer.output.sections import (
-    Figure,
-    Section,
-    csv_rows,
-    joined,
-)
+from analyzer.output.sections import Figure, Section, csv_rows, joined
 from analyzer.output.spelling import capitalised
 from analyzer.report.bet_view import WHOLE_ROUND, BetTables, RoundTables
 from analyzer.report.report import DECKS, Reading, Report

@@ -10,13 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analyzer.output import numbers
-from analyzer.output.about import (
-    changed_rules_line,
-    preamble,
-    run_out_note,
-    stakes_in_words,
-    table_title,
-)
+from analyzer.output.about import changed_rules_line, preamble, run_out_note, stakes_in_words, table_title
 from analyzer.output.formats.plots import plot, to_fit
 from analyzer.output.page import PageTable, Picture, View, as_pictures, sentences
 from analyzer.output.palette import FAINT_INK, GAIN, INK, LOSS
@@ -59,14 +53,13 @@ def session_view(session: Session, fractions: bool = False) -> View:
         parts=lambda: [] if session.rounds is None else [Picture("The chance of each result", draw, _sketch(session))],
         data=lambda: {"histogram": [bar._asdict() for bar in _bars(session, _BARS_DRAWN)]},
     )
+    nets = distribution_section(session.distribution or {}, {}).without_page()
     errors = [Figure(f"{name}_standard_error", "", error).row() for name, error in session.standard_errors.items()]
     whole = joined(
         Section(data=partial(_question_data, session)),
         csv_rows(["figure", "value", "fraction"]),
         _figure_section(session, fractions),
-        distribution_section(session.distribution, {}).without_page()
-        if session.distribution
-        else {"distribution": None},
+        nets if session.distribution else {"distribution": None},
         histogram,
         note,
         {"notes": [note]},

@@ -8,7 +8,6 @@ from itertools import chain, islice
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.charts.indices_view import ramp_data
 from analyzer.engines.dealing import HAND_SEPARATOR, Vector
 from analyzer.output import numbers
 from analyzer.output.about import (
@@ -18,6 +17,7 @@ from analyzer.output.about import (
     counting_note,
     preamble,
     preamble_without_game,
+    ramp_data,
     rules_line,
     seats_data,
     stakes_in_words,
@@ -142,7 +142,7 @@ def _count_section(simulation: Simulation) -> Section | None:
     return joined(
         {"boxes": boxes_data(simulation.boxes)} if simulation.boxes else None,
         counting_data(counting),
-        {"ramp": ramp_data(ramp), "rows": true_count_data(bets, ramp)},
+        {"ramp": ramp_data(ramp.flat, ramp.steps), "rows": true_count_data(bets, ramp)},
         true_count_table(counting, by_heading, ramp),
         winnings_section(winnings, f"Betting {ramp}").under("whole_shoe"),
         sentences(counting_note(counting), WINNINGS_NOTE),

@@ -5,24 +5,10 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from analyzer.output import numbers
-from analyzer.output.about import (
-    floats_note,
-    preamble,
-    rules_data,
-    rules_line,
-    shoe_data,
-    table_title,
-)
+from analyzer.output.about import floats_note, preamble, rules_data, rules_line, shoe_data, table_title
 from analyzer.output.formats import plain
 from analyzer.output.page import Content, Page, View
-from analyzer.output.sections import (
-    Column,
-    Data,
-    Listing,
-    Row,
-    figure_column,
-    fraction_column,
-)
+from analyzer.output.sections import Column, Data, Listing, Row, figure_column, fraction_column
 from analyzer.rules.options import format_rule
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number

@@ -9,24 +9,11 @@ import numpy as np
 from analyzer.cards.notation import format_cards
 from analyzer.engines.trees import DealerRow
 from analyzer.output import numbers
-from analyzer.output.about import (
-    floats_note,
-    preamble,
-    rules_line,
-    seats_data,
-    table_title,
-)
+from analyzer.output.about import floats_note, preamble, rules_line, seats_data, table_title
 from analyzer.output.formats.plots import plot, to_fit
 from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import INK, PAPER
-from analyzer.output.sections import (
-    Column,
-    Data,
-    Listing,
-    Section,
-    fraction_column,
-    joined,
-)
+from analyzer.output.sections import Column, Data, Listing, Section, fraction_column, joined
 from analyzer.output.spelling import capitalised, cards_in_words, printable, seats_in_words, ten_stands_for
 from analyzer.support.limits import MOST_STEPS_DRAWN
 from analyzer.support.numbers import Number

@@ -13,24 +13,11 @@ from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.tags import Tags, tag_of
 from analyzer.engines.advice import WAGER
 from analyzer.output import numbers
-from analyzer.output.about import (
-    floats_note,
-    preamble,
-    rules_line,
-    table_title,
-    tags_data,
-    tags_note,
-)
+from analyzer.output.about import floats_note, preamble, rules_line, table_title, tags_data, tags_note
 from analyzer.output.formats.plots import columns_for, plot
 from analyzer.output.page import PageTable, Picture, View, as_pictures
 from analyzer.output.palette import GAIN, INK, LOSS
-from analyzer.output.sections import (
-    Data,
-    Row,
-    Section,
-    csv_rows,
-    joined,
-)
+from analyzer.output.sections import Data, Row, Section, csv_rows, joined
 from analyzer.output.spelling import cards_in_words, printable, with_tens
 from analyzer.solving.hand_view import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
 from analyzer.solving.view import splits_note

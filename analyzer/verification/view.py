@@ -5,19 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from analyzer.charts.cells_view import mistakes_listing
 from analyzer.output import numbers
-from analyzer.output.about import (
-    preamble,
-    rules_line,
-    table_title,
-)
+from analyzer.output.about import preamble, rules_line, table_title
 from analyzer.output.page import Heading, Items, Part, View, sentences
-from analyzer.output.sections import (
-    Column,
-    Listing,
-    Section,
-    csv_rows,
-    joined,
-)
+from analyzer.output.sections import Column, Listing, Section, csv_rows, joined
 from analyzer.output.spelling import with_tens
 from analyzer.support.errors import counted
 from analyzer.verification.findings import Fault, PoorPlay, Verification
