@@ -7,7 +7,7 @@ import analyzer
 from analyzer import Shoe, Situation
 from analyzer.strategies.blocks import condensed
 from tests import textbook
-from tests.conftest import shoe_of
+from tests.conftest import shoe_of, thorough
 from tests.oracles import count, dealing, mean
 
 BLOCKS = {"Hard": "hard", "Soft": "soft", "Pairs": "pair"}
@@ -20,7 +20,7 @@ def by_the_book(spot):
     return textbook.symbol("soft" if spot.soft else "hard", spot.total, up) if spot.total else "no"
 
 
-@pytest.mark.parametrize("decks", [4, 6, 8])
+@pytest.mark.parametrize("decks", [thorough(4), 6, thorough(8)])
 def test_blackjack_is_the_textbook_chart_or_provably_better(decks):
     game = analyzer.game("blackjack", surrender="late")
     grade = analyzer.grade(game, by_the_book, Shoe.decks(decks))
@@ -66,7 +66,9 @@ def test_a_charts_value_against_dealing_it_out():
     )
 
 
-@pytest.mark.parametrize("rules", [{}, {"max_hands": 1}, {"max_hands": 2, "double_on": "none"}], ids=str)
+@pytest.mark.parametrize(
+    "rules", [{}, thorough({"max_hands": 1}), thorough({"max_hands": 2, "double_on": "none"})], ids=str
+)
 def test_every_blackjack_chart_has_soft_12_and_hard_4(rules):
     cells = analyzer.chart(analyzer.game("blackjack", **rules), exact=False).cells
     assert cells[Situation("Hard", "4", "7")] == cells[Situation("Soft", "12", "7")] == ("hit",)

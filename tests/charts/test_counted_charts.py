@@ -29,6 +29,7 @@ def test_a_chart_gives_up_little_and_fits_one_sheet(name, points):
     assert min(label.size for label in sheet.labels) >= 6
 
 
+@pytest.mark.thorough
 def test_a_five_card_soft_19_hits_for_a_charlie():
     chart = chart_of("charlie")
     assert chart.symbol(Situation("Soft", "19", "7")) == "S5"
@@ -43,7 +44,9 @@ def test_spanish_21_has_the_cells_that_the_field_prints():
     assert {cell: chart_of("spanish-21").symbol(Situation(*cell)) for cell in published} == published
 
 
-@pytest.mark.parametrize("name", ["charlie", "pontoon-british", "double-exposure", *map(thorough, FAMILY[:2])])
+@pytest.mark.parametrize(
+    "name", ["charlie", "pontoon-british", thorough("double-exposure"), *map(thorough, FAMILY[:2])]
+)
 @pytest.mark.parametrize("extension", ["csv", "txt", *map(thorough, ["json", "md", "xlsx"])])
 def test_a_chart_reads_back(name, extension, tmp_path):
     chart = chart_of(name)
@@ -75,7 +78,7 @@ def test_a_sentence_under_a_narrow_block_is_no_row(remark, tmp_path):
     assert analyzer.read_chart(chart.game, path, exact=False).cells == chart.cells
 
 
-@pytest.mark.parametrize("written", ["S4", "s 4", "S4h", "stand below 4 cards, else hit"])
+@pytest.mark.parametrize("written", ["S4", thorough("s 4"), thorough("S4h"), "stand below 4 cards, else hit"])
 def test_a_limit_is_played_from_that_many_cards(written):
     """Perfect play never hits a hard 20, so it leaves this chart just where the chart does."""
     chart, cell = chart_of("charlie"), Situation("Hard", "20", "6")
@@ -84,7 +87,7 @@ def test_a_limit_is_played_from_that_many_cards(written):
     assert {len(each.cards["player"]) for each in read.departures if each.situation == cell} == {4, 5}
 
 
-@pytest.mark.parametrize("written", ["S2", "S44", "4", "S4s"])
+@pytest.mark.parametrize("written", ["S2", thorough("S44"), thorough("4"), "S4s"])
 def test_other_numbers_are_refused(written):
     chart = chart_of("charlie")
     with pytest.raises(ChartError):

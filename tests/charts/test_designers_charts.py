@@ -8,6 +8,7 @@ import pytest
 import analyzer
 from analyzer import Bet, Choose, Deal, Game, Pay, Situation
 from tests.conftest import thorough
+from tests.strategies.cases import one_in
 from tests.strategies.test_chart_vocabulary import GAMES, Reach18
 
 FORMATS = ("csv", "json", "xlsx", "md", "txt")
@@ -48,16 +49,19 @@ def assert_read_back(game, best, folder):
 
 @pytest.mark.parametrize(
     "names",
-    [
-        {"blocks": [""]},
-        {"columns": [""]},
-        {"blocks": [""], "rows": [""], "columns": [""]},
-        {"blocks": ["", "On a tie"], "columns": ["", "dealer shows an ace"]},
-        {"columns": ["low card", "high card"], "actions": ["go to war", "give up"]},
-        {"rows": ["none", "a", "A"], "actions": ["=go", "none"]},
-        {"blocks": ["Late surrender"], "actions": ["surrender", "unload"]},
-        {"rows": ["level 1", "level 2", "level 3", "level 100"], "actions": ["0", "1"]},
-    ],
+    one_in(
+        3,
+        [
+            {"blocks": [""]},
+            {"columns": [""]},
+            {"blocks": [""], "rows": [""], "columns": [""]},
+            {"blocks": ["", "On a tie"], "columns": ["", "dealer shows an ace"]},
+            {"columns": ["low card", "high card"], "actions": ["go to war", "give up"]},
+            {"rows": ["none", "a", "A"], "actions": ["=go", "none"]},
+            {"blocks": ["Late surrender"], "actions": ["surrender", "unload"]},
+            {"rows": ["level 1", "level 2", "level 3", "level 100"], "actions": ["0", "1"]},
+        ],
+    ),
     ids=str,
 )
 def test_blank_and_odd_names(tmp_path, names):
@@ -72,7 +76,7 @@ def test_names_drawn_at_random(tmp_path, seed):
     assert_read_back(*designed(blocks, rows, columns, actions, seed), tmp_path)
 
 
-@pytest.mark.parametrize("game", GAMES, ids=lambda game: type(game).__name__)
+@pytest.mark.parametrize("game", one_in(4, GAMES), ids=lambda game: type(game).__name__)
 def test_a_game_of_totals_with_merged_rows(tmp_path, game):
     assert_read_back(game, dict(analyzer.chart(game, exact=False).cells), tmp_path)
 

@@ -7,7 +7,7 @@ import pytest
 
 import analyzer
 from analyzer import Bet, Card, CardError, Deal, Deck, Game, GameError, Kinds, Pay, Shoe, ShoeError
-from tests.conftest import EXAMPLES, exactly
+from tests.conftest import EXAMPLES, exactly, thorough
 
 JOKER_HIGH, ANDAR_BAHAR = EXAMPLES / "joker_high.py", EXAMPLES / "andar_bahar.py"
 
@@ -67,8 +67,8 @@ def test_lists_of_counts_keep_their_meaning():
     ("line", "message"),
     [
         ("solve spanish-21 --seen T", "has no ten. For a card worth 10, write one of J Q K."),
-        ("hand spanish-21 --player 10,6 --dealer 5", "has no ten"),
-        ("hand spanish-21 --player 9,6 --dealer Th", "has no Th"),
+        thorough("hand spanish-21 --player 10,6 --dealer 5", "has no ten"),
+        thorough("hand spanish-21 --player 9,6 --dealer Th", "has no Th"),
         ("solve spanish-21 --shoe " + ",".join("4" * 13), "has no ten. The shoe holds 4."),
         ("solve spanish-21 --shoe " + ",".join("9" * 10), "needs the shoe's suits"),
         ("solve blackjack --seen joker", "has no Joker"),
@@ -167,6 +167,7 @@ def test_a_ten_among_pictures_is_a_fault_in_a_spanish_log():
     assert (fault.kind, fault.count, "has no ten" in fault.message) == ("dealing", 1, True)
 
 
+@pytest.mark.thorough
 def test_a_log_with_no_pictures_writes_them_as_tens():
     game, log = spanish_log("10")
     result = analyzer.verify(game, log, Shoe.decks(1), diagnose=False)

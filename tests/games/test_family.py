@@ -12,6 +12,7 @@ from analyzer import Kinds, Shoe
 from analyzer.cards.notation import parse_cards
 from tests.conftest import ROOT, exactly, thorough
 from tests.oracles import family, mean
+from tests.strategies.cases import one_in
 
 PLAIN = {
     "spanish-21": family.Spanish21,
@@ -43,7 +44,7 @@ with (ROOT / "tests/figures/variants.csv").open() as file:
     FIGURES = list(csv.DictReader(file))
 
 
-@pytest.mark.parametrize("row", FIGURES, ids=lambda row: row["command"].split()[1])
+@pytest.mark.parametrize("row", one_in(3, FIGURES), ids=lambda row: row["command"].split()[1])
 def test_one_deck_gives_the_fraction_of_a_plain_solver(row, document):
     assert exactly(document(row["command"], "--splits", "cdz")["bets"]["main"]["ev"]) == Fraction(row["fraction"])
 
@@ -55,7 +56,7 @@ def test_one_deck_gives_the_fraction_of_a_plain_solver(row, document):
         thorough("spanish-21", {"bonus_after_split": False}, "cdz", "0.802106"),
         thorough("spanish-21", {"bonus_after_split": False}, "cdp1", "0.799380"),
         thorough("spanish-21", {"bonus_after_split": False, "max_doubles": 3}, "cdz", "0.4406"),
-        ("free-bet", {}, "cdz", "1.01"),
+        thorough("free-bet", {}, "cdz", "1.01"),
         ("pontoon-british", {}, "cdz", "0.427"),
     ],
 )
@@ -95,13 +96,13 @@ def test_a_small_shoe_is_worth_what_dealing_it_out_gives(name, cards, splits, ru
 @pytest.mark.parametrize(
     ("name", "cards", "player", "dealer"),
     [
-        ("spanish-21", SEVENS, "7s 7s", "Kc"),
-        ("spanish-21", SEVENS, "7h 7s", "6s"),
-        ("spanish-21", SEVENS, "6s 8s", "7s"),
-        ("spanish-21", SEVENS, "6s 8h", "7h"),
+        thorough("spanish-21", SEVENS, "7s 7s", "Kc"),
+        thorough("spanish-21", SEVENS, "7h 7s", "6s"),
+        thorough("spanish-21", SEVENS, "6s 8s", "7s"),
+        thorough("spanish-21", SEVENS, "6s 8h", "7h"),
         ("free-bet", PAIRS, "4c 4c", "5c"),
-        ("double-exposure", PAIRS, "8c 8c", "4c Kc"),
-        ("pontoon-british", PAIRS, "Ac Ac", ""),
+        thorough("double-exposure", PAIRS, "8c 8c", "4c Kc"),
+        thorough("pontoon-british", PAIRS, "Ac Ac", ""),
         ("pontoon-british", PAIRS, "4c 5c", ""),
     ],
 )
@@ -120,6 +121,7 @@ def test_each_action_is_worth_what_dealing_it_out_gives(name, cards, player, dea
         assert sum(branch.share for branch in fork.branches) == fork.value, fork.label
 
 
+@pytest.mark.thorough
 def test_a_later_hand_of_a_free_split_has_nothing_to_lose():
     game, shoe, plain = tables("free-bet", PAIRS, "cdp1", max_hands=3)
     eight, king = (8, ""), (10, "")
@@ -131,6 +133,7 @@ def test_a_later_hand_of_a_free_split_has_nothing_to_lose():
     assert (free.after, free.actions["hit"] >= 0 > paid.actions["hit"]) == (("split", "later-hand"), True)
 
 
+@pytest.mark.thorough
 def test_splitting_a_free_hand_again_makes_two_free_hands():
     game, shoe, plain = tables("free-bet", PAIRS, "cdp1", max_hands=3)
     advice = analyzer.hand(game, shoe, player="8 8", dealer="5", after="split, later-hand")
@@ -189,6 +192,7 @@ def test_other_totals_are_refused(written):
         analyzer.game("blackjack", double_on=written)
 
 
+@pytest.mark.thorough
 def test_suits_that_are_not_given_are_averaged_over():
     game, shoe = analyzer.game("spanish-21"), Shoe.decks(1)
     bare = analyzer.hand(game, shoe, player="7 7", dealer=2)

@@ -8,7 +8,7 @@ import pytest
 import analyzer
 from analyzer import Bonus, Dealer, Deck, Doubles, GameError, Insurance, Natural, RuleSheet, Shoe, Splits, TwentyOne
 from analyzer.rules.wording import rule_phrase
-from tests.conftest import EXAMPLES
+from tests.conftest import EXAMPLES, thorough
 from tests.oracles import family, mean, variance
 
 Blackjack = type(analyzer.game("blackjack"))
@@ -40,7 +40,7 @@ class KingAndAce(family.DoubleExposure):
         return 2 if hand.result == "bonus" else super().net(hand, his, cards)
 
 
-@pytest.mark.parametrize(("hands", "splits"), [(3, "cdz"), (2, "cdp1")])
+@pytest.mark.parametrize(("hands", "splits"), [thorough(3, "cdz"), (2, "cdp1")])
 def test_a_pair_is_split_by_value_where_pictures_are_told_apart(hands, splits):
     game = variant(
         dealer=Dealer(hits_soft_17=True, wins_ties=True),
@@ -57,6 +57,7 @@ def test_a_pair_is_split_by_value_where_pictures_are_told_apart(hands, splits):
     assert analyzer.hand(game, shoe, player="K Q", dealer=6, splits=splits).best == "split"
 
 
+@pytest.mark.thorough
 def test_the_examples_bonus_adds_its_chance():
     game = analyzer.game(EXAMPLES / "diamond_21.py")
     gain = (
@@ -114,7 +115,7 @@ def test_a_slip_in_a_part_is_named(make, message):
         make()
 
 
-@pytest.mark.parametrize(("tie", "against_his"), [("push", 0), ("lose", -1), ("win", Fraction(3, 2))])
+@pytest.mark.parametrize(("tie", "against_his"), [("push", 0), thorough("lose", -1), thorough("win", Fraction(3, 2))])
 def test_a_natural_whose_bonus_is_beaten_is_still_a_natural(tie, against_his):
     suited = Bonus("suited blackjack", 2, made_of="A T", suit="same", beaten_by="natural")
     game = variant(dealer=Dealer(peeks=False), natural=Natural(tie=tie), splits=Splits(hands=1), bonuses=[suited])
@@ -141,7 +142,7 @@ def test_a_chart_names_no_move_twice_and_is_read_back(tmp_path):
     assert analyzer.read_chart(game, tmp_path / "chart.csv", exact=False).cells == chart.cells
 
 
-@pytest.mark.parametrize("name", ["double-exposure", "pontoon-british"])
+@pytest.mark.parametrize("name", [thorough("double-exposure"), "pontoon-british"])
 def test_a_function_of_the_up_card_needs_one(name):
     with pytest.raises(analyzer.ChartError, match="not charted by one up card"):
         analyzer.solve(analyzer.game(name), exact=False, strategy=lambda total, up, soft: "hit")

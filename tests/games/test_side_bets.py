@@ -10,7 +10,7 @@ import pytest
 import analyzer
 from analyzer import Shoe, ShoeError
 from analyzer.cards.notation import format_cards
-from tests.conftest import exactly, shoe_of
+from tests.conftest import exactly, shoe_of, thorough
 from tests.oracles import count, mean
 from tests.oracles.dealing import draws
 from tests.oracles.permutations import baccarat
@@ -36,7 +36,11 @@ PUBLISHED = [
 ]
 
 
-@pytest.mark.parametrize(("name", "rules", "decks", "bet", "edge"), PUBLISHED, ids=[row[3] for row in PUBLISHED])
+@pytest.mark.parametrize(
+    ("name", "rules", "decks", "bet", "edge"),
+    [thorough(*row) if row[3] == "perfect-pair" else row for row in PUBLISHED],
+    ids=[row[3] for row in PUBLISHED],
+)
 def test_published_edges(name, rules, decks, bet, edge):
     solution = analyzer.solve(analyzer.game(name, **rules), Shoe.decks(decks), bet=bet)
     assert round(100 * solution.house_edge, len(edge.partition(".")[2])) == Fraction(edge)
@@ -143,7 +147,9 @@ def test_a_side_bets_log_is_verified_against_its_own_paytable(command, tmp_path,
     assert [fault.kind for fault in analyzer.verify(costlier, log, bet=bet).faults][:1] == ["payout"]
 
 
-@pytest.mark.parametrize(("name", "bet", "fewest"), [("baccarat", "lucky-6", [2, 2]), ("blackjack", "21+3", [2, 1])])
+@pytest.mark.parametrize(
+    ("name", "bet", "fewest"), [("baccarat", "lucky-6", [2, 2]), thorough("blackjack", "21+3", [2, 1])]
+)
 def test_a_round_is_dealt_out_though_the_bet_is_already_lost(name, bet, fewest):
     game = analyzer.game(name)
     dealt = [row[3:5] for row in analyzer.simulate(game, 500, bet=bet).rows()]

@@ -116,6 +116,7 @@ def test_a_table_file_never_runs_code(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.thorough
 @settings(max_examples=150)
 @given(text=damaged(st.just(TABLE), "019.-=\"'[]{},:#\n\\e \0é"))
 def test_a_damaged_table_file_gives_a_game_or_a_refusal(tmp_path_factory, text):

@@ -23,8 +23,12 @@ from analyzer import (
     Splits,
     TwentyOne,
 )  # fmt: skip
-from analyzer.games import Baccarat, Blackjack, Duel, Pontoon
 from analyzer.output.about import changed_rules_line, rules_line
+from tests.conftest import thorough
+
+Baccarat, Blackjack, Duel, Pontoon = (
+    type(analyzer.game(name)) for name in ("baccarat", "blackjack", "duel", "pontoon")
+)
 
 
 class Push17(Blackjack):
@@ -124,14 +128,14 @@ class OwnSheetVaried(OwnSheet):
     ("kind", "idle"),
     [
         (Push17, {"dealer_hits_soft_17", "peek", "dealer_22_pushes"}),
-        (KeepsTheOptions, set()),
-        (TwoHands, {"max_hands", "blackjack_pays", "naturals"}),
-        (Repriced, {"blackjack_pays"}),
+        thorough(KeepsTheOptions, set()),
+        thorough(TwoHands, {"max_hands", "blackjack_pays", "naturals"}),
+        thorough(Repriced, {"blackjack_pays"}),
         (OwnSteps, set(Blackjack().options())),
         (AlwaysQualifies, {"qualifies_at", "bust_pays_raise"}),
         (NoTieBet, {"tie_pays"}),
-        (StandsOn17, {"dealer_hits_soft_17", "original_bet_only", "max_hands"}),
-        (NoSplits, {"max_hands", "resplit_aces", "hit_split_aces", "double_after_split"}),
+        thorough(StandsOn17, {"dealer_hits_soft_17", "original_bet_only", "max_hands"}),
+        thorough(NoSplits, {"max_hands", "resplit_aces", "hit_split_aces", "double_after_split"}),
         (Redraw, {"forgotten"}),
         (Coin, {"forgotten", "unused_pays"}),
         (OwnSheet, set()),
@@ -226,7 +230,7 @@ def test_a_bonus_is_paid_though_a_wider_one_is_listed_first():
 
 def test_a_report_states_the_push_on_17_and_lists_no_overridden_option(command, tmp_path):
     path = tmp_path / "push17.py"
-    imports = "from dataclasses import replace\nfrom analyzer import *\nfrom analyzer.games import Blackjack\n"
+    imports = "from dataclasses import replace\nfrom analyzer import *\nBlackjack = type(game('blackjack'))\n"
     path.write_text(imports + inspect.getsource(Push17))
     text = " ".join(command(f"report {path} --rounds 0 --rule max_hands=1").out.split())
     assert "His 17 pushes every hand" in text.partition("Edge per initial bet")[0]

@@ -33,6 +33,7 @@ def test_whether_unlike_tens_pair(decks, tens_pair):
     assert analyzer.solve(game, Shoe.decks(decks), bet="2up").ev == two_up(decks, tens_pair)
 
 
+@pytest.mark.thorough
 def test_duels_open_points_are_worth_what_the_report_and_the_manual_say():
     readings = {
         (*each[:2], each.bet): each.ev for each in analyzer.report(analyzer.game("duel"), rounds=0).other_readings

@@ -7,7 +7,7 @@ import pytest
 
 import analyzer
 from analyzer import GameError, Shoe
-from tests.conftest import EXAMPLES, exactly
+from tests.conftest import EXAMPLES, exactly, thorough
 
 HEAD = "from analyzer import *\n\n"
 GAME = """
@@ -32,7 +32,7 @@ def test_red_dog_raises_on_a_spread_of_seven():
 @pytest.mark.parametrize(
     ("name", "situation", "action", "value"),
     [
-        ("war", "--player K --dealer K", "surrender", Fraction(-1, 2)),
+        thorough("war", "--player K --dealer K", "surrender", Fraction(-1, 2)),
         ("red_dog", "--player '2 K'", "raise", 2 * Fraction(240 - 70, 310)),
     ],
 )
@@ -63,7 +63,7 @@ def test_an_edited_file_is_never_answered_from_a_cache(tmp_path):
     ("body", "message"),
     [
         ("return Deal('player', rule, state)", r"Deal\('player', rule, 0\).*every line ends"),
-        ("while True: pass", r"rule, 0\) with the card A \(line 4 of toy.py\) does not return"),
+        thorough("while True: pass", r"rule, 0\) with the card A \(line 4 of toy.py\) does not return"),
         ("return rule(state, card)", "calls itself without end"),
         ("return 1 / (card.rank - 5) and Pay('win')", r"card 5 \(line 4 of toy.py\) raises ZeroDivisionError"),
         ("return 'win'", "returns 'win', which is not a step"),

@@ -6,7 +6,7 @@ import pytest
 
 import analyzer
 from analyzer.cli.commands import cli
-from analyzer.engines.shoe.dealing.transition_table import rulebook
+from analyzer.engines import engine_for
 from tests.conftest import ROOT, thorough
 
 # No new name means anything in any game, and they sort as the old ones do, since names break some ties.
@@ -77,11 +77,11 @@ def test_every_command_is_tried():
     assert {line.split()[0] for line in COMMANDS} == set(cli.commands) - {"games"}
 
 
-@pytest.mark.parametrize("declares_roles", [True, False])
+@pytest.mark.parametrize("declares_roles", [True, thorough(False)])
 def test_the_copy_has_the_same_roles_under_its_own_names(declares_roles, tmp_path):
     (path := tmp_path / "copy.py").write_text(renamed_source(declares_roles))
     rules = {"max_hands": 2, "surrender": "early"}
-    ours, its = (rulebook(analyzer.game(game, **rules)).table.roles for game in ("blackjack", path))
+    ours, its = (engine_for(analyzer.game(game, **rules)).roles for game in ("blackjack", path))
     assert its.actions == {new: old for old, new in ACTIONS.items()}
     assert its.seats == {"player": "player", "fenn": "dealer"}
     assert its.lines == {"wob": "surrender", "lorn holds": "side-wager", "lorn fails": "side-wager"} | (

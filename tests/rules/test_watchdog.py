@@ -8,24 +8,27 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from analyzer import Bet, Deal, GameError
-from analyzer.engines.shoe.states.unfold import unfold
+from analyzer import Bet, Deal, Game, GameError, solve
+from tests.conftest import thorough
 
 # It is paused for four times its patience.
 PAUSED = """
 import threading
-from analyzer import Bet, Deal, Pay
+from analyzer import Bet, Deal, Game, Pay, solve
 from analyzer.rules import user_code
-from analyzer.engines.shoe.states.unfold import unfold
 
 def rule(card):
     if card.value == 1:
         breakpoint()
     return Pay("win")
 
+class Paused(Game):
+    def bets(self):
+        return [Bet("main", "Main", Deal("player", rule), {"win": 1})]
+
 def work():
-    unfold(Bet("main", "Main", Deal("player", rule), {"win": 1}))
-    print("unfolded")
+    solve(Paused())
+    print("solved")
 
 user_code.MOST_SECONDS_IN_A_RULE = 0.5
 """
@@ -53,27 +56,31 @@ def doze(card):
             pass
 
 
-def unfolded(rule):
-    return unfold(Bet("main", "Main", Deal("player", rule), {"win": 1}))
+def solved(rule):
+    class OneRule(Game):
+        def bets(self):
+            return [Bet("main", "Main", Deal("player", rule), {"win": 1})]
+
+    return solve(OneRule())
 
 
-@pytest.mark.parametrize("rule", [spin, spin_on_one_line, doze])
+@pytest.mark.parametrize("rule", [spin, thorough(spin_on_one_line), thorough(doze)])
 def test_an_endless_rule_is_stopped_in_any_thread(rule):
     with pytest.raises(GameError, match=r"of test_watchdog.py\) does not return"):
-        unfolded(rule)
+        solved(rule)
     with ThreadPoolExecutor(1) as thread:
-        assert "of test_watchdog.py) does not return" in str(thread.submit(unfolded, rule).exception())
+        assert "of test_watchdog.py) does not return" in str(thread.submit(solved, rule).exception())
         assert thread.submit(sys.gettrace).result() is None
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGALRM")
-@pytest.mark.parametrize("handler", [signal.SIG_DFL, print])
+@pytest.mark.parametrize("handler", [thorough(signal.SIG_DFL), print])
 def test_a_programs_own_alarm_is_left_as_it_was(handler):
     before = signal.signal(signal.SIGALRM, handler)
     signal.alarm(1000)
     try:
         with pytest.raises(GameError, match="does not return"):
-            unfolded(spin)
+            solved(spin)
         assert signal.getsignal(signal.SIGALRM) == handler
     finally:
         left = signal.alarm(0)
@@ -92,7 +99,7 @@ def test_ctrl_c_as_the_watch_begins_leaves_no_alarm(monkeypatch):
 
     monkeypatch.setattr(signal, "setitimer", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        unfolded(spin)
+        solved(spin)
     assert (signal.getitimer(signal.ITIMER_REAL), signal.getsignal(signal.SIGALRM)) == ((0, 0), signal.SIG_DFL)
 
 
@@ -101,4 +108,4 @@ def test_ctrl_c_as_the_watch_begins_leaves_no_alarm(monkeypatch):
 def test_a_rule_may_wait_in_the_debugger(start):
     commands = "[__import__('time').sleep(0.01) for _ in range(200)] and None\n" + "continue\n" * 2
     run = subprocess.run([sys.executable, "-c", PAUSED + start], input=commands, capture_output=True, text=True)
-    assert ("unfolded" in run.stdout, "Stuck" in run.stdout, run.stderr) == (True, False, "")
+    assert ("solved" in run.stdout, "Stuck" in run.stdout, run.stderr) == (True, False, "")

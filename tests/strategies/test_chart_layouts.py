@@ -10,6 +10,7 @@ import analyzer
 from analyzer import ChartError, Situation
 from tests import textbook
 from tests.conftest import workbook
+from tests.strategies.cases import one_in
 from tests.strategies.test_reading_charts import (
     BLOCKS,
     GAME,
@@ -236,7 +237,7 @@ KINDS_OF_CHART = {
 }
 
 
-@pytest.mark.parametrize("kind", KINDS_OF_CHART)
+@pytest.mark.parametrize("kind", one_in(5, KINDS_OF_CHART))
 def test_a_kind_of_chart_and_its_saved_layout(write, tmp_path, kind):
     paths, saved = write(KINDS_OF_CHART[kind]), tmp_path / "layout.toml"
     assert cells(paths, save_layout=saved) == book()
@@ -314,7 +315,7 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("kind", REFUSED)
+@pytest.mark.parametrize("kind", one_in(3, REFUSED))
 def test_the_advice_of_a_refusal_works(write, tmp_path, kind):
     content, answers = REFUSED[kind]
     paths, saved = write(content), tmp_path / "layout.toml"

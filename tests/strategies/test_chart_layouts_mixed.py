@@ -8,6 +8,7 @@ import pytest
 
 import analyzer
 from analyzer import ChartError, Situation
+from tests.strategies.cases import one_in
 from tests.strategies.test_chart_layouts import (
     CELLS,
     GRID,
@@ -127,7 +128,7 @@ READ = {
 }
 
 
-@pytest.mark.parametrize("kind", READ)
+@pytest.mark.parametrize("kind", one_in(4, READ))
 def test_a_kind_of_chart_and_its_saved_layout(write, tmp_path, kind):
     paths, saved = write(READ[kind]), tmp_path / "layout.toml"
     assert cells(paths, save_layout=saved) == book()
@@ -161,7 +162,7 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("kind", REFUSED)
+@pytest.mark.parametrize("kind", one_in(3, REFUSED))
 def test_a_refusal_names_its_cause(write, kind):
     content, cause = REFUSED[kind]
     with pytest.raises(ChartError, match=cause):
@@ -194,7 +195,7 @@ SEVERAL = {
 }
 
 
-@pytest.mark.parametrize("kind", SEVERAL)
+@pytest.mark.parametrize("kind", one_in(3, SEVERAL))
 def test_one_of_several_charts_can_be_chosen(write, tmp_path, kind):
     content, choice = SEVERAL[kind]
     paths, saved = write(content), tmp_path / "layout.toml"

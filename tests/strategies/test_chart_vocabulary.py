@@ -3,9 +3,8 @@
 import pytest
 
 import analyzer
-from analyzer import Bet, ChartError, Choose, Deal, Game, Pay, Situation
-from analyzer.games.twenty_one.hand import Hand
-from analyzer.rules.roles import ActionRole
+from analyzer import ActionRole, Bet, ChartError, Choose, Deal, Game, Hand, Pay, Situation
+from tests.strategies.cases import one_in
 
 UPS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "A"]
 
@@ -65,7 +64,7 @@ class WithItsOwnLabels(Reach18):
 
 
 GAMES = [Reach18(), InItsOwnWords(), WithNoRolesDeclared(), WithItsOwnLabels()]
-every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: type(game).__name__)
+every_game = pytest.mark.parametrize("game", one_in(4, GAMES), ids=lambda game: type(game).__name__)
 
 
 def read(game, rows, folder):
@@ -114,6 +113,7 @@ def test_a_function_is_told_the_total_and_the_up_card(game):
     assert asked == {(total, soft, None, up) for total, soft in hands for up in range(1, 11)}
 
 
+@pytest.mark.thorough
 def test_a_move_takes_the_letter_of_its_role_and_is_still_read_by_its_own(tmp_path):
     game = InItsOwnWords()
     chart = read(game, {"4-15": "M", "16": "Qm", "17+": "E", "soft 12+": "E"}, tmp_path)
@@ -121,6 +121,7 @@ def test_a_move_takes_the_letter_of_its_role_and_is_still_read_by_its_own(tmp_pa
     assert (chart.cells[cell], chart.symbol(cell)) == (("quit", "more"), "Rm")
 
 
+@pytest.mark.thorough
 def test_a_letter_that_starts_another_move_stays_with_that_move(tmp_path):
     class WithARaise(Reach18):
         moves = ("enough", "more", "raise", "quit")

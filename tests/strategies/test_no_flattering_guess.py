@@ -13,6 +13,8 @@ import pytest
 import analyzer
 from analyzer import ChartError, Situation
 from tests import textbook
+from tests.conftest import thorough
+from tests.strategies.cases import one_in
 from tests.strategies.test_chart_layouts import CELLS, GRID, USUAL_NUMBERS, bare, card, cells, respelled, write
 from tests.strategies.test_reading_charts import BLOCKS, GAME, GYMNASIUM, HEADER, STATES, as_csv, book
 
@@ -100,14 +102,23 @@ def played(game, strategy, write):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize(
-    "name", ["best", "opposite", "soft for hard", "up cards reversed", "always stand", "always hit", "random"]
+    "name",
+    [
+        thorough("best"),
+        "opposite",
+        thorough("soft for hard"),
+        thorough("up cards reversed"),
+        thorough("always stand"),
+        thorough("always hit"),
+        thorough("random"),
+    ],
 )
 def test_in_gymnasium_every_policy_is_played_as_given(write, form, name):
     policy = policy_named(name)
     assert played(GYMNASIUM, FORMS[form](policy), write).items() <= policy.items()
 
 
-@pytest.mark.parametrize("form", ["a function", "a Q array", "a list", "grids"])
+@pytest.mark.parametrize("form", one_in(3, ["a function", "a Q array", "a list", "grids"]))
 def test_elsewhere_the_usual_numbers_are_read_and_the_opposite_ones_refused(write, form):
     assert played(PLAIN, FORMS[form](policy_named("best")), write).items() <= policy_named("best").items()
     with pytest.raises(ChartError, match="which action 0 or 1 is"):
@@ -121,20 +132,26 @@ def test_the_value_of_hitting_from_17():
 
 @pytest.mark.parametrize(
     "form",
-    [
-        lambda p: array(p, lambda action: [0.9 - 0.8 * action, 0.1 + 0.8 * action], [2]),
-        lambda p: array(p, lambda action: np.log([0.9 - 0.8 * action, 0.1 + 0.8 * action]), [2]),
-        lambda p: as_csv(
-            [["Hit", *range(1, 11)], *([t, *(0.1 + 0.8 * p[t, u, False] for u in range(1, 11))] for t in range(4, 22))]
-        ),
-        lambda p: array(p, lambda action: 0.1 + 0.8 * action),
-        lambda _: np.full((32, 11, 2, 2), 0.5),
-        lambda p: {state: {MOVES[action]: 0.95, MOVES[1 - action]: 0.05} for state, action in p.items()},
-        lambda p: {state: one_hot(action) for state, action in p.items()} | {(21, 2, False): [0.5, 0.5]},
-        lambda p: listed(p, ["stand", "hit"], lambda action: [f"{10 + 80 * each}%" for each in one_hot(action)]),
-        lambda p: listed(p, ["stand", "hit"], lambda action: [10 + 80 * each for each in one_hot(action)]),
-        lambda p: as_csv([*s, MOVES[each], (0.33, 0.66)[each == a]] for s, a in p.items() for each in (0, 1)),
-    ],
+    one_in(
+        3,
+        [
+            lambda p: array(p, lambda action: [0.9 - 0.8 * action, 0.1 + 0.8 * action], [2]),
+            lambda p: array(p, lambda action: np.log([0.9 - 0.8 * action, 0.1 + 0.8 * action]), [2]),
+            lambda p: as_csv(
+                [
+                    ["Hit", *range(1, 11)],
+                    *([t, *(0.1 + 0.8 * p[t, u, False] for u in range(1, 11))] for t in range(4, 22)),
+                ]
+            ),
+            lambda p: array(p, lambda action: 0.1 + 0.8 * action),
+            lambda _: np.full((32, 11, 2, 2), 0.5),
+            lambda p: {state: {MOVES[action]: 0.95, MOVES[1 - action]: 0.05} for state, action in p.items()},
+            lambda p: {state: one_hot(action) for state, action in p.items()} | {(21, 2, False): [0.5, 0.5]},
+            lambda p: listed(p, ["stand", "hit"], lambda action: [f"{10 + 80 * each}%" for each in one_hot(action)]),
+            lambda p: listed(p, ["stand", "hit"], lambda action: [10 + 80 * each for each in one_hot(action)]),
+            lambda p: as_csv([*s, MOVES[each], (0.33, 0.66)[each == a]] for s, a in p.items() for each in (0, 1)),
+        ],
+    ),
 )
 def test_probabilities_are_not_values(write, form):
     with pytest.raises(ChartError, match=r"(?i)probabilities"):
@@ -198,7 +215,7 @@ PERMUTED = {
 }
 
 
-@pytest.mark.parametrize("kind", PERMUTED)
+@pytest.mark.parametrize("kind", one_in(2, PERMUTED))
 def test_a_chart_against_custom_is_refused_and_not_put_right(write, kind):
     customary, others = PERMUTED[kind]
     assert cells(write(customary)) == book()

@@ -17,6 +17,7 @@ from analyzer import AnalyzerError, ChartError, FileError, Shoe, Situation
 from tests import textbook
 from tests.charts.test_charts import by_the_book
 from tests.conftest import damaged, exactly, example, thorough
+from tests.strategies.cases import one_in
 
 GAME = analyzer.game("blackjack", surrender="late")
 GYMNASIUM = analyzer.game("gymnasium")
@@ -138,7 +139,7 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", one_in(2, LAYOUTS))
 def test_one_strategy_in_many_layouts(read, layout):
     assert dict(read(LAYOUTS[layout]).cells) == book()
 
@@ -376,6 +377,7 @@ def test_grade_ranks_cells_by_what_changing_each_alone_costs(document, tmp_path)
 TEXTS = [text for text in (*LAYOUTS.values(), *POLICIES.values()) if isinstance(text, str)]
 
 
+@pytest.mark.thorough
 @settings(max_examples=60)
 @given(text=damaged(st.sampled_from(TEXTS), '0129AHSDP,;"{}[]\n-+ ²'))
 def test_a_damaged_chart_gives_a_chart_or_a_refusal(tmp_path_factory, text):
