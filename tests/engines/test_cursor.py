@@ -9,7 +9,7 @@ import pytest
 
 import analyzer
 from analyzer.cards.notation import format_cards, parse_cards
-from analyzer.engines.shoe.dealing.transition_table import rulebook
+from analyzer.engines.shoe.dealing.rulebook import rulebook_of
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
 from analyzer.engines.shoe.states.states import (
     VOID,
@@ -24,8 +24,15 @@ from analyzer.rules.game import ALL_BETS
 from analyzer.rules.roles import PLAYER, ActionRole
 from tests.conftest import marks_for
 
+
+def marks_for_bet(game, bet):
+    """The quick tests leave out the side bets that other games share with blackjack."""
+    repeats_blackjack = game.name in ("gymnasium", "plain-21") and bet.name != game.bet().name
+    return [pytest.mark.thorough] if repeats_blackjack else marks_for(game)
+
+
 BETS = [
-    pytest.param(game, bet.name, id=f"{game.name} {bet.name}", marks=marks_for(game))
+    pytest.param(game, bet.name, id=f"{game.name} {bet.name}", marks=marks_for_bet(game, bet))
     for game in analyzer.list_games()
     for bet in game.chosen_bets(ALL_BETS)
     if not bet.given  # It is dealt and paid as part of another.
@@ -35,30 +42,29 @@ BETS = [
 class RandomRound:
     """Cards are drawn so that pairs, and their splits, are common."""
 
-    def __init__(self, book, draw):
-        self.book, self.table, self.draw = book, book.table, draw
-        self.cards, self.hands, self.actions, self.endings, self.last_card = defaultdict(list), [], [], [], 0
+    def __init__(self, rulebook, draw):
+        self.rulebook, self.table, self.draw = rulebook, rulebook.table, draw
+        self.cards, self.hands, self.actions, self.terminals, self.last_card = defaultdict(list), [], [], [], 0
 
     def play(self):
         """The round as a log has it."""
         cursor = Cursor.start(self.table)
         while not isinstance(cursor.now, OutcomeState):
             cursor = self.step(self.between_hands(cursor))
-        if (card := cursor.peeked) and len(card.holdings) < len(
-            cursor.ruled_out
-        ):  # A peek that finds cards shows them.
+        # A peek that finds cards shows them.
+        if (card := cursor.peeked) and len(card.holdings) < len(cursor.ruled_out):
             self.cards[card.seat] += [self.table.kinds.cards[kind] for kind in min(card.holdings)]
-        pays = [dict(ending.pays).get(cursor.state, max(ending.settlements)) for ending in self.endings]
-        row = {seat: format_cards(self.cards[seat]) for seat in self.book.seats}
+        pays = [dict(terminal.pays).get(cursor.state, max(terminal.settlements)) for terminal in self.terminals]
+        row = {seat: format_cards(self.cards[seat]) for seat in self.rulebook.seats}
         row[PLAYER] = " | ".join(map(format_cards, self.hands or [self.cards[PLAYER]]))
-        return row | {"actions": " ".join(self.actions), "net": float(sum(self.book.nets[pay] for pay in pays))}
+        return row | {"actions": " ".join(self.actions), "net": float(sum(self.rulebook.nets[pay] for pay in pays))}
 
     def between_hands(self, cursor):
         state = cursor.now
         if isinstance(state, TerminalState):
-            self.endings.append(state)
+            self.terminals.append(state)
             if not cursor.waiting:  # The house plays on for any hand that needs it.
-                return cursor.at(self.table.states.index(max(self.endings, key=lambda each: len(each.settlements))))
+                return cursor.at(self.table.states.index(max(self.terminals, key=lambda each: len(each.settlements))))
         if isinstance(state, SplitState | TerminalState):
             self.hands.append([self.cards[PLAYER].pop(0)])
         return cursor
@@ -81,10 +87,10 @@ class RandomRound:
 
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_compiled_replay_accepts_what_the_cursor_plays(game, bet):
-    book, draw = rulebook(game, bet), random.Random(1)
-    rounds = (RandomRound(book, draw).play() for _ in count())
+    rulebook, draw = rulebook_of(game, bet), random.Random(1)
+    rounds = (RandomRound(rulebook, draw).play() for _ in count())
     # Lucky Ladies looks at the dealer's cards only after two queens of hearts.
-    with_every_seat = next(row for row in rounds if all(row[seat] for seat in book.dealt_seats))
+    with_every_seat = next(row for row in rounds if all(row[seat] for seat in rulebook.dealt_seats))
     log = [with_every_seat, *islice(rounds, 299)]
     result = analyzer.verify(game, log, analyzer.Shoe.decks("inf"), bet=bet, stake=1, diagnose=False)
     assert (result.rounds, result.replayed, "payouts" in result.checked) == (300, True, True)
@@ -100,35 +106,35 @@ def test_a_log_is_replayed_though_a_seat_that_is_seldom_dealt_to_is_empty():
 @pytest.mark.thorough
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_cursor_follows_what_the_compiled_dealer_deals(game, bet):
-    book, simulation = rulebook(game, bet), analyzer.simulate(game, 2000, bet=bet)
+    rulebook, simulation = rulebook_of(game, bet), analyzer.simulate(game, 2000, bet=bet)
     rows = [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()]
-    assert any("|" in row[PLAYER] for row in rows) == book.offers(ActionRole.SPLIT)
+    assert any("|" in row[PLAYER] for row in rows) == rulebook.offers(ActionRole.SPLIT)
     for row in rows:
-        assert float(net_by_the_cursor(book, row)) == float(row["net"]), row
+        assert float(net_by_the_cursor(rulebook, row)) == float(row["net"]), row
 
 
-def net_by_the_cursor(book, row):
+def net_by_the_cursor(rulebook, row):
     def kinds(text):
-        return [book.table.kinds.index(card) for card in parse_cards(text)]
+        return [rulebook.table.kinds.index(card) for card in parse_cards(text)]
 
     first, *others = map(kinds, row[PLAYER].split("|"))
-    cards = {seat: kinds(row[seat]) for seat in book.seats[1:]}
+    cards = {seat: kinds(row[seat]) for seat in rulebook.seats[1:]}
     # The pair is dealt first, and then each hand's other cards.
     cards[PLAYER] = (
         [first[0], others[0][0], *(kind for hand in (first, *others) for kind in hand[1:])] if others else first
     )
     actions = row.get("actions", "").replace("|", " ").split()
-    cursor, endings = Cursor.start(book.table), []
+    cursor, terminals = Cursor.start(rulebook.table), []
     while not isinstance(cursor.now, TerminalState) or cursor.waiting:
         if isinstance(cursor.now, TerminalState):
-            endings.append(cursor.now)
+            terminals.append(cursor.now)
         if cursor.pair_kinds and cursor.hands <= len(others):
-            actions.remove(book.action(ActionRole.SPLIT))
+            actions.remove(rulebook.action(ActionRole.SPLIT))
             cursor = cursor.follow(others[cursor.hands - 1][0]).to
         else:
             cursor = cursor.follow(logged_edge(cursor.now, cards, actions)).to
     assert (actions, cursor.hands) == ([], 1 + len(others))
-    return sum(net_of_hand(book, cursor, ending, deepcopy(cards)) for ending in [*endings, cursor.now])
+    return sum(net_of_hand(rulebook, cursor, terminal, deepcopy(cards)) for terminal in [*terminals, cursor.now])
 
 
 def logged_edge(state, cards, actions):
@@ -141,19 +147,21 @@ def logged_edge(state, cards, actions):
     return 0
 
 
-def net_of_hand(book, cursor, ending, cards):
+def net_of_hand(rulebook, cursor, terminal, cards):
     """Where the house's cards stop short, no further card may matter."""
-    cursor, pays = cursor.at(ending.house), dict(ending.pays)
+    cursor, pays = cursor.at(terminal.house), dict(terminal.pays)
     while not isinstance(state := cursor.now, OutcomeState) and not (
         isinstance(state, DealState) and not cards[state.seat]
     ):
         cursor = cursor.follow(logged_edge(state, cards, [])).to
-    (net,) = {book.nets[pays[each]] for each in book.table.below(cursor.state) & pays.keys() if pays[each] != VOID}
+    (net,) = {
+        rulebook.nets[pays[each]] for each in rulebook.table.below(cursor.state) & pays.keys() if pays[each] != VOID
+    }
     return net
 
 
 def test_a_peek_narrows_the_card_that_is_face_down():
-    trail = Trail.start(rulebook(analyzer.game("blackjack")).table)
+    trail = Trail.start(rulebook_of(analyzer.game("blackjack")).table)
     while not isinstance(trail.cursor.now, PeekState):
         trail = trail.follow(9 if isinstance(trail.cursor.now, DealState) else 0)
     assert {seat: format_cards(cards) for seat, cards in trail.cards.items()} == {"player": "T T", "dealer": "T"}

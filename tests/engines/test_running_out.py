@@ -13,7 +13,7 @@ import analyzer
 from analyzer import RunOutError, Shoe
 from analyzer.engines.shoe.exhaustion.boxes import bound_of_boxes
 from analyzer.solving.solution import solved_of
-from tests.conftest import shoe_of
+from tests.conftest import shoe_of, thorough
 from tests.oracles import count
 
 HI_LO = {1: -1, 10: -1, 7: 0, 8: 0, 9: 0} | dict.fromkeys(range(2, 7), 1)
@@ -96,8 +96,8 @@ def any_bound(monkeypatch):
         ((2, 3, 4, 5, 6, 10), True),
         ((2, 2, 2, 2, 3, 6, 9, 10, 10), True),
         ((8, 8, 8, 8, 8, 8, 3, 3, 9, 10, 10), True),
-        ((3, 3, 3, 3, 5, 7, 7, 9, 10, 10, 10, 10, 10), True),
-        ((4, 4, 4, 4, 4, 6, 6, 9, 9, 9, 10, 10, 10, 10, 10), True),
+        thorough((3, 3, 3, 3, 5, 7, 7, 9, 10, 10, 10, 10, 10), True),
+        thorough((4, 4, 4, 4, 4, 6, 6, 9, 9, 9, 10, 10, 10, 10, 10), True),
         ((8, 8, 8, 8, 7, 9, 10, 10, 10, 10), True),
         ((9, 9, 9, 9, 9, 10, 10, 10, 8), True),
         ((6, 6, 7, 7, 8, 8, 9, 9, 9, 10, 10, 10, 10, 10, 10), False),
@@ -112,7 +112,9 @@ def test_the_bound_covers_any_settlement(cards, can_run_out):
 
 
 @pytest.mark.usefixtures("any_bound")
-@pytest.mark.parametrize("cards", [(5, 6, 7, 8, 9, 10, 10, 10, 10), (2, 3, 6, 7, 8, 8, 9, 9, 10, 10, 10, 10)], ids=str)
+@pytest.mark.parametrize(
+    "cards", [(5, 6, 7, 8, 9, 10, 10, 10, 10), thorough((2, 3, 6, 7, 8, 8, 9, 9, 10, 10, 10, 10))], ids=str
+)
 def test_the_bound_covers_two_boxes(cards):
     solution = analyzer.solve(analyzer.game("blackjack"), shoe_of(cards), strategy=splits_all_and_hits_to_17)
     assert RAN_OUT in dealt_out(cards, boxes=2)
@@ -124,7 +126,7 @@ def test_the_bound_covers_two_boxes(cards):
 @pytest.mark.usefixtures("any_bound")
 @pytest.mark.parametrize(
     ("cards", "left"),
-    [((4, 4, 4, 4, 6, 8, 8, 8, 9, 10, 10, 10, 10, 10), 10), ((6, 6, 7, 8, 8, 9, 9, 9, 9, 10, 10, 10), 10)],
+    [thorough((4, 4, 4, 4, 6, 8, 8, 8, 9, 10, 10, 10, 10, 10), 10), ((6, 6, 7, 8, 8, 9, 9, 9, 9, 10, 10, 10), 10)],
     ids=str,
 )
 def test_the_bound_covers_each_count(cards, left):
@@ -160,18 +162,23 @@ def test_a_shoe_that_only_bad_play_would_exhaust_is_exact():
         analyzer.solve(game, ORDINARY, strategy=wastes_cards).ev  # noqa: B018
 
 
-def test_one_deck_with_twenty_left_leaves_out_only_the_lowest_counts(command, document):
-    rows = document("count blackjack --decks 1 --tags hi-lo --left 20")["rows"]
-    by_count = {row["running_count"]: row for row in rows}
+TWENTY_LEFT = "count blackjack --decks 1 --tags hi-lo --left 20"
+
+
+def test_one_deck_with_twenty_left_leaves_out_only_the_lowest_counts(document):
+    by_count = {row["running_count"]: row for row in document(TWENTY_LEFT)["rows"]}
     assert (by_count[-12]["refused"], by_count[-12]["bets"]["main"]["ev"]) == (["main"], None)
     for row in map(by_count.get, range(11)):
         assert row["bets"]["main"]["ev"]["fraction"] is None
         assert 0 < row["run_out_bound"] <= 5e-7
-    shown = re.findall(
-        r"(?m)^ +(-\d) .* [-+]\d+\.(\d+)$", command("count blackjack --decks 1 --tags hi-lo --left 20").out
-    )
+
+
+@pytest.mark.thorough
+def test_a_row_shows_only_the_digits_that_running_out_cannot_move(command, document):
+    by_count = {row["running_count"]: row for row in document(TWENTY_LEFT)["rows"]}
+    shown = re.findall(r"(?m)^ +(-\d) .* [-+]\d+\.(\d+)$", command(TWENTY_LEFT).out)
     assert len(shown) == 9
-    assert command("count blackjack --decks 1 --tags hi-lo --left 20 --format csv").out.count(",run_out_bound") == 1
+    assert command(f"{TWENTY_LEFT} --format csv").out.count(",run_out_bound") == 1
     for running, decimals in shown:
         assert 0.05 < 100 * by_count[int(running)]["run_out_bound"] * 10 ** len(decimals) <= 0.5
 
@@ -179,11 +186,11 @@ def test_one_deck_with_twenty_left_leaves_out_only_the_lowest_counts(command, do
 @pytest.mark.parametrize(
     "line",
     [
-        "count blackjack --decks 6 --tags hi-lo --left 52 --running-count 2",
+        thorough("count blackjack --decks 6 --tags hi-lo --left 52 --running-count 2"),
         "hand blackjack --decks 1 --player 8,8 --dealer T --tags hi-lo --left 20 --running-count 0",
         "explain blackjack --decks 1 --player 8,8 --dealer A --tags hi-lo --left 20 --running-count 0",
-        pytest.param("chart blackjack --decks 1 --tags hi-lo --left 20", marks=pytest.mark.thorough),
-        pytest.param("solve blackjack --decks 1 --stakes 1,1,1,1", marks=pytest.mark.thorough),
+        thorough("chart blackjack --decks 1 --tags hi-lo --left 20"),
+        thorough("solve blackjack --decks 1 --stakes 1,1,1,1"),
     ],
 )
 def test_an_answer_that_is_not_exact_gives_its_bound(command, document, line):

@@ -9,7 +9,7 @@ import pytest
 
 import analyzer
 from analyzer import Bet, Deal, Deck, Game, Pay, RunOutError, Shoe
-from tests.conftest import shoe_of
+from tests.conftest import shoe_of, thorough
 from tests.oracles import RanOutError, count, dealing
 
 VALUES = {name: value for value, name in enumerate("A23456789T", 1)}
@@ -77,7 +77,7 @@ def test_a_hands_line_starts_with_the_cards_that_show():
         analyzer.hand(analyzer.game("pontoon"), shoe, player="T T", dealer="2")
 
 
-@pytest.mark.parametrize("most", [3, 4])
+@pytest.mark.parametrize("most", [3, thorough(4)])
 def test_a_resplit_is_refused_only_when_some_line_runs_out(most):
     game, random, verdicts = analyzer.game("blackjack", max_hands=most), np.random.default_rng(most), Counter()
     for _ in range(25):
