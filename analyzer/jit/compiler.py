@@ -1,4 +1,9 @@
-"""Compiling kernels with numba, and keeping them in the user's cache folder."""
+"""The decorators that compile a function with numba, and the cache that keeps kernels in the user's cache folder.
+
+Python calls a `kernel`, and compiled code calls a `helper`, a `leaf` or an `inlined` function. None may have closures,
+comprehensions or `with`. A kernel takes and returns only numbers, arrays, and tuples or named tuples of those, and may
+also take a numpy Generator. `records.py` has the rules for named tuples.
+"""
 
 import sys
 from collections.abc import Callable
@@ -14,9 +19,9 @@ from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
+from analyzer.jit.interrupts import uninterruptible
 from analyzer.jit.passes import HelperCompiler, KernelCompiler
 from analyzer.jit.records import borrowed
-from analyzer.jit.uninterruptible import uninterruptible
 from analyzer.support.cache import cache_folder, code_digest, load, store
 from analyzer.support.progress import say_once
 
@@ -24,12 +29,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _Kept(NullCache):  # type: ignore[misc]
-    """numba's own cache has no checksum, watches only one file, and can mix up two processes' first runs."""
+    """One kernel's cache. numba's own has no checksum, watches only one file, and can mix up two first runs."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
     def _key(self, signature: Any, codegen: Any) -> str:
+        """Any change in jit/ or a folder named kernels makes a new key, so compiled code may depend on no others."""
         code = code_digest("jit", "engines/**/kernels")
         return f"{self.name} {signature} {code} {codegen.magic_tuple()} {numba.__version__} {sys.version}"
 
@@ -50,7 +56,10 @@ class _Kept(NullCache):  # type: ignore[misc]
 
 
 def _lean(compiled: Any) -> tuple[Any, ...]:
-    """Without what only compiling a caller needs, which would double the time that a kernel takes to load."""
+    """A compiled kernel as it is stored: without its bitcode, which would double the time that it takes to load.
+
+    Only compiling a caller would need the bitcode, and no compiled code calls a kernel.
+    """
     (name, kind, (machine_code, _)), *description, _ = compiled._reduce()
     # numba looks for the entry point only if the bitcode defines its name.
     stub = llvm.parse_assembly(f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}')
@@ -62,7 +71,10 @@ def _refuse_compiled_callers(*_: object) -> None:
 
 
 def _widened(kind: Any) -> Any:
-    """Left alone, numba would compile a helper again for each constant and each width of integer that it is given."""
+    """The type as which a helper takes an argument: a 64-bit integer for a narrower one, and a record by address.
+
+    Left alone, numba would compile a helper again for each constant and each width of integer that it is given.
+    """
     kind = numba.types.unliteral(kind)
     return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else borrowed(kind)
 
@@ -74,7 +86,7 @@ def _compiled(function: Callable[..., Any], compiler: type, **options: bool) -> 
 
 
 def kernel(function: F) -> F:
-    """Compile on the first call. Kernels release the GIL, so threads can share the work."""
+    """A function that Python calls, compiled at the first call. It releases the GIL, so threads can share work."""
     compiled = _compiled(function, KernelCompiler, nogil=True)
     type_of = compiled.typeof_pyval
     compiled.typeof_pyval = lambda value: borrowed(type_of(value))
@@ -85,7 +97,7 @@ def kernel(function: F) -> F:
 
 
 def signature_for(compiled: Any, *arguments: object) -> tuple[Any, ...]:
-    """What a call of a kernel would compile it for."""
+    """The types that calling a kernel with these arguments would compile it for."""
     return tuple(map(compiled.typeof_pyval, arguments))
 
 

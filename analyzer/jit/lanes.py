@@ -13,8 +13,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from analyzer.jit.indexing import array_part
-
 LANES = 16
 #: An index of this type is used as it is, where numba would first test a signed one for being negative.
 unsigned: Any = np.uint64
@@ -29,7 +27,13 @@ _lanes = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _DOUBLES))
 
 
+def array_part(context: Any, builder: Any, kind: Any, array: Any, name: str) -> Any:
+    """One field of numba's description of an array, such as "data" or "shape"."""
+    return builder.extract_value(array, context.data_model_manager[kind].get_field_position(name))
+
+
 def _broadcast(builder: Any, value: Any) -> Any:
+    """An LLVM value as a vector: itself if it is one, and otherwise a copy of it in every lane."""
     if isinstance(value.type, ir.VectorType):
         return value
     first = builder.insert_element(ir.Constant(_DOUBLES, ir.Undefined), value, ir.IntType(32)(0))
@@ -37,6 +41,7 @@ def _broadcast(builder: Any, value: Any) -> Any:
 
 
 def _call(builder: Any, name: str, *values: Any) -> Any:
+    """Call the LLVM intrinsic of this name, for vectors or for plain doubles."""
     kind = values[0].type
     suffix = f"v{LANES}f64" if kind == _DOUBLES else "f64"
     signature = ir.FunctionType(kind, [kind] * len(values))
@@ -45,6 +50,7 @@ def _call(builder: Any, name: str, *values: Any) -> Any:
 
 
 def _arithmetic(operands: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
+    """The signature and code generator of an operation. Its result is lanes if any operand is, and else a float."""
     result = _lanes if _lanes in operands else types.float64
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -70,6 +76,8 @@ def _load(typing: Any, array: Any, offset: Any) -> Any:
 
 
 def _store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
+    """Write lanes, or one float in every lane, to LANES elements of an array of doubles, from a flat offset."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, array, values[0], values[1], ir.DoubleType())
         builder.store(_broadcast(builder, values[2]), address, align=8)
@@ -77,7 +85,8 @@ def _store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
     return types.void(array, types.intp, value), generate
 
 
-def _spread(typing: Any, a: Any) -> Any:
+def _broadcast_float(typing: Any, a: Any) -> Any:
+    """Lanes that each hold the float a."""
     return _lanes(types.float64), lambda context, builder, signature, values: _broadcast(builder, values[0])
 
 
@@ -112,10 +121,13 @@ def _multiply_subtract(typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 def _nearest(typing: Any, a: Any) -> Any:
+    """The nearest whole number."""
     return _arithmetic((a,), lambda builder, a: _call(builder, "rint", a))
 
 
 def _highest_bit(typing: Any, word: Any) -> Any:
+    """The place of the highest bit that is set in a 64-bit word, which must not be 0."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.sub(ir.IntType(64)(63), builder.ctlz(values[0], ir.IntType(1)(1)))
 
@@ -124,7 +136,8 @@ def _highest_bit(typing: Any, word: Any) -> Any:
 
 load = intrinsic(_load)
 store = intrinsic(_store)
-spread = intrinsic(_spread)
+broadcast = intrinsic(_broadcast_float)
+spread = broadcast
 add = intrinsic(_add)
 subtract = intrinsic(_subtract)
 multiply = intrinsic(_multiply)

@@ -20,7 +20,11 @@ _asked: set[str] = set()
 
 
 def is_first_run(name: str) -> bool:
-    """True once for each name and cache, if there is a core to spare. A library starts no process unasked."""
+    """Whether to start a second process for the work of this name.
+
+    It is true only once for each name, cache and version of the code. It also needs a core to spare, and the command
+    line: the library starts no process unasked.
+    """
     if not is_on_the_command_line() or name in _asked:
         return False
     _asked.add(name)
@@ -52,7 +56,7 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _end_with_the_command() -> None:
-    """A command that is killed cannot stop this process, but its pipe closes."""
+    """In the second process: exit when the pipe closes. A command that is killed cannot stop it in any other way."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(0)
 
@@ -60,7 +64,7 @@ def _end_with_the_command() -> None:
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(10)  # Where the other cores are busy after all, it must not slow the command.
-    gc.set_threshold(500_000)  # As the command does.
+    gc.set_threshold(500_000)  # Compiling makes many objects and little garbage. The command does the same.
     given = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_the_command, daemon=True).start()
     given()

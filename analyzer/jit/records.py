@@ -18,6 +18,8 @@ from numba.extending import NativeValue, infer_getattr, lower_cast, lower_getatt
 
 
 class _Borrowed(types.Type):  # type: ignore[misc]
+    """The numba type of a record that is passed by its address."""
+
     def __init__(self, record: Any) -> None:
         self.record = record
         super().__init__(f"borrowed {record}")
@@ -31,7 +33,7 @@ class _Borrowed(types.Type):  # type: ignore[misc]
 
 
 class _Address(ir.types._TypedPointerType):  # type: ignore[misc]
-    """Marks the arguments that `promise_unchanged` is about."""
+    """The LLVM type of a borrowed record. It marks the arguments that `promise_unchanged` is about."""
 
 
 def borrowed(kind: Any) -> Any:
@@ -54,6 +56,8 @@ def _model(manager: Any, kind: _Borrowed) -> Any:
 
 
 class _Fields(AttributeTemplate):  # type: ignore[misc]
+    """Tells numba the type of `record.field`. A record within a record is borrowed too."""
+
     key = _Borrowed
 
     def generic_resolve(self, kind: _Borrowed, name: str) -> Any:
@@ -69,11 +73,15 @@ def _read_field(context: Any, builder: Any, kind: _Borrowed, address: Any, name:
 
 
 def _lend(context: Any, builder: Any, record: Any, kind: _Borrowed, value: Any) -> Any:
+    """Put a record on the stack, so that its address can be passed on."""
     return cgutils.alloca_once_value(builder, value)
 
 
 def _from_python(kind: _Borrowed, record: Any, unboxing: Any) -> Any:
-    """Nothing here can fail, since `kind` was read off this very record. The caller keeps its arrays alive."""
+    """Copy a Python record's fields to the stack, and give their address. The caller keeps its arrays alive.
+
+    Nothing here can fail, since `kind` was read off this very record.
+    """
     builder, uncounted = unboxing.builder, unboxing.context.subtarget(enable_nrt=False).get_python_api(unboxing.builder)
 
     def fill(address: Any, its_kind: Any, value: Any) -> None:

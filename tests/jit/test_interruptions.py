@@ -13,7 +13,7 @@ PRELUDE = """
 import itertools, signal, sys, threading, time
 from collections import namedtuple
 import numpy as np
-from analyzer.jit import passes, uninterruptible
+from analyzer.jit import interrupts, passes
 from analyzer.jit.compiler import helper, kernel
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -106,7 +106,7 @@ usual = passes.HelperCompiler.define_pipelines
 def begin_compiling(compiler):
     passes.HelperCompiler.define_pipelines = usual
     press_ctrl_c()
-    assert uninterruptible._caller_left.get().wait(100)
+    assert interrupts._caller_left.get().wait(100)
     return usual(compiler)
 
 passes.HelperCompiler.define_pipelines = begin_compiling

@@ -11,8 +11,8 @@ import pytest
 import analyzer
 from analyzer.engines.shoe.kernels.precompile import later_calls
 from analyzer.engines.shoe.model import model_of
+from analyzer.engines.shoe.replay import first_run
 from analyzer.jit.compiler import signature_for
-from analyzer.verification import first_run
 from tests.conftest import ANALYZER, wait_for
 
 pytestmark = pytest.mark.skipif(
@@ -99,22 +99,22 @@ AHEAD_THEN_HERE = """
 import analyzer, psutil
 from analyzer.support.errors import on_the_command_line
 from analyzer.support.cache import cache_folder
-from analyzer.simulation.machine import rulebook
 from analyzer.engines.shoe.kernels import precompile as later
 from analyzer.engines.shoe.model import model_of
-from analyzer.verification import first_run
+from analyzer.engines.shoe.replay import first_run
+from analyzer.verification.diagnosis import other_rules
 
 game = analyzer.game("duel")
-graph, book = model_of(game).graph, rulebook(game)
+graph, others = model_of(game).graph, [other for _, other in other_rules(game)]
 count = lambda: print(*(len(list(cache_folder().glob(f"{name}/*"))) for name in ("kernels", "graphs")))
 count()
 with on_the_command_line():
-    later.compile_ahead(graph.nodes, graph.houses)
-    first_run.prepare_ahead(book, graph.nodes, diagnose=True)
+    later.precompile_kernels(graph.nodes, graph.houses)
+    first_run.prepare_ahead(graph.nodes, others, "main")
 psutil.wait_procs(psutil.Process().children())
 count()
 later._compile(graph.nodes, graph.houses)
-first_run.prepare(graph.nodes, type(game), dict(game.rules), book.bet.name)
+first_run.prepare(graph.nodes, [(type(each), dict(each.rules)) for each in others], "main")
 count()
 """
 

@@ -1,4 +1,7 @@
-"""The exact value of every node at once, for listings that need them all."""
+"""The exact value of every node at once, for listings that need them all.
+
+This is the backward pass again, in Python's integers, which no kernel can hold. It makes no choices of its own.
+"""
 
 from fractions import Fraction
 from math import lcm
@@ -7,33 +10,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe.arithmetic import Lines, plain_columns
 from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.forward_pass import hands_at
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT, SUM
+from analyzer.engines.shoe.totals import value_each
 from analyzer.support.arrays import Indices
 
 
 def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
-    """The backward pass in Python integers: a numerator by node, and their denominator. Side wagers are declined."""
+    """By node, the numerator of its value under the play; and the denominator. Side wagers are declined."""
     graph, nodes = evaluation.graph, evaluation.graph.without_wagers
-    gains, scale = evaluation.model.whole_gains
-    states = nodes.state[: nodes.endings]
-    class_gains = gains[graph.class_pays[states]]
-    targets = np.where(class_gains != 0, np.arange(class_gains.size).reshape(class_gains.shape), -1)
-    columns = plain_columns(nodes.polynomial[states], nodes.multisets[:, nodes.multiset[: nodes.endings]])
-    lines = Lines(columns, np.arange(nodes.endings, dtype=np.int32), targets.astype(np.int32))
-    weights, below = evaluation.arithmetic.add_up(graph.houses, lines, class_gains.size)
-    assert below is not None
+    finished = hands_at(graph, np.arange(nodes.endings, dtype=np.int32))
+    of_terminals, terminals_denominator = value_each(evaluation.model, evaluation.arithmetic, finished)
+    assert terminals_denominator is not None
     splits = [node for state in nodes.order if nodes.operation[state] == SPLIT for node in graph.nodes_of(state)]
-    split_values, split_below = evaluation.exact_gains(splits) if splits else ([], 1)
+    of_splits, splits_denominator = evaluation.exact_gains(splits) if splits else ([], 1)
 
-    denominator = lcm(below * scale, split_below)
+    denominator = lcm(terminals_denominator, splits_denominator)
     values = np.zeros(len(nodes.state), object)
-    values[: nodes.endings] = (weights.reshape(class_gains.shape) * class_gains).sum(axis=1) * (
-        denominator // (below * scale)
-    )
+    values[: nodes.endings] = of_terminals * (denominator // terminals_denominator)
     values[NULL] = 0
-    values[splits] = [value * (denominator // split_below) for value in split_values]
+    values[splits] = [value * (denominator // splits_denominator) for value in of_splits]
     for state in nodes.order:
         span, children = graph.nodes_of(state), graph.children_of_state(state)
         if nodes.operation[state] == SUM and state in graph.table.pools.suited:
@@ -47,10 +44,10 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
 
 
 def _add_up_suited(evaluation: Evaluation, parents: Indices, values: NDArray[Any]) -> list[Fraction]:
-    """Each child counts as the chance of its marks, so these are not whole numbers."""
+    """The values of suited draws. Each child counts as the chance of its suits, so these are not whole numbers."""
     suited = evaluation.suited
     assert suited is not None
     steps = suited.edges_of(parents)
-    chances = suited.weigh(np.concatenate([suited.known(parents), steps.suits_seen])).numerators.astype(object)
+    chances = suited.chances_of(np.concatenate([suited.known(parents), steps.suits_seen])).numerators.astype(object)
     totals = (chances[len(parents) :] * values[steps.nodes]).reshape(len(parents), -1).sum(axis=1)
     return [Fraction(total) / (given or 1) for total, given in zip(totals, chances, strict=False)]

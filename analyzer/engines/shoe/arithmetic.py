@@ -1,4 +1,8 @@
-"""Adding up weights over lines of play: in floats, or exactly by the Chinese remainder theorem."""
+"""Adding up reach probabilities over lines of play, in floats or exactly.
+
+An exact sum is a whole number over a known denominator. The kernel `tally` finds it modulo several coprime numbers, and
+the Chinese remainder theorem puts the residues together.
+"""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -19,9 +23,10 @@ from analyzer.support.errors import GameError
 from analyzer.support.limits import MOST_PATHS
 from analyzer.support.numbers import Number
 
-#: No part of a sum is larger than this. A hand's endings weigh 1 at most, and a pair of hands' too, so a part is no
-#: more than the absolute values of a table from `splits` add up to.
+#: A bound on any total, which says how many moduli are needed. The reach probabilities of a hand, or of two hands, add
+#: up to 1 at most. So a total is no more than the sum of the absolute coefficients in a table from `splits.py`.
 LARGEST_SUM = 2**12
+#: With fewer columns than this, sorting them by the moduli that they need would cost more than it saves.
 _FEW_COLUMNS = 1000
 
 
@@ -31,23 +36,25 @@ class Lines(NamedTuple):
     columns: Columns
     #: By column: its row of `targets`. Equal slots should lie together.
     slots: Indices
-    #: By slot and class of the house's outcomes: the total that its weight goes to, or -1 for none.
+    #: By slot and class of the dealer's outcomes: the total that its weight goes to, or -1 for none.
     targets: Indices
 
     def only(self, chosen: Integers) -> "Lines":
+        """The columns at these places, which must ascend."""
         return self if len(chosen) == len(self.slots) else self.reordered(chosen)
 
     def reordered(self, chosen: Integers) -> "Lines":
-        polynomial, rungs, removed, paths = self.columns
+        """The columns at these places, in this order."""
+        polynomial, members, removed, paths = self.columns
         with_spare = np.append(chosen, np.arange(len(polynomial), len(polynomial) + LANES))
         columns = Columns(
-            polynomial[chosen], rungs[chosen], removed.take(with_spare, axis=1), paths.take(with_spare, axis=1)
+            polynomial[chosen], members[chosen], removed.take(with_spare, axis=1), paths.take(with_spare, axis=1)
         )
         return Lines(columns, self.slots[chosen], self.targets)
 
 
 def plain_columns(polynomials: Indices, removed: Counts, paths: Floats | None = None) -> Columns:
-    """Hands (the columns of `removed`) that are weighed in one shoe each, once or as often as their `paths`."""
+    """Columns whose series have one member. `removed` is kinds x hands, and a hand counts once or `paths` times."""
     times = np.ones(len(polynomials)) if paths is None else paths
     return Columns(
         polynomial=polynomials.astype(np.int32),
@@ -58,25 +65,24 @@ def plain_columns(polynomials: Indices, removed: Counts, paths: Floats | None = 
 
 
 def joined_columns(parts: Sequence[Columns]) -> Columns:
+    """Several sets of columns, side by side."""
     starts = [0, *accumulate(len(part.polynomial) for part in parts)]
     removed = np.zeros((len(parts[0].removed), starts[-1] + LANES), np.uint8)
     paths = np.zeros((max(len(part.paths) for part in parts), starts[-1] + LANES))
     for part, (start, end) in zip(parts, pairwise(starts), strict=True):
         removed[:, start:end], paths[: len(part.paths), start:end] = part.removed[:, :-LANES], part.paths[:, :-LANES]
-    polynomial, rungs = (
-        np.concatenate([part.polynomial for part in parts]),
-        np.concatenate([part.rungs for part in parts]),
-    )
-    return Columns(polynomial, rungs, removed, paths)
+    polynomial = np.concatenate([part.polynomial for part in parts])
+    return Columns(polynomial, np.concatenate([part.rungs for part in parts]), removed, paths)
 
 
 class Sums(NamedTuple):
-    """Python integers over one denominator, or floats with none."""
+    """An array of totals: Python integers over one denominator, or floats, whose denominator is None."""
 
     numerators: NDArray[Any]
     denominator: int | None
 
     def numbers(self) -> NDArray[Any]:
+        """The totals, as an array of Fractions or of floats."""
         if self.denominator is None:
             return self.numerators.astype(object)
         zero = Fraction(0)
@@ -96,24 +102,28 @@ class Sums(NamedTuple):
 
 
 class Arithmetic(NamedTuple):
-    """A shoe, and the arithmetic to weigh with."""
+    """A shoe, and whether its probabilities are to be exact."""
 
     #: By pool.
     counts: Integers
     infinite: bool
     exact: bool
-    #: Taking out cards whose kind within their pool is not seen changes no chance of a kind, so `less` leaves these.
+    #: The counts by kind, which give the chance of each kind within its pool. `less` leaves them as they are, since
+    #: removing a card whose kind within its pool is not seen changes none of those chances.
     by_kind: Integers
 
-    def add_up(self, houses: DealerPolynomials, lines: Lines, targets: int, *, is_bounded: bool = True) -> Sums:
-        """The total weight of the lines that lead to each target. It `is_bounded` if none can pass LARGEST_SUM."""
+    def add_up(self, dealer: DealerPolynomials, lines: Lines, targets: int, *, is_bounded: bool = True) -> Sums:
+        """For each of so many targets: the total reach probability of the lines and classes that go to it.
+
+        Give `is_bounded` as false if a total could pass LARGEST_SUM.
+        """
         columns = lines.columns
         cards = columns.removed[:, :-LANES].sum(axis=0, dtype=np.uint8)
-        depths = cards + houses.length[columns.polynomial] + columns.rungs - 1
+        depths = cards + dealer.length[columns.polynomial] + columns.rungs - 1
         deepest = int(depths.max(initial=0))
         if not self.exact:
             totals = np.zeros(targets)
-            tally(houses, self.counts, self.infinite, 0.0, deepest, *lines, totals)
+            tally(dealer, self.counts, self.infinite, 0.0, deepest, *lines, totals)
             return Sums(totals, None)
         if np.abs(columns.paths).max(initial=0) > MOST_PATHS:
             raise GameError("The bet has too many lines of play to count. Make its longest hands shorter.")
@@ -127,26 +137,30 @@ class Arithmetic(NamedTuple):
         for count in np.unique(needs).tolist():
             chosen = np.flatnonzero(needs == count)
             depth = int(depths[chosen].max())
-            used, totals = self._add_up_exactly(houses, lines.only(chosen), targets, depth, count)
+            used, totals = self._add_up_exactly(dealer, lines.only(chosen), targets, depth, count)
             numerators[used] += totals * (denominators[-1] // denominators[depth])
         return Sums(numerators, denominators[-1])
 
     def _add_up_exactly(
-        self, houses: DealerPolynomials, lines: Lines, targets: int, depth: int, count: int
+        self, dealer: DealerPolynomials, lines: Lines, targets: int, depth: int, count: int
     ) -> tuple[Flags, NDArray[Any]]:
-        """Which totals are not 0, and their numerators over the denominator of `depth` cards, from `count` moduli."""
+        """Which totals are not 0, and the numerators of those, found from `count` moduli.
+
+        Their denominator is the number of orders in which `depth` cards can be drawn.
+        """
         moduli, residues = _moduli(count), np.zeros((count, targets))
         for modulus, row in zip(moduli, residues, strict=True):
-            tally(houses, self.counts, self.infinite, float(modulus), depth, *lines, row)
+            tally(dealer, self.counts, self.infinite, float(modulus), depth, *lines, row)
         used, whole = np.asarray(residues.any(axis=0)), prod(moduli)
         combined = residues[:, used].T.astype(np.int64).astype(object) @ np.array(_basis(moduli), object)
         return used, (combined + whole // 2) % whole - whole // 2
 
     def nothing(self, targets: int) -> Sums:
+        """So many totals of 0."""
         return Sums(np.zeros(targets, object), 1) if self.exact else Sums(np.zeros(targets), None)
 
     def weight(self, removed: NDArray[Any]) -> Fraction:
-        """The chance of drawing these cards in one given order."""
+        """The probability of drawing these cards, given as counts by pool, in one given order."""
         ways = prod(
             count if self.infinite else count - copy
             for count, copies in zip(self.counts.tolist(), removed.tolist(), strict=True)
@@ -155,7 +169,7 @@ class Arithmetic(NamedTuple):
         return Fraction(ways, self._denominators(int(removed.sum()))[-1])
 
     def chance_of_none(self, holdings: Iterable[tuple[int, ...]], removed: NDArray[Any]) -> Fraction:
-        """The chance that some unseen cards are none of these holdings of pools, with some cards gone."""
+        """The chance that some face-down cards are none of these holdings of pools, with the cards `removed` out."""
         left = self.less(removed)
         drawn = (np.bincount(holding, minlength=len(removed)) for holding in holdings)
         return 1 - sum(map(left.weight, drawn), Fraction(0))
@@ -165,6 +179,7 @@ class Arithmetic(NamedTuple):
         return self if self.infinite else self._replace(counts=self.counts - removed)
 
     def number(self, value: Fraction | int) -> Number:
+        """The value as this arithmetic's type of number."""
         return Fraction(value) if self.exact else float(value)
 
     def _denominators(self, depth: int) -> list[int]:
@@ -176,7 +191,7 @@ class Arithmetic(NamedTuple):
 
 
 def _count_of_moduli(bound: int) -> int:
-    """Enough for their product to pass the bound."""
+    """How many moduli it takes for their product to pass the bound."""
     count = max(1, bound.bit_length() // MODULUS_BITS)
     while prod(_moduli(count)) <= bound:
         count += 1

@@ -1,4 +1,8 @@
-"""Following a strategy forward through the graph, to the endings that it reaches."""
+"""Following a strategy forward through the graph, to the terminal nodes that it reaches and the paths to each.
+
+The kernel `reach` follows the nodes that are not suited. This module takes lines through the suited nodes before those,
+and through splits, whose hands start with the coefficients of `splits.py` as their paths.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,41 +24,42 @@ from analyzer.support.numbers import Number
 
 
 class Reached(NamedTuple):
-    """Endings, with the paths to each when 0, 1, 2... more cards of `kind` are gone too."""
+    """Terminal nodes that a strategy reaches."""
 
     endings: Indices
+    #: By terminal node, and by 0, 1, 2... more cards of `kind` removed.
     paths: Floats
     kind: int
-    #: What a path counts for. It is 1 unless the paths come through fine nodes.
+    #: What each path counts for. It is 1 unless the paths come through suited nodes.
     scale: Number = Fraction(1)
 
 
 class Splits(NamedTuple):
-    """A split that is reached, or several that differ only in their marks."""
+    """A split that a strategy reaches, or several that differ only in their suits seen."""
 
     nodes: Indices
-    #: To each. A path counts as `scale` times the chance of its split's marks.
+    #: By split. A path counts as `scale` times the chance of its split's suits seen.
     paths: Floats
     scale: Number = Fraction(1)
 
 
 class Hands(NamedTuple):
-    """Finished hands: the state that each ends in, and a row of the cards gone, a split's other pair cards included."""
+    """Finished hands: each one's terminal state, and a row of the cards removed, other hands' pair cards included."""
 
     states: Indices
     cards: Counts
 
 
-def hands_at(graph: Graph, endings: Indices, kind: int = 0, more: Sequence[int] = (0,)) -> Hands:
-    """Those of these endings, with so many more cards of one kind gone: all of them for each number in turn."""
+def hands_at(graph: Graph, terminals: Indices, kind: int = 0, more: Sequence[int] = (0,)) -> Hands:
+    """The hands of these terminal nodes, with more cards of one kind removed: all, for each of `more` in turn."""
     nodes = graph.nodes
-    cards = np.tile(nodes.multisets[:, nodes.multiset[endings]].T, (len(more), 1))
-    cards[:, kind] += np.repeat(np.array(more, np.uint8), len(endings))
-    return Hands(np.tile(nodes.state[endings], len(more)), np.ascontiguousarray(cards))
+    cards = np.tile(nodes.multisets[:, nodes.multiset[terminals]].T, (len(more), 1))
+    cards[:, kind] += np.repeat(np.array(more, np.uint8), len(terminals))
+    return Hands(np.tile(nodes.state[terminals], len(more)), np.ascontiguousarray(cards))
 
 
 def ending_hands(graph: Graph, lines: Iterable[Reached]) -> tuple[Hands, Floats, Floats]:
-    """The hands that some lines of play end in, with the paths to each and what a path counts for."""
+    """The finished hands that some lines of play end in, the paths to each, and the scale of those paths."""
     parts = [(*hands_at(graph, np.zeros(0, np.int32)), np.zeros(0), np.zeros(0))]
     for reached in lines:
         paths = reached.paths.T.ravel()
@@ -65,36 +70,38 @@ def ending_hands(graph: Graph, lines: Iterable[Reached]) -> tuple[Hands, Floats,
     return Hands(states, cards), paths, scales
 
 
-def reach_from(graph: Graph, choices: Choices, sources: Indices, weights: Floats) -> tuple[Indices, Floats]:
-    """The endings and splits that `sources` lead to, and the paths to each, a row of `weights` for each source."""
-    return reach(graph.nodes, choices, sources, np.ascontiguousarray(weights), frontier_for(graph.nodes))
+def reach_from(graph: Graph, choices: Choices, sources: Indices, paths: Floats) -> tuple[Indices, Floats]:
+    """The terminal nodes and splits that `sources` lead to, and the paths to each. `paths` has a row by source."""
+    return reach(graph.nodes, choices, sources, np.ascontiguousarray(paths), frontier_for(graph.nodes))
 
 
 def reach_each(graph: Graph, choices: Choices, sources: Indices) -> Iterator[tuple[Indices, Floats]]:
-    """As `reach_from`, for a batch of the sources at a time, with a column of paths for each."""
+    """As `reach_from`, for LANES of the sources at a time, with each source's paths in a column of their own."""
     for start in range(0, len(sources), LANES):
         batch = sources[start : start + LANES]
         yield reach_from(graph, choices, batch, np.eye(len(batch)))
 
 
 def _joined(parts: list[Reached]) -> Reached:
-    """Those of one kind and scale. An ending that several reach is then weighed just once."""
+    """Parts of one kind and scale, as one. A terminal node that several of them reach is then valued just once."""
     if len(parts) == 1:
         return parts[0]
-    endings = np.sort(np.concatenate([part.endings for part in parts]))
-    endings = endings[np.diff(endings, prepend=-1) != 0]
-    paths = np.zeros((len(endings), parts[0].paths.shape[1]))
+    terminals = np.sort(np.concatenate([part.endings for part in parts]))
+    terminals = terminals[np.diff(terminals, prepend=-1) != 0]
+    paths = np.zeros((len(terminals), parts[0].paths.shape[1]))
     for part in parts:
-        paths[endings.searchsorted(part.endings)] += part.paths
-    return parts[0]._replace(endings=endings[::-1].copy(), paths=paths[::-1].copy())
+        paths[terminals.searchsorted(part.endings)] += part.paths
+    return Reached(terminals[::-1].copy(), paths[::-1].copy(), parts[0].kind, parts[0].scale)
 
 
 class ForwardPass(NamedTuple):
+    """A play, ready to be followed from any node."""
+
     graph: Graph
     play: Play
-    #: One shoe's, by multiset. With them, what that shoe cannot deal is left out.
+    #: One shoe's weights, by multiset. If they are given, what that shoe cannot deal is left out.
     weights: Floats | None = None
-    #: A graph that has fine nodes can be followed only in a shoe.
+    #: This is needed if the graph has suited nodes, since their paths depend on the shoe.
     suited: SuitedNodes | None = None
 
     @property
@@ -102,16 +109,22 @@ class ForwardPass(NamedTuple):
         return self.play.choices
 
     def follow(self, node: int, paths: Floats | None = None) -> tuple[list[Reached], list[Splits]]:
-        """The endings that a node leads to without splitting, and the splits. It starts with one path, or `paths`."""
-        source, weights = np.array([node], np.int32), np.ones((1, 1)) if paths is None else paths[None]
+        """The terminal nodes that a node leads to without splitting, and the splits that it leads to.
+
+        The node starts with one path, or with the row `paths`.
+        """
+        source, rows = np.array([node], np.int32), np.ones((1, 1)) if paths is None else paths[None]
         if self.suited is None or node < self.suited.suits_seen.first_node:
-            return self._follow_pooled(source, weights, Fraction(1))
+            return self._follow_pooled(source, rows, Fraction(1))
         if not (chance := self.suited.chance_at(node)):
             return [], []
-        return self._follow_suited(source, weights, 1 / chance)
+        return self._follow_suited(source, rows, 1 / chance)
 
     def lines_in_layer(self, node: int, number: int) -> list[Reached]:
-        """All the endings that make up the value of a split hand's node in a layer. With NO_LAYER it is any node."""
+        """The lines that make up the value of a split hand's node, in the layer of this number.
+
+        With NO_LAYER this is `lines_from`.
+        """
         if number == NO_LAYER:
             return list(self.lines_from(node))
         layer = Layer.numbered(number)
@@ -122,7 +135,10 @@ class ForwardPass(NamedTuple):
         return self.graph.most_hands(self.choices, int(group.nodes[0]))
 
     def ways_of_playing(self, group: Splits) -> list[tuple[Choices, Flags]]:
-        """Each way in which some splits' hands are played, and by kind of hand in `splits` whether it is played so."""
+        """The distinct choices by which these splits' hands are played.
+
+        Each comes with a flag by kind of hand (`splits.py`), for whether that hand is played by it.
+        """
         if not len(self.play.exceptions):
             return [(self.choices, np.ones(splits.NO_HAND + 1, bool))]
         state = self.graph.nodes.state[group.nodes[0]]
@@ -134,38 +150,40 @@ class ForwardPass(NamedTuple):
             for way in dict.fromkeys(by_hand)
         ]
 
-    def follow_hands(self, group: Splits, weights: Floats) -> list[Reached]:
-        """The endings of some splits' hands, weighted by a table from `splits`."""
+    def follow_hands(self, group: Splits, coefficients: Floats) -> list[Reached]:
+        """The lines of these splits' hands. `coefficients` is a table from `splits.py`, by kind of hand."""
         by_edge = np.concatenate([self.graph.hands_of_edges(split) for split in group.nodes])
-        weights, by_scale = weights[:, self.graph.other_cards_seen :], defaultdict(list)
-        for choices, hands in self.ways_of_playing(group):
-            for reached in self._hands(group, choices, by_edge @ (weights * hands[:, None])):
+        coefficients, by_scale = coefficients[:, self.graph.other_cards_seen :], defaultdict(list)
+        for choices, is_played_so in self.ways_of_playing(group):
+            for reached in self._hands(group, choices, by_edge @ (coefficients * is_played_so[:, None])):
                 by_scale[reached.scale].append(reached)
         return [_joined(parts) for parts in by_scale.values()]
 
     def lines_from(self, node: int) -> Iterator[Reached]:
-        """All the endings that make up a node's value: those without a split, and then each split's."""
+        """The lines that make up a node's value: those without a split, and then those of each split's hands."""
         unsplit, found = self.follow(node)
         yield from unsplit
         for group in found:
             yield from self.follow_hands(group, splits.mean_weights(self.most_hands(group)))
 
-    def _follow_pooled(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+    def _follow_pooled(self, sources: Indices, rows: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+        """As `follow`, from sources that are not suited, each with its row of paths."""
         nodes = self.graph.nodes
-        finals, paths = reach_from(self.graph, self.choices, sources, weights)
-        possible = self._is_possible(finals)
-        finals, paths = finals[possible], paths[possible]
-        is_split = nodes.operation[nodes.state[finals]] == SPLIT
-        unsplit = Reached(finals[~is_split], paths[~is_split], int(self.graph.houses.batch_kind[0]), scale)
-        return [unsplit], [Splits(finals[at : at + 1], paths[at], scale) for at in np.flatnonzero(is_split)]
+        found, paths = reach_from(self.graph, self.choices, sources, rows)
+        possible = self._is_possible(found)
+        found, paths = found[possible], paths[possible]
+        is_split = nodes.operation[nodes.state[found]] == SPLIT
+        unsplit = Reached(found[~is_split], paths[~is_split], int(self.graph.houses.batch_kind[0]), scale)
+        return [unsplit], [Splits(found[at : at + 1], paths[at], scale) for at in np.flatnonzero(is_split)]
 
-    def _follow_suited(self, sources: Indices, weights: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+    def _follow_suited(self, sources: Indices, rows: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
+        """As `follow`, from suited sources. A line that is still suited when it stops has come to a split."""
         assert self.suited is not None
         lines = self.suited.descend(Steps(sources, self.suited.known(sources), np.arange(len(sources))), self.choices)
         is_suited = lines.nodes >= self.suited.suits_seen.first_node
-        to_splits = weights[lines.origins[is_suited], 0]
+        to_splits = rows[lines.origins[is_suited], 0]
         unsplit, found = list[Reached](), list(self._grouped(lines.nodes[is_suited], to_splits, scale))
-        for entries, paths, share in self._entering(lines.only(~is_suited), weights):
+        for entries, paths, share in self._entering(lines.only(~is_suited), rows):
             reached, pooled_splits = self._follow_pooled(entries, paths, share * scale)
             unsplit, found = unsplit + reached, found + pooled_splits
         return unsplit, found
@@ -176,7 +194,7 @@ class ForwardPass(NamedTuple):
         return np.asarray(self.weights[self.graph.nodes.multiset[nodes]] != 0)
 
     def _hands(self, group: Splits, choices: Choices, by_edge: Floats) -> list[Reached]:
-        """`by_edge` has a row for each edge of each of the splits."""
+        """The lines of the splits' hands under one set of choices. `by_edge` has a row of paths for each edge."""
         graph, first = self.graph, int(group.nodes[0])
         kind = int(graph.nodes.split_kind[graph.nodes.state[first]])
         if self.suited is None or first < self.suited.suits_seen.first_node:
@@ -191,18 +209,19 @@ class ForwardPass(NamedTuple):
         ]
 
     def _entering(self, lines: Steps, paths: Floats) -> Iterator[tuple[Indices, Floats, Number]]:
-        """The nodes at which lines forget their marks, with weights that the kernels can take and their scale."""
+        """The nodes at which these lines leave the suited nodes, in parts that each have whole paths and a scale."""
         assert self.suited is not None
-        entries, weights = self.suited.by_node(lines, paths)
-        for part, scale in weights.parts():
+        entries, paths_of_entries = self.suited.by_node(lines, paths)
+        for part, scale in paths_of_entries.parts():
             if (used := part.any(axis=1)).any():
                 yield entries[used], part[used], scale
 
-    def _grouped(self, suited_splits: Indices, weights: Floats, scale: Number) -> Iterator[Splits]:
+    def _grouped(self, suited_splits: Indices, paths_of_lines: Floats, scale: Number) -> Iterator[Splits]:
+        """Gather the splits that some lines come to, in groups whose splits differ only in their suits seen."""
         graph, groups = self.graph, defaultdict(list)
         possible = self._is_possible(suited_splits)
         found, split_of_line = np.unique(suited_splits[possible], return_inverse=True)
-        paths = np.bincount(split_of_line, weights[possible]).astype(np.float64)
+        paths = np.bincount(split_of_line, paths_of_lines[possible]).astype(np.float64)
         for at, split in enumerate(found.tolist()):
             number = int(graph.nodes.state[split])
             hands = (

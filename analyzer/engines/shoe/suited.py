@@ -1,9 +1,12 @@
-"""Weighing the fine nodes, at which a bet still tells apart the cards of a pool.
+"""The *suited* nodes: those at which a bet still tells apart the cards of a pool, most often by their suits.
 
-The chance of some cards is that of their pools, times the chance that the marked ones are of their kinds within those
-pools. That second factor does not depend on what else is dealt. So a fine node is valued like any other, given its
-marks, and a line of play is multiplied by the chance of its marks at the edge where it forgets them. From there on
-it is the kernels' work. They count in whole numbers, so an exact weight that is not whole is cut into parts that are.
+Such a node also holds its *suits seen*: the kinds of those of its cards that can still matter. The chance of some cards
+is that of their pools, times the chance that those cards are of those kinds within their pools. The second factor does
+not depend on what else is dealt. So a suited node is valued like any other, given its suits seen, and a line of play is
+multiplied by their chance at the edge where it forgets them.
+
+From there on the forward pass is the kernels' work. They count paths in whole numbers, so an exact chance is cut into
+parts that are whole.
 """
 
 from collections.abc import Iterator
@@ -24,6 +27,7 @@ from analyzer.engines.shoe.states.states import Pools
 from analyzer.support.arrays import Choices, Counts, Floats, Indices, Integers
 from analyzer.support.numbers import Number
 
+#: The size of each part. The rest of a double's bits are left for the paths that multiply it.
 _PART_BITS = 16
 
 
@@ -31,18 +35,18 @@ class Steps(NamedTuple):
     """Lines of play, each as far as one node."""
 
     nodes: Indices
-    #: The marks that are known there.
+    #: By line: the suits seen on arriving at its node, as a row of `SuitsSeen.cards`.
     suits_seen: Indices
-    #: Which of those that they started as each comes from.
+    #: By line: which of the lines or nodes that were started from it descends from.
     origins: Integers
 
     @property
     def places(self) -> Integers:
-        """For the edges of some nodes: the place of each among its own node's."""
+        """For steps that `edges_of` gave: the place of each edge among those of its own node."""
         return np.arange(len(self.origins)) - self.origins.searchsorted(self.origins)
 
     def apart(self) -> "Steps":
-        """Each as an origin of its own."""
+        """The same lines, each as an origin of its own."""
         return self._replace(origins=np.arange(len(self.origins)))
 
     def only(self, chosen: NDArray[Any]) -> "Steps":
@@ -50,13 +54,16 @@ class Steps(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """Whole numbers over one denominator, or floats over 1."""
+    """An array of chances or of paths: whole numbers over one denominator, or floats over 1."""
 
     numerators: NDArray[Any]
     denominator: int = 1
 
     def parts(self) -> Iterator[tuple[Floats, Number]]:
-        """Arrays that the kernels can take, each with its factor. Most weights are whole, and need only the first."""
+        """Arrays of whole numbers that the kernels can take, each with a scale. The sum of array * scale is this array.
+
+        Most numbers are whole, and need only the first part.
+        """
         if self.numerators.dtype == np.float64:
             yield self.numerators, Fraction(1)
             return
@@ -70,7 +77,11 @@ class Weights(NamedTuple):
 
 
 def chances_of_suits_seen(pools: Pools, arithmetic: Arithmetic, suits_seen: Counts) -> Weights:
-    """For each row of marks: the chance that so many cards of each pool, in one given order, are of those kinds."""
+    """For each row of counts by kind: the chance that cards of those pools, in one given order, are of those kinds.
+
+    It is the product, over the pools, of prod(falling(copies of a kind, its count)) / falling(pool's size, pool's
+    count).
+    """
     number = object if arithmetic.exact else np.float64
     step, numerators, denominator = 0 if arithmetic.infinite else 1, np.ones(len(suits_seen), number), 1
     for kinds in (list(kinds) for kinds in pools.members if len(kinds) > 1):
@@ -89,7 +100,7 @@ def chances_of_suits_seen(pools: Pools, arithmetic: Arithmetic, suits_seen: Coun
 
 
 class SuitedNodes:
-    """A graph's, in one shoe."""
+    """A graph's suited nodes, in one shoe. They depend only on the shoe's counts by kind."""
 
     def __init__(self, graph: Graph, arithmetic: Arithmetic) -> None:
         assert graph.suits_seen is not None
@@ -97,20 +108,22 @@ class SuitedNodes:
 
     @cached_property
     def chances(self) -> Floats:
-        """By set of marks, in floats."""
+        """By set of suits seen: its chance, in floats."""
         floats = self.arithmetic._replace(exact=False)
         return chances_of_suits_seen(self.graph.table.pools, floats, self.suits_seen.cards).numerators
 
     def known(self, nodes: Indices | Integers) -> Indices:
-        """The marks of any nodes. One that is not fine has the empty set, which is the first."""
+        """The set of suits seen at each of these nodes. A node that is not suited has set 0, which is empty."""
         places = nodes - self.suits_seen.first_node
         return np.where(places >= 0, self.suits_seen.known[places.clip(0)], 0).astype(np.int32)
 
     def chance_at(self, node: int) -> Number:
-        chance = self.weigh(self.known(np.array([node], np.int32)))
+        """The chance of one node's suits seen."""
+        chance = self.chances_of(self.known(np.array([node], np.int32)))
         return self.arithmetic.number(Fraction(chance.numerators.item()) / chance.denominator)
 
-    def weigh(self, suits_seen: Indices) -> Weights:
+    def chances_of(self, suits_seen: Indices) -> Weights:
+        """The chance of each of these sets of suits seen, in the shoe's arithmetic."""
         if not self.arithmetic.exact:
             return Weights(self.chances[suits_seen])
         rows, places = np.unique(suits_seen, return_inverse=True)
@@ -121,7 +134,14 @@ class SuitedNodes:
         return Weights(numerators.astype(np.int64 if denominator < 2**62 else object)[places], denominator)
 
     def edges_of(self, parents: Indices, choices: Choices | None = None) -> Steps:
-        """Where each of these nodes leads. With `choices`, a decision leads only where it chooses."""
+        """A step along each edge of these nodes. With `choices`, a decision has only the edge that it chooses."""
+        edges, origins = self._edge_numbers(parents, choices)
+        places = edges - self.suits_seen.first_edge
+        suits_seen = np.where(places >= 0, self.suits_seen.after[places.clip(0)], 0)
+        return Steps(self.graph.nodes.edges[edges], suits_seen, origins)
+
+    def _edge_numbers(self, parents: Indices, choices: Choices | None) -> tuple[Integers, Integers]:
+        """The places in `Nodes.edges` of the edges that `edges_of` gives, and which of the parents has each."""
         nodes, states = self.graph.nodes, self.graph.nodes.state[parents]
         widths = nodes.width[states]
         starts = nodes.edge_start[states] + (parents - nodes.first[states]) * widths
@@ -129,40 +149,30 @@ class SuitedNodes:
             chooses = nodes.operation[states] == CHOOSE
             starts, widths = np.where(chooses, starts + choices[parents], starts), np.where(chooses, 1, widths)
         origins = np.repeat(np.arange(len(parents)), widths)
-        edges = (starts - (np.cumsum(widths) - widths))[origins] + np.arange(len(origins))
-        places = edges - self.suits_seen.first_edge
-        return Steps(nodes.edges[edges], np.where(places >= 0, self.suits_seen.after[places.clip(0)], 0), origins)
+        return np.repeat(starts - (np.cumsum(widths) - widths), widths) + np.arange(len(origins)), origins
 
     def hands_of(self, splits: Indices) -> tuple[Steps, Floats]:
-        """The edges of these splits, and what each counts for with 0, 1, 2... more pair cards gone."""
+        """The edges of these splits, and each one's coefficients with 0, 1, 2... more pair cards removed."""
         nodes, hands = self.graph.nodes, self.edges_of(splits)
         return hands, nodes.split_weights[nodes.split_start[nodes.state[splits]][hands.origins] + hands.places]
 
     def shares(self, parents: Indices, steps: Steps) -> Floats:
-        """The chance of each step's marks, given those of the node that it comes from."""
+        """The chance of each step's suits seen, given those of the parent that it comes from."""
         given = self.chances[self.known(parents)]
         return self.chances[steps.suits_seen] / np.where(given > 0, given, np.inf)[steps.origins]
 
     @cached_property
     def shares_of_edges(self) -> Floats:
-        """The same for every fine edge. Those to the nodes that rank a choice's actions count as 1."""
-        nodes, first = self.graph.nodes, self.suits_seen.first_node
-        states, given = nodes.state[first:], self.chances[self.suits_seen.known]
-        widths = nodes.width[states]
-        starts = nodes.edge_start[states] + (np.arange(first, len(nodes.state)) - nodes.first[states]) * widths
-        edges = (
-            np.repeat(starts - (np.cumsum(widths) - widths), widths)
-            + np.arange(widths.sum())
-            - self.suits_seen.first_edge
-        )
-        shares = np.ones(len(self.suits_seen.after))
-        shares[edges] = self.chances[self.suits_seen.after[edges]] / np.repeat(
-            np.where(given > 0, given, np.inf), widths
-        )
+        """The same chance for every edge of the suited nodes, as the kernels take it. An edge to a judge has 1."""
+        suits_seen, nodes = self.suits_seen, self.graph.nodes
+        edges, origins = self._edge_numbers(np.arange(suits_seen.first_node, len(nodes.state), dtype=np.int32), None)
+        edges -= suits_seen.first_edge
+        given, shares = self.chances[suits_seen.known], np.ones(len(suits_seen.after))
+        shares[edges] = self.chances[suits_seen.after[edges]] / np.where(given > 0, given, np.inf)[origins]
         return shares
 
     def descend(self, steps: Steps, choices: Choices) -> Steps:
-        """Follow every line that the shoe can deal, until it forgets its marks or comes to a split."""
+        """Follow these lines every way that the shoe can deal, until each leaves the suited nodes or splits."""
         nodes, done = self.graph.nodes, []
         while True:
             steps = steps.only((steps.nodes != NULL) & (self.chances[steps.suits_seen] > 0))
@@ -175,8 +185,11 @@ class SuitedNodes:
             steps = further._replace(origins=steps.origins[further.origins])
 
     def by_node(self, steps: Steps, paths: Floats) -> tuple[Indices, Weights]:
-        """The nodes that some lines end at, and their weights. `paths` has a row for each origin."""
-        (chances, denominator), paths = self.weigh(steps.suits_seen), paths[steps.origins]
+        """The nodes that these lines end at, and for each the sum of its lines' paths * chance of suits seen.
+
+        `paths` has a row for each origin.
+        """
+        (chances, denominator), paths = self.chances_of(steps.suits_seen), paths[steps.origins]
         nodes, places = np.unique(steps.nodes, return_inverse=True)
         if self.arithmetic.exact:
             number = np.int64 if denominator * (1 + int(np.abs(paths).sum())) < 2**62 else object
@@ -187,19 +200,15 @@ class SuitedNodes:
         return nodes, Weights(totals.T, denominator)
 
     def levels(self, states: Indices) -> list[Indices]:
-        """The fine nodes of these states, in groups that each need only those before."""
+        """The suited nodes of these states, in groups that each need only the groups before."""
         suited = np.flatnonzero(np.isin(self.graph.nodes.state[self.suits_seen.first_node :], states))
         heights = self.suits_seen.height[suited]
         return [
             (suited[heights == height] + self.suits_seen.first_node).astype(np.int32) for height in np.unique(heights)
         ]
 
-    def carry_paths(self, states: Indices, choices: Choices, paths: Floats, stray: float) -> None:
-        """As the kernel `count_paths` does for the other nodes. Each path counts as the chance of its marks."""
-        nodes = self.graph.nodes
-        for level in reversed(self.levels(states)):
-            level = level[(paths[level] != 0) & (nodes.operation[nodes.state[level]] != SPLIT)]
-            steps = self.edges_of(level)
-            parents = level[steps.origins]
-            strays = (nodes.operation[nodes.state[parents]] == CHOOSE) & (steps.places != choices[parents])
-            np.add.at(paths, steps.nodes, paths[parents] * self.shares(level, steps) * np.where(strays, stray, 1.0))
+    def states_by_height(self, states: Indices) -> list[Indices]:
+        """Those of these states that are suited, in groups that each need only the groups before."""
+        first = self.graph.nodes.first[states] - self.suits_seen.first_node
+        suited, heights = states[first >= 0], self.suits_seen.height[first[first >= 0]]
+        return [suited[heights == height] for height in np.unique(heights)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
+from analyzer.support.arrays import Choices, Counts, Flags, Floats, Indices, Integers
 
 #: Moduli stay below 2**38, so that orders summing to 2**15 can multiply residues within a double's 53 bits.
 MODULUS_BITS = 38
@@ -158,7 +158,7 @@ class Nodes(NamedTuple):
     width: Indices  # by state: how many children each of its nodes has
     edge_start: Indices  # by state: where its nodes' children begin in `edges`
     #: By state: where its nodes' *judges* begin in `edges`. A judge is the node whose value ranks an action. It is the
-    #: action's child, except where a side wager is ranked on its own.
+    #: action's child, unless the choice is played like another: a split hand, say, like the same cards unsplit.
     judge_start: Indices
     polynomial: Indices  # by terminal state: its dealer polynomial
     leads_to_split: Flags  # by state: whether a child or a judge of its nodes is a split
@@ -173,3 +173,16 @@ class Nodes(NamedTuple):
     parts: Indices  # by multiset: its low half, its high half, and how many cards it has
     endings: int  # how many nodes are NULL or terminal
     depth: int  # no line of play uses more cards than this
+
+
+class Valued(NamedTuple):
+    """A backward pass that is under way, in one shoe. The kernels fill in `choices` and `values`."""
+
+    gains: Floats  # by terminal state and class of the dealer's outcomes
+    #: The largest absolute gain, which bounds what an unlikely line can add. Infinite if no split may be skipped.
+    largest_gain: float
+    tie: float  # two actions are equal if their values differ by less than this share of their node's weight
+    weights: Floats  # by multiset
+    shares: Floats  # by edge of the suited nodes: the chance of the suits seen along it, given those at its node
+    choices: Choices  # by node
+    values: Floats  # by node. Those not yet found are UNVALUED

@@ -1,27 +1,35 @@
 """The backward pass, in floats: the value of every node, and the choice at every decision.
 
-A node's value is its weight times its expected gain over the base settlement. So a draw is the plain sum
-of its children, and a node that the shoe cannot reach is worth 0.
+A node's value is its weight times its expected gain over the base settlement. So a draw is the plain sum of its
+children, and a node that the shoe cannot deal is worth 0.
 """
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, NULL, SPLIT, SUM, Batches, DealerPolynomials, Nodes
-from analyzer.engines.shoe.kernels.forward import Frontier
+from analyzer.engines.shoe.kernels.arrays import (
+    CHOOSE,
+    FREE,
+    NULL,
+    SPLIT,
+    SUM,
+    Batches,
+    DealerPolynomials,
+    Nodes,
+    Valued,
+)
+from analyzer.engines.shoe.kernels.forward import Frontier, share_of
 from analyzer.engines.shoe.kernels.house import value_batches, workspace
 from analyzer.engines.shoe.kernels.ring import Ring, prepare
-from analyzer.engines.shoe.kernels.splits import Pass, value_splits
-from analyzer.jit.compiler import helper, kernel, leaf
+from analyzer.engines.shoe.kernels.splits import Splitting, value_splits
+from analyzer.jit.compiler import kernel, leaf
 from analyzer.jit.lanes import unsigned
 from analyzer.support.arrays import Choices, Floats, Indices, Integers
-from analyzer.support.numbers import TIE
-
-#: Far above any rounding error in the value of one ending.
-_PLAIN_LOSS = 1e-4
 
 
-@helper
-def _weigh_multisets(nodes: Nodes, ring: Ring) -> Floats:
+@kernel
+def weights_of_multisets(nodes: Nodes, counts: Integers, infinite: bool) -> Floats:
+    """By multiset: its weight in this shoe, by the formula in `ring.py`."""
+    ring = prepare(counts, infinite, 0.0, nodes.depth)
     halves, weights = np.ones(nodes.halves.shape[1]), np.empty(len(nodes.parts))
     for kind in range(unsigned(len(nodes.halves))):
         for half in range(unsigned(len(halves))):
@@ -34,6 +42,7 @@ def _weigh_multisets(nodes: Nodes, ring: Ring) -> Floats:
 
 @leaf
 def _sum_children(nodes: Nodes, state: int, values: Floats) -> None:
+    """Value one state's nodes, each as the sum of its children."""
     width, edge = unsigned(nodes.width[state]), unsigned(nodes.edge_start[state])
     for node in range(unsigned(nodes.first[state]), unsigned(nodes.first[state] + nodes.size[state])):
         total = 0.0
@@ -44,12 +53,28 @@ def _sum_children(nodes: Nodes, state: int, values: Floats) -> None:
 
 
 @leaf
-def _choose(nodes: Nodes, state: int, weights: Floats, choices: Choices, values: Floats) -> None:
+def _sum_suited_children(nodes: Nodes, state: int, shares: Floats, values: Floats) -> None:
+    """As `_sum_children`, for suited nodes: the sum of share * child. Other nodes are spared the multiplication."""
+    width, edge = nodes.width[state], nodes.edge_start[state] + 0
+    for node in range(nodes.first[state], nodes.first[state] + nodes.size[state]):
+        total = 0.0
+        for child in range(edge, edge + width):
+            total += share_of(nodes, shares, child) * values[nodes.edges[child]]
+        values[node] = total
+        edge += width
+
+
+@leaf
+def _choose(nodes: Nodes, state: int, weights: Floats, tie: float, choices: Choices, values: Floats) -> None:
+    """Value one state's nodes, each as its chosen child. A FREE choice becomes the action whose judge is worth most.
+
+    A later action displaces an earlier one only if it leads by more than `tie` times the node's weight.
+    """
     edges, width = nodes.edges, unsigned(nodes.width[state])
     edge, judge = unsigned(nodes.edge_start[state]), unsigned(nodes.judge_start[state])
     for node in range(unsigned(nodes.first[state]), unsigned(nodes.first[state] + nodes.size[state])):
         if choices[node] == FREE:
-            margin = TIE * weights[unsigned(nodes.multiset[node])]
+            margin = tie * weights[unsigned(nodes.multiset[node])]
             choice, to_beat = unsigned(0), -np.inf
             for action in range(width):
                 value = values[unsigned(edges[judge + action])]
@@ -62,12 +87,12 @@ def _choose(nodes: Nodes, state: int, weights: Floats, choices: Choices, values:
 
 
 @leaf
-def _choose_of_two(nodes: Nodes, state: int, weights: Floats, choices: Choices, values: Floats) -> None:
-    """As `_choose`. Most decisions are of this kind, and take half the time without its loop."""
+def _choose_of_two(nodes: Nodes, state: int, weights: Floats, tie: float, choices: Choices, values: Floats) -> None:
+    """As `_choose`, for two actions. Most decisions have two, and take half the time without the inner loop."""
     edges, edge, judge = nodes.edges, unsigned(nodes.edge_start[state]), unsigned(nodes.judge_start[state])
     one, two = unsigned(1), unsigned(2)
     for node in range(unsigned(nodes.first[state]), unsigned(nodes.first[state] + nodes.size[state])):
-        to_beat = values[unsigned(edges[judge])] + TIE * weights[unsigned(nodes.multiset[node])]
+        to_beat = values[unsigned(edges[judge])] + tie * weights[unsigned(nodes.multiset[node])]
         best = 1 if values[unsigned(edges[judge + one])] > to_beat else 0
         choice = choices[node] = best if choices[node] == FREE else choices[node]
         values[node] = values[unsigned(edges[edge + unsigned(choice)])]
@@ -75,8 +100,8 @@ def _choose_of_two(nodes: Nodes, state: int, weights: Floats, choices: Choices, 
 
 
 @kernel
-def value_endings(
-    houses: DealerPolynomials,
+def value_terminals(
+    dealer: DealerPolynomials,
     batches: Batches,
     counts: Integers,
     infinite: bool,
@@ -84,59 +109,44 @@ def value_endings(
     gains: Floats,
     values: Floats,
 ) -> Ring:
-    """Put the value of each of the ladders' endings in `values`. Returns the shoe, as the kernels below take it."""
+    """Put the value of each terminal node of `batches` in `values`. Returns the shoe, as `value_states` takes it.
+
+    `gains` is by state and class of the dealer's outcomes.
+    """
     ring = prepare(counts, infinite, 0.0, depth + batches.tallest)
-    value_batches(houses, ring, batches, gains, workspace(houses, ring, 0), values)
+    value_batches(dealer, ring, batches, gains, workspace(dealer, ring, 0), values)
     return ring
 
 
 @kernel
-def evaluate(
-    nodes: Nodes, houses: DealerPolynomials, ring: Ring, gains: Floats, choices: Choices, frontier: Frontier, largest_gain: float,
-    values: Floats,
-) -> Floats:  # fmt: skip
-    """Fill in `values`, which has the endings' and is otherwise UNVALUED. Returns every multiset's weight.
+def value_states(valued: Valued, nodes: Nodes, dealer: DealerPolynomials, ring: Ring, frontier: Frontier) -> None:
+    """Fill in the values of the states in `nodes.order` from those that they lead to, and make their FREE choices.
 
-    FREE `choices` are replaced by the best ones. A split that is shown to be worse than another action is left
-    UNVALUED, unless `largest_gain` is infinite.
+    A split that is still UNVALUED is valued when a parent needs it, as `kernels/splits.py` says. It must not be suited.
     """
-    weights, space = _weigh_multisets(nodes, ring), workspace(houses, ring, nodes.split_weights.shape[1])
+    weights, choices, values = valued.weights, valued.choices, valued.values
+    space = workspace(dealer, ring, nodes.split_weights.shape[1])
+    splitting = Splitting(nodes=nodes, dealer=dealer, ring=ring, space=space, frontier=frontier)
+    first_suited_edge = len(nodes.edges) - len(valued.shares)
     values[NULL] = 0.0
-    so_far = Pass(
-        nodes=nodes, houses=houses, ring=ring, gains=gains, largest_gain=largest_gain,
-        weights=weights, choices=choices, values=values, space=space, frontier=frontier,
-    )  # fmt: skip
     for state in nodes.order:
         if nodes.operation[state] == SPLIT:
             continue
         if nodes.leads_to_split[state]:
-            value_splits(so_far, state)
-        if nodes.operation[state] == SUM:
+            value_splits(valued, splitting, state)
+        if nodes.operation[state] == SUM and nodes.edge_start[state] < first_suited_edge:
             _sum_children(nodes, state, values)
+        elif nodes.operation[state] == SUM:
+            _sum_suited_children(nodes, state, valued.shares, values)
         elif nodes.width[state] == 2:
-            _choose_of_two(nodes, state, weights, choices, values)
+            _choose_of_two(nodes, state, weights, valued.tie, choices, values)
         else:
-            _choose(nodes, state, weights, choices, values)
-    return weights
-
-
-@kernel
-def wagers_lose(nodes: Nodes, endings: Indices, ring: Ring, values: Floats) -> bool:
-    """Whether a side wager plainly loses at each of these endings."""
-    for node in endings:
-        weight, cards = 1.0, 0
-        for kind in range(len(ring.counts)):
-            copies = nodes.multisets[kind, nodes.multiset[node]]
-            weight, cards = weight * ring.falling[kind, copies], cards + copies
-        weight *= ring.tail[cards]
-        if weight != 0 and values[node] / weight > -_PLAIN_LOSS:
-            return False
-    return True
+            _choose(nodes, state, weights, valued.tie, choices, values)
 
 
 @kernel
 def close_calls(nodes: Nodes, values: Floats, weights: Floats, choices: Choices, error: float) -> Indices:
-    """The decisions at which the chosen action does not lead every other by more than the floats' error."""
+    """The decisions at which the chosen action does not lead every other by more than `error` times their weight."""
     edges = nodes.edges
     found, count = np.empty(len(values), np.int32), 0
     for state in nodes.order:

@@ -1,27 +1,27 @@
-"""How far a hand's value can move when a few more cards leave the shoe.
+"""A bound on how far a hand's value can move when a few more cards leave the shoe.
 
-Mark those cards, and leave them in. Any strategy then plays the same until a marked card is dealt, which at each draw
-has the chance of 1 in the cards left for each of them. From there on, its two results differ by at most the range of
-the gains that can follow. A node's *drift* adds that up over its draws, for one marked card and the strategy that makes
-it largest. Like a value, it is stored times the node's weight.
+Imagine that those cards are marked and left in. Any strategy then plays the same in both shoes until a marked card is
+dealt. At each draw, the chance of that is 1 / (cards left) for each marked card. From there on, the two results differ
+by at most the range of the gains that can follow. A node's *drift* is the sum of chance * range over the draws below
+it, for one marked card and the strategy that makes the sum largest. Like a value, it is stored times the node's weight.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, END, NULL, UNVALUED, HouseDraws, Nodes
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, END, NULL, UNVALUED, HouseDraws, Nodes, Valued
 from analyzer.engines.shoe.kernels.forward import share_of
 from analyzer.jit.compiler import helper, kernel, leaf
 from analyzer.jit.lanes import unsigned
 from analyzer.support.arrays import Floats, Integers
 
-#: The house's cards are bounded for hands of up to so many cards, of twice as many, and so on.
+#: The dealer's draws are bounded once for hands of up to so many cards, once for twice as many, and so on.
 _CARDS_TO_A_BOUND = 7
 
 
 class Drifts(NamedTuple):
-    """By node: its value under the best play, whatever ranks its actions; and its drift."""
+    """By node: its value if every choice takes its best child, whatever the judges say; and its drift."""
 
     best: Floats
     drift: Floats
@@ -29,7 +29,10 @@ class Drifts(NamedTuple):
 
 @leaf
 def _cards_to_come(draws: HouseDraws, counts: Integers, per_card: float, cards: Floats) -> None:
-    """By state of the house: a bound on how many cards it goes on to draw, if none has a chance above `per_card`."""
+    """cards[state] = a bound on the mean number of cards that the dealer draws from that state on.
+
+    `per_card` is a bound on the chance of any one card of the shoe.
+    """
     for state in range(len(cards)):
         cards[state] = 0.0
     for row in range(len(draws.states)):
@@ -42,7 +45,7 @@ def _cards_to_come(draws: HouseDraws, counts: Integers, per_card: float, cards: 
 
 @helper
 def _ranges(nodes: Nodes, gains: Floats) -> Floats:
-    """By state: from the smallest gain that it can lead to, to the largest. They include 0."""
+    """By state: the largest gain that it can lead to, less the smallest. Each is taken to be able to lead to 0."""
     lowest, highest = np.zeros(len(gains)), np.zeros(len(gains))
     for state in range(len(gains)):
         for gain in gains[state]:
@@ -60,7 +63,10 @@ def _ranges(nodes: Nodes, gains: Floats) -> Floats:
 def _back_up(
     nodes: Nodes, state: int, span: float, shares: Floats, weights: Floats, per_draw: Floats, found: Drifts
 ) -> None:
-    """`span` is the state's range of gains. `per_draw` is the chance of one card, by the number of cards gone."""
+    """Fill `found` for one state's nodes. A choice takes the largest of its children's, and a draw adds them up.
+
+    `span` is the state's range of gains. `per_draw` is the chance of one given card, by the number of cards removed.
+    """
     edge, width = nodes.edge_start[state], nodes.width[state]
     for node in range(unsigned(nodes.first[state]), unsigned(nodes.first[state] + nodes.size[state])):
         if nodes.operation[state] == CHOOSE:
@@ -79,10 +85,13 @@ def _back_up(
 
 @kernel
 def find_drifts(
-    nodes: Nodes, draws: HouseDraws, counts: Integers, infinite: bool, gains: Floats, shares: Floats, weights: Floats,
-    values: Floats, found: Drifts,
-) -> None:  # fmt: skip
-    """For the endings in `values` and the states in `nodes.order`, none of which splits. `found` starts as no bound."""
+    valued: Valued, nodes: Nodes, draws: HouseDraws, counts: Integers, infinite: bool, found: Drifts
+) -> None:
+    """Fill `found` for the terminal nodes, which must be valued already, and for the states in `nodes.order`.
+
+    None of those states may need a split. `found` should start with infinite drifts, which bound nothing.
+    """
+    gains, shares, weights, values = valued.gains, valued.shares, valued.weights, valued.values
     size, per_draw = 0, np.empty(nodes.depth + 2 * _CARDS_TO_A_BOUND + draws.longest)
     for count in counts:
         size += count
@@ -93,12 +102,12 @@ def find_drifts(
         _cards_to_come(draws, counts, per_draw[(bound + 1) * _CARDS_TO_A_BOUND + draws.longest], cards[bound])
     found.drift[NULL] = 0.0
     for state in range(len(gains)):
-        first, house = nodes.first[state], draws.house[state]
+        first, dealer = nodes.first[state], draws.house[state]
         is_valued = nodes.operation[state] == END and first < nodes.endings
         for node in range(unsigned(first), unsigned(first + nodes.size[state] if is_valued else 0)):
             column = unsigned(nodes.multiset[node])
             removed = unsigned(nodes.parts[column, 2])
-            marked = cards[removed // unsigned(_CARDS_TO_A_BOUND), house] * per_draw[removed + unsigned(draws.longest)]
+            marked = cards[removed // unsigned(_CARDS_TO_A_BOUND), dealer] * per_draw[removed + unsigned(draws.longest)]
             found.best[node], found.drift[node] = values[node], ranges[state] * marked * weights[column]
     for state in nodes.order:
         _back_up(nodes, state, ranges[state], shares, weights, per_draw, found)

@@ -1,4 +1,7 @@
-"""Two hands against one house: every pair of their endings, merged by the cards that they use together."""
+"""Two hands against one dealer: every pair of their terminal nodes, merged by the cards that they use together.
+
+A *run* is the terminal nodes of one state. A *start* is a node from which a hand is played.
+"""
 
 from typing import NamedTuple
 
@@ -12,15 +15,16 @@ _EMPTY = -1
 
 
 class Joint(NamedTuple):
-    """A row for each multiset that two hands can use together, kept apart by the states that they end in."""
+    """A row for each multiset that two hands can use together, and each two states that they can end in."""
 
-    endings: Indices  # two that make it
-    slots: Indices  # earlier run * runs + later run
-    sums: Floats
+    terminals: Indices  # two terminal nodes that make the row, as places among those that were paired
+    slots: Indices  # the two states: earlier run * runs + later run
+    sums: Floats  # by row and more pair cards removed: how many times the row counts
 
 
 @helper
 def _empty_table(entries: int) -> Integers:
+    """A hash table for so many keys, which leave at least a fifth of it empty."""
     size = 2
     while size <= entries + entries // 4:
         size *= 2
@@ -38,58 +42,66 @@ def _place(table: Integers, key: int) -> int:
 
 
 @helper
-def _partners(paths: Floats, weights: Floats) -> Floats:
-    """By ending f and kind of hand b: what one path of b is worth with f. Either hand may be the one that ends in f."""
-    _, parts, terms = weights.shape
+def _partners(paths: Floats, coefficients: Floats) -> Floats:
+    """partners[f, b] = the sum over starts a of paths[f, a] * (coefficients[a, b] + coefficients[b, a]).
+
+    That is what one path from start b counts for together with terminal node f, whichever of the two hands ends in f.
+    """
+    _, parts, terms = coefficients.shape
     partners = np.zeros((len(paths), parts, terms))
-    for f in range(len(paths)):
+    for one in range(len(paths)):
         for a in range(parts):
             for b in range(parts):
                 for term in range(terms):
-                    partners[f, b, term] += paths[f, a] * (weights[a, b, term] + weights[b, a, term])
+                    partners[one, b, term] += paths[one, a] * (coefficients[a, b, term] + coefficients[b, a, term])
     return partners
 
 
 @leaf
-def _add_pair(sums: Floats, row: int, paths: Floats, partners: Floats, f: int, g: int) -> None:
+def _add_pair(sums: Floats, row: int, paths: Floats, partners: Floats, one: int, other: int) -> None:
+    """sums[row] += the sum over starts b of paths[other, b] * partners[one, b].
+
+    A node that is paired with itself counts half, since `partners` has both orders of the hands.
+    """
     for b in range(unsigned(paths.shape[1])):
-        orders = paths[unsigned(g), b] / 2 if f == g else paths[unsigned(g), b]
+        orders = paths[unsigned(other), b] / 2 if one == other else paths[unsigned(other), b]
         if orders:
             for term in range(unsigned(sums.shape[1])):
-                sums[unsigned(row), term] += orders * partners[unsigned(f), b, term]
+                sums[unsigned(row), term] += orders * partners[unsigned(one), b, term]
 
 
 @helper
 def _pair_runs(
-    keys: Integers, bounds: Integers, paths: Floats, partners: Floats, counts: Flags, slot: int, joint: Joint,
+    keys: Integers, bounds: Integers, paths: Floats, partners: Floats, is_needed: Flags, slot: int, joint: Joint,
     count: int,
 ) -> int:  # fmt: skip
-    """Add the rows of one slot after the first `count`, and return the new count."""
+    """Pair the nodes of the two runs of one slot, in new rows of `joint` after the first `count`. Returns the count."""
     earlier, later = divmod(slot, len(bounds) - 1)
     table = _empty_table((bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later]))
     rows = np.empty(len(table), np.int32)
-    for f in range(bounds[earlier], bounds[earlier + 1]):
-        for g in range(max(f, bounds[later]), bounds[later + 1]):
-            if not (counts[unsigned(f)] or counts[unsigned(g)]):
+    for one in range(bounds[earlier], bounds[earlier + 1]):
+        for other in range(max(one, bounds[later]), bounds[later + 1]):
+            if not (is_needed[unsigned(one)] or is_needed[unsigned(other)]):
                 continue
-            key = keys[unsigned(f)] + keys[unsigned(g)]
+            key = keys[unsigned(one)] + keys[unsigned(other)]
             place = unsigned(_place(table, key))
             if table[place] == _EMPTY:
                 table[place], rows[place] = key, count
-                joint.endings[count, 0], joint.endings[count, 1], joint.slots[count] = f, g, slot
+                joint.terminals[count, 0], joint.terminals[count, 1], joint.slots[count] = one, other, slot
                 for term in range(joint.sums.shape[1]):
                     joint.sums[count, term] = 0.0
                 count += 1
-            _add_pair(joint.sums, rows[place], paths, partners, f, g)
+            _add_pair(joint.sums, rows[place], paths, partners, one, other)
     return count
 
 
 @helper
 def _with_room(joint: Joint, count: int, room: int) -> Joint:
+    """A copy of the first `count` rows, with room for `room`."""
     terms = joint.sums.shape[1]
     larger = Joint(np.empty((room, 2), np.int32), np.empty(room, np.int32), np.empty((room, terms)))
     for row in range(count):
-        larger.endings[row, 0], larger.endings[row, 1] = joint.endings[row, 0], joint.endings[row, 1]
+        larger.terminals[row, 0], larger.terminals[row, 1] = joint.terminals[row, 0], joint.terminals[row, 1]
         larger.slots[row] = joint.slots[row]
         for term in range(terms):
             larger.sums[row, term] = joint.sums[row, term]
@@ -97,31 +109,31 @@ def _with_room(joint: Joint, count: int, room: int) -> Joint:
 
 
 @kernel
-def pair_up(keys: Integers, bounds: Integers, paths: Floats, weights: Floats, counts: Flags) -> Joint:
-    """The sum of paths[f, a] * paths[g, b] * weights[a, b] over endings f and g and kinds of hand a and b.
+def pair_up(keys: Integers, bounds: Integers, paths: Floats, coefficients: Floats, is_needed: Flags) -> Joint:
+    """Sum paths[f, a] * paths[g, b] * coefficients[a, b] over starts a and b, and terminal nodes f and g of a row.
 
-    `keys` are the endings' multisets, which add; `bounds` divide them into runs of one state. A pair is
-    known to add nothing unless `counts` is true of one of its endings.
+    `keys` are the nodes' multisets, as numbers that add as the multisets do. `bounds` divides the nodes into runs. A
+    pair is skipped, as it adds nothing, unless one of its nodes `is_needed`.
     """
-    runs, partners, count = len(bounds) - 1, _partners(paths, weights), 0
-    joint = Joint(np.empty((0, 2), np.int32), np.empty(0, np.int32), np.empty((0, weights.shape[2])))
+    runs, partners, count = len(bounds) - 1, _partners(paths, coefficients), 0
+    joint = Joint(np.empty((0, 2), np.int32), np.empty(0, np.int32), np.empty((0, coefficients.shape[2])))
     for earlier in range(runs):
         for later in range(earlier, runs):
             most = count + (bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later])
             if most > len(joint.slots):
                 joint = _with_room(joint, count, 4 * most)
-            count = _pair_runs(keys, bounds, paths, partners, counts, earlier * runs + later, joint, count)
-    return Joint(joint.endings[:count], joint.slots[:count], joint.sums[:count])
+            count = _pair_runs(keys, bounds, paths, partners, is_needed, earlier * runs + later, joint, count)
+    return Joint(joint.terminals[:count], joint.slots[:count], joint.sums[:count])
 
 
 @kernel
 def joint_cards(joint: Joint, own: Counts, shared: Integers) -> Counts:
-    """By kind and row: the cards that the two hands use together, with LANES columns to spare."""
+    """By kind and row of `joint`: the `shared` cards plus both hands' `own`, with LANES columns to spare."""
     removed = np.zeros((len(own), len(joint.slots) + LANES), np.uint8)
     for kind in range(unsigned(len(own))):
         for row in range(unsigned(len(joint.slots))):
-            f, g = unsigned(joint.endings[row, 0]), unsigned(joint.endings[row, 1])
-            removed[kind, row] = shared[kind] + own[kind, f] + own[kind, g]
+            one, other = unsigned(joint.terminals[row, 0]), unsigned(joint.terminals[row, 1])
+            removed[kind, row] = shared[kind] + own[kind, one] + own[kind, other]
     return removed
 
 

@@ -1,6 +1,7 @@
 """The inner loops of splitting with perfect memory, a level at a time. `perfect/levels.py` explains the method.
 
-Values here are expected gains over the base settlement, in the shoe that is left. They are not weighted by its chance.
+Unlike elsewhere, a value here is not multiplied by a weight. It is the expected gain over the base settlement, in the
+shoe that is left.
 """
 
 from typing import Any, NamedTuple
@@ -31,39 +32,41 @@ signed: Any = np.int64
 
 
 class Stages(NamedTuple):
-    """A stage is a state of the hand in play, together with the hands that wait. It comes after those it leads to.
+    """A *stage* is a state of the hand in play, together with the hands that wait. It comes after those it leads to.
 
-    It is a draw, an ending or a join. Cards are numbered by the groups of kinds that some draw tells apart.
+    A stage is a *draw*, which deals a card; a *terminal*, which settles a hand; or a *join* of other stages. A "card"
+    here is a group of kinds that no draw tells apart. A draw is *due* in a shoe if play can come to it with that shoe
+    left.
     """
 
     number: int  # how many there are
     draws: Indices  # by draw: its stage
     children: Indices  # by card and draw: the stage that it leads to
     next_draws: Integers  # by card and draw: the set of draws that can be due after it
-    endings: Indices  # rows of (stage, state of the table, house program), in the order of the programs
+    terminals: Indices  # rows of (stage, terminal state, dealer polynomial), sorted by polynomial
     joins: Indices  # rows of (stage, a, b, c), which is worth max(a, b) + c, in the order of the stages
 
 
 class Packing(NamedTuple):
-    """The shoe. A set of cards removed from it is one integer, its key, with a field of bits for each card.
+    """The shoe, and how the cards removed from it are packed into one integer: a *key*, with some bits for each card.
 
     Nothing is ever removed from an infinite shoe, so there every mask and unit is 0.
     """
 
     counts: Integers  # by card, as are the next four
     pool: Integers
-    shift: Integers
+    shift: Integers  # the copies that a key holds are key >> shift & mask
     mask: Integers
     unit: Integers  # the key of one copy
     pool_counts: Integers
     infinite: bool
-    depth: int  # no line uses more cards than this, the house's included
+    depth: int  # no line uses more cards than this, the dealer's included
 
 
 class Level(NamedTuple):
-    """The shoes that one number of cards can leave, and the draws that can be due in each."""
+    """The shoes that dealing one number of cards can leave, and the draws that are due in each."""
 
-    keys: Integers  # by shoe, in order
+    keys: Integers  # by shoe, ascending
     due: Integers  # by shoe: a set of draws
     start: Indices  # by shoe, and one past the last: where the values of its draws begin, in the order of `_list_due`
 
@@ -108,10 +111,11 @@ def _next_parent(packing: Packing, level: Level, leads_on: Integers, card: int, 
 def deal_card(stages: Stages, packing: Packing, leads_on: Integers, level: Level, following: Level) -> int:
     """Fill `following` with the level that one more card leads to, and return how many shoes it has.
 
-    Adding a card keeps keys in order, so this is a merge of one list for each card. `leads_on` is by card: the set of
-    draws at which it does not lead to DONE.
+    Adding a card keeps keys in order, so this is a merge of one sorted list for each card. `leads_on` is by card: the
+    set of draws at which that card does not lead to DONE.
     """
     cards, words, due = len(packing.counts), unsigned(level.due.shape[1]), np.empty(len(stages.draws), np.int32)
+    # By card: the shoe of `level` that its list has come to, and the key of that shoe with the card removed too.
     parents, heads = np.empty(cards, np.int64), np.empty(cards, np.int64)
     for card in range(cards):
         parents[card], heads[card] = -1, -1
@@ -139,38 +143,39 @@ def deal_card(stages: Stages, packing: Packing, leads_on: Integers, level: Level
 
 
 @helper
-def _new_batch(houses: DealerPolynomials, stages: Stages, packing: Packing) -> Batch:
+def _new_batch(dealer: DealerPolynomials, stages: Stages, packing: Packing) -> Batch:
     ring, table = prepare(packing.pool_counts, packing.infinite, 0.0, packing.depth), lane_rows(stages.number)
     for stage in range(stages.number):
         store(table, stage * LANES, 0.0)
     removed, due = np.empty((len(packing.pool_counts), LANES), np.uint8), np.empty(len(stages.draws), np.int32)
-    return Batch(ring, workspace(houses, ring, 0), removed, table, due)
+    return Batch(ring, workspace(dealer, ring, 0), removed, table, due)
 
 
 @leaf
-def _value_endings(houses: DealerPolynomials, stages: Stages, gains: Floats, lanes: int, batch: Batch) -> None:
-    space, endings = batch.space, stages.endings
-    for row in range(len(endings)):
-        polynomial = endings[row, 2]
-        if row == 0 or polynomial != endings[row - 1, 2]:
-            for outcome in range(houses.classes[polynomial]):
+def _value_terminals(dealer: DealerPolynomials, stages: Stages, gains: Floats, lanes: int, batch: Batch) -> None:
+    """Fill the table's rows for the terminal stages: the expected gain against the dealer, in each lane's shoe."""
+    space, terminals = batch.space, stages.terminals
+    for row in range(len(terminals)):
+        polynomial = terminals[row, 2]
+        if row == 0 or polynomial != terminals[row - 1, 2]:
+            for outcome in range(dealer.classes[polynomial]):
                 space.wanted[outcome] = True
-            start_batch(houses, batch.ring, polynomial, 1, batch.removed, 0, lanes, space)
-            factors_of_batch(houses, polynomial, 1, space)
-            sum_classes(houses, polynomial, 0, 0.0, space)
-        value_lanes(houses.classes[polynomial], gains, endings[row, 1], space)
-        # The house's weights include that of the cards removed, which is the first of its factors.
-        store(batch.table, endings[row, 0] * LANES, divide(load(space.values, 0), load(space.factors, 0)))
+            start_batch(dealer, batch.ring, polynomial, 1, batch.removed, 0, lanes, space)
+            factors_of_batch(dealer, polynomial, 1, space)
+            sum_classes(dealer, polynomial, 0, 0.0, space)
+        value_lanes(dealer.classes[polynomial], gains, terminals[row, 1], space)
+        # The classes' weights include the weight of the cards removed, which is the first of the factors.
+        store(batch.table, terminals[row, 0] * LANES, divide(load(space.values, 0), load(space.factors, 0)))
 
 
 @leaf
 def _value_stages(
-    houses: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
-    first: int, lanes: int, batch: Batch,
+    dealer: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats,
+    shoes: Indices, first: int, lanes: int, batch: Batch,
 ) -> None:  # fmt: skip
-    """Fill the table for some of `shoes`, from the values of the level's draws.
+    """Fill the table for `lanes` of `shoes`, from `first`. `values` has those of the level's draws.
 
-    A stage that cannot come about in a lane's shoe gets a meaningless value, which none that can will read.
+    A stage that cannot come about in a lane's shoe gets a meaningless value, which no stage that can will read.
     """
     table, joins = batch.table, stages.joins
     for lane in range(unsigned(LANES)):
@@ -184,7 +189,7 @@ def _value_stages(
         for place in range(unsigned(_list_due(level, shoe, batch.due))):
             stage = stages.draws[unsigned(batch.due[place])]
             table[unsigned(stage * LANES) + lane] = values[unsigned(level.start[shoe]) + place]
-    _value_endings(houses, stages, gains, lanes, batch)
+    _value_terminals(dealer, stages, gains, lanes, batch)
     for row in range(unsigned(len(joins))):
         better = larger(load(table, joins[row, 1] * LANES), load(table, joins[row, 2] * LANES))
         store(table, joins[row, 0] * LANES, add(better, load(table, joins[row, 3] * LANES)))
@@ -195,9 +200,10 @@ def _add_to_parents(
     stages: Stages, packing: Packing, keys: Integers, batch: Batch, size: int, above: Level, parents: Integers,
     totals: Floats,
 ) -> None:  # fmt: skip
-    """Each draw above gains the chance of a card, from `size` cards, times its child's value in the shoe then left.
+    """For each draw of the level `above`, add (a card's chance) * (the child's value in the shoe left) to `totals`.
 
-    `keys` are the lanes' shoes. `parents` is by card: how far the shoes above have been gone through.
+    `keys` are the batch's shoes, and a shoe above holds `size` cards. Both lists of keys ascend, so they are merged:
+    `parents` keeps, by card, how far the shoes above have been gone through.
     """
     each = 1.0 / size
     for card in range(unsigned(len(parents))):
@@ -218,39 +224,38 @@ def _add_to_parents(
 
 @kernel
 def value_level(
-    houses: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
-    size: int, above: Level, totals: Floats,
+    dealer: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats,
+    shoes: Indices, size: int, above: Level, totals: Floats,
 ) -> Floats:  # fmt: skip
-    """From the `values` of a level's draws, add up the `totals` of those `above`, whose shoes hold `size` cards.
+    """From the `values` of a level's draws, add up those of the draws of the level `above`, in `totals`.
 
-    `shoes` numbers every shoe of the level. Returns the table of the last batch.
+    `shoes` numbers every shoe of the level, and a shoe above holds `size` cards. Returns the last batch's table.
     """
-    batch, parents = _new_batch(houses, stages, packing), np.empty(len(packing.counts), np.int64)
+    batch, parents = _new_batch(dealer, stages, packing), np.empty(len(packing.counts), np.int64)
     for card in range(len(parents)):
         parents[card] = 0
     for first in range(0, len(shoes), LANES):
         lanes = min(LANES, len(shoes) - first)
-        _value_stages(houses, stages, packing, gains, level, values, shoes, first, lanes, batch)
+        _value_stages(dealer, stages, packing, gains, level, values, shoes, first, lanes, batch)
         _add_to_parents(stages, packing, level.keys[first : first + lanes], batch, size, above, parents, totals)
     return batch.table
 
 
 @kernel
 def follow_best_play(
-    houses: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats, shoes: Indices,
-    error: float, reached: Flags,
+    dealer: DealerPolynomials, stages: Stages, packing: Packing, gains: Floats, level: Level, values: Floats,
+    shoes: Indices, error: float, reached: Flags,
 ) -> None:  # fmt: skip
-    """`reached` is by place in `shoes`, and stage. Add all that best play may go on to before another card is dealt.
+    """Add to `reached` every stage that best play may go on to before another card is dealt.
 
-    The gap between two values may be wrong by `error`, so within that both are followed.
+    `reached` is by place in `shoes`, and by stage. Where two values are within `error`, both stages are followed.
     """
-    batch, joins = _new_batch(houses, stages, packing), stages.joins
+    batch, joins = _new_batch(dealer, stages, packing), stages.joins
     for shoe in range(len(shoes)):
         lane = shoe % LANES
         if lane == 0:
-            _value_stages(
-                houses, stages, packing, gains, level, values, shoes, shoe, min(LANES, len(shoes) - shoe), batch
-            )
+            lanes = min(LANES, len(shoes) - shoe)
+            _value_stages(dealer, stages, packing, gains, level, values, shoes, shoe, lanes, batch)
         for row in range(len(joins) - 1, -1, -1):
             if reached[shoe, joins[row, 0]]:
                 a, b, c = joins[row, 1], joins[row, 2], joins[row, 3]

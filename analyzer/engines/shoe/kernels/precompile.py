@@ -1,4 +1,7 @@
-"""The kernels that a solution needs after its backward pass. On a first run they are compiled beside that pass's."""
+"""The kernels that a solution needs after its backward pass, for a second process to compile on a first run.
+
+That takes about a sixth off the wait for a first `solve`. A test holds the list to the types of the real calls.
+"""
 
 from functools import partial
 from typing import Any
@@ -14,32 +17,33 @@ from analyzer.jit.compiler import signature_for
 from analyzer.jit.precompile import is_first_run, precompile
 
 
-def precompile_kernels(nodes: Nodes, houses: DealerPolynomials) -> None:
+def precompile_kernels(nodes: Nodes, dealer: DealerPolynomials) -> None:
+    """Start the second process, if this is a command's first run. The records only show it the types to compile for."""
     if is_first_run("kernels"):
-        precompile(partial(_compile, emptied(nodes), emptied(houses)))
+        precompile(partial(_compile, emptied(nodes), emptied(dealer)))
 
 
-def later_calls(nodes: Nodes, houses: DealerPolynomials) -> dict[Any, tuple[object, ...]]:
+def later_calls(nodes: Nodes, dealer: DealerPolynomials) -> dict[Any, tuple[object, ...]]:
     """For each kernel, in the order of need: arguments of the types that it will be given."""
     choices, indices, integers, floats = np.empty(0, np.int8), np.empty(0, np.int32), np.empty(0, np.int64), np.empty(0)
     cards, index_rows, rows = np.empty((0, 0), np.uint8), np.empty((0, 0), np.int32), np.empty((0, 0))
     return {
-        count_paths: (nodes, choices, floats, 0.0),
+        count_paths: (nodes, choices, floats, floats, 0.0),
         add_advantages: (nodes, floats, floats, floats, rows),
         close_calls: (nodes, floats, floats, choices, 0.0),
         reach: (nodes, choices, indices, rows, frontier_for(nodes)),
-        lay_out: (nodes, houses, indices, rows, 0),
-        tally: (houses, integers, False, 0.0, 0, Columns(indices, indices, cards, rows), indices, index_rows, floats),
+        lay_out: (nodes, dealer, indices, rows, 0),
+        tally: (dealer, integers, False, 0.0, 0, Columns(indices, indices, cards, rows), indices, index_rows, floats),
         pair_up: (integers, integers, rows, np.empty((0, 0, 0)), np.empty(0, bool)),
         joint_cards: (Joint(index_rows, indices, rows), cards, integers),
     }
 
 
-def _compile(nodes: Nodes, houses: DealerPolynomials) -> None:
-    for kernel, arguments in later_calls(nodes, houses).items():
+def _compile(nodes: Nodes, dealer: DealerPolynomials) -> None:
+    for kernel, arguments in later_calls(nodes, dealer).items():
         kernel.compile(signature_for(kernel, *arguments))
 
 
 def emptied(record: Any) -> Any:
-    """Only its types matter to the compiler."""
+    """The record with its arrays emptied, so that it is cheap to send. Only its types matter to the compiler."""
     return record._make(field[:0] if isinstance(field, np.ndarray) else field for field in record)

@@ -1,8 +1,11 @@
 """A shoe, prepared for arithmetic in floats or modulo one number.
 
-The weight of a multiset d is the chance of drawing it in one given order from counts n:
-prod(falling(n[r], d[r])) * tail[|d|]. In floats tail[k] is 1 / falling(N, k). Exactly, every weight is
-put over falling(N, depth), so tail[k] is the rest of that product, and no division is left.
+The weight of a multiset d is the probability of drawing it in one given order from counts n, which add up to N:
+
+    prod(falling(n[r], d[r])) * tail[|d|],    where falling(n, k) = n * (n - 1) * ... * (n - k + 1)
+
+In floats, tail[k] is 1 / falling(N, k). For exact sums every weight is put over the denominator falling(N, depth). Then
+tail[k] is falling(N - k, depth - k), and no division is left. Residues are held in doubles, to fit in lanes.
 """
 
 import math
@@ -16,6 +19,9 @@ from analyzer.support.arrays import Floats, Integers
 
 
 class Ring(NamedTuple):
+    """A shoe and the arithmetic to use on it. `prepare` makes one."""
+
+    #: By kind: the cards in the shoe, times `unit`.
     counts: Floats
     #: One card, in the unit of `counts`. Floats count in a power of two near 1 / N, so as not to overflow.
     unit: float
@@ -23,7 +29,9 @@ class Ring(NamedTuple):
     step: float
     #: 0 for floats.
     modulus: float
+    #: By kind r and number of cards k: falling(n[r], k).
     falling: Floats
+    #: By number of cards.
     tail: Floats
 
 
@@ -37,12 +45,13 @@ def times_modulo(a: Any, b: Any, modulus: float) -> Any:
 
 @helper
 def reduce_modulo(a: Any, modulus: float) -> Any:
-    """A residue of a, for |a| <= 2**53."""
+    """A residue of a that is no larger than the modulus, for |a| <= 2**53."""
     return multiply_subtract(nearest(multiply(a, -1.0 / modulus)), modulus, multiply(a, -1.0))
 
 
 @helper
 def times(a: Any, b: Any, modulus: float) -> Any:
+    """a * b: in floats if the modulus is 0, and otherwise as a residue."""
     return times_modulo(a, b, modulus) if modulus else multiply(a, b)
 
 
@@ -54,11 +63,13 @@ def times_plus(a: Any, b: Any, c: Any, modulus: float) -> Any:
 
 @helper
 def reduced(a: Any, modulus: float) -> Any:
+    """A residue of a, or a itself if the modulus is 0."""
     return reduce_modulo(a, modulus) if modulus else a
 
 
 @helper
 def prepare(counts: Integers, infinite: bool, modulus: float, depth: int) -> Ring:
+    """The tables for the weights of up to `depth` cards. A modulus of 0 asks for floats."""
     size = 0
     for count in counts:
         size += count

@@ -10,13 +10,13 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, best_action
 from analyzer.engines.shoe.advice import advise, assumptions_of, evaluate_position, waiting_action
 from analyzer.engines.shoe.arithmetic import Arithmetic
+from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.perfect.exact import exact_gains
 from analyzer.engines.shoe.perfect.levels import Levels
 from analyzer.engines.shoe.perfect.stages import plan_from
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import LATER_HAND, Position, locate
-from analyzer.engines.shoe.states.shortage import check_lasts
 from analyzer.engines.shoe.states.states import ChooseState, SplitState
 from analyzer.engines.splits import PERFECT, SplitMethod
 from analyzer.rules.game import Game, shoe_for
@@ -30,7 +30,11 @@ _PLAY_ON = "play on"
 def perfect_hand(
     game: Game, shoe: Shoe | None = None, *, after: str | Iterable[str] = (), exact: bool = True, **cards: Cards
 ) -> Advice:
-    """As `hand`. After a split the cards are those of its first hand, and the values are of all its hands."""
+    """As `hand`, with splits played by perfect memory.
+
+    After a split the cards are those of its first hand, and the values are of all its hands together. Actions that lead
+    to no split keep their ordinary values.
+    """
     shoe = shoe_for(game, shoe)
     evaluated = evaluate_position(game, shoe, cards, after=after, exact=exact, splits=SplitMethod.CDZ)
     at, model = evaluated.at, evaluated.evaluation.model
@@ -46,7 +50,7 @@ def perfect_hand(
 
     actions = {**advice.actions, **{name: values[cursor] for name, cursor in plays.items() if cursor in values}}
     best, before_peek = best_action({name: actions[name] for name in plays}), None
-    for offer in offers:  # One that is accepted forestalls those after it.
+    for offer in offers:  # The latest comes first, since accepting an earlier offer forestalls it.
         (_, declined), (name, accepted) = _plays(offer).items()
         actions[name] = values.get(accepted, actions[name])
         playing_on = values[declined] if declined in values else _values(model, unseen, at, [declined])[declined]
@@ -66,14 +70,14 @@ def perfect_hand(
 
 
 def _plays(cursor: Cursor) -> dict[str, Cursor]:
-    """Where each action leads."""
+    """By action: the cursor that it leads to. A hand with no choice has the one action of waiting."""
     if not isinstance(state := cursor.now, ChooseState):
         return {waiting_action(cursor.table): cursor}
     return {name: cursor.follow(place).to for place, name in enumerate(state.actions)}
 
 
 def _plays_of_first_hand(game: Game, at: Position, counts: list[int]) -> dict[str, Cursor]:
-    """As `_plays`, with the split's other hands waiting."""
+    """As `_plays`, for the first hand of a split, with cursors that know of the hands that wait."""
     table, actions, own = at.trail.cursor.table, list(at.trail.actions), at.suited[PLAYER]
     split = table.roles.action(ActionRole.SPLIT)
     assert split is not None
@@ -95,17 +99,17 @@ def _plays_of_first_hand(game: Game, at: Position, counts: list[int]) -> dict[st
 
 
 def _has_split(cursor: Cursor) -> bool:
+    """Whether the round is split already, or can be from here on."""
     states = cursor.table.states
     return cursor.hands > 1 or any(isinstance(states[state], SplitState) for state in cursor.table.below(cursor.state))
 
 
 def _values(model: Model, unseen: Arithmetic, at: Position, cursors: list[Cursor]) -> Mapping[Cursor, Number]:
-    """The expected net win from each, given what any peek before it has shown."""
+    """The expected net win from each cursor, given what any peek before it has shown."""
     if not cursors:
         return {}
     if not unseen.infinite:
-        for cursor in cursors:
-            check_lasts(cursor, model.needs, unseen.by_kind.tolist(), at.trail.cards)
+        CardsLeft(model, unseen.by_kind.tolist(), starts=cursors, showing=at.trail.cards).check_every_line()
     levels = Levels(model, plan_from(model.graph, cursors), unseen)
     gains: Sequence[Number] = exact_gains(levels) if unseen.exact else levels.gains
     values = {}
@@ -116,6 +120,7 @@ def _values(model: Model, unseen: Arithmetic, at: Position, cursors: list[Cursor
 
 
 def _perfect_assumptions(at: Position, cursors: Iterable[Cursor], early: bool) -> Iterator[str]:
+    """The sentences that say what the values assume. `early` is whether there is an offer before the peek."""
     waits_for_suits = any(not cursor.table.pools.suited.isdisjoint(cursor.waiting) for cursor in cursors)
     suits_matter = at.suits_matter or (waits_for_suits and at.suited != at.trail.cards)
     yield from assumptions_of(at._replace(split_off=(), resplit=None, suits_matter=suits_matter), None, early)

@@ -1,12 +1,15 @@
 """The exact value of splitting with perfect memory.
 
-Floats only rule actions out: one is dropped where it trails another by more than their rounding error. What is left
-is valued again in whole numbers, which settle the close calls. A value at level n is kept times the orders in which
-the cards from there to the greatest depth can be dealt, so a draw is the sum of copies * child, with no division.
+Floats only rule actions out: one is dropped where it trails another by more than their rounding error. What is left is
+valued again in whole numbers, which settle the close calls. Here a *node* is a stage in one shoe.
+
+A value at level n is kept multiplied by the number of orders in which the cards from there to the greatest depth can be
+dealt. So a draw is the sum over the cards of (copies left) * child, with no division.
 """
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import count
 from math import perm, prod
 from typing import Any, NamedTuple
 
@@ -25,32 +28,40 @@ Wholes = NDArray[Any]
 class _Nodes(NamedTuple):
     """The stages that best play may reach in the shoes of one level."""
 
+    #: The shoes, ascending.
     keys: Integers
-    #: Each is its shoe's place in `keys` times the number of stages, plus its stage. They are in order.
+    #: By node, ascending: its shoe's place in `keys` times the number of stages, plus its stage.
     numbers: Integers
 
 
 class _Deals(NamedTuple):
-    """Each card that a draw can deal, and that does not lead to DONE. Those of one draw lie together."""
+    """Each card that one level's draws can deal, and that does not lead to DONE. Those of one draw lie together.
 
-    node: Integers
-    copies: Integers
-    child_key: Integers
-    child_stage: Indices
+    Every level's are kept until the pass comes back up, so they are in the smallest types that hold them.
+    """
+
+    #: The draws that have any, as places among the level's nodes; and where each one's deals begin.
+    draws: Indices
+    starts: Indices
+    #: By deal: the copies left of its card, and its child's place among the next level's nodes.
+    copies: Indices
+    children: Indices
 
 
 def exact_gains(levels: Levels) -> list[Fraction]:
-    """By root: its expected gain over the base settlement."""
+    """For each root of the plan: its expected gain over the base settlement."""
     return _ExactPass(levels).gains()
 
 
 class _ExactPass:
+    """A forward pass finds the nodes that best play may reach, and a backward pass values them."""
+
     def __init__(self, levels: Levels) -> None:
         self.levels, self.packing, self.model = levels, levels.packing, levels.model
         self.stages, self.width = levels.plan.stages, levels.plan.stages.number
         self.draw_row = self._rows_of(self.stages.draws[:, None])
-        self.join_row, self.ending_row = self._rows_of(self.stages.joins), self._rows_of(self.stages.endings)
-        #: By stage: the most joins that lie between it and a draw or an ending, itself included.
+        self.join_row, self.terminal_row = self._rows_of(self.stages.joins), self._rows_of(self.stages.terminals)
+        #: By stage: the most joins that lie between it and a draw or a terminal, itself included.
         self.heights = np.zeros(self.width, np.int64)
         for stage, *parts in self.stages.joins.tolist():
             self.heights[stage] = 1 + self.heights[parts].max()
@@ -62,50 +73,58 @@ class _ExactPass:
         return places
 
     def gains(self) -> list[Fraction]:
-        below, values = _Nodes(np.empty(0, np.int64), np.empty(0, np.int64)), np.empty(0, object)
-        for level, nodes in reversed(list(enumerate(self._reach()))):
-            below, values = nodes, self._value(level, nodes, below, values)
-        denominator = self._orders(0) * self.model.whole_gains[1]
-        return [Fraction(value, denominator) for value in values[below.numbers.searchsorted(self.levels.plan.roots)]]
+        reached, values = list(self._reach()), np.empty(0, object)
+        for level, (nodes, deals) in reversed(list(enumerate(reached))):
+            values = self._value(level, nodes, deals, values)
+        roots = reached[0][0].numbers.searchsorted(self.levels.plan.roots)
+        return [Fraction(value, self._orders(0) * self.model.whole_gains[1]) for value in values[roots]]
 
     def _orders(self, level: int) -> int:
+        """In how many orders the cards from this level to the greatest depth can be dealt."""
         return prod(map(self.levels.size, range(level, self.packing.depth)))
 
     def _removed(self, keys: Integers) -> Integers:
-        """By key and card."""
+        """By key and card: the copies removed."""
         return np.asarray(keys[:, None] >> self.packing.shift & self.packing.mask)
 
-    def _reach(self) -> Iterator[_Nodes]:
-        stages = np.array(self.levels.plan.roots)
-        arrivals = np.zeros_like(stages)
-        for level, every in enumerate(self.levels.levels):
-            if not len(arrivals):
+    def _reach(self) -> Iterator[tuple[_Nodes, _Deals]]:
+        """For each level from the top: the nodes that best play may reach, and what their draws deal."""
+        roots = np.array(self.levels.plan.roots)
+        nodes, _ = self._arrive(0, np.zeros_like(roots), roots)
+        for level in count(1):
+            draws = np.flatnonzero(self.draw_row[nodes.numbers % self.width] >= 0)
+            shoes, stages = np.divmod(nodes.numbers[draws], self.width)
+            keys, children = nodes.keys[shoes], self.stages.children.T[self.draw_row[stages]]
+            copies = self.packing.counts - self._removed(keys)
+            draw, card = np.nonzero((copies > 0) & (children != DONE))
+            below, places = self._arrive(level, keys[draw] + self.packing.unit[card], children[draw, card])
+            starts = np.flatnonzero(np.diff(draw, prepend=-1))
+            deals = draws[draw[starts]], starts, copies[draw, card], places
+            yield nodes, _Deals(*(array.astype(np.int32) for array in deals))
+            if not len(draw):
                 return
-            keys, shoes = np.unique(arrivals, return_inverse=True)
-            reached = np.zeros((len(keys), self.width), bool)
-            reached[shoes, stages] = True
-            self.levels.follow_best_play(level, every.keys.searchsorted(keys).astype(np.int32), reached)
-            yield (nodes := _Nodes(keys, np.flatnonzero(reached)))
-            _, _, arrivals, stages = self._deals(nodes)
+            nodes = below
 
-    def _deals(self, nodes: _Nodes) -> _Deals:
-        draws = np.flatnonzero(self.draw_row[nodes.numbers % self.width] >= 0)
-        shoes, stages = np.divmod(nodes.numbers[draws], self.width)
-        keys, children = nodes.keys[shoes], self.stages.children.T[self.draw_row[stages]]
-        copies = self.packing.counts - self._removed(keys)
-        draw, card = np.nonzero((copies > 0) & (children != DONE))
-        return _Deals(draws[draw], copies[draw, card], keys[draw] + self.packing.unit[card], children[draw, card])
+    def _arrive(self, level: int, keys: Integers, stages: NDArray[Any]) -> tuple[_Nodes, Integers]:
+        """A level's nodes, if play arrives at these stages in these shoes; and each arrival's place among them."""
+        distinct, shoes = np.unique(keys, return_inverse=True)
+        reached = np.zeros((len(distinct), self.width), bool)
+        reached[shoes, stages] = True
+        if len(distinct):
+            places = self.levels.levels[level].keys.searchsorted(distinct).astype(np.int32)
+            self.levels.follow_best_play(level, places, reached)
+        numbers = np.flatnonzero(reached)
+        return _Nodes(distinct, numbers), numbers.searchsorted(shoes * self.width + stages)
 
-    def _value(self, level: int, nodes: _Nodes, below: _Nodes, values_below: Wholes) -> Wholes:
-        values, deals = np.zeros(len(nodes.numbers), object), self._deals(nodes)
-        children = below.numbers.searchsorted(below.keys.searchsorted(deals.child_key) * self.width + deals.child_stage)
-        firsts = np.flatnonzero(np.diff(deals.node, prepend=-1))
-        values[deals.node[firsts]] = np.add.reduceat(values_below[children] * deals.copies, firsts)
+    def _value(self, level: int, nodes: _Nodes, deals: _Deals, values_below: Wholes) -> Wholes:
+        """The values of a level's nodes: its draws from the level below, then its terminals, and then its joins."""
+        values = np.zeros(len(nodes.numbers), object)
+        values[deals.draws] = np.add.reduceat(values_below[deals.children] * deals.copies, deals.starts)
 
         shoes, stages = np.divmod(nodes.numbers, self.width)
-        if len(endings := np.flatnonzero(self.ending_row[stages] >= 0)):
-            rows = self.stages.endings[self.ending_row[stages[endings]]]
-            values[endings] = self._value_endings(level, nodes.keys, shoes[endings], rows[:, 1], rows[:, 2])
+        if len(terminals := np.flatnonzero(self.terminal_row[stages] >= 0)):
+            rows = self.stages.terminals[self.terminal_row[stages[terminals]]]
+            values[terminals] = self._value_terminals(level, nodes.keys, shoes[terminals], rows[:, 1], rows[:, 2])
 
         joins = np.flatnonzero(self.join_row[stages] >= 0)
         wanted = shoes[joins, None] * self.width + self.stages.joins[self.join_row[stages[joins]], 1:]
@@ -118,30 +137,33 @@ class _ExactPass:
             values[joins[heights == height]] = np.maximum(values[a], values[b]) + values[c]
         return values
 
-    def _value_endings(
+    def _value_terminals(
         self, level: int, keys: Integers, shoes: Integers, states: NDArray[Any], polynomials: NDArray[Any]
     ) -> Wholes:
-        """The house is weighed once for each shoe and program, whichever endings meet it there."""
+        """The values of terminal nodes, each given by its shoe (a place in `keys`), its state and its polynomial.
+
+        A dealer polynomial is worked out once for each shoe, whichever nodes need it there.
+        """
         graph, arithmetic = self.model.graph, self.levels.arithmetic
         pairs, column = np.unique(polynomials.astype(np.int64) * len(keys) + shoes, return_inverse=True)
         polynomial, shoe = np.divmod(pairs, len(keys))
         removed = self._removed(keys[shoe]) @ (self.packing.pool[:, None] == np.arange(len(arithmetic.counts)))
 
         gains = self.model.whole_gains[0]
-        ending, outcome = np.nonzero((gains != 0)[graph.class_pays[states]])
+        terminal, outcome = np.nonzero((gains != 0)[graph.class_pays[states]])
         classes = graph.houses.most_classes
-        wanted, target = np.unique(column[ending] * classes + outcome, return_inverse=True)
+        wanted, target = np.unique(column[terminal] * classes + outcome, return_inverse=True)
         targets = np.full((len(pairs), classes), -1, np.int32)
         targets.flat[wanted] = np.arange(len(wanted))
         lines = Lines(plain_columns(polynomial, removed.T), np.arange(len(pairs), dtype=np.int32), targets)
         weights, denominator = arithmetic.add_up(graph.houses, lines, len(wanted))
         assert denominator is not None
 
-        totals, firsts = np.zeros(len(states), object), np.flatnonzero(np.diff(ending, prepend=-1))
-        paid = weights[target] * gains[graph.class_pays[states[ending], outcome]]
-        totals[ending[firsts]] = np.add.reduceat(paid, firsts)
-        # The weights include the chance of the cards removed: the ways to deal them, over all the orders so far.
+        totals, firsts = np.zeros(len(states), object), np.flatnonzero(np.diff(terminal, prepend=-1))
+        paid = weights[target] * gains[graph.class_pays[states[terminal], outcome]]
+        totals[terminal[firsts]] = np.add.reduceat(paid, firsts)
+        # The weights include that of the cards removed, so divide by the ways to deal those.
         ways = np.ones(len(pairs), object)
-        for count, copies in zip(arithmetic.counts.tolist(), removed.T, strict=True):
-            ways *= np.array([perm(count, each) for each in range(copies.max() + 1)], object)[copies]
+        for held, copies in zip(arithmetic.counts.tolist(), removed.T, strict=True):
+            ways *= np.array([perm(held, each) for each in range(copies.max() + 1)], object)[copies]
         return np.asarray(totals // ways[column] * (self._orders(level if arithmetic.infinite else 0) // denominator))

@@ -28,13 +28,13 @@ _NO_LEVEL = Level(np.empty(0, np.int64), np.empty((0, 0), np.int64), np.zeros(1,
 
 
 class Levels:
-    """`arithmetic` has the cards that are unseen at the plan's roots."""
+    """A plan, dealt out and valued in one shoe. `arithmetic` has the cards that are unseen at the plan's roots."""
 
     def __init__(self, model: Model, plan: Plan, arithmetic: Arithmetic) -> None:
         self.model, self.plan, self.arithmetic = model, plan, arithmetic
         self.packing = self._packing()
         self.levels = list(self._deal())
-        #: For exact arithmetic, by level: the values of its draws. They only rule actions out, so half their bits do.
+        #: By level, for the exact pass: the values of its draws. They only rule actions out, so single precision does.
         self._kept: dict[int, NDArray[np.float32]] = {}
         #: By root: its expected gain over the base settlement, in floats.
         self.gains: list[float] = self._value_levels()[np.array(plan.roots) * LANES].tolist()
@@ -44,12 +44,16 @@ class Levels:
         return max(int(self.arithmetic.counts.sum()) - (0 if self.arithmetic.infinite else level), 1)
 
     def follow_best_play(self, level: int, shoes: Indices, reached: Flags) -> None:
-        """`reached` is by shoe and stage. Add every stage that best play may go on to before another card is dealt."""
+        """Add to `reached` every stage that best play may go on to before another card is dealt.
+
+        `shoes` are places among the level's shoes, and `reached` is by place in `shoes` and by stage.
+        """
         follow_best_play(
             *self._arguments(level), self._kept[level].astype(np.float64), shoes, self._float_error(), reached
         )
 
     def _packing(self) -> Packing:
+        """Give each card the bits of a key that its copies need, or refuse the plan as too large."""
         plan, arithmetic, graph = self.plan, self.arithmetic, self.model.graph
         counts = np.array([arithmetic.by_kind[list(kinds)].sum() for kinds in plan.cards])
         pips = [min(graph.table.kinds.cards[kinds[0]].value, MOST_PIPS) for kinds in plan.cards]
@@ -77,6 +81,7 @@ class Levels:
         )
 
     def _deal(self) -> Iterator[Level]:
+        """The levels in turn, from the shoe at the roots until no draw is due."""
         plan = self.plan
         draws = int(np.unpackbits(plan.first_draws.view(np.uint8)).sum())
         level = Level(np.zeros(1, np.int64), plan.first_draws[None, :], np.array([0, draws], np.int32))
@@ -90,7 +95,7 @@ class Levels:
             level = Level(room.keys[:found].copy(), room.due[:found].copy(), room.start[: found + 1].copy())
 
     def _value_levels(self) -> Floats:
-        """By stage and lane. The first lane has the shoe at the roots."""
+        """Value the levels from the deepest up. Returns the top level's table, whose first lane is the roots' shoe."""
         values = np.zeros(self.levels[-1].start[-1])
         for level in reversed(range(len(self.levels))):
             above = self.levels[level - 1] if level else _NO_LEVEL
@@ -109,8 +114,8 @@ class Levels:
 
         A value is a sum of products, and taking the larger of two adds no error. Each product passes through fewer
         than `roundings` operations, and their absolute values add up to less than `magnitude`: the largest gain,
-        doubled by the house's complement, for each hand and for the base settlement of each. Keeping a value in
-        single precision rounds it once more.
+        doubled because the dealer's class 0 is found by subtraction, for each hand and for the base settlement of each.
+        Keeping a value in single precision rounds it once more.
         """
         roundings = len(self.model.graph.houses.orders) + self.packing.depth * (len(self.plan.cards) + 8)
         magnitude = 2 * self.model.largest_gain * 2 * self.plan.most_hands

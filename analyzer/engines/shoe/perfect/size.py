@@ -10,12 +10,13 @@ import numpy as np
 from analyzer.engines.shoe.kernels.perfect import DONE, Stages
 from analyzer.support.arrays import Integers
 
-#: A card counts for no more pips than this. Else the ten that busts a hand would leave room for ten more small cards.
+#: The bounds count a card as its pips, but as no more than this. Any fixed numbers give a true bound, and these give a
+#: close one: at full value, the ten that busts a hand would seem to leave room for ten more small cards.
 MOST_PIPS = 7
 
 
 class MostDealt(NamedTuple):
-    """On any one line. A last card that leads to DONE does not count, since no shoe is valued after it."""
+    """The most that any one line deals. A last card that leads to DONE is left out, as no shoe is valued after it."""
 
     copies: Integers  # by card
     cards: int
@@ -23,7 +24,7 @@ class MostDealt(NamedTuple):
 
 
 def most_dealt(stages: Stages, pips: Sequence[int]) -> MostDealt:
-    """`pips` is by card."""
+    """The longest paths through the stages: in copies of each card, in cards, and in `pips`, which is by card."""
     one_card = np.column_stack([np.eye(len(pips), dtype=np.int64), np.ones(len(pips), np.int64), pips])
     most = np.zeros((stages.number, len(pips) + 2), np.int64)
     most[DONE] = -one_card.max()
@@ -35,15 +36,18 @@ def most_dealt(stages: Stages, pips: Sequence[int]) -> MostDealt:
 
 
 def most_shoes(stages: Stages, pips: Sequence[int], most: MostDealt, copies: Sequence[int]) -> float:
-    """How many sets of cards, with at most these `copies` of each, have a size and pips that some line deals."""
+    """A bound on how many different shoes the stages can leave.
+
+    It counts the sets of cards that have at most `copies` of each, and whose size and pips are those of some line.
+    """
     shape = most.cards + 1, most.pips + 1
-    # By stage: a bit for each cell of that shape, which is a number of further cards and their pips.
+    # By stage: a bit for each (number of cards, pips) that can be dealt from there on, as a flat index into that shape.
     cells = [1] * stages.number
     for stage, following, is_draw in _in_order(stages):
         for card, child in enumerate(following):
             if child != DONE:
                 cells[stage] |= cells[child] << (shape[1] + pips[card] if is_draw else 0)
-    sets = np.zeros(shape)
+    sets = np.zeros(shape)  # By number of cards and pips: how many sets of cards have them.
     sets[0, 0] = 1
     for value, most_copies in zip(pips, copies, strict=True):
         without = sets.copy()
@@ -54,7 +58,7 @@ def most_shoes(stages: Stages, pips: Sequence[int], most: MostDealt, copies: Seq
 
 
 def _in_order(stages: Stages) -> list[tuple[int, list[int], bool]]:
-    """Each draw and join, after those that it leads to: its stage, those, and whether it is a draw."""
+    """For each draw and join, after all that it leads to: its stage, the stages that follow, and if it is a draw."""
     draws = zip(stages.draws.tolist(), stages.children.T.tolist(), strict=True)
     joins = ((stage, parts, False) for stage, *parts in stages.joins.tolist())
     return sorted([*((stage, children, True) for stage, children in draws), *joins])

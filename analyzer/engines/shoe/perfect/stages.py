@@ -1,4 +1,7 @@
-"""The stages of the rest of a round: each state of the hand in play, together with the hands that wait for it."""
+"""The stages of the rest of a round: each state of the hand in play, together with the hands that wait for it.
+
+The rules are unfolded into the three sorts of stage that `kernels/perfect.py` describes: draws, terminals and joins.
+"""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -29,11 +32,13 @@ class Plan(NamedTuple):
     stages: Stages
     #: By cursor: its stage.
     roots: list[int]
-    #: The set of draws that can be due at those; and by card, those at which it does not lead to DONE.
+    #: The set of draws that can be due before any card is dealt.
     first_draws: Integers
+    #: By card: the set of draws at which it does not lead to DONE.
     leads_on: Integers
     #: By card: the kinds that it stands for. Those are a whole pool, unless a draw tells them apart.
     cards: list[tuple[int, ...]]
+    #: The most hands that any line splits to.
     most_hands: int
 
 
@@ -43,12 +48,15 @@ def plan_from(graph: Graph, cursors: Sequence[Cursor]) -> Plan:
 
 
 class _Planner:
-    """Stages that lead to the same things are one, so the last hand is the same however many came before it."""
+    """Numbers the stages as it finds them. Each method that returns an int returns a stage.
+
+    Stages that lead to the same things are one, so the last hand is the same however many came before it.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.table = graph, graph.table
         self.draws: dict[tuple[int, ...], int] = {}
-        self.endings: dict[int, int] = {}
+        self.terminals: dict[int, int] = {}
         self.joins: dict[tuple[int, int, int], int] = {}
         #: By stage: a bit for each draw that it can come to before another card is dealt.
         self.next_draws = [0]
@@ -57,7 +65,7 @@ class _Planner:
         self._hands: dict[tuple[int, int], int] = {}
 
     def all_hands(self, cursor: Cursor) -> int:
-        """The hand in play, and then those that wait. A card that may be split again may also be kept."""
+        """The hand in play, and then those that wait. A card that may be split again is split or kept, as is better."""
         if cursor in self._all_hands:
             return self._all_hands[cursor]
         self.most_hands = max(self.most_hands, cursor.hands)
@@ -73,14 +81,15 @@ class _Planner:
         return stage
 
     def extra_hand(self, cursor: Cursor) -> int:
-        """The ending that pays the base settlement of one more hand, from which that hand's gains are measured."""
+        """The terminal state (not a stage) that pays a new hand the base settlement, to measure its gains from."""
         return self.table.splitting(cursor.group).next[2]
 
     def with_extra_hand(self, cursor: Cursor) -> int:
+        """As `all_hands`, just after a split has added a hand."""
         return self.hand(self.extra_hand(cursor), self.all_hands(cursor))
 
     def hand(self, number: int, then: int) -> int:
-        """A hand from this state on, and `then` the stage that follows its end."""
+        """A hand from the state of this number on, and after its end the stage `then`."""
         if (number, then) in self._hands:
             return self._hands[number, then]
         match state := self.table.states[number]:
@@ -88,15 +97,14 @@ class _Planner:
                 stage = self.draw(tuple([self.hand(child, then) for child in state.next]))
             case ChooseState():
                 stage = reduce(self.better, [self.hand(child, then) for child in state.next])
-            case (
-                DealDownState() | PeekState() | HandsState()
-            ):  # Each side of a peek counts only the hole cards that agree with it.
+            case DealDownState() | PeekState() | HandsState():
+                # The two sides of a peek add up, since each counts only the hole cards that agree with it.
                 stage = reduce(self.both, [self.hand(child, then) for child in state.next])
             case SplitState():
                 self.check_turns_own_cards(state)
                 stage = self.with_extra_hand(Cursor(self.table, number).follow().to)
             case TerminalState():
-                stage = then if state.settlements <= {self.graph.base} else self.both(self.ending(number), then)
+                stage = then if state.settlements <= {self.graph.base} else self.both(self.terminal(number), then)
             case OutcomeState():
                 raise ValueError("The house's play is no part of a hand.")
             case _:
@@ -105,6 +113,7 @@ class _Planner:
         return stage
 
     def check_turns_own_cards(self, split: SplitState) -> None:
+        """Refuse a split whose hands turn over a card that was dealt before the split, and that they all share."""
         states = [self.table.states[number] for number in self.table.below(*split.starts)]
         turned = {state.seat for state in states if isinstance(state, DealState) and state.turned}
         if seats := turned - {state.seat for state in states if isinstance(state, DealDownState)}:
@@ -114,16 +123,17 @@ class _Planner:
             )
 
     def draw(self, children: tuple[int, ...]) -> int:
+        """The draw that leads to these stages, by kind of card."""
         if not any(children):
             return DONE
         if children not in self.draws:
             self.draws[children] = self.new_stage(1 << len(self.draws))
         return self.draws[children]
 
-    def ending(self, number: int) -> int:
-        if number not in self.endings:
-            self.endings[number] = self.new_stage(0)
-        return self.endings[number]
+    def terminal(self, number: int) -> int:
+        if number not in self.terminals:
+            self.terminals[number] = self.new_stage(0)
+        return self.terminals[number]
 
     def better(self, one: int, other: int) -> int:
         return one if one == other else self.join(one, other, DONE)
@@ -132,6 +142,7 @@ class _Planner:
         return one if other == DONE else self.join(one, one, other)
 
     def join(self, a: int, b: int, c: int) -> int:
+        """The stage that is worth max(a, b) + c."""
         if (a, b, c) not in self.joins:
             self.joins[a, b, c] = self.new_stage(self.next_draws[a] | self.next_draws[b] | self.next_draws[c])
         return self.joins[a, b, c]
@@ -141,19 +152,20 @@ class _Planner:
         return len(self.next_draws) - 1
 
     def plan(self, roots: list[int]) -> Plan:
+        """Lay the stages out as arrays."""
         by_kind = _rows(list(self.draws), len(self.table.kinds)).T
         cards: list[tuple[int, ...]] = []
         for kinds in self.table.pools.members:
             is_alike = len(kinds) == 1 or (by_kind[list(kinds)] == by_kind[kinds[0]]).all()
             cards += [kinds] if is_alike else [(kind,) for kind in kinds]
         children, polynomials = by_kind[[kinds[0] for kinds in cards]], self.graph.nodes.polynomial
-        by_polynomial, sets = sorted(self.endings, key=polynomials.__getitem__), self.in_words(self.next_draws)
+        by_polynomial, sets = sorted(self.terminals, key=polynomials.__getitem__), self.in_words(self.next_draws)
         stages = Stages(
             number=len(sets),
             draws=np.array(list(self.draws.values()), np.int32),
             children=np.ascontiguousarray(children),
             next_draws=np.ascontiguousarray(sets[children]),
-            endings=_rows([(self.endings[state], state, polynomials[state]) for state in by_polynomial], 3),
+            terminals=_rows([(self.terminals[state], state, polynomials[state]) for state in by_polynomial], 3),
             joins=_rows([(stage, *parts) for parts, stage in self.joins.items()], 4),
         )
         leads_on = self.in_words([sum(1 << draw for draw in np.flatnonzero(row).tolist()) for row in children])

@@ -1,4 +1,8 @@
-"""The spread of a round's result: its second moment and its distribution, splits included."""
+"""The second moment and the distribution of a round's result, splits included.
+
+The square of a sum over hands is the sum of their squares, plus twice the sum of products over pairs of hands. The
+squares need only the settlements' frequencies. This module gives the products.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
@@ -21,10 +25,12 @@ from analyzer.support.progress import in_threads
 
 
 class Variance:
+    """What a round's splits add to its variance and its distribution. A split's pairs of hands are found once."""
+
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, self._graph = evaluation, evaluation.graph
         self._unsplit, self._splits = evaluation.forward_pass.follow(self._graph.root)
-        #: Splits go by their places in `_splits`.
+        #: Below, a split is given by its place in `_splits`.
         self._every_split = range(len(self._splits))
         self._pairs: dict[int, Sums] = {}
 
@@ -39,10 +45,11 @@ class Variance:
         return any(self._most_hands(split) > 2 for split in self._every_split)
 
     def cross_moment(self, amounts: NDArray[Any], threads: int) -> Number:
-        """The expected sum of amount * amount over the pairs of hands in a round, given one by settlement."""
+        """The mean of the sum, over a round's pairs of hands, of the product of their `amounts` (by settlement)."""
         if not self.splits:
             return self._evaluation.arithmetic.number(0)
-        # An amount is the base's plus a gain, and hands that pay the base gain nothing.
+        # With amount = base + gain, the sum over the pairs of n hands is
+        # (the sum over pairs of gain * gain) + base * (n - 1) * (the sum of the gains) + base**2 * comb(n, 2).
         base = amounts[self._graph.base]
         gains = amounts - base
         gains[EXTRA_HAND] = base
@@ -51,6 +58,10 @@ class Variance:
         return moment
 
     def distribution(self, deals: int, threads: int) -> tuple[dict[Fraction, Number], Estimate | None]:
+        """The chance of each net result, lowest first, and how it was simulated if any of it was.
+
+        Rounds of one or two hands are counted exactly. Splits that can make more are simulated, from so many `deals`.
+        """
         nets, base = self._evaluation.model.nets, self._graph.base
         chances: dict[Fraction, Number] = defaultdict(int)
         unsplit = self._evaluation.add_up([self._unsplit]).numbers()
@@ -74,7 +85,10 @@ class Variance:
         return dict(sorted(possible.items())), simulation
 
     def _two_hands(self, once: list[int], threads: int) -> NDArray[Any]:
-        """The chance of each pair of settlements, the base's too, after splits that make two hands."""
+        """By two settlements, the base included: the chance that one of these splits is made and its hands get them.
+
+        The splits must make just two hands. The two settlements may be in either order.
+        """
         base = self._graph.base
         pairs = self._all_pairs(once, threads)
         hands = self._split_hands(once, lambda _: 1, lambda _: 1)
@@ -84,28 +98,33 @@ class Variance:
         return pairs
 
     def _all_pairs(self, chosen: Collection[int], threads: int) -> NDArray[Any]:
+        """By two settlements other than the base: the mean number of pairs of these splits' hands that get them."""
         waiting = [split for split in chosen if split not in self._pairs]
-        self._pairs.update(zip(waiting, in_threads(self._weigh_pairs, waiting, threads), strict=True))
+        self._pairs.update(zip(waiting, in_threads(self._pairs_of_split, waiting, threads), strict=True))
         total = reduce(Sums.plus, (self._pairs[split] for split in chosen))
         return total.numbers().reshape(len(self._evaluation.model.nets), -1)
 
-    def _weigh_pairs(self, split: int) -> Sums:
+    def _pairs_of_split(self, split: int) -> Sums:
         return split_pairs(self._evaluation, self._splits[split], self._most_hands(split))
 
     def _split_hands(
         self, chosen: Iterable[int], per_hand: Callable[[int], int], per_round: Callable[[int], int]
     ) -> NDArray[Any]:
-        """By settlement, over these splits: hands weighted by per_hand, and per_round under EXTRA_HAND."""
-        weights = {
+        """By settlement: the mean number of these splits' hands that get it, one of n hands counting per_hand(n).
+
+        The entry EXTRA_HAND has the sum of chance * per_round(n) over the rounds that make these splits.
+        """
+        coefficients = {
             most: splits.hand_weights(most, per_hand) + splits.round_weights(most, per_round)
             for most in set(map(self._most_hands, self._every_split))
         }
         forward_pass, reached = self._evaluation.forward_pass, []
         for split in chosen:
-            reached += forward_pass.follow_hands(self._splits[split], weights[self._most_hands(split)])
+            reached += forward_pass.follow_hands(self._splits[split], coefficients[self._most_hands(split)])
         return self._evaluation.add_up([reached]).numbers()
 
     def _most_hands(self, split: int) -> int:
+        """How many hands a split can make, by the play and by the pair cards that the shoe holds."""
         graph, arithmetic, node = self._graph, self._evaluation.arithmetic, self._splits[split].nodes[0]
         pool, most = graph.nodes.split_kind[graph.nodes.state[node]], graph.most_hands(self._evaluation.choices, node)
         spare = int(arithmetic.counts[pool]) - int(graph.cards_removed(node)[pool])

@@ -1,4 +1,8 @@
-"""Two hands of a fine split. The suits that one gets are gone for the other, so their marks are weighed together."""
+"""Two hands of a suited split.
+
+The suits that one hand draws are removed for the other. So the chance of their suits seen is found for both together,
+and becomes part of the coefficient of the two nodes at which they leave the suited nodes: their *entries*.
+"""
 
 from typing import NamedTuple
 
@@ -10,26 +14,27 @@ from analyzer.engines.shoe.forward_pass import Splits
 from analyzer.engines.shoe.suited import Steps, SuitedNodes, Weights, chances_of_suits_seen
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 
-#: Whole numbers are multiplied as floats, so many bits at a time.
+#: Exact chances are multiplied as floats, so many bits at a time. The rest of a double's bits are left for the paths.
 _BITS = 24
 
 
 class _Lines(NamedTuple):
-    """The lines of one split's hands, until they forget their marks."""
+    """The lines of one split's hands, as far as their entries. They are merged by the suits that they add."""
 
-    #: The keys of the marks: for every two lines, by what each adds.
+    #: By the suits added by one line, and by another: the key of all the suits then seen.
     together: Keys
-    #: Those of (node, hand) that they come to; and by the marks added, how many lines come to each.
+    #: The distinct values of entry * NO_HAND + kind of hand that the lines come to.
     ends: Integers
+    #: By the suits added, and by place in `ends`: how many lines there are.
     counts: Floats
 
 
-def marked_pairs(
+def suited_pairs(
     suited: SuitedNodes, ways: list[tuple[Choices, Flags]], group: Splits, by_hands: Floats
 ) -> tuple[list[Indices], Weights]:
-    """For each of the `ways` of playing, the nodes at which its hands forget their marks.
+    """The entries of these splits' hands, for each of the `ways` of playing; and the coefficients of every two.
 
-    And for each two of them all, what `by_hands` is for two kinds of hand.
+    `by_hands` has the coefficients of every two kinds of hand, from `splits.py`.
     """
     hands = suited.edges_of(group.nodes)
     edge_of, hand_of = np.nonzero(np.concatenate([suited.graph.hands_of_edges(split) for split in group.nodes]))
@@ -54,7 +59,8 @@ def marked_pairs(
     keys, places = np.unique(np.concatenate([each.together.ravel() for each in of_splits]), return_inverse=True)
     chances, denominator = chances_of_suits_seen(suited.graph.table.pools, suited.arithmetic, digits.cards(keys).T)
 
-    def weigh(amounts: Floats) -> Floats:
+    def coefficients_for(amounts: Floats) -> Floats:
+        """The coefficients by two entries, if each set of suits in `keys` counts for its amount."""
         total, start = np.zeros((len(entries) * splits.NO_HAND,) * 2), 0
         for each, paths in zip(of_splits, group.paths, strict=True):
             together = amounts[places[start : start + each.together.size]].reshape(each.together.shape)
@@ -64,15 +70,16 @@ def marked_pairs(
         return np.tensordot(by_ends, by_hands, axes=([1, 3], [0, 1]))
 
     if not suited.arithmetic.exact:
-        return entries_by_way, Weights(weigh(chances))
+        return entries_by_way, Weights(coefficients_for(chances))
     pieces = (
-        weigh((chances >> shift & 2**_BITS - 1).astype(np.float64)).astype(np.int64).astype(object) << shift
+        coefficients_for((chances >> shift & 2**_BITS - 1).astype(np.float64)).astype(np.int64).astype(object) << shift
         for shift in range(0, denominator.bit_length(), _BITS)
     )
     return entries_by_way, Weights(np.sum(list(pieces), axis=0), denominator)
 
 
 def _lines(known: int, added: Keys, ends: Integers) -> _Lines:
+    """Merge one split's lines. `known` is the key of the split's own suits seen, and the others are by line."""
     (added, rows), (ends, columns) = np.unique(added, return_inverse=True), np.unique(ends, return_inverse=True)
     counts = np.zeros((len(added), len(ends)))
     np.add.at(counts, (rows, columns), 1)
