@@ -74,7 +74,7 @@ class PlayedBox(NamedTuple):
     #: By seat: every card that any bet saw there, with HAND_SEPARATOR between the player's hands.
     cards: Mapping[str, str]
     #: By bet: the player's actions, hand by hand.
-    actions: Sequence[str]
+    actions: tuple[str, ...]
     #: By bet and hand: a place in `Dealer.results`.
     settlements: tuple[tuple[int, ...], ...]
 

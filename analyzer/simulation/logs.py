@@ -8,7 +8,7 @@ from itertools import repeat
 from analyzer.cards.counting import Counting
 from analyzer.cards.notation import parse_cards
 from analyzer.engines.bet_rules import BetRules
-from analyzer.engines.dealing import Dealer, DealtRounds, PlayedBox, Record
+from analyzer.engines.dealing import Dealer, DealtRounds, Record
 from analyzer.rules.stakes import Staked
 from analyzer.strategies.ramp import Ramp
 
@@ -80,14 +80,12 @@ class Log:
     def _cells(self, records: Sequence[Record], box: int, step: int) -> tuple[str, ...]:
         """One box's cells, from its cards to its money."""
         played = self._dealer.describe(records)
-        cards = [played.cards[seat] for seat in self._seats]
-        actions = [played.actions[bet] for bet in self._deciding]
-        result = self._result(played) if self._names_winner else ()
-        return *cards, *actions, *result, *self._money(played.settlements, box, step)
-
-    def _result(self, played: PlayedBox) -> list[str]:
-        totals = [self._total(played.cards[seat]) for seat in self._totalled_seats]
-        return [*totals, self._winner(played.settlements[0][0])]
+        cells = list(map(played.cards.__getitem__, self._seats))
+        cells += map(played.actions.__getitem__, self._deciding)
+        if self._names_winner:
+            cells += map(self._total, map(played.cards.__getitem__, self._totalled_seats))
+            cells.append(self._winner(played.settlements[0][0]))
+        return *cells, *self._money(played.settlements, box, step)
 
     def _find_total(self, cards: str) -> str:
         return str(self._first_bet.conventions.total(parse_cards(cards)))

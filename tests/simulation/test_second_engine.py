@@ -65,7 +65,7 @@ class PlainDealer(Dealer):
         for box in range(self.boxes):
             held, actions, pay = play(self.solved, lambda seat, at, box=box: table[seat, at, seat == "player" and box])
             shown = {seat: format_cards(cards) for seat, cards in held.items()}
-            yield PlayedBox(shown, [" ".join(actions)], ((self.pays.index(pay),),))
+            yield PlayedBox(shown, (" ".join(actions),), ((self.pays.index(pay),),))
 
     def check_can_log(self):
         pass

@@ -1,7 +1,8 @@
 """The shoe engine's `Dealer`, which serves one bet and several alike."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from operator import call
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from analyzer.engines.shoe.dealing.joining import bet_alone, bets_together
 from analyzer.engines.shoe.dealing.kernels.cards import LEFT, RUNNING, DealingShoe
 from analyzer.engines.shoe.dealing.kernels.deal import RAN_OUT, deal_rounds
 from analyzer.engines.shoe.dealing.kernels.play import HOUSE_PLAYS, LONGEST_RECORD, RECORD_END
-from analyzer.engines.shoe.dealing.records import RecordedBet, RecordReader
+from analyzer.engines.shoe.dealing.records import RecordReader
 from analyzer.engines.shoe.dealing.rulebook import Rulebook
 from analyzer.engines.shoe.dealing.shoes import dealing_shoe, with_indices
 from analyzer.engines.shoe.rounds.cards import common_kinds
@@ -75,19 +76,10 @@ class ShoeDealer(Dealer):
             raise GameError(f"{subject} too many settlements to log. Use fewer than {HOUSE_PLAYS} in all.")
 
     def describe(self, records: Sequence[Record]) -> PlayedBox:
-        cards, actions, settlements = dict[str, str](), [], []
-        for read, record in zip(self._readers, records, strict=True):
-            bet = read(record)
-            # Each bet goes through a seat's cards from the first, so the one that goes furthest shows them all.
-            for seat, shown in bet.cards.items():
-                if seat not in cards or _extent(shown) > _extent(cards[seat]):
-                    cards[seat] = shown
-            actions.append(bet.actions)
-            settlements.append(bet.settlements)
-        return PlayedBox(cards, actions, tuple(settlements))
+        return reduce(_together, map(call, self._readers, records))
 
     @cached_property
-    def _readers(self) -> Sequence[Callable[[Record], RecordedBet]]:
+    def _readers(self) -> Sequence[Callable[[Record], PlayedBox]]:
         """By bet. With several, one bet's record comes again far more often than the whole box's, and so is kept."""
         readers = [RecordReader(rulebook, self._kinds).read for rulebook in self._rulebooks]
         return readers if len(readers) == 1 else [lru_cache(_MOST_RECORDS_KEPT)(read) for read in readers]
@@ -104,6 +96,15 @@ def _rulebook_of(solved: Solved) -> Rulebook:
     rules = solved.engine.dealing.rules
     assert isinstance(rules, Rulebook)
     return rules
+
+
+def _together(earlier: PlayedBox, later: PlayedBox) -> PlayedBox:
+    """One box with the bets of both. Each bet goes through a seat's cards from the first, so the furthest shows all."""
+    cards = dict(earlier.cards)
+    for seat, shown in later.cards.items():
+        if seat not in cards or _extent(shown) > _extent(cards[seat]):
+            cards[seat] = shown
+    return PlayedBox(cards, earlier.actions + later.actions, earlier.settlements + later.settlements)
 
 
 def _extent(cards: str) -> tuple[bool, int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, assert_never
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import format_cards
-from analyzer.engines.dealing import HAND_SEPARATOR, Record
+from analyzer.engines.dealing import HAND_SEPARATOR, PlayedBox, Record
 from analyzer.engines.shoe.dealing.kernels.play import HOUSE_PLAYS
 from analyzer.engines.shoe.dealing.rulebook import Rulebook, Waypoint
 from analyzer.engines.shoe.rounds.cards import own_kinds
@@ -27,16 +27,6 @@ from analyzer.rules.roles import PLAYER
 
 _MOST_PARTS_KEPT = 50_000
 _HOUSE_PLAYS = bytes([HOUSE_PLAYS])
-
-
-class RecordedBet(NamedTuple):
-    """One bet at one box, as a log writes it."""
-
-    #: By seat: its cards, with the player's hands apart.
-    cards: dict[str, str]
-    actions: str
-    #: By hand.
-    settlements: tuple[int, ...]
 
 
 class _PlayersPart(NamedTuple):
@@ -133,7 +123,8 @@ class RecordReader:
         self._players_part = lru_cache(_MOST_PARTS_KEPT)(self._walk_players_part)
         self._houses_part = lru_cache(_MOST_PARTS_KEPT)(self._walk_houses_part)
 
-    def read(self, record: Record) -> RecordedBet:
+    def read(self, record: Record) -> PlayedBox:
+        """The round of a box that has just this bet."""
         players_steps, *houses = record.split(_HOUSE_PLAYS)
         play = self._players_part(players_steps)
         # Every hand meets the same cards of the house, so the one that needs most of them shows them all.
@@ -141,7 +132,7 @@ class RecordReader:
         added = self._houses_part(play.houses[houses.index(steps)], steps[:-1])
         by_seat = zip(self._seats, play.cards, added, strict=True)
         cards = {seat: f"{earlier} {later}".strip() for seat, earlier, later in by_seat}
-        return RecordedBet(cards, play.actions, tuple([house[-1] for house in houses]))
+        return PlayedBox(cards, (play.actions,), (tuple([house[-1] for house in houses]),))
 
     def _walk(self, start: Waypoint, steps: bytes) -> _Walk:
         return _Walk(self._seats, self._cards, self._plays_as, start).take(steps)
