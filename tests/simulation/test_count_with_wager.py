@@ -130,7 +130,7 @@ def test_keeping_a_count_does_not_change_the_deal():
 
 def test_the_command(command, document):
     count = "--tags hi-lo --penetration 0.75 --ramp 2:4"
-    line = f"simulate blackjack --decks 2 --rounds 200 --wager main=10 --wager 21+3=5 {count}"
+    line = f"simulate blackjack --decks 2 --rounds 200 --wager main=10,21+3=5 {count}"
     header, *rows = (row.split(",") for row in command(line).out.splitlines())
     assert header[-8:] == [
         "stake",

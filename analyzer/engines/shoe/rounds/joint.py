@@ -8,11 +8,11 @@ from itertools import product
 
 from analyzer.engines.rounds import JointNets, PlacedBet
 from analyzer.engines.shoe.rounds.cards import RoundCards
-from analyzer.engines.shoe.rounds.houses import Gains
 from analyzer.engines.shoe.rounds.openings import openings
 from analyzer.engines.shoe.rounds.places import BetAtBox, TooCostlyError, is_played
 from analyzer.engines.shoe.rounds.readers import Showing
 from analyzer.engines.shoe.rounds.settlement import JointSettlement
+from analyzer.engines.shoe.rounds.tally import Gains
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.support.errors import GameError
 from analyzer.support.numbers import Number

@@ -21,10 +21,11 @@ from analyzer.engines.shoe.forward_pass import Reached, Splits
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.kernels.forward import lay_out
 from analyzer.engines.shoe.rounds.cards import RoundCards
-from analyzer.engines.shoe.rounds.houses import Credit, Gains, GainsTally, JointHouses, Result, Slot
+from analyzer.engines.shoe.rounds.houses import JointHouses
 from analyzer.engines.shoe.rounds.openings import Opening, Removed
 from analyzer.engines.shoe.rounds.places import BetAtBox, Playing, Settled
 from analyzer.engines.shoe.rounds.readers import Reader, Readers, Showing
+from analyzer.engines.shoe.rounds.tally import Credit, Gains, GainsTally, Result, Slot
 from analyzer.engines.shoe.states.states import EXTRA_HAND
 from analyzer.engines.shoe.suited import Weights
 from analyzer.engines.shoe.variance.pairs import Hands, Paired, hands_of_split, paired

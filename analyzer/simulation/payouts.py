@@ -1,3 +1,0 @@
-"""TRANSITIONAL: import from `money.py`."""
-
-from analyzer.simulation.money import Payouts as Payouts
