@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.dealing import Vector as Vector
+from analyzer.engines.dealing import Vector
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import ask
