@@ -87,6 +87,23 @@ def _contenders(backward: BackwardPass, decision: int) -> dict[int, int]:
     return {judge: judges.index(judge) for judge in judges if values[judge] >= enough}
 
 
+def largest_mean(model: Model, arithmetic: Arithmetic, after_a_split: float) -> float:
+    """The largest mean net that any play gives, in floats, if every split is taken to net `after_a_split`.
+
+    Each action is ranked by its own value, even where the rules play a choice like another.
+    """
+    nodes, base = model.graph.nodes, float(model.base_net)
+    backward = BackwardPass.start(model, arithmetic, Play(np.full(len(nodes.state), FREE, np.int8)))
+    backward.nodes = nodes._replace(judge_start=nodes.edge_start)
+
+    def value_splits() -> None:
+        splits = model.graph.layers.groups.splits
+        backward.values[splits] = backward.weights[nodes.multiset[splits]] * (after_a_split - base)
+
+    backward.run_around_splits(backward.value_terminals(), value_splits)
+    return base + float(backward.values[model.graph.root])
+
+
 def best_play_by(model: Model, arithmetic: Arithmetic, shown: Integers, value_hands: ValueHands) -> BackwardPass:
     """A finished pass, in floats, in which `value_hands` values the finished hands in place of the shoe.
 
