@@ -15,8 +15,8 @@ from analyzer import Bet, Choose, Deal, Game, Kinds, Pay, Shoe, Showdown, Situat
 from analyzer.cards.notation import parse_cards
 from analyzer.engines.shoe.kernels.arrays import FREE, UNVALUED
 from analyzer.engines.shoe.model import model_of
-from analyzer.engines.shoe.solved import evaluate_round
-from analyzer.solving.solution import evaluation_of, solved_of
+from analyzer.engines.shoe.solved import evaluate_round, evaluation_of
+from analyzer.solving.solution import solved_of
 from tests.conftest import ROOT, thorough
 from tests.oracles import mean, variance
 from tests.oracles.beliefs import BestPlay
@@ -82,7 +82,7 @@ def settle(stake, total, his):
     return Pay("sop" if his > 12 else "win" if total > his else "lose", stake)
 
 
-@pytest.mark.parametrize("row", BOUNDS, ids=lambda row: row["command"])
+@pytest.mark.parametrize("row", [*BOUNDS[:2], *map(thorough, BOUNDS[2:])], ids=lambda row: row["command"])
 @pytest.mark.parametrize("flag", ["", "--fast"])
 def test_a_value_lies_between_those_of_knowing_less_and_knowing_more(row, flag, document):
     value = reduce(getitem, row["figure"].split("."), document(f"{row['command']} --splits best {flag}"))["value"]
@@ -154,8 +154,8 @@ def test_splitting_again_is_worth_the_best_of_the_hands_that_it_can_make(splits_
 @pytest.mark.parametrize(
     ("name", "rules", "decks"),
     [
-        ("double-exposure", {"double_on": "any"}, 6),
         ("blackjack", {"double_on": "9-11", "max_hands": 2}, 1),
+        thorough("double-exposure", {"double_on": "any"}, 6),
         thorough("spanish-21", {"bonus_after_split": False}, 2),
         thorough("free-bet", {}, 1),
         thorough("pontoon-prague", {"original_bet_only": True}, 1),
@@ -172,7 +172,7 @@ def test_neither_a_chart_nor_a_convention_does_better(name, rules, decks):
     assert chart.ev == analyzer.solve(game, shoe, strategy=chart, splits="cdz").ev
 
 
-@pytest.mark.parametrize("name", ["blackjack", "pontoon-prague", thorough("spanish-21"), thorough("double-exposure")])
+@pytest.mark.parametrize("name", ["blackjack", *map(thorough, ["pontoon-prague", "spanish-21", "double-exposure"])])
 def test_the_splits_that_a_bound_rules_out_change_nothing(name):
     game, random, skipped = analyzer.game(name), np.random.default_rng(3), 0
     for size in (70, 100, 280):
@@ -200,7 +200,7 @@ def test_a_solution_keeps_its_play_on_other_shoes(game, cards):
     assert own == pytest.approx(solution.ev, abs=1e-13)
     assert np.average(others, weights=list(held.values())) == pytest.approx(own, abs=1e-13)
     assert pickle.loads(pickle.dumps(solution)).ev == solution.ev
-    assert evaluation_of(solution).exceptions.size
+    assert evaluation_of(solved_of(solution)).exceptions.size
 
 
 def test_a_round_of_several_bets_plays_its_splits_so():
@@ -212,7 +212,7 @@ def test_a_round_of_several_bets_plays_its_splits_so():
     assert sum(net * chance for net, chance in round_.distribution.items()) == solve(game, shoe).ev + side.ev
 
 
-@pytest.mark.parametrize("wager", [None, {"main": 1, "buster": 1}])
+@pytest.mark.parametrize("wager", [None, thorough({"main": 1, "buster": 1})])
 def test_the_simulator_stops_at_the_chosen_number_of_hands(wager):
     game, shoe = BLACKJACK.with_rules(double_on="none"), Shoe.from_counts("0,0,0,0,2,2,2,2,2,14")
     values = [hand(game.with_rules(max_hands=most), shoe, player="T T", dealer="8").actions for most in (2, 3, 4)]
@@ -232,7 +232,8 @@ def test_the_extremes_of_a_round_are_those_of_the_hands_chosen():
     assert solved_of(solution).extremes.stake == 2 == max(solution.distribution)
 
 
-@pytest.mark.parametrize(("game", "cards"), [(BLACKJACK, THREES), thorough(analyzer.game("spanish-21"), SEVENS)])
+@pytest.mark.thorough
+@pytest.mark.parametrize(("game", "cards"), [(BLACKJACK, THREES), (analyzer.game("spanish-21"), SEVENS)])
 def test_the_simulator_and_the_verifier_play_split_hands_alike(game, cards):
     shoe = shoe_with(cards)
     logs = {method: log_of(analyzer.simulate(game, 20_000, shoe, splits=method)) for method in ("best", "cdz")}
@@ -242,6 +243,7 @@ def test_the_simulator_and_the_verifier_play_split_hands_alike(game, cards):
     assert other.mistakes
 
 
+@pytest.mark.thorough
 def test_a_log_that_never_splits_again_has_no_fault():
     log = log_of(analyzer.simulate(BLACKJACK.with_rules(max_hands=2), 20_000, splits="best"))
     assert any(row["player"].startswith("8 8") and "|" in row["player"] for row in log)

@@ -39,18 +39,18 @@ def check(solution, dealt):
     ("name", "cards", "rules"),
     [
         ("pontoon", LOW, {}),
-        (
+        thorough(
             "pontoon",
             [1, 1, 1, 2, 3, 4, 5, 9, 10, 10, 10, 10, 10],
             {"draw_on_soft_21": True, "dealer_hits_soft_17": True},
         ),
-        ("pontoon", LOW, {"stand_after_double": True, "trick_on_doubles": False, "pontoon_tie": "push"}),
+        thorough("pontoon", LOW, {"stand_after_double": True, "trick_on_doubles": False, "pontoon_tie": "push"}),
         ("pontoon", LOW, {"original_bet_only": True, "max_doubles": 1, "trick_pays": "7/3", "even_money": False}),
         ("pontoon", ACES, {"max_doubles": 0, "insurance": False, "pontoon_pays": "1.2", "pontoon_tie": "win"}),
         thorough("pontoon-prague", TRICKS, {}),
         thorough("pontoon-prague", TRICKS, {"max_hands": 2}),
         thorough("pontoon-prague", EIGHTS, {"original_bet_only": True}),
-        ("pontoon-prague", LOW, {"max_hands": 2, "original_bet_only": True, "stand_after_double": True}),
+        thorough("pontoon-prague", LOW, {"max_hands": 2, "original_bet_only": True, "stand_after_double": True}),
         thorough("blackjack", EIGHTS, {}),
         ("blackjack", EIGHTS, {"max_hands": 2, "surrender": "late"}),
         thorough("blackjack", EIGHTS, {"max_hands": 3, "peek": False, "surrender": "late"}),
@@ -60,7 +60,7 @@ def check(solution, dealt):
         thorough("blackjack", ACES, {"resplit_aces": True, "blackjack_pays": "6:5"}),
         thorough("blackjack", ACES, {"max_hands": 2, "hit_split_aces": True, "peek": False}),
         thorough("blackjack", ACES, {"max_hands": 2, "naturals": "player"}),
-        ("blackjack", LOW, {"max_hands": 1, "charlie": 5}),
+        thorough("blackjack", LOW, {"max_hands": 1, "charlie": 5}),
         ("blackjack", LOW, {"max_hands": 1, "charlie": 5, "peek": False, "double_on": "10-11"}),
         ("plain-21", LOW, {}),
         ("gymnasium", LOW, {}),
@@ -103,7 +103,7 @@ def test_best_play_after_a_split(name, cards, rules):
         ("blackjack", EIGHTS, 8, 10, 1, {"max_hands": 4}),
         ("blackjack", EIGHTS, 8, 1, 2, {"max_hands": 4}),
         ("blackjack", ACES, 1, 6, 1, {"max_hands": 4, "resplit_aces": True}),
-        ("pontoon", EIGHTS, 8, 10, 1, {"max_hands": 4, "original_bet_only": True}),
+        thorough("pontoon", EIGHTS, 8, 10, 1, {"max_hands": 4, "original_bet_only": True}),
     ],
     ids=str,
 )
@@ -121,7 +121,7 @@ def test_splitting_again_is_worth_the_hands_that_it_makes(name, cards, pair, up,
     explained = analyzer.explain(game, shoe_of(cards), splits="cdp1", **situation)
     split = next(branch for branch in explained.root.branches if branch.label == "split")
     assert sum(part.share for part in split.branches) == expected["split"]
-    assert explained.stakes["split"].won - explained.stakes["split"].lost == expected["split"]
+    assert explained.wins_and_losses["split"].won - explained.wins_and_losses["split"].lost == expected["split"]
 
 
 def test_split_pontoon_hands_double_twice_and_make_tricks():

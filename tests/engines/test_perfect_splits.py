@@ -2,7 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -27,11 +27,11 @@ from analyzer import (
 )
 from analyzer.cards.notation import parse_cards
 from analyzer.engines.shoe.perfect import levels
-from analyzer.engines.shoe.perfect.advice import perfect_hand
 from tests.conftest import shoe_of, thorough
 from tests.oracles import dealing, family
 from tests.oracles.remembering import remembering
 
+perfect_hand = partial(analyzer.hand, splits="perfect")
 EIGHTS = [1, 3, 3, *[8] * 5, *[10] * 11]
 ACES = [*[1] * 5, 6, 6, *[10] * 12]
 LOW = [1, *[2] * 4, 6, 6, *[10] * 11]
@@ -63,9 +63,9 @@ def brute_force(game, cards):
 @pytest.mark.parametrize(
     ("name", "cards", "pair", "up", "rules"),
     [
-        ("blackjack", EIGHTS, 8, 10, {"max_hands": 2, "surrender": "late"}),
-        ("blackjack", EIGHTS, 8, 1, {"max_hands": 3, "dealer_hits_soft_17": True}),
-        ("blackjack", EIGHTS, 8, 10, {"max_hands": 3, "peek": False}),
+        thorough("blackjack", EIGHTS, 8, 10, {"max_hands": 2, "surrender": "late"}),
+        thorough("blackjack", EIGHTS, 8, 1, {"max_hands": 3, "dealer_hits_soft_17": True}),
+        thorough("blackjack", EIGHTS, 8, 10, {"max_hands": 3, "peek": False}),
         ("blackjack", EIGHTS, 10, 3, {"max_hands": 3, "double_after_split": False}),
         ("blackjack", ACES, 1, 6, {"resplit_aces": True}),
         ("blackjack", LOW, 2, 6, {"max_hands": 2, "charlie": 5, "double_on": "9-11"}),
@@ -86,12 +86,12 @@ def test_a_pair_is_worth_what_dealing_every_hand_gives(name, cards, pair, up, ru
 @pytest.mark.parametrize(
     ("name", "cards", "player", "dealer", "hands"),
     [
-        ("spanish-21", SEVENS, "7s 7h", "Kc", 2),
+        thorough("spanish-21", SEVENS, "7s 7h", "Kc", 2),
         thorough("spanish-21", SEVENS, "7h 7s", "7s", 3),
         thorough("spanish-21", PAIRS, "4c 4c", "Ac", 2),
         ("free-bet", PAIRS, "8c 8c", "Kc", 3),
         thorough("free-bet", PAIRS, "4c 4c", "8c", 2),
-        ("double-exposure", PAIRS, "8c 8c", "Kc Kc", 3),
+        thorough("double-exposure", PAIRS, "8c 8c", "Kc Kc", 3),
         thorough("double-exposure", PAIRS, "4c 4c", "Kc 4c", 3),
         ("pontoon-british", PAIRS, "8c 8c", "", 2),
         thorough("pontoon-british", PAIRS, "4c 4c", "", 3),
@@ -107,7 +107,7 @@ def test_the_rest_of_the_family(name, cards, player, dealer, hands):
     check(analyzer.game(name, max_hands=hands), shoe, expected, player=player, dealer=dealer)
 
 
-@pytest.mark.parametrize(("drawn", "splits"), [((3,), 1), ((8,), 1), ((8,), 2), ((1, 3), 1)])
+@pytest.mark.parametrize(("drawn", "splits"), [thorough((3,), 1), thorough((8,), 1), ((8,), 2), ((1, 3), 1)])
 def test_a_first_hand_is_played_for_the_whole_split(drawn, splits):
     game = analyzer.game("blackjack", max_hands=3)
     plain, unseen = brute_force(game, EIGHTS), Counter(EIGHTS) - Counter([10, 8, *[8] * splits, *drawn])
@@ -134,7 +134,7 @@ def test_an_early_surrender_is_weighed_against_the_perfect_split():
     ("decks", "pair", "up", "hands", "value"),
     [
         (1, "2 2", "6", 2, 0.283765862822014),
-        (1, "3 3", "7", 2, -0.054015144604157),
+        thorough(1, "3 3", "7", 2, -0.054015144604157),
         (6, "8 8", "T", 2, -0.483151866962561),
         thorough(1, "2 2", "6", 3, 0.306784367026967),
     ],
@@ -241,7 +241,7 @@ def test_too_many_hands_are_refused_before_any_card_is_dealt(monkeypatch):
 
 def test_a_later_hand_is_refused():
     with pytest.raises(HandError, match="from its first hand"):
-        perfect_hand(analyzer.game("free-bet"), player="8 3", dealer="6", after="split,later-hand")
+        perfect_hand(analyzer.game("free-bet", max_hands=3), player="8 3", dealer="6", after="split,later-hand")
 
 
 def test_the_shoe_must_last_for_the_hands_that_wait():

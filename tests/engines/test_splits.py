@@ -15,7 +15,7 @@ from analyzer.engines.shoe.model import model_of
 from analyzer.engines.shoe.solved import evaluate_round
 from analyzer.support.limits import MOST_SPLIT_HANDS
 from analyzer.support.progress import listening
-from tests.conftest import ROOT, exactly
+from tests.conftest import ROOT, exactly, thorough
 
 TABLE = "blackjack --decks 1 --rule double_on=9-11 --rule max_hands=2 --rule insurance=false"
 GAME = analyzer.game("blackjack", double_on="9-11", max_hands=2, insurance=False)
@@ -116,7 +116,7 @@ def test_no_sum_outgrows_the_moduli():
 
 
 @pytest.mark.parametrize("method", ["cdz", "cdp1"])
-@pytest.mark.parametrize("name", ["blackjack", "pontoon-prague"])
+@pytest.mark.parametrize("name", ["blackjack", thorough("pontoon-prague")])
 def test_the_splits_that_a_bound_rules_out_change_no_choice_and_no_value(name, method):
     game, random = analyzer.game(name), np.random.default_rng(3)
     graph = model_of(game, splits=method).graph

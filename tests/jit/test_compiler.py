@@ -1,5 +1,6 @@
 """What we change in numba's compiler gives the answers that plain Python does, and leaves others' functions alone."""
 
+import ast
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 from analyzer.jit.compiler import helper, inlined, kernel
+from tests.conftest import ROOT
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 
@@ -62,12 +64,40 @@ def test_a_record_that_is_made_anew_in_a_loop_is_read_anew():
     assert kernel(add_up)(10) == sum(number * number / 2 for number in range(10))
 
 
+def is_compiled(statement):
+    decorators = getattr(statement, "decorator_list", [])
+    return any(getattr(each, "id", None) in ("kernel", "helper", "leaf", "inlined") for each in decorators)
+
+
+def is_in_the_cache_key(module):
+    return module.startswith("analyzer.jit.") or (module.startswith("analyzer.engines.") and ".kernels." in module)
+
+
+def test_compiled_code_reads_nothing_that_the_cache_key_leaves_out():
+    """Otherwise a changed constant or record would leave users with stale machine code."""
+    for path in (ROOT / "analyzer").rglob("*.py"):
+        module, source = ".".join(path.relative_to(ROOT).with_suffix("").parts), path.read_text("utf-8")
+        if not is_in_the_cache_key(module):
+            assert "analyzer.jit.compiler" not in source or not any(map(is_compiled, ast.parse(source).body)), module
+        elif ".kernels." in module:
+            statements = ast.parse(source).body
+            imports = [each for each in statements if isinstance(each, ast.ImportFrom)]
+            # `support.arrays` has only names for annotations.
+            ours = [each for each in imports if each.module.startswith("analyzer.")]
+            outside = [each for each in ours if not is_in_the_cache_key(each.module)]
+            names = {name.name for each in outside if each.module != "analyzer.support.arrays" for name in each.names}
+            compiled_in = [each for each in statements if is_compiled(each) or not isinstance(each, ast.FunctionDef)]
+            used = {node.id for each in compiled_in for node in ast.walk(each) if isinstance(node, ast.Name)}
+            assert not names & used, module
+
+
 def output_of(program, **settings):
     run = subprocess.run([sys.executable, "-c", program], env=os.environ | settings, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     return run.stdout
 
 
+@pytest.mark.thorough
 def test_a_program_may_use_numba_before_and_after_a_kernel():
     program = """
 import numba, numpy as np
@@ -78,6 +108,7 @@ print(numba.njit(lambda size: np.zeros(size).size)(2), kernel(work)(3), numba.nj
     assert output_of(program) == "2 3.0 4.0\n"
 
 
+@pytest.mark.thorough
 def test_kernels_are_compiled_though_numba_is_told_not_to():
     program = """
 import numba, numpy as np

@@ -75,6 +75,7 @@ print(pair.draws.tolist() == np.random.default_rng(5).random(3).tolist())
     assert output_of(program) == expected, "when loaded"
 
 
+@pytest.mark.thorough
 def test_while_llvm_asks_for_the_stored_code(output_of):
     program = """
 from numba.core.codegen import JITCodeLibrary

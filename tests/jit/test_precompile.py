@@ -13,7 +13,7 @@ from analyzer.engines.shoe.kernels.precompile import later_calls
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.shoe.replay import first_run
 from analyzer.jit.compiler import signature_for
-from tests.conftest import ANALYZER, wait_for
+from tests.conftest import ANALYZER, thorough, wait_for
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores, and a way to give one up"
@@ -58,7 +58,7 @@ def test_so_are_those_of_verify():
         assert signature_for(kernel, *arguments) in kernel.signatures, kernel
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, thorough(signal.SIGTERM)])
 def test_an_interruption_stops_the_second_process_too(tmp_path, number):
     with subprocess.Popen(
         [*ANALYZER, "solve", "duel", "--bet", "2up"],
