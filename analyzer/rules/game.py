@@ -34,6 +34,8 @@ _WHOLE_TABLE = "*"
 _NOT_OF_PLAY = ("conventions", "logged_totals", "winners_by_totals", "drawing_rule")
 #: What a game keeps of its table when its rules are changed.
 _OF_A_TABLE = ("name", "title", "_shoe", "_imprint", "_decks_dealt")
+#: What a game works out when it is first asked for, and leaves out when it is pickled.
+_MADE_ON_DEMAND = ("_bets", "_repriced", "_for_shoes", "_kept_conventions")
 
 
 class Imprint(NamedTuple):
@@ -119,15 +121,20 @@ class Game(Displayed):
 
     def logged_totals(self, cards: Sequence[Card]) -> Collection[int]:
         """For `verify`: what a log may give as the total of these cards. It is empty in a game that has no totals."""
-        return conventions_of(self).logged_totals(cards)
+        return self._kept_conventions.logged_totals(cards)
 
     def winners_by_totals(self, player: int, house: int) -> Collection[str]:
         """For `verify`: who can win a hand that ends on these totals. Nobody can if they are impossible."""
-        return conventions_of(self).winners_by_totals(player, house)
+        return self._kept_conventions.winners_by_totals(player, house)
 
     def drawing_rule(self, seat: str, cards: Mapping[str, Sequence[Card]]) -> str:
         """For `verify`: the sentence of the rules that says whether a seat takes a card, when it holds these."""
-        return conventions_of(self).drawing_rule(seat, cards)
+        return self._kept_conventions.drawing_rule(seat, cards)
+
+    @cached_property
+    def _kept_conventions(self) -> Conventions[Any]:
+        """Kept, since a log asks about many hands, and making them may build a whole rule sheet."""
+        return self.conventions(self)
 
     def options(self) -> dict[str, Option[Any]]:
         """The rule options, less any that the game's own code overrides or never reads."""
@@ -298,7 +305,7 @@ class Game(Displayed):
         raise AttributeError(f"A game cannot be changed. Make another one with {name}={value!r}.")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_bets", "_repriced", "_for_shoes")}
+        return {name: value for name, value in vars(self).items() if name not in _MADE_ON_DEMAND}
 
     def __repr__(self) -> str:
         rules = "".join(f", {name}={value!r}" for name, value in self.rules.items())

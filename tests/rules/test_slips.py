@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+import pyarrow
 import pytest
 
 import analyzer
@@ -73,6 +74,12 @@ def test_rounds_as_dataclasses():
         net: int
 
     rounds = [Round([10, 9], [10, 8], 1), Round([10, 7], [10, 8], 1)]
+    (fault,) = analyzer.verify(analyzer.game("blackjack"), rounds, diagnose=False).faults
+    assert fault.first_line == 2
+
+
+def test_rounds_as_an_arrow_table():
+    rounds = pyarrow.table({"player": [[10, 9], [10, 7]], "dealer": [[10, 8], [10, 8]], "net": [1, 1]})
     (fault,) = analyzer.verify(analyzer.game("blackjack"), rounds, diagnose=False).faults
     assert fault.first_line == 2
 
