@@ -10,10 +10,6 @@ from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
 from analyzer.support.errors import CardError, ShoeError
-from analyzer.support.files.frames import columns_of as columns_of
-from analyzer.support.files.frames import is_table as is_table
-from analyzer.support.files.frames import names_of as names_of
-from analyzer.support.files.frames import values_of as values_of
 
 #: What a name may have before its card: "count of", "n_".
 _COUNT_WORDS = re.compile(

@@ -9,7 +9,6 @@ from typing import Any
 
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.user_code import guarded
-from analyzer.rules.wording import source_digest as source_digest
 from analyzer.support.errors import GameError, ShoeError
 from analyzer.support.files.reading import read_text
 from analyzer.support.limits import MOST_GAME_FILE_BYTES

@@ -26,6 +26,9 @@ INSURANCE = ActionRole.INSURANCE.named("insurance")
 #: The titles of a chart's blocks.
 HARD, SOFT, PAIRS, AGAINST_AN_ACE = "Hard", "Soft", "Pairs", "Against an ace"
 FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK = "Free hand, after a split", "After a double", "Rescue, after a double"
+#: By the number of doubles made: what a block for a number of cards adds to its title.
+DOUBLED = ("", ", doubled once", ", doubled twice", ", doubled three times")
+
 #: By option, then by value: a few words for the line of rules on a chart. The words under `...` serve any other value,
 #: which goes in the braces.
 _PHRASES: Mapping[str, Mapping[object, str]] = {
@@ -71,8 +74,6 @@ _PHRASES: Mapping[str, Mapping[object, str]] = {
     "pair_pays": {...: "2 Up pays {} on a pair"},
     "three_of_a_kind_pays": {...: "2 Up pays {} on three of a kind"},
 }
-#: By the number of doubles made: what a block for a number of cards adds to its title.
-DOUBLED = ("", ", doubled once", ", doubled twice", ", doubled three times")
 
 
 def total_label(hand: Hand) -> str:

@@ -47,18 +47,26 @@ _MOST_BLOCKS = 3
 _FEWEST_LINES = 3
 #: These only keep the search short: the lines and columns that a run is judged by, and the runs of a sheet.
 _MOST_LINES_STUDIED, _MOST_COLUMNS, _MOST_RUNS = 5000, 40, 200
-#: Titles and headers are looked for in this many first lines of a run, by comparing them with this many.
-_MOST_HEADER_LINES, _LINES_COMPARED = 12, 400
+#: Titles and headers are looked for among this many first lines of a run.
+_MOST_HEADER_LINES = 12
+#: They are told by being unlike the lines below them, down to this one.
+_LINES_COMPARED = 400
 #: A first key of nested data is a table's title if more than this many nearby lines share it: more than a row's worth.
 _LINES_OF_A_ROW = 10
-#: A compound key has more distinct cells than this, and this many such columns are tried.
-_MOST_WORDS_OF_A_PLAIN_COLUMN, _MOST_KEYS_TRIED = 8, 3
+#: A column with no more distinct cells than this holds blocks or actions, and not compound keys.
+_MOST_WORDS_OF_A_PLAIN_COLUMN = 8
+#: How many columns are tried as compound keys.
+_MOST_KEYS_TRIED = 3
 #: Where nothing names the action's column, the keys must tell apart this share of the lines. A log's tell few apart.
 _LEAST_SHARE_TOLD_APART = 0.3
-#: A list with a line for each action's value has this many lines to a cell, and this share of them are distinct.
-_LINES_PER_CELL_OF_VALUES, _SHARE_OF_DISTINCT_LINES = 1.5, 0.95
-#: A dense list names this many up cards, and gives each hand this many of them, and this share of them.
-_FEWEST_UP_CARDS, _FEWEST_CELLS_PER_HAND, _LEAST_SHARE_FILLED = 5, 2, 0.4
+#: A list with a line for each action's value has two or more lines for most cells, so at least this many on average.
+_LINES_PER_CELL_OF_VALUES = 1.5
+#: In such a list, the cell and the action tell apart all but a few stray lines.
+_SHARE_OF_DISTINCT_LINES = 0.95
+#: A dense list names at least this many up cards. A list of surrenders names only the three or four highest.
+_FEWEST_UP_CARDS = 5
+#: On average it gives each hand at least two up cards, and this share of those that it names. Deviations give fewer.
+_FEWEST_CELLS_PER_HAND, _LEAST_SHARE_FILLED = 2, 0.4
 #: The values that an up card can have. J, Q and K add none.
 _UP_CARD_VALUES = 10
 #: A column divides a list if it makes this many times as many distinct keys. Fewer would be a few slips.

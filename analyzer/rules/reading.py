@@ -1,3 +1,0 @@
-"""Import these from rules.bet."""
-
-from analyzer.rules.bet import is_payout as is_payout
