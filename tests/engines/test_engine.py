@@ -161,6 +161,20 @@ def test_solve_many_names_a_bad_row(row, error):
         analyzer.solve_many(analyzer.game("baccarat"), [[4] * 10, row])
 
 
+def test_rules_are_unfolded_once_for_solving_and_dealing():
+    cards_seen = []
+
+    def pay(card):
+        cards_seen.append(card)
+        return Pay("win" if card.value > 5 else "lose")
+
+    game = game_of(Deal("player", pay), {"win": 1, "lose": -1})
+    assert analyzer.solve(game).ev == Fraction(3, 13)
+    after_solving = len(cards_seen)
+    assert analyzer.simulate(game, 100, seed=1).summary.rounds == 100
+    assert len(cards_seen) == after_solving
+
+
 def test_a_game_is_a_value_that_can_be_sent_elsewhere():
     game = analyzer.game("baccarat-ez", tie_pays=9)
     ev = analyzer.solve(game).ev

@@ -73,11 +73,12 @@ class SplitLayers(NamedTuple):
 
     @classmethod
     def of(
-        cls, table: StateTable, nodes: Nodes, edges: Mapping[int, Sequence[HandEdge]], feet: Indices, above: Flags
+        cls, table: StateTable, nodes: Nodes, edges: Mapping[int, Sequence[HandEdge]], series: Indices, above: Flags
     ) -> "SplitLayers":
         """Group the split nodes whose hands share most of their nodes, so that each group is valued in one go.
 
         Suited nodes go together if they differ only in the suits seen, and other nodes if they are of one state.
+        `series` is by pool and multiset, with equal numbers for multisets that differ only in that pool.
         """
         hands, starts = np.zeros((len(nodes.split_weights), splits.NO_HAND + 1)), {}
         groups, rows = defaultdict[tuple[int, int, int], list[int]](list), dict[tuple[int, Starts], int]()
@@ -95,7 +96,7 @@ class SplitLayers(NamedTuple):
             most=np.array([most for most, _, _ in groups], np.int64),
             row=np.array([row for _, row, _ in groups], np.int64),
             hands=hands,
-            feet=feet,
+            feet=series,
         )
         return cls(starts, grouped, lanes_of(list(rows)), above)
 

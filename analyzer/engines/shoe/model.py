@@ -1,11 +1,11 @@
 """A bet made ready to evaluate on any shoe: its graph, joined with the amounts that its paytable pays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import lcm
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +22,9 @@ from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, StateTable
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
-from analyzer.rules.options import Amount
-from analyzer.rules.user_code import is_user_code, unwatched
 from analyzer.support.arrays import Floats, Integers
-from analyzer.support.cache import from_cache
 from analyzer.support.errors import ShoeError
 from analyzer.support.limits import MOST_DECKS
-
-T = TypeVar("T")
 
 #: A line's chance is at least 1 over the shoe's size to the power of its length. Past this, a float could underflow,
 #: and the line would be taken for one that cannot happen.
@@ -102,11 +97,6 @@ class Model:
         is_pooled = len(self.graph.table.pools.members) < len(counts)
         return Arithmetic(self.graph.pooled(counts.tolist()) if is_pooled else counts, infinite, bool(exact), counts)
 
-    def check_every_line(self, shoe: Shoe) -> None:
-        from analyzer.engines.shoe.exhaustion.cards_left import check_any_play
-
-        check_any_play(self, shoe)
-
 
 def model_of(game: Game, bet_name: str | None = None, splits: str = DEFAULT_SPLITS) -> Model:
     """The model of the game's default bet, unless another is named. It comes from the caches where possible."""
@@ -136,19 +126,3 @@ def _cdz_graph(table: StateTable) -> tuple[Graph, CardsNeeded]:
 
 def _cdp1_graph(table: StateTable) -> tuple[Graph, CardsNeeded]:
     return build_graph(table, SplitMethod.CDP1), cards_needed(table)
-
-
-def remembered(game: Game, bet: Bet, make: Callable[[Bet], T]) -> T:
-    """Transitional: use `from_state_table`."""
-    if is_user_code(type(game)):
-        return make(bet)
-    play = {name: game.rules[name] for name, option in game.options().items() if not isinstance(option, Amount)}
-    kind: Any = type(game)
-    return cast(T, _shared(kind, tuple(play.items()), bet.name, make))
-
-
-@lru_cache(maxsize=BETS_IN_MEMORY)
-def _shared(kind: type[Game], rules: tuple[tuple[str, object], ...], bet: str, make: Callable[[Bet], Any]) -> Any:
-    key = f"{make.__name__} {kind.__qualname__} {rules} {bet}"
-    with unwatched():
-        return from_cache(key, lambda: make(kind(**dict(rules)).bet(bet)))

@@ -67,6 +67,8 @@ def _operation(state: State) -> int:
 
 
 class _Builder:
+    """Its constructor finds and numbers the nodes. `graph` then makes each of the graph's arrays from those."""
+
     def __init__(self, table: StateTable, split_method: SplitMethod) -> None:
         self.table, self.links = table, Links(table, split_method)
         self.found = find_nodes(self.links)
@@ -79,6 +81,7 @@ class _Builder:
         self.polynomials = self.compiler.polynomials_of(
             number for number, state in self.states.items() if isinstance(state, TerminalState)
         )
+        #: The states that are needed when every side wager is declined.
         self.needed = self.links.without_wagers()
         # Terminal states that only an accepted side wager leads to come last, so that they can be left off the end.
         self.terminals = sorted(
@@ -95,16 +98,19 @@ class _Builder:
     def _number_nodes(self) -> None:
         """The nodes were found in the table's order of states. Number them in that of `layout`, after NULL."""
         states, keys = self.found.states_and_keys(self.found.codes)
+        #: By state: how many nodes it has, and the first of them.
         self.size = np.bincount(states, minlength=len(self.table.states)).astype(np.int32)
         self.first = np.zeros_like(self.size)
         self.first[self.layout] = 1 + np.cumsum(self.size[self.layout]) - self.size[self.layout]
         found_first = np.cumsum(self.size) - self.size
+        #: For each of the found codes: its node.
         self.node_of_found = (np.arange(len(states)) + (self.first - found_first)[states]).astype(np.int32)
         #: By node: its code. A root that pays the base settlement is not in the layout, and so is NULL itself.
         self.codes = np.zeros(1 + self.size[self.layout].sum(), self.found.codes.dtype)
         self.codes[self.node_of_found] = self.found.codes
         laid_out = np.zeros(len(self.codes), self.digits.key_type)
         laid_out[self.node_of_found] = keys
+        #: The key of each different multiset, and by node the index of its own among those.
         self.distinct_keys, self.multiset = np.unique(laid_out, return_inverse=True)
 
     def graph(self) -> Graph:
@@ -242,14 +248,14 @@ class _Builder:
 
     def _split_weights(self) -> tuple[Floats, dict[int, int]]:
         """A row of `weights_of_edges` for each edge of every split; and by state that splits, its first row."""
-        polynomials, start = list[Floats](), {}
+        rows, start = list[Floats](), {}
         seen = self.links.split_method.other_cards_seen
         for number, state in self.splits.items():
-            start[number] = len(polynomials)
-            polynomials += list(weights_of_edges(self.links.hand_edges[number], state.most, seen))
-        weights = np.zeros((len(polynomials), max(map(len, polynomials), default=1)))
-        for row, polynomial in zip(weights, polynomials, strict=True):
-            row[: len(polynomial)] = polynomial
+            start[number] = len(rows)
+            rows += list(weights_of_edges(self.links.hand_edges[number], state.most, seen))
+        weights = np.zeros((len(rows), max(map(len, rows), default=1)))
+        for padded, row in zip(weights, rows, strict=True):
+            padded[: len(row)] = row
         return weights, start
 
     def _batches(
@@ -294,6 +300,7 @@ class _Builder:
         playing = [terminal for terminal in terminals.values() if len(terminal.settlements) > 1]
         if len({terminal.house for terminal in playing}) > 1:
             raise GameError("Hands that are played together must all meet the same house.")
+        # The house plays as it does for this hand. If it plays for none, it may still have a peek to confirm.
         leader = playing[0] if playing else max(terminals.values(), key=lambda terminal: len(terminal.pays))
         # A hand that does not wait for the house pays the same whatever the house does.
         paid = [(dict(terminal.pays), max(terminal.settlements, default=VOID)) for terminal in terminals.values()]

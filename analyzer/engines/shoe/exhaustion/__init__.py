@@ -10,7 +10,3 @@
 
 A round of several bets or boxes has too many lines for the third question. `boxes.py` asks the first two of it.
 """
-
-from analyzer.engines.shoe.exhaustion.chance import Copies, Playing, Remainders
-
-__all__ = ["Copies", "Playing", "Remainders"]

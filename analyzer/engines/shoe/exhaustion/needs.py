@@ -24,7 +24,7 @@ from analyzer.engines.shoe.states.states import (
 from analyzer.support.arrays import Integers
 
 #: Each measure counts a card's pips up to a cap. A cap of 10 counts all pips, and 1 counts cards. A cap of 7 suits a
-#: shoe with few high cards, where a round's pips would be overstated by ending every hand on a ten.
+#: shoe with few high cards: the line that takes most pips ends every hand on a ten, which such a shoe cannot deal.
 _CAPS = (10, 1, 7)
 PIPS, CARDS, MEASURES = 0, 1, len(_CAPS)
 #: What a line takes before its last card if no further card is due. It stays negative whatever is added to it.

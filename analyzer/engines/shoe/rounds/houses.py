@@ -11,10 +11,7 @@ from analyzer.engines.shoe.building.dealer_polynomials import PolynomialCompiler
 from analyzer.engines.shoe.rounds.cards import RoundCards
 from analyzer.engines.shoe.rounds.places import InHouse, Settled
 from analyzer.engines.shoe.rounds.readers import Readers, Showing
-from analyzer.engines.shoe.rounds.tally import Credit, Gains, GainsTally, Result, Slot
 from analyzer.engines.shoe.states.states import DealState, OutcomeState, Pools, State, StateTable
-
-__all__ = ["Credit", "Gains", "GainsTally", "JointHouses", "Result", "Slot"]
 
 
 class JointPolynomial(NamedTuple):

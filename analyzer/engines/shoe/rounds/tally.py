@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 from operator import add
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +18,11 @@ from analyzer.engines.shoe.arithmetic import Lines, Sums, joined_columns
 from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.rounds.cards import RoundCards
+from analyzer.engines.shoe.rounds.houses import JointHouses
 from analyzer.engines.shoe.rounds.places import TooCostlyError
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.limits import MOST_SETS_WEIGHED
 from analyzer.support.numbers import Number
-
-if TYPE_CHECKING:
-    from analyzer.engines.shoe.rounds.houses import JointHouses
 
 #: Enough for the cost of laying out the polynomials not to matter, and few enough to take little memory.
 _COLUMNS_AT_ONCE = 300_000
@@ -66,7 +64,7 @@ class _Waiting(NamedTuple):
 class GainsTally:
     """The chance of each set of gains. It raises TooCostlyError once it has been given too many lines."""
 
-    def __init__(self, cards: RoundCards, houses: "JointHouses") -> None:
+    def __init__(self, cards: RoundCards, houses: JointHouses) -> None:
         self._arithmetic, self._houses = cards.arithmetic, houses
         self._result_numbers: dict[Result, int] = {}
         #: By varied kind.
