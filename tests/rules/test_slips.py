@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-import pyarrow
+import numpy as np
 import pytest
 
 import analyzer
@@ -78,8 +78,8 @@ def test_rounds_as_dataclasses():
     assert fault.first_line == 2
 
 
-def test_rounds_as_an_arrow_table():
-    rounds = pyarrow.table({"player": [[10, 9], [10, 7]], "dealer": [[10, 8], [10, 8]], "net": [1, 1]})
+def test_rounds_as_a_structured_array():
+    rounds = np.array([("T 9", "T 8", 1), ("T 7", "T 8", 1)], [("player", "U9"), ("dealer", "U9"), ("net", int)])
     (fault,) = analyzer.verify(analyzer.game("blackjack"), rounds, diagnose=False).faults
     assert fault.first_line == 2
 
