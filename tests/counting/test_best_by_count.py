@@ -52,8 +52,8 @@ def test_the_figures_of_a_plain_solver(row, document):
 @pytest.mark.parametrize(
     ("game", "cards", "player", "dealer", "tags", "left", "running_count"),
     [
-        (BLACKJACK.with_rules(max_hands=3), THREES, "3c 3c", "6c", HI_LO, 21, -2),
-        (BLACKJACK.with_rules(max_hands=2), THREES, "3c 6c", "Tc", HI_LO, 19, -4),
+        thorough(BLACKJACK.with_rules(max_hands=3), THREES, "3c 3c", "6c", HI_LO, 21, -2),
+        thorough(BLACKJACK.with_rules(max_hands=2), THREES, "3c 6c", "Tc", HI_LO, 19, -4),
         (BLACKJACK.with_rules(max_hands=2), THREES.replace("Tc", "Kc", 6), "3c 3c", "9c", KINGS_APART, 20, -4),
         thorough(BLACKJACK, THREES, "3c 3c", "Tc", HI_LO, 23, -2),
         thorough(analyzer.game("free-bet", insurance=False, max_hands=3), THREES, "3c 3c", "6c", HI_LO, 21, -2),
@@ -75,6 +75,7 @@ def test_a_small_shoe_against_every_remainder(game, cards, player, dealer, tags,
         assert next(each.value for each in card.branches if each.best) == max(each.value for each in card.branches)
 
 
+@pytest.mark.thorough
 def test_a_split_is_worth_its_hands_at_the_counts_that_their_cards_make():
     game, shoe, situation = BLACKJACK.with_rules(max_hands=2), Shoe.decks(2), {"dealer": "6", "tags": "hi-lo"}
     explained = analyzer.explain(game, shoe, player="2 2", left=60, running_count=-9, splits="best", **situation)
@@ -95,6 +96,7 @@ def test_a_whole_bet_is_played_for_the_count_too():
     assert analyzer.explain(game, shoe, tags="hi-lo", left=20, running_count=-3, splits="best").root.value == expected
 
 
+@pytest.mark.thorough
 def test_a_given_strategy_is_kept():
     game, situation = BLACKJACK.with_rules(max_hands=2), {"player": "2 2", "dealer": "6"}
     count = {"tags": "hi-lo", "left": 156, "running_count": -33}
@@ -108,7 +110,7 @@ def test_a_given_strategy_is_kept():
     ("name", "player", "dealer", "cell"),
     [
         ("blackjack", "2 2", "6", ("Pairs", "2,2", "6")),
-        ("blackjack", "8 8", "T", ("Pairs", "8,8", "10")),
+        thorough("blackjack", "8 8", "T", ("Pairs", "8,8", "10")),
         thorough("free-bet", "4 4", "5", ("Pairs", "4,4", "5")),
     ],
 )
@@ -125,6 +127,7 @@ def test_a_cell_is_worth_what_its_hand_is_at_each_count(name, player, dealer, ce
         assert split / stand == pytest.approx(expected, rel=1e-9)
 
 
+@pytest.mark.thorough
 def test_small_pairs_are_split_as_far_down_as_the_peer_splits_them():
     """It splits 3,3 against a 4 down to -8, and 2,2 against a 6 down to -14, which is too rare to be given."""
     chart = analyzer.chart(analyzer.game("blackjack"), tags="hi-lo", exact=False)

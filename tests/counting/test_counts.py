@@ -57,7 +57,9 @@ def test_a_round_of_blackjack(rules, splits, tags, left):
     ]
 
 
-@pytest.mark.parametrize(("player", "up", "splits"), [((8, 8), 10, "best"), ((5, 6), 1, "cdz"), ((9, 9), 6, "cdp1")])
+@pytest.mark.parametrize(
+    ("player", "up", "splits"), [((5, 6), 1, "cdz"), thorough((8, 8), 10, "best"), thorough((9, 9), 6, "cdp1")]
+)
 def test_a_hand_after_the_peek(player, up, splits):
     game, left, shown = analyzer.game("blackjack", max_hands=2), 13, (*player, up)
     plain, seats = BestPlay(game.bet()), {"player": list(map(Card, player)), "dealer": [Card(up)]}
@@ -75,7 +77,7 @@ def test_a_hand_after_the_peek(player, up, splits):
 
 
 @pytest.mark.parametrize(
-    "name", ["baccarat", "duel", "pontoon-british", *map(thorough, ["blackjack", "pontoon", "spanish-21", "free-bet"])]
+    "name", ["baccarat", "pontoon-british", *map(thorough, ["duel", "blackjack", "pontoon", "spanish-21", "free-bet"])]
 )
 def test_the_counts_add_up_to_the_fresh_shoe(name):
     game = analyzer.game(name)
@@ -89,13 +91,13 @@ def test_the_counts_add_up_to_the_fresh_shoe(name):
 @pytest.mark.parametrize(
     ("name", "situation", "running", "shown"),
     [
-        ("blackjack", {"player": "8 8", "dealer": "T", "after": "split"}, -1, 4),
+        thorough("blackjack", {"player": "8 8", "dealer": "T", "after": "split"}, -1, 4),
         ("blackjack", {"player": "8 3", "dealer": "A", "after": "split"}, 0, 4),
         ("duel", {"player": "9", "community": "5 T"}, 0, 3),
         thorough("spanish-21", {"player": "7s 7s", "dealer": "6h"}, 1, 3),
     ],
 )
-def test_with_nothing_burnt_nothing_changes(name, situation, running, shown):
+def test_with_no_discards_nothing_changes(name, situation, running, shown):
     game = analyzer.game(name)
     counted = analyzer.hand(game, tags="hi-lo", left=game.shoe.size - shown, running_count=running, **situation)
     assert counted.actions == analyzer.hand(game, **situation).actions
@@ -127,6 +129,15 @@ def test_tags_that_tell_apart_cards_that_the_bet_does_not():
     }
 
 
+def test_terms_may_be_added_up_a_few_at_a_time(monkeypatch):
+    def rows():
+        return analyzer.count(analyzer.game("baccarat"), Shoe.decks(1), tags="halves", left=30, bet="tie").rows
+
+    at_once = rows()
+    monkeypatch.setattr("analyzer.engines.shoe.counts.generating_function._TERMS_AT_ONCE", 37)
+    assert rows() == at_once
+
+
 def test_a_bet_on_a_card_that_shows_counts_that_card():
     """With an ace showing and one more card gone from a deck, a count of -2 means that it was a ten or an ace."""
     table = analyzer.count(analyzer.game("blackjack"), Shoe.decks(1), tags="hi-lo", left=50, bet="insurance")
@@ -150,7 +161,7 @@ def test_a_strategy_is_followed():
     assert charted["hit"] < best["hit"]
 
 
-@pytest.mark.parametrize("left", range(5, 13))
+@pytest.mark.parametrize("left", [5, 11, 12, *map(thorough, range(6, 11))])
 def test_a_depth_is_exact_at_every_count_if_no_remainder_can_run_out(left):
     game, cards = analyzer.game("blackjack", max_hands=1, insurance=False), (4, 6, 6, 7, 7, 9, 9, 10, 10, 10, 10, 10)
     try:
@@ -238,10 +249,10 @@ def assert_adds_up(branch):
     ("name", "asked"),
     [
         ("blackjack", {"player": "8 8", "dealer": "A"}),
-        ("blackjack", {"player": "T 6", "dealer": "T", "depth": 2}),
+        thorough("blackjack", {"player": "T 6", "dealer": "T", "depth": 2}),
         ("blackjack", {"bet": "insurance"}),
-        ("duel", {"player": "9", "community": "5 T"}),
-        ("baccarat", {"bet": "banker"}),
+        thorough("duel", {"player": "9", "community": "5 T"}),
+        thorough("baccarat", {"bet": "banker"}),
         ("pontoon-british", {"player": "T 6"}),
         thorough("blackjack", {"player": "9 9", "dealer": "6", "after": "split"}),
         thorough("blackjack", {"player": "9 9", "dealer": "6", "splits": "cdp1"}),
@@ -250,12 +261,14 @@ def assert_adds_up(branch):
         thorough("free-bet", {"player": "4 4", "dealer": "6"}),
     ],
 )
-def test_the_working_adds_up(name, asked):
+def test_the_derivation_adds_up(name, asked):
     count = {"tags": "hi-lo", "left": 70, "running_count": 5}
     explained = analyzer.explain(analyzer.game(name), Shoe.decks(2), **count, **asked)
     assert_adds_up(explained.root)
-    values = explained.advice.actions if explained.advice else dict.fromkeys(explained.stakes, explained.root.value)
-    assert all(won - lost == values[action] for action, (won, lost) in explained.stakes.items())
+    values = (
+        explained.advice.actions if explained.advice else dict.fromkeys(explained.wins_and_losses, explained.root.value)
+    )
+    assert all(won - lost == values[action] for action, (won, lost) in explained.wins_and_losses.items())
     for actions, hands in explained.final_hands.items():
         if len(actions) == 1:
             assert sum(hand.chance * hand.net for hand in hands) == values[actions[0]]
@@ -274,7 +287,7 @@ def test_the_next_card_given_the_count():
     assert (chances["A"], chances["5"]) == (Fraction(4, 48), (4 - Fraction(4, 19)) / 48)
 
 
-def test_the_working_of_a_peek():
+def test_the_derivation_of_a_peek():
     shoe, count = shoe_of([1] * 6 + [10] * 14), {"tags": "A=1", "left": 16, "running_count": 1}
     root = analyzer.explain(analyzer.game("blackjack", max_hands=1, insurance=False), shoe, depth=4, **count).root
     assert_adds_up(root)

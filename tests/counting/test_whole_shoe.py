@@ -9,7 +9,6 @@ import pytest
 import analyzer
 from analyzer import Shoe
 from analyzer.counting import whole_shoe
-from tests.conftest import thorough
 
 BLACKJACK, BACCARAT = analyzer.game("blackjack"), analyzer.game("baccarat")
 DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0]
@@ -44,13 +43,14 @@ def test_dragon_7_as_jacobson_found_it():
     assert bet.winnings.win_per_100 / 100 * shoes.dealing.rounds_in_a_shoe == pytest.approx(0.597, abs=0.04)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "decks", "penetration"),
     [
         ("pontoon-british", 2, 0.7),
-        thorough("duel", 6, 0.85),
-        thorough("blackjack", 1, 0.5),
-        thorough("blackjack", 1, 0.95),
+        ("duel", 6, 0.85),
+        ("blackjack", 1, 0.5),
+        ("blackjack", 1, 0.95),
     ],
 )
 def test_it_agrees_with_the_simulator(name, decks, penetration):
@@ -91,6 +91,7 @@ def test_no_other_ramp_has_a_higher_score():
     )
 
 
+@pytest.mark.thorough
 def test_no_other_balanced_tags_have_a_higher_correlation():
     effects = analyzer.removal(BACCARAT, bet="panda-8", exact=False).bets["panda-8"].effects
     copies = np.array([1] * 9 + [4])

@@ -6,13 +6,14 @@ import sympy
 import analyzer
 from analyzer import Shoe
 from analyzer.formulas.formula import FIRST_DECKS
-from tests.conftest import exactly
+from tests.conftest import exactly, thorough
 
 n = sympy.Symbol("n")
 UNUSED_DECKS = (1, 2, 7, 1000)
 BACCARAT = analyzer.game("baccarat")
 BETS = [("duel", "2up"), ("pontoon", "insurance"), ("blackjack", "lucky-ladies"), ("blackjack", "buster")]
-BETS += [("baccarat", bet.name) for bet in BACCARAT.chosen_bets("all")]
+BETS += [("baccarat", "banker")]
+BETS += [thorough("baccarat", bet.name) for bet in BACCARAT.chosen_bets("all") if bet.name != "banker"]
 
 
 def test_2_up_and_insurance_by_hand(document):

@@ -21,7 +21,7 @@ def one_by_one(game, rows, strategy):
     return [analyzer.solve(game, Shoe.from_counts(row), strategy=strategy, exact=False).ev for row in rows]
 
 
-@pytest.mark.parametrize("name", ["duel", "pontoon", "blackjack", thorough("pontoon-prague")])
+@pytest.mark.parametrize("name", ["gymnasium", *map(thorough, ["duel", "pontoon", "blackjack", "pontoon-prague"])])
 def test_a_chart(name):
     game, rows = analyzer.game(name), shoes(19)
     chart = analyzer.chart(game, exact=False)
@@ -31,7 +31,7 @@ def test_a_chart(name):
 
 
 @pytest.mark.parametrize(
-    "strategy", [CHART, lambda total, up, soft: "stand" if total > 16 else "hit"], ids=["file", "function"]
+    "strategy", [thorough(CHART), lambda total, up, soft: "stand" if total > 16 else "hit"], ids=["file", "function"]
 )
 def test_anything_that_solve_takes(strategy):
     game, rows = analyzer.game("blackjack", max_hands=2), shoes(2)
@@ -40,7 +40,7 @@ def test_anything_that_solve_takes(strategy):
     )
 
 
-@pytest.mark.parametrize("splits", ["cdz", "cdp1"])
+@pytest.mark.parametrize("splits", ["cdz", thorough("cdp1")])
 def test_a_solution_is_best_in_its_own_shoe_and_no_other(splits):
     game, rows = analyzer.game("blackjack", max_hands=2), shoes(3)
     solution = analyzer.solve(game, Shoe.from_counts(rows[0]), splits=splits)
@@ -63,14 +63,14 @@ def test_a_solution_under_other_rules_of_play_is_refused():
 
 
 def test_a_polynomial_that_is_too_large_gives_way_to_solving_each_shoe(monkeypatch):
-    game, rows = analyzer.game("duel", qualifies_at=14), shoes(3)
+    game, rows = Totals(), [[4] * 13, [2] * 12 + [9], range(3, 16)]
     monkeypatch.setattr(polynomial, "MOST_PAIRS", 0)
     monkeypatch.setattr(many, "value_shoes", None)
     chart = analyzer.chart(game)
     assert analyzer.solve_many(game, rows, strategy=chart) == pytest.approx(one_by_one(game, rows, chart), abs=1e-12)
 
 
-@pytest.mark.parametrize("arithmetic", ["", "--fast"])
+@pytest.mark.parametrize("arithmetic", ["", thorough("--fast")])
 def test_a_sweep_plays_the_chart_at_every_table(arithmetic, document, tmp_path):
     rows = shoes(2)
     (path := tmp_path / "shoes.csv").write_text("\n".join([*(",".join(map(str, row)) for row in rows), "0," * 9 + "3"]))

@@ -112,6 +112,7 @@ def test_a_file_that_cannot_be_read_one_way_is_refused(tmp_path, text, message):
         analyzer.sweep(BACCARAT, shoes=saved(tmp_path, text))
 
 
+@pytest.mark.thorough
 @settings(max_examples=100)
 @given(
     text=damaged(st.sampled_from([text for text in LAYOUTS.values() if isinstance(text, str)]), '019AT,;"[]#\n\0-. ²')

@@ -46,6 +46,7 @@ def test_a_cluster_of_one_thread_does_the_work(small_cluster):
     assert rows == list(analyzer.sweep(game, vary={"decks": [1, 2, 3]}))
 
 
+@pytest.mark.thorough
 def test_an_adaptive_cluster_that_has_no_workers_yet(small_cluster):
     small_cluster.scale(0)
     wait_for(lambda: not small_cluster.scheduler.workers)

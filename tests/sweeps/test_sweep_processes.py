@@ -55,6 +55,7 @@ def test_a_killed_sweep_on_two_cores_resumes_to_the_same_file(command, tmp_path)
     assert not journal.exists()
 
 
+@pytest.mark.thorough
 def test_ctrl_c_while_the_workers_start_prints_one_line():
     line = [*ANALYZER, "sweep", "duel", "--vary", "decks=1..9999", "--jobs", "2"]
     terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
