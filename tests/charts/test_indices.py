@@ -112,7 +112,7 @@ def test_an_index_is_where_the_exact_values_of_its_hand_cross(chart, player, row
 def test_a_gain_is_the_sum_of_exact_values_over_the_counts(name, situation, cell, chance):
     game, left = analyzer.game(name), 40
     chart = analyzer.chart(game, Shoe.decks(1), tags="hi-lo", left=left, rounding="truncate")
-    (index,) = (each for each in chart.indices if each.situation == cell)
+    (index,) = (each for each in chart.indices if each.situation.labels == cell)
     ways, gain = {}, 0
     for lows, highs, count in ways_to_leave(19, 12, 18, left):
         ways[highs - lows] = ways.get(highs - lows, 0) + count
