@@ -1,7 +1,7 @@
 """Adding up the chance of each way in which several bets can be settled together, over many lines of play.
 
-Each line ends with the house still to play, by one of the dealer polynomials of `houses.py`. The lines are held back
-until there are enough to fill the kernel's lanes, and are then valued all at once.
+Each line ends with the house still to play, by one of the dealer polynomials of `houses.py`.
+The lines are held back until there are enough to fill the kernel's lanes, and are then valued all at once.
 """
 
 from collections import defaultdict
