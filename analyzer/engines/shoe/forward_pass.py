@@ -14,9 +14,9 @@ import numpy as np
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import SPLIT
-from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
+from analyzer.engines.shoe.kernels.exceptions import NO_LAYER, Play
 from analyzer.engines.shoe.kernels.forward import frontier_for, reach
-from analyzer.engines.shoe.layers import Layer, Play
+from analyzer.engines.shoe.layers import Layer
 from analyzer.engines.shoe.suited import Steps, SuitedNodes
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Choices, Counts, Flags, Floats, Indices
@@ -224,10 +224,7 @@ class ForwardPass(NamedTuple):
         paths = np.bincount(split_of_line, paths_of_lines[possible]).astype(np.float64)
         for at, split in enumerate(found.tolist()):
             number = int(graph.nodes.state[split])
-            hands = (
-                graph.table.splitting(number).kinds,
-                graph.most_hands(self.choices, split),
-                graph.layers.starts[number],
-            )
+            pair_kinds, most = graph.table.splitting(number).kinds, graph.most_hands(self.choices, split)
+            hands = pair_kinds, most, graph.layers.starts[number]
             groups[graph.nodes.multiset[split], hands, id(graph.joint_houses[number])].append(at)
         return (Splits(found[places], paths[places], scale) for places in groups.values())

@@ -114,9 +114,7 @@ class Polynomial(NamedTuple):
 class HouseDraws(NamedTuple):
     """The dealer's play, card by card, for `drift.py`. A state that only deals a card face down is passed over."""
 
-    house: (
-        Indices  # by state: where the dealer starts after a terminal state; for any other, a state that draws nothing
-    )
+    house: Indices  # by state: where the dealer starts if it is terminal, and otherwise a state that draws nothing
     states: Indices  # the states at which the dealer draws, each after all that it leads to
     following: Indices  # for each of `states`, by kind of card: the next state
     longest: int  # the most cards that the dealer draws before the result is known

@@ -1,7 +1,7 @@
 """The dealer's play: the weight of each class of outcome, for a batch of finished hands at a time.
 
 The dealer polynomial of a class has a *term* for each multiset h of cards with which the dealer can finish in it. For a
-hand that leaves the counts `left`, the class weighs
+hand that leaves the counts `left`, the weight of the class is
 
     sum over h of orders(h) * prod(falling(left[r], h[r])) * tails[|h|]
 

@@ -4,12 +4,7 @@ import math
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import (
-    ACTION_BITS,
-    CHOOSE,
-    LAYER_SHIFT,
-    UNVALUED,
-)
+from analyzer.engines.shoe.kernels.arrays import ACTION_BITS, CHOOSE, LAYER_SHIFT, UNVALUED
 from analyzer.engines.shoe.kernels.forward import first_edge
 from analyzer.engines.shoe.kernels.layer_values import Group, chance_of_more
 from analyzer.jit.compiler import helper, leaf
@@ -80,8 +75,7 @@ def _best_action(group: Group, node: int, lane: int) -> int:
 def find_exceptions(group: Group, inner: int, used: Indices, found: Integers) -> int:
     """List the decisions at which a layer's best action is not the node's own, or is a close call.
 
-    It looks at the first `inner` listed nodes in the `used` lanes, puts the exceptions in `found`, and returns how
-    many.
+    It looks at the first `inner` listed nodes in the `used` lanes. Returns how many exceptions it put in `found`.
     """
     count = 0
     nodes, valued, rows, row_of = group.nodes, group.valued, group.frontier.paths, group.frontier.row_of

@@ -143,10 +143,8 @@ def _list_nodes(group: Group, least: float) -> tuple[int, int]:
             bit = highest_bit(frontier.waiting[unsigned(word)])
             frontier.waiting[unsigned(word)] ^= 1 << bit
             node = 64 * word + bit
-            paths, may_drop = (
-                frontier.paths[unsigned(node)],
-                least and frontier.row_of[unsigned(node)] != _STARTS_A_HAND,
-            )
+            paths = frontier.paths[unsigned(node)]
+            may_drop = least and frontier.row_of[unsigned(node)] != _STARTS_A_HAND
             if node == NULL or valued.weights[unsigned(nodes.multiset[unsigned(node)])] == 0:
                 frontier.row_of[unsigned(node)] = _NOTHING
                 continue

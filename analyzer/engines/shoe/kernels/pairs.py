@@ -1,6 +1,6 @@
 """Two hands against one dealer: every pair of their terminal nodes, merged by the cards that they use together.
 
-A *run* is the terminal nodes of one state. A *start* is a node from which a hand is played.
+A *block* is the terminal nodes of one state. A *start* is a node from which a hand is played.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Joint(NamedTuple):
     """A row for each multiset that two hands can use together, and each two states that they can end in."""
 
     terminals: Indices  # two terminal nodes that make the row, as places among those that were paired
-    slots: Indices  # the two states: earlier run * runs + later run
+    slots: Indices  # the two states: earlier block * blocks + later block
     sums: Floats  # by row and more pair cards removed: how many times the row counts
 
 
@@ -47,51 +47,51 @@ def _partners(paths: Floats, coefficients: Floats) -> Floats:
 
     That is what one path from start b counts for together with terminal node f, whichever of the two hands ends in f.
     """
-    _, parts, terms = coefficients.shape
-    partners = np.zeros((len(paths), parts, terms))
-    for one in range(len(paths)):
-        for a in range(parts):
-            for b in range(parts):
+    _, starts, terms = coefficients.shape
+    partners = np.zeros((len(paths), starts, terms))
+    for f in range(len(paths)):
+        for a in range(starts):
+            for b in range(starts):
                 for term in range(terms):
-                    partners[one, b, term] += paths[one, a] * (coefficients[a, b, term] + coefficients[b, a, term])
+                    partners[f, b, term] += paths[f, a] * (coefficients[a, b, term] + coefficients[b, a, term])
     return partners
 
 
 @leaf
-def _add_pair(sums: Floats, row: int, paths: Floats, partners: Floats, one: int, other: int) -> None:
-    """sums[row] += the sum over starts b of paths[other, b] * partners[one, b].
+def _add_pair(sums: Floats, row: int, paths: Floats, partners: Floats, f: int, g: int) -> None:
+    """sums[row] += the sum over starts b of paths[g, b] * partners[f, b].
 
     A node that is paired with itself counts half, since `partners` has both orders of the hands.
     """
     for b in range(unsigned(paths.shape[1])):
-        orders = paths[unsigned(other), b] / 2 if one == other else paths[unsigned(other), b]
+        orders = paths[unsigned(g), b] / 2 if f == g else paths[unsigned(g), b]
         if orders:
             for term in range(unsigned(sums.shape[1])):
-                sums[unsigned(row), term] += orders * partners[unsigned(one), b, term]
+                sums[unsigned(row), term] += orders * partners[unsigned(f), b, term]
 
 
 @helper
-def _pair_runs(
+def _pair_blocks(
     keys: Integers, bounds: Integers, paths: Floats, partners: Floats, is_needed: Flags, slot: int, joint: Joint,
     count: int,
 ) -> int:  # fmt: skip
-    """Pair the nodes of the two runs of one slot, in new rows of `joint` after the first `count`. Returns the count."""
+    """Pair the nodes of one slot's two blocks, in new rows of `joint` after the first `count`. Returns the count."""
     earlier, later = divmod(slot, len(bounds) - 1)
     table = _empty_table((bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later]))
     rows = np.empty(len(table), np.int32)
-    for one in range(bounds[earlier], bounds[earlier + 1]):
-        for other in range(max(one, bounds[later]), bounds[later + 1]):
-            if not (is_needed[unsigned(one)] or is_needed[unsigned(other)]):
+    for f in range(bounds[earlier], bounds[earlier + 1]):
+        for g in range(max(f, bounds[later]), bounds[later + 1]):
+            if not (is_needed[unsigned(f)] or is_needed[unsigned(g)]):
                 continue
-            key = keys[unsigned(one)] + keys[unsigned(other)]
+            key = keys[unsigned(f)] + keys[unsigned(g)]
             place = unsigned(_place(table, key))
             if table[place] == _EMPTY:
                 table[place], rows[place] = key, count
-                joint.terminals[count, 0], joint.terminals[count, 1], joint.slots[count] = one, other, slot
+                joint.terminals[count, 0], joint.terminals[count, 1], joint.slots[count] = f, g, slot
                 for term in range(joint.sums.shape[1]):
                     joint.sums[count, term] = 0.0
                 count += 1
-            _add_pair(joint.sums, rows[place], paths, partners, one, other)
+            _add_pair(joint.sums, rows[place], paths, partners, f, g)
     return count
 
 
@@ -112,17 +112,17 @@ def _with_room(joint: Joint, count: int, room: int) -> Joint:
 def pair_up(keys: Integers, bounds: Integers, paths: Floats, coefficients: Floats, is_needed: Flags) -> Joint:
     """Sum paths[f, a] * paths[g, b] * coefficients[a, b] over starts a and b, and terminal nodes f and g of a row.
 
-    `keys` are the nodes' multisets, as numbers that add as the multisets do. `bounds` divides the nodes into runs. A
+    `keys` are the nodes' multisets, as numbers that add as the multisets do. `bounds` divides the nodes into blocks. A
     pair is skipped, as it adds nothing, unless one of its nodes `is_needed`.
     """
-    runs, partners, count = len(bounds) - 1, _partners(paths, coefficients), 0
+    blocks, partners, count = len(bounds) - 1, _partners(paths, coefficients), 0
     joint = Joint(np.empty((0, 2), np.int32), np.empty(0, np.int32), np.empty((0, coefficients.shape[2])))
-    for earlier in range(runs):
-        for later in range(earlier, runs):
+    for earlier in range(blocks):
+        for later in range(earlier, blocks):
             most = count + (bounds[earlier + 1] - bounds[earlier]) * (bounds[later + 1] - bounds[later])
             if most > len(joint.slots):
                 joint = _with_room(joint, count, 4 * most)
-            count = _pair_runs(keys, bounds, paths, partners, is_needed, earlier * runs + later, joint, count)
+            count = _pair_blocks(keys, bounds, paths, partners, is_needed, earlier * blocks + later, joint, count)
     return Joint(joint.terminals[:count], joint.slots[:count], joint.sums[:count])
 
 
@@ -132,8 +132,8 @@ def joint_cards(joint: Joint, own: Counts, shared: Integers) -> Counts:
     removed = np.zeros((len(own), len(joint.slots) + LANES), np.uint8)
     for kind in range(unsigned(len(own))):
         for row in range(unsigned(len(joint.slots))):
-            one, other = unsigned(joint.terminals[row, 0]), unsigned(joint.terminals[row, 1])
-            removed[kind, row] = shared[kind] + own[kind, one] + own[kind, other]
+            f, g = unsigned(joint.terminals[row, 0]), unsigned(joint.terminals[row, 1])
+            removed[kind, row] = shared[kind] + own[kind, f] + own[kind, g]
     return removed
 
 

@@ -109,6 +109,7 @@ def value_with_more_removed(
             for row in range(unsigned(len(removed))):
                 removed[row, lane] = nodes.multisets[row, multiset]
             removed[kind, lane] += 1
+        # The batch's first series is its tallest, and each node needs some members above its own.
         members = series.most[batch[0]] - series.fewest[batch[0]] + values.shape[1] - 1
         _sum_members(dealer, ring, polynomial, members, removed, len(batch), space)
         for lane in range(len(batch)):

@@ -48,9 +48,8 @@ def suited_pairs(
     entries, ends = np.concatenate(entries_by_way), np.concatenate(ends_by_way)
     lines = Steps(*map(np.concatenate, zip(*lines_by_way, strict=True)))
     digits = Digits(2 * suited.suits_seen.cards.max(axis=0).astype(np.int64))
-    after, before = (
-        digits.keys(suited.suits_seen.cards[suits_seen]) for suits_seen in (lines.suits_seen, suited.known(group.nodes))
-    )
+    after = digits.keys(suited.suits_seen.cards[lines.suits_seen])
+    before = digits.keys(suited.suits_seen.cards[suited.known(group.nodes)])
     of_splits = []
     for at, known in enumerate(before):
         own = hands.origins[lines.origins] == at
