@@ -17,7 +17,7 @@ from analyzer.support.numbers import Number, parse_fraction
 #: By each of the 10, 13 or 52 cards of one of the `Kinds`: what the count gains when that card is seen.
 Tags = Mapping[Card, Fraction]
 #: By tag: how many cards have it.
-Copies = Mapping[Fraction, int]
+CopiesByTag = Mapping[Fraction, int]
 
 #: The published systems, by name: the tags of A, 2 to 9 and the tens.
 COUNTING_SYSTEMS = {
@@ -155,14 +155,14 @@ def tags_for(shoe: Shoe, tags: object) -> Tags:
     return system
 
 
-def copies_by_tag(shoe: Shoe, tags: Tags) -> Copies:
+def copies_by_tag(shoe: Shoe, tags: Tags) -> CopiesByTag:
     """How many of the shoe's cards have each tag. A tag that none has is left out."""
     alike = Partition.by(lambda card: tag_of(tags, card), shoe.deck, is_usual=True)
     counts = counts_of(shoe, alike)
     return {tag_of(tags, cards[0]): count for cards, count in zip(alike.members, counts, strict=True) if count}
 
 
-def sum_of_tags(copies: Copies) -> Fraction:
+def sum_of_tags(copies: CopiesByTag) -> Fraction:
     return sum((tag * count for tag, count in copies.items()), Fraction(0))
 
 

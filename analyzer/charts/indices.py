@@ -103,7 +103,7 @@ class IndexFinder:
         return self._worth(cell, plan) - self._worth(cell, other)
 
     def _worth(self, cell: Situation, plan: Plan) -> Floats:
-        """By place. Only differences between plans mean anything."""
+        """By place: what the plan adds to a round. Only differences between plans mean anything."""
         return sum(map(self.values.gains, self._routes(cell, plan)), np.zeros(len(self._rounded)))
 
     def _routes(self, cell: Situation, plan: Plan) -> tuple[Route, ...]:
@@ -144,7 +144,7 @@ class IndexFinder:
         return [self._plans[cell], *others]
 
     def _changes(self, cell: Situation, plans: list[Plan], middle: int, is_upward: bool) -> list[_Change]:
-        """Between plans that are the best in turn, outward from the place `middle`."""
+        """The changes between plans that are the best in turn, outward from the place `middle`."""
         changes = [self._change(cell, inner, outer, middle, is_upward) for inner, outer in pairwise(plans)]
         for place, (inner, outer) in enumerate(pairwise(changes), 1):
             if (outer.at - inner.at) * (1 if is_upward else -1) <= 0:  # No whole count is left for the plan between.
@@ -152,7 +152,7 @@ class IndexFinder:
         return changes
 
     def _change(self, cell: Situation, inner: Plan, outer: Plan, middle: int, is_upward: bool) -> _Change:
-        """It is where the outer plan first leads, unless that falls behind again and gains more from further out."""
+        """The change comes where the outer plan first leads, unless it falls behind again and gains more further out."""
         lead, way = self.lead(cell, outer, inner), 1 if is_upward else -1
         outward = np.arange(middle + way, self._common[-1] + 1 if is_upward else self._common[0] - 1, way)
         last_lead = np.flatnonzero(lead[outward] > 0).max(initial=0)

@@ -53,7 +53,7 @@ class ShoeBet(NamedTuple):
     suggestion: Suggestion | None
 
 
-class Dealing(NamedTuple):
+class HowDealt(NamedTuple):
     """How many rounds were dealt to find the figures, and how they were used."""
 
     rounds: int
@@ -72,7 +72,7 @@ class WholeShoe(Displayed):
     penetration: Fraction
     bets: Mapping[str, ShoeBet]
     left_out: Mapping[str, str]
-    dealing: Dealing
+    dealing: HowDealt
     #: The ramp, `winnings` and `bankroll` are those of the first of `bets`.
     ramp: Ramp
     #: The least and the most bet, if the ramp is the best one between them.
@@ -97,7 +97,10 @@ class WholeShoe(Displayed):
 def whole_shoe(
     question: Question, counting: Counting, spread: tuple[Fraction, Fraction] | None, ruin: float, level: int | None
 ) -> WholeShoe:
-    """The first bet follows the question's ramp, or the best within a `spread`. With a `level`, tags are suggested."""
+    """The question's bets over whole shoes.
+
+    The first bet follows the question's ramp, or the best within a `spread`. With a `level`, tags are suggested.
+    """
     game, shoe, solutions = question.game, question.shoe, made_before_the_deal(question.solutions())
     first = next(iter(solutions.bets.values()))
     is_main = first.bet == game.bet().name
@@ -163,7 +166,7 @@ def _over_whole_shoes(
     chart: Chart | None,
     *,
     jobs: int,
-) -> tuple[dict[str, ByTrueCount], Dealing]:
+) -> tuple[dict[str, ByTrueCount], HowDealt]:
     """Each bet's rounds by count. `dealt` is the bet whose rounds use up the shoe, and `chart` has its indices."""
     size = int(dealt.shoe.size)
     has_indices = chart is not None and bool(chart.deviations)
@@ -173,7 +176,7 @@ def _over_whole_shoes(
     blocks = deal_by_count(dealt, penetration, counting, chart, rounds=rounds, jobs=jobs)
     by_count = {name: _by_true_count(each, blocks, counting, calculated.get(name)) for name, each in bets.items()}
     shoes = sum(float(block.rounds[block.left == size].sum()) for block in blocks)
-    return by_count, Dealing(rounds, rounds / shoes, by_results)
+    return by_count, HowDealt(rounds, rounds / shoes, by_results)
 
 
 def _calculated_values(
@@ -200,7 +203,7 @@ def _calculated_values(
 
 
 def _deals_a_round(solution: Solution) -> bool:
-    """A side bet does not: it takes only some of a round's cards, so it does not tell how fast the shoe is used up."""
+    """Whether the bet takes all of a round's cards, and so tells how fast the shoe is used. A side bet does not."""
     return not solved_of(solution).engine.dealing.rules.is_side_bet
 
 

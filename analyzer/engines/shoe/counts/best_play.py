@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.cards.tags import Copies, too_fine
+from analyzer.cards.tags import CopiesByTag, too_fine
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.multisets import Digits
 from analyzer.engines.shoe.counts.by_tags import deal_by_tag
@@ -34,7 +34,11 @@ Factors = Callable[[Integers], Floats]
 
 
 def best_play_given(
-    evaluation: Evaluation, hidden: Sequence[Copies], starting: Sequence[Copies], discards: int, total: Fraction
+    evaluation: Evaluation,
+    hidden: Sequence[CopiesByTag],
+    starting: Sequence[CopiesByTag],
+    discards: int,
+    total: Fraction,
 ) -> Evaluation:
     """The evaluation with the play that is best if so many `discards` have tags that add up to `total`.
 
@@ -59,7 +63,7 @@ def best_play_given(
     wanted = function.exponent_of(discards, total)
 
     def factors(taken: Integers) -> Floats:
-        """Each is over the factor of the cards that show, which keeps it near 1."""
+        """Each line's factor, divided by that of the cards that show, which keeps it near 1."""
         taken = np.vstack([shown_by_group, np.pad(taken, ((0, 0), (0, len(shown_by_group) - taken.shape[1])))])
         lines, by_tag, shares = np.arange(len(taken)), taken[:, : len(tags)], np.ones(len(taken))
         for group, pool in enumerate(mixed, len(tags)):  # Average over the tags that its further cards may have.
@@ -77,7 +81,7 @@ def best_play_given(
 
 
 def _over_orders(size: int, cards: Integers) -> Floats:
-    """For each number of `cards`: 1 over the orders in which so many can be dealt from `size`, or 0 if they cannot."""
+    """For each number of `cards`: 1 over the orders in which so many can be dealt from `size`, or 0 if none can."""
     return np.array([1 / (math.perm(size, count) or math.inf) for count in range(cards.max() + 1)])[cards]
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.cards.tags import Copies, Tags, copies_by_tag, counts_of, tag_of, too_fine
+from analyzer.cards.tags import CopiesByTag, Tags, copies_by_tag, counts_of, tag_of, too_fine
 from analyzer.engines.shoe.counts.generating_function import starts_of_runs
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import Model
@@ -92,7 +92,7 @@ def deal_by_tag(
     return origins, rows, weights
 
 
-def copies_by_pool(model: Model, tags: Tags, shoe: Shoe) -> list[Copies]:
+def copies_by_pool(model: Model, tags: Tags, shoe: Shoe) -> list[CopiesByTag]:
     """For each of the bet's pools: how many of its cards in the shoe have each tag."""
     kinds, pools = model.bet.partition, model.graph.table.pools
     finer = Partition.by(lambda card: (pools.of_kind[kinds.index(card)], tag_of(tags, card)), shoe.deck, is_usual=True)

@@ -45,6 +45,8 @@ class _Hands(NamedTuple):
 
 
 class ShoeCellValues(CellValues):
+    """For the chart that `solved` plays. A column of the chart is valued when one of its routes is first asked for."""
+
     def __init__(self, solved: Solved, counting: Counting, left: int | None) -> None:
         self._played = played = evaluation_of(solved)
         self._graph, self._decisions, self._tags = played.graph, solved.engine.decisions, counting.tags

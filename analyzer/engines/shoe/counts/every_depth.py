@@ -18,6 +18,8 @@ from analyzer.support.arrays import Floats, Integers
 
 
 class ShoeEveryDepth(EveryDepth):
+    """The play of `evaluation`, from the starting `shoe`. Terms of one size are valued at all depths together."""
+
     def __init__(self, evaluation: Evaluation, shoe: Shoe, counting: Counting) -> None:
         self._evaluation, self._shoe, self._counting = evaluation, shoe, counting
         self._function = GeneratingFunction(copies_by_tag(shoe, counting.tags))

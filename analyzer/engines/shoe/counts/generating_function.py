@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.cards.tags import Copies, too_fine
+from analyzer.cards.tags import CopiesByTag, too_fine
 from analyzer.engines.shoe.polynomial import Terms
 from analyzer.support.arrays import Counts, Flags, Floats, Integers
 from analyzer.support.errors import StudyError
@@ -55,7 +55,7 @@ class GeneratingFunction:
     Terms have a column of cards for each of `tags`, and no two are alike. Without any, the ways are the whole shoe's.
     """
 
-    def __init__(self, copies: Copies) -> None:
+    def __init__(self, copies: CopiesByTag) -> None:
         #: Lowest first. Everything that is by tag is in this order.
         self.tags = sorted(copies)
         self.copies: Integers = np.array([copies[tag] for tag in self.tags], np.int64)
@@ -66,7 +66,7 @@ class GeneratingFunction:
         self.exponents = [int(gap / self.spacing) for gap in gaps]
 
     def sum_of_tags(self, cards: int, exponent: int) -> Fraction:
-        """That of so many cards whose exponents add up to `exponent`."""
+        """What the tags of so many cards add up to, given what their exponents do."""
         return cards * self.tags[0] + exponent * self.spacing
 
     def exponent_of(self, cards: int, sum_of_tags: Fraction) -> int:
@@ -181,7 +181,7 @@ def starts_of_runs(rows: Counts) -> Flags:
 
 
 def _dot(cards: Integers, amounts: Sequence[int]) -> int:
-    """In Python's integers, since very fine tags would overflow numpy's."""
+    """The sum of cards * amounts, in Python's integers, since the exponents of very fine tags overflow numpy's."""
     return sum(count * amount for count, amount in zip(cards.tolist(), amounts, strict=True))
 
 

@@ -25,7 +25,10 @@ ByCount = dict[Fraction, Fraction]
 
 
 class ExactCounts:
-    """`rest` is the `starting` shoe less the cards that show. All but `left` of its cards are discards."""
+    """A bet's exact chances and means by running count.
+
+    `rest` is the `starting` shoe less the cards that show. All but `left` of its cards are discards.
+    """
 
     def __init__(self, model: Model, counting: Counting, starting: Shoe, rest: Shoe, left: int) -> None:
         self._model, self._tags, self._starting = model, counting.tags, starting
@@ -64,9 +67,10 @@ class ExactCounts:
         return self._function.exact_ways(self._discards)
 
     def _means(self, terms: Terms) -> ByCount:
-        """Of terms by tag. One of n cards is over left (left - 1) ... to n factors, the orders in which n are dealt.
+        """The mean of some terms by tag, at each running count.
 
-        A term that needs more cards than are left is dropped. The others are put over the longest one's denominator.
+        A term of n cards is divided by the orders in which n cards can be dealt from those left. One that needs more
+        than are left is dropped, and the others are put over the longest one's denominator.
         """
         sizes = terms.cards.sum(axis=1, dtype=np.int64)
         fits = sizes <= self._left
@@ -83,6 +87,6 @@ class ExactCounts:
 
 
 def chances_by_count(ways: dict[Fraction, int], without_discards: Fraction) -> ByCount:
-    """From the ways to draw the discards by the sum of their tags, and the running count without them."""
+    """Each running count's chance, from the ways to draw the discards and the running count without them."""
     in_all = sum(ways.values())
     return {without_discards + total: Fraction(number, in_all) for total, number in ways.items()}

@@ -12,7 +12,7 @@ from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, SUM, UNVALUED, N
 from analyzer.engines.shoe.kernels.forward import first_edge, share_of
 from analyzer.engines.shoe.kernels.house import lane_rows
 from analyzer.jit.compiler import kernel, leaf
-from analyzer.jit.lanes import LANES, larger, load, multiply, multiply_add, spread, store, subtract, unsigned
+from analyzer.jit.lanes import LANES, broadcast, larger, load, multiply, multiply_add, store, subtract, unsigned
 from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
 
 
@@ -45,7 +45,7 @@ class GroupedHands(NamedTuple):
 def _sum_runs(dealer: GroupedPolynomial, ways: Floats, gains: Floats, sums: Floats) -> None:
     """For each run, and a hand in each lane: the sum over its terms of gain * orders * ways to deal the cards."""
     for run in range(unsigned(len(dealer.run_key))):
-        total = spread(0.0)
+        total = broadcast(0.0)
         for term in range(unsigned(dealer.term_start[run]), unsigned(dealer.term_start[run + unsigned(1)])):
             product = load(gains, dealer.class_of[term] * LANES)
             for power in range(unsigned(dealer.power_start[term]), unsigned(dealer.power_start[term + unsigned(1)])):
@@ -82,7 +82,7 @@ def value_hands(
         for hand in range(start, end):
             _take_hand(hands, hand, counts, gains, left, own_gains)
         for kind in range(len(counts)):
-            falling = spread(1.0)
+            falling = broadcast(1.0)
             for copy in range(dealer.copies):
                 store(ways, (kind * dealer.copies + copy) * LANES, falling)
                 falling = multiply(falling, subtract(load(left, kind * LANES), copy * 1.0))
@@ -102,7 +102,7 @@ def _add_rows(table: Floats, rows: Integers, times: Floats, total: Floats) -> No
     `rows` are their flat offsets. A row is a whole number of lanes long.
     """
     for column in range(0, len(total), LANES):
-        lanes = spread(0.0)
+        lanes = broadcast(0.0)
         for place in range(unsigned(len(rows))):
             lanes = multiply_add(load(table, rows[place] + column), times[place], lanes)
         store(total, column, lanes)
@@ -128,7 +128,7 @@ def back_up(nodes: Nodes, shares: Floats, listed: Indices, row_of: Indices, valu
         if nodes.operation[state] != SUM and nodes.operation[state] != CHOOSE:
             continue
         for column in range(0, width, LANES):
-            lanes = spread(0.0 if nodes.operation[state] == SUM else UNVALUED)
+            lanes = broadcast(0.0 if nodes.operation[state] == SUM else UNVALUED)
             for edge in range(first, first + nodes.width[state]):
                 child = load(values, row_of[unsigned(nodes.edges[unsigned(edge)])] * width + column)
                 if nodes.operation[state] == SUM:

@@ -5,7 +5,7 @@ import numpy as np
 from analyzer.engines.shoe.kernels.arrays import Polynomial
 from analyzer.engines.shoe.kernels.house import fill_products, lane_rows
 from analyzer.jit.compiler import kernel, leaf
-from analyzer.jit.lanes import LANES, add, divide, larger, load, multiply_add, spread, store, subtract, unsigned
+from analyzer.jit.lanes import LANES, add, broadcast, divide, larger, load, multiply_add, store, subtract, unsigned
 from analyzer.support.arrays import Floats, Integers
 
 #: Every count is multiplied by this. It cancels in each ratio, and keeps long products from overflowing a float.
@@ -19,7 +19,7 @@ def _sum_by_length(polynomial: Polynomial, products: Floats, sums: Floats) -> No
         store(sums, cards * LANES, 0.0)
     runs, first = polynomial.runs, unsigned(0)
     for run in range(unsigned(len(runs))):
-        total, end = spread(0.0), unsigned(runs[run, 2])
+        total, end = broadcast(0.0), unsigned(runs[run, 2])
         for term in range(first, end):
             total = multiply_add(load(products, polynomial.low_product[term]), polynomial.coefficients[term], total)
         store(sums, runs[run, 1], multiply_add(total, load(products, runs[run, 0]), load(sums, runs[run, 1])))
@@ -33,7 +33,7 @@ def value_shoes(polynomial: Polynomial, shoes: Integers) -> Floats:
     left, sums = lane_rows(kinds), lane_rows(polynomial.length + 1)
     products, values = lane_rows(len(polynomial.products) + 1), np.empty(count + LANES)
     for start in range(0, count, LANES):
-        size = spread(0.0)
+        size = broadcast(0.0)
         for kind in range(kinds):
             for lane in range(LANES):
                 left[kind * LANES + lane] = shoes[min(start + lane, count - 1), kind] * _UNIT
