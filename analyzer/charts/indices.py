@@ -152,7 +152,7 @@ class IndexFinder:
         return changes
 
     def _change(self, cell: Situation, inner: Plan, outer: Plan, middle: int, is_upward: bool) -> _Change:
-        """The change comes where the outer plan first leads, unless it falls behind again and gains more further out."""
+        """The change is where the outer plan first leads, unless it falls behind again and gains more further out."""
         lead, way = self.lead(cell, outer, inner), 1 if is_upward else -1
         outward = np.arange(middle + way, self._common[-1] + 1 if is_upward else self._common[0] - 1, way)
         last_lead = np.flatnonzero(lead[outward] > 0).max(initial=0)
