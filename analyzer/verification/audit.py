@@ -171,7 +171,7 @@ class Audit:
 
     def _statistics(self, played: Solution | None, rate: float) -> _Statistics:
         """Test the mean, the outcomes, the cards, the stakes and the repeats."""
-        expected = Expected.of(self.rules, solved_of(played) if played else self.play.optimal)
+        expected = Expected.of(solved_of(played) if played else self.play.optimal)
         mean_slack, share_slack = cut_card_slack(self.shoe, self.shuffle)
         mean, note = self._mean(expected, played is not None, mean_slack), ""
         seats, chart, knows_shares = self.results.most_seats, self.stated.chart_with_indices, played is not None
@@ -238,7 +238,7 @@ class Audit:
         """A test for each of the game's other bets that some rows made."""
         for bet, results in sorted(self.other_bets.items()):
             engine, count, seats = self.replayer.engine_of(bet), results.settled, self.results.most_seats
-            expected = Expected.of(engine.replay.rules, engine.solve(self.shoe, exact=False))
+            expected = Expected.of(engine.solve(self.shoe, exact=False))
             yield TestedSum(
                 f"the mean of the bet {engine.bet.name}",
                 observed=results.net,

@@ -4,12 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.bet_rules import BetRules
-from analyzer.engines.interface import Solved
+from analyzer.engines.interface import DecisionKey, Engine, Solved
 from analyzer.engines.replay import Replay
 from analyzer.rounds.round import Round
 from analyzer.rules.conventions import side_of
@@ -27,6 +28,8 @@ STANDARD_ERRORS = 4
 _RESPLIT_DEALS, _RESPLIT_SLACK = 100_000, 5e-4
 #: What a count's indices can be worth beyond a fresh shoe's best play, with one deck. It falls as 1 / decks.
 _MOST_GAIN_OF_INDICES = 0.02
+#: A distribution takes longer than all else for a small log, and a test suite verifies many logs of a few tables.
+_PLAYS_IN_MEMORY = 16
 
 
 @dataclass(frozen=True)
@@ -41,20 +44,11 @@ class Expected:
     #: The error of those chances where they were simulated, in standard deviations of one draw.
     slack: float
 
-    @classmethod
-    def of(cls, rules: BetRules, solved: Solved) -> "Expected":
+    @staticmethod
+    def of(solved: Solved) -> "Expected":
         """For one bet, played as it was solved."""
-        solved = solved.in_floats() if solved.exact else solved
-        chances, estimate = solved.distribution(_RESPLIT_DEALS)
-        nets = {round(float(net), NET_DIGITS): float(chance) for net, chance in chances.items()}
-        expected = cls.of_nets(rules, float(solved.ev), nets, slack=_RESPLIT_SLACK if estimate else 0.0)
-        if rules.has_decisions:
-            return expected
-        # A bet may be on either side, so its net does not say who won.
-        sides = dict.fromkeys(rules.conventions.sides, 0.0)
-        for paid in solved.settlements:
-            sides[rules.conventions.sides[rules.winner(Pay.of(paid.parts), paid.net)]] += float(paid.frequency)
-        return replace(expected, sides=sides)
+        policy = None if solved.policy is None else frozenset(solved.policy.items())
+        return _expected(solved.engine, solved.shoe, policy)
 
     @classmethod
     def of_nets(cls, rules: BetRules, ev: float, nets: dict[float, float], slack: float) -> "Expected":
@@ -77,6 +71,24 @@ class Expected:
     def largest_net(self) -> float:
         """The most that one round can win or lose."""
         return max(map(abs, self.nets))
+
+
+@lru_cache(_PLAYS_IN_MEMORY)
+def _expected(engine: Engine, shoe: Shoe, policy: frozenset[tuple[DecisionKey, int]] | None) -> Expected:
+    rules, solved = (
+        engine.replay.rules,
+        engine.solve(shoe, exact=False, policy=None if policy is None else dict(policy)),
+    )
+    chances, estimate = solved.distribution(_RESPLIT_DEALS)
+    nets = {round(float(net), NET_DIGITS): float(chance) for net, chance in chances.items()}
+    expected = Expected.of_nets(rules, float(solved.ev), nets, slack=_RESPLIT_SLACK if estimate else 0.0)
+    if rules.has_decisions:
+        return expected
+    # A bet may be on either side, so its net does not say who won.
+    sides = dict.fromkeys(rules.conventions.sides, 0.0)
+    for paid in solved.settlements:
+        sides[rules.conventions.sides[rules.winner(Pay.of(paid.parts), paid.net)]] += float(paid.frequency)
+    return replace(expected, sides=sides)
 
 
 def most_gain_of_indices(shoe: Shoe) -> float:

@@ -88,7 +88,7 @@ def _verify(settings: Settings, rounds: int, mean: object, tallies: Tallies, sea
         played, expected, initial_bets = None, Expected.of_round(round_of(question)), float(sum(staked.totals))
     else:
         played = question.solution()
-        expected, initial_bets = Expected.of(rules, solved_of(played)), 1.0
+        expected, initial_bets = Expected.of(solved_of(played)), 1.0
     mean_slack, share_slack = cut_card_slack(question.shoe, shuffle)
 
     observed = sum(float(net) * count for net, count in tallies.items()) / rounds if by_net else None

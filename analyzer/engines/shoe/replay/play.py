@@ -6,8 +6,9 @@ A *choice* is one number, as in `kernels/regrets.py`: node * width + action, per
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from analyzer.engines.kernels.logged import (
 )
 from analyzer.engines.replay import ChoiceLister, ListedChoices, LoggedPlay, Mistake
 from analyzer.engines.shoe.arithmetic import Arithmetic
-from analyzer.engines.shoe.dealing.kernels.arrays import TransitionTable
+from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTable
 from analyzer.engines.shoe.dealing.tables import tracker_of
 from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.evaluation import Evaluation
@@ -32,18 +33,23 @@ from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, LAYER_SHIFT
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
 from analyzer.engines.shoe.layers import Layer
+from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.replay.kernels.regrets import WITHOUT_LAYER, Regrets
 from analyzer.engines.shoe.replay.kernels.replay import ChoiceCounts, replay
 from analyzer.engines.shoe.replay.kernels.walk import MOST_CHOICES
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import Holdings, StateTable, TerminalState
+from analyzer.engines.shoe.states.states import Holdings, TerminalState
 from analyzer.support.arrays import Counts, Flags, Floats, Integers
 
 #: Where choices are listed: room for so many in a row, which is more than four split hands mostly make.
 _CHOICES_IN_A_ROW = 16
 #: Two actions that are nearer in value than this differ only by rounding.
 _LEAST_REGRET = 1e-12
+#: Enough for the bets of one round, so that verifying one small log after another repeats no work on the graph.
+_MODELS_IN_MEMORY = 4
+#: Finding a log's layout and auditing it each keep a play of their own, on the same solution.
+_REGRETS = WeakKeyDictionary[Solved, Regrets]()
 
 
 class _Slip(NamedTuple):
@@ -60,7 +66,6 @@ class ShoeLoggedPlay(LoggedPlay):
         super().__init__(optimal)
         self._table, self._evaluation = table, evaluation_of(optimal)
         self._graph, self._width = self._evaluation.graph, table.action.shape[1]
-        self._tracker = tracker_of(self._graph)
         #: By choice, without its layer: how often it was made.
         self._made: Integers = np.zeros(len(self._graph.nodes.state) * self._width, np.int64)
         #: The same for the choices of split hands alone, each with its layer.
@@ -72,7 +77,7 @@ class ShoeLoggedPlay(LoggedPlay):
         split_hands = int(splits.sum() + np.count_nonzero(splits))
         made = ChoiceCounts(self._made, in_layers=np.zeros(1 + split_hands * MOST_CHOICES, np.int64))
         found = blank_replay(len(rows.actions), self._listed_in_a_row)
-        replay(self._table, terms, self._tracker, self._regrets, lists, rows, found, made)
+        replay(self._table, terms, _tracker(self._evaluation.model), self._regrets, lists, rows, found, made)
         self._made_in_layers.update(made.in_layers[1 : 1 + made.in_layers[0]].tolist())
         return found
 
@@ -116,26 +121,11 @@ class ShoeLoggedPlay(LoggedPlay):
         self._listed_in_a_row = _CHOICES_IN_A_ROW
         return _Lister(self._graph, self._made, self._width)
 
-    @cached_property
+    @property
     def _regrets(self) -> Regrets:
-        """What each action gives up against the best, given all that the player knows."""
-        optimal, nodes = self._evaluation, self._graph.nodes
-        regrets = np.zeros((len(nodes.state), self._width))
-        for state in nodes.order[nodes.operation[nodes.order] == CHOOSE].tolist():
-            span, width = self._graph.nodes_of(state), nodes.width[state]
-            judges = nodes.edges[nodes.judge_start[state] :][: len(span) * width].reshape(-1, width)
-            multisets, values = nodes.multiset[span.start : span.stop], optimal.values[judges]
-            weights = optimal.weights[multisets]
-            if ruled_out := self._ruled_out.get(state):
-                weights = weights * _chances_of_none(optimal.arithmetic, ruled_out, nodes.multisets[:, multisets])
-            gaps = (values.max(axis=1, keepdims=True) - values) / np.where(weights > 0, weights, np.inf)[:, None]
-            regrets[span.start : span.stop, :width] = np.where(gaps > _LEAST_REGRET, gaps, 0)
-        regrets[~optimal.possible] = 0
-        return Regrets(optimal.play, regrets.ravel(), self._width)
-
-    @cached_property
-    def _ruled_out(self) -> dict[int, Holdings]:
-        return _ruled_out_by_peeks(self._graph.table)
+        if self.optimal not in _REGRETS:
+            _REGRETS[self.optimal] = _regrets(self._evaluation, self._width)
+        return _REGRETS[self.optimal]
 
     def _slips(self) -> list[_Slip]:
         """The choices made that have a regret: first those of split hands, each judged in its layer."""
@@ -153,10 +143,8 @@ class ShoeLoggedPlay(LoggedPlay):
 
     def _weight(self, arithmetic: Arithmetic, node: int, layer: int) -> Fraction:
         """The chance of the node's cards in one order, and of what a peek showed. A layer sums it over its shoes."""
-        ruled_out, removed = (
-            self._ruled_out.get(int(self._graph.nodes.state[node]), ()),
-            self._graph.cards_removed(node),
-        )
+        ruled_out = _ruled_out_by_peeks(self._evaluation.model).get(int(self._graph.nodes.state[node]), ())
+        removed = self._graph.cards_removed(node)
         pool, factors = (0, [1]) if layer == NO_LAYER else (Layer.numbered(layer).pool, Layer.numbered(layer).weights)
         total = Fraction(0)
         for pair_cards, factor in enumerate(factors):
@@ -188,10 +176,33 @@ class _Lister(ChoiceLister):
         np.subtract.at(self._made, replayed.choices[replayed.choices != 0][excused], 1)
 
 
-def _ruled_out_by_peeks(table: StateTable) -> dict[int, Holdings]:
+def _regrets(optimal: Evaluation, width: int) -> Regrets:
+    """What each action gives up against the best, given all that the player knows."""
+    graph, nodes, ruled_out = optimal.graph, optimal.graph.nodes, _ruled_out_by_peeks(optimal.model)
+    regrets = np.zeros((len(nodes.state), width))
+    for state in nodes.order[nodes.operation[nodes.order] == CHOOSE].tolist():
+        span, actions = graph.nodes_of(state), nodes.width[state]
+        judges = nodes.edges[nodes.judge_start[state] :][: len(span) * actions].reshape(-1, actions)
+        multisets, values = nodes.multiset[span.start : span.stop], optimal.values[judges]
+        weights = optimal.weights[multisets]
+        if holdings := ruled_out.get(state):
+            weights = weights * _chances_of_none(optimal.arithmetic, holdings, nodes.multisets[:, multisets])
+        gaps = (values.max(axis=1, keepdims=True) - values) / np.where(weights > 0, weights, np.inf)[:, None]
+        regrets[span.start : span.stop, :actions] = np.where(gaps > _LEAST_REGRET, gaps, 0)
+    regrets[~optimal.possible] = 0
+    return Regrets(optimal.play, regrets.ravel(), width)
+
+
+@lru_cache(_MODELS_IN_MEMORY)
+def _tracker(model: Model) -> Tracker:
+    return tracker_of(model.graph)
+
+
+@lru_cache(_MODELS_IN_MEMORY)
+def _ruled_out_by_peeks(model: Model) -> dict[int, Holdings]:
     """By state after a peek that found nothing: what the face-down cards are known not to be."""
     ruled_out: dict[int, Holdings] = {}
-    pending = [Cursor.start(table)]
+    pending = [Cursor.start(model.graph.table)]
     seen = set(pending)
     while pending:
         cursor = pending.pop()
