@@ -6,58 +6,67 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from analyzer.verification.inference.trial import ENOUGH, Trial
+from analyzer.verification.inference.trial import CELLS_LOOKED_AT, ENOUGH_ROUNDS, Trial
 from analyzer.verification.logs.cells import AMOUNTS
 from analyzer.verification.logs.layout import LogLayout
 from analyzer.verification.logs.values import list_items, unit_beside, uses_decimal_comma
 
+#: A column of amounts has a digit within so many cells; and one of names, so many that look like names.
+_CELLS_FOR_A_DIGIT, _CELLS_FOR_NAMES = 20, 50
+
 
 def as_written(trial: Trial, layout: LogLayout, *more: int) -> LogLayout:
-    """With the units and the decimal mark of its columns of money, and of these."""
-    columns = [*more, *(at for field in AMOUNTS for at in trial.positions(layout, field))]
+    """The layout with the units and the decimal mark that its columns of money show, and the `more` columns."""
+    columns = [*more, *(column for field in AMOUNTS for column in trial.positions(layout, field))]
     return with_notation(layout, map(trial.filled, columns))
 
 
 def with_notation(layout: LogLayout, columns: Iterable[list[str]]) -> LogLayout:
-    """With the units and the decimal mark that these columns of cells show."""
-    cells = [list(dict.fromkeys(column[:300])) for column in columns]
+    """The layout with the units and the decimal mark that these columns of cells show."""
+    cells = [list(dict.fromkeys(column[:CELLS_LOOKED_AT])) for column in columns]
     units = (Counter(unit_beside(list_items(cell)[0]) for cell in some).most_common(1) for some in cells)
-    common = {unit for most in units for unit, _ in most if unit and unit != "e"}
+    common = {unit for most in units for unit, _ in most if unit and unit != "e"}  # As in 1e-05.
     mark = "," if uses_decimal_comma(cell for some in cells for cell in some) else "."
     return layout.but(units=tuple(sorted(common, key=lambda unit: (-len(unit), unit))), decimal_mark=mark)
 
 
-def amounts_at(trial: Trial, layout: LogLayout, at: int, cells: Iterable[str] | None = None) -> np.ndarray:
-    """Each cell's sum, or NaN."""
-    read = trial.memos.of("net", as_written(trial, layout, at))
-    values = map(read.__getitem__, trial.cells(at) if cells is None else cells)
+def amounts_at(trial: Trial, layout: LogLayout, column: int, cells: Iterable[str] | None = None) -> np.ndarray:
+    """The amount in each cell of a column, or in these `cells` of it; NaN for none. A split's hands are added up."""
+    read = trial.memos.of("net", as_written(trial, layout, column))
+    values = map(read.__getitem__, trial.cells(column) if cells is None else cells)
     return np.array([sum(value) if isinstance(value, tuple) and value else np.nan for value in values], float)
 
 
 def amount_columns(trial: Trial, layout: LogLayout) -> dict[int, np.ndarray]:
-    """The free columns that mostly hold amounts, each with those."""
+    """By free column in which most cells are amounts: those amounts."""
     found = {}
-    for at in trial.free(layout):
-        if any(re.search(r"\d", cell) for cell in trial.filled(at)[:20]) and not is_name(trial, at):
-            amounts = amounts_at(trial, layout, at)
-            if 2 * np.isfinite(amounts).sum() > len(trial.filled(at)):
-                found[at] = amounts[np.isfinite(amounts)]
+    for column in trial.free_columns(layout):
+        if any(re.search(r"\d", cell) for cell in trial.filled(column)[:_CELLS_FOR_A_DIGIT]) and not is_name(
+            trial, column
+        ):
+            amounts = amounts_at(trial, layout, column)
+            if 2 * np.isfinite(amounts).sum() > len(trial.filled(column)):
+                found[column] = amounts[np.isfinite(amounts)]
     return found
 
 
-def is_name(trial: Trial, at: int) -> bool:
-    """Such as Player1 or B2, which would pass for an amount with its unit."""
-    return all(re.fullmatch(r"[A-Z]?[a-z]*[ _]?\d", cell) and cell[0].isalpha() for cell in trial.filled(at)[:50])
+def is_name(trial: Trial, column: int) -> bool:
+    """Whether a column holds names such as Player1 or B2, which would pass for amounts with their unit."""
+    return all(
+        re.fullmatch(r"[A-Z]?[a-z]*[ _]?\d", cell) and cell[0].isalpha()
+        for cell in trial.filled(column)[:_CELLS_FOR_NAMES]
+    )
 
 
 def commonest(values: np.ndarray) -> float | None:
-    """Of those above 0."""
+    """The commonest of the values above 0, to six digits. None if there is none."""
     counts = Counter(float(f"{value:.6g}") for value in values[np.isfinite(values) & (values > 0)].tolist())
     return counts.most_common(1)[0][0] if counts else None
 
 
 def are_codes(amounts: np.ndarray) -> bool:
-    """Whether they could just number the results, or count wins or streaks."""
+    """Whether a column's numbers could be codes for the results, or a running count of wins or of a streak."""
     values = set(amounts.tolist())
-    counts = (amounts % 1 == 0).all() and ((np.abs(np.diff(amounts)) <= 1) | (np.abs(amounts[1:]) <= 1)).all()
-    return values <= {-1, 0, 1} or values <= {0, 1, 2, 3} or bool(counts and len(amounts) >= ENOUGH)
+    steps_or_restarts = (np.abs(np.diff(amounts)) <= 1) | (np.abs(amounts[1:]) <= 1)
+    is_a_count = len(amounts) >= ENOUGH_ROUNDS and (amounts % 1 == 0).all() and steps_or_restarts.all()
+    return values <= {-1, 0, 1} or values <= {0, 1, 2, 3} or bool(is_a_count)

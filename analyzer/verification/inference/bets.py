@@ -7,39 +7,53 @@ import numpy as np
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.kernels.logged import SOUND
 from analyzer.rules.conventions import HOUSE_SIDE, PLAYER_SIDE
-from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Candidate, Trial
+from analyzer.verification.inference.trial import (
+    ALL_BUT_A_FEW,
+    ENOUGH_ROUNDS,
+    NEARLY_ALL,
+    AmbiguityError,
+    Candidate,
+    Trial,
+)
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import LogLayout, columns_argument, no_money_argument
 from analyzer.verification.logs.results import bet_names
 from analyzer.verification.logs.values import NOTHING, tidy
 
+#: A column with more words than this is no list of a game's main bets.
 _MOST_WORDS = 5
+#: Money that goes the way of the one bet in this share of the rounds needs no column of bets to explain it.
+_ONE_BET_FITS = 0.95
+#: Money may be of several bets if the one bet explains a share of the rounds between these, and likewise of its losses.
+_SOME_ROUNDS, _SOME_LOSSES = (0.2, NEARLY_ALL), (0.1, NEARLY_ALL)
 
 
 def with_bet(trial: Trial, layout: LogLayout) -> LogLayout:
-    """A column that names bets is taken if its header says so, or if the money follows it."""
+    """Take a column for the bets if its header says so, or if the money goes the way of the bets that it names."""
     if not trial.is_open(layout, "bet") or len(bet_names(trial.rules)) < 2:
         return layout
-    columns = [at for at in trial.hinted(layout, "bet") if trial.hint("winner", at) <= trial.hint("bet", at)]
-    in_words = [at for at in columns if trial.readable(layout, "bet", at) > 0.9]
+    columns = [
+        column for column in trial.hinted(layout, "bet") if trial.hint("winner", column) <= trial.hint("bet", column)
+    ]
+    in_words = [column for column in columns if trial.readable_share(layout, "bet", column) > NEARLY_ALL]
     if in_words and trial.hint("bet", in_words[0]) > hints.NO_HINT:
-        return trial.put(layout, "bet", in_words[0])
+        return trial.assign(layout, "bet", in_words[0])
     if trial.rules.has_decisions or not layout.money:
         return layout
     if columns and trial.hint("bet", columns[0]) >= hints.NAMES:  # Rows with a word that stays unknown are unreadable.
-        reading = trial.put(layout, "bet", columns[0])
-        return reading.but(bets=_learnt(trial, reading, columns[0]))
+        reading = trial.assign(layout, "bet", columns[0])
+        return reading.but(bets=_learn_words(trial, reading, columns[0]))
     best, best_share = layout, _agreement(trial, layout)
-    for at in columns if best_share < 0.95 else ():
-        reading = trial.put(layout, "bet", at)
-        reading = reading if at in in_words else reading.but(bets=_learnt(trial, reading, at))
-        if (at in in_words or reading.bets) and (share := _agreement(trial, reading)) > max(best_share, 0.9):
+    for column in columns if best_share < _ONE_BET_FITS else ():
+        reading = trial.assign(layout, "bet", column)
+        reading = reading if column in in_words else reading.but(bets=_learn_words(trial, reading, column))
+        if (column in in_words or reading.bets) and (share := _agreement(trial, reading)) > max(best_share, NEARLY_ALL):
             best, best_share = reading, share
     return best
 
 
 def _agreements(trial: Trial, layout: LogLayout) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that have a result, and whether each one's money goes the way of its bet, whatever the stake."""
+    """The rows that a side won, and for each whether its money goes the way of its bet, whatever the stake."""
     money = layout.money or "net"
     candidate, decided = trial.run(layout), trial.run(layout.without_money())
     if not candidate or not decided or not decided.layout.has_results(trial.rules):
@@ -47,11 +61,8 @@ def _agreements(trial: Trial, layout: LogLayout) -> tuple[np.ndarray, np.ndarray
     rows, places, others = np.intersect1d(candidate.rounds.first_rows, decided.rounds.first_rows, return_indices=True)
     every_bet = [trial.replayer.rules_of(bet) for bet in range(len(bet_names(trial.rules)))]
     wins = np.array(list(map(_wins_by_side, every_bet)))
-    amounts, bets, winners = (
-        candidate.rounds.amounts[money][places],
-        candidate.rounds.bets[places],
-        decided.found.winner[others],
-    )
+    amounts, bets = candidate.rounds.amounts[money][places], candidate.rounds.bets[places]
+    winners = decided.found.winner[others]
     # A tie returns most stakes, and a row with no bet has no money.
     telling = ~np.isnan(amounts) & np.isin(winners, (PLAYER_SIDE, HOUSE_SIDE)) & (candidate.rounds.stakes[places] > 0)
     telling &= (amounts != 0) | (money == "gross")
@@ -65,19 +76,20 @@ def _wins_by_side(rules: BetRules) -> list[bool]:
 
 
 def _agreement(trial: Trial, layout: LogLayout) -> float:
+    """The share of the rows whose money goes the way of their bet."""
     _, agrees = _agreements(trial, layout)
     return float(agrees.mean()) if len(agrees) else 1
 
 
-def _learnt(trial: Trial, layout: LogLayout, at: int) -> dict[str, str]:
-    """Each word means the bet that the money follows where it stands."""
-    words = set(map(tidy, trial.cells(at))) - set(NOTHING)
-    if not 1 < len(words) <= _MOST_WORDS or len(trial.cells(at)) < ENOUGH:
+def _learn_words(trial: Trial, layout: LogLayout, column: int) -> dict[str, str]:
+    """By word of the column: the bet that the money mostly follows where it stands. Empty unless those differ."""
+    words = set(map(tidy, trial.cells(column))) - set(NOTHING)
+    if not 1 < len(words) <= _MOST_WORDS or len(trial.cells(column)) < ENOUGH_ROUNDS:
         return {}
     agreeing = {}
     for bet in trial.rules.game.bets():
         rows, agrees = _agreements(trial, layout.but(bets=dict.fromkeys(words, bet.name)))
-        agreeing[bet.name] = Counter(map(tidy, trial.texts(at, rows[agrees])))
+        agreeing[bet.name] = Counter(map(tidy, trial.texts(column, rows[agrees])))
     meanings = {word: max(agreeing, key=lambda name: agreeing[name][word]) for word in sorted(words)}
     meanings = {word: name if agreeing[name][word] else "" for word, name in meanings.items()}
     names = [name for name in meanings.values() if name]
@@ -85,14 +97,17 @@ def _learnt(trial: Trial, layout: LogLayout, at: int) -> dict[str, str]:
 
 
 def require_known_bets(trial: Trial, candidate: Candidate) -> None:
-    """Money that is right for one bet in some rounds, and for another in the rest, is not known to be wrong."""
-    if not trial.is_open(candidate.layout, "bet") or not 0.2 < candidate.share < 0.9 or candidate.size < ENOUGH:
+    """Ask which bet each row made, if the money is right for one bet in some rounds and for another in the rest."""
+    fits_in_part = _SOME_ROUNDS[0] < candidate.sound_share < _SOME_ROUNDS[1]
+    if not trial.is_open(candidate.layout, "bet") or not fits_in_part or candidate.size < ENOUGH_ROUNDS:
         return
-    replayer, rounds, sound = trial.replayer.by(candidate.layout), candidate.rounds, candidate.sound
+    replayer, rounds, fits_some_bet = trial.replayer.by(candidate.layout), candidate.rounds, candidate.sound
     for bet in filter(replayer.can_check, range(1, len(bet_names(trial.rules)))):
-        sound = sound | (replayer.examine(rounds._replace(bets=rounds.bets + bet)).fault == SOUND)
+        fits_some_bet = fits_some_bet | (replayer.examine(rounds._replace(bets=rounds.bets + bet)).fault == SOUND)
+    # A wrong payout spoils only the wins, where another bet spoils some of the losses too.
     is_loss = candidate.found.net < 0
-    if sound.mean() > 0.97 and 0.1 < candidate.sound[is_loss].sum() / max(is_loss.sum(), 1) < 0.9:
+    sound_losses = candidate.sound[is_loss].sum() / max(is_loss.sum(), 1)
+    if fits_some_bet.mean() > ALL_BUT_A_FEW and _SOME_LOSSES[0] < sound_losses < _SOME_LOSSES[1]:
         question = (
             f"In {trial.table.name}, the money is of several bets. Say which in each row with "
             f"{columns_argument({'bet': 'NAME'})}, or leave it out with {no_money_argument()}."

@@ -1,7 +1,12 @@
-"""Completing each way to seat a log's cards, and choosing among them."""
+"""The order of the guesses: first the cards, then what a row is, the play, the money and the results.
+
+A *seating* is a layout that says only which columns hold each seat's cards, and how cards are written. The seatings
+that replay best are each completed, and the best of those is chosen.
+"""
 
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 from analyzer.engines.kernels.logged import SOUND, WRONG_WINNER
 from analyzer.support.files.layouts import OPEN
@@ -11,18 +16,34 @@ from analyzer.verification.inference.hand_totals import with_totals
 from analyzer.verification.inference.money import with_money
 from analyzer.verification.inference.money_conventions import repeats
 from analyzer.verification.inference.rows import with_count, with_rows
-from analyzer.verification.inference.trial import ENOUGH, AmbiguityError, Candidate, Trial
+from analyzer.verification.inference.trial import ENOUGH_ROUNDS, FAR_FEWER, NEARLY_ALL, AmbiguityError, Candidate, Trial
 from analyzer.verification.inference.winners import with_winner
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import STEP, LogLayout, columns_argument
 
+#: Seatings are many, so each is tried on so many rows, and only so many of the best are completed.
 _ROWS_FOR_SEATING, _MOST_FINALISTS = 300, 4
 #: Where the headers do not say whose cards are whose: the share of rounds that must replay for columns to be
 #: thought of as the cards, and to be taken for them.
 _REPLAYS, _SURELY_REPLAYS = 0.6, 0.85
+#: A seating whose share is within this of the best one's may be the right one, with a few faulty rounds.
+_NEAR_THE_BEST = 0.03
+#: Rows that are the steps of a round replay this often as whole rounds, since a round's last step does.
+_MAY_BE_STEPS = 0.3
+#: So many seatings that no header names are also tried as steps.
+_SEATINGS_TRIED_AS_STEPS = 20
+#: Understanding one more field is worth a tenth of the rounds being faulty.
+_WEIGHT_OF_FAULTS = 10
+
+
+class _Scored(NamedTuple):
+    #: Of the rounds, the share whose cards were dealt by the rules.
+    share: float
+    seating: LogLayout
 
 
 def choose_layout(trial: Trial, layout: LogLayout) -> LogLayout:
+    """The layout with every field guessed that can be."""
     layout = as_written(trial, layout)  # Money that the user named is read in every trial.
     try:
         finalists = _finalists(trial, layout)
@@ -42,24 +63,32 @@ def choose_layout(trial: Trial, layout: LogLayout) -> LogLayout:
         if not (candidate := trial.run(complete)):
             return complete
         candidates.append(candidate)
-    if questions and all(candidate.faults or not candidate.layout.money for candidate in candidates):
+    explains_everything = any(candidate.layout.money and not candidate.faults for candidate in candidates)
+    if questions and not explains_everything:
         raise questions[0]
+    return _only_best(trial, candidates).layout
+
+
+def _only_best(trial: Trial, candidates: list[Candidate]) -> Candidate:
+    """The candidate of most merit. If one that reads other cards is just as good, the user is asked."""
     best = max(candidates, key=lambda candidate: _merit(trial, candidate))
-    rivals = [each for each in candidates if _merit(trial, each) == _merit(trial, best) and _differ(each, best)]
-    for seat in trial.rules.dealt_seats if rivals else ():
+    rivals = [
+        each for each in candidates if _merit(trial, each) == _merit(trial, best) and _hands(each) != _hands(best)
+    ]
+    if not rivals:
+        return best
+    for seat in trial.rules.dealt_seats:
         if best.layout.fields[seat] != rivals[0].layout.fields[seat]:
             choices = (trial.positions(each.layout, seat) for each in (best, *rivals))
             raise trial.ask_which(best.layout.left_open(*trial.rules.dealt_seats), seat, choices)
-    if rivals:
-        problem = f"{trial.table.name} has too few rounds to show how its cards are numbered."
-        raise AmbiguityError(problem, best.layout, "order", "first", "ranks")
-    return best.layout
+    problem = f"{trial.table.name} has too few rounds to show how its cards are numbered."
+    raise AmbiguityError(problem, best.layout, "order", "first", "ranks")
 
 
 def _with_the_rest(trial: Trial, layout: LogLayout) -> LogLayout:
-    """Where the cards are in question, the nearest layout still has all else that can be told."""
+    """For a refusal about the cards: the layout with all else guessed, so that the user has little to fill in."""
     seating = {seat: layout.fields[seat] for seat in trial.rules.seats}
-    rest = layout.with_fields({name: () for name, at in layout.fields.items() if name in seating or OPEN in at})
+    rest = layout.with_fields({name: () for name, column in layout.fields.items() if name in seating or OPEN in column})
     try:
         rest = _completed(trial, rest)
     except AmbiguityError as question:
@@ -68,37 +97,51 @@ def _with_the_rest(trial: Trial, layout: LogLayout) -> LogLayout:
 
 
 def _finalists(trial: Trial, layout: LogLayout) -> list[LogLayout]:
-    """The seatings under which the cards replay about as well as under any."""
-    short, rules, scored = trial.shorter(_ROWS_FOR_SEATING), trial.rules, list[tuple[float, LogLayout]]()
+    """The seatings under which the cards replay about as well as under any. Empty if the log has no full cards."""
+    dealt_seats, scored = trial.rules.dealt_seats, _scored_seatings(trial, layout)
+    named = [each for each in scored if seats.are_named(trial, each.seating) and _is_plainly_cards(trial, *each)]
+    if not named and not (scored and scored[0].share >= _REPLAYS):
+        return []
+    best = scored[0]
+    # The headers are believed, unless a long enough log replays well against them and badly with them.
+    goes_by_replay = not named or (
+        best.share > NEARLY_ALL and named[0].share < _REPLAYS and trial.row_count >= ENOUGH_ROUNDS
+    )
+    if not goes_by_replay:
+        scored, best = named, named[0]
+    elif best.share < _SURELY_REPLAYS and not _lacks_cards(trial, best.seating, best.share):
+        choices = columns_argument({seat: ",".join(map(str, best.seating.fields[seat])) for seat in dealt_seats})
+        problem = f"In {trial.table.name}, no columns replay well enough to be taken for the cards. Name them."
+        raise AmbiguityError(f"{problem} The nearest are {choices}.", best.seating, *dealt_seats)
+    near = [seating for share, seating in scored if share >= best.share - _NEAR_THE_BEST][:_MOST_FINALISTS]
+    for seating in near:
+        seats.require_plain_zeros(trial, seating)
+    kept = {name: places for name, places in layout.fields.items() if places}
+    is_given = all(seat in trial.given for seat in dealt_seats)
+    return [each.with_fields(kept) for each in near if is_given or not _lacks_cards(trial, each, best.share)]
+
+
+def _scored_seatings(trial: Trial, layout: LogLayout) -> list[_Scored]:
+    """The seatings that were worth trying, by their cards alone, the best first."""
+    short, scored = trial.shorter(_ROWS_FOR_SEATING), list[_Scored]()
     bare = layout.without_money().with_fields(dict.fromkeys(("winner", "actions", "stake"), ()))
     for seating in seats.seatings(trial, bare):
         is_named = seats.are_named(trial, seating)
-        if scored and scored[0][0] > 0.9 and seats.are_named(trial, scored[0][1]) and not is_named:
+        named_one_replays = scored and scored[0].share > NEARLY_ALL and seats.are_named(trial, scored[0].seating)
+        if named_one_replays and not is_named:
             break
-        scored.append((_dealt_rightly(short, seating, thorough=is_named or len(scored) < ENOUGH), seating))
-        scored.sort(key=lambda each: -each[0])
-    named = [each for each in scored if seats.are_named(trial, each[1]) and _is_plainly_cards(trial, *each)]
-    if named or (scored and scored[0][0] >= _REPLAYS):
-        is_far_better = not named or (scored[0][0] > 0.9 and named[0][0] < _REPLAYS and len(trial.cells(0)) >= ENOUGH)
-        scored = scored if is_far_better else named
-        if is_far_better and scored[0][0] < _SURELY_REPLAYS and not _lacks_cards(trial, scored[0][1], scored[0][0]):
-            places = {seat: ",".join(map(str, scored[0][1].fields[seat])) for seat in rules.dealt_seats}
-            choices = columns_argument(places)
-            problem = f"In {trial.table.name}, no columns replay well enough to be taken for the cards. Name them."
-            raise AmbiguityError(f"{problem} The nearest are {choices}.", scored[0][1], *rules.dealt_seats)
-        near = [each for share, each in scored if share >= scored[0][0] - 0.03][:_MOST_FINALISTS]
-        for seating in near:
-            seats.require_plain_zeros(trial, seating)
-        kept = {name: places for name, places in layout.fields.items() if places}
-        is_given = all(seat in trial.given for seat in rules.dealt_seats)
-        return [each.with_fields(kept) for each in near if is_given or not _lacks_cards(trial, each, scored[0][0])]
-    return []
+        tries_steps = is_named or len(scored) < _SEATINGS_TRIED_AS_STEPS
+        scored.append(_Scored(_dealt_rightly(short, seating, tries_steps), seating))
+        scored.sort(key=lambda each: -each.share)
+    return scored
 
 
-def _dealt_rightly(trial: Trial, layout: LogLayout, thorough: bool) -> float:
+def _dealt_rightly(trial: Trial, layout: LogLayout, tries_steps: bool) -> float:
+    """The share of the rounds whose cards follow the rules, whatever their results."""
     candidate = trial.run(layout)
-    if candidate and 0.3 < candidate.share < 0.9 and thorough:  # The rows may be steps.
-        candidate = max(candidate, trial.run(with_rows(trial, layout)) or candidate, key=lambda each: each.share)
+    if candidate and _MAY_BE_STEPS < candidate.sound_share < NEARLY_ALL and tries_steps:
+        regrouped = trial.run(with_rows(trial, layout)) or candidate
+        candidate = max(candidate, regrouped, key=lambda each: each.sound_share)
     if not candidate:
         return 0
     fault = candidate.found.fault
@@ -106,49 +149,57 @@ def _dealt_rightly(trial: Trial, layout: LogLayout, thorough: bool) -> float:
 
 
 def _is_plainly_cards(trial: Trial, share: float, layout: LogLayout) -> bool:
-    """A single number may as well be a total, and numbered cards may be numbered otherwise."""
-    cards = seats.Cards(trial, layout)
-    columns = [trial.positions(layout, seat) for seat in trial.rules.dealt_seats]
+    """Whether columns that are headed as the seats' do hold their cards, given the `share` that replays.
+
+    A single number may as well be a total, and numbered cards may be numbered otherwise, so those have to replay.
+    """
     if all(seat in trial.given for seat in trial.rules.dealt_seats) and not layout.card_ids.order:
         return True
-    has_hands = [len(some) > 1 or (some[0] in cards.of and cards.most(some[0]) > 1) for some in columns]
-    return share >= 0.9 if layout.card_ids.order or not any(has_hands) else has_hands[0] or share >= _REPLAYS
+    cards = seats.CardColumns(trial, layout)
+    columns = [trial.positions(layout, seat) for seat in trial.rules.dealt_seats]
+    has_several_cards = [len(some) > 1 or (some[0] in cards.of and cards.most(some[0]) > 1) for some in columns]
+    if layout.card_ids.order or not any(has_several_cards):
+        return share >= NEARLY_ALL
+    return has_several_cards[0] or share >= _REPLAYS
 
 
 def _lacks_cards(trial: Trial, layout: LogLayout, share: float) -> bool:
-    """Whether the log shows the hands only as they were before the play ended."""
-    if share >= 0.9:
+    """Whether the log shows the hands only as they were before the play ended. `share` of its rounds replay."""
+    if share >= NEARLY_ALL:
         return False
     is_before = with_rows(trial, layout).row == STEP and share < _REPLAYS
     return is_before or seats.shows_only_openings(trial, layout)
 
 
 def _without_cards(trial: Trial, layout: LogLayout) -> LogLayout:
-    """Cards that cannot be replayed still show that the play may not be perfect."""
-    rules, player = trial.rules, trial.rules.seats[0]
-    if any(seat in trial.given for seat in rules.dealt_seats):
+    """For a log in which no seating replays. If it does seem to have every seat's cards, the user is asked.
+
+    Otherwise a column of the player's cards is kept: it cannot be replayed, but shows that the play may not be perfect.
+    """
+    dealt_seats, player = trial.rules.dealt_seats, trial.rules.seats[0]
+    if any(seat in trial.given for seat in dealt_seats):
         return layout
-    cards = seats.Cards(trial, layout)
-    hands = [at for at in cards.lists() if cards.share_with(at, 2) > 0.5 and cards.most(at) > 2]
-    named = trial.hinted(layout, player, hints.MAY_NAME)
-    named = [at for at in named if any(len(cell) > 3 and re.search(r"\d", cell) for cell in trial.filled(at))]
-    numbered = [at for seat in rules.dealt_seats for at in trial.hinted(layout, seat, hints.NAMES)[:1]]
-    has_lists = len(numbered) == len(rules.dealt_seats) > 1 and all(seats.holds_numbers(trial, at) for at in numbered)
-    if has_lists:
-        seating = layout.with_fields(
-            {seat: (trial.table.place(at),) for seat, at in zip(rules.dealt_seats, numbered, strict=True)}
-        )
-        question = f"{trial.table.name} numbers its cards, and no usual numbering replays."
-        raise AmbiguityError(
-            f"{question} Leave them out with {columns_argument({player: ''})}.", seating, "order", "first", "ranks"
-        )
-    if len(hands) >= len(rules.dealt_seats) > 1 and not any(map(trial.seat_named, hands)):
-        raise trial.ask_which(layout.left_open(*rules.dealt_seats), player, ([at] for at in hands))
-    shown = [at for at in cards.lists() if cards.share_with(at, 2) > 0.9]
-    return trial.put(layout, player, *[*named, *shown][:1]) if rules.has_decisions else layout
+    headed = [column for seat in dealt_seats for column in trial.hinted(layout, seat, hints.NAMES)[:1]]
+    if len(headed) == len(dealt_seats) > 1 and all(seats.holds_numbers(trial, column) for column in headed):
+        places = {seat: (trial.table.place(column),) for seat, column in zip(dealt_seats, headed, strict=True)}
+        problem = f"{trial.table.name} numbers its cards, and no usual numbering replays."
+        question = f"{problem} Leave them out with {columns_argument({player: ''})}."
+        raise AmbiguityError(question, layout.with_fields(places), "order", "first", "ranks")
+    cards = seats.CardColumns(trial, layout)
+    hands = [column for column in cards.lists() if cards.share_with(column, 2) > 1 / 2 and cards.most(column) > 2]
+    if len(hands) >= len(dealt_seats) > 1 and not any(map(trial.seat_named, hands)):
+        raise trial.ask_which(layout.left_open(*dealt_seats), player, ([column] for column in hands))
+
+    def has_more_than_a_total(column: int) -> bool:
+        return any(len(cell) > 3 and re.search(r"\d", cell) for cell in trial.filled(column))
+
+    named = filter(has_more_than_a_total, trial.hinted(layout, player, hints.MAY_NAME))
+    shown = [column for column in cards.lists() if cards.share_with(column, 2) > NEARLY_ALL]
+    return trial.assign(layout, player, *[*named, *shown][:1]) if trial.rules.has_decisions else layout
 
 
 def _completed(trial: Trial, layout: LogLayout) -> LogLayout:
+    """A layout that has its cards, or is to have none, with all the rest guessed."""
     layout = play.with_up_card(trial, with_rows(trial, with_count(trial, layout)))
     try:
         complete = _with_results(trial, layout)
@@ -158,15 +209,19 @@ def _completed(trial: Trial, layout: LogLayout) -> LogLayout:
         raise
     candidate = trial.run(complete)
     if candidate and (candidate.faults or complete.doubtful) and (other := _by_other_up_card(trial, layout)):
-        gain = _understood(other.layout) - _understood(complete)
-        if gain > 0 or (gain == 0 and 4 * other.faults_beside(candidate) < candidate.faults_beside(other)):
+        more_fields = _understood(other.layout) - _understood(complete)
+        has_far_fewer_faults = FAR_FEWER * other.faults_beside(candidate) < candidate.faults_beside(other)
+        if more_fields > 0 or (more_fields == 0 and has_far_fewer_faults):
             return other.layout
     return complete
 
 
 def _by_other_up_card(trial: Trial, layout: LogLayout) -> Candidate | None:
-    """Only the up card allows insurance, which shows in the actions and the money. Under the wrong one, the stakes
-    may even seem to vary."""
+    """The completed layout with the dealer's first two cards swapped, if the cards leave that open.
+
+    Only the up card allows insurance, which shows in the actions and the money. Under the wrong one, the stakes may
+    even seem to vary.
+    """
     if play.may_hide_up_card(trial, layout):
         with suppress(AmbiguityError):
             return trial.run(_with_results(trial, layout.but(up_card=3 - layout.up_card)))
@@ -174,11 +229,12 @@ def _by_other_up_card(trial: Trial, layout: LogLayout) -> Candidate | None:
 
 
 def _understood(layout: LogLayout) -> int:
+    """How many of the actions, the winner and the money the layout reads."""
     return [layout.has("actions"), layout.has("winner"), layout.money is not None].count(True)
 
 
 def _with_results(trial: Trial, layout: LogLayout) -> LogLayout:
-    """Each step leans on those before it."""
+    """Guess the actions, the totals, the money and the winner. Each step leans on those before it."""
     layout = with_totals(trial, play.with_doubled(trial, play.with_actions(trial, layout)))
     if not layout.has_cards(trial.rules):
         layout = with_totals(trial, with_winner(trial, layout))
@@ -188,23 +244,21 @@ def _with_results(trial: Trial, layout: LogLayout) -> LogLayout:
     candidate = trial.run(layout) if layout.has("winner") else None
     if candidate and candidate.faults and repeats(trial, candidate, "winner"):
         layout = (trial.best([layout, layout.but(repeated=(*layout.repeated, "winner"))]) or candidate).layout
-    free = set(map(trial.table.place, trial.free(layout)))
-    return layout.but(doubtful=tuple(place for place in layout.doubtful if place in free))
+    unused = set(map(trial.table.place, trial.free_columns(layout)))
+    return layout.but(doubtful=tuple(place for place in layout.doubtful if place in unused))
 
 
 def _merit(trial: Trial, candidate: Candidate) -> tuple[float, ...]:
+    """By what is understood less the faults; then by the headers, the fewest learnt words and the most cards."""
     layout = candidate.layout
-    cards = sum(len(candidate.rounds.items(number)) for number in candidate.rounds.rows.cards.ravel().tolist())
     return (
-        _understood(layout) - 10 * (1 - candidate.share),
+        _understood(layout) - _WEIGHT_OF_FAULTS * (1 - candidate.sound_share),
         seats.hint_for_seats(trial, layout),
         -len(layout.results),
-        cards,
+        sum(map(len, _hands(candidate))),
     )
 
 
-def _differ(one: Candidate, other: Candidate) -> bool:
-    def hands(candidate: Candidate) -> list[tuple[int, ...]]:
-        return list(map(candidate.rounds.items, candidate.rounds.rows.cards.ravel().tolist()))
-
-    return hands(one) != hands(other)
+def _hands(candidate: Candidate) -> list[tuple[int, ...]]:
+    """The cards of every seat in every round."""
+    return list(map(candidate.rounds.items, candidate.rounds.rows.cards.ravel().tolist()))

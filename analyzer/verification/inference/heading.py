@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.roles import PLAYER
@@ -13,7 +15,7 @@ from analyzer.support.files.batches import filled_width
 from analyzer.support.files.delimited import NONE, SPACES
 from analyzer.support.files.records import Row
 from analyzer.support.files.rows import Source
-from analyzer.verification.inference.trial import Trial
+from analyzer.verification.inference.trial import CELLS_LOOKED_AT, NEARLY_ALL, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import ROUND, SEAT, LogLayout
 from analyzer.verification.logs.parts import names_in
@@ -21,12 +23,23 @@ from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.table import is_run, usual_width
 from analyzer.verification.logs.values import UnreadableError, is_title, list_items, read_amount
 
-_ROWS_BEFORE_A_HEADER = 50
+#: A header comes within so many rows, and with no more than so many rounds above it.
+_ROWS_BEFORE_A_HEADER, _ROUNDS_BEFORE_A_HEADER = 50, 2
+#: So many lines show whether a separator is real; and so many rows, whether a name recurs as a value or lists hands.
+_LINES_FOR_A_SEPARATOR, _ROWS_TO_COMPARE = 200, 100
+#: A file of no more lines than this is too short to be called prose. In one of no more rows, a header may be cut short.
+_FEW_LINES, _FEW_ROWS = 3, 4
+#: In prose, more than the first share of the lines start with a word. In a table, the second share have one width, or
+#: start with the same word.
+_WORDY, _REGULAR = 0.6, 0.7
+#: A file is a list of results if this share of its lines are such phrases as "Player wins".
+_PHRASES = 0.8
 _CARD = r"[cdhs♣♦♥♠]?(\d\d?|[atjqk])[cdhs♣♦♥♠]?"
 _HAND = re.compile(rf"\W*{_CARD}(\W+{_CARD})+\W*|\[.*\d.*\]|.* of (clubs|diamonds|hearts|spades).*", re.IGNORECASE)
 
 
 def with_heading(rules: BetRules, source: Source, layout: LogLayout) -> LogLayout:
+    """The layout with the file's separator and the line of its header."""
     if source.separator and _is_one_value_a_line(rules, source):
         source.separator = NONE
     rows = [row for row in source.head if filled_width(row.cells)]
@@ -38,55 +51,67 @@ def with_heading(rules: BetRules, source: Source, layout: LogLayout) -> LogLayou
 
 def is_prose(source: Source) -> bool:
     """Whether the lines are sentences of several kinds, and not rows."""
-    lines = [line for line in source.first_lines[:300] if line.strip() and not re.match(r"\W*(#|shoe)", line.lower())]
-    widths = Counter(len(cells) for _, cells in source.head[:300] if filled_width(cells))
-    wordy = sum(bool(re.match(r"\W*[^\W\d]['\w]{2,}:? \S", line)) for line in lines)
-    openings = Counter(re.sub(r"\d+", "", line.split()[0]) for line in lines)
-    is_ragged = source.separator == SPACES or max(widths.values()) < 0.7 * widths.total() or widths[1] > len(lines) / 2
-    names_no_columns = source.separator != NONE and max(openings.values(), default=0) < 0.7 * len(lines)
-    return len(lines) > 3 and wordy > 0.6 * len(lines) and is_ragged and names_no_columns and len(widths) > 1
+    lines = [line for line in source.first_lines[:CELLS_LOOKED_AT] if line.strip()]
+    lines = [line for line in lines if not re.match(r"\W*(#|shoe)", line.lower())]
+    widths = Counter(len(cells) for _, cells in source.head[:CELLS_LOOKED_AT] if filled_width(cells))
+    if len(lines) <= _FEW_LINES or len(widths) < 2 or source.separator == NONE:
+        return False
+    is_wordy = sum(bool(re.match(r"\W*[^\W\d]['\w]{2,}:? \S", line)) for line in lines) > _WORDY * len(lines)
+    has_one_width = max(widths.values()) >= _REGULAR * widths.total()
+    is_ragged = source.separator == SPACES or not has_one_width or widths[1] > len(lines) / 2
+    first_words = Counter(re.sub(r"\d+", "", line.split()[0]) for line in lines)
+    return is_wordy and is_ragged and max(first_words.values()) < _REGULAR * len(lines)
 
 
 def _is_one_value_a_line(rules: BetRules, source: Source) -> bool:
-    """Such as "-1,5" or "Player wins", which a separator would cut in two."""
-    lines = [line.strip() for line in source.first_lines[:200] if line.strip()]
+    """Whether each line is one value, such as "-1,5" or "Player wins", which the separator would cut in two."""
+    lines = [line.strip() for line in source.first_lines[:_LINES_FOR_A_SEPARATOR] if line.strip()]
     values = [line for line in lines if not is_title([line], 1)]
     if source.separator == SPACES:
         is_phrase = [not re.search(r"\d", line) and usual_side(rules, line) is not None for line in values]
-        return sum(is_phrase) >= 0.8 * len(values) > 0
+        return sum(is_phrase) >= _PHRASES * len(values) > 0
     amounts = [line for line in values if re.fullmatch(r"[-+]?\d+(,\d+)?", line)]
     return len(amounts) >= max(len(values) - 1, 1) and any("," not in line for line in amounts)
 
 
 def _header_line(rules: BetRules, rows: Sequence[Row], fields: Sequence[str]) -> int:
-    """Of the rows before the first rounds that hold only names, the one with the most hints."""
+    """The line of the header, or 0. Of the early rows that hold only names, it is the one that names most fields."""
     width, headers, rounds = usual_width(rows), [], 0
     for row in rows[:_ROWS_BEFORE_A_HEADER]:
         if _holds_names(rules, row, rows, width):
             strengths = (max(hints.strength(field, cell, rules) for field in fields) for cell in row.cells)
             headers.append((sum(strength >= hints.MAY_NAME for strength in strengths), len(row.cells) == width, row))
-        elif len(row.cells) == width and not is_title(row.cells, width) and (rounds := rounds + 1) > 2:
+        elif (
+            len(row.cells) == width
+            and not is_title(row.cells, width)
+            and (rounds := rounds + 1) > _ROUNDS_BEFORE_A_HEADER
+        ):
             break
     return max(headers, key=lambda header: header[:2])[2].line if headers else 0
 
 
 def _holds_names(rules: BetRules, row: Row, rows: Sequence[Row], width: int) -> bool:
+    """Whether a row could be the header of these rows, which mostly have `width` cells."""
     cells = [cell.strip() for cell in row.cells]
     names = [cell for cell in cells if cell]
-    if names == list(map(str, range(len(names)))) and row is rows[0] and (len(names) > 2 or not cells[0]):
-        return True  # As pandas heads columns that have no names.
+    counts_from_0 = names == list(map(str, range(len(names))))  # As pandas heads columns that have no names.
+    if counts_from_0 and row is rows[0] and (len(names) > 2 or not cells[0]):
+        return True
     fewest_names = 1 if width == 2 and not cells[0] else min(width, 2)  # An index may have no name.
-    if len(names) < fewest_names or (len(cells) < width and len(rows) > 4):
+    if len(names) < fewest_names or (len(cells) < width and len(rows) > _FEW_ROWS):
         return False
     if any(_is_amount(name) or _HAND.fullmatch(name) or not re.search(r"[^\W\d]", name) for name in names):
         return False
     if width == 1:
-        below = [each.cells[0] for each in rows[:100] if each is not row]
+        below = [each.cells[0] for each in rows[:_ROWS_TO_COMPARE] if each is not row]
         heads_amounts = 2 * sum(map(_is_amount, below)) > len(below)
         is_result = usual_side(rules, names[0]) is not None or is_run(names) or names[0] in below
         return len(names) == 1 and not re.search(r"\d|:", names[0]) and (heads_amounts or not is_result)
-    others = [other for _, other in rows[:100] if names_in(other) != names_in(row.cells)]
-    recurs = sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in enumerate(row.cells) if cell)
+    # A word that comes again lower in its column is a value.
+    others = [other for _, other in rows[:_ROWS_TO_COMPARE] if names_in(other) != names_in(row.cells)]
+    recurs = sum(
+        any(other[column : column + 1] == [cell] for other in others) for column, cell in enumerate(row.cells) if cell
+    )
     are_apart = 2 * recurs < len(names) if others else len(set(names)) == len(names)
     return are_apart and not names[0].startswith("```")
 
@@ -99,29 +124,33 @@ def _is_amount(text: str) -> bool:
 
 
 def with_lists(trial: Trial, layout: LogLayout) -> LogLayout:
-    """A cell of several hands is a split only if they start with the same card."""
+    """Find the columns in which each cell lists several seats, or several rounds."""
     columns, house = range(trial.table.width), trial.rules.house_seat
-    of_hands = [at for at in columns if _lists_hands(trial, layout, at)]
+    of_hands = [column for column in columns if _lists_hands(trial, layout, column)]
     if not of_hands:
         return layout
-    sizes = {at: [len(list_items(cell)) for cell in trial.cells(at)[:300]] for at in columns}
+    sizes = np.array([[len(list_items(cell)) for cell in trial.cells(column)[:CELLS_LOOKED_AT]] for column in columns])
+    has_as_many = (sizes == sizes[of_hands[0]]).sum(axis=1) >= NEARLY_ALL * sizes.shape[1]
+    # The house's one hand may have as many cards as there are seats.
     lists = [
-        at
-        for at in columns
-        if sum(size == other for size, other in zip(sizes[at], sizes[of_hands[0]], strict=True)) >= 0.9 * len(sizes[at])
-        and (at in of_hands or trial.seat_named(at) != house)
+        column
+        for column in columns
+        if has_as_many[column] and (column in of_hands or trial.seat_named(column) != house)
     ]
-    row = ROUND if len(of_hands) > 1 and any(trial.seat_named(at) != PLAYER for at in of_hands) else SEAT
-    return layout.but(lists=tuple(map(trial.table.place, lists)), row=row)
+    lists_house_too = len(of_hands) > 1 and any(trial.seat_named(column) != PLAYER for column in of_hands)
+    return layout.but(lists=tuple(map(trial.table.place, lists)), row=ROUND if lists_house_too else SEAT)
 
 
-def _lists_hands(trial: Trial, layout: LogLayout, at: int) -> bool:
-    read, cells, listing = trial.memos.of(trial.rules.seats[0], layout), trial.filled(at)[:100], 0
-    for cell in cells:
-        hands = [read[item] for item in list_items(cell)[:100]]
-        if len(hands) > 1 and all(isinstance(hand, tuple) and hand for hand in hands) and max(map(len, hands)) > 1:
-            is_split = len({hand[0] for hand in hands}) == 1 and not any(NEXT_HAND in hand for hand in hands)
-            if not is_split and sum(len(hand) > 1 for hand in hands) > 1:
-                listing += 1
-    # One such cell alone may be a split that the rules do not allow.
-    return 2 * listing > len(cells) and (len(cells) > 2 or len(list_items(cells[0])) > 2)
+def _lists_hands(trial: Trial, layout: LogLayout, column: int) -> bool:
+    """Whether most of the column's cells list several hands that are no split, whose hands start with the same card."""
+    read, cells = trial.memos.of(trial.rules.seats[0], layout), trial.filled(column)[:_ROWS_TO_COMPARE]
+
+    def is_a_list(cell: str) -> bool:
+        hands = [read[item] for item in list_items(cell)[:_ROWS_TO_COMPARE]]
+        if not all(isinstance(hand, tuple) and hand for hand in hands):
+            return False
+        is_split = len({hand[0] for hand in hands}) == 1 and not any(NEXT_HAND in hand for hand in hands)
+        return not is_split and sum(len(hand) > 1 for hand in hands) > 1
+
+    # A cell or two with two hands may be splits that the rules do not allow.
+    return 2 * sum(map(is_a_list, cells)) > len(cells) and (len(cells) > 2 or len(list_items(cells[0])) > 2)

@@ -4,21 +4,38 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analyzer.engines.kernels.logged import WRONG_NET
+from analyzer.engines.kernels.logged import PLAYER_SEAT, WRONG_NET, splits_by_list
 from analyzer.rules.roles import ActionRole
 from analyzer.verification.coverage import amounts_due, disagreeing
 from analyzer.verification.inference.amounts import amount_columns, amounts_at, are_codes, as_written
-from analyzer.verification.inference.trial import Candidate, Trial
+from analyzer.verification.inference.trial import MOST_COLUMNS_TRIED, NEARLY_ALL, Candidate, Trial
 from analyzer.verification.logs.layout import HAND, INITIAL_BET, ONE_HAND, ROUND, SEAT, STEP, WHOLE_ROUND, LogLayout
+from analyzer.verification.logs.values import NET_DIGITS
 from analyzer.verification.replaying import logged_nets
 
-_MOST_COLUMNS = 30
+#: A convention is taken only if most rounds are sound under it.
+_MOSTLY_SOUND = 0.5
+#: A balance starts again only once in a session, so that cannot explain a log with a smaller share of sound rounds.
+_FEW_RESTARTS = 0.8
+#: True doubles are seldom on a bet below every plain one. Above this share, they were paid as singles.
+_MANY_HALVED = 0.25
+#: Among so many rounds, some hand would win or lose a double.
+_ROUNDS_WITH_A_DOUBLE = 100
+#: Where another wager is placed, the money is wrong at least this often. It is not always, since it may push.
+_WRONG_WITH_A_WAGER = 0.75
+#: A column with no telling header may match so few wrong amounts by chance.
+_FEW_WRONG = 3
+#: An amount matches what the money is out by to within this: a rounding to cents, and a little more.
+_MATCHES = 0.006
+#: A further column of money may disagree in this share of the rounds, which are then its faults.
+_FEW_DISAGREE = 0.1
 
 
 def best_convention(trial: Trial, candidate: Candidate) -> Candidate:
+    """The candidate with each of these conventions that takes faults away."""
     for others in (_repeating, _covering, _sharing, _restarting):
         for other in filter(None, map(trial.run, others(trial, candidate)) if candidate.faults else ()):
-            if other.faults < candidate.faults and other.share > 0.5 and not _halves_stakes(other):
+            if other.faults < candidate.faults and other.sound_share > _MOSTLY_SOUND and not _halves_stakes(other):
                 candidate = other
     if _hides_doubles(trial, candidate):
         covered = trial.best(_covering(trial, candidate))
@@ -33,11 +50,12 @@ def repeats(trial: Trial, candidate: Candidate, field: str) -> bool:
     later = later[trial.batch.filled[later] > 0]
     if layout.row not in (HAND, STEP, SEAT) or not len(later) or not layout.has(field):
         return False
-    at = trial.positions(layout, field)[0]
-    return bool(np.mean(np.array(trial.texts(at, later)) == np.array(trial.texts(at, later - 1))) > 0.9)
+    column = trial.positions(layout, field)[0]
+    return bool(np.mean(np.array(trial.texts(column, later)) == np.array(trial.texts(column, later - 1))) > NEARLY_ALL)
 
 
 def _repeating(trial: Trial, candidate: Candidate) -> Iterator[LogLayout]:
+    """Layouts in which each of a round's rows repeats the whole round's money, and perhaps its stake."""
     layout = candidate.layout
     if layout.money in ("net", "gross") and repeats(trial, candidate, layout.money):
         yield layout.but(repeated=(layout.money,))
@@ -46,21 +64,24 @@ def _repeating(trial: Trial, candidate: Candidate) -> Iterator[LogLayout]:
 
 
 def _covering(trial: Trial, candidate: Candidate) -> Iterator[LogLayout]:
+    """Layouts in which the logged stake includes the doubles, or the splits too."""
     if candidate.layout.has("stake") and trial.rules.has_decisions:
         yield from (candidate.layout.but(stake_covers=cover) for cover in (ONE_HAND, WHOLE_ROUND))
 
 
 def _sharing(trial: Trial, candidate: Candidate) -> Iterator[LogLayout]:
+    """The layout in which all the seats pay from one balance."""
     if candidate.layout.has("seat") and candidate.layout.money not in ("net", "gross"):
         yield candidate.layout.but(shared_balance=True)
 
 
 def _restarting(trial: Trial, candidate: Candidate) -> Iterator[LogLayout]:
-    if not candidate.layout.has("balance_before") and candidate.share > 0.8:
-        yield from (candidate.layout.but(opening_balance=opening) for opening in _openings(candidate))
+    """Layouts in which the balance starts again in each session."""
+    if not candidate.layout.has("balance_before") and candidate.sound_share > _FEW_RESTARTS:
+        yield from (candidate.layout.but(opening_balance=opening) for opening in _opening_balances(candidate))
 
 
-def _openings(candidate: Candidate) -> Iterator[float]:
+def _opening_balances(candidate: Candidate) -> Iterator[float]:
     """What the balance may have been before the first round, which may have been doubled."""
     rounds, found = candidate.rounds, candidate.found
     if rounds.balances is not None and np.isfinite(rounds.balances[0] + found.net[0]):
@@ -69,66 +90,64 @@ def _openings(candidate: Candidate) -> Iterator[float]:
 
 
 def _halves_stakes(candidate: Candidate) -> bool:
-    """A double that is paid as a single would pass for a round with half the stake."""
+    """Whether the layout only passes off doubles that were paid as singles, as rounds with half the stake."""
     stakes, covered = candidate.rounds.stakes, candidate.found.stake
     plain, raised = stakes[(covered == 1) & (stakes > 0)], (stakes / covered)[covered > 1]
-    is_below = raised < plain.min(initial=np.inf) - 1e-9
-    return bool(len(plain) > 1 and is_below.sum() > len(raised) / 4)
+    is_below = raised < plain.min(initial=np.inf) - 10.0**-NET_DIGITS
+    return bool(len(plain) > 1 and is_below.sum() > _MANY_HALVED * len(raised))
 
 
 def _hides_doubles(trial: Trial, candidate: Candidate) -> bool:
-    """With no actions, a stake that includes the double makes it look like a hit on a larger bet."""
-    layout, found = candidate.layout, candidate.found
-    if (
-        layout.stake_covers != INITIAL_BET
-        or not trial.rules.offers(ActionRole.DOUBLE)
-        or not np.ptp(candidate.rounds.stakes)
-    ):
-        return False
-    if candidate.share < 0.5:
+    """Whether stakes vary and no double shows: a stake that includes one makes it look like a hit on a larger bet."""
+    layout, found, rounds = candidate.layout, candidate.found, candidate.rounds
+    could_hide = layout.stake_covers == INITIAL_BET and trial.rules.offers(ActionRole.DOUBLE) and np.ptp(rounds.stakes)
+    if not could_hide or candidate.sound_share < _MOSTLY_SOUND:
         return False
     if not layout.has_cards(trial.rules):
-        return candidate.size >= 100 and not (np.abs(found.net) == 2).any()
-    lists = candidate.rounds.rows.cards[:, 0].tolist()
-    is_one_hand = np.array([min(candidate.rounds.items(number), default=0) >= 0 for number in lists])
-    return not layout.has("actions") and not (is_one_hand & candidate.sound & (found.net >= 2)).any()
+        return candidate.size >= _ROUNDS_WITH_A_DOUBLE and not (np.abs(found.net) == 2).any()
+    is_one_hand = splits_by_list(rounds.lists)[rounds.rows.cards[:, PLAYER_SEAT]] == 0
+    wins_a_double = is_one_hand & candidate.sound & (found.net >= 2)
+    return not layout.has("actions") and not wins_a_double.any()
 
 
 def with_other_wager(trial: Trial, candidate: Candidate) -> Candidate:
-    """Columns that have an amount just where the money is wrong, such as a side bet's."""
+    """Take for another wager, such as a side bet, the columns that have an amount just where the money is wrong."""
     layout, rounds, wrong = candidate.layout, candidate.rounds, candidate.found.fault == WRONG_NET
     if not wrong.any() or not trial.is_open(layout, "other_wager"):
         return candidate
     initial_bets = rounds.stakes / candidate.found.stake
     excess = np.abs(logged_nets(rounds, candidate.found) - candidate.found.net) * initial_bets
     columns, covered = list[int](), np.zeros(candidate.size, bool)
-    for at in list(amount_columns(trial, layout))[:_MOST_COLUMNS]:
-        amounts = np.abs(np.nan_to_num(amounts_at(trial, layout, at, trial.texts(at, rounds.first_rows))))
+    for column in list(amount_columns(trial, layout))[:MOST_COLUMNS_TRIED]:
+        amounts = np.abs(np.nan_to_num(amounts_at(trial, layout, column, trial.texts(column, rounds.first_rows))))
         placed = amounts > 0
-        if not placed.any() or wrong[placed].mean() < 0.75:
+        if not placed.any() or wrong[placed].mean() < _WRONG_WITH_A_WAGER:
             continue
         # Unless it is headed as a stake, it must be what the money is out by: a stake that is lost, or a net.
-        explains = np.isclose(excess, amounts, atol=0.006)[placed & wrong].mean() > 0.5
-        if trial.hint("stake", at) or (explains and (trial.hint("net", at) or wrong.sum() > 3)):
-            columns, covered = [*columns, at], covered | placed
-    other = trial.run(as_written(trial, trial.put(layout, "other_wager", *columns))) if covered[wrong].all() else None
+        explains = np.isclose(excess, amounts, atol=_MATCHES)[placed & wrong].mean() > 1 / 2
+        if trial.hint("stake", column) or (explains and (trial.hint("net", column) or wrong.sum() > _FEW_WRONG)):
+            columns, covered = [*columns, column], covered | placed
+    other = (
+        trial.run(as_written(trial, trial.assign(layout, "other_wager", *columns))) if covered[wrong].all() else None
+    )
     return other or candidate
 
 
 def with_other_money(trial: Trial, candidate: Candidate) -> LogLayout:
-    """Further columns that follow from the money are checked against it."""
+    """Take the further columns that follow from the money, such as a balance, so that they are checked against it."""
     layout = candidate.layout
     for field in ("net", "gross", "balance"):
         columns = amount_columns(trial, layout) if trial.is_open(layout, field) and field != layout.money else {}
-        for at in sorted(columns, key=lambda at: -trial.hint(field, at))[:_MOST_COLUMNS]:
-            is_varied = len(set(columns[at].tolist())) > 2 and not are_codes(columns[at])
-            if is_varied and (other := _following(trial, trial.put(layout, field, at), field)):
+        for column in sorted(columns, key=lambda column: -trial.hint(field, column))[:MOST_COLUMNS_TRIED]:
+            is_varied = len(set(columns[column].tolist())) > 2 and not are_codes(columns[column])
+            if is_varied and (other := _following(trial, trial.assign(layout, field, column), field)):
                 layout = other
                 break
     return layout
 
 
 def _following(trial: Trial, layout: LogLayout, field: str) -> LogLayout | None:
+    """The layout if its `field` of money agrees with what the rounds pay, and otherwise None."""
     options = [layout, layout.but(shared_balance=True)] if layout.has("seat") and layout.row != ROUND else [layout]
     for candidate in filter(None, (trial.run(as_written(trial, option)) for option in options)):
         rounds, found = candidate.rounds, candidate.found
@@ -136,10 +155,10 @@ def _following(trial: Trial, layout: LogLayout, field: str) -> LogLayout | None:
         wrong = disagreeing(field, rounds, found, None)
         if field == layout.money:
             wrong |= found.fault == WRONG_NET
-        if telling.sum() > candidate.size / 2 and wrong.sum() <= 0.1 * telling.sum():
+        if telling.sum() > candidate.size / 2 and wrong.sum() <= _FEW_DISAGREE * telling.sum():
             is_second = field == "balance" and layout.money != "balance"
             return (
-                candidate.layout.but(opening_balance=next(_openings(candidate), None))
+                candidate.layout.but(opening_balance=next(_opening_balances(candidate), None))
                 if is_second
                 else candidate.layout
             )

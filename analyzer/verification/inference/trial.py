@@ -20,12 +20,22 @@ from analyzer.verification.logs.values import NOTHING, UnreadableError
 from analyzer.verification.replaying import Replayer, Rounds
 
 #: With fewer rounds than this, a column may fit by chance.
-ENOUGH = 20
-_CELLS_LOOKED_AT = 300
+ENOUGH_ROUNDS = 20
+#: A pattern holds for a log if this share of its rows have it. The rest may be faults or damage.
+NEARLY_ALL = 0.9
+#: The stricter share for taking a column that nothing but its fit speaks for.
+ALL_BUT_A_FEW = 0.97
+#: A reading replaces the usual one only if the usual one has this many times its faults, or a faulty log could pass
+#: by luck. Where that could hide a single fault, the usual one must also have at least MANY_FAULTS.
+FAR_FEWER, MANY_FAULTS = 4, 5
+#: So many cells show what a column holds.
+CELLS_LOOKED_AT = 300
+#: Each column that is tried costs a replay, so a very wide log has only so many tried for one field.
+MOST_COLUMNS_TRIED = 30
 
 
 class AmbiguityError(Exception):
-    """The user has to choose. `layout` is the nearest, and `keys` are its lines that he should look at."""
+    """The user has to choose. `layout` is the nearest guess, and `keys` are its lines that he should look at."""
 
     def __init__(self, question: str, layout: LogLayout, *keys: str) -> None:
         super().__init__(question)
@@ -33,31 +43,41 @@ class AmbiguityError(Exception):
 
 
 class Candidate(NamedTuple):
+    """A candidate layout, with the first rounds as it reads them and what the rules find in those."""
+
     rules: BetRules
     layout: LogLayout
     rounds: Rounds
     found: Replayed
+    #: How many rows could not be read.
     unreadable: int
 
     @property
     def size(self) -> int:
+        """How many rounds were read."""
         return len(self.rounds.lines)
 
     @property
     def sound(self) -> np.ndarray:
+        """By round: whether it has no fault."""
         return np.asarray(self.found.fault == SOUND)
 
     @property
     def faults(self) -> int:
+        """The rounds with a fault, and the rows that could not be read."""
         return int((~self.sound).sum()) + self.unreadable
 
     def faults_beside(self, other: "Candidate") -> int:
-        """Rows that neither can read say nothing of which is the better."""
+        """`faults` for a comparison with another. Rows that neither can read say nothing of which is the better."""
         return self.faults - min(self.unreadable, other.unreadable)
 
+    def is_far_better_than(self, other: "Candidate") -> bool:
+        """Whether the other has MANY_FAULTS, and this has FAR_FEWER."""
+        return other.faults_beside(self) >= max(MANY_FAULTS, FAR_FEWER * self.faults_beside(other))
+
     @property
-    def share(self) -> float:
-        """Of the rounds, those that are sound."""
+    def sound_share(self) -> float:
+        """The share of the rounds that are sound, with unreadable rows counted as faulty rounds."""
         return int(self.sound.sum()) / (self.size + self.unreadable)
 
     @property
@@ -69,7 +89,7 @@ class Candidate(NamedTuple):
 
 
 class _CountingReader(RoundReader):
-    """A trial needs no reasons for the rows that it cannot read."""
+    """A reader that only counts the rows that it cannot read: a trial needs no reasons."""
 
     def account_for(self, batch: Batch, row: int) -> None:
         self.leftovers.unreadable += 1
@@ -80,6 +100,8 @@ def _filled(cells: list[str]) -> list[str]:
 
 
 class Trial:
+    """A log's first rows, with the means to look at their columns and to replay them by any layout."""
+
     def __init__(
         self,
         table: LogTable,
@@ -89,18 +111,25 @@ class Trial:
         given: Collection[str],
         rows: int = HEAD,
     ) -> None:
-        """`given` are the fields that the user has settled. `play` says which is the likeliest way to play a round."""
+        """`given` are the fields that the user has settled. `play` finds the likeliest way to play a round."""
         self._play = play
         self.table, self.rules, self.replayer, self.memos, self.given = table, replayer.rules, replayer, memos, given
         self.batch = Batch.of(table.likely_rounds[:rows], range(table.width))
-        self.cells: Callable[[int], list[str]] = cache(lambda at: [cell.strip() for cell in table.cells_at(at)])
-        self.filled: Callable[[int], list[str]] = cache(lambda at: _filled(self.cells(at)))
+        #: By column: its cells in the table's first rows, and those of them that are not empty.
+        self.cells: Callable[[int], list[str]] = cache(lambda column: [cell.strip() for cell in table.cells_at(column)])
+        self.filled: Callable[[int], list[str]] = cache(lambda column: _filled(self.cells(column)))
+
+    @property
+    def row_count(self) -> int:
+        """How many cells `cells` gives for a column."""
+        return len(self.table.likely_rounds)
 
     def shorter(self, rows: int) -> "Trial":
+        """A quicker trial, which replays only so many rows."""
         return Trial(self.table, self.replayer, self.memos, self._play, self.given, rows)
 
     def run(self, layout: LogLayout) -> Candidate | None:
-        """None if no round can be read."""
+        """Read and replay the rows by this layout. None if it has no results, or no round can be read."""
         if not layout.has_results(self.rules):
             return None
         replayer = self.replayer.by(layout)
@@ -111,57 +140,62 @@ class Trial:
         )
 
     def best(self, layouts: Iterable[LogLayout]) -> Candidate | None:
-        """The first of those that replay best."""
+        """The candidate with the largest share of sound rounds. Of equals, the first."""
         best = None
         for candidate in filter(None, map(self.run, layouts)):
             # The same faults are a smaller share where a split's hands count as rounds, which is no better.
-            if best is None or (candidate.share > best.share and candidate.faults != best.faults):
+            if best is None or (candidate.sound_share > best.sound_share and candidate.faults != best.faults):
                 best = candidate
             if not best.faults:
                 break
         return best
 
     def is_open(self, layout: LogLayout, field: str) -> bool:
+        """Whether the field is still to be guessed: the game has it, and neither the user nor the layout has set it."""
         return field in layout.fields and field not in self.given and not layout.has(field)
 
     def positions(self, layout: LogLayout, field: str) -> list[int]:
+        """The columns that the layout gives to this field."""
         return list(map(self.table.position, layout.fields.get(field, ())))
 
-    def put(self, layout: LogLayout, field: str, *positions: int) -> LogLayout:
+    def assign(self, layout: LogLayout, field: str, *positions: int) -> LogLayout:
+        """The layout with the field read from these columns. With none, the field is left out."""
         return layout.with_field(field, *map(self.table.place, positions))
 
-    def free(self, layout: LogLayout) -> list[int]:
+    def free_columns(self, layout: LogLayout) -> list[int]:
         """The columns that no field has, and that are not empty."""
-        taken = {at for field in layout.fields for at in self.positions(layout, field)}
-        return [at for at in range(self.table.width) if at not in taken and self.filled(at)]
+        taken = {column for field in layout.fields for column in self.positions(layout, field)}
+        return [column for column in range(self.table.width) if column not in taken and self.filled(column)]
 
-    def hint(self, field: str, at: int) -> int:
-        return hints.strength(field, self.table.name_at(at), self.rules)
+    def hint(self, field: str, column: int) -> int:
+        """How strongly the column's header names the field, from `hints.NO_HINT` to `hints.IS_EXACTLY`."""
+        return hints.strength(field, self.table.name_at(column), self.rules)
 
     def hinted(self, layout: LogLayout, field: str, least: int = hints.NO_HINT) -> list[int]:
-        """Free columns, the likeliest first."""
-        columns = [at for at in self.free(layout) if self.hint(field, at) >= least]
-        return sorted(columns, key=lambda at: -self.hint(field, at))
+        """The free columns with at least this hint for the field, the strongest first."""
+        columns = [column for column in self.free_columns(layout) if self.hint(field, column) >= least]
+        return sorted(columns, key=lambda column: -self.hint(field, column))
 
-    def seat_named(self, at: int) -> str | None:
-        """A letter alone may be anything."""
-        name = self.table.name_at(at)
+    def seat_named(self, column: int) -> str | None:
+        """The seat that the column's header speaks of. A header of one letter may be anything, so it names none."""
+        name = self.table.name_at(column)
         return hints.seat_named(name, self.rules) if len(name) > 1 else None
 
-    def readable(self, layout: LogLayout, field: str, at: int) -> float:
+    def readable_share(self, layout: LogLayout, field: str, column: int) -> float:
         """The share of the column's filled cells that could be this field."""
-        memo, cells = self.memos.of(field, layout), self.filled(at)[:_CELLS_LOOKED_AT]
+        memo, cells = self.memos.of(field, layout), self.filled(column)[:CELLS_LOOKED_AT]
         return sum(not isinstance(memo[cell], UnreadableError) for cell in cells) / max(len(cells), 1)
 
-    def texts(self, at: int, rows: np.ndarray) -> list[str]:
-        """The cells of these rows of the batch. That of row -1 is empty."""
-        texts, codes = self.batch.columns[at]
+    def texts(self, column: int, rows: np.ndarray) -> list[str]:
+        """The column's cells in these rows of the batch. Row -1 gives an empty cell."""
+        texts, codes = self.batch.columns[column]
         return [texts[codes[row]].strip() if row >= 0 else "" for row in rows.tolist()]
 
-    def is_bookkeeping(self, at: int) -> bool:
-        return hints.is_bookkeeping(self.table.name_at(at), self.cells(at))
+    def is_bookkeeping(self, column: int) -> bool:
+        return hints.is_bookkeeping(self.table.name_at(column), self.cells(column))
 
     def ask_which(self, layout: LogLayout, field: str, choices: Iterable[Iterable[int]]) -> AmbiguityError:
+        """The question to raise where several choices of columns could each be the field."""
         names = " or ".join(dict.fromkeys(", ".join(map(self.table.title, choice)) for choice in choices))
         way_out = columns_argument({field: "NAME"})
         question = f"In {self.table.name}, {names} could be the {field}. Say which with {way_out}."

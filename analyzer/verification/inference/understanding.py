@@ -33,7 +33,7 @@ from analyzer.verification.replaying import Replayer, Rounds
 
 
 class Request(NamedTuple):
-    """As `verify` takes them."""
+    """What the user says of the layout: these arguments of `verify`."""
 
     columns: Mapping[str, object]
     stake: object
@@ -73,6 +73,7 @@ def understand(source: Source, optimal: Solved, request: Request) -> tuple[Round
 
 
 def _starting_layout(rules: BetRules, source: Source, request: Request) -> LogLayout:
+    """The layout that the user gave, or else one that has only the separator and the header."""
     if isinstance(request.layout, LogLayout):
         for name in request.layout.fields.keys() - set(field_names(rules)):
             if request.layout.has(name):
@@ -90,7 +91,7 @@ def _starting_layout(rules: BetRules, source: Source, request: Request) -> LogLa
 
 
 def _as_told(rules: BetRules, table: LogTable, layout: LogLayout, request: Request) -> tuple[LogLayout, set[str]]:
-    """With the columns and the stake of the request, and the fields that they settle."""
+    """The layout with the columns and the stake that the user gave, and the fields that those settle."""
     given: set[str] = set()
     for field, value in request.columns.items():
         name = field.strip().lower()
@@ -117,11 +118,11 @@ def _as_told(rules: BetRules, table: LogTable, layout: LogLayout, request: Reque
 
 
 def _require_rounds(rules: BetRules, table: LogTable) -> None:
-    """One row with a number under each of the three results counts them."""
+    """Refuse a file of one row with a number under each of the three results: it holds totals."""
     counted = {
-        usual_side(rules, table.name_at(at))
-        for at in range(table.width)
-        if "".join(table.cells_at(at)).strip().isdecimal()
+        usual_side(rules, table.name_at(column))
+        for column in range(table.width)
+        if "".join(table.cells_at(column)).strip().isdecimal()
     }
     if len(table.likely_rounds) == 1 and len(counted - {None}) == len(rules.conventions.sides):
         example = ",".join(f"{side}=N" for side in rules.conventions.sides)
@@ -130,6 +131,7 @@ def _require_rounds(rules: BetRules, table: LogTable) -> None:
 
 
 def _first_rounds(reader: RoundReader) -> Rounds:
+    """The rounds of the log's first rows. It is refused if there are none."""
     rules, table, layout = reader.rules, reader.table, reader.layout
     table.require_rows()
     if not layout.has_results(rules):
@@ -147,10 +149,11 @@ def _first_rounds(reader: RoundReader) -> Rounds:
 
 
 def _no_results(rules: BetRules, table: LogTable, layout: LogLayout) -> Exception:
+    """The refusal of a log in which neither cards nor results were found."""
     header, name = [cell for cell in table.header or () if cell], table.name
     if any(UNCALCULATED in cells for _, cells in table.sample):
         return LogError(f"Where {name} could have its results, it has {UNCALCULATED}. {HOW_TO_CALCULATE}")
-    example = ",".join(table.cells_at(at)[0] for at in range(table.width))[:80]
+    example = ",".join(table.cells_at(column)[0] for column in range(table.width))[:80]
     found = f"Its columns are {', '.join(header)[:400]}" if header else f"It has no header, and a row is {example!r}"
     question = (
         f"{name} has no column that is plainly a result, nor the cards of {' and '.join(rules.dealt_seats)}. {found}. "

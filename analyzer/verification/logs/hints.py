@@ -122,10 +122,15 @@ def is_of_cards(header: str) -> bool:
     return bool(re.search(r"card|hand|count|remain|left|deck|penetration|streak|score|\b(rc|tc|up)\b", simple(header)))
 
 
+def is_whole_number(cell: str) -> bool:
+    """Whether a cell is just digits, and few enough of them for 64 bits."""
+    return cell.isdecimal() and len(cell) < 19
+
+
 def is_bookkeeping(header: str, cells: Sequence[str]) -> bool:
     """Whether a column is empty, or just numbers or dates the rows, so that it can hold no result."""
     filled = [cell.strip() for cell in cells if cell.strip()]
-    if len(filled) > 3 and all(cell.isdecimal() and len(cell) < 19 for cell in filled):
+    if len(filled) > 3 and all(map(is_whole_number, filled)):
         numbers = list(map(int, filled))
         if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
             return True
