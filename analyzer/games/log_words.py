@@ -6,11 +6,19 @@ from analyzer.games.twenty_one.hand import Hand
 from analyzer.rules.log_words import LogWords
 from analyzer.rules.roles import ActionRole, SeatRole
 
+#: Even a careless player stands below 12 in a smaller share of his hands than this.
+_FEW_LOW_STANDS = 0.02
+
 
 def _are_final_totals(player: Sequence[int], house: Sequence[int]) -> bool:
-    """A player who is done has bust or reached 12, and an up card alone is worth 11 at most."""
-    has_played = any(total > 21 for total in player) or sum(0 < total < 12 for total in player) < 0.02 * len(player)
-    return has_played and sum(total > 11 for total in house) > 0.5 * len(house)
+    """Whether these totals ended their rounds, and are not those on which the player decided.
+
+    A player who is done has bust or nearly always reached 12, and an up card alone is worth 11 at most.
+    """
+    has_bust = any(total > 21 for total in player)
+    seldom_low = sum(0 < total < 12 for total in player) < _FEW_LOW_STANDS * len(player)
+    house_has_played = sum(total > 11 for total in house) > len(house) / 2
+    return (has_bust or seldom_low) and house_has_played
 
 
 USUAL_WORDS = LogWords(

@@ -17,9 +17,10 @@ class Counted(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class LogWords:
-    """All in lower case. An action or seat is keyed by its role, or by its usual name where it has none.
+    """The words that `verify` knows in a log, all in lower case.
 
-    A game's own names for things are understood without being listed.
+    An action or a seat is keyed by its role, or by its usual name where it has none. A game's own names for things are
+    understood without being listed.
     """
 
     #: A log may name any of these. One that the rules lack is a fault, where a word that is no action is unreadable.
@@ -30,7 +31,7 @@ class LogWords:
     no_action: Sequence[str]
     #: A pattern of two words that are read as one, with a group for each.
     compound_actions: str
-    #: One double, unless the game allows two in a row.
+    #: A word, such as DD, that means one double, unless the game allows two in a row.
     double_or_two: str
 
     #: In a result: the words for the player, the house, a win, a loss and a tie.

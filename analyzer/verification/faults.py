@@ -20,15 +20,20 @@ from analyzer.verification.logs.results import ANY_RESULT, ENDINGS, result_bits
 from analyzer.verification.logs.values import log_words
 from analyzer.verification.replaying import Replayer, Rounds, logged_nets
 
-#: Past this many, faults are gathered only by their sort.
+#: Past this many causes, faults are gathered only by their sort: their code in `logged`.
 _MOST_CAUSES = 40
 #: A log of fewer deals was more likely typed than cut off.
 _MANY_DEALS = 20
 _MAY_BE_CUT_OFF = "Only the log's last deal has a fault. If the log was cut off as it was written, take that deal out."
+#: Wrong payouts have one cause if they are the same to 1 / this of the stake, since money is rounded. Any beyond the
+#: largest count as that.
+_STEPS_OF_A_PAYOUT, _LARGEST_PAYOUT = 20, 1e6
 _CARD_COUNTS = (logged.TOO_FEW_CARDS, logged.TOO_MANY_CARDS)
 
 
 class Faults:
+    """The faulty rows of a log, by cause. Each cause keeps its count, and the line and the message of its first row."""
+
     def __init__(self, replayer: Replayer) -> None:
         self._replayer, self._rules = replayer, replayer.rules
         self._by_cause: dict[Hashable, Fault] = {}
@@ -39,7 +44,7 @@ class Faults:
         return bool(self._by_cause)
 
     def add(self, rounds: Rounds, found: Replayed) -> bool:
-        """Whether the rounds show a sort of fault that is new."""
+        """Add a batch's faults, and return whether any is of a new sort."""
         starts = rounds.lines[rounds.new_round]
         self._deals, self._line_of_last_deal = self._deals + len(starts), starts.max(initial=self._line_of_last_deal)
         rows = np.flatnonzero(found.fault != SOUND)
@@ -47,17 +52,18 @@ class Faults:
             return False
         sorts = {cause[0] for cause in self._by_cause if isinstance(cause, tuple)}
         fault, paid = found.fault[rows], self._paid_per_stake(rounds, found)[rows]
-        signs = [
+        # Finding a cause is slow, so it is done once for all the rows that are alike in these ways.
+        features = [
             fault,
             found.culprit[rows],
             found.detail[rows],
             rounds.bets[rows],
             np.where(fault == logged.WRONG_NET, paid, 0),
         ]
-        signs += [np.where(fault == logged.WRONG_WINNER, rounds.rows.results[rows].max(axis=1), 0)]
+        features += [np.where(fault == logged.WRONG_WINNER, rounds.rows.results[rows].max(axis=1), 0)]
         is_of_cards = np.isin(fault, (*_CARD_COUNTS, logged.ILLEGAL_SPLIT))
-        signs += [np.where(is_of_cards, cards, 0) for cards in rounds.rows.cards[rows].T]
-        _, firsts, places = np.unique(np.column_stack(signs), return_index=True, return_inverse=True, axis=0)
+        features += [np.where(is_of_cards, cards, 0) for cards in rounds.rows.cards[rows].T]
+        _, firsts, places = np.unique(np.column_stack(features), return_index=True, return_inverse=True, axis=0)
         counts = np.bincount(places.ravel(), None if rounds.counts is None else rounds.counts[rows])
         for first, count in sorted(zip(firsts.tolist(), counts.tolist(), strict=True)):
             row = int(rows[first])
@@ -71,17 +77,20 @@ class Faults:
         return not sorts.issuperset(fault.tolist())
 
     def by_kind(self) -> list[Fault]:
+        """One fault for dealing and one for payouts, where there are any, each with its causes."""
         causes = sorted(self._by_cause.values(), key=lambda fault: fault.first_line or 0)
         if causes and self._deals >= _MANY_DEALS and (causes[0].first_line or 0) >= self._line_of_last_deal:
             causes[0] = causes[0]._replace(message=f"{causes[0].message} {_MAY_BE_CUT_OFF}")
         return by_kind(causes)
 
     def _paid_per_stake(self, rounds: Rounds, found: Replayed) -> np.ndarray:
-        """To the nearest twentieth, since money is rounded."""
+        """By row: the net that the log claims for each unit staked, rounded."""
         paid = logged_nets(rounds, found) / np.where(found.staked > 0, found.staked, 1)
-        return np.asarray(np.nan_to_num(20 * paid.clip(-1e6, 1e6)).round() / 20)
+        paid = paid.clip(-_LARGEST_PAYOUT, _LARGEST_PAYOUT)
+        return np.asarray(np.nan_to_num(_STEPS_OF_A_PAYOUT * paid).round() / _STEPS_OF_A_PAYOUT)
 
     def _cause(self, rounds: Rounds, found: Replayed, row: int, paid: float) -> tuple[Hashable, ...]:
+        """A key that rows with the same cause share. It starts with their sort of fault."""
         fault, culprit = int(found.fault[row]), int(found.culprit[row])
         if fault in _CARD_COUNTS:
             return fault, culprit, self._rule_for(rounds, found, row)
@@ -96,10 +105,12 @@ class Faults:
         return fault, culprit if fault in (logged.ILLEGAL_ACTION, logged.WRONG_TOTAL) else 0
 
     def _rule_for(self, rounds: Rounds, found: Replayed, row: int) -> str:
+        """The drawing rule that a row with too few cards, or too many, has broken."""
         cards = tuple(map(rounds.items, rounds.rows.cards[row].tolist()))
         return self._drawing_rule(int(found.culprit[row]), int(found.detail[row]), cards)
 
     def _find_drawing_rule(self, seat: int, used: int, cards: tuple[tuple[int, ...], ...]) -> str:
+        """The rule that says whether this seat draws after its first `used` cards. `cards` is by seat."""
         rules = self._rules
         if NEXT_HAND in cards[seat]:
             return "The rules limit the cards that a split hand takes."
@@ -110,9 +121,9 @@ class Faults:
     def _explain(self, rounds: Rounds, found: Replayed, row: int) -> str:
         """The round, what should have happened, and the rule that says so."""
         text = describe_row(self._replayer, rounds, row)
-        return f"{text[:1].upper()}{text[1:]}. {self._should(rounds, found, row)}"
+        return f"{text[:1].upper()}{text[1:]}. {self._what_should_be(rounds, found, row)}"
 
-    def _should(self, rounds: Rounds, found: Replayed, row: int) -> str:
+    def _what_should_be(self, rounds: Rounds, found: Replayed, row: int) -> str:
         rules, fault, culprit = self._rules, found.fault[row], int(found.culprit[row])
         if fault in _CARD_COUNTS:
             hands = _hands(rules, rounds.items(rounds.rows.cards[row, culprit]))
@@ -124,16 +135,11 @@ class Faults:
             )
         if fault == logged.WRONG_TOTAL:
             (held,) = _hands(rules, rounds.items(rounds.rows.cards[row, culprit]))
-            total = rules.conventions.total(held)
-            if total is None:
-                total = log_words(rules).count(held).total
-            return f"The {rules.seats[culprit]}'s total should be {total}."
+            return f"The {rules.seats[culprit]}'s total should be {_total(rules, held)}."
         if fault == logged.ILLEGAL_ACTION:
-            return (
-                f"The rules do not allow {action_names(rules)[culprit]} there."
-                if culprit >= 0
-                else "An action is missing."
-            )
+            if culprit == UNKNOWN:
+                return "An action is missing."
+            return f"The rules do not allow {action_names(rules)[culprit]} there."
         if fault == logged.NO_SUCH_CARD:
             settings = f"{argument('shoe=', '--decks')} and {argument('shuffle')}"
             return f"The shoe had no {rules.kinds.cards[culprit]} left. Check {settings}."
@@ -170,8 +176,8 @@ class Faults:
             return "With no bet, nothing is won or lost."
         if not layout.has_cards(rules):
             return "No round can pay that."
-        first_bet, name = rounds.stakes[row] / found.stake[row], "gross" if layout.money == "gross" else "net"
-        should = f"The {name} should be {found.money[row] * first_bet:+g}"
+        initial_bet, name = rounds.stakes[row] / found.stake[row], "gross" if layout.money == "gross" else "net"
+        should = f"The {name} should be {found.money[row] * initial_bet:+g}"
         if pay == UNKNOWN:
             return f"{should}: each hand of a split is settled on its own."
         parts = rules.pays[pay].parts
@@ -186,6 +192,7 @@ class Faults:
 
 
 def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
+    """One row as it was understood, in words: its cards, actions, result and money."""
     rules, layout, rows, parts = replayer.rules, replayer.layout, rounds.rows, []
     for at, seat in enumerate(rules.seats):
         if layout.has_cards(rules):
@@ -194,7 +201,7 @@ def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
         if rounds.totals[row, at] != UNKNOWN:
             parts.append(f"{seat} total {rounds.totals[row, at]}")
     if rows.actions[row] != UNKNOWN:
-        names, by_hand = action_names(rules), _split(rounds.items(rows.actions[row]))
+        names, by_hand = action_names(rules), _by_hand(rounds.items(rows.actions[row]))
         parts.append(" | ".join(", ".join(names[at] for at in hand) or "no action" for hand in by_hand))
     if results := [" or ".join(_result_names(rules, bits)) for bits in rows.results[row] if 0 < bits < ANY_RESULT]:
         label = "winner" if set(results) <= set(rules.conventions.sides) else "result"
@@ -209,6 +216,7 @@ def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
 
 
 def _pays(amount: Fraction) -> str:
+    """What a paytable line with this net does, in words."""
     if amount < -1:
         return f"loses {-amount} stakes"
     if amount < 0:
@@ -220,7 +228,8 @@ def _result_names(rules: BetRules, bits: int) -> list[str]:
     return [name for name, bit in result_bits(rules).items() if bits & bit]
 
 
-def _split(items: Sequence[int]) -> list[list[int]]:
+def _by_hand(items: Sequence[int]) -> list[list[int]]:
+    """A list of cards or actions, cut into the hands of a split."""
     hands: list[list[int]] = [[]]
     for item in items:
         if item == NEXT_HAND:
@@ -231,10 +240,17 @@ def _split(items: Sequence[int]) -> list[list[int]]:
 
 
 def _hands(rules: BetRules, kinds: Sequence[int]) -> list[list[Card]]:
-    return [[rules.kinds.with_lacking[kind] for kind in hand] for hand in _split(kinds)]
+    """The cards of each hand in a list of kinds."""
+    return [[rules.kinds.with_lacking[kind] for kind in hand] for hand in _by_hand(kinds)]
+
+
+def _total(rules: BetRules, cards: Sequence[Card]) -> int:
+    total = rules.conventions.total(cards)
+    return log_words(rules).count(cards).total if total is None else total
 
 
 def _with_total(rules: BetRules, cards: Sequence[Card]) -> str:
+    """Some cards in words, with their total if the game has one."""
     total: object = rules.conventions.total(cards)
     # With community cards, a seat's own cards are not its hand.
     if total is None and len(rules.seats) == 2 and rules.offers(ActionRole.HIT):

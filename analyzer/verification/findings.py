@@ -15,10 +15,14 @@ from analyzer.verification.logs.layout import LogLayout
 
 CONSISTENT, FAIL, INCONCLUSIVE = "consistent", "fail", "inconclusive"
 DEALING, PAYOUT, STATISTICS = "dealing", "payout", "statistics"
+#: A reason names at most so many of the things that were not checked.
 _MOST_NAMED = 30
 
 
 class Fault(NamedTuple):
+    """Something that the simulator got wrong, with how many rounds show it and the first of them."""
+
+    #: DEALING, PAYOUT or STATISTICS. A statistical fault has no line.
     kind: str
     count: int  # type: ignore[assignment]
     first_line: int | None
@@ -43,6 +47,8 @@ def verdict_of(faults: Sequence[Fault], has_enough_evidence: bool) -> str:
 
 
 class PoorPlay(NamedTuple):
+    """A move that the log made in one cell of the chart, `count` times, where another was best. It is no fault."""
+
     situation: Situation
     played: str
     best: str
@@ -66,15 +72,19 @@ class Check(NamedTuple):
 
 
 class Power(NamedTuple):
+    """How small an error the test of the mean could see."""
+
     #: The smallest error in the mean, per initial bet, that these rounds would show four times in five.
     smallest_error: float
     tolerance: float
-    #: What it takes to show an error of `tolerance`. None if the allowance for a cut card alone is larger.
+    #: The rounds that it takes to show an error of `tolerance`. None if the allowance for a cut card alone is larger.
     rounds_needed: int | None
 
 
 @dataclass(frozen=True)
 class Verification(Displayed):
+    """The result of `verify` or `verify_totals`. Its `verdict` is "consistent", "fail" or "inconclusive"."""
+
     game: Game
     shoe: Shoe
     verdict: str
@@ -97,7 +107,7 @@ class Verification(Displayed):
     unreadable: int = 0
     unreadable_lines: tuple[tuple[int, str], ...] = ()
     replayed: bool = False
-    #: Those of "cards", "actions", "winners" and "payouts" that were held against the rules.
+    #: Which of "cards", "actions", "winners" and "payouts" were held against the rules.
     checked: tuple[str, ...] = ()
     #: What else the log has that could be a result.
     unchecked: tuple[str, ...] = ()
@@ -107,7 +117,7 @@ class Verification(Displayed):
     layout: LogLayout | None = None
 
     def by_sheet(self, sheets: Sheets) -> "Verification":
-        """With lines as their own sheet numbers them, and that sheet named, where a workbook has several."""
+        """A copy with lines as their own sheet numbers them, and that sheet named, where a workbook has several."""
 
         def placed(line: int, text: str) -> tuple[int, str]:
             title, row = sheets.locate(line)
@@ -126,6 +136,7 @@ class Verification(Displayed):
 
     @property
     def reason(self) -> str:
+        """Why the verdict is what it is, in a sentence or a few."""
         if self.verdict == FAIL:
             where = [
                 f"{fault.kind}{f' at line {fault.first_line:,}' if fault.first_line else ''}" for fault in self.faults

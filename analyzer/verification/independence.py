@@ -4,12 +4,20 @@ import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.bet_rules import BetRules
-from analyzer.engines.kernels.logged import NEXT_HAND, SOUND, Replayed
+from analyzer.engines.kernels.logged import SOUND, Replayed, splits_by_list
 from analyzer.support.arrays import Floats
 from analyzer.support.files.workbooks import Sheets
 from analyzer.verification.findings import Check
 from analyzer.verification.logs.layout import LogLayout
-from analyzer.verification.repeats import Prints, Stretches, Twins, card_prints, mixed, result_prints
+from analyzer.verification.repeats import (
+    KINDS_BASE,
+    Duplicates,
+    Hashes,
+    RepeatedStretches,
+    hash_cards,
+    hash_results,
+    mixed,
+)
 from analyzer.verification.replaying import Rounds, rows_of
 from analyzer.verification.staking import Staking
 from analyzer.verification.statistics import TestedSum
@@ -17,19 +25,31 @@ from analyzer.verification.statistics import TestedSum
 #: The share of the false-alarm rate that the tests for repeats take. They need very little.
 REPEATS_SHARE = 0.001
 _MOST_CARDS_IN_A_ROUND = 1_000
+#: A round is tested as a duplicate if its chance of matching an earlier one is below the first, and a shoe's opening if
+#: below the second. Openings have few cards, so few of them are as rare as rounds are.
+_RARE_ROUND, _RARE_OPENING = 0.05, 0.5
+#: Where cards are not logged, each seat and the house are taken to use about so many in a round.
+_CARDS_IN_A_HAND = 3
 _TIE_TO_STAKE = "the correlation of a change of stake with "
 
 
 class Independence:
+    """Feeds each batch to the tests of `repeats.py` and `staking.py`, and puts their failures in words."""
+
     def __init__(self, rules: BetRules, layout: LogLayout, shoe: Shoe, cut_shoes: bool) -> None:
         """`cut_shoes` says that shoes are numbered, and dealt to a cut card."""
         self._rules, self._has_cards, self._cut_shoes = rules, layout.has_cards(rules), cut_shoes
         counts = np.array(rules.counts(shoe))
+        #: By kind of card: -log2 of its chance.
         self._bits = -np.log2(np.maximum(counts, 1) / counts.sum())
-        #: By a round's number of cards: the bits that it loses, since each card is one of fewer than the last was.
         dealt = np.arange(min(int(counts.sum()), _MOST_CARDS_IN_A_ROUND))
-        self._thinning = np.zeros(1) if shoe.infinite else np.append(0, -np.log2(1 - dealt / counts.sum()).cumsum())
-        self._stretches, self._rounds, self._shoe_starts = Stretches(), Twins(0.05), Twins(0.5)
+        #: By a round's number of cards: the bits that it loses, since each card is drawn from fewer than the last was.
+        self._lost_bits = np.zeros(1) if shoe.infinite else np.append(0, -np.log2(1 - dealt / counts.sum()).cumsum())
+        self._stretches, self._rounds, self._shoe_starts = (
+            RepeatedStretches(),
+            Duplicates(_RARE_ROUND),
+            Duplicates(_RARE_OPENING),
+        )
         # Without money there is no telling whether a stake includes the doubles.
         self.tests_stakes = layout.has("stake") and (layout.money is not None or not rules.has_decisions)
         self._staking = Staking(rules, shoe, counts)
@@ -38,6 +58,9 @@ class Independence:
         self.messages: dict[str, str] = {}
 
     def add(self, rounds: Rounds, found: Replayed) -> None:
+        """Add a batch. A table of counts has no order to test, and faulty rounds have no sure cards, so those are left
+        out.
+        """
         if rounds.counts is not None or (found.fault != SOUND).any():
             return
         results = found.net + found.regret if self._rules.has_decisions else _player_ahead(found)
@@ -51,35 +74,37 @@ class Independence:
             sizes = np.diff(rounds.lists.start)[rounds.rows.cards]
             cards = np.add.reduceat(sizes[:, 0], np.flatnonzero(starts)) + sizes[starts, 1:].sum(axis=1)
             self._cards += int(cards.sum())
-            prints = card_prints(rounds.lines, rounds.lists, rounds.rows.cards, starts, self._bits)
-            prints = prints._replace(bits=(prints.bits - self._thinning.take(cards, mode="clip")).clip(0))
-            self._rounds.add(prints)
+            hashed = hash_cards(rounds.lines, rounds.lists, rounds.rows.cards, starts, self._bits)
+            hashed = hashed._replace(bits=(hashed.bits - self._lost_bits.take(cards, mode="clip")).clip(0))
+            self._rounds.add(hashed)
             if self._cut_shoes:
-                self._shoe_starts.add(self._opening_prints(rounds.take(np.flatnonzero(rounds.new_shoe & starts))))
+                self._shoe_starts.add(self._hash_openings(rounds.take(np.flatnonzero(rounds.new_shoe & starts))))
         else:
-            self._cards += 3 * (len(starts) + int(starts.sum()))
-            prints = result_prints(rounds.lines[starts], np.where(np.isnan(found.net), found.winner, found.net)[starts])
-        self._stretches.add(prints)
+            self._cards += _CARDS_IN_A_HAND * (len(starts) + int(starts.sum()))
+            hashed = hash_results(rounds.lines[starts], np.where(np.isnan(found.net), found.winner, found.net)[starts])
+        self._stretches.add(hashed)
         if self.tests_stakes:
             openings = self._openings(rounds) if self._has_cards and np.ptp(rounds.stakes) else []
             initial_bets = np.where(found.stake_is_open, np.nan, rounds.stakes / found.stake)
             self._staking.add(initial_bets, starts, openings, results)
 
     def stake_tests(self, fresh: bool) -> list[TestedSum]:
+        """The tests that a stake has not seen its round's cards. `fresh` says that each round has a fresh shoe."""
         shoes = 0.0
         if not fresh:
             shoes = self._shoes if self._cut_shoes else self._staking.shoes_at_most(self._cards)
-        counts = []
-        for count in self._staking.counts(shoes, self._rows / max(self._deals, 1), self._has_cards):
-            counts.append(count._replace(name=_TIE_TO_STAKE + count.name))
-            self.messages[counts[-1].name] = (
-                f"The stake depends on the round's own cards: it {'rises' if count.observed > 0 else 'falls'} with "
-                f"{count.name}. A bet must be placed before the deal, on a count of earlier rounds alone"
+        tests = []
+        for test in self._staking.tests(shoes, self._rows / max(self._deals, 1), self._has_cards):
+            tests.append(test._replace(name=_TIE_TO_STAKE + test.name))
+            self.messages[tests[-1].name] = (
+                f"The stake depends on the round's own cards: it {'rises' if test.observed > 0 else 'falls'} with "
+                f"{test.name}. A bet must be placed before the deal, on a count of earlier rounds alone"
             )
-        return counts
+        return tests
 
     def repeat_checks(self, rate: float, sheets: Sheets) -> list[Check]:
-        tests: dict[str, Stretches | Twins] = {
+        """The checks that rounds are not repeated, which share this false-alarm rate."""
+        tests: dict[str, RepeatedStretches | Duplicates] = {
             "stretches of rounds": self._stretches,
             "rare rounds": self._rounds,
             "shoes' first cards": self._shoe_starts,
@@ -100,23 +125,23 @@ class Independence:
         return checks
 
     def _openings(self, rounds: Rounds) -> list[np.ndarray]:
-        """By seat and row: the cards that it always gets. A split's second was like its first."""
+        """By seat, and then by row: the cards that it always gets. A split hand's are its pair card twice."""
         items, start = rounds.lists
         items = np.append(items, [0] * max(self._rules.opening_cards))
-        breaks = np.append(0, (items == NEXT_HAND).cumsum())
+        splits = splits_by_list(rounds.lists)
         openings = []
         for lists, count in zip(rounds.rows.cards.T, self._rules.opening_cards, strict=True):
-            is_split = breaks[start[lists + 1]] > breaks[start[lists]]
+            is_split = splits[lists] > 0
             openings.append(items[start[lists][:, None] + np.where(is_split[:, None], 0, np.arange(count))])
         return openings
 
-    def _opening_prints(self, rounds: Rounds) -> Prints:
-        """Whatever the play, a shoe that is dealt again opens with the same cards."""
+    def _hash_openings(self, rounds: Rounds) -> Hashes:
+        """Hash these rounds by their opening cards, which a shoe that is dealt again repeats whatever the play."""
         cards = np.column_stack(self._openings(rounds))
-        hashes = mixed(cards + 64 * np.arange(cards.shape[1])).sum(axis=1, dtype=np.uint64)
-        return Prints(rounds.lines, hashes, self._bits[cards].sum(axis=1))
+        hashes = mixed(cards + KINDS_BASE * np.arange(cards.shape[1])).sum(axis=1, dtype=np.uint64)
+        return Hashes(rounds.lines, hashes, self._bits[cards].sum(axis=1))
 
 
 def _player_ahead(found: Replayed) -> Floats:
-    """The result of a round with no decisions, whichever bet was made."""
+    """By row: 1, -1 or 0 as the player's side won, lost or tied, whichever bet was made. NaN if it is not known."""
     return np.where(found.winner < 0, np.nan, np.array([1.0, -1.0, 0.0])[found.winner])

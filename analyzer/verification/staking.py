@@ -19,9 +19,13 @@ from analyzer.verification.statistics import TestedSum, dot
 #: The deepest that a shoe is taken to be dealt.
 _PENETRATION = 0.9
 _LOW_VALUES = range(2, 7)
+#: A stake's *level* is log(1 + stake / unit), so that 0 has one too. The first batch's largest stake is so many units.
+_UNITS = 20
 
 
 class Staking:
+    """Sums that tie each change of stake to its round's opening cards, and to its result."""
+
     def __init__(self, rules: BetRules, shoe: Shoe, counts: np.ndarray) -> None:
         cards = rules.kinds.cards
         values = sorted({card.value for card in cards})
@@ -31,20 +35,23 @@ class Staking:
         #: By kind of card and group: whether it is in it.
         self._members = np.array([[card.value in group for group in groups.values()] for card in cards], float)
         self._chances = counts @ self._members / counts.sum()
+        #: By place at the table: the level of its last stake.
         self._last = np.full(MOST_SEATS, np.nan)
         self._unit = 0.0
-        #: By seat and kind of card: the sum of the changes that it came with.
+        #: By seat and kind of card: the sum of the changes of level in the rows that it opened.
         self._with_cards = np.zeros((len(rules.seats), len(cards)))
+        #: How many rows were added, and the largest change of level in one round.
         self._rows = self._largest = 0.0
-        #: Sums and sums of squares: of the stakes' logarithms, their changes, and the results.
+        #: Sums and sums of squares: of the stakes' levels, their changes, and the results.
         self._levels, self._changes, self._results = np.zeros((3, 2))
+        #: The sum of each round's change squared; that of change x result; and the largest result.
         self._round_squares = self._with_results = self._largest_result = 0.0
 
     def add(self, stakes: Floats, new_round: np.ndarray, openings: list[np.ndarray], results: Floats) -> None:
         """`stakes` are initial bets, NaN where unknown. `openings` has for each seat the cards that it always gets."""
         known = ~np.isnan(stakes) & ~np.isnan(results)
-        self._unit = self._unit or float(stakes[known].max(initial=0)) / 20
-        if not self._unit or (not self._largest and self._stays(stakes[known])):
+        self._unit = self._unit or float(stakes[known].max(initial=0)) / _UNITS
+        if not self._unit or (not self._largest and self._is_flat(stakes[known])):
             return
         round_of = new_round.cumsum() - 1
         places = np.minimum(np.arange(len(stakes)) - np.flatnonzero(new_round)[round_of], MOST_SEATS - 1)
@@ -64,20 +71,26 @@ class Staking:
         self._largest = max(self._largest, by_round.max())
         self._largest_result = max(self._largest_result, np.abs(results[known]).max(initial=0))
 
-    def _stays(self, stakes: Floats) -> bool:
-        """Most logs bet flat, and then there is nothing to add."""
-        return bool((stakes == 20 * self._unit).all())
+    def _is_flat(self, stakes: Floats) -> bool:
+        """Whether every stake is the first batch's largest. Most logs bet flat, and then there is nothing to add."""
+        return bool((stakes == _UNITS * self._unit).all())
 
-    def counts(self, shoes: float, seats: float, has_cards: bool) -> Iterator[TestedSum]:
-        """`shoes` is how many were dealt to a cut card, and `seats` the rows to a round."""
+    def tests(self, shoes: float, seats: float, has_cards: bool) -> Iterator[TestedSum]:
+        """A test for each group of cards at each seat, and one for the result. There are none if the stake never
+        changed.
+
+        `shoes` is how many were dealt to a cut card, and `seats` the mean number of rows in a round.
+        """
         if not self._largest:
             return
         total, squares = self._changes
-        stake_spread = min(2 * _deviation(self._levels, self._rows), math.sqrt(squares / seats / max(shoes, 1)))
+        # The one term that is left at the end of each shoe: how far the stake has moved, times how far the shoe has.
+        stake_range = min(2 * _deviation(self._levels, self._rows), math.sqrt(squares / seats / max(shoes, 1)))
         drift = min(1.0, math.sqrt(_PENETRATION / (1 - _PENETRATION) / self._shoe.size))
-        allowance = shoes * seats * stake_spread * drift
+        allowance = shoes * seats * stake_range * drift
 
-        def count(name: str, observed: float, variance: float, *, cards: int, squares: float, step: float) -> TestedSum:
+        def test(name: str, observed: float, variance: float, *, cards: int, squares: float, step: float) -> TestedSum:
+            """Of a sum of change x term, with so many `cards` terms in a row. `squares` sums the changes squared."""
             deviation = math.sqrt(variance * cards * squares)
             excess = max(abs(observed) - allowance * cards * math.sqrt(variance), 0)
             # With these draws, the share that is shown is a correlation.
@@ -96,7 +109,7 @@ class Staking:
             sums = self._with_cards[seat] @ self._members - total * cards * self._chances
             for group, observed, chance in zip(self._names, sums, self._chances, strict=True) if cards else ():
                 own_squares = self._round_squares if seat else squares
-                yield count(
+                yield test(
                     f"{group} in the {name}'s first cards",
                     observed,
                     chance * (1 - chance),
@@ -106,14 +119,17 @@ class Staking:
                 )
         observed = self._with_results - total * self._results[0] / self._rows
         variance = _deviation(self._results, self._rows) ** 2
-        yield count(
+        yield test(
             "the result", observed, variance, cards=1, squares=self._round_squares, step=self._largest_result or 1
         )
 
     def shoes_at_most(self, cards: float) -> float:
-        """Where they are not numbered. As many cards again may have gone to seats that are not logged."""
+        """A bound on the shoes that dealt so many logged cards. As many again may have gone to seats that are not
+        logged.
+        """
         return 2 * cards / (_PENETRATION * self._shoe.size)
 
 
 def _deviation(sums: Floats, count: float) -> float:
+    """The standard deviation of so many values, from their sum and their sum of squares."""
     return math.sqrt(max(sums[1] / count - (sums[0] / count) ** 2, 0))

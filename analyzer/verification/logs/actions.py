@@ -13,7 +13,7 @@ from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableErr
 
 
 def action_names(rules: BetRules) -> tuple[str, ...]:
-    """The rules' own, and then those that only a faulty log would name."""
+    """The actions by their numbers: the rules' own, and then those that only a faulty log would name."""
     return tuple(dict.fromkeys([*rules.actions, *map(rules.own_name, log_words(rules).actions)]))
 
 
@@ -21,6 +21,7 @@ class ActionReader:
     """Reads a cell as numbers in `action_names`, with NEXT_HAND between the hands of a split."""
 
     def __init__(self, rules: BetRules, own_words: Mapping[str, str]) -> None:
+        """`own_words` are the layout's words for actions, which come before the usual ones."""
         self._rules, self._names = rules, action_names(rules)
         self._own = {word: rules.own_name(meaning) for word, meaning in own_words.items()}
         self.meaning = cache(self._meaning)
@@ -46,21 +47,24 @@ class ActionReader:
         return tuple(numbers)
 
     def hands_in_words(self, text: str) -> list[list[str]]:
-        """Letters that run together are taken apart."""
+        """The cell's words, for each hand of a split. Letters that run together, as in HHS, are taken apart."""
         text = self._tidied(text)
         if text in self._own or text in NOTHING:
             return [[text]]
-        hands = [list(self._words(hand)) for hand in HAND_BREAK.split(re.sub(r"\b[a-z_]+\.(?=[a-z])", "", text))]
-        # A list for several hands has a split in it. Otherwise the mark parts the actions of one hand.
+        text = re.sub(r"\b[a-z_]+\.(?=[a-z])", "", text)  # An enum's name, as in Action.HIT.
+        hands = [list(self._words(hand)) for hand in HAND_BREAK.split(text)]
+        # A list for several hands has a split in it. Without one, the bars only part the actions of one hand.
         split = self._rules.own_name(ActionRole.SPLIT)
         if len(hands) > 1 and all(len(hand) == 1 for hand in hands) and self.meaning(hands[0][0]) != split:
             return [[word for hand in hands for word in hand]]
         return hands
 
     def _tidied(self, text: str) -> str:
+        """The text as `tidy` gives it, with such names as "double down" made one word."""
         return re.sub(log_words(self._rules).compound_actions, r"\1\2", tidy(text))
 
     def _words(self, hand: str) -> Iterator[str]:
+        """The words of one hand. A name of several words that the rules use stays whole."""
         for piece in self._phrase.split(hand):
             if piece in self._by_spelling:
                 yield piece
@@ -68,6 +72,7 @@ class ActionReader:
                 yield from (part for word in words(piece) for part in self._parts(word))
 
     def _parts(self, word: str) -> list[str]:
+        """The actions that one word holds: itself, those between its dashes or arrows, or its letters."""
         if word in self._own or word in self._names:
             return [word]
         if len(pieces := re.split("[->→]+", word)) > 1:
@@ -77,7 +82,7 @@ class ActionReader:
         return list(word) if two_doubles or (self.meaning(word) is None and in_letters) else [word]
 
     def _meaning(self, word: str) -> str | None:
-        """An action's name, or "" for a word that stands for none."""
+        """The name of the action that a word means; "" for a word that stands for none; None if it is unknown."""
         rules = self._rules
         if word in self._own:
             return self._own[word]

@@ -12,12 +12,14 @@ from analyzer.support.errors import CardError, LogError
 from analyzer.verification.logs.layout import BY_SUIT, CardIds
 from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, tidy, words
 
+#: What numbers that are no card's face usually stand for. 0 and -1 pad a hand.
 _NUMBERS = {"0": "", "-1": "", "11": "A", "12": "Q", "13": "K", "14": "A"}
 _SHORT_CARD = r"(?:10|[2-9atjqk])[cdhs♣♦♥♠]?"
 _ALPHANUMERIC = re.compile(r"[0-9A-Za-z ]*")
 #: What may stand beside the cards: "Dealer's hand:" before them, and "(Total: 19)" or "= 19" after.
 _LABEL = re.compile(r"^[a-z][a-z' ]*\d?:|\b(?:card|rank|suit)[.=(]")
 _TOTAL = re.compile(r"(?<=\S)\s*(?:[|,]?\s*\(?(?:total|value|score|sum)\b.*|\((?:soft |hard )?\d+\)|(?:=|->) *\d+)$")
+#: What parts a rank from its suit, as in "Ace of Spades"; and a card as a pair, as in ("A", "s").
 _SUIT_WORD = re.compile(r"""(?:[ _]+of[ _]+|['"]?[\s,_-]+['"]?)(?=(?:club|diamond|heart|spade)s?\b|[♣♦♥♠](?!\w))""")
 _SUIT_PAIR = re.compile(r"""\(['"]?(\w+)['"]?, *['"]([cdhs])['"]\)""")
 
@@ -26,6 +28,7 @@ class CardReader:
     """Reads a cell as kinds of card, with NEXT_HAND between the hands of a split."""
 
     def __init__(self, kinds: Partition, ids: CardIds, own_words: Mapping[str, str]) -> None:
+        """`ids` and `own_words` are the layout's ways to write cards, which come before the usual ones."""
         self._kinds = kinds
         self._words = {**(_numbered_cards(ids) if ids.order else _NUMBERS), **own_words}
         self._numbered = bool(ids.order)
@@ -57,10 +60,11 @@ class CardReader:
         return tuple(map(self._number, cards))
 
     def _number(self, card: Card) -> int:
-        """One that the deck lacks is no slip of the pen but a fault, so it has a number too."""
+        """The card's kind. One that the deck lacks is a fault, and no unreadable cell, so it gets a number too."""
         return self._kinds.index(card) if self._kinds.matching(card) else self._kinds.with_lacking.index(card)
 
     def _cards(self, word: str) -> tuple[Card, ...]:
+        """The cards of one word, which may hold none, or several that run together."""
         if word in self._words:
             return parse_cards(self._words[word])
         if word in NOTHING or word in ("-1", "?", "??"):
@@ -77,6 +81,7 @@ class CardReader:
 
 
 def hands_in_words(text: str) -> list[list[str]]:
+    """The words of a cell that stand for cards, for each hand of a split. Labels and totals are left out."""
     if _ALPHANUMERIC.fullmatch(text) and not re.search("[a-z]{2}|[A-Z]{2}", text):  # The commonest form, quickly.
         return [text.lower().split()]
     text = _TOTAL.sub("", _LABEL.sub("", tidy(text)))
@@ -87,15 +92,17 @@ def hands_in_words(text: str) -> list[list[str]]:
     if len(quoted) > 1 and all(len(item) > 1 for item in quoted):
         return quoted
     hands = list(map(words, HAND_BREAK.split(text)))
-    # No split leaves each hand with one card, so there the mark parts the cards.
+    # No split leaves each hand with one card, so there the bars only part the cards.
     return [[word for hand in hands for word in hand]] if max(map(len, hands)) < 2 and _are_short(hands) else hands
 
 
 def _are_short(hands: Iterable[list[str]]) -> bool:
+    """Whether no word is several cards run together, as T8 is."""
     return not any(re.fullmatch(rf"({_SHORT_CARD}-?){{2,}}", word) for hand in hands for word in hand if word != "10")
 
 
 def _numbered_cards(ids: CardIds) -> dict[str, str]:
+    """By its number, as text: each card of the deck."""
     if ids.order == BY_SUIT:
         cards = [rank + suit for suit in ids.suits for rank in ids.ranks]
     else:

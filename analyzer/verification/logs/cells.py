@@ -30,20 +30,25 @@ from analyzer.verification.logs.values import (
     tidy,
 )
 
-#: By field: an array by row. Cards and actions are numbers in a `Pool`. Amounts and results have a column for
+#: By field: an array by row. Cards and actions are numbers in a `ListStore`. Amounts and results have a column for
 #: each hand, with NaN or 0 where there is none.
 Cells = dict[str, np.ndarray]
+#: The fields whose cells are amounts of money.
 AMOUNTS = (*MONEY, "loss", "stake", "other_wager")
+#: A column of balances has few cells alike, so a memo is emptied when it has so many.
 _MOST_REMEMBERED = 100_000
+#: A float holds every whole number up to about this.
+_LARGEST_COUNT = 1e15
 
 
-class Pool:
-    """The lists of cards and actions of one batch. The first is empty."""
+class ListStore:
+    """The lists of cards and of actions of one batch, each known by its number. List 0 is empty."""
 
     def __init__(self) -> None:
         self.lists: list[tuple[int, ...]] = [()]
 
     def add(self, lists: Iterable[tuple[int, ...]]) -> np.ndarray:
+        """Keep these lists, and return their numbers."""
         first = len(self.lists)
         self.lists += lists
         return np.arange(first, len(self.lists), dtype=np.int32)
@@ -52,6 +57,7 @@ class Pool:
         return np.fromiter(map(len, self.lists), np.int64, len(self.lists))
 
     def firsts(self) -> np.ndarray:
+        """By list: its first item, or UNKNOWN if it is empty."""
         return np.array([items[0] if items else UNKNOWN for items in self.lists])
 
     def arrays(self) -> PackedLists:
@@ -59,7 +65,7 @@ class Pool:
 
 
 class Memo(dict[str, Any]):
-    """By text: what it is read as, or else the UnreadableError."""
+    """By the text of a cell: what it is read as, or else the UnreadableError. A text is read when it is first met."""
 
     def __init__(self, read: Callable[[str], Any]) -> None:
         self.read = read
@@ -75,13 +81,14 @@ class Memo(dict[str, Any]):
 
 
 class Memos:
-    """Layouts that write a field alike share its memo."""
+    """The memos of one log. Layouts that write a field alike share its memo, which makes trying many of them cheap."""
 
     def __init__(self, rules: BetRules) -> None:
         self._rules = rules
         self._memos: dict[Hashable, Memo] = {}
 
     def of(self, field: str, layout: LogLayout) -> Memo:
+        """The memo that reads cells of this field as the layout writes them."""
         rules = self._rules
         if field in rules.seats:
             swap = layout.up_card == 2 and field == rules.house_seat
@@ -113,15 +120,16 @@ class Memos:
         return CardReader(self._rules.kinds, layout.card_ids, layout.cards)
 
     def _cards(self, read: CardReader, swap: bool, text: str) -> tuple[int, ...]:
+        """A seat's cards. With `swap`, the first two change places, which puts the up card first."""
         cards = read(text)
-        if NEXT_HAND in cards and not self._rules.sees_whole_round:
+        if NEXT_HAND in cards and not self._rules.sees_whole_round:  # A side bet is on the pair that was split.
             if cards.count(NEXT_HAND) > 1:
                 raise UnreadableError("the hands of a resplit do not show which two cards came first")
             cards = (cards[0], cards[cards.index(NEXT_HAND) + 1])
         return (*cards[1::-1], *cards[2:]) if swap else cards
 
     def _holder(self, text: str) -> int:
-        """A place in the book's seats. Any other name is a player's."""
+        """The number of the seat that a cell names. Any name that is not a shared seat's is a player's."""
         seats = self._rules.seats
         if tidy(text) in seats:
             return seats.index(tidy(text))
@@ -130,6 +138,8 @@ class Memos:
 
 
 class CellReader:
+    """Reads the columns that one layout names."""
+
     def __init__(self, rules: BetRules, table: LogTable, layout: LogLayout, memos: Memos) -> None:
         self._rules, self._layout, self._memos = rules, layout, memos
         self.positions = {name: list(map(table.position, at)) for name, at in layout.fields.items() if at}
@@ -139,23 +149,24 @@ class CellReader:
             memos.of(name, layout)  # A mistake in the layout's words shows now.
 
     def column(self, batch: Batch, name: str) -> Column:
+        """A field's column of text. If it has several, each row's cells are joined."""
         joiner = "|" if name in AMOUNTS else " "
         column = reduce(partial(Column.beside, joiner=joiner), (batch.columns[at] for at in self.positions[name]))
         for at in self.positions.get("split_hands", ()) if name == self._rules.seats[0] else ():
             column = column.beside(batch.columns[at], " | ")
         return column
 
-    def read(self, batch: Batch, pool: Pool) -> tuple[Cells, np.ndarray]:
+    def read(self, batch: Batch, store: ListStore) -> tuple[Cells, np.ndarray]:
         """The cells, and by row whether all of them could be read."""
         cells, readable = {}, np.ones(len(batch.lines), bool)
         for name in self.fields:
             texts, codes = self.column(batch, name)
-            values, good = self._values(name, texts, pool)
+            values, good = self._values(name, texts, store)
             cells[name] = values[codes]
             if not good.all():
                 readable &= good[codes]
         if "loss" in cells:
-            cells["net"] = _less(cells.get("net"), cells.pop("loss"))
+            cells["net"] = _less_losses(cells.get("net"), cells.pop("loss"))
         return cells, readable
 
     def complaint(self, batch: Batch, row: int) -> str:
@@ -166,26 +177,28 @@ class CellReader:
                 return f"in the {name}, {problem}"
         return ""
 
-    def _values(self, name: str, texts: list[str], pool: Pool) -> tuple[np.ndarray, np.ndarray]:
+    def _values(self, name: str, texts: list[str], store: ListStore) -> tuple[np.ndarray, np.ndarray]:
+        """What each of a field's distinct texts is read as, and whether it could be read."""
         values = self._plain_amounts(texts) if name in AMOUNTS else None
         good = np.ones(len(texts), bool)
         if values is None:
             read = list(map(self._memos.of(name, self._layout).__getitem__, texts))
             good = np.array([type(value) is not UnreadableError for value in read], bool)
-            values = self._array(name, read, good, pool)
+            values = self._array(name, read, good, store)
         if name == "stake":
             good &= ~((values != 0) & (values < SMALLEST_STAKE)).any(axis=1)
         return values, good
 
     def _plain_amounts(self, texts: list[str]) -> np.ndarray | None:
-        """A column of balances has few cells alike, so it is read whole where it can be."""
+        """The texts as amounts, if all are plain numbers. That is far quicker for a column with few cells alike."""
         with suppress(ValueError):
             values = np.array(texts, float)
             if self._layout.decimal_mark == "." and (np.abs(values) <= LARGEST_AMOUNT).all():
                 return values[:, None]
         return None
 
-    def _array(self, name: str, read: list[Any], good: np.ndarray, pool: Pool) -> np.ndarray:
+    def _array(self, name: str, read: list[Any], good: np.ndarray, store: ListStore) -> np.ndarray:
+        """What was read of a field, as an array of `Cells`. A text that could not be read counts as empty."""
         is_list = name in (*self._rules.seats, "actions", "winner", *AMOUNTS)
         for at in np.flatnonzero(~good).tolist():
             read[at] = () if is_list else 0
@@ -194,28 +207,29 @@ class CellReader:
         if name == "winner":
             return _by_hand([each[-MOST_HANDS:] for each in read], 0)
         if name == "actions":
-            return np.where([max(each, default=NEXT_HAND) != NEXT_HAND for each in read], pool.add(read), UNKNOWN)
-        return pool.add(read) if is_list else np.array(read, np.int64)
+            return np.where([max(each, default=NEXT_HAND) != NEXT_HAND for each in read], store.add(read), UNKNOWN)
+        return store.add(read) if is_list else np.array(read, np.int64)
 
 
-def _less(won: np.ndarray | None, lost: np.ndarray) -> np.ndarray:
-    """Beside a column of wins, a loss may be written with or without its sign."""
+def _less_losses(won: np.ndarray | None, lost: np.ndarray) -> np.ndarray:
+    """The net from columns of wins and of losses. Beside the wins, a loss may be written with or without its sign."""
     return -lost if won is None else added_up(np.hstack([won, -np.abs(lost)]))[:, None]
 
 
 def _by_hand(values: list[tuple[Any, ...]], missing: float) -> np.ndarray:
+    """An array with a column for each hand, padded with `missing`."""
     width = max([1, *map(len, values)])
     return np.array([(*each, *[missing] * (width - len(each))) for each in values], type(missing)).reshape(-1, width)
 
 
 def _read_count(text: str) -> int:
     count = read_amount(re.sub(r"[.,](?=\d{3}\b)", "", text))
-    if count != int(count) or not 0 <= count <= 1e15:
+    if count != int(count) or not 0 <= count <= _LARGEST_COUNT:
         raise UnreadableError(f"{text!r} is not a count")
     return int(count)
 
 
 def _read_total(text: str) -> int:
-    """Some logs write a bust as -1."""
+    """A hand's total, or UNKNOWN. Some logs write a bust as -1, which is read as 0."""
     total = read_total(text)
     return UNKNOWN if total is None else max(total, 0)

@@ -9,7 +9,8 @@ from analyzer.rules.roles import PLAYER
 from analyzer.verification.logs.layout import ROLE_OF_FIELD
 from analyzer.verification.logs.values import log_words
 
-#: How strongly a header names a field.
+#: How strongly a header names a field. For the net, `amount_won` mentions it, `payout` may name it, and `profit`
+#: names it.
 NO_HINT, MENTIONS, MAY_NAME, NAMES, IS_EXACTLY = range(5)
 
 _NUMBER = r"( ?(id|no|nr|number|num|index|idx))?"
@@ -48,17 +49,19 @@ _PATTERNS = {
 _PATTERNS["gross"] = ("gross( \\w+)?", "", _PATTERNS["net"][2] + "|gross|back")
 _CARD_WORDS = r"( ?(s|final|hands?|cards?|full|list))*"
 _TOTAL_WORDS = "total|score|value|points|sum"
+#: So few results may count up by chance.
+_FEW_ROWS = 3
 
 
 @lru_cache(4096)
 def simple(header: str) -> str:
-    """In lower case, with spaces between its words, and without a unit in brackets."""
+    """A header in lower case, with spaces between its words, and without a unit in brackets."""
     spaced = re.sub(r"([a-z])([A-Z])", r"\1 \2", re.sub(r"(?<=.)[(\[].*[)\]]", "", header))
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced.lower()))
 
 
 def _seat_pattern(seat: str, rules: BetRules) -> str:
-    """A seat with a name of its own also goes by the words for its role."""
+    """A pattern for what a header may call the seat. One with a name of its own also goes by the words for its role."""
     usual, own, role = log_words(rules).seat_headers, re.escape(simple(seat)), rules.roles.seats.get(seat)
     if seat in usual:
         return usual[seat]
@@ -66,7 +69,7 @@ def _seat_pattern(seat: str, rules: BetRules) -> str:
 
 
 def seat_named(header: str, rules: BetRules) -> str | None:
-    """The seat that a header speaks of, if it is one."""
+    """The seat that a header speaks of, or None unless it speaks of just one."""
     text, found = simple(header), []
     for seat in rules.seats:
         if re.search(rf"(\b|sum|of)({_seat_pattern(seat, rules)})(cards?|hands?|c|up|hole|{_TOTAL_WORDS})?\b", text):
@@ -75,7 +78,7 @@ def seat_named(header: str, rules: BetRules) -> str | None:
 
 
 def strength(field: str, header: str, rules: BetRules) -> int:
-    """A nested key goes by its whole path or by its last part."""
+    """How strongly a header names the field. A nested key, like round.net, goes by its path or its last part."""
     return max(_strength(field, simple(text), rules) for text in (header, header.rpartition(".")[2]))
 
 
@@ -130,7 +133,7 @@ def is_whole_number(cell: str) -> bool:
 def is_bookkeeping(header: str, cells: Sequence[str]) -> bool:
     """Whether a column is empty, or just numbers or dates the rows, so that it can hold no result."""
     filled = [cell.strip() for cell in cells if cell.strip()]
-    if len(filled) > 3 and all(map(is_whole_number, filled)):
+    if len(filled) > _FEW_ROWS and all(map(is_whole_number, filled)):
         numbers = list(map(int, filled))
         if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
             return True

@@ -1,4 +1,7 @@
-"""Making one row of several: the hands of a split, the steps of a round, or a row for each seat's cards."""
+"""Making one row of several: the hands of a split, the steps of a round, or a row for each seat's cards.
+
+Throughout, `follows` says by row whether it belongs with the row before it.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -7,9 +10,10 @@ import numpy as np
 
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.kernels.logged import MOST_HANDS, NEXT_HAND, UNKNOWN
-from analyzer.verification.logs.cells import AMOUNTS, Cells, Pool
+from analyzer.verification.logs.cells import AMOUNTS, Cells, ListStore
 from analyzer.verification.logs.layout import ROLE_OF_FIELD, STEP, LogLayout
 
+#: A list of cards or of actions.
 Items = tuple[int, ...]
 
 
@@ -18,22 +22,24 @@ def take(cells: Cells, rows: np.ndarray | slice) -> Cells:
 
 
 def runs(follows: np.ndarray) -> Iterator[range]:
-    """Each run of several rows, in which all but the first follow."""
+    """The rows of each group that has more than one."""
     bounds = np.append(np.flatnonzero(~follows), len(follows))
     long = np.flatnonzero(np.diff(bounds) > 1)
     return map(range, bounds[long].tolist(), bounds[long + 1].tolist())
 
 
 class Joiner:
-    def __init__(self, rules: BetRules, layout: LogLayout, pool: Pool) -> None:
-        self._rules, self._layout, self._pool = rules, layout, pool
+    """Joins the rows of one batch. The lists that it makes go into the batch's store."""
+
+    def __init__(self, rules: BetRules, layout: LogLayout, store: ListStore) -> None:
+        self._rules, self._layout, self._store = rules, layout, store
 
     def share_house_cards(self, cells: Cells) -> Cells:
-        """The house's cards may be on only one of a round's rows, or on rows of their own, which then go."""
+        """Give every player's row the shared cards, which may be on one row of the round, or on rows of their own."""
         seats, starts = [seat for seat in self._rules.seats[1:] if seat in cells], cells["new_round"]
         if "holder" in cells:
             return self._without_house_rows(cells, seats)
-        sizes, round_of = self._pool.sizes(), starts.cumsum() - 1
+        sizes, round_of = self._store.sizes(), starts.cumsum() - 1
         for seat in seats if not starts.all() else ():
             if not sizes[cells[seat]].all():
                 longest = np.lexsort((sizes[cells[seat]], round_of))[np.append(starts[1:], True)]
@@ -41,23 +47,24 @@ class Joiner:
         return cells
 
     def _without_house_rows(self, cells: Cells, seats: Sequence[str]) -> Cells:
+        """The players' rows alone, each with the cards from its round's rows for these shared seats."""
         round_of = cells["new_round"].cumsum() - 1
         for seat in seats:
             held: list[Items] = [()] * (round_of[-1] + 1)
             for row in np.flatnonzero(cells["holder"] == self._rules.seats.index(seat)).tolist():
-                held[round_of[row]] = _grown(held[round_of[row]], self._pool.lists[cells[seat][row]])
-            cells[seat] = self._pool.add(held)[round_of]
+                held[round_of[row]] = _grown(held[round_of[row]], self._store.lists[cells[seat][row]])
+            cells[seat] = self._store.add(held)[round_of]
         players = cells["holder"] == 0
         return take(cells, players) | {"new_round": np.diff(round_of[players], prepend=-1) > 0}
 
     def join(self, cells: Cells, follows: np.ndarray) -> Cells:
-        """With each row that follows made one with the row before it."""
+        """The cells with each group of rows made one row."""
         if not follows.any():
             return cells
         steps, group = self._layout.row == STEP, (~follows).cumsum() - 1
         joined = take(cells, ~follows)
         for name in cells.keys() & {*AMOUNTS, "winner"}:
-            joined[name] = self._values(name, cells[name], follows, group)
+            joined[name] = self._joined_values(name, cells[name], follows, group)
         for name in cells.keys() & {*ROLE_OF_FIELD, "has_balance"}:
             np.maximum.at(joined[name], group, cells[name])
         for name in (name for name in cells if name.endswith("_total")):
@@ -67,13 +74,14 @@ class Joiner:
         several = list(runs(follows))
         for name in cells.keys() & {*self._rules.seats, "actions"}:
             numbers = cells[name].tolist()
-            lists = ([self._pool.lists[max(numbers[row], 0)] for row in run] for run in several)
-            merged = [self._merged(name, each) for each in lists]
+            lists = ([self._store.lists[max(numbers[row], 0)] for row in run] for run in several)
+            merged = [self._joined_list(name, each) for each in lists]
             known = np.array([name != "actions" or max(each, default=NEXT_HAND) != NEXT_HAND for each in merged])
-            joined[name][group[[run.start for run in several]]] = np.where(known, self._pool.add(merged), UNKNOWN)
+            joined[name][group[[run.start for run in several]]] = np.where(known, self._store.add(merged), UNKNOWN)
         return joined
 
-    def _merged(self, name: str, lists: list[Items]) -> Items:
+    def _joined_list(self, name: str, lists: list[Items]) -> Items:
+        """One list of cards or actions from those of a group's rows. A shared seat keeps its longest."""
         if name in self._rules.seats[1:]:
             return max(reversed(lists), key=len)
         merged = lists[0]
@@ -84,8 +92,8 @@ class Joiner:
                 merged = merged + items if name == "actions" else _grown(merged, items)
         return merged
 
-    def _values(self, name: str, values: np.ndarray, follows: np.ndarray, group: np.ndarray) -> np.ndarray:
-        """A split's values stand side by side. Those of steps add up."""
+    def _joined_values(self, name: str, values: np.ndarray, follows: np.ndarray, group: np.ndarray) -> np.ndarray:
+        """By group: a field's amounts or results. A split's hands stand side by side, and steps add up."""
         missing = 0 if name == "winner" else np.nan
         known = follows & (values[:, 0] != 0 if name == "winner" else ~np.isnan(values[:, 0]))
         joined = np.full((group[-1] + 1, max(MOST_HANDS, values.shape[1])), missing, values.dtype)
@@ -103,7 +111,11 @@ class Joiner:
     def splits_by_replay(
         self, cells: Cells, may_follow: np.ndarray, rather_join: bool, are_sound: Callable[[Cells], np.ndarray]
     ) -> np.ndarray:
-        """Rows that start with the same card may be seats, or a split's hands. They are whichever replays."""
+        """`follows`, for rows that may be either several seats or the hands of a split: whichever replays.
+
+        `may_follow` marks the rows that start with the same card as the one before. Every run of them that could be one
+        split is joined and replayed by `are_sound`. Where both readings replay, `rather_join` decides.
+        """
         chains, follows = list(runs(may_follow)), np.zeros(len(may_follow), bool)
         pieces = [
             range(start, end)
@@ -123,7 +135,11 @@ class Joiner:
 
 
 def _best_cuts(chain: range, sound: dict[range, bool], rather_join: bool) -> list[int]:
-    """Where each round starts, and the last ends, so that the fewest rows are in faulty ones."""
+    """Cut a chain of rows into rounds so that the fewest rows are in faulty ones. Return the rounds' bounds.
+
+    `sound` says of each piece whether it replays. `best[end]` has, for the rows before `end`: how many are in faulty
+    rounds, the number of pieces (negated if more are preferred), and where the last piece starts.
+    """
     best = {chain.start: (0, 0, chain.start)}
     for end in range(chain.start + 1, chain.stop + 1):
         options = []
@@ -139,5 +155,5 @@ def _best_cuts(chain: range, sound: dict[range, bool], rather_join: bool) -> lis
 
 
 def _grown(earlier: Items, later: Items) -> Items:
-    """A step gives the whole hand so far, or just its new card."""
+    """A hand after one more step, whose row gives either the whole hand so far or just its new card."""
     return earlier + later if len(later) == 1 else later if len(later) >= len(earlier) else earlier

@@ -24,9 +24,12 @@ MONEY = ("net", "gross", "balance", "balance_before")
 SMALLEST_STAKE, LARGEST_AMOUNT = 1e-30, 1e30
 #: How far rounding to cents may have moved an amount.
 CENT_ROUNDING = 0.00501
+#: What is allowed besides, for a stake of 1, to a simulator that keeps its money in single-precision floats.
+FLOAT_ERROR = 1e-6
 #: The fields that say whether an action was taken.
 ROLE_OF_FIELD = {"insurance": ActionRole.INSURANCE, "doubled": ActionRole.DOUBLE}
 
+#: The fields of every game, beside its seats and their totals, with the comments that a layout's file gives them.
 _FIELDS = {
     "split_hands": "columns that each hold a further hand of a split",
     "holder": "whose cards a row has, where each seat has its own rows",
@@ -74,6 +77,8 @@ _COMMENTS = {
 
 
 class CardIds(NamedTuple):
+    """How cards are numbered through the deck, from `first`. With no `order`, they are written as their faces."""
+
     order: str = ""
     first: int = 0
     ranks: str = "A23456789TJQK"
@@ -82,7 +87,7 @@ class CardIds(NamedTuple):
 
 @dataclass(frozen=True)
 class LogLayout:
-    """`str` gives its file. docs/layouts.md explains each key."""
+    """How a log is read. `str` gives its file, and docs/layouts.md explains each key."""
 
     #: Every field that a log of the game can have, with its columns.
     fields: Mapping[str, tuple[Place, ...]]
@@ -112,14 +117,15 @@ class LogLayout:
         return bool(self.fields.get(name))
 
     def has_cards(self, rules: BetRules) -> bool:
+        """Whether the log has every seat's cards, so that its rounds can be replayed."""
         return bool(rules.dealt_seats) and all(map(self.has, rules.dealt_seats))
 
     def idle_fields(self, rules: BetRules) -> tuple[str, ...]:
-        """Those that go unread. Without every seat's cards there is nothing to replay."""
+        """The fields that go unread even if they have columns: without every seat's cards, all those of the play."""
         return () if self.has_cards(rules) else (*rules.seats, "split_hands", "actions", *ROLE_OF_FIELD)
 
     def has_results(self, rules: BetRules) -> bool:
-        """Where the player decides, two totals do not say who won."""
+        """Whether the log has anything to verify. Where the player decides, two totals do not say who won."""
         has_totals = not rules.has_decisions and all(self.has(f"{seat}_total") for seat in rules.seats)
         return self.has_cards(rules) or self.has("winner") or self.money is not None or has_totals
 
@@ -135,10 +141,11 @@ class LogLayout:
         return self.row != ROUND or (has_one_balance and self.money not in ("net", "gross"))
 
     def but(self, **changes: Any) -> Self:
+        """A copy with these keys changed."""
         return replace(self, **changes)
 
     def with_fields(self, fields: Mapping[str, tuple[Place, ...]]) -> Self:
-        """Those that a log of this game cannot have are passed over."""
+        """A copy with these columns for these fields. A field that a log of this game cannot have is passed over."""
         return replace(self, fields={name: fields.get(name, places) for name, places in self.fields.items()})
 
     def with_field(self, name: str, *places: Place) -> Self:
@@ -148,10 +155,11 @@ class LogLayout:
         return self.with_fields(dict.fromkeys((*MONEY, "loss"), ()))
 
     def left_open(self, *names: str) -> Self:
-        """With these fields for the user to fill in."""
+        """A copy with these fields marked for the user to fill in."""
         return self.with_fields(dict.fromkeys(names, (OPEN,)))
 
     def doubting(self, places: Iterable[Place]) -> Self:
+        """A copy with these columns added to `doubtful`."""
         return replace(self, doubtful=tuple(dict.fromkeys([*self.doubtful, *places])))
 
     def as_data(self) -> dict[str, Any]:
@@ -185,6 +193,7 @@ def no_money_argument() -> str:
 
 
 def field_names(rules: BetRules) -> list[str]:
+    """The fields that a log of this bet can have."""
     lacks = {
         "split_hands": not rules.offers(ActionRole.SPLIT),
         "actions": not rules.has_decisions,
@@ -199,6 +208,7 @@ def field_names(rules: BetRules) -> list[str]:
 
 
 def read_layout(rules: BetRules, path: object) -> LogLayout:
+    """The layout in a file that `str(layout)` wrote, and that the user may have edited."""
     keys = Keys.read(path, "log", LogError)
     fields, ids = keys.table("fields"), keys.table("card_ids")
     layout = LogLayout(

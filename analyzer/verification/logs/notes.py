@@ -18,7 +18,7 @@ _FORMS = {SPACES: "plain text", NONE: "plain text", "\t": "tab-separated text"}
 
 
 def unread_columns(rules: BetRules, table: LogTable, layout: LogLayout, only_telling: bool = False) -> list[int]:
-    """With `only_telling`, not those that are empty, or just number or date the rounds."""
+    """The columns that no field reads. With `only_telling`, not those that are empty, or number or date the rows."""
     idle = layout.idle_fields(rules)
     read = {table.position(place) for name, places in layout.fields.items() if name not in idle for place in places}
     unread = [at for at in range(table.width) if at not in read]
@@ -28,6 +28,7 @@ def unread_columns(rules: BetRules, table: LogTable, layout: LogLayout, only_tel
 
 
 def describe_layout(rules: BetRules, table: LogTable, layout: LogLayout) -> Iterator[str]:
+    """Sentences that tell the user how his log was read."""
     source = table.source
     form = _FORMS.get(source.separator, f"text separated by {source.separator!r}") if source.separator else source.form
     yield f"{table.name}: {form}, with {'a' if table.header else 'no'} header."

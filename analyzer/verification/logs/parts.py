@@ -16,28 +16,30 @@ from analyzer.verification.logs.values import SUMMARY
 
 
 def _name(cell: str) -> str:
+    """A header's cell as it is compared."""
     return cell.strip().lstrip("\ufeff").casefold()
 
 
 def names_in(cells: Sequence[str]) -> list[str]:
-    """What a header has in common with the same in another order."""
+    """A row's names, sorted, so that a header has the same ones in any order."""
     return sorted(filter(None, map(_name, cells)))
 
 
 class Aligner:
-    """Puts the cells of rows that come under the header in another order back in the order of `header`."""
+    """Where the header comes again with its columns in another order, puts the later rows back in the first order."""
 
     def __init__(self, header: Sequence[str]) -> None:
         self._header, self._names = header, list(map(_name, header))
         self._sorted = names_in(header)
-        #: Numbers alone could as well be a round.
+        #: A header of numbers alone could not be told from a round.
         self._can_be_told = any(re.search(r"[^\W\d]", name) for name in self._names)
-        #: By column of the header: where the present part has it. Empty if that is in the same place.
+        #: By column of the header: where the present part has it. Empty if the part has the header's order.
         self._order: list[int] = []
         #: The lines on which the header has come, in any order.
         self.lines: list[int] = []
 
     def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The rows in the header's order. They must all be given, since each goes by the last header above it."""
         for line, cells in rows:
             if (order := self._order_in(cells)) is not None:
                 self._order = order
@@ -50,7 +52,7 @@ class Aligner:
                 yield Row(line, cells)
 
     def batch(self, batch: Batch) -> Batch:
-        """Most need no change, which their columns show quickly."""
+        """As `rows`, for a batch. Most need no change, which a look at their distinct cells shows quickly."""
         rows, names = np.arange(len(batch.lines)), {*self._names, ""}
         for texts, codes in sorted(batch.columns.values(), key=lambda column: len(column.texts)):
             if len(rows):
@@ -63,12 +65,12 @@ class Aligner:
         return batch
 
     def next_header(self, line: int) -> float:
-        """The first line from this one on that has the header."""
+        """The first line from this one on that has the header, or infinity."""
         at = bisect_left(self.lines, line)
         return self.lines[at] if at < len(self.lines) else math.inf
 
     def _order_in(self, cells: Sequence[str]) -> list[int] | None:
-        """None unless the row is the header."""
+        """If the row is the header: where it has each column, or [] for the same order. Otherwise None."""
         if not (self._can_be_told and cells and _name(cells[0]) in (*self._names, "")):
             return None
         names = [*map(_name, cells), *[""] * len(self._names)][: len(self._names)]

@@ -29,7 +29,7 @@ def result_bits(rules: BetRules) -> dict[str, int]:
 
 
 def result_words(text: str) -> list[str]:
-    """The round's word, or one for each hand of a split."""
+    """A cell's phrase for the round's result, or one for each hand of a split."""
     items = list_items(tidy(text))
     parts = re.split("[|;,/]", items[0]) if len(items) == 1 else items
     found = (re.sub(SEAT_LABEL, PLAYER, part).strip(" \"'()") for part in parts)
@@ -37,7 +37,7 @@ def result_words(text: str) -> list[str]:
 
 
 def usual_side(rules: BetRules, word: str) -> int | None:
-    """Who won, by a phrase such as "Banco", "win", "dealer_bust" or "Player wins!"."""
+    """Who won, by a phrase such as "Banco", "win", "dealer_bust" or "Player wins!". None if it does not say."""
     words = log_words(rules)
     tokens, subject = _tokens(words, word), None
     if any(token in words.ties for token in tokens):
@@ -55,17 +55,23 @@ def usual_side(rules: BetRules, word: str) -> int | None:
 
 
 def _ending(words: LogWords, token: str) -> ActionRole | None:
+    """The action that a word names as having ended the round, if it does."""
     return next((role for role, spellings in words.endings.items() if token in spellings), None)
 
 
 @lru_cache(32)
 def _any_word(words: LogWords) -> re.Pattern[str]:
+    """A pattern for any one word of a result."""
     groups = [words.player, words.house, words.wins, words.losses, words.ties, *words.endings.values()]
     longest_first = sorted((word for group in groups for word in group), key=len, reverse=True)
     return re.compile("|".join(map(re.escape, longest_first)))
 
 
 def _tokens(words: LogWords, word: str) -> list[str]:
+    """The words of a phrase, without accents, and taken apart where they run together as in "dealerwins".
+
+    There are none if it is no plain result: if it is long, denies something, or starts with a digit.
+    """
     letters = "".join(c for c in unicodedata.normalize("NFKD", word.lower()) if not unicodedata.combining(c))
     text, tokens = re.sub(r"^\w+\.(?=\w)|'s\b", "", letters), []
     for spaced in (role.value.replace("-", " ") for role in words.endings if "-" in role.value):
@@ -87,7 +93,7 @@ def _is_a_side(words: LogWords, token: str) -> bool:
 
 
 def usual_meaning(rules: BetRules, word: str) -> str | None:
-    """As a layout writes it."""
+    """The result that a phrase usually means, by the name that a layout gives it. None if it means none."""
     for token in _tokens(log_words(rules), word):
         if ending := _ending(log_words(rules), token):
             return ending.value
@@ -96,16 +102,17 @@ def usual_meaning(rules: BetRules, word: str) -> str | None:
 
 
 def names_a_side(rules: BetRules, word: str) -> bool:
-    """Unlike "win", which leaves open whose win it is."""
+    """Whether a phrase names the player or the house, unlike "win", which leaves open whose win it is."""
     return any(_is_a_side(log_words(rules), token) for token in _tokens(log_words(rules), word))
 
 
 def is_unsure(rules: BetRules, word: str) -> bool:
+    """Whether simulators use the word for different sides, as they do "bust"."""
     return word in log_words(rules).unsure and rules.has_decisions
 
 
 class ResultReader:
-    """Reads a cell as the bits of `result_bits` that it allows: for the round, or for each hand."""
+    """Reads a cell as the set of `result_bits` that it allows: one for the round, or one for each hand."""
 
     def __init__(self, rules: BetRules, own_words: Mapping[str, str]) -> None:
         self._rules, self._own, self._bits = rules, own_words, result_bits(rules)

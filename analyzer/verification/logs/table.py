@@ -13,9 +13,15 @@ from analyzer.verification.logs.layout import LogLayout, Place
 from analyzer.verification.logs.parts import Aligner
 from analyzer.verification.logs.values import is_title, list_items
 
+#: If no more than this share of the rows look like rounds, it is the rounds that look like titles.
+_FEW_ROUNDS = 0.2
+
 
 class LogTable:
-    """Takes from the layout only its separator, header line and lists."""
+    """A log's header and rows. Of the layout it uses only the separator, the header's line and `lists`.
+
+    A *position* counts the columns from 0. A `Place` is how a layout or the user names one.
+    """
 
     def __init__(self, source: Source, layout: LogLayout) -> None:
         if source.separator and layout.separator:
@@ -30,13 +36,14 @@ class LogTable:
         self.width = max(len(header or ()), usual_width(body))
         if self.header:
             self.header += [""] * (self.width - len(self.header))
+        #: The columns whose cells list several seats or rounds; and whether some lines are runs of letters.
         self._lists = list(map(self.position, layout.lists))
         self._runs = self.width == 1 and any(is_run(row.cells) for row in body)
-        #: The first rows.
-        self.sample = list(self._spread(self._from_the_start().rows(body)))
+        #: The first rows below the header.
+        self.sample = list(self._one_to_a_row(self._from_the_start().rows(body)))
 
     def position(self, place: Place) -> int:
-        """From 0."""
+        """The position of a column that is named by its header, in any case, or by its number from 1."""
         header = self.header or []
         if isinstance(place, str):
             for names, name in ((header, place), ([cell.lower() for cell in header], place.strip().lower())):
@@ -48,13 +55,13 @@ class LogTable:
         raise LogError(f"{self.name} has no one column {place!r}. {known}A position from 1 to {self.width} will do.")
 
     def positions(self, named: object) -> list[int]:
-        """As the user names columns: a list of them, one header, or several with commas."""
+        """The positions of the columns that the user names: in a list, by one header, or by several with commas."""
         if not isinstance(named, list | tuple):
             named = [named] if named in (self.header or ()) else str(named).split(",")
         return [self.position(place) for place in (str(each).strip() for each in named) if place]
 
     def place(self, position: int) -> Place:
-        """Its header where that will do, since a layout then fits the same columns in another order."""
+        """How a layout names a column: by its header where that will do, so that the columns may come in any order."""
         name = self.header[position] if self.header else ""
         return name if self.header and name.strip("?") and self.header.count(name) == 1 else position + 1
 
@@ -63,10 +70,11 @@ class LogTable:
             raise LogError(f"{self.name} is empty of rounds. Give a log with a row for each round.")
 
     def name_at(self, position: int) -> str:
+        """The column's header, or ""."""
         return self.header[position] if self.header else ""
 
     def cells_at(self, position: int) -> list[str]:
-        """Of the first rows that may be rounds."""
+        """The column's cells in `likely_rounds`."""
         return [cells[position] if position < len(cells) else "" for _, cells in self.likely_rounds]
 
     @cached_property
@@ -74,7 +82,7 @@ class LogTable:
         """The first rows, without blank ones, titles and summaries."""
         rows = [row for row in self.sample[:HEAD] if filled_width(row.cells) and len(row.cells) >= self.width / 2]
         rounds = [row for row in rows if not is_title(row.cells, self.width) and row.cells != self.header]
-        return rounds if len(rounds) > len(rows) / 5 else rows
+        return rounds if len(rounds) > _FEW_ROUNDS * len(rows) else rows
 
     def is_title(self, cells: list[str]) -> bool:
         """Whether a row is the header again, a title or a summary. Not if it starts as the rounds do, as with #12."""
@@ -85,27 +93,31 @@ class LogTable:
 
     @cached_property
     def _usual_start(self) -> str | None:
+        """What most rounds have in their first cell, but for its numbers. None if they have no such thing."""
         starts = Counter(_start(cells) for _, cells in self.likely_rounds)
         return next((start for start, count in starts.items() if start and 2 * count > starts.total()), None)
 
     def title(self, position: int) -> str:
+        """How a message names a column."""
         return repr(self.header[position]) if self.header and self.header[position] else f"column {position + 1}"
 
     def rows(self) -> Iterator[Row]:
-        """All of them, with those down to the header, and each part's cells in the header's order."""
+        """Every row from the start of the file, with each part's cells in the order of the first header."""
         return self._from_the_start().rows(self.source.rows())
 
     def batches(self, positions: Collection[int]) -> Iterator[Batch]:
-        """The same by column."""
+        """Every row in batches, by column, with each item of a list as a row of its own."""
         if self._lists or self._runs:
-            return batched(self._spread(self.rows()), positions)
+            return batched(self._one_to_a_row(self.rows()), positions)
         return map(self._from_the_start().batch, self.source.batches(self.width, positions))
 
     def _from_the_start(self) -> Aligner:
+        """A new `aligner`, for a pass over the rows."""
         self.aligner = Aligner(self.header or ())
         return self.aligner
 
-    def _spread(self, rows: Iterable[Row]) -> Iterator[Row]:
+    def _one_to_a_row(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The rows, with one for each item where a line lists several seats or rounds."""
         for row in rows:
             if self._runs and is_run(row.cells):
                 yield from (Row(row.line, [letter]) for letter in row.cells[0].strip())
@@ -122,10 +134,11 @@ def _start(cells: list[str]) -> str:
 
 
 def usual_width(rows: Iterable[Row]) -> int:
+    """The commonest number of cells in the rows that are not blank or titles."""
     widths = Counter(len(cells) for _, cells in rows if filled_width(cells) and not is_title(cells, 1))
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
 def is_run(cells: list[str]) -> bool:
-    """A line such as BPPBT, with a letter for each round."""
+    """Whether a row is one cell such as BPPBT, with a letter for each round."""
     return len(cells) == 1 and bool(re.fullmatch(r"[BPT]{2,}|[WLPT]{2,}", cells[0].strip().upper()))

@@ -1,4 +1,4 @@
-"""Amounts, totals and yes or no, as simulators write them; and the lines that are not rounds."""
+"""Words, amounts, totals and yes or no, as simulators write them; and the lines that are not rounds."""
 
 import math
 import re
@@ -24,15 +24,18 @@ YES_WORDS = ("true", "t", "yes", "y", "taken")
 NO_WORDS = ("false", "f", "no", "n", "declined")
 SUMMARY_WORD = r"(?:grand )?(?:totals?|sum|summary|average|avg|mean|overall)\b"
 SUMMARY = re.compile(rf"(?im)^\W*{SUMMARY_WORD}")
+#: What stands between the hands of a split: a bar, a slash, or the brackets of two lists.
 HAND_BREAK = re.compile(r"[\])]\s*[,;]?\s*[\[(]|[|/]")
 #: "Player 2:", before what that seat holds.
 SEAT_LABEL = r"\b(?:player|seat|box|spot) ?#?\d\b"
 
+#: A rule, a comment, a fence, "Name: 12", or a line about a shoe or a total.
 _TITLE = re.compile(
     r"[-=*_+|: ]+|#.*|```.*|[^\W\d][\w %.()']*[:=]\s*[-+\d.,% $€£()]*"
     rf"|\W*(new |end of )?(shoe|(re)?shuffl|total|sum|result|{SUMMARY_WORD}).*",
     re.IGNORECASE,
 )
+#: numpy's type names, a float's .0, colour codes and invisible characters.
 _NOISE = re.compile(r"np\.\w+|\.0+\b|\x1b\[[\d;]*m|[\u200b\ufeff\ufe0f\x1a]")
 _WORD = re.compile(r"""[^\s,;\[\]()'"+]+""")
 _UNIT = re.compile(r"[^\W\d_]+")
@@ -57,7 +60,7 @@ def log_words(rules: BetRules) -> LogWords:
 
 
 def tidy(text: str) -> str:
-    """In lower case, without what Python, terminals and keyboards add."""
+    """A cell in lower case, without what Python, terminals and keyboards add."""
     return _NOISE.sub("", (text if text.isascii() else unicodedata.normalize("NFKC", text)).lower()).strip()
 
 
@@ -66,14 +69,15 @@ def words(text: str) -> list[str]:
 
 
 def is_title(cells: Sequence[str], width: int) -> bool:
-    """A heading, rule, comment or summary between rounds, such as "Shoe 2", "Banco: 43" or "Hands played,500"."""
+    """Whether a row of a log so wide is a heading, rule, comment or summary, such as "Shoe 2" or "Hands played,500"."""
     filled = [cell.strip() for cell in cells if cell.strip()]
     text = " ".join(filled)
     if _TITLE.fullmatch(text):
         return True
     in_words = re.match(r"\W*[^\W\d]{4,}[ _:]", f"{text} ") and len(re.findall(r"\w+", text)) > 1
     is_cut_short = re.match(r"\W*\w{1,5} of ", text)  # A round that starts with a card such as "Queen of Clubs".
-    return bool(in_words) and (len(filled) <= min(2, width - 1) or ":" in filled[0]) and not is_cut_short
+    is_a_label = len(filled) <= min(2, width - 1) or any(":" in cell for cell in filled[:1])
+    return bool(in_words) and is_a_label and not is_cut_short
 
 
 def list_items(text: str) -> list[str]:
@@ -97,12 +101,13 @@ def list_items(text: str) -> list[str]:
 
 
 def read_amount(text: str, decimal_mark: str = ".", units: Sequence[str] = ()) -> float:
-    """A currency's sign may stand beside it, and any of `units`."""
+    """A number or a fraction, perhaps with marks for thousands, a currency's sign, or any of `units` beside it."""
     digits = re.sub(r"\x1b\[[\d;]*m|^np\.\w+\((.*)\)$", r"\1", unicodedata.normalize("NFKC", text).lower().strip())
     for unit in (*units, "kč"):
         digits = re.sub(rf"{re.escape(unit.lower())}s?\.?", "", digits)
     digits = "".join(c for c in digits if unicodedata.category(c) not in ("Sc", "Zs", "Cf") and c not in "'\"\t\x1a")
-    digits = re.sub(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", re.sub("[\u2212\u2013]", "-", digits))
+    digits = re.sub("[\u2212\u2013]", "-", digits)
+    digits = re.sub(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", digits)  # Accounts write a loss as (5) or 5-.
     thousands = "." if decimal_mark == "," else ","
     if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}(\{thousands}\d{{3}})+(\{decimal_mark}\d*)?", digits):
         digits = digits.replace(thousands, "")
@@ -117,7 +122,7 @@ def read_amount(text: str, decimal_mark: str = ".", units: Sequence[str] = ()) -
 
 
 def read_amounts(text: str, decimal_mark: str = ".", units: Sequence[str] = ()) -> tuple[float, ...]:
-    """None, one, or one for each hand of a split."""
+    """A cell's amounts: none, one, or one for each hand of a split."""
     items = list_items(text) if "[" in text[:2] else re.split("[|;]", text)
     return tuple(read_amount(item, decimal_mark, units) for item in items if item.strip().lower() not in NOTHING)
 
@@ -137,7 +142,7 @@ def unit_beside(text: str) -> str | None:
 
 
 def read_total(text: str) -> int | None:
-    """None for what stands in place of a total, such as BJ, "7/17" or a split's several."""
+    """A hand's total, or None for what stands in place of one, such as BJ, "7/17" or a split's several."""
     found = words(text)
     if len(found) != 1 or not re.fullmatch(r"-?\d{1,9}", found[0]):
         return None
@@ -145,7 +150,7 @@ def read_total(text: str) -> int | None:
 
 
 def read_yes_or_no(text: str) -> bool:
-    """An amount staked says yes, and so does a yes for any hand."""
+    """Whether a cell says yes. An amount staked does, and so does a yes for any hand of a split."""
     return any(
         word in YES_WORDS or (word not in (*NOTHING, *NO_WORDS) and read_amount(word) != 0)
         for word in (words(text) if "[" in text else [tidy(text)])
@@ -153,5 +158,6 @@ def read_yes_or_no(text: str) -> bool:
 
 
 def uses_decimal_comma(amounts: Iterable[str]) -> bool:
+    """Whether any of the amounts has a comma that cannot be marking thousands."""
     pattern = r",(\d{1,2}|\d{4,})\D*$|\.\d{3},|(?<![\d.,])0,\d"
     return any(re.search(pattern, amount) for amount in amounts if "[" not in amount)
