@@ -208,7 +208,7 @@ class _MoneyColumns:
         return [*map(self._table.name_at, self.others), stake_name, self._table.name_at(net)]
 
     def rewritten(self, rows: Iterator[Row]) -> Iterator[tuple[int, list[str], list[tuple[str, str]]]]:
-        """For each row: its line, its cells that are not money, and by bet its stake and net. It checks the totals too."""
+        """For each row: its line, its cells that are not money, and by bet its stake and net. It checks the total."""
         place, last_round = 0, None
         width = self._table.width
         for line, logged in rows:

@@ -1,6 +1,7 @@
 """The shoe engine's `Replay`."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -9,13 +10,14 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import Solved
 from analyzer.engines.kernels.logged import LoggedRows, PackedLists, Replayed, SettlementTerms, blank_replay
 from analyzer.engines.replay import LoggedPlay, Replay
+from analyzer.engines.shoe.best_play import largest_mean
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker
 from analyzer.engines.shoe.dealing.rulebook import Rulebook, rulebook_of
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.exceptions import Play
+from analyzer.engines.shoe.model import model_paying
 from analyzer.engines.shoe.replay import first_run
-from analyzer.engines.shoe.replay.any_play import largest_mean
 from analyzer.engines.shoe.replay.kernels.regrets import Regrets
 from analyzer.engines.shoe.replay.kernels.replay import ChoiceCounts, replay
 from analyzer.engines.shoe.replay.play import ShoeLoggedPlay
@@ -46,7 +48,10 @@ class ShoeReplay(Replay):
         return ShoeLoggedPlay(self.rules.transitions, optimal)
 
     def largest_mean(self, shoe: Shoe, amounts: Floats, after_a_split: float) -> float:
-        return largest_mean(self._engine.model, shoe, amounts, after_a_split)
+        own = self._engine.model
+        model = model_paying(own.bet, own.graph, own.needs, list(map(Fraction, amounts.tolist())))
+        arithmetic = model.arithmetic(model.counts(shoe), infinite=shoe.infinite, exact=False)
+        return largest_mean(model, arithmetic, after_a_split)
 
     def precompile(self, other_games: Sequence[Game]) -> None:
         first_run.prepare_ahead(self._engine.model.graph.nodes, other_games, self._engine.bet.name)
