@@ -137,7 +137,6 @@ def _highest_bit(typing: Any, word: Any) -> Any:
 load = intrinsic(_load)
 store = intrinsic(_store)
 broadcast = intrinsic(_broadcast_float)
-spread = broadcast
 add = intrinsic(_add)
 subtract = intrinsic(_subtract)
 multiply = intrinsic(_multiply)

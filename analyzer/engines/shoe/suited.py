@@ -199,14 +199,6 @@ class SuitedNodes:
             np.add.at(total, places, chances * column)
         return nodes, Weights(totals.T, denominator)
 
-    def levels(self, states: Indices) -> list[Indices]:
-        """The suited nodes of these states, in groups that each need only the groups before."""
-        suited = np.flatnonzero(np.isin(self.graph.nodes.state[self.suits_seen.first_node :], states))
-        heights = self.suits_seen.height[suited]
-        return [
-            (suited[heights == height] + self.suits_seen.first_node).astype(np.int32) for height in np.unique(heights)
-        ]
-
     def states_by_height(self, states: Indices) -> list[Indices]:
         """Those of these states that are suited, in groups that each need only the groups before."""
         first = self.graph.nodes.first[states] - self.suits_seen.first_node
