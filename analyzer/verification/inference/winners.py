@@ -48,7 +48,7 @@ def with_winner(trial: Trial, layout: LogLayout) -> LogLayout:
     if trial.rules.is_side_bet or not (layout.has("winner") or trial.is_open(layout, "winner")):
         return layout
     given, layout = trial.positions(layout, "winner"), layout.with_field("winner").but(results={})
-    known = trial.run(layout) if layout.has_results(trial.rules) else None
+    known = trial.run(layout)
     hinted = (column for column in trial.hinted(layout, "winner") if _words(trial, column))
     columns = given[:1] or [column for column in hinted if not _has_amounts(trial, layout, column)]
     if not known or (known.found.winner == UNKNOWN).all():

@@ -129,17 +129,20 @@ class ShoeLoggedPlay(LoggedPlay):
 
     def _slips(self) -> list[_Slip]:
         """The choices made that have a regret: first those of split hands, each judged in its layer."""
-        slips, unsplit, regrets = [], self._made.copy(), self._regrets.unsplit
+        made, regrets = np.flatnonzero(self._made), self._regrets.unsplit
+        slips, unsplit = [], Counter(dict(zip(made.tolist(), self._made[made].tolist(), strict=True)))
         best_actions = cache(self._evaluation.play.in_layer)
-        for with_layer, made in sorted(self._made_in_layers.items()):
+        for with_layer, count in sorted(self._made_in_layers.items()):
             layer, choice = with_layer >> LAYER_SHIFT, with_layer & WITHOUT_LAYER
             node, action = divmod(choice, self._width)
-            times = min(made, int(unsplit[choice]))  # Excused choices are out of `_made`, but not out of their layers.
+            times = min(count, unsplit[choice])  # Excused choices are out of `_made`, but not out of their layers.
             unsplit[choice] -= times
             if times and regrets[choice] != regrets[choice - action + int(best_actions(layer)[node])]:
                 slips.append(_Slip(layer, node, action, times))
-        poor = np.flatnonzero(unsplit * regrets).tolist()
-        return slips + [_Slip(NO_LAYER, each // self._width, each % self._width, int(unsplit[each])) for each in poor]
+        for choice, times in unsplit.items():
+            if times and regrets[choice]:
+                slips.append(_Slip(NO_LAYER, choice // self._width, choice % self._width, times))
+        return slips
 
     def _weight(self, arithmetic: Arithmetic, node: int, layer: int) -> Fraction:
         """The chance of the node's cards in one order, and of what a peek showed. A layer sums it over its shoes."""
