@@ -4,7 +4,7 @@ import pytest
 
 import analyzer
 from analyzer import Shoe
-from tests.conftest import ROOT, example
+from tests.conftest import ROOT, example, thorough
 from tests.oracles import simulator
 
 BLACKJACK, GYMNASIUM = map(analyzer.game, ("blackjack", "gymnasium"))
@@ -19,7 +19,7 @@ def test_the_winners_of_a_player_who_stands_on_17(command):
     assert command(f"verify blackjack {SIMPLE} --strategy best", log).status == 1
 
 
-@pytest.mark.parametrize("name", ["blackjack", "pontoon", "duel"])
+@pytest.mark.parametrize("name", [thorough("blackjack"), "pontoon", thorough("duel")])
 def test_careless_play_is_a_fault_only_if_it_was_meant_to_be_perfect(name):
     game, rounds = analyzer.game(name), list(simulator.log(name, 6000, 6))
     for log, verdict in (([row["net"] for row in rounds], "inconclusive"), (rounds, "consistent")):
@@ -56,7 +56,7 @@ def test_totals(totals, assumed, best, monkeypatch):
     assert analyzer.verify_totals(GYMNASIUM, **totals, strategy="best").verdict == best
 
 
-@pytest.mark.parametrize("name", ["blackjack", pytest.param("spanish-21", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("name", ["blackjack", thorough("spanish-21")])
 def test_nobody_wins_most_rounds_even_by_splitting(name):
     counts = {"player": 55_000, "dealer": 38_000, "push": 7_000}
     assert analyzer.verify_totals(analyzer.game(name), counts=counts).verdict == "fail"
@@ -93,3 +93,14 @@ def test_several_bets_at_once():
     log = [{"net": net} for net in nets]
     assert analyzer.verify(duel, log, stakes=5, diagnose=False).verdict == "inconclusive"
     assert analyzer.verify(duel, log, stakes=5, diagnose=False, strategy="best").verdict == "fail"
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("by_indices", [True, False])
+def test_decisions_are_held_against_a_charts_indices(by_indices):
+    chart = analyzer.read_chart(BLACKJACK, ROOT / "tests" / "released" / "5fbf860" / "indices.csv")
+    log = analyzer.simulate(BLACKJACK, 1000, strategy=chart if by_indices else chart.cells, seats=3, penetration=0.7)
+    rows = [dict(zip(log.fields, cells, strict=True)) for cells in log.rows()]
+    result = analyzer.verify(BLACKJACK, rows, strategy=chart)
+    assert (result.verdict, "are not the chart's" in result.reading[-1]) == ("consistent", not by_indices)
+    assert "at the count that the cards give" in result.reading[-1]

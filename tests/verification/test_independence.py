@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 import analyzer
+from tests.conftest import thorough
 from tests.oracles import simulator
 
 BLACKJACK = analyzer.game("blackjack")
@@ -43,7 +44,7 @@ def staked(stake_of, without=()):
         }
 
 
-@pytest.mark.parametrize("without", [(), ("shoe",), ("shoe", "actions")])
+@pytest.mark.parametrize("without", [(), thorough(("shoe",)), thorough(("shoe", "actions"))])
 def test_betting_by_the_count_of_earlier_rounds_is_no_fault(without):
     result = verify(staked(lambda row, before, after: 1 + min(max(before, 0), 7), without))
     assert result.verdict == "consistent"
@@ -54,8 +55,8 @@ def test_betting_by_the_count_of_earlier_rounds_is_no_fault(without):
     "stake_of",
     [
         lambda row, before, after: 1 + min(max(after, 0), 7),
-        lambda row, before, after: 10 if row["player"][0][0] == 1 else 1,
-        lambda row, before, after: 2 if row["dealer"][0] in (5, 6) else 1,
+        thorough(lambda row, before, after: 10 if row["player"][0][0] == 1 else 1),
+        thorough(lambda row, before, after: 2 if row["dealer"][0] in (5, 6) else 1),
         lambda row, before, after: 2 if row["net"] > 0 else 1,
     ],
     ids=["a count that includes them", "an ace", "the up card", "the result"],

@@ -16,6 +16,7 @@ from tests.strategies.test_reading_charts import as_csv
 from tests.verification.test_reading_logs import played, table
 
 INPUTS = ROOT / "tests" / "inputs" / "logs"
+ONE_ROUND = "player,dealer,actions,net\nT 9,T 8,S,1\n"
 game = cache(analyzer.game)
 
 
@@ -61,7 +62,7 @@ def test_prose_is_refused_with_what_to_write(command):
     assert (status, "prose is not read" in error, "player,dealer,net" in error) == (2, True, True)
 
 
-@pytest.mark.parametrize("seeds", [range(2), thorough(range(2, 60)), thorough(range(60, 120))], ids=str)
+@pytest.mark.parametrize("seeds", [range(1), thorough(range(1, 60)), thorough(range(60, 120))], ids=str)
 def test_rounds_in_any_layout_are_read_alike_or_refused_and_no_planted_fault_passes(seeds):
     refused = 0
     for seed in seeds:
@@ -127,6 +128,11 @@ def test_a_layout_is_followed_with_no_guessing():
     assert verify(content, layout=layout, columns={"net": ""}).checked == ("cards",)
 
 
+@pytest.fixture(scope="module")
+def layout_of_one_round():
+    return str(verify(ONE_ROUND).layout)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
@@ -141,11 +147,10 @@ def test_a_layout_is_followed_with_no_guessing():
         ("[actions]", '[actions]\nx = "hop"\n#', "cannot be 'hop'"),
     ],
 )
-def test_a_mistake_in_a_layout_is_named(tmp_path, old, new, said):
-    content = "player,dealer,actions,net\nT 9,T 8,S,1\n"
-    (path := tmp_path / "layout.toml").write_text(str(verify(content).layout).replace(old, new))
+def test_a_mistake_in_a_layout_is_named(tmp_path, layout_of_one_round, old, new, said):
+    (path := tmp_path / "layout.toml").write_text(layout_of_one_round.replace(old, new))
     with pytest.raises(LogError, match=said):
-        verify(content, layout=path)
+        verify(ONE_ROUND, layout=path)
 
 
 def test_the_hole_card_listed_first_shows_in_the_play():

@@ -7,7 +7,7 @@ import xlsxwriter
 
 import analyzer
 from analyzer import FileError, LogError
-from tests.conftest import ROOT
+from tests.conftest import ROOT, thorough
 from tests.strategies.test_reading_charts import as_csv
 from tests.verification.test_reading_logs import BACCARAT, BLACKJACK, table
 
@@ -40,7 +40,7 @@ def test_a_header_that_comes_again_with_the_seats_swapped():
     assert analyzer.verify(BLACKJACK, INPUTS / "two-headers.csv").verdict == "consistent"
 
 
-@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 0, 1)])
+@pytest.mark.parametrize("order", [thorough((0, 1, 2)), thorough((1, 0, 2)), (2, 0, 1)])
 @pytest.mark.parametrize("options", [{}, {"stakes": 1}])
 def test_each_part_goes_by_its_own_header(order, options, monkeypatch):
     monkeypatch.setattr("analyzer.support.files.rows.BLOCK", 900)
@@ -52,7 +52,7 @@ def test_each_part_goes_by_its_own_header(order, options, monkeypatch):
         assert (result.verdict, result.rounds, result.means) == ("consistent", 400, pytest.approx(whole.means))
 
 
-@pytest.mark.parametrize("rounds", [1, 20])
+@pytest.mark.parametrize("rounds", [1, thorough(20)])
 def test_a_short_first_part(rounds):
     result = verify(as_csv(FIRST[: rounds + 1] + reordered(SECOND, (1, 0, 2))))
     assert (result.verdict, result.rounds) == ("consistent", rounds + 200)

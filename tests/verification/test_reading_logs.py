@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import analyzer
 from analyzer import AnalyzerError, FileError, LogError
 from analyzer.support.errors import on_the_command_line
-from tests.conftest import damaged, workbook
+from tests.conftest import damaged, thorough, workbook
 from tests.oracles import simulator
 from tests.strategies.test_reading_charts import as_csv
 
@@ -107,7 +107,11 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+#: Each of these is much like another of the layouts, or is read by another test.
+LIKE_OTHERS = ("CSV", "gzip", "xlsx", "a JSON list", "lists between spaces", "suits")
+
+
+@pytest.mark.parametrize("layout", [thorough(name) if name in LIKE_OTHERS else name for name in LAYOUTS])
 def test_one_log_in_many_layouts(verify, layout):
     result = verify(LAYOUTS[layout]())
     assert (result.verdict, result.rounds, result.unreadable) == ("consistent", 400, 0)
@@ -158,7 +162,13 @@ def test_columns_by_position(verify):
 
 
 @pytest.mark.parametrize(
-    "bad", ["T 9,T 8", "T Z,T 8,1", "T 9,T 8,lots", "garbage", '"T 9,T 8,1', ",T 8,1", "T 9,T 8,1,7", "T 9,T 8,nan"]
+    "bad",
+    [
+        "T 9,T 8",
+        "T Z,T 8,1",
+        '"T 9,T 8,1',
+        *map(thorough, ["T 9,T 8,lots", "garbage", ",T 8,1", "T 9,T 8,1,7", "T 9,T 8,nan"]),
+    ],
 )
 def test_an_unreadable_row_is_counted_and_named(verify, bad):
     lines = as_csv(table()).splitlines()

@@ -7,10 +7,19 @@ import pytest
 import analyzer
 from analyzer import Shoe
 from scripts.false_alarms import count_alarms
-from tests.conftest import example
+from tests.conftest import example, thorough
 from tests.oracles import simulator
 
-PLANTED = [(game, fault) for game, faults in simulator.FAULTS.items() for fault in faults]
+QUICK_FAULTS = ("qualifies at 12", "trick pays 2:1", "banker 3 draws against an 8", "split 21 is a blackjack")
+PLANTED = [
+    (game, fault) if fault in QUICK_FAULTS else thorough(game, fault)
+    for game, faults in simulator.FAULTS.items()
+    for fault in faults
+]
+BAD_SHOES = [
+    (game, fault) if game == "baccarat" else thorough(game, fault)
+    for game, fault in zip(simulator.GAMES, simulator.SHOE_FAULTS, strict=True)
+]
 
 
 def verify(name, decks=6, diagnose=False, **flaws):
@@ -18,7 +27,9 @@ def verify(name, decks=6, diagnose=False, **flaws):
     return analyzer.verify(analyzer.game(name), log, Shoe.decks(decks), diagnose=diagnose)
 
 
-@pytest.mark.parametrize("name", simulator.GAMES)
+@pytest.mark.parametrize(
+    "name", [name if name in ("baccarat", "pontoon") else thorough(name) for name in simulator.GAMES]
+)
 def test_a_correct_simulator_passes(name):
     for flaws in ({}, {"cut": 80, "seed": 1}):
         result = verify(name, **flaws)
@@ -33,7 +44,7 @@ def test_a_planted_fault_is_caught(name, fault):
     assert {found.kind for found in result.faults} <= {"dealing", "payout"}
 
 
-@pytest.mark.parametrize(("name", "fault"), list(zip(simulator.GAMES, simulator.SHOE_FAULTS, strict=True)), ids=str)
+@pytest.mark.parametrize(("name", "fault"), BAD_SHOES)
 def test_a_bad_shoe_is_caught(name, fault):
     result = verify(name, decks=1, fault=fault)
     assert result.verdict == "fail"

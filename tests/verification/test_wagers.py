@@ -134,6 +134,20 @@ def test_a_log_from_simulate(command, tmp_path, line, wrong_rule):
     assert command(f"verify {line}", log).status == 1
 
 
+def test_a_log_whose_stakes_follow_a_count():
+    """The ramp multiplies both stakes, and sits out the low counts."""
+    game, wager = analyzer.game("baccarat"), {"banker": 5, "tie": 1}
+    log = analyzer.simulate(game, 600, wager=wager, tags="hi-lo", ramp="0:1,1:4", flat=0, penetration=0.8)
+    rows = [dict(zip(log.fields, cells, strict=True)) for cells in log.rows()]
+    assert {row["tie_stake"] for row in rows} == {"0", "1", "4"}
+    assert analyzer.verify(game, rows, wager=wager).verdict == "consistent"
+    at = next(at for at, row in enumerate(rows) if row["tie_stake"] == "4")
+    rows[at]["tie_stake"] = "1"
+    assert [fault[:3] for fault in analyzer.verify(game, rows, wager=wager, diagnose=False).faults] == [
+        ("payout", 1, at + 1)
+    ]
+
+
 def test_a_resplit_in_another_order_is_no_fault():
     """The 8s and the 8h came first, and the 8c was split off between them."""
     hands = {"player": "8s Ts | 8c Ts | 8h Ts", "dealer": "7c Td", "main_net": 3, "perfect-pairs_net": 6}
