@@ -75,10 +75,8 @@ class Expected:
 
 @lru_cache(_PLAYS_IN_MEMORY)
 def _expected(engine: Engine, shoe: Shoe, policy: frozenset[tuple[DecisionKey, int]] | None) -> Expected:
-    rules, solved = (
-        engine.replay.rules,
-        engine.solve(shoe, exact=False, policy=None if policy is None else dict(policy)),
-    )
+    rules = engine.replay.rules
+    solved = engine.solve(shoe, exact=False, policy=None if policy is None else dict(policy))
     chances, estimate = solved.distribution(_RESPLIT_DEALS)
     nets = {round(float(net), NET_DIGITS): float(chance) for net, chance in chances.items()}
     expected = Expected.of_nets(rules, float(solved.ev), nets, slack=_RESPLIT_SLACK if estimate else 0.0)

@@ -45,11 +45,8 @@ class Independence:
         dealt = np.arange(min(int(counts.sum()), _MOST_CARDS_IN_A_ROUND))
         #: By a round's number of cards: the bits that it loses, since each card is drawn from fewer than the last was.
         self._lost_bits = np.zeros(1) if shoe.infinite else np.append(0, -np.log2(1 - dealt / counts.sum()).cumsum())
-        self._stretches, self._rounds, self._shoe_starts = (
-            RepeatedStretches(),
-            Duplicates(_RARE_ROUND),
-            Duplicates(_RARE_OPENING),
-        )
+        self._stretches = RepeatedStretches()
+        self._rounds, self._shoe_starts = Duplicates(_RARE_ROUND), Duplicates(_RARE_OPENING)
         # Without money there is no telling whether a stake includes the doubles.
         self.tests_stakes = layout.has("stake") and (layout.money is not None or not rules.has_decisions)
         self._staking = Staking(rules, shoe, counts)

@@ -276,8 +276,8 @@ class _MoneyColumns:
 
     def _amount(self, text: str) -> float | None:
         """A cell's amount, with a split's hands added up. None if it has none."""
-        amounts = self._amounts[text]
-        return sum(amounts) if isinstance(amounts, tuple) and amounts else None
+        amounts = self._amounts.listed(text)
+        return sum(amounts) if amounts else None
 
     def _holds_numbers(self, at: int) -> bool:
         cells = self._table.cells_at(at)

@@ -124,9 +124,7 @@ class Staking:
         )
 
     def shoes_at_most(self, cards: float) -> float:
-        """A bound on the shoes that dealt so many logged cards. As many again may have gone to seats that are not
-        logged.
-        """
+        """A bound on the shoes that dealt so many logged cards, if unlogged seats took as many again."""
         return 2 * cards / (_PENETRATION * self._shoe.size)
 
 

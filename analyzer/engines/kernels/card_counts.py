@@ -31,8 +31,8 @@ OBSERVED, EXPECTED, VARIANCE, DRAWS = range(4)
 #: The groups of cards that are counted by kind. The last holds two counts of how cards follow each other.
 PLAYERS_CARDS, SHARED_CARDS, OPENING_CARDS, LATER_CARDS, SEQUENCES = range(5)
 SAME_AS_LAST, SEEN_THIS_ROUND = range(2)
-#: A card's stage. A log does not show where a resplit's card fell,
-#: so a split's cards are not held against their neighbours.
+#: A card's stage in its round. A log does not show where a resplit's card fell, so a split's cards are not held against
+#: their neighbours.
 _OPENING, _LATER, _AFTER_A_SPLIT, _UNTESTED = range(4)
 #: The columns of a round's cards in order.
 _CARD, _SEAT, _STAGE, _ROW = range(4)

@@ -33,8 +33,8 @@ def with_notation(layout: LogLayout, columns: Iterable[list[str]]) -> LogLayout:
 def amounts_at(trial: Trial, layout: LogLayout, column: int, cells: Iterable[str] | None = None) -> np.ndarray:
     """The amount in each cell of a column, or in these `cells` of it; NaN for none. A split's hands are added up."""
     read = trial.memos.of("net", as_written(trial, layout, column))
-    values = map(read.__getitem__, trial.cells(column) if cells is None else cells)
-    return np.array([sum(value) if isinstance(value, tuple) and value else np.nan for value in values], float)
+    values = map(read.listed, trial.cells(column) if cells is None else cells)
+    return np.array([sum(value) if value else np.nan for value in values], float)
 
 
 def amount_columns(trial: Trial, layout: LogLayout) -> dict[int, np.ndarray]:

@@ -35,7 +35,7 @@ def with_bet(trial: Trial, layout: LogLayout) -> LogLayout:
     columns = [
         column for column in trial.hinted(layout, "bet") if trial.hint("winner", column) <= trial.hint("bet", column)
     ]
-    in_words = [column for column in columns if trial.readable_share(layout, "bet", column) > NEARLY_ALL]
+    in_words = [column for column in columns if trial.could_be(layout, "bet", column)]
     if in_words and trial.hint("bet", in_words[0]) > hints.NO_HINT:
         return trial.assign(layout, "bet", in_words[0])
     if trial.rules.has_decisions or not layout.money:

@@ -104,10 +104,8 @@ def _finalists(trial: Trial, layout: LogLayout) -> list[LogLayout]:
         return []
     best = scored[0]
     # The headers are believed, unless a long enough log replays well against them and badly with them.
-    goes_by_replay = not named or (
-        best.share > NEARLY_ALL and named[0].share < _REPLAYS and trial.row_count >= ENOUGH_ROUNDS
-    )
-    if not goes_by_replay:
+    replays_well = best.share > NEARLY_ALL and trial.row_count >= ENOUGH_ROUNDS
+    if named and not (replays_well and named[0].share < _REPLAYS):
         scored, best = named, named[0]
     elif best.share < _SURELY_REPLAYS and not _lacks_cards(trial, best.seating, best.share):
         choices = columns_argument({seat: ",".join(map(str, best.seating.fields[seat])) for seat in dealt_seats})

@@ -81,12 +81,10 @@ def _header_line(rules: BetRules, rows: Sequence[Row], fields: Sequence[str]) ->
         if _holds_names(rules, row, rows, width):
             strengths = (max(hints.strength(field, cell, rules) for field in fields) for cell in row.cells)
             headers.append((sum(strength >= hints.MAY_NAME for strength in strengths), len(row.cells) == width, row))
-        elif (
-            len(row.cells) == width
-            and not is_title(row.cells, width)
-            and (rounds := rounds + 1) > _ROUNDS_BEFORE_A_HEADER
-        ):
-            break
+        elif len(row.cells) == width and not is_title(row.cells, width):
+            rounds += 1
+            if rounds > _ROUNDS_BEFORE_A_HEADER:
+                break
     return max(headers, key=lambda header: header[:2])[2].line if headers else 0
 
 
@@ -146,8 +144,8 @@ def _lists_hands(trial: Trial, layout: LogLayout, column: int) -> bool:
     read, cells = trial.memos.of(trial.rules.seats[0], layout), trial.filled(column)[:_ROWS_TO_COMPARE]
 
     def is_a_list(cell: str) -> bool:
-        hands = [read[item] for item in list_items(cell)[:_ROWS_TO_COMPARE]]
-        if not all(isinstance(hand, tuple) and hand for hand in hands):
+        hands = [read.listed(item) for item in list_items(cell)[:_ROWS_TO_COMPARE]]
+        if not all(hands):
             return False
         is_split = len({hand[0] for hand in hands}) == 1 and not any(NEXT_HAND in hand for hand in hands)
         return not is_split and sum(len(hand) > 1 for hand in hands) > 1

@@ -88,8 +88,8 @@ def _hint(trial: Trial, column: int) -> int:
 def _readings(trial: Trial, layout: LogLayout, known: Candidate | None) -> Iterator[MoneyColumn]:
     """Each column of amounts, read in the way that fits it best."""
     columns = amount_columns(trial, layout)
-    for column in trial.hinted(layout, "net", hints.IS_EXACTLY):  # To drop it for its bad cells would hide them.
-        columns.setdefault(column, np.zeros(0))
+    for column in trial.hinted(layout, "net", hints.IS_EXACTLY):
+        columns.setdefault(column, np.zeros(0))  # A column headed "net" stays, or its bad cells would go unseen.
     for column in sorted(columns, key=lambda column: -_hint(trial, column))[:MOST_COLUMNS_TRIED]:
         amounts, hint, best = columns[column], _hint(trial, column), None
         is_steady = len(set(amounts.tolist())) < 2 or trial.is_bookkeeping(column)
@@ -112,10 +112,8 @@ def _ways_to_read(
 ) -> Iterator[tuple[str, LogLayout]]:
     """The layouts in which this column is the money, each with the field whose amounts it gives."""
     # A few amounts can be made to fit as changes of almost anything, and so can the even steps of a histogram.
-    may_be_balance = not layout.has("count") and (
-        trial.hint("net", column) < hints.MAY_NAME or len(amounts) >= ENOUGH_ROUNDS
-    )
-    fields = MONEY if may_be_balance else ("net", "gross")
+    are_a_few_nets = trial.hint("net", column) >= hints.MAY_NAME and len(amounts) < ENOUGH_ROUNDS
+    fields = ("net", "gross") if are_a_few_nets or layout.has("count") else MONEY
     for field in sorted(fields, key=lambda field: -trial.hint(field, column)):
         is_likely = trial.hint(field, column) >= hints.MAY_NAME
         if trial.is_open(layout, field) and (is_likely or _may_be(field, amounts, can_tell)):
@@ -149,7 +147,7 @@ def _with_balance_before(trial: Trial, layout: LogLayout) -> LogLayout:
     """Add a column of balances before, so that a round's money does not depend on the row before it."""
     if layout.money != "balance" or not trial.is_open(layout, "balance_before"):
         return layout
-    after = trial.cells(trial.positions(layout, "balance")[0])
+    after = trial.cells_of(layout, "balance")
     for column in trial.hinted(layout, "balance_before"):
         carried = sum(earlier == later for earlier, later in zip(after, trial.cells(column)[1:], strict=False))
         if trial.hint("balance_before", column) >= hints.NAMES or carried > max(_CARRIED * len(after), _FEW_CARRIED):

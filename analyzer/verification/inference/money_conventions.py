@@ -125,12 +125,12 @@ def with_other_wager(trial: Trial, candidate: Candidate) -> Candidate:
             continue
         # Unless it is headed as a stake, it must be what the money is out by: a stake that is lost, or a net.
         explains = np.isclose(excess, amounts, atol=_MATCHES)[placed & wrong].mean() > 1 / 2
-        if trial.hint("stake", column) or (explains and (trial.hint("net", column) or wrong.sum() > _FEW_WRONG)):
+        is_no_accident = trial.hint("net", column) or wrong.sum() > _FEW_WRONG
+        if trial.hint("stake", column) or (explains and is_no_accident):
             columns, covered = [*columns, column], covered | placed
-    other = (
-        trial.run(as_written(trial, trial.assign(layout, "other_wager", *columns))) if covered[wrong].all() else None
-    )
-    return other or candidate
+    if not covered[wrong].all():
+        return candidate
+    return trial.run(as_written(trial, trial.assign(layout, "other_wager", *columns))) or candidate
 
 
 def with_other_money(trial: Trial, candidate: Candidate) -> LogLayout:
@@ -156,10 +156,7 @@ def _following(trial: Trial, layout: LogLayout, field: str) -> LogLayout | None:
         if field == layout.money:
             wrong |= found.fault == WRONG_NET
         if telling.sum() > candidate.size / 2 and wrong.sum() <= _FEW_DISAGREE * telling.sum():
-            is_second = field == "balance" and layout.money != "balance"
-            return (
-                candidate.layout.but(opening_balance=next(_opening_balances(candidate), None))
-                if is_second
-                else candidate.layout
-            )
+            if field == "balance" and layout.money != "balance":
+                return candidate.layout.but(opening_balance=next(_opening_balances(candidate), None))
+            return candidate.layout
     return None

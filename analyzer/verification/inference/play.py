@@ -190,11 +190,9 @@ def with_doubled(trial: Trial, layout: LogLayout) -> LogLayout:
         return layout
     columns = trial.hinted(layout, "doubled", hints.NAMES)
     without, candidate = trial.run(layout), trial.best(trial.assign(layout, "doubled", column) for column in columns)
-    return (
-        candidate.layout
-        if candidate and without and candidate.sound_share >= ALL_BUT_A_FEW * without.sound_share
-        else layout
-    )
+    if candidate and without and candidate.sound_share >= ALL_BUT_A_FEW * without.sound_share:
+        return candidate.layout
+    return layout
 
 
 def with_insurance(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -202,7 +200,7 @@ def with_insurance(trial: Trial, layout: LogLayout) -> LogLayout:
     if not layout.has_cards(trial.rules) or "insurance" not in layout.fields:
         return layout
     columns = trial.hinted(layout, "insurance")
-    columns = [column for column in columns if trial.readable_share(layout, "insurance", column) > NEARLY_ALL]
+    columns = [column for column in columns if trial.could_be(layout, "insurance", column)]
     if trial.is_open(layout, "insurance") and columns and trial.hint("insurance", columns[0]) >= hints.NAMES:
         layout = trial.assign(layout, "insurance", columns[0])
     present = trial.run(layout)

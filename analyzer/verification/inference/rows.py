@@ -72,8 +72,7 @@ class Neighbours:
 def _hands(trial: Trial, layout: LogLayout, seat: str) -> list[Hand]:
     """The seat's cards in each row, or none where they cannot be read."""
     read, columns = trial.memos.of(seat, layout), map(trial.cells, trial.positions(layout, seat))
-    hands = (read[" ".join(cells)] for cells in zip(*columns, strict=True))
-    return [hand if isinstance(hand, tuple) else () for hand in hands]
+    return [read.listed(" ".join(cells)) for cells in zip(*columns, strict=True)]
 
 
 def with_rows(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -89,7 +88,7 @@ def with_rows(trial: Trial, layout: LogLayout) -> LogLayout:
     if layout.has("holder") or layout.has("count"):
         return layout
     if layout.has("round"):
-        return _by_rounds(trial, layout, cards, _repeats(trial.cells(trial.positions(layout, "round")[0])))
+        return _by_rounds(trial, layout, cards, _repeats(trial.cells_of(layout, "round")))
     if trial.is_open(layout, "last_step") and (last := _last_steps(trial, layout, cards)) is not None:
         layout = trial.assign(layout, "last_step", last)
     if layout.has("last_step"):
@@ -135,7 +134,7 @@ def _by_rounds(trial: Trial, layout: LogLayout, cards: Neighbours | None, same: 
     if not trial.rules.has_decisions:
         return layout.but(row=SEAT) if _share_a_deal(trial, layout, cards, same) else layout
     if layout.has("seat"):
-        same = same & _repeats(trial.cells(trial.positions(layout, "seat")[0]))
+        same = same & _repeats(trial.cells_of(layout, "seat"))
         if not same.any():
             return layout.but(row=SEAT)
     if cards is None:
@@ -158,9 +157,7 @@ def _share_a_deal(trial: Trial, layout: LogLayout, cards: Neighbours | None, sam
     """In a game with no decisions: whether rows with one number are several bets on the same cards."""
     if cards:
         return bool((cards.same_house & cards.same_player)[same].mean() > NEARLY_ALL)
-    winners = (
-        column for column in trial.free_columns(layout) if trial.readable_share(layout, "winner", column) > NEARLY_ALL
-    )
+    winners = (column for column in trial.free_columns(layout) if trial.could_be(layout, "winner", column))
     repeats = (_repeats(trial.cells(column)) for column in winners)
     return layout.has("seat") or any(each[same].all() and not each.all() for each in repeats)
 
@@ -196,7 +193,7 @@ def _is_set(trial: Trial, column: int) -> Flags:
 def _last_steps(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> int | None:
     """A column that marks the end of each round, by a flag or by its result."""
     money = trial.hinted(layout, "net", hints.MAY_NAME)
-    money = [column for column in money if trial.readable_share(layout, "net", column) > NEARLY_ALL]
+    money = [column for column in money if trial.could_be(layout, "net", column)]
     for column in trial.hinted(layout, "last_step"):
         words, goes_on = set(map(tidy, trial.cells(column))), ~_is_set(trial, column)
         is_flag = words <= {*_ZEROS, *YES_WORDS, "1"}
@@ -232,7 +229,7 @@ def _by_cards(trial: Trial, layout: LogLayout, cards: Neighbours) -> LogLayout:
         layout = layout.but(row=SEAT)
         if not layout.has("seat"):
             return _with_seat(trial, layout, same)
-        same_seat = same & _repeats(trial.cells(trial.positions(layout, "seat")[0]))
+        same_seat = same & _repeats(trial.cells_of(layout, "seat"))
         return layout.but(row=HAND) if same_seat.any() and splits[same_seat].mean() > 1 / 2 else layout
     if not splits.any() or cards.has_whole_splits:
         return layout
@@ -246,7 +243,7 @@ def _by_seats(trial: Trial, layout: LogLayout) -> LogLayout:
     """What a row is, with neither cards nor numbered rounds: a seat, if a column of seats seldom stays the same."""
     if not layout.has("seat"):
         return layout
-    seats = trial.cells(trial.positions(layout, "seat")[0])
+    seats = trial.cells_of(layout, "seat")
     takes_turns = len(seats) > 1 and _repeats(seats).sum() < _SHARE_OF_SEATS * len(seats)
     return layout.but(row=SEAT) if takes_turns else layout
 

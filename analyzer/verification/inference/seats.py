@@ -49,8 +49,7 @@ class CardColumns:
         self.of: dict[int, list[tuple[int, ...]]] = {}
         for column in range(trial.table.width):
             if trial.readable_share(layout, trial.rules.seats[0], column) > 1 / 2 or not trial.filled(column):
-                cells = map(read.__getitem__, trial.cells(column)[:CELLS_LOOKED_AT])
-                self.of[column] = [cell if isinstance(cell, tuple) else () for cell in cells]
+                self.of[column] = list(map(read.listed, trial.cells(column)[:CELLS_LOOKED_AT]))
 
     def most(self, column: int) -> int:
         """The most cards in any of the column's cells."""
@@ -107,12 +106,7 @@ def seatings(trial: Trial, layout: LogLayout) -> list[LogLayout]:
     for spelling in _spellings(trial, layout):
         cards = CardColumns(trial, spelling)
         choices = [_sources(trial, spelling, cards, seat) for seat in seats]
-        apart = (
-            each
-            for each in product(*choices)
-            if len({column for some in each for column in some}) == sum(map(len, each))
-        )
-        for chosen in islice(apart, _MOST_SEATINGS):
+        for chosen in islice(filter(_share_no_column, product(*choices)), _MOST_SEATINGS):
             seating = spelling.with_fields(
                 {seat: _places(trial, some) for seat, some in zip(seats, chosen, strict=True)}
             )
@@ -120,6 +114,10 @@ def seatings(trial: Trial, layout: LogLayout) -> list[LogLayout]:
                 found.append(seating)
         found += _with_holder(trial, spelling, cards) if len(seats) > 1 else ()
     return sorted(found, key=lambda seating: -hint_for_seats(trial, seating))[:_MOST_SEATINGS]
+
+
+def _share_no_column(by_seat: Sequence[Columns]) -> bool:
+    return len(set().union(*by_seat)) == sum(map(len, by_seat))
 
 
 def hint_for_seats(trial: Trial, layout: LogLayout) -> int:
@@ -214,10 +212,8 @@ def _spellings(trial: Trial, layout: LogLayout) -> Iterator[LogLayout]:
     """The layout with the usual way to write cards, and then with each way that the numbers in the log suggest."""
     rules = trial.rules
     cells = [words(cell) for column in range(trial.table.width) for cell in trial.cells(column)[:CELLS_LOOKED_AT]]
-    seen, in_lists = (
-        {word for cell in cells for word in cell},
-        {word for cell in cells if len(cell) > 1 for word in cell},
-    )
+    seen = {word for cell in cells for word in cell}
+    in_lists = {word for cell in cells if len(cell) > 1 for word in cell}
     tens = [card for card in rules.kinds.cards if card.value == TEN]
     deck_lacks_tens = len(tens) == 1 and tens[0].rank != TEN
     if deck_lacks_tens and not any(map(_PICTURE.fullmatch, seen)):
@@ -295,11 +291,8 @@ def require_plain_zeros(trial: Trial, layout: LogLayout) -> None:
     """Refuse a seating that reads 0 as a ten, if its last columns are also padded with 0."""
     columns = (trial.positions(layout, seat) for seat in trial.rules.dealt_seats)
     lasts = [cell for some in columns if len(some) > 2 for cell in trial.cells(some[-1])]
-    is_padded = (
-        len(lasts) > _CELLS_FOR_PADDING
-        and all(map(str.isdecimal, lasts))
-        and lasts.count("0") > _MOST_TENS * len(lasts)
-    )
+    are_many_numbers = len(lasts) > _CELLS_FOR_PADDING and all(map(str.isdecimal, lasts))
+    is_padded = are_many_numbers and lasts.count("0") > _MOST_TENS * len(lasts)
     if layout.cards.get("0") == "T" and is_padded:
         question = (
             f"In {trial.table.name}, 0 stands both for a ten and for no card. Leave a missing card empty, or "

@@ -90,11 +90,8 @@ def best_staked(trial: Trial, plain: Candidate, known: Candidate | None) -> Cand
     best, best_score = plain, -1.0
     for layout, is_named in _stakes(trial, plain):
         if candidate := trial.run(layout):
-            candidate = (
-                best_convention(trial, candidate)
-                if is_named or fit(candidate, known) > _WORTH_CONVENTIONS
-                else candidate
-            )
+            if is_named or fit(candidate, known) > _WORTH_CONVENTIONS:
+                candidate = best_convention(trial, candidate)
             score = fit(candidate, known)
             merit = score + _FAVOUR_FOR_A_HEADER if is_named else score
             if merit > best_score and (is_named or _is_believable(trial, candidate)):
@@ -218,8 +215,7 @@ def _stakes_vary(candidate: Candidate) -> bool:
     usual_wins = won & np.isclose(found.net, commonest(found.net[won]) or 0)
     wins_vary = len(set(amounts[usual_wins].round(2).tolist())) > 1  # If all are out by the same, the payout is wrong.
     groups = [usual_wins] if candidate.layout.money == "gross" else [usual_wins, lost]
-    if (
-        candidate.size < ENOUGH_ROUNDS and candidate.layout.first_bet != 1
-    ):  # The stake is then little more than a guess.
+    stake_is_a_guess = candidate.size < ENOUGH_ROUNDS and candidate.layout.first_bet != 1
+    if stake_is_a_guess:
         return bool(wrong[usual_wins | lost].any() or (np.nan_to_num(amounts) != 0).sum() < 2)
     return wins_vary and all(wrong[group].sum() > max(1, _SOME_WRONG * group.sum()) for group in groups)

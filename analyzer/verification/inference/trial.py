@@ -158,6 +158,10 @@ class Trial:
         """The columns that the layout gives to this field."""
         return list(map(self.table.position, layout.fields.get(field, ())))
 
+    def cells_of(self, layout: LogLayout, field: str) -> list[str]:
+        """The cells of the field's first column."""
+        return self.cells(self.positions(layout, field)[0])
+
     def assign(self, layout: LogLayout, field: str, *positions: int) -> LogLayout:
         """The layout with the field read from these columns. With none, the field is left out."""
         return layout.with_field(field, *map(self.table.place, positions))
@@ -185,6 +189,10 @@ class Trial:
         """The share of the column's filled cells that could be this field."""
         memo, cells = self.memos.of(field, layout), self.filled(column)[:CELLS_LOOKED_AT]
         return sum(not isinstance(memo[cell], UnreadableError) for cell in cells) / max(len(cells), 1)
+
+    def could_be(self, layout: LogLayout, field: str, column: int) -> bool:
+        """Whether nearly all of the column's filled cells can be read as this field."""
+        return self.readable_share(layout, field, column) > NEARLY_ALL
 
     def texts(self, column: int, rows: np.ndarray) -> list[str]:
         """The column's cells in these rows of the batch. Row -1 gives an empty cell."""

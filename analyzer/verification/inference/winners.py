@@ -18,7 +18,6 @@ from analyzer.verification.inference.trial import (
     ALL_BUT_A_FEW,
     CELLS_LOOKED_AT,
     ENOUGH_ROUNDS,
-    NEARLY_ALL,
     Candidate,
     Trial,
 )
@@ -146,7 +145,7 @@ def _by_words(trial: Trial, layout: LogLayout, columns: list[int], is_given: boo
 def _require_no_rival(trial: Trial, layout: LogLayout, columns: list[int], hint: int) -> None:
     """Ask which is the winner, if columns of results that differ have headers with this same hint."""
     headed_alike = [each for each in columns if trial.hint("winner", each) == hint and not trial.hint("bet", each)]
-    readable = [each for each in headed_alike if trial.readable_share(layout, "winner", each) > NEARLY_ALL]
+    readable = [each for each in headed_alike if trial.could_be(layout, "winner", each)]
     rivals = [each for each in readable if len(_words(trial, each)) > 1]
     if len({tuple(trial.cells(each)) for each in rivals}) > 1:
         raise trial.ask_which(layout, "winner", ([each] for each in rivals))

@@ -79,6 +79,11 @@ class Memo(dict[str, Any]):
             value = self[text] = error.with_traceback(None)
         return value
 
+    def listed(self, text: str) -> tuple[Any, ...]:
+        """For a field whose cells are lists, such as cards or amounts: the text's, or none if it cannot be read."""
+        value = self[text]
+        return value if isinstance(value, tuple) else ()
+
 
 class Memos:
     """The memos of one log. Layouts that write a field alike share its memo, which makes trying many of them cheap."""
