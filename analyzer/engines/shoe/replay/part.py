@@ -18,8 +18,8 @@ from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.model import model_paying
 from analyzer.engines.shoe.replay import first_run
-from analyzer.engines.shoe.replay.kernels.regrets import Regrets
 from analyzer.engines.shoe.replay.kernels.replay import ChoiceCounts, replay
+from analyzer.engines.shoe.replay.kernels.settle import Regrets
 from analyzer.engines.shoe.replay.play import ShoeLoggedPlay
 from analyzer.rules.game import Game
 from analyzer.support.arrays import Floats

@@ -1,6 +1,6 @@
 """How well a log's hands were played: the choices that they made at each node, held against perfect play.
 
-A *choice* is one number, as in `kernels/regrets.py`: node * width + action, perhaps with a split hand's layer.
+A *choice* is one number, as in `kernels/settle.py`: node * width + action, perhaps with a split hand's layer.
 """
 
 from collections import Counter
@@ -34,8 +34,8 @@ from analyzer.engines.shoe.kernels.arrays import CHOOSE, LAYER_SHIFT
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
 from analyzer.engines.shoe.layers import Layer
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.replay.kernels.regrets import WITHOUT_LAYER, Regrets
 from analyzer.engines.shoe.replay.kernels.replay import ChoiceCounts, replay
+from analyzer.engines.shoe.replay.kernels.settle import WITHOUT_LAYER, Regrets
 from analyzer.engines.shoe.replay.kernels.walk import MOST_CHOICES
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.states.cursor import Cursor

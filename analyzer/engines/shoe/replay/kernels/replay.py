@@ -29,8 +29,7 @@ from analyzer.engines.kernels.logged import (
 )
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTable
 from analyzer.engines.shoe.kernels.exceptions import Play
-from analyzer.engines.shoe.replay.kernels.regrets import WITHOUT_LAYER, Regrets
-from analyzer.engines.shoe.replay.kernels.settle import Ways, settle
+from analyzer.engines.shoe.replay.kernels.settle import WITHOUT_LAYER, Regrets, Ways, settle
 from analyzer.engines.shoe.replay.kernels.walk import (
     CARDS_USED,
     CHOSEN,

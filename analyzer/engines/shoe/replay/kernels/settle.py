@@ -1,5 +1,9 @@
-"""Choosing, of the ways to play a round's hands, those that fit its logged money and results."""
+"""Choosing, of the ways to play a round's hands, the best played of those that fit its logged money and results.
 
+A choice's *regret* is what it gives up against perfect play, in initial bets.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +23,8 @@ from analyzer.engines.kernels.logged import (
     SettlementTerms,
 )
 from analyzer.engines.shoe.dealing.kernels.arrays import TransitionTable
-from analyzer.engines.shoe.replay.kernels.regrets import Regrets, regret_of
+from analyzer.engines.shoe.kernels.arrays import LAYER_SHIFT
+from analyzer.engines.shoe.kernels.exceptions import NO_LAYER, Play, choice_in_layer
 from analyzer.engines.shoe.replay.kernels.walk import (
     CHOSEN,
     CULPRIT,
@@ -30,10 +35,23 @@ from analyzer.engines.shoe.replay.kernels.walk import (
     first_choice,
 )
 from analyzer.jit.compiler import inlined, leaf
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Floats, Integers
 
 #: As a culprit: the whole round, and not one hand of a split.
 _THE_ROUND = 0
+#: A *choice* is one number: node * width + action, with a split hand's layer in the bits from LAYER_SHIFT up.
+#: This mask takes the layer off.
+WITHOUT_LAYER = 2**LAYER_SHIFT - 1
+
+
+class Regrets(NamedTuple):
+    """Perfect play, and the regret of every choice."""
+
+    perfect: Play
+    #: By choice, for a hand that has not been split: the best action's value less this one's.
+    unsplit: Floats
+    #: The most actions at any decision.
+    width: int
 
 
 class Ways(NamedTuple):
@@ -57,6 +75,17 @@ class _Sums(NamedTuple):
     regret: float
     cards_used: int
     raised: bool
+
+
+@inlined
+def _regret_of(regrets: Regrets, choice: int) -> float:
+    """The regret of one choice. For a split hand it is an estimate: the gap that the same two actions have unsplit."""
+    layer, choice = choice >> LAYER_SHIFT, choice & WITHOUT_LAYER
+    if layer == NO_LAYER:
+        return float(regrets.unsplit[choice])
+    node = choice // regrets.width
+    best = node * regrets.width + choice_in_layer(regrets.perfect, layer, node)
+    return math.fabs(regrets.unsplit[choice] - regrets.unsplit[best])
 
 
 @inlined
@@ -84,7 +113,7 @@ def _add_up(
             if hand < terms.hands_in_stake:
                 stake += terms.main_stakes[pay]
         for choice in range(path[CHOSEN]):
-            regret += regret_of(regrets, path[first_choice(table.seats) + choice])
+            regret += _regret_of(regrets, path[first_choice(table.seats) + choice])
         cards += cards_used(path, table.seats)
     return _Sums(
         net=net, money=money, staked=staked, stake=stake or 1.0, regret=regret, cards_used=cards, raised=raised
