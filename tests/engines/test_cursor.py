@@ -11,7 +11,7 @@ import analyzer
 from analyzer.cards.notation import format_cards, parse_cards
 from analyzer.engines.shoe.dealing.rulebook import rulebook_of
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     VOID,
     ChooseState,
     DealState,

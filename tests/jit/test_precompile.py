@@ -46,7 +46,7 @@ def test_the_kernels_are_compiled_ahead_for_the_types_that_they_are_given():
     shoe, graph = analyzer.Shoe.decks(1), model_of(game).graph
     assert analyzer.chart(game, shoe).cells
     assert analyzer.solve(game, shoe).variance > 0
-    for kernel, arguments in later_calls(graph.nodes, graph.houses).items():
+    for kernel, arguments in later_calls(graph.nodes, graph.polynomials).items():
         assert signature_for(kernel, *arguments) in kernel.signatures, kernel
 
 
@@ -109,11 +109,11 @@ graph, others = model_of(game).graph, [other for _, other in other_rules(game)]
 count = lambda: print(*(len(list(cache_folder().glob(f"{name}/*"))) for name in ("kernels", "graphs")))
 count()
 with on_the_command_line():
-    later.precompile_kernels(graph.nodes, graph.houses)
+    later.precompile_kernels(graph.nodes, graph.polynomials)
     first_run.prepare_ahead(graph.nodes, others, "main")
 psutil.wait_procs(psutil.Process().children())
 count()
-later._compile(graph.nodes, graph.houses)
+later._compile(graph.nodes, graph.polynomials)
 first_run.prepare(graph.nodes, [(type(each), dict(each.rules)) for each in others], "main")
 count()
 """

@@ -19,7 +19,7 @@ from analyzer.engines.shoe.exhaustion.cards_left import bound_of_situation
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.position import Position, locate, parse_actions, read_seats
-from analyzer.engines.shoe.states.states import ChooseState, Holdings, StateTable
+from analyzer.engines.shoe.states.table import ChooseState, Holdings, StateTable
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.game import Game
 from analyzer.rules.roles import ActionRole
@@ -69,7 +69,7 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         actions[split] = valuer(of_resplit, again, pair, pair.cursor.ruled_out)
     best, insurance, before_peek = best_action(actions), None, None
     for cursor in reversed(at.offers):  # An offer that is accepted ends the round before the later ones.
-        offer = graph.table.decision(cursor.state)
+        offer = graph.table.choose_state(cursor.state)
         declined, accepted = graph.children(graph.find(cursor.state, removed))
         if offer.wager is not None:
             insurance = value(graph.find(offer.wager, removed), cursor)
@@ -173,7 +173,7 @@ def _check_not_lost(model: Model, at: Position) -> None:
     table = model.graph.table
     if isinstance(at.trail.cursor.now, ChooseState):
         return
-    paid = sorted(table.ending(at.trail.cursor.state).settlements, key=model.nets.__getitem__)
+    paid = sorted(table.terminal_state(at.trail.cursor.state).settlements, key=model.nets.__getitem__)
     if model.nets[paid[-1]] < 0:
         lines = " and ".join(line for line, _ in table.pays[paid[0]].parts)
         raise HandError(f"That hand is over ({lines}), so there is nothing to decide. Give it as it was before.")

@@ -38,7 +38,7 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
         elif nodes.operation[state] == SUM:
             values[span] = values[children].sum(axis=1)
         elif nodes.operation[state] == CHOOSE:
-            choices = evaluation.choices[span] if graph.table.decision(state).wager is None else 0
+            choices = evaluation.choices[span] if graph.table.choose_state(state).wager is None else 0
             values[span] = values[children[np.arange(len(span)), choices]]
     return values, denominator
 

@@ -112,7 +112,7 @@ class BackwardPass:
         add up to less than `magnitude`: the largest gain, doubled because class 0 is found by subtraction, times the
         absolute coefficients of a split.
         """
-        nodes, dealer = self.graph.nodes, self.graph.houses
+        nodes, dealer = self.graph.nodes, self.graph.polynomials
         roundings = len(dealer.orders) + nodes.endings * nodes.split_weights.shape[1]
         roundings += nodes.depth * (len(self.arithmetic.counts) + 8)
         magnitude = 2 * self.model.largest_gain * self.graph.split_magnitude
@@ -144,10 +144,10 @@ class BackwardPass:
         """Value the terminal nodes. Returns the shoe, as the kernels of the later steps take it."""
         graph, counts, infinite = self.graph, self.arithmetic.counts, self.arithmetic.infinite
         gains = self.model.class_gains
-        return value_terminals(graph.houses, self.batches, counts, infinite, graph.nodes.depth, gains, self.values)
+        return value_terminals(graph.polynomials, self.batches, counts, infinite, graph.nodes.depth, gains, self.values)
 
     def _value_states(self, nodes: Nodes, ring: Ring) -> None:
-        value_states(self.valued, nodes, self.graph.houses, ring, frontier_for(nodes))
+        value_states(self.valued, nodes, self.graph.polynomials, ring, frontier_for(nodes))
 
     def _value_limited_splits(self) -> None:
         """Value the splits for which a number of hands is chosen. The kernel knows neither that nor exceptions."""

@@ -63,7 +63,7 @@ def _side_wagers_lose(backward: BackwardPass) -> bool:
         return False
     nets = np.empty(graph.nodes.endings)
     value_terminals(
-        graph.houses, wagers, shoe.counts, shoe.infinite, graph.nodes.depth, backward.model.class_nets, nets
+        graph.polynomials, wagers, shoe.counts, shoe.infinite, graph.nodes.depth, backward.model.class_nets, nets
     )
     weights = backward.weights[graph.nodes.multiset[wagers.endings]]
     return bool(((weights == 0) | (nets[wagers.endings] <= -_PLAIN_LOSS * weights)).all())

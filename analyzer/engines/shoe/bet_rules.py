@@ -8,7 +8,7 @@ import numpy as np
 
 from analyzer.cards.kinds import Partition
 from analyzer.engines.bet_rules import BetRules
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     EXTRA_HAND,
     VOID,
     ChooseState,
@@ -132,7 +132,7 @@ class ShoeRules(BetRules):
 
     @cached_property
     def side_wager_lines(self) -> Collection[str]:
-        wagers = [self.table.ending(decision.wager) for decision in self._decisions if decision.wager]
+        wagers = [self.table.terminal_state(decision.wager) for decision in self._decisions if decision.wager]
         return {line for wager in wagers for pay in wager.settlements for line, _ in self.pays[pay].parts}
 
     @cached_property

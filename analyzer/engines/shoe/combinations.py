@@ -37,7 +37,7 @@ def combinations(optimal: Evaluation) -> Iterator[Combination]:
     base, nodes = optimal.model.base_net, graph.nodes
     wanted = (routes.parent >= 0) & (nodes.operation[nodes.state] == CHOOSE) & optimal.possible
     for node in np.flatnonzero(wanted).tolist():
-        decision, removed = graph.table.decision(nodes.state[node]), graph.cards_removed(node)
+        decision, removed = graph.table.choose_state(nodes.state[node]), graph.cards_removed(node)
         trail = routes.to(node)
         reach_probability = arithmetic.weight(removed) * arithmetic.chance_of_none(trail.cursor.ruled_out, removed)
         if not reach_probability:
@@ -64,7 +64,7 @@ def departures(played: Evaluation, optimal: Evaluation) -> Iterator[Departure]:
     routes, costs = Routes(played), defaultdict[_DepartureKey, float](float)
     cards: dict[_DepartureKey, Seats] = {}
     for node in np.flatnonzero(differs & (routes.parent >= 0)).tolist():
-        decision, children = graph.table.decision(nodes.state[node]), graph.children(node)
+        decision, children = graph.table.choose_state(nodes.state[node]), graph.children(node)
         charted, best = played.choices[node], optimal.choices[node]
         gap = optimal.values[children[best]] - optimal.values[children[charted]]
         if gap > _TIE * optimal.weights[nodes.multiset[node]]:

@@ -7,7 +7,7 @@ import numpy as np
 from analyzer.engines.interface import Decision, DecisionKey, Policy
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import FREE
-from analyzer.engines.shoe.states.states import ChooseState, DealDownState, PeekState, StateTable
+from analyzer.engines.shoe.states.table import ChooseState, DealDownState, PeekState, StateTable
 from analyzer.support.arrays import Choices
 
 
@@ -60,7 +60,7 @@ def _decision(
 ) -> Decision:
     side_stakes = None
     if state.wager is not None:
-        side_stakes = frozenset(table.pays[pay].stake for pay in table.ending(state.wager).settlements)
+        side_stakes = frozenset(table.pays[pay].stake for pay in table.terminal_state(state.wager).settlements)
     return Decision(
         state.situation,
         state.actions,

@@ -15,7 +15,7 @@ from analyzer.engines.shoe.decisions import choices_of, decisions_of
 from analyzer.engines.shoe.extremes import extremes_of_any_play
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluate_round
-from analyzer.engines.shoe.states.states import HandsState, PeekState, StateTable
+from analyzer.engines.shoe.states.table import HandsState, PeekState, StateTable
 from analyzer.engines.trees import Trees
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import Roles

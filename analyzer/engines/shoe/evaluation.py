@@ -27,7 +27,7 @@ from analyzer.engines.shoe.kernels.forward import count_paths
 from analyzer.engines.shoe.kernels.precompile import precompile_kernels
 from analyzer.engines.shoe.layers import Layer
 from analyzer.engines.shoe.model import Model, model_paying
-from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID
+from analyzer.engines.shoe.states.table import EXTRA_HAND, VOID
 from analyzer.engines.shoe.totals import Groups, add_up, whole_gains
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 from analyzer.support.numbers import Number
@@ -45,7 +45,7 @@ class Evaluation:
         self, model: Model, arithmetic: Arithmetic, strategy: Choices | None = None, *, choices: Play | None = None
     ) -> None:
         graph, may_skip = model.graph, strategy is None and choices is None
-        precompile_kernels(graph.nodes, graph.houses)
+        precompile_kernels(graph.nodes, graph.polynomials)
         if choices is None:
             state = graph.nodes.state
             choices = Play(np.full(len(state), FREE, np.int8) if strategy is None else strategy[state])

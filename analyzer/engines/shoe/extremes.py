@@ -6,7 +6,7 @@ from fractions import Fraction
 from analyzer.engines.interface import Extremes, Settlement
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, SplitState, TerminalState
+from analyzer.engines.shoe.states.table import EXTRA_HAND, VOID, SplitState, TerminalState
 
 
 def extremes_of_play(evaluation: Evaluation, settlements: Iterable[Settlement]) -> Extremes:
@@ -16,7 +16,9 @@ def extremes_of_play(evaluation: Evaluation, settlements: Iterable[Settlement]) 
     forward_pass = evaluation.forward_pass
     _, splits = forward_pass.follow(graph.root)
     made = {(int(state), forward_pass.most_hands(each)) for each in splits for state in graph.nodes.state[each.nodes]}
-    return _extremes(evaluation.model, pays, [graph.table.splitting(state)._replace(most=most) for state, most in made])
+    return _extremes(
+        evaluation.model, pays, [graph.table.split_state(state)._replace(most=most) for state, most in made]
+    )
 
 
 def extremes_of_any_play(model: Model) -> Extremes:

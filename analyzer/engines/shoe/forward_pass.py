@@ -173,7 +173,7 @@ class ForwardPass(NamedTuple):
         possible = self._is_possible(found)
         found, paths = found[possible], paths[possible]
         is_split = nodes.operation[nodes.state[found]] == SPLIT
-        unsplit = Reached(found[~is_split], paths[~is_split], int(self.graph.houses.batch_kind[0]), scale)
+        unsplit = Reached(found[~is_split], paths[~is_split], int(self.graph.polynomials.batch_kind[0]), scale)
         return [unsplit], [Splits(found[at : at + 1], paths[at], scale) for at in np.flatnonzero(is_split)]
 
     def _follow_suited(self, sources: Indices, rows: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
@@ -224,7 +224,7 @@ class ForwardPass(NamedTuple):
         paths = np.bincount(split_of_line, paths_of_lines[possible]).astype(np.float64)
         for at, split in enumerate(found.tolist()):
             number = int(graph.nodes.state[split])
-            pair_kinds, most = graph.table.splitting(number).kinds, graph.most_hands(self.choices, split)
+            pair_kinds, most = graph.table.split_state(number).kinds, graph.most_hands(self.choices, split)
             hands = pair_kinds, most, graph.layers.starts[number]
             groups[graph.nodes.multiset[split], hands, id(graph.joint_houses[number])].append(at)
         return (Splits(found[places], paths[places], scale) for places in groups.values())

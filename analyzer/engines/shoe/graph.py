@@ -36,7 +36,7 @@ from analyzer.engines.shoe.kernels.arrays import (
 from analyzer.engines.shoe.kernels.grouped import mark_below
 from analyzer.engines.shoe.layers import Starts, lanes_of, layers_of_hands, starts_of
 from analyzer.engines.shoe.states.pools import card_edges
-from analyzer.engines.shoe.states.states import StateTable
+from analyzer.engines.shoe.states.table import StateTable
 from analyzer.engines.splits import SplitMethod
 from analyzer.support.arrays import Choices, Flags, Floats, Indices
 
@@ -89,7 +89,7 @@ class SplitLayers(NamedTuple):
             for node in range(nodes.first[state], nodes.first[state] + nodes.size[state]):
                 # The complement keeps a multiset's number apart from a state's.
                 alike = ~int(nodes.multiset[node]) if state in table.pools.suited else state
-                groups[table.splitting(state).most, row, alike].append(node)
+                groups[table.split_state(state).most, row, alike].append(node)
         grouped = SplitGroups(
             splits=np.array([node for group in groups.values() for node in group], np.int32),
             start=np.cumsum([0, *map(len, groups.values())], dtype=np.int64),
@@ -116,7 +116,7 @@ class Graph:
     wager_batches: Batches
     #: The dealer polynomials: as lists of terms, and as the kernels read them.
     terms: list[PolynomialTerms]
-    houses: DealerPolynomials
+    polynomials: DealerPolynomials
     #: The node at which a round begins.
     root: int
     #: The base settlement.
@@ -208,7 +208,7 @@ class Graph:
 
     def most_hands(self, choices: Choices, split: int) -> int:
         """How many hands a split node goes to under these choices, if the cards allow."""
-        return int(choices[split]) if choices[split] != FREE else self.table.splitting(self.nodes.state[split]).most
+        return int(choices[split]) if choices[split] != FREE else self.table.split_state(self.nodes.state[split]).most
 
     def without_suited(self, nodes: Nodes) -> Nodes:
         """The same nodes less the suited ones, which `suited.py` values instead of the kernels."""
@@ -222,7 +222,7 @@ class Graph:
         Without `has_first_hand`, every hand starts as its second does, since what is settled once a round already was.
         """
         states, weights, edges = list(self.table.states), self.nodes.split_weights.copy(), self.hand_edges[split]
-        state = self.table.splitting(split)._replace(most=most)
+        state = self.table.split_state(split)._replace(most=most)
         if not has_first_hand:
             state, edges = state._replace(next=(state.next[1], *state.next[1:])), list(map(_as_first_too, edges))
         states[split] = state

@@ -18,7 +18,7 @@ from analyzer.engines.shoe.exhaustion.needs import CardsNeeded, cards_needed
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.states.caching import BETS_IN_MEMORY, from_state_table
 from analyzer.engines.shoe.states.copies import check_copies
-from analyzer.engines.shoe.states.states import EXTRA_HAND, VOID, StateTable
+from analyzer.engines.shoe.states.table import EXTRA_HAND, VOID, StateTable
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game

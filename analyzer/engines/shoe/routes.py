@@ -12,7 +12,7 @@ from analyzer.cards.notation import Seats
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT
 from analyzer.engines.shoe.states.cursor import Trail
-from analyzer.engines.shoe.states.states import ChooseState, DealState, SplitState
+from analyzer.engines.shoe.states.table import ChooseState, DealState, SplitState
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Choices
 

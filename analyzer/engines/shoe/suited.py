@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT
-from analyzer.engines.shoe.states.states import Pools
+from analyzer.engines.shoe.states.table import Pools
 from analyzer.support.arrays import Choices, Counts, Floats, Indices, Integers
 from analyzer.support.numbers import Number
 

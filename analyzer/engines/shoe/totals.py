@@ -12,7 +12,7 @@ from analyzer.engines.shoe.forward_pass import Hands, Reached
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.forward import lay_out
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.states.states import VOID
+from analyzer.engines.shoe.states.table import VOID
 from analyzer.support.numbers import Number
 
 #: Sets of lines of play, each of which gets a total of its own.
@@ -45,7 +45,7 @@ def _add_up_paths(graph: Graph, arithmetic: Arithmetic, groups: Groups) -> Sums:
     group_of_part = [group for group, parts in enumerate(groups) for _ in parts]
     if not group_of_part:
         return arithmetic.nothing(pays * len(groups))
-    laid_out = (lay_out(graph.nodes, graph.houses, *reached[:3]) for parts in groups for reached in parts)
+    laid_out = (lay_out(graph.nodes, graph.polynomials, *reached[:3]) for parts in groups for reached in parts)
     states_of_part, columns = zip(*laid_out, strict=True)
     states, group_of = np.concatenate(states_of_part), np.repeat(group_of_part, list(map(len, states_of_part)))
     # Neighbouring columns of one state and group go to the same totals, so they share a slot.
@@ -55,7 +55,7 @@ def _add_up_paths(graph: Graph, arithmetic: Arithmetic, groups: Groups) -> Sums:
     targets = np.where((paid == VOID) | (paid == graph.base), -1, paid + pays * group_of[opens_slot, None])
     slots = np.cumsum(opens_slot, dtype=np.int32) - 1
     lines = Lines(joined_columns(columns), slots, targets.astype(np.int32))
-    return arithmetic.add_up(graph.houses, lines, pays * len(groups), is_bounded=graph.suits_seen is None)
+    return arithmetic.add_up(graph.polynomials, lines, pays * len(groups), is_bounded=graph.suits_seen is None)
 
 
 def whole_gains(model: Model, sums: Sums) -> tuple[list[int], int]:
@@ -76,5 +76,5 @@ def value_each(model: Model, arithmetic: Arithmetic, hands: Hands) -> Sums:
     targets = np.where(gains != 0, np.arange(gains.size).reshape(gains.shape), -1).astype(np.int32)
     columns = plain_columns(graph.nodes.polynomial[hands.states], hands.cards.T)
     lines = Lines(columns, np.arange(len(hands.states), dtype=np.int32), targets)
-    weights, denominator = arithmetic.add_up(graph.houses, lines, gains.size)
+    weights, denominator = arithmetic.add_up(graph.polynomials, lines, gains.size)
     return Sums((weights.reshape(gains.shape) * gains).sum(axis=1), denominator and denominator * scale)

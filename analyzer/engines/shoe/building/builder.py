@@ -27,7 +27,7 @@ from analyzer.engines.shoe.kernels.arrays import (
     HouseDraws,
     Nodes,
 )
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     NO_PLAY,
     VOID,
     ChooseState,
@@ -143,7 +143,7 @@ class _Builder:
             batches_without_wagers=batches_without_wagers,
             wager_batches=wager_batches,
             terms=self.compiler.polynomials,
-            houses=dealer,
+            polynomials=dealer,
             root=int(nodes.first[self.table.root]),
             base=self.links.base,
             class_pays=class_pays,
@@ -164,7 +164,9 @@ class _Builder:
             """The first state, from this one on, that does not deal a card face down."""
             return shown(state.next[0]) if isinstance(state := table.states[number], DealDownState) else number
 
-        starts = {number: shown(table.ending(number).house) for number in (self.terminals if self.splits else ())}
+        starts = {
+            number: shown(table.terminal_state(number).house) for number in (self.terminals if self.splits else ())
+        }
         playing = sorted(table.below(*starts.values()))
         draws = {number: state for number in playing if isinstance(state := table.states[number], DealState)}
         following = [list(map(shown, table.next_by_pool(state))) for state in draws.values()]
@@ -296,7 +298,7 @@ class _Builder:
 
     def _compile_house(self, numbers: list[int]) -> JointHouse:
         """A dealer polynomial whose classes tell apart all that any of these terminal states does."""
-        terminals = {number: self.table.ending(number) for number in numbers}
+        terminals = {number: self.table.terminal_state(number) for number in numbers}
         playing = [terminal for terminal in terminals.values() if len(terminal.settlements) > 1]
         if len({terminal.house for terminal in playing}) > 1:
             raise GameError("Hands that are played together must all meet the same house.")

@@ -17,7 +17,7 @@ import numpy as np
 
 from analyzer.engines.shoe.building.multisets import packed_card, unpacked_counts
 from analyzer.engines.shoe.states.known_results import KnownResults, open_states
-from analyzer.engines.shoe.states.states import DealState, StateTable, in_playing_order
+from analyzer.engines.shoe.states.table import DealState, StateTable, in_playing_order
 from analyzer.engines.shoe.states.too_large import check_passes_over_house, too_large, too_many_ways
 from analyzer.support.arrays import Counts, Integers
 from analyzer.support.limits import MOST_HOUSE_LINES, MOST_LINES_OF_ALL_HOUSES
@@ -75,8 +75,8 @@ class PolynomialCompiler:
         """
         found: dict[int, tuple[int, list[int]]] = {}
         for family in self._families(terminals):
-            house = self._table.ending(family[0]).house
-            pays = [dict(self._table.ending(number).pays) for number in family]
+            house = self._table.terminal_state(family[0]).house
+            pays = [dict(self._table.terminal_state(number).pays) for number in family]
             results = {outcome: tuple(each[outcome] for each in pays) for outcome in pays[0]}
             if len(set(results.values())) > MOST_SHARED_CLASSES:
                 found |= {number: self.polynomial(house, own) for number, own in zip(family, pays, strict=True)}
@@ -87,7 +87,7 @@ class PolynomialCompiler:
 
     def _families(self, terminals: Iterable[int]) -> Iterable[list[int]]:
         """The terminal states for which the house stops at the same points. A shoe that lasts for one lasts for all."""
-        states = {number: self._table.ending(number) for number in terminals}
+        states = {number: self._table.terminal_state(number) for number in terminals}
         groups = {number: _grouped(dict(state.pays))[1] for number, state in states.items()}
         groupings = {number: (state.house, tuple(groups[number].values())) for number, state in states.items()}
         check_passes_over_house(self._table, (house for house, _ in set(groupings.values())))

@@ -13,7 +13,7 @@ import numpy as np
 
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.states.pools import card_edges
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     EXTRA_HAND,
     LATER_HANDS,
     ChooseState,

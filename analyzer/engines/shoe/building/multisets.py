@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engines.shoe.building.links import Links, LinkTable
-from analyzer.engines.shoe.states.states import ChooseState, DealState, StateTable
+from analyzer.engines.shoe.states.table import ChooseState, DealState, StateTable
 from analyzer.engines.shoe.states.too_large import too_large
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Counts, Integers

@@ -15,7 +15,7 @@ from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.links import HandEdge, Links
 from analyzer.engines.shoe.building.multisets import packed_card, unpacked_counts
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, Nodes
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,

@@ -19,7 +19,7 @@ from analyzer.engines.shoe.kernels.arrays import CHOOSE
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms
 from analyzer.engines.shoe.states.cursor import Trail
-from analyzer.engines.shoe.states.states import Holdings
+from analyzer.engines.shoe.states.table import Holdings
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import HandError
 from analyzer.support.numbers import Number

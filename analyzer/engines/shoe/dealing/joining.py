@@ -21,7 +21,7 @@ from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.rounds.cards import own_kinds
-from analyzer.engines.shoe.states.states import DealState, PeekState, TerminalState
+from analyzer.engines.shoe.states.table import DealState, PeekState, TerminalState
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import GameError
 

@@ -13,7 +13,7 @@ from analyzer.engines.shoe.dealing.kernels.play import HOUSE_PLAYS
 from analyzer.engines.shoe.dealing.rulebook import Rulebook, Waypoint
 from analyzer.engines.shoe.rounds.cards import own_kinds
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,

@@ -7,7 +7,7 @@ from analyzer.engines.shoe.dealing.kernels.arrays import TransitionTable
 from analyzer.engines.shoe.dealing.tables import known_settlements, transitions_of
 from analyzer.engines.shoe.states.caching import from_state_table
 from analyzer.engines.shoe.states.cursor import Cursor, Transition
-from analyzer.engines.shoe.states.states import StateTable
+from analyzer.engines.shoe.states.table import StateTable
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
 from analyzer.support.arrays import Indices

@@ -14,7 +14,7 @@ from analyzer.engines.interface import Policy
 from analyzer.engines.shoe.dealing.kernels.cards import DealingShoe, KeptCount
 from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.kernels.arrays import FREE
-from analyzer.engines.shoe.states.states import StateTable
+from analyzer.engines.shoe.states.table import StateTable
 from analyzer.support.arrays import Choices
 
 

@@ -9,7 +9,7 @@ from analyzer.cards.card import Card
 from analyzer.engines.kernels.logged import UNKNOWN
 from analyzer.engines.shoe.dealing.rulebook import Rulebook, Waypoint
 from analyzer.engines.shoe.states.cursor import FOUND
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     CONTRADICTED,
     ChooseState,
     DealDownState,
@@ -37,7 +37,7 @@ class Routes:
         self.rulebook, self.states, self.start = rulebook, rulebook.table.states, rulebook.start()
         # Thousands of deals ask these of the same few states.
         self.edges, self.settler = cache(self._edges), cache(self._settler)
-        self.settlement_count = cache(lambda terminal: len(rulebook.table.ending(terminal).settlements))
+        self.settlement_count = cache(lambda terminal: len(rulebook.table.terminal_state(terminal).settlements))
 
     def tree(self, start: int) -> dict[int, Route]:
         """For each state that `start` leads to, without entering a split's hands: the shortest route there."""
@@ -88,7 +88,7 @@ class Routes:
         """For a hand that ends so: a function from the house's state to the settlement, or else to UNKNOWN."""
         transitions = self.rulebook.transitions
         known = transitions.known[transitions.detail[terminal]]
-        at_once = int(known[self.rulebook.table.ending(terminal).house])
+        at_once = int(known[self.rulebook.table.terminal_state(terminal).house])
         return known.item if at_once == UNKNOWN else lambda state: at_once
 
 

@@ -13,7 +13,7 @@ from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import NO_HAND
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
 from analyzer.engines.shoe.states.known_results import KnownResults
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     LATER_HANDS,
     VOID,
     ChooseState,

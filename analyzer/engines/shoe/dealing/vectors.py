@@ -11,7 +11,7 @@ from analyzer.engines.dealing import HAND_SEPARATOR, Vector
 from analyzer.engines.kernels.logged import UNKNOWN
 from analyzer.engines.shoe.dealing.rulebook import Rulebook
 from analyzer.engines.shoe.dealing.stacking import Coverage, Route, Routes, StackedDeal
-from analyzer.engines.shoe.states.states import VOID, ChooseState, SplitState, TerminalState
+from analyzer.engines.shoe.states.table import VOID, ChooseState, SplitState, TerminalState
 from analyzer.rules.roles import PLAYER
 
 #: So many follow each stack, so that a simulator that draws too far gives a wrong result and does not just stop.

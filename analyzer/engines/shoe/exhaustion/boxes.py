@@ -18,7 +18,7 @@ from analyzer.engines.shoe.exhaustion.chance import Remainders, chances_of_runni
 from analyzer.engines.shoe.exhaustion.needs import CARDS, MEASURES
 from analyzer.engines.shoe.exhaustion.plays import split_hand_choices, whole_round
 from analyzer.engines.shoe.solved import evaluation_of
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,

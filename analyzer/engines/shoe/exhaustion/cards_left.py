@@ -22,7 +22,7 @@ from analyzer.engines.shoe.exhaustion.search import find_run_out, find_run_out_o
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import Position
-from analyzer.engines.shoe.states.states import SplitState
+from analyzer.engines.shoe.states.table import SplitState
 from analyzer.support.arrays import Flags, Integers
 from analyzer.support.errors import RunOutError, counted
 from analyzer.support.limits import RUN_OUT_TOLERANCE

@@ -16,7 +16,7 @@ import numpy as np
 
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.graph import Graph
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,
@@ -214,13 +214,13 @@ class _Passes:
 
     def _more_copies(self, split: int) -> int:
         """The most cards like the pair's that can be left when it is split. The up card may have taken one."""
-        pool, graph = self._table.pair_pool(self._table.splitting(split)), self._graph
+        pool, graph = self._table.pair_pool(self._table.split_state(split)), self._graph
         dealt = min((int(graph.cards_removed(node)[pool]) for node in graph.nodes_of(split)), default=0)
         copies = sum(each.copies for each in self._remainders.cards if each.pool == pool)
         return copies if self._play.has_pair else max(copies - dealt, 0)
 
     def _numbers_of_hands(self, split: int) -> Collection[int]:
-        return self._play.moves.get(split, range(2, self._table.splitting(split).most + 1))
+        return self._play.moves.get(split, range(2, self._table.split_state(split).most + 1))
 
     def _alike(self, number: int) -> int:
         """The first state met that deals just as this one does under the play. Many differ only in what they pay."""
@@ -291,7 +291,7 @@ class _Passes:
         The solver values a split as a sum of terms with both signs (`splits.py`), and those can run out too. Counting
         each term by its absolute value covers both that sum, which is of one box, and the rounds that are dealt.
         """
-        state = self._table.splitting(number)
+        state = self._table.split_state(number)
         pool, more_copies = self._table.pair_pool(state), self._more_copies(number)
 
         @cache

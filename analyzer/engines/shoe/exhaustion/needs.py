@@ -10,7 +10,7 @@ from typing import NamedTuple, assert_never
 import numpy as np
 
 from analyzer.engines.shoe.states.cursor import NO_STATE, Cursor
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,

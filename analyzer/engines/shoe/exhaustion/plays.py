@@ -14,7 +14,7 @@ from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, SPLIT
 from analyzer.engines.shoe.layers import unpacked
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.position import Position
-from analyzer.engines.shoe.states.states import ChooseState, SplitState
+from analyzer.engines.shoe.states.table import ChooseState, SplitState
 
 
 def whole_round(evaluation: Evaluation) -> Playing:

@@ -9,7 +9,7 @@ from analyzer.cards.notation import Seats, format_cards
 from analyzer.engines.shoe.exhaustion.needs import CARDS, CardsNeeded
 from analyzer.engines.shoe.exhaustion.search import RunOut
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import DealDownState, DealState, SplitState
+from analyzer.engines.shoe.states.table import DealDownState, DealState, SplitState
 from analyzer.rules.roles import PLAYER
 from analyzer.support.errors import RunOutError, counted
 

@@ -19,7 +19,7 @@ import numpy as np
 from analyzer.engines.shoe.exhaustion.needs import CARDS, NEVER, PIPS, CardsNeeded
 from analyzer.engines.shoe.states.cursor import NO_STATE, Cursor, Transition
 from analyzer.engines.shoe.states.known_results import open_states
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,
@@ -209,7 +209,7 @@ class _Search:
         return np.maximum(most, for_earlier)
 
     def _find_open_states(self, terminal: int) -> frozenset[int]:
-        state = self._table.ending(terminal)
+        state = self._table.terminal_state(terminal)
         return open_states(self._table, state.house, dict(state.pays))
 
     def _following(self, point: _Point) -> Iterator[tuple[_Point, Transition | None]]:

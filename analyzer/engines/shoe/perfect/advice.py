@@ -17,7 +17,7 @@ from analyzer.engines.shoe.perfect.levels import Levels
 from analyzer.engines.shoe.perfect.stages import plan_from
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import LATER_HAND, Position, locate
-from analyzer.engines.shoe.states.states import ChooseState, SplitState
+from analyzer.engines.shoe.states.table import ChooseState, SplitState
 from analyzer.engines.splits import PERFECT, SplitMethod
 from analyzer.rules.game import Game, shoe_for
 from analyzer.rules.roles import PLAYER, ActionRole
@@ -42,7 +42,7 @@ def perfect_hand(
     unseen = model.arithmetic(model.counts(shoe.without(at.showing)), infinite=shoe.infinite, exact=exact)
 
     plays = _plays_of_first_hand(game, at, model.counts(shoe).tolist()) if at.split_off else _plays(at.trail.cursor)
-    offers = [offer for offer in reversed(at.offers) if model.graph.table.decision(offer.state).wager is None]
+    offers = [offer for offer in reversed(at.offers) if model.graph.table.choose_state(offer.state).wager is None]
     answers = [answer for offer in offers for answer in _plays(offer).values()]
     values = _values(model, unseen, at, list(filter(_has_split, [*plays.values(), *answers])))
     if not values:

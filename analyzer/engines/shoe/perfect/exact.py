@@ -151,12 +151,12 @@ class _ExactPass:
 
         gains = self.model.whole_gains[0]
         terminal, outcome = np.nonzero((gains != 0)[graph.class_pays[states]])
-        classes = graph.houses.most_classes
+        classes = graph.polynomials.most_classes
         wanted, target = np.unique(column[terminal] * classes + outcome, return_inverse=True)
         targets = np.full((len(pairs), classes), -1, np.int32)
         targets.flat[wanted] = np.arange(len(wanted))
         lines = Lines(plain_columns(polynomial, removed.T), np.arange(len(pairs), dtype=np.int32), targets)
-        weights, denominator = arithmetic.add_up(graph.houses, lines, len(wanted))
+        weights, denominator = arithmetic.add_up(graph.polynomials, lines, len(wanted))
         assert denominator is not None
 
         totals, firsts = np.zeros(len(states), object), np.flatnonzero(np.diff(terminal, prepend=-1))

@@ -77,7 +77,7 @@ class Levels:
             unit=np.minimum(most, 1) << shift,
             pool_counts=arithmetic.counts,
             infinite=arithmetic.infinite,
-            depth=dealt.cards + 1 + int(graph.houses.length.max()),
+            depth=dealt.cards + 1 + int(graph.polynomials.length.max()),
         )
 
     def _deal(self) -> Iterator[Level]:
@@ -107,7 +107,7 @@ class Levels:
         return table
 
     def _arguments(self, level: int) -> tuple[DealerPolynomials, Stages, Packing, Floats, Level]:
-        return self.model.graph.houses, self.plan.stages, self.packing, self.model.class_gains, self.levels[level]
+        return self.model.graph.polynomials, self.plan.stages, self.packing, self.model.class_gains, self.levels[level]
 
     def _float_error(self) -> float:
         """A bound on the error in the gap between two values.
@@ -117,7 +117,7 @@ class Levels:
         doubled because the dealer's class 0 is found by subtraction, for each hand and for the base settlement of each.
         Keeping a value in single precision rounds it once more.
         """
-        roundings = len(self.model.graph.houses.orders) + self.packing.depth * (len(self.plan.cards) + 8)
+        roundings = len(self.model.graph.polynomials.orders) + self.packing.depth * (len(self.plan.cards) + 8)
         magnitude = 2 * self.model.largest_gain * 2 * self.plan.most_hands
         return 2 * (roundings * 2.0**-52 + 2.0**-23) * magnitude
 

@@ -12,7 +12,7 @@ import numpy as np
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.perfect import DONE, WORD, Stages
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,
@@ -82,7 +82,7 @@ class _Planner:
 
     def extra_hand(self, cursor: Cursor) -> int:
         """The terminal state (not a stage) that pays a new hand the base settlement, to measure its gains from."""
-        return self.table.splitting(cursor.group).next[2]
+        return self.table.split_state(cursor.group).next[2]
 
     def with_extra_hand(self, cursor: Cursor) -> int:
         """As `all_hands`, just after a split has added a hand."""

@@ -39,7 +39,7 @@ from analyzer.engines.shoe.replay.kernels.settle import WITHOUT_LAYER, Regrets
 from analyzer.engines.shoe.replay.kernels.walk import MOST_CHOICES
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import Holdings, TerminalState
+from analyzer.engines.shoe.states.table import Holdings, TerminalState
 from analyzer.support.arrays import Counts, Flags, Floats, Integers
 
 #: Where choices are listed: room for so many in a row, which is more than four split hands mostly make.
@@ -112,7 +112,7 @@ class ShoeLoggedPlay(LoggedPlay):
         gains = dict(zip(sources, numerators, strict=True))
         for (layer, node, action, times), (best, played) in zip(slips, pairs, strict=True):
             if gains[best] > gains[played]:
-                decision = graph.table.decision(graph.nodes.state[node])
+                decision = graph.table.choose_state(graph.nodes.state[node])
                 gap = Fraction(gains[best] - gains[played], denominator) / self._weight(arithmetic, node, layer)
                 best_move = decision.moves[best_actions(layer)[node]]
                 yield Mistake(decision.situation, decision.moves[action], best_move, times, times * gap)

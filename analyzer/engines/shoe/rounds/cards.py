@@ -10,7 +10,7 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.states.states import Pools
+from analyzer.engines.shoe.states.table import Pools
 from analyzer.rules.bet import Bet
 from analyzer.support.arrays import Integers
 

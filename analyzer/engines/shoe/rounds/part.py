@@ -12,7 +12,7 @@ from analyzer.engines.rounds import JointNets, JointRounds, PlacedBet
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.boxes import bound_of_boxes
 from analyzer.engines.shoe.solved import evaluation_of
-from analyzer.engines.shoe.states.states import DealDownState, DealState, HandsState, StateTable
+from analyzer.engines.shoe.states.table import DealDownState, DealState, HandsState, StateTable
 from analyzer.support.numbers import Number
 
 

@@ -14,7 +14,7 @@ from analyzer.engines.shoe.dealing.tables import edge_of_card
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.rounds.cards import RoundCards, own_kinds
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     VOID,
     ChooseState,
     DealDownState,
@@ -177,7 +177,7 @@ class BetAtBox:
         return own.union(*map(self.seats_in_play, set(state.next)))
 
     def _find_settling(self, number: int) -> Settled | InHouse:
-        terminal, dropped = self._table.ending(number), 0 if is_played(self.evaluation) else None
+        terminal, dropped = self._table.terminal_state(number), 0 if is_played(self.evaluation) else None
         gains = {outcome: self.gain(pay) for outcome, pay in terminal.pays}
         ends = {outcome: DROPPED if gain == dropped else Settled(gain) for outcome, gain in gains.items()}
         return self._house(terminal.house, dict(ends))

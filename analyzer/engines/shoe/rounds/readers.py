@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from analyzer.engines.shoe.rounds.cards import RoundCards
 from analyzer.engines.shoe.rounds.places import DROPPED, Place, Playing, Seat, Settled, TooCostlyError
-from analyzer.engines.shoe.states.states import TerminalState
+from analyzer.engines.shoe.states.table import TerminalState
 from analyzer.support.limits import MOST_CARDS_SHOWN
 
 #: Cards in the order shown, each as its seat and its common kind.

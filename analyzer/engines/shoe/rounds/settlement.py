@@ -21,12 +21,12 @@ from analyzer.engines.shoe.forward_pass import Reached, Splits
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.kernels.forward import lay_out
 from analyzer.engines.shoe.rounds.cards import RoundCards
-from analyzer.engines.shoe.rounds.houses import JointHouses
+from analyzer.engines.shoe.rounds.joint_polynomials import JointPolynomials
 from analyzer.engines.shoe.rounds.openings import Opening, Removed
 from analyzer.engines.shoe.rounds.places import BetAtBox, Playing, Settled
 from analyzer.engines.shoe.rounds.readers import Reader, Readers, Showing
 from analyzer.engines.shoe.rounds.tally import Credit, Gains, GainsTally, Result, Slot
-from analyzer.engines.shoe.states.states import EXTRA_HAND
+from analyzer.engines.shoe.states.table import EXTRA_HAND
 from analyzer.engines.shoe.suited import Weights
 from analyzer.engines.shoe.variance.pairs import Hands, Paired, hands_of_split, paired
 from analyzer.support.arrays import Indices
@@ -79,7 +79,7 @@ class JointSettlement:
 
     def __init__(self, cards: RoundCards, showing: Showing, *, resplits: bool) -> None:
         self._cards, self._showing, self._resplits = cards, showing, resplits
-        self._houses = JointHouses(cards, showing)
+        self._houses = JointPolynomials(cards, showing)
         self._tally = GainsTally(cards, self._houses)
         self._slot = cache(self._find_slot)
 
@@ -148,7 +148,7 @@ class JointSettlement:
 
     def _single_hands(self, bet: BetAtBox, term: _Term, reached: Reached) -> _Lines:
         graph = bet.evaluation.graph
-        states, columns = lay_out(graph.nodes, graph.houses, reached.endings, reached.paths, reached.kind)
+        states, columns = lay_out(graph.nodes, graph.polynomials, reached.endings, reached.paths, reached.kind)
         terminals, slot_of_column = np.unique(states, return_inverse=True)
         return _Lines(term, columns, slot_of_column.astype(np.int32), list(zip(terminals.tolist())), reached.kind)
 
@@ -164,7 +164,7 @@ class JointSettlement:
         end for each of its hands, to follow the house to its outcome.
         """
         table = bet.evaluation.graph.table
-        houses = (bet.outcomes(table.ending(state).house) for state in terminals)
+        houses = (bet.outcomes(table.terminal_state(state).house) for state in terminals)
         hands = (next(self._showing.caught_up(house, readers[at].waiting)) for house in houses)
         number, classes = self._houses.polynomial((*readers[:at], _NOTHING, *readers[at + 1 :], *hands))
 
@@ -193,7 +193,7 @@ class JointSettlement:
             shared = graph.cards_removed(first.node) + graph.cards_removed(second.node) - self._cards.by_pool(removed)
             paths, nodes = groups[tuple(shared.tolist())], (first.node, second.node)
             paths[nodes] = paths.get(nodes, 0) + Fraction(ways, self._cards.ways_by_pool(removed))
-        slot, kind = cache(lambda terminals: self._slot_of_boxes(bets, terminals)), int(graph.houses.batch_kind[0])
+        slot, kind = cache(lambda terminals: self._slot_of_boxes(bets, terminals)), int(graph.polynomials.batch_kind[0])
         for cards, paths in groups.items():
             starts, weights = _by_starts(paths, exact=evaluation.arithmetic.exact)
             hands = Hands(
@@ -208,7 +208,7 @@ class JointSettlement:
     def _slot_of_boxes(self, bets: Sequence[BetAtBox], terminals: tuple[int, ...]) -> Slot:
         """The slot of two boxes whose hands end in these states. Only outcomes at which both miss the base count."""
         table = bets[0].evaluation.graph.table
-        houses = (bet.outcomes(table.ending(state).house) for bet, state in zip(bets, terminals, strict=True))
+        houses = (bet.outcomes(table.terminal_state(state).house) for bet, state in zip(bets, terminals, strict=True))
         number, classes = self._houses.polynomial(tuple(map(Reader, houses)))
 
         def result(found: tuple[int, ...] | None) -> Result:
@@ -221,7 +221,7 @@ class JointSettlement:
 def _gains(bets: Sequence[BetAtBox], terminals: Sequence[int], outcomes: Sequence[int]) -> tuple[int, ...]:
     """Each hand's gain, from its terminal state and its house's outcome. None are given if one contradicts a peek."""
     gains = [
-        bet.gain(dict(bet.evaluation.graph.table.ending(terminal).pays)[outcome])
+        bet.gain(dict(bet.evaluation.graph.table.terminal_state(terminal).pays)[outcome])
         for bet, terminal, outcome in zip(bets, terminals, outcomes, strict=True)
     ]
     known = tuple(gain for gain in gains if gain is not None)

@@ -1,6 +1,6 @@
 """Adding up the chance of each way in which several bets can be settled together, over many lines of play.
 
-Each line ends with the house still to play, by one of the dealer polynomials of `houses.py`.
+Each line ends with the house still to play, by one of the dealer polynomials of `joint_polynomials.py`.
 The lines are held back until there are enough to fill the kernel's lanes, and are then valued all at once.
 """
 
@@ -18,7 +18,7 @@ from analyzer.engines.shoe.arithmetic import Lines, Sums, joined_columns
 from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.rounds.cards import RoundCards
-from analyzer.engines.shoe.rounds.houses import JointHouses
+from analyzer.engines.shoe.rounds.joint_polynomials import JointPolynomials
 from analyzer.engines.shoe.rounds.places import TooCostlyError
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.limits import MOST_SETS_WEIGHED
@@ -64,7 +64,7 @@ class _Waiting(NamedTuple):
 class GainsTally:
     """The chance of each set of gains. It raises TooCostlyError once it has been given too many lines."""
 
-    def __init__(self, cards: RoundCards, houses: JointHouses) -> None:
+    def __init__(self, cards: RoundCards, houses: JointPolynomials) -> None:
         self._arithmetic, self._houses = cards.arithmetic, houses
         self._result_numbers: dict[Result, int] = {}
         #: By varied kind.

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar, cast
 
-from analyzer.engines.shoe.states.states import StateTable
+from analyzer.engines.shoe.states.table import StateTable
 from analyzer.engines.shoe.states.unfold import unfold
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount

@@ -13,7 +13,7 @@ from functools import cache, reduce
 from operator import and_
 
 from analyzer.cards.kinds import Partition
-from analyzer.engines.shoe.states.states import DealState, State, StateTable
+from analyzer.engines.shoe.states.table import DealState, State, StateTable
 from analyzer.support.errors import ShoeError, counted
 
 #: Any large game has lines with a few copies too many. Only more than this are blamed for a bet's being too large.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, assert_never
 
 from analyzer.cards.notation import Seats
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,
@@ -132,7 +132,7 @@ class Cursor(NamedTuple):
         """The step along one edge. A card that may be resplit is. After the last hand comes that hand's house."""
         match state := self.now:
             case DealState() if edge in self.pair_kinds:
-                waiting = (*self.waiting, self.table.splitting(self.group).start_of(edge))
+                waiting = (*self.waiting, self.table.split_state(self.group).start_of(edge))
                 another_hand = self._replace(hands=self.hands + 1, waiting=waiting)
                 return Transition(edge, another_hand, state.seat, resplits=True)
             case DealState():

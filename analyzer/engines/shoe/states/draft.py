@@ -6,8 +6,8 @@ from dataclasses import replace
 from analyzer.cards.kinds import Partition
 from analyzer.engines.shoe.states.finding_roles import find_roles
 from analyzer.engines.shoe.states.pools import find_pools
-from analyzer.engines.shoe.states.states import OutcomeState, Pools, State, StateTable
 from analyzer.engines.shoe.states.step_checks import StepChecks
+from analyzer.engines.shoe.states.table import OutcomeState, Pools, State, StateTable
 from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Pay
 from analyzer.support.errors import GameError

@@ -9,13 +9,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import TypeVar
 
-from analyzer.engines.shoe.states.states import (
-    ChooseState,
-    DealState,
-    SplitState,
-    StateTable,
-    TerminalState,
-)
+from analyzer.engines.shoe.states.table import ChooseState, DealState, SplitState, StateTable, TerminalState
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole, LineRole, Role, Roles, SeatRole
 
 R = TypeVar("R", bound=Role)
@@ -127,7 +121,7 @@ def _lines_by_shape(
                 paid_by[line].add(role_of_terminal.get(number))
     roles = {line: role for line, payers in paid_by.items() if len(payers) == 1 and (role := payers.pop())}
     for wager in {decision.wager for decision in decisions if decision.wager is not None}:
-        roles |= dict.fromkeys(_lines(table, table.ending(wager)), LineRole.SIDE_WAGER)
+        roles |= dict.fromkeys(_lines(table, table.terminal_state(wager)), LineRole.SIDE_WAGER)
     return roles
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple, assert_never
 from analyzer.cards.card import SUIT_LETTERS
 from analyzer.cards.kinds import Kinds, Partition
 from analyzer.engines.shoe.states.stand_ins import Reads, Spelling
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     CONTRADICTED,
     VOID,
     ChooseState,

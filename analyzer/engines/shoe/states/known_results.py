@@ -7,7 +7,7 @@ must all agree on when that is.
 from collections.abc import Hashable, Mapping
 from typing import Generic, TypeVar
 
-from analyzer.engines.shoe.states.states import StateTable
+from analyzer.engines.shoe.states.table import StateTable
 
 T = TypeVar("T", bound=Hashable)
 

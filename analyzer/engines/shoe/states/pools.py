@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import assert_never
 
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,

@@ -14,7 +14,7 @@ from typing import NamedTuple, assert_never
 from analyzer.cards.card import SUIT_LETTERS, Card
 from analyzer.cards.notation import Cards, Seats, format_cards, parse_cards
 from analyzer.engines.shoe.states.cursor import NOT_FOUND, Cursor, Trail
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
     DealState,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from analyzer.cards.kinds import Kinds, Partition
-from analyzer.engines.shoe.states.states import StateTable
+from analyzer.engines.shoe.states.table import StateTable
 from analyzer.support.errors import GameError
 from analyzer.support.limits import MOST_LINES_OF_ALL_HOUSES
 

@@ -16,7 +16,8 @@ from analyzer.engines.shoe.states.copies import CopyLimits, cards_on_every_line
 from analyzer.engines.shoe.states.draft import TableDraft
 from analyzer.engines.shoe.states.kind_check import Trial, check_kinds
 from analyzer.engines.shoe.states.stand_ins import Reads, Spelling, StandIn, face_of
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.step_checks import NOT_A_STEP, FaultError, StepChecks
+from analyzer.engines.shoe.states.table import (
     CONTRADICTED,
     EXTRA_HAND,
     NO_PLAY,
@@ -33,7 +34,6 @@ from analyzer.engines.shoe.states.states import (
     after_turning,
     all_but,
 )
-from analyzer.engines.shoe.states.step_checks import NOT_A_STEP, FaultError, StepChecks
 from analyzer.engines.shoe.states.too_large import TooLargeError, Work, too_large
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import DECLINE

@@ -19,12 +19,11 @@ from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
 from analyzer.engines.shoe.advice import reach_probability_at
 from analyzer.engines.shoe.arithmetic import Arithmetic
-from analyzer.engines.shoe.dealer_outcomes import DealerOutcome, DealerOutcomes
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
 from analyzer.engines.shoe.states.known_results import KnownResults
-from analyzer.engines.shoe.states.states import (
+from analyzer.engines.shoe.states.table import (
     VOID,
     ChooseState,
     DealDownState,
@@ -36,6 +35,7 @@ from analyzer.engines.shoe.states.states import (
     SplitState,
     TerminalState,
 )
+from analyzer.engines.shoe.trees.dealer_outcomes import DealerOutcome, DealerOutcomes
 from analyzer.engines.trees import ACTION, CARD, PART, PEEK, START, Branch, Chance, FinalHand, WinsAndLosses
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import PLAYER

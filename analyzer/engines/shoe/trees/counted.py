@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.engines.shoe.counts.given import GivenCount
-from analyzer.engines.shoe.dealer_outcomes import DealerOutcome
 from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.polynomial import Terms
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import VOID
+from analyzer.engines.shoe.states.table import VOID
 from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
+from analyzer.engines.shoe.trees.dealer_outcomes import DealerOutcome
 from analyzer.engines.trees import Branch, Chance, WinsAndLosses
 from analyzer.rules.game import Game
 from analyzer.support.arrays import Integers

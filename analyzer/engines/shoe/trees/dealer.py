@@ -8,9 +8,9 @@ from typing import NamedTuple
 from analyzer.cards.card import ACE, Card
 from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.states.houses import HouseStarts, Showing, houses_of
+from analyzer.engines.shoe.states.house_starts import HouseStarts, Showing, house_starts_of
 from analyzer.engines.shoe.states.position import read_seats
-from analyzer.engines.shoe.states.states import DealDownState, DealState, StateTable
+from analyzer.engines.shoe.states.table import DealDownState, DealState, StateTable
 from analyzer.engines.shoe.trees.dealer_flow import Flow, Known, card_of_pool, flow_from
 from analyzer.engines.trees import DealerPlay, DealerRow, DealerStep
 from analyzer.rules.bet import Bet
@@ -36,7 +36,7 @@ class _PlayedRow(NamedTuple):
 
 
 def dealer_play(game: Game, bet: Bet, shoe: Shoe, cards: Mapping[str, Cards], *, exact: bool) -> DealerPlay:
-    starts = houses_of(bet)
+    starts = house_starts_of(bet)
     if not starts.starts:
         raise StudyError(
             f"In {game.name} the house plays no hand of its own. Use explain for the chances of its cards."

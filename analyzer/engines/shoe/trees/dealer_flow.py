@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from analyzer.cards.card import Card
 from analyzer.engines.shoe.building.multisets import packed_card
-from analyzer.engines.shoe.states.states import DealState, OutcomeState, StateTable, in_playing_order
+from analyzer.engines.shoe.states.table import DealState, OutcomeState, StateTable, in_playing_order
 from analyzer.support.errors import HandError, RunOutError
 
 #: Cards that the house is known to get, in the order dealt: each one's seat and pool.

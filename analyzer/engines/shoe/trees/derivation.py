@@ -14,7 +14,7 @@ from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.hands import advise_given, evaluate_hand
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.states.cursor import Trail
-from analyzer.engines.shoe.states.states import ChooseState
+from analyzer.engines.shoe.states.table import ChooseState
 from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
 from analyzer.engines.shoe.trees.counted import CountedTreeBuilder
 from analyzer.engines.trees import ACTION, START, Branch, Derivation
@@ -35,7 +35,7 @@ def derive_hand(engine: ShoeEngine, shoe: Shoe, hand: AskedHand, depth: int) -> 
 
     insurance = None
     for cursor in evaluated.at.offers:
-        offer = cursor.table.decision(cursor.state)
+        offer = cursor.table.choose_state(cursor.state)
         if offer.wager is not None:
             wager = place._replace(trail=place.trail._replace(cursor=cursor.at(offer.wager)))
             insurance = builder.wager_tree(wager, offer.actions[1])

@@ -20,7 +20,7 @@ from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import check_every_action
 from analyzer.engines.shoe.routes import Routes
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
-from analyzer.engines.shoe.states.states import DealState, OutcomeState
+from analyzer.engines.shoe.states.table import DealState, OutcomeState
 from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
 from analyzer.engines.trees import OFF_CHART_FREQUENCY, START, Branch, Choice, ExampleHand, SampleDeal
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole
@@ -63,7 +63,7 @@ def example_hands(
     examples, to_value = [], list[tuple[int, Fraction]]()
     for cell, (node, frequency) in ((cell, hand) for cell, in_cell in hands.items() for hand in in_cell):
         place = Place(in_floats, routes.to(node))
-        decision = place.cursor.table.decision(place.state)
+        decision = place.cursor.table.choose_state(place.state)
         choices = _one_for_each_move(_choices(builder, place, played, node))
         to_value += [(each.node, place.reach_probability) for each in choices if each.node is not None]
         example = ExampleHand(
@@ -106,7 +106,7 @@ def _commonest(
         # By the actions that are allowed, and then by the multiset of cards.
         hands: dict[tuple[str, ...], dict[int, _Hand]] = defaultdict(dict)
         for state in (state for state in cells.keys[cell] if state not in sequels):
-            by_cards = hands[graph.table.decision(state).actions]
+            by_cards = hands[graph.table.choose_state(state).actions]
             for node in (node for node in graph.nodes_of(state) if frequencies[node] > 0):
                 first, so_far = by_cards.get(int(nodes.multiset[node]), (node, 0.0))
                 by_cards[int(nodes.multiset[node])] = _Hand(first, so_far + float(frequencies[node]))
@@ -137,7 +137,7 @@ def _story(trails: Sequence[Trail]) -> tuple[tuple[str, tuple[Card, ...]], ...]:
 
 def _choices(builder: TreeBuilder, place: Place, played: Evaluation, node: int) -> Iterator[_Unvalued]:
     """Every way to play the decision at `place`, whose node is `node`."""
-    decision = place.cursor.table.decision(place.state)
+    decision = place.cursor.table.choose_state(place.state)
     if decision.wager is not None:
         wager = place.at(decision.wager)
         tree = builder.wager_tree(wager, "")
@@ -154,7 +154,7 @@ def _takes(played: Evaluation, node: int, actions: tuple[str, ...]) -> bool:
     """Whether that play takes this run of actions, starting at `node`."""
     for action in actions:
         choice = played.choices[node]
-        if played.graph.table.decision(played.graph.nodes.state[node]).actions[choice] != action:
+        if played.graph.table.choose_state(played.graph.nodes.state[node]).actions[choice] != action:
             return False
         node = int(played.graph.children(node)[choice])
     return True

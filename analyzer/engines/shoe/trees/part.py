@@ -10,7 +10,7 @@ from analyzer.engines.interface import Solved
 from analyzer.engines.shoe.counts.given import GivenCount
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.solved import evaluation_of
-from analyzer.engines.shoe.states.states import PeekState
+from analyzer.engines.shoe.states.table import PeekState
 from analyzer.engines.shoe.trees import dealer, derivation, examples
 from analyzer.engines.trees import DealerPlay, Derivation, ExampleHand, SampleDeal, Trees
 from analyzer.rules.steps import Situation

@@ -18,7 +18,7 @@ from analyzer.engines.interface import Estimate
 from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.arithmetic import Sums
 from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.states.states import EXTRA_HAND
+from analyzer.engines.shoe.states.table import EXTRA_HAND
 from analyzer.engines.shoe.variance.pairs import split_pairs
 from analyzer.support.numbers import DUST, Number
 from analyzer.support.progress import in_threads

@@ -18,7 +18,7 @@ from analyzer.engines.shoe.forward_pass import Splits, reach_each
 from analyzer.engines.shoe.graph import JointHouse
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.kernels.pairs import joint_cards, pair_up
-from analyzer.engines.shoe.states.states import VOID
+from analyzer.engines.shoe.states.table import VOID
 from analyzer.engines.shoe.suited import Weights
 from analyzer.engines.shoe.variance.suited_pairs import suited_pairs
 from analyzer.jit.lanes import LANES
@@ -149,9 +149,9 @@ def _add_up_pairs(evaluation: Evaluation, split: int, pairs: Paired | None, kind
     if pairs is None:
         return evaluation.arithmetic.nothing(pays * pays)
     joint = graph.joint_houses[int(graph.nodes.state[split])]
-    pairs.columns.polynomial[:] = joint.polynomial + graph.houses.along[kind]
+    pairs.columns.polynomial[:] = joint.polynomial + graph.polynomials.along[kind]
     lines = Lines(pairs.columns, pairs.slots, _targets(joint, pairs.states, graph.base, pays))
-    return evaluation.arithmetic.add_up(graph.houses, lines, pays * pays, is_bounded=evaluation.suited is None)
+    return evaluation.arithmetic.add_up(graph.polynomials, lines, pays * pays, is_bounded=evaluation.suited is None)
 
 
 def _targets(joint: JointHouse, states: Indices, base: int, pays: int) -> Indices:

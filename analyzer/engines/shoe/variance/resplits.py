@@ -17,7 +17,7 @@ from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.forward_pass import Splits
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.sample import SplitRound, deal_split_hands
-from analyzer.engines.shoe.states.states import LATER_HANDS, VOID
+from analyzer.engines.shoe.states.table import LATER_HANDS, VOID
 from analyzer.support.arrays import Indices, Integers
 
 SEED = 21
@@ -62,7 +62,7 @@ def simulate_splits(
 def _split_round(evaluation: Evaluation, splits: Indices, chosen: Integers, edges: Indices) -> SplitRound:
     """The kernel's input for these nodes of one split. `chosen` has each round's place among them."""
     graph, suited, arithmetic = evaluation.graph, evaluation.suited, evaluation.arithmetic
-    state = graph.table.splitting(graph.nodes.state[splits[0]])
+    state = graph.table.split_state(graph.nodes.state[splits[0]])
     most = graph.most_hands(evaluation.choices, splits[0])
     starts = np.zeros((len(splits), 2 + len(graph.table.kinds)), np.int32)
     for row, split in zip(starts, splits, strict=True):
@@ -90,7 +90,7 @@ def _simulate(
     """By net: its estimated chance along one path to the split, from dealt hands and the house's exact play."""
     graph, arithmetic, nets = evaluation.graph, evaluation.arithmetic._replace(exact=False), evaluation.model.nets
     number, before, rounds = int(graph.nodes.state[split]), graph.cards_removed(split), len(round_.chosen)
-    state = graph.table.splitting(number)
+    state = graph.table.split_state(number)
     terminals, drawn, chances = deal_split_hands(graph.nodes, evaluation.play, edges, round_, random)
     # Rounds whose hands end in the same states share a slot. The split's own state stands for no hand.
     states = np.sort(np.where(terminals < 0, number, graph.nodes.state[terminals]), axis=1)
@@ -113,5 +113,5 @@ def _simulate(
     # The sum counts each column by the chance of its cards. Dealing has done that already, so it is divided out.
     columns = plain_columns(np.full(rounds, house.polynomial, np.int32), drawn + before[:, None], 1 / chances)
     lines = Lines(columns, slots.astype(np.int32), targets)
-    weights = arithmetic.add_up(graph.houses, lines, len(results)).numerators
+    weights = arithmetic.add_up(graph.polynomials, lines, len(results)).numerators
     return {Fraction(net, parts): float(weight) / rounds for net, weight in zip(results, weights, strict=True)}

@@ -16,7 +16,7 @@ from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.kernels.arrays import DealerPolynomials
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.states.cursor import Cursor
-from analyzer.engines.shoe.states.states import VOID, OutcomeState, StateTable, TerminalState
+from analyzer.engines.shoe.states.table import VOID, OutcomeState, StateTable, TerminalState
 from analyzer.support.numbers import DUST, Number
 
 #: A long list helps nobody. Past this many names in all, the outcomes of any settlement that has more than
@@ -60,7 +60,7 @@ class DealerOutcomes:
         return by_hand if lasts(cursor._replace(table=played_out)) else by_settlement
 
     def _names_at(self, terminal: int) -> _Names:
-        table, state = self._table, self._table.ending(terminal)
+        table, state = self._table, self._table.terminal_state(terminal)
         by_hand = {outcome: DealerOutcome(self._name(outcome), pay) for outcome, pay in state.pays}
         by_settlement = {outcome: DealerOutcome(str(table.pays[pay]), pay) for outcome, pay in state.pays}
         names = Counter(row.pay for row in set(by_hand.values()))

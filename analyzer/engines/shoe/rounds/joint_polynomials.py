@@ -11,7 +11,7 @@ from analyzer.engines.shoe.building.dealer_polynomials import PolynomialCompiler
 from analyzer.engines.shoe.rounds.cards import RoundCards
 from analyzer.engines.shoe.rounds.places import InHouse, Settled
 from analyzer.engines.shoe.rounds.readers import Readers, Showing
-from analyzer.engines.shoe.states.states import DealState, OutcomeState, Pools, State, StateTable
+from analyzer.engines.shoe.states.table import DealState, OutcomeState, Pools, State, StateTable
 
 
 class JointPolynomial(NamedTuple):
@@ -21,7 +21,7 @@ class JointPolynomial(NamedTuple):
     classes: list[tuple[int, ...] | None]
 
 
-class JointHouses:
+class JointPolynomials:
     """Makes a dealer polynomial for each set of readers that have nothing left to decide.
 
     In place of readers, None stands for a line that one of them has dropped.

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 from analyzer.engines.shoe.states.copies import CopyLimits
-from analyzer.engines.shoe.states.states import DealState, PeekState, StateTable, TerminalState
+from analyzer.engines.shoe.states.table import DealState, PeekState, StateTable, TerminalState
 from analyzer.engines.shoe.states.unfold import Context, Unfolding, run_unfolding
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import PLAYER
@@ -50,7 +50,7 @@ class _WithUnpeekedHouses(Unfolding):
         return super().showdown(step, context)
 
 
-def houses_of(bet: Bet) -> HouseStarts:
+def house_starts_of(bet: Bet) -> HouseStarts:
     """Where the house starts, by the cards that show. A bet in which that depends on the player's hand is refused."""
     unfolding, table = run_unfolding(bet, _WithUnpeekedHouses)
     found = _starts_by_showing(table, unfolding.unpeeked)

@@ -230,13 +230,13 @@ class StateTable:
         """Every state of one class, in the table's order."""
         return [state for state in self.states if isinstance(state, state_class)]
 
-    def ending(self, number: int) -> TerminalState:
+    def terminal_state(self, number: int) -> TerminalState:
         return self._state_of(TerminalState, number)
 
-    def decision(self, number: int) -> ChooseState:
+    def choose_state(self, number: int) -> ChooseState:
         return self._state_of(ChooseState, number)
 
-    def splitting(self, number: int) -> SplitState:
+    def split_state(self, number: int) -> SplitState:
         return self._state_of(SplitState, number)
 
     def _state_of(self, state_class: type[S], number: int) -> S:
