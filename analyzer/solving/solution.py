@@ -12,7 +12,7 @@ from typing import NamedTuple
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Estimate, Settlement, Solved
-from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.splits import DEFAULT_SPLITS
 from analyzer.rules.game import Game, game_for, shoe_for
 from analyzer.rules.public import public_result

@@ -26,7 +26,7 @@ from analyzer import (
     Turn,
 )
 from analyzer.cards.notation import parse_cards
-from analyzer.engines.shoe.perfect import levels
+from analyzer.engines.shoe.splits.perfect import levels
 from tests.conftest import shoe_of, thorough
 from tests.oracles import dealing, family
 from tests.oracles.remembering import remembering

@@ -8,11 +8,11 @@ import pytest
 import analyzer
 from analyzer import RuleError, Shoe
 from analyzer.cli.commands import cli
-from analyzer.engines.shoe import splits
-from analyzer.engines.shoe.arithmetic import LARGEST_SUM
 from analyzer.engines.shoe.kernels.arrays import FREE, SPLIT, UNVALUED
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.shoe.solved import evaluate_round
+from analyzer.engines.shoe.solver.arithmetic import LARGEST_SUM
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.support.limits import MOST_SPLIT_HANDS
 from analyzer.support.progress import listening
 from tests.conftest import ROOT, exactly, thorough
@@ -111,7 +111,11 @@ def test_an_unknown_method_is_refused_even_without_splits(command):
 
 def test_no_sum_outgrows_the_moduli():
     for most in range(2, MOST_SPLIT_HANDS + 1):
-        tables = splits.mean_weights(most), splits.pair_weights(most), splits.hand_weights(most, lambda hands: hands)
+        tables = (
+            splits.mean_coefficients(most),
+            splits.pair_coefficients(most),
+            splits.hand_coefficients(most, lambda hands: hands),
+        )
         assert sum(np.abs(table).sum() for table in tables) < LARGEST_SUM
 
 

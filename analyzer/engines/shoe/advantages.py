@@ -9,10 +9,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from analyzer.engines.interface import ActionGains, Decision, DecisionKey
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import SPLIT
 from analyzer.engines.shoe.kernels.forward import add_advantages
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.support.arrays import Floats, Indices
 
 #: How much a line of play counts for each time that it departs from the strategy. Such lines are too light to move
@@ -60,12 +60,12 @@ def _add_split_hands(evaluation: Evaluation, paths: Floats, totals: Floats) -> N
     hands_only = nodes._replace(order=nodes.order[np.isin(nodes.order, list(in_hands))])
     arithmetic, kinds = evaluation.arithmetic, nodes.split_kind[nodes.state[splits]]
     shares = {split: _shares_of_hands(evaluation, int(split)) for split in splits}
-    for kind, more in np.ndindex(len(arithmetic.counts), nodes.split_weights.shape[1]):
+    for kind, more in np.ndindex(len(arithmetic.counts), nodes.split_coefficients.shape[1]):
         removed = np.where(np.arange(len(arithmetic.counts)) == kind, more, 0)
         weight, seeds = float(arithmetic.weight(removed)), np.zeros(len(paths))
         for split in splits[kinds == kind]:
             hands = graph.children(split)
-            polynomial = nodes.split_weights[nodes.split_start[nodes.state[split]] :][: len(hands), more]
+            polynomial = nodes.split_coefficients[nodes.split_start[nodes.state[split]] :][: len(hands), more]
             np.add.at(seeds, hands, weight * paths[split] * polynomial * shares[split])
         if seeds.any():
             values, weights = evaluation.backward_pass(hands_only, arithmetic.less(removed))

@@ -13,10 +13,10 @@ import numpy as np
 from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, best_action
-from analyzer.engines.shoe.arithmetic import Arithmetic
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_situation
 from analyzer.engines.shoe.model import Model, model_of
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.position import Position, locate, parse_actions, read_seats
 from analyzer.engines.shoe.states.table import ChooseState, Holdings, StateTable

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from analyzer.engines.interface import Extremes, Settlement
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.table import EXTRA_HAND, VOID, SplitState, TerminalState
 
 

@@ -19,7 +19,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.dealer_polynomials import PolynomialTerms
 from analyzer.engines.shoe.building.links import HandEdge
 from analyzer.engines.shoe.building.suits_seen import SuitsSeen, edges_of_state
@@ -27,14 +26,15 @@ from analyzer.engines.shoe.kernels.arrays import (
     FREE,
     NULL,
     Batches,
+    DealerDraws,
     DealerPolynomials,
-    HouseDraws,
-    Lanes,
+    LayerLanes,
     Nodes,
     SplitGroups,
 )
 from analyzer.engines.shoe.kernels.grouped import mark_below
-from analyzer.engines.shoe.layers import Starts, lanes_of, layers_of_hands, starts_of
+from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.layers import Starts, lanes_of, layers_of_hands, starts_of
 from analyzer.engines.shoe.states.pools import card_edges
 from analyzer.engines.shoe.states.table import StateTable
 from analyzer.engines.splits import SplitMethod
@@ -56,9 +56,9 @@ def hands_of_edges(edges: Sequence[HandEdge]) -> Floats:
     return hands
 
 
-def weights_of_edges(edges: Sequence[HandEdge], most: int, other_cards_seen: int) -> Floats:
+def coefficients_of_edges(edges: Sequence[HandEdge], most: int, other_cards_seen: int) -> Floats:
     """What each edge of a split counts for in its value, with 0, 1, 2... more pair cards removed."""
-    return hands_of_edges(edges) @ splits.mean_weights(most)[:, other_cards_seen:]
+    return hands_of_edges(edges) @ splits.mean_coefficients(most)[:, other_cards_seen:]
 
 
 class SplitLayers(NamedTuple):
@@ -67,7 +67,7 @@ class SplitLayers(NamedTuple):
     #: By state that splits: which of its hands start alike.
     starts: dict[int, Starts]
     groups: SplitGroups
-    lanes: Lanes
+    lanes: LayerLanes
     #: By state: whether it is a split or needs the value of one.
     above: Flags
 
@@ -80,7 +80,7 @@ class SplitLayers(NamedTuple):
         Suited nodes go together if they differ only in the suits seen, and other nodes if they are of one state.
         `series` is by pool and multiset, with equal numbers for multisets that differ only in that pool.
         """
-        hands, starts = np.zeros((len(nodes.split_weights), splits.NO_HAND + 1)), {}
+        hands, starts = np.zeros((len(nodes.split_coefficients), splits.NO_HAND + 1)), {}
         groups, rows = defaultdict[tuple[int, int, int], list[int]](list), dict[tuple[int, Starts], int]()
         for state, own in edges.items():
             by_edge = hands[nodes.split_start[state] :][: len(own)] = hands_of_edges(own)
@@ -96,7 +96,7 @@ class SplitLayers(NamedTuple):
             most=np.array([most for most, _, _ in groups], np.int64),
             row=np.array([row for _, row, _ in groups], np.int64),
             hands=hands,
-            feet=series,
+            series_of=series,
         )
         return cls(starts, grouped, lanes_of(list(rows)), above)
 
@@ -130,12 +130,12 @@ class Graph:
     #: None if the bet has no suited states.
     suits_seen: SuitsSeen | None
     layers: SplitLayers
-    house_draws: HouseDraws
+    dealer_draws: DealerDraws
 
     @cached_property
     def split_magnitude(self) -> float:
         """The most that the absolute weights of one split can add up to. It scales the bound on rounding errors."""
-        return max(1.0, (splits.NO_HAND + 1) * float(np.abs(self.nodes.split_weights).sum(axis=1).max(initial=0)))
+        return max(1.0, (splits.NO_HAND + 1) * float(np.abs(self.nodes.split_coefficients).sum(axis=1).max(initial=0)))
 
     @property
     def has_layers(self) -> bool:
@@ -221,12 +221,12 @@ class Graph:
 
         Without `has_first_hand`, every hand starts as its second does, since what is settled once a round already was.
         """
-        states, weights, edges = list(self.table.states), self.nodes.split_weights.copy(), self.hand_edges[split]
+        states, weights, edges = list(self.table.states), self.nodes.split_coefficients.copy(), self.hand_edges[split]
         state = self.table.split_state(split)._replace(most=most)
         if not has_first_hand:
             state, edges = state._replace(next=(state.next[1], *state.next[1:])), list(map(_as_first_too, edges))
         states[split] = state
-        polynomials = weights_of_edges(edges, most, self.other_cards_seen)
+        polynomials = coefficients_of_edges(edges, most, self.other_cards_seen)
         rows = weights[self.nodes.split_start[split] :][: len(edges)]
         rows[:] = 0
         rows[:, : polynomials.shape[1]] = polynomials
@@ -234,10 +234,10 @@ class Graph:
         return replace(
             self,
             table=table,
-            nodes=self.nodes._replace(split_weights=weights),
-            without_wagers=self.without_wagers._replace(split_weights=weights),
+            nodes=self.nodes._replace(split_coefficients=weights),
+            without_wagers=self.without_wagers._replace(split_coefficients=weights),
             hand_edges=hand_edges,
-            layers=SplitLayers.of(table, self.nodes, hand_edges, self.layers.groups.feet, self.layers.above),
+            layers=SplitLayers.of(table, self.nodes, hand_edges, self.layers.groups.series_of, self.layers.above),
         )
 
 

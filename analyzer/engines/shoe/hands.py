@@ -25,7 +25,7 @@ def advise_on(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> Advice:
 
     def with_cards(seats: Mapping[str, Cards]) -> Advice:
         if hand.remembers_cards:
-            from analyzer.engines.shoe.perfect.advice import perfect_hand
+            from analyzer.engines.shoe.splits.perfect.advice import perfect_hand
 
             return perfect_hand(game, shoe, after=hand.after, exact=hand.exact, **seats)
         if at.suits_matter and not (hand.at_count or at.split_off or _may_run_out(engine.model, shoe)):

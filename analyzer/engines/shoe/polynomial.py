@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from analyzer.engines.shoe.building.multisets import Digits, Keys
 from analyzer.engines.shoe.building.products import product_tables
-from analyzer.engines.shoe.forward_pass import ForwardPass, Reached, ending_hands
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import Polynomial
+from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.kernels.pairs import number_keys
-from analyzer.engines.shoe.layers import Play
 from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.solver.forward_pass import ForwardPass, Reached, finished_hands
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Counts, Floats, Indices
 
@@ -78,7 +78,7 @@ def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:
 
 def _hands_and_dealers(graph: Graph, lines: Iterable[Reached], class_gains: NDArray[Any]) -> Iterator[_Part]:
     """For each terminal state of the lines: the hands that reach it, and what the dealer's play adds to each."""
-    (state_of, cards), paths, _ = ending_hands(graph, lines)
+    (state_of, cards), paths, _ = finished_hands(graph, lines)
     nodes, hands = graph.nodes, Terms(cards, paths)
     for state in np.unique(state_of):
         terms, gains = graph.terms[nodes.polynomial[state]], class_gains[state]

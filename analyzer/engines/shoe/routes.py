@@ -9,8 +9,8 @@ import numpy as np
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.table import ChooseState, DealState, SplitState
 from analyzer.rules.roles import PLAYER

@@ -23,10 +23,10 @@ from analyzer.engines.interface import (
 )
 from analyzer.engines.shoe.advantages import action_gains
 from analyzer.engines.shoe.combinations import combinations, departures
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_round, check_every_action
 from analyzer.engines.shoe.extremes import extremes_of_play
 from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.variance.moments import Variance
 from analyzer.engines.splits import SplitMethod
 from analyzer.support.arrays import Choices

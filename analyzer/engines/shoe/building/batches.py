@@ -1,4 +1,4 @@
-"""Gathering terminal nodes into the batches that the kernel values together (`kernels/house.py`).
+"""Gathering terminal nodes into the batches that the kernel values together (`kernels/dealer.py`).
 
 A *series* is the finished hands that meet one dealer polynomial, and differ only in how many cards they have of its
 *varied kind*. Its first *member* has the fewest, and each later member has one more. The costly part of the polynomial
@@ -40,7 +40,7 @@ def batches_of(
     polynomial = nodes.polynomial[state].astype(np.int64)
     series = _series(
         keys=polynomial * len(series_of_multiset) + series_of_multiset[multiset],
-        copies=nodes.multisets[layout.batch_kind[0], multiset].astype(np.int64),
+        copies=nodes.multisets[layout.varied_kind[0], multiset].astype(np.int64),
     )
     column, longest = _columns(polynomial[series.first], series.length, state[series.first])
     removed = np.zeros((len(nodes.multisets), len(longest) * LANES), np.uint8)
@@ -59,12 +59,12 @@ def batches_of(
         polynomial=polynomial[series.first[longest]].astype(np.int32),
         removed=removed,
         batch_wants=np.logical_or.reduceat(row_wants, row_start[:-1]),
-        rung_start=row_start.astype(np.int32),
-        rung_wants=row_wants,
+        member_start=row_start.astype(np.int32),
+        member_wants=row_wants,
         group_start=rows[groups].searchsorted(np.arange(row_start[-1] + 1)).astype(np.int32),
         state=states[groups],
-        ending_start=np.append(groups, len(terminals)).astype(np.int32),
-        endings=terminals[by_row].astype(np.int32),
+        terminal_start=np.append(groups, len(terminals)).astype(np.int32),
+        terminals=terminals[by_row].astype(np.int32),
         lane=lane[by_row].astype(np.uint8),
         tallest=int(series.length.max(initial=0)),
     )

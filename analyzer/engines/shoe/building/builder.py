@@ -15,7 +15,7 @@ from analyzer.engines.shoe.building.links import Link, Links, LinkTable
 from analyzer.engines.shoe.building.multisets import find_nodes
 from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.building.suits_seen import with_suits_seen
-from analyzer.engines.shoe.graph import Graph, JointHouse, SplitLayers, weights_of_edges
+from analyzer.engines.shoe.graph import Graph, JointHouse, SplitLayers, coefficients_of_edges
 from analyzer.engines.shoe.kernels.arrays import (
     CHOOSE,
     END,
@@ -23,8 +23,8 @@ from analyzer.engines.shoe.kernels.arrays import (
     SPLIT,
     SUM,
     Batches,
+    DealerDraws,
     DealerPolynomials,
-    HouseDraws,
     Nodes,
 )
 from analyzer.engines.shoe.states.table import (
@@ -127,11 +127,11 @@ class _Builder:
             nodes, suits_seen = with_suits_seen(nodes, self.links)
         without_wagers = nodes._replace(
             order=nodes.order[np.isin(nodes.order, list(self.needed))],
-            endings=1 + int(nodes.size[list(self.needed.intersection(self.terminals))].sum()),
+            terminals=1 + int(nodes.size[list(self.needed.intersection(self.terminals))].sum()),
         )
         class_pays = self._class_pays(dealer.most_classes)
         batches, batches_without_wagers, wager_batches = self._batches(
-            nodes, dealer, class_pays, without_wagers.endings
+            nodes, dealer, class_pays, without_wagers.terminals
         )
         return Graph(
             table=self.table,
@@ -153,10 +153,10 @@ class _Builder:
             layers=SplitLayers.of(
                 self.table, nodes, self.links.hand_edges, self._series_of_pairs(), self._above_splits()
             ),
-            house_draws=self._house_draws(house_cards),
+            dealer_draws=self._house_draws(house_cards),
         )
 
-    def _house_draws(self, longest: int) -> HouseDraws:
+    def _house_draws(self, longest: int) -> DealerDraws:
         """The house's play card by card. Only the bounds on split hands read it, so it is empty if none splits."""
         table = self.table
 
@@ -171,7 +171,7 @@ class _Builder:
         draws = {number: state for number in playing if isinstance(state := table.states[number], DealState)}
         following = [list(map(shown, table.next_by_pool(state))) for state in draws.values()]
         rows = np.array(following, np.int32).reshape(len(draws), len(table.pools.members))
-        return HouseDraws(self._by_state(starts), np.array(list(draws), np.int32), rows, longest)
+        return DealerDraws(self._by_state(starts), np.array(list(draws), np.int32), rows, longest)
 
     def _series(self, kind: int) -> Indices:
         """By multiset: a number for its series, which is the same for multisets that differ only in this kind."""
@@ -206,7 +206,7 @@ class _Builder:
         first, size = self.first, self.size
         children, edge_start = self._edges(self.links.children, start=0)
         judges, judge_start = self._edges(self.links.judges, start=len(children))
-        split_weights, split_start = self._split_weights()
+        split_coefficients, split_start = self._split_coefficients()
         multisets = self.digits.cards(self.distinct_keys)
         halves, half = self.digits.halved(self.distinct_keys)
         return Nodes(
@@ -221,15 +221,15 @@ class _Builder:
             leads_to_split=np.array([self._leads_to_split(number) for number in range(len(size))]),
             split_kind=self._by_state({number: self.table.pair_pool(state) for number, state in self.splits.items()}),
             split_start=self._by_state(split_start),
-            split_weights=split_weights,
+            split_coefficients=split_coefficients,
             edges=np.concatenate([children, judges]),
             state=np.append(NO_PLAY, np.repeat(self.layout, size[self.layout])).astype(np.int32),
             multiset=self.multiset.astype(np.int32),
             multisets=multisets,
             halves=self.digits.cards(halves),
             parts=np.column_stack([*half, multisets.sum(axis=0)]).astype(np.int32),
-            endings=1 + int(size[self.terminals].sum()),
-            depth=int(multisets.sum(axis=0).max()) + house_cards + split_weights.shape[1],
+            terminals=1 + int(size[self.terminals].sum()),
+            depth=int(multisets.sum(axis=0).max()) + house_cards + split_coefficients.shape[1],
         )
 
     def _leads_to_split(self, number: int) -> bool:
@@ -248,13 +248,13 @@ class _Builder:
         starts[self.layout] = start + np.cumsum(counts) - counts
         return edges.astype(np.int32), starts
 
-    def _split_weights(self) -> tuple[Floats, dict[int, int]]:
-        """A row of `weights_of_edges` for each edge of every split; and by state that splits, its first row."""
+    def _split_coefficients(self) -> tuple[Floats, dict[int, int]]:
+        """A row of `coefficients_of_edges` for each edge of every split; and by state that splits, its first row."""
         rows, start = list[Floats](), {}
         seen = self.links.split_method.other_cards_seen
         for number, state in self.splits.items():
             start[number] = len(rows)
-            rows += list(weights_of_edges(self.links.hand_edges[number], state.most, seen))
+            rows += list(coefficients_of_edges(self.links.hand_edges[number], state.most, seen))
         weights = np.zeros((len(rows), max(map(len, rows), default=1)))
         for padded, row in zip(weights, rows, strict=True):
             padded[: len(row)] = row
@@ -264,11 +264,11 @@ class _Builder:
         self, nodes: Nodes, dealer: DealerPolynomials, class_pays: Indices, without_wagers: int
     ) -> tuple[Batches, Batches, Batches]:
         """The batches of every terminal node, of those numbered below `without_wagers`, and of side wagers alone."""
-        series, terminals = self._series(dealer.batch_kind[0]), np.arange(1, nodes.endings)
+        series, terminals = self._series(dealer.varied_kind[0]), np.arange(1, nodes.terminals)
         wagers = [state.wager for state in self.states.values() if isinstance(state, ChooseState) and state.wager]
         of = partial(batches_of, nodes, dealer, series_of_multiset=series, tells_apart=class_pays != class_pays[:, :1])
         every = of(terminals)
-        needed = every if without_wagers == nodes.endings else of(terminals[: without_wagers - 1])
+        needed = every if without_wagers == nodes.terminals else of(terminals[: without_wagers - 1])
         return every, needed, of(terminals[np.isin(nodes.state[terminals], wagers)])
 
     def _class_pays(self, most_classes: int) -> Indices:

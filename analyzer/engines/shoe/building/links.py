@@ -11,7 +11,7 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from analyzer.engines.shoe import splits
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.engines.shoe.states.pools import card_edges
 from analyzer.engines.shoe.states.table import (
     EXTRA_HAND,
@@ -39,7 +39,7 @@ class Link(NamedTuple):
 
 
 class HandEdge(NamedTuple):
-    """An edge from a split to one of the single hands that its value is a sum of (`splits.py`)."""
+    """An edge from a split to one of the single hands that its value is a sum of (`coefficients.py`)."""
 
     link: Link
     #: The indices in the split's `next` whose hands start along it.

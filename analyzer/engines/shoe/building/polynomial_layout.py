@@ -1,6 +1,6 @@
 """Laying dealer polynomials out in the arrays that the kernel reads, once for each kind that a series may vary.
 
-`kernels/house.py` gives the formula that these arrays serve. A term's *shape* is how many cards of the varied kind it
+`kernels/dealer.py` gives the formula that these arrays serve. A term's *shape* is how many cards of the varied kind it
 holds, and how many in all. A *run* is the terms of one class and shape, which the kernel adds up in one go.
 """
 
@@ -76,7 +76,7 @@ def lay_out_polynomials(polynomials: Sequence[PolynomialTerms], varied_kinds: Se
     run_start = class_key[order[ends_run]].searchsorted(every_class)
     return DealerPolynomials(
         along=along,
-        batch_kind=_indices(varied_kind),
+        varied_kind=_indices(varied_kind),
         length=shapes.most(shapes.length),
         most_copies=shapes.most(shapes.copies),
         classes=_indices(np.array([terms.classes for terms in versions])),

@@ -11,10 +11,10 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.links import HandEdge, Links
 from analyzer.engines.shoe.building.multisets import packed_card, unpacked_counts
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, Nodes
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,

@@ -16,16 +16,16 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.cards.tags import CopiesByTag, too_fine
-from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.multisets import Digits
 from analyzer.engines.shoe.counts.by_tags import deal_by_tag
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.forward_pass import Hands, hands_at
 from analyzer.engines.shoe.kernels.arrays import NULL, SPLIT
 from analyzer.engines.shoe.kernels.discards import chances_of_exponents
 from analyzer.engines.shoe.kernels.grouped import GroupedHands, GroupedPolynomial, back_up, value_hands
 from analyzer.engines.shoe.kernels.pairs import number_keys
+from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.forward_pass import Hands, hands_at
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Counts, Floats, Indices, Integers
 
@@ -118,7 +118,7 @@ class FactoredValues:
         self._evaluation, self._graph, self._counts = evaluation, evaluation.graph, evaluation.arithmetic.counts
         nodes = self._graph.nodes
         most_for_dealer = np.max([terms.cards.max(axis=0, initial=0) for terms in self._graph.terms], axis=0)
-        most = nodes.multisets.max(axis=1).astype(np.int64) + most_for_dealer + nodes.split_weights.shape[1]
+        most = nodes.multisets.max(axis=1).astype(np.int64) + most_for_dealer + nodes.split_coefficients.shape[1]
         self._digits = Digits(np.minimum(np.bincount(groups, most), nodes.depth).astype(np.int64))
         if self._digits.key_type is not np.int64:  # With so many groups, the kernels cannot hold a key.
             raise too_fine()
@@ -153,10 +153,10 @@ class FactoredValues:
             each: families.splits[is_listed & (family_of == each)] for each in set(family_of[is_listed].tolist())
         }
         in_hands = [self._below(np.concatenate(list(map(graph.children, some)))) for some in by_family.values()]
-        parts = [hands_at(graph, listed[listed < nodes.endings])]
+        parts = [hands_at(graph, listed[listed < nodes.terminals])]
         for (family, some), below in zip(by_family.items(), in_hands, strict=True):
             pool, more = nodes.split_kind[nodes.state[some[0]]], range(1, splits.terms(families.most[family]))
-            parts.append(hands_at(graph, below[below < nodes.endings], pool, more))
+            parts.append(hands_at(graph, below[below < nodes.terminals], pool, more))
         of_terminals = self.of_hands(parts, factors)
         values = self._with_rows(listed, next(of_terminals))
         for (family, some), below, series in zip(by_family.items(), in_hands, of_terminals, strict=True):
@@ -200,7 +200,7 @@ class FactoredValues:
 
         for lane in np.flatnonzero((lanes.most[row] > 0) & (lanes.most[row] <= most)):
             made, of_terminals = lanes.most[row, lane], values.rows[1 : 1 + series.shape[1]]
-            np.dot(lanes.weights[row, more, lane], series.reshape(len(series), -1), out=of_terminals.reshape(-1))
+            np.dot(lanes.coefficients[row, more, lane], series.reshape(len(series), -1), out=of_terminals.reshape(-1))
             back_up(graph.nodes, shares, below, *values)
             worth[made] += (hands[:, : splits.NO_HAND] @ lanes.signs[row, made, :, lane])[:, None] * values.of(children)
         widths = graph.nodes.width[graph.nodes.state[split_nodes]]

@@ -16,9 +16,9 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import CopiesByTag, Tags, copies_by_tag, counts_of, tag_of, too_fine
 from analyzer.engines.shoe.counts.generating_function import starts_of_runs
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms, whole_terms
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import StudyError
 from analyzer.support.limits import MOST_SETS_OF_TAGS, MOST_TERMS_BY_TAGS

@@ -12,8 +12,8 @@ from analyzer.cards.tags import copies_by_tag
 from analyzer.engines.counts import EveryDepth
 from analyzer.engines.shoe.counts.by_tags import TagTerms
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.polynomial import Terms
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.support.arrays import Floats, Integers
 
 

@@ -12,12 +12,12 @@ from analyzer.engines.advice import AskedCount, AtCount
 from analyzer.engines.shoe.advice import Evaluated
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft
 from analyzer.engines.shoe.counts.one_depth import ExactCounts
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.chance import Playing
 from analyzer.engines.shoe.exhaustion.plays import after_each_action, whole_round
 from analyzer.engines.shoe.kernels.arrays import CHOOSE
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.table import Holdings
 from analyzer.support.arrays import Integers

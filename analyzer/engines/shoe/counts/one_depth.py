@@ -14,10 +14,10 @@ from analyzer.engines.shoe.counts.best_play import best_play_given
 from analyzer.engines.shoe.counts.by_tags import TagTerms, copies_by_pool
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.chance import Playing
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.support.arrays import Integers
 
 #: By the running count as the player keeps it, lowest first.

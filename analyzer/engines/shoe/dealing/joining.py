@@ -17,10 +17,10 @@ from analyzer.engines.kernels.logged import UNKNOWN
 from analyzer.engines.shoe.dealing.kernels.arrays import DRAW, END, LOOK, SPLIT, TURN, Tracker, TransitionTable
 from analyzer.engines.shoe.dealing.rulebook import Rulebook
 from analyzer.engines.shoe.dealing.tables import tracker_of
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.rounds.cards import own_kinds
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.table import DealState, PeekState, TerminalState
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import GameError

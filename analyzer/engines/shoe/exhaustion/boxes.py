@@ -12,12 +12,12 @@ from typing import assert_never
 import numpy as np
 
 from analyzer.engines.interface import Solved
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import range_of_results
 from analyzer.engines.shoe.exhaustion.chance import Remainders, chances_of_running_out, plays_boxes_in_turn
 from analyzer.engines.shoe.exhaustion.needs import CARDS, MEASURES
 from analyzer.engines.shoe.exhaustion.plays import split_hand_choices, whole_round
 from analyzer.engines.shoe.solved import evaluation_of
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,

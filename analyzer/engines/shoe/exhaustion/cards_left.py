@@ -14,12 +14,12 @@ import numpy as np
 
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.chance import Playing, Remainders, chances_of_running_out
 from analyzer.engines.shoe.exhaustion.plays import after_each_action, every_action, whole_round
 from analyzer.engines.shoe.exhaustion.refusals import line_in_words, shoe_refusal
 from analyzer.engines.shoe.exhaustion.search import find_run_out, find_run_out_of_remainder
 from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import Position
 from analyzer.engines.shoe.states.table import SplitState

@@ -14,8 +14,8 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.graph import Graph
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
@@ -288,7 +288,7 @@ class _Passes:
     def _split(self, number: int, face_down: int, then: _Lines | None) -> _Lines:
         """The lines from a split. The cards that are resplit are dealt first, and then each hand has any second card.
 
-        The solver values a split as a sum of terms with both signs (`splits.py`), and those can run out too. Counting
+        The solver values a split as a sum of terms with both signs (`coefficients.py`), and those can run out too. Counting
         each term by its absolute value covers both that sum, which is of one box, and the rounds that are dealt.
         """
         state = self._table.split_state(number)
@@ -323,7 +323,7 @@ class _Passes:
 @cache
 def _terms(most_hands: int, hands: int) -> Floats:
     """How many terms a split's sum has for its rounds of so many hands, by the pair cards removed besides the pair."""
-    return np.asarray(np.abs(splits.round_weights(most_hands, lambda count: count == hands)[splits.NO_HAND, 1:]))
+    return np.asarray(np.abs(splits.round_coefficients(most_hands, lambda count: count == hands)[splits.NO_HAND, 1:]))
 
 
 def _pips(table: StateTable) -> list[int]:

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.chance import Playing
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, SPLIT
-from analyzer.engines.shoe.layers import unpacked
+from analyzer.engines.shoe.kernels.exceptions import unpacked
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.position import Position
 from analyzer.engines.shoe.states.table import ChooseState, SplitState

@@ -28,7 +28,7 @@ LAYER_SHIFT = ACTION_BITS + NODE_BITS
 
 #: A split hand's turn.
 FIRST, SECOND, LATER = range(3)
-#: The nine kinds of split hand (`shoe/splits.py`), by turn: with any second card; the part of that whose second card is
+#: The nine kinds of split hand (`coefficients.py`), by turn: with any second card; the part of that whose second card is
 #: the pair card; and keeping the pair card. The last two hold the same cards, but need not be played alike.
 ANY, PAIRED, KEPT = (0, 3, 6), (1, 4, 7), (2, 5, 8)
 #: The number of kinds of hand. As an index it stands for the count of the hands that a split adds to the round.
@@ -38,12 +38,12 @@ NO_HAND = 9
 class DealerPolynomials(NamedTuple):
     """A graph's dealer polynomials, each laid out once for every kind that a series may vary.
 
-    `house.py` gives the formula, and says what terms, shapes and runs are. A field that names a row of the workspace
+    `dealer.py` gives the formula, and says what terms, shapes and runs are. A field that names a row of the workspace
     holds that row's offset, which saves a multiplication in each step.
     """
 
     along: Indices  # by kind: what to add to a polynomial's number for its layout with that varied kind
-    batch_kind: Indices  # by polynomial: its varied kind
+    varied_kind: Indices  # by polynomial: its varied kind
     length: Indices  # by polynomial: the most cards in a term
     most_copies: Indices  # by polynomial: the most cards of the varied kind in a term
     classes: Indices  # by polynomial: how many classes it has
@@ -72,13 +72,13 @@ class Batches(NamedTuple):
     polynomial: Indices  # by batch
     removed: Counts  # kinds x (batches * LANES): the cards removed at the first member of each series
     batch_wants: Flags  # by batch and class: whether any of its nodes pays otherwise for that class than for class 0
-    rung_start: Indices  # by batch: its members
-    rung_wants: Flags  # as `batch_wants`, by member and class
+    member_start: Indices  # by batch: its members
+    member_wants: Flags  # as `batch_wants`, by member and class
     group_start: Indices  # by member
     state: Indices  # by group
-    ending_start: Indices  # by group: its part of `endings`
-    endings: Indices  # the terminal nodes
-    lane: Counts  # for each of `endings`
+    terminal_start: Indices  # by group: its part of `terminals`
+    terminals: Indices  # the terminal nodes
+    lane: Counts  # for each of `terminals`
     tallest: int  # the most members in a series
 
 
@@ -90,7 +90,7 @@ class Columns(NamedTuple):
     """
 
     polynomial: Indices  # by column
-    rungs: Indices  # by column: how many members its series has
+    members: Indices  # by column: how many members its series has
     removed: Counts  # kinds x columns: the cards removed at the first member
     paths: Floats  # members x columns
 
@@ -111,7 +111,7 @@ class Polynomial(NamedTuple):
     length: int  # the most cards in a term
 
 
-class HouseDraws(NamedTuple):
+class DealerDraws(NamedTuple):
     """The dealer's play, card by card, for `drift.py`. A state that only deals a card face down is passed over."""
 
     house: Indices  # by state: where the dealer starts if it is terminal, and otherwise a state that draws nothing
@@ -120,12 +120,12 @@ class HouseDraws(NamedTuple):
     longest: int  # the most cards that the dealer draws before the result is known
 
 
-class Lanes(NamedTuple):
+class LayerLanes(NamedTuple):
     """The layers (`layers.py`) of a split, one in each lane. Splits of the same pool that start alike share a row."""
 
     layer: Integers  # by row and lane: the layer's number
     most: Integers  # by row and lane: the number of hands that the layer splits to, or 0 if the lane is spare
-    weights: Floats  # by row, more pair cards removed, and lane: the coefficients of the layer's polynomial
+    coefficients: Floats  # by row, more pair cards removed, and lane: the coefficients of the layer's polynomial
     signs: Floats  # by row, number of hands, kind of hand and lane: 1, -1 or 0, as the lane counts in the split's value
     extra_hands: Floats  # by number of hands, and more pair cards removed: the polynomial of the hands past the first
     terms: Integers  # by number of hands: how many coefficients its polynomials have
@@ -137,9 +137,11 @@ class SplitGroups(NamedTuple):
     splits: Indices
     start: Integers  # by group: its part of `splits`
     most: Integers  # by group: how many hands the rules allow
-    row: Integers  # by group: its row of `Lanes`
-    hands: Floats  # by row of `Nodes.split_weights`, and kind of hand: 1 where that child stands for that hand
-    feet: Indices  # by kind and multiset: a number for the series that the multiset is in, when that kind is varied
+    row: Integers  # by group: its row of `LayerLanes`
+    hands: Floats  # by row of `Nodes.split_coefficients`, and kind of hand: 1 where that child stands for that hand
+    series_of: (
+        Indices  # by kind and multiset: a number for the series that the multiset is in, when that kind is varied
+    )
 
 
 class Nodes(NamedTuple):
@@ -161,15 +163,15 @@ class Nodes(NamedTuple):
     polynomial: Indices  # by terminal state: its dealer polynomial
     leads_to_split: Flags  # by state: whether a child or a judge of its nodes is a split
     split_kind: Indices  # by state that splits: the kind of the pair card
-    split_start: Indices  # by state that splits: its first row of `split_weights`
-    split_weights: Floats  # for each child of a split: its coefficient with 0, 1, 2... more pair cards removed
+    split_start: Indices  # by state that splits: its first row of `split_coefficients`
+    split_coefficients: Floats  # for each child of a split: its coefficient with 0, 1, 2... more pair cards removed
     edges: Indices  # the nodes that they lead to
     state: Indices  # by node
     multiset: Indices  # by node: a column of `multisets`
     multisets: Counts  # kinds x multisets: the cards removed
     halves: Counts  # kinds x halves: the distinct sets of low cards, and of high cards, that the multisets are made of
     parts: Indices  # by multiset: its low half, its high half, and how many cards it has
-    endings: int  # how many nodes are NULL or terminal
+    terminals: int  # how many nodes are NULL or terminal
     depth: int  # no line of play uses more cards than this
 
 

@@ -17,8 +17,8 @@ from analyzer.engines.shoe.kernels.arrays import (
     Nodes,
     Valued,
 )
+from analyzer.engines.shoe.kernels.dealer import value_batches, workspace
 from analyzer.engines.shoe.kernels.forward import Frontier, share_of
-from analyzer.engines.shoe.kernels.house import value_batches, workspace
 from analyzer.engines.shoe.kernels.ring import Ring, prepare
 from analyzer.engines.shoe.kernels.splits import Splitting, value_splits
 from analyzer.jit.compiler import kernel, leaf
@@ -125,7 +125,7 @@ def value_states(valued: Valued, nodes: Nodes, dealer: DealerPolynomials, ring: 
     A split that is still UNVALUED is valued when a parent needs it, as `kernels/splits.py` says. It must not be suited.
     """
     weights, choices, values = valued.weights, valued.choices, valued.values
-    space = workspace(dealer, ring, nodes.split_weights.shape[1])
+    space = workspace(dealer, ring, nodes.split_coefficients.shape[1])
     splitting = Splitting(nodes=nodes, dealer=dealer, ring=ring, space=space, frontier=frontier)
     first_suited_edge = len(nodes.edges) - len(valued.shares)
     values[NULL] = 0.0

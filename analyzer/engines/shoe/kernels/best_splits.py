@@ -18,13 +18,13 @@ from analyzer.engines.shoe.kernels.arrays import (
     SPLIT,
     UNVALUED,
     DealerPolynomials,
-    Lanes,
+    LayerLanes,
     Nodes,
     SplitGroups,
     Valued,
 )
+from analyzer.engines.shoe.kernels.dealer import Workspace, lane_rows, workspace
 from analyzer.engines.shoe.kernels.forward import Frontier, first_edge, share_of
-from analyzer.engines.shoe.kernels.house import Workspace, lane_rows, workspace
 from analyzer.engines.shoe.kernels.layer_choices import choose_numbers_of_hands, find_exceptions
 from analyzer.engines.shoe.kernels.layer_values import Group, Search, value_group
 from analyzer.engines.shoe.kernels.ring import prepare
@@ -65,7 +65,7 @@ def values_to_beat(nodes: Nodes, splits: Indices, valued: Valued, frontier: Fron
 
 
 @helper
-def _bounds_of_layers(lanes: Lanes, row: int, most: int, most_chance: float) -> tuple[Floats, tuple[float, float]]:
+def _bounds_of_layers(lanes: LayerLanes, row: int, most: int, most_chance: float) -> tuple[Floats, tuple[float, float]]:
     """A group's `magnitudes` and `drift_factors`, given a bound on the chance that a card is the pair card.
 
     Write w[a] for a layer's coefficient with a more pair cards removed, times most_chance ** a. Its magnitude is the
@@ -77,7 +77,7 @@ def _bounds_of_layers(lanes: Lanes, row: int, most: int, most_chance: float) -> 
         magnitudes[lane], chance, least_weight, moved = 0.0, 1.0, 0.0, 0.0
         for more in range(1, lanes.terms[most] if lanes.most[row, lane] <= most else 0):
             chance *= most_chance
-            weight = lanes.weights[row, more, lane] * chance
+            weight = lanes.coefficients[row, more, lane] * chance
             if weight < 0 or not magnitudes[lane]:
                 least_weight += weight
             magnitudes[lane] += math.fabs(weight)
@@ -160,7 +160,7 @@ def _joined(first: Integers, second: Integers) -> Integers:
 
 @kernel
 def play_splits(
-    valued: Valued, search: Search, nodes: Nodes, dealer: DealerPolynomials, groups: SplitGroups, lanes: Lanes,
+    valued: Valued, search: Search, nodes: Nodes, dealer: DealerPolynomials, groups: SplitGroups, lanes: LayerLanes,
     counts: Integers, infinite: bool, frontier: Frontier, to_beat: Floats, worth: Floats,
 ) -> Integers:  # fmt: skip
     """Fill in the splits' values and numbers of hands, unless they cannot reach `to_beat`. Returns the exceptions.
@@ -169,7 +169,7 @@ def play_splits(
     that is within the floats' error of the best.
     """
     ring = prepare(counts, infinite, 0.0, 2 * nodes.depth)
-    room, found = (workspace(dealer, ring, 0), np.full(groups.feet.shape[1], -1, np.int32)), np.empty(0, np.int64)
+    room, found = (workspace(dealer, ring, 0), np.full(groups.series_of.shape[1], -1, np.int32)), np.empty(0, np.int64)
     for number in range(len(groups.most)):
         first, end, row, most = groups.start[number], groups.start[number + 1], groups.row[number], groups.most[number]
         # Adding 0 widens a number to 64 bits.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, END, NULL, UNVALUED, HouseDraws, Nodes, Valued
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, END, NULL, UNVALUED, DealerDraws, Nodes, Valued
 from analyzer.engines.shoe.kernels.forward import share_of
 from analyzer.jit.compiler import helper, kernel, leaf
 from analyzer.jit.lanes import unsigned
@@ -28,7 +28,7 @@ class Drifts(NamedTuple):
 
 
 @leaf
-def _cards_to_come(draws: HouseDraws, counts: Integers, per_card: float, cards: Floats) -> None:
+def _cards_to_come(draws: DealerDraws, counts: Integers, per_card: float, cards: Floats) -> None:
     """cards[state] = a bound on the mean number of cards that the dealer draws from that state on.
 
     `per_card` is a bound on the chance of any one card of the shoe.
@@ -85,7 +85,7 @@ def _back_up(
 
 @kernel
 def find_drifts(
-    valued: Valued, nodes: Nodes, draws: HouseDraws, counts: Integers, infinite: bool, found: Drifts
+    valued: Valued, nodes: Nodes, draws: DealerDraws, counts: Integers, infinite: bool, found: Drifts
 ) -> None:
     """Fill `found` for the terminal nodes, which must be valued already, and for the states in `nodes.order`.
 
@@ -103,7 +103,7 @@ def find_drifts(
     found.drift[NULL] = 0.0
     for state in range(len(gains)):
         first, dealer = nodes.first[state], draws.house[state]
-        is_valued = nodes.operation[state] == END and first < nodes.endings
+        is_valued = nodes.operation[state] == END and first < nodes.terminals
         for node in range(unsigned(first), unsigned(first + nodes.size[state] if is_valued else 0)):
             column = unsigned(nodes.multiset[node])
             removed = unsigned(nodes.parts[column, 2])

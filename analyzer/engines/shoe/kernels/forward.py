@@ -187,7 +187,7 @@ def columns_of(
     states = np.empty(count, np.int32)
     columns = Columns(
         polynomial=np.empty(count, np.int32),
-        rungs=np.empty(count, np.int32),
+        members=np.empty(count, np.int32),
         removed=np.zeros((kinds, count + LANES), np.uint8),
         paths=np.zeros((end - lowest, count + LANES)),
     )
@@ -196,7 +196,7 @@ def columns_of(
         node = unsigned(terminals[column])
         states[column], multiset[column] = nodes.state[node], nodes.multiset[node]
         columns.polynomial[column] = nodes.polynomial[unsigned(nodes.state[node])] + dealer.along[kind]
-        columns.rungs[column] = end - lowest
+        columns.members[column] = end - lowest
     for row in range(unsigned(kinds)):
         more = lowest if row == kind else 0
         for column in range(unsigned(count)):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, SUM, UNVALUED, Nodes
+from analyzer.engines.shoe.kernels.dealer import lane_rows
 from analyzer.engines.shoe.kernels.forward import first_edge, share_of
-from analyzer.engines.shoe.kernels.house import lane_rows
 from analyzer.jit.compiler import kernel, leaf
 from analyzer.jit.lanes import LANES, broadcast, larger, load, multiply, multiply_add, store, subtract, unsigned
 from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers

@@ -54,8 +54,8 @@ def _best_action(group: Group, node: int, lane: int) -> int:
     weight, chance, absolute = group.valued.weights[column], 0.0, 0.0
     for more in range(1, group.terms):
         weight *= chance_of_more(group, node, more)
-        chance += group.lanes.weights[group.row, more, lane] * weight
-        absolute += math.fabs(group.lanes.weights[group.row, more, lane]) * weight
+        chance += group.lanes.coefficients[group.row, more, lane] * weight
+        absolute += math.fabs(group.lanes.coefficients[group.row, more, lane]) * weight
     if chance <= _NO_CHANCE * absolute:
         return -1
     first, width, best, to_beat = first_edge(nodes, node), nodes.width[nodes.state[node]], 0, UNVALUED

@@ -20,14 +20,14 @@ from analyzer.engines.shoe.kernels.arrays import (
     NULL,
     UNVALUED,
     DealerPolynomials,
-    Lanes,
+    LayerLanes,
     Nodes,
     SplitGroups,
     Valued,
 )
+from analyzer.engines.shoe.kernels.dealer import Workspace
 from analyzer.engines.shoe.kernels.drift import Drifts
 from analyzer.engines.shoe.kernels.forward import Frontier, first_edge, share_of
-from analyzer.engines.shoe.kernels.house import Workspace
 from analyzer.engines.shoe.kernels.ring import Ring
 from analyzer.engines.shoe.kernels.series import value_with_more_removed
 from analyzer.engines.shoe.kernels.splits import PLAINLY_WORSE, chance_of
@@ -64,7 +64,7 @@ class Group(NamedTuple):
     """
 
     nodes: Nodes
-    lanes: Lanes
+    lanes: LayerLanes
     valued: Valued
     search: Search
     ring: Ring
@@ -176,7 +176,9 @@ def _at_most(group: Group, node: int) -> Any:
     value, chance, best, drift = broadcast(0.0), 1.0, group.search.drifts.best[node], group.search.drifts.drift[node]
     for more in range(1, group.terms):
         chance *= chance_of_more(group, node, more)
-        factors = multiply(load(group.lanes.weights, (group.row * group.lanes.weights.shape[1] + more) * LANES), chance)
+        factors = multiply(
+            load(group.lanes.coefficients, (group.row * group.lanes.coefficients.shape[1] + more) * LANES), chance
+        )
         # A coefficient may be negative, so either end of the range may give the most.
         value = add(value, larger(multiply(factors, best + more * drift), multiply(factors, best - more * drift)))
     return value
@@ -189,7 +191,7 @@ def _back_up(group: Group, count: int, inner: int, with_more: Floats) -> None:
     `with_more` has the value of each terminal node that is not dropped, by more pair cards removed.
     """
     nodes, valued, row_of, rows = group.nodes, group.valued, group.frontier.row_of, group.frontier.paths
-    terminal, coefficients = len(with_more), group.row * group.lanes.weights.shape[1] * LANES
+    terminal, coefficients = len(with_more), group.row * group.lanes.coefficients.shape[1] * LANES
     store(rows, _NOTHING, 0.0)
     store(rows, _RULED_OUT, UNVALUED)
     for place in range(count - 1, -1, -1):
@@ -199,7 +201,7 @@ def _back_up(group: Group, count: int, inner: int, with_more: Floats) -> None:
         elif place >= inner:
             terminal -= 1
             for more in range(1, group.terms):
-                lanes = load(group.lanes.weights, coefficients + more * LANES)
+                lanes = load(group.lanes.coefficients, coefficients + more * LANES)
                 value = multiply_add(lanes, with_more[unsigned(terminal), unsigned(more)], value)
         else:
             state, first = unsigned(nodes.state[unsigned(node)]), first_edge(nodes, node)
@@ -277,7 +279,7 @@ def value_group(
             terminals[followed] = node
             followed += 1
     terminals = terminals[:followed]
-    with_more = _value_terminals(group, dealer, groups.feet[group.kind], room, terminals)
+    with_more = _value_terminals(group, dealer, groups.series_of[group.kind], room, terminals)
     _back_up(group, count, inner, with_more)
     for at in range(len(group.splits)):
         for most in range(2, group.most + 1):

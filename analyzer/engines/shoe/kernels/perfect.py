@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import DealerPolynomials
-from analyzer.engines.shoe.kernels.house import (
+from analyzer.engines.shoe.kernels.dealer import (
     Workspace,
     factors_of_batch,
     lane_rows,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import Polynomial
-from analyzer.engines.shoe.kernels.house import fill_products, lane_rows
+from analyzer.engines.shoe.kernels.dealer import fill_products, lane_rows
 from analyzer.jit.compiler import kernel, leaf
 from analyzer.jit.lanes import LANES, add, broadcast, divide, larger, load, multiply_add, store, subtract, unsigned
 from analyzer.support.arrays import Floats, Integers

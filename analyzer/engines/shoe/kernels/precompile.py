@@ -10,8 +10,8 @@ import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import Columns, DealerPolynomials, Nodes
 from analyzer.engines.shoe.kernels.backward import close_calls
+from analyzer.engines.shoe.kernels.dealer import tally
 from analyzer.engines.shoe.kernels.forward import add_advantages, count_paths, frontier_for, lay_out, reach
-from analyzer.engines.shoe.kernels.house import tally
 from analyzer.engines.shoe.kernels.pairs import Joint, joint_cards, pair_up
 from analyzer.jit.compiler import signature_for
 from analyzer.jit.precompile import is_first_run, precompile

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import DealerPolynomials, Nodes
-from analyzer.engines.shoe.kernels.house import Workspace, factors_of_batch, find_wanted, start_batch, sum_classes
+from analyzer.engines.shoe.kernels.dealer import Workspace, factors_of_batch, find_wanted, start_batch, sum_classes
 from analyzer.engines.shoe.kernels.ring import Ring
 from analyzer.jit.compiler import helper, inlined, leaf
 from analyzer.jit.lanes import LANES, load, store, unsigned

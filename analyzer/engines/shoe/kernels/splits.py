@@ -1,6 +1,6 @@
 """The value of a split whose hands go by their nodes' own choices, as under a chart, CDZ- or CDP1.
 
-The hands are followed forward to their terminal nodes, carrying the polynomials of `shoe/splits.py` as their paths.
+The hands are followed forward to their terminal nodes, carrying the polynomials of `coefficients.py` as their paths.
 
 Most of the cost is in unlikely lines, and about half of all splits are never chosen. So a split that looks worse than
 another action is first valued on its likely lines alone. The other lines can add no more than their reach probability
@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, SPLIT, UNVALUED, DealerPolynomials, Nodes, Valued
+from analyzer.engines.shoe.kernels.dealer import Workspace, value_columns
 from analyzer.engines.shoe.kernels.forward import Cutoff, Frontier, columns_of, first_edge, reach_likely
-from analyzer.engines.shoe.kernels.house import Workspace, value_columns
 from analyzer.engines.shoe.kernels.ring import Ring
 from analyzer.jit.compiler import helper, leaf
 from analyzer.support.arrays import Choices, Floats
@@ -60,7 +60,7 @@ def _value_unless_worse(valued: Valued, splitting: Splitting, split: int, to_bea
         return 0.0
     state, edge = nodes.state[split], first_edge(nodes, split)
     width, row, kind = nodes.width[state], nodes.split_start[state], nodes.split_kind[state]
-    hands, coefficients = nodes.edges[edge : edge + width], nodes.split_weights[row : row + width]
+    hands, coefficients = nodes.edges[edge : edge + width], nodes.split_coefficients[row : row + width]
     terms, column = coefficients.shape[1], nodes.multiset[hands[0]]
     # What removing 0, 1, 2... more pair cards multiplies a line's weight by: at most, and about.
     at_most = _powers(chance_of(ring, kind, 0, nodes.depth), terms)

@@ -8,12 +8,12 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import Solved
 from analyzer.engines.many_shoes import FixedPlay, ManyShoes, PolynomialSize, ShoeValue, naming_row
 from analyzer.engines.shoe.engine import ShoeEngine
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_round, check_any_play, surely_last_a_round
-from analyzer.engines.shoe.layers import Play
+from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.many_shoes.values import has_polynomial, value_many
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluation_of
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import ShoeError
 

@@ -5,12 +5,12 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.kernels.arrays import Polynomial
+from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.kernels.polynomial import value_shoes
-from analyzer.engines.shoe.layers import Play
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import polynomial_of
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.progress import in_threads

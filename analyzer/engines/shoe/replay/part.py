@@ -10,7 +10,6 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import Solved
 from analyzer.engines.kernels.logged import LoggedRows, PackedLists, Replayed, SettlementTerms, blank_replay
 from analyzer.engines.replay import LoggedPlay, Replay
-from analyzer.engines.shoe.best_play import largest_mean
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker
 from analyzer.engines.shoe.dealing.rulebook import Rulebook, rulebook_of
 from analyzer.engines.shoe.engine import ShoeEngine
@@ -21,6 +20,7 @@ from analyzer.engines.shoe.replay import first_run
 from analyzer.engines.shoe.replay.kernels.replay import ChoiceCounts, replay
 from analyzer.engines.shoe.replay.kernels.settle import Regrets
 from analyzer.engines.shoe.replay.play import ShoeLoggedPlay
+from analyzer.engines.shoe.solver.best_play import largest_mean
 from analyzer.rules.game import Game
 from analyzer.support.arrays import Floats
 

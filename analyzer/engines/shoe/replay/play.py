@@ -24,20 +24,20 @@ from analyzer.engines.kernels.logged import (
     splits_by_list,
 )
 from analyzer.engines.replay import ChoiceLister, ListedChoices, LoggedPlay, Mistake
-from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTable
 from analyzer.engines.shoe.dealing.tables import tracker_of
 from analyzer.engines.shoe.decisions import choices_of
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, LAYER_SHIFT
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER
-from analyzer.engines.shoe.layers import Layer
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.replay.kernels.replay import ChoiceCounts, replay
 from analyzer.engines.shoe.replay.kernels.settle import WITHOUT_LAYER, Regrets
 from analyzer.engines.shoe.replay.kernels.walk import MOST_CHOICES
 from analyzer.engines.shoe.solved import evaluation_of
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.splits.layers import Layer
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.table import Holdings, TerminalState
 from analyzer.support.arrays import Counts, Flags, Floats, Integers
@@ -148,7 +148,9 @@ class ShoeLoggedPlay(LoggedPlay):
         """The chance of the node's cards in one order, and of what a peek showed. A layer sums it over its shoes."""
         ruled_out = _ruled_out_by_peeks(self._evaluation.model).get(int(self._graph.nodes.state[node]), ())
         removed = self._graph.cards_removed(node)
-        pool, factors = (0, [1]) if layer == NO_LAYER else (Layer.numbered(layer).pool, Layer.numbered(layer).weights)
+        pool, factors = (
+            (0, [1]) if layer == NO_LAYER else (Layer.numbered(layer).pool, Layer.numbered(layer).coefficients)
+        )
         total = Fraction(0)
         for pair_cards, factor in enumerate(factors):
             cards = removed + pair_cards * (np.arange(len(removed)) == pool)

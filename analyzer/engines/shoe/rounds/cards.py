@@ -8,8 +8,8 @@ import numpy as np
 
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.arithmetic import Arithmetic
-from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.table import Pools
 from analyzer.rules.bet import Bet
 from analyzer.support.arrays import Integers

@@ -9,9 +9,9 @@ import numpy as np
 from analyzer.engines.dealing import Conditions, Dealer
 from analyzer.engines.interface import Engine, Solved
 from analyzer.engines.rounds import JointNets, JointRounds, PlacedBet
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.boxes import bound_of_boxes
 from analyzer.engines.shoe.solved import evaluation_of
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.table import DealDownState, DealState, HandsState, StateTable
 from analyzer.support.numbers import Number
 

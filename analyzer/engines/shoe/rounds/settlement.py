@@ -15,9 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe import splits
-from analyzer.engines.shoe.arithmetic import plain_columns
-from analyzer.engines.shoe.forward_pass import Reached, Splits
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.kernels.forward import lay_out
 from analyzer.engines.shoe.rounds.cards import RoundCards
@@ -26,9 +23,12 @@ from analyzer.engines.shoe.rounds.openings import Opening, Removed
 from analyzer.engines.shoe.rounds.places import BetAtBox, Playing, Settled
 from analyzer.engines.shoe.rounds.readers import Reader, Readers, Showing
 from analyzer.engines.shoe.rounds.tally import Credit, Gains, GainsTally, Result, Slot
+from analyzer.engines.shoe.solver.arithmetic import plain_columns
+from analyzer.engines.shoe.solver.forward_pass import Reached, Splits
+from analyzer.engines.shoe.solver.suited import Weights
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.engines.shoe.states.table import EXTRA_HAND
-from analyzer.engines.shoe.suited import Weights
-from analyzer.engines.shoe.variance.pairs import Hands, Paired, hands_of_split, paired
+from analyzer.engines.shoe.variance.pairs import Paired, PairedHands, hands_of_split, paired
 from analyzer.support.arrays import Indices
 from analyzer.support.limits import MOST_PAIRED_CELLS
 from analyzer.support.numbers import Number
@@ -135,20 +135,20 @@ class JointSettlement:
         reached = [(_whole, each) for each in unsplit]
         for group in found:
             most = forward_pass.most_hands(group) if self._resplits else 2
-            chance = splits.round_weights(most, lambda _: 1)
+            chance = splits.round_coefficients(most, lambda _: 1)
             if self._resplits:
-                terms = {_chance_of_more: chance, _mean_of_more: splits.mean_weights(most)}
+                terms = {_chance_of_more: chance, _mean_of_more: splits.mean_coefficients(most)}
             else:
-                terms = {_whole: chance, _one_of_two: splits.hand_weights(most)}
+                terms = {_whole: chance, _one_of_two: splits.hand_coefficients(most)}
                 yield from self._split_pairs(place.bet, group)
             reached += [
                 (term, each) for term, table in terms.items() for each in forward_pass.follow_hands(group, table)
             ]
-        yield from (self._single_hands(place.bet, term, each) for term, each in reached if len(each.endings))
+        yield from (self._single_hands(place.bet, term, each) for term, each in reached if len(each.terminals))
 
     def _single_hands(self, bet: BetAtBox, term: _Term, reached: Reached) -> _Lines:
         graph = bet.evaluation.graph
-        states, columns = lay_out(graph.nodes, graph.polynomials, reached.endings, reached.paths, reached.kind)
+        states, columns = lay_out(graph.nodes, graph.polynomials, reached.terminals, reached.paths, reached.kind)
         terminals, slot_of_column = np.unique(states, return_inverse=True)
         return _Lines(term, columns, slot_of_column.astype(np.int32), list(zip(terminals.tolist())), reached.kind)
 
@@ -193,10 +193,13 @@ class JointSettlement:
             shared = graph.cards_removed(first.node) + graph.cards_removed(second.node) - self._cards.by_pool(removed)
             paths, nodes = groups[tuple(shared.tolist())], (first.node, second.node)
             paths[nodes] = paths.get(nodes, 0) + Fraction(ways, self._cards.ways_by_pool(removed))
-        slot, kind = cache(lambda terminals: self._slot_of_boxes(bets, terminals)), int(graph.polynomials.batch_kind[0])
+        slot, kind = (
+            cache(lambda terminals: self._slot_of_boxes(bets, terminals)),
+            int(graph.polynomials.varied_kind[0]),
+        )
         for cards, paths in groups.items():
             starts, weights = _by_starts(paths, exact=evaluation.arithmetic.exact)
-            hands = Hands(
+            hands = PairedHands(
                 starts, seen=np.array(cards), shared=np.array(cards), ways=[(evaluation.choices, len(starts))]
             )
             for part, scale in weights.parts():

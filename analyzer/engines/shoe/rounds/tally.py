@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.arithmetic import Lines, Sums, joined_columns
 from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.rounds.cards import RoundCards
 from analyzer.engines.shoe.rounds.joint_polynomials import JointPolynomials
 from analyzer.engines.shoe.rounds.places import TooCostlyError
+from analyzer.engines.shoe.solver.arithmetic import Lines, Sums, joined_columns
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.limits import MOST_SETS_WEIGHED
 from analyzer.support.numbers import Number
@@ -126,7 +126,7 @@ class GainsTally:
         targets, keys = self._targets(parts, all_credits, layout.most_classes)
         lines = Lines(columns, slot_of.astype(np.int32), targets)
         if (np.diff(columns.polynomial) < 0).any():  # Only neighbours of one polynomial can share a batch.
-            lines = lines.reordered(np.lexsort((columns.rungs, columns.polynomial)))
+            lines = lines.reordered(np.lexsort((columns.members, columns.polynomial)))
         return self._arithmetic.add_up(layout, lines, len(keys), is_bounded=False), keys
 
     def _targets(self, parts: list[_Waiting], all_credits: list[Credit], classes: int) -> tuple[Indices, Integers]:

@@ -6,9 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from analyzer.engines.shoe.counts.given import GivenCount
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.polynomial import Terms
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.table import VOID
 from analyzer.engines.shoe.trees.builder import Place, TreeBuilder

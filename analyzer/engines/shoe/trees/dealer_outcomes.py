@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.arithmetic import Arithmetic, Lines, plain_columns
 from analyzer.engines.shoe.building.dealer_polynomials import PolynomialCompiler, PolynomialTerms
 from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.kernels.arrays import DealerPolynomials
 from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic, Lines, plain_columns
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.table import VOID, OutcomeState, StateTable, TerminalState
 from analyzer.support.numbers import DUST, Number

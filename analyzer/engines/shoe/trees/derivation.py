@@ -10,9 +10,9 @@ from analyzer.engines.interface import Solved
 from analyzer.engines.shoe.advice import Evaluated, waiting_action
 from analyzer.engines.shoe.counts.given import GivenCount
 from analyzer.engines.shoe.engine import ShoeEngine
-from analyzer.engines.shoe.evaluation import Evaluation
 from analyzer.engines.shoe.hands import advise_given, evaluate_hand
 from analyzer.engines.shoe.solved import evaluation_of
+from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.table import ChooseState
 from analyzer.engines.shoe.trees.builder import Place, TreeBuilder

@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engines.interface import Estimate
-from analyzer.engines.shoe import splits
-from analyzer.engines.shoe.arithmetic import Sums
-from analyzer.engines.shoe.evaluation import Evaluation
+from analyzer.engines.shoe.solver.arithmetic import Sums
+from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.engines.shoe.states.table import EXTRA_HAND
 from analyzer.engines.shoe.variance.pairs import split_pairs
 from analyzer.support.numbers import DUST, Number
@@ -115,7 +115,7 @@ class Variance:
         The entry EXTRA_HAND has the sum of chance * per_round(n) over the rounds that make these splits.
         """
         coefficients = {
-            most: splits.hand_weights(most, per_hand) + splits.round_weights(most, per_round)
+            most: splits.hand_coefficients(most, per_hand) + splits.round_coefficients(most, per_round)
             for most in set(map(self._most_hands, self._every_split))
         }
         forward_pass, reached = self._evaluation.forward_pass, []

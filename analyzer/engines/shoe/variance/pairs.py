@@ -10,23 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe import splits
-from analyzer.engines.shoe.arithmetic import Lines, Sums
 from analyzer.engines.shoe.building.multisets import Digits
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.forward_pass import Splits, reach_each
 from analyzer.engines.shoe.graph import JointHouse
 from analyzer.engines.shoe.kernels.arrays import Columns
 from analyzer.engines.shoe.kernels.pairs import joint_cards, pair_up
+from analyzer.engines.shoe.solver.arithmetic import Lines, Sums
+from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.forward_pass import Splits, reach_each
+from analyzer.engines.shoe.solver.suited import Weights
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.engines.shoe.states.table import VOID
-from analyzer.engines.shoe.suited import Weights
 from analyzer.engines.shoe.variance.suited_pairs import suited_pairs
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 from analyzer.support.errors import GameError
 
 
-class Hands(NamedTuple):
+class PairedHands(NamedTuple):
     """The hands that are to be taken in pairs."""
 
     #: The nodes that they are played from.
@@ -64,7 +64,7 @@ def split_pairs(evaluation: Evaluation, group: Splits, most: int) -> Sums:
     return reduce(Sums.plus, parts)
 
 
-def hands_of_split(evaluation: Evaluation, group: Splits, most: int) -> tuple[Hands, Weights, int]:
+def hands_of_split(evaluation: Evaluation, group: Splits, most: int) -> tuple[PairedHands, Weights, int]:
     """The hands of these splits, their coefficients in pairs, and the pool of the pair card.
 
     The coefficients are by two starts, and by 0, 1, 2... more pair cards removed.
@@ -76,17 +76,19 @@ def hands_of_split(evaluation: Evaluation, group: Splits, most: int) -> tuple[Ha
     seen = shared + graph.other_cards_seen * pair_card
     ways = evaluation.forward_pass.ways_of_playing(group)
     if evaluation.suited is not None and split >= evaluation.suited.suits_seen.first_node:
-        starts, coefficients = suited_pairs(evaluation.suited, ways, group, splits.pair_weights(most))
+        starts, coefficients = suited_pairs(evaluation.suited, ways, group, splits.pair_coefficients(most))
     else:
         by_way = [(graph.hands_of_edges(split) * is_played_so)[:, : splits.NO_HAND] for _, is_played_so in ways]
         starts = [graph.children(split)[each.any(axis=1)] for each in by_way]
         hands = np.concatenate([each[each.any(axis=1)] for each in by_way])
-        coefficients = Weights(group.paths[0] * np.einsum("ai,bj,ijt->abt", hands, hands, splits.pair_weights(most)))
+        coefficients = Weights(
+            group.paths[0] * np.einsum("ai,bj,ijt->abt", hands, hands, splits.pair_coefficients(most))
+        )
     played = [(choices, len(some)) for (choices, _), some in zip(ways, starts, strict=True)]
-    return Hands(np.concatenate(starts), seen, shared, played), coefficients, kind
+    return PairedHands(np.concatenate(starts), seen, shared, played), coefficients, kind
 
 
-def _terminals(evaluation: Evaluation, hands: Hands) -> tuple[Indices, Floats]:
+def _terminals(evaluation: Evaluation, hands: PairedHands) -> tuple[Indices, Floats]:
     """The terminal nodes of these hands that the shoe can deal, last first, and the paths to each from each start."""
     starts, batches = hands.starts, list[tuple[Indices, Floats]]()
     for choices, count in hands.ways:
@@ -108,7 +110,9 @@ def _one_of_every_pair(coefficients: Floats) -> Flags:
     return np.asarray(chosen | count_together[:, ~chosen].any(axis=1))
 
 
-def paired(evaluation: Evaluation, hands: Hands, coefficients: Floats, most_cells: float = math.inf) -> Paired | None:
+def paired(
+    evaluation: Evaluation, hands: PairedHands, coefficients: Floats, most_cells: float = math.inf
+) -> Paired | None:
     """Put every two terminal nodes of these hands together. `coefficients` is as `hands_of_split` gives them.
 
     Returns None if every hand pays the base settlement. It refuses if pairs * kinds of card would pass `most_cells`.
@@ -135,7 +139,7 @@ def paired(evaluation: Evaluation, hands: Hands, coefficients: Floats, most_cell
     count = len(joint.slots)
     columns = Columns(
         polynomial=np.zeros(count, np.int32),
-        rungs=np.full(count, coefficients.shape[2], np.int32),
+        members=np.full(count, coefficients.shape[2], np.int32),
         removed=joint_cards(joint, own, hands.shared),
         paths=np.zeros((coefficients.shape[2], count + LANES)),
     )

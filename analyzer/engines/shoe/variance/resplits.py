@@ -11,12 +11,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from analyzer.engines.shoe.arithmetic import Lines, plain_columns
 from analyzer.engines.shoe.dealing.tables import edge_of_card
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.forward_pass import Splits
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.sample import SplitRound, deal_split_hands
+from analyzer.engines.shoe.solver.arithmetic import Lines, plain_columns
+from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.forward_pass import Splits
 from analyzer.engines.shoe.states.table import LATER_HANDS, VOID
 from analyzer.support.arrays import Indices, Integers
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.building.multisets import Digits, Keys
-from analyzer.engines.shoe.forward_pass import Splits
-from analyzer.engines.shoe.suited import Steps, SuitedNodes, Weights, chances_of_suits_seen
+from analyzer.engines.shoe.solver.forward_pass import Splits
+from analyzer.engines.shoe.solver.suited import Steps, SuitedNodes, Weights, chances_of_suits_seen
+from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 
 #: Exact chances are multiplied as floats, so many bits at a time. The rest of a double's bits are left for the paths.
@@ -34,7 +34,7 @@ def suited_pairs(
 ) -> tuple[list[Indices], Weights]:
     """The entries of these splits' hands, for each of the `ways` of playing; and the coefficients of every two.
 
-    `by_hands` has the coefficients of every two kinds of hand, from `splits.py`.
+    `by_hands` has the coefficients of every two kinds of hand, from `coefficients.py`.
     """
     hands = suited.edges_of(group.nodes)
     edge_of, hand_of = np.nonzero(np.concatenate([suited.graph.hands_of_edges(split) for split in group.nodes]))

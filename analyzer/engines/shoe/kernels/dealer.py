@@ -168,7 +168,7 @@ def start_batch(
     The series' first members are `lanes` columns of `removed`, from `start`. `space.wanted` must be filled first.
     """
     _take_hands(ring, removed, start, lanes, dealer.length[polynomial] + members - 1, space)
-    _fill_falling(ring, dealer.batch_kind[polynomial], dealer.most_copies[polynomial] + members - 1, space)
+    _fill_falling(ring, dealer.varied_kind[polynomial], dealer.most_copies[polynomial] + members - 1, space)
     first, end = dealer.product_start[polynomial], dealer.product_start[polynomial + 1]
     fill_products(dealer.products, first, end, space.left, ring.step, ring.modulus, space.products)
     rows = polynomial * dealer.most_classes
@@ -195,7 +195,7 @@ def _factors_of_paths(
     dealer: DealerPolynomials, columns: Columns, start: int, modulus: float, space: Workspace
 ) -> None:
     """Fill `factors` for the batch of columns at `start`: a shape's is the sum over members of paths * its factor."""
-    polynomial, members = columns.polynomial[start], columns.rungs[start]
+    polynomial, members = columns.polynomial[start], columns.members[start]
     stride = (dealer.most_copies[polynomial] + 1) * LANES
     for member in range(members):
         paths = load(columns.paths, member * columns.paths.shape[1] + start)
@@ -235,7 +235,7 @@ def _batch_end(columns: Columns, start: int) -> int:
     while (
         end < last
         and columns.polynomial[end] == columns.polynomial[start]
-        and columns.rungs[end] == columns.rungs[start]
+        and columns.members[end] == columns.members[start]
     ):
         end += 1
     return end
@@ -247,7 +247,7 @@ def _sum_columns(
 ) -> None:
     """Fill `classes` for the columns from `start` to `end`, with each one's members added up by their paths."""
     polynomial = columns.polynomial[start]
-    start_batch(dealer, ring, polynomial, columns.rungs[start], columns.removed, start, end - start, space)
+    start_batch(dealer, ring, polynomial, columns.members[start], columns.removed, start, end - start, space)
     _factors_of_paths(dealer, columns, start, ring.modulus, space)
     sum_classes(dealer, polynomial, 0, ring.modulus, space)
 
@@ -267,7 +267,11 @@ def value_batches(
 ) -> None:
     """values[node] = the sum over the classes of weight * gains[state, class], for each terminal node in `batches`."""
     for batch in range(len(batches.polynomial)):
-        polynomial, lowest, top = batches.polynomial[batch], batches.rung_start[batch], batches.rung_start[batch + 1]
+        polynomial, lowest, top = (
+            batches.polynomial[batch],
+            batches.member_start[batch],
+            batches.member_start[batch + 1],
+        )
         classes = dealer.classes[polynomial]
         for outcome in range(unsigned(classes)):
             space.wanted[outcome] = batches.batch_wants[unsigned(batch), outcome]
@@ -275,13 +279,13 @@ def value_batches(
         factors_of_batch(dealer, polynomial, top - lowest, space)
         for member in range(lowest, top):
             for outcome in range(unsigned(classes)):
-                space.wanted[outcome] = batches.rung_wants[unsigned(member), outcome]
+                space.wanted[outcome] = batches.member_wants[unsigned(member), outcome]
             sum_classes(dealer, polynomial, member - lowest, 0.0, space)
             for group in range(unsigned(batches.group_start[member]), unsigned(batches.group_start[member + 1])):
                 value_lanes(classes, gains, batches.state[group], space)
-                first, end = batches.ending_start[group], batches.ending_start[group + unsigned(1)]
+                first, end = batches.terminal_start[group], batches.terminal_start[group + unsigned(1)]
                 for terminal in range(unsigned(first), unsigned(end)):
-                    values[unsigned(batches.endings[terminal])] = space.values[batches.lane[terminal]]
+                    values[unsigned(batches.terminals[terminal])] = space.values[batches.lane[terminal]]
 
 
 @leaf

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe.arithmetic import Lines, plain_columns
 from analyzer.engines.shoe.kernels.perfect import DONE
-from analyzer.engines.shoe.perfect.levels import Levels
+from analyzer.engines.shoe.solver.arithmetic import Lines, plain_columns
+from analyzer.engines.shoe.splits.perfect.levels import Levels
 from analyzer.support.arrays import Indices, Integers
 
 #: An array of Python's integers.

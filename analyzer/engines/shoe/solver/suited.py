@@ -20,9 +20,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.states.table import Pools
 from analyzer.support.arrays import Choices, Counts, Floats, Indices, Integers
 from analyzer.support.numbers import Number
@@ -154,7 +154,7 @@ class SuitedNodes:
     def hands_of(self, splits: Indices) -> tuple[Steps, Floats]:
         """The edges of these splits, and each one's coefficients with 0, 1, 2... more pair cards removed."""
         nodes, hands = self.graph.nodes, self.edges_of(splits)
-        return hands, nodes.split_weights[nodes.split_start[nodes.state[splits]][hands.origins] + hands.places]
+        return hands, nodes.split_coefficients[nodes.split_start[nodes.state[splits]][hands.origins] + hands.places]
 
     def shares(self, parents: Indices, steps: Steps) -> Floats:
         """The chance of each step's suits seen, given those of the parent that it comes from."""

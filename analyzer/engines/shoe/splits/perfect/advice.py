@@ -9,12 +9,12 @@ from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, best_action
 from analyzer.engines.shoe.advice import advise, assumptions_of, evaluate_position, waiting_action
-from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.perfect.exact import exact_gains
-from analyzer.engines.shoe.perfect.levels import Levels
-from analyzer.engines.shoe.perfect.stages import plan_from
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.splits.perfect.exact import exact_gains
+from analyzer.engines.shoe.splits.perfect.levels import Levels
+from analyzer.engines.shoe.splits.perfect.stages import plan_from
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import LATER_HAND, Position, locate
 from analyzer.engines.shoe.states.table import ChooseState, SplitState

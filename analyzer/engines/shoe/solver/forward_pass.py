@@ -1,7 +1,7 @@
 """Following a strategy forward through the graph, to the terminal nodes that it reaches and the paths to each.
 
 The kernel `reach` follows the nodes that are not suited. This module takes lines through the suited nodes before those,
-and through splits, whose hands start with the coefficients of `splits.py` as their paths.
+and through splits, whose hands start with the coefficients of `coefficients.py` as their paths.
 """
 
 from collections import defaultdict
@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe import splits
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import SPLIT
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER, Play
 from analyzer.engines.shoe.kernels.forward import frontier_for, reach
-from analyzer.engines.shoe.layers import Layer
-from analyzer.engines.shoe.suited import Steps, SuitedNodes
+from analyzer.engines.shoe.solver.suited import Steps, SuitedNodes
+from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.layers import Layer
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Choices, Counts, Flags, Floats, Indices
 from analyzer.support.numbers import Number
@@ -26,7 +26,7 @@ from analyzer.support.numbers import Number
 class Reached(NamedTuple):
     """Terminal nodes that a strategy reaches."""
 
-    endings: Indices
+    terminals: Indices
     #: By terminal node, and by 0, 1, 2... more cards of `kind` removed.
     paths: Floats
     kind: int
@@ -58,12 +58,12 @@ def hands_at(graph: Graph, terminals: Indices, kind: int = 0, more: Sequence[int
     return Hands(np.tile(nodes.state[terminals], len(more)), np.ascontiguousarray(cards))
 
 
-def ending_hands(graph: Graph, lines: Iterable[Reached]) -> tuple[Hands, Floats, Floats]:
+def finished_hands(graph: Graph, lines: Iterable[Reached]) -> tuple[Hands, Floats, Floats]:
     """The finished hands that some lines of play end in, the paths to each, and the scale of those paths."""
     parts = [(*hands_at(graph, np.zeros(0, np.int32)), np.zeros(0), np.zeros(0))]
     for reached in lines:
         paths = reached.paths.T.ravel()
-        states, cards = hands_at(graph, reached.endings, reached.kind, range(reached.paths.shape[1]))
+        states, cards = hands_at(graph, reached.terminals, reached.kind, range(reached.paths.shape[1]))
         used = np.flatnonzero(paths)
         parts.append((states[used], cards[used], paths[used], np.full(len(used), float(reached.scale))))
     states, cards, paths, scales = map(np.concatenate, zip(*parts, strict=True))
@@ -86,11 +86,11 @@ def _joined(parts: list[Reached]) -> Reached:
     """Parts of one kind and scale, as one. A terminal node that several of them reach is then valued just once."""
     if len(parts) == 1:
         return parts[0]
-    terminals = np.sort(np.concatenate([part.endings for part in parts]))
+    terminals = np.sort(np.concatenate([part.terminals for part in parts]))
     terminals = terminals[np.diff(terminals, prepend=-1) != 0]
     paths = np.zeros((len(terminals), parts[0].paths.shape[1]))
     for part in parts:
-        paths[terminals.searchsorted(part.endings)] += part.paths
+        paths[terminals.searchsorted(part.terminals)] += part.paths
     return Reached(terminals[::-1].copy(), paths[::-1].copy(), parts[0].kind, parts[0].scale)
 
 
@@ -128,7 +128,7 @@ class ForwardPass(NamedTuple):
         if number == NO_LAYER:
             return list(self.lines_from(node))
         layer = Layer.numbered(number)
-        unsplit, _ = self._replace(play=Play(self.play.in_layer(number))).follow(node, layer.weights)
+        unsplit, _ = self._replace(play=Play(self.play.in_layer(number))).follow(node, layer.coefficients)
         return [reached._replace(kind=layer.pool) for reached in unsplit]
 
     def most_hands(self, group: Splits) -> int:
@@ -137,7 +137,7 @@ class ForwardPass(NamedTuple):
     def ways_of_playing(self, group: Splits) -> list[tuple[Choices, Flags]]:
         """The distinct choices by which these splits' hands are played.
 
-        Each comes with a flag by kind of hand (`splits.py`), for whether that hand is played by it.
+        Each comes with a flag by kind of hand (`coefficients.py`), for whether that hand is played by it.
         """
         if not len(self.play.exceptions):
             return [(self.choices, np.ones(splits.NO_HAND + 1, bool))]
@@ -151,7 +151,7 @@ class ForwardPass(NamedTuple):
         ]
 
     def follow_hands(self, group: Splits, coefficients: Floats) -> list[Reached]:
-        """The lines of these splits' hands. `coefficients` is a table from `splits.py`, by kind of hand."""
+        """The lines of these splits' hands. `coefficients` is a table from `coefficients.py`, by kind of hand."""
         by_edge = np.concatenate([self.graph.hands_of_edges(split) for split in group.nodes])
         coefficients, by_scale = coefficients[:, self.graph.other_cards_seen :], defaultdict(list)
         for choices, is_played_so in self.ways_of_playing(group):
@@ -164,7 +164,7 @@ class ForwardPass(NamedTuple):
         unsplit, found = self.follow(node)
         yield from unsplit
         for group in found:
-            yield from self.follow_hands(group, splits.mean_weights(self.most_hands(group)))
+            yield from self.follow_hands(group, splits.mean_coefficients(self.most_hands(group)))
 
     def _follow_pooled(self, sources: Indices, rows: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
         """As `follow`, from sources that are not suited, each with its row of paths."""
@@ -173,7 +173,7 @@ class ForwardPass(NamedTuple):
         possible = self._is_possible(found)
         found, paths = found[possible], paths[possible]
         is_split = nodes.operation[nodes.state[found]] == SPLIT
-        unsplit = Reached(found[~is_split], paths[~is_split], int(self.graph.polynomials.batch_kind[0]), scale)
+        unsplit = Reached(found[~is_split], paths[~is_split], int(self.graph.polynomials.varied_kind[0]), scale)
         return [unsplit], [Splits(found[at : at + 1], paths[at], scale) for at in np.flatnonzero(is_split)]
 
     def _follow_suited(self, sources: Indices, rows: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.backward_pass import BackwardPass
-from analyzer.engines.shoe.forward_pass import Hands, hands_at
 from analyzer.engines.shoe.kernels.arrays import ACTION_BITS, UNVALUED
 from analyzer.engines.shoe.kernels.best_splits import UNWANTED, play_splits, values_to_beat
 from analyzer.engines.shoe.kernels.drift import Drifts, find_drifts
@@ -17,6 +15,8 @@ from analyzer.engines.shoe.kernels.exceptions import packed, unpacked
 from analyzer.engines.shoe.kernels.forward import frontier_for
 from analyzer.engines.shoe.kernels.layer_choices import CLOSE
 from analyzer.engines.shoe.kernels.layer_values import Search
+from analyzer.engines.shoe.solver.backward_pass import BackwardPass
+from analyzer.engines.shoe.solver.forward_pass import Hands, hands_at
 from analyzer.support.arrays import Flags, Floats, Indices, Integers
 from analyzer.support.limits import MOST_SPLIT_HANDS
 
@@ -42,10 +42,10 @@ class BestSplits(NamedTuple):
     def play_by(self, splits: Indices, value_hands: ValueHands) -> None:
         """Play these splits, with `value_hands` to value their finished hands in place of the shoe."""
         graph, nodes = self.backward.graph, self.backward.nodes
-        pools, more = nodes.split_kind[nodes.state[splits]], range(1, nodes.split_weights.shape[1])
+        pools, more = nodes.split_kind[nodes.state[splits]], range(1, nodes.split_coefficients.shape[1])
         for pool in np.unique(pools).tolist():
             below = graph.below(splits[pools == pool], past_splits=True)
-            terminals, given = below[below < nodes.endings], np.zeros((nodes.endings, more.stop))
+            terminals, given = below[below < nodes.terminals], np.zeros((nodes.terminals, more.stop))
             (values,) = value_hands([hands_at(graph, terminals, pool, more)])
             given[terminals, 1:] = values.reshape(len(more), -1).T
             self._play(self._wanting(splits[pools == pool]), given)
@@ -62,7 +62,7 @@ class BestSplits(NamedTuple):
         graph, order, shoe = backward.graph, backward.nodes.order, backward.arithmetic
         found = Drifts(np.zeros(len(backward.values)), np.full(len(backward.values), np.inf))
         hands = backward.nodes._replace(order=order[~graph.layers.above[order]])
-        find_drifts(backward.valued, hands, graph.house_draws, shoe.counts, shoe.infinite, found)
+        find_drifts(backward.valued, hands, graph.dealer_draws, shoe.counts, shoe.infinite, found)
         return found
 
     def _play(self, to_beat: Floats, given: Floats = _FROM_THE_SHOE) -> None:

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe.evaluation import Evaluation
-from analyzer.engines.shoe.forward_pass import hands_at
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, NULL, SPLIT, SUM
-from analyzer.engines.shoe.totals import value_each
+from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.forward_pass import hands_at
+from analyzer.engines.shoe.solver.totals import value_each
 from analyzer.support.arrays import Indices
 
 
 def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
     """By node, the numerator of its value under the play; and the denominator. Side wagers are declined."""
     graph, nodes = evaluation.graph, evaluation.graph.without_wagers
-    finished = hands_at(graph, np.arange(nodes.endings, dtype=np.int32))
+    finished = hands_at(graph, np.arange(nodes.terminals, dtype=np.int32))
     of_terminals, terminals_denominator = value_each(evaluation.model, evaluation.arithmetic, finished)
     assert terminals_denominator is not None
     splits = [node for state in nodes.order if nodes.operation[state] == SPLIT for node in graph.nodes_of(state)]
@@ -28,7 +28,7 @@ def exact_values(evaluation: Evaluation) -> tuple[NDArray[Any], int]:
 
     denominator = lcm(terminals_denominator, splits_denominator)
     values = np.zeros(len(nodes.state), object)
-    values[: nodes.endings] = of_terminals * (denominator // terminals_denominator)
+    values[: nodes.terminals] = of_terminals * (denominator // terminals_denominator)
     values[NULL] = 0
     values[splits] = [value * (denominator // splits_denominator) for value in of_splits]
     for state in nodes.order:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engines.shoe.kernels.arrays import MODULUS_BITS, Columns, DealerPolynomials
-from analyzer.engines.shoe.kernels.house import tally
+from analyzer.engines.shoe.kernels.dealer import tally
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
 from analyzer.support.errors import GameError
@@ -24,7 +24,7 @@ from analyzer.support.limits import MOST_PATHS
 from analyzer.support.numbers import Number
 
 #: A bound on any total, which says how many moduli are needed. The reach probabilities of a hand, or of two hands, add
-#: up to 1 at most. So a total is no more than the sum of the absolute coefficients in a table from `splits.py`.
+#: up to 1 at most. So a total is no more than the sum of the absolute coefficients in a table from `coefficients.py`.
 LARGEST_SUM = 2**12
 #: With fewer columns than this, sorting them by the moduli that they need would cost more than it saves.
 _FEW_COLUMNS = 1000
@@ -58,7 +58,7 @@ def plain_columns(polynomials: Indices, removed: Counts, paths: Floats | None = 
     times = np.ones(len(polynomials)) if paths is None else paths
     return Columns(
         polynomial=polynomials.astype(np.int32),
-        rungs=np.ones(len(polynomials), np.int32),
+        members=np.ones(len(polynomials), np.int32),
         removed=np.ascontiguousarray(np.pad(removed, ((0, 0), (0, LANES))), np.uint8),
         paths=np.pad(times, (0, LANES))[None, :].copy(),
     )
@@ -72,7 +72,7 @@ def joined_columns(parts: Sequence[Columns]) -> Columns:
     for part, (start, end) in zip(parts, pairwise(starts), strict=True):
         removed[:, start:end], paths[: len(part.paths), start:end] = part.removed[:, :-LANES], part.paths[:, :-LANES]
     polynomial = np.concatenate([part.polynomial for part in parts])
-    return Columns(polynomial, np.concatenate([part.rungs for part in parts]), removed, paths)
+    return Columns(polynomial, np.concatenate([part.members for part in parts]), removed, paths)
 
 
 class Sums(NamedTuple):
@@ -119,7 +119,7 @@ class Arithmetic(NamedTuple):
         """
         columns = lines.columns
         cards = columns.removed[:, :-LANES].sum(axis=0, dtype=np.uint8)
-        depths = cards + dealer.length[columns.polynomial] + columns.rungs - 1
+        depths = cards + dealer.length[columns.polynomial] + columns.members - 1
         deepest = int(depths.max(initial=0))
         if not self.exact:
             totals = np.zeros(targets)

@@ -7,11 +7,11 @@ from math import lcm
 
 import numpy as np
 
-from analyzer.engines.shoe.arithmetic import Arithmetic, Lines, Sums, joined_columns, plain_columns
-from analyzer.engines.shoe.forward_pass import Hands, Reached
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.forward import lay_out
 from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic, Lines, Sums, joined_columns, plain_columns
+from analyzer.engines.shoe.solver.forward_pass import Hands, Reached
 from analyzer.engines.shoe.states.table import VOID
 from analyzer.support.numbers import Number
 

@@ -9,14 +9,14 @@ from functools import partial
 
 import numpy as np
 
-from analyzer.engines.shoe.arithmetic import Arithmetic
-from analyzer.engines.shoe.backward_pass import BackwardPass
-from analyzer.engines.shoe.best_splits import BestSplits, ValueHands
-from analyzer.engines.shoe.forward_pass import ending_hands, hands_at
 from analyzer.engines.shoe.kernels.arrays import FREE, NULL, SPLIT, UNVALUED
 from analyzer.engines.shoe.kernels.backward import close_calls, value_terminals
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.model import Model
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.solver.backward_pass import BackwardPass
+from analyzer.engines.shoe.solver.forward_pass import finished_hands, hands_at
+from analyzer.engines.shoe.splits.best import BestSplits, ValueHands
 from analyzer.support.arrays import Choices, Indices, Integers
 
 #: A side wager plainly loses if its expected net is below minus this, which is far above any rounding error.
@@ -59,14 +59,14 @@ def _side_wagers_lose(backward: BackwardPass) -> bool:
     This goes by nets and not gains, since after a peek a gain is measured from only a part of the base settlement.
     """
     graph, shoe, wagers = backward.graph, backward.arithmetic, backward.graph.wager_batches
-    if not len(wagers.endings):
+    if not len(wagers.terminals):
         return False
-    nets = np.empty(graph.nodes.endings)
+    nets = np.empty(graph.nodes.terminals)
     value_terminals(
         graph.polynomials, wagers, shoe.counts, shoe.infinite, graph.nodes.depth, backward.model.class_nets, nets
     )
-    weights = backward.weights[graph.nodes.multiset[wagers.endings]]
-    return bool(((weights == 0) | (nets[wagers.endings] <= -_PLAIN_LOSS * weights)).all())
+    weights = backward.weights[graph.nodes.multiset[wagers.terminals]]
+    return bool(((weights == 0) | (nets[wagers.terminals] <= -_PLAIN_LOSS * weights)).all())
 
 
 def _exact_choices(backward: BackwardPass, decisions: Indices) -> Choices:
@@ -115,7 +115,7 @@ def best_play_by(model: Model, arithmetic: Arithmetic, shown: Integers, value_ha
     backward = BackwardPass.start(model, arithmetic._replace(exact=False), all_free)
     is_start = (shown == nodes.multisets.T).all(axis=1)[nodes.multiset]
     below = graph.below(np.flatnonzero(is_start).astype(np.int32), past_splits=True)
-    terminals = below[(below != NULL) & (below < nodes.endings)]
+    terminals = below[(below != NULL) & (below < nodes.terminals)]
     splits = below[(nodes.operation[nodes.state[below]] == SPLIT) & backward.are_possible(below)]
     ring = backward.value_terminals()
     backward.values[:] = 0
@@ -127,7 +127,7 @@ def best_play_by(model: Model, arithmetic: Arithmetic, shown: Integers, value_ha
 
 def _value_splits_by(backward: BackwardPass, splits: Indices, value_hands: ValueHands) -> None:
     """Value these splits from `value_hands`, with their hands played by their nodes' own choices."""
-    parts = [ending_hands(backward.graph, backward.forward_pass.lines_from(split)) for split in splits.tolist()]
+    parts = [finished_hands(backward.graph, backward.forward_pass.lines_from(split)) for split in splits.tolist()]
     by_split = value_hands([hands for hands, _, _ in parts])
     for split, values, (_, paths, scales) in zip(splits, by_split, parts, strict=True):
         backward.values[split] = values @ (paths * scales)

@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analyzer.engines.shoe.arithmetic import Arithmetic
-from analyzer.engines.shoe.forward_pass import ForwardPass, hands_at, reach_each
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import FREE, SPLIT, UNVALUED, Batches, Nodes, Valued
 from analyzer.engines.shoe.kernels.backward import value_states, value_terminals, weights_of_multisets
@@ -18,8 +16,10 @@ from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.kernels.forward import frontier_for
 from analyzer.engines.shoe.kernels.ring import Ring
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.suited import SuitedNodes
-from analyzer.engines.shoe.totals import Groups, add_up, value_each, whole_gains
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.solver.forward_pass import ForwardPass, hands_at, reach_each
+from analyzer.engines.shoe.solver.suited import SuitedNodes
+from analyzer.engines.shoe.solver.totals import Groups, add_up, value_each, whole_gains
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 from analyzer.support.numbers import TIE
 
@@ -113,7 +113,7 @@ class BackwardPass:
         absolute coefficients of a split.
         """
         nodes, dealer = self.graph.nodes, self.graph.polynomials
-        roundings = len(dealer.orders) + nodes.endings * nodes.split_weights.shape[1]
+        roundings = len(dealer.orders) + nodes.terminals * nodes.split_coefficients.shape[1]
         roundings += nodes.depth * (len(self.arithmetic.counts) + 8)
         magnitude = 2 * self.model.largest_gain * self.graph.split_magnitude
         return float(2 * roundings * 2.0**-52 * magnitude)
@@ -184,7 +184,7 @@ class BackwardPass:
 
     def _with_more_removed(self, entries: Indices, pool: int) -> Floats:
         """By entry, and by 0, 1, 2... more cards of this pool removed: its value."""
-        terms, batches = self.nodes.split_weights.shape[1], list(reach_each(self.graph, self.choices, entries))
+        terms, batches = self.nodes.split_coefficients.shape[1], list(reach_each(self.graph, self.choices, entries))
         terminals = np.unique(np.concatenate([np.zeros(0, np.int32), *(found for found, _ in batches)]))
         hands = hands_at(self.graph, terminals, pool, range(terms))
         values = value_each(self.model, self.arithmetic._replace(exact=False), hands).numerators.reshape(terms, -1).T

@@ -12,12 +12,12 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.shoe.arithmetic import Arithmetic
 from analyzer.engines.shoe.kernels.arrays import DealerPolynomials
 from analyzer.engines.shoe.kernels.perfect import Level, Packing, Stages, deal_card, follow_best_play, value_level
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.perfect.size import MOST_PIPS, most_dealt, most_shoes
-from analyzer.engines.shoe.perfect.stages import Plan
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.splits.perfect.size import MOST_PIPS, most_dealt, most_shoes
+from analyzer.engines.shoe.splits.perfect.stages import Plan
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Flags, Floats, Indices
 from analyzer.support.errors import StudyError, argument

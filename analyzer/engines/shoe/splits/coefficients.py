@@ -49,7 +49,7 @@ def terms(most: int) -> int:
     return 2 * most - 2
 
 
-def hand_weights(most: int, per_round: Callable[[int], int] = lambda hands: 1) -> Floats:
+def hand_coefficients(most: int, per_round: Callable[[int], int] = lambda hands: 1) -> Floats:
     """By kind of hand and power of x: the coefficients of the sum over a round's hands.
 
     Each hand of a round of n hands counts per_round(n) times. A hand holds only one card of the pair, so the other
@@ -63,7 +63,7 @@ def hand_weights(most: int, per_round: Callable[[int], int] = lambda hands: 1) -
     return weights
 
 
-def round_weights(most: int, per_round: Callable[[int], int]) -> Floats:
+def round_coefficients(most: int, per_round: Callable[[int], int]) -> Floats:
     """The coefficients of the mean of per_round(number of hands). They are in the row NO_HAND, as no hand is dealt."""
     weights = np.zeros((NO_HAND + 1, terms(most)))
     for round_ in _rounds(most):
@@ -72,13 +72,13 @@ def round_weights(most: int, per_round: Callable[[int], int]) -> Floats:
 
 
 @cache
-def mean_weights(most: int) -> Floats:
+def mean_coefficients(most: int) -> Floats:
     """The coefficients of a split's expected value: every hand once, and the number of hands past the first."""
-    return hand_weights(most) + round_weights(most, lambda hands: hands - 1)
+    return hand_coefficients(most) + round_coefficients(most, lambda hands: hands - 1)
 
 
 @cache
-def pair_weights(most: int) -> Floats:
+def pair_coefficients(most: int) -> Floats:
     """By earlier kind of hand, later kind of hand and power of x: the coefficients of the sum over pairs of hands."""
     weights = np.zeros((NO_HAND, NO_HAND, terms(most)))
     for round_ in _rounds(most):

@@ -16,19 +16,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.arithmetic import Arithmetic, Sums
-from analyzer.engines.shoe.backward_pass import BackwardPass
-from analyzer.engines.shoe.best_play import best_play_by, complete_play
-from analyzer.engines.shoe.best_splits import BestSplits, ValueHands
-from analyzer.engines.shoe.forward_pass import ForwardPass, Reached
 from analyzer.engines.shoe.kernels.arrays import ANY, FREE, SPLIT, UNVALUED, Nodes
 from analyzer.engines.shoe.kernels.exceptions import Play, unpacked
 from analyzer.engines.shoe.kernels.forward import count_paths
 from analyzer.engines.shoe.kernels.precompile import precompile_kernels
-from analyzer.engines.shoe.layers import Layer
 from analyzer.engines.shoe.model import Model, model_paying
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic, Sums
+from analyzer.engines.shoe.solver.backward_pass import BackwardPass
+from analyzer.engines.shoe.solver.best_play import best_play_by, complete_play
+from analyzer.engines.shoe.solver.forward_pass import ForwardPass, Reached
+from analyzer.engines.shoe.solver.totals import Groups, add_up, whole_gains
+from analyzer.engines.shoe.splits.best import BestSplits, ValueHands
+from analyzer.engines.shoe.splits.layers import Layer
 from analyzer.engines.shoe.states.table import EXTRA_HAND, VOID
-from analyzer.engines.shoe.totals import Groups, add_up, whole_gains
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 from analyzer.support.numbers import Number
 
@@ -141,7 +141,7 @@ class Evaluation:
         """The round's lines, each part under a key that an equal part of another play would have too."""
         parts, repeats = dict[object, Reached](), Counter[object]()
         for part in self.lines_from(self.graph.root):
-            content = (part.kind, part.endings.tobytes(), part.paths.tobytes(), part.scale)
+            content = (part.kind, part.terminals.tobytes(), part.paths.tobytes(), part.scale)
             repeats[content] += 1
             parts[content, repeats[content]] = part
         return parts
