@@ -30,9 +30,9 @@ from .games.twenty_one.kit.parts import Natural as Natural
 from .games.twenty_one.kit.parts import RuleSheet as RuleSheet
 from .games.twenty_one.kit.parts import Splits as Splits
 from .games.twenty_one.kit.parts import Surrender as Surrender
-from .games.twenty_one.kit.totals import Totals as Totals
-from .report.report import Report as Report
-from .report.report import report as report
+from .games.twenty_one.kit.parts import Totals as Totals
+from .reports.report import Report as Report
+from .reports.report import report as report
 from .rounds.round import Round as Round
 from .rounds.round import solve_round as solve_round
 from .rules.bet import Bet as Bet

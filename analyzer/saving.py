@@ -28,7 +28,7 @@ VIEWS = {
     "LongRun": "simulation.view:long_run_view",
     "PayoutFormula": "formulas.view:formula_view",
     "Removal": "teaching.removal_view:removal_view",
-    "Report": "report.view:report_view",
+    "Report": "reports.view:report_view",
     "Round": "rounds.view:round_view",
     "Session": "sessions.view:session_view",
     "Simulation": "simulation.view:summary_view",

@@ -11,7 +11,7 @@ from analyzer import Game, Shoe
 from analyzer.charts.view import chart_view
 from analyzer.output import numbers
 from analyzer.output.formats import render
-from analyzer.solving.view import SolveOutput
+from analyzer.solving.view import solutions_view
 
 FOLDER = Path(__file__).resolve().parents[1] / "tables"
 INDEX = """# Charts and odds
@@ -36,10 +36,10 @@ def tables() -> Iterator[tuple[str, str, Game, Shoe]]:
 def contents() -> dict[str, str]:
     files = {"README.md": INDEX}
     for name, title, game, shoe in tables():
-        chart, odds = (analyzer.chart(game, shoe), SolveOutput(*analyzer.solve_all(game, shoe), distribution=True))
+        chart, odds = (analyzer.chart(game, shoe), solutions_view(analyzer.solve_all(game, shoe), distribution=True))
         for extension, format_ in (("md", "markdown"), ("csv", "csv"), ("svg", "svg")):
             files[f"{name}/chart.{extension}"] = str(render(chart_view(chart), format_))
-        files[f"{name}/odds.md"] = str(render(odds.view(), "markdown"))
+        files[f"{name}/odds.md"] = str(render(odds, "markdown"))
         figures = f"{numbers.percent(chart.optimal.house_edge)} | {numbers.percent(chart.optimal.rtp, 2)}"
         links = f"[picture]({name}/chart.svg), [text]({name}/chart.md), [CSV]({name}/chart.csv)"
         files["README.md"] += f"| {title} | {shoe} | {figures} | {links} | [odds]({name}/odds.md) |\n"

@@ -62,7 +62,7 @@ def test_a_lack_of_memory_is_one_of_our_errors(command, monkeypatch):
         raise MemoryError
 
     simulation = analyzer.simulate(GAME, 5)
-    monkeypatch.setattr("analyzer.sessions.session.outlook", fail)
+    monkeypatch.setattr("analyzer.sessions.session.session_distribution", fail)
     monkeypatch.setattr("analyzer.simulation.simulate.add_up", fail)
     for work in (lambda: analyzer.session(GAME, 5), lambda: simulation.summary):
         with pytest.raises(OutOfMemoryError, match="not enough memory") as raised:

@@ -22,7 +22,7 @@ from analyzer.strategies.deviations import Index, with_indices
 from analyzer.strategies.strategy import Strategy
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
 from analyzer.support.errors import argument
-from analyzer.support.files.layouts import FilePath
+from analyzer.support.files.writing import FilePath
 from analyzer.support.limits import MOST_CHART_LINES
 from analyzer.support.numbers import Number, largest_bound, whole_number
 from analyzer.support.progress import Progress
@@ -174,9 +174,9 @@ def _best_chart(question: Question, top: int | None) -> Chart:
     basic = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
     if question.counting is None:
         return basic
-    from analyzer.charts.indices import index_finder  # It is slow to import, and most charts have no indices.
+    from analyzer.charts.indices import IndexFinder  # It is slow to import, and most charts have no indices.
 
-    finder = index_finder(basic.game, basic.shoe, basic.cells, question.counting, question.left, question.ramp)
+    finder = IndexFinder(basic.game, basic.shoe, basic.cells, question.counting, question.left, question.ramp)
     return basic.with_indices(finder.counted_play(top, question.jobs))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart, basic_chart
-from analyzer.charts.indices import index_finder
+from analyzer.charts.indices import IndexFinder
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
@@ -14,7 +14,7 @@ from analyzer.solving.question import ask
 from analyzer.strategies.chart_layout import ChartLayout
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import ChartError
-from analyzer.support.files.layouts import FilePath
+from analyzer.support.files.writing import FilePath
 from analyzer.support.numbers import Number, largest_bound
 from analyzer.support.progress import Progress
 from analyzer.support.results import Displayed
@@ -120,7 +120,7 @@ def _costliest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:
 
 def _grade_indices(graded: Chart, ours: Chart, counting: Counting, left: int | None, jobs: int) -> IndexGrade:
     """Compare what each of the graded chart's indices gains with what our indices gain in the same cell."""
-    finder = index_finder(ours.game, ours.shoe, ours.cells, counting, left)
+    finder = IndexFinder(ours.game, ours.shoe, ours.cells, counting, left)
     best = ours.with_indices(counted := finder.counted_play(None, jobs))
     gain, mistakes = 0.0, []
     for cell in sorted(graded.deviations.keys() & ours.cells.keys()):

@@ -194,6 +194,3 @@ class IndexFinder:
                 if key in actions:
                     actions[key].add(action)
         return actions
-
-
-index_finder = IndexFinder

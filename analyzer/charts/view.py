@@ -16,7 +16,7 @@ from analyzer.output.page import Heading, Legend, Page, PageTable, Part, View, s
 from analyzer.output.palette import NEUTRAL, ROLE_COLOURS
 from analyzer.output.sections import Column, Data, Listing, figure_column
 from analyzer.output.spelling import capitalised, cards_in_words, safe_label, ten_stands_for, with_tens
-from analyzer.rules.game import conventions_of, implied_action
+from analyzer.rules.game import conventions_of
 from analyzer.rules.options import format_rule
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
@@ -222,7 +222,7 @@ def _combinations_table(chart: Chart) -> PageTable:
 def _combination_rows(chart: Chart) -> list[list[object]]:
     seats = dict.fromkeys(seat for each in chart.combinations for seat in each.cards)
     actions = dict.fromkeys(action for each in chart.combinations for action in each.actions)
-    implied = implied_action(chart.game, engine_for(chart.game).roles)
+    implied = engine_for(chart.game).roles.implied_action
     rows: list[list[object]] = [["block", "row", *seats, "after", "best", *actions]]
     for each in chart.combinations:
         cards = [format_cards(each.cards.get(seat, ())) for seat in seats]

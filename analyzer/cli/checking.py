@@ -24,7 +24,8 @@ from analyzer.cli.flags import (
 )
 from analyzer.cli.output import Output, command, open_output, output_flags, output_path
 from analyzer.output.formats import choose_format, choose_log_format
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.choosing_shoe import shoe_for
+from analyzer.rules.game import Game
 from analyzer.support.errors import LogError
 
 EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}

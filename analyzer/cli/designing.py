@@ -69,6 +69,6 @@ def sweep(game: Game, shoe: Shoe, vary: tuple[str, ...], journal: str | None, ou
 @output_flags()
 def report(game: Game, shoe: Shoe, strategy: str | None, output: Output, **flags: Any) -> None:
     """What would a test lab ask? The whole mathematics of a table, as a document."""
-    from analyzer.report.view import report_view
+    from analyzer.reports.view import report_view
 
     output.write(report_view(analyzer.report(game, shoe, poor_strategy=strategy, **given(**flags))))

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from analyzer.games import game as open_game
-from analyzer.rules.game import ShoeFlags
+from analyzer.rules.choosing_shoe import ShoeFlags
 from analyzer.rules.roles import SeatRole
 from analyzer.support.errors import RuleError
 

@@ -24,7 +24,8 @@ from analyzer.cli.output import Output, command, output_flags
 from analyzer.output.formats import PICTURES, PLAIN, TREES
 from analyzer.output.page import Heading, View
 from analyzer.output.sections import joined
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.choosing_shoe import shoe_for
+from analyzer.rules.game import Game
 from analyzer.support.errors import OutputError
 
 if TYPE_CHECKING:

@@ -55,7 +55,7 @@ class Cells:
         return list(dict.fromkeys(move for decision in decisions for move in decision.moves))
 
     def picks(self, cell: Situation, plan: Plan) -> dict[DecisionKey, int | None]:
-        """By each decision that the plan comes to: the place of its action, or None if it allows no move of the plan."""
+        """By each decision that the plan comes to: its action's place, or None if it allows no move of the plan."""
         if (cell, plan) in self._picks:
             return self._picks[cell, plan]
         picks = self._picks[cell, plan] = {}

@@ -1,8 +1,9 @@
 """What every engine answers. Features ask through these classes, and never look inside an engine.
 
-An `Engine` is one bet of one game, ready for any shoe. `Engine.solve` plays it on one shoe and gives a `Solved`. Those two
-serve `solve`, `hand`, `chart`, `grade`, `session` and `report`. Every other feature needs one of the engine's optional
-parts, each of which has a module beside this one. An engine that lacks a part refuses with `Engine.cannot`.
+An `Engine` is one bet of one game, ready for any shoe. `Engine.solve` plays it on one shoe and gives a `Solved`.
+Those two serve `solve`, `hand`, `chart`, `grade`, `session`, `report`, `removal` and `sweep`. The other features need
+one of the engine's optional parts, each of which has a module beside this one. An engine that lacks a part refuses with
+`Engine.cannot`.
 """
 
 from abc import ABC, abstractmethod
@@ -38,7 +39,7 @@ Policy = Mapping[DecisionKey, int]
 
 
 class Decision(NamedTuple):
-    """A choice as the player sees it. It may stand for many hands, which share a cell of the chart and their actions."""
+    """A choice as the player sees it. It may stand for many hands that share a chart's cell and their actions."""
 
     situation: Situation
     #: For an offer: to decline, and to accept.

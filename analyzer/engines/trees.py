@@ -156,7 +156,7 @@ class DealerPlay:
     #: In the order of a chart's columns.
     rows: tuple[DealerRow, ...]
     #: Every final hand that some row has, in the order of the table's columns.
-    finals: tuple[FinalName, ...]
+    final_hands: tuple[FinalName, ...]
     #: What a peek looks for, or "" if there is no peek.
     sought: str
     #: The given cards that take no part in the dealer's play, and are only out of the shoe.

@@ -5,7 +5,6 @@ options, so the state is kept in `vars(game)` under private names, and what only
 functions below the class.
 """
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,15 +16,23 @@ from typing import Any, ClassVar, NamedTuple, Self
 from analyzer.cards.card import Card
 from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import Shoe, decks_to_hold
-from analyzer.rules.bet import ALL_BETS as ALL_BETS
-from analyzer.rules.bet import Bet, checked_bets, find_bet, is_payout, line_key, payout_key, payouts, read_payout
+from analyzer.rules.bet import (
+    ALL_BETS,
+    Bet,
+    checked_bets,
+    find_bet,
+    is_payout,
+    line_key,
+    payout_key,
+    payouts,
+    read_payout,
+)
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.idle import idle_options
 from analyzer.rules.options import OPTIONS_READ, Amount, Option, option_named_by, read_option
 from analyzer.rules.public import public
-from analyzer.rules.roles import Roles
 from analyzer.rules.user_code import guarded, is_user_code
-from analyzer.support.errors import CallError, GameError, RuleError, ShoeError, plain_name
+from analyzer.support.errors import CallError, GameError, RuleError, plain_name
 from analyzer.support.results import Displayed
 
 #: In the set of the rules that a user has stated, this stands for every rule and the shoe.
@@ -320,51 +327,6 @@ def _without_payouts(rules: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in rules.items() if not is_payout(name)}
 
 
-class ShoeFlags(NamedTuple):
-    """What the command line says of the shoe. Whatever it leaves unsaid stays as the table has it."""
-
-    decks: str | None
-    counts: str | None
-    seen: Sequence[str]
-
-    def applied_to(self, game: Game) -> Shoe:
-        if self.decks is not None and self.counts is not None:
-            raise ShoeError("--decks and --shoe both say what the shoe is. Give one of them.")
-        shoe = game.shoe
-        if self.decks is not None:
-            shoe = Shoe.decks(self.decks).for_deck(deck_of(game)).without(shoe.seen)
-        elif self.counts is not None:
-            shoe = Shoe.from_counts(self.counts, deck_of(game)).without(shoe.seen)
-        return shoe.without(self.seen)
-
-
-def shoe_for(game: Game, shoe: Shoe | ShoeFlags | None) -> Shoe:
-    """The shoe to deal from: the one given, or else the game's own. Anything but a game and a shoe is refused."""
-    if not isinstance(game, Game):
-        raise RuleError(f"{game!r} is not a game. Make one with analyzer.game(name).")
-    if isinstance(shoe, ShoeFlags):
-        return shoe.applied_to(game)
-    if shoe is not None and not isinstance(shoe, Shoe):
-        raise ShoeError(f"{shoe!r} is not a shoe. Make one with Shoe.decks(n) or Shoe.from_counts(counts).")
-    return game.shoe if shoe is None else shoe.for_deck(deck_of(game))
-
-
-def game_for(game: Game, shoe: Shoe) -> Game:
-    """The game, ready to be dealt from this shoe.
-
-    A user's rules may draw without end, as a redraw on a joker does, so they are followed only for as many copies of a
-    card as the shoe holds. A larger shoe than the game's own therefore needs another copy of the game.
-    """
-    bets, decks = game._bets.values(), decks_to_hold(shoe)
-    if shoe.infinite or all(not bet.has_user_rules or decks <= bet.decks < math.inf for bet in bets):
-        return game
-    made: dict[float, Game] = vars(game).setdefault("_for_shoes", {})
-    if decks not in made:
-        made[decks] = game.with_rules()
-        vars(made[decks])["_decks_dealt"] = decks
-    return made[decks]
-
-
 def own_words(game: Game) -> Sequence[str]:
     """The sentences that must go beside a variant's list of options, for that to state the rules that are solved."""
     return game._own_words()
@@ -386,7 +348,3 @@ def deck_of(game: Game) -> Deck:
     if isinstance(deck, Deck):
         return deck
     raise GameError(f"{type(game).__name__}.deck is {deck!r:.60}. Give a Deck, such as Deck.SPANISH or Deck(cards).")
-
-
-def implied_action(game: Game, roles: Roles) -> str:
-    return roles.implied_action

@@ -78,7 +78,7 @@ class SessionDistribution(NamedTuple):
     losing_run_chance: Number | None
 
 
-def outlook(
+def session_distribution(
     one_round: Mapping[Fraction, Number], ev: Number, trip: Trip, *, work_share: float = 1
 ) -> SessionDistribution:
     """Answer a `trip`, given the chance of each net result of `one_round`.

@@ -10,7 +10,7 @@ import numpy as np
 from analyzer.sessions.walks import LARGEST_EXPONENT, Convolver, Walk, root_of, too_fine
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
-from analyzer.support.limits import MOST_DEPTHS, MOST_FALL_WORK
+from analyzer.support.limits import MOST_DEPTHS, MOST_DRAWDOWN_WORK
 from analyzer.support.progress import advance
 
 #: This bounds the memory of a leap's transition matrix.
@@ -139,8 +139,8 @@ class _Leaps:
         shortest = max(levels - 1, 0)
         products = widths[shortest] * (self._near[shortest] if levels else len(self._losses.steps))
         work += (self._rounds >> shortest) * (products // _PRODUCTS_PER_STEP + _LEAP_OVERHEAD)
-        if work > self._losses.work_share * MOST_FALL_WORK:
-            raise too_fine(MOST_FALL_WORK, "steps of loss in all")
+        if work > self._losses.work_share * MOST_DRAWDOWN_WORK:
+            raise too_fine(MOST_DRAWDOWN_WORK, "steps of loss in all")
         return levels
 
     def _leap(self, by_depth: Floats, level: int) -> Floats:

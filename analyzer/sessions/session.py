@@ -11,7 +11,14 @@ from analyzer.rounds.fitting import NetChances, fit_resplits
 from analyzer.rounds.round import Round, extremes_of_round, round_of
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.sessions.distribution import RUIN_PRECISION, Outcomes, SessionDistribution, Trip, outlook, unit_of
+from analyzer.sessions.distribution import (
+    RUIN_PRECISION,
+    Outcomes,
+    SessionDistribution,
+    Trip,
+    session_distribution,
+    unit_of,
+)
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy
@@ -132,7 +139,7 @@ def session(
         cover = max(opening, most.stake)
     trip = trip._replace(cover=cover)
     ev, one_round = (round_ or solution).ev, _one_round(played, solution, opening)
-    found = outlook(one_round.chances, ev, trip, work_share=one_round.work_share)
+    found = session_distribution(one_round.chances, ev, trip, work_share=one_round.work_share)
     errors = _standard_errors(one_round, ev, trip, found)
     if trip.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):
         # The delta method, for the square root of the variance.
@@ -234,7 +241,9 @@ def _standard_errors(one_round: _RoundChances, ev: Number, trip: Trip, found: Se
     figures, step = _figures(found), float(unit_of(one_round.chances))
     trip = trip._replace(bankroll=trip.bankroll or found.bankroll)
     others = in_threads(
-        lambda each: _figures(outlook(each, ev, trip, work_share=one_round.work_share)), one_round.redraws, 1
+        lambda each: _figures(session_distribution(each, ev, trip, work_share=one_round.work_share)),
+        one_round.redraws,
+        1,
     )
     errors = {}
     for name, figure in figures.items():

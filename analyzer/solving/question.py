@@ -10,19 +10,20 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from analyzer.cards.counting import Counting
-from analyzer.cards.depths import cards_left, read_running_count
+from analyzer.cards.counting import Counting, cards_left, read_running_count
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.advice import AskedCount, AskedHand
 from analyzer.engines.interface import Engine
 from analyzer.engines.splits import SplitMethod
-from analyzer.rules.game import ALL_BETS, Game, game_for, shoe_for
+from analyzer.rules.bet import ALL_BETS
+from analyzer.rules.choosing_shoe import game_for, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.stakes import Staked
 from analyzer.solving.solution import Solution, Solutions
 from analyzer.solving.stakes import read_staked
-from analyzer.strategies.choosing_count import counting_for
+from analyzer.strategies.deviations import counting_for
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.errors import ChartError, RuleError, StudyError, argument, plain_name
 from analyzer.support.files.writing import FilePath
@@ -90,7 +91,7 @@ class Question:
         return AskedHand(cards, after if isinstance(after, str) else tuple(after), self.exact, policy, self.count_now())
 
     def count_now(self) -> AskedCount | None:
-        """The count at one moment of the shoe, for which the tags, the cards left and the running count are all needed."""
+        """The count at one moment of the shoe. It needs the tags, the cards left and the running count."""
         if self.counting is None:
             return None
         if self.left is None or self.running_count is None:
@@ -102,7 +103,7 @@ class Question:
         return AskedCount(self.counting, self.left, self.running_count)
 
     def solutions(self) -> Solutions:
-        """The solutions of all the bets. One that the shoe cannot settle is left out, unless it leads or has a stake."""
+        """Every bet's solution. One that the shoe cannot settle is left out, unless it leads or has a stake."""
         solutions, needed = Solutions({}, {}), {self.bet, *(self.staked.bets if self.staked else ())}
         for bet in map(self.game.bet, self.bets):
             if bet.name not in needed and (reason := self.shoe.why_unknown(bet.partition)):

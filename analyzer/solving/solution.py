@@ -12,9 +12,9 @@ from typing import NamedTuple
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Estimate, Settlement, Solved
-from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.splits import DEFAULT_SPLITS
-from analyzer.rules.game import Game, game_for, shoe_for
+from analyzer.rules.choosing_shoe import game_for, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.public import public_result
 from analyzer.support.errors import GameError
 from analyzer.support.numbers import Number
@@ -157,13 +157,6 @@ class Solution(LazyResult):
 def solved_of(solution: Solution) -> Solved:
     """The engine's answer behind a solution, which features hand to the engine's optional parts. It is not public."""
     return solution._solved
-
-
-def evaluation_of(solution: Solution) -> Evaluation:
-    """TRANSITIONAL: ask the engine's parts with `solved_of(solution)` instead."""
-    from analyzer.engines.shoe import solved
-
-    return solved.evaluation_of(solution._solved)
 
 
 def on_several_cores(solution: Solution) -> Solution:

@@ -126,11 +126,3 @@ def values_view(array: Iterable[float]) -> View:
         data=lambda: preamble_without_game() | {"ev": list(map(numbers.as_json, values))},
         rows=lambda: [["row", "ev"], *enumerate(values)],
     )
-
-
-class SolveOutput:
-    def __init__(self, bets: dict[str, Solution], left_out: dict[str, str], distribution: bool) -> None:
-        self._view = solutions_view(Solutions(bets, left_out), distribution=distribution)
-
-    def view(self) -> View:
-        return self._view

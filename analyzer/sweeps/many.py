@@ -16,8 +16,8 @@ from analyzer.charts.chart import Chart, read_chart
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Engine
 from analyzer.engines.many_shoes import FixedPlay, ShoeValue, naming_row
-from analyzer.rules.bet import Bet
-from analyzer.rules.game import ALL_BETS, Game
+from analyzer.rules.bet import ALL_BETS, Bet
+from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution, solved_of

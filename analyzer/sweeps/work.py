@@ -10,7 +10,8 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Engine
 from analyzer.engines.many_shoes import FixedPlay
-from analyzer.rules.game import Game, deck_of, game_for, shoe_for
+from analyzer.rules.choosing_shoe import game_for, shoe_for
+from analyzer.rules.game import Game, deck_of
 from analyzer.support.cache import SOLVING, code_digest
 from analyzer.support.errors import AnalyzerError, ShoeError, StudyError, argument, on_the_command_line
 from analyzer.sweeps.grid import DECKS, Point

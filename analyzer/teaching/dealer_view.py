@@ -114,8 +114,8 @@ def _label(row: DealerRow) -> str:
 
 
 def _grids(dealer: DealerTable) -> list[_Grid]:
-    first, names = dealer.rows[0], [final.name for final in dealer.finals]
-    if len(dealer.rows) == 1 and all(final.place for final in dealer.finals):
+    first, names = dealer.rows[0], [final.name for final in dealer.final_hands]
+    if len(dealer.rows) == 1 and all(final.place for final in dealer.final_hands):
         return [_by_place(dealer)]
     corner = capitalised(next(iter(first.showing))) if len(first.showing) == 1 else "Showing"
     peeked = {_label(row): row.after_peek for row in dealer.rows if row.after_peek}
@@ -128,7 +128,7 @@ def _by_place(dealer: DealerTable) -> _Grid:
     """Where the house plays two hands: one's total against the other's."""
     (row,) = dealer.rows
     rows: dict[str, dict[str, Number]] = {}
-    places = [(final.place, final.name) for final in dealer.finals if final.place]
+    places = [(final.place, final.name) for final in dealer.final_hands if final.place]
     for place, name in places:
         rows.setdefault(place.row, {})[place.column] = row.outcomes[name]
     (down, across), start = places[0][0].axes, f" from {seats_in_words(row.showing)}" if row.showing else ""

@@ -54,7 +54,7 @@ def explanation_view(explanation: Explanation, fractions: bool = False) -> View:
     def page() -> Page:
         parts = list(_parts(explanation, root, fractions))
         if explanation.root.size <= MOST_BRANCHES_DRAWN // 4:
-            parts.append(Picture("The tree of the working", draw, outline=pictures.as_outline(as_graph(root))))
+            parts.append(Picture("The tree of the derivation", draw, outline=pictures.as_outline(as_graph(root))))
         return Page(title, parts)
 
     graphs = {
@@ -147,7 +147,7 @@ def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[
         yield _why(explanation)
     forks = [(path, fork) for path, fork in _descendants(root) if fork.branches and (path or not advice)]
     if forks:
-        yield Heading("The working")
+        yield Heading("The derivation")
     yield from (tables.fork(fork, _after(path)) for path, fork in forks)
     if explanation.insurance:
         yield tables.fork(as_read(explanation.insurance), capitalised(explanation.insurance.label))
@@ -199,7 +199,7 @@ def _data(explanation: Explanation) -> dict[str, Any]:
         data = preamble(explanation.game, explanation.shoe) | {"actions": {}, "best": None, "insurance": None}
         solution = explanation.solution
         data |= {"bet": solution.bet, "splits": solution.split_method, "notes": list(solution.assumptions)}
-    finals = [
+    final_hands = [
         {
             "after": list(actions),
             "name": hand.name,
@@ -219,7 +219,7 @@ def _data(explanation: Explanation) -> dict[str, Any]:
         "depth": explanation.depth,
         "tree": _branch_data(explanation.root),
         "insurance_tree": explanation.insurance and _branch_data(explanation.insurance),
-        "final_hands": finals,
+        "final_hands": final_hands,
     }
 
 

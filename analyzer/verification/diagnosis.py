@@ -13,7 +13,8 @@ from analyzer.engines import engine_for
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.interface import Engine
 from analyzer.engines.kernels.logged import SOUND, WRONG_NET, Replayed
-from analyzer.rules.game import ALL_BETS, Game
+from analyzer.rules.bet import ALL_BETS
+from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, format_rule
 from analyzer.solving.solution import solve_bet
 from analyzer.support.arrays import Floats

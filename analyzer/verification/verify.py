@@ -14,9 +14,9 @@ from analyzer.rules.public import public
 from analyzer.solving.question import ask
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import LogError, argument
-from analyzer.support.files.layouts import FilePath
 from analyzer.support.files.rows import Source
 from analyzer.support.files.streams import is_file
+from analyzer.support.files.writing import FilePath
 from analyzer.support.progress import Progress, advance
 from analyzer.verification.audit import Audit
 from analyzer.verification.diagnosis import other_rules

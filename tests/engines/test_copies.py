@@ -24,7 +24,7 @@ from analyzer import (
     Turn,
 )  # fmt: skip
 from analyzer.engines.shoe.states.unfold import unfold
-from analyzer.rules.game import game_for
+from analyzer.rules.choosing_shoe import game_for
 
 DECK = Deck("2 3 4").with_jokers(1)
 

@@ -20,7 +20,7 @@ from analyzer.engines.shoe.states.table import (
     SplitState,
     TerminalState,
 )
-from analyzer.rules.game import ALL_BETS
+from analyzer.rules.bet import ALL_BETS
 from analyzer.rules.roles import PLAYER, ActionRole
 from tests.conftest import marks_for
 

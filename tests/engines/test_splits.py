@@ -12,7 +12,7 @@ from analyzer.engines.shoe.kernels.arrays import FREE, SPLIT, UNVALUED
 from analyzer.engines.shoe.model import model_of
 from analyzer.engines.shoe.solved import evaluate_round
 from analyzer.engines.shoe.solver.arithmetic import LARGEST_SUM
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.coefficients import hand_coefficients, mean_coefficients, pair_coefficients
 from analyzer.support.limits import MOST_SPLIT_HANDS
 from analyzer.support.progress import listening
 from tests.conftest import ROOT, exactly, thorough
@@ -112,9 +112,9 @@ def test_an_unknown_method_is_refused_even_without_splits(command):
 def test_no_sum_outgrows_the_moduli():
     for most in range(2, MOST_SPLIT_HANDS + 1):
         tables = (
-            splits.mean_coefficients(most),
-            splits.pair_coefficients(most),
-            splits.hand_coefficients(most, lambda hands: hands),
+            mean_coefficients(most),
+            pair_coefficients(most),
+            hand_coefficients(most, lambda hands: hands),
         )
         assert sum(np.abs(table).sum() for table in tables) < LARGEST_SUM
 

@@ -11,7 +11,7 @@ import pytest
 import analyzer
 from analyzer import Bet, Deal, Game, Pay, Shoe
 from analyzer.rounds.fitting import fit_mean
-from analyzer.sessions.distribution import Trip, outlook
+from analyzer.sessions.distribution import Trip, session_distribution
 from analyzer.sessions.view import session_view
 from tests.conftest import thorough
 
@@ -115,7 +115,7 @@ def test_a_round_and_its_session(seat, wanted, is_counted, monkeypatch):
     assert sum(chance for net, chance in exact.items() if net not in round_.distribution) < 10 / estimate.rounds
 
     one_round = {net: float(chance) for net, chance in exact.items()}
-    true = outlook(one_round, mean, Trip(40, risk=Fraction(1, 10), cover=Fraction(8)))
+    true = session_distribution(one_round, mean, Trip(40, risk=Fraction(1, 10), cover=Fraction(8)))
     assert abs(found.ahead - true.end.ahead) <= 5 * found.standard_errors["ahead"] < 0.02
     assert abs(found.bankroll - true.bankroll) <= 5 * found.standard_errors["bankroll"]
     assert abs(found.percentiles[50] - true.end.percentiles[50]) <= 5 * found.standard_errors["percentile_50"]

@@ -9,7 +9,7 @@ import pytest
 
 import analyzer
 from analyzer import Shoe, StudyError
-from analyzer.sessions.distribution import Trip, outlook
+from analyzer.sessions.distribution import Trip, session_distribution
 from tests.conftest import thorough
 
 JACKPOT = analyzer.game("baccarat", tie_pays=1_000_000)
@@ -43,7 +43,7 @@ def test_results_far_apart_against_every_session():
         return sum(chance for sums, chance in sessions if min(sums) <= -bankroll)
 
     question = Trip(6, risk=Fraction(1, 5), goal=Fraction(20_000_000))
-    found = outlook({Fraction(net): p for net, p in one_round.items()}, 1.0, question)
+    found = session_distribution({Fraction(net): p for net, p in one_round.items()}, 1.0, question)
     assert ruin(found.bankroll) <= 0.2 < ruin(found.bankroll - 1)
     assert found.ruin == pytest.approx(ruin(found.bankroll))
     ends = [(next((at for at in sums if not -found.bankroll < at < 20_000_000), 0), p) for sums, p in sessions]
@@ -72,7 +72,7 @@ def test_a_jackpot_in_a_long_session_against_convolving_the_other_rounds():
     for _ in range(rounds):
         free, held = np.convolve(free, others), np.convolve(held, others)
         ruin, held = ruin + held[:2].sum(), held[2:]
-    found = outlook(one_round, 300.0, Trip(rounds, bankroll=Fraction(200)))
+    found = session_distribution(one_round, 300.0, Trip(rounds, bankroll=Fraction(200)))
     assert found.ruin == pytest.approx(ruin, abs=1e-10)
     assert found.end.behind == pytest.approx(free[: 2 * rounds].sum(), abs=1e-12)
     assert found.end.even == pytest.approx(free[2 * rounds], abs=1e-12)

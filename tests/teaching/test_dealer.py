@@ -74,7 +74,7 @@ def test_baccarat_agrees_with_every_order_of_a_small_shoe():
     for (player, banker), chance in baccarat(cards).items():
         expected[str(sum(player) % 10), str(sum(banker) % 10)] += chance
     table = analyzer.dealer(analyzer.game("baccarat"), shoe_of(cards))
-    places = {final.name: (final.place.row, final.place.column) for final in table.finals}
+    places = {final.name: (final.place.row, final.place.column) for final in table.final_hands}
     assert {places[name]: chance for name, chance in table.rows[0].outcomes.items()} == expected
 
 

@@ -25,7 +25,7 @@ from analyzer.output.about import FLOATS
 from analyzer.output.formats.html import characters_needed, to_chart_page, to_html
 from analyzer.output.page import Page, PageTable, sentences
 from analyzer.output.spelling import capitalised, cards_in_words, with_tens
-from analyzer.rules.game import conventions_of, implied_action
+from analyzer.rules.game import conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import stretch_of
@@ -33,7 +33,7 @@ from analyzer.support.errors import StudyError
 from analyzer.support.numbers import TIE, Number
 from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
 
-_PRECISION = "Each value is rounded from its exact fraction. The working is floating-point."
+_PRECISION = "Each value is rounded from its exact fraction. The derivation is floating-point."
 _SPLIT_HAND = "This is one hand of a split, valued as if it were the only one."
 #: By cell: the numbers of its hands in the page's data.
 Hands = Mapping[Situation, Sequence[int]]
@@ -109,7 +109,7 @@ class _PageData:
 
     def __init__(self, chart: Chart) -> None:
         self._chart, self._tables = chart, DerivationTables(chart.game, chart.game.bet().kinds, fractions=False)
-        self._implied_action = implied_action(chart.game, chart.solved.engine.roles)
+        self._implied_action = chart.solved.engine.roles.implied_action
         self._peeked_chances, self._conventions = peeked_chances(chart.game), conventions_of(chart.game)
         #: The tables' cells repeat a great deal, so each is stored once, and then given by its number.
         self.words: dict[str, int] = {}

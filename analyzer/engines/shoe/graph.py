@@ -23,8 +23,14 @@ from analyzer.engines.shoe.building.dealer_polynomials import PolynomialTerms
 from analyzer.engines.shoe.building.links import HandEdge
 from analyzer.engines.shoe.building.suits_seen import SuitsSeen, edges_of_state
 from analyzer.engines.shoe.kernels.arrays import (
+    ANY,
+    FIRST,
     FREE,
+    KEPT,
+    NO_HAND,
     NULL,
+    PAIRED,
+    SECOND,
     Batches,
     DealerDraws,
     DealerPolynomials,
@@ -33,7 +39,7 @@ from analyzer.engines.shoe.kernels.arrays import (
     SplitGroups,
 )
 from analyzer.engines.shoe.kernels.grouped import mark_below
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.coefficients import mean_coefficients
 from analyzer.engines.shoe.splits.layers import Starts, lanes_of, layers_of_hands, starts_of
 from analyzer.engines.shoe.states.pools import card_edges
 from analyzer.engines.shoe.states.table import StateTable
@@ -50,7 +56,7 @@ class JointHouse(NamedTuple):
 
 def hands_of_edges(edges: Sequence[HandEdge]) -> Floats:
     """By edge of a split, then by kind of hand in `splits`: 1 where the edge stands for that hand."""
-    hands = np.zeros((len(edges), splits.NO_HAND + 1))
+    hands = np.zeros((len(edges), NO_HAND + 1))
     for row, edge in zip(hands, edges, strict=True):
         row[list(edge.hands)] = 1
     return hands
@@ -58,7 +64,7 @@ def hands_of_edges(edges: Sequence[HandEdge]) -> Floats:
 
 def coefficients_of_edges(edges: Sequence[HandEdge], most: int, other_cards_seen: int) -> Floats:
     """What each edge of a split counts for in its value, with 0, 1, 2... more pair cards removed."""
-    return hands_of_edges(edges) @ splits.mean_coefficients(most)[:, other_cards_seen:]
+    return hands_of_edges(edges) @ mean_coefficients(most)[:, other_cards_seen:]
 
 
 class SplitLayers(NamedTuple):
@@ -80,7 +86,7 @@ class SplitLayers(NamedTuple):
         Suited nodes go together if they differ only in the suits seen, and other nodes if they are of one state.
         `series` is by pool and multiset, with equal numbers for multisets that differ only in that pool.
         """
-        hands, starts = np.zeros((len(nodes.split_coefficients), splits.NO_HAND + 1)), {}
+        hands, starts = np.zeros((len(nodes.split_coefficients), NO_HAND + 1)), {}
         groups, rows = defaultdict[tuple[int, int, int], list[int]](list), dict[tuple[int, Starts], int]()
         for state, own in edges.items():
             by_edge = hands[nodes.split_start[state] :][: len(own)] = hands_of_edges(own)
@@ -135,7 +141,7 @@ class Graph:
     @cached_property
     def split_magnitude(self) -> float:
         """The most that the absolute weights of one split can add up to. It scales the bound on rounding errors."""
-        return max(1.0, (splits.NO_HAND + 1) * float(np.abs(self.nodes.split_coefficients).sum(axis=1).max(initial=0)))
+        return max(1.0, (NO_HAND + 1) * float(np.abs(self.nodes.split_coefficients).sum(axis=1).max(initial=0)))
 
     @property
     def has_layers(self) -> bool:
@@ -243,6 +249,6 @@ class Graph:
 
 def _as_first_too(edge: HandEdge) -> HandEdge:
     """The edge in a split with no first hand: it stands for the first hand just where it stands for the second."""
-    firsts = {hands[splits.SECOND]: hands[splits.FIRST] for hands in (splits.ANY, splits.PAIRED, splits.KEPT)}
+    firsts = {hands[SECOND]: hands[FIRST] for hands in (ANY, PAIRED, KEPT)}
     others = [hand for hand in edge.hands if hand not in firsts.values()]
     return edge._replace(hands=(*others, *(firsts[hand] for hand in others if hand in firsts)))

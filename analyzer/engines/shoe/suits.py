@@ -1,4 +1,4 @@
-"""A hand whose cards are given without suits, in a game where suits matter: the average over the suits they may have."""
+"""A hand that is given without suits, in a game where they matter: the average over the suits that it may have."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace

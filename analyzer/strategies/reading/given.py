@@ -9,7 +9,8 @@ import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.plans import Plan, has_limit
-from analyzer.rules.game import Game, game_for, shoe_for
+from analyzer.rules.choosing_shoe import game_for, shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import ChartFile, ChartLayout, read_layout
 from analyzer.strategies.reading.entries import Entry, cells_of
@@ -24,7 +25,7 @@ from analyzer.strategies.reading.recorded import at_recorded_table, recorded_tab
 from analyzer.strategies.reading.tables import read_files, read_tables
 from analyzer.strategies.strategy import Strategy
 from analyzer.support.errors import ChartError
-from analyzer.support.files.layouts import FilePath
+from analyzer.support.files.writing import FilePath
 
 GivenStrategy = FilePath | Sequence[FilePath] | Strategy | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
 

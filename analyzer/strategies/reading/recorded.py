@@ -13,7 +13,8 @@ from typing import Any
 from analyzer.cards.shoe import Shoe
 from analyzer.games import list_games
 from analyzer.rules.bet import line_key, parse_payout
-from analyzer.rules.game import Game, ShoeFlags
+from analyzer.rules.choosing_shoe import ShoeFlags
+from analyzer.rules.game import Game
 from analyzer.rules.wording import rule_phrase
 from analyzer.strategies.reading.lines import Line, Sheet
 from analyzer.strategies.strategy import Recorded

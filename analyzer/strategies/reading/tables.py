@@ -19,7 +19,8 @@ from analyzer.strategies.reading.lines import Sheet
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.sources import read_sheets
 from analyzer.support.errors import ChartError
-from analyzer.support.files.layouts import OPEN, FilePath, nearest_layout, save_layout_text
+from analyzer.support.files.layouts import OPEN, nearest_layout, save_layout_text
+from analyzer.support.files.writing import FilePath
 
 #: The plan of each cell, any indices, and the layout that was followed.
 Read = tuple[dict[Situation, Plan], CountedPlay | None, ChartLayout]

@@ -9,8 +9,7 @@ from typing import Any, NoReturn
 from analyzer.support.errors import AnalyzerError, argument, suggestion
 from analyzer.support.files.reading import read_text
 from analyzer.support.files.records import nests_too_deep
-from analyzer.support.files.writing import FilePath as FilePath
-from analyzer.support.files.writing import write_file
+from analyzer.support.files.writing import FilePath, write_file
 from analyzer.support.limits import MOST_TABLE_FILE_BYTES
 
 NEWEST_FORMAT = 1

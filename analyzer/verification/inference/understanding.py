@@ -8,9 +8,10 @@ from analyzer.engines.interface import Solved
 from analyzer.rules.roles import PLAYER, SeatRole
 from analyzer.support.errors import LogError, argument, suggestion
 from analyzer.support.files.batches import Batch
-from analyzer.support.files.layouts import FilePath, nearest_layout, save_layout_text
+from analyzer.support.files.layouts import nearest_layout, save_layout_text
 from analyzer.support.files.rows import HEAD, Source
 from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
+from analyzer.support.files.writing import FilePath
 from analyzer.support.numbers import parse_money
 from analyzer.verification.inference.choosing import choose_layout
 from analyzer.verification.inference.heading import is_prose, with_heading, with_lists

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from analyzer.engines.bet_rules import BetRules
+from analyzer.rules.bet import ALL_BETS
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
-from analyzer.rules.game import ALL_BETS
 from analyzer.rules.log_words import LogWords
 from analyzer.rules.roles import PLAYER, ActionRole, LineRole
 from analyzer.support.errors import LogError, plain_name, suggestion

@@ -11,7 +11,7 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.kernels.arrays import ANY, FIRST, KEPT, LATER, NO_HAND, PAIRED, SECOND
 from analyzer.engines.shoe.states.pools import card_edges
 from analyzer.engines.shoe.states.table import (
     EXTRA_HAND,
@@ -135,19 +135,19 @@ class Links:
         # Under CDZ- this is -1: the pair's other card is put back, so that the hand's nodes are an unsplit hand's.
         copies = self.split_method.other_cards_seen - 1
         later = tuple(range(LATER_HANDS, len(state.next)))
-        hands: list[tuple[tuple[int, ...], int]] = [((0,), splits.FIRST), ((1,), splits.SECOND)]
+        hands: list[tuple[tuple[int, ...], int]] = [((0,), FIRST), ((1,), SECOND)]
         by_kind = is_suited and len(later) > 1
-        hands += [(each, splits.LATER) for each in (zip(later) if by_kind else [later])]
+        hands += [(each, LATER) for each in (zip(later) if by_kind else [later])]
         for starts, turn in hands:
             start = state.next[starts[0]]
-            dealt = (state.kinds[starts[0] - LATER_HANDS],) if by_kind and turn == splits.LATER else ()
-            yield HandEdge(Link(start, pool, copies), starts, (splits.ANY[turn],), dealt)
+            dealt = (state.kinds[starts[0] - LATER_HANDS],) if by_kind and turn == LATER else ()
+            yield HandEdge(Link(start, pool, copies), starts, (ANY[turn],), dealt)
             for kinds in card_edges(table, start):
                 if kinds[0] in state.kinds:
                     second = kinds if len(kinds) < len(state.kinds) else ()
                     link = Link(table.states[start].next[kinds[0]], pool, copies + 1)
-                    yield HandEdge(link, (), (splits.PAIRED[turn], splits.KEPT[turn]), dealt + second)
-        yield HandEdge(Link(state.next[2], pool, copies), (), (splits.NO_HAND,))
+                    yield HandEdge(link, (), (PAIRED[turn], KEPT[turn]), dealt + second)
+        yield HandEdge(Link(state.next[2], pool, copies), (), (NO_HAND,))
 
     def without_wagers(self) -> set[int]:
         """The states that are needed when every side wager is declined. Valuing the wager on its own is among them."""

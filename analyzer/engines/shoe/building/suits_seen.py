@@ -13,8 +13,8 @@ import numpy as np
 
 from analyzer.engines.shoe.building.links import HandEdge, Links
 from analyzer.engines.shoe.building.multisets import packed_card, unpacked_counts
-from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, Nodes
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.kernels.arrays import CHOOSE, FIRST, SECOND, SPLIT, Nodes
+from analyzer.engines.shoe.splits.coefficients import turn_of
 from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
@@ -142,8 +142,8 @@ class _Dividing:
         """The suits of the pair's cards that the hand along this edge disregards: under CDZ-, all but its own."""
         if self.links.split_method is not SplitMethod.CDZ:
             return 0
-        turn = splits.turn_of(edge.hands[0])
-        return self.suits_of({splits.FIRST: state.pair[1:], splits.SECOND: state.pair[:1]}.get(turn, state.pair))
+        turn = turn_of(edge.hands[0])
+        return self.suits_of({FIRST: state.pair[1:], SECOND: state.pair[:1]}.get(turn, state.pair))
 
     def laid_out(self) -> tuple[Nodes, SuitsSeen]:
         """The suited nodes replace their states' pooled nodes, and their edges follow all the others."""

@@ -19,13 +19,13 @@ from analyzer.cards.tags import CopiesByTag, too_fine
 from analyzer.engines.shoe.building.multisets import Digits
 from analyzer.engines.shoe.counts.by_tags import deal_by_tag
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
-from analyzer.engines.shoe.kernels.arrays import NULL, SPLIT
+from analyzer.engines.shoe.kernels.arrays import NO_HAND, NULL, SPLIT
 from analyzer.engines.shoe.kernels.discards import chances_of_exponents
 from analyzer.engines.shoe.kernels.grouped import GroupedHands, GroupedPolynomial, back_up, value_hands
 from analyzer.engines.shoe.kernels.pairs import number_keys
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import Hands, hands_at
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.coefficients import terms
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Counts, Floats, Indices, Integers
 
@@ -155,7 +155,7 @@ class FactoredValues:
         in_hands = [self._below(np.concatenate(list(map(graph.children, some)))) for some in by_family.values()]
         parts = [hands_at(graph, listed[listed < nodes.terminals])]
         for (family, some), below in zip(by_family.items(), in_hands, strict=True):
-            pool, more = nodes.split_kind[nodes.state[some[0]]], range(1, splits.terms(families.most[family]))
+            pool, more = nodes.split_kind[nodes.state[some[0]]], range(1, terms(families.most[family]))
             parts.append(hands_at(graph, below[below < nodes.terminals], pool, more))
         of_terminals = self.of_hands(parts, factors)
         values = self._with_rows(listed, next(of_terminals))
@@ -184,7 +184,7 @@ class FactoredValues:
         """
         graph, (_, families, lanes, _), shares = self._graph, self._graph.layers, self._evaluation.shares
         row, most, columns = families.row[family], families.most[family], series.shape[1]
-        more, series = slice(1, splits.terms(most)), series.reshape(splits.terms(most) - 1, -1, columns)
+        more, series = slice(1, terms(most)), series.reshape(terms(most) - 1, -1, columns)
         children = np.concatenate(list(map(graph.children, split_nodes)))
         hands = np.concatenate(list(map(graph.hands_of_edges, split_nodes)))
         if (suited := self._evaluation.suited) is not None:
@@ -194,15 +194,15 @@ class FactoredValues:
         worth = np.zeros((most + 1, len(children), columns))
 
         # One edge leads to a terminal node that only counts the hands which the split adds.
-        counts_hands = hands[:, splits.NO_HAND] * values.row_of[children] != 0
-        of_extra_hand = series[:, values.row_of[children[counts_hands]] - 1] * hands[counts_hands, splits.NO_HAND, None]
+        counts_hands = hands[:, NO_HAND] * values.row_of[children] != 0
+        of_extra_hand = series[:, values.row_of[children[counts_hands]] - 1] * hands[counts_hands, NO_HAND, None]
         worth[:, counts_hands] = np.tensordot(lanes.extra_hands[: most + 1, more], of_extra_hand, 1)
 
         for lane in np.flatnonzero((lanes.most[row] > 0) & (lanes.most[row] <= most)):
             made, of_terminals = lanes.most[row, lane], values.rows[1 : 1 + series.shape[1]]
             np.dot(lanes.coefficients[row, more, lane], series.reshape(len(series), -1), out=of_terminals.reshape(-1))
             back_up(graph.nodes, shares, below, *values)
-            worth[made] += (hands[:, : splits.NO_HAND] @ lanes.signs[row, made, :, lane])[:, None] * values.of(children)
+            worth[made] += (hands[:, :NO_HAND] @ lanes.signs[row, made, :, lane])[:, None] * values.of(children)
         widths = graph.nodes.width[graph.nodes.state[split_nodes]]
         return np.asarray(np.add.reduceat(worth[2:], np.cumsum(widths) - widths, axis=1).max(axis=0))
 

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from analyzer.cards.kinds import Partition
 from analyzer.engines.kernels.logged import UNKNOWN
-from analyzer.engines.shoe.dealing.kernels.arrays import DRAW, END, LOOK, SPLIT, TURN, Tracker, TransitionTable
+from analyzer.engines.shoe.dealing.kernels.arrays import DEAL, END, PEEK, SPLIT, TURN, Tracker, TransitionTable
 from analyzer.engines.shoe.dealing.rulebook import Rulebook
-from analyzer.engines.shoe.dealing.tables import tracker_of
+from analyzer.engines.shoe.dealing.transition_table import tracker_of
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.rounds.cards import own_kinds
@@ -68,7 +68,7 @@ def _offsets(sizes: Sequence[int]) -> list[int]:
 def _in_common_kinds(rulebook: Rulebook, evaluation: Evaluation, kinds: Partition) -> tuple[TransitionTable, Tracker]:
     """A bet's table and tracker, with an edge for each of `kinds` wherever they had one for each of the bet's own."""
     table, tracker, own = rulebook.transitions, tracker_of(evaluation.graph), own_kinds(kinds, rulebook.bet)
-    shows_card = np.isin(table.operation, (DRAW, TURN))
+    shows_card = np.isin(table.operation, (DEAL, TURN))
 
     def by_kind(edges: NDArray[Any]) -> NDArray[Any]:
         wide = np.pad(edges, ((0, 0), (0, len(own))))[:, : max(edges.shape[1], len(own))]
@@ -89,7 +89,7 @@ def _joined_table(
     seats = list(dict.fromkeys(seat for rulebook in rulebooks for seat in rulebook.seats))
     settlement_offsets = _offsets([len(table.nets) for table in tables])
     row_offsets = {
-        LOOK: _offsets([len(table.finds) for table in tables]),
+        PEEK: _offsets([len(table.finds) for table in tables]),
         SPLIT: _offsets([len(table.again) for table in tables]),
         END: _offsets([len(table.known) for table in tables]),
     }

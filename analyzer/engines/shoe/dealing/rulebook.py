@@ -4,7 +4,7 @@ from functools import cached_property
 
 from analyzer.engines.shoe.bet_rules import ShoeRules
 from analyzer.engines.shoe.dealing.kernels.arrays import TransitionTable
-from analyzer.engines.shoe.dealing.tables import known_settlements, transitions_of
+from analyzer.engines.shoe.dealing.transition_table import known_settlements, transitions_of
 from analyzer.engines.shoe.states.caching import from_state_table
 from analyzer.engines.shoe.states.cursor import Cursor, Transition
 from analyzer.engines.shoe.states.table import StateTable

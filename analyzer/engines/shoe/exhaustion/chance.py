@@ -15,7 +15,8 @@ from typing import NamedTuple, assert_never
 import numpy as np
 
 from analyzer.engines.shoe.graph import Graph
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.kernels.arrays import NO_HAND
+from analyzer.engines.shoe.splits.coefficients import round_coefficients
 from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,
@@ -288,8 +289,9 @@ class _Passes:
     def _split(self, number: int, face_down: int, then: _Lines | None) -> _Lines:
         """The lines from a split. The cards that are resplit are dealt first, and then each hand has any second card.
 
-        The solver values a split as a sum of terms with both signs (`coefficients.py`), and those can run out too. Counting
-        each term by its absolute value covers both that sum, which is of one box, and the rounds that are dealt.
+        The solver values a split as a sum of terms with both signs (`coefficients.py`), and those can run out too.
+        Counting each term by its absolute value covers both that sum, which is of one box, and the rounds that are
+        dealt.
         """
         state = self._table.split_state(number)
         pool, more_copies = self._table.pair_pool(state), self._more_copies(number)
@@ -323,7 +325,7 @@ class _Passes:
 @cache
 def _terms(most_hands: int, hands: int) -> Floats:
     """How many terms a split's sum has for its rounds of so many hands, by the pair cards removed besides the pair."""
-    return np.asarray(np.abs(splits.round_coefficients(most_hands, lambda count: count == hands)[splits.NO_HAND, 1:]))
+    return np.asarray(np.abs(round_coefficients(most_hands, lambda count: count == hands)[NO_HAND, 1:]))
 
 
 def _pips(table: StateTable) -> list[int]:

@@ -28,8 +28,8 @@ LAYER_SHIFT = ACTION_BITS + NODE_BITS
 
 #: A split hand's turn.
 FIRST, SECOND, LATER = range(3)
-#: The nine kinds of split hand (`coefficients.py`), by turn: with any second card; the part of that whose second card is
-#: the pair card; and keeping the pair card. The last two hold the same cards, but need not be played alike.
+#: The nine kinds of split hand (`coefficients.py`), by turn: with any second card; the part of that whose second card
+#: is the pair card; and keeping the pair card. The last two hold the same cards, but need not be played alike.
 ANY, PAIRED, KEPT = (0, 3, 6), (1, 4, 7), (2, 5, 8)
 #: The number of kinds of hand. As an index it stands for the count of the hands that a split adds to the round.
 NO_HAND = 9

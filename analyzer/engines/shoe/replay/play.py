@@ -25,7 +25,7 @@ from analyzer.engines.kernels.logged import (
 )
 from analyzer.engines.replay import ChoiceLister, ListedChoices, LoggedPlay, Mistake
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTable
-from analyzer.engines.shoe.dealing.tables import tracker_of
+from analyzer.engines.shoe.dealing.transition_table import tracker_of
 from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, LAYER_SHIFT

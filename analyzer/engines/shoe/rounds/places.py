@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple, assert_never
 
-from analyzer.engines.shoe.dealing.tables import edge_of_card
+from analyzer.engines.shoe.dealing.transition_table import edge_of_card
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.rounds.cards import RoundCards, own_kinds
 from analyzer.engines.shoe.solver.evaluation import Evaluation

@@ -26,7 +26,7 @@ from analyzer.engines.shoe.rounds.tally import Credit, Gains, GainsTally, Result
 from analyzer.engines.shoe.solver.arithmetic import plain_columns
 from analyzer.engines.shoe.solver.forward_pass import Reached, Splits
 from analyzer.engines.shoe.solver.suited import Weights
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.coefficients import hand_coefficients, mean_coefficients, round_coefficients
 from analyzer.engines.shoe.states.table import EXTRA_HAND
 from analyzer.engines.shoe.variance.pairs import Paired, PairedHands, hands_of_split, paired
 from analyzer.support.arrays import Indices
@@ -135,11 +135,11 @@ class JointSettlement:
         reached = [(_whole, each) for each in unsplit]
         for group in found:
             most = forward_pass.most_hands(group) if self._resplits else 2
-            chance = splits.round_coefficients(most, lambda _: 1)
+            chance = round_coefficients(most, lambda _: 1)
             if self._resplits:
-                terms = {_chance_of_more: chance, _mean_of_more: splits.mean_coefficients(most)}
+                terms = {_chance_of_more: chance, _mean_of_more: mean_coefficients(most)}
             else:
-                terms = {_whole: chance, _one_of_two: splits.hand_coefficients(most)}
+                terms = {_whole: chance, _one_of_two: hand_coefficients(most)}
                 yield from self._split_pairs(place.bet, group)
             reached += [
                 (term, each) for term, table in terms.items() for each in forward_pass.follow_hands(group, table)

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.graph import Graph
-from analyzer.engines.shoe.kernels.arrays import SPLIT
+from analyzer.engines.shoe.kernels.arrays import NO_HAND, SPLIT
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER, Play
 from analyzer.engines.shoe.kernels.forward import frontier_for, reach
 from analyzer.engines.shoe.solver.suited import Steps, SuitedNodes
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.coefficients import mean_coefficients
 from analyzer.engines.shoe.splits.layers import Layer
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Choices, Counts, Flags, Floats, Indices
@@ -140,7 +140,7 @@ class ForwardPass(NamedTuple):
         Each comes with a flag by kind of hand (`coefficients.py`), for whether that hand is played by it.
         """
         if not len(self.play.exceptions):
-            return [(self.choices, np.ones(splits.NO_HAND + 1, bool))]
+            return [(self.choices, np.ones(NO_HAND + 1, bool))]
         state = self.graph.nodes.state[group.nodes[0]]
         layers = self.graph.layers_of_hands(state)[self.most_hands(group)].tolist()
         exceptions = {layer: self.play.of_layer(layer).tobytes() for layer in set(layers)}
@@ -164,7 +164,7 @@ class ForwardPass(NamedTuple):
         unsplit, found = self.follow(node)
         yield from unsplit
         for group in found:
-            yield from self.follow_hands(group, splits.mean_coefficients(self.most_hands(group)))
+            yield from self.follow_hands(group, mean_coefficients(self.most_hands(group)))
 
     def _follow_pooled(self, sources: Indices, rows: Floats, scale: Number) -> tuple[list[Reached], list[Splits]]:
         """As `follow`, from sources that are not suited, each with its row of paths."""

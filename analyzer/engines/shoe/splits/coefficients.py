@@ -21,13 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import ANY as ANY
-from analyzer.engines.shoe.kernels.arrays import FIRST as FIRST
-from analyzer.engines.shoe.kernels.arrays import KEPT as KEPT
-from analyzer.engines.shoe.kernels.arrays import LATER as LATER
-from analyzer.engines.shoe.kernels.arrays import NO_HAND as NO_HAND
-from analyzer.engines.shoe.kernels.arrays import PAIRED as PAIRED
-from analyzer.engines.shoe.kernels.arrays import SECOND as SECOND
+from analyzer.engines.shoe.kernels.arrays import ANY, KEPT, LATER, NO_HAND, PAIRED
 from analyzer.support.arrays import Floats
 
 

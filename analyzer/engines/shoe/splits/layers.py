@@ -1,7 +1,7 @@
 """Layers: the sets of split hands that are played alike when a split is played as is best.
 
-`coefficients.py` shows that a split is worth a sum of single hands, each multiplied by a polynomial in the pair cards that
-the other hands remove. Hands that start from the same nodes can share one polynomial, the sum of theirs, so one
+`coefficients.py` shows that a split is worth a sum of single hands, each multiplied by a polynomial in the pair cards
+that the other hands remove. Hands that start from the same nodes can share one polynomial, the sum of theirs, so one
 backward pass finds their best play. Such hands are a *layer*. A hand that keeps a second pair card is in a layer of its
 own, since it arises only when no further split is to be made.
 
@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.shoe.kernels.arrays import LayerLanes
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.kernels.arrays import ANY, KEPT, NO_HAND, PAIRED, LayerLanes
+from analyzer.engines.shoe.splits.coefficients import mean_coefficients, terms
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Floats, Indices
 from analyzer.support.limits import MOST_SPLIT_HANDS
@@ -50,42 +50,42 @@ class Layer(NamedTuple):
     @property
     def coefficients(self) -> Floats:
         """The layer's polynomial: the coefficient of a hand's value with 0, 1, 2... more pair cards removed."""
-        hands = splits.KEPT if self.keeps_pair else splits.ANY
+        hands = KEPT if self.keeps_pair else ANY
         chosen = [hand for turn, hand in enumerate(hands) if self.turns >> turn & 1]
-        return np.asarray(splits.mean_coefficients(self.most)[chosen].sum(axis=0))
+        return np.asarray(mean_coefficients(self.most)[chosen].sum(axis=0))
 
 
 def starts_of(hands: Floats) -> Starts:
     """Which turns of a split start alike. `hands` is the split's table from `Graph.hands_of_edges`."""
-    edges = [hands[:, hand].tolist() for hand in splits.ANY]
+    edges = [hands[:, hand].tolist() for hand in ANY]
     return tuple(tuple(turn for turn, other in enumerate(edges) if other == own) for own in edges)
 
 
 @cache
 def layers_of_hands(pool: int, starts: Starts) -> Indices:
     """By the number of hands split to, then by kind of hand (`coefficients.py`): the number of that hand's layer."""
-    numbers = np.zeros((MOST_SPLIT_HANDS + 1, splits.NO_HAND), np.int32)
+    numbers = np.zeros((MOST_SPLIT_HANDS + 1, NO_HAND), np.int32)
     for most in range(2, MOST_SPLIT_HANDS + 1):
         for turn, alike in enumerate(starts):
             layer = Layer(pool, most, sum(1 << each for each in alike), keeps_pair=False)
-            numbers[most, [splits.ANY[turn], splits.PAIRED[turn]]] = layer.number
-            numbers[most, splits.KEPT[turn]] = layer._replace(keeps_pair=most > 2).number
+            numbers[most, [ANY[turn], PAIRED[turn]]] = layer.number
+            numbers[most, KEPT[turn]] = layer._replace(keeps_pair=most > 2).number
     return numbers
 
 
 def lanes_of(sorts_of_split: Sequence[tuple[int, Starts]]) -> LayerLanes:
     """Lay out layers for the kernels: a row for each (pool, starts), and a lane for each layer that is not all 0."""
-    count, terms, sizes = len(sorts_of_split), splits.terms(MOST_SPLIT_HANDS), MOST_SPLIT_HANDS + 1
+    count, terms, sizes = len(sorts_of_split), terms(MOST_SPLIT_HANDS), MOST_SPLIT_HANDS + 1
     lanes = LayerLanes(
         layer=np.zeros((count, LANES), np.int64),
         most=np.zeros((count, LANES), np.int64),
         coefficients=np.zeros((count, terms, LANES)),
-        signs=np.zeros((count, sizes, splits.NO_HAND, LANES)),
+        signs=np.zeros((count, sizes, NO_HAND, LANES)),
         extra_hands=np.zeros((sizes, terms)),
-        terms=np.array([splits.terms(most) for most in range(sizes)], np.int64),
+        terms=np.array([terms(most) for most in range(sizes)], np.int64),
     )
     for most in range(2, sizes):
-        lanes.extra_hands[most, : splits.terms(most)] = splits.mean_coefficients(most)[splits.NO_HAND]
+        lanes.extra_hands[most, : terms(most)] = mean_coefficients(most)[NO_HAND]
     for row, (pool, starts) in enumerate(sorts_of_split):
         numbers = layers_of_hands(pool, starts)
         layers = [layer for layer in map(Layer.numbered, np.unique(numbers[2:])) if layer.coefficients.any()]
@@ -94,7 +94,7 @@ def lanes_of(sorts_of_split: Sequence[tuple[int, Starts]]) -> LayerLanes:
             lanes.coefficients[row, : len(layer.coefficients), lane] = layer.coefficients
             # The lane's polynomial is already the sum over its turns, so only one turn's edges may count the lane.
             turn = layer.turns.bit_length() - 1
-            for hands, sign in ((splits.ANY, 1), (splits.PAIRED, -1), (splits.KEPT, 1)):
+            for hands, sign in ((ANY, 1), (PAIRED, -1), (KEPT, 1)):
                 if numbers[layer.most, hands[turn]] == layer.number:
                     lanes.signs[row, layer.most, hands[turn], lane] = sign
     return lanes

@@ -25,7 +25,7 @@ from analyzer.engines.shoe.states.table import (
     StateTable,
     TerminalState,
 )
-from analyzer.rules.game import Game, implied_action
+from analyzer.rules.game import Game
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole, SeatRole
 from analyzer.support.errors import AnalyzerError, HandError, argument, counted, plain_name, suggestion
 
@@ -181,7 +181,7 @@ class _Walk:
     def __init__(self, game: Game, table: StateTable, seats: Seats, actions: list[str], counts: Sequence[int]) -> None:
         showing = [card for cards in seats.values() for card in cards]
         table.kinds.deck.check_has(showing)
-        self.table, self.given, self.implied = table, seats, implied_action(game, table.roles)
+        self.table, self.given, self.implied = table, seats, table.roles.implied_action
         self.suits = _SuitPicker(table, counts, showing)
         self.suited = {seat: tuple(map(self.suits.with_suit, cards)) for seat, cards in seats.items()}
         self.cards = {seat: deque(cards) for seat, cards in self.suited.items()}

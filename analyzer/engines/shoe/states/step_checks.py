@@ -9,8 +9,7 @@ from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
 from analyzer.engines.shoe.states.kind_check import kinds_to_use
 from analyzer.rules.bet import Bet
-from analyzer.rules.showing import shown
-from analyzer.rules.steps import Choose, Deal, Hands, Offer, Pay, Peek, Situation, Split, Step, Turn
+from analyzer.rules.steps import Choose, Deal, Hands, Offer, Pay, Peek, Situation, Split, Step, Turn, shown
 from analyzer.support.errors import GameError, suggestion
 from analyzer.support.limits import MOST_ACTIONS, MOST_SPLIT_HANDS
 

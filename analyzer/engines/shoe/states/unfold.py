@@ -37,7 +37,6 @@ from analyzer.engines.shoe.states.table import (
 from analyzer.engines.shoe.states.too_large import TooLargeError, Work, too_large
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import DECLINE
-from analyzer.rules.showing import shown
 from analyzer.rules.steps import (
     Choose,
     Deal,
@@ -52,6 +51,7 @@ from analyzer.rules.steps import (
     Step,
     Turn,
     forget_reused_steps,
+    shown,
 )
 from analyzer.rules.user_code import Stuck, describe_error, watching
 from analyzer.support.errors import GameError

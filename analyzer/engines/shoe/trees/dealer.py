@@ -52,7 +52,7 @@ def dealer_play(game: Game, bet: Bet, shoe: Shoe, cards: Mapping[str, Cards], *,
     by_name = {outcome.name: outcome for outcome in sorted(outcomes, key=lambda outcome: outcome.order)}
     return DealerPlay(
         rows=tuple(each.row for each in played),
-        finals=tuple(by_name.values()),
+        final_hands=tuple(by_name.values()),
         sought=starts.sought,
         aside=dealer.aside,
         steps=_steps(game, starts.table, dealer.outcomes, played),

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from analyzer.engines.interface import Estimate
 from analyzer.engines.shoe.solver.arithmetic import Sums
 from analyzer.engines.shoe.solver.evaluation import Evaluation
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.coefficients import hand_coefficients, round_coefficients
 from analyzer.engines.shoe.states.table import EXTRA_HAND
 from analyzer.engines.shoe.variance.pairs import split_pairs
 from analyzer.support.numbers import DUST, Number
@@ -115,7 +115,7 @@ class Variance:
         The entry EXTRA_HAND has the sum of chance * per_round(n) over the rounds that make these splits.
         """
         coefficients = {
-            most: splits.hand_coefficients(most, per_hand) + splits.round_coefficients(most, per_round)
+            most: hand_coefficients(most, per_hand) + round_coefficients(most, per_round)
             for most in set(map(self._most_hands, self._every_split))
         }
         forward_pass, reached = self._evaluation.forward_pass, []

@@ -12,13 +12,13 @@ import numpy as np
 
 from analyzer.engines.shoe.building.multisets import Digits
 from analyzer.engines.shoe.graph import JointHouse
-from analyzer.engines.shoe.kernels.arrays import Columns
+from analyzer.engines.shoe.kernels.arrays import NO_HAND, Columns
 from analyzer.engines.shoe.kernels.pairs import joint_cards, pair_up
 from analyzer.engines.shoe.solver.arithmetic import Lines, Sums
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import Splits, reach_each
 from analyzer.engines.shoe.solver.suited import Weights
-from analyzer.engines.shoe.splits import coefficients as splits
+from analyzer.engines.shoe.splits.coefficients import pair_coefficients
 from analyzer.engines.shoe.states.table import VOID
 from analyzer.engines.shoe.variance.suited_pairs import suited_pairs
 from analyzer.jit.lanes import LANES
@@ -76,14 +76,12 @@ def hands_of_split(evaluation: Evaluation, group: Splits, most: int) -> tuple[Pa
     seen = shared + graph.other_cards_seen * pair_card
     ways = evaluation.forward_pass.ways_of_playing(group)
     if evaluation.suited is not None and split >= evaluation.suited.suits_seen.first_node:
-        starts, coefficients = suited_pairs(evaluation.suited, ways, group, splits.pair_coefficients(most))
+        starts, coefficients = suited_pairs(evaluation.suited, ways, group, pair_coefficients(most))
     else:
-        by_way = [(graph.hands_of_edges(split) * is_played_so)[:, : splits.NO_HAND] for _, is_played_so in ways]
+        by_way = [(graph.hands_of_edges(split) * is_played_so)[:, :NO_HAND] for _, is_played_so in ways]
         starts = [graph.children(split)[each.any(axis=1)] for each in by_way]
         hands = np.concatenate([each[each.any(axis=1)] for each in by_way])
-        coefficients = Weights(
-            group.paths[0] * np.einsum("ai,bj,ijt->abt", hands, hands, splits.pair_coefficients(most))
-        )
+        coefficients = Weights(group.paths[0] * np.einsum("ai,bj,ijt->abt", hands, hands, pair_coefficients(most)))
     played = [(choices, len(some)) for (choices, _), some in zip(ways, starts, strict=True)]
     return PairedHands(np.concatenate(starts), seen, shared, played), coefficients, kind
 

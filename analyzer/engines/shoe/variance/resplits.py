@@ -11,9 +11,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.tables import edge_of_card
+from analyzer.engines.shoe.dealing.kernels.splits import SplitRound, deal_split_hands
+from analyzer.engines.shoe.dealing.transition_table import edge_of_card
 from analyzer.engines.shoe.kernels.arrays import NULL
-from analyzer.engines.shoe.kernels.sample import SplitRound, deal_split_hands
 from analyzer.engines.shoe.solver.arithmetic import Lines, plain_columns
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import Splits

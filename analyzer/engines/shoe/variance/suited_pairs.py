@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.building.multisets import Digits, Keys
+from analyzer.engines.shoe.kernels.arrays import NO_HAND
 from analyzer.engines.shoe.solver.forward_pass import Splits
 from analyzer.engines.shoe.solver.suited import Steps, SuitedNodes, Weights, chances_of_suits_seen
-from analyzer.engines.shoe.splits import coefficients as splits
 from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
 
 #: Exact chances are multiplied as floats, so many bits at a time. The rest of a double's bits are left for the paths.
@@ -40,9 +40,9 @@ def suited_pairs(
     edge_of, hand_of = np.nonzero(np.concatenate([suited.graph.hands_of_edges(split) for split in group.nodes]))
     hands, entries_by_way, lines_by_way, ends_by_way = hands.only(edge_of), list[Indices](), [], []
     for choices, is_played_so in ways:
-        some = suited.descend(hands.apart().only(is_played_so[hand_of] & (hand_of != splits.NO_HAND)), choices)
+        some = suited.descend(hands.apart().only(is_played_so[hand_of] & (hand_of != NO_HAND)), choices)
         found, entry_of = np.unique(some.nodes, return_inverse=True)
-        ends_by_way.append((sum(map(len, entries_by_way)) + entry_of) * splits.NO_HAND + hand_of[some.origins])
+        ends_by_way.append((sum(map(len, entries_by_way)) + entry_of) * NO_HAND + hand_of[some.origins])
         entries_by_way.append(found)
         lines_by_way.append(some)
     entries, ends = np.concatenate(entries_by_way), np.concatenate(ends_by_way)
@@ -60,12 +60,12 @@ def suited_pairs(
 
     def coefficients_for(amounts: Floats) -> Floats:
         """The coefficients by two entries, if each set of suits in `keys` counts for its amount."""
-        total, start = np.zeros((len(entries) * splits.NO_HAND,) * 2), 0
+        total, start = np.zeros((len(entries) * NO_HAND,) * 2), 0
         for each, paths in zip(of_splits, group.paths, strict=True):
             together = amounts[places[start : start + each.together.size]].reshape(each.together.shape)
             total[np.ix_(each.ends, each.ends)] += paths * (each.counts.T @ together @ each.counts)
             start += each.together.size
-        by_ends = total.reshape(len(entries), splits.NO_HAND, len(entries), splits.NO_HAND)
+        by_ends = total.reshape(len(entries), NO_HAND, len(entries), NO_HAND)
         return np.tensordot(by_ends, by_hands, axes=([1, 3], [0, 1]))
 
     if not suited.arithmetic.exact:

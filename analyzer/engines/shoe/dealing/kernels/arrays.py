@@ -13,7 +13,7 @@ from analyzer.support.arrays import Flags, Floats, Indices, Integers
 
 #: What a state does, in order: deal a card face up, turn one over, deal one face down, peek, ask for an action, make an
 #: offer, start the boxes' hands, split a pair, end a hand, and end the house's play.
-DRAW, TURN, HIDE, LOOK, DECIDE, OFFER, FORK, SPLIT, END, OUTCOME = range(10)
+DEAL, TURN, DEAL_DOWN, PEEK, DECIDE, OFFER, HANDS, SPLIT, END, OUTCOME = range(10)
 #: In `Tracker.edge_of_card`: the state deals no card, or the graph has no edge for this card.
 NO_CARD, NO_EDGE = -2, -1
 #: The number of an action that the rules do not have. No list holds it.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.kernels.logged import MOST_CARDS
-from analyzer.engines.shoe.dealing.kernels.arrays import DRAW, HIDE, TURN, TransitionTable, kind_at
+from analyzer.engines.shoe.dealing.kernels.arrays import DEAL, DEAL_DOWN, TURN, TransitionTable, kind_at
 from analyzer.jit.compiler import helper, inlined
 from analyzer.support.arrays import Choices, Flags, Integers
 
@@ -112,12 +112,12 @@ def next_card(
         seats.cards[seat, place] = _draw(shoe, random.random())
         seats.is_shown[seat, place] = False
         seats.held[seat] += 1
-    if operation == HIDE or table.in_order_shown:
+    if operation == DEAL_DOWN or table.in_order_shown:
         seats.face_down[seat, met[seat, HIDDEN]] = place
         met[seat, HIDDEN] += 1
-        if operation == DRAW:  # The new card changes places with the first that is face down, if there is one.
+        if operation == DEAL:  # The new card changes places with the first that is face down, if there is one.
             place = seats.face_down[seat, met[seat, TURNED]]
             met[seat, TURNED] += 1
-    if operation == DRAW:
+    if operation == DEAL:
         seats.is_shown[seat, place] = True
     return int(shoe.plays_as[seats.cards[seat, place]])

@@ -9,12 +9,12 @@ import numpy as np
 
 from analyzer.engines.kernels.logged import MOST_CARDS, PLAYER_SEAT, UNKNOWN
 from analyzer.engines.shoe.dealing.kernels.arrays import (
+    DEAL,
+    DEAL_DOWN,
     DECIDE,
-    DRAW,
     END,
-    HIDE,
-    LOOK,
     OFFER,
+    PEEK,
     SPLIT,
     TURN,
     Tracker,
@@ -57,7 +57,7 @@ def _write(record: Counts, used: int, byte: int) -> int:
 def _after_card(table: TransitionTable, tracker: Tracker, state: int, node: int, card: int) -> tuple[int, int]:
     """The next state and node. A card that is dealt face down has just one edge, whatever its kind."""
     edge, graph_edge = 0, 0
-    if table.operation[state] != HIDE:
+    if table.operation[state] != DEAL_DOWN:
         edge, graph_edge = card, tracker.edge_of_card[state, card]
     return table.following[state, edge], child(tracker, state, node, graph_edge)
 
@@ -86,9 +86,9 @@ def _play_hands(
     hands, played, most, layer, layer_keeping_pair = 1, 0, 1, NO_LAYER, NO_LAYER
     while played < hands:
         operation, step = table.operation[state], 0
-        if operation in (DRAW, TURN, HIDE):
+        if operation in (DEAL, TURN, DEAL_DOWN):
             card = next_card(table, state, seats, shoe, random)
-            step = 0 if operation == HIDE else card
+            step = 0 if operation == DEAL_DOWN else card
             new_hand = _resplit_edge(table, split, state, card, ends[played])
             if new_hand != UNKNOWN and hands < most:
                 ends[hands] = new_hand
@@ -96,7 +96,7 @@ def _play_hands(
             else:
                 layer = layer if new_hand == UNKNOWN else layer_keeping_pair
                 state, node = _after_card(table, tracker, state, node, card)
-        elif operation == LOOK:
+        elif operation == PEEK:
             row, seat = table.detail[state], table.seat[state]
             first = look_at(shoe, seats, seat, 0)
             step = look_at(shoe, seats, seat, table.looks_at[row] - 1)
@@ -135,7 +135,7 @@ def _play_house(
     while table.known[row, state] == UNKNOWN:
         operation = table.operation[state]
         card = next_card(table, state, seats, shoe, random)
-        edge = 0 if operation == HIDE else card
+        edge = 0 if operation == DEAL_DOWN else card
         state, used = table.following[state, edge], _write(record, used, edge)
     settlement = int(table.known[row, state])
     return settlement, _write(record, used, settlement)

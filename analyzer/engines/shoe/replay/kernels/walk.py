@@ -23,13 +23,13 @@ from analyzer.engines.kernels.logged import (
     UNLOGGED,
 )
 from analyzer.engines.shoe.dealing.kernels.arrays import (
+    DEAL,
+    DEAL_DOWN,
     DECIDE,
-    DRAW,
     END,
-    HIDE,
-    LOOK,
     OFFER,
     OUTCOME,
+    PEEK,
     SPLIT,
     TURN,
     Tracker,
@@ -104,7 +104,7 @@ def _next_card(path: Integers, seat: int, operation: int) -> int:
     A peeked card is listed at the peek, so a card that is dealt before it is turned comes after it.
     """
     own = _PER_SEAT * seat
-    if operation != DRAW and path[_UNTURNED + own]:
+    if operation != DEAL and path[_UNTURNED + own]:
         return int(path[_FIRST_UNTURNED + own])
     return int(path[_USED + own] + path[_UNTURNED + own])
 
@@ -116,8 +116,8 @@ def _note_order(table: TransitionTable, hand: LoggedHand, path: Integers) -> Non
     operation, seat = table.operation[state], table.seat[state]
     if operation in (DECIDE, END) and state != table.root:
         path[OPENING] = min(path[OPENING], path[SEEN])
-    elif operation in (DRAW, TURN, LOOK):
-        own, cards = _PER_SEAT * seat, table.looks_at[table.detail[state]] if operation == LOOK else 1
+    elif operation in (DEAL, TURN, PEEK):
+        own, cards = _PER_SEAT * seat, table.looks_at[table.detail[state]] if operation == PEEK else 1
         end = min(_next_card(path, seat, operation) + cards, hand.held[seat])
         while path[_USED + own] <= path[_SHOWN + own] < end and path[_NEXT_DIGIT] < LARGEST_DIGIT:
             path[ORDER] += seat * path[_NEXT_DIGIT]
@@ -130,7 +130,7 @@ def _note_order(table: TransitionTable, hand: LoggedHand, path: Integers) -> Non
 def _peek(table: TransitionTable, hand: LoggedHand, path: Integers) -> int:
     """Make the house's peek, and return the edge to take. Cards that are not logged were not those sought."""
     seat, row = table.seat[path[_STATE]], table.detail[path[_STATE]]
-    own, first = _PER_SEAT * seat, _next_card(path, seat, LOOK)
+    own, first = _PER_SEAT * seat, _next_card(path, seat, PEEK)
     last = first + table.looks_at[row] - 1
     path[PEEKED] = UNLOGGED
     if last < hand.held[seat]:
@@ -154,7 +154,7 @@ def _step(table: TransitionTable, tracker: Tracker, play: Play, hand: LoggedHand
     state, node = path[_STATE], path[_NODE]
     operation, seat, edge, graph_edge = table.operation[state], table.seat[state], 0, 0
     own = _PER_SEAT * seat
-    if operation in (DRAW, TURN):
+    if operation in (DEAL, TURN):
         card = _next_card(path, seat, operation)
         if card >= hand.held[seat]:
             return TOO_FEW_CARDS, seat
@@ -165,9 +165,9 @@ def _step(table: TransitionTable, tracker: Tracker, play: Play, hand: LoggedHand
         if operation == TURN:
             path[_DOWN + own] -= 1
             path[_UNTURNED + own], path[_FIRST_UNTURNED + own] = max(path[_UNTURNED + own] - 1, 0), card + 1
-    elif operation == HIDE:
+    elif operation == DEAL_DOWN:
         path[_DOWN + own] += 1
-    elif operation == LOOK:
+    elif operation == PEEK:
         edge = graph_edge = _peek(table, hand, path)
     elif operation == END:
         path[_TERMINAL], node = state, NULL

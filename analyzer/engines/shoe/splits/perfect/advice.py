@@ -19,7 +19,8 @@ from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import LATER_HAND, Position, locate
 from analyzer.engines.shoe.states.table import ChooseState, SplitState
 from analyzer.engines.splits import PERFECT, SplitMethod
-from analyzer.rules.game import Game, shoe_for
+from analyzer.rules.choosing_shoe import shoe_for
+from analyzer.rules.game import Game
 from analyzer.rules.roles import PLAYER, ActionRole
 from analyzer.support.errors import HandError, argument
 from analyzer.support.numbers import Number

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart, basic_chart
 from analyzer.engines.interface import Extremes
-from analyzer.games.digest import rules_digest
-from analyzer.report.poor_play import PoorStrategy, poor_play
+from analyzer.reports.poor_play import PoorStrategy, poor_play
 from analyzer.rounds.round import Round, extremes_of_round, round_of
 from analyzer.rules.game import Game, Imprint, imprint_of
 from analyzer.rules.public import public
+from analyzer.rules.wording import rules_digest
 from analyzer.simulation.simulate import read_seed, simulation_of
 from analyzer.solving.question import Question, ask, is_in_every_round
 from analyzer.solving.solution import Solution, solve_bet, solved_of

@@ -14,10 +14,11 @@ from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, Items, Page, PageTable, Part, View
 from analyzer.output.sections import Figure, Section, csv_rows, joined
 from analyzer.output.spelling import capitalised
-from analyzer.report.bet_view import WHOLE_ROUND, BetTables, RoundTables
-from analyzer.report.report import DECKS, Reading, Report
+from analyzer.reports.bet_view import WHOLE_ROUND, BetTables, RoundTables
+from analyzer.reports.report import DECKS, Reading, Report
 from analyzer.rounds.view import round_section
-from analyzer.rules.game import ALL_BETS, own_words
+from analyzer.rules.bet import ALL_BETS
+from analyzer.rules.game import own_words
 from analyzer.rules.wording import rule_phrase, rules_in_words
 from analyzer.solving.solution import Solutions
 from analyzer.solving.view import solutions_view

@@ -143,15 +143,15 @@ def _instruction(state: State, row: int) -> _Instruction:
     """`row` is how many states of the same class come before this one."""
     match state:
         case DealState():
-            return _Instruction(arrays.TURN if state.turned else arrays.DRAW, state.seat)
+            return _Instruction(arrays.TURN if state.turned else arrays.DEAL, state.seat)
         case DealDownState():
-            return _Instruction(arrays.HIDE, state.seat)
+            return _Instruction(arrays.DEAL_DOWN, state.seat)
         case PeekState():
-            return _Instruction(arrays.LOOK, state.seat, detail=row)
+            return _Instruction(arrays.PEEK, state.seat, detail=row)
         case ChooseState():
             return _Instruction(arrays.OFFER if state.offer else arrays.DECIDE)
         case HandsState():
-            return _Instruction(arrays.FORK)
+            return _Instruction(arrays.HANDS)
         case SplitState():
             return _Instruction(arrays.SPLIT, detail=row, most=state.most)
         case TerminalState():

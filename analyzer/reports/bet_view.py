@@ -14,7 +14,7 @@ from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, PageTable, Part, sentences
 from analyzer.output.sections import Column, Data, Figure, Listing, Section, csv_rows, joined
 from analyzer.output.spelling import capitalised
-from analyzer.report.report import CONFIDENCE, Z_SCORE, Band, BetReport, Sample
+from analyzer.reports.report import CONFIDENCE, Z_SCORE, Band, BetReport, Sample
 from analyzer.rounds.round import Round
 from analyzer.rounds.view import round_section, round_title
 from analyzer.solving.solution import Solution

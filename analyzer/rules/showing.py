@@ -1,3 +1,0 @@
-"""Import these from rules.steps."""
-
-from analyzer.rules.steps import shown as shown
