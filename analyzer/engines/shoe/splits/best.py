@@ -71,7 +71,8 @@ class BestSplits(NamedTuple):
         error = backward.float_error() / graph.split_magnitude if shoe.exact else 0.0
         found = play_splits(
             backward.valued, Search(given, self._drifts(), error, graph.split_magnitude), graph.nodes,
-            graph.polynomials, groups, graph.layers.lanes, shoe.counts, shoe.infinite, frontier_for(graph.nodes), to_beat, worth,
+            graph.polynomials, groups, graph.layers.lanes, shoe.counts, shoe.infinite, frontier_for(graph.nodes),
+            to_beat, worth,
         )  # fmt: skip
         backward.exceptions = backward.play.with_exceptions(found & ~CLOSE).exceptions
         if shoe.exact:
