@@ -11,7 +11,7 @@ from analyzer.engines.interface import Decision, DecisionKey, Engine, Extremes, 
 from analyzer.engines.many_shoes import ManyShoes
 from analyzer.engines.replay import Replay
 from analyzer.engines.rounds import JointRounds
-from analyzer.engines.shoe.decisions import choices_of, decisions_of
+from analyzer.engines.shoe.charts.decisions import choices_of, decisions_of
 from analyzer.engines.shoe.extremes import extremes_of_any_play
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluate_round
@@ -68,7 +68,7 @@ class ShoeEngine(Engine):
         return ShoeSolved(self, shoe, policy, evaluate_round(self.model, shoe, exact=exact, strategy=choices))
 
     def advise(self, shoe: Shoe, hand: AskedHand) -> Advice:
-        from analyzer.engines.shoe.hands import advise_on
+        from analyzer.engines.shoe.hands.answer import advise_on
 
         return advise_on(self, shoe, hand)
 

@@ -21,8 +21,8 @@ from analyzer.engines.interface import (
     Settlement,
     Solved,
 )
-from analyzer.engines.shoe.advantages import action_gains
-from analyzer.engines.shoe.combinations import combinations, departures
+from analyzer.engines.shoe.charts.combinations import combinations, departures
+from analyzer.engines.shoe.charts.gains import action_gains
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_round, check_every_action
 from analyzer.engines.shoe.extremes import extremes_of_play
 from analyzer.engines.shoe.model import Model

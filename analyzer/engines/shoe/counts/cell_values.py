@@ -17,7 +17,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, copies_by_tag
 from analyzer.engines.counts import CellValues, PossibleActions, Route
 from analyzer.engines.interface import DecisionKey, Solved
-from analyzer.engines.shoe.advantages import sequel_nodes, sequels_of
+from analyzer.engines.shoe.charts.gains import sequel_nodes, sequels_of
 from analyzer.engines.shoe.counts.best_play import FactoredValues, NodeValues
 from analyzer.engines.shoe.counts.by_tags import copies_by_pool
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft, usual_depth

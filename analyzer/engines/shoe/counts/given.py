@@ -9,11 +9,11 @@ from analyzer.cards.card import Card
 from analyzer.cards.counting import cards_left, check_can_occur, true_count
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import AskedCount, AtCount
-from analyzer.engines.shoe.advice import Evaluated
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft
 from analyzer.engines.shoe.counts.one_depth import ExactCounts
 from analyzer.engines.shoe.exhaustion.chance import Playing
 from analyzer.engines.shoe.exhaustion.plays import after_each_action, whole_round
+from analyzer.engines.shoe.hands.values import Evaluated
 from analyzer.engines.shoe.kernels.arrays import CHOOSE
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms

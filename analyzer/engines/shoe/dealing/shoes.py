@@ -11,8 +11,8 @@ from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import counts_of, tag_of
 from analyzer.engines.dealing import Conditions
 from analyzer.engines.interface import Policy
+from analyzer.engines.shoe.charts.decisions import choices_of
 from analyzer.engines.shoe.dealing.kernels.cards import DealingShoe, KeptCount
-from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.kernels.arrays import FREE
 from analyzer.engines.shoe.states.table import StateTable
 from analyzer.support.arrays import Choices

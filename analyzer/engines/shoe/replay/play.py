@@ -24,9 +24,9 @@ from analyzer.engines.kernels.logged import (
     splits_by_list,
 )
 from analyzer.engines.replay import ChoiceLister, ListedChoices, LoggedPlay, Mistake
+from analyzer.engines.shoe.charts.decisions import choices_of
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTable
 from analyzer.engines.shoe.dealing.transition_table import tracker_of
-from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, LAYER_SHIFT
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER

@@ -17,8 +17,8 @@ import numpy as np
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.engines.shoe.advice import reach_probability_at
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
+from analyzer.engines.shoe.hands.values import reach_probability_at
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail

@@ -7,10 +7,10 @@ from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, AskedHand
 from analyzer.engines.interface import Solved
-from analyzer.engines.shoe.advice import Evaluated, waiting_action
 from analyzer.engines.shoe.counts.given import GivenCount
 from analyzer.engines.shoe.engine import ShoeEngine
-from analyzer.engines.shoe.hands import advise_given, evaluate_hand
+from analyzer.engines.shoe.hands.answer import advise_given, evaluate_hand
+from analyzer.engines.shoe.hands.values import Evaluated, waiting_action
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail

@@ -13,11 +13,11 @@ from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.cells import Cells
-from analyzer.engines.shoe.advantages import STRAY
+from analyzer.engines.shoe.charts.gains import STRAY
+from analyzer.engines.shoe.charts.routes import Routes
 from analyzer.engines.shoe.dealing.rulebook import rulebook_of
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.exhaustion.cards_left import check_every_action
-from analyzer.engines.shoe.routes import Routes
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.table import DealState, OutcomeState

@@ -8,8 +8,8 @@ import numpy as np
 from analyzer.cards.notation import Cards, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, best_action
-from analyzer.engines.shoe.advice import advise, assumptions_of, evaluate_position, waiting_action
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
+from analyzer.engines.shoe.hands.values import advise, assumptions_of, evaluate_position, waiting_action
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.splits.perfect.exact import exact_gains

@@ -9,8 +9,8 @@ import numpy as np
 
 from analyzer.cards.notation import Seats
 from analyzer.engines.interface import Combination, Departure
+from analyzer.engines.shoe.charts.routes import Routes
 from analyzer.engines.shoe.kernels.arrays import CHOOSE
-from analyzer.engines.shoe.routes import Routes
 from analyzer.engines.shoe.solver.all_values import exact_values
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.rules.roles import PLAYER

@@ -7,14 +7,14 @@ from functools import cache, partial
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, AskedHand
-from analyzer.engines.shoe.advice import Evaluated, advise, evaluate_position, position_of
+from analyzer.engines.shoe.charts.decisions import choices_of
 from analyzer.engines.shoe.counts.given import GivenCount
-from analyzer.engines.shoe.decisions import choices_of
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.exhaustion.cards_left import surely_last_a_round
+from analyzer.engines.shoe.hands.suits import over_suits
+from analyzer.engines.shoe.hands.values import Evaluated, advise, evaluate_position, position_of
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.states.position import read_seats
-from analyzer.engines.shoe.suits import over_suits
 from analyzer.rules.game import Game
 
 

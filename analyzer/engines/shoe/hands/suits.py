@@ -10,7 +10,7 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, best_action
-from analyzer.engines.shoe.advice import suits_needed
+from analyzer.engines.shoe.hands.values import suits_needed
 from analyzer.rules.roles import PLAYER
 from analyzer.support.numbers import Number, largest_bound
 from analyzer.support.progress import advance
