@@ -144,3 +144,21 @@ def test_a_game_files_own_chart_serves_as_its_strategy(tmp_path):
     for strategy in (chart, path):
         assert analyzer.solve(game, strategy=strategy).ev == chart.ev
         assert analyzer.solve_many(game, [[4] * 13], strategy=strategy) == pytest.approx([chart.ev], abs=1e-12)
+
+
+class AlwaysSplit(Totals):
+    """A pair is split without asking, so no action has the role of a split."""
+
+    def second(self, first, may_split, card):
+        choice = super().second(first, may_split, card)
+        return dict(choice.actions).get("divide", choice)
+
+
+def test_a_sweep_knows_of_a_split_that_is_no_choice(tmp_path):
+    def sweep(**play):
+        return analyzer.sweep(AlwaysSplit(), shoes=[[4] * 13], exact=False, journal=tmp_path / "journal", **play)
+
+    sweep()
+    with pytest.raises(StudyError, match=r"other ways to play splits\. Give splits='best'"):
+        sweep(splits="cdz")
+    assert sweep(splits="cdz", restart=True).notes
