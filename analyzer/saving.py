@@ -50,7 +50,8 @@ def save(result: object, path: str | os.PathLike[str], format: str | None = None
     if _kind_of(result) == "Simulation" and (format or file.suffix[1:]).lower() in ("jsonl", "gz"):
         raise OutputError("save writes a simulation's summary. For its rounds, use save_log(simulation, path).")
     view = view_of(result)
-    formats.save(view, file, formats.choose_format(format, file, formats.offered_for(view)))
+    content = formats.render(view, formats.choose_format(format, file, formats.offered_for(view)))
+    formats.save_pieces(formats.encoded(content), file)
 
 
 @public

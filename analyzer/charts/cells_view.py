@@ -6,9 +6,10 @@ from typing import Any, Protocol, TypeVar
 from analyzer.engines.plans import moves_of
 from analyzer.output import numbers
 from analyzer.output.about import situation_data
+from analyzer.output.page import Stacked
 from analyzer.output.palette import NEUTRAL, OTHER_COLOURS, ROLE_COLOURS
 from analyzer.output.sections import Column, Listing, figure_column, fraction_column
-from analyzer.output.spelling import Stacked, with_tens
+from analyzer.output.spelling import with_tens
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import ActionRole

@@ -8,7 +8,7 @@ from typing import Any
 from analyzer.counting.table import CountRow, CountTable
 from analyzer.output import numbers
 from analyzer.output.about import floats_note, preamble, rules_line, table_title, tags_data, tags_note
-from analyzer.output.formats.plots import columns_for, plot
+from analyzer.output.formats.plots import plot
 from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import GAIN, INK, LOSS
 from analyzer.output.sections import Column, Listing, Row, Section, figure_column, joined, plain_column
@@ -29,7 +29,7 @@ _show_true = numbers.to_places(2, signed=True)
 def count_view(count: CountTable, fractions: bool = False) -> View:
     title = f"{table_title(count.game, count.shoe)}, {counted(count.left, 'card')} left"
     panels = [*(partial(_draw_values, count, name) for name in count.bets), partial(_draw_chances, count)]
-    draw = partial(plot, title, panels, columns=columns_for(panels))
+    draw = partial(plot, title, panels)
     solutions = [bet.solution for bet in count.bets.values()]
     return joined(
         preamble(count.game, count.shoe),

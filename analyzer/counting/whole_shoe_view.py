@@ -11,7 +11,7 @@ from analyzer.counting.rating import CARDS_FOR_EFFICIENCY
 from analyzer.counting.whole_shoe import ShoeBet, WholeShoe
 from analyzer.output import numbers
 from analyzer.output.about import counting_data, counting_note, preamble, ramp_data, rules_line, table_title, tags_data
-from analyzer.output.formats.plots import columns_for, plot
+from analyzer.output.formats.plots import plot
 from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import GAIN, INK, LOSS
 from analyzer.output.sections import Data, Row, Section, joined
@@ -33,7 +33,7 @@ _BETS_IN_A_TABLE = 3
 def whole_shoe_view(shoes: WholeShoe) -> View:
     title = f"{table_title(shoes.game, shoes.shoe)}, {numbers.share(shoes.penetration)} dealt"
     panels = [*(partial(_draw_values, shoes, bet) for bet in shoes.bets.values()), partial(_draw_frequencies, shoes)]
-    draw = partial(plot, title, panels, columns=columns_for(panels))
+    draw = partial(plot, title, panels)
     dealing, first = shoes.dealing, next(iter(shoes.bets.values())).solution
     return joined(
         preamble(shoes.game, shoes.shoe),

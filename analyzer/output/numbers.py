@@ -1,4 +1,4 @@
-"""Numbers for people and for programs. This is the only place where anything is rounded."""
+"""Numbers as they are written: rounded for a page, and in full for JSON and CSV."""
 
 from collections.abc import Callable, Mapping
 from decimal import ROUND_CEILING, Context

@@ -5,7 +5,7 @@ A `View` holds a result's page together with its JSON and its CSV. `sections.py`
 
 import math
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby, pairwise
@@ -15,8 +15,22 @@ from typing import Any, NamedTuple
 LINE_WIDTH = 100
 #: The format of a picture that is laid out for a narrow screen. It is SVG.
 PHONE = "phone"
+#: What the letters of `PageTable.align` stand for.
+ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
 #: A long block is cut between groups of rows, if that leaves its pieces about equal.
 _MOST_ROWS_TO_MOVE_A_CUT = 3
+
+
+class Stacked(str):
+    """A cell's text, which a page or a picture sets as a first line and some smaller ones."""
+
+    lines: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str, lines: Iterable[str]) -> "Stacked":
+        stacked = cls(text)
+        stacked.lines = tuple(lines)
+        return stacked
 
 
 class PageTable(NamedTuple):

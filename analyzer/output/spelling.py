@@ -13,18 +13,6 @@ _TEN = re.compile(r"(?<![^\W_])T(?=[cdhs]?(?![^\W_]))")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
-class Stacked(str):
-    """A cell's text, which a page or a picture sets as a first line and some smaller ones."""
-
-    lines: tuple[str, ...]
-
-    @classmethod
-    def of(cls, text: str, lines: Iterable[str]) -> "Stacked":
-        stacked = cls(text)
-        stacked.lines = tuple(lines)
-        return stacked
-
-
 def printable(text: str) -> str:
     """On one line, with a space for each control character."""
     return text if text.isprintable() else _CONTROLS.sub(" ", text)

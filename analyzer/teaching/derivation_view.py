@@ -55,13 +55,10 @@ class DerivationTables:
         """A row for each branch that leaves `fork`: the actions with their values, or the cards with their shares."""
         first = fork.branches[0]
         if first.sort == ACTION:
-            rows = [
-                [each.label, numbers.decimal(each.value, signed=True), "best" if each.best else ""]
-                for each in fork.branches
-            ]
+            rows = [[each.label, numbers.signed(each.value), "best" if each.best else ""] for each in fork.branches]
             return PageTable(["Action", "Value", ""], rows, "lrl", title)
         lines = [
-            ([each.label, str(each.chance or ""), each.leads_to, numbers.decimal(each.value, signed=True)], each.share)
+            ([each.label, str(each.chance or ""), each.leads_to, numbers.signed(each.value)], each.share)
             for each in self._each_card(fork.branches)
         ]
         name = {CARD: f"Card to {first.seat}", PEEK: "The peek finds"}.get(first.sort, "Part")
@@ -94,8 +91,5 @@ class DerivationTables:
         lines = [*lines, (["Total", "", "", ""], sum(share for _, share in lines))]
         # A column of fractions with gaps in it could not be added up.
         short = all(self._exactly(share) for _, share in lines)
-        rows = [
-            [*words, numbers.decimal(share, signed=True), self._exactly(share) if short else ""]
-            for words, share in lines
-        ]
+        rows = [[*words, numbers.signed(share), self._exactly(share) if short else ""] for words, share in lines]
         return PageTable([*header, "Share", "Exactly"], rows, "lrlrrl", title).without_empty_columns()

@@ -142,7 +142,7 @@ def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[
         situation, *values = action_tables(advice, fractions, _moves(explanation))
         yield from (_answer(explanation), situation, _why(explanation), *values)
     else:
-        worth = numbers.with_fraction(numbers.decimal(root.value, signed=True), root.value, however_long=fractions)
+        worth = numbers.with_fraction(numbers.signed(root.value), root.value, however_long=fractions)
         yield sentences(count_line(explanation.count) if explanation.count else "", f"{root.label} is worth {worth}.")
         yield _why(explanation)
     forks = [(path, fork) for path, fork in _descendants(root) if fork.branches and (path or not advice)]

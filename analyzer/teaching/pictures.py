@@ -53,10 +53,8 @@ def _branch_lines(tree: Any, node: int) -> list[str]:
         name += " (best)"
     if about["leads_to"]:
         name += f" → {about['leads_to']}"
-    value = numbers.decimal(about["value"], signed=True)
-    arithmetic = (
-        f"{edge['count']} x {value} = {numbers.decimal(edge['share'], signed=True)}" if "count" in edge else value
-    )
+    value = numbers.signed(about["value"])
+    arithmetic = f"{edge['count']} x {value} = {numbers.signed(edge['share'])}" if "count" in edge else value
     return [
         *textwrap.wrap(printable(name), _CHARACTERS_IN_A_LINE),
         arithmetic.replace(" x ", " \N{MULTIPLICATION SIGN} "),

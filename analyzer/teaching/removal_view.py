@@ -14,7 +14,7 @@ from analyzer.cards.tags import Tags, tag_of
 from analyzer.engines.advice import WAGER
 from analyzer.output import numbers
 from analyzer.output.about import floats_note, preamble, rules_line, table_title, tags_data, tags_note
-from analyzer.output.formats.plots import columns_for, plot
+from analyzer.output.formats.plots import plot
 from analyzer.output.page import PageTable, Picture, View, as_pictures
 from analyzer.output.palette import GAIN, INK, LOSS
 from analyzer.output.sections import Data, Row, Section, csv_rows, joined
@@ -56,7 +56,7 @@ def _kinds_of(bet: BetRemoval) -> Partition:
 def _bets_view(removal: Removal) -> View:
     title = table_title(removal.game, removal.shoe)
     panels = [partial(_draw_bet, bet, removal.tags) for bet in removal.bets.values()]
-    draw = partial(plot, f"{title}: the effect of removing one card", panels, columns=columns_for(panels))
+    draw = partial(plot, f"{title}: the effect of removing one card", panels)
     bets = list(removal.bets.values())
     stand_ins = dict.fromkeys(with_tens(sentence) for bet in bets for sentence in _kinds_of(bet).stand_ins())
     return joined(

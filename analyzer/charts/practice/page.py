@@ -173,7 +173,7 @@ class _PageData:
         low, high = min(0, *all_values), max(0, *all_values)
         return {
             "name": _name(choice),
-            "value": numbers.decimal(choice.value, signed=True),
+            "value": numbers.signed(choice.value),
             "exactly": numbers.fraction(choice.value),
             "cost": round(float(cost), 15),
             "costs": numbers.decimal(cost),

@@ -42,12 +42,9 @@ def offered_for(view: View) -> Sequence[str]:
 
 
 def render(view: View, format_: str, colour: bool = False) -> Content:
-    """The view in one format. `colour` is for text on a terminal."""
-    return view.special[format_]() if format_ in view.special else _render_usual(view, format_, colour)
-
-
-def _render_usual(view: View, format_: str, colour: bool) -> Content:
-    """Each format's library is imported only when that format is asked for."""
+    """The view in one format, whose library is imported only now. `colour` is for text on a terminal."""
+    if format_ in view.special:
+        return view.special[format_]()
     from analyzer.output.formats import plain
 
     match format_:
@@ -80,10 +77,6 @@ def _render_usual(view: View, format_: str, colour: bool) -> Content:
         case "text":
             return plain.to_text(view.page(), colour)
     raise ValueError(f"Nothing draws {format_!r}.")
-
-
-def save(view: View, path: Path, format_: str) -> None:
-    save_pieces(encoded(render(view, format_)), path)
 
 
 def encoded(content: Content, encoding: str = "utf-8") -> Iterator[bytes]:

@@ -5,9 +5,9 @@ import unicodedata
 from functools import partial
 
 from analyzer.output.formats.templating import environment
-from analyzer.output.page import Page, PageTable, parts_to_draw
+from analyzer.output.page import Page, PageTable, Stacked, parts_to_draw
 from analyzer.output.palette import HEADER
-from analyzer.output.spelling import Stacked, printable
+from analyzer.output.spelling import printable
 
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}

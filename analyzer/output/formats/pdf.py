@@ -14,7 +14,7 @@ from analyzer.output.formats.fonts import font_name, pdf_runs, text_width
 from analyzer.output.formats.painters import draw_on_canvas, write_on_canvas
 from analyzer.output.formats.plots import typeset
 from analyzer.output.formats.poster import HEIGHT, WIDTH
-from analyzer.output.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, panels
+from analyzer.output.page import ALIGNMENTS, Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, panels
 from analyzer.output.palette import FAINT_INK, HEADER, INK, PAPER, RULE
 from analyzer.output.spelling import printable
 
@@ -24,7 +24,6 @@ _TEXT_WIDTH, _TEXT_HEIGHT = WIDTH - 2 * MARGIN - 12, HEIGHT - 2 * MARGIN - 12
 _HEADING_HEIGHT = 40
 #: A longer table starts where it is, and runs on to the next page.
 _MOST_ROWS_KEPT_TOGETHER = 40
-_ALIGNMENTS = {"l": "LEFT", "c": "CENTER", "r": "RIGHT"}
 
 
 def to_pdf(page: Page) -> bytes:
@@ -156,7 +155,7 @@ def _table(table: PageTable) -> Any:
         ("GRID", *everything, 0.8, PAPER) if table.colours else ("LINEBELOW", *everything, 0.3, RULE),
     ]
     alignment = "r".ljust(len(widths), "c") if table.colours else table.alignment
-    style += [("ALIGN", (at, 0), (at, -1), _ALIGNMENTS[align]) for at, align in enumerate(alignment)]
+    style += [("ALIGN", (at, 0), (at, -1), ALIGNMENTS[align].upper()) for at, align in enumerate(alignment)]
     for row, fills in enumerate(table.colours, 1):
         style += [("BACKGROUND", (at, row), (at, row), fill) for at, fill in enumerate([HEADER, *fills])]
     cells = [

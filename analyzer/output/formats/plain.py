@@ -11,10 +11,9 @@ from typing import Any, assert_never
 
 from tabulate import tabulate
 
-from analyzer.output.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, wrapped
+from analyzer.output.page import ALIGNMENTS, Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, wrapped
 from analyzer.output.spelling import printable, printable_lines
 
-_ALIGNMENTS = {"l": "left", "r": "right", "c": "center"}
 #: What Markdown would take for markup. An underscore within a word is safe.
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_]))")
 _LONGEST_JSON_LINE = 130
@@ -169,7 +168,7 @@ def _json(value: Any, indent: str) -> str:
 
 
 def _tabulate(table: PageTable, style: str) -> str:
-    align = [_ALIGNMENTS[letter] for letter in table.alignment]
+    align = [ALIGNMENTS[letter] for letter in table.alignment]
     text = tabulate(table.rows, table.header, style, disable_numparse=True, colalign=align if table.rows else None)
     return "\n".join(line.rstrip() for line in text.splitlines())
 

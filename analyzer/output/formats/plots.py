@@ -4,7 +4,7 @@ import io
 import logging
 import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from textwrap import fill, wrap
 from typing import Any
@@ -73,18 +73,15 @@ def _add_spare_fonts(figure: Any) -> None:
 
 
 def plot(
-    title: str,
-    panels: Sequence[Callable[[Any], None]],
-    format_: str,
-    columns: int = 1,
-    heights: Sequence[float] = (),
-    note: str = "",
+    title: str, panels: Sequence[Callable[[Any], None]], format_: str, heights: Sequence[float] = (), note: str = ""
 ) -> bytes:
     """A picture of some panels under a title, with `note` in small print below.
 
-    A panel is a function that draws on the axes that it is given. `heights` are in inches, for panels in one column.
+    A panel is a function that draws on the axes that it is given. More than three stand in two columns, unless the
+    picture is for a phone or each has one of the `heights`, in inches.
     """
-    width, columns, format_ = (_WIDTH_ON_A_PHONE, 1, "svg") if format_ == PHONE else (_WIDTH, columns, format_)
+    columns = 2 if len(panels) > 3 and not heights and format_ != PHONE else 1
+    width, format_ = (_WIDTH_ON_A_PHONE, "svg") if format_ == PHONE else (_WIDTH, format_)
     rows = math.ceil(len(panels) / columns)
     heights = heights or [3.9 if len(panels) == 1 else 2.3] * rows
     small_print = wrap(printable(note), int(17 * width), max_lines=12)
@@ -96,11 +93,6 @@ def plot(
         for at, panel in enumerate(panels):
             panel(figure.add_subplot(places[at]))
         return _saved(figure, format_)
-
-
-def columns_for(panels: Sized) -> int:
-    """Up to three panels stand one below another, and more stand in two columns."""
-    return 2 if len(panels) > 3 else 1
 
 
 def to_fit(text: str, axes: Any) -> str:

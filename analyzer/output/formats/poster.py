@@ -5,9 +5,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, assert_never
 
 from analyzer.output.formats.fonts import text_width
-from analyzer.output.page import Heading, Items, Legend, Page, PageTable, Panels, Picture, Verbatim, parts_to_draw
+from analyzer.output.page import (
+    Heading,
+    Items,
+    Legend,
+    Page,
+    PageTable,
+    Panels,
+    Picture,
+    Stacked,
+    Verbatim,
+    parts_to_draw,
+)
 from analyzer.output.palette import FAINT_INK, HEADER, INK, RULE
-from analyzer.output.spelling import Stacked
 
 WIDTH, HEIGHT, MARGIN, GUTTER = 595.0, 842.0, 30.0, 18.0
 #: The usual size of letters.

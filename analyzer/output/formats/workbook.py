@@ -17,11 +17,10 @@ from xlsxwriter.utility import xl_range
 
 from analyzer.output.live import InputCell, Live, Source
 from analyzer.output.numbers import Numeral
-from analyzer.output.page import Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim
+from analyzer.output.page import ALIGNMENTS, Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim
 from analyzer.output.palette import HEADER, PAPER
 from analyzer.output.spelling import printable
 
-_ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
 _CHARACTERS_IN_A_LINE = 95
 #: Pictures stand clear of a paragraph, and of any wider table.
 _FIRST_PICTURE_COLUMN = 12
@@ -205,7 +204,7 @@ class _Sheet:
         alignment = "l".ljust(len(table.header), "c") if table.colours else table.alignment
         for at, row in enumerate([table.header, *table.rows]):
             for column, (cell, align) in enumerate(zip(row, alignment, strict=True)):
-                style: dict[str, object] = {"align": _ALIGNMENTS[align]}
+                style: dict[str, object] = {"align": ALIGNMENTS[align]}
                 if at == 0 or (table.colours and column == 0):
                     style |= {"bold": True, "bg_color": HEADER}
                 elif table.colours:
