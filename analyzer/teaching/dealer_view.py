@@ -10,6 +10,7 @@ from analyzer.cards.notation import format_cards
 from analyzer.engines.trees import DealerRow
 from analyzer.output import numbers
 from analyzer.output.about import floats_note, preamble, rules_line, seats_data, table_title
+from analyzer.output.formats.graphs import to_graphml
 from analyzer.output.formats.plots import plot, to_fit
 from analyzer.output.page import PageTable, Part, Picture, View, as_pictures, sentences
 from analyzer.output.palette import INK, PAPER
@@ -17,8 +18,8 @@ from analyzer.output.sections import Column, Data, Listing, Section, fraction_co
 from analyzer.output.spelling import capitalised, cards_in_words, printable, seats_in_words, ten_stands_for
 from analyzer.support.limits import MOST_STEPS_DRAWN
 from analyzer.support.numbers import Number
-from analyzer.teaching import pictures
 from analyzer.teaching.dealer import DealerTable
+from analyzer.teaching.dealer_picture import dealer_play_as_dot, draw_dealer_play
 
 #: A table of more columns than this gives its chances to two places, and not four.
 _FEW_COLUMNS = 8
@@ -76,11 +77,11 @@ def dealer_view(dealer: DealerTable, fractions: bool = False, *, as_graph: bool 
     heat_map_alone = partial(heat_map, note=rules_line(dealer.game))
 
     def draw_graph(format_: str) -> bytes:
-        return pictures.draw_dealer_play(dealer.graph, f"{title}: the house's play", format_)
+        return draw_dealer_play(dealer.graph, f"{title}: the house's play", format_)
 
     special: dict[str, Callable[[], Any]] = {
-        "dot": lambda: pictures.dealer_play_as_dot(dealer.graph, title),
-        "graphml": lambda: pictures.to_graphml(dealer.graph, title),
+        "dot": lambda: dealer_play_as_dot(dealer.graph, title),
+        "graphml": lambda: to_graphml(dealer.graph, title),
     }
     chances = Listing[_Chance](
         Column("showing", "Showing", lambda each: each.row, _label, csv=_showing),

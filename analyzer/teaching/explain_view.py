@@ -7,6 +7,7 @@ from typing import Any
 from analyzer.engines.trees import ACTION, Branch
 from analyzer.output import numbers
 from analyzer.output.about import changed_rules_line, floats_note, preamble, table_title
+from analyzer.output.formats.graphs import to_graphml
 from analyzer.output.page import Heading, Page, Part, Picture, View, as_pictures, sentences
 from analyzer.output.spelling import capitalised, with_tens
 from analyzer.rules.game import conventions_of
@@ -21,9 +22,9 @@ from analyzer.solving.hand_view import (
 )
 from analyzer.support.limits import MOST_BRANCHES_DRAWN
 from analyzer.support.numbers import TIE, Number
-from analyzer.teaching import pictures
 from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
 from analyzer.teaching.explain import Explanation, as_graph
+from analyzer.teaching.tree_picture import as_outline, draw_tree, tree_as_dot
 
 _MERGED = "Where several cards lead to the same value, only the first of them is followed."
 _BY_COUNT = (
@@ -49,17 +50,17 @@ def explanation_view(explanation: Explanation, fractions: bool = False) -> View:
     def draw(format_: str) -> bytes:
         count = count_line(explanation.count) if explanation.count else ""
         caption = sentences(situation_line(advice) if advice else count, _answer(explanation), _why(explanation))
-        return pictures.draw_tree(as_graph(root), title, caption, format_)
+        return draw_tree(as_graph(root), title, caption, format_)
 
     def page() -> Page:
         parts = list(_parts(explanation, root, fractions))
         if explanation.root.size <= MOST_BRANCHES_DRAWN // 4:
-            parts.append(Picture("The tree of the derivation", draw, outline=pictures.as_outline(as_graph(root))))
+            parts.append(Picture("The tree of the derivation", draw, outline=as_outline(as_graph(root))))
         return Page(title, parts)
 
     graphs = {
-        "dot": lambda: pictures.tree_as_dot(as_graph(root), title),
-        "graphml": lambda: pictures.to_graphml(explanation.tree, title),
+        "dot": lambda: tree_as_dot(as_graph(root), title),
+        "graphml": lambda: to_graphml(explanation.tree, title),
     }
     return View(page, lambda: _data(explanation), lambda: _rows(explanation), special=as_pictures(draw) | graphs)
 

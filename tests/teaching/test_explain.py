@@ -15,7 +15,7 @@ from analyzer import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Engine
 from analyzer.output.formats.fonts import text_width
-from analyzer.teaching.pictures import lay_out_tree
+from analyzer.teaching.tree_picture import lay_out_tree
 from tests.conftest import exactly, shoe_of
 from tests.oracles import dealing
 
