@@ -13,7 +13,7 @@ from analyzer.engines.plans import Plan
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.public import public, public_result
 from analyzer.rules.steps import Situation
-from analyzer.solving.question import Question, ask, check_has_count
+from analyzer.solving.question import ask, check_has_count
 from analyzer.solving.solution import Solution, solve_bet
 from analyzer.strategies.basic import basic_strategy
 from analyzer.strategies.blocks import Block, lay_out_blocks, natural_order
@@ -167,17 +167,13 @@ def chart(
     )  # fmt: skip
     check_has_count(question.counting, top=top)
     most = None if top is None else whole_number(f"value of {argument('top')}", top, 1, MOST_CHART_LINES)
-    return _best_chart(question, most)
-
-
-def _best_chart(question: Question, top: int | None) -> Chart:
     basic = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
     if question.counting is None:
         return basic
     from analyzer.charts.indices import IndexFinder  # It is slow to import, and most charts have no indices.
 
     finder = IndexFinder(basic.game, basic.shoe, basic.cells, question.counting, question.left, question.ramp)
-    return basic.with_indices(finder.counted_play(top, question.jobs))
+    return basic.with_indices(finder.counted_play(most, question.jobs))
 
 
 def basic_chart(game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "best") -> Chart:

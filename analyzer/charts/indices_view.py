@@ -22,14 +22,18 @@ from analyzer.support.errors import argument, counted
 INDICES_SHOWN = 18
 
 
+def count_name(chart: Chart) -> str:
+    """What the chart's indices go by, such as "true count"."""
+    return chart.counted.counting.name if chart.counted and chart.counted.counting else "count"
+
+
 def key_to_indices(chart: Chart) -> str:
     """How to read a cell that has indices."""
     if not chart.deviations:
         return "No play changes at any count that is likely to occur." if chart.counted else ""
-    name = chart.counted.counting.name if chart.counted and chart.counted.counting else "count"
     return (
-        f"After a cell's usual play comes what to do instead when the {name} is at least, or is below, a number. "
-        "Where two apply, follow the one that is further out."
+        f"After a cell's usual play comes what to do instead when the {count_name(chart)} is at least, or is below, "
+        "a number. Where two apply, follow the one that is further out."
     )
 
 

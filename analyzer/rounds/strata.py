@@ -17,7 +17,7 @@ from analyzer.rounds.fitting import REDRAWS, NetChances, fit_mean
 from analyzer.rules.stakes import Staked
 from analyzer.simulation.money import Money
 from analyzer.support.arrays import Indices, Integers
-from analyzer.support.numbers import DUST
+from analyzer.support.numbers import DUST, Number
 
 #: What a sample never met may still be expected so many times in it. Errors allow for that, as Agresti and Coull's do.
 UNSEEN = 2
@@ -47,12 +47,14 @@ class Known(NamedTuple):
     shared: Mapping[Payout, float]
 
 
-class Estimated(NamedTuple):
-    """Each net's chance and the standard error of that, and the chances as other samples might have given them."""
+class Distribution(NamedTuple):
+    """The chance of each net of a round."""
 
-    chances: NetChances
+    chances: Mapping[Fraction, Number]
+    #: By net: the standard error of each chance that is simulated.
     errors: dict[Fraction, float]
-    redraws: tuple[NetChances, ...]
+    #: The chances as other samples might have given them.
+    redraws: tuple[NetChances, ...] = ()
 
 
 class Strata:
@@ -90,11 +92,11 @@ class Strata:
         """Whether no ordinary round has been added, so that nothing can be estimated."""
         return not self._ordinary
 
-    def estimate(self) -> Estimated:
+    def estimate(self) -> Distribution:
         chances, variances = self._chances(None)
         random = np.random.default_rng(0)
         redraws = tuple(self._chances(random)[0] for _ in range(REDRAWS))
-        return Estimated(chances, {net: variances[net] ** 0.5 for net in chances}, redraws)
+        return Distribution(chances, {net: variances[net] ** 0.5 for net in chances}, redraws)
 
     def _chances(self, random: np.random.Generator | None) -> tuple[NetChances, Mapping[Fraction, float]]:
         """Each net's chance, and the variance of that. With `random`, the sample is first redrawn."""

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from analyzer.engines.rounds import JointNets, Nets, PlacedBet
 from analyzer.rounds.fitting import NetChances
 from analyzer.rounds.sample import MORE_ROUNDS, SEED, Pair, RoundSample, unseen_product
-from analyzer.rounds.strata import UNSEEN, Known, Payout
+from analyzer.rounds.strata import UNSEEN, Distribution, Known, Payout
 from analyzer.rules.stakes import Staked
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.numbers import DUST, Number
@@ -51,15 +51,6 @@ class RoundEstimate(NamedTuple):
     redraws: tuple[NetChances, ...] = ()
 
 
-class _Chances(NamedTuple):
-    """A round's distribution."""
-
-    by_net: Mapping[Fraction, Number]
-    #: By net: the standard error of each chance that is simulated.
-    errors: dict[Fraction, float]
-    redraws: tuple[NetChances, ...] = ()
-
-
 class RoundVariance:
     """How a round's net varies. There is a solution for each staked bet, in order. Each figure is found once."""
 
@@ -83,12 +74,12 @@ class RoundVariance:
 
     @property
     def distribution(self) -> dict[Fraction, Number]:
-        chances = sorted(self._chances.by_net.items())
+        chances = sorted(self._distribution.chances.items())
         return {net: chance for net, chance in chances if (chance > DUST if isinstance(chance, float) else chance)}
 
     @property
     def simulation(self) -> RoundEstimate | None:
-        errors = self._chances.errors
+        errors = self._distribution.errors
         if self._is_one_bet:
             estimate = self._solutions[0].simulation
             return estimate and RoundEstimate(estimate.rounds, estimate.seed, errors, None)
@@ -96,7 +87,7 @@ class RoundVariance:
             return None
         weights = {pair: float(self._weight(pair)) for pair in self._uncounted}
         variance_error = self._sample.error(weights) if weights else None
-        return RoundEstimate(self._sample.rounds, SEED, errors, variance_error, self._chances.redraws)
+        return RoundEstimate(self._sample.rounds, SEED, errors, variance_error, self._distribution.redraws)
 
     @property
     def _is_one_bet(self) -> bool:
@@ -218,27 +209,27 @@ class RoundVariance:
         return self._two_boxes.get(self._pairs[0]) if len(self._stakes) == 2 else None
 
     @cached_property
-    def _chances(self) -> _Chances:
+    def _distribution(self) -> Distribution:
         if self._is_one_bet:
             (solution,), (stake,) = self._solutions, self._stakes
             errors = solution.simulation.standard_errors if solution.simulation else {}
-            return _Chances(
+            return Distribution(
                 {stake * net: chance for net, chance in solution.distribution.items()},
                 {stake * net: error for net, error in errors.items()},
             )
         counted = _in_money(self._joint.chances, self._stakes) if self._joint else {}
         if self._joint and not self._joint.splits:
-            return _Chances(counted, {})
+            return Distribution(counted, {})
         if not self._sample.only_splits:
             counted = {}
 
-        def with_counted(simulated: NetChances) -> NetChances:
-            return {net: float(counted.get(net, 0)) + simulated.get(net, 0) for net in {*counted, *simulated}}
+        def with_counted(simulated: Mapping[Fraction, Number]) -> NetChances:
+            return {net: float(counted.get(net, 0)) + float(simulated.get(net, 0)) for net in {*counted, *simulated}}
 
         chances, errors, redraws = self._sample.strata.estimate()
         # A net that was counted may also come of a split that was never dealt.
         unseen = {net: min(float(chance), UNSEEN**0.5 / self._sample.rounds) for net, chance in counted.items()}
-        return _Chances(with_counted(chances), unseen | errors, tuple(map(with_counted, redraws)))
+        return Distribution(with_counted(chances), unseen | errors, tuple(map(with_counted, redraws)))
 
 
 def joint_of(bets: Sequence[tuple[Solution, int]]) -> JointNets | None:

@@ -11,6 +11,7 @@ from analyzer.output.page import PageTable, Part, View
 from analyzer.output.sections import Figure, Section, distribution_section, figure_section, joined
 from analyzer.rounds.round import Round
 from analyzer.rounds.variance import Correlation
+from analyzer.solving.solution import chance_of_sign
 from analyzer.solving.view import CSV_HEADER
 
 #: A page gives no more nets than this. JSON and CSV give them all.
@@ -61,10 +62,7 @@ def _figures(round_: Round, errors: Mapping[Fraction, float]) -> list[Figure]:
         nets = [net for net in round_.distribution if (net > 0) - (net < 0) == sign]
         # The chances of two nets err in opposite ways, so this is an upper bound.
         error = math.sqrt(sum(errors.get(net, 0.0) ** 2 for net in nets)) if errors and nets else None
-        total = None
-        if round_.distribution:
-            zero = 0 * next(iter(round_.distribution.values()))  # A fraction or a float, as the chances are.
-            total = sum((round_.distribution[net] for net in nets), zero)
+        total = chance_of_sign(round_.distribution, sign) if round_.distribution else None
         return Figure(name, f"Chance to {name}", total, numbers.percent, error)
 
     variance_error, deviation = round_.simulation and round_.simulation.variance_error, round_.standard_deviation

@@ -20,6 +20,7 @@ from analyzer.sessions.goals import goal_chance
 from analyzer.sessions.sparse_walks import SparseWalk
 from analyzer.sessions.totals import ahead_even_behind, totals_of
 from analyzer.sessions.walks import Walk, first_answer
+from analyzer.solving.solution import chance_of_sign
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.numbers import Number
@@ -188,12 +189,12 @@ class _ExactSession:
 
     def end(self, unit: Fraction) -> SessionEnd:
         distribution = {total * unit: chance for total, chance in _exact_sums(self._steps, self._rounds).items()}
-        nets, chances, zero = list(distribution), list(distribution.values()), Fraction(0)
+        nets, chances = list(distribution), list(distribution.values())
         cumulative = list(accumulate(chances))
         return SessionEnd(
-            ahead=sum((chance for net, chance in distribution.items() if net > 0), zero),
-            even=distribution.get(zero, zero),
-            behind=sum((chance for net, chance in distribution.items() if net < 0), zero),
+            ahead=chance_of_sign(distribution, 1),
+            even=chance_of_sign(distribution, 0),
+            behind=chance_of_sign(distribution, -1),
             percentiles={percent: nets[bisect_left(cumulative, Fraction(percent, 100))] for percent in PERCENTILES},
             outcomes=Outcomes(np.array(nets, float), np.array(chances, float)),
             distribution=distribution,

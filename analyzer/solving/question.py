@@ -130,6 +130,11 @@ class Question:
         return {}
 
 
+def names_a_hand(cards: Mapping[str, Cards], after: str | Iterable[str]) -> bool:
+    """Whether any cards or actions were given, to a feature that is about whole bets without them."""
+    return bool(after) or any(held is not None for held in cards.values())
+
+
 def is_in_every_round(game: Game, bet: str) -> bool:
     """Whether the bet is made whenever the default bet is. Insurance is not: it waits for an ace to show."""
     return sorted(game.bet(bet).given) == sorted(game.bet().given)

@@ -1,9 +1,8 @@
 """What a bet is worth."""
 
 import math
-import operator
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
@@ -95,15 +94,15 @@ class Solution(LazyResult):
     @property
     def win(self) -> Number:
         """The chance of ending a round ahead."""
-        return self._chance(operator.gt)
+        return chance_of_sign(self.distribution, 1)
 
     @property
     def push(self) -> Number:
-        return self._chance(operator.eq)
+        return chance_of_sign(self.distribution, 0)
 
     @property
     def lose(self) -> Number:
-        return self._chance(operator.lt)
+        return chance_of_sign(self.distribution, -1)
 
     @cached_property
     def settlements(self) -> tuple[Settlement, ...]:
@@ -146,12 +145,14 @@ class Solution(LazyResult):
     def _distribution(self) -> tuple[dict[Fraction, Number], Estimate | None]:
         return self._solved.distribution(_DEALS_OF_RESPLITS)
 
-    def _chance(self, compare: Callable[[Fraction, int], bool]) -> Number:
-        zero = 0 * next(iter(self.distribution.values()))
-        return sum((chance for net, chance in self.distribution.items() if compare(net, 0)), zero)
-
     def __repr__(self) -> str:
         return f"<Solution of {self.game.name} {self.bet}, {self.shoe}: ev {float(self.ev):+.6f}>"
+
+
+def chance_of_sign(distribution: Mapping[Fraction, Number], sign: int) -> Number:
+    """The chance of a net above 0 (`sign` 1), of 0, or below it (-1): a fraction or a float, as the chances are."""
+    zero = 0 * next(iter(distribution.values()))
+    return sum((chance for net, chance in distribution.items() if (net > 0) - (net < 0) == sign), zero)
 
 
 def solved_of(solution: Solution) -> Solved:

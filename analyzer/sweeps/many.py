@@ -3,7 +3,7 @@
 An engine's `ManyShoes` makes this fast, and can keep a strategy fixed. Without it each shoe is simply solved.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +15,7 @@ from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.charts.chart import Chart, read_chart
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Engine
-from analyzer.engines.many_shoes import FixedPlay, ShoeValue, naming_row
+from analyzer.engines.many_shoes import FixedPlay, naming_row
 from analyzer.rules.bet import ALL_BETS, Bet
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
@@ -48,7 +48,7 @@ def solve_many(
     jobs = ask(game, bet=bet, splits=splits, jobs=jobs).jobs
     engine, play = engine_for(game, bet, splits), None
     listed = _listed(engine.bet, counts)
-    if strategy is None and not _has_many_shoes(engine):
+    if strategy is None and not has_many_shoes(engine):
         return np.array(in_threads(lambda each: _solve_row(engine, *each), list(enumerate(listed)), jobs), np.float64)
     rows = _as_rows(engine, listed)
     if strategy is not None:
@@ -59,22 +59,6 @@ def solve_many(
         engine, play = engine_for(game, bet, splits), fixed_play(game, bet, strategy)
     engine.many_shoes.check_rows(rows, play)
     return engine.many_shoes.value_rows(rows, play, jobs)
-
-
-def value_shoes(
-    engine: Engine, shoes: Sequence[Shoe], play: FixedPlay | None, *, exact: bool
-) -> Sequence[ShoeValue | ShoeError]:
-    """As `ManyShoes.value_shoes`, for any engine."""
-    if play is not None or _has_many_shoes(engine):
-        return engine.many_shoes.value_shoes(shoes, play, exact=exact)
-    values: list[ShoeValue | ShoeError] = []
-    for shoe in shoes:
-        try:
-            solved = engine.solve(shoe, exact=exact)
-            values.append(ShoeValue(solved.ev, solved.run_out_bound))
-        except ShoeError as error:
-            values.append(error)
-    return values
 
 
 def fixed_play(game: Game, bet: str | None, solution: Solution) -> FixedPlay | None:
@@ -90,7 +74,7 @@ def fixed_play(game: Game, bet: str | None, solution: Solution) -> FixedPlay | N
     )
 
 
-def _has_many_shoes(engine: Engine) -> bool:
+def has_many_shoes(engine: Engine) -> bool:
     try:
         return bool(engine.many_shoes)
     except StudyError:

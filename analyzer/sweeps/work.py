@@ -9,13 +9,13 @@ from typing import Any
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Engine
-from analyzer.engines.many_shoes import FixedPlay
+from analyzer.engines.many_shoes import FixedPlay, ShoeValue
 from analyzer.rules.choosing_shoe import game_for, shoe_for
 from analyzer.rules.game import Game, deck_of
 from analyzer.support.cache import SOLVING, code_digest
 from analyzer.support.errors import AnalyzerError, ShoeError, StudyError, argument, on_the_command_line
 from analyzer.sweeps.grid import DECKS, Point
-from analyzer.sweeps.many import value_shoes
+from analyzer.sweeps.many import has_many_shoes
 from analyzer.sweeps.shoes import ListedShoe
 
 #: A solved row, as the journal keeps it: "bets" by name, each a float or a fraction's text, with "left_out" and
@@ -115,7 +115,7 @@ def _solve_bet(
 
     A row whose shoe cannot settle its first bet fails, and leaves `shoes`. A later bet is left out, as in `solve`.
     """
-    bet, values = engine.bet.name, value_shoes(engine, list(shoes.values()), play, exact=exact)
+    bet, values = engine.bet.name, _value_shoes(engine, list(shoes.values()), play, exact=exact)
     for number, value in zip(list(shoes), values, strict=True):
         result = results[number]
         if not isinstance(value, ShoeError):
@@ -127,3 +127,19 @@ def _solve_bet(
         else:
             results[number] = {"error": str(value)}
             del shoes[number]
+
+
+def _value_shoes(
+    engine: Engine, shoes: Sequence[Shoe], play: FixedPlay | None, *, exact: bool
+) -> Sequence[ShoeValue | ShoeError]:
+    """As `ManyShoes.value_shoes`, for any engine."""
+    if play is not None or has_many_shoes(engine):
+        return engine.many_shoes.value_shoes(shoes, play, exact=exact)
+    values: list[ShoeValue | ShoeError] = []
+    for shoe in shoes:
+        try:
+            solved = engine.solve(shoe, exact=exact)
+            values.append(ShoeValue(solved.ev, solved.run_out_bound))
+        except ShoeError as error:
+            values.append(error)
+    return values

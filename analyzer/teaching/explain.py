@@ -10,7 +10,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.trees import Branch, Derivation
 from analyzer.rules.game import Game
 from analyzer.rules.public import public, public_result
-from analyzer.solving.question import ask
+from analyzer.solving.question import ask, names_a_hand
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_DEPTH
@@ -61,7 +61,7 @@ def explain(
     )
     game, shoe = question.game, question.shoe
     cards_deep = None if depth is None else whole_number(f"value of {argument('depth')}", depth, 1, MOST_DEPTH)
-    is_situation = bool(after) or any(held is not None for held in cards.values())
+    is_situation = names_a_hand(cards, after)
     if is_situation and question.bet != game.bet().name:
         raise StudyError(
             f"A situation belongs to the bet {game.bet().name}. Leave out {argument('bet')}, or the cards; "

@@ -17,7 +17,7 @@ from analyzer.engines.advice import WAGER, Advice, AskedHand
 from analyzer.engines.splits import DEFAULT_SPLITS
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
-from analyzer.solving.question import ask
+from analyzer.solving.question import ask, names_a_hand
 from analyzer.solving.solution import Solution, solve_bet
 from analyzer.support.errors import HandError, ShoeError, StudyError, argument
 from analyzer.support.numbers import TIE, Number, largest_bound
@@ -109,7 +109,7 @@ def removal(
     """Each card's effect on the bets (as for `solve_all`); or, given a situation as for `hand`, on its actions."""
     question = ask(game, shoe, bet=bet, tags=tags, exact=exact, splits=splits, lists_bets=True)
     game, shoe, system = question.game, question.shoe, question.counting.tags if question.counting else None
-    if after or any(held is not None for held in cards.values()):
+    if names_a_hand(cards, after):
         if system or (bet is not None and question.bets != (game.bet().name,)):
             raise StudyError(
                 f"{argument('tags')} and {argument('bet')} are for whole bets. Leave them out, or leave out the cards."

@@ -11,7 +11,7 @@ from typing import Any
 
 from analyzer.cards.card import Card
 from analyzer.charts.chart import Chart
-from analyzer.charts.indices_view import counts_in_words
+from analyzer.charts.indices_view import count_name, counts_in_words
 from analyzer.charts.practice.questions import (
     DrawingQuestion,
     IndexDrill,
@@ -24,6 +24,7 @@ from analyzer.output import numbers
 from analyzer.output.about import FLOATS
 from analyzer.output.formats.html import characters_needed, to_chart_page, to_html
 from analyzer.output.page import Page, PageTable, sentences
+from analyzer.output.sections import Data
 from analyzer.output.spelling import capitalised, cards_in_words, with_tens
 from analyzer.rules.game import conventions_of
 from analyzer.rules.steps import Situation
@@ -37,7 +38,6 @@ _PRECISION = "Each value is rounded from its exact fraction. The derivation is f
 _SPLIT_HAND = "This is one hand of a split, valued as if it were the only one."
 #: By cell: the numbers of its hands in the page's data.
 Hands = Mapping[Situation, Sequence[int]]
-Data = dict[str, Any]
 
 
 def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_sheet: bool) -> str:
@@ -138,7 +138,7 @@ class _PageData:
             yield {
                 "hand": drill.hand,
                 "frequency": 1 if drill.gain is None else float(f"{max(drill.gain, OFF_CHART_FREQUENCY):.3g}"),
-                "given": f"at a {self._count_name} of {numbers.count(count)}",
+                "given": f"at a {count_name(self._chart)} of {numbers.count(count)}",
                 "right": answer,
                 "rule": whole_rule,
             }
@@ -158,11 +158,6 @@ class _PageData:
             moves[key] = sentences(f"{capitalised(self._in_words(charted.moves))}.", self._by_count(each.cell))
         cards = {card for each in examples for held in _cards(each.cards).values() for card in held}
         return {"seats": shapes.pop(), "cards": sorted(cards, key=natural_order), "moves": moves}
-
-    @property
-    def _count_name(self) -> str:
-        counting = self._chart.counted and self._chart.counted.counting
-        return counting.name if counting else "count"
 
     def _in_words(self, moves: Sequence[str]) -> str:
         return with_tens(self._conventions.moves_in_words(moves))
@@ -223,7 +218,7 @@ class _PageData:
         deviations, said = self._chart.deviations.get(cell, ()), []
         for each in deviations:
             counts = counts_in_words(*stretch_of(each, deviations))
-            said.append(f"{capitalised(self._count_name)} {counts}: {self._meaning(cell, each.first_count)}.")
+            said.append(f"{capitalised(count_name(self._chart))} {counts}: {self._meaning(cell, each.first_count)}.")
         return sentences(*said)
 
     def _note(self, hand: ExampleHand) -> str:
