@@ -1,1 +1,1 @@
-"""Flags in, one library call, output."""
+"""Flags in, one library call, output. `commands.py` lists the commands, and `main.py` runs one."""

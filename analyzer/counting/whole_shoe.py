@@ -20,7 +20,7 @@ from analyzer.counting import rating
 from analyzer.counting.rating import Suggestion
 from analyzer.engines.counts import EveryDepth
 from analyzer.rules.game import Game
-from analyzer.simulation.count_frequencies import Starts, deal_by_count, joined
+from analyzer.simulation.count_frequencies import Starts, deal_by_count, end_to_end
 from analyzer.simulation.money import Payouts
 from analyzer.simulation.winnings import ByTrueCount, Tally, Winnings
 from analyzer.solving.question import Question
@@ -211,7 +211,7 @@ def _by_true_count(
     solution: Solution, blocks: list[Starts], counting: Counting, calculated: EveryDepth | None
 ) -> ByTrueCount:
     """Add up the dealt rounds by their rounded count, with calculated values in place of results if there are any."""
-    running_counts, left, rounds, nets, squares = joined(blocks)
+    running_counts, left, rounds, nets, squares = end_to_end(blocks)
     # By power, 1 for the nets and 2 for their squares: the payouts, while those sums are of dealt results.
     dealt = dict.fromkeys((1, 2), Payouts.of([(solution, 1)]))
     if calculated:

@@ -14,7 +14,7 @@ from analyzer.charts.chart import Chart, basic_chart
 from analyzer.engines import engine_for
 from analyzer.engines.cells import Cells
 from analyzer.engines.interface import Policy
-from analyzer.formulas.payouts import DECKS, Payout, find_payout, line_in, payout_for_edge, variable_argument
+from analyzer.formulas.payouts import DECKS, VariablePayout, find_payout, line_in, payout_for_edge, variable_argument
 from analyzer.formulas.rational import as_fraction, in_factors, interpolate, series
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
@@ -196,7 +196,7 @@ def _read_edge(edge: object) -> Fraction:
     return share
 
 
-def _in_payout(question: Question, payout: Payout, edge: Fraction) -> PayoutFormula:
+def _in_payout(question: Question, payout: VariablePayout, edge: Fraction) -> PayoutFormula:
     game, shoe, played = question.game, question.shoe, question.solution()
     constant, slope = line_in(played, payout.rule)
     decides = bool(solved_of(played).engine.decisions)

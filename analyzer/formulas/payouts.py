@@ -21,7 +21,7 @@ def variable_argument() -> str:
     return argument("variable=", "--in")
 
 
-class Payout(NamedTuple):
+class VariablePayout(NamedTuple):
     """An amount of one bet's paytable that may vary, with the range that the rules allow it."""
 
     bet: Bet
@@ -32,7 +32,7 @@ class Payout(NamedTuple):
     most: Fraction
 
 
-def payout_for_edge(edge: Fraction, payout: Payout, question: Question) -> Fraction | None:
+def payout_for_edge(edge: Fraction, payout: VariablePayout, question: Question) -> Fraction | None:
     """The payout at which the bet has this house edge, exactly. None if no allowed payout gives it.
 
     Play may change with the payout. Each strategy's value is a straight line in it, so the best play's value is convex
@@ -57,7 +57,7 @@ def payout_for_edge(edge: Fraction, payout: Payout, question: Question) -> Fract
     return amount if solution.ev == -edge else None
 
 
-def find_payout(game: Game, bet_name: str | None, variable: str) -> Payout:
+def find_payout(game: Game, bet_name: str | None, variable: str) -> VariablePayout:
     """The payout that the user's `variable` names, which is a payout option or a line of a paytable."""
     amounts = {name: option for name, option in game.options().items() if isinstance(option, Amount)}
     rule = next((name for name in amounts if plain_name(name) == plain_name(variable)), None)
@@ -75,7 +75,9 @@ def find_payout(game: Game, bet_name: str | None, variable: str) -> Payout:
         rules = [game.read_rule(line_key(bet.name, line), payout)[0] for payout in (0, 1)]
         rule = next(filter(is_payout, rules), rules[0])
         if rule not in amounts:
-            return Payout(bet, rule, Fraction(bet.paytable[line]), least=Fraction(-1), most=Fraction(MOST_PAYOUT))
+            return VariablePayout(
+                bet, rule, Fraction(bet.paytable[line]), least=Fraction(-1), most=Fraction(MOST_PAYOUT)
+            )
         bet_name = bet.name
     at_0, at_1 = (game.with_rules(**{rule: payout}) for payout in (0, 1))
     candidates = game.chosen_bets(bet_name or "all")
@@ -84,7 +86,7 @@ def find_payout(game: Game, bet_name: str | None, variable: str) -> Payout:
         raise StudyError(
             f"{rule} changes nothing that {candidates[0].title} pays. Name another payout, or {argument('bet')}."
         )
-    return Payout(paying[0], rule, game.rules[rule], least=Fraction(0), most=Fraction(amounts[rule].most))
+    return VariablePayout(paying[0], rule, game.rules[rule], least=Fraction(0), most=Fraction(amounts[rule].most))
 
 
 def line_in(solution: Solution, rule: str) -> tuple[Fraction, Fraction]:

@@ -29,14 +29,14 @@ def live(numeral: Numeral, formula: str, *sources: Source) -> Live:
     return made
 
 
-def amount(number: Fraction | int, *, signed: bool = False) -> Numeral:
+def amount_cell(number: Fraction | int, *, signed: bool = False) -> Numeral:
     """As `numbers.amount`, in a cell whose format rounds nothing, whatever its value becomes."""
     return Numeral.of(numbers.amount(Fraction(number), signed=signed), number, "General")
 
 
-def entry(number: Fraction | int) -> Numeral:
+def input_cell(number: Fraction | int) -> Numeral:
     """An amount for the reader to change."""
-    return InputCell.of(amount(number), number, "General")
+    return InputCell.of(amount_cell(number), number, "General")
 
 
 def until_changed(numeral: Numeral, changes: Sequence[Numeral]) -> Numeral:

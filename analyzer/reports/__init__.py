@@ -1,1 +1,1 @@
-"""The whole mathematics of a table, for a regulator or a test lab."""
+"""The `report` feature. `report.py` gathers the figures, `view.py` orders them, and `bet_view.py` has each bet's."""

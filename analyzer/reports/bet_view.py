@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from analyzer.engines.interface import Extremes, Settlement
 from analyzer.output import numbers
-from analyzer.output.live import Source, amount, entry, live, until_changed
+from analyzer.output.live import Source, amount_cell, input_cell, live, until_changed
 from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, PageTable, Part, sentences
 from analyzer.output.sections import Column, Data, Figure, Listing, Section, csv_rows, joined
@@ -62,11 +62,11 @@ class BetTables:
         self.solution = solution = bet.solution
         paytable, settlements = solution.game.bet(solution.bet).paytable, solution.settlements
         used = {line for paid in settlements for line, _ in paid.parts}
-        self._pays = {line: entry(pays) for line, pays in paytable.items() if line in used}
-        self._issued = [amount(paytable[line]) for line in self._pays]
+        self._pays = {line: input_cell(pays) for line, pays in paytable.items() if line in used}
+        self._issued = [amount_cell(paytable[line]) for line in self._pays]
         #: How many payouts the reader has changed.
-        self.changes = live(amount(0), "SUMPRODUCT(--({0}<>{1}))", list(self._pays.values()), self._issued)
-        self._stakes = [amount(paid.stake) for paid in settlements]
+        self.changes = live(amount_cell(0), "SUMPRODUCT(--({0}<>{1}))", list(self._pays.values()), self._issued)
+        self._stakes = [amount_cell(paid.stake) for paid in settlements]
         self._nets = [self._net(paid) for paid in settlements]
         self._chances = [numbers.decimal(paid.frequency, 8) for paid in settlements]
         self._average_stake = numbers.decimal(solution.average_stake)
@@ -77,7 +77,7 @@ class BetTables:
 
     def _net(self, paid: Settlement) -> Numeral:
         formula = "+".join(f"{{{at}}}*{stake}" for at, (_, stake) in enumerate(paid.parts)) or "0"
-        return live(amount(paid.net, signed=True), formula, *(self._pays[line] for line, _ in paid.parts))
+        return live(amount_cell(paid.net, signed=True), formula, *(self._pays[line] for line, _ in paid.parts))
 
     def fixed(self, figure: Numeral) -> Numeral:
         return until_changed(figure, [self.changes])
@@ -196,7 +196,7 @@ class BetTables:
         if perfect == any_play and not splits:
             columns = {"Largest": perfect}
         rows = [
-            [label, *(self.fixed(amount(getattr(each, name))) for each in columns.values())]
+            [label, *(self.fixed(amount_cell(getattr(each, name))) for each in columns.values())]
             for name, label in labels.items()
         ]
         note = "at most" if splits else ""
@@ -265,9 +265,9 @@ class RoundTables:
         rows = [
             ["The house's expected win", self.house_win],
             [f"Its standard deviation{', simulated' if self.caveat else ''}", self.deviation],
-            [f"The player's largest loss{bound}", self._fixed(amount(most.loss))],
-            [f"The house's largest loss{bound}", self._fixed(amount(most.win))],
-            ["The player's largest stake, at most", self._fixed(amount(most.stake))],
+            [f"The player's largest loss{bound}", self._fixed(amount_cell(most.loss))],
+            [f"The house's largest loss{bound}", self._fixed(amount_cell(most.win))],
+            ["The player's largest stake, at most", self._fixed(amount_cell(most.stake))],
         ]
         return joined(
             Heading(WHOLE_ROUND),

@@ -9,7 +9,7 @@ from analyzer.charts.view import blocks_data, chart_parts
 from analyzer.games.view import open_points_note, options_table
 from analyzer.output import numbers
 from analyzer.output.about import floats_note, rules_line, table_title
-from analyzer.output.live import entry, live, until_changed
+from analyzer.output.live import input_cell, live, until_changed
 from analyzer.output.numbers import Numeral
 from analyzer.output.page import Heading, Items, Page, PageTable, Part, View
 from analyzer.output.sections import Figure, Section, csv_rows, joined
@@ -158,10 +158,10 @@ def _hourly(report: Report, bets: Bets, round_: RoundTables | None) -> Section:
     """The house's win an hour, on each bet and on the whole round."""
     if (pace := report.pace) is None:
         return joined({"hourly": None})
-    rounds, rows, wins = entry(pace.rounds_per_hour), [], list(report.hourly_wins.items())
+    rounds, rows, wins = input_cell(pace.rounds_per_hour), [], list(report.hourly_wins.items())
     given, root_of_rounds = [["Rounds an hour", rounds]], math.sqrt(pace.rounds_per_hour)
     if pace.average_bet is not None:
-        given.append(["Average initial bet", stake := entry(pace.average_bet)])
+        given.append(["Average initial bet", stake := input_cell(pace.average_bet)])
         for name, win in wins:
             bet = bets[name]
             expected = live(numbers.decimal(win, 2), "{0}*{1}*{2}", rounds, stake, bet.edge)

@@ -63,13 +63,13 @@ def deal_by_count(
         for dealt in dealer.deal(np.random.default_rng([block, BLOCKS]), rounds // BLOCKS, _BATCH):
             nets = dealt.nets[:, 0, 0]
             more = Starts(dealt.running_counts, dealt.cards_left, np.ones(len(nets)), nets, nets * nets)
-            so_far = _added_up(joined([so_far, more]))
+            so_far = _added_up(end_to_end([so_far, more]))
         return so_far
 
     return in_threads(deal_block, range(BLOCKS), jobs)
 
 
-def joined(parts: Sequence[Starts]) -> Starts:
+def end_to_end(parts: Sequence[Starts]) -> Starts:
     """The parts' entries end to end, so that a state of the shoe may come more than once."""
     return Starts._make(np.concatenate(field) for field in zip(*parts, strict=True))
 

@@ -1,1 +1,1 @@
-"""The question that every feature is asked, and the answers that need nothing more than it."""
+"""The question that every feature is asked (`question.py`), and the answers that need no more: `solve` and `hand`."""

@@ -27,7 +27,7 @@ _INSTALL = "Install the same version of analyzer beside the scheduler and every 
 
 
 @contextmanager
-def joined(address: str) -> Iterator["Cluster"]:
+def connected(address: str) -> Iterator["Cluster"]:
     """A connection to the scheduler at this address, which is closed afterwards."""
     try:
         import distributed

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.progress import notices
-from analyzer.sweeps.cluster import joined
+from analyzer.sweeps.cluster import connected
 from analyzer.sweeps.work import how_to_resume
 
 #: Tasks go out in waves of this many for each worker, which bounds the memory and costs about 1% in waiting.
@@ -33,7 +33,7 @@ class Workers(NamedTuple):
 def workers(jobs: int, cluster: str | None) -> Iterator[Workers]:
     """The cluster at that address, or else so many processes. One job is done in this process."""
     if cluster is not None:
-        with joined(cluster) as remote:
+        with connected(cluster) as remote:
             yield Workers(remote.threads, remote.each)
     elif jobs == 1:
         yield Workers(1, map)

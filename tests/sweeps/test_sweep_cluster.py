@@ -72,7 +72,7 @@ def test_a_cluster_that_loses_its_last_worker(small_cluster, monkeypatch, tmp_pa
 
 
 def test_a_result_whose_worker_goes_just_as_it_arrives(small_cluster, monkeypatch):
-    from analyzer.sweeps.cluster import joined
+    from analyzer.sweeps.cluster import connected
 
     losses, fetch = iter([True] * 2), distributed.Future._result
 
@@ -83,7 +83,7 @@ def test_a_result_whose_worker_goes_just_as_it_arrives(small_cluster, monkeypatc
         return result
 
     monkeypatch.setattr(distributed.Future, "_result", fetch_and_lose)
-    with joined(small_cluster.scheduler_address) as cluster:
+    with connected(small_cluster.scheduler_address) as cluster:
         assert sorted(cluster.each(list, ["a", "bc", "def"])) == [["a"], ["b", "c"], ["d", "e", "f"]]
         losses = repeat(True)
         with pytest.raises(StudyError, match="failed"):
@@ -91,12 +91,12 @@ def test_a_result_whose_worker_goes_just_as_it_arrives(small_cluster, monkeypatc
 
 
 def test_a_task_whose_traceback_is_too_deep_to_pickle(small_cluster):
-    from analyzer.sweeps.cluster import joined
+    from analyzer.sweeps.cluster import connected
 
     def endless(task):
         return endless(task)
 
-    with joined(small_cluster.scheduler_address) as cluster, pytest.raises(StudyError, match="RecursionError"):
+    with connected(small_cluster.scheduler_address) as cluster, pytest.raises(StudyError, match="RecursionError"):
         list(cluster.each(endless, [1]))
 
 
