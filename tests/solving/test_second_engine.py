@@ -5,12 +5,15 @@ import sys
 
 import pytest
 
+import analyzer
 from analyzer import engines
 from tests.conftest import EXAMPLES, ROOT
 
 PLAIN = "tests.oracles.plain_engine:PlainEngine"
 THIRTEEN = f"{ROOT / 'tests/oracles/thirteen.py'} --shoe 0,2,3,3,2,3,2,0,0,1".replace("\\", "/")
 WAR = (EXAMPLES / "war.py").as_posix()
+GAME = analyzer.game(ROOT / "tests/oracles/thirteen.py")
+SHOES = [[0, 0, 0, 3, 3, 3, 0, 0, 0, 2], [0, 0, 0, 0, 3, 3, 3, 0, 0, 2]]
 LINES = [
     f"solve {THIRTEEN} --distribution",
     f"solve {WAR} --decks inf --rule main.surrender=-1/4",
@@ -73,6 +76,28 @@ def test_what_an_engine_lacks_gets_the_one_refusal(command, use_plain_engine, li
     use_plain_engine()
     status, _, message = command(line)
     assert (status, f"an engine that cannot {work}." in " ".join(message.split())) == (2, True)
+
+
+def test_many_shoes_and_a_formula_in_a_payout_need_no_optional_part(use_plain_engine):
+    def figures():
+        base = analyzer.Shoe.from_counts(SHOES[0])
+        rows = analyzer.sweep(GAME, base, vary={"main.win": [1, 2]}, shoes=SHOES)
+        formula = analyzer.formula(GAME, base, variable="main.win")
+        return [row.bets for row in rows], formula.expression, formula.payout
+
+    exact, in_floats = figures(), analyzer.solve_many(GAME, SHOES)
+    use_plain_engine()
+    assert figures() == exact
+    assert analyzer.solve_many(GAME, SHOES) == pytest.approx(in_floats, abs=1e-12)
+    with pytest.raises(analyzer.ShoeError, match="Row 1 "):
+        analyzer.solve_many(GAME, [SHOES[0], [4] * 9])
+
+
+def test_a_fixed_strategy_gets_the_one_refusal(use_plain_engine):
+    use_plain_engine()
+    solution = analyzer.solve(GAME, analyzer.Shoe.from_counts(SHOES[0]))
+    with pytest.raises(analyzer.StudyError, match="an engine that cannot"):
+        analyzer.solve_many(GAME, SHOES, strategy=solution)
 
 
 def test_no_feature_loads_the_shoe_engine_for_itself(tmp_path):
