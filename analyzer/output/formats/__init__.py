@@ -42,9 +42,12 @@ def offered_for(view: View) -> Sequence[str]:
 
 
 def render(view: View, format_: str, colour: bool = False) -> Content:
-    """The view in one format, whose library is imported only now. `colour` is for text on a terminal."""
-    if format_ in view.special:
-        return view.special[format_]()
+    """The view in one format. `colour` is for text on a terminal."""
+    return view.special[format_]() if format_ in view.special else _render_usual(view, format_, colour)
+
+
+def _render_usual(view: View, format_: str, colour: bool) -> Content:
+    """Each format's library is imported only when that format is asked for."""
     from analyzer.output.formats import plain
 
     match format_:
