@@ -209,7 +209,7 @@ class _ThinnedShoe:
 def _card_removal(original: Advice, card: Card) -> CardRemoval:
     thinned, effects, leads, bound = _ThinnedShoe(original, card), None, {}, None
     if (thinned.left or original.shoe.infinite) and (one_less := thinned.advice(1, original.exact)):
-        effects = {name: value - _values(original)[name] for name, value in _values(one_less).items()}
+        effects = {name: value - all_values(original)[name] for name, value in all_values(one_less).items()}
         bound = _bound_of_difference(one_less, original)
     if len(original.actions) > 1:
         leads = {removed: _lead(each, original.best) for removed in thinned.steps if (each := thinned.advice(removed))}
@@ -227,7 +227,7 @@ def _takes_wager(advice: Advice) -> bool:
     return advice.insurance is not None and advice.insurance > (0 if advice.exact else TIE)
 
 
-def _values(advice: Advice) -> dict[str, Number]:
+def all_values(advice: Advice) -> dict[str, Number]:
     """Every value in the advice, by name: the actions, those before the peek, and the side wager."""
     wager = {} if advice.insurance is None else {WAGER: advice.insurance}
     return {**advice.actions, **(advice.before_peek or {}), **wager}

@@ -22,7 +22,7 @@ from analyzer.output.spelling import cards_in_words, printable, with_tens
 from analyzer.solving.hand_view import action_tables, advice_data, advice_notes, insurance_verdict, situation_line
 from analyzer.solving.view import splits_note
 from analyzer.support.numbers import Number
-from analyzer.teaching.removal import BetRemoval, Change, HandRemoval, Removal
+from analyzer.teaching.removal import BetRemoval, Change, HandRemoval, Removal, all_values
 
 _BETS_IN_A_TABLE = 4
 #: In characters: the longest bar on either side of the plot's text sketch.
@@ -166,23 +166,17 @@ def _hand_view(removal: HandRemoval) -> View:
 def _by_card_section(removal: HandRemoval) -> Section:
     """For each card: what removing one does to each value, and how many must be removed before the advice changes."""
     advice = removal.advice
-    wagers = [] if advice.insurance is None else [WAGER]
-    choices = [*{**advice.actions, **(advice.before_peek or {})}, *wagers]
+    choices, has_wager = list(all_values(advice)), advice.insurance is not None
     effects, changes, entries = [], [], {}
     rows: list[Row] = [["card", "left", *choices, "best_changes_after", "to"]]
     for card, each in removal.cards.items():
         name, best, wager = cards_in_words([card]), each.best_changes, each.insurance_changes
         values = [(each.effects or {}).get(choice) for choice in choices]
         effects.append([name, *map(_points, values)])
-        changes.append([name, str(each.left), _best_change(best, advice.best), _wager_change(wager) if wagers else ""])
-        rows.append(
-            [
-                str(card),
-                each.left,
-                *map(numbers.float_cell, values),
-                *([best.removed, best.advice.best] if best else []),
-            ]
-        )
+        in_words = [_best_change(best, advice.best), _wager_change(wager) if has_wager else ""]
+        changes.append([name, str(each.left), *in_words])
+        change_cells = [best.removed, best.advice.best] if best else []
+        rows.append([str(card), each.left, *map(numbers.float_cell, values), *change_cells])
         entries[str(card)] = {
             "left": each.left,
             "effects": each.effects and numbers.each_as_json(each.effects),
