@@ -10,7 +10,6 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from analyzer.cards.card import Card
 from analyzer.rules.bet import Bet
 from analyzer.rules.chart_vocabulary import ChartVocabulary
-from analyzer.rules.log_words import LogWords
 from analyzer.rules.roles import ActionRole, LineRole
 from analyzer.rules.steps import Pay
 
@@ -138,9 +137,6 @@ class Conventions(Generic[G]):
         return ""
 
     # For logs.
-
-    #: The vocabulary of its logs, where that is not `USUAL_WORDS` of games/log_words.py.
-    log_words: LogWords | None = None
 
     def total(self, cards: Sequence[Card]) -> int | None:
         """A hand's total, in a game that the higher total wins and whose logs give totals. Otherwise None."""

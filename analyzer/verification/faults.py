@@ -11,13 +11,13 @@ from analyzer.cards.notation import format_cards
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.kernels import logged
 from analyzer.engines.kernels.logged import NEXT_HAND, SOUND, UNKNOWN, Replayed
+from analyzer.games.twenty_one.hand import Hand
 from analyzer.rules.options import odds
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import argument
 from analyzer.verification.findings import DEALING, PAYOUT, Fault, by_kind
 from analyzer.verification.logs.actions import action_names
 from analyzer.verification.logs.results import ANY_RESULT, ENDINGS, result_bits
-from analyzer.verification.logs.values import log_words
 from analyzer.verification.replaying import Replayer, Rounds, logged_nets
 
 #: Past this many causes, faults are gathered only by their sort: their code in `logged`.
@@ -246,7 +246,7 @@ def _hands(rules: BetRules, kinds: Sequence[int]) -> list[list[Card]]:
 
 def _total(rules: BetRules, cards: Sequence[Card]) -> int:
     total = rules.conventions.total(cards)
-    return log_words(rules).count(cards).total if total is None else total
+    return Hand.of(*cards).total if total is None else total
 
 
 def _with_total(rules: BetRules, cards: Sequence[Card]) -> str:
@@ -254,5 +254,5 @@ def _with_total(rules: BetRules, cards: Sequence[Card]) -> str:
     total: object = rules.conventions.total(cards)
     # With community cards, a seat's own cards are not its hand.
     if total is None and len(rules.seats) == 2 and rules.offers(ActionRole.HIT):
-        total = log_words(rules).count(cards)
+        total = Hand.of(*cards)
     return format_cards(cards) if total is None else f"{format_cards(cards)} ({total})"

@@ -5,11 +5,12 @@ from itertools import permutations
 import numpy as np
 
 from analyzer.engines.kernels.logged import UNKNOWN
+from analyzer.games import log_words
 from analyzer.verification.cardless import TOTALS_BASE
 from analyzer.verification.inference.trial import ALL_BUT_A_FEW, CELLS_LOOKED_AT, ENOUGH_ROUNDS, NEARLY_ALL, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import STEP, LogLayout
-from analyzer.verification.logs.values import log_words, read_total
+from analyzer.verification.logs.values import read_total
 
 #: Every pair of columns is tried as the two totals, so only so many are looked at.
 _MOST_COLUMNS = 8
@@ -85,7 +86,7 @@ def _are_final(trial: Trial, layout: LogLayout, fields: list[str]) -> bool:
     player, house = (_totals(trial, trial.positions(layout, field)[0]) for field in fields)
     if not trial.rules.has_decisions:
         return True
-    return layout.row != STEP and log_words(trial.rules).are_final_totals(player.tolist(), house.tolist())
+    return layout.row != STEP and log_words.are_final_totals(player.tolist(), house.tolist())
 
 
 def _by_winners(trial: Trial, layout: LogLayout, fields: list[str]) -> LogLayout:

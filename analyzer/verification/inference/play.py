@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.games import log_words
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.verification.inference.trial import (
     ALL_BUT_A_FEW,
@@ -21,7 +22,7 @@ from analyzer.verification.inference.trial import (
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.actions import ActionReader, action_names
 from analyzer.verification.logs.layout import STEP, LogLayout
-from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, log_words, words
+from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, words
 
 #: No game has more words for its actions than this.
 _MOST_WORDS = 8
@@ -132,7 +133,7 @@ def _best_reading(
         return best
     rules, reader, others = trial.rules, ActionReader(trial.rules, {}), []
     if rules.redoubles and best and best.faults >= MANY_FAULTS:
-        others.append(layout.but(actions={log_words(rules).double_or_two: rules.own_name(ActionRole.DOUBLE)}))
+        others.append(layout.but(actions={log_words.DOUBLE_OR_TWO: rules.own_name(ActionRole.DOUBLE)}))
 
     def learning(some: list[str]) -> LogLayout:
         taken = {reader.meaning(token) for token in tokens if token not in some}

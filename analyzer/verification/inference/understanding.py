@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.interface import Solved
+from analyzer.games import log_words
 from analyzer.rules.roles import PLAYER, SeatRole
 from analyzer.support.errors import LogError, argument, suggestion
 from analyzer.support.files.batches import Batch
@@ -29,7 +30,6 @@ from analyzer.verification.logs.layout import (
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.rounds import RoundReader
 from analyzer.verification.logs.table import LogTable
-from analyzer.verification.logs.values import log_words
 from analyzer.verification.replaying import Replayer, Rounds
 
 
@@ -96,7 +96,7 @@ def _as_told(rules: BetRules, table: LogTable, layout: LogLayout, request: Reque
     given: set[str] = set()
     for field, value in request.columns.items():
         name = field.strip().lower()
-        if name not in layout.fields and name in log_words(rules).house_fields:
+        if name not in layout.fields and name in log_words.HOUSE_FIELDS:
             name = rules.roles.seat(SeatRole.HOUSE) or name
         if name not in layout.fields:
             raise LogError(f"A log of {rules.game.name} has no field {field!r}. {suggestion(field, layout.fields)}")

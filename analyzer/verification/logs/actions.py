@@ -6,15 +6,16 @@ from functools import cache
 
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.kernels.logged import NEXT_HAND
+from analyzer.games import log_words
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.strategies.reading.moves import read_moves
 from analyzer.support.errors import LogError, suggestion
-from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, log_words, tidy, words
+from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableError, tidy, words
 
 
 def action_names(rules: BetRules) -> tuple[str, ...]:
     """The actions by their numbers: the rules' own, and then those that only a faulty log would name."""
-    return tuple(dict.fromkeys([*rules.actions, *map(rules.own_name, log_words(rules).actions)]))
+    return tuple(dict.fromkeys([*rules.actions, *map(rules.own_name, log_words.ACTIONS)]))
 
 
 class ActionReader:
@@ -61,7 +62,7 @@ class ActionReader:
 
     def _tidied(self, text: str) -> str:
         """The text as `tidy` gives it, with such names as "double down" made one word."""
-        return re.sub(log_words(self._rules).compound_actions, r"\1\2", tidy(text))
+        return re.sub(log_words.COMPOUND_ACTIONS, r"\1\2", tidy(text))
 
     def _words(self, hand: str) -> Iterator[str]:
         """The words of one hand. A name of several words that the rules use stays whole."""
@@ -77,7 +78,7 @@ class ActionReader:
             return [word]
         if len(pieces := re.split("[->→]+", word)) > 1:
             return [part for piece in pieces if piece for part in self._parts(piece)]
-        two_doubles = word == log_words(self._rules).double_or_two and self._rules.redoubles
+        two_doubles = word == log_words.DOUBLE_OR_TWO and self._rules.redoubles
         in_letters = word.isdecimal() or all(self.meaning(letter) is not None for letter in word)
         return list(word) if two_doubles or (self.meaning(word) is None and in_letters) else [word]
 
@@ -88,12 +89,11 @@ class ActionReader:
             return self._own[word]
         if word in self._by_spelling:
             return self._by_spelling[word]
-        usual = log_words(rules)
-        offered = [(name, spellings) for name, spellings in usual.actions_if_offered.items() if name in rules.actions]
-        for name, spellings in (*usual.actions.items(), *offered):
+        offered = [(name, each) for name, each in log_words.ACTIONS_IF_OFFERED.items() if name in rules.actions]
+        for name, spellings in (*log_words.ACTIONS.items(), *offered):
             if word in spellings:
                 return rules.own_name(name)
-        if word in usual.no_action or word in NOTHING:
+        if word in log_words.NO_ACTION or word in NOTHING:
             return ""
         moves = [rules.own_name(move) for move in read_moves(rules.game, word, rules.actions) or ()]
         return moves[0] if len(moves) == 1 and moves[0] in self._names else None

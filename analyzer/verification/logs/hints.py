@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from analyzer.engines.bet_rules import BetRules
+from analyzer.games import log_words
 from analyzer.rules.roles import PLAYER
 from analyzer.verification.logs.layout import ROLE_OF_FIELD
-from analyzer.verification.logs.values import log_words
 
 #: How strongly a header names a field. For the net, `amount_won` mentions it, `payout` may name it, and `profit`
 #: names it.
@@ -62,7 +62,7 @@ def simple(header: str) -> str:
 
 def _seat_pattern(seat: str, rules: BetRules) -> str:
     """A pattern for what a header may call the seat. One with a name of its own also goes by the words for its role."""
-    usual, own, role = log_words(rules).seat_headers, re.escape(simple(seat)), rules.roles.seats.get(seat)
+    usual, own, role = log_words.SEAT_HEADERS, re.escape(simple(seat)), rules.roles.seats.get(seat)
     if seat in usual:
         return usual[seat]
     return f"{own}|{usual[role]}" if role and role in usual else own
@@ -93,7 +93,7 @@ def _strength(field: str, text: str, rules: BetRules) -> int:
         return NO_HINT
     names, may_name, mentions = _PATTERNS.get(field, ("", "", "$^"))
     if field in ROLE_OF_FIELD:
-        names, mentions = log_words(rules).action_headers.get(ROLE_OF_FIELD[field], (names, mentions))
+        names, mentions = log_words.ACTION_HEADERS[ROLE_OF_FIELD[field]]
     if re.fullmatch(names, text):
         return NAMES
     if re.fullmatch(may_name, text):

@@ -6,13 +6,13 @@ from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
 from analyzer.engines.bet_rules import BetRules
+from analyzer.games import log_words
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import argument
 from analyzer.support.files.delimited import NONE, SPACES
 from analyzer.verification.logs.hints import is_bookkeeping
 from analyzer.verification.logs.layout import HAND, ONE_HAND, SEAT, STEP, WHOLE_ROUND, LogLayout
 from analyzer.verification.logs.table import LogTable
-from analyzer.verification.logs.values import log_words
 
 _FORMS = {SPACES: "plain text", NONE: "plain text", "\t": "tab-separated text"}
 
@@ -87,7 +87,7 @@ def _cards(rules: BetRules, layout: LogLayout) -> Iterator[str]:
         yield "The actions are inferred from the cards and results."
     if layout.first_action_only:
         yield "Only the first action is logged. The rest are inferred from the cards."
-    double = log_words(rules).double_or_two
+    double = log_words.DOUBLE_OR_TWO
     if others := {word: action for word, action in layout.actions.items() if word != double}:
         *rest, last = (f"{word} is {action or 'none'}" for word, action in sorted(others.items()))
         yield f"Action {', '.join(rest)}{' and ' if rest else ''}{last}."

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from analyzer.engines.bet_rules import BetRules
+from analyzer.games import log_words
 from analyzer.rules.bet import ALL_BETS
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE
-from analyzer.rules.log_words import LogWords
-from analyzer.rules.roles import PLAYER, ActionRole, LineRole
+from analyzer.rules.roles import PLAYER, ActionRole, LineRole, Role, SeatRole
 from analyzer.support.errors import LogError, plain_name, suggestion
-from analyzer.verification.logs.values import NOTHING, SEAT_LABEL, UnreadableError, list_items, log_words, tidy
+from analyzer.verification.logs.values import NOTHING, SEAT_LABEL, UnreadableError, list_items, tidy
 
 #: Instead of naming a side, a result may be that of the bet that was made, or name the action that ended the round.
 OF_THE_BET = ("bet wins", "bet loses", "bet pushes")
@@ -38,64 +38,79 @@ def result_words(text: str) -> list[str]:
 
 def usual_side(rules: BetRules, word: str) -> int | None:
     """Who won, by a phrase such as "Banco", "win", "dealer_bust" or "Player wins!". None if it does not say."""
-    words = log_words(rules)
-    tokens, subject = _tokens(words, word), None
-    if any(token in words.ties for token in tokens):
+    tokens, subject = _tokens(rules, word), None
+    if any(token in log_words.TIES for token in tokens):
         return NEITHER_SIDE
     for token in tokens:
-        if token in words.wins:
+        if token in log_words.WINS:
             return HOUSE_SIDE if subject == HOUSE_SIDE else PLAYER_SIDE
-        if token in words.losses or _ending(words, token):
+        if token in log_words.LOSSES or token in _endings(rules):
             return PLAYER_SIDE if subject == HOUSE_SIDE else HOUSE_SIDE
-        if token in words.player:
+        if token in log_words.PLAYER:
             subject = PLAYER_SIDE
-        elif token in words.house:
+        elif token in _house_words(rules):
             subject = HOUSE_SIDE
     return subject if len(tokens) == 1 else None
 
 
-def _ending(words: LogWords, token: str) -> ActionRole | None:
-    """The action that a word names as having ended the round, if it does."""
-    return next((role for role, spellings in words.endings.items() if token in spellings), None)
+def _own_names(rules: BetRules, role: Role) -> list[str]:
+    """The bet's names for the role, but for those of a letter or two, which could be anything."""
+    names = {**rules.roles.actions, **rules.roles.lines, **rules.roles.seats}
+    return [name.lower() for name, its_role in names.items() if its_role == role and len(name) > 2]
 
 
 @lru_cache(32)
-def _any_word(words: LogWords) -> re.Pattern[str]:
+def _house_words(rules: BetRules) -> tuple[str, ...]:
+    return (*log_words.HOUSE, *_own_names(rules, SeatRole.HOUSE))
+
+
+@lru_cache(32)
+def _endings(rules: BetRules) -> dict[str, ActionRole]:
+    """By word, usual or the bet's own: the action that it names as having ended the round."""
+    endings: dict[str, ActionRole] = {}
+    for role, spellings in log_words.ENDINGS.items():
+        for word in (*spellings, *_own_names(rules, role)):
+            endings.setdefault(word, role)
+    return endings
+
+
+@lru_cache(32)
+def _any_word(rules: BetRules) -> re.Pattern[str]:
     """A pattern for any one word of a result."""
-    groups = [words.player, words.house, words.wins, words.losses, words.ties, *words.endings.values()]
+    groups = [log_words.PLAYER, _house_words(rules), log_words.WINS, log_words.LOSSES, log_words.TIES, _endings(rules)]
     longest_first = sorted((word for group in groups for word in group), key=len, reverse=True)
     return re.compile("|".join(map(re.escape, longest_first)))
 
 
-def _tokens(words: LogWords, word: str) -> list[str]:
+def _tokens(rules: BetRules, word: str) -> list[str]:
     """The words of a phrase, without accents, and taken apart where they run together as in "dealerwins".
 
     There are none if it is no plain result: if it is long, denies something, or starts with a digit.
     """
     letters = "".join(c for c in unicodedata.normalize("NFKD", word.lower()) if not unicodedata.combining(c))
     text, tokens = re.sub(r"^\w+\.(?=\w)|'s\b", "", letters), []
-    for spaced in (role.value.replace("-", " ") for role in words.endings if "-" in role.value):
+    for spaced in (role.value.replace("-", " ") for role in log_words.ENDINGS if "-" in role.value):
         text = text.replace(spaced, spaced.replace(" ", ""))
     for part in re.findall(r"[a-z]+|\d+", text):
-        pieces = _any_word(words).findall(part)
+        pieces = _any_word(rules).findall(part)
         run_together = "".join(pieces) == part and min(map(len, pieces)) > 1
         tokens += pieces if run_together else [part]
     is_denied = bool({"no", "not", "non"} & set(tokens))
     if len(tokens) > _MOST_WORDS_IN_A_RESULT or is_denied or letters.strip()[:1].isdecimal():
         return []
     if len(tokens) > 1:  # In a phrase, a letter alone may name a side, but is no word for a result.
-        return [token if len(token) > 1 or _is_a_side(words, token) else "" for token in tokens]
+        return [token if len(token) > 1 or _is_a_side(rules, token) else "" for token in tokens]
     return tokens
 
 
-def _is_a_side(words: LogWords, token: str) -> bool:
-    return token in words.player or token in words.house
+def _is_a_side(rules: BetRules, token: str) -> bool:
+    return token in log_words.PLAYER or token in _house_words(rules)
 
 
 def usual_meaning(rules: BetRules, word: str) -> str | None:
     """The result that a phrase usually means, by the name that a layout gives it. None if it means none."""
-    for token in _tokens(log_words(rules), word):
-        if ending := _ending(log_words(rules), token):
+    for token in _tokens(rules, word):
+        if ending := _endings(rules).get(token):
             return ending.value
     side = usual_side(rules, word)
     return None if side is None else rules.conventions.sides[side]
@@ -103,12 +118,12 @@ def usual_meaning(rules: BetRules, word: str) -> str | None:
 
 def names_a_side(rules: BetRules, word: str) -> bool:
     """Whether a phrase names the player or the house, unlike "win", which leaves open whose win it is."""
-    return any(_is_a_side(log_words(rules), token) for token in _tokens(log_words(rules), word))
+    return any(_is_a_side(rules, token) for token in _tokens(rules, word))
 
 
 def is_unsure(rules: BetRules, word: str) -> bool:
     """Whether simulators use the word for different sides, as they do "bust"."""
-    return word in log_words(rules).unsure and rules.has_decisions
+    return word in log_words.UNSURE and rules.has_decisions
 
 
 class ResultReader:

@@ -4,15 +4,9 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
-from analyzer.engines.bet_rules import BetRules
-from analyzer.games.log_words import USUAL_WORDS
-from analyzer.rules.log_words import LogWords
-from analyzer.rules.roles import Role, SeatRole
 from analyzer.support.arrays import Floats
 from analyzer.verification.logs.layout import LARGEST_AMOUNT
 
@@ -43,20 +37,6 @@ _UNIT = re.compile(r"[^\W\d_]+")
 
 class UnreadableError(ValueError):
     """A cell that cannot be what its column holds."""
-
-
-@lru_cache(32)
-def log_words(rules: BetRules) -> LogWords:
-    """The words of the game's logs, with the bet's own names for the house and for the ways to end a round."""
-    usual, roles = rules.conventions.log_words or USUAL_WORDS, rules.roles
-    names = {**roles.actions, **roles.lines, **roles.seats}
-
-    def own(role: Role) -> list[str]:
-        """The bet's names for the role, but for those of a letter or two, which could be anything."""
-        return [name.lower() for name, its_role in names.items() if its_role == role and len(name) > 2]
-
-    endings = {role: (*spellings, *own(role)) for role, spellings in usual.endings.items()}
-    return replace(usual, house=(*usual.house, *own(SeatRole.HOUSE)), endings=endings)
 
 
 def tidy(text: str) -> str:
