@@ -8,21 +8,17 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from analyzer.games.baccarat.punto_banco import Baccarat
 from analyzer.games.game_files import read_game_file
 from analyzer.games.table_files import read_table_file
 from analyzer.games.twenty_one.blackjack import Blackjack
-from analyzer.games.twenty_one.charts import TWENTY_ONE_CHARTS
 from analyzer.games.twenty_one.double_exposure import DoubleExposure
 from analyzer.games.twenty_one.duel import Duel
 from analyzer.games.twenty_one.free_bet import FreeBet
 from analyzer.games.twenty_one.pontoon import Pontoon
 from analyzer.games.twenty_one.pontoon_british import BritishPontoon
 from analyzer.games.twenty_one.spanish_21 import Spanish21
-from analyzer.rules.chart_vocabulary import ChartVocabulary
-from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.roles import ActionRole
@@ -60,14 +56,6 @@ def list_games() -> list[Game]:
 def action_numbers_of(game: Game) -> Mapping[str, ActionRole]:
     """The action that each number stands for in this game's charts. It is empty for most games."""
     return _ACTION_SPACES.get(game.name.partition("-")[0], {})
-
-
-def chart_vocabulary_of(conventions: Conventions[Any]) -> ChartVocabulary:
-    """The vocabulary that a game's charts are read in.
-
-    A game that names none gets that of twenty-one, since a game file on plain `Game` may well be of that family.
-    """
-    return conventions.chart_vocabulary or TWENTY_ONE_CHARTS
 
 
 @cache

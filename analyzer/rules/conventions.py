@@ -9,7 +9,6 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from analyzer.cards.card import Card
 from analyzer.rules.bet import Bet
-from analyzer.rules.chart_vocabulary import ChartVocabulary
 from analyzer.rules.roles import ActionRole, LineRole
 from analyzer.rules.steps import Pay
 
@@ -76,6 +75,8 @@ class Conventions(Generic[G]):
     special_blocks: Sequence[str] = ()
     #: Moves that a table may not allow, so that a chart always says what to do instead.
     restricted_moves: Sequence[str] = ()
+    #: Its charts' labels and moves may be any words, so the reader first looks for the grids that we write for it.
+    has_own_names = True
     #: What a chart's rows and columns stand for.
     chart_axes = ("", "")
     #: What the letters of `references` tell a hand to do, which gives them their colours.
@@ -87,9 +88,6 @@ class Conventions(Generic[G]):
         self.game = game
 
     # For charts.
-
-    #: How people write hands and moves, and what they leave out. With none, charts are read as twenty-one's are.
-    chart_vocabulary: ChartVocabulary | None = None
 
     def symbol(self, plan: Sequence[str]) -> str | None:
         """How a chart writes a cell's moves, or None to have it made from their first letters."""

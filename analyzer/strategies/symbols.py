@@ -5,7 +5,7 @@ from functools import cached_property
 
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import Plan, has_limit, move_and_limit
-from analyzer.games import chart_vocabulary_of
+from analyzer.games.twenty_one.charts.moves import LETTERS
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.rules.steps import Situation
@@ -55,7 +55,7 @@ class Symbols:
         A move with an unusual name does not get a letter that another move starts with, as which it would be read back.
         """
         letters = {}
-        for role, letter in chart_vocabulary_of(self._conventions).moves.LETTERS.items():
+        for role, letter in LETTERS.items():
             move = self._cells.names[role]
             letters[role.value] = letter
             if not any(other.upper().startswith(letter) for other in self._cells.all_moves):

@@ -7,7 +7,17 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from analyzer.cards.card import ACE
-from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT, HandSpellings, Holding
+from analyzer.games.twenty_one.charts.hands import (
+    hand_of,
+    holdings,
+    kind_named,
+    pair_by_total,
+    pairs_making,
+    soft_by_kicker,
+    soft_by_low_total,
+    unused_places,
+)
+from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT, Holding
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import (
@@ -25,7 +35,7 @@ from analyzer.strategies.deviations import without_indices
 from analyzer.strategies.names import plain
 from analyzer.strategies.reading.labels import undo_date
 from analyzer.strategies.reading.lines import EMPTY_CELLS, NO_LINE, Line, Sheet
-from analyzer.strategies.reading.moves import YES_WORDS
+from analyzer.strategies.reading.moves import NO_WORDS, YES_WORDS
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.symbols import CANNOT_ARISE
 from analyzer.support.files.layouts import OPEN
@@ -62,6 +72,16 @@ class Entry(NamedTuple):
     #: It is for hands that may not double, and another entry is for those that may.
     is_fallback: bool = False
 
+    @property
+    def kind(self) -> str | None:
+        """The kind of hand that its block names."""
+        return kind_named(self.block)
+
+    @property
+    def holdings(self) -> list[Holding]:
+        """The hands that it is for, whether or not these rules have them."""
+        return holdings(self.row, self.kind)
+
     @classmethod
     def unreadable(cls, place: str, problem: str) -> "Entry":
         """An entry that only carries a problem."""
@@ -77,16 +97,6 @@ def rows_of(chart: PartialChart, entry: Entry) -> list[tuple[str, str]] | None:
 def is_of_surrenders(chart: PartialChart, entry: Entry) -> bool:
     """Whether the entry's block says only whether to surrender. A game's own block of that name is like any other."""
     return SURRENDER in entry.block and not chart.labels.blocks_named(entry.block)
-
-
-def holdings_of(chart: PartialChart, entry: Entry) -> list[Holding]:
-    """The hands that an entry is for, whether or not these rules have them."""
-    return chart.hands.holdings(entry.row, chart.hands.kind_named(entry.block))
-
-
-def kind_of(chart: PartialChart, entry: Entry) -> str | None:
-    """The kind of hand that the entry's block names."""
-    return chart.hands.kind_named(entry.block)
 
 
 def cells_of(chart: PartialChart, entry: Entry) -> list[Situation]:
@@ -158,7 +168,7 @@ def read_entries(chart: PartialChart, layout: ChartLayout, table: TableLayout, s
                 by_cell = _fields_by_cell(table, fields, cells)
                 entries += _line_entries(chart, layout, table, by_cell, place=line.place, block=heading)
     if table.has("split"):
-        entries = list(_with_splits(chart, entries))
+        entries = list(_with_splits(entries))
     return _without_unused_places(chart, entries)
 
 
@@ -166,9 +176,9 @@ def _without_unused_places(chart: PartialChart, entries: list[Entry]) -> list[En
     """The entries, without those for rows that only pad an array, such as a total of 0."""
     if not chart.is_by_totals:
         return entries
-    places, blocks = chart.hands.unused_places({entry.row for entry in entries}), chart.labels.blocks.values()
+    places, blocks = unused_places({entry.row for entry in entries}), chart.labels.blocks.values()
     unused = {row for row in places if not chart.labels.own_rows(row, blocks)}
-    return [entry for entry in entries if entry.row not in unused or kind_of(chart, entry) == PAIR]
+    return [entry for entry in entries if entry.row not in unused or entry.kind == PAIR]
 
 
 def chosen_by(table: TableLayout, line: Line, position: int) -> str:
@@ -178,12 +188,12 @@ def chosen_by(table: TableLayout, line: Line, position: int) -> str:
     return line.at(position)
 
 
-def _with_splits(chart: PartialChart, entries: Sequence[Entry]) -> Iterator[Entry]:
+def _with_splits(entries: Sequence[Entry]) -> Iterator[Entry]:
     """The entries of a table with a column for whether to split, with that made into the pairs' actions.
 
     Where pairs have no lines of their own, the line of a total also says whether its pair is split.
     """
-    hands = [holdings_of(chart, entry) for entry in entries]
+    hands = [entry.holdings for entry in entries]
     has_pairs = any(holding.kind == PAIR for held in hands for holding in held)
     for entry, held in zip(entries, hands, strict=True):
         split = entry._replace(action=ActionRole.SPLIT.value if entry.splits else "no", value=None)
@@ -191,7 +201,7 @@ def _with_splits(chart: PartialChart, entries: Sequence[Entry]) -> Iterator[Entr
             yield split if entry.splits else entry
             continue
         yield entry
-        cards = [card for holding in held for card in chart.hands.pairs_making(holding)]
+        cards = [card for holding in held for card in pairs_making(holding)]
         if entry.splits and (HARD, 2 * ACE) in held:  # Aces, counted low.
             cards.append(ACE)
         if entry.splits and (has_pairs or not cards):
@@ -204,7 +214,7 @@ def offer_in(chart: PartialChart, line: Line) -> Entry | None:
     """The entry of a line such as "Insurance: never", or None for any other line."""
     text = line.text.replace(":", " ").rstrip(".!")
     label, _, answer = re.sub(r"\balways take\b", "always", text).rpartition(" ")
-    if without_indices(answer) not in (*YES_WORDS, *chart.no_words):
+    if without_indices(answer) not in (*YES_WORDS, *NO_WORDS):
         return None
     entry = Entry(line.place, block="", row=label.strip(), column=None, action=answer)
     cells = cells_of(chart, entry)
@@ -310,7 +320,7 @@ def _line_entries(
     """An entry for each of a line's cells, with the layout's words replaced. `block` is the heading over the line."""
     blocks = chart.labels.blocks_named(block)
     for fields in by_cell:
-        row = _row_in(chart, fields) or _own(fields, "row", lambda label: chart.labels.own_rows(label, blocks))
+        row = _row_in(fields) or _own(fields, "row", lambda label: chart.labels.own_rows(label, blocks))
         column = None
         if table.has("column") or table.labels:
             column = _first(fields, "column") or _own(fields, "column", chart.labels.columns_of)
@@ -332,7 +342,7 @@ def _line_entries(
         yield Entry(
             place=place,
             block=heading,
-            row=_usual_label(chart.hands, table, row, heading=heading, soft=soft),
+            row=_usual_label(table, row, heading=heading, soft=soft),
             column=column,
             action=" / ".join([*first, action]),
             value=fields["value"][0] if "value" in fields else None,
@@ -341,23 +351,23 @@ def _line_entries(
         )
 
 
-def _row_in(chart: PartialChart, fields: _Fields) -> str:
+def _row_in(fields: _Fields) -> str:
     """The label of the hand that some fields give, by its cards or in a cell."""
     if "cards" in fields:
-        return chart.hands.hand_of(fields["cards"]) or " ".join(fields["cards"])
+        return hand_of(fields["cards"]) or " ".join(fields["cards"])
     row = _first(fields, "row")
     if row == "0":  # Of several cells for the hand, those that do not apply may hold 0.
         return next((text for text in fields["row"] if text not in (*EMPTY_CELLS, "0")), row)
     return row
 
 
-def _usual_label(hands: HandSpellings, table: TableLayout, label: str, *, heading: str, soft: bool) -> str:
+def _usual_label(table: TableLayout, label: str, *, heading: str, soft: bool) -> str:
     """The label of a soft hand or a pair, from the way that the table numbers them to the usual way."""
-    kind = hands.kind_named(heading)
+    kind = kind_named(heading)
     if kind == SOFT and table.soft_by == KICKER:
-        return hands.soft_by_kicker(label)
+        return soft_by_kicker(label)
     if kind == SOFT and table.soft_by != TOTAL:
-        return hands.soft_by_low_total(label)
+        return soft_by_low_total(label)
     if kind == PAIR and table.pairs_by == TOTAL:
-        return hands.pair_by_total(label, soft)
+        return pair_by_total(label, soft)
     return label

@@ -7,13 +7,14 @@ from itertools import groupby
 from typing import NamedTuple
 
 from analyzer.engines.plans import Plan
+from analyzer.games.twenty_one.charts.hands import EXAMPLES
+from analyzer.games.twenty_one.charts.plays import is_missed_if_ignored, is_seldom_asked
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import ChartLayout
 from analyzer.strategies.reading.entries import (
     Entry,
     cells_of,
-    holdings_of,
     is_empty,
     is_of_surrenders,
     rows_of,
@@ -122,7 +123,7 @@ def _set_by_values(
     _set_alike(chart, cell, {each: plan for each, plan in plans.items() if not each.is_fallback}, place)
     holding = chart.holding(cell)
     is_unvisited = not any(value for worth in spellings.values() for value in worth.values())
-    if not (plans or (is_unvisited and holding and chart.plays.is_seldom_asked(holding))):
+    if not (plans or (is_unvisited and holding and is_seldom_asked(holding))):
         chart.write(cell, "", place)
     return [_undoubled(chart, plan) for each, plan in plans.items() if each.is_fallback]
 
@@ -183,7 +184,7 @@ def _is_understood(chart: PartialChart, entry: Entry) -> bool:
     else:
         if undo_date(entry.row) and not chart.labels.own_rows(entry.row, chart.labels.blocks_named(entry.block)):
             chart.note(f"{entry.place.capitalize()}: the date {entry.row!r} is taken for {undo_date(entry.row)}.")
-        if not rows and any(map(chart.plays.is_missed_if_ignored, holdings_of(chart, entry))):
+        if not rows and any(map(is_missed_if_ignored, entry.holdings)):
             chart.note("Rows for hands that have no decision of their own under these rules are ignored.")
         return True
     return False
@@ -201,7 +202,7 @@ def _is_specific(chart: PartialChart, entry: Entry) -> bool:
 
 def _example(chart: PartialChart) -> str:
     if chart.is_by_totals:
-        return chart.hands.EXAMPLES
+        return EXAMPLES
     return ", ".join(repr(row) for _, row in list(chart.labels.cells)[:2])
 
 

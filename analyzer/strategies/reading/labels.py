@@ -9,7 +9,8 @@ from functools import lru_cache
 
 from analyzer.cards.card import ACE, TEN
 from analyzer.cards.notation import RANK_PATTERN, parse_cards
-from analyzer.rules.chart_vocabulary import PAIR, HandSpellings, Holding
+from analyzer.games.twenty_one.charts.hands import card_value, holding_of_row, holdings, is_soft, kind_named, total_of
+from analyzer.rules.chart_vocabulary import PAIR, Holding
 from analyzer.rules.steps import Situation
 from analyzer.strategies.blocks import SHARED_TITLE
 from analyzer.strategies.chart_layout import SURRENDER
@@ -36,30 +37,30 @@ def undo_date(label: str) -> str | None:
     return f"{min(numbers)}-{max(numbers)}"
 
 
-def with_meaning(cell: Situation, hands: HandSpellings) -> Situation:
+def _with_meaning(cell: Situation) -> Situation:
     """The cell with its total, pair and up card, read from its labels if the game's rules gave only those."""
     if cell.up_card is not None or Holding.at(cell) is not None:
         return cell
     total, soft, pair = cell.total, cell.soft, cell.pair
-    if holding := hands.holding_of_row(plain(cell.block), plain(cell.row)):
-        total, soft = hands.total_of(holding), hands.is_soft(holding)
+    if holding := holding_of_row(plain(cell.block), plain(cell.row)):
+        total, soft = total_of(holding), is_soft(holding)
         pair = holding.number if holding.kind == PAIR else None
-    return replace(cell, total=total, soft=soft, pair=pair, up_card=hands.card_value(plain(cell.column)))
+    return replace(cell, total=total, soft=soft, pair=pair, up_card=card_value(plain(cell.column)))
 
 
 class Labels:
     """A game's own blocks, rows and columns, to be found by any of their spellings.
 
-    A row is a (block, row) pair. "Own" labels are those that our chart of the game has; others go by the vocabulary.
+    A row is a (block, row) pair. "Own" labels are those of our chart of the game. Others are read as twenty-one's.
     """
 
-    def __init__(self, cells: Collection[Situation], hands: HandSpellings, special_blocks: Collection[str]) -> None:
-        self._hands, self._special_blocks = hands, special_blocks
+    def __init__(self, cells: Collection[Situation], special_blocks: Collection[str]) -> None:
+        self._special_blocks = special_blocks
         #: By block and row, then by column. These have their totals and up cards, whatever the rules gave.
         self.cells: dict[tuple[str, str], dict[str, Situation]] = {}
         #: By block and row: the total or pair that it is for, in games that chart by totals.
         self.holding: dict[tuple[str, str], Holding] = {}
-        for cell in (with_meaning(cell, hands) for cell in cells):
+        for cell in map(_with_meaning, cells):
             self.cells.setdefault((cell.block, cell.row), {})[cell.column] = cell
             if holding := Holding.at(cell):
                 self.holding[cell.block, cell.row] = holding
@@ -92,7 +93,7 @@ class Labels:
         if not self._by_value:  # Columns such as "3 cards" may go by their numbers alone.
             alike = [column for name, column in self.columns.items() if name.partition(" ")[0] == label]
             return alike[0] if len(alike) == 1 else None
-        value = self._hands.card_value(label)
+        value = card_value(label)
         return self._by_value.get(value) if value else None
 
     def columns_of(self, label: str) -> list[str]:
@@ -102,7 +103,7 @@ class Labels:
         ends = re.fullmatch(r"(\w+) ?(?:-|to) ?(\w+)", label)
         if not ends:
             return []
-        low, high = (self._hands.card_value(end) or 0 for end in ends.groups())
+        low, high = (card_value(end) or 0 for end in ends.groups())
         values = [*range(low, TEN + 1), ACE] if high == ACE else range(low, high + 1)
         return [self._by_value[value] for value in values if value in self._by_value] if low > ACE else []
 
@@ -124,7 +125,7 @@ class Labels:
         short = heading.partition("(")[0]
         if len(short.split()) > _MOST_WORDS_IN_A_TITLE:
             return ""
-        return " ".join(filter(None, [self._hands.kind_named(heading), SURRENDER if SURRENDER in short else ""]))
+        return " ".join(filter(None, [kind_named(heading), SURRENDER if SURRENDER in short else ""]))
 
     def is_row(self, label: str) -> bool:
         """Whether the text could label a row, under some heading."""
@@ -136,8 +137,8 @@ class Labels:
 
     def rows(self, label: str, heading: str) -> list[tuple[str, str]] | None:
         """The game's rows that a label stands for under a heading. None if it is not understood."""
-        blocks, kind = self.blocks_named(heading), self._hands.kind_named(heading)
-        # A game's own labels stand, whatever the vocabulary would make of them.
+        blocks, kind = self.blocks_named(heading), kind_named(heading)
+        # A game's own labels stand, whatever they would mean in twenty-one.
         if own := self.own_rows(label, blocks):
             return own
         named = self._rows_named(label, kind)
@@ -167,7 +168,7 @@ class Labels:
             return named
         if not self.holding:
             return self._range_of_own_rows(label)
-        found = self._hands.holdings(label, kind)
+        found = holdings(label, kind)
         return [row for holding in found for row in self._rows.get(holding, ())] if found else None
 
     def _range_of_own_rows(self, label: str) -> list[tuple[str, str]] | None:

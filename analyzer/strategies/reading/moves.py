@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from analyzer.engines.plans import Plan, limited, moves_of
-from analyzer.games import chart_vocabulary_of
+from analyzer.games.twenty_one.charts.moves import LETTERS, NEVER_REFUSED, REFUSALS, WORDS, as_symbol
 from analyzer.rules.chart_vocabulary import MoveNames
 from analyzer.rules.conventions import Conventions
 from analyzer.rules.game import Game, conventions_of
@@ -13,7 +13,9 @@ from analyzer.rules.roles import ActionRole
 from analyzer.strategies.names import plain
 
 YES_WORDS = ("y", "yes", "true", "1", "take", "accept", "always", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
-_NO_WORDS = ("n", "no", "false", "0", "decline", "never", "\N{BALLOT X}", "\N{HEAVY BALLOT X}")
+NO_WORDS = ("n", "no", "false", "0", "decline", "never", "\N{BALLOT X}", "\N{HEAVY BALLOT X}", *REFUSALS)
+#: Finds the moves that a sentence names in full. Each match is the value of a role.
+FULL_NAME = re.compile(rf"\b({'|'.join(WORDS)})\b")
 _JOINING_WORDS = ("", "if", "allowed", "else", "or", "otherwise")
 #: A whole number beside an action may be the count at which to play it, so only a fraction or a percentage is a value.
 _VALUE = r"(?:ev[ :=]*)?[-+]?(?:\d*[.,]\d+ ?%?|\d+ ?%)"
@@ -23,6 +25,11 @@ _BESIDE_ITS_VALUE = re.compile(rf"([a-z][a-z /]*?)[ :]*[(\[]?{_VALUE}[)\]]?|{_VA
 def as_number(symbol: str) -> str:
     """The symbol, with false and true written as 0 and 1."""
     return {"false": "0", "true": "1"}.get(symbol, symbol)
+
+
+def customary_symbol(*roles: ActionRole) -> str:
+    """The usual symbol for moves of these roles, like Rh, for advice on what to write."""
+    return "".join(LETTERS.get(role, role.value[0]) for role in roles).capitalize()
 
 
 class MoveReader:
@@ -35,30 +42,22 @@ class MoveReader:
         self, conventions: Conventions[Any], known: Collection[str], names: MoveNames, *, counts_cards: bool = False
     ) -> None:
         self._hit, self._counts_cards = names[ActionRole.HIT], counts_cards
-        self._conventions, self._spellings = conventions, chart_vocabulary_of(conventions).moves
-        self.no_words = (*_NO_WORDS, *self._spellings.REFUSALS)
-        #: Finds the moves that a sentence names in full. Each match is the value of a role.
-        self.full_name = re.compile(rf"\b({'|'.join(self._spellings.WORDS)})\b")
-        roles = {word: role for role, words in self._spellings.WORDS.items() for word in words}
+        self._conventions = conventions
+        roles = {word: role for role, words in WORDS.items() for word in words}
         own = self._own_words(known)
         #: By its exact name: each unusual move. Marks may be all that tells two apart, as in "bet +1" and "bet -1".
-        self._in_full = {plain(move): move for move in known if plain(move) and move not in self._spellings.WORDS}
+        self._in_full = {plain(move): move for move in known if plain(move) and move not in WORDS}
         self._moves = {word: names[role] for word, role in roles.items()} | own
-        self._never_refused = {word for word in roles.keys() - own if roles[word] in self._spellings.NEVER_REFUSED}
+        self._never_refused = {word for word in roles.keys() - own if roles[word] in NEVER_REFUSED}
 
     def _own_words(self, known: Collection[str]) -> dict[str, str]:
         """The names and initials of the moves that are not called what is customary."""
-        customary = self._spellings.WORDS
         initials = [move[0].lower() for move in known]
-        unusual = [move for move in known if move not in customary]
+        unusual = [move for move in known if move not in WORDS]
         words = {move[0].lower(): move for move in unusual if initials.count(move[0].lower()) == 1}
         words |= {re.sub(r"\W", "", move.lower()): move for move in unusual}
-        taken = {word for role in customary if role in known for word in customary[role]}
+        taken = {word for role in WORDS if role in known for word in WORDS[role]}
         return {word: move for word, move in words.items() if word and word not in taken}
-
-    def customary_symbol(self, *roles: ActionRole) -> str:
-        """The usual symbol for moves of these roles, like Rh, for advice on what to write."""
-        return "".join(self._spellings.LETTERS.get(role, role.value[0]) for role in roles).capitalize()
 
     def read_symbol(self, symbol: str) -> Plan | None:
         """The moves that a symbol names, in order, or None if it is no symbol."""
@@ -105,7 +104,7 @@ class MoveReader:
             phrase = beside[1] or beside[2]
             if (plan := self.read_symbol(phrase)) is not None:
                 return plan
-        symbol = self._spellings.as_symbol(phrase)
+        symbol = as_symbol(phrase)
         return None if symbol is None else self.read_symbol(symbol)
 
 

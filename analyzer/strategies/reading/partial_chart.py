@@ -10,8 +10,10 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.cells import Cells
 from analyzer.engines.plans import Plan, first_choice, moves_of
-from analyzer.games import action_numbers_of, chart_vocabulary_of
-from analyzer.rules.chart_vocabulary import PAIR, Assumption, Holding, Stated
+from analyzer.games import action_numbers_of
+from analyzer.games.twenty_one.charts.moves import NEVER_REFUSED
+from analyzer.games.twenty_one.charts.plays import Assumption, Stated, unstated_play, usual_fallback
+from analyzer.rules.chart_vocabulary import PAIR, Holding
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import DECLINE, ActionRole
 from analyzer.rules.steps import Situation
@@ -19,7 +21,7 @@ from analyzer.strategies.basic import basic_strategy
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import without_indices, written_deviations
 from analyzer.strategies.reading.labels import Labels
-from analyzer.strategies.reading.moves import YES_WORDS, MoveReader
+from analyzer.strategies.reading.moves import NO_WORDS, YES_WORDS, MoveReader
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
 from analyzer.support.errors import ChartError, argument
 
@@ -61,19 +63,14 @@ class PartialChart:
         if not self.cells.keys:
             raise ChartError(f"{game.name} has no decisions, so it takes no strategy. Use solve to compare its bets.")
         self.conventions = conventions_of(game)
-        vocabulary = chart_vocabulary_of(self.conventions)
-        #: The game is of no family that has its own way of charting, so its labels and moves may be any words.
-        self.has_own_names = self.conventions.chart_vocabulary is None
-        self.hands, self.plays = vocabulary.hands, vocabulary.plays
-        self.labels = Labels(self.cells.keys, self.hands, self.conventions.special_blocks)
+        self.labels = Labels(self.cells.keys, self.conventions.special_blocks)
         #: The game's rows are totals and pairs, as in twenty-one.
         self.is_by_totals = bool(self.labels.holding)
         self.symbols = Symbols(game, self.cells)
         self.moves, self.names = self.cells.all_moves, self.cells.names
-        self.reader = MoveReader(self.conventions, self.moves, self.names, counts_cards=self.cells.counts_cards)
+        self._reader = MoveReader(self.conventions, self.moves, self.names, counts_cards=self.cells.counts_cards)
         self.action_numbers = action_numbers_of(game)
-        self.no_words = self.reader.no_words
-        self.never_refused = {self.names[role] for role in vocabulary.moves.NEVER_REFUSED}
+        self.never_refused = {self.names[role] for role in NEVER_REFUSED}
         self.possible = self._solved.possible
         #: What has been assumed, a sentence each.
         self.readings: list[str] = []
@@ -117,7 +114,7 @@ class PartialChart:
     def moves_in(self, symbol: str) -> Plan | None:
         """The moves that a symbol or phrase names, whatever its cell. None if it names none."""
         if symbol not in self._phrases:
-            self._phrases[symbol] = self.reader.read_phrase(without_indices(symbol))
+            self._phrases[symbol] = self._reader.read_phrase(without_indices(symbol))
         return self._phrases[symbol]
 
     def starts_with(self, symbol: str, role: ActionRole) -> bool:
@@ -128,7 +125,7 @@ class PartialChart:
     def is_symbol(self, text: str) -> bool:
         """Whether the text could be the content of a cell: moves, a yes or a no, or a dash."""
         text = without_indices(text)
-        return text in YES_WORDS or text in self.no_words or text == CANNOT_ARISE or self.moves_in(text) is not None
+        return text in YES_WORDS or text in NO_WORDS or text == CANNOT_ARISE or self.moves_in(text) is not None
 
     @property
     def best(self) -> Mapping[Situation, Plan]:
@@ -161,7 +158,7 @@ class PartialChart:
         if (own := self.symbols.read(cell, symbol)) is not None:
             return own
         if self.symbols.is_yes_or_no(cell) or self.is_pair(cell):
-            if symbol in self.no_words:
+            if symbol in NO_WORDS:
                 return ()
             if symbol in YES_WORDS and self.holding(cell):
                 return (self.names[ActionRole.SPLIT],)
@@ -223,7 +220,7 @@ class PartialChart:
             self.complain(place, f"a block of surrenders takes no index. Put it in the cell of {cell_name(cell)}.")
         elif symbol in YES_WORDS or self.starts_with(symbol, ActionRole.SURRENDER):
             self._surrenders.add(cell)
-        elif symbol not in ("", CANNOT_ARISE, *self.no_words) and plan is None:
+        elif symbol not in ("", CANNOT_ARISE, *NO_WORDS) and plan is None:
             self.complain(place, f"{symbol!r} does not say whether to surrender {cell_name(cell)}. Write yes or no.")
         if plan:  # The heading may be only the title of a whole chart.
             self.set(cell, plan, place, specific=False)
@@ -319,7 +316,7 @@ class PartialChart:
             return plan
         if self.covers(cell, plan) and plan[-1] not in self.conventions.restricted_moves:
             return plan
-        fallback = self._assume(self.plays.fallback(plan[-1], holding, self.names))
+        fallback = self._assume(usual_fallback(plan[-1], holding, self.names))
         return plan + (fallback or ())
 
     def _unstated(self, cell: Situation, plans: dict[Situation, Plan]) -> Plan | None:
@@ -335,7 +332,7 @@ class PartialChart:
         is_block_stated = any(other.block == cell.block for other in self._statements)
         if cell.block in self.conventions.special_blocks and not is_block_stated:
             return self._as_ordinary_hand(cell, holding, plans)
-        return self._assume(self.plays.unstated(holding, self._stated_around(cell, holding.kind), self.names))
+        return self._assume(unstated_play(holding, self._stated_around(cell, holding.kind), self.names))
 
     def _as_ordinary_hand(self, cell: Situation, holding: Holding, plans: dict[Situation, Plan]) -> Plan | None:
         """The plan for a cell of a special block that the chart lacks: that of the same total elsewhere."""

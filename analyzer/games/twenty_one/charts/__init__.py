@@ -1,6 +1,5 @@
-"""How people chart the twenty-one games. rules/chart_vocabulary.py documents each public name of these modules."""
+"""How people chart the twenty-one games: their spellings of `hands` and `moves`, and the `plays` that they leave out.
 
-from analyzer.games.twenty_one.charts import hands, moves
-from analyzer.rules.chart_vocabulary import ChartVocabulary
-
-TWENTY_ONE_CHARTS = ChartVocabulary(hands=hands, moves=moves, plays=moves)
+The chart reader tries these for every game, since a game file on plain `Game` may well be of this family. Every label
+comes in lower case, with single spaces and plain dashes.
+"""

@@ -1,7 +1,10 @@
-"""The spellings of hands and up cards: 13-16, soft 18, A7, 8,8."""
+"""The spellings of hands and up cards: 13-16, soft 18, A7, 8,8.
+
+A *kicker* is the card beside the ace of a soft hand.
+"""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -10,8 +13,9 @@ from analyzer.cards.notation import RANK_PATTERN, parse_cards
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT, Holding
 from analyzer.support.errors import CardError
 
+#: Labels of each kind, for a message.
 EXAMPLES = "12, hard 13-16, soft 18, A7 or 8,8"
-KINDS_BY_INITIAL: Mapping[str, str] = {"h": HARD, "s": SOFT, "p": PAIR}
+KINDS_BY_INITIAL = {"h": HARD, "s": SOFT, "p": PAIR}
 LOWEST_SOFT, HIGHEST_TOTAL = 12, 21
 
 _HIGH_ACE = 11
@@ -47,6 +51,7 @@ def is_soft(holding: Holding) -> bool:
 
 
 def pairs_making(holding: Holding) -> list[int]:
+    """The cards of the pairs that have this total."""
     kind, total = holding
     if holding == (SOFT, LOWEST_SOFT):
         return [ACE]
@@ -71,6 +76,7 @@ def card_value(label: str) -> int | None:
 
 @lru_cache(4096)
 def kind_named(heading: str) -> str | None:
+    """HARD, SOFT or PAIR, if a heading names just one of them."""
     heading = heading.replace("_", " ")
     if ace := re.search(r"\b(no |non-?|without (a )?|un)?usable ace", heading):
         return HARD if ace[1] else SOFT
@@ -81,12 +87,14 @@ def kind_named(heading: str) -> str | None:
 
 
 def holding_of_row(block: str, row: str) -> Holding | None:
+    """What a game's own row is for, where its situations give only their labels."""
     kind = kind_named(row.partition(" ")[0]) or kind_named(block)
     found = holdings(row, kind) if kind else []
     return found[0] if len(found) == 1 else None
 
 
 def hand_of(cards: Iterable[str]) -> str | None:
+    """The label of a hand that is given by its cards."""
     values = sorted(card_value(card) or 0 for card in cards)
     if len(values) != 2 or not values[0]:
         return None
@@ -108,12 +116,14 @@ def hands_by_cards(labels: Iterable[str]) -> dict[str, str]:
 
 
 def soft_by_kicker(label: str) -> str:
+    """A soft hand's label by its total, from one by its kicker: "7" gives "18"."""
     if kicker := card_value(label):
         return str(_HIGH_ACE + kicker)
     return _raised(label, _HIGH_ACE)
 
 
 def soft_by_low_total(label: str) -> str:
+    """A soft hand's label by its total, from one that counts the ace as 1: "8" gives "18"."""
     return _raised(label, _HIGH_ACE - ACE)
 
 
@@ -125,30 +135,35 @@ def _raised(label: str, more: int) -> str:
 
 
 def pair_by_total(label: str, soft: bool) -> str:
+    """A pair's label by its card, from one by its total: "16" gives "8". A `soft` pair is aces."""
     if not re.fullmatch(r"[12]?[02468]", label):
         return label
     return "a" if soft or label in ("2", "22") else str(int(label) // 2)
 
 
 def are_kickers(labels: Collection[str], numbers: Collection[int]) -> bool:
+    """Whether these labels of soft hands, which hold these numbers, must be the cards beside their aces."""
     return "a" in labels or (min(numbers), max(numbers)) == (2, 9)
 
 
 def are_totals_of_pairs(labels: Collection[str]) -> bool:
+    """Whether these labels of pairs must be their totals, and not their cards."""
     return any(total in labels for total in ("12", "14", "16", "18", "20"))
 
 
 def is_no_decision(label: str) -> bool:
+    """Whether the label names a hand that is over, such as a bust."""
     return bool(_NO_DECISION.fullmatch(label))
 
 
 def unused_places(labels: Collection[str]) -> Collection[str]:
-    """The rows of an array that are for no hand. Beside 33, though, 22 is a pair of twos."""
+    """The labels that stand for no hand, and only pad an array. Beside 33, though, 22 is a pair of twos."""
     return ("0", "1") if "33" in labels else ("0", "1", "22")
 
 
 @lru_cache(4096)
 def holdings(label: str, kind: str | None) -> list[Holding]:
+    """What a row's label stands for, under a heading of this kind. Empty if it is no such label."""
     label = re.sub(r"^(player|hand|total)s?\b[ :=]*", "", re.sub(r"""['"](?!s\b)""", "", label.replace("_", " ")))
     label = re.sub(r"^[\[(]([^()]*)[])]$", r"\1", label)
     for pattern, card in _NUMBER_WORDS.items():

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Protocol
 
 from analyzer.cards.card import Card
-from analyzer.games.twenty_one.charts import TWENTY_ONE_CHARTS
 from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.kit.dealer import DealerHand
 from analyzer.games.twenty_one.kit.parts import RuleSheet
@@ -39,7 +38,7 @@ class HasSheet(HasBets, Protocol):
 
 
 class TwentyOneConventions(Conventions[HasSheet]):
-    chart_vocabulary = TWENTY_ONE_CHARTS
+    has_own_names = False
     chart_axes = ("your hand", _COLUMNS[1])
     restricted_moves: Sequence[str] = (DOUBLE, SURRENDER)
     block_order: Sequence[str] = (HARD, SOFT, PAIRS, FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK, AGAINST_AN_ACE)

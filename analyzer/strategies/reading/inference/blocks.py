@@ -11,14 +11,23 @@ from itertools import pairwise
 from pathlib import Path
 
 from analyzer.cards.card import TEN
+from analyzer.games.twenty_one.charts.hands import (
+    HIGHEST_TOTAL,
+    KINDS_BY_INITIAL,
+    LOWEST_SOFT,
+    are_kickers,
+    are_totals_of_pairs,
+    card_value,
+    holdings,
+)
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import KICKER, LOW_TOTAL, OFFERS, SURRENDER, TOTAL, ChartLayout, TableLayout
-from analyzer.strategies.reading.entries import Entry, holdings_of, kind_of, lines_of, read_entries, split_grid_line
+from analyzer.strategies.reading.entries import Entry, lines_of, read_entries, split_grid_line
 from analyzer.strategies.reading.inference.agreement import customary_reading, usual_entries
-from analyzer.strategies.reading.inference.words import hands_by_cards
+from analyzer.strategies.reading.inference.words import labels_by_cards
 from analyzer.strategies.reading.lines import EMPTY_CELLS, Sheet
-from analyzer.strategies.reading.moves import YES_WORDS
+from analyzer.strategies.reading.moves import NO_WORDS, YES_WORDS
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
@@ -45,9 +54,9 @@ def name_blocks(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Sheet
         entries = usual_entries(chart, table, sheets)
         if not (table.block or any(map(table.has, ("block", SOFT, HARD, "cards")))):
             if block := _by_content(chart, entries) or _by_file_name(chart, layout, table, entries):
-                is_mixed = block == HARD and not all(_is_bare(chart, entry.row) for entry in entries)
+                is_mixed = block == HARD and not all(_is_bare(entry.row) for entry in entries)
                 layout = layout.with_table(at, table.but(block="" if is_mixed else block))
-            elif _bare_totals(chart, entries):
+            elif _bare_totals(entries):
                 undecided.append(at)
     chosen = {at: _among_others(chart, layout, at, undecided, sheets) for at in undecided}
     layout = layout.but(tables=tuple(chosen.get(at, table) for at, table in enumerate(layout.tables)))
@@ -59,21 +68,21 @@ def _are_even(totals: Collection[int]) -> bool:
     return not any(total % 2 for total in totals)
 
 
-def _is_bare(chart: PartialChart, label: str) -> bool:
+def _is_bare(label: str) -> bool:
     """Whether a heading could change what the label means, as it can for 16 and cannot for A7."""
-    as_soft = chart.hands.holdings(label, SOFT)
-    return (bool(as_soft) and as_soft != chart.hands.holdings(label, None)) or label in ("a", "t")
+    as_soft = holdings(label, SOFT)
+    return (bool(as_soft) and as_soft != holdings(label, None)) or label in ("a", "t")
 
 
-def _bare_totals(chart: PartialChart, entries: Sequence[Entry]) -> set[int]:
+def _bare_totals(entries: Sequence[Entry]) -> set[int]:
     """The numbers of the entries' bare labels, read as hard totals."""
-    labels = {entry.row for entry in entries if _is_bare(chart, entry.row)} - hands_by_cards(chart, entries).keys()
-    return {holding.number for label in labels for holding in chart.hands.holdings(label, None) if holding.kind == HARD}
+    labels = {entry.row for entry in entries if _is_bare(entry.row)} - labels_by_cards(entries).keys()
+    return {holding.number for label in labels for holding in holdings(label, None) if holding.kind == HARD}
 
 
-def _hard_totals(chart: PartialChart, entries: Sequence[Entry]) -> set[int]:
+def _hard_totals(entries: Sequence[Entry]) -> set[int]:
     played = (entry for entry in entries if SURRENDER not in entry.block)
-    return {holding.number for entry in played for holding in holdings_of(chart, entry) if holding.kind == HARD}
+    return {holding.number for entry in played for holding in entry.holdings if holding.kind == HARD}
 
 
 def _split_at_restarts(chart: PartialChart, table: TableLayout, sheets: Sequence[Sheet]) -> Iterator[TableLayout]:
@@ -88,7 +97,7 @@ def _split_at_restarts(chart: PartialChart, table: TableLayout, sheets: Sequence
         (line.number, split_grid_line(chart, table, line)[0].at(table.fields["row"][0]))
         for line in lines_of(table, sheets)
     ]
-    known = set(map(str, range(chart.hands.HIGHEST_TOTAL + 1)))
+    known = set(map(str, range(HIGHEST_TOTAL + 1)))
     totals = [(number, int(label)) for number, label in lines if label in known]
     steps = [(number, total - before) for (_, before), (number, total) in pairwise(totals)]
     rising = sum(step > 0 for _, step in steps) * 2 > len(steps)
@@ -117,17 +126,17 @@ def _by_content(chart: PartialChart, entries: Sequence[Entry]) -> str:
     actions = {entry.action for entry in entries if entry.value is None}.difference(EMPTY_CELLS)
     moves = {(chart.moves_in(action) or (action,))[0] for action in actions}
     surrender, split = chart.names[ActionRole.SURRENDER], chart.names[ActionRole.SPLIT]
-    if surrender in moves and moves <= {surrender, *chart.no_words}:
+    if surrender in moves and moves <= {surrender, *NO_WORDS}:
         return SURRENDER
-    totals, labels = _bare_totals(chart, entries), {entry.row for entry in entries}
+    totals, labels = _bare_totals(entries), {entry.row for entry in entries}
     if not totals:
         return ""
-    are_cards = all(chart.hands.card_value(label) for label in labels if _is_bare(chart, label))
+    are_cards = all(card_value(label) for label in labels if _is_bare(label))
     as_pairs = are_cards or _are_even(totals)
     says_split = split in moves or any(move in YES_WORDS and move not in ("1", "true") for move in moves)
     if as_pairs and says_split and len(totals) >= _FEWEST_ROWS:
         return PAIR
-    is_spread = min(totals) < chart.hands.LOWEST_SOFT - 1 and max(totals) >= chart.hands.LOWEST_SOFT and not as_pairs
+    is_spread = min(totals) < LOWEST_SOFT - 1 and max(totals) >= LOWEST_SOFT and not as_pairs
     return HARD if is_spread else ""
 
 
@@ -141,7 +150,7 @@ def _by_file_name(chart: PartialChart, layout: ChartLayout, table: TableLayout, 
         for at, word in enumerate(words)
     }
     named -= {""}
-    return named.pop() if len(named) == 1 and _bare_totals(chart, entries) else ""
+    return named.pop() if len(named) == 1 and _bare_totals(entries) else ""
 
 
 def _among_others(
@@ -154,10 +163,10 @@ def _among_others(
     """
     table, others = layout.tables[at], layout.tables[:at] + layout.tables[at + 1 :]
     entries = usual_entries(chart, table, sheets)
-    totals, labels = _bare_totals(chart, entries), {entry.row for entry in entries}
+    totals, labels = _bare_totals(entries), {entry.row for entry in entries}
     elsewhere = [entry for other in others if other.block != OFFERS for entry in usual_entries(chart, other, sheets)]
-    held = {holding for entry in elsewhere if SURRENDER not in entry.block for holding in holdings_of(chart, entry)}
-    is_cards = max(totals) < chart.hands.LOWEST_SOFT and min(totals) < _LOWEST_HARD and len(totals) >= _FEWEST_ROWS
+    held = {holding for entry in elsewhere if SURRENDER not in entry.block for holding in entry.holdings}
+    is_cards = max(totals) < LOWEST_SOFT and min(totals) < _LOWEST_HARD and len(totals) >= _FEWEST_ROWS
     is_given_elsewhere = any((HARD, total) in held for total in totals)
     if chart.labels.blocks.keys().isdisjoint({HARD, SOFT}) or not (is_cards or is_given_elsewhere):
         return table
@@ -167,7 +176,7 @@ def _among_others(
     settled = [other for number, other in enumerate(layout.tables) if number < at or number not in undecided]
     if not is_cards:
         is_taken = any(
-            not totals.isdisjoint(_hard_totals(chart, usual_entries(chart, other, sheets)))
+            not totals.isdisjoint(_hard_totals(usual_entries(chart, other, sheets)))
             for other in settled
             if other.block != OFFERS
         )
@@ -191,24 +200,20 @@ def _block_words(chart: PartialChart, layout: ChartLayout, sheets: Sequence[Shee
         for entry in usual_entries(chart, table, sheets) if table.has("block") else ():
             by_word[entry.block].append(entry)
     usual = {word: chart.labels.block_named(word) for word in by_word if word}
-    words = {
-        word: chart.hands.KINDS_BY_INITIAL.get(word) or _by_content(chart, by_word[word])
-        for word in usual
-        if not usual[word]
-    }
+    words = {word: KINDS_BY_INITIAL.get(word) or _by_content(chart, by_word[word]) for word in usual if not usual[word]}
     for word in (word for word, block in words.items() if not block):
-        known, totals = {*usual.values(), *words.values()}, _bare_totals(chart, by_word[word])
-        is_soft = HARD in known and SOFT not in known and min(totals, default=0) >= chart.hands.LOWEST_SOFT
+        known, totals = {*usual.values(), *words.values()}, _bare_totals(by_word[word])
+        is_soft = HARD in known and SOFT not in known and min(totals, default=0) >= LOWEST_SOFT
         if is_soft:
             words[word] = SOFT
         else:
             words[word] = OPEN if totals else HARD
     for word, block in words.items():
         is_doubled = block in (*usual.values(), *(words[other] for other in words if other != word))
-        if block == OPEN or (is_doubled and _bare_totals(chart, by_word[word])):
+        if block == OPEN or (is_doubled and _bare_totals(by_word[word])):
             words[word] = OPEN
             chart.complain("", f"the block {word!r} is not understood. Call it hard, soft or pairs, or take it out.")
-        elif word not in chart.hands.KINDS_BY_INITIAL:
+        elif word not in KINDS_BY_INITIAL:
             chart.note(f"The block {word!r} is taken for {block} hands, by what it holds.")
     return words
 
@@ -221,15 +226,15 @@ def _with_numbering(
     If that is in doubt it is left open and complained of, or without `asking` the customary way is taken.
     """
     entries = read_entries(chart, layout, table, sheets)
-    soft, pairs = ({entry.row for entry in entries if kind_of(chart, entry) == kind} for kind in (SOFT, PAIR))
-    if chart.hands.are_totals_of_pairs(pairs):
+    soft, pairs = ({entry.row for entry in entries if entry.kind == kind} for kind in (SOFT, PAIR))
+    if are_totals_of_pairs(pairs):
         table = table.but(pairs_by=TOTAL)
-    numbers = [int(number) for label in soft if _is_bare(chart, label) for number in re.findall(r"\d\d?", label)]
-    if not numbers or max(numbers) >= chart.hands.LOWEST_SOFT:
+    numbers = [int(number) for label in soft if _is_bare(label) for number in re.findall(r"\d\d?", label)]
+    if not numbers or max(numbers) >= LOWEST_SOFT:
         return table
-    if chart.hands.are_kickers(soft, numbers):
+    if are_kickers(soft, numbers):
         return table.but(soft_by=KICKER)
-    places = {entry.place for entry in entries if kind_of(chart, entry) == SOFT}
+    places = {entry.place for entry in entries if entry.kind == SOFT}
     soft_only = [sheet._replace(lines=[line for line in sheet.lines if line.place in places]) for sheet in sheets]
     alone = table.but(block=SOFT, fields={name: at for name, at in table.fields.items() if name != "block"})
     # Soft hands start at A,2, whose kicker is 2, and no kicker is 11.

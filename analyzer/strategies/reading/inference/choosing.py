@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from analyzer.engines.plans import Plan
+from analyzer.games.twenty_one.charts.hands import card_value, holdings, kind_named
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.rules.roles import ActionRole
 from analyzer.rules.steps import Situation
@@ -124,10 +125,10 @@ def _parts_possible(chart: PartialChart, table: TableLayout, sheets: Sequence[Sh
         }
     else:
         return {HARD, SOFT, PAIR}
-    heading = chart.hands.kind_named(table.block)
-    kinds = {holding.kind for label in labels for holding in chart.hands.holdings(label, heading)}
+    heading = kind_named(table.block)
+    kinds = {holding.kind for label in labels for holding in holdings(label, heading)}
     if not table.block and kinds == {HARD}:  # Bare numbers with no title.
-        kinds |= {SOFT, PAIR} if all(map(chart.hands.card_value, labels)) else {SOFT}
+        kinds |= {SOFT, PAIR} if all(map(card_value, labels)) else {SOFT}
     return kinds
 
 

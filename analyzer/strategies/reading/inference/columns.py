@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, permutations
 
+from analyzer.games.twenty_one.charts.hands import KINDS_BY_INITIAL, LOWEST_SOFT, card_value
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.strategies.reading.entries import FALSE, TRUE
 from analyzer.strategies.reading.lines import EMPTY_CELLS
@@ -91,22 +92,18 @@ def hand_readings(chart: PartialChart, columns: Sequence[ListColumn]) -> Iterato
         if not column.is_flag and column.share(lambda cell: cell == "0" or chart.labels.is_row(cell)) >= NEARLY_ALL
     ]
     rows = [column for column in rows if not column.is_counter] or rows
-    cards = [
-        column
-        for column in rows
-        if column.share(lambda cell: cell == "0" or chart.hands.card_value(cell)) >= NEARLY_ALL
-    ]
+    cards = [column for column in rows if column.share(lambda cell: cell == "0" or card_value(cell)) >= NEARLY_ALL]
     others = [column for column in columns if column not in rows]
     blocks = [column for column in others if _names_blocks(chart, column)]
     block = {"block": (blocks[0].at,)} if blocks else {}
     for row in rows:
-        for flags in _flag_readings(chart, row, others, has_block=bool(blocks)):
+        for flags in _flag_readings(row, others, has_block=bool(blocks)):
             if _share_given(row) >= NEARLY_ALL:
                 yield {**block, "row": (row.at,), **flags}
     for sparse, row in permutations(rows, 2):  # Pairs, or each block, may have a column of their own.
         if _share_given(sparse) < NEARLY_ALL and (sparse in cards or _share_given(row) < NEARLY_ALL):
             pair = {PAIR: (sparse.at,)} if sparse in cards and not blocks else {}
-            for flags in _flag_readings(chart, row, others, has_block=bool(blocks)):
+            for flags in _flag_readings(row, others, has_block=bool(blocks)):
                 yield {**block, "row": (sparse.at, row.at), **pair, **flags}
     for first, second in pairwise(cards):
         if min(map(_share_given, (first, second))) >= NEARLY_ALL:
@@ -124,22 +121,20 @@ def has_block_names(column: ListColumn, is_block_name: Callable[[str], object]) 
 
 def _names_blocks(chart: PartialChart, column: ListColumn) -> bool:
     """Whether the column says hard, soft or pair, in words or by initials. "split" alone is an action."""
-    kinds = {chart.hands.KINDS_BY_INITIAL.get(word) for word in column.words}
+    kinds = {KINDS_BY_INITIAL.get(word) for word in column.words}
     is_initials = None not in kinds and {HARD, SOFT} <= kinds and column.hint != "action"
     return is_initials or has_block_names(
         column, lambda cell: not chart.moves_in(cell) and chart.labels.block_named(cell)
     )
 
 
-def _flag_readings(
-    chart: PartialChart, row: ListColumn, others: Sequence[ListColumn], has_block: bool
-) -> Iterator[Fields]:
+def _flag_readings(row: ListColumn, others: Sequence[ListColumn], has_block: bool) -> Iterator[Fields]:
     """Every way in which the columns of true and false could say whether the hand in `row` is soft or a pair."""
     fields: Fields = {}
     unknown = []
     flags = [column for column in others if column.is_flag and column.hint not in ("other", "action")]
     for flag in sorted(flags, key=lambda column: bool(re.search(r"should|^split", column.name))):  # After is_pair.
-        kind = flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(chart, row, flag)
+        kind = flag.hint if flag.hint in (SOFT, HARD, PAIR) else _told_by_totals(row, flag)
         if kind:
             fields.setdefault(kind, (flag.at,))
         elif len(flag.words) > 1:
@@ -153,7 +148,7 @@ def _flag_readings(
             yield {**fields, HARD: (flag.at,)}
 
 
-def _told_by_totals(chart: PartialChart, row: ListColumn, flag: ListColumn) -> str:
+def _told_by_totals(row: ListColumn, flag: ListColumn) -> str:
     """What a flag must mean by the totals that it is true for, or "": no soft hand is low, and no pair is odd."""
     lines = [
         (int(cell), mark) for cell, mark in zip(row.cells, flag.cells, strict=True) if re.fullmatch(r"\d\d?", cell)
@@ -163,7 +158,7 @@ def _told_by_totals(chart: PartialChart, row: ListColumn, flag: ListColumn) -> s
         return ""
     if not any(total % 2 for total in true):
         return PAIR
-    lowest_soft = chart.hands.LOWEST_SOFT - 1  # An ace alone is a soft 11.
+    lowest_soft = LOWEST_SOFT - 1  # An ace alone is a soft 11.
     if min(false) < lowest_soft <= min(true):
         return SOFT
     return HARD if min(true) < lowest_soft <= min(false) else ""

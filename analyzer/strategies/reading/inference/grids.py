@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import mode
 
+from analyzer.games.twenty_one.charts.hands import kind_named
 from analyzer.strategies.chart_layout import OFFERS, TableLayout
 from analyzer.strategies.deviations import without_indices
 from analyzer.strategies.reading.entries import offer_in, split_grid_line
@@ -235,9 +236,9 @@ def _header_of_hands(chart: PartialChart, line: Line, above: Line, title: str) -
     if len(only_hands) < _FEWEST_HANDS or len(hands) < _SHARE_OF_A_HEADER * sum(map(bool, line.cells)):
         return []
     headers, kind = [], ""
-    has_kinds = len({chart.hands.kind_named(cell) for cell in above.cells} - {None}) > 1 and not line.spaced
+    has_kinds = len({kind_named(cell) for cell in above.cells} - {None}) > 1 and not line.spaced
     for at in range(hands[0], max(at for at, cell in enumerate(line.cells) if cell) + 1):
-        kind = (chart.hands.kind_named(above.at(at + 1)) or kind) if has_kinds else ""
+        kind = (kind_named(above.at(at + 1)) or kind) if has_kinds else ""
         headers.append(f"{kind} {line.cells[at]}".strip() if line.cells[at] else "")
     first_cell = _first_cell(line, hands[0])
     block = chart.labels.block_named(" ".join(line.cells[: hands[0]]).strip()) or title

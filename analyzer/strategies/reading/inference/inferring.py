@@ -33,7 +33,7 @@ _ANSWERS_PER_CELL_IN_A_LOG = 1.2
 
 def infer_layout(chart: PartialChart, files: Sequence[ChartFile], sheets: Sequence[Sheet]) -> ChartLayout:
     """The layout of these sheets. It is returned as far as it got, once a step leaves a table or a block open."""
-    if chart.has_own_names and (tables := find_written_grids(chart, sheets)):
+    if chart.conventions.has_own_names and (tables := find_written_grids(chart, sheets)):
         layout = ChartLayout(tuple(files), tuple(tables))
         return name_actions(chart, layout, all_entries(chart, layout, sheets), added_keys(chart, tables, sheets))
     tables = _find_tables(chart, sheets)

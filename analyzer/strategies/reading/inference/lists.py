@@ -6,9 +6,11 @@ ranked, and the best is kept. A line's key is its cells that say which cell of t
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count, groupby, islice
 from typing import NamedTuple
 
+from analyzer.games.twenty_one.charts.hands import card_value
 from analyzer.rules.chart_vocabulary import HARD, PAIR, SOFT
 from analyzer.strategies.chart_layout import ONLY, PLACEHOLDER, TableLayout, write_ranges
 from analyzer.strategies.reading.entries import cells_of, line_numbers, parts_of
@@ -109,8 +111,8 @@ def find_lists(
     """
     tables, tried = list[TableLayout](), set[tuple[int, int]]()
     lines = [line for line in lines if not _spells_out_a_symbol(chart, line)]
-    for split in (_by_key, _by_width) if sheet.nested else (_as_one, _by_width, _by_paragraph):
-        for run in islice(split(chart, lines), _MOST_RUNS):
+    for split in (partial(_by_key, chart), _by_width) if sheet.nested else (_as_one, _by_width, _by_paragraph):
+        for run in islice(split(lines), _MOST_RUNS):
             if len(run) >= _FEWEST_LINES and (run[0].number, len(run)) not in tried:
                 tried.add((run[0].number, len(run)))
                 tables += _tables_in(chart, sheet, run, dense, [*earlier, *tables])
@@ -125,16 +127,16 @@ def _spells_out_a_symbol(chart: PartialChart, line: Line) -> bool:
     return bool(plan) and chart.moves_in(" ".join(line.cells[1:])) == plan
 
 
-def _as_one(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
+def _as_one(lines: Sequence[Line]) -> Iterator[list[Line]]:
     yield list(lines)
 
 
-def _by_width(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
+def _by_width(lines: Sequence[Line]) -> Iterator[list[Line]]:
     """Runs of lines that have the same number of cells."""
     return (list(run) for _, run in groupby(lines, lambda line: len(line.cells)))
 
 
-def _by_paragraph(chart: PartialChart, lines: Sequence[Line]) -> Iterator[list[Line]]:
+def _by_paragraph(lines: Sequence[Line]) -> Iterator[list[Line]]:
     """Runs of lines with no gap between them."""
     numbers = count()
     return (list(run) for _, run in groupby(lines, lambda line: line.number - next(numbers)))
@@ -211,7 +213,7 @@ def _customary_of(
 
     if len(rivals) == 1:
         return rivals[0]
-    are_pairs = all(chart.hands.card_value(entry.row) for entry in usual_entries(chart, rivals[0], [sheet]))
+    are_pairs = all(card_value(entry.row) for entry in usual_entries(chart, rivals[0], [sheet]))
     if are_pairs:
         rivals = [rival.but(block=PAIR) for rival in rivals]
     return customary_reading(chart, sorted(rivals, key=oddness), [sheet])

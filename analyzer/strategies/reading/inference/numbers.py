@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from analyzer.games.twenty_one.charts.plays import HIGH_TOTALS, LOW_TOTALS, is_often_surrendered
 from analyzer.rules.chart_vocabulary import HARD
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import ChartLayout
@@ -75,10 +76,10 @@ def _fits(chart: PartialChart, picks: CellSymbols, symbol: str) -> bool:
     """Whether a number fills the cells that its customary move would."""
     role = _CUSTOMARY[as_number(symbol)]
     if role in (ActionRole.STAND, ActionRole.HIT):
-        higher = range(chart.plays.LOW_TOTALS.stop, chart.plays.HIGH_TOTALS.stop)
-        low, high = (_share(chart, picks, symbol, totals) for totals in (chart.plays.LOW_TOTALS, higher))
+        higher = range(LOW_TOTALS.stop, HIGH_TOTALS.stop)
+        low, high = (_share(chart, picks, symbol, totals) for totals in (LOW_TOTALS, higher))
         return (low - high if role is ActionRole.HIT else high - low) >= _LEAST_LEAN
-    if role is ActionRole.SURRENDER and looks_like_surrender(chart, picks, symbol):
+    if role is ActionRole.SURRENDER and looks_like_surrender(picks, symbol):
         return True
     return is_mostly_best(chart, picks, symbol, role)
 
@@ -103,7 +104,7 @@ def usual_plan(chart: PartialChart, picks: CellSymbols, symbol: str) -> tuple[st
     return next(iter(plans.most_common(1)), ((), 0))[0]
 
 
-def looks_like_surrender(chart: PartialChart, picks: CellSymbols, symbol: str) -> bool:
+def looks_like_surrender(picks: CellSymbols, symbol: str) -> bool:
     """Whether the symbol is only where charts surrender. Our own chart cannot show that under rules without it."""
     cells = [cell for cell, said in picks if said == symbol]
-    return len(cells) >= _FEWEST_SURRENDERS and all(map(chart.plays.is_often_surrendered, cells))
+    return len(cells) >= _FEWEST_SURRENDERS and all(map(is_often_surrendered, cells))

@@ -10,10 +10,11 @@ from itertools import zip_longest
 
 from analyzer.cards.card import ACE
 from analyzer.engines.plans import Plan, moves_of
+from analyzer.games.twenty_one.charts.hands import hands_by_cards, is_no_decision
 from analyzer.rules.chart_vocabulary import PAIR
 from analyzer.rules.roles import ActionRole
 from analyzer.strategies.chart_layout import ChartLayout
-from analyzer.strategies.reading.entries import Entry, cells_of, is_of_surrenders, kind_of, line_numbers, rows_of
+from analyzer.strategies.reading.entries import Entry, cells_of, is_of_surrenders, line_numbers, rows_of
 from analyzer.strategies.reading.inference.agreement import CellSymbols, cell_symbols
 from analyzer.strategies.reading.inference.numbers import (
     are_binary,
@@ -23,7 +24,7 @@ from analyzer.strategies.reading.inference.numbers import (
     usual_plan,
 )
 from analyzer.strategies.reading.lines import EMPTY_CELLS, Line, Sheet, is_action_number
-from analyzer.strategies.reading.moves import YES_WORDS, as_number
+from analyzer.strategies.reading.moves import FULL_NAME, NO_WORDS, YES_WORDS, as_number, customary_symbol
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
@@ -41,9 +42,9 @@ _WITH_EQUALS, _WITH_ANY_MARK = re.compile(rf"{_SYMBOL}\s*=\s*"), re.compile(rf"{
 def name_labels(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry]) -> ChartLayout:
     """The layout with the rows and columns that are not the usual ones: translated, passed over, or left open."""
     entries = [entry for entry in entries if not entry.problem]
-    rows = hands_by_cards(chart, entries) if chart.is_by_totals else {}
+    rows = labels_by_cards(entries) if chart.is_by_totals else {}
     for label in list(dict.fromkeys(entry.row for entry in entries if rows_of(chart, entry) is None))[:_MOST_OPEN]:
-        if chart.hands.is_no_decision(label):
+        if is_no_decision(label):
             rows[label] = ""
             chart.note(f"The row {label!r} is no decision, and is passed over.")
         elif label:
@@ -66,9 +67,9 @@ def _unfilled_ace(entries: Sequence[Entry]) -> str:
     return "1" if len(said["1"]) < len(said["11"]) and len({value or word for word, value in said["1"]}) == 1 else "11"
 
 
-def hands_by_cards(chart: PartialChart, entries: Sequence[Entry]) -> dict[str, str]:
+def labels_by_cards(entries: Sequence[Entry]) -> dict[str, str]:
     """The usual label for each of the entries' hands that is given by its two cards, like 5,6."""
-    return chart.hands.hands_by_cards(dict.fromkeys(entry.row for entry in entries if kind_of(chart, entry) != PAIR))
+    return hands_by_cards(dict.fromkeys(entry.row for entry in entries if entry.kind != PAIR))
 
 
 def name_actions(
@@ -174,12 +175,12 @@ def key_line(chart: PartialChart, layout: ChartLayout, entries: Sequence[Entry])
     for symbol in symbols:
         cell = next((cell for entry in entries if entry.action == symbol for cell in cells_of(chart, entry)), None)
         plan = usual_plan(chart, picks, symbol)
-        if looks_like_surrender(chart, picks, symbol):
-            meaning = chart.reader.customary_symbol(ActionRole.SURRENDER, ActionRole.HIT)
+        if looks_like_surrender(picks, symbol):
+            meaning = customary_symbol(ActionRole.SURRENDER, ActionRole.HIT)
         elif cell and plan:
             meaning = chart.symbols.write(cell, plan)
         else:
-            meaning = chart.reader.customary_symbol(ActionRole.HIT)
+            meaning = customary_symbol(ActionRole.HIT)
         parts.append(f"{symbol.capitalize()} = {meaning}")
     return ", ".join(parts)
 
@@ -195,7 +196,7 @@ def _definitions(
         pairs = _key_in_cells(chart, list(filter(None, line.cells)))
     for symbol, said in dict.fromkeys(pairs):
         said = said.strip(" ,;.|[]*`-")
-        if chart.reader.full_name.fullmatch(symbol):  # As in "hit = 1".
+        if FULL_NAME.fullmatch(symbol):  # As in "hit = 1".
             symbol, said = said, symbol
         if symbol in symbols and (meaning := _meaning(chart, symbol, said)) is not None:
             yield symbol, meaning
@@ -207,7 +208,7 @@ def _key_in_cells(chart: PartialChart, cells: list[str]) -> list[tuple[str, str]
         return []
     start = len(cells) % 2  # An odd cell at the start is a title.
     pairs = list(zip(cells[start::2], cells[start + 1 :: 2], strict=True))
-    all_define = all(len(symbol) <= _LONGEST_SYMBOL and chart.reader.full_name.match(said) for symbol, said in pairs)
+    all_define = all(len(symbol) <= _LONGEST_SYMBOL and FULL_NAME.match(said) for symbol, said in pairs)
     if len(pairs) == 1 or not all_define:
         pairs = [(cells[0], " ".join(cells[1:])), (cells[-2], cells[-1]), (cells[0], cells[1])]
     return [
@@ -222,21 +223,21 @@ def _meaning(chart: PartialChart, symbol: str, said: str) -> str | None:
 
     That is "" for its usual meaning, OPEN if they name moves but no plain plan, and None if they are no definition.
     """
-    move_name, usual = chart.reader.full_name, chart.moves_in(symbol)
-    roles = list(dict.fromkeys(map(ActionRole, move_name.findall(said))))
+    usual = chart.moves_in(symbol)
+    roles = list(dict.fromkeys(map(ActionRole, FULL_NAME.findall(said))))
     mentioned = tuple(chart.names[role] for role in roles)
     if chart.conventions.read_symbol(symbol) is not None:
         return ""
     answers_yes_or_no = set(roles) <= {ActionRole.SPLIT, ActionRole.SURRENDER}
-    if symbol in (*YES_WORDS, *chart.no_words) and not symbol.isdecimal() and answers_yes_or_no:
+    if symbol in (*YES_WORDS, *NO_WORDS) and not symbol.isdecimal() and answers_yes_or_no:
         return ""
-    if said in (*YES_WORDS, *chart.no_words) and usual is None:
+    if said in (*YES_WORDS, *NO_WORDS) and usual is None:
         return said
     plan = chart.moves_in(said)
-    if plan is None and len(mentioned) == 1 and move_name.match(said):
+    if plan is None and len(mentioned) == 1 and FULL_NAME.match(said):
         plan, said = mentioned, roles[0].value
     if plan is None:
-        if not move_name.match(said):
+        if not FULL_NAME.match(said):
             return None
         return "" if usual and set(moves_of(usual)) <= set(mentioned) else OPEN
     plan, usual = (tuple(map(chart.usual_name, each or ())) for each in (plan, usual))
