@@ -13,8 +13,9 @@ from analyzer.support.limits import MOST_CARDS_IN_A_DECK
 Cards = str | int | Card | Iterable[str | int | Card]
 #: The cards at each seat, in the order dealt.
 Seats = Mapping[str, tuple[Card, ...]]
-#: Matches a rank in lower case.
+#: These match, in lower case, a rank and a rank with or without its suit.
 RANK_PATTERN = r"(?:10|[2-9atjqk])"
+CARD_PATTERN = rf"{RANK_PATTERN}[cdhs♣♦♥♠]?"
 
 _RANK_WORDS = [
     "ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king",
@@ -85,7 +86,7 @@ def _parse_card(word: str) -> Card:
 
 def _guess(word: str) -> str | None:
     """What a word that is no card may have meant: cards run together, a misspelt rank, or a wrong suit."""
-    run_together = re.findall(rf"{RANK_PATTERN}[cdhs♣♦♥♠]?", word)
+    run_together = re.findall(CARD_PATTERN, word)
     if len(run_together) > 1 and "".join(run_together) == word:
         return format_cards(_SPELLINGS[part] for part in run_together)
     if nearest := get_close_matches(word, _RANK_WORDS, n=1):

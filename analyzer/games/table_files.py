@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from analyzer.cards.shoe import Shoe
+from analyzer.rules.bet import is_payout
 from analyzer.rules.game import Game, Imprint
 from analyzer.support.errors import AnalyzerError, TableError, counted, suggestion
 from analyzer.support.files.reading import read_text
@@ -94,7 +95,7 @@ class _TableFileReader:
         if game is None:
             return None
         # Options first: a paytable's lines can depend on them.
-        for name, value in sorted(rules.items(), key=lambda rule: "." in rule[0]):
+        for name, value in sorted(rules.items(), key=lambda rule: is_payout(rule[0])):
             game = self.with_rule(game, f"rules.{name}", name, value)
         for name, paytable in bets.items():
             with self.key(f"bets.{name}"):

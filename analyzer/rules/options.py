@@ -8,10 +8,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 
 from analyzer.support.errors import GameError, RuleError, argument, suggestion
 from analyzer.support.limits import MOST_PAYOUT
-from analyzer.support.numbers import (
-    doubt_about_quantity,
-    parse_fraction,
-)
+from analyzer.support.numbers import doubt_about_quantity, parse_fraction
 
 T = TypeVar("T")
 

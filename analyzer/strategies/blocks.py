@@ -96,10 +96,7 @@ def condensed(blocks: Sequence[Block]) -> list[Block]:
         can_share = plain(block.title) == block.title.lower() and SHARED_TITLE.strip() not in block.title
         titles[block._replace(title="") if can_share else block].append(block.title)
     return [
-        block._replace(
-            title=SHARED_TITLE.join([first, *rest]),
-            covers=(first, *rest),
-        ).merged()
+        block._replace(title=SHARED_TITLE.join([first, *rest]), covers=(first, *rest)).merged()
         for block, (first, *rest) in titles.items()
     ]
 

@@ -10,8 +10,8 @@ from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 from analyzer.support.errors import ChartError, argument
-from analyzer.support.files.delimited import MARKS, NONE, SPACES
-from analyzer.support.files.layouts import NEWEST_FORMAT, OPEN, Keys, to_toml
+from analyzer.support.files.delimited import NONE, SPACES
+from analyzer.support.files.layouts import NEWEST_FORMAT, OPEN, SEPARATORS, Keys, one_or_several, to_toml
 from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
 
 #: A column may say true or false to one of these moves, which then goes before the line's action.
@@ -28,7 +28,7 @@ OFFERS = "offers"
 SURRENDER = "surrender"
 #: One field of a compound key's pattern, like {row} in "{row}_vs_{column}".
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
-_MOST_PLACEHOLDERS = 12
+MOST_PLACEHOLDERS = 12
 _WORD_TABLES = ("actions", "pair_actions", "blocks", "rows", "columns")
 
 _COMMENTS = {
@@ -108,7 +108,7 @@ class TableLayout:
             for key, value in vars(self).items()
             if key not in ("lines", "fields", "only") and (value != usual[key] or (key == "key" and self.pattern))
         }
-        data["fields"] = {name: _write_positions(positions) for name, positions in self.fields.items()}
+        data["fields"] = {name: one_or_several(positions, OPEN) for name, positions in self.fields.items()}
         if self.only:
             data["only"] = {str(at): word for at, word in self.only.items()}
         return data
@@ -146,12 +146,6 @@ class ChartLayout:
         return to_toml(self.as_data(), _COMMENTS)
 
 
-def _write_positions(positions: tuple[int, ...]) -> list[int] | int | str:
-    if not positions:
-        return OPEN
-    return positions[0] if len(positions) == 1 else list(positions)
-
-
 def write_ranges(numbers: Iterable[int]) -> str:
     """Rising numbers as text like "2-19, 21"."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
@@ -170,7 +164,7 @@ def read_layout(path: object) -> ChartLayout:
 
 
 def _read_file(keys: Keys) -> ChartFile:
-    file = ChartFile(keys.value("name", str, ""), keys.choice("separator", ["", *MARKS, SPACES, NONE, ":"]))
+    file = ChartFile(keys.value("name", str, ""), keys.choice("separator", SEPARATORS))
     keys.finish()
     return file
 
@@ -203,10 +197,10 @@ def _read_table(keys: Keys, files: int) -> TableLayout:
     placeholders = PLACEHOLDER.findall(table.pattern)
     if (
         not set(placeholders) <= {"", ONLY, *FIELDS}
-        or len(placeholders) > _MOST_PLACEHOLDERS
+        or len(placeholders) > MOST_PLACEHOLDERS
         or placeholders.count("row") > 1
     ):
-        keys.refuse("pattern", f"Put up to {_MOST_PLACEHOLDERS} fields in braces, with row once: {', '.join(FIELDS)}.")
+        keys.refuse("pattern", f"Put up to {MOST_PLACEHOLDERS} fields in braces, with row once: {', '.join(FIELDS)}.")
     if table.across and not (table.headers and 1 <= table.first_cell <= MOST_CHART_COLUMNS):
         keys.refuse("across", "A grid also needs its headers, and first_cell from 1.")
     if table.headers and not table.across:

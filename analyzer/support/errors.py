@@ -4,7 +4,7 @@ Each message names the cause and the way out.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
@@ -113,6 +113,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 def counted(number: int, noun: str) -> str:
     """A number with its noun: '1 card', '2 cards'."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def first_few(items: Sequence[str], most: int, more: str = " and {} more") -> str:
+    """At most so many items, with commas. If any are left out, `more` follows, with their number in its braces."""
+    return ", ".join(items[:most]) + (more.format(len(items) - most) if len(items) > most else "")
 
 
 def plain_name(name: str) -> str:

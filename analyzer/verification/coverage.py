@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analyzer.engines.kernels.logged import SOUND, Replayed
-from analyzer.support.errors import counted
+from analyzer.support.errors import counted, first_few
 from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED, Sheets
 from analyzer.verification.cardless import UNLESS_SPLIT
 from analyzer.verification.logs.layout import FLOAT_ERROR, HAND, columns_argument
@@ -100,12 +100,12 @@ class Coverage:
         if self._unless_split.count > _SHARE_OF_SPLITS * self._rows:
             yield f"the result does not follow from the totals in {self._unless_split}, too many for splits"
         if formulas := list(self._sheets.uncalculated()):
-            where = ", ".join(formulas[:_COLUMNS_NAMED]) + (" and more" if formulas[_COLUMNS_NAMED:] else "")
+            where = first_few(formulas, _COLUMNS_NAMED, " and more")
             yield f"there is {UNCALCULATED} in {where}. {HOW_TO_CALCULATE.removesuffix('.')}"
 
     def _titles(self, name: str) -> str:
         """The names of a field's columns."""
-        return ", ".join(self._table.title(self._table.position(place)) for place in self._layout.fields[name])
+        return self._table.titles(self._layout.fields[name])
 
 
 def amounts_due(name: str, rounds: Rounds, found: Replayed) -> np.ndarray:

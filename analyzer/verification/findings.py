@@ -7,7 +7,7 @@ from typing import NamedTuple
 from analyzer.cards.shoe import Shoe
 from analyzer.rules.game import Game
 from analyzer.rules.steps import Situation
-from analyzer.support.errors import argument
+from analyzer.support.errors import argument, first_few
 from analyzer.support.files.workbooks import Sheets
 from analyzer.support.numbers import Number
 from analyzer.support.results import Displayed
@@ -146,10 +146,7 @@ class Verification(Displayed):
         if self.checked:
             parts.append(f"Checked: {', '.join(self.checked)}.")
         if self.unchecked:
-            more = len(self.unchecked) - _MOST_NAMED
-            parts.append(
-                f"Not checked: {', '.join(self.unchecked[:_MOST_NAMED])}{f' and {more} more' if more > 0 else ''}."
-            )
+            parts.append(f"Not checked: {first_few(self.unchecked, _MOST_NAMED)}.")
         return " ".join(parts)
 
     @property

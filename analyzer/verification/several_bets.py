@@ -22,7 +22,7 @@ from analyzer.solving.question import Question
 from analyzer.support.errors import LogError, argument, plain_name
 from analyzer.support.files.batches import filled_width
 from analyzer.support.files.records import Row
-from analyzer.support.files.rows import BATCH, HEAD, Source
+from analyzer.support.files.rows import BATCH, Source
 from analyzer.verification.findings import (
     CONSISTENT,
     DEALING,
@@ -35,10 +35,10 @@ from analyzer.verification.findings import (
     verdict_of,
 )
 from analyzer.verification.inference.amounts import with_notation
-from analyzer.verification.inference.heading import with_heading
+from analyzer.verification.inference.heading import bare_layout
 from analyzer.verification.logs.cells import Memos
 from analyzer.verification.logs.hints import is_bookkeeping
-from analyzer.verification.logs.layout import CENT_ROUNDING, MONEY, LogLayout, columns_argument, field_names
+from analyzer.verification.logs.layout import CENT_ROUNDING, MONEY, LogLayout, columns_argument
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import HAND_BREAK
 
@@ -53,7 +53,7 @@ def verify_staked(
 ) -> Verification:
     """Verify each of the staked bets, and join the results. `columns` are those that the user named."""
     rules = question.engine().replay.rules
-    layout = with_heading(rules, source, LogLayout(dict.fromkeys(field_names(rules), ())))
+    layout = bare_layout(rules, source)
     table = LogTable(source, layout)
     table.require_rows()
     money = _MoneyColumns(rules, table, staked, columns)
@@ -108,7 +108,7 @@ class _BetLogs:
         if not knows_stake:  # The stake's column is dropped, and the net takes its place.
             rows = (Row(line, [*cells[:-2], cells[-1]]) for line, cells in rows)
             known["net"] = known.pop("stake")
-        return self.verify_bet(_RowsInMemory(self.source, rows), self.bets[bet], known)
+        return self.verify_bet(self.source.with_rows(rows), self.bets[bet], known)
 
     def _rows(self, bet: int) -> Iterator[Row]:
         """Each row's cells that are not money, and then this bet's stake and net."""
@@ -137,15 +137,6 @@ def _with_two_hands(row: Row, player: int) -> Row:
     if len(hands := HAND_BREAK.split(row.cells[player])) > 2:
         row.cells[player] = HAND_SEPARATOR.join(hands[:2])
     return row
-
-
-class _RowsInMemory(Source):
-    """Rows that stand in for those of a file, under its name."""
-
-    def __init__(self, original: Source, rows: Iterator[Row]) -> None:
-        self.name, self.form, self.separator, self.stream = original.name, original.form, "", None
-        self.first_lines, self._blocks, self.sheets = [], iter(()), original.sheets
-        self._head, self._rows = list(islice(rows, HEAD)), rows
 
 
 class _MoneyColumns:

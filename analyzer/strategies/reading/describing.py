@@ -16,6 +16,7 @@ from analyzer.strategies.chart_layout import (
 from analyzer.strategies.reading.entries import header_of, lines_of, sheet_of, unused_lines
 from analyzer.strategies.reading.labels import Labels
 from analyzer.strategies.reading.lines import Line, Sheet
+from analyzer.support.errors import first_few
 
 _MOST_LISTED = 6
 #: A line that names a block and has more filled cells than this is more than its title.
@@ -72,9 +73,7 @@ def describe_unused(labels: Labels, layout: ChartLayout, sheets: Sequence[Sheet]
         lines = unused_lines(layout.tables, sheet)
         if not (lines := [line for line in lines if not (is_title(sheet, line) or is_key(line))]):
             continue
-        places = _places(sheet, lines)
-        more = f" and {len(places) - _MOST_LISTED} more" if len(places) > _MOST_LISTED else ""
-        listed = f"{', '.join(places[:_MOST_LISTED])}{more}{_sheet_and_file(layout, sheet, sheets)}"
+        listed = f"{first_few(_places(sheet, lines), _MOST_LISTED)}{_sheet_and_file(layout, sheet, sheets)}"
         yield f"Taken for titles, remarks or other tables, and not used: {listed}."
 
 

@@ -142,7 +142,10 @@ def read_entries(chart: PartialChart, layout: ChartLayout, table: TableLayout, s
     """The entries of one table. A line that cannot be read gives one entry, with the problem."""
     lines = lines_of(table, sheets)
     if table.block == OFFERS:
-        return [offer_in(chart, line) or _problem(line, "write an offer like 'Insurance: never'.") for line in lines]
+        return [
+            offer_in(chart, line) or Entry.unreadable(line.place, "write an offer like 'Insurance: never'.")
+            for line in lines
+        ]
     labels, block, entries = dict(zip(table.lines, table.labels, strict=False)), table.block, []
     for line in lines:
         if any(chosen_by(table, line, position) != plain(word) for position, word in table.only.items()):
@@ -150,17 +153,17 @@ def read_entries(chart: PartialChart, layout: ChartLayout, table: TableLayout, s
         line, cells = split_grid_line(chart, table, line)
         fields = _fields(table, line)
         if fields is None:
-            entries.append(_problem(line, f"{line.at(table.key)!r} is not like {table.pattern!r}."))
+            entries.append(Entry.unreadable(line.place, f"{line.at(table.key)!r} is not like {table.pattern!r}."))
             continue
         side = "column" if table.across == "row" else "row"
         if labels:
             fields[side] = [labels[line.number]]
         if UNCALCULATED in (*cells[: len(table.headers)], *(text for texts in fields.values() for text in texts)):
-            entries.append(_problem(line, f"a cell is {UNCALCULATED}. {HOW_TO_CALCULATE}"))
+            entries.append(Entry.unreadable(line.place, f"a cell is {UNCALCULATED}. {HOW_TO_CALCULATE}"))
         elif table.across in ("row", "column") and _is_ragged(chart, layout, table, line, cells):
             label, count = _first(fields, side), sum(map(bool, cells))
             wrong = f"the row {label!r} has {count} actions for {len(table.headers)} columns. Give one for each."
-            entries.append(_problem(line, wrong))
+            entries.append(Entry.unreadable(line.place, wrong))
         else:
             block = _first(fields, "block") or block  # A merged cell names its block once, for the lines below too.
             if layout.blocks.get(block) != "":
@@ -252,10 +255,6 @@ def _is_ragged(chart: PartialChart, layout: ChartLayout, table: TableLayout, lin
 
 def _positions(table: TableLayout) -> list[int]:
     return [table.first_cell, *(at for positions in table.fields.values() for at in positions)]
-
-
-def _problem(line: Line, problem: str) -> Entry:
-    return Entry.unreadable(line.place, problem)
 
 
 @lru_cache(256)

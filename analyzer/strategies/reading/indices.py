@@ -33,8 +33,7 @@ _ROUNDING = re.compile(r"(?<!\S)rounding(?: ?[:=]\s?|\s)(?:round(?:ed)? (?:to )?
 def counted_play(chart: PartialChart, plans: Mapping[Situation, Plan], sheets: Sequence[Sheet]) -> CountedPlay | None:
     """The indices in the chart's cells, with the count that its remarks name. None if it has no indices."""
     deviations = {cell: found for cell in plans if (found := _deviations(chart, cell, plans))}
-    if chart.problems:
-        raise chart.refusal()
+    chart.raise_problems()
     for cell in plans:  # A pair that is played by its total takes that row's indices too.
         if chart.defers(cell) and cell not in deviations and (ordinary := chart.cells.ordinary(cell)) in deviations:
             deviations[cell] = deviations[ordinary]
@@ -55,8 +54,7 @@ def carried_over(chart: PartialChart, plans: Mapping[Situation, Plan], play: Cou
         for cell, theirs in (play.deviations if play else {}).items()
         if cell in plans
     }
-    if chart.problems:
-        raise chart.refusal()
+    chart.raise_problems()
     if not (play and deviations):
         return None
     _note_indices(chart, deviations)

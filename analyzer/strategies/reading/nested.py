@@ -7,12 +7,14 @@ from typing import Any
 
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import parse_cards
+from analyzer.strategies.names import VERSION_KEY
 from analyzer.strategies.reading.lines import Line, Sheet, cell_text, cell_texts, require_few
 from analyzer.support.errors import AnalyzerError, ChartError
 from analyzer.support.files.records import KeyPath, TooDeepError, flatten, is_list, records_from_columns
 from analyzer.support.limits import MOST_NESTING
 
-NEWEST_FORMAT = 1
+#: Of our own charts. Layouts have versions of their own.
+_NEWEST_VERSION = 1
 #: A mapping with more values than this is a table, and not one record of a table.
 _WIDEST_RECORD = 40
 #: Records may each have other keys. Their header is cut off here, which is far past the columns of any chart.
@@ -28,7 +30,7 @@ Placed = tuple[str, list[object]]
 
 
 def check_version(version: object, name: str) -> None:
-    if str(version).isdecimal() and float(str(version)) > NEWEST_FORMAT:
+    if str(version).isdecimal() and float(str(version)) > _NEWEST_VERSION:
         raise ChartError(f"{name} has format version {version}, from a later analyzer. Upgrade to read it.")
 
 
@@ -37,9 +39,9 @@ def data_sheet(data: Any, name: str) -> Sheet:
 
     Our own JSON gives its blocks as grids; any other gives a line for each value or record.
     """
-    is_ours = isinstance(data, Mapping) and "format_version" in data and data.keys() & {"blocks", "game"}
+    is_ours = isinstance(data, Mapping) and VERSION_KEY in data and data.keys() & {"blocks", "game"}
     if is_ours:
-        check_version(data["format_version"], name)
+        check_version(data[VERSION_KEY], name)
     lines, header = list[Line](), None
     for place, values in _own_blocks(data.get("blocks"), name) if is_ours else _any_data(data, name):
         if not place:  # Records that follow one another share a header.

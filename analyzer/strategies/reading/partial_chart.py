@@ -21,6 +21,7 @@ from analyzer.strategies.basic import basic_strategy
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import without_indices, written_deviations
 from analyzer.strategies.reading.labels import Labels
+from analyzer.strategies.reading.lines import is_action_number
 from analyzer.strategies.reading.moves import NO_WORDS, YES_WORDS, MoveReader
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
 from analyzer.support.errors import ChartError, argument
@@ -126,6 +127,10 @@ class PartialChart:
         """Whether the text could be the content of a cell: moves, a yes or a no, or a dash."""
         text = without_indices(text)
         return text in YES_WORDS or text in NO_WORDS or text == CANNOT_ARISE or self.moves_in(text) is not None
+
+    def is_action(self, text: str) -> bool:
+        """Whether the text is a symbol, or a number that could stand for an action."""
+        return is_action_number(text) or self.is_symbol(text)
 
     @property
     def best(self) -> Mapping[Situation, Plan]:
@@ -235,18 +240,18 @@ class PartialChart:
                 plans[cell] = plan
         if not self.problems:
             self._name_missing(cell for cell in self._reached(plans) if cell not in plans)
-        if self.problems:
-            raise self.refusal()
+        self.raise_problems()
         return plans
 
     def _may_defer(self, cell: Situation) -> bool:
         """Whether the cell may be played by the row of its total, which must then be completed first."""
         return self.cells.ordinary(cell) is not None or cell.block in self.conventions.special_blocks
 
-    def refusal(self) -> ChartError:
-        shown = list(dict.fromkeys(self.problems))
-        more = f" And {len(shown) - _MOST_PROBLEMS} more." if len(shown) > _MOST_PROBLEMS else ""
-        return ChartError(f"{self.source}: {' '.join(shown[:_MOST_PROBLEMS])}{more}")
+    def raise_problems(self) -> None:
+        """Refuse the chart, if anything has been complained of."""
+        if shown := list(dict.fromkeys(self.problems)):
+            more = f" And {len(shown) - _MOST_PROBLEMS} more." if len(shown) > _MOST_PROBLEMS else ""
+            raise ChartError(f"{self.source}: {' '.join(shown[:_MOST_PROBLEMS])}{more}")
 
     def no_chart(self, name: str = "") -> str:
         """The message for a file in which no chart was found."""

@@ -12,10 +12,11 @@ from typing import Any
 
 from analyzer.cards.shoe import Shoe
 from analyzer.games import list_games
-from analyzer.rules.bet import line_key, parse_payout
+from analyzer.rules.bet import is_payout, line_key, parse_payout
 from analyzer.rules.choosing_shoe import ShoeFlags
 from analyzer.rules.game import Game
 from analyzer.rules.wording import rule_phrase
+from analyzer.strategies.names import VERSION_KEY
 from analyzer.strategies.reading.lines import Line, Sheet
 from analyzer.strategies.strategy import Recorded
 from analyzer.support.errors import AnalyzerError, ChartError, plain_name
@@ -34,7 +35,7 @@ Rules = dict[str, Any]
 def recorded_table(game: Game, sheets: Sequence[Sheet]) -> Recorded | None:
     """The rules and shoe that the sheets record. None if they record no table, or one of another game."""
     lines = [line for sheet in sheets for line in sheet.lines]
-    after_version = dropwhile(lambda line: not re.fullmatch(r"format_version \d+", line.text), lines)
+    after_version = dropwhile(lambda line: not re.fullmatch(rf"{VERSION_KEY} \d+", line.text), lines)
     about = [*(line for sheet in sheets for line in sheet.about), *after_version]
     found = _listed(game, about) if about else _in_words(game, lines)
     return found and Recorded(sheets[0].name, game.name, *found)
@@ -64,7 +65,7 @@ def _listed(game: Game, lines: Sequence[Line]) -> tuple[Rules, str] | None:
         return None
     settings = (item.partition("=") for item in items("rule"))
     # A designer may have taken an option out of his game since.
-    rules = {name: value for name, _, value in settings if "." in name or name in map(str.lower, game.options())}
+    rules = {name: value for name, _, value in settings if is_payout(name) or name in map(str.lower, game.options())}
     return rules, next(iter(items("shoe")), "")
 
 
@@ -80,7 +81,7 @@ def _in_words(game: Game, lines: Sequence[Line]) -> tuple[Rules, str] | None:
     text = " ".join(said[1].split()) if said else ""
     if settings := re.findall(r"(\w[^=,]*)=([^,]+)", text):  # As version 1 first wrote them.
         rules = dict(settings)
-        return (rules, shoe) if all("." in name or name in game.options() for name in rules) else None
+        return (rules, shoe) if all(is_payout(name) or name in game.options() for name in rules) else None
     found = [next(_rules_worded(game, phrase), None) for phrase in text.split(";") if phrase]
     return None if None in found else (dict(filter(None, found)), shoe)
 
@@ -106,7 +107,7 @@ def _rules_worded(game: Game, phrase: str) -> Iterator[tuple[str, Any]]:
         tried += [(line_key(bet.name, line), each) for bet in bets for line in bet.paytable for each in pays]
     for name, written in tried:
         with suppress(AnalyzerError):
-            value = parse_payout(name, written) if "." in name else game.options()[name].parse(written)
+            value = parse_payout(name, written) if is_payout(name) else game.options()[name].parse(written)
             if _words(rule_phrase(game, name, value)) == _words(phrase):
                 yield name, value
 

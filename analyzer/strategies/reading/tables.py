@@ -70,8 +70,7 @@ def read_tables(
     made_for = next((sheet.made_for for sheet in sheets if sheet.made_for not in ("", chart.game.name)), "")
     reasons, chart.readings = chart.readings, []
     try:
-        if chart.problems:
-            raise chart.refusal()
+        chart.raise_problems()
         fill(chart, layout, all_entries(chart, layout, sheets))
         plans = chart.finish()
         counted = counted_play(chart, plans, sheets)

@@ -6,7 +6,8 @@ import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NoReturn
 
-from analyzer.support.errors import AnalyzerError, argument, suggestion
+from analyzer.support.errors import AnalyzerError, argument, first_few, suggestion
+from analyzer.support.files.delimited import MARKS, NONE, SPACES
 from analyzer.support.files.reading import read_text
 from analyzer.support.files.records import nests_too_deep
 from analyzer.support.files.writing import FilePath, write_file
@@ -15,6 +16,8 @@ from analyzer.support.limits import MOST_TABLE_FILE_BYTES
 NEWEST_FORMAT = 1
 #: Stands in a layout for what could not be inferred, and is left for the user to fill in.
 OPEN = "?"
+#: What a layout may give as a file's separator. With "", it is found from the file.
+SEPARATORS = ("", *MARKS, SPACES, NONE, ":")
 #: How many lines to fill in a message names.
 _MOST_LISTED = 8
 
@@ -38,6 +41,13 @@ def to_toml(data: Mapping[str, Any], comments: Mapping[str, str]) -> str:
     return str(document.as_string())
 
 
+def one_or_several(values: Sequence[Any], for_none: str) -> Any:
+    """Values as `Keys.several` reads them: one by itself, or a list of more."""
+    if len(values) > 1:
+        return list(values)
+    return values[0] if values else for_none
+
+
 def save_layout_text(text: str, path: FilePath) -> None:
     write_file(path, [text.encode()])
 
@@ -50,10 +60,8 @@ def nearest_layout(text: str, keys: Sequence[str], path: FilePath | None) -> str
     lines = list(enumerate(text.splitlines(), 1))
     numbers = [number for number, line in lines if re.search(rf'= \[?"\{OPEN}"', line)]
     numbers = numbers or [number for number, line in lines if line.partition(" = ")[0] in keys]
-    named = [f"{number} ({lines[number - 1][1].partition(' = ')[0]})" for number in numbers[:_MOST_LISTED]]
-    which = (
-        f"line{'s' if len(named) > 1 else ''} {', '.join(named)}{' and so on' if len(numbers) > _MOST_LISTED else ''}"
-    )
+    named = [f"{number} ({lines[number - 1][1].partition(' = ')[0]})" for number in numbers]
+    which = f"line{'s' if len(named) > 1 else ''} {first_few(named, _MOST_LISTED, ' and so on')}"
     give_it = f"give it with {argument('layout')}"
     if path is None:
         how = argument("save_layout=PATH", "--save-layout FILE")

@@ -85,6 +85,13 @@ class Source:
                 else:
                     yield from batched(self._split(first, block), positions)
 
+    def with_rows(self, rows: Iterator[Row]) -> "Source":
+        """A source of other rows, which messages take for this file's."""
+        other = Source((), ExitStack())
+        other.name, other.form, other.sheets = self.name, self.form, self.sheets
+        other._head, other._rows = list(islice(rows, HEAD)), rows
+        return other
+
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:

@@ -41,16 +41,15 @@ def amount_columns(trial: Trial, layout: LogLayout) -> dict[int, np.ndarray]:
     """By free column in which most cells are amounts: those amounts."""
     found = {}
     for column in trial.free_columns(layout):
-        if any(re.search(r"\d", cell) for cell in trial.filled(column)[:_CELLS_FOR_A_DIGIT]) and not is_name(
-            trial, column
-        ):
+        has_digits = any(re.search(r"\d", cell) for cell in trial.filled(column)[:_CELLS_FOR_A_DIGIT])
+        if has_digits and not _is_name(trial, column):
             amounts = amounts_at(trial, layout, column)
             if 2 * np.isfinite(amounts).sum() > len(trial.filled(column)):
                 found[column] = amounts[np.isfinite(amounts)]
     return found
 
 
-def is_name(trial: Trial, column: int) -> bool:
+def _is_name(trial: Trial, column: int) -> bool:
     """Whether a column holds names such as Player1 or B2, which would pass for amounts with their unit."""
     return all(
         re.fullmatch(r"[A-Z]?[a-z]*[ _]?\d", cell) and cell[0].isalpha()

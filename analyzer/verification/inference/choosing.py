@@ -8,7 +8,6 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from analyzer.engines.kernels.logged import SOUND, WRONG_WINNER
 from analyzer.support.files.layouts import OPEN
 from analyzer.verification.inference import play, seats
 from analyzer.verification.inference.amounts import as_written
@@ -140,10 +139,7 @@ def _dealt_rightly(trial: Trial, layout: LogLayout, tries_steps: bool) -> float:
     if candidate and _MAY_BE_STEPS < candidate.sound_share < NEARLY_ALL and tries_steps:
         regrouped = trial.run(with_rows(trial, layout)) or candidate
         candidate = max(candidate, regrouped, key=lambda each: each.sound_share)
-    if not candidate:
-        return 0
-    fault = candidate.found.fault
-    return float(((fault == SOUND) | (fault >= WRONG_WINNER)).sum() / (candidate.size + candidate.unreadable))
+    return float(candidate.dealt_rightly.sum() / (candidate.size + candidate.unreadable)) if candidate else 0
 
 
 def _is_plainly_cards(trial: Trial, share: float, layout: LogLayout) -> bool:

@@ -17,7 +17,7 @@ from analyzer.support.files.records import Row
 from analyzer.support.files.rows import Source
 from analyzer.verification.inference.trial import CELLS_LOOKED_AT, NEARLY_ALL, Trial
 from analyzer.verification.logs import hints
-from analyzer.verification.logs.layout import ROUND, SEAT, LogLayout
+from analyzer.verification.logs.layout import ROUND, SEAT, LogLayout, field_names
 from analyzer.verification.logs.parts import names_in
 from analyzer.verification.logs.results import usual_side
 from analyzer.verification.logs.table import is_run, usual_width
@@ -38,8 +38,9 @@ _CARD = r"[cdhs♣♦♥♠]?(\d\d?|[atjqk])[cdhs♣♦♥♠]?"
 _HAND = re.compile(rf"\W*{_CARD}(\W+{_CARD})+\W*|\[.*\d.*\]|.* of (clubs|diamonds|hearts|spades).*", re.IGNORECASE)
 
 
-def with_heading(rules: BetRules, source: Source, layout: LogLayout) -> LogLayout:
-    """The layout with the file's separator and the line of its header."""
+def bare_layout(rules: BetRules, source: Source) -> LogLayout:
+    """A layout with the file's separator and the line of its header, and no column for any field."""
+    layout = LogLayout(dict.fromkeys(field_names(rules), ()))
     if source.separator and _is_one_value_a_line(rules, source):
         source.separator = NONE
     rows = [row for row in source.head if filled_width(row.cells)]

@@ -77,7 +77,7 @@ def with_money(trial: Trial, layout: LogLayout) -> LogLayout:
     # A second column that is nearly right may be the one that the simulator pays by.
     rivals = [each for each in rivals if np.array_equal(each.candidate.rounds.stakes, chosen.candidate.rounds.stakes)]
     nearly_right = [each.column for each in rivals if known and NEARLY_ALL <= each.fit < chosen.fit]
-    return settled.doubting(map(trial.table.place, nearly_right))
+    return trial.doubting(settled, nearly_right)
 
 
 def _hint(trial: Trial, column: int) -> int:
@@ -240,4 +240,4 @@ def _without_money(trial: Trial, layout: LogLayout, readings: list[MoneyColumn])
         is_other = hints.is_of_cards(trial.table.name_at(column)) or trial.hint("stake", column) > hints.NO_HINT
         return not is_flag and (is_hinted or (has_stake and not is_other))
 
-    return layout.doubting(map(trial.table.place, filter(could_be_money, trial.free_columns(layout))))
+    return trial.doubting(layout, filter(could_be_money, trial.free_columns(layout)))

@@ -72,7 +72,7 @@ def with_actions(trial: Trial, layout: LogLayout) -> LogLayout:
             return reading.layout
         if reading and reading.is_suspect:
             doubtful.append(column)
-    return layout.doubting(map(trial.table.place, doubtful))
+    return trial.doubting(layout, doubtful)
 
 
 def _read_column(trial: Trial, layout: LogLayout, column: int, without: Candidate, is_named: bool) -> _Reading | None:
@@ -148,7 +148,7 @@ def _best_reading(
         if letters != unknown and (unknown or not best or best.sound_share < 1 / 2):
             others.append(learning(letters))
     other, times = trial.best(others), _ANY_FEWER if unknown else FAR_FEWER
-    if other and (not best or best.faults_beside(other) >= max(1, times * other.faults_beside(best))):
+    if other and (not best or other.has_fewer_faults(best, times)):
         return other
     return best
 
@@ -209,13 +209,11 @@ def with_insurance(trial: Trial, layout: LogLayout) -> LogLayout:
         return layout
     if layout.has("insurance"):
         other = trial.run(layout.but(insurance_apart=True))
-        return other.layout if other and other.is_far_better_than(present) else layout
+        return other.layout if other and other.has_fewer_faults(present, FAR_FEWER, MANY_FAULTS) else layout
     if not trial.is_open(layout, "insurance"):
         return layout
     other = trial.best(trial.assign(layout, "insurance", column) for column in columns)
-    if other and present.faults_beside(other) >= max(1, 2 * other.faults_beside(present)):  # It halves the faults.
-        return other.layout
-    return layout
+    return other.layout if other and other.has_fewer_faults(present, times=2) else layout
 
 
 def with_up_card(trial: Trial, layout: LogLayout) -> LogLayout:

@@ -12,7 +12,7 @@ from analyzer.verification.inference.trial import NEARLY_ALL, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HAND, SEAT, STEP, LogLayout
 from analyzer.verification.logs.results import usual_side
-from analyzer.verification.logs.values import NO_WORDS, NOTHING, YES_WORDS, tidy
+from analyzer.verification.logs.values import NOTHING, UNSET, YES_WORDS, tidy
 
 #: On average. Longer runs of one number are shoes or sessions.
 _MOST_ROWS_TO_A_ROUND = 10
@@ -42,8 +42,6 @@ _WHOLE_PERCENT = 0.01
 #: A table of counts has at most so many other columns: a winner and two totals.
 _MOST_KEYS = 3
 Hand = tuple[int, ...]
-#: What a cell may hold while its round goes on.
-_ZEROS = (*NOTHING, *NO_WORDS, "0", "-0")
 
 
 class Neighbours:
@@ -187,7 +185,7 @@ def _has_results_last(trial: Trial, layout: LogLayout, same: Flags) -> bool:
 
 def _is_set(trial: Trial, column: int) -> Flags:
     """By row: whether the cell holds anything but nothing, no or 0."""
-    return np.array([tidy(cell) not in _ZEROS for cell in trial.cells(column)], bool)
+    return np.array([tidy(cell) not in UNSET for cell in trial.cells(column)], bool)
 
 
 def _last_steps(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> int | None:
@@ -196,7 +194,7 @@ def _last_steps(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> in
     money = [column for column in money if trial.could_be(layout, "net", column)]
     for column in trial.hinted(layout, "last_step"):
         words, goes_on = set(map(tidy, trial.cells(column))), ~_is_set(trial, column)
-        is_flag = words <= {*_ZEROS, *YES_WORDS, "1"}
+        is_flag = words <= {*UNSET, *YES_WORDS, "1"}
         is_result = all(word in NOTHING or usual_side(trial.rules, word) is not None for word in words)
         if not (is_flag or is_result) or not _GOING_ON[0] < goes_on.mean() < _GOING_ON[1]:
             continue

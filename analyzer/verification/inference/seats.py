@@ -144,7 +144,7 @@ def _places(trial: Trial, columns: Columns) -> tuple[str | int, ...]:
 
 def _sources(trial: Trial, layout: LogLayout, cards: CardColumns, seat: str) -> list[Columns]:
     """Each column, or group of columns, that could hold this seat's cards. The likeliest come first."""
-    rules, taken = trial.rules, {column for field in layout.fields for column in trial.positions(layout, field)}
+    rules, taken = trial.rules, trial.taken_columns(layout)
     own = [column for column in cards.of if column not in taken and trial.seat_named(column) in (seat, None)]
     own = [column for column in own if not _is_named_otherwise(trial, layout, column, seat)]
     lists, opening_cards = cards.lists(), rules.opening_cards[rules.seats.index(seat)]

@@ -66,7 +66,7 @@ def follows_winners(candidate: Candidate, known: Candidate) -> float:
     """
     amounts = _amounts(candidate)
     if candidate.layout.has_cards(known.rules):
-        nets = np.where(candidate.sound | (candidate.found.fault >= WRONG_WINNER), candidate.found.net, np.nan)
+        nets = np.where(candidate.dealt_rightly, candidate.found.net, np.nan)
     else:
         winners = dict(zip(known.rounds.first_rows.tolist(), known.found.winner.tolist(), strict=True))
         sides = np.array([winners.get(row, UNKNOWN) for row in candidate.rounds.first_rows.tolist()])

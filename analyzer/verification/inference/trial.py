@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.bet_rules import BetRules
-from analyzer.engines.kernels.logged import SOUND, Replayed
+from analyzer.engines.kernels.logged import SOUND, WRONG_WINNER, Replayed
 from analyzer.engines.replay import LoggedPlay
 from analyzer.support.files.batches import Batch
 from analyzer.support.files.rows import HEAD
@@ -63,6 +63,11 @@ class Candidate(NamedTuple):
         return np.asarray(self.found.fault == SOUND)
 
     @property
+    def dealt_rightly(self) -> np.ndarray:
+        """By round: whether its cards follow the rules, whatever its result."""
+        return np.asarray(self.sound | (self.found.fault >= WRONG_WINNER))
+
+    @property
     def faults(self) -> int:
         """The rounds with a fault, and the rows that could not be read."""
         return int((~self.sound).sum()) + self.unreadable
@@ -71,9 +76,9 @@ class Candidate(NamedTuple):
         """`faults` for a comparison with another. Rows that neither can read say nothing of which is the better."""
         return self.faults - min(self.unreadable, other.unreadable)
 
-    def is_far_better_than(self, other: "Candidate") -> bool:
-        """Whether the other has MANY_FAULTS, and this has FAR_FEWER."""
-        return other.faults_beside(self) >= max(MANY_FAULTS, FAR_FEWER * self.faults_beside(other))
+    def has_fewer_faults(self, other: "Candidate", times: float, least: int = 1) -> bool:
+        """Whether the other has so many `times` the faults of this one, and at `least` so many."""
+        return other.faults_beside(self) >= max(least, times * self.faults_beside(other))
 
     @property
     def sound_share(self) -> float:
@@ -166,9 +171,16 @@ class Trial:
         """The layout with the field read from these columns. With none, the field is left out."""
         return layout.with_field(field, *map(self.table.place, positions))
 
+    def doubting(self, layout: LogLayout, columns: Iterable[int]) -> LogLayout:
+        """The layout with these columns added to `doubtful`."""
+        return layout.but(doubtful=tuple(dict.fromkeys([*layout.doubtful, *map(self.table.place, columns)])))
+
+    def taken_columns(self, layout: LogLayout) -> set[int]:
+        return {column for field in layout.fields for column in self.positions(layout, field)}
+
     def free_columns(self, layout: LogLayout) -> list[int]:
         """The columns that no field has, and that are not empty."""
-        taken = {column for field in layout.fields for column in self.positions(layout, field)}
+        taken = self.taken_columns(layout)
         return [column for column in range(self.table.width) if column not in taken and self.filled(column)]
 
     def hint(self, field: str, column: int) -> int:

@@ -15,7 +15,7 @@ from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 from analyzer.support.files.writing import FilePath
 from analyzer.support.numbers import parse_money
 from analyzer.verification.inference.choosing import choose_layout
-from analyzer.verification.inference.heading import is_prose, with_heading, with_lists
+from analyzer.verification.inference.heading import bare_layout, is_prose, with_lists
 from analyzer.verification.inference.trial import AmbiguityError, Trial
 from analyzer.verification.logs.cells import Memos
 from analyzer.verification.logs.layout import (
@@ -82,7 +82,7 @@ def _starting_layout(rules: BetRules, source: Source, request: Request) -> LogLa
         return request.layout.but(fields={name: request.layout.fields.get(name, ()) for name in field_names(rules)})
     if request.layout is not None:
         return read_layout(rules, request.layout)
-    layout = with_heading(rules, source, LogLayout(dict.fromkeys(field_names(rules), ())))
+    layout = bare_layout(rules, source)
     if not request.columns and is_prose(source):
         raise LogError(
             f"{source.name} is prose, and prose is not read. Have the program write a row for each round instead, "

@@ -84,7 +84,7 @@ def _by_fit(trial: Trial, known: Candidate, columns: list[int], is_given: bool) 
     doubtful = [column for column in suspects if chosen is None or _is_plain(trial, column)]
     if chosen is None and len((flags := _by_flags(trial, layout, ())).fields["winner"]) > 1:
         return flags
-    return (chosen or layout).doubting(map(trial.table.place, doubtful))
+    return trial.doubting(chosen or layout, doubtful)
 
 
 def _words(trial: Trial, column: int) -> Counter[str]:

@@ -6,7 +6,7 @@ from functools import cache
 
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Partition
-from analyzer.cards.notation import parse_cards
+from analyzer.cards.notation import CARD_PATTERN, parse_cards
 from analyzer.engines.kernels.logged import MOST_CARDS, NEXT_HAND
 from analyzer.support.errors import CardError, LogError
 from analyzer.verification.logs.layout import BY_SUIT, CardIds
@@ -14,7 +14,6 @@ from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableErr
 
 #: What numbers that are no card's face usually stand for. 0 and -1 pad a hand.
 _NUMBERS = {"0": "", "-1": "", "11": "A", "12": "Q", "13": "K", "14": "A"}
-_SHORT_CARD = r"(?:10|[2-9atjqk])[cdhs♣♦♥♠]?"
 _ALPHANUMERIC = re.compile(r"[0-9A-Za-z ]*")
 #: What may stand beside the cards: "Dealer's hand:" before them, and "(Total: 19)" or "= 19" after.
 _LABEL = re.compile(r"^[a-z][a-z' ]*\d?:|\b(?:card|rank|suit)[.=(]")
@@ -75,8 +74,8 @@ class CardReader:
             return tuple(card for part in word.split("-") for card in self._cards(part))
         if suited := re.fullmatch(r"([cdhs♣♦♥♠]?)(0|1[1-4])([cdhs♣♦♥♠]?)", word):
             return parse_cards(self._words[suited[2]] + suited[1] + suited[3])
-        if re.fullmatch(rf"({_SHORT_CARD}){{2,}}", word) and not word.isdecimal():
-            return parse_cards(re.findall(_SHORT_CARD, word))
+        if re.fullmatch(rf"({CARD_PATTERN}){{2,}}", word) and not word.isdecimal():
+            return parse_cards(re.findall(CARD_PATTERN, word))
         return parse_cards(word)
 
 
@@ -98,7 +97,7 @@ def hands_in_words(text: str) -> list[list[str]]:
 
 def _are_short(hands: Iterable[list[str]]) -> bool:
     """Whether no word is several cards run together, as T8 is."""
-    return not any(re.fullmatch(rf"({_SHORT_CARD}-?){{2,}}", word) for hand in hands for word in hand if word != "10")
+    return not any(re.fullmatch(rf"({CARD_PATTERN}-?){{2,}}", word) for hand in hands for word in hand if word != "10")
 
 
 def _numbered_cards(ids: CardIds) -> dict[str, str]:

@@ -19,8 +19,7 @@ from analyzer.verification.logs.layout import LARGEST_AMOUNT, MONEY, ROLE_OF_FIE
 from analyzer.verification.logs.results import BetReader, ResultReader, usual_side
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.logs.values import (
-    NO_WORDS,
-    NOTHING,
+    UNSET,
     UnreadableError,
     added_up,
     read_amount,
@@ -98,7 +97,8 @@ class Memos:
         if field in rules.seats:
             swap = layout.up_card == 2 and field == rules.house_seat
             key: Hashable = ("cards", layout.card_ids, *layout.cards.items(), swap)
-            return self._kept(key, lambda: partial(self._cards, self._card_reader(layout), swap))
+            reader = partial(CardReader, rules.kinds, layout.card_ids, layout.cards)
+            return self._kept(key, lambda: partial(self._cards, reader(), swap))
         if field in AMOUNTS:
             read = partial(read_amounts, decimal_mark=layout.decimal_mark, units=layout.units)
             return self._kept(("amounts", layout.decimal_mark, layout.units), lambda: read)
@@ -111,7 +111,7 @@ class Memos:
         plain: dict[str, Callable[[str], Any]] = {
             "count": _read_count,
             "holder": self._holder,
-            "last_step": lambda text: tidy(text) not in (*NOTHING, *NO_WORDS, "0"),
+            "last_step": lambda text: tidy(text) not in UNSET,
             **dict.fromkeys(ROLE_OF_FIELD, read_yes_or_no),
         }
         return self._kept(field, lambda: plain.get(field, _read_total))
@@ -120,9 +120,6 @@ class Memos:
         if key not in self._memos:
             self._memos[key] = Memo(make())
         return self._memos[key]
-
-    def _card_reader(self, layout: LogLayout) -> CardReader:
-        return CardReader(self._rules.kinds, layout.card_ids, layout.cards)
 
     def _cards(self, read: CardReader, swap: bool, text: str) -> tuple[int, ...]:
         """A seat's cards. With `swap`, the first two change places, which puts the up card first."""

@@ -1,14 +1,15 @@
 """How a log is understood: one value, with a TOML form that the user can edit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
+from analyzer.cards.card import RANK_LETTERS, SUIT_LETTERS
 from analyzer.engines.bet_rules import BetRules
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import LogError, argument
-from analyzer.support.files.delimited import MARKS, NONE, SPACES
-from analyzer.support.files.layouts import NEWEST_FORMAT, OPEN, Keys, to_toml
+from analyzer.support.files.delimited import NONE, SPACES
+from analyzer.support.files.layouts import NEWEST_FORMAT, OPEN, SEPARATORS, Keys, one_or_several, to_toml
 
 #: A column: its header, or its position from 1.
 Place = str | int
@@ -81,8 +82,8 @@ class CardIds(NamedTuple):
 
     order: str = ""
     first: int = 0
-    ranks: str = "A23456789TJQK"
-    suits: str = "cdhs"
+    ranks: str = RANK_LETTERS
+    suits: str = SUIT_LETTERS
 
 
 @dataclass(frozen=True)
@@ -158,26 +159,16 @@ class LogLayout:
         """A copy with these fields marked for the user to fill in."""
         return self.with_fields(dict.fromkeys(names, (OPEN,)))
 
-    def doubting(self, places: Iterable[Place]) -> Self:
-        """A copy with these columns added to `doubtful`."""
-        return replace(self, doubtful=tuple(dict.fromkeys([*self.doubtful, *places])))
-
     def as_data(self) -> dict[str, Any]:
         data = {"format_version": NEWEST_FORMAT, "layout_of": "log", **vars(self)}
         data = {key: list(value) if type(value) is tuple else value for key, value in data.items()}
-        data["fields"] = {name: _as_written(at) for name, at in self.fields.items()}
+        data["fields"] = {name: one_or_several(at, "") for name, at in self.fields.items()}
         data["opening_balance"] = "" if self.opening_balance is None else self.opening_balance
         data["card_ids"] = self.card_ids._asdict()
         return data
 
     def __str__(self) -> str:
         return to_toml(self.as_data(), _COMMENTS)
-
-
-def _as_written(places: tuple[Place, ...]) -> Place | list[Place]:
-    if len(places) > 1:
-        return list(places)
-    return places[0] if places else ""
 
 
 def columns_argument(columns: Mapping[str, str] | None = None) -> str:
@@ -213,7 +204,7 @@ def read_layout(rules: BetRules, path: object) -> LogLayout:
     fields, ids = keys.table("fields"), keys.table("card_ids")
     layout = LogLayout(
         fields={name: fields.several(name) for name in field_names(rules)},
-        separator=keys.choice("separator", ["", *MARKS, SPACES, NONE, ":"]),
+        separator=keys.choice("separator", SEPARATORS),
         header_line=keys.value("header_line", int, 0),
         row=keys.choice("row", ROWS),
         lists=keys.several("lists"),

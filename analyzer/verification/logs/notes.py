@@ -32,11 +32,7 @@ def describe_layout(rules: BetRules, table: LogTable, layout: LogLayout) -> Iter
     source = table.source
     form = _FORMS.get(source.separator, f"text separated by {source.separator!r}") if source.separator else source.form
     yield f"{table.name}: {form}, with {'a' if table.header else 'no'} header."
-    fields = [
-        f"{name} from {', '.join(table.title(table.position(place)) for place in places)}"
-        for name, places in layout.fields.items()
-        if places
-    ]
+    fields = [f"{name} from {table.titles(places)}" for name, places in layout.fields.items() if places]
     yield f"Fields: {'; '.join(fields)}."
     if unread := unread_columns(rules, table, layout):
         yield f"Not used: {', '.join(map(table.title, unread))}."

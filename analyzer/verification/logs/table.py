@@ -101,6 +101,10 @@ class LogTable:
         """How a message names a column."""
         return repr(self.header[position]) if self.header and self.header[position] else f"column {position + 1}"
 
+    def titles(self, places: Iterable[Place]) -> str:
+        """How a message names the columns of a field."""
+        return ", ".join(self.title(self.position(place)) for place in places)
+
     def rows(self) -> Iterator[Row]:
         """Every row from the start of the file, with each part's cells in the order of the first header."""
         return self._from_the_start().rows(self.source.rows())

@@ -16,6 +16,8 @@ NET_DIGITS = 9
 NOTHING = ("", "x", "-", "--", "none", "null", "nan", "na", "n/a", "_", ".")
 YES_WORDS = ("true", "t", "yes", "y", "taken")
 NO_WORDS = ("false", "f", "no", "n", "declined")
+#: What a cell may hold while its round goes on.
+UNSET = (*NOTHING, *NO_WORDS, "0", "-0")
 SUMMARY_WORD = r"(?:grand )?(?:totals?|sum|summary|average|avg|mean|overall)\b"
 SUMMARY = re.compile(rf"(?im)^\W*{SUMMARY_WORD}")
 #: What stands between the hands of a split: a bar, a slash, or the brackets of two lists.

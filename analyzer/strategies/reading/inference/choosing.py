@@ -27,6 +27,7 @@ from analyzer.strategies.reading.inference.agreement import cell_symbols, usual_
 from analyzer.strategies.reading.inference.columns import positions_of
 from analyzer.strategies.reading.lines import EMPTY_CELLS, Sheet, is_action_number
 from analyzer.strategies.reading.partial_chart import PartialChart
+from analyzer.support.errors import first_few
 from analyzer.support.files.layouts import OPEN
 from analyzer.support.files.workbooks import UNCALCULATED
 
@@ -164,7 +165,7 @@ def _are_rivals(chart: PartialChart, tables: Sequence[TableLayout], sheets: Sequ
 def _several_charts_problem(tables: Sequence[TableLayout], sheets: Sequence[Sheet]) -> str:
     first, position = tables[0], min(tables[0].only)
     words = sorted({chosen_by(table, line, min(table.only)) for table in tables for line in lines_of(table, sheets)})
-    listed = ", ".join(map(repr, words[:_MOST_LISTED])) + (" and so on" if len(words) > _MOST_LISTED else "")
+    listed = first_few(list(map(repr, words)), _MOST_LISTED, " and so on")
     where = f"{{{ONLY}}} in keys like {first.pattern!r}" if first.has(ONLY) else f"position {position}"
     return (
         f"it holds {len(words)} charts, one for each of {listed}, at {where}. Only one can be read at a time, "

@@ -317,12 +317,8 @@ def _label_fields(chart: PartialChart, table: TableLayout, columns: list[ListCol
 
 def _last_actions(chart: PartialChart, line: Line) -> list[int]:
     """The positions of the last run of actions in a line."""
-    runs = groupby(enumerate(line.cells, 1), lambda each: each[1] not in EMPTY_CELLS and _is_action(chart, each[1]))
+    runs = groupby(enumerate(line.cells, 1), lambda each: each[1] not in EMPTY_CELLS and chart.is_action(each[1]))
     return next(reversed([[at for at, _ in run] for is_action, run in runs if is_action]), [])
-
-
-def _is_action(chart: PartialChart, cell: str) -> bool:
-    return chart.is_symbol(cell) or is_action_number(cell)
 
 
 def _is_bare_row(chart: PartialChart, line: Line) -> bool:

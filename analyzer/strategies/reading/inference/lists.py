@@ -33,7 +33,7 @@ from analyzer.strategies.reading.inference.columns import (
     positions_of,
 )
 from analyzer.strategies.reading.inference.patterns import patterns
-from analyzer.strategies.reading.lines import NO_LINE, Line, Sheet, is_action_number, is_figure
+from analyzer.strategies.reading.lines import NO_LINE, Line, Sheet, is_figure
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.support.files.layouts import OPEN
 
@@ -171,9 +171,7 @@ def _tables_in(
         return []
     width = min(_MOST_COLUMNS, max(len(line.cells) for line in data))
     plain = [ListColumn(at, header.at(at), [line.at(at) for line in data]) for at in range(1, width + 1)]
-    of_actions = sum(
-        column.share(lambda cell: is_action_number(cell) or chart.is_symbol(cell)) >= NEARLY_ALL for column in plain
-    )
+    of_actions = sum(column.share(chart.is_action) >= NEARLY_ALL for column in plain)
     if of_actions >= _NARROWEST_GRID and not any(column.hint == "action" for column in plain):
         return []
     for key, pattern, columns in _column_sets(chart, plain, data):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from os.path import commonprefix
 
+from analyzer.strategies.chart_layout import MOST_PLACEHOLDERS
 from analyzer.strategies.reading.entries import parts_of
 from analyzer.strategies.reading.inference.columns import NEARLY_ALL
 from analyzer.strategies.reading.partial_chart import PartialChart
@@ -16,8 +17,6 @@ _TOKEN = re.compile(r"((?:(?<![^\W_])-)?[^\W_]+(?:\.\d+)?(?:e-\d+)?)")
 _SAMPLE = 50
 #: Longer text is no key, or no separator within one. These keep the search short.
 _LONGEST_KEY, _LONGEST_SEPARATOR = 100, 20
-#: A layout's pattern may have no more parts.
-_MOST_PARTS = 12
 #: With fewer distinct keys, nothing shows which of their parts vary.
 _FEWEST_KEYS = 3
 #: How many separators are tried for keys of three parts.
@@ -84,7 +83,7 @@ def _word_by_word(keys: Sequence[str]) -> str:
     pieces = [_TOKEN.split(key) for key in keys]
     gaps, count = Counter(tuple(each[::2]) for each in pieces).most_common(1)[0]
     words = list(map(set, zip(*(each[1::2] for each in pieces if tuple(each[::2]) == gaps), strict=True)))
-    if count < NEARLY_ALL * len(keys) or not 1 < sum(len(each) > 1 for each in words) <= _MOST_PARTS:
+    if count < NEARLY_ALL * len(keys) or not 1 < sum(len(each) > 1 for each in words) <= MOST_PLACEHOLDERS:
         return ""
     parts = ["{}" if len(each) > 1 or min(each).isdecimal() else min(each) for each in words]
     return "".join(gap + part for gap, part in zip(gaps, [*parts, ""], strict=True))
