@@ -14,6 +14,7 @@ from analyzer.rules.public import public
 from analyzer.solving.question import ask
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import LogError, argument
+from analyzer.support.files.frames import is_table
 from analyzer.support.files.rows import Source
 from analyzer.support.files.streams import is_file
 from analyzer.support.files.writing import FilePath
@@ -53,8 +54,9 @@ def verify(
     splits: str = "best",
     progress: Progress | None = None,
 ) -> Verification:
-    """Check a log: a path, an open file, "-" for standard input, or a list of rounds (mappings, nets or winners).
+    """Check a log: a path, an open file, "-" for standard input, a data frame, or a list of rounds.
 
+    A round in a list is a mapping, a net or a winner.
     `layout` is a saved one, or that of an earlier result. `strategy` says how a log without cards was played:
     a chart, or "best". Without it, results that some play could give are no fault.
     A chart's indices are for the count that it names, or for `tags`.
@@ -67,7 +69,7 @@ def verify(
     )  # fmt: skip
     settings = Settings.read(question, shuffle, false_alarm_rate, tolerance)
     staked = settings.staked
-    if not is_file(log) and not isinstance(log, Iterable):
+    if not (is_file(log) or is_table(log) or isinstance(log, Iterable)):
         raise LogError(f"{log!r} is not a log. Give a file's path, or a list of rounds.")
     if staked and any(each is not None for each in (stake, layout, save_layout)):
         raise LogError(

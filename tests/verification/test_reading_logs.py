@@ -8,6 +8,7 @@ import subprocess
 import sys
 from functools import cache
 
+import pyarrow
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -434,3 +435,10 @@ def test_a_histogram_may_have_empty_bins(verify):
 def test_naming_money_that_has_a_unit_leaves_the_rest_checked(verify):
     content = "player,dealer,actions,net\nT 9,T 8,stand,1 chip\nT 7,T 8,hit,-1 chip\n"
     assert verify(content, columns={"net": "net"}).verdict == verify(content).verdict == "fail"
+
+
+@pytest.mark.parametrize(("net", "verdict"), [(-1, "consistent"), (1, "fail")])
+def test_a_pyarrow_table_is_a_log(net, verdict):
+    table = pyarrow.table({"player": [[10, 9], [10, 7]], "dealer": ["T 8", "T 9"], "net": [1, net]})
+    result = analyzer.verify(analyzer.game("blackjack"), table, diagnose=False)
+    assert (result.verdict, result.rounds, result.replayed) == (verdict, 2, True)
