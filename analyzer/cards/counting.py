@@ -15,7 +15,7 @@ from analyzer.support.errors import StudyError, argument, suggestion
 from analyzer.support.limits import MOST_STEPS_IN_A_TAG
 from analyzer.support.numbers import parse_fraction, whole_number
 
-#: No system starts further from 0 than this.
+#: A start that is further from 0 is refused.
 _MOST_START = 1_000
 
 

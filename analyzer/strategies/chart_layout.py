@@ -116,7 +116,7 @@ class TableLayout:
 
 @dataclass(frozen=True)
 class ChartLayout:
-    """How a chart's files are read. `str` gives it as TOML, and docs/charts.md explains each key."""
+    """How a chart's files are read. `str` gives it as TOML, and docs/layouts.md explains each key."""
 
     files: tuple[ChartFile, ...]
     tables: tuple[TableLayout, ...]

@@ -13,19 +13,19 @@ from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.errors import counted
 from analyzer.verification import diagnosis
 from analyzer.verification.coverage import Coverage
-from analyzer.verification.cut_card import allowing_for_indices, at_penetration, cut_card_slack, with_indices
+from analyzer.verification.cut_card import allowing_for_indices, at_penetration, cut_card_slack, under_indices
+from analyzer.verification.decisions import COUNT_NOT_FOLLOWED, IndexPlay, poor_plays
 from analyzer.verification.expected import AnyPlay, Expected, ask_for_strategy
 from analyzer.verification.faults import Faults, describe_row
 from analyzer.verification.findings import Check, Power, Verification, verdict_of
 from analyzer.verification.independence import REPEATS_SHARE, Independence
-from analyzer.verification.logs.notes import describe_layout
+from analyzer.verification.logs.describing import describe_layout
 from analyzer.verification.logs.rounds import RoundReader
 from analyzer.verification.logs.values import NET_DIGITS
-from analyzer.verification.play import COUNT_NOT_FOLLOWED, IndexPlay, poor_plays
 from analyzer.verification.replaying import Rounds
 from analyzer.verification.settings import CUT, FRESH, Settings, Shuffling, shuffle_argument
 from analyzer.verification.statistics import Mean, TestedSum, judge, outcome_counts, statistical_faults
-from analyzer.verification.tallies import CardTotals, MoneyTotals, ResultTotals
+from analyzer.verification.tallies import CardTally, MoneyTally, ResultTally
 
 _ROWS_SHOWN = 3
 #: A larger share of unreadable rows could upset the statistics of the rest.
@@ -33,7 +33,7 @@ _FEW_UNREAD = 0.001
 #: The diagnosis replays at most so many batches: the first, and each with a new sort of fault. Of those it keeps so
 #: many rows from the start, and as many again that have a fault.
 _MOST_EVIDENCE, _EVIDENCE_ROWS = 4, 4000
-#: Enough shoes to tell how deep they are dealt.
+#: The depth of the deal is estimated only from at least so many shoes.
 _MANY_SHOES = 100
 #: A rarer net gets no test of its own, which would take a share of the false-alarm rate and show little.
 _RARE_NET = 1e-3
@@ -66,7 +66,7 @@ class Audit:
         #: Whether it is known which cards have left the shoe in earlier rounds.
         self.follows_shoes = self.layout.has("shoe") and self.rules.sees_whole_round and self.shuffle == CUT
         shows_every_card = self.has_cards and self.rules.sees_whole_round and first.counts is None
-        self.cards = CardTotals(self.rules, self.shoe) if shows_every_card else None
+        self.cards = CardTally(self.rules, self.shoe) if shows_every_card else None
         self.index_play, chart = None, self.stated.chart_with_indices
         if chart and shows_every_card and (self.follows_shoes or self.shuffle == FRESH):
             self.index_play = IndexPlay.of(chart, self.rules, play)
@@ -74,8 +74,8 @@ class Audit:
         self.faults, self.evidence = Faults(self.replayer), [first]
         self.coverage = Coverage(reader.table, self.replayer)
         self.independence = Independence(self.rules, self.layout, self.shoe, self.follows_shoes)
-        self.results, self.money, self.shoes = ResultTotals(), MoneyTotals(), 0
-        self.other_bets = defaultdict[int, ResultTotals](ResultTotals)
+        self.results, self.money, self.shoes = ResultTally(), MoneyTally(), 0
+        self.other_bets = defaultdict[int, ResultTally](ResultTally)
 
     def check(self, rounds: Rounds) -> None:
         found = self.replayer.examine(rounds, self.play)
@@ -176,7 +176,7 @@ class Audit:
         mean, note = self._mean(expected, played is not None, mean_slack), ""
         seats, chart, knows_shares = self.results.most_seats, self.stated.chart_with_indices, played is not None
         if chart and self._plays_by_indices():
-            mean, expected, note = with_indices(mean, chart, self._shuffling(), seats, self.rules)
+            mean, expected, note = under_indices(mean, chart, self._shuffling(), seats, self.rules)
             knows_shares = True
         elif chart:
             mean, knows_shares = allowing_for_indices(mean, self.shoe), False

@@ -9,8 +9,8 @@ from analyzer.engines.kernels.logged import SOUND, Replayed
 from analyzer.support.errors import counted, first_few
 from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED, Sheets
 from analyzer.verification.cardless import UNLESS_SPLIT
+from analyzer.verification.logs.describing import unread_columns
 from analyzer.verification.logs.layout import FLOAT_ERROR, HAND, columns_argument
-from analyzer.verification.logs.notes import unread_columns
 from analyzer.verification.logs.table import LogTable
 from analyzer.verification.replaying import Replayer, Rounds
 

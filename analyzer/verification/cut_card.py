@@ -18,7 +18,7 @@ from analyzer.verification.expected import STANDARD_ERRORS, Expected, most_gain_
 from analyzer.verification.settings import CUT, FRESH, Shuffling
 from analyzer.verification.statistics import Mean
 
-#: The most that dealing one deck to a cut card can shift a mean and a share, in standard deviations of one draw.
+#: The shift that is allowed in a mean and in a share for one deck's cut card, in standard deviations of one draw.
 #: Both fall as 1 / decks. For blackjack's mean the true shift is about 0.001.
 _MEAN_SHIFT, _SHARE_SHIFT = 0.002, 0.005
 _USUAL_PENETRATION = Fraction(3, 4)
@@ -59,7 +59,7 @@ def at_penetration(
     return mean._replace(expected=mean.expected + effect, allowance=allowance), note
 
 
-def with_indices(
+def under_indices(
     mean: Mean, chart: Chart, shuffling: Shuffling, seats: int, rules: BetRules
 ) -> tuple[Mean, Expected, str]:
     """Simulate play by a chart's indices. Return the test of the mean against that, that play's figures, and a note."""

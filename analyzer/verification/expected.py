@@ -26,9 +26,9 @@ from analyzer.verification.statistics import THE_MEAN, Mean, TestedSum
 STANDARD_ERRORS = 4
 #: So many deals make the chances to win, push and lose after a resplit good to 1e-4, and they are allowed this slack.
 _RESPLIT_DEALS, _RESPLIT_SLACK = 100_000, 5e-4
-#: What a count's indices can be worth beyond a fresh shoe's best play, with one deck. It falls as 1 / decks.
+#: The most that indices are taken to gain over a fresh shoe's best play, with one deck. It falls as 1 / decks.
 _MOST_GAIN_OF_INDICES = 0.02
-#: A distribution takes longer than all else for a small log, and a test suite verifies many logs of a few tables.
+#: Distributions are kept, since a test suite verifies many logs of a few tables.
 _PLAYS_IN_MEMORY = 16
 
 
@@ -90,7 +90,7 @@ def _expected(engine: Engine, shoe: Shoe, policy: frozenset[tuple[DecisionKey, i
 
 
 def most_gain_of_indices(shoe: Shoe) -> float:
-    """A bound on how much more a round can be worth when it is played by a count."""
+    """What is allowed for a round being worth more when it is played by a count."""
     return _MOST_GAIN_OF_INDICES * len(shoe.deck) / shoe.size
 
 

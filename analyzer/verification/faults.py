@@ -12,6 +12,7 @@ from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.kernels import logged
 from analyzer.engines.kernels.logged import NEXT_HAND, SOUND, UNKNOWN, Replayed
 from analyzer.games.twenty_one.hand import Hand
+from analyzer.output.spelling import capitalised
 from analyzer.rules.options import odds
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import argument
@@ -22,7 +23,7 @@ from analyzer.verification.replaying import Replayer, Rounds, logged_nets
 
 #: Past this many causes, faults are gathered only by their sort: their code in `logged`.
 _MOST_CAUSES = 40
-#: A log of fewer deals was more likely typed than cut off.
+#: A fault in the last deal alone gets a hint that the log was cut off, if it has at least so many deals.
 _MANY_DEALS = 20
 _MAY_BE_CUT_OFF = "Only the log's last deal has a fault. If the log was cut off as it was written, take that deal out."
 #: Wrong payouts have one cause if they are the same to 1 / this of the stake, since money is rounded. Any beyond the
@@ -120,8 +121,7 @@ class Faults:
 
     def _explain(self, rounds: Rounds, found: Replayed, row: int) -> str:
         """The round, what should have happened, and the rule that says so."""
-        text = describe_row(self._replayer, rounds, row)
-        return f"{text[:1].upper()}{text[1:]}. {self._what_should_be(rounds, found, row)}"
+        return f"{capitalised(describe_row(self._replayer, rounds, row))}. {self._what_should_be(rounds, found, row)}"
 
     def _what_should_be(self, rounds: Rounds, found: Replayed, row: int) -> str:
         rules, fault, culprit = self._rules, found.fault[row], int(found.culprit[row])

@@ -55,9 +55,7 @@ class Independence:
         self.messages: dict[str, str] = {}
 
     def add(self, rounds: Rounds, found: Replayed) -> None:
-        """Add a batch. A table of counts has no order to test, and faulty rounds have no sure cards, so those are left
-        out.
-        """
+        """Add a batch, unless it is a table of counts, which has no order to test, or has a faulty round."""
         if rounds.counts is not None or (found.fault != SOUND).any():
             return
         results = found.net + found.regret if self._rules.has_decisions else _player_ahead(found)

@@ -11,7 +11,7 @@ from analyzer.engines.kernels.logged import NEXT_HAND, PackedLists
 from analyzer.support.arrays import Floats, Integers
 from analyzer.verification.statistics import TestedSum
 
-#: Shorter logs are often made up by hand.
+#: A shorter log is not tested for repeats.
 _FEWEST_ROUNDS = 50
 #: Among a billion rounds, two stretches of so many bits agree with a chance far below 1e-9. Since bits are estimates,
 #: a p-value trusts only this share of them.

@@ -13,7 +13,7 @@ from analyzer.support.numbers import parse_fraction
 
 #: How the simulator shuffles: before every round, or when a cut card comes out.
 FRESH, CUT = "fresh", "cut"
-#: A smaller rate or tolerance, once shared among the tests, would be lost in rounding.
+#: A smaller false-alarm rate or tolerance is refused.
 _SMALLEST_SHARE = 1e-12
 
 

@@ -76,8 +76,7 @@ class Staking:
         return bool((stakes == _UNITS * self._unit).all())
 
     def tests(self, shoes: float, seats: float, has_cards: bool) -> Iterator[TestedSum]:
-        """A test for each group of cards at each seat, and one for the result. There are none if the stake never
-        changed.
+        """A test for each group of cards at each seat, and one for the result. A flat stake has none.
 
         `shoes` is how many were dealt to a cut card, and `seats` the mean number of rows in a round.
         """

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from analyzer.output.spelling import capitalised
 from analyzer.verification.findings import STATISTICS, Check, Fault, Power, by_kind
 
 #: The chance with which a test must show an error, for that error to count as one that it would see.
@@ -127,7 +128,7 @@ def statistical_faults(checks: list[Check], causes: Mapping[str, str] | None = N
 
     def fault(check: Check) -> Fault:
         chance = f"p = {check.p_value:.1g}" if check.p_value > _LEAST_P_VALUE else f"p < {_LEAST_P_VALUE}"
-        name = f"{check.name[:1].upper()}{check.name[1:]}"
+        name = capitalised(check.name)
         text = causes.get(check.name, f"{name} is {check.observed:.4%}, and should be {check.expected:.4%}")
         return Fault(STATISTICS, 1, None, f"{text} ({chance}).")
 

@@ -29,7 +29,7 @@ _SEQUENCES = {
 
 
 @dataclass
-class ResultTotals:
+class ResultTally:
     """The results of one bet. Each row's net is in its own initial bets, so large stakes weigh no more."""
 
     #: A row is one seat's part in a round.
@@ -74,7 +74,7 @@ class ResultTotals:
 
 
 @dataclass
-class MoneyTotals:
+class MoneyTally:
     """What was staked and won in the rows that had a bet. A sum is NaN if the log does not show it."""
 
     #: How many bets there were, and their nets in initial bets.
@@ -106,7 +106,7 @@ class MoneyTotals:
         return {base: float(won / total) for base, (won, total) in sums.items() if total > 0} or None
 
 
-class CardTotals:
+class CardTally:
     """How often each kind of card came, and how often it should have."""
 
     def __init__(self, rules: BetRules, shoe: Shoe) -> None:

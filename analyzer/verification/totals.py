@@ -20,7 +20,7 @@ from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import LogError, argument, counted
 from analyzer.support.limits import MOST_COUNTED_ROUNDS, MOST_SEATS, MOST_SETTLEMENTS
 from analyzer.support.numbers import parse_fraction, whole_number
-from analyzer.verification.cut_card import at_penetration, cut_card_slack, with_indices
+from analyzer.verification.cut_card import at_penetration, cut_card_slack, under_indices
 from analyzer.verification.diagnosis import fit_mean
 from analyzer.verification.expected import AnyPlay, Expected, ask_for_strategy
 from analyzer.verification.findings import PAYOUT, Fault, Verification, by_kind, verdict_of
@@ -32,8 +32,8 @@ from analyzer.verification.settings import CUT, FRESH, Settings, StatedPlay, shu
 from analyzer.verification.statistics import Mean, judge, outcome_counts, statistical_faults
 
 #: How many rounds had each net, or each winner.
-Tallies = Mapping[float | str, int]
-#: A rarer net gets no test of its own. Totals are of more rounds than logs, so rarer nets are worth testing here.
+OutcomeCounts = Mapping[float | str, int]
+#: A rarer net gets no test of its own.
 _RARE_NET = 1e-4
 
 
@@ -69,20 +69,20 @@ def verify_totals(
     )  # fmt: skip
     settings = Settings.read(question, shuffle, false_alarm_rate, tolerance)
     seat_count = whole_number(f"value of {argument('seats')}", seats, 1, MOST_SEATS)
-    tallies = {} if counts is None else _read_counts(settings.rules, counts)
-    if not tallies and (mean is None or rounds is None):
+    outcomes = {} if counts is None else _read_counts(settings.rules, counts)
+    if not outcomes and (mean is None or rounds is None):
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
         raise LogError(f"There is nothing to verify. Give a log, or {ways}.")
-    return _verify(settings, _total(rounds, tallies), mean, tallies, seat_count)
+    return _verify(settings, _total(rounds, outcomes), mean, outcomes, seat_count)
 
 
-def _verify(settings: Settings, rounds: int, mean: object, tallies: Tallies, seats: int) -> Verification:
-    """`mean` is as the user gave it, or None. `tallies` may be empty."""
+def _verify(settings: Settings, rounds: int, mean: object, outcomes: OutcomeCounts, seats: int) -> Verification:
+    """`mean` is as the user gave it, or None. `outcomes` may be empty."""
     question, rules, staked = settings.question, settings.rules, settings.staked
     stated, shuffle = settings.stated_play(question.bet), settings.shuffling.how or FRESH
     chart = stated.chart_with_indices
-    by_winner = not tallies.keys().isdisjoint(rules.conventions.sides)
-    by_net = bool(tallies) and not by_winner
+    by_winner = not outcomes.keys().isdisjoint(rules.conventions.sides)
+    by_net = bool(outcomes) and not by_winner
     if staked:
         _check_whole_rounds(seats, has_indices=chart is not None, counts_winners=by_winner)
         played, expected, initial_bets = None, Expected.of_round(round_of(question)), float(sum(staked.totals))
@@ -91,7 +91,7 @@ def _verify(settings: Settings, rounds: int, mean: object, tallies: Tallies, sea
         expected, initial_bets = Expected.of(solved_of(played)), 1.0
     mean_slack, share_slack = cut_card_slack(question.shoe, shuffle)
 
-    observed = sum(float(net) * count for net, count in tallies.items()) / rounds if by_net else None
+    observed = sum(float(net) * count for net, count in outcomes.items()) / rounds if by_net else None
     if mean is not None:
         observed = _read_mean(mean, expected.largest_net)
     from_fresh_shoe = Mean(
@@ -103,20 +103,20 @@ def _verify(settings: Settings, rounds: int, mean: object, tallies: Tallies, sea
         step=expected.largest_net / rounds / initial_bets,
     )
     if chart:
-        test, expected, note = with_indices(
+        test, expected, note = under_indices(
             from_fresh_shoe, chart, settings.shuffling._replace(how=shuffle), seats, rules
         )
     else:
         test, note = at_penetration(from_fresh_shoe, played, settings.shuffling, seats, rules)
     chances = {net: chance for net, chance in expected.nets.items() if chance > _RARE_NET} if by_net else expected.sides
-    shares = list(outcome_counts(tallies, chances, "{}", seats, share_slack + expected.slack)) if tallies else []
+    shares = list(outcome_counts(outcomes, chances, "{}", seats, share_slack + expected.slack)) if outcomes else []
     checks, level = judge(None if observed is None else test, [shares], settings.false_alarm_rate)
 
     failed = checks
     if rules.has_decisions and stated.is_assumed:
         any_play = AnyPlay(None if staked else question.engine().replay, question.shoe, is_fresh=shuffle == FRESH)
         failed = any_play.unexplained(checks, test, shares)
-    faults = (_impossible_nets(question, staked, tallies) if by_net else []) + statistical_faults(failed)
+    faults = (_impossible_nets(question, staked, outcomes) if by_net else []) + statistical_faults(failed)
     doubts = (ask_for_strategy(),) if not faults and any(check.failed for check in checks) else ()
     may_diagnose = observed is not None and checks[0].failed and stated.chart is None and not staked
     power, checked = test.power(level, settings.tolerance), {"winners": by_winner, "payouts": observed is not None}
@@ -147,7 +147,7 @@ def _check_whole_rounds(seats: int, *, has_indices: bool, counts_winners: bool) 
         raise LogError(f"With {flags} a round has no one winner. Give the counts by net, in money.")
 
 
-def _impossible_nets(question: Question, staked: Staked | None, tallies: Tallies) -> list[Fault]:
+def _impossible_nets(question: Question, staked: Staked | None, outcomes: OutcomeCounts) -> list[Fault]:
     """A fault for the counted nets that no round can pay, which may be too rare to move the mean or any share."""
     possible = np.zeros(1)
     for box in staked.boxes if staked else [{question.bet: Fraction(1)}]:
@@ -158,18 +158,18 @@ def _impossible_nets(question: Question, staked: Staked | None, tallies: Tallies
             possible = np.unique(np.add.outer(possible, nets).round(NET_DIGITS))
     causes = [
         Fault(PAYOUT, count, None, f"No round can pay {net:+g}, which is counted {counted(count, 'time')}.")
-        for net, count in tallies.items()
+        for net, count in outcomes.items()
         if count and abs(possible - float(net)).min() > CENT_ROUNDING
     ]
     return by_kind(causes)
 
 
-def _total(rounds: int | str | None, tallies: Tallies) -> int:
+def _total(rounds: int | str | None, outcomes: OutcomeCounts) -> int:
     """The number of rounds, which the counts must add up to if both are given."""
-    total = in_all = sum(tallies.values())
+    total = in_all = sum(outcomes.values())
     if rounds is not None:
         total = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_COUNTED_ROUNDS)
-    if tallies and (total != in_all or not total):
+    if outcomes and (total != in_all or not total):
         raise LogError(f"The counts add up to {in_all:,}, but there are {total:,} rounds. Count every outcome.")
     return total
 
@@ -199,7 +199,7 @@ def _read_mean(mean: object, largest: float) -> float:
     return float(number)
 
 
-def _read_counts(rules: BetRules, counts: Mapping[str, int] | str) -> Tallies:
+def _read_counts(rules: BetRules, counts: Mapping[str, int] | str) -> OutcomeCounts:
     """Counts are a mapping, or text such as "banker=45860,player=44625,tie=9515"."""
     if isinstance(counts, str):
         pairs = [part.partition("=")[::2] for part in re.split(r"[,;\s]+(?=[^=,;\s]+\s*=)", counts.strip(" ,"))]
@@ -207,7 +207,7 @@ def _read_counts(rules: BetRules, counts: Mapping[str, int] | str) -> Tallies:
         pairs = [(str(name), str(count)) for name, count in counts.items()]
     else:
         raise LogError(f"The counts are a dict from each winner or net to how often it came, not {counts!r:.60}.")
-    tallies = Counter[float | str]()
+    outcomes = Counter[float | str]()
     for name, count in pairs:
         net, side = parse_fraction(name), usual_side(rules, name)
         if net is not None:
@@ -218,7 +218,7 @@ def _read_counts(rules: BetRules, counts: Mapping[str, int] | str) -> Tallies:
             raise LogError(
                 f"The count {name!r} is not a winner ({', '.join(rules.conventions.sides)}) or a net. Write NAME=COUNT."
             )
-        tallies[key] += whole_number(f"count of {name}", count.strip(), 0, MOST_COUNTED_ROUNDS)
-    if 0 < len(tallies.keys() & set(rules.conventions.sides)) < len(tallies):
+        outcomes[key] += whole_number(f"count of {name}", count.strip(), 0, MOST_COUNTED_ROUNDS)
+    if 0 < len(outcomes.keys() & set(rules.conventions.sides)) < len(outcomes):
         raise LogError("The counts mix winners and nets. Give one or the other.")
-    return dict(tallies)
+    return dict(outcomes)

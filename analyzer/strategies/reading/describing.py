@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from analyzer.output.spelling import capitalised
 from analyzer.strategies.chart_layout import (
     KICKER,
     LOW_TOTAL,
@@ -46,7 +47,7 @@ def describe_tables(layout: ChartLayout, sheets: Sequence[Sheet]) -> Iterator[st
         sheet, lines = sheet_of(table, sheets), lines_of(table, sheets)
         if lines:
             where = f"{_span(sheet, lines)}{_sheet_and_file(layout, sheet, sheets)}"
-            yield f"{where[0].upper()}{where[1:]}: {'; '.join(_facts(table, sheet))}."
+            yield f"{capitalised(where)}: {'; '.join(_facts(table, sheet))}."
 
 
 def describe_words(layout: ChartLayout) -> Iterator[str]:

@@ -14,7 +14,7 @@ from analyzer.verification.inference.amounts import as_written
 from analyzer.verification.inference.hand_totals import with_totals
 from analyzer.verification.inference.money import with_money
 from analyzer.verification.inference.money_conventions import repeats
-from analyzer.verification.inference.rows import with_count, with_rows
+from analyzer.verification.inference.row_kinds import with_count, with_rows
 from analyzer.verification.inference.trial import ENOUGH_ROUNDS, FAR_FEWER, NEARLY_ALL, AmbiguityError, Candidate, Trial
 from analyzer.verification.inference.winners import with_winner
 from analyzer.verification.logs import hints
@@ -27,7 +27,7 @@ _ROWS_FOR_SEATING, _MOST_FINALISTS = 300, 4
 _REPLAYS, _SURELY_REPLAYS = 0.6, 0.85
 #: A seating whose share is within this of the best one's may be the right one, with a few faulty rounds.
 _NEAR_THE_BEST = 0.03
-#: Rows that are the steps of a round replay this often as whole rounds, since a round's last step does.
+#: Rows are tried as steps only if more than this share replay as whole rounds, as a round's last step does.
 _MAY_BE_STEPS = 0.3
 #: So many seatings that no header names are also tried as steps.
 _SEATINGS_TRIED_AS_STEPS = 20

@@ -18,7 +18,7 @@ _MOST_COLUMNS = 8
 _FEW_VALUES = 4
 #: A column with a number this large is no total: where cards can check it, and where only the winners can.
 _TOO_LARGE, _TOO_LARGE_WITHOUT_CARDS = 100, 40
-#: A log of just a winner and two numbers can hardly be anything but totals, so this share of its rounds need fit.
+#: A log of just a winner and two numbers is likely to be of totals, so only this share of its rounds need fit.
 _BARE_WIDTH, _FITS_IF_BARE = 3, 0.5
 
 

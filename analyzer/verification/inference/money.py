@@ -29,8 +29,8 @@ _FITS, _SUSPECT = 0.6, 0.3
 _FOLLOWS_WINNERS = 0.8
 #: Wins and losses that have a column each are both in more than this share of the rounds.
 _COMMON = 0.2
-#: Fewer amounts than the first may all be wins by chance. As many as the second cannot be, and among as many as the
-#: third some would be neither 0 nor 1 in a game that pays such.
+#: Fewer amounts than the first may all be wins by chance. A loss is expected among as many as the second, and among
+#: the third a net that is neither 0 nor 1, in a game that pays such.
 _FEW_AMOUNTS, _AMOUNTS_WITH_A_LOSS, _AMOUNTS_WITH_A_BONUS = 5, 50, 200
 #: A balance takes many values: one in so many rows, or in a long log more than so many.
 _ROWS_TO_A_BALANCE, _MANY_BALANCES = 50, 10

@@ -15,11 +15,11 @@ from analyzer.verification.replaying import logged_nets
 
 #: A convention is taken only if most rounds are sound under it.
 _MOSTLY_SOUND = 0.5
-#: A balance starts again only once in a session, so that cannot explain a log with a smaller share of sound rounds.
+#: A balance starts again only once in a session, so that is tried only if more than this share of rounds are sound.
 _FEW_RESTARTS = 0.8
 #: True doubles are seldom on a bet below every plain one. Above this share, they were paid as singles.
 _MANY_HALVED = 0.25
-#: Among so many rounds, some hand would win or lose a double.
+#: A double that is won or lost is expected among so many rounds.
 _ROUNDS_WITH_A_DOUBLE = 100
 #: Where another wager is placed, the money is wrong at least this often. It is not always, since it may push.
 _WRONG_WITH_A_WAGER = 0.75

@@ -24,7 +24,7 @@ from analyzer.verification.logs.actions import ActionReader, action_names
 from analyzer.verification.logs.layout import STEP, LogLayout
 from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, words
 
-#: No game has more words for its actions than this.
+#: Meanings are learnt only for a column with at most so many words.
 _MOST_WORDS = 8
 #: A longer cell is a comment. A column with more distinct numbers than the second holds no lists of numbered actions.
 _LONGEST_CELL, _MANY_NUMBERS = 200, 40

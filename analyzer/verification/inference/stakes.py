@@ -22,11 +22,11 @@ from analyzer.verification.logs.layout import (
     no_money_argument,
 )
 
-#: Stakes are tried for each column that could be the money, so fewer columns are tried than for other fields.
+#: Stakes are tried for each column that could be the money, so only so many columns are tried as the stake.
 _MOST_COLUMNS = 12
 #: Something else must fit this much more of the rounds to replace a column that is headed as the stake.
 _FAVOUR_FOR_A_HEADER = 0.3
-#: No convention could save a stake that fits a smaller share of the rounds.
+#: Unless it is headed so, a stake must fit more than this share of the rounds for conventions to be tried on it.
 _WORTH_CONVENTIONS = 0.25
 #: A column with no header to say so must have a stake in more than this share of the rows.
 _OFTEN_STAKED = 0.25
@@ -38,7 +38,7 @@ _ROUNDS_WITH_ONES, _SHARE_OF_ONES = 100, 0.02
 _SAMPLE_OF_COUNTS = 1000
 #: Fewer pushes than this say nothing of how pushes are paid.
 _FEW_PUSHES = 3
-#: No unit of money is further than this from another.
+#: Money that is further than this factor from what the stakes pay is not taken to be in another unit.
 _LARGEST_SCALE = 1e9
 #: Stakes vary if more than this share of the wins, and of the losses, are wrong for the one stake.
 _SOME_WRONG = 0.02

@@ -33,7 +33,8 @@ from analyzer.verification.logs.results import (
 )
 from analyzer.verification.logs.values import read_yes_or_no, tidy
 
-#: A column of results has no more unknown words than this, and no more numbers that stand for results.
+#: A column is no list of results if more than so many of its words, and half of all, are unknown; nor, unless it is
+#: headed so, if more than so many are numbers.
 _MOST_WORDS, _MOST_CODES = 16, 4
 #: The share of rounds that a column must fit to be taken for their results, if its header or its words say that it
 #: holds them. Any other must fit ALL_BUT_A_FEW. One that fits _SUSPECT and is not taken keeps the log from passing.

@@ -14,7 +14,7 @@ from analyzer.strategies.reading.partial_chart import PartialChart
 
 #: Cells, each with the symbol that a table has for it. A cell may come more than once.
 CellSymbols = list[tuple[Situation, str]]
-#: A table that is read in the wrong sense has at least this much more of its cells off the best play.
+#: Another reading is ruled out only if this much more of its cells are off the best play.
 _CLEAR_MARGIN = 0.04
 
 

@@ -15,7 +15,7 @@ from analyzer.support.files.workbooks import UNCALCULATED
 #: How surely some columns say what to do, least first: a last column that never varies; numbers with no telling
 #: headers; a few short codes; a list of numbers in nested data; numbers under the names of moves; and moves in words.
 UNVARYING, UNNAMED_VALUES, CODES, LISTED_VALUES, NAMED_VALUES, WORDS = range(6)
-#: No game's chart has more actions, so a column with more distinct cells holds something else.
+#: A column of unknown codes may have at most so many distinct cells, and a run of unnamed values has fewer columns.
 _MOST_ACTIONS = 8
 #: The share of a column's cells that must be known moves. It is low, since the rest may be the author's own symbols.
 _SHARE_OF_KNOWN_MOVES = 0.25

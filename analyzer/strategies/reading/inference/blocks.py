@@ -35,7 +35,7 @@ from analyzer.support.files.layouts import OPEN
 _FEWEST_ROWS = 5
 #: A grid is several blocks only if this many of its totals come again. One or two would be a slip.
 _FEWEST_REPEATS = 3
-#: There are three blocks, so the totals start again twice at most.
+#: Hard totals, soft totals and pairs start again twice between them. A grid that does so more often is not cut.
 _MOST_RESTARTS = 2
 #: The lowest hard total. A row below it is a card.
 _LOWEST_HARD = 4

@@ -38,7 +38,7 @@ _FEWEST_ROWS_OF_A_CHART = 15
 _FEWEST_HEADLESS_ROWS = 3
 #: The share of a column's cells that must be hands, for it to label the rows of a grid with no header.
 _SHARE_OF_LABELS = 0.5
-#: One hand is played in at most this many ways over all the up cards. A line with more is something else.
+#: With no header to go by, a line that has more distinct symbols than this is not taken for a row.
 _MOST_SYMBOLS_IN_A_ROW = 6
 #: Where spaces part the cells, an unknown word that is longer than this is prose, and no symbol.
 _LONGEST_SYMBOL = 5

@@ -25,7 +25,7 @@ from analyzer.support.files.layouts import OPEN
 
 #: A long file with no table in this many lines at either end is something else, and is not studied further.
 _END_LINES = 2000
-#: A chart has at least this many rows and columns. A long file may hold smaller grids by chance.
+#: In a long file, a grid with fewer rows or columns may be there by chance, and is no sign of a chart.
 _SMALLEST_GRID = 8
 #: A list with this many different answers for each cell, on average, is a log of rounds and no chart.
 _ANSWERS_PER_CELL_IN_A_LOG = 1.2

@@ -27,7 +27,7 @@ COUNT_NOT_FOLLOWED = (
     "The count cannot be followed through this log, which needs its shoes numbered and every card that the tags tell "
     "apart. So the chart's indices are just allowed for."
 )
-#: A log that leaves its chart at a smaller share of its decisions than this has the chart's mean.
+#: A log that leaves its chart at a smaller share of its decisions than this is held to the chart's mean.
 _FEW_DEPARTURES = 1e-5
 #: The three sums that are kept of some cards: their number, their tags, and their positive tags alone.
 _CARDS, _TAGS, _PLUS = range(3)

@@ -25,15 +25,15 @@ _FEW_PAIRS, _FEW_MISMATCHES = 4, 2
 #: Splits make fewer than this share of the pairs of rows alike, which takes so many pairs to see. Seats make more
 #: than the third share alike, which takes more than so many pairs.
 _SHARE_OF_SPLITS, _PAIRS_FOR_SPLITS, _SHARE_OF_SEATS, _PAIRS_FOR_SEATS = 0.1, 100, 0.25, 3
-#: A log with fewer pairs of rows than these is short, or very short, and is often typed by hand.
+#: A log with fewer pairs of rows than these is short, or very short.
 _SHORT, _VERY_SHORT = 50, 20
-#: No table has more seats.
+#: A column with more distinct cells is not taken for the seat.
 _MOST_SEAT_NAMES = 8
 #: A column of results is filled on more than this share of the rounds' last rows. It is 0 for a push.
 _ENDS_WITH_A_RESULT = 0.6
 #: Where rows are steps, the share of them that do not end a round lies between these.
 _GOING_ON = 0.1, 0.7
-#: Among so many rows, some round would be a push; and more than this share of all rounds are.
+#: A push is expected among so many rows, and in more than this share of the rounds.
 _ROWS_WITH_A_PUSH, _SOME_PUSHES = 30, 0.01
 #: Counts of rounds are large: above the first under a plain header, and otherwise above the second.
 _LARGE_COUNT, _VERY_LARGE_COUNT = 50, 100
