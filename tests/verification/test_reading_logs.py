@@ -442,3 +442,9 @@ def test_a_pyarrow_table_is_a_log(net, verdict):
     table = pyarrow.table({"player": [[10, 9], [10, 7]], "dealer": ["T 8", "T 9"], "net": [1, net]})
     result = analyzer.verify(analyzer.game("blackjack"), table, diagnose=False)
     assert (result.verdict, result.rounds, result.replayed) == (verdict, 2, True)
+
+
+def test_a_negative_zero_does_not_mark_a_last_step(verify):
+    content = "player,dealer,done,net\n5 6,T,-0.0,0\n5 6 8,T 8,1.0,1\n"
+    result = verify(content, columns={"player": "player", "dealer": "dealer", "last_step": "done"})
+    assert (result.verdict, result.rounds) == ("consistent", 1)
