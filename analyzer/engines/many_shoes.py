@@ -69,10 +69,6 @@ class ManyShoes(ABC):
     def value_rows(self, rows: Integers, play: FixedPlay | None, jobs: int = 1) -> Floats:
         """The bet's value for each row, in floats, on `jobs` cores. The rows are not checked."""
 
-    @abstractmethod
-    def is_quick(self, play: FixedPlay) -> bool:
-        """Whether `value_rows` takes microseconds for a row under this play, and not milliseconds."""
-
     @property
     @abstractmethod
     def polynomial_size(self) -> PolynomialSize:

@@ -40,14 +40,22 @@ class Model:
     needs: CardsNeeded
     #: By settlement: the player's net win.
     nets: list[Fraction]
-    #: By settlement: its gain. EXTRA_HAND's is the base settlement's net, which each further hand adds to a round.
-    gains: list[Fraction]
-    #: By terminal state and class of the dealer's outcomes: the gain, as a float.
-    class_gains: Floats
 
     @property
     def base_net(self) -> Fraction:
         return self.nets[self.graph.base]
+
+    @cached_property
+    def gains(self) -> list[Fraction]:
+        """By settlement. EXTRA_HAND's is the base settlement's net, which each further hand adds to a round."""
+        gains = [net - self.base_net for net in self.nets]
+        gains[VOID], gains[EXTRA_HAND] = Fraction(0), self.base_net
+        return gains
+
+    @cached_property
+    def class_gains(self) -> Floats:
+        """By terminal state and class of the dealer's outcomes: the gain."""
+        return np.array(self.gains, np.float64)[self.graph.class_pays]
 
     @cached_property
     def largest_gain(self) -> float:
@@ -97,6 +105,9 @@ class Model:
         is_pooled = len(self.graph.table.pools.members) < len(counts)
         return Arithmetic(self.graph.pooled(counts.tolist()) if is_pooled else counts, infinite, bool(exact), counts)
 
+    def arithmetic_of(self, shoe: Shoe, *, exact: bool) -> Arithmetic:
+        return self.arithmetic(self.counts(shoe), infinite=shoe.infinite, exact=exact)
+
 
 def model_of(game: Game, bet_name: str | None = None, splits: str = DEFAULT_SPLITS) -> Model:
     """The model of the game's default bet, unless another is named. It comes from the caches where possible."""
@@ -109,15 +120,7 @@ def _model(game: Game, bet_name: str, split_method: SplitMethod) -> Model:
     # Best play uses the nodes of unsplit hands, as CDZ- does, so the two share a graph.
     graph, needs = from_state_table(game, bet_name, _cdp1_graph if split_method is SplitMethod.CDP1 else _cdz_graph)
     graph = replace(graph, split_method=split_method)
-    return model_paying(bet, graph, needs, [pay.net(bet.paytable) for pay in graph.table.pays])
-
-
-def model_paying(bet: Bet, graph: Graph, needs: CardsNeeded, nets: list[Fraction]) -> Model:
-    """The model in which each of the graph's settlements pays the amount that `nets` has for it."""
-    gains = [net - nets[graph.base] for net in nets]
-    gains[VOID], gains[EXTRA_HAND] = Fraction(0), nets[graph.base]
-    class_gains = np.array(gains, np.float64)[graph.class_pays]
-    return Model(bet, graph, needs, nets, gains, class_gains)
+    return Model(bet, graph, needs, [pay.net(bet.paytable) for pay in graph.table.pays])
 
 
 def _cdz_graph(table: StateTable) -> tuple[Graph, CardsNeeded]:

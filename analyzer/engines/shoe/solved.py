@@ -26,7 +26,7 @@ from analyzer.engines.shoe.charts.gains import action_gains
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_round, check_every_action
 from analyzer.engines.shoe.extremes import extremes_of_play
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.evaluation import Evaluation, evaluate
 from analyzer.engines.shoe.variance.moments import Variance
 from analyzer.engines.splits import SplitMethod
 from analyzer.support.arrays import Choices
@@ -41,7 +41,7 @@ def evaluate_round(model: Model, shoe: Shoe, *, exact: bool, strategy: Choices |
     The result is in floats if the shoe can run out, and is refused if that could move a figure.
     """
     arithmetic = model.arithmetic(model.counts_for_round(shoe), infinite=shoe.infinite, exact=exact)
-    evaluation = Evaluation(model, arithmetic, strategy)
+    evaluation = evaluate(model, arithmetic, strategy)
     return evaluation if bound_of_round(evaluation) is None else evaluation.in_floats()
 
 

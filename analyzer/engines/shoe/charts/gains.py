@@ -68,9 +68,9 @@ def _add_split_hands(evaluation: Evaluation, paths: Floats, totals: Floats) -> N
             polynomial = nodes.split_coefficients[nodes.split_start[nodes.state[split]] :][: len(hands), more]
             np.add.at(seeds, hands, weight * paths[split] * polynomial * shares[split])
         if seeds.any():
-            values, weights = evaluation.backward_pass(hands_only, arithmetic.less(removed))
+            shorter = evaluation.in_shoe(arithmetic.less(removed), hands_only)
             evaluation.carry_paths(seeds, 0.0, hands_only)
-            add_advantages(hands_only, values, weights, seeds, totals)
+            add_advantages(hands_only, shorter.values, shorter.weights, seeds, totals)
 
 
 def sequels_of(graph: Graph, children: Indices, sequel: int) -> Indices:

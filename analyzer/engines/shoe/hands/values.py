@@ -16,7 +16,7 @@ from analyzer.engines.advice import Advice, best_action
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_situation
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
-from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.evaluation import Evaluation, evaluate
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.position import Position, locate, parse_actions, read_seats
 from analyzer.engines.shoe.states.table import ChooseState, Holdings, StateTable
@@ -135,7 +135,7 @@ def evaluate_position(
     left = model.counts(shoe.without(at.showing)).tolist()
     if not (at.resplit or at.offers):
         _check_not_lost(model, at)
-    arithmetic = model.arithmetic(model.counts(shoe.without(at.split_off[1:])), infinite=shoe.infinite, exact=exact)
+    arithmetic = model.arithmetic_of(shoe.without(at.split_off[1:]), exact=exact)
     passes_peek = _chance_of_passing_peek(arithmetic, at.trail)
     if (peeked := at.trail.cursor.peeked) and not passes_peek:
         raise HandError(
@@ -147,9 +147,9 @@ def evaluate_position(
         split, has_first_hand = at.resplit.trail.cursor.state, not at.resplit.is_later
         splitting = asked if asked.graph.has_layers else model
         fewer_hands = splitting.graph.with_most_hands(split, at.resplit.most, has_first_hand=has_first_hand)
-        without_others = model.arithmetic(model.counts(shoe.without(at.split_off)), infinite=shoe.infinite, exact=exact)
-        of_resplit = Evaluation(replace(splitting, graph=fewer_hands), without_others, strategy)
-    evaluation = Evaluation(model, arithmetic, strategy)
+        without_others = model.arithmetic_of(shoe.without(at.split_off), exact=exact)
+        of_resplit = evaluate(replace(splitting, graph=fewer_hands), without_others, strategy)
+    evaluation = evaluate(model, arithmetic, strategy)
     if (bound := bound_of_situation(at, evaluation, of_resplit, left, passes_peek)) is None:
         return Evaluated(at, evaluation, of_resplit)
     return Evaluated(at, evaluation.in_floats(), of_resplit and of_resplit.in_floats(), bound)

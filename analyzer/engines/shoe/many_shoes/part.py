@@ -10,10 +10,10 @@ from analyzer.engines.many_shoes import FixedPlay, ManyShoes, PolynomialSize, Sh
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_round, check_any_play, surely_last_a_round
 from analyzer.engines.shoe.kernels.exceptions import Play
-from analyzer.engines.shoe.many_shoes.values import has_polynomial, value_many
+from analyzer.engines.shoe.many_shoes.values import value_many
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluation_of
-from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.evaluation import evaluate
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import ShoeError
 
@@ -46,9 +46,7 @@ class ShoeManyShoes(ManyShoes):
                 found[place] = error
                 continue
             if shoe.infinite or (exact and bound is None):
-                evaluation = Evaluation(
-                    model, model.arithmetic(row, infinite=shoe.infinite, exact=exact), choices=choices
-                )
+                evaluation = evaluate(model, model.arithmetic(row, infinite=shoe.infinite, exact=exact), play=choices)
                 found[place] = ShoeValue(evaluation.value(model.graph.root), None)
             else:
                 rows[place], bounds[place] = row, bound
@@ -73,10 +71,6 @@ class ShoeManyShoes(ManyShoes):
         model, choices = self._decoded(play)
         return value_many(model, rows, jobs, choices)
 
-    def is_quick(self, play: FixedPlay) -> bool:
-        model, choices = self._decoded(play)
-        return choices is not None and has_polynomial(model, choices)
-
     @property
     def polynomial_size(self) -> PolynomialSize:
         nodes = self._engine.model.graph.nodes
@@ -97,4 +91,4 @@ def _run_out_bound(model: Model, row: Integers, choices: Play | None) -> float |
     """As `bound_of_round`, but a shoe that plainly lasts is not evaluated."""
     if surely_last_a_round(model, row):
         return None
-    return bound_of_round(Evaluation(model, model.arithmetic(row, infinite=False, exact=False), choices=choices))
+    return bound_of_round(evaluate(model, model.arithmetic(row, infinite=False, exact=False), play=choices))

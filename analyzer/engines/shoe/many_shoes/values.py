@@ -10,7 +10,7 @@ from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.kernels.polynomial import value_shoes
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import polynomial_of
-from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.evaluation import evaluate
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.progress import in_threads
@@ -51,4 +51,4 @@ def _polynomial(model: Model, choices: bytes) -> Polynomial | None:
 
 def _one_by_one(model: Model, choices: Play | None, shoes: Integers) -> Floats:
     in_floats = (model.arithmetic(counts, infinite=False, exact=False) for counts in shoes)
-    return np.array([Evaluation(model, each, choices=choices).values[model.graph.root] for each in in_floats])
+    return np.array([evaluate(model, each, play=choices).values[model.graph.root] for each in in_floats])

@@ -1,6 +1,7 @@
 """The shoe engine's `Replay`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -15,7 +16,6 @@ from analyzer.engines.shoe.dealing.rulebook import Rulebook, rulebook_of
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.exceptions import Play
-from analyzer.engines.shoe.model import model_paying
 from analyzer.engines.shoe.replay import first_run
 from analyzer.engines.shoe.replay.kernels.replay import ChoiceCounts, replay
 from analyzer.engines.shoe.replay.kernels.settle import Regrets
@@ -48,10 +48,8 @@ class ShoeReplay(Replay):
         return ShoeLoggedPlay(self.rules.transitions, optimal)
 
     def largest_mean(self, shoe: Shoe, amounts: Floats, after_a_split: float) -> float:
-        own = self._engine.model
-        model = model_paying(own.bet, own.graph, own.needs, list(map(Fraction, amounts.tolist())))
-        arithmetic = model.arithmetic(model.counts(shoe), infinite=shoe.infinite, exact=False)
-        return largest_mean(model, arithmetic, after_a_split)
+        model = replace(self._engine.model, nets=list(map(Fraction, amounts.tolist())))
+        return largest_mean(model, model.arithmetic_of(shoe, exact=False), after_a_split)
 
     def precompile(self, other_games: Sequence[Game]) -> None:
         first_run.prepare_ahead(self._engine.model.graph.nodes, other_games, self._engine.bet.name)

@@ -36,7 +36,7 @@ from analyzer.engines.shoe.replay.kernels.settle import WITHOUT_LAYER, Regrets
 from analyzer.engines.shoe.replay.kernels.walk import MOST_CHOICES
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
-from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.evaluation import Evaluation, evaluate
 from analyzer.engines.shoe.splits.layers import Layer
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.table import Holdings, TerminalState
@@ -96,7 +96,7 @@ class ShoeLoggedPlay(LoggedPlay):
         if not (slips := self._slips()):
             return
         graph, arithmetic = self._graph, self._evaluation.arithmetic._replace(exact=True)
-        exact = Evaluation(self._evaluation.model, arithmetic, choices_of(graph.table, {}))
+        exact = evaluate(self._evaluation.model, arithmetic, choices_of(graph.table, {}))
         best_actions = cache(exact.play.in_layer)
 
         def after_best_and_played(slip: _Slip) -> list[tuple[int, int]]:

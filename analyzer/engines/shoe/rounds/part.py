@@ -11,7 +11,7 @@ from analyzer.engines.interface import Engine, Solved
 from analyzer.engines.rounds import JointNets, JointRounds, PlacedBet
 from analyzer.engines.shoe.exhaustion.boxes import bound_of_boxes
 from analyzer.engines.shoe.solved import evaluation_of
-from analyzer.engines.shoe.solver.evaluation import Evaluation
+from analyzer.engines.shoe.solver.evaluation import evaluate
 from analyzer.engines.shoe.states.table import DealDownState, DealState, HandsState, StateTable
 from analyzer.support.numbers import Number
 
@@ -45,7 +45,7 @@ class ShoeJointRounds(JointRounds):
         for cards, orders in shown.items():
             removed = np.bincount(np.array(cards, np.int64), minlength=len(arithmetic.counts))
             if chance_in_one_order := arithmetic.weight(removed):
-                without_them = Evaluation(evaluation.model, arithmetic.less(removed))
+                without_them = evaluate(evaluation.model, arithmetic.less(removed))
                 value += orders * chance_in_one_order * without_them.value(graph.root)
         return value
 

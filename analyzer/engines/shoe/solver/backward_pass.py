@@ -6,6 +6,7 @@ The kernels do the work. This module holds the arrays that they fill in, and val
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.kernels.forward import frontier_for
 from analyzer.engines.shoe.kernels.ring import Ring
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic, Sums
 from analyzer.engines.shoe.solver.forward_pass import ForwardPass, hands_at, reach_each
 from analyzer.engines.shoe.solver.suited import SuitedNodes
 from analyzer.engines.shoe.solver.totals import Groups, add_up, value_each, whole_gains
@@ -52,20 +53,27 @@ class BackwardPass:
     plays_splits: bool = False
 
     @classmethod
-    def start(cls, model: Model, arithmetic: Arithmetic, play: Play) -> "BackwardPass":
-        """A pass over the whole graph that has valued nothing yet."""
+    def start(cls, model: Model, arithmetic: Arithmetic, play: Play | None = None) -> Self:
+        """A pass over the whole graph that has valued nothing yet. With no `play`, every choice is FREE."""
         graph, suited = model.graph, None if model.graph.suits_seen is None else SuitedNodes(model.graph, arithmetic)
         weights = weights_of_multisets(graph.nodes, arithmetic.counts, arithmetic.infinite)
+        play = play or Play(np.full(len(graph.nodes.state), FREE, np.int8))
         return cls(model, arithmetic, suited, graph.nodes, graph.batches, *play, weights, _unvalued(graph))
 
-    def in_shoe(self, arithmetic: Arithmetic) -> "BackwardPass":
-        """A pass with the same play in another shoe, which has valued nothing yet."""
+    def in_shoe(self, arithmetic: Arithmetic, nodes: Nodes) -> Self:
+        """A finished pass with the same play in another shoe, over this part of the graph."""
         weights = weights_of_multisets(self.graph.nodes, arithmetic.counts, arithmetic.infinite)
-        return replace(
-            self.in_arithmetic(arithmetic), weights=weights, values=_unvalued(self.graph), plays_splits=False
+        other = replace(
+            self.in_arithmetic(arithmetic),
+            nodes=nodes,
+            weights=weights,
+            values=_unvalued(self.graph),
+            plays_splits=False,
         )
+        other.run()
+        return other
 
-    def in_arithmetic(self, arithmetic: Arithmetic) -> "BackwardPass":
+    def in_arithmetic(self, arithmetic: Arithmetic) -> Self:
         """This pass, sharing its arrays, for the same shoe in floats or in fractions."""
         old, suited = self.arithmetic, self.suited
         has_same_suits = arithmetic.by_kind is old.by_kind and arithmetic.infinite == old.infinite
@@ -101,9 +109,13 @@ class BackwardPass:
         has_weight: Flags = self.weights[self.graph.nodes.multiset[nodes]] != 0
         return has_weight if self.suited is None else has_weight & (self.suited.chances[self.suited.known(nodes)] > 0)
 
-    def exact_gains(self, groups: Groups) -> tuple[list[int], int]:
+    def add_up(self, groups: Groups) -> Sums:
+        """By group of lines, and then by settlement: the reach probability of the lines paid it. The base's is 0."""
+        return add_up(self.graph, self.arithmetic, groups)
+
+    def gains_of_lines(self, groups: Groups) -> tuple[list[int], int]:
         """The value of each group of lines, as numerators over one denominator. The arithmetic must be exact."""
-        return whole_gains(self.model, add_up(self.graph, self.arithmetic, groups))
+        return whole_gains(self.model, self.add_up(groups))
 
     def float_error(self) -> float:
         """A bound on the error in the gap between two values, as a share of their node's weight.
@@ -157,7 +169,7 @@ class BackwardPass:
         limited = limited[np.isin(graph.nodes.state[limited], self.nodes.order)]
         floats = self.in_arithmetic(self.arithmetic._replace(exact=False))
         forward_pass = ForwardPass(graph, self.play, suited=floats.suited)
-        sums = add_up(graph, floats.arithmetic, [list(forward_pass.lines_from(split)) for split in limited.tolist()])
+        sums = floats.add_up([list(forward_pass.lines_from(split)) for split in limited.tolist()])
         gains = np.array(self.model.gains, np.float64)
         self.values[limited] = sums.numerators.reshape(len(limited), len(gains)) @ gains
 

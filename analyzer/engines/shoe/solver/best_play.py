@@ -4,14 +4,12 @@ A backward pass in floats picks the actions. If the arithmetic is exact, a call 
 then settled by the exact value of each action that could be the best.
 """
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import FREE, NULL, SPLIT, UNVALUED
 from analyzer.engines.shoe.kernels.backward import close_calls, value_terminals
-from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.solver.backward_pass import BackwardPass
@@ -23,34 +21,34 @@ from analyzer.support.arrays import Choices, Indices, Integers
 _PLAIN_LOSS = 1e-4
 
 
-def complete_play(model: Model, arithmetic: Arithmetic, given: Play, *, may_skip: bool) -> BackwardPass:
-    """A finished pass that keeps the `given` choices, and takes the best action where those are FREE.
+def complete_play(backward: BackwardPass, *, may_skip: bool) -> None:
+    """Finish a pass that has just been started. It keeps its choices, and takes the best action where those are FREE.
 
     If it `may_skip`, it does not value what follows a side wager that always loses, or a split that is plainly worse
     than another action.
     """
-    graph, optimal = model.graph, may_skip or bool((given.choices == FREE).all())
-    backward = BackwardPass.start(model, arithmetic, given._replace(choices=given.choices.copy()))
+    graph, given = backward.graph, backward.play
+    optimal = may_skip or bool((given.choices == FREE).all())
     backward.may_skip, backward.optimal, backward.plays_splits = may_skip, optimal, optimal and graph.has_layers
     if may_skip and _side_wagers_lose(backward):
         backward.nodes, backward.batches = graph.without_wagers, graph.batches_without_wagers
     fixed = given.choices
     while True:  # Each round of corrections makes the lowest wrong choices right for good, so this ends.
+        backward.choices, backward.exceptions = fixed.copy(), given.exceptions
         if backward.plays_splits:
             backward.run_around_splits(backward.value_terminals(), BestSplits(backward).play_all)
         else:
             backward.run()
-        if not arithmetic.exact:
-            return backward
+        if not backward.arithmetic.exact:
+            return
         close = close_calls(backward.nodes, backward.values, backward.weights, backward.choices, backward.float_error())
         close = close[(given.choices[close] == FREE) & backward.are_possible(close)]
         best = _exact_choices(backward, close)
         if (best == backward.choices[close]).all():
-            return backward
+            return
         fixed = fixed.copy()
         fixed[close] = best
-        unvalued = np.full_like(backward.values, UNVALUED)
-        backward = replace(backward, choices=fixed.copy(), exceptions=given.exceptions, values=unvalued)
+        backward.values[:] = UNVALUED
 
 
 def _side_wagers_lose(backward: BackwardPass) -> bool:
@@ -74,7 +72,7 @@ def _exact_choices(backward: BackwardPass, decisions: Indices) -> Choices:
     rivals = [_contenders(backward, node) for node in decisions]
     judges = list({judge for actions in rivals if len(actions) > 1 for judge in actions})
     lines = [list(backward.forward_pass.lines_from(judge)) for judge in judges]
-    gains = dict(zip(judges, backward.exact_gains(lines)[0], strict=True)) if judges else {}
+    gains = dict(zip(judges, backward.gains_of_lines(lines)[0], strict=True)) if judges else {}
     best = [actions[max(actions, key=lambda judge: gains.get(judge, 0))] for actions in rivals]
     return np.array(best, np.int8)
 
@@ -93,7 +91,7 @@ def largest_mean(model: Model, arithmetic: Arithmetic, after_a_split: float) -> 
     Each action is ranked by its own value, even where the rules play a choice like another.
     """
     nodes, base = model.graph.nodes, float(model.base_net)
-    backward = BackwardPass.start(model, arithmetic, Play(np.full(len(nodes.state), FREE, np.int8)))
+    backward = BackwardPass.start(model, arithmetic)
     backward.nodes = nodes._replace(judge_start=nodes.edge_start)
 
     def value_splits() -> None:
@@ -104,15 +102,13 @@ def largest_mean(model: Model, arithmetic: Arithmetic, after_a_split: float) -> 
     return base + float(backward.values[model.graph.root])
 
 
-def best_play_by(model: Model, arithmetic: Arithmetic, shown: Integers, value_hands: ValueHands) -> BackwardPass:
-    """A finished pass, in floats, in which `value_hands` values the finished hands in place of the shoe.
+def complete_play_by(backward: BackwardPass, shown: Integers, value_hands: ValueHands) -> None:
+    """Finish a pass that has just been started in floats. `value_hands` values the finished hands, and not the shoe.
 
     Only the nodes from where the cards `shown` (by pool) are removed have meaningful values and choices. The values
     given must be on about the scale of the nodes' own, since ties are judged by the nodes' weights.
     """
-    graph, nodes = model.graph, model.graph.nodes
-    all_free = Play(np.full(len(nodes.state), FREE, np.int8))
-    backward = BackwardPass.start(model, arithmetic._replace(exact=False), all_free)
+    graph, nodes = backward.graph, backward.nodes
     is_start = (shown == nodes.multisets.T).all(axis=1)[nodes.multiset]
     below = graph.below(np.flatnonzero(is_start).astype(np.int32), past_splits=True)
     terminals = below[(below != NULL) & (below < nodes.terminals)]
@@ -122,7 +118,6 @@ def best_play_by(model: Model, arithmetic: Arithmetic, shown: Integers, value_ha
     (backward.values[terminals],) = value_hands([hands_at(graph, terminals)])
     value_splits = BestSplits(backward).play_by if graph.has_layers else partial(_value_splits_by, backward)
     backward.run_around_splits(ring, partial(value_splits, splits, value_hands))
-    return backward
 
 
 def _value_splits_by(backward: BackwardPass, splits: Indices, value_hands: ValueHands) -> None:

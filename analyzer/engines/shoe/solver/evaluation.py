@@ -7,7 +7,7 @@ a node's weight, paths and value are.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -20,58 +20,45 @@ from analyzer.engines.shoe.kernels.arrays import ANY, FREE, SPLIT, UNVALUED, Nod
 from analyzer.engines.shoe.kernels.exceptions import Play, unpacked
 from analyzer.engines.shoe.kernels.forward import count_paths
 from analyzer.engines.shoe.kernels.precompile import precompile_kernels
-from analyzer.engines.shoe.model import Model, model_paying
+from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic, Sums
 from analyzer.engines.shoe.solver.backward_pass import BackwardPass
-from analyzer.engines.shoe.solver.best_play import best_play_by, complete_play
-from analyzer.engines.shoe.solver.forward_pass import ForwardPass, Reached
-from analyzer.engines.shoe.solver.totals import Groups, add_up, whole_gains
+from analyzer.engines.shoe.solver.best_play import complete_play, complete_play_by
+from analyzer.engines.shoe.solver.forward_pass import Reached
+from analyzer.engines.shoe.solver.totals import whole_gains
 from analyzer.engines.shoe.splits.best import BestSplits, ValueHands
 from analyzer.engines.shoe.splits.layers import Layer
 from analyzer.engines.shoe.states.table import EXTRA_HAND, VOID
-from analyzer.support.arrays import Choices, Flags, Floats, Indices, Integers
+from analyzer.support.arrays import Choices, Flags, Floats, Integers
 from analyzer.support.numbers import Number
 
 
-class Evaluation:
-    """A bet, played one way in one shoe.
+def evaluate(
+    model: Model, arithmetic: Arithmetic, strategy: Choices | None = None, *, play: Play | None = None
+) -> "Evaluation":
+    """Play a bet in one shoe.
 
-    `strategy` gives an action for each state, or FREE for the best one. `choices` gives a whole play, by node, instead.
-    Without either, play is optimal, and two things are left UNVALUED in `values`: what follows a side wager that always
-    loses, and the splits that are plainly worse than another action. `value` answers for those too.
+    `strategy` gives an action for each state, or FREE for the best one. `play` gives them by node instead. Without
+    either, play is optimal, and two things are left UNVALUED in `values`: what follows a side wager that always loses,
+    and the splits that are plainly worse than another action. `Evaluation.value` answers for those too.
     """
+    graph = model.graph
+    precompile_kernels(graph.nodes, graph.polynomials)
+    if strategy is not None:
+        play = Play(strategy[graph.nodes.state])
+        play.choices[graph.layers.groups.splits] = FREE
+    evaluation = Evaluation.start(model, arithmetic, play)
+    evaluation.strategy = strategy
+    complete_play(evaluation, may_skip=play is None)
+    return evaluation
 
-    def __init__(
-        self, model: Model, arithmetic: Arithmetic, strategy: Choices | None = None, *, choices: Play | None = None
-    ) -> None:
-        graph, may_skip = model.graph, strategy is None and choices is None
-        precompile_kernels(graph.nodes, graph.polynomials)
-        if choices is None:
-            state = graph.nodes.state
-            choices = Play(np.full(len(state), FREE, np.int8) if strategy is None else strategy[state])
-            choices.choices[graph.layers.groups.splits] = FREE
-        self.strategy = strategy
-        self._read(complete_play(model, arithmetic, choices, may_skip=may_skip))
 
-    def _read(self, backward: BackwardPass) -> None:
-        """Take the attributes from a finished pass. `BackwardPass` says what each holds."""
-        self._backward = backward
-        self.model, self.graph, self.arithmetic = backward.model, backward.graph, backward.arithmetic
-        self.choices, self.exceptions, self.optimal = backward.choices, backward.exceptions, backward.optimal
-        self.weights, self.values, self.suited = backward.weights, backward.values, backward.suited
+@dataclass(eq=False)
+class Evaluation(BackwardPass):
+    """A bet, played one way in one shoe: a finished backward pass, with all that can be read from it."""
 
-    @property
-    def play(self) -> Play:
-        return self._backward.play
-
-    @property
-    def forward_pass(self) -> ForwardPass:
-        return self._backward.forward_pass
-
-    @property
-    def shares(self) -> Floats:
-        """By edge of the suited nodes: the chance of the suits seen along it, given those seen at its node."""
-        return self._backward.shares
+    #: By state: the actions that were given, if any were.
+    strategy: Choices | None = None
 
     # What is paid from a node on.
 
@@ -102,16 +89,12 @@ class Evaluation:
     def exact_gains_in_layers(self, sources: Sequence[tuple[int, int]]) -> tuple[list[int], int]:
         """As `exact_gains`, for pairs of a node and the number of the layer that plays it, or NO_LAYER."""
         forward_pass = self.forward_pass
-        return self._backward.exact_gains([forward_pass.lines_in_layer(node, layer) for node, layer in sources])
+        return self.gains_of_lines([forward_pass.lines_in_layer(node, layer) for node, layer in sources])
 
     def lines_from(self, node: int) -> list[Reached]:
         """The terminal nodes that make up a node's value, with the paths to each."""
         self._play_if_skipped(node)
         return list(self.forward_pass.lines_from(node))
-
-    def add_up(self, groups: Groups) -> Sums:
-        """By group of lines, and then by settlement: the reach probability of the lines paid it. The base's is 0."""
-        return add_up(self.graph, self.arithmetic, groups)
 
     def _sums_from(self, sources: Sequence[int]) -> Sums:
         if list(sources) == [self.graph.root]:
@@ -129,7 +112,7 @@ class Evaluation:
         for state, action in actions.items():
             choices[self.graph.nodes_of(state)] = action
         # Most of the round's parts are the same either way, and those cancel without being valued.
-        before, after = self._parts_of_round, self._after(replace(self._backward, choices=choices))._parts_of_round
+        before, after = self._parts_of_round, replace(self, choices=choices)._parts_of_round
         added = [after[key] for key in after if key not in before]
         removed = [before[key]._replace(paths=-before[key].paths) for key in before if key not in after]
         gains = [self.arithmetic.number(gain) for gain in self.model.gains]
@@ -152,10 +135,6 @@ class Evaluation:
     def possible(self) -> Flags:
         """By node: whether the shoe can deal its cards."""
         return self.are_possible(np.arange(len(self.graph.nodes.state), dtype=np.int32))
-
-    def are_possible(self, nodes: Indices | Integers) -> Flags:
-        """For each of these nodes: whether the shoe can deal its cards."""
-        return self._backward.are_possible(nodes)
 
     def paths_from_root(self, stray: float) -> Floats:
         """By node: the paths to it from the start of the round, as `carry_paths` counts them."""
@@ -180,18 +159,18 @@ class Evaluation:
     def _play_if_skipped(self, node: int) -> None:
         """A split that is plainly worse than another action is given its best play only when it is asked about."""
         nodes = self.graph.nodes
-        if self._backward.plays_splits and nodes.operation[nodes.state[node]] == SPLIT and self.choices[node] == FREE:
-            # Other evaluations may share the pass's arrays.
-            backward = replace(self._backward, choices=self.choices.copy(), values=self.values.copy())
-            BestSplits(backward).play(np.array([node], np.int32))
-            self._read(backward)
+        if self.plays_splits and nodes.operation[nodes.state[node]] == SPLIT and self.choices[node] == FREE:
+            # Other evaluations may share this one's arrays.
+            played = replace(self, choices=self.choices.copy(), values=self.values.copy())
+            BestSplits(played).play(np.array([node], np.int32))
+            self.choices, self.exceptions, self.values = played.choices, played.exceptions, played.values
 
     def choices_for_any_shoe(self) -> Play:
         """An action at every node. Where this shoe has left it open, it is the best for an infinite deck."""
         is_open = (self.choices == FREE) | ~self.possible
-        infinite = self.model.arithmetic(self.model.counts(Shoe.decks("inf")), infinite=True, exact=False)
+        infinite = self.model.arithmetic_of(Shoe.decks("inf"), exact=False)
         strategy = np.full(len(self.graph.table.states), FREE, np.int8) if self.strategy is None else self.strategy
-        others = Evaluation(self.model, infinite, strategy)
+        others = evaluate(self.model, infinite, strategy)
         for_open_nodes = others.exceptions[is_open[unpacked(others.exceptions)[1]]]
         return Play(np.where(is_open, others.choices, self.choices), for_open_nodes).with_exceptions(self.exceptions)
 
@@ -200,42 +179,25 @@ class Evaluation:
     def on(self, arithmetic: Arithmetic) -> "Evaluation":
         """The same play in another shoe, or in another arithmetic."""
         if arithmetic.counts is self.arithmetic.counts:
-            return self._after(self._backward.in_arithmetic(arithmetic))
-        backward = self._backward.in_shoe(arithmetic)
-        backward.run()
-        return self._after(backward)
+            return self.in_arithmetic(arithmetic)
+        return self.in_shoe(arithmetic, self.nodes)
 
     def in_floats(self) -> "Evaluation":
         return self.on(self.arithmetic._replace(exact=False))
 
-    def backward_pass(self, nodes: Nodes, arithmetic: Arithmetic) -> tuple[Floats, Floats]:
-        """The values by node and the weights by multiset of this play in another shoe, for a part of the graph."""
-        backward = replace(self._backward.in_shoe(arithmetic), nodes=nodes)
-        backward.run()
-        return backward.values, backward.weights
-
     def paying(self, nets: list[Fraction]) -> "Evaluation":
         """The same play with another net win for each settlement. Its float `values` are still those of this one."""
-        model = model_paying(self.model.bet, self.graph, self.model.needs, nets)
-        return self._after(replace(self._backward, model=model))
+        return replace(self, model=replace(self.model, nets=nets))
 
     def in_layer(self, layer: int) -> "Evaluation":
         """Unsplit hands played as this layer's hands are, in the shoe less the pair's other card."""
         choices = self.play.in_layer(layer).copy()
         choices[self.graph.layers.groups.splits] = FREE  # The layer's hands come to no split.
         other_card = np.bincount([Layer.numbered(layer).pool], minlength=len(self.arithmetic.counts))
-        return self._after(replace(self._backward, choices=choices)).on(self.arithmetic.less(other_card))
+        return replace(self, choices=choices).on(self.arithmetic.less(other_card))
 
     def best_by(self, shown: Integers, value_hands: ValueHands) -> "Evaluation":
-        """The play that is best once the cards `shown` are dealt, if finished hands are worth what `value_hands` says.
-
-        `best_play_by` finds it, in floats.
-        """
-        return self._after(best_play_by(self.model, self.arithmetic, shown, value_hands).in_arithmetic(self.arithmetic))
-
-    def _after(self, backward: BackwardPass) -> "Evaluation":
-        """The evaluation of a pass that is finished already."""
-        other = Evaluation.__new__(Evaluation)
-        other.strategy = self.strategy
-        other._read(backward)
-        return other
+        """The best play once the cards `shown` are dealt, if finished hands are worth what `value_hands` says."""
+        best = Evaluation.start(self.model, self.arithmetic._replace(exact=False))
+        complete_play_by(best, shown, value_hands)
+        return best.in_arithmetic(self.arithmetic)

@@ -93,7 +93,7 @@ class BestSplits(NamedTuple):
         # Each round makes the lowest wrong actions right for good, so this ends.
         while sources and (earlier is None or not np.array_equal(earlier, backward.exceptions)):
             lines = [backward.forward_pass.lines_in_layer(child, layer) for child, layer in sources]
-            gains = dict(zip(sources, backward.exact_gains(lines)[0], strict=True))
+            gains = dict(zip(sources, backward.gains_of_lines(lines)[0], strict=True))
             best = np.array([actions.index(max(actions, key=gains.__getitem__)) for actions in rivals])
             earlier = backward.exceptions
             backward.exceptions = backward.play.with_exceptions(packed(layers, nodes, best)).exceptions
@@ -107,6 +107,6 @@ class BestSplits(NamedTuple):
         for split, most in zip(splits[places].tolist(), numbers.tolist(), strict=True):
             backward.choices[split] = most
             lines.append(list(backward.forward_pass.lines_from(split)))
-        gains = np.array(backward.exact_gains(lines)[0], object)
+        gains = np.array(backward.gains_of_lines(lines)[0], object)
         for place, split in enumerate(splits.tolist()):
             backward.choices[split] = numbers[places == place][gains[places == place].argmax()]

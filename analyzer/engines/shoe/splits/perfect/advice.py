@@ -40,7 +40,7 @@ def perfect_hand(
     evaluated = evaluate_position(game, shoe, cards, after=after, exact=exact, splits=SplitMethod.CDZ)
     at, model = evaluated.at, evaluated.evaluation.model
     advice = advise(game, shoe, evaluated)
-    unseen = model.arithmetic(model.counts(shoe.without(at.showing)), infinite=shoe.infinite, exact=exact)
+    unseen = model.arithmetic_of(shoe.without(at.showing), exact=exact)
 
     plays = _plays_of_first_hand(game, at, model.counts(shoe).tolist()) if at.split_off else _plays(at.trail.cursor)
     offers = [offer for offer in reversed(at.offers) if model.graph.table.choose_state(offer.state).wager is None]
