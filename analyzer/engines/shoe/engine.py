@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, AskedHand
@@ -15,11 +16,14 @@ from analyzer.engines.shoe.charts.decisions import choices_of, decisions_of
 from analyzer.engines.shoe.extremes import extremes_of_any_play
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluate_round
-from analyzer.engines.shoe.states.table import HandsState, PeekState, StateTable
+from analyzer.engines.shoe.states.table import HandsState, StateTable
 from analyzer.engines.trees import Trees
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import Roles
 from analyzer.support.limits import MOST_SEATS
+
+if TYPE_CHECKING:
+    from analyzer.engines.shoe.dealing.rulebook import Rulebook
 
 
 class ShoeEngine(Engine):
@@ -56,12 +60,18 @@ class ShoeEngine(Engine):
 
     @property
     def most_boxes(self) -> int:
-        limits = (min(state.most, MOST_SEATS) for state in self.table.states if isinstance(state, HandsState))
+        limits = (min(state.most, MOST_SEATS) for state in self.table.states_of(HandsState))
         return next(limits, MOST_SEATS)
 
     @property
     def has_peek(self) -> bool:
-        return any(isinstance(state, PeekState) for state in self.table.states)
+        return self.table.peeked_cards > 0
+
+    @cached_property
+    def rulebook(self) -> "Rulebook":
+        from analyzer.engines.shoe.dealing.rulebook import rulebook_of
+
+        return rulebook_of(self.game, self.bet.name)
 
     def solve(self, shoe: Shoe, *, exact: bool, policy: Policy | None = None) -> ShoeSolved:
         choices = None if policy is None else choices_of(self.table, policy)
@@ -88,13 +98,13 @@ class ShoeEngine(Engine):
     def joint_rounds(self) -> JointRounds:
         from analyzer.engines.shoe.rounds.part import ShoeJointRounds
 
-        return ShoeJointRounds(self)
+        return ShoeJointRounds()
 
     @cached_property
     def count_values(self) -> CountValues:
         from analyzer.engines.shoe.counts.part import ShoeCountValues
 
-        return ShoeCountValues(self)
+        return ShoeCountValues()
 
     @cached_property
     def many_shoes(self) -> ManyShoes:

@@ -158,12 +158,7 @@ class _Builder:
 
     def _house_draws(self, longest: int) -> DealerDraws:
         """The house's play card by card. Only the bounds on split hands read it, so it is empty if none splits."""
-        table = self.table
-
-        def shown(number: int) -> int:
-            """The first state, from this one on, that does not deal a card face down."""
-            return shown(state.next[0]) if isinstance(state := table.states[number], DealDownState) else number
-
+        table, shown = self.table, self.table.past_face_down
         starts = {
             number: shown(table.terminal_state(number).house) for number in (self.terminals if self.splits else ())
         }

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT
 from analyzer.engines.shoe.solver.evaluation import Evaluation
@@ -66,10 +65,10 @@ class Routes:
         if not table.pools.suited or trail.cursor.state in table.pools.suited:
             return trail.cards
 
-        def plain(card: Card) -> Card:
-            return Card(card.rank) if table.pools.is_shared(table.kinds.index(card)) else card
-
-        return {seat: tuple(map(plain, held)) for seat, held in trail.cards.items()}
+        return {
+            seat: tuple(table.pooled_card(table.kinds.index(card)) for card in held)
+            for seat, held in trail.cards.items()
+        }
 
     def _start_at(self, node: int, trail: Trail) -> None:
         if self.parent[node] < 0:

@@ -15,18 +15,15 @@ from analyzer.engines.shoe.counts.every_depth import ShoeEveryDepth
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft, usual_depth
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
 from analyzer.engines.shoe.counts.one_depth import ExactCounts, chances_by_count
-from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.exhaustion.plays import whole_round
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.support.errors import RunOutError
 
 
 class ShoeCountValues(CountValues):
-    def __init__(self, engine: ShoeEngine) -> None:
-        self._engine = engine
-
     def usual_depth(self, solved: Solved) -> int:
-        return usual_depth(self._engine.model, solved.shoe, partial(whole_round, evaluation_of(solved)))
+        evaluation = evaluation_of(solved)
+        return usual_depth(evaluation.model, solved.shoe, partial(whole_round, evaluation))
 
     def chances(self, shoe: Shoe, counting: Counting, left: int) -> Mapping[Fraction, Fraction]:
         function = GeneratingFunction(copies_by_tag(shoe, counting.tags))
@@ -35,7 +32,7 @@ class ShoeCountValues(CountValues):
     def at_depth(
         self, solved: Solved, counting: Counting, left: int, needed: Fraction | None, tolerance: float
     ) -> OneDepth:
-        evaluation, rest = evaluation_of(solved), self._engine.bet.dealt_from(solved.shoe)
+        evaluation, rest = evaluation_of(solved), solved.engine.bet.dealt_from(solved.shoe)
         model = evaluation.model
         counts = ExactCounts(model, counting, solved.shoe, rest, left)
         cards, bounds = CountedCardsLeft(model, rest, counting.tags, left), {}

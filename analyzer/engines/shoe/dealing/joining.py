@@ -21,7 +21,7 @@ from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.rounds.cards import own_kinds
 from analyzer.engines.shoe.solver.evaluation import Evaluation
-from analyzer.engines.shoe.states.table import DealState, PeekState, TerminalState
+from analyzer.engines.shoe.states.table import DealState, PeekState, onward
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import GameError
 
@@ -147,8 +147,7 @@ def _check_peeks(rulebook: Rulebook) -> None:
             if not state.turned or cards == 1:
                 return not state.turned
             cards -= 1
-        following = {state.house} if isinstance(state, TerminalState) else set(state.next)
-        return any(is_overtaken(each, seat, cards) for each in following)
+        return any(is_overtaken(each, seat, cards) for each in onward(state))
 
     for number, state in enumerate(table.states):
         if isinstance(state, PeekState) and is_overtaken(number, state.seat, state.cards):

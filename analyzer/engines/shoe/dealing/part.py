@@ -4,14 +4,15 @@ from fractions import Fraction
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.dealing import Conditions, Dealer, Dealing, Vector, WholeShoes
-from analyzer.engines.interface import Engine, Solved
-from analyzer.engines.shoe.dealing.rulebook import Rulebook, rulebook_of
+from analyzer.engines.interface import Solved
+from analyzer.engines.shoe.dealing.rulebook import Rulebook
+from analyzer.engines.shoe.engine import ShoeEngine
 
 
 class ShoeDealing(Dealing):
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: ShoeEngine) -> None:
         super().__init__(engine)
-        self._rulebook = rulebook_of(engine.game, engine.bet.name)
+        self._rulebook = engine.rulebook
 
     @property
     def rules(self) -> Rulebook:

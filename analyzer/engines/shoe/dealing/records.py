@@ -10,9 +10,9 @@ from analyzer.cards.kinds import Partition
 from analyzer.cards.notation import format_cards
 from analyzer.engines.dealing import HAND_SEPARATOR, PlayedBox, Record
 from analyzer.engines.shoe.dealing.kernels.play import HOUSE_PLAYS
-from analyzer.engines.shoe.dealing.rulebook import Rulebook, Waypoint
+from analyzer.engines.shoe.dealing.rulebook import Rulebook
 from analyzer.engines.shoe.rounds.cards import own_kinds
-from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND
+from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Waypoint
 from analyzer.engines.shoe.states.table import (
     ChooseState,
     DealDownState,

@@ -1,59 +1,46 @@
-"""A bet's rules made ready to be walked card by card: by the kernels, or in Python from one `Waypoint` to the next."""
+"""The shoe engine's `BetRules`: read off a bet's states, and ready to be walked by the kernels or in Python."""
 
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from typing import assert_never
 
-from analyzer.engines.shoe.bet_rules import ShoeRules
+import numpy as np
+
+from analyzer.cards.kinds import Partition
+from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.shoe.dealing.kernels.arrays import TransitionTable
 from analyzer.engines.shoe.dealing.transition_table import known_settlements, transitions_of
 from analyzer.engines.shoe.states.caching import from_state_table
-from analyzer.engines.shoe.states.cursor import Cursor, Transition
-from analyzer.engines.shoe.states.table import StateTable
+from analyzer.engines.shoe.states.cursor import Cursor, Waypoint
+from analyzer.engines.shoe.states.table import (
+    EXTRA_HAND,
+    VOID,
+    ChooseState,
+    DealDownState,
+    DealState,
+    HandsState,
+    OutcomeState,
+    PeekState,
+    SplitState,
+    State,
+    StateTable,
+    TerminalState,
+    takes_a_card,
+)
 from analyzer.rules.bet import Bet
 from analyzer.rules.game import Game
+from analyzer.rules.roles import PLAYER, ActionRole, Roles
+from analyzer.rules.steps import Pay
 from analyzer.support.arrays import Indices
 from analyzer.support.errors import RuleError, argument
 
 
-class Waypoint:
-    """A cursor that remembers where its edges lead, for walks that cover the same ground many times.
-
-    Among the waypoints that are reached from one start, equal cursors have the same waypoint.
-    """
-
-    __slots__ = ("_known", "_steps", "cursor", "state")
-
-    def __init__(self, cursor: Cursor, known: "dict[Cursor, Waypoint] | None" = None) -> None:
-        self.cursor, self.state = cursor, cursor.now
-        self._known = {cursor: self} if known is None else known
-        self._steps: dict[int, tuple[Transition, Waypoint]] = {}
-
-    def follow(self, edge: int = 0) -> "tuple[Transition, Waypoint]":
-        step = self._steps.get(edge)
-        if step is None:
-            transition = self.cursor.follow(edge)
-            step = self._steps[edge] = transition, self._of(transition.to)
-        return step
-
-    def at(self, state: int) -> "Waypoint":
-        return self._of(self.cursor.at(state))
-
-    def forgoing(self, hands: int) -> "Waypoint":
-        """The same point of a split that is to stop so many hands short of what the rules allow."""
-        return self._of(self.cursor._replace(hands=self.cursor.hands + hands))
-
-    def _of(self, cursor: Cursor) -> "Waypoint":
-        waypoint = self._known.get(cursor)
-        if waypoint is None:
-            waypoint = self._known[cursor] = Waypoint(cursor, self._known)
-        return waypoint
-
-
-class Rulebook(ShoeRules):
+class Rulebook(BetRules):
     """One bet's rules, with no shoe and no strategy. `rulebook_of` gives it without building the solver's graph."""
 
     def __init__(self, game: Game, bet: Bet, table: StateTable, known: Indices) -> None:
-        super().__init__(game, bet, table)
-        self._known = known
+        super().__init__(game, bet)
+        self.table, self._known = table, known
 
     def start(self) -> Waypoint:
         """The start of a round, for a walk in Python."""
@@ -62,7 +49,95 @@ class Rulebook(ShoeRules):
     @cached_property
     def transitions(self) -> TransitionTable:
         """The rules as arrays, for the kernels."""
-        return transitions_of(self, self._known)
+        return transitions_of(self, self.table, self._known)
+
+    @property
+    def roles(self) -> Roles:
+        return self.table.roles
+
+    @property
+    def kinds(self) -> Partition:
+        return self.table.kinds
+
+    @cached_property
+    def dealt_seats(self) -> tuple[str, ...]:
+        return tuple(sorted(self.table.seats, key=lambda seat: seat != PLAYER))
+
+    @cached_property
+    def opening_cards(self) -> tuple[int, ...]:
+        # By state and seat: the fewest cards that are shown from there until a decision or the end. A state comes after
+        # all those that it leads to, so one pass works back to the root.
+        fewest: list[np.ndarray] = []
+        for state in self.table.states:
+            counts = np.zeros(len(self.seats), int)
+            match state:
+                case DealState() | DealDownState() | PeekState() | HandsState() | SplitState():
+                    counts = np.min([fewest[each] for each in set(state.next)], axis=0)
+                    if isinstance(state, DealState):
+                        counts[self.seats.index(state.seat)] += 1
+                case TerminalState() if not self.has_decisions:
+                    counts = fewest[state.house]
+                case ChooseState() | TerminalState() | OutcomeState():
+                    pass
+                case _:
+                    assert_never(state)
+            fewest.append(counts)
+        return tuple(fewest[self.table.root].tolist())
+
+    def most_cards(self, seat: str) -> int:
+        def deals_a_card(state: State) -> bool:
+            return takes_a_card(state) and state.seat == seat
+
+        return self.table.most_on_a_line(deals_a_card, with_house=True)
+
+    @cached_property
+    def peeked_cards(self) -> int:
+        return self.table.peeked_cards or 1
+
+    @cached_property
+    def actions(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for decision in self._decisions for name in decision.actions))
+
+    @cached_property
+    def action_numbers(self) -> Mapping[str, int]:
+        """Actions that have one role and are never offered together, as surrender and rescue, are one to a log."""
+        menus = {decision.actions for decision in self._decisions}
+
+        def are_one(name: str, other: str) -> bool:
+            role = self.roles.actions.get(name)
+            is_alike = role is not None and role is self.roles.actions.get(other)
+            return name == other or (is_alike and not any(name in menu and other in menu for menu in menus))
+
+        numbered = list(enumerate(self.actions))
+        return {name: next(number for number, other in numbered if are_one(name, other)) for name in self.actions}
+
+    @cached_property
+    def redoubles(self) -> bool:
+        double = self.action(ActionRole.DOUBLE)
+        doubles = [decision for decision in self._decisions if double in decision.actions]
+        after = self.table.below(*(decision.next[decision.actions.index(double)] for decision in doubles))
+        return not set(doubles).isdisjoint(self.table.states[state] for state in after)
+
+    @cached_property
+    def most_hands(self) -> int:
+        return self.table.most_hands
+
+    @property
+    def pays(self) -> Sequence[Pay]:
+        return self.table.pays
+
+    @property
+    def unused_pays(self) -> Collection[int]:
+        return VOID, EXTRA_HAND
+
+    @cached_property
+    def side_wager_lines(self) -> Collection[str]:
+        wagers = [self.table.terminal_state(decision.wager) for decision in self._decisions if decision.wager]
+        return {line for wager in wagers for pay in wager.settlements for line, _ in self.pays[pay].parts}
+
+    @cached_property
+    def _decisions(self) -> list[ChooseState]:
+        return self.table.states_of(ChooseState)
 
 
 def rulebook_of(game: Game, bet_name: str | None = None) -> Rulebook:

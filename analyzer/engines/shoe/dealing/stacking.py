@@ -7,8 +7,8 @@ from typing import assert_never
 
 from analyzer.cards.card import Card
 from analyzer.engines.kernels.logged import UNKNOWN
-from analyzer.engines.shoe.dealing.rulebook import Rulebook, Waypoint
-from analyzer.engines.shoe.states.cursor import FOUND
+from analyzer.engines.shoe.dealing.rulebook import Rulebook
+from analyzer.engines.shoe.states.cursor import FOUND, Waypoint
 from analyzer.engines.shoe.states.table import (
     CONTRADICTED,
     ChooseState,

@@ -5,8 +5,8 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
+from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.kernels.logged import UNKNOWN
-from analyzer.engines.shoe.bet_rules import ShoeRules
 from analyzer.engines.shoe.dealing.kernels import arrays
 from analyzer.engines.shoe.dealing.kernels.arrays import NO_ACTION, NO_CARD, NO_EDGE, Tracker, TransitionTable
 from analyzer.engines.shoe.graph import Graph
@@ -68,9 +68,9 @@ def edge_of_card(graph: Graph) -> Indices:
     return edges
 
 
-def transitions_of(rules: ShoeRules, known: Indices) -> TransitionTable:
+def transitions_of(rules: BetRules, table: StateTable, known: Indices) -> TransitionTable:
     """A bet's table of states as arrays. `known` is its `known_settlements`."""
-    table, states, seats, numbers = rules.table, rules.table.states, rules.seats, rules.action_numbers
+    states, seats, numbers = table.states, rules.seats, rules.action_numbers
     shape = (len(states), max(1, *(len(state.next) for state in states)))
     following, action = np.zeros(shape, np.int32), np.full(shape, UNKNOWN, np.int32)
     instructions, earlier = list[_Instruction](), Counter[type]()

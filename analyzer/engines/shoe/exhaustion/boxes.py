@@ -27,6 +27,7 @@ from analyzer.engines.shoe.states.table import (
     PeekState,
     SplitState,
     TerminalState,
+    onward,
 )
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Integers
@@ -126,10 +127,8 @@ def _most_by_seat(evaluation: Evaluation) -> dict[str, Integers]:
                 one: Integers = np.max([most(start) for start in state.starts], axis=0)
                 others = (hands - 1) * one[seats.index(PLAYER)] + (hands - 2) * worth[state.kinds[0]]
                 return one + at(PLAYER, others)
-            case TerminalState():
-                following = [state.house]
-            case PeekState() | HandsState() | OutcomeState():
-                following = list(state.next)
+            case PeekState() | HandsState() | TerminalState() | OutcomeState():
+                following = list(onward(state))
             case _:
                 assert_never(state)
         return np.asarray(np.max([most(each) for each in following] or [nothing], axis=0))

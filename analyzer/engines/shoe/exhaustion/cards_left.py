@@ -22,7 +22,6 @@ from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import Position
-from analyzer.engines.shoe.states.table import SplitState
 from analyzer.support.arrays import Flags, Integers
 from analyzer.support.errors import RunOutError, counted
 from analyzer.support.limits import RUN_OUT_TOLERANCE
@@ -133,9 +132,8 @@ def surely_last_a_round(model: Model, shoes: Integers) -> Flags:
 
 def range_of_results(model: Model) -> float:
     """The distance from the least that a round can pay to the most, in initial bets."""
-    hands = max((state.most for state in model.graph.table.states_of(SplitState)), default=1)
     nets = [*model.nets, Fraction(0)]
-    return hands * float(max(nets) - min(nets))
+    return (model.graph.table.most_hands or 1) * float(max(nets) - min(nets))
 
 
 def bound_of_round(evaluation: Evaluation) -> float | None:

@@ -110,11 +110,7 @@ def _shared_cards(table: StateTable) -> tuple[int, int]:
     """The most cards that are dealt face up, and face down, to other seats than a box before the house plays."""
 
     def most_dealt(by: type[DealState | DealDownState]) -> int:
-        most: list[int] = []
-        for state in table.states:
-            is_shared = isinstance(state, by) and state.seat != PLAYER
-            most.append(is_shared + max((most[each] for each in state.next), default=0))
-        return most[table.root]
+        return table.most_on_a_line(lambda state: isinstance(state, by) and state.seat != PLAYER, with_house=False)
 
     return most_dealt(DealState), most_dealt(DealDownState)
 

@@ -60,9 +60,9 @@ def _dealt(start: Cursor, run_out: RunOut, showing: Seats) -> tuple[list[_Hand],
     seats = {seat: list(held) for seat, held in showing.items() if held and seat != PLAYER}
     own = list(showing.get(PLAYER, ()))
     hands = [_Hand([card], []) for card in own] if start.waiting else [_Hand(own, [])]
-    pools, playing, cursor = start.table.pools, 0, start
+    playing, cursor = 0, start
     # The search goes by pools, so a pooled card's suit means nothing.
-    cards = [Card(card.rank) if pools.is_shared(kind) else card for kind, card in enumerate(start.table.kinds.cards)]
+    cards = list(map(start.table.pooled_card, range(len(start.table.kinds))))
     for transition in run_out.transitions:
         if transition is None:
             playing = min(playing + 1, len(hands) - 1)

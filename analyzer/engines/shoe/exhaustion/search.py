@@ -31,6 +31,7 @@ from analyzer.engines.shoe.states.table import (
     State,
     StateTable,
     TerminalState,
+    takes_a_card,
 )
 from analyzer.support.arrays import Flags, Integers
 from analyzer.support.errors import RunOutError
@@ -175,7 +176,7 @@ class _Search:
                 left &= sets.at_most(measure, most) if most >= 0 else 0
             if not left or (point.in_house and cursor.state not in self._open_states(point.to_settle)):
                 continue
-            if _takes_a_card(cursor.now):
+            if takes_a_card(cursor.now):
                 if spent := sets.spent(left, cursor):
                     return RunOut(_traced_back(sets, ways_here, spent), cursor)
                 left &= ~sets.at_most(CARDS, len(cursor.face_down))
@@ -235,10 +236,6 @@ class _Search:
         if self._open_states(earlier) >= self._open_states(terminal):
             return [earlier]
         return [terminal] if self._open_states(terminal) >= self._open_states(earlier) else [terminal, earlier]
-
-
-def _takes_a_card(state: State) -> bool:
-    return isinstance(state, DealDownState) or (isinstance(state, DealState) and not state.turned)
 
 
 def _traced_back(sets: _RemainderSets, arrivals: list[_Arrival], remainders: int) -> list[Transition | None]:

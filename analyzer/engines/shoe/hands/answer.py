@@ -7,7 +7,6 @@ from functools import cache, partial
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, AskedHand
-from analyzer.engines.shoe.charts.decisions import choices_of
 from analyzer.engines.shoe.counts.given import GivenCount
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.exhaustion.cards_left import surely_last_a_round
@@ -20,18 +19,22 @@ from analyzer.rules.game import Game
 
 def advise_on(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> Advice:
     """Each action's value in a hand. Where suits matter and are not given, it is the average over the suits."""
-    game, table, evaluate = engine.game, engine.table, cache(partial(evaluate_hand, engine, shoe, hand))
-    at = position_of(game, shoe, table, hand.cards, hand.after)
+    game, table = engine.game, engine.table
+    at, in_any_suits = (
+        position_of(game, shoe, table, hand),
+        cache(partial(evaluate_position, game, shoe, hand, engine.splits)),
+    )
 
     def with_cards(seats: Mapping[str, Cards]) -> Advice:
+        asked = hand._replace(cards=seats)
         if hand.remembers_cards:
             from analyzer.engines.shoe.splits.perfect.advice import perfect_hand
 
-            return perfect_hand(game, shoe, after=hand.after, exact=hand.exact, **seats)
+            return perfect_hand(game, shoe, asked)
         if at.suits_matter and not (hand.at_count or at.split_off or _may_run_out(engine.model, shoe)):
             # The shoe's values serve for any suits.
-            return advise(game, shoe, evaluate()[0]._replace(at=position_of(game, shoe, table, seats, hand.after)))
-        return advise_given(game, shoe, *evaluate_hand(engine, shoe, hand._replace(cards=seats)))
+            return advise(game, shoe, in_any_suits()._replace(at=position_of(game, shoe, table, asked)))
+        return advise_given(game, shoe, *evaluate_hand(engine, shoe, asked))
 
     if at.suits_matter:
         return over_suits(table.kinds, shoe, read_seats(table, hand.cards), with_cards)
@@ -44,15 +47,7 @@ def _may_run_out(model: Model, shoe: Shoe) -> bool:
 
 def evaluate_hand(engine: ShoeEngine, shoe: Shoe, hand: AskedHand) -> tuple[Evaluated, GivenCount | None]:
     """The hand's position with its shoe evaluated and, if a count is given, the chances that go with that count."""
-    evaluated = evaluate_position(
-        engine.game,
-        shoe,
-        hand.cards,
-        after=hand.after,
-        exact=hand.exact or hand.at_count is not None,
-        splits=engine.splits,
-        strategy=None if hand.policy is None else choices_of(engine.table, hand.policy),
-    )
+    evaluated = evaluate_position(engine.game, shoe, hand, engine.splits)
     return evaluated, hand.at_count and GivenCount.of_situation(evaluated, shoe, hand.at_count, exact=hand.exact)
 
 

@@ -11,6 +11,7 @@ from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, best_action
 from analyzer.engines.shoe.hands.values import suits_needed
+from analyzer.engines.shoe.solver.arithmetic import ways_to_deal
 from analyzer.rules.roles import PLAYER
 from analyzer.support.numbers import Number, largest_bound
 from analyzer.support.progress import advance
@@ -62,10 +63,7 @@ def _with_suits(kinds: Partition, shoe: Shoe, cards: Seats) -> Iterator[tuple[Se
     options = [kinds.matching(card) for _, card in given]
     counts, weighed = shoe.counts(kinds), []
     for chosen in product(*options):
-        orders = 1
-        for place, kind in enumerate(chosen):
-            orders *= max(counts[kind] - (0 if shoe.infinite else chosen[:place].count(kind)), 0)
-        if orders:
+        if orders := ways_to_deal(counts, chosen, infinite=shoe.infinite):
             suited: dict[str, tuple[Card, ...]] = dict.fromkeys(cards, ())
             for (seat, card), kind, possible in zip(given, chosen, options, strict=True):
                 suited[seat] += (kinds.cards[kind] if len(possible) > 1 else card,)

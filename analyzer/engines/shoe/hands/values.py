@@ -8,14 +8,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
-
-from analyzer.cards.notation import Cards, Seats, format_cards
+from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.advice import Advice, best_action
+from analyzer.engines.advice import Advice, AskedHand, best_action
+from analyzer.engines.shoe.charts.decisions import choices_of
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_situation
 from analyzer.engines.shoe.model import Model, model_of
-from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.solver.evaluation import Evaluation, evaluate
 from analyzer.engines.shoe.states.cursor import Cursor, Trail
 from analyzer.engines.shoe.states.position import Position, locate, parse_actions, read_seats
@@ -23,10 +21,11 @@ from analyzer.engines.shoe.states.table import ChooseState, Holdings, StateTable
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.game import Game
 from analyzer.rules.roles import ActionRole
-from analyzer.support.arrays import Choices
 from analyzer.support.errors import HandError, argument
 from analyzer.support.numbers import Number
 
+#: What `Advice.before_peek` calls declining an offer.
+PLAY_ON = "play on"
 #: The value of a node at the end of a trail, given the holdings that a peek has ruled out.
 Valuer = Callable[[Evaluation, int, Trail, Holdings], Number]
 
@@ -67,8 +66,8 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         pair = at.resplit.trail
         again = of_resplit.graph.find(pair.cursor.state, pair.removed)
         actions[split] = valuer(of_resplit, again, pair, pair.cursor.ruled_out)
-    best, insurance, before_peek = best_action(actions), None, None
-    for cursor in reversed(at.offers):  # An offer that is accepted ends the round before the later ones.
+    best_of_play, insurance, offers = best_action(actions), None, []
+    for cursor in reversed(at.offers):
         offer = graph.table.choose_state(cursor.state)
         declined, accepted = graph.children(graph.find(cursor.state, removed))
         if offer.wager is not None:
@@ -76,10 +75,8 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
             continue
         name = offer.actions[1]
         actions[name] = value(accepted, cursor)
-        answers = {"play on": value(declined, cursor), name: actions[name]}
-        best = name if best_action(answers) == name else best
-        if before_peek is None or best == name:
-            before_peek = answers
+        offers.append({PLAY_ON: value(declined, cursor), name: actions[name]})
+    best, before_peek = best_with_offers(best_of_play, offers)
     is_charted = evaluation.strategy is not None
     method = graph.split_method if (at.split_off or split in actions) and not is_charted else None
     return Advice(
@@ -101,6 +98,21 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
     )
 
 
+def best_with_offers(best: str, offers: Iterable[Mapping[str, Number]]) -> tuple[str, Mapping[str, Number] | None]:
+    """`Advice.best` and `Advice.before_peek`, given the action that is `best` if every offer is declined.
+
+    Each offer has the values of PLAY_ON and of accepting. The latest comes first, since accepting an earlier offer
+    ends the round before it.
+    """
+    before_peek = None
+    for offer in offers:
+        if (answer := best_action(offer)) != PLAY_ON:
+            best = answer
+        if before_peek is None or best in offer:
+            before_peek = offer
+    return best, before_peek
+
+
 def reach_probability_at(evaluation: Evaluation, trail: Trail, ruled_out: Holdings) -> Fraction:
     """The chance that the trail's cards are dealt in that order, and the peeked cards are none of `ruled_out`."""
     arithmetic, removed = evaluation.arithmetic, evaluation.graph.pooled(trail.removed)
@@ -112,22 +124,15 @@ def waiting_action(table: StateTable) -> str:
     return table.roles.action(ActionRole.STAND) or ActionRole.STAND.value
 
 
-def evaluate_position(
-    game: Game,
-    shoe: Shoe,
-    cards: Mapping[str, Cards],
-    *,
-    after: str | Iterable[str],
-    exact: bool,
-    splits: str,
-    strategy: Choices | None = None,
-) -> Evaluated:
+def evaluate_position(game: Game, shoe: Shoe, hand: AskedHand, splits: SplitMethod) -> Evaluated:
     """Find the hand in the rules, make sure that it can arise and be played out, and evaluate the shoe.
 
-    One hand of a split is valued alone, with the other hands' pair cards out of the shoe.
+    One hand of a split is valued alone, with the other hands' pair cards out of the shoe. A count's arithmetic is
+    always exact, so then the shoe's is too.
     """
     model = asked = model_of(game, splits=splits)
-    at = position_of(game, shoe, model.graph.table, cards, after)
+    at, exact = position_of(game, shoe, model.graph.table, hand), hand.exact or hand.at_count is not None
+    strategy = None if hand.policy is None else choices_of(model.graph.table, hand.policy)
     if at.split_off:  # The other pair cards are known to be out, so the hand is played as is best without them.
         model = model_of(game, splits=SplitMethod.CDP1)
         if asked.graph.split_method is SplitMethod.BEST:
@@ -136,7 +141,7 @@ def evaluate_position(
     if not (at.resplit or at.offers):
         _check_not_lost(model, at)
     arithmetic = model.arithmetic_of(shoe.without(at.split_off[1:]), exact=exact)
-    passes_peek = _chance_of_passing_peek(arithmetic, at.trail)
+    passes_peek = arithmetic.chance_of_none(at.trail.cursor.ruled_out, model.graph.pooled(at.trail.removed))
     if (peeked := at.trail.cursor.peeked) and not passes_peek:
         raise HandError(
             f"The {peeked.seat} cannot be without {peeked.sought}: every card left would give it to him, so the "
@@ -155,17 +160,15 @@ def evaluate_position(
     return Evaluated(at, evaluation.in_floats(), of_resplit and of_resplit.in_floats(), bound)
 
 
-def position_of(
-    game: Game, shoe: Shoe, table: StateTable, cards: Mapping[str, Cards], after: str | Iterable[str]
-) -> Position:
-    """The position that these cards and actions lead to. A `HandError` says why there is none."""
+def position_of(game: Game, shoe: Shoe, table: StateTable, hand: AskedHand) -> Position:
+    """The position that the hand's cards and actions lead to. A `HandError` says why there is none."""
     if not table.has_decisions:
         raise HandError(
             f"{game.name} has no decisions once the bet is made. Use solve to compare its bets, with "
             f"{argument('Shoe.without', '--seen')} for cards that are out of the shoe."
         )
     counts = (1,) * len(table.kinds) if shoe.why_unknown(table.kinds) else shoe.counts(table.kinds)
-    return locate(game, table, read_seats(table, cards), parse_actions(table, after), counts)
+    return locate(game, table, read_seats(table, hand.cards), parse_actions(table, hand.after), counts)
 
 
 def _check_not_lost(model: Model, at: Position) -> None:
@@ -177,10 +180,6 @@ def _check_not_lost(model: Model, at: Position) -> None:
     if model.nets[paid[-1]] < 0:
         lines = " and ".join(line for line, _ in table.pays[paid[0]].parts)
         raise HandError(f"That hand is over ({lines}), so there is nothing to decide. Give it as it was before.")
-
-
-def _chance_of_passing_peek(arithmetic: Arithmetic, trail: Trail) -> Fraction:
-    return arithmetic.chance_of_none(trail.cursor.ruled_out, np.array(trail.cursor.table.pools.add_up(trail.removed)))
 
 
 def suits_needed(cards: Seats) -> HandError:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from analyzer.engines.interface import Solved
 from analyzer.engines.kernels.logged import LoggedRows, PackedLists, Replayed, SettlementTerms, blank_replay
 from analyzer.engines.replay import LoggedPlay, Replay
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker
-from analyzer.engines.shoe.dealing.rulebook import Rulebook, rulebook_of
+from analyzer.engines.shoe.dealing.rulebook import Rulebook
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.kernels.exceptions import Play
@@ -31,9 +30,9 @@ class ShoeReplay(Replay):
     def __init__(self, engine: ShoeEngine) -> None:
         self._engine = engine
 
-    @cached_property
+    @property
     def rules(self) -> Rulebook:
-        return rulebook_of(self._engine.game, self._engine.bet.name)
+        return self._engine.rulebook
 
     def replay(self, lists: PackedLists, rows: LoggedRows, terms: SettlementTerms) -> Replayed:
         table, found = self.rules.transitions, blank_replay(len(rows.actions))

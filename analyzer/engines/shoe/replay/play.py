@@ -24,6 +24,7 @@ from analyzer.engines.kernels.logged import (
     splits_by_list,
 )
 from analyzer.engines.replay import ChoiceLister, ListedChoices, LoggedPlay, Mistake
+from analyzer.engines.shoe.building.suits_seen import edges_of_state
 from analyzer.engines.shoe.charts.decisions import choices_of
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTable
 from analyzer.engines.shoe.dealing.transition_table import tracker_of
@@ -187,7 +188,7 @@ def _regrets(optimal: Evaluation, width: int) -> Regrets:
     regrets = np.zeros((len(nodes.state), width))
     for state in nodes.order[nodes.operation[nodes.order] == CHOOSE].tolist():
         span, actions = graph.nodes_of(state), nodes.width[state]
-        judges = nodes.edges[nodes.judge_start[state] :][: len(span) * actions].reshape(-1, actions)
+        judges = edges_of_state(nodes, state, nodes.judge_start)
         multisets, values = nodes.multiset[span.start : span.stop], optimal.values[judges]
         weights = optimal.weights[multisets]
         if holdings := ruled_out.get(state):

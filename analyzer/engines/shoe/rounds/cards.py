@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
 
 import numpy as np
 
@@ -65,6 +64,4 @@ class RoundCards:
 
     def ways_by_pool(self, cards: Sequence[int]) -> int:
         """In how many ways the shoe can deal, in one given order, a card from the pool of each of these."""
-        step = 0 if self.arithmetic.infinite else 1
-        held = zip(self.arithmetic.counts.tolist(), self.by_pool(cards).tolist(), strict=True)
-        return prod(count - step * copy for count, copies in held for copy in range(copies))
+        return self.arithmetic.ways(self.by_pool(cards))

@@ -7,19 +7,16 @@ from itertools import product
 import numpy as np
 
 from analyzer.engines.dealing import Conditions, Dealer
-from analyzer.engines.interface import Engine, Solved
+from analyzer.engines.interface import Solved
 from analyzer.engines.rounds import JointNets, JointRounds, PlacedBet
 from analyzer.engines.shoe.exhaustion.boxes import bound_of_boxes
 from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.solver.evaluation import evaluate
-from analyzer.engines.shoe.states.table import DealDownState, DealState, HandsState, StateTable
+from analyzer.engines.shoe.states.table import DealState, HandsState, StateTable
 from analyzer.support.numbers import Number
 
 
 class ShoeJointRounds(JointRounds):
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-
     def dealer(self, bets: Sequence[Solved], conditions: Conditions) -> Dealer:
         from analyzer.engines.shoe.dealing.dealer import ShoeDealer
 
@@ -52,7 +49,7 @@ class ShoeJointRounds(JointRounds):
 
 def _up_cards(table: StateTable, number: int) -> list[tuple[int, ...]]:
     """Every sequence of cards that a hand can show from this state until its first decision."""
-    state = table.states[number]
-    if isinstance(state, DealState):
-        return [(kind, *rest) for kind, child in enumerate(state.next) for rest in _up_cards(table, child)]
-    return _up_cards(table, state.next[0]) if isinstance(state, DealDownState) else [()]
+    state = table.states[table.past_face_down(number)]
+    if not isinstance(state, DealState):
+        return [()]
+    return [(kind, *rest) for kind, child in enumerate(state.next) for rest in _up_cards(table, child)]

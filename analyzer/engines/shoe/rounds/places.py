@@ -24,6 +24,7 @@ from analyzer.engines.shoe.states.table import (
     PeekState,
     SplitState,
     TerminalState,
+    onward,
 )
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Indices
@@ -165,7 +166,7 @@ class BetAtBox:
 
     def _find_needs(self, number: int) -> Needs:
         state = self._table.states[number]
-        later = [self._needs(each) for each in ({state.house} if isinstance(state, TerminalState) else set(state.next))]
+        later = list(map(self._needs, onward(state)))
         if isinstance(state, SplitState):
             later.append({self._seat(PLAYER): MOST_STEPS_IN_A_ROUND})
         return _needs_before(later, self._seat(state.seat) if isinstance(state, DealState) else None)

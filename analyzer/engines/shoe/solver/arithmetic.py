@@ -101,6 +101,13 @@ class Sums(NamedTuple):
         return Sums(self.numerators * ours + other.numerators * theirs, common)
 
 
+def ways_to_deal(counts: Sequence[int], cards: Sequence[int], *, infinite: bool) -> int:
+    """In how many ways a shoe with these counts by kind can deal cards of these kinds, in this order."""
+    return prod(
+        max(counts[kind] - (0 if infinite else cards[:place].count(kind)), 0) for place, kind in enumerate(cards)
+    )
+
+
 class Arithmetic(NamedTuple):
     """A shoe, and whether its probabilities are to be exact."""
 
@@ -159,14 +166,17 @@ class Arithmetic(NamedTuple):
         """So many totals of 0."""
         return Sums(np.zeros(targets, object), 1) if self.exact else Sums(np.zeros(targets), None)
 
-    def weight(self, removed: NDArray[Any]) -> Fraction:
-        """The probability of drawing these cards, given as counts by pool, in one given order."""
-        ways = prod(
+    def ways(self, removed: NDArray[Any]) -> int:
+        """In how many ways the shoe can deal these cards, given as counts by pool, in one given order."""
+        return prod(
             count if self.infinite else count - copy
             for count, copies in zip(self.counts.tolist(), removed.tolist(), strict=True)
             for copy in range(copies)
         )
-        return Fraction(ways, self._denominators(int(removed.sum()))[-1])
+
+    def weight(self, removed: NDArray[Any]) -> Fraction:
+        """The probability of drawing those cards in that order."""
+        return Fraction(self.ways(removed), self._denominators(int(removed.sum()))[-1])
 
     def chance_of_none(self, holdings: Iterable[tuple[int, ...]], removed: NDArray[Any]) -> Fraction:
         """The chance that some face-down cards are none of these holdings of pools, with the cards `removed` out."""

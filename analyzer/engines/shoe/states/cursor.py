@@ -2,7 +2,7 @@
 
 A state does not say which cards are face down, what a peek has shown of them, or which of a split's hands are waiting.
 A `Cursor` adds those. It holds no history, so two ways to the same point give equal cursors. A `Trail` adds the cards
-and actions that led there.
+and actions that led there, and a `Waypoint` remembers the steps that have been taken from it.
 """
 
 from collections.abc import Iterator
@@ -224,3 +224,37 @@ class Trail(NamedTuple):
 
     def _removed_with(self, kind: int, change: int) -> tuple[int, ...]:
         return (*self.removed[:kind], self.removed[kind] + change, *self.removed[kind + 1 :])
+
+
+class Waypoint:
+    """A cursor that remembers where its edges lead, for walks that cover the same ground many times.
+
+    Among the waypoints that are reached from one start, equal cursors have the same waypoint.
+    """
+
+    __slots__ = ("_known", "_steps", "cursor", "state")
+
+    def __init__(self, cursor: Cursor, known: "dict[Cursor, Waypoint] | None" = None) -> None:
+        self.cursor, self.state = cursor, cursor.now
+        self._known = {cursor: self} if known is None else known
+        self._steps: dict[int, tuple[Transition, Waypoint]] = {}
+
+    def follow(self, edge: int = 0) -> "tuple[Transition, Waypoint]":
+        step = self._steps.get(edge)
+        if step is None:
+            transition = self.cursor.follow(edge)
+            step = self._steps[edge] = transition, self._of(transition.to)
+        return step
+
+    def at(self, state: int) -> "Waypoint":
+        return self._of(self.cursor.at(state))
+
+    def forgoing(self, hands: int) -> "Waypoint":
+        """The same point of a split that is to stop so many hands short of what the rules allow."""
+        return self._of(self.cursor._replace(hands=self.cursor.hands + hands))
+
+    def _of(self, cursor: Cursor) -> "Waypoint":
+        waypoint = self._known.get(cursor)
+        if waypoint is None:
+            waypoint = self._known[cursor] = Waypoint(cursor, self._known)
+        return waypoint

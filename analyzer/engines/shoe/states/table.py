@@ -7,17 +7,19 @@ The words that the whole engine uses:
   way are one state. Every state comes after all those that it leads to, so the numbers are a topological order.
 - A *line* of play is one path through the table.
 - The *house* is whoever plays once the player is done: the dealer, or baccarat's banker. Its play is in the table too,
-  and ends in an *outcome*, such as 19 or bust. In a bet with no decisions, the whole round is the house's play.
+  and ends in an *outcome*, such as 19 or bust. In a bet with no decisions, the whole round is the house's play. The
+  solver and its kernels say "dealer" for the house, as in the field's term *dealer polynomial*.
 - A *terminal state* ends the player's hand. It says where the house starts, and how each outcome is settled.
 - A *settlement* is a `Pay`: stakes on lines of the paytable. Its number is its index in the table's `pays`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeGuard, TypeVar
 
+from analyzer.cards.card import Card
 from analyzer.cards.kinds import Partition
 from analyzer.rules.roles import Roles
 from analyzer.rules.steps import Pay, Situation
@@ -144,6 +146,16 @@ S = TypeVar("S", bound=State)
 T = TypeVar("T")
 
 
+def takes_a_card(state: State) -> TypeGuard[DealState | DealDownState]:
+    """Whether a card leaves the shoe at this state. One that is turned has left it already."""
+    return isinstance(state, DealDownState) or (isinstance(state, DealState) and not state.turned)
+
+
+def onward(state: State) -> set[int]:
+    """The states that can come next in a round. Unlike `next`, it goes on from a hand's end to the house's play."""
+    return {state.house} if isinstance(state, TerminalState) else set(state.next)
+
+
 def in_playing_order(pending: dict[int, T]) -> Iterator[tuple[int, T]]:
     """For a forward pass: take each state out of `pending`, with its value, after all the states that lead to it.
 
@@ -221,6 +233,16 @@ class StateTable:
         """The seats that are ever dealt a card, in alphabetical order."""
         return sorted(self.seats_dealt_at(range(len(self.states))))
 
+    @property
+    def most_hands(self) -> int:
+        """The most hands that a pair may be split to, or 0 if there is no split."""
+        return max((state.most for state in self.states_of(SplitState)), default=0)
+
+    @property
+    def peeked_cards(self) -> int:
+        """The most cards that one peek looks at, or 0 if there is no peek."""
+        return max((state.cards for state in self.states_of(PeekState)), default=0)
+
     def seats_dealt_at(self, numbers: Iterable[int]) -> set[str]:
         """The seats that get a card at any of these states."""
         states = map(self.states.__getitem__, numbers)
@@ -251,6 +273,24 @@ class StateTable:
     def next_by_pool(self, state: DealState) -> list[int]:
         """Where a card of each pool leads, in the house's play. The house never tells apart the kinds of a pool."""
         return [state.next[kinds[0]] for kinds in self.pools.members]
+
+    def pooled_card(self, kind: int) -> Card:
+        """The card to show for a kind where only its pool matters. It has no suit if it shares its pool."""
+        card = self.kinds.cards[kind]
+        return Card(card.rank) if self.pools.is_shared(kind) else card
+
+    def past_face_down(self, number: int) -> int:
+        """The first state, from this one on, that does not deal a card face down."""
+        state = self.states[number]
+        return self.past_face_down(state.next[0]) if isinstance(state, DealDownState) else number
+
+    def most_on_a_line(self, counts: Callable[[State], bool], *, with_house: bool) -> int:
+        """The most states that `counts` is true of, on any one line from the root to a hand's end or the house's."""
+        most: list[int] = []
+        for state in self.states:
+            following = onward(state) if with_house else state.next
+            most.append(counts(state) + max((most[each] for each in following), default=0))
+        return most[self.root]
 
     def below(self, *starts: int) -> set[int]:
         """The states that `starts` lead to, themselves included. It stops at terminal states, short of the house."""

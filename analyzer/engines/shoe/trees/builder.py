@@ -19,7 +19,7 @@ from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
 from analyzer.engines.shoe.hands.values import reach_probability_at
-from analyzer.engines.shoe.solver.arithmetic import Arithmetic
+from analyzer.engines.shoe.solver.arithmetic import Arithmetic, ways_to_deal
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
 from analyzer.engines.shoe.states.known_results import KnownResults
@@ -371,13 +371,10 @@ def _cards_label(cards: list[Card], possible: list[Card]) -> str:
 
 def _ways(left: Arithmetic, holdings: Holdings, without: int | None = None) -> int:
     """In how many orders the face-down cards can be one of these holdings, with a card of kind `without` removed."""
-    counts, step = left.by_kind.tolist(), 0 if left.infinite else 1
-    if without is not None:
-        counts[without] -= step
-    return sum(
-        math.prod(max(counts[kind] - step * holding[:place].count(kind), 0) for place, kind in enumerate(holding))
-        for holding in holdings
-    )
+    counts = left.by_kind.tolist()
+    if without is not None and not left.infinite:
+        counts[without] -= 1
+    return sum(ways_to_deal(counts, holding, infinite=left.infinite) for holding in holdings)
 
 
 def _next_cards(place: Place, state: DealState) -> Iterator[tuple[int, Chance]]:

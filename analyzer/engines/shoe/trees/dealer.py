@@ -142,8 +142,7 @@ def _steps(
     """The flows of all the rows as one graph, each counted by how often its up cards show."""
 
     def key_of(state: int) -> _StepKey:
-        if isinstance(table.states[state], DealDownState):  # A card that is dealt face down changes nothing yet.
-            return key_of(table.states[state].next[0])
+        state = table.past_face_down(state)  # A face-down card changes nothing yet.
         return outcomes[state].name if state in outcomes else state
 
     reached, drawn = defaultdict[_StepKey, Fraction](Fraction), defaultdict[tuple[int, int], Fraction](Fraction)

@@ -69,9 +69,7 @@ def flow_from(table: StateTable, start: int, counts: Sequence[int], known: Known
 
 
 def card_of_pool(table: StateTable, pool: int) -> Card:
-    """The card that is shown for a pool. It has no suit if the pool has several kinds."""
-    first, *others = table.pools.members[pool]
-    return Card(table.kinds.cards[first].rank) if others else table.kinds.cards[first]
+    return table.pooled_card(table.pools.members[pool][0])
 
 
 def _check_all_taken(table: StateTable, waiting: Known) -> None:

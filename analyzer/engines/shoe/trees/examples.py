@@ -15,11 +15,10 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.cells import Cells
 from analyzer.engines.shoe.charts.gains import STRAY
 from analyzer.engines.shoe.charts.routes import Routes
-from analyzer.engines.shoe.dealing.rulebook import rulebook_of
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.exhaustion.cards_left import check_every_action
 from analyzer.engines.shoe.solver.evaluation import Evaluation
-from analyzer.engines.shoe.states.cursor import Cursor, Trail
+from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.table import DealState, OutcomeState
 from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
 from analyzer.engines.trees import OFF_CHART_FREQUENCY, START, Branch, Choice, ExampleHand, SampleDeal
@@ -182,21 +181,19 @@ def _values(evaluation: Evaluation, nodes: list[tuple[int, Fraction]]) -> Iterat
 
 
 def sample_deals(engine: ShoeEngine, shoe: Shoe, rounds: int) -> Iterator[SampleDeal]:
-    rules, generator = rulebook_of(engine.game, engine.bet.name), random.Random(0)
+    rules, generator = engine.rulebook, random.Random(0)
     opening_cards, counts = dict(zip(rules.seats, rules.opening_cards, strict=True)), shoe.counts(rules.table.kinds)
     for _ in range(rounds):
-        cards = _deal(Cursor.start(rules.table), list(counts), generator, infinite=shoe.infinite)
+        cards = _deal(Trail.start(rules.table), list(counts), generator, infinite=shoe.infinite)
         yield SampleDeal({seat: cards[seat][:size] for seat, size in opening_cards.items() if size}, cards)
 
 
-def _deal(cursor: Cursor, counts: list[int], generator: random.Random, *, infinite: bool) -> Seats:
+def _deal(trail: Trail, counts: list[int], generator: random.Random, *, infinite: bool) -> Seats:
     """One round's cards, by seat. They are drawn from `counts`, which is by kind and is used up."""
-    cards: dict[str, tuple[Card, ...]] = {}
-    while not isinstance(state := cursor.now, OutcomeState) and any(counts):
+    while not isinstance(state := trail.cursor.now, OutcomeState) and any(counts):
         edge = 0
         if isinstance(state, DealState):
             (edge,) = generator.choices(range(len(counts)), counts)
             counts[edge] -= 0 if infinite else 1
-            cards[state.seat] = (*cards.get(state.seat, ()), cursor.table.kinds.cards[edge])
-        cursor = cursor.follow(edge).to
-    return cards
+        trail = trail.follow(edge)
+    return trail.cards

@@ -10,7 +10,6 @@ from analyzer.engines.interface import Solved
 from analyzer.engines.shoe.counts.given import GivenCount
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.solved import evaluation_of
-from analyzer.engines.shoe.states.table import PeekState
 from analyzer.engines.shoe.trees import dealer, derivation, examples
 from analyzer.engines.trees import DealerPlay, Derivation, ExampleHand, SampleDeal, Trees
 from analyzer.rules.steps import Situation
@@ -22,7 +21,7 @@ class ShoeTrees(Trees):
 
     @cached_property
     def cards_peeked_at(self) -> int:
-        return max((state.cards for state in self._engine.table.states_of(PeekState)), default=0)
+        return self._engine.table.peeked_cards
 
     def derive_hand(self, shoe: Shoe, hand: AskedHand, depth: int) -> Derivation:
         return derivation.derive_hand(self._engine, shoe, hand, depth)

@@ -5,11 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from analyzer.cards.notation import Cards, format_cards
+from analyzer.cards.notation import format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.advice import Advice, best_action
+from analyzer.engines.advice import Advice, AskedHand, best_action
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
-from analyzer.engines.shoe.hands.values import advise, assumptions_of, evaluate_position, waiting_action
+from analyzer.engines.shoe.hands.values import (
+    PLAY_ON,
+    advise,
+    assumptions_of,
+    best_with_offers,
+    evaluate_position,
+    waiting_action,
+)
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.splits.perfect.exact import exact_gains
@@ -19,28 +26,22 @@ from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.engines.shoe.states.position import LATER_HAND, Position, locate
 from analyzer.engines.shoe.states.table import ChooseState, SplitState
 from analyzer.engines.splits import PERFECT, SplitMethod
-from analyzer.rules.choosing_shoe import shoe_for
 from analyzer.rules.game import Game
 from analyzer.rules.roles import PLAYER, ActionRole
 from analyzer.support.errors import HandError, argument
 from analyzer.support.numbers import Number
 
-_PLAY_ON = "play on"
 
-
-def perfect_hand(
-    game: Game, shoe: Shoe | None = None, *, after: str | Iterable[str] = (), exact: bool = True, **cards: Cards
-) -> Advice:
-    """As `hand`, with splits played by perfect memory.
+def perfect_hand(game: Game, shoe: Shoe, hand: AskedHand) -> Advice:
+    """Each action's value in a hand, with splits played by perfect memory.
 
     After a split the cards are those of its first hand, and the values are of all its hands together. Actions that lead
     to no split keep their ordinary values.
     """
-    shoe = shoe_for(game, shoe)
-    evaluated = evaluate_position(game, shoe, cards, after=after, exact=exact, splits=SplitMethod.CDZ)
+    evaluated = evaluate_position(game, shoe, hand, SplitMethod.CDZ)
     at, model = evaluated.at, evaluated.evaluation.model
     advice = advise(game, shoe, evaluated)
-    unseen = model.arithmetic_of(shoe.without(at.showing), exact=exact)
+    unseen = model.arithmetic_of(shoe.without(at.showing), exact=hand.exact)
 
     plays = _plays_of_first_hand(game, at, model.counts(shoe).tolist()) if at.split_off else _plays(at.trail.cursor)
     offers = [offer for offer in reversed(at.offers) if model.graph.table.choose_state(offer.state).wager is None]
@@ -50,15 +51,13 @@ def perfect_hand(
         return advice
 
     actions = {**advice.actions, **{name: values[cursor] for name, cursor in plays.items() if cursor in values}}
-    best, before_peek = best_action({name: actions[name] for name in plays}), None
-    for offer in offers:  # The latest comes first, since accepting an earlier offer forestalls it.
+    best_of_play, valued_offers = best_action({name: actions[name] for name in plays}), []
+    for offer in offers:
         (_, declined), (name, accepted) = _plays(offer).items()
         actions[name] = values.get(accepted, actions[name])
         playing_on = values[declined] if declined in values else _values(model, unseen, at, [declined])[declined]
-        choice = {_PLAY_ON: playing_on, name: actions[name]}
-        best = name if best_action(choice) == name else best
-        if before_peek is None or best == name:
-            before_peek = choice
+        valued_offers.append({PLAY_ON: playing_on, name: actions[name]})
+    best, before_peek = best_with_offers(best_of_play, valued_offers)
     return replace(
         advice,
         actions=actions,
