@@ -56,7 +56,7 @@ class SplitMethod(StrEnum):
 
     @property
     def other_cards_seen(self) -> int:
-        """How many pair cards, besides its own, a hand's node counts as gone."""
+        """How many pair cards, besides its own, a hand's node counts as removed."""
         return 1 if self is SplitMethod.CDP1 else 0
 
 

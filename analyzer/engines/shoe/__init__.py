@@ -7,5 +7,6 @@
 3. `solver/` values the graph in one shoe, with `splits/` for split pairs and the compiled loops in `kernels/`.
 4. `exhaustion/` makes sure that the shoe lasts.
 
-`variance/`, `hands/` and `charts/` answer the rest of the core interface. A folder with a `part.py` is optional.
+`variance/`, `hands/` and `charts/` answer the rest of the core interface. Each folder with a `part.py` is one of the
+optional parts. `polynomial.py` writes a fixed play's value for any shoe, which `counts/` and `many_shoes/` both use.
 """

@@ -6,7 +6,7 @@ from fractions import Fraction
 from analyzer.engines.interface import Extremes, Settlement
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.evaluation import Evaluation
-from analyzer.engines.shoe.states.table import EXTRA_HAND, VOID, SplitState, TerminalState
+from analyzer.engines.shoe.states.table import EXTRA_HAND, SplitState, StateTable, TerminalState
 
 
 def extremes_of_play(evaluation: Evaluation, settlements: Iterable[Settlement]) -> Extremes:
@@ -26,24 +26,20 @@ def extremes_of_any_play(model: Model) -> Extremes:
     table = model.graph.table
     states = table.below(table.root)
     splits = [split for state in states if isinstance(split := table.states[state], SplitState)]
-    return _extremes(model, _pays_below(model, [table.root]), splits)
+    return _extremes(model, _pays_below(table, [table.root]), splits)
 
 
-def _pays_below(model: Model, starts: Iterable[int]) -> set[int]:
+def _pays_below(table: StateTable, starts: Iterable[int]) -> set[int]:
     """The settlements that some line from these states ends in, by their places in the table."""
-    table = model.graph.table
     states = (table.states[state] for state in table.below(*starts))
-    return {pay for state in states if isinstance(state, TerminalState) for pay in state.settlements} - {
-        VOID,
-        EXTRA_HAND,
-    }
+    return {pay for state in states if isinstance(state, TerminalState) for pay in state.settlements} - {EXTRA_HAND}
 
 
 def _extremes(model: Model, pays: set[int], splits: Iterable[SplitState]) -> Extremes:
     """The extremes of a round whose hands can end in `pays`: those of one hand, or of all the hands of a split."""
     table = model.graph.table
     hands = [
-        (pays & _pays_below(model, split.starts[:1]), pays & _pays_below(model, split.starts[1:]), split.most - 1)
+        (pays & _pays_below(table, split.starts[:1]), pays & _pays_below(table, split.starts[1:]), split.most - 1)
         for split in splits
     ]
 

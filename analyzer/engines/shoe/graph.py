@@ -47,7 +47,7 @@ from analyzer.engines.splits import SplitMethod
 from analyzer.support.arrays import Choices, Flags, Floats, Indices
 
 
-class JointHouse(NamedTuple):
+class SharedPolynomial(NamedTuple):
     """The dealer polynomial that settles several hands of one round together, as those of a split."""
 
     polynomial: int
@@ -55,7 +55,7 @@ class JointHouse(NamedTuple):
 
 
 def hands_of_edges(edges: Sequence[HandEdge]) -> Floats:
-    """By edge of a split, then by kind of hand in `splits`: 1 where the edge stands for that hand."""
+    """By edge of a split, then by kind of split hand: 1 where the edge stands for that hand."""
     hands = np.zeros((len(edges), NO_HAND + 1))
     for row, edge in zip(hands, edges, strict=True):
         row[list(edge.hands)] = 1
@@ -68,7 +68,7 @@ def coefficients_of_edges(edges: Sequence[HandEdge], most: int, other_cards_seen
 
 
 class SplitLayers(NamedTuple):
-    """What the kernels need in order to find the best play of split hands, in the layers of `layers.py`."""
+    """What the kernels need to find the best play of split hands, in the layers of `splits/layers.py`."""
 
     #: By state that splits: which of its hands start alike.
     starts: dict[int, Starts]
@@ -130,7 +130,7 @@ class Graph:
     #: By terminal state and class of its dealer polynomial: the settlement.
     class_pays: Indices
     #: By `SplitState` or `HandsState`.
-    joint_houses: dict[int, JointHouse]
+    shared_polynomials: dict[int, SharedPolynomial]
     #: By state that splits: its edges. Hands that are alike share one.
     hand_edges: dict[int, list[HandEdge]]
     #: None if the bet has no suited states.
@@ -140,12 +140,12 @@ class Graph:
 
     @cached_property
     def split_magnitude(self) -> float:
-        """The most that the absolute weights of one split can add up to. It scales the bound on rounding errors."""
+        """The most that the absolute coefficients of one split can add up to. It scales the floats' error."""
         return max(1.0, (NO_HAND + 1) * float(np.abs(self.nodes.split_coefficients).sum(axis=1).max(initial=0)))
 
     @property
     def has_layers(self) -> bool:
-        """Whether optimal play gives split hands choices of their own, as `layers.py` says."""
+        """Whether optimal play gives split hands choices of their own (`splits/layers.py`)."""
         return self.split_method is SplitMethod.BEST and not self.other_cards_seen and bool(self.hand_edges)
 
     def nodes_of(self, state: int) -> range:
@@ -204,7 +204,7 @@ class Graph:
         return span[int(np.flatnonzero(matches)[0])]
 
     def hands_of_edges(self, split: int) -> Floats:
-        """By edge of a split node, then by kind of hand in `splits`: 1 where the edge stands for that hand."""
+        """By edge of a split node, then by kind of split hand: 1 where the edge stands for that hand."""
         state = self.nodes.state[split]
         return self.layers.groups.hands[self.nodes.split_start[state] :][: self.nodes.width[state]]
 
@@ -217,7 +217,7 @@ class Graph:
         return int(choices[split]) if choices[split] != FREE else self.table.split_state(self.nodes.state[split]).most
 
     def without_suited(self, nodes: Nodes) -> Nodes:
-        """The same nodes less the suited ones, which `suited.py` values instead of the kernels."""
+        """The same nodes less the suited ones, which `solver/suited.py` values instead of the kernels."""
         if self.suits_seen is None:
             return nodes
         return nodes._replace(order=nodes.order[nodes.first[nodes.order] < self.suits_seen.first_node])
@@ -227,21 +227,22 @@ class Graph:
 
         Without `has_first_hand`, every hand starts as its second does, since what is settled once a round already was.
         """
-        states, weights, edges = list(self.table.states), self.nodes.split_coefficients.copy(), self.hand_edges[split]
+        states, edges = list(self.table.states), self.hand_edges[split]
         state = self.table.split_state(split)._replace(most=most)
         if not has_first_hand:
             state, edges = state._replace(next=(state.next[1], *state.next[1:])), list(map(_as_first_too, edges))
         states[split] = state
-        polynomials = coefficients_of_edges(edges, most, self.other_cards_seen)
-        rows = weights[self.nodes.split_start[split] :][: len(edges)]
+        coefficients = self.nodes.split_coefficients.copy()
+        own = coefficients_of_edges(edges, most, self.other_cards_seen)
+        rows = coefficients[self.nodes.split_start[split] :][: len(edges)]
         rows[:] = 0
-        rows[:, : polynomials.shape[1]] = polynomials
+        rows[:, : own.shape[1]] = own
         table, hand_edges = replace(self.table, states=states), {**self.hand_edges, split: edges}
         return replace(
             self,
             table=table,
-            nodes=self.nodes._replace(split_coefficients=weights),
-            without_wagers=self.without_wagers._replace(split_coefficients=weights),
+            nodes=self.nodes._replace(split_coefficients=coefficients),
+            without_wagers=self.without_wagers._replace(split_coefficients=coefficients),
             hand_edges=hand_edges,
             layers=SplitLayers.of(table, self.nodes, hand_edges, self.layers.groups.series_of, self.layers.above),
         )

@@ -15,7 +15,7 @@ from analyzer.engines.shoe.building.links import Link, Links, LinkTable
 from analyzer.engines.shoe.building.multisets import find_nodes
 from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.building.suits_seen import with_suits_seen
-from analyzer.engines.shoe.graph import Graph, JointHouse, SplitLayers, coefficients_of_edges
+from analyzer.engines.shoe.graph import Graph, SharedPolynomial, SplitLayers, coefficients_of_edges
 from analyzer.engines.shoe.kernels.arrays import (
     CHOOSE,
     END,
@@ -91,7 +91,7 @@ class _Builder:
         self.order = sorted(others, key=lambda number: (number in table.pools.suited, number))
         #: The states in the order of their nodes: the terminal ones, then the others, with the suited ones last.
         self.layout = self.terminals + self.order
-        self._joint_houses: dict[frozenset[int], JointHouse] = {}
+        self._shared_polynomials: dict[frozenset[int], SharedPolynomial] = {}
         self._stops: dict[int, frozenset[int]] = {}
         self._number_nodes()
 
@@ -116,13 +116,13 @@ class _Builder:
     def graph(self) -> Graph:
         self.compiler.polynomial(NO_PLAY, {NO_PLAY: VOID})  # A bet that always pays the base needs one too.
         groups = (number for number, state in self.states.items() if isinstance(state, HandsState | SplitState))
-        joint_houses = {number: self._joint_house(number) for number in groups}
+        shared_polynomials = {number: self._shared_polynomial(number) for number in groups}
         # The kind that a line can hold most of makes the longest series. A split's series vary its pair card.
         varied_kind = int(np.argmax(self.digits.radices))
         varied_kinds = dict.fromkeys([varied_kind, *map(self.table.pair_pool, self.splits.values())])
         dealer = lay_out_polynomials(self.compiler.polynomials, list(varied_kinds))
-        house_cards = int(dealer.length.max())
-        nodes, suits_seen = self._nodes(house_cards), None
+        dealer_cards = int(dealer.length.max())
+        nodes, suits_seen = self._nodes(dealer_cards), None
         if self.table.root in self.table.pools.suited:
             nodes, suits_seen = with_suits_seen(nodes, self.links)
         without_wagers = nodes._replace(
@@ -147,16 +147,16 @@ class _Builder:
             root=int(nodes.first[self.table.root]),
             base=self.links.base,
             class_pays=class_pays,
-            joint_houses=joint_houses,
+            shared_polynomials=shared_polynomials,
             hand_edges=self.links.hand_edges,
             suits_seen=suits_seen,
             layers=SplitLayers.of(
                 self.table, nodes, self.links.hand_edges, self._series_of_pairs(), self._above_splits()
             ),
-            dealer_draws=self._house_draws(house_cards),
+            dealer_draws=self._dealer_draws(dealer_cards),
         )
 
-    def _house_draws(self, longest: int) -> DealerDraws:
+    def _dealer_draws(self, longest: int) -> DealerDraws:
         """The house's play card by card. Only the bounds on split hands read it, so it is empty if none splits."""
         table, shown = self.table, self.table.past_face_down
         starts = {
@@ -196,8 +196,8 @@ class _Builder:
         array[list(values)] = list(values.values())
         return array
 
-    def _nodes(self, house_cards: int) -> Nodes:
-        """The pooled graph. `house_cards` is the most that any term of a dealer polynomial holds."""
+    def _nodes(self, dealer_cards: int) -> Nodes:
+        """The pooled graph. `dealer_cards` is the most that any term of a dealer polynomial holds."""
         first, size = self.first, self.size
         children, edge_start = self._edges(self.links.children, start=0)
         judges, judge_start = self._edges(self.links.judges, start=len(children))
@@ -224,7 +224,7 @@ class _Builder:
             halves=self.digits.cards(halves),
             parts=np.column_stack([*half, multisets.sum(axis=0)]).astype(np.int32),
             terminals=1 + int(size[self.terminals].sum()),
-            depth=int(multisets.sum(axis=0).max()) + house_cards + split_coefficients.shape[1],
+            depth=int(multisets.sum(axis=0).max()) + dealer_cards + split_coefficients.shape[1],
         )
 
     def _leads_to_split(self, number: int) -> bool:
@@ -250,10 +250,10 @@ class _Builder:
         for number, state in self.splits.items():
             start[number] = len(rows)
             rows += list(coefficients_of_edges(self.links.hand_edges[number], state.most, seen))
-        weights = np.zeros((len(rows), max(map(len, rows), default=1)))
-        for padded, row in zip(weights, rows, strict=True):
+        coefficients = np.zeros((len(rows), max(map(len, rows), default=1)))
+        for padded, row in zip(coefficients, rows, strict=True):
             padded[: len(row)] = row
-        return weights, start
+        return coefficients, start
 
     def _batches(
         self, nodes: Nodes, dealer: DealerPolynomials, class_pays: Indices, without_wagers: int
@@ -273,14 +273,14 @@ class _Builder:
             class_pays[number, : len(pays)] = pays
         return class_pays
 
-    def _joint_house(self, number: int) -> JointHouse:
+    def _shared_polynomial(self, number: int) -> SharedPolynomial:
         """The dealer polynomial that serves all the hands of a `SplitState` or a `HandsState`."""
         below = reduce(or_, map(self._stops_below, self.table.states[number].next))
-        if below not in self._joint_houses:
+        if below not in self._shared_polynomials:
             if any(not isinstance(self.table.states[child], TerminalState) for child in below):
                 raise GameError("One of several hands cannot itself be split, multiplied or peeked at.")
-            self._joint_houses[below] = self._compile_house(sorted(below))
-        return self._joint_houses[below]
+            self._shared_polynomials[below] = self._compile_shared(sorted(below))
+        return self._shared_polynomials[below]
 
     def _stops_below(self, number: int) -> frozenset[int]:
         """The terminal states that one of several hands can come to. It also stops at what such a hand may not do."""
@@ -291,7 +291,7 @@ class _Builder:
             self._stops[number] = frozenset().union(*map(self._stops_below, state.next))
         return self._stops[number]
 
-    def _compile_house(self, numbers: list[int]) -> JointHouse:
+    def _compile_shared(self, numbers: list[int]) -> SharedPolynomial:
         """A dealer polynomial whose classes tell apart all that any of these terminal states does."""
         terminals = {number: self.table.terminal_state(number) for number in numbers}
         playing = [terminal for terminal in terminals.values() if len(terminal.settlements) > 1]
@@ -306,4 +306,4 @@ class _Builder:
             for outcome, pay in leader.pays
         }
         polynomial, classes = self.compiler.polynomial(leader.house, results)
-        return JointHouse(polynomial, dict(zip(terminals, map(list, zip(*classes, strict=True)), strict=True)))
+        return SharedPolynomial(polynomial, dict(zip(terminals, map(list, zip(*classes, strict=True)), strict=True)))

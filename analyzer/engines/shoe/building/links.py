@@ -39,12 +39,12 @@ class Link(NamedTuple):
 
 
 class HandEdge(NamedTuple):
-    """An edge from a split to one of the single hands that its value is a sum of (`coefficients.py`)."""
+    """An edge from a split to one of the single hands that its value is a sum of (`splits/coefficients.py`)."""
 
     link: Link
     #: The indices in the split's `next` whose hands start along it.
     starts: tuple[int, ...]
-    #: Which of the kinds of hand in `splits` it stands for.
+    #: Which of the kinds of split hand it stands for.
     hands: tuple[int, ...]
     #: At a suited split: the kinds of the cards that it deals, where the hand knows more of them than their pool.
     dealt: tuple[int, ...] = ()

@@ -3,7 +3,7 @@
 A node's multiset counts pools, so 7♠ 7♠ and 7♠ 7♥ start out as one node. At a suited state (`states/pools.py`) they may
 yet be paid differently. So that node becomes several *suited nodes*, one for each set of *suits seen*: the multiset, by
 kind, of the pooled cards whose kinds can still matter. An edge to a state that is not suited forgets them.
-`suited.py` says how such nodes are valued.
+`solver/suited.py` says how such nodes are valued.
 """
 
 from collections import defaultdict

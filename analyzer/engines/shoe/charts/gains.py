@@ -65,8 +65,8 @@ def _add_split_hands(evaluation: Evaluation, paths: Floats, totals: Floats) -> N
         weight, seeds = float(arithmetic.weight(removed)), np.zeros(len(paths))
         for split in splits[kinds == kind]:
             hands = graph.children(split)
-            polynomial = nodes.split_coefficients[nodes.split_start[nodes.state[split]] :][: len(hands), more]
-            np.add.at(seeds, hands, weight * paths[split] * polynomial * shares[split])
+            coefficients = nodes.split_coefficients[nodes.split_start[nodes.state[split]] :][: len(hands), more]
+            np.add.at(seeds, hands, weight * paths[split] * coefficients * shares[split])
         if seeds.any():
             shorter = evaluation.in_shoe(arithmetic.less(removed), hands_only)
             evaluation.carry_paths(seeds, 0.0, hands_only)

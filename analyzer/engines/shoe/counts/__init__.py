@@ -5,7 +5,10 @@ first and the discards drawn afterwards, from what it leaves. So a line of play 
 
     its weight in the starting shoe * P(the discards have the count | the shoe less d) / P(they have the count).
 
-The factor depends only on how many cards of each tag d holds, and `generating_function` gives it. A fixed play's lines
-are merged by their tags (`by_tags`), and valued exactly at `one_depth` or in floats at `every_depth`. A backward pass
-with the same factors finds the `best_play` for a count, which `given` uses for one hand and `cell_values` for indices.
+The factor depends only on how many cards of each tag d holds, and `generating_function.py` gives it.
+
+- For a fixed play, `by_tags.py` merges the lines by their tags. `one_depth.py` values them exactly, and
+  `every_depth.py` in floats.
+- `best_play.py` runs a backward pass with the same factors. `given.py` uses that for one hand, and `cell_values.py` for
+  indices.
 """

@@ -25,7 +25,7 @@ from analyzer.engines.shoe.kernels.grouped import GroupedHands, GroupedPolynomia
 from analyzer.engines.shoe.kernels.pairs import number_keys
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import Hands, hands_at
-from analyzer.engines.shoe.splits.coefficients import polynomial_length
+from analyzer.engines.shoe.splits.coefficients import coefficient_count
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Counts, Floats, Indices, Integers
 
@@ -155,7 +155,7 @@ class FactoredValues:
         in_hands = [self._below(np.concatenate(list(map(graph.children, some)))) for some in by_family.values()]
         parts = [hands_at(graph, listed[listed < nodes.terminals])]
         for (family, some), below in zip(by_family.items(), in_hands, strict=True):
-            pool, more = nodes.split_kind[nodes.state[some[0]]], range(1, polynomial_length(families.most[family]))
+            pool, more = nodes.split_kind[nodes.state[some[0]]], range(1, coefficient_count(families.most[family]))
             parts.append(hands_at(graph, below[below < nodes.terminals], pool, more))
         of_terminals = self.of_hands(parts, factors)
         values = self._with_rows(listed, next(of_terminals))
@@ -180,11 +180,12 @@ class FactoredValues:
         """A row of values for each of one family's splits, with the best play of its hands and the best number of them.
 
         `below` are the nodes of those hands. `series` has the values of their terminal nodes with 1 more pair card
-        removed, then with 2 more, and so on. As `layers` explains, each layer of hands takes one backward pass.
+        removed, then with 2 more, and so on. As `splits/layers.py` explains, each layer of hands takes one backward
+        pass.
         """
         graph, (_, families, lanes, _), shares = self._graph, self._graph.layers, self._evaluation.shares
         row, most, columns = families.row[family], families.most[family], series.shape[1]
-        more, series = slice(1, polynomial_length(most)), series.reshape(polynomial_length(most) - 1, -1, columns)
+        more, series = slice(1, coefficient_count(most)), series.reshape(coefficient_count(most) - 1, -1, columns)
         children = np.concatenate(list(map(graph.children, split_nodes)))
         hands = np.concatenate(list(map(graph.hands_of_edges, split_nodes)))
         if (suited := self._evaluation.suited) is not None:

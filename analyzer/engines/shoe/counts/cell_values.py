@@ -22,7 +22,7 @@ from analyzer.engines.shoe.counts.best_play import FactoredValues, NodeValues
 from analyzer.engines.shoe.counts.by_tags import copies_by_pool
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft, usual_depth
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
-from analyzer.engines.shoe.exhaustion.chance import Playing
+from analyzer.engines.shoe.exhaustion.chance import PlayByState
 from analyzer.engines.shoe.kernels.arrays import CHOOSE
 from analyzer.engines.shoe.kernels.discards import chances_of_exponents
 from analyzer.engines.shoe.model import Model
@@ -50,7 +50,7 @@ class ShoeCellValues(CellValues):
     def __init__(self, solved: Solved, counting: Counting, left: int | None) -> None:
         self._played = played = evaluation_of(solved)
         self._graph, self._decisions, self._tags = played.graph, solved.engine.decisions, counting.tags
-        charted = Playing(played.graph.table.root, {key: {action} for key, action in (solved.policy or {}).items()})
+        charted = PlayByState(played.graph.table.root, {key: {action} for key, action in (solved.policy or {}).items()})
         self.left = left or usual_depth(played.model, solved.shoe, lambda: charted)
         self._cards_left = self._cards_before_the_deal(solved.shoe, charted)
 
@@ -87,9 +87,9 @@ class ShoeCellValues(CellValues):
         return self._by_column[column][route]
 
     def run_out_bound(self, plays: Iterable[PossibleActions]) -> float | None:
-        return self._cards_left.accepted_mean_bound(Playing(self._graph.table.root, each) for each in plays)
+        return self._cards_left.accepted_mean_bound(PlayByState(self._graph.table.root, each) for each in plays)
 
-    def _cards_before_the_deal(self, shoe: Shoe, charted: Playing) -> CountedCardsLeft:
+    def _cards_before_the_deal(self, shoe: Shoe, charted: PlayByState) -> CountedCardsLeft:
         """The round began with the cards left and those that show at a decision. It is refused if they are too few."""
         nodes = self._graph.nodes
         at_decisions = nodes.multiset[nodes.operation[nodes.state] == CHOOSE]

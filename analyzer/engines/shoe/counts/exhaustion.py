@@ -10,7 +10,7 @@ from analyzer.cards.tags import Tags, copies_by_tag, sum_of_tags
 from analyzer.engines.shoe.counts.by_tags import copies_by_pool
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
 from analyzer.engines.shoe.exhaustion.cards_left import CardsLeft
-from analyzer.engines.shoe.exhaustion.chance import Copies, Playing, Remainders
+from analyzer.engines.shoe.exhaustion.chance import Copies, PlayByState, Remainders
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.states.cursor import Cursor
 from analyzer.support.limits import RUN_OUT_TOLERANCE
@@ -35,7 +35,7 @@ class CountedCardsLeft(CardsLeft):
         self._rest, self._tags, self._copies = rest, tags, copies_by_tag(rest, tags)
         self._function = GeneratingFunction(self._copies)
 
-    def bounds_by_discards(self, plays: Iterable[Playing], ways: Mapping[Fraction, int]) -> dict[Fraction, float]:
+    def bounds_by_discards(self, plays: Iterable[PlayByState], ways: Mapping[Fraction, int]) -> dict[Fraction, float]:
         """A `bound` for each sum of the discards' tags. `ways` has the number of sets of discards with each sum."""
         function = self._function
         if function.exponents[-1] * self.size > _MOST_SUMS:
@@ -54,7 +54,7 @@ class CountedCardsLeft(CardsLeft):
         bounds = self.bounds_by_sum(plays, remainders)
         return {total: bounds[of_cards_left[total]] for total in ways}
 
-    def accepted_mean_bound(self, plays: Iterable[Playing]) -> float | None:
+    def accepted_mean_bound(self, plays: Iterable[PlayByState]) -> float | None:
         """The `accepted` bound on a value's mean over the counts. Going count by count is tighter than `bound`."""
         if self.surely_last:
             return None
@@ -65,7 +65,7 @@ class CountedCardsLeft(CardsLeft):
         return self.accepted(sum(bounds[total] * (ways[total] / in_all) for total in ways))
 
 
-def usual_depth(model: Model, shoe: Shoe, play: Callable[[], Playing]) -> int:
+def usual_depth(model: Model, shoe: Shoe, play: Callable[[], PlayByState]) -> int:
     """The cards left by default: half the shoe; or, if the play would too often run out, enough that it cannot."""
     half, counts = (int(shoe.size) + 1) // 2, model.counts(shoe).tolist()
     lasting = CardsLeft(model, counts).size_that_surely_lasts

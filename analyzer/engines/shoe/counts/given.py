@@ -11,7 +11,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import AskedCount, AtCount
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft
 from analyzer.engines.shoe.counts.one_depth import ExactCounts
-from analyzer.engines.shoe.exhaustion.chance import Playing
+from analyzer.engines.shoe.exhaustion.chance import PlayByState
 from analyzer.engines.shoe.exhaustion.plays import after_each_action, whole_round
 from analyzer.engines.shoe.hands.values import Evaluated
 from analyzer.engines.shoe.kernels.arrays import CHOOSE
@@ -70,7 +70,9 @@ class GivenCount:
             given._allow_for_running_out(cards, [whole_round(given.played(evaluation))], Fraction(1))
         return given
 
-    def _allow_for_running_out(self, cards: CountedCardsLeft, plays: Iterable[Playing], passes_peek: Fraction) -> None:
+    def _allow_for_running_out(
+        self, cards: CountedCardsLeft, plays: Iterable[PlayByState], passes_peek: Fraction
+    ) -> None:
         """Values that running out could move are given as floats, with their bound. Too large a bound is refused."""
         bound = self._counts.run_out_bounds(cards, plays)[self.at.running_count] / passes_peek
         self.run_out_bound = cards.accepted(bound)

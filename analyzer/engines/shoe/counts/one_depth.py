@@ -14,7 +14,7 @@ from analyzer.engines.shoe.counts.best_play import best_play_given
 from analyzer.engines.shoe.counts.by_tags import TagTerms, copies_by_pool
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
-from analyzer.engines.shoe.exhaustion.chance import Playing
+from analyzer.engines.shoe.exhaustion.chance import PlayByState
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms
 from analyzer.engines.shoe.solver.evaluation import Evaluation
@@ -51,7 +51,7 @@ class ExactCounts:
         terms, denominator = self._terms.of_play(evaluation, node, shown)
         return {count: mean / denominator for count, mean in self._means(terms).items()}
 
-    def run_out_bounds(self, cards: CountedCardsLeft, plays: Iterable[Playing]) -> dict[Fraction, float]:
+    def run_out_bounds(self, cards: CountedCardsLeft, plays: Iterable[PlayByState]) -> dict[Fraction, float]:
         """By running count: the most that running out could move the value of any of these plays."""
         bounds = cards.bounds_by_discards(plays, self._ways)
         return {self._without_discards + total: bound for total, bound in bounds.items()}

@@ -1,4 +1,4 @@
-"""Stacking one deal: playing a round along a chosen route through the rules, and noting the cards that it takes."""
+"""Stacking one deal: playing a round along a chosen line through the rules, and noting the cards that it takes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -24,14 +24,14 @@ from analyzer.rules.roles import PLAYER, ActionRole
 
 #: Given a state, it picks the edge to take: a kind of card, an action, or what a peek finds.
 Picker = Callable[[int], int]
-#: States, each with the edge to take there.
-Route = list[tuple[int, int]]
+#: A line of play: states, each with the edge to take there.
+Line = list[tuple[int, int]]
 #: Something that a deal tests. Its first item names the sort: "action", "hands", "house", "pay" or "showdown".
 Coverage = tuple[Hashable, ...]
 
 
-class Routes:
-    """The shortest routes through a bet's states, and the deals that follow them."""
+class Stacker:
+    """Finds the shortest lines through a bet's states, and stacks the deals that follow them."""
 
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook, self.states, self.start = rulebook, rulebook.table.states, rulebook.start()
@@ -39,16 +39,16 @@ class Routes:
         self.edges, self.settler = cache(self._edges), cache(self._settler)
         self.settlement_count = cache(lambda terminal: len(rulebook.table.terminal_state(terminal).settlements))
 
-    def tree(self, start: int) -> dict[int, Route]:
-        """For each state that `start` leads to, without entering a split's hands: the shortest route there."""
-        routes, queue = {start: Route()}, [start]
+    def tree(self, start: int) -> dict[int, Line]:
+        """For each state that `start` leads to, without entering a split's hands: the shortest line there."""
+        lines, queue = {start: Line()}, [start]
         for number in queue:
             state = self.states[number]
             for edge in () if isinstance(state, SplitState) else self.edges(number):
-                if state.next[edge] not in routes:
-                    routes[state.next[edge]] = [*routes[number], (number, edge)]
+                if state.next[edge] not in lines:
+                    lines[state.next[edge]] = [*lines[number], (number, edge)]
                     queue.append(state.next[edge])
-        return routes
+        return lines
 
     def outcome_after(self, state: int, edge: int) -> int:
         """The house's outcome if it takes this edge, and from there on always its first."""
@@ -57,10 +57,10 @@ class Routes:
             state = self.states[state].next[self.edges(state)[0]]
         return state
 
-    def deal(self, route: Route) -> "StackedDeal":
-        """The round that follows the route wherever it names an edge, and otherwise takes the first."""
+    def deal(self, line: Line) -> "StackedDeal":
+        """The round that follows the line wherever it names an edge, and otherwise takes the first."""
         planned: dict[int, list[int]] = {}
-        for state, edge in route:
+        for state, edge in line:
             planned.setdefault(state, []).append(edge)
 
         def pick(state: int) -> int:
@@ -95,8 +95,8 @@ class Routes:
 class StackedDeal:
     """One round, played by a picker. A face-down card's kind is picked when it is peeked at or turned."""
 
-    def __init__(self, routes: Routes, pick: Picker) -> None:
-        self._routes, self._pick = routes, pick
+    def __init__(self, stacker: Stacker, pick: Picker) -> None:
+        self._stacker, self._pick = stacker, pick
         #: The kinds in the order dealt, with UNKNOWN for a card that nobody has looked at.
         self.deck: list[int] = []
         #: By seat: the kinds that it showed, and the places in `deck` of its cards that are still face down.
@@ -114,9 +114,9 @@ class StackedDeal:
     def play(self) -> "StackedDeal":
         here, terminals = self._play_hands()
         if len(terminals) > 1:  # The house plays on for the hand that can be settled in the most ways.
-            here = here.at(max(terminals, key=self._routes.settlement_count))
+            here = here.at(max(terminals, key=self._stacker.settlement_count))
         _, here = here.follow()
-        settlers = [self._routes.settler(terminal) for terminal in terminals]
+        settlers = [self._stacker.settler(terminal) for terminal in terminals]
         for settle in settlers:
             while settle(here.cursor.state) == UNKNOWN:
                 state = here.cursor.state
@@ -133,7 +133,7 @@ class StackedDeal:
 
     def _play_hands(self) -> tuple[Waypoint, list[int]]:
         """Play the player's part. Return where the last hand ends, and each hand's terminal state."""
-        here, terminals = self._routes.start, []
+        here, terminals = self._stacker.start, []
         while True:
             if isinstance(here.state, TerminalState):
                 terminals.append(here.cursor.state)
@@ -179,7 +179,7 @@ class StackedDeal:
         self.shown[state.seat].append(kind)
         if transition.resplits:
             self._waiting.append(kind)
-            self.actions.append(self._routes.rulebook.action(ActionRole.SPLIT) or ActionRole.SPLIT.value)
+            self.actions.append(self._stacker.rulebook.action(ActionRole.SPLIT) or ActionRole.SPLIT.value)
         elif self.hands and state.seat == PLAYER:
             self.hands[-1].append(kind)
         return kind, following

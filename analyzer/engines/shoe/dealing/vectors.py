@@ -10,7 +10,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.dealing import HAND_SEPARATOR, Vector
 from analyzer.engines.kernels.logged import UNKNOWN
 from analyzer.engines.shoe.dealing.rulebook import Rulebook
-from analyzer.engines.shoe.dealing.stacking import Coverage, Route, Routes, StackedDeal
+from analyzer.engines.shoe.dealing.stacking import Coverage, Line, StackedDeal, Stacker
 from analyzer.engines.shoe.states.table import VOID, ChooseState, SplitState, TerminalState
 from analyzer.rules.roles import PLAYER
 
@@ -27,10 +27,10 @@ _Stacks = Mapping[str, Sequence[Card]]
 
 def covering_vectors(rulebook: Rulebook, shoe: Shoe) -> list[Vector]:
     """Deals that reach every card at every point of the house's play, every action and every settlement."""
-    table, routes = rulebook.table, Routes(rulebook)
+    table, stacker = rulebook.table, Stacker(rulebook)
     counts = shoe.counts(table.kinds)
     games_own = list(rulebook.conventions.telling_deals()) if rulebook.sees_whole_round else []
-    chosen: list[tuple[StackedDeal, _Stacks]] = [(routes.deal_from(stacks), stacks) for stacks in games_own]
+    chosen: list[tuple[StackedDeal, _Stacks]] = [(stacker.deal_from(stacks), stacks) for stacks in games_own]
     covered: set[Coverage] = set().union(*(deal.covers for deal, _ in chosen))
     has_few_draws = sum(len(table.states[state].next) for state in table.house_states()) <= _MOST_DRAWS_COVERED
     wanted = {"pay", "draw", "action", "hands", "showdown"} if rulebook.has_decisions else {"pay", "draw"}
@@ -38,7 +38,7 @@ def covering_vectors(rulebook: Rulebook, shoe: Shoe) -> list[Vector]:
     def is_in_shoe(deal: StackedDeal) -> bool:
         return shoe.infinite or all(n <= counts[kind] for kind, n in Counter(deal.deck).items() if kind != UNKNOWN)
 
-    for deal in _candidates(routes, cover_house=not games_own and (rulebook.has_decisions or has_few_draws)):
+    for deal in _candidates(stacker, cover_house=not games_own and (rulebook.has_decisions or has_few_draws)):
         covers = {each for each in deal.covers if each[0] in wanted}
         if not covers <= covered and is_in_shoe(deal):
             covered |= covers
@@ -46,33 +46,33 @@ def covering_vectors(rulebook: Rulebook, shoe: Shoe) -> list[Vector]:
     return [_vector(rulebook, number, deal, stacks) for number, (deal, stacks) in enumerate(chosen, 1)]
 
 
-def _candidates(routes: Routes, cover_house: bool) -> Iterator[StackedDeal]:
+def _candidates(stacker: Stacker, cover_house: bool) -> Iterator[StackedDeal]:
     """Deals for each action, each split and each settlement; with `cover_house`, also for each card the house draws."""
-    player = routes.tree(routes.rulebook.table.root)
-    terminals = {number: state for number in player if isinstance(state := routes.states[number], TerminalState)}
-    houses = {house: routes.tree(house) for house in {terminal.house for terminal in terminals.values()}}
-    for number, route in player.items():
-        state = routes.states[number]
+    player = stacker.tree(stacker.rulebook.table.root)
+    terminals = {number: state for number in player if isinstance(state := stacker.states[number], TerminalState)}
+    houses = {house: stacker.tree(house) for house in {terminal.house for terminal in terminals.values()}}
+    for number, line in player.items():
+        state = stacker.states[number]
         if isinstance(state, ChooseState):
-            yield from (routes.deal([*route, (number, edge)]) for edge in routes.edges(number))
+            yield from (stacker.deal([*line, (number, edge)]) for edge in stacker.edges(number))
         elif isinstance(state, SplitState):
-            yield from _split_candidates(routes, route, state)
+            yield from _split_candidates(stacker, line, state)
     settled: set[Hashable] = set()
     for number, terminal in terminals.items():
         for outcome, settlement in terminal.pays:
-            key = (outcome, settlement) if routes.rulebook.has_decisions else settlement
+            key = (outcome, settlement) if stacker.rulebook.has_decisions else settlement
             if settlement != VOID and key not in settled:
                 settled.add(key)
-                yield routes.deal([*player[number], *houses[terminal.house][outcome]])
+                yield stacker.deal([*player[number], *houses[terminal.house][outcome]])
     if cover_house:
-        yield from _house_candidates(routes, player, terminals, houses)
+        yield from _house_candidates(stacker, player, terminals, houses)
 
 
 def _house_candidates(
-    routes: Routes,
-    player: Mapping[int, Route],
+    stacker: Stacker,
+    player: Mapping[int, Line],
     terminals: Mapping[int, TerminalState],
-    houses: Mapping[int, dict[int, Route]],
+    houses: Mapping[int, dict[int, Line]],
 ) -> Iterator[StackedDeal]:
     """Each card at each state of the house, against hands whose settlement shows what the house did with that card.
 
@@ -81,11 +81,11 @@ def _house_candidates(
     done: set[int] = set()
     for house, tree in houses.items():
         hands = {number: dict(terminal.pays) for number, terminal in terminals.items() if terminal.house == house}
-        revealing_hands = cache(partial(_revealing_hands, routes.rulebook, hands))
-        draws = [(number, edge) for number in tree if number not in done for edge in routes.edges(number)]
+        revealing_hands = cache(partial(_revealing_hands, stacker.rulebook, hands))
+        draws = [(number, edge) for number in tree if number not in done for edge in stacker.edges(number)]
         for number, edge in draws:
-            for terminal in revealing_hands(routes.outcome_after(number, edge)):
-                deal = routes.deal([*player[terminal], *tree[number], (number, edge)])
+            for terminal in revealing_hands(stacker.outcome_after(number, edge)):
+                deal = stacker.deal([*player[terminal], *tree[number], (number, edge)])
                 is_reached = ("house", number, edge) in deal.covers
                 deal.covers = {("draw", number, edge, deal.settlements[0])} if is_reached else set()
                 yield deal
@@ -108,18 +108,18 @@ def _revealing_hands(rulebook: Rulebook, hands: Mapping[int, Mapping[int, int]],
     return [first, second] if second_helps else [first]
 
 
-def _split_candidates(routes: Routes, route: Route, split: SplitState) -> Iterator[StackedDeal]:
+def _split_candidates(stacker: Stacker, line: Line, split: SplitState) -> Iterator[StackedDeal]:
     """Deals for each number of resplits, each second card of a split hand, and each short way for one to end."""
     first, second = split.next[:2]
     # The first hand draws the pair card as often as it may be split again, and once more, when it must not be.
     for resplits in range(split.most):
-        yield routes.deal([*route, *[(first, split.kinds[0])] * resplits])
-    for number, way in routes.tree(first).items():
+        yield stacker.deal([*line, *[(first, split.kinds[0])] * resplits])
+    for number, way in stacker.tree(first).items():
         if not way or (second_card := way[0][1]) in split.kinds:
             continue
-        ends_soon = isinstance(routes.states[number], TerminalState) and len(way) < _LONG_SPLIT_HAND
+        ends_soon = isinstance(stacker.states[number], TerminalState) and len(way) < _LONG_SPLIT_HAND
         if len(way) == 1 or ends_soon:
-            yield routes.deal([*route, *way, (second, second_card)])
+            yield stacker.deal([*line, *way, (second, second_card)])
 
 
 def _vector(rulebook: Rulebook, number: int, deal: StackedDeal, given: _Stacks) -> Vector:
@@ -144,5 +144,5 @@ def _vector(rulebook: Rulebook, number: int, deal: StackedDeal, given: _Stacks) 
         hands=tuple(tuple(cards[kind] for kind in hand) for hand in deal.hands) or (shown[PLAYER],),
         cards=shown,
         net=sum((rulebook.nets[settlement] for settlement in deal.settlements), Fraction(0)),
-        settlement=HAND_SEPARATOR.join(" and ".join(line for line, _ in pay.parts) for pay in pays),
+        settlement=HAND_SEPARATOR.join(" and ".join(name for name, _ in pay.parts) for pay in pays),
     )

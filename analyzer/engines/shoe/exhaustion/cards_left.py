@@ -14,7 +14,7 @@ import numpy as np
 
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.exhaustion.chance import Playing, Remainders, chances_of_running_out
+from analyzer.engines.shoe.exhaustion.chance import PlayByState, Remainders, chances_of_running_out
 from analyzer.engines.shoe.exhaustion.plays import after_each_action, every_action, whole_round
 from analyzer.engines.shoe.exhaustion.refusals import line_in_words, shoe_refusal
 from analyzer.engines.shoe.exhaustion.search import find_run_out, find_run_out_of_remainder
@@ -72,7 +72,7 @@ class CardsLeft:
             elif run_out := find_run_out(start, self._needs, self.counts):
                 raise shoe_refusal(start, run_out, self._needs, self.counts, self._showing)
 
-    def bound(self, plays: Iterable[Playing]) -> float:
+    def bound(self, plays: Iterable[PlayByState]) -> float:
         """The most that the value of any of these plays can be out by. With a `size`, that is of its mean value."""
         table = self.model.graph.table
         by_pool = table.pools.add_up(self.counts)
@@ -80,7 +80,7 @@ class CardsLeft:
         (bound,) = self.bounds_by_sum(plays, remainders).values()
         return bound
 
-    def bounds_by_sum(self, plays: Iterable[Playing], remainders: Remainders) -> dict[int, float]:
+    def bounds_by_sum(self, plays: Iterable[PlayByState], remainders: Remainders) -> dict[int, float]:
         """A `bound` for each sum that the cards left may have, such as that of their tags at each running count."""
         chances = [chances_of_running_out(self.model.graph, play, remainders) for play in plays]
         width = range_of_results(self.model)

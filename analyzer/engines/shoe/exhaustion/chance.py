@@ -77,7 +77,7 @@ class Remainders(NamedTuple):
         return cls(cards, left, {0: math.comb(sum(by_pool), left)})
 
 
-class Playing(NamedTuple):
+class PlayByState(NamedTuple):
     """How a round is played from the state `start` on."""
 
     start: int
@@ -91,7 +91,7 @@ class Playing(NamedTuple):
     is_free_until_split: bool = False
 
 
-def chances_of_running_out(graph: Graph, play: Playing, remainders: Remainders, boxes: int = 1) -> dict[int, float]:
+def chances_of_running_out(graph: Graph, play: PlayByState, remainders: Remainders, boxes: int = 1) -> dict[int, float]:
     """By each of the remainders' sums: a bound on the chance, given that sum, that a round of so many boxes runs out.
 
     It is 0 only where the round cannot run out, and it may pass 1. Several boxes need `plays_boxes_in_turn`.
@@ -118,7 +118,7 @@ def _shared_cards(table: StateTable) -> tuple[int, int]:
 class _Passes:
     """The backward passes for one play. Where it has several moves, each entry of the lines takes the largest."""
 
-    def __init__(self, graph: Graph, play: Playing, remainders: Remainders, boxes: int) -> None:
+    def __init__(self, graph: Graph, play: PlayByState, remainders: Remainders, boxes: int) -> None:
         self._graph, self._table, self._play, self._remainders = graph, graph.table, play, remainders
         self._boxes, self._weights = boxes, _weights(remainders, _pips(graph.table))
         #: The lines of play that is due no more cards.
@@ -285,8 +285,8 @@ class _Passes:
     def _split(self, number: int, face_down: int, then: _Lines | None) -> _Lines:
         """The lines from a split. The cards that are resplit are dealt first, and then each hand has any second card.
 
-        The solver values a split as a sum of terms with both signs (`coefficients.py`), and those can run out too.
-        Counting each term by its absolute value covers both that sum, which is of one box, and the rounds that are
+        The solver values a split as a sum of terms with both signs (`splits/coefficients.py`), and those can run out
+        too. Counting each term by its absolute value covers both that sum, which is of one box, and the rounds that are
         dealt.
         """
         state = self._table.split_state(number)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from analyzer.engines.shoe.exhaustion.chance import Playing
+from analyzer.engines.shoe.exhaustion.chance import PlayByState
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, FREE, SPLIT
 from analyzer.engines.shoe.kernels.exceptions import unpacked
 from analyzer.engines.shoe.solver.evaluation import Evaluation
@@ -17,13 +17,13 @@ from analyzer.engines.shoe.states.position import Position
 from analyzer.engines.shoe.states.table import ChooseState, SplitState
 
 
-def whole_round(evaluation: Evaluation) -> Playing:
+def whole_round(evaluation: Evaluation) -> PlayByState:
     """The play behind the value of a round."""
     graph = evaluation.graph
-    return Playing(graph.table.root, _moves_from(evaluation, [graph.root]))
+    return PlayByState(graph.table.root, _moves_from(evaluation, [graph.root]))
 
 
-def after_each_action(at: Position, evaluation: Evaluation, of_resplit: Evaluation | None) -> Iterator[Playing]:
+def after_each_action(at: Position, evaluation: Evaluation, of_resplit: Evaluation | None) -> Iterator[PlayByState]:
     """The play behind each value that is given for one hand: after each action, each open offer, and a resplit."""
     for cursor in (at.trail.cursor, *at.offers):
         following: Sequence[int] = [cursor.state]
@@ -34,13 +34,13 @@ def after_each_action(at: Position, evaluation: Evaluation, of_resplit: Evaluati
         yield _playing_on(of_resplit, at.resplit.trail)
 
 
-def every_action(evaluation: Evaluation) -> Playing:
+def every_action(evaluation: Evaluation) -> PlayByState:
     """The play behind a list of every unsplit hand's values: any action at all, but the evaluation's after a split."""
     graph = evaluation.graph
     splits = [node for state in graph.hand_edges for node in graph.nodes_of(state)]
     for split in splits:
         evaluation.lines_from(split)  # A split that loses is given its best play only once it is asked about.
-    return Playing(graph.table.root, _moves_from(evaluation, splits), is_free_until_split=True)
+    return PlayByState(graph.table.root, _moves_from(evaluation, splits), is_free_until_split=True)
 
 
 def split_hand_choices(evaluation: Evaluation) -> defaultdict[int, list[tuple[int, int]]]:
@@ -52,11 +52,11 @@ def split_hand_choices(evaluation: Evaluation) -> defaultdict[int, list[tuple[in
     return choices
 
 
-def _playing_on(evaluation: Evaluation, trail: Trail) -> Playing:
+def _playing_on(evaluation: Evaluation, trail: Trail) -> PlayByState:
     node = evaluation.graph.find(trail.cursor.state, trail.removed)
     if isinstance(trail.cursor.now, SplitState):
         evaluation.lines_from(node)  # As in `every_action`.
-    return Playing(trail.cursor.state, _moves_from(evaluation, [node]), len(trail.cursor.face_down), has_pair=True)
+    return PlayByState(trail.cursor.state, _moves_from(evaluation, [node]), len(trail.cursor.face_down), has_pair=True)
 
 
 def _moves_from(evaluation: Evaluation, starts: Iterable[int]) -> dict[int, set[int]]:

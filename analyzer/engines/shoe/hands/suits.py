@@ -61,15 +61,15 @@ def _with_suits(kinds: Partition, shoe: Shoe, cards: Seats) -> Iterator[tuple[Se
     """Each way in which the shoe can give these cards their suits, with its chance."""
     given = [(seat, card) for seat, held in cards.items() for card in held]
     options = [kinds.matching(card) for _, card in given]
-    counts, weighed = shoe.counts(kinds), []
+    counts, found = shoe.counts(kinds), []
     for chosen in product(*options):
         if orders := ways_to_deal(counts, chosen, infinite=shoe.infinite):
             suited: dict[str, tuple[Card, ...]] = dict.fromkeys(cards, ())
             for (seat, card), kind, possible in zip(given, chosen, options, strict=True):
                 suited[seat] += (kinds.cards[kind] if len(possible) > 1 else card,)
-            weighed.append((suited, orders))
-    total = sum(orders for _, orders in weighed)
-    return ((suited, Fraction(orders, total)) for suited, orders in weighed)
+            found.append((suited, orders))
+    total = sum(orders for _, orders in found)
+    return ((suited, Fraction(orders, total)) for suited, orders in found)
 
 
 def _all_say(advices: Sequence[Advice], sentence: str) -> bool:

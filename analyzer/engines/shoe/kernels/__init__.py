@@ -9,6 +9,8 @@ These words have one meaning throughout the engine.
 - A *gain* is a net win less that of the graph's base settlement. A node's *value* is weight * expected gain.
 - A *dealer polynomial* gives the probability of each *class* of the dealer's outcomes, from the counts of the cards
   left. Outcomes are in one class if no payoff that uses the polynomial tells them apart.
+- A split's value is a sum over nine *kinds of split hand* (`splits/coefficients.py`). A *layer* is those of them that
+  are played alike (`splits/layers.py`).
 - A *batch* is up to LANES hands that are valued at once, one in each lane of a vector.
 - A *series* is one hand with 0, 1, 2... more cards of one kind removed. That is its *varied kind*, and those are its
   *members*.

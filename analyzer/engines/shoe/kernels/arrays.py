@@ -28,8 +28,8 @@ LAYER_SHIFT = ACTION_BITS + NODE_BITS
 
 #: A split hand's turn.
 FIRST, SECOND, LATER = range(3)
-#: The nine kinds of split hand (`coefficients.py`), by turn: with any second card; the part of that whose second card
-#: is the pair card; and keeping the pair card. The last two hold the same cards, but need not be played alike.
+#: The nine kinds of split hand (`splits/coefficients.py`), by turn: with any second card; the part of that whose second
+#: card is the pair card; and keeping the pair card. The last two hold the same cards, but need not be played alike.
 ANY, PAIRED, KEPT = (0, 3, 6), (1, 4, 7), (2, 5, 8)
 #: The number of kinds of hand. As an index it stands for the count of the hands that a split adds to the round.
 NO_HAND = 9
@@ -121,7 +121,7 @@ class DealerDraws(NamedTuple):
 
 
 class LayerLanes(NamedTuple):
-    """The layers (`layers.py`) of a split, one in each lane. Splits of the same pool that start alike share a row."""
+    """The layers of a split, one in each lane. Splits of the same pool that start alike share a row."""
 
     layer: Integers  # by row and lane: the layer's number
     most: Integers  # by row and lane: the number of hands that the layer splits to, or 0 if the lane is spare
@@ -139,16 +139,14 @@ class SplitGroups(NamedTuple):
     most: Integers  # by group: how many hands the rules allow
     row: Integers  # by group: its row of `LayerLanes`
     hands: Floats  # by row of `Nodes.split_coefficients`, and kind of hand: 1 where that child stands for that hand
-    series_of: (
-        Indices  # by kind and multiset: a number for the series that the multiset is in, when that kind is varied
-    )
+    series_of: Indices  # by kind and multiset: a number for its series, when that kind is varied
 
 
 class Nodes(NamedTuple):
     """The graph. A state's nodes are numbered together, after all the nodes that they lead to.
 
-    NULL is first, then the terminal nodes, and the suited nodes (`suited.py`) are last. A pass visits the states in
-    `order`, so a copy with a shorter `order` is a part of the graph.
+    NULL is first, then the terminal nodes, and the suited nodes (`solver/suited.py`) are last. A pass visits the
+    states in `order`, so a copy with a shorter `order` is a part of the graph.
     """
 
     order: Indices  # the states that have nodes and are not terminal, in the order of their nodes

@@ -2,7 +2,7 @@
 
 It has an action for each node. Split hands use the nodes of unsplit hands and mostly choose as those do, so only the
 choices that differ are stored, as *exceptions*. Each belongs to a layer: a set of split hands that are played alike
-(`layers.py`).
+(`splits/layers.py`).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The backward pass over the hands of a split, with a layer (`layers.py`) in each lane.
+"""The backward pass over the hands of a split, with a layer (`splits/layers.py`) in each lane.
 
 In a layer with coefficients c, a terminal node is worth
 

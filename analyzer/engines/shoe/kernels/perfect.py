@@ -1,4 +1,4 @@
-"""The inner loops of splitting with perfect memory, a level at a time. `perfect/levels.py` explains the method.
+"""The inner loops of splitting with perfect memory, a level at a time. `splits/perfect/levels.py` explains the method.
 
 Unlike elsewhere, a value here is not multiplied by a weight. It is the expected gain over the base settlement, in the
 shoe that is left.

@@ -1,6 +1,7 @@
 """The value of a split whose hands go by their nodes' own choices, as under a chart, CDZ- or CDP1.
 
-The hands are followed forward to their terminal nodes, carrying the polynomials of `coefficients.py` as their paths.
+The hands are followed forward to their terminal nodes, carrying the polynomials of `splits/coefficients.py` as their
+paths.
 
 Most of the cost is in unlikely lines, and about half of all splits are never chosen. So a split that looks worse than
 another action is first valued on its likely lines alone. The other lines can add no more than their reach probability

@@ -22,7 +22,7 @@ from analyzer.rules.user_code import is_user_code
 GameRecipe = tuple[type[Game], Mapping[str, object]]
 
 
-def prepare_ahead(nodes: Nodes, other_games: Sequence[Game], bet: str) -> None:
+def precompile_for_verify(nodes: Nodes, other_games: Sequence[Game], bet: str) -> None:
     """Start the second process. It could not import a designer's own game, so those are left out."""
     recipes = [(type(game), dict(game.rules)) for game in other_games if not is_user_code(type(game))]
     precompile(partial(prepare, emptied(nodes), recipes, bet))

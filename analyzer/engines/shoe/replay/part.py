@@ -51,7 +51,7 @@ class ShoeReplay(Replay):
         return largest_mean(model, model.arithmetic_of(shoe, exact=False), after_a_split)
 
     def precompile(self, other_games: Sequence[Game]) -> None:
-        first_run.prepare_ahead(self._engine.model.graph.nodes, other_games, self._engine.bet.name)
+        first_run.precompile_for_verify(self._engine.model.graph.nodes, other_games, self._engine.bet.name)
 
 
 def _no_tracker() -> Tracker:

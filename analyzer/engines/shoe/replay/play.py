@@ -149,9 +149,8 @@ class ShoeLoggedPlay(LoggedPlay):
         """The chance of the node's cards in one order, and of what a peek showed. A layer sums it over its shoes."""
         ruled_out = _ruled_out_by_peeks(self._evaluation.model).get(int(self._graph.nodes.state[node]), ())
         removed = self._graph.cards_removed(node)
-        pool, factors = (
-            (0, [1]) if layer == NO_LAYER else (Layer.numbered(layer).pool, Layer.numbered(layer).coefficients)
-        )
+        hands = Layer.numbered(layer)
+        pool, factors = (0, [1]) if layer == NO_LAYER else (hands.pool, hands.coefficients)
         total = Fraction(0)
         for pair_cards, factor in enumerate(factors):
             cards = removed + pair_cards * (np.arange(len(removed)) == pool)

@@ -9,7 +9,7 @@ or h vanishes when that is 0. Splits of more hands are only *summed up*: they ge
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import lcm
 from typing import NamedTuple
 
@@ -79,8 +79,8 @@ class JointSettlement:
 
     def __init__(self, cards: RoundCards, showing: Showing, *, resplits: bool) -> None:
         self._cards, self._showing, self._resplits = cards, showing, resplits
-        self._houses = JointPolynomials(cards, showing)
-        self._tally = GainsTally(cards, self._houses)
+        self._polynomials = JointPolynomials(cards, showing)
+        self._tally = GainsTally(cards, self._polynomials)
         self._slot = cache(self._find_slot)
 
     def chances(self, openings: Iterable[Opening]) -> dict[Gains, Number]:
@@ -110,7 +110,7 @@ class JointSettlement:
 
     def _add_house_alone(self, credit: Credit, readers: Readers, removed: Removed) -> None:
         """Add the rounds of an opening after which only the house draws."""
-        number, classes = self._houses.polynomial(readers)
+        number, classes = self._polynomials.polynomial(readers)
         results = [self._tally.number_of(() if gains is None else (((*gains, 0), 1),)) for gains in classes]
         only = np.zeros(1, np.int32)
         columns = plain_columns(only, self._cards.by_pool(removed).astype(np.uint8)[:, None])
@@ -166,7 +166,7 @@ class JointSettlement:
         table = bet.evaluation.graph.table
         houses = (bet.outcomes(table.terminal_state(state).house) for state in terminals)
         hands = (next(self._showing.caught_up(house, readers[at].waiting)) for house in houses)
-        number, classes = self._houses.polynomial((*readers[:at], _NOTHING, *readers[at + 1 :], *hands))
+        number, classes = self._polynomials.polynomial((*readers[:at], _NOTHING, *readers[at + 1 :], *hands))
 
         def result(found: tuple[int, ...] | None) -> Result:
             gains = found and _gains([bet] * len(terminals), terminals, found[len(readers) :])
@@ -193,10 +193,7 @@ class JointSettlement:
             shared = graph.cards_removed(first.node) + graph.cards_removed(second.node) - self._cards.by_pool(removed)
             paths, nodes = groups[tuple(shared.tolist())], (first.node, second.node)
             paths[nodes] = paths.get(nodes, 0) + Fraction(ways, self._cards.ways_by_pool(removed))
-        slot, kind = (
-            cache(lambda terminals: self._slot_of_boxes(bets, terminals)),
-            int(graph.polynomials.varied_kind[0]),
-        )
+        slot, kind = cache(partial(self._slot_of_boxes, bets)), int(graph.polynomials.varied_kind[0])
         for cards, paths in groups.items():
             starts, weights = _by_starts(paths, exact=evaluation.arithmetic.exact)
             hands = PairedHands(
@@ -212,7 +209,7 @@ class JointSettlement:
         """The slot of two boxes whose hands end in these states. Only outcomes at which both miss the base count."""
         table = bets[0].evaluation.graph.table
         houses = (bet.outcomes(table.terminal_state(state).house) for bet, state in zip(bets, terminals, strict=True))
-        number, classes = self._houses.polynomial(tuple(map(Reader, houses)))
+        number, classes = self._polynomials.polynomial(tuple(map(Reader, houses)))
 
         def result(found: tuple[int, ...] | None) -> Result:
             gains = found and _gains(bets, terminals, found)

@@ -64,8 +64,8 @@ class _Waiting(NamedTuple):
 class GainsTally:
     """The chance of each set of gains. It raises TooCostlyError once it has been given too many lines."""
 
-    def __init__(self, cards: RoundCards, houses: JointPolynomials) -> None:
-        self._arithmetic, self._houses = cards.arithmetic, houses
+    def __init__(self, cards: RoundCards, polynomials: JointPolynomials) -> None:
+        self._arithmetic, self._polynomials = cards.arithmetic, polynomials
         self._result_numbers: dict[Result, int] = {}
         #: By varied kind.
         self._waiting: dict[int, list[_Waiting]] = defaultdict(list)
@@ -118,7 +118,7 @@ class GainsTally:
         """The kernel's sums, and the key of each, as `_targets` gives them."""
         slots = [slot for part in parts for slot in part.slots]
         used, polynomial_of_slot = np.unique([slot.polynomial for slot in slots], return_inverse=True)
-        layout = lay_out_polynomials([self._houses.compiler.polynomials[number] for number in used], [kind])
+        layout = lay_out_polynomials([self._polynomials.compiler.polynomials[number] for number in used], [kind])
         firsts = np.cumsum([0, *(len(part.slots) for part in parts)])
         slot_of = np.concatenate([part.slot_of_column + first for part, first in zip(parts, firsts, strict=False)])
         columns = joined_columns([part.columns for part in parts])

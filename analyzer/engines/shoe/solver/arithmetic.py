@@ -24,7 +24,8 @@ from analyzer.support.limits import MOST_PATHS
 from analyzer.support.numbers import Number
 
 #: A bound on any total, which says how many moduli are needed. The reach probabilities of a hand, or of two hands, add
-#: up to 1 at most. So a total is no more than the sum of the absolute coefficients in a table from `coefficients.py`.
+#: up to 1 at most. So a total is no more than the sum of the absolute coefficients in a table from
+#: `splits/coefficients.py`.
 LARGEST_SUM = 2**12
 #: With fewer columns than this, sorting them by the moduli that they need would cost more than it saves.
 _FEW_COLUMNS = 1000

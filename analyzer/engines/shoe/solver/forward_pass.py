@@ -1,7 +1,7 @@
 """Following a strategy forward through the graph, to the terminal nodes that it reaches and the paths to each.
 
 The kernel `reach` follows the nodes that are not suited. This module takes lines through the suited nodes before those,
-and through splits, whose hands start with the coefficients of `coefficients.py` as their paths.
+and through splits, whose hands start with the coefficients of `splits/coefficients.py` as their paths.
 """
 
 from collections import defaultdict
@@ -137,7 +137,7 @@ class ForwardPass(NamedTuple):
     def ways_of_playing(self, group: Splits) -> list[tuple[Choices, Flags]]:
         """The distinct choices by which these splits' hands are played.
 
-        Each comes with a flag by kind of hand (`coefficients.py`), for whether that hand is played by it.
+        Each comes with a flag by kind of hand (`splits/coefficients.py`), for whether that hand is played by it.
         """
         if not len(self.play.exceptions):
             return [(self.choices, np.ones(NO_HAND + 1, bool))]
@@ -151,7 +151,7 @@ class ForwardPass(NamedTuple):
         ]
 
     def follow_hands(self, group: Splits, coefficients: Floats) -> list[Reached]:
-        """The lines of these splits' hands. `coefficients` is a table from `coefficients.py`, by kind of hand."""
+        """The lines of these splits' hands. `coefficients` is a table from `splits/coefficients.py`."""
         by_edge = np.concatenate([self.graph.hands_of_edges(split) for split in group.nodes])
         coefficients, by_scale = coefficients[:, self.graph.other_cards_seen :], defaultdict(list)
         for choices, is_played_so in self.ways_of_playing(group):
@@ -226,5 +226,5 @@ class ForwardPass(NamedTuple):
             number = int(graph.nodes.state[split])
             pair_kinds, most = graph.table.split_state(number).kinds, graph.most_hands(self.choices, split)
             hands = pair_kinds, most, graph.layers.starts[number]
-            groups[graph.nodes.multiset[split], hands, id(graph.joint_houses[number])].append(at)
+            groups[graph.nodes.multiset[split], hands, id(graph.shared_polynomials[number])].append(at)
         return (Splits(found[places], paths[places], scale) for places in groups.values())

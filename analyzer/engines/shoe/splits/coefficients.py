@@ -38,7 +38,7 @@ def turn_of(hand: int) -> int:
     return hand // len(ANY)
 
 
-def polynomial_length(most: int) -> int:
+def coefficient_count(most: int) -> int:
     """How many coefficients the polynomials have."""
     return 2 * most - 2
 
@@ -49,20 +49,20 @@ def hand_coefficients(most: int, per_round: Callable[[int], int] = lambda hands:
     Each hand of a round of n hands counts per_round(n) times. A hand holds only one card of the pair, so the other
     gives every term a factor x.
     """
-    weights = np.zeros((NO_HAND + 1, polynomial_length(most)))
+    table = np.zeros((NO_HAND + 1, coefficient_count(most)))
     for round_ in _rounds(most):
         for hand in range(len(round_.restricted)):
             others = per_round(len(round_.restricted)) * _undealt(round_, (hand,), 1, most)
-            weights += np.outer(_parts(round_, hand), others)
-    return weights
+            table += np.outer(_parts(round_, hand), others)
+    return table
 
 
 def round_coefficients(most: int, per_round: Callable[[int], int]) -> Floats:
     """The coefficients of the mean of per_round(number of hands). They are in the row NO_HAND, as no hand is dealt."""
-    weights = np.zeros((NO_HAND + 1, polynomial_length(most)))
+    table = np.zeros((NO_HAND + 1, coefficient_count(most)))
     for round_ in _rounds(most):
-        weights[NO_HAND] += per_round(len(round_.restricted)) * _undealt(round_, (), 1, most)
-    return weights
+        table[NO_HAND] += per_round(len(round_.restricted)) * _undealt(round_, (), 1, most)
+    return table
 
 
 @cache
@@ -74,12 +74,12 @@ def mean_coefficients(most: int) -> Floats:
 @cache
 def pair_coefficients(most: int) -> Floats:
     """By earlier kind of hand, later kind of hand and power of x: the coefficients of the sum over pairs of hands."""
-    weights = np.zeros((NO_HAND, NO_HAND, polynomial_length(most)))
+    table = np.zeros((NO_HAND, NO_HAND, coefficient_count(most)))
     for round_ in _rounds(most):
         for pair in combinations(range(len(round_.restricted)), 2):
             earlier, later = (_parts(round_, hand)[:NO_HAND] for hand in pair)
-            weights += np.multiply.outer(np.outer(earlier, later), _undealt(round_, pair, 0, most))
-    return weights
+            table += np.multiply.outer(np.outer(earlier, later), _undealt(round_, pair, 0, most))
+    return table
 
 
 def _rounds(most: int, resplits: int = 0, dealt: tuple[bool, ...] = ()) -> Iterator[_Round]:
@@ -102,7 +102,7 @@ def _parts(round_: _Round, hand: int) -> Floats:
 def _undealt(round_: _Round, looked_at: tuple[int, ...], pair_cards: int, most: int) -> Floats:
     """The coefficients of x ** (pair_cards + resplits) * (1 - x) ** (restricted hands that are not `looked_at`)."""
     power = sum(restricted for hand, restricted in enumerate(round_.restricted) if hand not in looked_at)
-    polynomial = np.zeros(polynomial_length(most))
+    polynomial = np.zeros(coefficient_count(most))
     for degree in range(power + 1):
         polynomial[pair_cards + round_.resplits + degree] = (-1) ** degree * comb(power, degree)
     return polynomial

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.kernels.arrays import ANY, KEPT, NO_HAND, PAIRED, LayerLanes
-from analyzer.engines.shoe.splits.coefficients import mean_coefficients, polynomial_length
+from analyzer.engines.shoe.splits.coefficients import coefficient_count, mean_coefficients
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Floats, Indices
 from analyzer.support.limits import MOST_SPLIT_HANDS
@@ -75,17 +75,17 @@ def layers_of_hands(pool: int, starts: Starts) -> Indices:
 
 def lanes_of(sorts_of_split: Sequence[tuple[int, Starts]]) -> LayerLanes:
     """Lay out layers for the kernels: a row for each (pool, starts), and a lane for each layer that is not all 0."""
-    count, terms, sizes = len(sorts_of_split), polynomial_length(MOST_SPLIT_HANDS), MOST_SPLIT_HANDS + 1
+    count, terms, sizes = len(sorts_of_split), coefficient_count(MOST_SPLIT_HANDS), MOST_SPLIT_HANDS + 1
     lanes = LayerLanes(
         layer=np.zeros((count, LANES), np.int64),
         most=np.zeros((count, LANES), np.int64),
         coefficients=np.zeros((count, terms, LANES)),
         signs=np.zeros((count, sizes, NO_HAND, LANES)),
         extra_hands=np.zeros((sizes, terms)),
-        terms=np.array([polynomial_length(most) for most in range(sizes)], np.int64),
+        terms=np.array([coefficient_count(most) for most in range(sizes)], np.int64),
     )
     for most in range(2, sizes):
-        lanes.extra_hands[most, : polynomial_length(most)] = mean_coefficients(most)[NO_HAND]
+        lanes.extra_hands[most, : coefficient_count(most)] = mean_coefficients(most)[NO_HAND]
     for row, (pool, starts) in enumerate(sorts_of_split):
         numbers = layers_of_hands(pool, starts)
         layers = [layer for layer in map(Layer.numbered, np.unique(numbers[2:])) if layer.coefficients.any()]

@@ -13,7 +13,7 @@ from analyzer.rules.steps import Showdown
 from analyzer.support.errors import StudyError
 
 #: The face-up cards that are not the player's, such as the up card: each one's seat and pool, sorted.
-Showing = tuple[tuple[str, int], ...]
+UpCards = tuple[tuple[str, int], ...]
 
 
 class Start(NamedTuple):
@@ -26,7 +26,7 @@ class Start(NamedTuple):
 class HouseStarts(NamedTuple):
     #: The bet's states, and those of the house's play with no peek before it.
     table: StateTable
-    starts: Mapping[Showing, Start]
+    starts: Mapping[UpCards, Start]
     #: By outcome state: the value with which the rules end the house's play there.
     hands: Mapping[int, Hashable]
 
@@ -63,9 +63,9 @@ def house_starts_of(bet: Bet) -> HouseStarts:
     return HouseStarts(table, starts, unfolding.draft.outcomes)
 
 
-def _starts_by_showing(table: StateTable, unpeeked: Mapping[int, int]) -> dict[Showing, set[Start]]:
+def _starts_by_showing(table: StateTable, unpeeked: Mapping[int, int]) -> dict[UpCards, set[Start]]:
     """A forward pass, which carries to each state every set of cards that can show there."""
-    showing: dict[int, set[Showing]] = defaultdict(set, {table.root: {()}})
+    showing: dict[int, set[UpCards]] = defaultdict(set, {table.root: {()}})
     found = defaultdict(set)
     for number in range(table.root, -1, -1):
         state, here = table.states[number], showing.pop(number, set())

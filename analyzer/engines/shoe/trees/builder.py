@@ -117,10 +117,8 @@ class TreeBuilder:
     def __init__(self, game: Game, evaluation: Evaluation, most_branches: int = MOST_BRANCHES) -> None:
         self._most_branches = most_branches
         self._conventions, self._model, self._table = conventions_of(game), evaluation.model, evaluation.graph.table
-        self._dealer_outcomes, self._nets_in_floats = (
-            DealerOutcomes(evaluation.model),
-            list(map(float, evaluation.model.nets)),
-        )
+        self._dealer_outcomes = DealerOutcomes(evaluation.model)
+        self._nets_in_floats = list(map(float, evaluation.model.nets))
         #: By the items of a place's `outcomes`.
         self._known_results: dict[tuple[tuple[int, DealerOutcome], ...], KnownResults[int]] = {}
         #: By evaluation and layer: the evaluation of a split hand in that layer's shoe.
@@ -160,14 +158,14 @@ class TreeBuilder:
 
     def value(self, place: Place) -> Number:
         """The expected net win of the round from a place that `arrive` has given."""
-        if place.outcomes is not None and self._settlement(place) is None:
-            hands = self._outcome_chances(place, place.outcomes).items()
-            nets = self._model.nets if place.evaluation.arithmetic.exact else self._nets_in_floats
-            value: Number = sum(chance * nets[outcome.pay] for outcome, chance in hands)
-            return value
         if (pay := self._settlement(place)) is not None:
             return place.evaluation.arithmetic.number(self._model.nets[pay])
-        return self._node_value(place)
+        if place.outcomes is None:
+            return self._node_value(place)
+        chances = self._outcome_chances(place, place.outcomes)
+        nets = self._model.nets if place.evaluation.arithmetic.exact else self._nets_in_floats
+        value: Number = sum(chance * nets[outcome.pay] for outcome, chance in chances.items())
+        return value
 
     def wins_and_losses(self, place: Place) -> WinsAndLosses:
         hands, nets = place.evaluation.settlements(place.node, place.reach_probability), place.evaluation.model.nets

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analyzer.cards.card import ACE, Card
 from analyzer.cards.notation import Cards, Seats, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.shoe.states.house_starts import HouseStarts, Showing, house_starts_of
+from analyzer.engines.shoe.states.house_starts import HouseStarts, UpCards, house_starts_of
 from analyzer.engines.shoe.states.position import read_seats
 from analyzer.engines.shoe.states.table import DealDownState, DealState, StateTable
 from analyzer.engines.shoe.trees.dealer_flow import Flow, Known, card_of_pool, flow_from
@@ -84,7 +84,7 @@ class _Dealer:
         for card in () if shoe.infinite else removed:
             self._counts[self._pool(card)] -= 1
 
-    def play(self, showing: Showing) -> _PlayedRow | None:
+    def play(self, showing: UpCards) -> _PlayedRow | None:
         """The play from these up cards. None if the shoe cannot deal them, or other cards were given."""
         known = self._given_after(showing)
         if known is None:
@@ -107,7 +107,7 @@ class _Dealer:
         up_cards = {seat: held[: sum(its_seat == seat for its_seat, _ in showing)] for seat, held in cards.items()}
         return _PlayedRow(row, start.unpeeked, {seat: held for seat, held in up_cards.items() if held}, flow, weight)
 
-    def _given_after(self, showing: Showing) -> Known | None:
+    def _given_after(self, showing: UpCards) -> Known | None:
         """The given cards that follow these up cards. None if the given cards start with other up cards."""
         known = list[tuple[str, int]]()
         for seat, held in self._given.items():

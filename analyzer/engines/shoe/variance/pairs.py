@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.engines.shoe.building.multisets import Digits
-from analyzer.engines.shoe.graph import JointHouse
+from analyzer.engines.shoe.graph import SharedPolynomial
 from analyzer.engines.shoe.kernels.arrays import NO_HAND, Columns
 from analyzer.engines.shoe.kernels.pairs import joint_cards, pair_up
 from analyzer.engines.shoe.solver.arithmetic import Lines, Sums
@@ -150,15 +150,15 @@ def _add_up_pairs(evaluation: Evaluation, split: int, pairs: Paired | None, kind
     graph, pays = evaluation.graph, len(evaluation.model.nets)
     if pairs is None:
         return evaluation.arithmetic.nothing(pays * pays)
-    joint = graph.joint_houses[int(graph.nodes.state[split])]
-    pairs.columns.polynomial[:] = joint.polynomial + graph.polynomials.along[kind]
-    lines = Lines(pairs.columns, pairs.slots, _targets(joint, pairs.states, graph.base, pays))
+    shared = graph.shared_polynomials[int(graph.nodes.state[split])]
+    pairs.columns.polynomial[:] = shared.polynomial + graph.polynomials.along[kind]
+    lines = Lines(pairs.columns, pairs.slots, _targets(shared, pairs.states, graph.base, pays))
     return evaluation.arithmetic.add_up(graph.polynomials, lines, pays * pays, is_bounded=evaluation.suited is None)
 
 
-def _targets(joint: JointHouse, states: Indices, base: int, pays: int) -> Indices:
+def _targets(shared: SharedPolynomial, states: Indices, base: int, pays: int) -> Indices:
     """By slot and class of the dealer's outcomes: the total for the two settlements, or -1 if either is not counted."""
-    paid = np.array([joint.pays[state] for state in states])
+    paid = np.array([shared.pays[state] for state in states])
     counted = (paid != VOID) & (paid != base)
     targets = np.where(counted[:, None] & counted[None], paid[:, None] * pays + paid[None], -1)
     return targets.reshape(-1, paid.shape[1]).astype(np.int32)

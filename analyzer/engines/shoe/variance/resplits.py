@@ -97,11 +97,11 @@ def _simulate(
     keys = np.ravel_multi_index(tuple(states.T), (number + 1,) * round_.most)
     _, examples, slots = np.unique(keys, return_index=True, return_inverse=True)
 
-    house = graph.joint_houses[number]
-    happens = [pay != VOID for pay in house.pays[state.next[2]]]
+    shared = graph.shared_polynomials[number]
+    happens = [pay != VOID for pay in shared.pays[state.next[2]]]
     parts = math.lcm(*(net.denominator for net in nets))  # Whole numbers add up far faster than fractions.
     amounts = [int(net * parts) for net in nets]
-    paid = {terminal: [amounts[pay] for pay in pays] for terminal, pays in house.pays.items()}
+    paid = {terminal: [amounts[pay] for pay in pays] for terminal, pays in shared.pays.items()}
     paid[int(graph.nodes.state[NULL])] = [amounts[graph.base]] * len(happens)
     # Each total net gets a number, and `targets` has that number for each slot and each outcome of the house.
     results: dict[int, int] = {}
@@ -111,7 +111,7 @@ def _simulate(
             if happens[outcome]:
                 targets[slot, outcome] = results.setdefault(sum(hand_nets), len(results))
     # The sum counts each column by the chance of its cards. Dealing has done that already, so it is divided out.
-    columns = plain_columns(np.full(rounds, house.polynomial, np.int32), drawn + before[:, None], 1 / chances)
+    columns = plain_columns(np.full(rounds, shared.polynomial, np.int32), drawn + before[:, None], 1 / chances)
     lines = Lines(columns, slots.astype(np.int32), targets)
     weights = arithmetic.add_up(graph.polynomials, lines, len(results)).numerators
     return {Fraction(net, parts): float(weight) / rounds for net, weight in zip(results, weights, strict=True)}

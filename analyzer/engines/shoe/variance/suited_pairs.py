@@ -34,7 +34,7 @@ def suited_pairs(
 ) -> tuple[list[Indices], Weights]:
     """The entries of these splits' hands, for each of the `ways` of playing; and the coefficients of every two.
 
-    `by_hands` has the coefficients of every two kinds of hand, from `coefficients.py`.
+    `by_hands` has the coefficients of every two kinds of hand, from `splits/coefficients.py`.
     """
     hands = suited.edges_of(group.nodes)
     edge_of, hand_of = np.nonzero(np.concatenate([suited.graph.hands_of_edges(split) for split in group.nodes]))

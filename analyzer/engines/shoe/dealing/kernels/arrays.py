@@ -26,7 +26,7 @@ class TransitionTable(NamedTuple):
     root: int  # the first state
     seats: int  # how many there are
     kinds: int  # how many kinds of card the rules tell apart
-    operation: Indices  # by state: DRAW, TURN and so on
+    operation: Indices  # by state: DEAL, TURN and so on
     seat: Indices  # by state: the seat whose card it deals, turns or peeks at
     following: Indices  # by state and edge: the next state. A card's edge is its kind, and END leads to the house
     width: Indices  # by state: how many edges it has
@@ -56,7 +56,7 @@ class Tracker(NamedTuple):
     edge_start: Indices
     edges: Indices
     edge_of_card: Indices  # by state and the table's edge: the graph's edge
-    #: By state that splits, then by (hands split to) * NO_HAND + (kind of hand in `splits`): that hand's layer.
+    #: By state that splits, then by (hands split to) * NO_HAND + (kind of split hand): that hand's layer.
     layers: Indices
 
 

@@ -1,6 +1,6 @@
 """Dealing the hands of a split at random, for `variance/resplits.py`.
 
-Unlike the kernels of `dealing/`, this follows the graph alone: it deals no face-down card and no house, and leaves a
+Unlike `play.py`, this follows the graph alone: it deals no face-down card and no house, and leaves a
 hand as soon as it is sure of the base settlement. The house's play against each deal is then calculated exactly.
 """
 
@@ -28,7 +28,7 @@ class SplitRound(NamedTuple):
     pool_of: Integers  # by kind: its pool
     pair: int  # the pool of the pair card
     most: int  # the most hands that the pair is split to
-    layers: Indices  # by kind of hand in `splits`: its layer
+    layers: Indices  # by kind of split hand: its layer
     step: int  # what drawing a card takes from the counts: 1, or 0 from an infinite shoe
 
 

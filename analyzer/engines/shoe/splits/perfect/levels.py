@@ -17,7 +17,7 @@ from analyzer.engines.shoe.kernels.perfect import Level, Packing, Stages, deal_c
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
 from analyzer.engines.shoe.splits.perfect.size import MOST_PIPS, most_dealt, most_shoes
-from analyzer.engines.shoe.splits.perfect.stages import Plan
+from analyzer.engines.shoe.splits.perfect.stages import StagePlan
 from analyzer.jit.lanes import LANES
 from analyzer.support.arrays import Flags, Floats, Indices
 from analyzer.support.errors import StudyError, argument
@@ -30,7 +30,7 @@ _NO_LEVEL = Level(np.empty(0, np.int64), np.empty((0, 0), np.int64), np.zeros(1,
 class Levels:
     """A plan, dealt out and valued in one shoe. `arithmetic` has the cards that are unseen at the plan's roots."""
 
-    def __init__(self, model: Model, plan: Plan, arithmetic: Arithmetic) -> None:
+    def __init__(self, model: Model, plan: StagePlan, arithmetic: Arithmetic) -> None:
         self.model, self.plan, self.arithmetic = model, plan, arithmetic
         self.packing = self._packing()
         self.levels = list(self._deal())

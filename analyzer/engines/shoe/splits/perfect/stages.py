@@ -26,7 +26,7 @@ from analyzer.support.arrays import Indices, Integers
 from analyzer.support.errors import GameError
 
 
-class Plan(NamedTuple):
+class StagePlan(NamedTuple):
     """All the ways in which a round can go on from some cursors. It does not depend on the shoe."""
 
     stages: Stages
@@ -42,7 +42,7 @@ class Plan(NamedTuple):
     most_hands: int
 
 
-def plan_from(graph: Graph, cursors: Sequence[Cursor]) -> Plan:
+def plan_from(graph: Graph, cursors: Sequence[Cursor]) -> StagePlan:
     planner = _Planner(graph)
     return planner.plan([planner.all_hands(cursor) for cursor in cursors])
 
@@ -151,7 +151,7 @@ class _Planner:
         self.next_draws.append(next_draws)
         return len(self.next_draws) - 1
 
-    def plan(self, roots: list[int]) -> Plan:
+    def plan(self, roots: list[int]) -> StagePlan:
         """Lay the stages out as arrays."""
         by_kind = _rows(list(self.draws), len(self.table.kinds)).T
         cards: list[tuple[int, ...]] = []
@@ -169,7 +169,7 @@ class _Planner:
             joins=_rows([(stage, *parts) for parts, stage in self.joins.items()], 4),
         )
         leads_on = self.in_words([sum(1 << draw for draw in np.flatnonzero(row).tolist()) for row in children])
-        return Plan(stages, roots, np.bitwise_or.reduce(sets[roots]), leads_on, cards, self.most_hands)
+        return StagePlan(stages, roots, np.bitwise_or.reduce(sets[roots]), leads_on, cards, self.most_hands)
 
     def in_words(self, sets: list[int]) -> Integers:
         """Sets of draws, as the kernels take them."""
