@@ -8,7 +8,7 @@ import numpy as np
 
 from analyzer.engines.kernels.card_counts import CardsLeft, LoggedCards, count_cards
 from analyzer.engines.kernels.logged import PackedLists, blank_replay
-from analyzer.engines.shoe.dealing.kernels.splits import SplitRound, deal_split_hands
+from analyzer.engines.shoe.dealing.kernels.resplits import SplitRound, deal_split_hands
 from analyzer.engines.shoe.dealing.rulebook import rulebook_of
 from analyzer.engines.shoe.kernels.arrays import Nodes
 from analyzer.engines.shoe.kernels.exceptions import Play

@@ -10,7 +10,8 @@ from analyzer.engines.interface import Solved
 from analyzer.engines.shoe.counts.given import GivenCount
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.solved import evaluation_of
-from analyzer.engines.shoe.trees import dealer, derivation, examples
+from analyzer.engines.shoe.trees import derivation, examples
+from analyzer.engines.shoe.trees.dealer_play import dealer_play
 from analyzer.engines.trees import DealerPlay, Derivation, ExampleHand, SampleDeal, Trees
 from analyzer.rules.steps import Situation
 
@@ -34,7 +35,7 @@ class ShoeTrees(Trees):
         return derivation.derive_bet(solved, given, depth)
 
     def dealer_play(self, shoe: Shoe, cards: Mapping[str, Cards], *, exact: bool) -> DealerPlay:
-        return dealer.dealer_play(self._engine.game, self._engine.bet, shoe, cards, exact=exact)
+        return dealer_play(self._engine.game, self._engine.bet, shoe, cards, exact=exact)
 
     def example_hands(self, played: Solved, optimal: Solved, cells: Sequence[Situation]) -> list[ExampleHand]:
         return examples.example_hands(self._engine, evaluation_of(played), evaluation_of(optimal), cells)

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from analyzer.engines.shoe.dealing.kernels.splits import SplitRound, deal_split_hands
+from analyzer.engines.shoe.dealing.kernels.resplits import SplitRound, deal_split_hands
 from analyzer.engines.shoe.dealing.transition_table import edge_of_card
 from analyzer.engines.shoe.kernels.arrays import NULL
 from analyzer.engines.shoe.solver.arithmetic import Lines, plain_columns
