@@ -11,7 +11,7 @@ from analyzer.support import limits
 from tests.conftest import EXAMPLES, ROOT, example
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
-SLOW_PAGES = ("counts", "report", "verifying")
+SLOW_PAGES = ("charts", "counts", "layouts", "report", "rounds", "verifying")
 
 
 def examples(language):

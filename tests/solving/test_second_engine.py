@@ -100,6 +100,7 @@ def test_a_fixed_strategy_gets_the_one_refusal(use_plain_engine):
         analyzer.solve_many(GAME, SHOES, strategy=solution)
 
 
+@pytest.mark.thorough
 def test_no_feature_loads_the_shoe_engine_for_itself(tmp_path):
     lines = [*LINES, f"report {WAR}", *(f"chart {THIRTEEN} -o chart.{kind}" for kind in ("html", "md"))]
     script = f"""
