@@ -13,7 +13,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import Tags, are_same_tags, tag_of, tags_for, too_fine, usual_start
 from analyzer.support.errors import StudyError, argument, suggestion
 from analyzer.support.limits import MOST_STEPS_IN_A_TAG
-from analyzer.support.numbers import parse_fraction, whole_number
+from analyzer.support.numbers import parse_fraction, whole_argument
 
 #: A start that is further from 0 is refused.
 _MOST_START = 1_000
@@ -130,7 +130,7 @@ def _tag_text(tag: Fraction) -> str:
 
 def cards_left(left: object, rest: Shoe) -> int:
     """Read the user's number of unseen cards. `rest` is the shoe less the cards that show."""
-    return whole_number(f"value of {argument('left')}", left, 1, int(rest.size))
+    return whole_argument("left", left, 1, int(rest.size))
 
 
 def read_running_count(running_count: object) -> Fraction:

@@ -22,7 +22,7 @@ from analyzer.support.limits import MOST_DECKS
 MOST_CARDS = len(Deck.STANDARD) * MOST_DECKS
 _SIZES = [layout.value for layout in Kinds]
 #: The ways to list a shoe's counts, for messages.
-LAYOUTS = (
+WAYS_TO_LIST_COUNTS = (
     "10 counts (A, 2 to 9, then all ten-valued cards), 13 (A to K) or 52 (A to K of clubs, diamonds, hearts, spades)"
 )
 
@@ -89,7 +89,7 @@ class Shoe:
         size = len(items) - 1 if deck.has_jokers else len(items)
         if size not in _SIZES:
             jokers = ", and then the count of jokers" if deck.has_jokers else ""
-            raise ShoeError(f"The shoe has {counted(len(items), 'count')}. Give {LAYOUTS}{jokers}.")
+            raise ShoeError(f"The shoe has {counted(len(items), 'count')}. Give {WAYS_TO_LIST_COUNTS}{jokers}.")
         numbers = []
         for card, item in zip((*Kinds(size).cards, JOKER), items, strict=False):
             number = _whole_number(item)
@@ -270,7 +270,7 @@ def _listed(counts: Any, deck: Deck) -> list[object]:
         return list(counts.tolist())
     if isinstance(counts, Sequence) or hasattr(counts, "__next__") or _is_array(counts):
         return [*counts]
-    raise ShoeError(f"A shoe is a list of {LAYOUTS}, not {counts!r}.")
+    raise ShoeError(f"A shoe is a list of {WAYS_TO_LIST_COUNTS}, not {counts!r}.")
 
 
 def _is_array(counts: object) -> bool:

@@ -21,10 +21,9 @@ from analyzer.strategies.chart_layout import ChartLayout
 from analyzer.strategies.deviations import Index, with_indices
 from analyzer.strategies.strategy import Strategy
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
-from analyzer.support.errors import argument
 from analyzer.support.files.writing import FilePath
 from analyzer.support.limits import MOST_CHART_LINES
-from analyzer.support.numbers import Number, largest_bound, whole_number
+from analyzer.support.numbers import Number, largest_bound, whole_argument
 from analyzer.support.progress import Progress
 
 if TYPE_CHECKING:
@@ -166,7 +165,7 @@ def chart(
         exact=exact, splits=splits, jobs=jobs,
     )  # fmt: skip
     check_has_count(question.counting, top=top)
-    most = None if top is None else whole_number(f"value of {argument('top')}", top, 1, MOST_CHART_LINES)
+    most = None if top is None else whole_argument("top", top, 1, MOST_CHART_LINES)
     basic = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
     if question.counting is None:
         return basic

@@ -14,7 +14,7 @@ from analyzer.strategies.ramp import read_spread
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_LEVEL
-from analyzer.support.numbers import parse_chance, whole_number
+from analyzer.support.numbers import parse_chance, whole_argument
 from analyzer.support.progress import Progress
 
 _USUAL_RUIN, _LEAST_RUIN = 0.05, 1e-12
@@ -59,7 +59,7 @@ def count(
             f"{argument('spread')} finds the bets that {argument('ramp')} and {argument('flat')} give. Give one."
         )
     ask_about = partial(ask, bet=bet, splits=splits, jobs=jobs, lists_bets=True, plays_indices=bool(given_for_shoes))
-    most = None if level is None else whole_number(f"value of {argument('level')}", level, 1, MOST_LEVEL)
+    most = None if level is None else whole_argument("level", level, 1, MOST_LEVEL)
     if tags is None:  # The count is then the chart's, or else one that is suggested.
         first = ask_about(game, shoe, strategy=strategy)
         game, shoe, strategy = first.game, first.shoe, first.strategy

@@ -7,7 +7,8 @@ from analyzer.engines.interface import Engine
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.game import Game
 
-#: A bet goes to the first that takes it. They are given by name, since importing an engine loads its kernels.
+#: A bet goes to the first that takes it, so the shoe engine, which takes any, comes last. They are given by name,
+#: since importing an engine loads its kernels.
 ENGINES = ["analyzer.engines.shoe.engine:ShoeEngine"]
 _BETS_IN_MEMORY = 24
 

@@ -72,12 +72,12 @@ class Advice(Displayed):
     after: tuple[str, ...]
     actions: Mapping[str, Number]
     best: str
-    #: The gain from taking the side wager on offer, if there is one.
-    insurance: Number | None
-    #: Where an action is offered before play: its value and that of playing on, with no later peek assumed.
-    before_peek: Mapping[str, Number] | None
-    assumptions: tuple[str, ...]
     exact: bool
+    #: The gain from taking the side wager on offer, if there is one.
+    insurance: Number | None = None
+    #: Where an action is offered before play: its value and that of playing on, with no later peek assumed.
+    before_peek: Mapping[str, Number] | None = None
+    assumptions: tuple[str, ...] = ()
     #: Whether the values are of one hand of a split, and not of the whole round.
     is_split_hand: bool = False
     #: The method that the values follow, as `splits` names it. None where no split comes into them.

@@ -14,7 +14,7 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import DecisionKey, Solved
 from analyzer.support.arrays import Floats, Integers
 
-#: The decisions that a hand meets within one cell of a chart, in order, each with the place of the action taken.
+#: The decisions that a hand meets within one cell of a chart, in order, each with the index of the action taken.
 Route = tuple[tuple[DecisionKey, int], ...]
 #: By decision: the places of all the actions that it may take. A decision that is left out may take any.
 PossibleActions = Mapping[DecisionKey, Collection[int]]
@@ -33,7 +33,8 @@ class OneDepth(NamedTuple):
 class EveryDepth(ABC):
     """A bet at every depth, in floats.
 
-    `running_counts` and `left` list states of the shoe. The counts go from 0 and are in steps, as `Counting` has them.
+    `running_counts` and `left` list states of the shoe. A count is given as a whole number: its distance
+    from the start, times `Counting.scale`.
     """
 
     @abstractmethod
@@ -103,7 +104,7 @@ class CountValues(ABC):
 
     @abstractmethod
     def at_every_depth(self, solved: Solved, counting: Counting) -> EveryDepth:
-        """A shoe that is too large, or tags that are too fine, are refused at once. The work waits to be asked for."""
+        """A shoe that is too large, or tags that are too fine, are refused at once. The values are found lazily."""
 
     @abstractmethod
     def by_cell(self, solved: Solved, counting: Counting, left: int | None) -> CellValues:

@@ -24,7 +24,7 @@ from analyzer.support.arrays import Flags, Floats, Indices, Integers
 #: In logs and vectors it stands between the hands of a split.
 HAND_SEPARATOR = " | "
 #: In place of a settlement's number: the bet has no such hand in this round. It nets nothing.
-NO_HAND = 0
+NO_SETTLEMENT = 0
 
 #: How one bet at one box was dealt and played, in a code that only its dealer reads. Equal records tell the same story.
 Record = bytes
@@ -55,7 +55,7 @@ class HandResult(NamedTuple):
 class DealtRounds(NamedTuple):
     """One batch of rounds."""
 
-    #: By round, box, bet and hand: a place in `Dealer.results`, or NO_HAND. A bet's hands fill the first places.
+    #: By round, box, bet and hand: an index into `Dealer.results`, or NO_SETTLEMENT after the bet's last hand.
     settlements: Indices
     #: By round, box and bet: the net of all its hands, for each unit of its initial stake.
     nets: Floats
@@ -82,7 +82,7 @@ class PlayedBox(NamedTuple):
 class Dealer(ABC):
     """Deals random rounds of some bets, each played as it was solved, under one set of `Conditions`."""
 
-    #: Every way in which a hand of any of the bets can be settled. The first is that of NO_HAND.
+    #: Every way in which a hand of any of the bets can be settled. The first is that of NO_SETTLEMENT.
     results: Sequence[HandResult]
 
     @abstractmethod

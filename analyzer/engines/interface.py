@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from analyzer.engines.rounds import JointRounds
     from analyzer.engines.trees import Trees
 
+Part = Literal["dealing", "replay", "joint_rounds", "count_values", "many_shoes", "trees"]
 #: Identifies a decision among those that an engine lists. Its value means nothing outside that engine.
 DecisionKey = int
 #: A way to play: by decision, the place of the action that is taken. A decision that is left out is played perfectly.
@@ -166,8 +167,13 @@ class Engine(ABC):
         return MOST_SEATS
 
     @property
-    def has_peek(self) -> bool:
-        """Whether the house ever looks at a face-down card before the player has finished."""
+    def peeked_cards(self) -> int:
+        """The most face-down cards that the house looks at in one peek. It is 0 if he never peeks."""
+        return 0
+
+    @property
+    def may_split(self) -> bool:
+        """Whether the rules ever split a hand, by choice or not. If not, `splits` changes nothing."""
         return False
 
     @abstractmethod
@@ -180,6 +186,13 @@ class Engine(ABC):
     @abstractmethod
     def advise(self, shoe: Shoe, hand: "AskedHand") -> "Advice":
         """What each action is worth in one hand."""
+
+    def has(self, part: Part) -> bool:
+        """For a feature that can do without one of the optional parts below."""
+        try:
+            return getattr(self, part) is not None
+        except StudyError:
+            return False
 
     def cannot(self, work: str) -> StudyError:
         """The one refusal for what an engine lacks."""
@@ -213,7 +226,8 @@ class Engine(ABC):
 class Solved(ABC):
     """One bet, played one way, on one shoe. Amounts are in initial bets, and fractions if it is `exact`.
 
-    The methods that are not abstract hold for a round of one hand. An engine whose hands split overrides them.
+    An engine must give `settlements`. The figures that follow from them hold for a round of one hand, so an engine
+    whose hands split overrides those. The last four methods are needed only for charts.
     """
 
     def __init__(self, engine: Engine, shoe: Shoe, policy: Policy | None, *, exact: bool) -> None:
@@ -225,22 +239,6 @@ class Solved(ABC):
     @abstractmethod
     def settlements(self) -> Sequence[Settlement]:
         """Every way in which the play can end a hand."""
-
-    @abstractmethod
-    def reached(self, policy: Policy) -> set[DecisionKey]:
-        """The decisions that the shoe can deal under this policy, with any action where it has none."""
-
-    @abstractmethod
-    def action_gains(self) -> Mapping[DecisionKey, ActionGains]:
-        """For every decision. A chart is derived from these."""
-
-    @abstractmethod
-    def combinations(self) -> Iterator[Combination]:
-        """Every unsplit hand that has a decision."""
-
-    @abstractmethod
-    def departures(self, optimal: "Solved") -> Iterator[Departure]:
-        """The hands that this play comes to and plays otherwise than `optimal`, the same bet played perfectly."""
 
     @property
     def possible(self) -> set[DecisionKey]:
@@ -296,3 +294,19 @@ class Solved(ABC):
 
     def in_floats(self) -> "Solved":
         return self.engine.solve(self.shoe, exact=False, policy=self.policy)
+
+    def reached(self, policy: Policy) -> set[DecisionKey]:
+        """The decisions that the shoe can deal under this policy, with any action where it has none."""
+        raise self.engine.cannot("chart its play")
+
+    def action_gains(self) -> Mapping[DecisionKey, ActionGains]:
+        """For every decision. A chart is derived from these."""
+        raise self.engine.cannot("chart its play")
+
+    def combinations(self) -> Iterator[Combination]:
+        """Every unsplit hand that has a decision."""
+        raise self.engine.cannot("chart its play")
+
+    def departures(self, optimal: "Solved") -> Iterator[Departure]:
+        """The hands that this play comes to and plays otherwise than `optimal`, the same bet played perfectly."""
+        raise self.engine.cannot("chart its play")

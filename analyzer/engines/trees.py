@@ -213,11 +213,6 @@ class SampleDeal(NamedTuple):
 class Trees(ABC):
     """The probability trees behind the values of one bet."""
 
-    @property
-    @abstractmethod
-    def cards_peeked_at(self) -> int:
-        """The most face-down cards that the dealer looks at in one peek. 0 if he never peeks."""
-
     @abstractmethod
     def derive_hand(self, shoe: Shoe, hand: AskedHand, depth: int) -> Derivation:
         """Every action of one hand, followed `depth` cards deep."""

@@ -24,7 +24,7 @@ from analyzer.solving.solution import solved_of
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument, plain_name
 from analyzer.support.limits import MOST_FORMULA_WORK, MOST_TERMS
-from analyzer.support.numbers import parse_fraction, whole_number
+from analyzer.support.numbers import parse_fraction, whole_argument
 from analyzer.support.results import Displayed
 
 #: The closed form is fitted to shoes from this many decks up, which leaves the usual ones to check it with.
@@ -118,7 +118,7 @@ def formula(
     For a payout it also finds the amount that gives the house this `edge`. For decks it gives so many `terms` in 1/n.
     """
     question = ask(game, shoe, bet=bet, strategy=strategy, splits=splits)
-    count = whole_number(f"value of {argument('terms')}", terms, 1, MOST_TERMS)
+    count = whole_argument("terms", terms, 1, MOST_TERMS)
     if plain_name(str(variable)) not in (DECKS, "n"):
         if count != _USUAL_TERMS:
             raise StudyError(f"A formula in a payout is a straight line, and has no {argument('terms')}. Leave it out.")

@@ -21,7 +21,7 @@ from analyzer.solving.solution import Solution, solve_bet, solved_of
 from analyzer.strategies.reading import GivenStrategy, file_names
 from analyzer.support.errors import GameError, ShoeError, StudyError, argument
 from analyzer.support.limits import MOST_ROUNDS_IN_A_REPORT, MOST_STAKE
-from analyzer.support.numbers import Number, parse_money, whole_number
+from analyzer.support.numbers import Number, parse_money, whole_argument
 from analyzer.support.progress import Progress
 from analyzer.support.results import Displayed
 from analyzer.teaching.dealer import DealerTable, dealer
@@ -168,7 +168,7 @@ def report(
     pace = _read_pace(rounds_per_hour, average_bet, has_stakes=question.staked is not None)
     if pace and pace.average_bet is not None:
         question.check_is_in_every_round(question.bet, "win an hour")
-    count, seed = whole_number(f"value of {argument('rounds')}", rounds, 0, MOST_ROUNDS_IN_A_REPORT), read_seed(seed)
+    count, seed = whole_argument("rounds", rounds, 0, MOST_ROUNDS_IN_A_REPORT), read_seed(seed)
     given = {"author": author, "date": date, "revision": revision}
     imprint = {name: _one_line(text) for name, text in given.items() if text is not None}
     given_play = None if poor_strategy is None else _given_play(question, poor_strategy)

@@ -15,7 +15,6 @@ from analyzer.rules.stakes import Box, Staked
 from analyzer.solving.question import Question, ask
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy
-from analyzer.support.errors import StudyError
 from analyzer.support.numbers import Number
 
 
@@ -106,11 +105,9 @@ def _ev_seeing_up_cards(solutions: Sequence[Solution], staked: Staked, ev: Numbe
         return None
     place = staked.bets.index(default)
     solved = solved_of(solutions[place])
-    try:
-        joint_rounds = solved.engine.joint_rounds
-    except StudyError:
+    if not solved.engine.has("joint_rounds"):
         return None
-    value = joint_rounds.value_seeing_up_cards(solved, len(staked.boxes) - 1)
+    value = solved.engine.joint_rounds.value_seeing_up_cards(solved, len(staked.boxes) - 1)
     return None if value is None else ev + staked.totals[place] * (value - solved.ev)
 
 

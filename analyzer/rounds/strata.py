@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.engines.dealing import NO_HAND, HandResult
+from analyzer.engines.dealing import NO_SETTLEMENT, HandResult
 from analyzer.rounds.fitting import REDRAWS, NetChances, fit_mean
 from analyzer.rules.stakes import Staked
 from analyzer.simulation.money import Money
@@ -167,7 +167,7 @@ class Strata:
         kept = np.concatenate(self._kept)
         hands = kept[:, :, payout.bet]
         distances = np.array([abs(each.net - payout.net) for each in self._payouts], np.float64)[hands]
-        distances[hands == NO_HAND] = np.inf
+        distances[hands == NO_SETTLEMENT] = np.inf
         rounds, boxes, places = np.nonzero(distances == distances.min())
         chosen, settlement = kept[rounds], self._payouts.index(payout)
         if at_every_box:

@@ -24,7 +24,7 @@ from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_SESSION_ROUNDS
-from analyzer.support.numbers import Number, has_currency_sign, parse_chance, parse_money, whole_number
+from analyzer.support.numbers import Number, has_currency_sign, parse_chance, parse_money, whole_argument
 from analyzer.support.progress import Progress, in_threads
 from analyzer.support.results import Displayed
 
@@ -186,7 +186,7 @@ def _read_trip(
 
 
 def _read_rounds(name: str, value: object) -> int:
-    return whole_number(f"value of {argument(name)}", value, 1, MOST_SESSION_ROUNDS)
+    return whole_argument(name, value, 1, MOST_SESSION_ROUNDS)
 
 
 def _read_money(name: str, value: object) -> Fraction | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engines.dealing import NO_HAND, HandResult
+from analyzer.engines.dealing import NO_SETTLEMENT, HandResult
 from analyzer.solving.solution import Solution
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.limits import MOST_SPLIT_HANDS
@@ -97,7 +97,7 @@ class RoundTotals(NamedTuple):
 def rounds_with_a_split(settlements: Indices) -> Integers:
     """The places, in order, of the rounds in which some bet has a second hand."""
     _, boxes, bets, _ = settlements.shape
-    return np.unique(np.flatnonzero(settlements[..., 1:2] != NO_HAND) // (boxes * bets))
+    return np.unique(np.flatnonzero(settlements[..., 1:2] != NO_SETTLEMENT) // (boxes * bets))
 
 
 class Money:

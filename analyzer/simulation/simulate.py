@@ -22,7 +22,7 @@ from analyzer.strategies.ramp import Ramp
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import RuleError, argument
 from analyzer.support.limits import MOST_SIMULATED_ROUNDS
-from analyzer.support.numbers import Number, whole_number
+from analyzer.support.numbers import Number, whole_argument
 from analyzer.support.progress import Progress, advance
 from analyzer.support.results import LazyResult
 
@@ -157,12 +157,12 @@ def simulate(
             "A count, or a chart with indices, tells nothing where every round has a fresh shoe. Give the share of "
             f"each shoe that is dealt, like {argument('penetration=0.75', '--penetration 0.75')}."
         )
-    count = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_SIMULATED_ROUNDS)
+    count = whole_argument("rounds", rounds, 1, MOST_SIMULATED_ROUNDS)
     return simulation_of(question, count, read_seed(seed), progress)
 
 
 def read_seed(seed: object) -> int:
-    return whole_number(f"value of {argument('seed')}", seed, 0, 2**64)
+    return whole_argument("seed", seed, 0, 2**64)
 
 
 def simulation_of(question: Question, rounds: int, seed: int, progress: Progress | None = None) -> Simulation:

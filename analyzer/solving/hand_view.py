@@ -67,7 +67,7 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
 
 def comes_after_offers(advice: Advice) -> str:
     """What an early offer, such as even money, comes before: the words that follow "before"."""
-    return "the peek" if engine_for(advice.game).has_peek and not advice.offers_follow_peek else "play goes on"
+    return "the peek" if engine_for(advice.game).peeked_cards and not advice.offers_follow_peek else "play goes on"
 
 
 def _split_values(advice: Advice) -> dict[str | None, Number] | None:

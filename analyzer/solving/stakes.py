@@ -11,7 +11,7 @@ from analyzer.rules.roles import PLAYER, LineRole
 from analyzer.rules.stakes import Staked
 from analyzer.support.errors import RuleError, argument, counted
 from analyzer.support.limits import MOST_STAKE
-from analyzer.support.numbers import check_commas_divide, parse_fraction, parse_money, whole_number
+from analyzer.support.numbers import check_commas_divide, parse_fraction, parse_money, whole_argument
 
 
 def read_staked(
@@ -61,7 +61,7 @@ def _read_boxes(game: Game, stakes: object, seats: object, splits: str) -> tuple
     most = engine.most_boxes
     amounts = (Fraction(1),) if stakes is None else _parse_stakes(stakes, most)
     if seats is not None:
-        count = whole_number(f"value of {argument('seats')}", seats, 1, most)
+        count = whole_argument("seats", seats, 1, most)
         if len(amounts) not in (1, count):
             raise RuleError(f"There are {count} seats and {len(amounts)} stakes. Give one stake, or one for each seat.")
         amounts *= count // len(amounts)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
 
-from analyzer.support.errors import RuleError
+from analyzer.support.errors import RuleError, argument
 from analyzer.support.progress import say_once
 
 Number = Fraction | float
@@ -92,6 +92,11 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     if number is None or number.denominator != 1 or not least <= number <= most:
         raise RuleError(f"The {name} cannot be '{value}'. Give a whole number from {least:,} to {most:,}.")
     return int(number)
+
+
+def whole_argument(keyword: str, value: object, least: int, most: int) -> int:
+    """As `whole_number`, for an argument. A refusal names it as a flag or a keyword, whichever the user gave."""
+    return whole_number(f"value of {argument(keyword)}", value, least, most)
 
 
 def largest_bound(bounds: Iterable[float | None]) -> float | None:

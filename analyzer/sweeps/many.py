@@ -23,7 +23,7 @@ from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.arrays import Floats, Integers
-from analyzer.support.errors import ChartError, ShoeError, StudyError
+from analyzer.support.errors import ChartError, ShoeError
 from analyzer.support.files.frames import columns_of, is_table, names_of
 from analyzer.support.progress import in_threads
 
@@ -48,7 +48,7 @@ def solve_many(
     jobs = ask(game, bet=bet, splits=splits, jobs=jobs).jobs
     engine, play = engine_for(game, bet, splits), None
     listed = _listed(engine.bet, counts)
-    if strategy is None and not has_many_shoes(engine):
+    if strategy is None and not engine.has("many_shoes"):
         return np.array(in_threads(lambda each: _solve_row(engine, *each), list(enumerate(listed)), jobs), np.float64)
     rows = _as_rows(engine, listed)
     if strategy is not None:
@@ -72,13 +72,6 @@ def fixed_play(game: Game, bet: str | None, solution: Solution) -> FixedPlay | N
         f"This solution of {solution.game.name} was found under other rules of play. Only the payouts may differ: "
         "for other rules, give a chart."
     )
-
-
-def has_many_shoes(engine: Engine) -> bool:
-    try:
-        return bool(engine.many_shoes)
-    except StudyError:
-        return False
 
 
 def _solve_row(engine: Engine, number: int, row: Any) -> float:

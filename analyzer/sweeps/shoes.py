@@ -11,7 +11,7 @@ from analyzer.cards.columns import card_places, cards_named
 from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.cards.shoe import LAYOUTS, Shoe
+from analyzer.cards.shoe import WAYS_TO_LIST_COUNTS, Shoe
 from analyzer.rules.game import Game, deck_of
 from analyzer.support.errors import ShoeError, argument, counted
 from analyzer.support.files.frames import columns_of, is_table, names_of, values_of
@@ -21,7 +21,7 @@ from analyzer.support.files.workbooks import Sheets
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 #: One cell that holds a whole shoe: nine or more items, perhaps in brackets.
 _LIST = re.compile(r"[\[(]?\s*[^\s,;]+(?:[\s,;]+[-+]?\d[^\s,;]*){8,}\s*[\])]?")
-#: A number that names no card.
+#: A number that names no card, since the highest is an ace as 14.
 _ABOVE_14 = re.compile(r"1[5-9]|[2-9]\d|\d{3,}")
 _TWO_TO_NINE = re.compile(r"(?<![\d.])(2 3 4 5 6 7 8 9|9 8 7 6 5 4 3 2)(?!\d)")
 #: How `_written` gives a shoe of whole decks. An empty deck stands for the game's own.
@@ -53,7 +53,11 @@ class ListedShoe(NamedTuple):
 
 
 def _written(shoe: Shoe, game: Game) -> str:
-    """A shoe as `ListedShoe.counts`. Plain counts serve, unless they would lose its deck or which cards were seen."""
+    """A shoe as `ListedShoe.counts`. Plain counts serve, unless they would lose its deck or which cards were seen.
+
+    So it is "24;24;...;96" or "inf"; or "6 decks of () less (K 5)", with its cards in the first brackets if the shoe
+    has a deck of its own, and does not take the game's.
+    """
     seen = format_cards(shoe.seen)
     rules_change_deck = isinstance(type(game).deck, property | cached_property)
     is_standard = deck_of(game) == Deck.STANDARD and not rules_change_deck
@@ -90,7 +94,9 @@ def read_shoes(shoes: Any, game: Game, notes: list[str]) -> Iterator[ListedShoe]
         elif reader.read_names(names_of(shoe), f"Shoe {number} of the sweep"):
             yield reader.entry(number, list(map(str, values_of(shoe))))
         elif isinstance(shoe, Mapping | Set):  # Its keys would pass for counts.
-            raise ShoeError(f"Shoe {number} of the sweep is a {type(shoe).__name__}. Give a list of {LAYOUTS}.")
+            raise ShoeError(
+                f"Shoe {number} of the sweep is a {type(shoe).__name__}. Give a list of {WAYS_TO_LIST_COUNTS}."
+            )
         else:
             cells = map(str, shoe) if isinstance(shoe, Iterable) and not isinstance(shoe, str) else _cut(str(shoe))
             yield ListedShoe(number, "", ";".join(cells))
@@ -135,7 +141,7 @@ class _Reader:
             named.add(bool(self.columns))
             yield self.entry(line, cells)
         if not named:
-            raise ShoeError(f"{self.name} holds no shoes. Write one to a line, as {LAYOUTS}.")
+            raise ShoeError(f"{self.name} holds no shoes. Write one to a line, as {WAYS_TO_LIST_COUNTS}.")
         if headings:
             first = self.sheets.place(headings[0])
             notes.append(f"{self.name}: {counted(len(headings), 'line')} from {first} taken for a heading.")
@@ -144,27 +150,27 @@ class _Reader:
 
     def _shoes(self, rows: Iterator[tuple[int, list[str]]], headings: list[int]) -> Iterator[tuple[int, list[str]]]:
         """The rows that hold shoes. It reads the headers on the way, and adds the lines of headings to `headings`."""
-        last_line, has_shoes, is_under_way = 1, False, False
+        last_line, has_shoes, part_has_shoes = 1, False, False
         for line, cells in self._filled(rows):
             if any(last_line < start <= line for start in self.sheets.starts):
-                self.header, self.columns, is_under_way = [], [], False
+                self.header, self.columns, part_has_shoes = [], [], False
             last_line = line
             if cells == self.header or self._names_cards(cells):
                 self.read_names(cells, f"The header on {self._place(line)}")
-                is_under_way = False
+                part_has_shoes = False
                 continue
-            if is_under_way or not self.columns:
+            if part_has_shoes or not self.columns:
                 self._refuse_bare_numbers(line, cells)
-            may_be_heading = not (is_under_way or self.columns)
+            may_be_heading = not (part_has_shoes or self.columns)
             if self._is_other_header(cells) or (may_be_heading and self._is_heading(cells)):
-                self.header, self.columns, is_under_way = [], [], False
+                self.header, self.columns, part_has_shoes = [], [], False
                 headings.append(line)
                 if len(headings) > _MOST_HEADINGS and not has_shoes:
                     return
                 continue
-            if not is_under_way:
+            if not part_has_shoes:
                 self._start_part(cells)
-            has_shoes = is_under_way = True
+            has_shoes = part_has_shoes = True
             yield line, cells
 
     def _start_part(self, cells: list[str]) -> None:

@@ -10,8 +10,7 @@ from analyzer.engines import engine_for
 from analyzer.engines.many_shoes import FixedPlay
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.rules.game import Game
-from analyzer.rules.roles import ActionRole
-from analyzer.solving.solution import Solution, solve_bet
+from analyzer.solving.solution import Solution
 from analyzer.strategies.reading import GivenStrategy, file_names
 from analyzer.support.errors import AnalyzerError, StudyError
 from analyzer.sweeps.grid import Point, RuleGrid
@@ -79,11 +78,4 @@ class SweptStrategy:
         return any(map(self._may_split, [{}, grid.point(grid.size - 1), *one_rule_changed]))
 
     def _may_split(self, point: Point) -> bool:
-        """Whether the rules of one table have a split. One that is forced is no action, so only solving finds it."""
-        plan, game = self._plan, self._plan.table(point)
-        if engine_for(game, splits=plan.splits).roles.action(ActionRole.SPLIT):
-            return True
-        try:
-            return solve_bet(game, plan.shoe_at(point, None), exact=False, splits=plan.splits).split_method is not None
-        except AnalyzerError:  # That is for the table's own rows to report.
-            return False
+        return engine_for(self._plan.table(point), splits=self._plan.splits).may_split

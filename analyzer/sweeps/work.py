@@ -15,7 +15,6 @@ from analyzer.rules.game import Game, deck_of
 from analyzer.support.cache import SOLVING, code_digest
 from analyzer.support.errors import AnalyzerError, ShoeError, StudyError, argument, on_the_command_line
 from analyzer.sweeps.grid import DECKS, Point
-from analyzer.sweeps.many import has_many_shoes
 from analyzer.sweeps.shoes import ListedShoe
 
 #: A solved row, as the journal keeps it: "bets" by name, each a float or a fraction's text, with "left_out" and
@@ -133,7 +132,7 @@ def _value_shoes(
     engine: Engine, shoes: Sequence[Shoe], play: FixedPlay | None, *, exact: bool
 ) -> Sequence[ShoeValue | ShoeError]:
     """As `ManyShoes.value_shoes`, for any engine."""
-    if play is not None or has_many_shoes(engine):
+    if play is not None or engine.has("many_shoes"):
         return engine.many_shoes.value_shoes(shoes, play, exact=exact)
     values: list[ShoeValue | ShoeError] = []
     for shoe in shoes:

@@ -16,7 +16,7 @@ from analyzer.support.numbers import Number
 
 def peeked_chances(game: Game, bet: str | None = None) -> str:
     """The note that says why a card's chance has a second factor after a peek."""
-    if engine_for(game, bet).trees.cards_peeked_at > 1:
+    if engine_for(game, bet).peeked_cards > 1:
         return (
             "The chances allow for the peek. A card's second factor is the number of ways in which the face-down "
             "cards can pass it without that card, over the number with it."

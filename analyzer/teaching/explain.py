@@ -14,7 +14,7 @@ from analyzer.solving.question import ask, names_a_hand
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_DEPTH
-from analyzer.support.numbers import whole_number
+from analyzer.support.numbers import whole_argument
 from analyzer.support.results import Displayed
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def explain(
         game, shoe, bet=bet, tags=tags, start=start, left=left, running_count=running_count, exact=exact, splits=splits
     )
     game, shoe = question.game, question.shoe
-    cards_deep = None if depth is None else whole_number(f"value of {argument('depth')}", depth, 1, MOST_DEPTH)
+    cards_deep = None if depth is None else whole_argument("depth", depth, 1, MOST_DEPTH)
     is_situation = names_a_hand(cards, after)
     if is_situation and question.bet != game.bet().name:
         raise StudyError(

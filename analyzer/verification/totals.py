@@ -19,7 +19,7 @@ from analyzer.solving.solution import solved_of
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import LogError, argument, counted
 from analyzer.support.limits import MOST_COUNTED_ROUNDS, MOST_SEATS, MOST_SETTLEMENTS
-from analyzer.support.numbers import parse_fraction, whole_number
+from analyzer.support.numbers import parse_fraction, whole_argument, whole_number
 from analyzer.verification.cut_card import at_penetration, cut_card_slack, under_indices
 from analyzer.verification.diagnosis import fit_mean
 from analyzer.verification.expected import AnyPlay, Expected, ask_for_strategy
@@ -68,7 +68,7 @@ def verify_totals(
         penetration=penetration, exact=False, splits=splits, plays_indices=True,
     )  # fmt: skip
     settings = Settings.read(question, shuffle, false_alarm_rate, tolerance)
-    seat_count = whole_number(f"value of {argument('seats')}", seats, 1, MOST_SEATS)
+    seat_count = whole_argument("seats", seats, 1, MOST_SEATS)
     outcomes = {} if counts is None else _read_counts(settings.rules, counts)
     if not outcomes and (mean is None or rounds is None):
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"
@@ -168,7 +168,7 @@ def _total(rounds: int | str | None, outcomes: OutcomeCounts) -> int:
     """The number of rounds, which the counts must add up to if both are given."""
     total = in_all = sum(outcomes.values())
     if rounds is not None:
-        total = whole_number(f"value of {argument('rounds')}", rounds, 1, MOST_COUNTED_ROUNDS)
+        total = whole_argument("rounds", rounds, 1, MOST_COUNTED_ROUNDS)
     if outcomes and (total != in_all or not total):
         raise LogError(f"The counts add up to {in_all:,}, but there are {total:,} rounds. Count every outcome.")
     return total

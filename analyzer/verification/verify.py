@@ -60,6 +60,7 @@ def verify(
     `layout` is a saved one, or that of an earlier result. `strategy` says how a log without cards was played:
     a chart, or "best". Without it, results that some play could give are no fault.
     A chart's indices are for the count that it names, or for `tags`.
+    `stake` is the initial bet, where it is constant and the log does not have it.
     `diagnose=False` saves the seconds that it takes to try other rules on a log that fails.
     `wager` and `stakes` are as for `solve_round`; the log then has each bet's net in a column such as `main_net`.
     """
@@ -96,7 +97,9 @@ def _verify_bet(settings: Settings, bet: str, source: Source, request: Request, 
     replay, optimal = engine.replay, engine.solve(question.shoe, exact=False, policy={})
     if is_first_run("verify"):
         replay.precompile([other for _, other in other_rules(question.game)] if diagnose else [])
-    if bet != question.bet:  # The user may have named fields that only the leading bet has, such as its actions.
+    if (
+        bet != question.bet
+    ):  # The user may have named fields that only the question's first bet has, such as its actions.
         own = field_names(replay.rules)
         columns = {field: place for field, place in request.columns.items() if field.strip().lower() in own}
         request = request._replace(columns=columns)
@@ -116,7 +119,7 @@ def _checked(audit: Audit, batches: Iterator[Rounds], checker: ThreadPoolExecuto
         yield
     following = next(batches, None)
     while following:
-        # The context tells the other thread whether messages are to speak of flags.
+        # The context tells the other thread whether a message should name a flag or a Python keyword.
         checking = checker.submit(copy_context().run, audit.check, following)
         following = next(batches, None)
         checking.result()

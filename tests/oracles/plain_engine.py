@@ -77,10 +77,8 @@ class PlainEngine(Engine):
         if found is None:
             raise HandError("Those cards come to no decision.")
         values = solved.action_values(found)
-        return Advice(
-            self.game, shoe, cards, found.after, values, max(values, key=values.get),
-            insurance=None, before_peek=None, assumptions=(), exact=hand.exact, is_charted=hand.policy is not None,
-        )  # fmt: skip
+        best, is_charted = max(values, key=values.get), hand.policy is not None
+        return Advice(self.game, shoe, cards, found.after, values, best, hand.exact, is_charted=is_charted)
 
 
 def seat_of(step):

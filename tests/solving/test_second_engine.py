@@ -2,11 +2,16 @@
 
 import subprocess
 import sys
+from dataclasses import dataclass
+from fractions import Fraction
+from types import MappingProxyType
 
 import pytest
 
 import analyzer
 from analyzer import engines
+from analyzer.engines.interface import Engine, Settlement, Solved
+from analyzer.rules.roles import Roles
 from tests.conftest import EXAMPLES, ROOT
 
 PLAIN = "tests.oracles.plain_engine:PlainEngine"
@@ -115,3 +120,52 @@ assert not [name for name in sys.modules if name.startswith(("analyzer.engines.s
     setup = f"import sys; sys.path.insert(0, {str(ROOT)!r})"
     done = subprocess.run([sys.executable, "-c", setup + script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_an_engine_may_take_rules_that_are_not_steps_of_the_shoe_engine(monkeypatch):
+    """The least that an engine can be: one that values a rule sheet of its own kind, and has only `settlements`."""
+    monkeypatch.setattr(engines, "ENGINES", [f"{__name__}:AceEngine", *engines.ENGINES])
+    assert analyzer.solve(AceWins(), bet="ace").ev == Fraction(11 - 12, 13)
+    assert analyzer.session(AceWins(), 2, bet="ace").behind == Fraction(12, 13) ** 2
+    assert analyzer.solve(AceWins(), bet="push").ev == 0
+    assert type(engines.engine_for(AceWins(), "push")).__name__ == "ShoeEngine"
+
+
+@dataclass(frozen=True)
+class OneCard(analyzer.Step):
+    wins_on: int
+
+
+class AceWins(analyzer.Game):
+    decks = 1
+    ace_pays = analyzer.Amount(11, "What an ace pays")
+
+    def bets(self):
+        push = analyzer.Deal("player", lambda card: analyzer.Pay("push"))
+        return [
+            analyzer.Bet("ace", "Ace", OneCard(wins_on=1), {"win": self.ace_pays, "lose": -1}),
+            analyzer.Bet("push", "Push", push, {"push": 0}),
+        ]
+
+
+class AceEngine(Engine):
+    roles, seats, decisions, extremes = Roles(), ("player",), MappingProxyType({}), None
+
+    @classmethod
+    def takes(cls, bet):
+        return isinstance(bet.start, OneCard)
+
+    def solve(self, shoe, *, exact, policy=None):
+        return AceSolved(self, shoe, policy, exact=exact)
+
+    def advise(self, shoe, hand):
+        raise self.cannot("advise")
+
+
+class AceSolved(Solved):
+    @property
+    def settlements(self):
+        bet = self.engine.bet
+        wins = Fraction(self.shoe.counts(bet.partition)[bet.start.wins_on - 1], self.shoe.size)
+        chances = {"win": wins, "lose": 1 - wins}
+        return [Settlement(((line, 1),), 1, Fraction(bet.paytable[line]), chance) for line, chance in chances.items()]

@@ -30,7 +30,6 @@ from analyzer.rules.game import conventions_of
 from analyzer.rules.steps import Situation
 from analyzer.strategies.blocks import natural_order
 from analyzer.strategies.deviations import stretch_of
-from analyzer.support.errors import StudyError
 from analyzer.support.numbers import TIE, Number
 from analyzer.teaching.derivation_view import DerivationTables, as_read, peeked_chances
 
@@ -45,7 +44,7 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_shee
 
     An engine without `Trees` has no example hands, and gets a plain page with nothing to practise on.
     """
-    if not _has_trees(chart):
+    if not chart.solved.engine.has("trees"):
         return to_html(page({}))
     examples, by_cell = example_hands(chart), defaultdict[Situation, list[int]](list)
     for number, hand in enumerate(examples):
@@ -76,13 +75,6 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_shee
     # A saved score is kept only for the very questions that it was made on.
     digest = hashlib.sha256(json.dumps([hands, questions]).encode()).hexdigest()[:16]
     return to_chart_page(page(by_cell), data | {"digest": digest}, on_one_sheet=on_one_sheet)
-
-
-def _has_trees(chart: Chart) -> bool:
-    try:
-        return chart.solved.engine.trees is not None
-    except StudyError:
-        return False
 
 
 def _cards(cards: Mapping[str, Sequence[Card]]) -> dict[str, list[str]]:

@@ -16,7 +16,7 @@ from analyzer.engines.shoe.charts.decisions import choices_of, decisions_of
 from analyzer.engines.shoe.extremes import extremes_of_any_play
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluate_round
-from analyzer.engines.shoe.states.table import HandsState, StateTable
+from analyzer.engines.shoe.states.table import HandsState, SplitState, StateTable
 from analyzer.engines.trees import Trees
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import Roles
@@ -31,7 +31,7 @@ class ShoeEngine(Engine):
 
     @classmethod
     def takes(cls, bet: Bet) -> bool:
-        """Every bet's rules are steps that deal card by card."""
+        """It takes any bet. A step that it does not know is a mistake in the rules, which unfolding them will name."""
         return True
 
     @property
@@ -64,8 +64,12 @@ class ShoeEngine(Engine):
         return next(limits, MOST_SEATS)
 
     @property
-    def has_peek(self) -> bool:
-        return self.table.peeked_cards > 0
+    def peeked_cards(self) -> int:
+        return self.table.peeked_cards
+
+    @property
+    def may_split(self) -> bool:
+        return bool(self.table.states_of(SplitState))
 
     @cached_property
     def rulebook(self) -> "Rulebook":

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Bytes to text, with a refusal for a file that is not text, or whose lines are too long or too deeply nested."""
 
 import io
 import re
@@ -15,7 +15,7 @@ SAMPLE_BYTES = 2**20
 #: The encodings that are tried. Of those that fit, the lowest rank is taken. With more of them, a few accented letters
 #: among digits would fit the wrong one.
 _ENCODINGS = {"utf_8": 1, "utf_32": 1, "utf_16": 1, "cp1252": 2, "latin_1": 3, "utf_16_le": 4, "utf_16_be": 4}
-#: How far from prose a decoded text may look. Tables look messy, so the library's own limit would refuse them.
+#: How far from prose a decoded text may look. Tables look messy, which charset_normalizer's default would refuse.
 _MOST_MESS = 2.0
 #: Too many brackets that open in a line with none closing. Those of a terminal's colour codes do not count.
 _TOO_DEEP = re.compile(rf"[\[({{](?<!\x1b.)(?:[^][(){{}}\n]*+[\[({{](?<!\x1b.)){{{MOST_NESTING}}}")

@@ -17,7 +17,7 @@ from analyzer.support.limits import MOST_TABLE_FILE_BYTES
 FilePath = str | os.PathLike[str]
 #: The pattern of the names that files have while they are being written.
 UNFINISHED_FILES = ".*.part"
-_ANYONE_MAY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+_WRITE_PERMISSIONS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 class _Target(NamedTuple):
@@ -49,8 +49,8 @@ _TARGETS = ContextVar[tuple[_Target, ...]]("the files that are about to be writt
 def about_to_write(path: FilePath | None, named_by: str, *, is_layout: bool = False) -> Iterator[None]:
     """Wraps the work whose result will go to `path`, which the flag or keyword `named_by` gave.
 
-    The path is checked first, and may not be read as an input during the work. A layout is the exception: it may
-    replace the layout that is being read, and no other kind of file.
+    The path is checked first, and may not be read as an input during the work. A layout, the TOML file that says
+    how a log or a chart is read, is the exception: it may replace the layout being read, and no other kind of file.
     """
     if path is None:
         yield
@@ -131,7 +131,7 @@ def _check_writable(target: _Target) -> None:
         raise OutputError(f"{path} is a folder. {way_out}")
     if path.exists():
         # A rename needs only the folder's permission, and the superuser has every permission, so look at the mode.
-        if not (path.stat().st_mode & _ANYONE_MAY_WRITE and os.access(path, os.W_OK)):
+        if not (path.stat().st_mode & _WRITE_PERMISSIONS and os.access(path, os.W_OK)):
             raise OutputError(f"{path} is write-protected. {way_out}")
         if target.is_layout and not _is_layout_or_empty(path):
             raise OutputError(f"{path} is not a layout, and would be lost. {way_out}")

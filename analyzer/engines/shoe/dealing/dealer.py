@@ -8,7 +8,7 @@ import numpy as np
 
 from analyzer.engines.dealing import (
     HAND_SEPARATOR,
-    NO_HAND,
+    NO_SETTLEMENT,
     Conditions,
     Dealer,
     DealtRounds,
@@ -57,7 +57,7 @@ class ShoeDealer(Dealer):
         buffer = np.empty(batch * boxes * bets * LONGEST_RECORD if for_log else 0, np.uint8)
         for done in range(0, rounds, batch):
             size = min(batch, rounds - done)
-            settlements = np.full((size, boxes, bets, most_hands), NO_HAND, np.int32)
+            settlements = np.full((size, boxes, bets, most_hands), NO_SETTLEMENT, np.int32)
             nets, shuffled = np.empty((size, boxes, bets)), np.empty(size, np.bool_)
             counts = np.empty((2, size if self._conditions.counting else 0), np.int64)
             used = deal_rounds(*self._arrays, shoe, random, settlements, nets, shuffled, counts, buffer)

@@ -63,7 +63,8 @@ def card_edges(table: StateTable, number: int) -> list[tuple[int, ...]]:
 def _gains_by_pooling(table: StateTable) -> bool:
     """Pooling saves on the house's play against many hands, so it takes a house that plays and a player who chooses.
 
-    The solver cannot carry the suits seen through a `HandsState`.
+    Rules that start several hands at once (a `HandsState`) are not pooled, since the solver could not keep track of
+    the suits seen from one such hand to the next.
     """
     states = [table.states[number] for number in table.below(table.root)]
     has_house = any(isinstance(state, TerminalState) and len(state.settlements) > 1 for state in states)
@@ -95,6 +96,7 @@ def _suited_states(table: StateTable, pools: Pools) -> frozenset[int]:
             case SplitState():
                 tells_apart = len(set(map(state.start_of, state.kinds))) > 1
             case ChooseState():
+                # A pair is ranked by the decision that it is `like`: that of the same cards as an ordinary hand.
                 tells_apart = state.like in suited
             case DealDownState() | PeekState() | HandsState() | TerminalState() | OutcomeState():
                 tells_apart = False

@@ -49,7 +49,7 @@ _CARDS_LISTED = 7
 _PLACES_COMPARED = 12
 
 
-class Place(NamedTuple):
+class TreePosition(NamedTuple):
     """A position in a round that is dealt from one shoe."""
 
     evaluation: Evaluation
@@ -85,10 +85,10 @@ class Place(NamedTuple):
         """The chance of the cards so far, in their order, and of what any peek has shown."""
         return reach_probability_at(self.evaluation, self.trail, self.cursor.ruled_out)
 
-    def follow(self, edge: int = 0) -> "Place":
+    def follow(self, edge: int = 0) -> "TreePosition":
         return self._replace(trail=self.trail.follow(edge))
 
-    def at(self, state: int) -> "Place":
+    def at(self, state: int) -> "TreePosition":
         return self._replace(trail=self.trail.at(state))
 
 
@@ -98,7 +98,7 @@ class ActionRun(NamedTuple):
     actions: tuple[str, ...]
     #: What a chart calls each action.
     moves: tuple[str, ...]
-    end: Place
+    end: TreePosition
 
 
 class _CardGroup(NamedTuple):
@@ -107,7 +107,7 @@ class _CardGroup(NamedTuple):
     leads_to: str
     value: Number
     chance: Chance
-    after: Place
+    after: TreePosition
     ways: dict[Card, int]
 
 
@@ -127,20 +127,20 @@ class TreeBuilder:
         #: Whether the bet goes by the cards' values, so that a hand can be named by its total.
         self._names_totals = self._model.bet.kinds is Kinds.VALUES or bool(self._table.pools.suited)
 
-    def tree(self, start: Branch, place: Place, depth: int) -> Branch:
+    def tree(self, start: Branch, place: TreePosition, depth: int) -> Branch:
         """The branch `start`, with all that can follow from `place` below it, down to `depth` cards."""
         self._branches_left = self._most_branches
         return replace(start, branches=self._branches(self.arrive(place), depth, every_action=True))
 
-    def sketch(self, start: Branch, place: Place, depth: int) -> Branch:
+    def sketch(self, start: Branch, place: TreePosition, depth: int) -> Branch:
         """The tree in floats, to learn its size quickly."""
         return self.tree(start, place._replace(evaluation=place.evaluation.in_floats()), depth)
 
-    def wager_tree(self, place: Place, name: str) -> Branch:
+    def wager_tree(self, place: TreePosition, name: str) -> Branch:
         """The tree, one card deep, of the side wager that is settled from `place`."""
         return self.tree(Branch(START, name, "", self.value(self.arrive(place))), place, 1)
 
-    def arrive(self, place: Place) -> Place:
+    def arrive(self, place: TreePosition) -> TreePosition:
         """Skip the steps that give no branch, up to the next card, choice or peek, or until the hand is settled."""
         while self._settlement(place) is None:
             match state := place.cursor.now:
@@ -156,7 +156,7 @@ class TreeBuilder:
                     assert_never(state)
         return place
 
-    def value(self, place: Place) -> Number:
+    def value(self, place: TreePosition) -> Number:
         """The expected net win of the round from a place that `arrive` has given."""
         if (pay := self._settlement(place)) is not None:
             return place.evaluation.arithmetic.number(self._model.nets[pay])
@@ -167,11 +167,11 @@ class TreeBuilder:
         value: Number = sum(chance * nets[outcome.pay] for outcome, chance in chances.items())
         return value
 
-    def wins_and_losses(self, place: Place) -> WinsAndLosses:
+    def wins_and_losses(self, place: TreePosition) -> WinsAndLosses:
         hands, nets = place.evaluation.settlements(place.node, place.reach_probability), place.evaluation.model.nets
         return WinsAndLosses(hands @ [max(net, 0) for net in nets], hands @ [max(-net, 0) for net in nets])
 
-    def final_hands(self, place: Place) -> tuple[FinalHand, ...]:
+    def final_hands(self, place: TreePosition) -> tuple[FinalHand, ...]:
         """How the dealer's hand can end, if he is next to play and can still change the result. Otherwise nothing."""
         place = self.arrive(place)
         if place.outcomes is None or self._settlement(place) is not None:
@@ -182,7 +182,7 @@ class TreeBuilder:
         ]
         return tuple(sorted(hands, key=lambda hand: (_numbers_in(hand.name), hand.name, hand.net)))
 
-    def choices(self, place: Place) -> Iterator[ActionRun]:
+    def choices(self, place: TreePosition) -> Iterator[ActionRun]:
         """Every run of actions that the player can take from `place` before the next card."""
         state = place.cursor.now
         if place.outcomes is not None or not isinstance(state, ChooseState):
@@ -193,29 +193,31 @@ class TreeBuilder:
             for later in self.choices(place.follow(edge)):
                 yield ActionRun((action, *later.actions), (move, *later.moves), later.end)
 
-    def holding(self, place: Place, seat: str) -> str:
+    def holding(self, place: TreePosition, seat: str) -> str:
         """What the seat holds, in the words of the game, such as "soft 18". It is "" where a total means nothing."""
         held = self._names_totals and place.trail.cards.get(seat) and not self._model.bet.given
         return str(self._conventions.holding(seat, place.trail.cards, place.trail.actions)) if held else ""
 
     # `CountedTreeBuilder` overrides the next four methods.
 
-    def _node_value(self, place: Place) -> Number:
+    def _node_value(self, place: TreePosition) -> Number:
         return place.evaluation.value(place.node, place.reach_probability)
 
-    def _outcome_chances(self, place: Place, outcomes: Mapping[int, DealerOutcome]) -> dict[DealerOutcome, Number]:
+    def _outcome_chances(
+        self, place: TreePosition, outcomes: Mapping[int, DealerOutcome]
+    ) -> dict[DealerOutcome, Number]:
         return self._dealer_outcomes.chances(place.state, outcomes, place.left)
 
-    def _adjusted(self, chance: Chance, before: Place, after: Place) -> Chance:
+    def _adjusted(self, chance: Chance, before: TreePosition, after: TreePosition) -> Chance:
         """The chance of going from `before` to `after`, given its `chance` in the starting shoe."""
         return chance
 
-    def _lasts(self, place: Place, cursor: Cursor) -> bool:
+    def _lasts(self, place: TreePosition, cursor: Cursor) -> bool:
         """Whether the cards left at a place are enough for every line from the cursor."""
         left = place.left
         return left.infinite or not CardsLeft(self._model, left.by_kind.tolist(), starts=[cursor]).can_run_out()
 
-    def _settlement(self, place: Place) -> int | None:
+    def _settlement(self, place: TreePosition) -> int | None:
         """The settlement's number among the table's pays, once no card can change it. Until then, None."""
         if place.outcomes is not None:
             key = tuple(place.outcomes.items())
@@ -227,12 +229,12 @@ class TreeBuilder:
             return min(state.settlements, default=VOID)
         return None
 
-    def _leads_to(self, place: Place, seat: str) -> str:
+    def _leads_to(self, place: TreePosition, seat: str) -> str:
         """A `Branch.leads_to`: what the seat holds, and then what follows."""
         held, following = self.holding(place, seat), self._what_follows(place)
         return f"{held}: {following}" if held and not following.startswith(held) else following
 
-    def _what_follows(self, place: Place) -> str:
+    def _what_follows(self, place: TreePosition) -> str:
         """In words: the settlement, the action that is taken, or the next step of the deal."""
         if (pay := self._settlement(place)) is not None:
             return str(self._table.pays[pay])
@@ -252,7 +254,7 @@ class TreeBuilder:
             case _:
                 assert_never(state)
 
-    def _branches(self, place: Place, depth: int, every_action: bool = False) -> tuple[Branch, ...]:
+    def _branches(self, place: TreePosition, depth: int, every_action: bool = False) -> tuple[Branch, ...]:
         """The branches from a place. Only the best action is followed, unless `every_action` is set.
 
         It stays set from the root until the first card.
@@ -278,7 +280,7 @@ class TreeBuilder:
             raise StudyError(f"The tree has more than {most:,} branches. Give a smaller {argument('depth')}.")
         return branches
 
-    def _actions(self, place: Place, state: ChooseState, depth: int, every_action: bool) -> Iterator[Branch]:
+    def _actions(self, place: TreePosition, state: ChooseState, depth: int, every_action: bool) -> Iterator[Branch]:
         chosen = place.evaluation.choices[place.node]
         for at, action in enumerate(state.actions):
             if state.wager is not None and at > chosen:
@@ -299,7 +301,7 @@ class TreeBuilder:
                 move="" if state.moves[at] == action else state.moves[at],
             )
 
-    def _peek(self, place: Place, state: PeekState, depth: int, every_action: bool) -> Iterator[Branch]:
+    def _peek(self, place: TreePosition, state: PeekState, depth: int, every_action: bool) -> Iterator[Branch]:
         left = place.left
         size = int(left.by_kind.sum())
         among = size**state.cards if left.infinite else math.perm(size, state.cards)
@@ -311,7 +313,7 @@ class TreeBuilder:
                 below = self._branches(after, depth, every_action)
                 yield Branch(PEEK, label, self._leads_to(after, ""), self.value(after), chance=chance, branches=below)
 
-    def _split(self, place: Place, state: SplitState, depth: int) -> Iterator[Branch]:
+    def _split(self, place: TreePosition, state: SplitState, depth: int) -> Iterator[Branch]:
         """A split as a sum of parts: its two hands, and what splitting again adds to them."""
         pair = place.trail.cards.get(PLAYER, ())
         first, second = self._hand_of(place, state, pair, 0), self._hand_of(place, state, pair[::-1], 1)
@@ -324,20 +326,20 @@ class TreeBuilder:
         if place.evaluation.graph.most_hands(place.evaluation.choices, place.node) > 2:
             yield Branch(PART, "resplits", "what splitting again adds", self.value(place) - sum(values))
 
-    def _hand_of(self, place: Place, state: SplitState, pair: tuple[Card, ...], hand: int) -> Place:
+    def _hand_of(self, place: TreePosition, state: SplitState, pair: tuple[Card, ...], hand: int) -> TreePosition:
         """Where the first (`hand` 0) or second hand of a split starts, holding the first card of `pair`."""
         evaluation = place.evaluation
         trail = place.trail._replace(cards={**place.trail.cards, PLAYER: pair[:1]}).at(state.next[hand])
         if evaluation.graph.other_cards_seen:
-            return Place(evaluation, trail)
+            return TreePosition(evaluation, trail)
         # The hand has an ordinary hand's nodes, in a shoe that lacks the pair's other card.
         other = self._table.kinds.index(pair[1]) if len(state.kinds) > 1 else state.kinds[0]
         key = (evaluation, evaluation.layer_of_hand(place.node, hand))
         if key not in self._split_shoes:
             self._split_shoes[key] = evaluation.in_layer(key[1])
-        return Place(self._split_shoes[key], trail.without(other), aside=(other,))
+        return TreePosition(self._split_shoes[key], trail.without(other), aside=(other,))
 
-    def _cards(self, place: Place, state: DealState, depth: int) -> Iterator[Branch]:
+    def _cards(self, place: TreePosition, state: DealState, depth: int) -> Iterator[Branch]:
         """A branch for each group of cards that lead to the same thing, with the same value and the same factors."""
         chances = {kind: self._adjusted(each, place, place.follow(kind)) for kind, each in _next_cards(place, state)}
         chances = {kind: chance for kind, chance in chances.items() if chance.value}
@@ -375,7 +377,7 @@ def _ways(left: Arithmetic, holdings: Holdings, without: int | None = None) -> i
     return sum(ways_to_deal(counts, holding, infinite=left.infinite) for holding in holdings)
 
 
-def _next_cards(place: Place, state: DealState) -> Iterator[tuple[int, Chance]]:
+def _next_cards(place: TreePosition, state: DealState) -> Iterator[tuple[int, Chance]]:
     """Each kind of card that can come next, with its chance.
 
     A face-down card that nobody has seen changes no chance. One that has been peeked at does.

@@ -15,7 +15,7 @@ from analyzer.engines.shoe.solved import evaluation_of
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.table import ChooseState
-from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
+from analyzer.engines.shoe.trees.builder import TreeBuilder, TreePosition
 from analyzer.engines.shoe.trees.counted import CountedTreeBuilder
 from analyzer.engines.trees import ACTION, START, Branch, Derivation
 from analyzer.rules.game import Game
@@ -30,7 +30,7 @@ def derive_hand(engine: ShoeEngine, shoe: Shoe, hand: AskedHand, depth: int) -> 
     evaluated, given = evaluate_hand(engine, shoe, hand)
     advice = advise_given(engine.game, shoe, evaluated, given)
     builder = _builder(engine.game, evaluated.evaluation, given)
-    place, resplit = Place(evaluated.evaluation, evaluated.at.trail), _resplit(evaluated)
+    place, resplit = TreePosition(evaluated.evaluation, evaluated.at.trail), _resplit(evaluated)
     root = _hand_tree(builder, place, resplit, advice, depth)
 
     insurance = None
@@ -64,7 +64,7 @@ def derive_bet(solved: Solved, given: GivenCount | None, depth: int | None) -> D
     """From the first card of the round, and at the `given` count if there is one."""
     evaluation, bet = evaluation_of(solved), solved.engine.bet
     builder = _builder(solved.engine.game, evaluation, given)
-    place = Place(evaluation, Trail.start(evaluation.graph.table))
+    place = TreePosition(evaluation, Trail.start(evaluation.graph.table))
     ev = solved.ev if given is None else given.value(evaluation, evaluation.graph.root, place.trail, frozenset())
     start = Branch(START, bet.title, "", ev)
     root, depth = (_checked_tree(builder, start, place, depth), depth) if depth else _small_tree(builder, start, place)
@@ -87,7 +87,7 @@ def _builder(game: Game, evaluation: Evaluation, given: GivenCount | None) -> Tr
     return TreeBuilder(game, evaluation) if given is None else CountedTreeBuilder(game, evaluation, given)
 
 
-def _small_tree(builder: TreeBuilder, start: Branch, place: Place) -> tuple[Branch, int]:
+def _small_tree(builder: TreeBuilder, start: Branch, place: TreePosition) -> tuple[Branch, int]:
     """A tree and its depth: 1 card deep, and deeper while that adds branches and leaves at most _SMALL_TREE."""
     root, depth = builder.tree(start, place, 1), 1
     while depth < MOST_DEPTH and root.size <= _SMALL_TREE:
@@ -97,14 +97,14 @@ def _small_tree(builder: TreeBuilder, start: Branch, place: Place) -> tuple[Bran
     return root, depth
 
 
-def _checked_tree(builder: TreeBuilder, start: Branch, place: Place, depth: int) -> Branch:
+def _checked_tree(builder: TreeBuilder, start: Branch, place: TreePosition, depth: int) -> Branch:
     """An exact tree is slow to build, so a sketch in floats comes first, and refuses one that is too large."""
     if place.evaluation.arithmetic.exact and depth > 1:
         builder.sketch(start, place, depth)
     return builder.tree(start, place, depth)
 
 
-def _resplit(evaluated: Evaluated) -> dict[str, Place]:
+def _resplit(evaluated: Evaluated) -> dict[str, TreePosition]:
     """For a split hand that may be split again: that action's name, and where it leads. Otherwise it is empty.
 
     The action is not among those of the hand's own state, and is valued in another shoe.
@@ -114,10 +114,12 @@ def _resplit(evaluated: Evaluated) -> dict[str, Place]:
     if not (at.resplit and of_resplit and split):
         return {}
     cursor = at.resplit.trail.cursor._replace(table=of_resplit.graph.table)
-    return {split: Place(of_resplit, at.resplit.trail._replace(cursor=cursor))}
+    return {split: TreePosition(of_resplit, at.resplit.trail._replace(cursor=cursor))}
 
 
-def _hand_tree(builder: TreeBuilder, place: Place, resplit: Mapping[str, Place], advice: Advice, depth: int) -> Branch:
+def _hand_tree(
+    builder: TreeBuilder, place: TreePosition, resplit: Mapping[str, TreePosition], advice: Advice, depth: int
+) -> Branch:
     """A tree whose first branches are the actions of the `advice`, in its order."""
     label = "; ".join(f"{seat} {format_cards(cards)}" for seat, cards in advice.cards.items() if cards)
     start = Branch(START, label, builder.holding(place, PLAYER), advice.actions[advice.best])

@@ -20,7 +20,7 @@ from analyzer.engines.shoe.exhaustion.cards_left import check_every_action
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.states.cursor import Trail
 from analyzer.engines.shoe.states.table import DealState, OutcomeState
-from analyzer.engines.shoe.trees.builder import Place, TreeBuilder
+from analyzer.engines.shoe.trees.builder import TreeBuilder, TreePosition
 from analyzer.engines.trees import OFF_CHART_FREQUENCY, START, Branch, Choice, ExampleHand, SampleDeal
 from analyzer.rules.roles import DECLINE, PLAYER, ActionRole
 from analyzer.rules.steps import Situation
@@ -61,7 +61,7 @@ def example_hands(
 
     examples, to_value = [], list[tuple[int, Fraction]]()
     for cell, (node, frequency) in ((cell, hand) for cell, in_cell in hands.items() for hand in in_cell):
-        place = Place(in_floats, routes.to(node))
+        place = TreePosition(in_floats, routes.to(node))
         decision = place.cursor.table.choose_state(place.state)
         choices = _one_for_each_move(_choices(builder, place, played, node))
         to_value += [(each.node, place.reach_probability) for each in choices if each.node is not None]
@@ -99,7 +99,7 @@ def _commonest(
     sequels = {sequel for each in cells.decisions.values() if not each.is_offer for sequel in each.sequels.values()}
 
     def passes_peek(hand: _Hand) -> bool:
-        return Place(played, routes.to(hand.node)).reach_probability > 0
+        return TreePosition(played, routes.to(hand.node)).reach_probability > 0
 
     for cell in wanted:
         # By the actions that are allowed, and then by the multiset of cards.
@@ -134,7 +134,7 @@ def _story(trails: Sequence[Trail]) -> tuple[tuple[str, tuple[Card, ...]], ...]:
     return tuple(story)
 
 
-def _choices(builder: TreeBuilder, place: Place, played: Evaluation, node: int) -> Iterator[_Unvalued]:
+def _choices(builder: TreeBuilder, place: TreePosition, played: Evaluation, node: int) -> Iterator[_Unvalued]:
     """Every way to play the decision at `place`, whose node is `node`."""
     decision = place.cursor.table.choose_state(place.state)
     if decision.wager is not None:

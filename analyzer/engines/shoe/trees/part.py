@@ -1,7 +1,6 @@
 """The shoe engine's `Trees`. The work is done by the modules beside this one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
 from analyzer.cards.notation import Cards
 from analyzer.cards.shoe import Shoe
@@ -19,10 +18,6 @@ from analyzer.rules.steps import Situation
 class ShoeTrees(Trees):
     def __init__(self, engine: ShoeEngine) -> None:
         self._engine = engine
-
-    @cached_property
-    def cards_peeked_at(self) -> int:
-        return self._engine.table.peeked_cards
 
     def derive_hand(self, shoe: Shoe, hand: AskedHand, depth: int) -> Derivation:
         return derivation.derive_hand(self._engine, shoe, hand, depth)
