@@ -9,7 +9,7 @@ segmentation fault. So values pass into a kernel and out of it here without runn
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from contextvars import ContextVar, copy_context
 from functools import partial
 from threading import Event, current_thread, main_thread
@@ -41,7 +41,8 @@ def uninterruptible(work: Callable[..., R], *arguments: object) -> R:
         return work(*arguments)
     context, caller_left = copy_context(), Event()
     context.run(_caller_left.set, caller_left)
-    with ThreadPoolExecutor(1) as thread:
+    # Naming the executor imports it, which Python forbids once the main thread has ended. So only that thread does.
+    with futures.ThreadPoolExecutor(1) as thread:
         try:
             return thread.submit(context.run, work, *arguments).result()
         finally:

@@ -97,10 +97,10 @@ class MoneyTally:
             self.bets = self.initial_bets = math.nan
 
     def means(self) -> dict[str, float] | None:
-        """The observed mean on each base that the log shows."""
+        """The observed mean on each base that the log shows. The names are keys of the JSON, so they must stay."""
         sums = {
-            "per initial bet, each round counting equally": (self.nets, self.bets),
-            "of all initial bets, in money": (self.won, self.initial_bets),
+            "per first bet, each round counting equally": (self.nets, self.bets),
+            "of all first bets, in money": (self.won, self.initial_bets),
             "of all money staked": (self.won, self.staked),
         }
         return {base: float(won / total) for base, (won, total) in sums.items() if total > 0} or None

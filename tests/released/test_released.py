@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+import analyzer
 from tests.conftest import Result
 
 #: These keys must still be there, but what they hold may improve.
@@ -63,3 +64,24 @@ def test_a_changed_figure_and_a_lost_key_are_noticed():
     then = {"ev": {"fraction": "1/3", "value": 1 / 3}, "rows": [1, 2], "why": "old words", "unknown": None}
     assert list(changes(then, then | {"why": "new words", "unknown": 1, "added": 2})) == []
     assert len(list(changes(then, {"ev": {"fraction": "1/4", "value": 0.25}, "rows": [1], "unknown": None}))) == 4
+
+
+def test_a_stored_chart_is_played_by_the_rules_that_it_states_in_older_words():
+    chart = analyzer.read_chart(
+        analyzer.game("pontoon"), Path(__file__).parent / "5fbf860/original-bet.md", exact=False
+    )
+    assert (chart.game.rules["original_bet_only"], chart.shoe.deck_count) == (True, 2)
+
+
+def test_a_stored_layout_may_say_that_a_stake_is_the_first_bet(tmp_path):
+    stored = (Path(__file__).parent / "5fbf860/log-layout.toml").read_text()
+    (layout := tmp_path / "layout.toml").write_text(
+        stored.replace('stake_covers = "hand"', 'stake_covers = "first bet"')
+    )
+    log = Path(__file__).parent / "5fbf860/gross.csv"
+    result = analyzer.verify(analyzer.game("blackjack"), log, layout=layout, diagnose=False)
+    assert 'stake_covers = "first bet"' in str(result.layout)
+
+
+def test_the_kit_takes_the_words_that_its_page_shows():
+    assert analyzer.Doubles(adds="first bet").adds == analyzer.Bonus("x", 2, cards=5, doubled="first bet").doubled

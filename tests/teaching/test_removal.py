@@ -79,6 +79,6 @@ def test_insurance_starts_to_pay_when_over_a_third_of_the_cards_are_tens(documen
 @pytest.mark.thorough
 def test_a_tie_is_called_a_tie(command):
     # With 24 small cards gone, 95 of 285 are tens: just a third.
-    assert "even-money ties, with 24 gone" in command("removal pontoon --player 'A T' --dealer A").out
+    assert "even-money ties, with 24 removed" in command("removal pontoon --player 'A T' --dealer A").out
     out = command("hand pontoon --player 'A T' --dealer A --shoe 24,0,24,24,24,24,24,24,24,96").out
     assert ("as good" in out, "either will do" in out) == (True, True)

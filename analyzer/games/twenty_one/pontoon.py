@@ -45,7 +45,7 @@ class Pontoon(TwentyOne):
     max_hands = Count(1, range(1, 5), "The most hands that splitting may make")
 
     def sheet(self) -> RuleSheet:
-        trick_on = "stake" if self.trick_on_doubles else "initial bet"
+        trick_on = "stake" if self.trick_on_doubles else "first bet"
         return RuleSheet(
             dealer=Dealer(
                 hits_soft_17=self.dealer_hits_soft_17,
@@ -58,7 +58,7 @@ class Pontoon(TwentyOne):
             ),
             draws=Draws(stops_on_21="hard" if self.draw_on_soft_21 else "any"),
             doubles=Doubles(
-                times=self.max_doubles, adds="initial bet", brings_card=not self.stand_after_double, plays_on=True
+                times=self.max_doubles, adds="first bet", brings_card=not self.stand_after_double, plays_on=True
             ),
             splits=Splits(hands=self.max_hands),
             insurance=Insurance(offered=self.insurance, even_money=self.even_money),

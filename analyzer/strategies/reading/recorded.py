@@ -113,8 +113,11 @@ def _rules_worded(game: Game, phrase: str) -> Iterator[tuple[str, Any]]:
 
 
 def _words(text: str) -> list[str]:
-    """The words and numbers of a text. Reading a file may change its case and its marks, but not these."""
-    return re.findall(r"[^\W_]+", text.lower())
+    """The words and numbers of a text. Reading a file may change its case and its marks, but not these.
+
+    Charts that were stored with 0.2.0 call the initial bet the first bet.
+    """
+    return re.findall(r"[^\W_]+", re.sub(r"first\s+bet", "initial bet", text.lower()))
 
 
 def _read_shoe(game: Game, text: str, *, keeps_seen: bool) -> Shoe:

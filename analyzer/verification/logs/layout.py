@@ -16,7 +16,8 @@ Place = str | int
 #: What a row is.
 ROUND, SEAT, HAND, STEP = ROWS = ("round", "seat", "hand", "step")
 #: What a logged stake covers.
-INITIAL_BET, ONE_HAND, WHOLE_ROUND = COVERS = ("initial bet", "hand", "round")
+#: What a logged stake covers, as a layout's file says it.
+INITIAL_BET, ONE_HAND, WHOLE_ROUND = COVERS = ("first bet", "hand", "round")
 #: How cards are numbered, where they are not written as their faces.
 BY_SUIT, BY_RANK = "by suit", "by rank"
 #: The first of these that a log has is replayed, and the others are compared with it.
@@ -60,7 +61,7 @@ _COMMENTS = {
     "repeated": "fields that give the whole round's value on each of its rows",
     "doubtful": "columns that may hold results, which keep the log from passing",
     "first_bet": "where there is no stake column; otherwise what its 1 is worth",
-    "stake_covers": '"initial bet", or with doubles a "hand" or the whole "round"',
+    "stake_covers": '"first bet", or with doubles a "hand" or the whole "round"',
     "units": 'words beside amounts, like "chips"',
     "opening_balance": 'what the balance starts from again in each session, or ""',
     "shared_balance": "all seats pay from one balance",

@@ -157,7 +157,7 @@ class Doubles(_Part):
     #: The most cards that the hand may hold, or None for any number. Each double allows one more for the next.
     cards: int | None = 2
     times: int = 1
-    #: What a double adds: the whole "stake", or the "initial bet".
+    #: What a double adds: the whole "stake", or the "first bet".
     adds: str = "stake"
     brings_card: bool = True
     #: Whether the hand may go on hitting afterwards.
@@ -174,7 +174,7 @@ class Doubles(_Part):
         self._read_totals("free_on")
         self._check("cards", (None, *range(2, 9)))
         self._check("times", range(4))
-        self._check("adds", ("stake", "initial bet"))
+        self._check("adds", ("stake", "first bet"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -238,7 +238,7 @@ class Bonus(_Part):
     #: The suit that the cards of `made_of` must have: "same" for any one, or "c", "d", "h" or "s".
     suit: str = ""
     after_split: bool = True
-    #: What it pays on after a double: the whole "stake", the "initial bet" with 1:1 on the rest, or "nothing".
+    #: What it pays on after a double: the whole "stake", the "first bet" with 1:1 on the rest, or "nothing".
     doubled: str = "stake"
     #: The dealer's hands that beat it: "nothing", his "natural", or his "trick" as well.
     beaten_by: str = "nothing"
@@ -250,7 +250,7 @@ class Bonus(_Part):
         self._check("cards", (None, 0, *range(2, _MOST_CARDS + 1)))
         self._check("total", (None, *range(4, 22)))
         self._check("suit", ("", "same", *SUIT_LETTERS))
-        self._check("doubled", ("stake", "initial bet", "nothing"))
+        self._check("doubled", ("stake", "first bet", "nothing"))
         self._check("beaten_by", ("nothing", "natural", "trick"))
         if not (self.made_of or (self.cards, self.total) != (None, None)) or (self.suit and not self.made_of):
             raise GameError(f"The Bonus {self.name!r} needs cards, total or made_of; and for a suit, made_of.")

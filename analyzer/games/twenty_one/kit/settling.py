@@ -136,7 +136,7 @@ def _is_beaten(bonus: Bonus, dealer_has_natural: bool, dealer: DealerHand) -> bo
 
 def _pay_bonus(bonus: Bonus, stakes: Stakes) -> Pay:
     """The bonus on the whole stake, or else on the initial bet with 1:1 on the doubles."""
-    if bonus.doubled != "initial bet":
+    if bonus.doubled != "first bet":
         return _on_every_stake(bonus.name, stakes)
     initial = Stakes(paid=1) if stakes.paid else Stakes(paid=0, free=1)
     rest = Pay(WIN, stakes.paid - initial.paid) + Pay(FREE_WINS, stakes.free - initial.free, free=True)

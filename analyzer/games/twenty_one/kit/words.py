@@ -184,7 +184,7 @@ def _limits(sheet: RuleSheet, bonus: Bonus, changed: Paytable) -> str:
     after = ["" if bonus.after_split else "after a split", "after a double" if bonus.doubled == "nothing" else ""]
     but_not = " or ".join(filter(None, [*after, beaten[bonus.beaten_by]]))
     stake = (
-        f" on the initial bet and {odds(changed.get(WIN, 1))} on the doubles" if bonus.doubled == "initial bet" else ""
+        f" on the initial bet and {odds(changed.get(WIN, 1))} on the doubles" if bonus.doubled == "first bet" else ""
     )
     return f"{stake}, but not {but_not}" if but_not else f"{stake}, whatever the dealer gets"
 
