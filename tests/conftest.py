@@ -36,6 +36,16 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped, as CI does")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    has_quick_case = set()
+    for item in items:
+        if item.get_closest_marker("one_quick_case") and not item.get_closest_marker("thorough"):
+            if item.function in has_quick_case:
+                item.add_marker("thorough")
+            has_quick_case.add(item.function)
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):

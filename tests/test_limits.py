@@ -59,6 +59,7 @@ def test_a_refusal(command, tmp_path, monkeypatch, line, message):
     assert (status, out, message in err) == (2, "", True)
 
 
+@pytest.mark.thorough
 def test_a_game_too_large_is_refused_before_it_fills_the_memory(tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))

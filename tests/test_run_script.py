@@ -126,6 +126,7 @@ def lose_pip(checkout):
     (checkout.environment / "requirements.sha256").unlink()
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("spoil", [move, copy, lose_python, change_python, lose_pip])
 def test_an_environment_that_will_not_do_is_made_again(checkout, spoil):
     assert checkout.works()

@@ -74,6 +74,7 @@ def test_hi_lo_is_rated_as_published():
     assert shoes.bets["main"].suggestion.tags == shoes.counting.tags
 
 
+@pytest.mark.thorough
 def test_no_other_ramp_has_a_higher_score():
     game = BLACKJACK.with_rules(max_hands=1, blackjack_pays="8/5")
     shoes = analyzer.count(game, Shoe.decks(2), tags="hi-lo", penetration=0.7, spread="1-4", ruin="13.5%")

@@ -89,6 +89,7 @@ def test_a_value_lies_between_those_of_knowing_less_and_knowing_more(row, flag, 
     assert float(row["at_least"]) - 1e-12 <= value <= float(row["at_most"]) + 1e-12
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("game", "cards"),
     [
@@ -251,6 +252,7 @@ def test_a_log_that_never_splits_again_has_no_fault():
     assert (result.verdict, result.faults) == ("consistent", ())
 
 
+@pytest.mark.thorough
 def test_a_split_hands_mistake_costs_what_hand_says():
     game, shoe = BLACKJACK.with_rules(max_hands=2), Shoe.decks(1)
     log = log_of(analyzer.simulate(game, 99, shoe, splits="best"))

@@ -85,6 +85,7 @@ class RandomRound:
         return transition.to
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_compiled_replay_accepts_what_the_cursor_plays(game, bet):
     rulebook, draw = rulebook_of(game, bet), random.Random(1)

@@ -35,6 +35,7 @@ def check(solution, dealt):
         assert solution.distribution.get(net, 0) == pytest.approx(chance, abs=5 * errors.get(net, 0) + 1e-6)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("name", "cards", "rules"),
     [

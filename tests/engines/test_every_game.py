@@ -64,6 +64,7 @@ def played(game, shoe, strategy):
     return Solution(engine_for(game).solve(shoe, exact=True, policy=strategy))
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(("game", "bet"), BETS)
 @few
 @given(counts=counts)

@@ -60,6 +60,7 @@ def brute_force(game, cards):
     return remembering(dealing.Pontoon if "pontoon" in game.name else dealing.Blackjack)(cards, game.rules)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("name", "cards", "pair", "up", "rules"),
     [

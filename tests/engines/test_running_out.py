@@ -165,6 +165,7 @@ def test_a_shoe_that_only_bad_play_would_exhaust_is_exact():
 TWENTY_LEFT = "count blackjack --decks 1 --tags hi-lo --left 20"
 
 
+@pytest.mark.thorough
 def test_one_deck_with_twenty_left_leaves_out_only_the_lowest_counts(document):
     by_count = {row["running_count"]: row for row in document(TWENTY_LEFT)["rows"]}
     assert (by_count[-12]["refused"], by_count[-12]["bets"]["main"]["ev"]) == (["main"], None)
@@ -199,5 +200,6 @@ def test_an_answer_that_is_not_exact_gives_its_bound(command, document, line):
     assert "The shoe may run out, so" in " ".join(command(line).out.split())
 
 
+@pytest.mark.thorough
 def test_the_usual_depth_is_half_of_one_deck():
     assert analyzer.count(analyzer.game("blackjack"), Shoe.decks(1), tags="hi-lo").left == 26

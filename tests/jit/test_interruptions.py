@@ -42,6 +42,7 @@ def output_of(tmp_path):
     return run
 
 
+@pytest.mark.thorough
 def test_in_any_python_code_that_a_call_runs(output_of):
     program = """
 Pair = namedtuple("Pair", "draws size")

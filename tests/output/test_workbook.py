@@ -115,6 +115,7 @@ def test_with_splits_the_return_follows_and_the_spread_does_not_pretend_to(issue
     assert row_of(after, "Standard deviation, in initial bets")[1].value == "#N/A"
 
 
+@pytest.mark.thorough
 def test_long_counts_are_all_numbers_and_stand_in_full_beside_them(issued):
     sheet = values(issued("baccarat"))["Tie"]
     assert sum(cell.value for cell in column_of(sheet, "Combinations")) == pytest.approx(DEALS, rel=1e-15)

@@ -156,6 +156,7 @@ def test_a_chart_is_played_at_every_box_and_beside_side_bets():
     assert boxes.ev < analyzer.solve_round(game, [1, 2], shoe_of(cards)).ev
 
 
+@pytest.mark.thorough
 def test_2_up_is_on_the_up_card_though_the_down_card_is_dealt_first():
     game, cards = analyzer.game("duel"), cards_of("As 5s*2 Qs*2 Ks*3")
     wager = {"main": 5, "2up": 1}

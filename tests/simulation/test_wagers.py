@@ -31,6 +31,7 @@ def test_side_bets_are_paid_on_the_cards_that_the_row_shows():
     assert all(first["dealer"] == second["dealer"] for first, second in zip(rows[::2], rows[1::2], strict=True))
 
 
+@pytest.mark.thorough
 def test_a_summary_adds_up_its_log():
     simulation = analyzer.simulate(analyzer.game("duel"), 3000, wager={"2up": "1/2"}, stakes=[1, 2, 5], seed=4)
     by_round = Counter()

@@ -35,6 +35,7 @@ def test_exact_fractions(document, row):
     assert number["value"] == pytest.approx(float(row["decimal"]), abs=1e-12)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("row", rows("blackjack-overall"), ids=lambda row: ",".join(row.values()))
 def test_blackjack_rules_agree_with_the_peer(row):
     rules = {name: value for name, value in row.items() if name not in ("decks", "ev")}
@@ -64,6 +65,7 @@ def test_blackjack_shoes_agree_with_the_peer():
     )
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("up", "A23456789T")
 def test_blackjack_hands_agree_with_the_peer(up):
     game = analyzer.game("blackjack", insurance=False)

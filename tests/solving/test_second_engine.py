@@ -56,6 +56,7 @@ def test_both_engines_give_the_same_figures(document, use_plain_engine, line):
     assert differences(usual, document(line)) == ([".dealer"] if line.startswith("report") else [])
 
 
+@pytest.mark.thorough
 def test_a_chart_is_graded_and_played_alike(command, document, use_plain_engine, tmp_path):
     assert document(f"chart {THIRTEEN}")["departures"], "The game should be one in which a chart is not perfect."
     command(f"chart {THIRTEEN} -o", chart := tmp_path / "chart.csv")
@@ -83,6 +84,7 @@ def test_what_an_engine_lacks_gets_the_one_refusal(command, use_plain_engine, li
     assert (status, f"an engine that cannot {work}." in " ".join(message.split())) == (2, True)
 
 
+@pytest.mark.thorough
 def test_many_shoes_and_a_formula_in_a_payout_need_no_optional_part(use_plain_engine):
     def figures():
         base = analyzer.Shoe.from_counts(SHOES[0])

@@ -57,6 +57,7 @@ def test_blackjack_agrees_with_every_order_of_a_small_shoe(up, hits_soft_17):
     assert row.after_peek == (shares(tally) if tally.pop("blackjack", None) else None)
 
 
+@pytest.mark.thorough
 def test_duel_agrees_with_every_order_of_a_small_shoe():
     rest, tally = [1, 2, 2, 5, 7, 10, 10], Counter()
     for first, second in permutations(rest, 2):

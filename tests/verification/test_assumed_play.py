@@ -80,6 +80,7 @@ def test_play_by_a_count_can_beat_a_fresh_shoes_best(monkeypatch):
     assert verdicts == ["inconclusive", "fail"]
 
 
+@pytest.mark.thorough
 def test_several_bets_at_once():
     duel, wager = analyzer.game("duel"), {"main": 5, "2up": 1}
 

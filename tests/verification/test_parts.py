@@ -85,6 +85,7 @@ def test_sheets_without_rounds_do_no_harm():
     assert (verify(content).verdict, verify(content).rounds) == ("consistent", 200)
 
 
+@pytest.mark.thorough
 def test_formulas_that_store_0_are_named():
     result = analyzer.verify(BLACKJACK, INPUTS / "formulas-not-calculated.xlsx")
     assert result.verdict == "inconclusive"

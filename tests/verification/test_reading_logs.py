@@ -112,6 +112,7 @@ LAYOUTS = {
 LIKE_OTHERS = ("CSV", "gzip", "xlsx", "a JSON list", "lists between spaces", "suits")
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("layout", [thorough(name) if name in LIKE_OTHERS else name for name in LAYOUTS])
 def test_one_log_in_many_layouts(verify, layout):
     result = verify(LAYOUTS[layout]())
@@ -119,6 +120,7 @@ def test_one_log_in_many_layouts(verify, layout):
     assert next(iter(result.means.values())) == pytest.approx(sum(row["net"] for row in played()) / 400)
 
 
+@pytest.mark.thorough
 def test_standard_input():
     command = [sys.executable, "-m", "analyzer", "verify", "blackjack", "-", "--format", "json"]
     run = subprocess.run(command, input=LAYOUTS["gzip"](), capture_output=True, check=True)

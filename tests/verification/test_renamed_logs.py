@@ -26,6 +26,7 @@ def game(tmp_path_factory):
     return analyzer.game(path, max_hands=2, surrender="late")
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("log", [USUAL, OWN], ids=["the usual words", "its own"])
 def test_a_sound_log_passes(game, log):
     result = analyzer.verify(game, log, diagnose=False)

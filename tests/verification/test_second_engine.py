@@ -130,6 +130,7 @@ def sound():
     return [{name: row[name] for name in ("player", "dealer", "actions", "net")} for row in rows]
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("cells", "verdict"),
     [

@@ -37,6 +37,7 @@ def test_a_correct_simulator_passes(name):
         assert bool(result.mistakes) == (name != "baccarat")
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(("name", "fault"), PLANTED)
 def test_a_planted_fault_is_caught(name, fault):
     result = verify(name, fault=fault)

@@ -134,6 +134,7 @@ def test_a_log_from_simulate(command, tmp_path, line, wrong_rule):
     assert command(f"verify {line}", log).status == 1
 
 
+@pytest.mark.thorough
 def test_a_log_whose_stakes_follow_a_count():
     """The ramp multiplies both stakes, and sits out the low counts."""
     game, wager = analyzer.game("baccarat"), {"banker": 5, "tie": 1}
