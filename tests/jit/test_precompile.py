@@ -110,7 +110,7 @@ count = lambda: print(*(len(list(cache_folder().glob(f"{name}/*"))) for name in 
 count()
 with on_the_command_line():
     later.precompile_kernels(graph.nodes, graph.polynomials)
-    first_run.prepare_ahead(graph.nodes, others, "main")
+    first_run.precompile_for_verify(graph.nodes, others, "main")
 psutil.wait_procs(psutil.Process().children())
 count()
 later._compile(graph.nodes, graph.polynomials)
