@@ -113,6 +113,7 @@ def test_every_function_that_has_a_result_is_tried():
     assert {name.split()[0] for name in RESULTS} == FUNCTIONS.keys() - {"save", "save_log", "check_vectors"}
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("name", RESULTS)
 def test_a_result_has_the_same_figures_after_pickling(name, game, saved):
     result = RESULTS[name](game)
@@ -145,6 +146,7 @@ def test_what_is_no_result_is_not_saved(thing, saved):
         saved(thing, "json")
 
 
+@pytest.mark.thorough
 def test_a_result_is_unpickled_in_a_process_that_never_saw_its_game_file(game):
     """Of the 52 * 51 deals, 4 * 4 * 36 + 16 * 36 win. Each wins or loses 2."""
     pickled = pickle.dumps(analyzer.solve(game, strategy=always_play(game)))

@@ -78,6 +78,7 @@ def checkout(tmp_path):
     return Checkout(tmp_path.resolve())
 
 
+@pytest.mark.thorough
 def test_the_tools_are_installed_only_when_one_is_asked_for(checkout):
     assert [checkout.works(), checkout.works()] == [True, True]
     assert "There is no 'analyser'" in checkout.refusal("analyser")
@@ -150,6 +151,7 @@ def test_what_a_link_leads_to_is_not_deleted(checkout, tmp_path):
     assert [path.name for path in theirs.iterdir()] == ["file"]
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_install_is_started_afresh(checkout, number):
     process = checkout.start("analyzer", pip="hang")

@@ -44,6 +44,7 @@ def test_spanish_21_has_the_cells_that_the_field_prints():
     assert {cell: chart_of("spanish-21").symbol(Situation(*cell)) for cell in published} == published
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     "name", ["charlie", "pontoon-british", thorough("double-exposure"), *map(thorough, FAMILY[:2])]
 )
@@ -54,6 +55,7 @@ def test_a_chart_reads_back(name, extension, tmp_path):
     assert analyzer.read_chart(chart.game, path, exact=False).ev == pytest.approx(chart.ev, abs=1e-14)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("extension", ["txt", "md"])
 @pytest.mark.parametrize(("name", "tags"), [(EXAMPLES / "red_dog.py", None), ("pontoon-british", "hi-lo")])
 def test_a_block_of_one_column_reads_back_with_its_ranges_and_indices(name, tags, extension, tmp_path):

@@ -93,6 +93,7 @@ def test_an_edited_cell_is_read_and_a_slip_is_named(tmp_path):
         analyzer.read_chart(game, path)
 
 
+@pytest.mark.thorough
 def test_a_block_added_to_a_chart_of_totals_is_read(tmp_path):
     game = Reach18()
     analyzer.save(analyzer.chart(game), path := tmp_path / "chart.csv")

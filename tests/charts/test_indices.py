@@ -124,6 +124,7 @@ def test_a_gain_is_the_sum_of_exact_values_over_the_counts(name, situation, cell
     assert index.gain == pytest.approx(abs(gain), rel=1e-9)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("extension", ["csv", "json", "md", "txt", "xlsx"])
 def test_every_format_is_read_back(chart, tmp_path, extension):
     analyzer.save(chart, path := tmp_path / f"chart.{extension}")
@@ -262,6 +263,7 @@ def test_the_command_lists_the_best(document, command):
     assert sum(cell.count("(") for cell in cells) == 5
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("line", "message"),
     [

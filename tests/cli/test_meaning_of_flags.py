@@ -16,6 +16,7 @@ TIE_EV = 9 * Fraction(475_627_426_473_216, 4_998_398_275_503_360) - 1
 H17 = "--decks 2 --rule dealer_hits_soft_17=true --rule surrender=late"
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("line", ["solve", "report --rounds 0", "session --rounds 1", "simulate --rounds 9 --summary"])
 @pytest.mark.parametrize(("game", "bet", "ev"), [("baccarat", "tie", TIE_EV), ("duel", "2up", Fraction(-3148, 48205))])
 def test_stakes_are_on_the_bet_that_was_named(document, line, game, bet, ev):
@@ -44,6 +45,7 @@ def test_a_bet_that_waits_for_an_ace_has_no_figure_by_rounds(command, line):
     assert (status, "only once A shows" in err) == (2, True)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("format_", ["csv", *map(thorough, ["json", "xlsx", "md", "txt"])])
 def test_a_chart_is_judged_at_the_table_that_it_records(command, document, tmp_path, format_):
     file, table = tmp_path / f"mine.{format_}", "--decks 2 --seen K,5 --rule pontoon_tie=push --rule trick_pays=2"
@@ -200,6 +202,7 @@ def test_a_known_system_with_the_ace_last_is_asked_about(tags, system):
         analyzer.count(analyzer.game("plain-21"), tags=tags)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     "line",
     [
@@ -223,6 +226,7 @@ def test_named_tags_go_by_their_names():
     assert analyzer.removal(game, tags=books, exact=False).tags == analyzer.removal(game, tags="hi-lo").tags
 
 
+@pytest.mark.thorough
 def test_so_far_is_a_share_of_what_all_indices_gain(command, document):
     asked = "chart plain-21 --decks 2 --tags hi-lo"
     gains = [index["gain"]["value"] for index in document(asked)["indices"]]

@@ -42,6 +42,7 @@ def dealt_out(game, cards, seats, tags, left, running_count, after=()):
     )
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("row", FIGURES, ids=lambda row: f"{row['command'].split('--player ')[1][:14]} {row['figure']}")
 def test_the_figures_of_a_plain_solver(row, document):
     found = document(f"{row['command']} --splits best")["actions"][row["figure"].removeprefix("actions.")]

@@ -146,6 +146,7 @@ def test_a_bet_on_a_card_that_shows_counts_that_card():
     assert {row.running_count: row.ev["insurance"] for row in table.rows} == expected
 
 
+@pytest.mark.thorough
 def test_a_strategy_is_followed():
     game, shoe = analyzer.game("blackjack", max_hands=2), Shoe.decks(2)
 
@@ -174,6 +175,7 @@ def test_a_depth_is_exact_at_every_count_if_no_remainder_can_run_out(left):
         assert analyzer.count(game, shoe_of(cards), tags="hi-lo", left=left).rows
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -245,6 +247,7 @@ def assert_adds_up(branch):
         assert_adds_up(child)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("name", "asked"),
     [

@@ -103,6 +103,7 @@ def test_no_other_balanced_tags_have_a_higher_correlation():
     )
 
 
+@pytest.mark.thorough
 def test_the_command_and_its_cores(document):
     line = "count baccarat --decks 2 --tags hi-lo --penetration 75% --ramp 2:2,3:4 --flat 0.5"
     data = document(line)

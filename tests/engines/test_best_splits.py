@@ -82,6 +82,7 @@ def settle(stake, total, his):
     return Pay("sop" if his > 12 else "win" if total > his else "lose", stake)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("row", [*BOUNDS[:2], *map(thorough, BOUNDS[2:])], ids=lambda row: row["command"])
 @pytest.mark.parametrize("flag", ["", "--fast"])
 def test_a_value_lies_between_those_of_knowing_less_and_knowing_more(row, flag, document):
@@ -89,7 +90,7 @@ def test_a_value_lies_between_those_of_knowing_less_and_knowing_more(row, flag, 
     assert float(row["at_least"]) - 1e-12 <= value <= float(row["at_most"]) + 1e-12
 
 
-@pytest.mark.one_quick_case
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("game", "cards"),
     [

@@ -78,6 +78,7 @@ def test_the_distribution_sums_to_one_and_has_the_stated_moments(game, bet, coun
     assert sum(paid.net * paid.frequency for paid in solution.settlements) == solution.ev
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(("game", "bet"), BETS)
 @few
 @given(counts=counts)
@@ -91,6 +92,7 @@ def test_floats_agree_with_fractions(game, bet, counts):
     )
 
 
+@pytest.mark.one_quick_case
 @every_game
 @few
 @given(counts=counts, seed=seeds)

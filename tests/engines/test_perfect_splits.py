@@ -148,6 +148,7 @@ def test_the_values_of_another_program(decks, pair, up, hands, value, exact):
     assert advice.actions["split"] == pytest.approx(value, abs=2e-15)
 
 
+@pytest.mark.thorough
 def test_memory_is_worth_nothing_in_an_infinite_deck():
     def split(value, pair, hands):
         game = analyzer.game("blackjack", max_hands=hands)

@@ -89,6 +89,7 @@ def any_bound(monkeypatch):
     monkeypatch.setattr("analyzer.counting.table.RUN_OUT_TOLERANCE_IN_A_ROW", math.inf)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.usefixtures("any_bound")
 @pytest.mark.parametrize(
     ("cards", "can_run_out"),
@@ -143,6 +144,7 @@ def test_the_bound_covers_each_count(cards, left):
     assert any(row.run_out_bound for row in table.rows)
 
 
+@pytest.mark.thorough
 def test_a_shoe_that_only_bad_play_would_exhaust_is_exact():
     game = analyzer.game("blackjack")
     solution = analyzer.solve(game, ORDINARY)

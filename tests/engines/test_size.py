@@ -43,6 +43,7 @@ def poker(play):
     return game_of(three_cards("player", decide))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("play", "cause"),
     [(dealt_out, "go past 1,000,000 branches"), thorough(in_a_showdown, "too many different hands")],

@@ -46,6 +46,7 @@ def test_published_edges(name, rules, decks, bet, edge):
     assert round(100 * solution.house_edge, len(edge.partition(".")[2])) == Fraction(edge)
 
 
+@pytest.mark.thorough
 def test_bets_on_the_coup_from_a_depleted_shoe():
     cards, nets = (1, 2, 3, 4, 4, 6, 7, 9, 10), {}
     for (player, banker), chance in baccarat(cards).items():

@@ -124,6 +124,7 @@ class OwnSheetVaried(OwnSheet):
         return replace(super().sheet(), dealer=Dealer(wins_ties=True))
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("kind", "idle"),
     [
@@ -162,6 +163,7 @@ def test_a_subclass_that_changes_nothing_keeps_every_option(game):
     assert rules_line(same) == rules_line(game)
 
 
+@pytest.mark.thorough
 def test_an_option_may_be_overridden_under_another():
     class Either(Blackjack):
         plain_dealer = Flag(False, "The dealer plays the common way")
@@ -228,6 +230,7 @@ def test_a_bonus_is_paid_though_a_wider_one_is_listed_first():
     assert analyzer.hand(Sevens(), shoe, player="7 7", dealer="7").actions["hit"] == 5
 
 
+@pytest.mark.thorough
 def test_a_report_states_the_push_on_17_and_lists_no_overridden_option(command, tmp_path):
     path = tmp_path / "push17.py"
     imports = "from dataclasses import replace\nfrom analyzer import *\nBlackjack = type(game('blackjack'))\n"

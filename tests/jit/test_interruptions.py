@@ -99,6 +99,7 @@ print(outcome(lambda: loaded(21)), loaded(21))
     assert output_of(program) == ["interrupted 42"]
 
 
+@pytest.mark.thorough
 def test_compiling_stops_early_and_can_begin_again(output_of):
     program = """
 half = helper(lambda number: number / 2)

@@ -68,6 +68,7 @@ def test_the_digest_follows_the_rules_and_nothing_else(tmp_path):
     assert len(set(others)) == len(others)
 
 
+@pytest.mark.thorough
 def test_odds_simulation_and_the_win_an_hour_against_baccarats_published_chances(command, document):
     line = "report baccarat --rounds 200000 --seed 4 --rounds-per-hour 72 --average-bet 12.5"
     data, edge = document(line), PLAYER - BANKER * Fraction(19, 20)
@@ -83,6 +84,7 @@ def test_odds_simulation_and_the_win_an_hour_against_baccarats_published_chances
     assert all(words in out for words in ("1 in 10.51", "9.52", "200,000 simulated rounds, from seed 4"))
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("name", "rules", "perfect", "any_play"),
     # Stake, the player's loss and the house's. Insurance adds half a bet, which can win 1 beside a trick.
@@ -121,6 +123,7 @@ def test_playing_like_the_dealer_against_an_infinite_deck_worked_by_hand():
     assert "as a dealer does" in poor.in_words
 
 
+@pytest.mark.thorough
 def test_a_designers_game_gets_a_poor_strategy_that_is_not_its_best(document):
     """Always surrendering a tie at Casino War loses half of each tie, and nothing else."""
     strategies = document("report --rounds 0", EXAMPLES / "war.py")["strategies"]
@@ -175,6 +178,7 @@ def test_refusals(command, flags, message):
     assert (status, message in err) == (2, True)
 
 
+@pytest.mark.thorough
 def test_bets_on_the_same_cards(command, document):
     """Banker for 5 and Pair for 2. Both can lose, and both can win."""
     line = "report baccarat --wager banker=5 --wager player-pair=2 --rounds 0 --rounds-per-hour 70"

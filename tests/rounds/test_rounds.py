@@ -116,6 +116,7 @@ def test_blackjack_with_every_side_bet(cards, rules, exact):
     check(round_, twenty_one(game, cards, side_bets=SIDE_BETS.values()), exact=exact)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("name", "cards", "rules", "stakes", "exact"),
     [

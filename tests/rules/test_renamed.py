@@ -77,6 +77,7 @@ def test_every_command_is_tried():
     assert {line.split()[0] for line in COMMANDS} == set(cli.commands) - {"games"}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("declares_roles", [True, thorough(False)])
 def test_the_copy_has_the_same_roles_under_its_own_names(declares_roles, tmp_path):
     (path := tmp_path / "copy.py").write_text(renamed_source(declares_roles))

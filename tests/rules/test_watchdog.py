@@ -64,6 +64,7 @@ def solved(rule):
     return solve(OneRule())
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("rule", [spin, thorough(spin_on_one_line), thorough(doze)])
 def test_an_endless_rule_is_stopped_in_any_thread(rule):
     with pytest.raises(GameError, match=r"of test_watchdog.py\) does not return"):

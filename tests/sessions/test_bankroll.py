@@ -113,6 +113,7 @@ def test_what_a_round_can_call_for(name, rules, cover):
     assert analyzer.session(game, 1, Shoe.decks("inf"), bankroll=9, must_cover=True, exact=False).cover == cover
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("name", "bet", "rounds", "goal", "unit"),
     [("baccarat", "banker", 500, 20, Fraction(1, 20)), ("duel", "2up", 800, 45, 1), ("duel", "main", 3000, 30, 1)],

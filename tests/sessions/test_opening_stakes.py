@@ -29,6 +29,7 @@ def played(one_round, stakes, rounds, bankroll, goal=None):
     return ruin, reached
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("exact", [True, False])
 @pytest.mark.parametrize(
     ("wager", "one_round", "stakes", "unit"),
@@ -48,6 +49,7 @@ def test_with_no_end():
     assert found.goal_chance == pytest.approx(played(one_round, 1, 200, 2, 2)[1], abs=1e-10)
 
 
+@pytest.mark.thorough
 def test_too_little_for_the_first_round(command):
     found = analyzer.session(analyzer.game("duel"), 3, stakes="2,3", bankroll=4.5, goal=1, exact=False)
     assert (found.cover, found.ruin, found.goal_chance) == (5, 1, 0)

@@ -86,6 +86,7 @@ def test_tags_may_tell_apart_cards_that_play_alike():
     assert {row[-2] for row in rows} == set("01234")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seats", [1, thorough(3)])
 def test_verify_follows_the_count(strategy, seats):
     _, rows = log_of(strategy, seats=seats, flat=1)

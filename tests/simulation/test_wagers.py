@@ -16,6 +16,7 @@ def rows_of(simulation):
     return [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()]
 
 
+@pytest.mark.thorough
 def test_side_bets_are_paid_on_the_cards_that_the_row_shows():
     side_bets = {"21+3": rounds.poker_hand, "perfect-pairs": rounds.perfect_pairs, "buster": rounds.buster}
     wager = {**dict.fromkeys(side_bets, 2), "main": 5}

@@ -38,6 +38,7 @@ def test_one_shoe_leaves_nothing_behind_for_the_next():
     assert [analyzer.hand(BLACKJACK, Shoe.decks(n), player="6 6", dealer=7).best for n in (2, 6)] == ["split", "hit"]
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("name", "player", "dealer"),
     [("blackjack", (2, 3), 10), ("blackjack", (8, 8), 1), ("blackjack", (1, 2, 3), 6), ("pontoon-prague", (8, 8), 6)],

@@ -96,6 +96,7 @@ def cells(paths, **how):
     return dict(analyzer.read_chart(GAME, paths, **how).cells)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("names", "edge"),
     [
@@ -112,6 +113,7 @@ def test_the_samples(names, edge):
         assert not any(" means " in reading for reading in chart.readings)
 
 
+@pytest.mark.thorough
 def test_grade_takes_several_files_and_saves_their_layout(document, tmp_path):
     paths, saved = sorted(SAMPLES.glob("chart-three-*")), tmp_path / "layout.toml"
     first = document("grade blackjack --fast --save-layout", saved, *paths)
@@ -237,6 +239,7 @@ KINDS_OF_CHART = {
 }
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("kind", one_in(5, KINDS_OF_CHART))
 def test_a_kind_of_chart_and_its_saved_layout(write, tmp_path, kind):
     paths, saved = write(KINDS_OF_CHART[kind]), tmp_path / "layout.toml"

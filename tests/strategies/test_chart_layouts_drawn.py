@@ -117,6 +117,7 @@ def read(seed, cells, folder):
         return None
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("planted", [False, True])
 @pytest.mark.parametrize("seeds", [range(4), thorough([*range(4, 20), *range(100, 200)])], ids=["few", "many"])
 def test_drawn_layouts(tmp_path, seeds, planted):

@@ -251,6 +251,7 @@ def test_reinforcement_learning_tables(read, layout):
     assert round(read(POLICIES[layout], GYMNASIUM).ev, 7) == HITS_BELOW_17
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     "strategy",
     [
@@ -357,6 +358,7 @@ def test_a_workbook_with_numbers_and_dates_for_labels(read):
     assert dict(read(out.getvalue()).cells) == book()
 
 
+@pytest.mark.thorough
 def test_grade_ranks_cells_by_what_changing_each_alone_costs(document, tmp_path):
     game, shoe = analyzer.game("pontoon"), Shoe.decks(2)
     ours = analyzer.chart(game, shoe)

@@ -41,6 +41,7 @@ def test_a_stiff_hand_from_an_infinite_deck(second, bust):
     assert (round(float(row.outcomes["bust"]), 6), row.after_peek) == (bust, None)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("hits_soft_17", [False, True])
 @pytest.mark.parametrize("up", [1, 6, 10])
 def test_blackjack_agrees_with_every_order_of_a_small_shoe(up, hits_soft_17):
@@ -94,6 +95,7 @@ def test_equal_states_are_one_node_of_the_graph():
     assert [labels[node] for node in graph.predecessors(labels.index("16"))] == ["13", "14", "15"]
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

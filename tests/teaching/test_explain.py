@@ -54,6 +54,7 @@ def check_adds_up(tree):
         assert isinstance(about["value"], Fraction)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("shoe", [Shoe.decks(1), Shoe.decks("inf")], ids=["1", "inf"])
 @pytest.mark.parametrize(("name", "rules", "situation"), SITUATIONS)
 def test_every_column_adds_up_to_the_answer(name, rules, situation, shoe):

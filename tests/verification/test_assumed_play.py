@@ -19,6 +19,7 @@ def test_the_winners_of_a_player_who_stands_on_17(command):
     assert command(f"verify blackjack {SIMPLE} --strategy best", log).status == 1
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", [thorough("blackjack"), "pontoon", thorough("duel")])
 def test_careless_play_is_a_fault_only_if_it_was_meant_to_be_perfect(name):
     game, rounds = analyzer.game(name), list(simulator.log(name, 6000, 6))

@@ -51,6 +51,7 @@ def test_betting_by_the_count_of_earlier_rounds_is_no_fault(without):
     assert len({round(mean, 6) for mean in result.means.values()}) == 3
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     "stake_of",
     [

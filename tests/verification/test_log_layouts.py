@@ -98,6 +98,7 @@ def filled_in(refusal, path, **values):
     return path
 
 
+@pytest.mark.thorough
 def test_cards_numbered_in_an_order_of_their_own(tmp_path):
     ranks = "KQJT98765432A"
     content = as_csv(table(lambda card: str(ranks.index("A23456789T"[card - 1]) + 13 * (card % 4))))
@@ -122,6 +123,7 @@ def test_a_refusal_shows_the_layout_and_its_advice_works(tmp_path):
     assert next(iter(by_layout.means.values())) == pytest.approx(sum(row["net"] for row in played()) / 400)
 
 
+@pytest.mark.thorough
 def test_a_layout_is_followed_with_no_guessing():
     layout = verify(content := as_csv(table())).layout
     assert verify(content, layout=layout.but(first_bet=2)).verdict == "fail"
@@ -260,6 +262,7 @@ def test_insurance_is_not_taken_for_stakes_that_vary(up_card):
     assert (result.layout.up_card, [fault[:3] for fault in result.faults]) == (up_card, [("payout", 1, 26)])
 
 
+@pytest.mark.thorough
 def test_one_bad_row_does_not_part_the_hands_of_a_split():
     """The cards alone replay either way, so the bad row must not be what chooses."""
     split = ["8 T,T 9,split stand,-1", "8 3 T,T 9,hit stand,1"]
@@ -270,6 +273,7 @@ def test_one_bad_row_does_not_part_the_hands_of_a_split():
     assert [fault[:3] for fault in verify(content + "T 9,T 6,stand,1").faults] == [("dealing", 1, 13)]
 
 
+@pytest.mark.thorough
 def test_a_fault_in_the_last_deal_alone_may_be_a_log_that_was_cut_off():
     content, cut_off = as_csv(table()), "T 9,T 6,1\n"
     header, rows = content.split("\n", 1)

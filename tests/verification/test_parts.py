@@ -40,6 +40,7 @@ def test_a_header_that_comes_again_with_the_seats_swapped():
     assert analyzer.verify(BLACKJACK, INPUTS / "two-headers.csv").verdict == "consistent"
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("order", [thorough((0, 1, 2)), thorough((1, 0, 2)), (2, 0, 1)])
 @pytest.mark.parametrize("options", [{}, {"stakes": 1}])
 def test_each_part_goes_by_its_own_header(order, options, monkeypatch):
@@ -92,6 +93,7 @@ def test_formulas_that_store_0_are_named():
     assert "a formula with no stored value in 599 cells from H2 of sheet 'Sheet1'" in result.reason
 
 
+@pytest.mark.thorough
 def test_a_column_of_formulas_is_judged_by_itself():
     valued = [[player, dealer, (f"={net}", net)] for player, dealer, net in ROUNDS]
     assert verify(sheets(Log=[HEADER, *valued])).checked == ("cards", "payouts")

@@ -164,6 +164,7 @@ def test_columns_by_position(verify):
     assert verify(content, BACCARAT, columns={"player": "1,2,3", "banker": "4,5,6"}).verdict == "fail"
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     "bad",
     [
@@ -252,6 +253,7 @@ def test_a_torn_archive_is_refused(verify):
         verify(LAYOUTS["gzip"]()[:-40])
 
 
+@pytest.mark.thorough
 def test_a_round_is_not_parted_between_batches(verify, monkeypatch):
     simulation = analyzer.simulate(BLACKJACK, 500, seats=3, penetration="3/4")
     content = as_csv([simulation.fields, *simulation.rows()])

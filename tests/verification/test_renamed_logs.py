@@ -26,13 +26,14 @@ def game(tmp_path_factory):
     return analyzer.game(path, max_hands=2, surrender="late")
 
 
-@pytest.mark.one_quick_case
+@pytest.mark.thorough
 @pytest.mark.parametrize("log", [USUAL, OWN], ids=["the usual words", "its own"])
 def test_a_sound_log_passes(game, log):
     result = analyzer.verify(game, log, diagnose=False)
     assert (result.verdict, result.checked) == ("consistent", ("cards", "actions", "winners", "payouts"))
 
 
+@pytest.mark.thorough
 def test_the_fields_that_go_with_an_action_are_there(game):
     assert {"insurance", "doubled", "split_hands"} <= analyzer.verify(game, OWN).layout.fields.keys()
 

@@ -27,6 +27,7 @@ def verify(name, decks=6, diagnose=False, **flaws):
     return analyzer.verify(analyzer.game(name), log, Shoe.decks(decks), diagnose=diagnose)
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize(
     "name", [name if name in ("baccarat", "pontoon") else thorough(name) for name in simulator.GAMES]
 )
@@ -122,6 +123,7 @@ def test_our_own_logs_are_consistent(command, document, tmp_path, table):
     assert (data["verdict"], data["mistakes"], data["unreadable"]["count"]) == ("consistent", [], 0)
 
 
+@pytest.mark.thorough
 def test_a_game_from_outside_is_simulated_and_verified():
     war = example("war").CasinoWar()
     simulation = analyzer.simulate(war, 5000)

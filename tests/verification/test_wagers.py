@@ -104,6 +104,7 @@ def test_stakes_go_by_a_rows_place_in_its_round():
     assert verify([first | {"main_stake": 7}]).verdict == "fail"
 
 
+@pytest.mark.one_quick_case
 @pytest.mark.parametrize("column", ["main_stake", "bet"])
 def test_a_stake_may_vary(column):
     def staked(row, times):
