@@ -10,7 +10,8 @@ from analyzer.rules.game import Game
 #: A bet goes to the first that takes it, so the shoe engine, which takes any, comes last. They are given by name,
 #: since importing an engine loads its kernels.
 ENGINES = ["analyzer.engines.shoe.engine:ShoeEngine"]
-_BETS_IN_MEMORY = 24
+#: How many bets stay ready in memory: enough for every bet of a game, side bets too, at a few tables.
+BETS_IN_MEMORY = 24
 
 
 def engine_for(game: Game, bet: str | None = None, splits: str = DEFAULT_SPLITS) -> Engine:
@@ -20,6 +21,6 @@ def engine_for(game: Game, bet: str | None = None, splits: str = DEFAULT_SPLITS)
     return _engine(kind, game, chosen.name, SplitMethod.read(splits))
 
 
-@lru_cache(maxsize=_BETS_IN_MEMORY)
+@lru_cache(maxsize=BETS_IN_MEMORY)
 def _engine(kind: type[Engine], game: Game, bet: str, splits: SplitMethod) -> Engine:
     return kind(game, game.bet(bet), splits)

@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.advice import Advice, AskedHand
-from analyzer.engines.counts import CountValues
-from analyzer.engines.dealing import Dealing
 from analyzer.engines.interface import Decision, DecisionKey, Engine, Extremes, Policy
-from analyzer.engines.many_shoes import ManyShoes
-from analyzer.engines.replay import Replay
-from analyzer.engines.rounds import JointRounds
 from analyzer.engines.shoe.charts.decisions import choices_of, decisions_of
 from analyzer.engines.shoe.extremes import extremes_of_any_play
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluate_round
 from analyzer.engines.shoe.states.table import HandsState, SplitState, StateTable
-from analyzer.engines.trees import Trees
 from analyzer.rules.bet import Bet
 from analyzer.rules.roles import Roles
 from analyzer.support.limits import MOST_SEATS
 
 if TYPE_CHECKING:
+    from analyzer.engines.counts import CountValues
+    from analyzer.engines.dealing import Dealing
+    from analyzer.engines.many_shoes import ManyShoes
+    from analyzer.engines.replay import Replay
+    from analyzer.engines.rounds import JointRounds
     from analyzer.engines.shoe.dealing.rulebook import Rulebook
+    from analyzer.engines.trees import Trees
 
 
 class ShoeEngine(Engine):
@@ -87,37 +87,37 @@ class ShoeEngine(Engine):
         return advise_on(self, shoe, hand)
 
     @cached_property
-    def dealing(self) -> Dealing:
+    def dealing(self) -> "Dealing":
         from analyzer.engines.shoe.dealing.part import ShoeDealing
 
         return ShoeDealing(self)
 
     @cached_property
-    def replay(self) -> Replay:
+    def replay(self) -> "Replay":
         from analyzer.engines.shoe.replay.part import ShoeReplay
 
         return ShoeReplay(self)
 
     @cached_property
-    def joint_rounds(self) -> JointRounds:
+    def joint_rounds(self) -> "JointRounds":
         from analyzer.engines.shoe.rounds.part import ShoeJointRounds
 
         return ShoeJointRounds()
 
     @cached_property
-    def count_values(self) -> CountValues:
+    def count_values(self) -> "CountValues":
         from analyzer.engines.shoe.counts.part import ShoeCountValues
 
         return ShoeCountValues()
 
     @cached_property
-    def many_shoes(self) -> ManyShoes:
+    def many_shoes(self) -> "ManyShoes":
         from analyzer.engines.shoe.many_shoes.part import ShoeManyShoes
 
         return ShoeManyShoes(self)
 
     @cached_property
-    def trees(self) -> Trees:
+    def trees(self) -> "Trees":
         from analyzer.engines.shoe.trees.part import ShoeTrees
 
         return ShoeTrees(self)

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from analyzer.cards.deck import Deck
 from analyzer.cards.shoe import MOST_CARDS, Shoe
+from analyzer.engines import BETS_IN_MEMORY
 from analyzer.engines.shoe.building.builder import build_graph
 from analyzer.engines.shoe.exhaustion.needs import CardsNeeded, cards_needed
 from analyzer.engines.shoe.graph import Graph
 from analyzer.engines.shoe.solver.arithmetic import Arithmetic
-from analyzer.engines.shoe.states.caching import BETS_IN_MEMORY, from_state_table
+from analyzer.engines.shoe.states.caching import from_state_table
 from analyzer.engines.shoe.states.copies import check_copies
 from analyzer.engines.shoe.states.table import EXTRA_HAND, VOID, StateTable
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod

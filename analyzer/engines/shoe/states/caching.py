@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar, cast
 
+from analyzer.engines import BETS_IN_MEMORY
 from analyzer.engines.shoe.states.table import StateTable
 from analyzer.engines.shoe.states.unfold import unfold
 from analyzer.rules.game import Game
@@ -21,8 +22,6 @@ from analyzer.support.cache import from_cache
 T = TypeVar("T")
 _Rules = tuple[tuple[str, object], ...]
 _GameClass = Callable[..., Game]
-#: Enough for every bet of a game, side bets too, at a few tables.
-BETS_IN_MEMORY = 24
 #: A state table is kept only so that a command which both solves and deals a bet unfolds it once.
 _TABLES_IN_MEMORY = 4
 
