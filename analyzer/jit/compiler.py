@@ -5,6 +5,7 @@ comprehensions or `with`. A kernel takes and returns only numbers, arrays, and t
 also take a numpy Generator. `records.py` has the rules for named tuples.
 """
 
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,8 +36,9 @@ class _Kept(NullCache):  # type: ignore[misc]
         self.name = name
 
     def _key(self, signature: Any, codegen: Any) -> str:
-        """Any change in jit/ or a folder named kernels makes a new key, so compiled code may depend on no others."""
-        code = code_digest("jit", "engines/**/kernels")
+        """Compiled code may depend only on jit/, engines/kernels/ and its own engine's folders named kernels."""
+        engine = re.match(r"analyzer\.engines\.(\w+)\.(?:\w+\.)*kernels\.", self.name)
+        code = code_digest("jit", "engines/kernels", *([f"engines/{engine[1]}/**/kernels"] if engine else []))
         return f"{self.name} {signature} {code} {codegen.magic_tuple()} {numba.__version__} {sys.version}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
