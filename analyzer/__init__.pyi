@@ -19,6 +19,7 @@ from .formulas.formula import PayoutFormula as PayoutFormula
 from .formulas.formula import formula as formula
 from .games import game as game
 from .games import list_games as list_games
+from .games.poker.kit import Poker as Poker
 from .games.twenty_one.hand import Hand as Hand
 from .games.twenty_one.kit.game import TwentyOne as TwentyOne
 from .games.twenty_one.kit.parts import Bonus as Bonus
@@ -41,6 +42,18 @@ from .rules.options import Amount as Amount
 from .rules.options import Count as Count
 from .rules.options import Flag as Flag
 from .rules.options import OneOf as OneOf
+from .rules.options import Rank as Rank
+from .rules.poker.hands import Line as Line
+from .rules.poker.hands import Ranking as Ranking
+from .rules.poker.sheet import Check as Check
+from .rules.poker.sheet import Draw as Draw
+from .rules.poker.sheet import Fold as Fold
+from .rules.poker.sheet import PokerSheet as PokerSheet
+from .rules.poker.sheet import Pull as Pull
+from .rules.poker.sheet import Raise as Raise
+from .rules.poker.sheet import SideBet as SideBet
+from .rules.poker.sheet import Street as Street
+from .rules.poker.sheet import Wager as Wager
 from .rules.roles import ActionRole as ActionRole
 from .rules.roles import LineRole as LineRole
 from .rules.roles import SeatRole as SeatRole

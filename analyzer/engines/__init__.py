@@ -9,7 +9,7 @@ from analyzer.rules.game import Game
 
 #: A bet goes to the first that takes it, so the shoe engine, which takes any, comes last. They are given by name,
 #: since importing an engine loads its kernels.
-ENGINES = ["analyzer.engines.shoe.engine:ShoeEngine"]
+ENGINES = ["analyzer.engines.poker.engine:PokerEngine", "analyzer.engines.shoe.engine:ShoeEngine"]
 #: How many bets stay ready in memory: enough for every bet of a game, side bets too, at a few tables.
 BETS_IN_MEMORY = 24
 

@@ -1,7 +1,7 @@
 """One hand as an engine is asked about it, and the answer: what each action is worth."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -91,6 +91,8 @@ class Advice(Displayed):
     is_average: bool = False
     #: The most that running out of cards could move a value. None if it cannot happen.
     run_out_bound: float | None = None
+    #: Where each action is a hold: how many of its draws end on each line of the paytable.
+    draws: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
     @cached_property
     def by_other_method(self) -> "Advice | None":

@@ -154,7 +154,7 @@ class BetRules(ABC):
     @cached_property
     def nets(self) -> list[Fraction]:
         """By settlement: the player's net win, in initial bets."""
-        return [pay.net(self.bet.paytable) for pay in self.pays]
+        return list(map(self.bet.net, self.pays))
 
     @cached_property
     def winners(self) -> list[int]:

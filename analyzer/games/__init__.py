@@ -11,6 +11,13 @@ from pathlib import Path
 
 from analyzer.games.baccarat.punto_banco import Baccarat
 from analyzer.games.game_files import read_game_file
+from analyzer.games.poker.caribbean_stud import CaribbeanStud
+from analyzer.games.poker.casino_holdem import CasinoHoldem
+from analyzer.games.poker.let_it_ride import LetItRide
+from analyzer.games.poker.mississippi_stud import MississippiStud
+from analyzer.games.poker.three_card_poker import ThreeCardPoker
+from analyzer.games.poker.ultimate_holdem import UltimateHoldem
+from analyzer.games.poker.video_poker import MACHINES
 from analyzer.games.table_files import read_table_file
 from analyzer.games.twenty_one.blackjack import Blackjack
 from analyzer.games.twenty_one.double_exposure import DoubleExposure
@@ -24,9 +31,9 @@ from analyzer.rules.public import public
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import RuleError, suggestion
 
-_GAMES: dict[str, type[Game]] = {
-    kind.name: kind for kind in (Duel, Pontoon, Baccarat, Blackjack, Spanish21, FreeBet, DoubleExposure, BritishPontoon)
-}
+_SHOE_GAMES = (Duel, Pontoon, Baccarat, Blackjack, Spanish21, FreeBet, DoubleExposure, BritishPontoon)
+_POKER_TABLES = (ThreeCardPoker, LetItRide, MississippiStud, CaribbeanStud, CasinoHoldem, UltimateHoldem)
+_GAMES: dict[str, type[Game]] = {kind.name: kind for kind in (*_SHOE_GAMES, *MACHINES, *_POKER_TABLES)}
 #: By the first word of a preset's name: how the environment that it stands for numbers its actions.
 _ACTION_SPACES = {"gymnasium": {"0": ActionRole.STAND, "1": ActionRole.HIT}}
 

@@ -14,7 +14,7 @@ from analyzer.cards.deck import Deck
 from analyzer.cards.kinds import Kinds, OwnKinds, Partition
 from analyzer.cards.notation import format_cards, parse_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.rules.steps import Step
+from analyzer.rules.steps import Pay, Step
 from analyzer.rules.user_code import guarded
 from analyzer.support.errors import GameError, RuleError, ShoeError, plain_name, suggestion
 from analyzer.support.limits import MOST_PAYOUT
@@ -77,6 +77,15 @@ class Bet:
         """The cards of its deck, sorted into the kinds that it tells apart."""
         with nullcontext() if isinstance(self.kinds, Kinds) else guarded(f"The kinds of the bet {self.name!r}"):
             return self.kinds.of(self.deck)
+
+    @property
+    def pays_for_one(self) -> bool:
+        """Whether its paytable gives what comes back, the stake included, and not the net win."""
+        return self.start.pays_for_one
+
+    def net(self, pay: Pay) -> Fraction:
+        """The player's net win from a settlement, in initial bets."""
+        return pay.net(self.paytable) - (pay.stake if self.pays_for_one else 0)
 
     def line(self, written: str) -> str:
         """The paytable's own spelling of a line that a user has named."""

@@ -6,6 +6,8 @@ from copy import copy
 from fractions import Fraction
 from typing import Any, Generic, Self, TypeVar, overload
 
+from analyzer.cards.card import RANK_LETTERS
+from analyzer.cards.columns import cards_named
 from analyzer.support.errors import GameError, RuleError, argument, suggestion
 from analyzer.support.limits import MOST_PAYOUT
 from analyzer.support.numbers import doubt_about_quantity, parse_fraction
@@ -103,6 +105,21 @@ class OneOf(Option[str]):
         return known[written]
 
 
+class Rank(OneOf):
+    """A card's rank, from "2" to "A"."""
+
+    def __init__(self, default: str, meaning: str, *, open_point: bool = False) -> None:
+        super().__init__(default, [*RANK_LETTERS[1:], RANK_LETTERS[0]], meaning, open_point=open_point)
+        self.allowed = "2 to 9, T, J, Q, K or A"
+        self.default = self.parse(default)
+
+    def parse(self, value: object) -> str:
+        (card,) = cards_named([str(value)])
+        if card is None or card.is_joker:
+            raise self._refusal(value)
+        return RANK_LETTERS[card.rank - 1]
+
+
 class Count(Option[int]):
     """One of a few whole numbers."""
 
@@ -176,8 +193,10 @@ def odds(amount: Fraction | int) -> str:
     return f"{amount.numerator}:{amount.denominator}"
 
 
-def settles(amount: Fraction | int) -> str:
+def settles(amount: Fraction | int, *, for_one: bool = False) -> str:
     """What becomes of a stake on a line that pays this, to follow its subject: "wins 3:2", "is returned"."""
+    if for_one:
+        return f"pays {amount} for 1"
     if amount > 0:
         return f"wins {odds(amount)}"
     if amount == 0:

@@ -58,6 +58,11 @@ class Step:
 
     __slots__ = ()
 
+    @property
+    def pays_for_one(self) -> bool:
+        """Whether a bet that starts here has pays that include its stake, as a video-poker machine shows them."""
+        return False
+
 
 def _freeze(step: Step, **fields: object) -> None:
     for name, value in fields.items():

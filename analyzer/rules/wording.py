@@ -19,17 +19,16 @@ def rules_in_words(game: Game) -> list[str]:
         name, _, line = key.partition(".")
         bet, pays = usual.bet(name), game.rules[key]
         if pays != bet.paytable[line] and list(usual.describe()) == words:
-            unmentioned.append(
-                f'On "{line}", {bet.title} {settles(pays)}, where it usually {settles(bet.paytable[line])}.'
-            )
+            now, before = (settles(each, for_one=bet.pays_for_one) for each in (pays, bet.paytable[line]))
+            unmentioned.append(f'On "{line}", {bet.title} {now}, where it usually {before}.')
     return [*words, " ".join(unmentioned)] if unmentioned else words
 
 
 def rule_phrase(game: Game, name: str, value: Any) -> str:
     """One option or changed payout, in a few words."""
     if is_payout(name):
-        bet, _, line = name.partition(".")
-        return f'on "{line}", {game.bet(bet).title} {settles(value)}'
+        bet, line = game.bet(name.partition(".")[0]), name.partition(".")[2]
+        return f'on "{line}", {bet.title} {settles(value, for_one=bet.pays_for_one)}'
     option = getattr(type(game), name)
     if phrase := conventions_of(game).rule_in_words(name, value):
         return phrase

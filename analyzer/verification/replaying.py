@@ -169,7 +169,7 @@ def terms_of(
     bits, side_lines = result_bits(rules), rules.side_wager_lines
     # Logs differ on whether insurance counts in a round's result, and never count it in the stake.
     mains = [Pay.of((part for part in pay.parts if part[0] not in side_lines), pay.free) for pay in rules.pays]
-    main_nets = [pay.net(rules.bet.paytable) for pay in mains]
+    main_nets = list(map(rules.bet.net, mains))
     results = []
     for pay, net, main_net, winner in zip(rules.pays, rules.nets, main_nets, rules.winners, strict=True):
         sides = {winner, side_of(main_net)} if net != main_net else {winner}

@@ -1,0 +1,144 @@
+"""The positions at one point of the deal, and the link between two such points.
+
+A position is a *board* and a *hand*. Its board is the kind of card that is still coming, such as hold'em's community
+cards, and its hand is the other kind. Like boards share a row, and in a row like hands share a column.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from analyzer.engines.poker.kernels.hands import ONE_SUIT, RANKS, SUITS
+from analyzer.engines.poker.kernels.streets import Link, Rows, fill_rows, join_by_subset, spread_forward, sum_back
+from analyzer.engines.poker.kernels.suits import Symmetry, key_positions
+from analyzer.engines.poker.sets import all_sets, bits_of, classes_of_sets, first_number, subsets_of
+from analyzer.support.arrays import Indices, Integers
+
+_POSITIONS_IN_A_BATCH = 2**18
+
+
+def keys_of(symmetry: Symmetry, boards: Integers, hands: Integers | None = None) -> Integers:
+    """Four rows, as `key_positions` fills them."""
+    out = np.empty((4, len(boards)), np.int64)
+    key_positions(symmetry, boards, np.zeros_like(boards) if hands is None else hands, out)
+    return out
+
+
+class Level:
+    """Every position with so many cards on the board and in the hand. Some numbers stand for no position."""
+
+    def __init__(self, deck: int, symmetry: Symmetry, board_cards: int, hand_cards: int) -> None:
+        self.deck, self.symmetry, self.board_cards, self.hand_cards = deck, symmetry, board_cards, hand_cards
+        self.hands = all_sets(deck, hand_cards)
+        self._columns_by_view: dict[int, Indices] = {}
+        batches = classes_of_sets(deck, board_cards, symmetry.groups.tolist())
+        boards, weights = map(np.concatenate, zip(*batches, strict=True))
+        keys = keys_of(symmetry, boards)[0]
+        by_row = np.argsort(keys)
+        #: One board of each class, in the order of their rows, and how many boards it stands for.
+        self.boards: Integers = boards[by_row]
+        self.board_weights: Integers = weights[by_row]
+        self._row_keys, firsts = np.unique(keys[by_row], return_index=True)
+        #: By row: how many boards it stands for.
+        self.row_weights: Integers = np.add.reduceat(self.board_weights, firsts)
+        views, columns, widths = self._views(self.boards[firsts], keys_of(symmetry, self.boards[firsts])[1])
+        self.starts: Integers = np.append(0, np.cumsum(widths[views]))
+        #: One board of each row.
+        self.rows = Rows(self.boards[firsts], self.starts[:-1], views, columns, widths)
+        self.size = int(self.starts[-1])
+
+    def rows_of(self, boards: Integers) -> Rows:
+        """Where any boards' positions are."""
+        keys, codes, *_ = keys_of(self.symmetry, boards)
+        return Rows(boards, self.starts[np.searchsorted(self._row_keys, keys)], *self._views(boards, codes))
+
+    def find(self, boards: Integers, hands: Integers) -> Integers:
+        """The numbers of some positions."""
+        rows = self.rows_of(boards)
+        return rows.starts + rows.columns[rows.views, np.searchsorted(self.hands, hands)]
+
+    def as_dealt(self, boards: Integers, parts: Integers) -> Integers:
+        """Given parts of these boards' `examples`: the cards that they are in the boards themselves."""
+        orders, moved = keys_of(self.symmetry, boards)[3], parts >> RANKS * SUITS << RANKS * SUITS
+        for place in range(SUITS):
+            moved |= (parts >> RANKS * place & ONE_SUIT) << RANKS * (orders >> 2 * place & 3)
+        return moved
+
+    def batches(self) -> Iterator[tuple[Integers, Integers, Integers, Integers]]:
+        """Some rows at a time: their boards and starts in the batch; and by position a hand, or -1, and a weight."""
+        cuts = np.unique(
+            np.searchsorted(self.starts, np.append(np.arange(0, self.size, _POSITIONS_IN_A_BATCH), self.size))
+        )
+        for first, end in zip(cuts, cuts[1:], strict=False):  # noqa: RUF007
+            rows, starts = self.rows, self.starts[first : end + 1] - self.starts[first]
+            rows = rows._replace(
+                boards=rows.boards[first:end], starts=rows.starts[first:end], views=rows.views[first:end]
+            )
+            hands, counts = np.zeros(starts[-1], np.int64), np.ones(starts[-1], np.int64)
+            if self.hand_cards:
+                hands, counts = hands - 1, counts - 1
+                fill_rows(rows, self.hands, hands, counts)
+            yield rows.boards, starts, hands, counts * np.repeat(self.row_weights[first:end], np.diff(starts))
+
+    @cached_property
+    def weights(self) -> Integers:
+        """By position: how many deals of its cards it stands for."""
+        return np.concatenate([weights for *_, weights in self.batches()])
+
+    def examples(self) -> tuple[Integers, Integers]:
+        """By position: one board and hand that it stands for. Both are empty where it stands for none."""
+        hands = np.concatenate([hands for _, _, hands, _ in self.batches()])
+        return np.repeat(self.rows.boards, np.diff(self.starts)) * (hands >= 0), hands * (hands >= 0)
+
+    def _views(self, boards: Integers, codes: Integers) -> tuple[Integers, Indices, Integers]:
+        """Each board's view; and by view, every hand's column and the number of columns."""
+        if not self.hand_cards:
+            return np.zeros(len(boards), np.int64), np.zeros((1, 1), np.int32), np.ones(1, np.int64)
+        distinct, firsts, views = np.unique(codes, return_index=True, return_inverse=True)
+        for code, board in zip(distinct.tolist(), boards[firsts], strict=True):
+            if code not in self._columns_by_view:
+                keys = keys_of(self.symmetry, np.full_like(self.hands, board), self.hands)[2]
+                self._columns_by_view[code] = np.unique(keys, return_inverse=True)[1].astype(np.int32)
+        columns = np.array([self._columns_by_view[code] for code in distinct.tolist()])
+        return views, columns, columns.max(axis=1).astype(np.int64) + 1
+
+
+class Street:
+    """The cards that come between two levels, in any order. A later position has its value at `entries[position]`."""
+
+    def __init__(self, earlier: Level, later: Level, entries: Indices) -> None:
+        self._earlier, self._entries = earlier, entries
+        deck, size = later.deck, earlier.board_cards
+        subsets, first = subsets_of(deck, later.board_cards, size), first_number(deck, size)
+        counts = np.zeros(math.comb(deck.bit_length(), size), np.int64)
+        join_by_subset(subsets, later.boards, first, counts, np.empty(0, np.int32))
+        joined, ends = np.empty(counts.sum(), np.int32), np.cumsum(counts)
+        join_by_subset(subsets, later.boards, first, ends - counts, joined)
+        parents = all_sets(2 ** deck.bit_length() - 1, size)[counts > 0]
+        holding = math.comb(deck.bit_count() - 1, later.hand_cards - 1) if later.hand_cards else 0
+        hands_with = np.zeros((deck.bit_length(), holding), np.int32)
+        for card in bits_of(deck):
+            hands_with[card] = np.flatnonzero(later.hands >> card & 1)
+        self._link = Link(
+            earlier.rows_of(parents),
+            later.rows_of(later.boards),
+            later.board_weights,
+            np.append(0, ends[counts > 0]),
+            joined,
+            later.hands,
+            hands_with,
+        )
+
+    def back(self, values: Integers) -> Integers:
+        """By earlier position: the sum of the later values, over all the cards that can come."""
+        totals = np.zeros(self._earlier.size, np.int64)
+        sum_back(self._link, self._entries, values, totals)
+        return totals // np.maximum(self._earlier.weights, 1)
+
+    def forward(self, ways: Integers, entry_count: int) -> Integers:
+        """By later entry: the ways to come to all the deals that it stands for, given those to one of each position."""
+        totals = np.zeros(entry_count, np.int64)
+        spread_forward(self._link, self._entries, ways, totals)
+        return totals

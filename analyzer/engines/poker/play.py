@@ -1,0 +1,209 @@
+"""Backward induction in whole numbers, and then the count of deals that come to each settlement.
+
+Summing values back over a street is the costly step. So a value is kept as *terms*: for each level an array that is not
+yet summed back. A decision then needs only its actions' differences, and adds one term, for the gain of choosing well.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from analyzer.engines.poker.betting import Choice, End, Node, line_needed
+from analyzer.engines.poker.endings import Draws
+from analyzer.engines.poker.kernels.draws import best_holds
+from analyzer.engines.poker.payouts import Payouts
+from analyzer.engines.poker.positions import Positions
+from analyzer.rules.bet import Bet
+from analyzer.rules.steps import Pay
+from analyzer.support.arrays import Indices, Integers
+from analyzer.support.errors import RuleError
+
+#: By level: values by its entries.
+Terms = dict[int, Integers]
+#: In place of a gain: the hand is not good enough for that action.
+NOT_ALLOWED = np.iinfo(np.int64).min
+#: A class of positions stands for at most this many, and their values are added up before they are divided.
+_ORDERS_OF_SUITS = 24
+
+
+class Play:
+    """A round from `start` on, under one paytable.
+
+    `levels` gives the level of each stage. `fixed` gives the place of the action that is taken at some choices, for
+    every entry or for each. The others are played perfectly, and so is a hand for which that action is not allowed.
+    """
+
+    def __init__(
+        self,
+        bet: Bet,
+        payouts: Payouts,
+        positions: Positions,
+        start: Node,
+        levels: Mapping[int, int],
+        fixed: Mapping[Choice, int | Integers],
+    ) -> None:
+        self.positions, self.start, self._levels, self._fixed = positions, start, levels, fixed
+        self._endings = endings = positions.endings
+        self.nodes = _nodes_from(start)
+        #: By end and outcome.
+        self.pays = {
+            end: payouts.by_outcome(end, endings.patterns.tolist(), endings.results)
+            for end in self.nodes
+            if isinstance(end, End)
+        }
+        self.nets = {pay: bet.net(pay) for pay in set[Pay]().union(*self.pays.values())}
+        #: Values are whole numbers of this part of an initial bet.
+        self.unit = Fraction(1, math.lcm(*(net.denominator for net in self.nets.values())))
+        self._check_fits(bet)
+        self._terms: dict[Node, Terms] = {}
+        self._gains: dict[Choice, Integers] = {}
+        self._chosen: dict[Choice, Indices] = {}
+
+    def level_of(self, choice: Choice) -> int:
+        return self._levels[choice.stage]
+
+    def worth(self, choice: Choice) -> Fraction:
+        """What 1 in the values at a choice's level is worth, in initial bets."""
+        setup = self.positions.setup
+        return self.unit / (setup.ways(self.level_of(choice), setup.last) * setup.ways_to_end)
+
+    def chosen(self, choice: Choice) -> Indices:
+        """By entry: the place of the action that is taken, or of the hold."""
+        self.terms(choice)
+        return self._chosen[choice]
+
+    def gains(self, choice: Choice) -> Integers:
+        """By action and entry: what it is worth beyond the first action, with later decisions played as here."""
+        self.terms(choice)
+        return self._gains[choice]
+
+    def values(self, node: Node, level: int) -> Integers:
+        """By entry of a level: what it is worth to go on from a node."""
+        return self._summed(self.terms(node), level)
+
+    def terms(self, node: Node) -> Terms:
+        if node not in self._terms:
+            if isinstance(node, End):
+                self._terms[node] = {self.positions.last: self._settled(node)}
+            else:
+                self._terms[node] = self._draw(node) if node.is_draw else self._decide(node)
+        return self._terms[node]
+
+    def ending_values(self, end: End) -> Integers:
+        return self._endings.values(self._units(end))
+
+    def endings_held(self, draw: Choice) -> Indices:
+        """By position: the ending of the hold that is taken."""
+        assert isinstance(self._endings, Draws)
+        of_holds = self._endings.of_holds
+        return of_holds.take(np.arange(0, of_holds.size, of_holds.shape[1]) + self.chosen(draw))
+
+    @cached_property
+    def reached(self) -> dict[Node, Integers]:
+        """How many deals come to each entry of a choice's level, or to each ending of an end."""
+        positions, last = self.positions, self.positions.last
+        # Deals wait at the level of their last decision, so that those from one level are dealt on together.
+        waiting: dict[Node, Terms] = {node: {} for node in self.nodes}
+        waiting[self.start] = {0: positions.weights(0)}
+        reached: dict[Node, Integers] = {}
+        for node in self.nodes:
+            level = last if isinstance(node, End) else self.level_of(node)
+            arrivals = (positions.forward(deals, at, level) for at, deals in waiting.pop(node).items() if deals.any())
+            reached[node] = deals = sum(arrivals, np.zeros_like(positions.weights(level)))
+            if isinstance(node, Choice):
+                for place, following in enumerate(node.following):
+                    _add(waiting[following], level, deals if node.is_draw else deals * (self.chosen(node) == place))
+        return reached
+
+    @cached_property
+    def outcomes(self) -> dict[End, Integers]:
+        """By end and outcome: how many of the setup's `deals` have it."""
+        return {end: self._endings.tally(self.deals_by_ending(end)) for end in self.pays}
+
+    def deals_by_ending(self, end: End) -> Integers:
+        endings, deals = self._endings, self.reached[end]
+        if not isinstance(endings, Draws):
+            return deals
+        draw = next(
+            (node for node in self.nodes if isinstance(node, Choice) and node.is_draw and end in node.following), None
+        )
+        by_ending = np.zeros(len(endings.counts), np.int64)
+        np.add.at(by_ending, self.endings_held(draw) if draw else endings.of_holds[:, 0], deals)
+        return by_ending
+
+    def counts(self) -> dict[Pay, int]:
+        """By settlement: how many of the setup's `deals` end in it."""
+        counts = Counter[Pay]()
+        for end, pays in self.pays.items():
+            for pay, count in zip(pays, self.outcomes[end].tolist(), strict=True):
+                counts[pay] += count
+        return dict(+counts)
+
+    def _decide(self, choice: Choice) -> Terms:
+        level, (first, *others) = self.level_of(choice), map(self.terms, choice.following)
+        gains = np.zeros((len(choice.actions), len(self.positions.weights(level))), np.int64)
+        for place, other in enumerate(others, 1):
+            gains[place] = self._summed(other | {at: other.get(at, 0) - values for at, values in first.items()}, level)
+        for place, action in enumerate(choice.actions):
+            if line := line_needed(action):
+                gains[place, self.positions.patterns(level) & self._endings.scoring.bit(line) == 0] = NOT_ALLOWED
+        chosen, entries = gains.argmax(axis=0), np.arange(gains.shape[1])
+        if (fixed := self._fixed.get(choice)) is not None:
+            chosen = np.where(gains[fixed, entries] == NOT_ALLOWED, chosen, fixed)
+        self._gains[choice], self._chosen[choice] = gains, chosen.astype(np.int32)
+        return _add(dict(first), level, gains[chosen, entries])
+
+    def _draw(self, choice: Choice) -> Terms:
+        endings, (end,) = self._endings, choice.following
+        assert isinstance(endings, Draws)
+        assert isinstance(end, End)
+        values, chosen = self.ending_values(end), np.empty(len(endings.of_holds), np.int32)
+        if (fixed := self._fixed.get(choice)) is None:
+            best_holds(endings.of_holds, values, endings.float_counts @ self._units(end).astype(float) ** 2, chosen)
+        else:
+            chosen[:] = fixed
+        self._chosen[choice], self._terms[choice] = chosen, {}
+        return {self.positions.last: values[self.endings_held(choice)]}
+
+    def _settled(self, end: End) -> Integers:
+        """By entry of the last level. Where there is a draw, only a fold ends a round without one."""
+        values = self.ending_values(end)
+        return values[self._endings.of_holds[:, 0]] if isinstance(self._endings, Draws) else values
+
+    def _summed(self, terms: Terms, level: int) -> Integers:
+        parts = (self.positions.back(values, level, at) for at, values in terms.items())
+        return sum(parts, np.zeros_like(self.positions.weights(level)))
+
+    def _units(self, end: End) -> Integers:
+        return np.array([int(self.nets[pay] / self.unit) for pay in self.pays[end]], np.int64)
+
+    def _check_fits(self, bet: Bet) -> None:
+        """Refuse pays whose sums could pass 64 bits."""
+        setup = self.positions.setup
+        summed = setup.ways(0, setup.last) * setup.ways_to_end * (_ORDERS_OF_SUITS if setup.last else 1)
+        span = 2 * max(map(abs, self.nets.values()))
+        if isinstance(self.start, Choice) and span / self.unit * summed >= 2**63:
+            raise RuleError(
+                f"The pays of {bet.title} are too finely divided to be added up exactly: their common denominator is "
+                f"{self.unit.denominator:,}, and at their size it can be {int(2**63 / (span * summed)):,}. "
+                "Round them, or write a recurring decimal as a fraction, like 4/3."
+            )
+
+
+def _add(terms: Terms, level: int, values: Integers) -> Terms:
+    terms[level] = terms[level] + values if level in terms else values
+    return terms
+
+
+def _nodes_from(start: Node) -> list[Node]:
+    """All that a node leads to, itself included. Each comes before those that it leads to."""
+    found = [start]
+    for node in found:
+        found += [
+            each for each in dict.fromkeys(node.following if isinstance(node, Choice) else ()) if each not in found
+        ]
+    return sorted(found, key=lambda node: node.stage if isinstance(node, Choice) else math.inf)

@@ -1,0 +1,94 @@
+"""Every level of a round, with the streets between them. They hold for any pays, so they are kept for the next."""
+
+from collections import OrderedDict
+from threading import Lock
+from typing import TypeVar
+
+import numpy as np
+
+from analyzer.engines.poker.endings import endings_of
+from analyzer.engines.poker.levels import Level, Street
+from analyzer.engines.poker.setup import Setup
+from analyzer.support.arrays import Integers
+
+T = TypeVar("T")
+#: The latest setups stay in memory, up to so many positions and so many setups.
+_POSITIONS_KEPT, _MOST_KEPT = 40_000_000, 16
+_kept = OrderedDict[Setup, "Positions"]()
+_lock = Lock()
+
+
+class Positions:
+    """A level's values are an array by *entry*: by position, or at the last level as `Endings` has them.
+
+    A value is that of one deal of the cards so far, summed over every way in which the round can go on.
+    """
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.last, self.endings = setup, setup.last, endings_of(setup)
+        self._levels: dict[int, Level] = {}
+        self._streets: dict[tuple[int, int], Street] = {}
+
+    def level(self, at: int) -> Level:
+        if at == self.last:
+            return self.endings.level
+        if at not in self._levels:
+            self._levels[at] = Level(
+                self.setup.deck, self.setup.symmetry(), *self._as_board_and_hand(*self.setup.levels[at])
+            )
+        return self._levels[at]
+
+    def weights(self, at: int) -> Integers:
+        """By entry: how many deals of its cards it stands for."""
+        return self.endings.weights if at == self.last else self.level(at).weights
+
+    def find(self, at: int, own: Integers, shown: Integers) -> Integers:
+        """The entries of some deals, which leave out the cards that were known from the start."""
+        positions = self.level(at).find(*self._as_board_and_hand(own, shown))
+        return self.endings.entries[positions].astype(np.int64) if at == self.last else positions
+
+    def patterns(self, at: int) -> Integers:
+        """By entry: the pattern of the cards that the player has so far."""
+        if at == self.last:
+            return self.endings.entry_patterns
+        own, shown = self._as_board_and_hand(*self.level(at).examples())
+        return self.endings.scoring.patterns(self.setup.held | own | shown * self.setup.is_community)
+
+    def back(self, values: Integers, start: int, end: int) -> Integers:
+        """Values at the level `end`, summed back to the level `start`."""
+        return values if start == end else self._street(start, end).back(values) * self.setup.orders(start, end)
+
+    def forward(self, deals: Integers, start: int, end: int) -> Integers:
+        """Given how many deals come to each entry at the level `start`: how many come to each at the level `end`."""
+        if start == end:
+            return deals
+        ways = deals // np.maximum(self.weights(start), 1)
+        return self._street(start, end).forward(ways, len(self.weights(end))) * self.setup.orders(start, end)
+
+    def _street(self, start: int, end: int) -> Street:
+        if (start, end) not in self._streets:
+            later = self.level(end)
+            entries = self.endings.entries if end == self.last else np.arange(later.size, dtype=np.int32)
+            self._streets[start, end] = Street(self.level(start), later, entries)
+        return self._streets[start, end]
+
+    def _as_board_and_hand(self, own: T, shown: T) -> tuple[T, T]:
+        """It also turns a board and a hand back into the player's own cards and the shown ones."""
+        return (own, shown) if self.setup.own_cards_are_rows else (shown, own)
+
+
+def positions_of(setup: Setup) -> Positions:
+    """The positions of a setup, from memory if they are there."""
+    with _lock:
+        if setup not in _kept:
+            while _kept and (
+                len(_kept) >= _MOST_KEPT or sum(each.positions for each in (setup, *_kept)) > _POSITIONS_KEPT
+            ):
+                _kept.popitem(last=False)
+            _kept[setup] = Positions(setup)
+        _kept.move_to_end(setup)
+        return _kept[setup]
+
+
+def is_in_memory(setup: Setup) -> bool:
+    return setup in _kept
