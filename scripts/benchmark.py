@@ -245,6 +245,35 @@ def within_the_family() -> Iterator[Row]:
         yield compare(f"{name}, exact, against blackjack", ours, blackjack, range(22))
 
 
+def poker_paytables(video_poker: str | None, holdem: str | None) -> Iterator[Row]:
+    """Every turn has a paytable that has not been seen. A machine's variance is timed too, as its baseline's is."""
+
+    def ours(name: str, line: str, figures: tuple[str, ...], pays: int) -> Timed:
+        def solve() -> Fraction:
+            solution = analyzer.solve(analyzer.game(name, **{f"main.{line}": pays}))
+            return Fraction([getattr(solution, figure) for figure in figures][-1])
+
+        return timed(solve)
+
+    def theirs(program: str, arguments: str, less: int, pays: int) -> Timed:
+        seconds, output = timed(subprocess.check_output, [program, *arguments.format(pays, 2 * pays).split()])
+        return seconds, Fraction(output.split()[1].decode()) - less
+
+    machines = {
+        "jacks-or-better": "pay=royal:{0},sf:50,four:25,fh:9,flush:6,straight:4,three:3,twopair:2,pair:1",
+        "deuces-wild": "wild=deuces pay=royal:{0},deuces4:200,wildroyal:25,five:15,sf:9,four:5,fh:3,flush:2,straight:2,"
+        "three:1",
+    }
+    for name, arguments in machines.items() if video_poker else ():
+        solve, peer = partial(ours, name, "royal flush", ("variance", "ev")), partial(theirs, video_poker, arguments, 1)
+        yield compare(f"{name}, a new paytable's value and variance", solve, peer, range(900, 2000, 100), error=0)
+    for turn, figures in enumerate([("ev",), ("variance", "ev")] if holdem else ()):
+        solve = partial(ours, "ultimate-holdem", "royal flush", figures)
+        title = f"ultimate-holdem, a new paytable's value{' and variance' * turn}, against the baseline's value"
+        peer = partial(theirs, holdem, "pay={1},100,20,6,3,2", 0)
+        yield compare(title, solve, peer, range(600 + turn, 1000, 100), error=0)
+
+
 def on_two_cores() -> Iterator[Row]:
     game = analyzer.game("blackjack")
     one, two = (partial(timed, partial(analyzer.solve_many, game, jobs=jobs)) for jobs in (1, 2))
@@ -293,7 +322,7 @@ def run(*arguments: str) -> Callable[[Any], Timed]:
 
 def whole_commands() -> Iterator[Row]:
     compileall.compile_dir(Path(analyzer.__file__).parent, quiet=1)  # As in any install.
-    for name in ("duel", "pontoon", "baccarat", "blackjack", "pontoon-prague"):
+    for name in ("duel", "pontoon", "baccarat", "blackjack", "pontoon-prague", "jacks-or-better", "ultimate-holdem"):
         title = f"the command `solve {name}`, against `import numba`"
         yield compare(title, run("-m", "analyzer", "solve", name), run("-c", "import numba"), range(8))
 
@@ -335,11 +364,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", metavar="PROGRAM", help="a blackjack analyser that you have built")
     parser.add_argument("--split-peer", metavar="PROGRAM", help="its program `blackjack_split`; Linux only")
+    parser.add_argument("--video-poker", metavar="PROGRAM", help="a video-poker analyser that you have built")
+    parser.add_argument("--holdem", metavar="PROGRAM", help="an Ultimate Texas Hold'em analyser that you have built")
     parts: dict[str, Callable[[], Iterator[Row]]] = {
         "plain": against_plain_solvers,
         "peer": lambda: against_peer(arguments.peer) if arguments.peer else iter(()),
         "perfect": lambda: against_perfect_peer(arguments.split_peer) if arguments.split_peer else iter(()),
         "family": within_the_family,
+        "poker": lambda: poker_paytables(arguments.video_poker, arguments.holdem),
         "cores": on_two_cores,
         "logs": checking_simulators,
         "commands": whole_commands,

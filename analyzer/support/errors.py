@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
+from functools import lru_cache
 
 _ON_THE_COMMAND_LINE = ContextVar("on the command line", default=False)
 
@@ -120,6 +121,7 @@ def first_few(items: Sequence[str], most: int, more: str = " and {} more") -> st
     return ", ".join(items[:most]) + (more.format(len(items) - most) if len(items) > most else "")
 
 
+@lru_cache(4096)
 def plain_name(name: str) -> str:
     """A name as it is compared with what a user typed: in lower case, with hyphens and underscores as spaces."""
     return re.sub(r"[\s_\N{EN DASH}-]+", " ", name).strip().casefold()

@@ -11,6 +11,7 @@ import numpy as np
 
 from analyzer.engines.poker.kernels import showdown
 from analyzer.engines.poker.kernels.draws import count_containing, count_draws
+from analyzer.engines.poker.kernels.outcomes import tally_outcomes, value_endings
 from analyzer.engines.poker.levels import Level, keys_of
 from analyzer.engines.poker.scoring import scoring_of
 from analyzer.engines.poker.sets import DistinctRows, all_sets, classes_of_sets, first_number, subsets_of
@@ -19,7 +20,7 @@ from analyzer.rules.poker.settling import RESULTS, Result
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.progress import advance
 
-_HANDS_IN_A_BATCH = 2**11
+_HANDS_IN_A_BATCH = 2**8
 
 
 class Endings:
@@ -30,7 +31,7 @@ class Endings:
     results: tuple[Result | None, ...] = (None,)
     #: By ending: the number of an outcome, and the counts of that one and those after it, out of `ways_to_end`.
     first_outcomes: Integers
-    counts: Indices | Integers
+    counts: Indices
     #: By entry: the pattern of the cards that the player has, and how many deals it stands for.
     entry_patterns: Integers
     weights: Integers
@@ -52,15 +53,14 @@ class Endings:
 
     def values(self, nets: Integers) -> Integers:
         """By ending: the sum of what its outcomes net."""
-        by_first = np.lib.stride_tricks.sliding_window_view(nets, self.counts.shape[1])
-        values: Integers = np.einsum("ej,ej->e", self.counts, by_first[self.first_outcomes])
+        values = np.empty(len(self.counts), np.int64)
+        value_endings(self.first_outcomes, self.counts, nets, values)
         return values
 
     def tally(self, deals: Integers) -> Integers:
         """By outcome: its count in all, given how many deals come to each ending."""
-        totals, met = np.zeros(len(self.patterns) * len(self.results), np.int64), np.flatnonzero(deals)
-        for column in range(self.counts.shape[1]):
-            np.add.at(totals, self.first_outcomes[met] + column, deals[met] * self.counts[met, column])
+        totals = np.zeros(len(self.patterns) * len(self.results), np.int64)
+        tally_outcomes(self.first_outcomes, self.counts, deals, totals)
         return totals
 
 
@@ -187,30 +187,25 @@ class Draws(Endings):
         return self._table[0]
 
     @property
-    def counts(self) -> Integers:  # type: ignore[override]
+    def counts(self) -> Indices:  # type: ignore[override]
         return self._table[1]
 
     @cached_property
-    def float_counts(self) -> np.ndarray:
-        return self.counts.astype(np.float64)
-
-    def values(self, nets: Integers) -> Integers:
-        return self.counts @ nets
-
-    def tally(self, deals: Integers) -> Integers:
-        met = np.flatnonzero(deals)
-        return deals[met] @ self.counts[met]
+    def first_outcomes(self) -> Integers:  # type: ignore[override]
+        return np.zeros(len(self.counts), np.int64)
 
     @cached_property
-    def _table(self) -> tuple[Indices, Integers]:
+    def _table(self) -> tuple[Indices, Indices]:
         hands, distinct = self.level.boards, DistinctRows(len(self.patterns))
         of_holds = np.empty((len(hands), len(self.holds)), np.int32)
         for start in range(0, len(hands), _HANDS_IN_A_BATCH):
-            draws = self.draws(hands[start : start + _HANDS_IN_A_BATCH]).take(self.holds, axis=1)
-            of_holds[start : start + len(draws)] = distinct.numbers(draws.reshape(-1, draws.shape[2])).reshape(
-                len(draws), -1
-            )
-        return of_holds, distinct.rows * (self.setup.ways_to_end // distinct.rows.sum(axis=1, keepdims=True))
+            draws = self.draws(hands[start : start + _HANDS_IN_A_BATCH])
+            numbers = distinct.numbers(draws.reshape(-1, draws.shape[2])).reshape(len(draws), -1)
+            of_holds[start : start + len(draws)] = numbers[:, self.holds]
+            advance(start + len(draws), len(hands))
+        # A hold that is not allowed may have more discards than the deck has cards.
+        scales = self.setup.ways_to_end // np.maximum(distinct.rows.sum(axis=1, keepdims=True), 1)
+        return of_holds, distinct.rows * scales.astype(np.int32)
 
 
 def endings_of(setup: Setup) -> Endings:

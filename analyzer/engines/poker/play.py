@@ -14,7 +14,7 @@ import numpy as np
 
 from analyzer.engines.poker.betting import Choice, End, Node, line_needed
 from analyzer.engines.poker.endings import Draws
-from analyzer.engines.poker.kernels.draws import best_holds
+from analyzer.engines.poker.kernels.draws import HOLD_BITS, best_holds
 from analyzer.engines.poker.payouts import Payouts
 from analyzer.engines.poker.positions import Positions
 from analyzer.rules.bet import Bet
@@ -62,6 +62,7 @@ class Play:
         self._terms: dict[Node, Terms] = {}
         self._gains: dict[Choice, Integers] = {}
         self._chosen: dict[Choice, Indices] = {}
+        self._held: dict[Choice, Indices] = {}
 
     def level_of(self, choice: Choice) -> int:
         return self._levels[choice.stage]
@@ -98,9 +99,17 @@ class Play:
 
     def endings_held(self, draw: Choice) -> Indices:
         """By position: the ending of the hold that is taken."""
-        assert isinstance(self._endings, Draws)
-        of_holds = self._endings.of_holds
-        return of_holds.take(np.arange(0, of_holds.size, of_holds.shape[1]) + self.chosen(draw))
+        self.terms(draw)
+        return self._held[draw]
+
+    def ev(self) -> Fraction:
+        """The round's value, which needs no count of its settlements."""
+        setup = self.positions.setup
+        values, weights = self.values(self.start, 0), self.positions.weights(0)
+        # The sum can pass 64 bits. Its low bits are right even so, and floats give the high ones.
+        low, near = int(values @ weights), float(values @ weights.astype(np.float64))
+        total = low + 2**64 * round((near - low) / 2**64)
+        return total * self.unit / setup.deals
 
     @cached_property
     def reached(self) -> dict[Node, Integers]:
@@ -161,13 +170,14 @@ class Play:
         endings, (end,) = self._endings, choice.following
         assert isinstance(endings, Draws)
         assert isinstance(end, End)
-        values, chosen = self.ending_values(end), np.empty(len(endings.of_holds), np.int32)
+        values, hands = self.ending_values(end), len(endings.of_holds)
+        self._chosen[choice], self._held[choice] = chosen, held = np.empty((2, hands), np.int32)
         if (fixed := self._fixed.get(choice)) is None:
-            best_holds(endings.of_holds, values, endings.float_counts @ self._units(end).astype(float) ** 2, chosen)
+            best_holds(endings.of_holds, values, endings.counts, self._units(end).astype(float) ** 2, chosen, held)
         else:
             chosen[:] = fixed
-        self._chosen[choice], self._terms[choice] = chosen, {}
-        return {self.positions.last: values[self.endings_held(choice)]}
+            held[:] = endings.of_holds[np.arange(hands), chosen]
+        return {self.positions.last: values.take(held)}
 
     def _settled(self, end: End) -> Integers:
         """By entry of the last level. Where there is a draw, only a fold ends a round without one."""
@@ -185,6 +195,7 @@ class Play:
         """Refuse pays whose sums could pass 64 bits."""
         setup = self.positions.setup
         summed = setup.ways(0, setup.last) * setup.ways_to_end * (_ORDERS_OF_SUITS if setup.last else 1)
+        summed = max(summed, setup.ways_to_end << HOLD_BITS)
         span = 2 * max(map(abs, self.nets.values()))
         if isinstance(self.start, Choice) and span / self.unit * summed >= 2**63:
             raise RuleError(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import Policy, Settlement, Solved
 from analyzer.engines.poker.play import Play
+from analyzer.engines.poker.positions import is_in_memory
 from analyzer.support.numbers import Number
 
 if TYPE_CHECKING:
@@ -46,6 +47,13 @@ class PokerSolved(Solved):
             Settlement(pay.parts, pay.stake, self.round.bet.net(pay), self._number(Fraction(count, self.setup.deals)))
             for pay, count in counts.items()
         ]
+
+    @property
+    def ev(self) -> Number:
+        """Where the positions are at hand, this saves counting the settlements."""
+        if "settlements" in vars(self) or not is_in_memory(self.setup):
+            return super().ev
+        return self._number(self.play.ev())
 
     def _number(self, exact: Fraction) -> Number:
         return exact if self.exact else float(exact)

@@ -9,7 +9,10 @@ import numpy as np
 
 from analyzer.engines.poker.kernels.subsets import Subsets, number_subsets
 from analyzer.jit.compiler import kernel
+from analyzer.jit.lanes import unsigned
 from analyzer.support.arrays import Floats, Indices, Integers
+
+HOLD_BITS, _HOLD_MASK, _LOWEST = 7, 2**7 - 1, -(2**63)
 
 
 @kernel
@@ -33,26 +36,40 @@ def count_draws(
     _, holds, width = draws.shape
     for at in range(len(hands)):
         number_subsets(subsets, hands[at], listed, numbers)
-        counts = draws[at].reshape(holds * width)
         for hold in range(holds - 1):
-            for pattern in range(width):
-                counts[hold * width + pattern] = containing[classes[numbers[hold]], pattern]
-        counts[(holds - 1) * width + patterns[at]] = 1
-        run = width
+            subset = unsigned(classes[numbers[hold]])
+            for pattern in range(unsigned(width)):
+                draws[at, hold, pattern] = containing[subset, pattern]
+        draws[at, holds - 1, patterns[at]] = 1
+        counts, run = draws[at].reshape(holds * width), width
         while run < len(counts):
             for start in range(0, len(counts), 2 * run):
-                for place in range(np.uint64(start), np.uint64(start + run)):
-                    counts[place] -= counts[place + np.uint64(run)]
+                for place in range(unsigned(start), unsigned(start + run)):
+                    counts[place] -= counts[place + unsigned(run)]
             run *= 2
 
 
 @kernel
-def best_holds(endings: Indices, values: Integers, squares: Floats, best: Indices) -> None:
-    """By hand: the place of its hold whose ending has the greatest value, and of equal ones the least mean square."""
+def best_holds(
+    endings: Indices, values: Integers, counts: Indices, squares: Floats, holds: Indices, held: Indices
+) -> None:
+    """By hand: the place of the hold whose ending has the greatest value, and that ending.
+
+    Of equal holds it is the first with the least mean square. `squares` are those of the nets, by pattern.
+    """
     for hand in range(len(endings)):
-        chosen, top = 0, values[np.uint32(endings[hand, 0])]
-        for hold in range(1, endings.shape[1]):
-            ending = np.uint32(endings[hand, hold])
-            if values[ending] >= top and (values[ending] > top or squares[ending] < squares[endings[hand, chosen]]):
-                chosen, top = hold, values[ending]
-        best[hand] = chosen
+        # With a hold's place in the low bits of its value, two maxima give the first and the last of the best.
+        first = last = _LOWEST
+        for hold in range(endings.shape[1]):
+            value = values[np.uint32(endings[hand, hold])] << HOLD_BITS
+            first, last = max(first, value | _HOLD_MASK - hold), max(last, value | hold)
+        best, least = _HOLD_MASK - (first & _HOLD_MASK), np.inf
+        if best != last & _HOLD_MASK:
+            for hold in range(best, (last & _HOLD_MASK) + 1):
+                if values[endings[hand, hold]] == first >> HOLD_BITS:
+                    square = 0.0
+                    for pattern in range(len(squares)):
+                        square += counts[endings[hand, hold], pattern] * squares[pattern]
+                    if square < least:
+                        best, least = hold, square
+        holds[hand], held[hand] = best, endings[hand, best]

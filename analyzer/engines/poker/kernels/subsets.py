@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from analyzer.jit.bits import lowest_bit
 from analyzer.jit.compiler import inlined, kernel
+from analyzer.jit.lanes import unsigned
 from analyzer.support.arrays import Indices, Integers
 
 _SCRAMBLE = 0x2545F4914F6CDD1D
@@ -42,12 +43,14 @@ def number_rows(rows: Indices, known: Indices, count: int, slots: Indices, numbe
 
     `slots` is a hash table of those places, with -1 where it is empty. Its size is a power of 2.
     """
-    width, last = rows.shape[1], len(slots) - 1
-    for row in range(len(rows)):
+    width, last = unsigned(rows.shape[1]), len(slots) - 1
+    for row in range(len(rows)):  # Hashing first lets the processor wait for several slots at once.
         scrambled = 0
         for column in range(width):
             scrambled = (scrambled + rows[row, column]) * _SCRAMBLE
-        slot = scrambled >> 32 & last
+        numbers[row] = scrambled >> 32 & last
+    for row in range(len(rows)):
+        slot = numbers[row]
         while slots[slot] >= 0:
             differs = 0
             for column in range(width):
