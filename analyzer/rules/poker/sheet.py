@@ -230,7 +230,7 @@ class PokerSheet(Step):
         for side, cards in sides.items():
             if cards < self.ranking.cards:
                 raise GameError(
-                    f"The {side} has {cards} cards for a hand of {self.ranking.cards}. Deal more, or change the Ranking."
+                    f"The {side} has {cards} cards for a hand of {self.ranking.cards}. Deal more, or rank fewer."
                 )
             if cards > MOST_CARDS_IN_A_POKER_HAND:
                 raise GameError(
