@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
@@ -27,16 +27,18 @@ if TYPE_CHECKING:
     from analyzer.engines.advice import Advice, AskedHand
     from analyzer.engines.counts import CountValues
     from analyzer.engines.dealing import Dealing
+    from analyzer.engines.lists import Lists
     from analyzer.engines.many_shoes import ManyShoes
     from analyzer.engines.replay import Replay
     from analyzer.engines.rounds import JointRounds
     from analyzer.engines.trees import Trees
 
-Part = Literal["dealing", "replay", "joint_rounds", "count_values", "many_shoes", "trees"]
+Part = Literal["dealing", "replay", "joint_rounds", "count_values", "many_shoes", "trees", "lists"]
 #: Identifies a decision among those that an engine lists. Its value means nothing outside that engine.
 DecisionKey = int
 #: A way to play: by decision, the place of the action that is taken. A decision that is left out is played perfectly.
-Policy = Mapping[DecisionKey, int]
+#: An engine that has `lists` makes policies of its own too, whose values go by the cards.
+Policy = Mapping[DecisionKey, Any]
 
 
 class Decision(NamedTuple):
@@ -221,6 +223,10 @@ class Engine(ABC):
     @property
     def trees(self) -> "Trees":
         raise self.cannot("show how a value is derived")
+
+    @property
+    def lists(self) -> "Lists":
+        raise self.cannot("put its play in an ordered list")
 
 
 class Solved(ABC):
