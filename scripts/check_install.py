@@ -18,6 +18,8 @@ COMMANDS = {
     "solve baccarat-ez": "1.0183%",
     "solve war.py": "2.8771%",
     "hand duel --player T --community 5,6": "-9413/47586",
+    "solve jacks-or-better": "99.5439%",
+    "hand three-card-poker --player Qs,6h,4d": "-9151/9212",
     "chart duel -o chart.csv": "TH",
     "chart gymnasium -o chart.html": "addEventListener",
     "chart duel -o chart.png": "PNG",

@@ -3,11 +3,12 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
 import analyzer
-from analyzer import Game, Shoe
+from analyzer import Game, Shoe, StudyError
 from analyzer.charts.view import chart_view
 from analyzer.output import numbers
 from analyzer.output.formats import render
@@ -36,12 +37,15 @@ def tables() -> Iterator[tuple[str, str, Game, Shoe]]:
 def contents() -> dict[str, str]:
     files = {"README.md": INDEX}
     for name, title, game, shoe in tables():
-        chart, odds = (analyzer.chart(game, shoe), solutions_view(analyzer.solve_all(game, shoe), distribution=True))
-        for extension, format_ in (("md", "markdown"), ("csv", "csv"), ("svg", "svg")):
-            files[f"{name}/chart.{extension}"] = str(render(chart_view(chart), format_))
-        files[f"{name}/odds.md"] = str(render(odds, "markdown"))
-        figures = f"{numbers.percent(chart.optimal.house_edge)} | {numbers.percent(chart.optimal.rtp, 2)}"
-        links = f"[picture]({name}/chart.svg), [text]({name}/chart.md), [CSV]({name}/chart.csv)"
+        odds = analyzer.solve_all(game, shoe)
+        files[f"{name}/odds.md"] = str(render(solutions_view(odds, distribution=True), "markdown"))
+        optimal, links = odds.bets[game.bet().name], ""
+        with suppress(StudyError):  # Its engine makes no chart.
+            chart = chart_view(analyzer.chart(game, shoe))
+            for extension, format_ in (("md", "markdown"), ("csv", "csv"), ("svg", "svg")):
+                files[f"{name}/chart.{extension}"] = str(render(chart, format_))
+            links = f"[picture]({name}/chart.svg), [text]({name}/chart.md), [CSV]({name}/chart.csv)"
+        figures = f"{numbers.percent(optimal.house_edge)} | {numbers.percent(optimal.rtp, 2)}"
         files["README.md"] += f"| {title} | {shoe} | {figures} | {links} | [odds]({name}/odds.md) |\n"
     return files
 

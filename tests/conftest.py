@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 from analyzer import Shoe
 from analyzer.cli.main import run
+from analyzer.games.poker.kit import Poker
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "docs" / "examples"
@@ -74,6 +75,7 @@ def document(command):
 def marks_for(game):
     """The larger games, and the presets that repeat another's bets, are left to the thorough tests."""
     is_slow = game.name in ("spanish-21", "free-bet", "double-exposure", "diamond_21", "pontoon-prague")
+    is_slow |= isinstance(game, Poker) and game.name != "three-card-poker"
     return [pytest.mark.thorough] if is_slow or game.name.startswith("baccarat-") else []
 
 

@@ -58,7 +58,7 @@ wager_flag = click.option(
     callback=lambda _context, _option, settings: _parse_wager(settings) or None,
     help="A bet and its stake, on the same cards. Repeatable; or main=10,21+3=5.",
 )
-stakes_flag = once("--stakes", metavar="A,B,C", help="A box for each stake on the bet, against one dealer.")
+stakes_flag = once("--stakes", metavar="A,B,C", help="A box for each stake on the bet; in video poker, a line.")
 strategy_flag = once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
 bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add the side bets.")
 
@@ -131,10 +131,10 @@ def situation_flags(command: Command) -> Command:
     """The cards at each seat and the actions so far, passed on as `situation`, a dict of the library's keywords."""
 
     @once("--player", metavar="CARDS", help="The player's cards, in the order dealt.")
-    @once("--dealer", metavar="CARD", help="The dealer's up card.")
-    @once("--community", metavar="CARDS", help="21 Duel's left and right cards.")
+    @once("--dealer", metavar="CARDS", help="The dealer's up card; in poker, also any that were glimpsed.")
+    @once("--community", metavar="CARDS", help="The common cards so far, or 21 Duel's left and right.")
     @click.option("--cards", multiple=True, metavar="SEAT=CARDS", help="The cards at another seat of a game file.")
-    @click.option("--after", multiple=True, metavar="ACTIONS", help="The actions so far; other cards were hits.")
+    @click.option("--after", multiple=True, metavar="ACTIONS", help="The actions so far, but for hits and checks.")
     @wraps(command)
     def with_situation(cards: Sequence[str], after: Sequence[str], **rest: Any) -> Any:
         seats = [f"{seat}={held}" for seat in SeatRole if (held := rest.pop(seat)) is not None]

@@ -7,6 +7,7 @@ from analyzer.cards.tags import Tags, check_is_finite
 from analyzer.counting import rating
 from analyzer.counting.table import CountTable, count_table
 from analyzer.counting.whole_shoe import WholeShoe, made_before_the_deal, whole_shoe
+from analyzer.engines import engine_for
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import Question, ask
@@ -48,6 +49,7 @@ def count(
     With `penetration`, or any argument from there to `level`, it is estimates by true count over whole shoes instead.
     The initial bet follows the `ramp`, or the best one within a `spread`. `level` suggests tags for each bet.
     """
+    _ = engine_for(game, game.chosen_bets(bet)[0].name, splits).count_values  # Refuse first if there are none.
     for_whole_shoes = {"penetration": penetration, "rounding": rounding, "spread": spread, "ramp": ramp, "flat": flat}
     for_whole_shoes |= {"ruin": ruin, "level": level}
     given_for_shoes = [name for name, value in for_whole_shoes.items() if value is not None]

@@ -6,12 +6,14 @@ one of the engine's optional parts, each of which has a module beside this one. 
 `Engine.cannot`.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from analyzer.cards.card import Card
 from analyzer.cards.notation import Seats
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.splits import SplitMethod
@@ -105,6 +107,16 @@ class Settlement(NamedTuple):
     net: Fraction
     #: How many hands end so in a round, on average. Without splits, that is its probability.
     frequency: Number
+
+
+class Deals(NamedTuple):
+    """Equally likely deals, among which each settlement has a whole number of combinations."""
+
+    #: How many cards a deal has, and how many deals there are.
+    cards: int
+    orders: int
+    #: What they are, as sentences for a report.
+    in_words: str
 
 
 class Estimate(NamedTuple):
@@ -282,6 +294,20 @@ class Solved(ABC):
     @property
     def extremes(self) -> Extremes:
         return Extremes.of_one_hand((paid.stake, paid.net) for paid in self.settlements)
+
+    @property
+    def deals(self) -> Deals:
+        """For exact figures: the ordered deals of the fewest cards that give each settlement a whole number."""
+        needed = math.lcm(*(Fraction(paid.frequency).denominator for paid in self.settlements))
+        shoe, cards, orders = self.engine.bet.dealt_from(self.shoe), 0, 1
+        size = sum(shoe.before_seen) if shoe.infinite else int(shoe.size)
+        while orders % needed:
+            cards, orders = cards + 1, orders * (size if shoe.infinite else size - cards)
+        return Deals(cards, orders, f"Combinations are ordered deals of the shoe's first {cards} cards.")
+
+    def first_like(self, card: Card) -> Card:
+        """The first kind of card whose removal is known, by symmetry, to change the value just as this one's does."""
+        return card
 
     def mean_square(self, amount: Callable[[Fraction, Fraction], Number]) -> Number:
         """That of a round's total, where each hand adds an `amount` that depends on its stake and its net."""

@@ -56,6 +56,8 @@ def _notes(formula: DecksFormula | PayoutFormula) -> list[str]:
         play = "The payout found allows for play changing with it." if formula.reoptimised else "So does the payout."
         if formula.has_decisions:
             notes.append(f"The line holds for the present strategy. {play}")
+        if formula.bet.pays_for_one:
+            notes.append("A hand is paid on its best line, so the formula holds only while the pays keep their order.")
         return notes
     fixed = f"the chart for {formula.shoe}, as `chart` prints it" if formula.own_chart else "the chart that was given"
     if formula.chart:
@@ -131,8 +133,9 @@ def _in_payout(formula: PayoutFormula) -> Iterator[Part]:
     readable = len(str(formula.expression)) <= _LONGEST_FORM / 2
     shown = formula.expression if readable else formula.expression.evalf(9)
     meaning = f"{formula.rule}" if str(name) == formula.rule else f"{name}, what {formula.rule} pays"
+    for_one = " for 1" if formula.bet.pays_for_one else ""
     how = "exactly" if readable else f"as follows, rounded ({_as_json_argument()} gives it exactly)"
-    yield f"As a function of {meaning}, the expected value per initial bet is {how}:"
+    yield f"As a function of {meaning}{for_one}, the expected value per initial bet is {how}:"
     yield Verbatim(f"ev = {shown}", rf"\mathrm{{ev}} = {as_latex(shown)}")
     now = numbers.percent(-formula.at(formula.present))
     yield f"At the present {numbers.amount(formula.present)}, the house edge is {now}."
@@ -141,5 +144,5 @@ def _in_payout(formula: PayoutFormula) -> Iterator[Part]:
         yield f"No allowed value of {formula.rule} gives {aim}."
     else:
         payout = numbers.with_fraction(numbers.decimal(formula.payout, 8), formula.payout)
-        yield f"For {aim}, {formula.rule} must be {payout}."
+        yield f"For {aim}, {formula.rule} must be {payout}{for_one}."
     yield from ("In LaTeX:", Verbatim(as_latex(shown)))

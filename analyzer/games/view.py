@@ -61,8 +61,9 @@ def _bets_section(game: Game) -> Section:
         PageTable(["Bet", "Title", "", "Wins when"], rows).without_empty_columns(),
         {"bets": own, "side_bets": side},
         Heading(f"Paytables, for {argument('rules named BET.LINE', '--rule BET.LINE=PAYS')}"),
-        Items([f"{bet.name}: {_pays(bet)}" for bet in bets]),
+        Items([f"{bet.name}{', for 1' if bet.pays_for_one else ''}: {_pays(bet)}" for bet in bets]),
         {"paytables": {bet.name: {line: str(pays) for line, pays in bet.paytable.items()} for bet in bets}},
+        {"pays_for_one": [bet.name for bet in bets if bet.pays_for_one]},
     )
 
 

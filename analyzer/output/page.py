@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 
 #: Paragraphs of plain text are wrapped to this many characters.
 LINE_WIDTH = 100
+#: In plain text: the spaces between a table's columns, and those that a heading has to spare.
+_GAP = 2
 #: The format of a picture that is laid out for a narrow screen. It is SVG.
 PHONE = "phone"
 #: What the letters of `PageTable.align` stand for.
@@ -47,11 +49,13 @@ class PageTable(NamedTuple):
     hands: Sequence[Sequence[Sequence[int]]] = ()
 
     def without_empty_columns(self) -> "PageTable":
-        filled = [at for at in range(len(self.header)) if any(row[at] for row in self.rows)]
+        return self._columns([at for at in range(len(self.header)) if any(row[at] for row in self.rows)])
+
+    def _columns(self, kept: Sequence[int]) -> "PageTable":
         return PageTable(
-            header=[self.header[at] for at in filled],
-            rows=[[row[at] for at in filled] for row in self.rows],
-            align="".join(self.alignment[at] for at in filled),
+            header=[self.header[at] for at in kept],
+            rows=[[row[at] for at in kept] for row in self.rows],
+            align="".join(self.alignment[at] for at in kept),
             title=self.title,
         )
 
@@ -68,6 +72,19 @@ class PageTable(NamedTuple):
             )
             for piece in (slice(start, start + size) for start in range(0, columns, size))
         ]
+
+    def in_lines_that_fit(self) -> list["PageTable"]:
+        """This table, cut between columns into some that fit LINE_WIDTH as text. Each repeats the rows' labels."""
+        widths = [
+            max(len(heading) + _GAP, *map(len, cells)) for heading, *cells in zip(self.header, *self.rows, strict=True)
+        ]
+        pieces = [[0]]
+        for at in range(1, len(widths)):
+            if len(pieces[-1]) > 1 and sum(widths[each] + _GAP for each in pieces[-1]) + widths[at] > LINE_WIDTH:
+                pieces.append([0])
+            pieces[-1].append(at)
+        first, *others = map(self._columns, pieces)
+        return [first, *(each._replace(title=self.title and f"{self.title}, continued") for each in others)]
 
     @property
     def row_groups(self) -> list[str]:

@@ -17,6 +17,7 @@ from analyzer.output.spelling import capitalised
 from analyzer.reports.report import CONFIDENCE, Z_SCORE, Band, BetReport, Sample
 from analyzer.rounds.round import Round
 from analyzer.rounds.view import round_section, round_title
+from analyzer.rules.bet import Paytable
 from analyzer.solving.solution import Solution
 from analyzer.solving.view import simulated_chances_note
 from analyzer.support.numbers import Number
@@ -35,9 +36,12 @@ def one_in(chance: Number) -> Numeral:
     return Numeral.of(f"1 in {rounds:,.{places}f}", rounds, cell_format)
 
 
-def _name(paid: Settlement) -> str:
-    lines = (line if stake == 1 else f"{line} (stake {stake})" for line, stake in paid.parts)
-    return capitalised(" and ".join(lines) or "nothing staked")
+def _name(paid: Settlement, paytable: Paytable) -> str:
+    """Two lines are joined by "and". More are listed in the paytable's order, which starts with the hands."""
+    is_list = len(paid.parts) > 2
+    parts = sorted(paid.parts, key=lambda part: list(paytable).index(part[0])) if is_list else paid.parts
+    lines = (line if stake == 1 else f"{line} (stake {stake})" for line, stake in parts)
+    return capitalised((", " if is_list else " and ").join(lines) or "nothing staked")
 
 
 def _share_of_return(solution: Solution, paid: Settlement) -> Number:
@@ -61,6 +65,7 @@ class BetTables:
         self._bet, self._in_workbook = bet, in_workbook
         self.solution = solution = bet.solution
         paytable, settlements = solution.game.bet(solution.bet).paytable, solution.settlements
+        self._pays_for_one = solution.game.bet(solution.bet).pays_for_one
         used = {line for paid in settlements for line, _ in paid.parts}
         self._pays = {line: input_cell(pays) for line, pays in paytable.items() if line in used}
         self._issued = [amount_cell(paytable[line]) for line in self._pays]
@@ -77,6 +82,7 @@ class BetTables:
 
     def _net(self, paid: Settlement) -> Numeral:
         formula = "+".join(f"{{{at}}}*{stake}" for at, (_, stake) in enumerate(paid.parts)) or "0"
+        formula += f"-{paid.stake}" if self._pays_for_one else ""
         return live(amount_cell(paid.net, signed=True), formula, *(self._pays[line] for line, _ in paid.parts))
 
     def fixed(self, figure: Numeral) -> Numeral:
@@ -100,7 +106,8 @@ class BetTables:
         """All of the bet's own pages. Its JSON and CSV hold only what `solve` does not give."""
         solution, bet = self.solution, self._bet
         payouts = [[line, pays, issued] for (line, pays), issued in zip(self._pays.items(), self._issued, strict=True)]
-        payouts_table = PageTable(["Line", "Pays", "As issued"], payouts, "lr", "Payouts, to 1: change those in yellow")
+        title = f"Payouts, {'for' if self._pays_for_one else 'to'} 1: change those in yellow"
+        payouts_table = PageTable(["Line", "Pays", "As issued"], payouts, "lr", title)
         the = "As issued, the" if self._in_workbook else "The"
         return joined(
             Heading(solution.title),
@@ -150,6 +157,10 @@ class BetTables:
                 key, heading, lambda row: row, cell, json=lambda row: numbers.as_json(exact(row.paid)), align="r"
             )
 
+        def comes_back(row: _Result) -> str:
+            shown = live(amount_cell(row.paid.stake + row.paid.net), "{0}+{1}", row.stake, row.net)
+            return shown if self._pays_for_one else ""
+
         def part_of_value(row: _Result) -> str:
             return live(numbers.signed(row.paid.frequency * row.paid.net), "{0}*{1}", row.chance, row.net)
 
@@ -159,8 +170,9 @@ class BetTables:
 
         frequency = "Hands a round" if solution.splits else "Probability"
         listing = Listing[_Result](
-            Column("result", "Result", lambda row: _name(row.paid)),
+            Column("result", "Result", lambda row: _name(row.paid, solution.game.bet(solution.bet).paytable)),
             column("stake", "Stake", lambda paid: paid.stake, lambda row: row.stake if self._in_workbook else ""),
+            Column("", "Pays, for 1", lambda row: row, comes_back, align="r"),
             column("net", "Net", lambda paid: paid.net, lambda row: row.net),
             Column("", "Combinations", lambda row: row.paid.frequency, self._combinations, align="r"),
             Column("combinations", None, lambda row: str(row.paid.frequency * deals.orders) if deals else None),
@@ -171,7 +183,7 @@ class BetTables:
         )
         table, hands = listing.table(results, "Paytable"), sum(paid.frequency for paid in settlements)
         all_chances = live(numbers.decimal(hands, 8), "SUM({0})", self._chances)
-        total = ["Total", "", "", self._combinations(hands), all_chances, "", self.ev, self.rtp]
+        total = ["Total", "", "", "", self._combinations(hands), all_chances, "", self.ev, self.rtp]
         return joined(
             table._replace(rows=[*table.rows, total]).without_empty_columns(),
             self._combinations_note(),
@@ -183,7 +195,7 @@ class BetTables:
             return ""
         is_rounded = deals.orders > _LONGEST_COUNT and not self._in_workbook
         return sentences(
-            f"Combinations are ordered deals of the shoe's first {deals.cards} cards.",
+            deals.in_words,
             f"They are rounded here, from {len(str(deals.orders))} digits." if is_rounded else "",
             "A split round counts once for each hand, in the odds too." if self.solution.splits else "",
         )

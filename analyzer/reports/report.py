@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart, basic_chart
-from analyzer.engines.interface import Extremes
+from analyzer.engines.interface import Deals, Extremes
 from analyzer.reports.poor_play import PoorStrategy, poor_play
 from analyzer.rounds.round import Round, extremes_of_round, round_of
 from analyzer.rules.game import Game, Imprint, imprint_of
@@ -77,13 +77,6 @@ class Pace(NamedTuple):
     average_bet: Fraction | None
 
 
-class Deals(NamedTuple):
-    """The ordered deals of some cards, among which each settlement has a whole number of combinations."""
-
-    cards: int
-    orders: int
-
-
 @dataclass(frozen=True)
 class BetReport:
     """A report's section on one bet."""
@@ -110,7 +103,9 @@ class Report(Displayed):
     #: By bet that the shoe does not settle: why not.
     left_out: Mapping[str, str]
     other_readings: tuple[Reading, ...]
-    chart: Chart
+    #: The default bet under perfect play, and its chart, which is None if the engine makes none.
+    optimal: Solution
+    chart: Chart | None
     imprint: Imprint
     #: A hash that identifies the rules and the shoe.
     digest: str
@@ -174,23 +169,33 @@ def report(
     given_play = None if poor_strategy is None else _given_play(question, poor_strategy)
     solutions, left_out = question.solutions()
     round_ = round_of(question) if question.staked else None
-    chart = basic_chart(game, shoe, exact=question.exact, splits=question.splits)
-    readings = _other_readings({chart.optimal.bet: chart.optimal, **solutions}.values(), question.splits)
+    chart = _chart(question)
+    optimal = chart.optimal if chart else question.solution(game.bet().name)
+    readings = _other_readings({optimal.bet: optimal, **solutions}.values(), question.splits)
     return Report(
         game,
         shoe,
         bets={name: _bet_report(question, name, count, seed) for name in solutions},
         left_out=left_out,
         other_readings=tuple(readings),
+        optimal=optimal,
         chart=chart,
         imprint=imprint_of(game)._replace(**imprint),
         digest=rules_digest(game, shoe),
-        poor_play=given_play or poor_play(chart.optimal),
+        poor_play=given_play or poor_play(optimal),
         pace=pace,
         round=round_,
         extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
         dealer=_dealer_table(game, shoe, question.exact),
     )
+
+
+def _chart(question: Question) -> Chart | None:
+    """None if the engine cannot chart its play."""
+    try:
+        return basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
+    except StudyError:
+        return None
 
 
 def _dealer_table(game: Game, shoe: Shoe, exact: bool) -> DealerTable | None:
@@ -243,7 +248,8 @@ def _bet_report(question: Question, bet: str, rounds: int, seed: int) -> BetRepo
         except (GameError, StudyError) as error:
             why_not = f"It is not simulated. {error}"
     most, most_of_any = solved_of(solution).extremes, solved_of(solution).engine.extremes
-    return BetReport(solution, _deals(solution), tuple(_bands(solution)), most, most_of_any, sample, why_not)
+    deals = solved_of(solution).deals if solution.exact else None
+    return BetReport(solution, deals, tuple(_bands(solution)), most, most_of_any, sample, why_not)
 
 
 def _sample(question: Question, rounds: int, seed: int) -> Sample:
@@ -267,19 +273,6 @@ def _bands(solution: Solution) -> Iterator[Band]:
 def _interval(mean: float, deviation: float, rounds: int) -> tuple[float, float]:
     margin = Z_SCORE * deviation / math.sqrt(rounds)
     return mean - margin, mean + margin
-
-
-def _deals(solution: Solution) -> Deals | None:
-    """The fewest cards whose number of ordered deals is a common denominator of the settlements' frequencies."""
-    if not solution.exact:
-        return None
-    needed = math.lcm(*(Fraction(paid.frequency).denominator for paid in solution.settlements))
-    shoe, deals = solution.game.bet(solution.bet).dealt_from(solution.shoe), Deals(0, 1)
-    size = sum(shoe.before_seen) if shoe.infinite else int(shoe.size)
-    while deals.orders % needed:
-        left = size if shoe.infinite else size - deals.cards
-        deals = Deals(deals.cards + 1, deals.orders * left)
-    return deals
 
 
 def _other_readings(solutions: Iterable[Solution], splits: str) -> Iterator[Reading]:

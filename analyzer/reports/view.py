@@ -26,7 +26,7 @@ from analyzer.support.errors import argument, counted
 from analyzer.teaching.dealer_view import dealer_data, dealer_tables
 
 METHOD = (
-    "Every order in which the cards can fall in one round from the stated shoe is counted, with the player taking "
+    "Every way in which the cards can fall in one round from the stated shoe is counted, with the player taking "
     "the action of greatest expected value given the cards that he has seen. Probabilities and values are whole-number "
     "ratios, rounded only for print. Standard deviations are square roots of exact variances. The bands use the normal "
     "approximation and suppose that every round is dealt from that shoe; for a bet with rare large payouts they are "
@@ -40,7 +40,7 @@ DIGEST = "The digest covers the rules in words, the options, every paytable, the
 LIVE = (
     "Each bet's sheet starts with its payouts. Change one, and the figures follow, with the strategy kept as it is: "
     "perfect play for the new payouts may return more. A figure that cannot follow turns to #N/A. The rules in words, "
-    "the digest and the strategy's sheet stay as issued."
+    "the digest and any chart stay as issued."
 )
 #: The tables of each bet in the report, by the bet's name.
 Bets = Mapping[str, BetTables]
@@ -80,14 +80,19 @@ def _whole_report(report: Report, *, in_workbook: bool) -> Section:
         joined(Heading("The house's final hands"), *dealer_tables(report.dealer)) if report.dealer else None,
         {"dealer": report.dealer and dealer_data(report.dealer)},
         *_method(report),
-        Heading("Strategy", one_sheet=True),
-        Section(lambda: chart_parts(report.chart), lambda: {"blocks": blocks_data(report.chart)}),
-        # The chart is printed on a sheet of its own, which must not pass for that of the game that a variant extends.
-        variant,
+        _strategy(report, variant),
         {"version": __version__},
     )
     # The page opens with what is said of the whole table, and CSV ends with it.
     return replace(whole, rows=joined(solved, each_bet, strategies, hourly, imprint).rows)
+
+
+def _strategy(report: Report, variant: str) -> Section:
+    """The chart is printed on a sheet of its own, which must not pass for that of the game that a variant extends."""
+    if (chart := report.chart) is None:
+        return joined({"blocks": []})
+    printed = Section(lambda: chart_parts(chart), lambda: {"blocks": blocks_data(chart)})
+    return joined(Heading("Strategy", one_sheet=True), printed, variant)
 
 
 def _as_solve_gives(report: Report) -> Section:
@@ -133,8 +138,8 @@ def _strategies(report: Report, bets: Bets) -> Section:
     if (poor := report.poor_play) is None:
         return joined({"strategies": {}})
     plays = {
-        "perfect": ("Perfect play", report.chart.optimal),
-        "chart": ("This report's chart", report.chart.solution),
+        "perfect": ("Perfect play", report.optimal),
+        **({"chart": ("This report's chart", report.chart.solution)} if report.chart else {}),
         "poor": ("A poor strategy", poor.solution),
     }
     rows, for_programs = [], []
@@ -147,7 +152,7 @@ def _strategies(report: Report, bets: Bets) -> Section:
         )
     header = ["Strategy", "Edge per initial bet", "Return per initial bet", "Return on all staked"]
     return joined(
-        PageTable(header, rows, "lr", f"{report.chart.optimal.title}, by how it is played"),
+        PageTable(header, rows, "lr", f"{report.optimal.title}, by how it is played"),
         *for_programs,
         f"The poor strategy: {poor.in_words}",
         {"poor": {"description": poor.in_words}},
@@ -218,7 +223,8 @@ def _reading_row(report: Report, reading: Reading, bets: Bets) -> list[str]:
 
 def _method(report: Report) -> Iterator[Part]:
     yield Heading("Method")
-    yield floats_note(report.chart.exact, report.chart.run_out_bound) or METHOD
+    played = report.chart or report.optimal
+    yield floats_note(played.exact, played.run_out_bound) or METHOD
     yield from dict.fromkeys(note for bet in report.bets.values() for note in bet.solution.assumptions)
     if any(bet.sample for bet in report.bets.values()):
         yield SIMULATION

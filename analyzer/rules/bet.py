@@ -83,6 +83,11 @@ class Bet:
         """Whether its paytable gives what comes back, the stake included, and not the net win."""
         return self.start.pays_for_one
 
+    @property
+    def least_payout(self) -> int:
+        """What a line pays that loses the stake."""
+        return 0 if self.pays_for_one else -1
+
     def net(self, pay: Pay) -> Fraction:
         """The player's net win from a settlement, in initial bets."""
         return pay.net(self.paytable) - (pay.stake if self.pays_for_one else 0)
@@ -125,11 +130,12 @@ def checked_bets(game_class: str, own: Sequence[Bet], side: Sequence[Bet]) -> di
     return {bet.name: bet for bet in (*own, *side)}
 
 
-def parse_payout(key: str, value: object) -> Fraction:
-    amount = parse_fraction(value)
-    if amount is None or not -1 <= amount <= MOST_PAYOUT:
+def parse_payout(key: str, value: object, bet: Bet | None = None) -> Fraction:
+    amount, least = parse_fraction(value), bet.least_payout if bet else -1
+    if amount is None or not least <= amount <= MOST_PAYOUT:
+        what, like = ("pay for 1", "9 or 4.5") if bet and bet.pays_for_one else ("net win", "3/2, 3:2 or 1.5")
         raise RuleError(
-            f"{key} cannot pay '{value}'. Give the net win from -1 (a loss) to {MOST_PAYOUT:,}, like 3/2, 3:2 or 1.5."
+            f"{key} cannot pay '{value}'. Give the {what} from {least} (a loss) to {MOST_PAYOUT:,}, like {like}."
         )
     return amount
 
@@ -144,7 +150,7 @@ def read_payout(game_name: str, bets: Bets, name: str, value: object) -> tuple[s
     bet_name, _, written = name.partition(".")
     bet = find_bet(game_name, bets, bet_name)
     key = payout_key(bets, bet, bet.line(written))
-    return key, parse_payout(key, value)
+    return key, parse_payout(key, value, bet)
 
 
 def find_bet(game_name: str, bets: Bets, name: str | None) -> Bet:

@@ -44,6 +44,7 @@ def count_line(count: AtCount) -> str:
 
 def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | None = None) -> list[Part]:
     """The situation and each action's value. `moves` renames some actions, and those of one name are listed once."""
+    returns = _returns(advice)
 
     def table(values: Mapping[str, Number], best: str, tied: Collection[str] = (), title: str = "") -> PageTable:
         marks = dict.fromkeys(tied, "as good") | {best: "best"}
@@ -51,8 +52,10 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
         for action, value in values.items():
             name, exactly = (moves or {}).get(action, action), numbers.fraction(value, however_long=fractions)
             if name not in rows or action == best:
-                rows[name] = [name, numbers.signed(value), marks.get(action, ""), exactly]
-        return PageTable(["Action", "Value", "", "Exactly"], list(rows.values()), "lrll", title).without_empty_columns()
+                back = numbers.percent(returns[action]) if action in returns else ""
+                rows[name] = [_shown(advice, name), back, numbers.signed(value), marks.get(action, ""), exactly]
+        header = ["Action", "Return", "Value", "", "Exactly"]
+        return PageTable(header, list(rows.values()), "lrrll", title).without_empty_columns()
 
     parts: list[Part] = [situation_line(advice), table(advice.actions, advice.best, advice.tied)]
     if advice.before_peek:
@@ -63,6 +66,28 @@ def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | No
         worth = numbers.with_fraction(shown, advice.insurance, however_long=fractions)
         parts.append(f"{_wager_in_words(advice)} is worth {worth}: {insurance_verdict(advice)}.")
     return parts
+
+
+def _shown(advice: Advice, action: str) -> str:
+    """A hold is named by its cards, which people write with 10 for T."""
+    return with_tens(action) if action in advice.draws else action
+
+
+def _returns(advice: Advice) -> dict[str, Number]:
+    """By action, where pays are for 1: what comes back of each unit of the initial bet."""
+    return {name: 1 + value for name, value in advice.actions.items()} if advice.game.bet().pays_for_one else {}
+
+
+def _draw_tables(advice: Advice) -> list[PageTable]:
+    """How many of each hold's draws end on each line that any of them can make."""
+    draws = advice.draws
+    lines = [line for line in next(iter(draws.values()), ()) if any(counts[line] for counts in draws.values())]
+    rows = [
+        [_shown(advice, hold), *map(numbers.whole, [sum(counts.values()), *(counts[line] for line in lines)])]
+        for hold, counts in draws.items()
+    ]
+    table = PageTable(["Action", "Draws", *map(capitalised, lines)], rows, "lr", "What each hold draws to")
+    return table.in_lines_that_fit() if draws else []
 
 
 def comes_after_offers(advice: Advice) -> str:
@@ -101,6 +126,7 @@ def advice_notes(advice: Advice, run_out_bound: float | None = None) -> str:
     unit = "" if advice.is_split_hand else "A value is the whole round's expected net win, in initial bets."
     return sentences(
         unit,
+        "The return is 1 more: it counts the bet that comes back." if _returns(advice) else "",
         _later_play(advice),
         *map(with_tens, advice.assumptions),
         floats_note(advice.exact, run_out_bound or advice.run_out_bound),
@@ -115,7 +141,8 @@ def _later_play(advice: Advice) -> str:
 
 
 def _page(advice: Advice, fractions: bool) -> Page:
-    return Page(table_title(advice.game, advice.shoe), [*action_tables(advice, fractions), advice_notes(advice)])
+    parts = [*action_tables(advice, fractions), *_draw_tables(advice), advice_notes(advice)]
+    return Page(table_title(advice.game, advice.shoe), parts)
 
 
 def advice_data(advice: Advice) -> dict[str, Any]:
@@ -125,6 +152,8 @@ def advice_data(advice: Advice) -> dict[str, Any]:
         "after": list(advice.after),
         "actions": numbers.each_as_json(advice.actions),
         "best": advice.best,
+        "returns": numbers.each_as_json(_returns(advice)) or None,
+        "draws": {hold: dict(counts) for hold, counts in advice.draws.items()} or None,
         "insurance": numbers.json_or_null(advice.insurance),
         "before_peek": advice.before_peek and numbers.each_as_json(advice.before_peek),
         "splits": advice.splits,
@@ -144,8 +173,10 @@ def count_data(count: AtCount | None) -> dict[str, Any] | None:
 
 def _rows(advice: Advice) -> list[list[object]]:
     values = dict(advice.actions) | ({} if advice.insurance is None else {WAGER: advice.insurance})
-    rows: list[list[object]] = [["action", "value", "fraction", "best"]]
+    returns, lines = _returns(advice), list(next(iter(advice.draws.values()), ()))
+    rows: list[list[object]] = [["action", "value", "fraction", "best", *(["return"] if returns else []), *lines]]
     for name, value in values.items():
         is_best = "yes" if name == advice.best else ""
-        rows.append([name, *numbers.value_cells(value), is_best])
+        back = [numbers.float_cell(returns[name])] if returns else []
+        rows.append([name, *numbers.value_cells(value), is_best, *back, *advice.draws.get(name, {}).values()])
     return rows

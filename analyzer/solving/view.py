@@ -53,11 +53,13 @@ def _bet_section(solution: Solution, *, distribution: bool, fractions: bool) -> 
     for_variance = on_several_cores(solution.in_floats() if solution.splits and not distribution else solution)
     chances = for_variance if distribution or not solution.resplits else None
     simulation = chances.simulation if chances else None
+    # A machine is known by its return, and a table by its edge.
+    leading, places = ("rtp", 4) if solution.game.bet(solution.bet).pays_for_one else ("house_edge", 2)
     figures = [
         Figure("ev", "Expected value, in initial bets", solution.ev, numbers.signed),
         Figure("house_edge", "House edge, per initial bet", solution.house_edge, numbers.percent),
         Figure("average_stake", "Average stake", solution.average_stake),
-        Figure("rtp", "Return, on all money staked", solution.rtp, lambda rtp: numbers.percent(rtp, 2)),
+        Figure("rtp", "Return, on all money staked", solution.rtp, lambda rtp: numbers.percent(rtp, places)),
         Figure("variance", "Variance", for_variance.variance),
         Figure("standard_deviation", "Standard deviation", for_variance.standard_deviation),
         Figure("win", "Chance to win", chances.win if chances else None, numbers.percent),
@@ -71,7 +73,7 @@ def _bet_section(solution: Solution, *, distribution: bool, fractions: bool) -> 
     note = _precision_note(solution, chances)
     section = joined(
         Heading(f"{solution.title} ({solution.bet})"),
-        figure_section(figures, first=("house_edge", "rtp"), fractions=fractions),
+        figure_section(figures, first=(leading, "house_edge", "rtp"), fractions=fractions),
         nets,
         note,
         {

@@ -18,7 +18,7 @@ from analyzer.engines.splits import DEFAULT_SPLITS
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.solving.question import ask, names_a_hand
-from analyzer.solving.solution import Solution, solve_bet
+from analyzer.solving.solution import Solution, solve_bet, solved_of
 from analyzer.support.errors import HandError, ShoeError, StudyError, argument
 from analyzer.support.numbers import TIE, Number, largest_bound
 from analyzer.support.progress import in_threads
@@ -128,11 +128,14 @@ def less_of(shoe: Shoe, kinds: Partition, card: Card, copies: int) -> Shoe:
 
 
 def effects_on(solution: Solution, tags: Tags | None, splits: str) -> BetRemoval:
-    """Each card's effect on one bet, found by solving the bet again without it."""
+    """Each card's effect on one bet, found by solving the bet again without it, or without one that is like it."""
     game, shoe, kinds = solution.game, solution.shoe, solution.game.bet(solution.bet).partition
     effects: dict[Card, Number | None] = {}
     bounds = [solution.run_out_bound]
     for card in kinds.cards:
+        if (like := solved_of(solution).first_like(card)) in effects:
+            effects[card] = effects[like]
+            continue
         try:
             without = solve_bet(
                 game, less_of(shoe, kinds, card, 1), bet=solution.bet, exact=solution.exact, splits=splits

@@ -9,7 +9,9 @@ import pytest
 
 import analyzer
 from analyzer.cards.notation import format_cards, parse_cards
+from analyzer.engines import engine_for
 from analyzer.engines.shoe.dealing.rulebook import rulebook_of
+from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.states.cursor import FOUND, NOT_FOUND, Cursor, Trail
 from analyzer.engines.shoe.states.table import (
     VOID,
@@ -36,6 +38,7 @@ BETS = [
     for game in analyzer.list_games()
     for bet in game.chosen_bets(ALL_BETS)
     if not bet.given  # It is dealt and paid as part of another.
+    and isinstance(engine_for(game, bet.name), ShoeEngine)  # The cursor is a part of that engine.
 ]
 
 

@@ -1,5 +1,6 @@
 """What must hold for every bet of every registered game, on any shoe."""
 
+import random
 import re
 from fractions import Fraction
 
@@ -9,12 +10,15 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import analyzer
-from analyzer import Kinds, Shoe
+from analyzer import Kinds, Shoe, ShoeError, StudyError
 from analyzer.engines import engine_for
+from analyzer.games.poker.kit import Poker
 from analyzer.solving.solution import Solution
 from tests.conftest import EXAMPLES, marks_for
 
-GAME_FILES = [path for path in sorted(EXAMPLES.glob("*.py")) if re.search(r"\((Game|TwentyOne)\)", path.read_text())]
+GAME_FILES = [
+    path for path in sorted(EXAMPLES.glob("*.py")) if re.search(r"\((Game|TwentyOne|Poker)\)", path.read_text())
+]
 # Andar Bahar deals nearly a whole deck, so these shoes cannot last. tests/games/test_decks.py has it.
 GAME_FILES.remove(EXAMPLES / "andar_bahar.py")
 GAMES = [*analyzer.list_games(), *map(analyzer.game, GAME_FILES)]
@@ -37,14 +41,23 @@ def in_suits(ranks):
 counts = st.tuples(st.integers(1, 5), *[st.integers(0, 5)] * 6, *[st.integers(4, 12)] * 6).map(in_suits)
 
 
+SHORT_DECK = 14
+
+
 def shoe_of(game, counts):
     """Without the cards that its deck lacks, which go to the kings; and with a joker if it has them."""
     counts, deck = list(counts), game.shoe.deck
+    if not engine_for(game).has("many_shoes"):  # It takes only some cards of one deck.
+        return game.shoe.without(random.Random(str(counts)).sample(deck.cards, len(deck.cards) - SHORT_DECK))
     for place, card in enumerate(Kinds.CARDS.cards):
         if card not in deck.cards:
             counts[place - card.rank + 13] += counts[place]
             counts[place] = 0
     return Shoe.from_counts([*counts, 1] if deck.has_jokers else counts, deck)
+
+
+def counts_of(shoe):
+    return shoe.counts(Kinds.CARDS) if shoe.seen else shoe.before_seen
 
 
 seeds = st.integers(0, 2**32)
@@ -56,8 +69,8 @@ def with_at_most(game, hands):
 
 
 def random_strategy(game, seed):
-    random = np.random.default_rng(seed)
-    return {key: int(random.integers(len(each.actions))) for key, each in engine_for(game).decisions.items()}
+    draw = np.random.default_rng(seed)
+    return {key: int(draw.integers(len(each.actions))) for key, each in engine_for(game).decisions.items()}
 
 
 def played(game, shoe, strategy):
@@ -87,7 +100,7 @@ def test_floats_agree_with_fractions(game, bet, counts):
     for figure in ("ev", "average_stake", "variance"):
         assert type(getattr(fast, figure)) is float
         assert getattr(fast, figure) == pytest.approx(getattr(exact, figure), abs=1e-12)
-    assert analyzer.solve_many(game, [shoe_of(game, counts).before_seen], bet=bet)[0] == pytest.approx(
+    assert analyzer.solve_many(game, [counts_of(shoe_of(game, counts))], bet=bet)[0] == pytest.approx(
         exact.ev, abs=1e-12
     )
 
@@ -100,7 +113,12 @@ def test_without_splitting_no_strategy_beats_the_optimal_one(game, counts, seed)
     game, shoe = with_at_most(game, 1), shoe_of(game, counts)
     optimal = analyzer.solve(game, shoe).ev
     assert played(game, shoe, random_strategy(game, seed)).ev <= optimal
-    assert analyzer.chart(game, shoe).ev <= optimal
+    chart = analyzer.report(game, shoe, rounds=0).chart if isinstance(game, Poker) else analyzer.chart(game, shoe)
+    if chart:
+        assert chart.ev <= optimal
+    else:
+        with pytest.raises(StudyError, match="cannot chart its play"):
+            analyzer.chart(game, shoe)
 
 
 @every_game
@@ -124,13 +142,22 @@ def test_a_fixed_strategy_is_worth_as_much_in_many_shoes_as_in_each(game, rows, 
     game = with_at_most(game, 2)
     strategy = random_strategy(game, seed)
     shoes = [shoe_of(game, row) for row in rows]
-    rows, expected = [shoe.before_seen for shoe in shoes], [played(game, shoe, strategy).ev for shoe in shoes]
+    rows, expected = list(map(counts_of, shoes)), [played(game, shoe, strategy).ev for shoe in shoes]
+    if not engine_for(game).has("many_shoes"):
+        with pytest.raises(StudyError, match="cannot keep one strategy over many shoes"):
+            analyzer.solve_many(game, rows, strategy=played(game, shoes[0], strategy))
+        return
     solution = played(game, game.shoe, strategy)
     assert analyzer.solve_many(game, rows, strategy=solution) == pytest.approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize(("game", "bet"), BETS)
 def test_the_infinite_deck_is_the_limit_of_large_shoes(game, bet):
+    if not engine_for(game, bet).has("many_shoes"):
+        for decks in (2, "inf"):
+            with pytest.raises(ShoeError, match="is dealt from one deck"):
+                analyzer.solve(game, Shoe.decks(decks), bet=bet)
+        return
     infinite, large, larger = (analyzer.solve(game, Shoe.decks(n), bet=bet).ev for n in ("inf", 10_000, 100_000))
     # The effect of removing cards falls as 1 / decks, which extrapolates to the limit.
     assert abs(larger + (larger - large) / 9 - infinite) < 1e-10 < abs(larger - infinite)

@@ -1,6 +1,7 @@
 """Figures from outside the package: tests/figures, and published ones."""
 
 import csv
+import re
 from fractions import Fraction
 from functools import reduce
 
@@ -8,7 +9,7 @@ import pytest
 
 import analyzer
 from analyzer import Shoe
-from tests.conftest import ROOT, exactly
+from tests.conftest import ROOT, exactly, thorough
 from tests.oracles.infinite import plain_21_with_charlie
 
 
@@ -23,7 +24,14 @@ def edge(name, decks=None, bet=None, **rules):
     return -100 * analyzer.solve(analyzer.game(name, **rules), shoe, bet=bet, exact=False).ev
 
 
-@pytest.mark.parametrize("row", rows("exact") + rows("rounds"), ids=lambda row: f"{row['command']} {row['figure']}")
+#: The rows that take seconds, with their compiling.
+SLOW_POKER = re.compile(r"holdem|stud|--seen|bonus|joker|deuces|let-it-ride")
+POKER = [thorough(row) if SLOW_POKER.search(row["command"]) else row for row in rows("poker")]
+
+
+@pytest.mark.parametrize(
+    "row", rows("exact") + rows("rounds") + POKER, ids=lambda row: f"{row['command']} {row['figure']}"
+)
 def test_exact_fractions(document, row):
     data, figure = document(row["command"], "--splits", "cdz"), row["figure"]
     if figure.startswith("P(net="):

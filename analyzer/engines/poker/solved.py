@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from analyzer.cards.card import Card
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.interface import Policy, Settlement, Solved
+from analyzer.engines.interface import Deals, Policy, Settlement, Solved
+from analyzer.engines.poker.kernels.hands import RANKS
 from analyzer.engines.poker.play import Play
 from analyzer.engines.poker.positions import is_in_memory
+from analyzer.engines.poker.sets import bits_of, set_of
+from analyzer.engines.poker.setup import Dealt
+from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
 
 if TYPE_CHECKING:
@@ -54,6 +60,34 @@ class PokerSolved(Solved):
         if "settlements" in vars(self) or not is_in_memory(self.setup):
             return super().ev
         return self._number(self.play.ev())
+
+    @property
+    def deals(self) -> Deals:
+        setup = self.setup
+        points = [Dealt(0, 0), *setup.levels]
+        steps = (new - old for before, after in pairwise(points) for old, new in zip(before, after, strict=True))
+        sizes = [size for size in (*steps, setup.face_down) if size]
+        sets = ", then ".join([counted(sum(sizes[:1]), "card"), *map(str, sizes[1:])])
+        within = " within each set" if len(sizes) > 1 else ""
+        words = [f"Combinations are the ways to deal {sets}, without regard to order{within}."]
+        if setup.most_drawn is not None:
+            words.append(
+                f"Each counts {setup.ways_to_end:,} times, the least number that the draws to any hold can share "
+                "equally. Of two equal holds, the one with the lower variance is taken."
+            )
+        if any(not choice.is_draw for choice in self.round.betting.choices):
+            words.append("Where actions are worth the same, the first that the rules list is taken.")
+        return Deals(sum(sizes) + (setup.most_drawn or 0), setup.deals, " ".join(words))
+
+    def first_like(self, card: Card) -> Card:
+        """The card of the same rank in the first suit that neither the deck nor the rules tell apart from its own."""
+        groups = self.setup.groups
+
+        def group(of: Card) -> int:
+            return groups[bits_of(set_of([of]))[0] // RANKS]
+
+        same_rank = (each for each in self.engine.bet.partition.cards if each.rank == card.rank)
+        return card if card.is_joker else next(each for each in same_rank if group(each) == group(card))
 
     def _number(self, exact: Fraction) -> Number:
         return exact if self.exact else float(exact)
