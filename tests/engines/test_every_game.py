@@ -16,9 +16,8 @@ from analyzer.games.poker.kit import Poker
 from analyzer.solving.solution import Solution
 from tests.conftest import EXAMPLES, marks_for
 
-GAME_FILES = [
-    path for path in sorted(EXAMPLES.glob("*.py")) if re.search(r"\((Game|TwentyOne|Poker)\)", path.read_text())
-]
+DECLARES_A_GAME = re.compile(r"\((Game|TwentyOne|Poker)\)")
+GAME_FILES = [path for path in sorted(EXAMPLES.glob("*.py")) if DECLARES_A_GAME.search(path.read_text())]
 # Andar Bahar deals nearly a whole deck, so these shoes cannot last. tests/games/test_decks.py has it.
 GAME_FILES.remove(EXAMPLES / "andar_bahar.py")
 GAMES = [*analyzer.list_games(), *map(analyzer.game, GAME_FILES)]
