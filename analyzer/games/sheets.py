@@ -17,6 +17,7 @@ class SheetGame(Game, Generic[Sheet]):
     """A kit subclasses it, and gives the class of its sheets, their bets, and their words."""
 
     words_follow = (*Game.words_follow, "sheet")
+    _worded_by = Game._worded_by | {"_in_words"}
     _sheet_class: ClassVar[type]
 
     def sheet(self) -> Sheet:

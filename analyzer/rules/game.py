@@ -67,6 +67,8 @@ class Game(Displayed):
     conventions: ClassVar[type[Conventions[Any]]] = Conventions
     #: The methods that a subclass may override, and still be described by its parent's `describe`.
     words_follow: ClassVar[Sequence[str]] = ("side_bets",)
+    #: A class that has one of these methods puts its own rules in words.
+    _worded_by: ClassVar[frozenset[str]] = frozenset({"describe"})
     #: The SHA-256 of the game file that defined the class, if one did.
     _source_digest: ClassVar[str] = ""
 
@@ -80,7 +82,7 @@ class Game(Displayed):
                     setattr(cls, name, option.with_default(value))
         # A variant that changes the play must not pass off its parent's rules in words as its own.
         for owner in cls.__mro__:
-            if "describe" in vars(owner):
+            if cls._worded_by & vars(owner).keys():
                 break
             if cls._changes_play_in(owner) and cls.describe is not Game.describe:
                 cls.describe = _undescribed  # type: ignore[method-assign]
