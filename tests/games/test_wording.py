@@ -63,7 +63,7 @@ def test_every_line_that_a_round_can_end_on_is_in_the_games_own_words(game):
     for bet in game.bets():
         for line in (line for line in bet.paytable if not never_paid.get(line)):
             changed = game.with_rules(**{f"{bet.name}.{line}": "17/7"})
-            assert "17:7" in " ".join(changed.describe()), line
+            assert ("17/7" if bet.pays_for_one else "17:7") in " ".join(changed.describe()), line
             assert rules_in_words(changed) == list(changed.describe())
 
 

@@ -26,10 +26,15 @@ REPORTS = {
     "baccarat": lambda: analyzer.report(analyzer.game("baccarat"), wager={"banker": 5, "tie": 2}, **PACE),
     "duel": lambda: analyzer.report(analyzer.game("duel", **{"main.ante wins alone": "4/3"}), **PACE),
     "splits": lambda: analyzer.report(analyzer.game("free-bet", max_hands=2), Shoe.decks("inf"), exact=False, rounds=0),
+    "machine": lambda: analyzer.report(analyzer.game("jacks-or-better"), rounds=0),
     "named": lambda: analyzer.report(Named(), **PACE),
 }
 #: By workbook: the sheet, the label and the new value.
-CHANGES = {"baccarat": ("Tie", "tie", 9), "splits": ("Main bet", "blackjack", 1.2)}
+CHANGES = {
+    "baccarat": ("Tie", "tie", 9),
+    "splits": ("Main bet", "blackjack", 1.2),
+    "machine": ("Main bet", "royal flush", 1000),
+}
 
 
 def row_of(sheet, label):
@@ -113,6 +118,16 @@ def test_with_splits_the_return_follows_and_the_spread_does_not_pretend_to(issue
     lost = row_of(before, "Return, per initial bet")[1].value - row_of(after, "Return, per initial bet")[1].value
     assert lost == pytest.approx(0.3 * 8 / 169 * 161 / 169)
     assert row_of(after, "Standard deviation, in initial bets")[1].value == "#N/A"
+
+
+@pytest.mark.thorough
+@needs_libreoffice
+def test_a_pay_for_one_includes_the_stake(recalculated):
+    """The published return of Jacks or Better, and its published count of royals."""
+    sheet = values(recalculated / "machine-changed.xlsx")["Main bet"]
+    expected = 0.995439 + 200 * 493_512_264 / 19_933_230_517_200
+    assert row_of(sheet, "Return, on all money staked")[1].value == pytest.approx(expected, abs=1e-6)
+    assert (column_of(sheet, "Pays, for 1")[0].value, column_of(sheet, "Net")[0].value) == (1000, 999)
 
 
 @pytest.mark.thorough
