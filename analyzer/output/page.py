@@ -84,7 +84,7 @@ class PageTable(NamedTuple):
                 pieces.append([0])
             pieces[-1].append(at)
         first, *others = map(self._columns, pieces)
-        return [first, *(each._replace(title=self.title and f"{self.title}, continued") for each in others)]
+        return [first, *(each._replace(title=self.title and "Continued") for each in others)]
 
     @property
     def row_groups(self) -> list[str]:

@@ -183,9 +183,10 @@ def _by_card_section(removal: HandRemoval) -> Section:
             "best_changes": _change_data(best),
             "insurance_changes": _change_data(wager),
         }
+    title = f"What removing one card adds to each value, {_POINTS}"
     header = ["Card", "Left", "Best action", WAGER.capitalize()]
     return joined(
-        PageTable(["Card", *choices], effects, "lr", f"What removing one card adds to each value, {_POINTS}"),
+        *PageTable(["Card", *choices], effects, "lr", title).in_lines_that_fit(),
         PageTable(header, changes, "lrl", "As more of one card leave").without_empty_columns(),
         {"removals": entries},
         csv_rows(*rows),
