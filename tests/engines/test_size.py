@@ -48,8 +48,8 @@ def poker(play):
     ("play", "cause"),
     [(dealt_out, "go past 1,000,000 branches"), thorough(in_a_showdown, "too many different hands")],
 )
-def test_three_card_poker_is_refused(play, cause):
-    with pytest.raises(GameError, match=rf"with 52 kinds of card, .*{cause}.* Tell fewer kinds") as refusal:
+def test_three_card_poker_in_steps_is_sent_to_the_poker_kit(play, cause):
+    with pytest.raises(GameError, match=rf"with 52 kinds of card, .*{cause}.* Tell fewer kinds.*poker kit") as refusal:
         analyzer.solve(poker(play))
     assert "Showdown" not in str(refusal.value)
 

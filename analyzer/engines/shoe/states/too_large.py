@@ -28,7 +28,7 @@ def too_large(kinds: Partition, cause: str, way_out: str = "") -> GameError:
     if kinds.needs is Kinds.CARDS:
         fewer += " (Kinds.RANKS, or with_suits for just the cards that need it)"
     may_be_poker = len(kinds) > _MOST_KINDS_BESIDES_POKER
-    poker = " Games in which both sides make poker hands are beyond this solver." if may_be_poker else ""
+    poker = " Write a game of poker hands with the poker kit, as a PokerSheet." if may_be_poker else ""
     way_out = f", or {way_out}" if way_out else ""
     return TooLargeError(f"The bet is too large: with {len(kinds)} kinds of card, {cause}. {fewer}{way_out}.{poker}")
 
