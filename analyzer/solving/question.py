@@ -95,6 +95,7 @@ class Question:
         if self.counting is None:
             return None
         if self.left is None or self.running_count is None:
+            _ = self.engine().count_values  # If it has none, the rest of the count would not help.
             missing = [argument(name) for name in ("left", "running_count") if getattr(self, name) is None]
             raise StudyError(
                 f"A count needs {argument('tags')}, {argument('left')} and {argument('running_count')}. "

@@ -140,6 +140,7 @@ def test_a_progressive_breaks_even_with_the_strategy_changing(rules, five_coins)
         ("count {}", "cannot go by a count"),
         ("count {} --level 1", "cannot go by a count"),
         ("count {} --tags hi-lo --penetration 0.5", "cannot go by a count"),
+        ("hand {} --player Ks,8h,4d --tags hi-lo", "cannot go by a count"),
         ("formula {}", "cannot keep one strategy over many shoes"),
         ("explain {}", "cannot show how a value is derived"),
         ("dealer {}", "cannot show how a value is derived"),
