@@ -1,4 +1,4 @@
-"""A strategy chart: one plan for each cell, and what that is worth."""
+"""A strategy chart: one plan for each cell, or ordered lines, and what that is worth."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Combination, Departure, Solved
+from analyzer.engines.lists import Grid, ListException, PricedLine
 from analyzer.engines.plans import Plan
 from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.public import public, public_result
@@ -19,7 +20,7 @@ from analyzer.strategies.basic import basic_strategy
 from analyzer.strategies.blocks import Block, lay_out_blocks, natural_order
 from analyzer.strategies.chart_layout import ChartLayout
 from analyzer.strategies.deviations import Index, with_indices
-from analyzer.strategies.strategy import Strategy
+from analyzer.strategies.strategy import Strategy, lists_of
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
 from analyzer.support.files.writing import FilePath
 from analyzer.support.limits import MOST_CHART_LINES
@@ -65,7 +66,23 @@ class Chart(Strategy):
     def blocks(self) -> tuple[Block, ...]:
         """The cells in rows and columns, a row for each total."""
         symbols = {cell: self.symbol_with_indices(cell) for cell in self.cells}
-        return lay_out_blocks(self._cells.keys, self.cells, symbols, conventions_of(self.game).block_order)
+        order = conventions_of(self.game).block_order
+        return lay_out_blocks(self._cells.keys, self.cells, symbols, order) if self.cells else ()
+
+    @cached_property
+    def priced_lines(self) -> tuple[PricedLine, ...]:
+        """For each of `lines`: how often it applies, what it gives up, and an example."""
+        return tuple(self.solved.engine.lists.prices(self.solved)) if self.lines else ()
+
+    @cached_property
+    def exceptions(self) -> tuple[ListException, ...]:
+        """The hands in which the line that applies is not the best play, costliest first."""
+        return tuple(self.solved.engine.lists.exceptions(self.solved)) if self.lines else ()
+
+    @cached_property
+    def grids(self) -> tuple[Grid, ...]:
+        """Each list that goes by just two cards, laid out by those cards."""
+        return tuple(self.solved.engine.lists.grids(self.solved)) if self.lines else ()
 
     def symbol(self, cell: Situation, count: int | None = None) -> str:
         """The cell's symbol, such as `Dh`. With a rounded `count` it is the symbol of the play at that count."""
@@ -93,13 +110,13 @@ class Chart(Strategy):
     @cached_property
     def departures(self) -> tuple[Departure, ...]:
         """The card combinations for which perfect play differs, costliest first."""
-        return tuple(sorted(self.solved.departures(self._optimal), key=_costliest_first))
+        return tuple(sorted(self.solved.departures(self._optimal), key=_costliest_first)) if self.cells else ()
 
     @cached_property
     def combinations(self) -> tuple[Combination, ...]:
         """Every unsplit combination of cards that has a decision, with each action's value."""
         titles = [block.title for block in self.blocks]
-        return tuple(sorted(self._optimal.combinations(), key=partial(_place_in_chart, titles)))
+        return tuple(sorted(self._optimal.combinations(), key=partial(_place_in_chart, titles))) if titles else ()
 
     @cached_property
     def bets(self) -> tuple[Solution, ...]:
@@ -124,7 +141,10 @@ class Chart(Strategy):
         return engine_for(self.game, splits=self.splits).solve(self.shoe, exact=self.exact, policy={})
 
     def __repr__(self) -> str:
-        return f"<Chart of {self.game.name}, {self.shoe}: {len(self.cells)} cells, ev {float(self.ev):+.6f}>"
+        size = (
+            f"{len(self.lines)} lines" if self.lines else "a function" if self.function else f"{len(self.cells)} cells"
+        )
+        return f"<Chart of {self.game.name}, {self.shoe}: {size}, ev {float(self.ev):+.6f}>"
 
 
 def _costliest_first(departure: Departure) -> tuple[Any, ...]:
@@ -158,15 +178,19 @@ def chart(
     """A chart with one plan in each cell, which no change of a single cell improves.
 
     With `tags` it has indices, found with `left` cards unseen: all of them, or the `top` so many. They are ranked by
-    what they add to a flat bet, or to those of a `ramp`.
+    what they add to a flat bet, or to those of a `ramp`. For a game of poker hands it is ordered `lines` instead: at
+    most `top`, or as many as are worth learning.
     """
     question = ask(
         game, shoe, tags=tags, rounding=rounding, start=start, left=left, ramp=ramp, flat=flat,
         exact=exact, splits=splits, jobs=jobs,
     )  # fmt: skip
-    check_has_count(question.counting, top=top)
+    if lists_of(question.game) is None:
+        check_has_count(question.counting, top=top)
+    elif question.counting and not question.engine().has("count_values"):
+        raise question.engine().cannot("go by a count")
     most = None if top is None else whole_argument("top", top, 1, MOST_CHART_LINES)
-    basic = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
+    basic = basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits, most_lines=most)
     if question.counting is None:
         return basic
     from analyzer.charts.indices import IndexFinder  # It is slow to import, and most charts have no indices.
@@ -175,8 +199,12 @@ def chart(
     return basic.with_indices(finder.counted_play(most, question.jobs))
 
 
-def basic_chart(game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "best") -> Chart:
-    """The chart with one plan in each cell, which no change of a single cell improves."""
+def basic_chart(
+    game: Game, shoe: Shoe, *, exact: bool = True, splits: str = "best", most_lines: int | None = None
+) -> Chart:
+    """The chart with one plan in each cell, which no change of a single cell improves; or the best lines found."""
+    if lists := lists_of(game):
+        return Chart(game, shoe, {}, exact=exact, splits=splits, lines=lists.find(shoe, most_lines))
     return Chart(game, shoe, basic_strategy(game, shoe), exact=exact, splits=splits)
 
 
@@ -195,6 +223,7 @@ def read_chart(
 
     It may be a file's path, a list of them, the path of a saved layout, a `Chart`, a mapping or array from (total, up
     card, usable ace) or from `Situation` to an action, or a function of a `Spot` or of (total, up card, usable ace).
+    For a game of poker hands it is a file, a `Chart`, a list of lines, or a function of a `PokerSpot`.
     With a `layout`, or the path of one, nothing is guessed. `save_layout` is where to write the one that was used.
     A file that we wrote records its shoe and rules. They hold, but for a `shoe` or rules that are given here.
     """

@@ -7,6 +7,7 @@ from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
 from analyzer.charts.chart import Chart, basic_chart
 from analyzer.charts.indices import IndexFinder
+from analyzer.engines.lists import ListException, ListLine
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.steps import Situation
@@ -33,6 +34,16 @@ class Mistake(NamedTuple):
     cost: Number
 
 
+class LineGrade(NamedTuple):
+    """One line of someone's list: how often it applies, and what it gives up a round against perfect play."""
+
+    line: ListLine
+    frequency: Number
+    cost: Number
+    #: The costliest of its exceptions. None if it has none.
+    exception: ListException | None
+
+
 class IndexGrade(NamedTuple):
     """What a chart's indices are worth at one depth, in floats, if its other cells are played as ours are."""
 
@@ -48,7 +59,7 @@ class IndexGrade(NamedTuple):
 
 @dataclass(frozen=True)
 class Grade(Displayed):
-    """Someone's chart beside ours, with the cells in which it loses."""
+    """Someone's chart beside ours, with the cells or the lines in which it loses."""
 
     graded: Chart
     ours: Chart
@@ -56,6 +67,8 @@ class Grade(Displayed):
     mistakes: tuple[Mistake, ...]
     #: None unless the graded chart has indices.
     indices: IndexGrade | None = None
+    #: One for each of the graded chart's `lines`, in their order.
+    lines: tuple[LineGrade, ...] = ()
 
     @property
     def ev(self) -> Number:
@@ -91,7 +104,7 @@ def grade(
     jobs: int = 1,
     progress: Progress | None = None,
 ) -> Grade:
-    """What a strategy costs, cell by cell. It is given as for `read_chart`.
+    """What a strategy costs, cell by cell or line by line. It is given as for `read_chart`.
 
     Its indices are judged with `left` cards unseen, for the count that it names or for `tags`.
     """
@@ -111,7 +124,15 @@ def grade(
         for cell, plan in graded.cells.items()
         if cell in ours.cells and (cost := ours.cost_of(cell, plan)) > (0 if is_exact else _LEAST_COST)
     ]
-    return Grade(graded, ours, _costliest_first(mistakes), indices)
+    return Grade(graded, ours, _costliest_first(mistakes), indices, _grade_lines(graded))
+
+
+def _grade_lines(graded: Chart) -> tuple[LineGrade, ...]:
+    costliest = {each.line: each for each in reversed(graded.exceptions)}
+    return tuple(
+        LineGrade(each.line, each.frequency, each.cost, costliest.get(place))
+        for place, each in enumerate(graded.priced_lines)
+    )
 
 
 def _costliest_first(mistakes: list[Mistake]) -> tuple[Mistake, ...]:

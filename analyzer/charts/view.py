@@ -6,6 +6,7 @@ from analyzer.cards.notation import Seats, format_cards
 from analyzer.charts.cells_view import MoveColours, shown_cell
 from analyzer.charts.chart import Chart
 from analyzer.charts.indices_view import INDICES_SHOWN, about_count, indices_section, key_to_indices
+from analyzer.charts.lines_view import exceptions_section, lines_section
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Departure
 from analyzer.engines.plans import has_limit
@@ -14,7 +15,7 @@ from analyzer.output import numbers
 from analyzer.output.about import FORMAT_VERSION, floats_note, preamble, rules_line, situation_data, table_title
 from analyzer.output.page import Heading, Legend, Page, PageTable, Part, View, sentences
 from analyzer.output.palette import NEUTRAL, ROLE_COLOURS
-from analyzer.output.sections import Column, Data, Listing, figure_column
+from analyzer.output.sections import Column, Data, Listing, Section, figure_column
 from analyzer.output.spelling import capitalised, cards_in_words, safe_label, ten_stands_for, with_tens
 from analyzer.rules.game import conventions_of
 from analyzer.rules.options import format_rule
@@ -25,6 +26,7 @@ from analyzer.strategies.deviations import without_indices
 from analyzer.strategies.names import WrittenLabels
 from analyzer.strategies.reading.lines import ABOUT, COMBINATIONS, DEPARTURES
 from analyzer.strategies.symbols import CANNOT_ARISE
+from analyzer.support.errors import OutputError
 from analyzer.support.numbers import largest_bound
 
 #: How many of the hands that perfect play would play otherwise are listed on a page, and in JSON.
@@ -33,11 +35,17 @@ DEPARTURES_IN_DATA = 50
 
 
 def chart_view(chart: Chart, full: bool = False) -> View:
-    """With `full`, every combination of cards is listed too. CSV is then that list, and no chart to read back."""
-    full = full and bool(chart.cells)
+    """With `full`, a list has its exceptions too, and a chart of cells has every combination of cards.
+
+    The latter's CSV is then those combinations, and no chart to read back.
+    """
+    if chart.function:
+        raise OutputError("A strategy function has no lines to print. Give it to solve or grade.")
+    exceptions = exceptions_section(chart) if full and chart.lines else Section()
+    full, is_one_sheet = full and bool(chart.cells), not (full and (chart.cells or chart.lines))
 
     def page(hands: Mapping[Situation, Sequence[int]] | None = None) -> Page:
-        listing = [_combinations_table(chart)] if full else []
+        listing = [_combinations_table(chart)] if full else exceptions.parts()
         return Page(
             table_title(chart.game, chart.shoe),
             [*chart_parts(chart, hands, None if full else INDICES_SHOWN), rules_line(chart.game), *listing],
@@ -46,17 +54,17 @@ def chart_view(chart: Chart, full: bool = False) -> View:
     def html() -> str:
         from analyzer.charts.practice.page import interactive_page
 
-        return interactive_page(chart, page, on_one_sheet=not full)
+        return interactive_page(chart, page, on_one_sheet=is_one_sheet)
 
     def rows() -> Sequence[Sequence[object]]:
-        return _combination_rows(chart) if full else _rows(chart)
+        return _combination_rows(chart) if full else [*_rows(chart), *exceptions.rows()]
 
     return View(
         page,
-        lambda: _data(chart, full),
+        lambda: _data(chart, full) | exceptions.data(),
         rows,
         one_sheet=True,
-        workbook=lambda: _workbook(chart, full),
+        workbook=lambda: _workbook(chart, full, exceptions),
         special={"html": html},
     )
 
@@ -65,6 +73,8 @@ def chart_parts(
     chart: Chart, hands: Mapping[Situation, Sequence[int]] | None = None, indices_shown: int | None = INDICES_SHOWN
 ) -> list[Part]:
     """The chart as it is printed. On a page to explore, `hands` numbers the hands that each cell leads to."""
+    if chart.lines:
+        return list(lines_section(chart).parts())
     colours = _move_colours(chart)
     parts: list[Part] = [_bets_table(chart)] if chart.bets else [_edge_line(chart)]
     labels = _written_labels(chart)
@@ -250,6 +260,7 @@ def _data(chart: Chart, full: bool) -> Data:
         "run_out_bound": largest_bound([chart.run_out_bound, chart.counted and chart.counted.run_out_bound]),
         "splits": chart.optimal.split_method,
         "blocks": blocks_data(chart),
+        **(lines_section(chart).data() if chart.lines else {}),
         "legend": dict(chart.legend),
         "departure_count": len(chart.departures),
         "departures": _departures_listing().data(chart.departures[: None if full else DEPARTURES_IN_DATA]),
@@ -297,7 +308,7 @@ def _about(chart: Chart) -> list[list[str]]:
 
 
 def _rows(chart: Chart) -> list[Sequence[object]]:
-    rows: list[Sequence[object]] = []
+    rows: list[Sequence[object]] = [*lines_section(chart).rows(), []] if chart.lines else []
     for table in _editable_tables(chart):
         if table.title:
             rows.append([table.title])
@@ -305,10 +316,13 @@ def _rows(chart: Chart) -> list[Sequence[object]]:
     return [*rows, [ABOUT], *_about(chart), *indices_section(chart).rows()]
 
 
-def _workbook(chart: Chart, full: bool) -> Page:
+def _workbook(chart: Chart, full: bool, exceptions: Section) -> Page:
+    about: list[Part] = [Heading(ABOUT), PageTable(["Item", "Value"], _about(chart))]
+    if chart.lines:
+        return Page(table_title(chart.game, chart.shoe), [*chart_parts(chart), *about, *exceptions.parts()])
     parts: list[Part] = [] if chart.bets else [_edge_line(chart)]
     parts += [*_editable_tables(chart), _legend(chart), _number_of_cards_note(chart), key_to_indices(chart)]
-    parts += [Heading(ABOUT), PageTable(["Item", "Value"], _about(chart)), *indices_section(chart, None).parts()]
+    parts += [*about, *indices_section(chart, None).parts()]
     if chart.departures:
         parts.append(_departures_table(chart))
     if full:

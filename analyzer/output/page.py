@@ -47,6 +47,8 @@ class PageTable(NamedTuple):
     colours: Sequence[Sequence[str]] = ()
     #: On an interactive chart, by row and cell as `colours` is: the numbers of the hands that the cell leads to.
     hands: Sequence[Sequence[Sequence[int]]] = ()
+    #: It is one of a chart's ordered lists. Each row is a number, a line and an example.
+    is_list: bool = False
 
     def without_empty_columns(self) -> "PageTable":
         return self._columns([at for at in range(len(self.header)) if any(row[at] for row in self.rows)])

@@ -1,14 +1,15 @@
-"""A strategy as data: a plan for each cell of a chart, and perhaps indices. `Chart` adds what that is worth."""
+"""A strategy as data: plans for a chart's cells and perhaps indices, or ordered lines. `Chart` adds their worth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.cells import Cells
 from analyzer.engines.interface import Policy, Solved
+from analyzer.engines.lists import ListLine, Lists
 from analyzer.engines.plans import Plan
 from analyzer.engines.splits import SplitMethod
 from analyzer.rules.game import Game
@@ -28,6 +29,12 @@ class Recorded(NamedTuple):
     shoe: str
 
 
+def lists_of(game: Game) -> Lists | None:
+    """The engine's lists, if the default bet's strategy is ordered lines. None if it is a chart's cells."""
+    engine = engine_for(game)
+    return engine.lists if engine.has("lists") else None
+
+
 class Strategy(LazyResult):
     """How the game's default bet is played at one table."""
 
@@ -43,12 +50,16 @@ class Strategy(LazyResult):
         *,
         counted: CountedPlay | None = None,
         recorded: Recorded | None = None,
+        lines: Sequence[ListLine] = (),
+        function: Callable[..., Any] | None = None,
     ) -> None:
         self.game, self.shoe, self.exact = game, shoe, exact
         #: How perfect play, which the chart is measured against, plays split hands.
         self.splits: str = SplitMethod.read(splits).value
         #: The moves of each cell that can arise, in order of preference. An offer that is declined has none.
         self.cells: Mapping[Situation, Plan] = MappingProxyType(dict(plans))
+        #: Where hands are too many for cells: the lines of its lists in order, or else the function that plays them.
+        self.lines, self.function = tuple(lines), function
         #: For a chart that was read: what had to be assumed.
         self.readings = tuple(readings)
         #: For a chart that was read from files or a table: how they were understood.
@@ -82,17 +93,25 @@ class Strategy(LazyResult):
             other.splits,
             counted=counted or other.counted,
             recorded=other.recorded,
+            lines=other.lines,
+            function=other.function,
         )
 
     @property
     def policy(self) -> Policy:
         """For the package's own use: its action at each of the engine's decisions, with no count."""
-        return self._cells.policy(self.cells)
+        return self._policy
 
     @property
     def solved(self) -> Solved:
         """For the package's own use: the default bet, played so."""
         return self._solved
+
+    @cached_property
+    def _policy(self) -> Policy:
+        if (lists := lists_of(self.game)) is None:
+            return self._cells.policy(self.cells)
+        return lists.policy_of_function(self.function) if self.function else lists.policy(self.lines)
 
     @cached_property
     def _solved(self) -> Solved:

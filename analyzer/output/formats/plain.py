@@ -11,7 +11,19 @@ from typing import Any, assert_never
 
 from tabulate import tabulate
 
-from analyzer.output.page import ALIGNMENTS, Heading, Items, Legend, Page, PageTable, Part, Picture, Verbatim, wrapped
+from analyzer.output.page import (
+    ALIGNMENTS,
+    LINE_WIDTH,
+    Heading,
+    Items,
+    Legend,
+    Page,
+    PageTable,
+    Part,
+    Picture,
+    Verbatim,
+    wrapped,
+)
 from analyzer.output.spelling import printable, printable_lines
 
 #: What Markdown would take for markup. An underscore within a word is safe.
@@ -44,6 +56,8 @@ def _as_text(part: Part, colour: bool) -> str:
         case PageTable():
             part = _with_cells(part, printable)
             drawn = _painted(part) if colour and part.colours else _tabulate(part, "simple")
+            if part.is_list and max(map(len, drawn.splitlines())) > LINE_WIDTH:
+                drawn = _with_examples_below(part)
             return f"{part.title}\n".lstrip() + drawn
         case Legend():
             return _legend_as_text(part, colour)
@@ -53,6 +67,16 @@ def _as_text(part: Part, colour: bool) -> str:
             return printable_lines(part.sketch)
         case _:
             assert_never(part)
+
+
+def _with_examples_below(table: PageTable) -> str:
+    """A list that is too wide for its columns. An example that does not fit beside its line goes below it."""
+    rows = []
+    for number, line, example in table.rows:
+        start = f"{number:>3}  {line}"
+        room = LINE_WIDTH - len(start)
+        rows.append(start + example.rjust(room) if len(example) + 2 <= room else f"{start}\n{example:>{LINE_WIDTH}}")
+    return "\n".join(map(str.rstrip, rows))
 
 
 def _with_cells(table: PageTable, clean: Callable[[str], str]) -> PageTable:

@@ -27,6 +27,10 @@ _TALLEST_ROW = 26.0
 _OVERHEAD = 2.6
 #: A cell's small print is _SMALLER times the size of its first line, but at least _LEGIBLE where there is room.
 _SMALLER, _LEGIBLE = 0.72, 7.0
+#: The least and the most height of a line of an ordered list, and the rows that the list's title and gap take.
+_LINE_HEIGHTS, _LIST_OVERHEAD = (11.0, 22.0), 1.9
+#: The height that is kept for a grid beside ordered lists.
+_ROOM_FOR_A_GRID = HEIGHT / 3
 
 
 class Rectangle(NamedTuple):
@@ -109,6 +113,22 @@ class Poster:
             x += width + 16
         self.boxes.append(Rectangle(MARGIN, self.height + 12.5, x - 16 - MARGIN, 0.5, RULE))
         self.height += 12 * len(rows) + 10
+
+    def ordered_list(self, table: PageTable, row: float, size: float) -> None:
+        """Add a list across the sheet, with rows `row` high. Stripes lead the eye from each line to its example."""
+        right, middle = WIDTH - MARGIN - 4, self.height + 0.55 * row
+        self.labels.append(Label(MARGIN, middle, table.title, 1.1 * size, bold=True))
+        self.labels.append(Label(right, middle, table.header[-1], 0.85 * size, align="r", colour=FAINT_INK))
+        for at, (number, line, example) in enumerate(table.rows):
+            top = self.height + (at + 1.2) * row
+            if at % 2 == 0:
+                self.boxes.append(Rectangle(MARGIN, top, WIDTH - 2 * MARGIN, row, HEADER))
+            self.labels += [
+                Label(MARGIN + 1.9 * size, top + row / 2, number, size, bold=True, align="r"),
+                Label(MARGIN + 2.8 * size, top + row / 2, line, size),
+                Label(right, top + row / 2, example, size, align="r", colour=FAINT_INK),
+            ]
+        self.height += (len(table.rows) + _LIST_OVERHEAD) * row
 
     def blocks(self, blocks: Sequence[PageTable], room: float) -> None:
         """Add a chart's blocks within a height of `room`, in whichever of 1 to 3 columns gives the largest letters."""
@@ -218,13 +238,28 @@ def _cell_width(block: PageTable) -> float:
 def lay_out(page: Page) -> Poster:
     """A chart's page as a poster. The blocks get whatever height of the sheet the text leaves."""
     text_only = _lay_out(page, None)
+    if lists := [part for part in page.parts if isinstance(part, PageTable) and part.is_list]:
+        return _lay_out_lists(page, lists, HEIGHT - text_only.height)
     # Where the text is long, as with a list of indices, the sheet grows so that the blocks stay legible.
     has_small_print = any(_has_small_print(part.tables) for part in parts_to_draw(page) if isinstance(part, Panels))
     return _lay_out(page, max(HEIGHT - text_only.height, HEIGHT * (2 / 3 if has_small_print else 1 / 3)))
 
 
-def _lay_out(page: Page, room: float | None) -> Poster:
-    """`room` is the height that the blocks may take. With None they are left out, to measure the rest."""
+def _lay_out_lists(page: Page, lists: Sequence[PageTable], room: float) -> Poster:
+    """The lists share a height of `room` with any grid, in letters as large as their longest line allows."""
+    for_grids = _ROOM_FOR_A_GRID * any(isinstance(part, Panels) for part in parts_to_draw(page))
+    least, most = _LINE_HEIGHTS
+    row = min(max((room - for_grids) / sum(len(each.rows) + _LIST_OVERHEAD for each in lists), least), most)
+    widest = max(text_width(line + example, 1) for each in lists for _, line, example in each.rows)
+    size = min(0.68 * row, 11.0, (WIDTH - 2 * MARGIN) / (widest + 5))
+    return _lay_out(page, for_grids, (min(row, 2 * size), size))
+
+
+def _lay_out(page: Page, room: float | None, row_and_size: tuple[float, float] | None = None) -> Poster:
+    """`room` is the height that the blocks may take, and `row_and_size` is for ordered lists.
+
+    Those for which it is None are left out, to measure the rest.
+    """
     poster, below_blocks = Poster(page.title), False
     poster.paragraph(page.title, 17, bold=True)
     for part in parts_to_draw(page):
@@ -233,6 +268,10 @@ def _lay_out(page: Page, room: float | None) -> Poster:
                 below_blocks = True
                 if room:
                     poster.blocks(part.tables, room)
+            case PageTable(is_list=True):
+                below_blocks = True
+                if row_and_size:
+                    poster.ordered_list(part, *row_and_size)
             case PageTable():
                 poster.table(part)
             case Legend():

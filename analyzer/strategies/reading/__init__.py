@@ -7,6 +7,8 @@
    may give the layout instead.
 3. `entries` follows the layout to what each cell says, and `filling` puts that into a `PartialChart`, which adds the
    plays that go without saying. Nothing in this step guesses at the layout.
+
+The ordered lists of poker games need none of that. `lists` reads them, in our own words only.
 """
 
 from analyzer.strategies.reading.given import GivenStrategy, file_names, read_strategy

@@ -1,6 +1,7 @@
 """Telling what kind of strategy a user has given, and reading it for one table."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
+from analyzer.engines.lists import ListLine
 from analyzer.engines.plans import Plan, has_limit
 from analyzer.rules.choosing_shoe import game_for, shoe_for
 from analyzer.rules.game import Game
@@ -19,15 +21,18 @@ from analyzer.strategies.reading.functions import is_policy, policy_table, read_
 from analyzer.strategies.reading.indices import carried_over, counted_play
 from analyzer.strategies.reading.inference.words import name_actions
 from analyzer.strategies.reading.lines import cell_text
+from analyzer.strategies.reading.lists import read_lines, sheet_of_lines, sheets_of_file
 from analyzer.strategies.reading.nested import data_sheet
 from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.recorded import at_recorded_table, recorded_table
 from analyzer.strategies.reading.tables import read_files, read_tables
-from analyzer.strategies.strategy import Strategy
+from analyzer.strategies.strategy import Recorded, Strategy, lists_of
 from analyzer.support.errors import ChartError
 from analyzer.support.files.writing import FilePath
 
-GivenStrategy = FilePath | Sequence[FilePath] | Strategy | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
+GivenStrategy = (
+    FilePath | Sequence[FilePath | ListLine] | Strategy | Mapping[Any, Any] | Callable[..., Any] | np.ndarray
+)
 
 
 def read_strategy(
@@ -40,9 +45,13 @@ def read_strategy(
     save_layout: FilePath | None = None,
     splits: str = "best",
 ) -> Strategy:
-    """Any strategy that a user may give, as a plan for each cell. The arguments are as for `read_chart`."""
+    """Any strategy that a user may give, as a plan for each cell or as lines. The arguments are as for `read_chart`."""
     names = file_names(strategy)
     shoe_for(game, None)
+    if lists_of(game):
+        if layout is not None or save_layout is not None:
+            raise ChartError(f"A layout is for a chart's cells, and {game.name} is played by a list. Leave it out.")
+        return _read_list(game, strategy, shoe, exact=bool(exact), splits=splits)
     if layout is not None and not isinstance(layout, ChartLayout):
         layout = read_layout(layout)
     if layout is None and len(names) == 1 and names[0].lower().endswith(".toml"):
@@ -50,9 +59,7 @@ def read_strategy(
         names = [str(Path(names[0]).parent / file.name) for file in layout.files]
     files, sheets = read_files(names, layout) if names else ([], [])
     recorded = strategy.recorded if isinstance(strategy, Strategy) else recorded_table(game, sheets)
-    game = at_recorded_table(game, recorded, shoe)
-    shoe = shoe_for(game, shoe)
-    game = game_for(game, shoe)
+    game, shoe = _table(game, recorded, shoe)
     chart = PartialChart(game, shoe, ", ".join(names) or "The strategy")
     if names:
         plans, counted, layout = read_tables(chart, files, sheets, given=layout, save_to=save_layout)
@@ -83,11 +90,36 @@ def read_strategy(
     )
 
 
+def _table(game: Game, recorded: Recorded | None, shoe: Shoe | None) -> tuple[Game, Shoe]:
+    game = at_recorded_table(game, recorded, shoe)
+    shoe = shoe_for(game, shoe)
+    return game_for(game, shoe), shoe
+
+
+def _read_list(game: Game, strategy: object, shoe: Shoe | None, *, exact: bool, splits: str) -> Strategy:
+    """For a game whose hands are too many for cells: files, lines, a chart, or a function that goes by the cards."""
+    function = strategy.function if isinstance(strategy, Strategy) else strategy if callable(strategy) else None
+    sheets = [sheet for name in file_names(strategy) for sheet in sheets_of_file(name)]
+    if not (sheets or function):
+        sheets = [sheet_of_lines(strategy.lines if isinstance(strategy, Strategy) else strategy, "The strategy")]
+    recorded = strategy.recorded if isinstance(strategy, Strategy) else recorded_table(game, sheets)
+    game, shoe = _table(game, recorded, shoe)
+    lines, readings = ([], []) if function else read_lines(game, sheets)
+    return Strategy(game, shoe, {}, exact, readings, splits=splits, recorded=recorded, lines=lines, function=function)
+
+
 def file_names(strategy: object) -> list[str]:
     """The paths that a strategy is given as. Empty if it is anything but a path or a list of paths."""
     paths = strategy if isinstance(strategy, list | tuple) else [strategy]
     names = [os.fspath(path) for path in paths if isinstance(path, str | os.PathLike)]
-    return names if len(names) == len(paths) else []
+    return names if len(names) == len(paths) and not (paths is strategy and _are_lines(names)) else []
+
+
+def _are_lines(texts: Sequence[str]) -> bool:
+    """Whether they are the lines of a list, and not the names of files that are missing."""
+    if any(os.path.exists(text) or re.search(r"\.\w+$", text) for text in texts):  # noqa: PTH110
+        return False
+    return any((" " if len(texts) > 1 else ": ") in text for text in texts)
 
 
 def _as_table(chart: PartialChart, strategy: object) -> Mapping[Any, Any] | None:

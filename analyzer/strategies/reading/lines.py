@@ -12,6 +12,10 @@ from analyzer.support.limits import MOST_CHART_COLUMNS, MOST_CHART_LINES
 #: In our own files, what follows these titles is not the chart.
 ABOUT, DEPARTURES, COMBINATIONS = "About this chart", "Where perfect play differs", "Every combination"
 INDICES = "Indices, best first"
+#: In our own files of ordered lists: how each paragraph starts, how a grid's title ends, and the lists' headings.
+RETURN, EDGE, PAYS, KEY = "Return with this list", "House edge with this list", "Pays for 1", "Key"
+AS_A_GRID = "as a grid"
+LIST_HEADINGS = ("No.", "Play the first line that fits", "Example")
 _APPENDICES = tuple(title.lower() for title in (ABOUT, DEPARTURES, COMBINATIONS, INDICES))
 #: No label or action is longer, so patterns are never run on more than this.
 _LONGEST_CELL = 200

@@ -37,13 +37,13 @@ def check_version(version: object, name: str) -> None:
 def data_sheet(data: Any, name: str) -> Sheet:
     """Nested data as a sheet.
 
-    Our own JSON gives its blocks as grids; any other gives a line for each value or record.
+    Our own JSON gives its blocks as grids, or its lines; any other gives a line for each value or record.
     """
     is_ours = isinstance(data, Mapping) and VERSION_KEY in data and data.keys() & {"blocks", "game"}
     if is_ours:
         check_version(data[VERSION_KEY], name)
     lines, header = list[Line](), None
-    for place, values in _own_blocks(data.get("blocks"), name) if is_ours else _any_data(data, name):
+    for place, values in _own_chart(data, name) if is_ours else _any_data(data, name):
         if not place:  # Records that follow one another share a header.
             if values == header:
                 continue
@@ -80,6 +80,18 @@ def _shoe_in_words(shoe: Mapping[str, Any]) -> str:
                 before[layout.index(card)] += 1
             return f"{sum(before)} cards ({','.join(map(str, before))}){less}"
     return f"{'infinite' if decks == 'inf' else decks} decks{less}"
+
+
+def _own_chart(data: Mapping[str, Any], name: str) -> list[Placed]:
+    if not isinstance(lines := data.get("lines"), list):
+        return _own_blocks(data.get("blocks"), name)
+    return [
+        (
+            f"entry {number} of `lines`",
+            [each.get("list"), each.get("words", each)] if isinstance(each, dict) else [each],
+        )
+        for number, each in enumerate(lines, 1)
+    ]
 
 
 def _own_blocks(blocks: Any, name: str) -> list[Placed]:

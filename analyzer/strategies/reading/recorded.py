@@ -86,6 +86,11 @@ def _in_words(game: Game, lines: Sequence[Line]) -> tuple[Rules, str] | None:
     return None if None in found else (dict(filter(None, found)), shoe)
 
 
+def is_title(line: Line) -> bool:
+    """Whether it is like "Blackjack, 6 decks"."""
+    return any(_titles_and_shoes(line.remark))
+
+
 def _titles_and_shoes(heading: str) -> Iterator[tuple[str, str]]:
     """Each way to cut a heading at a comma into a title and a shoe."""
     for comma in re.finditer(", ", heading):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import Any
@@ -37,8 +37,11 @@ _VERSION_LINE = re.compile(rf"^{VERSION_KEY}([,;\t])", re.MULTILINE)
 _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
 
 
-def read_sheets(name: str, separator: str = "") -> list[Sheet]:
-    """A file's sheets. Only a workbook has more than one. Text is cut at `separator`, if one is given."""
+def read_sheets(name: str, separator: str = "", cut: Callable[[list[str], str], Sheet] | None = None) -> list[Sheet]:
+    """A file's sheets. Only a workbook has more than one.
+
+    Text is cut at `separator`, if one is given, or else by `cut`, which takes its lines and its name.
+    """
     content = read_bytes(Path(name), MOST_CHART_BYTES)
     if is_workbook(content):
         return list(map(_with_stated_game, _workbook_sheets(content, name)))
@@ -46,7 +49,8 @@ def read_sheets(name: str, separator: str = "") -> list[Sheet]:
     data = _AROUND_DATA.sub("", text)
     if _STARTS_LIKE_DATA.match(data) and not (separator or _VERSION_LINE.search(text)):
         return [data_sheet(_parse(data, name), name)]
-    return [_with_stated_game(_text_sheet(text, name, separator))]
+    raw = _raw_lines(text, name)
+    return [_with_stated_game(cut(raw, name) if cut else _text_sheet(raw, name, separator))]
 
 
 def _with_stated_game(sheet: Sheet) -> Sheet:
@@ -72,14 +76,18 @@ def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
     return sheets or [Sheet(name, [])]
 
 
-def _text_sheet(text: str, name: str, separator: str) -> Sheet:
-    """Text as lines of cells. A sentence that runs over several lines is joined into one."""
+def _raw_lines(text: str, name: str) -> list[str]:
     raw = text.replace("\0", "").split("\n", MOST_CHART_LINES)
     require_few(len(raw), "lines", name)
     if long := next((number for number, line in enumerate(raw, 1) if len(line) > MOST_CHART_LINE_LENGTH), None):
         raise ChartError(
             f"Line {long} of {name} has over {MOST_CHART_LINE_LENGTH:,} characters, far more than a chart's."
         )
+    return raw
+
+
+def _text_sheet(raw: list[str], name: str, separator: str) -> Sheet:
+    """Text as lines of cells. A sentence that runs over several lines is joined into one."""
     sentences = list(_sentences(raw))
     separator = separator or _find_separator(raw, sentences)
     running_on = {number for sentence in sentences for number in sentence[1:]}
