@@ -64,14 +64,10 @@ def exceptions_section(chart: Chart) -> Section:
 
 def graded_lines_section(grade: "Grade") -> Section:
     """What someone's strategy gives up in all, and then line by line."""
-    graded, ours, against_ours = grade.graded, grade.ours, grade.ours.ev - grade.ev
-    totals = (
-        f"Yours gives up {numbers.points(grade.optimal_ev - grade.ev, 4)} points against perfect play. It is "
-        f"{numbers.points(max(against_ours, -against_ours), 4)} points {'worse' if against_ours > 0 else 'better'} than our list"
-        f" of {counted(len(ours.lines), 'line')}."
-    )
-    if not against_ours:
-        totals = f"{totals.partition(' It is ')[0]} So does our list of {counted(len(ours.lines), 'line')}."
+    graded = grade.graded
+    yours, ours = (numbers.points(grade.optimal_ev - each.ev, 4) for each in (graded, grade.ours))
+    size = counted(len(grade.ours.lines), "line")
+    totals = f"Against perfect play yours gives up {yours} points, and our list of {size} gives up {ours}."
     numbered, entry = _numbers(graded.lines), _exceptions_listing(graded).entry
     listing = _lines_listing(
         graded,
