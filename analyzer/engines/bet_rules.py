@@ -17,9 +17,17 @@ from analyzer.rules.game import Game, conventions_of
 from analyzer.rules.roles import PLAYER, ActionRole, Roles, SeatRole
 from analyzer.rules.steps import Pay, Showdown
 
+#: In a game with a draw, these seats show the player's own cards again: those that he keeps, and his hand afterwards.
+HELD, FINAL = "held", "final"
+#: Among `hand_names`: a hand that makes no line of the paytable.
+NO_HAND = "nothing"
+
 
 class BetRules(ABC):
     """An engine fills in the abstract members. The defaults hold for a game with no splits, peeks or side wagers."""
+
+    #: Whether the rules shuffle before every round, so that there is no cut card and no count.
+    is_always_fresh = False
 
     def __init__(self, game: Game, bet: Bet) -> None:
         self.game, self.bet = game, bet
@@ -49,10 +57,20 @@ class BetRules(ABC):
     def dealt_seats(self) -> tuple[str, ...]:
         """The seats that can be dealt a card. The player's is first, if it is one of them."""
 
+    @property
+    def has_draw(self) -> bool:
+        """Whether the player may replace cards. The boxes of a round then share one deal, and each draws on its own."""
+        return False
+
     @cached_property
     def seats(self) -> tuple[str, ...]:
-        """The player's seat, even if it gets no card, and then those that all the players share."""
-        return tuple(dict.fromkeys((PLAYER, *self.dealt_seats)))
+        """The player's seat, even if it gets no card; and then those that all the players share, or those of a draw."""
+        return (PLAYER, HELD, FINAL) if self.has_draw else tuple(dict.fromkeys((PLAYER, *self.dealt_seats)))
+
+    @property
+    def shared_seats(self) -> tuple[str, ...]:
+        """Those whose cards are the same for every box of a round."""
+        return self.seats[:1] if self.has_draw else self.seats[1:]
 
     @property
     @abstractmethod
@@ -140,6 +158,11 @@ class BetRules(ABC):
     @abstractmethod
     def pays(self) -> Sequence[Pay]:
         """By settlement: the paytable lines and stakes on which a hand is paid."""
+
+    @property
+    def hand_names(self) -> tuple[str, ...]:
+        """What the rules can call the player's final hand. With any, a log has the column `hand`."""
+        return ()
 
     @property
     def unused_pays(self) -> Collection[int]:

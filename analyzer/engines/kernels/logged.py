@@ -30,12 +30,19 @@ UNKNOWN = -1
     NO_SUCH_CARD,  # the shoe had none left
     NOT_IN_DECK,
     IMPOSSIBLE_TOTAL,
+    CARD_TWICE,
+    HELD_UNDEALT,
+    HELD_VANISHED,
+    DISCARD_RETURNED,
+    WRONG_DRAW,  # of more cards than the rules allow
+    OTHER_DEAL,  # than that of the round's first box, or another hold, where its boxes share them
     # From here on the cards are right. Where a round can be read several ways, the earliest of these is preferred.
     WRONG_WINNER,
     WRONG_NET,
     WRONG_RAISE,  # what the log says of doubling
+    WRONG_HAND,  # its name
     WRONG_TOTAL,
-) = range(13)
+) = range(20)
 
 #: The columns of `Replayed.card_order`, which says in what order a row's cards came to light:
 #: ORDER has the seat of each card as a digit in base `len(seats)`, the first card's lowest. SEEN is how many digits
@@ -67,6 +74,8 @@ class LoggedRows(NamedTuple):
     leeway: Floats  # how far rounding to cents may have moved `money`
     results: Integers  # shaped like `money`: the set of results that the log's word allows, or 0
     raised: Indices  # whether the log says that the hand was doubled, or UNKNOWN
+    hands: Indices  # what it calls the player's hand, as a place in `hand_names`, or UNKNOWN
+    lines: Integers  # the line of the log on which the row starts
 
 
 class SettlementTerms(NamedTuple):
@@ -87,8 +96,8 @@ class Replayed(NamedTuple):
 
     fault: Indices
     #: What is at fault. A seat: for TOO_FEW_CARDS, TOO_MANY_CARDS and WRONG_TOTAL. An action, or UNKNOWN for one that
-    #: is missing: for ILLEGAL_ACTION. A kind of card: for NO_SUCH_CARD and NOT_IN_DECK. A split's hand from 1, or 0 for
-    #: the whole round: for WRONG_WINNER and WRONG_NET.
+    #: is missing: for ILLEGAL_ACTION. A kind of card: for the faults of one card. A split's hand from 1, or 0 for the
+    #: whole round: for WRONG_WINNER and WRONG_NET. The hand's right name: for WRONG_HAND.
     culprit: Indices
     #: With too few cards or too many: how many of the culprit's the rules had used. Otherwise the settlement of the
     #: round or of the culprit hand, or UNKNOWN if there are several.

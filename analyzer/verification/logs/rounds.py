@@ -290,6 +290,8 @@ class RoundReader:
             leeway=np.fmin(CENT_ROUNDING / divisors, CENT_ROUNDING) + FLOAT_ERROR,
             results=np.ascontiguousarray(cells.get("winner", np.zeros((count, 1), np.int64))),
             raised=cells["doubled"].astype(np.int32) if "doubled" in cells else unknown,
+            hands=cells["hand"].astype(np.int32) if "hand" in cells else unknown,
+            lines=cells["line"].astype(np.int64),
         )
         return Rounds(
             lines=cells["line"],
