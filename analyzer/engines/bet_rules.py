@@ -19,8 +19,8 @@ from analyzer.rules.steps import Pay, Showdown
 
 #: In a game with a draw, these seats show the player's own cards again: those that he keeps, and his hand afterwards.
 HELD, FINAL = "held", "final"
-#: Among `hand_names`: a hand that makes no line of the paytable.
-NO_HAND = "nothing"
+#: Among `hand_names`: a hand that makes no line of the paytable, a pair that wins, and one that does not.
+NO_HAND, HIGH_PAIR, LOW_PAIR = "nothing", "high pair", "low pair"
 
 
 class BetRules(ABC):
@@ -28,6 +28,9 @@ class BetRules(ABC):
 
     #: Whether the rules shuffle before every round, so that there is no cut card and no count.
     is_always_fresh = False
+    #: Whether each seat gets its `most_cards` in every round. A log may then sort those that come together, and leave
+    #: out the shared ones after a fold.
+    has_fixed_deal = False
 
     def __init__(self, game: Game, bet: Bet) -> None:
         self.game, self.bet = game, bet
@@ -141,6 +144,11 @@ class BetRules(ABC):
         """What the rules call an action that is given by its usual name. One that they lack keeps that name."""
         role = None if action in self.actions else ActionRole.usually_called(action)
         return (role and self.action(role)) or str(action)
+
+    @property
+    def raises(self) -> Mapping[str, Fraction | int]:
+        """By action that a log may give as an amount: what it adds to the stakes, in initial bets."""
+        return {}
 
     @property
     def redoubles(self) -> bool:

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+
 from analyzer.cards.card import Card
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.bet_rules import BetRules
@@ -45,6 +47,12 @@ class Replay(ABC):
         A split round has several settlements, so it counts as `after_a_split`, which is the most that it could give.
         """
 
+    def fresh_cards(
+        self, lists: PackedLists, rows: LoggedRows, random: np.random.Generator | None = None
+    ) -> tuple[PackedLists, np.ndarray]:
+        """The rows' `cards` for the tests of the shuffle, each just once. `random` mixes any that may be sorted."""
+        return lists, rows.cards
+
     def precompile(self, other_games: Sequence[Game]) -> None:
         """On a first run, an engine may start to prepare what `verify` needs later: it may try these other rules."""
         return
@@ -59,6 +67,9 @@ class Mistake(NamedTuple):
     times: int
     #: What it gave up over all those times, in initial bets.
     cost: Fraction
+    #: The first of those times: its line in the log; and its cards, where no chart's cell says what they were.
+    first_line: int = 0
+    cards: str = ""
 
 
 class LoggedPlay(ABC):
@@ -74,7 +85,7 @@ class LoggedPlay(ABC):
     @property
     @abstractmethod
     def is_perfect(self) -> bool:
-        """Whether every choice so far was the best."""
+        """Whether the choices so far give the results of `optimal`."""
 
     @abstractmethod
     def policy(self) -> Policy | None:

@@ -30,6 +30,35 @@ COMPOUND_ACTIONS = r"(even|no|double)[-_ ](money|insurance|down)"
 #: It means one double, unless the game allows two in a row.
 DOUBLE_OR_TWO = "dd"
 
+#: The words for a raise, alone or with its size, as in "raise 4x".
+RAISES = ("raise", "bet", "play", "call")
+#: It stands for any size of raise that the rules lack.
+OTHER_RAISE = "a raise of that size"
+
+# The words of a draw.
+HOLD, DISCARD = "holds?|held|keep|keeps|kept", "discards?|discarded|throw|thrown"
+#: In a mask, such as 10110 or HH-H-.
+MARKED, UNMARKED = ("1", "h", "k", "y", "t", "true", "hold"), ("0", "-", "_", ".", "d", "n", "f", "false", "discard")
+_OF_RANKS = "(of)?(([2-9]|10|two|three|four|five|sixe?|seven|eight|nine|ten|jack|queen|king|ace|[tjqka])s?)?"
+#: By the name of a poker hand: a pattern for its other names, in which only letters and digits are left.
+HANDS = {
+    "royal flush": "(natural|mini)?royal(straight)?(flush)?(nodeuces|natural)?|rf",
+    "wild royal": "(wild|joker|deuces?)royal(flush)?|royal(flush)?(with)?(wilds?|deuces|joker)",
+    "five of a kind": "five(of)?a?kind|quints?|fiveoak|fivek",
+    "straight flush": "str(aight)?flush|sf",
+    "four of a kind": "four(of)?a?kind|quads?|fouroak|fourk",
+    "full house": "boat|fh",
+    "three of a kind": "three(of)?a?kind|trips|set|threeoak|threek",
+    "two pair": "twopairs?|twop",
+    "pair": f"(one|a)?pair{_OF_RANKS}",
+    "high pair": "(pair(of)?)?(tens|jacks|queens|kings|[tjqk]|10s)or(better|higher)(pair)?|job|payingpair",
+    "low pair": "smallpair",
+    "high card": f"nopair|high{_OF_RANKS}|{_OF_RANKS}high|highcard{_OF_RANKS}",
+    "nothing": "none|nowin|nohand|nopay|los[se]r?|junk|garbage|bust|(all)?other",
+}
+#: A header with one of these words is not of the player's final hand.
+OTHER_HANDS = r"\b(dealers?|dlr|house|d|dealt|initial|start|starting|before|pre)\b"
+
 # The words of a result.
 PLAYER = ("player", "players", "p", "punto", "pl", "ply", "you", "agent", "user")
 HOUSE = ("banker", "b", "banco", "bank", "dealer", "dealers", "d", "dl", "dlr", "house")
@@ -49,9 +78,13 @@ UNSURE = ("p", "b", "d", "bust", "blackjack", "bj", "natural", "pontoon")
 SEAT_HEADERS: Mapping[str, str] = {
     SeatRole.PLAYER: "players?|p|punto|ply|plyr|pl|agent|my",
     SeatRole.HOUSE: "dealers?|d|house|deal|dlr|dl|croupier",
-    SeatRole.COMMUNITY: "community|common|board|c",
+    SeatRole.COMMUNITY: "community|common|board|c|flop|turn|river",
+    "held": HOLD + "|" + DISCARD,
+    "final": "final|result|resulting|end|ending|after|drawn?|new|replacements?",
     "banker": "bankers?|b|banco|bank|dealers?|d",
 }
+#: Where each seat gets a fixed number of cards: what else a header may call the player's, and the house's.
+FIRST_CARDS, UP_CARD = "hole|pocket|dealt?|initial|start|starting|original", r"\b(up|upcard|show|visible|exposed)"
 #: What the user may call the house's field when he names its column.
 HOUSE_FIELDS = ("dealer", "banker")
 #: For a column that says whether an action was taken: patterns for a header that names it, and that mentions it.

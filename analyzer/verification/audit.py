@@ -14,7 +14,7 @@ from analyzer.support.errors import counted
 from analyzer.verification import diagnosis
 from analyzer.verification.coverage import Coverage
 from analyzer.verification.cut_card import allowing_for_indices, at_penetration, cut_card_slack, under_indices
-from analyzer.verification.decisions import COUNT_NOT_FOLLOWED, IndexPlay, poor_plays
+from analyzer.verification.decisions import COUNT_NOT_FOLLOWED, IndexPlay, faults_of_play, poor_plays
 from analyzer.verification.expected import AnyPlay, Expected, ask_for_strategy
 from analyzer.verification.faults import Faults, describe_row
 from analyzer.verification.findings import Check, Power, Verification, verdict_of
@@ -78,11 +78,11 @@ class Audit:
         self.other_bets = defaultdict[int, ResultTally](ResultTally)
 
     def check(self, rounds: Rounds) -> None:
-        found = self.replayer.examine(rounds, self.play)
+        found, replay = self.replayer.examine(rounds, self.play), self.replayer.engine.replay
         self.coverage.add(rounds, found)
         new_shoe = rounds.new_shoe if self.follows_shoes else rounds.new_round
         if self.cards:
-            self.cards.add(rounds, found, new_shoe)
+            self.cards.add(rounds.as_dealt(replay, mixes=True), found, new_shoe)
         if self.index_play:
             self.index_play.add(rounds, found, new_shoe)
         self.shoes += int((rounds.new_shoe & rounds.new_round).sum())
@@ -91,7 +91,7 @@ class Audit:
             self.evidence.append(rounds.take(np.flatnonzero(is_early | (found.fault != SOUND))[: 2 * _EVIDENCE_ROWS]))
         self._add_results(rounds, found)
         if not self.faults:
-            self.independence.add(rounds, found)
+            self.independence.add(rounds.as_dealt(replay) if self.has_cards else rounds, found)
 
     def _add_results(self, rounds: Rounds, found: Replayed) -> None:
         nets = np.where(found.fault == SOUND, found.net.round(NET_DIGITS), np.nan)
@@ -121,6 +121,9 @@ class Audit:
                 doubts.append(ask_for_strategy())
             if diagnose and statistics.mean and checks[0].failed and not self.has_cards and self.stated.chart is None:
                 fits = diagnosis.fit_mean(self.replayer.engine, self.shoe, statistics.mean)
+        mistakes = poor_plays(self.play, self.rules, self.results.rows) if self.first.counts is None else ()
+        if self.stated.is_best and self.rules.is_always_fresh:  # No count of earlier rounds can excuse a choice.
+            faults = [*faults, *faults_of_play(mistakes, self.results.rows)]
         is_sharp_enough = self.has_cards or statistics.power.smallest_error <= self.settings.tolerance
         shows_play = self.has_cards and self.rules.has_decisions and not faults and not self.stated.chart_with_indices
         return Verification(
@@ -137,7 +140,7 @@ class Audit:
                 (int(line), describe_row(self.replayer, self.first, row))
                 for row, line in enumerate(self.first.lines[:_ROWS_SHOWN])
             ),
-            mistakes=poor_plays(self.play, self.rules, self.results.rows) if self.first.counts is None else (),
+            mistakes=mistakes,
             strategy_ev=played.ev if played and shows_play else None,
             means=None if self.faults else self.money.means(),
             fits=fits,
@@ -191,7 +194,7 @@ class Audit:
         stakes = self.independence.stake_tests(self.shuffle == FRESH or self.shoe.infinite)
         tested = mean if self.results.settled else None
         checks, level = judge(tested, [outcomes, cards, stakes], rate * (1 - REPEATS_SHARE))
-        if tested and self.stated.is_best and self.results.regret > 0:
+        if tested and self.stated.is_best and self.results.regret > 0 and not self.rules.is_always_fresh:
             best = tested._replace(expected=tested.expected + self.results.regret / tested.rounds)
             checks.append(Check("the mean, against perfect play,", best.observed, best.expected, best.p_value, level))
         checks += self.independence.repeat_checks(rate * REPEATS_SHARE, self.sheets)
@@ -256,8 +259,11 @@ class Audit:
             lines = counted(leftovers.titles, "line")
             yield f"Titles and summaries, not rounds: {lines}, from {self.sheets.place(leftovers.first_title)}."
         if results.most_seats > 1:
-            yield f"Up to {results.most_seats} seats share the dealer, in {counted(results.rounds, 'deal')}."
-        if self.shuffle == FRESH or self.shoe.infinite:
+            sharing = "lines share a hold" if self.rules.has_draw else "seats share the dealer"
+            yield f"Up to {results.most_seats} {sharing}, in {counted(results.rounds, 'deal')}."
+        if self.rules.is_always_fresh:
+            yield "The rules shuffle before every round."
+        elif self.shuffle == FRESH or self.shoe.infinite:
             yield "Assumed: a fresh shoe each round."
         elif self.follows_shoes:
             yield "Assumed: each numbered shoe is dealt to a cut card. Its cards are followed as they leave."

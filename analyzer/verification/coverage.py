@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analyzer.engines.bet_rules import HELD
 from analyzer.engines.kernels.logged import SOUND, Replayed
 from analyzer.support.errors import counted, first_few
 from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED, Sheets
@@ -70,7 +71,8 @@ class Coverage:
         has_totals = all(layout.has(f"{seat}_total") for seat in self._rules.seats)
         checked = {
             "cards": self._has_cards,
-            "actions": self._has_cards and layout.has("actions"),
+            "actions": self._has_cards and any(map(layout.has, ("actions", "raises", HELD))),
+            "hands": self._has_cards and layout.has("hand"),
             "winners": layout.has("winner") or (has_totals and not self._has_cards),
             "payouts": layout.money is not None and self._other_wagers.count + self._other_bets.count < self._rows,
         }

@@ -1,6 +1,7 @@
 """How a log was played: its mistakes, and whether its decisions follow a chart's indices."""
 
-from collections import Counter, defaultdict
+import math
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -20,7 +21,7 @@ from analyzer.strategies.symbols import NO, YES, Symbols
 from analyzer.support.arrays import Flags, Integers
 from analyzer.support.errors import counted
 from analyzer.support.files.workbooks import Sheets
-from analyzer.verification.findings import PoorPlay
+from analyzer.verification.findings import PLAY, Fault, PoorPlay, by_kind
 from analyzer.verification.replaying import Rounds
 
 COUNT_NOT_FOLLOWED = (
@@ -37,20 +38,31 @@ def poor_plays(play: LoggedPlay, rules: BetRules, rounds: int) -> tuple[PoorPlay
     """The mistakes of so many rounds in a chart's symbols, gathered by cell and moves, costliest first."""
     if not (mistakes := list(play.mistakes())):
         return ()
-    symbols = Symbols(rules.game, Cells(play.optimal.engine))
+    symbols = None if mistakes[0].cards else Symbols(rules.game, Cells(play.optimal.engine))
 
     def symbol(cell: Situation, move: str) -> str:
+        if symbols is None:
+            return move
         if symbols.is_yes_or_no(cell):
             return NO if move == DECLINE else YES
         return move if move == DECLINE or rules.conventions.symbol([move]) else symbols.write(cell, (move,))
 
-    counts, costs = Counter[tuple[Situation, str, str]](), defaultdict[object, Fraction](Fraction)
-    for cell, played, best, times, cost in mistakes:
+    found: dict[tuple[Situation, str, str], PoorPlay] = {}
+    for cell, played, best, times, cost, line, cards in sorted(mistakes, key=lambda each: each.first_line or math.inf):
         key = cell, symbol(cell, played), symbol(cell, best)
-        counts[key] += times
-        costs[key] += cost
-    found = (PoorPlay(*key, count, costs[key] / rounds) for key, count in counts.items())
-    return tuple(sorted(found, key=lambda each: (-each.cost, each.situation)))
+        known = found.get(key) or PoorPlay(*key, 0, Fraction(0), line or None, cards)
+        found[key] = known._replace(count=known.count + times, cost=known.cost + cost / rounds)
+    return tuple(sorted(found.values(), key=lambda each: (-each.cost, each.situation)))
+
+
+def faults_of_play(mistakes: Sequence[PoorPlay], rounds: int) -> list[Fault]:
+    """The poor plays of so many rounds as one fault, or none, for a log whose play is meant to be perfect."""
+
+    def message(mistake: PoorPlay) -> str:
+        cost = f"{float(mistake.cost * rounds / mistake.count):.4g} initial bets{' on average' * (mistake.count > 1)}"
+        return f"With {mistake.cards}, the play is {mistake.played}. The best is {mistake.best}, and this costs {cost}."
+
+    return by_kind([Fault(PLAY, each.count, each.first_line, message(each)) for each in mistakes])
 
 
 class IndexPlay:

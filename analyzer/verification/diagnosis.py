@@ -12,8 +12,8 @@ from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.bet_rules import BetRules
 from analyzer.engines.interface import Engine
-from analyzer.engines.kernels.logged import SOUND, WRONG_NET, Replayed
-from analyzer.rules.bet import ALL_BETS
+from analyzer.engines.kernels.logged import SOUND, UNKNOWN, WRONG_NET, Replayed
+from analyzer.rules.bet import ALL_BETS, line_key
 from analyzer.rules.game import Game
 from analyzer.rules.options import Amount, format_rule
 from analyzer.solving.solution import solve_bet
@@ -45,7 +45,9 @@ def other_rules(game: Game) -> Iterator[tuple[str, Game]]:
     for name, option in game.options().items():
         values, present = list(option.values()), game.rules[name]
         if len(values) > _MANY_VALUES:
-            values = [value for value in values if abs(value - present) <= _NEAR or value == values[0]]
+            places = {value: value if isinstance(value, int) else place for place, value in enumerate(values)}
+            near = (value for value in values if abs(places[value] - places.get(present, present)) <= _NEAR)
+            values = list(dict.fromkeys([values[0], *near]))
         for value in values:
             if value != present:
                 yield f"{name}={format_rule(value)}", game.with_rules(**{name: value})
@@ -74,6 +76,9 @@ def fit_faults(replayer: Replayer, evidence: Sequence[Rounds]) -> tuple[str, ...
             whole.append(label)
         elif not faulty[~was_faulty].any() and any(not faulty[rows].any() for rows in rows_by_sort):
             in_part.append(f"{label}, for some of the faults")
+    if sorts and not whole:
+        tables = _other_paytable(replayer.engine, found, logged)
+        whole = [label for label, other in tables if not faulty_rows(replay(other)).any()]
     return tuple(whole or in_part) if sorts else ()
 
 
@@ -125,11 +130,34 @@ def _other_payouts(engine: Engine, replay: _Replay, found: Replayed, logged: Flo
                 yield f"{name}={value}", paying(name, value)
 
 
+def _other_paytable(engine: Engine, found: Replayed, logged: Floats) -> Iterator[tuple[str, Engine]]:
+    """The same bet with new pays for the lines that are never paid rightly, as on a machine with another table."""
+    pays, is_known = engine.replay.rules.pays, (found.detail != UNKNOWN) & ~np.isnan(logged)
+    rows = np.flatnonzero(is_known & (found.fault == WRONG_NET))
+    right = {line for pay in np.unique(found.detail[is_known & (found.fault == SOUND)]) for line, _ in pays[pay].parts}
+    settled, firsts = np.unique(found.detail[rows], return_index=True)
+    stakes = [dict(pays[pay].parts) for pay in settled]
+    lines = [line for line in engine.bet.paytable if line not in right and any(line in each for each in stakes)]
+    if not lines:
+        return
+    terms = np.array([[each.get(line, 0) for line in lines] for each in stakes], float)
+    changes, _, rank, _ = np.linalg.lstsq(terms, (logged - found.net)[rows[firsts]])
+    rules = {
+        line_key(engine.bet.name, line): engine.bet.paytable[line] + change
+        for line, each in zip(lines, changes.tolist(), strict=True)
+        if (change := Fraction(each).limit_denominator(_NUDGE.denominator))
+    }
+    with suppress(AnalyzerError):
+        if rank == len(lines):
+            other = engine_for(engine.game.with_rules(**rules), engine.bet.name, engine.splits)
+            yield " and ".join(f"{name}={value}" for name, value in rules.items()), other
+
+
 def fit_mean(engine: Engine, shoe: Shoe, mean: Mean) -> tuple[str, ...]:
     """With no cards to replay: the changes under which perfect play has the observed mean, nearest first."""
     game = engine.game
     tables = [(label, other, shoe) for label, other in other_rules(game)]
-    for decks in _USUAL_DECKS:
+    for decks in () if engine.replay.rules.is_always_fresh else _USUAL_DECKS:
         if decks != shoe.deck_count:
             label = argument(f"Shoe.decks({'math.inf' if decks == math.inf else decks})", f"--decks {decks}")
             tables.append((label, game, shoe.with_decks(decks)))

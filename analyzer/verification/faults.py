@@ -8,14 +8,14 @@ import numpy as np
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
-from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.bet_rules import FINAL, HELD, BetRules
 from analyzer.engines.kernels import logged
 from analyzer.engines.kernels.logged import NEXT_HAND, SOUND, UNKNOWN, Replayed
 from analyzer.games.twenty_one.hand import Hand
 from analyzer.output.spelling import capitalised
 from analyzer.rules.options import odds
 from analyzer.rules.roles import ActionRole
-from analyzer.support.errors import argument
+from analyzer.support.errors import argument, counted
 from analyzer.verification.findings import DEALING, PAYOUT, Fault, by_kind
 from analyzer.verification.logs.actions import action_names
 from analyzer.verification.logs.results import ANY_RESULT, ENDINGS, result_bits
@@ -30,6 +30,12 @@ _MAY_BE_CUT_OFF = "Only the log's last deal has a fault. If the log was cut off 
 #: largest count as that.
 _STEPS_OF_A_PAYOUT, _LARGEST_PAYOUT = 20, 1e6
 _CARD_COUNTS = (logged.TOO_FEW_CARDS, logged.TOO_MANY_CARDS)
+_OF_ONE_CARD = {
+    logged.CARD_TWICE: "{} is there twice.",
+    logged.HELD_UNDEALT: "{} was not dealt, so it cannot be held or discarded.",
+    logged.HELD_VANISHED: "{} was held, and is not in the final hand.",
+    logged.DISCARD_RETURNED: "{} was discarded, so it cannot be drawn.",
+}
 
 
 class Faults:
@@ -62,7 +68,7 @@ class Faults:
             np.where(fault == logged.WRONG_NET, paid, 0),
         ]
         features += [np.where(fault == logged.WRONG_WINNER, rounds.rows.results[rows].max(axis=1), 0)]
-        is_of_cards = np.isin(fault, (*_CARD_COUNTS, logged.ILLEGAL_SPLIT))
+        is_of_cards = np.isin(fault, (*_CARD_COUNTS, logged.ILLEGAL_SPLIT)) & (not self._rules.has_fixed_deal)
         features += [np.where(is_of_cards, cards, 0) for cards in rounds.rows.cards[rows].T]
         _, firsts, places = np.unique(np.column_stack(features), return_index=True, return_inverse=True, axis=0)
         counts = np.bincount(places.ravel(), None if rounds.counts is None else rounds.counts[rows])
@@ -103,7 +109,7 @@ class Faults:
             return fault, rules.bet.name, lines, paid if fault == logged.WRONG_NET else rounds.rows.results[row].max()
         if fault == logged.ILLEGAL_SPLIT:
             return fault, rounds.items(rounds.rows.cards[row, 0]).count(NEXT_HAND) >= self._rules.most_hands
-        return fault, culprit if fault in (logged.ILLEGAL_ACTION, logged.WRONG_TOTAL) else 0
+        return fault, culprit if fault in (logged.ILLEGAL_ACTION, logged.WRONG_TOTAL, logged.WRONG_HAND) else 0
 
     def _rule_for(self, rounds: Rounds, found: Replayed, row: int) -> str:
         """The drawing rule that a row with too few cards, or too many, has broken."""
@@ -113,6 +119,8 @@ class Faults:
     def _find_drawing_rule(self, seat: int, used: int, cards: tuple[tuple[int, ...], ...]) -> str:
         """The rule that says whether this seat draws after its first `used` cards. `cards` is by seat."""
         rules = self._rules
+        if rules.has_fixed_deal:
+            return f"The rules have {counted(rules.most_cards(rules.seats[seat]), 'card')} there."
         if NEXT_HAND in cards[seat]:
             return "The rules limit the cards that a split hand takes."
         held = {name: _hands(rules, kinds)[0] for name, kinds in zip(rules.seats, cards, strict=True)}
@@ -130,9 +138,12 @@ class Faults:
             held = hands[0][: found.detail[row]]
             on = f" on {_with_total(rules, held)}" if held and len(hands) == 1 else ""
             more = "another card" if fault == logged.TOO_FEW_CARDS else "no more cards"
-            return (
-                f"The {rules.seats[culprit]} should have had {more}{on}. {self._rule_for(rounds, found, row)}".strip()
-            )
+            whose = {HELD: "hold", FINAL: "final hand"}.get(rules.seats[culprit], rules.seats[culprit])
+            return f"The {whose} should have had {more}{on}. {self._rule_for(rounds, found, row)}".strip()
+        if fault in (*_OF_ONE_CARD, logged.NO_SUCH_CARD, logged.NOT_IN_DECK):
+            return _fault_of_a_card(rules, fault, rules.kinds.with_lacking[culprit])
+        if fault == logged.WRONG_HAND:
+            return f"The hand should be called: {rules.hand_names[culprit]}."
         if fault == logged.WRONG_TOTAL:
             (held,) = _hands(rules, rounds.items(rounds.rows.cards[row, culprit]))
             return f"The {rules.seats[culprit]}'s total should be {_total(rules, held)}."
@@ -140,11 +151,6 @@ class Faults:
             if culprit == UNKNOWN:
                 return "An action is missing."
             return f"The rules do not allow {action_names(rules)[culprit]} there."
-        if fault == logged.NO_SUCH_CARD:
-            settings = f"{argument('shoe=', '--decks')} and {argument('shuffle')}"
-            return f"The shoe had no {rules.kinds.cards[culprit]} left. Check {settings}."
-        if fault == logged.NOT_IN_DECK:
-            return rules.kinds.deck.lack_of(rules.kinds.with_lacking[culprit])
         most = rules.most_hands
         if fault == logged.ILLEGAL_SPLIT and 0 < most <= rounds.items(rounds.rows.cards[row, 0]).count(NEXT_HAND):
             return f"The rules allow a split to at most {most} hands."
@@ -156,6 +162,8 @@ class Faults:
             logged.ILLEGAL_SPLIT: "The rules do not allow that split, or its hands are not all there.",
             logged.LATE_SPLIT: "The rules do not allow a split after a hit, a double or a stand.",
             logged.IMPOSSIBLE_TOTAL: f"No round of {rules.game.name} can end on those totals.",
+            logged.WRONG_DRAW: "The rules do not allow so many cards to be drawn.",
+            logged.OTHER_DEAL: "The lines of one round must have the same deal and the same hold.",
             logged.WRONG_RAISE: "The cards and actions do not fit what it says of doubling.",
         }[fault]
 
@@ -181,14 +189,15 @@ class Faults:
         if pay == UNKNOWN:
             return f"{should}: each hand of a split is settled on its own."
         parts = rules.pays[pay].parts
-        rule = " and ".join(f"{line!r} {_pays(Fraction(rules.bet.paytable[line]))}" for line, _ in parts)
+        for_one = rules.bet.pays_for_one
+        rule = " and ".join(f"{line!r} {_pays(Fraction(rules.bet.paytable[line]), for_one)}" for line, _ in parts)
         rule = rule or "nothing is staked"
         if found.culprit[row]:
             return f"Hand {found.culprit[row]} is paid wrongly: {rule}."
         if len(parts) != 1 or not found.staked[row]:
             return f"{should}: {rule}."
         paid = Fraction(float(logged_nets(rounds, found)[row] / found.staked[row])).limit_denominator(100)
-        return f"{should}: {rule}, and here it {_pays(paid)}."
+        return f"{should}: {rule}, and here it {_pays(paid + for_one, for_one)}."
 
 
 def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
@@ -203,6 +212,8 @@ def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
     if rows.actions[row] != UNKNOWN:
         names, by_hand = action_names(rules), _by_hand(rounds.items(rows.actions[row]))
         parts.append(" | ".join(", ".join(names[at] for at in hand) or "no action" for hand in by_hand))
+    if rows.hands[row] != UNKNOWN:
+        parts.append(f"hand {rules.hand_names[rows.hands[row]]}")
     if results := [" or ".join(_result_names(rules, bits)) for bits in rows.results[row] if 0 < bits < ANY_RESULT]:
         label = "winner" if set(results) <= set(rules.conventions.sides) else "result"
         parts.append(f"{label} {' | '.join(results)}")
@@ -215,8 +226,20 @@ def describe_row(replayer: Replayer, rounds: Rounds, row: int) -> str:
     return "; ".join(parts) or "no result"
 
 
-def _pays(amount: Fraction) -> str:
-    """What a paytable line with this net does, in words."""
+def _fault_of_a_card(rules: BetRules, fault: int, card: Card) -> str:
+    if fault in _OF_ONE_CARD:
+        return _OF_ONE_CARD[fault].format(card)
+    if fault == logged.NOT_IN_DECK:
+        return rules.kinds.deck.lack_of(card)
+    if rules.is_always_fresh:
+        return f"The deck had no {card} left: it was taken out, or another seat has it."
+    return f"The shoe had no {card} left. Check {argument('shoe=', '--decks')} and {argument('shuffle')}."
+
+
+def _pays(amount: Fraction, for_one: bool) -> str:
+    """What a paytable line with this pay does, in words."""
+    if for_one:
+        return f"pays {amount} for 1"
     if amount < -1:
         return f"loses {-amount} stakes"
     if amount < 0:

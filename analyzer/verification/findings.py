@@ -14,7 +14,7 @@ from analyzer.support.results import Displayed
 from analyzer.verification.logs.layout import LogLayout
 
 CONSISTENT, FAIL, INCONCLUSIVE = "consistent", "fail", "inconclusive"
-DEALING, PAYOUT, STATISTICS = "dealing", "payout", "statistics"
+DEALING, PAYOUT, PLAY, STATISTICS = "dealing", "payout", "play", "statistics"
 #: A reason names at most so many of the things that were not checked.
 _MOST_NAMED = 30
 
@@ -22,7 +22,7 @@ _MOST_NAMED = 30
 class Fault(NamedTuple):
     """Something that the simulator got wrong, with how many rounds show it and the first of them."""
 
-    #: DEALING, PAYOUT or STATISTICS. A statistical fault has no line.
+    #: DEALING, PAYOUT, PLAY or STATISTICS. A statistical fault has no line.
     kind: str
     count: int  # type: ignore[assignment]
     first_line: int | None
@@ -47,7 +47,7 @@ def verdict_of(faults: Sequence[Fault], has_enough_evidence: bool) -> str:
 
 
 class PoorPlay(NamedTuple):
-    """A move that the log made in one cell of the chart, `count` times, where another was best. It is no fault."""
+    """A move that the log made in one situation, `count` times, where another was best."""
 
     situation: Situation
     played: str
@@ -55,6 +55,9 @@ class PoorPlay(NamedTuple):
     count: int  # type: ignore[assignment]
     #: Against perfect play: the value lost a round, over this log.
     cost: Number
+    #: The line of its first case. In a game with no chart, `played` and `best` are that case's, with these cards.
+    first_line: int | None = None
+    cards: str = ""
 
 
 class Check(NamedTuple):
@@ -107,7 +110,7 @@ class Verification(Displayed):
     unreadable: int = 0
     unreadable_lines: tuple[tuple[int, str], ...] = ()
     replayed: bool = False
-    #: Which of "cards", "actions", "winners" and "payouts" were held against the rules.
+    #: Which of "cards", "actions", "hands", "winners" and "payouts" were held against the rules.
     checked: tuple[str, ...] = ()
     #: What else the log has that could be a result.
     unchecked: tuple[str, ...] = ()
@@ -130,6 +133,10 @@ class Verification(Displayed):
         return replace(
             self,
             faults=tuple(map(moved, self.faults)),
+            mistakes=tuple(
+                each._replace(first_line=each.first_line and sheets.locate(each.first_line)[1])
+                for each in self.mistakes
+            ),
             first_rows=tuple(placed(*row) for row in self.first_rows),
             unreadable_lines=tuple(placed(*row) for row in self.unreadable_lines),
         )

@@ -59,7 +59,8 @@ class Independence:
         if rounds.counts is not None or (found.fault != SOUND).any():
             return
         results = found.net + found.regret if self._rules.has_decisions else _player_ahead(found)
-        if not self._rules.has_decisions and not rounds.new_round.all():  # Several bets on the same cards.
+        shares_cards = not self._rules.has_decisions or self._rules.has_draw
+        if shares_cards and not rounds.new_round.all():  # Several bets on the same cards.
             firsts = np.flatnonzero(rounds.new_round)
             rounds, found, results = rounds.take(firsts), rows_of(found, firsts), results[firsts]
         starts = rounds.new_round
@@ -70,7 +71,11 @@ class Independence:
             cards = np.add.reduceat(sizes[:, 0], np.flatnonzero(starts)) + sizes[starts, 1:].sum(axis=1)
             self._cards += int(cards.sum())
             hashed = hash_cards(rounds.lines, rounds.lists, rounds.rows.cards, starts, self._bits)
-            hashed = hashed._replace(bits=(hashed.bits - self._lost_bits.take(cards, mode="clip")).clip(0))
+            lost = self._lost_bits.take(cards, mode="clip")
+            if self._rules.has_fixed_deal:  # A log may sort each seat's cards, so their order counts for nothing.
+                orders = np.append(0, np.log2(np.arange(1, sizes.max() + 1)).cumsum())[sizes].sum(axis=1)
+                lost = lost + np.add.reduceat(orders, np.flatnonzero(starts))
+            hashed = hashed._replace(bits=(hashed.bits - lost).clip(0))
             self._rounds.add(hashed)
             if self._cut_shoes:
                 self._shoe_starts.add(self._hash_openings(rounds.take(np.flatnonzero(rounds.new_shoe & starts))))

@@ -12,6 +12,7 @@ from analyzer.engines.interface import Engine
 from analyzer.engines.kernels.logged import (
     MOST_HANDS,
     NEXT_HAND,
+    OTHER_DEAL,
     SOUND,
     UNKNOWN,
     WRONG_NET,
@@ -21,7 +22,7 @@ from analyzer.engines.kernels.logged import (
     Replayed,
     SettlementTerms,
 )
-from analyzer.engines.replay import LoggedPlay
+from analyzer.engines.replay import LoggedPlay, Replay
 from analyzer.rules.conventions import side_of
 from analyzer.rules.steps import Pay
 from analyzer.support.arrays import Flags, Floats, Integers
@@ -29,6 +30,7 @@ from analyzer.verification import cardless
 from analyzer.verification.logs.layout import HAND, INITIAL_BET, ONE_HAND, WHOLE_ROUND, LogLayout
 from analyzer.verification.logs.results import ENDINGS, OF_THE_BET, bet_names, result_bits
 from analyzer.verification.logs.values import added_up
+from analyzer.verification.repeats import mixed
 
 #: Any smaller amount of money rounds to no cents at all.
 _HALF_A_CENT = 0.005
@@ -66,6 +68,12 @@ class Rounds(NamedTuple):
         arrays = {name: value[rows] for name, value in self._asdict().items() if isinstance(value, np.ndarray)}
         amounts = {name: amount[rows] for name, amount in self.amounts.items()}
         return self._replace(rows=LoggedRows(*(field[rows] for field in self.rows)), amounts=amounts, **arrays)
+
+    def as_dealt(self, replay: Replay, *, mixes: bool = False) -> "Rounds":
+        """The same rounds with `Replay.fresh_cards` for their cards. Their lists of actions are lost."""
+        random = np.random.default_rng(int(self.lines[0])) if mixes else None
+        lists, cards = replay.fresh_cards(self.lists, self.rows, random)
+        return self._replace(lists=lists, rows=self.rows._replace(cards=cards))
 
     def items(self, number: int) -> tuple[int, ...]:
         """The cards or actions of one of the `lists`."""
@@ -155,6 +163,8 @@ class Replayer:
             cardless.check_totals(rules, rounds.totals, found, shows_splits=layout.row == HAND)
             return found
         found = (play or engine.replay).replay(rounds.lists, rounds.rows, terms_of(rules, *counting))
+        if rules.has_draw and not rounds.new_round.all():
+            found.fault[_leaves_its_deal(rounds) & (found.fault == SOUND)] = OTHER_DEAL
         for seat in np.flatnonzero((rounds.totals != UNKNOWN).any(axis=0)).tolist():
             wrong = ~self.totals_fit(rounds, seat) & (found.fault == SOUND)
             found.fault[wrong], found.culprit[wrong] = WRONG_TOTAL, seat
@@ -205,6 +215,14 @@ def logged_nets(rounds: Rounds, found: Replayed) -> Floats:
 
 def rows_of(found: Replayed, rows: np.ndarray) -> Replayed:
     return Replayed._make(field[rows] for field in found)
+
+
+def _leaves_its_deal(rounds: Rounds) -> Flags:
+    """By row, in a game with a draw: whether its deal or its hold is not that of its round's first row."""
+    sums = np.append(np.uint64(0), mixed(rounds.lists.items).cumsum())
+    as_sets = np.diff(sums[rounds.lists.start])[rounds.rows.cards[:, :2]]
+    firsts = np.maximum.accumulate(np.where(rounds.new_round, np.arange(len(as_sets)), 0))
+    return np.asarray((as_sets != as_sets[firsts]).any(axis=1))
 
 
 def _without_outcome(rounds: Rounds, rows: Flags) -> Rounds:

@@ -66,12 +66,15 @@ class Settings:
         rules = question.engine().replay.rules
         if question.counting and not (question.strategy and question.strategy.counted):
             raise LogError(f"A count is for a chart with indices. Give that as {argument('strategy')}.")
+        shuffling = _read_shuffling(shuffle, question.penetration)
+        if rules.is_always_fresh and shuffling.how == CUT:
+            raise question.engine().cannot("deal to a cut card")
         return cls(
             question,
             rules,
             false_alarm_rate=_read_share("false-alarm rate", false_alarm_rate, "0.001"),
             tolerance=_read_share("tolerance", tolerance, "0.01 or 1%"),
-            shuffling=_read_shuffling(shuffle, question.penetration),
+            shuffling=shuffling._replace(how=FRESH) if rules.is_always_fresh else shuffling,
         )
 
     @property

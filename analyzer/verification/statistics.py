@@ -63,7 +63,13 @@ class Mean(NamedTuple):
         gap = abs(self.observed - self.expected) - self.allowance - self.step
         if gap <= _LEAST_GAP:
             return 1.0
-        return math.erfc(gap / self.standard_error / math.sqrt(2)) if self.standard_error else 0.0
+        if not self.standard_error:
+            return 0.0
+        normal = math.erfc(gap / self.standard_error / math.sqrt(2))
+        if self.observed < self.expected or not self.step:
+            return normal
+        # Until a jackpot has come many times, a few more of them are far likelier than the normal curve says.
+        return max(normal, TestedSum("", gap + self.step, 0, self.standard_error**2, 1, step=self.step).p_value)
 
     def power(self, level: float, tolerance: float) -> Power:
         """The smallest error that the test would show at this level, and the rounds needed to show `tolerance`."""

@@ -126,7 +126,7 @@ class CardTally:
             house=self._rules.house_place,
             peeks_logged=self._peeks_logged,
             peeked=self._rules.peeked_cards,
-            same_cards=not self._rules.has_decisions,
+            same_cards=not self._rules.has_decisions or self._rules.has_draw,
         )
         count_cards(cards, found, self._shoe, self._sums)
 

@@ -68,7 +68,7 @@ def verify_totals(
         penetration=penetration, exact=False, splits=splits, plays_indices=True,
     )  # fmt: skip
     settings = Settings.read(question, shuffle, false_alarm_rate, tolerance)
-    seat_count = whole_argument("seats", seats, 1, MOST_SEATS)
+    seat_count = whole_argument("seats", seats, 1, max(MOST_SEATS, question.engine().most_boxes))
     outcomes = {} if counts is None else _read_counts(settings.rules, counts)
     if not outcomes and (mean is None or rounds is None):
         ways = f"{argument('rounds')} with {argument('mean')}, or {argument('counts')}"

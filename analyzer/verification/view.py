@@ -10,7 +10,7 @@ from analyzer.output.page import Heading, Items, Part, View, sentences
 from analyzer.output.sections import Column, Listing, Section, csv_rows, joined
 from analyzer.output.spelling import with_tens
 from analyzer.support.errors import counted
-from analyzer.verification.findings import Fault, PoorPlay, Verification
+from analyzer.verification.findings import PLAY, Fault, PoorPlay, Verification
 
 #: The most entries in a list on the page. Faults that name a line of the log may run to more.
 _SHOWN, _FAULTS_WITH_LINES_SHOWN = 10, 50
@@ -77,7 +77,10 @@ def _fault_line(fault: Fault) -> str:
 def _poor_play_section(result: Verification) -> Section:
     mistakes, shown, ev = result.mistakes, result.mistakes[:_SHOWN], result.strategy_ev
     times = Column[PoorPlay]("count", "Times", lambda mistake: mistake.count, numbers.whole, align="r")
-    listing = mistakes_listing(PoorPlay, result.game, "Played", times)
+    line = Column[PoorPlay]("first_line", "First line", lambda mistake: mistake.first_line, numbers.whole, align="r")
+    heading = "Its cards" if any(mistake.cards for mistake in mistakes) else None
+    cards = Column[PoorPlay]("cards", heading, lambda mistake: mistake.cards or None, with_tens)
+    listing = mistakes_listing(PoorPlay, result.game, "Played", times, line, cards)
     data = {"mistakes": listing.data(mistakes), "strategy_ev": numbers.json_or_null(ev)}
     if not mistakes:
         return joined(data)
@@ -85,7 +88,7 @@ def _poor_play_section(result: Verification) -> Section:
     worth = "" if ev is None else f"The strategy shown is worth {numbers.decimal(ev, 7)} a round."
     title = f"The {len(shown)} costliest of {len(mistakes)} situations" if len(shown) < len(mistakes) else ""
     return joined(
-        Heading("Poor play, which is no fault"),
+        Heading("Poor play" if any(fault.kind == PLAY for fault in result.faults) else "Poor play, which is no fault"),
         sentences(f"Against perfect play it cost {cost} points a round over this log.", worth),
         listing.table(shown, title),
         data,

@@ -51,7 +51,7 @@ class PlainReplay(Replay):
         return self._rules
 
     def replay(self, lists, rows, terms, on_choice=lambda *_: 0):
-        found = logged.blank_replay(len(rows.actions))
+        found, self.lines = logged.blank_replay(len(rows.actions)), rows.lines
         items = [each.tolist() for each in np.split(lists.items, lists.start[1:-1])]
         for row, (cards, actions) in enumerate(zip(rows.cards, rows.actions, strict=True)):
             if pay := self.walk([items[each] for each in cards], items[actions][:], found, row, on_choice):
@@ -70,7 +70,7 @@ class PlainReplay(Replay):
         while not isinstance(step, Pay):
             if isinstance(step, Choose):
                 action = actions.pop(0)
-                found.regret[row] += on_choice(step, removed, action)
+                found.regret[row] += on_choice(step, removed, action, self.lines[row])
                 step = step.actions[action][1]
                 continue
             seat = rules.seats.index(seat_of(step))
@@ -99,11 +99,12 @@ class PlainPlay(LoggedPlay):
     def replay(self, lists, rows, terms):
         return self.optimal.engine.replay.replay(lists, rows, terms, self.note)
 
-    def note(self, step, removed, action):
+    def note(self, step, removed, action, line):
         _, fresh = self.optimal.start
         values = self.optimal.values(step, tuple(count - removed.count(kind) for kind, count in enumerate(fresh)))
         if regret := max(values) - values[action]:
-            self.slips.append(Mistake(step.situation, step.moves[action], step.moves[np.argmax(values)], 1, regret))
+            best = step.moves[np.argmax(values)]
+            self.slips.append(Mistake(step.situation, step.moves[action], best, 1, regret, line))
         return regret
 
     @property

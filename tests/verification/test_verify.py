@@ -101,7 +101,8 @@ def test_a_mistake_costs_what_hand_says():
         {"player": "T 9 5", "dealer": "T 8", "actions": "H", "net": -1}
     ]
     (mistake,), values = analyzer.verify(game, rounds).mistakes, analyzer.hand(game, player="T 9", dealer="T").actions
-    assert mistake == (analyzer.Situation("Hard", "19", "10"), "H", "S", 1, (values["stand"] - values["hit"]) / 4)
+    cost = (values["stand"] - values["hit"]) / 4
+    assert mistake == (analyzer.Situation("Hard", "19", "10"), "H", "S", 1, cost, 4, "")
 
 
 @pytest.mark.thorough

@@ -17,6 +17,7 @@ from analyzer.support.limits import MOST_LINES_OF_MULTI_PLAY, MOST_SEATS
 if TYPE_CHECKING:
     from analyzer.engines.advice import Advice, AskedHand
     from analyzer.engines.poker.round import Round
+    from analyzer.engines.replay import Replay
 
 
 class PokerEngine(Engine):
@@ -66,6 +67,12 @@ class PokerEngine(Engine):
             return MOST_LINES_OF_MULTI_PLAY
         left = len(self.bet.deck) - sheet.dealt("community", "dealer", "dealer_up")
         return min(left // max(sheet.dealt("player"), 1), MOST_SEATS)
+
+    @cached_property
+    def replay(self) -> "Replay":
+        from analyzer.engines.poker.replay import PokerReplay
+
+        return PokerReplay(self)
 
     def solve(self, shoe: Shoe, *, exact: bool, policy: Policy | None = None) -> Solved:
         from analyzer.engines.poker.solved import PokerSolved

@@ -1,12 +1,14 @@
 """What a log of a poker bet can hold."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from analyzer.cards.kinds import Partition
-from analyzer.engines.bet_rules import FINAL, HELD, NO_HAND, BetRules
+from analyzer.engines.bet_rules import FINAL, HELD, HIGH_PAIR, LOW_PAIR, NO_HAND, BetRules
 from analyzer.engines.poker.round import COMMUNITY, DEALER
+from analyzer.rules.poker.sheet import Raise
 from analyzer.rules.roles import PLAYER, Roles
 from analyzer.rules.steps import Pay
 
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 class PokerRules(BetRules):
     """A hold is no action here: it is told by the cards at the seat HELD."""
 
-    is_always_fresh = True
+    is_always_fresh = has_fixed_deal = True
 
     def __init__(self, engine: "PokerEngine") -> None:
         super().__init__(engine.game, engine.bet)
@@ -63,6 +65,11 @@ class PokerRules(BetRules):
     def actions(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for choice in self.round.betting.choices for name in choice.names))
 
+    @cached_property
+    def raises(self) -> Mapping[str, Fraction | int]:
+        actions = (action for choice in self.round.betting.choices for action in choice.actions)
+        return {action.name: action.antes for action in actions if isinstance(action, Raise)}
+
     @property
     def has_decisions(self) -> bool:
         return bool(self.round.betting.choices)
@@ -74,4 +81,4 @@ class PokerRules(BetRules):
     @cached_property
     def hand_names(self) -> tuple[str, ...]:
         lines = (line.name for line in self.round.settling.lines)
-        return tuple(dict.fromkeys([*self.round.sheet.ranking.order, *lines, NO_HAND]))
+        return tuple(dict.fromkeys([*self.round.sheet.ranking.order, *lines, NO_HAND, HIGH_PAIR, LOW_PAIR]))

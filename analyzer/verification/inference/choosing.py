@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from analyzer.support.files.layouts import OPEN
-from analyzer.verification.inference import play, seats
+from analyzer.verification.inference import holds, play, seats
 from analyzer.verification.inference.amounts import as_written
 from analyzer.verification.inference.hand_totals import with_totals
 from analyzer.verification.inference.money import with_money
@@ -127,6 +127,7 @@ def _scored_seatings(trial: Trial, layout: LogLayout) -> list[_Scored]:
         named_one_replays = scored and scored[0].share > NEARLY_ALL and seats.are_named(trial, scored[0].seating)
         if named_one_replays and not is_named:
             break
+        seating = holds.with_hold(short, seating)
         tries_steps = is_named or len(scored) < _SEATINGS_TRIED_AS_STEPS
         scored.append(_Scored(_dealt_rightly(short, seating, tries_steps), seating))
         scored.sort(key=lambda each: -each.share)
@@ -194,7 +195,7 @@ def _without_cards(trial: Trial, layout: LogLayout) -> LogLayout:
 
 def _completed(trial: Trial, layout: LogLayout) -> LogLayout:
     """A layout that has its cards, or is to have none, with all the rest guessed."""
-    layout = play.with_up_card(trial, with_rows(trial, with_count(trial, layout)))
+    layout = play.with_up_card(trial, with_rows(trial, holds.with_hand(trial, with_count(trial, layout))))
     try:
         complete = _with_results(trial, layout)
     except AmbiguityError:
@@ -229,10 +230,12 @@ def _understood(layout: LogLayout) -> int:
 
 def _with_results(trial: Trial, layout: LogLayout) -> LogLayout:
     """Guess the actions, the totals, the money and the winner. Each step leans on those before it."""
-    layout = with_totals(trial, play.with_doubled(trial, play.with_actions(trial, layout)))
+    raises = holds.raise_columns(trial, layout)  # They can be read only once the stake is known.
+    layout = with_totals(trial, play.with_doubled(trial, play.with_actions(trial, layout, but=raises)))
     if not layout.has_cards(trial.rules):
         layout = with_totals(trial, with_winner(trial, layout))
     layout = play.with_insurance(trial, play.with_rare_actions(trial, with_money(trial, layout)))
+    layout = holds.with_raises(trial, layout, raises)
     if not layout.has("winner") or "winner" in trial.given or (layout.money and layout.has("bet")):
         layout = with_winner(trial, layout)
     candidate = trial.run(layout) if layout.has("winner") else None

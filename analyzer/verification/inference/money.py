@@ -116,6 +116,7 @@ def _ways_to_read(
     fields = ("net", "gross") if are_a_few_nets or layout.has("count") else MONEY
     for field in sorted(fields, key=lambda field: -trial.hint(field, column)):
         is_likely = trial.hint(field, column) >= hints.MAY_NAME
+        is_likely |= field == "gross" and trial.rules.bet.pays_for_one and are_a_few_nets
         if trial.is_open(layout, field) and (is_likely or _may_be(field, amounts, can_tell)):
             yield field, _with_balance_before(trial, trial.assign(layout, field, column))
     if not (trial.is_open(layout, "net") and trial.is_open(layout, "loss")):

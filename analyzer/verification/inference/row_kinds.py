@@ -56,6 +56,7 @@ class Neighbours:
 
         #: A row with no cards for the house is taken to have the same.
         self.same_house = each_pair(houses, lambda one, other: one == other or not one or not other)
+        self.both_show_house = each_pair(houses, lambda one, other: bool(one and other))
         self.same_up_card = self.same_house | each_pair(houses, lambda one, other: one[:1] == other[:1])
         self.same_player = each_pair(players, lambda one, other: one == other)
         #: Whether the player's second hand is the first, perhaps with more cards.
@@ -129,6 +130,8 @@ def _by_rounds(trial: Trial, layout: LogLayout, cards: Neighbours | None, same: 
     """What a row is, where rounds are numbered. `same` says which pairs of rows are of one round."""
     if not same.any():
         return layout
+    if trial.rules.has_draw:
+        return layout.but(row=SEAT)
     if not trial.rules.has_decisions:
         return layout.but(row=SEAT) if _share_a_deal(trial, layout, cards, same) else layout
     if layout.has("seat"):
@@ -215,6 +218,8 @@ def _last_steps(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> in
 def _by_cards(trial: Trial, layout: LogLayout, cards: Neighbours) -> LogLayout:
     """What a row is, where rounds have no numbers: the house's cards show which rows belong together."""
     same = cards.same_house if trial.rules.has_decisions else cards.same_house & cards.same_player
+    if trial.rules.has_fixed_deal:  # A fold may leave out the shared cards.
+        same = same & cards.both_show_house
     if len(trial.rules.dealt_seats) < 2 or not same.any():
         return layout
     # Two rows with the very same cards are rather two rounds in a short log, and two seats where seats are common.

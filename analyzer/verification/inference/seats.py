@@ -1,15 +1,16 @@
 """Which columns hold each seat's cards, and how the cards are written."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from analyzer.cards.card import TEN, Card
 from analyzer.cards.kinds import Kinds
+from analyzer.engines.bet_rules import FINAL
 from analyzer.engines.kernels.logged import NEXT_HAND
 from analyzer.rules.conventions import HOUSE_SIDE
-from analyzer.rules.roles import PLAYER
+from analyzer.rules.roles import PLAYER, SeatRole
 from analyzer.verification.inference.trial import CELLS_LOOKED_AT, ENOUGH_ROUNDS, NEARLY_ALL, AmbiguityError, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import BY_RANK, BY_SUIT, SEAT, CardIds, LogLayout, columns_argument
@@ -112,7 +113,7 @@ def seatings(trial: Trial, layout: LogLayout) -> list[LogLayout]:
             )
             if _spelling_shows(trial, seating):
                 found.append(seating)
-        found += _with_holder(trial, spelling, cards) if len(seats) > 1 else ()
+        found += _with_holder(trial, spelling, cards) if len(seats) > 1 and not trial.rules.has_draw else ()
     return sorted(found, key=lambda seating: -hint_for_seats(trial, seating))[:_MOST_SEATINGS]
 
 
@@ -165,8 +166,35 @@ def _sources(trial: Trial, layout: LogLayout, cards: CardColumns, seat: str) -> 
         ]
     if not opening_cards:  # Most rounds may then leave its column empty.
         sources += [(column,) for column in named]
+    if rules.has_fixed_deal:
+        sources = _of_fixed_size(trial, cards, seat, [*sources, *((column,) for column in named), tuple(named)])
     sources = [source for source in dict.fromkeys(sources) if set(source) <= set(own)]
     return sorted(sources, key=lambda source: (-_hint(trial, seat, source), len(source) > 1))
+
+
+def _of_fixed_size(trial: Trial, cards: CardColumns, seat: str, sources: list[Columns]) -> list[Columns]:
+    """Those sources that mostly have as many cards as the seat gets. With fewer, any round would replay as a fold."""
+    most = trial.rules.most_cards(seat)
+
+    def fits(source: Columns) -> bool:
+        sizes = Counter(sum(map(len, cells)) for cells in zip(*(cards.of[column] for column in source), strict=True))
+        is_named = _hint(trial, seat, source) >= hints.MAY_NAME
+        if seat == FINAL and max(sizes) <= most and (is_named or len(sizes) > 2):  # It may have just the cards drawn.
+            return True
+        is_whole = [size == most or (size > most and not trial.rules.sees_whole_round) for size in sizes.elements()]
+        return sum(is_whole) > _SOMETIMES_FILLED * len(is_whole)
+
+    sources = [source for source in sources if source and set(source) <= cards.of.keys()]
+    fitting = list(filter(fits, sources))
+    if seat == trial.rules.roles.seat(SeatRole.HOUSE):  # His whole hand may be sorted, with the up card beside it.
+        ups = [column for column in cards.of if cards.most(column) == 1 and trial.seat_named(column) == seat]
+        apart = [
+            (up, *each) for up in ups for each in fitting if up not in each and not cards.repeat_start_of(each[0], up)
+        ]
+        fitting = apart or fitting
+    # In a short log, the one row that has too few cards may be all that there is.
+    is_short = trial.row_count < ENOUGH_ROUNDS
+    return fitting or [source for source in sources if is_short and _hint(trial, seat, source) >= hints.MAY_NAME]
 
 
 def _groups(trial: Trial, cards: CardColumns, columns: list[int], named: list[int]) -> list[Columns]:
@@ -183,7 +211,13 @@ def _groups(trial: Trial, cards: CardColumns, columns: list[int], named: list[in
         starts = [column for column in starts if cards.most(column) == 1]
     # With a step of 2, two seats' columns alternate in the order of the deal.
     groups += [cards.run_from(column, step) for step in (1, 2) for column in starts]
-    return [group for group in groups if len(group) > 1 and cards.is_fixed(group[0])]
+    if trial.rules.has_fixed_deal:
+        sizes = set(map(trial.rules.most_cards, trial.rules.dealt_seats))
+        groups += [
+            tuple(range(column, column + size)) for column in starts for size in sizes if cards.most(column) == 1
+        ]
+    groups = [group for group in groups if set(group) <= cards.of.keys()]
+    return [group for group in groups if len(group) > 1 and (trial.rules.has_fixed_deal or cards.is_fixed(group[0]))]
 
 
 def _is_named_otherwise(trial: Trial, layout: LogLayout, column: int, seat: str) -> bool:
@@ -284,7 +318,13 @@ def shows_only_openings(trial: Trial, layout: LogLayout) -> bool:
     held = [sum(cards.most(column) for column in some if column in cards.of) for some in by_seat]
     rows = set(zip(*(trial.cells(column)[:CELLS_LOOKED_AT] for column in cards.of), strict=True))
     seats_draw = rules.sees_whole_round and max(map(rules.most_cards, rules.dealt_seats)) > 2 and len(rules.seats) == 2
-    return seats_draw and max(held) <= 2 and len(rows) > 2 * ENOUGH_ROUNDS and not layout.has("holder")
+    return (
+        seats_draw
+        and not rules.has_fixed_deal
+        and max(held) <= 2
+        and len(rows) > 2 * ENOUGH_ROUNDS
+        and not layout.has("holder")
+    )
 
 
 def require_plain_zeros(trial: Trial, layout: LogLayout) -> None:

@@ -15,7 +15,24 @@ from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableErr
 
 def action_names(rules: BetRules) -> tuple[str, ...]:
     """The actions by their numbers: the rules' own, and then those that only a faulty log would name."""
-    return tuple(dict.fromkeys([*rules.actions, *map(rules.own_name, log_words.ACTIONS)]))
+    others = [log_words.OTHER_RAISE] if rules.raises else []
+    return tuple(dict.fromkeys([*rules.actions, *map(rules.own_name, log_words.ACTIONS), *others]))
+
+
+def _raises_by_spelling(rules: BetRules) -> dict[str, str]:
+    """The ways to write each raise by its size, as "4x" or "raise_4"; and without, where there is only one."""
+    if not rules.raises:
+        return {}
+    sizes = dict.fromkeys(map(str, range(1, 10)), log_words.OTHER_RAISE)
+    sizes |= {str(size): name for name, size in rules.raises.items()}
+    verbs = ["", *(verb + joint for verb in log_words.RAISES for joint in ("", " ", "_", "-"))]
+    forms = [verb + size for verb in verbs for size in ("{}", "{}x", "x{}")]
+    spellings = {form.format(size): name for form in forms for size, name in sizes.items()}
+    if len(rules.raises) == 1:
+        spellings |= dict.fromkeys(
+            [*log_words.RAISES, *(verb[0] for verb in log_words.RAISES)], next(iter(rules.raises))
+        )
+    return spellings | {"0": rules.own_name(ActionRole.FOLD)}
 
 
 class ActionReader:
@@ -27,7 +44,8 @@ class ActionReader:
         self._own = {word: rules.own_name(meaning) for word, meaning in own_words.items()}
         self.meaning = cache(self._meaning)
         #: A designer's names may have capitals, marks or several words.
-        self._by_spelling = {self._tidied(name): name for name in rules.actions if name != DECLINE}
+        self._by_spelling = _raises_by_spelling(rules)
+        self._by_spelling |= {self._tidied(name): name for name in rules.actions if name != DECLINE}
         phrases = sorted((each for each in self._by_spelling if not each.isalpha()), key=len, reverse=True)
         self._phrase = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, filter(None, phrases))) or '(?!)'})(?!\w)")
         for word, meaning in self._own.items():
@@ -89,6 +107,8 @@ class ActionReader:
             return self._own[word]
         if word in self._by_spelling:
             return self._by_spelling[word]
+        if word in log_words.RAISES and rules.raises:  # It does not say which.
+            return None
         offered = [(name, each) for name, each in log_words.ACTIONS_IF_OFFERED.items() if name in rules.actions]
         for name, spellings in (*log_words.ACTIONS.items(), *offered):
             if word in spellings:

@@ -15,6 +15,8 @@ from analyzer.verification.logs.values import HAND_BREAK, NOTHING, UnreadableErr
 #: What numbers that are no card's face usually stand for. 0 and -1 pad a hand.
 _NUMBERS = {"0": "", "-1": "", "11": "A", "12": "Q", "13": "K", "14": "A"}
 _ALPHANUMERIC = re.compile(r"[0-9A-Za-z ]*")
+_SUITED_CARD, _MARKS = re.compile(r"(?i)([2-9tjqka]|10)[cdhs♣♦♥♠]"), str.maketrans("[],'\"", "     ")
+_ONE_LIST = re.compile(r"""\[?(['"]?[\w♣♦♥♠]+['"]?(, ?|\]?$))+""")
 #: What may stand beside the cards: "Dealer's hand:" before them, and "(Total: 19)" or "= 19" after.
 _LABEL = re.compile(r"^[a-z][a-z' ]*\d?:|\b(?:card|rank|suit)[.=(]")
 _TOTAL = re.compile(r"(?<=\S)\s*(?:[|,]?\s*\(?(?:total|value|score|sum)\b.*|\((?:soft |hard )?\d+\)|(?:=|->) *\d+)$")
@@ -32,6 +34,8 @@ class CardReader:
         self._words = {**(_numbered_cards(ids) if ids.order else _NUMBERS), **own_words}
         self._numbered = bool(ids.order)
         self.word = cache(self._read_word)
+        #: The kinds of the words that have been read as one card with its suit, like "Kc".
+        self._plain: dict[str, int] = {}
         for word, meaning in own_words.items():
             try:
                 parse_cards(meaning)
@@ -40,6 +44,12 @@ class CardReader:
 
     def __call__(self, text: str) -> tuple[int, ...]:
         kinds: list[int] = []
+        written = (text.translate(_MARKS) if "," in text and _ONE_LIST.fullmatch(text) else text).split()
+        if self._plain and len(written) < MOST_CARDS:
+            try:  # Poker's hands are nearly all different, so this is where its logs spend their time.
+                return tuple([self._plain[word] for word in written])
+            except KeyError:
+                pass
         for hand in hands_in_words(text):
             cards = [kind for word in hand for kind in self.word(word)]
             if kinds and cards:
@@ -47,6 +57,8 @@ class CardReader:
             kinds += cards
         if len(kinds) >= MOST_CARDS:
             raise UnreadableError("it has too many cards")
+        if len(kinds) == len(written) and all(map(_SUITED_CARD.fullmatch, written)):
+            self._plain |= zip(written, kinds, strict=True)
         return tuple(kinds)
 
     def _read_word(self, word: str) -> tuple[int, ...]:

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.bet_rules import HELD, BetRules
 from analyzer.engines.kernels.logged import MOST_HANDS, NEXT_HAND, PLAYER_SEAT, UNKNOWN, PackedLists
 from analyzer.rules.conventions import HOUSE_SIDE
+from analyzer.rules.roles import SeatRole
 from analyzer.support.files.batches import Batch, Column
 from analyzer.verification.logs.actions import ActionReader
 from analyzer.verification.logs.cards import CardReader
+from analyzer.verification.logs.holds import HandNameReader, HoldReader
 from analyzer.verification.logs.layout import LARGEST_AMOUNT, MONEY, ROLE_OF_FIELD, SMALLEST_STAKE, LogLayout
 from analyzer.verification.logs.results import BetReader, ResultReader, usual_side
 from analyzer.verification.logs.table import LogTable
@@ -33,7 +35,7 @@ from analyzer.verification.logs.values import (
 #: each hand, with NaN or 0 where there is none.
 Cells = dict[str, np.ndarray]
 #: The fields whose cells are amounts of money.
-AMOUNTS = (*MONEY, "loss", "stake", "other_wager")
+AMOUNTS = (*MONEY, "loss", "stake", "raises", "other_wager")
 #: A column of balances has few cells alike, so a memo is emptied when it has so many.
 _MOST_REMEMBERED = 100_000
 #: A float holds every whole number up to about this.
@@ -45,6 +47,7 @@ class ListStore:
 
     def __init__(self) -> None:
         self.lists: list[tuple[int, ...]] = [()]
+        self._sizes = np.zeros(0, np.int64)
 
     def add(self, lists: Iterable[tuple[int, ...]]) -> np.ndarray:
         """Keep these lists, and return their numbers."""
@@ -53,7 +56,8 @@ class ListStore:
         return np.arange(first, len(self.lists), dtype=np.int32)
 
     def sizes(self) -> np.ndarray:
-        return np.fromiter(map(len, self.lists), np.int64, len(self.lists))
+        self._sizes = np.append(self._sizes, np.fromiter(map(len, self.lists[len(self._sizes) :]), np.int64))
+        return self._sizes
 
     def firsts(self) -> np.ndarray:
         """By list: its first item, or UNKNOWN if it is empty."""
@@ -98,7 +102,16 @@ class Memos:
             swap = layout.up_card == 2 and field == rules.house_seat
             key: Hashable = ("cards", layout.card_ids, *layout.cards.items(), swap)
             reader = partial(CardReader, rules.kinds, layout.card_ids, layout.cards)
+            if field == HELD and rules.has_draw:
+                key = (key, layout.held_as, layout.held_is_discards)
+                return self._kept(key, lambda: HoldReader(rules, layout, reader()))
+            if rules.has_fixed_deal:
+                is_house = field == rules.roles.seat(SeatRole.HOUSE)
+                most = rules.most_cards(field) if is_house else 0
+                return self._kept((key, most), lambda: partial(_one_hand, reader(), most))
             return self._kept(key, lambda: partial(self._cards, reader(), swap))
+        if field == "hand":
+            return self._kept((field, *layout.hands.items()), lambda: HandNameReader(rules, layout.hands))
         if field in AMOUNTS:
             read = partial(read_amounts, decimal_mark=layout.decimal_mark, units=layout.units)
             return self._kept(("amounts", layout.decimal_mark, layout.units), lambda: read)
@@ -211,6 +224,17 @@ class CellReader:
         if name == "actions":
             return np.where([max(each, default=NEXT_HAND) != NEXT_HAND for each in read], store.add(read), UNKNOWN)
         return store.add(read) if is_list else np.array(read, np.int64)
+
+
+def _one_hand(read: CardReader, most: int, text: str) -> tuple[int, ...]:
+    """A seat's cards in a game with no splits. A house with `most` cards may have its up card first, and again."""
+    cards = read(text)
+    if NEXT_HAND in cards:  # As in a board with bars between its streets.
+        cards = tuple(card for card in cards if card != NEXT_HAND)
+    if most and len(cards) == most + 1 and cards[0] in cards[1:]:
+        again = cards.index(cards[0], 1)
+        return cards[:again] + cards[again + 1 :]
+    return cards
 
 
 def _less_losses(won: np.ndarray | None, lost: np.ndarray) -> np.ndarray:

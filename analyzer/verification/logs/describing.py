@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from analyzer.cards.card import Card
 from analyzer.cards.kinds import Kinds
 from analyzer.cards.notation import format_cards
-from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.bet_rules import HELD, BetRules
 from analyzer.games import log_words
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import argument
 from analyzer.support.files.delimited import NONE, SPACES
 from analyzer.verification.logs.hints import is_bookkeeping
-from analyzer.verification.logs.layout import HAND, ONE_HAND, SEAT, STEP, WHOLE_ROUND, LogLayout
+from analyzer.verification.logs.layout import AS_CARDS, AS_MASK, HAND, ONE_HAND, SEAT, STEP, WHOLE_ROUND, LogLayout
 from analyzer.verification.logs.table import LogTable
 
 _FORMS = {SPACES: "plain text", NONE: "plain text", "\t": "tab-separated text"}
@@ -44,7 +44,7 @@ def describe_layout(rules: BetRules, table: LogTable, layout: LogLayout) -> Iter
     if not layout.has_cards(rules) and rules.kinds.needs is Kinds.CARDS:
         suited = dict.fromkeys(Card(card.rank) for card in rules.kinds.cards if card.suit)
         yield f"To be replayed, a log must give the suits of {format_cards(suited)}, as in {next(iter(suited))}s."
-    for words in (layout.results, layout.bets):
+    for words in (layout.results, layout.bets, layout.hands):
         if words:
             yield _sentence(f"{word!r} is {meaning or 'passed over'}" for word, meaning in words.items())
     if layout.money:
@@ -59,7 +59,8 @@ def _rows(rules: BetRules, layout: LogLayout) -> Iterator[str]:
     if layout.lists:
         yield f"Each line lists several {'seats' if layout.row == SEAT else 'rounds'}."
     elif layout.row == SEAT and not (layout.has("round") or layout.has("seat")):
-        yield "Rows in a row with the same dealer's cards are one round."
+        shared = "deal" if rules.has_draw else "dealer's cards"
+        yield f"Rows in a row with the same {shared} are one round."
     notes = {HAND: "Each hand of a split has its own row.", STEP: "Rows are the steps of a round."}
     if layout.row in notes:
         yield notes[layout.row]
@@ -79,7 +80,9 @@ def _cards(rules: BetRules, layout: LogLayout) -> Iterator[str]:
         yield f"The {rules.house_seat}'s up card is listed second."
     if not rules.sees_whole_round:
         yield "Only the cards that the bet looks at are checked."
-    if rules.has_decisions and not layout.has("actions"):
+    if rules.has_draw:
+        yield from _draw(layout)
+    if rules.actions and not (layout.has("actions") or layout.has("raises")):
         yield "The actions are inferred from the cards and results."
     if layout.first_action_only:
         yield "Only the first action is logged. The rest are inferred from the cards."
@@ -89,6 +92,16 @@ def _cards(rules: BetRules, layout: LogLayout) -> Iterator[str]:
         yield f"Action {', '.join(rest)}{' and ' if rest else ''}{last}."
     if rules.own_name(layout.actions.get(double, "")) == rules.own_name(ActionRole.DOUBLE):
         yield f"{double.upper()} is one double."
+
+
+def _draw(layout: LogLayout) -> Iterator[str]:
+    if not layout.has(HELD):
+        yield "The cards held are those of the deal that are in the final hand."
+    elif layout.held_is_discards or layout.held_as != AS_CARDS:
+        form = f"a {AS_MASK}" if layout.held_as == AS_MASK else layout.held_as
+        yield f"The hold is given by the cards {'discarded' if layout.held_is_discards else 'kept'}, as {form}."
+    if layout.final_is_drawn:
+        yield "The final hand is the cards held and the cards drawn."
 
 
 def _money(rules: BetRules, layout: LogLayout) -> Iterator[str]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from analyzer.engines.bet_rules import BetRules
 from analyzer.games import log_words
-from analyzer.rules.roles import PLAYER
+from analyzer.rules.roles import PLAYER, SeatRole
 from analyzer.verification.logs.layout import ROLE_OF_FIELD
 
 #: How strongly a header names a field. For the net, `amount_won` mentions it, `payout` may name it, and `profit`
@@ -18,6 +18,16 @@ _BALANCE = "(balance|bankroll|bank|money|chips|cash|funds)"
 #: By field: the patterns for a header that names it, may name it, and mentions it.
 _PATTERNS = {
     "actions": (r"(player )?(actions?|moves?|decisions?|plays?|choices?)( taken| list)?", "", "action|move|decision"),
+    "hand": (
+        r"(player |final |best )*(hand|rank|ranking|category|combination)( name| type| rank)?",
+        "",
+        "hand|rank|result",
+    ),
+    "raises": (
+        r"(raise|play|call|(3 rd|4 th|5 th|third|fourth|fifth) street)( bet| amount| wager| size)?( \d)?",
+        "",
+        "$^",
+    ),
     "bet": (
         r"bet (on|side|type|choice|target|placed)|(side|choice|pick|wager on)",
         "bet|wager",
@@ -74,6 +84,12 @@ def seat_named(header: str, rules: BetRules) -> str | None:
     for seat in rules.seats:
         if re.search(rf"(\b|sum|of)({_seat_pattern(seat, rules)})(cards?|hands?|c|up|hole|{_TOTAL_WORDS})?\b", text):
             found.append(seat)
+    if rules.has_fixed_deal and not found:
+        if re.search(log_words.UP_CARD, text):
+            return rules.roles.seat(SeatRole.HOUSE)
+        return PLAYER if re.search(rf"\b({log_words.FIRST_CARDS})\b", text) and "dealer" not in text else None
+    if rules.has_draw and len(found) > 1:  # As in "player_final".
+        found = [seat for seat in found if seat != PLAYER]
     return found[0] if len(found) == 1 else None
 
 
@@ -102,7 +118,8 @@ def _strength(field: str, text: str, rules: BetRules) -> int:
 
 
 def _strength_for_cards(seat: str, text: str, rules: BetRules) -> int:
-    if re.fullmatch(rf"(final )?({_seat_pattern(seat, rules)}){_CARD_WORDS}", text):
+    is_of_another = rules.has_draw and seat_named(text, rules) != seat
+    if re.fullmatch(rf"(final )?({_seat_pattern(seat, rules)}){_CARD_WORDS}", text) and not is_of_another:
         return NAMES
     if re.search(_TOTAL_WORDS, text):
         return NO_HINT

@@ -36,7 +36,7 @@ class Joiner:
 
     def share_house_cards(self, cells: Cells) -> Cells:
         """Give every player's row the shared cards, which may be on one row of the round, or on rows of their own."""
-        seats, starts = [seat for seat in self._rules.seats[1:] if seat in cells], cells["new_round"]
+        seats, starts = [seat for seat in self._rules.shared_seats if seat in cells], cells["new_round"]
         if "holder" in cells:
             return self._without_house_rows(cells, seats)
         sizes, round_of = self._store.sizes(), starts.cumsum() - 1
@@ -82,7 +82,7 @@ class Joiner:
 
     def _joined_list(self, name: str, lists: list[Items]) -> Items:
         """One list of cards or actions from those of a group's rows. A shared seat keeps its longest."""
-        if name in self._rules.seats[1:]:
+        if name in self._rules.shared_seats:
             return max(reversed(lists), key=len)
         merged = lists[0]
         for items in lists[1:]:

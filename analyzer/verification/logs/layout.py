@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from analyzer.cards.card import RANK_LETTERS, SUIT_LETTERS
-from analyzer.engines.bet_rules import BetRules
+from analyzer.engines.bet_rules import HELD, BetRules
 from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import LogError, argument
 from analyzer.support.files.delimited import NONE, SPACES
@@ -20,6 +20,10 @@ ROUND, SEAT, HAND, STEP = ROWS = ("round", "seat", "hand", "step")
 INITIAL_BET, ONE_HAND, WHOLE_ROUND = COVERS = ("first bet", "hand", "round")
 #: How cards are numbered, where they are not written as their faces.
 BY_SUIT, BY_RANK = "by suit", "by rank"
+#: How a hold is written.
+AS_CARDS, AS_MASK, PLACES_FROM_0, PLACES_FROM_1 = HELD_FORMS = ("cards", "mask", "places from 0", "places from 1")
+#: By field: the keys that a layout's file has only in a game with that field.
+_KEYS_OF_FIELDS = {HELD: ("held_as", "held_is_discards", "final_is_drawn"), "hand": ("hands",)}
 #: The first of these that a log has is replayed, and the others are compared with it.
 MONEY = ("net", "gross", "balance", "balance_before")
 #: Past these, a net divided by its stake could overflow.
@@ -36,6 +40,8 @@ _FIELDS = {
     "split_hands": "columns that each hold a further hand of a split",
     "holder": "whose cards a row has, where each seat has its own rows",
     "actions": "what the player did",
+    "raises": "or the money that he added, with a column for each decision",
+    "hand": "the name of his final hand",
     "insurance": "whether it was taken, or its stake",
     "doubled": "whether the player doubled",
     "bet": "which of the game's bets was made",
@@ -68,6 +74,10 @@ _COMMENTS = {
     "insurance_apart": "the money leaves insurance out",
     "up_card": "which of the dealer's first two cards showed",
     "first_action_only": "the later actions are not logged",
+    "held_as": '"cards", a "mask" like 10110, "places from 0" or "places from 1"',
+    "held_is_discards": "the field held has the other cards",
+    "final_is_drawn": "the field final has just the new cards",
+    "hands": 'words for hands, like "7" = "full house"',
     "fields": 'each is a header, a position from 1, a list of them, or ""',
     "card_ids.order": f'"{BY_SUIT}" (a suit, then the next) or "{BY_RANK}"; "" if cards are not numbered',
     "cards": 'words for cards, like "11" = "J", or "0" = "" for no card',
@@ -108,12 +118,16 @@ class LogLayout:
     insurance_apart: bool = False
     up_card: int = 1
     first_action_only: bool = False
+    held_as: str = AS_CARDS
+    held_is_discards: bool = False
+    final_is_drawn: bool = False
     card_ids: CardIds = field(default_factory=CardIds)
     #: The log's own words. Those that are not here have their usual meaning.
     cards: Mapping[str, str] = field(default_factory=dict)
     actions: Mapping[str, str] = field(default_factory=dict)
     results: Mapping[str, str] = field(default_factory=dict)
     bets: Mapping[str, str] = field(default_factory=dict)
+    hands: Mapping[str, str] = field(default_factory=dict)
 
     def has(self, name: str) -> bool:
         return bool(self.fields.get(name))
@@ -124,7 +138,9 @@ class LogLayout:
 
     def idle_fields(self, rules: BetRules) -> tuple[str, ...]:
         """The fields that go unread even if they have columns: without every seat's cards, all those of the play."""
-        return () if self.has_cards(rules) else (*rules.seats, "split_hands", "actions", *ROLE_OF_FIELD)
+        return (
+            () if self.has_cards(rules) else (*rules.seats, "split_hands", "actions", "raises", "hand", *ROLE_OF_FIELD)
+        )
 
     def has_results(self, rules: BetRules) -> bool:
         """Whether the log has anything to verify. Where the player decides, two totals do not say who won."""
@@ -162,7 +178,8 @@ class LogLayout:
 
     def as_data(self) -> dict[str, Any]:
         data = {"format_version": NEWEST_FORMAT, "layout_of": "log", **vars(self)}
-        data = {key: list(value) if type(value) is tuple else value for key, value in data.items()}
+        idle = [key for name, keys in _KEYS_OF_FIELDS.items() if name not in self.fields for key in keys]
+        data = {key: list(value) if type(value) is tuple else value for key, value in data.items() if key not in idle}
         data["fields"] = {name: one_or_several(at, "") for name, at in self.fields.items()}
         data["opening_balance"] = "" if self.opening_balance is None else self.opening_balance
         data["card_ids"] = self.card_ids._asdict()
@@ -188,8 +205,10 @@ def field_names(rules: BetRules) -> list[str]:
     """The fields that a log of this bet can have."""
     lacks = {
         "split_hands": not rules.offers(ActionRole.SPLIT),
-        "actions": not rules.has_decisions,
-        "last_step": not rules.has_decisions,
+        "actions": not rules.actions,
+        "raises": not rules.raises,
+        "hand": not rules.hand_names,
+        "last_step": not rules.actions,
         **{name: not rules.offers(role) for name, role in ROLE_OF_FIELD.items()},
     }
     totals = [f"{seat}_total" for seat in rules.seats if rules.game.logged_totals(())]
@@ -220,6 +239,9 @@ def read_layout(rules: BetRules, path: object) -> LogLayout:
         insurance_apart=keys.value("insurance_apart", bool, False),
         up_card=keys.choice("up_card", [1, 2]),
         first_action_only=keys.value("first_action_only", bool, False),
+        held_as=keys.choice("held_as", HELD_FORMS),
+        held_is_discards=keys.value("held_is_discards", bool, False),
+        final_is_drawn=keys.value("final_is_drawn", bool, False),
         card_ids=CardIds(
             order=ids.choice("order", ["", BY_SUIT, BY_RANK]),
             first=ids.value("first", int, 0),
@@ -230,6 +252,7 @@ def read_layout(rules: BetRules, path: object) -> LogLayout:
         actions=keys.words("actions"),
         results=keys.words("results"),
         bets=keys.words("bets"),
+        hands=keys.words("hands"),
     )
     if not SMALLEST_STAKE <= layout.first_bet <= LARGEST_AMOUNT:
         keys.refuse("first_bet", "Give an amount above 0.")

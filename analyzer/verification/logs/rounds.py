@@ -10,8 +10,10 @@ from functools import partial
 
 import numpy as np
 
+from analyzer.engines.bet_rules import FINAL, HELD
 from analyzer.engines.kernels.logged import NEXT_HAND, SOUND, UNKNOWN, LoggedRows
-from analyzer.rules.roles import ActionRole
+from analyzer.games import log_words
+from analyzer.rules.roles import PLAYER, ActionRole
 from analyzer.support.errors import LogError
 from analyzer.support.files.batches import Batch, Column
 from analyzer.support.files.records import Row
@@ -19,6 +21,7 @@ from analyzer.support.files.workbooks import HOW_TO_CALCULATE, UNCALCULATED
 from analyzer.verification.logs.actions import action_names
 from analyzer.verification.logs.cells import CellReader, Cells, ListStore, Memos
 from analyzer.verification.logs.grouping import Grouper, changes, filled_down
+from analyzer.verification.logs.holds import whole_draws
 from analyzer.verification.logs.joining import Joiner, take
 from analyzer.verification.logs.layout import CENT_ROUNDING, FLOAT_ERROR, HAND, MONEY, STEP, WHOLE_ROUND
 from analyzer.verification.logs.parts import is_a_header
@@ -122,7 +125,7 @@ class RoundReader:
             cells["shoe"] = self._shoe_numbers(self._cells.column(batch, "shoe"), rows, end)
         self._balances_to_changes(cells, end)
         cells = self._without_incomplete(batch, self._joined(take(cells, slice(end)), store), store)
-        cells = self._without_spoilt(cells, store)
+        cells = self._without_spoilt(self._with_whole_draws(cells, store), store)
         if not len(cells["row"]):
             return None, waiting
         if "shoe" in cells:
@@ -223,6 +226,16 @@ class RoundReader:
         cells = joiner.join(cells, joiner.splits_by_replay(cells, follows, layout.row == HAND, are_sound))
         return cells | {"new_round": cells["new_round"] | (layout.row == HAND)}
 
+    def _with_whole_draws(self, cells: Cells, store: ListStore) -> Cells:
+        """The cells with the cards that were held and the whole final hand, however the log tells of its draw."""
+        if not (self.rules.has_draw and self.has_cards):
+            return cells
+        holds, finals = whole_draws(self.layout, store.lists, cells[PLAYER], cells.get(HELD), cells[FINAL])
+        return cells | {
+            HELD: store.add(holds),
+            FINAL: store.add(finals) if self.layout.final_is_drawn else cells[FINAL],
+        }
+
     def _are_sound(self, cells: Cells, store: ListStore) -> np.ndarray:
         return np.asarray(self.replayer.examine(self._rounds(cells, store)).fault == SOUND)
 
@@ -281,6 +294,8 @@ class RoundReader:
         money = cells[layout.money] if layout.money else np.full((count, 1), np.nan)
         unchecked = np.nan_to_num(cells["other_wager"]).any(axis=1) if "other_wager" in cells else np.zeros(count, bool)
         divisors = np.where((stakes > 0) & ~unchecked, stakes, np.nan)
+        if "raises" in cells and "actions" not in cells:
+            cells = cells | {"actions": self._raises_as_actions(cells["raises"], stakes, store)}
         cards = [cells.get(seat, np.zeros(count, np.int32)) for seat in self.rules.seats]
         rows = LoggedRows(
             cards=np.column_stack(cards).astype(np.int32, copy=False),
@@ -308,6 +323,22 @@ class RoundReader:
             balances=cells.get("level"),
             unchecked=np.asarray(unchecked),
         )
+
+    def _raises_as_actions(self, amounts: np.ndarray, stakes: np.ndarray, store: ListStore) -> np.ndarray:
+        """By row: its list of actions. Where the rules want a further raise, the player folded."""
+        sizes = (np.nan_to_num(amounts) / np.where(stakes > 0, stakes, np.inf)[:, None]).round(2)
+        distinct, places = np.unique(sizes, axis=0, return_inverse=True)
+        names, by_size = (
+            action_names(self.rules),
+            {round(float(size), 2): name for name, size in self.rules.raises.items()},
+        )
+        columns = len(self._cells.positions["raises"])
+        lists = []
+        for row in distinct.tolist():
+            actions = [by_size.get(size, log_words.OTHER_RAISE) for size in row if size]
+            has_folded = not actions or (len(actions) < columns and "check" not in names)
+            lists.append(tuple(map(names.index, actions + [self.rules.own_name(ActionRole.FOLD)] * has_folded)))
+        return np.asarray(store.add(lists)[places.ravel()])
 
     def _actions(self, cells: Cells, store: ListStore) -> np.ndarray:
         """By row: its list of actions, with insurance put first where a column of its own says that it was taken."""

@@ -72,14 +72,27 @@ class ShoeLoggedPlay(LoggedPlay):
         #: The same for the choices of split hands alone, each with its layer.
         self._made_in_layers = Counter[int]()
         self._listed_in_a_row = 0
+        #: By choice that was made in a row with a regret or a split: the first line of such a row.
+        self._first_lines: dict[int, int] = {}
 
     def replay(self, lists: PackedLists, rows: LoggedRows, terms: SettlementTerms) -> Replayed:
         splits = splits_by_list(lists)[rows.cards[:, PLAYER_SEAT]]
         split_hands = int(splits.sum() + np.count_nonzero(splits))
-        made = ChoiceCounts(self._made, in_layers=np.zeros(1 + split_hands * MOST_CHOICES, np.int64))
-        found = blank_replay(len(rows.actions), self._listed_in_a_row)
-        replay(self._table, terms, _tracker(self._evaluation.model), self._regrets, lists, rows, found, made)
-        self._made_in_layers.update(made.in_layers[1 : 1 + made.in_layers[0]].tolist())
+
+        def run(some: LoggedRows, counts: Integers, listed: int) -> tuple[Replayed, list[int]]:
+            made = ChoiceCounts(counts, in_layers=np.zeros(1 + split_hands * MOST_CHOICES, np.int64))
+            found = blank_replay(len(some.actions), listed)
+            replay(self._table, terms, _tracker(self._evaluation.model), self._regrets, lists, some, found, made)
+            return found, made.in_layers[1 : 1 + made.in_layers[0]].tolist()
+
+        found, in_layers = run(rows, self._made, self._listed_in_a_row)
+        self._made_in_layers.update(in_layers)
+        if len(poor := np.flatnonzero((found.regret != 0) | (splits > 0))):
+            some = LoggedRows._make(field[poor] for field in rows)
+            listed = run(some, np.zeros(len(self._made), np.int64), _CHOICES_IN_A_ROW)[0].choices
+            choices, firsts = np.unique(listed, return_index=True)
+            lines = dict(zip(choices.tolist(), some.lines[firsts // _CHOICES_IN_A_ROW].tolist(), strict=True))
+            self._first_lines = lines | self._first_lines
         return found
 
     @property
@@ -116,7 +129,8 @@ class ShoeLoggedPlay(LoggedPlay):
                 decision = graph.table.choose_state(graph.nodes.state[node])
                 gap = Fraction(gains[best] - gains[played], denominator) / self._weight(arithmetic, node, layer)
                 best_move = decision.moves[best_actions(layer)[node]]
-                yield Mistake(decision.situation, decision.moves[action], best_move, times, times * gap)
+                line = self._first_lines.get(node * self._width + action, 0)
+                yield Mistake(decision.situation, decision.moves[action], best_move, times, times * gap, line)
 
     def list_choices(self) -> ChoiceLister:
         self._listed_in_a_row = _CHOICES_IN_A_ROW

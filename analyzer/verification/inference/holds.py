@@ -1,0 +1,89 @@
+"""The columns of a draw, of the name of the player's hand, and of the amounts that he raised."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from analyzer.engines.bet_rules import FINAL, HELD
+from analyzer.games import log_words
+from analyzer.verification.inference.trial import ENOUGH_ROUNDS, NEARLY_ALL, Trial
+from analyzer.verification.logs import hints
+from analyzer.verification.logs.layout import HELD_FORMS, LogLayout
+
+#: A column is not what it seems to be unless this share of the rounds replay with it.
+_FITS = 0.6
+
+
+def with_hold(trial: Trial, layout: LogLayout) -> LogLayout:
+    """Take the column that says which cards were held, and find how it and the final hand are written."""
+    if not (trial.rules.has_draw and layout.has_cards(trial.rules)):
+        return layout
+    given = trial.positions(layout, HELD)
+    if HELD in trial.given and not given:
+        return layout
+    free = trial.free_columns(layout)
+    named = [column for column in free if trial.hint(HELD, column) >= hints.MAY_NAME]
+    # A hold may have a column for each card.
+    choices = [[column] for column in named] + [named] * (len(named) > 1)
+    if best := trial.best(
+        each for columns in ([given] if given else choices) for each in _forms(trial, layout, columns)
+    ):
+        return best.layout
+    best = trial.best(each for column in free for each in _forms(trial, layout, [column]) if column not in named)
+    if best and not given and best.sound_share >= _FITS:
+        return best.layout
+    return trial.doubting(layout, named)
+
+
+def _forms(trial: Trial, layout: LogLayout, columns: list[int]) -> Iterator[LogLayout]:
+    """The ways in which these columns can be read as the hold. A header that says which cards they are is believed."""
+    header, layout = hints.simple(trial.table.name_at(columns[0])), trial.assign(layout, HELD, *columns)
+    said = [bool(place) for place, verb in enumerate((log_words.HOLD, log_words.DISCARD)) if re.search(verb, header)]
+    read, finals = trial.memos.of(FINAL, layout), zip(*map(trial.cells, trial.positions(layout, FINAL)), strict=True)
+    sizes = [len(read.listed(" ".join(cells))) for cells, _ in zip(finals, range(ENOUGH_ROUNDS), strict=False)]
+    is_drawn = 2 * sizes.count(trial.rules.most_cards(FINAL)) < len(sizes)
+    cells = [" ".join(each) for each in zip(*map(trial.cells, columns), strict=True)][: 10 * ENOUGH_ROUNDS]
+    for form, are_discards in product(HELD_FORMS, said or (False, True)):
+        reading = layout.but(held_as=form, held_is_discards=are_discards, final_is_drawn=is_drawn)
+        memo = trial.memos.of(HELD, reading)
+        is_varied = len(set(cells)) > 1 or bool(said)
+        if is_varied and sum(isinstance(memo[cell], tuple) for cell in cells) > NEARLY_ALL * len(cells):
+            yield reading
+
+
+def with_hand(trial: Trial, layout: LogLayout) -> LogLayout:
+    """Take the column that names the player's final hand. The dealer's hand, or that before the draw, is not it."""
+    if not trial.is_open(layout, "hand") or not layout.has_cards(trial.rules):
+        return layout
+    columns = [
+        column
+        for column in trial.hinted(layout, "hand")
+        if trial.readable_share(layout, "hand", column) > (1 / 2 if trial.hint("hand", column) else NEARLY_ALL)
+        and not re.search(log_words.OTHER_HANDS, hints.simple(trial.table.name_at(column)))
+        and not trial.could_be(layout, "winner", column)
+    ]
+    without, best = trial.run(layout), trial.best(trial.assign(layout, "hand", column) for column in columns)
+    if not best or not without:
+        return layout
+    share = best.sound_share / (without.sound_share or 1)
+    if trial.rules.is_side_bet:  # The name may be that of the main bet's hand.
+        return best.layout if share > NEARLY_ALL else layout
+    return best.layout if share >= _FITS or best.size < ENOUGH_ROUNDS else trial.doubting(layout, columns)
+
+
+def raise_columns(trial: Trial, layout: LogLayout) -> list[int]:
+    """The columns of numbers that are headed as the raises, or as the actions."""
+    if not trial.is_open(layout, "raises") or layout.has("actions") or not layout.has_cards(trial.rules):
+        return []
+    named = (column for field in ("raises", "actions") for column in trial.hinted(layout, field, hints.NAMES))
+    return sorted(
+        {column for column in named if all(re.fullmatch(r"\W*[\d.]+", cell) for cell in trial.filled(column))}
+    )
+
+
+def with_raises(trial: Trial, layout: LogLayout, columns: list[int]) -> LogLayout:
+    """Take these columns for what was raised, in money or else in initial bets, if the rounds agree with them."""
+    if not columns or layout.has("actions") or not (without := trial.run(layout)):
+        return layout
+    best = trial.best(trial.assign(layout, field, *columns) for field in ("raises", "actions"))
+    return best.layout if best and best.sound_share >= _FITS * without.sound_share else trial.doubting(layout, columns)
