@@ -68,8 +68,14 @@ def with_at_most(game, hands):
 
 
 def random_strategy(game, seed):
-    draw = np.random.default_rng(seed)
-    return {key: int(draw.integers(len(each.actions))) for key, each in engine_for(game).decisions.items()}
+    """It takes no raise that needs a good hand, since the other hands would then be played as suits each shoe."""
+    draw, streets = np.random.default_rng(seed), game.sheet().streets if isinstance(game, Poker) else ()
+    restricted = {each.name for street in streets for each in street.actions if getattr(each, "needs", None)}
+    places = {
+        key: [place for place, action in enumerate(each.actions) if action not in restricted]
+        for key, each in engine_for(game).decisions.items()
+    }
+    return {key: allowed[draw.integers(len(allowed))] for key, allowed in places.items()}
 
 
 def played(game, shoe, strategy):
