@@ -102,14 +102,16 @@ def _choice_asked_about(round_: Round, cards: Seats, after: str | Sequence[str])
         raise HandError(
             f"There is no decision with {_in_words(*counts)}. There is one with {'; or with '.join(points)}."
         )
+
+    def dealer_shows(choice: Choice) -> int:
+        return round_.sheet.dealt("dealer_up", streets=choice.stage + 1)
+
+    # Of the decisions with these cards, the one meant has as many of the dealer's face up as it can.
+    fitting = [dealer_shows(choice) for choice in choices if dealt_by(choice) == counts]
+    face_up = max((shown for shown in fitting if shown <= len(cards.get(DEALER, ()))), default=0)
     given, node, taken = _read_actions(choices, after), round_.betting.start, list[str]()
     while isinstance(node, Choice) and not node.is_draw:
-        shown = round_.sheet.dealt("dealer_up", streets=node.stage + 1)
-        is_earlier = dealt_by(node) != counts or any(
-            dealt_by(later) == counts
-            and shown < round_.sheet.dealt("dealer_up", streets=later.stage + 1) <= len(cards.get(DEALER, ()))
-            for later in choices
-        )
+        is_earlier = dealt_by(node) != counts or dealer_shows(node) < face_up
         if not given and not is_earlier:
             break
         name = given.pop(0) if given and given[0] in node.names else _implied_action(node, is_earlier, given)
@@ -117,7 +119,7 @@ def _choice_asked_about(round_: Round, cards: Seats, after: str | Sequence[str])
         node = node.following[node.names.index(name)]
     if isinstance(node, End) or given or dealt_by(node) != counts:
         raise HandError(f"After {', '.join([*taken, *given])} there is no decision with {_in_words(*counts)}.")
-    if len(cards.get(DEALER, ())) < (up := round_.sheet.dealt("dealer_up", streets=node.stage + 1)):
+    if len(cards.get(DEALER, ())) < (up := dealer_shows(node)):
         raise HandError(f"The dealer shows {counted(up, 'card')} by then. Give {argument('dealer')} too.")
     return node, tuple(taken)
 
@@ -201,13 +203,9 @@ def _holds(
     patterns, draws_by_hold = round_.kept(setup, hand, count)
     pays = round_.payouts.by_outcome(End(draw.stakes), patterns, [None])
     nets, lines = list(map(round_.bet.net, pays)), [" and ".join(line for line, _ in pay.parts) for pay in pays]
-    in_order = sorted(
-        set(lines),
-        key=lambda line: (
-            -nets[lines.index(line)],
-            list(round_.bet.paytable).index(pays[lines.index(line)].parts[0][0]),
-        ),
-    )
+    place_in_paytable = {line: place for place, line in enumerate(round_.bet.paytable)}
+    best_first = sorted(range(len(pays)), key=lambda at: (-nets[at], place_in_paytable[pays[at].parts[0][0]]))
+    # A hold has a bit for each card in the order of the set, which is not the order in which they were typed.
     bits, places = bits_of(hand), list[int]()
     for at in range(len(cards)):
         bit = set_of(cards[: at + 1], ~hand) ^ set_of(cards[:at], ~hand)
@@ -216,11 +214,11 @@ def _holds(
     for hold, counts in enumerate(draws_by_hold):
         kept = [at for at, place in enumerate(places) if hold >> place & 1]
         if len(cards) - len(kept) <= (setup.most_drawn or 0):
-            mean, square = (
-                sum(n * net**power for n, net in zip(counts, nets, strict=True)) / Fraction(sum(counts))
-                for power in (1, 2)
-            )
-            by_line = {line: sum(n for n, its in zip(counts, lines, strict=True) if its == line) for line in in_order}
+            mean = Fraction(sum(counts[at] * nets[at] for at in best_first), sum(counts))
+            square = Fraction(sum(counts[at] * nets[at] ** 2 for at in best_first), sum(counts))
+            by_line = dict.fromkeys((lines[at] for at in best_first), 0)
+            for line, ways in zip(lines, counts, strict=True):
+                by_line[line] += ways
             holds.append((-mean, square, -len(kept), kept, hold_name([cards[at] for at in kept]), by_line))
     holds.sort(key=lambda each: each[:4])
     return {name: -loss for loss, *_, name, _ in holds}, {name: by_line for *_, name, by_line in holds}

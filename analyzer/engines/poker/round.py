@@ -138,7 +138,7 @@ class Round:
             if all(count <= self.bet.deck.copies[card] for card, count in counts.items()):
                 return set_of(counts.elements())
         raise ShoeError(
-            f"{self.title} is dealt from one deck, and this shoe is {shoe}. Take cards out of the deck with "
+            f"{self.title} is dealt from one deck, which this shoe is not ({shoe}). Take cards out of the deck with "
             f"{argument('Shoe.without', '--seen')}."
         )
 

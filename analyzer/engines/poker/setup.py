@@ -17,6 +17,8 @@ from analyzer.support.limits import MOST_POKER_HANDS, MOST_POKER_POSITIONS, MOST
 
 #: Merging dead suits leaves about this many rows of hold'em's boards for each suit that is unlike the others.
 _MERGED_ROWS = 45_000
+#: A position before the end of the deal keeps values for every action, so it takes about so many times the memory.
+_EARLIER_POSITION = 4
 
 
 class Dealt(NamedTuple):
@@ -132,7 +134,7 @@ class Setup(NamedTuple):
             if size > most:
                 raise GameError(
                     f"{title} is too large: it has about {size:,.0f} {what} to count, and the most is {most:,}. "
-                    "Deal fewer cards, or use a shorter deck."
+                    "Deal fewer cards, use a shorter deck, or leave out seen cards that make the suits unlike."
                 )
 
     def _size(self) -> tuple[float, float, float]:
@@ -158,7 +160,7 @@ class Setup(NamedTuple):
         earlier = [math.comb(cards, sum(at)) * math.comb(sum(at), at.own) / alike for at in self.levels[:-1]]
         joins = boards * 2**shown * math.comb(cards, max(own - 1, 0)) if self.last else 0
         work = 3 * positions * subsets[0] + rows * (dealer_hands * (subsets[1] + 4) + hands) + joins
-        return max(boards, hands, dealer_hands), max([positions, *earlier]), work
+        return max(boards, hands, dealer_hands), max(positions, _EARLIER_POSITION * max(earlier, default=0)), work
 
     @property
     def _names_suits(self) -> bool:

@@ -8,10 +8,10 @@ from analyzer.cards.notation import Cards, format_cards, parse_cards
 from analyzer.output.spelling import capitalised
 from analyzer.rules.bet import Paytable
 from analyzer.rules.options import odds, settles
-from analyzer.rules.poker.hands import FIVE_OF_A_KIND, ROYAL_FLUSH, Line, Ranking
-from analyzer.rules.poker.settling import Settling, Table, WagerLines
+from analyzer.rules.poker.hands import FIVE_OF_A_KIND, ROYAL_FLUSH, TWO_PAIR, Line, Ranking
+from analyzer.rules.poker.settling import FOLD, Settling, Table, WagerLines
 from analyzer.rules.poker.sheet import Action, Check, Draw, Fold, PokerSheet, Raise, SideBet, Street, Wager
-from analyzer.support.errors import counted
+from analyzer.support.errors import counted, plain_name
 
 
 def in_words(sheet: PokerSheet, deck: Deck, paytable_of: Callable[[str, PokerSheet], Paytable]) -> list[str]:
@@ -22,7 +22,8 @@ def in_words(sheet: PokerSheet, deck: Deck, paytable_of: Callable[[str, PokerShe
     paragraphs += _settling(sheet, paytable_of("main", sheet))
     for side_bet in sheet.side_bets:
         own = sheet.sheet_of(side_bet)
-        pays = _pays(Settling(own).wagers[0].pays, paytable_of(side_bet.name, own), own)
+        (lines,), paytable = Settling(own).wagers, paytable_of(side_bet.name, own)
+        pays = f"{_pays(lines.pays, paytable, own)}. On less it {settles(paytable[lines.loses])}"
         ranked = "" if own.ranking == sheet.ranking else f" {_ranking(own.ranking, has_wilds)}"
         paragraphs.append(
             f"{side_bet.title} is on {_cards_of(sheet, side_bet)}, even after a fold. It pays {pays}.{ranked}"
@@ -44,10 +45,14 @@ def _deck(sheet: PokerSheet, deck: Deck) -> str:
 
 
 def _ranking(ranking: Ranking, has_wilds: bool) -> str:
-    unnamed = [*([] if has_wilds else [FIVE_OF_A_KIND]), *([] if ranking.cards == 5 else [ROYAL_FLUSH])]
-    order = ", ".join(name for name in ranking.order if name not in unnamed)
-    lowest = [Card(1), *map(Card, ranking.lowest_straight[:0:-1])]
-    ace = f"An ace is high, or low in {'-'.join(map(str, lowest))}" if ranking.lowest_straight else "An ace is high"
+    left_out = [] if has_wilds else [FIVE_OF_A_KIND]
+    if ranking.cards < 5:  # Then a royal is commonly just the best straight flush.
+        left_out.append(ROYAL_FLUSH)
+    order = ", ".join(name for name in ranking.order if name not in left_out)
+    ace = "An ace is high"
+    if ranking.lowest_straight:
+        above_the_ace = sorted(ranking.lowest_straight[1:])
+        ace += f", or low in A-{'-'.join(str(Card(rank)) for rank in above_the_ace)}"
     return f"The best {ranking.cards} cards make a hand, and hands rank: {order}. {ace}, and suits break no ties."
 
 
@@ -96,6 +101,8 @@ def _settling(sheet: PokerSheet, paytable: Paytable) -> Iterator[str]:
         yield f"The higher hand wins, and {ties}.{qualifies}"
     for wager, lines in zip(sheet.wagers, settling.wagers, strict=True):
         yield " ".join(_wager(sheet, wager, lines, paytable))
+    if paytable.get(FOLD, settling.paytable.get(FOLD)) != settling.paytable.get(FOLD):
+        yield f"On a fold, all that is staked instead {settles(paytable[FOLD], for_one=sheet.machine)}."
     if settling.bonus:
         pays = _pays(settling.bonus, paytable, sheet)
         yield f"A hand that does not fold gets a bonus on a stake of 1, win or lose: {pays}."
@@ -116,10 +123,12 @@ def _wager(sheet: PokerSheet, wager: Wager, lines: WagerLines, paytable: Paytabl
         yield f"On a win with less it {settles(paytable[lines.wins])}."
     else:
         yield f"On a win, the {name} {settles(paytable[lines.wins])}."
+    if paytable[lines.pushes] != 0 or loses != -1:
+        yield f"On a push it {settles(paytable[lines.pushes])}, and on a loss it {settles(loses)}."
     if lines.bad_beat:
         yield f"It also pays if one of these hands is beaten: {_pays(lines.bad_beat, paytable, sheet)}."
     if wager.unqualified != "plays":
-        does = "counts as a win" if wager.unqualified == "wins" else "is returned"
+        does = "counts as a win" if wager.unqualified == "wins" else "pushes"
         yield f"If the dealer does not qualify it {does}, whoever is higher."
 
 
@@ -143,8 +152,9 @@ def _conditions(line: Line) -> str:
 
 
 def _at_least(hand: Cards) -> str:
-    if isinstance(hand, str) and hand.strip().lower() in Ranking().order:
-        return f"{'' if ' of a ' in hand or hand.startswith('two') else 'a '}{hand} or better"
+    if isinstance(hand, str) and (name := plain_name(hand)) in Ranking().order:
+        takes_no_article = name.endswith("of a kind") or name == TWO_PAIR
+        return f"{name} or better" if takes_no_article else f"a {name} or better"
     cards = parse_cards(hand)
     is_high_card = len({card.rank for card in cards}) == len(cards) < 3
     return f"{'-'.join(map(str, cards))}{' high' if is_high_card else ''} or better"

@@ -182,13 +182,15 @@ class Line:
 
 def hand_named(name: object, known: Sequence[str]) -> str:
     """The usual spelling of a hand's name, which must be one of `known`."""
-    if (plain := plain_name(str(name))) not in known:
+    if (plain := str(name)) not in known and (plain := plain_name(plain)) not in known:
         raise GameError(f"{name!r} is no hand here. {suggestion(plain, known)} For any other line, give a Line.")
     return plain
 
 
 def read_cards(what: str, cards: Cards) -> tuple[Card, ...]:
     """Cards that a rule sheet names. A slip is the sheet's fault, and not the user's."""
+    if cards in ((), ""):
+        return ()
     try:
         return parse_cards(cards)
     except CardError as error:

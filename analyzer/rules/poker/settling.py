@@ -17,7 +17,7 @@ Table = dict[Line, str]
 #: Gives the line of a table that the player's hand is paid on, or None.
 Reader = Callable[[Table], str | None]
 WIN, TIE, LOSS = "win", "push", "lose"
-_FOLD = LineRole.FOLD.named("fold")
+FOLD = LineRole.FOLD.named("fold")
 
 
 class Result(NamedTuple):
@@ -46,11 +46,12 @@ class Settling:
     def __init__(self, sheet: PokerSheet) -> None:
         self.sheet = sheet
         self.paytable: dict[str, Payout] = {}
+        self._plain_names: set[str] = {FOLD}
         tables = [self._table(wager.name, wager.pays) for wager in sheet.wagers]
         self.bonus = self._table("bonus", sheet.bonus)
         self.wagers = list(map(self._wager_lines, sheet.wagers, tables))
         if any(isinstance(action, Fold) for street in sheet.streets for action in street.actions):
-            self.paytable[_FOLD] = self._loss
+            self.paytable[FOLD] = self._loss
 
     @property
     def lines(self) -> list[Line]:
@@ -59,7 +60,7 @@ class Settling:
         return list(dict.fromkeys(line for table in tables for line in table))
 
     def folded(self, stakes: Stakes) -> Pay:
-        return Pay(_FOLD, sum(stakes))
+        return Pay(FOLD, sum(stakes))
 
     def pay(self, stakes: Stakes, line_of: Reader, result: Result | None) -> Pay:
         """The settlement of a hand that did not fold. `result` is None if there is no dealer's hand."""
@@ -105,8 +106,8 @@ class Settling:
 
     def _add(self, owner: str, name: str, payout: Payout) -> str:
         """Put a line in the paytable, and give the name that it has there."""
-        taken = [*map(plain_name, self.paytable), _FOLD]
-        while plain_name(name) in taken:
+        while (plain := plain_name(name)) in self._plain_names:
             name = f"{owner} {name}"
+        self._plain_names.add(plain)
         self.paytable[name] = payout
         return name

@@ -6,7 +6,8 @@ A sheet is a bet's first and only `Step`. Stakes are in initial bets, which in t
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any, Literal, cast
 
 from analyzer.cards.notation import Cards
 from analyzer.rules.poker.hands import Line, Ranking, hand_named, read_cards
@@ -19,6 +20,8 @@ from analyzer.support.numbers import parse_fraction
 Payout = Fraction | int | str
 #: What each hand pays, by its name or its `Line`. A part keeps it as (line, payout) pairs.
 Pays = Mapping[Any, Payout] | Sequence[tuple[Line, Payout]]
+# A sheet is made again for every change of a pay, so its usual parts are made just once.
+_FIVE_CARDS, _line_named = Ranking(), lru_cache(256)(Line)
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,7 @@ class Wager:
     def __post_init__(self) -> None:
         _check_word("A Wager's unqualified", self.unqualified, ("plays", "wins", "pushes"))
         stake = _amount("Wager's stake", self.stake, least=0)
-        vars(self).update(pays=lines_of(self.pays), bad_beat=lines_of(self.bad_beat), stake=stake)
+        vars(self).update(pays=_read_pays(self.pays), bad_beat=_read_pays(self.bad_beat), stake=stake)
 
 
 @dataclass(frozen=True)
@@ -139,7 +142,7 @@ class SideBet:
 
     def __post_init__(self) -> None:
         _check_counts(self, "player", "community", "dealer")
-        vars(self)["pays"] = lines_of(self.pays)
+        vars(self)["pays"] = _read_pays(self.pays)
         if not self.player + self.community + self.dealer:
             raise GameError(f"The SideBet {self.name!r} is on no cards. Say whose they are, like player=3.")
 
@@ -150,7 +153,7 @@ class PokerSheet(Step):
 
     stages: Sequence[Street | Draw]
     wagers: Sequence[Wager]
-    ranking: Ranking = field(default_factory=Ranking)
+    ranking: Ranking = _FIVE_CARDS
     #: The ranks or cards that stand for any card. Jokers always do.
     wild: Cards = ()
     #: The dealer's lowest hand that qualifies, as its name or its cards: "pair", "4 4" or "A K".
@@ -174,7 +177,7 @@ class PokerSheet(Step):
             side_bets=_parts("A PokerSheet's side_bets", self.side_bets, SideBet, "SideBet"),
             remarks=(self.remarks,) if isinstance(self.remarks, str) else tuple(self.remarks),
             wild=read_cards("wild", self.wild),
-            bonus=lines_of(self.bonus),
+            bonus=_read_pays(self.bonus),
         )
         if not isinstance(self.ranking, Ranking):
             raise GameError(f"A PokerSheet's ranking is {self.ranking!r}. Give a Ranking, such as Ranking(3).")
@@ -224,6 +227,8 @@ class PokerSheet(Step):
         )
 
     def _check_cards(self) -> None:
+        if not self.streets:
+            raise GameError("The PokerSheet deals no cards. Start its stages with a Street, such as Street(player=5).")
         own, dealers, community = self.dealt("player"), self.dealt("dealer", "dealer_up"), self.dealt("community")
         sides = {"player": own + community + (dealers if self.pooled else 0)}
         sides |= {"dealer": dealers + community} if self.has_showdown else {}
@@ -261,7 +266,8 @@ class PokerSheet(Step):
                 raise GameError(
                     f"The Wager {wager.name!r} asks whether the dealer qualifies. Give the sheet a qualifier."
                 )
-            if not self.has_showdown and (not wager.pays or wager != Wager(wager.name, wager.pays, stake=wager.stake)):
+            meets_a_dealer = wager.wins != 1 or wager.win_or_lose or wager.bad_beat
+            if not self.has_showdown and (meets_a_dealer or not wager.pays):
                 raise GameError(
                     f"There is no dealer's hand, so the Wager {wager.name!r} takes just its pays and its stake."
                 )
@@ -288,12 +294,16 @@ class PokerSheet(Step):
 
 
 def lines_of(pays: Pays) -> tuple[tuple[Line, Payout], ...]:
-    """A table of pays as (line, payout) pairs."""
+    """The pairs that a part keeps for a table of pays."""
+    return cast(tuple[tuple[Line, Payout], ...], pays)
+
+
+def _read_pays(pays: Pays) -> tuple[tuple[Line, Payout], ...]:
     try:
         pairs = list(dict(pays).items())
     except (TypeError, ValueError):
         raise GameError(f"{pays!r:.60} is no table of pays. Give a dict, like {{'flush': 6, 'straight': 4}}.") from None
-    lines = tuple((line if isinstance(line, Line) else Line(line), payout) for line, payout in pairs)
+    lines = tuple((line if isinstance(line, Line) else _line_named(line), payout) for line, payout in pairs)
     _check_distinct("A table of pays", "lines", [line.name for line, _ in lines])
     return lines
 
