@@ -14,6 +14,7 @@ OUT_OF_ORDER = {
     Line("royal flush", natural=True): 20, Line("wild royal", "royal flush", natural=False): 3, "straight": 1,
     "flush": 4, "pair": 1, Line("three aces", "three of a kind", of="A"): 6, Line("two kings", holding="K K"): 2,
 }  # fmt: skip
+HIGH_CARDS = {Line(f"{rank} high", "high card", of=rank): pays for rank, pays in (("A", 3), ("K", 1), ("Q", 0))}
 PLAY, BETS = [Fold(), Raise(1)], [Fold(), Raise(1), Raise(3, needs="pair")]
 EARLY = [Check(), Raise(3, final=True)]
 
@@ -58,6 +59,7 @@ SHEETS = {
     "ace below a ten": (10, against(Ranking(3, ace_below="T"), PAYS_3, street(3, down=3, actions=PLAY))),
     "pulls": (11, alone(FOUR, PAYS_4, street(2, actions=PULL), street(0, 1, actions=PULL), street(0, 2), stake=3)),
     "streets": (12, alone(THREE, PAYS_3, street(1, actions=PLAY), street(1, actions=BETS), street(0, 2))),
+    "high cards": (10, alone(THREE, HIGH_CARDS, street(2, actions=PLAY), street(1))),
     "machine": (10, alone(THREE, OUT_OF_ORDER, street(3), Draw(), machine=True)),
     "named suits": (10, alone(THREE, {Line("spade ace", holding="As"): 3, "pair": 1}, street(3), Draw(1))),
     "bets and a draw": (9, alone(THREE, PAYS_3, street(2, actions=EARLY), street(2, actions=BETS), Draw(2))),

@@ -12,7 +12,7 @@ from tests.poker.sheets import SHEETS, game_of, short_deck
 
 #: By seed: the wild cards, and the number of jokers.
 WILD = {4: ("Q", 0), 5: ("", 1), 6: ("As", 0), 7: ("2", 2)}
-QUICK = {("stud", 2), ("machine", 5)}
+QUICK = {("stud", 2), ("machine", 5), ("high cards", 2)}
 #: Each sheet gets three of the eight decks, and each deck several sheets.
 CASES = [
     pytest.param(name, seed, marks=[] if (name, seed) in QUICK else [pytest.mark.thorough])

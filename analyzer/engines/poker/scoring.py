@@ -99,8 +99,10 @@ class Scoring:
         def key(line: Line) -> tuple[int, ...]:
             hands = self._hands_of_lines[line]
             is_any_hand = line.hand is None and line.at_least is None
-            place = len(self.ranking.order) if is_any_hand else min((self._made[at].place for at in hands), default=0)
-            return -place, -len(parse_cards(line.holding)), len(hands), line.natural is None
+            lowest = min((self._made[at].strength for at in hands), default=(0, ()))
+            place = len(self.ranking.order) if is_any_hand else lowest[0]
+            held = len(parse_cards(line.holding))
+            return -place, -held, -self.least_score(lowest), len(hands), line.natural is None
 
         return {line: place for place, line in enumerate(sorted(self.lines, key=key))}
 
