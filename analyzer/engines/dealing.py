@@ -77,6 +77,8 @@ class PlayedBox(NamedTuple):
     actions: tuple[str, ...]
     #: By bet and hand: a place in `Dealer.results`.
     settlements: tuple[tuple[int, ...], ...]
+    #: The first bet's final hand, where its rules have `hand_names`.
+    hand: str = ""
 
 
 class Dealer(ABC):

@@ -176,6 +176,11 @@ class Engine(ABC):
         """Bounds that the rules set, whatever the player chooses and whatever the shoe holds."""
 
     @property
+    def opening_stake(self) -> Fraction:
+        """What must be put up before the deal, in initial bets."""
+        return Fraction(1)
+
+    @property
     def most_boxes(self) -> int:
         """How many hands the rules let one player start."""
         return MOST_SEATS

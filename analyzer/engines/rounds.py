@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from analyzer.engines.dealing import Conditions, Dealer
 from analyzer.engines.interface import Solved
+from analyzer.support.arrays import Integers
 from analyzer.support.numbers import Number
 
 #: A net for each of some bets, for each unit of its initial stake.
@@ -34,11 +35,24 @@ class JointNets(NamedTuple):
         return sum((nets[first] * nets[second] * weight for nets, weight in weights), Fraction(0))
 
 
+class Lines(NamedTuple):
+    """One bet on boxes that share a deal and a hold. Given the kind of deal, their nets are independent and alike."""
+
+    nets: Sequence[Fraction]
+    #: By kind of deal: how many deals are of it.
+    deals: Integers
+    #: By kind of deal and place in `nets`: in how many ways a line ends so. Every kind has the same total.
+    ways: Integers
+
+
 class JointRounds(ABC):
     """The part of an engine that settles bets together. They are bets of one game, each solved on the same shoe.
 
     Only `dealer` is needed: what an engine does not count exactly is estimated from dealt rounds.
     """
+
+    #: Whether the boxes are lines that share one hand, and have only their draws to themselves.
+    is_multi_play = False
 
     @abstractmethod
     def dealer(self, bets: Sequence[Solved], conditions: Conditions) -> Dealer:
@@ -46,6 +60,10 @@ class JointRounds(ABC):
 
     def joint_nets(self, bets: Sequence[PlacedBet]) -> JointNets | None:
         """The exact joint distribution of these bets, or None if it is too costly to count."""
+        return None
+
+    def lines(self, solved: Solved) -> Lines | None:
+        """For a bet on multi-play's draws: what any number of lines is calculated from. Otherwise None."""
         return None
 
     def run_out_bound(self, bets: Sequence[Solved], boxes: int) -> float | None:

@@ -40,6 +40,8 @@ class Round:
     simulation: RoundEstimate | None = field(default=None, hash=False)
     #: The most that running out of cards could move `ev`. None if it cannot happen.
     run_out_bound: float | None = None
+    #: Whether the boxes are several lines of multi-play, which share a deal and a hold.
+    is_multi_play: bool = False
 
     @property
     def standard_deviation(self) -> float:
@@ -87,6 +89,7 @@ def round_of(question: Question) -> Round:
         average_stake=sum(map(mul, staked.totals, (each.average_stake for each in solutions))),
         simulation=variation.simulation,
         run_out_bound=bound and bound * float(sum(staked.totals)),
+        is_multi_play=len(staked.boxes) > 1 and question.engine().joint_rounds.is_multi_play,
     )
 
 
@@ -119,7 +122,8 @@ def extremes_of_round(round_: Round, solutions: Mapping[str, Solution]) -> Extre
     by_bet = {name: solved_of(solutions[name]).extremes for name in round_.boxes[0]}
     staked = [[stake * most for most in by_bet[name]] for box in round_.boxes for name, stake in box.items()]
     bounds = Extremes(*(sum(amounts, Fraction(0)) for amounts in zip(*staked, strict=True)))
-    if round_.simulation and round_.simulation.standard_errors:
+    # Every line of multi-play can end alike, however unlikely that is.
+    if round_.is_multi_play or (round_.simulation and round_.simulation.standard_errors):
         return bounds
     nets = [Fraction(0), *round_.distribution]
     return bounds._replace(loss=-min(nets), win=max(nets))

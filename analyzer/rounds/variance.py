@@ -13,8 +13,9 @@ from itertools import combinations, combinations_with_replacement, permutations
 from operator import mul
 from typing import NamedTuple
 
-from analyzer.engines.rounds import JointNets, Nets, PlacedBet
+from analyzer.engines.rounds import JointNets, Lines, Nets, PlacedBet
 from analyzer.rounds.fitting import NetChances
+from analyzer.rounds.multi_play import total_of_lines, two_lines
 from analyzer.rounds.sample import MORE_ROUNDS, SEED, Pair, RoundSample, unseen_product
 from analyzer.rounds.strata import UNSEEN, Distribution, Known, Payout
 from analyzer.rules.stakes import Staked
@@ -135,7 +136,9 @@ class RoundVariance:
         for pair in (pair for pair in self._pairs if not pair.same_box):
             first, second = self._solutions[pair.first], self._solutions[pair.second]
             neither_splits = not first.splits and not second.splits
-            if may_be_exact or (neither_splits and self._has_jackpots(pair)):
+            if first is second and (lines := _lines_of(first)):
+                joints[pair] = two_lines(lines, exact=first.exact)
+            elif may_be_exact or (neither_splits and self._has_jackpots(pair)):
                 if joint := joint_of([(first, 0), (second, 1)]):
                     joints[pair] = joint
                 may_be_exact &= pair in joints
@@ -217,6 +220,10 @@ class RoundVariance:
                 {stake * net: chance for net, chance in solution.distribution.items()},
                 {stake * net: error for net, error in errors.items()},
             )
+        first, *others = self._solutions
+        lines = None if others else _lines_of(first)
+        if lines and (totals := total_of_lines(lines, self._stakes, exact=first.exact)):
+            return Distribution(totals, {})
         counted = _in_money(self._joint.chances, self._stakes) if self._joint else {}
         if self._joint and not self._joint.splits:
             return Distribution(counted, {})
@@ -236,6 +243,11 @@ def joint_of(bets: Sequence[tuple[Solution, int]]) -> JointNets | None:
     """The exact joint distribution of some bets, each given with its box. None if it is too costly to count."""
     placed = [PlacedBet(solved_of(solution), box) for solution, box in bets]
     return placed[0].solved.engine.joint_rounds.joint_nets(placed)
+
+
+def _lines_of(solution: Solution) -> Lines | None:
+    solved = solved_of(solution)
+    return solved.engine.joint_rounds.lines(solved)
 
 
 def _in_money(weights: Mapping[Nets, Number], stakes: Sequence[Fraction]) -> dict[Fraction, Number]:

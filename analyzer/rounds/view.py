@@ -13,9 +13,11 @@ from analyzer.rounds.round import Round
 from analyzer.rounds.variance import Correlation
 from analyzer.solving.solution import chance_of_sign
 from analyzer.solving.view import CSV_HEADER
+from analyzer.support.numbers import DUST
 
 #: A page gives no more nets than this. JSON and CSV give them all.
 _MOST_NETS_SHOWN = 60
+MULTI_PLAY = "The lines share one deal and one hold, and each draws from its own copy of the cards left."
 
 
 def round_view(round_: Round) -> View:
@@ -120,7 +122,10 @@ def _pair_figures(pair: Correlation) -> tuple[Figure, Figure]:
 
 def _notes(round_: Round) -> Iterator[str]:
     if len(round_.boxes) > 1:
-        yield "Each box has its own cards, and is played as if it were alone."
+        yield MULTI_PLAY if round_.is_multi_play else "Each box has its own cards, and is played as if it were alone."
+    has_floats = any(isinstance(chance, float) for chance in round_.distribution.values())
+    if has_floats and isinstance(round_.variance, Fraction) and not round_.simulation:
+        yield f"The round's chances are not exact: they are calculated in floats, and those below {DUST:g} are left out."
     if simulation := round_.simulation:
         figures = "chances" if simulation.variance_error is None else "variance and the chances"
         yield (

@@ -7,7 +7,7 @@ is ruined when the walk is `depth` steps below its start.
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from itertools import accumulate
@@ -23,7 +23,7 @@ from analyzer.sessions.walks import Walk, first_answer
 from analyzer.solving.solution import chance_of_sign
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
-from analyzer.support.numbers import Number
+from analyzer.support.numbers import Number, unit_of
 
 PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
 #: A session is short, and so exact, while its fractions have at most this many digits and take this many products.
@@ -97,13 +97,6 @@ def session_distribution(
     if rounds is not None and _is_short(steps, rounds):
         return _figures_by(_ExactSession(steps, rounds), unit, trip)
     return _figures_by(_FloatSession(_in_floats(steps, rounds, work_share), rounds, is_fair=ev == 0), unit, trip)
-
-
-def unit_of(nets: Iterable[Fraction]) -> Fraction:
-    """The largest amount of which every net is a whole number."""
-    nets = list(nets)
-    scale = math.lcm(*(net.denominator for net in nets))
-    return Fraction(math.gcd(*(int(net * scale) for net in nets)) or 1, scale)
 
 
 def _figures_by(method: "_ExactSession | _FloatSession", unit: Fraction, trip: Trip) -> SessionDistribution:

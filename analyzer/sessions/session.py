@@ -17,14 +17,13 @@ from analyzer.sessions.distribution import (
     SessionDistribution,
     Trip,
     session_distribution,
-    unit_of,
 )
 from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution, solved_of
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_SESSION_ROUNDS
-from analyzer.support.numbers import Number, has_currency_sign, parse_chance, parse_money, whole_argument
+from analyzer.support.numbers import Number, has_currency_sign, parse_chance, parse_money, unit_of, whole_argument
 from analyzer.support.progress import Progress, in_threads
 from analyzer.support.results import Displayed
 
@@ -132,13 +131,14 @@ def session(
         raise StudyError(f"{argument('must_cover')} says when a bankroll is lost. Give {either} with it.")
     solution, round_ = question.solution(), round_of(question) if question.staked else None
     played = round_ or (solution.in_floats() if solution.resplits else solution)
-    opening = sum((stake for box in round_.boxes for stake in box.values()), Fraction(0)) if round_ else Fraction(1)
-    cover = opening
+    stakes_on = [each for box in round_.boxes for each in box.items()] if round_ else [(solution.bet, Fraction(1))]
+    opening_stakes = {name: question.engine(name).opening_stake for name in dict(stakes_on)}
+    cover = opening = sum((stake * opening_stakes[name] for name, stake in stakes_on), Fraction(0))
     if must_cover:
         most = extremes_of_round(round_, question.solutions().bets) if round_ else solved_of(solution).extremes
         cover = max(opening, most.stake)
     trip = trip._replace(cover=cover)
-    ev, one_round = (round_ or solution).ev, _one_round(played, solution, opening)
+    ev, one_round = (round_ or solution).ev, _one_round(played, solution, stakes_on[0][1])
     found = session_distribution(one_round.chances, ev, trip, work_share=one_round.work_share)
     errors = _standard_errors(one_round, ev, trip, found)
     if trip.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):

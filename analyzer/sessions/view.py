@@ -17,6 +17,7 @@ from analyzer.output.palette import FAINT_INK, GAIN, INK, LOSS
 from analyzer.output.sections import Data, Figure, Section, csv_rows, distribution_section, figure_section, joined
 from analyzer.rounds.fitting import REDRAWS
 from analyzer.rounds.view import round_section
+from analyzer.rounds.view import MULTI_PLAY
 from analyzer.sessions.distribution import RUIN_PRECISION
 from analyzer.sessions.session import Session
 from analyzer.solving.view import splits_note
@@ -150,7 +151,7 @@ def _note(session: Session) -> str:
     stakes = "the same stakes" if session.round else "one initial bet"
     notes = [f"Every round is for {stakes}, and is dealt from the same shoe."]
     if session.round and len(session.round.boxes) > 1:
-        notes.append("Each box is played as if it were alone.")
+        notes.append(MULTI_PLAY if session.round.is_multi_play else "Each box is played as if it were alone.")
     if not session.perfect_play:
         notes.append("Play is by the strategy that was given.")
     elif session.solution.split_method:

@@ -37,7 +37,7 @@ class Log:
         self._seats = list(dict.fromkeys(seat for bet in bets for seat in bet.seats))
         if staked.is_wager:
             self._seats = [seat for seat in self._seats if any(seat in bet.dealt_seats for bet in bets)]
-        self._deciding = [place for place, bet in enumerate(bets) if bet.has_decisions]
+        self._deciding = [place for place, bet in enumerate(bets) if bet.actions]
         self._names_winner = not (staked.is_wager or first.has_decisions or first.is_side_bet)
         has_totals = self._names_winner and first.conventions.total(()) is not None
         self._totalled_seats = self._seats if has_totals else []
@@ -50,6 +50,7 @@ class Log:
         names = self._staked.bets
         actions = [bet_column(names[bet], "actions") if at else "actions" for at, bet in enumerate(self._deciding)]
         result = [*(f"{seat}_total" for seat in self._totalled_seats), "winner"] if self._names_winner else []
+        result += ["hand"] if self._first_bet.hand_names else []
         by_bet = [bet_column(name, field) for name in names for field in ("stake", "net") if self._staked.is_wager]
         count = ["running_count", "cards_left"] if self._counting else []
         return ("round", "seat", "shoe", *self._seats, *actions, *result, "stake", "net", *by_bet, *count)
@@ -85,6 +86,8 @@ class Log:
         if self._names_winner:
             cells += map(self._total, map(played.cards.__getitem__, self._totalled_seats))
             cells.append(self._winner(played.settlements[0][0]))
+        if played.hand:
+            cells.append(played.hand)
         return *cells, *self._money(played.settlements, box, step)
 
     def _find_total(self, cards: str) -> str:

@@ -28,6 +28,8 @@ from analyzer.support.results import LazyResult
 
 #: How many bets each box plays in one batch: for a log, whose records take room, and for a summary.
 _BATCH, _SUMMARY_BATCH = 2**13, 2**18
+#: No batch has more bets than this at all its boxes together.
+_MOST_BETS_IN_A_BATCH = 2**21
 
 
 @public_result
@@ -113,7 +115,7 @@ class Simulation(LazyResult):
         return Log(self._dealer, rules, self._staked, self.counting, self.ramp)
 
     def _batches(self, size: int, *, for_log: bool) -> Iterator[DealtRounds]:
-        done = 0
+        done, size = 0, min(size, _MOST_BETS_IN_A_BATCH // (len(self._staked.boxes) * len(self.solutions)))
         for dealt in self._dealer.deal(np.random.default_rng(self.seed), self.rounds, size, for_log=for_log):
             done += len(dealt.nets)
             (self._progress or advance)(done, self.rounds)

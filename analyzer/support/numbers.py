@@ -1,5 +1,6 @@
 """Numbers, exact or not, and reading them as people write them."""
 
+import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
@@ -102,3 +103,10 @@ def whole_argument(keyword: str, value: object, least: int, most: int) -> int:
 def largest_bound(bounds: Iterable[float | None]) -> float | None:
     """The largest of some error bounds, where None stands for no error at all."""
     return max(filter(None, bounds), default=None)
+
+
+def unit_of(amounts: Iterable[Fraction]) -> Fraction:
+    """The largest amount of which every amount is a whole number."""
+    amounts = list(amounts)
+    scale = math.lcm(*(amount.denominator for amount in amounts))
+    return Fraction(math.gcd(*(int(amount * scale) for amount in amounts)) or 1, scale)

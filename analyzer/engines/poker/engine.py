@@ -1,6 +1,7 @@
 """The poker engine as features see it. What needs numba is imported only when it is used."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,8 +17,10 @@ from analyzer.support.limits import MOST_LINES_OF_MULTI_PLAY, MOST_SEATS
 
 if TYPE_CHECKING:
     from analyzer.engines.advice import Advice, AskedHand
+    from analyzer.engines.dealing import Dealing
     from analyzer.engines.poker.round import Round
     from analyzer.engines.replay import Replay
+    from analyzer.engines.rounds import JointRounds
 
 
 class PokerEngine(Engine):
@@ -58,6 +61,22 @@ class PokerEngine(Engine):
     @cached_property
     def extremes(self) -> Extremes:
         return Extremes.of_one_hand((pay.stake, self.bet.net(pay)) for pay in self.round.pays)
+
+    @property
+    def opening_stake(self) -> Fraction:
+        return Fraction(sum(wager.stake for wager in self.round.sheet.wagers))
+
+    @cached_property
+    def dealing(self) -> "Dealing":
+        from analyzer.engines.poker.dealing import PokerDealing
+
+        return PokerDealing(self)
+
+    @cached_property
+    def joint_rounds(self) -> "JointRounds":
+        from analyzer.engines.poker.joint import PokerJointRounds
+
+        return PokerJointRounds(self)
 
     @property
     def most_boxes(self) -> int:

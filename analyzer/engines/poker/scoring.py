@@ -85,6 +85,9 @@ class Scoring:
         """The lowest score of a hand that is at least so strong."""
         return 0 if strength is None else bisect_left(self._strengths, strength)
 
+    def strength_of(self, score: int) -> Strength:
+        return self._strengths[score]
+
     def name_of(self, score: int) -> str:
         """The ranking's name for hands of this score."""
         return self.ranking.order[-1 - self._strengths[score][0]]

@@ -13,8 +13,6 @@ from analyzer.rules.poker.settling import LOSS, RESULTS, TIE, WIN, Result
 from analyzer.rules.roles import PLAYER
 from analyzer.support.arrays import Integers
 
-#: The cards that replace discards, as a seat of their own.
-DRAWN = "drawn"
 #: By seat: by round, each of its cards as a set of one, in the order dealt. A street's up cards come first.
 DealtCards = Mapping[str, Integers]
 #: In place of an action: the round did not come to that stage's decision.
@@ -28,14 +26,14 @@ class Played(NamedTuple):
     actions: Integers
     #: A place in the betting's `ends`.
     ends: Integers
-    #: The cards kept at a draw, and all that the player's hand is made from in the end.
+    #: All that the player's hand is made from before any draw, and the cards that he keeps of it.
+    hand: Integers
     held: Integers
-    final: Integers
 
 
 def union(cards: Integers, first: int | None = None) -> Integers:
     """By round: its first so many cards, or all, as one set."""
-    return np.asarray(cards[:, :first].sum(axis=1))
+    return np.asarray(np.einsum("rc->r", cards[:, :first]))  # Over a short axis, it is quicker than sum.
 
 
 def own_hand(round_: Round, cards: DealtCards) -> Integers:
@@ -60,21 +58,20 @@ def entries_at(solved: PokerSolved, choice: Choice, cards: DealtCards) -> Intege
 def play_out(solved: PokerSolved, cards: DealtCards) -> Played:
     """Take each decision as it was solved. `cards` has every seat, even one with no cards."""
     round_ = solved.round
-    final = own_hand(round_, cards)
-    actions = np.full((len(final), len(round_.sheet.stages)), NO_ACTION)
+    hand = own_hand(round_, cards)
+    actions = np.full((len(hand), len(round_.sheet.stages)), NO_ACTION)
     nodes: list[Node] = [*round_.betting.ends, *round_.betting.choices]
-    at, held = np.full(len(final), nodes.index(round_.betting.start)), final.copy()
+    at, held = np.full(len(hand), nodes.index(round_.betting.start)), hand.copy()
     for choice in round_.betting.choices:
         if len(rows := np.flatnonzero(at == nodes.index(choice))):
-            entries = entries_at(solved, choice, {seat: dealt[rows] for seat, dealt in cards.items()})
+            entries = entries_at(solved, choice, {seat: dealt.take(rows, axis=0) for seat, dealt in cards.items()})
             actions[rows, choice.stage] = chosen = solved.play.chosen(choice)[entries]
             following = np.array(list(map(nodes.index, choice.following)))
             at[rows] = following[0] if choice.is_draw else following[chosen]
             if isinstance(endings := solved.play.positions.endings, Draws) and choice.is_draw:
                 kept = endings.kept(endings.level.boards[entries], np.array(endings.holds)[chosen])
-                held[rows] = endings.level.as_dealt(final[rows], kept)
-                final[rows] = after_draw(final[rows], held[rows], cards[DRAWN][rows])
-    return Played(actions, at, held, final)
+                held[rows] = endings.level.as_dealt(hand[rows], kept)
+    return Played(actions, at, hand, held)
 
 
 def after_draw(hands: Integers, held: Integers, drawn: Integers) -> Integers:
