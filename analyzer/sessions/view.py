@@ -16,8 +16,7 @@ from analyzer.output.page import PageTable, Picture, View, as_pictures, sentence
 from analyzer.output.palette import FAINT_INK, GAIN, INK, LOSS
 from analyzer.output.sections import Data, Figure, Section, csv_rows, distribution_section, figure_section, joined
 from analyzer.rounds.fitting import REDRAWS
-from analyzer.rounds.view import round_section
-from analyzer.rounds.view import MULTI_PLAY
+from analyzer.rounds.view import MULTI_PLAY, round_section
 from analyzer.sessions.distribution import RUIN_PRECISION
 from analyzer.sessions.session import Session
 from analyzer.solving.view import splits_note

@@ -68,11 +68,15 @@ class PokerDealer(Dealer):
         #: The place of the bet that has the decisions, if any does.
         self._main = next((at for at, each in enumerate(rounds) if each.betting.choices), 0)
         self._drawn = rounds[self._main].most_drawn
-        self._counts = {seat: max(each.cards_by_seat()[seat] for each in rounds) for seat in (PLAYER, COMMUNITY, DEALER)}
+        self._counts = {
+            seat: max(each.cards_by_seat()[seat] for each in rounds) for seat in (PLAYER, COMMUNITY, DEALER)
+        }
         self._hands = 1 if first.engine.joint_rounds.is_multi_play else self._boxes
         dealt = sum(self._counts.values()) + self._counts[PLAYER] * (self._hands - 1)
         if (needed := dealt + (self._drawn or 0)) > len(self._deck):
-            raise RunOutError(f"{self._boxes} boxes need {needed} cards, and the deck has {len(self._deck)}. Play fewer.")
+            raise RunOutError(
+                f"{self._boxes} boxes need {needed} cards, and the deck has {len(self._deck)}. Play fewer."
+            )
         #: For each card of a round: its place in the deck. Every line draws from the same places.
         self._places = np.array([*range(dealt), *[*range(dealt, needed)] * self._boxes])
 

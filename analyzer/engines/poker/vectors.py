@@ -44,7 +44,11 @@ def vectors_of(round_: Round, shoe: Shoe) -> list[Vector]:
     else:
         wanted, others = [deals[0] for deals in edges], [deal for deals in edges for deal in deals[1:]]
     played = _played(round_, wanted, others)
-    holds = [hold for size in range((round_.most_drawn or 0) + 1) for hold in combinations(range(len(wanted[0][PLAYER])), size)]
+    holds = [
+        hold
+        for size in range((round_.most_drawn or 0) + 1)
+        for hold in combinations(range(len(wanted[0][PLAYER])), size)
+    ]
     # Each way to discard goes with a hand that pays, since then a wrong draw changes the net.
     paying = [each for each in played if round_.bet.net(round_.pays[each[2]]) > 0 and not each[1].end.has_folded]
     stacked = [(*each, holds[0]) for each in played]
@@ -60,9 +64,17 @@ def _edges(round_: Round, setup: Setup) -> list[int]:
     wraps = reduce(or_, (np.arange(2**RANKS) & run == run for run in runs), np.zeros(2**RANKS, bool))
     examples = np.zeros((scoring.score_count, len(round_.patterns), cards + 1, 2), np.int64)
     for sets, _ in classes_of_sets(setup.deck, cards, setup.groups):
-        ranks = reduce(or_, (sets >> RANKS * suit for suit in range(SUITS))) & ONE_SUIT
-        patterns, wilds = np.searchsorted(round_.patterns, scoring.patterns(sets)), np.bitwise_count(sets & scoring.wild)
-        examples[scoring.scores(sets), patterns, wilds, wraps[ranks].view(np.int8)] = sets
+        suits = [sets >> RANKS * suit & ONE_SUIT for suit in range(SUITS)]
+        ranks = reduce(or_, suits)
+        # Cards of many ranks and suits make the poorest community cards, with which a dealer can fail to qualify.
+        variety = np.bitwise_count(ranks) + np.count_nonzero(suits, axis=0)
+        patterns, wilds = (
+            np.searchsorted(round_.patterns, scoring.patterns(sets)),
+            np.bitwise_count(sets & scoring.wild),
+        )
+        kinds = scoring.scores(sets), patterns, wilds, wraps[ranks].view(np.int8)
+        np.maximum.at(examples.ravel(), np.ravel_multi_index(kinds, examples.shape), variety << len(CARDS) | sets)
+    examples &= setup.deck
     by_pattern = round_.settlements.reshape(len(round_.betting.ends), len(round_.patterns), -1).swapaxes(0, 1)
     paid, qualifying = [each.tobytes() for each in by_pattern], scoring.least_score(round_.qualifier)
     groups: dict[object, list[int]] = {}
@@ -167,7 +179,9 @@ def _vector(
     stacks = {seat: cards for seat, cards in (deal | {PLAYER: dealt}).items() if cards or seat == PLAYER}
     left, order = {seat: iter(cards) for seat, cards in stacks.items()}, []
     for street in round_.sheet.streets:
-        seats = [PLAYER] * street.player + [COMMUNITY] * street.community + [DEALER] * (street.dealer_up + street.dealer)
+        seats = (
+            [PLAYER] * street.player + [COMMUNITY] * street.community + [DEALER] * (street.dealer_up + street.dealer)
+        )
         order += [next(left[seat]) for seat in seats]
     if round_.sheet.draw and not route.end.has_folded:
         actions.append(hold_name(_cards([card for card in dealt if card in deal[PLAYER]])))
