@@ -125,7 +125,7 @@ def _notes(round_: Round) -> Iterator[str]:
         yield MULTI_PLAY if round_.is_multi_play else "Each box has its own cards, and is played as if it were alone."
     has_floats = any(isinstance(chance, float) for chance in round_.distribution.values())
     if has_floats and isinstance(round_.variance, Fraction) and not round_.simulation:
-        yield f"The round's chances are not exact: they are calculated in floats, and those below {DUST:g} are left out."
+        yield f"The round's chances are not exact: they are calculated in floats, leaving out any below {DUST:g}."
     if simulation := round_.simulation:
         figures = "chances" if simulation.variance_error is None else "variance and the chances"
         yield (

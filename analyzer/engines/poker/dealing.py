@@ -25,7 +25,7 @@ from analyzer.engines.poker.table import DealtCards, Played, after_draw, play_ou
 from analyzer.engines.poker.vectors import vectors_of
 from analyzer.rules.roles import PLAYER
 from analyzer.rules.steps import Pay
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Indices, Integers
 from analyzer.support.errors import RunOutError
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class PokerDealing(Dealing):
 
 
 class PokerDealer(Dealer):
-    """A box's first record tells its whole round: its cards, an action for each stage, its hand, and each settlement."""
+    """A box's first record has it all: its cards, an action for each stage, its hand, and each settlement."""
 
     def __init__(self, bets: Sequence[Solved], conditions: Conditions) -> None:
         self._bets, self._boxes = cast(Sequence[PokerSolved], bets), conditions.boxes
@@ -107,7 +107,7 @@ class PokerDealer(Dealer):
         hand = self._hand_names[numbers[-bets - 1]]
         return PlayedBox(cards, tuple(actions), tuple([(each,) for each in numbers[-bets:]]), hand)
 
-    def _play(self, dealt: Integers, settlements: Integers, for_log: bool) -> list[Record]:
+    def _play(self, dealt: Integers, settlements: Indices, for_log: bool) -> list[Record]:
         """Fill `settlements`, which is by box and bet, from the cards of some rounds."""
         own, lines = self._counts[PLAYER], self._boxes // self._hands
         cuts = list(accumulate([own * self._hands, self._counts[COMMUNITY], self._counts[DEALER]]))
@@ -130,7 +130,7 @@ class PokerDealer(Dealer):
         return self._records(by_box, plays[self._main], drawn, finals[0], settlements)
 
     def _records(
-        self, cards: DealtCards, played: Played, drawn: Integers, final: Integers, settlements: Integers
+        self, cards: DealtCards, played: Played, drawn: Integers, final: Integers, settlements: Indices
     ) -> list[Record]:
         seats, first = list(cards.values()), self._bets[0].round
         if self._drawn is not None:  # Each drawn card takes the place of a discard, as on a machine.

@@ -57,7 +57,7 @@ def vectors_of(round_: Round, shoe: Shoe) -> list[Vector]:
 
 
 def _edges(round_: Round, setup: Setup) -> list[int]:
-    """The player's final cards at each edge, best first. A run of ranks that wraps round the ace is a hand of its own."""
+    """The player's final cards at each edge, best first. Ranks that wrap round the ace have edges too."""
     scoring, counts, size = round_.scoring, round_.cards_by_seat(), round_.sheet.ranking.cards
     cards = sum(counts.values()) - counts[DEALER] * round_.sheet.has_showdown
     runs = [(2**size - 1 << lowest) % ONE_SUIT for lowest in range(RANKS - size + 1, RANKS - 1)]
@@ -112,7 +112,7 @@ def _showdowns(round_: Round, setup: Setup, edges: Sequence[Sequence[Deal]]) -> 
         changes = np.flatnonzero(np.diff(kinds, axis=0).any(axis=1))
         for at in {0, len(scores) - 1, *changes, *changes + 1}:
             score, (sign, qualifies, position) = scores[at], kinds[at].tolist()
-            tests = {("result", edge, sign, qualifies): abs(score - own)}
+            tests: dict[tuple[object, ...], int] = {("result", edge, sign, qualifies): abs(score - own)}
             if qualifies and sign:
                 tests["edge", edge, sign] = abs(score - own)
             if position or not sign:
@@ -123,9 +123,9 @@ def _showdowns(round_: Round, setup: Setup, edges: Sequence[Sequence[Deal]]) -> 
                 if test not in closest or distance < closest[test][0]:
                     closest[test] = distance, deal, int(examples[score])
     wanted, others = list[Deal](), list[Deal]()
-    for (test, *_), (_, deal, dealer) in closest.items():
+    for (purpose, *_), (_, deal, dealer) in closest.items():
         if (whole := deal | {DEALER: _singles(dealer)}) not in wanted:
-            (others if test == "result" else wanted).append(whole)
+            (others if purpose == "result" else wanted).append(whole)
     return wanted, others
 
 
