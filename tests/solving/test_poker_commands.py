@@ -154,3 +154,19 @@ def test_a_progressive_breaks_even_with_the_strategy_changing(rules, five_coins)
 def test_what_makes_no_sense_is_refused(command, name, line, refusal):
     status, out, err = command(line.format(name))
     assert (status, out, refusal in err) == (2, "", True), err
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("line", "ev"),
+    [
+        ("three-card-poker --wager main=2,pair-plus=1", 2 * Fraction(-686689, 20358520) - Fraction(402, 5525)),
+        ("jacks-or-better --stakes 1,1,1", 3 * Fraction(-7576216117, 1661102543100)),
+    ],
+)
+def test_a_report_has_a_sample_and_the_whole_round(document, line, ev):
+    data = document(f"report {line} --rounds 100000")
+    assert exactly(data["round"]["ev"]) == ev
+    assert data["simulated"].keys() == data["bets"].keys()
+    for name, sample in data["simulated"].items():
+        assert abs(sample["mean"]["value"] - data["bets"][name]["ev"]["value"]) < 4 * sample["mean"]["standard_error"]
