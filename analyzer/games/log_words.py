@@ -23,6 +23,11 @@ ACTIONS: Mapping[str, Sequence[str]] = {
 }
 #: Words that mean an action only in a game that has it.
 ACTIONS_IF_OFFERED = {"right": ("r",)}
+#: The same for phrases.
+PHRASES_IF_OFFERED = {
+    "ride": ("let it ride", "let_it_ride", "let ride"),
+    "pull": ("pull back", "pull_back", "take back"),
+}
 #: Words in a list of actions that stand for none.
 NO_ACTION = ("n", "no", "decline", "noinsurance", "raise", "bust", "busted", "blackjack", "bj", "deal")
 #: A pattern of two words that are read as one, with a group for each.

@@ -69,6 +69,10 @@ DRAW_FORMS = {
         "dealt": cards(row["dealt"]), "discards": cards(card for card in row["dealt"] if card not in row["held"]),
         "new_cards": cards(row["drawn"]), "profit": row["pay"] - 1,
     },
+    "bits": lambda row: {
+        "dealt": row["dealt"], "hold": sum(2**place for place in places(row, 0)), "final": whole(row),
+        "result": "win" if row["pay"] else "lose", "payout": row["pay"],
+    },
     "no hold": lambda row: {"dealt": "".join(row["dealt"]), "final": whole(row), "payout": row["pay"]},
     "actions": lambda row: {
         "player": cards(row["dealt"]), "actions": f"hold {cards(row['held'])}" if row["held"] else "discard all",
@@ -212,6 +216,9 @@ TABLE_FORMS = {
         "dealer_hole": cards(row["dealer"]) if row["bet"] else "",
         "decision": f"{row['bet']}x" if row["bet"] else "fold", "net": row["net"],
     },
+    "a column a decision": lambda row: table(row) | {"net": row["net"]} | dict(
+        zip(("preflop", "flop_action", "river_action"), [*ACTIONS[row["bet"]].split(", "), "", ""], strict=False)
+    ),
     "amounts": lambda row: table(row) | {"ante": 10, "play": 10 * row["bet"], "net": 10 * row["net"]},
     "sizes": lambda row: table(row) | {"ante": 10, "raise": row["bet"], "net": 10 * row["net"]},
 }  # fmt: skip

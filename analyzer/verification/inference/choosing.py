@@ -231,7 +231,9 @@ def _understood(layout: LogLayout) -> int:
 def _with_results(trial: Trial, layout: LogLayout) -> LogLayout:
     """Guess the actions, the totals, the money and the winner. Each step leans on those before it."""
     raises = holds.raise_columns(trial, layout)  # They can be read only once the stake is known.
-    layout = with_totals(trial, play.with_doubled(trial, play.with_actions(trial, layout, but=raises)))
+    has_bets = trial.rules.has_fixed_deal and layout.has_cards(trial.rules)
+    layout = holds.with_bets(trial, layout, but=raises) if has_bets else play.with_actions(trial, layout)
+    layout = with_totals(trial, play.with_doubled(trial, layout))
     if not layout.has_cards(trial.rules):
         layout = with_totals(trial, with_winner(trial, layout))
     layout = play.with_insurance(trial, play.with_rare_actions(trial, with_money(trial, layout)))

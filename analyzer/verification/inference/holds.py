@@ -1,4 +1,4 @@
-"""The columns of a draw, of the name of the player's hand, and of the amounts that he raised."""
+"""The play in a game with a fixed deal: the columns of the hold, of the bets, and of the name of the final hand."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,14 @@ from itertools import product
 
 from analyzer.engines.bet_rules import FINAL, HELD
 from analyzer.games import log_words
-from analyzer.verification.inference.trial import ENOUGH_ROUNDS, NEARLY_ALL, Trial
+from analyzer.verification.inference.trial import ENOUGH_ROUNDS, FAR_FEWER, MANY_FAULTS, NEARLY_ALL, Trial
 from analyzer.verification.logs import hints
 from analyzer.verification.logs.layout import HELD_FORMS, LogLayout
+from analyzer.verification.logs.values import NO_WORDS, YES_WORDS, tidy
 
 #: A column is not what it seems to be unless this share of the rounds replay with it.
 _FITS = 0.6
+_YES_OR_NO = (*YES_WORDS, *NO_WORDS)
 
 
 def with_hold(trial: Trial, layout: LogLayout) -> LogLayout:
@@ -69,6 +71,35 @@ def with_hand(trial: Trial, layout: LogLayout) -> LogLayout:
     if trial.rules.is_side_bet:  # The name may be that of the main bet's hand.
         return best.layout if share > NEARLY_ALL else layout
     return best.layout if share >= _FITS or best.size < ENOUGH_ROUNDS else trial.doubting(layout, columns)
+
+
+def with_bets(trial: Trial, layout: LogLayout, but: list[int]) -> LogLayout:
+    """Take the actions from one column, or from one for each decision, other than these.
+
+    Any play fits a fixed deal, so the cards cannot show what a word means: only the usual words are read.
+    """
+    if not trial.is_open(layout, "actions"):
+        return layout
+
+    def holds_actions(column: int) -> bool:
+        if not trial.could_be(layout, "actions", column) or trial.could_be(layout, "winner", column):
+            return False
+        in_words = any(re.search("[a-z]", cell) and cell not in _YES_OR_NO for cell in map(tidy, trial.filled(column)))
+        return in_words or trial.hint("actions", column) >= hints.NAMES
+
+    free = [column for column in trial.free_columns(layout) if column not in but]
+    columns = list(filter(holds_actions, free))
+    named = [column for column in free if trial.hint("actions", column) >= hints.NAMES]
+    choices = [columns] * (len(columns) > 1) + [[column] for column in columns]
+    without, best = trial.run(layout), trial.best(trial.assign(layout, "actions", *each) for each in choices)
+    if not without or not best:
+        return trial.doubting(layout, named)
+    if best.sound_share < NEARLY_ALL * without.sound_share:
+        first = trial.run(best.layout.but(first_action_only=True))
+        best = first if first and first.has_fewer_faults(best, FAR_FEWER, MANY_FAULTS) else best
+    is_named = set(named) & set(trial.positions(best.layout, "actions"))
+    fits = best.sound_share >= (_FITS if is_named else NEARLY_ALL) * without.sound_share
+    return best.layout if fits or (is_named and best.size < ENOUGH_ROUNDS) else trial.doubting(layout, named)
 
 
 def raise_columns(trial: Trial, layout: LogLayout) -> list[int]:

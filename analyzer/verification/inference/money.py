@@ -123,7 +123,7 @@ def _ways_to_read(
         return
     if (amounts < 0).any():
         # Only its header can show that a column is the house's, and not the player's the wrong way round.
-        if trial.seat_named(column) == trial.rules.house_seat and trial.rules.has_decisions:
+        if trial.seat_named(column) == trial.rules.house_seat and trial.rules.actions:
             yield "net", trial.assign(layout, "loss", column)
         return
     wins = np.nan_to_num(amounts_at(trial, layout, column)) > 0

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -51,11 +51,9 @@ class _Reading(NamedTuple):
     is_suspect: bool
 
 
-def with_actions(trial: Trial, layout: LogLayout, but: Collection[int]) -> LogLayout:
-    """Take for the actions a column, other than these, under which the cards replay about as well as without any."""
-    columns = trial.positions(layout, "actions") or [
-        each for each in trial.hinted(layout, "actions") if each not in but
-    ]
+def with_actions(trial: Trial, layout: LogLayout) -> LogLayout:
+    """Take for the actions a column under which the cards replay about as well as they do without any."""
+    columns = trial.positions(layout, "actions") or trial.hinted(layout, "actions")
     if not layout.has_cards(trial.rules):
         # They cannot be replayed, but they show that the play may not be perfect.
         named = [column for column in columns if trial.hint("actions", column) >= hints.NAMES]
@@ -83,10 +81,6 @@ def _read_column(trial: Trial, layout: LogLayout, column: int, without: Candidat
     is_list = most > 1 or layout.row == STEP
     is_yes_or_no = set(tokens) <= {*YES_WORDS, *NO_WORDS}
     may_learn = is_named or (is_list and without.size >= ENOUGH_ROUNDS and not is_yes_or_no)
-    if trial.rules.has_fixed_deal:  # Any play fits the cards, so they show neither a word's meaning nor a column's.
-        is_readable = trial.could_be(layout, "actions", column) and (is_named or not "".join(tokens).isdecimal())
-        is_taken = is_readable and (is_named or len(tokens) > 1) and not trial.could_be(layout, "winner", column)
-        return _Reading(layout, is_taken or (is_named and is_readable), is_suspect=is_named)
     if not is_named:
         if not _looks_like_actions(trial, layout, column, tokens, is_list):
             return None

@@ -130,7 +130,7 @@ def _by_rounds(trial: Trial, layout: LogLayout, cards: Neighbours | None, same: 
     """What a row is, where rounds are numbered. `same` says which pairs of rows are of one round."""
     if not same.any():
         return layout
-    if trial.rules.has_draw:
+    if trial.rules.has_fixed_deal and not trial.rules.actions:  # Lines of multi-play, or seats with a side bet.
         return layout.but(row=SEAT)
     if not trial.rules.has_decisions:
         return layout.but(row=SEAT) if _share_a_deal(trial, layout, cards, same) else layout
@@ -219,7 +219,7 @@ def _by_cards(trial: Trial, layout: LogLayout, cards: Neighbours) -> LogLayout:
     """What a row is, where rounds have no numbers: the house's cards show which rows belong together."""
     same = cards.same_house if trial.rules.has_decisions else cards.same_house & cards.same_player
     if trial.rules.has_fixed_deal:  # A fold may leave out the shared cards.
-        same = same & cards.both_show_house
+        same = cards.same_house & cards.both_show_house
     if len(trial.rules.dealt_seats) < 2 or not same.any():
         return layout
     # Two rows with the very same cards are rather two rounds in a short log, and two seats where seats are common.

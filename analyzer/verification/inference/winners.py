@@ -50,6 +50,10 @@ def with_winner(trial: Trial, layout: LogLayout) -> LogLayout:
     given, layout = trial.positions(layout, "winner"), layout.with_field("winner").but(results={})
     known = trial.run(layout)
     hinted = (column for column in trial.hinted(layout, "winner") if _words(trial, column))
+    if trial.rules.hand_names:  # A hand's name says who won only in the hands that have been seen.
+        hinted = (
+            each for each in hinted if _is_in_words(trial, layout, each) or not trial.could_be(layout, "hand", each)
+        )
     columns = given[:1] or [column for column in hinted if not _has_amounts(trial, layout, column)]
     if not known or (known.found.winner == UNKNOWN).all():
         flags = _by_flags(trial, layout, given)
@@ -181,7 +185,7 @@ def _meanings(trial: Trial, known: Candidate, column: int, in_words: bool) -> It
     """
     rules, words = trial.rules, _words(trial, column)
     # Under a header such as "dealer_result", a win may be the dealer's.
-    of_house = rules.has_decisions and trial.seat_named(column) == rules.house_seat
+    of_house = rules.has_decisions and not rules.has_draw and trial.seat_named(column) == rules.house_seat
 
     def is_plain(word: str) -> bool:
         is_usual = in_words and usual_side(rules, word) is not None and not is_unsure(rules, word)

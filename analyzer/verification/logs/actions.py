@@ -30,9 +30,9 @@ def _raises_by_spelling(rules: BetRules) -> dict[str, str]:
     spellings = {form.format(size): name for form in forms for size, name in sizes.items()}
     if len(rules.raises) == 1:
         spellings |= dict.fromkeys(
-            [*log_words.RAISES, *(verb[0] for verb in log_words.RAISES)], next(iter(rules.raises))
+            ["true", "yes", *log_words.RAISES, *(verb[0] for verb in log_words.RAISES)], next(iter(rules.raises))
         )
-    return spellings | {"0": rules.own_name(ActionRole.FOLD)}
+    return spellings | dict.fromkeys(("0", "false", "no"), rules.own_name(ActionRole.FOLD))
 
 
 class ActionReader:
@@ -45,6 +45,8 @@ class ActionReader:
         self.meaning = cache(self._meaning)
         #: A designer's names may have capitals, marks or several words.
         self._by_spelling = _raises_by_spelling(rules)
+        for name in log_words.PHRASES_IF_OFFERED.keys() & rules.actions:
+            self._by_spelling |= dict.fromkeys(log_words.PHRASES_IF_OFFERED[name], name)
         self._by_spelling |= {self._tidied(name): name for name in rules.actions if name != DECLINE}
         phrases = sorted((each for each in self._by_spelling if not each.isalpha()), key=len, reverse=True)
         self._phrase = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, filter(None, phrases))) or '(?!)'})(?!\w)")

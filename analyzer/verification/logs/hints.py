@@ -24,7 +24,7 @@ _PATTERNS = {
         "hand|rank|result",
     ),
     "raises": (
-        r"(raise|play|call|(3 rd|4 th|5 th|third|fourth|fifth) street)( bet| amount| wager| size)?( \d)?",
+        r"(raise|play|call|(3 rd|4 th|5 th|third|fourth|fifth) street)( bet| amount| wager| size)?( \d)?|bet \d",
         "",
         "$^",
     ),

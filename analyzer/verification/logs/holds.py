@@ -10,7 +10,7 @@ from analyzer.engines.kernels.logged import UNKNOWN
 from analyzer.games import log_words
 from analyzer.rules.roles import PLAYER, ActionRole
 from analyzer.support.errors import LogError, suggestion
-from analyzer.verification.logs.layout import AS_CARDS, AS_MASK, PLACES_FROM_1, LogLayout
+from analyzer.verification.logs.layout import AS_BITS, AS_CARDS, AS_MASK, PLACES_FROM_1, LogLayout
 from analyzer.verification.logs.values import NOTHING, UnreadableError, tidy, words
 
 Items = tuple[int, ...]
@@ -41,6 +41,10 @@ class HoldReader:
 
     def _places(self, text: str) -> Items:
         marks = words(text)
+        if self._form == AS_BITS:
+            if not (re.fullmatch(r"\d{1,3}", tidy(text)) and int(marks[0]) < 2**self._size):
+                raise UnreadableError(f"{text!r} is not a bit for each of {self._size} cards")
+            return tuple(_DISCARDS - 1 - place for place in range(self._size) if int(marks[0]) >> place & 1)
         if len(marks) == 1:
             marks = list(marks[0]) if self._form == AS_MASK or marks[0] not in NOTHING else []
         if self._form == AS_MASK:

@@ -21,7 +21,8 @@ INITIAL_BET, ONE_HAND, WHOLE_ROUND = COVERS = ("first bet", "hand", "round")
 #: How cards are numbered, where they are not written as their faces.
 BY_SUIT, BY_RANK = "by suit", "by rank"
 #: How a hold is written.
-AS_CARDS, AS_MASK, PLACES_FROM_0, PLACES_FROM_1 = HELD_FORMS = ("cards", "mask", "places from 0", "places from 1")
+HELD_FORMS = ("cards", "mask", "places from 0", "places from 1", "bits")
+AS_CARDS, AS_MASK, PLACES_FROM_0, PLACES_FROM_1, AS_BITS = HELD_FORMS
 #: By field: the keys that a layout's file has only in a game with that field.
 _KEYS_OF_FIELDS = {HELD: ("held_as", "held_is_discards", "final_is_drawn"), "hand": ("hands",)}
 #: The first of these that a log has is replayed, and the others are compared with it.
@@ -74,7 +75,7 @@ _COMMENTS = {
     "insurance_apart": "the money leaves insurance out",
     "up_card": "which of the dealer's first two cards showed",
     "first_action_only": "the later actions are not logged",
-    "held_as": '"cards", a "mask" like 10110, "places from 0" or "places from 1"',
+    "held_as": '"cards", a "mask" like 10110, "places from 0", "places from 1" or "bits"',
     "held_is_discards": "the field held has the other cards",
     "final_is_drawn": "the field final has just the new cards",
     "hands": 'words for hands, like "7" = "full house"',
