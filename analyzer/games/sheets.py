@@ -82,6 +82,8 @@ def _fields(part: object, path: tuple[str, ...] = ()) -> dict[tuple[str, ...], o
         inner = {each.name: getattr(part, each.name) for each in fields(part)}
     elif isinstance(part, tuple) and part and all(map(is_dataclass, part)):
         inner = {getattr(each, "name", str(place)): each for place, each in enumerate(part)}
+    elif isinstance(part, tuple) and part and all(isinstance(each, tuple) for each in part):  # Such as a table of pays.
+        inner = {getattr(each[0], "name", str(place)): each for place, each in enumerate(part) if each}
     else:
         return {path: part} if part != () else {}
     return {where: value for name, each in inner.items() for where, value in _fields(each, (*path, name)).items()}

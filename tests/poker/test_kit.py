@@ -149,3 +149,13 @@ def test_a_variant_refuses_the_option_that_it_overrides():
     assert "qualifies with K high" in " ".join(KingHigh().describe())
     with pytest.raises(RuleError, match="qualifies_with"):
         KingHigh(qualifies_with="J")
+
+
+def test_a_variant_that_adds_a_line_keeps_the_option_of_another():
+    class FourAces(type(analyzer.game("jacks-or-better"))):
+        def sheet(self):
+            sheet = super().sheet()
+            pays = {**dict(sheet.wagers[0].pays), Line("four aces", QUADS, of="A"): 80}
+            return replace(sheet, wagers=[Wager("bet", pays)])
+
+    assert "pair (Q-Q or better) 1" in " ".join(FourAces(lowest_pair="Q").describe())
