@@ -5,14 +5,17 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
-from analyzer.charts.cells_view import situation_columns
+from analyzer.cards.tags import COUNTING_SYSTEMS, are_same_tags, read_tags
+from analyzer.charts.cells_view import shown_cell, situation_columns
 from analyzer.charts.chart import Chart
 from analyzer.charts.indices import LEAST_CHANCE
 from analyzer.output import numbers
 from analyzer.output.about import counting_data, counting_items, counting_note, ramp_data, run_out_note
-from analyzer.output.page import sentences
+from analyzer.output.page import Legend, sentences
+from analyzer.output.palette import NEUTRAL
 from analyzer.output.sections import Column, Listing, Section, csv_rows, figure_column, joined, plain_column
 from analyzer.output.spelling import safe_label, with_tens
+from analyzer.rules.game import conventions_of
 from analyzer.rules.roles import DECLINE
 from analyzer.strategies.deviations import CountedPlay, Deviation, Index, stretch_of
 from analyzer.strategies.reading.lines import INDICES
@@ -25,6 +28,28 @@ INDICES_SHOWN = 18
 def count_name(chart: Chart) -> str:
     """What the chart's indices go by, such as "true count"."""
     return chart.counted.counting.name if chart.counted and chart.counted.counting else "count"
+
+
+def system_note(chart: Chart) -> str:
+    """Names the chart's count, if it is a published system."""
+    counting = chart.counted and chart.counted.counting
+    for name in COUNTING_SYSTEMS:
+        if counting and are_same_tags(counting.tags, read_tags(name)):
+            return f"The indices are for {name.title() if len(name) > 2 else name.upper()}."
+    return ""
+
+
+def index_in_legend(chart: Chart, legend: Legend) -> Legend:
+    """The legend, with one of the chart's own cells that has an index as an example. Its best index comes first."""
+    for cell in [*(index.situation for index in chart.indices), *chart.deviations]:
+        if len(deviations := chart.deviations.get(cell, ())) == 1:
+            usual, other = chart.symbol(cell), chart.symbol(cell, deviations[0].first_count)
+            when = f"{count_name(chart)} {counts_in_words(*stretch_of(deviations[0], deviations))}"
+            meaning = f"{chart.legend.get(usual, usual)}, but at a {when}, {chart.legend.get(other, other)}"
+            shown = shown_cell(conventions_of(chart.game), chart.symbol_with_indices(cell))
+            fill = next((fill for symbol, _, fill in legend.entries if symbol == usual), NEUTRAL)
+            return Legend([*legend.entries, (shown, meaning, fill)])
+    return legend
 
 
 def key_to_indices(chart: Chart) -> str:

@@ -5,8 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.charts.cells_view import MoveColours, shown_cell
 from analyzer.charts.chart import Chart
-from analyzer.charts.indices_view import INDICES_SHOWN, about_count, indices_section, key_to_indices
 from analyzer.charts.lines_view import exceptions_section, lines_section
+from analyzer.charts.indices_view import (
+    INDICES_SHOWN,
+    about_count,
+    index_in_legend,
+    indices_section,
+    key_to_indices,
+    system_note,
+)
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Departure
 from analyzer.engines.plans import has_limit
@@ -80,7 +87,7 @@ def chart_parts(
     labels = _written_labels(chart)
     links = {labels.of(cell): linked for cell, linked in (hands or {}).items() if cell in chart.cells}
     parts += [_block_table(chart, block, colours, links) for block in condensed(_written_blocks(chart))]
-    parts += [*_reference_tables(chart), _legend(chart)]
+    parts += [*_reference_tables(chart), index_in_legend(chart, _legend(chart))]
     tens = ten_stands_for(chart.game.bet().partition) if chart.cells else ""
     parts.append(sentences(tens, _number_of_cards_note(chart), key_to_indices(chart)))
     parts += indices_section(chart, indices_shown).parts()
@@ -113,7 +120,8 @@ def _edge_line(chart: Chart) -> str:
         against = f"{numbers.points(-cost, 4)} points less than when a split hand is played {played}"
     axes = f" Rows are {rows}; columns are {columns}." if rows else ""
     played = "this chart and no count" if chart.counted else "this chart"
-    return f"House edge with {played}: {numbers.percent(-chart.ev)} per initial bet, {against}.{axes}"
+    edge = f"House edge with {played}: {numbers.percent(-chart.ev)} per initial bet, {against}.{axes}"
+    return sentences(edge, system_note(chart))
 
 
 def _number_of_cards_note(chart: Chart) -> str:

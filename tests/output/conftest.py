@@ -12,9 +12,9 @@ def chart_of(tmp_path_factory):
     """The page of a game's chart, written once."""
 
     @cache
-    def write(name, splits="best"):
+    def write(name, **options):
         path = tmp_path_factory.mktemp("page") / "chart.html"
-        analyzer.save(analyzer.chart(analyzer.game(name), splits=splits), path)
+        analyzer.save(analyzer.chart(analyzer.game(name), **options), path)
         return path
 
     return write
@@ -33,9 +33,9 @@ def visit(browser):
     # The same hands in every run.
     context.add_init_script("let seed = 0; Math.random = () => (seed = (seed + 0.618) % 1);")
 
-    def open_page(path, width=1280):
+    def open_page(path, width=1280, height=740):
         page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 740})
+        page.set_viewport_size({"width": width, "height": height})
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
         page.goto(path.as_uri())

@@ -26,6 +26,10 @@ UNREADABLE = """() => {
   }
   return found;
 }"""
+#: Each control on show, but for a chart's cells, that is less than 44 pixels either way.
+SMALL_CONTROLS = """() => [...document.querySelectorAll("button:not([data-hands]), select")]
+  .filter((each) => each.checkVisibility() && Math.min(each.offsetWidth, each.offsetHeight) < 44)
+  .map((each) => each.textContent)"""
 
 
 def data_of(path):

@@ -9,7 +9,7 @@ import pytest
 import analyzer
 from analyzer import Shoe
 from tests.conftest import ROOT
-from tests.output.pages import IN_A_BROWSER, PHONE, UNREADABLE, data_of, shown_cards, shown_values
+from tests.output.pages import IN_A_BROWSER, PHONE, SMALL_CONTROLS, UNREADABLE, data_of, shown_cards, shown_values
 from tests.output.test_documents import NASTY, Named
 
 pytestmark = IN_A_BROWSER
@@ -118,8 +118,65 @@ def test_a_duel_hand_is_tapped_in_and_answered_in_words(visit, chart_of):
     assert page.inner_text("#tapped").split() == ["community", "?", "?", "player", "?"]
     for card in ("10", "8", "3"):
         page.locator("#keys").get_by_text(card, exact=True).tap()
-    assert page.inner_text("#move") == "Take the 8 and hit."
+    assert page.inner_text("#move") == "Raise, take the 8 and hit."
+    assert page.inner_text("#lookup").startswith("Tap the cards")
+    assert " ".join(page.locator("#keys button").all_inner_texts()) == "2 3 4 5 6 7 8 9 10 J Q K A"
+    for card in ("8", "Q", "3"):
+        page.locator("#keys").get_by_text(card, exact=True).tap()
+    assert page.inner_text("#move") == "Raise, take the 8 and hit."
     assert page.evaluate(UNREADABLE) == []
+
+
+def test_back_closes_the_panel_and_stays_on_the_page(visit, chart_of):
+    page = visit(chart_of("gymnasium"), width=PHONE)
+    address, cells = page.url, page.locator("[data-hands]")
+    cells.nth(0).tap()
+    cells.nth(3).tap()
+    page.go_back()
+    page.wait_for_selector("#panel", state="hidden")
+    assert page.url == address
+    cells.nth(0).tap()
+    page.click("#close")
+    page.wait_for_function("history.state === null")
+    page.go_back()
+    assert page.url != address
+
+
+@pytest.mark.parametrize("name", ["blackjack", "duel"])
+def test_the_controls_are_large_enough_for_a_finger(visit, chart_of, name):
+    page = visit(chart_of(name), width=360)
+    page.locator("[data-hands]").first.tap()
+    assert page.evaluate(SMALL_CONTROLS) == []
+    page.click("#practise")
+    page.keyboard.press("1")
+    assert page.evaluate(SMALL_CONTROLS) == []
+
+
+@pytest.mark.parametrize("height", [600, 740])
+def test_a_long_key_covers_no_cell(visit, tmp_path, height):
+    analyzer.save(analyzer.chart(analyzer.game("spanish-21"), exact=False), path := tmp_path / "chart.html")
+    page = visit(path, width=360, height=height)
+    assert page.locator(".legend").bounding_box()["y"] > page.locator("[data-hands]").last.bounding_box()["y"]
+
+
+def test_indices_are_legible_on_a_phone_and_are_explained(visit, chart_of):
+    page = visit(chart_of("blackjack", tags="hi-lo", exact=False), width=360, height=600)
+    sizes = page.evaluate("""() => [...document.querySelectorAll(".blocks small")].map((each) => {
+      const text = document.createRange();
+      text.selectNodeContents(each);
+      return [parseFloat(getComputedStyle(each).fontSize), each.clientWidth - text.getBoundingClientRect().width];
+    })""")
+    assert len(sizes) > 100
+    assert all(font > 11.5 and room > 6 for font, room in sizes)
+    assert "The indices are for Hi-Lo." in page.inner_text("main")
+    assert page.locator(".legend li").last.inner_text().splitlines() == [
+        "H",
+        "S\N{GREATER-THAN OR EQUAL TO}0",
+        "hit, but at a true count from 0, stand",
+    ]
+    page.get_by_label("Hard, 16, 10").tap()
+    assert page.inner_text("#bars .best").startswith("hit (best with no count)")
+    assert page.inner_text("#charted").endswith("says with no count: hit. True count from 0: stand.")
 
 
 def test_it_prints_on_one_sheet(visit, chart_of):

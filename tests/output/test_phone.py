@@ -1,5 +1,8 @@
 """Every command's page can be read on a phone."""
 
+import io
+
+import pypdf
 import pytest
 
 from analyzer.cli.commands import cli
@@ -43,6 +46,25 @@ def test_nothing_is_cut_off_or_too_small(command, visit, tmp_path, line):
     result = command(line.format(chart=(tmp_path / "chart.csv").as_posix()), "-o", path := tmp_path / "page.html")
     assert result.status == 0, result.err
     assert visit(path, width=PHONE).evaluate(UNREADABLE) == []
+
+
+def test_a_row_that_is_set_by_itself_has_every_label_and_keeps_it_apart_from_the_figure(command, visit, tmp_path):
+    command("report blackjack --rounds 1000 -o", path := tmp_path / "page.html")
+    page = visit(path, width=360)
+    labels = "(cells) => cells.map((cell) => getComputedStyle(cell, '::before')).map((it) => [it.content, it.display])"
+    rounds = page.locator("table", has_text="Observed return").locator("td").evaluate_all(labels)
+    assert rounds[0] == ['"Rounds: "', "inline"]
+    totals = page.locator("table", has_text="Final hands before the peek").locator("td").evaluate_all(labels)
+    assert totals[1:3] == [['"17"', "block"], ['"18"', "block"]]
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+@pytest.mark.parametrize(("name", "key"), [("blackjack", "else stand"), ("duel", "card named and hit")])
+def test_a_printed_report_has_its_chart_and_its_key_on_one_sheet(command, visit, tmp_path, name, key, paper):
+    command(f"report {name} --rounds 1000 -o", path := tmp_path / "page.html")
+    sheets = [sheet.extract_text() for sheet in pypdf.PdfReader(io.BytesIO(visit(path).pdf(format=paper))).pages]
+    (chart,) = (text for text in sheets if "House edge with this chart" in text)
+    assert key in chart
 
 
 def test_what_is_unreadable_is_found(visit, tmp_path):

@@ -48,6 +48,17 @@ def test_each_mistake_is_scored_by_its_cost_listed_and_asked_again(practice):
     assert practice.evaluate(UNREADABLE) == []
 
 
+def test_the_list_of_mistakes_does_not_answer_a_hand_that_has_come_round_again(practice):
+    played = stand_on(practice, 1)
+    while shown_cards(practice) not in [cards for cards, cost in played if cost]:
+        played += stand_on(practice, 1)
+    label = " v ".join(map(" ".join, shown_cards(practice).values()))
+    row = practice.locator("#mistakes tr", has_text=f"{label} (").first.locator("td")
+    assert row.all_inner_texts()[1:3] == ["?", "?"]
+    practice.keyboard.press("1")
+    assert row.all_inner_texts()[1:3] == ["stand", analyzer.hand(GAME, **shown_cards(practice)).best]
+
+
 def test_the_score_and_the_hand_outlast_a_reload_and_a_look_at_the_chart(practice):
     stand_on(practice, 3)
     kept = (practice.inner_text("#score"), shown_cards(practice))
@@ -100,8 +111,8 @@ def test_baccarat_asks_who_draws(visit, chart_of):
     assert page.locator("#question button").all_inner_texts() == ["draws", "stands"]
 
 
-def test_the_index_drill_asks_on_both_sides_of_an_index(visit, tmp_path):
-    analyzer.save(analyzer.chart(GAME, tags="hi-lo", exact=False), path := tmp_path / "chart.html")
+def test_the_index_drill_asks_on_both_sides_of_an_index(visit, chart_of):
+    path = chart_of("blackjack", tags="hi-lo", exact=False)
     data, answers = data_of(path), {}
     for each in data["questions"]["indices"]:
         hand = data["hands"][each["hand"]]

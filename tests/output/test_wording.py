@@ -29,7 +29,7 @@ def test_vectors_respell_only_their_cards(tmp_path):
 
 @pytest.mark.thorough
 def test_looking_up_a_hand_keeps_the_capital_of_an_ace(chart_of):
-    assert data_of(chart_of("duel"))["lookup"]["moves"]["6 A, 10"] == "Take the A and stand."
+    assert data_of(chart_of("duel"))["lookup"]["moves"]["6 A, 10"] == "Raise, take the A and stand."
 
 
 @pytest.mark.parametrize(("peek", "words"), [("true", "before the peek"), ("false", "before play goes on")])

@@ -1,17 +1,18 @@
 """A chart as a web page to explore and to practise on.
 
-Every figure and sentence is written here, into the page's JSON. The page's script only shows them.
+The hands, their values and what is said of them go into the page's JSON, for its scripts to show and to score.
 """
 
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from analyzer.cards.card import Card
 from analyzer.charts.chart import Chart
 from analyzer.charts.indices_view import count_name, counts_in_words
+from analyzer.charts.practice.list_hands import list_practice
 from analyzer.charts.practice.questions import (
     DrawingQuestion,
     IndexDrill,
@@ -42,10 +43,22 @@ Hands = Mapping[Situation, Sequence[int]]
 def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_sheet: bool) -> str:
     """The chart's HTML. `page` lays the chart out, with each cell linked to its example hands.
 
-    An engine without `Trees` has no example hands, and gets a plain page with nothing to practise on.
+    An engine with neither `Lists` nor `Trees` has no example hands, and gets a plain page with nothing to practise on.
     """
-    if not chart.solved.engine.has("trees"):
+    by_cell: Hands = {}
+    if chart.solved.engine.has("lists") and chart.solved.engine.lists.titles:
+        data = list_practice(chart)
+    elif chart.solved.engine.has("trees"):
+        data, by_cell = _cell_practice(chart)
+    else:
         return to_html(page({}))
+    # A saved score is kept only for the very questions that it was made on.
+    digest = hashlib.sha256(json.dumps([data["hands"], data["questions"]]).encode()).hexdigest()[:16]
+    return to_chart_page(page(by_cell), data | {"digest": digest}, on_one_sheet=on_one_sheet)
+
+
+def _cell_practice(chart: Chart) -> tuple[Data, Hands]:
+    """The page's data for a chart of cells, and the hands that each cell leads to."""
     examples, by_cell = example_hands(chart), defaultdict[Situation, list[int]](list)
     for number, hand in enumerate(examples):
         by_cell[hand.cell].append(number)
@@ -66,15 +79,13 @@ def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_shee
         "practise": practice,
         "indices": [q for each in index_drills(chart, examples) for q in page_data.drill(each, examples)],
     }
-    data = {
+    return {
         "hands": hands,
         "questions": questions,
         "lookup": page_data.lookup(examples),
         "words": list(page_data.words),
-    }
-    # A saved score is kept only for the very questions that it was made on.
-    digest = hashlib.sha256(json.dumps([hands, questions]).encode()).hexdigest()[:16]
-    return to_chart_page(page(by_cell), data | {"digest": digest}, on_one_sheet=on_one_sheet)
+        "best": "best with no count" if chart.counted else "best",
+    }, by_cell
 
 
 def _cards(cards: Mapping[str, Sequence[Card]]) -> dict[str, list[str]]:
@@ -149,15 +160,23 @@ class _PageData:
             charted = next(choice for choice in each.choices if choice.charted)
             moves[key] = sentences(f"{capitalised(self._in_words(charted.moves))}.", self._by_count(each.cell))
         cards = {card for each in examples for held in _cards(each.cards).values() for card in held}
-        return {"seats": shapes.pop(), "cards": sorted(cards, key=natural_order), "moves": moves}
+        return {"seats": shapes.pop(), "keys": self._keys(cards), "moves": moves}
+
+    def _keys(self, cards: Collection[str]) -> list[tuple[str, str]]:
+        """Each key of the look-up, with the one of `cards` that it stands for. So a king may stand for a 10."""
+        keys = {card: card for card in cards}
+        for members in self._chart.game.bet().partition.members:
+            ranks = cards_in_words(Card(card.rank) for card in sorted(members)).split()
+            if known := [rank for rank in ranks if rank in cards]:
+                keys = dict.fromkeys(ranks, known[0]) | keys
+        return sorted(keys.items(), key=lambda key: natural_order(key[1]))
 
     def _in_words(self, moves: Sequence[str]) -> str:
         return with_tens(self._conventions.moves_in_words(moves))
 
     def _choice(self, choice: Choice, all_values: Sequence[Number]) -> Data:
-        """One choice, with what it costs against the best of `all_values`, and the ends of its bar in percent."""
+        """One choice, with what it costs against the best of `all_values`."""
         cost, tolerance = max(all_values) - choice.value, 0 if self._chart.exact else TIE
-        low, high = min(0, *all_values), max(0, *all_values)
         return {
             "name": _name(choice),
             "value": numbers.signed(choice.value),
@@ -166,7 +185,6 @@ class _PageData:
             "costs": numbers.decimal(cost),
             "best": bool(cost <= tolerance),
             "charted": choice.charted,
-            "bar": [round(float(100 * (end - low) / (high - low or 1)), 1) for end in (0, choice.value)],
             "tables": list(map(self._table, self._derivation_tables(choice))),
         }
 
@@ -191,8 +209,9 @@ class _PageData:
         """What the chart says for the cell, as sentences."""
         if cell not in self._chart.cells:
             return ""
+        says = "says with no count" if cell in self._chart.deviations else "says"
         return sentences(
-            f"The chart, which has one entry for all hands like this, says: {self._meaning(cell)}.",
+            f"The chart, which has one entry for all hands like this, {says}: {self._meaning(cell)}.",
             self._by_count(cell),
         )
 

@@ -96,7 +96,7 @@ class DuelConventions(Conventions["Duel"]):
         return ShownSymbol(card + match[2], (card, HIT if match[2] == "H" else STAND))
 
     def moves_in_words(self, moves: Sequence[str]) -> str:
-        return " and ".join(moves).replace("take ", "take the ")
+        return " and ".join(moves).replace("take ", "raise, take the ")
 
     def rule_in_words(self, name: str, value: object) -> str | None:
         return phrase_for(name, value)

@@ -7,13 +7,15 @@ from importlib.resources import files
 from typing import Any
 
 from analyzer.output.formats.templating import environment
-from analyzer.output.page import PHONE, Page, PageTable, Verbatim, parts_to_draw
+from analyzer.output.page import PHONE, Page, PageTable, Stacked, Verbatim, parts_to_draw
 from analyzer.output.spelling import printable_lines
 
 #: For a column's width, counted in digits: its padding, how much wider bold is, and the least that words are given.
 _PADDING, _BOLD, _NARROWEST_PROSE = 1.3, 1.1, 10
 #: The most columns of a chart's block that fit a phone. A wider block is cut into pieces.
 _MOST_COLUMNS = 13
+#: The same, where cells have indices under their symbols.
+_MOST_INDEXED_COLUMNS = 5
 
 
 def _own_file(name: str) -> str:
@@ -36,6 +38,11 @@ def characters_needed(table: PageTable) -> int:
     return math.ceil(width)
 
 
+def _has_indices(block: PageTable) -> bool:
+    """Whether a cell has a count in a line under its symbol."""
+    return any(cell.lines[-1][-1].isdigit() for row in block.rows for cell in row if isinstance(cell, Stacked))
+
+
 def _formula(part: Verbatim) -> bytes:
     from analyzer.output.formats.plots import typeset
 
@@ -43,8 +50,10 @@ def _formula(part: Verbatim) -> bytes:
 
 
 _TEMPLATES = environment(autoescape=True)
-_TEMPLATES.globals |= {"own_file": _own_file, "phone": PHONE, "most_columns": _MOST_COLUMNS}
+_TEMPLATES.globals |= {"own_file": _own_file, "phone": PHONE}
+_TEMPLATES.globals |= {"most_columns": _MOST_COLUMNS, "most_indexed_columns": _MOST_INDEXED_COLUMNS}
 _TEMPLATES.filters |= {"data_url": _as_data_url, "characters_needed": characters_needed, "formula": _formula}
+_TEMPLATES.filters["has_indices"] = _has_indices
 # The default would sort the keys, and with them a hand's seats.
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 

@@ -1,11 +1,16 @@
 // Choosing a cell of the chart, by pointer or by arrow keys.
 const cells = [...document.querySelectorAll("[data-hands]")];
+// A game without decisions has neither cells nor lines, and its bets are compared instead.
+const comparesBets = !cells.length && !data.lines;
 let chosenCell = null;
 
 function chooseCell(cell) {
+  // An open panel is an entry in the browser's history, so that Back closes it and stays on the page.
+  if (cell && !history.state) history.pushState("panel", "");
+  if (!cell && chosenCell && history.state) history.back();
   chosenCell?.setAttribute("aria-pressed", false);
   chosenCell = cell;
-  if (!cell) return cells.length ? showPanel() : showBets();
+  if (!cell) return comparesBets ? showBets() : showPanel();
   cell.setAttribute("aria-pressed", true);
   const hands = cell.dataset.hands.split(" ").map((number) => data.hands[number]);
   const rows = [...new Set(hands.map((hand) => hand.row))];
@@ -67,10 +72,12 @@ function onCellKey(event) {
 }
 
 function startCells() {
-  document.body.classList.toggle("bets", !cells.length);
+  document.body.classList.toggle("bets", comparesBets);
+  document.body.classList.toggle("cells", cells.length > 0);
   byId("hint").hidden = !cells.length;
   byId("close").onclick = leaveCell;
   document.addEventListener("keydown", onCellKey);
+  window.addEventListener("popstate", () => chosenCell && leaveCell());
   for (const cell of cells) {
     // Tab stops at one cell of the chart, the last one visited; the arrows do the rest.
     cell.tabIndex = cell === cells[0] ? 0 : -1;

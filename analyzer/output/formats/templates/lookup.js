@@ -1,4 +1,5 @@
 // Where a few cards make a cell: tapping them in, and reading the move in words.
+const cardOfKey = new Map(data.lookup?.keys);
 let tapped = [];
 
 function tappedBySeat() {
@@ -10,7 +11,7 @@ function tappedBySeat() {
 function showLookup() {
   const cards = tappedBySeat();
   const held = Object.values(cards);
-  const key = held.map((some) => [...some].sort().join(" ")).join(", ");
+  const key = held.map((some) => some.map((card) => cardOfKey.get(card)).sort().join(" ")).join(", ");
   const isWhole = !held.flat().includes("?");
   byId("tapped").replaceChildren(...seats(cards));
   byId("move").textContent = isWhole ? (data.lookup.moves[key] ?? "This shoe cannot deal those cards.") : "";
@@ -24,7 +25,7 @@ function tap(card) {
 function startLookup() {
   byId("lookup").hidden = !data.lookup;
   if (!data.lookup) return;
-  byId("keys").append(...data.lookup.cards.map((card) => button(() => tap(card), card)));
+  byId("keys").append(...[...cardOfKey.keys()].map((card) => button(() => tap(card), card)));
   byId("undo").onclick = () => {
     tapped.pop();
     showLookup();

@@ -1,5 +1,6 @@
 // What the chart and its practice share: the page's data, and the panel that shows one hand.
 const data = JSON.parse(byId("data").textContent);
+const HOLDS_SHOWN = 4;
 
 function byId(id) {
   return document.getElementById(id);
@@ -25,15 +26,19 @@ function showPanel(...ids) {
   document.body.classList.toggle("open", ids.length > 0);
 }
 
+function cardFace(card) {
+  return make("b", /[\u2665\u2666]/.test(card) ? "red" : "", card);
+}
+
 function seats(cards) {
   return Object.entries(cards).map(([seat, held]) =>
-    make("span", "", `${seat} `, ...held.flatMap((card) => [make("b", "", card), " "])),
+    make("span", "", `${seat} `, ...held.flatMap((card) => [cardFace(card), " "])),
   );
 }
 
 function showCards(hand, about = hand.about) {
   byId("about").textContent = about;
-  byId("cards").replaceChildren(...seats(hand.cards));
+  byId("cards").replaceChildren(...seats(hand.cards).slice(hand.isDraw ? 1 : 0)); // At a draw his own are buttons.
   byId("story").textContent = hand.story;
 }
 
@@ -41,7 +46,7 @@ function showCards(hand, about = hand.about) {
 function table(title, align, width, header, rows) {
   const cell = (text, at) => {
     const made = make("td", align[at], text);
-    made.dataset.label = at === 0 && text.length > 4 ? "" : header[at];
+    made.dataset.label = header[at];
     return made;
   };
   const head = make("thead", "", make("tr", "", ...header.map((text, at) => make("th", align[at], text))));
@@ -58,17 +63,20 @@ function derivationTable([title, align, width, ...numbered]) {
 
 function showDerivation(choice) {
   const exactly = choice.exactly ? ` (${choice.exactly})` : "";
-  const cost = choice.best ? "" : `, which is ${choice.costs} less than the best`;
+  const cost = choice.best ? "" : `, which is ${choice.behind ?? choice.costs} less than the best`;
   const summary = make("p", "", make("b", "", choice.name), ` is worth ${choice.value}${exactly}${cost}.`);
   byId("derivation").replaceChildren(summary, ...choice.tables.map(derivationTable));
 }
 
-function bar(choice) {
-  const [zero, end] = choice.bar;
+function bar(choice, _, all) {
+  const values = [0, ...all.map((each) => Number(each.value))];
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const [zero, end] = [0, Number(choice.value)].map((value) => (100 * (value - low)) / (high - low || 1));
   const [fill, axis] = [make("i", end > zero ? "gain" : "loss"), make("i", "zero")];
   fill.style.cssText = `left: ${Math.min(zero, end)}%; width: ${Math.abs(end - zero)}%`;
   axis.style.left = `${zero}%`;
-  const name = make("span", "", choice.name + (choice.best ? " (best)" : ""));
+  const marks = [choice.best && (data.best ?? "best"), choice.listed && "list"].filter(Boolean).join(", ");
+  const name = make("span", "", choice.name + (marks && ` (${marks})`));
   const choose = () => {
     press(byId("bars").children, made);
     showDerivation(choice);
@@ -78,10 +86,18 @@ function bar(choice) {
   return made;
 }
 
-function showValues(hand) {
-  byId("bars").replaceChildren(...hand.choices.map(bar));
+// Of a draw's many holds only the best few are shown, with the list's and the one that was chosen.
+function choicesToShow(hand, chosen) {
+  const allowed = hand.choices.filter(Boolean);
+  if (!hand.isDraw) return allowed;
+  allowed.sort((one, other) => other.best - one.best || other.value - one.value);
+  return allowed.filter((each, at) => at < HOLDS_SHOWN || each.listed || each === hand.choices[chosen]);
+}
+
+function showValues(hand, chosen) {
+  byId("bars").replaceChildren(...choicesToShow(hand, chosen).map(bar));
   byId("bars").querySelector(".best").click();
-  byId("charted").textContent = hand.charted;
+  byId("charted").textContent = hand.charted ?? "";
   byId("note").textContent = data.words[hand.note];
 }
 

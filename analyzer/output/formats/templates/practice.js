@@ -1,4 +1,5 @@
 // Practice. A question is a hand, scored by its values; or it has a `right` choice, and the `rule` that says so.
+// Where the strategy is a list, `data` has its `lines`.
 const STORE = `analyzer practice ${data.digest}`;
 // A mistake is asked again after so many other questions.
 const COMES_ROUND_AFTER = 3;
@@ -53,9 +54,10 @@ function progress(mode = saved.mode) {
 
 function question(number = progress().question) {
   const asked = data.questions[saved.mode][number];
-  const hand = data.hands[asked.hand];
-  const isRight = (at) => ("right" in asked ? at === asked.right : hand.choices[at].best);
-  return { ...asked, hand, isRight, best: hand.choices.find((_, at) => isRight(at)), about: asked.about ?? hand.about };
+  const hand = data.lines ? unpacked(data.hands[asked.hand]) : data.hands[asked.hand];
+  const isRight = (at) => ("right" in asked ? at === asked.right : hand.choices[at].best || !hand.choices[at].cost);
+  const best = hand.choices[hand.play] ?? hand.choices.find((_, at) => isRight(at));
+  return { ...asked, hand, handNumber: asked.hand, isRight, best };
 }
 
 // Common hands come up more often, but by the square root, so that rare ones are met too.
@@ -92,6 +94,7 @@ function answer(chosen) {
 }
 
 function verdict(asked, chosen) {
+  if (data.lines) return listVerdict(asked.hand, chosen);
   const choice = asked.hand.choices[chosen];
   if (asked.isRight(chosen)) return `Right: ${choice.name}. ${asked.rule ?? ""}`.trim();
   if (asked.rule) return `You chose ${choice.name}, but it is ${asked.best.name}. ${asked.rule}`;
@@ -100,41 +103,56 @@ function verdict(asked, chosen) {
 }
 
 function score(now, asked) {
+  if (!now.asked && asked.hand.isDraw) return "Tap the cards to hold, then draw. Each mistake is scored by what it costs.";
   if (!now.asked) return asked.rule ? "What does the chart say?" : "What would you do? Each mistake is scored by what it costs.";
   const cost = asked.rule ? "" : ` Your mistakes have cost ${now.cost.toFixed(6)} bets.`;
   return `${now.right} of ${now.asked} right.${cost}`;
 }
 
-function mistakesTable(mistakes, hasCosts) {
+// The rows of the hand that is waiting for an answer, if one is, do not give it away.
+function mistakesTable(mistakes, hasCosts, waiting) {
   const rows = mistakes.map(([number, chosen]) => {
-    const { hand, best, given } = question(number);
+    const { hand, handNumber, best, given } = question(number);
     const choice = hand.choices[chosen];
-    return [[hand.label, given].filter(Boolean).join(", "), choice.name, best.name, ...(hasCosts ? [choice.costs] : [])];
+    const line = data.lines ? [data.lines[hand.line].words] : [];
+    const said = [choice.name, best.name, ...line].map((text) => (handNumber === waiting ? "?" : text));
+    return [[hand.label, given].filter(Boolean).join(", "), ...said, ...(hasCosts ? [choice.costs] : [])];
   });
-  const header = ["Cards", "Your choice", "Best", ...(hasCosts ? ["Cost"] : [])];
-  return table("Your mistakes, latest first. Each comes round again.", "lllr", 40, header, rows);
+  const header = ["Cards", "Your choice", ...(data.lines ? ["The list's", "Line"] : ["Best"]), ...(hasCosts ? ["Cost"] : [])];
+  const align = header.map((heading) => (heading === "Cost" ? "r" : "l"));
+  return table("Your mistakes, latest first. Each comes round again.", align, data.lines ? 60 : 40, header, rows);
 }
 
 function showScore() {
   const [now, asked] = [progress(), question()];
   byId("score").textContent = score(now, asked);
-  byId("mistakes").replaceChildren(mistakesTable(now.mistakes, !asked.rule));
-  const after = now.chosen === null ? [] : ["next", !asked.rule && "answer"];
+  byId("mistakes").replaceChildren(mistakesTable(now.mistakes, !asked.rule, now.chosen === null && asked.handNumber));
+  const after = now.chosen === null ? [] : ["next", !asked.rule && "answer", ...(data.lines ? ["line", "list"] : [])];
   showPanel("score", "hand", "question", "verdict", ...after, now.mistakes.length && "mistakes", now.asked && "restart");
+}
+
+function choiceButtons(hand, chosen, onChoice) {
+  const choices = hand.choices.map((choice, at) => button(() => onChoice(at), choice.name));
+  press(choices, choices[chosen]);
+  return choices;
 }
 
 function showPractice() {
   const now = progress();
   if (now.question === null) return deal();
   const [asked, isAnswered] = [question(), now.chosen !== null];
-  showCards(asked.hand, [asked.about, asked.given].filter(Boolean).join(", "));
+  showCards(asked.hand, [asked.hand.about, asked.given].filter(Boolean).join(", "));
   // The choices stay where they are once one is made, so that the next hand's never come up under a finger.
-  const choices = asked.hand.choices.map((choice, at) => button(() => answer(at), choice.name));
-  choices.forEach((each, at) => Object.assign(each, { disabled: isAnswered, title: `Key ${at + 1}` }));
-  press(choices, choices[now.chosen]);
+  const choices = (asked.hand.isDraw ? holdButtons : choiceButtons)(asked.hand, now.chosen, answer);
+  for (const [at, each] of choices.entries()) {
+    each.disabled ||= isAnswered;
+    each.title = `Key ${at + 1}`;
+  }
+  byId("question").classList.toggle("holds", Boolean(asked.hand.isDraw));
   byId("question").replaceChildren(...choices);
   byId("verdict").textContent = isAnswered ? verdict(asked, now.chosen) : "";
-  if (isAnswered && !asked.rule) showValues(asked.hand);
+  if (isAnswered && !asked.rule) showValues(asked.hand, now.chosen);
+  if (isAnswered && data.lines) showLine(asked.hand);
   showScore();
   // Not a choice, which a second Enter would make.
   byId(isAnswered ? "next" : "hand").focus();
@@ -173,7 +191,9 @@ function startPractice() {
   });
   document.addEventListener("keydown", (event) => {
     const isNumber = /^[1-9]$/.test(event.key) && !(event.altKey || event.ctrlKey || event.metaKey);
-    if (isNumber && saved.mode !== "study") byId("question").children[event.key - 1]?.click();
+    if (!isNumber || saved.mode === "study") return;
+    byId("question").children[event.key - 1]?.click();
+    byId("draw")?.focus(); // Enter then draws.
   });
   setMode(saved.mode);
 }
