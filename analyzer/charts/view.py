@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.charts.cells_view import MoveColours, shown_cell
 from analyzer.charts.chart import Chart
-from analyzer.charts.lines_view import exceptions_section, lines_section
 from analyzer.charts.indices_view import (
     INDICES_SHOWN,
     about_count,
@@ -14,6 +13,7 @@ from analyzer.charts.indices_view import (
     key_to_indices,
     system_note,
 )
+from analyzer.charts.lines_view import exceptions_section, lines_section
 from analyzer.engines import engine_for
 from analyzer.engines.interface import Departure
 from analyzer.engines.plans import has_limit

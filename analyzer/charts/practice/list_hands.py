@@ -24,7 +24,7 @@ _NOTE = "A value is the expected net win in initial bets, with best play afterwa
 
 def list_practice(chart: Chart) -> Data:
     """The page's data. A line is asked about by the square root of its frequency, as a chart's hand is."""
-    prices = chart.solved.engine.lists.prices(chart.solved)
+    prices = chart.priced_lines
     frequencies = [max(float(each.frequency), _LEAST_FREQUENCY) for each in prices]
     hands: list[Data] = []
     questions: list[Data] = []

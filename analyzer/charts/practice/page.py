@@ -43,10 +43,10 @@ Hands = Mapping[Situation, Sequence[int]]
 def interactive_page(chart: Chart, page: Callable[[Hands], Page], *, on_one_sheet: bool) -> str:
     """The chart's HTML. `page` lays the chart out, with each cell linked to its example hands.
 
-    An engine with neither `Lists` nor `Trees` has no example hands, and gets a plain page with nothing to practise on.
+    Without lines, an engine that lacks `Trees` has no example hands, and gets a plain page with nothing to practise on.
     """
     by_cell: Hands = {}
-    if chart.solved.engine.has("lists") and chart.solved.engine.lists.titles:
+    if chart.lines:
         data = list_practice(chart)
     elif chart.solved.engine.has("trees"):
         data, by_cell = _cell_practice(chart)
