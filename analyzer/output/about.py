@@ -3,6 +3,7 @@
 A function whose name ends in `_data` gives JSON. The others give text for a page.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from analyzer.output.spelling import with_tens
 from analyzer.rules.game import Game, own_words
 from analyzer.rules.steps import Situation
 from analyzer.rules.wording import rule_phrase
+from analyzer.support.limits import MOST_SEATS
 
 if TYPE_CHECKING:
     from analyzer.rules.stakes import Box
@@ -94,7 +96,10 @@ def stakes_in_words(boxes: Sequence["Box"]) -> str:
     """Such as "5 on main and 1 on 2up", or "stakes of 1, 2" for several boxes with one bet each."""
 
     def stakes_on(bet: str) -> str:
-        return ", ".join(numbers.amount(box[bet]) for box in boxes)
+        stakes = [numbers.amount(box[bet]) for box in boxes]
+        if len(stakes) > MOST_SEATS:  # The lines of multi-play are too many to list.
+            stakes = [f"{lines} x {stake}" for stake, lines in Counter(stakes).items()]
+        return ", ".join(stakes)
 
     if len(boxes) > 1 and len(boxes[0]) == 1:
         return f"stakes of {stakes_on(next(iter(boxes[0])))}"

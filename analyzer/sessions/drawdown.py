@@ -4,10 +4,11 @@ Its distribution gives the risk of ruin for every bankroll at once. A depth is a
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
-from analyzer.sessions.walks import LARGEST_EXPONENT, Convolver, Walk, root_of, too_fine
+from analyzer.sessions.walks import LARGEST_EXPONENT, MANY_STEPS, Convolver, Walk, root_of, too_fine
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_DEPTHS, MOST_DRAWDOWN_WORK
@@ -137,7 +138,7 @@ class _Leaps:
         levels = [*is_worth_it, False].index(False)
         work = sum((self._rounds >> level) * (widths[level] + _LEAP_OVERHEAD) for level in range(levels, len(widths)))
         shortest = max(levels - 1, 0)
-        products = widths[shortest] * (self._near[shortest] if levels else len(self._losses.steps))
+        products = widths[shortest] * (self._near[shortest] if levels else min(len(self._losses.steps), MANY_STEPS))
         work += (self._rounds >> shortest) * (products // _PRODUCTS_PER_STEP + _LEAP_OVERHEAD)
         if work > self._losses.work_share * MOST_DRAWDOWN_WORK:
             raise too_fine(MOST_DRAWDOWN_WORK, "steps of loss in all")
@@ -171,11 +172,18 @@ class _Leaps:
         steps, width = self._losses.steps.tolist(), by_depth.shape[1]
         peak = max(0, -min(steps))
         after = np.zeros((len(by_depth), peak + width + max(steps)))
-        for step, chance in zip(steps, self._losses.chances, strict=True):
-            after[:, peak + step : peak + step + width] += chance * by_depth
+        if len(steps) > MANY_STEPS:
+            after[:, peak + min(steps) :] = self._convolve_one_round(by_depth)
+        else:
+            for step, chance in zip(steps, self._losses.chances, strict=True):
+                after[:, peak + step : peak + step + width] += chance * by_depth
         # A win that passes the peak makes a new one, at depth 0.
         after[:, peak] += after[:, :peak].sum(axis=1)
         return after[:, peak : peak + self._depths]
+
+    @cached_property
+    def _convolve_one_round(self) -> Convolver:
+        return self._losses.convolver()
 
     def _convolved(self, by_depth: Floats, level: int) -> tuple[int, Floats]:
         """The rows convolved with a leap's total loss, and the least loss, by which their columns are shifted."""

@@ -7,7 +7,7 @@ chance of the goal from every position.
 import numpy as np
 
 from analyzer.sessions.drawdown import drawdown_chance
-from analyzer.sessions.walks import Walk
+from analyzer.sessions.walks import MANY_STEPS, Walk
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_GOAL_CELLS, MOST_GOAL_WORK
@@ -109,10 +109,14 @@ def _round_by_round(walk: Walk, positions: int, rounds: int) -> Floats:
     """The chance of the goal from each position, by working backward one round at a time."""
     if 8 * positions > MOST_GOAL_CELLS:
         raise _too_far(MOST_GOAL_CELLS)
-    if (positions + _OVERHEAD) * len(walk.steps) * rounds > walk.work_share * MOST_GOAL_WORK:
+    if (positions + _OVERHEAD) * min(len(walk.steps), MANY_STEPS) * rounds > walk.work_share * MOST_GOAL_WORK:
         raise _too_far(MOST_GOAL_WORK)
     chances, after = _chances_and_views(walk, positions)
+    convolve, up = walk.mirrored.convolver(), int(walk.steps.max())
     for done in range(rounds):
         advance(done, rounds)
-        chances[:] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))
+        if len(walk.steps) > MANY_STEPS:
+            chances[:] = convolve(np.append(chances, np.ones(up)))[up : up + positions]
+        else:
+            chances[:] = sum(chance * each for chance, each in zip(walk.chances, after, strict=True))
     return chances

@@ -31,6 +31,8 @@ WORK_PER_SUM = 6
 _BISECTIONS = 200
 #: A longer spectrum is worked out again, to save memory.
 _LONGEST_SPECTRUM_KEPT = 1 << 15
+#: A round with more steps than this, as multi-play has, is quicker to convolve than to add up step by step.
+MANY_STEPS = 200
 T = TypeVar("T")
 
 
@@ -115,6 +117,10 @@ class Walk(NamedTuple):
         """The same walk with each step listed once, in order."""
         steps, chances = added_up(self.steps, self.chances)
         return self._replace(steps=steps, chances=chances)
+
+    def convolver(self) -> Convolver:
+        """For one round, with the chances from its lowest step up."""
+        return Convolver(np.bincount(self.steps - self.steps.min(), self.chances).astype(np.float64))
 
     def given(self, chosen: np.ndarray) -> "Walk":
         """The walk conditioned on taking only the steps that the mask `chosen` selects."""

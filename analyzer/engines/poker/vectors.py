@@ -4,6 +4,7 @@ An *edge* is the lowest or the highest of the hands that have one name, are paid
 player gets every edge. Against a dealer it meets the hands next to it, and those that differ first at each kicker.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import combinations, cycle
@@ -25,6 +26,8 @@ from analyzer.engines.poker.table import own_hand, settle, union
 from analyzer.rules.roles import PLAYER
 
 _SPARE_CARDS = 3
+#: A settlement that no edge can have is sought among about so many more deals, and so many of the dealer's hands.
+_MORE_DEALS, _MORE_DEALERS_HANDS = 3_000, 40_000_000
 #: By seat: its cards in the order dealt, each as a set of one. The player's are those that he ends with.
 Deal = dict[str, list[int]]
 
@@ -38,9 +41,11 @@ class _Route(NamedTuple):
 
 def vectors_of(round_: Round, shoe: Shoe) -> list[Vector]:
     setup, _ = round_.setup(round_.deck_of(shoe))
-    edges = [list(_arrangements(round_, hand)) for hand in _edges(round_, setup)]
+    groups = _like_hands(round_, setup)
+    hands = dict.fromkeys(hand for group in groups for hand in (group[0], group[-1]))
+    edges = [list(_arrangements(round_, hand)) for hand in hands]
     if round_.sheet.has_showdown:
-        wanted, others = _showdowns(round_, setup, edges)
+        wanted, others = _showdowns(round_, setup, edges, groups)
     else:
         wanted, others = [deals[0] for deals in edges], [deal for deals in edges for deal in deals[1:]]
     played = _played(round_, wanted, others)
@@ -56,8 +61,8 @@ def vectors_of(round_: Round, shoe: Shoe) -> list[Vector]:
     return [_vector(round_, setup.deck, number, *each) for number, each in enumerate(stacked, 1)]
 
 
-def _edges(round_: Round, setup: Setup) -> list[int]:
-    """The player's final cards at each edge, best first. Ranks that wrap round the ace have edges too."""
+def _like_hands(round_: Round, setup: Setup) -> list[list[int]]:
+    """The player's final hands from edge to edge, best first. Ranks that wrap round the ace are a group apart."""
     scoring, counts, size = round_.scoring, round_.cards_by_seat(), round_.sheet.ranking.cards
     cards = sum(counts.values()) - counts[DEALER] * round_.sheet.has_showdown
     runs = [(2**size - 1 << lowest) % ONE_SUIT for lowest in range(RANKS - size + 1, RANKS - 1)]
@@ -72,36 +77,41 @@ def _edges(round_: Round, setup: Setup) -> list[int]:
             np.searchsorted(round_.patterns, scoring.patterns(sets)),
             np.bitwise_count(sets & scoring.wild),
         )
-        kinds = scoring.scores(sets), patterns, wilds, wraps[ranks].view(np.int8)
+        kinds = scoring.scores(sets), patterns, wilds, (wraps[ranks] & (np.bitwise_count(ranks) == cards)).view(np.int8)
         np.maximum.at(examples.ravel(), np.ravel_multi_index(kinds, examples.shape), variety << len(CARDS) | sets)
     examples &= setup.deck
     by_pattern = round_.settlements.reshape(len(round_.betting.ends), len(round_.patterns), -1).swapaxes(0, 1)
     paid, qualifying = [each.tobytes() for each in by_pattern], scoring.least_score(round_.qualifier)
     groups: dict[object, list[int]] = {}
     for score, pattern, wilds, does_wrap in np.argwhere(examples)[::-1].tolist():
-        place = scoring.strength_of(score)[0]
-        key = place, paid[pattern], wilds, does_wrap and not place, score >= qualifying
+        key = scoring.name_of(score), paid[pattern], wilds, does_wrap, score >= qualifying
         groups.setdefault(key, []).append(int(examples[score, pattern, wilds, does_wrap]))
-    return list(dict.fromkeys(hand for hands in groups.values() for hand in (hands[0], hands[-1])))
+    return list(groups.values())
 
 
 def _arrangements(round_: Round, hand: int) -> Iterator[Deal]:
     """Each way to share a final hand between the player and the others whose cards count for him."""
     counts, cards = round_.cards_by_seat(), _singles(hand)
+    # Cards of one rank come first, for the sake of a raise that needs a pair.
+    cards.sort(key=lambda card: -sum((each.bit_length() - card.bit_length()) % RANKS == 0 for each in _singles(hand)))
     for own in combinations(cards, counts[PLAYER]):
         rest = [card for card in cards if card not in own]
         yield {PLAYER: list(own), COMMUNITY: rest[: counts[COMMUNITY]], DEALER: rest[counts[COMMUNITY] :]}
 
 
-def _showdowns(round_: Round, setup: Setup, edges: Sequence[Sequence[Deal]]) -> tuple[list[Deal], list[Deal]]:
-    """The deals that test the comparison of hands and the qualifier; and then one for each edge and result."""
+def _showdowns(
+    round_: Round, setup: Setup, edges: Sequence[Sequence[Deal]], groups: Sequence[Sequence[int]]
+) -> tuple[list[Deal], list[Deal]]:
+    """The deals that test the comparison of hands and the qualifier; and others, with each result they can have."""
     scoring, size = round_.scoring, round_.sheet.ranking.cards
     strengths = map(scoring.strength_of, range(scoring.score_count))
     deciding = np.array([(place, *ranks, *[0] * (size - len(ranks))) for place, ranks in strengths])
     dealers, qualifying = all_sets(setup.deck, round_.cards_by_seat()[DEALER]), scoring.least_score(round_.qualifier)
+    between = _between_edges(setup, groups, len(edges[0]), len(dealers))
+    hands = [*edges, *(_arrangements(round_, hand) for hand in between)]
     # By what it tests: the deal that is closest to the edge in question.
     closest: dict[tuple[object, ...], tuple[int, Deal, int]] = {}
-    for edge, deal in ((edge, deal) for edge, deals in enumerate(edges) for deal in deals):
+    for edge, deal in ((edge, deal) for edge, deals in enumerate(hands) for deal in deals):
         community, hand = sum(deal[COMMUNITY]), sum(deal[PLAYER] + deal[COMMUNITY])
         free, examples = dealers[dealers & hand == 0], np.zeros(scoring.score_count, np.int64)
         examples[scoring.scores(free | community)] = free
@@ -113,7 +123,7 @@ def _showdowns(round_: Round, setup: Setup, edges: Sequence[Sequence[Deal]]) -> 
         for at in {0, len(scores) - 1, *changes, *changes + 1}:
             score, (sign, qualifies, position) = scores[at], kinds[at].tolist()
             tests: dict[tuple[object, ...], int] = {("result", edge, sign, qualifies): abs(score - own)}
-            if qualifies and sign:
+            if qualifies and sign and edge < len(edges):
                 tests["edge", edge, sign] = abs(score - own)
             if position or not sign:
                 tests["kicker", deciding[own, 0], position, sign, qualifies] = abs(score - own)
@@ -127,6 +137,15 @@ def _showdowns(round_: Round, setup: Setup, edges: Sequence[Sequence[Deal]]) -> 
         if (whole := deal | {DEALER: _singles(dealer)}) not in wanted:
             (others if purpose == "result" else wanted).append(whole)
     return wanted, others
+
+
+def _between_edges(setup: Setup, groups: Sequence[Sequence[int]], arrangements: int, dealers_hands: int) -> list[int]:
+    """More of the player's hands: all, if they are few. Otherwise mostly low ones, which leave the dealer least."""
+    cards = groups[0][0].bit_count()
+    if math.comb(setup.deck.bit_count(), cards) * arrangements <= _MORE_DEALS:
+        return list(map(int, all_sets(setup.deck, cards)))
+    tries = math.ceil(min(_MORE_DEALS, _MORE_DEALERS_HANDS / dealers_hands) / (len(groups) * arrangements))
+    return sorted({group[-round(at)] for group in groups for at in np.geomspace(1, len(group), tries)})
 
 
 def _played(round_: Round, wanted: Sequence[Deal], others: Sequence[Deal]) -> list[tuple[Deal, _Route, int]]:
