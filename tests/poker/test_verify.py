@@ -8,6 +8,7 @@ import pytest
 
 import analyzer
 from tests.oracles import poker_logs
+from tests.poker.sheets import SHEETS, game_of, short_deck
 
 JACKS, ULTIMATE, CARIBBEAN = map(analyzer.game, ("jacks-or-better", "ultimate-holdem", "caribbean-stud"))
 cards = " ".join
@@ -267,3 +268,38 @@ def test_a_dealers_up_card(dealer):
 
     result = analyzer.verify(CARIBBEAN, list(map(written, poker_logs.caribbean(10_000))))
     assert (result.verdict, result.unchecked, bool(result.mistakes)) == ("consistent", (), True)
+
+
+@pytest.mark.one_quick_case
+@pytest.mark.parametrize("name", SHEETS)
+def test_any_sheets_own_log_passes_until_a_net_is_changed(name):
+    size, sheet = SHEETS[name]
+    game = game_of(sheet, analyzer.Deck(short_deck(size, 1)))
+    simulation = analyzer.simulate(game, 400)
+    log = [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()]
+    result = analyzer.assert_consistent(game, log, strategy="best")
+    assert {"cards", "hands", "payouts"} <= set(result.checked)
+    log[49]["net"] = 1234
+    (fault,) = analyzer.verify(game, log, layout=result.layout, diagnose=False).faults
+    assert (fault.kind, fault.first_line, fault.count) == ("payout", 50, 1)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("name", "bet", "seats"),
+    [("deuces-wild", "main", 100), ("joker-poker", "main", 1), ("three-card-poker", "six-card-bonus", 3)],
+)
+def test_wild_cards_multi_play_and_side_bets_pass(name, bet, seats):
+    simulation = analyzer.simulate(analyzer.game(name), 5000 // seats, bet=bet, seats=seats)
+    log = [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()]
+    result = analyzer.assert_consistent(analyzer.game(name), log, bet=bet, strategy="best")
+    assert result.layout.row == ("seat" if seats > 1 else "round")
+    assert result.layout.has("round")
+
+
+@pytest.mark.thorough
+def test_a_second_joker_may_be_drawn():
+    game = game_of(SHEETS["machine"][1], analyzer.Deck(short_deck(12, 0)).with_jokers(2))
+    simulation = analyzer.simulate(game, 5000)
+    log = [dict(zip(simulation.fields, row, strict=True)) for row in simulation.rows()]
+    assert analyzer.verify(game, log, strategy="best").verdict == "consistent"

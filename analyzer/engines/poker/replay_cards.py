@@ -106,8 +106,10 @@ class LoggedCards:
         """As `Replay.fresh_cards`."""
         kinds, round_ = {seat: each.copy() for seat, each in self.kinds.items()}, self.rules.round
         if self.rules.has_draw:
+            for held in kinds[HELD].T:  # Each takes out one card of its kind, since a second joker may be drawn.
+                is_held = kinds[FINAL] == held[:, None]
+                kinds[FINAL][is_held & (is_held.cumsum(axis=1) == 1)] = UNKNOWN
             kinds[HELD][:] = UNKNOWN
-            kinds[FINAL][(kinds[FINAL][:, :, None] == kinds[PLAYER][:, None, :]).any(axis=2)] = UNKNOWN
         elif self.lacks(self.seen_by(0)).any():  # Those that are left in were chosen by the player, and are no sample.
             for seat in self.rules.shared_seats:
                 kinds[seat][:] = UNKNOWN

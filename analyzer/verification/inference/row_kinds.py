@@ -105,7 +105,8 @@ def _with_round(trial: Trial, layout: LogLayout, cards: Neighbours | None) -> Lo
     for column in trial.hinted(layout, "round"):
         cells, is_named = trial.cells(column), trial.hint("round", column) >= hints.MAY_NAME
         same, numbers = _repeats(cells), [number for number, _ in groupby(filter(None, cells))]
-        if len(cells) > _MOST_ROWS_TO_A_ROUND * max(len(numbers), 2) or not cells[0]:
+        most_rows = max(_MOST_ROWS_TO_A_ROUND, trial.replayer.engine.most_boxes * is_named)
+        if len(cells) > most_rows * max(len(numbers), 2) or not cells[0]:
             continue
         # Numbers may start again in each shoe, but a result or a stake comes again and again.
         counts_up, are_distinct = _counts_up(numbers), len(set(numbers)) == len(numbers)
