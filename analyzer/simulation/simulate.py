@@ -154,6 +154,8 @@ def simulate(
         game, shoe, bet=bet, wager=wager, stakes=stakes, seats=seats, strategy=strategy, penetration=penetration,
         tags=tags, rounding=rounding, start=start, ramp=ramp, flat=flat, splits=splits, plays_indices=True,
     )  # fmt: skip
+    if question.counting and question.engine().dealing.rules.is_always_fresh:
+        raise question.engine().cannot("go by a count")
     if question.counting and question.penetration is None:
         raise RuleError(
             "A count, or a chart with indices, tells nothing where every round has a fresh shoe. Give the share of "

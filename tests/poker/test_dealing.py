@@ -99,7 +99,9 @@ def test_seen_cards_are_not_dealt_and_too_few_are_refused():
         rounds_of(analyzer.simulate(game, 1, shoe, seats=6))
 
 
-def test_a_cut_card_is_refused():
+def test_a_cut_card_and_a_count_are_refused():
+    with pytest.raises(StudyError, match="cannot go by a count"):
+        analyzer.simulate(analyzer.game("three-card-poker"), 1, tags="hi-lo")
     with pytest.raises(StudyError, match="cannot deal to a cut card"):
         rounds_of(analyzer.simulate(analyzer.game("three-card-poker"), 1, penetration=0.5))
 

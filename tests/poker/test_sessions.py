@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import analyzer
+from analyzer.solving.solution import solved_of
 
 
 def walk(distribution, rounds, start, out_below, goal):
@@ -49,3 +50,7 @@ def test_what_a_player_must_hold(name, wager, opening, most):
     for must_cover, cover in [(False, opening), (True, most)]:
         session = analyzer.session(analyzer.game(name), 1, wager=wager, bankroll=cover - 0.5, must_cover=must_cover)
         assert (session.cover, session.ruin) == (cover, 1)
+
+
+def test_let_it_ride_can_stake_and_lose_three_bets():
+    assert solved_of(analyzer.solve(analyzer.game("let-it-ride"))).extremes == (3, 3, 3000)
