@@ -5,6 +5,7 @@ each outcome, and so share one *ending*. Nothing here depends on the pays.
 """
 
 from collections import Counter
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -49,7 +50,19 @@ class Endings:
     @cached_property
     def entries(self) -> Indices:
         """By position of the last level."""
-        return np.arange(self.level.size, dtype=np.int32)
+        return self.level.own_numbers
+
+    def divided(self, labels: Integers) -> "Endings":
+        """The same endings, with a copy of one for each label that its positions have. It is not for a draw."""
+        kinds = int(labels.max()) + 1
+        keys = self.entries * np.int64(kinds) + labels
+        is_met = np.bincount(keys) > 0
+        divided, old = copy(self), np.flatnonzero(is_met) // kinds
+        divided.entries = (np.cumsum(is_met) - 1).astype(np.int32)[keys]
+        divided.first_outcomes, divided.counts = self.first_outcomes[old], self.counts[old]
+        divided.entry_patterns, divided.weights = self.entry_patterns[old], np.zeros(len(old), np.int64)
+        np.add.at(divided.weights, divided.entries, self.level.weights)
+        return divided
 
     def values(self, nets: Integers) -> Integers:
         """By ending: the sum of what its outcomes net."""
@@ -98,7 +111,7 @@ class Showdowns(Endings):
             swept = Level(setup.deck, setup.symmetry(merges_dead_suits=True), shown, own)
         self.entries, found, self.weights = self._sweep(swept)
         if swept is not self.level:
-            owns, showns = self.level.examples()
+            owns, showns = self.level.examples(np.arange(self.level.size))
             is_real = self.level.weights > 0
             by_position = np.zeros(self.level.size, np.int32)
             by_position[is_real] = self.entries[swept.find(showns[is_real], owns[is_real])]

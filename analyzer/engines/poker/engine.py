@@ -18,6 +18,7 @@ from analyzer.support.limits import MOST_LINES_OF_MULTI_PLAY, MOST_SEATS
 if TYPE_CHECKING:
     from analyzer.engines.advice import Advice, AskedHand
     from analyzer.engines.dealing import Dealing
+    from analyzer.engines.lists import Lists
     from analyzer.engines.poker.round import Round
     from analyzer.engines.replay import Replay
     from analyzer.engines.rounds import JointRounds
@@ -92,6 +93,12 @@ class PokerEngine(Engine):
         from analyzer.engines.poker.replay import PokerReplay
 
         return PokerReplay(self)
+
+    @cached_property
+    def lists(self) -> "Lists":
+        from analyzer.engines.poker.lists.part import PokerLists
+
+        return PokerLists(self)
 
     def solve(self, shoe: Shoe, *, exact: bool, policy: Policy | None = None) -> Solved:
         from analyzer.engines.poker.solved import PokerSolved

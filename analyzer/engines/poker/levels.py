@@ -87,10 +87,21 @@ class Level:
         """By position: how many deals of its cards it stands for."""
         return np.concatenate([weights for *_, weights in self.batches()])
 
-    def examples(self) -> tuple[Integers, Integers]:
-        """By position: one board and hand that it stands for. Both are empty where it stands for none."""
-        hands = np.concatenate([hands for _, _, hands, _ in self.batches()])
-        return np.repeat(self.rows.boards, np.diff(self.starts)) * (hands >= 0), hands * (hands >= 0)
+    @cached_property
+    def own_numbers(self) -> Indices:
+        """For where each position is an entry of its own."""
+        return np.arange(self.size, dtype=np.int32)
+
+    def examples(self, positions: Integers) -> tuple[Integers, Integers]:
+        """One board and hand that each of these positions stands for. Both are empty where it stands for none."""
+        boards = self.rows.boards[np.searchsorted(self.starts, positions, "right") - 1]
+        hands, in_order, done = np.zeros_like(boards), np.argsort(positions, kind="stable"), 0
+        rising = positions[in_order]
+        for _, _, of_batch, _ in self.batches() if self.hand_cards else ():
+            some = slice(*np.searchsorted(rising, [done, done + len(of_batch)]))
+            hands[in_order[some]] = of_batch[rising[some] - done]
+            done += len(of_batch)
+        return boards * (hands >= 0), hands * (hands >= 0)
 
     def _views(self, boards: Integers, codes: Integers) -> tuple[Integers, Indices, Integers]:
         """Each board's view; and by view, every hand's column and the number of columns."""
@@ -108,8 +119,8 @@ class Level:
 class Street:
     """The cards that come between two levels, in any order. A later position has its value at `entries[position]`."""
 
-    def __init__(self, earlier: Level, later: Level, entries: Indices) -> None:
-        self._earlier, self._entries = earlier, entries
+    def __init__(self, earlier: Level, later: Level) -> None:
+        self._earlier = earlier
         deck, size = later.deck, earlier.board_cards
         subsets, first = subsets_of(deck, later.board_cards, size), first_number(deck, size)
         counts = np.zeros(math.comb(deck.bit_length(), size), np.int64)
@@ -131,14 +142,14 @@ class Street:
             hands_with,
         )
 
-    def back(self, values: Integers) -> Integers:
+    def back(self, values: Integers, entries: Indices) -> Integers:
         """By earlier position: the sum of the later values, over all the cards that can come."""
         totals = np.zeros(self._earlier.size, np.int64)
-        sum_back(self._link, self._entries, values, totals)
+        sum_back(self._link, entries, values, totals)
         return totals // np.maximum(self._earlier.weights, 1)
 
-    def forward(self, ways: Integers, entry_count: int) -> Integers:
+    def forward(self, ways: Integers, entries: Indices, entry_count: int) -> Integers:
         """By later entry: the ways to come to all the deals that it stands for, given those to one of each position."""
         totals = np.zeros(entry_count, np.int64)
-        spread_forward(self._link, self._entries, ways, totals)
+        spread_forward(self._link, entries, ways, totals)
         return totals

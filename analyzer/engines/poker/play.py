@@ -62,6 +62,7 @@ class Play:
         self._terms: dict[Node, Terms] = {}
         self._gains: dict[Choice, Integers] = {}
         self._chosen: dict[Choice, Indices] = {}
+        self._by_position: dict[Choice, Integers] = {}
         self._held: dict[Choice, Indices] = {}
 
     def level_of(self, choice: Choice) -> int:
@@ -127,6 +128,28 @@ class Play:
                 for place, following in enumerate(node.following):
                     _add(waiting[following], level, deals if node.is_draw else deals * (self.chosen(node) == place))
         return reached
+
+    def reached_positions(self, choice: Choice) -> Integers:
+        """As `reached`, but by position, where the last level's entries would stand for many."""
+        if choice in self._by_position:
+            return self._by_position[choice]
+        positions, level = self.positions, self.level_of(choice)
+        deals = positions.level(level).weights * (choice is self.start)
+        for earlier in (node for node in self.nodes if isinstance(node, Choice) and choice in node.following):
+            at = self.level_of(earlier)
+            leads_here = np.array([node is choice for node in earlier.following])[self.chosen(earlier)]
+            coming = self.reached_positions(earlier) * leads_here[positions.entries(at)]
+            deals += positions.forward(coming, at, level, by_position=True) if coming.any() else 0
+        self._by_position[choice] = deals
+        return deals
+
+    def regrets(self, choice: Choice, positions: Integers, actions: Integers) -> Integers:
+        """By how much these actions, or holds, fall short of what is done here at these positions."""
+        if isinstance(endings := self._endings, Draws) and choice.is_draw:
+            values = self.ending_values(End(choice.stakes))
+            return values[self.endings_held(choice)[positions]] - values[endings.of_holds[positions, actions]]
+        gains, entries = self.gains(choice), self.positions.entries(self.level_of(choice))[positions]
+        return gains[self.chosen(choice)[entries], entries] - gains[actions, entries]
 
     @cached_property
     def outcomes(self) -> dict[End, Integers]:

@@ -1,6 +1,8 @@
 """Every level of a round, with the streets between them. They hold for any pays, so they are kept for the next."""
 
 from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from copy import copy
 from threading import Lock
 from typing import TypeVar
 
@@ -9,7 +11,7 @@ import numpy as np
 from analyzer.engines.poker.endings import endings_of
 from analyzer.engines.poker.levels import Level, Street
 from analyzer.engines.poker.setup import Setup
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Indices, Integers
 
 T = TypeVar("T")
 #: The latest setups stay in memory, up to so many positions and so many setups.
@@ -42,34 +44,59 @@ class Positions:
         """By entry: how many deals of its cards it stands for."""
         return self.endings.weights if at == self.last else self.level(at).weights
 
+    def entries(self, at: int) -> Indices:
+        """By position."""
+        return self.endings.entries if at == self.last else self.level(at).own_numbers
+
     def find(self, at: int, own: Integers, shown: Integers) -> Integers:
         """The entries of some deals, which leave out the cards that were known from the start."""
-        positions = self.level(at).find(*self._as_board_and_hand(own, shown))
-        return self.endings.entries[positions].astype(np.int64) if at == self.last else positions
+        return self.entries(at)[self.level(at).find(*self._as_board_and_hand(own, shown))].astype(np.int64)
+
+    def cards(self, at: int, positions: Integers) -> tuple[Integers, Integers]:
+        """The player's own cards and the shown ones, in one deal of each of these positions."""
+        return self._as_board_and_hand(*self.level(at).examples(positions))
+
+    def every_deal(self, at: int) -> Iterator[tuple[Integers, Integers, Integers]]:
+        """Batches of positions, with the `cards` of each."""
+        done = 0
+        for boards, starts, hands, _ in self.level(at).batches():
+            real = np.flatnonzero(hands >= 0)
+            yield done + real, *self._as_board_and_hand(np.repeat(boards, np.diff(starts))[real], hands[real])
+            done += len(hands)
 
     def patterns(self, at: int) -> Integers:
         """By entry: the pattern of the cards that the player has so far."""
         if at == self.last:
             return self.endings.entry_patterns
-        own, shown = self._as_board_and_hand(*self.level(at).examples())
+        own, shown = self.cards(at, np.arange(self.level(at).size))
         return self.endings.scoring.patterns(self.setup.held | own | shown * self.setup.is_community)
+
+    def played_by(self, at: int, actions: Sequence[Integers]) -> "Positions":
+        """The same positions, with entries so fine that each of these arrays by position has one value in each."""
+        if at != self.last or self.setup.most_drawn is not None:
+            return self
+        finer = copy(self)
+        for labels in actions:
+            finer.endings = finer.endings.divided(labels)
+        return finer
 
     def back(self, values: Integers, start: int, end: int) -> Integers:
         """Values at the level `end`, summed back to the level `start`."""
-        return values if start == end else self._street(start, end).back(values) * self.setup.orders(start, end)
+        if start == end:
+            return values
+        return self._street(start, end).back(values, self.entries(end)) * self.setup.orders(start, end)
 
-    def forward(self, deals: Integers, start: int, end: int) -> Integers:
+    def forward(self, deals: Integers, start: int, end: int, *, by_position: bool = False) -> Integers:
         """Given how many deals come to each entry at the level `start`: how many come to each at the level `end`."""
         if start == end:
             return deals
-        ways = deals // np.maximum(self.weights(start), 1)
-        return self._street(start, end).forward(ways, len(self.weights(end))) * self.setup.orders(start, end)
+        ways, later = deals // np.maximum(self.weights(start), 1), self.level(end)
+        entries = (later.own_numbers, later.size) if by_position else (self.entries(end), len(self.weights(end)))
+        return self._street(start, end).forward(ways * self.setup.orders(start, end), *entries)
 
     def _street(self, start: int, end: int) -> Street:
         if (start, end) not in self._streets:
-            later = self.level(end)
-            entries = self.endings.entries if end == self.last else np.arange(later.size, dtype=np.int32)
-            self._streets[start, end] = Street(self.level(start), later, entries)
+            self._streets[start, end] = Street(self.level(start), self.level(end))
         return self._streets[start, end]
 
     def _as_board_and_hand(self, own: T, shown: T) -> tuple[T, T]:

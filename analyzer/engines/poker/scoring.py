@@ -69,7 +69,7 @@ class _Multisets:
 class Scoring:
     def __init__(self, hands: Hands) -> None:
         self.ranking, self.wild, self.lines, self._most_cards = hands
-        self._made, self._strengths = _made_hands(hands.ranking)
+        self._made, self.strengths = _made_hands(hands.ranking)
 
     def scores(self, sets: Integers) -> Integers:
         return self._look_up(sets, wants_scores=True)
@@ -79,18 +79,18 @@ class Scoring:
 
     @property
     def score_count(self) -> int:
-        return len(self._strengths)
+        return len(self.strengths)
 
     def least_score(self, strength: Strength | None) -> int:
         """The lowest score of a hand that is at least so strong."""
-        return 0 if strength is None else bisect_left(self._strengths, strength)
+        return 0 if strength is None else bisect_left(self.strengths, strength)
 
     def strength_of(self, score: int) -> Strength:
         return self._strengths[score]
 
     def name_of(self, score: int) -> str:
         """The ranking's name for hands of this score."""
-        return self.ranking.order[-1 - self._strengths[score][0]]
+        return self.ranking.order[-1 - self.strengths[score][0]]
 
     def bit(self, line: Line) -> int:
         return 1 << self.lines.index(line)
@@ -118,7 +118,7 @@ class Scoring:
         made, bits = self._made, np.zeros(len(self._made), np.int64)
         for line, hands in self._hands_of_lines.items():
             bits[hands] |= self.bit(line)
-        score_of = {strength: score for score, strength in enumerate(self._strengths)}
+        score_of = {strength: score for score, strength in enumerate(self.strengths)}
         own_scores = np.array([score_of[hand.strength] for hand in made], np.int32)
         suited = np.array([hand.needs_one_suit for hand in made], np.int64)
         size = self.ranking.cards

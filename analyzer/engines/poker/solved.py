@@ -1,24 +1,42 @@
 """One poker bet, played one way on one deck."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from analyzer.cards.card import Card
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import Deals, Policy, Settlement, Solved
+from analyzer.engines.poker.betting import Choice
 from analyzer.engines.poker.kernels.hands import RANKS
 from analyzer.engines.poker.play import Play
-from analyzer.engines.poker.positions import is_in_memory
+from analyzer.engines.poker.positions import is_in_memory, positions_of
 from analyzer.engines.poker.sets import bits_of, set_of
 from analyzer.engines.poker.setup import Dealt
+from analyzer.support.arrays import Integers
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
 
 if TYPE_CHECKING:
     from analyzer.engines.poker.engine import PokerEngine
+
+
+class ByCards(ABC):
+    """In a policy, in place of one action for every hand."""
+
+    @property
+    @abstractmethod
+    def key(self) -> object:
+        """What stands for it in the cache's keys. Two that play otherwise must never have the same."""
+
+    @abstractmethod
+    def actions(self, solved: "PokerSolved", choice: Choice) -> Integers:
+        """By position at the choice's level: the place of the action, or of the hold. `solved.play` is not yet there."""
 
 
 class PokerSolved(Solved):
@@ -33,18 +51,30 @@ class PokerSolved(Solved):
 
     @cached_property
     def play(self) -> Play:
-        betting = self.round.betting
-        # At a draw, the second of its two named actions is the last hold.
-        fixed = {
-            betting.choices[key]: -action if betting.choices[key].is_draw else action
-            for key, action in (self.policy or {}).items()
-        }
-        return self.round.play(self.setup, self._levels, betting.start, fixed)
+        positions, fixed = positions_of(self.setup), dict[Choice, Any]()
+        by_position = {}
+        for key, how in (self.policy or {}).items():
+            choice = self.round.betting.choices[key]
+            if isinstance(how, ByCards):
+                by_position[choice] = how.actions(self, choice)
+            else:  # At a draw, the second of its two named actions is the last hold.
+                fixed[choice] = -how if choice.is_draw else how
+        last = positions.last
+        positions = positions.played_by(
+            last, [each for choice, each in by_position.items() if self.level_of(choice) == last]
+        )
+        for choice, actions in by_position.items():
+            fixed[choice] = np.zeros(len(positions.weights(self.level_of(choice))), np.int64)
+            fixed[choice][positions.entries(self.level_of(choice))] = actions
+        return Play(self.round.bet, self.round.payouts, positions, self.round.betting.start, self._levels, fixed)
+
+    def level_of(self, choice: Choice) -> int:
+        return self._levels[choice.stage]
 
     @property
     def policy_key(self) -> object:
         """For the cache."""
-        return sorted((self.policy or {}).items())
+        return sorted((key, how.key if isinstance(how, ByCards) else how) for key, how in (self.policy or {}).items())
 
     @cached_property
     def settlements(self) -> Sequence[Settlement]:

@@ -1,0 +1,71 @@
+"""Playing by some lists: the line that applies at each position, and its action."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.cards.notation import format_cards
+from analyzer.engines.lists import ListLine
+from analyzer.engines.poker.betting import Choice
+from analyzer.engines.poker.lists.vocabulary import Rule, Vocabulary
+from analyzer.engines.poker.positions import positions_of
+from analyzer.engines.poker.sets import cards_of
+from analyzer.engines.poker.solved import ByCards, PokerSolved
+from analyzer.support.arrays import Integers
+from analyzer.support.errors import ChartError
+from analyzer.support.progress import advance
+
+NO_LINE = -1
+
+
+class ReadLine(NamedTuple):
+    line: ListLine
+    words: Vocabulary
+    rule: Rule
+
+
+class ListPolicy(ByCards):
+    def __init__(self, lines: Sequence[ReadLine], vocabularies: Sequence[Vocabulary]) -> None:
+        self.lines, self.vocabularies = lines, vocabularies
+        self._applied: dict[object, tuple[Integers, Integers]] = {}
+
+    @property
+    def key(self) -> object:
+        return [tuple(each.line) for each in self.lines]
+
+    def actions(self, solved: PokerSolved, choice: Choice) -> Integers:
+        return self.applied(solved, choice)[1]
+
+    def applied(self, solved: PokerSolved, choice: Choice) -> tuple[Integers, Integers]:
+        """By position: the place of the line that applies among all the lines, and that of its action."""
+        if (key := (solved.setup, choice)) not in self._applied:
+            self._applied = {each: found for each, found in self._applied.items() if each[0] == solved.setup}  # type: ignore[index]
+            positions, level = positions_of(solved.setup), solved.level_of(choice)
+            lines, actions = found = np.zeros((2, positions.level(level).size), np.int16)
+            for at, own, shown in positions.every_deal(level):
+                for words in (each for each in self.vocabularies if choice in each.choices):
+                    if (its := words.is_for(own)).any():
+                        found[:, at[its]] = self._apply(words, choice, own[its], shown[its], solved.setup.deck)
+                advance(int(at.max(initial=0)), len(lines))
+            self._applied[key] = lines, actions
+        return self._applied[key]
+
+    def _apply(
+        self, words: Vocabulary, choice: Choice, own: Integers, shown: Integers, deck: int
+    ) -> tuple[Integers, Integers]:
+        rules = {place: each.rule for place, each in enumerate(self.lines) if each.words is words}
+        options = words.options(choice, own, shown, deck, sum({1 << rule.kind for rule in rules.values()}))
+        lines, actions = np.full(len(own), NO_LINE), np.zeros(len(own), np.int64)
+        by_kind = {kind: np.flatnonzero(options.kinds >> kind & 1) for kind in {rule.kind for rule in rules.values()}}
+        for place, rule in rules.items():
+            by_kind[rule.kind] = open_ = by_kind[rule.kind][lines[options.hands[by_kind[rule.kind]]] == NO_LINE]
+            fitting = words.fitting(rule, options, open_)
+            firsts = fitting[np.diff(options.hands[fitting], prepend=-1) != 0]
+            lines[options.hands[firsts]], actions[options.hands[firsts]] = place, options.actions[firsts]
+        for hand in np.flatnonzero(lines == NO_LINE)[:1]:
+            cards = " with ".join(format_cards(cards_of(int(each[hand]))) for each in (own, shown) if each[hand])
+            raise ChartError(
+                f"No line of the list {words.title!r} fits {cards}. End it with {words.words(Rule(words.last_kinds[0]))!r}."
+            )
+        return lines, actions
