@@ -3,12 +3,11 @@
 import argparse
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
 import analyzer
-from analyzer import Game, Shoe, StudyError
+from analyzer import Game, Shoe
 from analyzer.charts.view import chart_view
 from analyzer.output import numbers
 from analyzer.output.formats import render
@@ -39,12 +38,10 @@ def contents() -> dict[str, str]:
     for name, title, game, shoe in tables():
         odds = analyzer.solve_all(game, shoe)
         files[f"{name}/odds.md"] = str(render(solutions_view(odds, distribution=True), "markdown"))
-        optimal, links = odds.bets[game.bet().name], ""
-        with suppress(StudyError):  # Its engine makes no chart.
-            chart = chart_view(analyzer.chart(game, shoe))
-            for extension, format_ in (("md", "markdown"), ("csv", "csv"), ("svg", "svg")):
-                files[f"{name}/chart.{extension}"] = str(render(chart, format_))
-            links = f"[picture]({name}/chart.svg), [text]({name}/chart.md), [CSV]({name}/chart.csv)"
+        optimal, chart = odds.bets[game.bet().name], chart_view(analyzer.chart(game, shoe))
+        for extension, format_ in (("md", "markdown"), ("csv", "csv"), ("svg", "svg")):
+            files[f"{name}/chart.{extension}"] = str(render(chart, format_))
+        links = f"[picture]({name}/chart.svg), [text]({name}/chart.md), [CSV]({name}/chart.csv)"
         figures = f"{numbers.percent(optimal.house_edge)} | {numbers.percent(optimal.rtp, 2)}"
         files["README.md"] += f"| {title} | {shoe} | {figures} | {links} | [odds]({name}/odds.md) |\n"
     return files

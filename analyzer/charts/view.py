@@ -250,8 +250,9 @@ def _combination_rows(chart: Chart) -> list[list[object]]:
     return rows
 
 
-def blocks_data(chart: Chart) -> list[Data]:
-    return [
+def strategy_data(chart: Chart) -> Data:
+    """The chart's blocks, and its lines if it is a list."""
+    blocks = [
         {
             "title": block.title,
             "columns": list(block.columns),
@@ -259,6 +260,7 @@ def blocks_data(chart: Chart) -> list[Data]:
         }
         for block in _written_blocks(chart)
     ]
+    return {"blocks": blocks, **(lines_section(chart).data() if chart.lines else {})}
 
 
 def _data(chart: Chart, full: bool) -> Data:
@@ -267,8 +269,7 @@ def _data(chart: Chart, full: bool) -> Data:
         "optimal_ev": numbers.as_json(chart.optimal_ev),
         "run_out_bound": largest_bound([chart.run_out_bound, chart.counted and chart.counted.run_out_bound]),
         "splits": chart.optimal.split_method,
-        "blocks": blocks_data(chart),
-        **(lines_section(chart).data() if chart.lines else {}),
+        **strategy_data(chart),
         "legend": dict(chart.legend),
         "departure_count": len(chart.departures),
         "departures": _departures_listing().data(chart.departures[: None if full else DEPARTURES_IN_DATA]),

@@ -32,12 +32,12 @@ from analyzer.support.errors import OutputError
 
 @command
 @table_flags()
-@click.option("--full", is_flag=True, help="List every combination of cards, with each action's value.")
+@click.option("--full", is_flag=True, help="List every combination of cards with each action's value, or a list's exceptions.")
 @tags_flag
 @left_flag
 @rounding_flag
 @start_flag
-@once("--top", metavar="N", help="Keep only the N indices that gain the most.")
+@once("--top", metavar="N", help="The most lines of a poker game's list; or keep the N indices that gain the most.")
 @ramp_flags
 @jobs_flag
 @splits_flag
@@ -48,7 +48,7 @@ def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> N
     from analyzer.charts.view import chart_view
 
     if full and output.format in ("svg", "png", "pdf", "latex"):
-        raise OutputError("--full lists thousands of hands. Ask for it as text, markdown, csv, json, html or xlsx.")
+        raise OutputError("--full lists more hands than one sheet holds. Ask for it as text, markdown, csv, json, html or xlsx.")
     result = analyzer.chart(game, shoe, **given(**flags))
     output.write(chart_view(result, full))
 
@@ -82,7 +82,7 @@ def hand(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, out
 @fast_flag
 @output_flags()
 def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], output: Output, **flags: Any) -> None:
-    """What does my chart cost, cell by cell?
+    """What does my chart cost, cell by cell or line by line?
 
     It may be in several files.
     """

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from analyzer import __version__
-from analyzer.charts.view import blocks_data, chart_parts
+from analyzer.charts.view import chart_parts, strategy_data
 from analyzer.games.view import open_points_note, options_table
 from analyzer.output import numbers
 from analyzer.output.about import floats_note, rules_line, table_title
@@ -91,7 +91,7 @@ def _strategy(report: Report, variant: str) -> Section:
     """The chart is printed on a sheet of its own, which must not pass for that of the game that a variant extends."""
     if (chart := report.chart) is None:
         return joined({"blocks": []})
-    printed = Section(lambda: chart_parts(chart), lambda: {"blocks": blocks_data(chart)})
+    printed = Section(lambda: chart_parts(chart), lambda: strategy_data(chart))
     return joined(Heading("Strategy", one_sheet=True), printed, variant)
 
 

@@ -14,7 +14,7 @@ from analyzer.cards.kinds import Kinds, Partition
 from analyzer.cards.shoe import MOST_CARDS, Shoe
 from analyzer.charts.chart import Chart, read_chart
 from analyzer.engines import engine_for
-from analyzer.engines.interface import Engine
+from analyzer.engines.interface import Engine, Policy
 from analyzer.engines.many_shoes import FixedPlay, naming_row
 from analyzer.rules.bet import ALL_BETS, Bet
 from analyzer.rules.game import Game
@@ -26,6 +26,7 @@ from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import ChartError, ShoeError
 from analyzer.support.files.frames import columns_of, is_table, names_of
 from analyzer.support.progress import in_threads
+from analyzer.sweeps.work import Play
 
 #: Rows of these types never name their cards, which saves looking for names in each of a million rows.
 _UNNAMED_ROWS = (list, tuple)
@@ -48,35 +49,39 @@ def solve_many(
     jobs = ask(game, bet=bet, splits=splits, jobs=jobs).jobs
     engine, play = engine_for(game, bet, splits), None
     listed = _listed(engine.bet, counts)
-    if strategy is None and not engine.has("many_shoes"):
-        return np.array(in_threads(lambda each: _solve_row(engine, *each), list(enumerate(listed)), jobs), np.float64)
-    rows = _as_rows(engine, listed)
+    rows = _as_rows(engine, listed) if engine.has("many_shoes") else np.zeros(0, np.int64)
     if strategy is not None:
         if not isinstance(strategy, Solution):
             chart = _as_chart(game, strategy, rows if engine.bet.name == game.bet().name else rows[:0])
             question = ask(chart.game, chart.shoe, bet=bet, strategy=chart, exact=False, splits=splits)
             game, strategy = question.game, question.solution(chart.game.bet().name)
         engine, play = engine_for(game, bet, splits), fixed_play(game, bet, strategy)
+    if not (isinstance(play, FixedPlay) or (play is None and engine.has("many_shoes"))):
+        values = in_threads(lambda each: _solve_row(engine, play, *each), list(enumerate(listed)), jobs)
+        return np.array(values, np.float64)
     engine.many_shoes.check_rows(rows, play)
     return engine.many_shoes.value_rows(rows, play, jobs)
 
 
-def fixed_play(game: Game, bet: str | None, solution: Solution) -> FixedPlay | None:
+def fixed_play(game: Game, bet: str | None, solution: Solution) -> Play | None:
     """How a bet is played on every shoe, with `solution` as the strategy. None, for best play, if it is another bet."""
     solved = solved_of(solution)
     if solution.bet in (each.name for each in game.chosen_bets(ALL_BETS)):
-        many_shoes = engine_for(game, solution.bet, solved.engine.splits).many_shoes
-        if many_shoes.can_follow(solved):
-            return many_shoes.fixed_play(solved) if game.bet(bet).name == solution.bet else None
+        engine, is_its = engine_for(game, solution.bet, solved.engine.splits), game.bet(bet).name == solution.bet
+        if solved.policy is not None and not engine.has("many_shoes"):
+            if type(game) is type(solution.game) and engine.decisions == solved.engine.decisions:
+                return solved.policy if is_its else None
+        elif engine.many_shoes.can_follow(solved):
+            return engine.many_shoes.fixed_play(solved) if is_its else None
     raise ChartError(
         f"This solution of {solution.game.name} was found under other rules of play. Only the payouts may differ: "
         "for other rules, give a chart."
     )
 
 
-def _solve_row(engine: Engine, number: int, row: Any) -> float:
+def _solve_row(engine: Engine, policy: Policy | None, number: int, row: Any) -> float:
     with naming_row(number):
-        return float(engine.solve(_as_shoe(engine.bet, row), exact=False).ev)
+        return float(engine.solve(_as_shoe(engine.bet, row), exact=False, policy=policy).ev)
 
 
 def _as_chart(game: Game, strategy: GivenStrategy, rows: Integers) -> Chart:

@@ -47,7 +47,7 @@ class SweptStrategy:
         for path in filter(Path.is_file, map(Path, file_names(self._strategy))):  # A named pipe would wait for ever.
             digest.update(path.read_bytes())
         for play in self._plays(self._plan.table({})).values():
-            digest.update(play.actions)
+            digest.update(play.actions if isinstance(play, FixedPlay) else self._in_words().encode())
         return {"strategies": digest.hexdigest()}
 
     def notes(self) -> Iterator[str]:
@@ -58,7 +58,13 @@ class SweptStrategy:
         elif self._plan.splits != DEFAULT_SPLITS and self._may_split({}):
             yield SplitMethod(self._plan.splits).in_words
 
-    def _read(self, game: Game) -> dict[str, FixedPlay]:
+    def _in_words(self) -> str:
+        """A list is known by its lines, and a function by its value at the base table."""
+        played = self._base_chart.solution if self._base_chart else self._strategy
+        assert isinstance(played, Solution)
+        return f"{self._base_chart.lines if self._base_chart else ''} {float(played.ev):.12f}"
+
+    def _read(self, game: Game) -> Plays:
         """A chart is read anew for each table, since other rules may allow moves that the base's do not."""
         plan, solution = self._plan, self._strategy
         if self._base_chart and game.rules == plan.game.rules:

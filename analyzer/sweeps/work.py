@@ -8,7 +8,7 @@ from typing import Any
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
-from analyzer.engines.interface import Engine
+from analyzer.engines.interface import Engine, Policy
 from analyzer.engines.many_shoes import FixedPlay, ShoeValue
 from analyzer.rules.choosing_shoe import game_for, shoe_for
 from analyzer.rules.game import Game, deck_of
@@ -20,8 +20,10 @@ from analyzer.sweeps.shoes import ListedShoe
 #: A solved row, as the journal keeps it: "bets" by name, each a float or a fraction's text, with "left_out" and
 #: "run_out_bound"; or else "error".
 Result = dict[str, Any]
+#: One strategy for every shoe. It is a policy where the engine has no `ManyShoes`.
+Play = FixedPlay | Policy
 #: By bet: its fixed strategy. A bet that is left out is played perfectly in each shoe.
-Plays = Mapping[str, FixedPlay]
+Plays = Mapping[str, Play]
 
 
 def solver_version() -> str:
@@ -108,7 +110,7 @@ def _solve_chunk(chunk: Chunk) -> list[tuple[int, Result]]:
 
 
 def _solve_bet(
-    engine: Engine, play: FixedPlay | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
+    engine: Engine, play: Play | None, exact: bool, shoes: dict[int, Shoe], results: dict[int, Result]
 ) -> None:
     """Add one bet's value to each row's result. `shoes` and `results` are by the row's number.
 
@@ -129,15 +131,15 @@ def _solve_bet(
 
 
 def _value_shoes(
-    engine: Engine, shoes: Sequence[Shoe], play: FixedPlay | None, *, exact: bool
+    engine: Engine, shoes: Sequence[Shoe], play: Play | None, *, exact: bool
 ) -> Sequence[ShoeValue | ShoeError]:
     """As `ManyShoes.value_shoes`, for any engine."""
-    if play is not None or engine.has("many_shoes"):
+    if isinstance(play, FixedPlay) or (play is None and engine.has("many_shoes")):
         return engine.many_shoes.value_shoes(shoes, play, exact=exact)
     values: list[ShoeValue | ShoeError] = []
     for shoe in shoes:
         try:
-            solved = engine.solve(shoe, exact=exact)
+            solved = engine.solve(shoe, exact=exact, policy=play)
             values.append(ShoeValue(solved.ev, solved.run_out_bound))
         except ShoeError as error:
             values.append(error)
