@@ -54,6 +54,7 @@ from .rules.poker.sheet import Raise as Raise
 from .rules.poker.sheet import SideBet as SideBet
 from .rules.poker.sheet import Street as Street
 from .rules.poker.sheet import Wager as Wager
+from .rules.poker.spot import PokerSpot as PokerSpot
 from .rules.roles import ActionRole as ActionRole
 from .rules.roles import LineRole as LineRole
 from .rules.roles import SeatRole as SeatRole

@@ -101,6 +101,8 @@ class Chart(Strategy):
     @cached_property
     def legend(self) -> Mapping[str, str]:
         """What each symbol means."""
+        if not self.cells and self._cells.keys:
+            return MappingProxyType({})
         others = [(cell, each.plan) for cell, deviations in self.deviations.items() for each in deviations]
         legend = self._symbols.legend(self.cells, others)
         if any(CANNOT_ARISE in row.symbols for block in self.blocks for row in block.rows):
@@ -204,7 +206,8 @@ def basic_chart(
 ) -> Chart:
     """The chart with one plan in each cell, which no change of a single cell improves; or the best lines found."""
     if lists := lists_of(game):
-        return Chart(game, shoe, {}, exact=exact, splits=splits, lines=lists.find(shoe, most_lines))
+        lines = lists.find(shoe, most_lines) if lists.titles else []
+        return Chart(game, shoe, {}, exact=exact, splits=splits, lines=lines)
     return Chart(game, shoe, basic_strategy(game, shoe), exact=exact, splits=splits)
 
 

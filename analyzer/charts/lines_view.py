@@ -39,12 +39,13 @@ def lines_section(chart: Chart) -> Section:
         yield _worth(chart)
         yield from _list_tables(chart)
         yield from (_grid_table(chart, grid) for grid in chart.grids)
-        yield sentences(f"{KEY}:", *_key(chart), *chart.readings, floats_note(chart.exact))
+        key = sentences(*_key(chart), *chart.readings, floats_note(chart.exact))
+        yield key and f"{KEY}: {key}"
         yield _pays(chart)
 
     def data() -> Data:
         grids = [{"list": each.title, "ranks": each.ranks, "actions": each.actions} for each in chart.grids]
-        return {"lines": listing.data(places), "key": chart.solved.engine.lists.key(chart.lines), "grids": grids}
+        return {"lines": listing.data(places), "key": _terms(chart), "grids": grids}
 
     return Section(parts, data, lambda: listing.rows(places))
 
@@ -132,7 +133,7 @@ def _worth(chart: Chart) -> str:
 def _pays(chart: Chart) -> str:
     """Machines of one name differ in their pays, so a list says which it is for."""
     bet = chart.game.bet()
-    pays = ", ".join(f"{line} {numbers.amount(Fraction(1 + net))}" for line, net in bet.paytable.items() if net > -1)
+    pays = ", ".join(f"{line} {numbers.amount(Fraction(each))}" for line, each in bet.paytable.items() if each > 0)
     return f"{PAYS}: {pays}." if bet.pays_for_one else ""
 
 
@@ -165,8 +166,14 @@ def _example_data(hand: ExampleHand | None) -> Data | None:
     return hand and {"cards": seats_data(hand.cards), "after": list(hand.after), "action": hand.action}
 
 
+def _terms(chart: Chart) -> list[str]:
+    """What the lines' terms mean, with each sentence once."""
+    meanings = chart.solved.engine.lists.key(chart.lines)
+    return list(dict.fromkeys(each for meaning in meanings for each in re.split(r"(?<=\.) ", meaning)))
+
+
 def _key(chart: Chart) -> Iterator[str]:
-    yield from chart.solved.engine.lists.key(chart.lines)
+    yield from _terms(chart)
     examples = [each.example for each in chart.priced_lines if each.example]
     if any(map(_is_draw, examples)):
         yield "An example has its discards in brackets."

@@ -32,7 +32,9 @@ from analyzer.support.errors import OutputError
 
 @command
 @table_flags()
-@click.option("--full", is_flag=True, help="List every combination of cards with each action's value, or a list's exceptions.")
+@click.option(
+    "--full", is_flag=True, help="List every combination of cards with each action's value, or a list's exceptions."
+)
 @tags_flag
 @left_flag
 @rounding_flag
@@ -48,7 +50,9 @@ def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> N
     from analyzer.charts.view import chart_view
 
     if full and output.format in ("svg", "png", "pdf", "latex"):
-        raise OutputError("--full lists more hands than one sheet holds. Ask for it as text, markdown, csv, json, html or xlsx.")
+        raise OutputError(
+            "--full lists more hands than one sheet holds. Ask for it as text, markdown, csv, json, html or xlsx."
+        )
     result = analyzer.chart(game, shoe, **given(**flags))
     output.write(chart_view(result, full))
 

@@ -103,9 +103,7 @@ class Report(Displayed):
     #: By bet that the shoe does not settle: why not.
     left_out: Mapping[str, str]
     other_readings: tuple[Reading, ...]
-    #: The default bet under perfect play, and its chart, which is None if the engine makes none.
-    optimal: Solution
-    chart: Chart | None
+    chart: Chart
     imprint: Imprint
     #: A hash that identifies the rules and the shoe.
     digest: str
@@ -169,33 +167,23 @@ def report(
     given_play = None if poor_strategy is None else _given_play(question, poor_strategy)
     solutions, left_out = question.solutions()
     round_ = round_of(question) if question.staked else None
-    chart = _chart(question)
-    optimal = chart.optimal if chart else question.solution(game.bet().name)
-    readings = _other_readings({optimal.bet: optimal, **solutions}.values(), question.splits)
+    chart = basic_chart(game, shoe, exact=question.exact, splits=question.splits)
+    readings = _other_readings({chart.optimal.bet: chart.optimal, **solutions}.values(), question.splits)
     return Report(
         game,
         shoe,
         bets={name: _bet_report(question, name, count, seed) for name in solutions},
         left_out=left_out,
         other_readings=tuple(readings),
-        optimal=optimal,
         chart=chart,
         imprint=imprint_of(game)._replace(**imprint),
         digest=rules_digest(game, shoe),
-        poor_play=given_play or poor_play(optimal),
+        poor_play=given_play or poor_play(chart.optimal),
         pace=pace,
         round=round_,
         extremes_of_round=extremes_of_round(round_, solutions) if round_ else None,
         dealer=_dealer_table(game, shoe, question.exact),
     )
-
-
-def _chart(question: Question) -> Chart | None:
-    """None if the engine cannot chart its play."""
-    try:
-        return basic_chart(question.game, question.shoe, exact=question.exact, splits=question.splits)
-    except StudyError:
-        return None
 
 
 def _dealer_table(game: Game, shoe: Shoe, exact: bool) -> DealerTable | None:

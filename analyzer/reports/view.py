@@ -89,9 +89,7 @@ def _whole_report(report: Report, *, in_workbook: bool) -> Section:
 
 def _strategy(report: Report, variant: str) -> Section:
     """The chart is printed on a sheet of its own, which must not pass for that of the game that a variant extends."""
-    if (chart := report.chart) is None:
-        return joined({"blocks": []})
-    printed = Section(lambda: chart_parts(chart), lambda: strategy_data(chart))
+    printed = Section(lambda: chart_parts(report.chart), lambda: strategy_data(report.chart))
     return joined(Heading("Strategy", one_sheet=True), printed, variant)
 
 
@@ -138,8 +136,8 @@ def _strategies(report: Report, bets: Bets) -> Section:
     if (poor := report.poor_play) is None:
         return joined({"strategies": {}})
     plays = {
-        "perfect": ("Perfect play", report.optimal),
-        **({"chart": ("This report's chart", report.chart.solution)} if report.chart else {}),
+        "perfect": ("Perfect play", report.chart.optimal),
+        "chart": ("This report's chart", report.chart.solution),
         "poor": ("A poor strategy", poor.solution),
     }
     rows, for_programs = [], []
@@ -152,7 +150,7 @@ def _strategies(report: Report, bets: Bets) -> Section:
         )
     header = ["Strategy", "Edge per initial bet", "Return per initial bet", "Return on all staked"]
     return joined(
-        PageTable(header, rows, "lr", f"{report.optimal.title}, by how it is played"),
+        PageTable(header, rows, "lr", f"{report.chart.optimal.title}, by how it is played"),
         *for_programs,
         f"The poor strategy: {poor.in_words}",
         {"poor": {"description": poor.in_words}},
@@ -223,8 +221,7 @@ def _reading_row(report: Report, reading: Reading, bets: Bets) -> list[str]:
 
 def _method(report: Report) -> Iterator[Part]:
     yield Heading("Method")
-    played = report.chart or report.optimal
-    yield floats_note(played.exact, played.run_out_bound) or METHOD
+    yield floats_note(report.chart.exact, report.chart.run_out_bound) or METHOD
     yield from dict.fromkeys(note for bet in report.bets.values() for note in bet.solution.assumptions)
     if any(bet.sample for bet in report.bets.values()):
         yield SIMULATION

@@ -118,12 +118,7 @@ def test_without_splitting_no_strategy_beats_the_optimal_one(game, counts, seed)
     game, shoe = with_at_most(game, 1), shoe_of(game, counts)
     optimal = analyzer.solve(game, shoe).ev
     assert played(game, shoe, random_strategy(game, seed)).ev <= optimal
-    chart = analyzer.report(game, shoe, rounds=0).chart if isinstance(game, Poker) else analyzer.chart(game, shoe)
-    if chart:
-        assert chart.ev <= optimal
-    else:
-        with pytest.raises(StudyError, match="cannot chart its play"):
-            analyzer.chart(game, shoe)
+    assert analyzer.chart(game, shoe).ev <= optimal
 
 
 @every_game

@@ -146,8 +146,8 @@ def test_a_progressive_breaks_even_with_the_strategy_changing(rules, five_coins)
         ("dealer {}", "cannot show how a value is derived"),
         ("solve {} --decks 2", "is dealt from one deck"),
         ("report {} --decks inf", "is dealt from one deck"),
-        ("chart {}", "cannot chart its play"),
-        (f"grade {{}} '{ROOT / 'tables/blackjack/chart.csv'}'", "cannot chart its play"),
+        ("chart {} --tags hi-lo", "cannot go by a count"),
+        (f"grade {{}} '{ROOT / 'tables/blackjack/chart.csv'}'", "line 1: 'hard"),
     ],
     ids=lambda text: text[:20],
 )

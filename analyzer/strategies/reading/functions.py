@@ -34,19 +34,19 @@ class Spot(NamedTuple):
 
 def is_policy(function: Callable[..., Any]) -> bool:
     """Whether it is a function of total, up card and usable ace."""
-    return _takes(function, 3) and not _takes(function, 1)
+    return takes(function, 3) and not takes(function, 1)
 
 
 def read_function(chart: PartialChart, function: Callable[..., Any]) -> None:
     """Fill the chart by asking a function of one `Spot` about every cell that can arise."""
-    if not _takes(function, 1):
+    if not takes(function, 1):
         raise ChartError("A strategy function takes one argument, a Spot, or three: total, up card and usable ace.")
     for cell, decisions in chart.cells.keys.items():
         if chart.possible.intersection(decisions):
             chart.set(cell, _ask(chart, function, cell), "")
 
 
-def _takes(function: Callable[..., Any], arguments: int) -> bool:
+def takes(function: Callable[..., Any], arguments: int) -> bool:
     try:
         inspect.signature(function).bind(*range(arguments))
     except (TypeError, ValueError):

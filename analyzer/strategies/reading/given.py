@@ -17,7 +17,14 @@ from analyzer.rules.steps import Situation
 from analyzer.strategies.chart_layout import ChartFile, ChartLayout, read_layout
 from analyzer.strategies.reading.entries import Entry, cells_of
 from analyzer.strategies.reading.filling import fill
-from analyzer.strategies.reading.functions import is_policy, policy_table, read_function, refuse_fractions, with_default
+from analyzer.strategies.reading.functions import (
+    is_policy,
+    policy_table,
+    read_function,
+    refuse_fractions,
+    takes,
+    with_default,
+)
 from analyzer.strategies.reading.indices import carried_over, counted_play
 from analyzer.strategies.reading.inference.words import name_actions
 from analyzer.strategies.reading.lines import cell_text
@@ -99,6 +106,8 @@ def _table(game: Game, recorded: Recorded | None, shoe: Shoe | None) -> tuple[Ga
 def _read_list(game: Game, strategy: object, shoe: Shoe | None, *, exact: bool, splits: str) -> Strategy:
     """For a game whose hands are too many for cells: files, lines, a chart, or a function that goes by the cards."""
     function = strategy.function if isinstance(strategy, Strategy) else strategy if callable(strategy) else None
+    if function and not takes(function, 1):
+        raise ChartError(f"A strategy function for {game.name} takes one argument, a PokerSpot.")
     sheets = [sheet for name in file_names(strategy) for sheet in sheets_of_file(name)]
     if not (sheets or function):
         sheets = [sheet_of_lines(strategy.lines if isinstance(strategy, Strategy) else strategy, "The strategy")]

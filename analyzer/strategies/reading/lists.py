@@ -6,7 +6,7 @@ Every row must be a list's title, one of its lines, or something else that we pr
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from analyzer.engines import engine_for
 from analyzer.engines.lists import ListLine, Lists
@@ -32,7 +32,12 @@ from analyzer.strategies.reading.sources import read_sheets
 from analyzer.support.errors import ChartError
 from analyzer.support.files.delimited import split_lines
 
-_HEADINGS = (plain(" ".join(LIST_HEADINGS)), "list number words example frequency cost")
+#: A list's headings, a spreadsheet's note of its separator, and a fence of Markdown.
+_HEADINGS = (plain(" ".join(LIST_HEADINGS)), "sep=", "csv", "text")
+#: The columns of our CSV that are read, and the one that follows them.
+_COLUMNS = ("list", "number", "words", "example")
+#: A row of a grid, or an exception in CSV, has more cells than this.
+_WIDEST_LINE = 7
 #: How our paragraphs start, an exception among them.
 _PARAGRAPH = re.compile(rf"(?i)(?:{RETURN}|{EDGE}) of \d|(?:{PAYS}|{KEY}|rules): |(?:- )?line \d+(?: \(.*\))?: ")
 #: A line of a paragraph that goes on has at least this many characters.
@@ -44,8 +49,8 @@ _ABOUT = re.compile(
 _EXAMPLE = re.compile(r"(?:[(/ ]*(?:(?:10|[2-9tjqka])[cdhs]|joker|jk)\b\)?)+")
 #: A number or a bullet in the line's own cell. A bare number is not one, since "4 to a flush" starts so.
 _MARKER = re.compile(r"(?:(\d{1,6})[.)]|[-\N{BULLET}] ) *")
-#: Delimited text has our header, or a row that starts with a quote or a number and then its separator.
-_SEPARATOR = re.compile(rf'(?:list|{VERSION_KEY}|"[^"]*"|[^,;]*[,;]\d+)([,;])|\d+([,;])|"')
+#: Delimited text starts with our header, or with a row that has a quote or a number and then its separator.
+_SEPARATOR = re.compile(r'(?i)(?:(?:.*[,;])?words|"[^"]*"|(?:[^,;]*[,;])?\d+)([,;])|"')
 
 
 def sheets_of_file(name: str) -> list[Sheet]:
@@ -128,7 +133,7 @@ def _is_beside_a_line(cell: str) -> bool:
 def _rows_of_lists(game: Game, sheet: Sheet) -> Iterator[Line]:
     """The sheet's rows, without all else that we print."""
     variant = tuple(plain(each)[:40] for each in own_words(game))
-    rows, at = sheet.lines, 0
+    rows, at, header = sheet.lines, 0, list[str]()
     first = next((row for row in rows if not row.is_blank), None)
     while at < len(rows):
         row, at = rows[at], at + 1
@@ -137,12 +142,22 @@ def _rows_of_lists(game: Game, sheet: Sheet) -> Iterator[Line]:
         elif row.text.endswith(AS_A_GRID) or row.text.startswith("list number hands played"):
             while at < len(rows) and rows[at].is_blank:
                 at += 1
-            while at < len(rows) and (len(list(filter(None, rows[at].cells))) > 3 or _is_rule(rows[at])):
+            while at < len(rows) and (len(list(filter(None, rows[at].cells))) > _WIDEST_LINE or _is_rule(rows[at])):
                 at += 1
+        elif "words" in row.cells:
+            header = row.cells
         elif not (
             row.is_blank or row.text in _HEADINGS or _ABOUT.fullmatch(row.text) or (row is first and is_title(row))
         ):
-            yield row
+            yield _in_columns(row, header)
+
+
+def _in_columns(row: Line, header: Sequence[str]) -> Line:
+    """Just the row's title, number and words, unless it does not keep to the header, as after a typed comma."""
+    by_name = dict(zip(header, row.cells, strict=False))
+    title, number, words, example = (by_name.get(name, "") for name in _COLUMNS)
+    is_in_place = words and " " in example and _EXAMPLE.fullmatch(example)
+    return row._replace(cells=[title, number, words]) if is_in_place else row
 
 
 def _is_rule(row: Line) -> bool:
@@ -163,8 +178,9 @@ def _end_of_paragraph(rows: Sequence[Line], start: int) -> int:
 
 def _text_sheet(raw: list[str], name: str) -> Sheet:
     """Delimited text, or else text whose cells are parted by bars, tabs or several spaces."""
-    if marks := [match for match in map(_SEPARATOR.match, raw) if match]:
-        rows = split_lines(raw, next((mark for match in marks for mark in match.groups() if mark), ","))
+    head = islice(filter(str.strip, raw), 2)
+    if found := next(filter(None, map(_SEPARATOR.match, head)), None):
+        rows = split_lines(raw, found[1] or ",")
         return Sheet(name, [_line(number, cells, name) for number, cells in rows])
     cut = (re.split(r"\||\t|(?<![,:\s])  +", line.strip()) for line in raw)
     return Sheet(name, [_line(number, cells, name) for number, cells in enumerate(cut, 1)])

@@ -88,7 +88,7 @@ def _own_chart(data: Mapping[str, Any], name: str) -> list[Placed]:
     return [
         (
             f"entry {number} of `lines`",
-            [each.get("list"), each.get("words", each)] if isinstance(each, dict) else [each],
+            [each.get("list"), each.get("number"), each.get("words", each)] if isinstance(each, dict) else [each],
         )
         for number, each in enumerate(lines, 1)
     ]
