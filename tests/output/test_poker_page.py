@@ -33,7 +33,7 @@ def hold(page, number):
     for at in range(5):
         if number >> at & 1:
             page.keyboard.press(str(at + 1))
-    page.keyboard.press("6")
+    page.click("#draw")
 
 
 def values_of_holds(hand):
@@ -89,7 +89,7 @@ def test_cards_are_tapped_and_a_mistake_is_priced_and_shown_with_its_line(visit,
     assert page.locator("#mistakes tbody tr").last.locator("td").all_inner_texts()[1:4] == ["?"] * 3
 
 
-def test_a_play_as_good_as_the_lists_is_no_mistake_and_the_lists_own_loss_is_told(visit, chart_of):
+def test_a_better_play_than_the_lists_is_no_mistake_and_the_lists_own_loss_is_told(visit, chart_of):
     page, data = practise(visit, chart_of("jacks-or-better", top=10)), data_of(chart_of("jacks-or-better", top=10))
     number, hand = next(
         each for each in enumerate(data["hands"]) if each[1]["values"][each[1]["play"]] < max(each[1]["values"])
@@ -100,12 +100,7 @@ def test_a_play_as_good_as_the_lists_is_no_mistake_and_the_lists_own_loss_is_tol
         deal(page, number)
         hold(page, play)
         assert (words in page.inner_text("#verdict"), page.inner_text("#verdict").endswith(loss)) == (True, True)
-    # Four of a kind pays the same whether or not its fifth card is drawn to.
-    number, hand = next(each for each in enumerate(data["hands"]) if each[1]["values"].count(24) == 2)
-    deal(page, number)
-    hold(page, next(at for at, value in enumerate(hand["values"]) if value == 24 and at != hand["play"]))
-    assert page.inner_text("#verdict").endswith("which is just as good.")
-    assert page.inner_text("#score") == "3 of 3 right. Your mistakes have cost 0.000000 bets."
+    assert page.inner_text("#score") == "2 of 2 right. Your mistakes have cost 0.000000 bets."
 
 
 def test_a_table_game_shows_the_board_and_the_bets_so_far(visit, chart_of):
@@ -156,8 +151,8 @@ def test_a_designers_text_stays_text(visit, tmp_path):
 
 class DrawTwo(Poker):
     def sheet(self):
-        stages = [Street(player=3), Draw(2)]
-        return PokerSheet(ranking=Ranking(3), stages=stages, wagers=[Wager("ante", {"flush": 3, "pair": 1})])
+        stages, pays = [Street(player=3), Draw(2)], {"straight flush": 3, "flush": 3, "three of a kind": 1, "pair": 1}
+        return PokerSheet(ranking=Ranking(3), stages=stages, wagers=[Wager("ante", pays)])
 
 
 def test_no_more_cards_can_be_drawn_than_the_game_allows(visit, tmp_path):
@@ -167,3 +162,20 @@ def test_no_more_cards_can_be_drawn_than_the_game_allows(visit, tmp_path):
     page.keyboard.press("3")
     page.keyboard.press("Enter")
     assert " of 1 right" in page.inner_text("#score")
+
+
+def test_a_play_that_ties_with_the_lists_is_no_mistake(visit, tmp_path):
+    analyzer.save(analyzer.chart(DrawTwo()), path := tmp_path / "chart.html")
+    page = practise(visit, path)
+    # Only a pair and a flush pay. So with three ranks in three suits, any two cards are as good to hold as any others,
+    # and so is any one.
+    number, hand = next(
+        (at, hand)
+        for at, hand in enumerate(data_of(path)["hands"])
+        for cards in [hand["cards"]["player"]]
+        if len({card[-1] for card in cards}) == len({card[:-1] for card in cards}) == 3
+    )
+    deal(page, number)
+    hold(page, next(each for each in range(7) if each.bit_count() == hand["play"].bit_count() and each != hand["play"]))
+    assert "which is just as good." in page.inner_text("#verdict")
+    assert page.inner_text("#score").startswith("1 of 1 right.")

@@ -36,6 +36,7 @@ def list_practice(chart: Chart) -> Data:
         "hands": hands,
         "questions": {"practise": questions, "indices": []},
         "lines": [{"title": each.line.title, "words": each.line.words} for each in prices],
+        "key": " ".join(chart.solved.engine.lists.key(chart.lines)),
         "words": [_NOTE],
     }
 

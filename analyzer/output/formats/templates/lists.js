@@ -30,9 +30,10 @@ function unpacked(hand) {
     listed: at === hand.play,
     tables: [],
   });
-  const seen = Object.entries(hand.cards).map(([seat, held], at) => (at ? `${seat} ` : "") + held.join(" "));
+  const seen = Object.entries(hand.cards).map(([seat, held]) => (seat === "player" ? held : [seat, ...held]).join(" "));
   const choices = hand.values.map((value, at) => (value === null ? null : choice(value, at)));
-  return { ...hand, choices, isDraw: !hand.actions, label: `${seen.join("; ")}. ${hand.story}`.trim(), note: 0 };
+  const label = [seen.join("; "), hand.story].filter(Boolean).join(". ");
+  return { ...hand, choices, label, isDraw: !hand.actions, note: 0 };
 }
 
 // The player's cards as buttons, and after them the button that draws.
@@ -69,5 +70,5 @@ function showLine(hand) {
   const items = lines.map((each) => make("li", "", each.words));
   items[lines.indexOf(line)].setAttribute("aria-current", true);
   byId("line").textContent = `Line ${lines.indexOf(line) + 1}: ${line.words}`;
-  byId("list").replaceChildren(make("h2", "", line.title), make("ol", "", ...items));
+  byId("list").replaceChildren(make("h2", "", line.title), make("ol", "", ...items), make("p", "", data.key));
 }

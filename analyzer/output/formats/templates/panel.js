@@ -38,7 +38,8 @@ function seats(cards) {
 
 function showCards(hand, about = hand.about) {
   byId("about").textContent = about;
-  byId("cards").replaceChildren(...seats(hand.cards).slice(hand.isDraw ? 1 : 0)); // At a draw his own are buttons.
+  const { player, ...others } = hand.cards; // At a draw the player's own cards are buttons instead.
+  byId("cards").replaceChildren(...seats(hand.isDraw ? others : hand.cards));
   byId("story").textContent = hand.story;
 }
 
