@@ -18,7 +18,7 @@ _GAINED, _LOST = range(2)
 class Sample(NamedTuple):
     """The options of some groups of hands. Within a group, the first option that fits a line is the one taken."""
 
-    #: By option: its group, what taking it gives up, and each feature's *term*, which numbers the feature and its value.
+    #: By option: its group, what taking it gives up, and each feature's *term*, which numbers the feature and its value.  # noqa: E501
     groups: Indices
     costs: Floats
     terms: NDArray[np.int16]
@@ -98,7 +98,7 @@ def best_condition(
 
 @kernel
 def count_outs(tables: HandTables, deck: int, owns: Integers, boards: Integers, outs: Integers) -> None:
-    """By position: how many unseen cards would each, alone with the board, beat the player. Like boards come together."""
+    """By position: how many unseen cards would each, alone with the board, beat the player. Like boards come together."""  # noqa: E501
     with_card = np.zeros(64, np.int32)
     for at in range(len(boards)):
         if at == 0 or boards[at] != boards[at - 1]:

@@ -1,4 +1,4 @@
-"""The words for a draw, such as "3 to a straight flush, at most 1 gap". There is a list for each number of wild cards."""
+"""The words for a draw, such as "3 to a straight flush, at most 1 gap". There is a list for each number of wild cards."""  # noqa: E501
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -69,7 +69,7 @@ class HoldWords(Vocabulary):
     def exceptions(
         self, choice: Choice, own: Integers, shown: Integers, played: Integers, better: Integers
     ) -> list[tuple[str, str, str]]:
-        """A hand goes by the penalty cards of the hold that is played, and a hold by its narrowest kind and its ranks."""
+        """A hand goes by the penalty cards of the hold that is played, and a hold by its narrowest kind and its ranks."""  # noqa: E501
         holds, every = Holds(self, own, None), np.arange(len(own))
         places = np.zeros((len(own), 2**self.cards), np.int64)
         is_whole = count(holds.held(np.arange(len(holds.hands)))) >= self.cards - (self.round.most_drawn or 0)
@@ -237,7 +237,7 @@ class Holds(Options):
         return np.asarray(self._own[options] & ~self.held(options) & self._of_sets(feature)[self._held[options]] != 0)
 
     def _actions(self, holds: Integers) -> Integers:
-        """The place of each hold among those allowed, once it has been made up to the fewest cards that must be held."""
+        """The place of each hold among those allowed, once it has been made up to the fewest cards that must be held."""  # noqa: E501
         words, cards = self._words, self._words.cards
         for _ in range(cards - (words.round.most_drawn or 0)):
             best, top, left = np.zeros_like(holds), np.full(len(holds), -1), self._own.copy()

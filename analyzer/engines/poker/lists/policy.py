@@ -66,6 +66,6 @@ class ListPolicy(ByCards):
         for hand in np.flatnonzero(lines == NO_LINE)[:1]:
             cards = " with ".join(format_cards(cards_of(int(each[hand]))) for each in (own, shown) if each[hand])
             raise ChartError(
-                f"No line of the list {words.title!r} fits {cards}. End it with {words.words(Rule(words.last_kinds[0]))!r}."
+                f"No line of the list {words.title!r} fits {cards}. End it with {words.words(Rule(words.last_kinds[0]))!r}."  # noqa: E501
             )
         return lines, actions

@@ -1,4 +1,4 @@
-"""The hands on which a list is sought, with what each option gives up. Hands that no rule tells apart form one group."""
+"""The hands on which a list is sought, with what each option gives up. Hands that no rule tells apart form one group."""  # noqa: E501
 
 from collections.abc import Iterator
 from typing import NamedTuple

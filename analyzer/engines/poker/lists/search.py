@@ -120,7 +120,7 @@ class Search:
                     self.take([*others[: best.place], best.rule, *others[best.place :]])
 
     def shortened(self) -> tuple[float, list[Rule]]:
-        """The best list that is one line shorter, and how much more it gives up. Other lines may widen to fill the gap."""
+        """The best list that is one line shorter, and how much more it gives up. Other lines may widen to fill the gap."""  # noqa: E501
         rules, cost, found = self.rules, self.cost, []
         for place in np.argsort(self.worths())[:_TRIED_FOR_REMOVAL].tolist():
             self.remove(place)
@@ -171,7 +171,7 @@ class Search:
         return LETTER_COST * sum(len(self.words.phrase(condition)) for condition in rule.conditions)
 
 
-def find_lists(searches: Sequence[Search], most: int, least_gain: float | None) -> None:
+def find_lists(searches: Sequence[Search], most: int, least_gain: float | None) -> None:  # noqa: C901
     """Leave the searches with at most so many lines between them, each of which gains at least so much."""
     least, price = least_gain or _LEAST_GAIN, _FIRST_PRICE
 
