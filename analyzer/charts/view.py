@@ -19,7 +19,15 @@ from analyzer.engines.interface import Departure
 from analyzer.engines.plans import has_limit
 from analyzer.engines.splits import DEFAULT_SPLITS, SplitMethod
 from analyzer.output import numbers
-from analyzer.output.about import FORMAT_VERSION, floats_note, preamble, rules_line, situation_data, table_title
+from analyzer.output.about import (
+    FORMAT_VERSION,
+    floats_note,
+    preamble,
+    rules_line,
+    shorthand_line,
+    situation_data,
+    table_title,
+)
 from analyzer.output.page import Heading, Legend, Page, PageTable, Part, View, sentences
 from analyzer.output.palette import NEUTRAL, ROLE_COLOURS
 from analyzer.output.sections import Column, Data, Listing, Section, figure_column
@@ -27,6 +35,7 @@ from analyzer.output.spelling import capitalised, cards_in_words, safe_label, te
 from analyzer.rules.game import conventions_of
 from analyzer.rules.options import format_rule
 from analyzer.rules.roles import ActionRole
+from analyzer.rules.shorthand import shorthand_of
 from analyzer.rules.steps import Situation
 from analyzer.strategies.blocks import Block, as_written, condensed
 from analyzer.strategies.deviations import without_indices
@@ -53,9 +62,10 @@ def chart_view(chart: Chart, full: bool = False) -> View:
 
     def page(hands: Mapping[Situation, Sequence[int]] | None = None) -> Page:
         listing = [_combinations_table(chart)] if full else exceptions.parts()
+        rules = [shorthand_line(chart.game, chart.shoe), rules_line(chart.game)]
         return Page(
             table_title(chart.game, chart.shoe),
-            [*chart_parts(chart, hands, None if full else INDICES_SHOWN), rules_line(chart.game), *listing],
+            [*chart_parts(chart, hands, None if full else INDICES_SHOWN), *rules, *listing],
         )
 
     def html() -> str:
@@ -265,6 +275,7 @@ def strategy_data(chart: Chart) -> Data:
 
 def _data(chart: Chart, full: bool) -> Data:
     data = preamble(chart.game, chart.shoe) | {
+        "table": shorthand_of(chart.game, chart.shoe) or None,
         "ev": numbers.as_json(chart.ev),
         "optimal_ev": numbers.as_json(chart.optimal_ev),
         "run_out_bound": largest_bound([chart.run_out_bound, chart.counted and chart.counted.run_out_bound]),
@@ -311,6 +322,7 @@ def _editable_tables(chart: Chart) -> list[PageTable]:
 def _about(chart: Chart) -> list[list[str]]:
     """The rows in which a stored chart records its game, shoe, rules, count and symbols."""
     about = [["format_version", str(FORMAT_VERSION)], ["game", chart.game.name], ["shoe", str(chart.shoe)]]
+    about += [["table", words]] if (words := shorthand_of(chart.game, chart.shoe)) else []
     about += [["rule", f"{name}={format_rule(value)}"] for name, value in chart.game.rules.items()]
     about += [["ev", numbers.decimal(chart.ev, 15)], ["optimal_ev", numbers.decimal(chart.optimal_ev, 15)]]
     return about + about_count(chart) + [["legend", f"{symbol}: {meaning}"] for symbol, meaning in chart.legend.items()]

@@ -91,6 +91,7 @@ def table_flags(*, required: bool = True) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         @click.argument("name", metavar="GAME" if required else "[GAME]", required=required)
+        @click.option("--table", multiple=True, metavar="WORDS", help='The table as players write it: "6D H17 DAS LS".')
         @once("--decks", metavar="N", help="A fresh shoe of N decks, or inf.")
         @once("--shoe", "counts", metavar="COUNTS", help="The shoe: counts of A, 2..9 and tens; or 13 or 52 counts.")
         @click.option("--seen", multiple=True, metavar="CARDS", help='Cards that are out of the shoe: "K 5 5".')
@@ -98,6 +99,7 @@ def table_flags(*, required: bool = True) -> Callable[[Command], Command]:
         @wraps(command)
         def with_table(
             name: str | None,
+            table: Sequence[str],
             decks: str | None,
             counts: str | None,
             seen: Sequence[str],
@@ -105,10 +107,13 @@ def table_flags(*, required: bool = True) -> Callable[[Command], Command]:
             **rest: Any,
         ) -> Any:
             if name is None:
-                if decks or counts or seen or rules:
+                if table or decks or counts or seen or rules:
                     raise RuleError("Rules and shoes belong to one game. Name it first.")
                 return command(game=None, shoe=None, **rest)
-            game = open_game(name, **parse_settings("--rule", rules, "pontoon_tie=push"))
+            # A rule with no value, like --rule h17, is a word of the shorthand.
+            words = [*table, *(rule for rule in rules if "=" not in rule)]
+            settings: dict[str, Any] = parse_settings("--rule", [rule for rule in rules if "=" in rule], "peek=false")
+            game = open_game(name, **({"table": words} if words else {}) | settings)
             return command(game=game, shoe=ShoeFlags(decks, counts, seen), **rest)
 
         return with_table

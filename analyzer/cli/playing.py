@@ -46,7 +46,7 @@ from analyzer.support.errors import OutputError
 @fast_flag
 @output_flags(PICTURES)
 def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> None:
-    """How should I play? With --tags, by the count too."""
+    """How should I play? The basic strategy, and with --tags by the count too."""
     from analyzer.charts.view import chart_view
 
     if full and output.format in ("svg", "png", "pdf", "latex"):

@@ -5,7 +5,7 @@ in `_GAMES` enrols it in the tests that every game must pass.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +29,7 @@ from analyzer.games.twenty_one.spanish_21 import Spanish21
 from analyzer.rules.game import Game
 from analyzer.rules.public import public
 from analyzer.rules.roles import ActionRole
+from analyzer.rules.shorthand import at_shorthand
 from analyzer.support.errors import RuleError, suggestion
 
 _SHOE_GAMES = (Duel, Pontoon, Baccarat, Blackjack, Spanish21, FreeBet, DoubleExposure, BritishPontoon)
@@ -39,18 +40,27 @@ _ACTION_SPACES = {"gymnasium": {"0": ActionRole.STAND, "1": ActionRole.HIT}}
 
 
 @public
-def game(name: str | os.PathLike[str], /, **rules: object) -> Game:
-    """A built-in game or preset, a .toml table file or a .py game file, with any of its rules changed."""
+def game(name: str | os.PathLike[str], /, *, table: str | Sequence[str] | None = None, **rules: object) -> Game:
+    """A built-in game or preset, a .toml table file or a .py game file, with any of its rules changed.
+
+    `table` gives decks and rules in the shorthand that players write, like "6D H17 DAS LS".
+    """
+    found = _open(name)
+    if table is not None and "table" in found.options():  # A designer has called an option so.
+        return found.with_rules(table=table, **rules)
+    return at_shorthand(found, table, rules)
+
+
+def _open(name: str | os.PathLike[str]) -> Game:
     path = Path(str(name).strip())
     if path.suffix.lower() == ".py":
-        return read_game_file(path).with_rules(**rules)
+        return read_game_file(path)
     if path.suffix.lower() == ".toml":
-        return read_table_file(path, _built_in).as_stated().with_rules(**rules)
+        return read_table_file(path, _built_in).as_stated()
     try:
-        found = _built_in(str(name))
+        return _built_in(str(name))
     except RuleError as error:
         raise RuleError(f"{error} The name of a table file ends in .toml, and that of a game file in .py.") from None
-    return found.with_rules(**rules)
 
 
 @public

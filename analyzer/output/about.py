@@ -16,6 +16,7 @@ from analyzer.output import numbers
 from analyzer.output.page import sentences
 from analyzer.output.spelling import with_tens
 from analyzer.rules.game import Game, own_words
+from analyzer.rules.shorthand import shorthand_of
 from analyzer.rules.steps import Situation
 from analyzer.rules.wording import rule_phrase
 from analyzer.support.limits import MOST_SEATS
@@ -48,6 +49,12 @@ def table_title(game: Game, shoe: Shoe) -> str:
 
 def rules_line(game: Game) -> str:
     return _rules_in_a_line("Rules", game, game.rules)
+
+
+def shorthand_line(game: Game, shoe: Shoe) -> str:
+    """The table as players write it, if they have a way."""
+    words = shorthand_of(game, shoe)
+    return words and f"Table: {words}"
 
 
 def changed_rules_line(game: Game) -> str:

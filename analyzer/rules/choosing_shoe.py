@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from analyzer.cards.shoe import Shoe, decks_to_hold
-from analyzer.rules.game import Game, deck_of
+from analyzer.rules.game import Game, deck_of, has_stated_shoe
 from analyzer.support.errors import RuleError, ShoeError
 
 
@@ -24,6 +24,9 @@ class ShoeFlags(NamedTuple):
             shoe = Shoe.decks(self.decks).for_deck(deck_of(game)).without(shoe.seen)
         elif self.counts is not None:
             shoe = Shoe.from_counts(self.counts, deck_of(game)).without(shoe.seen)
+        if has_stated_shoe(game) and shoe != game.shoe:
+            flag = "--shoe" if self.decks is None else "--decks"
+            raise ShoeError(f"--table says {game.shoe}, and {flag} says {shoe}. Give one of them.")
         return shoe.without(self.seen)
 
 

@@ -32,6 +32,17 @@ class Reference(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
+class Term(NamedTuple):
+    """A word of the shorthand in which players write a table, such as H17, and the rules that it sets."""
+
+    word: str
+    rules: Mapping[str, object]
+    #: Other ways to write it. Case, spaces and hyphens are free in all of them.
+    spellings: Sequence[str] = ()
+    #: It is written only where the game's default is something else.
+    goes_without_saying: bool = False
+
+
 class ShownSymbol(NamedTuple):
     """A chart's symbol as a reader sees it: in plain text, and in the lines of a cell on a page."""
 
@@ -83,6 +94,8 @@ class Conventions(Generic[G]):
     reference_letters: Mapping[str, ActionRole] = {"D": ActionRole.HIT, "S": ActionRole.STAND}
     #: Who can win a round: the player, the house, and neither.
     sides = ("player", "dealer", "push")
+    #: The words that players write a table in. One whose rules the game lacks is refused.
+    shorthand: Sequence[Term] = ()
 
     def __init__(self, game: G) -> None:
         self.game = game

@@ -37,6 +37,8 @@ from analyzer.support.results import Displayed
 
 #: In the set of the rules that a user has stated, this stands for every rule and the shoe.
 _WHOLE_TABLE = "*"
+#: And this for the number of decks. No option can have the name.
+_DECKS = "decks"
 #: The members that say how a game is charted and logged, and change no figure.
 _NOT_OF_PLAY = ("conventions", "logged_totals", "winners_by_totals", "drawing_rule")
 #: What a game keeps of its table when its rules are changed.
@@ -211,10 +213,10 @@ class Game(Displayed):
         return changed
 
     def with_defaults(self, rules: Mapping[str, object], shoe: Shoe) -> Self:
-        """The game dealt from this shoe, and under those of these rules that the user has not stated himself."""
+        """The game dealt from this shoe, and under these rules, but for whatever the user has stated himself."""
         changed = self._with_unstated(self._read_rules(_without_payouts(rules)))
         changed = changed._with_unstated(changed._read_rules(rules))
-        if shoe != self.shoe:
+        if shoe != self.shoe and not has_stated_shoe(self):
             changed = changed.with_rules()
             vars(changed)["_shoe"] = shoe
         return changed
@@ -327,6 +329,17 @@ def _undescribed(self: Game) -> Sequence[str]:
 
 def _without_payouts(rules: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in rules.items() if not is_payout(name)}
+
+
+def with_stated_shoe(game: Game, shoe: Shoe) -> Game:
+    """The game dealt from a shoe that the user has chosen, which a chart's record of its table does not replace."""
+    changed = game.with_rules()
+    vars(changed).update(_shoe=shoe, _stated=vars(game)["_stated"] | {_DECKS})
+    return changed
+
+
+def has_stated_shoe(game: Game) -> bool:
+    return _DECKS in vars(game)["_stated"]
 
 
 def own_words(game: Game) -> Sequence[str]:

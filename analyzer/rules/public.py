@@ -37,6 +37,7 @@ _INSTEAD = {
     "decks": "Give the decks as shoe=Shoe.decks(n).",
     "seen": "Give the cards seen as shoe=Shoe.decks(n).without(cards).",
     "fast": "Give exact=False.",
+    "table": 'Give it to the game: analyzer.game(name, table="6D H17 DAS LS").',
     **dict.fromkeys(("rule", "rules"), "Give rules to analyzer.game(name, **rules)."),
 }
 

@@ -2,6 +2,7 @@
 
 from analyzer.cards.deck import Deck
 from analyzer.games.poker.kit import Poker
+from analyzer.rules.conventions import Conventions, Term
 from analyzer.rules.options import Rank
 from analyzer.rules.poker.hands import Line
 from analyzer.rules.poker.sheet import Draw, Pays, PokerSheet, Street, Wager
@@ -11,6 +12,16 @@ FOUR_ACES = Line("four aces", "four of a kind", of="A")
 FOUR_LOW = Line("four 2s to 4s", "four of a kind", of="2 3 4")
 NATURAL_ROYAL = Line("royal flush", natural=True)
 WILD_ROYAL = Line("wild royal", "royal flush", natural=False)
+
+
+class MachineConventions(Conventions[Poker]):
+    """Players know a machine by what it pays for a full house and for a flush, as in 9/6."""
+
+    shorthand = tuple(
+        Term(f"{full_house}/{flush}", {"main.full house": full_house, "main.flush": flush})
+        for full_house in range(12, 4, -1)
+        for flush in range(min(full_house, 7), 3, -1)
+    )
 
 
 def machine(pays: Pays, wild: str = "") -> PokerSheet:
@@ -24,6 +35,7 @@ def pair_from(rank: str) -> Line:
 # fmt: off
 class JacksOrBetter(Poker):
     name, title = "jacks-or-better", "Jacks or Better"
+    conventions = MachineConventions
     lowest_pair = Rank("J", _LOWEST_PAIR)
 
     def sheet(self) -> PokerSheet:
@@ -36,6 +48,7 @@ class JacksOrBetter(Poker):
 
 class BonusPoker(Poker):
     name, title = "bonus-poker", "Bonus Poker"
+    conventions = MachineConventions
     lowest_pair = Rank("J", _LOWEST_PAIR)
 
     def sheet(self) -> PokerSheet:
@@ -49,6 +62,7 @@ class BonusPoker(Poker):
 
 class DoubleBonus(Poker):
     name, title = "double-bonus", "Double Bonus Poker"
+    conventions = MachineConventions
     lowest_pair = Rank("J", _LOWEST_PAIR)
 
     def sheet(self) -> PokerSheet:
@@ -62,6 +76,7 @@ class DoubleBonus(Poker):
 
 class DoubleDoubleBonus(Poker):
     name, title = "double-double-bonus", "Double Double Bonus Poker"
+    conventions = MachineConventions
     lowest_pair = Rank("J", _LOWEST_PAIR)
 
     def sheet(self) -> PokerSheet:
@@ -88,6 +103,7 @@ class DeucesWild(Poker):
 
 class JokerPoker(Poker):
     name, title = "joker-poker", "Joker Poker"
+    conventions = MachineConventions
     deck = Deck.STANDARD.with_jokers(1)
     lowest_pair = Rank("K", _LOWEST_PAIR)
 

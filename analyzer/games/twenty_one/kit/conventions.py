@@ -25,6 +25,7 @@ from analyzer.games.twenty_one.names import (
     phrase_for,
     total_label,
 )
+from analyzer.games.twenty_one.shorthand import SHORTHAND
 from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, Conventions, FinalName, HasBets
 
 #: The highest totals that can be reached: the player's ten on 21, and the dealer's on 16.
@@ -39,6 +40,7 @@ class HasSheet(HasBets, Protocol):
 
 class TwentyOneConventions(Conventions[HasSheet]):
     has_own_names = False
+    shorthand = SHORTHAND
     chart_axes = ("your hand", _COLUMNS[1])
     restricted_moves: Sequence[str] = (DOUBLE, SURRENDER)
     block_order: Sequence[str] = (HARD, SOFT, PAIRS, FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK, AGAINST_AN_ACE)
