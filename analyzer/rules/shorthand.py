@@ -160,7 +160,8 @@ def _unknown_word(game: Game, word: str) -> RuleError:
     if option:
         words = [term.word for term in _terms_of(game) if option.name in term.rules]
         in_short = f" Or write one of {', '.join(words)}." if words else ""
-        return RuleError(f"The rule {word} needs a value: write {word}=VALUE, with {option.allowed}.{in_short}")
+        example = f"{word}={format_rule(option.samples()[-1] if option.values() else option.default)}"
+        return RuleError(f"Write {word} as NAME=VALUE, like {example}. It may be {option.allowed}.{in_short}")
     known = [*(term.word for term in _terms_of(game)), *game.options()]
     nearest = [f"{word}D"] if word.isdecimal() and len(word) == 1 else []
     nearest += get_close_matches(word.upper(), known, n=1) or get_close_matches(word, known, n=1)
