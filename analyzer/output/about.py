@@ -15,7 +15,7 @@ from analyzer.cards.tags import Tags
 from analyzer.output import numbers
 from analyzer.output.page import sentences
 from analyzer.output.spelling import with_tens
-from analyzer.rules.game import Game, own_words
+from analyzer.rules.game import Game, conventions_of, own_words
 from analyzer.rules.shorthand import shorthand_of
 from analyzer.rules.steps import Situation
 from analyzer.rules.wording import rule_phrase
@@ -65,7 +65,8 @@ def changed_rules_line(game: Game) -> str:
 
 
 def _rules_in_a_line(label: str, game: Game, rules: Mapping[str, Any]) -> str:
-    phrases = "; ".join(rule_phrase(game, name, value) for name, value in rules.items())
+    said = (rule for rule in rules.items() if conventions_of(game).rule_in_words(*rule) != "")
+    phrases = "; ".join(rule_phrase(game, name, value) for name, value in said)
     return sentences(f"{label}: {phrases}." if phrases else "", *own_words(game))
 
 

@@ -115,7 +115,10 @@ class Conventions(Generic[G]):
         return ShownSymbol(symbol, (symbol,))
 
     def rule_in_words(self, name: str, value: object) -> str | None:
-        """An option's value in a few words, or None to have them made from the option's meaning."""
+        """An option's value in a few words, or None to have them made from the option's meaning.
+
+        Empty words leave a value that goes without saying out of the line of rules.
+        """
         return None
 
     def legend(self) -> Mapping[str, str]:

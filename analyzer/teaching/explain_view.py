@@ -150,7 +150,7 @@ def _parts(explanation: Explanation, root: Branch, fractions: bool) -> Iterator[
     if forks:
         yield Heading("The derivation")
     yield from (tables.fork(fork, _after(path)) for path, fork in forks)
-    if explanation.insurance:
+    if explanation.insurance and explanation.insurance.branches:  # It has none if the hole card is seen.
         yield tables.fork(as_read(explanation.insurance), capitalised(explanation.insurance.label))
     if explanation.final_hands:
         yield Heading("The final hands")

@@ -119,8 +119,11 @@ class Audit:
             faults = statistical_faults(self._failed_however_played(statistics), self.independence.messages)
             if any_failed and not faults:
                 doubts.append(ask_for_strategy())
-            if diagnose and statistics.mean and checks[0].failed and not self.has_cards and self.stated.chart is None:
-                fits = diagnosis.fit_mean(self.replayer.engine, self.shoe, statistics.mean)
+            if diagnose and (mean := statistics.mean) and checks[0].failed and self.stated.chart is None:
+                if not self.has_cards:
+                    fits = diagnosis.fit_mean(self.replayer.engine, self.shoe, mean)
+                elif mean._replace(expected=self.best_ev).p_value < rate and mean.observed > self.best_ev:
+                    fits = diagnosis.fit_gain(self.replayer, self.first, self.shoe, mean)
         mistakes = poor_plays(self.play, self.rules, self.results.rows) if self.first.counts is None else ()
         if self.stated.is_best and self.rules.is_always_fresh:  # No count of earlier rounds can excuse a choice.
             faults = [*faults, *faults_of_play(mistakes, self.results.rows)]

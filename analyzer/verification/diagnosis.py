@@ -153,6 +153,20 @@ def _other_paytable(engine: Engine, found: Replayed, logged: Floats) -> Iterator
             yield " and ".join(f"{name}={value}" for name, value in rules.items()), other
 
 
+def fit_gain(replayer: Replayer, rounds: Rounds, shoe: Shoe, mean: Mean) -> tuple[str, ...]:
+    """For sound rounds that win more than perfect play could, as they do if the player has seen the hole card.
+
+    It gives the rules of play under which they are still sound, and perfect play has their mean.
+    """
+    engine, fitting = replayer.engine, []
+    labels = fit_mean(engine, shoe, mean)
+    for label, game in (each for each in other_rules(engine.game) if each[0] in labels):
+        other = Replayer(engine_for(game, engine.bet.name, engine.splits), replayer.layout)
+        if np.isin(other.examine(_renumbered(rounds, replayer.rules, other.rules)).fault, (SOUND, UNLESS_SPLIT)).all():
+            fitting.append(label)
+    return tuple(fitting)
+
+
 def fit_mean(engine: Engine, shoe: Shoe, mean: Mean) -> tuple[str, ...]:
     """With no cards to replay: the changes under which perfect play has the observed mean, nearest first."""
     game = engine.game

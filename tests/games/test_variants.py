@@ -128,7 +128,7 @@ class OwnSheetVaried(OwnSheet):
 @pytest.mark.parametrize(
     ("kind", "idle"),
     [
-        (Push17, {"dealer_hits_soft_17", "peek", "dealer_22_pushes"}),
+        (Push17, {"dealer_hits_soft_17", "peek", "dealer_22_pushes", "original_bet_only", "hole_card_seen"}),
         thorough(KeepsTheOptions, set()),
         thorough(TwoHands, {"max_hands", "blackjack_pays", "naturals"}),
         thorough(Repriced, {"blackjack_pays"}),

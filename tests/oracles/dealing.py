@@ -35,6 +35,8 @@ def is_natural(hand):
 class Table:
     """`every_line` plays all legal actions instead of the best, so as to raise if any runs the shoe out."""
 
+    hole_card_seen = False
+
     def __init__(self, cards, rules, every_line=False, splits="cdz"):
         self.deck, self.every_line, self.splits = tuple(sorted(cards)), every_line, splits
         vars(self).update(rules)
@@ -50,22 +52,27 @@ class Table:
         )
 
     def opening(self, deck, up, hand):
+        if self.hole_card_seen:
+            return mix((p, self.best_start(up, hand, [(hole, 1, rest)])) for hole, p, rest in draws(deck))
+        return self.best_start(up, hand, self.holes(deck))
+
+    def best_start(self, up, hand, holes):
         options = []
         for insured in (False, True)[: 1 + (up == 1 and self.insurance)]:
-            rounds = [(p, Round(rest, up, hole, insured, (), hand, 0)) for hole, p, rest in self.holes(deck)]
-            options += self.ways_to_start(rounds)
+            options += self.ways_to_start([(p, Round(rest, up, hole, insured, (), hand, 0)) for hole, p, rest in holes])
         return max(options, key=mean)
 
     def holes(self, deck):
         return [(None, 1, deck)]
 
-    def values(self, up, hand, pair=None, is_first=True):
+    def values(self, up, hand, pair=None, is_first=True, seen=None):
         """Each action's value for a hand on its own, from what it can see: a split hand sees the other `pair` card."""
         deck = list(self.deck)
-        for card in (up, *hand.cards, *([pair] if pair else [])):
+        for card in filter(None, (up, *hand.cards, pair, seen)):
             deck.remove(card)
         done, waiting = () if is_first else (NO_STAKE,), (pair, 0) if pair else 0
-        rounds = [(p, Round(rest, up, hole, False, done, hand, waiting)) for hole, p, rest in self.holes(tuple(deck))]
+        holes = [(seen, 1, tuple(deck))] if seen else self.holes(tuple(deck))
+        rounds = [(p, Round(rest, up, hole, False, done, hand, waiting)) for hole, p, rest in holes]
         rounds = [(p, now) for p, now in rounds if not self.ends_at_peek(now)]
         total = sum(p for p, _ in rounds)
         return {
@@ -84,18 +91,18 @@ class Table:
         if self.every_line:
             return [self.act(now, action) for action in actions][0]  # noqa: RUF015
         if len(actions) > 1:
+            seen = now.hole if self.hole_card_seen else None
             if hand.split and self.splits == "cdp1":
-                values = self.values(now.up, hand, now.waiting[0], not now.done)
+                values = self.values(now.up, hand, now.waiting[0], not now.done, seen)
             else:
-                values = self.unsplit_values(now.up, hand, actions)
+                values = self.unsplit_values(now.up, hand, seen)
             return self.act(now, max((a for a in actions if a in values), key=values.get))
         return self.act(now, actions[0])
 
-    def unsplit_values(self, up, hand, actions):
+    def unsplit_values(self, up, hand, seen):
         # Asking for the value of a split while playing one would never end.
-        return self.values(
-            up, hand._replace(split=False, state="no split" if hand.split and hand.state == "open" else hand.state)
-        )
+        state = "no split" if hand.split and hand.state == "open" else hand.state
+        return self.values(up, hand._replace(split=False, state=state), seen=seen)
 
     def second_card(self, now, card):
         (pair,) = now.hand.cards
@@ -114,7 +121,7 @@ class Table:
         if action == "split":
             return self.play(now._replace(hand=Hand(hand.cards[:1], split=True), waiting=(hand.cards[0], 1)))
         if action in ("stand", "surrender"):
-            done = (*now.done, self.summary(hand, action))
+            done = (*now.done, self.summary(hand, action, now.up))
             if now.waiting and now.waiting[1]:
                 pair, waiting = now.waiting
                 return self.play(now._replace(done=done, hand=Hand((pair,), split=True), waiting=(pair, waiting - 1)))
@@ -160,6 +167,8 @@ class Table:
 
 class Blackjack(Table):
     after_double = "over"
+    #: The most cards with which a hand may be surrendered, and whether a split hand may be.
+    surrender_cards, surrender_split = 2, False
 
     def holes(self, deck):
         return list(draws(deck)) if self.peek else [(None, 1, deck)]
@@ -168,7 +177,18 @@ class Blackjack(Table):
         return self.naturals == "both" and {now.up, now.hole} == {1, 10}
 
     def surrenders_first(self, up):
-        return self.surrender == "early" and self.peek and self.naturals == "both" and up in (1, 10)
+        looks = self.peek or self.hole_card_seen
+        return self.is_early(up) and looks and self.naturals == "both" and up in (1, 10)
+
+    def is_early(self, up):
+        return self.surrender == "early" or (self.surrender == "early-ten" and up == 10)
+
+    def may_surrender(self, hand, up):
+        if self.surrender == "none" or len(hand.cards) > self.surrender_cards:
+            return False
+        if hand.split or (hand.state == "no split" and self.surrender_split):
+            return self.surrender_split
+        return len(hand.cards) > 2 or not self.surrenders_first(up)
 
     def ways_to_start(self, rounds):
         yield mix((p, self.act(now, "stand") if self.ends_at_peek(now) else self.play(now)) for p, now in rounds)
@@ -184,25 +204,27 @@ class Blackjack(Table):
             return ["stand"]
         two = len(hand.cards) == 2
         totals = {"any": [total], "9-11": [9, 10, 11], "10-11": [10, 11], "none": []}[self.double_on]
-        double = two and total in totals and (self.double_on == "any" or not soft)
+        double = two and (self.double_on == "any" or (sum(hand.cards) in totals and (self.double_soft or not soft)))
         return [
             "stand",
-            *["surrender"] * (two and not hand.split and self.surrender != "none" and not self.surrenders_first(up)),
+            *["surrender"] * self.may_surrender(hand, up),
             "hit",
             *["double"] * (double and (self.double_after_split or not hand.split)),
             *["split"] * self.may_split(hand),
         ]
 
-    def summary(self, hand, action):
+    def summary(self, hand, action, up):
         total = count(hand.cards)[0]
-        if action == "surrender" or total > 21:
-            return "surrender" if action == "surrender" else "bust", 0, hand.stake
+        if action == "surrender":
+            return "early" if self.is_early(up) else "late", 0, hand.stake
+        if total > 21:
+            return "bust", 0, hand.stake
         if is_natural(hand) and self.naturals != "none":
             return "natural", 0, 1
         return ("charlie", 0, 1) if self.is_charlie(hand) else ("stood", total, hand.stake)
 
     def needs_second_card(self, hand):
-        if hand[0] == "charlie" or (hand[0] == "surrender" and self.surrender == "late"):
+        if hand[0] in ("charlie", "late") or (hand[0] == "bust" and self.original_bet_only):
             return self.naturals == "both"
         return hand[0] == "natural"
 
@@ -210,8 +232,10 @@ class Blackjack(Table):
         if kind == "natural":
             return 0 if natural else self.blackjack_pays
         beaten = natural and self.naturals == "both"
-        if kind == "surrender" and (self.surrender == "early" or not beaten):
+        if kind == "early" or (kind == "late" and not beaten):
             return Fraction(-1, 2)
+        if beaten and self.original_bet_only:
+            return -first
         if kind == "bust" or beaten:
             return -stake
         return stake * (1 if kind == "charlie" or his > 21 else (total > his) - (total < his))
@@ -234,7 +258,7 @@ class Pontoon(Table):
         double = (len(hand.cards), hand.stake) in [(2, 1), (3, 2)][: self.max_doubles]
         return ["stand", "hit", *["double"] * double, *["split"] * self.may_split(hand)]
 
-    def summary(self, hand, action):
+    def summary(self, hand, action, up):
         total = count(hand.cards)[0]
         kind = "bust" if total > 21 else "trick" if len(hand.cards) == 5 else "natural" if is_natural(hand) else "stood"
         return kind, total * (kind == "stood"), hand.stake

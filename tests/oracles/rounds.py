@@ -63,7 +63,7 @@ def best_play(table):
 
     @cache
     def choose(hand, up, actions):
-        worth = table.unsplit_values(up, hand, actions)
+        worth = table.unsplit_values(up, hand, None)
         return max((action for action in actions if action in worth), key=worth.get)
 
     return choose
@@ -96,7 +96,7 @@ def play_box(table, choose, dealt, up, draw):
         if action == "split":
             hands = [Hand(hand.cards[:1], split=True)] * 2
         else:
-            done.append(table.summary(hand, action))
+            done.append(table.summary(hand, action, up))
     return done
 
 
@@ -119,7 +119,7 @@ def twenty_one(cards, table, boxes=1, side_bets=(), choose=None):
             dealer.append(draw())
         insured = [up == 1 and insures(dealt) for dealt in players]
         if peeks and values(dealer) == (1, 10):
-            done = [[table.summary(Hand(values(dealt)), "stand")] for dealt in players]
+            done = [[table.summary(Hand(values(dealt)), "stand", None)] for dealt in players]
         else:
             done = [play_box(table, choose, dealt, up, draw) for dealt in players]
         while count(values(dealer))[0] < 17:

@@ -25,16 +25,18 @@ INSURANCE = ActionRole.INSURANCE.named("insurance")
 
 #: The titles of a chart's blocks.
 HARD, SOFT, PAIRS, AGAINST_AN_ACE = "Hard", "Soft", "Pairs", "Against an ace"
+AGAINST_A_NATURAL = "Against a two-card 21"
 FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK = "Free hand, after a split", "After a double", "Rescue, after a double"
 #: By the number of doubles made: what a block for a number of cards adds to its title.
 DOUBLED = ("", ", doubled once", ", doubled twice", ", doubled three times")
 
 #: By option, then by value: a few words for the line of rules on a chart. The words under `...` serve any other value,
-#: which goes in the braces.
+#: which goes in the braces. A value that goes without saying has empty words.
 _PHRASES: Mapping[str, Mapping[object, str]] = {
     "dealer_hits_soft_17": {True: "the dealer hits a soft 17", False: "the dealer stands on a soft 17"},
     "dealer_22_pushes": {True: "the dealer's 22 pushes", False: "the dealer's 22 is a bust"},
     "peek": {True: "the dealer peeks", False: "no peek"},
+    "hole_card_seen": {True: "you see the hole card", False: ""},
     "blackjack_pays": {...: "a blackjack pays {}"},
     "pontoon_pays": {...: "a Pontoon pays {}"},
     "trick_pays": {...: "a five card trick pays {}"},
@@ -49,6 +51,7 @@ _PHRASES: Mapping[str, Mapping[object, str]] = {
         "win": "a Pontoon beats the dealer's",
     },
     "double_on": {"any": "double on any total", "none": "no paid double", ...: "double on hard {}"},
+    "double_soft": {True: "a soft hand may double by its total with the ace as 1", False: ""},
     "free_double_on": {"any": "every double is free", "none": "no free double", ...: "a free double on hard {}"},
     "max_doubles": {0: "no double", 1: "double once", 2: "double twice", ...: "double {} times"},
     "double_after_split": {True: "a split hand may double", False: "no double after a split"},
@@ -60,11 +63,11 @@ _PHRASES: Mapping[str, Mapping[object, str]] = {
     "resplit_aces": {True: "aces may be resplit", False: "aces are not resplit"},
     "hit_split_aces": {True: "split aces may draw", False: "split aces get one card"},
     "bonus_after_split": {True: "a split hand may earn a bonus", False: "no bonus after a split"},
-    "surrender": {"none": "no surrender", ...: "{} surrender"},
+    "surrender": {"none": "no surrender", "early-ten": "early surrender against a ten", ...: "{} surrender"},
     "charlie": {0: "no Charlie", ...: "{} cards win outright"},
     "original_bet_only": {
-        True: "the dealer's Pontoon takes only the initial bet",
-        False: "the dealer's Pontoon takes doubles too",
+        True: "the dealer's {natural} takes only the initial bet",
+        False: "the dealer's {natural} takes doubles too",
     },
     "insurance": {True: "insurance is offered", False: "no insurance"},
     "even_money": {True: "even money is offered", False: "no even money"},
@@ -88,7 +91,7 @@ def value_label(value: int) -> str:
     return "10" if value == TEN else str(Card(value))
 
 
-def phrase_for(name: str, value: object) -> str | None:
+def phrase_for(name: str, value: object, natural: str = "blackjack") -> str | None:
     """An option's value in a few words, or None if the family has no words for it."""
     phrases = _PHRASES.get(name, {})
     if isinstance(value, Fraction):
@@ -96,4 +99,4 @@ def phrase_for(name: str, value: object) -> str | None:
     phrase = phrases.get(value)
     if phrase is None and not isinstance(value, bool):  # A variant may have a flag where we have words or numbers.
         phrase = phrases.get(...)
-    return phrase and phrase.format(value)
+    return phrase and phrase.format(value, natural=natural)

@@ -9,6 +9,7 @@ from functools import partial
 from analyzer.cards.deck import Deck
 from analyzer.games.twenty_one.kit.game import TwentyOne
 from analyzer.games.twenty_one.kit.parts import (
+    SURRENDERS,
     Bonus,
     Dealer,
     Doubles,
@@ -33,6 +34,7 @@ class Spanish21(TwentyOne):
     dealer_hits_soft_17 = Flag(True, "The dealer hits a soft 17")
     blackjack_pays = Amount("3/2", "What a blackjack pays")
     double_on = Totals("any", "The hands that may double")
+    double_soft = Flag(False, "A soft hand may double if its total with the ace as 1 may")
     max_doubles = Count(1, range(4), "How many times a hand may double; 3 is the usual redoubling")
     double_after_split = Flag(True, "A split hand may double")
     rescue = Flag(True, "A doubled hand may be given up for half of its stake")
@@ -40,18 +42,24 @@ class Spanish21(TwentyOne):
     resplit_aces = Flag(True, "Aces may be split more than once")
     hit_split_aces = Flag(True, "Split aces may draw and double")
     bonus_after_split = Flag(True, "A split hand may earn a bonus")
-    surrender = OneOf("late", ["none", "late", "early"], "Giving up half the bet; early beats a blackjack")
+    surrender = OneOf("late", SURRENDERS, "Giving up half the bet; early beats a blackjack")
     peek = Flag(True, "The dealer checks for blackjack first")
+    original_bet_only = Flag(False, "Without a peek, the dealer's blackjack takes only the initial bet")
     insurance = Flag(True, "Insurance is offered against an ace")
 
     def sheet(self) -> RuleSheet:
         # A doubled hand earns no bonus. Each bonus below gives its name, what it pays to 1, and the hand.
         bonus = partial(Bonus, after_split=self.bonus_after_split, doubled="nothing")
         return RuleSheet(
-            dealer=Dealer(hits_soft_17=self.dealer_hits_soft_17, peeks=self.peek),
+            dealer=Dealer(
+                hits_soft_17=self.dealer_hits_soft_17,
+                peeks=self.peek,
+                takes_first_bet_only=self.original_bet_only,
+            ),
             natural=Natural("blackjack", self.blackjack_pays, tie="win", may_draw=False),
             doubles=Doubles(
                 on=self.double_on,
+                soft=self.double_soft,
                 cards=None,  # On any number of cards.
                 times=self.max_doubles,
                 after_split=self.double_after_split,

@@ -10,6 +10,7 @@ from analyzer.games.twenty_one.kit.dealer import DealerHand
 from analyzer.games.twenty_one.kit.parts import RuleSheet
 from analyzer.games.twenty_one.names import (
     AFTER_A_DOUBLE,
+    AGAINST_A_NATURAL,
     AGAINST_AN_ACE,
     DEALER,
     DOUBLE,
@@ -43,7 +44,16 @@ class TwentyOneConventions(Conventions[HasSheet]):
     shorthand = SHORTHAND
     chart_axes = ("your hand", _COLUMNS[1])
     restricted_moves: Sequence[str] = (DOUBLE, SURRENDER)
-    block_order: Sequence[str] = (HARD, SOFT, PAIRS, FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK, AGAINST_AN_ACE)
+    block_order: Sequence[str] = (
+        HARD,
+        SOFT,
+        PAIRS,
+        FREE_HAND,
+        AFTER_A_DOUBLE,
+        RESCUE_BLOCK,
+        AGAINST_AN_ACE,
+        AGAINST_A_NATURAL,
+    )
     special_blocks = (FREE_HAND, AFTER_A_DOUBLE, RESCUE_BLOCK)
 
     def __init__(self, game: HasSheet) -> None:
@@ -64,7 +74,9 @@ class TwentyOneConventions(Conventions[HasSheet]):
         return total_label(Hand.of(*cards[seat]))
 
     def rule_in_words(self, name: str, value: object) -> str | None:
-        return phrase_for(name, value)
+        if name == "original_bet_only" and not value and self._sheet.dealer.peeks:
+            return ""  # The peek comes before any double.
+        return phrase_for(name, value, self._sheet.natural.name)
 
     def final_name(self, hand: DealerHand) -> FinalName:
         if hand.natural and self._sheet.natural.counts_for == "both":

@@ -19,6 +19,9 @@ Payout = Fraction | int
 #: No hand holds more cards than this without busting.
 _MOST_CARDS = 21
 ANY, NONE = "any", "none"
+#: When a hand may be surrendered. An early surrender holds against the dealer's natural too, and "early-ten" is early
+#: against a ten and late against an ace.
+SURRENDERS = (NONE, "late", "early", "early-ten")
 #: The totals that a rule may name: from 2,2 up.
 _HARD_TOTALS = range(4, 22)
 
@@ -50,12 +53,15 @@ def read_totals(value: object) -> str | None:
     return f"{low}-{high}" if low < high else str(low)
 
 
-def allows(totals: str, hand: Hand) -> bool:
-    """Whether a hand is one of `totals`, as `read_totals` spells them. A range is of hard totals only."""
+def allows(totals: str, hand: Hand, *, soft: bool = False) -> bool:
+    """Whether a hand is one of `totals`, as `read_totals` spells them.
+
+    A range is of hard totals. With `soft` it takes soft hands too, by their totals with the ace as 1.
+    """
     if totals in (ANY, NONE):
         return totals == ANY
     low, _, high = totals.partition("-")
-    return not hand.soft and int(low) <= hand.total <= int(high or low)
+    return (soft or not hand.soft) and int(low) <= hand.total - 10 * hand.soft <= int(high or low)
 
 
 class _Part:
@@ -91,7 +97,7 @@ class Dealer(_Part):
     """How the dealer is dealt to and plays. He always draws to 17."""
 
     hits_soft_17: bool = False
-    #: How many of his first two cards are dealt face up.
+    #: How many of his first two cards the player sees. The first is the up card.
     shows: int = 1
     #: He gets his other cards face down before the player plays, and looks for a natural. If not, he gets them
     #: afterwards.
@@ -154,6 +160,8 @@ class Doubles(_Part):
 
     #: The hands that may double: "any", "none", or hard totals such as "9-11".
     on: str = "any"
+    #: A soft hand may double if its total with the ace as 1 is among those.
+    soft: bool = False
     #: The most cards that the hand may hold, or None for any number. Each double allows one more for the next.
     cards: int | None = 2
     times: int = 1
@@ -203,13 +211,18 @@ class Splits(_Part):
 
 @dataclass(frozen=True)
 class Surrender(_Part):
-    """Giving up the first two cards for half the bet."""
+    """Giving up a hand that has not doubled, for half the bet."""
 
-    #: "late", "none", or "early", which holds against the dealer's natural too.
+    #: One of `SURRENDERS`.
     when: str = "late"
+    #: The most cards that the hand may hold, or None for any number.
+    cards: int | None = 2
+    after_split: bool = False
 
     def __post_init__(self) -> None:
-        self._check("when", ("late", "early", "none"))
+        self._check_flags()
+        self._check("when", SURRENDERS)
+        self._check("cards", (None, *range(2, 9)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -337,8 +350,8 @@ class RuleSheet(_Part):
         vars(self)["bonuses"] = (self.bonuses,) if isinstance(self.bonuses, Bonus) else tuple(self.bonuses)
         self._check_parts()
         vars(self)["bonuses"] = _special_cases_first(self.bonuses)
-        if self.dealer.shows != 1 and (self.insures or self.offers_even_money):
-            raise GameError("Insurance and even money are offered against one up card. Give Dealer(shows=1), or none.")
+        if not self.dealer.shows and (self.insures or self.offers_even_money or self.surrenders == "early-ten"):
+            raise GameError("Insurance, even money and early-ten surrender go by one up card. Give Dealer(shows=1).")
 
     def _check_parts(self) -> None:
         """Refuse a field that does not hold the kind of part that it is declared with."""
@@ -359,8 +372,16 @@ class RuleSheet(_Part):
 
     @property
     def surrenders(self) -> str:
-        """When the player may surrender: "late", "early" or "none"."""
-        return self.surrender.when if self.surrender else "none"
+        """When the player may surrender: one of `SURRENDERS`."""
+        return self.surrender.when if self.surrender else NONE
+
+    @property
+    def surrenders_later(self) -> Surrender | None:
+        """The rule of surrender, if it lets a hand be given up after a hit."""
+        return self.surrender if self.surrender and self.surrenders != NONE and self.surrender.cards != 2 else None
+
+    def surrenders_early_against(self, up: Hand) -> bool:
+        return self.surrenders == "early" or (self.surrenders == "early-ten" and up == Hand.of(Card(TEN)))
 
     @property
     def live_bonuses(self) -> list[Bonus]:

@@ -21,6 +21,7 @@ from analyzer.games.twenty_one.kit.settling import (
 )
 from analyzer.games.twenty_one.names import (
     AFTER_A_DOUBLE,
+    AGAINST_A_NATURAL,
     AGAINST_AN_ACE,
     DEALER,
     DOUBLE,
@@ -64,6 +65,8 @@ class Box(NamedTuple):
     lacks_bonuses: bool = False
     #: It is a split hand that may not double, under rules by which an unsplit hand of three cards may.
     lacks_double: bool = False
+    #: The same, for surrender.
+    lacks_surrender: bool = False
 
 
 class Held(NamedTuple):
@@ -101,11 +104,11 @@ class Play:
         held, pair = self.holding(Box(showing), first, second), self.pair_of(first, second)
         if self.sheet.dealer.shows == 2:
             return Deal(DEALER, self.expose, showing, held, pair)
-        return self.with_hole_card(self.offer(showing, held, pair))
+        return self.with_hole_card(self.offer(showing, showing, held, pair))
 
-    def expose(self, showing: Hand, held: Held, pair: Pair | None, card: Card) -> Step:
-        """The dealer's second card is face up too."""
-        return self.offer(showing.add(card), held, pair)
+    def expose(self, up: Hand, held: Held, pair: Pair | None, card: Card) -> Step:
+        """The player sees the dealer's second card too."""
+        return self.offer(up, up.add(card), held, pair)
 
     def with_hole_card(self, then: Step) -> Step:
         return DealDown(DEALER, then) if self.sheet.dealer.peeks else then
@@ -118,40 +121,45 @@ class Play:
         return (first, second) if first.value in values else (Card(first.value), Card(first.value))
 
     @reused
-    def offer(self, showing: Hand, held: Held, pair: Pair | None) -> Step:
-        """Against an ace, offer insurance and then even money. Then go on to the peek."""
+    def offer(self, up: Hand, showing: Hand, held: Held, pair: Pair | None) -> Step:
+        """If the up card is an ace, offer insurance and then even money. Then go on to the peek."""
         sheet, box = self.sheet, Box(showing)
-        play = self.peek(box, held, pair)
-        if showing != Hand.of(Card(ACE)):
+        play = self.peek(up, box, held, pair)
+        if up != Hand.of(Card(ACE)):
             return play
         is_natural = self.is_natural(held.hand)
         if is_natural and sheet.offers_even_money:
-            cell, paid = cell_against_an_ace("Even money"), Pay(PAID_EVEN_MONEY)
-            if isinstance(play, Showdown):  # There is nothing else to decide.
+            cell, paid = cell_of_offer(AGAINST_AN_ACE, "Even money", showing), Pay(PAID_EVEN_MONEY)
+            if isinstance(play, Showdown | Pay):  # There is nothing else to decide.
                 play = Choose(cell, {EVEN_MONEY: paid, STAND: play}, moves={STAND: "decline"})
             else:
                 play = Offer(EVEN_MONEY, cell, paid, play)
         if not sheet.insures:
             return play
         row = f"Insurance of a {sheet.natural.name}" if is_natural and not sheet.natural.may_draw else "Insurance"
-        insured = self.peek(Box(showing, Stakes(insured=True)), held, pair)
+        insured = self.peek(up, Box(showing, Stakes(insured=True)), held, pair)
         wager = Showdown(self.dealer.play(showing), settle_insurance)
-        return Offer(INSURANCE, cell_against_an_ace(row), insured, play, wager)
+        return Offer(INSURANCE, cell_of_offer(AGAINST_AN_ACE, row, showing), insured, play, wager)
 
-    def peek(self, box: Box, held: Held, pair: Pair | None) -> Step:
+    def peek(self, up: Hand, box: Box, held: Held, pair: Pair | None) -> Step:
         """The dealer looks for a natural where the rules have him do so, after any offer of early surrender."""
         is_shown = box.showing.natural and self.sheet.natural.counts_for == "both"
         if not is_shown and not self.peeks_under(box.showing):
             return self.first_choice(box, held, pair)
         found = self.settling.settle(box.stakes, self.standing(box, held, self.is_natural(held.hand)), _NATURAL)
+        has_better_offer = self.is_natural(held.hand) and self.sheet.offers_even_money and up.soft
+        may_surrender = self.sheet.surrenders_early_against(up) and not has_better_offer
+        surrender = Finished(given_up=SURRENDERED, early=True)
         if is_shown:
-            return found
+            if not may_surrender or self.is_natural(held.hand):
+                return found
+            cell = cell_of_offer(AGAINST_A_NATURAL, "Any other hand", box.showing)
+            return Choose(cell, {STAND: found, SURRENDER: self.settling.settle(box.stakes, surrender, _NATURAL)})
         play = self.first_choice(box, held, pair)
         peek = Peek(self.sheet.natural.name, DEALER, _MAKE_A_NATURAL[box.showing], found, play)
-        has_better_offer = self.is_natural(held.hand) and self.sheet.offers_even_money and box.showing.soft
-        if self.sheet.surrenders != "early" or not isinstance(play, Choose) or has_better_offer:
+        if not may_surrender or not isinstance(play, Choose):
             return peek
-        return Offer(SURRENDER, play.situation, self.finish(box, Finished(given_up=SURRENDERED)), peek)
+        return Offer(SURRENDER, play.situation, self.finish(box, surrender), peek)
 
     def peeks_under(self, showing: Hand) -> bool:
         return self.sheet.dealer.peeks and self.sheet.natural.counts_for == "both" and showing in _MAKE_A_NATURAL
@@ -176,6 +184,7 @@ class Play:
         box = box._replace(
             lacks_bonuses=not all(bonus.after_split for bonus in sheet.live_bonuses),
             lacks_double=not sheet.doubles.after_split and sheet.doubles.cards != 2,
+            lacks_surrender=sheet.surrenders_later is not None and not sheet.surrenders_later.after_split,
         )
         may_lose_less = sheet.dealer.takes_first_bet_only and box.showing in _MAKE_A_NATURAL
         added = Stakes(holds_initial_bet=not may_lose_less)
@@ -234,12 +243,14 @@ class Play:
 
     @reused
     def cards_worth_counting(self, has_doubled: bool) -> int:
-        """The number of cards past which a longer hand has no other bonus or double."""
+        """The number of cards past which a longer hand has no other bonus, double or surrender."""
         doubles, bonuses = (
             self.sheet.doubles,
             [bonus for _, bonus in self.bonuses(lacks_some=False, has_doubled=has_doubled)],
         )
         counted = [bonus.cards or 0 for bonus in bonuses] + [len(hand) + 1 for each in bonuses for hand in each.hands]
+        if (surrender := self.sheet.surrenders_later) and surrender.cards:
+            counted.append(surrender.cards + 1)
         return max(3, (doubles.cards or 2) + doubles.times, *counted)
 
     def draw(self, box: Box, held: Held, card: Card) -> Step:
@@ -283,7 +294,9 @@ class Play:
 
         The CDZ- convention plays a split hand by the values of that choice.
         """
-        same = box._replace(stakes=box.stakes._replace(holds_initial_bet=True), lacks_double=False)
+        same = box._replace(
+            stakes=box.stakes._replace(holds_initial_bet=True), lacks_double=False, lacks_surrender=False
+        )
         if self.sheet.splits.plays_for_bonuses:
             same = same._replace(lacks_bonuses=False)
         if (same == box and not is_split_21) or not box.stakes.paid:
@@ -299,8 +312,9 @@ class Play:
             actions[STAND] = stand
         if box.doubles and sheet.doubles.rescue:
             actions[RESCUE] = self.finish(box, Finished(given_up=RESCUED))
-        elif hand.size == 2 and not (is_split or box.doubles) and self.surrenders_in_play(box):
-            actions[SURRENDER] = self.finish(box, Finished(given_up=SURRENDERED))
+        elif self.surrenders_in_play(box, hand, is_split):
+            early = sheet.surrenders_early_against(box.showing)
+            actions[SURRENDER] = self.finish(box, Finished(given_up=SURRENDERED, early=early))
         if may_hit:
             actions[HIT] = Deal(PLAYER, self.draw, box, held)
         is_barred_by_split = (is_split or box.lacks_double) and not sheet.doubles.after_split
@@ -309,14 +323,16 @@ class Play:
             actions[DOUBLE] = with_card if sheet.doubles.brings_card else self.play_on(doubled, held, is_split=False)
         return actions
 
-    def surrenders_in_play(self, box: Box) -> bool:
-        """Whether surrender is among the first choice's actions.
-
-        Where a peek comes, an early one is offered before it.
-        """
-        return self.sheet.surrenders == "late" or (
-            self.sheet.surrenders == "early" and not self.peeks_under(box.showing)
-        )
+    def surrenders_in_play(self, box: Box, hand: Hand, is_split: bool) -> bool:
+        """Whether surrender is among a hand's actions. Where a peek comes, an early one is offered before it."""
+        rules = self.sheet.surrender
+        if rules is None or rules.when == "none" or box.doubles or box.lacks_surrender:
+            return False
+        if hand.size > 2:
+            return hand.size <= (rules.cards or hand.size)
+        if is_split:
+            return rules.after_split
+        return not (self.sheet.surrenders_early_against(box.showing) and self.peeks_under(box.showing))
 
     def doubled(self, box: Box, hand: Hand) -> Box | None:
         """The box once this hand has doubled, or None if it may not."""
@@ -327,7 +343,7 @@ class Play:
         added = stakes.paid + stakes.free if rules.adds == "stake" else 1
         if hand.size == 2 and allows(rules.free_on, hand):
             return box._replace(stakes=stakes._replace(free=stakes.free + added), doubles=box.doubles + 1)
-        if allows(rules.on, hand):
+        if allows(rules.on, hand, soft=rules.soft):
             return box._replace(stakes=stakes._replace(paid=stakes.paid + added), doubles=box.doubles + 1)
         return None
 
@@ -359,8 +375,9 @@ def cell_of_pair(showing: Hand, value: int) -> Situation:
     return Situation(PAIRS, row, column, total=hand.total, soft=hand.soft, pair=value, up_card=up_card)
 
 
-def cell_against_an_ace(row: str) -> Situation:
-    return Situation(AGAINST_AN_ACE, row, "A", up_card=ACE)
+def cell_of_offer(block: str, row: str, showing: Hand) -> Situation:
+    """The cell for a choice that goes by the dealer's cards alone."""
+    return Situation(block, row, _column(showing, Hand()), up_card=_up_card(showing))
 
 
 def _up_card(showing: Hand) -> int | None:

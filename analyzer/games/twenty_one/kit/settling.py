@@ -45,6 +45,8 @@ class Finished(NamedTuple):
     bonus: int | None = None
     #: If it was surrendered or rescued: the line that it is settled on.
     given_up: str = ""
+    #: It was given up in a way that holds against the dealer's natural too.
+    early: bool = False
 
 
 def returned_line(sheet: RuleSheet) -> str:
@@ -98,8 +100,7 @@ class Settling:
             return _pay_bonus(bonus, stakes)
         if hand.natural:
             return self._settle_natural(stakes, dealer)
-        surrendered_early = hand.given_up == SURRENDERED and self._sheet.surrenders == "early"
-        if hand.given_up and (surrendered_early or not dealer_has_natural):
+        if hand.given_up and (hand.early or not dealer_has_natural):
             return Pay(hand.given_up, stakes.paid) + Pay(FREE_LOSES, stakes.free, free=True)
         if dealer_has_natural or dealer.trick:
             return self._lose(LOSE, stakes, dealer_has_natural)

@@ -106,6 +106,8 @@ def _doubles(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     cards = {None: "any number of cards", 2: "two cards"}.get(doubles.cards, f"two to {doubles.cards} cards")
     if doubles.on != "none":
         yield f"You may double {'' if doubles.on == 'any' else f'a hard {doubles.on} '}on {cards}."
+    if doubles.soft and doubles.on not in ("any", "none"):
+        yield "So may a soft hand that makes such a total with its ace as 1."
     if doubles.free_on != "none":
         hands = "any two cards" if doubles.free_on == "any" else f"a two-card hard {doubles.free_on}"
         yield f"The house puts up the double on {hands}."
@@ -139,11 +141,20 @@ def _splits(sheet: RuleSheet) -> Iterator[str]:
 
 
 def _surrender(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
-    name = sheet.natural.name
-    if sheet.surrenders != "none":
-        when = f"even against a {name}" if sheet.surrenders == "early" else f"unless the dealer has {name}"
-        yield f"You may surrender your first two cards{'' if SURRENDERED in changed else ' for half the bet'}, {when}."
-        yield from _if_changed(changed, SURRENDERED, "A surrendered hand")
+    name, rules = sheet.natural.name, sheet.surrender
+    if rules is None or rules.when == "none":
+        return
+    when = {
+        "late": f"unless the dealer has {name}",
+        "early": f"even against a {name}",
+        "early-ten": f"unless the dealer has {name} with an ace up",
+    }[rules.when]
+    hands = {2: "your first two cards", None: "any hand that has not doubled or bust"}
+    hand = hands.get(rules.cards, f"a hand of up to {rules.cards} cards that has not doubled or bust")
+    yield f"You may surrender {hand}{'' if SURRENDERED in changed else ' for half the bet'}, {when}."
+    if sheet.splits.hands > 1 and (rules.after_split or rules.cards != 2):
+        yield f"A split hand {'may too' if rules.after_split else 'may not'}."
+    yield from _if_changed(changed, SURRENDERED, "A surrendered hand")
 
 
 def _bonuses(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
@@ -192,7 +203,8 @@ def _limits(sheet: RuleSheet, bonus: Bonus, changed: Paytable) -> str:
 def _offers(sheet: RuleSheet, changed: Paytable) -> Iterator[str]:
     if sheet.insures:
         pays = _pays(changed.get(INSURANCE_WINS, INSURANCE_PAYTABLE[INSURANCE_WINS]))
-        yield f"Against an ace you may insure for half the initial bet. It {pays} on a two-card 21."
+        ace = "an ace" if sheet.dealer.shows == 1 else "an ace as his first card,"
+        yield f"Against {ace} you may insure for half the initial bet. It {pays} on a two-card 21."
         yield from _if_changed(changed, INSURANCE_LOSES, "Otherwise it")
     if sheet.offers_even_money:
         yield f"A {sheet.natural.name} against an ace may take even money instead of waiting."
