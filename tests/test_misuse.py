@@ -21,7 +21,7 @@ WRONG = {
     "Shoe.decks(1).counts(13)": "Kinds.RANKS",
     "Shoe.decks(1).without(Card('Ks'))": "just 'Ks'",
     "Game('duel')": "analyzer.game(name)",
-    "analyzer.game('duel', {'qualifies_at': 12})": "game(name, /, **rules)",
+    "analyzer.game('duel', {'qualifies_at': 12})": "game(name, /, *, table=None, **rules)",
     "GAME.with_rules({'tie_pays': 9})": "with_rules(**rules)",
     "analyzer.solve(GAME, decks=6)": "shoe=Shoe.decks(n)",
     "analyzer.solve(GAME, fast=True)": "exact=False",

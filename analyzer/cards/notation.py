@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from numbers import Number
+from numbers import Integral, Number
 
 from analyzer.cards.card import JOKER, RANK_LETTERS, SUIT_LETTERS, Card
 from analyzer.support.errors import CardError
@@ -42,6 +42,7 @@ _SPELLINGS = {name: Card(rank) for name, rank in _RANKS.items()} | {
 _SPELLINGS |= dict.fromkeys(["joker", "jkr", "\N{PLAYING CARD BLACK JOKER}"], JOKER)
 _SEPARATORS = re.compile(r"""[\s,;+/|\[\]()'"\u2018\u2019\u201c\u201d]+""")
 _SUIT_AFTER_A_SPACE = re.compile(r"\s+(?:of\s+)?(?=[♣♦♥♠♧♢♡♤](?!\w)|(?:club|diamond|heart|spade)s?\b)")
+_WORD = re.compile(r"[\w♣♦♥♠]+")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufe0e\ufe0f\ufeff\u200b"))
 _HOW = "Write a card as A, 2 to 10, T, J, Q or K, with a suit if you like (Ks, K♠)"
 
@@ -67,6 +68,24 @@ def parse_cards(cards: Cards) -> tuple[Card, ...]:
     raise CardError(f"{cards!r} is not a card. {_HOW}.")
 
 
+def typed_cards(cards: Cards) -> Cards:
+    """Cards as a player types a hand, with any that are run together set apart: A7, 88, KcTc.
+
+    In a file such a word could be a total or a heading, so `parse_cards` does not read it.
+    """
+    if isinstance(cards, Integral) and not isinstance(cards, bool):
+        cards = str(cards)
+    if not isinstance(cards, str):
+        return cards
+    return _WORD.sub(lambda word: " ".join(_run_together(word[0])) or word[0], cards.translate(_INVISIBLE))
+
+
+def _run_together(word: str) -> list[str]:
+    """The cards that a word is made of, if any. An ace is not written 1 here, so a total from 11 to 21 has none."""
+    parts = re.findall(CARD_PATTERN, word.lower())
+    return parts if "".join(parts) == word.lower() else []
+
+
 def format_cards(cards: Iterable[Card]) -> str:
     return " ".join(map(str, cards))
 
@@ -86,8 +105,7 @@ def _parse_card(word: str) -> Card:
 
 def _guess(word: str) -> str | None:
     """What a word that is no card may have meant: cards run together, a misspelt rank, or a wrong suit."""
-    run_together = re.findall(CARD_PATTERN, word)
-    if len(run_together) > 1 and "".join(run_together) == word:
+    if run_together := _run_together(word):
         return format_cards(_SPELLINGS[part] for part in run_together)
     if nearest := get_close_matches(word, _RANK_WORDS, n=1):
         return nearest[0]

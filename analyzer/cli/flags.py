@@ -135,7 +135,11 @@ def ramp_flags(command: Command) -> Command:
 def situation_flags(command: Command) -> Command:
     """The cards at each seat and the actions so far, passed on as `situation`, a dict of the library's keywords."""
 
-    @once("--player", metavar="CARDS", help="The player's cards, in the order dealt.")
+    @once(
+        "--player",
+        metavar="CARDS",
+        help='The player\'s cards, in the order dealt: "A 7" or A7. In hand, also a total: 16, "soft 18".',
+    )
     @once("--dealer", metavar="CARDS", help="The dealer's up card; in poker, also any that were glimpsed.")
     @once("--community", metavar="CARDS", help="The common cards so far, or 21 Duel's left and right.")
     @click.option("--cards", multiple=True, metavar="SEAT=CARDS", help="The cards at another seat of a game file.")

@@ -16,12 +16,15 @@ from analyzer.engines.splits import PERFECT, SplitMethod
 from analyzer.rules.game import Game
 from analyzer.rules.public import public_result
 from analyzer.rules.roles import ActionRole
+from analyzer.rules.steps import Situation
 from analyzer.support.errors import RunOutError
 from analyzer.support.numbers import TIE, Number
 from analyzer.support.results import Displayed
 
 #: What the side wager is listed as, beside the actions. It is the role's name, whatever the game calls the wager.
 WAGER = ActionRole.INSURANCE.value
+#: What `Advice.before_peek` calls declining an offer.
+PLAY_ON = "play on"
 
 
 class AskedCount(NamedTuple):
@@ -46,6 +49,8 @@ class AskedHand(NamedTuple):
     at_count: AskedCount | None = None
     #: Whether split hands are played with every card remembered, and not by the engine's method.
     remembers_cards: bool = False
+    #: Whether the player's first card alone may be given, for the value of the rounds that open with it.
+    may_be_first_card: bool = False
 
 
 class AtCount(NamedTuple):
@@ -70,6 +75,7 @@ class Advice(Displayed):
     cards: Seats
     #: The actions so far, implied hits included.
     after: tuple[str, ...]
+    #: For a first card alone there are none, and `best` is empty.
     actions: Mapping[str, Number]
     best: str
     exact: bool
@@ -87,12 +93,25 @@ class Advice(Displayed):
     is_charted: bool = False
     #: Whether the house has peeked by the time that it makes its offers.
     offers_follow_peek: bool = False
-    #: Whether the values are averaged over the suits that the cards may have.
+    #: Whether the values are averaged over the suits that the cards may have, or over the hands of a total.
     is_average: bool = False
     #: The most that running out of cards could move a value. None if it cannot happen.
     run_out_bound: float | None = None
     #: Where each action is a hold: how many of its draws end on each line of the paytable.
     draws: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    #: The chart's cell for the hand, if it has a choice.
+    situation: Situation | None = None
+    #: Where the player's hand is given by its total, in place of cards: that, such as "soft 18".
+    total: str | None = None
+    #: For a first card alone: the value of the rounds that open so.
+    opening: Number | None = None
+    #: Those of the `assumptions` that are about a peek, and so hold whatever the player's cards.
+    of_peek: tuple[str, ...] = ()
+
+    @property
+    def ev(self) -> Number:
+        """The value of the round from here on."""
+        return self.actions[self.best] if self.opening is None else self.opening
 
     @cached_property
     def by_other_method(self) -> "Advice | None":
@@ -113,7 +132,7 @@ class Advice(Displayed):
     def tied(self) -> tuple[str, ...]:
         """The other actions that are worth just what the best is."""
         early = self.before_peek or {}
-        if self.best in early:
+        if self.best in early or not self.actions:
             return ()
         top = self.actions[self.best]
         equal = (name for name, value in self.actions.items() if _is_as_good(value, top))

@@ -9,7 +9,7 @@ one of the engine's optional parts, each of which has a module beside this one. 
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -73,6 +73,19 @@ class ActionGains(NamedTuple):
     #: The same for the hands that would come to it as a sequel, if the decision before were played that way.
     probability_as_sequel: float = 0.0
     gains_as_sequel: Sequence[float] = ()
+
+
+class Average(NamedTuple):
+    """The expected net win of some of the rounds, and the chance that a round is one of them."""
+
+    probability: Number
+    value: Number
+
+    @classmethod
+    def of(cls, parts: Collection["Average"]) -> "Average":
+        """That of several sets of rounds together."""
+        probability = sum(part.probability for part in parts)
+        return cls(probability, sum(part.probability * part.value for part in parts) / probability)
 
 
 class Combination(NamedTuple):
@@ -250,7 +263,7 @@ class Solved(ABC):
     """One bet, played one way, on one shoe. Amounts are in initial bets, and fractions if it is `exact`.
 
     An engine must give `settlements`. The figures that follow from them hold for a round of one hand, so an engine
-    whose hands split overrides those. The last four methods are needed only for charts.
+    whose hands split overrides those. The methods from `reached` on are needed only for charts and totals.
     """
 
     def __init__(self, engine: Engine, shoe: Shoe, policy: Policy | None, *, exact: bool) -> None:
@@ -339,6 +352,12 @@ class Solved(ABC):
     def action_gains(self) -> Mapping[DecisionKey, ActionGains]:
         """For every decision. A chart is derived from these."""
         raise self.engine.cannot("chart its play")
+
+    def action_values(
+        self, keys: Collection[DecisionKey], *, by_any_play: bool = False
+    ) -> Mapping[DecisionKey, Sequence[Average]]:
+        """By each of these decisions that this play, or any, comes to unsplit: each action's value over its hands."""
+        raise self.engine.cannot("average over the hands of a total")
 
     def combinations(self) -> Iterator[Combination]:
         """Every unsplit hand that has a decision."""

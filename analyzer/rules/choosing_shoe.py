@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from analyzer.cards.notation import typed_cards
 from analyzer.cards.shoe import Shoe, decks_to_hold
 from analyzer.rules.game import Game, deck_of, has_stated_shoe
 from analyzer.support.errors import RuleError, ShoeError
@@ -27,7 +28,7 @@ class ShoeFlags(NamedTuple):
         if has_stated_shoe(game) and shoe != game.shoe:
             flag = "--shoe" if self.decks is None else "--decks"
             raise ShoeError(f"--table says {game.shoe}, and {flag} says {shoe}. Give one of them.")
-        return shoe.without(self.seen)
+        return shoe.without(map(typed_cards, self.seen))
 
 
 def shoe_for(game: Game, shoe: Shoe | ShoeFlags | None) -> Shoe:

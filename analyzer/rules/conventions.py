@@ -43,6 +43,13 @@ class Term(NamedTuple):
     goes_without_saying: bool = False
 
 
+class Total(NamedTuple):
+    """A hand that is named by its total, such as "soft 18", with some cards that make it, the fewest first."""
+
+    name: str
+    examples: Sequence[Sequence[Card]]
+
+
 class ShownSymbol(NamedTuple):
     """A chart's symbol as a reader sees it: in plain text, and in the lines of a cell on a page."""
 
@@ -134,6 +141,10 @@ class Conventions(Generic[G]):
     def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
         """What a seat holds, in a word or two ("soft 18"), given the cards that show and the actions so far."""
         return ""
+
+    def read_total(self, text: str, *, may_be_a_card: bool) -> Total | None:
+        """The total that is given in place of the player's cards, or None. If `may_be_a_card`, 10 is the card."""
+        return None
 
     def moves_in_words(self, moves: Sequence[str]) -> str:
         """Some moves that are made in a row, as one would say them at the table."""

@@ -30,7 +30,7 @@ def advice_view(advice: Advice, fractions: bool = False) -> View:
 
 def situation_line(advice: Advice) -> str:
     """The cards at each seat, the actions so far and any count, in words."""
-    seats = seats_in_words(advice.cards)
+    seats = "; ".join(filter(None, [advice.total and f"player {advice.total}", seats_in_words(advice.cards)]))
     after = f"; after {', '.join(advice.after)}" if advice.after else ""
     return sentences(f"{capitalised(seats)}{after}.", count_line(advice.count) if advice.count else "")
 
@@ -44,6 +44,9 @@ def count_line(count: AtCount) -> str:
 
 def action_tables(advice: Advice, fractions: bool, moves: Mapping[str, str] | None = None) -> list[Part]:
     """The situation and each action's value. `moves` renames some actions, and those of one name are listed once."""
+    if advice.opening is not None:
+        worth = numbers.with_fraction(numbers.signed(advice.ev), advice.ev, however_long=fractions)
+        return [situation_line(advice), f"With that first card, the round is worth {worth}."]
     returns = _returns(advice)
 
     def table(values: Mapping[str, Number], best: str, tied: Collection[str] = (), title: str = "") -> PageTable:
@@ -135,6 +138,8 @@ def advice_notes(advice: Advice, run_out_bound: float | None = None) -> str:
 
 
 def _later_play(advice: Advice) -> str:
+    if advice.opening is not None:
+        return "It is played by the given strategy." if advice.is_charted else "It is played perfectly."
     if advice.is_charted:
         return "Each action is followed by the given strategy."
     return "Each action is followed by what is best for that count." if advice.count else ""
@@ -149,9 +154,11 @@ def advice_data(advice: Advice) -> dict[str, Any]:
     by_method = _split_values(advice)
     return preamble(advice.game, advice.shoe) | {
         "cards": seats_data(advice.cards),
+        "total": advice.total,
         "after": list(advice.after),
         "actions": numbers.each_as_json(advice.actions),
-        "best": advice.best,
+        "best": advice.best or None,
+        "ev": numbers.as_json(advice.ev),
         "returns": numbers.each_as_json(_returns(advice)) or None,
         "draws": {hold: dict(counts) for hold, counts in advice.draws.items()} or None,
         "insurance": numbers.json_or_null(advice.insurance),
@@ -172,7 +179,9 @@ def count_data(count: AtCount | None) -> dict[str, Any] | None:
 
 
 def _rows(advice: Advice) -> list[list[object]]:
-    values = dict(advice.actions) | ({} if advice.insurance is None else {WAGER: advice.insurance})
+    values = (dict(advice.actions) or {"ev": advice.ev}) | (
+        {} if advice.insurance is None else {WAGER: advice.insurance}
+    )
     returns, lines = _returns(advice), list(next(iter(advice.draws.values()), ()))
     rows: list[list[object]] = [["action", "value", "fraction", "best", *(["return"] if returns else []), *lines]]
     for name, value in values.items():

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from analyzer.cards.counting import Counting, cards_left, read_running_count
-from analyzer.cards.notation import Cards, format_cards
+from analyzer.cards.notation import Cards, format_cards, typed_cards
 from analyzer.cards.shoe import Shoe
 from analyzer.engines import engine_for
 from analyzer.engines.advice import AskedCount, AskedHand
@@ -88,6 +88,7 @@ class Question:
     def hand(self, cards: Mapping[str, Cards], after: str | Iterable[str]) -> AskedHand:
         """One hand of the default bet, as an engine is asked about it."""
         policy = None if self.strategy is None else self.strategy.policy
+        cards = {seat: typed_cards(held) for seat, held in cards.items()}
         return AskedHand(cards, after if isinstance(after, str) else tuple(after), self.exact, policy, self.count_now())
 
     def count_now(self) -> AskedCount | None:

@@ -54,7 +54,7 @@ from tests.conftest import exactly, thorough
         ("solv duel", "solve"),
         ("hand pontoon --player '5 Kng' --dealer 6", "Did you mean 'king'?"),
         ("hand pontoon --player 5 6 --dealer 6", "quotes"),
-        ("hand pontoon --player 5 --dealer 6", "needs more than 5"),
+        ("hand pontoon --player 5s --dealer 6 --after hit", "needs more than 5"),
         ("hand pontoon --player '5 6'", "--dealer"),
         ("hand pontoon --player '5 6' --dealer '6 7'", "Take 7 out"),
         ("hand pontoon --player '5 6' --dealer 6 --community '2 3'", "--community"),

@@ -1,6 +1,6 @@
 """A whole round on one shoe: an `Evaluation`, as the interface asks about it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.interface import (
     ActionGains,
+    Average,
     Combination,
     DecisionKey,
     Departure,
@@ -119,6 +120,14 @@ class ShoeSolved(Solved):
 
     def action_gains(self) -> Mapping[DecisionKey, ActionGains]:
         return action_gains(self.evaluation, self.engine.decisions)
+
+    def action_values(
+        self, keys: Collection[DecisionKey], *, by_any_play: bool = False
+    ) -> Mapping[DecisionKey, Sequence[Average]]:
+        from analyzer.engines.shoe.hands.averages import action_values
+
+        check_every_action(self.evaluation)
+        return action_values(self.evaluation, keys, by_any_play=by_any_play)
 
     def combinations(self) -> Iterator[Combination]:
         check_every_action(self.evaluation)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from analyzer.cards.notation import Seats, format_cards
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.advice import Advice, AskedHand, best_action
+from analyzer.engines.advice import PLAY_ON, Advice, AskedHand, best_action
 from analyzer.engines.shoe.charts.decisions import choices_of
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_situation
 from analyzer.engines.shoe.model import Model, model_of
@@ -24,8 +24,6 @@ from analyzer.rules.roles import ActionRole
 from analyzer.support.errors import HandError, argument
 from analyzer.support.numbers import Number
 
-#: What `Advice.before_peek` calls declining an offer.
-PLAY_ON = "play on"
 #: The value of a node at the end of a trail, given the holdings that a peek has ruled out.
 Valuer = Callable[[Evaluation, int, Trail, Holdings], Number]
 
@@ -95,6 +93,8 @@ def advise(game: Game, shoe: Shoe, evaluated: Evaluated, valuer: Valuer = _value
         is_charted=is_charted,
         offers_follow_peek=bool(at.offers) and all(offer.peeked for offer in at.offers),
         run_out_bound=bound,
+        situation=state.situation if isinstance(state, ChooseState) else None,
+        of_peek=tuple(_peek_assumptions(at, early=before_peek is not None)),
     )
 
 
@@ -194,11 +194,7 @@ def assumptions_of(at: Position, method: SplitMethod | None, early: bool) -> Ite
         raise suits_needed(at.trail.cards)
     if at.split_off and at.trail.cursor.state in at.trail.cursor.table.pools.suited:
         yield f"The other hands are taken to hold {format_cards(at.split_off)}."
-    if peeked := at.trail.cursor.peeked:
-        yield f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}."
-        if not all(offer.peeked for offer in at.offers):
-            offers = "An action offered before the peek" if early else "Insurance comes before the peek, and"
-            yield f"{offers} is judged without that assumption."
+    yield from _peek_assumptions(at, early=early)
     if at.split_off:
         alone = "The values are of this split hand alone, with the other pair cards out of the shoe."
         played = " They follow CDP1: the hand is played as is best without those cards, which CDZ- would ignore."
@@ -212,3 +208,11 @@ def assumptions_of(at: Position, method: SplitMethod | None, early: bool) -> Ite
         )
     elif not isinstance(at.trail.cursor.now, ChooseState):
         yield "The hand has no choice left to make."
+
+
+def _peek_assumptions(at: Position, *, early: bool) -> Iterator[str]:
+    if peeked := at.trail.cursor.peeked:
+        yield f"The values assume that the {peeked.seat} has peeked and found no {peeked.sought}."
+        if not all(offer.peeked for offer in at.offers):
+            offers = "An action offered before the peek" if early else "Insurance comes before the peek, and"
+            yield f"{offers} is judged without that assumption."

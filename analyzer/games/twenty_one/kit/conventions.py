@@ -27,7 +27,8 @@ from analyzer.games.twenty_one.names import (
     total_label,
 )
 from analyzer.games.twenty_one.shorthand import SHORTHAND
-from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, Conventions, FinalName, HasBets
+from analyzer.games.twenty_one.totals import read_total
+from analyzer.rules.conventions import HOUSE_SIDE, NEITHER_SIDE, PLAYER_SIDE, Conventions, FinalName, HasBets, Total
 
 #: The highest totals that can be reached: the player's ten on 21, and the dealer's on 16.
 HIGHEST_BUST, HIGHEST_DEALER_BUST = 31, 26
@@ -72,6 +73,9 @@ class TwentyOneConventions(Conventions[HasSheet]):
 
     def holding(self, seat: str, cards: Mapping[str, Sequence[Card]], actions: Sequence[str]) -> str:
         return total_label(Hand.of(*cards[seat]))
+
+    def read_total(self, text: str, *, may_be_a_card: bool) -> Total | None:
+        return read_total(text, may_be_a_card=may_be_a_card)
 
     def rule_in_words(self, name: str, value: object) -> str | None:
         if name == "original_bet_only" and not value and self._sheet.dealer.peeks:
