@@ -22,6 +22,7 @@ from analyzer.strategies.chart_layout import ChartLayout
 from analyzer.strategies.deviations import Index, with_indices
 from analyzer.strategies.strategy import Strategy, lists_of
 from analyzer.strategies.symbols import CANNOT_ARISE, Symbols
+from analyzer.support.files.parts import Only
 from analyzer.support.files.writing import FilePath
 from analyzer.support.limits import MOST_CHART_LINES
 from analyzer.support.numbers import Number, largest_bound, whole_argument
@@ -218,6 +219,7 @@ def read_chart(
     shoe: Shoe | None = None,
     *,
     exact: bool = True,
+    only: object = None,
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
     splits: str = "best",
@@ -227,10 +229,15 @@ def read_chart(
     It may be a file's path, a list of them, the path of a saved layout, a `Chart`, a mapping or array from (total, up
     card, usable ace) or from `Situation` to an action, or a function of a `Spot` or of (total, up card, usable ace).
     For a game of poker hands it is a file, a `Chart`, a list of lines, or a function of a `PokerSpot`.
+    `only` names the sheet or the chart to read, where a file has several.
     With a `layout`, or the path of one, nothing is guessed. `save_layout` is where to write the one that was used.
     A file that we wrote records its shoe and rules. They hold, but for a `shoe` or rules that are given here.
     """
     from analyzer.strategies.reading import read_strategy  # It is slow to import, and most charts are not read.
 
-    read = read_strategy(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=splits)
+    picks = Only(only)
+    read = read_strategy(
+        game, strategy, shoe, only=picks, exact=exact, layout=layout, save_layout=save_layout, splits=splits
+    )
+    picks.refuse_unknown()
     return Chart.of(read)

@@ -94,6 +94,7 @@ def grade(
     shoe: Shoe | None = None,
     *,
     exact: bool = True,
+    only: object = None,
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
     splits: str = "best",
@@ -109,7 +110,7 @@ def grade(
     Its indices are judged with `left` cards unseen, for the count that it names or for `tags`.
     """
     question = ask(
-        game, shoe, strategy=strategy, layout=layout, save_layout=save_layout, tags=tags, rounding=rounding,
+        game, shoe, strategy=strategy, only=only, layout=layout, save_layout=save_layout, tags=tags, rounding=rounding,
         start=start, left=left, exact=exact, splits=splits, jobs=jobs, plays_indices=True,
     )  # fmt: skip
     if question.strategy is None:

@@ -17,7 +17,7 @@ from analyzer.cli.flags import (
     rounding_flag,
     splits_flag,
     start_flag,
-    strategy_flag,
+    strategy_flags,
     table_flags,
     tags_flag,
     wager_flag,
@@ -46,7 +46,7 @@ EXIT_STATUS = {"consistent": 0, "fail": 1, "inconclusive": 3}
 @bet_flag
 @wager_flag
 @once("--stakes", metavar="A,B,C", help="The initial bet at each box. Totals are then of whole rounds, in money.")
-@once("--strategy", metavar="FILE", help="The chart that was played, or best. Poorer results are then a fault.")
+@strategy_flags("The chart that was played, or best. Poorer results are then a fault.")
 @tags_flag
 @rounding_flag
 @start_flag
@@ -99,7 +99,7 @@ def verify(
 @once("--rounds", metavar="N", required=True, help="How many rounds to play.")
 @once("--seed", metavar="N", help="The same seed gives the same rounds; 0 by default.")
 @bet_flag
-@strategy_flag
+@strategy_flags()
 @once("--seats", metavar="N", help="Seats, or 21 Duel's hands, against one dealer.")
 @once("--stakes", "--stake", metavar="A,B,C", help="The initial bet, or one for each seat.")
 @wager_flag

@@ -12,9 +12,11 @@ from analyzer.cli.flags import (
     given,
     jobs_flag,
     once,
+    only_flag,
     parse_settings,
     splits_flag,
     stakes_flag,
+    strategy_flags,
     table_flags,
     wager_flag,
 )
@@ -28,7 +30,7 @@ from analyzer.support.files.writing import is_device
 @table_flags()
 @click.option("--vary", multiple=True, metavar="NAME=VALUES", help="decks=1,2,6, or a rule's values. Repeatable.")
 @once("--shoes", metavar="FILE", help="Solve each shoe of this file: counts as for --shoe, one shoe to a row.")
-@once("--strategy", metavar="FILE", help="Play every shoe by this chart instead of perfectly.")
+@strategy_flags("Play every shoe by this chart instead of perfectly.")
 @bets_flag
 @jobs_flag
 @once("--cluster", metavar="ADDRESS", help="Run on the dask scheduler at this address.")
@@ -60,6 +62,7 @@ def sweep(game: Game, shoe: Shoe, vary: tuple[str, ...], journal: str | None, ou
 @once("--date", metavar="TEXT", help="The report's date, if not as the table file says.")
 @once("--revision", metavar="TEXT", help="The report's revision, if not as the table file says.")
 @once("--poor-strategy", "strategy", metavar="FILE", help="A chart to stand as the poor strategy, instead of ours.")
+@only_flag
 @once("--rounds", metavar="N", help="How many rounds of each bet to simulate: 1,000,000 by default, or 0.")
 @once("--seed", metavar="N", help="The simulation's seed; 0 by default.")
 @once("--rounds-per-hour", metavar="N", help="Give the house's expected win an hour at this pace.")

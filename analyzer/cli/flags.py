@@ -59,8 +59,14 @@ wager_flag = click.option(
     help="A bet and its stake, on the same cards. Repeatable; or main=10,21+3=5.",
 )
 stakes_flag = once("--stakes", metavar="A,B,C", help="A box for each stake on the bet; in video poker, a line.")
-strategy_flag = once("--strategy", metavar="FILE", help="Play by this chart instead of perfectly.")
+only_flag = click.option(
+    "--only", multiple=True, metavar="NAME", help="The sheet or chart to read, of several in a file."
+)
 bets_flag = once("--bet", metavar="NAME", help="Only this bet; or all, to add the side bets.")
+
+
+def strategy_flags(help: str = "Play by this chart instead of perfectly.") -> Callable[[Command], Command]:
+    return lambda command: once("--strategy", metavar="FILE", help=help)(only_flag(command))
 
 
 def given(**flags: Any) -> dict[str, Any]:

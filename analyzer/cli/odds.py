@@ -16,7 +16,7 @@ from analyzer.cli.flags import (
     situation_flags,
     splits_flag,
     stakes_flag,
-    strategy_flag,
+    strategy_flags,
     table_flags,
     wager_flag,
 )
@@ -45,7 +45,7 @@ def games(game: Game | None, shoe: Shoe, output: Output) -> None:
 @command
 @table_flags()
 @bets_flag
-@strategy_flag
+@strategy_flags()
 @wager_flag
 @stakes_flag
 @once("--penetration", metavar="SHARE", help="Estimate the long run too, with this share of each shoe dealt.")
@@ -127,7 +127,7 @@ def dealer(
 @click.option("--must-cover", is_flag=True, help="Ruin is holding less than a round can call for, raises and all.")
 @once("--goal", metavar="AMOUNT", help="Give the chance of getting this far ahead before ruin.")
 @once("--losing-run", metavar="N", help="Give the chance of losing this many rounds in a row.")
-@strategy_flag
+@strategy_flags()
 @splits_flag
 @fast_flag
 @fractions_flag

@@ -16,11 +16,13 @@ from analyzer.cli.flags import (
     layout_flags,
     left_flag,
     once,
+    only_flag,
     ramp_flags,
     rounding_flag,
     situation_flags,
     splits_flag,
     start_flag,
+    strategy_flags,
     table_flags,
     tags_flag,
 )
@@ -61,7 +63,7 @@ def chart(game: Game, shoe: Shoe, full: bool, output: Output, **flags: Any) -> N
 @table_flags()
 @situation_flags
 @count_flags
-@once("--strategy", metavar="FILE", help="Follow each action with this chart's play instead of the best.")
+@strategy_flags("Follow each action with this chart's play instead of the best.")
 @splits_flag
 @fast_flag
 @fractions_flag
@@ -76,6 +78,7 @@ def hand(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, out
 @command
 @table_flags()
 @click.argument("charts", metavar="FILE...", nargs=-1, required=True)
+@only_flag
 @layout_flags("chart")
 @tags_flag
 @left_flag
@@ -101,7 +104,7 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], output: Output, **fla
 @table_flags()
 @count_flags
 @bets_flag
-@once("--strategy", metavar="FILE", help="Play by this chart instead of as is best for the starting shoe.")
+@strategy_flags("Play by this chart instead of as is best for the starting shoe.")
 @once("--penetration", metavar="SHARE", help="Go over a whole shoe, of which this share is dealt.")
 @rounding_flag
 @once("--spread", metavar="LEAST-MOST", help="Find the best ramp of bets within these, like 1-10.")

@@ -14,6 +14,7 @@ from analyzer.cli.flags import (
     once,
     situation_flags,
     splits_flag,
+    strategy_flags,
     table_flags,
     tags_flag,
 )
@@ -46,7 +47,7 @@ def explain(game: Game, shoe: Shoe, situation: dict[str, Any], fractions: bool, 
 @once("--in", "variable", metavar="WHAT", help="decks (the default), a payout option, or a line of the paytable.")
 @once("--edge", metavar="EDGE", help="With a payout: find it for this house edge, like 2%, instead of 0.")
 @once("--terms", metavar="N", help="How many terms in 1/n to give; 3 by default.")
-@once("--strategy", metavar="FILE", help="Play by this chart instead of ours.")
+@strategy_flags("Play by this chart instead of ours.")
 @splits_flag
 @output_flags()
 def formula(game: Game, shoe: Shoe, output: Output, **flags: Any) -> None:

@@ -31,6 +31,7 @@ def count(
     running_count: object = None,
     bet: str | None = None,
     strategy: GivenStrategy | None = None,
+    only: object = None,
     penetration: object = None,
     rounding: str | None = None,
     start: object = None,
@@ -63,11 +64,11 @@ def count(
     ask_about = partial(ask, bet=bet, splits=splits, jobs=jobs, lists_bets=True, plays_indices=bool(given_for_shoes))
     most = None if level is None else whole_argument("level", level, 1, MOST_LEVEL)
     if tags is None:  # The count is then the chart's, or else one that is suggested.
-        first = ask_about(game, shoe, strategy=strategy)
-        game, shoe, strategy = first.game, first.shoe, first.strategy
+        first = ask_about(game, shoe, strategy=strategy, only=only)
+        game, shoe, strategy, only = first.game, first.shoe, first.strategy, None
         tags = None if first.counting else _suggested_tags(first, most)
     question = ask_about(
-        game, shoe, strategy=strategy, tags=tags, rounding=rounding, start=start, left=left,
+        game, shoe, strategy=strategy, only=only, tags=tags, rounding=rounding, start=start, left=left,
         running_count=running_count, penetration=penetration, ramp=ramp, flat=flat,
     )  # fmt: skip
     assert question.counting

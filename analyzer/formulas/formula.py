@@ -111,13 +111,14 @@ def formula(
     edge: object = None,
     terms: int | str = _USUAL_TERMS,
     strategy: GivenStrategy | None = None,
+    only: object = None,
     splits: str = "best",
 ) -> DecksFormula | PayoutFormula:
     """A bet's exact value in one `variable`: "decks", a payout option or a line of the paytable.
 
     For a payout it also finds the amount that gives the house this `edge`. For decks it gives so many `terms` in 1/n.
     """
-    question = ask(game, shoe, bet=bet, strategy=strategy, splits=splits)
+    question = ask(game, shoe, bet=bet, strategy=strategy, only=only, splits=splits)
     count = whole_argument("terms", terms, 1, MOST_TERMS)
     if plain_name(str(variable)) not in (DECKS, "n"):
         if count != _USUAL_TERMS:

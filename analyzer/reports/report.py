@@ -20,6 +20,7 @@ from analyzer.solving.question import Question, ask, is_in_every_round
 from analyzer.solving.solution import Solution, solve_bet, solved_of
 from analyzer.strategies.reading import GivenStrategy, file_names
 from analyzer.support.errors import GameError, ShoeError, StudyError, argument
+from analyzer.support.files.parts import Only
 from analyzer.support.limits import MOST_ROUNDS_IN_A_REPORT, MOST_STAKE
 from analyzer.support.numbers import Number, parse_money, whole_argument
 from analyzer.support.progress import Progress
@@ -143,6 +144,7 @@ def report(
     date: object = None,
     revision: object = None,
     poor_strategy: GivenStrategy | None = None,
+    only: object = None,
     rounds: int | str = 1_000_000,
     seed: int | str = 0,
     rounds_per_hour: object = None,
@@ -164,7 +166,9 @@ def report(
     count, seed = whole_argument("rounds", rounds, 0, MOST_ROUNDS_IN_A_REPORT), read_seed(seed)
     given = {"author": author, "date": date, "revision": revision}
     imprint = {name: _one_line(text) for name, text in given.items() if text is not None}
-    given_play = None if poor_strategy is None else _given_play(question, poor_strategy)
+    picks = Only(only)
+    given_play = None if poor_strategy is None else _given_play(question, poor_strategy, picks)
+    picks.refuse_unknown()
     solutions, left_out = question.solutions()
     round_ = round_of(question) if question.staked else None
     chart = basic_chart(game, shoe, exact=question.exact, splits=question.splits)
@@ -215,10 +219,15 @@ def _read_pace(rounds_per_hour: object, average_bet: object, *, has_stakes: bool
     )
 
 
-def _given_play(question: Question, strategy: GivenStrategy) -> PoorStrategy:
+def _given_play(question: Question, strategy: GivenStrategy, only: Only) -> PoorStrategy:
     """The user's own poor strategy. It is played at the report's table, whichever its file was made for."""
     played = ask(
-        question.game.as_stated(), question.shoe, strategy=strategy, exact=question.exact, splits=question.splits
+        question.game.as_stated(),
+        question.shoe,
+        strategy=strategy,
+        only=only,
+        exact=question.exact,
+        splits=question.splits,
     )
     assert played.strategy
     files = ", ".join(Path(name).name for name in file_names(strategy))

@@ -57,6 +57,7 @@ def solve_round(
     bet: str | None = None,
     wager: Mapping[str, object] | None = None,
     strategy: GivenStrategy | None = None,
+    only: object = None,
     exact: bool = True,
     splits: str = "best",
 ) -> Round:
@@ -66,7 +67,9 @@ def solve_round(
     and every box adds `wager` as it stands. With no `wager`, the stakes may be on another `bet`.
     """
     stakes = [1] if stakes is None and wager is None else stakes
-    return round_of(ask(game, shoe, bet=bet, stakes=stakes, wager=wager, strategy=strategy, exact=exact, splits=splits))
+    return round_of(
+        ask(game, shoe, bet=bet, stakes=stakes, wager=wager, strategy=strategy, only=only, exact=exact, splits=splits)
+    )
 
 
 def round_of(question: Question) -> Round:

@@ -116,12 +116,15 @@ def session(
     losing_run: int | str | None = None,
     must_cover: bool = False,
     strategy: GivenStrategy | None = None,
+    only: object = None,
     exact: bool = True,
     splits: str = "best",
     progress: Progress | None = None,
 ) -> Session:
     """The result of `rounds` rounds: in fractions if the session is short, else in floats. With none it has no end."""
-    question = ask(game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, exact=exact, splits=splits)
+    question = ask(
+        game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, only=only, exact=exact, splits=splits
+    )
     question.check_is_in_every_round(question.bet, "session")
     trip = _read_trip(rounds, bankroll=bankroll, ruin=ruin, goal=goal, losing_run=losing_run)
     if question.staked is None:

@@ -73,11 +73,12 @@ def long_run(
     *,
     bet: str | None = None,
     strategy: GivenStrategy | None = None,
+    only: object = None,
     splits: str = "best",
     progress: Progress | None = None,
 ) -> LongRun:
     """The value of a flat bet at one seat, where the share `penetration` of each shoe is dealt. It is an estimate."""
-    return long_run_for(ask(game, shoe, bet=bet, strategy=strategy, penetration=penetration, splits=splits))
+    return long_run_for(ask(game, shoe, bet=bet, strategy=strategy, only=only, penetration=penetration, splits=splits))
 
 
 def long_run_for(question: Question) -> LongRun:

@@ -131,6 +131,7 @@ def simulate(
     seed: int | str = 0,
     bet: str | None = None,
     strategy: GivenStrategy | None = None,
+    only: object = None,
     seats: int | str | None = None,
     stakes: object = None,
     wager: Mapping[str, object] | None = None,
@@ -151,8 +152,9 @@ def simulate(
     multiplies all of it.
     """
     question = ask(
-        game, shoe, bet=bet, wager=wager, stakes=stakes, seats=seats, strategy=strategy, penetration=penetration,
-        tags=tags, rounding=rounding, start=start, ramp=ramp, flat=flat, splits=splits, plays_indices=True,
+        game, shoe, bet=bet, wager=wager, stakes=stakes, seats=seats, strategy=strategy, only=only,
+        penetration=penetration, tags=tags, rounding=rounding, start=start, ramp=ramp, flat=flat, splits=splits,
+        plays_indices=True,
     )  # fmt: skip
     if question.counting and question.engine().dealing.rules.is_always_fresh:
         raise question.engine().cannot("go by a count")

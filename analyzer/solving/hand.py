@@ -34,6 +34,7 @@ def hand(
     running_count: object = None,
     start: object = None,
     strategy: "GivenStrategy | None" = None,
+    only: object = None,
     **cards: Cards,
 ) -> Advice:
     """Each action's value, given the cards at each seat (`player`, `dealer`, `community`) and the actions so far.
@@ -44,7 +45,7 @@ def hand(
     """
     is_perfect = plain_name(str(splits)) == PERFECT and tags is None and strategy is None
     question = ask(
-        game, shoe, strategy=strategy, tags=tags, start=start, left=left, running_count=running_count,
+        game, shoe, strategy=strategy, only=only, tags=tags, start=start, left=left, running_count=running_count,
         exact=exact, splits=DEFAULT_SPLITS if is_perfect else splits,
     )  # fmt: skip
     held, others = _players_and_others(cards)

@@ -26,6 +26,7 @@ from analyzer.solving.stakes import read_staked
 from analyzer.strategies.deviations import counting_for
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.errors import ChartError, RuleError, StudyError, argument, plain_name
+from analyzer.support.files.parts import Only
 from analyzer.support.files.writing import FilePath
 from analyzer.support.limits import MOST_JOBS
 from analyzer.support.numbers import parse_fraction
@@ -151,6 +152,7 @@ def ask(
     stakes: object = None,
     seats: object = None,
     strategy: "GivenStrategy | None" = None,
+    only: object = None,
     layout: "ChartLayout | FilePath | None" = None,
     save_layout: FilePath | None = None,
     tags: object = None,
@@ -173,14 +175,19 @@ def ask(
     side. With `plays_indices` it follows the count from round to round, and so can play a chart's indices.
     """
     method, cores, chart = SplitMethod.read(splits).value, _read_jobs(jobs), None
+    picks = only if isinstance(only, Only) else Only(only)
     if strategy is None or (isinstance(strategy, str) and plain_name(strategy) == BEST):
         shoe = shoe_for(game, shoe)
         game = game_for(game, shoe)
     else:
         from analyzer.strategies.reading import read_strategy  # It is slow to import, and most questions need no chart.
 
-        chart = read_strategy(game, strategy, shoe, exact=exact, layout=layout, save_layout=save_layout, splits=method)
+        chart = read_strategy(
+            game, strategy, shoe, only=picks, exact=exact, layout=layout, save_layout=save_layout, splits=method
+        )
         game, shoe = chart.game, chart.shoe
+    if picks is not only:  # A feature that has more files to open makes the `Only` itself, and checks it after them.
+        picks.refuse_unknown()
     named = None if bet is None or (lists_bets and plain_name(str(bet)) == ALL_BETS) else game.bet(bet).name
     staked = read_staked(game, named, stakes=stakes, seats=seats, wager=wager, splits=method)
     bets = _listed_bets(game, bet, staked) if lists_bets else _bets_of_one_round(game, named, staked)

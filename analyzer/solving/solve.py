@@ -20,13 +20,14 @@ def solve(
     bet: str | None = None,
     exact: bool = True,
     strategy: "GivenStrategy | None" = None,
+    only: object = None,
     splits: str = "best",
 ) -> Solution:
     """A bet's value: the default bet on the game's own shoe, played perfectly, unless told otherwise.
 
     `strategy` is given as for `read_chart`, and applies to the default bet.
     """
-    return ask(game, shoe, bet=bet, strategy=strategy, exact=exact, splits=splits).solution()
+    return ask(game, shoe, bet=bet, strategy=strategy, only=only, exact=exact, splits=splits).solution()
 
 
 @public
@@ -37,7 +38,10 @@ def solve_all(
     bet: str | None = None,
     exact: bool = True,
     strategy: "GivenStrategy | None" = None,
+    only: object = None,
     splits: str = "best",
 ) -> Solutions:
     """The game's own bets; or with `bet`, that one or "all", which adds the side bets."""
-    return ask(game, shoe, bet=bet, strategy=strategy, exact=exact, splits=splits, lists_bets=True).solutions()
+    return ask(
+        game, shoe, bet=bet, strategy=strategy, only=only, exact=exact, splits=splits, lists_bets=True
+    ).solutions()

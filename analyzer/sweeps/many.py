@@ -40,6 +40,7 @@ def solve_many(
     jobs: int = 1,
     *,
     strategy: GivenStrategy | Solution | None = None,
+    only: object = None,
     splits: str = "best",
 ) -> Floats:
     """A float for each row of `counts` (10, 13 or 52 of them), on `jobs` cores; -1 takes them all.
@@ -52,7 +53,7 @@ def solve_many(
     rows = _as_rows(engine, listed) if engine.has("many_shoes") else np.zeros(0, np.int64)
     if strategy is not None:
         if not isinstance(strategy, Solution):
-            chart = _as_chart(game, strategy, rows if engine.bet.name == game.bet().name else rows[:0])
+            chart = _as_chart(game, strategy, only, rows if engine.bet.name == game.bet().name else rows[:0])
             question = ask(chart.game, chart.shoe, bet=bet, strategy=chart, exact=False, splits=splits)
             game, strategy = question.game, question.solution(chart.game.bet().name)
         engine, play = engine_for(game, bet, splits), fixed_play(game, bet, strategy)
@@ -84,14 +85,16 @@ def _solve_row(engine: Engine, policy: Policy | None, number: int, row: Any) -> 
         return float(engine.solve(_as_shoe(engine.bet, row), exact=False, policy=policy).ev)
 
 
-def _as_chart(game: Game, strategy: GivenStrategy, rows: Integers) -> Chart:
+def _as_chart(game: Game, strategy: GivenStrategy, only: object, rows: Integers) -> Chart:
     """Read a chart. It must have every cell that the game's own shoe can deal, or else all that these rows can."""
     try:
-        return read_chart(game, strategy, exact=False)
+        return read_chart(game, strategy, only=only, exact=False)
     except ChartError:
         if len(rows):
             with suppress(ShoeError):
-                return read_chart(game, strategy, _shoe_of(game.bet().partition, rows.max(axis=0)), exact=False)
+                return read_chart(
+                    game, strategy, _shoe_of(game.bet().partition, rows.max(axis=0)), only=only, exact=False
+                )
         raise
 
 
@@ -107,11 +110,11 @@ def _shoe_of(kinds: Partition, row: Integers) -> Shoe:
 def _listed(bet: Bet, counts: Any) -> Any:
     """The user's shoes as an array or a list. A data frame's columns are put in the order of a shoe's counts."""
     if is_table(counts):
-        columns = list(map(np.asarray, columns_of(counts)))
-        if named := card_places(names_of(counts), bet.deck, "The table"):
-            columns = [np.zeros(len(columns[0]), np.int64) if at is None else columns[at] for at in named]
+        table = columns_of(counts)
+        columns = list(table.values())
+        if named := card_places(names_of(table), bet.deck, "The table"):
+            columns = [[0] * len(columns[0]) if at is None else columns[at] for at in named]
         counts = np.column_stack(columns) if columns else np.zeros(0)
-        counts = counts.tolist() if counts.dtype == object else counts  # Labels leave a frame's numbers as objects.
     if isinstance(counts, str | Shoe | Mapping) or not isinstance(counts, Iterable):
         raise ShoeError("solve_many takes a list of shoes, each a row of counts. For one shoe, use solve.")
     return np.asarray(counts) if hasattr(counts, "__array__") else list(counts)

@@ -15,6 +15,7 @@ from analyzer.cards.shoe import WAYS_TO_LIST_COUNTS, Shoe
 from analyzer.rules.game import Game, deck_of
 from analyzer.support.errors import ShoeError, argument, counted
 from analyzer.support.files.frames import columns_of, is_table, names_of, values_of
+from analyzer.support.files.parts import Only
 from analyzer.support.files.rows import Source
 from analyzer.support.files.workbooks import Sheets
 
@@ -71,17 +72,19 @@ def _written(shoe: Shoe, game: Game) -> str:
     return "inf" if shoe.infinite else ";".join(map(str, shoe.counts(shoe.kinds)))
 
 
-def read_shoes(shoes: Any, game: Game, notes: list[str]) -> Iterator[ListedShoe]:
+def read_shoes(shoes: Any, game: Game, only: Only, notes: list[str]) -> Iterator[ListedShoe]:
     """`shoes` is a path, "-" for standard input, or shoes and rows of counts. What is passed over goes in `notes`."""
     if isinstance(shoes, str | os.PathLike):
         with ExitStack() as closing:
-            source = Source(shoes, closing)
+            source = Source(shoes, closing, only)
+            notes += source.notes
             yield from _Reader(source.name, deck_of(game), source.sheets).entries(source.rows(), notes)
         return
     reader = _Reader("the table", deck_of(game), Sheets())
     if is_table(shoes):
-        reader.read_names(names_of(shoes), "The table")
-        for number, row in enumerate(zip(*columns_of(shoes), strict=True), 1):
+        table = columns_of(shoes)
+        reader.read_names(names_of(table), "The table")
+        for number, row in enumerate(zip(*table.values(), strict=True), 1):
             yield reader.entry(number, list(map(str, row)))
         return
     if isinstance(shoes, Shoe | Mapping) or not isinstance(shoes, Iterable):

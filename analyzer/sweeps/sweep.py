@@ -18,6 +18,7 @@ from analyzer.solving.question import ask
 from analyzer.solving.solution import Solution
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import AnalyzerError, ShoeError, StudyError, argument, is_on_the_command_line
+from analyzer.support.files.parts import Only
 from analyzer.support.numbers import Number
 from analyzer.support.progress import Progress, advance, notices
 from analyzer.support.results import Displayed
@@ -162,6 +163,7 @@ def sweep(
     journal: str | os.PathLike[str] | None = None,
     restart: bool = False,
     strategy: GivenStrategy | Solution | None = None,
+    only: object = None,
     splits: str = "best",
     progress: Progress | None = None,
 ) -> Sweep:
@@ -171,8 +173,10 @@ def sweep(
     `journal`, and the same call with the same journal goes on from them. Each shoe is played perfectly, or by
     `strategy`, which is as for `solve_many`.
     """
-    chart = None if isinstance(strategy, Solution) else strategy
-    base_table = ask(game, shoe, bet=bet, strategy=chart, exact=exact, splits=splits, jobs=jobs, lists_bets=True)
+    chart, picks = None if isinstance(strategy, Solution) else strategy, Only(only)
+    base_table = ask(
+        game, shoe, bet=bet, strategy=chart, only=picks, exact=exact, splits=splits, jobs=jobs, lists_bets=True
+    )
     game, shoe, jobs = base_table.game, base_table.shoe, base_table.jobs
     if cluster is not None and jobs != 1:
         raise StudyError(f"A cluster has its own cores. Leave out {argument('jobs')} or {argument('cluster')}.")
@@ -202,7 +206,8 @@ def sweep(
 
     opened, notes = Journal(None if journal is None else Path(journal)), list[str]()
     try:
-        count, digest = (0, "") if shoes is None else opened.keep_shoes(read_shoes(shoes, game, notes))
+        count, digest = (0, "") if shoes is None else opened.keep_shoes(read_shoes(shoes, game, picks, notes))
+        picks.refuse_unknown()
         if shoes is not None and not count:
             raise ShoeError("The list of shoes is empty. Give at least one.")
         defaults = {name: str(option.default) for name, option in game.options().items()}

@@ -47,6 +47,7 @@ def verify_totals(
     counts: Mapping[str, int] | str | None = None,
     bet: str | None = None,
     strategy: GivenStrategy | None = None,
+    only: object = None,
     seats: int | str = 1,
     stakes: object = None,
     wager: Mapping[str, object] | None = None,
@@ -64,8 +65,8 @@ def verify_totals(
     With `wager` or `stakes`, as for `solve_round`, they are of whole rounds and in money.
     """
     question = ask(
-        game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, tags=tags, rounding=rounding, start=start,
-        penetration=penetration, exact=False, splits=splits, plays_indices=True,
+        game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, only=only, tags=tags, rounding=rounding,
+        start=start, penetration=penetration, exact=False, splits=splits, plays_indices=True,
     )  # fmt: skip
     settings = Settings.read(question, shuffle, false_alarm_rate, tolerance)
     seat_count = whole_argument("seats", seats, 1, max(MOST_SEATS, question.engine().most_boxes))

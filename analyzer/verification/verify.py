@@ -15,6 +15,7 @@ from analyzer.solving.question import ask
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import LogError, argument
 from analyzer.support.files.frames import is_table
+from analyzer.support.files.parts import Only
 from analyzer.support.files.rows import Source
 from analyzer.support.files.streams import is_file
 from analyzer.support.files.writing import FilePath
@@ -37,6 +38,7 @@ def verify(
     *,
     bet: str | None = None,
     strategy: GivenStrategy | None = None,
+    only: object = None,
     columns: Mapping[str, object] | None = None,
     stake: object = None,
     stakes: object = None,
@@ -64,9 +66,10 @@ def verify(
     `diagnose=False` saves the seconds that it takes to try other rules on a log that fails.
     `wager` and `stakes` are as for `solve_round`; the log then has each bet's net in a column such as `main_net`.
     """
+    picks = Only(only)
     question = ask(
-        game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, tags=tags, rounding=rounding, start=start,
-        penetration=penetration, splits=splits, plays_indices=True,
+        game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, only=picks, tags=tags, rounding=rounding,
+        start=start, penetration=penetration, splits=splits, plays_indices=True,
     )  # fmt: skip
     settings = Settings.read(question, shuffle, false_alarm_rate, tolerance)
     staked = settings.staked
@@ -82,7 +85,8 @@ def verify(
         return _verify_bet(settings, name, source, Request(known, stake, layout, save_layout), diagnose)
 
     with ExitStack() as closing:
-        source = Source(log, closing)
+        source = Source(log, closing, picks)
+        picks.refuse_unknown()
         if staked:
             result = verify_staked(question, staked, source, columns or {}, verify_bet)
         else:

@@ -214,7 +214,7 @@ def test_a_faulty_cell_is_named(read, content, message):
 
 @pytest.mark.parametrize("content", [b"PK\x03\x04 torn", b"%PDF-1.4", b"\xd0\xcf\x11\xe0"])
 def test_other_kinds_of_file(read, content):
-    with pytest.raises(FileError, match="xlsx"):
+    with pytest.raises(FileError, match=r"Save (it as CSV or xlsx|or copy it again)"):
         read(content)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import analyzer
 from analyzer import Kinds, Shoe, ShoeError
-from tests.sweeps.test_sweep import BACCARAT, CARDS, SHOES, TIES, Frame, lines
+from tests.sweeps.test_sweep import BACCARAT, CARDS, SHOES, TIES, lines, pandas_frame
 from tests.verification.test_parts import INPUTS, sheets
 
 ACE_LAST = [[*row[1:], row[0]] for row in SHOES]
@@ -37,8 +37,8 @@ class Series:
 
 
 TABLES = {
-    "frame": Frame,
-    "labelled frame": lambda names, rows: Frame(["name", *names], [["a shoe", *row] for row in rows]),
+    "frame": pandas_frame,
+    "labelled frame": lambda names, rows: pandas_frame(["name", *names], [["a shoe", *row] for row in rows]),
     "arrow": lambda names, rows: pa.table(dict(zip(map(str, names), zip(*rows, strict=True), strict=True))),
     "structured": lambda names, rows: np.array(list(map(tuple, rows)), [(str(name), int) for name in names]),
     "mappings": lambda names, rows: [dict(zip(names, row, strict=True)) for row in rows],

@@ -9,6 +9,7 @@ from threading import Thread
 
 import numpy as np
 import openpyxl
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -66,25 +67,16 @@ def test_a_file_of_shoes_however_it_is_laid_out(tmp_path, layout):
     assert [row.bets.get("tie", row.error) for row in rows] == [9 * tie - 1 for tie in TIES]
 
 
-class Frame:
-    """As pandas and polars have them."""
-
-    def __init__(self, columns, rows):
-        self.columns, self._rows = columns, rows
-
-    def __iter__(self):
-        return iter(self.columns)
-
-    def to_numpy(self):
-        return np.array(self._rows, object)
+def pandas_frame(names, rows):
+    return pandas.DataFrame(rows, columns=list(names))
 
 
 @pytest.mark.parametrize(
     "frame",
     [
-        Frame([*range(2, 11), "A"], [[*row[1:], row[0]] for row in SHOES]),
-        Frame(["name", *CARDS], [["a shoe", *row] for row in SHOES]),
-        Frame(range(10), SHOES),
+        pandas_frame([*range(2, 11), "A"], [[*row[1:], row[0]] for row in SHOES]),
+        pandas_frame(["name", *CARDS], [["a shoe", *row] for row in SHOES]),
+        pandas_frame(range(10), SHOES),
     ],
 )
 def test_a_data_frames_columns_are_read_by_the_cards_that_they_name(frame):

@@ -35,6 +35,7 @@ from analyzer.strategies.reading.recorded import at_recorded_table, recorded_tab
 from analyzer.strategies.reading.tables import read_files, read_tables
 from analyzer.strategies.strategy import Recorded, Strategy, lists_of
 from analyzer.support.errors import ChartError
+from analyzer.support.files.parts import Only
 from analyzer.support.files.writing import FilePath
 
 GivenStrategy = (
@@ -47,24 +48,25 @@ def read_strategy(
     strategy: GivenStrategy,
     shoe: Shoe | None = None,
     *,
+    only: Only | None = None,
     exact: bool = True,
     layout: ChartLayout | FilePath | None = None,
     save_layout: FilePath | None = None,
     splits: str = "best",
 ) -> Strategy:
     """Any strategy that a user may give, as a plan for each cell or as lines. The arguments are as for `read_chart`."""
-    names = file_names(strategy)
+    names, only = file_names(strategy), only or Only()
     shoe_for(game, None)
     if lists_of(game):
         if layout is not None or save_layout is not None:
             raise ChartError(f"A layout is for a chart's cells, and {game.name} is played by a list. Leave it out.")
-        return _read_list(game, strategy, shoe, exact=bool(exact), splits=splits)
+        return _read_list(game, strategy, shoe, only, exact=bool(exact), splits=splits)
     if layout is not None and not isinstance(layout, ChartLayout):
         layout = read_layout(layout)
     if layout is None and len(names) == 1 and names[0].lower().endswith(".toml"):
         layout = read_layout(names[0])
         names = [str(Path(names[0]).parent / file.name) for file in layout.files]
-    files, sheets = read_files(names, layout) if names else ([], [])
+    files, sheets = read_files(names, layout, only) if names else ([], [])
     recorded = strategy.recorded if isinstance(strategy, Strategy) else recorded_table(game, sheets)
     game, shoe = _table(game, recorded, shoe)
     chart = PartialChart(game, shoe, ", ".join(names) or "The strategy")
@@ -103,12 +105,12 @@ def _table(game: Game, recorded: Recorded | None, shoe: Shoe | None) -> tuple[Ga
     return game_for(game, shoe), shoe
 
 
-def _read_list(game: Game, strategy: object, shoe: Shoe | None, *, exact: bool, splits: str) -> Strategy:
+def _read_list(game: Game, strategy: object, shoe: Shoe | None, only: Only, *, exact: bool, splits: str) -> Strategy:
     """For a game whose hands are too many for cells: files, lines, a chart, or a function that goes by the cards."""
     function = strategy.function if isinstance(strategy, Strategy) else strategy if callable(strategy) else None
     if function and not takes(function, 1):
         raise ChartError(f"A strategy function for {game.name} takes one argument, a PokerSpot.")
-    sheets = [sheet for name in file_names(strategy) for sheet in sheets_of_file(name)]
+    sheets = [sheet for name in file_names(strategy) for sheet in sheets_of_file(name, only)]
     if not (sheets or function):
         sheets = [sheet_of_lines(strategy.lines if isinstance(strategy, Strategy) else strategy, "The strategy")]
     recorded = strategy.recorded if isinstance(strategy, Strategy) else recorded_table(game, sheets)

@@ -81,6 +81,8 @@ class Sheet(NamedTuple):
     made_for: str = ""
     #: What our own JSON says of the table and the count that it is for, as the lines of our CSV would.
     about: Sequence[Line] = ()
+    #: What the user should be told of the file.
+    notes: Sequence[str] = ()
 
     @property
     def body(self) -> list[Line]:

@@ -31,6 +31,7 @@ from analyzer.strategies.reading.recorded import is_title
 from analyzer.strategies.reading.sources import read_sheets
 from analyzer.support.errors import ChartError
 from analyzer.support.files.delimited import split_lines
+from analyzer.support.files.parts import Only
 
 #: A list's headings, a spreadsheet's note of its separator, and a fence of Markdown.
 _HEADINGS = (plain(" ".join(LIST_HEADINGS)), "sep=", "csv", "text")
@@ -53,8 +54,8 @@ _MARKER = re.compile(r"(?:(\d{1,6})[.)]|[-\N{BULLET}] ) *")
 _SEPARATOR = re.compile(r'(?i)(?:(?:.*[,;])?words|"[^"]*"|(?:[^,;]*[,;])?\d+)([,;])|"')
 
 
-def sheets_of_file(name: str) -> list[Sheet]:
-    return read_sheets(name, cut=_text_sheet)
+def sheets_of_file(name: str, only: Only) -> list[Sheet]:
+    return read_sheets(name, only, cut=_text_sheet)
 
 
 def sheet_of_lines(lines: object, name: str) -> Sheet:
@@ -180,7 +181,7 @@ def _text_sheet(raw: list[str], name: str) -> Sheet:
     """Delimited text, or else text whose cells are parted by bars, tabs or several spaces."""
     head = islice(filter(str.strip, raw), 2)
     if found := next(filter(None, map(_SEPARATOR.match, head)), None):
-        rows = split_lines(raw, found[1] or ",")
+        rows = split_lines(raw, found[1] or ",", name)
         return Sheet(name, [_line(number, cells, name) for number, cells in rows])
     cut = (re.split(r"\||\t|(?<![,:\s])  +", line.strip()) for line in raw)
     return Sheet(name, [_line(number, cells, name) for number, cells in enumerate(cut, 1)])

@@ -1,8 +1,9 @@
 """From JSON, or data in memory, to lines: each value comes after the keys that lead to it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from analyzer.cards.kinds import Kinds
@@ -11,7 +12,7 @@ from analyzer.strategies.names import VERSION_KEY
 from analyzer.strategies.reading.lines import Line, Sheet, cell_text, cell_texts, require_few
 from analyzer.support.errors import AnalyzerError, ChartError
 from analyzer.support.files.records import KeyPath, TooDeepError, flatten, is_list, records_from_columns
-from analyzer.support.limits import MOST_NESTING
+from analyzer.support.limits import MOST_CHART_LINES, MOST_NESTING
 
 #: Of our own charts. Layouts have versions of their own.
 _NEWEST_VERSION = 1
@@ -54,6 +55,14 @@ def data_sheet(data: Any, name: str) -> Sheet:
         return Sheet(name, lines, nested=True)
     about = [Line(0, "", cell_texts(item, "the head", name)) for item in _about(data)]
     return Sheet(name, lines, nested=True, made_for=cell_text(data.get("game")), about=about)
+
+
+def table_sheet(records: Iterable[Mapping[Any, Any]], name: str) -> Sheet:
+    """The rows of a data frame or of Parquet, as the sheet that they would be in CSV."""
+    rows = list(islice(records, MOST_CHART_LINES + 1))
+    require_few(len(rows), "rows", name)
+    cells = enumerate([list(row) for row in rows[:1]] + [list(row.values()) for row in rows])
+    return Sheet(name, [Line(at + 1, f"row {at}", cell_texts(row, f"row {at}", name)) for at, row in cells])
 
 
 def _about(data: Mapping[str, Any]) -> Iterator[tuple[str, object]]:

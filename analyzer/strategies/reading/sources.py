@@ -3,18 +3,21 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import dropwhile, groupby
+from contextlib import ExitStack
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 from analyzer.strategies.names import VERSION_KEY
 from analyzer.strategies.reading.lines import Line, Sheet, cell_texts, require_few
-from analyzer.strategies.reading.nested import check_version, data_sheet
+from analyzer.strategies.reading.nested import check_version, data_sheet, table_sheet
 from analyzer.support.errors import ChartError
 from analyzer.support.files.delimited import SPACES, sniff_separator, split_lines
-from analyzer.support.files.reading import decode, read_bytes
-from analyzer.support.files.records import Row, parse_values
-from analyzer.support.files.workbooks import is_workbook, workbook_rows
+from analyzer.support.files.frames import parquet_records
+from analyzer.support.files.parts import Only
+from analyzer.support.files.records import parse_values
+from analyzer.support.files.streams import PARQUET, WORKBOOK, Stream
+from analyzer.support.files.workbooks import Workbook
 from analyzer.support.limits import MOST_CHART_BYTES, MOST_CHART_COLUMNS, MOST_CHART_LINE_LENGTH, MOST_CHART_LINES
 
 #: Q-values, as Python prints them into one cell.
@@ -37,15 +40,21 @@ _VERSION_LINE = re.compile(rf"^{VERSION_KEY}([,;\t])", re.MULTILINE)
 _STARTS_LIKE_DATA = re.compile(r"""\s*(\{\s*["'(\d]|\[\s*[\[{(])""")
 
 
-def read_sheets(name: str, separator: str = "", cut: Callable[[list[str], str], Sheet] | None = None) -> list[Sheet]:
+def read_sheets(
+    name: str, only: Only, separator: str = "", cut: Callable[[list[str], str], Sheet] | None = None
+) -> list[Sheet]:
     """A file's sheets. Only a workbook has more than one.
 
     Text is cut at `separator`, if one is given, or else by `cut`, which takes its lines and its name.
     """
-    content = read_bytes(Path(name), MOST_CHART_BYTES)
-    if is_workbook(content):
-        return list(map(_with_stated_game, _workbook_sheets(content, name)))
-    text = decode(content, name)
+    with ExitStack() as closing:
+        stream = Stream(Path(name), closing, only)
+        stream.limit_to(MOST_CHART_BYTES)
+    if stream.form == WORKBOOK:
+        return list(map(_with_stated_game, _workbook_sheets(Workbook(stream.content.read(), name, only), name)))
+    if stream.form == PARQUET:
+        return [table_sheet(parquet_records(stream), name)]
+    text = stream.text().read()
     data = _AROUND_DATA.sub("", text)
     if _STARTS_LIKE_DATA.match(data) and not (separator or _VERSION_LINE.search(text)):
         return [data_sheet(_parse(data, name), name)]
@@ -63,17 +72,28 @@ def _with_stated_game(sheet: Sheet) -> Sheet:
     return sheet
 
 
-def _workbook_sheets(content: bytes, name: str) -> list[Sheet]:
+def _workbook_sheets(workbook: Workbook, name: str) -> list[Sheet]:
     sheets, count = list[Sheet](), 0
-    for title, rows in groupby(workbook_rows(content, name), key=lambda row: row[0]):
+    for title in workbook.titles:
         lines = []
-        for _, number, values in rows:
+        for number, values in enumerate(workbook.rows(title), 1):
             count += 1
             require_few(count, "rows", name)
             place = f"row {number} of sheet {title!r}" if sheets else f"row {number}"
             lines.append(Line(number, place, cell_texts(values, place, name)))
-        sheets.append(Sheet(name, lines, title=title))
+        _repeat_merged_cells(lines, workbook.merged(title))
+        sheets += [Sheet(name, lines, title=title, notes=workbook.notes)] if lines else []
     return sheets or [Sheet(name, [])]
+
+
+def _repeat_merged_cells(lines: Sequence[Line], merged: Sequence[tuple[int, int, int, int]]) -> None:
+    """Write a merged cell's text in every cell that it covers. One that is alone in its row is left, as a title."""
+    for left, top, right, bottom in merged:
+        text = lines[top - 1].at(left) if top <= len(lines) else ""
+        if text and text != lines[top - 1].text:
+            for line in lines[top - 1 : bottom]:
+                line.cells.extend([""] * (min(right, MOST_CHART_COLUMNS) - len(line.cells)))
+                line.cells[left - 1 : right] = [text] * len(line.cells[left - 1 : right])
 
 
 def _raw_lines(text: str, name: str) -> list[str]:
@@ -95,7 +115,8 @@ def _text_sheet(raw: list[str], name: str, separator: str) -> Sheet:
     ruled = _markdown_cells(raw) if separator == "|" else {}
     if spaced:
         ruled = _ruled_cells(raw)
-    for number, cells in split_lines(raw, separator) if not ruled else _each_alone(raw, separator):
+    unruled = ["" if number in ruled else line for number, line in enumerate(raw, 1)]
+    for number, cells in split_lines(unruled, separator, name):
         place = f"line {number}"
         if number in ruled:
             lines.append(Line(number, place, cell_texts(ruled[number], place, name)))
@@ -110,11 +131,6 @@ def _text_sheet(raw: list[str], name: str, separator: str) -> Sheet:
         else:
             lines.append(Line(number, place, cell_texts(cells, place, name), spaced=spaced))
     return Sheet(name, lines, separator=separator)
-
-
-def _each_alone(lines: Sequence[str], separator: str) -> Iterator[Row]:
-    """The lines as rows, each cut by itself, so that no quoted cell goes on over several lines."""
-    return (row for number, line in enumerate(lines, 1) for row in split_lines([line], separator, number))
 
 
 def _ruled_cells(lines: Sequence[str]) -> dict[int, list[str]]:

@@ -20,18 +20,19 @@ from analyzer.strategies.reading.partial_chart import PartialChart
 from analyzer.strategies.reading.sources import read_sheets
 from analyzer.support.errors import ChartError
 from analyzer.support.files.layouts import OPEN, nearest_layout, save_layout_text
+from analyzer.support.files.parts import Only
 from analyzer.support.files.writing import FilePath
 
 #: The plan of each cell, any indices, and the layout that was followed.
 Read = tuple[dict[Situation, Plan], CountedPlay | None, ChartLayout]
 
 
-def read_files(names: Sequence[str], layout: ChartLayout | None) -> tuple[list[ChartFile], list[Sheet]]:
+def read_files(names: Sequence[str], layout: ChartLayout | None, only: Only) -> tuple[list[ChartFile], list[Sheet]]:
     """Each file with the separator that it was read by, and all their sheets."""
     files = _files_of(layout, names) if layout else [ChartFile(name) for name in names]
     sheets = []
     for number, file in enumerate(files, 1):
-        for sheet in read_sheets(file.name, file.separator):
+        for sheet in read_sheets(file.name, only, file.separator):
             lines, name = sheet.lines, Path(file.name).name
             if len(files) > 1:
                 lines = [line._replace(place=f"{line.place} of {name}") for line in lines]
@@ -82,6 +83,7 @@ def read_tables(
         advice = " Fix the file, or its layout." if given else _advice(chart, layout, sheets, save_to)
         raise ChartError(f"{error}{advice}") from None
     about_the_layout = [
+        *dict.fromkeys(note for sheet in sheets for note in sheet.notes),
         *describe_tables(layout, sheets),
         *(describe_words(layout) if given else reasons),
         *describe_unused(chart.labels, layout, sheets),

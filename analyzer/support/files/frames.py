@@ -1,23 +1,49 @@
-"""Data in memory whose values have names: data frames, structured arrays, Series, named tuples and mappings.
+"""Data whose values have names: data frames, Parquet, structured arrays, Series, named tuples and mappings."""
 
-They are told by what they can do, so that pandas and polars need not be installed.
-"""
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from analyzer.support.files.records import records_from_columns
+from analyzer.support.errors import FileError
+from analyzer.support.files.streams import Stream, refusing_damage
 
 
-def names_of(data: Any) -> list[str]:
-    """The names of a table's columns, or of a row's values. Empty if there are none, or only an index from 0 to n."""
-    if isinstance(data, Mapping):
-        return list(map(str, data))
-    if fields := getattr(getattr(data, "dtype", None), "names", None):
-        return list(fields)
-    # pyarrow's tables and rows of a named tuple; pandas' and polars' frames; a Series.
-    found = (getattr(data, each, None) for each in ("column_names", "_fields", "columns", "index"))
-    names = list(next((each for each in found if isinstance(each, Iterable)), ()))
+def is_table(data: Any) -> bool:
+    """Whether it is a data frame (of pandas, polars, pyarrow and others) or a structured array."""
+    return (bool(_fields(data)) and data.ndim == 1) or hasattr(type(data), "columns")
+
+
+def columns_of(table: Any) -> dict[Any, list[Any]]:
+    """A table's columns by name, with None for a missing value. Unlike pyarrow, narwhals takes cells of mixed types."""
+    import narwhals
+
+    if _fields(table):
+        return {name: table[name].tolist() for name in _fields(table)}
+    try:
+        columns = list(narwhals.from_native(table).lazy().collect().iter_columns())
+    except (TypeError, ValueError) as error:
+        raise FileError(f"The data frame cannot be read: {' '.join(str(error).split())[:200]}") from None
+    return {each.name: _with_none(each) if each.null_count() else each.to_list() for each in columns}
+
+
+def records_of(table: Any) -> Iterator[dict[Any, Any]]:
+    """A table's rows, each by the names of the columns."""
+    columns = columns_of(table)
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
+def parquet_records(stream: Stream) -> Iterator[dict[str, Any]]:
+    from pyarrow import BufferReader, parquet
+
+    with refusing_damage(stream.name):
+        for batch in parquet.ParquetFile(BufferReader(stream.content.read())).iter_batches(use_threads=False):
+            yield from batch.to_pylist()
+
+
+def names_of(row: Any) -> list[str]:
+    """The names of a row's values, or of `columns_of` a table. Empty if there are none, or just an index from 0."""
+    of_tuple_or_series = (getattr(row, each, None) for each in ("_fields", "index"))
+    found = (each for each in of_tuple_or_series if isinstance(each, Iterable))
+    names = list(row if isinstance(row, Mapping) else _fields(row) or next(found, ()))
     return [] if names == list(range(len(names))) else list(map(str, names))
 
 
@@ -28,24 +54,10 @@ def values_of(row: Any) -> list[Any]:
     return list(row.tolist() if hasattr(row, "tolist") else row)
 
 
-def is_table(data: Any) -> bool:
-    """Whether it is a data frame (of pandas, polars or pyarrow) or a structured array."""
-    is_structured = getattr(getattr(data, "dtype", None), "names", None) and getattr(data, "ndim", 0) == 1
-    return bool(is_structured) or hasattr(data, "columns")
+def _fields(data: Any) -> tuple[str, ...]:
+    """The names in a structured array, or in one of its rows."""
+    return getattr(getattr(data, "dtype", None), "names", None) or ()
 
 
-def columns_of(table: Any) -> list[Any]:
-    """A table's columns, in the order of `names_of(table)`."""
-    if hasattr(table, "to_numpy"):
-        return list(table.to_numpy().T)
-    return [table[name] for name in names_of(table)]
-
-
-def records_of(table: Any) -> Iterable[Mapping[Any, Any]]:
-    """A table's rows, each by the names of the columns. Unlike `columns_of`, it leaves each column its own type."""
-    if hasattr(table, "to_dict") and hasattr(table, "index"):  # In pandas, names may repeat or be numbers.
-        return list(table.to_dict("records"))
-    import numpy as np
-
-    columns = {name: np.asarray(table[name]).tolist() for name in names_of(table)}
-    return records_from_columns(columns)
+def _with_none(column: Any) -> list[Any]:
+    return [None if is_null else cell for cell, is_null in zip(column.to_list(), column.is_null(), strict=True)]

@@ -1,71 +1,25 @@
-"""Bytes to text, with a refusal for a file that is not text, or whose lines are too long or too deeply nested."""
+"""Reading text: a small file whole, or a long one in blocks, with a refusal for lines too long or too deeply nested."""
 
-import io
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
 from analyzer.support.errors import FileError
-from analyzer.support.files.writing import FilePath, about_to_read
+from analyzer.support.files.streams import Stream
+from analyzer.support.files.writing import FilePath
 from analyzer.support.limits import MOST_LINE_LENGTH, MOST_NESTING
 
-#: How many of a stream's first bytes its encoding is told from.
-SAMPLE_BYTES = 2**20
-#: The encodings that are tried. Of those that fit, the lowest rank is taken. With more of them, a few accented letters
-#: among digits would fit the wrong one.
-_ENCODINGS = {"utf_8": 1, "utf_32": 1, "utf_16": 1, "cp1252": 2, "latin_1": 3, "utf_16_le": 4, "utf_16_be": 4}
-#: How far from prose a decoded text may look. Tables look messy, which charset_normalizer's default would refuse.
-_MOST_MESS = 2.0
 #: Too many brackets that open in a line with none closing. Those of a terminal's colour codes do not count.
 _TOO_DEEP = re.compile(rf"[\[({{](?<!\x1b.)(?:[^][(){{}}\n]*+[\[({{](?<!\x1b.)){{{MOST_NESTING}}}")
-#: By their first bytes: files that people give by mistake.
-_OTHER_KINDS = {
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook",
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-}
-
-
-def read_bytes(path: Path, most: int) -> bytes:
-    """A whole file, which is refused if it has more than `most` bytes."""
-    try:
-        with path.open("rb") as file:
-            about_to_read(file)
-            content = file.read(most + 1)
-    except (OSError, ValueError) as error:
-        raise unopened(path, error) from None
-    if len(content) > most:
-        raise FileError(f"{path} is larger than {most:,} bytes, the limit for a file of its kind. Check the name.")
-    return content
-
-
-def unopened(path: object, error: Exception) -> FileError:
-    return FileError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}. Check the name.")
-
-
-def open_text(stream: IO[bytes], sample: bytes, name: str) -> io.TextIOWrapper:
-    """The stream as text, with any line ends. `sample` is its first bytes, in whole characters."""
-    from charset_normalizer import from_bytes
-
-    for mark, kind in _OTHER_KINDS.items():
-        if sample.startswith(mark):
-            raise FileError(f"{name} is {kind}. Save it as CSV or xlsx.")
-    matches = from_bytes(sample, cp_isolation=list(_ENCODINGS), threshold=_MOST_MESS, preemptive_behaviour=False)
-    fitting = [encoding for match in matches for encoding in match.could_be_from_charset]
-    if not fitting:
-        raise FileError(f"{name} is not text. Save it as CSV or xlsx.")
-    encoding = min(fitting, key=_ENCODINGS.__getitem__)
-    return io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf_8" else encoding, "replace")
-
-
-def decode(content: bytes, name: str) -> str:
-    return open_text(io.BytesIO(content), content, name).read()
 
 
 def read_text(path: FilePath, most_bytes: int) -> str:
-    return decode(read_bytes(Path(path), most_bytes), str(path))
+    with ExitStack() as closing:
+        stream = Stream(Path(path), closing)
+        stream.limit_to(most_bytes)
+        return stream.text().read()
 
 
 def text_blocks(start: str, text: IO[str], size: int, name: str) -> Iterator[tuple[int, str]]:

@@ -1,17 +1,17 @@
-"""A long file's rows of cells, from delimited text, JSON, a workbook or records in memory, gzipped or not."""
+"""A long file's rows of cells, from delimited text, JSON, a workbook, Parquet or records in memory."""
 
 import re
-import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import chain, islice
 from typing import IO, Any
 
 from analyzer.support.errors import FileError
 from analyzer.support.files.batches import Batch
 from analyzer.support.files.delimited import regular_batch, sniff_separator, split_lines
-from analyzer.support.files.frames import is_table, records_of
-from analyzer.support.files.reading import open_text, text_blocks
+from analyzer.support.files.frames import is_table, parquet_records, records_of
+from analyzer.support.files.parts import Only
+from analyzer.support.files.reading import text_blocks
 from analyzer.support.files.records import (
     Row,
     as_mapping,
@@ -21,8 +21,8 @@ from analyzer.support.files.records import (
     records_within,
     require_shallow,
 )
-from analyzer.support.files.streams import Stream, is_file
-from analyzer.support.files.workbooks import Sheets, is_workbook, workbook_rows
+from analyzer.support.files.streams import PARQUET, WORKBOOK, Stream, is_file
+from analyzer.support.files.workbooks import Sheets, Workbook
 from analyzer.support.limits import MOST_COLUMNS
 
 #: The most rows that are looked at before the rest is read.
@@ -41,65 +41,51 @@ class Source:
     """The rows of `log`: a path, "-" for standard input, an open file, a data frame, or records in memory.
 
     A record is a mapping, a dataclass, a list or a bare value. `head` may be looked at any number of times, and then
-    the whole is read once, by `rows` or `batches`.
+    the whole is read once, by `rows` or `batches`. `only` picks sheets of a workbook, or a file of an archive.
     """
 
-    def __init__(self, log: Any, closing: ExitStack) -> None:
+    def __init__(self, log: Any, closing: ExitStack, only: Only | None = None) -> None:
         #: `form` names the format for messages. Only text has a separator, which may be changed before it is read.
         self.name, self.form, self.separator = "The log", "records", ""
-        self.stream = Stream(log, closing) if is_file(log) else None
+        self.stream = Stream(log, closing, only) if is_file(log) else None
         self.first_lines: list[str] = []
         self.sheets = Sheets()
+        #: What the user should be told of the file.
+        self.notes: list[str] = []
         self._blocks: Iterator[tuple[int, str]] = iter(())
         self._rows: Iterator[Row] = iter(())
-        with self._guarded():
-            if self.stream:
-                self.name = self.stream.name
-                self._open(*self.stream.open())
-            else:
-                records = records_of(log) if is_table(log) else log
-                self._rows = record_rows(enumerate(map(as_mapping, records), 1), self.name)
-            self._head = list(islice(self._rows, HEAD))
+        if self.stream:
+            self.name, self.form = self.stream.name, self.stream.form
+            self._open(self.stream, only or Only())
+        else:
+            self._open_records(map(as_mapping, records_of(log) if is_table(log) else log))
+        self._head = list(islice(self._rows, HEAD))
 
     @property
     def head(self) -> list[Row]:
         """The first `HEAD` rows."""
-        return list(self._checked(split_lines(self.first_lines, self.separator) if self.separator else self._head))
+        return list(
+            self._checked(split_lines(self.first_lines, self.separator, self.name) if self.separator else self._head)
+        )
 
     def rows(self) -> Iterator[Row]:
-        with self._guarded():
-            yield from self._checked(chain(self._head, self._rows))
-            for first, block in self._blocks:
-                yield from self._split(first, block)
+        yield from self._checked(chain(self._head, self._rows))
+        for first, block in self._blocks:
+            yield from self._split(first, block)
 
     def batches(self, width: int, positions: Collection[int]) -> Iterator[Batch]:
         """All the rows, many at a time, with the columns at `positions`. Most should have `width` cells."""
-        with self._guarded():
-            yield from batched(self._checked(chain(self._head, self._rows)), positions)
-            for first, block in self._blocks:
-                # A file of a small part of one block is not worth the import of pyarrow.
-                is_long = first > 1 or len(block) > BLOCK / 8
-                batch = regular_batch(block, self.separator, first, width, positions) if is_long else None
-                if batch:
-                    yield batch
-                else:
-                    yield from batched(self._split(first, block), positions)
+        yield from batched(self._checked(chain(self._head, self._rows)), positions)
+        for first, block in self._blocks:
+            batch = regular_batch(block, self.separator, first, width, positions)
+            yield from [batch] if batch else batched(self._split(first, block), positions)
 
     def with_rows(self, rows: Iterator[Row]) -> "Source":
         """A source of other rows, which messages take for this file's."""
         other = Source((), ExitStack())
-        other.name, other.form, other.sheets = self.name, self.form, self.sheets
+        other.name, other.form, other.sheets, other.notes = self.name, self.form, self.sheets, self.notes
         other._head, other._rows = list(islice(rows, HEAD)), rows
         return other
-
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, EOFError, zlib.error, UnicodeError) as error:
-            if not self.stream:
-                raise
-            raise FileError(f"{self.name} cannot be read to its end: {error}. Write or copy it again.") from None
 
     def _checked(self, rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
@@ -111,14 +97,22 @@ class Source:
             yield row
 
     def _split(self, first: int, block: str) -> Iterator[Row]:
-        return self._checked(split_lines(block.split("\n")[:-1], self.separator, first))
+        return self._checked(split_lines(block.split("\n")[:-1], self.separator, self.name, first))
 
-    def _open(self, content: IO[bytes], sample: bytes) -> None:
-        """Tell the format from the start of the content: a workbook, one JSON document, JSON Lines or text."""
-        if is_workbook(sample):
-            self.form, self._rows = "a workbook", self.sheets.numbered(workbook_rows(content.read(), self.name))
-            return
-        text = open_text(content, sample, self.name)
+    def _open(self, stream: Stream, only: Only) -> None:
+        if stream.form == WORKBOOK:
+            workbook = Workbook(stream.content.read(), self.name, only)
+            self._rows, self.notes = self.sheets.numbered(workbook), workbook.notes
+        elif stream.form == PARQUET:
+            self._open_records(parquet_records(stream))
+        else:
+            self._open_lines(stream.text())
+
+    def _open_records(self, records: Iterable[Any]) -> None:
+        self._rows = record_rows(enumerate(records, 1), self.name)
+
+    def _open_lines(self, text: IO[str]) -> None:
+        """Tell the format from the start of the text: one JSON document, JSON Lines or delimited text."""
         start = text.read(BLOCK)
         filled = [line.strip() for line in start.split("\n", _LINES_FOR_FORMAT)[:_LINES_FOR_FORMAT] if line.strip()]
         if _is_one_document(filled):
@@ -129,8 +123,8 @@ class Source:
         blocks = chain(list(islice(blocks, 1)), blocks)  # It is checked before its lines are looked at.
         if _mostly([line.startswith("{") for line in filled]):
             lines = (line for _, block in blocks for line in block.split("\n")[:-1])
-            records = (parse_record(line, self.name) for line in lines)
-            self.form, self._rows = "JSON Lines", record_rows(enumerate(records, 1), self.name)
+            self.form = "JSON Lines"
+            self._open_records(parse_record(line, self.name) for line in lines)
         else:
             self._open_text(blocks, filled)
 
@@ -140,7 +134,7 @@ class Source:
         except ValueError as error:
             raise FileError(f"{self.name} starts like JSON but is not: {error}. Fix it, or use JSON Lines.") from None
         self.form = "JSON, numbered by entry"
-        self._rows = record_rows(enumerate(records_within(values), 1), self.name)
+        self._open_records(records_within(values))
 
     def _open_text(self, blocks: Iterator[tuple[int, str]], filled: list[str]) -> None:
         if _mostly([bool(_BRACKETED.fullmatch(line)) for line in filled]):
@@ -150,7 +144,7 @@ class Source:
             blocks = ((first, _LIST.sub(r'"\g<0>"', block)) for first, block in blocks)
         first = next(blocks, (1, ""))
         self.first_lines = first[1].split("\n", HEAD)[:-1]
-        self.form, self.separator = "text", sniff_separator(self.first_lines)
+        self.separator = sniff_separator(self.first_lines)
         self._blocks = chain([first], blocks)
 
 

@@ -5,84 +5,88 @@ import re
 import warnings
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
-from zipfile import ZipFile
 
-from analyzer.support.errors import FileError, counted
+from analyzer.support.errors import counted
+from analyzer.support.files.parts import Only, listed
 from analyzer.support.files.records import Row, as_text
+from analyzer.support.files.streams import refusing_damage
 
-#: An xlsx file is a zip archive.
-_ZIP_MARK = b"PK\x03\x04"
 #: Stands for the value of a formula that was never calculated, so that whoever needs the value can say so.
 UNCALCULATED = "a formula with no stored value"
 HOW_TO_CALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it."
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
-#: A sheet's title, a row's number there, and the row's values.
-SheetRow = tuple[str, int, tuple[Any, ...]]
+
+class Workbook:
+    """The sheets that `only` names, or else all that show. `name` is the file's, for messages."""
+
+    def __init__(self, content: bytes, name: str, only: Only) -> None:
+        self._content, self._name = content, name
+        with refusing_damage(name):
+            self._reader = self._open(data_only=True)
+            self._parts = {sheet.name: link.target for sheet, link in self._reader.parser.find_sheets()}
+        sheets = self._reader.wb.worksheets
+        named = only.named(sheet.title for sheet in sheets)
+        self.titles = named or [sheet.title for sheet in sheets if sheet.sheet_state == "visible"]
+        hidden = [sheet.title for sheet in sheets if not named and sheet.title not in self.titles]
+        #: For the user.
+        self.notes = [f"Hidden in {name}, and not read: {listed(hidden)}."] if hidden else []
+
+    def rows(self, title: str) -> Iterator[Sequence[Any]]:
+        """A sheet's values, from its first row, with `UNCALCULATED` for each formula whose value is not stored.
+
+        Programs that write formulas store nothing for them, or store 0 and mark the workbook to be calculated. They may
+        be given some values, so in a marked workbook a column's values count if any of them is not 0.
+        """
+        with refusing_damage(self._name):
+            if not re.search(rb"<(\w+:)?f[ >]", self._reader.archive.read(self._parts[title])):
+                yield from ([cell.value for cell in row] for row in _cells(self._reader, title))
+                return
+            is_marked = _RECALCULATE.search(self._reader.archive.read(self._reader.parser.workbook_part_name))
+            formulas = (cell for row in self._with_formulas(title) for cell, is_formula in row if is_formula)
+            has_values = {cell.column for cell in formulas if cell.value not in (None, 0)} if is_marked else set()
+
+            def is_unknown(cell: Any) -> bool:
+                is_empty = cell.value is None and cell.data_type != "str"  # A formula may give empty text.
+                return is_empty or bool(is_marked and cell.column not in has_values)
+
+            for row in self._with_formulas(title):
+                yield [UNCALCULATED if is_formula and is_unknown(cell) else cell.value for cell, is_formula in row]
+
+    def merged(self, title: str) -> list[tuple[int, int, int, int]]:
+        """A sheet's merged cells, by their left, top, right and bottom, from 1. The read-only mode leaves them out."""
+        from openpyxl.utils import range_boundaries
+
+        with refusing_damage(self._name):
+            found = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', self._reader.archive.read(self._parts[title]))
+            return [range_boundaries(each.decode()) for each in found]
+
+    def _with_formulas(self, title: str) -> Iterator[list[tuple[Any, bool]]]:
+        """Each stored cell of a row, and whether it is a formula's."""
+        for stored, written in zip(_cells(self._reader, title), _cells(self._as_written, title), strict=True):
+            yield [(cell, other.data_type == "f") for cell, other in zip(stored, written, strict=True)]
+
+    @cached_property
+    def _as_written(self) -> Any:
+        return self._open(data_only=False)
+
+    def _open(self, data_only: bool) -> Any:
+        from openpyxl.reader.excel import ExcelReader
+
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # It warns of styles and extensions that it drops.
+            reader = ExcelReader(io.BytesIO(self._content), read_only=True, data_only=data_only)
+            reader.read()
+        return reader
 
 
-def is_workbook(first_bytes: bytes) -> bool:
-    return first_bytes.startswith(_ZIP_MARK)
-
-
-def workbook_rows(content: bytes, name: str) -> Iterator[SheetRow]:
-    """Every row of every sheet. `name` is the file's, for messages."""
-    try:
-        with ZipFile(io.BytesIO(content)) as archive:
-            parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
-            has_formulas = any(re.search(rb"<(\w+:)?f[ >]", part) for part in parts)
-            settings = b"".join(archive.read(part) for part in archive.namelist() if part.endswith("workbook.xml"))
-        if has_formulas:
-            yield from _with_formulas_named(content, to_be_calculated=bool(_RECALCULATE.search(settings)))
-        else:
-            yield from ((sheet, number, _values(row)) for sheet, number, row in _rows(content, data_only=True))
-    except Exception as error:  # A damaged archive can raise anything.
-        raise FileError(f"{name} is not a whole xlsx workbook ({error}). Save it again, as xlsx or CSV.") from None
-
-
-def _with_formulas_named(content: bytes, to_be_calculated: bool) -> Iterator[SheetRow]:
-    """The rows of a workbook with formulas, with `UNCALCULATED` for each whose value is not stored.
-
-    Programs that write formulas store nothing for them, or store 0 and mark the workbook `to_be_calculated`. They may
-    be given some values, so in a marked workbook a column's values count if any of them is not 0.
-    """
-
-    def paired() -> Iterator[tuple[str, int, list[tuple[Any, bool]]]]:
-        both = zip(_rows(content, data_only=True), _rows(content, data_only=False), strict=True)
-        for (sheet, number, stored), (_, _, written) in both:
-            yield sheet, number, [(cell, other.data_type == "f") for cell, other in zip(stored, written, strict=True)]
-
-    has_values = {
-        (sheet, cell.column)
-        for sheet, _, row in (paired() if to_be_calculated else ())
-        for cell, is_formula in row
-        if is_formula and cell.value not in (None, 0)
-    }
-
-    def value(sheet: str, cell: Any, is_formula: bool) -> Any:
-        empty = cell.value is None and cell.data_type != "str"  # A formula may give empty text.
-        is_unknown = is_formula and (empty or (to_be_calculated and (sheet, cell.column) not in has_values))
-        return UNCALCULATED if is_unknown else cell.value
-
-    return ((sheet, number, tuple(value(sheet, *each) for each in row)) for sheet, number, row in paired())
-
-
-def _values(row: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(cell.value for cell in row)
-
-
-def _rows(content: bytes, data_only: bool) -> Iterator[SheetRow]:
-    import openpyxl
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # It warns of styles and extensions that it drops.
-        workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
-    for sheet in workbook.worksheets:
-        sheet.reset_dimensions()  # Some programs write them wrong.
-        for number, row in enumerate(sheet.iter_rows(), 1):
-            yield sheet.title, number, row
+def _cells(reader: Any, title: str) -> Iterator[tuple[Any, ...]]:
+    sheet = reader.wb[title]
+    sheet.reset_dimensions()  # Some programs write them wrong.
+    yield from sheet.iter_rows()
 
 
 class Sheets:
@@ -99,7 +103,8 @@ class Sheets:
         self._first_formulas: dict[tuple[str, int], int] = {}
         self._formulas = Counter[tuple[str, int]]()
 
-    def numbered(self, rows: Iterable[SheetRow]) -> Iterator[Row]:
+    def numbered(self, workbook: Workbook) -> Iterator[Row]:
+        rows = ((title, *row) for title in workbook.titles for row in enumerate(workbook.rows(title), 1))
         for line, (title, row, values) in enumerate(rows, 1):
             if row == 1:
                 self.starts.append(line)
