@@ -108,7 +108,7 @@ class Play:
         setup = self.positions.setup
         values, weights = self.values(self.start, 0), self.positions.weights(0)
         # The sum can pass 64 bits. Its low bits are right even so, and floats give the high ones.
-        low, near = int(values @ weights), float(values @ weights.astype(np.float64))
+        low, near = int(values @ weights), float(np.einsum("i,i", values, weights, dtype=float))
         total = low + 2**64 * round((near - low) / 2**64)
         return total * self.unit / setup.deals
 

@@ -36,7 +36,7 @@ class ByCards(ABC):
 
     @abstractmethod
     def actions(self, solved: "PokerSolved", choice: Choice) -> Integers:
-        """By position at the choice's level: the place of the action, or of the hold. `solved.play` is not yet there."""  # noqa: E501
+        """By position at the choice's level: the place of the action or hold. `solved.play` is not yet there."""
 
 
 class PokerSolved(Solved):

@@ -13,92 +13,120 @@ from analyzer.support.arrays import Floats, Indices, Integers
 #: How a condition compares a feature with a value. ANY stands for no further condition.
 AT_LEAST, AT_MOST, EXACTLY, ANY = range(4)
 _GAINED, _LOST = range(2)
+#: Gains that differ by less than this are equal.
+_ROUNDING = 1e-14
+#: The rows of `best_condition`'s answer. A *lead* is a condition that may pay once others are added to it.
+GAIN, LEAD = range(2)
 
 
 class Sample(NamedTuple):
     """The options of some groups of hands. Within a group, the first option that fits a line is the one taken."""
 
-    #: By option: its group, what taking it gives up, and each feature's *term*, which numbers the feature and its value.  # noqa: E501
+    #: By option: its group, and what taking it gives up.
     groups: Indices
     costs: Floats
-    terms: NDArray[np.int16]
-    #: The terms of feature f start at `first_terms[f]`.
+    #: By feature and option. Where a group's options differ in a feature, its values are below 64.
+    values: NDArray[np.int16]
+    #: A *term* numbers a feature and its value. Those of feature f start at `first_terms[f]`.
     first_terms: Integers
-    #: By comparison and term: what it costs to say that condition. It is infinite if there are no words for it.
-    wording: Floats
-    #: The shares of a line's losses that count against it, each of which gives its own best condition.
-    cautions: Floats
+
+
+class Standing(NamedTuple):
+    """By group of hands: the place of the line that applies, and what it gives up."""
+
+    lines: Indices
+    costs: Floats
 
 
 @inlined
-def _add_up(sample: Sample, options: Indices, lines_now: Indices, costs_now: Floats, sums: Floats) -> None:
-    """By comparison, term, present line, and gain or loss: what taking these options would change.
+def _changes(sample: Sample, options: Indices, now: Standing, kept: Indices, slots: Indices, sizes: Floats) -> int:
+    """List the options that would change something, or hide one that would, and return how many there are.
+
+    `slots` numbers the present line and whether it is a gain or a loss, and is inverted after a group's first option.
+    """
+    count = needed = 0
+    last_group = -1
+    for option in options:
+        group = sample.groups[option]
+        count = count if group == last_group else needed
+        change = now.costs[group] - sample.costs[option]
+        slot = 2 * now.lines[group] + (_GAINED if change > 0 else _LOST)
+        kept[count], slots[count], sizes[count] = option, ~slot if group == last_group else slot, abs(change)
+        count, last_group = count + 1, group
+        needed = count if change != 0 else needed
+    return needed
+
+
+@inlined
+def _add_up(values: NDArray[np.int16], options: Indices, slots: Indices, sizes: Floats, sums: Floats) -> None:
+    """By comparison, value of one feature, and slot: what taking these options would change.
 
     Every option is added under ANY. One that an earlier option of its group would hide is taken off again under
-    each comparison, at the term up to which both fit.
+    each comparison, at the value up to which both fit.
     """
-    first = 0
+    lowest = highest = met = 0
     for at in range(len(options)):
-        option = options[at]
-        group = sample.groups[option]
-        first = first if sample.groups[options[first]] == group else at
-        change, line = costs_now[group] - sample.costs[option], lines_now[group]
-        side, size = (_GAINED, change) if change > 0 else (_LOST, -change)
-        for feature in range(sample.terms.shape[1] if size > 0 else 0):
-            term = sample.terms[option, feature]
-            sums[ANY, term, line, side] += size
-            if at > first:
-                lowest, highest, is_met = 2**15, -1, False
-                for earlier in range(first, at):
-                    other = sample.terms[options[earlier], feature]
-                    lowest, highest, is_met = min(lowest, other), max(highest, other), is_met or other == term
-                sums[AT_LEAST, min(term, highest), line, side] -= size
-                sums[AT_MOST, max(term, lowest), line, side] -= size
-                sums[EXACTLY, term, line, side] -= size * is_met
+        value, slot, size = np.int64(values[options[at]]), slots[at], sizes[at]
+        if slot >= 0:
+            sums[ANY, value, slot] += size
+            lowest, highest, met = value, value, 1 << (value & 63)
+        else:
+            sums[ANY, value, ~slot] += size
+            sums[AT_LEAST, min(value, highest), ~slot] -= size
+            sums[AT_MOST, max(value, lowest), ~slot] -= size
+            sums[EXACTLY, value, ~slot] -= size * (met >> (value & 63) & 1)
+            lowest, highest, met = min(lowest, value), max(highest, value), met | 1 << (value & 63)
 
 
 @inlined
-def _note_best(sample: Sample, running: Floats, comparison: int, term: int, wording: float, best: Floats) -> None:
+def _note_best(running: Floats, feature: int, comparison: int, value: int, wording: float, best: Floats) -> None:
     """Try the line in each place. There it takes the hands of that line and of all below it."""
     gained = lost = 0.0
-    for place in range(len(running) - 1, -1, -1):
-        gained, lost = gained + running[place, _GAINED], lost + running[place, _LOST]
-        for row in range(len(sample.cautions) if gained > 0 else 0):
-            gain = gained - sample.cautions[row] * lost - wording
-            if gain > best[row, 0]:
-                best[row, 0], best[row, 1], best[row, 2], best[row, 3] = gain, comparison, term, place
+    for place in range(len(running) // 2 - 1, -1, -1):
+        gained, lost = gained + running[2 * place + _GAINED], lost + running[2 * place + _LOST]
+        for row in range(2 if gained > wording + min(best[GAIN, 0], best[LEAD, 0]) else 0):
+            # A lead keeps most of what could be gained, and sheds most of what would be lost, however large that is.
+            gain = gained - lost if row == GAIN else gained * np.sqrt(np.sqrt(gained / (gained + abs(lost))))
+            if gain - wording > best[row, 0] + _ROUNDING and (row == GAIN or comparison != ANY):
+                best[row, 0], best[row, 1] = gain - wording, place
+                best[row, 2], best[row, 3], best[row, 4] = feature, comparison, value
 
 
 @kernel
-def best_condition(
-    sample: Sample, options: Indices, lines_now: Indices, costs_now: Floats, lines: int, best: Floats
-) -> None:
-    """For a new line that fits these options: fill each caution's row with the gain, comparison, term and place.
+def best_condition(sample: Sample, options: Indices, now: Standing, lines: int, wording: Floats, best: Floats) -> None:
+    """For a new line among so many: fill the rows GAIN and LEAD with the gain, place, feature, comparison and value.
 
-    By group, `lines_now` and `costs_now` give the line that applies without it, and what that gives up.
+    `options` are those that fit the line so far. By comparison and term, `wording` is what it costs to say a
+    condition, and is infinite if there are no words for it. Under ANY it is 0 for each feature that may be used.
     """
-    sums, running = np.zeros((4, sample.first_terms[-1], lines, 2)), np.empty((lines, 2))
-    _add_up(sample, options, lines_now, costs_now, sums)
+    running, sizes = np.empty(2 * lines), np.empty(len(options))
+    kept, slots = np.empty(len(options), np.int32), np.empty(len(options), np.int32)
+    changing = _changes(sample, options, now, kept, slots, sizes)
     for feature in range(len(sample.first_terms) - 1):
-        low, end = sample.first_terms[feature], sample.first_terms[feature + 1]
+        low, count = sample.first_terms[feature], sample.first_terms[feature + 1] - sample.first_terms[feature]
+        if wording[ANY, low] > 0:
+            continue
+        sums = np.zeros((4, count, 2 * lines))
+        _add_up(sample.values[feature], kept[:changing], slots, sizes, sums)
         for comparison in range(ANY):
             running.fill(0.0)
-            for step in range(end - low):
-                term = end - 1 - step if comparison == AT_LEAST else low + step
-                kept = 0.0 if comparison == EXACTLY else 1.0
-                for place in range(lines):
-                    for side in range(2):
-                        added = sums[ANY, term, place, side] + sums[comparison, term, place, side]
-                        running[place, side] = kept * running[place, side] + added
-                if sample.wording[comparison, term] < np.inf:
-                    _note_best(sample, running, comparison, term, sample.wording[comparison, term], best)
-            if comparison == AT_LEAST and feature == 0:  # Every option has at least the lowest value.
-                _note_best(sample, running, ANY, 0, 0.0, best)
+            for step in range(count):
+                value = count - 1 - step if comparison == AT_LEAST else step
+                carried = 0.0 if comparison == EXACTLY else 1.0
+                for slot in range(2 * lines):
+                    running[slot] = carried * running[slot] + sums[ANY, value, slot] + sums[comparison, value, slot]
+                if wording[comparison, low + value] < np.inf:
+                    _note_best(running, feature, comparison, value, wording[comparison, low + value], best)
+            if comparison == AT_LEAST:  # Every option has at least the lowest value.
+                _note_best(running, feature, ANY, 0, 0.0, best)
 
 
 @kernel
 def count_outs(tables: HandTables, deck: int, owns: Integers, boards: Integers, outs: Integers) -> None:
-    """By position: how many unseen cards would each, alone with the board, beat the player. Like boards come together."""  # noqa: E501
+    """By position: how many unseen cards would each, alone with the board, beat the player.
+
+    Positions with one board must come together.
+    """
     with_card = np.zeros(64, np.int32)
     for at in range(len(boards)):
         if at == 0 or boards[at] != boards[at - 1]:

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from analyzer.engines.poker.betting import Choice, line_needed
-from analyzer.engines.poker.kernels.lists import count_outs
+from analyzer.engines.poker.kernels.lists import AT_MOST, EXACTLY, count_outs
 from analyzer.engines.poker.lists.shapes import LOW_RANK, TOP_RANK, Shapes, count, from_rank
 from analyzer.engines.poker.lists.vocabulary import (
     ANYTHING_ELSE,
     RANK_NAMES,
+    Condition,
     Feature,
     Options,
     Rule,
@@ -21,13 +22,17 @@ from analyzer.engines.poker.lists.vocabulary import (
     of_things,
     plain,
     rank_feature,
+    top_rank_feature,
 )
 from analyzer.engines.poker.round import Round
+from analyzer.rules.poker.hands import PAIR
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import ChartError
 
 #: More of the dealer's outs count as this many.
 _MOST_OUTS = 45
+#: A bet's line is nothing but its conditions, so they are most of what it takes to learn.
+_CONDITION_EFFORT = 0.3
 
 
 class BetWords(Vocabulary):
@@ -48,11 +53,19 @@ class BetWords(Vocabulary):
         strength, self.strength_by_score, self.strength_names = shapes.strength_feature(
             self.cards, names_high_cards=True
         )
-        self.features = [strength, *self._own_features(), *self._draw_features(), *self._table_features()]
+        features = strength, *self._own_features(), *self._draw_features(), *self._table_features()
+        self.features = [feature._replace(effort=_CONDITION_EFFORT) for feature in features]
 
     @property
     def goes_by_two_cards(self) -> bool:
         return self._own == self.cards == 2 and not self._up and len(self.choices) == 1
+
+    def is_sought(self, condition: Condition, kind: int) -> bool:
+        """Players go by a threshold of outs, and name high cards only where those are the whole of their hand."""
+        feature = self.features[condition.feature].name
+        if feature == "strength" and self.cards > 2 and (self.community or self._has_more):
+            return condition.value + (condition.comparison == AT_MOST) >= self.strength_names.index(f"a {PAIR}")
+        return condition.comparison != EXACTLY or feature != "outs"
 
     def options(self, choice: Choice, own: Integers, shown: Integers, deck: int, kinds: int) -> "Actions":
         return Actions(self, choice, own, shown, deck)
@@ -76,7 +89,7 @@ class BetWords(Vocabulary):
             yield flag_feature("is_suited", "suited", "unsuited")
         if self._own:
             own = "Your top card and your low card are your own, and not the board's." if self.community else ""
-            yield rank_feature("top_rank", "top card {}", own)
+            yield top_rank_feature(own)
             yield rank_feature("low_rank", "low card {}", own)
         if shapes.paying and self._has_more:
             yield count_feature("high_cards", self.cards, of_things("high card"), shapes.high_cards_meaning())
@@ -116,11 +129,12 @@ class BetWords(Vocabulary):
             yield count_feature("outs", _MOST_OUTS, of_things("dealer out"), meaning)
         elif self._up:
             shown = "the up card" if self._up == 1 else "the top up card"
-            yield flag_feature(
-                "matches", f"matching {shown}", f"not matching {shown}", "A card matches one of its rank."
-            )
+            meaning = f"You have a match if a card of yours has the rank of {shown}."
+            yield flag_feature("matches", "with a match", "no match", meaning)
             yield rank_feature("top_shown", shown.removeprefix("the ") + " {}")
-            yield count_feature("above", self._own, of_things("card", f" above {shown}"))
+            yield count_feature(
+                "above", self._own, of_things("overcard"), f"An overcard is a card of yours above {shown}."
+            )
         if len(self.stakes) > 1:
             at_least = ["", *(f"at least {stake} staked" for stake in self.stakes[1:])]
             at_most = [*(f"at most {stake} staked" for stake in self.stakes[:-1]), ""]

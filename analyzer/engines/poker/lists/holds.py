@@ -1,5 +1,6 @@
-"""The words for a draw, such as "3 to a straight flush, at most 1 gap". There is a list for each number of wild cards."""  # noqa: E501
+"""The words for a draw, such as "3 to a straight flush, at most 1 gap". Each number of wild cards has a list."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from analyzer.engines.poker.betting import DISCARD_ALL, Choice
 from analyzer.engines.poker.kernels.hands import RANKS
-from analyzer.engines.poker.kernels.lists import AT_LEAST
+from analyzer.engines.poker.kernels.lists import AT_LEAST, AT_MOST
 from analyzer.engines.poker.lists.shapes import IN_EVERY_SUIT, LOW_RANK, TOP_RANK, Shapes, count, from_rank
 from analyzer.engines.poker.lists.vocabulary import (
     ANYTHING_ELSE,
     RANK_NAMES,
+    Condition,
     Feature,
     Options,
     Rule,
@@ -22,6 +24,7 @@ from analyzer.engines.poker.lists.vocabulary import (
     of_things,
     plain,
     rank_feature,
+    top_rank_feature,
 )
 from analyzer.engines.poker.round import Round
 from analyzer.engines.poker.sets import DistinctRows, bits_of
@@ -41,6 +44,24 @@ from analyzer.support.errors import counted
 _MADE_HAND = "any made hand"
 #: The features that go by the discards.
 PENALTIES = ("flush_penalty", "straight_penalty", "high_discards")
+#: Penalty cards are hard to remember, so they are named only where that saves more than a line.
+_PENALTY_EFFORT = 1.0
+#: Holds from among so many of the highest ranks can be named by them, as in K-Q-J.
+_NAMED = 5
+_ALONE = {"A": "an ace", "K": "a king", "Q": "a queen", "J": "a jack", "10": "a 10"}
+#: By the first pattern that a kind's name has: the features that players use with it.
+_SOUGHT = (
+    (f"^{_MADE_HAND}", ("strength",)),
+    ("kicker", ("main_rank", "kicker")),
+    ("pair|of a kind|full house", ("main_rank",)),
+    ("to a royal", ("ranks", "top_rank", "low_rank", *PENALTIES)),
+    ("to a flush", ("top_rank", "high_cards", *PENALTIES)),
+    ("to a straight", ("ranks", "top_rank", "low_rank", "gaps", "high_cards", "surplus", *PENALTIES)),
+    ("^1 ", ("ranks", "main_rank", *PENALTIES)),
+    ("high cards", ("ranks", "is_suited", "top_rank", "low_rank", *PENALTIES)),
+    (f"^{ANYTHING_ELSE}", ("strength",)),
+    ("", ("top_rank", "low_rank")),
+)
 _SURPLUS = (
     "at most 1 more gap than high cards", "at least as many high cards as gaps", "more high cards than gaps"
 )  # fmt: skip
@@ -54,6 +75,8 @@ class HoldWords(Vocabulary):
         self.title = counted(wilds, "wild card").replace("0", "No") if shapes.wild else "The draw"
         self.kinds = list(self.kinds_of(np.zeros(0, np.int64)))
         self.last_kinds, self.wide_kinds = [0], 1 << self.kinds.index(_MADE_HAND)
+        #: A bit for each kind that is a made hand. They come first, after the one that holds nothing.
+        self.made_kinds = 2 * self.wide_kinds - 2
         strength, self.strength_by_score, _ = shapes.strength_feature(self.cards, names_high_cards=False)
         self.features = [
             strength._replace(phrases=(strength.phrases[0], strength.phrases[2], strength.phrases[2])),
@@ -69,7 +92,7 @@ class HoldWords(Vocabulary):
     def exceptions(
         self, choice: Choice, own: Integers, shown: Integers, played: Integers, better: Integers
     ) -> list[tuple[str, str, str]]:
-        """A hand goes by the penalty cards of the hold that is played, and a hold by its narrowest kind and its ranks."""  # noqa: E501
+        """A hand goes by the penalty cards of the hold that is played, and a hold by its narrowest kind and ranks."""
         holds, every = Holds(self, own, None), np.arange(len(own))
         places = np.zeros((len(own), 2**self.cards), np.int64)
         is_whole = count(holds.held(np.arange(len(holds.hands)))) >= self.cards - (self.round.most_drawn or 0)
@@ -90,6 +113,7 @@ class HoldWords(Vocabulary):
         ]
 
     def _name(self, kinds: int, held: int) -> str:
+        kinds = kinds & ~self.wide_kinds or kinds
         kind = self.kinds[(kinds & -kinds).bit_length() - 1].removeprefix(f"{ANYTHING_ELSE}: ") if kinds else "hold"
         ranks = [
             RANK_NAMES[rank]
@@ -99,13 +123,15 @@ class HoldWords(Vocabulary):
 
     def key(self, rules: Sequence[Rule]) -> list[str]:
         order = ["the better made hand", *["more high cards"] * bool(self.shapes.paying), "fewer gaps", "lower cards"]
-        least = self.cards - (self.round.most_drawn or 0)
+        least, lines = self.cards - (self.round.most_drawn or 0), list(map(self.words, rules))
         return [
             "Hold the cards that the line names, and no others.",
+            "A draw does not fit a hand that is already as good as what it draws to, nor a pair part of three of a kind.",
             *["Wild cards are held too, and count towards the hand or the draw."] * bool(self.wilds),
             *[f"If they are fewer than {least}, make them up with the highest of the rest."] * bool(least),
             f"If a line fits in two ways, take {', then '.join(order)}, and then the shorter suit.",
-            *[self.shapes.high_cards_meaning() for rule in rules if "high card" in self.kinds[rule.kind]],
+            *[self.shapes.high_cards_meaning() for line in lines if "high card" in line],
+            *[self.shapes.gaps_feature().meaning for line in lines if "gap" in line],
             *super().key(rules),
         ]
 
@@ -120,7 +146,7 @@ class HoldWords(Vocabulary):
         is_made = has_wilds & (naturals > 0) & (places > 0)
         for place, name in reversed(list(enumerate(reversed(order)))):
             if name != HIGH_CARD:
-                kinds[name] = is_made & (places == place) & (idle == 0)
+                kinds[name] = is_made & (places == place) & (idle == 0) & (naturals > 1)
             if name in (PAIR, THREE_OF_A_KIND, FOUR_OF_A_KIND):
                 kinds[f"{name} with a kicker"] = is_made & (places == place) & (count(idle) == 1)
         kinds[_MADE_HAND] = is_made & (idle == 0)
@@ -144,22 +170,42 @@ class HoldWords(Vocabulary):
             kinds[f"{size - 1} to a royal flush without the wild card"] = is_natural_draw
         return kinds | {"1 card": has_wilds & (naturals == 1)}
 
+    @cached_property
+    def idle_draws(self) -> Integers:
+        """By the place of the hand that was dealt: a bit for each kind that draws to nothing better."""
+        order, bits = self.shapes.ranking.order[::-1], np.zeros(len(self.shapes.ranking.order), np.int64)
+        for kind, name in enumerate(self.kinds):
+            if (sought := name.partition(" to a ")[2]) in order:
+                bits[order.index(sought) :] |= 1 << kind
+        return bits
+
     def idle_cards(self, held: Integers) -> Integers:
         """Each hold's natural cards without which it would be the same hand, and be paid on the same lines."""
         shapes, idle, left = self.shapes, np.zeros_like(held), held & ~self.shapes.wild
-        places, patterns = shapes.places(held), shapes.scoring.patterns(held)
+        places, scoring = shapes.places(held), shapes.scoring
+        of_place = [
+            sum(scoring.bit(line) for line in scoring.lines if line.hand in (name, None))
+            for name in reversed(shapes.ranking.order)
+        ]
+        lines = scoring.patterns(held) & np.array(of_place)[places]
         for _ in range(self.cards):
             card = left & -left
-            idle |= card * ((shapes.places(held ^ card) == places) & (shapes.scoring.patterns(held ^ card) == patterns))
+            idle |= card * ((shapes.places(held ^ card) == places) & (lines & ~scoring.patterns(held ^ card) == 0))
             left = left ^ card
         return np.where(places > 0, idle, 0)
 
     def _features(self) -> list[Feature]:
         shapes = self.shapes
+        tops = (
+            [RANK_NAMES[-1 - at] for at in range(_NAMED) if ranks << at & 2 ** (_NAMED - 1)]
+            for ranks in range(2**_NAMED)
+        )
+        named = [_ALONE.get(name, name) for name in map("-".join, tops)]
         features = [
             rank_feature("main_rank", "{}", plural="s"),
             flag_feature("is_suited", "suited", "unsuited"),
-            rank_feature("top_rank", "top card {}"),
+            Feature("ranks", ([""] * len(named), [""] * len(named), named)),
+            top_rank_feature(),
             rank_feature("low_rank", "low card {}"),
             rank_feature("kicker", "kicker {}"),
             shapes.gaps_feature(),
@@ -180,12 +226,19 @@ class HoldWords(Vocabulary):
             high = shapes.high_cards_meaning()
             features[5:5] = [count_feature("high_cards", self.cards, of_things("high card"), high)]
             features += [
-                Feature(
-                    "surplus", (["", *_SURPLUS], [*_SHORTFALL, ""], [""] * 4), f"{high} {shapes.gaps_feature().meaning}"
-                ),
+                Feature("surplus", (["", *_SURPLUS], [*_SHORTFALL, ""], [""] * 4)),
                 flag_feature("high_discards", "with a high card discarded", "no high card discarded", high),
             ]
-        return features
+        return [each._replace(effort=_PENALTY_EFFORT) if each.name in PENALTIES else each for each in features]
+
+    def is_sought(self, condition: Condition, kind: int) -> bool:
+        name, feature = self.kinds[kind], self.features[condition.feature].name
+        is_all_royal = feature == "low_rank" and condition.comparison != AT_MOST and condition.value >= RANKS - _NAMED
+        if name.startswith("1 ") and feature == "main_rank" and condition.value == RANKS - 1:
+            return False  # One card is "an ace", and not "As".
+        if name.endswith(f"to a {STRAIGHT_FLUSH}") and (is_all_royal or feature == "ranks"):
+            return False  # Players call those draws to a royal.
+        return feature in next(features for pattern, features in _SOUGHT if re.search(pattern, name))
 
     def _line(self, kind: int, phrases: Sequence[str]) -> str:
         is_implied = self.kinds[kind] == _MADE_HAND and phrases and phrases[0].endswith("or better")
@@ -225,7 +278,12 @@ class Holds(Options):
         suit_length = count(own[hands] & self._longest_suits[held])
         in_order = np.argsort(hands << 40 | (preference << RANKS | self._ranks)[held] << 3 | suit_length, kind="stable")
         self.hands, self._held = hands[in_order], held[in_order]
-        self._own, self.kinds = own[self.hands], np.asarray(of_sets)[self._held]
+        self._own = own[self.hands]
+        self.kinds = np.asarray(of_sets)[self._held] & ~words.idle_draws[shapes.places(own)][self.hands]
+        if kinds is not None:
+            main_cards = (1 << self._of_sets("main_rank").astype(np.int64)) * IN_EVERY_SUIT * (count(sets) < cards)
+            is_broken = self._own & (main_cards * by_kind[_MADE_HAND] & ~sets & ~shapes.wild)[self._held] != 0
+            self.kinds[is_broken] &= ~words.made_kinds
         self.actions = self._actions(at[in_order] & 2**cards - 1)
 
     def held(self, options: Integers) -> Integers:
@@ -237,7 +295,7 @@ class Holds(Options):
         return np.asarray(self._own[options] & ~self.held(options) & self._of_sets(feature)[self._held[options]] != 0)
 
     def _actions(self, holds: Integers) -> Integers:
-        """The place of each hold among those allowed, once it has been made up to the fewest cards that must be held."""  # noqa: E501
+        """Each hold's place among those allowed, once it is made up to the fewest cards that must be held."""
         words, cards = self._words, self._words.cards
         for _ in range(cards - (words.round.most_drawn or 0)):
             best, top, left = np.zeros_like(holds), np.full(len(holds), -1), self._own.copy()
@@ -273,6 +331,7 @@ class Holds(Options):
             "strength": lambda: self._words.strength_by_score[shapes.scoring.scores(sets)],
             "main_rank": lambda: shapes.main_ranks(sets),
             "is_suited": lambda: sets & ~shapes.wild & ~self._longest_suits == 0,
+            "ranks": lambda: np.where(ranks % 2 ** (RANKS - _NAMED), 0, ranks >> RANKS - _NAMED),
             "top_rank": lambda: TOP_RANK[ranks],
             "low_rank": lambda: LOW_RANK[ranks],
             "kicker": lambda: LOW_RANK[ranks & ~(1 << shapes.main_ranks(sets).astype(np.int64))],

@@ -10,11 +10,13 @@ from analyzer.engines.interface import Policy, Solved
 from analyzer.engines.lists import Grid, ListException, ListLine, Lists, PracticeHand, PricedLine
 from analyzer.engines.poker.kernels.hands import RANKS, SUITS
 from analyzer.engines.poker.lists.bets import BetWords
+from analyzer.engines.poker.lists.functions import FunctionPolicy
 from analyzer.engines.poker.lists.holds import HoldWords
 from analyzer.engines.poker.lists.policy import ListPolicy, ReadLine
 from analyzer.engines.poker.lists.pricing import Pricing
 from analyzer.engines.poker.lists.sample import sample_of
-from analyzer.engines.poker.lists.search import WORTH_LEARNING, Search, find_lists
+from analyzer.engines.poker.lists.search import Search
+from analyzer.engines.poker.lists.finding import WORTH_LEARNING, find_lists
 from analyzer.engines.poker.lists.shapes import Shapes
 from analyzer.engines.poker.lists.vocabulary import RANK_NAMES, Vocabulary, plain
 from analyzer.engines.poker.solved import PokerSolved
@@ -61,9 +63,9 @@ class PokerLists(Lists):
         return optimal.round.kept(optimal.setup, ("lists", most), lambda: self._search(optimal, most))
 
     def _search(self, optimal: PokerSolved, most: int | None) -> list[ListLine]:
-        searches = [Search(words, *sample_of(words, optimal.play)) for words in self.vocabularies]
+        searches = [Search(words, sample_of(words, optimal.play)) for words in self.vocabularies]
         find_lists(searches, most or _LINES_ON_A_SHEET, None if most else WORTH_LEARNING)
-        return [ListLine(each.words.title, each.words.words(rule)) for each in searches for rule in each.in_order()]
+        return [ListLine(each.words.title, each.words.words(rule)) for each in searches for rule in each.rules]
 
     def read(self, title: str, words: str) -> ListLine:
         return self._read(ListLine(title, words)).line
@@ -72,7 +74,7 @@ class PokerLists(Lists):
         return dict.fromkeys(self.engine.decisions, ListPolicy(list(map(self._read, lines)), self.vocabularies))
 
     def policy_of_function(self, function: Callable[..., Any]) -> Policy:
-        raise self.engine.cannot("play by a function")
+        return dict.fromkeys(self.engine.decisions, FunctionPolicy(function))
 
     def key(self, lines: Sequence[ListLine]) -> list[str]:
         read = list(map(self._read, lines))

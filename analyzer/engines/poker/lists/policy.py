@@ -11,6 +11,7 @@ from analyzer.engines.poker.betting import Choice
 from analyzer.engines.poker.lists.vocabulary import Rule, Vocabulary
 from analyzer.engines.poker.positions import positions_of
 from analyzer.engines.poker.sets import cards_of
+from analyzer.engines.poker.setup import Setup
 from analyzer.engines.poker.solved import ByCards, PokerSolved
 from analyzer.support.arrays import Integers
 from analyzer.support.errors import ChartError
@@ -28,7 +29,7 @@ class ReadLine(NamedTuple):
 class ListPolicy(ByCards):
     def __init__(self, lines: Sequence[ReadLine], vocabularies: Sequence[Vocabulary]) -> None:
         self.lines, self.vocabularies = lines, vocabularies
-        self._applied: dict[object, tuple[Integers, Integers]] = {}
+        self._applied: dict[tuple[Setup, Choice], tuple[Integers, Integers]] = {}
 
     @property
     def key(self) -> object:
@@ -40,7 +41,7 @@ class ListPolicy(ByCards):
     def applied(self, solved: PokerSolved, choice: Choice) -> tuple[Integers, Integers]:
         """By position: the place of the line that applies among all the lines, and that of its action."""
         if (key := (solved.setup, choice)) not in self._applied:
-            self._applied = {each: found for each, found in self._applied.items() if each[0] == solved.setup}  # type: ignore[index]
+            self._applied = {each: found for each, found in self._applied.items() if each[0] == solved.setup}
             positions, level = positions_of(solved.setup), solved.level_of(choice)
             lines, actions = found = np.zeros((2, positions.level(level).size), np.int16)
             for at, own, shown in positions.every_deal(level):
@@ -65,7 +66,6 @@ class ListPolicy(ByCards):
             lines[options.hands[firsts]], actions[options.hands[firsts]] = place, options.actions[firsts]
         for hand in np.flatnonzero(lines == NO_LINE)[:1]:
             cards = " with ".join(format_cards(cards_of(int(each[hand]))) for each in (own, shown) if each[hand])
-            raise ChartError(
-                f"No line of the list {words.title!r} fits {cards}. End it with {words.words(Rule(words.last_kinds[0]))!r}."  # noqa: E501
-            )
+            last = words.words(Rule(words.last_kinds[0]))
+            raise ChartError(f"No line of the list {words.title!r} fits {cards}. End it with {last!r}.")
         return lines, actions

@@ -11,15 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engines.poker.betting import Choice
-from analyzer.engines.poker.kernels.lists import AT_LEAST, AT_MOST, EXACTLY
+from analyzer.engines.poker.kernels.lists import ANY, AT_LEAST, AT_MOST, EXACTLY
 from analyzer.output.spelling import capitalised
-from analyzer.support.arrays import Flags, Integers
+from analyzer.support.arrays import Flags, Floats, Integers
 from analyzer.support.errors import ChartError, counted
 
 ANYTHING_ELSE = "anything else"
 #: By rank, from the two.
 RANK_NAMES = (*map(str, range(2, 11)), "J", "Q", "K", "A")
 Values = NDArray[Any]
+#: What each letter of a condition takes to learn, in lines. Of like conditions, the shortest is taken.
+_LETTER_EFFORT = 0.001
 
 
 class Feature(NamedTuple):
@@ -31,6 +33,8 @@ class Feature(NamedTuple):
     phrases: tuple[Sequence[str], Sequence[str], Sequence[str]]
     #: A sentence for the key, unless the words need none.
     meaning: str = ""
+    #: What a condition on it takes to learn, in lines.
+    effort: float = 0.05
 
 
 def count_feature(name: str, most: int, words: Callable[[str, int], str], meaning: str = "") -> Feature:
@@ -55,6 +59,11 @@ def rank_feature(name: str, form: str, meaning: str = "", plural: str = "") -> F
     at_least = ["", *(form.format(f"{rank} or higher") for rank in names[1:-1]), form.format(names[-1])]
     at_most = [form.format(names[0]), *(form.format(f"{rank} or lower") for rank in names[1:-1]), ""]
     return Feature(name, (at_least, at_most, ["", *map(form.format, names[1:-1]), ""]), meaning)
+
+
+def top_rank_feature(meaning: str = "") -> Feature:
+    at_least, at_most, exactly = rank_feature("top_rank", "top card {}").phrases
+    return Feature("top_rank", ([*at_least[:-1], "with an ace"], [*at_most[:-2], "no ace", ""], exactly), meaning)
 
 
 def flag_feature(name: str, yes: str, no: str, meaning: str = "") -> Feature:
@@ -145,6 +154,27 @@ class Vocabulary(ABC):
 
     def phrase(self, condition: Condition) -> str:
         return self.features[condition.feature].phrases[condition.comparison][condition.value]
+
+    def is_sought(self, condition: Condition, kind: int) -> bool:
+        """Whether a player would use the condition in a line of this kind. Any is read, but only these are sought."""
+        return True
+
+    def effort(self, condition: Condition) -> float:
+        """What a condition takes to learn, in lines."""
+        return self.features[condition.feature].effort + _LETTER_EFFORT * len(self.phrase(condition))
+
+    def rule_effort(self, rule: Rule) -> float:
+        """Beyond its conditions, a line takes a little more the wider its kind is, so that the exact word is used."""
+        return sum(map(self.effort, rule.conditions)) + _LETTER_EFFORT * rule.kind * bool(self.wide_kinds)
+
+    def efforts(self, kind: int) -> Floats:
+        """Those of the conditions of one kind, as `best_condition` takes them."""
+        by_feature = [np.full((ANY + 1, len(feature.phrases[0])), np.inf) for feature in self.features]
+        for condition in self.conditions.values():
+            if self.is_sought(condition, kind):
+                by_feature[condition.feature][ANY] = 0
+                by_feature[condition.feature][condition.comparison, condition.value] = self.effort(condition)
+        return np.concatenate(by_feature, axis=1)
 
     def words(self, rule: Rule) -> str:
         return capitalised(self._line(rule.kind, list(map(self.phrase, rule.conditions))))
