@@ -250,7 +250,7 @@ def poker_paytables(video_poker: str | None, holdem: str | None) -> Iterator[Row
 
     def ours(name: str, line: str, figures: tuple[str, ...], pays: int) -> Timed:
         def solve() -> Fraction:
-            solution = analyzer.solve(analyzer.game(name, **{f"main.{line}": pays}))
+            solution = analyzer.solve(analyzer.game(name, **dict[str, Any]({f"main.{line}": pays})))
             return Fraction([getattr(solution, figure) for figure in figures][-1])
 
         return timed(solve)
@@ -265,12 +265,15 @@ def poker_paytables(video_poker: str | None, holdem: str | None) -> Iterator[Row
         "three:1",
     }
     for name, arguments in machines.items() if video_poker else ():
-        solve, peer = partial(ours, name, "royal flush", ("variance", "ev")), partial(theirs, video_poker, arguments, 1)
+        solve, peer = (
+            partial(ours, name, "royal flush", ("variance", "ev")),
+            partial(theirs, str(video_poker), arguments, 1),
+        )
         yield compare(f"{name}, a new paytable's value and variance", solve, peer, range(900, 2000, 100), error=0)
     for turn, figures in enumerate([("ev",), ("variance", "ev")] if holdem else ()):
         solve = partial(ours, "ultimate-holdem", "royal flush", figures)
         title = f"ultimate-holdem, a new paytable's value{' and variance' * turn}, against the baseline's value"
-        peer = partial(theirs, holdem, "pay={1},100,20,6,3,2", 0)
+        peer = partial(theirs, str(holdem), "pay={1},100,20,6,3,2", 0)
         yield compare(title, solve, peer, range(600 + turn, 1000, 100), error=0)
 
 

@@ -18,7 +18,7 @@ from analyzer.engines.poker.scoring import scoring_of
 from analyzer.engines.poker.sets import DistinctRows, all_sets, classes_of_sets, first_number, subsets_of
 from analyzer.engines.poker.setup import Setup
 from analyzer.rules.poker.settling import RESULTS, Result
-from analyzer.support.arrays import Indices, Integers
+from analyzer.support.arrays import Indices, Integers, Whole
 from analyzer.support.progress import advance
 
 _HANDS_IN_A_BATCH = 2**8
@@ -52,7 +52,7 @@ class Endings:
         """By position of the last level."""
         return self.level.own_numbers
 
-    def divided(self, labels: Integers) -> "Endings":
+    def divided(self, labels: Whole) -> "Endings":
         """The same endings, with a copy of one for each label that its positions have. It is not for a draw."""
         kinds = int(labels.max()) + 1
         keys = self.entries * np.int64(kinds) + labels

@@ -19,7 +19,7 @@ from analyzer.engines.poker.payouts import Payouts
 from analyzer.engines.poker.positions import Positions
 from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Pay
-from analyzer.support.arrays import Indices, Integers
+from analyzer.support.arrays import Indices, Integers, Whole
 from analyzer.support.errors import RuleError
 
 #: By level: values by its entries.
@@ -143,7 +143,7 @@ class Play:
         self._by_position[choice] = deals
         return deals
 
-    def regrets(self, choice: Choice, positions: Integers, actions: Integers) -> Integers:
+    def regrets(self, choice: Choice, positions: Integers, actions: Whole) -> Integers:
         """By how much these actions, or holds, fall short of what is done here at these positions."""
         if isinstance(endings := self._endings, Draws) and choice.is_draw:
             values = self.ending_values(End(choice.stakes))

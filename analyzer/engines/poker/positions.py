@@ -11,7 +11,7 @@ import numpy as np
 from analyzer.engines.poker.endings import endings_of
 from analyzer.engines.poker.levels import Level, Street
 from analyzer.engines.poker.setup import Setup
-from analyzer.support.arrays import Indices, Integers
+from analyzer.support.arrays import Indices, Integers, Whole
 
 T = TypeVar("T")
 #: The latest setups stay in memory, up to so many positions and so many setups.
@@ -48,9 +48,13 @@ class Positions:
         """By position."""
         return self.endings.entries if at == self.last else self.level(at).own_numbers
 
+    def numbers(self, at: int, own: Integers, shown: Integers) -> Integers:
+        """The positions of some deals, which leave out the cards that were known from the start."""
+        return self.level(at).find(*self._as_board_and_hand(own, shown))
+
     def find(self, at: int, own: Integers, shown: Integers) -> Integers:
-        """The entries of some deals, which leave out the cards that were known from the start."""
-        return self.entries(at)[self.level(at).find(*self._as_board_and_hand(own, shown))].astype(np.int64)
+        """The entries of some deals."""
+        return self.entries(at)[self.numbers(at, own, shown)].astype(np.int64)
 
     def cards(self, at: int, positions: Integers) -> tuple[Integers, Integers]:
         """The player's own cards and the shown ones, in one deal of each of these positions."""
@@ -71,7 +75,7 @@ class Positions:
         own, shown = self.cards(at, np.arange(self.level(at).size))
         return self.endings.scoring.patterns(self.setup.held | own | shown * self.setup.is_community)
 
-    def played_by(self, at: int, actions: Sequence[Integers]) -> "Positions":
+    def played_by(self, at: int, actions: Sequence[Whole]) -> "Positions":
         """The same positions, with entries so fine that each of these arrays by position has one value in each."""
         if at != self.last or self.setup.most_drawn is not None:
             return self

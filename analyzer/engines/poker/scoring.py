@@ -86,7 +86,7 @@ class Scoring:
         return 0 if strength is None else bisect_left(self.strengths, strength)
 
     def strength_of(self, score: int) -> Strength:
-        return self._strengths[score]
+        return self.strengths[score]
 
     def name_of(self, score: int) -> str:
         """The ranking's name for hands of this score."""

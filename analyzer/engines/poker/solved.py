@@ -18,7 +18,7 @@ from analyzer.engines.poker.play import Play
 from analyzer.engines.poker.positions import is_in_memory, positions_of
 from analyzer.engines.poker.sets import bits_of, set_of
 from analyzer.engines.poker.setup import Dealt
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Whole
 from analyzer.support.errors import counted
 from analyzer.support.numbers import Number
 
@@ -35,7 +35,7 @@ class ByCards(ABC):
         """What stands for it in the cache's keys. Two that play otherwise must never have the same."""
 
     @abstractmethod
-    def actions(self, solved: "PokerSolved", choice: Choice) -> Integers:
+    def actions(self, solved: "PokerSolved", choice: Choice) -> Whole:
         """By position at the choice's level: the place of the action or hold. `solved.play` is not yet there."""
 
 

@@ -66,7 +66,7 @@ def _add_up(values: NDArray[np.int16], options: Indices, slots: Indices, sizes: 
     """
     lowest = highest = met = 0
     for at in range(len(options)):
-        value, slot, size = np.int64(values[options[at]]), slots[at], sizes[at]
+        value, slot, size = int(values[options[at]]), slots[at], sizes[at]
         if slot >= 0:
             sums[ANY, value, slot] += size
             lowest, highest, met = value, value, 1 << (value & 63)

@@ -5,7 +5,6 @@ the least useful lines are exchanged for better ones while that helps.
 """
 
 from collections.abc import Iterator, Sequence
-
 from itertools import islice
 
 import numpy as np

@@ -17,7 +17,7 @@ from analyzer.engines.poker.sets import bits_of, cards_of, set_of
 from analyzer.engines.poker.setup import Setup
 from analyzer.engines.poker.solved import ByCards, PokerSolved
 from analyzer.rules.poker.spot import PokerSpot
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Integers, Whole
 from analyzer.support.errors import CardError, ChartError, counted, plain_name
 from analyzer.support.progress import advance
 
@@ -29,7 +29,7 @@ class FunctionPolicy(ByCards):
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function, self._key = function, uuid.uuid4().hex
         #: For the latest setup: the actions at each choice, by its stage and stakes.
-        self._latest: tuple[Setup | None, dict[object, Integers]] = None, {}
+        self._latest: tuple[Setup | None, dict[object, Whole]] = None, {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FunctionPolicy, (self._function,)
@@ -39,7 +39,7 @@ class FunctionPolicy(ByCards):
         """Nothing tells whether two functions play alike, so no other policy has this."""
         return self._key
 
-    def actions(self, solved: PokerSolved, choice: Choice) -> Integers:
+    def actions(self, solved: PokerSolved, choice: Choice) -> Whole:
         setup, known = self._latest
         if setup != solved.setup:
             _, known = self._latest = solved.setup, {}
@@ -59,7 +59,7 @@ class _Asking:
         self._stakes = MappingProxyType(dict(zip((each.name for each in sheet.wagers), choice.stakes, strict=True)))
         self._cards_of = cache(cards_of)
 
-    def actions(self) -> Integers:
+    def actions(self) -> Whole:
         self._check_goes_by_position()
         actions = np.zeros(self._positions.level(self._level).size, np.int16)
         for at, own, shown in self._positions.every_deal(self._level):

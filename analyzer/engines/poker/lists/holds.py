@@ -126,7 +126,8 @@ class HoldWords(Vocabulary):
         least, lines = self.cards - (self.round.most_drawn or 0), list(map(self.words, rules))
         return [
             "Hold the cards that the line names, and no others.",
-            "A draw does not fit a hand that is already as good as what it draws to, nor a pair part of three of a kind.",
+            "A draw does not fit a hand that is already as good as what it draws to.",
+            "A pair does not fit part of three of a kind.",
             *["Wild cards are held too, and count towards the hand or the draw."] * bool(self.wilds),
             *[f"If they are fewer than {least}, make them up with the highest of the rest."] * bool(least),
             f"If a line fits in two ways, take {', then '.join(order)}, and then the shorter suit.",
@@ -158,12 +159,12 @@ class HoldWords(Vocabulary):
         for number in range(size - 1, self.wilds, -1):
             is_draw = is_unpaired & has_wilds & (cards == number)
             draws = {ROYAL_FLUSH: is_suited & is_royal, STRAIGHT_FLUSH: is_suited & is_run, FLUSH: is_suited}
-            kinds |= {
-                f"{number} to a {name}": is_draw & fits for name, fits in draws.items() if name in order and number > 1
-            }
+            naturals_needed = number - self.wilds
+            if naturals_needed > 1:
+                kinds |= {f"{number} to a {name}": is_draw & fits for name, fits in draws.items() if name in order}
             if shapes.paying:
-                kinds[counted(number - self.wilds, "high card")] = is_draw & (shapes.high_cards(held) == naturals)
-            if STRAIGHT in order and number > 1:
+                kinds[counted(naturals_needed, "high card")] = is_draw & (shapes.high_cards(held) == naturals)
+            if STRAIGHT in order and naturals_needed > 1:
                 kinds[f"{number} to a straight"] = is_draw & is_run
         if self.wilds:
             is_natural_draw = is_unpaired & is_suited & is_royal & (cards == naturals) & (cards == size - 1)

@@ -10,13 +10,13 @@ from analyzer.engines.interface import Policy, Solved
 from analyzer.engines.lists import Grid, ListException, ListLine, Lists, PracticeHand, PricedLine
 from analyzer.engines.poker.kernels.hands import RANKS, SUITS
 from analyzer.engines.poker.lists.bets import BetWords
+from analyzer.engines.poker.lists.finding import WORTH_LEARNING, find_lists
 from analyzer.engines.poker.lists.functions import FunctionPolicy
 from analyzer.engines.poker.lists.holds import HoldWords
 from analyzer.engines.poker.lists.policy import ListPolicy, ReadLine
 from analyzer.engines.poker.lists.pricing import Pricing
 from analyzer.engines.poker.lists.sample import sample_of
 from analyzer.engines.poker.lists.search import Search
-from analyzer.engines.poker.lists.finding import WORTH_LEARNING, find_lists
 from analyzer.engines.poker.lists.shapes import Shapes
 from analyzer.engines.poker.lists.vocabulary import RANK_NAMES, Vocabulary, plain
 from analyzer.engines.poker.solved import PokerSolved

@@ -13,7 +13,7 @@ from analyzer.engines.poker.positions import positions_of
 from analyzer.engines.poker.sets import cards_of
 from analyzer.engines.poker.setup import Setup
 from analyzer.engines.poker.solved import ByCards, PokerSolved
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Integers, Whole
 from analyzer.support.errors import ChartError
 from analyzer.support.progress import advance
 
@@ -29,16 +29,16 @@ class ReadLine(NamedTuple):
 class ListPolicy(ByCards):
     def __init__(self, lines: Sequence[ReadLine], vocabularies: Sequence[Vocabulary]) -> None:
         self.lines, self.vocabularies = lines, vocabularies
-        self._applied: dict[tuple[Setup, Choice], tuple[Integers, Integers]] = {}
+        self._applied: dict[tuple[Setup, Choice], tuple[Whole, Whole]] = {}
 
     @property
     def key(self) -> object:
         return [tuple(each.line) for each in self.lines]
 
-    def actions(self, solved: PokerSolved, choice: Choice) -> Integers:
+    def actions(self, solved: PokerSolved, choice: Choice) -> Whole:
         return self.applied(solved, choice)[1]
 
-    def applied(self, solved: PokerSolved, choice: Choice) -> tuple[Integers, Integers]:
+    def applied(self, solved: PokerSolved, choice: Choice) -> tuple[Whole, Whole]:
         """By position: the place of the line that applies among all the lines, and that of its action."""
         if (key := (solved.setup, choice)) not in self._applied:
             self._applied = {each: found for each, found in self._applied.items() if each[0] == solved.setup}

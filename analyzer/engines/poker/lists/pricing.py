@@ -40,11 +40,8 @@ class Pricing:
 
     def prices(self) -> list[PricedLine]:
         count = len(self._policy.lines)
-        frequencies, costs, examples = (
-            [Fraction(0)] * count,
-            [Fraction(0)] * count,
-            dict[int, tuple[int, ExampleHand]](),
-        )
+        frequencies, costs = [Fraction(0)] * count, [Fraction(0)] * count
+        examples: dict[int, tuple[int, ExampleHand]] = {}
         for choice in self._choices:
             (lines, _), wrong = self._policy.applied(self._solved, choice), self._wrong(choice)
             deals = np.zeros(count, np.int64)
@@ -79,18 +76,15 @@ class Pricing:
             if dealt:
                 totals = np.cumsum(play.reached_positions(choice))
                 positions = np.searchsorted(totals, random.integers(totals[-1], size=dealt), "right")
-                examples, (lines, actions) = (
-                    Examples(self._solved, choice, positions, random),
-                    self._policy.applied(self._solved, choice),
-                )
+                examples = Examples(self._solved, choice, positions, random)
+                lines, actions = self._policy.applied(self._solved, choice)
                 for at, values in enumerate(self._values(choice, positions).tolist()):
                     by_name = {
                         name: value for name, value in zip(examples.names(at), values, strict=True) if value > -np.inf
                     }
-                    hand = examples.hand(at, actions[positions[at]])
-                    hands += [PracticeHand(hand, int(lines[positions[at]]), by_name, choice.is_draw)] * int(
-                        examples.is_reached[at]
-                    )
+                    if examples.is_reached[at]:
+                        hand = examples.hand(at, actions[positions[at]])
+                        hands.append(PracticeHand(hand, int(lines[positions[at]]), by_name, choice.is_draw))
         return [hands[at] for at in random.permutation(len(hands))]
 
     def _values(self, choice: Choice, positions: Integers) -> np.ndarray:
@@ -126,33 +120,28 @@ class Pricing:
             its = np.flatnonzero((by_position == line) & reached)
             picks.append(np.random.default_rng(line).choice(its, _CANDIDATES))
         positions = np.concatenate([np.zeros(0, np.int64), *picks])
-        examples, is_right = (
-            Examples(self._solved, choice, positions),
-            self._optimal.regrets(choice, positions, actions[positions]) == 0,
-        )
-        best = (2 * examples.is_reached + is_right).reshape(-1, _CANDIDATES).argmax(axis=1) + _CANDIDATES * np.arange(
-            len(lines)
-        )
+        examples = Examples(self._solved, choice, positions)
+        is_right = self._optimal.regrets(choice, positions, actions[positions]) == 0
+        merits = (2 * examples.is_reached + is_right).reshape(-1, _CANDIDATES)
+        best = merits.argmax(axis=1) + _CANDIDATES * np.arange(len(lines))
         return {line: examples.hand(at, actions[positions[at]]) for line, at in zip(lines, best.tolist(), strict=True)}
 
     def _exceptions(self, choice: Choice) -> Iterator[ListException]:
         optimal, level, wrong = self._optimal, self._optimal.level_of(choice), self._wrong(choice)
         lines, actions = self._policy.applied(self._solved, choice)
-        better = optimal.chosen(choice)[optimal.positions.entries(level)[wrong.positions]]
+        better = optimal.chosen(choice)[optimal.positions.entries(level)[wrong.positions]].astype(np.int64)
+        played = actions[wrong.positions].astype(np.int64)
         own, shown = optimal.positions.cards(level, wrong.positions)
         groups = defaultdict[tuple[int, str, str, str], list[int]](list)
         for words in (each for each in self._policy.vocabularies if choice in each.choices):
             its = np.flatnonzero(words.is_for(own))
-            said = words.exceptions(choice, own[its], shown[its], actions[wrong.positions[its]], better[its])
+            said = words.exceptions(choice, own[its], shown[its], played[its], better[its])
             for at, line, key in zip(its.tolist(), lines[wrong.positions[its]].tolist(), said, strict=True):
                 groups[line, *key].append(at)
-        worst = np.array(
-            [max(its, key=lambda at: wrong.costs[at] // int(wrong.deals[at])) for its in groups.values()], np.int64
-        )
+        by_deal = wrong.costs // wrong.deals.astype(object)
+        worst = np.array([max(members, key=by_deal.__getitem__) for members in groups.values()], np.int64)
         examples = Examples(self._solved, choice, wrong.positions[worst])
-        for at, (key, its) in enumerate(groups.items()):
-            frequency, cost = (
-                int(wrong.deals[its].sum()) * self._chance(choice),
-                wrong.costs[its].sum() * self._cost(choice),
-            )
-            yield ListException(*key, frequency, cost, examples.hand(at, better[worst[at]]))
+        for at, (kind, members) in enumerate(groups.items()):
+            frequency = int(wrong.deals[members].sum()) * self._chance(choice)
+            cost = wrong.costs[members].sum() * self._cost(choice)
+            yield ListException(*kind, frequency, cost, examples.hand(at, better[worst[at]]))

@@ -9,7 +9,7 @@ from analyzer.engines.poker.betting import Choice
 from analyzer.engines.poker.kernels.lists import Sample
 from analyzer.engines.poker.lists.vocabulary import Vocabulary
 from analyzer.engines.poker.play import Play
-from analyzer.support.arrays import Floats, Integers
+from analyzer.support.arrays import Floats, Integers, sums_by
 
 #: Of more positions than this at a decision, so many are drawn, and likewise of a bet's groups. Those that are
 #: likelier or worth more are drawn more often. A list is still priced on them all.
@@ -53,14 +53,14 @@ def sample_of(words: Vocabulary, optimal: Play) -> Hands:
     hashes = features @ random[2:] + kinds * random[1] + within * random[0]
     by_hand = np.add.reduceat((hashes ^ hashes >> 29) * random[0], firsts) if len(hands) else hashes
     _, examples, groups = np.unique(by_hand, return_index=True, return_inverse=True)
-    by_group = np.bincount(groups, chances[firsts]), np.bincount(groups, (chances * values)[firsts])
+    by_group = sums_by(groups, chances[firsts]), sums_by(groups, (chances * values)[firsts])
     places = np.repeat(np.cumsum(sizes[examples])[groups] - sizes, sizes) + within
     kept = np.zeros(sizes[examples].sum(), np.int64)
     kept[places] = np.arange(len(hands))
     most = len(examples) if words.choices[0].is_draw else _MOST_GROUPS
     scales, sizes = _drawn(by_group[0] + np.abs(by_group[1]), most), sizes[examples]
     drawn = np.flatnonzero(scales)
-    costs, is_drawn = np.bincount(places, costs, len(kept)) * np.repeat(scales, sizes), np.repeat(scales > 0, sizes)
+    costs, is_drawn = sums_by(places, costs, len(kept)) * np.repeat(scales, sizes), np.repeat(scales > 0, sizes)
     numbers, kept = np.repeat(np.arange(len(drawn), dtype=np.int32), sizes[drawn]), kept[is_drawn]
     sample = Sample(numbers, costs[is_drawn], np.ascontiguousarray(features[kept].T), first_terms)
     return Hands(sample, kinds[kept], *((each * scales)[drawn] for each in by_group))
@@ -93,8 +93,8 @@ def _positions(optimal: Play, choice: Choice, most: int) -> tuple[Integers, Floa
     chances /= optimal.positions.setup.ways(-1, level)
     values = (optimal.values(choice, level) * float(optimal.worth(choice)))[optimal.positions.entries(level)]
     scales = _drawn(chances * (1 + np.abs(values)), most)
-    drawn = np.flatnonzero(scales)
-    return drawn, chances[drawn] * scales[drawn], values[drawn]
+    drawn = np.flatnonzero(scales).astype(np.int64)
+    return drawn, chances[drawn] * scales[drawn], values[drawn].astype(np.float64)
 
 
 def _drawn(weights: Floats, most: int) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 from analyzer.engines.poker.kernels.lists import ANY, GAIN, Standing, best_condition
 from analyzer.engines.poker.lists.sample import Hands
 from analyzer.engines.poker.lists.vocabulary import Condition, Rule, Vocabulary
-from analyzer.support.arrays import Floats, Indices
+from analyzer.support.arrays import Floats, Indices, sums_by
 
 #: A line must fit the width of a printed column.
 _MOST_CONDITIONS, _MOST_LETTERS = 4, 72
@@ -72,7 +72,7 @@ class Search:
 
     def worths(self) -> Floats:
         """By line but the last: what taking it out would give up."""
-        return np.bincount(self._first.lines, self._second.costs - self._first.costs, len(self.rules))[:-1]
+        return sums_by(self._first.lines, self._second.costs - self._first.costs, len(self.rules))[:-1]
 
     def offers(self) -> list[Offer]:
         """New lines, the best first: from each kind, and from each line as it is or wider."""
