@@ -20,14 +20,12 @@ from analyzer.engines.interface import Engine, Policy, Solved
 from analyzer.rules.roles import PLAYER
 from analyzer.rules.steps import Pay
 from analyzer.support.arrays import Flags, Floats, Indices, Integers
+from analyzer.support.phrases import Phrases
 
 #: In logs and vectors it stands between the hands of a split.
 HAND_SEPARATOR = " | "
 #: In place of a settlement's number: the bet has no such hand in this round. It nets nothing.
 NO_SETTLEMENT = 0
-
-#: How one bet at one box was dealt and played, in a code that only its dealer reads. Equal records tell the same story.
-Record = bytes
 
 
 class Conditions(NamedTuple):
@@ -52,6 +50,17 @@ class HandResult(NamedTuple):
     net: Fraction
 
 
+class PlayedBoxes(NamedTuple):
+    """A batch in the words of a log, with a row for each box in each round."""
+
+    #: By seat: every card that any bet saw there, with HAND_SEPARATOR between the player's hands.
+    cards: Mapping[str, Phrases]
+    #: By bet: the player's actions, hand by hand.
+    actions: Sequence[Phrases]
+    #: The first bet's final hand, where its rules have `hand_names`.
+    hand: Phrases | None = None
+
+
 class DealtRounds(NamedTuple):
     """One batch of rounds."""
 
@@ -64,21 +73,8 @@ class DealtRounds(NamedTuple):
     #: By round, as it began: the running count, in steps from 0, and the cards not seen. Empty if no count is kept.
     running_counts: Integers
     cards_left: Integers
-    #: For each round, box and bet in that order. Empty unless the rounds are dealt for a log.
-    records: Sequence[Record]
-
-
-class PlayedBox(NamedTuple):
-    """One box's round, in the words of a log."""
-
-    #: By seat: every card that any bet saw there, with HAND_SEPARATOR between the player's hands.
-    cards: Mapping[str, str]
-    #: By bet: the player's actions, hand by hand.
-    actions: tuple[str, ...]
-    #: By bet and hand: a place in `Dealer.results`.
-    settlements: tuple[tuple[int, ...], ...]
-    #: The first bet's final hand, where its rules have `hand_names`.
-    hand: str = ""
+    #: None unless the rounds are dealt for a log.
+    played: PlayedBoxes | None
 
 
 class Dealer(ABC):
@@ -95,14 +91,6 @@ class Dealer(ABC):
 
         Several threads may call this at once. It raises RunOutError if one round needs more than the whole shoe.
         """
-
-    @abstractmethod
-    def check_can_log(self) -> None:
-        """Raise GameError if records cannot describe these bets' rounds."""
-
-    @abstractmethod
-    def describe(self, records: Sequence[Record]) -> PlayedBox:
-        """Read the records of one box in one round: one for each bet."""
 
 
 class DealtShoes(NamedTuple):

@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import repeat
+
+import numpy as np
 
 from analyzer.cards.counting import Counting
 from analyzer.cards.notation import parse_cards
 from analyzer.engines.bet_rules import BetRules
-from analyzer.engines.dealing import Dealer, DealtRounds, Record
+from analyzer.engines.dealing import Dealer, DealtRounds
+from analyzer.output import columns
+from analyzer.output.columns import Texts
 from analyzer.rules.stakes import Staked
 from analyzer.strategies.ramp import Ramp
+from analyzer.support.arrays import Indices
 
-#: The same cards and play come again and again, so up to this many rows' cells are kept.
-_MOST_ROWS_KEPT = 200_000
+#: The same hands and settlements come in batch after batch, so this many of their texts are kept.
+_MOST_TEXTS_KEPT = 200_000
 
 
 def bet_column(bet: str, field: str) -> str:
@@ -31,7 +35,6 @@ class Log:
     def __init__(
         self, dealer: Dealer, bets: Sequence[BetRules], staked: Staked, counting: Counting | None, ramp: Ramp
     ) -> None:
-        dealer.check_can_log()
         self._dealer, self._staked, self._counting, self._ramp = dealer, staked, counting, ramp
         self._first_bet = first = bets[0]
         self._seats = list(dict.fromkeys(seat for bet in bets for seat in bet.seats))
@@ -41,8 +44,8 @@ class Log:
         self._names_winner = not (staked.is_wager or first.has_decisions or first.is_side_bet)
         has_totals = self._names_winner and first.conventions.total(()) is not None
         self._totalled_seats = self._seats if has_totals else []
-        kept = lru_cache(_MOST_ROWS_KEPT)
-        self._total, self._winner, self._money = kept(self._find_total), kept(self._find_winner), kept(self._find_money)
+        kept = lru_cache(_MOST_TEXTS_KEPT)
+        self._total, self._result = kept(self._find_total), kept(self._find_result)
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -55,40 +58,44 @@ class Log:
         count = ["running_count", "cards_left"] if self._counting else []
         return ("round", "seat", "shoe", *self._seats, *actions, *result, "stake", "net", *by_bet, *count)
 
-    def rows(self, batches: Iterable[DealtRounds]) -> Iterator[tuple[str, ...]]:
-        """The cells of `fields`, from batches that were dealt for a log."""
-        cells_of = lru_cache(_MOST_ROWS_KEPT)(self._cells)
-        boxes = [(box, str(box + 1)) for box in range(len(self._staked.boxes))]
-        round_ = shoe = 0
+    def columns(self, batches: Iterable[DealtRounds]) -> Iterator[list[Texts]]:
+        """The columns of `fields`, for each of some batches that were dealt for a log."""
+        rounds = shoes = 0
         for dealt in batches:
-            # Drawing on one iterator for each bet takes the records a box at a time.
-            records = zip(*[iter(dealt.records)] * len(self._staked.bets), strict=True)
-            for is_new_shoe, (step, count) in zip(dealt.shuffled.tolist(), self._counts(dealt), strict=False):
-                round_ += 1
-                shoe += is_new_shoe
-                for box, seat in boxes:
-                    yield str(round_), seat, str(shoe), *cells_of(next(records), box, step), *count
+            yield list(self._columns(dealt, rounds, shoes))
+            rounds, shoes = rounds + len(dealt.shuffled), shoes + int(dealt.shuffled.sum())
 
-    def _counts(self, dealt: DealtRounds) -> Iterable[tuple[int, tuple[str, ...]]]:
-        """By round: the place of its bet in the ramp, and the cells of the count."""
-        if self._counting is None:
-            return repeat((0, ()))
-        steps = self._ramp.places(self._counting.rounded(dealt.running_counts, dealt.cards_left))
-        as_kept = (dealt.running_counts + self._counting.start_in_steps) / self._counting.scale
-        cells = zip(map("{:.15g}".format, as_kept.tolist()), map(str, dealt.cards_left.tolist()), strict=True)
-        return zip(steps.tolist(), cells, strict=True)
-
-    def _cells(self, records: Sequence[Record], box: int, step: int) -> tuple[str, ...]:
-        """One box's cells, from its cards to its money."""
-        played = self._dealer.describe(records)
-        cells = list(map(played.cards.__getitem__, self._seats))
-        cells += map(played.actions.__getitem__, self._deciding)
+    def _columns(self, dealt: DealtRounds, rounds_before: int, shoes_before: int) -> Iterator[Texts]:
+        (rounds, boxes), played = dealt.settlements.shape[:2], dealt.played
+        assert played is not None
+        round_, box = np.indices((rounds, boxes), np.int32).reshape(2, -1)
+        yield columns.of_whole_numbers(round_ + np.int64(rounds_before + 1))
+        yield columns.picked([str(number + 1) for number in range(boxes)], box)
+        yield columns.of_whole_numbers(dealt.shuffled.cumsum()[round_] + shoes_before)
+        cards = {seat: columns.of_phrases(played.cards[seat]) for seat in self._seats}
+        yield from cards.values()
+        yield from (columns.of_phrases(played.actions[bet]) for bet in self._deciding)
+        yield from (columns.mapped(self._total, cards[seat]) for seat in self._totalled_seats)
+        results = self._results(dealt, round_, box)
         if self._names_winner:
-            cells += map(self._total, map(played.cards.__getitem__, self._totalled_seats))
-            cells.append(self._winner(played.settlements[0][0]))
-        if played.hand:
-            cells.append(played.hand)
-        return *cells, *self._money(played.settlements, box, step)
+            yield next(results)
+        if played.hand and self._first_bet.hand_names:
+            yield columns.of_phrases(played.hand)
+        yield from results
+        if self._counting:
+            as_kept = (dealt.running_counts + self._counting.start_in_steps) / self._counting.scale
+            counts, places = columns.distinct_rows(as_kept[:, None])
+            yield columns.picked([f"{count:.15g}" for (count,) in counts.tolist()], places[round_])
+            yield columns.of_whole_numbers(dealt.cards_left[round_])
+
+    def _results(self, dealt: DealtRounds, round_: Indices, box: Indices) -> Iterator[Texts]:
+        """The columns of `_find_result`. `round_` and `box` are by row."""
+        steps = np.zeros_like(box)
+        if self._counting:
+            steps[:] = self._ramp.places(self._counting.rounded(dealt.running_counts, dealt.cards_left))[round_]
+        distinct, places = columns.distinct_rows(np.column_stack([box, steps, dealt.settlements.reshape(len(box), -1)]))
+        for texts in zip(*(self._result(*row) for row in distinct.tolist()), strict=True):
+            yield columns.picked(texts, places)
 
     def _find_total(self, cards: str) -> str:
         return str(self._first_bet.conventions.total(parse_cards(cards)))
@@ -97,7 +104,12 @@ class Log:
         _, pay, net = self._dealer.results[settlement]
         return self._first_bet.conventions.sides[self._first_bet.winner(pay, net)]
 
-    def _find_money(self, settlements: tuple[tuple[int, ...], ...], box: int, step: int) -> list[str]:
+    def _find_result(self, box: int, step: int, *settlements: int) -> list[str]:
+        """The winner, if one is named, and the money. `step` is a place in the ramp. The rest go by bet and hand."""
+        winner = [self._find_winner(settlements[0])] if self._names_winner else []
+        return winner + self._find_money(np.reshape(settlements, (len(self._staked.bets), -1)).tolist(), box, step)
+
+    def _find_money(self, settlements: list[list[int]], box: int, step: int) -> list[str]:
         """The box's stake and net, and then for a wager each bet's."""
         stakes = [stake * self._ramp.bets[step] for stake in self._staked.boxes[box].values()]
         unit_nets = [sum((self._dealer.results[each].net for each in hands), Fraction(0)) for hands in settlements]

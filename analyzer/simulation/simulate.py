@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from analyzer.rules.game import Game
 from analyzer.rules.public import public, public_result
 from analyzer.rules.stakes import Staked
 from analyzer.simulation.count_frequencies import index_policies
-from analyzer.simulation.logs import Log
 from analyzer.simulation.money import RoundTotals
 from analyzer.simulation.summary import Figures, Summary, add_up
 from analyzer.simulation.winnings import BLOCKS, ByTrueCount, Winnings
@@ -26,8 +26,12 @@ from analyzer.support.numbers import Number, whole_argument
 from analyzer.support.progress import Progress, advance
 from analyzer.support.results import LazyResult
 
-#: How many bets each box plays in one batch: for a log, whose records take room, and for a summary.
-_BATCH, _SUMMARY_BATCH = 2**13, 2**18
+if TYPE_CHECKING:
+    from analyzer.output.columns import Texts
+    from analyzer.simulation.logs import Log
+
+#: How many bets one batch has: at all its boxes for a log, whose words take room, and at each box for a summary.
+_BATCH, _SUMMARY_BATCH = 2**15, 2**18
 #: No batch has more bets than this at all its boxes together.
 _MOST_BETS_IN_A_BATCH = 2**21
 
@@ -88,7 +92,7 @@ class Simulation(LazyResult):
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         """A row of `fields` for each seat in each round."""
-        return self._log().rows(self._batches(max(_BATCH // len(self.solutions), 1), for_log=True))
+        return (row for batch in log_columns(self) for row in zip(*(each.to_pylist() for each in batch), strict=True))
 
     @cached_property
     def _progress(self) -> Progress | None:
@@ -110,7 +114,9 @@ class Simulation(LazyResult):
         batches = self._batches(batch, for_log=False)
         return add_up(batches, self._dealer.results, self.solutions, self._staked, self.counting)
 
-    def _log(self) -> Log:
+    def _log(self) -> "Log":
+        from analyzer.simulation.logs import Log
+
         rules = [solved_of(solution).engine.dealing.rules for solution in self.solutions]
         return Log(self._dealer, rules, self._staked, self.counting, self.ramp)
 
@@ -165,6 +171,12 @@ def simulate(
         )
     count = whole_argument("rounds", rounds, 1, MOST_SIMULATED_ROUNDS)
     return simulation_of(question, count, read_seed(seed), progress)
+
+
+def log_columns(simulation: Simulation) -> Iterator[list["Texts"]]:
+    """The columns of a simulation's `fields`, a batch of rounds at a time."""
+    size = max(_BATCH // (len(simulation.solutions) * len(simulation._staked.boxes)), 1)
+    return simulation._log().columns(simulation._batches(size, for_log=True))
 
 
 def read_seed(seed: object) -> int:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
 
 from analyzer.cards.card import Card
 from analyzer.cards.notation import format_cards
@@ -23,7 +22,7 @@ from analyzer.output.about import (
     stakes_in_words,
     table_title,
 )
-from analyzer.output.formats.plain import csv_pieces
+from analyzer.output.formats.plain import csv_cell, to_csv
 from analyzer.output.page import Heading, View, sentences
 from analyzer.output.sections import (
     Column,
@@ -38,14 +37,13 @@ from analyzer.output.sections import (
 from analyzer.output.spelling import cards_in_words
 from analyzer.rules.game import Game
 from analyzer.simulation.long_run import LongRun
-from analyzer.simulation.simulate import Simulation
+from analyzer.simulation.simulate import Simulation, log_columns
 from analyzer.simulation.winnings_view import WINNINGS_NOTE, true_count_data, true_count_table, winnings_section
 from analyzer.solving.view import solution_view, splits_note
 from analyzer.support.errors import counted
 
 #: The fields of a log that JSON Lines writes as numbers, besides each bet's own total, stake and net.
 _NUMERIC = ("round", "seat", "shoe", "stake", "net", "running_count", "cards_left")
-_LINES_IN_A_PIECE = 10_000
 _HOW_TO_DEAL = (
     "Deal each deck from the left and answer with the actions in order; the other columns are the right result."
 )
@@ -53,21 +51,26 @@ _HOW_TO_DEAL = (
 
 def log_pieces(simulation: Simulation, format_: str) -> Iterator[bytes]:
     """A log as CSV or JSON Lines, a piece at a time, since it need not fit in memory."""
-    fields, rows = simulation.fields, simulation.rows()
-    numeric = [name in _NUMERIC or name.endswith(("_total", "_stake", "_net")) for name in fields]
+    from analyzer.output import columns
+
+    fields = simulation.fields
+    is_text = [not (name in _NUMERIC or name.endswith(("_total", "_stake", "_net"))) for name in fields]
     if format_ == "csv":
-        yield from map(str.encode, csv_pieces(chain([fields], rows)))
-        return
-    while some := list(islice(rows, _LINES_IN_A_PIECE)):
-        yield "".join(_json_line(fields, row, numeric) for row in some).encode()
+        header, escape, around = to_csv([fields]), csv_cell, ["", *[","] * (len(fields) - 1), "\n"]
+    else:
+        header, escape, around = "", lambda text: json.dumps(text)[1:-1], _around_json_cells(fields, is_text)
+    for batch in log_columns(simulation):
+        cells = [columns.escaped(escape, each) if text else each for each, text in zip(batch, is_text, strict=True)]
+        yield header.encode() + columns.as_lines(cells, around)
+        header = ""
 
 
-def _json_line(fields: Sequence[str], row: Sequence[str], numeric: Sequence[bool]) -> str:
-    pairs = (
-        f"{json.dumps(name)}: {cell if is_number else json.dumps(cell)}"
-        for name, cell, is_number in zip(fields, row, numeric, strict=True)
-    )
-    return f"{{{', '.join(pairs)}}}\n"
+def _around_json_cells(fields: Sequence[str], is_text: Sequence[bool]) -> list[str]:
+    """What comes before each cell of a line of JSON, and what ends the line."""
+    quotes = ['"' if text else "" for text in is_text]
+    openings = [f"{json.dumps(name)}: {quote}" for name, quote in zip(fields, quotes, strict=True)]
+    closings = [f"{quote}, " for quote in quotes[:-1]] + [f"{quotes[-1]}}}\n"]
+    return [closing + opening for closing, opening in zip(["{", *closings], [*openings, ""], strict=True)]
 
 
 def summary_view(simulation: Simulation) -> View:

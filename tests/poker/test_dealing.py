@@ -83,11 +83,12 @@ def test_the_batch_size_changes_no_card():
     engine = engine_for(game)
     dealer = engine.dealing.dealer(engine.solve(game.shoe, exact=True), Conditions(7))
 
-    def records(batch):
-        batches = dealer.deal(np.random.default_rng(1), 3_000, batch, for_log=True)
-        return [record for dealt in batches for record in dealt.records]
+    def cards(batch):
+        batches = list(dealer.deal(np.random.default_rng(1), 3_000, batch, for_log=True))
+        seats = ("player", "dealer")
+        return [[card for dealt in batches for card in dealt.played.cards[seat].numbers.tolist()] for seat in seats]
 
-    assert records(3_000) == records(701)
+    assert cards(3_000) == cards(701)
 
 
 def test_seen_cards_are_not_dealt_and_too_few_are_refused():

@@ -1,6 +1,5 @@
 """`Dealing` and `JointRounds` are enough: with them a plain engine gives `simulate`, `vectors` and `solve_round`."""
 
-import pickle
 from collections import Counter, defaultdict
 from functools import cached_property
 
@@ -11,8 +10,9 @@ import analyzer
 from analyzer import Choose, Pay, Shoe, engines
 from analyzer.cards.notation import format_cards, parse_cards
 from analyzer.engines.bet_rules import BetRules
-from analyzer.engines.dealing import Dealer, Dealing, DealtRounds, HandResult, PlayedBox, Vector
+from analyzer.engines.dealing import Dealer, Dealing, DealtRounds, HandResult, PlayedBoxes, Vector
 from analyzer.engines.rounds import JointRounds
+from analyzer.support.phrases import Phrases
 from tests.oracles.plain_engine import PlainEngine, dealt, seat_of
 from tests.oracles.thirteen import DEALER_STANDS_ON, TARGET, Thirteen
 
@@ -42,6 +42,10 @@ def play(solved, draw):
     return cards, actions, step
 
 
+def one_word_each(texts):
+    return Phrases.of_rows(texts, np.arange(len(texts))[:, None])
+
+
 class PlainDealer(Dealer):
     """One bet, from a fresh shoe each round."""
 
@@ -53,10 +57,12 @@ class PlainDealer(Dealer):
     def deal(self, random, rounds, batch, *, for_log=False):
         for done in range(0, rounds, batch):
             played = [box for _ in range(min(batch, rounds - done)) for box in self.round(random)]
-            settlements = np.array([box.settlements for box in played]).reshape(-1, self.boxes, 1, 1)
+            shown, actions, settlements = zip(*played, strict=True)
+            settlements = np.reshape(settlements, (-1, self.boxes, 1, 1))
             nets = np.array([float(result.net) for result in self.results])[settlements[..., 0]]
-            no_count, records = np.zeros(0, int), list(map(pickle.dumps, played))
-            yield DealtRounds(settlements, nets, np.ones(len(nets), bool), no_count, no_count, records)
+            cards = {seat: one_word_each([format_cards(each[seat]) for each in shown]) for seat in shown[0]}
+            no_count, words = np.zeros(0, int), PlayedBoxes(cards, [one_word_each(actions)])
+            yield DealtRounds(settlements, nets, np.ones(len(nets), bool), no_count, no_count, words)
 
     def round(self, random):
         cards = self.solved.bet.partition.cards
@@ -64,14 +70,7 @@ class PlainDealer(Dealer):
         table = defaultdict(lambda: cards[next(shoe)])
         for box in range(self.boxes):
             held, actions, pay = play(self.solved, lambda seat, at, box=box: table[seat, at, seat == "player" and box])
-            shown = {seat: format_cards(cards) for seat, cards in held.items()}
-            yield PlayedBox(shown, (" ".join(actions),), ((self.pays.index(pay),),))
-
-    def check_can_log(self):
-        pass
-
-    def describe(self, records):
-        return pickle.loads(records[0])
+            yield held, " ".join(actions), self.pays.index(pay)
 
 
 class PlainDealing(Dealing):

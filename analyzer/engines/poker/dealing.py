@@ -7,14 +7,14 @@ are the lines of multi-play: they share the deal and the hold, and each draws fr
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from analyzer.cards.shoe import Shoe
 from analyzer.engines.bet_rules import FINAL, HELD, NO_HAND
-from analyzer.engines.dealing import Conditions, Dealer, Dealing, DealtRounds, HandResult, PlayedBox, Record, Vector
+from analyzer.engines.dealing import Conditions, Dealer, Dealing, DealtRounds, HandResult, PlayedBoxes, Vector
 from analyzer.engines.interface import Solved
 from analyzer.engines.poker.kernels.shuffles import deal_cards
 from analyzer.engines.poker.round import COMMUNITY, DEALER, Round
@@ -27,14 +27,15 @@ from analyzer.rules.roles import PLAYER
 from analyzer.rules.steps import Pay
 from analyzer.support.arrays import Indices, Integers
 from analyzer.support.errors import RunOutError
+from analyzer.support.phrases import NO_WORD, Phrases
 
 if TYPE_CHECKING:
     from analyzer.engines.poker.engine import PokerEngine
 
 #: So many boxes are played at once, which keeps their arrays within the processor's cache.
 _BOXES_AT_ONCE = 2**14
-#: By a card's number in a record. With 0 there is no card.
-_NAMES = ("", *(f"{card} " for card in CARDS))
+#: By a card's bit.
+_NAMES = list(map(str, CARDS))
 
 
 class PokerDealing(Dealing):
@@ -52,8 +53,6 @@ class PokerDealing(Dealing):
 
 
 class PokerDealer(Dealer):
-    """A box's first record has it all: its cards, an action for each stage, its hand, and each settlement."""
-
     def __init__(self, bets: Sequence[Solved], conditions: Conditions) -> None:
         self._bets, self._boxes = cast(Sequence[PokerSolved], bets), conditions.boxes
         first, rounds = self._bets[0], [bet.round for bet in self._bets]
@@ -67,7 +66,7 @@ class PokerDealer(Dealer):
         self._deck = 1 << np.array(bits_of(first.setup.deck), np.int64)
         #: The place of the bet that has the decisions, if any does.
         self._main = next((at for at, each in enumerate(rounds) if each.betting.choices), 0)
-        self._drawn = rounds[self._main].most_drawn
+        self._choices, self._drawn = rounds[self._main].betting.choices, rounds[self._main].most_drawn
         self._counts = {
             seat: max(each.cards_by_seat()[seat] for each in rounds) for seat in (PLAYER, COMMUNITY, DEALER)
         }
@@ -86,29 +85,17 @@ class PokerDealer(Dealer):
         deck, at_once, no_count = self._deck.copy(), 1 + _BOXES_AT_ONCE // self._boxes, np.empty(0, np.int64)
         nets = np.array([float(each.net) for each in self.results])
         for start in range(0, rounds, batch):
-            size, records = min(batch, rounds - start), list[Record]()
+            size, words = min(batch, rounds - start), []
             settlements = np.empty((size, self._boxes, len(self._bets)), np.int32)
             for part in np.split(settlements, range(at_once, size, at_once)):
                 cards = np.empty((len(part), len(self._places)), np.int64)
                 deal_cards(deck, self._places, random.random(cards.shape), cards)
-                records += self._play(cards, part.reshape(-1, len(self._bets)), for_log)
-            shuffled = np.ones(size, bool)
-            yield DealtRounds(settlements[..., None], nets.take(settlements), shuffled, no_count, no_count, records)
+                words.append(self._play(cards, part.reshape(-1, len(self._bets)), for_log))
+            shuffled, played = np.ones(size, bool), self._played(words) if for_log else None
+            yield DealtRounds(settlements[..., None], nets.take(settlements), shuffled, no_count, no_count, played)
 
-    def check_can_log(self) -> None:
-        """Every round can be logged."""
-
-    def describe(self, records: Sequence[Record]) -> PlayedBox:
-        numbers, bets = memoryview(records[0]).cast("i").tolist(), len(self._bets)
-        cards = {seat: "".join([_NAMES[card] for card in numbers[at]]).rstrip() for seat, at in self._spans.items()}
-        taken = zip(self._action_names, numbers[-bets - 1 - len(self._action_names) :], strict=False)
-        actions = [""] * bets
-        actions[self._main] = " ".join([names[action] for names, action in taken if action in names])
-        hand = self._hand_names[numbers[-bets - 1]]
-        return PlayedBox(cards, tuple(actions), tuple([(each,) for each in numbers[-bets:]]), hand)
-
-    def _play(self, dealt: Integers, settlements: Indices, for_log: bool) -> list[Record]:
-        """Fill `settlements`, which is by box and bet, from the cards of some rounds."""
+    def _play(self, dealt: Integers, settlements: Indices, for_log: bool) -> list[Integers]:
+        """Fill `settlements`, which is by box and bet, from the cards of some rounds. For a log, give `_words` too."""
         own, lines = self._counts[PLAYER], self._boxes // self._hands
         cuts = list(accumulate([own * self._hands, self._counts[COMMUNITY], self._counts[DEALER]]))
         players, community, dealers, drawn = np.split(dealt, cuts, axis=1)
@@ -127,11 +114,10 @@ class PokerDealer(Dealer):
         if not for_log:
             return []
         by_box = {seat: _each(held, lines) for seat, held in cards.items()}
-        return self._records(by_box, plays[self._main], drawn, finals[0], settlements)
+        return self._words(by_box, plays[self._main], drawn, finals[0])
 
-    def _records(
-        self, cards: DealtCards, played: Played, drawn: Integers, final: Integers, settlements: Indices
-    ) -> list[Record]:
+    def _words(self, cards: DealtCards, played: Played, drawn: Integers, final: Integers) -> list[Integers]:
+        """For each seat, the actions and the final hand: a row of words' numbers for each box."""
         seats, first = list(cards.values()), self._bets[0].round
         if self._drawn is not None:  # Each drawn card takes the place of a discard, as on a machine.
             held = cards[PLAYER] & played.held[:, None]
@@ -140,25 +126,26 @@ class PokerDealer(Dealer):
             seats += [held, replaced]
         scoring = first.scoring
         hands = np.searchsorted(first.patterns, scoring.patterns(final)) if first.sheet.draw else scoring.scores(final)
-        _, numbers = np.frexp(np.hstack(seats))
-        rows = np.column_stack([numbers, played.actions, hands, settlements]).astype(np.int32, order="C")
-        records = [b""] * settlements.size
-        records[:: len(self._bets)] = rows.view(f"V{rows.strides[0]}").ravel().tolist()
-        return records
+        actions = np.full(played.actions.shape, NO_WORD)
+        first_words = accumulate((len(choice.names) for choice in self._choices), initial=0)
+        for choice, first_word in zip(self._choices, first_words, strict=False):
+            taken = played.actions[:, choice.stage]
+            actions[:, choice.stage] = np.where(np.isin(taken, range(len(choice.names))), first_word + taken, NO_WORD)
+        bits = [np.where(held == 0, NO_WORD, np.frexp(held)[1] - 1) for held in seats]
+        return [*bits, actions, hands[:, None]]
 
-    @cached_property
-    def _spans(self) -> dict[str, slice]:
-        """By seat: where its cards are in a record."""
-        counts = self._counts | dict.fromkeys(() if self._drawn is None else (HELD, FINAL), self._counts[PLAYER])
-        spans = zip(counts, pairwise(accumulate(counts.values(), initial=0)), strict=True)
-        return {seat: slice(*span) for seat, span in spans if counts[seat] or seat == PLAYER}
-
-    @cached_property
-    def _action_names(self) -> list[dict[int, str]]:
-        """By stage and place."""
-        round_ = self._bets[self._main].round
-        names = {choice.stage: dict(enumerate(choice.names)) for choice in round_.betting.choices}
-        return [names.get(stage, {}) for stage in range(len(round_.sheet.stages))]
+    def _played(self, parts: Sequence[list[Integers]]) -> PlayedBoxes:
+        """From the `_words` of a batch's parts."""
+        *cards, taken, hands = map(np.concatenate, zip(*parts, strict=True))
+        seats = zip([*self._counts, HELD, FINAL], cards, strict=False)
+        names = [name for choice in self._choices for name in choice.names]
+        return PlayedBoxes(
+            cards={seat: Phrases.of_rows(_NAMES, held) for seat, held in seats},
+            actions=[
+                Phrases.of_rows(names, taken if at == self._main else taken[:, :0]) for at in range(len(self._bets))
+            ],
+            hand=Phrases.of_rows(self._hand_names, hands),
+        )
 
     @cached_property
     def _hand_names(self) -> list[str]:

@@ -132,13 +132,18 @@ def csv_pieces(rows: Iterator[Sequence[object]]) -> Iterator[str]:
     """Rows as CSV, some at a time. Every CSV comes through here, so that no text in one can pass for a formula."""
     while some := list(islice(rows, _ROWS_IN_A_PIECE)):
         out = io.StringIO()
-        # A log repeats a few texts many times, so each is checked only once.
+        # A long table repeats a few texts many times, so each is checked only once.
         texts = {cell for cell in set(chain.from_iterable(some)) if isinstance(cell, str)}
         changed: dict[object, str] = {text: inert for text in texts if (inert := _inert(text)) != text}
         csv.writer(out, lineterminator="\n").writerows(
             (map(changed.get, row, row) for row in some) if changed else some
         )
         yield out.getvalue()
+
+
+def csv_cell(text: str) -> str:
+    """One cell as it stands among others."""
+    return to_csv([[text, ""]]).removesuffix(",\n")
 
 
 def with_long_table(

@@ -1,8 +1,7 @@
 """The shoe engine's `Dealer`, which serves one bet and several alike."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache, reduce
-from operator import call
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,22 +12,25 @@ from analyzer.engines.dealing import (
     Dealer,
     DealtRounds,
     HandResult,
-    PlayedBox,
-    Record,
+    PlayedBoxes,
 )
 from analyzer.engines.interface import Solved
+from analyzer.engines.kernels.logged import MOST_HANDS
 from analyzer.engines.shoe.dealing.joining import bet_alone, bets_together
 from analyzer.engines.shoe.dealing.kernels.cards import LEFT, RUNNING, DealingShoe
-from analyzer.engines.shoe.dealing.kernels.deal import RAN_OUT, deal_rounds
-from analyzer.engines.shoe.dealing.kernels.play import HOUSE_PLAYS, LONGEST_RECORD, RECORD_END
-from analyzer.engines.shoe.dealing.records import RecordReader
+from analyzer.engines.shoe.dealing.kernels.deal import deal_rounds
+from analyzer.engines.shoe.dealing.kernels.transcript import FIRST_WORD, MARKS, MOST_WORDS, UNWRITTEN, Transcript
 from analyzer.engines.shoe.dealing.rulebook import Rulebook
 from analyzer.engines.shoe.dealing.shoes import dealing_shoe, with_indices
 from analyzer.engines.shoe.rounds.cards import common_kinds
 from analyzer.engines.shoe.solved import evaluation_of
-from analyzer.support.errors import GameError, RunOutError
+from analyzer.engines.shoe.states.table import ChooseState
+from analyzer.support.arrays import Indices
+from analyzer.support.errors import RunOutError
+from analyzer.support.phrases import Phrases
 
-_MOST_RECORDS_KEPT = 50_000
+#: The words BAR and BLANK of a transcript.
+_COMMON_WORDS = (HAND_SEPARATOR.strip(), "")
 
 
 class ShoeDealer(Dealer):
@@ -54,35 +56,53 @@ class ShoeDealer(Dealer):
     ) -> Iterator[DealtRounds]:
         shoe, boxes, bets = self._new_shoe(), self._conditions.boxes, len(self._rulebooks)
         most_hands = max(1, *(rulebook.most_hands for rulebook in self._rulebooks))
-        buffer = np.empty(batch * boxes * bets * LONGEST_RECORD if for_log else 0, np.uint8)
+        transcript = self._new_transcript(min(batch, rounds) * boxes if for_log else 0)
         for done in range(0, rounds, batch):
             size = min(batch, rounds - done)
             settlements = np.full((size, boxes, bets, most_hands), NO_SETTLEMENT, np.int32)
             nets, shuffled = np.empty((size, boxes, bets)), np.empty(size, np.bool_)
             counts = np.empty((2, size if self._conditions.counting else 0), np.int64)
-            used = deal_rounds(*self._arrays, shoe, random, settlements, nets, shuffled, counts, buffer)
-            if used == RAN_OUT:  # Several boxes split and draw too freely to prove beforehand that the shoe will do.
+            transcript.marks[:] = 0
+            # Several boxes split and draw too freely to prove beforehand that the shoe will do.
+            if not deal_rounds(*self._arrays, shoe, random, settlements, nets, shuffled, counts, transcript):
                 raise RunOutError(
                     f"A round of {boxes} seats ran out of all {shoe.fresh[-1]} cards. Use more cards, or fewer seats."
                 )
-            records = buffer[:used].tobytes().split(bytes([RECORD_END]))[:-1]
-            yield DealtRounds(settlements, nets, shuffled, counts[RUNNING], counts[LEFT], records)
+            played = self._played(transcript, size * boxes) if for_log else None
+            yield DealtRounds(settlements, nets, shuffled, counts[RUNNING], counts[LEFT], played)
 
-    def check_can_log(self) -> None:
-        """A record has one byte for a settlement, a kind of card or an action."""
-        actions = max(len(rulebook.actions) for rulebook in self._rulebooks)
-        if max(len(self.results), len(self._kinds), actions) >= HOUSE_PLAYS:
-            subject = "The bet has" if len(self._rulebooks) == 1 else "These bets have"
-            raise GameError(f"{subject} too many settlements to log. Use fewer than {HOUSE_PLAYS} in all.")
-
-    def describe(self, records: Sequence[Record]) -> PlayedBox:
-        return reduce(_together, map(call, self._readers, records))
+    def _new_transcript(self, boxes: int) -> Transcript:
+        """One with room for so many boxes. For none, it has no columns."""
+        columns = self._arrays.table.seats + len(self._rulebooks) if boxes else 0
+        return Transcript(
+            words=np.empty((columns, (boxes + 1) * MOST_WORDS), np.int32),
+            ends=np.zeros((columns, boxes + 1), np.int32),
+            action_words=self._action_words if boxes else np.zeros((0, 0), np.int32),
+            marks=np.zeros((MARKS, columns), np.int32),
+            waiting=np.zeros(MOST_HANDS, np.int32),
+        )
 
     @cached_property
-    def _readers(self) -> Sequence[Callable[[Record], PlayedBox]]:
-        """By bet. With several, one bet's record comes again far more often than the whole box's, and so is kept."""
-        readers = [RecordReader(rulebook, self._kinds).read for rulebook in self._rulebooks]
-        return readers if len(readers) == 1 else [lru_cache(_MOST_RECORDS_KEPT)(read) for read in readers]
+    def _action_words(self) -> Indices:
+        """By state and edge. Declining an offer has no word, since players do not count that as an action."""
+        words = np.full(self._arrays.table.following.shape, UNWRITTEN, np.int32)
+        states = ((rulebook.actions, state) for rulebook in self._rulebooks for state in rulebook.table.states)
+        for number, (actions, state) in enumerate(states):
+            if isinstance(state, ChooseState):
+                for edge in range(state.offer, len(state.actions)):
+                    words[number, edge] = FIRST_WORD + actions.index(state.actions[edge])
+        return words
+
+    def _played(self, transcript: Transcript, boxes: int) -> PlayedBoxes:
+        def column(number: int, words: Sequence[object]) -> Phrases:
+            starts = transcript.ends[number, : boxes + 1].copy()
+            return Phrases([*_COMMON_WORDS, *map(str, words)], transcript.words[number, : starts[-1]].copy(), starts)
+
+        seats = dict.fromkeys(seat for rulebook in self._rulebooks for seat in rulebook.seats)
+        return PlayedBoxes(
+            cards={seat: column(number, self._kinds.cards) for number, seat in enumerate(seats)},
+            actions=[column(number, rulebook.actions) for number, rulebook in enumerate(self._rulebooks, len(seats))],
+        )
 
     def _new_shoe(self) -> DealingShoe:
         shoe = dealing_shoe(self._shoe, self._kinds, self._conditions)
@@ -96,17 +116,3 @@ def _rulebook_of(solved: Solved) -> Rulebook:
     rules = solved.engine.dealing.rules
     assert isinstance(rules, Rulebook)
     return rules
-
-
-def _together(earlier: PlayedBox, later: PlayedBox) -> PlayedBox:
-    """One box with the bets of both. Each bet goes through a seat's cards from the first, so the furthest shows all."""
-    cards = dict(earlier.cards)
-    for seat, shown in later.cards.items():
-        if seat not in cards or _extent(shown) > _extent(cards[seat]):
-            cards[seat] = shown
-    return PlayedBox(cards, earlier.actions + later.actions, earlier.settlements + later.settlements)
-
-
-def _extent(cards: str) -> tuple[bool, int]:
-    """A key that orders two bets' views of one seat: split hands show the most, and otherwise the longer text does."""
-    return HAND_SEPARATOR in cards, len(cards)

@@ -249,10 +249,6 @@ class Waypoint:
     def at(self, state: int) -> "Waypoint":
         return self._of(self.cursor.at(state))
 
-    def forgoing(self, hands: int) -> "Waypoint":
-        """The same point of a split that is to stop so many hands short of what the rules allow."""
-        return self._of(self.cursor._replace(hands=self.cursor.hands + hands))
-
     def _of(self, cursor: Cursor) -> "Waypoint":
         waypoint = self._known.get(cursor)
         if waypoint is None:

@@ -11,12 +11,18 @@ from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTabl
 from analyzer.engines.shoe.dealing.kernels.cards import LEFT, RUNNING, DealingShoe, SeatCards, empty_seats
 from analyzer.engines.shoe.dealing.kernels.counting import count_last_box, count_last_round
 from analyzer.engines.shoe.dealing.kernels.play import play_bet
+from analyzer.engines.shoe.dealing.kernels.transcript import (
+    BET,
+    BOX,
+    Transcript,
+    end_box,
+    keep_fuller,
+    mark,
+    no_transcript,
+)
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.jit.compiler import inlined, kernel
-from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
-
-#: Returned in place of the records' length: a round needed more cards than the whole shoe has.
-RAN_OUT = -1
+from analyzer.support.arrays import Flags, Floats, Indices, Integers
 
 
 @inlined
@@ -37,14 +43,15 @@ def _start_round(shoe: DealingShoe, seats: SeatCards) -> bool:
 @kernel
 def deal_rounds(
     table: TransitionTable, tracker: Tracker, play: Play, starts: Integers, shoe: DealingShoe,
-    random: np.random.Generator, settlements: Indices, nets: Floats, shuffled: Flags, counts: Integers, records: Counts,
-) -> int:  # fmt: skip
+    random: np.random.Generator, settlements: Indices, nets: Floats, shuffled: Flags, counts: Integers,
+    transcript: Transcript,
+) -> bool:  # fmt: skip
     """Deal a batch of rounds. `starts` has each bet's first state and node.
 
     The last five arguments are filled as the fields of `DealtRounds` are; `counts` has the rows RUNNING and LEFT.
-    Return how many bytes of `records` were used, or RAN_OUT.
+    Return False, at once, if a round needs more cards than the whole shoe has.
     """
-    seats, by_hand, used = empty_seats(table), np.zeros(MOST_HANDS, np.int64), 0
+    seats, by_hand = empty_seats(table), np.zeros(MOST_HANDS, np.int64)
     count, (rounds, boxes, bets) = shoe.kept, nets.shape
     for round_ in range(rounds):
         shuffled[round_] = _start_round(shoe, seats)
@@ -56,17 +63,21 @@ def deal_rounds(
             seats.held[PLAYER_SEAT] = 0
             for bet in range(bets):
                 start = starts[bet, 0], starts[bet, 1]
-                hands, net, used = play_bet(table, tracker, play, start, shoe, seats, random, by_hand, records, used)
+                mark(transcript, BET)
+                hands, net = play_bet(table, tracker, play, start, shoe, seats, random, by_hand, transcript, bet)
+                if bet > 0:
+                    keep_fuller(transcript, BOX, BET)
                 nets[round_, box, bet] = net
                 for hand in range(hands):
                     settlements[round_, box, bet, hand] = by_hand[hand]
+            end_box(transcript, round_ * boxes + box + 1)
         if shoe.on_table[-1] > left_before:  # The round was finished from the discards, which ends the shoe.
             shoe.left[-1] = 0
         if shoe.on_table[-1] > shoe.fresh[-1] and not shoe.infinite:
-            return RAN_OUT
+            return False
     if len(count.tags):  # The next batch starts with empty seats, and would take this round's hole cards for seen.
         count_last_round(shoe, seats, False)
-    return used
+    return True
 
 
 @kernel
@@ -75,7 +86,7 @@ def deal_shoes(
     late_from: int, early_rounds: Integers, remainders: Integers, late_rounds: Integers, late_nets: Floats,
 ) -> None:  # fmt: skip
     """Deal one bet at one box, shoe by shoe to the cut card. The last four arguments are the fields of `DealtShoes`."""
-    seats, by_hand, no_record = empty_seats(table), np.zeros(MOST_HANDS, np.int64), np.zeros(0, np.uint8)
+    seats, by_hand, transcript = empty_seats(table), np.zeros(MOST_HANDS, np.int64), no_transcript()
     start, total = (table.root, tracker.root), len(shoe.left) - 1
     for number in range(len(early_rounds)):
         for kind in range(total + 1):
@@ -83,7 +94,7 @@ def deal_shoes(
         while shoe.left[total] > shoe.cut:
             left_before = shoe.left[total]
             _start_round(shoe, seats)
-            _, net, _ = play_bet(table, tracker, play, start, shoe, seats, random, by_hand, no_record, 0)
+            _, net = play_bet(table, tracker, play, start, shoe, seats, random, by_hand, transcript, 0)
             if left_before > late_from:
                 early_rounds[number] += 1
                 for kind in range(total):

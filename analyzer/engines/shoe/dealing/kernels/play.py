@@ -1,13 +1,8 @@
-"""Playing one bet at one box to its settlement, and recording the steps for a log.
-
-A record has a byte for each step: the edge taken; at a peek, each card; and at a split, how many hands fewer than the
-rules allow it goes to. First come the player's steps. Then, for each hand, come HOUSE_PLAYS, the house's steps and the
-settlement. RECORD_END closes it. The functions take the bytes of the buffer that are `used`, and return the new number.
-"""
+"""Playing one bet at one box to its settlement, and writing it down if a log wants that."""
 
 import numpy as np
 
-from analyzer.engines.kernels.logged import MOST_CARDS, PLAYER_SEAT, UNKNOWN
+from analyzer.engines.kernels.logged import PLAYER_SEAT, UNKNOWN
 from analyzer.engines.shoe.dealing.kernels.arrays import (
     DEAL,
     DEAL_DOWN,
@@ -33,24 +28,35 @@ from analyzer.engines.shoe.dealing.kernels.cards import (
     next_card,
 )
 from analyzer.engines.shoe.dealing.kernels.counting import action_by_count
+from analyzer.engines.shoe.dealing.kernels.transcript import (
+    HAND,
+    HOUSE,
+    Transcript,
+    keep_fuller,
+    mark,
+    write_action,
+    write_card,
+    write_face_down,
+    write_next_hand,
+    write_resplit,
+    write_split,
+)
 from analyzer.engines.shoe.kernels.arrays import LATER
 from analyzer.engines.shoe.kernels.exceptions import NO_LAYER, Play, choice_in_layer
 from analyzer.jit.compiler import inlined
-from analyzer.support.arrays import Counts, Integers
+from analyzer.support.arrays import Integers
 
-HOUSE_PLAYS, RECORD_END = 254, 255
-#: In bytes. It leaves room for each of four hands to have a seat's most cards, and the house as many again for each.
-LONGEST_RECORD = 8 * MOST_CARDS
 _NO_SPLIT = -1
 
 
 @inlined
-def _write(record: Counts, used: int, byte: int) -> int:
-    """Add a byte to the record. An empty buffer means that no record is wanted."""
-    if len(record) == 0:
-        return used
-    record[used] = byte
-    return used + 1
+def _write_shown(table: TransitionTable, state: int, seats: SeatCards, card: int, transcript: Transcript) -> None:
+    """Write down the card that a state has just dealt or turned, unless it is face down."""
+    seat = table.seat[state]
+    if table.operation[state] == DEAL:
+        write_card(transcript, seat, card)
+    elif table.operation[state] == TURN:
+        write_face_down(transcript, seat, seats.met[seat, TURNED] - 1, card, False)
 
 
 @inlined
@@ -76,9 +82,9 @@ def _resplit_edge(table: TransitionTable, split: int, state: int, card: int, han
 @inlined
 def _play_hands(
     table: TransitionTable, tracker: Tracker, play: Play, start: tuple[int, int], shoe: DealingShoe, seats: SeatCards,
-    random: np.random.Generator, ends: Integers, record: Counts, used: int,
-) -> tuple[int, int]:  # fmt: skip
-    """Play the player's part, and put each hand's terminal state in `ends`. Return the number of hands, and `used`.
+    random: np.random.Generator, ends: Integers, transcript: Transcript, column: int,
+) -> int:  # fmt: skip
+    """Play the player's part, and put each hand's terminal state in `ends`. Return the number of hands.
 
     Until a hand of a split is played, its place in `ends` holds the split's edge to it.
     """
@@ -88,30 +94,33 @@ def _play_hands(
         operation, step = table.operation[state], 0
         if operation in (DEAL, TURN, DEAL_DOWN):
             card = next_card(table, state, seats, shoe, random)
-            step = 0 if operation == DEAL_DOWN else card
             new_hand = _resplit_edge(table, split, state, card, ends[played])
             if new_hand != UNKNOWN and hands < most:
                 ends[hands] = new_hand
+                write_resplit(transcript, column, hands, card)
                 hands += 1
             else:
                 layer = layer if new_hand == UNKNOWN else layer_keeping_pair
+                _write_shown(table, state, seats, card, transcript)
                 state, node = _after_card(table, tracker, state, node, card)
         elif operation == PEEK:
             row, seat = table.detail[state], table.seat[state]
             first = look_at(shoe, seats, seat, 0)
-            step = look_at(shoe, seats, seat, table.looks_at[row] - 1)
-            if table.looks_at[row] > 1:
-                used = _write(record, used, first)
-            edge = 0 if table.finds[row, first, step] else 1
+            last = look_at(shoe, seats, seat, table.looks_at[row] - 1)
+            write_face_down(transcript, seat, seats.met[seat, TURNED], first, True)
+            write_face_down(transcript, seat, seats.met[seat, TURNED] + table.looks_at[row] - 1, last, True)
+            edge = 0 if table.finds[row, first, last] else 1
             state, node = table.following[state, edge], child(tracker, state, node, edge)
         elif operation in (SPLIT, END):
             if operation == SPLIT:
                 split, split_node, hands, most = state, node, 2, hands_wanted(table, play, state, node)
-                step = table.most[split] - most
                 ends[0], ends[1] = 0, 1
+                write_split(transcript, column)
             else:
                 ends[played] = state
                 played += 1
+                if played < hands:
+                    write_next_hand(transcript, column, played)
             if played < hands:
                 state = table.following[split, ends[played]]
                 node = child(tracker, split, split_node, tracker.edge_of_card[split, ends[played]])
@@ -119,26 +128,23 @@ def _play_hands(
         else:
             if operation in (DECIDE, OFFER):
                 step = action_by_count(shoe.kept, seats, state, choice_in_layer(play, layer, node))
+                write_action(transcript, column, state, step)
             state, node = table.following[state, step], child(tracker, state, node, step)
-        used = _write(record, used, step)
-    return hands, used
+    return hands
 
 
 @inlined
 def _play_house(
     table: TransitionTable, end: int, shoe: DealingShoe, seats: SeatCards, random: np.random.Generator,
-    record: Counts, used: int,
-) -> tuple[int, int]:  # fmt: skip
-    """Deal until the settlement is known of a hand that ended in the state `end`. Return the settlement, and `used`."""
+    transcript: Transcript,
+) -> int:  # fmt: skip
+    """Deal until the settlement is known of a hand that ended in the state `end`. Return the settlement."""
     state, row = table.following[end, 0], table.detail[end]
-    used = _write(record, used, HOUSE_PLAYS)
     while table.known[row, state] == UNKNOWN:
-        operation = table.operation[state]
         card = next_card(table, state, seats, shoe, random)
-        edge = 0 if operation == DEAL_DOWN else card
-        state, used = table.following[state, edge], _write(record, used, edge)
-    settlement = int(table.known[row, state])
-    return settlement, _write(record, used, settlement)
+        _write_shown(table, state, seats, card, transcript)
+        state = table.following[state, 0 if table.operation[state] == DEAL_DOWN else card]
+    return int(table.known[row, state])
 
 
 @inlined
@@ -152,22 +158,26 @@ def _copy_shared_seats(source: Integers, target: Integers) -> None:
 @inlined
 def play_bet(
     table: TransitionTable, tracker: Tracker, play: Play, start: tuple[int, int], shoe: DealingShoe, seats: SeatCards,
-    random: np.random.Generator, settlements: Integers, record: Counts, used: int,
-) -> tuple[int, float, int]:  # fmt: skip
+    random: np.random.Generator, settlements: Integers, transcript: Transcript, bet: int,
+) -> tuple[int, float]:  # fmt: skip
     """Play a bet from its `start` state and node, and put each hand's settlement in `settlements`.
 
-    Return the number of hands, their total net, and `used`.
+    Return the number of hands, and their total net. `bet` is its place among the box's bets.
     """
     for seat in range(len(seats.held)):
         for column in (DEALT, HIDDEN, TURNED):
             seats.met[seat, column] = 0
-    hands, used = _play_hands(table, tracker, play, start, shoe, seats, random, settlements, record, used)
+    hands = _play_hands(table, tracker, play, start, shoe, seats, random, settlements, transcript, table.seats + bet)
     if hands > 1:
         _copy_shared_seats(seats.met, seats.met_before_house)
+        mark(transcript, HOUSE)
     net = 0.0
     for hand in range(hands):
         if hand > 0:  # Every hand meets the same cards of the house.
             _copy_shared_seats(seats.met_before_house, seats.met)
-        settlements[hand], used = _play_house(table, settlements[hand], shoe, seats, random, record, used)
+            mark(transcript, HAND)
+        settlements[hand] = _play_house(table, settlements[hand], shoe, seats, random, transcript)
         net += table.nets[settlements[hand]]
-    return hands, net, _write(record, used, RECORD_END)
+        if hand > 0:
+            keep_fuller(transcript, HOUSE, HAND)
+    return hands, net
