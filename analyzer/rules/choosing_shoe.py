@@ -48,8 +48,11 @@ def game_for(game: Game, shoe: Shoe) -> Game:
     A user's rules may draw without end, as a redraw on a joker does, so they are followed only for as many copies of a
     card as the shoe holds. A larger shoe than the game's own therefore needs another copy of the game.
     """
-    bets, decks = game._bets.values(), decks_to_hold(shoe)
-    if shoe.infinite or all(not bet.has_user_rules or decks <= bet.decks < math.inf for bet in bets):
+    bets = [bet for bet in game._bets.values() if bet.has_user_rules]
+    if shoe.infinite or not bets:
+        return game
+    decks = decks_to_hold(shoe)
+    if all(decks <= bet.decks < math.inf for bet in bets):
         return game
     made: dict[float, Game] = vars(game).setdefault("_for_shoes", {})
     if decks not in made:

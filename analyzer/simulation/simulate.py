@@ -23,7 +23,7 @@ from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import RuleError, argument
 from analyzer.support.limits import MOST_SIMULATED_ROUNDS
 from analyzer.support.numbers import Number, whole_argument
-from analyzer.support.progress import Progress, advance
+from analyzer.support.progress import Progress, advance, one_ahead
 from analyzer.support.results import LazyResult
 
 if TYPE_CHECKING:
@@ -122,7 +122,8 @@ class Simulation(LazyResult):
 
     def _batches(self, size: int, *, for_log: bool) -> Iterator[DealtRounds]:
         done, size = 0, min(size, _MOST_BETS_IN_A_BATCH // (len(self._staked.boxes) * len(self.solutions)))
-        for dealt in self._dealer.deal(np.random.default_rng(self.seed), self.rounds, size, for_log=for_log):
+        batches = self._dealer.deal(np.random.default_rng(self.seed), self.rounds, size, for_log=for_log)
+        for dealt in one_ahead(batches):
             done += len(dealt.nets)
             (self._progress or advance)(done, self.rounds)
             yield dealt

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
+from itertools import islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -39,6 +40,21 @@ def listening(progress: Progress | None) -> Iterator[None]:
 def advance(done: int, total: int | None) -> None:
     if progress := _LISTENER.get():
         progress(done, total)
+
+
+def one_ahead(items: Iterator[T]) -> Iterator[T]:
+    """The items, each made on a second thread while the last is in use. The first is made here, as in `in_threads`."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def following() -> list[T]:
+        return list(islice(items, 1))
+
+    with ThreadPoolExecutor(1) as thread:
+        ready = following()
+        while ready:
+            coming = thread.submit(copy_context().run, following)
+            yield from ready
+            ready = coming.result()
 
 
 def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int) -> list[R]:

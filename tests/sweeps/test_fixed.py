@@ -1,5 +1,7 @@
 """One strategy on many shoes, which is a polynomial, against solving each shoe under it."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ import analyzer
 from analyzer import Bet, ChartError, Choose, Deal, Game, Kinds, Pay, Shoe, Showdown, Situation, Split, StudyError
 from analyzer.engines.shoe import polynomial
 from analyzer.engines.shoe.many_shoes import values as many
+from analyzer.solving.solution import solved_of
 from tests.conftest import ROOT, exactly, thorough
 
 CHART = ROOT / "tests/inputs/charts/chart-double-down-slash.csv"
@@ -60,6 +63,27 @@ def test_a_solution_under_other_rules_of_play_is_refused():
     solution = analyzer.solve(analyzer.game("pontoon", max_doubles=1))
     with pytest.raises(ChartError, match="other rules of play"):
         analyzer.solve_many(analyzer.game("pontoon"), shoes(1), strategy=solution)
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "decks"),
+    [
+        ("baccarat", {}, 8),
+        ("baccarat", {"tie.win": "1000001/7"}, 10_000),
+        pytest.param("blackjack", {}, 6, marks=pytest.mark.thorough),
+    ],
+)
+def test_many_shoes_in_fractions(name, rules, decks):
+    game = analyzer.game(name, **rules)
+    rows = np.random.default_rng(1).multivariate_hypergeometric(Shoe.decks(decks).counts(), 30 * decks, 9)
+    listed = list(map(Shoe.from_counts, rows))
+    for bet in game.chosen_bets():
+        solved = solved_of(analyzer.solve(game, bet=bet.name))
+        many_shoes = solved.engine.many_shoes
+        together = many_shoes.value_shoes(listed, many_shoes.fixed_play(solved), exact=True)
+        apart = [many_shoes.value_shoes([shoe], many_shoes.fixed_play(solved), exact=True)[0] for shoe in listed]
+        assert together == apart
+        assert all(isinstance(value.ev, Fraction) for value in together)
 
 
 def test_a_polynomial_that_is_too_large_gives_way_to_solving_each_shoe(monkeypatch):

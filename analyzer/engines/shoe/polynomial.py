@@ -20,7 +20,7 @@ from analyzer.engines.shoe.kernels.pairs import number_keys
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.solver.forward_pass import ForwardPass, Reached, finished_hands
 from analyzer.jit.lanes import LANES
-from analyzer.support.arrays import Counts, Floats, Indices
+from analyzer.support.arrays import Counts, Indices
 
 #: With more pairs of a hand and a dealer's term, or more terms, the polynomial would take more time or memory than
 #: solving each shoe does.
@@ -41,15 +41,19 @@ class Terms(NamedTuple):
 
 #: Some hands, and what the dealer's play adds to each of them.
 _Part = tuple[Terms, Terms]
+#: Terms as their keys and their coefficients, and the digits of the keys.
+_Sum = tuple[Keys, NDArray[Any], Digits]
 
 
-def polynomial_of(model: Model, play: Play) -> Polynomial | None:
-    """The round's gain over the base settlement under `play`, laid out for the kernel. None if it is too large."""
+def polynomial_of(model: Model, play: Play, *, is_whole: bool = False) -> Polynomial | None:
+    """The round's gain over the base settlement under `play`, laid out for the kernel. None if it is too large.
+
+    If it `is_whole`, its coefficients are integers, in the units of `model.whole_gains`.
+    """
     graph = model.graph
     if len(graph.table.pools.members) < len(model.bet.partition):  # It would need a term for each set of suits seen.
         return None
-    parts = list(_hands_and_dealers(graph, ForwardPass(graph, play).lines_from(graph.root), model.class_gains))
-    summed = _sum_of_products(parts, len(graph.table.pools.members), np.float64)
+    summed = (_whole_sum if is_whole else _float_sum)(model, ForwardPass(graph, play).lines_from(graph.root))
     return None if summed is None else _laid_out(*summed)
 
 
@@ -58,6 +62,18 @@ def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:
 
     The coefficients are in the units of `model.whole_gains`, and leave out the lines' scales.
     """
+    if (summed := _whole_sum(model, lines)) is None:
+        return None
+    keys, coefficients, digits = summed
+    return Terms(digits.cards(keys[coefficients != 0]).T, coefficients[coefficients != 0])
+
+
+def _float_sum(model: Model, lines: Iterable[Reached]) -> _Sum | None:
+    parts = list(_hands_and_dealers(model.graph, lines, model.class_gains))
+    return _sum_of_products(parts, len(model.graph.table.pools.members), np.float64)
+
+
+def _whole_sum(model: Model, lines: Iterable[Reached]) -> _Sum | None:
     graph = model.graph
     parts = list(_hands_and_dealers(graph, lines, model.whole_gains[0][graph.class_pays]))
     largest = sum(int(np.abs(hands.coefficients).sum()) * np.abs(dealer.coefficients).max() for hands, dealer in parts)
@@ -69,11 +85,7 @@ def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:
         )
         for hands, dealer in parts
     ]
-    summed = _sum_of_products(whole, len(graph.table.pools.members), number_type)
-    if summed is None:
-        return None
-    keys, coefficients, digits = summed
-    return Terms(digits.cards(keys[coefficients != 0]).T, coefficients[coefficients != 0])
+    return _sum_of_products(whole, len(graph.table.pools.members), number_type)
 
 
 def _hands_and_dealers(graph: Graph, lines: Iterable[Reached], class_gains: NDArray[Any]) -> Iterator[_Part]:
@@ -90,8 +102,8 @@ def _hands_and_dealers(graph: Graph, lines: Iterable[Reached], class_gains: NDAr
             yield Terms(hands.cards[state_of == state], hands.coefficients[state_of == state]), dealer
 
 
-def _sum_of_products(parts: list[_Part], pools: int, number_type: type) -> tuple[Keys, NDArray[Any], Digits] | None:
-    """Multiply out the parts and add them up: the terms' keys and coefficients, and the digits. None if too many."""
+def _sum_of_products(parts: list[_Part], pools: int, number_type: type) -> _Sum | None:
+    """Multiply out the parts and add them up. None if there are too many terms."""
     most = [hands.cards.max(axis=0).astype(np.int64) + dealer.cards.max(axis=0) for hands, dealer in parts]
     digits = Digits(np.max([np.zeros(pools, np.int64), *most], axis=0))
     pairs = sum(len(hands.cards) * len(dealer.cards) for hands, dealer in parts)
@@ -134,7 +146,7 @@ def _merged(keys: list[Keys], coefficients: list[NDArray[Any]]) -> tuple[Keys, N
     return distinct.copy(), sums
 
 
-def _laid_out(keys: Keys, coefficients: Floats, digits: Digits) -> Polynomial:
+def _laid_out(keys: Keys, coefficients: NDArray[Any], digits: Digits) -> Polynomial:
     """Cut each multiset into its low and its high pools, at the place that leaves the fewest different halves.
 
     The kernel finds the product of each half once for a shoe, and a term then costs one multiplication.

@@ -1,6 +1,6 @@
 """The shoe engine's `ManyShoes`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from analyzer.engines.many_shoes import FixedPlay, ManyShoes, PolynomialSize, Sh
 from analyzer.engines.shoe.engine import ShoeEngine
 from analyzer.engines.shoe.exhaustion.cards_left import bound_of_round, check_any_play, surely_last_a_round
 from analyzer.engines.shoe.kernels.exceptions import Play
-from analyzer.engines.shoe.many_shoes.values import value_many
+from analyzer.engines.shoe.many_shoes.values import value_exactly, value_many
 from analyzer.engines.shoe.model import Model, model_of
 from analyzer.engines.shoe.solved import ShoeSolved, evaluation_of
 from analyzer.engines.shoe.solver.evaluation import evaluate
@@ -36,22 +36,30 @@ class ShoeManyShoes(ManyShoes):
     ) -> Sequence[ShoeValue | ShoeError]:
         model, choices = self._decoded(play)
         found: dict[int, ShoeValue | ShoeError] = {}
-        # The finite shoes that are valued in floats wait, and are valued together.
         rows, bounds = dict[int, Integers](), dict[int, float | None]()
         for place, shoe in enumerate(shoes):
             try:
                 row = model.counts_for_round(shoe)
-                bound = None if shoe.infinite else _run_out_bound(model, row, choices)
             except ShoeError as error:
                 found[place] = error
                 continue
-            if shoe.infinite or (exact and bound is None):
-                evaluation = evaluate(model, model.arithmetic(row, infinite=shoe.infinite, exact=exact), play=choices)
+            if shoe.infinite:
+                evaluation = evaluate(model, model.arithmetic(row, infinite=True, exact=exact), play=choices)
                 found[place] = ShoeValue(evaluation.value(model.graph.root), None)
             else:
-                rows[place], bounds[place] = row, bound
-        values = value_many(model, np.array(list(rows.values())), choices=choices)
-        found |= {place: ShoeValue(ev, bounds[place]) for place, ev in zip(rows, values.tolist(), strict=True)}
+                rows[place] = row
+        for place, lasts in zip(rows, surely_last_a_round(model, _stacked(model, rows.values())), strict=True):
+            try:
+                bounds[place] = None if lasts else _run_out_bound(model, rows[place], choices)
+            except ShoeError as error:
+                found[place] = error
+        in_fractions = [place for place, bound in bounds.items() if exact and bound is None]
+        in_floats = [place for place, bound in bounds.items() if not exact or bound is not None]
+        values = [
+            *value_exactly(model, _stacked(model, map(rows.__getitem__, in_fractions)), choices),
+            *value_many(model, _stacked(model, map(rows.__getitem__, in_floats)), choices=choices).tolist(),
+        ]
+        found |= {at: ShoeValue(ev, bounds[at]) for at, ev in zip(in_fractions + in_floats, values, strict=True)}
         return [found[place] for place in range(len(shoes))]
 
     def row_of(self, shoe: Shoe) -> Integers:
@@ -87,8 +95,9 @@ class ShoeManyShoes(ManyShoes):
         return model, Play.frombytes(play.actions, len(model.graph.nodes.state))
 
 
+def _stacked(model: Model, rows: Iterable[Integers]) -> Integers:
+    return np.array(list(rows), np.int64).reshape(-1, len(model.graph.table.kinds))
+
+
 def _run_out_bound(model: Model, row: Integers, choices: Play | None) -> float | None:
-    """As `bound_of_round`, but a shoe that plainly lasts is not evaluated."""
-    if surely_last_a_round(model, row):
-        return None
     return bound_of_round(evaluate(model, model.arithmetic(row, infinite=False, exact=False), play=choices))

@@ -159,9 +159,8 @@ class Arithmetic(NamedTuple):
         moduli, residues = _moduli(count), np.zeros((count, targets))
         for modulus, row in zip(moduli, residues, strict=True):
             tally(dealer, self.counts, self.infinite, float(modulus), depth, *lines, row)
-        used, whole = np.asarray(residues.any(axis=0)), prod(moduli)
-        combined = residues[:, used].T.astype(np.int64).astype(object) @ np.array(_basis(moduli), object)
-        return used, (combined + whole // 2) % whole - whole // 2
+        used = np.asarray(residues.any(axis=0))
+        return used, from_residues(residues[:, used])
 
     def nothing(self, targets: int) -> Sums:
         """So many totals of 0."""
@@ -199,6 +198,18 @@ class Arithmetic(NamedTuple):
         return list(
             accumulate((max(size if self.infinite else size - removed, 1) for removed in range(depth)), mul, initial=1)
         )
+
+
+def moduli_for(largest: int) -> tuple[int, ...]:
+    """Enough moduli to tell apart the whole numbers from minus `largest` to `largest`."""
+    return _moduli(_count_of_moduli(2 * largest))
+
+
+def from_residues(residues: Floats) -> NDArray[Any]:
+    """Python integers, by the Chinese remainder theorem, from a row of their residues for each of the moduli."""
+    moduli = _moduli(len(residues))
+    combined, whole = residues.T.astype(np.int64).astype(object) @ np.array(_basis(moduli), object), prod(moduli)
+    return np.asarray((combined + whole // 2) % whole - whole // 2)
 
 
 def _count_of_moduli(bound: int) -> int:
