@@ -69,7 +69,7 @@ def test_a_solution_under_other_rules_of_play_is_refused():
     ("name", "rules", "decks"),
     [
         ("baccarat", {}, 8),
-        ("baccarat", {"tie.win": "1000001/7"}, 10_000),
+        ("baccarat", {"tie.tie": "1000001/7"}, 10_000),
         pytest.param("blackjack", {}, 6, marks=pytest.mark.thorough),
     ],
 )
