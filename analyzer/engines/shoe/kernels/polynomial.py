@@ -9,7 +9,7 @@ from analyzer.jit.compiler import kernel, leaf
 from analyzer.jit.lanes import LANES, add, broadcast, divide, larger, load, store, subtract, unsigned
 from analyzer.support.arrays import Floats, Integers
 
-#: In floats every count is multiplied by this. It cancels in each ratio, and keeps long products from overflowing a float.
+#: In floats every count is multiplied by this. It cancels in each ratio, and keeps long products from overflowing.
 _UNIT = 0.5
 
 
