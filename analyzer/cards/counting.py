@@ -91,6 +91,17 @@ class Counting:
             return (top + (top < 0) * (bottom - 1)) // bottom
         return top // bottom
 
+    def least_steps(self, count: Any, left: Any) -> Any:
+        """The least running count, in steps, that is `rounded` to this count or above. Either may be an array."""
+        top, bottom = count * left * self.scale, self.deck
+        if self.rounding is Rounding.RUNNING:
+            bottom = left
+        elif self.rounding is Rounding.NEAREST:
+            top, bottom = 2 * top - left * self.scale, 2 * bottom
+        elif self.rounding is Rounding.TRUNCATE:
+            top = top - (count <= 0) * (left * self.scale - 1)
+        return -(-top // bottom) - self.start_in_steps
+
     def unrounded(self, running_count: Fraction, left: int) -> Fraction:
         """The count that is played by, before it is rounded, for a running count that went from 0."""
         kept = self.start + running_count

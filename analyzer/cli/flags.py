@@ -37,6 +37,7 @@ rounding_flag = once(
     help="Of the true count: floor (the default), nearest or truncate. Or running, as for an unbalanced count.",
 )
 start_flag = once("--start", metavar="N", help="The running count of a fresh shoe: 0, or for ko 4 - 4 x decks.")
+players_flag = once("--seats", metavar="N", help="So many players share the shoe. The figures are for the first.")
 fast_flag = click.option(
     "--fast",
     "exact",

@@ -17,6 +17,7 @@ from analyzer.cli.flags import (
     left_flag,
     once,
     only_flag,
+    players_flag,
     ramp_flags,
     rounding_flag,
     situation_flags,
@@ -110,6 +111,7 @@ def grade(game: Game, shoe: Shoe, charts: tuple[str, ...], output: Output, **fla
 @once("--spread", metavar="LEAST-MOST", help="Find the best ramp of bets within these, like 1-10.")
 @ramp_flags
 @once("--ruin", "--risk", metavar="RISK", help="Give the bankroll for this risk of losing it all; 5% by default.")
+@players_flag
 @once("--level", metavar="N", help="Suggest the best balanced tags from -N to N, and use them if none are given.")
 @jobs_flag
 @splits_flag

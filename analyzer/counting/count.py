@@ -39,6 +39,7 @@ def count(
     ramp: object = None,
     flat: object = None,
     ruin: object = None,
+    seats: int | str | None = None,
     level: int | str | None = None,
     exact: bool = True,
     splits: str = "best",
@@ -49,10 +50,11 @@ def count(
 
     With `penetration`, or any argument from there to `level`, it is estimates by true count over whole shoes instead.
     The initial bet follows the `ramp`, or the best one within a `spread`. `level` suggests tags for each bet.
+    The figures are for the first of so many `seats`.
     """
     _ = engine_for(game, game.chosen_bets(bet)[0].name, splits).count_values  # Refuse first if there are none.
     for_whole_shoes = {"penetration": penetration, "rounding": rounding, "spread": spread, "ramp": ramp, "flat": flat}
-    for_whole_shoes |= {"ruin": ruin, "level": level}
+    for_whole_shoes |= {"ruin": ruin, "seats": seats, "level": level}
     given_for_shoes = [name for name, value in for_whole_shoes.items() if value is not None]
     if given_for_shoes and (left is not None or running_count is not None):
         of_depth = argument("running_count" if left is None else "left")
@@ -69,7 +71,7 @@ def count(
         tags = None if first.counting else _suggested_tags(first, most)
     question = ask_about(
         game, shoe, strategy=strategy, only=only, tags=tags, rounding=rounding, start=start, left=left,
-        running_count=running_count, penetration=penetration, ramp=ramp, flat=flat,
+        running_count=running_count, penetration=penetration, ramp=ramp, flat=flat, seats=seats,
     )  # fmt: skip
     assert question.counting
     if given_for_shoes:

@@ -1,9 +1,4 @@
-"""What counting wins over whole shoes.
-
-Shoes are dealt at random to find how often a round begins at each depth and running count. Each of those then counts
-at its own calculated value, so that no round's luck comes into the result. Where there is no such value, because play
-goes by indices or the shoe is dealt nearly to its end, rounds count by their results instead, and more are dealt.
-"""
+"""What counting wins over whole shoes: the best ramp, and the ratings of the tags."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,23 +13,16 @@ from analyzer.cards.tags import correlation
 from analyzer.charts.chart import Chart
 from analyzer.counting import rating
 from analyzer.counting.rating import Suggestion
-from analyzer.engines.counts import EveryDepth
 from analyzer.rules.game import Game
-from analyzer.simulation.count_frequencies import Starts, deal_by_count, end_to_end
-from analyzer.simulation.money import Payouts
-from analyzer.simulation.winnings import ByTrueCount, Tally, Winnings
+from analyzer.simulation.by_count import HowDealt, counters_table, dealt_bet, rounds_by_count
+from analyzer.simulation.winnings import ByTrueCount, Winnings
 from analyzer.solving.question import Question
-from analyzer.solving.solution import Solution, Solutions, solved_of
+from analyzer.solving.solution import Solution, Solutions
 from analyzer.strategies.ramp import Ramp
 from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.results import Displayed
 
-_USUAL_PENETRATION = Fraction(3, 4)
-#: How many rounds are dealt: if only to find where rounds begin, and if their results count too.
-_ROUNDS_FOR_FREQUENCIES, _ROUNDS_FOR_RESULTS = 16_000_000, 128_000_000
-#: Calculated values leave out the rounds that need more cards than are left, which may be worth no more than this.
-_MOST_LEFT_OUT = 1e-5
 #: The rarest counts at either end, up to this share of the rounds, are bet as one.
 _RARE = 1e-4
 _BANKROLLS_TRIED = 5_000
@@ -53,15 +41,6 @@ class ShoeBet(NamedTuple):
     suggestion: Suggestion | None
 
 
-class HowDealt(NamedTuple):
-    """How many rounds were dealt to find the figures, and how they were used."""
-
-    rounds: int
-    rounds_in_a_shoe: float
-    #: Whether the bet that was dealt counts by its rounds' results, and not by calculated values.
-    by_results: bool
-
-
 @dataclass(frozen=True)
 class WholeShoe(Displayed):
     """Made by `count`: what a count wins over whole shoes. Its figures are estimates."""
@@ -70,6 +49,8 @@ class WholeShoe(Displayed):
     shoe: Shoe
     counting: Counting
     penetration: Fraction
+    #: The players at the table. The figures are for the first of them.
+    seats: int
     bets: Mapping[str, ShoeBet]
     left_out: Mapping[str, str]
     dealing: HowDealt
@@ -104,12 +85,12 @@ def whole_shoe(
     game, shoe, solutions = question.game, question.shoe, made_before_the_deal(question.solutions())
     first = next(iter(solutions.bets.values()))
     is_main = first.bet == game.bet().name
-    penetration, ramp = question.penetration or _USUAL_PENETRATION, question.ramp or Ramp()
+    table, ramp = counters_table(question), question.ramp or Ramp()
+    assert table.penetration
     effects = {name: rating.effects_of_removal(game, shoe, name, question.splits) for name in solutions.bets}
-    dealt = first if _deals_a_round(first) else question.solution(game.bet().name)
-    strategy = question.strategy_for(dealt.bet)
+    strategy = question.strategy_for(dealt_bet(question).bet)
     chart = None if strategy is None else Chart.of(strategy)
-    by_count, dealing = _over_whole_shoes(dealt, solutions.bets, counting, penetration, chart, jobs=question.jobs)
+    by_count, dealing = rounds_by_count(question, solutions.bets)
     bets = {}
     for name, rounds in by_count.items():
         when_ahead = _only_with_an_edge(rounds)
@@ -127,7 +108,8 @@ def whole_shoe(
         game,
         shoe,
         counting,
-        penetration,
+        table.penetration,
+        seats=table.boxes,
         bets=bets,
         left_out=solutions.left_out,
         dealing=dealing,
@@ -156,75 +138,6 @@ def made_before_the_deal(solutions: Solutions) -> Solutions:
     if not kept.bets:
         raise StudyError(" ".join(kept.left_out.values()))
     return kept
-
-
-def _over_whole_shoes(
-    dealt: Solution,
-    bets: Mapping[str, Solution],
-    counting: Counting,
-    penetration: Fraction,
-    chart: Chart | None,
-    *,
-    jobs: int,
-) -> tuple[dict[str, ByTrueCount], HowDealt]:
-    """Each bet's rounds by count. `dealt` is the bet whose rounds use up the shoe, and `chart` has its indices."""
-    size = int(dealt.shoe.size)
-    has_indices = chart is not None and bool(chart.deviations)
-    calculated = _calculated_values(dealt, bets, counting, int(size * (1 - penetration)) + 1, has_indices)
-    by_results = dealt.bet in bets and dealt.bet not in calculated
-    rounds = _ROUNDS_FOR_RESULTS if by_results else _ROUNDS_FOR_FREQUENCIES
-    blocks = deal_by_count(dealt, penetration, counting, chart, rounds=rounds, jobs=jobs)
-    by_count = {name: _by_true_count(each, blocks, counting, calculated.get(name)) for name, each in bets.items()}
-    shoes = sum(float(block.rounds[block.left == size].sum()) for block in blocks)
-    return by_count, HowDealt(rounds, rounds / shoes, by_results)
-
-
-def _calculated_values(
-    dealt: Solution, bets: Mapping[str, Solution], counting: Counting, fewest: int, has_indices: bool
-) -> dict[str, EveryDepth]:
-    """For the bets whose values can be calculated down to the `fewest` cards that a round begins with.
-
-    Only the bet that is dealt has results to go by instead, so any other that would need them is refused.
-    """
-    calculated = {}
-    for name, solution in bets.items():
-        solved, is_dealt = solved_of(solution), name == dealt.bet
-        values = solved.engine.count_values.at_every_depth(solved, counting)
-        if not (is_dealt and has_indices) and values.left_out(fewest) <= _MOST_LEFT_OUT:
-            calculated[name] = values
-        if not is_dealt and solution.splits:
-            raise StudyError(f"{solution.title} has splits of its own. Ask for it alone, with {argument('bet')}.")
-        if not is_dealt and name not in calculated:
-            raise StudyError(
-                f"With {fewest:,} cards left, {solution.title} can too often run out. "
-                f"Give a lower {argument('penetration')}."
-            )
-    return calculated
-
-
-def _deals_a_round(solution: Solution) -> bool:
-    """Whether the bet takes all of a round's cards, and so tells how fast the shoe is used. A side bet does not."""
-    return not solved_of(solution).engine.dealing.rules.is_side_bet
-
-
-def _by_true_count(
-    solution: Solution, blocks: list[Starts], counting: Counting, calculated: EveryDepth | None
-) -> ByTrueCount:
-    """Add up the dealt rounds by their rounded count, with calculated values in place of results if there are any."""
-    running_counts, left, rounds, nets, squares = end_to_end(blocks)
-    # By power, 1 for the nets and 2 for their squares: the payouts, while those sums are of dealt results.
-    dealt = dict.fromkeys((1, 2), Payouts.of([(solution, 1)]))
-    if calculated:
-        nets = rounds * calculated.means(running_counts, left)
-        del dealt[1]
-    if calculated and not solution.splits:
-        squares = rounds * calculated.mean_squares(running_counts, left)
-        del dealt[2]
-    tally, counts = Tally(), counting.rounded(running_counts, left)
-    ends = np.cumsum([len(block.left) for block in blocks])
-    for block, rows in enumerate(np.split(np.arange(len(counts)), ends[:-1])):
-        tally.add(block, counts[rows], nets[rows], squares[rows], rounds[rows])
-    return tally.by_true_count(dealt)
 
 
 def _best_ramp(rounds: ByTrueCount, least: Fraction, most: Fraction) -> Ramp:

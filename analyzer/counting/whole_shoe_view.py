@@ -19,6 +19,8 @@ from analyzer.output.spelling import printable, with_tens
 from analyzer.simulation.winnings_view import (
     LEAST_CHANCE_SHOWN,
     WINNINGS_NOTE,
+    seat_in_words,
+    seats_note,
     true_count_data,
     true_count_table,
     winnings_section,
@@ -40,11 +42,14 @@ def whole_shoe_view(shoes: WholeShoe) -> View:
         counting_data(shoes.counting),
         {
             "penetration": float(shoes.penetration),
+            "seats": shoes.seats,
             "simulated_rounds": dealing.rounds,
             "rounds_in_a_shoe": dealing.rounds_in_a_shoe,
             "by_results": dealing.by_results,
+            "share_by_results": dealing.share_by_results,
         },
-        f"Estimates for one seat, by the {shoes.counting.name} before each round. Values are per initial bet.",
+        f"Estimates for {seat_in_words(shoes.seats)}, by the {shoes.counting.name} before each round. "
+        "Values are per initial bet.",
         _by_count_section(shoes),
         {"ramp": ramp_data(shoes.ramp.flat, shoes.ramp.steps)},
         winnings_section(shoes.winnings, f"{first.title}, betting {shoes.ramp}").under("whole_shoe"),
@@ -143,13 +148,16 @@ def _suggestions_table(shoes: WholeShoe) -> PageTable:
 def _method(shoes: WholeShoe) -> Iterator[str]:
     dealing, first = shoes.dealing, next(iter(shoes.bets.values())).solution
     dealt = f"{dealing.rounds:,} simulated rounds ({dealing.rounds_in_a_shoe:.1f} to a shoe)"
-    if dealing.by_results:
+    if dealing.share_by_results < 1:
+        yield f"Values are calculated for each depth and running count, and weighted by where {dealt} began."
+    if dealing.share_by_results == 1:
         yield f"The figures for {first.title} are the results of {dealt}."
-    if not dealing.by_results or len(shoes.bets) > 1:
-        where = "those rounds" if dealing.by_results else dealt
-        yield f"Values are calculated for each depth and running count, and weighted by where {where} began."
-    if first.splits and not dealing.by_results:
+    elif dealing.by_results:
+        share = numbers.percent(dealing.share_by_results, 1)
+        yield f"The {share} of them that began with too few cards for that count by their results."
+    if dealing.variance_by_results and dealing.share_by_results < 1:
         yield "The variance is that of those rounds' results."
+    yield seats_note(shoes.seats)
     if shoes.chart and shoes.chart.deviations:
         yield "Play is by the chart and its indices."
     elif shoes.playing_efficiency is not None:

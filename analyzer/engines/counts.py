@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
-from analyzer.engines.interface import DecisionKey, Solved
+from analyzer.engines.interface import DecisionKey, Policy, Solved
 from analyzer.support.arrays import Floats, Integers
 
 #: The decisions that a hand meets within one cell of a chart, in order, each with the index of the action taken.
@@ -30,6 +30,14 @@ class OneDepth(NamedTuple):
     run_out_bounds: Mapping[Fraction, float]
 
 
+class LikelyStates(NamedTuple):
+    """Some states of the shoe, as `EveryDepth` lists them, each with its running count's chance at its depth."""
+
+    running_counts: Integers
+    left: Integers
+    chances: Floats
+
+
 class EveryDepth(ABC):
     """A bet at every depth, in floats.
 
@@ -38,16 +46,28 @@ class EveryDepth(ABC):
     """
 
     @abstractmethod
-    def means(self, running_counts: Integers, left: Integers) -> Floats:
-        """The bet's value in each state of the shoe."""
+    def likely_states(self, fewest: int, least_chance: float) -> LikelyStates:
+        """Those with the `fewest` cards left or more, and with a chance above the least."""
 
     @abstractmethod
-    def mean_squares(self, running_counts: Integers, left: Integers) -> Floats:
-        """The mean of the squared net win in each state of the shoe. It holds only for play that never splits."""
+    def means(self, running_counts: Integers, left: Integers, jobs: int = 1) -> Floats:
+        """The value of a round that begins in each state of the shoe. It needs `fewest_cards`."""
 
     @abstractmethod
-    def left_out(self, left: int) -> float:
-        """Roughly what the rounds are worth that take more than `left` cards. The means leave those rounds out."""
+    def mean_squares(self, running_counts: Integers, left: Integers, jobs: int = 1) -> Floats:
+        """As `means`, for the square of the net win. It does not hold if the play `has_splits`."""
+
+    @property
+    @abstractmethod
+    def has_splits(self) -> bool:
+        """Whether the play splits a pair at any count."""
+
+    @abstractmethod
+    def fewest_cards(self, tolerance: float) -> int:
+        """The fewest cards left at which the lines that need more, which have no value, are worth about `tolerance`.
+
+        It is more than the shoe holds if this play has no values at all.
+        """
 
 
 class CellValues(ABC):
@@ -103,8 +123,11 @@ class CountValues(ABC):
         """
 
     @abstractmethod
-    def at_every_depth(self, solved: Solved, counting: Counting) -> EveryDepth:
-        """A shoe that is too large, or tags that are too fine, are refused at once. The values are found lazily."""
+    def at_every_depth(self, solved: Solved, counting: Counting, indices: Mapping[int, Policy] = {}) -> EveryDepth:
+        """`indices` are as in `Conditions`, and go by the count of the cards that the first box sees at each decision.
+
+        A shoe that is too large, or tags that are too fine, are refused at once. The values are found lazily.
+        """
 
     @abstractmethod
     def by_cell(self, solved: Solved, counting: Counting, left: int | None) -> CellValues:

@@ -26,6 +26,8 @@ from analyzer.support.phrases import Phrases
 HAND_SEPARATOR = " | "
 #: In place of a settlement's number: the bet has no such hand in this round. It nets nothing.
 NO_SETTLEMENT = 0
+#: In steps: `DealtRounds.showings` takes any running count that is further from 0 for the next beyond this.
+FURTHEST_SHOWING = 1_000
 
 
 class Conditions(NamedTuple):
@@ -38,6 +40,8 @@ class Conditions(NamedTuple):
     #: A chart's indices, for the first bet. By rounded count: how the decisions that have an index are played from that
     #: count up. The policy of the lowest count holds below it too.
     indices: Mapping[int, Policy] = {}
+    #: Whether to keep `DealtRounds.showings`. It needs a count, and changes which cards are dealt.
+    tallies_showings: bool = False
 
 
 class HandResult(NamedTuple):
@@ -75,6 +79,9 @@ class DealtRounds(NamedTuple):
     cards_left: Integers
     #: None unless the rounds are dealt for a log.
     played: PlayedBoxes | None
+    #: By cards not seen, and by running count in steps with 0 in the middle: how many shoes have stood so, in this
+    #: batch and those before it, with the count taken after every card that shows. A later batch adds to the array.
+    showings: Integers = np.zeros((0, 0), np.int64)
 
 
 class Dealer(ABC):
@@ -94,13 +101,15 @@ class Dealer(ABC):
 
 
 class DealtShoes(NamedTuple):
-    """Shoes that were dealt to the cut card at one box. Each array is by shoe, and `WholeShoes` says what is late."""
+    """Shoes that were dealt to the cut card at one box. `WholeShoes` says which rounds are early, middle and late."""
 
-    early_rounds: Integers
-    #: The cards that the early rounds leave, as `WholeShoes.values` takes them.
+    #: By shoe, in three rows: how many early, middle and late rounds it had.
+    rounds: Integers
+    #: By shoe: the cards that its early rounds leave, as `WholeShoes.values` takes them.
     remainders: Integers
-    late_rounds: Integers
-    #: The late rounds' total net, in initial bets.
+    #: By middle round, shoe after shoe: the cards that it began with.
+    middle_starts: Integers
+    #: By shoe: the late rounds' total net, in initial bets.
     late_nets: Floats
 
 
@@ -110,8 +119,10 @@ class WholeShoes(ABC):
     #: The cards in a fresh shoe, and those behind the cut card.
     size: int
     cut: int
-    #: A round is *late* if it starts with this many cards or fewer, which are too few to have an exact value.
+    #: A round is *late* if it starts with no more cards than `late_from`, which are too few to have a value. It is
+    #: *early* if it starts with more than `middle_from`, and so leaves enough for one. Any other is a *middle* round.
     late_from: int
+    middle_from: int
 
     @property
     @abstractmethod
@@ -124,7 +135,7 @@ class WholeShoes(ABC):
 
     @abstractmethod
     def values(self, remainders: Integers) -> Floats:
-        """The expected net of one more round from each of some `DealtShoes.remainders`."""
+        """The expected net of one more round from each of some `DealtShoes.remainders` or `middle_starts`."""
 
 
 class Vector(NamedTuple):

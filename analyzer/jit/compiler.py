@@ -36,9 +36,10 @@ class _Kept(NullCache):  # type: ignore[misc]
         self.name = name
 
     def _key(self, signature: Any, codegen: Any) -> str:
-        """Compiled code may depend only on jit/, engines/kernels/ and its own engine's folders named kernels."""
-        engine = re.match(r"analyzer\.engines\.(\w+)\.(?:\w+\.)*kernels\.", self.name)
-        code = code_digest("jit", "engines/kernels", *([f"engines/{engine[1]}/**/kernels"] if engine else []))
+        """Compiled code may depend only on jit/, engines/kernels/ and the kernels of its own engine or feature."""
+        owner = re.match(r"analyzer\.((?:engines\.)?\w+)\.(?:\w+\.)*kernels\.", self.name)
+        own = [f"{owner[1].replace('.', '/')}/**/kernels"] if owner and owner[1] != "engines" else []
+        code = code_digest("jit", "engines/kernels", *own)
         return f"{self.name} {signature} {code} {codegen.magic_tuple()} {numba.__version__} {sys.version}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -2,8 +2,9 @@
 
 Let v(t) be the exact value of a round from the cards that t rounds leave. Under a fixed strategy it is a martingale, so
 over a shoe of T rounds the sum of v(t) - v(0) has the mean Cov(T, v(T)). That needs one exact value for each simulated
-shoe, and no round's luck comes into it. It serves for the *early* rounds. A *late* round starts from so few cards that
-they may run out, so it has no exact value and counts by its dealt result.
+shoe, and no round's luck comes into it. It serves for the *early* rounds. A *middle* round may leave too few cards to
+have a value, so it counts at that of the cards which it starts from. A *late* round starts from too few, and counts by
+its dealt result.
 """
 
 import math
@@ -28,7 +29,7 @@ from analyzer.support.results import Displayed
 #: How many shoes' remainders are valued exactly: where the engine does that cheaply, and where it must solve each.
 _SHOES_VALUED, _SHOES_SOLVED = 30_000, 1_000
 #: No more cards than these are dealt in all, and in one batch.
-_MOST_CARDS, _CARDS_IN_A_BATCH = 400_000_000, 4_000_000
+_MOST_CARDS, _CARDS_IN_A_BATCH = 100_000_000, 2_000_000
 #: A shoe is dealt one round at least, however early the cut card. So it is reckoned to take no fewer cards than this.
 _FEWEST_CARDS_DEALT = 25
 #: A batch has so many shoes at least, so that it has a variance.
@@ -98,7 +99,7 @@ def long_run_for(question: Question) -> LongRun:
 def long_run_of(solution: Solution, share: Fraction, enough: float = 0.0) -> LongRun:
     """The long run with this `share` of each shoe dealt. It stops early at a standard error of `enough`."""
     gains = _ShoeGains(solution, share, enough)
-    early, shoes, rounds = gains.of_early_rounds()
+    valued, shoes, rounds = gains.of_valued_rounds()
     late = _Mean()
     if gains.has_late_rounds:
         late, more_shoes, rounds = gains.of_late_rounds()
@@ -106,8 +107,8 @@ def long_run_of(solution: Solution, share: Fraction, enough: float = 0.0) -> Lon
     return LongRun(
         solution,
         share,
-        ev=float(solution.ev) + (early.value + late.value) / rounds,
-        standard_error=math.sqrt(early.variance + late.variance) / rounds,
+        ev=float(solution.ev) + (valued.value + late.value) / rounds,
+        standard_error=math.sqrt(valued.variance + late.variance) / rounds,
         rounds_in_a_shoe=rounds,
         shoes=shoes,
     )
@@ -123,7 +124,7 @@ class _Gain(NamedTuple):
 
 
 class _ShoeGains:
-    """Estimates a shoe's gain, in its early rounds and in its late ones."""
+    """Estimates a shoe's gain, in the rounds that have a value and in the late ones."""
 
     def __init__(self, solution: Solution, penetration: Fraction, enough: float) -> None:
         solved = solved_of(solution)
@@ -132,21 +133,25 @@ class _ShoeGains:
         self._random, self._enough = np.random.default_rng(_SEED), enough
         self.has_late_rounds = self._shoes.late_from > self._shoes.cut
 
-    def of_early_rounds(self) -> _Gain:
-        """Cov(T, v(T)), where T is a shoe's number of early rounds."""
+    def of_valued_rounds(self) -> _Gain:
+        """Cov(T, v(T)), where T is a shoe's number of early rounds; and v(t) - v(0) for each middle round."""
         if self._shoes.size <= self._shoes.late_from:
             return _Gain(_Mean(), 0, 0)
         wanted = _SHOES_VALUED if self._shoes.values_are_cheap else _SHOES_SOLVED
         if self._enough > _ROUGH:
             wanted //= 10
-        dealt = self._shoes.deal(self._random, min(wanted, self._shoes_in(_MOST_CARDS // 4)))
-        drifts = self._shoes.values(dealt.remainders) - self._fresh_ev
-        rounds = float(dealt.early_rounds.mean())
-        gain, drift = _Mean.of((dealt.early_rounds - rounds) * drifts), _Mean.of(drifts)
+        dealt = self._shoes.deal(self._random, min(wanted, self._shoes_in(_MOST_CARDS)))
+        early, middle, _ = dealt.rounds
+        values = self._shoes.values(np.vstack([dealt.remainders, dealt.middle_starts]))
+        drifts, of_middle = np.split(values - self._fresh_ev, [len(early)])
+        in_middle = np.bincount(np.repeat(np.arange(len(middle)), middle), of_middle, len(middle))
+        # Any multiple of the drifts may be taken away, and this one leaves the least luck.
+        rounds = float((early + middle).mean())
+        gain, drift = _Mean.of((early - rounds) * drifts + in_middle), _Mean.of(drifts)
         # The true mean of v(T) - v(0) is 0. If the sample misses that by more than luck, the rest lies in remainders
         # too rare to be dealt, whose shoes may be as long or as short as any.
         missed = max(abs(drift.value) - _LUCK * math.sqrt(drift.variance), 0.0)
-        unseen = missed * float(np.abs(dealt.early_rounds - rounds).max())
+        unseen = missed * float(np.abs(early - rounds).max())
         return _Gain(gain._replace(variance=gain.variance + unseen**2), len(drifts), rounds)
 
     def of_late_rounds(self) -> _Gain:
@@ -156,9 +161,9 @@ class _ShoeGains:
         means, rounds, late_rounds, variance_of_sum = [], 0, 0, 0.0
         for batch in range(1, batches + 1):
             dealt = self._shoes.deal(self._random, shoes)
-            means.append(_Mean.of(dealt.late_nets - dealt.late_rounds * self._fresh_ev))
-            rounds += int(dealt.early_rounds.sum() + dealt.late_rounds.sum())
-            late_rounds += int(dealt.late_rounds.sum())
+            *_, late = dealt.rounds
+            means.append(_Mean.of(dealt.late_nets - late * self._fresh_ev))
+            rounds, late_rounds = rounds + int(dealt.rounds.sum()), late_rounds + int(late.sum())
             advance(batch, batches)
             # The sum of all the gains varies no less than the rare payouts make it, whether or not they were met.
             observed = shoes**2 * sum(mean.variance for mean in means)

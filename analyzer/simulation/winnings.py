@@ -69,7 +69,7 @@ class ByTrueCount(NamedTuple):
     def rows(self) -> list[AtTrueCount]:
         """One for each of `counts`."""
         rounds, _, squares = self.sums.sum(axis=1)
-        evs, errors = self._with_error(lambda sums: sums[1] / np.maximum(sums[0], 1))
+        evs, errors = self._with_error(lambda sums: sums[1] / np.where(sums[0], sums[0], 1))
         variances = np.maximum(squares / rounds - evs**2, 0)
         return [AtTrueCount(*row) for row in np.column_stack([evs, variances, errors]).tolist()]
 

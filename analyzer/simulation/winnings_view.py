@@ -17,6 +17,15 @@ WINNINGS_NOTE = (
 )
 
 
+def seat_in_words(seats: int) -> str:
+    return "one seat" if seats == 1 else f"the first of {seats} seats"
+
+
+def seats_note(seats: int) -> str:
+    """What is taken of the other players, if there are any."""
+    return "" if seats == 1 else "The other seats play as the first does, and their cards are counted after the round."
+
+
 def winnings_section(winnings: Winnings, title: str = "") -> Section:
     def figure(key: str, label: str, places: int) -> Figure:
         return Figure(key, label, getattr(winnings, key), numbers.to_places(places), winnings.standard_errors[key])

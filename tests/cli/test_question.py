@@ -129,7 +129,7 @@ def folder(tmp_path_factory):
 def _with_small_samples(folder, monkeypatch):
     monkeypatch.chdir(folder)
     for name in ("_ROUNDS_FOR_FREQUENCIES", "_ROUNDS_FOR_RESULTS"):
-        monkeypatch.setattr(f"analyzer.counting.whole_shoe.{name}", 32_000)
+        monkeypatch.setattr(f"analyzer.simulation.by_count.{name}", 32_000)
     for name in ("_MOST_CARDS", "_CARDS_IN_A_BATCH"):
         monkeypatch.setattr(f"analyzer.simulation.long_run.{name}", 40_000)
     for name in ("ROUNDS", "MORE_ROUNDS"):

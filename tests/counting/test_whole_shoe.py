@@ -8,7 +8,10 @@ import pytest
 
 import analyzer
 from analyzer import Shoe
-from analyzer.counting import whole_shoe
+from analyzer.engines.dealing import Conditions
+from analyzer.simulation import by_count
+from analyzer.simulation.count_frequencies import dealer_of, index_policies
+from analyzer.simulation.winnings import Tally
 
 BLACKJACK, BACCARAT = analyzer.game("blackjack"), analyzer.game("baccarat")
 DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0]
@@ -16,8 +19,8 @@ DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0]
 
 @pytest.fixture(autouse=True)
 def fewer_rounds(monkeypatch):
-    monkeypatch.setattr(whole_shoe, "_ROUNDS_FOR_FREQUENCIES", 1_600_000)
-    monkeypatch.setattr(whole_shoe, "_ROUNDS_FOR_RESULTS", 3_200_000)
+    monkeypatch.setattr(by_count, "_ROUNDS_FOR_FREQUENCIES", 800_000)
+    monkeypatch.setattr(by_count, "_ROUNDS_FOR_RESULTS", 3_200_000)
 
 
 def test_a_round_counts_at_the_exact_value_of_its_depth():
@@ -61,6 +64,26 @@ def test_it_agrees_with_the_simulator(name, decks, penetration):
     found = analyzer.count(game, Shoe.decks(decks), **how)
     simulated = analyzer.simulate(game, 8_000_000, Shoe.decks(decks), seed=5, **how).winnings
     assert found.dealing.by_results == (penetration == 0.95)
+    for figure in ("win_per_100", "standard_deviation", "average_bet"):
+        error = math.hypot(simulated.standard_errors[figure], found.winnings.standard_errors[figure])
+        assert getattr(found.winnings, figure) == pytest.approx(getattr(simulated, figure), abs=4 * error)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("seats", [1, 4])
+def test_indices_agree_with_the_simulator(seats):
+    """The simulator's first seat is dealt here by its results alone."""
+    shoe = Shoe.decks(2)
+    chart = analyzer.chart(BLACKJACK, shoe, tags="hi-lo", exact=False)
+    found = analyzer.count(BLACKJACK, shoe, strategy=chart, penetration=0.7, ramp="1:2,3:5", seats=seats)
+    table = Conditions(seats, found.penetration, found.counting, index_policies(chart))
+    tally, shoes = Tally(), 0
+    for block, dealt in enumerate(dealer_of(chart.solution, table).deal(np.random.default_rng(3), 8_000_000, 250_000)):
+        nets, shoes = dealt.nets[:, 0, 0], shoes + dealt.shuffled.sum()
+        tally.add(block, found.counting.rounded(dealt.running_counts, dealt.cards_left), nets, nets**2)
+    simulated = tally.by_true_count().winnings(found.ramp)
+    assert not found.dealing.by_results
+    assert found.dealing.rounds_in_a_shoe == pytest.approx(8_000_000 / shoes, rel=0.002)
     for figure in ("win_per_100", "standard_deviation", "average_bet"):
         error = math.hypot(simulated.standard_errors[figure], found.winnings.standard_errors[figure])
         assert getattr(found.winnings, figure) == pytest.approx(getattr(simulated, figure), abs=4 * error)

@@ -8,7 +8,6 @@ import pytest
 import analyzer
 from analyzer import Bet, Deal, Game, Pay, Shoe
 from analyzer.simulation import long_run
-from tests.conftest import thorough
 
 
 class HighAtOnce(Game):
@@ -25,6 +24,8 @@ class HighAtOnce(Game):
 
 
 def dealt_out(aces, tens, cut):
+    fresh = aces, tens
+
     @cache
     def from_here(aces, tens, held=()):
         """The net and the rounds that are still to come in the shoe, as the two parts of a complex number."""
@@ -32,6 +33,10 @@ def dealt_out(aces, tens, cut):
             return (1 if held in ((10,), (1, 10, 10)) else -1) + 1j + from_here(aces, tens)
         if not held and aces + tens <= cut:
             return 0
+        if not aces + tens:  # The round is finished from the discards, and ends the shoe.
+            ten = (fresh[1] - held.count(10)) / (sum(fresh) - len(held))
+            wins = ten * (fresh[1] - 1) / (sum(fresh) - 2) if held == (1,) else ten * (held == (1, 10))
+            return 2 * wins - 1 + 1j
         with_ace = aces and aces * from_here(aces - 1, tens, (*held, 1))
         with_ten = tens and tens * from_here(aces, tens - 1, (*held, 10))
         return (with_ace + with_ten) / (aces + tens)
@@ -39,7 +44,9 @@ def dealt_out(aces, tens, cut):
     return from_here(aces, tens).real / from_here(aces, tens).imag, from_here(aces, tens).imag
 
 
-@pytest.mark.parametrize(("size", "cut"), [(20, 10), thorough(20, 2), (6, 2)], ids=["early", "early and late", "late"])
+@pytest.mark.parametrize(
+    ("size", "cut"), [(20, 10), (20, 2), (6, 2), (6, 0)], ids=["early", "middle", "few early", "late"]
+)
 def test_against_dealing_out_every_shoe(size, cut, monkeypatch):
     monkeypatch.setattr(long_run, "_MOST_CARDS", 40_000_000)
     shoe = Shoe.from_counts([size // 2, *[0] * 8, size // 2])

@@ -39,13 +39,15 @@ class Terms(NamedTuple):
     coefficients: NDArray[Any]
 
 
+#: Counts that no shoe which is to be valued exceeds, if any are known. One deck can deal only a quarter of the terms.
+Within = tuple[int, ...] | None
 #: Some hands, and what the dealer's play adds to each of them.
 _Part = tuple[Terms, Terms]
 #: Terms as their keys and their coefficients, and the digits of the keys.
 _Sum = tuple[Keys, NDArray[Any], Digits]
 
 
-def polynomial_of(model: Model, play: Play, *, is_whole: bool = False) -> Polynomial | None:
+def polynomial_of(model: Model, play: Play, within: Within = None, *, is_whole: bool = False) -> Polynomial | None:
     """The round's gain over the base settlement under `play`, laid out for the kernel. None if it is too large.
 
     If it `is_whole`, its coefficients are integers, in the units of `model.whole_gains`.
@@ -54,7 +56,13 @@ def polynomial_of(model: Model, play: Play, *, is_whole: bool = False) -> Polyno
     if len(graph.table.pools.members) < len(model.bet.partition):  # It would need a term for each set of suits seen.
         return None
     summed = (_whole_sum if is_whole else _float_sum)(model, ForwardPass(graph, play).lines_from(graph.root))
-    return None if summed is None else _laid_out(*summed)
+    if summed is None:
+        return None
+    keys, coefficients, digits = summed
+    if within:
+        fit = (np.array(within) >= digits.cards(keys).T).all(axis=1)
+        keys, coefficients = keys[fit], coefficients[fit]
+    return _laid_out(keys, coefficients, digits)
 
 
 def whole_terms(model: Model, lines: Iterable[Reached]) -> Terms | None:

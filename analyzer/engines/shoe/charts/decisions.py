@@ -40,6 +40,15 @@ def choices_of(table: StateTable, policy: Policy) -> Choices:
     return choices
 
 
+def indexed_actions(table: StateTable, indices: Mapping[int, Policy]) -> tuple[Choices, int]:
+    """`Conditions.indices` as actions by count and state, FREE where there is no index; and the lowest count."""
+    lowest = min(indices)
+    rows = np.empty((max(indices) + 1 - lowest, len(table.states)), np.int8)
+    for count in sorted(indices):
+        rows[count - lowest :] = choices_of(table, indices[count])
+    return rows, lowest
+
+
 def _sequels(table: StateTable, state: ChooseState) -> dict[int, DecisionKey]:
     """By action: the decision of the same cell that it leads straight to, as taking a card does in 21 Duel.
 

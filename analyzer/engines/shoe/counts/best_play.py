@@ -7,7 +7,6 @@ pass picks the actions. There may be several columns of factors, one for each ru
 play.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -17,11 +16,11 @@ import numpy as np
 
 from analyzer.cards.tags import CopiesByTag, too_fine
 from analyzer.engines.shoe.building.multisets import Digits
-from analyzer.engines.shoe.counts.by_tags import deal_by_tag
+from analyzer.engines.shoe.counts.by_tags import TagGroups, over_orders
 from analyzer.engines.shoe.counts.generating_function import GeneratingFunction
 from analyzer.engines.shoe.kernels.arrays import NO_HAND, NULL, SPLIT
 from analyzer.engines.shoe.kernels.discards import chances_of_exponents
-from analyzer.engines.shoe.kernels.grouped import GroupedHands, GroupedPolynomial, back_up, value_hands
+from analyzer.engines.shoe.kernels.grouped import GroupedHands, GroupedPolynomial, add_runs, back_up, value_hands
 from analyzer.engines.shoe.kernels.pairs import number_keys
 from analyzer.engines.shoe.solver.evaluation import Evaluation
 from analyzer.engines.shoe.solver.forward_pass import Hands, hands_at
@@ -46,16 +45,10 @@ def best_play_given(
     evaluation's shoe show, and play starts from there. `starting` has the starting shoe's, for the tag of a pool with
     none hidden.
     """
-    tags = sorted({tag for copies in starting for tag in copies})
+    groups = TagGroups(hidden, starting)
+    tags, factored = groups.tags, FactoredValues(evaluation, groups.of_pool)
     shown = evaluation.arithmetic.counts - np.array([sum(copies.values()) for copies in hidden], np.int64)
-    # A pool whose hidden cards have several tags is a group of its own, numbered after the groups of one tag.
-    mixed = [pool for pool, copies in enumerate(hidden) if len(copies) > 1]
-    groups = [
-        len(tags) + mixed.index(pool) if pool in mixed else tags.index(min(copies or starting[pool] or tags))
-        for pool, copies in enumerate(hidden)
-    ]
-    factored = FactoredValues(evaluation, groups)
-    shown_by_group = np.bincount(groups, shown, len(tags) + len(mixed)).astype(np.int64)
+    shown_by_group = np.bincount(groups.of_pool, shown, groups.count).astype(np.int64)
     # Every line takes the cards that show. Those of a mixed pool are in neither this shoe nor the lines' cards by tag.
     function = GeneratingFunction(
         {tag: shown_by_group[at] + sum(copies.get(tag, 0) for copies in hidden) for at, tag in enumerate(tags)}
@@ -65,12 +58,8 @@ def best_play_given(
     def factors(taken: Integers) -> Floats:
         """Each line's factor, divided by that of the cards that show, which keeps it near 1."""
         taken = np.vstack([shown_by_group, np.pad(taken, ((0, 0), (0, len(shown_by_group) - taken.shape[1])))])
-        lines, by_tag, shares = np.arange(len(taken)), taken[:, : len(tags)], np.ones(len(taken))
-        for group, pool in enumerate(mixed, len(tags)):  # Average over the tags that its further cards may have.
-            further, held = np.maximum(taken[lines, group] - shown_by_group[group], 0), sum(hidden[pool].values())
-            by_column = {tags.index(tag): count for tag, count in hidden[pool].items()}
-            origins, by_tag, shares = deal_by_tag(by_tag, shares * _over_orders(held, further), further, by_column)
-            lines = lines[origins]
+        taken[:, len(tags) :] = np.maximum(taken - shown_by_group, 0)[:, len(tags) :]
+        lines, by_tag, shares = groups.by_tag(taken)
         chances = chances_of_exponents(function.copies, function.exponents, discards, range(wanted, wanted + 1), by_tag)
         by_line = np.bincount(lines, shares * chances[:, 0], len(taken))
         if not by_line[0]:  # The count's chance is below the smallest float.
@@ -78,11 +67,6 @@ def best_play_given(
         return np.asarray(by_line[1:, None] / by_line[0])
 
     return evaluation.best_by(shown, lambda parts: (values[:, 0] for values in factored.of_hands(parts, factors)))
-
-
-def _over_orders(size: int, cards: Integers) -> Floats:
-    """For each number of `cards`: 1 over the orders in which so many can be dealt from `size`, or 0 if none can."""
-    return np.array([1 / (math.perm(size, count) or math.inf) for count in range(cards.max() + 1)])[cards]
 
 
 class NodeValues(NamedTuple):
@@ -131,7 +115,7 @@ class FactoredValues:
         all_keys = [np.zeros(1, np.int64), *(each.keys.ravel() for showdowns in by_part for each in showdowns)]
         distinct, slots = number_keys(np.concatenate(all_keys))
         taken = self._digits.cards(distinct).T.astype(np.int64)
-        amounts = factors(taken) * _over_orders(int(self._counts.sum()), taken.sum(axis=1))[:, None]
+        amounts = factors(taken) * over_orders(int(self._counts.sum()), taken.sum(axis=1))[:, None]
         amounts, start = np.pad(amounts, ((0, 0), (0, -amounts.shape[1] % LANES))), 1
         for hands, showdowns in zip(parts, by_part, strict=True):
             values = np.zeros((len(hands.states), amounts.shape[1]))
@@ -141,6 +125,35 @@ class FactoredValues:
                 grouped = GroupedHands(places, hands.states[places], hands.cards[places], sets, own_slots)
                 value_hands(polynomial, grouped, self._counts, self._evaluation.model.class_gains, amounts, values)
             yield values
+
+    def terms(self, hands: Hands, paths: Floats, labels: Integers, least: float) -> tuple[Integers, Integers, Floats]:
+        """What hands with so many `paths` gain, added up by label and by the cards that they and the dealer take.
+
+        For each sum that comes to more than `least`, it gives the cards by group, the label and the gain.
+        """
+        count, size = int(labels.max(initial=0)) + 1, int(self._counts.sum())
+        if count * self._digits.count >= 2**63:
+            raise too_fine()
+        codes, gains = [np.zeros(0, np.int64)], [np.zeros(0)]
+        for polynomial, places, _, _ in self._showdowns(hands):
+            states, cards = hands.states[places], hands.cards[places]
+            held, rows = number_keys((cards @ self._key_of_pool) * count + labels[places])
+            totals = np.zeros((len(held), len(polynomial.run_key)))
+            grouped = GroupedHands(places, states, cards, rows.astype(np.int64), np.zeros((0, 0), np.int64))
+            add_runs(polynomial, grouped, self._counts, self._evaluation.model.class_gains, paths, totals)
+            of_hand, of_run = (self._digits.cards(keys).sum(axis=0) for keys in (held // count, polynomial.run_key))
+            totals *= over_orders(size, np.add.outer(of_hand, of_run).astype(np.int64))
+            row, run = np.nonzero(np.abs(totals) > least)
+            codes.append(held[row] + polynomial.run_key[run] * count)
+            gains.append(totals[row, run])
+        distinct, slots = number_keys(np.concatenate(codes))
+        sums = np.bincount(slots, np.concatenate(gains), len(distinct))
+        kept = np.flatnonzero(np.abs(sums) > least)
+        return (
+            self._digits.cards(distinct[kept] // count).T.astype(np.int64),
+            distinct[kept] % count,
+            sums[kept].astype(float),
+        )
 
     def of_best_play(self, sources: Indices, factors: Factors) -> NodeValues:
         """The values of these nodes and all that they lead to up to a split, with the best play for each column."""

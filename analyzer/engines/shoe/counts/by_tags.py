@@ -5,7 +5,7 @@ A count cannot tell such terms apart, and there are far fewer of them than of th
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -19,7 +19,7 @@ from analyzer.engines.shoe.counts.generating_function import starts_of_runs
 from analyzer.engines.shoe.model import Model
 from analyzer.engines.shoe.polynomial import Terms, whole_terms
 from analyzer.engines.shoe.solver.evaluation import Evaluation
-from analyzer.support.arrays import Integers
+from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import StudyError
 from analyzer.support.limits import MOST_SETS_OF_TAGS, MOST_TERMS_BY_TAGS
 
@@ -66,6 +66,41 @@ class TagTerms:
         if len(rows) > MOST_SETS_OF_TAGS:
             raise too_fine()
         return Terms(rows, coefficients)
+
+
+class TagGroups:
+    """A shoe's pools, in *groups* that a count treats alike. `by_pool` has each pool's copies by tag.
+
+    The pools of one tag are a group, which has that tag's place in `tags`. A pool whose cards have several tags is
+    *mixed*, and is a group of its own, numbered after those. `starting` gives the tag of a pool that is empty.
+    """
+
+    def __init__(self, by_pool: Sequence[CopiesByTag], starting: Sequence[CopiesByTag] | None = None) -> None:
+        self._by_pool, starting = by_pool, starting or by_pool
+        self.tags = tags = sorted({tag for copies in starting for tag in copies})
+        self.mixed = mixed = [pool for pool, copies in enumerate(by_pool) if len(copies) > 1]
+        self.of_pool = [
+            len(tags) + mixed.index(pool) if pool in mixed else tags.index(min(copies or starting[pool] or tags))
+            for pool, copies in enumerate(by_pool)
+        ]
+        self.count = len(tags) + len(mixed)
+
+    def by_tag(self, taken: Integers) -> tuple[Integers, Integers, Floats]:
+        """Every way in which rows of cards by group can be cards by tag: the row's place, the cards, and the chance."""
+        taken = np.pad(taken, ((0, 0), (0, self.count - taken.shape[1])))
+        lines, by_tag, chances = np.arange(len(taken)), taken[:, : len(self.tags)], np.ones(len(taken))
+        for group, pool in enumerate(self.mixed, len(self.tags)):
+            cards, copies = taken[lines, group], self._by_pool[pool]
+            by_column = {self.tags.index(tag): count for tag, count in copies.items()}
+            of_one_order = chances * over_orders(sum(copies.values()), cards)
+            origins, by_tag, chances = deal_by_tag(by_tag, of_one_order, cards, by_column)
+            lines = lines[origins]
+        return lines, by_tag, chances
+
+
+def over_orders(size: int, cards: Integers) -> Floats:
+    """For each number of `cards`: 1 over the orders in which so many can be dealt from `size`, or 0 if none can."""
+    return np.array([1 / (math.perm(size, count) or math.inf) for count in range(cards.max(initial=0) + 1)])[cards]
 
 
 def deal_by_tag(

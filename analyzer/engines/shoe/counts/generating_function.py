@@ -88,11 +88,11 @@ class GeneratingFunction:
         slots = _unpacked(self._weighted_sum(terms, layout, range(discards, discards + 1))[discards, 0], slot_bytes)
         return {self.sum_of_tags(discards, exponent): ways for exponent, ways in enumerate(slots) if ways}
 
-    def float_ways(self, most_discards: int, terms: Terms | None = None) -> Floats:
-        """As `exact_ways`, in floats: by each number of discards up to the most, and then by their exponent."""
+    def float_ways(self, most_discards: int) -> Floats:
+        """The whole shoe's ways, in floats: by each number of discards up to the most, and then by their exponent."""
         self.check_fits_floats()
         layout = _Layout(columns=self.exponents, bits=[0] * len(self.tags))
-        return self._weighted_sum(self._in_order(terms, np.float64), layout, range(most_discards + 1))
+        return self._weighted_sum(self._in_order(None, np.float64), layout, range(most_discards + 1))
 
     def check_fits_floats(self) -> None:
         """Refuse a shoe whose ways would overflow a float, or whose table of them would be too large."""
@@ -161,8 +161,6 @@ def _sum_over_taken(terms: Terms, taken: Integers, layout: _Layout, most_rows: i
     for tag, most in enumerate(taken.tolist()):
         is_first, (_, height, width), moved = starts_of_runs(cards[:, 1:]), sums.shape, layout.columns[tag]
         shape = (int(is_first.sum()), min(height + most, most_rows), width + most * moved)
-        if sums.dtype != object and math.prod(shape) > MOST_CELLS_BY_COUNT:
-            raise too_fine()
         merged, merges_into = np.zeros(shape, sums.dtype), np.cumsum(is_first) - 1
         for count in range(most + 1):
             joining = cards[:, 0] == count

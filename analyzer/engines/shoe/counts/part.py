@@ -9,7 +9,7 @@ from analyzer.cards.counting import Counting
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import copies_by_tag
 from analyzer.engines.counts import CellValues, CountValues, EveryDepth, OneDepth
-from analyzer.engines.interface import Solved
+from analyzer.engines.interface import Policy, Solved
 from analyzer.engines.shoe.counts.cell_values import ShoeCellValues
 from analyzer.engines.shoe.counts.every_depth import ShoeEveryDepth
 from analyzer.engines.shoe.counts.exhaustion import CountedCardsLeft, usual_depth
@@ -41,8 +41,8 @@ class ShoeCountValues(CountValues):
         values = {count: model.base_net + gain for count, gain in counts.gains(evaluation, model.graph.root).items()}
         return OneDepth(counts.chances(), values, bounds)
 
-    def at_every_depth(self, solved: Solved, counting: Counting) -> EveryDepth:
-        return ShoeEveryDepth(evaluation_of(solved), solved.shoe, counting)
+    def at_every_depth(self, solved: Solved, counting: Counting, indices: Mapping[int, Policy] = {}) -> EveryDepth:
+        return ShoeEveryDepth(evaluation_of(solved), solved.shoe, counting, indices)
 
     def by_cell(self, solved: Solved, counting: Counting, left: int | None) -> CellValues:
         return ShoeCellValues(solved, counting, left)

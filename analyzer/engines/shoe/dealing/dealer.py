@@ -69,7 +69,7 @@ class ShoeDealer(Dealer):
                     f"A round of {boxes} seats ran out of all {shoe.fresh[-1]} cards. Use more cards, or fewer seats."
                 )
             played = self._played(transcript, size * boxes) if for_log else None
-            yield DealtRounds(settlements, nets, shuffled, counts[RUNNING], counts[LEFT], played)
+            yield DealtRounds(settlements, nets, shuffled, counts[RUNNING], counts[LEFT], played, shoe.kept.showings)
 
     def _new_transcript(self, boxes: int) -> Transcript:
         """One with room for so many boxes. For none, it has no columns."""

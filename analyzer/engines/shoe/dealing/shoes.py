@@ -9,13 +9,12 @@ from analyzer.cards.counting import Counting, Rounding
 from analyzer.cards.kinds import Partition
 from analyzer.cards.shoe import Shoe
 from analyzer.cards.tags import counts_of, tag_of
-from analyzer.engines.dealing import Conditions
+from analyzer.engines.dealing import FURTHEST_SHOWING, Conditions
 from analyzer.engines.interface import Policy
-from analyzer.engines.shoe.charts.decisions import choices_of
+from analyzer.engines.shoe.charts.decisions import indexed_actions
 from analyzer.engines.shoe.dealing.kernels.cards import DealingShoe, KeptCount
 from analyzer.engines.shoe.kernels.arrays import FREE
 from analyzer.engines.shoe.states.table import StateTable
-from analyzer.support.arrays import Choices
 
 
 def dealing_shoe(shoe: Shoe, kinds: Partition, conditions: Conditions) -> DealingShoe:
@@ -24,6 +23,9 @@ def dealing_shoe(shoe: Shoe, kinds: Partition, conditions: Conditions) -> Dealin
     if (counting := conditions.counting) is not None:
         dealt_kinds = _divided_by_tags(kinds, counting)
         counts, count = counts_of(shoe, dealt_kinds), _kept_count(counting, dealt_kinds)
+    if conditions.tallies_showings:
+        furthest = min(int(np.abs(count.tags) @ counts), FURTHEST_SHOWING + 1)
+        count = count._replace(showings=np.zeros((sum(counts) + 1, 2 * furthest + 1), np.int64))
     fresh = np.array([*counts, sum(counts)], np.int64)
     return DealingShoe(
         fresh,
@@ -42,15 +44,6 @@ def with_indices(shoe: DealingShoe, table: StateTable, indices: Mapping[int, Pol
     actions = np.pad(actions, ((0, 0), (0, states - len(table.states))), constant_values=FREE)
     is_indexed = np.asarray((actions != FREE).any(axis=0))
     return shoe._replace(kept=shoe.kept._replace(is_indexed=is_indexed, actions=actions, lowest=lowest))
-
-
-def indexed_actions(table: StateTable, indices: Mapping[int, Policy]) -> tuple[Choices, int]:
-    """`Conditions.indices` as actions by count and state, FREE where there is no index; and the lowest count."""
-    lowest = min(indices)
-    rows = np.empty((max(indices) + 1 - lowest, len(table.states)), np.int8)
-    for count in sorted(indices):
-        rows[count - lowest :] = choices_of(table, indices[count])
-    return rows, lowest
 
 
 def _divided_by_tags(kinds: Partition, counting: Counting) -> Partition:
@@ -83,4 +76,6 @@ def _no_count() -> KeptCount:
         is_indexed=np.zeros(0, np.bool_),
         actions=np.zeros((0, 0), np.int8),
         lowest=0,
+        showings=np.zeros((0, 0), np.int64),
+        shown=np.zeros(2, np.int64),
     )

@@ -11,7 +11,7 @@ import numpy as np
 from analyzer.engines.shoe.kernels.arrays import CHOOSE, SPLIT, SUM, UNVALUED, Nodes
 from analyzer.engines.shoe.kernels.dealer import lane_rows
 from analyzer.engines.shoe.kernels.forward import first_edge, share_of
-from analyzer.jit.compiler import kernel, leaf
+from analyzer.jit.compiler import helper, kernel, leaf
 from analyzer.jit.lanes import LANES, broadcast, larger, load, multiply, multiply_add, store, subtract, unsigned
 from analyzer.support.arrays import Counts, Flags, Floats, Indices, Integers
 
@@ -68,26 +68,61 @@ def _take_hand(
         own_gains[outcome * LANES + lane] = ways * (gains[state, outcome] - (gains[state, 0] if outcome else 0.0))
 
 
+class _Room(NamedTuple):
+    """Rows of lanes, for one batch of hands."""
+
+    left: Floats  # by kind
+    gains: Floats  # by class
+    ways: Floats  # by kind and number of copies
+    sums: Floats  # by run
+
+
+@helper
+def _room_for(dealer: GroupedPolynomial, counts: Integers, gains: Floats) -> _Room:
+    left, own_gains = lane_rows(len(counts)), lane_rows(gains.shape[1])
+    left[:], own_gains[:] = 0.0, 0.0
+    return _Room(left, own_gains, lane_rows(len(counts) * dealer.copies), lane_rows(len(dealer.run_key)))
+
+
+@leaf
+def _sum_batch(
+    dealer: GroupedPolynomial, hands: GroupedHands, start: int, counts: Integers, gains: Floats, room: _Room
+) -> None:
+    """Fill `room.sums` for the hands from `start`: by run, the sum over its terms of gain * ways to deal the cards."""
+    for hand in range(start, min(start + LANES, len(hands.states))):
+        _take_hand(hands, hand, counts, gains, room.left, room.gains)
+    for kind in range(len(counts)):
+        falling = broadcast(1.0)
+        for copy in range(dealer.copies):
+            store(room.ways, (kind * dealer.copies + copy) * LANES, falling)
+            falling = multiply(falling, subtract(load(room.left, kind * LANES), copy * 1.0))
+    _sum_runs(dealer, room.ways, room.gains, room.sums)
+
+
+@kernel
+def add_runs(
+    dealer: GroupedPolynomial, hands: GroupedHands, counts: Integers, gains: Floats, paths: Floats, totals: Floats
+) -> None:
+    """Add each hand's sums by run, times its `paths`, to the row of `totals` for its set. `slots` is not used."""
+    room = _room_for(dealer, counts, gains)
+    for start in range(0, len(hands.states), LANES):
+        _sum_batch(dealer, hands, start, counts, gains, room)
+        for hand in range(start, min(start + LANES, len(hands.states))):
+            total, times = totals[hands.sets[hand]], paths[hands.places[hand]]
+            for run in range(len(total)):
+                total[run] += times * room.sums[unsigned(run * LANES + hand - start)]
+
+
 @kernel
 def value_hands(
     dealer: GroupedPolynomial, hands: GroupedHands, counts: Integers, gains: Floats, amounts: Floats, values: Floats
 ) -> None:
     """Fill each hand's row of `values` with the sum over its terms of gain * ways to deal the cards * amounts."""
-    left, own_gains = lane_rows(len(counts)), lane_rows(gains.shape[1])
-    ways, sums = lane_rows(len(counts) * dealer.copies), lane_rows(len(dealer.run_key))
-    rows, times = np.empty(len(dealer.run_key), np.int64), np.empty(len(dealer.run_key))
-    left[:], own_gains[:] = 0.0, 0.0
+    room = _room_for(dealer, counts, gains)
+    rows, times, sums = np.empty(len(dealer.run_key), np.int64), np.empty(len(dealer.run_key)), room.sums
     for start in range(0, len(hands.states), LANES):
-        end = min(start + LANES, len(hands.states))
-        for hand in range(start, end):
-            _take_hand(hands, hand, counts, gains, left, own_gains)
-        for kind in range(len(counts)):
-            falling = broadcast(1.0)
-            for copy in range(dealer.copies):
-                store(ways, (kind * dealer.copies + copy) * LANES, falling)
-                falling = multiply(falling, subtract(load(left, kind * LANES), copy * 1.0))
-        _sum_runs(dealer, ways, own_gains, sums)
-        for hand in range(start, end):
+        _sum_batch(dealer, hands, start, counts, gains, room)
+        for hand in range(start, min(start + LANES, len(hands.states))):
             slots, count = hands.slots[hands.sets[hand]], 0
             for run in range(len(slots)):
                 rows[count], times[count] = slots[run] * amounts.shape[1], sums[run * LANES + hand - start]

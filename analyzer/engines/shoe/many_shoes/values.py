@@ -12,7 +12,7 @@ from analyzer.engines.shoe.kernels.arrays import Polynomial
 from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.engines.shoe.kernels.polynomial import value_shoes
 from analyzer.engines.shoe.model import Model
-from analyzer.engines.shoe.polynomial import polynomial_of
+from analyzer.engines.shoe.polynomial import Within, polynomial_of
 from analyzer.engines.shoe.solver.arithmetic import LARGEST_SUM, from_residues, moduli_for
 from analyzer.engines.shoe.solver.evaluation import evaluate
 from analyzer.jit.lanes import LANES
@@ -26,11 +26,13 @@ _WORK_IN_A_TASK = 1_000_000
 _FEW_SHOES = 8
 
 
-def value_many(model: Model, shoes: Integers, jobs: int = 1, choices: Play | None = None) -> Floats:
+def value_many(
+    model: Model, shoes: Integers, jobs: int = 1, choices: Play | None = None, within: Within = None
+) -> Floats:
     """The value of each row of counts, in floats: under `choices`, or with None under that shoe's best play."""
     if not len(shoes):
         return np.zeros(0)
-    gains_of, size = _method(model, choices)
+    gains_of, size = _method(model, choices, within)
     gains = in_threads(gains_of, [shoes[start : start + size] for start in range(0, len(shoes), size)], jobs)
     return np.concatenate(gains) + float(model.base_net)
 
@@ -54,15 +56,15 @@ def value_exactly(model: Model, shoes: Integers, choices: Play | None = None) ->
     ]
 
 
-def has_polynomial(model: Model, choices: Play) -> bool:
+def has_polynomial(model: Model, choices: Play, within: Within = None) -> bool:
     """Whether `value_many` takes microseconds for a shoe under these choices, and not milliseconds."""
-    return _polynomial(model, choices.tobytes()) is not None
+    return _polynomial(model, choices.tobytes(), within) is not None
 
 
-def _method(model: Model, choices: Play | None) -> tuple[Callable[[Integers], Floats], int]:
+def _method(model: Model, choices: Play | None, within: Within) -> tuple[Callable[[Integers], Floats], int]:
     """A function from shoes to their gains over the base settlement, and how many shoes make one task."""
     if (fixed := _fixed(model, choices)) is not None and (
-        polynomial := _polynomial(model, fixed.tobytes())
+        polynomial := _polynomial(model, fixed.tobytes(), within)
     ) is not None:
         return partial(value_shoes, polynomial, 0.0), LANES * max(8, _WORK_IN_A_TASK // len(polynomial.coefficients))
     return partial(_one_by_one, model, fixed), max(1, _WORK_IN_A_TASK // len(model.graph.nodes.state))
@@ -75,9 +77,9 @@ def _fixed(model: Model, choices: Play | None) -> Play | None:
 
 
 @lru_cache(maxsize=BETS_IN_MEMORY)
-def _polynomial(model: Model, choices: bytes, *, is_whole: bool = False) -> Polynomial | None:
+def _polynomial(model: Model, choices: bytes, within: Within = None, *, is_whole: bool = False) -> Polynomial | None:
     """The last few are kept, since a sweep asks for the same one in chunk after chunk."""
-    return polynomial_of(model, Play.frombytes(choices, len(model.graph.nodes.state)), is_whole=is_whole)
+    return polynomial_of(model, Play.frombytes(choices, len(model.graph.nodes.state)), within, is_whole=is_whole)
 
 
 def _one_by_one(model: Model, choices: Play | None, shoes: Integers) -> Floats:

@@ -33,6 +33,9 @@ class KeptCount(NamedTuple):
     is_indexed: Flags  # by state: whether its action goes by the count
     actions: Choices  # by rounded count, from `lowest`, and state. The first and last rows serve beyond them too
     lowest: int
+    #: `DealtRounds.showings`, or empty. While it is kept, `shown` is as `now`, but follows every card as it shows.
+    showings: Integers
+    shown: Integers
 
 
 class DealingShoe(NamedTuple):
@@ -90,10 +93,38 @@ def _draw(shoe: DealingShoe, chance: float) -> int:
 
 
 @inlined
+def tally_showing(count: KeptCount) -> None:
+    """Add the state of the shoe that `count.shown` gives to `count.showings`."""
+    left, column = count.shown[LEFT], count.shown[RUNNING] + count.showings.shape[1] // 2
+    count.showings[max(left, 0), min(max(column, 0), count.showings.shape[1] - 1)] += 1
+
+
+@inlined
+def _count_card(count: KeptCount, kind: int) -> None:
+    count.shown[RUNNING] += count.tags[kind]
+    count.shown[LEFT] -= 1
+    tally_showing(count)
+
+
+@inlined
+def _show(shoe: DealingShoe, seats: SeatCards, seat: int, place: int) -> None:
+    if len(shoe.kept.showings) and not seats.is_shown[seat, place]:
+        _count_card(shoe.kept, seats.cards[seat, place])
+    seats.is_shown[seat, place] = True
+
+
+@inlined
+def show_to_cut_card(shoe: DealingShoe, random: np.random.Generator) -> None:
+    """After a shoe's last round, show as many more cards as stayed face down, so that it passes every depth."""
+    while len(shoe.kept.showings) and 0 < shoe.left[-1] <= shoe.cut < shoe.kept.shown[LEFT] - 1:
+        _count_card(shoe.kept, _draw(shoe, random.random()))
+
+
+@inlined
 def look_at(shoe: DealingShoe, seats: SeatCards, seat: int, offset: int) -> int:
     """The rules' kind of a face-down card, `offset` places after the next that the seat will turn."""
     place = seats.face_down[seat, seats.met[seat, TURNED] + offset]
-    seats.is_shown[seat, place] = True
+    _show(shoe, seats, seat, place)
     return int(shoe.plays_as[seats.cards[seat, place]])
 
 
@@ -119,5 +150,5 @@ def next_card(
             place = seats.face_down[seat, met[seat, TURNED]]
             met[seat, TURNED] += 1
     if operation == DEAL:
-        seats.is_shown[seat, place] = True
+        _show(shoe, seats, seat, place)
     return int(shoe.plays_as[seats.cards[seat, place]])

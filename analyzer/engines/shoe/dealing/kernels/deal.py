@@ -8,7 +8,15 @@ import numpy as np
 
 from analyzer.engines.kernels.logged import MOST_HANDS, PLAYER_SEAT
 from analyzer.engines.shoe.dealing.kernels.arrays import Tracker, TransitionTable
-from analyzer.engines.shoe.dealing.kernels.cards import LEFT, RUNNING, DealingShoe, SeatCards, empty_seats
+from analyzer.engines.shoe.dealing.kernels.cards import (
+    LEFT,
+    RUNNING,
+    DealingShoe,
+    SeatCards,
+    empty_seats,
+    show_to_cut_card,
+    tally_showing,
+)
 from analyzer.engines.shoe.dealing.kernels.counting import count_last_box, count_last_round
 from analyzer.engines.shoe.dealing.kernels.play import play_bet
 from analyzer.engines.shoe.dealing.kernels.transcript import (
@@ -24,6 +32,9 @@ from analyzer.engines.shoe.kernels.exceptions import Play
 from analyzer.jit.compiler import inlined, kernel
 from analyzer.support.arrays import Flags, Floats, Indices, Integers
 
+#: The rows of `DealtShoes.rounds`.
+EARLY, MIDDLE, LATE = range(3)
+
 
 @inlined
 def _start_round(shoe: DealingShoe, seats: SeatCards) -> bool:
@@ -35,6 +46,9 @@ def _start_round(shoe: DealingShoe, seats: SeatCards) -> bool:
             shoe.left[kind] = shoe.fresh[kind]
     if len(shoe.kept.tags):
         count_last_round(shoe, seats, shuffles)
+    if shuffles and len(shoe.kept.showings):
+        shoe.kept.shown[RUNNING], shoe.kept.shown[LEFT] = 0, shoe.left[-1]
+        tally_showing(shoe.kept)
     for seat in range(len(seats.held)):
         seats.held[seat] = 0
     return bool(shuffles)
@@ -75,32 +89,43 @@ def deal_rounds(
             shoe.left[-1] = 0
         if shoe.on_table[-1] > shoe.fresh[-1] and not shoe.infinite:
             return False
+        show_to_cut_card(shoe, random)
     if len(count.tags):  # The next batch starts with empty seats, and would take this round's hole cards for seen.
         count_last_round(shoe, seats, False)
     return True
 
 
+@inlined
+def _note_cards_left(shoe: DealingShoe, by_kind: Integers) -> None:
+    for kind in range(len(by_kind)):
+        by_kind[kind] = shoe.left[kind]
+
+
 @kernel
 def deal_shoes(
     table: TransitionTable, tracker: Tracker, play: Play, shoe: DealingShoe, random: np.random.Generator,
-    late_from: int, early_rounds: Integers, remainders: Integers, late_rounds: Integers, late_nets: Floats,
+    middle_from: int, late_from: int, rounds: Integers, remainders: Integers, middle_starts: Integers,
+    late_nets: Floats,
 ) -> None:  # fmt: skip
     """Deal one bet at one box, shoe by shoe to the cut card. The last four arguments are the fields of `DealtShoes`."""
     seats, by_hand, transcript = empty_seats(table), np.zeros(MOST_HANDS, np.int64), no_transcript()
-    start, total = (table.root, tracker.root), len(shoe.left) - 1
-    for number in range(len(early_rounds)):
+    start, total, middle_rounds = (table.root, tracker.root), len(shoe.left) - 1, 0
+    for number in range(len(late_nets)):
         for kind in range(total + 1):
             shoe.left[kind] = shoe.fresh[kind]
+        _note_cards_left(shoe, remainders[number])
         while shoe.left[total] > shoe.cut:
             left_before = shoe.left[total]
+            part = EARLY if left_before > middle_from else MIDDLE if left_before > late_from else LATE
+            rounds[part, number] += 1
+            if part == MIDDLE:
+                _note_cards_left(shoe, middle_starts[middle_rounds])
+                middle_rounds += 1
             _start_round(shoe, seats)
             _, net = play_bet(table, tracker, play, start, shoe, seats, random, by_hand, transcript, 0)
-            if left_before > late_from:
-                early_rounds[number] += 1
-                for kind in range(total):
-                    remainders[number, kind] = shoe.left[kind]
-            else:
-                late_rounds[number] += 1
+            if part == EARLY:
+                _note_cards_left(shoe, remainders[number])
+            elif part == LATE:
                 late_nets[number] += net
             # A shoe also ends with a round that is finished from the discards, or that takes no card.
             if not 0 < shoe.on_table[total] <= left_before:
