@@ -77,8 +77,15 @@ def test_a_report_has_our_list_and_takes_a_poor_one(document, mine, played):
 @pytest.mark.thorough
 @pytest.mark.parametrize("strategy", [LINES, pair_or_better])
 def test_a_simulation_by_the_list_passes_only_as_the_list(strategy, played, tmp_path):
-    analyzer.save_log(analyzer.simulate(GAME, 20_000, seed=1, strategy=strategy), log := tmp_path / "log.csv")
+    analyzer.save_log(analyzer.simulate(GAME, 400_000, seed=1, strategy=strategy), log := tmp_path / "log.csv")
     header, *rows = (row.split(",") for row in log.read_text().splitlines())
     nets = [float(row[header.index("net")]) for row in rows]
-    assert analyzer.verify(GAME, nets, strategy=strategy).verdict == "pass"
+    assert analyzer.verify(GAME, nets, strategy=strategy).verdict == "consistent"
     assert analyzer.verify(GAME, nets, strategy="best").verdict == "fail"
+
+
+@pytest.mark.parametrize("strategy", [LINES, pair_or_better])
+def test_a_log_with_cards_is_held_to_the_list(strategy, tmp_path):
+    for played_by, verdict in ((strategy, "consistent"), (None, "fail")):
+        analyzer.save_log(analyzer.simulate(GAME, 500, seed=1, strategy=played_by), log := tmp_path / "log.csv")
+        assert analyzer.verify(GAME, log, strategy=strategy).verdict == verdict

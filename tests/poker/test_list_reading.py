@@ -22,7 +22,7 @@ MACHINE = game_of(
     alone(Ranking(3, ["three of a kind", "flush", "pair"]), PAYS, street(3), Draw(), machine=True),
     Deck(" ".join(CARDS)),
 )
-LINES = ["Three of a kind", "Flush", "Pair, 8s", "Pair, Ks or higher", "2 to a flush", "Anything else: discard all"]
+LINES = ["Three of a kind", "Flush", "Pair, 8s", "Pair, kings or higher", "2 to a flush", "Anything else: discard all"]
 
 
 def hold_by_hand(cards):

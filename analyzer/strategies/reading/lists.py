@@ -40,7 +40,7 @@ _COLUMNS = ("list", "number", "words", "example")
 #: A row of a grid, or an exception in CSV, has more cells than this.
 _WIDEST_LINE = 7
 #: How our paragraphs start, an exception among them.
-_PARAGRAPH = re.compile(rf"(?i)(?:{RETURN}|{EDGE}) of \d|(?:{PAYS}|{KEY}|rules): |(?:- )?line \d+(?: \(.*\))?: ")
+_PARAGRAPH = re.compile(rf"(?i)(?:{RETURN}|{EDGE}) of \d|(?:{PAYS}|{KEY}|table|rules): |(?:- )?line \d+(?: \(.*\))?: ")
 #: A line of a paragraph that goes on has at least this many characters.
 _SHORTEST_WRAPPED_LINE = 70
 #: The rows in which a stored chart records its table.

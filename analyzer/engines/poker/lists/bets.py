@@ -75,7 +75,7 @@ class BetWords(Vocabulary):
     ) -> list[tuple[str, str, str]]:
         scores = self.shapes.scoring.scores(own | shown if self.community else own)
         return [
-            (f"some with {self.strength_names[strength]}", self.kinds[one], self.kinds[other])
+            (f"some hands with {self.strength_names[strength]}", self.kinds[one], self.kinds[other])
             for strength, one, other in zip(
                 self.strength_by_score[scores].tolist(), played.tolist(), better.tolist(), strict=True
             )

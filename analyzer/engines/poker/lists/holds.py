@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from analyzer.engines.poker.kernels.lists import AT_LEAST, AT_MOST
 from analyzer.engines.poker.lists.shapes import IN_EVERY_SUIT, LOW_RANK, TOP_RANK, Shapes, count, from_rank
 from analyzer.engines.poker.lists.vocabulary import (
     ANYTHING_ELSE,
+    PLURAL_RANKS,
     RANK_NAMES,
     Condition,
     Feature,
@@ -99,26 +101,21 @@ class HoldWords(Vocabulary):
         places[holds.hands[is_whole], holds.actions[is_whole]] = np.flatnonzero(is_whole)
         penalties = [feature for feature in self.features if feature.name in PENALTIES]
         has = zip(*(holds.values(feature.name, places[every, played]).tolist() for feature in penalties), strict=True)
-        hands = [
-            ", ".join(feature.phrases[AT_LEAST][1] for feature, does in zip(penalties, each, strict=True) if does)
-            for each in has
-        ]
+        phrases = [feature.phrases[AT_LEAST][1].removeprefix("with ") for feature in penalties]
+        hands = [f"some hands with {' and '.join(compress(phrases, each)) or 'no penalty card'}" for each in has]
         names = (
             map(self._name, holds.kinds[places[every, actions]].tolist(), holds.held(places[every, actions]).tolist())
             for actions in (played, better)
         )
-        return [
-            (f"some {each or 'with no penalty card'}", one, other)
-            for each, one, other in zip(hands, *names, strict=True)
-        ]
+        return list(zip(hands, *names, strict=True))
 
     def _name(self, kinds: int, held: int) -> str:
         kinds = kinds & ~self.wide_kinds or kinds
         kind = self.kinds[(kinds & -kinds).bit_length() - 1].removeprefix(f"{ANYTHING_ELSE}: ") if kinds else "hold"
-        ranks = [
-            RANK_NAMES[rank]
-            for rank in sorted((bit % RANKS for bit in bits_of(held & ~self.shapes.wild)), reverse=True)
-        ]
+        # In a draw to a plain flush, one low card is as good as another.
+        lowest_named = RANKS - _NAMED if kind.endswith(f"to a {FLUSH}") else 0
+        falling = sorted((bit % RANKS for bit in bits_of(held & ~self.shapes.wild)), reverse=True)
+        ranks = [RANK_NAMES[rank] if rank >= lowest_named else "x" for rank in falling]
         return f"{kind} ({'-'.join(ranks)})" if 0 < len(ranks) < self.cards else kind
 
     def key(self, rules: Sequence[Rule]) -> list[str]:
@@ -203,7 +200,7 @@ class HoldWords(Vocabulary):
         )
         named = [_ALONE.get(name, name) for name in map("-".join, tops)]
         features = [
-            rank_feature("main_rank", "{}", plural="s"),
+            rank_feature("main_rank", "{}", names=PLURAL_RANKS),
             flag_feature("is_suited", "suited", "unsuited"),
             Feature("ranks", ([""] * len(named), [""] * len(named), named)),
             top_rank_feature(),
@@ -236,7 +233,7 @@ class HoldWords(Vocabulary):
         name, feature = self.kinds[kind], self.features[condition.feature].name
         is_all_royal = feature == "low_rank" and condition.comparison != AT_MOST and condition.value >= RANKS - _NAMED
         if name.startswith("1 ") and feature == "main_rank" and condition.value == RANKS - 1:
-            return False  # One card is "an ace", and not "As".
+            return False  # One card is "an ace", and not "aces".
         if name.endswith(f"to a {STRAIGHT_FLUSH}") and (is_all_royal or feature == "ranks"):
             return False  # Players call those draws to a royal.
         return feature in next(features for pattern, features in _SOUGHT if re.search(pattern, name))

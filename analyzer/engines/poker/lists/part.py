@@ -1,8 +1,7 @@
 """The poker engine's `Lists`."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
-from itertools import groupby
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from analyzer.cards.shoe import Shoe
@@ -10,14 +9,13 @@ from analyzer.engines.interface import Policy, Solved
 from analyzer.engines.lists import Grid, ListException, ListLine, Lists, PracticeHand, PricedLine
 from analyzer.engines.poker.kernels.hands import RANKS, SUITS
 from analyzer.engines.poker.lists.bets import BetWords
+from analyzer.engines.poker.lists.decisions import vocabularies_of
 from analyzer.engines.poker.lists.finding import WORTH_LEARNING, find_lists
 from analyzer.engines.poker.lists.functions import FunctionPolicy
-from analyzer.engines.poker.lists.holds import HoldWords
-from analyzer.engines.poker.lists.policy import ListPolicy, ReadLine
+from analyzer.engines.poker.lists.policy import ListPolicy
 from analyzer.engines.poker.lists.pricing import Pricing
 from analyzer.engines.poker.lists.sample import sample_of
 from analyzer.engines.poker.lists.search import Search
-from analyzer.engines.poker.lists.shapes import Shapes
 from analyzer.engines.poker.lists.vocabulary import RANK_NAMES, Vocabulary, plain
 from analyzer.engines.poker.solved import PokerSolved
 from analyzer.support.errors import ChartError, StudyError, argument, counted, suggestion
@@ -34,20 +32,9 @@ class PokerLists(Lists):
     def __init__(self, engine: "PokerEngine") -> None:
         self.engine = engine
 
-    @cached_property
+    @property
     def vocabularies(self) -> list[Vocabulary]:
-        round_, found = self.engine.round, list[Vocabulary]()
-        shapes = Shapes(round_)
-        for stage, at_stage in groupby(round_.betting.choices, lambda choice: choice.stage):
-            choices = list(at_stage)
-            if choices[0].is_draw:
-                most = min(round_.hands.wild.bit_count(), round_.sheet.dealt("player"))
-                found += [HoldWords(round_, shapes, choices, wilds) for wilds in range(most, -1, -1)]
-            else:
-                title = f"With {counted(round_.sheet.dealt('player', 'community', streets=stage + 1), 'card')}"
-                again = sum(each.title.startswith(title) for each in found)
-                found.append(BetWords(round_, shapes, choices, f"{title}, decision {again + 1}" if again else title))
-        return found
+        return vocabularies_of(self.engine.round)
 
     @property
     def titles(self) -> Sequence[str]:
@@ -68,17 +55,22 @@ class PokerLists(Lists):
         return [ListLine(each.words.title, each.words.words(rule)) for each in searches for rule in each.rules]
 
     def read(self, title: str, words: str) -> ListLine:
-        return self._read(ListLine(title, words)).line
+        terms = next((each for each in self.vocabularies if plain(each.title) == plain(title)), None)
+        if terms is None:
+            raise ChartError(f"There is no list {title!r}. {suggestion(title, self.titles)}")
+        return ListLine(terms.title, terms.words(terms.read(words)))
 
     def policy(self, lines: Sequence[ListLine]) -> Policy:
-        return dict.fromkeys(self.engine.decisions, ListPolicy(list(map(self._read, lines)), self.vocabularies))
+        return dict.fromkeys(self.engine.decisions, ListPolicy([self.read(*line) for line in lines]))
 
     def policy_of_function(self, function: Callable[..., Any]) -> Policy:
         return dict.fromkeys(self.engine.decisions, FunctionPolicy(function))
 
     def key(self, lines: Sequence[ListLine]) -> list[str]:
-        read = list(map(self._read, lines))
-        meanings = (words.key([each.rule for each in read if each.words is words]) for words in self.vocabularies)
+        meanings = (
+            words.key([words.read(line.words) for line in lines if line.title == words.title])
+            for words in self.vocabularies
+        )
         return list(dict.fromkeys(sentence for each in meanings for sentence in each))
 
     def prices(self, solved: Solved) -> list[PricedLine]:
@@ -95,16 +87,9 @@ class PokerLists(Lists):
         two_cards = (each for each in self.vocabularies if isinstance(each, BetWords) and each.goes_by_two_cards)
         return [_grid(solved, words) for words in two_cards]
 
-    def _read(self, line: ListLine) -> ReadLine:
-        words = next((each for each in self.vocabularies if plain(each.title) == plain(line.title)), None)
-        if words is None:
-            raise ChartError(f"There is no list {line.title!r}. {suggestion(line.title, self.titles)}")
-        rule = words.read(line.words)
-        return ReadLine(ListLine(words.title, words.words(rule)), words, rule)
-
     def _pricing(self, solved: Solved) -> Pricing:
         assert isinstance(solved, PokerSolved)
-        policy = next(iter((solved.policy or {}).values()), ListPolicy([], []))
+        policy = next(iter((solved.policy or {}).values()), ListPolicy([]))
         return Pricing(solved, policy, self._optimal(solved.shoe))
 
     def _optimal(self, shoe: Shoe) -> PokerSolved:

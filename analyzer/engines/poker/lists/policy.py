@@ -1,13 +1,14 @@
 """Playing by some lists: the line that applies at each position, and its action."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from analyzer.cards.notation import format_cards
 from analyzer.engines.lists import ListLine
 from analyzer.engines.poker.betting import Choice
+from analyzer.engines.poker.lists.decisions import vocabularies_at
 from analyzer.engines.poker.lists.vocabulary import Rule, Vocabulary
 from analyzer.engines.poker.positions import positions_of
 from analyzer.engines.poker.sets import cards_of
@@ -20,20 +21,19 @@ from analyzer.support.progress import advance
 NO_LINE = -1
 
 
-class ReadLine(NamedTuple):
-    line: ListLine
-    words: Vocabulary
-    rule: Rule
-
-
 class ListPolicy(ByCards):
-    def __init__(self, lines: Sequence[ReadLine], vocabularies: Sequence[Vocabulary]) -> None:
-        self.lines, self.vocabularies = lines, vocabularies
+    """It keeps only the lines' words, and so serves under any pays."""
+
+    def __init__(self, lines: Sequence[ListLine]) -> None:
+        self.lines = lines
         self._applied: dict[tuple[Setup, Choice], tuple[Whole, Whole]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ListPolicy, (self.lines,)
 
     @property
     def key(self) -> object:
-        return [tuple(each.line) for each in self.lines]
+        return list(map(tuple, self.lines))
 
     def actions(self, solved: PokerSolved, choice: Choice) -> Whole:
         return self.applied(solved, choice)[1]
@@ -45,7 +45,7 @@ class ListPolicy(ByCards):
             positions, level = positions_of(solved.setup), solved.level_of(choice)
             lines, actions = found = np.zeros((2, positions.level(level).size), np.int16)
             for at, own, shown in positions.every_deal(level):
-                for words in (each for each in self.vocabularies if choice in each.choices):
+                for words in vocabularies_at(solved.round, choice):
                     if (its := words.is_for(own)).any():
                         found[:, at[its]] = self._apply(words, choice, own[its], shown[its], solved.setup.deck)
                 advance(int(at.max(initial=0)), len(lines))
@@ -55,7 +55,7 @@ class ListPolicy(ByCards):
     def _apply(
         self, words: Vocabulary, choice: Choice, own: Integers, shown: Integers, deck: int
     ) -> tuple[Integers, Integers]:
-        rules = {place: each.rule for place, each in enumerate(self.lines) if each.words is words}
+        rules = {place: words.read(each.words) for place, each in enumerate(self.lines) if each.title == words.title}
         options = words.options(choice, own, shown, deck, sum({1 << rule.kind for rule in rules.values()}))
         lines, actions = np.full(len(own), NO_LINE), np.zeros(len(own), np.int64)
         by_kind = {kind: np.flatnonzero(options.kinds >> kind & 1) for kind in {rule.kind for rule in rules.values()}}

@@ -14,6 +14,7 @@ import numpy as np
 from analyzer.engines.lists import ExampleHand, ListException, PracticeHand, PricedLine
 from analyzer.engines.poker.betting import Choice, End
 from analyzer.engines.poker.endings import Draws
+from analyzer.engines.poker.lists.decisions import vocabularies_at
 from analyzer.engines.poker.lists.examples import Examples
 from analyzer.engines.poker.lists.policy import ListPolicy
 from analyzer.engines.poker.play import NOT_ALLOWED
@@ -53,7 +54,7 @@ class Pricing:
                     examples.get(line, (0, example)), (int(deals[line]), example), key=lambda each: each[0]
                 )
         return [
-            PricedLine(each.line, frequencies[place], costs[place], examples[place][1] if place in examples else None)
+            PricedLine(each, frequencies[place], costs[place], examples[place][1] if place in examples else None)
             for place, each in enumerate(self._policy.lines)
         ]
 
@@ -133,7 +134,7 @@ class Pricing:
         played = actions[wrong.positions].astype(np.int64)
         own, shown = optimal.positions.cards(level, wrong.positions)
         groups = defaultdict[tuple[int, str, str, str], list[int]](list)
-        for words in (each for each in self._policy.vocabularies if choice in each.choices):
+        for words in vocabularies_at(self._solved.round, choice):
             its = np.flatnonzero(words.is_for(own))
             said = words.exceptions(choice, own[its], shown[its], played[its], better[its])
             for at, line, key in zip(its.tolist(), lines[wrong.positions[its]].tolist(), said, strict=True):

@@ -19,6 +19,7 @@ from analyzer.support.errors import ChartError, counted
 ANYTHING_ELSE = "anything else"
 #: By rank, from the two.
 RANK_NAMES = (*map(str, range(2, 11)), "J", "Q", "K", "A")
+PLURAL_RANKS = (*(f"{rank}s" for rank in range(2, 11)), "jacks", "queens", "kings", "aces")
 Values = NDArray[Any]
 #: What each letter of a condition takes to learn, in lines. Of like conditions, the shortest is taken.
 _LETTER_EFFORT = 0.001
@@ -53,9 +54,8 @@ def of_things(noun: str, after: str = "") -> Callable[[str, int], str]:
     return lambda amount, number: f"{amount} {counted(number, noun).partition(' ')[2]}{after}"
 
 
-def rank_feature(name: str, form: str, meaning: str = "", plural: str = "") -> Feature:
+def rank_feature(name: str, form: str, meaning: str = "", names: Sequence[str] = RANK_NAMES) -> Feature:
     """A rank. `form` has braces where the words for some ranks go."""
-    names = [f"{rank}{plural}" for rank in RANK_NAMES]
     at_least = ["", *(form.format(f"{rank} or higher") for rank in names[1:-1]), form.format(names[-1])]
     at_most = [form.format(names[0]), *(form.format(f"{rank} or lower") for rank in names[1:-1]), ""]
     return Feature(name, (at_least, at_most, ["", *map(form.format, names[1:-1]), ""]), meaning)
@@ -209,7 +209,8 @@ class Vocabulary(ABC):
 
 
 def plain(words: str) -> str:
-    """Words as they are compared: in lower case, with 10 for T, plain dashes, and single spaces."""
+    """Words as they are compared: in lower case, with 10 for T, kings for Ks, plain dashes, and single spaces."""
     text = re.sub(r"\s*[-\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}]\s*", "-", " ".join(words.lower().split()))
     text = re.sub(r"\s*([,:])\s*", r"\1 ", text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    return re.sub(r"\bt(?=s?\b)", "10", text).strip(" .")
+    text = re.sub(r"\b([jqka])s(?= or |,|$)", lambda found: PLURAL_RANKS["jqka".index(found[1]) - 4], text.strip(" ."))
+    return re.sub(r"\bt(?=s?\b)", "10", text)
