@@ -95,6 +95,13 @@ class LoggedPlay(ABC):
     def mistakes(self) -> Iterator[Mistake]:
         """The choices so far that were not the best, with their exact cost."""
 
+    def hold_to(self, stated: Solved) -> None:  # noqa: B027
+        """Make every later replay note its `departures` from a strategy, if every round has a fresh deck."""
+
+    def departures(self) -> Iterator[Mistake]:
+        """The choices so far that are worth more or less than the stated strategy's, which is given as the `best`."""
+        return iter(())
+
     def list_choices(self) -> "ChoiceLister":
         """Make every later replay list each row's choices, so that they can be held against a count."""
         raise self.optimal.engine.cannot("go by a count")

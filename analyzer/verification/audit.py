@@ -14,7 +14,13 @@ from analyzer.support.errors import counted
 from analyzer.verification import diagnosis
 from analyzer.verification.coverage import Coverage
 from analyzer.verification.cut_card import allowing_for_indices, at_penetration, cut_card_slack, under_indices
-from analyzer.verification.decisions import COUNT_NOT_FOLLOWED, IndexPlay, faults_of_play, poor_plays
+from analyzer.verification.decisions import (
+    COUNT_NOT_FOLLOWED,
+    IndexPlay,
+    faults_of_departures,
+    faults_of_play,
+    poor_plays,
+)
 from analyzer.verification.expected import AnyPlay, Expected, ask_for_strategy
 from analyzer.verification.faults import Faults, describe_row
 from analyzer.verification.findings import Check, Power, Verification, verdict_of
@@ -70,6 +76,9 @@ class Audit:
         self.index_play, chart = None, self.stated.chart_with_indices
         if chart and shows_every_card and (self.follows_shoes or self.shuffle == FRESH):
             self.index_play = IndexPlay.of(chart, self.rules, play)
+
+        if self.stated.chart and self.has_cards and self.rules.is_always_fresh:
+            play.hold_to(self.stated.chart.solved)
 
         self.faults, self.evidence = Faults(self.replayer), [first]
         self.coverage = Coverage(reader.table, self.replayer)
@@ -127,6 +136,7 @@ class Audit:
         mistakes = poor_plays(self.play, self.rules, self.results.rows) if self.first.counts is None else ()
         if self.stated.is_best and self.rules.is_always_fresh:  # No count of earlier rounds can excuse a choice.
             faults = [*faults, *faults_of_play(mistakes, self.results.rows)]
+        faults = [*faults, *faults_of_departures(self.play)]
         is_sharp_enough = self.has_cards or statistics.power.smallest_error <= self.settings.tolerance
         shows_play = self.has_cards and self.rules.has_decisions and not faults and not self.stated.chart_with_indices
         return Verification(

@@ -65,6 +65,12 @@ def faults_of_play(mistakes: Sequence[PoorPlay], rounds: int) -> list[Fault]:
     return by_kind([Fault(PLAY, each.count, each.first_line, message(each)) for each in mistakes])
 
 
+def faults_of_departures(play: LoggedPlay) -> list[Fault]:
+    """The choices that were not those of the strategy given, as one fault or none."""
+    said = "With {0.cards}, the play is {0.played}. The strategy given is to {0.best}."
+    return by_kind([Fault(PLAY, each.times, each.first_line, said.format(each)) for each in play.departures()])
+
+
 class IndexPlay:
     """Holds a log's decisions against a chart with indices, at the count that the log's own cards give.
 

@@ -1,6 +1,7 @@
 """Practice on the page of an ordered list, in a real browser."""
 
 import io
+from unicodedata import normalize
 
 import pypdf
 import pytest
@@ -127,7 +128,7 @@ def test_the_list_fits_a_phone_and_prints_on_one_sheet(visit, chart_of, name):
     assert page.evaluate(UNREADABLE) == []
     page.click("#practise")
     (sheet,) = pypdf.PdfReader(io.BytesIO(page.pdf())).pages
-    assert data_of(chart_of(name))["lines"][0]["words"] in " ".join(sheet.extract_text().split())
+    assert data_of(chart_of(name))["lines"][0]["words"] in " ".join(normalize("NFKC", sheet.extract_text()).split())
 
 
 class Named(Poker):
@@ -173,7 +174,7 @@ def test_a_play_that_ties_with_the_lists_is_no_mistake(visit, tmp_path):
         (at, hand)
         for at, hand in enumerate(data_of(path)["hands"])
         for cards in [hand["cards"]["player"]]
-        if len({card[-1] for card in cards}) == len({card[:-1] for card in cards}) == 3
+        if len({card[-1] for card in cards}) == len({card[:-1] for card in cards}) == 3 and hand["play"] != 7
     )
     deal(page, number)
     hold(page, next(each for each in range(7) if each.bit_count() == hand["play"].bit_count() and each != hand["play"]))

@@ -76,3 +76,37 @@ def test_full_adds_the_exceptions_costliest_first(command, document):
 def test_a_list_has_no_count_and_no_layout(command, tmp_path):
     assert "cannot go by a count" in command("chart three-card-poker --tags hi-lo").err
     assert "played by a list" in command("grade three-card-poker mine.txt --save-layout", tmp_path / "a.toml").err
+
+
+# Published lists, from the Wizard of Odds: how many lines they have, and what they give up in points.
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("name", "lines", "points"),
+    [
+        ("jacks-or-better", 16, 0.08),
+        ("jacks-or-better", 24, 0.03),
+        ("jacks-or-better", 33, 0.001),
+        ("deuces-wild", 40, 0.05),
+        ("caribbean-stud", 8, 0.001),
+        ("ultimate-holdem", 25, 0.24),
+    ],
+)
+def test_a_list_gives_up_under_half_of_what_a_published_one_does(name, lines, points):
+    chart = analyzer.chart(analyzer.game(name), top=lines)
+    assert len(chart.lines) <= lines
+    assert 0 <= 100 * (chart.optimal_ev - chart.ev) < points / 2
+
+
+@pytest.mark.thorough
+def test_a_list_follows_its_pays():
+    """With a royal at 2,000, three cards to one are worth more than a high pair."""
+    usual, high = (analyzer.game("jacks-or-better", **{"main.royal flush": pays}) for pays in (800, 2000))
+    for game, hold in ((usual, "hold Jh Jd"), (high, "hold Kh Qh Jh")):
+        assert analyzer.hand(game, player="Kh Qh Jh Jd 4c").best == hold
+        chart = analyzer.chart(game)
+        words = [line.words for line in chart.lines]
+        is_royal_first = words.index("3 to a royal flush") < next(
+            at for at, each in enumerate(words) if "jacks" in each
+        )
+        assert is_royal_first == (game is high)
+        assert 100 * (chart.optimal_ev - chart.ev) < 0.02

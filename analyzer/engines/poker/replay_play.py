@@ -26,12 +26,12 @@ from analyzer.support.arrays import Flags, Integers
 
 
 class _Judged(NamedTuple):
-    """One choice, for every row of a batch."""
+    """One choice, for every row of a batch, held against one strategy."""
 
-    #: By action and row: what it gives up, in units of the choice's `worth`, and whether it plays as the solution does.
+    #: By action and row: how much less it is worth, in units of the choice's `worth`, and whether it plays alike.
     gaps: Integers
     agrees: Flags
-    #: By row: the place of the best action, or the cards of the best hold.
+    #: By row: the place of the strategy's action, or the cards of its hold.
     best: Integers
 
 
@@ -41,20 +41,24 @@ class PokerLoggedPlay(LoggedPlay):
     def __init__(self, replay: PokerReplay, optimal: Solved) -> None:
         super().__init__(optimal)
         self._replay, self._round = replay, replay.round
-        self._mistakes: dict[Hashable, Mistake] = {}
+        #: By strategy: the sorts of choice that were not its own.
+        self._mistakes: dict[PokerSolved, dict[Hashable, Mistake]] = {self.optimal: {}}
+        self._stated: PokerSolved | None = None
         self._agrees = True
         self._ending_values = cache(lambda end: self.optimal.play.ending_values(end))
 
     def replay(self, lists: PackedLists, rows: LoggedRows, terms: SettlementTerms) -> Replayed:
         walk = Walk(self._replay, lists, rows, terms, self.optimal.setup.deck)
-        judged = {choice: self._judge(walk, choice) for choice in self._round.betting.choices}
+        judged = {choice: self._judge(walk, choice, self.optimal) for choice in self._round.betting.choices}
         found = walk.follow({at: each.gaps * float(self.optimal.play.worth(at)) for at, each in judged.items()})
         for choice, (at, actions) in walk.taken.items():
             is_sound = found.fault[at] == SOUND
             at, actions = at[is_sound], actions[is_sound]
             self._agrees &= bool(judged[choice].agrees[actions, at].all())
-            if (is_poor := judged[choice].gaps[actions, at] > 0).any():
-                self._gather(walk, choice, judged[choice], at[is_poor], actions[is_poor])
+            for solved, mistakes in self._mistakes.items():
+                against = judged[choice] if solved is self.optimal else self._judge(walk, choice, solved)
+                if (differs := against.gaps[actions, at] != 0).any():
+                    self._gather(mistakes, walk, choice, against, at[differs], actions[differs])
         return found
 
     @property
@@ -65,15 +69,23 @@ class PokerLoggedPlay(LoggedPlay):
         return None
 
     def mistakes(self) -> Iterator[Mistake]:
-        return iter(self._mistakes.values())
+        return iter(self._mistakes[self.optimal].values())
 
-    def _judge(self, walk: Walk, choice: Choice) -> _Judged:
+    def hold_to(self, stated: Solved) -> None:
+        assert isinstance(stated, PokerSolved)
+        self._stated, self._mistakes[stated] = stated, {}
+
+    def departures(self) -> Iterator[Mistake]:
+        return iter(self._mistakes[self._stated].values() if self._stated else ())
+
+    def _judge(self, walk: Walk, choice: Choice, strategy: PokerSolved) -> _Judged:
         play, entries = self.optimal.play, entries_at(self.optimal, choice, walk.cards)
-        best = play.chosen(choice)[entries].astype(np.int64)
+        its_entries = entries if strategy is self.optimal else entries_at(strategy, choice, walk.cards)
+        best = strategy.play.chosen(choice)[its_entries].astype(np.int64)
         if not choice.is_draw:
             gains = play.gains(choice)[:, entries]
             is_judged = (gains != NOT_ALLOWED) & ~walk.is_blind(choice)
-            gaps = np.where(is_judged, gains.max(axis=0) - gains, 0)
+            gaps = np.where(is_judged, gains[best, np.arange(len(best))] - gains, 0)
             return _Judged(gaps, np.arange(len(gains))[:, None] == best, best)
         draws, (end,), hands = play.positions.endings, choice.following, walk.seen(choice, PLAYER)
         assert isinstance(draws, Draws)
@@ -90,7 +102,15 @@ class PokerLoggedPlay(LoggedPlay):
         values = self._ending_values(end)
         return _Judged((values[ideal] - values[played])[None], (ideal == played)[None], best_cards)
 
-    def _gather(self, walk: Walk, choice: Choice, judged: _Judged, at: Integers, actions: Integers) -> None:
+    def _gather(
+        self,
+        mistakes: dict[Hashable, Mistake],
+        walk: Walk,
+        choice: Choice,
+        judged: _Judged,
+        at: Integers,
+        actions: Integers,
+    ) -> None:
         """Add these rows' mistakes. Two are alike if the hand has one name, and the moves or holds are of one sort."""
         order = np.argsort(at)
         at, actions, best = at[order], actions[order], judged.best[at[order]]
@@ -100,11 +120,11 @@ class PokerLoggedPlay(LoggedPlay):
             features += [self._replay.ranked(moves), np.bitwise_count(moves)] if choice.is_draw else [moves]
         sorts, firsts, places = np.unique(np.column_stack(features), axis=0, return_index=True, return_inverse=True)
         for place, (sort, first) in enumerate(zip(sorts.tolist(), firsts.tolist(), strict=True)):
-            if (key := (choice, *sort)) not in self._mistakes:
-                self._mistakes[key] = self._first_case(walk, choice, sort[0], at[first], played[first], best[first])
-            known, its_gaps = self._mistakes[key], gaps[places.ravel() == place].tolist()
+            if (key := (choice, *sort)) not in mistakes:
+                mistakes[key] = self._first_case(walk, choice, sort[0], at[first], played[first], best[first])
+            known, its_gaps = mistakes[key], gaps[places.ravel() == place].tolist()
             cost = known.cost + sum(its_gaps) * self.optimal.play.worth(choice)
-            self._mistakes[key] = known._replace(times=known.times + len(its_gaps), cost=cost)
+            mistakes[key] = known._replace(times=known.times + len(its_gaps), cost=cost)
 
     def _first_case(self, walk: Walk, choice: Choice, ranked: int, row: int, played: int, best: int) -> Mistake:
         rules, round_ = self._replay.rules, self._round

@@ -45,7 +45,7 @@ _PARAGRAPH = re.compile(rf"(?i)(?:{RETURN}|{EDGE}) of \d|(?:{PAYS}|{KEY}|table|r
 _SHORTEST_WRAPPED_LINE = 70
 #: The rows in which a stored chart records its table.
 _ABOUT = re.compile(
-    rf"(?i){ABOUT}|{DEPARTURES}|item value|(?:{VERSION_KEY}|game|ev|optimal_ev) \S+|shoe \d.*|rule .+=.+"
+    rf"(?i){ABOUT}|{DEPARTURES}|item value|(?:{VERSION_KEY}|game|ev|optimal_ev) \S+|shoe \d.*|table .+|rule .+=.+"
 )
 _EXAMPLE = re.compile(r"(?:[(/ ]*(?:(?:10|[2-9tjqka])[cdhs]|joker|jk)\b\)?)+")
 #: A number or a bullet in the line's own cell. A bare number is not one, since "4 to a flush" starts so.

@@ -35,6 +35,7 @@ def find_lists(searches: Sequence[Search], most: int, least_gain: float | None) 
     while merges.exchange():
         pass
     for search in searches:
+        _simplify(search)
         search.put_in_order()
 
 
@@ -45,6 +46,10 @@ def _length(searches: Sequence[Search]) -> int:
 def _settle(search: Search) -> None:
     """Fit the lines to each other, and drop those that no longer earn their price."""
     search.polish()
+    _prune(search)
+
+
+def _prune(search: Search) -> None:
     while len(search.rules) > 1 and (worths := search.worths()).min() < search.price:
         search.remove(int(worths.argmin()))
 
@@ -77,6 +82,18 @@ def _leap(search: Search) -> bool:
             return True
         search.take(rules)
     return False
+
+
+def _simplify(search: Search) -> None:
+    """Take any list that is as short and as good, and has fewer conditions."""
+    rules, before = search.rules, search.cost
+    for plainer in search.plainer():
+        search.take(plainer)
+        _prune(search)
+        if len(search.rules) <= len(rules) and search.cost < before - search.price * TOLERANCE:
+            return _simplify(search)
+        search.take(rules)
+    return None
 
 
 class _Merges:

@@ -64,6 +64,8 @@ _SOUGHT = (
     (f"^{ANYTHING_ELSE}", ("strength",)),
     ("", ("top_rank", "low_rank")),
 )
+#: By feature: from this value up, a draw to a straight flush is mostly what players call one to a royal.
+_MOSTLY_ROYAL = {"ranks": 0, "low_rank": RANK_NAMES.index("10"), "top_rank": RANK_NAMES.index("K"), "high_cards": 3}
 _SURPLUS = (
     "at most 1 more gap than high cards", "at least as many high cards as gaps", "more high cards than gaps"
 )  # fmt: skip
@@ -231,11 +233,11 @@ class HoldWords(Vocabulary):
 
     def is_sought(self, condition: Condition, kind: int) -> bool:
         name, feature = self.kinds[kind], self.features[condition.feature].name
-        is_all_royal = feature == "low_rank" and condition.comparison != AT_MOST and condition.value >= RANKS - _NAMED
         if name.startswith("1 ") and feature == "main_rank" and condition.value == RANKS - 1:
             return False  # One card is "an ace", and not "aces".
-        if name.endswith(f"to a {STRAIGHT_FLUSH}") and (is_all_royal or feature == "ranks"):
-            return False  # Players call those draws to a royal.
+        is_royal = condition.comparison != AT_MOST and condition.value >= _MOSTLY_ROYAL.get(feature, np.inf)
+        if is_royal and name.endswith(f"to a {STRAIGHT_FLUSH}"):
+            return False
         return feature in next(features for pattern, features in _SOUGHT if re.search(pattern, name))
 
     def _line(self, kind: int, phrases: Sequence[str]) -> str:

@@ -77,13 +77,14 @@ def _options(words: Vocabulary, optimal: Play) -> Iterator[_Options]:
         best = options.kinds[regrets == 0] & ~words.wide_kinds if choice.is_draw else options.kinds
         useful = np.bitwise_or.reduce(best & -best) | sum(1 << kind for kind in words.last_kinds) | words.wide_kinds
         kept = np.flatnonzero(options.kinds & useful)
-        features = np.empty((len(kept), len(words.features)), np.int16)
+        features, kinds = np.zeros((len(kept), len(words.features)), np.int16), options.kinds[kept] & useful
         for place, feature in enumerate(words.features):
-            features[:, place] = options.values(feature.name, kept)
+            # A feature that no line would name is left at 0, so that more hands are alike.
+            features[:, place] = options.values(feature.name, kept) * (kinds & words.kinds_with(place) != 0)
         hands = options.hands[kept]
         chances, values = chances[is_its][hands], values[is_its][hands]
         costs = regrets[kept] * float(optimal.worth(choice)) * chances
-        yield _Options(hands, options.kinds[kept] & useful, costs, features, chances, values)
+        yield _Options(hands, kinds, costs, features, chances, values)
 
 
 def _positions(optimal: Play, choice: Choice, most: int) -> tuple[Integers, Floats, Floats]:

@@ -17,6 +17,8 @@ from analyzer.support.arrays import Floats, Indices, sums_by
 
 #: A line must fit the width of a printed column.
 _MOST_CONDITIONS, _MOST_LETTERS = 4, 72
+#: A line is tried as one of so many kinds. Wider ones have many options, and seldom do better.
+_KINDS_TRIED = 2
 #: Of two lists that differ by less than this share of a line's price, neither is better.
 TOLERANCE = 1e-4
 
@@ -125,6 +127,17 @@ class Search:
                 self.take(rules)
                 yield longer
 
+    def plainer(self) -> Iterator[list[Rule]]:
+        """Lists in which a line has lost its conditions, and a new one above it takes the hands that they kept out."""
+        rules = self.rules
+        for place, rule in enumerate(rules):
+            for kind in self._kinds_serving(place) if rule.conditions else ():
+                self.take(_with(_without(rules, place), Offer(0, kind, place)))
+                shield = max(self._offers([*self._kinds, *rules], self._first, len(self.rules)), default=None)
+                plainer = self.rules if shield is None else _with(self.rules, shield)
+                self.take(rules)
+                yield plainer
+
     def put_in_order(self) -> None:
         """Put the lines of the more valuable hands first, wherever the order makes no difference to what is won."""
         lines, graph = self._first.lines, nx.DiGraph()
@@ -145,12 +158,12 @@ class Search:
         return absent
 
     def _kinds_serving(self, place: int) -> list[Rule]:
-        """The kinds that have the options which a line takes."""
+        """The narrowest kinds that have the options which a line takes."""
         options = self._options(self.rules[place])
         options = options[np.diff(self._sample.groups[options], prepend=-1) != 0]
         taken = options[self._first.lines[self._sample.groups[options]] == place]
         shared = int(np.bitwise_and.reduce(self._hands.kinds[taken])) if len(taken) else 0
-        return [rule for rule in self._kinds if shared >> rule.kind & 1]
+        return [rule for rule in self._kinds if shared >> rule.kind & 1][:_KINDS_TRIED]
 
     def _standing_without(self, place: int) -> Standing:
         is_its = self._first.lines == place

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from analyzer.engines.poker.kernels.hands import ONE_SUIT, RANKS, SUITS
-from analyzer.engines.poker.lists.vocabulary import RANK_NAMES, Feature, Values, count_feature, of_things
+from analyzer.engines.poker.lists.vocabulary import PLURAL_RANKS, RANK_NAMES, Feature, Values, count_feature, of_things
 from analyzer.engines.poker.round import Round
 from analyzer.rules.poker.hands import HIGH_CARD, LOWEST_RANK, PAIR, Strength
 from analyzer.support.arrays import Integers
@@ -81,7 +81,7 @@ class Shapes:
         for place, ranks in self.scoring.strengths:
             name, words = self.ranking.order[-1 - place], [RANK_NAMES[rank - LOWEST_RANK] for rank in ranks]
             if name == PAIR and len(ranks) == 1 and ranks[0] > LOWEST_RANK:
-                named[place, ranks] = f"a pair of {words[0]}s"
+                named[place, ranks] = f"a pair of {PLURAL_RANKS[ranks[0] - LOWEST_RANK]}"
             elif name == HIGH_CARD and names_high_cards and 0 < len(ranks) <= min(cards, _RANKS_NAMED):
                 named[place, ranks] = "-".join(words) + (" high" if len(ranks) < min(cards, _RANKS_NAMED) else "")
         strengths = sorted(named)

@@ -159,6 +159,11 @@ class Vocabulary(ABC):
         """Whether a player would use the condition in a line of this kind. Any is read, but only these are sought."""
         return True
 
+    def kinds_with(self, feature: int) -> int:
+        """A bit for each kind in whose lines a feature is sought."""
+        conditions = [each for each in self.conditions.values() if each.feature == feature]
+        return sum(any(self.is_sought(each, kind) for each in conditions) << kind for kind in range(len(self.kinds)))
+
     def effort(self, condition: Condition) -> float:
         """What a condition takes to learn, in lines."""
         return self.features[condition.feature].effort + _LETTER_EFFORT * len(self.phrase(condition))
