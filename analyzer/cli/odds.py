@@ -13,11 +13,16 @@ from analyzer.cli.flags import (
     fractions_flag,
     given,
     once,
+    players_flag,
+    ramp_flags,
+    rounding_flag,
     situation_flags,
     splits_flag,
     stakes_flag,
+    start_flag,
     strategy_flags,
     table_flags,
+    tags_flag,
     wager_flag,
 )
 from analyzer.cli.output import Output, command, output_flags
@@ -127,6 +132,12 @@ def dealer(
 @click.option("--must-cover", is_flag=True, help="Ruin is holding less than a round can call for, raises and all.")
 @once("--goal", metavar="AMOUNT", help="Give the chance of getting this far ahead before ruin.")
 @once("--losing-run", metavar="N", help="Give the chance of losing this many rounds in a row.")
+@tags_flag
+@once("--penetration", metavar="SHARE", help="With a count: the share of each shoe that is dealt; 0.75 by default.")
+@rounding_flag
+@start_flag
+@ramp_flags
+@players_flag
 @strategy_flags()
 @splits_flag
 @fast_flag

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from analyzer.sessions.sparse_walks import SparseWalk
 from analyzer.sessions.totals import ahead_even_behind, totals_of
 from analyzer.sessions.walks import Walk, first_answer
 from analyzer.solving.solution import chance_of_sign
-from analyzer.support.arrays import Floats
+from analyzer.support.arrays import Floats, Integers
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.numbers import Number, unit_of
 
@@ -78,6 +78,35 @@ class SessionDistribution(NamedTuple):
     goal_chance: Number | None
     losing_run_chance: Number | None
 
+    @property
+    def figures(self) -> dict[str, float]:
+        """Those that may get a standard error, by name."""
+        figures: dict[str, Number | None] = {f"percentile_{at}": net for at, net in self.end.percentiles.items()}
+        figures |= {name: getattr(self.end, name) for name in ("ahead", "even", "behind")}
+        figures |= {name: getattr(self, name) for name in ("bankroll", "ruin", "goal_chance", "losing_run_chance")}
+        return {name: float(figure) for name, figure in figures.items() if figure is not None}
+
+
+class Method(Protocol):
+    """One way to find a session's figures. Amounts are in steps."""
+
+    @property
+    def exact(self) -> bool: ...
+
+    def end(self, unit: Fraction) -> SessionEnd: ...
+
+    def ruin(self, depth: int) -> Number:
+        """The chance of a drawdown of `depth` or more."""
+
+    def least_depth(self, risk: Fraction) -> int:
+        """The least depth at which ruin is no likelier than `risk`."""
+
+    def goal(self, goal: int, depth: int | None) -> Number:
+        """The chance of getting `goal` ahead before any drawdown of `depth`."""
+
+    def losing_run(self, length: int) -> Number:
+        """The chance of so many losses in a row, or more."""
+
 
 def session_distribution(
     one_round: Mapping[Fraction, Number], ev: Number, trip: Trip, *, work_share: float = 1
@@ -95,11 +124,11 @@ def session_distribution(
             f"Give {argument('rounds')}."
         )
     if rounds is not None and _is_short(steps, rounds):
-        return _figures_by(_ExactSession(steps, rounds), unit, trip)
-    return _figures_by(_FloatSession(_in_floats(steps, rounds, work_share), rounds, is_fair=ev == 0), unit, trip)
+        return figures_by(_ExactSession(steps, rounds), unit, trip)
+    return figures_by(_FloatSession(_in_floats(steps, rounds, work_share), rounds, is_fair=ev == 0), unit, trip)
 
 
-def _figures_by(method: "_ExactSession | _FloatSession", unit: Fraction, trip: Trip) -> SessionDistribution:
+def figures_by(method: Method, unit: Fraction, trip: Trip) -> SessionDistribution:
     """Turn the trip's money into steps of `unit`, and ask the `method` for each figure that is wanted."""
     rounds, bankroll, cover = trip.rounds, trip.bankroll, trip.cover
     end, least, depth = method.end(unit), None, None
@@ -109,15 +138,15 @@ def _figures_by(method: "_ExactSession | _FloatSession", unit: Fraction, trip: T
     if money := bankroll or least:
         depth = math.floor((money - cover) / unit) + 1
     goal = ruin = run = None
-    never = 0 * method.lose  # A fraction or a float, as the other figures are.
+    never = Fraction(0) if method.exact else 0.0
     is_out_at_once = depth is not None and depth <= 0  # The player cannot cover the first round.
     if trip.goal is not None:
         goal = never if is_out_at_once else method.goal(math.ceil(trip.goal / unit), depth)
     if depth is not None:
         ruin = 1 - never if is_out_at_once else method.ruin(depth)
     if trip.losing_run is not None and rounds is not None:
-        run = _losing_run_chance(method.lose, trip.losing_run, rounds)
-    return SessionDistribution(isinstance(method, _ExactSession), end, least, ruin, goal, run)
+        run = method.losing_run(trip.losing_run)
+    return SessionDistribution(method.exact, end, least, ruin, goal, run)
 
 
 def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
@@ -132,12 +161,25 @@ def _is_short(steps: Mapping[int, Number], rounds: int) -> bool:
 
 
 def _in_floats(steps: Mapping[int, Number], rounds: int | None, work_share: float = 1) -> Walk:
-    """The steps as a `Walk`. Its sums must be whole numbers that a float holds exactly."""
-    if max(map(abs, steps)) * (rounds or 1) > 2**53:
+    check_sums_fit(max(map(abs, steps)), rounds or 1)
+    return Walk(np.array(list(steps)), np.array(list(steps.values()), float), work_share)
+
+
+def check_sums_fit(largest_step: int, rounds: int) -> None:
+    """A session's sums must be whole numbers that a float holds exactly."""
+    if largest_step * rounds > 2**53:
         raise StudyError(
             f"The payouts have too many digits for a session. Give rounder ones, or fewer {argument('rounds')}."
         )
-    return Walk(np.array(list(steps)), np.array(list(steps.values()), float), work_share)
+
+
+def end_of(sums: Integers, chances: Floats, unit: Fraction) -> SessionEnd:
+    """The percentiles and the outcomes of a session that ends on these sums of steps, lowest first."""
+    places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - _ROUNDING)
+    return SessionEnd(
+        percentiles={at: total * unit for at, total in zip(PERCENTILES, sums[places].tolist(), strict=True)},
+        outcomes=Outcomes(sums.astype(np.float64) * float(unit), chances),
+    )
 
 
 def _exact_sums(
@@ -174,6 +216,8 @@ def _losing_run_chance(lose: Number, length: int, rounds: int) -> Number:
 class _ExactSession:
     """A short session, in fractions. `steps` has the chance of each step that one round can take."""
 
+    exact = True
+
     def __init__(self, steps: Mapping[int, Number], rounds: int) -> None:
         self._steps, self._rounds = {step: Fraction(chance) for step, chance in steps.items()}, rounds
         #: The chance of losing a round.
@@ -194,14 +238,13 @@ class _ExactSession:
         )
 
     def ruin(self, depth: int) -> Fraction:
-        """The chance of a drawdown of `depth` or more."""
         if depth not in self._ruins:
             left = _exact_sums(self._steps, self._rounds, ruin_at=-depth)
             self._ruins[depth] = 1 - sum(left.values(), Fraction(0))
         return self._ruins[depth]
 
     def least_depth(self, risk: Fraction) -> int:
-        """The least depth at which ruin is no likelier than `risk`. Floats only say where to look first."""
+        """Floats only say where to look first."""
         guesses = []
         with suppress(StudyError):
             guess = _FloatSession(_in_floats(self._steps, self._rounds), self._rounds).least_depth(risk)
@@ -214,13 +257,17 @@ class _ExactSession:
         return enough
 
     def goal(self, goal: int, depth: int | None) -> Fraction:
-        """The chance of getting `goal` ahead before any drawdown of `depth`."""
         sums = _exact_sums(self._steps, self._rounds, ruin_at=None if depth is None else -depth, stop_at=goal)
         return sum((chance for total, chance in sums.items() if total >= goal), Fraction(0))
 
+    def losing_run(self, length: int) -> Number:
+        return _losing_run_chance(self.lose, length, self._rounds)
+
 
 class _FloatSession:
-    """A session in floats, with the methods of `_ExactSession`. It has no end if `rounds` is None."""
+    """A session in floats. It has no end if `rounds` is None."""
+
+    exact = False
 
     def __init__(self, walk: Walk, rounds: int | None, *, is_fair: bool = False) -> None:
         self._walk, self._rounds = walk, rounds
@@ -234,13 +281,9 @@ class _FloatSession:
     def end(self, unit: Fraction) -> SessionEnd:
         if self._rounds is None:
             return SessionEnd()
-        sums, chances = totals = totals_of(self._walk, self._rounds)
-        places = np.cumsum(chances).searchsorted(np.array(PERCENTILES) / 100 - _ROUNDING)
-        return SessionEnd(
-            *ahead_even_behind(self._walk, self._rounds, totals),
-            percentiles={at: total * unit for at, total in zip(PERCENTILES, sums[places].tolist(), strict=True)},
-            outcomes=Outcomes(sums.astype(np.float64) * float(unit), chances),
-        )
+        totals = totals_of(self._walk, self._rounds)
+        ahead, even, behind = ahead_even_behind(self._walk, self._rounds, totals)
+        return end_of(*totals, unit)._replace(ahead=ahead, even=even, behind=behind)
 
     def ruin(self, depth: int) -> float:
         if self._is_endless_and_fair and self.lose:
@@ -269,6 +312,9 @@ class _FloatSession:
                 lambda sparse: sparse.chance_to_reach(goal, stop=None if depth is None else -depth),
             )
         )
+
+    def losing_run(self, length: int) -> Number:
+        return _losing_run_chance(self.lose, length, self._rounds or 0)
 
     def _dense_or_sparse(self, usual: Callable[[], T], by_reached_sums: Callable[[SparseWalk], T]) -> T:
         """Try the `usual` method. Sums that span too many steps for it may yet be few enough to follow one by one."""

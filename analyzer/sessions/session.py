@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from analyzer.cards.shoe import Shoe
 from analyzer.rounds.fitting import NetChances, fit_resplits
@@ -18,8 +18,9 @@ from analyzer.sessions.distribution import (
     Trip,
     session_distribution,
 )
-from analyzer.solving.question import ask
+from analyzer.solving.question import Question, ask, check_has_count
 from analyzer.solving.solution import Solution, solved_of
+from analyzer.strategies.ramp import Ramp
 from analyzer.strategies.reading import GivenStrategy
 from analyzer.support.errors import StudyError, argument
 from analyzer.support.limits import MOST_SESSION_ROUNDS
@@ -27,20 +28,23 @@ from analyzer.support.numbers import Number, has_currency_sign, parse_chance, pa
 from analyzer.support.progress import Progress, in_threads
 from analyzer.support.results import Displayed
 
+if TYPE_CHECKING:
+    from analyzer.sessions.counted import Counter
+
 #: A hundred times the precision of a floating-point risk.
 LEAST_RISK = Fraction(1, 10**8)
 
 
 @dataclass(frozen=True)
 class Session(Displayed):
-    """The result of `session`. Every round is dealt from the same shoe, for the same bets.
+    """The result of `session`. Without a `counter`, every round is dealt from the same shoe, for the same bets.
 
-    Amounts are in initial bets or, if there is a `round`, in the money of its stakes.
+    Amounts are in initial bets, in the units of a counter's ramp or, if stakes were given, in their money.
     """
 
     #: The bet that is played. With a `round`: its default bet, or else its first.
     solution: Solution
-    #: None unless a wager or stakes were given.
+    #: None unless a wager or stakes were given without a count.
     round: Round | None
     #: None for a session with no end, which has no figures of its result either.
     rounds: int | None
@@ -73,17 +77,23 @@ class Session(Displayed):
     losing_run: int | None
     #: The chance of losing `losing_run` rounds in a row, or more.
     losing_run_chance: Number | None
-    #: By the name of a figure, such as `ruin` or `percentile_50`. Empty unless a round's chances are simulated.
+    #: By the name of a figure, such as `ruin` or `percentile_50`. Empty unless something is simulated.
     standard_errors: Mapping[str, float]
+    #: None unless a count is kept.
+    counter: "Counter | None" = None
 
     @property
     def mean(self) -> Number | None:
+        if self.counter:
+            return self.counter.mean
         return None if self.rounds is None else self.rounds * (self.round or self.solution).ev
 
     @property
     def standard_deviation(self) -> float | None:
         if self.rounds is None:
             return None
+        if self.counter:
+            return self.counter.standard_deviation
         return math.sqrt(self.rounds) * (self.round or self.solution.in_floats()).standard_deviation
 
 
@@ -99,6 +109,16 @@ class _RoundChances(NamedTuple):
     def work_share(self) -> float:
         """The share of the limits on work for one pass, since the session is worked out again for each redraw."""
         return 1 / (1 + len(self.redraws))
+
+
+class _Answer(NamedTuple):
+    """What is found for a `Session`, with its standard errors."""
+
+    found: SessionDistribution
+    errors: Mapping[str, float]
+    cover: Fraction
+    round: Round | None = None
+    counter: "Counter | None" = None
 
 
 @public
@@ -117,21 +137,62 @@ def session(
     must_cover: bool = False,
     strategy: GivenStrategy | None = None,
     only: object = None,
+    tags: object = None,
+    penetration: object = None,
+    rounding: str | None = None,
+    start: object = None,
+    ramp: object = None,
+    flat: object = None,
+    seats: int | str | None = None,
     exact: bool = True,
     splits: str = "best",
     progress: Progress | None = None,
 ) -> Session:
-    """The result of `rounds` rounds: in fractions if the session is short, else in floats. With none it has no end."""
+    """The result of `rounds` rounds: in fractions if the session is short, else in floats. With none it has no end.
+
+    With `tags`, or a chart with indices, it is a counter's trip through whole shoes, and its figures are estimates.
+    """
     question = ask(
-        game, shoe, bet=bet, wager=wager, stakes=stakes, strategy=strategy, only=only, exact=exact, splits=splits
-    )
+        game, shoe, bet=bet, wager=wager, stakes=stakes, seats=seats, strategy=strategy, only=only, tags=tags,
+        penetration=penetration, rounding=rounding, start=start, ramp=ramp, flat=flat, exact=exact, splits=splits,
+        plays_indices=True,
+    )  # fmt: skip
+    check_has_count(question.counting, penetration=penetration, seats=seats)
     question.check_is_in_every_round(question.bet, "session")
     trip = _read_trip(rounds, bankroll=bankroll, ruin=ruin, goal=goal, losing_run=losing_run)
-    if question.staked is None:
+    if stakes is None and wager is None and not any(map(has_currency_sign, (ramp, flat))):
         _check_in_initial_bets(bankroll=bankroll, goal=goal)
     if must_cover and bankroll is None and ruin is None:
         either = f"{argument('bankroll')} or {argument('ruin')}"
         raise StudyError(f"{argument('must_cover')} says when a bankroll is lost. Give {either} with it.")
+    if question.counting:
+        stake = _counters_stake(question, has_seats=seats is not None)
+        answer = _with_a_count(question, trip, None if stakes is None else stake, must_cover=must_cover)
+    else:
+        answer = _from_one_shoe(question, trip, must_cover=must_cover)
+    found = answer.found
+    return Session(
+        solution=question.solution(),
+        round=answer.round,
+        rounds=trip.rounds,
+        exact=found.exact,
+        **found.end._asdict(),
+        bankroll=trip.bankroll or found.bankroll,
+        ruin=found.ruin,
+        perfect_play=question.strategy is None,
+        risk=trip.risk,
+        cover=None if found.ruin is None else answer.cover,
+        must_cover=must_cover,
+        goal=trip.goal,
+        goal_chance=found.goal_chance,
+        losing_run=trip.losing_run,
+        losing_run_chance=found.losing_run_chance,
+        standard_errors=answer.errors,
+        counter=answer.counter,
+    )
+
+
+def _from_one_shoe(question: Question, trip: Trip, *, must_cover: bool) -> _Answer:
     solution, round_ = question.solution(), round_of(question) if question.staked else None
     played = round_ or (solution.in_floats() if solution.resplits else solution)
     stakes_on = [each for box in round_.boxes for each in box.items()] if round_ else [(solution.bet, Fraction(1))]
@@ -147,24 +208,44 @@ def session(
     if trip.rounds and round_ and round_.simulation and (error := round_.simulation.variance_error):
         # The delta method, for the square root of the variance.
         errors["standard_deviation"] = math.sqrt(trip.rounds) * error / (2 * round_.standard_deviation)
-    return Session(
-        solution=solution,
-        round=round_,
-        rounds=trip.rounds,
-        exact=found.exact,
-        **found.end._asdict(),
-        bankroll=trip.bankroll or found.bankroll,
-        ruin=found.ruin,
-        perfect_play=question.strategy is None,
-        risk=trip.risk,
-        cover=None if found.ruin is None else cover,
-        must_cover=must_cover,
-        goal=trip.goal,
-        goal_chance=found.goal_chance,
-        losing_run=trip.losing_run,
-        losing_run_chance=found.losing_run_chance,
-        standard_errors=errors,
+    return _Answer(found, errors, cover, round=round_)
+
+
+def _with_a_count(question: Question, trip: Trip, stake: Fraction | None, *, must_cover: bool) -> _Answer:
+    """He must hold what opens a round at his least bet; or with `must_cover`, all that one at his most can call for."""
+    from analyzer.sessions.counted import counted_session, most_staked  # Most sessions deal no shoes.
+
+    engine, bets = question.engine(), [bet for bet in (question.ramp or Ramp()).bets if bet]
+    _ = engine.count_values  # Refuse first if there are none.
+    if trip.rounds is None:
+        raise StudyError(
+            f"A counter's trip needs a number of {argument('rounds')}. For play with no end, count gives the bankroll."
+        )
+    if engine.dealing.rules.is_side_bet:
+        raise StudyError(
+            f"{question.game.bet(question.bet).title} does not deal the whole round, so it has no trip of its own. "
+            "Use count for what it wins."
+        )
+    if not bets:
+        raise StudyError("The ramp sits out every round. Give it a bet above 0.")
+    cover = (
+        max(bets) * max(engine.opening_stake, most_staked(question)) if must_cover else min(bets) * engine.opening_stake
     )
+    cover *= stake or 1
+    counter, found, errors = counted_session(question, trip._replace(cover=cover), stake)
+    return _Answer(found, errors, cover, counter=counter)
+
+
+def _counters_stake(question: Question, *, has_seats: bool) -> Fraction:
+    """What the ramp's bets are multiplied by. A counter has one bet at one box."""
+    if (staked := question.staked) is None:
+        return Fraction(1)
+    if staked.is_wager or len(set(staked.stakes) if has_seats else staked.stakes) > 1:
+        raise StudyError(
+            f"A counter's trip is for one bet at one box. Give one stake, no {argument('wager')}, and any other "
+            f"players as {argument('seats')}."
+        )
+    return staked.stakes[0]
 
 
 def _read_trip(
@@ -241,10 +322,10 @@ def _standard_errors(one_round: _RoundChances, ev: Number, trip: Trip, found: Se
     """How far each figure moves when the session is worked out again from each redraw of a round's chances."""
     if not one_round.redraws:
         return {}
-    figures, step = _figures(found), float(unit_of(one_round.chances))
+    figures, step = found.figures, float(unit_of(one_round.chances))
     trip = trip._replace(bankroll=trip.bankroll or found.bankroll)
     others = in_threads(
-        lambda each: _figures(session_distribution(each, ev, trip, work_share=one_round.work_share)),
+        lambda each: session_distribution(each, ev, trip, work_share=one_round.work_share).figures,
         one_round.redraws,
         1,
     )
@@ -256,11 +337,3 @@ def _standard_errors(one_round: _RoundChances, ev: Number, trip: Trip, found: Se
         else:  # A figure that no redraw moves might still be moved by a net result that was never dealt.
             errors[name] = max(error, figure * RUIN_PRECISION) if error else 1 / one_round.deals
     return errors
-
-
-def _figures(found: SessionDistribution) -> dict[str, float]:
-    """The figures that get a standard error, by name."""
-    figures: dict[str, Number | None] = {f"percentile_{at}": net for at, net in found.end.percentiles.items()}
-    figures |= {name: getattr(found.end, name) for name in ("ahead", "even", "behind")}
-    figures |= {name: getattr(found, name) for name in ("bankroll", "ruin", "goal_chance", "losing_run_chance")}
-    return {name: float(figure) for name, figure in figures.items() if figure is not None}

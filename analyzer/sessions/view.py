@@ -5,12 +5,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from analyzer.output import numbers
-from analyzer.output.about import changed_rules_line, preamble, run_out_note, stakes_in_words, table_title
+from analyzer.output.about import (
+    changed_rules_line,
+    counting_data,
+    counting_note,
+    preamble,
+    ramp_data,
+    run_out_note,
+    stakes_in_words,
+    table_title,
+)
 from analyzer.output.formats.plots import plot, to_fit
 from analyzer.output.page import PageTable, Picture, View, as_pictures, sentences
 from analyzer.output.palette import FAINT_INK, GAIN, INK, LOSS
@@ -19,10 +28,14 @@ from analyzer.rounds.fitting import REDRAWS
 from analyzer.rounds.view import MULTI_PLAY, round_section
 from analyzer.sessions.distribution import RUIN_PRECISION
 from analyzer.sessions.session import Session
+from analyzer.simulation.winnings_view import seat_in_words, seats_note, winnings_section
 from analyzer.solving.view import splits_note
 from analyzer.support.arrays import Floats
 from analyzer.support.errors import OutputError, argument, counted
 from analyzer.support.numbers import Number
+
+if TYPE_CHECKING:
+    from analyzer.sessions.counted import Counter
 
 #: A plot leaves off each tail whose chance is this.
 _TAIL = 1e-4
@@ -47,7 +60,8 @@ def session_view(session: Session, fractions: bool = False) -> View:
     solution = session.solution
     length = "endless rounds" if session.rounds is None else counted(session.rounds, "round")
     bets = f"with {stakes_in_words(session.round.boxes)}" if session.round else f"of {solution.title}"
-    title = f"{table_title(solution.game, solution.shoe)}: {length} {bets}"
+    dealt = f", {numbers.share(session.counter.penetration)} dealt" if session.counter else ""
+    title = f"{table_title(solution.game, solution.shoe)}{dealt}: {length} {bets}"
     draw, note = partial(_plot, title, session), _note(session)
     histogram = Section(
         parts=lambda: [] if session.rounds is None else [Picture("The chance of each result", draw, _sketch(session))],
@@ -57,6 +71,7 @@ def session_view(session: Session, fractions: bool = False) -> View:
     errors = [Figure(f"{name}_standard_error", "", error).row() for name, error in session.standard_errors.items()]
     whole = joined(
         Section(data=partial(_question_data, session)),
+        _counter_section(session.counter) if session.counter else None,
         csv_rows(["figure", "value", "fraction"]),
         _figure_section(session, fractions),
         nets if session.distribution else {"distribution": None},
@@ -76,6 +91,8 @@ def _plot(title: str, session: Session, format_: str) -> bytes:
 
 
 def _unit(session: Session) -> str:
+    if session.counter:
+        return "units bet" if session.counter.stake is None else "money"
     return "money" if session.round else "initial bets"
 
 
@@ -93,6 +110,20 @@ def _question_data(session: Session) -> Data:
     }
 
 
+def _counter_section(counter: "Counter") -> Section:
+    return joined(
+        counting_data(counter.counting),
+        {
+            "penetration": float(counter.penetration),
+            "seats": counter.seats,
+            "ramp": ramp_data(counter.ramp.flat, counter.ramp.steps),
+            "stake": numbers.json_or_null(counter.stake),
+            "trips": counter.trips,
+            "whole_shoe": winnings_section(counter.winnings).data(),
+        },
+    )
+
+
 def _figures(session: Session) -> list[Figure]:
     def figure(key: str, label: str, show: Callable[[Any], str] = _show_chance) -> Figure:
         return Figure(key, label, getattr(session, key), show, session.standard_errors.get(key))
@@ -105,7 +136,10 @@ def _figures(session: Session) -> list[Figure]:
         figure("ruin", f"Risk of ruin, with a bankroll of {bankroll}"),
         figure("goal_chance", f"Chance to get {goal} ahead{' before ruin' if session.bankroll else ''}"),
         figure("losing_run_chance", f"Chance to lose {counted(session.losing_run or 0, 'round')} in a row"),
-        figure("mean", f"Expected result, in {_unit(session)}", numbers.to_places(4, signed=True)),
+        replace(
+            figure("mean", f"Expected result, in {_unit(session)}", numbers.to_places(4, signed=True)),
+            show_error=numbers.to_places(4),
+        ),
         figure("standard_deviation", "Standard deviation", numbers.to_places(4)),
     ]
 
@@ -149,6 +183,8 @@ def _figure_section(session: Session, fractions: bool) -> Section:
 def _note(session: Session) -> str:
     stakes = "the same stakes" if session.round else "one initial bet"
     notes = [f"Every round is for {stakes}, and is dealt from the same shoe."]
+    if session.counter:
+        notes = list(_counter_notes(session.counter))
     if session.round and len(session.round.boxes) > 1:
         notes.append(MULTI_PLAY if session.round.is_multi_play else "Each box is played as if it were alone.")
     if not session.perfect_play:
@@ -159,17 +195,31 @@ def _note(session: Session) -> str:
     return sentences(*notes)
 
 
+def _counter_notes(counter: "Counter") -> Iterator[str]:
+    times = "" if counter.stake is None else f", times {numbers.amount(counter.stake)}"
+    win = numbers.signed(counter.winnings.win_per_100, 2)
+    yield f"The trip starts with a fresh shoe, at {seat_in_words(counter.seats)}. The bet is {counter.ramp}{times}."
+    yield f"In the long run that makes {win} in 100 rounds."
+    if 0 in counter.ramp.bets:
+        yield "A round that is sat out counts as a round, and breaks even."
+    yield seats_note(counter.seats)
+    yield counting_note(counter.counting)
+
+
 def _definitions(session: Session) -> Iterator[str]:
     """What ruin and a losing run mean here."""
     if session.cover is not None:
         what = "the most that a round can call for" if session.must_cover else "what it takes to open a round"
+        if session.counter:
+            what += f" at the {'largest' if session.must_cover else 'least'} bet"
         yield (
             f"Ruin is being left with less than {numbers.amount(session.cover)}, {what}, at the start or by the end "
             "of some round."
         )
         if not session.must_cover:
             yield (
-                "Any raise, double or split is made in full, even with money that the player lacks. With "
+                f"Any {'larger bet, ' if session.counter else ''}raise, double or split is made in full, even with "
+                "money that the player lacks. With "
                 f"{argument('must_cover=True', '--must-cover')} he is out once he cannot cover those too."
             )
     if session.bankroll and session.rounds is not None:
@@ -182,6 +232,9 @@ def _precision(session: Session) -> Iterator[str]:
     if (bound := (session.round or session.solution).run_out_bound) is not None:
         yield run_out_note(bound, "a round's figures")
     if session.exact:
+        return
+    if session.counter:
+        yield f"The figures are not exact: they come from {session.counter.trips:,} trips through simulated shoes."
         return
     if session.standard_errors:
         yield (

@@ -65,6 +65,12 @@ def dealt_bet(question: Question) -> Solution:
     return question.solution(question.game.bet().name if is_side_bet else None)
 
 
+def rounds_to_deal(table: Conditions, share_by_results: float = 0) -> int:
+    """A whole number for each block. A fuller table gets fewer rounds, of about as many cards in all."""
+    at_one_box = max(_ROUNDS_FOR_FREQUENCIES, int(_ROUNDS_FOR_RESULTS * share_by_results))
+    return 2 * at_one_box // (table.boxes + 1) // BLOCKS * BLOCKS
+
+
 def rounds_by_count(question: Question, bets: Mapping[str, Solution]) -> tuple[dict[str, ByTrueCount], HowDealt]:
     """For each of these bets, at the question's table."""
     dealt, table = dealt_bet(question), counters_table(question)
@@ -73,8 +79,7 @@ def rounds_by_count(question: Question, bets: Mapping[str, Solution]) -> tuple[d
     last = int(size * (1 - table.penetration)) + 1  # The fewest cards that a round begins with.
     calculated = {name: _calculated(each, table, last, is_dealt=name == dealt.bet) for name, each in bets.items()}
     fewest = max(last, *(each.fewest for each in calculated.values()))
-    rounds = max(_ROUNDS_FOR_FREQUENCIES, _ROUNDS_FOR_RESULTS * (fewest - last) // (size + 1 - last) // table.boxes)
-    rounds -= rounds % BLOCKS
+    rounds = rounds_to_deal(table, (fewest - last) / (size + 1 - last))
     likely = next(iter(calculated.values())).values.likely_states(fewest, _LIKELY)
     starts = RoundStarts(dealt, table, likely, rounds, question.jobs)
     by_count = {name: _by_count(each, calculated[name], starts, table, question.jobs) for name, each in bets.items()}

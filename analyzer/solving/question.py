@@ -243,7 +243,7 @@ def _check_chart_is_played(chart: "Strategy", bets: tuple[str, ...], plays_indic
     if chart.deviations and not plays_indices:
         raise ChartError(
             "The chart has indices, which only a count kept from round to round can play. Give it to count or simulate "
-            f"with {argument('penetration')}, or to grade; or give a chart without indices."
+            f"with {argument('penetration')}, or to session or grade; or give a chart without indices."
         )
     for name in [] if game.bet().name in bets else bets:
         if engine_for(game, name).decisions:

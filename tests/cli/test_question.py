@@ -83,6 +83,7 @@ COMMANDS = [
     "formula",
     "formula --in main.win",
     "session --rounds 3 --bankroll 20",
+    f"session --rounds 30 --bankroll 20 {COUNT} --penetration 0.3 --ramp 1:3",
     "removal",
     f"count {COUNT}",
     f"count {COUNT} --penetration 0.3",
@@ -101,7 +102,7 @@ RIGHTLY_IDLE = [
     ("--splits", "formula"),
     ("--decks", "formula"),
     # Figures over whole shoes are estimates, in floats either way.
-    *(("--fast", other) for other in ("--penetration", "--rounding", "--ramp", "--flat")),
+    *(("--fast", other) for other in ("--penetration", "--rounding", "--ramp", "--flat", "--seats", "--tags")),
     # Who wins a tie changes neither the dealer's hands nor the rules' own listing, which is not compared.
     ("--rule", "dealer"),
     (ANY, "games"),
@@ -134,6 +135,7 @@ def _with_small_samples(folder, monkeypatch):
         monkeypatch.setattr(f"analyzer.simulation.long_run.{name}", 40_000)
     for name in ("ROUNDS", "MORE_ROUNDS"):
         monkeypatch.setattr(f"analyzer.rounds.sample.{name}", 5_000)
+    monkeypatch.setattr("analyzer.sessions.counted._MOST_TRIPS", 100)
     monkeypatch.setattr("analyzer.verification.cut_card._MOST_ROUNDS", 20_000)
 
 

@@ -70,7 +70,7 @@ def is_compiled(statement):
 
 
 def is_in_the_cache_key(module):
-    return module.startswith("analyzer.jit.") or (module.startswith("analyzer.engines.") and ".kernels." in module)
+    return module.startswith("analyzer.jit.") or ".kernels." in module
 
 
 def test_compiled_code_reads_nothing_that_the_cache_key_leaves_out():
