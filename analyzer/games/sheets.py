@@ -51,8 +51,11 @@ class SheetGame(Game, Generic[Sheet]):
         It does if a field that the option sets differs from the built-in game's, or if the option no longer makes any
         difference to the rules in words.
         """
-        games, built_in = with_each_value(self, option), self._built_in_game()
+        built_in = self._built_in_game()
         assert built_in
+        if type(self).sheet is built_in.sheet:
+            return False
+        games = with_each_value(self, option)
         usual, played = ([kind.sheet(game) for game in games] for kind in (built_in, type(self)))
         usual_fields, played_fields = (list(map(_fields, sheets)) for sheets in (usual, played))
         set_by_option = {

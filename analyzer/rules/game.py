@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -166,7 +166,8 @@ class Game(Displayed):
         return ()
 
     @classmethod
-    def _declared_options(cls) -> dict[str, Option[Any]]:
+    @lru_cache(maxsize=64)
+    def _declared_options(cls) -> Mapping[str, Option[Any]]:
         """Every option of the class, idle or not. One that a subclass has replaced by a method is no option."""
         members = {name: member for owner in reversed(cls.__mro__) for name, member in vars(owner).items()}
         return {name: member for name, member in members.items() if isinstance(member, Option)}

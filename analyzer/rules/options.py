@@ -166,7 +166,7 @@ def read_option(game_name: str, options: Mapping[str, Option[Any]], name: str, v
     key = name.strip().lower().replace("-", "_")
     if key == "decks":
         raise RuleError(f"The number of decks belongs to the shoe. Use {argument('Shoe.decks()', '--decks')}.")
-    known = next((known for known in options if known.lower() == key), None)
+    known = key if key in options else next((known for known in options if known.lower() == key), None)
     if known is None:
         way_out = suggestion(key, options) if options else "It has no rule options."
         raise RuleError(f"{game_name} has no rule {name!r}. {way_out}")

@@ -64,9 +64,8 @@ class Step:
         return False
 
 
-def _freeze(step: Step, **fields: object) -> None:
-    for name, value in fields.items():
-        object.__setattr__(step, name, value)
+#: Sets a field of a frozen step, as it is made.
+_set = object.__setattr__
 
 
 @dataclass(frozen=True, slots=True, init=False)
@@ -76,7 +75,9 @@ class _CardStep(Step):
     arguments: tuple[Any, ...]
 
     def __init__(self, seat: str, then: Callable[..., Hashable], *arguments: Hashable) -> None:
-        _freeze(self, seat=seat, then=then, arguments=arguments)
+        _set(self, "seat", seat)
+        _set(self, "then", then)
+        _set(self, "arguments", arguments)
 
 
 class Deal(_CardStep):
@@ -140,13 +141,16 @@ class Choose(Step):
         like: "Choose | None" = None,
         cards: int | None = None,
     ) -> None:
-        names = tuple(moves.get(name, name) for name in actions) if moves else tuple(actions)
-        listed = tuple(actions.items())
-        _freeze(self, situation=situation, actions=listed, moves=names, like=like, cards=cards, _hash=None)
+        _set(self, "situation", situation)
+        _set(self, "actions", tuple(actions.items()))
+        _set(self, "moves", tuple(moves.get(name, name) for name in actions) if moves else tuple(actions))
+        _set(self, "like", like)
+        _set(self, "cards", cards)
+        _set(self, "_hash", None)
 
     def __hash__(self) -> int:
         if self._hash is None:
-            _freeze(self, _hash=hash((self.situation, self.actions)))
+            _set(self, "_hash", hash((self.situation, self.actions)))
         return cast(int, self._hash)
 
 
@@ -178,7 +182,8 @@ class Pay(Step):
     free: Fraction | int
 
     def __init__(self, line: str, stake: Fraction | int = 1, *, free: bool = False) -> None:
-        _freeze(self, parts=((line, stake),) if stake else (), free=stake if free else 0)
+        _set(self, "parts", ((line, stake),) if stake else ())
+        _set(self, "free", stake if free else 0)
 
     @classmethod
     def of(cls, parts: Iterable[tuple[str, Fraction | int]], free: Fraction | int = 0) -> "Pay":
@@ -187,7 +192,8 @@ class Pay(Step):
         for line, stake in parts:
             stakes[line] = stakes.get(line, 0) + stake
         pay = cls.__new__(cls)
-        _freeze(pay, parts=tuple(sorted(stakes.items())), free=free)
+        _set(pay, "parts", tuple(sorted(stakes.items())))
+        _set(pay, "free", free)
         return pay
 
     def __add__(self, other: "Pay") -> "Pay":
@@ -219,11 +225,14 @@ class Showdown(Step):
     _hash: int | None = field(compare=False, repr=False)
 
     def __init__(self, house: Hashable, settle: Callable[..., Pay], *arguments: Hashable) -> None:
-        _freeze(self, house=house, settle=settle, arguments=arguments, _hash=None)
+        _set(self, "house", house)
+        _set(self, "settle", settle)
+        _set(self, "arguments", arguments)
+        _set(self, "_hash", None)
 
     def __hash__(self) -> int:
         if self._hash is None:
-            _freeze(self, _hash=hash((self.house, self.settle, self.arguments)))
+            _set(self, "_hash", hash((self.house, self.settle, self.arguments)))
         return cast(int, self._hash)
 
 

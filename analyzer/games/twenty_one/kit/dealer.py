@@ -6,7 +6,7 @@ from analyzer.cards.card import Card
 from analyzer.games.twenty_one.hand import Hand
 from analyzer.games.twenty_one.kit.parts import Dealer
 from analyzer.games.twenty_one.names import DEALER
-from analyzer.rules.steps import Deal, Turn
+from analyzer.rules.steps import Deal, Turn, reused
 
 
 class DealerHand(NamedTuple):
@@ -45,6 +45,7 @@ class DealersPlay(NamedTuple):
     def of(cls, dealer: Dealer) -> "DealersPlay":
         return cls(dealer.hits_soft_17, dealer.peeks, dealer.pushes_on, dealer.trick)
 
+    @reused
     def play(self, hand: Hand) -> Deal | Turn | DealerHand:
         """The dealer's next step with this hand: turn a hole card, draw, or stop."""
         if hand.size == self.trick and not hand.bust:

@@ -219,6 +219,7 @@ class Play:
             and (bonus.doubled != "nothing" or not has_doubled)
         )
 
+    @reused
     def holding(self, box: Box, *cards: Card) -> Held:
         held = Held(Hand())
         for card in cards:

@@ -10,7 +10,7 @@ from analyzer.games.twenty_one.kit.parts import Bonus, Payout, RuleSheet
 from analyzer.games.twenty_one.names import DEALER
 from analyzer.rules.bet import Bet, Paytable
 from analyzer.rules.roles import LineRole
-from analyzer.rules.steps import Deal, Pay
+from analyzer.rules.steps import Deal, Pay, reused
 from analyzer.support.errors import GameError
 
 WIN, LOSE, BUST = "win", "lose", "bust"
@@ -84,6 +84,7 @@ class Settling:
                 raise GameError(f"Two parts of the rule sheet pay on the line {line!r}. Give each its own name.")
         return paytable
 
+    @reused
     def settle(self, stakes: Stakes, hand: Finished, dealer: DealerHand) -> Pay:
         """What a finished hand, and any insurance on it, is paid against the dealer's final hand."""
         pay = self._settle_hand(stakes, hand, dealer)
