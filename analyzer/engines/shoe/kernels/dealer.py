@@ -40,7 +40,6 @@ class Workspace(NamedTuple):
     sums: Floats  # by run
     factors: Floats  # by a shape's cell
     classes: Floats  # by class: its weight
-    by_member: Floats  # by class, then member: its weight
     values: Floats  # one row: each hand's value
     wanted: Flags  # by class: whether any hand pays otherwise for it than for class 0. If not, it is left in class 0
 
@@ -65,7 +64,6 @@ def workspace(dealer: DealerPolynomials, ring: Ring, members: int) -> Workspace:
         sums=lane_rows(dealer.most_rows),
         factors=lane_rows(cards * dealer.grid_width),
         classes=lane_rows(dealer.most_classes),
-        by_member=lane_rows(dealer.most_classes * cards),
         values=lane_rows(1),
         wanted=np.empty(dealer.most_classes, np.bool_),
     )
@@ -218,11 +216,18 @@ def sum_classes(dealer: DealerPolynomials, polynomial: int, member: int, modulus
     for outcome in range(1, dealer.classes[polynomial]):
         total, first = broadcast(0.0), dealer.run_start[rows + outcome]
         if space.wanted[outcome]:
-            place = (first - dealer.run_start[rows]) * LANES
-            for run in range(unsigned(first), unsigned(dealer.run_start[rows + outcome + 1])):
+            place, end = (first - dealer.run_start[rows]) * LANES, dealer.run_start[rows + outcome + 1]
+            # With two totals, one addition need not wait for the last.
+            other, one = broadcast(0.0), unsigned(1)
+            for pair in range(unsigned((end - first) >> 1)):
+                run = unsigned(first) + pair + pair
                 total = times_plus(load(space.sums, place), load(factors, dealer.run_cell[run]), total, modulus)
                 place += LANES
-            total = reduced(total, modulus)
+                other = times_plus(load(space.sums, place), load(factors, dealer.run_cell[run + one]), other, modulus)
+                place += LANES
+            if (end - first) & 1:
+                total = times_plus(load(space.sums, place), load(factors, dealer.run_cell[end - 1]), total, modulus)
+            total = reduced(add(total, other), modulus)
             rest = reduced(subtract(rest, total), modulus)
         store(space.classes, outcome * LANES, total)
     store(space.classes, 0, rest)
