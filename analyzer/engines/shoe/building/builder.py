@@ -12,7 +12,7 @@ import numpy as np
 from analyzer.engines.shoe.building.batches import batches_of
 from analyzer.engines.shoe.building.dealer_polynomials import PolynomialCompiler
 from analyzer.engines.shoe.building.links import Link, Links, LinkTable
-from analyzer.engines.shoe.building.multisets import find_nodes
+from analyzer.engines.shoe.building.multisets import find_nodes, ranked
 from analyzer.engines.shoe.building.polynomial_layout import lay_out_polynomials
 from analyzer.engines.shoe.building.suits_seen import with_suits_seen
 from analyzer.engines.shoe.graph import Graph, SharedPolynomial, SplitLayers, coefficients_of_edges
@@ -111,7 +111,7 @@ class _Builder:
         laid_out = np.zeros(len(self.codes), self.digits.key_type)
         laid_out[self.node_of_found] = keys
         #: The key of each different multiset, and by node the index of its own among those.
-        self.distinct_keys, self.multiset = np.unique(laid_out, return_inverse=True)
+        self.distinct_keys, self.multiset = ranked(laid_out)
 
     def graph(self) -> Graph:
         self.compiler.polynomial(NO_PLAY, {NO_PLAY: VOID})  # A bet that always pays the base needs one too.
@@ -172,7 +172,7 @@ class _Builder:
         """By multiset: a number for its series, which is the same for multisets that differ only in this kind."""
         keys = self.distinct_keys
         other_cards = keys - self.digits.copies(keys, kind) * self.digits.places[kind]
-        return np.unique(other_cards, return_inverse=True)[1].astype(np.int32)
+        return ranked(other_cards)[1].astype(np.int32)
 
     def _series_of_pairs(self) -> Indices:
         """By pool: the multisets' series when that pool is varied. Only the rows of pools that are split are set."""
@@ -185,8 +185,8 @@ class _Builder:
     def _above_splits(self) -> Flags:
         """By state: whether it is a split or needs the value of one."""
         above = set(self.splits)
-        for number, links in reversed(self.links.needs.items() if above else ()):
-            if any(link.state in above for link in links):
+        for number, following in reversed(self.links.needed_states.items()):
+            if not above.isdisjoint(following):
                 above.add(number)
         return np.isin(np.arange(len(self.table.states)), list(above))
 
@@ -228,7 +228,7 @@ class _Builder:
         )
 
     def _leads_to_split(self, number: int) -> bool:
-        return any(link.state in self.splits for link in self.links.needs.get(number, ()))
+        return not self.splits.keys().isdisjoint(self.links.needed_states.get(number, ()))
 
     def _edges(self, links: dict[int, list[Link]], start: int) -> tuple[Indices, Indices]:
         """The node that each link leads to, from every node in turn; and by state, where its nodes' edges begin.
@@ -236,7 +236,7 @@ class _Builder:
         Those beginnings count from `start`. A link to a state that has no nodes leads to NULL.
         """
         table = LinkTable.of_states(links, len(self.size))
-        children = self.found.children(table, self.codes[1:])
+        children = self.found.children(table, self.codes[1:])[0]
         places = self.found.codes.searchsorted(children).clip(max=len(self.found.codes) - 1)
         edges = np.where(self.found.codes[places] == children, self.node_of_found[places], NULL)
         counts, starts = (self.size * table.width)[self.layout], np.zeros_like(self.size)
@@ -284,11 +284,10 @@ class _Builder:
 
     def _stops_below(self, number: int) -> frozenset[int]:
         """The terminal states that one of several hands can come to. It also stops at what such a hand may not do."""
-        state = self.table.states[number]
-        if isinstance(state, TerminalState | HandsState | SplitState | PeekState):
-            return frozenset([number])
         if number not in self._stops:
-            self._stops[number] = frozenset().union(*map(self._stops_below, state.next))
+            state = self.table.states[number]
+            stops = isinstance(state, TerminalState | HandsState | SplitState | PeekState)
+            self._stops[number] = frozenset([number] if stops else set().union(*map(self._stops_below, state.next)))
         return self._stops[number]
 
     def _compile_shared(self, numbers: list[int]) -> SharedPolynomial:

@@ -87,6 +87,8 @@ class Links:
         self.judges: dict[int, list[Link]] = {}
         #: A state's children and judges, with the choice that it is like, and the side wager that it offers.
         self.needs: dict[int, list[Link]] = {}
+        #: The states that those links lead to.
+        self.needed_states: dict[int, set[int]] = {}
         self._pay_the_base = {
             number
             for number, state in enumerate(table.states)
@@ -103,11 +105,11 @@ class Links:
     def levels(self) -> Integers:
         """By state: its level, which is the length of the longest chain of links from the root to it."""
         levels = [0] * len(self.table.states)
-        for number, links in self.needs.items():
+        for number, following in self.needed_states.items():
             below = levels[number] + 1
-            for link in links:
-                if levels[link.state] < below:
-                    levels[link.state] = below
+            for state in following:
+                if levels[state] < below:
+                    levels[state] = below
         return np.array(levels)
 
     def card_edges(self, number: int) -> list[tuple[int, ...]]:
@@ -152,13 +154,12 @@ class Links:
     def without_wagers(self) -> set[int]:
         """The states that are needed when every side wager is declined. Valuing the wager on its own is among them."""
         needed = {self.table.root}
-        for number, links in self.needs.items():
+        for number, following in self.needed_states.items():
             if number in needed:
                 state = self.table.states[number]
-                following = {link.state for link in links}
                 if isinstance(state, ChooseState) and state.wager is not None:
                     declined, accepted = state.next
-                    following -= {accepted} - {declined, state.wager}
+                    following = following - ({accepted} - {declined, state.wager})
                 needed |= following
         return needed
 
@@ -166,7 +167,7 @@ class Links:
         """The settlement that the most cards lead straight to, with no house to play. As the base it saves most."""
         states = self.table.states
         deals = (states[number] for number in self.table.below(self.table.root))
-        dealt_to = Counter(child for deal in deals if isinstance(deal, DealState) for child in deal.next)
+        dealt_to = Counter(chain.from_iterable(deal.next for deal in deals if isinstance(deal, DealState)))
         tally = Counter([EXTRA_HAND + 1])  # If no card does, the first of the rules' own settlements serves.
         for number, times in dealt_to.items():
             if isinstance(terminal := states[number], TerminalState) and len(settlements := terminal.settlements) == 1:
@@ -186,7 +187,8 @@ class Links:
                 aside = [Link(other) for other in (state.like, state.wager) if other is not None]
                 needs = needs + self.judges.get(number, []) + aside
             self.needs[number] = [link for link in needs if link.state not in self._pay_the_base]
-            wanted.update([link.state for link in needs])
+            self.needed_states[number] = {link.state for link in self.needs[number]}
+            wanted |= self.needed_states[number]
 
     def _states_that_judge_for_themselves(self) -> set[int]:
         """Under CDP1 a split hand's choices go by its own values, and not by those of the same cards unsplit."""

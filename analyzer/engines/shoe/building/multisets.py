@@ -69,7 +69,7 @@ class Digits:
         Hands hold more low cards than high ones, so the low half has only a third of the kinds.
         """
         low = keys % self.places[len(self.places) // 3]
-        halves, half = np.unique(np.concatenate([low, keys - low]), return_inverse=True)
+        halves, half = ranked(np.concatenate([low, keys - low]))
         return halves, half.reshape(2, -1)
 
 
@@ -84,13 +84,14 @@ class FoundNodes(NamedTuple):
         states = codes // self.digits.count
         return states.astype(np.int64), codes - states * self.digits.count
 
-    def children(self, links: LinkTable, codes: Keys) -> Keys:
-        """The code that each link leads to, for each of these nodes in turn."""
+    def children(self, links: LinkTable, codes: Keys) -> tuple[Keys, Integers]:
+        """The code that each link leads to, for each of these nodes in turn; and the index of each of those links."""
         states, keys = self.states_and_keys(codes)
         code_type = codes.dtype
         places = np.array(self.digits.places, code_type)
         added = links.child.astype(code_type) * self.digits.count + links.copies * places[links.kind]
-        return np.asarray(np.repeat(keys, links.width[states]) + added[links.of(states)])
+        link = links.of(states)
+        return np.repeat(keys, links.width[states]) + added[link], link
 
 
 def find_nodes(links: Links) -> FoundNodes:
@@ -113,10 +114,17 @@ def find_nodes(links: Links) -> FoundNodes:
         size, edges = size + len(nodes), edges + int(needs.width[states].sum())
         _check_size(size, edges, links.table, int(np.bincount(states).argmax()))
         _check_splits(links, found, nodes, states)
-        children, levels = found.children(needs, nodes), level_of[needs.child][needs.of(states)]
+        children, link = found.children(needs, nodes)
+        levels = level_of[needs.child][link]
         for level in np.flatnonzero(np.bincount(levels)).tolist():
             arriving[level].append(children[levels == level])
     return found._replace(codes=np.sort(np.concatenate(by_level)))
+
+
+def ranked(keys: Keys) -> tuple[Keys, Integers]:
+    """The different keys, sorted, and each key's place among them. With many repeats it beats `numpy.unique`."""
+    distinct = _distinct(keys.copy())
+    return distinct, distinct.searchsorted(keys)
 
 
 def _distinct(keys: Keys) -> Keys:

@@ -73,6 +73,13 @@ def layers_of_hands(pool: int, starts: Starts) -> Indices:
     return numbers
 
 
+@cache
+def _used_layers(pool: int, starts: Starts) -> list[tuple[int, Layer, Floats]]:
+    """A split's layers that are not all 0, with their numbers and coefficients."""
+    layers = map(Layer.numbered, np.unique(layers_of_hands(pool, starts)[2:]))
+    return [(layer.number, layer, layer.coefficients) for layer in layers if layer.coefficients.any()]
+
+
 def lanes_of(sorts_of_split: Sequence[tuple[int, Starts]]) -> LayerLanes:
     """Lay out layers for the kernels: a row for each (pool, starts), and a lane for each layer that is not all 0."""
     count, terms, sizes = len(sorts_of_split), coefficient_count(MOST_SPLIT_HANDS), MOST_SPLIT_HANDS + 1
@@ -88,13 +95,12 @@ def lanes_of(sorts_of_split: Sequence[tuple[int, Starts]]) -> LayerLanes:
         lanes.extra_hands[most, : coefficient_count(most)] = mean_coefficients(most)[NO_HAND]
     for row, (pool, starts) in enumerate(sorts_of_split):
         numbers = layers_of_hands(pool, starts)
-        layers = [layer for layer in map(Layer.numbered, np.unique(numbers[2:])) if layer.coefficients.any()]
-        for lane, layer in enumerate(layers):
-            lanes.layer[row, lane], lanes.most[row, lane] = layer.number, layer.most
-            lanes.coefficients[row, : len(layer.coefficients), lane] = layer.coefficients
+        for lane, (number, layer, coefficients) in enumerate(_used_layers(pool, starts)):
+            lanes.layer[row, lane], lanes.most[row, lane] = number, layer.most
+            lanes.coefficients[row, : len(coefficients), lane] = coefficients
             # The lane's polynomial is already the sum over its turns, so only one turn's edges may count the lane.
             turn = layer.turns.bit_length() - 1
             for hands, sign in ((ANY, 1), (PAIRED, -1), (KEPT, 1)):
-                if numbers[layer.most, hands[turn]] == layer.number:
+                if numbers[layer.most, hands[turn]] == number:
                     lanes.signs[row, layer.most, hands[turn], lane] = sign
     return lanes

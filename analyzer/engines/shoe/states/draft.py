@@ -48,11 +48,11 @@ class TableDraft:
         """The settlement's number. It is whatever the rules returned, so it is checked."""
         if not isinstance(pay, Pay):
             raise GameError(f"is settled by {pay!r:.100}. Return a Pay")
-        if pay not in self._pay_numbers:
+        if (number := self._pay_numbers.get(pay)) is None:
             StepChecks(self._bet).check_pay(pay)
-            self._pay_numbers[pay] = len(self._pays)
+            number = self._pay_numbers[pay] = len(self._pays)
             self._pays.append(Pay.of(((str(line), stake) for line, stake in pay.parts), pay.free))
-        return self._pay_numbers[pay]
+        return number
 
     def add_action(self, name: str) -> str:
         """Note an action's name, and give it as plain text."""

@@ -53,6 +53,8 @@ def find_pools(table: StateTable) -> Pools:
 def card_edges(table: StateTable, number: int) -> list[tuple[int, ...]]:
     """The kinds along each edge out of a deal: a whole pool where they play alike from there on, or else just one."""
     following, pools = table.states[number].next, table.pools
+    if len(pools.members) == len(following):
+        return list(pools.members)
     edges: list[tuple[int, ...]] = []
     for kinds in pools.members:
         is_alike = len({following[kind] for kind in kinds}) == 1 and following[kinds[0]] not in pools.suited

@@ -5,6 +5,7 @@ followed again, and the work grows with the number of distinct steps, not of lin
 """
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import permutations
@@ -147,8 +148,11 @@ class Unfolding:
         #: The bet's own kind of each card shown on the line that is being followed. A fault leaves it as it was then.
         self.line: list[int] = []
         self._depth = 0
-        self._visited: dict[tuple[Hashable, Context], int] = {}
-        self._peek_finds: dict[tuple[tuple[Card, ...], ...], Holdings] = {}
+        self._visited = defaultdict[Context, dict[Hashable, int]](dict)
+        self._named_holdings: dict[tuple[tuple[Card, ...], ...], Holdings] = {}
+        self._cards_of_value = defaultdict[int, tuple[tuple[Card], ...]](tuple)
+        for card in self._kinds.deck.copies:
+            self._cards_of_value[card.value] += ((card,),)
         self._branches, self._settlements = Work(MOST_BRANCHES_OF_RULES), Work(MOST_SETTLEMENTS)
         #: How many of the deals that are under way are still at their first card.
         self._at_first_card = 0
@@ -178,7 +182,7 @@ class Unfolding:
         """The state of a step, or of one of the house's outcomes. Whatever the rules raise is laid at that step."""
         self._branches.done += 1
         try:
-            known = self._visited.get((step, context))
+            known = self._visited[context].get(step)
         except TypeError as error:
             raise self._checks.fault(step, f"holds a value that can change ({error}). Use tuples") from None
         if known is not None:
@@ -192,7 +196,7 @@ class Unfolding:
             raise self._too_many_branches(step)
         self._depth += 1
         try:
-            state = self._visited[step, context] = self._follow(step, context)
+            state = self._visited[context][step] = self._follow(step, context)
         except FaultError:
             raise
         except (Exception, SystemExit, Stuck) as error:
@@ -292,10 +296,7 @@ class Unfolding:
         self._checks.check_face_down(step, context.face_down, cards)
         if context.peeked:
             raise self._checks.fault(step, "follows another peek. Turn that card first")
-        if sought not in self._peek_finds:
-            in_any_order = [order for each in sought for order in permutations(each)]
-            self._peek_finds[sought] = self._holdings(step, in_any_order)
-        finds = self._peek_finds[sought]
+        finds = self._holdings(step, tuple(order for each in sought for order in permutations(each)))
         others = all_but(finds, len(self._kinds), cards)
         found = self.visit(step.found, context._replace(peeked=(step.seat, finds)))
         otherwise = self.visit(step.otherwise, context._replace(peeked=(step.seat, others)))
@@ -306,9 +307,12 @@ class Unfolding:
         face: Card = self._call(card.read_face) if isinstance(card, StandIn) else card
         return face
 
-    def _holdings(self, step: Peek | Split, named: Sequence[Sequence[Card]]) -> Holdings:
+    def _holdings(self, step: Peek | Split, named: tuple[tuple[Card, ...], ...]) -> Holdings:
         """The kinds that some named cards, or pairs of cards, can be."""
-        return frozenset(tuple(map(self._kinds.index, cards)) for cards in self._checks.cards_meant(step, named))
+        if named not in self._named_holdings:
+            meant = self._checks.cards_meant(step, named)
+            self._named_holdings[named] = frozenset(tuple(map(self._kinds.index, cards)) for cards in meant)
+        return self._named_holdings[named]
 
     # The player's choices.
 
@@ -353,6 +357,8 @@ class Unfolding:
     def _situation(self, step: Choose | Offer) -> Situation:
         """The step's cell of the chart, with its labels as plain text."""
         self._checks.check_situation(step)
+        if set(map(type, step.situation.labels)) == {str}:
+            return step.situation
         block, row, column = map(str, step.situation.labels)
         return replace(step.situation, block=block, row=row, column=column)
 
@@ -361,7 +367,7 @@ class Unfolding:
         first, second = map(self._kinds.standing_for, (card, face_of(step.second or card)))
         resplit_kinds, later = first, [step.other] * len(first)
         if step.again is not None:
-            of_same_value = [[each] for each in self._kinds.deck.copies if each.value == card.value]
+            of_same_value = self._cards_of_value[card.value]
             resplit_kinds = tuple(sorted(kind for (kind,) in self._holdings(step, of_same_value)))
             later = [self._call(step.again, self._cards[kind]) for kind in resplit_kinds]
         elif step.most != 2 and self._bet.has_user_rules and not isinstance(step.card, StandIn):
