@@ -14,7 +14,7 @@ from analyzer.engines.poker.kernels.hands import ONE_SUIT, RANKS, SUITS
 from analyzer.engines.poker.kernels.streets import Link, Rows, fill_rows, join_by_subset, spread_forward, sum_back
 from analyzer.engines.poker.kernels.suits import Symmetry, key_positions
 from analyzer.engines.poker.sets import all_sets, bits_of, classes_of_sets, first_number, subsets_of
-from analyzer.support.arrays import Indices, Integers
+from analyzer.support.arrays import Indices, Integers, Whole
 
 _POSITIONS_IN_A_BATCH = 2**18
 
@@ -83,9 +83,9 @@ class Level:
             yield rows.boards, starts, hands, counts * np.repeat(self.row_weights[first:end], np.diff(starts))
 
     @cached_property
-    def weights(self) -> Integers:
-        """By position: how many deals of its cards it stands for."""
-        return np.concatenate([weights for *_, weights in self.batches()])
+    def weights(self) -> Whole:
+        """By position: how many deals of its cards it stands for. Its type is as narrow as they allow."""
+        return np.concatenate([each.astype(np.min_scalar_type(-1 - each.max())) for *_, each in self.batches()])
 
     @cached_property
     def own_numbers(self) -> Indices:
@@ -146,7 +146,7 @@ class Street:
         """By earlier position: the sum of the later values, over all the cards that can come."""
         totals = np.zeros(self._earlier.size, np.int64)
         sum_back(self._link, entries, values, totals)
-        return totals // np.maximum(self._earlier.weights, 1)
+        return np.floor_divide(totals, np.maximum(self._earlier.weights, 1), out=totals)
 
     def forward(self, ways: Integers, entries: Indices, entry_count: int) -> Integers:
         """By later entry: the ways to come to all the deals that it stands for, given those to one of each position."""

@@ -6,7 +6,7 @@ yet summed back. A decision then needs only its actions' differences, and adds o
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 
@@ -19,7 +19,7 @@ from analyzer.engines.poker.payouts import Payouts
 from analyzer.engines.poker.positions import Positions
 from analyzer.rules.bet import Bet
 from analyzer.rules.steps import Pay
-from analyzer.support.arrays import Indices, Integers, Whole
+from analyzer.support.arrays import Flags, Indices, Integers, Whole
 from analyzer.support.errors import RuleError
 
 #: By level: values by its entries.
@@ -44,7 +44,7 @@ class Play:
         positions: Positions,
         start: Node,
         levels: Mapping[int, int],
-        fixed: Mapping[Choice, int | Integers],
+        fixed: Mapping[Choice, int | Whole],
     ) -> None:
         self.positions, self.start, self._levels, self._fixed = positions, start, levels, fixed
         self._endings = endings = positions.endings
@@ -61,7 +61,7 @@ class Play:
         self._check_fits(bet)
         self._terms: dict[Node, Terms] = {}
         self._gains: dict[Choice, Integers] = {}
-        self._chosen: dict[Choice, Indices] = {}
+        self._chosen: dict[Choice, Whole] = {}
         self._by_position: dict[Choice, Integers] = {}
         self._held: dict[Choice, Indices] = {}
 
@@ -73,7 +73,7 @@ class Play:
         setup = self.positions.setup
         return self.unit / (setup.ways(self.level_of(choice), setup.last) * setup.ways_to_end)
 
-    def chosen(self, choice: Choice) -> Indices:
+    def chosen(self, choice: Choice) -> Whole:
         """By entry: the place of the action that is taken, or of the hold."""
         self.terms(choice)
         return self._chosen[choice]
@@ -117,16 +117,14 @@ class Play:
         """How many deals come to each entry of a choice's level, or to each ending of an end."""
         positions, last = self.positions, self.positions.last
         # Deals wait at the level of their last decision, so that those from one level are dealt on together.
-        waiting: dict[Node, Terms] = {node: {} for node in self.nodes}
-        waiting[self.start] = {0: positions.weights(0)}
         reached: dict[Node, Integers] = {}
         for node in self.nodes:
+            waiting: Terms = {0: positions.weights(0).astype(np.int64)} if node is self.start else {}
+            for earlier in self._choices_before(node):
+                _add(waiting, self.level_of(earlier), reached[earlier] * self._leads_to(earlier, node))
             level = last if isinstance(node, End) else self.level_of(node)
-            arrivals = (positions.forward(deals, at, level) for at, deals in waiting.pop(node).items() if deals.any())
-            reached[node] = deals = sum(arrivals, np.zeros_like(positions.weights(level)))
-            if isinstance(node, Choice):
-                for place, following in enumerate(node.following):
-                    _add(waiting[following], level, deals if node.is_draw else deals * (self.chosen(node) == place))
+            arrivals = (positions.forward(deals, at, level) for at, deals in waiting.items() if deals.any())
+            reached[node] = self._total(arrivals, level)
         return reached
 
     def reached_positions(self, choice: Choice) -> Integers:
@@ -134,11 +132,10 @@ class Play:
         if choice in self._by_position:
             return self._by_position[choice]
         positions, level = self.positions, self.level_of(choice)
-        deals = positions.level(level).weights * (choice is self.start)
-        for earlier in (node for node in self.nodes if isinstance(node, Choice) and choice in node.following):
+        deals = positions.level(level).weights * np.int64(choice is self.start)
+        for earlier in self._choices_before(choice):
             at = self.level_of(earlier)
-            leads_here = np.array([node is choice for node in earlier.following])[self.chosen(earlier)]
-            coming = self.reached_positions(earlier) * leads_here[positions.entries(at)]
+            coming = self.reached_positions(earlier) * self._leads_to(earlier, choice)[positions.entries(at)]
             deals += positions.forward(coming, at, level, by_position=True) if coming.any() else 0
         self._by_position[choice] = deals
         return deals
@@ -175,6 +172,13 @@ class Play:
                 counts[pay] += count
         return dict(+counts)
 
+    def _choices_before(self, node: Node) -> list[Choice]:
+        return [each for each in self.nodes if isinstance(each, Choice) and node in each.following]
+
+    def _leads_to(self, choice: Choice, node: Node) -> Flags:
+        """By entry: whether what is done at a choice leads to a node. Every hold leads to the same one."""
+        return np.array([each == node for each in choice.following]).take(self.chosen(choice), mode="clip")
+
     def _decide(self, choice: Choice) -> Terms:
         level, (first, *others) = self.level_of(choice), map(self.terms, choice.following)
         gains = np.zeros((len(choice.actions), len(self.positions.weights(level))), np.int64)
@@ -183,11 +187,16 @@ class Play:
         for place, action in enumerate(choice.actions):
             if line := line_needed(action):
                 gains[place, self.positions.patterns(level) & self._endings.scoring.bit(line) == 0] = NOT_ALLOWED
-        chosen, entries = gains.argmax(axis=0), np.arange(gains.shape[1])
-        if (fixed := self._fixed.get(choice)) is not None:
-            chosen = np.where(gains[fixed, entries] == NOT_ALLOWED, chosen, fixed)
-        self._gains[choice], self._chosen[choice] = gains, chosen.astype(np.int32)
-        return _add(dict(first), level, gains[chosen, entries])
+        chosen, best, fixed = np.zeros(gains.shape[1], np.int16), gains[0].copy(), self._fixed.get(choice)
+        for place in range(1, len(gains)):
+            np.putmask(chosen, gains[place] > best, place)
+            np.maximum(best, gains[place], out=best)
+        for place in range(len(gains)) if fixed is not None else ():
+            is_taken = (gains[place] != NOT_ALLOWED) & (fixed == place)
+            np.putmask(chosen, is_taken, place)
+            np.putmask(best, is_taken, gains[place])
+        self._gains[choice], self._chosen[choice] = gains, chosen
+        return _add(dict(first), level, best)
 
     def _draw(self, choice: Choice) -> Terms:
         endings, (end,) = self._endings, choice.following
@@ -208,8 +217,13 @@ class Play:
         return values[self._endings.of_holds[:, 0]] if isinstance(self._endings, Draws) else values
 
     def _summed(self, terms: Terms, level: int) -> Integers:
-        parts = (self.positions.back(values, level, at) for at, values in terms.items())
-        return sum(parts, np.zeros_like(self.positions.weights(level)))
+        return self._total((self.positions.back(values, level, at) for at, values in terms.items()), level)
+
+    def _total(self, parts: Iterator[Integers], level: int) -> Integers:
+        total = np.zeros(len(self.positions.weights(level)), np.int64)
+        for part in parts:
+            total += part
+        return total
 
     def _units(self, end: End) -> Integers:
         return np.array([int(self.nets[pay] / self.unit) for pay in self.pays[end]], np.int64)

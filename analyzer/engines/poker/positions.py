@@ -40,7 +40,7 @@ class Positions:
             )
         return self._levels[at]
 
-    def weights(self, at: int) -> Integers:
+    def weights(self, at: int) -> Whole:
         """By entry: how many deals of its cards it stands for."""
         return self.endings.weights if at == self.last else self.level(at).weights
 
@@ -88,7 +88,9 @@ class Positions:
         """Values at the level `end`, summed back to the level `start`."""
         if start == end:
             return values
-        return self._street(start, end).back(values, self.entries(end)) * self.setup.orders(start, end)
+        sums = self._street(start, end).back(values, self.entries(end))
+        sums *= self.setup.orders(start, end)
+        return sums
 
     def forward(self, deals: Integers, start: int, end: int, *, by_position: bool = False) -> Integers:
         """Given how many deals come to each entry at the level `start`: how many come to each at the level `end`."""
@@ -96,7 +98,8 @@ class Positions:
             return deals
         ways, later = deals // np.maximum(self.weights(start), 1), self.level(end)
         entries = (later.own_numbers, later.size) if by_position else (self.entries(end), len(self.weights(end)))
-        return self._street(start, end).forward(ways * self.setup.orders(start, end), *entries)
+        ways *= self.setup.orders(start, end)
+        return self._street(start, end).forward(ways, *entries)
 
     def _street(self, start: int, end: int) -> Street:
         if (start, end) not in self._streets:

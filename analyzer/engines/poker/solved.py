@@ -64,7 +64,7 @@ class PokerSolved(Solved):
             last, [each for choice, each in by_position.items() if self.level_of(choice) == last]
         )
         for choice, actions in by_position.items():
-            fixed[choice] = np.zeros(len(positions.weights(self.level_of(choice))), np.int64)
+            fixed[choice] = np.zeros(len(positions.weights(self.level_of(choice))), actions.dtype)
             fixed[choice][positions.entries(self.level_of(choice))] = actions
         return Play(self.round.bet, self.round.payouts, positions, self.round.betting.start, self._levels, fixed)
 
